@@ -32,7 +32,7 @@ format: setup ## Format the code and sort its imports
 	$(BIN)/ruff format .
 
 generate: setup ## Rewrite docs/contracts/ from the models
-	$(BIN)/python -m glossline_cli.contracts docs/contracts
+	$(BIN)/python -m glossline_cli.project.contracts docs/contracts
 
 simulate: setup ## Run the fault simulation: make simulate SEEDS=200 FIRST=0
 	$(BIN)/python -m tests.simulation --seeds $(SEEDS) --first $(FIRST)

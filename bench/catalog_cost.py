@@ -24,10 +24,10 @@ from bench.stack import Stack
 from bench.tokens import token_counter
 from glossline.config.root import Config
 from glossline.errors import GlosslineError
-from glossline.translation import wire
+from glossline.translation import prompts
 from glossline.translation.masks import mask
 from glossline.translation.segments import split
-from glossline_cli.configuration import checked
+from glossline_cli.project.configuration import checked
 from tests.support.model_server import Call, Exchange, ModelServer
 
 USUAL_LANGUAGES = ("de", "fr", "ru", "pl", "ar", "ko", "zh-Hans")
@@ -118,8 +118,8 @@ class Translators:
                 self._known.setdefault(masked.text, row)
 
     def __call__(self, call: Call) -> dict[str, Any]:
-        question = wire.read_request(call.messages[0].text)
-        return wire.write_answer(question, lambda item, tag: self._known[item.text][tag])
+        question = prompts.read_request(call.messages[0].text)
+        return prompts.write_answer(question, lambda item, tag: self._known[item.text][tag])
 
 
 def _divided(translation: str, parts: int) -> Sequence[str]:

@@ -15,7 +15,7 @@ from bench.inputs import job, label
 from bench.scaling import warm_stack, work_off
 from bench.stack import Stack
 from glossline.entry import operations_api, preview_api, records_api
-from glossline_cli.client import encode
+from glossline_cli.api.client import encode
 
 AWS_SECONDS = 0.005
 Step = tuple[str, Callable[[], object]]

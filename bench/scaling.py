@@ -6,7 +6,7 @@ from typing import Any
 
 from bench.inputs import job, label
 from bench.stack import ROOT, Stack
-from glossline_cli.configuration import load_config
+from glossline_cli.project.configuration import load_config
 from tests.support.model_server import ModelServer
 
 RECORDS = 200

@@ -22,7 +22,7 @@ from bench.cloud import Clock, Cloud
 from glossline import limits
 from glossline.config.compiled import to_compiled
 from glossline.config.root import Config
-from glossline_cli.client import Client, Request, encode
+from glossline_cli.api.client import Client, Request, encode
 from glossline_cli.local.template import REGION, Template
 
 ROOT = Path(__file__).parent.parent

@@ -20,7 +20,7 @@ from botocore import xform_name
 from bench.jobs import Ad, Baseline, answer, job_config, saves
 from bench.stack import ROOT, Invocation, Stack
 from glossline.config.root import Config
-from glossline_cli.configuration import load_config
+from glossline_cli.project.configuration import load_config
 from tests.support.model_server import ModelServer
 
 ROUNDS = 5

@@ -3,12 +3,12 @@
 import json
 from pathlib import Path
 
-from glossline_cli import console
-from glossline_cli.configuration import load_config
+from glossline_cli.api.target import local_target
 from glossline_cli.files import ReadOptions, read_saves
-from glossline_cli.running import Run
-from glossline_cli.showing import show_record
-from glossline_cli.target import local_target
+from glossline_cli.imports.local_run import Run
+from glossline_cli.project.configuration import load_config
+from glossline_cli.terminal import console
+from glossline_cli.terminal.tables import show_record
 
 SHOWN = 3
 

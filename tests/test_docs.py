@@ -13,9 +13,9 @@ import yaml
 
 from glossline import events, limits, replies
 from glossline.validation import read_save
-from glossline_cli.configuration import checked, load_config
-from glossline_cli.contracts import ROUTES
 from glossline_cli.main import app
+from glossline_cli.project.configuration import checked, load_config
+from glossline_cli.project.contracts import ROUTES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

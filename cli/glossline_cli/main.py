@@ -11,8 +11,7 @@ from collections.abc import Callable
 import typer
 
 from glossline.errors import GlosslineError, Unavailable, Wait
-from glossline_cli import console
-from glossline_cli.client import Refused
+from glossline_cli.api.client import Refused
 from glossline_cli.commands import (
     bulk,
     deployment,
@@ -24,6 +23,7 @@ from glossline_cli.commands import (
     start,
 )
 from glossline_cli.options import grouped
+from glossline_cli.terminal import console
 
 _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Start": {

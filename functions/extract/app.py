@@ -5,8 +5,8 @@ from functools import partial
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from glossline.entry.invocation import BatchResponse, Event, consume_queue, invocation
-from glossline.pipeline.extract import Extraction
-from glossline.pipeline.worker import work_on
+from glossline.pipeline.workers.extract import Extraction
+from glossline.pipeline.workers.worker import work_on
 
 
 def handler(event: Event, context: LambdaContext) -> BatchResponse:

@@ -4,7 +4,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from glossline.aws.inbox import dropped_files
 from glossline.entry.invocation import BatchResponse, Event, consume_queue, invocation
-from glossline.pipeline.importing import import_files
+from glossline.pipeline.saves.imports import import_files
 
 
 def handler(event: Event, context: LambdaContext) -> BatchResponse:

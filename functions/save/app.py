@@ -5,10 +5,10 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from glossline.entry.http import Call
+from glossline.entry.http import ApiRequest
 from glossline.entry.invocation import Event, consume_queue, invocation
 from glossline.entry.records_api import api
-from glossline.pipeline.ingest import ingest
+from glossline.pipeline.saves.ingest import ingest
 
 
 def handler(event: Event, context: LambdaContext) -> dict[str, Any]:
@@ -16,4 +16,4 @@ def handler(event: Event, context: LambdaContext) -> dict[str, Any]:
     with invocation(context) as (services, deadline):
         if "Records" in event:
             return consume_queue(event, partial(ingest, services))
-        return api.resolve(Call(services, deadline, event))
+        return api.resolve(ApiRequest(services, deadline, event))

@@ -5,8 +5,8 @@ from functools import partial
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from glossline.entry.invocation import BatchResponse, Event, consume_queue, invocation
-from glossline.pipeline.translate import Translation
-from glossline.pipeline.worker import work_on
+from glossline.pipeline.workers.translate import Translation
+from glossline.pipeline.workers.worker import work_on
 
 
 def handler(event: Event, context: LambdaContext) -> BatchResponse:

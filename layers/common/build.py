@@ -12,8 +12,8 @@ from py_compile import PycInvalidationMode
 from glossline.config.compiled import to_compiled
 from glossline.errors import GlosslineError
 from glossline.wiring import COMPILED_CONFIG
-from glossline_cli import permissions
-from glossline_cli.configuration import load_config
+from glossline_cli.project import permissions
+from glossline_cli.project.configuration import load_config
 
 
 def build(artifacts: Path, uv: str, machine: str) -> None:

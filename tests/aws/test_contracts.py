@@ -10,11 +10,11 @@ from glossline.errors import Finding, NotFound
 from glossline.events import RecordErased, RecordSubmitted, TranslationRequested
 from glossline.ports.storage import Account, DroppedFile, Due, FailureRow, Remembered
 from glossline.records import editing, saving, work
-from glossline.records.cells import Owner, Slot, Stop, Task, Value
+from glossline.records.cells import Blocker, Owner, Slot, Task, Value
 from glossline.records.record import Key, Lane, Lease, Record, Status
 from glossline.records.settling import settle
 from glossline.records.timing import Timing
-from glossline_cli.configuration import checked
+from glossline_cli.project.configuration import checked
 from tests.simulation.blueprint import blueprint
 from tests.support import fakes
 from tests.support.stack import SETTINGS, Stack, VirtualTime
@@ -71,7 +71,7 @@ def write(ports, old, edited, now=1000):
     return ports.records.put(old, settle(old, edited, now, Timing()))
 
 
-def saved(ports, key, text="Basket", now=1000, lane=Lane.BULK):
+def record_after(ports, key, text="Basket", now=1000, lane=Lane.BULK):
     old = ports.records.get(key)
     save = RecordSubmitted(type=key.type, id=key.id, fields={"text": text})
     merged = replace(saving.merge(old, save, KIND, "en"), lane=lane, saved_at=now)
@@ -81,7 +81,7 @@ def saved(ports, key, text="Basket", now=1000, lane=Lane.BULK):
 def filled(ports, record):
     results = {
         slot: work.Result(ticket, Value("Korb", Owner.MODEL, author="model-a"))
-        for slot, ticket in record.tickets(Task.TRANSLATE).items()
+        for slot, ticket in record.open_cells(Task.TRANSLATE).items()
     }
     return write(ports, record, work.accept(record, results))
 
@@ -96,10 +96,10 @@ def bodies(deliveries):
 
 def test_a_record_reads_back_as_it_was_written(ports):
     assert ports.records.get(THREE) == Record(THREE)
-    record = saved(ports, THREE)
-    stop = Stop(Task.TRANSLATE, "refused", "No.", findings=(Finding("a", "b"),))
+    record = record_after(ports, THREE)
+    stop = Blocker(Task.TRANSLATE, "refused", "No.", findings=(Finding("a", "b"),))
     edited = work.claim(record, Task.TRANSLATE, Lease("token", 1300.25), 1000)
-    edited = work.accept(edited, {FR: work.Result(record.cells[FR].ticket, stop)})
+    edited = work.accept(edited, {FR: work.Result(record.cells[FR].input_version, stop)})
     edited = editing.correct(edited, DE, "Korb", editor="Ana", seen=1)
     written = write(ports, record, edited)
     assert written.version == 2
@@ -108,16 +108,16 @@ def test_a_record_reads_back_as_it_was_written(ports):
 
 
 def test_a_write_from_an_old_version_is_refused(ports):
-    first = saved(ports, ONE)
-    second = saved(ports, ONE, "Cart")
+    first = record_after(ports, ONE)
+    second = record_after(ports, ONE, "Cart")
     assert write(ports, first, replace(first, service="late")) is None
     assert write(ports, Record(ONE), replace(first, version=0)) is None
     assert ports.records.get(ONE) == second
 
 
 def test_records_are_listed_by_id_and_tombstones_only_without_a_status(ports):
-    saved(ports, THREE)
-    filled(ports, saved(ports, TWO))
+    record_after(ports, THREE)
+    filled(ports, record_after(ports, TWO))
     write(ports, Record(ONE), Record(ONE, deleted=True, erased_in=1))
     assert ports.records.keys("label", None, None, 10) == [ONE, TWO, THREE]
     assert ports.records.keys("label", None, "1", 1) == [TWO]
@@ -127,21 +127,21 @@ def test_records_are_listed_by_id_and_tombstones_only_without_a_status(ports):
 
 
 def test_open_work_is_due_oldest_first_in_its_own_lane(ports):
-    saved(ports, ONE, now=30)
-    two = saved(ports, TWO, now=20)
-    saved(ports, THREE, now=10, lane=Lane.LIVE)
+    record_after(ports, ONE, now=30)
+    two = record_after(ports, TWO, now=20)
+    record_after(ports, THREE, now=10, lane=Lane.LIVE)
     assert [due.key for due in ports.records.due(Lane.BULK, 30)] == [TWO, ONE]
     assert list(ports.records.due(Lane.BULK, 29)) == [Due(TWO, {Task.TRANSLATE: 20})]
     assert ports.records.backlog(Lane.BULK) == (2, 20)
     filled(ports, two)
-    saved(ports, ONE, "Cart", now=40, lane=Lane.LIVE)
+    record_after(ports, ONE, "Cart", now=40, lane=Lane.LIVE)
     assert list(ports.records.due(Lane.BULK, 1000)) == []
     assert ports.records.backlog(Lane.BULK) == (0, None)
     assert ports.records.backlog(Lane.LIVE) == (2, 10)
 
 
 def test_the_stream_holds_each_change_in_order_and_a_lease_is_no_news(ports):
-    first = saved(ports, ONE)
+    first = record_after(ports, ONE)
     leased = write(ports, first, work.claim(first, Task.TRANSLATE, Lease("token", 1300), 1000))
     done = filled(ports, leased)
     changes = [ports.records.read_change(change) for change in ports.stream()]

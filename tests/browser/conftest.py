@@ -7,11 +7,11 @@ from contextlib import closing
 
 import pytest
 
+from glossline_cli.api.target import Target
 from glossline_cli.review.app import create_app
 from glossline_cli.review.server import HOST, listening
 from glossline_cli.review.site import Site
 from glossline_cli.review.work import Work
-from glossline_cli.target import Target
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 SECRET = "s3cret"

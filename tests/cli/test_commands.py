@@ -11,7 +11,7 @@ import typer
 import yaml
 
 from glossline.engines import mock
-from glossline_cli import feeding
+from glossline_cli.imports import batches
 from glossline_cli.main import app
 from tests.support.cli import write_lines
 from tests.support.model_server import ModelServer, Scripted
@@ -216,7 +216,7 @@ def test_an_interrupted_import_resumes_and_still_reports_every_bad_line(
     glossline, project, monkeypatch
 ):
     write_lines(project, "{nope", *(label("Yes", id=n) for n in range(5)))
-    waves, send, sent = feeding.waves, feeding.send, []
+    waves, send, sent = batches.waves, batches.send, []
 
     def interrupt_the_second(client, wave, **query):
         if not query.get("dry_run"):
@@ -225,8 +225,8 @@ def test_an_interrupted_import_resumes_and_still_reports_every_bad_line(
                 raise KeyboardInterrupt
         return send(client, wave, **query)
 
-    monkeypatch.setattr(feeding, "waves", lambda lines: waves(lines, 2))
-    monkeypatch.setattr(feeding, "send", interrupt_the_second)
+    monkeypatch.setattr(batches, "waves", lambda lines: waves(lines, 2))
+    monkeypatch.setattr(batches, "send", interrupt_the_second)
     assert glossline("import", project, "--yes").code == 130
     resumed = glossline("import", project, "--yes", "--json")
     assert (resumed.code, [bad["line"] for bad in resumed.lines[0]["bad_lines"]]) == (1, [1])

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from glossline.translation.chrf import chrf
+from glossline_cli.compare.chrf import chrf
 from glossline_cli.main import main
 from tests.support.model_server import ModelServer
 from tests.support.two_models import GERMAN, JOBS, LABELS, POOR_GERMAN, SETTINGS, respond
@@ -128,7 +128,7 @@ def test_a_deployed_stack_is_only_read(monkeypatch, report):
             requests.append((request.method, request.resource))
             return 200, json.dumps({"records": LABELS, "cursor": None})
 
-    monkeypatch.setattr("glossline_cli.deployed.DeployedStack", Deployed)
+    monkeypatch.setattr("glossline_cli.api.deployed.DeployedStack", Deployed)
     found = report(*BOTH, "--stack", "prod", "--region", "eu-west-1", "--type", "label")
     assert by_field(found)["text"]["accuracy"] == [1, 2 / 5]
     assert requests == [("prod", None, "eu-west-1"), ("GET", "/records/{type}")]

@@ -5,7 +5,7 @@ import pytest
 from glossline import wiring
 from glossline.config.compiled import from_compiled, to_compiled
 from glossline.errors import BadConfig
-from glossline_cli.configuration import checked, load_config
+from glossline_cli.project.configuration import checked, load_config
 
 ROOT = Path(__file__).parents[2]
 LABEL = "types:\n  label:\n    translate: {fields: [text], languages: [de]}\n"

@@ -12,8 +12,8 @@ from urllib.parse import parse_qsl, quote, unquote
 import pytest
 
 from glossline.errors import Alert, Unavailable
-from glossline_cli.client import Client, Refused
-from glossline_cli.deployed import DeployedStack
+from glossline_cli.api.client import Client, Refused
+from glossline_cli.api.deployed import DeployedStack
 
 RECORD = "/records/{type}/{id}"
 STACKS = """<DescribeStacksResponse><DescribeStacksResult><Stacks><member><Outputs>

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from glossline.errors import Alert, Invalid, Park
-from glossline_cli.client import Client
+from glossline_cli.api.client import Client
+from glossline_cli.api.smoke import SERVICE, smoke
+from glossline_cli.api.target import Target
 from glossline_cli.main import main
-from glossline_cli.smoke import SERVICE, smoke
-from glossline_cli.target import Target
 from tests.functions.samples import ROOT
 from tests.support.stack import SETTINGS, job
 

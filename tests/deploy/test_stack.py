@@ -5,10 +5,10 @@ import json
 import pytest
 
 from glossline.engines import mock
-from glossline_cli import permissions
-from glossline_cli.client import Client
-from glossline_cli.configuration import load_config
-from glossline_cli.deployed import DeployedStack
+from glossline_cli.api.client import Client
+from glossline_cli.api.deployed import DeployedStack
+from glossline_cli.project import permissions
+from glossline_cli.project.configuration import load_config
 from tests.deploy.tools import STACK, eventually
 from tests.functions.samples import ROOT, sample
 from tests.support.model_server import Scripted

@@ -9,7 +9,7 @@ from glossline.config.extraction import Prefilter
 from glossline.engines import mock
 from glossline.extraction import prompts
 from glossline.ports.engine import Message, Request, StopReason
-from glossline.translation import wire
+from glossline.translation import prompts as translation_prompts
 from tests.engines.asking import REMOTE, SCHEMA, engine_at
 from tests.support.model_server import ModelServer
 
@@ -17,9 +17,11 @@ pytestmark = pytest.mark.parametrize("name", [*REMOTE, "mock"])
 
 
 def translation(text):
-    question = wire.Question("en", (wire.Item("1", text, ("de", "ru")),))
-    system, user = wire.write_request(question, {})
-    return Request("translate", system, (Message("user", user),), wire.SCHEMA, 200)
+    question = translation_prompts.Question(
+        "en", (translation_prompts.Item("1", text, ("de", "ru")),)
+    )
+    system, user = translation_prompts.write_request(question, {})
+    return Request("translate", system, (Message("user", user),), translation_prompts.SCHEMA, 200)
 
 
 AD = {"text": "City: Łódź"}

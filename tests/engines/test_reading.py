@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glossline.engines.adapter import Reply
 from glossline.engines.reading import MAX_DEPTH, answer_from
-from glossline.engines.wire import Reply
 from glossline.errors import Retry
 from glossline.ports.engine import Message, StopReason, Usage
 from tests.engines.asking import ANSWER, REQUEST, engine_at, request

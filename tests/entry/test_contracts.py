@@ -5,7 +5,7 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from glossline_cli.contracts import ROUTES, contracts, openapi
+from glossline_cli.project.contracts import ROUTES, contracts, openapi
 from tests.support.stack import SETTINGS, job, label
 
 ROOT = Path(__file__).parents[2]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from glossline import limits
 from glossline.errors import Invalid
 from glossline.validation import read_json, read_save
-from glossline_cli.configuration import checked
+from glossline_cli.project.configuration import checked
 from tests.support.stack import SETTINGS, job, label, refusal
 
 CONFIG = checked(SETTINGS)
@@ -182,8 +182,8 @@ def test_a_dropped_file_is_imported_with_its_bad_lines_named_and_then_removed(st
 
 
 def test_a_long_import_resumes_where_its_invocation_ended(stack, monkeypatch):
-    monkeypatch.setattr("glossline.pipeline.importing._CHUNK_LINES", 5)
-    monkeypatch.setattr("glossline.pipeline.importing.LINES_A_SECOND", 0.03)
+    monkeypatch.setattr("glossline.pipeline.saves.imports._CHUNK_LINES", 5)
+    monkeypatch.setattr("glossline.pipeline.saves.imports.LINES_A_SECOND", 0.03)
     drop(stack, "a.jsonl", "".join(json.dumps(label("Yes", id=str(n))) + "\n" for n in range(20)))
     stack.local.poll()
     assert len(stack.local.pending()) == 10

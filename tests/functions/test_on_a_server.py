@@ -15,9 +15,9 @@ from glossline.config.compiled import to_compiled
 from glossline.errors import Alert, Invalid
 from glossline.wiring import COMPILED_CONFIG
 from glossline_cli.commands.deployment import emulate
-from glossline_cli.configuration import load_config
 from glossline_cli.local.server import loopback_port
 from glossline_cli.local.template import document
+from glossline_cli.project.configuration import load_config
 from tests.functions.samples import ROOT, sample
 
 HEAVY = {"anthropic", "httpx2", "jsonschema", "yaml", "glossline_cli", "moto"}

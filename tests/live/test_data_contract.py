@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from glossline_cli.configuration import checked, read_document
-from glossline_cli.target import DEFAULT_CONFIG, local_target
+from glossline_cli.api.target import DEFAULT_CONFIG, local_target
+from glossline_cli.project.configuration import checked, read_document
 
 pytestmark = pytest.mark.live
 

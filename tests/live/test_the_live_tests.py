@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from glossline.translation import wire
+from glossline.translation import prompts
 from tests.support.model_server import ModelServer
 
 HERE = Path(__file__).parent
@@ -46,8 +46,10 @@ def against_a_model(*, bad):
     def respond(call):
         if call.purpose == "extract":
             return ROW | {"salary_min": 12} if bad else ROW
-        question = wire.read_request(call.messages[0].text)
-        return wire.write_answer(question, lambda item, tag: TRANSLATIONS[item.text[:5], tag][bad])
+        question = prompts.read_request(call.messages[0].text)
+        return prompts.write_answer(
+            question, lambda item, tag: TRANSLATIONS[item.text[:5], tag][bad]
+        )
 
     with ModelServer(respond) as server:
         return live_tests(server.environ("openai"))

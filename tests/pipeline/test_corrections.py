@@ -1,6 +1,6 @@
 import pytest
 
-from glossline_cli.client import Refused
+from glossline_cli.api.client import Refused
 from tests.support.stack import job, label, refusal
 
 

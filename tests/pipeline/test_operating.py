@@ -11,7 +11,7 @@ from glossline.ports.engine import StopReason
 from glossline.ports.messaging import work_queue
 from glossline.records.cells import Task
 from glossline.records.record import Lane
-from glossline_cli.showing import cells
+from glossline_cli.terminal.tables import cells
 from tests.support.stack import SETTINGS, job, label, refusal, stopping, with_type
 
 

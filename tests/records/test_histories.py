@@ -25,7 +25,9 @@ def test_saving_back_what_was_read_changes_no_owner_and_opens_nothing(steps):
             for slot, cell in record.cells.items():
                 if cell.task and cell.held and cell.held.data is not None:
                     assert echoed.cells[slot].held == cell.held
-            assert all(echoed.tickets(task).keys() <= record.tickets(task).keys() for task in Task)
+            assert all(
+                echoed.open_cells(task).keys() <= record.open_cells(task).keys() for task in Task
+            )
 
 
 @many
@@ -42,7 +44,7 @@ def test_no_machine_replaces_a_person(steps):
 @given(STEPS)
 def test_open_work_is_always_due_and_nothing_else_is(steps):
     for _, _, record in play(steps):
-        assert set(record.due()) == {task for task in Task if record.tickets(task)}
+        assert set(record.due()) == {task for task in Task if record.open_cells(task)}
         assert (record.status is Status.PENDING) == bool(record.due())
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from glossline.errors import Wait
 from glossline.events import RecordSubmitted
-from glossline.pipeline.save import save
+from glossline.pipeline.saves.save import save
 from glossline.ports.engine import Answer, StopReason, Usage
 from glossline.records.record import Key
-from glossline.translation import wire
+from glossline.translation import prompts
 from tests.simulation.blueprint import blueprint
 from tests.simulation.cloud import Cloud
 from tests.simulation.deployments import Deployment
@@ -71,8 +71,8 @@ class _Quota:
         self._spent_until = spent_until
         self.calls += 1
         self._clock.sleep(1)
-        asked = wire.read_request(request.messages[0].text)
-        answer = wire.write_answer(asked, lambda item, _: item.text.replace("Baker", "Bäcker"))
+        asked = prompts.read_request(request.messages[0].text)
+        answer = prompts.write_answer(asked, lambda item, _: item.text.replace("Baker", "Bäcker"))
         return Answer(answer, StopReason.COMPLETE, "model-a", Usage(100, 10))
 
 

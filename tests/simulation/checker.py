@@ -9,8 +9,8 @@ from unittest.mock import patch
 from greenlet import getcurrent
 
 from glossline.errors import Conflict
-from glossline.pipeline import save as save_module
-from glossline.pipeline import worker
+from glossline.pipeline.saves import save as save_module
+from glossline.pipeline.workers import worker
 from glossline.records.view import view
 from tests.simulation.cloud import WORKERS, Broken, here
 from tests.simulation.model import Model, Question
@@ -52,14 +52,14 @@ class Checker:
     @contextmanager
     def listening(self):
         """Two facts that no port shows: which save a write is for, and what a worker has read."""
-        saved, claim = save_module.saved, worker.Claim
+        record_after, claim = save_module.record_after, worker.Claim
 
         def saving(services, record, instruction, event_id, lane, queued_at=None):
             save, before = self.saves[instruction.correlation_id], self.truth(*_version(record))
             deployment, now = here().process.deployment, self.cloud.clock.moment
             getcurrent().saving = save, now, queued_at
             try:
-                edited = saved(services, record, instruction, event_id, lane, queued_at)
+                edited = record_after(services, record, instruction, event_id, lane, queued_at)
             except Conflict as error:
                 if not before.is_late(save, queued_at):
                     raise Broken("2 nothing is lost", f"{save.id}: {error}", record.key) from None
@@ -76,7 +76,10 @@ class Checker:
             here().claims[record.key] = self.truth(*_version(record)), record.version
             return claim(record, *more)
 
-        with patch.object(save_module, "saved", saving), patch.object(worker, "Claim", claiming):
+        with (
+            patch.object(save_module, "record_after", saving),
+            patch.object(worker, "Claim", claiming),
+        ):
             yield
 
     def truth(self, key, version=-1):

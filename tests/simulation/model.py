@@ -11,7 +11,7 @@ from greenlet import getcurrent
 from glossline.errors import Alert, Retry, Wait
 from glossline.extraction.prompts import untagged
 from glossline.ports.engine import Answer, StopReason, Usage
-from glossline.translation import wire
+from glossline.translation import prompts
 from tests.simulation.cloud import here
 from tests.simulation.deployments import EXTRACTED, FORBIDDEN, SOURCES
 
@@ -70,7 +70,7 @@ class Model:
     def _ask(self, model, request):
         cloud, text = self._cloud, request.messages[0].text
         if request.purpose == "translate":
-            asked = wire.read_request(text)
+            asked = prompts.read_request(text)
             questions = [Question(i.text, tag) for i in asked.items for tag in i.languages]
         else:
             asked = None
@@ -115,7 +115,7 @@ class Model:
                 self._checker.model_failed(call)
             return stop, None
         if asked:
-            json = wire.write_answer(asked, partial(self._translation, call))
+            json = prompts.write_answer(asked, partial(self._translation, call))
         elif first.asks == "prefilter":
             call.good[first] = []
             json = {"keep": NOT_A_JOB not in str(first.about), "reason": f"It says {first.about}"}

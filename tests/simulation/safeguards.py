@@ -6,12 +6,14 @@ from typing import NamedTuple
 from glossline.entry import invocation
 from glossline.errors import Retry
 from glossline.extraction.checks import Checks
-from glossline.pipeline import announce, claims, save, sweep, translate, worker
+from glossline.pipeline import announce, sweep
+from glossline.pipeline.saves import save
 from glossline.pipeline.spending import Meter
+from glossline.pipeline.workers import claims, translate, worker
 from glossline.ports.engine import Message, Request
 from glossline.records import announcing, editing, saving, work
 from glossline.records.cells import Cell
-from glossline.translation import gate, wire
+from glossline.translation import gate, prompts
 from tests.support.fakes import FakeLedger, FakeRecords
 
 
@@ -39,8 +41,10 @@ def _returns(value):
 
 def _asking_the_model(send):
     def ask_first(services, requests):
-        system, user = wire.write_request(wire.Question("en", (wire.Item("A", "Hi", ("de",)),)), {})
-        request = Request("translate", system, (Message("user", user),), wire.SCHEMA, 100)
+        system, user = prompts.write_request(
+            prompts.Question("en", (prompts.Item("A", "Hi", ("de",)),)), {}
+        )
+        request = Request("translate", system, (Message("user", user),), prompts.SCHEMA, 100)
         services.engine("label", "translate").ask(request)
         send(services, requests)
 
@@ -51,7 +55,7 @@ def _any_ticket(accept):
     return lambda record, results: accept(
         record,
         {
-            s: r._replace(ticket=record.cells[s].ticket)
+            s: r._replace(input_version=record.cells[s].input_version)
             for s, r in results.items()
             if s in record.cells
         },

@@ -2,8 +2,8 @@
 
 from itertools import count
 
-from glossline.pipeline import corrections, failures, replay, reprocess
-from glossline.pipeline.reading import Walk
+from glossline.pipeline.operations import corrections, failures, replay, reprocess
+from glossline.pipeline.operations.queries import Walk
 from glossline.ports.messaging import DEAD_LETTER_QUEUES
 from glossline.records.editing import Selection
 from tests.simulation.clients import some_cell

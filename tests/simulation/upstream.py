@@ -8,8 +8,8 @@ from itertools import count
 from examples.consumer.consumer import Consumer
 from glossline.errors import Unavailable
 from glossline.events import RecordDeleted
-from glossline.pipeline import importing
-from glossline.pipeline.save import save as save_now
+from glossline.pipeline.saves import imports
+from glossline.pipeline.saves.save import save as save_now
 from glossline.records.record import Key
 from glossline.validation import read_save
 from tests.simulation.clients import some_cell
@@ -226,7 +226,7 @@ class Upstream:
 
 
 def _import(lines, import_id, services, _):
-    for outcome in importing.import_lines(services, lines, import_id).values():
+    for outcome in imports.import_lines(services, lines, import_id).values():
         if isinstance(outcome, Unavailable):
             raise outcome
 

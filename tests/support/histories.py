@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from glossline.errors import Conflict, Finding, Invalid, NotFound, Retry
 from glossline.events import RecordDeleted, RecordSubmitted
 from glossline.records import editing, saving, work
-from glossline.records.cells import Owner, Stop, Task, Value
+from glossline.records.cells import Blocker, Owner, Task, Value
 from glossline.records.record import Key, Lease, Record
 from glossline.records.settling import settle
 from glossline.records.timing import Timing
-from glossline_cli.configuration import checked
+from glossline_cli.project.configuration import checked
 from tests.support.stack import SETTINGS
 
 KIND = checked(SETTINGS).types["job"]
@@ -53,7 +53,7 @@ def edit(record, step, now):
             return saving.force(merged, KIND, str(now), now) if forced else merged
         case ("delete",):
             return saving.erase(record, RecordDeleted(**KEY._asdict()))
-        case "answer" | "park" | "stumble", task, *_ if record.tickets(task):
+        case "answer" | "park" | "stumble", task, *_ if record.open_cells(task):
             return _work(record, step, now)
         case "correct", cell, value:
             slot = editing.editable(record, *cell)
@@ -72,12 +72,12 @@ def _work(record, step, now):
     if kind == "stumble":
         claimed = work.claim(record, task, Lease("token", now + 0.5), now)
         return work.set_back(claimed, task, Retry("timeout", "slow"), now, {"k": [{}, "complete"]})
-    stop = Stop(
+    stop = Blocker(
         task, "invalid_answer", "no", findings=(Finding("a", "b"),), candidate="c", model="m"
     )
     outcome = Value(text[0], Owner.MODEL, author="m", notes={"reason": "r"}) if text else stop
     return work.accept(
-        record, {s: work.Result(t, outcome) for s, t in record.tickets(task).items()}
+        record, {s: work.Result(t, outcome) for s, t in record.open_cells(task).items()}
     )
 
 

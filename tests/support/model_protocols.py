@@ -3,8 +3,8 @@
 import json
 from dataclasses import dataclass
 
+from glossline.engines.adapter import TOOL_HINT
 from glossline.engines.openai import SCHEMA_HINT
-from glossline.engines.wire import TOOL_HINT
 from glossline.ports.engine import Message
 
 AWS_ERRORS = {

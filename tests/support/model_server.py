@@ -25,7 +25,7 @@ from glossline.engines.access import URL_VARIABLES
 from glossline.extraction import prompts
 from glossline.ports.engine import Request, Usage
 from glossline.text.tokens import estimate_tokens
-from glossline.translation import wire
+from glossline.translation import prompts as translation_prompts
 from tests.support.model_protocols import PROTOCOLS, Asked
 from tests.support.strict_schema import violations
 
@@ -251,7 +251,7 @@ def _compact(value):
 
 
 def _purpose(asked):
-    if asked.schema == wire.SCHEMA:
+    if asked.schema == translation_prompts.SCHEMA:
         return "translate"
     if asked.schema == prompts.VERDICT:
         return "prefilter"

@@ -11,9 +11,9 @@ import pytest
 from glossline.aws.runtime import SystemRuntime
 from glossline.engines.mock import MockEngine
 from glossline.records.record import Key
-from glossline_cli.client import Client, Refused, Request
-from glossline_cli.configuration import checked
+from glossline_cli.api.client import Client, Refused, Request
 from glossline_cli.local.stack import LocalStack
+from glossline_cli.project.configuration import checked
 
 JOB_SCHEMA = {
     "type": "object",

@@ -3,7 +3,7 @@
 from glossline.config.translation import TranslateConfig
 from glossline.engines.mock.translate import pseudo_translate
 from glossline.ports.engine import Answer, StopReason, Usage
-from glossline.translation import wire
+from glossline.translation import prompts
 from glossline.translation.batches import pack
 from glossline.translation.translator import translate
 
@@ -30,11 +30,11 @@ class Model:
 
     @property
     def questions(self):
-        return [wire.read_request(request.messages[0].text) for request in self.requests]
+        return [prompts.read_request(request.messages[0].text) for request in self.requests]
 
     def __call__(self, request):
         self.requests.append(request)
-        answer = wire.write_answer(self.questions[-1], self.cell)
+        answer = prompts.write_answer(self.questions[-1], self.cell)
         if self.first and len(self.requests) == 1:
             answer = {"rows": self.first(answer["rows"])}
         return reply(answer)

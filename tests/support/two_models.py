@@ -6,7 +6,7 @@ salaries, `good` gets all and `poor` 3.
 """
 
 from glossline.extraction.prompts import untagged
-from glossline.translation import wire
+from glossline.translation import prompts
 
 GERMAN = {
     "Basket": "Warenkorb",
@@ -65,7 +65,7 @@ JOBS = [
 def respond(call):
     poor, asked = call.model.startswith("poor"), call.messages[0].text
     if call.purpose == "translate":
-        return wire.write_answer(wire.read_request(asked), _poor_cell if poor else _good_cell)
+        return prompts.write_answer(prompts.read_request(asked), _poor_cell if poor else _good_cell)
     title = untagged(asked)["title"]
     return {
         "salary": 500 if poor and title == "Cook" else SALARIES[title],

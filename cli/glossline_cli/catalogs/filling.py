@@ -8,14 +8,14 @@ from glossline import limits
 from glossline.config.root import Config, TypeConfig
 from glossline.errors import Invalid
 from glossline.records.cells import Owner
-from glossline_cli import console
+from glossline_cli.api.target import LocalTarget
 from glossline_cli.catalogs.planning import Entry, Plan, Result, Results
-from glossline_cli.configuration import load_config
 from glossline_cli.files import Line
+from glossline_cli.imports.local_run import Run
 from glossline_cli.options import DEFAULT_CONFIG
-from glossline_cli.running import Run
-from glossline_cli.showing import describe_failure
-from glossline_cli.target import LocalTarget
+from glossline_cli.project.configuration import load_config
+from glossline_cli.terminal import console
+from glossline_cli.terminal.tables import describe_failure
 
 _TYPE = "catalog"
 _FIELD = "text"

@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from glossline_cli import console
-from glossline_cli.asking import agree_to, total_estimate
+from glossline_cli.api.target import opened
 from glossline_cli.options import AsJson, DryRun, RecordsFile, Sheet, TypeName, Where, Yes
-from glossline_cli.showing import show_reopened
-from glossline_cli.target import opened
+from glossline_cli.terminal import console
+from glossline_cli.terminal.prompts import agree_to, total_estimate
+from glossline_cli.terminal.tables import show_reopened
 
 
 def import_records(
@@ -21,7 +21,7 @@ def import_records(
     as_json: AsJson = False,
 ) -> None:
     """Import a file on the bulk lane. Run it again to resume after an interruption."""
-    from glossline_cli.importing import Import
+    from glossline_cli.imports.resumable import Import
 
     with opened(where, starts=True) as target, Import.of(target, where, file, sheet) as job:
         target.mention_mock()

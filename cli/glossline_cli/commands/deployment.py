@@ -7,10 +7,10 @@ from typing import Annotated
 from typer import Exit, Option
 
 from glossline.errors import Invalid
-from glossline_cli import console
+from glossline_cli.api.target import opened
 from glossline_cli.options import DEFAULT_CONFIG, DEFAULT_STATE, AsJson, Where
-from glossline_cli.showing import describe_check
-from glossline_cli.target import opened
+from glossline_cli.terminal import console
+from glossline_cli.terminal.tables import describe_check
 
 
 def smoke(
@@ -26,7 +26,7 @@ def smoke(
 ) -> None:
     """Send a canary record through the stack, check it, and remove it."""
     from glossline.validation import read_json
-    from glossline_cli.smoke import smoke
+    from glossline_cli.api.smoke import smoke
 
     try:
         body = read_json(sample.read_bytes()) if sample else None
@@ -53,8 +53,8 @@ def permissions(
     template: Annotated[Path, Option(help="The template to rewrite.")] = Path("template.yaml"),
 ) -> None:
     """Make the template allow the configured models and keys, and no others."""
-    from glossline_cli.configuration import load_config
-    from glossline_cli.permissions import rewrite
+    from glossline_cli.project.configuration import load_config
+    from glossline_cli.project.permissions import rewrite
 
     changed = rewrite(template, load_config(config))
     console.note(f"{template} {'now' if changed else 'already'} allows what {config} needs.")

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from glossline.errors import Invalid
-from glossline_cli import console
+from glossline_cli.api.target import local_target
 from glossline_cli.options import DEFAULT_STATE, AsJson, ConfigPath, StatePath
-from glossline_cli.target import local_target
+from glossline_cli.terminal import console
 
 SourceLanguage = Annotated[
     str | None, typer.Option("--from", help="The catalog's source language.")
@@ -25,7 +25,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Check translations with the gate. Exits with 1 if any is broken."""
-    from glossline_cli.checking import verdicts
+    from glossline_cli.catalogs.checking import verdicts
 
     total = broken = 0
     for location, findings in verdicts(path, source_language, encoding):

@@ -8,17 +8,17 @@ from typing import Annotated
 import typer
 
 from glossline.errors import Invalid
-from glossline_cli import console
+from glossline_cli.api.target import opened
 from glossline_cli.options import DEFAULT_CONFIG, AsJson, ConfigPath, Sheet, Where
-from glossline_cli.showing import describe_check
-from glossline_cli.target import opened
+from glossline_cli.terminal import console
+from glossline_cli.terminal.tables import describe_check
 
 
 def engines(config: ConfigPath = None, as_json: AsJson = False) -> None:
     """Say which engines are configured on this machine, and why the others are not."""
     from glossline import wiring
     from glossline.config.root import Config
-    from glossline_cli.configuration import load_config
+    from glossline_cli.project.configuration import load_config
 
     found = config or DEFAULT_CONFIG.exists()
     settings = load_config(config or DEFAULT_CONFIG) if found else Config.model_construct(types={})
@@ -55,10 +55,10 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Run two models on a sample of records, change none, and report side by side."""
-    from glossline.pipeline.compare import run_trials
-    from glossline.pipeline.scoring import score
-    from glossline_cli.comparing.report import show_comparison
-    from glossline_cli.comparing.setting import open_setting
+    from glossline_cli.compare.inputs import open_setting
+    from glossline_cli.compare.report import show_comparison
+    from glossline_cli.compare.scoring import score
+    from glossline_cli.compare.trials import run_trials
 
     if len(models) != 2:
         raise Invalid("usage", "give --model twice: once for each model")

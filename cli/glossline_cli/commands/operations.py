@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from glossline_cli import console
+from glossline_cli.api.target import opened
 from glossline_cli.options import AsJson, Where
-from glossline_cli.showing import describe_failure, show_reopened
-from glossline_cli.target import opened
+from glossline_cli.terminal import console
+from glossline_cli.terminal.tables import describe_failure, show_reopened
 
 OfType = Annotated[str | None, typer.Option("--type", help="Only records of this type.")]
 WithId = Annotated[str | None, typer.Option("--id", help="Only the record with this id.")]

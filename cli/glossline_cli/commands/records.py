@@ -9,11 +9,11 @@ from typing import Annotated, Any, Literal
 import typer
 
 from glossline.errors import Invalid
-from glossline_cli import console
-from glossline_cli.asking import confirmed, typed_value
+from glossline_cli.api.target import Target, opened
 from glossline_cli.options import AsJson, Sheet, TypeName, Where, Yes
-from glossline_cli.showing import show_record
-from glossline_cli.target import Target, opened
+from glossline_cli.terminal import console
+from glossline_cli.terminal.prompts import confirmed, typed_value
+from glossline_cli.terminal.tables import show_record
 
 RecordId = Annotated[str, typer.Argument(metavar="ID", help="The record's id.")]
 FieldName = Annotated[str, typer.Argument(help="A translated or an extracted field.")]

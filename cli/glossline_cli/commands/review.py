@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from glossline_cli import console
+from glossline_cli.api.target import opened
 from glossline_cli.options import AsJson, Where
-from glossline_cli.target import opened
+from glossline_cli.terminal import console
 
 
 def ui(

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from glossline.errors import Invalid
-from glossline_cli import console
+from glossline_cli.api.target import opened, opened_locally
 from glossline_cli.options import (
     DEFAULT_STATE,
     AsJson,
@@ -21,8 +21,8 @@ from glossline_cli.options import (
     StatePath,
     Where,
 )
-from glossline_cli.showing import describe_failure, show_record
-from glossline_cli.target import opened, opened_locally
+from glossline_cli.terminal import console
+from glossline_cli.terminal.tables import describe_failure, show_record
 
 
 def init(
@@ -54,7 +54,7 @@ def run(
 ) -> None:
     """Run the whole pipeline on this machine, and print each finished record."""
     from glossline_cli.files import read_saves
-    from glossline_cli.running import Run
+    from glossline_cli.imports.local_run import Run
 
     with opened_locally(Where(config=config, state=state), starts=True) as target:
         options = target.read_options(sheet)
@@ -110,7 +110,7 @@ def schema(
 ) -> None:
     """Print the strict schemas that a JSON Schema is sent as, one for each call."""
     from glossline.extraction.schema import compile_schema
-    from glossline_cli.configuration import read_document
+    from glossline_cli.project.configuration import read_document
 
     if not isinstance(document := read_document(file), dict):
         raise Invalid("invalid", f"{file} must hold a JSON Schema object")

@@ -18,7 +18,7 @@ from glossline.errors import Alert, Wait
 from glossline.pipeline.changes import change
 from glossline.ports.runtime import Runtime
 from glossline.records.record import Key, Record
-from glossline_cli.client import Request
+from glossline_cli.api.client import Request
 from glossline_cli.local.emulator import Emulator
 from glossline_cli.local.state import State
 from glossline_cli.local.template import Template, queue_url

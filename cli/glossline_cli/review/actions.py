@@ -6,10 +6,10 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from glossline.errors import GlosslineError
-from glossline_cli.asking import typed_value
 from glossline_cli.review import pages
 from glossline_cli.review.evidence import anchor
 from glossline_cli.review.site import sentence, site, status_of
+from glossline_cli.terminal.prompts import typed_value
 
 _CHANGED = "This value or its source changed after you opened the page."
 _CONFLICT = 409

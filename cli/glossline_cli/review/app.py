@@ -14,12 +14,12 @@ from glossline.errors import GlosslineError
 from glossline.ports.engine import MOCK_MODEL
 from glossline.records.record import Status
 from glossline.text.languages import describe, is_rtl, parse_language
-from glossline_cli import console
 from glossline_cli.review.actions import actions
 from glossline_cli.review.guard import guarded
 from glossline_cli.review.layout import as_text
 from glossline_cli.review.pages import pages
 from glossline_cli.review.site import Site, sentence, site, status_of
+from glossline_cli.terminal import console
 
 # A form spells each byte outside ASCII as three.
 _FORM_BYTES = 3 * limits.SAVE_BYTES

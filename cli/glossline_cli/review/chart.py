@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from math import floor, log10
 from typing import Any, NamedTuple
 
-from glossline_cli import console
+from glossline_cli.terminal import console
 
 DAYS = 31
 """Today and the thirty before it: what the API reports unless asked otherwise."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from glossline.text.languages import parse_language
 from glossline_cli.review.evidence import Passage, anchor, passage
-from glossline_cli.showing import cells
+from glossline_cli.terminal.tables import cells
 
 Json = Mapping[str, Any]
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from flask import current_app, g
 
 from glossline.errors import GlosslineError
-from glossline_cli.client import Refused
+from glossline_cli.api.client import Refused
+from glossline_cli.api.target import Target
 from glossline_cli.review.work import Work
-from glossline_cli.target import Target
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 
-from glossline_cli.target import Target
+from glossline_cli.api.target import Target
 
 # Quick work is then finished on the very next page.
 PATIENCE_SECONDS = 2.0

@@ -12,7 +12,7 @@ from typing import Any
 from glossline.aws.attributes import Attribute, NotNative, from_attribute, to_attribute, to_item
 from glossline.errors import Alert, Finding
 from glossline.records.announcing import GONE
-from glossline.records.cells import Cell, Owner, Slot, Stop, Task, Value
+from glossline.records.cells import Blocker, Cell, Owner, Slot, Task, Value
 from glossline.records.record import Key, Lane, Lease, Record, Setback, Work
 from glossline.text.values import to_json
 
@@ -103,12 +103,12 @@ def from_record_item(item: Item, fetch: Fetch) -> Record:
 
 def _encode_cells(record: Record, stash: Stash) -> tuple[dict[str, Any], Item]:
     fields: Item = {}
-    stops: dict[Stop, int] = {}
+    stops: dict[Blocker, int] = {}
     cells = []
     for (field, language), cell in record.cells.items():
         entry = {name: v for name in (*_FLAGS, "task", "unechoed") if (v := getattr(cell, name))}
-        if cell.stop:
-            entry["stop"] = stops.setdefault(cell.stop, len(stops))
+        if cell.blocker:
+            entry["stop"] = stops.setdefault(cell.blocker, len(stops))
         for value in filter(None, (cell.editor, cell.caller, cell.machine)):
             entry[value.owner], native = _encode_value(value, value is cell.held, stash)
             if native and language:
@@ -138,7 +138,7 @@ def _encode_value(
 
 
 def _decode_cell(
-    cell: list[Any], fields: Item, stops: list[Stop], fetch: Fetch
+    cell: list[Any], fields: Item, stops: list[Blocker], fetch: Fetch
 ) -> tuple[Slot, Cell]:
     field, language, entry = cell
 
@@ -162,15 +162,15 @@ def _decode_cell(
         editor=value(Owner.EDITOR),
         caller=value(Owner.CALLER),
         machine=value(Owner.MODEL, Owner.RULE),
-        stop=stops[entry["stop"]] if "stop" in entry else None,
+        blocker=stops[entry["stop"]] if "stop" in entry else None,
         unechoed=tuple(entry.get("unechoed", ())),
         **{name: entry[name] for name in _FLAGS if name in entry},
     )
 
 
-def _decode_stop(stop: dict[str, Any]) -> Stop:
+def _decode_stop(stop: dict[str, Any]) -> Blocker:
     findings = tuple(Finding(**finding) for finding in stop["findings"])
-    return Stop(**{**stop, "task": Task(stop["task"]), "findings": findings})
+    return Blocker(**{**stop, "task": Task(stop["task"]), "findings": findings})
 
 
 def _decode_work(work: dict[str, Any]) -> Work:

@@ -7,7 +7,7 @@ from glossline.config.root import Config
 
 def to_compiled(config: Config) -> str:
     settings = config.model_dump(mode="json", by_alias=True, exclude_unset=True)
-    extracted = {name: kind.extracted for name, kind in config.types.items()}
+    extracted = {name: type_config.extracted for name, type_config in config.types.items()}
     return json.dumps({"settings": settings, "extracted": extracted})
 
 

@@ -74,11 +74,15 @@ class Config(EngineChoice):
 
     def choice(self, type_name: str, purpose: str) -> EngineChoice:
         """The engine, model and timeout for one kind of call. The nearest setting wins."""
-        kind = self.type(type_name)
-        task = kind.translate if purpose == "translate" else kind.extract
-        prefilter = kind.extract.prefilter if kind.extract and purpose == "prefilter" else None
+        type_config = self.type(type_name)
+        task = type_config.translate if purpose == "translate" else type_config.extract
+        prefilter = (
+            type_config.extract.prefilter
+            if type_config.extract and purpose == "prefilter"
+            else None
+        )
         engine = model = timeout = None
-        for level in filter(None, (self, kind, task, prefilter, self._override)):
+        for level in filter(None, (self, type_config, task, prefilter, self._override)):
             # A model named with no engine is Bedrock's, unless the environment names the engine.
             owner = engine or (level.engine if level is self._override else "bedrock")
             if owner and level.engine and not _share_model_ids(owner, level.engine):
@@ -93,11 +97,11 @@ class Config(EngineChoice):
         """Each type, with each kind of call that it makes."""
         return [
             (name, purpose)
-            for name, kind in self.types.items()
+            for name, type_config in self.types.items()
             for purpose, section in (
-                ("translate", kind.translate),
-                ("extract", kind.extract),
-                ("prefilter", kind.extract and kind.extract.prefilter),
+                ("translate", type_config.translate),
+                ("extract", type_config.extract),
+                ("prefilter", type_config.extract and type_config.extract.prefilter),
             )
             if section
         ]

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 import anthropic
 
 from glossline.engines.access import AwsAccess, KeyAccess
-from glossline.engines.faults import network_fault
-from glossline.engines.wire import (
+from glossline.engines.adapter import (
     TOOL_DESCRIPTION,
     TOOL_NAME,
-    Call,
     Form,
+    ProviderRequest,
     Rejected,
     Reply,
     count,
@@ -20,6 +19,7 @@ from glossline.engines.wire import (
     envelope,
     stop_for,
 )
+from glossline.engines.faults import network_fault
 from glossline.ports.engine import Usage
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Claude:
     ) -> None:
         self._client = client
 
-    def send(self, call: Call) -> Reply:
+    def send(self, call: ProviderRequest) -> Reply:
         client, body = self._client(), _body(call)
         if call.dialect.traits.old_api and isinstance(client, anthropic.AnthropicBedrock):
             body["anthropic_version"] = OLD_BEDROCK_VERSION
@@ -87,7 +87,7 @@ def _shared_options() -> dict[str, Any]:
     return {"http_client": connections, "max_retries": 0, "open_telemetry": False}
 
 
-def _body(call: Call) -> dict[str, Any]:
+def _body(call: ProviderRequest) -> dict[str, Any]:
     traits, schema = call.dialect.traits, dict(call.request.schema)
     body: dict[str, Any] = {
         "model": call.model,

@@ -7,13 +7,12 @@ from botocore.config import Config
 from botocore.exceptions import ConnectionError, HTTPClientError, IncompleteReadError
 
 from glossline.engines.access import SESSION_LOCK, AwsAccess
-from glossline.engines.faults import network_fault
-from glossline.engines.wire import (
+from glossline.engines.adapter import (
     POOL_SIZE,
     TOOL_DESCRIPTION,
     TOOL_NAME,
-    Call,
     Form,
+    ProviderRequest,
     Rejected,
     Reply,
     count,
@@ -21,6 +20,7 @@ from glossline.engines.wire import (
     envelope,
     stop_for,
 )
+from glossline.engines.faults import network_fault
 from glossline.ports.engine import Usage
 
 _seconds: ContextVar[float] = ContextVar("seconds")
@@ -42,7 +42,7 @@ class Converse:
         self._client.meta.events.register("before-call.*.Converse", _set_read_timeout)
         self._client.meta.events.register("before-parse.*.Converse", _take_body)
 
-    def send(self, call: Call) -> Reply:
+    def send(self, call: ProviderRequest) -> Reply:
         _seconds.set(call.seconds)
         try:
             result = self._client.converse(**_arguments(call))
@@ -66,7 +66,7 @@ def _set_read_timeout(context: dict[str, Any], **_: Any) -> None:
     context["read_timeout"] = _seconds.get()
 
 
-def _arguments(call: Call) -> dict[str, Any]:
+def _arguments(call: ProviderRequest) -> dict[str, Any]:
     traits = call.dialect.traits
     arguments: dict[str, Any] = {
         "modelId": call.model,

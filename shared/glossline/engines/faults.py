@@ -8,8 +8,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
+from glossline.engines.adapter import Dialect, Form, ProviderRequest, Rejected
 from glossline.engines.models import THINKING_HEADROOM
-from glossline.engines.wire import Call, Dialect, Form, Rejected
 from glossline.errors import Alert, GlosslineError, Park, Retry, Wait
 from glossline.text.values import storable
 
@@ -56,7 +56,7 @@ _REMEDIES = {
 }
 
 
-def reworded(call: Call, rejected: Rejected) -> Dialect | None:
+def reworded(call: ProviderRequest, rejected: Rejected) -> Dialect | None:
     """The dialect to try next, if the provider objects only to how it was asked."""
     if rejected.status not in (400, 422):
         return None
@@ -77,7 +77,7 @@ def reworded(call: Call, rejected: Rejected) -> Dialect | None:
     return None
 
 
-def _with_other_limit(call: Call, words: str) -> Dialect | None:
+def _with_other_limit(call: ProviderRequest, words: str) -> Dialect | None:
     if re.search(r"unsupported param|not supported|unrecognized|not permitted", words):
         return replace(call.dialect, other_limit_name=not call.dialect.other_limit_name)
     limit = re.search(r"(?:>|limit of|at most|or equal to|range \[1,) `?(\d{3,7})\b", words)

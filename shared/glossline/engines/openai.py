@@ -8,14 +8,12 @@ from urllib.request import getproxies, proxy_bypass
 import urllib3
 
 from glossline.engines.access import KeyAccess
-from glossline.engines.all_required import all_required, without_stand_ins
-from glossline.engines.faults import network_fault
-from glossline.engines.wire import (
+from glossline.engines.adapter import (
     POOL_SIZE,
     TOOL_DESCRIPTION,
     TOOL_NAME,
-    Call,
     Form,
+    ProviderRequest,
     Rejected,
     Reply,
     count,
@@ -23,6 +21,8 @@ from glossline.engines.wire import (
     envelope,
     stop_for,
 )
+from glossline.engines.all_required import all_required, without_stand_ins
+from glossline.engines.faults import network_fault
 from glossline.ports.engine import Usage
 
 DEFAULT_BASE_URL = "https://api.openai.com/v1"
@@ -40,7 +40,7 @@ class OpenAI:
         self._hosted = self._azure or host.endswith(".openai.com")
         self._pool = _pool(base)
 
-    def send(self, call: Call) -> Reply:
+    def send(self, call: ProviderRequest) -> Reply:
         headers = {"Content-Type": "application/json"}
         if key := self._access.secret():
             headers |= {"api-key": key} if self._azure else {"Authorization": f"Bearer {key}"}
@@ -60,7 +60,7 @@ class OpenAI:
             raise Rejected.of(response.status, response.data, response.headers)
         return _reply(envelope(response.data), call)
 
-    def _body(self, call: Call) -> dict[str, Any]:
+    def _body(self, call: ProviderRequest) -> dict[str, Any]:
         dialect, schema = call.dialect, dict(call.request.schema)
         # OpenAI's newer models refuse the old name, and some servers silently ignore the new one.
         new_name = self._hosted != dialect.other_limit_name
@@ -88,11 +88,11 @@ class OpenAI:
         return body
 
 
-def _spelt_out(call: Call) -> str:
+def _spelt_out(call: ProviderRequest) -> str:
     """Such servers often run small models, which follow rows only with an example before them."""
     system = call.system
     if call.request.purpose == "translate":
-        from glossline.translation.wire import example_for  # The extract worker never needs it.
+        from glossline.translation.prompts import example_for  # The extract worker never needs it.
 
         system += " " + example_for(call.request.messages[0].text)
     return system + SCHEMA_HINT + call.schema_text
@@ -108,7 +108,7 @@ def _pool(base: SplitResult) -> urllib3.PoolManager:
     return urllib3.ProxyManager(proxy, proxy_headers=headers, maxsize=POOL_SIZE)
 
 
-def _reply(data: Any, call: Call) -> Reply:
+def _reply(data: Any, call: ProviderRequest) -> Reply:
     choice = next(iter(dig(data, list, "choices")), None)
     message = dig(choice, dict, "message")
     reason = "refusal" if message.get("refusal") else dig(choice, str, "finish_reason")

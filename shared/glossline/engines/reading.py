@@ -4,7 +4,7 @@ import json
 import math
 from typing import Any
 
-from glossline.engines.wire import Reply
+from glossline.engines.adapter import Reply
 from glossline.errors import Retry
 from glossline.ports.engine import Answer, StopReason, Usage
 

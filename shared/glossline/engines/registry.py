@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, get_args
 
 from glossline.config.engines import EngineName, Provider
 from glossline.engines.access import AwsAccess, KeyAccess, ReadKey
+from glossline.engines.adapter import Adapter
 from glossline.engines.mock import MockEngine
 from glossline.engines.remote import Connection, RemoteEngine
-from glossline.engines.wire import Adapter
 from glossline.ports.engine import MOCK_MODEL, Engine
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from concurrent.futures import Future, wait
 from threading import Lock, Thread
 
 from glossline.engines.access import Access
+from glossline.engines.adapter import Adapter, Dialect, ProviderRequest, Rejected, Reply
 from glossline.engines.faults import fault, reworded, timed_out, unsent
 from glossline.engines.models import traits_of
 from glossline.engines.reading import answer_from
-from glossline.engines.wire import Adapter, Call, Dialect, Rejected, Reply
 from glossline.errors import Alert, GlosslineError, Park
 from glossline.ports.engine import Answer, Request
 
@@ -79,7 +79,7 @@ class RemoteEngine:
         may_renew = True
         while True:
             secret = access.secret()
-            call = Call(self._model, request, tried[-1], deadline - time.monotonic())
+            call = ProviderRequest(self._model, request, tried[-1], deadline - time.monotonic())
             if call.seconds <= 0:
                 raise timed_out()
             try:

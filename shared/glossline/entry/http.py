@@ -40,7 +40,7 @@ class Parameters(Contract):
 
 
 @dataclass(frozen=True)
-class Call:
+class ApiRequest:
     services: Services
     deadline: Deadline
     event: Mapping[str, Any]
@@ -82,14 +82,14 @@ class Call:
 
 
 Answer = BaseModel | Mapping[str, Any]
-Function = TypeVar("Function", bound=Callable[[Call], Answer])
+Function = TypeVar("Function", bound=Callable[[ApiRequest], Answer])
 
 
 @dataclass(frozen=True)
 class Route:
     """`query`, `body` and `reply` name the models, for the OpenAPI document."""
 
-    function: Callable[[Call], Answer]
+    function: Callable[[ApiRequest], Answer]
     reply: str
     query: type[BaseModel] | None
     body: type[BaseModel] | type[str] | None
@@ -114,7 +114,7 @@ class Api:
 
         return register
 
-    def resolve(self, call: Call) -> dict[str, Any]:
+    def resolve(self, call: ApiRequest) -> dict[str, Any]:
         method, resource = call.event["httpMethod"], call.event["resource"]
         try:
             if (method, resource) not in self.routes:

@@ -14,7 +14,7 @@ from glossline.config.base import LanguageTag
 from glossline.entry.http import (
     Answer,
     Api,
-    Call,
+    ApiRequest,
     Parameters,
     error_view,
     from_cursor,
@@ -23,10 +23,11 @@ from glossline.entry.http import (
 )
 from glossline.errors import GlosslineError, Invalid, TooLarge
 from glossline.events import Name, RecordId
-from glossline.pipeline import corrections, failures, importing, reading, replay, reports
 from glossline.pipeline.announce import reannounce
-from glossline.pipeline.estimates import estimate_import
-from glossline.pipeline.reprocess import reprocess
+from glossline.pipeline.operations import corrections, failures, queries, replay, reports
+from glossline.pipeline.operations.estimates import estimate_import
+from glossline.pipeline.operations.reprocess import reprocess
+from glossline.pipeline.saves import imports
 from glossline.pipeline.spending import day_of
 from glossline.records.cells import Task
 from glossline.records.editing import Selection
@@ -115,36 +116,36 @@ class _StreamPosition(TypedDict):
 
 
 @api.route("GET", "/records/{type}", query=ListQuery, reply="RecordPage")
-def list_records(call: Call) -> Answer:
+def list_records(call: ApiRequest) -> Answer:
     """List a type's records in order of id."""
     query = call.query(ListQuery)
     after = from_cursor(query.cursor, RecordId)
-    walk = reading.Walk(
+    walk = queries.Walk(
         call.services, call.deadline, call.path("type"), after, query.status, query.limit
     )
-    return {"records": reading.list_records(walk), "cursor": to_cursor(walk.after)}
+    return {"records": queries.list_records(walk), "cursor": to_cursor(walk.after)}
 
 
 @api.route("PUT", "/corrections/{type}/{id}", body=Correction, reply="RecordView")
-def correct_cell(call: Call) -> Answer:
+def correct_cell(call: ApiRequest) -> Answer:
     """Correct a cell. No model or caller replaces it until it is released."""
     body = call.body(Correction)
     editor = f"{body.editor} ({call.principal})" if body.editor else call.principal
     edit = corrections.Edit(call.key, body.field, body.language, editor, body.version)
     record = corrections.correct(call.services, edit, body.value, dry_run=body.dry_run)
-    return reading.fitted_view(record)
+    return queries.fitted_view(record)
 
 
 @api.route("DELETE", "/corrections/{type}/{id}", query=Release, reply="RecordView")
-def release_cell(call: Call) -> Answer:
+def release_cell(call: ApiRequest) -> Answer:
     """Take a correction away."""
     query = call.query(Release)
     edit = corrections.Edit(call.key, query.field, query.language, call.principal, query.version)
-    return reading.fitted_view(corrections.release(call.services, edit))
+    return queries.fitted_view(corrections.release(call.services, edit))
 
 
 @api.route("GET", "/failures", query=FailureQuery, reply="FailurePage")
-def list_failures(call: Call) -> Answer:
+def list_failures(call: ApiRequest) -> Answer:
     """List failures, with their findings and rejected candidates."""
     query = call.query(FailureQuery)
     cursor = from_cursor(query.cursor, tuple[str, str])
@@ -153,7 +154,7 @@ def list_failures(call: Call) -> Answer:
 
 
 @api.route("POST", "/failures/retry", body=FailureQuery, reply="Reopened")
-def retry_failures(call: Call) -> Answer:
+def retry_failures(call: ApiRequest) -> Answer:
     """Reopen the failures that match."""
     body = call.body(FailureQuery)
     cursor = from_cursor(body.cursor, tuple[str, str])
@@ -162,17 +163,17 @@ def retry_failures(call: Call) -> Answer:
 
 
 @api.route("POST", "/reprocess", body=Reprocess, reply="Reopened")
-def reprocess_records(call: Call) -> Answer:
+def reprocess_records(call: ApiRequest) -> Answer:
     """Ask the model again for the cells that match. People's values stay."""
     body = call.body(Reprocess)
     selection = Selection(body.task, body.field, body.language, body.model, body.missing_only)
-    walk = reading.Walk(call.services, call.deadline, body.type, from_cursor(body.cursor, RecordId))
+    walk = queries.Walk(call.services, call.deadline, body.type, from_cursor(body.cursor, RecordId))
     records, estimate = reprocess(walk, selection, dry_run=body.dry_run)
     return replies.Reopened(records=records, estimate=estimate, cursor=to_cursor(walk.after))
 
 
 @api.route("POST", "/reannounce", body=Reannounce, reply="Reannounced")
-def reannounce_records(call: Call) -> Answer:
+def reannounce_records(call: ApiRequest) -> Answer:
     """Rebuild outbound events and failure rows from the table."""
     body, services = call.body(Reannounce), call.services
     if body.id and not body.type:
@@ -180,7 +181,7 @@ def reannounce_records(call: Call) -> Answer:
     if body.id and body.type:
         key = Key(body.type, body.id)
         record = services.records.get(key)
-        events = reannounce(services, record if record.deleted else reading.existing(services, key))
+        events = reannounce(services, record if record.deleted else queries.existing(services, key))
         return replies.Reannounced(records=1, events=events, cursor=None)
     if body.type:
         services.config.type(body.type)
@@ -191,7 +192,7 @@ def reannounce_records(call: Call) -> Answer:
 
 
 @api.route("POST", "/dead-letters/{queue}/redrive", body=Redrive, reply="Redriven")
-def redrive_queue(call: Call) -> Answer:
+def redrive_queue(call: ApiRequest) -> Answer:
     """Replay the dead letters of `ingest`, `translate`, `extract`, `import` or `announce`."""
     body, queue = call.body(Redrive), call.path("queue")
     cursor = from_cursor(body.cursor, _StreamPosition if queue == "announce" else int)
@@ -200,7 +201,7 @@ def redrive_queue(call: Call) -> Answer:
 
 
 @api.route("POST", "/imports", query=ImportQuery, body=str, reply="Imported")
-def import_lines(call: Call) -> Answer:
+def import_lines(call: ApiRequest) -> Answer:
     """Save lines of JSONL on the bulk lane. A bad line never stops its neighbours."""
     query, raw = call.query(ImportQuery), call.raw
     content = raw if isinstance(raw, bytes) else raw.encode(errors="surrogatepass")
@@ -215,18 +216,18 @@ def import_lines(call: Call) -> Answer:
             "lines": [_line(*entry) for entry in bad.items()],
             "estimate": estimate.model_dump(),
         }
-    outcomes = importing.import_lines(call.services, numbered, import_id, start_now=query.start_now)
+    outcomes = imports.import_lines(call.services, numbered, import_id, start_now=query.start_now)
     return {"lines": [_line(*entry) for entry in outcomes.items()]}
 
 
 @api.route("GET", "/status", reply="StackStatus")
-def get_status(call: Call) -> Answer:
+def get_status(call: ApiRequest) -> Answer:
     """The backlog, its oldest work, failures and queue depths."""
     return reports.status(call.services)
 
 
 @api.route("GET", "/usage", query=UsageQuery, reply="UsageReport")
-def get_usage(call: Call) -> Answer:
+def get_usage(call: ApiRequest) -> Answer:
     """Tokens and cost by day, type, task and model, and the calls that were saved."""
     query, today = call.query(UsageQuery), date.fromisoformat(day_of(call.services.runtime.now()))
     until = min(query.until or today, today)
@@ -237,7 +238,7 @@ def get_usage(call: Call) -> Answer:
 
 
 @api.route("GET", "/config", reply="ConfigSummary")
-def get_config(call: Call) -> Answer:
+def get_config(call: ApiRequest) -> Answer:
     """The deployed types, with their fields, languages and models."""
     return reports.configuration(call.services)
 

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from glossline.config.base import LanguageTag
-from glossline.entry.http import Answer, Api, Call, Parameters
+from glossline.entry.http import Answer, Api, ApiRequest, Parameters
 from glossline.errors import Invalid
 from glossline.events import Name, RecordDeleted, RecordSubmitted
-from glossline.pipeline import reading
-from glossline.pipeline.save import save
+from glossline.pipeline.operations import queries
+from glossline.pipeline.saves.save import save
 from glossline.validation import read_json, read_model, read_save
 
 api = Api()
@@ -26,7 +26,7 @@ class DeleteQuery(Parameters):
 
 
 @api.route("PUT", "/records/{type}/{id}", body=RecordSubmitted, reply="Receipt")
-def save_record(call: Call) -> Answer:
+def save_record(call: ApiRequest) -> Answer:
     """Save a record. Its gaps are filled afterwards. The body may leave out `type` and `id`."""
     body = with_path(read_json(call.raw), **call.key._asdict())
     # A client that retries a forced save sends the same key, and so pays once.
@@ -35,13 +35,13 @@ def save_record(call: Call) -> Answer:
 
 
 @api.route("GET", "/records/{type}/{id}", query=ReadQuery, reply="RecordView")
-def get_record(call: Call) -> Answer:
+def get_record(call: ApiRequest) -> Answer:
     """Read a record."""
-    return reading.get(call.services, call.key, call.query(ReadQuery).language)
+    return queries.get(call.services, call.key, call.query(ReadQuery).language)
 
 
 @api.route("DELETE", "/records/{type}/{id}", query=DeleteQuery, reply="Receipt")
-def delete_record(call: Call) -> Answer:
+def delete_record(call: ApiRequest) -> Answer:
     """Erase a record's content, failure rows, large values and memory."""
     key, query = call.key, call.query(DeleteQuery)
     return save(

@@ -12,7 +12,7 @@ from glossline.errors import Park
 from glossline.extraction.json_ld import Thing, describe, read_things
 from glossline.text.dates import WrittenDate, days_without_year, read_dates
 from glossline.text.formats import Format
-from glossline.text.markup import read_html
+from glossline.text.html_text import read_html
 from glossline.text.numbers import Figure, read_numbers
 from glossline.text.times import read_times
 

@@ -39,7 +39,7 @@ class _Plan:
 
 
 @dataclass(frozen=True, slots=True)
-class _Call:
+class _Exchange:
     request: Request
     answer: Answer
 
@@ -128,18 +128,18 @@ class Extractor:
         config = self._config.prefilter
         return prompts.prefilter(config, plan.document.texts) if config and plan.requests else None
 
-    def _call(self, index: int, request: Request, ask: Ask) -> _Call:
+    def _call(self, index: int, request: Request, ask: Ask) -> _Exchange:
         """Ask for one part. It is given more room once, and a cut-off answer is never used."""
         answer = ask(request)
         if answer.stop is not StopReason.CUT_OFF:
-            return _Call(request, answer)
+            return _Exchange(request, answer)
         room = min(self.schema.parts[index].max_tokens * _MORE_ROOM, _MOST_TOKENS)
         if request.max_tokens < room:
             return self._call(index, replace(request, max_tokens=room, repair=True), ask)
         message = f"The model's answer does not fit in {room:,} tokens."
         raise Park("invalid_answer", message, findings=[Finding("cut_off", message)])
 
-    def _judge(self, plan: _Plan, calls: Mapping[int, _Call], *, last: bool) -> _Candidate:
+    def _judge(self, plan: _Plan, calls: Mapping[int, _Exchange], *, last: bool) -> _Candidate:
         answers = {index: call.answer.json for index, call in calls.items()}
         reading = self.schema.read(answers, plan.document.text, aliases=self._config.aliases)
         fields = {
@@ -162,8 +162,8 @@ class Extractor:
         return _Candidate(reading, fields, findings + self._checks.findings(row, fields))
 
     def _repair(
-        self, calls: Mapping[int, _Call], candidate: _Candidate, ask: Ask
-    ) -> dict[int, _Call]:
+        self, calls: Mapping[int, _Exchange], candidate: _Candidate, ask: Ask
+    ) -> dict[int, _Exchange]:
         repaired = {}
         for index, call in calls.items():
             if findings := _concerning(self.schema.parts[index].fields, candidate):
@@ -174,7 +174,7 @@ class Extractor:
         return repaired
 
     def _row(
-        self, plan: _Plan, calls: Mapping[int, _Call], candidate: _Candidate, saved: int
+        self, plan: _Plan, calls: Mapping[int, _Exchange], candidate: _Candidate, saved: int
     ) -> Row:
         values = plan.ruled | {
             name: Extracted(grounded.value, call.answer.model, grounded.notes)

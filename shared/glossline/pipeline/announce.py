@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from glossline.errors import Unavailable
 from glossline.events import Event
 from glossline.pipeline.changes import Change
-from glossline.pipeline.erasure import erase_traces
+from glossline.pipeline.saves.erasure import erase_traces
 from glossline.pipeline.services import Services
 from glossline.ports.storage import FailureRow
-from glossline.records.announcing import announcements, new_stops
-from glossline.records.cells import Stop
+from glossline.records.announcing import announcements, new_blockers
+from glossline.records.cells import Blocker
 from glossline.records.record import Key, Record, Status
 
 _CHARACTERS_IN_HAND = 8_000_000
@@ -41,13 +41,13 @@ def reannounce(services: Services, record: Record) -> int:
 
 
 def _rebuild_rows(services: Services, record: Record) -> None:
-    wanted = _rows(record, record.stops())
+    wanted = _rows(record, record.blockers())
     ids = {row.id for row in wanted}
     stale = [r for r in services.failures.of(record.key) if not r.refused and r.id not in ids]
     if wanted or stale:
         services.failures.write(wanted, stale)
         # That write may have undone the stream's, if the record has changed since it was read.
-        if (latest := services.records.get(record.key)).stops() != record.stops():
+        if (latest := services.records.get(record.key)).blockers() != record.blockers():
             _rebuild_rows(services, latest)
 
 
@@ -85,14 +85,14 @@ def _project_failures(services: Services, changes: Sequence[Change]) -> None:
     rows: dict[tuple[str, str], tuple[FailureRow, bool]] = {}
     saved_at: dict[Key, float] = {}
     for old, new in changes:
-        current = set(new.stops())
-        resolved = _rows(old, [stop for stop in old.stops() if stop not in current])
+        current = set(new.blockers())
+        resolved = _rows(old, [blocker for blocker in old.blockers() if blocker not in current])
         if new.erased_in > old.version:
             # A large record's failures went with its cells, so `old` may no longer name them.
             known = (*services.failures.of(new.key), *(row for row, _ in rows.values()))
             resolved += [row for row in known if row.key == new.key and not row.refused]
         rows.update({row.id: (row, False) for row in resolved})
-        rows.update({row.id: (row, True) for row in _rows(new, new_stops(old, new))})
+        rows.update({row.id: (row, True) for row in _rows(new, new_blockers(old, new))})
         if new.saved_at != old.saved_at:
             saved_at[new.key] = new.saved_at
     # A save that is accepted mends the one that was refused before it.
@@ -105,23 +105,23 @@ def _project_failures(services: Services, changes: Sequence[Change]) -> None:
     )
 
 
-def _rows(record: Record, stops: Iterable[Stop]) -> list[FailureRow]:
-    return [_row(record, stop) for stop in stops if not stop.skipped]
+def _rows(record: Record, blockers: Iterable[Blocker]) -> list[FailureRow]:
+    return [_row(record, blocker) for blocker in blockers if not blocker.skipped]
 
 
-def _row(record: Record, stop: Stop) -> FailureRow:
+def _row(record: Record, blocker: Blocker) -> FailureRow:
     return FailureRow(
         key=record.key,
-        task=stop.task.value,
-        code=stop.code,
-        message=stop.message,
-        retryable=stop.retryable,
+        task=blocker.task.value,
+        code=blocker.code,
+        message=blocker.message,
+        retryable=blocker.retryable,
         at=record.updated_at,
-        field=stop.field,
-        language=stop.language,
-        findings=stop.findings,
-        candidate=stop.candidate,
-        model=stop.model,
+        field=blocker.field,
+        language=blocker.language,
+        findings=blocker.findings,
+        candidate=blocker.candidate,
+        model=blocker.model,
         service=record.service,
         correlation_id=record.correlation_id,
     )
@@ -131,6 +131,6 @@ def _report(services: Services, old: Record, new: Record, events: Sequence[Event
     if events:
         services.telemetry.log("announced", new, events=[type(e).__name__ for e in events])
     was_pending = old.status is Status.PENDING
-    if new.exists and new.status is not Status.PENDING and (was_pending or new_stops(old, new)):
+    if new.exists and new.status is not Status.PENDING and (was_pending or new_blockers(old, new)):
         services.telemetry.count("RecordsFinished")
         services.telemetry.count("RecordsFailed", int(new.status is Status.FAILED))

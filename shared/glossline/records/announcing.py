@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from glossline import events, limits
-from glossline.records.cells import Cell, Slot, Stop, Task
+from glossline.records.cells import Blocker, Cell, Slot, Task
 from glossline.records.record import Record
 from glossline.records.view import failure
 from glossline.text.values import json_size
@@ -19,7 +19,7 @@ _FAILED = {Task.TRANSLATE: events.TranslationFailed, Task.EXTRACT: events.Extrac
 
 
 def request(record: Record, task: Task) -> events.Event:
-    slots = record.tickets(task)
+    slots = record.open_cells(task)
     return _REQUESTED[task](
         **_about(record),
         lane=record.lane.value,
@@ -36,18 +36,20 @@ def announcements(old: Record, new: Record) -> Iterator[events.Event]:
     for event, entries in _patches(old, new).items():
         for patch in _in_chunks(entries):
             yield event(**head, patch=[events.PatchEntry(**entry) for entry in patch])
-    stops = new_stops(old, new)
+    blockers = new_blockers(old, new)
     for task, failed in _FAILED.items():
-        for chunk in _in_chunks(failure(s) for s in stops if s.task is task and not s.skipped):
+        for chunk in _in_chunks(failure(s) for s in blockers if s.task is task and not s.skipped):
             yield failed(**head, failures=[events.Failure(**entry) for entry in chunk])
-    for stop in stops:
-        if stop.skipped:
-            yield events.RecordSkipped(**head, task=stop.task, code=stop.code, reason=stop.message)
+    for blocker in blockers:
+        if blocker.skipped:
+            yield events.RecordSkipped(
+                **head, task=blocker.task, code=blocker.code, reason=blocker.message
+            )
 
 
-def new_stops(old: Record, new: Record) -> list[Stop]:
-    known = set(old.stops())
-    return [stop for stop in new.stops() if stop not in known]
+def new_blockers(old: Record, new: Record) -> list[Blocker]:
+    known = set(old.blockers())
+    return [blocker for blocker in new.blockers() if blocker not in known]
 
 
 def _about(record: Record) -> dict[str, Any]:

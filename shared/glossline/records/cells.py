@@ -31,7 +31,7 @@ class Slot(NamedTuple):
     language: str | None = None
 
 
-class Ticket(NamedTuple):
+class InputVersion(NamedTuple):
     """The question that a cell is asking. An answer is stored only while it is still asked."""
 
     input: str
@@ -50,7 +50,7 @@ class Value:
 
 
 @dataclass(frozen=True, slots=True)
-class Stop:
+class Blocker:
     """Why a cell will not be filled: a failure, or a skip. Many cells may share one."""
 
     task: Task
@@ -83,7 +83,7 @@ class Cell:
     named: bool = False
     """A save asked for this language by leaving it blank."""
     reopened_at: float | None = None
-    stop: Stop | None = None
+    blocker: Blocker | None = None
 
     version: int = 0
     """The record version that last changed this cell's value or input."""
@@ -112,16 +112,16 @@ class Cell:
 
     @property
     def is_open(self) -> bool:
-        return self.stop is None and self.unanswered
+        return self.blocker is None and self.unanswered
 
     @property
-    def stopped(self) -> Stop | None:
+    def blocked_by(self) -> Blocker | None:
         """The stop, unless a person has filled the cell since."""
-        return self.stop if self.stop and self.unanswered else None
+        return self.blocker if self.blocker and self.unanswered else None
 
     @property
-    def ticket(self) -> Ticket:
-        return Ticket(self.input, self.reopened_at)
+    def input_version(self) -> InputVersion:
+        return InputVersion(self.input, self.reopened_at)
 
     def announced(self, version: int) -> Self:
         """Mark the held value, or its absence, for the patch of that record version."""

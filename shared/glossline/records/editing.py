@@ -6,7 +6,7 @@ from typing import Any
 
 from glossline.config.root import TypeConfig
 from glossline.errors import Conflict, Invalid, NotFound
-from glossline.records.cells import Cell, Owner, Slot, Stop, Task, Value
+from glossline.records.cells import Blocker, Cell, Owner, Slot, Task, Value
 from glossline.records.planning import is_configured, plan
 from glossline.records.record import Record
 from glossline.text.languages import parse_language
@@ -54,14 +54,14 @@ def _check_seen(cell: Cell, seen: int) -> None:
         )
 
 
-def retry(record: Record, kind: TypeConfig, chosen: Callable[[Stop], bool]) -> Record:
+def retry(record: Record, type_config: TypeConfig, chosen: Callable[[Blocker], bool]) -> Record:
     """Reopen the chosen failures. One whose cause is in the record itself comes straight back."""
     cells = {
-        slot: replace(cell, stop=None)
+        slot: replace(cell, blocker=None)
         for slot, cell in record.cells.items()
-        if cell.stopped and not cell.stopped.skipped and chosen(cell.stopped)
+        if cell.blocked_by and not cell.blocked_by.skipped and chosen(cell.blocked_by)
     }
-    return _replanned(record.with_cells(cells), kind, cells) if cells else record
+    return _replanned(record.with_cells(cells), type_config, cells) if cells else record
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,30 +81,32 @@ class Selection:
         return (
             self.task in (None, cell.task)
             and self.field in (None, slot.field)
-            and self.model in (None, *authors, cell.stop and cell.stop.model)
+            and self.model in (None, *authors, cell.blocker and cell.blocker.model)
             and (self.language is None or parse_language(self.language) == spoken)
         )
 
 
-def reprocess(record: Record, kind: TypeConfig, selection: Selection, now: float) -> Record:
+def reprocess(record: Record, type_config: TypeConfig, selection: Selection, now: float) -> Record:
     """Apply today's configuration to the chosen cells, and ask for them again."""
-    record = _with_new_sources(record, kind)
-    planned = plan(record, kind)
+    record = _with_new_sources(record, type_config)
+    planned = plan(record, type_config)
     chosen = {s: c for s, c in planned.cells.items() if c.task and selection.matches(s, c)}
     if not selection.missing_only:
         chosen = {slot: _reopened(cell, now) for slot, cell in chosen.items()}
-    return _replanned(record.with_cells(chosen), kind, chosen)
+    return _replanned(record.with_cells(chosen), type_config, chosen)
 
 
-def redo_model(record: Record, kind: TypeConfig, task: Task, model: str, now: float) -> Record:
+def redo_model(
+    record: Record, type_config: TypeConfig, task: Task, model: str, now: float
+) -> Record:
     """Reopen whatever one model answered, refused or skipped."""
     cells = {
         slot: _reopened(cell, now)
         for slot, cell in record.cells.items()
         if cell.task is task
-        and model in (cell.machine and cell.machine.author, cell.stop and cell.stop.model)
-        and (cell.stop is None or cell.stop.model == model)
-        and is_configured(record, slot, kind)
+        and model in (cell.machine and cell.machine.author, cell.blocker and cell.blocker.model)
+        and (cell.blocker is None or cell.blocker.model == model)
+        and is_configured(record, slot, type_config)
     }
     return record.with_cells(cells)
 
@@ -112,21 +114,25 @@ def redo_model(record: Record, kind: TypeConfig, task: Task, model: str, now: fl
 def _reopened(cell: Cell, now: float) -> Cell:
     if cell.is_open or cell.editor or not cell.wanted or (cell.caller and not cell.forced):
         return cell
-    return replace(cell, stop=None, reopened_at=now if cell.machine else cell.reopened_at)
+    return replace(cell, blocker=None, reopened_at=now if cell.machine else cell.reopened_at)
 
 
-def _replanned(record: Record, kind: TypeConfig, slots: Collection[Slot]) -> Record:
+def _replanned(record: Record, type_config: TypeConfig, slots: Collection[Slot]) -> Record:
     """Plan these cells alone, so that nothing is spent that was not asked for."""
-    planned = plan(record, kind).cells
+    planned = plan(record, type_config).cells
     return record.with_cells({slot: planned[slot] for slot in slots if slot in planned})
 
 
-def _with_new_sources(record: Record, kind: TypeConfig) -> Record:
+def _with_new_sources(record: Record, type_config: TypeConfig) -> Record:
     """Turn plain text into source text, for fields that are translated since it was saved."""
     cells = {}
     for slot, cell in record.cells.items():
         plain = slot.language is None and not cell.task and cell.caller
-        if plain and slot.field in kind.translated and isinstance(record.source(slot.field), str):
+        if (
+            plain
+            and slot.field in type_config.translated
+            and isinstance(record.source(slot.field), str)
+        ):
             slot = Slot(slot.field, record.base_language)
         cells[slot] = cell
     return replace(record, cells=cells)

@@ -10,51 +10,55 @@ from dataclasses import replace
 from glossline import limits
 from glossline.config.root import TypeConfig
 from glossline.errors import TooLarge
-from glossline.records.cells import Cell, Slot, Stop, Task
+from glossline.records.cells import Blocker, Cell, Slot, Task
 from glossline.records.record import Record
 from glossline.records.snapshot import identity
 from glossline.text.languages import parse_language
 from glossline.text.values import digest, is_blank
 
 
-def plan(record: Record, kind: TypeConfig) -> Record:
-    cells = {**record.cells, **_translations(record, kind), **_extraction(record, kind)}
+def plan(record: Record, type_config: TypeConfig) -> Record:
+    cells = {
+        **record.cells,
+        **_translations(record, type_config),
+        **_extraction(record, type_config),
+    }
     kept = {s: c for s, c in cells.items() if not c.task or c.held or c.wanted or c.announced_in}
     planned = replace(record, cells=kept)
     _check_size(planned)
     return planned
 
 
-def is_configured(record: Record, slot: Slot, kind: TypeConfig | None) -> bool:
+def is_configured(record: Record, slot: Slot, type_config: TypeConfig | None) -> bool:
     """Whether today's configuration still asks for a cell."""
-    if kind is None:
+    if type_config is None:
         return False
     if slot.language is None:
-        return slot.field in kind.extracted
-    if slot.field not in kind.translated:
+        return slot.field in type_config.extracted
+    if slot.field not in type_config.translated:
         return False
-    targets = {parse_language(tag) for tag in _targets(record, kind)}
+    targets = {parse_language(tag) for tag in _targets(record, type_config)}
     return record.cells[slot].named or parse_language(slot.language) in targets
 
 
-def _targets(record: Record, kind: TypeConfig) -> Iterable[str]:
+def _targets(record: Record, type_config: TypeConfig) -> Iterable[str]:
     if record.languages is not None:
         return record.languages
-    return kind.translate.languages if kind.translate else ()
+    return type_config.translate.languages if type_config.translate else ()
 
 
-def _translations(record: Record, kind: TypeConfig) -> dict[Slot, Cell]:
+def _translations(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
     sources = {s.field: c for s, c in record.cells.items() if s.language and not c.task}
     slots = {identity(slot): slot for slot in record.cells if slot.language}
     targets = set()
-    for field in kind.translated:
-        for tag in _targets(record, kind) if field in sources else ():
+    for field in type_config.translated:
+        for tag in _targets(record, type_config) if field in sources else ():
             meant = identity(Slot(field, tag))
             targets.add(slots.setdefault(meant, Slot(field, tag)))
 
     base = parse_language(record.base_language).tag
     hashes = {f: digest([base, c.saved, record.context.get(f)]) for f, c in sources.items()}
-    stops = {f: _unusable(f, cell, record.base_language) for f, cell in sources.items()}
+    blockers = {f: _unusable(f, cell, record.base_language) for f, cell in sources.items()}
     cells = {}
     for slot in slots.values():
         cell = record.cells.get(slot, Cell(Task.TRANSLATE))
@@ -63,17 +67,17 @@ def _translations(record: Record, kind: TypeConfig) -> dict[Slot, Cell]:
         if slot.field not in sources:
             cells[slot] = _orphaned(cell)
             continue
-        wanted = slot.field in kind.translated and (cell.named or slot in targets)
+        wanted = slot.field in type_config.translated and (cell.named or slot in targets)
         cell = _asking(cell, hashes[slot.field], wanted)
-        if stop := stops[slot.field]:
+        if blocker := blockers[slot.field]:
             # A blank source may be a slip, so the editor's work outlives it.
-            machine = cell.machine if stop.code == "too_large" else None
-            cell = replace(cell, stop=stop, machine=machine)
+            machine = cell.machine if blocker.code == "too_large" else None
+            cell = replace(cell, blocker=blocker, machine=machine)
         cells[slot] = cell
     return cells
 
 
-def _unusable(field: str, source: Cell, base_language: str) -> Stop | None:
+def _unusable(field: str, source: Cell, base_language: str) -> Blocker | None:
     text = source.caller.data if source.caller else None
     if text is None:
         code, cause = "no_base_language", f"has no text in its base language, {base_language}"
@@ -83,41 +87,45 @@ def _unusable(field: str, source: Cell, base_language: str) -> Stop | None:
         code, cause = "too_large", f"is over the limit of {limits.SOURCE_CHARACTERS:,} characters"
     else:
         return None
-    return Stop(Task.TRANSLATE, code, f"{field} {cause}", field=field)
+    return Blocker(Task.TRANSLATE, code, f"{field} {cause}", field=field)
 
 
-def _extraction(record: Record, kind: TypeConfig) -> dict[Slot, Cell]:
+def _extraction(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
     cells = {
         slot: replace(cell, wanted=False)
         for slot, cell in record.cells.items()
-        if cell.task is Task.EXTRACT and slot.field not in kind.extracted
+        if cell.task is Task.EXTRACT and slot.field not in type_config.extracted
     }
-    if not kind.extract:
+    if not type_config.extract:
         return cells
     # The model is shown neither a blank source nor a missing one, so they are the same input.
-    texts = [None if is_blank(t := record.source(field)) else t for field in kind.extract.sources]
+    texts = [
+        None if is_blank(t := record.source(field)) else t for field in type_config.extract.sources
+    ]
     shared = digest([parse_language(record.base_language).tag, texts])
     empty = None
     if all(text is None for text in texts):
-        cause = f"there is no text in {', '.join(kind.extract.sources)}"
-        empty = Stop(Task.EXTRACT, "empty_source", cause)
-    for field in kind.extracted:
+        cause = f"there is no text in {', '.join(type_config.extract.sources)}"
+        empty = Blocker(Task.EXTRACT, "empty_source", cause)
+    for field in type_config.extracted:
         # A label that only a rule reads must not send the other fields back to the model.
-        labels = [record.source(label) for label in kind.extract.rule_sources(field)]
+        labels = [record.source(label) for label in type_config.extract.rule_sources(field)]
         cell = replace(record.cells.get(Slot(field), Cell()), task=Task.EXTRACT)
         cell = _asking(cell, digest([shared, labels]) if labels else shared, wanted=True)
-        cells[Slot(field)] = replace(cell, stop=empty, machine=None) if empty else cell
+        cells[Slot(field)] = replace(cell, blocker=empty, machine=None) if empty else cell
     if any(cell.is_open for cell in cells.values()):
         # A row is stored whole or not at all, so it is also asked for whole.
-        return {slot: replace(cell, stop=None) for slot, cell in cells.items()}
+        return {slot: replace(cell, blocker=None) for slot, cell in cells.items()}
     return cells
 
 
 def _asking(cell: Cell, input_hash: str, wanted: bool) -> Cell:
-    if cell.stop and (cell.input != input_hash or (wanted and cell.stop.code == "not_configured")):
+    if cell.blocker and (
+        cell.input != input_hash or (wanted and cell.blocker.code == "not_configured")
+    ):
         # A forced translation that failed gives no leave to replace the caller's value later.
         forced = cell.forced and cell.machine is not None
-        cell = replace(cell, stop=None, forced=forced, reopened_at=None)
+        cell = replace(cell, blocker=None, forced=forced, reopened_at=None)
     if cell.input == input_hash and cell.wanted == wanted:
         return cell
     return replace(cell, input=input_hash, wanted=wanted)
@@ -133,7 +141,7 @@ def _orphaned(cell: Cell) -> Cell:
 def _check_size(record: Record) -> None:
     if len(record.cells) > limits.CELLS:
         raise TooLarge("too_large", f"fields times languages is over {limits.CELLS:,} cells")
-    wanted = [s.field for s, c in record.cells.items() if s.language and c.wanted and not c.stop]
+    wanted = [s.field for s, c in record.cells.items() if s.language and c.wanted and not c.blocker]
     lengths = {field: len(record.source(field)) for field in set(wanted)}
     if sum(lengths[field] for field in wanted) > limits.TRANSLATED_CHARACTERS:
         raise TooLarge(

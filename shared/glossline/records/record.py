@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
-from glossline.records.cells import Cell, Slot, Stop, Task, Ticket
+from glossline.records.cells import Blocker, Cell, InputVersion, Slot, Task
 from glossline.text.languages import parse_language
 
 
@@ -107,10 +107,10 @@ class Record:
     def status(self) -> Status:
         if any(cell.is_open for cell in self.cells.values()):
             return Status.PENDING
-        stops = self.stops()
-        if any(not stop.skipped for stop in stops):
+        blockers = self.blockers()
+        if any(not blocker.skipped for blocker in blockers):
             return Status.FAILED
-        return Status.SKIPPED if stops else Status.DONE
+        return Status.SKIPPED if blockers else Status.DONE
 
     @property
     def weight(self) -> int:
@@ -118,15 +118,15 @@ class Record:
         sizes = {s.field: len(str(c.held.data)) for s, c in self.cells.items() if c.held}
         return sum(sizes.get(slot.field, 0) for slot in self.cells)
 
-    def tickets(self, task: Task) -> dict[Slot, Ticket]:
+    def open_cells(self, task: Task) -> dict[Slot, InputVersion]:
         """The open work of one task."""
-        return {s: c.ticket for s, c in self.cells.items() if c.task is task and c.is_open}
+        return {s: c.input_version for s, c in self.cells.items() if c.task is task and c.is_open}
 
     def due(self) -> dict[Task, float]:
-        return {task: work.due_at for task, work in self.work.items() if self.tickets(task)}
+        return {task: work.due_at for task, work in self.work.items() if self.open_cells(task)}
 
-    def stops(self) -> list[Stop]:
-        return list(dict.fromkeys(c.stopped for c in self.cells.values() if c.stopped))
+    def blockers(self) -> list[Blocker]:
+        return list(dict.fromkeys(c.blocked_by for c in self.cells.values() if c.blocked_by))
 
     def find(self, field: str, language: str | None) -> Slot | None:
         """The slot of a cell, however its language is spelt."""

@@ -18,13 +18,15 @@ _FORCES_REMEMBERED = 16
 _JUST_SAID = "?"
 
 
-def merge(record: Record, save: RecordSubmitted, kind: TypeConfig, base_language: str) -> Record:
+def merge(
+    record: Record, save: RecordSubmitted, type_config: TypeConfig, base_language: str
+) -> Record:
     """The record after a save."""
     service = save.service or DEFAULT_SERVICE
     _check_owner(record, service)
     _check_order(record, save, ties_lose=record.deleted)
-    snapshot = read_snapshot(record, save.fields, kind, base_language)
-    cells, news = _absorb(snapshot, kind)
+    snapshot = read_snapshot(record, save.fields, type_config, base_language)
+    cells, news = _absorb(snapshot, type_config)
     merged = plan(
         replace(
             record,
@@ -36,7 +38,7 @@ def merge(record: Record, save: RecordSubmitted, kind: TypeConfig, base_language
             cells=cells,
             deleted=False,
         ),
-        kind,
+        type_config,
     )
     changed = news or merged.base_language != record.base_language
     return replace(
@@ -48,7 +50,7 @@ def merge(record: Record, save: RecordSubmitted, kind: TypeConfig, base_language
     )
 
 
-def force(record: Record, kind: TypeConfig, token: str, now: float) -> Record:
+def force(record: Record, type_config: TypeConfig, token: str, now: float) -> Record:
     """Obey `force_update`, once for each token however often the save is delivered."""
     if token in record.forces:
         return record
@@ -59,14 +61,14 @@ def force(record: Record, kind: TypeConfig, token: str, now: float) -> Record:
             machine=cell.machine if cell.held is cell.machine else None,
             forced=True,
             reopened_at=now,
-            stop=None,
+            blocker=None,
         )
         for slot, cell in record.cells.items()
         if cell.task is Task.TRANSLATE and cell.wanted and not cell.editor
     }
     forces = (*record.forces, token)[-_FORCES_REMEMBERED:]
     # Planning again stops the cells whose source is unusable, forced or not.
-    return plan(replace(record.with_cells(reopened), forces=forces), kind)
+    return plan(replace(record.with_cells(reopened), forces=forces), type_config)
 
 
 def erase(record: Record, delete: RecordDeleted) -> Record:
@@ -118,7 +120,7 @@ def _highest(record: Record, instruction: Instruction) -> int | None:
     return record.source_version if theirs is None else theirs
 
 
-def _absorb(snapshot: Snapshot, kind: TypeConfig) -> tuple[dict[Slot, Cell], bool]:
+def _absorb(snapshot: Snapshot, type_config: TypeConfig) -> tuple[dict[Slot, Cell], bool]:
     """The cells with the caller's values taken in, and whether any of that was news."""
     cells = {slot: _keep(snapshot.held.get(slot), data) for slot, data in snapshot.own.items()}
     news = any(cell is not snapshot.held.get(slot) for slot, cell in cells.items())
@@ -126,7 +128,7 @@ def _absorb(snapshot: Snapshot, kind: TypeConfig) -> tuple[dict[Slot, Cell], boo
         if slot in cells:
             continue
         before = snapshot.held.get(slot, Cell())
-        if slot.language is None and not before.task and slot.field not in kind.extracted:
+        if slot.language is None and not before.task and slot.field not in type_config.extracted:
             news = True
             continue
         cell = _offer(before, slot, snapshot)

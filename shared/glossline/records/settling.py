@@ -21,7 +21,9 @@ def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
 def fresh_tasks(old: Record, new: Record) -> list[Task]:
     """The tasks that no request in flight can be relied on for."""
     promoted = old.lane is Lane.BULK and new.lane is Lane.LIVE
-    return [task for task in Task if _asks_anew(old, new, task) or (promoted and new.tickets(task))]
+    return [
+        task for task in Task if _asks_anew(old, new, task) or (promoted and new.open_cells(task))
+    ]
 
 
 def in_lane(old: Record, new: Record, lane: Lane) -> Record:
@@ -32,7 +34,7 @@ def in_lane(old: Record, new: Record, lane: Lane) -> Record:
 
 
 def _asks_anew(old: Record, new: Record, task: Task) -> bool:
-    return not new.tickets(task).items() <= old.tickets(task).items()
+    return not new.open_cells(task).items() <= old.open_cells(task).items()
 
 
 def _stamp(before: Cell | None, cell: Cell, version: int) -> Cell:
@@ -44,13 +46,13 @@ def _stamp(before: Cell | None, cell: Cell, version: int) -> Cell:
 def _schedule(old: Record, new: Record, task: Task, now: float, timing: Timing) -> Work | None:
     work = new.work.get(task)
     leased = work is not None and work.lease is not None and work.lease.until > now
-    if not new.tickets(task):
+    if not new.open_cells(task):
         # A call may be in flight. If its cells reopen, the lease keeps a second call away.
         return replace(work, drafts={}, setback=None) if work and leased else None
     if work and not _asks_anew(old, new, task):
         return work
     # Live work is requested at once by whoever opens it; bulk work waits for the sweep.
     due_at = now + timing.grace(Lane.LIVE) if new.lane is Lane.LIVE else now
-    if work and (leased or old.tickets(task)):
+    if work and (leased or old.open_cells(task)):
         return Work(work.since, due_at, lease=work.lease, alone=work.alone)
     return Work(now, due_at)

@@ -21,7 +21,7 @@ class Snapshot:
 
 
 def read_snapshot(
-    record: Record, fields: Mapping[str, Any], kind: TypeConfig, base_language: str
+    record: Record, fields: Mapping[str, Any], type_config: TypeConfig, base_language: str
 ) -> Snapshot:
     own: dict[Slot, Any] = {}
     offered: dict[Slot, Any] = {}
@@ -29,12 +29,12 @@ def read_snapshot(
     filled = {slot.field: slot for slot, cell in record.cells.items() if cell.task and cell.held}
     for field, data in fields.items():
         was = filled.get(field)
-        if field in kind.translated or (was and was.language and _is_text(data)):
+        if field in type_config.translated or (was and was.language and _is_text(data)):
             if data is not None:
                 source, targets = _split(field, data, base_language)
                 own.update(source)
                 offered.update(targets)
-        elif field in kind.extracted or (was and not was.language):
+        elif field in type_config.extracted or (was and not was.language):
             offered[Slot(field)] = data
         else:
             own[Slot(field)] = data

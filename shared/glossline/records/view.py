@@ -3,7 +3,7 @@
 from collections.abc import Container
 from typing import Any
 
-from glossline.records.cells import Cell, Owner, Slot, Stop, Value
+from glossline.records.cells import Blocker, Cell, Owner, Slot, Value
 from glossline.records.record import Record
 
 
@@ -24,8 +24,8 @@ def view(record: Record, omitted: Container[Slot] = ()) -> dict[str, Any]:
             texts[language] = held.data
         if cell.task:
             provenance.setdefault(field, {})[language] = _provenance(cell, held)
-    stops = record.stops()
-    skipped = [{"task": s.task, "code": s.code, "reason": s.message} for s in stops if s.skipped]
+    blockers = record.blockers()
+    skipped = [{"task": s.task, "code": s.code, "reason": s.message} for s in blockers if s.skipped]
     waiting = [{"task": t, **w.setback._asdict()} for t, w in record.work.items() if w.setback]
     optional = {
         "languages": record.languages,
@@ -40,7 +40,7 @@ def view(record: Record, omitted: Container[Slot] = ()) -> dict[str, Any]:
         "base_language": record.base_language,
         "fields": fields,
         "provenance": provenance,
-        "failures": [failure(stop) for stop in stops if not stop.skipped],
+        "failures": [failure(blocker) for blocker in blockers if not blocker.skipped],
         **{name: value for name, value in optional.items() if value is not None},
     }
 
@@ -55,13 +55,13 @@ def receipt(record: Record) -> dict[str, Any]:
     }
 
 
-def failure(stop: Stop) -> dict[str, Any]:
-    where = {"field": stop.field, "language": stop.language}
+def failure(blocker: Blocker) -> dict[str, Any]:
+    where = {"field": blocker.field, "language": blocker.language}
     return {
-        "task": stop.task.value,
-        "code": stop.code,
-        "retryable": stop.retryable,
-        "message": stop.message,
+        "task": blocker.task.value,
+        "code": blocker.code,
+        "retryable": blocker.retryable,
+        "message": blocker.message,
         **{name: value for name, value in where.items() if value},
     }
 

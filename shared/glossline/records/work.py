@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from glossline.config.root import TypeConfig
 from glossline.errors import Alert, GlosslineError, Retry
-from glossline.records.cells import Slot, Stop, Task, Ticket, Value
+from glossline.records.cells import Blocker, InputVersion, Slot, Task, Value
 from glossline.records.planning import is_configured
 from glossline.records.record import Lease, Record, Setback
 from glossline.records.timing import MAX_ATTEMPTS
@@ -15,8 +15,8 @@ from glossline.records.timing import MAX_ATTEMPTS
 class Result(NamedTuple):
     """A checked value, or the reason that there is none, and the question that it answers."""
 
-    ticket: Ticket
-    outcome: Value | Stop
+    input_version: InputVersion
+    outcome: Value | Blocker
 
 
 def busy_until(record: Record, task: Task, now: float) -> float | None:
@@ -32,7 +32,7 @@ def is_suspect(record: Record, task: Task) -> bool:
 
 
 def claim(record: Record, task: Task, lease: Lease, now: float) -> Record:
-    if not record.tickets(task) or busy_until(record, task, now):
+    if not record.open_cells(task) or busy_until(record, task, now):
         return record
     work = record.work[task]
     if work.lease:
@@ -49,25 +49,34 @@ def holds(record: Record, task: Task, lease: Lease) -> bool:
 def accept(record: Record, results: Mapping[Slot, Result]) -> Record:
     """Store the results that still answer an open cell."""
     cells = {}
-    for slot, (ticket, outcome) in results.items():
+    for slot, (input_version, outcome) in results.items():
         # A save or a correction may have landed while the model was answering.
         found = record.find(*slot)
-        if not found or not (cell := record.cells[found]).is_open or cell.ticket != ticket:
+        if (
+            not found
+            or not (cell := record.cells[found]).is_open
+            or cell.input_version != input_version
+        ):
             continue
-        if isinstance(outcome, Stop):
-            cells[found] = replace(cell, stop=outcome)
+        if isinstance(outcome, Blocker):
+            cells[found] = replace(cell, blocker=outcome)
         else:
-            cell = replace(cell, machine=replace(outcome, input=ticket.input), reopened_at=None)
+            cell = replace(
+                cell, machine=replace(outcome, input=input_version.input), reopened_at=None
+            )
             cells[found] = cell.announced(record.next_version)
     return record.with_cells(cells)
 
 
-def retire(record: Record, task: Task, kind: TypeConfig | None) -> Record:
+def retire(record: Record, task: Task, type_config: TypeConfig | None) -> Record:
     """Skip the open cells whose configuration is gone."""
-    stop = Stop(task, "not_configured", "the configuration no longer asks for this", skipped=True)
-    tickets = record.tickets(task).items()
+    blocker = Blocker(
+        task, "not_configured", "the configuration no longer asks for this", skipped=True
+    )
+    open_cells = record.open_cells(task).items()
     return accept(
-        record, {s: Result(t, stop) for s, t in tickets if not is_configured(record, s, kind)}
+        record,
+        {s: Result(t, blocker) for s, t in open_cells if not is_configured(record, s, type_config)},
     )
 
 
@@ -86,13 +95,15 @@ def set_back(
     attempts = work.attempts + isinstance(error, Retry)
     if attempts >= MAX_ATTEMPTS:
         return _give_up(record, task, error.code, error.message)
-    kind = "retry" if isinstance(error, Retry) else "alert" if isinstance(error, Alert) else "wait"
+    severity = (
+        "retry" if isinstance(error, Retry) else "alert" if isinstance(error, Alert) else "wait"
+    )
     return record.with_work(
         task,
         attempts=attempts,
         timeouts=work.timeouts + (error.code == "timeout"),
         not_before=not_before,
-        setback=Setback(kind, error.code, error.message[:1000]),
+        setback=Setback(severity, error.code, error.message[:1000]),
         drafts=drafts,
     )
 
@@ -105,5 +116,5 @@ def postpone(record: Record, tasks: list[Task], due_at: float) -> Record:
 
 
 def _give_up(record: Record, task: Task, code: str, cause: str) -> Record:
-    stop = Stop(task, code, f"{cause[:1000]} ({MAX_ATTEMPTS} attempts)", retryable=True)
-    return accept(record, {s: Result(t, stop) for s, t in record.tickets(task).items()})
+    blocker = Blocker(task, code, f"{cause[:1000]} ({MAX_ATTEMPTS} attempts)", retryable=True)
+    return accept(record, {s: Result(t, blocker) for s, t in record.open_cells(task).items()})

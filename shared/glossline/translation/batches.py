@@ -11,7 +11,7 @@ from glossline.ports.engine import Usage
 from glossline.text.languages import parse_language
 from glossline.text.tokens import estimate_tokens
 from glossline.text.values import to_json
-from glossline.translation.calls import Call, Row, rows_of
+from glossline.translation.requests import BatchRequest, Row, rows_of
 from glossline.translation.units import Unit
 
 # Expected tokens in a full answer. Real ones then stay under 2,500, and inside a tight timeout.
@@ -44,7 +44,7 @@ def pack(units: Iterable[Unit], config: TranslateConfig) -> list[Batch]:
 def estimate(batch: Batch, config: TranslateConfig) -> Usage:
     """The tokens that the batch is expected to cost, if nothing needs repair."""
     rows = rows_of(batch.units)
-    request = Call(rows, config, {}).request()
+    request = BatchRequest(rows, config, {}).request()
     sent = (request.system, to_json(request.schema), *(m.text for m in request.messages))
     return Usage(
         input=sum(map(estimate_tokens, sent)), output=sum(row.answer_tokens() for row in rows)

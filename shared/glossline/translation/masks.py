@@ -7,7 +7,7 @@ from itertools import count
 
 from glossline.text.tokens import estimate_tokens
 from glossline.translation import gate
-from glossline.translation.markup import Range, attribute_values
+from glossline.translation.outline import Range, attribute_values
 
 _LEAST_SAVING = 4
 _TAG = re.compile(r"<([\w:.-]+)\s.*?(/?)>", re.DOTALL)

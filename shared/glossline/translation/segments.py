@@ -14,7 +14,7 @@ import regex
 from glossline.text.formats import Format
 from glossline.translation import gate
 from glossline.translation.gate import verbatim
-from glossline.translation.markup import Outline, Range, attribute_values
+from glossline.translation.outline import Outline, Range, attribute_values
 
 # A text within both of these is a label or a message, and reads best as a whole.
 SHORT_CHARACTERS = 500

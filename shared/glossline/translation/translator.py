@@ -7,7 +7,7 @@ from glossline.errors import Finding, Park
 from glossline.ports.engine import Ask, StopReason
 from glossline.translation import gate
 from glossline.translation.batches import Batch
-from glossline.translation.calls import MOST_ANSWER_TOKENS, Call, Row, rows_of
+from glossline.translation.requests import MOST_ANSWER_TOKENS, BatchRequest, Row, rows_of
 from glossline.translation.units import Rejected, Translated, Unit, check_unit
 
 Settled = dict[Unit, Translated | Rejected]
@@ -65,7 +65,7 @@ def _attempt(
     if len(rows) == 1 and rows[0].answer_tokens() > MOST_ANSWER_TOKENS:
         yield dict.fromkeys(units, _TOO_LARGE), True
         return
-    call = Call(rows, config, faults)
+    call = BatchRequest(rows, config, faults)
     request = call.request(room)
     try:
         answer = ask(request)

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from glossline_cli.client import Client
+from glossline_cli.api.client import Client
+from glossline_cli.api.target import Target
 from glossline_cli.review.app import create_app
 from glossline_cli.review.site import Site
 from glossline_cli.review.work import Work
-from glossline_cli.target import Target
 from tests.cli.review.browsing import SECRET, Browser
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from glossline.errors import Alert, Unavailable
-from glossline_cli.target import Target
+from glossline_cli.api.target import Target
 from tests.cli.review.browsing import typed_in, words
 from tests.support.stack import job, label
 

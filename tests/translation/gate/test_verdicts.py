@@ -216,7 +216,7 @@ PROSE = [
     ("5% off", "%5 indirim", "tr", ""),
     ("{n}% off", "%{n} indirim", "tr", ""),
     ("Only $5", "Nur 5 $", "de", ""),
-    ("Issue #{n}", "Ticket n° {n}", "fr", ""),
+    ("Issue #{n}", "InputVersion n° {n}", "fr", ""),
     ("# of seats", "Anzahl der Plätze", "de", ""),
     ("a < b, <5 min", "a < b, <5 Min.", "de", ""),
     ("The file {x}", "L'élément d'{x}", "fr", ""),
@@ -303,7 +303,7 @@ NAMES = [
         )
     ),
     ("git stash drop [-q]", "git stash drop [-q]", "de", ""),
-    ("Stop, look, then go on", "Stop, look, then go on", "de", "untranslated"),
+    ("Blocker, look, then go on", "Blocker, look, then go on", "de", "untranslated"),
 ]
 ROWS = PLACEHOLDERS + ICU + MARKUP + ADDRESSES + PROSE + NO_TRANSLATIONS + NAMES
 

@@ -8,8 +8,8 @@ import regex
 
 from glossline.ports.engine import Request
 from glossline.text.languages import parse_language, plural_categories
-from glossline.translation import gate, wire
-from glossline.translation.markup import Range, attribute_values
+from glossline.translation import gate, prompts
+from glossline.translation.outline import Range, attribute_values
 
 # What stands for a to z. Other scripts take their first letters in Unicode's order.
 _ALPHABETS = {
@@ -35,13 +35,13 @@ _BRANCH = regex.compile(r"\s*+([^\s{}]++)\s*+(?<body>\{(?:[^{}]++|(?&body))*+\})
 
 def answer(request: Request) -> Any:
     """The JSON that a model might give. The same request always gets the same answer."""
-    question = wire.read_request(request.messages[0].text)
+    question = prompts.read_request(request.messages[0].text)
 
-    def translate(item: wire.Item, tag: str) -> str:
+    def translate(item: prompts.Item, tag: str) -> str:
         terms = {**question.glossary.get(tag, {}), **{term: term for term in question.keep}}
         return pseudo_translate(item.text, tag, terms, item.max_length)
 
-    return wire.write_answer(question, translate)
+    return prompts.write_answer(question, translate)
 
 
 def pseudo_translate(text: str, tag: str, terms: Mapping[str, str], max_length: int | None) -> str:

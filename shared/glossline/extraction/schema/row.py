@@ -10,6 +10,7 @@ from glossline.extraction.schema import scalars
 from glossline.extraction.schema.budget import Absence, allot, split
 from glossline.extraction.schema.dialect import Schema, normalise
 from glossline.extraction.schema.mending import Aliases, Mend, Mender
+from glossline.extraction.schema.parts import Part, write_part
 from glossline.extraction.schema.shapes import Shape, root_shape
 from glossline.extraction.schema.validation import Checker, finding
 from glossline.extraction.schema.values import (
@@ -20,7 +21,6 @@ from glossline.extraction.schema.values import (
     type_of,
     unused,
 )
-from glossline.extraction.schema.wire import Part, write_part
 from glossline.extraction.schema.wrapping import find_record
 
 # Each call repeats the whole text.

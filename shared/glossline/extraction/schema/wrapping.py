@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from glossline.extraction.schema.parts import Part
 from glossline.extraction.schema.scalars import json_in
 from glossline.extraction.schema.shapes import Shape
-from glossline.extraction.schema.wire import Part
 
 _MAX_WRAPPERS = 3
 

@@ -1,0 +1,1 @@
+"""Reaching a local or deployed stack through its REST API."""

@@ -1,0 +1,118 @@
+"""Opening the stack that a command works on."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from glossline.errors import Invalid
+from glossline_cli.api.client import Client, Request
+from glossline_cli.options import DEFAULT_CONFIG, Sheet, Where
+from glossline_cli.terminal import console
+
+if TYPE_CHECKING:
+    from glossline.config.root import Config
+    from glossline_cli.files import ReadOptions
+    from glossline_cli.local.stack import LocalStack
+
+_LAST_CONFIG = "last-config"
+
+
+@dataclass(frozen=True)
+class Target:
+    client: Client
+    local: "LocalStack | None" = None
+
+    def finish_work(self, on_progress: Callable[[], None] = lambda: None) -> None:
+        """A deployed stack works in the background. The local one works only when told to."""
+        if self.local:
+            self.local.drain(on_progress)
+
+    def mention_mock(self) -> None:
+        if self.local and self.local.uses_mock:
+            console.note(
+                "Using the mock engine: free, and its values are not real. "
+                "Set GLOSSLINE_ENGINE for a real model."
+            )
+
+    def read_options(self, sheet: Sheet) -> "ReadOptions":
+        from glossline_cli.files import ReadOptions, SheetType
+
+        config = self.client.config()
+        types = {
+            name: SheetType(
+                kind["translated"], [*kind["sources"], *kind["labels"]], kind["extracted"]
+            )
+            for name, kind in config["types"].items()
+        }
+        return ReadOptions(**vars(sheet), types=types, default_language=config["default_language"])
+
+
+@dataclass(frozen=True)
+class LocalTarget(Target):
+    local: "LocalStack" = field()
+
+
+def opened(
+    where: Where, *, starts: bool = False, keeps: bool = True
+) -> AbstractContextManager[Target]:
+    """`starts`: the command may begin a new local state. `keeps`: it needs one at all."""
+    if not where.stack:
+        return opened_locally(where, starts=starts, keeps=keeps)
+    from glossline_cli.api.deployed import DeployedStack
+
+    return nullcontext(Target(Client(DeployedStack(where.stack, where.profile, where.region).send)))
+
+
+@contextmanager
+def opened_locally(
+    where: Where, *, starts: bool = False, keeps: bool = True
+) -> Iterator[LocalTarget]:
+    from glossline_cli.local.state import FILE_NAME
+    from glossline_cli.project.configuration import load_config
+
+    if where.profile or where.region:
+        raise Invalid("usage", "--profile and --region go with --stack, which is missing")
+    exists = (where.state / FILE_NAME).exists()
+    if keeps and not starts and not exists:
+        raise Invalid(
+            "no_state",
+            f"{where.state} holds no local state: use `glossline run`, --state or --stack",
+        )
+    path = config_path(where, prefer_default=starts or not keeps)
+    with local_target(load_config(path), where.state if keeps or exists else None) as target:
+        if starts:
+            (where.state / _LAST_CONFIG).write_text(str(path.resolve()), "utf-8")
+        yield target
+
+
+@contextmanager
+def local_target(config: "Config", state: Path | None) -> Iterator[LocalTarget]:
+    from glossline_cli.local.stack import LocalStack
+
+    stack = LocalStack(config, state)
+
+    def send(request: Request) -> tuple[int, str]:
+        reply = stack.send(request)
+        stack.announce()
+        return reply
+
+    try:
+        stack.announce()
+        yield LocalTarget(Client(send), stack)
+    finally:
+        stack.close()
+
+
+def config_path(where: Where, *, prefer_default: bool = True) -> Path:
+    last = where.state / _LAST_CONFIG
+    if where.config:
+        return where.config
+    if last.exists() and not (prefer_default and DEFAULT_CONFIG.exists()):
+        return Path(last.read_text("utf-8"))
+    if not DEFAULT_CONFIG.exists():
+        raise Invalid(
+            "no_config", f"there is no {DEFAULT_CONFIG} here: use --config, or `glossline init`"
+        )
+    return DEFAULT_CONFIG

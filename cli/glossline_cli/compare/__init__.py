@@ -1,0 +1,1 @@
+"""`glossline compare`: running models on the same records, and scoring them."""

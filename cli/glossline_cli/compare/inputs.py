@@ -1,0 +1,133 @@
+"""Where a comparison's records come from, and how its models are reached from this machine."""
+
+import heapq
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, get_args
+
+import boto3
+from botocore.exceptions import BotoCoreError
+
+from glossline import wiring
+from glossline.config.engines import EngineName
+from glossline.config.root import Config
+from glossline.errors import Invalid
+from glossline.events import RecordDeleted
+from glossline.pipeline.services import Services
+from glossline.records.record import Key
+from glossline.text.values import digest
+from glossline.validation import read_instruction, read_json
+from glossline_cli.api.client import encode
+from glossline_cli.api.target import (
+    LocalTarget,
+    Target,
+    config_path,
+    local_target,
+    opened,
+    opened_locally,
+)
+from glossline_cli.compare.trials import Case, Trial, case_of
+from glossline_cli.files import read_saves
+from glossline_cli.options import Sheet, Where
+from glossline_cli.project.configuration import load_config
+from glossline_cli.terminal import console
+
+Body = dict[str, Any]
+
+
+@dataclass
+class Setting:
+    source: Target
+    services: Services
+    unusable: int = 0
+    """How many lines or records had to be left out."""
+
+    def trial(self, name: str) -> Trial:
+        # Bedrock's and Ollama's ids hold colons too, so only an engine's name is a prefix.
+        engine, _, model = name.partition(":")
+        if names_engine := engine in get_args(EngineName):
+            chosen = {"GLOSSLINE_ENGINE": engine, "GLOSSLINE_MODEL": model}
+        else:
+            chosen = {**os.environ, "GLOSSLINE_MODEL": name}
+        config = wiring.with_overrides(self.services.config, chosen)
+        if not names_engine and (not name or _uses_mock(config)):
+            raise Invalid(
+                "usage", f"--model {name!r} needs an engine: write it as in bedrock:{name or 'ID'}"
+            )
+        return Trial(name, self.services, config)
+
+    def cases(self, file: Path | None, sheet: Sheet, size: int, seed: int) -> list[Case]:
+        """Ranking by a hash draws the same records in whatever order they come."""
+        bodies = self._from_file(file, sheet) if file else self._stored(sheet.type)
+        cases = []
+        for body in heapq.nsmallest(size, bodies, lambda b: digest([seed, b["type"], b["id"]])):
+            try:
+                cases.append(case_of(self.services, body))
+            except Invalid as error:
+                self._leave_out(f"{body['type']}/{body['id']}", error)
+        if not cases:
+            raise Invalid("no_records", "there are no records to compare on")
+        return cases
+
+    def _stored(self, type_name: str | None) -> Iterator[Body]:
+        if type_name:
+            self.services.config.type(type_name)
+        for name in [type_name] if type_name else self.services.config.types:
+            yield from self.source.client.records(name)
+
+    def _from_file(self, file: Path, sheet: Sheet) -> Iterable[Body]:
+        """As in a run, the last line about a record stands."""
+        bodies: dict[Key, Body] = {}
+        for line in read_saves(file, self.source.read_options(sheet)):
+            try:
+                if line.body is None:
+                    raise Invalid("invalid", line.error or "")
+                said = read_instruction(read_json(encode(line.body)), self.services.config)
+            except Invalid as error:
+                self._leave_out(f"line {line.number}", error)
+                continue
+            if isinstance(said, RecordDeleted):
+                bodies.pop(Key(said.type, said.id), None)
+            else:
+                bodies[Key(said.type, said.id)] = {**line.body, "id": said.id}
+        return bodies.values()
+
+    def _leave_out(self, what: str, error: Invalid) -> None:
+        self.unusable += 1
+        console.note(f"{what}: {error.message}")
+
+
+@contextmanager
+def open_setting(where: Where, *, stored: bool) -> Iterator[Setting]:
+    """The local stack lends its ledger. Beside a deployed one, that ledger is thrown away."""
+    session = _session(where)
+    if where.stack:
+        config = load_config(config_path(where))
+        with opened(where) as source, local_target(config, None) as local:
+            yield Setting(source, replace(_services(local, session), config=config))
+    else:
+        with opened_locally(replace(where, profile=None, region=None), keeps=stored) as local:
+            yield Setting(local, _services(local, session))
+
+
+def _session(where: Where) -> boto3.Session | None:
+    if not where.profile and not where.region:
+        return None
+    try:
+        return boto3.Session(
+            profile_name=where.profile, region_name=where.region or os.getenv("AWS_REGION")
+        )
+    except BotoCoreError as error:
+        raise Invalid("usage", f"--profile: {error}") from None
+
+
+def _services(target: LocalTarget, session: boto3.Session | None) -> Services:
+    services = target.local.services
+    return replace(services, engines=wiring.registry(services.config, os.environ, session).engine)
+
+
+def _uses_mock(config: Config) -> bool:
+    return any(config.choice(*use).engine == "mock" for use in config.purposes())

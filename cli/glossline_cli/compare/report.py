@@ -1,0 +1,74 @@
+"""A comparison as tables."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from glossline.text.values import to_json
+from glossline_cli.compare.scoring import Comparison, FieldScore, ModelScore, Outcome
+from glossline_cli.terminal import console
+from glossline_cli.terminal.tables import cell_name
+
+_MOST_DIFFERENCES = 50
+_LETTERS = "AB"
+
+
+def _figure(form: str, value: float | None) -> str:
+    return "-" if value is None else form.format(value)
+
+
+_ROWS: dict[str, Callable[[ModelScore], Any]] = {
+    "answers": lambda m: f"{m.answers:,}",
+    "passed first": lambda m: _figure("{:.0%}", m.first_pass_rate),
+    "repaired": lambda m: _figure("{:.0%}", m.repair_rate),
+    "parked": lambda m: _figure("{:.0%}", m.park_rate),
+    "cells left unanswered": lambda m: f"{m.unanswered_cells:,}",
+    "calls": lambda m: f"{m.calls:,}",
+    "median call": lambda m: _figure("{:.2f} s", m.median_seconds),
+    "95th percentile": lambda m: _figure("{:.2f} s", m.p95_seconds),
+    "tokens in": lambda m: f"{m.input_tokens:,}",
+    "tokens out": lambda m: f"{m.output_tokens:,}",
+    "cost": lambda m: console.dollars(m.cost_usd),
+}
+
+
+def show_comparison(comparison: Comparison) -> None:
+    models, differences = comparison.models, comparison.differences
+    names = (f"{letter}: {model.name}" for letter, model in zip(_LETTERS, models, strict=True))
+    console.table(
+        (console.counted(comparison.records, "record"), *names),
+        ((label, *map(figure, models)) for label, figure in _ROWS.items()),
+    )
+    console.show("")
+    scores = (f"{name} {letter}" for name in ("accuracy", "chrF") for letter in _LETTERS)
+    console.table(
+        ("type", "field", "cells", "agreement", "by people", *scores),
+        map(_field_row, comparison.fields),
+    )
+    for outcome in differences[:_MOST_DIFFERENCES]:
+        for line in _difference(outcome):
+            console.show(line)
+    if len(differences) > _MOST_DIFFERENCES:
+        console.note(f"{len(differences) - _MOST_DIFFERENCES:,} more differ; --json lists all.")
+
+
+def _field_row(score: FieldScore) -> tuple[Any, ...]:
+    unknown = [None] * len(_LETTERS)
+    return (
+        score.type,
+        cell_name(score.field, score.language),
+        score.cells,
+        f"{score.agreement:.0%}",
+        score.references,
+        *(_figure("{:.0%}", share) for share in score.accuracy or unknown),
+        *(_figure("{:.1f}", points) for points in score.chrf or unknown),
+    )
+
+
+def _difference(outcome: Outcome) -> Iterator[str]:
+    yield ""
+    yield f"{outcome.type}/{outcome.id} {cell_name(outcome.field, outcome.language)}"
+    for letter, value, failure in zip(_LETTERS, outcome.values, outcome.failures, strict=True):
+        shown = f"no value: {failure}" if failure else to_json(value)
+        yield f"  {letter}       {shown}"
+    if outcome.has_reference:
+        yield f"  person  {to_json(outcome.reference)}"

@@ -1,0 +1,162 @@
+"""What a comparison found. Every list of figures is in the order of the models."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from glossline.records.cells import Owner, Slot, Task
+from glossline.records.record import Record
+from glossline.text.languages import parse_language
+from glossline.text.values import is_blank, loose_digest
+from glossline_cli.compare.chrf import chrf
+from glossline_cli.compare.trials import Case, Trial
+
+
+@dataclass(frozen=True, slots=True)
+class ModelScore:
+    """An answer is one text in one language, or one row."""
+
+    name: str
+    answers: int
+    first_pass_rate: float | None
+    repair_rate: float | None
+    park_rate: float | None
+    unanswered_cells: int
+    """Timeouts and provider errors left these open. They say nothing of the model's quality."""
+    calls: int
+    median_seconds: float | None
+    p95_seconds: float | None
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class FieldScore:
+    type: str
+    field: str
+    language: str | None
+    cells: int
+    agreement: float
+    references: int
+    accuracy: list[float] | None
+    chrf: list[float] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """One cell, as each model filled it."""
+
+    type: str
+    id: str
+    field: str
+    language: str | None
+    values: list[Any]
+    failures: list[str | None]
+    """Where a model gave no value, the code of the reason."""
+    has_reference: bool
+    reference: Any
+
+    def agreed(self) -> bool:
+        return not any(self.failures) and len(set(map(_mark, self.values))) == 1
+
+    def right(self, model: int) -> bool:
+        return not self.failures[model] and _mark(self.values[model]) == _mark(self.reference)
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    records: int
+    models: list[ModelScore]
+    fields: list[FieldScore]
+    differences: list[Outcome]
+    """The cells where the models differ from each other, or from a person."""
+
+
+class _Column(NamedTuple):
+    type: str
+    field: str
+    language: str | None
+
+
+def score(cases: Sequence[Case], trials: Sequence[Trial]) -> Comparison:
+    """Over the cases that every model finished."""
+    finished = list(zip(cases, *(trial.records for trial in trials), strict=False))
+    outcomes = [outcome for case, *filled in finished for outcome in _outcomes(case, filled)]
+    columns: dict[_Column, list[Outcome]] = defaultdict(list)
+    for outcome in outcomes:
+        language = outcome.language and parse_language(outcome.language).tag
+        columns[_Column(outcome.type, outcome.field, language)].append(outcome)
+    in_order = sorted(columns, key=lambda column: [part or "" for part in column])
+    return Comparison(
+        len(finished),
+        [_model_score(trial) for trial in trials],
+        [_field_score(column, columns[column], range(len(trials))) for column in in_order],
+        [o for o in outcomes if not o.agreed() or (o.has_reference and not o.right(0))],
+    )
+
+
+def _outcomes(case: Case, filled: Sequence[Record]) -> Iterator[Outcome]:
+    for slot in (slot for task in Task for slot in case.record.open_cells(task)):
+        held = [record.cells[slot].held for record in filled]
+        # A rule's value is the same whatever the model, and would flatter both.
+        if not any(value and value.owner is Owner.RULE for value in held):
+            yield Outcome(
+                *case.record.key,
+                *slot,
+                values=[value.data if value else None for value in held],
+                failures=[_failure(record, slot) for record in filled],
+                has_reference=slot in case.references,
+                reference=case.references.get(slot),
+            )
+
+
+def _failure(record: Record, slot: Slot) -> str | None:
+    cell = record.cells[slot]
+    why = cell.blocker or (record.work[cell.task].setback if cell.task and cell.is_open else None)
+    return why.code if why else None
+
+
+def _mark(value: Any) -> str:
+    """Equal for values that say the same: the order of a list, or which kind of empty, is moot."""
+    if is_blank(value) or value in ([], {}):
+        return ""
+    return loose_digest(sorted(map(_mark, value)) if isinstance(value, list) else value)
+
+
+def _field_score(column: _Column, outcomes: Sequence[Outcome], models: range) -> FieldScore:
+    known = [outcome for outcome in outcomes if outcome.has_reference]
+    accuracy = nearness = None
+    if known:
+        accuracy = [sum(o.right(model) for o in known) / len(known) for model in models]
+    if known and column.language:
+        nearness = [chrf([(o.values[m] or "", o.reference or "") for o in known]) for m in models]
+    agreement = sum(outcome.agreed() for outcome in outcomes) / len(outcomes)
+    return FieldScore(*column, len(outcomes), agreement, len(known), accuracy, nearness)
+
+
+def _model_score(trial: Trial) -> ModelScore:
+    tally = trial.tally
+    counts = [tally.metrics[f"Answers{how}"] for how in ("Passed", "Repaired", "Parked")]
+    passed, repaired, parked = (n / sum(counts) if any(counts) else None for n in counts)
+    tokens = sum(tally.tokens.values(), Counter[str]())
+    return ModelScore(
+        name=trial.name,
+        answers=sum(counts),
+        first_pass_rate=passed,
+        repair_rate=repaired,
+        park_rate=parked,
+        unanswered_cells=sum(c.is_open for r in trial.records for c in r.cells.values()),
+        calls=len(tally.seconds),
+        median_seconds=_percentile(tally.seconds, 50),
+        p95_seconds=_percentile(tally.seconds, 95),
+        input_tokens=tokens.total() - tokens["output"],
+        output_tokens=tokens["output"],
+        cost_usd=trial.cost(),
+    )
+
+
+def _percentile(values: Sequence[float], percent: int) -> float | None:
+    return sorted(values)[math.ceil(len(values) * percent / 100) - 1] if values else None

@@ -1,0 +1,196 @@
+"""Running models on the same records, with people's values hidden, and storing nothing."""
+
+import math
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from itertools import count
+from typing import Any
+
+from glossline.config.root import Config
+from glossline.errors import Alert, Retry, Wait
+from glossline.pipeline.operations.preview import NoMemory, fill_in_place, unsaved
+from glossline.pipeline.services import Deadline, Services
+from glossline.pipeline.workers.calls import Calls
+from glossline.ports.engine import Answer, Engine, Request
+from glossline.records import work
+from glossline.records.cells import Owner, Slot
+from glossline.records.record import Key, Record
+from glossline.records.snapshot import read_snapshot
+from glossline.records.timing import Timing
+from glossline.text.values import is_blank
+from glossline.validation import read_save
+
+# As many as a worker takes from a live queue, so that calls are shared as they are there.
+_WAVE = 10
+_ATTEMPTS = 3
+_WAITS = 20
+_LONGEST_CALL = 240
+# A person is watching, but the provider is real: 20 waits take about six minutes.
+_TIMING = Timing(scale=0.1)
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A record with nothing filled in, and what people had put in its cells."""
+
+    record: Record
+    references: Mapping[Slot, Any]
+
+
+def case_of(services: Services, body: Mapping[str, Any]) -> Case:
+    """From a save, or from a record as the API shows it. Raises Invalid."""
+    save = read_save(body, services.config)
+    type_config = services.config.type(save.type)
+    base_language = save.base_language or services.config.default_language
+    snapshot = read_snapshot(
+        Record(Key(save.type, save.id)), save.fields, type_config, base_language
+    )
+    fields: dict[str, Any] = {}
+    for (name, language), data in {**snapshot.own, **dict.fromkeys(snapshot.offered)}.items():
+        fields[name] = {**fields.get(name, {}), language: data} if language else data
+    references = {
+        slot: data
+        for slot, data in snapshot.offered.items()
+        if _is_reference(data, _provenance(body, slot))
+    }
+    return Case(unsaved(services, save.model_copy(update={"fields": fields})), references)
+
+
+def _provenance(body: Mapping[str, Any], slot: Slot) -> Mapping[str, Any]:
+    about: Any = body
+    for step in filter(None, ("provenance", *slot)):
+        about = about.get(step) if isinstance(about, dict) else None
+    return about if isinstance(about, dict) else {}
+
+
+def _is_reference(data: Any, about: Mapping[str, Any]) -> bool:
+    """A caller's blank asks for a value; an editor's says that there is none."""
+    owner = about.get("owner", Owner.CALLER)
+    by_a_person = owner == Owner.EDITOR or (owner == Owner.CALLER and not is_blank(data))
+    return by_a_person and not about.get("stale")
+
+
+@dataclass
+class Tally:
+    """What one model's calls came to. It takes the telemetry's place, so nothing is logged."""
+
+    metrics: Counter[str] = field(default_factory=Counter)
+    seconds: list[float] = field(default_factory=list)
+    tokens: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """By model id."""
+
+    def __post_init__(self) -> None:
+        self._lock = threading.Lock()
+
+    def note(self, answer: Answer, seconds: float) -> None:
+        with self._lock:
+            self.seconds.append(seconds)
+            self.tokens[answer.model].update(asdict(answer.usage))
+
+    def count(self, metric: str, amount: float = 1, **dimensions: str) -> None:
+        with self._lock:
+            self.metrics[metric] += int(amount)
+
+    def log(self, event: str, about: object = None, level: str = "info", **facts: Any) -> None:
+        """A comparison leaves no log."""
+
+    def bug(self, error: Exception, about: object = None) -> str:
+        return f"Glossline failed with {error!r}"
+
+
+@dataclass(frozen=True, slots=True)
+class _PatientEngine:
+    """Waits out throttling within the call, so that a delayed repair still counts as a repair."""
+
+    engine: Engine
+    services: Services
+    tally: Tally
+
+    @property
+    def model(self) -> str:
+        return self.engine.model
+
+    def configured(self) -> str | None:
+        return self.engine.configured()
+
+    def ask(self, request: Request) -> Answer:
+        runtime, waits = self.services.runtime, count(1)
+        while True:
+            began = runtime.now()
+            try:
+                answer = self.engine.ask(request)
+            except Wait as wait:
+                if (so_far := next(waits)) > _WAITS:
+                    raise
+                runtime.sleep(_TIMING.after_wait(so_far, runtime.random(), wait.retry_after))
+            else:
+                self.tally.note(answer, runtime.now() - began)
+                return answer
+
+
+class Trial:
+    """One model's run. `config` names the model for every type and task."""
+
+    def __init__(self, name: str, services: Services, config: Config) -> None:
+        self.name = name
+        self.tally = Tally()
+        self.records: list[Record] = []
+        self._services = replace(
+            services,
+            config=config,
+            memory=NoMemory(),
+            telemetry=self.tally,
+            engines=lambda *choice: _PatientEngine(services.engines(*choice), services, self.tally),
+        )
+
+    def check(self) -> None:
+        for use in self._services.config.purposes():
+            if missing := self._services.engine(*use).configured():
+                raise Alert("not_configured", f"{self.name} cannot run. {missing}")
+
+    def cost(self) -> float | None:
+        """US dollars, or None if a price is not known."""
+        return self._services.meter.cost_of(self.tally.tokens)
+
+    def fill(self, records: Sequence[Record]) -> None:
+        """Cells that no attempt answered stay open. Raises Alert or Wait if none could."""
+        runtime = self._services.runtime
+        calls = Calls(self._services, Deadline.after(math.inf, runtime), longest=_LONGEST_CALL)
+        for attempt in range(_ATTEMPTS):
+            if attempt:
+                runtime.sleep(_TIMING.after_attempt(attempt, runtime.random()))
+            filled = fill_in_place(self._services, records, calls)
+            for _, setback in filled:
+                if isinstance(setback, Alert | Wait):
+                    raise type(setback)(setback.code, f"{self.name}: {setback.message}")
+            records = [_set_back(r, why) if isinstance(why, Retry) else r for r, why in filled]
+            if not any(record.due() for record in records):
+                break
+        self.records += records
+
+
+def _set_back(record: Record, error: Retry) -> Record:
+    for task in record.due():
+        record = work.set_back(record, task, error, 0, record.work[task].drafts)
+    return record
+
+
+def run_trials(
+    cases: Sequence[Case], trials: Sequence[Trial], advance: Callable[[int], None]
+) -> str | None:
+    """The models take turns, so a wrong id costs little. Returns why they stopped early, if so."""
+    for trial in trials:
+        trial.check()
+    for start in range(0, len(cases), _WAVE):
+        wave = [case.record for case in cases[start : start + _WAVE]]
+        try:
+            for trial in trials:
+                trial.fill(wave)
+        except (Alert, Wait) as error:
+            if not start:
+                raise
+            return error.message  # What both have finished is paid for, and worth reading.
+        advance(start + len(wave))
+    return None

@@ -1,1 +1,0 @@
-"""The two sides of `glossline compare` that face the operator: what it runs on, and its report."""

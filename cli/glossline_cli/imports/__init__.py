@@ -1,0 +1,1 @@
+"""Sending a file's records to a stack."""

@@ -1,0 +1,89 @@
+"""Sending a file's lines to the import route, a request's worth at a time."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from glossline import limits
+from glossline.errors import Unavailable
+from glossline_cli.api.client import Client, encode
+from glossline_cli.files.lines import TOO_LARGE, Line
+
+_REQUEST_BYTES = 2_000_000
+_TRIES = 4
+
+
+class Wave(NamedTuple):
+    """Lines that go in one request. `first` and `last` count the file's records from 1."""
+
+    first: int
+    lines: Sequence[Line]
+    bodies: Sequence[bytes]
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.lines) - 1
+
+
+class Sent(NamedTuple):
+    number: int
+    receipt: dict[str, Any] | None = None
+    code: str | None = None
+    message: str | None = None
+
+    @property
+    def bad(self) -> bool:
+        """A late save is ignored by design; it is nobody's mistake."""
+        return self.code not in (None, "outdated")
+
+    @property
+    def outcome(self) -> str:
+        if self.bad:
+            return "refused"
+        return "ignored" if self.code else "saved"
+
+
+def waves(lines: Iterable[Line], size: int = 200) -> Iterator[Wave]:
+    first, used = 1, 0
+    some: list[Line] = []
+    bodies: list[bytes] = []
+    for line in lines:
+        body = b"" if line.body is None else encode(line.body)
+        if len(body) > limits.SAVE_BYTES:
+            line, body = Line(line.number, None, TOO_LARGE), b""
+        if some and (len(some) == size or used + len(body) > _REQUEST_BYTES):
+            yield Wave(first, some, bodies)
+            first, used, some, bodies = first + len(some), 0, [], []
+        some.append(line)
+        bodies.append(body)
+        used += len(body)
+    if some:
+        yield Wave(first, some, bodies)
+
+
+def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], dict[str, Any] | None]:
+    """What became of each line, in order, and a dry run's estimate."""
+    sent = {
+        i: Sent(line.number, None, "unreadable", line.error)
+        for i, line in enumerate(wave.lines)
+        if line.error
+    }
+    bodies = list(wave.bodies)
+    for attempt in range(_TRIES):
+        time.sleep(attempt)
+        reply = client.call(
+            "POST", "/imports", query={**query, "first_line": wave.first}, body=b"\n".join(bodies)
+        )
+        unavailable = [result for result in reply["lines"] if result["status"] >= 500]
+        for result in reply["lines"]:
+            index, error = result["line"] - wave.first, result.get("error", {})
+            number = wave.lines[index].number
+            sent[index] = Sent(
+                number, result.get("record"), error.get("code"), error.get("message")
+            )
+        if not unavailable:
+            return [sent[index] for index in sorted(sent)], reply.get("estimate")
+        # Later lines go again too, because the saves of one record must keep their order.
+        landed = unavailable[0]["line"] - wave.first
+        bodies[:landed] = [b""] * landed
+    raise Unavailable("unavailable", f"line {wave.lines[landed].number}: {sent[landed].message}")

@@ -1,0 +1,106 @@
+"""A paced import that can be interrupted and resumed."""
+
+import hashlib
+import json
+import secrets
+import shutil
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from glossline.errors import Invalid
+from glossline_cli.api.target import Target
+from glossline_cli.files import STDIN, atomic_write, read_saves
+from glossline_cli.imports import batches
+from glossline_cli.options import Sheet, Where
+from glossline_cli.terminal import console
+
+
+class Import:
+    """The checkpoint belongs to one content on one stack, so a changed file starts afresh."""
+
+    def __init__(self, target: Target, where: Where, file: Path, sheet: Sheet) -> None:
+        self._target = target
+        self._file = file
+        self._options = target.read_options(sheet)
+        with file.open("rb") as content:
+            fingerprint = hashlib.file_digest(content, "sha256")
+        fingerprint.update(repr((where.stack, where.profile, where.region, sheet)).encode())
+        self._checkpoint = where.state / "imports" / f"{fingerprint.hexdigest()[:32]}.json"
+        self._progress: dict[str, Any] = {"id": secrets.token_hex(8), "sent": 0, "bad_lines": []}
+        if self._checkpoint.exists():
+            self._progress = json.loads(self._checkpoint.read_text("utf-8"))
+            console.note(f"Resuming after {console.counted(self._progress['sent'], 'record')}.")
+        self.bad_lines: list[dict[str, Any]] = self._progress["bad_lines"]
+        self._total = 0
+
+    @classmethod
+    @contextmanager
+    def of(cls, target: Target, where: Where, file: Path, sheet: Sheet) -> Iterator["Import"]:
+        """The file is read twice, for the estimate and for the import, so a pipe is spooled."""
+        if file != STDIN:
+            if file.exists() and not file.is_file():
+                raise Invalid("unreadable", f"{file} is not a file")
+            yield cls(target, where, file, sheet)
+            return
+        with tempfile.NamedTemporaryFile(suffix=".jsonl") as spool:
+            shutil.copyfileobj(sys.stdin.buffer, spool)
+            spool.flush()
+            yield cls(target, where, Path(spool.name), sheet)
+
+    def estimates(self, *, report: bool) -> Iterator[dict[str, Any]]:
+        with console.progress("Estimating", None) as advance:
+            for wave in self._waves():
+                sent, estimate = batches.send(
+                    self._target.client, wave, import_id=self._progress["id"], dry_run=True
+                )
+                if report:
+                    self._report(sent)
+                self._total = wave.last
+                advance(self._total)
+                yield estimate or {}
+
+    def run(self, rate: float) -> dict[str, int]:
+        outcome = Counter(saved=0, ignored=0, refused=0)
+        local = self._target.local
+        if local:
+            local.resume()
+        with console.progress("Importing", self._total) as advance:
+            for wave in self._waves():
+                began = time.monotonic()
+                sent, _ = batches.send(
+                    self._target.client, wave, import_id=self._progress["id"], start_now=bool(local)
+                )
+                self._report(sent)
+                outcome.update(line.outcome for line in sent)
+                self._save_checkpoint(wave.last)
+                self._target.finish_work()
+                advance(self._progress["sent"])
+                if self._progress["sent"] < self._total:
+                    time.sleep(max(0, began + len(wave.lines) / rate - time.monotonic()))
+        self._target.finish_work()
+        self._checkpoint.unlink(missing_ok=True)
+        return dict(outcome)
+
+    def _waves(self) -> Iterator[batches.Wave]:
+        skip = self._progress["sent"]
+        return (w for w in batches.waves(read_saves(self._file, self._options)) if w.first > skip)
+
+    def _report(self, sent: Iterable[batches.Sent]) -> None:
+        for line in sent:
+            if line.bad:
+                self.bad_lines.append(
+                    {"line": line.number, "code": line.code, "message": line.message}
+                )
+                console.note(f"line {line.number}: {line.message}")
+
+    def _save_checkpoint(self, sent: int) -> None:
+        self._progress["sent"] = sent
+        self._checkpoint.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_write(self._checkpoint) as stream:
+            json.dump(self._progress, stream)

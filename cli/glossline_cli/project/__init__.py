@@ -1,0 +1,1 @@
+"""A project's own files: its configuration, IAM statements and published contracts."""

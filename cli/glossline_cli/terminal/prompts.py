@@ -1,0 +1,61 @@
+"""Asking people before spending or erasing, and reading what they type."""
+
+import json
+import sys
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+import typer
+
+from glossline.errors import Invalid
+from glossline_cli.terminal import console
+
+
+def total_estimate(estimates: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    total: dict[str, Any] = dict.fromkeys(
+        ("records", "calls", "input_tokens", "output_tokens", "cost_usd"), 0
+    )
+    for estimate in estimates:
+        for name, amount in estimate.items():
+            total[name] = None if amount is None or total[name] is None else total[name] + amount
+    return total
+
+
+def agree_to(estimate: Mapping[str, Any], *, dry_run: bool, yes: bool, as_json: bool) -> bool:
+    """Show what something will cost, and ask before spending it."""
+    sentence = (
+        f"Estimate: {console.counted(estimate['records'], 'record')}, "
+        f"{console.counted(estimate['calls'], 'call')}, {estimate['input_tokens']:,} tokens in and "
+        f"{estimate['output_tokens']:,} out, at {console.dollars(estimate['cost_usd'])}."
+    )
+    if not dry_run:
+        console.note(sentence)
+        return not estimate["calls"] or confirmed("Go ahead?", yes=yes)
+    console.result(estimate, sentence, as_json=as_json)
+    return False
+
+
+def confirmed(question: str, *, yes: bool) -> bool:
+    if yes:
+        return True
+    try:
+        if sys.stdin and typer.confirm(question, err=True):
+            return True
+    except typer.Abort:
+        console.note("")  # ends the question's line
+        raise Invalid(
+            "unconfirmed", "nothing was changed: answer the question, or pass --yes"
+        ) from None
+    console.note("Nothing was changed.")
+    return False
+
+
+def typed_value(text: str, json_types: Collection[str]) -> Any:
+    """What a person typed for a field. Where text is allowed, `007` stays text."""
+    if "string" in json_types:
+        return text
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        # The schema's own finding names the type that is wanted.
+        return text

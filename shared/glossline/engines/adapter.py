@@ -1,0 +1,151 @@
+"""What passes between the shared engine and a provider's adapter."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, Protocol, TypeVar
+
+from glossline.engines.models import Traits
+from glossline.ports.engine import Request, StopReason, Usage
+from glossline.text.tokens import estimate_tokens
+from glossline.text.values import to_json
+
+T = TypeVar("T")
+
+POOL_SIZE = 32
+TOOL_NAME = "answer"
+TOOL_DESCRIPTION = "Hand in the complete answer."
+# Several models refuse a forced tool, so the prompt asks instead.
+TOOL_HINT = f"\n\nGive your answer by calling the `{TOOL_NAME}` tool exactly once."
+
+# No two providers use one word in different senses, and gateways pass on each other's.
+_STOP_REASONS = {
+    StopReason.COMPLETE: ("end_turn", "tool_use", "stop_sequence", "stop", "tool_calls"),
+    StopReason.CUT_OFF: ("max_tokens", "length"),
+    StopReason.REFUSED: ("refusal", "guardrail_intervened", "content_filtered", "content_filter"),
+    StopReason.TOO_LARGE: ("model_context_window_exceeded",),
+}
+
+
+class Form(IntEnum):
+    """Ways to ask for JSON, from the firmest to the most widely understood."""
+
+    FORMAT = 0
+    STRICT_TOOL = 1
+    PLAIN_TOOL = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    """How calls to one model are worded: its known traits, and what its refusals taught us."""
+
+    traits: Traits
+    form: Form = Form.FORMAT
+    output_limit: int | None = None
+    other_limit_name: bool = False
+    """The endpoint wants the other one of `max_tokens` and `max_completion_tokens`."""
+
+
+@dataclass(frozen=True, slots=True)
+class ProviderRequest:
+    """A request in one dialect, with the seconds that are left for it."""
+
+    model: str
+    request: Request
+    dialect: Dialect
+    seconds: float
+
+    @property
+    def system(self) -> str:
+        return self.request.system + ("" if self.dialect.form is Form.FORMAT else TOOL_HINT)
+
+    @property
+    def max_tokens(self) -> int:
+        wanted = self.request.max_tokens + self.dialect.traits.headroom
+        return min(wanted, self.dialect.output_limit or wanted)
+
+    @property
+    def schema_text(self) -> str:
+        return to_json(dict(self.request.schema))
+
+    @property
+    def cacheable(self) -> bool:
+        minimum = self.dialect.traits.cache_minimum
+        return minimum is not None and estimate_tokens(self.system + self.schema_text) >= minimum
+
+    @property
+    def strictness(self) -> dict[str, bool]:
+        # A model without strict mode refuses the key itself, even when it is false.
+        return {"strict": True} if self.dialect.form is Form.STRICT_TOOL else {}
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """An HTTP 200, out of its envelope but not yet parsed."""
+
+    stop: StopReason
+    detail: str
+    usage: Usage
+    text: str = ""
+    tool_inputs: Sequence[Any] = ()
+    """Each is a value, or JSON as text."""
+    restore: Callable[[Any], Any] | None = None
+    """Undoes, in the parsed answer, what the adapter changed in the schema."""
+
+
+class Rejected(Exception):
+    """The provider answered with an error status."""
+
+    def __init__(self, status: int, kind: str, message: str, headers: Mapping[str, str]) -> None:
+        super().__init__(status)  # The message may echo a key.
+        self.status = status
+        self.kind = kind
+        self.message = message
+        self.headers = {name.lower(): value for name, value in headers.items()}
+
+    @classmethod
+    def of(cls, status: int, body: bytes, headers: Mapping[str, str]) -> "Rejected":
+        """Read an error in the shape of AWS, Anthropic, OpenAI or one of its imitators."""
+        data = envelope(body)
+        error = dig(data, dict, "error") or data
+        kinds = (
+            headers.get("x-amzn-errortype", "").partition(":")[0],
+            dig(error, str, "type"),
+            dig(error, str, "code"),
+            dig(error, str, "details", "error_code"),
+        )
+        said = dig(error, str, "message") or dig(error, str, "Message")
+        message = said or body[:2000].decode(errors="replace")
+        return cls(status, " ".join(filter(None, kinds)), message, headers)
+
+
+class Adapter(Protocol):
+    """One provider's protocol. Safe to call from several threads."""
+
+    def send(self, call: ProviderRequest) -> Reply:
+        """Make one HTTP request. Raise Rejected for an error status, or the port's errors."""
+
+
+def stop_for(reason: str) -> StopReason:
+    known = (stop for stop, reasons in _STOP_REASONS.items() if reason in reasons)
+    return next(known, StopReason.RESEND)
+
+
+def envelope(body: bytes) -> Any:
+    """A reply's JSON, or None: a proxy can answer anything, under any status."""
+    try:
+        return json.loads(body.decode(errors="surrogateescape"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def dig(data: Any, kind: type[T], *path: str) -> T:
+    """The value at `path`, or an empty one of its kind if the reply has another shape."""
+    for key in path:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if type(data) is kind else kind()
+
+
+def count(data: Any, *path: str) -> int:
+    return max(dig(data, int, *path), 0)

@@ -1,0 +1,1 @@
+"""What editors and operators do: read, correct, retry, reprocess, preview and check."""

@@ -1,0 +1,105 @@
+"""An editor's corrections."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from glossline.config.root import TypeConfig
+from glossline.errors import Finding, Invalid, NotFound
+from glossline.pipeline.changes import change, requests_for, send_requests
+from glossline.pipeline.operations.queries import existing
+from glossline.pipeline.services import Services
+from glossline.pipeline.workers import memory
+from glossline.pipeline.workers.extract import extractor_for, known_fields
+from glossline.ports.storage import Remembered
+from glossline.records import editing
+from glossline.records.cells import Slot
+from glossline.records.record import Key, Lane, Record
+from glossline.records.settling import in_lane
+from glossline.translation import gate
+from glossline.translation.units import check_unit
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Which cell, who is editing it, and the version of the record that they were shown."""
+
+    key: Key
+    field: str
+    language: str | None
+    editor: str
+    seen: int
+
+
+def correct(services: Services, edit: Edit, value: Any, *, dry_run: bool = False) -> Record:
+    type_config = services.config.type(edit.key.type)
+
+    def corrected(record: Record) -> Record:
+        slot = _slot(record, edit)
+        edited = editing.correct(record, slot, value, editor=edit.editor, seen=edit.seen)
+        if findings := _findings(record, slot, value, type_config):
+            message = " ".join(finding.message for finding in findings)
+            raise Invalid("invalid_value", message, findings=findings)
+        return record if dry_run else edited
+
+    record = change(services, existing(services, edit.key), corrected).new
+    if not dry_run:
+        _share(services, record, _slot(record, edit), value, type_config)
+        services.telemetry.log("corrected", record, field=edit.field, language=edit.language)
+    return record
+
+
+def release(services: Services, edit: Edit) -> Record:
+    def released(record: Record) -> Record:
+        edited = editing.release(record, _slot(record, edit), seen=edit.seen)
+        return in_lane(record, edited, Lane.LIVE)
+
+    record = existing(services, edit.key)
+    slot = _slot(record, edit)
+    if released(record) != record:
+        # First, or the worker would find the released value in memory and put it back.
+        _share(services, record, slot, None, services.config.type(edit.key.type))
+    changed = change(services, record, released)
+    send_requests(services, requests_for(changed))
+    services.telemetry.log("released", changed.new, field=edit.field, language=edit.language)
+    return changed.new
+
+
+def _slot(record: Record, edit: Edit) -> Slot:
+    if not record.exists:
+        raise NotFound("not_found", f"{record.key} was deleted")
+    if edit.seen > record.version:
+        raise Invalid("invalid", f"version: the record is only at version {record.version}")
+    return editing.editable(record, edit.field, edit.language)
+
+
+def _findings(record: Record, slot: Slot, value: Any, type_config: TypeConfig) -> list[Finding]:
+    if value is None:
+        return []
+    if slot.language is None:
+        if slot.field not in type_config.extracted:
+            return [Finding("not_configured", f"{slot.field} is no longer in the schema.")]
+        return extractor_for(type_config).check(slot.field, value, known_fields(record))
+    if not isinstance(value, str):
+        return [Finding("not_text", "A translation must be a string, or null.")]
+    unit = memory.whole_unit(record, slot, type_config)
+    if type_config.translate:
+        return check_unit(unit, value, type_config.translate)
+    return gate.check(unit.text, value, unit.source_lang, unit.target_lang)
+
+
+def _share(
+    services: Services, record: Record, slot: Slot, text: Any, type_config: TypeConfig
+) -> None:
+    """Within a trusted type, the next record with this source gets the editor's words."""
+    key = slot.language and memory.editor_key(
+        record, memory.whole_unit(record, slot, type_config), type_config
+    )
+    if not key:
+        return
+    if text is not None:
+        services.memory.remember({key: Remembered(text, None, services.runtime.now(), record.key)})
+        if services.records.get(record.key).erased_in < record.version:
+            return
+    # Another record's editor may have had the last word; that is not this record's to take back.
+    if (entry := services.memory.recall([key]).get(key)) and entry.origin == record.key:
+        services.memory.discard([key])

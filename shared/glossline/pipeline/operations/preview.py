@@ -1,0 +1,87 @@
+"""Filling records at once, with the workers' checks, and storing nothing."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from glossline.errors import Alert, GlosslineError, Wait
+from glossline.events import RecordSubmitted
+from glossline.pipeline.saves.save import record_after
+from glossline.pipeline.services import Deadline, Services
+from glossline.pipeline.workers.calls import Calls
+from glossline.pipeline.workers.claims import Claim, Job, run_jobs
+from glossline.pipeline.workers.extract import Extraction
+from glossline.pipeline.workers.translate import Translation
+from glossline.ports.storage import Remembered
+from glossline.records import work
+from glossline.records.cells import Task
+from glossline.records.record import Key, Lane, Record
+from glossline.records.settling import settle
+
+_CALL_SECONDS = 10
+_LONGEST_WAIT = 2
+
+
+def preview(services: Services, save: RecordSubmitted, deadline: Deadline) -> Record:
+    """Someone is waiting: a tight deadline, one retry, and then the error."""
+    services = replace(services, memory=NoMemory())
+    record = unsaved(services, save)
+    calls = Calls(services, deadline, longest=_CALL_SECONDS)
+    for last_try in (False, True):
+        [(record, setback)] = fill_in_place(services, [record], calls)
+        if setback is None:
+            break
+        pause = (setback.retry_after or 0.5) if isinstance(setback, Wait) else 0
+        if last_try or isinstance(setback, Alert) or pause > _LONGEST_WAIT:
+            raise setback
+        services.runtime.sleep(pause)
+    return record
+
+
+def unsaved(services: Services, save: RecordSubmitted) -> Record:
+    """The record that a first save would write."""
+    blank = Record(Key(save.type, save.id))
+    edited = record_after(services, blank, save, "preview", Lane.LIVE)
+    return settle(blank, edited, services.runtime.now(), services.timing)
+
+
+def fill_in_place(
+    services: Services, records: Sequence[Record], calls: Calls
+) -> list[tuple[Record, GlosslineError | None]]:
+    """Run every open task once. Each record comes back with its setback, if it met one."""
+    claims, jobs = plan_jobs(services, records)
+    run_jobs(services, jobs, calls)
+    services.meter.flush()
+    filled: dict[Key, tuple[Record, GlosslineError | None]] = {r.key: (r, None) for r in records}
+    for claim in claims:
+        claim.commit()
+        record, setback = filled[claim.record.key]
+        cells = {s: c for s, c in claim.latest.cells.items() if c.task is claim.task}
+        record = record.with_cells(cells).with_work(claim.task, drafts=claim.drafts)
+        filled[record.key] = record, setback or claim.setback
+    return list(filled.values())
+
+
+def plan_jobs(services: Services, records: Sequence[Record]) -> tuple[list[Claim], list[Job]]:
+    """The jobs that the workers would run, on claims that write nowhere."""
+    claims, jobs = [], []
+    for planner in (Translation(services), Extraction(services)):
+        task: Task = planner.task
+        current = (work.retire(r, task, services.config.types.get(r.key.type)) for r in records)
+        some = [Claim(record, task, work.accept) for record in current if record.open_cells(task)]
+        claims += some
+        jobs += planner.jobs(some)
+    return claims, jobs
+
+
+class NoMemory:
+    def recall(self, keys: Collection[str]) -> dict[str, Remembered]:
+        return {}
+
+    def remember(self, entries: Mapping[str, Remembered]) -> None:
+        """A preview stores nothing."""
+
+    def discard(self, keys: Collection[str]) -> None:
+        """There is nothing to discard."""
+
+    def left_by(self, origin: Key) -> list[str]:
+        return []

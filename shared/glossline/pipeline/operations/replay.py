@@ -1,0 +1,103 @@
+"""Sending things again: dead letters to their queues, and records' events to the bus."""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from glossline.errors import Invalid
+from glossline.pipeline.announce import reannounce
+from glossline.pipeline.operations.queries import Walk
+from glossline.pipeline.saves.ingest import keeping_its_place
+from glossline.pipeline.services import Deadline, Services
+from glossline.ports.messaging import DEAD_LETTER_QUEUES, Delivery, dead_letter_queue, work_queue
+from glossline.records.cells import Task
+from glossline.records.record import Lane
+
+_NOTICES_AT_A_TIME = 1000
+# The stream's clock and a writer's differ, and the stream rounds its times down.
+_CLOCK_MARGIN = 120
+
+
+def reannounce_page(
+    services: Services, deadline: Deadline, types: list[str], cursor: Any, since: float = 0
+) -> tuple[int, int, Any]:
+    """Returns the records that were announced, their events, and the cursor."""
+    type_name, after = cursor or (types[0], None)
+    walk = Walk(services, deadline, type_name, after)
+    sent = [reannounce(services, record) for record in walk if record.updated_at >= since]
+    records, events = len(sent), sum(sent)
+    if walk.after is not None:
+        return records, events, [type_name, walk.after]
+    later = types[types.index(type_name) + 1 :] if type_name in types else []
+    return records, events, [later[0], None] if later else None
+
+
+def redrive(
+    services: Services, consumer: str, rate: float, cursor: Any, deadline: Deadline
+) -> tuple[int, Any]:
+    """Replay dead letters for as long as time allows. Returns how many, and the cursor.
+
+    Every consumer takes duplicates, and a letter is deleted only after it is sent again.
+    """
+    if consumer not in DEAD_LETTER_QUEUES:
+        raise Invalid("invalid", f"queue: must be one of {', '.join(DEAD_LETTER_QUEUES)}")
+    if consumer == "announce":
+        return _redrive_stream(services, deadline, cursor)
+    source = dead_letter_queue(consumer)
+    target = work_queue(Task(consumer), Lane.BULK) if consumer in list(Task) else consumer
+    # Counting down from the depth at the start ends the replay, even if letters keep coming back.
+    left = services.queues.depth(source) if cursor is None else cursor
+    moved = 0
+    while moved < left:
+        if services.runtime.now() + 1 > deadline.wrap_up:
+            return moved, left - moved
+        letters = services.queues.receive(source, max(1, min(10, int(rate), left - moved)))
+        if not letters:
+            break
+        bodies = [keeping_its_place(m) if consumer == "ingest" else m.body for m in letters]
+        services.queues.send(target, bodies)
+        services.queues.delete(source, letters)
+        moved += len(letters)
+        services.runtime.sleep(len(letters) / rate)
+    return moved, None
+
+
+def _redrive_stream(services: Services, deadline: Deadline, cursor: Any) -> tuple[int, Any]:
+    """A stream's dead letter holds only positions, which expire. The table has what they meant."""
+    queue = dead_letter_queue("announce")
+    if cursor is None:
+        notices = list(_notices(services, queue))
+        if not notices:
+            return 0, None
+        services.queues.delay(queue, {notice: 0 for notice, _ in notices})
+        since = min(began for _, began in notices)
+        cursor = {"since": since, "until": services.runtime.now(), "page": None}
+    types = list(services.config.types)
+    *_, page = reannounce_page(
+        services, deadline, types, cursor["page"], cursor["since"] - _CLOCK_MARGIN
+    )
+    if page:
+        return 0, {**cursor, "page": page}
+    covered = [
+        notice
+        for notice, began in _notices(services, queue)
+        if began >= cursor["since"] and notice.sent_at <= cursor["until"]
+    ]
+    services.queues.delete(queue, covered)
+    return len(covered), None
+
+
+def _notices(services: Services, queue: str) -> Iterator[tuple[Delivery, float]]:
+    """Each notice of a batch that was given up, with the time of the batch's first change."""
+    for _ in range(_NOTICES_AT_A_TIME // 10):
+        notices = services.queues.receive(queue, 10)
+        if not notices:
+            return
+        for notice in notices:
+            try:
+                batch = json.loads(notice.body)["DDBStreamBatchInfo"]
+                began = datetime.fromisoformat(batch["approximateArrivalOfFirstRecord"]).timestamp()
+            except (ValueError, KeyError, TypeError):
+                began = 0
+            yield notice, began

@@ -1,0 +1,97 @@
+"""What an operator asks of a running stack: its backlog, its spending, its configuration."""
+
+from collections import Counter
+
+from glossline.config.root import TypeConfig
+from glossline.pipeline.services import Services
+from glossline.pipeline.spending import SAVINGS, cost
+from glossline.pipeline.workers.extract import extractor_for
+from glossline.ports.messaging import DEAD_LETTER_QUEUES, dead_letter_queue, work_queue
+from glossline.records.cells import Task
+from glossline.records.record import Lane, Status
+from glossline.replies import (
+    ConfigSummary,
+    LaneStatus,
+    StackStatus,
+    TypeSummary,
+    UsageReport,
+    UsageRow,
+)
+
+
+def status(services: Services) -> StackStatus:
+    now, runtime, depth = services.runtime.now(), services.runtime, services.queues.depth
+    pairs = [(name, status) for name in services.config.types for status in Status]
+    counts = dict(zip(pairs, runtime.map(lambda p: services.records.count(*p), pairs), strict=True))
+    backlogs = {lane: services.records.backlog(lane) for lane in Lane}
+    queues = ["ingest", "import", *(work_queue(task, lane) for task in Task for lane in Lane)]
+    return StackStatus(
+        types={name: {s.value: counts[name, s] for s in Status} for name in services.config.types},
+        backlog={
+            lane.value: LaneStatus(records=count, oldest_seconds=oldest and round(now - oldest, 1))
+            for lane, (count, oldest) in backlogs.items()
+        },
+        failures=services.failures.count(),
+        queues={queue: depth(queue) for queue in queues},
+        dead_letters={name: depth(dead_letter_queue(name)) for name in DEAD_LETTER_QUEUES},
+        paused=services.meter.paused(),
+    )
+
+
+def usage(services: Services, first_day: str, last_day: str) -> UsageReport:
+    accounts = sorted(services.meter.ledger.between(first_day, last_day).items())
+    rows = [
+        UsageRow(
+            **account._asdict(),
+            calls=counts["calls"],
+            repairs=counts.get("repairs", 0),
+            input_tokens=counts.get("input", 0),
+            output_tokens=counts.get("output", 0),
+            cache_read_tokens=counts.get("cache_read", 0),
+            cache_write_tokens=counts.get("cache_write", 0),
+            cost_usd=cost(counts, services.meter.price(account.model)),
+        )
+        for account, counts in accounts
+        if counts.get("calls")
+    ]
+    totals = sum((Counter(counts) for _, counts in accounts), Counter[str]())
+    return UsageReport(
+        rows=rows,
+        cost_usd=sum(row.cost_usd or 0 for row in rows),
+        saved_calls={by: totals[f"saved_{by}"] for by in SAVINGS},
+        paused=services.meter.paused(),
+    )
+
+
+def configuration(services: Services) -> ConfigSummary:
+    config = services.config
+    return ConfigSummary(
+        default_language=config.default_language,
+        types={
+            name: _summary(services, name, type_config)
+            for name, type_config in config.types.items()
+        },
+    )
+
+
+def _summary(services: Services, name: str, type_config: TypeConfig) -> TypeSummary:
+    extract = type_config.extract
+    labels = {
+        label for field in type_config.extracted if extract for label in extract.rule_sources(field)
+    }
+    schema = extractor_for(type_config).schema if extract else None
+    return TypeSummary(
+        translated=list(type_config.translated),
+        languages=list(type_config.translate.languages) if type_config.translate else [],
+        sources=list(extract.sources) if extract else [],
+        extracted={f: sorted(schema.json_types(f)) for f in type_config.extracted}
+        if schema
+        else {},
+        labels=sorted(labels),
+        formats=dict(type_config.formats),
+        models={
+            purpose: services.engine(name, purpose).model
+            for type_name, purpose in services.config.purposes()
+            if type_name == name
+        },
+    )

@@ -1,0 +1,1 @@
+"""Saving and deleting records, by request, by event or from a file."""

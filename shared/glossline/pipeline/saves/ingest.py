@@ -1,0 +1,107 @@
+"""Saves and deletes that arrive as events, where no caller is waiting for an error."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from glossline import limits
+from glossline.errors import GlosslineError, Invalid, Unavailable
+from glossline.events import RecordDeleted, RecordRejected
+from glossline.pipeline.saves.save import Arrival, save_all
+from glossline.pipeline.services import Services
+from glossline.ports.messaging import Delivery
+from glossline.ports.storage import FailureRow
+from glossline.records.record import Key
+from glossline.text.values import storable
+from glossline.validation import read_json, read_model, read_save
+
+_KEPT_CHARACTERS = 20_000
+_FIRST_QUEUED = "glossline-first-queued"
+_NAME = re.compile(rf"[^\x00-\x1f\ud800-\udfff]{{1,{limits.ID_CHARACTERS}}}")
+
+
+def ingest(services: Services, deliveries: Sequence[Delivery]) -> dict[Delivery, float]:
+    """Apply a batch of upstream events. Returns the deliveries to try again, with their delays."""
+    accepted: dict[Delivery, Arrival] = {}
+    faults: dict[Delivery, GlosslineError] = {}
+    for delivery in sorted(deliveries, key=lambda delivery: delivery.sent_at):
+        try:
+            accepted[delivery] = _read(services, delivery)
+        except Invalid as error:
+            faults[delivery] = error
+    outcomes = zip(accepted, save_all(services, list(accepted.values())), strict=True)
+    faults.update({d: outcome for d, outcome in outcomes if isinstance(outcome, GlosslineError)})
+
+    again = [delivery for delivery, fault in faults.items() if isinstance(fault, Unavailable)]
+    for delivery, fault in faults.items():
+        if delivery not in again and fault.code != "outdated":
+            try:
+                reject(services, delivery.body, fault, delivery.id)
+            except Unavailable:
+                again.append(delivery)
+    return {d: services.timing.after_wait(d.receives, services.runtime.random()) for d in again}
+
+
+def reject(services: Services, raw: str, error: GlosslineError, reference: str) -> None:
+    """Keep a refused save where an operator will see it, and tell its sender."""
+    type_name, record_id, service, correlation_id = _names(raw)
+    row = FailureRow(
+        key=Key(type_name, record_id) if type_name and record_id else None,
+        task="save",
+        code=error.code,
+        message=error.message,
+        retryable=False,
+        at=services.runtime.now(),
+        candidate=storable(raw, _KEPT_CHARACTERS),
+        service=service,
+        correlation_id=correlation_id if type_name and record_id and correlation_id else reference,
+    )
+    services.failures.write(put=[row])
+    event = RecordRejected(
+        service=service,
+        type=type_name,
+        id=record_id,
+        correlation_id=correlation_id or reference,
+        code=error.code,
+        message=error.message,
+    )
+    if services.bus.publish([event]):
+        raise Unavailable("bus", "the bus did not take RecordRejected")
+    services.telemetry.log(
+        "save rejected", row.key, "warning", code=error.code, reference=reference
+    )
+    services.telemetry.count("Rejections")
+
+
+def keeping_its_place(letter: Delivery) -> str:
+    """A dead letter's body, marked so that sending it again does not make it the newest save."""
+    return letter.body.replace("{", f'{{"{_FIRST_QUEUED}":{float(letter.sent_at)},', 1)
+
+
+def _read(services: Services, delivery: Delivery) -> Arrival:
+    event = read_json(delivery.body)
+    detail, event_id = event.get("detail"), str(event.get("id") or delivery.id)[:100]
+    if not isinstance(detail, dict):
+        raise Invalid("invalid", "detail: is required, and must be an object")
+    queued_at = delivery.sent_at
+    if isinstance(first_queued := event.get(_FIRST_QUEUED), float):
+        queued_at = min(queued_at, first_queued)
+    match event.get("detail-type"):
+        case "RecordSubmitted":
+            return Arrival(read_save(detail, services.config), event_id, queued_at)
+        case "RecordDeleted":
+            return Arrival(read_model(RecordDeleted, detail), event_id, queued_at)
+    raise Invalid("invalid", "detail-type: must be RecordSubmitted or RecordDeleted")
+
+
+def _names(raw: str) -> list[str | None]:
+    """Whose a refused body is, as far as that can be read: a delete must find its text."""
+    try:
+        body = json.loads(raw)
+        if "detail-type" in body:
+            body = {"correlation_id": body.get("id"), **body["detail"]}
+        values = [body.get(name) for name in ("type", "id", "service", "correlation_id")]
+    except (ValueError, RecursionError, TypeError, KeyError, AttributeError):
+        return [None] * 4
+    texts = (str(value) if type(value) in (str, int) else "" for value in values)
+    return [text if _NAME.fullmatch(text) else None for text in texts]

@@ -1,0 +1,58 @@
+"""Keeping the mock's values and real ones from standing in for each other."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from glossline.errors import Invalid
+from glossline.events import RecordSubmitted
+from glossline.pipeline.services import Services
+from glossline.ports.engine import MOCK_MODEL
+from glossline.records.cells import Task
+from glossline.records.editing import redo_model
+from glossline.records.record import Record
+
+
+def redo_mock_values(services: Services, record: Record) -> Record:
+    """A real engine never takes the mock's values as finished work."""
+    type_config = services.config.type(record.key.type)
+    for task in Task:
+        if not _is_mock(services, record.key.type, task):
+            record = redo_model(record, type_config, task, MOCK_MODEL, services.runtime.now())
+    return record
+
+
+def protect_real_values(services: Services, old: Record, new: Record) -> None:
+    """Forgetting to name the engine must not turn values that were paid for into pseudo-text."""
+    mocked = [task for task in Task if _is_mock(services, new.key.type, task)]
+    for slot in (slot for task in mocked for slot in new.open_cells(task)):
+        before = old.cells.get(slot)
+        if not before or not before.machine or before.is_open:
+            continue
+        made_by = before.machine.author
+        if made_by not in (None, MOCK_MODEL) and before.input == new.cells[slot].input:
+            cause = f"the mock engine would replace the values that {made_by} made for {new.key}"
+            raise Invalid("mock_over_real", f"{cause}; set GLOSSLINE_ENGINE to a real engine")
+
+
+def without_unfinished_values(services: Services, save: RecordSubmitted) -> RecordSubmitted:
+    """An export, loaded where its record is new, must not make a person's out of such values."""
+
+    def unfinished(about: Any, task: Task) -> bool:
+        if not isinstance(about, Mapping) or about.get("owner") not in ("model", "rule"):
+            return False
+        from_mock = about.get("model") == MOCK_MODEL and not _is_mock(services, save.type, task)
+        return from_mock or bool(about.get("stale"))
+
+    fields = dict(save.fields)
+    for name, about in (save.provenance or {}).items():
+        if unfinished(about, Task.EXTRACT):
+            fields.pop(name, None)
+        elif isinstance(about, Mapping) and isinstance(texts := fields.get(name), dict):
+            fields[name] = {
+                t: v for t, v in texts.items() if not unfinished(about.get(t), Task.TRANSLATE)
+            }
+    return save.model_copy(update={"fields": fields})
+
+
+def _is_mock(services: Services, type_name: str, task: Task) -> bool:
+    return services.engine_name(type_name, task) == "mock"

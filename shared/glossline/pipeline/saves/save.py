@@ -1,0 +1,163 @@
+"""Saving and deleting records."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from glossline.errors import Conflict, GlosslineError, Invalid, Unavailable
+from glossline.events import Event, RecordDeleted, RecordSubmitted
+from glossline.pipeline.changes import Change, change, requests_for, send_requests
+from glossline.pipeline.saves import mock_values
+from glossline.pipeline.saves.erasure import erase_traces
+from glossline.pipeline.services import Services
+from glossline.ports.storage import Damaged
+from glossline.records import saving
+from glossline.records.cells import Task
+from glossline.records.record import Key, Lane, Record
+from glossline.records.settling import fresh_tasks, in_lane
+from glossline.records.view import receipt
+
+Instruction = RecordSubmitted | RecordDeleted
+
+
+class Arrival(NamedTuple):
+    instruction: Instruction
+    event_id: str
+    queued_at: float | None = None
+    """When a queue took it, which may be long before it is applied."""
+
+
+Outcome = dict[str, Any] | GlosslineError
+"""A receipt, or why there is none."""
+
+# Bounds how many records, with their large values, are in memory at once.
+_READ_TOGETHER = 50
+
+
+def save(services: Services, instruction: Instruction, event_id: str) -> dict[str, Any]:
+    [outcome] = save_all(services, [Arrival(instruction, event_id)])
+    if isinstance(outcome, GlosslineError):
+        raise outcome
+    return outcome
+
+
+def save_all(
+    services: Services,
+    arrivals: Sequence[Arrival],
+    lane: Lane = Lane.LIVE,
+    *,
+    start_now: bool = False,
+) -> list[Outcome]:
+    """Apply saves and deletes. Those of one record keep their order."""
+    by_key: dict[Key, list[int]] = defaultdict(list)
+    for index, (instruction, *_) in enumerate(arrivals):
+        by_key[Key(instruction.type, instruction.id)].append(index)
+    outcomes: dict[int, Outcome] = {}
+    requests: dict[tuple[Key, type[Event]], Event] = {}
+
+    def apply_in_order(known: Key | Record) -> None:
+        key = known.key if isinstance(known, Record) else known
+        for index in by_key[key]:
+            try:
+                changed = _apply(services, known, arrivals[index], lane)
+            except (Invalid, Conflict, Unavailable) as error:
+                services.telemetry.log("save refused", key, "warning", code=error.code)
+                outcomes[index], known = error, key
+                continue
+            except Exception as error:
+                bug = Unavailable("internal_error", services.telemetry.bug(error, key))
+                outcomes[index], known = bug, key
+                continue
+            outcomes[index], known = receipt(changed.new), changed.new
+            for event in requests_for(changed, bulk_too=start_now):
+                requests[key, type(event)] = event
+
+    keys = list(by_key)
+    for start in range(0, len(keys), _READ_TOGETHER):
+        services.runtime.map(
+            apply_in_order, _prefetch(services, keys[start : start + _READ_TOGETHER])
+        )
+    send_requests(services, list(requests.values()))
+    if not requests:
+        # A save that starts work stays at three AWS calls; its counts go out with a later one.
+        services.meter.flush()
+    return [outcomes[index] for index in range(len(arrivals))]
+
+
+def record_after(
+    services: Services,
+    record: Record,
+    instruction: Instruction,
+    event_id: str,
+    lane: Lane,
+    queued_at: float | None = None,
+) -> Record:
+    """The record after a save or a delete. Nothing is written."""
+    now = services.runtime.now()
+    edited = record
+    if queued_at is not None and instruction.source_version is None:
+        edited = saving.arrive(record, queued_at)
+    if isinstance(instruction, RecordDeleted):
+        edited = saving.erase(edited, instruction)
+    else:
+        edited = _merged(services, edited, instruction, event_id)
+    if edited == record:
+        return record
+    correlation_id = instruction.correlation_id or event_id
+    if edited.cells == record.cells and record.due():
+        correlation_id = record.correlation_id or correlation_id
+    return replace(
+        in_lane(record, edited, lane),
+        saved_at=now,
+        arrived_at=max(record.arrived_at, now if queued_at is None else queued_at),
+        correlation_id=correlation_id,
+    )
+
+
+def _merged(services: Services, record: Record, save: RecordSubmitted, event_id: str) -> Record:
+    type_config = services.config.type(save.type)
+    if save.provenance and not record.exists:
+        save = mock_values.without_unfinished_values(services, save)
+    merged = saving.merge(
+        record, save, type_config, save.base_language or services.config.default_language
+    )
+    merged = mock_values.redo_mock_values(services, merged)
+    if save.force_update:
+        token = event_id if save.source_version is None else f"v{save.source_version}"
+        forced = saving.force(merged, type_config, token, services.runtime.now())
+        mock_values.protect_real_values(services, merged, forced)
+        return forced
+    return merged
+
+
+def _prefetch(services: Services, keys: list[Key]) -> Sequence[Key | Record]:
+    try:
+        found = {record.key: record for record in services.records.get_many(keys)}
+    except Unavailable:
+        return keys
+    return [found.get(key, key) for key in keys]
+
+
+def _apply(services: Services, known: Key | Record, arrival: Arrival, lane: Lane) -> Change:
+    def edit(record: Record) -> Record:
+        instruction, event_id, queued_at = arrival
+        return record_after(services, record, instruction, event_id, lane, queued_at)
+
+    try:
+        old, new = change(services, known, edit)
+    except Damaged as damage:
+        if not isinstance(arrival.instruction, RecordDeleted):
+            raise
+        old, new = change(services, damage.remains, edit)
+    if new.deleted:
+        erase_traces(services, new, services.runtime.now())
+        services.telemetry.log("deleted", new)
+        return Change(old, new)
+    fresh = fresh_tasks(old, new)
+    services.telemetry.log("saved", new, changed=new is not old, requested=fresh)
+    services.telemetry.count("Saves")
+    for task in Task:
+        if task not in fresh and any(c.task is task and c.machine for c in new.cells.values()):
+            services.meter.note_saved(new.key.type, task, "hash")
+    return Change(old, new)

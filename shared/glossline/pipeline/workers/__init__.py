@@ -1,0 +1,1 @@
+"""Filling open cells: what the translate and extract functions do."""

@@ -1,0 +1,135 @@
+"""A record in a worker's hands, and the jobs that fill it."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Protocol
+
+from glossline.errors import Alert, Finding, GlosslineError, Retry, Unavailable, Wait
+from glossline.pipeline.services import Services
+from glossline.pipeline.workers.calls import Calls
+from glossline.ports.engine import Ask, Purpose, Usage
+from glossline.records.cells import Blocker, Slot, Task, Value
+from glossline.records.record import Record
+from glossline.records.work import Result
+from glossline.text.values import json_size, storable, to_json
+
+_SEVERITY: dict[type[GlosslineError], int] = {Wait: 0, Retry: 1, Alert: 2}
+_DRAFT_BYTES = 48_000
+
+
+@dataclass(eq=False)
+class Claim:
+    record: Record
+    """As it was when claimed. Jobs read their questions from this."""
+    task: Task
+    write: Callable[[Record, Mapping[Slot, Result]], Record]
+    results: dict[Slot, Result] = field(default_factory=dict)
+    """Not yet committed."""
+    setback: GlosslineError | None = None
+    remembered: list[str] = field(default_factory=list)
+    """What has gone into memory since the record was last seen to exist."""
+
+    def __post_init__(self) -> None:
+        self.latest = self.record
+        self.drafts: dict[str, Any] = dict(self.record.work[self.task].drafts)
+        self._lock = threading.Lock()
+        self._committing = threading.Lock()
+
+    def settle(self, slot: Slot, outcome: Value | Blocker) -> None:
+        with self._lock:
+            self.results[slot] = Result(self.record.cells[slot].input_version, outcome)
+
+    def commit(self) -> None:
+        # Commits take turns, but other threads settle cells meanwhile.
+        with self._committing:
+            with self._lock:
+                results, remembered = dict(self.results), len(self.remembered)
+            if not results:
+                return
+            before, self.latest = self.latest, self.write(self.latest, results)
+            with self._lock:
+                self.results = {s: r for s, r in self.results.items() if s not in results}
+                if self.latest is not before and self.latest.erased_in <= self.record.version:
+                    del self.remembered[:remembered]
+
+    def keep_draft(self, key: str, draft: Any) -> None:
+        """Keep what a call has shown, in case the next call must wait for another invocation."""
+        with self._lock:
+            if json_size([self.drafts, draft]) < _DRAFT_BYTES:
+                self.drafts[key] = draft
+
+    def set_back(self, error: GlosslineError) -> None:
+        with self._lock:
+            if self.setback is None or _SEVERITY[type(error)] > _SEVERITY[type(self.setback)]:
+                self.setback = error
+
+
+@dataclass(frozen=True)
+class Job:
+    """Calls that follow one another, for records of one type."""
+
+    claims: Sequence[Claim]
+    run: Callable[[Ask], None]
+    estimate: Callable[[], list[tuple[Purpose, Usage]]]
+
+
+class JobPlanner(Protocol):
+    """What translation and extraction each provide. Everything else, they share."""
+
+    task: Task
+
+    def jobs(self, claims: Sequence[Claim]) -> list[Job]:
+        """Settle what needs no call, and return jobs for the rest."""
+
+
+def run_jobs(services: Services, jobs: Sequence[Job], calls: Calls) -> None:
+    def run(job: Job) -> None:
+        timeouts = max(claim.record.work[claim.task].timeouts for claim in job.claims)
+        with guarded(services, job.claims):
+            job.run(partial(calls.ask, [claim.record for claim in job.claims], timeouts))
+
+    services.runtime.map(run, jobs)
+
+
+@contextmanager
+def guarded(services: Services, claims: Sequence[Claim]) -> Iterator[None]:
+    """Turn any error into a setback for these records, so that it spares all others."""
+    try:
+        yield
+    except (Wait, Retry, Alert) as error:
+        setback: GlosslineError = error
+    except Unavailable as error:
+        setback = Wait("aws_unavailable", error.message)
+    except Exception as error:
+        setback = Retry("internal_error", services.telemetry.bug(error, claims[0].record))
+    else:
+        return
+    for claim in claims:
+        claim.set_back(setback)
+
+
+def parked(
+    task: Task,
+    code: str,
+    message: str,
+    *,
+    model: str,
+    findings: Sequence[Finding] = (),
+    candidate: Any = None,
+    slot: Slot | None = None,
+) -> Blocker:
+    """A failure, cut to a size that a record can carry for every cell."""
+    text = candidate if isinstance(candidate, str | None) else to_json(candidate)
+    return Blocker(
+        task,
+        code,
+        message[:1000],
+        field=slot.field if slot else None,
+        language=slot.language if slot else None,
+        findings=tuple(Finding(f.code, f.message[:500], f.field) for f in findings[:10]),
+        candidate=text and storable(text, 4000),
+        model=model,
+    )

@@ -1,0 +1,50 @@
+"""Whose translations may be reused for whom.
+
+One record's text could steer or leak into another's result, so only a trusted type shares calls
+and memory among its records. Elsewhere an answer is reused for an identical whole input, and a long
+text reuses its own segments.
+"""
+
+from glossline.config.root import TypeConfig
+from glossline.records.cells import Slot
+from glossline.records.record import Record
+from glossline.text.values import digest
+from glossline.translation.units import Unit, fingerprint
+
+
+def whole_unit(record: Record, slot: Slot, type_config: TypeConfig) -> Unit:
+    """The question that a cell asks."""
+    options = type_config.translate.fields.get(slot.field) if type_config.translate else None
+    return Unit(
+        text=record.source(slot.field) or "",
+        source_lang=record.base_language,
+        target_lang=slot.language or "",
+        context=record.context.get(slot.field) or (options.context if options else None),
+        max_length=options.max_length if options else None,
+    )
+
+
+def sharing_group(record: Record, type_config: TypeConfig) -> str:
+    """Equal for the records that may share calls and answers."""
+    if type_config.trusted:
+        return record.key.type
+    texts = {field: record.source(field) for field in type_config.translated}
+    return digest([record.key.type, texts, dict(record.context)], size=16)
+
+
+def model_key(scope: str, unit: Unit, type_config: TypeConfig, *, mock: bool) -> str:
+    return _key(scope, unit, type_config, "mock" if mock else "model")
+
+
+def editor_key(record: Record, unit: Unit, type_config: TypeConfig) -> str | None:
+    """Editors' entries have keys of their own, so no model's entry can overwrite one."""
+    return (
+        _key(record.key.type, unit, type_config, "editor")
+        if type_config.trusted and type_config.translate
+        else None
+    )
+
+
+def _key(scope: str, unit: Unit, type_config: TypeConfig, author: str) -> str:
+    assert type_config.translate
+    return digest([scope, author, fingerprint(unit, type_config.translate)], size=16)

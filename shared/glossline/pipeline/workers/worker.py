@@ -1,0 +1,207 @@
+"""The worker that translate and extract share: claim, call, check, commit, let go."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Literal
+
+from glossline.errors import Alert, GlosslineError, Invalid, Retry, Unavailable
+from glossline.events import About
+from glossline.pipeline.changes import change
+from glossline.pipeline.saves.ingest import reject
+from glossline.pipeline.services import Deadline, Services
+from glossline.pipeline.workers.calls import Calls
+from glossline.pipeline.workers.claims import Claim, Job, JobPlanner, guarded, run_jobs
+from glossline.ports.messaging import Delivery
+from glossline.records import work
+from glossline.records.cells import Slot
+from glossline.records.record import Key, Lease, Record
+from glossline.validation import read_model
+
+# A lease must outlast the invocation, whose clock may differ a little from its successor's.
+_LEASE_MARGIN = 5
+# A paid answer is worth many more tries than a save, whose caller can send it again.
+_COMMIT_TRIES = 14
+_CHARACTERS_IN_HAND = 16_000_000
+
+
+def work_on(
+    services: Services, planner: JobPlanner, deadline: Deadline, deliveries: Sequence[Delivery]
+) -> dict[Delivery, float]:
+    """Fill the records that a batch names. Returns the deliveries to try again, with delays."""
+    named: dict[Key, Delivery] = {}
+    again: dict[Delivery, float] = {}
+    for delivery in deliveries:
+        try:
+            if key := _named_by(services, delivery):
+                named.setdefault(key, delivery)
+        except Unavailable:
+            again[delivery] = _backoff(services, delivery)
+    batch = _Batch(services, planner, named, deadline)
+    try:
+        batch.run()
+    except Unavailable as error:
+        services.telemetry.log("batch interrupted", None, "warning", code=error.code)
+    services.meter.flush()
+    for key, delay in batch.unfinished.items():
+        again[named[key]] = _backoff(services, named[key]) if delay is None else delay
+    return again
+
+
+def _named_by(services: Services, delivery: Delivery) -> Key | None:
+    try:
+        request = read_model(About, json.loads(delivery.body)["detail"])
+    except (ValueError, RecursionError, TypeError, KeyError, Invalid):
+        error = Invalid("bad_request_event", "a work queue held a message that names no record")
+        reject(services, delivery.body, error, delivery.id)
+        return None
+    return Key(request.type, request.id)
+
+
+def _backoff(services: Services, delivery: Delivery, asked: float | None = None) -> float:
+    return services.timing.after_wait(delivery.receives, services.runtime.random(), asked)
+
+
+class _Batch:
+    def __init__(
+        self,
+        services: Services,
+        planner: JobPlanner,
+        named: Mapping[Key, Delivery],
+        deadline: Deadline,
+    ) -> None:
+        self.services = services
+        self.planner = planner
+        self.task = planner.task
+        self.named = named
+        self.deadline = deadline
+        self.calls = Calls(services, deadline)
+        self.lease = Lease(services.runtime.new_id(), deadline.at + _LEASE_MARGIN)
+        self.unfinished: dict[Key, float | None] = dict.fromkeys(named)
+        """A record leaves only when it is seen to have no open work. None is the usual backoff."""
+
+    def run(self) -> None:
+        if self.services.meter.paused():
+            # A month may outlast any queue. The work stays on the records, for the sweep.
+            self.unfinished.clear()
+            return
+        together: list[Record] = []
+        suspects: list[Key] = []
+        in_hand = 0
+        for record in self.services.records.get_many(self.named):
+            if not self._is_ready(record):
+                continue
+            if work.is_suspect(record, self.task):
+                suspects.append(record.key)
+                continue
+            together.append(record)
+            in_hand += record.weight
+            if in_hand > _CHARACTERS_IN_HAND:
+                self._fill(together)
+                together, in_hand = [], 0
+        self._fill(together)
+        # Last and one by one: if a suspect kills the process, no neighbour holds a lease.
+        for key in suspects:
+            self._fill([key])
+
+    def _is_ready(self, record: Record) -> bool:
+        if not record.open_cells(self.task):
+            del self.unfinished[record.key]
+            return False
+        now = self.services.runtime.now()
+        if work.busy_until(record, self.task, now):
+            asked = record.work[self.task].not_before - now
+            self.unfinished[record.key] = _backoff(self.services, self.named[record.key], asked)
+            return False
+        return True
+
+    def _fill(self, records: Sequence[Record | Key]) -> None:
+        if not records or self.services.runtime.now() > self.deadline.wrap_up:
+            return
+        claims = [claim for claim in self.services.runtime.map(self._claim, records) if claim]
+        if not claims:
+            return
+        jobs: list[Job] = []
+        with guarded(self.services, claims):
+            jobs = self.planner.jobs(claims)
+        calling = dict.fromkeys(claim for job in jobs for claim in job.claims)
+        # What memory has answered need not wait for its neighbours' calls.
+        self.services.runtime.map(self._finish, [c for c in claims if c not in calling])
+        run_jobs(self.services, jobs, self.calls)
+        self.services.runtime.map(self._finish, list(calling))
+
+    def _claim(self, known: Record | Key) -> Claim | None:
+        def take(record: Record) -> Record:
+            record = work.retire(record, self.task, self.services.config.types.get(record.key.type))
+            return work.claim(record, self.task, self.lease, self.services.runtime.now())
+
+        try:
+            record = change(self.services, known, take).new
+        except Unavailable:
+            return None
+        if work.holds(record, self.task, self.lease):
+            return Claim(record, self.task, self._commit)
+        self._is_ready(record)
+        return None
+
+    def _commit(self, latest: Record, results: Mapping[Slot, work.Result]) -> Record:
+        def store(record: Record) -> Record:
+            record = work.accept(record, results)
+            return record if record.open_cells(self.task) else self._let_go(record, 0)
+
+        return change(self.services, latest, store, tries=_COMMIT_TRIES).new
+
+    def _finish(self, claim: Claim) -> None:
+        key, services = claim.record.key, self.services
+        delay = self._delay(claim) if claim.setback else 0.0
+        try:
+            # Memory may have been written after a delete cleared it; only a fresh read can tell.
+            known = key if claim.remembered else claim.latest
+            conclude = partial(self._conclude, claim, delay)
+            record = change(services, known, conclude, tries=_COMMIT_TRIES).new
+            if record.erased_in > claim.record.version:
+                services.memory.discard(claim.remembered)
+        except Unavailable as error:
+            services.telemetry.log("commit failed", claim.record, "error", code=error.code)
+            return
+        if record.open_cells(self.task):
+            self.unfinished[key] = delay
+        else:
+            del self.unfinished[key]
+        self._report(record, claim.setback)
+
+    def _conclude(self, claim: Claim, delay: float, record: Record) -> Record:
+        record = work.accept(record, claim.results)
+        if claim.setback and work.holds(record, self.task, self.lease):
+            still_open = record.open_cells(self.task).items()
+            # A setback belongs to the questions that met it, not to those of a newer save.
+            if still_open and still_open <= claim.record.open_cells(self.task).items():
+                not_before = self.services.runtime.now() + delay
+                record = work.set_back(record, self.task, claim.setback, not_before, claim.drafts)
+        return self._let_go(record, delay)
+
+    def _let_go(self, record: Record, delay: float) -> Record:
+        due_at = self.services.runtime.now() + delay + self.services.timing.grace(record.lane)
+        return work.let_go(record, self.task, self.lease, due_at)
+
+    def _delay(self, claim: Claim) -> float:
+        timing, error = self.services.timing, claim.setback
+        if isinstance(error, Retry):
+            attempts = claim.record.work[self.task].attempts + 1
+            return timing.after_attempt(attempts, self.services.runtime.random())
+        if isinstance(error, Alert):
+            return timing.after_alert(self.services.runtime.random())
+        if error and error.code == "out_of_time":
+            return 0
+        asked = getattr(error, "retry_after", None)
+        return _backoff(self.services, self.named[claim.record.key], asked)
+
+    def _report(self, record: Record, setback: GlosslineError | None) -> None:
+        telemetry = self.services.telemetry
+        if setback is None:
+            telemetry.log("worked", record, task=self.task, status=record.status)
+            return
+        kind = type(setback).__name__
+        level: Literal["error", "warning"] = "error" if isinstance(setback, Alert) else "warning"
+        telemetry.log("set back", record, level, task=self.task, kind=kind, code=setback.code)
+        telemetry.count({"Alert": "Alerts", "Retry": "Retries"}.get(kind, "Waits"))
