@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from glossline.config.base import FieldName, LanguageTag, Section
 from glossline.config.engines import EngineChoice
+from glossline.config.tasks import TaskConfig
 
 
 def label_of(value: Any) -> str:
@@ -61,7 +62,7 @@ class Forbidden(Section):
     """The fields that it applies to. The default is all of them."""
 
 
-class ExtractConfig(EngineChoice):
+class ExtractConfig(TaskConfig):
     sources: tuple[FieldName, ...] = Field(alias="from", min_length=1)
     """The fields that the model reads. None of them may be in the schema."""
     json_schema: dict[str, Any] | str = Field(alias="schema")

@@ -34,6 +34,19 @@ class TypeConfig(EngineChoice):
         """The top-level fields of the extraction schema."""
         return self._extracted
 
+    @property
+    def calls(self) -> dict[str, tuple[EngineChoice, ...]]:
+        """Each kind of call that the type makes, with the sections that may choose its model."""
+        calls: dict[str, tuple[EngineChoice, ...]] = {}
+        for name, task in (("translate", self.translate), ("extract", self.extract)):
+            if task:
+                calls[name] = (task,)
+            if task and task.proofread:
+                calls[f"{name}.proofread"] = (task, task.proofread)
+        if self.extract and self.extract.prefilter:
+            calls["prefilter"] = (self.extract, self.extract.prefilter)
+        return calls
+
     def extracting(self, fields: tuple[str, ...]) -> Self:
         compiled = self.model_copy()
         compiled._extracted = fields
@@ -75,14 +88,10 @@ class Config(EngineChoice):
     def choice(self, type_name: str, purpose: str) -> EngineChoice:
         """The engine, model and timeout for one kind of call. The nearest setting wins."""
         type_config = self.type(type_name)
-        task = type_config.translate if purpose == "translate" else type_config.extract
-        prefilter = (
-            type_config.extract.prefilter
-            if type_config.extract and purpose == "prefilter"
-            else None
-        )
         engine = model = timeout = None
-        for level in filter(None, (self, type_config, task, prefilter, self._override)):
+        for level in filter(
+            None, (self, type_config, *type_config.calls.get(purpose, ()), self._override)
+        ):
             # A model named with no engine is Bedrock's, unless the environment names the engine.
             owner = engine or (level.engine if level is self._override else "bedrock")
             if owner and level.engine and not _share_model_ids(owner, level.engine):
@@ -95,16 +104,7 @@ class Config(EngineChoice):
 
     def purposes(self) -> list[tuple[str, str]]:
         """Each type, with each kind of call that it makes."""
-        return [
-            (name, purpose)
-            for name, type_config in self.types.items()
-            for purpose, section in (
-                ("translate", type_config.translate),
-                ("extract", type_config.extract),
-                ("prefilter", type_config.extract and type_config.extract.prefilter),
-            )
-            if section
-        ]
+        return [(name, purpose) for name, config in self.types.items() for purpose in config.calls]
 
 
 def _share_model_ids(first: EngineName, second: EngineName) -> bool:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator
 
 from glossline.config.base import FieldName, LanguageTag, Section
-from glossline.config.engines import EngineChoice
+from glossline.config.tasks import TaskConfig
 from glossline.text.languages import parse_language
 
 DEFAULT_TONE = "default"
@@ -20,7 +20,7 @@ class TranslatedField(Section):
     """The most characters that a translation may have."""
 
 
-class TranslateConfig(EngineChoice):
+class TranslateConfig(TaskConfig):
     fields: dict[FieldName, TranslatedField] = Field(min_length=1)
     """A list of names, or a map from each name to its options."""
     languages: tuple[LanguageTag, ...] = ()

@@ -7,7 +7,9 @@ from typing import Any, Literal, Protocol
 
 MOCK_MODEL = "mock"
 
-Purpose = Literal["translate", "extract", "prefilter", "probe"]
+Purpose = Literal[
+    "translate", "extract", "prefilter", "probe", "translate.proofread", "extract.proofread"
+]
 
 
 @dataclass(frozen=True, slots=True)
