@@ -1,8 +1,9 @@
 """The `extract` section of a type."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from glossline.config.base import FieldName, LanguageTag, Section
 from glossline.config.engines import EngineChoice
@@ -16,6 +17,16 @@ def label_of(value: Any) -> str:
     return str(value).strip().casefold()
 
 
+# YAML reads `if_ungrounded: null`, without quotes, as None.
+IfUngrounded = Annotated[
+    Literal["fail", "null"],
+    BeforeValidator(
+        lambda choice: "null" if choice is None else choice,
+        json_schema_input_type=Literal["fail", "null"] | None,
+    ),
+]
+
+
 class Prefilter(EngineChoice):
     question: str = Field(min_length=1)
     """What a record must be to deserve extraction."""
@@ -27,17 +38,20 @@ class ExtractedField(Section):
     grounding: Literal["stated", "verbatim", "evidence", "judgement"] | None = None
     """How a value is tied to the text. By default numbers and dates must be `stated`, except
     integers whose bounds span at most 100, which are a `judgement`."""
-    if_ungrounded: Literal["fail", "null"] = "fail"
-    """What becomes of a value that is still ungrounded after the repair."""
+    if_ungrounded: IfUngrounded = "fail"
+    """What becomes of a value that is still ungrounded after the repair. The default is the
+    type's `if_ungrounded`."""
+    unit: str | None = Field(default=None, pattern=r"\S")
+    """The unit that a number is stored in, such as `kg`. The text may use another."""
     aliases: dict[str, Any] = Field(default_factory=dict)
     """Other spellings, each with the value that is stored in its place."""
 
-    @field_validator(
-        "if_ungrounded", mode="before", json_schema_input_type=Literal["fail", "null"] | None
-    )
-    @classmethod
-    def _bare_null(cls, choice: Any) -> Any:
-        return "null" if choice is None else choice
+
+class Example(Section):
+    text: Annotated[str, Field(pattern=r"\S")] | dict[FieldName, str]
+    """A short source text, or a map from source fields to their texts."""
+    values: dict[str, Any]
+    """The right row for that text. Fields that are left out are null."""
 
 
 class Rule(Section):
@@ -67,6 +81,12 @@ class ExtractConfig(TaskConfig):
     """The fields that the model reads. None of them may be in the schema."""
     json_schema: dict[str, Any] | str = Field(alias="schema")
     """An ordinary JSON Schema: inline, or a path from the configuration file."""
+    instructions: str | None = Field(default=None, max_length=20_000)
+    """What the model should know about this type, beyond the schema's descriptions."""
+    examples: tuple[Example, ...] = Field(default=(), max_length=20)
+    """Texts with their right rows. Every call carries them."""
+    if_ungrounded: IfUngrounded = "fail"
+    """What becomes of a value that is still ungrounded after the repair, in any field."""
     prefilter: Prefilter | None = None
     """A short first call that decides whether a record deserves extraction."""
     fields: dict[str, ExtractedField] = Field(default_factory=dict)
@@ -86,6 +106,18 @@ class ExtractConfig(TaskConfig):
     def aliases(self) -> dict[str, dict[str, Any]]:
         """The aliases of each field that has some."""
         return {path: options.aliases for path, options in self.fields.items() if options.aliases}
+
+    def options_at(self, path: Iterable[str | int]) -> ExtractedField:
+        """The options for one value, such as `("items", 3, "price")`.
+
+        Each option comes from the nearest enclosing field that sets it, or else from the type.
+        """
+        names = [step for step in path if isinstance(step, str)]
+        options: dict[str, Any] = {"if_ungrounded": self.if_ungrounded}
+        for depth in range(1, len(names) + 1):
+            if own := self.fields.get(".".join(names[:depth])):
+                options |= {name: getattr(own, name) for name in own.model_fields_set}
+        return ExtractedField.model_construct(**options)
 
     def grounded_by(self, grounding: str) -> list[str]:
         """The fields that ask for this kind of grounding."""

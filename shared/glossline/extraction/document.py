@@ -51,15 +51,22 @@ class Document:
     things: Sequence[Thing]
     languages: tuple[str, ...]
     """The record's language, then the configured locale if there is one."""
+    written_at: str | None = None
+    """The ISO date or time that "tomorrow" and "last Friday" count from."""
 
     @classmethod
     def of(
-        cls, fields: Mapping[str, Any], formats: Mapping[str, Format], languages: tuple[str, ...]
+        cls,
+        fields: Mapping[str, Any],
+        formats: Mapping[str, Format],
+        languages: tuple[str, ...],
+        written_at: str | None = None,
     ) -> "Document":
         """Read the fields that `formats` names."""
         read = {name: _read(fields.get(name), format) for name, format in formats.items()}
         texts = {name: text for name, (text, _) in read.items() if text.strip()}
-        return cls(texts, [thing for _, things in read.values() for thing in things], languages)
+        things = [thing for _, found in read.values() for thing in found]
+        return cls(texts, things, languages, written_at)
 
     @cached_property
     def text(self) -> str:

@@ -108,7 +108,8 @@ class Extractor:
     def _plan(self, subject: Subject) -> _Plan:
         languages = tuple(filter(None, (subject.language, self._config.locale)))
         is_open = any(name not in subject.known for name in self.fields)
-        document = Document.of(subject.fields, self._formats if is_open else {}, languages)
+        formats = self._formats if is_open else {}
+        document = Document.of(subject.fields, formats, languages, subject.written_at)
         ruled = self._rules.apply(subject, document.things)
         settled = {**subject.known, **{name: offer.value for name, offer in ruled.items()}}
         parts = {i: p for i, p in enumerate(self.schema.parts) if set(p.fields) - settled.keys()}

@@ -16,6 +16,8 @@ class Subject:
     language: str
     known: Mapping[str, Any]
     """Schema fields that are settled already. Null is a value."""
+    written_at: str | None = None
+    """The ISO date or time that "tomorrow" and "last Friday" count from."""
 
 
 @dataclass(frozen=True, slots=True)
