@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from glossline.errors import Finding
 from glossline.text.languages import Language, parse_language
@@ -22,7 +22,17 @@ from glossline.translation.gate.findings import CODES
 from glossline.translation.gate.scan import TEXT, Message, Span, prose, scan
 from glossline.translation.gate.syntax import MAY_HOLD_SYNTAX
 
-__all__ = ["CODES", "Span", "check", "has_choices", "plural_kinds", "protected_spans", "tidy"]
+__all__ = [
+    "CODES",
+    "Span",
+    "check",
+    "has_choices",
+    "plural_kinds",
+    "prose_of",
+    "prose_pair",
+    "protected_spans",
+    "tidy",
+]
 
 MAX_FINDINGS = 20
 
@@ -86,6 +96,23 @@ def check(
     return list(dict.fromkeys(findings))[:MAX_FINDINGS] if findings else findings
 
 
+def prose_of(text: str) -> str:
+    """The words of a text, with one NUL in the place of each placeholder, tag, address or code.
+
+    An ICU message gives the text that a reader gets from its `other` branches.
+    """
+    return prose(icu.render(scan(text), {})) if MAY_HOLD_SYNTAX.search(text) else text
+
+
+def prose_pair(source: str, target: str) -> tuple[str, str]:
+    """`prose_of` a source and of its translation. Right after `check`, it scans neither again."""
+    if not MAY_HOLD_SYNTAX.search(source) and not MAY_HOLD_SYNTAX.search(target):
+        return source, target
+    ours, theirs = _scan_both(source, target)
+    return prose(icu.render(ours, {})), prose(icu.render(theirs, {}))
+
+
+@lru_cache(maxsize=1)
 def _scan_both(source: str, target: str) -> tuple[Message, Message]:
     if "]:" in source:
         labels = verbatim.reference_labels(source)
