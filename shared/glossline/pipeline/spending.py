@@ -14,6 +14,8 @@ from glossline.ports.runtime import Runtime, Telemetry
 from glossline.ports.storage import Account, Ledger
 
 SAVINGS = ("hash", "memory", "rules", "prefilter")
+QUALITY = "quality:"
+"""Proofreading's counts are kept under this task name, followed by the language."""
 _TOKEN_METRICS = {
     "input": "InputTokens",
     "output": "OutputTokens",
@@ -72,7 +74,10 @@ class Meter:
         amounts = [cost(counts, self.price(model)) for model, counts in by_model.items()]
         return None if None in amounts else math.fsum(filter(None, amounts))
 
-    def note_call(self, type_name: str, task: str, model: str, usage: Usage, repair: bool) -> None:
+    def note_call(
+        self, type_name: str, purpose: str, model: str, usage: Usage, repair: bool
+    ) -> None:
+        task = purpose.rpartition(".")[2]  # `translate.proofread` counts as `proofread`.
         tokens = asdict(usage)
         self._note(type_name, task, model, {"calls": 1, "repairs": int(repair), **tokens})
         for name, metric in {"calls": "Calls", **_TOKEN_METRICS}.items():
@@ -83,6 +88,13 @@ class Meter:
 
     def note_saved(self, type_name: str, task: str, by: str, calls: int = 1) -> None:
         self._note(type_name, task, "-", {f"saved_{by}": calls})
+
+    def note_proofread(
+        self, type_name: str, language: str | None, author_model: str, read: int, doubted: int
+    ) -> None:
+        """Count the values of one model that were proofread. Extracted values have no language."""
+        counts = {"read": read, "doubted": doubted}
+        self._note(type_name, QUALITY + (language or ""), author_model, counts)
 
     def flush(self) -> None:
         """What the ledger does not take now is sent again, under the same token, next time."""
