@@ -2,9 +2,12 @@
 
 import re
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
-from glossline.extraction.document import Document
 from glossline.text.numbers import has_sum, read_numbers
+
+if TYPE_CHECKING:
+    from glossline.extraction.document import Document
 
 _ADDRESS_FORMATS = frozenset({"email", "hostname", "uri"})
 # What a model adds to an address to make it well formed.
@@ -18,7 +21,7 @@ _MOST_WORDS = 6
 _MOST_LETTERS = 30
 
 
-def states_string(value: str, format: str | None, document: Document) -> bool:
+def states_string(value: str, format: str | None, document: "Document") -> bool:
     """Whether the text bears out the fact that a string holds, if it holds one."""
     if format in _ADDRESS_FORMATS:
         return _states_address(value, document.text)
@@ -27,7 +30,7 @@ def states_string(value: str, format: str | None, document: Document) -> bool:
     return not _is_sum(value) or _states_sum(value, document)
 
 
-def states_time(value: str, document: Document) -> bool:
+def states_time(value: str, document: "Document") -> bool:
     """Midnight needs no mention: it is how a timestamp says that only the day is known."""
     clock = _CLOCK.search(value)
     time = (int(clock[1]), int(clock[2])) if clock else (0, 0)
@@ -48,7 +51,7 @@ def _is_sum(value: str) -> bool:
     return len(words) <= _MOST_WORDS and sum(map(len, words)) <= _MOST_LETTERS and has_sum(value)
 
 
-def _states_sum(value: str, document: Document) -> bool:
+def _states_sum(value: str, document: "Document") -> bool:
     # A lone scale may be part of a name that the text spells otherwise: 401k, 401(k).
     if (name := _NAME_IN_K.fullmatch(value)) and Decimal(name[1]) in document.numbers:
         return True

@@ -5,18 +5,22 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from glossline.config.extraction import ExtractConfig, ExtractedField
 from glossline.errors import BadConfig, Finding
 from glossline.extraction.checks import steps_of
-from glossline.extraction.document import Document
-from glossline.extraction.quotes import Evidence, find_quote
+from glossline.extraction.grounding.quotes import Evidence, find_quote
+from glossline.extraction.grounding.strings import states_string, states_time
+from glossline.extraction.grounding.treatments import Treatment
 from glossline.extraction.schema import Leaf, Mend, Reading, RowSchema
 from glossline.extraction.schema.values import Path, is_number, spell
-from glossline.extraction.strings import states_string, states_time
 from glossline.text.dates import read_dates
 from glossline.text.values import to_sorted_json
+from glossline.verdicts import Doubt
+
+if TYPE_CHECKING:
+    from glossline.extraction.document import Document
 
 JUDGEMENT_SPAN = 100
 
@@ -37,6 +41,7 @@ class Grounded:
     value: Any
     notes: dict[str, Any] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
     mends: list[Mend] = field(default_factory=list)
 
 
@@ -58,7 +63,17 @@ class Grounding:
             if finding.message.startswith(about):
                 raise BadConfig(f"fields.{name}.aliases.{alias}", finding.message)
 
-    def ground(self, name: str, reading: Reading, document: Document, *, last: bool) -> Grounded:
+    def treatment(self, leaf: Leaf) -> Treatment:
+        """What the model should do at a place of the schema. The leaf's value is not read."""
+        if "enum" in leaf.schema or leaf.schema.get("type") == "boolean":
+            return Treatment("classify")
+        mode = self._options_at(leaf.path).grounding
+        if mode == "judgement" or (mode in (None, "evidence") and _is_judgement(leaf.schema)):
+            return Treatment("judge")
+        unit = _UNIT.search(str(leaf.path[-1]))
+        return Treatment("convert", unit[0].casefold()) if unit else Treatment("copy")
+
+    def ground(self, name: str, reading: Reading, document: "Document", *, last: bool) -> Grounded:
         """Check one field. On the `last` answer, what may become null does so."""
         result = Grounded(reading.values[name])
         changes: dict[Path, Any] = {}
@@ -114,11 +129,11 @@ class Grounding:
             return False
         return mode in ("stated", "verbatim") or not _is_judgement(leaf.schema)
 
-    def _has_its_time(self, leaf: Leaf, document: Document) -> bool:
+    def _has_its_time(self, leaf: Leaf, document: "Document") -> bool:
         is_free = self._options_at(leaf.path).grounding == "judgement"
         return is_free or states_time(leaf.value, document)
 
-    def _is_grounded(self, leaf: Leaf, reading: Reading, document: Document) -> bool:
+    def _is_grounded(self, leaf: Leaf, reading: Reading, document: "Document") -> bool:
         options = self._options_at(leaf.path)
         if self._is_measured(leaf):
             # A bound is the schema's number, even if the text happens to hold it too.
@@ -137,7 +152,7 @@ class Grounding:
             return _states_digits(leaf, document)
         return states_string(leaf.value, leaf.schema.get("format"), document)
 
-    def _evidence(self, leaves: list[Leaf], quote: str, document: Document) -> Evidence | None:
+    def _evidence(self, leaves: list[Leaf], quote: str, document: "Document") -> Evidence | None:
         """Where the quote stands. A lone number must be within its own quote."""
         places = find_quote(quote, document.texts)
         if len(leaves) > 1 or not self._is_measured(leaves[0]):
@@ -178,7 +193,7 @@ def _amounts(leaf: Leaf) -> set[Decimal]:
     return {value, value.scaleb(_UNITS[unit[0].casefold()])} if unit else {value}
 
 
-def _states_digits(leaf: Leaf, document: Document) -> bool:
+def _states_digits(leaf: Leaf, document: "Document") -> bool:
     """A number kept in a string: an amount, or an identifier that the text writes in groups."""
     if not document.numbers.isdisjoint(_amounts(leaf)) or any(
         find_quote(leaf.value, document.texts)
@@ -206,7 +221,7 @@ def _is_date_field(leaf: Leaf) -> bool:
     return leaf.schema.get("format") in ("date", "date-time")
 
 
-def _dated(leaf: Leaf, document: Document) -> _Dated | None:
+def _dated(leaf: Leaf, document: "Document") -> _Dated | None:
     """The model only points at a date of the text. Which day that means is decided here."""
     if not isinstance(leaf.value, str) or "enum" in leaf.schema:
         return None
