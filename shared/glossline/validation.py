@@ -1,7 +1,6 @@
 """The one validator behind every entrance: HTTP, events, files and the command line."""
 
 import json
-import math
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -11,8 +10,8 @@ from glossline import limits
 from glossline.config.root import Config
 from glossline.errors import Invalid, TooLarge
 from glossline.events import RecordDeleted, RecordSubmitted
+from glossline.text.json_values import JsonFlaw, parse_json
 from glossline.text.languages import parse_language
-from glossline.text.values import storable
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -21,19 +20,30 @@ _READ_ONLY = ("version", "status", "failures", "skipped", "waiting")
 
 
 def read_json(raw: str | bytes) -> dict[str, Any]:
-    """Parse a JSON object whose every value can be stored and published."""
+    """Parse a JSON object that is within the size limit, and can be stored and published."""
     size = len(raw) if isinstance(raw, bytes) else len(raw.encode(errors="replace"))
     if size > limits.SAVE_BYTES:
         raise TooLarge("too_large", f"the body is over the limit of {limits.SAVE_BYTES:,} bytes")
+    return parse_body(raw)
+
+
+def parse_body(raw: str | bytes) -> dict[str, Any]:
+    """`read_json` without the size limit, for a line of a file that shrinks when it is sent."""
     try:
-        body = json.loads(raw)
-    except RecursionError:
-        raise _too_deep("the body") from None
+        text = raw if isinstance(raw, str) else raw.decode(json.detect_encoding(raw))
+        # The body's own braces do not count as a level.
+        body = parse_json(text, limits.NESTING + 1, max_values=limits.JSON_VALUES)
+    except JsonFlaw as flaw:
+        where = flaw.where or "the body"
+        if flaw.code == "too_deep":
+            message = f"{where}: is nested more than {limits.NESTING} levels deep"
+            raise TooLarge(flaw.code, message) from None
+        error_type = TooLarge if flaw.code == "too_large" else Invalid
+        raise error_type(flaw.code, f"{where}: {flaw.cause}") from None
     except ValueError as error:
         raise Invalid("not_json", f"the body is not JSON: {error}") from None
     if not isinstance(body, dict):
         raise Invalid("invalid", "the body must be a JSON object")
-    _check_values(body)
     return body
 
 
@@ -91,36 +101,3 @@ def _check_translations(path: str, value: Any) -> None:
             raise Invalid("invalid", f"{path}: {first!r} and {tag!r} are the same language")
         if text is not None and not isinstance(text, str):
             raise Invalid("invalid", f"{path}.{tag}: must be a string or null")
-
-
-def _check_values(body: dict[str, Any]) -> None:
-    pending: list[tuple[tuple[str, ...], Any]] = [((), body)]
-    count = 0
-    while pending:
-        path, container = pending.pop()
-        if len(path) > limits.NESTING:
-            raise _too_deep(".".join(path[:2]))
-        count += len(container)
-        if count > limits.JSON_VALUES:
-            raise TooLarge("too_large", f"the body has more than {limits.JSON_VALUES:,} values")
-        for key, value in container.items() if type(container) is dict else enumerate(container):
-            if fault := _fault(key) or _fault(value):
-                where = storable(".".join((*path, str(key))), 200)
-                raise Invalid("invalid", f"{where}: {fault}")
-            if isinstance(value, dict | list):
-                pending.append(((*path, str(key)[:60]), value))
-
-
-def _fault(value: Any) -> str | None:
-    if isinstance(value, float) and not math.isfinite(value):
-        return "NaN and infinity are not JSON numbers"
-    if isinstance(value, str) and not value.isascii():
-        try:
-            value.encode()
-        except UnicodeEncodeError:
-            return "holds half of a surrogate pair, which is not text"
-    return None
-
-
-def _too_deep(where: str) -> TooLarge:
-    return TooLarge("too_deep", f"{where}: is nested more than {limits.NESTING} levels deep")

@@ -1,18 +1,18 @@
 """Facts about plain JSON values."""
 
-import re
 import sys
 from collections.abc import Container
 from typing import Any
+
+from glossline.text.json_values import find_flaw
 
 Path = tuple[str | int, ...]
 
 # DynamoDB stores 32 levels, and the record itself takes some of them.
 MAX_VALUE_DEPTH = 28
-# Room for a value of that depth on the wire, where each level of a map takes three.
+# Enough for a value of that depth in a model's answer, where each level of a map takes three.
 MAX_JSON_DEPTH = 100
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _TYPES = (
     (bool, "boolean"),
     (int, "integer"),
@@ -35,31 +35,9 @@ def is_number(value: Any) -> bool:
 
 def flaw(value: Any, max_depth: int) -> str | None:
     """Why the value could not be stored or sent, whatever the schema says."""
-    level = [value]
-    for _ in range(max_depth + 1):
-        below: dict[int, Any] = {}  # by identity, as YAML aliases can repeat a value endlessly
-        for item in level:
-            if cause := _own_flaw(item):
-                return cause
-            if isinstance(item, dict | list):
-                children = [*item, *item.values()] if isinstance(item, dict) else item
-                below.update((id(child), child) for child in children)
-        if not below:
-            return None
-        level = list(below.values())
-    return f"is nested more than {max_depth} levels deep"
-
-
-def _own_flaw(value: Any) -> str | None:
-    if type_of(value) is None:
-        return f"holds a {type(value).__name__}, which is not JSON"
-    if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
-        return "has a key that is not a string"
-    if isinstance(value, str) and _SURROGATE.search(value):
-        return "holds a lone surrogate, which is not text"
-    if is_number(value) and not abs(value) <= sys.float_info.max:
-        return "holds a number that is not finite"
-    return None
+    # A schema's bounds and `multipleOf` are checked with floats, so an integer must fit in one.
+    found = find_flaw(value, max_depth, max_number=sys.float_info.max)
+    return found.cause if found else None
 
 
 def spell(path: Path) -> str:
