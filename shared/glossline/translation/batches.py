@@ -27,17 +27,19 @@ class Batch:
     units: tuple[Unit, ...]
 
 
-def pack(units: Iterable[Unit], config: TranslateConfig) -> list[Batch]:
+def pack(
+    units: Iterable[Unit], config: TranslateConfig, answer_tokens: int = ANSWER_TOKENS
+) -> list[Batch]:
     """Put each distinct unit into one batch. The caller vouches that they may share calls."""
     groups: dict[object, list[Row]] = {}
     for whole in rows_of(units):
         source = parse_language(whole.units[0].source_lang)
-        for row in _by_languages(whole, config.languages_per_call):
+        for row in _by_languages(whole, config.languages_per_call, answer_tokens):
             groups.setdefault((source, frozenset(row.cells)), []).append(row)
     return [
         Batch(tuple(unit for row in rows for unit in row.units))
         for group in groups.values()
-        for rows in _even_runs(group, Row.answer_tokens, ANSWER_TOKENS)
+        for rows in _even_runs(group, Row.answer_tokens, answer_tokens)
     ]
 
 
@@ -51,11 +53,11 @@ def estimate(batch: Batch, config: TranslateConfig) -> Usage:
     )
 
 
-def _by_languages(row: Row, most: int) -> Iterator[Row]:
+def _by_languages(row: Row, most: int, answer_tokens: int) -> Iterator[Row]:
     """Divide a row that has too many languages, or is too long to answer in all of them at once."""
     languages = sorted(row.cells, key=lambda language: language.tag)
     for run in _even_runs(languages, lambda _: 1, most):
-        for part in _even_runs(run, lambda one: row.only([one]).answer_tokens(), ANSWER_TOKENS):
+        for part in _even_runs(run, lambda one: row.only([one]).answer_tokens(), answer_tokens):
             yield row.only(part)
 
 

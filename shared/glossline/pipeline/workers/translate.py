@@ -16,7 +16,7 @@ from glossline.ports.engine import MOCK_MODEL, Ask, Purpose, Usage
 from glossline.ports.storage import Remembered
 from glossline.records.cells import Owner, Slot, Task, Value
 from glossline.records.timing import MAX_ATTEMPTS
-from glossline.translation.batches import Batch, estimate, pack
+from glossline.translation.batches import ANSWER_TOKENS, Batch, estimate, pack
 from glossline.translation.segments import Segmented, split
 from glossline.translation.translator import Settled, translate
 from glossline.translation.units import Rejected, Translated, Unit, check_unit
@@ -41,15 +41,18 @@ class _Goal:
 class Translation:
     task = Task.TRANSLATE
 
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, answer_tokens: int = ANSWER_TOKENS) -> None:
         self._services = services
+        self._answer_tokens = answer_tokens
 
     def jobs(self, claims: Sequence[Claim]) -> list[Job]:
         by_type: dict[str, list[Claim]] = defaultdict(list)
         for claim in claims:
             by_type[claim.record.key.type].append(claim)
         return [
-            job for name, some in by_type.items() for job in _Run(self._services, name).jobs(some)
+            job
+            for name, some in by_type.items()
+            for job in _Run(self._services, name).jobs(some, self._answer_tokens)
         ]
 
 
@@ -65,7 +68,7 @@ class _Run:
         self.model = services.engine(type_name, "translate").model
         self.lock = threading.Lock()
 
-    def jobs(self, claims: Sequence[Claim]) -> list[Job]:
+    def jobs(self, claims: Sequence[Claim], answer_tokens: int) -> list[Job]:
         goals: dict[Claim, list[_Goal]] = {}
         for claim in claims:
             with guarded(self.services, [claim]):
@@ -90,7 +93,7 @@ class _Run:
         return [
             self._job(batch, needs)
             for needs in groups.values()
-            for batch in pack(needs, self.config)
+            for batch in pack(needs, self.config, answer_tokens)
         ]
 
     def _call_group(self, claim: Claim) -> str:
