@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from glossline.errors import Finding, Unavailable
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record, Status
+from glossline.verdicts import Doubt
 
 
 class Due(NamedTuple):
@@ -119,6 +120,7 @@ class Remembered:
     """None for an editor's."""
     at: float
     origin: Key
+    doubts: tuple[Doubt, ...] = ()
 
 
 class Memory(Protocol):
