@@ -1,10 +1,15 @@
 """Words for numbers and for their scales."""
 
+from contextlib import suppress
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from babel import Locale
 
 from glossline.text.locales import plain
+
+if TYPE_CHECKING:
+    from unicode_rbnf import RbnfEngine
 
 # From zero upwards; a slash separates forms of one number.
 _COUNTING = {
@@ -93,3 +98,25 @@ def scale_words(locale: Locale) -> dict[str, int]:
                 if word and written.startswith("0") and word[0] not in CJK_SCALES:
                     words[plain(word)] = int(magnitude) // 10 ** (written.count("0") - 1)
     return words
+
+
+@lru_cache(maxsize=16_384)
+def spellings(number: int, language: str, *, ordinal: bool = False) -> frozenset[str]:
+    """Each way that CLDR writes a whole number in words: 2 in Russian is два, две, двух..."""
+    from unicode_rbnf.engine import FormatPurpose, RbnfError
+
+    listed = [] if ordinal else _COUNTING.get(language, "").split()
+    words = listed[number].split("/") if 0 <= number < len(listed) else []
+    if engine := _spelling_rules(language):
+        purpose = FormatPurpose.ORDINAL if ordinal else FormatPurpose.CARDINAL
+        with suppress(ValueError, RbnfError):  # It has no rules for ordinals, or for this number.
+            words += engine.format_number(number, purpose).text_by_ruleset.values()
+    return frozenset(plain(word).replace("\u200b", "") for word in words)
+
+
+@lru_cache(maxsize=256)
+def _spelling_rules(language: str) -> "RbnfEngine | None":
+    from unicode_rbnf import RbnfEngine  # The save function must not pay for this import.
+
+    is_known = language in RbnfEngine.get_supported_languages()
+    return RbnfEngine.for_language(language) if is_known else None
