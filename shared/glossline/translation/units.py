@@ -1,14 +1,16 @@
-"""One text wanted in one language, and what can become of it."""
+"""One text wanted in one language, how an answer to it is checked, and what can become of it."""
 
 import hashlib
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from glossline.config.translation import TranslateConfig
 from glossline.errors import Finding
 from glossline.text.languages import parse_language
-from glossline.translation import gate
+from glossline.translation import gate, meaning
 from glossline.translation.terms import glossary_for, kept_terms, tone_for
+from glossline.verdicts import Doubt, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,11 +24,12 @@ class Unit:
 
 @dataclass(frozen=True, slots=True)
 class Translated:
-    """A candidate that passed the gate."""
+    """A candidate with no findings. Its doubts are stored with it."""
 
     text: str
     model: str
     repaired: bool
+    doubts: tuple[Doubt, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +41,14 @@ class Rejected:
     findings: tuple[Finding, ...]
     candidate: str | None
 
+    @classmethod
+    def invalid(cls, findings: Sequence[Finding], candidate: str | None) -> "Rejected":
+        message = " ".join(finding.message for finding in findings)
+        return cls("invalid_answer", message, tuple(findings), candidate)
+
 
 def check_unit(unit: Unit, text: str, config: TranslateConfig) -> list[Finding]:
-    """What is wrong with `text` as the unit's translation, whoever wrote it."""
+    """What is wrong with the structure of `text` as the unit's translation, whoever wrote it."""
     return gate.check(
         unit.text,
         text,
@@ -51,8 +59,48 @@ def check_unit(unit: Unit, text: str, config: TranslateConfig) -> list[Finding]:
     )
 
 
+def check_answer(
+    unit: Unit, text: str, config: TranslateConfig, others: Mapping[str, str] | None = None
+) -> Verdict:
+    """Check structure and meaning. `others` holds the same text's answers in other languages."""
+    findings = check_unit(unit, text, config)
+    verdict = _check_meaning(unit, text, config, others)
+    return Verdict.of((*findings, *verdict.findings, *verdict.doubts)) if findings else verdict
+
+
+def check_correction(unit: Unit, text: str, config: TranslateConfig | None) -> Verdict:
+    """Check a person's translation. Broken structure is a finding; its meaning gives only doubts.
+
+    An editor may give Germany another telephone number, so such doubts are shown as warnings.
+    """
+    config = config or _NO_TERMS
+    if findings := check_unit(unit, text, config):
+        return Verdict(tuple(findings))
+    verdict = _check_meaning(unit, text, config, None)
+    softened = (Doubt(finding.code, finding.message) for finding in verdict.findings)
+    return Verdict.of((*softened, *verdict.doubts))
+
+
+_NO_TERMS = TranslateConfig.model_construct(fields={})
+
+
+def _check_meaning(
+    unit: Unit, text: str, config: TranslateConfig, others: Mapping[str, str] | None
+) -> Verdict:
+    return meaning.check(
+        unit.text,
+        text,
+        unit.source_lang,
+        unit.target_lang,
+        context=unit.context,
+        glossary=glossary_for(unit.text, parse_language(unit.target_lang), config),
+        keep=kept_terms(unit.text, config),
+        others=others,
+    )
+
+
 def fingerprint(unit: Unit, config: TranslateConfig) -> str:
-    """A digest of all that may change the answer, and so a key for translation memory."""
+    """A digest of the text and the settings that apply to it: a key for translation memory."""
     target = parse_language(unit.target_lang)
     parts = [
         unit.text,
