@@ -2,6 +2,9 @@
 # yaml-language-server: $schema=docs/contracts/glossline.schema.json
 default_language: en
 
+# Work pauses at this spending, and resumes by itself. Raise it before a large import.
+budget: {daily_usd: 5, monthly_usd: 50}
+
 types:
   job:
     translate:

@@ -12,7 +12,5 @@ def handler(event: Event, context: LambdaContext) -> BatchResponse:
     with invocation(context) as (services, deadline):
         return consume_queue(
             event,
-            lambda batch: import_files(
-                services, {d: dropped_files(d.body) for d in batch}, deadline
-            ),
+            lambda batch: import_files(services, {d: dropped_files(d) for d in batch}, deadline),
         )

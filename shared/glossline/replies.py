@@ -1,70 +1,17 @@
-"""What the API answers. The OpenAPI document is generated from these models."""
-
-from typing import Any, Literal
+"""What the editors' and operators' routes answer. The OpenAPI document is generated from these."""
 
 from pydantic import Field
 
-from glossline.events import Contract, Failure
-
-Status = Literal["pending", "done", "skipped", "failed"]
-
-
-class FindingView(Contract):
-    code: str
-    message: str
-    field: str | None = None
+from glossline.events import Failure
+from glossline.record_replies import DoubtView, Error, FindingView, Receipt, RecordView, Reply
 
 
-class Error(Contract):
-    code: str
-    message: str
-    findings: list[FindingView] = Field(default_factory=list)
+class Corrected(RecordView):
+    warnings: list[DoubtView] = Field(default_factory=list)
+    """What the checks of meaning doubt in the editor's value. They do not stop it."""
 
 
-class ErrorReply(Contract):
-    error: Error
-
-
-class Receipt(Contract):
-    type: str
-    id: str
-    version: int
-    status: Status | Literal["deleted"]
-
-
-class Skip(Contract):
-    task: str
-    code: str
-    reason: str
-
-
-class Waiting(Contract):
-    task: str
-    kind: Literal["wait", "retry", "alert"]
-    code: str
-    message: str
-
-
-class RecordView(Receipt):
-    service: str | None
-    source_version: int | None
-    base_language: str
-    fields: dict[str, Any]
-    """A translated field is always a map from language to string."""
-    provenance: dict[str, Any]
-    """For each filled cell: `owner`, and where they apply `model`, `by`, `stale`, `overrides`,
-    `rule`, `evidence` and `reason`."""
-    failures: list[Failure]
-    languages: list[str] | None = None
-    context: dict[str, str] | None = None
-    skipped: list[Skip] | None = None
-    waiting: list[Waiting] | None = None
-    """Why a pending record is still pending, once a worker has met a setback."""
-    omitted_languages: list[str] | None = None
-    """These did not fit in the reply. Read the record again with `?language=`."""
-
-
-class Page(Contract):
+class Page(Reply):
     cursor: str | None
     """Pass it back for the next page. Null at the end; a page may be empty before that."""
 
@@ -73,7 +20,7 @@ class RecordPage(Page):
     records: list[RecordView]
 
 
-class FailureView(Failure):
+class FailureView(Failure, Reply):
     type: str | None
     id: str | None
     service: str | None
@@ -89,7 +36,7 @@ class FailurePage(Page):
     failures: list[FailureView]
 
 
-class Estimate(Contract):
+class Estimate(Reply):
     records: int
     calls: int
     input_tokens: int
@@ -112,7 +59,7 @@ class Redriven(Page):
     messages: int
 
 
-class LineResult(Contract):
+class LineResult(Reply):
     line: int
     status: int
     """What a PUT of this line would have answered. Send the line again after a 503."""
@@ -120,17 +67,19 @@ class LineResult(Contract):
     error: Error | None = None
 
 
-class Imported(Contract):
+class Imported(Reply):
     lines: list[LineResult]
+    started_at: float | None = None
+    """Pass it back with every later or repeated request of this import."""
     estimate: Estimate | None = None
 
 
-class LaneStatus(Contract):
+class LaneStatus(Reply):
     records: int
     oldest_seconds: float | None
 
 
-class StackStatus(Contract):
+class StackStatus(Reply):
     types: dict[str, dict[str, int]]
     """For each configured type, its records by status."""
     backlog: dict[str, LaneStatus]
@@ -140,13 +89,15 @@ class StackStatus(Contract):
     paused: str | None
 
 
-class UsageRow(Contract):
+class UsageRow(Reply):
     day: str
     type: str
     task: str
     model: str
     calls: int
     repairs: int
+    estimated_calls: int = 0
+    """Calls whose tokens are an estimate: they timed out, or the provider reported none."""
     input_tokens: int
     output_tokens: int
     cache_read_tokens: int
@@ -154,15 +105,30 @@ class UsageRow(Contract):
     cost_usd: float | None
 
 
-class UsageReport(Contract):
+class QualityRow(Reply):
+    """What proofreading found."""
+
+    type: str
+    language: str | None
+    """Null for extracted values."""
+    model: str
+    """The model that wrote the values."""
+    read: int
+    doubted: int
+    share: float
+    """Of the values that were proofread, the share that was doubted."""
+
+
+class UsageReport(Reply):
     rows: list[UsageRow]
+    quality: list[QualityRow] = Field(default_factory=list)
     cost_usd: float
     """Of the models with a known price."""
     saved_calls: dict[str, int]
     paused: str | None
 
 
-class TypeSummary(Contract):
+class TypeSummary(Reply):
     translated: list[str]
     languages: list[str]
     sources: list[str]
@@ -175,16 +141,16 @@ class TypeSummary(Contract):
     """The model for each kind of call."""
 
 
-class ConfigSummary(Contract):
+class ConfigSummary(Reply):
     default_language: str
     types: dict[str, TypeSummary]
 
 
-class Check(Contract):
+class Check(Reply):
     name: str
     ok: bool
     detail: str
-    """What was found; for a miss, the remedy."""
+    """What was found; for a failed check, the remedy."""
 
 
 class Diagnosis(Page):

@@ -9,9 +9,9 @@ from examples.consumer.consumer import Consumer
 from glossline.errors import Alert, Retry, Wait
 from glossline.ports.engine import StopReason
 from glossline.ports.messaging import work_queue
+from glossline.record_replies import RecordView
 from glossline.records.cells import Task
 from glossline.records.record import Lane
-from glossline_cli.terminal.tables import cells
 from tests.support.stack import SETTINGS, job, label, refusal, stopping, with_type
 
 
@@ -135,7 +135,8 @@ def test_reprocess_keeps_peoples_values_and_touches_only_what_is_chosen(stack):
     assert total(stack, "/reprocess", type="job", field="summary") == 1
     stack.drain()
     made = {
-        (f, tag): a.get("model") or a.get("owner") for f, tag, _, a in cells(stack.record("job"))
+        (f, tag): a and (a.model or a.owner)
+        for f, tag, _, a in stack.api.get_record("job", "1").cells()
     }
     assert [made["title", "de"], made["title", "pl"]] == ["model-a", "caller"]
     assert [made["summary", "de"], made["summary", "pl"]] == ["model-b", "editor"]
@@ -225,7 +226,7 @@ def test_the_example_consumer_ends_equal_to_the_table(stack, source):
     table = {
         (record["id"], field, language or ""): value
         for record in stack.api.records("job")
-        for field, language, value, about in cells(record)
+        for field, language, value, about in RecordView(**record).cells()
         if about and value is not None
     }
     for seed in range(50):

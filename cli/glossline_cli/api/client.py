@@ -3,10 +3,22 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
-from glossline.errors import Finding, GlosslineError
+from pydantic import ValidationError
 
+from glossline import replies
+from glossline.errors import Finding, GlosslineError, Unavailable
+from glossline.record_replies import Error, ErrorReply, Receipt, RecordView, Reply
+from glossline.validation import causes
+
+SomeReply = TypeVar("SomeReply", bound=Reply)
+SomePage = TypeVar("SomePage", bound=replies.Page)
+Parameters = Mapping[str, Any]
+"""A query or a body. None stands for a key that is left out."""
+
+BAD_REPLY = "bad_reply"
+RECORDS = "/records/{type}"
 RECORD = "/records/{type}/{id}"
 _CORRECTION = "/corrections/{type}/{id}"
 
@@ -24,9 +36,9 @@ class Request:
 class Refused(GlosslineError):
     """The API answered with an error."""
 
-    def __init__(self, status: int, error: Mapping[str, Any]) -> None:
-        findings = [Finding(**finding) for finding in error.get("findings", ())]
-        super().__init__(error["code"], error["message"], findings=findings)
+    def __init__(self, status: int, error: Error) -> None:
+        findings = [Finding(each.code, each.message, each.field) for each in error.findings]
+        super().__init__(error.code, error.message, findings=findings)
         self.status = status
 
 
@@ -50,13 +62,101 @@ class Client:
         body: Mapping[str, Any] | bytes | None = None,
         **path: str,
     ) -> Any:
-        said = {name: str(value) for name, value in (query or {}).items() if value is not None}
+        """Any route, with its reply as plain JSON. An error reply raises `Refused`."""
+        given = {name: str(value) for name, value in (query or {}).items() if value is not None}
         content = body if isinstance(body, bytes | None) else encode(body)
-        status, text = self._send(Request(method, resource, path, said, content))
+        status, text = self._send(Request(method, resource, path, given, content))
         reply = json.loads(text)
         if status >= 400:
-            raise Refused(status, reply["error"])
+            raise Refused(status, _parsed(ErrorReply, reply).error)
         return reply
+
+    def read(
+        self, reply: type[SomeReply], resource: str, query: Parameters | None = None, **path: str
+    ) -> SomeReply:
+        return _parsed(reply, self.call("GET", resource, query=query, body=None, **path))
+
+    def get_config(self) -> replies.ConfigSummary:
+        return self.read(replies.ConfigSummary, "/config")
+
+    def get_status(self) -> replies.StackStatus:
+        return self.read(replies.StackStatus, "/status")
+
+    def get_usage(self, since: str | None = None, until: str | None = None) -> replies.UsageReport:
+        return self.read(replies.UsageReport, "/usage", {"since": since, "until": until})
+
+    def save_record(self, type_name: str, record_id: str, save: Mapping[str, Any]) -> Receipt:
+        return _parsed(Receipt, self.call("PUT", RECORD, body=save, type=type_name, id=record_id))
+
+    def get_record(self, type_name: str, record_id: str) -> RecordView:
+        reply = self.call("GET", RECORD, type=type_name, id=record_id)
+        return self._with_all_languages(_parsed(RecordView, reply))
+
+    def list_records(
+        self, type_name: str, status: str | None = None, *, doubted: bool = False
+    ) -> Iterator[RecordView]:
+        query = {"status": status, "doubted": doubted or None}
+        for page in self._pages(replies.RecordPage, "GET", RECORDS, query, type=type_name):
+            yield from map(self._with_all_languages, page.records)
+
+    def delete_record(self, type_name: str, record_id: str, **query: Any) -> Receipt:
+        reply = self.call("DELETE", RECORD, query=query, type=type_name, id=record_id)
+        return _parsed(Receipt, reply)
+
+    def correct_cell(self, type_name: str, record_id: str, body: Parameters) -> replies.Corrected:
+        reply = self.call("PUT", _CORRECTION, body=body, type=type_name, id=record_id)
+        return _parsed(replies.Corrected, reply)
+
+    def release_cell(self, type_name: str, record_id: str, cell: Parameters) -> RecordView:
+        reply = self.call("DELETE", _CORRECTION, query=cell, type=type_name, id=record_id)
+        return _parsed(RecordView, reply)
+
+    def preview_record(self, type_name: str, save: Mapping[str, Any]) -> RecordView:
+        return _parsed(RecordView, self.call("POST", "/preview/{type}", body=save, type=type_name))
+
+    def import_lines(self, lines: bytes, **query: Any) -> replies.Imported:
+        return _parsed(replies.Imported, self.call("POST", "/imports", query=query, body=lines))
+
+    def list_failures(self, selection: Parameters) -> Iterator[replies.FailureView]:
+        for page in self._pages(replies.FailurePage, "GET", "/failures", selection):
+            yield from page.failures
+
+    def retry(self, selection: Parameters) -> int:
+        """Reopen the failures that match. Returns the number of records."""
+        pages = self._pages(replies.Reopened, "POST", "/failures/retry", selection)
+        return sum(page.records for page in pages)
+
+    def reprocess_records(self, selection: Parameters) -> Iterator[replies.Reopened]:
+        return self._pages(replies.Reopened, "POST", "/reprocess", selection)
+
+    def reannounce_records(self, selection: Parameters) -> Iterator[replies.Reannounced]:
+        return self._pages(replies.Reannounced, "POST", "/reannounce", selection)
+
+    def redrive_queue(self, queue: str, rate: float) -> Iterator[replies.Redriven]:
+        resource = "/dead-letters/{queue}/redrive"
+        return self._pages(replies.Redriven, "POST", resource, {"rate": rate}, queue=queue)
+
+    def run_doctor(self) -> Iterator[replies.Check]:
+        for page in self._pages(replies.Diagnosis, "POST", "/doctor", {}):
+            yield from page.checks
+
+    def _pages(
+        self, reply: type[SomePage], method: str, resource: str, parameters: Parameters, **path: str
+    ) -> Iterator[SomePage]:
+        return (_parsed(reply, page) for page in self.pages(method, resource, parameters, **path))
+
+    def _with_all_languages(self, record: RecordView) -> RecordView:
+        """Fetch the languages that did not fit in one reply."""
+        if not record.omitted_languages:
+            return record
+        whole = record.as_json()
+        for language in whole.pop("omitted_languages"):
+            query = {"language": language}
+            part = self.read(RecordView, RECORD, query, type=record.type, id=record.id)
+            for name in filter(part.translations, part.provenance):
+                whole["fields"].setdefault(name, {}).update(part.fields[name])
+                whole["provenance"].setdefault(name, {}).update(part.translations(name))
+        return _parsed(RecordView, whole)
 
     def pages(
         self, method: str, resource: str, parameters: Mapping[str, Any], **path: str
@@ -81,35 +181,28 @@ class Client:
             yield from page[name]
 
     def config(self) -> Any:
-        return self.call("GET", "/config")
+        return self.get_config().as_json()
 
     def record(self, type_name: str, record_id: str) -> dict[str, Any]:
-        return self._whole(self.call("GET", RECORD, type=type_name, id=record_id))
+        return self.get_record(type_name, record_id).as_json()
 
     def records(self, type_name: str, status: str | None = None) -> Iterator[dict[str, Any]]:
-        listed = self.items("GET", "/records/{type}", "records", {"status": status}, type=type_name)
-        return map(self._whole, listed)
+        return map(Reply.as_json, self.list_records(type_name, status))
 
     def delete(self, type_name: str, record_id: str, service: str | None = None) -> Any:
-        return self.call("DELETE", RECORD, query={"service": service}, type=type_name, id=record_id)
+        return self.delete_record(type_name, record_id, service=service).as_json()
 
     def correct(self, type_name: str, record_id: str, correction: Mapping[str, Any]) -> Any:
-        return self.call("PUT", _CORRECTION, body=correction, type=type_name, id=record_id)
+        return self.correct_cell(type_name, record_id, correction).as_json()
 
     def release(self, type_name: str, record_id: str, cell: Mapping[str, Any]) -> Any:
-        return self.call("DELETE", _CORRECTION, query=cell, type=type_name, id=record_id)
+        return self.release_cell(type_name, record_id, cell).as_json()
 
-    def retry(self, selection: Mapping[str, Any]) -> int:
-        """Reopen the failures that match. Returns the number of records."""
-        return sum(page["records"] for page in self.pages("POST", "/failures/retry", selection))
 
-    def _whole(self, record: dict[str, Any]) -> dict[str, Any]:
-        """Fetch the languages that did not fit in one reply."""
-        path = {"type": record["type"], "id": record["id"]}
-        for language in record.pop("omitted_languages", ()):
-            part = self.call("GET", RECORD, query={"language": language}, **path)
-            for name, cells in part["provenance"].items():
-                if isinstance(part["fields"][name], dict) and "owner" not in cells:
-                    record["fields"].setdefault(name, {}).update(part["fields"][name])
-                    record["provenance"].setdefault(name, {}).update(cells)
-        return record
+def _parsed(reply: type[SomeReply], content: Any) -> SomeReply:
+    try:
+        return reply.model_validate(content)
+    except ValidationError as error:
+        cause = ": ".join(causes(error)[0])
+        message = f"the stack's reply does not fit this version of the command line ({cause})"
+        raise Unavailable(BAD_REPLY, message) from None

@@ -5,16 +5,14 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pydantic import ValidationError
-
-from glossline.errors import Alert, Invalid, Wait
+from glossline.errors import Alert, Invalid, Unavailable, Wait
 from glossline.ports.engine import MOCK_MODEL
+from glossline.record_replies import RecordView
 from glossline.records.record import Key
-from glossline.replies import Check, RecordView, TypeSummary
+from glossline.replies import Check, TypeSummary
 from glossline.text.languages import parse_language
 from glossline.translation import gate
-from glossline.validation import causes
-from glossline_cli.api.client import RECORD, Refused
+from glossline_cli.api.client import BAD_REPLY, Refused
 from glossline_cli.api.target import Target
 
 SERVICE = "glossline-smoke"
@@ -33,30 +31,36 @@ _JSON_TYPES = {
 def smoke(
     target: Target, type_name: str | None, sample: Mapping[str, Any] | None, timeout: float
 ) -> list[Check]:
-    types = target.client.config()["types"]
+    types = target.client.get_config().types
     type_name = type_name or next(iter(types))
     if type_name not in types:
         raise Invalid("unknown_type", f"--type: {type_name!r} is not one of {', '.join(types)}")
-    kind = TypeSummary.model_validate(types[type_name])
+    summary = types[type_name]
     key = Key(type_name, f"smoke-{secrets.token_hex(8)}")
-    body = {**(sample or _canary(kind)), "type": key.type, "id": key.id, "service": SERVICE}
+    body = {**(sample or _canary(summary)), "type": key.type, "id": key.id, "service": SERVICE}
     try:
-        target.client.call("PUT", RECORD, body=body, type=key.type, id=key.id)
+        target.client.save_record(key.type, key.id, body)
         checks = [_check("saved", None, f"{key.type}/{key.id}")]
-        checks += _contract(_when_finished(target, key, timeout), kind, target, timeout)
+        checks += _contract(_when_finished(target, key, timeout), summary, target, timeout)
+    except Unavailable as error:
+        if error.code != BAD_REPLY:
+            raise
+        checks = [_check("readable", error.message)]
     finally:
         removed = _remove(target, key)
     return [*checks, removed]
 
 
-def _canary(kind: TypeSummary) -> dict[str, Any]:
+def _canary(summary: TypeSummary) -> dict[str, Any]:
     # The number keeps the translation memory from answering in the model's place.
     text = f"Hello {{name}}, no. {100_000 + secrets.randbelow(900_000)}"
-    fields = dict.fromkeys(kind.sources, "This record tests the system, and states nothing else.")
-    return {"base_language": "en", "fields": fields | dict.fromkeys(kind.translated, text)}
+    fields = dict.fromkeys(
+        summary.sources, "This record tests the system, and states nothing else."
+    )
+    return {"base_language": "en", "fields": fields | dict.fromkeys(summary.translated, text)}
 
 
-def _when_finished(target: Target, key: Key, timeout: float) -> dict[str, Any]:
+def _when_finished(target: Target, key: Key, timeout: float) -> RecordView:
     """The record once it is no longer pending, or once waiting is of no more use."""
     until = time.monotonic() + timeout
     try:
@@ -64,47 +68,46 @@ def _when_finished(target: Target, key: Key, timeout: float) -> dict[str, Any]:
     except (Alert, Wait):
         until = 0
     while True:
-        record = target.client.record(key.type, key.id)
-        stuck = any(setback["kind"] == "alert" for setback in record.get("waiting", ()))
-        if record["status"] != "pending" or stuck or time.monotonic() >= until:
+        record = target.client.get_record(key.type, key.id)
+        stuck = any(setback.kind == "alert" for setback in record.waiting)
+        if record.status != "pending" or stuck or time.monotonic() >= until:
             return record
         time.sleep(_POLL_SECONDS)
 
 
 def _contract(
-    reply: Mapping[str, Any], kind: TypeSummary, target: Target, timeout: float
+    record: RecordView, summary: TypeSummary, target: Target, timeout: float
 ) -> Iterator[Check]:
-    try:
-        record = RecordView.model_validate(reply)
-    except ValidationError as error:
-        yield _check("readable", ": ".join(causes(error)[0]))
-        return
     if record.status == "pending":
-        waits = [f"{each.task}: {each.message}" for each in record.waiting or ()]
-        paused = target.client.call("GET", "/status")["paused"]
+        waits = [f"{each.task}: {each.message}" for each in record.waiting]
+        paused = target.client.get_status().paused
         yield _check("finished", "; ".join(waits) or paused or f"still pending after {timeout:g} s")
         return
     failures = dict.fromkeys(f"{f.task}: {f.code}: {f.message}" for f in record.failures)
     yield _check("finished", "; ".join(failures), record.status)
-    if kind.translated:
-        yield _check("translations", "; ".join(_translation_faults(record, kind)), "pass the gate")
-    if skips := [skip.reason for skip in record.skipped or () if skip.task == "extract"]:
+    if summary.translated:
+        yield _check(
+            "translations", "; ".join(_translation_faults(record, summary)), "pass the gate"
+        )
+    if skips := [skip.reason for skip in record.skipped if skip.task == "extract"]:
         yield _check("extraction", None, f"skipped, so not checked: {skips[0]}")
-    elif kind.extracted:
-        yield _check("extraction", "; ".join(_extraction_faults(record, kind)), "fits the schema")
+    elif summary.extracted:
+        yield _check(
+            "extraction", "; ".join(_extraction_faults(record, summary)), "fits the schema"
+        )
     if not target.local:
-        mocked = MOCK_MODEL in kind.models.values()
-        models = ", ".join(sorted(set(kind.models.values())))
+        mocked = MOCK_MODEL in summary.models.values()
+        models = ", ".join(sorted(set(summary.models.values())))
         yield _check("model", "the stack uses the mock engine" if mocked else None, models)
 
 
-def _translation_faults(record: RecordView, kind: TypeSummary) -> Iterator[str]:
+def _translation_faults(record: RecordView, summary: TypeSummary) -> Iterator[str]:
     base = record.base_language
-    for field in kind.translated:
+    for field in summary.translated:
         texts = {parse_language(tag): text for tag, text in record.fields.get(field, {}).items()}
         if not (source := texts.get(parse_language(base))):
             continue
-        for language in record.languages or kind.languages:
+        for language in record.languages or summary.languages:
             if not (text := texts.get(parse_language(language))):
                 yield f"{field}.{language} is missing"
             elif parse_language(language) != parse_language(base):
@@ -112,8 +115,8 @@ def _translation_faults(record: RecordView, kind: TypeSummary) -> Iterator[str]:
                 yield from (f"{field}.{language}: {finding.message}" for finding in findings)
 
 
-def _extraction_faults(record: RecordView, kind: TypeSummary) -> Iterator[str]:
-    for field, allowed in kind.extracted.items():
+def _extraction_faults(record: RecordView, summary: TypeSummary) -> Iterator[str]:
+    for field, allowed in summary.extracted.items():
         if field not in record.fields:
             yield f"{field} is missing"
         elif (value := record.fields[field]) is not None and allowed:
@@ -123,9 +126,9 @@ def _extraction_faults(record: RecordView, kind: TypeSummary) -> Iterator[str]:
 
 
 def _remove(target: Target, key: Key) -> Check:
-    target.client.delete(key.type, key.id, SERVICE)
+    target.client.delete_record(key.type, key.id, service=SERVICE)
     try:
-        target.client.record(key.type, key.id)
+        target.client.get_record(key.type, key.id)
     except Refused as error:
         if error.status != 404:
             raise

@@ -36,10 +36,10 @@ def smoke(
         type_name = body["type"]
     with opened(where, keeps=False) as target:
         target.mention_mock()
-        checks = [check.model_dump() for check in smoke(target, type_name, body, timeout)]
-    healthy = all(check["ok"] for check in checks)
+        checks = smoke(target, type_name, body, timeout)
+    healthy = all(check.ok for check in checks)
     if as_json:
-        console.emit({"ok": healthy, "checks": checks})
+        console.emit({"ok": healthy, "checks": [check.as_json() for check in checks]})
     else:
         for check in checks:
             console.show(describe_check(check))

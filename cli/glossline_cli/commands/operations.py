@@ -1,7 +1,7 @@
 """Looking after a stack: failures, dead letters, backlog and spending."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -9,6 +9,9 @@ from glossline_cli.api.target import opened
 from glossline_cli.options import AsJson, Where
 from glossline_cli.terminal import console
 from glossline_cli.terminal.tables import describe_failure, show_reopened
+
+if TYPE_CHECKING:
+    from glossline.replies import FailureView
 
 OfType = Annotated[str | None, typer.Option("--type", help="Only records of this type.")]
 WithId = Annotated[str | None, typer.Option("--id", help="Only the record with this id.")]
@@ -18,7 +21,7 @@ OfTask = Annotated[
 WithCode = Annotated[str | None, typer.Option(help="Only this code, such as invalid_answer.")]
 Retryable = Annotated[
     bool | None,
-    typer.Option("--retryable/--not-retryable", help="Whether time alone may have mended it."),
+    typer.Option("--retryable/--not-retryable", help="Whether time alone may have fixed it."),
 ]
 
 
@@ -35,23 +38,23 @@ def failures(
     query = {"type": type_name, "id": record_id, "task": task, "code": code, "retryable": retryable}
     count = 0
     with opened(where) as target:
-        for failure in target.client.items("GET", "/failures", "failures", query):
+        for failure in target.client.list_failures(query):
             count += 1
             if as_json:
-                console.emit(failure)
+                console.emit(failure.as_json())
             else:
                 _show_failure(failure)
     console.note(f"{console.counted(count, 'failure')}.")
 
 
-def _show_failure(failure: Mapping[str, Any]) -> None:
-    whose = f"{failure['type']}/{failure['id']}" if failure["id"] else failure["correlation_id"]
+def _show_failure(failure: "FailureView") -> None:
+    whose = f"{failure.type}/{failure.id}" if failure.id else failure.correlation_id
     line = f"{whose}: {describe_failure(failure)}"
-    console.show(f"{line} (retryable)" if failure["retryable"] else line)
-    for finding in failure["findings"]:
-        console.show(f"    {finding['code']}: {finding['message']}")
-    if failure["candidate"]:
-        console.show(f"    candidate: {failure['candidate'][:500]}")
+    console.show(f"{line} (retryable)" if failure.retryable else line)
+    for finding in failure.findings:
+        console.show(f"    {finding.code}: {finding.message}")
+    if failure.candidate:
+        console.show(f"    candidate: {failure.candidate[:500]}")
 
 
 def retry(
@@ -83,10 +86,7 @@ def redrive(
 ) -> None:
     """Replay a dead-letter queue. It is safe to repeat."""
     with opened(where) as target:
-        pages = target.client.pages(
-            "POST", "/dead-letters/{queue}/redrive", {"rate": rate}, queue=queue
-        )
-        moved = sum(page["messages"] for page in pages)
+        moved = sum(page.messages for page in target.client.redrive_queue(queue, rate))
     console.result(
         {"messages": moved}, f"Replayed {console.counted(moved, 'message')}.", as_json=as_json
     )
@@ -97,32 +97,30 @@ def reannounce(
 ) -> None:
     """Rebuild outbound events and failure rows from the table."""
     with opened(where) as target:
-        pages = list(
-            target.client.pages("POST", "/reannounce", {"type": type_name, "id": record_id})
-        )
-    total = {name: sum(page[name] for page in pages) for name in ("records", "events")}
-    sentence = f"Sent {total['events']:,} events for {console.counted(total['records'], 'record')}."
-    console.result(total, sentence, as_json=as_json)
+        pages = list(target.client.reannounce_records({"type": type_name, "id": record_id}))
+    records, events = sum(page.records for page in pages), sum(page.events for page in pages)
+    sentence = f"Sent {events:,} events for {console.counted(records, 'record')}."
+    console.result({"records": records, "events": events}, sentence, as_json=as_json)
 
 
 def status(where: Where, as_json: AsJson = False) -> None:
     """Show the backlog, its oldest work, failures and dead letters."""
     with opened(where) as target:
-        report = target.client.call("GET", "/status")
+        report = target.client.get_status()
     if as_json:
-        console.emit(report)
+        console.emit(report.as_json())
         return
     statuses = ("pending", "done", "skipped", "failed")
-    rows = [(name, *map(counts.get, statuses)) for name, counts in report["types"].items()]
+    rows = [(name, *map(counts.get, statuses)) for name, counts in report.types.items()]
     console.table(("type", *statuses), rows)
-    for lane, backlog in report["backlog"].items():
-        age = f", the oldest for {backlog['oldest_seconds']:,.0f} s" if backlog["records"] else ""
-        console.show(f"{lane} backlog: {console.counted(backlog['records'], 'record')}{age}")
-    console.show(f"failures: {report['failures']:,}")
-    console.show(f"queues: {_counts(report['queues'])}")
-    console.show(f"dead letters: {_counts(report['dead_letters'])}")
-    if report["paused"]:
-        console.show(f"paused: {report['paused']}")
+    for lane, backlog in report.backlog.items():
+        age = f", the oldest for {backlog.oldest_seconds:,.0f} s" if backlog.records else ""
+        console.show(f"{lane} backlog: {console.counted(backlog.records, 'record')}{age}")
+    console.show(f"failures: {report.failures:,}")
+    console.show(f"queues: {_counts(report.queues)}")
+    console.show(f"dead letters: {_counts(report.dead_letters)}")
+    if report.paused:
+        console.show(f"paused: {report.paused}")
 
 
 def usage(
@@ -133,25 +131,43 @@ def usage(
 ) -> None:
     """Show tokens and cost by day, type, task and model, and the calls that were saved."""
     with opened(where) as target:
-        report = target.client.call("GET", "/usage", query={"since": since, "until": until})
+        report = target.client.get_usage(since, until)
     if as_json:
-        console.emit(report)
+        console.emit(report.as_json())
         return
-    names = ("day", "type", "task", "model")
-    counts = ("calls", "repairs", "input_tokens", "output_tokens", "cache_read_tokens")
     rows = (
         (
-            *map(row.get, names),
-            *(f"{row[name]:,}" for name in counts),
-            console.dollars(row["cost_usd"]),
+            *(row.day, row.type, row.task, row.model),
+            *_numbers(row.calls, row.repairs, row.input_tokens, row.output_tokens),
+            *(f"{row.cache_read_tokens:,}", console.dollars(row.cost_usd)),
         )
-        for row in report["rows"]
+        for row in report.rows
     )
-    console.table((*names, "calls", "repairs", "in", "out", "cached", "cost"), rows)
-    console.show(f"total: {console.dollars(report['cost_usd'])}")
-    console.show(f"calls saved by: {_counts(report['saved_calls'])}")
-    if report["paused"]:
-        console.show(f"paused: {report['paused']}")
+    headers = ("day", "type", "task", "model", "calls", "repairs", "in", "out", "cached", "cost")
+    console.table(headers, rows)
+    console.show(f"total: {console.dollars(report.cost_usd)}")
+    if estimated := sum(row.estimated_calls for row in report.rows):
+        calls = console.counted(estimated, "call")
+        console.show(f"estimated: the tokens of {calls} that timed out or reported none")
+    console.show(f"calls saved by: {_counts(report.saved_calls)}")
+    if report.quality:
+        proofread = (
+            (
+                row.type,
+                row.language,
+                row.model,
+                *_numbers(row.read, row.doubted),
+                f"{row.share:.1%}",
+            )
+            for row in report.quality
+        )
+        console.table(("type", "language", "model", "proofread", "doubted", "share"), proofread)
+    if report.paused:
+        console.show(f"paused: {report.paused}")
+
+
+def _numbers(*numbers: int) -> list[str]:
+    return [f"{number:,}" for number in numbers]
 
 
 def _counts(counts: Mapping[str, int]) -> str:

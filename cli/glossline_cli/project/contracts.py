@@ -5,15 +5,16 @@ import json
 import re
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from glossline import events, replies
+from glossline import events
 from glossline.config.root import Config
 from glossline.entry import operations_api, preview_api, records_api
 from glossline.entry.http import Route
+from glossline.record_replies import ErrorReply
 
 EVENTS: tuple[type[BaseModel], ...] = (
     events.RecordSubmitted,
@@ -53,7 +54,7 @@ def contracts() -> dict[str, str]:
 
 
 def openapi() -> dict[str, Any]:
-    models = [replies.ErrorReply, *(getattr(replies, route.reply) for route in ROUTES.values())]
+    models: list[type[BaseModel]] = [ErrorReply, *map(_reply_of, ROUTES.values())]
     models += [r.body for r in ROUTES.values() if r.body and issubclass(r.body, BaseModel)]
     _, found = models_json_schema(
         [(m, "validation") for m in models], ref_template=_COMPONENTS + "{model}"
@@ -71,6 +72,11 @@ def openapi() -> dict[str, Any]:
         "paths": paths,
         "components": {"schemas": schemas, "securitySchemes": {"sigv4": _SIGV4}},
     }
+
+
+def _reply_of(route: Route) -> type[BaseModel]:
+    reply: type[BaseModel] = get_type_hints(route.function)["return"]
+    return reply
 
 
 def _operation(resource: str, route: Route, schemas: dict[str, Any]) -> dict[str, Any]:
@@ -95,7 +101,7 @@ def _operation(resource: str, route: Route, schemas: dict[str, Any]) -> dict[str
         "summary": inspect.getdoc(route.function),
         "parameters": parameters,
         "responses": {
-            "200": {"description": "Done.", "content": _json(route.reply)},
+            "200": {"description": "Done.", "content": _json(_reply_of(route).__name__)},
             "default": {
                 "description": "The error names its cause.",
                 "content": _json("ErrorReply"),

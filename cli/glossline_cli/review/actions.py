@@ -20,9 +20,10 @@ actions = Blueprint("actions", __name__)
 @actions.post("/correct")
 def correct() -> ResponseReturnValue:
     try:
-        _send_correction(dry_run=False)
+        warnings = _send_correction(dry_run=False)
     except GlosslineError as error:
         return _shown_again(error)
+    site().warnings[request.args["type"], request.args["id"], _anchor()] = warnings
     return _to_cell("corrected")
 
 
@@ -30,19 +31,20 @@ def correct() -> ResponseReturnValue:
 def check() -> dict[str, Any]:
     """What saving would say. The script asks while the editor types."""
     try:
-        _send_correction(dry_run=True)
+        return {"problems": [], "warnings": _send_correction(dry_run=True)}
     except GlosslineError as error:
-        return {"problems": _problems(error)}
-    return {"problems": []}
+        return {"problems": _problems(error), "warnings": []}
 
 
 @actions.post("/release")
 def release() -> ResponseReturnValue:
     try:
-        record = site().target.client.release(request.args["type"], request.args["id"], _cell())
+        record = site().target.client.release_cell(
+            request.args["type"], request.args["id"], _cell()
+        )
     except GlosslineError as error:
         return _shown_again(error)
-    if record["status"] == "pending":
+    if record.status == "pending":
         site().work.start()
     return _to_cell("released")
 
@@ -50,7 +52,7 @@ def release() -> ResponseReturnValue:
 @actions.post("/retry")
 def retry() -> ResponseReturnValue:
     chosen = {**_key(), "task": request.args["task"], "code": request.args["code"]}
-    reopened = site().target.client.call("POST", "/failures/retry", body=chosen)["records"]
+    reopened = site().target.client.retry(chosen)
     if reopened:
         site().work.start()
     said = "retried" if reopened else "not-retried"
@@ -81,14 +83,16 @@ def _anchor() -> str:
     return anchor(request.args["field"], request.args.get("language"))
 
 
-def _send_correction(*, dry_run: bool) -> None:
+def _send_correction(*, dry_run: bool) -> list[str]:
+    """Returns the warnings about the value."""
     form = request.form
     # Browsers send every line break as CRLF, whatever the text had.
     text = form["value"] if "crlf" in form else form["value"].replace("\r\n", "\n")
     json_types = () if "json" in form else ("string",)
     value = None if "null" in form else typed_value(text, json_types)
     body = {**_cell(), "value": value, "dry_run": dry_run}
-    site().target.client.correct(request.args["type"], request.args["id"], body)
+    reply = site().target.client.correct_cell(request.args["type"], request.args["id"], body)
+    return [warning.message for warning in reply.warnings]
 
 
 def _problems(error: GlosslineError) -> list[str]:

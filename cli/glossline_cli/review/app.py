@@ -50,23 +50,23 @@ def create_app(shared: Site, secret: str) -> Flask:
 
 def _problem(error: Exception) -> ResponseReturnValue:
     if isinstance(error, BadRequestKeyError):
-        said, status = f"The request names no {error.args[0]}.", 400
+        message, status = f"The request names no {error.args[0]}.", 400
     elif isinstance(error, HTTPException):
-        said, status = error.description or error.name, error.code or 400
+        message, status = error.description or error.name, error.code or 400
     elif isinstance(error, GlosslineError):
-        said, status = sentence(error), status_of(error)
+        message, status = sentence(error), status_of(error)
     else:
-        said, status = sentence(error), 500
+        message, status = sentence(error), 500
         # Flask would log the error's message too, which may quote a record.
-        for line in (said, *"".join(traceback.format_tb(error.__traceback__)).splitlines()):
+        for line in (message, *"".join(traceback.format_tb(error.__traceback__)).splitlines()):
             console.note(line)
-    return render_template("problem.html", problems=[said], unread=status == 413), status
+    return render_template("problem.html", problems=[message], unread=status == 413), status
 
 
 def _uses_mock() -> bool:
     if local := site().target.local:
         return local.uses_mock
-    return any(MOCK_MODEL in kind["models"].values() for kind in g.get("types", {}).values())
+    return any(MOCK_MODEL in config.models.values() for config in g.get("types", {}).values())
 
 
 def _written_in(tag: str | None) -> dict[str, Any]:

@@ -1,18 +1,17 @@
 """Spending by day, as the bars of a chart. Positions are percentages of its box."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from math import floor, log10
 from typing import Any, NamedTuple
 
+from glossline.replies import UsageRow
 from glossline_cli.terminal import console
 
 DAYS = 31
 """Today and the thirty before it: what the API reports unless asked otherwise."""
-
-Row = Mapping[str, Any]
 
 
 class Bar(NamedTuple):
@@ -33,12 +32,12 @@ class Chart:
     step: float = 100 / DAYS
 
 
-def chart(rows: Sequence[Row], today: date) -> Chart:
-    in_dollars = any(row["cost_usd"] for row in rows)
+def chart(rows: Sequence[UsageRow], today: date) -> Chart:
+    in_dollars = any(row.cost_usd for row in rows)
     amounts: dict[date, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for row in rows:
-        amount = (row["cost_usd"] or 0) if in_dollars else row["calls"]
-        amounts[date.fromisoformat(row["day"])][row["task"]] += amount
+        amount = (row.cost_usd or 0) if in_dollars else row.calls
+        amounts[date.fromisoformat(row.day)][row.task] += amount
     # The stack's clock may be ahead of this machine's.
     first = max(today, *amounts) - timedelta(DAYS - 1)
     days = {index * 100 / DAYS: first + timedelta(index) for index in range(DAYS)}
@@ -55,13 +54,13 @@ def chart(rows: Sequence[Row], today: date) -> Chart:
     return Chart(in_dollars, bars, levels, named)
 
 
-def totals(rows: Sequence[Row]) -> dict[tuple[str, str, str], dict[str, Any]]:
+def totals(rows: Sequence[UsageRow]) -> dict[tuple[str, str, str], dict[str, Any]]:
     """The period's sums for each type, task and model."""
     counts: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
-    unpriced = {row["model"] for row in rows if row["cost_usd"] is None}
+    unpriced = {row.model for row in rows if row.cost_usd is None}
     for row in rows:
-        numbers = {name: n for name, n in row.items() if isinstance(n, int | float)}
-        counts[row["type"], row["task"], row["model"]].update(numbers)
+        numbers = {name: n for name, n in row if isinstance(n, int | float)}
+        counts[row.type, row.task, row.model].update(numbers)
     return {
         key: {**sums, "cost_usd": None if key[2] in unpriced else sums["cost_usd"]}
         for key, sums in sorted(counts.items())

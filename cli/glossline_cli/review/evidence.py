@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from glossline.extraction.document import readable
+from glossline.record_replies import Evidence
 from glossline.text.formats import Format
 from glossline.text.values import digest
 
@@ -32,15 +33,15 @@ def anchor(*place: Any) -> str:
 
 
 def passage(
-    field: str, value: Any, formats: Sequence[Format], quotes: Mapping[str, Mapping[str, Any]]
+    field: str, value: Any, formats: Sequence[Format], quotes: Mapping[str, Evidence]
 ) -> Passage:
     """`quotes` is the evidence of each extracted field. Of `formats`, the one it fits is used."""
     readings = [readable(value, format) for format in formats]
-    text = max(readings, key=lambda reading: len(_standing(field, reading, quotes)))
+    text = max(readings, key=lambda reading: len(_found_in(field, reading, quotes)))
     changes: dict[int, set[str]] = defaultdict(set)
-    for name, quote in _standing(field, text, quotes).items():
-        changes[quote["start"]].add(name)
-        changes[quote["end"]].add(name)
+    for name, quote in _found_in(field, text, quotes).items():
+        changes[quote.start].add(name)
+        changes[quote.end].add(name)
     pieces, inside = [], set[str]()
     for start, end in pairwise(sorted({0, len(text), *changes})):
         inside ^= changes[start]
@@ -48,12 +49,10 @@ def passage(
     return Passage(field, pieces, value if isinstance(value, str) and value != text else None)
 
 
-def _standing(
-    field: str, text: str, quotes: Mapping[str, Mapping[str, Any]]
-) -> dict[str, Mapping[str, Any]]:
-    """A deployment can change a field's format, and so its offsets, and leave no value stale."""
+def _found_in(field: str, text: str, quotes: Mapping[str, Evidence]) -> dict[str, Evidence]:
+    """The quotes that are at their offsets. Deploying a new format for a field moves them."""
     return {
         name: quote
         for name, quote in quotes.items()
-        if quote["field"] == field and text[quote["start"] : quote["end"]] == quote["quote"]
+        if quote.field == field and text[quote.start : quote.end] == quote.quote
     }

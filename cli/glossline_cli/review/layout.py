@@ -1,19 +1,17 @@
 """A record arranged for reading: sources beside translations, and fields beside their evidence.
 
-`kind` is the type's summary from the API. It is empty for a role that may not read it, and the
-record alone must then do.
+`config` is the type's summary from the API. It is None for a role that may not read it, and the
+layout is then worked out from the record alone.
 """
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from glossline.record_replies import Provenance, RecordView
+from glossline.replies import TypeSummary
 from glossline.text.languages import parse_language
 from glossline_cli.review.evidence import Passage, anchor, passage
-from glossline_cli.terminal.tables import cells
-
-Json = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -21,8 +19,8 @@ class Cell:
     field: str
     language: str | None
     value: Any
-    about: Json
-    """Its provenance. Empty while nothing has filled it."""
+    provenance: Provenance | None
+    """None while nothing has filled it."""
     json_types: tuple[str, ...] = ("string",)
     """Empty when they are not known."""
     source: str = ""
@@ -79,23 +77,35 @@ def as_text(value: Any) -> str:
     return line if len(line) <= 60 else json.dumps(value, ensure_ascii=False, indent=2)
 
 
-def arrange(record: Json, kind: Json) -> Layout:
-    names = dict.fromkeys([*kind.get("translated", ()), *record["fields"]])
-    translated = [_translated(record, kind, n) for n in names if _is_translated(record, kind, n)]
-    extracted = _extracted(record, kind)
+class ListLine(NamedTuple):
+    """A record's line in a list, with how many of its cells are in each state."""
+
+    record: RecordView
+    text: str
+    corrected: int
+    stale: int
+    doubted: int
+
+
+def arrange(record: RecordView, config: TypeSummary | None) -> Layout:
+    names = dict.fromkeys([*(config.translated if config else ()), *record.fields])
+    translated = [
+        _translated(record, config, n) for n in names if _is_translated(record, config, n)
+    ]
+    extracted = _extracted(record, config)
     placed = {field.field for field in translated} | {cell.field for cell in extracted}
-    plain = {name: value for name, value in record["fields"].items() if name not in placed}
+    plain = {name: value for name, value in record.fields.items() if name not in placed}
     saved = {**{field.field: field.source for field in translated}, **plain}
-    # A stale value's offsets count into a text that is gone.
+    # A stale value's offsets point into a text that is gone.
     quotes = {
-        cell.field: cell.about["evidence"]
+        cell.field: cell.provenance.evidence
         for cell in extracted
-        if "evidence" in cell.about and not cell.about.get("stale")
+        if cell.provenance and cell.provenance.evidence and not cell.provenance.stale
     }
-    guessed = [*(quote["field"] for quote in quotes.values()), *plain] if extracted else []
-    sources = dict.fromkeys(kind.get("sources") or guessed)
+    guessed = [*(quote.field for quote in quotes.values()), *plain] if extracted else []
+    sources = dict.fromkeys((config and config.sources) or guessed)
     passages = [
-        passage(name, saved[name], _formats(kind, name), quotes)
+        passage(name, saved[name], _formats(config, name), quotes)
         for name in sources
         if saved.get(name) is not None
     ]
@@ -103,76 +113,70 @@ def arrange(record: Json, kind: Json) -> Layout:
     return Layout(translated, extracted, passages, others)
 
 
-def summary(record: Json, kind: Json) -> dict[str, Any]:
-    """A record's line in a list."""
-    every = list(cells(record))
-    order = dict.fromkeys(
-        [*kind.get("translated", ()), *kind.get("sources", ()), *record["fields"]]
+def list_line(record: RecordView, config: TypeSummary | None) -> ListLine:
+    cells = list(record.cells())
+    filled = [cell.provenance for cell in cells if cell.provenance]
+    saved = {cell.field: cell.value for cell in cells if not cell.provenance}
+    names = [*config.translated, *config.sources] if config else []
+    texts = (
+        _source(record, name) if _is_translated(record, config, name) else saved.get(name)
+        for name in (*names, *record.fields)
     )
-    saved = {name: value for name, _, value, about in every if not about}
-    texts = (_source(record, n) if _is_translated(record, kind, n) else saved.get(n) for n in order)
-    return {
-        **record,
-        "text": next((text for text in texts if isinstance(text, str) and text.strip()), ""),
-        "corrected": sum(about.get("owner") == "editor" for *_, about in every),
-        "stale": sum("stale" in about for *_, about in every),
-    }
+    return ListLine(
+        record,
+        text=next((text for text in texts if isinstance(text, str) and text.strip()), ""),
+        corrected=sum(provenance.owner == "editor" for provenance in filled),
+        stale=sum(provenance.stale for provenance in filled),
+        doubted=sum(bool(provenance.doubts) for provenance in filled),
+    )
 
 
-def _formats(kind: Json, field: str) -> list[Any]:
-    return [kind["formats"].get(field, "text")] if kind else ["text", "html"]
+def _formats(config: TypeSummary | None, field: str) -> list[Any]:
+    return [config.formats.get(field, "text")] if config else ["text", "html"]
 
 
-def _is_translated(record: Json, kind: Json, field: str) -> bool:
-    value, about = record["fields"].get(field), record["provenance"].get(field, {})
-    if not isinstance(value, dict) or "owner" in about:
+def _is_translated(record: RecordView, config: TypeSummary | None, field: str) -> bool:
+    value = record.fields.get(field)
+    if not isinstance(value, dict) or record.extraction(field):
         return False
-    if kind:
-        return bool(about) or field in kind["translated"]
-    return bool(about) or list(value) == [record["base_language"]]
+    if record.translations(field):
+        return True
+    return field in config.translated if config else list(value) == [record.base_language]
 
 
-def _source(record: Json, field: str) -> Any:
-    about = record["provenance"].get(field, {})
-    return next((text for tag, text in record["fields"][field].items() if tag not in about), None)
+def _source(record: RecordView, field: str) -> Any:
+    filled = record.translations(field)
+    return next((text for tag, text in record.fields[field].items() if tag not in filled), None)
 
 
-def _translated(record: Json, kind: Json, field: str) -> Translated:
-    texts, about = record["fields"][field], record["provenance"].get(field, {})
+def _translated(record: RecordView, config: TypeSummary | None, field: str) -> Translated:
+    texts, filled = record.fields[field], record.translations(field)
     source = _source(record, field)
-    failed = [
-        f["language"] for f in record["failures"] if f.get("field") == field and "language" in f
-    ]
-    wanted = record.get("languages", kind.get("languages", ()))
+    failed = [f.language for f in record.failures if f.field == field and f.language]
+    configured = config.languages if config else []
+    wanted = configured if record.languages is None else record.languages
     # The record's own spelling of a language comes last, and so wins.
-    tags = {parse_language(tag): tag for tag in (*wanted, *failed, *about)}
-    tags.pop(parse_language(record["base_language"]), None)
+    tags = {parse_language(tag): tag for tag in (*wanted, *failed, *filled)}
+    tags.pop(parse_language(record.base_language), None)
     translations = [
-        Cell(
-            field,
-            tag,
-            texts.get(tag),
-            about.get(tag, {}),
-            source=source or "",
-            failed=tag in failed,
-        )
+        Cell(field, tag, texts.get(tag), filled.get(tag), source=source or "", failed=tag in failed)
         for tag in tags.values()
     ]
     return Translated(field, source, translations)
 
 
-def _extracted(record: Json, kind: Json) -> list[Cell]:
-    types, provenance = kind.get("extracted", {}), record["provenance"]
-    filled = [name for name, about in provenance.items() if "owner" in about]
-    failed = [f["field"] for f in record["failures"] if f["task"] == "extract" and "field" in f]
+def _extracted(record: RecordView, config: TypeSummary | None) -> list[Cell]:
+    json_types = config.extracted if config else {}
+    filled = filter(record.extraction, record.provenance)
+    failed = [f.field for f in record.failures if f.task == "extract" and f.field]
     return [
         Cell(
             name,
             None,
-            record["fields"].get(name),
-            provenance.get(name, {}),
-            tuple(types.get(name, ())),
+            record.fields.get(name),
+            record.extraction(name),
+            tuple(json_types.get(name, ())),
             failed=name in failed,
         )
-        for name in dict.fromkeys([*types, *filled, *failed])
+        for name in dict.fromkeys([*json_types, *filled, *failed])
     ]

@@ -2,16 +2,21 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from operator import attrgetter
+from typing import Any, TypeVar
 
 from flask import Blueprint, render_template, request
 
+from glossline.record_replies import RecordView
+from glossline.replies import FailurePage, RecordPage, StackStatus, UsageReport
+from glossline_cli.api.client import RECORDS, Parameters
 from glossline_cli.review import chart
-from glossline_cli.review.layout import arrange, summary
+from glossline_cli.review.layout import arrange, list_line
 from glossline_cli.review.site import Part, configured_types, part, site
 
 PAGE_SIZE = 50
-_SAME_FAILURE = ("task", "code", "field", "language")
+_identity = attrgetter("task", "code", "field", "language")
+Listing = TypeVar("Listing", RecordPage, FailurePage)
 
 pages = Blueprint("pages", __name__)
 
@@ -30,12 +35,12 @@ class Draft:
 
 @pages.get("/")
 def overview() -> str:
-    usage = part("/usage")
-    rows = usage.reply["rows"] if usage.reply else []
+    usage = part(UsageReport, "/usage")
+    rows = usage.reply.rows if usage.reply else []
     return render_template(
         "overview.html",
         types=configured_types(),
-        status=part("/status"),
+        status=part(StackStatus, "/status"),
         usage=usage,
         chart=rows and chart.chart(rows, datetime.now(UTC).date()),
         totals=chart.totals(rows),
@@ -47,27 +52,26 @@ def records() -> str:
     types = configured_types()
     name = request.args.get("type") or next(iter(types), None)
     status = request.args.get("status") or None
-    listed = (
-        _filled_page("/records/{type}", "records", name, status=status, limit=PAGE_SIZE)
-        if name
-        else Part()
-    )
-    found = listed.reply["records"] if listed.reply else []
+    doubted = "true" if request.args.get("doubted") == "true" else None
+    query = {"status": status, "doubted": doubted, "limit": PAGE_SIZE}
+    listed = _filled_page(RecordPage, RECORDS, query, type=name) if name else Part()
+    found = listed.reply.records if listed.reply else []
     return render_template(
         "records.html",
         types=types,
         type=name,
         status=status,
+        doubted=doubted,
         listed=listed,
-        lines=[summary(record, types.get(record["type"], {})) for record in found],
+        lines=[list_line(record, types.get(record.type)) for record in found],
     )
 
 
 @pages.get("/record")
 def record(draft: Draft | None = None) -> str:
     name, record_id = request.args["type"], request.args["id"]
-    shown = site().target.client.record(name, record_id)
-    layout = arrange(shown, configured_types().get(name, {}))
+    shown = site().target.client.get_record(name, record_id)
+    layout = arrange(shown, configured_types().get(name))
     return render_template(
         "record.html",
         record=shown,
@@ -80,28 +84,31 @@ def record(draft: Draft | None = None) -> str:
 
 @pages.get("/failures")
 def failures() -> str:
-    listed = _filled_page("/failures", "failures")
+    listed = _filled_page(FailurePage, "/failures", {})
     return render_template("failures.html", types=configured_types(), listed=listed)
 
 
-def _filled_page(resource: str, items: str, type_name: str | None = None, **query: Any) -> Part:
-    """The API's pages may be empty before the end, as after many deletes."""
+def _filled_page(
+    reply: type[Listing], resource: str, query: Parameters, **path: str
+) -> Part[Listing]:
+    """The next page that holds anything. Pages may be empty before the end, as under a filter."""
     cursor = request.args.get("cursor")
-    path = {"type": type_name} if type_name else {}
     while True:
-        page = part(resource, {**query, "cursor": cursor}, **path)
-        if not page.reply or page.reply[items] or not (cursor := page.reply["cursor"]):
-            return page
+        found = part(reply, resource, {**query, "cursor": cursor}, **path)
+        if not (page := found.reply) or not (cursor := page.cursor):
+            return found
+        if page.records if isinstance(page, RecordPage) else page.failures:
+            return found
 
 
-def _failures_of(shown: dict[str, Any]) -> list[dict[str, Any]]:
+def _failures_of(shown: RecordView) -> list[dict[str, Any]]:
     """The record says what has failed. The failure rows, which lag, add findings and candidates."""
-    if not shown["failures"]:
+    if not shown.failures:
         return []
-    key = {"type": shown["type"], "id": shown["id"]}
-    rows = (part("/failures", key).reply or {"failures": []})["failures"]
-    details = {tuple(map(row.get, _SAME_FAILURE)): row for row in rows}
+    key = {"type": shown.type, "id": shown.id}
+    page = part(FailurePage, "/failures", key).reply
+    details = {_identity(row): dict(row) for row in (page.failures if page else ())}
     return [
-        {**details.get(tuple(map(failure.get, _SAME_FAILURE)), {}), **failure, **key}
-        for failure in shown["failures"]
+        {**details.get(_identity(failure), {}), **dict(failure), **key}
+        for failure in shown.failures
     ]

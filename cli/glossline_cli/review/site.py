@@ -1,12 +1,13 @@
 """What every request shares: the stack, and a way to ask it for things that may be denied."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Generic
 
 from flask import current_app, g
 
 from glossline.errors import GlosslineError
-from glossline_cli.api.client import Refused
+from glossline.replies import ConfigSummary, TypeSummary
+from glossline_cli.api.client import Parameters, Refused, SomeReply
 from glossline_cli.api.target import Target
 from glossline_cli.review.work import Work
 
@@ -17,12 +18,15 @@ class Site:
     work: Work
     name: str
     """Which stack this is, for the header."""
+    warnings: dict[tuple[str, str, str], list[str]] = field(default_factory=dict)
+    """Of each cell's last correction, by type, id and anchor, for the page after the redirect."""
 
 
-class Part(NamedTuple):
+@dataclass(frozen=True)
+class Part(Generic[SomeReply]):
     """A reply that a page can do without, or the sentence to show in its place."""
 
-    reply: Any = None
+    reply: SomeReply | None = None
     problem: str | None = None
 
 
@@ -31,17 +35,20 @@ def site() -> Site:
     return current
 
 
-def part(resource: str, query: dict[str, Any] | None = None, **path: str) -> Part:
+def part(
+    reply: type[SomeReply], resource: str, query: Parameters | None = None, **path: str
+) -> Part[SomeReply]:
     try:
-        return Part(site().target.client.call("GET", resource, query=query, body=None, **path))
+        return Part(site().target.client.read(reply, resource, query, **path))
     except GlosslineError as error:
         return Part(problem=sentence(error))
 
 
-def configured_types() -> dict[str, Any]:
+def configured_types() -> dict[str, TypeSummary]:
     """Empty for a role that may not read the configuration."""
     if "types" not in g:
-        g.types = (part("/config").reply or {"types": {}})["types"]
+        config = part(ConfigSummary, "/config").reply
+        g.types = config.types if config else {}
     return dict(g.types)
 
 

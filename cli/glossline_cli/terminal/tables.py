@@ -1,55 +1,87 @@
 """Showing people records, failures and checks."""
 
 import json
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from glossline_cli.terminal import console
+
+if TYPE_CHECKING:
+    from glossline.events import Failure
+    from glossline.record_replies import Provenance, Receipt, RecordView
+    from glossline.replies import Check, Corrected
 
 _LONGEST = 160
 
 
-def cells(record: Mapping[str, Any]) -> Iterator[tuple[str, str | None, Any, dict[str, Any]]]:
-    """Each cell of a record: its field, language, value and provenance."""
-    for name, value in record["fields"].items():
-        about = record["provenance"].get(name, {})
-        if about and "owner" not in about:
-            yield from ((name, tag, text, about.get(tag, {})) for tag, text in value.items())
-        else:
-            yield name, None, value, about
+def show_record(record: "Receipt | Mapping[str, Any]", *, as_json: bool) -> None:
+    """A record's cells, or only the heading for a receipt."""
+    from glossline.record_replies import Receipt, RecordView
 
-
-def show_record(record: Mapping[str, Any], *, as_json: bool) -> None:
+    if not isinstance(record, Receipt):
+        record = (RecordView if "fields" in record else Receipt).model_validate(record)
     if as_json:
-        console.emit(record)
+        console.emit(record.as_json())
         return
-    console.show(
-        f"{record['type']}/{record['id']}: {record['status']}, version {record['version']}"
-    )
-    if "fields" not in record:
-        return
-    rows = ((name, tag, _short(value), _origin(about)) for name, tag, value, about in cells(record))
-    console.table(("field", "language", "value", "from"), rows)
-    for failure in record["failures"]:
+    console.show(f"{record.type}/{record.id}: {record.status}, version {record.version}")
+    if isinstance(record, RecordView):
+        rows = (
+            (c.field, c.language, _short(c.value), _origin(c.provenance)) for c in record.cells()
+        )
+        console.table(("field", "language", "value", "from"), rows)
+        _show_remarks(record)
+
+
+def show_corrected(record: "Corrected", *, as_json: bool) -> None:
+    show_record(record, as_json=as_json)
+    for warning in record.warnings:
+        console.note(f"warning: {warning.code}: {warning.message}")
+
+
+def describe_record(record: "RecordView") -> str:
+    """A record's line in a list."""
+    line = f"{record.status:<8} v{record.version:<4} {record.id}"
+    doubted = ", ".join(cell_name(cell.field, cell.language) for cell in record.doubted_cells())
+    return f"{line}  (doubted: {doubted})" if doubted else line
+
+
+def _show_remarks(record: "RecordView") -> None:
+    for field, language, _, provenance in record.cells():
+        name = cell_name(field, language)
+        for doubt in provenance.doubts if provenance else ():
+            console.show(f"doubted: {name}: {doubt.code}: {doubt.message}")
+        if provenance and provenance.reason:
+            candidate = provenance.candidate
+            said = "" if candidate is None else f" (the model said {_short(candidate)})"
+            console.show(f"note: {name}: {provenance.reason.removeprefix(f'{name}: ')}{said}")
+    for failure in record.failures:
         console.show(f"failed: {describe_failure(failure)}")
-    for skip in record.get("skipped", ()):
-        console.show(f"skipped: {skip['task']}: {skip['reason']}")
-    for wait in record.get("waiting", ()):
-        console.show(f"waiting: {wait['task']}: {wait['message']}")
+    for skip in record.skipped:
+        console.show(f"skipped: {skip.task}: {skip.reason}")
+    for wait in record.waiting:
+        console.show(f"waiting: {wait.task}: {wait.message}")
 
 
 def cell_name(field: str | None, language: str | None) -> str:
     return ".".join(filter(None, (field, language)))
 
 
-def describe_failure(failure: Mapping[str, Any]) -> str:
-    cell = cell_name(failure.get("field"), failure.get("language"))
-    place = f"{failure['task']} {cell}" if cell else failure["task"]
-    return f"{place}: {failure['code']}: {failure['message']}"
+def describe_failure(failure: "Failure | Mapping[str, Any]") -> str:
+    if isinstance(failure, Mapping):
+        from glossline.events import Failure
+
+        failure = Failure.model_validate(failure)
+    cell = cell_name(failure.field, failure.language)
+    place = f"{failure.task} {cell}" if cell else failure.task
+    return f"{place}: {failure.code}: {failure.message}"
 
 
-def describe_check(check: Mapping[str, Any]) -> str:
-    return f"{'ok  ' if check['ok'] else 'MISS'} {check['name']}: {check['detail']}"
+def describe_check(check: "Check | Mapping[str, Any]") -> str:
+    if isinstance(check, Mapping):
+        from glossline.replies import Check
+
+        check = Check.model_validate(check)
+    return f"{'ok  ' if check.ok else 'MISS'} {check.name}: {check.detail}"
 
 
 def show_reopened(records: int, *, as_json: bool) -> None:
@@ -62,7 +94,9 @@ def _short(value: Any) -> str:
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}… ({len(text):,} characters)"
 
 
-def _origin(about: Mapping[str, Any]) -> str:
-    who = about.get("model") or about.get("by")
-    origin = f"{about['owner']} ({who})" if who else str(about.get("owner", "caller"))
-    return f"{origin}, stale" if "stale" in about else origin
+def _origin(provenance: "Provenance | None") -> str:
+    if provenance is None:
+        return "caller"
+    author = provenance.model or provenance.by
+    origin = f"{provenance.owner} ({author})" if author else provenance.owner
+    return origin + ", stale" * provenance.stale + ", doubted" * bool(provenance.doubts)

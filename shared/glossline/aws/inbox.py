@@ -3,23 +3,59 @@
 import io
 import json
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from typing import Any
 from urllib.parse import unquote_plus
 
-from botocore.exceptions import BotoCoreError
-
 from glossline import limits
 from glossline.aws.clients import Aws, AwsError
-from glossline.errors import NotFound, Unavailable
+from glossline.errors import NotFound
+from glossline.ports.messaging import Delivery
 from glossline.ports.storage import DroppedFile
 from glossline.text.values import digest, to_json
 
+_RANGE_BYTES = 8 * 1024 * 1024
 
-def dropped_files(notification: str) -> list[DroppedFile]:
-    """The files that an S3 notification names. S3's test event names none, nor does a folder."""
-    objects = [record["s3"]["object"] for record in json.loads(notification).get("Records", ())]
-    files = [DroppedFile(unquote_plus(entry["key"]), entry.get("versionId")) for entry in objects]
-    return [file for file in files if not file.name.endswith("/")]
+
+def dropped_files(notification: Delivery) -> dict[DroppedFile, float]:
+    """The files that S3 reports, with their upload times. A test event or a folder gives none."""
+    files = {}
+    for record in json.loads(notification.body).get("Records", ()):
+        entry = record["s3"]["object"]
+        file = DroppedFile(unquote_plus(entry["key"]), entry.get("versionId"))
+        if not file.name.endswith("/"):
+            # A replayed dead letter is a new message, but the time in its body stays.
+            time = record.get("eventTime")
+            files[file] = datetime.fromisoformat(time).timestamp() if time else notification.sent_at
+    return files
+
+
+class _RangeReader(io.RawIOBase):
+    """Each read is one short download, because S3 resets a connection that is read slowly."""
+
+    def __init__(self, aws: Aws, where: Mapping[str, str], offset: int) -> None:
+        self._aws = aws
+        self._where = where
+        self._offset = offset
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        wanted = f"bytes={self._offset}-{self._offset + len(buffer) - 1}"
+        try:
+            content = self._aws.read_object(**self._where, Range=wanted)
+        except AwsError as error:
+            if error.code == "InvalidRange":
+                return 0
+            if error.code != "NoSuchVersion":
+                raise
+            content = None
+        if content is None:
+            raise NotFound("not_found", f"{self._where['Key']} is not in the bucket")
+        buffer[: len(content)] = content
+        self._offset += len(content)
+        return len(content)
 
 
 class S3Inbox:
@@ -29,26 +65,14 @@ class S3Inbox:
         self._notes_bucket = notes_bucket
 
     def lines(self, file: DroppedFile, offset: int) -> Iterator[tuple[bytes, int]]:
-        try:
-            reply = self._aws.call(
-                "s3", "get_object", **self._object(file), Range=f"bytes={offset}-"
-            )
-        except AwsError as error:
-            if error.code == "InvalidRange":
-                return
-            if error.code in ("NoSuchKey", "NoSuchVersion"):
-                raise NotFound("not_found", f"{file.name} is gone") from None
-            raise
-        try:
-            with io.BufferedReader(reply["Body"], 1 << 20) as stream:
-                while line := stream.readline(limits.SAVE_BYTES + 1):
-                    # The start of an overlong line is enough to refuse it; the rest is passed over.
-                    rest, offset = line, offset + len(line)
-                    while not rest.endswith(b"\n") and (rest := stream.readline(1 << 20)):
-                        offset += len(rest)
-                    yield line, offset
-        except BotoCoreError as error:
-            raise Unavailable("s3", f"reading a file failed: {type(error).__name__}") from None
+        reader = _RangeReader(self._aws, self._object(file), offset)
+        with io.BufferedReader(reader, _RANGE_BYTES) as stream:
+            while line := stream.readline(limits.SAVE_BYTES + 1):
+                # The start of an overlong line is enough to refuse it; the rest is skipped.
+                rest, offset = line, offset + len(line)
+                while not rest.endswith(b"\n") and (rest := stream.readline(1 << 20)):
+                    offset += len(rest)
+                yield line, offset
 
     def remove(self, file: DroppedFile) -> None:
         self._aws.call("s3", "delete_object", **self._object(file))

@@ -1,12 +1,17 @@
 """The REST API's routes, its one error shape, and the one place where errors get a status.
 
 API Gateway has matched the route before a function runs, so dispatch is a look-up.
+
+Powertools' resolver is not used, because of its cost. Loading it takes about 90 ms of CPU, which
+adds a quarter to the save function's imports and a half to those of a local command, and it takes
+six times the CPU for each request (`python -m bench.resolver`). It also parses a body itself,
+without the limits in `validation.py`, and its errors have another shape and status.
 """
 
 import base64
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
@@ -15,11 +20,11 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 from glossline import errors
 from glossline.events import Contract, Instruction
 from glossline.pipeline.services import Deadline, Services
+from glossline.record_replies import Error, ErrorReply, Reply
 from glossline.records.record import Key
 from glossline.text.values import to_json
 from glossline.validation import read_json, read_model
 
-T = TypeVar("T")
 Model = TypeVar("Model", bound=BaseModel)
 
 _STATUSES: list[tuple[type[errors.GlosslineError], int]] = [
@@ -58,12 +63,15 @@ class ApiRequest:
 
     @property
     def raw(self) -> str | bytes:
-        body: str = self.event.get("body") or ""
+        body: str | bytes = self.event.get("body") or ""
         return base64.b64decode(body) if self.event.get("isBase64Encoded") else body
 
     @property
-    def request_id(self) -> str:
-        return str(self.event["requestContext"]["requestId"])
+    def event_id(self) -> str:
+        """The same for each try of one request, if the client sends an `Idempotency-Key`."""
+        return (self.header("idempotency-key") or str(self.event["requestContext"]["requestId"]))[
+            :100
+        ]
 
     @property
     def principal(self) -> str:
@@ -81,16 +89,14 @@ class ApiRequest:
         return read_model(model, read_json(self.raw or "{}"))
 
 
-Answer = BaseModel | Mapping[str, Any]
-Function = TypeVar("Function", bound=Callable[[ApiRequest], Answer])
+Function = TypeVar("Function", bound=Callable[[ApiRequest], Reply])
 
 
 @dataclass(frozen=True)
 class Route:
-    """`query`, `body` and `reply` name the models, for the OpenAPI document."""
+    """`query`, `body` and the function's return type go into the OpenAPI document."""
 
-    function: Callable[[ApiRequest], Answer]
-    reply: str
+    function: Callable[[ApiRequest], Reply]
     query: type[BaseModel] | None
     body: type[BaseModel] | type[str] | None
 
@@ -104,37 +110,30 @@ class Api:
         method: str,
         resource: str,
         *,
-        reply: str,
         query: type[BaseModel] | None = None,
         body: type[BaseModel] | type[str] | None = None,
     ) -> Callable[[Function], Function]:
         def register(function: Function) -> Function:
-            self.routes[method, resource] = Route(function, reply, query, body)
+            self.routes[method, resource] = Route(function, query, body)
             return function
 
         return register
 
-    def resolve(self, call: ApiRequest) -> dict[str, Any]:
-        method, resource = call.event["httpMethod"], call.event["resource"]
+    def resolve(self, request: ApiRequest) -> dict[str, Any]:
+        method, resource = request.event["httpMethod"], request.event["resource"]
         try:
             if (method, resource) not in self.routes:
                 raise errors.NotFound("no_such_route", f"there is no route {method} {resource}")
-            answer = self.routes[method, resource].function(call)
+            return _response(200, self.routes[method, resource].function(request))
         except errors.GlosslineError as error:
-            return _response(status_of(error), {"error": error_view(error)})
+            return _response(status_of(error), ErrorReply(error=Error.of(error)))
         except Exception as error:
-            bug = errors.GlosslineError("internal_error", call.services.telemetry.bug(error))
-            return _response(500, {"error": error_view(bug)})
-        return _response(200, answer.model_dump() if isinstance(answer, BaseModel) else answer)
+            bug = errors.GlosslineError("internal_error", request.services.telemetry.bug(error))
+            return _response(500, ErrorReply(error=Error.of(bug)))
 
 
 def status_of(error: errors.GlosslineError) -> int:
     return 422 if error.findings else next(s for kind, s in _STATUSES if isinstance(error, kind))
-
-
-def error_view(error: errors.GlosslineError) -> dict[str, Any]:
-    findings = [asdict(finding) for finding in error.findings]
-    return {"code": error.code, "message": error.message, "findings": findings}
 
 
 def to_cursor(position: Any) -> str | None:
@@ -152,6 +151,6 @@ def from_cursor(cursor: str | None, shape: Any) -> Any:
         raise errors.Invalid("invalid", "cursor: is not one that this route gave out") from None
 
 
-def _response(status: int, body: Mapping[str, Any]) -> dict[str, Any]:
+def _response(status: int, reply: Reply) -> dict[str, Any]:
     headers = {"Content-Type": "application/json; charset=utf-8"}
-    return {"statusCode": status, "headers": headers, "body": to_json(body)}
+    return {"statusCode": status, "headers": headers, "body": to_json(reply.as_json())}

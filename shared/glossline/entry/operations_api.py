@@ -3,6 +3,7 @@
 An operation over many records does one page a request, and answers with a cursor.
 """
 
+from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any, Literal
 
@@ -12,11 +13,9 @@ from typing_extensions import TypedDict
 from glossline import limits, replies
 from glossline.config.base import LanguageTag
 from glossline.entry.http import (
-    Answer,
     Api,
     ApiRequest,
     Parameters,
-    error_view,
     from_cursor,
     status_of,
     to_cursor,
@@ -28,7 +27,9 @@ from glossline.pipeline.operations import corrections, failures, queries, replay
 from glossline.pipeline.operations.estimates import estimate_import
 from glossline.pipeline.operations.reprocess import reprocess
 from glossline.pipeline.saves import imports
+from glossline.pipeline.saves.save import Outcome
 from glossline.pipeline.spending import day_of
+from glossline.record_replies import DoubtView, Error, Receipt, RecordView
 from glossline.records.cells import Task
 from glossline.records.editing import Selection
 from glossline.records.record import Key, Status
@@ -42,6 +43,8 @@ class Paged(Parameters):
 
 class ListQuery(Paged):
     status: Status | None = None
+    doubted: bool = False
+    """Only records that hold a doubted value."""
     limit: int = Field(default=100, ge=1, le=200)
 
 
@@ -97,7 +100,9 @@ class Redrive(Paged):
 class ImportQuery(Parameters):
     import_id: Name | None = None
     """With the line numbers, this lets a request be repeated without repeating `force_update`."""
-    first_line: int = Field(default=1, ge=1)
+    first_line: int = Field(default=1, ge=1, le=10**12)
+    started_at: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """From this import's first reply. No line then undoes a save that was made after it."""
     start_now: bool = False
     """Request the work at once, where the sweep would within a minute."""
     dry_run: bool = False
@@ -115,67 +120,78 @@ class _StreamPosition(TypedDict):
     page: tuple[str, str | None] | None
 
 
-@api.route("GET", "/records/{type}", query=ListQuery, reply="RecordPage")
-def list_records(call: ApiRequest) -> Answer:
+@api.route("GET", "/records/{type}", query=ListQuery)
+def list_records(request: ApiRequest) -> replies.RecordPage:
     """List a type's records in order of id."""
-    query = call.query(ListQuery)
+    query = request.query(ListQuery)
     after = from_cursor(query.cursor, RecordId)
     walk = queries.Walk(
-        call.services, call.deadline, call.path("type"), after, query.status, query.limit
+        request.services, request.deadline, request.path("type"), after, query.status, query.limit
     )
-    return {"records": queries.list_records(walk), "cursor": to_cursor(walk.after)}
+    records = map(RecordView.model_validate, queries.list_records(walk))
+    wanted = [record for record in records if not query.doubted or record.doubted_cells()]
+    return replies.RecordPage(records=wanted, cursor=to_cursor(walk.after))
 
 
-@api.route("PUT", "/corrections/{type}/{id}", body=Correction, reply="RecordView")
-def correct_cell(call: ApiRequest) -> Answer:
+@api.route("PUT", "/corrections/{type}/{id}", body=Correction)
+def correct_cell(request: ApiRequest) -> replies.Corrected:
     """Correct a cell. No model or caller replaces it until it is released."""
-    body = call.body(Correction)
-    editor = f"{body.editor} ({call.principal})" if body.editor else call.principal
-    edit = corrections.Edit(call.key, body.field, body.language, editor, body.version)
-    record = corrections.correct(call.services, edit, body.value, dry_run=body.dry_run)
-    return queries.fitted_view(record)
+    body = request.body(Correction)
+    editor = f"{body.editor} ({request.principal})" if body.editor else request.principal
+    edit = corrections.Edit(request.key, body.field, body.language, editor, body.version)
+    result: Any = corrections.correct(request.services, edit, body.value, dry_run=body.dry_run)
+    record, doubts = result if isinstance(result, tuple) else (result, ())
+    warnings = [DoubtView(code=doubt.code, message=doubt.message) for doubt in doubts]
+    shown = queries.fitted_view(record)
+    return replies.Corrected.model_validate({**shown, "warnings": warnings} if warnings else shown)
 
 
-@api.route("DELETE", "/corrections/{type}/{id}", query=Release, reply="RecordView")
-def release_cell(call: ApiRequest) -> Answer:
+@api.route("DELETE", "/corrections/{type}/{id}", query=Release)
+def release_cell(request: ApiRequest) -> RecordView:
     """Take a correction away."""
-    query = call.query(Release)
-    edit = corrections.Edit(call.key, query.field, query.language, call.principal, query.version)
-    return queries.fitted_view(corrections.release(call.services, edit))
+    query = request.query(Release)
+    edit = corrections.Edit(
+        request.key, query.field, query.language, request.principal, query.version
+    )
+    return RecordView.model_validate(
+        queries.fitted_view(corrections.release(request.services, edit))
+    )
 
 
-@api.route("GET", "/failures", query=FailureQuery, reply="FailurePage")
-def list_failures(call: ApiRequest) -> Answer:
+@api.route("GET", "/failures", query=FailureQuery)
+def list_failures(request: ApiRequest) -> replies.FailurePage:
     """List failures, with their findings and rejected candidates."""
-    query = call.query(FailureQuery)
+    query = request.query(FailureQuery)
     cursor = from_cursor(query.cursor, tuple[str, str])
-    rows, cursor = failures.list_failures(call.services, query.filter(), cursor)
+    rows, cursor = failures.list_failures(request.services, query.filter(), cursor)
     return replies.FailurePage(failures=rows, cursor=to_cursor(cursor))
 
 
-@api.route("POST", "/failures/retry", body=FailureQuery, reply="Reopened")
-def retry_failures(call: ApiRequest) -> Answer:
+@api.route("POST", "/failures/retry", body=FailureQuery)
+def retry_failures(request: ApiRequest) -> replies.Reopened:
     """Reopen the failures that match."""
-    body = call.body(FailureQuery)
+    body = request.body(FailureQuery)
     cursor = from_cursor(body.cursor, tuple[str, str])
-    records, cursor = failures.retry(call.services, body.filter(), cursor)
-    return replies.Reopened(records=records, cursor=to_cursor(cursor))
+    records, cursor = failures.retry(request.services, body.filter(), cursor)
+    return replies.Reopened(records=records, estimate=None, cursor=to_cursor(cursor))
 
 
-@api.route("POST", "/reprocess", body=Reprocess, reply="Reopened")
-def reprocess_records(call: ApiRequest) -> Answer:
+@api.route("POST", "/reprocess", body=Reprocess)
+def reprocess_records(request: ApiRequest) -> replies.Reopened:
     """Ask the model again for the cells that match. People's values stay."""
-    body = call.body(Reprocess)
+    body = request.body(Reprocess)
     selection = Selection(body.task, body.field, body.language, body.model, body.missing_only)
-    walk = queries.Walk(call.services, call.deadline, body.type, from_cursor(body.cursor, RecordId))
+    walk = queries.Walk(
+        request.services, request.deadline, body.type, from_cursor(body.cursor, RecordId)
+    )
     records, estimate = reprocess(walk, selection, dry_run=body.dry_run)
     return replies.Reopened(records=records, estimate=estimate, cursor=to_cursor(walk.after))
 
 
-@api.route("POST", "/reannounce", body=Reannounce, reply="Reannounced")
-def reannounce_records(call: ApiRequest) -> Answer:
+@api.route("POST", "/reannounce", body=Reannounce)
+def reannounce_records(request: ApiRequest) -> replies.Reannounced:
     """Rebuild outbound events and failure rows from the table."""
-    body, services = call.body(Reannounce), call.services
+    body, services = request.body(Reannounce), request.services
     if body.id and not body.type:
         raise Invalid("invalid", "type: is required with an id")
     if body.id and body.type:
@@ -187,63 +203,69 @@ def reannounce_records(call: ApiRequest) -> Answer:
         services.config.type(body.type)
     types = [body.type] if body.type else list(services.config.types)
     cursor = from_cursor(body.cursor, tuple[Name, RecordId | None])
-    records, events, cursor = replay.reannounce_page(services, call.deadline, types, cursor)
+    records, events, cursor = replay.reannounce_page(services, request.deadline, types, cursor)
     return replies.Reannounced(records=records, events=events, cursor=to_cursor(cursor))
 
 
-@api.route("POST", "/dead-letters/{queue}/redrive", body=Redrive, reply="Redriven")
-def redrive_queue(call: ApiRequest) -> Answer:
+@api.route("POST", "/dead-letters/{queue}/redrive", body=Redrive)
+def redrive_queue(request: ApiRequest) -> replies.Redriven:
     """Replay the dead letters of `ingest`, `translate`, `extract`, `import` or `announce`."""
-    body, queue = call.body(Redrive), call.path("queue")
+    body, queue = request.body(Redrive), request.path("queue")
     cursor = from_cursor(body.cursor, _StreamPosition if queue == "announce" else int)
-    messages, cursor = replay.redrive(call.services, queue, body.rate, cursor, call.deadline)
+    messages, cursor = replay.redrive(request.services, queue, body.rate, cursor, request.deadline)
     return replies.Redriven(messages=messages, cursor=to_cursor(cursor))
 
 
-@api.route("POST", "/imports", query=ImportQuery, body=str, reply="Imported")
-def import_lines(call: ApiRequest) -> Answer:
+@api.route("POST", "/imports", query=ImportQuery, body=str)
+def import_lines(request: ApiRequest) -> replies.Imported:
     """Save lines of JSONL on the bulk lane. A bad line never stops its neighbours."""
-    query, raw = call.query(ImportQuery), call.raw
+    query, raw = request.query(ImportQuery), request.raw
     content = raw if isinstance(raw, bytes) else raw.encode(errors="surrogatepass")
     lines = content.removesuffix(b"\n").split(b"\n", limits.IMPORT_LINES)
     if len(lines) > limits.IMPORT_LINES:
         raise TooLarge("too_large", f"a request takes at most {limits.IMPORT_LINES} lines")
     numbered: dict[int, str | bytes] = dict(enumerate(lines, query.first_line))
-    import_id = query.import_id or call.request_id
+    services, import_id = request.services, query.import_id or request.event_id
+    started_at = services.runtime.now() if query.started_at is None else query.started_at
     if query.dry_run:
-        estimate, bad = estimate_import(call.services, numbered, import_id)
-        return {
-            "lines": [_line(*entry) for entry in bad.items()],
-            "estimate": estimate.model_dump(),
-        }
-    outcomes = imports.import_lines(call.services, numbered, import_id, start_now=query.start_now)
-    return {"lines": [_line(*entry) for entry in outcomes.items()]}
+        estimate, refused = estimate_import(services, numbered, import_id)
+        return replies.Imported(lines=_results(refused), started_at=started_at, estimate=estimate)
+    outcomes = imports.import_lines(
+        services, numbered, import_id, started_at, start_now=query.start_now
+    )
+    return replies.Imported(lines=_results(outcomes), started_at=started_at)
 
 
-@api.route("GET", "/status", reply="StackStatus")
-def get_status(call: ApiRequest) -> Answer:
+@api.route("GET", "/status")
+def get_status(request: ApiRequest) -> replies.StackStatus:
     """The backlog, its oldest work, failures and queue depths."""
-    return reports.status(call.services)
+    return reports.status(request.services)
 
 
-@api.route("GET", "/usage", query=UsageQuery, reply="UsageReport")
-def get_usage(call: ApiRequest) -> Answer:
+@api.route("GET", "/usage", query=UsageQuery)
+def get_usage(request: ApiRequest) -> replies.UsageReport:
     """Tokens and cost by day, type, task and model, and the calls that were saved."""
-    query, today = call.query(UsageQuery), date.fromisoformat(day_of(call.services.runtime.now()))
+    query, today = (
+        request.query(UsageQuery),
+        date.fromisoformat(day_of(request.services.runtime.now())),
+    )
     until = min(query.until or today, today)
     since = query.since or max(until, date.min + timedelta(30)) - timedelta(30)
     if not timedelta() <= until - since <= timedelta(732):
         raise Invalid("invalid", "since: must be before `until` and today, by two years at most")
-    return reports.usage(call.services, since.isoformat(), until.isoformat())
+    return reports.usage(request.services, since.isoformat(), until.isoformat())
 
 
-@api.route("GET", "/config", reply="ConfigSummary")
-def get_config(call: ApiRequest) -> Answer:
+@api.route("GET", "/config")
+def get_config(request: ApiRequest) -> replies.ConfigSummary:
     """The deployed types, with their fields, languages and models."""
-    return reports.configuration(call.services)
+    return reports.configuration(request.services)
 
 
-def _line(number: int, outcome: dict[str, Any] | GlosslineError) -> dict[str, Any]:
-    if isinstance(outcome, GlosslineError):
-        return {"line": number, "status": status_of(outcome), "error": error_view(outcome)}
-    return {"line": number, "status": 200, "record": outcome}
+def _results(outcomes: Mapping[int, Outcome]) -> list[replies.LineResult]:
+    return [
+        replies.LineResult(line=number, status=status_of(outcome), error=Error.of(outcome))
+        if isinstance(outcome, GlosslineError)
+        else replies.LineResult(line=number, status=200, record=Receipt.model_validate(outcome))
+        for number, outcome in outcomes.items()
+    ]

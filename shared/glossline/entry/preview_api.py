@@ -3,12 +3,13 @@
 from pydantic import NonNegativeInt
 
 from glossline import replies
-from glossline.entry.http import Answer, Api, ApiRequest, Parameters, from_cursor, to_cursor
+from glossline.entry.http import Api, ApiRequest, Parameters, from_cursor, to_cursor
 from glossline.entry.records_api import with_path
 from glossline.events import RecordSubmitted
 from glossline.pipeline.operations.doctor import diagnose
 from glossline.pipeline.operations.preview import preview
 from glossline.pipeline.operations.queries import fitted_view
+from glossline.record_replies import RecordView
 from glossline.validation import read_json, read_save
 
 api = Api()
@@ -18,16 +19,17 @@ class DoctorStep(Parameters):
     cursor: str | None = None
 
 
-@api.route("POST", "/preview/{type}", body=RecordSubmitted, reply="RecordView")
-def preview_record(call: ApiRequest) -> Answer:
+@api.route("POST", "/preview/{type}", body=RecordSubmitted)
+def preview_record(request: ApiRequest) -> RecordView:
     """Fill one record at once, and store nothing. The body may leave out `type` and `id`."""
-    body = with_path({"id": "preview", **read_json(call.raw)}, type=call.path("type"))
-    return fitted_view(preview(call.services, read_save(body, call.services.config), call.deadline))
+    body = with_path({"id": "preview", **read_json(request.raw)}, type=request.path("type"))
+    record = preview(request.services, read_save(body, request.services.config), request.deadline)
+    return RecordView.model_validate(fitted_view(record))
 
 
-@api.route("POST", "/doctor", body=DoctorStep, reply="Diagnosis")
-def run_doctor(call: ApiRequest) -> Answer:
+@api.route("POST", "/doctor", body=DoctorStep)
+def run_doctor(request: ApiRequest) -> replies.Diagnosis:
     """Check each model with one tiny call, and warm each schema."""
-    step = from_cursor(call.body(DoctorStep).cursor, NonNegativeInt)
-    checks, step = diagnose(call.services, step or 0)
+    step = from_cursor(request.body(DoctorStep).cursor, NonNegativeInt)
+    checks, step = diagnose(request.services, step or 0)
     return replies.Diagnosis(checks=checks, cursor=to_cursor(step))

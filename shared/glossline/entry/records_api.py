@@ -5,11 +5,12 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from glossline.config.base import LanguageTag
-from glossline.entry.http import Answer, Api, ApiRequest, Parameters
+from glossline.entry.http import Api, ApiRequest, Parameters
 from glossline.errors import Invalid
 from glossline.events import Name, RecordDeleted, RecordSubmitted
 from glossline.pipeline.operations import queries
 from glossline.pipeline.saves.save import save
+from glossline.record_replies import Receipt, RecordView
 from glossline.validation import read_json, read_model, read_save
 
 api = Api()
@@ -25,28 +26,28 @@ class DeleteQuery(Parameters):
     source_version: Annotated[int, Field(ge=0, lt=2**63)] | None = None
 
 
-@api.route("PUT", "/records/{type}/{id}", body=RecordSubmitted, reply="Receipt")
-def save_record(call: ApiRequest) -> Answer:
+@api.route("PUT", "/records/{type}/{id}", body=RecordSubmitted)
+def save_record(request: ApiRequest) -> Receipt:
     """Save a record. Its gaps are filled afterwards. The body may leave out `type` and `id`."""
-    body = with_path(read_json(call.raw), **call.key._asdict())
+    body = with_path(read_json(request.raw), **request.key._asdict())
     # A client that retries a forced save sends the same key, and so pays once.
-    event_id = (call.header("idempotency-key") or call.request_id)[:100]
-    return save(call.services, read_save(body, call.services.config), event_id)
+    saved = save(request.services, read_save(body, request.services.config), request.event_id)
+    return Receipt.model_validate(saved)
 
 
-@api.route("GET", "/records/{type}/{id}", query=ReadQuery, reply="RecordView")
-def get_record(call: ApiRequest) -> Answer:
+@api.route("GET", "/records/{type}/{id}", query=ReadQuery)
+def get_record(request: ApiRequest) -> RecordView:
     """Read a record."""
-    return queries.get(call.services, call.key, call.query(ReadQuery).language)
+    language = request.query(ReadQuery).language
+    return RecordView.model_validate(queries.get(request.services, request.key, language))
 
 
-@api.route("DELETE", "/records/{type}/{id}", query=DeleteQuery, reply="Receipt")
-def delete_record(call: ApiRequest) -> Answer:
+@api.route("DELETE", "/records/{type}/{id}", query=DeleteQuery)
+def delete_record(request: ApiRequest) -> Receipt:
     """Erase a record's content, failure rows, large values and memory."""
-    key, query = call.key, call.query(DeleteQuery)
-    return save(
-        call.services, read_model(RecordDeleted, {**key._asdict(), **dict(query)}), call.request_id
-    )
+    key, query = request.key, request.query(DeleteQuery)
+    delete = read_model(RecordDeleted, {**key._asdict(), **dict(query)})
+    return Receipt.model_validate(save(request.services, delete, request.event_id))
 
 
 def with_path(body: dict[str, Any], **path: str) -> dict[str, Any]:

@@ -47,7 +47,7 @@ def test_checking_stores_nothing(stack, browser, greeting):
     before, page = stack.record(), browser.record()
 
     assert "{name}" in page.check(GERMAN, "Hallo")["problems"][0]
-    assert page.check(GERMAN, "Hallo {name}") == {"problems": []}
+    assert page.check(GERMAN, "Hallo {name}") == {"problems": [], "warnings": []}
     assert stack.record() == before
 
 

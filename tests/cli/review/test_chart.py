@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from glossline.replies import UsageRow
 from glossline_cli.review.chart import chart, totals
 
 TODAY = date(2027, 3, 31)
@@ -9,7 +10,7 @@ TODAY = date(2027, 3, 31)
 
 def row(day, task, cost, calls=1, model="a"):
     facts = {"type": "job", "task": task, "model": model, "calls": calls, "cost_usd": cost}
-    return {"day": f"2027-03-{day:02}", **facts}
+    return UsageRow.model_construct(day=f"2027-03-{day:02}", **facts)
 
 
 def test_a_days_tasks_are_stacked_to_scale():

@@ -2,7 +2,10 @@
 
 const PAUSE_MS = 400;
 const RELOAD_MS = 4000;
-const GONE = "The review page does not answer. Copy your text, then run glossline ui again.";
+const GONE = {
+  problems: ["The review page does not answer. Copy your text, then run glossline ui again."],
+  warnings: [],
+};
 
 const editors = [...document.querySelectorAll("form[data-check]")];
 let leavingWith = null;
@@ -12,10 +15,12 @@ function isUnsaved(form) {
   return "unsaved" in form.dataset || box.value !== box.defaultValue;
 }
 
-function show(form, problems) {
+function show(form, { problems, warnings }) {
   const list = form.querySelector(".verdict");
-  const lines = problems.length ? problems : ["This passes the checks."];
-  list.classList.toggle("passed", !problems.length);
+  const remarks = [...problems, ...warnings.map((line) => `You can save this, but check: ${line}`)];
+  const lines = remarks.length ? remarks : ["This passes the checks."];
+  list.classList.toggle("passed", !remarks.length);
+  list.classList.toggle("warned", warnings.length > 0);
   list.replaceChildren(
     ...lines.map((line) => Object.assign(document.createElement("li"), { textContent: line })),
   );
@@ -23,12 +28,12 @@ function show(form, problems) {
 }
 
 // Null when the server has stopped, or has been started again at another address.
-async function problemsOf(form) {
+async function verdictOf(form) {
   // As a form would send it, so that the check and the save see the same text.
   const fields = [...new FormData(form)].map(([name, text]) => [name, text.replace(/\n/g, "\r\n")]);
   try {
     const reply = await fetch(form.dataset.check, { method: "POST", body: new URLSearchParams(fields) });
-    return (await reply.json()).problems;
+    return await reply.json();
   } catch {
     return null;
   }
@@ -43,8 +48,8 @@ for (const form of editors) {
     const turn = ++latest;
     clearTimeout(timer);
     timer = setTimeout(async () => {
-      const problems = await problemsOf(form);
-      if (turn === latest) show(form, problems ?? [GONE]);
+      const verdict = await verdictOf(form);
+      if (turn === latest) show(form, verdict ?? GONE);
     }, PAUSE_MS);
   });
 
@@ -52,7 +57,7 @@ for (const form of editors) {
   form.addEventListener("submit", async (event) => {
     if (leavingWith === form) return;
     event.preventDefault();
-    if ((await problemsOf(form)) === null) return show(form, [GONE]);
+    if ((await verdictOf(form)) === null) return show(form, GONE);
     leavingWith = form;
     form.requestSubmit(event.submitter);
   });

@@ -1,7 +1,11 @@
-"""Importing JSONL on the bulk lane, from a request or from a dropped file."""
+"""Importing JSONL on the bulk lane, from a request or from a dropped file.
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+An import's lines count as arriving when the import started, a microsecond apart. So they keep their
+order, and a line that is sent again, or reached an hour later, undoes no save that was made since.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 
 from glossline.errors import GlosslineError, Invalid, NotFound, Unavailable
 from glossline.pipeline.saves.ingest import reject
@@ -14,101 +18,69 @@ from glossline.text.values import digest
 from glossline.validation import read_instruction, read_json
 
 LINES_A_SECOND = 200
+_SECONDS_BETWEEN_LINES = 1e-6
 _CHUNK_LINES = 200
 _CHUNK_BYTES = 8_000_000
 _SUFFIXES = (".jsonl", ".ndjson")
+# For 15 minutes after a bucket's versioning is turned on, S3 may say that a new file is not there.
+_WAIT_FOR_FILE_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class _Progress:
+    """How far a file is imported. It is stored under these names."""
+
+    offset: int = 0
+    lines: int = 0
+    refused: int = 0
+    outdated: int = 0
+    finished: bool = False
 
 
 def read_lines(
-    services: Services, lines: Mapping[int, str | bytes], import_id: str
+    services: Services,
+    lines: Mapping[int, str | bytes],
+    import_id: str,
+    started_at: float | None = None,
 ) -> tuple[dict[int, Arrival], dict[int, GlosslineError]]:
-    """The good lines and the bad, by number. A line sent again is the same event again."""
+    """The good lines and the bad, by number. A line that is sent again is the same event again."""
     good: dict[int, Arrival] = {}
     bad: dict[int, GlosslineError] = {}
+    now = services.runtime.now()
+    start = now if started_at is None else started_at
     for number, line in lines.items():
         try:
             if line.strip():
                 instruction = read_instruction(read_json(line), services.config)
-                good[number] = Arrival(instruction, f"{import_id}:{number}")
+                # A time in the future would make the record refuse the saves that come before it.
+                arrived_at = min(now, start + number * _SECONDS_BETWEEN_LINES)
+                good[number] = Arrival(instruction, f"{import_id}:{number}", arrived_at)
         except Invalid as error:
             bad[number] = error
     return good, bad
 
 
 def import_lines(
-    services: Services, lines: Mapping[int, str | bytes], import_id: str, *, start_now: bool = False
+    services: Services,
+    lines: Mapping[int, str | bytes],
+    import_id: str,
+    started_at: float | None = None,
+    *,
+    start_now: bool = False,
 ) -> dict[int, Outcome]:
-    good, bad = read_lines(services, lines, import_id)
+    good, bad = read_lines(services, lines, import_id, started_at)
     outcomes = save_all(services, list(good.values()), Lane.BULK, start_now=start_now)
     return dict(sorted({**bad, **dict(zip(good, outcomes, strict=True))}.items()))
 
 
-def import_file(services: Services, file: DroppedFile, deadline: Deadline) -> bool:
-    """Import as much of a file as time allows. Returns whether it is finished."""
-    import_id = f"file-{digest(list(file))}"
-    if not file.name.lower().endswith(_SUFFIXES):
-        cause = f"{file.name}: only {' and '.join(_SUFFIXES)} files are imported from the bucket"
-        reject(services, "", Invalid("not_jsonl", cause), import_id)
-        return True
-    progress = services.inbox.progress(file) or {"offset": 0, "lines": 0, "refused": 0}
-    chunk: list[bytes] = []
-    try:
-        for line, offset in services.inbox.lines(file, progress["offset"]):
-            chunk.append(line)
-            if len(chunk) == _CHUNK_LINES or offset - progress["offset"] > _CHUNK_BYTES:
-                progress, chunk = (
-                    _import_chunk(services, file, import_id, chunk, progress, offset),
-                    [],
-                )
-                if services.runtime.now() > deadline.wrap_up:
-                    return False
-    except NotFound:
-        return True
-    if chunk:
-        progress = _import_chunk(services, file, import_id, chunk, progress, offset)
-    # The records are safe in the table, and a copy here would outlive their erasure.
-    services.inbox.remove(file)
-    services.telemetry.log("file imported", None, file=file.name, **progress)
-    return True
-
-
-def _import_chunk(
-    services: Services,
-    file: DroppedFile,
-    import_id: str,
-    chunk: Sequence[bytes],
-    progress: Mapping[str, Any],
-    offset: int,
-) -> dict[str, Any]:
-    began = services.runtime.now()
-    lines = dict(enumerate(chunk, progress["lines"] + 1))
-    refused = 0
-    for number, outcome in import_lines(services, lines, import_id).items():
-        if isinstance(outcome, Unavailable):
-            raise outcome
-        if isinstance(outcome, GlosslineError) and outcome.code != "outdated":
-            error = Invalid(outcome.code, f"{file.name}, line {number}: {outcome.message}")
-            raw = lines[number].decode("utf-8-sig", errors="replace")
-            reject(services, raw, error, f"{import_id}:{number}")
-            refused += 1
-    done = {
-        "offset": offset,
-        "lines": progress["lines"] + len(chunk),
-        "refused": progress["refused"] + refused,
-    }
-    services.inbox.note_progress(file, done)
-    services.runtime.sleep(max(0, began + len(chunk) / LINES_A_SECOND - services.runtime.now()))
-    return done
-
-
 def import_files(
-    services: Services, files: Mapping[Delivery, Sequence[DroppedFile]], deadline: Deadline
+    services: Services, files: Mapping[Delivery, Mapping[DroppedFile, float]], deadline: Deadline
 ) -> dict[Delivery, float]:
-    """An unfinished file's notification goes back to its queue, and the import resumes from it."""
+    """Takes each notification's files, with their upload times. Returns those to deliver again."""
     again = {}
-    for delivery, named in files.items():
+    for delivery, uploads in files.items():
         try:
-            if not all(import_file(services, file, deadline) for file in named):
+            if not all(_FileImport(services, *upload).run(deadline) for upload in uploads.items()):
                 again[delivery] = 0.0
         except Unavailable as error:
             services.telemetry.log("import interrupted", None, "warning", code=error.code)
@@ -116,3 +88,80 @@ def import_files(
                 delivery.receives, services.runtime.random()
             )
     return again
+
+
+class _FileImport:
+    """One file, resumed from its stored progress."""
+
+    def __init__(self, services: Services, file: DroppedFile, uploaded_at: float) -> None:
+        self._services = services
+        self._file = file
+        self._uploaded_at = uploaded_at
+        self._id = f"file-{digest(list(file))}"
+        self._progress = _Progress(**services.inbox.progress(file) or {})
+
+    def run(self, deadline: Deadline) -> bool:
+        """Import as much as time allows. Returns whether nothing is left to do."""
+        services, file = self._services, self._file
+        if not file.name.lower().endswith(_SUFFIXES):
+            cause = f"only {' and '.join(_SUFFIXES)} files are imported from the bucket"
+            reject(services, "", Invalid("not_jsonl", f"{file.name}: {cause}"), self._id)
+            return True
+        if not self._progress.finished:
+            try:
+                for lines, offset in self._chunks():
+                    self._save(lines, offset)
+                    if services.runtime.now() > deadline.wrap_up:
+                        return False
+            except NotFound:
+                self._wait_or_report_missing()
+                return True
+            self._note(replace(self._progress, finished=True))
+            services.telemetry.log("file imported", None, file=file.name, **asdict(self._progress))
+        # The records are safe in the table, and a copy here would outlive their erasure.
+        services.inbox.remove(file)
+        return True
+
+    def _chunks(self) -> Iterator[tuple[list[bytes], int]]:
+        """The remaining lines in groups, each with the offset after it."""
+        chunk: list[bytes] = []
+        start = offset = self._progress.offset
+        for line, offset in self._services.inbox.lines(self._file, start):
+            chunk.append(line)
+            if len(chunk) == _CHUNK_LINES or offset - start > _CHUNK_BYTES:
+                yield chunk, offset
+                chunk, start = [], offset
+        if chunk:
+            yield chunk, offset
+
+    def _save(self, chunk: Sequence[bytes], offset: int) -> None:
+        services, before = self._services, self._progress
+        next_chunk_at = services.runtime.now() + len(chunk) / LINES_A_SECOND
+        lines = dict(enumerate(chunk, before.lines + 1))
+        refused, outdated = before.refused, before.outdated
+        for number, outcome in import_lines(services, lines, self._id, self._uploaded_at).items():
+            match outcome:
+                case Unavailable():
+                    raise outcome
+                case GlosslineError(code="outdated"):
+                    outdated += 1
+                case GlosslineError(code=code, message=message):
+                    error = Invalid(code, f"{self._file.name}, line {number}: {message}")
+                    raw = lines[number].decode("utf-8-sig", errors="replace")
+                    reject(services, raw, error, f"{self._id}:{number}")
+                    refused += 1
+        self._note(_Progress(offset, before.lines + len(chunk), refused, outdated))
+        services.runtime.sleep(max(0, next_chunk_at - services.runtime.now()))
+
+    def _note(self, progress: _Progress) -> None:
+        self._services.inbox.note_progress(self._file, asdict(progress))
+        self._progress = progress
+
+    def _wait_or_report_missing(self) -> None:
+        if self._services.runtime.now() < self._uploaded_at + _WAIT_FOR_FILE_SECONDS:
+            raise Unavailable("file_not_visible", "S3 does not show the file yet")
+        message = (
+            f"{self._file.name}: the file was removed before its import finished, "
+            f"after {self._progress.lines:,} lines. Upload it again"
+        )
+        reject(self._services, "", Invalid("file_gone", message), self._id)

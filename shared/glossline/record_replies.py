@@ -1,0 +1,145 @@
+"""What the API answers about one record, and its error shape.
+
+These stand apart from `replies.py` so that the save function loads only the models that it uses.
+"""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any, Literal, NamedTuple
+
+from pydantic import ConfigDict, Field
+
+from glossline.errors import GlosslineError
+from glossline.events import Contract, Failure
+
+
+class Reply(Contract):
+    """A reply keeps keys that it does not know, so that a client can read a newer stack."""
+
+    model_config = ConfigDict(extra="allow")
+
+    def as_json(self) -> dict[str, Any]:
+        """The reply as it travels. An optional key that was never set is left out."""
+        return self.model_dump(exclude_unset=True)
+
+
+class FindingView(Reply):
+    code: str
+    message: str
+    field: str | None = None
+
+
+class Error(Reply):
+    code: str
+    message: str
+    findings: list[FindingView] = Field(default_factory=list)
+
+    @classmethod
+    def of(cls, error: GlosslineError) -> "Error":
+        findings = [FindingView(**asdict(finding)) for finding in error.findings]
+        return cls(code=error.code, message=error.message, findings=findings)
+
+
+class ErrorReply(Reply):
+    error: Error
+
+
+class Receipt(Reply):
+    type: str
+    id: str
+    version: int
+    status: Literal["pending", "done", "skipped", "failed", "deleted"]
+
+
+class DoubtView(Reply):
+    code: str
+    message: str
+
+
+class Evidence(Reply):
+    """A quote, with its offsets in the text of `field` as the model read it."""
+
+    field: str
+    start: int
+    end: int
+    quote: str
+
+
+class Provenance(Reply):
+    """Where a cell's value came from. Keys that do not apply are left out."""
+
+    owner: Literal["editor", "caller", "rule", "model"]
+    model: str | None = None
+    by: str | None = None
+    """The editor."""
+    stale: bool = False
+    """The source has changed since the value was written."""
+    overrides: Any = None
+    """The caller's own value, where a correction or `force_update` outranks it."""
+    rule: str | None = None
+    evidence: Evidence | None = None
+    reason: str | None = None
+    """Why an extracted value was withdrawn or changed."""
+    candidate: Any = None
+    """The model's value that was withdrawn."""
+    doubts: list[DoubtView] = Field(default_factory=list)
+    """Why the value may be wrong."""
+
+
+class Skip(Reply):
+    task: str
+    code: str
+    reason: str
+
+
+class Waiting(Reply):
+    task: str
+    kind: Literal["wait", "retry", "alert"]
+    code: str
+    message: str
+
+
+class CellView(NamedTuple):
+    field: str
+    language: str | None
+    value: Any
+    provenance: Provenance | None
+    """None for what only the caller writes: a source text or a plain field."""
+
+
+class RecordView(Receipt):
+    service: str | None
+    source_version: int | None
+    base_language: str
+    fields: dict[str, Any]
+    """A translated field is always a map from language to string."""
+    provenance: dict[str, Provenance | dict[str, Provenance]]
+    """For each extracted field, and by language for each translated field."""
+    failures: list[Failure]
+    languages: list[str] | None = None
+    context: dict[str, str] | None = None
+    skipped: list[Skip] = Field(default_factory=list)
+    waiting: list[Waiting] = Field(default_factory=list)
+    """Why a pending record is still pending."""
+    omitted_languages: list[str] = Field(default_factory=list)
+    """These did not fit in the reply. Read the record again with `?language=`."""
+
+    def translations(self, field: str) -> dict[str, Provenance]:
+        """The provenance of each filled language. Empty for a field that is not translated."""
+        found = self.provenance.get(field)
+        return found if isinstance(found, dict) else {}
+
+    def extraction(self, field: str) -> Provenance | None:
+        """The provenance of an extracted field that is filled."""
+        found = self.provenance.get(field)
+        return found if isinstance(found, Provenance) else None
+
+    def cells(self) -> Iterator[CellView]:
+        for field, value in self.fields.items():
+            if filled := self.translations(field):
+                yield from (CellView(field, tag, value[tag], filled.get(tag)) for tag in value)
+            else:
+                yield CellView(field, None, value, self.extraction(field))
+
+    def doubted_cells(self) -> list[CellView]:
+        return [cell for cell in self.cells() if cell.provenance and cell.provenance.doubts]
