@@ -1,8 +1,9 @@
 """Everything that crosses the bus. The published JSON Schemas are generated from these models."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from glossline import limits
 from glossline.config.base import LanguageTag
@@ -20,6 +21,17 @@ RecordId = Annotated[
     ),
 ]
 SourceVersion = Annotated[int, Field(ge=0, lt=2**63, strict=True)]
+
+
+def _iso_moment(text: str) -> str:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError("must be an ISO date or time, such as 2027-03-14T09:00:00Z") from None
+    return moment.isoformat() if len(text) > len("2027-03-14") else moment.date().isoformat()
+
+
+IsoMoment = Annotated[str, Field(max_length=64), AfterValidator(_iso_moment)]
 
 
 class Contract(BaseModel):
@@ -53,6 +65,8 @@ class RecordSubmitted(Instruction):
     """Target languages, in place of the configured ones."""
     context: dict[Name, Annotated[str, Field(max_length=limits.CONTEXT_CHARACTERS)]] | None = None
     """For each translated field, a note to the translator, in place of the configured one."""
+    written_at: IsoMoment | None = None
+    """The date or time that "tomorrow" and "last Friday" in the text count from."""
     provenance: dict[str, Any] | None = None
     """Of a record that was read or exported. A first save drops stale and mock values by it."""
 
@@ -97,6 +111,11 @@ class RecordEvent(About):
     source_version: int | None
 
 
+class StoredDoubt(Contract):
+    code: str
+    message: str
+
+
 class PatchEntry(Contract):
     field: str
     language: str | None
@@ -105,6 +124,13 @@ class PatchEntry(Contract):
     replaces: Any
     """What the cell held before, where that is known and fits in the event."""
     source_hash: str
+    owner: Literal["editor", "caller", "rule", "model"] | None = None
+    """Whose the value is. Absent when the value is gone."""
+    model: str | None = None
+    stale: bool = False
+    """The source has changed since the value was written."""
+    doubts: list[StoredDoubt] = Field(default_factory=list)
+    """Why the checks think that the value may be wrong."""
     overrides: Any = None
     """The caller's own value, when a correction or `force_update` outranks it."""
     fetch: bool = False

@@ -69,6 +69,6 @@ def test_a_save_repeated_on_an_item_of_format_1_costs_nothing(stack):
 
 
 def test_an_item_of_a_later_format_is_never_misread():
-    item = {**FORMAT_1["records"][0]["item"], "format": {"N": "2"}}
-    with pytest.raises(Alert, match="format 2"):
+    item = {**FORMAT_1["records"][0]["item"], "format": {"N": "3"}}
+    with pytest.raises(Alert, match="format 3"):
         from_record_item(item, pytest.fail)

@@ -3,8 +3,8 @@
 from hypothesis import strategies as st
 
 from glossline.errors import Conflict, Finding, Invalid, NotFound, Retry
-from glossline.events import RecordDeleted, RecordSubmitted
-from glossline.records import editing, saving, work
+from glossline.events import RecordSubmitted
+from glossline.records import editing, erasing, saving, work
 from glossline.records.cells import Blocker, Owner, Task, Value
 from glossline.records.record import Key, Lease, Record
 from glossline.records.settling import settle
@@ -52,7 +52,7 @@ def edit(record, step, now):
             merged = saving.merge(record, save, KIND, "en")
             return saving.force(merged, KIND, str(now), now) if forced else merged
         case ("delete",):
-            return saving.erase(record, RecordDeleted(**KEY._asdict()))
+            return erasing.erase(record, None, now)
         case "answer" | "park" | "stumble", task, *_ if record.open_cells(task):
             return _work(record, step, now)
         case "correct", cell, value:

@@ -7,7 +7,8 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
-from glossline_cli.files.lines import parse_json
+from glossline import limits
+from glossline.text.json_values import parse_json
 
 # Text that only looks guarded gets a guard too, so that taking one off is always right.
 FORMULA = re.compile(r"'*+(?:[\t\r\n]|\s*+[=+\-@＝＋－＠])")
@@ -77,7 +78,7 @@ def from_cell(cell: str, kinds: Collection[str]) -> Any:
 
 def from_json_cell(cell: str) -> Any:
     try:
-        return parse_json(cell)
+        return parse_json(cell, limits.NESTING, max_values=limits.JSON_VALUES)
     except json.JSONDecodeError as error:
         raise ValueError(f"{cell[:40]!r} is not valid JSON: {error.msg}") from error
 

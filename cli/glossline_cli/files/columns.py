@@ -17,7 +17,12 @@ OPTIONAL = {
     "source_version": ("integer",),
     "base_language": (),
     "force_update": ("boolean",),
+    "written_at": (),
+    "languages": ("array",),
+    "context": ("object",),
 }
+# A record may well have a field called `languages`, so these keys' headers have a prefix.
+HEADERS = {name: f"save.{name}" for name in ("written_at", "languages", "context")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,21 +60,23 @@ class Columns:
 
     def _key(self, header: str) -> str | None:
         """The key of the save that this column fills, unless it holds a field."""
-        keys = {name: name for name in OPTIONAL}
+        keys = {fold(HEADERS.get(name, name)): name for name in OPTIONAL}
         keys |= {fold(self.options.type_column): "type", fold(self.options.id_column): "id"}
         return keys.get(fold(header))
 
     def _column(self, type_name: str, header: str) -> Column:
-        kind = self._type(type_name)
+        sheet_type = self._type(type_name)
         name = unguard(header)
         is_json = name.casefold().endswith(JSON)
         name = name[: -len(JSON)] if is_json else name
         if name.startswith(LITERAL):
             return Column(name.removeprefix(LITERAL), None, is_json)
-        if known := _configured(name, (*kind.translated, *kind.plain, *kind.schema)):
+        if known := _configured(
+            name, (*sheet_type.translated, *sheet_type.plain, *sheet_type.schema)
+        ):
             return Column(known, None, is_json)
         stem, _, tag = name.rpartition(".")
-        if tag and (translated := _configured(stem, kind.translated)):
+        if tag and (translated := _configured(stem, sheet_type.translated)):
             return Column(translated, usual_case(tag.strip()), is_json)
         return Column(name, None, is_json)
 

@@ -1,17 +1,15 @@
 """JSON objects, one a line or in an array. Each is parsed alone, so a bad one harms no other."""
 
-import json
-import math
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TextIO
 
 from glossline import limits
+from glossline.errors import Invalid
+from glossline.validation import parse_body
 
-MAX_DEPTH = 200
 # The closing quote is optional, so that an unclosed string is scanned once.
 STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 STRUCTURE = re.compile(STRING + r"|[\[\]{},]")
@@ -28,37 +26,6 @@ class Line:
     number: int
     body: dict[str, Any] | None
     error: str | None = None
-
-
-def parse_json(text: str) -> Any:
-    """Strict JSON, or a ValueError that says what is wrong."""
-    if text.count("[") + text.count("{") > MAX_DEPTH:
-        depth = containers = 0
-        for token in STRUCTURE.finditer(text):
-            step = NESTING.get(token[0], 0)
-            depth, containers = depth + step, containers + (step > 0)
-            if containers > limits.JSON_VALUES:
-                raise ValueError(f"the JSON has more than {limits.JSON_VALUES:,} values")
-            if depth > MAX_DEPTH:
-                raise ValueError(f"the JSON is nested more than {MAX_DEPTH} levels deep")
-    return _DECODER.decode(text)
-
-
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise ValueError(f"{text[:40]} is not a number that JSON can hold")
-    return number
-
-
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members = dict(pairs)
-    if len(members) < len(pairs):
-        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"the key {key[:80]!r} appears twice in one object")
-    return members
-
-
-_DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, object_pairs_hook=_unique)
 
 
 def json_lines(text: TextIO) -> Iterator[Line]:
@@ -110,14 +77,9 @@ def _parts(text: TextIO) -> Iterator[tuple[int, str, bool]]:
 def _line(number: int, text: str) -> Line:
     if len(text) > _LONGEST:
         return Line(number, None, TOO_LARGE)
+    if text == "[":
+        return Line(number, None, "the array is never closed; the file may be cut off")
     try:
-        body = parse_json(text)
-    except json.JSONDecodeError as error:
-        if text == "[":
-            return Line(number, None, "the array is never closed; the file may be cut off")
-        return Line(number, None, f"not valid JSON: {error.msg}, at character {error.pos + 1}")
-    except ValueError as error:
-        return Line(number, None, str(error))
-    if not isinstance(body, dict):
-        return Line(number, None, "not a JSON object; write each as {...}")
-    return Line(number, body)
+        return Line(number, parse_body(text))
+    except Invalid as error:
+        return Line(number, None, error.message)

@@ -7,7 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, TextIO
 
 from glossline_cli.files.cells import guard, to_cell, to_name_cell
-from glossline_cli.files.columns import JSON, LITERAL, Column, Columns, ReadOptions, SheetType
+from glossline_cli.files.columns import (
+    HEADERS,
+    JSON,
+    LITERAL,
+    Column,
+    Columns,
+    ReadOptions,
+    SheetType,
+)
 
 KEYS = ("type", "id", "service", "source_version", "base_language")
 
@@ -30,6 +38,10 @@ def write_records(
             row = {
                 key: to_name_cell(str(record[key])) for key in KEYS if record.get(key) is not None
             }
+            for key, header in HEADERS.items():
+                if record.get(key) is not None:
+                    headers.setdefault(header, {})[header] = None
+                    row[header] = to_cell(record[key])
             for field, header, cell in _cells(record, columns):
                 headers.setdefault(field, {})[header] = None
                 row[header] = cell
@@ -44,22 +56,24 @@ def write_records(
 def _cells(record: Mapping[str, Any], columns: Columns) -> Iterator[tuple[str, str, str]]:
     """The field, header and text of each cell: the plainest that reads back unchanged."""
     type_name = record["type"]
-    kind = columns.options.types.get(type_name) or SheetType()
+    sheet_type = columns.options.types.get(type_name) or SheetType()
     for field, whole in record["fields"].items():
-        by_language = field in kind.translated and isinstance(whole, dict)
+        by_language = field in sheet_type.translated and isinstance(whole, dict)
         values = whole if by_language else {None: whole}
         for language, value in values.items():
             header = f"{field}.{language}" if language else field
             if not language and not _names_field(header, type_name, columns):
                 header = LITERAL + field
-            cell = "" if value is None else to_cell(value)
+            # An empty cell leaves a field out, which for a plain field is not the same as null.
+            empty = value is None and (by_language or field in sheet_type.schema)
+            cell = "" if empty else to_cell(value)
             if header.rstrip() != header or header.casefold().endswith(JSON):
                 plain = False
             else:
-                plain = value is None or _reads_back(cell, value, field, type_name, columns)
+                plain = empty or _reads_back(cell, value, field, type_name, columns)
             if not plain:
                 header += JSON
-                cell = "" if value is None else json.dumps(value, ensure_ascii=False)
+                cell = "" if empty else json.dumps(value, ensure_ascii=False)
             yield field, guard(header), cell
 
 

@@ -1,18 +1,16 @@
 """The failure table: a row for each cause, under its record."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import asdict, fields
 from typing import Any
 
 from glossline.aws.attributes import from_item, to_item
 from glossline.aws.clients import Aws
-from glossline.errors import Finding
 from glossline.ports.storage import FailureRow
 from glossline.records.record import Key
+from glossline.records.stored import read_finding, write_finding
 
 # A refused save may never be followed by a good one, which is what removes its row.
 _REFUSAL_SECONDS = 30 * 86_400
-_COLUMNS = [column.name for column in fields(FailureRow) if column.name not in ("key", "findings")]
 _COUNT_PAGES = 20
 
 
@@ -64,8 +62,18 @@ def _encode(row: FailureRow) -> dict[str, Any]:
         **_key(*row.id),
         **to_item(
             **(row.key._asdict() if row.key else {}),
-            **{name: getattr(row, name) for name in _COLUMNS},
-            findings=[asdict(finding) for finding in row.findings],
+            task=row.task,
+            code=row.code,
+            message=row.message,
+            retryable=row.retryable,
+            at=row.at,
+            field=row.field,
+            language=row.language,
+            candidate=row.candidate,
+            model=row.model,
+            service=row.service,
+            correlation_id=row.correlation_id,
+            findings=[write_finding(finding) for finding in row.findings],
             expires_at=int(row.at) + _REFUSAL_SECONDS if row.refused else None,
         ),
     }
@@ -75,6 +83,16 @@ def _decode(item: dict[str, Any]) -> FailureRow:
     row = from_item(item)
     return FailureRow(
         key=Key(row["type"], row["id"]) if "id" in row else None,
-        findings=tuple(Finding(**finding) for finding in row["findings"]),
-        **{name: row[name] for name in _COLUMNS if name in row},
+        findings=tuple(map(read_finding, row["findings"])),
+        task=row["task"],
+        code=row["code"],
+        message=row["message"],
+        retryable=row["retryable"],
+        at=row["at"],
+        field=row.get("field"),
+        language=row.get("language"),
+        candidate=row.get("candidate"),
+        model=row.get("model"),
+        service=row.get("service"),
+        correlation_id=row.get("correlation_id"),
     )

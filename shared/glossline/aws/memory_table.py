@@ -6,6 +6,7 @@ from glossline.aws.attributes import from_item, to_item
 from glossline.aws.clients import Aws
 from glossline.ports.storage import Remembered
 from glossline.records.record import Key
+from glossline.verdicts import Doubt
 
 _KEPT_SECONDS = 365 * 86_400
 _LONGEST_BYTES = 300_000
@@ -20,7 +21,11 @@ class DynamoMemory:
         items = self._aws.get_items(self._table, [to_item(entry=key) for key in keys])
         return {
             row["entry"]: Remembered(
-                row["text"], row.get("model"), row["at"], Key.parse(row["origin"])
+                row["text"],
+                row.get("model"),
+                row["at"],
+                Key.parse(row["origin"]),
+                tuple(Doubt(code, message) for code, message in row.get("doubts", ())),
             )
             for row in map(from_item, items)
         }
@@ -33,6 +38,7 @@ class DynamoMemory:
                 model=entry.model,
                 at=entry.at,
                 origin=str(entry.origin),
+                doubts=[[doubt.code, doubt.message] for doubt in entry.doubts] or None,
                 expires_at=int(entry.at) + _KEPT_SECONDS if entry.model else None,
             )
             for key, entry in entries.items()

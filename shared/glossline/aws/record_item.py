@@ -1,37 +1,44 @@
-"""A record as a DynamoDB item, in format 1. docs/architecture.md describes the layout.
+"""A record as a DynamoDB item. docs/architecture.md describes the layout.
 
-What readers see stands in `fields`, as native attributes. The bookkeeping is JSON, in `state`.
+The item holds the record's stored form (`records/stored.py`). The values that readers see are moved
+into `fields`, as native attributes, and large values into S3. The rest is JSON, in `state`.
 """
 
 import json
 import zlib
 from collections.abc import Callable
-from dataclasses import asdict
+from contextlib import suppress
 from typing import Any
 
 from glossline.aws.attributes import Attribute, NotNative, from_attribute, to_attribute, to_item
-from glossline.errors import Alert, Finding
-from glossline.records.announcing import GONE
-from glossline.records.cells import Blocker, Cell, Owner, Slot, Task, Value
-from glossline.records.record import Key, Lane, Lease, Record, Setback, Work
+from glossline.records.record import Key, Record
+from glossline.records.stored import (
+    GONE,
+    VALUE_KEYS,
+    Stored,
+    check_format,
+    from_stored,
+    to_stored,
+)
 from glossline.text.values import to_json
 
-FORMAT = 1
 DUE_SHARDS = 4
+CLEANUP_LANE = "cleanup"
+"""Where the due index lists the deletes that the sweep must clean up after."""
 LARGE_VALUE_BYTES = 32_000
 # An item holds 400 KB. The rest is for two tasks' drafts, and for the record's other attributes.
 _CELLS_BYTES = 250_000
-_PLAIN = ("service", "source_version", "base_language")
-_STATE = (
-    "deleted",
-    "erased_in",
-    "erased_at",
-    "correlation_id",
-    "arrived_at",
-    "saved_at",
-    "updated_at",
+_ATTRIBUTES = (
+    "format",
+    "type",
+    "id",
+    "version",
+    "repeats",
+    "service",
+    "source_version",
+    "base_language",
 )
-_FLAGS = ("forced", "input", "wanted", "named", "reopened_at", "version", "announced_in", "saved")
+_MOVED_WITH_CELLS = ("cells", "stops", "languages", "context")
 
 Item = dict[str, Attribute]
 Stash = Callable[[bytes], str]
@@ -44,33 +51,23 @@ def item_key(key: Key) -> Item:
 
 
 def to_record_item(record: Record, stash: Stash) -> Item:
-    body, fields = _encode_cells(record, stash)
-    text = to_json([body, fields]).encode()
-    if len(text) > _CELLS_BYTES:
-        body, fields = {"stored_in": stash(text)}, {}
-    state = {
-        **{name: value for name in _STATE if (value := getattr(record, name))},
-        **body,
-        "lane": record.lane,
-        "forces": record.forces,
-        "work": {task: asdict(work) for task, work in record.work.items()},
-    }
-    due = record.due()
-    shard = zlib.crc32(record.key.id.encode()) % DUE_SHARDS
+    state = to_stored(record)
+    attributes = {name: state.pop(name, None) for name in _ATTRIBUTES}
+    fields = _move_values_out(record, state, stash)
+    body = {name: state[name] for name in _MOVED_WITH_CELLS if name in state}
+    if len(text := to_json([body, fields]).encode()) > _CELLS_BYTES:
+        state = {name: value for name, value in state.items() if name not in body}
+        state["stored_in"], fields = stash(text), {}
+    for work in state.get("work", {}).values():
+        _stash_if_large(work, "drafts", stash)
+    status = "deleted" if record.deleted else record.status.value
     return {
         **item_key(record.key),
         **to_item(
-            **record.key._asdict(),
-            **{name: getattr(record, name) or None for name in ("service", "base_language")},
-            source_version=record.source_version,
-            format=FORMAT,
-            version=record.version,
-            status="deleted" if record.deleted else (status := record.status.value),
+            **attributes,
+            **_due_index(record),
+            status=status,
             type_status=None if record.deleted else f"{record.key.type}#{status}",
-            due_lane=f"{record.lane}#{shard}" if due else None,
-            due_at=min(due.values(), default=None),
-            due_tasks=due or None,
-            open_since=min((record.work[task].since for task in due), default=None),
             state=to_json(state),
         ),
         "fields": {"M": fields},
@@ -78,103 +75,64 @@ def to_record_item(record: Record, stash: Stash) -> Item:
 
 
 def from_record_item(item: Item, fetch: Fetch) -> Record:
-    if (version := from_attribute(item["format"])) != FORMAT:
-        raise Alert("newer_format", f"a record is in format {version}: deploy a newer Glossline")
-    state = json.loads(item["state"]["S"])
-    body, fields = state, item["fields"]["M"]
-    if "stored_in" in state:
-        stored = fetch(state["stored_in"])
-        body, fields = ({"cells": [], "stops": []}, {}) if stored is GONE else stored
-    stops = [_decode_stop(stop) for stop in body["stops"]]
-    languages = body.get("languages")
-    return Record(
-        Key(item["type"]["S"], item["id"]["S"]),
-        version=from_attribute(item["version"]),
-        **{name: from_attribute(item[name]) for name in _PLAIN if name in item},
-        **{name: state[name] for name in _STATE if name in state},
-        languages=None if languages is None else tuple(languages),
-        context=body.get("context", {}),
-        cells=dict(_decode_cell(cell, fields, stops, fetch) for cell in body["cells"]),
-        work={Task(task): _decode_work(work) for task, work in state["work"].items()},
-        lane=Lane(state["lane"]),
-        forces=tuple(state["forces"]),
-    )
+    attributes = {name: from_attribute(item[name]) for name in _ATTRIBUTES if name in item}
+    check_format(attributes["format"])
+    state, fields = json.loads(item["state"]["S"]), item["fields"]["M"]
+    if "stored_in" in state and (moved := fetch(state["stored_in"])) is not GONE:
+        body, fields = moved
+        state.update(body)
+    for work in state.get("work", {}).values():
+        if "stored_in" in work and (drafts := fetch(work["stored_in"])) is not GONE:
+            work["drafts"] = drafts
+    cells = [_with_values(cell, fields, fetch) for cell in state.get("cells", ())]
+    return from_stored({**state, **attributes, "cells": cells})
 
 
-def _encode_cells(record: Record, stash: Stash) -> tuple[dict[str, Any], Item]:
+def _due_index(record: Record) -> dict[str, Any]:
+    shard = zlib.crc32(record.key.id.encode()) % DUE_SHARDS
+    if due := record.due():
+        return {
+            "due_lane": f"{record.lane}#{shard}",
+            "due_at": min(due.values()),
+            "due_tasks": due,
+            "open_since": min(record.work[task].since for task in due),
+        }
+    if record.cleanup_at:
+        return {"due_lane": f"{CLEANUP_LANE}#{shard}", "due_at": record.cleanup_at}
+    return {}
+
+
+def _move_values_out(record: Record, stored: Stored, stash: Stash) -> Item:
+    """Take large values, and those that readers see, out of `stored`. Returns the latter."""
     fields: Item = {}
-    stops: dict[Blocker, int] = {}
-    cells = []
-    for (field, language), cell in record.cells.items():
-        entry = {name: v for name in (*_FLAGS, "task", "unechoed") if (v := getattr(cell, name))}
-        if cell.blocker:
-            entry["stop"] = stops.setdefault(cell.blocker, len(stops))
-        for value in filter(None, (cell.editor, cell.caller, cell.machine)):
-            entry[value.owner], native = _encode_value(value, value is cell.held, stash)
-            if native and language:
-                fields.setdefault(field, {"M": {}})["M"][language] = native
-            elif native:
-                fields[field] = native
-        cells.append([field, language, entry])
-    body = {"cells": cells, "stops": [asdict(stop) for stop in stops]}
-    extras = {"languages": record.languages, "context": record.context or None}
-    return {**body, **{name: value for name, value in extras.items() if value is not None}}, fields
+    for cell, (field, language, entry) in zip(
+        record.cells.values(), stored.get("cells", ()), strict=True
+    ):
+        for key in entry.keys() & VALUE_KEYS:
+            _stash_if_large(entry[key], "data", stash)
+        if cell.held and "data" in (shown := entry[cell.held.owner]):
+            with suppress(NotNative):
+                native = to_attribute(shown["data"])
+                place = fields.setdefault(field, {"M": {}})["M"] if language else fields
+                place[language or field] = native
+                del shown["data"]
+    return fields
 
 
-def _encode_value(
-    value: Value, held: bool, stash: Stash
-) -> tuple[dict[str, Any], Attribute | None]:
-    """The bookkeeping of a value, and its attribute if it has a place in `fields`."""
-    facts = {"input": value.input, "author": value.author, "notes": value.notes}
-    entry: dict[str, Any] = {name: fact for name, fact in facts.items() if fact}
-    if len(text := to_json(value.data).encode()) > LARGE_VALUE_BYTES:
-        return {**entry, "stored_in": stash(text)}, None
-    try:
-        if held:
-            return entry, to_attribute(value.data)
-    except NotNative:
-        pass
-    return {**entry, "data": value.data}, None
+def _stash_if_large(entry: Stored, key: str, stash: Stash) -> None:
+    if len(text := to_json(entry.get(key)).encode()) > LARGE_VALUE_BYTES:
+        del entry[key]
+        entry["stored_in"] = stash(text)
 
 
-def _decode_cell(
-    cell: list[Any], fields: Item, stops: list[Blocker], fetch: Fetch
-) -> tuple[Slot, Cell]:
+def _with_values(cell: list[Any], fields: Item, fetch: Fetch) -> list[Any]:
+    """A stored cell, with the values put back that `_move_values_out` took."""
     field, language, entry = cell
-
-    def value(*owners: Owner) -> Value | None:
-        owner = next((owner for owner in owners if owner in entry), None)
-        if owner is None:
-            return None
-        facts = entry[owner]
-        if "stored_in" in facts:
-            data = fetch(facts["stored_in"])
-        elif "data" in facts:
-            data = facts["data"]
-        else:
-            data = from_attribute(fields[field]["M"][language] if language else fields[field])
-        return Value(
-            data, owner, facts.get("input", ""), facts.get("author"), facts.get("notes", {})
-        )
-
-    return Slot(field, language), Cell(
-        task=Task(entry["task"]) if "task" in entry else None,
-        editor=value(Owner.EDITOR),
-        caller=value(Owner.CALLER),
-        machine=value(Owner.MODEL, Owner.RULE),
-        blocker=stops[entry["stop"]] if "stop" in entry else None,
-        unechoed=tuple(entry.get("unechoed", ())),
-        **{name: entry[name] for name in _FLAGS if name in entry},
-    )
-
-
-def _decode_stop(stop: dict[str, Any]) -> Blocker:
-    findings = tuple(Finding(**finding) for finding in stop["findings"])
-    return Blocker(**{**stop, "task": Task(stop["task"]), "findings": findings})
-
-
-def _decode_work(work: dict[str, Any]) -> Work:
-    lease, setback = work["lease"], work["setback"]
-    return Work(
-        **{**work, "lease": lease and Lease(*lease), "setback": setback and Setback(*setback)}
-    )
+    values = {}
+    for key in entry.keys() & VALUE_KEYS:
+        if "stored_in" in entry[key]:
+            values[key] = {**entry[key], "data": fetch(entry[key]["stored_in"])}
+        elif "data" not in entry[key]:
+            native = fields[field]["M"][language] if language else fields[field]
+            values[key] = {**entry[key], "data": from_attribute(native)}
+    return [field, language, {**entry, **values}]

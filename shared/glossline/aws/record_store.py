@@ -5,17 +5,25 @@ import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from glossline.aws.attributes import from_item, to_item
 from glossline.aws.clients import Aws, AwsError, batches
 from glossline.aws.large_values import LargeValues, content_id, content_id_in
-from glossline.aws.record_item import DUE_SHARDS, Item, from_record_item, item_key, to_record_item
+from glossline.aws.record_item import (
+    CLEANUP_LANE,
+    DUE_SHARDS,
+    Item,
+    from_record_item,
+    item_key,
+    to_record_item,
+)
 from glossline.ports.storage import Backlog, Damaged, Due
-from glossline.records.announcing import GONE
+from glossline.records.announcing import is_quiet
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record, Status
+from glossline.records.stored import GONE
 
 _BACKLOG_PAGES = 2
 
@@ -56,17 +64,11 @@ class DynamoRecords:
             return stored[wanted]
 
         item = to_record_item(new, stash)
-        # A lease or a postponement is nobody's business, and announce need not load it.
-        quiet = old.version and new.cells == old.cells and new.saved_at == old.saved_at
-        item.update(to_item(quiet=bool(quiet) or None))
-        condition: dict[str, Any] = {"ConditionExpression": "attribute_not_exists(version)"}
-        if old.version:
-            condition = {
-                "ConditionExpression": "version = :read",
-                "ExpressionAttributeValues": to_item(**{":read": old.version}),
-            }
+        # A lease or a postponement has nothing to announce, so the stream need not load it.
+        quiet = is_quiet(old, new) and used == set(old.storage or ())
+        item.update(to_item(quiet=quiet or None))
         try:
-            self._call("put_item", Item=item, **condition)
+            self._call("put_item", Item=item, **_unchanged_since(old))
         except AwsError as error:
             if error.code != "ConditionalCheckFailedException":
                 raise
@@ -111,6 +113,10 @@ class DynamoRecords:
         for entry in heapq.merge(*shards, key=lambda entry: entry["due_at"]):
             tasks = {Task(task): at for task, at in entry["due_tasks"].items()}
             yield Due(Key.parse(entry["record"]), tasks)
+
+    def awaiting_cleanup(self, now: float, limit: int) -> list[Key]:
+        shards = (self._due_entries(CLEANUP_LANE, shard, now) for shard in range(DUE_SHARDS))
+        return [Key.parse(entry["record"]) for entry in islice(chain.from_iterable(shards), limit)]
 
     def backlog(self, lane: Lane) -> Backlog:
         opened = [
@@ -171,7 +177,7 @@ class DynamoRecords:
         return (replace(record, storage=frozenset(names)) if names else record), whole
 
     def _due_entries(
-        self, lane: Lane, shard: int, until: float, most_pages: int | None = None
+        self, lane: str, shard: int, until: float, most_pages: int | None = None
     ) -> Iterator[dict[str, Any]]:
         pages = self._aws.pages(
             "query",
@@ -184,3 +190,15 @@ class DynamoRecords:
 
     def _call(self, operation: str, **parameters: Any) -> Any:
         return self._aws.call("dynamodb", operation, TableName=self._table, **parameters)
+
+
+def _unchanged_since(read: Record) -> dict[str, Any]:
+    """The condition that the stored item is still the one that was read."""
+    if not read.version:
+        return {"ConditionExpression": "attribute_not_exists(version)"}
+    repeats = "repeats = :repeats" if read.repeats else "attribute_not_exists(repeats)"
+    values = {":version": read.version, ":repeats": read.repeats or None}
+    return {
+        "ConditionExpression": f"version = :version AND {repeats}",
+        "ExpressionAttributeValues": to_item(**values),
+    }

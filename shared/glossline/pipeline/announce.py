@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from glossline.errors import Unavailable
 from glossline.events import Event
+from glossline.pipeline import copies
 from glossline.pipeline.changes import Change
 from glossline.pipeline.saves.erasure import erase_traces
 from glossline.pipeline.services import Services
 from glossline.ports.storage import FailureRow
 from glossline.records.announcing import announcements, new_blockers
-from glossline.records.cells import Blocker
+from glossline.records.cells import Blocker, Cell
 from glossline.records.record import Key, Record, Status
 
 _CHARACTERS_IN_HAND = 8_000_000
@@ -33,7 +34,10 @@ def reannounce(services: Services, record: Record) -> int:
     """Rebuild a record's events and failure rows from the table. Returns the number of events."""
     _rebuild_rows(services, record)
     if record.erased_in:
-        erase_traces(services, record, record.saved_at)
+        erase_traces(services, record, record.erased_at)
+    if copies.copies_in(record):
+        copies.check_copies(services, record.key)
+        record = services.records.get(record.key)
     events = list(announcements(Record(record.key), record))
     if services.bus.publish(events):
         raise Unavailable("bus", f"the bus did not take every event of {record.key}")
@@ -70,15 +74,32 @@ def _announce_group(services: Services, group: Sequence[tuple[Change, list[Event
     finished = min((owners[index] for index in lost), default=len(group))
     for (old, new), events in group[:finished]:
         # Only now: a change that is tried again needs the large values that it replaced.
-        if new.erased_in > old.version:
-            # What went into memory just before the delete is not in its index at once.
-            indexed_at = new.saved_at + services.timing.index_lag
-            services.runtime.sleep(max(0, indexed_at - services.runtime.now()))
-            erase_traces(services, new, new.saved_at)
-        elif services.records.leaves_litter(old, new):
-            services.records.clean(new)
+        _follow_up(services, old, new)
         _report(services, old, new, events)
     return finished
+
+
+def _follow_up(services: Services, old: Record, new: Record) -> None:
+    """Bring memory, copies of corrections and large values into line with a change."""
+    erased = new.erased_in > old.version
+    type_config = services.config.types.get(new.key.type)
+    shares = type_config is not None and type_config.trusted
+    withdrawn = copies.corrections_in(old) - copies.corrections_in(new) if shares else set()
+    if erased or withdrawn:
+        # What went into memory just before the change is not in its index at once.
+        indexed_at = new.updated_at + services.timing.index_lag
+        services.runtime.sleep(max(0, indexed_at - services.runtime.now()))
+    if erased or new.cleanup_at != old.cleanup_at:
+        erase_traces(services, new, new.erased_at)
+    elif services.records.leaves_litter(old, new):
+        services.records.clean(new)
+    if withdrawn:
+        copies.forget_corrections(services, new.key, withdrawn)
+    if withdrawn or (shares and new.cleanup_at != old.cleanup_at):
+        copies.redo_copies(services, new.key)
+    had = copies.copies_in(old)
+    if any(had.get(slot) != copy for slot, copy in copies.copies_in(new).items()):
+        copies.check_copies(services, new.key)
 
 
 def _project_failures(services: Services, changes: Sequence[Change]) -> None:
@@ -130,6 +151,10 @@ def _row(record: Record, blocker: Blocker) -> FailureRow:
 def _report(services: Services, old: Record, new: Record, events: Sequence[Event]) -> None:
     if events:
         services.telemetry.log("announced", new, events=[type(e).__name__ for e in events])
+    for slot, cell in new.cells.items():
+        stored = cell.machine and cell.machine != old.cells.get(slot, Cell()).machine
+        if stored and cell.machine and cell.machine.notes.get("doubts"):
+            services.telemetry.count("ValuesDoubted", task=slot.task)
     was_pending = old.status is Status.PENDING
     if new.exists and new.status is not Status.PENDING and (was_pending or new_blockers(old, new)):
         services.telemetry.count("RecordsFinished")

@@ -7,12 +7,11 @@ from typing import Any
 from glossline import events, limits
 from glossline.records.cells import Blocker, Cell, Slot, Task
 from glossline.records.record import Record
-from glossline.records.view import failure
+from glossline.records.stored import GONE
+from glossline.records.view import failure, provenance
 from glossline.text.values import json_size
 
-GONE: Any = object()
-"""Stands for a large value that a later version has already replaced and cleaned up."""
-
+_IN_PATCH = ("owner", "model", "stale", "doubts", "overrides")
 _REQUESTED = {Task.TRANSLATE: events.TranslationRequested, Task.EXTRACT: events.ExtractionRequested}
 _COMPLETED = {Task.TRANSLATE: events.TranslationCompleted, Task.EXTRACT: events.ExtractionCompleted}
 _FAILED = {Task.TRANSLATE: events.TranslationFailed, Task.EXTRACT: events.ExtractionFailed}
@@ -47,6 +46,16 @@ def announcements(old: Record, new: Record) -> Iterator[events.Event]:
             )
 
 
+def is_quiet(old: Record, new: Record) -> bool:
+    """Whether a write gives the stream nothing to do, as when it only takes a lease."""
+    unchanged = (new.saved_at, new.cleanup_at, new.cells) == (
+        old.saved_at,
+        old.cleanup_at,
+        old.cells,
+    )
+    return old.version > 0 and unchanged
+
+
 def new_blockers(old: Record, new: Record) -> list[Blocker]:
     known = set(old.blockers())
     return [blocker for blocker in new.blockers() if blocker not in known]
@@ -64,13 +73,13 @@ def _about(record: Record) -> dict[str, Any]:
 def _patches(old: Record, new: Record) -> dict[type[events.Patched], list[dict[str, Any]]]:
     patches: dict[type[events.Patched], list[dict[str, Any]]] = defaultdict(list)
     for slot, cell in new.cells.items():
-        if not cell.task or cell.announced_in <= old.version:
+        if cell.announced_in <= old.version:
             continue
         if cell.held and cell.held.data is GONE:
             continue
         before = old.cells.get(slot, Cell())
         corrected = cell.editor or (before.editor and cell.wanted)
-        event = events.RecordCorrected if corrected else _COMPLETED[cell.task]
+        event = events.RecordCorrected if corrected else _COMPLETED[slot.task]
         patches[event].append(_entry(slot, before, cell))
     return patches
 
@@ -84,8 +93,9 @@ def _entry(slot: Slot, before: Cell, cell: Cell) -> dict[str, Any]:
         "replaces": was.data if was and was != held and was.data is not GONE else None,
         "source_hash": held.input if held else cell.input,
     }
-    if cell.caller and cell.caller is not held and cell.caller.data is not GONE:
-        entry["overrides"] = cell.caller.data
+    if held:
+        about = provenance(cell, held).items()
+        entry.update({key: fact for key, fact in about if key in _IN_PATCH and fact is not GONE})
     if not _fits(entry):
         entry["replaces"] = None
     if not _fits(entry):

@@ -6,10 +6,11 @@ from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from glossline.errors import Finding
+from glossline.records.echoes import echo_digest, is_empty
 from glossline.text.values import loose_digest
 
-# How many announced values a late echo is recognised among.
-_ECHO_WINDOW = 32
+ECHO_WINDOW = 200
+"""How many of its announced values a cell recognises when they come back."""
 
 
 class Task(StrEnum):
@@ -30,9 +31,14 @@ class Slot(NamedTuple):
     field: str
     language: str | None = None
 
+    @property
+    def task(self) -> Task:
+        """The task that fills a cell here, if any does."""
+        return Task.TRANSLATE if self.language else Task.EXTRACT
+
 
 class InputVersion(NamedTuple):
-    """The question that a cell is asking. An answer is stored only while it is still asked."""
+    """What an open cell needs answered. An answer is stored only if this has not changed since."""
 
     input: str
     reopened_at: float | None
@@ -75,23 +81,31 @@ class Cell:
     caller: Value | None = None
     machine: Value | None = None
     """A model's or a rule's value."""
+    set_aside: Value | None = None
+    """An editor's value while there is no source to show it beside. It returns with the source."""
     forced: bool = False
     """`force_update` lets the machine's value outrank the caller's."""
 
     input: str = ""
+    """The hash of the current source text, and of whatever else decides the answer."""
     wanted: bool = False
+    """The configuration, or the last save, asks for this cell."""
     named: bool = False
     """A save asked for this language by leaving it blank."""
     reopened_at: float | None = None
+    """When `force_update` or `reprocess` asked for a new value although the input is the same."""
     blocker: Blocker | None = None
 
     version: int = 0
     """The record version that last changed this cell's value or input."""
     announced_in: int = 0
+    """The record version whose patch last had this cell."""
     saved: str | None = None
-    """The digest of what the previous save said here."""
-    unechoed: tuple[str, ...] = ()
-    """The digests of what we announced since the last echo, oldest first."""
+    """The digest of what the previous save had here."""
+    sent: tuple[str, ...] = ()
+    """The digests of the machines' and editors' values that were announced, oldest first."""
+    awaited: int = 0
+    """How many of the last of `sent` are newer than the last echo."""
 
     @property
     def held(self) -> Value | None:
@@ -99,6 +113,14 @@ class Cell:
         if self.forced:
             return self.editor or self.machine or self.caller
         return self.editor or self.caller or self.machine
+
+    @property
+    def shows_caller(self) -> bool:
+        return self.held is not None and self.held.owner is Owner.CALLER
+
+    @property
+    def shows_machine(self) -> bool:
+        return self.held is not None and self.held.owner in (Owner.MODEL, Owner.RULE)
 
     @property
     def stale(self) -> bool:
@@ -116,18 +138,51 @@ class Cell:
 
     @property
     def blocked_by(self) -> Blocker | None:
-        """The stop, unless a person has filled the cell since."""
+        """The blocker, unless a person has filled the cell since."""
         return self.blocker if self.blocker and self.unanswered else None
 
     @property
     def input_version(self) -> InputVersion:
         return InputVersion(self.input, self.reopened_at)
 
+    @property
+    def has_history(self) -> bool:
+        """Whether the cell must be kept even when it is empty and unwanted."""
+        return bool(self.announced_in or self.sent or self.set_aside)
+
+    @property
+    def differs_upstream(self) -> bool:
+        """Whether the last save had something else here than readers see."""
+        data = self.held.data if self.held else None
+        if self.saved is None or is_empty(data):
+            return (self.saved is None) != is_empty(data)
+        return self.saved != loose_digest(data) and self.saved != echo_digest(data)
+
+    def awaits(self, mark: str | None) -> bool:
+        """Whether this digest is of a value that was announced since the last echo."""
+        return mark in self.sent[len(self.sent) - self.awaited :]
+
+    def echoed(self, mark: str | None) -> Self:
+        """The cell after a save has brought back the announced value with this digest."""
+        newer = self.sent[::-1].index(mark) if self.awaits(mark) else self.awaited
+        return replace(self, saved=mark, awaited=newer)
+
     def announced(self, version: int) -> Self:
-        """Mark the held value, or its absence, for the patch of that record version."""
-        unechoed = self.unechoed
-        if self.held and self.held is not self.caller and self.held.data is not None:
-            mark = loose_digest(self.held.data)
-            if unechoed[-1:] != (mark,):
-                unechoed = (*unechoed, mark)[-_ECHO_WINDOW:]
-        return replace(self, announced_in=version, unechoed=unechoed)
+        """Put the value that readers see, or its absence, in the patch of that record version."""
+        if not self.held or self.shows_caller or is_empty(self.held.data):
+            return replace(self, announced_in=version)
+        mark = echo_digest(self.held.data)
+        sent = (*(earlier for earlier in self.sent if earlier != mark), mark)[-ECHO_WINDOW:]
+        awaited = min(self.awaited + (not self.awaits(mark)), len(sent))
+        return replace(self, announced_in=version, sent=sent, awaited=awaited)
+
+    def emptied(self) -> "Cell":
+        """The cell without its values. A correction is set aside, and echoes are still known."""
+        return Cell(
+            self.task,
+            set_aside=self.editor or self.set_aside,
+            version=self.version,
+            announced_in=self.announced_in,
+            sent=self.sent,
+            awaited=self.awaited,
+        )

@@ -10,11 +10,12 @@ from dataclasses import replace
 from glossline import limits
 from glossline.config.root import TypeConfig
 from glossline.errors import TooLarge
-from glossline.records.cells import Blocker, Cell, Slot, Task
+from glossline.records.cells import Blocker, Cell, Owner, Slot, Task, Value
+from glossline.records.echoes import is_empty
 from glossline.records.record import Record
 from glossline.records.snapshot import identity
 from glossline.text.languages import parse_language
-from glossline.text.values import digest, is_blank
+from glossline.text.values import digest, is_blank, loose_digest
 
 
 def plan(record: Record, type_config: TypeConfig) -> Record:
@@ -23,10 +24,33 @@ def plan(record: Record, type_config: TypeConfig) -> Record:
         **_translations(record, type_config),
         **_extraction(record, type_config),
     }
-    kept = {s: c for s, c in cells.items() if not c.task or c.held or c.wanted or c.announced_in}
+    kept = {s: c for s, c in cells.items() if not c.task or c.held or c.wanted or c.has_history}
     planned = replace(record, cells=kept)
     _check_size(planned)
     return planned
+
+
+def unfollowed_extractions(old: Record, new: Record, type_config: TypeConfig) -> Record:
+    """Outdate the fields that have left the schema, if a save changed the text that they came from.
+
+    With no `extract` section left to name the sources, any text may have been one.
+    """
+    left = {
+        slot: cell
+        for slot, cell in new.cells.items()
+        if cell.task is Task.EXTRACT and slot.field not in type_config.extracted
+    }
+    if not left:
+        return new
+    own = {slot.field for r in (old, new) for slot, cell in r.cells.items() if not cell.task}
+    sources = type_config.extract.sources if type_config.extract else sorted(own)
+    was, now = (
+        {f: text for f in sources if isinstance(text := r.source(f), str) and not is_blank(text)}
+        for r in (old, new)
+    )
+    if was == now:
+        return new
+    return new.with_cells({slot: replace(cell, input=digest(now)) for slot, cell in left.items()})
 
 
 def is_configured(record: Record, slot: Slot, type_config: TypeConfig | None) -> bool:
@@ -65,14 +89,14 @@ def _translations(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
         if not cell.task:
             continue
         if slot.field not in sources:
-            cells[slot] = _orphaned(cell)
+            cells[slot] = cell.emptied()
             continue
+        if cell.set_aside:
+            cell = replace(cell, editor=cell.set_aside, set_aside=None)
         wanted = slot.field in type_config.translated and (cell.named or slot in targets)
         cell = _asking(cell, hashes[slot.field], wanted)
         if blocker := blockers[slot.field]:
-            # A blank source may be a slip, so the editor's work outlives it.
-            machine = cell.machine if blocker.code == "too_large" else None
-            cell = replace(cell, blocker=blocker, machine=machine)
+            cell = replace(cell, blocker=blocker)
         cells[slot] = cell
     return cells
 
@@ -102,7 +126,9 @@ def _extraction(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
     texts = [
         None if is_blank(t := record.source(field)) else t for field in type_config.extract.sources
     ]
-    shared = digest([parse_language(record.base_language).tag, texts])
+    # A service may send a new `written_at` with every save, so only its day counts.
+    day = [record.written_at[:10]] if record.written_at else []
+    shared = digest([parse_language(record.base_language).tag, texts, *day])
     empty = None
     if all(text is None for text in texts):
         cause = f"there is no text in {', '.join(type_config.extract.sources)}"
@@ -110,13 +136,25 @@ def _extraction(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
     for field in type_config.extracted:
         # A label that only a rule reads must not send the other fields back to the model.
         labels = [record.source(label) for label in type_config.extract.rule_sources(field)]
-        cell = replace(record.cells.get(Slot(field), Cell()), task=Task.EXTRACT)
-        cell = _asking(cell, digest([shared, labels]) if labels else shared, wanted=True)
-        cells[Slot(field)] = replace(cell, blocker=empty, machine=None) if empty else cell
+        input_hash = digest([shared, labels]) if labels else shared
+        cell = _extracted(record.cells.get(Slot(field), Cell()), input_hash)
+        cell = _asking(cell, input_hash, wanted=True)
+        cells[Slot(field)] = replace(cell, blocker=empty) if empty else cell
     if any(cell.is_open for cell in cells.values()):
         # A row is stored whole or not at all, so it is also asked for whole.
         return {slot: replace(cell, blocker=None) for slot, cell in cells.items()}
     return cells
+
+
+def _extracted(cell: Cell, input_hash: str) -> Cell:
+    """The cell of a schema field, which may have been a plain field when it was saved."""
+    if cell.task:
+        return cell
+    data = cell.caller.data if cell.caller else None
+    cell = replace(cell.emptied(), task=Task.EXTRACT)
+    if is_empty(data):
+        return cell
+    return replace(cell, caller=Value(data, Owner.CALLER, input_hash), saved=loose_digest(data))
 
 
 def _asking(cell: Cell, input_hash: str, wanted: bool) -> Cell:
@@ -129,13 +167,6 @@ def _asking(cell: Cell, input_hash: str, wanted: bool) -> Cell:
     if cell.input == input_hash and cell.wanted == wanted:
         return cell
     return replace(cell, input=input_hash, wanted=wanted)
-
-
-def _orphaned(cell: Cell) -> Cell:
-    """The source was withdrawn. Only what consumers need, to hear of that, is left."""
-    return Cell(
-        Task.TRANSLATE, version=cell.version, announced_in=cell.announced_in, unechoed=cell.unechoed
-    )
 
 
 def _check_size(record: Record) -> None:

@@ -72,12 +72,16 @@ class Record:
 
     key: Key
     version: int = 0
+    repeats: int = 0
+    """Writes since `version` last moved. A save that changes nothing still notes its arrival."""
     service: str | None = None
     source_version: int | None = None
     base_language: str = ""
     languages: tuple[str, ...] | None = None
     """The last save's own target languages."""
     context: Mapping[str, str] = field(default_factory=dict)
+    written_at: str | None = None
+    """The ISO date or time that "tomorrow" in the record's text counts from."""
     cells: Mapping[Slot, Cell] = field(default_factory=dict)
     work: Mapping[Task, Work] = field(default_factory=dict)
     lane: Lane = Lane.LIVE
@@ -87,9 +91,13 @@ class Record:
     erased_in: int = 0
     """The version of the last delete."""
     erased_at: float = 0
+    cleanup_at: float = 0
+    """When the sweep next cleans up after that delete, or 0 if nothing is left to do."""
     correlation_id: str | None = None
     arrived_at: float = 0
     """When the last save or delete reached us. It was applied at `saved_at`."""
+    unversioned_at: float = 0
+    """When the last one with no `source_version` reached us."""
     saved_at: float = 0
     updated_at: float = 0
     storage: Any = field(default=None, compare=False, repr=False)
@@ -98,6 +106,11 @@ class Record:
     @property
     def exists(self) -> bool:
         return self.version > 0 and not self.deleted
+
+    @property
+    def revision(self) -> tuple[int, int]:
+        """Changes with every write, so a write compares this to know that it read the latest."""
+        return self.version, self.repeats
 
     @property
     def next_version(self) -> int:
@@ -111,6 +124,11 @@ class Record:
         if any(not blocker.skipped for blocker in blockers):
             return Status.FAILED
         return Status.SKIPPED if blockers else Status.DONE
+
+    @property
+    def doubted(self) -> bool:
+        """Whether readers see a value that was stored with a doubt."""
+        return any(cell.held and cell.held.notes.get("doubts") for cell in self.cells.values())
 
     @property
     def weight(self) -> int:

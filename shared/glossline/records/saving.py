@@ -1,53 +1,84 @@
-"""Saves and deletes: ordering, ownership and echo."""
+"""What a save or a delete does to a record's cells: whose each value is, and what is announced."""
 
 from dataclasses import replace
-from typing import Any
+from enum import Enum, auto
+from typing import Any, assert_never
 
 from glossline.config.root import TypeConfig
-from glossline.errors import Conflict
-from glossline.events import Instruction, RecordDeleted, RecordSubmitted
+from glossline.events import RecordSubmitted
 from glossline.records.cells import Cell, Owner, Slot, Task, Value
-from glossline.records.planning import plan
+from glossline.records.echoes import echo_digest, echo_digests, is_empty
+from glossline.records.ordering import DEFAULT_SERVICE
+from glossline.records.planning import plan, unfollowed_extractions
 from glossline.records.record import Record
 from glossline.records.snapshot import Snapshot, read_snapshot
-from glossline.text.values import digest, is_blank, loose_digest
+from glossline.text.values import digest, loose_digest
 
-DEFAULT_SERVICE = "default"
 _FORCES_REMEMBERED = 16
-# The input hash of a caller's new value, until the plan has worked it out.
-_JUST_SAID = "?"
+# The input hash of a caller's new value, until `plan` has worked out the real one.
+_JUST_SAVED = "?"
+
+
+class Saved(Enum):
+    """What a save's value for a translated or extracted cell turns out to be."""
+
+    BLANK = auto()
+    UNCHANGED = auto()
+    ECHO = auto()
+    REVERT = auto()
+    NEW = auto()
+
+
+def classify(cell: Cell, data: Any) -> tuple[Saved, str | None]:
+    """The echo decision, and the digest to remember the value by. The first row that fits wins.
+
+    | The saved value is | Row | The caller's value |
+    |---|---|---|
+    | missing, null, blank text, `[]` or `{}` | BLANK | is withdrawn |
+    | the same as in the previous save | UNCHANGED | stays |
+    | the one that readers see, or one announced since the last echo | ECHO | stays |
+    | one that was announced before that | REVERT | is withdrawn |
+    | anything else | NEW | becomes this one |
+    """
+    if is_empty(data):
+        return Saved.BLANK, None
+    mark = loose_digest(data)
+    if mark == cell.saved:
+        return Saved.UNCHANGED, mark
+    if cell.held and mark == loose_digest(cell.held.data):
+        return Saved.ECHO, mark if cell.shows_caller else echo_digest(cell.held.data)
+    respellings = echo_digests(data) if cell.sent else set()
+    ours = next((sent for sent in reversed(cell.sent) if sent in respellings), None)
+    if ours is None:
+        return Saved.NEW, mark
+    if ours == cell.saved:
+        return Saved.UNCHANGED, ours
+    on_show = cell.held and not cell.shows_caller and ours == echo_digest(cell.held.data)
+    return Saved.ECHO if on_show or cell.awaits(ours) else Saved.REVERT, ours
 
 
 def merge(
     record: Record, save: RecordSubmitted, type_config: TypeConfig, base_language: str
 ) -> Record:
     """The record after a save."""
-    service = save.service or DEFAULT_SERVICE
-    _check_owner(record, service)
-    _check_order(record, save, ties_lose=record.deleted)
     snapshot = read_snapshot(record, save.fields, type_config, base_language)
-    cells, news = _absorb(snapshot, type_config)
-    merged = plan(
-        replace(
-            record,
-            service=service,
-            source_version=_highest(record, save),
-            base_language=base_language,
-            languages=None if save.languages is None else tuple(save.languages),
-            context=save.context or {},
-            cells=cells,
-            deleted=False,
-        ),
-        type_config,
+    merged = replace(
+        record,
+        service=save.service or DEFAULT_SERVICE,
+        base_language=base_language,
+        languages=None if save.languages is None else tuple(save.languages),
+        context=save.context or {},
+        written_at=save.written_at,
+        cells=_merged_cells(snapshot, type_config),
+        deleted=False,
     )
-    changed = news or merged.base_language != record.base_language
-    return replace(
-        merged,
-        cells={
-            slot: _publish(snapshot.held.get(slot), _date(cell), changed, record.next_version)
-            for slot, cell in merged.cells.items()
-        },
-    )
+    merged = plan(unfollowed_extractions(record, merged, type_config), type_config)
+    cells = {slot: _dated(cell) for slot, cell in merged.cells.items()}
+    changed = base_language != record.base_language or _has_news(snapshot.held, cells)
+    for slot, cell in cells.items():
+        if (before := snapshot.held.get(slot)) and _must_be_sent_again(before, cell, changed):
+            cells[slot] = cell.announced(record.next_version)
+    return replace(merged, cells=cells)
 
 
 def force(record: Record, type_config: TypeConfig, token: str, now: float) -> Record:
@@ -58,7 +89,7 @@ def force(record: Record, type_config: TypeConfig, token: str, now: float) -> Re
         # A value that lay under the caller's must not surface while the new one is awaited.
         slot: replace(
             cell,
-            machine=cell.machine if cell.held is cell.machine else None,
+            machine=None if cell.shows_caller else cell.machine,
             forced=True,
             reopened_at=now,
             blocker=None,
@@ -67,135 +98,80 @@ def force(record: Record, type_config: TypeConfig, token: str, now: float) -> Re
         if cell.task is Task.TRANSLATE and cell.wanted and not cell.editor
     }
     forces = (*record.forces, token)[-_FORCES_REMEMBERED:]
-    # Planning again stops the cells whose source is unusable, forced or not.
+    # Planning again blocks the cells whose source is unusable, forced or not.
     return plan(replace(record.with_cells(reopened), forces=forces), type_config)
 
 
-def erase(record: Record, delete: RecordDeleted) -> Record:
-    """The tombstone: enough to refuse late saves, and nothing of the content."""
-    if delete.service:
-        _check_owner(record, delete.service)
-    _check_order(record, delete, ties_lose=False)
-    if record.deleted:
-        return replace(record, source_version=_highest(record, delete))
-    return Record(
-        record.key,
-        version=record.version,
-        service=record.service or delete.service,
-        source_version=_highest(record, delete),
-        deleted=True,
-        erased_in=record.next_version,
-    )
-
-
-def arrive(record: Record, queued_at: float) -> Record:
-    """Order an event that has no `source_version`, so that its redelivery undoes no later one."""
-    if queued_at < record.arrived_at:
-        raise Conflict("outdated", "a save or a delete that arrived later has been applied")
-    return replace(record, arrived_at=queued_at)
-
-
-def _check_owner(record: Record, service: str) -> None:
-    if record.service not in (None, service):
-        raise Conflict(
-            "other_service", f"service: the record belongs to {record.service!r}, not {service!r}"
-        )
-
-
-def _check_order(record: Record, instruction: Instruction, *, ties_lose: bool) -> None:
-    theirs, ours = instruction.source_version, record.source_version
-    if (
-        theirs is not None
-        and ours is not None
-        and (theirs < ours or (ties_lose and theirs == ours))
-    ):
-        state = "was deleted" if record.deleted else "is already"
-        raise Conflict(
-            "outdated", f"source_version: {theirs} is late; the record {state} at {ours}"
-        )
-
-
-def _highest(record: Record, instruction: Instruction) -> int | None:
-    theirs = instruction.source_version
-    return record.source_version if theirs is None else theirs
-
-
-def _absorb(snapshot: Snapshot, type_config: TypeConfig) -> tuple[dict[Slot, Cell], bool]:
-    """The cells with the caller's values taken in, and whether any of that was news."""
-    cells = {slot: _keep(snapshot.held.get(slot), data) for slot, data in snapshot.own.items()}
-    news = any(cell is not snapshot.held.get(slot) for slot, cell in cells.items())
+def _merged_cells(snapshot: Snapshot, type_config: TypeConfig) -> dict[Slot, Cell]:
+    cells = {
+        slot: _own(snapshot.held.get(slot, Cell()), data) for slot, data in snapshot.own.items()
+    }
     for slot in {**snapshot.held, **snapshot.offered}:
-        if slot in cells:
-            continue
         before = snapshot.held.get(slot, Cell())
-        if slot.language is None and not before.task and slot.field not in type_config.extracted:
-            news = True
+        is_plain = slot.language is None and not before.task
+        if slot in cells or (is_plain and slot.field not in type_config.extracted):
             continue
-        cell = _offer(before, slot, snapshot)
-        news = news or cell.caller is not before.caller or bool(before.saved and not cell.saved)
-        if cell.held or cell.announced_in or cell.named or cell.wanted:
+        cell = _offered(before, slot, snapshot)
+        if cell.held or cell.named or cell.wanted or cell.has_history:
             cells[slot] = cell
-    return cells, news
+    return cells
 
 
-def _keep(before: Cell | None, data: Any) -> Cell:
+def _own(before: Cell, data: Any) -> Cell:
     """Source text and plain fields are the caller's alone, and are kept exactly."""
     mark = digest(data)
-    if before and not before.task and before.saved == mark:
+    if not before.task and before.saved == mark:
         return before
-    return Cell(caller=Value(data, Owner.CALLER), saved=mark)
+    return replace(before.emptied(), task=None, caller=Value(data, Owner.CALLER), saved=mark)
 
 
-def _offer(cell: Cell, slot: Slot, snapshot: Snapshot) -> Cell:
-    """Take in what the save says about a cell that others may fill too."""
+def _offered(cell: Cell, slot: Slot, snapshot: Snapshot) -> Cell:
+    """Take in what the save says about a cell that a model or an editor may fill too."""
     data = snapshot.offered.get(slot)
     if not cell.task:
-        saved = loose_digest(cell.caller.data) if cell.caller else None
-        cell = replace(cell, task=Task.TRANSLATE if slot.language else Task.EXTRACT, saved=saved)
-    named = (
-        slot in snapshot.offered and slot.language is not None and (cell.named or is_blank(data))
-    )
-    if is_blank(data):
-        return replace(_withdraw(cell), named=named, saved=None)
-    mark = loose_digest(data)
-    if mark == cell.saved:
-        return cell
-    if mark in cell.unechoed:
-        return replace(cell, saved=mark, unechoed=cell.unechoed[cell.unechoed.index(mark) + 1 :])
-    if cell.held and mark == loose_digest(cell.held.data):
-        return replace(cell, saved=mark)
-    caller = Value(data, Owner.CALLER, _JUST_SAID)
-    return replace(cell, caller=caller, saved=mark, forced=False, reopened_at=None)
+        cell = replace(cell.emptied(), task=slot.task)
+    row, mark = classify(cell, data)
+    match row:
+        case Saved.BLANK:
+            named = slot.language is not None and slot in snapshot.offered
+            return replace(cell, caller=None, saved=None, named=named)
+        case Saved.UNCHANGED:
+            return cell
+        case Saved.ECHO:
+            return cell.echoed(mark)
+        case Saved.REVERT:
+            return replace(cell, caller=None, saved=mark)
+        case Saved.NEW:
+            # The caller's own value, respelt by its database, still answers the source that it did.
+            old = cell.caller
+            respelt = old and cell.shows_caller and echo_digest(old.data) in echo_digests(data)
+            caller = Value(data, Owner.CALLER, old.input if old and respelt else _JUST_SAVED)
+            return replace(cell, caller=caller, saved=mark, forced=False, reopened_at=None)
+        case _:
+            assert_never(row)
 
 
-def _withdraw(cell: Cell) -> Cell:
-    if not cell.caller:
-        return cell
-    outdated = cell.machine and cell.machine is not cell.held and cell.machine.input != cell.input
-    return replace(cell, caller=None, machine=None if outdated else cell.machine)
-
-
-def _date(cell: Cell) -> Cell:
+def _dated(cell: Cell) -> Cell:
     """A caller's new value answers the source that came with it."""
-    if cell.caller and cell.caller.input == _JUST_SAID:
+    if cell.caller and cell.caller.input == _JUST_SAVED:
         return replace(cell, caller=replace(cell.caller, input=cell.input))
     return cell
 
 
-def _publish(before: Cell | None, cell: Cell, changed: bool, version: int) -> Cell:
-    """Announce what upstream would otherwise not know."""
-    if before is None or not cell.task:
-        return cell
-    if cell.held is None:
-        return cell.announced(version) if before.held and cell.announced_in else cell
-    if cell.held is cell.caller:
-        # Upstream may hold a value of ours here: one that lay over the caller's, or that it echoed.
-        was_under = cell.caller is before.caller or before.forced
-        uncovered = was_under and before.held is not before.caller
-        echoed = cell.saved not in (before.saved, loose_digest(cell.held.data))
-        return cell.announced(version) if uncovered or echoed else cell
-    resurfaced_or_contested = cell.held is not before.held or (
-        cell.caller is not None and cell.caller is not before.caller
-    )
-    left_blank = changed and not cell.saved and cell.held.data is not None and not cell.is_open
-    return cell.announced(version) if resurfaced_or_contested or left_blank else cell
+def _has_news(old: dict[Slot, Cell], new: dict[Slot, Cell]) -> bool:
+    """Whether the save differs from the previous one by more than echoes."""
+    nothing = Cell()
+    pairs = ((old.get(slot, nothing), new.get(slot, nothing)) for slot in {**old, **new})
+    return any(was.caller != now.caller or (was.saved and not now.saved) for was, now in pairs)
+
+
+def _must_be_sent_again(before: Cell, cell: Cell, changed: bool) -> bool:
+    """Whether the save shows that the service lacks what readers see in this cell.
+
+    If a save changes the record but leaves `title.de` blank, or has an older German title of ours,
+    the stored one is announced again. A save that is merely repeated announces nothing, so that a
+    service which saves on every patch cannot start a loop.
+    """
+    if not cell.task or cell.is_open or not (changed or cell.saved != before.saved):
+        return False
+    return cell.differs_upstream

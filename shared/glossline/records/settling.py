@@ -1,21 +1,27 @@
-"""What every write derives: the next version, each cell's version, and when work is due."""
+"""What every write derives: withdrawn values, the next patch, versions, and when work is due."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from glossline.records.cells import Cell, Task
+from glossline.records.cells import Cell, Slot, Task
 from glossline.records.record import Lane, Record, Work
+from glossline.records.snapshot import respelt_cells
 from glossline.records.timing import Timing
+
+_NEVER_WRITTEN = Cell()
 
 
 def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
-    """Make the next version of `old` out of an edited copy."""
-    version = old.next_version
-    cells = {slot: _stamp(old.cells.get(slot), cell, version) for slot, cell in new.cells.items()}
+    """Make the record that is stored after `old`, out of an edited copy."""
+    version, earlier = old.next_version, _earlier_cells(old, new)
+    if not new.deleted:
+        cells = new.cells.items()
+        settled = {s: _settled(earlier.get(s, _NEVER_WRITTEN), c, version) for s, c in cells}
+        new = replace(new, cells=settled)
+    if old.version and _without_times(new, old) == old:
+        return replace(new, repeats=old.repeats + 1, updated_at=now)
     work = {task: w for task in Task if (w := _schedule(old, new, task, now, timing))}
-    erased_at = now if new.erased_in == version else new.erased_at
-    return replace(
-        new, version=version, cells=cells, work=work, erased_at=erased_at, updated_at=now
-    )
+    return replace(new, version=version, repeats=0, work=work, updated_at=now)
 
 
 def fresh_tasks(old: Record, new: Record) -> list[Task]:
@@ -37,10 +43,54 @@ def _asks_anew(old: Record, new: Record, task: Task) -> bool:
     return not new.open_cells(task).items() <= old.open_cells(task).items()
 
 
-def _stamp(before: Cell | None, cell: Cell, version: int) -> Cell:
-    if cell is before or (before and before.held is cell.held and before.input == cell.input):
+def _without_times(new: Record, old: Record) -> Record:
+    """`new` with the times of `old`. Readers do not see these, so they do not move the version."""
+    return replace(
+        new,
+        arrived_at=old.arrived_at,
+        unversioned_at=old.unversioned_at,
+        saved_at=old.saved_at,
+        cleanup_at=old.cleanup_at,
+    )
+
+
+def _earlier_cells(old: Record, new: Record) -> Mapping[Slot, Cell]:
+    """The cells of `old`, under the spelling that `new` gives their languages."""
+    if old.cells.keys() <= new.cells.keys():
+        return old.cells
+    return respelt_cells(old, new.cells)
+
+
+def _settled(before: Cell, cell: Cell, version: int) -> Cell:
+    # An outdated machine value stays only where it was on show, and only until it is replaced.
+    if cell.shows_machine and cell.stale and not (cell.is_open and before.held == cell.held):
+        cell = replace(cell, machine=None)
+    if cell == before:
         return cell
-    return replace(cell, version=version)
+    if cell.announced_in != version and _is_news(before, cell):
+        cell = cell.announced(version)
+    if before.held != cell.held or before.input != cell.input:
+        cell = replace(cell, version=version)
+    return cell
+
+
+def _is_news(before: Cell, cell: Cell) -> bool:
+    """Whether consumers must hear of a change to a cell. Its caller knows what it saved."""
+    if not cell.task:
+        # A translation has become the source text, and consumers still hold the translation.
+        return bool(before.task and before.announced_in and before.held)
+    if before.is_open and not cell.is_open and cell.saved and cell.differs_upstream:
+        return True
+    if cell.held is None:
+        return bool(before.held and before.announced_in)
+    by_a_person = not cell.shows_machine and bool(before.task and before.held)
+    if by_a_person and before.stale != cell.stale and not before.shows_machine:
+        return True
+    if cell.shows_caller:
+        # A patch that `force_update` let outrank the caller may still be on its way.
+        lay_under = cell.caller == before.caller or before.forced
+        return lay_under and not before.shows_caller
+    return cell.held != before.held or cell.caller not in (None, before.caller)
 
 
 def _schedule(old: Record, new: Record, task: Task, now: float, timing: Timing) -> Work | None:

@@ -1,6 +1,6 @@
 """A save's fields, laid out cell by cell beside the record's."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +26,11 @@ def read_snapshot(
     own: dict[Slot, Any] = {}
     offered: dict[Slot, Any] = {}
     # A field that has left the configuration keeps the translations and values that it has.
-    filled = {slot.field: slot for slot, cell in record.cells.items() if cell.task and cell.held}
+    filled = {
+        slot.field: slot
+        for slot, cell in record.cells.items()
+        if cell.task and (cell.held or cell.announced_in)
+    }
     for field, data in fields.items():
         was = filled.get(field)
         if field in type_config.translated or (was and was.language and _is_text(data)):
@@ -38,7 +42,7 @@ def read_snapshot(
             offered[Slot(field)] = data
         else:
             own[Slot(field)] = data
-    return Snapshot(own, offered, _respelt(record, {**own, **offered}))
+    return Snapshot(own, offered, respelt_cells(record, {**own, **offered}))
 
 
 def identity(slot: Slot) -> tuple[str, object]:
@@ -53,7 +57,8 @@ def _split(field: str, data: Any, base_language: str) -> tuple[dict[Slot, Any], 
     return {Slot(field, spelt): texts.get(spelt)}, targets
 
 
-def _respelt(record: Record, said: Mapping[Slot, Any]) -> dict[Slot, Cell]:
+def respelt_cells(record: Record, said: Iterable[Slot]) -> dict[Slot, Cell]:
+    """The record's cells, with `pt-BR` as `pt_br` if that is how one of these slots spells it."""
     spellings = {identity(slot): slot for slot in said}
     return {spellings.get(identity(slot), slot): cell for slot, cell in record.cells.items()}
 

@@ -9,7 +9,7 @@ from glossline.records.record import Record
 
 def view(record: Record, omitted: Container[Slot] = ()) -> dict[str, Any]:
     fields: dict[str, Any] = {}
-    provenance: dict[str, Any] = {}
+    about: dict[str, Any] = {}
     for (field, language), cell in record.cells.items():
         held = cell.held
         if held is None or Slot(field, language) in omitted:
@@ -17,19 +17,20 @@ def view(record: Record, omitted: Container[Slot] = ()) -> dict[str, Any]:
         if language is None:
             fields[field] = held.data
             if cell.task:
-                provenance[field] = _provenance(cell, held)
+                about[field] = provenance(cell, held)
             continue
         texts = fields.setdefault(field, {})
         if cell.task or held.data is not None:
             texts[language] = held.data
         if cell.task:
-            provenance.setdefault(field, {})[language] = _provenance(cell, held)
+            about.setdefault(field, {})[language] = provenance(cell, held)
     blockers = record.blockers()
     skipped = [{"task": s.task, "code": s.code, "reason": s.message} for s in blockers if s.skipped]
     waiting = [{"task": t, **w.setback._asdict()} for t, w in record.work.items() if w.setback]
     optional = {
         "languages": record.languages,
         "context": record.context or None,
+        "written_at": record.written_at,
         "skipped": skipped or None,
         "waiting": waiting or None,
     }
@@ -39,7 +40,7 @@ def view(record: Record, omitted: Container[Slot] = ()) -> dict[str, Any]:
         "source_version": record.source_version,
         "base_language": record.base_language,
         "fields": fields,
-        "provenance": provenance,
+        "provenance": about,
         "failures": [failure(blocker) for blocker in blockers if not blocker.skipped],
         **{name: value for name, value in optional.items() if value is not None},
     }
@@ -66,12 +67,12 @@ def failure(blocker: Blocker) -> dict[str, Any]:
     }
 
 
-def _provenance(cell: Cell, held: Value) -> dict[str, Any]:
+def provenance(cell: Cell, held: Value) -> dict[str, Any]:
     entry: dict[str, Any] = {"owner": held.owner.value}
     if held.author:
         entry["by" if held.owner is Owner.EDITOR else "model"] = held.author
     if cell.stale:
         entry["stale"] = True
-    if cell.caller and cell.caller is not held:
+    if cell.caller and not cell.shows_caller:
         entry["overrides"] = cell.caller.data
     return {**entry, **held.notes}

@@ -1,5 +1,6 @@
 """An editor's corrections."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,7 @@ from glossline.config.root import TypeConfig
 from glossline.errors import Finding, Invalid, NotFound
 from glossline.pipeline.changes import change, requests_for, send_requests
 from glossline.pipeline.operations.queries import existing
+from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers import memory
 from glossline.pipeline.workers.extract import extractor_for, known_fields
@@ -15,8 +17,8 @@ from glossline.records import editing
 from glossline.records.cells import Slot
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import in_lane
-from glossline.translation import gate
-from glossline.translation.units import check_unit
+from glossline.translation.units import check_correction
+from glossline.verdicts import Doubt, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,34 +32,42 @@ class Edit:
     seen: int
 
 
-def correct(services: Services, edit: Edit, value: Any, *, dry_run: bool = False) -> Record:
+def correct(
+    services: Services, edit: Edit, value: Any, *, dry_run: bool = False
+) -> tuple[Record, Sequence[Doubt]]:
+    """Returns the record, and warnings. A check of meaning never refuses a person's value."""
     type_config = services.config.type(edit.key.type)
+    verdict = Verdict()
 
     def corrected(record: Record) -> Record:
+        nonlocal verdict
         slot = _slot(record, edit)
         edited = editing.correct(record, slot, value, editor=edit.editor, seen=edit.seen)
-        if findings := _findings(record, slot, value, type_config):
-            message = " ".join(finding.message for finding in findings)
-            raise Invalid("invalid_value", message, findings=findings)
+        verdict = _verdict(record, slot, value, type_config)
+        if verdict.findings:
+            message = " ".join(finding.message for finding in verdict.findings)
+            raise Invalid("invalid_value", message, findings=verdict.findings)
         return record if dry_run else edited
 
     record = change(services, existing(services, edit.key), corrected).new
     if not dry_run:
         _share(services, record, _slot(record, edit), value, type_config)
         services.telemetry.log("corrected", record, field=edit.field, language=edit.language)
-    return record
+    return record, verdict.doubts
 
 
 def release(services: Services, edit: Edit) -> Record:
+    type_config = services.config.type(edit.key.type)
+
     def released(record: Record) -> Record:
         edited = editing.release(record, _slot(record, edit), seen=edit.seen)
-        return in_lane(record, edited, Lane.LIVE)
+        return in_lane(record, rechecked_row(type_config, record, edited), Lane.LIVE)
 
     record = existing(services, edit.key)
     slot = _slot(record, edit)
     if released(record) != record:
         # First, or the worker would find the released value in memory and put it back.
-        _share(services, record, slot, None, services.config.type(edit.key.type))
+        _share(services, record, slot, None, type_config)
     changed = change(services, record, released)
     send_requests(services, requests_for(changed))
     services.telemetry.log("released", changed.new, field=edit.field, language=edit.language)
@@ -72,19 +82,17 @@ def _slot(record: Record, edit: Edit) -> Slot:
     return editing.editable(record, edit.field, edit.language)
 
 
-def _findings(record: Record, slot: Slot, value: Any, type_config: TypeConfig) -> list[Finding]:
+def _verdict(record: Record, slot: Slot, value: Any, type_config: TypeConfig) -> Verdict:
+    if slot.language is None and slot.field in type_config.extracted:
+        return Verdict.of(extractor_for(type_config).check(slot.field, value, known_fields(record)))
     if value is None:
-        return []
+        return Verdict()
     if slot.language is None:
-        if slot.field not in type_config.extracted:
-            return [Finding("not_configured", f"{slot.field} is no longer in the schema.")]
-        return extractor_for(type_config).check(slot.field, value, known_fields(record))
+        return Verdict.of([Finding("not_configured", f"{slot.field} is no longer in the schema.")])
     if not isinstance(value, str):
-        return [Finding("not_text", "A translation must be a string, or null.")]
+        return Verdict.of([Finding("not_text", "A translation must be a string, or null.")])
     unit = memory.whole_unit(record, slot, type_config)
-    if type_config.translate:
-        return check_unit(unit, value, type_config.translate)
-    return gate.check(unit.text, value, unit.source_lang, unit.target_lang)
+    return check_correction(unit, value, type_config.translate)
 
 
 def _share(

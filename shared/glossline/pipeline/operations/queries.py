@@ -66,13 +66,17 @@ class Walk:
         self.after = keys[-1].id if len(keys) == self.limit else None
 
 
-def list_records(walk: Walk) -> list[dict[str, Any]]:
+def list_records(walk: Walk, *, doubted: bool = False) -> list[dict[str, Any]]:
     walk.services.config.type(walk.type_name)
     views: list[dict[str, Any]] = []
     size = 0
     for record in walk:
         # The index lags, so the record has the last word.
-        if record.exists and walk.status in (None, record.status):
+        if (
+            record.exists
+            and walk.status in (None, record.status)
+            and (record.doubted or not doubted)
+        ):
             shown = fitted_view(record)
             size += json_size(shown)
             if views and size > limits.REPLY_BYTES:

@@ -1,19 +1,52 @@
 """Removing what a deleted record left outside its own item."""
 
+from contextlib import suppress
+
+from glossline.errors import Unavailable
+from glossline.pipeline.changes import change
 from glossline.pipeline.services import Services
-from glossline.records.record import Record
+from glossline.ports.storage import Remembered
+from glossline.records.erasing import LATE_WRITES_SECONDS, cleaned_up
+from glossline.records.record import Key, Record
+
+_CLEANUPS_A_SWEEP = 1000
 
 
 def erase_traces(services: Services, record: Record, until: float) -> None:
-    """Runs with the delete, and again from the stream for whatever was still being written.
+    """Delete a record's large values and memory, and the saves that were refused up to `until`.
 
-    The rows of failed tasks are left to the stream, which alone takes changes in order: by now the
-    record may have been made again, and have failed again.
+    It runs with the delete, again from the stream, and once more an hour later, for whatever was
+    still being written. The rows of failed tasks are left to the stream, which alone takes changes
+    in order: by now the record may have been made again, and have failed again.
     """
     rows = services.failures.of(record.key)
     services.failures.write(delete=[row for row in rows if row.refused and row.at <= until])
     keys = services.memory.left_by(record.key)
     if not record.deleted:
-        keys = [k for k, e in services.memory.recall(keys).items() if e.at <= record.erased_at]
+        keys = _of_earlier_life(record, services.memory.recall(keys))
     services.memory.discard(keys)
     services.records.clean(record)
+
+
+def clean_up_after_deletes(services: Services) -> None:
+    """Take the next step for each delete that is due one. The sweep calls this."""
+    now = services.runtime.now()
+
+    def clean_up(key: Key) -> None:
+        # A record that cannot be written stays due, for the next sweep.
+        with suppress(Unavailable):
+            change(services, key, lambda record: cleaned_up(record, now))
+
+    services.runtime.map(clean_up, services.records.awaiting_cleanup(now, _CLEANUPS_A_SWEEP))
+
+
+def _of_earlier_life(record: Record, entries: dict[str, Remembered]) -> list[str]:
+    """Which entries of a record that has been made again belong to the one that was deleted."""
+    values = (v for c in record.cells.values() for v in (c.editor, c.set_aside, c.machine) if v)
+    current = "\n".join(value.data for value in values if isinstance(value.data, str))
+    return [
+        key
+        for key, entry in entries.items()
+        if entry.at <= record.erased_at
+        or (entry.at <= record.erased_at + LATE_WRITES_SECONDS and entry.text not in current)
+    ]

@@ -2,7 +2,9 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
 
 from glossline import limits
 from glossline.errors import GlosslineError, Invalid, Unavailable
@@ -11,12 +13,15 @@ from glossline.pipeline.saves.save import Arrival, save_all
 from glossline.pipeline.services import Services
 from glossline.ports.messaging import Delivery
 from glossline.ports.storage import FailureRow
+from glossline.records.ordering import Outdated
 from glossline.records.record import Key
 from glossline.text.values import storable
 from glossline.validation import read_json, read_model, read_save
 
 _KEPT_CHARACTERS = 20_000
 _FIRST_QUEUED = "glossline-first-queued"
+# The bus gives up after a day, so an older `time` is the sender's own and says nothing of arrival.
+_BUS_RETRY_SECONDS = 86_400
 _NAME = re.compile(rf"[^\x00-\x1f\ud800-\udfff]{{1,{limits.ID_CHARACTERS}}}")
 
 
@@ -34,7 +39,7 @@ def ingest(services: Services, deliveries: Sequence[Delivery]) -> dict[Delivery,
 
     again = [delivery for delivery, fault in faults.items() if isinstance(fault, Unavailable)]
     for delivery, fault in faults.items():
-        if delivery not in again and fault.code != "outdated":
+        if delivery not in again and not isinstance(fault, Outdated):
             try:
                 reject(services, delivery.body, fault, delivery.id)
             except Unavailable:
@@ -52,7 +57,8 @@ def reject(services: Services, raw: str, error: GlosslineError, reference: str) 
         message=error.message,
         retryable=False,
         at=services.runtime.now(),
-        candidate=storable(raw, _KEPT_CHARACTERS),
+        # The text of a late save may be what its record's delete has just erased.
+        candidate=None if error.code == "outdated" else storable(raw, _KEPT_CHARACTERS),
         service=service,
         correlation_id=correlation_id if type_name and record_id and correlation_id else reference,
     )
@@ -75,6 +81,8 @@ def reject(services: Services, raw: str, error: GlosslineError, reference: str) 
 
 def keeping_its_place(letter: Delivery) -> str:
     """A dead letter's body, marked so that sending it again does not make it the newest save."""
+    if letter.body.startswith(f'{{"{_FIRST_QUEUED}":'):
+        return letter.body
     return letter.body.replace("{", f'{{"{_FIRST_QUEUED}":{float(letter.sent_at)},', 1)
 
 
@@ -83,15 +91,25 @@ def _read(services: Services, delivery: Delivery) -> Arrival:
     detail, event_id = event.get("detail"), str(event.get("id") or delivery.id)[:100]
     if not isinstance(detail, dict):
         raise Invalid("invalid", "detail: is required, and must be an object")
-    queued_at = delivery.sent_at
-    if isinstance(first_queued := event.get(_FIRST_QUEUED), float):
-        queued_at = min(queued_at, first_queued)
+    queued_at = _arrival(event, delivery.sent_at)
     match event.get("detail-type"):
         case "RecordSubmitted":
             return Arrival(read_save(detail, services.config), event_id, queued_at)
         case "RecordDeleted":
             return Arrival(read_model(RecordDeleted, detail), event_id, queued_at)
     raise Invalid("invalid", "detail-type: must be RecordSubmitted or RecordDeleted")
+
+
+def _arrival(event: Mapping[str, Any], queued_at: float) -> float:
+    """When an event reached the bus, which may deliver it late, or twice."""
+    if isinstance(first_queued := event.get(_FIRST_QUEUED), float):
+        queued_at = min(queued_at, first_queued)
+    try:
+        # The bus rounds its time down to the second.
+        put_by = datetime.fromisoformat(event["time"]).timestamp() + 1
+    except (KeyError, TypeError, ValueError):
+        return queued_at
+    return min(queued_at, put_by) if queued_at - put_by < _BUS_RETRY_SECONDS else queued_at
 
 
 def _names(raw: str) -> list[str | None]:

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from glossline.errors import Conflict, GlosslineError, Invalid, Unavailable
+from glossline.errors import Conflict, GlosslineError, Invalid, NotFound, Unavailable
 from glossline.events import Event, RecordDeleted, RecordSubmitted
 from glossline.pipeline.changes import Change, change, requests_for, send_requests
 from glossline.pipeline.saves import mock_values
 from glossline.pipeline.saves.erasure import erase_traces
+from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Services
 from glossline.ports.storage import Damaged
-from glossline.records import saving
+from glossline.records import erasing, ordering, saving
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import fresh_tasks, in_lane
@@ -40,6 +41,28 @@ def save(services: Services, instruction: Instruction, event_id: str) -> dict[st
     if isinstance(outcome, GlosslineError):
         raise outcome
     return outcome
+
+
+def erase_any(services: Services, key: Key, event_id: str) -> dict[str, Any]:
+    """An operator's delete, which needs neither the record's service nor its version."""
+    try:
+        service = services.records.get(key).service
+    except Damaged as damage:
+        service = damage.remains.service
+    return save(services, RecordDeleted(type=key.type, id=key.id, service=service), event_id)
+
+
+def reset_order(services: Services, key: Key) -> dict[str, Any]:
+    """Let the next save or delete have any `source_version`. The record may be a deleted one."""
+
+    def reset(record: Record) -> Record:
+        if not record.version:
+            raise NotFound("not_found", f"{key} does not exist")
+        return ordering.reset_order(record)
+
+    record = change(services, key, reset).new
+    services.telemetry.log("order reset", record)
+    return receipt(record)
 
 
 def save_all(
@@ -95,24 +118,23 @@ def record_after(
 ) -> Record:
     """The record after a save or a delete. Nothing is written."""
     now = services.runtime.now()
-    edited = record
-    if queued_at is not None and instruction.source_version is None:
-        edited = saving.arrive(record, queued_at)
+    ordering.check_service(record, instruction.service)
+    # A request is the latest by definition, even if another function's clock runs ahead of ours.
+    arrived_at = max(now, record.arrived_at) if queued_at is None else queued_at
+    ordered = ordering.in_order(record, instruction, arrived_at)
     if isinstance(instruction, RecordDeleted):
-        edited = saving.erase(edited, instruction)
+        edited = erasing.erase(ordered, instruction.service, now)
     else:
-        edited = _merged(services, edited, instruction, event_id)
+        edited = _merged(services, ordered, instruction, event_id)
     if edited == record:
         return record
-    correlation_id = instruction.correlation_id or event_id
-    if edited.cells == record.cells and record.due():
-        correlation_id = record.correlation_id or correlation_id
-    return replace(
-        in_lane(record, edited, lane),
-        saved_at=now,
-        arrived_at=max(record.arrived_at, now if queued_at is None else queued_at),
-        correlation_id=correlation_id,
-    )
+    # Work that is under way keeps the id of the save that asked for it.
+    repeated = edited == ordered and edited.source_version == record.source_version
+    if not (
+        record.correlation_id and (repeated or (edited.cells == record.cells and record.due()))
+    ):
+        edited = replace(edited, correlation_id=instruction.correlation_id or event_id)
+    return replace(in_lane(record, edited, lane), saved_at=now)
 
 
 def _merged(services: Services, record: Record, save: RecordSubmitted, event_id: str) -> Record:
@@ -122,7 +144,7 @@ def _merged(services: Services, record: Record, save: RecordSubmitted, event_id:
     merged = saving.merge(
         record, save, type_config, save.base_language or services.config.default_language
     )
-    merged = mock_values.redo_mock_values(services, merged)
+    merged = rechecked_row(type_config, record, mock_values.redo_mock_values(services, merged))
     if save.force_update:
         token = event_id if save.source_version is None else f"v{save.source_version}"
         forced = saving.force(merged, type_config, token, services.runtime.now())
@@ -155,7 +177,7 @@ def _apply(services: Services, known: Key | Record, arrival: Arrival, lane: Lane
         services.telemetry.log("deleted", new)
         return Change(old, new)
     fresh = fresh_tasks(old, new)
-    services.telemetry.log("saved", new, changed=new is not old, requested=fresh)
+    services.telemetry.log("saved", new, changed=new.version != old.version, requested=fresh)
     services.telemetry.count("Saves")
     for task in Task:
         if task not in fresh and any(c.task is task and c.machine for c in new.cells.values()):

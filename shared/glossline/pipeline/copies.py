@@ -1,0 +1,102 @@
+"""Copies of an editor's translation, and redoing them when the correction goes.
+
+In a trusted type, a correction goes into memory, and another record with the same source takes it
+from there as a copy. The stream notes each copy in memory under the corrected record. When that
+record's correction is released, replaced or deleted, the stream redoes the copies.
+"""
+
+from dataclasses import replace
+
+from glossline.config.root import TypeConfig
+from glossline.pipeline.changes import change, requests_for, send_requests
+from glossline.pipeline.services import Services
+from glossline.pipeline.workers import memory
+from glossline.ports.storage import Damaged, Remembered
+from glossline.records.cells import Slot, Value
+from glossline.records.record import Key, Lane, Record
+from glossline.records.settling import in_lane
+from glossline.text.values import digest
+
+# More copies than this at once are redone on the bulk lane, so that live saves do not wait.
+_AT_A_TIME = 100
+
+
+def copies_in(record: Record) -> dict[Slot, Value]:
+    cells = record.cells.items()
+    return {s: c.machine for s, c in cells if c.machine and c.machine.notes.get("rule") == "editor"}
+
+
+def corrections_in(record: Record) -> set[str]:
+    """The translations that editors wrote in this record."""
+    values = (cell.editor or cell.set_aside for slot, cell in record.cells.items() if slot.language)
+    return {value.data for value in values if value and isinstance(value.data, str)}
+
+
+def check_copies(services: Services, key: Key, lane: Lane = Lane.LIVE) -> None:
+    """Note a record's copies under their corrections, and redo those whose correction is gone."""
+    type_config = services.config.types.get(key.type)
+    try:
+        record = services.records.get(key)
+    except Damaged:
+        return
+    if not type_config or not (copies := copies_in(record)):
+        return
+    now = services.runtime.now()
+    origins = set(_origins(services, record, type_config).values())
+    notes = {_note_key(o, key): Remembered(key.id, None, now, _notes_of(o)) for o in origins}
+    services.memory.remember(notes)
+    # A correction that was released meanwhile was looked at before these notes were there.
+    noted = {
+        s for s, origin in _origins(services, record, type_config).items() if origin in origins
+    }
+
+    def without_orphans(latest: Record) -> Record:
+        orphans = (
+            s for s, copy in copies_in(latest).items() if s not in noted and copy == copies.get(s)
+        )
+        cells = {slot: replace(latest.cells[slot], machine=None) for slot in orphans}
+        return in_lane(latest, latest.with_cells(cells), lane)
+
+    send_requests(services, requests_for(change(services, record, without_orphans)))
+
+
+def forget_corrections(services: Services, key: Key, texts: set[str]) -> None:
+    """Take these corrections out of memory, unless the record has been given them again."""
+    entries = services.memory.recall(services.memory.left_by(key))
+    gone = {k: e.text for k, e in entries.items() if e.model is None and e.text in texts}
+    current = corrections_in(services.records.get(key)) if gone else set()
+    services.memory.discard([k for k, text in gone.items() if text not in current])
+
+
+def redo_copies(services: Services, origin: Key) -> None:
+    """Check every record that copied from this one. Memory's index must have caught up."""
+    notes = services.memory.left_by(_notes_of(origin))
+    lane = Lane.LIVE if len(notes) <= _AT_A_TIME else Lane.BULK
+    for start in range(0, len(notes), _AT_A_TIME):
+        found = services.memory.recall(notes[start : start + _AT_A_TIME])
+        copiers = [Key(origin.type, note.text) for note in found.values()]
+        services.runtime.map(lambda key: check_copies(services, key, lane), copiers)
+        # A note that `check_copies` has not just written again is of a copy that is gone.
+        again = services.memory.recall(list(found))
+        services.memory.discard([k for k, note in again.items() if note.at == found[k].at])
+
+
+def _origins(services: Services, record: Record, type_config: TypeConfig) -> dict[Slot, Key]:
+    """For each copy that memory still agrees with, the record that holds the correction."""
+    copies = copies_in(record)
+    keys = {
+        slot: memory.editor_key(record, memory.whole_unit(record, slot, type_config), type_config)
+        for slot in copies
+    }
+    entries = services.memory.recall(sorted(set(filter(None, keys.values()))))
+    found = ((slot, entries.get(key or "")) for slot, key in keys.items())
+    return {s: entry.origin for s, entry in found if entry and entry.text == copies[s].data}
+
+
+def _notes_of(origin: Key) -> Key:
+    """The origin that notes are filed under. No real type has a `#` in its name."""
+    return Key(f"{origin.type}#copies", origin.id)
+
+
+def _note_key(origin: Key, copier: Key) -> str:
+    return digest(["copy", str(origin), copier.id], size=16)

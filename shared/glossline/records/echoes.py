@@ -1,0 +1,94 @@
+"""Recognising a value that Glossline announced when a service saves it back: an echo.
+
+On its way back a value passes through the service's database and perhaps an HTML sanitiser, which
+respell it: `40000` as `"40000.00"`, a list sorted, `<br>` as `<br/>`. So a cell keeps a short
+digest of each announced value that ignores such respelling. These digests are stored, so a change
+here must leave the old ones recognisable.
+"""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, time
+from typing import Any
+
+from glossline import limits
+from glossline.text.json_values import parse_json
+from glossline.text.values import is_blank, loose_digest
+
+# A leading zero makes a code, such as a postcode, and not a number.
+_INTEGER = re.compile(r"-?(?:0|[1-9]\d{0,99})")
+_DECIMAL = re.compile(rf"({_INTEGER.pattern})(?:\.0{{1,99}}|(\.\d{{1,99}})?([eE][-+]?\d\d?)?)")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].{5,30})?")
+_TIME = re.compile(r"\d\d:\d\d(?::[\d.]{2,9})?")
+_BOOLEANS = {"true": 1, "t": 1, "false": 0, "f": 0}
+_LONGEST_JSON_TEXT = 100_000
+
+
+def echo_digest(value: Any) -> str:
+    """The digest that a cell keeps of an announced value."""
+    return loose_digest(_text(value) if isinstance(value, str) else _plain(value))
+
+
+def echo_digests(saved: Any) -> set[str]:
+    """The digests of every value that `saved` may be a respelling of.
+
+    `"3.10"` may be the number 3.1 from a decimal column, but it is never the text `"3.1"`.
+    """
+    # Format 1 kept loose digests.
+    digests = {loose_digest(saved), echo_digest(saved)}
+    if isinstance(saved, str):
+        digests.add(loose_digest(_plain(_parsed(saved))))
+    return digests
+
+
+def is_empty(value: Any) -> bool:
+    """Whether a value is null, blank text, or a list or an object of only such values."""
+    if isinstance(value, list | dict):
+        return all(map(is_empty, value.values() if isinstance(value, dict) else value))
+    return is_blank(value)
+
+
+def _parsed(text: str) -> Any:
+    """A JSON column that was read as text."""
+    if text.startswith(("[", "{")) and len(text) <= _LONGEST_JSON_TEXT:
+        with suppress(ValueError):
+            return parse_json(text, limits.NESTING, max_values=limits.JSON_VALUES)
+    return text
+
+
+def _plain(value: Any) -> Any:
+    """One spelling for everything that a database may make of a typed value."""
+    match value:
+        case bool():
+            return int(value)
+        case list() | tuple():
+            items = (_plain(item) for item in value if not is_empty(item))
+            return sorted(items, key=loose_digest)
+        case dict():
+            return {key: _plain(item) for key, item in value.items() if not is_empty(item)}
+        case str() if number := _DECIMAL.fullmatch(value.strip()):
+            return float(value) if number[2] or number[3] else int(number[1])
+        case str():
+            return _BOOLEANS.get(value.strip().lower(), _text(value))
+    return value
+
+
+def _text(text: str) -> str | int:
+    text = text.strip()
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    with suppress(ValueError, OverflowError):
+        if _DATE.fullmatch(text):
+            moment = datetime.fromisoformat(text)
+            return (
+                (moment.astimezone(UTC) if moment.tzinfo else moment)
+                .replace(tzinfo=None)
+                .isoformat()
+            )
+        if _TIME.fullmatch(text):
+            return time.fromisoformat(text).isoformat()
+    return _markup(text) if "<" in text or "&" in text else text
+
+
+def _markup(text: str) -> str:
+    return text

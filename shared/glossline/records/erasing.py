@@ -1,0 +1,48 @@
+"""What a delete leaves of a record, and for how long."""
+
+from dataclasses import replace
+
+from glossline.records.cells import Cell
+from glossline.records.record import Record
+
+DIGESTS_KEPT_SECONDS = 90 * 86_400
+LATE_WRITES_SECONDS = 3_600
+"""No invocation that read the record before its delete is still running after this long."""
+
+
+def erase(record: Record, service: str | None, now: float) -> Record:
+    """The tombstone. It has no text: only what orders later saves, and the digests of echoes."""
+    if record.deleted:
+        return record
+    return Record(
+        record.key,
+        version=record.version,
+        service=record.service or service,
+        source_version=record.source_version,
+        cells={
+            slot: Cell(cell.task, sent=cell.sent)
+            for slot, cell in record.cells.items()
+            if cell.sent
+        },
+        deleted=True,
+        erased_in=record.next_version,
+        erased_at=now,
+        cleanup_at=now + LATE_WRITES_SECONDS,
+        arrived_at=record.arrived_at,
+        unversioned_at=record.unversioned_at,
+    )
+
+
+def cleaned_up(record: Record, now: float) -> Record:
+    """The next step after a delete, if it is due.
+
+    After an hour, this write has the stream erase once more what workers left in memory. After 90
+    days, a tombstone's digests go.
+    """
+    if not 0 < record.cleanup_at <= now:
+        return record
+    if not record.deleted:
+        return replace(record, cleanup_at=0)
+    if record.cells and now < (expiry := record.erased_at + DIGESTS_KEPT_SECONDS):
+        return replace(record, cleanup_at=expiry)
+    return replace(record, cells={}, cleanup_at=0)

@@ -1,0 +1,69 @@
+"""The order of a record's saves and deletes, and which service may send them.
+
+Two that have different `source_version`s are ordered by those. Any other two are ordered by when
+they arrived, which for an event is when it reached the bus, and not when we came to apply it.
+"""
+
+from dataclasses import replace
+
+from glossline.errors import Conflict
+from glossline.events import RecordDeleted, RecordSubmitted
+from glossline.records.record import Record
+
+DEFAULT_SERVICE = "default"
+# Events overtake each other by seconds. One that is this late was not overtaken.
+_OVERTAKING_SECONDS = 900
+
+
+class Outdated(Conflict):
+    """A save or a delete that lost to a later one, in the ordinary way. Nobody needs telling."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("outdated", message)
+
+
+class VersionsRestarted(Conflict):
+    """A lower version that came too late to have been overtaken, so its sender must be told.
+
+    The id may have been used again after a delete, or a mistaken huge version came before.
+    """
+
+    def __init__(self, message: str) -> None:
+        hint = "if its versions have started again, an operator can reset its order"
+        super().__init__("outdated", f"{message}; {hint}")
+
+
+def check_service(record: Record, service: str | None) -> None:
+    service = service or DEFAULT_SERVICE
+    if record.service not in (None, service):
+        raise Conflict(
+            "other_service", f"service: the record belongs to {record.service!r}, not {service!r}"
+        )
+
+
+def in_order(
+    record: Record, instruction: RecordSubmitted | RecordDeleted, arrived_at: float
+) -> Record:
+    """The record with this save or delete noted as its latest. Raises Conflict if it is not."""
+    theirs, ours = instruction.source_version, record.source_version
+    versions_differ = theirs is not None and ours is not None and theirs != ours
+    if arrived_at < (record.unversioned_at if versions_differ else record.arrived_at):
+        raise Outdated("a save or a delete that arrived later has been applied")
+    if theirs is None:
+        return replace(record, arrived_at=arrived_at, unversioned_at=arrived_at)
+    # A save that is delivered twice must not undo the delete that followed it.
+    undoes_delete = record.deleted and theirs == ours and isinstance(instruction, RecordSubmitted)
+    if undoes_delete or (ours is not None and theirs < ours):
+        state, patience = (
+            ("was deleted", 0) if record.deleted else ("is already", _OVERTAKING_SECONDS)
+        )
+        message = f"source_version: {theirs} is late; the record {state} at {ours}"
+        lost = isinstance(instruction, RecordSubmitted) or not record.deleted
+        overtaken = arrived_at < record.arrived_at + patience
+        raise VersionsRestarted(message) if lost and not overtaken else Outdated(message)
+    return replace(record, source_version=theirs, arrived_at=arrived_at)
+
+
+def reset_order(record: Record) -> Record:
+    """Forget the record's `source_version`, so that the next save may have any."""
+    return replace(record, source_version=None, forces=())

@@ -1,0 +1,249 @@
+"""A record as plain JSON: the stored format. Every key is named here, so no rename can change it.
+
+A key whose value is empty, zero or false is left out. docs/architecture.md lists the formats.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from glossline.errors import Alert, Finding
+from glossline.records.cells import Blocker, Cell, Owner, Slot, Task, Value
+from glossline.records.echoes import echo_digest
+from glossline.records.record import Key, Lane, Lease, Record, Setback, Work
+from glossline.text.values import loose_digest
+
+FORMAT = 2
+
+GONE: Any = object()
+"""Stands for a large value that a later version has already replaced and deleted."""
+
+Stored = dict[str, Any]
+
+VALUE_KEYS = ("editor", "caller", "model", "rule", "set_aside")
+"""The keys of a stored cell that hold a value."""
+
+
+def to_stored(record: Record) -> Stored:
+    blockers: dict[Blocker, int] = {}
+    cells = [[*slot, _write_cell(cell, blockers)] for slot, cell in record.cells.items()]
+    nullable = {"source_version": record.source_version, "languages": record.languages}
+    return {
+        "format": FORMAT,
+        "type": record.key.type,
+        "id": record.key.id,
+        "version": record.version,
+        "lane": record.lane.value,
+        **{key: value for key, value in nullable.items() if value is not None},
+        **_present(
+            repeats=record.repeats,
+            service=record.service,
+            base_language=record.base_language,
+            context=record.context,
+            written_at=record.written_at,
+            forces=record.forces,
+            deleted=record.deleted,
+            erased_in=record.erased_in,
+            erased_at=record.erased_at,
+            cleanup_at=record.cleanup_at,
+            correlation_id=record.correlation_id,
+            arrived_at=record.arrived_at,
+            unversioned_at=record.unversioned_at,
+            saved_at=record.saved_at,
+            updated_at=record.updated_at,
+            cells=cells,
+            stops=[_write_blocker(blocker) for blocker in blockers],
+            work={task.value: _write_work(work) for task, work in record.work.items()},
+        ),
+    }
+
+
+def from_stored(stored: Mapping[str, Any]) -> Record:
+    """Read a record of this format or an older one."""
+    check_format(stored["format"])
+    get = stored.get
+    blockers = [_read_blocker(blocker) for blocker in get("stops", ())]
+    record = Record(
+        Key(stored["type"], stored["id"]),
+        version=stored["version"],
+        repeats=get("repeats", 0),
+        service=get("service"),
+        source_version=get("source_version"),
+        base_language=get("base_language", ""),
+        languages=tuple(stored["languages"]) if "languages" in stored else None,
+        context=get("context", {}),
+        written_at=get("written_at"),
+        cells={Slot(f, tag): _read_cell(cell, blockers) for f, tag, cell in get("cells", ())},
+        work={Task(task): _read_work(work) for task, work in get("work", {}).items()},
+        lane=Lane(stored["lane"]),
+        forces=tuple(get("forces", ())),
+        deleted=get("deleted", False),
+        erased_in=get("erased_in", 0),
+        erased_at=get("erased_at", 0),
+        cleanup_at=get("cleanup_at", 0),
+        correlation_id=get("correlation_id"),
+        arrived_at=get("arrived_at", 0),
+        unversioned_at=get("unversioned_at", 0),
+        saved_at=get("saved_at", 0),
+        updated_at=get("updated_at", 0),
+    )
+    return _from_format_1(record, get("cells", ())) if stored["format"] == 1 else record
+
+
+def check_format(number: int) -> None:
+    """Code that rewrote a record of a newer format would drop what it does not know."""
+    if number > FORMAT:
+        raise Alert("newer_format", f"a record is in format {number}: deploy a newer Glossline")
+
+
+def _present(**values: Any) -> Stored:
+    return {key: value for key, value in values.items() if value}
+
+
+def _write_cell(cell: Cell, blockers: dict[Blocker, int]) -> Stored:
+    entry = _present(
+        task=cell.task and cell.task.value,
+        forced=cell.forced,
+        input=cell.input,
+        wanted=cell.wanted,
+        named=cell.named,
+        reopened_at=cell.reopened_at,
+        version=cell.version,
+        announced_in=cell.announced_in,
+        saved=cell.saved,
+        sent=" ".join(cell.sent),
+        awaited=cell.awaited,
+    )
+    for value in (cell.editor, cell.caller, cell.machine):
+        if value:
+            entry[value.owner.value] = _write_value(value)
+    if cell.set_aside:
+        entry["set_aside"] = _write_value(cell.set_aside)
+    if cell.blocker:
+        entry["stop"] = blockers.setdefault(cell.blocker, len(blockers))
+    return entry
+
+
+def _read_cell(entry: Stored, blockers: list[Blocker]) -> Cell:
+    get = entry.get
+    return Cell(
+        task=Task(entry["task"]) if "task" in entry else None,
+        editor=_read_value(get("editor"), Owner.EDITOR),
+        caller=_read_value(get("caller"), Owner.CALLER),
+        machine=_read_value(get("model"), Owner.MODEL) or _read_value(get("rule"), Owner.RULE),
+        set_aside=_read_value(get("set_aside"), Owner.EDITOR),
+        forced=get("forced", False),
+        input=get("input", ""),
+        wanted=get("wanted", False),
+        named=get("named", False),
+        reopened_at=get("reopened_at"),
+        blocker=blockers[entry["stop"]] if "stop" in entry else None,
+        version=get("version", 0),
+        announced_in=get("announced_in", 0),
+        saved=get("saved"),
+        sent=tuple(get("sent", "").split()),
+        awaited=get("awaited", 0),
+    )
+
+
+def _write_value(value: Value) -> Stored:
+    return {
+        "data": value.data,
+        **_present(input=value.input, author=value.author, notes=value.notes),
+    }
+
+
+def _read_value(entry: Stored | None, owner: Owner) -> Value | None:
+    if entry is None:
+        return None
+    get = entry.get
+    return Value(entry["data"], owner, get("input", ""), get("author"), get("notes", {}))
+
+
+def _write_blocker(blocker: Blocker) -> Stored:
+    return {
+        "task": blocker.task.value,
+        "code": blocker.code,
+        "message": blocker.message,
+        **_present(
+            retryable=blocker.retryable,
+            skipped=blocker.skipped,
+            field=blocker.field,
+            language=blocker.language,
+            findings=[write_finding(finding) for finding in blocker.findings],
+            model=blocker.model,
+        ),
+        "candidate": blocker.candidate,
+    }
+
+
+def _read_blocker(entry: Stored) -> Blocker:
+    get = entry.get
+    return Blocker(
+        Task(entry["task"]),
+        entry["code"],
+        entry["message"],
+        retryable=get("retryable", False),
+        skipped=get("skipped", False),
+        field=get("field"),
+        language=get("language"),
+        findings=tuple(map(read_finding, get("findings", ()))),
+        candidate=get("candidate"),
+        model=get("model"),
+    )
+
+
+def write_finding(finding: Finding) -> Stored:
+    return {"code": finding.code, "message": finding.message, "field": finding.field}
+
+
+def read_finding(entry: Mapping[str, Any]) -> Finding:
+    return Finding(entry["code"], entry["message"], entry["field"])
+
+
+def _write_work(work: Work) -> Stored:
+    lease, setback = work.lease, work.setback
+    return _present(
+        since=work.since,
+        due_at=work.due_at,
+        not_before=work.not_before,
+        attempts=work.attempts,
+        timeouts=work.timeouts,
+        lease=lease and [lease.token, lease.until],
+        alone=work.alone,
+        setback=setback and [setback.kind, setback.code, setback.message],
+        drafts=work.drafts,
+    )
+
+
+def _read_work(entry: Stored) -> Work:
+    get = entry.get
+    return Work(
+        since=get("since", 0),
+        due_at=get("due_at", 0),
+        not_before=get("not_before", 0),
+        attempts=get("attempts", 0),
+        timeouts=get("timeouts", 0),
+        lease=Lease(*entry["lease"]) if get("lease") else None,
+        alone=get("alone", False),
+        setback=Setback(*entry["setback"]) if get("setback") else None,
+        drafts=get("drafts", {}),
+    )
+
+
+def _from_format_1(record: Record, entries: list[list[Any]]) -> Record:
+    """Format 1 forgot a value's digest once it was echoed, and kept only one time of arrival."""
+    cells = {}
+    for (slot, cell), (*_, entry) in zip(record.cells.items(), entries, strict=True):
+        if not cell.task:
+            continue
+        values = [v.data for v in (cell.machine, cell.editor) if v and v.data is not GONE]
+        current = {loose_digest(data): echo_digest(data) for data in values if data is not None}
+        awaited = dict.fromkeys(current.get(mark, mark) for mark in entry.get("unechoed", ()))
+        callers = cell.caller and cell.caller.data is not GONE and loose_digest(cell.caller.data)
+        saved = cell.saved if cell.saved == callers else current.get(cell.saved or "", cell.saved)
+        echoed = [mark for mark in (saved, *current.values()) if mark and mark != callers]
+        sent = (*(mark for mark in dict.fromkeys(echoed) if mark not in awaited), *awaited)
+        cells[slot] = replace(cell, saved=saved, sent=sent, awaited=len(awaited))
+    unversioned_at = record.arrived_at if record.source_version is None else 0
+    return replace(record.with_cells(cells), unversioned_at=unversioned_at)
