@@ -1,5 +1,8 @@
 default_language: en
 
+# Work pauses at this spending, and resumes by itself. Raise it before a large import.
+budget: {daily_usd: 5, monthly_usd: 50}
+
 types:
   job:
     formats: {description: html}

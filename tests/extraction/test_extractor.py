@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from glossline.errors import BadConfig, Park, Wait
 from glossline.extraction.extractor import Skipped, Subject
 from glossline.extraction.prompts import untagged
-from glossline.extraction.schema import Mend
+from glossline.extraction.schema import Fix
 from glossline.ports.engine import StopReason
 from tests.support.extraction import (
     DATE,
@@ -35,7 +35,7 @@ def test_a_score_out_of_range_is_clamped_and_the_clamp_reported():
     score = {"type": "integer", "minimum": 0, "maximum": 100}
     row = extractor({"score": score}).extract(subject("Great ad"), Script({"score": 140}))
     assert values(row) == {"score": 100}
-    assert row.mends == (Mend("score", "clamp"),)
+    assert row.fixes == (Fix("score", "clamp"),)
 
 
 def test_twenty_optional_strings_give_two_values_and_eighteen_nulls():
@@ -55,7 +55,7 @@ def test_twenty_optional_strings_give_two_values_and_eighteen_nulls():
         ({"enum": ["Part time"]}, "20 hours", {"x": "Part Time"}, "Part time"),
     ],
 )
-def test_a_slip_is_mended_with_no_second_call(schema, text, answer, stored):
+def test_a_slip_is_fixed_with_no_second_call(schema, text, answer, stored):
     model = Script(answer)
     assert values(extractor({"x": schema}).extract(subject(text), model)) == {"x": stored}
     assert len(model.requests) == 1

@@ -33,6 +33,15 @@ def compiled(schema, **options):
     return row
 
 
+def checked(row, answers, text="", **options):
+    """A reading whose findings include what validation finds."""
+    reading = row.read(answers, text, **options)
+    for name, value in reading.values.items():
+        reading.findings.extend(row.validate(name, value))
+    reading.findings.extend(row.validate_row(reading.values))
+    return reading
+
+
 def options(wire):
     """The single-typed schemas that a wire schema chooses between."""
     if isinstance(wire.get("type"), list):

@@ -54,7 +54,8 @@ class Checks:
             found += ban.findings({field: row.get(field) for field in blamed})
         others = {field: None if field in blamed else value for field, value in row.items()}
         theirs = self._schema.validate_row(others)
-        return found + [f for f in self._schema.validate_row(row) if f not in theirs]
+        in_row = self._schema.validate_row(row)
+        return found + [f for f in in_row if f.field in blamed or f not in theirs]
 
     def quote_findings(self, field: str, quote: str) -> list[Finding]:
         """Evidence is stored beside its value, so what is forbidden there is forbidden here."""

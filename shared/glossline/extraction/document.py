@@ -3,10 +3,10 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from glossline.errors import Park
 from glossline.extraction.json_ld import Thing, describe, read_things
@@ -15,6 +15,9 @@ from glossline.text.formats import Format
 from glossline.text.html_text import read_html
 from glossline.text.numbers import Figure, read_numbers
 from glossline.text.times import read_times
+
+if TYPE_CHECKING:
+    from glossline.extraction.grounding import TextIndex
 
 MAX_HTML_CHARACTERS = 5_000_000
 
@@ -38,6 +41,10 @@ def _read(value: Any, format: Format) -> tuple[str, list[Thing]]:
     return "\n\n".join(filter(None, (describe(things, page.text), page.text))), things
 
 
+def _moment(iso: str) -> date:
+    return date.fromisoformat(iso) if len(iso) <= len("2027-05-10") else datetime.fromisoformat(iso)
+
+
 def too_large(what: str, size: int, limit: int) -> Park:
     return Park("too_large", f"{what} has {size:,} characters; the limit is {limit:,}.")
 
@@ -51,8 +58,8 @@ class Document:
     things: Sequence[Thing]
     languages: tuple[str, ...]
     """The record's language, then the configured locale if there is one."""
-    written_at: str | None = None
-    """The ISO date or time that "tomorrow" and "last Friday" count from."""
+    written_at: date | None = None
+    """The day, or as a `datetime` the moment, that "tomorrow" and "last Friday" count from."""
 
     @classmethod
     def of(
@@ -66,7 +73,13 @@ class Document:
         read = {name: _read(fields.get(name), format) for name, format in formats.items()}
         texts = {name: text for name, (text, _) in read.items() if text.strip()}
         things = [thing for _, found in read.values() for thing in found]
-        return cls(texts, things, languages, written_at)
+        return cls(texts, things, languages, _moment(written_at) if written_at else None)
+
+    @cached_property
+    def index(self) -> "TextIndex":
+        from glossline.extraction.grounding import TextIndex
+
+        return TextIndex(self.texts, self.languages, self.written_at)
 
     @cached_property
     def text(self) -> str:

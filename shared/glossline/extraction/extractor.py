@@ -148,16 +148,13 @@ class Extractor:
             for name in reading.values
             if name not in plan.settled
         }
-        # Values have changed since they were read, and the row now has the settled ones too.
-        outdated = self.schema.validate_row(reading.values)
         findings = []
         for name, grounded in fields.items():
-            outdated += self.schema.validate(name, reading.values[name])
             findings += self.schema.validate(name, grounded.value) + grounded.findings
             if evidence := grounded.notes.get("evidence"):
                 findings += self._checks.quote_findings(name, evidence["quote"])
         findings += [
-            f for f in reading.findings if f not in outdated and f.field not in plan.settled
+            f for f in reading.findings if f.field not in plan.settled
         ]
         row = {name: grounded.value for name, grounded in fields.items()} | plan.settled
         return _Candidate(reading, fields, findings + self._checks.findings(row, fields))
@@ -183,18 +180,18 @@ class Extractor:
             for name in self.schema.parts[index].fields
             if (grounded := candidate.fields.get(name))
         }
-        mends = [mend for mend in candidate.reading.mends if mend.field not in plan.settled]
-        mends += [mend for grounded in candidate.fields.values() for mend in grounded.mends]
+        fixes = [fix for fix in candidate.reading.fixes if fix.field not in plan.settled]
+        fixes += [fix for grounded in candidate.fields.values() for fix in grounded.mends]
         disagreements = [
             name
             for name, said in candidate.reading.values.items()
             if name in plan.settled
             and said not in (None, [], {})
-            and not _agree(said, self.schema.mend(name, plan.settled[name]))
+            and not _agree(said, self.schema.fix(name, plan.settled[name]))
         ]
         return Row(
             {name: values[name] for name in self.fields if name in values},
-            tuple(dict.fromkeys(mends)),
+            tuple(dict.fromkeys(fixes)),
             tuple(disagreements),
             repaired=any(call.request.repair for call in calls.values()),
             calls_saved=saved,
@@ -206,7 +203,7 @@ def _compile(config: ExtractConfig) -> RowSchema:
         raise BadConfig("schema", f"{config.json_schema} has not been loaded")
     try:
         schema = compile_schema(config.json_schema)
-        if evidence := [name for name in config.grounded_by("evidence") if name in schema.fields]:
+        if evidence := [name for name in config.grounded_by("evidence") if schema.has_path(name)]:
             schema = compile_schema(config.json_schema, evidence=evidence)
     except BadConfig as error:
         raise BadConfig("schema", error.message) from error
@@ -228,7 +225,7 @@ def _verdict(answer: Answer) -> Skipped | None:
 
 
 def _concerning(part: tuple[str, ...], candidate: _Candidate) -> list[Finding]:
-    """The findings that a new answer for this part could mend."""
+    """The findings that a new answer for this part could fix."""
     unread = [finding for finding in candidate.findings if finding.code == "not_a_record"]
     if part[0] not in candidate.reading.values:
         return unread

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from glossline.extraction.schema import Mend
+from glossline.extraction.schema import Fix
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Row:
     """A checked value for every schema field that was not known."""
 
     values: dict[str, Extracted]
-    mends: tuple[Mend, ...] = ()
+    fixes: tuple[Fix, ...] = ()
     disagreements: tuple[str, ...] = ()
     """Known or ruled fields for which the model gave another value."""
     repaired: bool = False

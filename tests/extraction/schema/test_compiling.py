@@ -37,7 +37,7 @@ def round_trip(schema, values):
         answers[index] = on_the_wire({name: values.get(name) for name in part.fields}, part.wire)
         Draft202012Validator(part.wire).validate(answers[index])
     reading = row.read(answers, "")
-    assert (reading.findings, reading.mends) == ([], [])
+    assert (reading.findings, reading.fixes) == ([], [])
     return reading.values
 
 

@@ -9,6 +9,7 @@ from tests.support.schemas import (
     BOOLEAN,
     NUMBER,
     STRING,
+    checked,
     compiled,
     fitting,
     list_of,
@@ -71,25 +72,33 @@ def without_nulls(value):
     return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
-def allowing_absence(schema):
-    """A generated schema with nothing required, and gaps allowed in tuples."""
-    out = {key: value for key, value in schema.items() if key != "required"}
+def with_absence_as_null(schema):
+    """A generated schema that also takes null for each property that is not required."""
+    out = dict(schema)
     for key in out.keys() & {"items", "additionalProperties"}:
-        out[key] = allowing_absence(out[key])
+        out[key] = with_absence_as_null(out[key])
     for key in out.keys() & {"anyOf", "allOf", "prefixItems"}:
-        out[key] = [allowing_absence(child) for child in out[key]]
-    if "prefixItems" in out:
-        out["prefixItems"] = [{"anyOf": [s, {"type": "null"}]} for s in out["prefixItems"]]
+        out[key] = [with_absence_as_null(child) for child in out[key]]
     if "properties" in out:
-        out["properties"] = {k: allowing_absence(s) for k, s in out["properties"].items()}
+        out["properties"] = {
+            name: {
+                "anyOf": [with_absence_as_null(child)]
+                + [{"type": "null"}] * (name not in out["required"])
+            }
+            for name, child in out["properties"].items()
+        }
     return out
 
 
 def assert_sound(schema, reading):
+    """Each field without a finding fits the user's schema, `required` included."""
     faulty = {finding.field for finding in reading.findings}
-    stored = {name: value for name, value in reading.values.items() if name not in faulty}
-    json.dumps(stored, allow_nan=False, ensure_ascii=False).encode()
-    Draft202012Validator(allowing_absence(schema)).validate(without_nulls(stored))
+    fields = with_absence_as_null(schema)["properties"]
+    for name in reading.values.keys() - faulty:
+        json.dumps(reading.values[name], allow_nan=False, ensure_ascii=False).encode()
+        validator = Draft202012Validator(fields[name])
+        value = reading.values[name]
+        assert validator.is_valid(value) or validator.is_valid(without_nulls(value))
 
 
 @given(ROWS)
@@ -100,7 +109,7 @@ def test_any_valid_row_has_a_wire_form_that_reads_back_equal(example):
     for index, part in enumerate(row.parts):
         answers[index] = on_the_wire({name: values.get(name) for name in part.fields}, part.wire)
         Draft202012Validator(part.wire).validate(answers[index])
-    reading = row.read(answers, "")
+    reading = checked(row, answers)
     assert reading.findings == []
     assert without_nulls(reading.values) == values
 
@@ -110,14 +119,14 @@ def test_any_valid_row_has_a_wire_form_that_reads_back_equal(example):
 def test_any_answer_that_fits_the_wire_gives_the_users_shape_or_findings(example, data):
     row = compiled(example[0])
     answers = {index: data.draw(fitting(part.wire)) for index, part in enumerate(row.parts)}
-    reading = row.read(answers, "")
+    reading = checked(row, answers)
     assert tuple(reading.values) == row.fields
     assert_sound(example[0], reading)
 
 
 @given(ROWS, JSON | st.dictionaries(NAMES, JSON))
 def test_any_json_at_all_gives_the_users_shape_or_findings(example, answer):
-    reading = compiled(example[0]).read({0: answer}, "")
+    reading = checked(compiled(example[0]), {0: answer})
     assert reading.values or reading.findings
     assert_sound(example[0], reading)
 

@@ -1,7 +1,17 @@
 import pytest
 
-from glossline.extraction.schema import Mend
-from tests.support.schemas import BOOLEAN, INTEGER, NUMBER, STRING, compiled, list_of, many, record
+from glossline.extraction.schema import Fix
+from tests.support.schemas import (
+    BOOLEAN,
+    INTEGER,
+    NUMBER,
+    STRING,
+    checked,
+    compiled,
+    list_of,
+    many,
+    record,
+)
 
 SCORE = {**INTEGER, "minimum": 0, "maximum": 100}
 HOURS = {"enum": ["Part time", "Full time", "none"]}
@@ -9,7 +19,7 @@ WORDS = list_of(STRING)
 
 
 def read(schema, value, text="", **options):
-    return compiled(record(x=schema)).read({0: {"x": value}}, text, **options)
+    return checked(compiled(record(x=schema)), {0: {"x": value}}, text, **options)
 
 
 @pytest.mark.parametrize(
@@ -47,10 +57,10 @@ def read(schema, value, text="", **options):
         (record(a=INTEGER), {"A": 1}, {"a": 1}, "key_case"),
     ],
 )
-def test_a_slip_is_mended_and_noted(schema, given, stored, kind):
+def test_a_slip_is_fixed_and_noted(schema, given, stored, kind):
     reading = read(schema, given)
     assert repr(reading.values["x"]) == repr(stored)
-    assert (reading.mends, reading.findings) == ([Mend("x", kind)], [])
+    assert (reading.fixes, reading.findings) == ([Fix("x", kind)], [])
 
 
 @pytest.mark.parametrize(
@@ -74,7 +84,7 @@ def test_a_slip_is_mended_and_noted(schema, given, stored, kind):
 )
 def test_a_good_value_is_left_alone(schema, value):
     reading = read(schema, value)
-    assert (reading.values, reading.mends, reading.findings) == ({"x": value}, [], [])
+    assert (reading.values, reading.fixes, reading.findings) == ({"x": value}, [], [])
 
 
 @pytest.mark.parametrize(
@@ -125,7 +135,7 @@ def test_a_null_word_is_kept_only_where_the_text_uses_it_as_a_name(given, text, 
         ({}, "[" * 40 + "1" + "]" * 40, "levels deep"),
     ],
 )
-def test_what_cannot_be_mended_is_a_finding_that_says_what_to_do(schema, given, message):
+def test_what_cannot_be_fixed_is_a_finding_that_says_what_to_do(schema, given, message):
     (finding,) = read(schema, given).findings
     assert finding.field == "x"
     assert message in finding.message
@@ -152,7 +162,7 @@ def test_aliases_apply_by_path_in_any_case():
     given = {"stack": ["GoLang", "Go"], "country": " deutschland", "name": "golang"}
     reading = read(schema, given, aliases=aliases)
     assert reading.values["x"] == {"stack": ["Go"], "country": "DE", "name": "golang"}
-    assert Mend("x", "alias") in reading.mends
+    assert Fix("x", "alias") in reading.fixes
 
 
 def test_an_absent_nested_value_is_null_if_required_or_nullable_and_else_left_out():
@@ -179,7 +189,7 @@ SKILLS = {"skills": ["Go", "SQL"]}
 def test_a_wrapped_record_is_unwrapped(answer):
     reading = compiled(record(skills=WORDS)).read({0: answer}, "")
     assert (reading.values, reading.findings) == (SKILLS, [])
-    assert reading.mends == [Mend("skills", "wrapped")]
+    assert reading.fixes == [Fix("skills", "wrapped")]
 
 
 @pytest.mark.parametrize(
@@ -213,9 +223,9 @@ def test_quotes_travel_beside_the_fields_and_never_replace_one():
 
 def test_a_rules_value_is_coerced_but_not_clamped():
     row = compiled(record(hours=HOURS, score=SCORE, skills=WORDS))
-    assert row.mend("hours", "p", aliases={"hours": {"P": "Part time"}}) == "Part time"
-    assert row.mend("skills", "Go") == ["Go"]
-    assert row.mend("score", "140") == 140
+    assert row.fix("hours", "p", aliases={"hours": {"P": "Part time"}}) == "Part time"
+    assert row.fix("skills", "Go") == ["Go"]
+    assert row.fix("score", "140") == 140
 
 
 def test_leaves_carry_their_resolved_schema():

@@ -47,37 +47,41 @@ TAGGED = {
     ]
 }
 DEPENDENT = {**FIELDS, "dependentSchemas": {"state": record(country={"const": "US"})}}
+TOGETHER = {**FIELDS, "dependentRequired": {"zip": ["state"]}}
 NOT_BOTH = {**FIELDS, "not": {"required": ["zip", "state"]}}
 
 
 @pytest.mark.parametrize(
     ("schema", "values", "faulty"),
     [
+        (CONDITIONAL, {"country": "US", "zip": "12345", "state": "NY"}, []),
+        (CONDITIONAL, {"country": "US", "zip": "12345", "state": None}, ["state"]),
         (CONDITIONAL, {"country": "US", "zip": "12345"}, []),
         (CONDITIONAL, {"country": "US", "zip": "1234"}, ["zip"]),
         (CONDITIONAL, {"country": "CH", "zip": "12345"}, ["zip"]),
-        (CONDITIONAL, {"country": None, "zip": "SW1A 1AA"}, []),
-        (EITHER, {"zip": None, "state": None}, []),
+        (EITHER, {"zip": None, "state": None}, ["zip"]),
         (EITHER, {"zip": "1", "state": None}, []),
         (EITHER, {"zip": "1", "state": "NY"}, [None]),
         (TAGGED, {"country": "CH", "zip": "12345"}, ["zip"]),
-        (TAGGED, {"country": None, "zip": None, "state": "NY"}, []),
+        (TAGGED, {"country": "CH", "zip": None, "state": "ZH"}, []),
+        (TOGETHER, {"zip": "1", "state": None}, ["state"]),
+        (TOGETHER, {"zip": None, "state": None}, []),
         (DEPENDENT, {"country": "CH", "state": "NY"}, ["country"]),
         (DEPENDENT, {"country": "CH", "state": None}, []),
         (NOT_BOTH, {"zip": "1", "state": None}, []),
         (NOT_BOTH, {"zip": "1", "state": "NY"}, [None]),
     ],
 )
-def test_constraints_between_fields_hold_and_absence_breaks_none(schema, values, faulty):
+def test_constraints_between_fields_hold_with_null_as_absent(schema, values, faulty):
     row = compiled(schema)
     assert [finding.field for finding in row.validate_row(values)] == faulty
-    assert [finding.field for finding in row.read({0: values}, "").findings] == faulty
 
 
-def test_a_nested_draft_marker_does_not_make_absence_a_fault():
+def test_a_nested_draft_marker_does_not_change_what_null_means():
     inner = {"$schema": "http://json-schema.org/draft-04/schema#", "required": ["a"]}
     row = compiled(record(x=inner | record(a=STRING, b=STRING)))
-    assert row.validate("x", {"a": None, "b": "c"}) == []
+    assert row.validate("x", {"a": "c", "b": None}) == []
+    assert row.validate("x", {"a": None, "b": "c"})[0].message.startswith("x.a: is required")
 
 
 def test_a_long_list_of_faults_is_cut_short():

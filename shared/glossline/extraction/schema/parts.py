@@ -1,6 +1,6 @@
 """Write the strict schemas that the provider is sent."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,11 +11,13 @@ from glossline.extraction.schema.hints import describe
 from glossline.extraction.schema.shapes import ObjectShape, Shape
 from glossline.text.values import to_sorted_json
 
-# Unused room costs nothing, and a cut-off answer costs a second call, so these are generous.
+# A model that writes 60 tokens a second finishes this many within one worker's time.
+MAX_TOKENS = 12_000
+# Unused tokens cost nothing, and a cut-off answer costs a second call, so these are generous.
 _BASE_TOKENS = 1_024
-_MAX_TOKENS = 16_000
 _STRING_TOKENS = 100
 _SCALAR_TOKENS = 20
+_KEY_TOKENS = 3
 _ITEMS = 15
 
 
@@ -26,6 +28,8 @@ class Part:
     fields: tuple[str, ...]
     wire: dict[str, Any]
     max_tokens: int
+    item_tokens: int
+    """What the keys and punctuation of one list item take. 0 if no list can grow with the text."""
 
 
 def write_part(
@@ -33,17 +37,15 @@ def write_part(
     plan: Mapping[Shape, Absence],
     *,
     description: str,
-    evidence: Collection[str],
     quotes_key: str,
 ) -> Part:
-    quoted = [name for name in fields if name in evidence]
-    quotes = _closed({name: {"type": "string"} for name in quoted})
-    quotes["description"] = 'For each field, the exact words of the text that give it, or ""'
-    wire = _object(ObjectShape(fields), plan, {quotes_key: quotes} if quoted else {})
+    row = ObjectShape(fields)
+    wire = _object(row, plan, _quotes(row, quotes_key))
     if description:
         wire["description"] = description
-    tokens = _BASE_TOKENS + sum(map(_tokens, fields.values())) + _STRING_TOKENS * len(quoted)
-    return Part(tuple(fields), wire, min(tokens, _MAX_TOKENS))
+    tokens = _BASE_TOKENS + sum(map(_tokens, fields.values()))
+    item_tokens = max(map(_item_tokens, fields.values()))
+    return Part(tuple(fields), wire, min(tokens, MAX_TOKENS), item_tokens)
 
 
 def _value(shape: Shape, plan: Mapping[Shape, Absence], name: str = "") -> Schema:
@@ -74,7 +76,8 @@ def _option(shape: Shape, kind: str, plan: Mapping[Shape, Absence]) -> Schema:
     if kind == "array" and shape.sequence:
         return {"type": "array", "items": _value(shape.sequence.items, plan)}
     if kind == "object" and shape.mapping:
-        return _object(shape.mapping, plan, _pairs(shape.mapping, plan))
+        own = _pairs(shape.mapping, plan) | _quotes(shape.mapping, shape.mapping.quotes)
+        return _object(shape.mapping, plan, own)
     covered = ("number", "integer") if kind == "number" else (kind,)
     scalars = [scalar for scalar in shape.scalars if scalar["type"] in covered]
     if scalars and all("enum" in scalar for scalar in scalars):
@@ -94,6 +97,15 @@ def _pairs(mapping: ObjectShape, plan: Mapping[Shape, Absence]) -> dict[str, Sch
         return {}
     pair = _closed({"key": _value(mapping.keys, plan), "value": _value(mapping.values, plan)})
     return {mapping.entries: {"type": "array", "items": pair}}
+
+
+def _quotes(mapping: ObjectShape, key: str) -> dict[str, Schema]:
+    """The quotes for an object's properties stand in that object, so that values stay plain."""
+    if not mapping.quoted:
+        return {}
+    quotes = _closed({name: {"type": "string"} for name in mapping.quoted})
+    quotes["description"] = 'For each field, the exact words of the text that give it, or ""'
+    return {key: quotes}
 
 
 def _object(mapping: ObjectShape, plan: Mapping[Shape, Absence], own: dict[str, Schema]) -> Schema:
@@ -118,7 +130,7 @@ def _closed(properties: dict[str, Schema]) -> Schema:
 
 
 def _tokens(shape: Shape) -> int:
-    """Room for a long answer of this shape."""
+    """The tokens of a long answer of this shape."""
     if shape.untyped or shape.repeats:
         return 2 * _STRING_TOKENS
     sizes = [_SCALAR_TOKENS]
@@ -129,4 +141,27 @@ def _tokens(shape: Shape) -> int:
     if shape.mapping:
         entries = _ITEMS * _tokens(shape.mapping.values) if shape.mapping.values else 0
         sizes.append(entries + sum(map(_tokens, shape.mapping.properties.values())))
+    return max(sizes) + _STRING_TOKENS * shape.quoted
+
+
+def _item_tokens(shape: Shape) -> int:
+    if shape.untyped or shape.repeats:
+        return _KEY_TOKENS
+    sizes = [0]
+    if shape.sequence and not shape.sequence.positions:
+        limit = shape.sequence.max_items
+        sizes += [_key_tokens(shape.sequence.items)] * (limit is None or limit > _ITEMS)
+    if shape.mapping:
+        sizes += map(_item_tokens, shape.mapping.properties.values())
+        if shape.mapping.values:
+            sizes.append(2 * _KEY_TOKENS + _key_tokens(shape.mapping.values))
     return max(sizes)
+
+
+def _key_tokens(shape: Shape) -> int:
+    properties = shape.mapping.properties if shape.mapping else {}
+    sizes = (
+        _KEY_TOKENS + len(name) // 4 + _key_tokens(child) + _SCALAR_TOKENS * child.quoted
+        for name, child in properties.items()
+    )
+    return 1 + sum(sizes)

@@ -9,17 +9,16 @@ from glossline.errors import BadConfig, Finding
 from glossline.extraction.schema import scalars
 from glossline.extraction.schema.budget import Absence, allot, split
 from glossline.extraction.schema.dialect import Schema, normalise
-from glossline.extraction.schema.mending import Aliases, Mend, Mender
+from glossline.extraction.schema.fixing import Aliases, Fix, Fixer
 from glossline.extraction.schema.parts import Part, write_part
 from glossline.extraction.schema.shapes import Shape, root_shape
-from glossline.extraction.schema.validation import Checker, finding
+from glossline.extraction.schema.validation import IS_REQUIRED, Checker, finding
 from glossline.extraction.schema.values import (
     MAX_JSON_DEPTH,
     MAX_VALUE_DEPTH,
     Path,
     flaw,
     type_of,
-    unused,
 )
 from glossline.extraction.schema.wrapping import find_record
 
@@ -31,11 +30,13 @@ _NO_ALIASES: Aliases = MappingProxyType({})
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """Answers in the user's shape. A field with a finding keeps its candidate in `values`."""
+    """Answers in the user's shape. A value that could not be fixed stays as the model gave it."""
 
     values: dict[str, Any]
+    # By the path of the value that each supports: `rent`, `items[3].price`.
     quotes: dict[str, str]
-    mends: list[Mend]
+    fixes: list[Fix]
+    # What could not be read at all. The values still need `validate`.
     findings: list[Finding]
     # What the model said, by the path of each number that was clamped.
     clamped: dict[Path, Any]
@@ -48,10 +49,12 @@ class Leaf:
     path: Path
     value: Any
     schema: Mapping[str, Any]
+    description: str = ""
+    """An item of a list that has no description of its own has the list's."""
 
 
 def compile_schema(schema: Mapping[str, Any], *, evidence: Collection[str] = ()) -> "RowSchema":
-    """Compile a schema, asking for a quote for each top-level field in `evidence`.
+    """Compile a schema, asking for a quote for each dotted path in `evidence`.
 
     Raises `BadConfig`, with a JSON path as its key, for what cannot be supported.
     """
@@ -62,16 +65,16 @@ class RowSchema:
     """One user schema. It never changes once built, so threads may share it."""
 
     def __init__(self, document: Schema, evidence: Collection[str]) -> None:
-        self._root = root_shape(document)
-        if not (self._root.mapping and self._root.mapping.properties):
+        self.root = root_shape(document)
+        if not (self.root.mapping and self.root.mapping.properties):
             raise BadConfig("$", "the root must be an object that lists its properties")
-        self._shapes = self._root.mapping.properties
+        self._shapes = self.root.mapping.properties
         self._checker = Checker(document)
-        self._evidence = frozenset(evidence)
-        self._quotes_key = unused("quotes", self._shapes)
+        self._quotes_key = self.root.mapping.quotes
         self.fields: tuple[str, ...] = tuple(self._shapes)
-        if unknown := sorted(self._evidence - self._shapes.keys()):
-            raise BadConfig(f"$.properties.{unknown[0]}", "evidence is wanted, but no such field")
+        for dotted in evidence:
+            if not _quote(self.root, dotted):
+                raise BadConfig(f"$.properties.{dotted}", "evidence is wanted, but no such field")
 
         groups = split(self._shapes)
         if len(groups) > MAX_PARTS:
@@ -86,8 +89,7 @@ class RowSchema:
             write_part(
                 {name: self._shapes[name] for name in group},
                 plan,
-                description=self._root.description,
-                evidence=self._evidence,
+                description=self.root.description,
                 quotes_key=self._quotes_key,
             )
             for group in groups
@@ -96,52 +98,64 @@ class RowSchema:
     def read(
         self, answers: Mapping[int, Any], text: str, *, aliases: Aliases = _NO_ALIASES
     ) -> Reading:
-        """Mend and check the answers, by part index. It never raises, whatever the JSON."""
-        mender = Mender(text, aliases, self._blank)
+        """Read and fix the answers, by part index. It never raises, whatever the JSON."""
+        fixer = Fixer(text, aliases, self._blank)
         values: dict[str, Any] = {}
-        quotes: dict[str, str] = {}
         for index, answer in answers.items():
             part = self.parts[index]
             record = find_record(answer, part, self._shapes, self._quotes_key)
             if record is None:
                 message = f"the answer must be a JSON object with {', '.join(part.fields)}"
-                mender.findings.append(Finding("not_a_record", message))
+                fixer.findings.append(Finding("not_a_record", message))
                 continue
             if record is not answer:
-                mender.note(part.fields[:1], "wrapped")
-            record = mender.respell(record, self._shapes, ())
-            values |= {name: self._field(name, record.get(name), mender) for name in part.fields}
-            quotes |= self._quotes(record, part)
+                fixer.note(part.fields[:1], "wrapped")
+            record = fixer.respell(record, self._shapes, ())
+            values |= {name: self._field(name, record.get(name), fixer) for name in part.fields}
+            fixer.take_quotes(record.get(self._quotes_key), ())
         values = {name: values[name] for name in self.fields if name in values}
-        findings = [found for name, value in values.items() for found in self.validate(name, value)]
-        findings += mender.findings + self.validate_row(values)
-        return Reading(values, quotes, list(mender.mends), findings, mender.clamped)
+        return Reading(values, fixer.quotes, list(fixer.fixes), fixer.findings, fixer.clamped)
 
-    def validate(self, field: str, value: Any) -> list[Finding]:
-        """What is wrong with one top-level value, as it stands. Null is always valid."""
+    def validate(self, field: str, value: Any, *, partial: bool = False) -> list[Finding]:
+        """What is wrong with one top-level value. Whether it may be null is for `validate_row`.
+
+        A `partial` value comes from one excerpt of a long text, so others may complete it.
+        """
         if field not in self._shapes:
             return [finding((field,), "is not a field of the schema")]
         if cause := flaw(value, MAX_VALUE_DEPTH):
             return [finding((field,), cause)]
         if value is None:
             return []
-        return self._checker.findings(value, self._shapes[field].schema, (field,))
+        return self._checker.findings(value, self._shapes[field], (field,), partial=partial)
 
     def validate_row(self, values: Mapping[str, Any]) -> list[Finding]:
-        """What is wrong between fields. Values that `validate` refuses count as absent."""
-        sound = {name: value for name, value in values.items() if not self.validate(name, value)}
-        return self._checker.findings(sound, self._root.schema, ())
+        """What is wrong between fields, and which required ones are null.
 
-    def mend(self, field: str, value: Any, *, aliases: Aliases = _NO_ALIASES) -> Any:
+        Nothing is said about a field that `values` leaves out, or that `validate` refuses.
+        """
+        valid = {name: value for name, value in values.items() if not self.validate(name, value)}
+        nulls = (name for name, value in valid.items() if value is None and self.root.needs(name))
+        found = [finding((name,), IS_REQUIRED) for name in nulls]
+        found += self._checker.findings(valid, self.root, (), partial=False)
+        return [one for one in dict.fromkeys(found) if one.field is None or one.field in valid]
+
+    def fix(self, field: str, value: Any, *, aliases: Aliases = _NO_ALIASES) -> Any:
         """A rule's value in the field's shape. It is not clamped, and still needs `validate`."""
         if field not in self._shapes or flaw(value, MAX_VALUE_DEPTH):
             return value
         # The value comes from the record, so it is its own text.
-        return Mender(str(value), aliases, clamps=False).value(value, self._shapes[field], (field,))
+        return Fixer(str(value), aliases, clamps=False).value(value, self._shapes[field], (field,))
+
+    mend = fix
 
     def leaves(self, field: str, value: Any) -> Iterator[Leaf]:
         """Every scalar in a top-level value, with its schema."""
-        return _leaves(value, self._root.child(field), (field,))
+        return _leaves(value, self.root.child(field), (field,), "")
+
+    def places(self, field: str) -> Iterator[Leaf]:
+        """A leaf without a value for each scalar that a field can hold. A list's item is index 0."""
+        return _places(self._shapes[field], (field,), "")
 
     def json_types(self, field: str) -> set[str]:
         """The JSON types that a top-level field takes, apart from null."""
@@ -151,32 +165,45 @@ class RowSchema:
 
     def has_path(self, path: str) -> bool:
         """Whether a dotted path, with list indexes left out, names a place in a row."""
-        return _reaches(self._root, path, frozenset())
+        return _reaches(self.root, path, frozenset())
 
-    def _field(self, name: str, raw: Any, mender: Mender) -> Any:
+    def _field(self, name: str, raw: Any, fixer: Fixer) -> Any:
         if cause := flaw(raw, MAX_JSON_DEPTH):
-            mender.findings.append(finding((name,), cause))
+            fixer.findings.append(finding((name,), cause))
             return None
-        return mender.value(raw, self._shapes[name].repeats or self._shapes[name], (name,))
-
-    def _quotes(self, record: dict[str, Any], part: Part) -> dict[str, str]:
-        given = record.get(self._quotes_key)
-        if isinstance(given, str):
-            given = scalars.json_in(given)
-        if not isinstance(given, dict):
-            return {}
-        quotes = {name: given.get(name) for name in part.fields if name in self._evidence}
-        return {
-            name: quote.strip()
-            for name, quote in quotes.items()
-            if isinstance(quote, str) and quote.strip() and not flaw(quote, 0)
-        }
+        return fixer.child(raw, self.root, (name,))
 
 
-def _leaves(value: Any, shape: Shape | None, path: Path) -> Iterator[Leaf]:
+def _places(shape: Shape, path: Path, description: str) -> Iterator[Leaf]:
+    description = shape.description or description
+    if shape.scalars:
+        yield Leaf(path, None, shape.scalars[0], description)
+    if shape.untyped:
+        return
+    if shape.sequence:
+        for index, item in enumerate(shape.sequence.positions or [shape.sequence.items]):
+            yield from _places(item, (*path, index), description)
+    for name, child in shape.mapping.properties.items() if shape.mapping else ():
+        yield from _places(child, (*path, name), "")
+
+
+def _quote(shape: Shape, dotted: str) -> bool:
+    """Mark the property at a dotted path as one that needs a quote. False if there is none."""
+    for name, child in shape.mapping.properties.items() if shape.mapping else ():
+        if dotted == name:
+            child.quoted = True
+            return True
+        if dotted.startswith(f"{name}.") and _quote(child, dotted.removeprefix(f"{name}.")):
+            return True
+    return bool(shape.sequence and not shape.untyped and _quote(shape.sequence.items, dotted))
+
+
+def _leaves(value: Any, shape: Shape | None, path: Path, description: str) -> Iterator[Leaf]:
+    description = (shape and shape.description) or description
     if isinstance(value, dict | list):
         for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(item, shape and shape.child(step), (*path, step))
+            inherited = description if isinstance(value, list) else ""
+            yield from _leaves(item, shape and shape.child(step), (*path, step), inherited)
     elif value is not None:
         kind = type_of(value)
         types = ("integer", "number") if kind == "integer" else (kind,)
@@ -185,7 +212,7 @@ def _leaves(value: Any, shape: Shape | None, path: Path) -> Iterator[Leaf]:
             for scalar in (shape.scalars if shape else ())
             if scalar["type"] in types and scalars.admits(scalar, value)
         ]
-        yield Leaf(path, value, fitting[0] if fitting else _nearest(shape, types))
+        yield Leaf(path, value, fitting[0] if fitting else _nearest(shape, types), description)
 
 
 def _nearest(shape: Shape | None, types: tuple[str | None, ...]) -> Schema:

@@ -21,7 +21,7 @@ MAX_DEPTH = 24
 # How often a recursive schema is spelled out before the rest travels as JSON in a string.
 UNROLLED = 2
 # In a schema that already has this many values, once is enough.
-_ROOMY = 200
+_LARGE_SCHEMA = 200
 
 _SCALARS = ("string", "integer", "number", "boolean")
 _LOWER = ("minimum", "exclusiveMinimum", "minLength")
@@ -40,6 +40,8 @@ class Shape:
     sequence: "ListShape | None" = None
     # Anything goes, at any depth.
     untyped: bool = False
+    # The model is asked for the words of the text that give this value.
+    quoted: bool = False
     # The enclosing shape that this one repeats.
     repeats: "Shape | None" = None
 
@@ -47,6 +49,13 @@ class Shape:
     def types(self) -> set[str]:
         """The types of its scalars."""
         return {scalar["type"] for scalar in self.scalars}
+
+    def needs(self, name: str) -> bool:
+        """Whether a property of this object must have a value other than null."""
+        mapping = self.mapping
+        if not (mapping and name in mapping.required and name in mapping.always):
+            return False
+        return not mapping.properties[name].nullable
 
     def child(self, step: str | int) -> "Shape | None":
         """The shape under a key or an index."""
@@ -64,6 +73,8 @@ class ObjectShape:
     properties: dict[str, Shape]
     # The properties that read as null, and are not left out, when the text does not give them.
     always: frozenset[str] = frozenset()
+    # The properties that are required by every branch that has them.
+    required: frozenset[str] = frozenset()
     keys: Shape | None = None
     values: Shape | None = None
 
@@ -71,6 +82,15 @@ class ObjectShape:
     def entries(self) -> str:
         """The wire property that carries an open map as key and value pairs."""
         return unused("entries", self.properties)
+
+    @property
+    def quotes(self) -> str:
+        """The wire property that carries the quotes for this object's properties."""
+        return unused("quotes", self.properties)
+
+    @property
+    def quoted(self) -> list[str]:
+        return [name for name, shape in self.properties.items() if shape.quoted]
 
 
 @dataclass(slots=True)
@@ -110,7 +130,7 @@ class _Builder:
 
         identity = frozenset(id(t) for o, _ in options for t in o.terms if t.keys() & _STRUCTURE)
         same = [outer for key, outer in above if identity and key == identity]
-        if len(same) >= (UNROLLED if self.count < _ROOMY else 1):
+        if len(same) >= (UNROLLED if self.count < _LARGE_SCHEMA else 1):
             shape.repeats = same[-1]
             return shape
         above = (*above, (identity, shape))
@@ -127,17 +147,18 @@ class _Builder:
 
     def mapping(self, options: list[Alternative], path: str, above: "_Above") -> ObjectShape:
         declared = [_names(option) for option in options]
-        properties, always = {}, set()
+        properties, always, required = {}, set(), set()
         for name in dict.fromkeys(name for names in declared for name in names):
             owners = [o for o, names in zip(options, declared, strict=True) if name in names]
             self.expander.spend(sum(len(o.terms) + len(o.conditional) for o in owners), path)
             schema = _any_of(_property(option, name) for option in owners)
             shape = properties[name] = self.build(schema, path, above)
-            required = all(any(name in names for names in o.all("required")) for o in owners)
+            if all(any(name in names for names in o.all("required")) for o in owners):
+                required.add(name)
             everywhere = all(any(name in p for p in o.all("properties")) for o in options)
-            if everywhere and (required or (shape.nullable and not shape.untyped)):
+            if everywhere and (name in required or (shape.nullable and not shape.untyped)):
                 always.add(name)
-        mapping = ObjectShape(properties, frozenset(always))
+        mapping = ObjectShape(properties, frozenset(always), frozenset(required))
         # A row has named fields only.
         if len(above) > 1 and (entries := [e for option in options for e in _entries(option)]):
             mapping.keys = self.build(_any_of(keys for keys, _ in entries), path, above)

@@ -1,5 +1,6 @@
-"""Check values against the user's full schema, where an absent value is never a fault."""
+"""Check values against the user's full schema, in which null stands for an absent property."""
 
+import functools
 import re
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -12,17 +13,20 @@ from jsonschema import Draft202012Validator, ValidationError, validators
 from referencing import Registry
 
 from glossline.errors import Finding
-from glossline.extraction.schema.dialect import Schema, target
+from glossline.extraction.schema.dialect import Schema
 from glossline.extraction.schema.formats import FORMATS, conforms
+from glossline.extraction.schema.shapes import Shape
 from glossline.extraction.schema.values import Path, is_number, spell
 from glossline.text.values import to_sorted_json
 
 MAX_FINDINGS = 10
 PATTERN_SECONDS = 1.0
+IS_REQUIRED = "is required, and cannot be null"
 
 _Errors = Iterator[ValidationError]
 # What each reference found in each value, during one check.
-_checked: ContextVar[dict[tuple[type, str, int], list[ValidationError]]] = ContextVar("checked")
+_checked: ContextVar[dict[tuple[str, int], list[ValidationError]]] = ContextVar("checked")
+_SHORTFALLS = ("required", "dependentRequired", "minProperties", "minItems", "contains")
 _MUST = {
     "type": "be of type {}",
     "enum": "be one of {}",
@@ -35,6 +39,7 @@ _MUST = {
     "maxLength": "have at most {} characters",
     "minItems": "have at least {} items",
     "maxItems": "have at most {} items",
+    "minProperties": "have at least {} entries",
     "maxProperties": "have at most {} entries",
 }
 
@@ -70,7 +75,7 @@ def _other_keys(validator: Any, wanted: Schema | bool, value: Any, schema: Schem
 
 def _reference(validator: Any, reference: str, value: Any, schema: Schema) -> _Errors:
     # Every branch of a recursive union would check the same subtree again, at every level.
-    checked, key = _checked.get(), (type(validator), reference, id(value))
+    checked, key = _checked.get(), (reference, id(value))
     if key not in checked:
         errors = Draft202012Validator.VALIDATORS["$ref"](validator, reference, value, schema)
         checked[key] = list(islice(errors, MAX_FINDINGS))
@@ -89,15 +94,34 @@ def _format(validator: Any, name: str, value: Any, schema: Schema) -> _Errors:
         yield ValidationError(f"{_shown(value)} must be a valid {name} ({FORMATS[name][0]})")
 
 
-def _unenforced(validator: Any, rule: Any, value: Any, schema: Schema) -> _Errors:
-    yield from ()
+def _required(validator: Any, names: list[str], value: Any, schema: Schema) -> _Errors:
+    for name in names if isinstance(value, dict) else ():
+        if name not in value:
+            yield ValidationError(IS_REQUIRED, path=[name])
 
 
-def _positions(validator: Any, schemas: list[Schema], value: Any, schema: Schema) -> _Errors:
-    if isinstance(value, list):
-        for index, (item, position) in enumerate(zip(value, schemas, strict=False)):
-            if item is not None:
-                yield from validator.descend(item, position, path=index)
+def _required_together(validator: Any, needs: Schema, value: Any, schema: Schema) -> _Errors:
+    for given, names in needs.items() if isinstance(value, dict) else ():
+        if given in value:
+            yield from _required(validator, names, value, schema)
+
+
+def _not(validator: Any, banned: Schema, value: Any, schema: Schema) -> _Errors:
+    if validator.evolve(schema=banned).is_valid(value):
+        names = " together with ".join(banned.get("required", ()))
+        yield ValidationError(
+            f"must not have {names}" if names else f"{_shown(value)} is not allowed"
+        )
+
+
+def _one_branch(validator: Any, branches: list[Schema], value: Any, schema: Schema) -> _Errors:
+    fitting = [branch for branch in branches if validator.evolve(schema=branch).is_valid(value)]
+    if not fitting:
+        yield from _any_branch(validator, branches, value, schema)
+    elif len(fitting) > 1:
+        names = [name for branch in fitting for name in branch.get("required", ())]
+        advice = f"only one of {', '.join(names)}" if names else "values that fit only one"
+        yield ValidationError(f"fits several alternatives that exclude each other; give {advice}")
 
 
 def _any_branch(validator: Any, branches: list[Schema], value: Any, schema: Schema) -> _Errors:
@@ -117,7 +141,7 @@ def _distance(errors: list[ValidationError]) -> tuple[bool, bool, int]:
 
 
 _extend: Any = validators.extend
-_Exact = _extend(
+_Validator = _extend(
     Draft202012Validator,
     {
         "$ref": _reference,
@@ -126,86 +150,54 @@ _Exact = _extend(
         "additionalProperties": _other_keys,
         "multipleOf": _multiple_of,
         "format": _format,
+        "required": _required,
+        "dependentRequired": _required_together,
+        "anyOf": _any_branch,
+        "oneOf": _one_branch,
+        "not": _not,
     },
 )
 
 
 class Checker:
-    """Validates against any subschema of one normalised document."""
+    """Validates against any shape of one normalised document."""
 
     def __init__(self, document: Schema) -> None:
-        self._document = document
-        self._exact = _Exact(document, registry=Registry())
-        relaxed = {
-            **dict.fromkeys(("required", "dependentRequired", "minProperties"), _unenforced),
-            "prefixItems": _positions,
-            "anyOf": _any_branch,
-            # These ask whether a subschema holds, so inside them `required` keeps its meaning.
-            "oneOf": self._one_branch,
-            "if": self._if,
-            "not": self._not,
-        }
-        self._relaxed = _extend(_Exact, relaxed)(document, registry=Registry())
+        self._validator = _Validator(document, registry=Registry())
 
-    def findings(self, value: Any, schema: Schema, at: Path) -> list[Finding]:
-        """What is wrong with the value that stands at the path `at` of a row."""
+    def findings(self, value: Any, shape: Shape, at: Path, *, partial: bool) -> list[Finding]:
+        """What is wrong with the value that stands at the path `at` of a row.
+
+        A `partial` value comes from one excerpt of a long text. It may lack what another excerpt
+        gives, but each item of its lists must be complete.
+        """
         token = _checked.set({})
         try:
-            if self._holds(schema, value):
-                return []
-            errors = self._relaxed.evolve(schema=schema).iter_errors(_without_nulls(value))
-            found = [finding((*at, *error.path), _wording(error)) for error in errors]
+            errors = self._errors(value, shape)
         # jsonschema's `unevaluatedProperties` still matches keys with the plainer `re`.
         except (RecursionError, TimeoutError, re.error):
             return [finding(at, "is too complex to check against the schema")]
         finally:
             _checked.reset(token)
+        found = (
+            finding((*at, *error.path), _wording(error))
+            for error in errors
+            if not (partial and _is_shortfall(error))
+        )
         return list(dict.fromkeys(found))[:MAX_FINDINGS]
 
-    def _holds(self, schema: Schema, value: Any) -> bool:
-        return bool(self._exact.evolve(schema=schema).is_valid(value))
+    def _errors(self, value: Any, shape: Shape) -> list[ValidationError]:
+        validator = self._validator.evolve(schema=shape.schema)
+        as_absent = _without_absent(value, shape, keep_optional=False)
+        errors = list(validator.iter_errors(as_absent))
+        # A nullable property may be required under a condition only, as in `then`.
+        as_null = _without_absent(value, shape, keep_optional=True) if errors else None
+        return [] if errors and validator.is_valid(as_null) else errors
 
-    def _terms(self, schema: Schema) -> Iterator[Schema]:
-        yield schema
-        if "$ref" in schema:
-            yield from self._terms(target(schema["$ref"], self._document))
-        for term in schema.get("allOf", ()):
-            yield from self._terms(term)
 
-    def _undecided(self, schema: Schema, value: Any) -> bool:
-        """Whether the schema tests a property that the value does not have."""
-        names = (name for term in self._terms(schema) for name in term.get("properties", ()))
-        return isinstance(value, dict) and any(name not in value for name in names)
-
-    def _one_branch(self, validator: Any, branches: list[Schema], value: Any, _: Schema) -> _Errors:
-        yield from _any_branch(validator, branches, value, _)
-        certain = [
-            branch
-            for branch in branches
-            if self._holds(branch, value)
-            and (
-                any("required" in t for t in self._terms(branch))
-                or not self._undecided(branch, value)
-            )
-        ]
-        if len(certain) > 1:
-            names = [name for branch in certain for name in branch.get("required", ())]
-            advice = f"only one of {', '.join(names)}" if names else "another value, or null"
-            yield ValidationError(
-                f"fits several alternatives that exclude each other; give {advice}"
-            )
-
-    def _if(self, validator: Any, condition: Schema, value: Any, schema: Schema) -> _Errors:
-        if not self._undecided(condition, value):
-            branch = "then" if self._holds(condition, value) else "else"
-            yield from validator.descend(value, schema.get(branch, {}))
-
-    def _not(self, validator: Any, banned: Schema, value: Any, schema: Schema) -> _Errors:
-        if self._holds(banned, value) and not self._undecided(banned, value):
-            names = " together with ".join(banned.get("required", ()))
-            yield ValidationError(
-                f"must not have {names}" if names else f"{_shown(value)} is not allowed"
-            )
+def _is_shortfall(error: ValidationError) -> bool:
+    in_list = any(isinstance(step, int) for step in error.path)
+    return error.validator in _SHORTFALLS and not in_list
 
 
 def finding(path: Path, problem: str) -> Finding:
@@ -214,10 +206,24 @@ def finding(path: Path, problem: str) -> Finding:
     return Finding("schema", f"{spell(path) or 'the record'}: {problem}", field)
 
 
-def _without_nulls(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
+def _without_absent(value: Any, shape: Shape | None, *, keep_optional: bool) -> Any:
+    """The value without the nulls that stand for an absent property.
+
+    A null stays if its property allows null and is required, or with `keep_optional` if it allows
+    null at all.
+    """
+    if not (shape and isinstance(value, dict | list)):
+        return value
+    clean = functools.partial(_without_absent, keep_optional=keep_optional)
+    if isinstance(value, list):
+        return [clean(item, shape.child(index)) for index, item in enumerate(value)]
+    required = shape.mapping.required if shape.mapping else ()
+    return {
+        key: clean(item, shape.child(key))
+        for key, item in value.items()
+        if item is not None
+        or ((keep_optional or key in required) and (child := shape.child(key)) and child.nullable)
+    }
 
 
 def _wording(error: ValidationError) -> str:

@@ -116,8 +116,8 @@ class Extraction:
         telemetry = self._services.telemetry
         self._services.meter.note_saved(record.key.type, self.task, "rules", row.calls_saved)
         telemetry.count("AnswersRepaired" if row.repaired else "AnswersPassed", task=self.task)
-        for mend in row.mends:
-            telemetry.log("mended", record, field=mend.field, mend=mend.kind)
+        for fix in row.fixes:
+            telemetry.log("mended", record, field=fix.field, mend=fix.kind)
         for field in row.disagreements:
             cell = record.cells.get(Slot(field))
             owner = cell.held.owner if cell and cell.held and not cell.unanswered else Owner.RULE

@@ -1,4 +1,4 @@
-"""Turn a value from the wire into the user's shape, mending what needs no second call."""
+"""Turn a value from the wire into the user's shape, fixing what needs no second call."""
 
 import re
 from collections.abc import Collection, Container, Iterator, Mapping
@@ -9,14 +9,21 @@ from glossline.errors import Finding
 from glossline.extraction.schema import scalars
 from glossline.extraction.schema.shapes import ListShape, ObjectShape, Shape
 from glossline.extraction.schema.validation import finding
-from glossline.extraction.schema.values import MAX_VALUE_DEPTH, Path, is_number, type_of
+from glossline.extraction.schema.values import (
+    MAX_VALUE_DEPTH,
+    Path,
+    flaw,
+    is_number,
+    spell,
+    type_of,
+)
 from glossline.text.values import to_sorted_json
 
 Aliases = Mapping[str, Mapping[str, Any]]
 
 
 @dataclass(frozen=True, slots=True)
-class Mend:
+class Fix:
     """A kind of change that code made in a top-level field. It is logged, so it holds no text."""
 
     field: str
@@ -24,20 +31,21 @@ class Mend:
 
 
 @dataclass(slots=True)
-class Mender:
-    """Mends values, and remembers what it did. What it cannot mend it leaves for validation."""
+class Fixer:
+    """Fixes values, and remembers what it did. What it cannot fix it leaves for validation."""
 
     text: str
     aliases: Aliases
     # The shapes whose wire form is a string or list that is empty when the value is absent.
     blank: Container[Shape] = ()
     clamps: bool = True
-    mends: dict[Mend, None] = field(default_factory=dict)
+    fixes: dict[Fix, None] = field(default_factory=dict)
     clamped: dict[Path, Any] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    quotes: dict[str, str] = field(default_factory=dict)
 
     def note(self, path: Path, kind: str) -> None:
-        self.mends[Mend(str(path[0]), kind)] = None
+        self.fixes[Fix(str(path[0]), kind)] = None
 
     def respell(self, given: dict[str, Any], names: Collection[str], path: Path) -> dict[str, Any]:
         """Put right the case of keys, whose values would otherwise be dropped as unknown."""
@@ -49,6 +57,27 @@ class Mender:
                 self.note((*path, name), "key_case")
             respelled[name] = value
         return respelled
+
+    def take_quotes(self, given: Any, path: Path) -> None:
+        """Keep the quotes that the model gave for the properties of the object at `path`."""
+        if isinstance(given, str):
+            given = scalars.json_in(given)
+        for name, quote in given.items() if isinstance(given, dict) else ():
+            if isinstance(quote, str) and quote.strip() and not flaw(quote, 0):
+                self.quotes[spell((*path, name))] = quote.strip()
+
+    def child(self, value: Any, parent: Shape, path: Path) -> Any:
+        """Fix a property or an item. A required list or object may be empty, rather than null."""
+        step, shape = path[-1], parent.child(path[-1])
+        if not shape:
+            return value
+        fixed = self.value(value, shape, path)
+        if fixed is None and isinstance(step, str) and parent.needs(step):
+            if isinstance(value, list) and shape.sequence and not shape.sequence.min_items:
+                return []
+            if isinstance(value, dict) and shape.mapping:
+                return {n: None for n in shape.mapping.properties if n in shape.mapping.always}
+        return fixed
 
     def value(self, value: Any, shape: Shape, path: Path) -> Any:
         if len(path) > MAX_VALUE_DEPTH + 1:
@@ -120,31 +149,34 @@ class Mender:
             return bounded
         return number
 
-    def _child(self, value: Any, parent: Shape, path: Path) -> Any:
-        shape = parent.child(path[-1])
-        return self.value(value, shape, path) if shape else value
-
     def _list(self, given: list[Any], shape: Shape, sequence: ListShape, path: Path) -> Any:
         if sequence.positions:
-            items = [self._child(item, shape, (*path, index)) for index, item in enumerate(given)]
+            items = [self.child(item, shape, (*path, index)) for index, item in enumerate(given)]
             return items if any(item is not None for item in items) else None
         items, seen = [], set()
         # Two equal numbers or objects are usually two facts; two equal strings are a slip.
         drops_words = sequence.unique is None and sequence.min_items <= 1
         for raw in given:
-            clamps = len(self.clamped)
-            item = self._child(raw, shape, (*path, len(items)))
+            clamps, quotes = len(self.clamped), len(self.quotes)
+            item = self.child(raw, shape, (*path, len(items)))
             if item is None and not (raw is None and sequence.items.nullable):
+                self._forget_since(clamps, quotes)
                 continue
             if sequence.unique or (drops_words and isinstance(item, str)):
                 if (key := _identity(item, sequence.items)) in seen:
                     self.note(path, "duplicate")
-                    while len(self.clamped) > clamps:
-                        self.clamped.popitem()
+                    self._forget_since(clamps, quotes)
                     continue
                 seen.add(key)
             items.append(item)
         return items if items or not (given or sequence.min_items) else None
+
+    def _forget_since(self, clamps: int, quotes: int) -> None:
+        """Forget what was noted about a dropped item, whose index the next item takes."""
+        while len(self.clamped) > clamps:
+            self.clamped.popitem()
+        while len(self.quotes) > quotes:
+            self.quotes.popitem()
 
     def _object(self, given: dict[str, Any], shape: Shape, mapping: ObjectShape, path: Path) -> Any:
         found: dict[str, Any] = {}
@@ -155,7 +187,7 @@ class Mender:
                     self.findings.append(finding((*path, key), "is given twice; give it once"))
                 continue
             raws[key] = raw
-            value = self._child(raw, shape, (*path, key))
+            value = self.child(raw, shape, (*path, key))
             stated_null = raw is None and key not in mapping.properties
             if value is not None or (stated_null and mapping.values and mapping.values.nullable):
                 found[key] = value
@@ -175,6 +207,8 @@ class Mender:
                 for pair in raw:
                     name = pair["key"]
                     yield scalars.member_like(name, mapping.keys) or name, pair["value"]
+            elif key == mapping.quotes and mapping.quoted:
+                self.take_quotes(raw, path)
             elif key in mapping.properties or mapping.values:
                 yield key, raw
             else:
