@@ -35,9 +35,9 @@ def doctor(where: Where, as_json: AsJson = False) -> None:
     healthy = True
     with opened(where, keeps=False) as target:
         target.mention_mock()
-        for check in target.client.items("POST", "/doctor", "checks", {}):
-            healthy &= check["ok"]
-            console.result(check, describe_check(check), as_json=as_json)
+        for check in target.client.run_doctor():
+            healthy &= check.ok
+            console.result(check.as_json(), describe_check(check), as_json=as_json)
     raise typer.Exit(not healthy)
 
 

@@ -76,7 +76,7 @@ class Setting:
         if type_name:
             self.services.config.type(type_name)
         for name in [type_name] if type_name else self.services.config.types:
-            yield from self.source.client.records(name)
+            yield from (record.as_json() for record in self.source.client.list_records(name))
 
     def _from_file(self, file: Path, sheet: Sheet) -> Iterable[Body]:
         """As in a run, the last line about a record stands."""

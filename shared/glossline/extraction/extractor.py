@@ -153,9 +153,7 @@ class Extractor:
             findings += self.schema.validate(name, grounded.value) + grounded.findings
             if evidence := grounded.notes.get("evidence"):
                 findings += self._checks.quote_findings(name, evidence["quote"])
-        findings += [
-            f for f in reading.findings if f.field not in plan.settled
-        ]
+        findings += [f for f in reading.findings if f.field not in plan.settled]
         row = {name: grounded.value for name, grounded in fields.items()} | plan.settled
         return _Candidate(reading, fields, findings + self._checks.findings(row, fields))
 

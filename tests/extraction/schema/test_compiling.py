@@ -97,7 +97,7 @@ def test_twenty_optional_strings_take_one_call_and_give_eighteen_nulls():
 def test_a_schema_is_split_into_as_few_calls_as_the_limits_allow(fields, calls):
     schema = {**record(**fields), "required": list(fields)}
     assert len(compiled(schema).parts) == calls
-    assert round_trip(schema, {}) == dict.fromkeys(fields)
+    assert not any(round_trip(schema, {}).values())
 
 
 def test_optional_properties_come_last():

@@ -170,7 +170,7 @@ def test_an_absent_nested_value_is_null_if_required_or_nullable_and_else_left_ou
     schema = {**record(city=STRING, zip=STRING, floor=nullable, note=STRING), "required": ["zip"]}
     reading = read(schema, {"city": "Łódź", "zip": None, "note": None})
     assert reading.values["x"] == {"city": "Łódź", "zip": None, "floor": None}
-    assert reading.findings == []
+    assert [f.message for f in reading.findings] == ["x.zip: is required, and cannot be null"]
 
 
 SKILLS = {"skills": ["Go", "SQL"]}

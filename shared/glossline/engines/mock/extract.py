@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from glossline.extraction.prompts import untagged
+from glossline.extraction.schema.parts import REQUIRED_HINT
 from glossline.ports.engine import Request
 from glossline.text.dates import read_dates
 from glossline.text.numbers import read_numbers
@@ -30,7 +31,9 @@ class _Found(NamedTuple):
 
 
 def answer(request: Request) -> Any:
-    """The JSON for an extract, prefilter or probe request."""
+    """The JSON for any request of extraction."""
+    if request.purpose == "extract.proofread":
+        return {"wrong": []}
     text = "\n".join(untagged(request.messages[0].text).values())
     if request.purpose == "prefilter":
         return _verdict(request.system, text)
@@ -46,7 +49,7 @@ def answer(request: Request) -> Any:
         for name, schema in properties.items()
         if name not in withdrawn and (match := page.find(name, schema))
     }
-    record = _filled(request.schema, found)
+    record = _filled(request.schema, found, page)
     for name, schema in properties.items():
         quoted = schema.get("properties", {})
         if name.lstrip("_") == "quotes" and quoted and quoted.keys() <= properties.keys():
@@ -61,12 +64,22 @@ def _verdict(system: str, text: str) -> dict[str, Any]:
     return {"keep": not denial, "reason": f'The text says "{denial[0]}".' if denial else ""}
 
 
-def _filled(schema: Schema, found: Mapping[str, _Found]) -> dict[str, Any]:
+def _filled(schema: Schema, found: Mapping[str, _Found], page: "_Page") -> dict[str, Any]:
     return {
-        name: found[name].value if name in found else _absent(child)
+        name: found[name].value if name in found else _default(child, page)
         for name, child in schema.get("properties", {}).items()
-        if name in found or name in schema.get("required", ())
+        if name in found or name in schema.get("required", ()) or _is_required(child)
     }
+
+
+def _is_required(schema: Schema) -> bool:
+    return REQUIRED_HINT in schema.get("description", "").split("; ")
+
+
+def _default(schema: Schema, page: "_Page") -> Any:
+    """The answer for a property that matching did not find."""
+    stand_in = page.stand_in(schema) if _is_required(schema) else None
+    return _absent(schema) if stand_in is None else stand_in
 
 
 def _absent(schema: Schema) -> Any:
@@ -74,7 +87,8 @@ def _absent(schema: Schema) -> Any:
     if "null" in options:
         return None
     if "object" in options:
-        return _filled(options["object"], {})
+        children = options["object"]["properties"]
+        return {name: _absent(children[name]) for name in options["object"]["required"]}
     return [] if "array" in options else ""
 
 
@@ -93,7 +107,7 @@ class _Page:
     def __init__(self, text: str) -> None:
         self.text = text
         self.labels: dict[tuple[str, ...], str] = {}
-        lines = [line.strip() for line in text.splitlines() if line.strip()]
+        lines = self.lines = [line.strip() for line in text.splitlines() if line.strip()]
         for line, following in zip(lines, [*lines[1:], ""], strict=False):
             if match := _LABELLED.match(line):
                 value = match[2] or ("" if ":" in following else following)
@@ -106,6 +120,28 @@ class _Page:
         matches = (self._find(_words(name), option, hints) for option in _options(schema))
         return next(filter(None, matches), None)
 
+    def stand_in(self, schema: Schema) -> Any:
+        """A value for a required property: any that fits, taken from the text where it must be."""
+        option, hints = _options(schema)[0], schema.get("description", "")
+        if members := option.get("enum"):
+            return next((m for m in members if str(m).lower() in _CATCH_ALLS), members[0])
+        match option["type"]:
+            case "object":
+                return _filled(option, {}, self)
+            case "array":
+                item = self.stand_in(option["items"])
+                return [] if item is None else [item]
+            case "boolean":
+                return False
+            case "string":
+                lines = (_string(line.strip()[:_MAX_STRING], option) for line in self.lines)
+                return next((found.value for found in lines if found), None)
+            case kind:
+                numbers = [figure.value for figure in _figures(self.text)]
+                numbers += [Decimal(bound) for _, _, bound in _BOUND.findall(hints)]
+                fitting = (_as_json(number, kind, hints) for number in numbers)
+                return next((number for number in fitting if number is not None), None)
+
     def _find(self, words: tuple[str, ...], schema: Schema, hints: str) -> _Found | None:
         kind, labelled = schema["type"], self.labels.get(words, "")
         if "enum" in schema:
@@ -116,7 +152,7 @@ class _Page:
             children = {n: self.find(n, child) for n, child in schema.get("properties", {}).items()}
             found = {name: child for name, child in children.items() if child}
             first = next(iter(found.values()), None)
-            return first and _Found(_filled(schema, found), first.quote)
+            return first and _Found(_filled(schema, found, self), first.quote)
         if kind == "array":
             items = self._items(words, schema["items"])
             return (
@@ -158,8 +194,8 @@ class _Page:
             elif not after.startswith(":"):
                 figures = _figures("".join(before.split()[-1:]))  # "two bedrooms"
             for value, quote in figures[:1]:
-                if (value == int(value) or kind == "number") and _within(value, hints):
-                    return _Found(int(value) if value == int(value) else float(value), quote)
+                if (number := _as_json(value, kind, hints)) is not None:
+                    return _Found(number, quote)
         return None
 
     def _around(self, word: str) -> Iterator[tuple[str, str]]:
@@ -183,6 +219,13 @@ def _mention(member: str, scope: str) -> re.Match[str] | None:
 
 def _figures(text: str) -> list[_Found]:
     return [_Found(f.values[0], text[f.start : f.end]) for f in read_numbers(text, "en")]
+
+
+def _as_json(value: Decimal, kind: str, hints: str) -> float | None:
+    """The number, if it is of the schema's type and within its bounds."""
+    if not _within(value, hints):
+        return None
+    return int(value) if value == int(value) else float(value) if kind == "number" else None
 
 
 def _within(value: Decimal, hints: str) -> bool:

@@ -68,11 +68,11 @@ class Fixer:
 
     def child(self, value: Any, parent: Shape, path: Path) -> Any:
         """Fix a property or an item. A required list or object may be empty, rather than null."""
-        step, shape = path[-1], parent.child(path[-1])
+        shape = parent.child(path[-1])
         if not shape:
             return value
         fixed = self.value(value, shape, path)
-        if fixed is None and isinstance(step, str) and parent.needs(step):
+        if fixed is None and shape.required:
             if isinstance(value, list) and shape.sequence and not shape.sequence.min_items:
                 return []
             if isinstance(value, dict) and shape.mapping:

@@ -11,6 +11,7 @@ from glossline.extraction.schema.hints import describe
 from glossline.extraction.schema.shapes import ObjectShape, Shape
 from glossline.text.values import to_sorted_json
 
+REQUIRED_HINT = "required"
 # A model that writes 60 tokens a second finishes this many within one worker's time.
 MAX_TOKENS = 12_000
 # Unused tokens cost nothing, and a cut-off answer costs a second call, so these are generous.
@@ -65,6 +66,8 @@ def _value(shape: Shape, plan: Mapping[Shape, Absence], name: str = "") -> Schem
         wire = {"anyOf": options}
     plain = types == ["string"] and not any(s.keys() & {"enum", "format"} for s in shape.scalars)
     notes = [describe(shape, name, as_text=as_text and not plain)]
+    if shape.required:
+        notes.append(REQUIRED_HINT)
     if blank:
         notes.append('"" if not given' if as_text else "[] if not given")
     if description := "; ".join(filter(None, notes)):

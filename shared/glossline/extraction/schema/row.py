@@ -135,7 +135,7 @@ class RowSchema:
         Nothing is said about a field that `values` leaves out, or that `validate` refuses.
         """
         valid = {name: value for name, value in values.items() if not self.validate(name, value)}
-        nulls = (name for name, value in valid.items() if value is None and self.root.needs(name))
+        nulls = (name for name in valid if valid[name] is None and self._shapes[name].required)
         found = [finding((name,), IS_REQUIRED) for name in nulls]
         found += self._checker.findings(valid, self.root, (), partial=False)
         return [one for one in dict.fromkeys(found) if one.field is None or one.field in valid]
@@ -154,7 +154,7 @@ class RowSchema:
         return _leaves(value, self.root.child(field), (field,), "")
 
     def places(self, field: str) -> Iterator[Leaf]:
-        """A leaf without a value for each scalar that a field can hold. A list's item is index 0."""
+        """A leaf with no value for each scalar that a field can hold. A list's item is index 0."""
         return _places(self._shapes[field], (field,), "")
 
     def json_types(self, field: str) -> set[str]:

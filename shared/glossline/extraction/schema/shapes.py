@@ -40,6 +40,8 @@ class Shape:
     sequence: "ListShape | None" = None
     # Anything goes, at any depth.
     untyped: bool = False
+    # It is a property that must have a value other than null.
+    required: bool = False
     # The model is asked for the words of the text that give this value.
     quoted: bool = False
     # The enclosing shape that this one repeats.
@@ -49,13 +51,6 @@ class Shape:
     def types(self) -> set[str]:
         """The types of its scalars."""
         return {scalar["type"] for scalar in self.scalars}
-
-    def needs(self, name: str) -> bool:
-        """Whether a property of this object must have a value other than null."""
-        mapping = self.mapping
-        if not (mapping and name in mapping.required and name in mapping.always):
-            return False
-        return not mapping.properties[name].nullable
 
     def child(self, step: str | int) -> "Shape | None":
         """The shape under a key or an index."""
@@ -158,6 +153,7 @@ class _Builder:
             everywhere = all(any(name in p for p in o.all("properties")) for o in options)
             if everywhere and (name in required or (shape.nullable and not shape.untyped)):
                 always.add(name)
+            shape.required = everywhere and name in required and not shape.nullable
         mapping = ObjectShape(properties, frozenset(always), frozenset(required))
         # A row has named fields only.
         if len(above) > 1 and (entries := [e for option in options for e in _entries(option)]):

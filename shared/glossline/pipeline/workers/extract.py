@@ -55,7 +55,7 @@ class Extraction:
         record = claim.record
         extractor = extractor_for(self._services.config.type(record.key.type))
         fields = {s.field: record.source(s.field) for s, c in record.cells.items() if c.caller}
-        subject = Subject(fields, record.base_language, known_fields(record))
+        subject = Subject(fields, record.base_language, known_fields(record), record.written_at)
 
         def expected() -> list[tuple[Purpose, Usage]]:
             return [("extract", usage) for usage in extractor.estimate(subject)]
