@@ -26,9 +26,9 @@ _CJK = (
     r" ?[年년] ?)?(?P<number>[0-9]{1,2}) ?[月월] ?(?P<day>[0-9]{1,2})"
     r"(?:[日일]? ?[-–~〜～] ?(?P<day>[0-9]{1,2}))? ?[日일号]"
 )
-_DAY = r"(?<![0-9])(?P<day>[0-9]{1,2})(?![0-9])(?:\^?(?:st|nd|rd|th|er|º|°|-?го|-?е)|\.)?"
-_DAYS = rf"{_DAY}(?: ?(?:[-–—&]|\p{{L}}{{1,7}}) ?{_DAY})?"
-_GAP = r"[-\s,./]{0,3}(?:(?:of|de|del|the|d'|năm) ?)?"
+_DAY = r"(?<![0-9])(?P<day>[0-9]{1,2})(?![0-9])(?:\^?(?:st|nd|rd|th|er|ste|de|e|º|°|-?го|-?е)|\.)?"
+_DAYS = rf"{_DAY}(?: ?(?:[-–—&]|\p{{L}}{{1,7}}(?: the)?) ?{_DAY})?"
+_GAP = r"[-\s,./]{0,3}(?:(?:day of|of|de|del|van|the|d'|năm|in the year) ?)?"
 _YEAR = r"(?<![0-9])(?P<year>[12][0-9]{3})(?![0-9])"
 _FOREIGN = regex.compile(rf"{_DAYS}{_GAP}(?<!\p{{L}})(?P<word>\p{{L}}{{3,12}})\b{_GAP}{_YEAR}")
 _FOUR_DIGITS = regex.compile(r"(?<![0-9])[12][0-9]{3}(?![0-9])")
@@ -74,7 +74,7 @@ def date_order(tag: str, separator: str) -> str | None:
     return None if order == "ymd" and separator not in pattern else order
 
 
-def read_dates(text: str, *languages: str) -> list[WrittenDate]:
+def read_dates(text: str, *languages: str, written_on: date | None = None) -> list[WrittenDate]:
     """Every date in `text`, once for each year that it may belong to, the likeliest first."""
     text = plain(text)
     mentions = _mentions(text, languages)
@@ -83,8 +83,9 @@ def read_dates(text: str, *languages: str) -> list[WrittenDate]:
     title = _TITLE.match(text)
     title_years = [int(year) for year in _TITLE_YEAR.findall(title[0])] if title else []
     for mention in filter(_lacks_year, mentions):
-        years = dict.fromkeys((*_years_beside(mention, full, text, languages), *title_years[:2]))
-        dated += [_in_year(mention, year) for year in years]
+        years = [*_years_beside(mention, full, text, languages), *title_years[:2]]
+        years += _years_around(_likeliest(mention, languages), written_on) if written_on else ()
+        dated += [_in_year(mention, year) for year in dict.fromkeys(years)]
     return sorted((written for written in dated if written.readings), key=lambda w: w.start)
 
 
@@ -116,15 +117,22 @@ def _years_beside(
     index = bisect(full, mention.start, key=lambda written: written.start)
     following = full[index : index + 1]
     opens_range = bool(following and _RANGE.fullmatch(text, mention.end, following[0].start))
-    for neighbour in following if opens_range else full[max(index - 1, 0) : index + 1]:
-        known = _likeliest(neighbour, languages)
-        is_earlier = (day.month, day.day) < (known.month, known.day)
-        coming = known.year + is_earlier
-        if not opens_range:
-            yield coming
-        months_ago = (known.month - day.month) % 12 or (0 if is_earlier else 12)
-        if opens_range or months_ago <= 6:
-            yield coming - 1
+    if opens_range:
+        last = _likeliest(following[0], languages)
+        yield last.year - ((day.month, day.day) >= (last.month, last.day))
+        return
+    for neighbour in full[max(index - 1, 0) : index + 1]:
+        yield from _years_around(day, _likeliest(neighbour, languages))
+
+
+def _years_around(day: date, known: date) -> Iterator[int]:
+    """The years that put a day within a year after, or six months before, a known date."""
+    is_earlier = (day.month, day.day) < (known.month, known.day)
+    coming = known.year + is_earlier
+    yield coming
+    months_ago = (known.month - day.month) % 12 or (0 if is_earlier else 12)
+    if months_ago <= 6:
+        yield coming - 1
 
 
 def _likeliest(written: WrittenDate, languages: tuple[str, ...]) -> date:
@@ -221,6 +229,7 @@ def _month_patterns(languages: tuple[str, ...]) -> tuple[dict[str, int], list[re
     patterns = (
         rf"(?:{year_first})?{_DAYS}{_GAP}{month}(?:{_GAP}{_YEAR}|(?:\.? '?|[-/']){short})?",
         rf"(?:{year_first})?{month}{_GAP}{_DAYS}(?:{_GAP}{_YEAR}|,? ?'{short})?",
+        rf"{_DAY}[-/]{_YEAR}[-/]{month}|{month}[-/]{_YEAR}[-/]{_DAY}",
         _CJK,
     )
     return months, [regex.compile(pattern) for pattern in patterns]

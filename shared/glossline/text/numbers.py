@@ -12,7 +12,8 @@ from babel import Locale
 from babel.numbers import get_decimal_symbol
 
 from glossline.text.locales import ENGLISH, any_of, locale_of, plain
-from glossline.text.number_words import CJK_DIGITS, CJK_SCALES, counting_words, scale_words
+from glossline.text.number_words import CJK_DIGITS, CJK_SCALES, scale_words
+from glossline.text.numbers_in_words import read_spelled
 
 # Spaces group only the start of a run: `45,000 250` is two numbers, and so is `25 100%`.
 _DIGITS = (
@@ -22,10 +23,12 @@ _DIGITS = (
 _CJK_DIGIT, _CJK_SCALE = f"[{''.join(CJK_DIGITS)}]", f"[{''.join(CJK_SCALES)}]"
 _CJK = (
     rf"(?:(?:(?:{_DIGITS} ?|{_CJK_DIGIT}{{1,2}}|(?=[十百千])){_CJK_SCALE}{{1,3}})"
-    rf"(?:(?<=[만억조]) (?=[0-9]))?){{1,8}}(?:[0-9]{{1,4}}(?![0-9])|{_CJK_DIGIT}{{1,2}})?"
+    rf"(?:(?<=[만억조]) (?=[0-9])|(?<=[천백]) (?=[0-9]{{1,3}}[백십만억]))?){{1,8}}"
+    rf"(?:[0-9]{{1,4}}(?![0-9])|{_CJK_DIGIT}{{1,2}})?"
     rf"|{_CJK_DIGIT}{{1,4}}"
 )
 _CJK_TOKEN = regex.compile(rf"{_DIGITS}|{_CJK_DIGIT}+|{_CJK_SCALE}")
+_HAN_NUMBER = regex.compile(rf"(?:{_CJK_DIGIT}|十){{1,4}}")
 _GROUPED = regex.compile(
     r"(?P<whole>[1-9][0-9]{0,2}(?P<mark>[.,' ])(?:[0-9]{2,3}(?P=mark))*[0-9]{3})"
     r"(?:(?!(?P=mark))[.,](?P<fraction>[0-9]+))?"
@@ -39,12 +42,36 @@ _SUM = regex.compile(
     rf"\p{{Sc}}|(?<!\p{{L}}){_CURRENCY}(?:os?)?(?!\p{{L}})|[0-9]{{2}} ?k\b|[0-9],[0-9]{{3}}\b"
 )
 _INFIX = regex.compile(r"(?<![\w.,])([0-9]{1,6})(\p{Sc}|k|tr|triệu|jt)([0-9]{1,3})(?![.,]?[0-9])")
-_MINUS = regex.compile(r"(?<=(?<![\w%])[-–]\p{Sc}?|\bminus )")
+_MINUS = regex.compile(r"(?<=(?<![\w%])[-–](?:\p{Sc}|(?:rm|usd|eur|gbp|chf) ?)?|\bminus |[△▲])")
+# A dash that opens a line may be a bullet, and one after a number may make a range.
+_MAYBE_DASH = regex.compile(r"(?<=(?:(?:^|\n) {0,8}|[-+/]|[0-9]\S{0,3} )[-–]\p{Sc}?)")
+_TRAILING_MINUS = regex.compile(r"(?<=[.,][0-9]{2})-(?! ?\p{Sc}?[0-9]|[-\p{L}])")
+# Accounts put a loss in brackets. Prose does so with any number, so only a table's cell is sure.
+_IN_BRACKETS = regex.compile(r"(?<=\(\p{Sc}?)[^()\n]{1,40}\)")
+_LOSS = regex.compile(r"(?<=\(\p{Sc}?)[0-9]+[.,][0-9.,]{1,30}\) *(?:$|[\n|\t(]|\p{Sc}?[0-9])")
+_CENTS = regex.compile(
+    r" ?(?:(?:cents?|ct|c[eé]nt[aeéi]\p{L}{3,4}|sent|pence|kuruş|gr|groszy|коп\p{L}*|[øö]re|rappen"
+    r"|pais[ae])\b|(?<! )p\b|¢|센트|セント|सेंट|\p{Han}{0,2}[分銭])"
+)
+_MAIN_CURRENCY = regex.compile(
+    rf" ?(?:{_CURRENCY}|tl|d[oó]l+ar|pound|franc|ユーロ|ドル|달러|[块塊]|\p{{Han}}元)\p{{L}}{{0,3}}"
+    r"(?: \p{L}{1,4})? ?"
+)
+_CLAUSE_END = regex.compile(r"(?![ .,]?[0-9%\p{Sc}]| ?\p{Latin})")
+_HALF = regex.compile(
+    r"\b(?:half|halbe[nrs]?|halve|demie?|mezz[ao]|meia|media(?= hora))\b|半(?=\p{Han})"
+)
+_AND_A_HALF = regex.compile(r" (?:and a half|et demie?|y medi[ao]|e mezz[ao]|e mei[ao])\b")
 _RANGE = regex.compile(
     rf" ?{_CURRENCY}? ?(?:(?P<dash>[-‐‑–—~〜～至到]{{1,2}})|/|\p{{L}}{{1,5}}) ?{_CURRENCY}? ?"
 )
+# Short scales that, unlike `m` or `l`, are not also a unit.
+_NO_UNITS = frozenset({"k", "к", "bn", "cr", "jt", "tr", "rb", "t€"})
 _PERCENT = regex.compile(r" ?(?:%|٪|per ?cent)")
-_FRACTION = regex.compile(r"(?:([0-9]{1,3}) ?)?(?:([¼-¾⅐-⅞])|(?<![0-9/])([1-7])/([2-8])(?![0-9/]))")
+_FRACTION = regex.compile(
+    r"(?:(?<![0-9.,/])([0-9]{1,3})[ -]?)?"
+    r"(?:([¼-¾⅐-⅞])|(?<![0-9/])([0-9]{1,2})[/⁄]([2-8]|16|32|64)(?![0-9/]))"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +83,8 @@ class Figure:
     values: tuple[Decimal, ...]
     scale: int = 1
     """What its suffix multiplied it by."""
+    unlikely: tuple[Decimal, ...] = ()
+    """Those of the values that drop a sign or misread a suffix: 5 for `-5`, 2,000,000 for `2m`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,10 +113,29 @@ def read_numbers(text: str, language: str) -> list[Figure]:
     figures = [
         figure for match in _pattern(locale).finditer(text) for figure in _read(match, locale)
     ]
+    figures = _with_spelled(figures, text, language)
     figures[1:] = [_with_scale_of(text, first, second) for first, second in pairwise(figures)]
     figures[:-1] = [_beside(text, first, second) for first, second in pairwise(figures)]
+    figures += [*_with_cents(text, figures), *_halves(text, figures)]
     figures += [*_fractions(text), *_infixed(text, locale)]
     return sorted(figures, key=lambda figure: figure.start)
+
+
+def in_digits(text: str, language: str) -> str:
+    """The text with its spelled numbers and ordinals in digits, for readers of dates and times."""
+    lowered = plain(text)
+    numbers = {
+        number.start: (number.end, str(number.value))
+        for number in read_spelled(lowered, language, ordinals=True)
+    }
+    for match in _HAN_NUMBER.finditer(lowered):
+        numbers[match.start()] = (match.end(), str(_cjk(match).values[0]))
+    pieces, done = [], 0
+    for start, (end, digits) in sorted(numbers.items()):
+        if start >= done:
+            pieces += [text[done:start], digits]
+            done = end
+    return "".join([*pieces, text[done:]])
 
 
 def has_sum(text: str) -> bool:
@@ -97,15 +145,12 @@ def has_sum(text: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _pattern(locale: Locale) -> regex.Pattern[str]:
-    words = any_of(counting_words(locale.language))
     scales = any_of(scale_words(locale))
     return regex.compile(
         rf"(?P<cjk>{_CJK})"
-        rf"|(?:(?P<digits>(?:{_DIGITS}|(?<![\w.])\.[0-9]{{1,40}})(?:e[-+]?[0-9]{{1,2}}\b)?)"
-        rf"|\b(?P<word>{words})\b(?P<hundreds>[- ]hundred"
-        rf"(?:(?: and)?[- ](?P<rest>{words})\b(?! hundred)|(?= thousand| million)))?)"
+        rf"|(?P<digits>(?:{_DIGITS}|(?<![\w.])\.[0-9]{{1,40}})(?:e[-+]?[0-9]{{1,2}}\b)?)"
         # A scale is a whole word: `5 km` is not 5,000, nor `40 m²` forty million.
-        rf"(?:(?: ?\p{{Sc}})? ?(?P<scale>{scales})"
+        rf"(?:(?: ?\p{{Sc}}| usd| eur)? ?(?P<scale>{scales})"
         rf"(?:(?={_CURRENCY}|[\p{{Han}}\p{{Thai}}]|(?P<period>p\.?a|pc?m)\b)"
         rf"|(?![\p{{L}}\p{{M}}\p{{N}}])))?"
     )
@@ -118,29 +163,60 @@ def _read(match: regex.Match[str], locale: Locale) -> Iterator[Figure]:
         return
     before, after = _MONEY_BEFORE.match(text, start), _MONEY_AFTER.match(text, end)
     setting = _Setting(locale, bool(before), bool(after), bool(match["scale"]))
-    values = [_spelled(match, locale)] if match["word"] else _readings(match["digits"], setting)
+    values = _readings(match["digits"], setting)
     if not values:
         yield from _pieces(match)
         return
-    scale = 1
+    scale, unlikely = 1, []
     if suffix := match["scale"]:
         scale = scale_words(locale)[suffix]
         scaled = [value * scale for value in values]
         # A short suffix may be a unit or a word: 5m, 300 K, £80 B&B. Two signs settle it.
         is_joined = match.start("scale") == match.end("digits") and not match["period"]  # 60kPa
         signs = setting.is_money + (suffix in ("k", "к")) + is_joined
-        values = scaled if len(suffix) > 2 or signs >= 2 else values + scaled
-    if _PERCENT.match(text, end):
-        values += [value / 100 for value in values]
-    if _MINUS.match(text, start) or (text[start - 1 : start], text[end : end + 1]) == ("(", ")"):
-        values += [value.copy_negate() for value in values]
-    yield Figure(start, end, tuple(values), scale)
+        if len(suffix) > 2 or signs >= 2:
+            values = scaled
+        else:
+            unlikely = list(values if setting.is_money or suffix in _NO_UNITS else scaled)
+            values += scaled
+    yield _signed(text, Figure(start, end, tuple(values), scale, tuple(unlikely)))
 
 
-def _spelled(match: regex.Match[str], locale: Locale) -> Decimal:
-    words = counting_words(locale.language)
-    value = words[match["word"]]
-    return Decimal(value * 100 + words.get(match["rest"], 0) if match["hundreds"] else value)
+def _signed(text: str, figure: Figure) -> Figure:
+    """The figure, with what a percent sign, a word for cents or a minus adds to its meaning."""
+    start, end, values = figure.start, figure.end, figure.values
+    if _PERCENT.match(text, end) or _CENTS.match(text, end):
+        values += tuple(value / 100 for value in values)
+    has_minus = _MINUS.match(text, start) or _TRAILING_MINUS.match(text, end)
+    if not (has_minus or _IN_BRACKETS.match(text, start, end + 1)):
+        return figure if values is figure.values else replace(figure, values=values)
+    is_negative = not _MAYBE_DASH.match(text, start) if has_minus else _LOSS.match(text, start)
+    unlikely = (*(values if is_negative else figure.unlikely), *(-v for v in figure.unlikely))
+    negated = (value.copy_negate() for value in values)
+    return replace(figure, values=(*values, *negated), unlikely=tuple(filter(None, unlikely)))
+
+
+def _with_spelled(figures: list[Figure], text: str, language: str) -> list[Figure]:
+    """The figures in order, with the spelled numbers that are not just one's scale word."""
+    ends = {figure.end for figure in figures}
+    spelled = [
+        _signed(text, Figure(number.start, number.end, (Decimal(number.value),), number.scale))
+        for number in read_spelled(text, language)
+        if number.end not in ends
+    ]
+    return sorted(figures + spelled, key=lambda figure: figure.start)
+
+
+def _with_cents(text: str, figures: list[Figure]) -> Iterator[Figure]:
+    """Sums in two parts: `13 euros and 45 cents`, `5 euro 50`."""
+    for whole, part in pairwise(figures):
+        cents = part.values[0]
+        if not (0 < cents < 100 and _MAIN_CURRENCY.fullmatch(text, whole.end, part.start)):
+            continue
+        if text.startswith("角", part.end):
+            yield Figure(whole.start, part.end, (whole.values[0] + cents / 10,))
+        elif _CENTS.match(text, part.end) or _CLAUSE_END.match(text, part.end):
+            yield Figure(whole.start, part.end, (whole.values[0] + cents / 100,))
 
 
 def _readings(digits: str, setting: _Setting) -> list[Decimal]:
@@ -193,7 +269,10 @@ def _cjk(match: regex.Match[str]) -> Figure:
             section, pending = section + (pending or 1) * CJK_SCALES[token], Decimal(0)
             scale = CJK_SCALES[token]
         else:
-            total += (section + pending) * CJK_SCALES[token]
+            # In 1万亿 the larger scale multiplies the smaller one.
+            is_stacked = total and not (section or pending)
+            factor = CJK_SCALES[token]
+            total = total * factor if is_stacked else total + (section + pending) * factor
             section = pending = Decimal(0)
             scale = CJK_SCALES[token]
     values = [total + section + pending]
@@ -249,5 +328,15 @@ def _fractions(text: str) -> Iterator[Figure]:
     for match in _FRACTION.finditer(text):
         whole, sign, above, below = match.groups()
         part = Decimal(str(numeric(sign))) if sign else Decimal(above) / Decimal(below)
-        value = int(whole or 0) + part
-        yield Figure(*match.span(), (value, round(value, 2), round(value, 3)))
+        if 0 < part < 1:
+            value = int(whole or 0) + part
+            yield Figure(*match.span(), (value, round(value, 2), round(value, 3)))
+
+
+def _halves(text: str, figures: list[Figure]) -> Iterator[Figure]:
+    """`half an hour`, `two and a half years`."""
+    half = Decimal("0.5")
+    yield from (Figure(*match.span(), (half,)) for match in _HALF.finditer(text))
+    for figure in figures:
+        if match := _AND_A_HALF.match(text, figure.end):
+            yield Figure(figure.start, match.end(), (figure.values[0] + half * figure.scale,))

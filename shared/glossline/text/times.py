@@ -1,35 +1,205 @@
-"""The times of day that a text states."""
+"""The times of day that a text states, in digits or as people say them, and their zones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import lru_cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import regex
 
-from glossline.text.locales import plain
+from glossline.text.locales import any_of, locale_of, plain
+from glossline.text.numbers import in_digits
 
-_NOON = regex.compile(r"\b(?:noon|midday|mittags?|midi)\b|正午")
-_TIME = regex.compile(
-    r"(?P<lead>\b(?:at|from|um|ab|à|às|las|alle|ore|om|klo?|godz|saat|soat|в)\.? )?"
-    r"(?<![0-9]|[0-9][.,:/])(?P<hour>[0-2]?[0-9])"
-    r"(?:(?:[:.h]| h | uhr |[時时点시] ?)(?P<minute>[0-5][0-9])(?::[0-5][0-9](?:\.[0-9]{1,9})?)?)?"
-    r"(?![0-9]|[.,/][0-9])"
-    # The mark may follow the other end of a range: 9-11 am.
-    r"(?=(?P<range> ?(?:[-–~〜]|to|bis) ?[0-9:.]{1,5})? ?"
-    r"(?P<mark>(?:(?P<half>[ap])\.?m|h|uhr|uur|o'clock|ч|час\p{L}{0,2})\b|[時时点시](?P<and_half>半)?))?"
+MINUTES_IN_A_DAY = 24 * 60
+
+_NOON = r"\b(?:noon|midday|mittags?|middag|midi|mediod[ií]a|mezzogiorno|meio-dia|полдень)\b|正午"
+_MIDNIGHT = (
+    r"\b(?:midnight|mitternachts?|middernacht|minuit|medianoche|mezzanotte|meia-noite|полночь)\b"
 )
+_NAMED_HOUR = regex.compile(rf"(?P<noon>{_NOON})|{_MIDNIGHT}", regex.IGNORECASE)
+_LEAD = (
+    r"\b(?:at|from|after|before|until|till|by|around|about|between|than|um|ab|bis|gegen|à|vers"
+    r"|[àa]s|las?|alle|le ore|ore|om|rond|klo?|klockan|godz|saat|soat|в)\.? "
+)
+_MARK = (
+    r"(?:h|hrs|u|uhr|uur|heures?|horas?|o'? ?clock|ч|час\p{L}{0,2}|बजे|बजकर|'[dt][ae])(?!\p{L})"
+    r"|[時时点點시]"
+)
+# Words that CLDR's names for the parts of the day leave out, with the hours that they can mean.
+_PARTS_OF_DAY = {
+    "morning mañana manhã matin mattina mattino ochtend morgon 朝 早上": range(13),
+    "afternoon tarde après-midi pomeriggio": range(12, 22),
+    "evening tonight soir sera avond kväll": range(16, 25),
+    "night noche noite nuit notte nacht 夜": range(18, 31),
+}
+_MINUTE_WORDS = {
+    "quarter viertel kwart kvart quart cuarto quarto": 15,
+    "half demie demi media meia mezza mezzo buçuk 半 반": 30,
+}
+_MINUTES = {word: minutes for words, minutes in _MINUTE_WORDS.items() for word in words.split()}
+_AMOUNT = rf"(?:(?:1|le) )?(?:{any_of(_MINUTES)})|3 (?:quarts|quarti)|[0-5]?[0-9](?![0-9])"
+_PAST, _TO = "past|after|nach|over|över", "to|till|before|vor|voor|i|para [àa]s|alle"
+_HALF_OF_DAY = r"(?P<half>[ap])\.? ?m\b\.?"
+# Hours from UTC. People write a zone's winter name all year, so that name has both offsets.
+_ZONES = {
+    "UTC Z": (0,), "GMT WET": (0, 1), "BST WEST": (1,), "CET MEZ": (1, 2), "CEST MESZ": (2,),
+    "EET": (2, 3), "EEST MSK": (3,), "IST": (5.5, 1, 2), "SGT HKT AWST": (8,), "JST KST": (9,),
+    "AEST": (10, 11), "AEDT": (11,), "NZST": (12, 13), "NZDT": (13,), "BRT": (-3,),
+    "ET EST Eastern": (-5, -4), "EDT": (-4,), "CT Central": (-6, -5), "CST": (-6, -5, 8),
+    "CDT": (-5,), "MT MST Mountain": (-7, -6), "MDT": (-6,), "PT PST Pacific": (-8, -7),
+    "PDT": (-7,),
+}  # fmt: skip
+_OFFSETS = {name: hours for names, hours in _ZONES.items() for name in names.split()}
+_ZONE = regex.compile(
+    r"(?:(?: ?[-–~] ?| to | bis )[0-9:.]{1,5}(?: ?(?i:[ap]\.?m\.?|uhr))?(?=,? \(?[A-Z]))?,? ?[(\[]?"
+    r"(?:(?:(?:UTC|GMT) ?|(?<=:[0-9]{2}:[0-9]{2}(?:\.[0-9]{1,9})? ?)|(?=\+[0-9]{2}:?[0-9]{2}))"
+    r"(?P<sign>[-+−]) ?(?P<hours>[01]?[0-9])(?::?(?P<minutes>00|30|45))?(?![0-9:])"
+    rf"|(?P<name>{any_of(_OFFSETS)})\b(?! Europe)|(?P<place>[A-Z][a-z]{{3,9}}/[A-Za-z_]{{3,20}}))"
+)
+_ALL_TIMES = regex.compile(r"\b(?:times(?: are)?(?: in)?|time ?zone|zeitzone):?(?= )", regex.I)
 
 
-def read_times(text: str) -> set[tuple[int, int]]:
+@dataclass(frozen=True, slots=True)
+class WrittenTime:
+    minute: int
+    """Minutes since midnight."""
+    offsets: frozenset[int] = frozenset()
+    """The minutes ahead of UTC that its zone can mean. Empty if the text names no zone."""
+
+
+def read_times(text: str, language: str = "en") -> set[tuple[int, int]]:
     """Each hour and minute that the text can mean. `7:30` is also 19:30, and `07:30` is not."""
-    text = plain(text)
-    times = {(12, 0)} if _NOON.search(text) else set()
-    for match in _TIME.finditer(text):
-        if match["minute"] or match["lead"] or match["mark"]:
-            minute = int(match["minute"] or (30 if match["and_half"] else 0))
-            times |= {(hour, minute) for hour in _hours(match)}
-    return times
+    return {divmod(time.minute, 60) for time in read_zoned_times(text, language)}
 
 
-def _hours(match: regex.Match[str]) -> set[int]:
+def read_zoned_times(text: str, language: str) -> set[WrittenTime]:
+    """Each time that the text can mean, with its zone."""
+    text = _NAMED_HOUR.sub(_as_clock, in_digits(text, language))
+    usual = frozenset().union(*(_zone_at(text, m.end()) for m in _ALL_TIMES.finditer(text)))
+    pattern, parts_of_day = _pattern(language)
+    return {
+        WrittenTime(minute % MINUTES_IN_A_DAY, _zone_at(text, match.end()) or usual)
+        for match in pattern.finditer(plain(text))
+        for minute in _minutes(match, parts_of_day, language)
+    }
+
+
+def _as_clock(match: regex.Match[str]) -> str:
+    return "12:00 pm " if match["noon"] else "00:00 "
+
+
+@lru_cache(maxsize=64)
+def _pattern(language: str) -> tuple[regex.Pattern[str], dict[str, range]]:
+    parts_of_day = _parts_of_day(language)
+    part = rf"(?<!\p{{Latin}})(?P<part>{any_of(parts_of_day)})(?!\p{{Latin}})"
+    minutes = r"(?P<unit> ?(?:min\p{L}{0,4}|मिनट|[分분]))?"
+    pattern = (
+        rf"(?=[0-9]|\b\p{{L}}|\p{{Han}})(?:{part}(?: ?\p{{L}}{{1,2}})? ?)?(?P<lead>{_LEAD})?"
+        rf"(?:(?<![0-9:.])(?P<shift>{_AMOUNT}){minutes} (?:{_PAST}|(?P<to>{_TO})) )?"
+        r"(?P<half_hour>hal[fbv] )?"
+        r"(?<![0-9]|[0-9][.,:/])(?P<hour>[0-2]?[0-9])"
+        r"(?:(?:[:.hu]|(?P<space> ))(?P<minute>[0-5][0-9])(?::[0-5][0-9](?:\.[0-9]{1,9})?)?"
+        rf"|(?P<minute>[0-5][0-9])(?= ?(?:{_MARK}|[ap]\.?m\b)))?(?![0-9]|[.,/][0-9])"
+        rf"(?: ?(?P<mark>{_MARK}))?(?: ?{_HALF_OF_DAY})?"
+        rf"(?:(?: (?:y|e|et|und|(?P<less>menos|meno|moins)) |(?(mark) ?|(?!)))"
+        rf"(?P<more>{_AMOUNT})(?![:.][0-9]| ?(?:{_MARK})){minutes})?"
+        rf"(?: ?{_HALF_OF_DAY}| (?:[\p{{L}}']{{1,4}} ){{0,2}}{part})?"
+        # The mark may follow the other end of a range: 9-11 am.
+        rf"(?=(?P<range> ?(?:[-–~〜]|to|bis|and) ?[0-9:.]{{1,5}} ?(?:{_MARK}|[ap]\.?m\b))?)"
+    )
+    return regex.compile(pattern), parts_of_day
+
+
+def _parts_of_day(language: str) -> dict[str, range]:
+    """The hours that each word such as `evening` can mean. Hours past 23 are the next day's."""
+    hours = {word: span for words, span in _PARTS_OF_DAY.items() for word in words.split()}
+    spans = dict(
+        zip(("morning", "afternoon", "evening", "night"), _PARTS_OF_DAY.values(), strict=True)
+    )
+    spans |= {"am": range(12), "pm": range(12, 24)}
+    for context in locale_of(language).day_periods.values():
+        for key, name in context.get("wide", {}).items():
+            if (span := spans.get(key.rstrip("12"))) and not regex.match(r"[AaPp]\W*[Mm]\b", name):
+                hours.setdefault(plain(name), span)
+    return hours
+
+
+def _minutes(match: regex.Match[str], parts_of_day: dict[str, range], language: str) -> set[int]:
+    """Each time that a match can mean, as minutes since midnight."""
+    hours = _hours(match, parts_of_day)
+    is_marked = any(match[name] for name in ("lead", "mark", "half", "part", "range"))
+    minutes = set()
+    if match["half_hour"]:
+        # `half 8` is 8:30 in English, and 7:30 in German, Dutch and Swedish.
+        minutes = {30 if language.startswith("en") else -30}
+    elif match["minute"]:
+        is_clock = not match["space"] or is_marked or match["minute"][1] in "05"
+        minutes = {int(match["minute"])} if is_clock else set()
+    elif match["more"] and (is_marked or not match["more"].isdigit()):
+        minutes = {_amount(match["more"]) * (-1 if match["less"] else 1)}
+    elif is_marked:
+        minutes = {0}
+    times = {hour * 60 + minute for hour in hours for minute in minutes}
+    return _shifted(match, hours, minutes, times) if match["shift"] else times
+
+
+def _shifted(
+    match: regex.Match[str], hours: set[int], minutes: set[int], times: set[int]
+) -> set[int]:
+    """`20 past 7`, and `10 to 4`, which may also be a range from one time to another."""
+    shift = _amount(match["shift"])
+    is_spoken = not match["minute"] and bool(match["unit"] or shift % 5 == 0)
+    spoken = {
+        hour * 60 + minute + (-shift if match["to"] else shift)
+        for hour in (hours if is_spoken else ())
+        for minute in minutes or {0}
+    }
+    is_range = match["to"] and match["shift"].isdigit() and not match["unit"] and 0 < shift < 24
+    if not (is_range and times):
+        return spoken or times
+    return spoken | times | {shift * 60, (shift + 12 * (shift < 12)) * 60}
+
+
+def _amount(words: str) -> int:
+    if words.isdigit():
+        return int(words)
+    return 45 if words.startswith("3") else _MINUTES[words.split()[-1]]
+
+
+def _hours(match: regex.Match[str], parts_of_day: dict[str, range]) -> set[int]:
     hour = int(match["hour"])
-    if match["half"] and not match["range"]:
+    if hour > 24:
+        return set()
+    if hour > 12:
+        return {hour}
+    if match["half"]:
         return {hour % 12 + (12 if match["half"] == "p" else 0)}
-    is_either = hour < 12 and (match["half"] or not match["hour"].startswith("0"))
-    return {hour, hour + 12} if is_either else {hour}
+    if match["part"]:
+        span = parts_of_day[match["part"]]
+        either = {hour, hour + 12}
+        return {one for one in either if one in span or one + 24 in span} or either
+    return {hour} if hour == 12 or match["hour"].startswith("0") else {hour, hour + 12}
+
+
+def _zone_at(text: str, position: int) -> frozenset[int]:
+    match = _ZONE.match(text, position)
+    if not match:
+        return frozenset()
+    if match["sign"]:
+        minutes = int(match["hours"]) * 60 + int(match["minutes"] or 0)
+        return frozenset({minutes if match["sign"] == "+" else -minutes})
+    if match["name"]:
+        return frozenset(round(hours * 60) for hours in _OFFSETS[match["name"]])
+    return frozenset(_offsets_of(match["place"]))
+
+
+def _offsets_of(place: str) -> Iterator[int]:
+    """The winter and summer offsets of a zone such as `Europe/Berlin`."""
+    try:
+        zone = ZoneInfo(place)
+    except (ZoneInfoNotFoundError, OSError, ValueError):
+        return
+    for month in (1, 7):
+        offset = datetime(2025, month, 15, tzinfo=zone).utcoffset() or timedelta()
+        yield offset // timedelta(minutes=1)

@@ -1,0 +1,130 @@
+"""Units of measure: their names in any language, from CLDR, and how they convert."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+
+import regex
+from babel import Locale
+
+from glossline.text.locales import ENGLISH, locale_of, plain
+
+# For each CLDR category: a unit's CLDR name, its size, and common spellings that CLDR lacks.
+# A unit with several sizes in everyday use lists them all: a terabyte is 1,000 or 1,024 gigabytes.
+_TABLE = {
+    "length": """nanometer 1e-9; micrometer 1e-6 µm micron microns; millimeter .001 mm;
+        centimeter .01 cm cms; decimeter .1; meter 1 m mtr mtrs; kilometer 1000 km kms;
+        inch .0254 " '' ” ″; foot .3048 ' ′; yard .9144 yds; mile 1609.344; nautical-mile 1852""",
+    "area": """square-centimeter .0001 cm2; square-meter 1 m2 sqm sq_m sq._m qm кв.м кв._м ㎡;
+        square-kilometer 1e6 km2; hectare 1e4; square-inch .00064516 sq_in;
+        square-foot .09290304 sqft sq._ft sq.ft ft2 ft² sf; square-yard .83612736 sq_yd;
+        acre 4046.8564224; square-mile 2589988.110336""",
+    "volume": """milliliter .001 cc; centiliter .01; deciliter .1; liter 1 ltr ltrs lt;
+        hectoliter 100; cubic-centimeter .001 cm3 ccm; cubic-meter 1000 m3 cbm;
+        cubic-inch .016387064 cu_in; cubic-foot 28.316846592 cu_ft cu._ft cu.ft ft3;
+        teaspoon .00492892159/.005; tablespoon .01478676478/.015;
+        fluid-ounce .02957352956/.0284130625 fl._oz fl.oz floz oz ounce ounces;
+        cup .2365882365/.24/.25; pint .473176473/.56826125; quart .946352946;
+        gallon 3.785411784/4.54609""",
+    "mass": """microgram 1e-9 mcg µg; milligram 1e-6; gram .001 gr gm gms grammes;
+        kilogram 1 kgs kilo kilos 公斤; tonne 1000 tonne tonnes ton tons; ounce .028349523125;
+        pound .45359237 lbs; stone 6.35029318; ton 907.18474/1016.0469088; carat .0002""",
+    "duration": """millisecond .001; second 1 s secs; minute 60 m mn mins; hour 3600 h hrs;
+        day 86400 d; week 604800 w; fortnight 1209600; month 2628000/2592000 mo mos;
+        year 31536000 y; decade 315360000""",
+    "digital": """bit .125; byte 1 b; kilobit 125; megabit 125e3; gigabit 125e6;
+        kilobyte 1e3/1024 kib; megabyte 1e6/1048576 mib; gigabyte 1e9/1073741824 gib;
+        terabyte 1e12/1099511627776 tib""",
+    "speed": """kilometer-per-hour 1 kmh kph; meter-per-second 3.6; mile-per-hour 1.609344;
+        knot 1.852 kt kts""",
+    "power": """milliwatt .001; watt 1; kilowatt 1e3; megawatt 1e6; gigawatt 1e9;
+        horsepower 745.699872/735.49875 bhp""",
+    "energy": "joule 1; kilojoule 1e3; kilocalorie 4184 cal calories; kilowatt-hour 36e5",
+    "frequency": "hertz 1; kilohertz 1e3; megahertz 1e6; gigahertz 1e9",
+    "pressure": """pascal 1; hectopascal 100; kilopascal 1e3; megapascal 1e6; millibar 100; bar 1e5;
+        pound-force-per-square-inch 6894.757""",
+    "temperature": """celsius 1 c ℃ °_c ºc celsius degrees_c; kelvin 1;
+        fahrenheit .5555555555555555555555555556 f ℉ °_f ºf fahrenheit degrees_f""",
+    "concentr": "percent 1 pct per_cent percentage; permille .1",
+}
+_FREEZING_POINTS = {"fahrenheit": Decimal(32), "kelvin": Decimal("273.15")}
+# What may stand between a number and its unit: `3+ years`, `thirty (30) days`, `a 12-inch pan`.
+_GAP = regex.compile(r"[+)]? {0,2}-?(?:(?<=half )an? |(?:calendar|full|more) )?")
+# Chinese, Japanese and Korean put no space after a unit. An `x` may join sizes: `10cmx20cm`.
+_WORD_GOES_ON = regex.compile(
+    r"(?<![\p{Han}\p{Katakana}\p{Hiragana}\p{Hangul}\p{Thai}\W])"
+    r"(?!x ?[0-9]|[\p{Han}\p{Katakana}\p{Hiragana}\p{Hangul}])[\p{L}\p{M}²³]"
+)
+_PREPOSITION_IN = regex.compile(r"in (?!(?:wide|long|high|tall|deep|thick|by|in|dia))\p{L}{2}")
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    name: str
+    """CLDR's name, such as `kilogram`."""
+    dimension: str
+    size: Decimal
+    """How many of the dimension's base unit it holds."""
+    zero: Decimal = Decimal(0)
+    """What it reads when the base unit reads zero: 32 for Fahrenheit."""
+
+    def to_base(self, amount: Decimal) -> Decimal:
+        return (amount - self.zero) * self.size
+
+    def from_base(self, amount: Decimal) -> Decimal:
+        return amount / self.size + self.zero
+
+
+@dataclass(frozen=True, slots=True)
+class UnitMention:
+    units: frozenset[Unit]
+    """Each unit that the word can mean: `m` is a metre or a minute."""
+    end: int
+
+
+def unit_after(text: str, end: int, language: str) -> UnitMention | None:
+    """The unit that follows a number that ends at `end`. The text must be `plain`."""
+    gap = _GAP.match(text, end)
+    start = gap.end() if gap else end
+    names, lengths = _names(locale_of(language))
+    for length in lengths.get(text[start : start + 1], ()):
+        name = text[start : start + length]
+        if name in names and not _WORD_GOES_ON.match(text, start + len(name)):
+            is_preposition = name == "in" and _PREPOSITION_IN.match(text, start)
+            return None if is_preposition else UnitMention(names[name], start + len(name))
+    return None
+
+
+def units_named(name: str, language: str = "en") -> frozenset[Unit]:
+    """The units that a whole name such as `kg`, `Pounds` or `sq ft` can mean."""
+    return _names(locale_of(language))[0].get(plain(name).strip().rstrip("."), frozenset())
+
+
+@lru_cache(maxsize=64)
+def _names(locale: Locale) -> tuple[dict[str, frozenset[Unit]], dict[str, list[int]]]:
+    """The units for each name, and for each first letter the names' lengths, longest first."""
+    names: dict[str, frozenset[Unit]] = {}
+    for dimension, rows in _TABLE.items():
+        for row in rows.split(";"):
+            name, sizes, *extras = row.split()
+            zero = _FREEZING_POINTS.get(name, Decimal(0))
+            units = {Unit(name, dimension, Decimal(size), zero) for size in sizes.split("/")}
+            spellings = {extra.replace("_", " ") for extra in extras} | {name.replace("-", " ")}
+            for one in {ENGLISH, locale_of("en-GB"), locale}:
+                spellings.update(_cldr_names(one, f"{dimension}-{name}"))
+            for spelling in filter(None, spellings):
+                names[spelling] = names.get(spelling, frozenset()) | units
+    lengths: dict[str, set[int]] = {}
+    for spelling in names:
+        lengths.setdefault(spelling[0], set()).add(len(spelling))
+    return names, {letter: sorted(found, reverse=True) for letter, found in lengths.items()}
+
+
+def _cldr_names(locale: Locale, unit: str) -> Iterator[str]:
+    # Babel formats units with these patterns, and has no public way to list them.
+    patterns = locale._data["unit_patterns"].get(unit, {})
+    for width in ("long", "short"):
+        for plural, pattern in patterns.get(width, {}).items():
+            if plural != "per" and pattern.startswith("{0}"):
+                yield plain(pattern.removeprefix("{0}")).strip().rstrip(".")
