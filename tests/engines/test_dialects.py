@@ -12,6 +12,7 @@ from tests.support.model_server import API_KEY, Scripted
 
 CLAUDE_ENGINES = ["bedrock", "converse", "anthropic"]
 ARN = "arn:aws:bedrock:eu-west-1:123456789012:application-inference-profile/abc123"
+OTHER_SCHEMA = request(schema=SCHEMA | {"description": "Another."})
 
 
 def forms(server):
@@ -56,6 +57,57 @@ def test_a_model_with_no_way_to_give_json_raises_an_alert(server, engine):
     with pytest.raises(Alert, match="another model"):
         engine.ask(REQUEST)
     assert forms(server) == ["format", "strict_tool", "plain_tool"]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Schema is too complex.",
+        "The compiled grammar is too large. Use fewer strict tools.",
+        "output_config.format.schema: 'minimum' is not supported",
+        "Invalid schema for response_format 'answer'",
+    ],
+)
+def test_a_refused_schema_goes_as_a_plain_tool_and_no_other_does(server, engine, message):
+    objects(server, message)
+    answers = [engine.ask(asked) for asked in (REQUEST, OTHER_SCHEMA, REQUEST)]
+    assert [answer.json for answer in answers] == [ANSWER] * 3
+    assert [answer.unenforced for answer in answers] == ["refused", None, "refused"]
+    assert forms(server) == ["format", "plain_tool", "format", "plain_tool"]
+
+
+def test_what_a_refused_schemas_call_learns_leaves_the_form_of_others_alone(server):
+    engine = engine_at(server, "bedrock")
+    objects(server, "Schema is too complex.", "thinking.type: disabled is not supported")
+    engine.ask(REQUEST)
+    engine.ask(OTHER_SCHEMA)
+    assert (forms(server)[-1], server.calls[-1].asked.thinking) == ("format", None)
+
+
+def test_a_schema_that_is_refused_in_every_form_raises_an_alert(server, engine):
+    server.refusing = Scripted(400, "tools.0.input_schema: invalid JSON schema")
+    with pytest.raises(Alert) as raised:
+        engine.ask(REQUEST)
+    assert (raised.value.code, forms(server)) == ("schema_refused", ["format", "plain_tool"])
+
+
+def test_a_hurried_call_does_not_wait_for_its_schema_to_compile(server, engine, monkeypatch):
+    monkeypatch.setattr("glossline.engines.remote._PATIENCE", 0.001)
+    engine.ask(OTHER_SCHEMA)
+    server.compiling = True
+    answer = engine.ask(request(hurried=True))
+    assert (answer.json, answer.unenforced, answer.estimated) == (ANSWER, "compiling", True)
+    [billed] = [e.usage for e in server.exchanges if e.call.asked.form == "plain_tool"]
+    assert answer.usage.output == 2 * billed.output
+    server.compiling = False
+    assert engine.ask(REQUEST).unenforced is None
+
+
+def test_a_hurried_call_with_a_compiled_schema_is_sent_once(server, engine, monkeypatch):
+    monkeypatch.setattr("glossline.engines.remote._PATIENCE", 0)
+    engine.ask(REQUEST)
+    assert not engine.ask(request(hurried=True)).estimated
+    assert forms(server) == ["format", "format"]
 
 
 def test_a_step_down_that_got_no_answer_is_not_remembered(server, engine):

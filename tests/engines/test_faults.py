@@ -9,14 +9,14 @@ import pytest
 from glossline.config.engines import Provider
 from glossline.engines.registry import Registry
 from glossline.errors import Alert, GlosslineError, Park, Retry, Wait
-from glossline.ports.engine import Message
+from glossline.ports.engine import Message, Unanswered
 from tests.engines.asking import ANSWER, REQUEST, request
-from tests.support.model_server import Scripted
+from tests.support.model_server import NO_USE_CASE_FORM, Scripted
 
 STATUSES = {
     (Wait, "throttled"): [429],
     (Wait, "overloaded"): [503, 529],
-    (Retry, "timeout"): [408, 504],
+    (Unanswered, "timeout"): [408, 504],
     (Retry, "provider_error"): [409, 424, 499, 500, 502],
     (Park, "too_large"): [413],
     (Park, "bad_request"): [400, 422],
@@ -36,9 +36,9 @@ OBJECTIONS = {
     "messages.0: text content blocks must be non-empty": (Park, "bad_input"),
     "The provided model identifier is invalid.": (Alert, "unknown_model"),
     "Invocation of model ID x with on-demand throughput isn't supported.": (Alert, "unknown_model"),
-    "output_config.format.schema: 'minimum' is not supported": (Alert, "schema_refused"),
-    "Invalid schema for response_format 'answer'": (Alert, "schema_refused"),
-    "The compiled grammar is too large. Use fewer strict tools.": (Alert, "schema_refused"),
+    "Operation not allowed": (Alert, "account_refused"),
+    "Your account is not authorized to invoke this API operation.": (Alert, "account_refused"),
+    "data retention mode 'none' is not available for this model": (Alert, "account_refused"),
     "'messages[0].role' does not support 'system' with this model.": (Alert, "request_refused"),
     "temperature: Extra inputs are not permitted": (Alert, "request_refused"),
     "Your credit balance is too low to access the API.": (Alert, "billing"),
@@ -98,7 +98,15 @@ def test_a_wait_carries_the_providers_advice_within_reason(server, engine):
 
 
 def test_denied_access_says_what_to_allow(server, engine):
-    assert "bedrock:InvokeModel" in failure(server, engine, Scripted(status=403)).message
+    message = failure(server, engine, Scripted(status=403)).message
+    assert "bedrock:InvokeModel" in message
+    assert "aws-marketplace:Subscribe" in message
+
+
+def test_a_missing_use_case_form_is_not_taken_for_an_unknown_model(server, engine):
+    error = failure(server, engine, NO_USE_CASE_FORM)
+    assert (type(error), error.code) == (Alert, "access_denied")
+    assert "use-case form" in error.message
 
 
 @pytest.mark.parametrize("broken", [Scripted(drop=True), Scripted(cut=True)], ids=["drop", "cut"])
@@ -113,7 +121,7 @@ def test_the_deadline_covers_the_whole_call_in_a_worker_thread(server, engine, s
     engine.ask(REQUEST)
     with ThreadPoolExecutor(1) as pool:
         error = pool.submit(failure, server, engine, slow, request(timeout=0.5)).result()
-    assert (type(error), error.code) == (Retry, "timeout")
+    assert (type(error), error.code) == (Unanswered, "timeout")
     assert engine.ask(REQUEST).json == ANSWER
 
 

@@ -6,8 +6,8 @@ from glossline.engines.models import bedrock_resources, price_of
 HAIKU = "anthropic.claude-haiku-5-5"
 BEDROCK = "arn:${AWS::Partition}:bedrock"
 ACCOUNT = "arn:aws:bedrock:eu-west-1:123456789012"
-LIST_PRICE = Price(input=0.1, output=0.5, cache_read=0.01)
-REGIONAL_PRICE = Price(input=0.11, output=0.55, cache_read=0.011)
+LIST_PRICE = Price(input=0.1, output=0.5, cache_read=0.01, long_prompt=5)
+REGIONAL_PRICE = Price(input=0.11, output=0.55, cache_read=0.011, long_prompt=5)
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,7 @@ REGIONAL_PRICE = Price(input=0.11, output=0.55, cache_read=0.011)
         (f"global.{HAIKU}", LIST_PRICE),
         (f"eu.{HAIKU}", REGIONAL_PRICE),
         (f"{ACCOUNT}:inference-profile/eu.{HAIKU}", REGIONAL_PRICE),
+        ("us-gov.anthropic.claude-sonnet-5", Price(input=2.4, output=12, cache_read=0.24)),
         ("claude-haiku-4-5-20251001", Price(input=1, output=5, cache_read=0.1)),
         ("qwen.qwen3-32b-v1:0", Price(input=0.15, output=0.6)),
         ("deepseek.v3.2", Price(input=0.62, output=1.85)),

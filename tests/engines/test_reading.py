@@ -1,15 +1,18 @@
 """HTTP 200: stop reasons, usage, and replies that are not what they should be."""
 
+import gzip
 import json
+import tracemalloc
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glossline.engines.adapter import Reply
+from glossline.engines.adapter import MAX_REPLY_BYTES, Dialect, ProviderRequest, Reply
+from glossline.engines.models import Traits
 from glossline.engines.reading import MAX_DEPTH, answer_from
 from glossline.errors import Retry
-from glossline.ports.engine import Message, StopReason, Usage
+from glossline.ports.engine import Message, StopReason, Unanswered, Usage
 from tests.engines.asking import ANSWER, REQUEST, engine_at, request
 from tests.support.model_server import Scripted
 
@@ -54,7 +57,8 @@ JSON = st.recursive(
 
 
 def read(text="", tool_inputs=()):
-    return answer_from(Reply(StopReason.COMPLETE, "end_turn", Usage(1, 1), text, tool_inputs), "m")
+    reply = Reply(StopReason.COMPLETE, "end_turn", Usage(1, 1), text, tool_inputs)
+    return answer_from(reply, ProviderRequest("m", REQUEST, Dialect(Traits()), 1))
 
 
 def raw(data):
@@ -102,6 +106,45 @@ def test_a_billed_reply_without_a_stop_reason_keeps_its_usage(server, engine):
     assert (answer.stop, answer.usage) == (StopReason.RESEND, Usage(9))
 
 
+def test_tokens_that_a_server_does_not_report_are_estimated(server, engine):
+    assert not engine.ask(REQUEST).estimated
+    server.reports_usage = False
+    answer = engine.ask(REQUEST)
+    assert (answer.json, answer.estimated) == (ANSWER, True)
+    assert answer.usage == server.exchanges[-1].usage
+
+
+def test_a_cut_off_answer_keeps_what_was_written(server, engine, name):
+    server.script(
+        Scripted(text='{"city": "Łó', stop="length" if name == "openai" else "max_tokens")
+    )
+    assert engine.ask(REQUEST).partial == '{"city": "Łó'
+
+
+@pytest.mark.parametrize("status", [200, 500])
+@pytest.mark.parametrize("zipped", [False, True])
+def test_reading_stops_at_the_largest_reply(server, engine, status, zipped):
+    engine.ask(REQUEST)
+    body = b" " * (10 * MAX_REPLY_BYTES)
+    headers = {"Content-Encoding": "gzip"} if zipped else {}
+    server.script(
+        Scripted(status, headers=headers, body=gzip.compress(body, 1) if zipped else body)
+    )
+    tracemalloc.start()
+    with pytest.raises(Unanswered) as raised:
+        engine.ask(REQUEST)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert raised.value.code == "reply_too_large"
+    assert peak < 2 * MAX_REPLY_BYTES
+    assert engine.ask(REQUEST).json == ANSWER
+
+
+def test_a_zipped_reply_is_read(server, engine):
+    server.zips = True
+    assert engine.ask(REQUEST).json == ANSWER
+
+
 def test_thinking_before_the_answer_is_skipped(server, engine, name):
     blocks = [{"type": "thinking", "thinking": "{}"}, {"type": "text", "text": TEXT}]
     content = [{"reasoningContent": {"reasoningText": {"text": "{}"}}}, {"text": TEXT}]
@@ -121,11 +164,12 @@ def test_a_refusal_names_its_category(server):
 
 
 def test_openai_refuses_in_a_field_and_counts_cached_tokens_among_the_input(server):
-    usage = {"prompt_tokens": 90, "prompt_tokens_details": {"cached_tokens": 64}}
+    details = {"cached_tokens": 64, "cache_write_tokens": 20}
+    usage = {"prompt_tokens": 90, "prompt_tokens_details": details}
     choice = {"finish_reason": "stop", "message": {"content": None, "refusal": "No."}}
     server.script(raw({"choices": [choice], "usage": usage}))
     answer = engine_at(server, "openai").ask(REQUEST)
-    assert (answer.stop, answer.usage) == (StopReason.REFUSED, Usage(26, cache_read=64))
+    assert (answer.stop, answer.usage) == (StopReason.REFUSED, Usage(6, 0, 64, 20))
 
 
 @pytest.mark.parametrize(

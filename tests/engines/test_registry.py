@@ -182,7 +182,7 @@ def test_an_emulator_for_tables_does_not_capture_converse(server, monkeypatch):
 
     monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
     session = boto3.Session()
-    session.events.register("before-send", stop_before_sending)
+    session.events.register("before-sign", stop_before_sending)
     with pytest.raises(Alert, match="https://bedrock-runtime"):
         Registry({}, environ={}, session=session).engine("converse", None).ask(REQUEST)
 

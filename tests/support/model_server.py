@@ -9,6 +9,7 @@
 The mock engine's logic answers, unless the test passes a `responder`.
 """
 
+import gzip
 import json
 import re
 import socket
@@ -20,6 +21,7 @@ from threading import Event, Lock, Thread
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from glossline import proofreading
 from glossline.engines import mock
 from glossline.engines.access import URL_VARIABLES
 from glossline.extraction import prompts
@@ -27,7 +29,7 @@ from glossline.ports.engine import Request, Usage
 from glossline.text.tokens import estimate_tokens
 from glossline.translation import prompts as translation_prompts
 from tests.support.model_protocols import PROTOCOLS, Asked
-from tests.support.strict_schema import violations
+from tests.support.strict_schema import refusal
 
 API_KEY = "loopback-key-0123456789"
 OPENAI_MODEL = "loopback-model"
@@ -69,6 +71,9 @@ class Scripted:
     """Close the connection halfway through the body."""
 
 
+NO_USE_CASE_FORM = Scripted(404, "Model use case details have not been submitted for this account.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Call(Request):
     """A call as the server saw it: a `Request`, and how it came."""
@@ -103,6 +108,12 @@ class ModelServer:
         self.count_tokens = count_tokens
         self.forms = forms
         self.delay = delay
+        self.refusing = None
+        """A `Scripted` error for every call, as when the whole account is refused."""
+        self.compiling = False
+        """Whether calls with a strict schema get no answer, as while it is compiled."""
+        self.reports_usage = True
+        self.zips = False
         self.exchanges = []
         self.closing = Event()
         self.sockets = set()
@@ -167,9 +178,18 @@ class ModelServer:
         tool = call.asked.tool if plan.text is None else None
         exchange.usage = self._bill(call, text)
         data = protocol.reply(call.model, text, tool, plan.stop, exchange.usage)
-        return plan, plan.headers, json.dumps(data).encode()
+        if not self.reports_usage:
+            del data["usage"]
+        body = json.dumps(data).encode()
+        if self.zips:
+            return plan, plan.headers | {"Content-Encoding": "gzip"}, gzip.compress(body)
+        return plan, plan.headers, body
 
     def _plan(self, call):
+        if self.refusing:
+            return self.refusing
+        if self.compiling and call.asked.form != "plain_tool":
+            return Scripted(delay=90, drop=True)
         if objection := self._objection(call):
             return Scripted(status=400, message=objection)
         with self._lock:
@@ -189,9 +209,9 @@ class ModelServer:
         if call.schema and asked.form not in self.forms:
             return UNSUPPORTED[asked.form]
         if call.schema and asked.form != "plain_tool":
-            check = _optional_properties if call.engine == "openai" else violations
-            if found := list(check(call.schema)):
-                return f"Invalid schema: {'; '.join(map(str, found))}"
+            check = _openai_refusal if call.engine == "openai" else refusal
+            if refused := check(call.schema):
+                return refused
         if call.engine != "openai" and "claude" in call.model:
             return _claude_objection(call)
         return None
@@ -235,6 +255,11 @@ def _claude_objection(call):
     return next((objection for objection, applies in objections.items() if applies), None)
 
 
+def _openai_refusal(schema):
+    found = "; ".join(_optional_properties(schema))
+    return found and f"Invalid schema: {found}"
+
+
 def _optional_properties(schema):
     """What OpenAI's strict mode refuses in an object: optional properties, and unlisted ones."""
     if "properties" in schema:
@@ -253,6 +278,8 @@ def _compact(value):
 def _purpose(asked):
     if asked.schema == translation_prompts.SCHEMA:
         return "translate"
+    if asked.schema == proofreading.SCHEMA:
+        return "translate.proofread"  # Both tasks proofread in one shape.
     if asked.schema == prompts.VERDICT:
         return "prefilter"
     probe = prompts.probe(asked.schema)

@@ -2,8 +2,9 @@
 
 import re
 
-MAX_OPTIONAL = 24
+MAX_OPTIONAL = 12  # Bedrock's limit. Anthropic's own API allows 24.
 MAX_UNIONS = 16
+MAX_ENUM_MEMBERS = 500  # It stands in for the limit on a grammar's size, which is unpublished.
 TYPES = {"object", "array", "string", "integer", "number", "boolean", "null"}
 FORMATS = {
     "date-time",
@@ -23,8 +24,21 @@ KEYWORDS = {
 }  # fmt: skip
 
 
+def refusal(wire_schema):
+    """The provider's words for a schema that it will not enforce, or None."""
+    found = violations(wire_schema)
+    if any("more than" in reason for reason in found):
+        return "Schema is too complex."
+    if found:
+        return f"Invalid schema: {'; '.join(found)}"
+    nodes = _nodes(wire_schema, "$", wire_schema, (), [])
+    if sum(len(node.get("enum", ())) for _, node in nodes) > MAX_ENUM_MEMBERS:
+        return "The compiled grammar is too large, which would cause performance issues."
+    return None
+
+
 def violations(wire_schema):
-    """Every reason for which the provider would answer 400. Empty when it would accept."""
+    """Every published rule that a schema breaks."""
     if not isinstance(wire_schema, dict) or wire_schema.get("type") != "object":
         return ["$: the root is not an object"]
     found = []

@@ -12,7 +12,8 @@ from glossline.ports.storage import Account
 from glossline.text.values import to_json
 
 _SHARDS = 8
-_NOT_COUNTERS = ("shard", "account", "last_token")
+# An item has one such attribute for each process that has added to it.
+_LAST_NUMBER = "last_"
 
 
 class DynamoLedger:
@@ -21,21 +22,22 @@ class DynamoLedger:
         self._table = table
 
     def add(self, account: Account, counts: Mapping[str, int], token: str) -> None:
-        shard = f"{account.day[:4]}#{zlib.crc32(token.encode()) % _SHARDS}"
+        sender, _, number = token.partition("/")
+        shard = f"{account.day[:4]}#{zlib.crc32(sender.encode()) % _SHARDS}"
         additions = ", ".join(f"#{name} :{name}" for name in counts)
+        values = {f":{name}": count for name, count in counts.items()}
         try:
             self._aws.call(
                 "dynamodb",
                 "update_item",
                 TableName=self._table,
                 Key=to_item(shard=shard, account=to_json(account)),
-                UpdateExpression=f"SET last_token = :token ADD {additions}",
+                UpdateExpression=f"SET #last = :number ADD {additions}",
                 # A write that landed but timed out is sent again, and must not count twice.
-                ConditionExpression="attribute_not_exists(last_token) OR last_token <> :token",
-                ExpressionAttributeNames={f"#{name}": name for name in counts},
-                ExpressionAttributeValues=to_item(
-                    **{":token": token}, **{f":{name}": count for name, count in counts.items()}
-                ),
+                ConditionExpression="attribute_not_exists(#last) OR #last < :number",
+                ExpressionAttributeNames={"#last": _LAST_NUMBER + sender}
+                | {f"#{name}": name for name in counts},
+                ExpressionAttributeValues=to_item(**values, **{":number": int(number or 0)}),
             )
         except AwsError as error:
             if error.code != "ConditionalCheckFailedException":
@@ -44,8 +46,9 @@ class DynamoLedger:
     def between(self, first_day: str, last_day: str) -> dict[Account, dict[str, int]]:
         totals: dict[Account, Counter[str]] = defaultdict(Counter)
         for row in self._rows(first_day, last_day):
-            counts = {name: count for name, count in row.items() if name not in _NOT_COUNTERS}
-            totals[Account(*json.loads(row["account"]))].update(counts)
+            del row["shard"]
+            account = Account(*json.loads(row.pop("account")))
+            totals[account].update({k: n for k, n in row.items() if not k.startswith(_LAST_NUMBER)})
         return {account: dict(counts) for account, counts in totals.items()}
 
     def _rows(self, first_day: str, last_day: str) -> Iterator[dict[str, Any]]:

@@ -7,6 +7,7 @@ from pydantic import Field
 from glossline.config.base import Section
 
 EngineName = Literal["bedrock", "converse", "anthropic", "openai", "mock"]
+LONG_PROMPT_TOKENS = 100_000
 
 
 class EngineChoice(Section):
@@ -17,7 +18,7 @@ class EngineChoice(Section):
     model: str | None = None
     """The provider's model id. The default depends on the engine."""
     timeout: float | None = Field(default=None, gt=0, le=240)
-    """Seconds for one whole call. The default is 30."""
+    """Seconds for one whole call. The default is 30, or more for a long answer."""
 
 
 class Provider(Section):
@@ -42,6 +43,8 @@ class Price(Section):
     """The default is a tenth of `input`."""
     cache_write: float | None = Field(default=None, ge=0)
     """The default is 1.25 times `input`."""
+    long_prompt: float = Field(default=1, ge=1)
+    """How many times these prices a call costs if its prompt has over 100,000 tokens."""
 
 
 class Budget(Section):

@@ -173,7 +173,7 @@ def _bad_url(name: EngineName, url: str | None) -> str | None:
         return None
     return (
         "The endpoint is not an http:// or https:// address. "
-        f"Mend providers.{name}.base_url or {URL_VARIABLES[name]}."
+        f"Fix providers.{name}.base_url or {URL_VARIABLES[name]}."
     )
 
 

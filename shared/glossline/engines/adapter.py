@@ -1,19 +1,24 @@
 """What passes between the shared engine and a provider's adapter."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from glossline.engines.models import Traits
-from glossline.ports.engine import Request, StopReason, Usage
+from glossline.ports.engine import Request, StopReason, Unanswered, Usage
 from glossline.text.tokens import estimate_tokens
 from glossline.text.values import to_json
+
+if TYPE_CHECKING:
+    from urllib3 import BaseHTTPResponse
 
 T = TypeVar("T")
 
 POOL_SIZE = 32
+# The longest answer that is ever asked for takes a tenth of this.
+MAX_REPLY_BYTES = 4_000_000
 TOOL_NAME = "answer"
 TOOL_DESCRIPTION = "Hand in the complete answer."
 # Several models refuse a forced tool, so the prompt asks instead.
@@ -130,6 +135,26 @@ class Adapter(Protocol):
 def stop_for(reason: str) -> StopReason:
     known = (stop for stop, reasons in _STOP_REASONS.items() if reason in reasons)
     return next(known, StopReason.RESEND)
+
+
+def read_body(chunks: Iterable[bytes]) -> bytes:
+    """A reply's body, from its decompressed chunks. Stops reading at MAX_REPLY_BYTES."""
+    body = bytearray()
+    for chunk in chunks:
+        body += chunk
+        if len(body) > MAX_REPLY_BYTES:
+            message = f"The provider's reply is over {MAX_REPLY_BYTES:,} bytes, so it was dropped."
+            raise Unanswered("reply_too_large", message)
+    return bytes(body)
+
+
+def read_response(response: "BaseHTTPResponse") -> bytes:
+    """`read_body` for urllib3. Only a connection that was read to its end is used again."""
+    try:
+        return read_body(response.stream(decode_content=True))
+    finally:
+        response.close()
+        response.release_conn()
 
 
 def envelope(body: bytes) -> Any:

@@ -1,10 +1,12 @@
 """Claude's Messages API, on Bedrock or from Anthropic, through the `anthropic` SDK."""
 
 from collections.abc import Callable
+from contextlib import closing
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import anthropic
+import httpx2
 
 from glossline.engines.access import AwsAccess, KeyAccess
 from glossline.engines.adapter import (
@@ -17,6 +19,7 @@ from glossline.engines.adapter import (
     count,
     dig,
     envelope,
+    read_body,
     stop_for,
 )
 from glossline.engines.faults import network_fault
@@ -52,6 +55,19 @@ class Claude:
         return _reply(envelope(raw))
 
 
+class _BoundedClient(anthropic.DefaultHttpxClient):
+    """Reads each body itself, because the SDK would read one of any size."""
+
+    def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        options["stream"] = True
+        with closing(super().send(request, **options)) as response:
+            body = read_body(response.iter_bytes())
+        response.headers.pop("content-encoding", None)
+        return httpx2.Response(
+            response.status_code, headers=response.headers, content=body, request=request
+        )
+
+
 def on_bedrock(access: AwsAccess) -> Claude:
     shared = _shared_options()
 
@@ -83,7 +99,7 @@ def from_anthropic(access: KeyAccess) -> Claude:
 
 def _shared_options() -> dict[str, Any]:
     # A redirect would send record text to a host that nobody configured.
-    connections = anthropic.DefaultHttpxClient(follow_redirects=False)
+    connections = _BoundedClient(follow_redirects=False)
     return {"http_client": connections, "max_retries": 0, "open_telemetry": False}
 
 

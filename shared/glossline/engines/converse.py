@@ -1,10 +1,11 @@
 """Any Bedrock model, through the Converse API and boto3 alone."""
 
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, NoReturn
 
+import urllib3
 from botocore.config import Config
-from botocore.exceptions import ConnectionError, HTTPClientError, IncompleteReadError
+from botocore.exceptions import ConnectionError, HTTPClientError
 
 from glossline.engines.access import SESSION_LOCK, AwsAccess
 from glossline.engines.adapter import (
@@ -18,6 +19,7 @@ from glossline.engines.adapter import (
     count,
     dig,
     envelope,
+    read_response,
     stop_for,
 )
 from glossline.engines.faults import network_fault
@@ -40,25 +42,38 @@ class Converse:
                 "bedrock-runtime", region_name=region, endpoint_url=access.base_url, config=config
             )
         self._client.meta.events.register("before-call.*.Converse", _set_read_timeout)
-        self._client.meta.events.register("before-parse.*.Converse", _take_body)
+        self._client.meta.events.register("before-send.*.Converse", self._send_signed)
 
     def send(self, call: ProviderRequest) -> Reply:
         _seconds.set(call.seconds)
         try:
-            result = self._client.converse(**_arguments(call))
-        except (ConnectionError, HTTPClientError, IncompleteReadError) as error:
+            self._client.converse(**_arguments(call))
+        except _Answered as answered:
+            return _reply(envelope(answered.body))
+        except (ConnectionError, HTTPClientError, urllib3.exceptions.HTTPError) as error:
             raise network_fault(error) from None
-        return _reply(envelope(result["body"]))
+        raise AssertionError("botocore did not hand over the request")
+
+    def _send_signed(self, request: Any, **_: Any) -> NoReturn:
+        """Send the request that botocore has built, and keep the reply from it.
+
+        It would read a body of any size, and its parser crashes on one of another shape.
+        """
+        request.stream_output = True
+        response = self._client._endpoint.http_session.send(request)
+        response.raw.enforce_content_length = True
+        body = read_response(response.raw)
+        if response.status_code != 200:
+            raise Rejected.of(response.status_code, body, response.headers)
+        raise _Answered(body)
 
 
-def _take_body(
-    response_dict: dict[str, Any], customized_response_dict: dict[str, Any], **_: Any
-) -> None:
-    """botocore's parser crashes on a body of another shape, which loses status and usage."""
-    status, body = response_dict["status_code"], response_dict["body"]
-    if status != 200:
-        raise Rejected.of(status, body, response_dict["headers"])
-    customized_response_dict["body"], response_dict["body"] = body, b"{}"
+class _Answered(Exception):
+    """Carries a reply's body past botocore's parser."""
+
+    def __init__(self, body: bytes) -> None:
+        super().__init__()
+        self.body = body
 
 
 def _set_read_timeout(context: dict[str, Any], **_: Any) -> None:

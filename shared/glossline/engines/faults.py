@@ -11,6 +11,7 @@ from email.utils import parsedate_to_datetime
 from glossline.engines.adapter import Dialect, Form, ProviderRequest, Rejected
 from glossline.engines.models import THINKING_HEADROOM
 from glossline.errors import Alert, GlosslineError, Park, Retry, Wait
+from glossline.ports.engine import BEDROCK_SUBSCRIPTION, Unanswered
 from glossline.text.values import storable
 
 MAX_RETRY_AFTER = 3600.0
@@ -28,9 +29,11 @@ _FILTERED = r"content.?(filter|policy|management policy)|invalid_prompt|usage po
 _BAD_TEXT = r"text content blocks|text field .{0,80} is blank"
 _SCHEMA = (
     r"invalid.(json.)?schema|[./]schema\b|input_?schema|grammar|schema (is too|conversion)"
-    r"|schemas? contains?|optional param|union type"
+    r"|schemas? contains?|optional (param|propert)|union type|schema compilation"
 )
 _MODEL = r"model (identifier|id)\b|on-demand throughput|model_not_found|end of its life"
+_ACCOUNT = r"operation not allowed|account is not authorized|data.retention"
+_USE_CASE_FORM = r"use.case (details|form)"
 _CREDENTIALS = r"signature|unrecognizedclient|expiredtoken|security token|authentication|api key"
 _FORM = r"output_?(config|format)|textformat|response.format|json.schema|structured|strict|tool"
 _OUTPUT_LIMIT = r"max_?(completion_|new_)?tokens|maximum tokens"
@@ -38,14 +41,19 @@ _SETTINGS = (
     r"extra inputs|(unknown|unsupported|unrecognized) (param|field|request)|(anthropic|api).version"
     r"|(does not|doesn't) support|access to .{0,40}not allowed"
 )
-_SET_UP = (_SCHEMA, _MODEL, _CREDENTIALS, _FORM, _OUTPUT_LIMIT, _SETTINGS)
+_SET_UP = (_SCHEMA, _MODEL, _ACCOUNT, _USE_CASE_FORM, _CREDENTIALS, _FORM, _OUTPUT_LIMIT, _SETTINGS)
 
 _REMEDIES = {
     "billing": "Add credit, or raise the spending limit, in the provider's console.",
     "bad_credentials": "Renew the credentials or the API key.",
     "access_denied": (
         "Give these credentials access to the model. On Bedrock, allow bedrock:InvokeModel on the "
-        "profile and the model, send Anthropic's use-case form, and check that the quota is not 0."
+        "profile and the model, send Anthropic's use-case form, and check that the quota is not 0. "
+        f"{BEDROCK_SUBSCRIPTION}"
+    ),
+    "account_refused": (
+        "The provider refuses the whole account. Check the model's data-retention mode, or ask the "
+        "provider's support to enable the account."
     ),
     "unknown_model": (
         "Check `model`, and the provider's `region` or `base_url`. On Bedrock, most models need a "
@@ -56,12 +64,19 @@ _REMEDIES = {
 }
 
 
-def reworded(call: ProviderRequest, rejected: Rejected) -> Dialect | None:
-    """The dialect to try next, if the provider objects only to how it was asked."""
-    if rejected.status not in (400, 422):
-        return None
-    words, dialect, traits = _words(rejected), call.dialect, call.dialect.traits
-    if re.search("|".join((_BILLING, _QUOTA, _TOO_LARGE, _FILTERED, _SCHEMA, _MODEL)), words):
+def refuses_schema(rejected: Rejected) -> bool:
+    """Whether the provider will not enforce this schema: it is too complex, for example."""
+    words = _objection(rejected)
+    return bool(words and re.search(_SCHEMA, words))
+
+
+def reworded(call: ProviderRequest, rejected: Rejected, dialect: Dialect) -> Dialect | None:
+    """The model's next dialect, if the provider objects only to how it was asked.
+
+    The call's form differs from that of `dialect` where its schema alone needs the plain tool.
+    """
+    words, traits = _objection(rejected), dialect.traits
+    if not words or re.search(_SCHEMA, words):
         return None
     if re.search(r"anthropic.version|api version", words):
         return replace(dialect, traits=replace(traits, old_api=not traits.old_api))
@@ -71,18 +86,25 @@ def reworded(call: ProviderRequest, rejected: Rejected) -> Dialect | None:
     if re.search(r"cach(e|ing)", words) and call.cacheable:
         return replace(dialect, traits=replace(traits, cache_minimum=None))
     if re.search(_OUTPUT_LIMIT, words):
-        return _with_other_limit(call, words)
-    if re.search(_FORM, words) and dialect.form is not Form.PLAIN_TOOL:
+        return _with_other_limit(dialect, call.max_tokens, words)
+    if re.search(_FORM, words) and call.dialect.form is not Form.PLAIN_TOOL:
         return replace(dialect, form=Form(dialect.form + 1))
     return None
 
 
-def _with_other_limit(call: ProviderRequest, words: str) -> Dialect | None:
+def _objection(rejected: Rejected) -> str | None:
+    """The words of a rejection, unless no other way of asking could help."""
+    words = _words(rejected)
+    final = "|".join((_BILLING, _QUOTA, _TOO_LARGE, _FILTERED, _MODEL, _ACCOUNT))
+    return words if rejected.status in (400, 422) and not re.search(final, words) else None
+
+
+def _with_other_limit(dialect: Dialect, max_tokens: int, words: str) -> Dialect | None:
     if re.search(r"unsupported param|not supported|unrecognized|not permitted", words):
-        return replace(call.dialect, other_limit_name=not call.dialect.other_limit_name)
+        return replace(dialect, other_limit_name=not dialect.other_limit_name)
     limit = re.search(r"(?:>|limit of|at most|or equal to|range \[1,) `?(\d{3,7})\b", words)
-    if limit and int(limit[1]) < call.max_tokens:
-        return replace(call.dialect, output_limit=int(limit[1]))
+    if limit and int(limit[1]) < max_tokens:
+        return replace(dialect, output_limit=int(limit[1]))
     return None
 
 
@@ -97,7 +119,7 @@ def fault(rejected: Rejected, who: str, said: str) -> GlosslineError:
         code = "overloaded" if status >= 500 else "throttled"
         return Wait(code, message, retry_after=_retry_after(rejected.headers))
     if status in (408, 504):
-        return Retry("timeout", message)
+        return Unanswered("timeout", message)
     if status in (409, 424, 499) or (status >= 500 and status != 501):
         return Retry("provider_error", message)
     if cause := _input_fault(status, words):
@@ -116,15 +138,20 @@ def _input_fault(status: int, words: str) -> str | None:
     signs = {"too_large": _TOO_LARGE, "refused": _FILTERED, "bad_input": _BAD_TEXT}
     if named := next((code for code, sign in signs.items() if re.search(sign, words)), None):
         return named
-    # Waiting would not mend an objection to one record, and would hold up its neighbours for ever.
+    # Unknown words may be about one record, which waiting would never fix. The caller probes.
     return None if re.search("|".join(_SET_UP), words) else "bad_request"
 
 
 def _set_up_fault(status: int, words: str) -> str:
+    # Bedrock answers 404 until the use-case form has been sent.
+    if re.search(_USE_CASE_FORM, words):
+        return "access_denied"
     if status == 401 or (status == 403 and re.search(_CREDENTIALS, words)):
         return "bad_credentials"
     if status == 403:
         return "access_denied"
+    if re.search(_ACCOUNT, words):
+        return "account_refused"
     if status == 404 or re.search(_MODEL, words):
         return "unknown_model"
     return "schema_refused" if re.search(_SCHEMA, words) else "request_refused"
@@ -133,6 +160,8 @@ def _set_up_fault(status: int, words: str) -> str:
 def network_fault(error: BaseException) -> GlosslineError:
     """The port's error for a call that got no status. Libraries' texts can quote headers."""
     for cause in _causes(error):
+        if isinstance(cause, Unanswered):
+            return cause
         no_such_host = isinstance(cause, socket.gaierror) and cause.errno == socket.EAI_NONAME
         if no_such_host or isinstance(cause, ConnectionRefusedError | ssl.SSLCertVerificationError):
             return Alert(
@@ -154,8 +183,8 @@ def unsent(error: Exception) -> Alert:
     )
 
 
-def timed_out() -> Retry:
-    return Retry("timeout", "The model did not answer in time. If this repeats, raise `timeout`.")
+def timed_out() -> Unanswered:
+    return Unanswered("timeout", "The model did not answer in time.")
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

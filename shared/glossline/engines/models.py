@@ -10,6 +10,8 @@ from glossline.ports.engine import MOCK_MODEL
 THINKING_HEADROOM = 4096
 UNKNOWN_HEADROOM = 1024
 REGIONAL_SURCHARGE = 1.1
+_PROFILE_SURCHARGES = {None: 1, "global": 1, "us-gov": 1.2}
+_LONG_PROMPT_SURCHARGES = {"claude-haiku-5-5": 5}
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,11 +83,12 @@ def price_of(model: str) -> Price | None:
     if (known := _KNOWN.get(_family(model))) is None:
         return None
     _, read, written, cached = known
-    rate = 1 if _split(model)[0] in (None, "global") else REGIONAL_SURCHARGE
+    rate = _PROFILE_SURCHARGES.get(_split(model)[0], REGIONAL_SURCHARGE)
     return Price(
         input=round(read * rate, 6),
         output=round(written * rate, 6),
         cache_read=None if cached is None else round(cached * rate, 6),
+        long_prompt=_LONG_PROMPT_SURCHARGES.get(_family(model), 1),
     )
 
 

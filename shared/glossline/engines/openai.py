@@ -19,6 +19,7 @@ from glossline.engines.adapter import (
     count,
     dig,
     envelope,
+    read_response,
     stop_for,
 )
 from glossline.engines.all_required import all_required, without_stand_ins
@@ -53,12 +54,14 @@ class OpenAI:
                 timeout=call.seconds,
                 retries=False,
                 redirect=False,
+                preload_content=False,
             )
+            body = read_response(response)
         except urllib3.exceptions.HTTPError as error:
             raise network_fault(error) from None
         if response.status != 200:
-            raise Rejected.of(response.status, response.data, response.headers)
-        return _reply(envelope(response.data), call)
+            raise Rejected.of(response.status, body, response.headers)
+        return _reply(envelope(body), call)
 
     def _body(self, call: ProviderRequest) -> dict[str, Any]:
         dialect, schema = call.dialect, dict(call.request.schema)
@@ -66,7 +69,7 @@ class OpenAI:
         new_name = self._hosted != dialect.other_limit_name
         # Other servers only hold the output to the schema. Their model never sees it unless told.
         unseen = dialect.form is Form.FORMAT and not self._hosted
-        system = _spelt_out(call) if unseen else call.system
+        system = _system_with_schema(call) if unseen else call.system
         body: dict[str, Any] = {
             "model": call.model,
             "max_completion_tokens" if new_name else "max_tokens": call.max_tokens,
@@ -88,7 +91,7 @@ class OpenAI:
         return body
 
 
-def _spelt_out(call: ProviderRequest) -> str:
+def _system_with_schema(call: ProviderRequest) -> str:
     """Such servers often run small models, which follow rows only with an example before them."""
     system = call.system
     if call.request.purpose == "translate":
@@ -113,15 +116,17 @@ def _reply(data: Any, call: ProviderRequest) -> Reply:
     message = dig(choice, dict, "message")
     reason = "refusal" if message.get("refusal") else dig(choice, str, "finish_reason")
     cached = count(data, "usage", "prompt_tokens_details", "cached_tokens")
+    written = count(data, "usage", "prompt_tokens_details", "cache_write_tokens")
     parts = [dig(part, str, "text") for part in dig(message, list, "content")]
     tool_calls = dig(message, list, "tool_calls")
     return Reply(
         stop=stop_for(reason),
         detail=reason,
         usage=Usage(
-            input=max(count(data, "usage", "prompt_tokens") - cached, 0),
+            input=max(count(data, "usage", "prompt_tokens") - cached - written, 0),
             output=count(data, "usage", "completion_tokens"),
             cache_read=cached,
+            cache_write=written,
         ),
         text=dig(message, str, "content") or "".join(parts),
         tool_inputs=[dig(use, dict, "function").get("arguments") for use in tool_calls],

@@ -1,19 +1,22 @@
 """From a provider's reply to an answer that is safe to check and to store."""
 
 import json
-import math
+from dataclasses import replace
 from typing import Any
 
-from glossline.engines.adapter import Reply
+from glossline.engines.adapter import ProviderRequest, Reply
 from glossline.errors import Retry
 from glossline.ports.engine import Answer, StopReason, Usage
+from glossline.text.json_values import find_flaw
+from glossline.text.tokens import estimate_tokens
+from glossline.text.values import storable, to_json
 
 MAX_DEPTH = 64
 FENCE = "```"
 
 
-def answer_from(reply: Reply, model: str) -> Answer:
-    if not reply.detail and reply.usage == Usage():
+def answer_from(reply: Reply, call: ProviderRequest) -> Answer:
+    if not (reply.detail or reply.text or reply.tool_inputs) and reply.usage == Usage():
         raise Retry("malformed_reply", "The provider answered 200, but not with a model's reply.")
     stop, value = reply.stop, None
     # Text that was cut off or refused can still be valid JSON, so the stop reason comes first.
@@ -22,7 +25,29 @@ def answer_from(reply: Reply, model: str) -> Answer:
             value = _value(reply)
         except (ValueError, RecursionError):
             stop = StopReason.UNREADABLE
-    return Answer(value, stop, model, reply.usage, reply.detail)
+    usage = _usage(reply, call)
+    partial = storable(_written(reply)) if stop is StopReason.CUT_OFF else ""
+    return Answer(value, stop, call.model, usage, reply.detail, partial, usage != reply.usage)
+
+
+def _usage(reply: Reply, call: ProviderRequest) -> Usage:
+    """The reply's token counts, with an estimate for each side that the provider left out."""
+    usage = reply.usage
+    if not usage.prompt:
+        usage = replace(usage, input=call.request.estimate_input())
+    if not usage.output:
+        used_all = reply.stop is StopReason.CUT_OFF
+        written = call.max_tokens if used_all else estimate_tokens(_written(reply))
+        usage = replace(usage, output=written)
+    return usage
+
+
+def _written(reply: Reply) -> str:
+    first, *_ = reply.tool_inputs or [reply.text]
+    try:
+        return first if isinstance(first, str) else to_json(first)
+    except RecursionError:
+        return ""
 
 
 def _parse(text: str) -> Any:
@@ -44,18 +69,6 @@ def _value(reply: Reply) -> Any:
     value = _parse(first) if isinstance(first, str) else first
     if value is None:
         raise ValueError("no answer")
-    _check(value, MAX_DEPTH)
+    if flaw := find_flaw(value, MAX_DEPTH):
+        raise flaw
     return reply.restore(value) if reply.restore else value
-
-
-def _check(value: Any, levels: int) -> None:
-    """Refuse what Python's parser lets through but no table or event can hold."""
-    if isinstance(value, str):
-        value.encode()  # A lone surrogate raises UnicodeEncodeError, which is a ValueError.
-    elif isinstance(value, float) and not math.isfinite(value):
-        raise ValueError("not a finite number")
-    elif isinstance(value, dict | list):
-        if levels == 0:
-            raise ValueError("nested too deeply")
-        for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check(item, levels - 1)

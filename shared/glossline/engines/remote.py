@@ -2,16 +2,21 @@
 
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import astuple, replace
 from threading import Lock, Thread
 
 from glossline.engines.access import Access
-from glossline.engines.adapter import Adapter, Dialect, ProviderRequest, Rejected, Reply
-from glossline.engines.faults import fault, reworded, timed_out, unsent
+from glossline.engines.adapter import Adapter, Dialect, Form, ProviderRequest, Rejected
+from glossline.engines.faults import fault, refuses_schema, reworded, timed_out, unsent
 from glossline.engines.models import traits_of
 from glossline.engines.reading import answer_from
 from glossline.errors import Alert, GlosslineError, Park
-from glossline.ports.engine import Answer, Request
+from glossline.ports.engine import Answer, Request, Usage
+from glossline.text.values import digest
+
+# The part of a hurried call's time after which its schema is taken to be still compiling.
+_PATIENCE = 1 / 3
 
 
 class Connection:
@@ -38,6 +43,10 @@ class RemoteEngine:
         self._connection = connection
         self._model = model
         self._dialect = Dialect(traits_of(model))
+        self._refused_schemas: set[str] = set()
+        """Digests of the schemas that the provider will not enforce. They go as a plain tool."""
+        self._ready_schemas: set[str] = set()
+        """Digests of the schemas whose last call was answered, and so need no compiling."""
 
     @property
     def model(self) -> str:
@@ -50,36 +59,36 @@ class RemoteEngine:
         if missing := self._missing_model():
             raise Alert("not_configured", missing)
         _require_unicode(request)
-        # HTTP libraries time each wait for bytes, not the call, and a signal reaches only the main
-        # thread. So the call gets a thread that we can walk away from. It ends at its next read
-        # timeout, and as a daemon it never holds up the process.
-        outcome: Future[Reply] = Future()
-        deadline = time.monotonic() + request.timeout
-
-        def work() -> None:
-            try:
-                outcome.set_result(self._negotiate(request, deadline))
-            except GlosslineError as error:
-                outcome.set_exception(error)
-            except Exception as error:
-                outcome.set_exception(unsent(error))
-
-        Thread(target=work, name="model-call", daemon=True).start()
-        if not wait([outcome], request.timeout).done:
+        schema, deadline = digest(dict(request.schema)), time.monotonic() + request.timeout
+        usual = _in_background(lambda: self._negotiate(request, schema, deadline))
+        may_compile = request.hurried and schema not in self._ready_schemas
+        if may_compile and not wait([usual], request.timeout * _PATIENCE).done:
+            plain = _in_background(lambda: self._negotiate(request, schema, deadline, plain=True))
+            wait([usual, plain], deadline - time.monotonic(), FIRST_COMPLETED)
+            if _answered(usual):
+                return _billed_twice(usual.result())
+            if not usual.done() and _answered(plain):
+                return _billed_twice(replace(plain.result(), unenforced="compiling"))
+        if not wait([usual], deadline - time.monotonic()).done:
+            self._ready_schemas.discard(schema)
             raise timed_out()
-        return answer_from(outcome.result(), self._model)
+        return usual.result()
 
-    def _negotiate(self, request: Request, deadline: float) -> Reply:
+    def _negotiate(
+        self, request: Request, schema: str, deadline: float, *, plain: bool = False
+    ) -> Answer:
         """Send the request, and again while the provider objects only to its wording or old key.
 
-        Rejected calls are not billed, and no dialect is tried twice.
+        Rejected calls are not billed, and no dialect is tried twice. `plain` asks for the plain
+        tool, which no provider has to compile.
         """
         adapter, access = self._connection.adapter(), self._connection.access
         tried = [self._dialect]
         may_renew = True
         while True:
-            secret = access.secret()
-            call = ProviderRequest(self._model, request, tried[-1], deadline - time.monotonic())
+            secret, refused = access.secret(), schema in self._refused_schemas
+            dialect = replace(tried[-1], form=Form.PLAIN_TOOL) if plain or refused else tried[-1]
+            call = ProviderRequest(self._model, request, dialect, deadline - time.monotonic())
             if call.seconds <= 0:
                 raise timed_out()
             try:
@@ -89,12 +98,16 @@ class RemoteEngine:
             else:
                 # Only a dialect that worked is kept, so one odd refusal weakens nothing.
                 if len(tried) > 1:
-                    self._dialect = call.dialect
-                return reply
+                    self._dialect = tried[-1]
+                if not plain:
+                    self._ready_schemas.add(schema)
+                return replace(answer_from(reply, call), unenforced="refused" if refused else None)
             if rejected.status == 401 and may_renew and access.renew(secret):
                 may_renew = False
-            elif (dialect := reworded(call, rejected)) and dialect not in tried:
-                tried.append(dialect)
+            elif dialect.form is not Form.PLAIN_TOOL and refuses_schema(rejected):
+                self._refused_schemas.add(schema)
+            elif (other := reworded(call, rejected, tried[-1])) and other not in tried:
+                tried.append(other)
             else:
                 said = rejected.message.replace(secret, "[key]") if secret else rejected.message
                 raise fault(rejected, f"{self._connection.name} ({self._model})", said)
@@ -103,6 +116,36 @@ class RemoteEngine:
         if self._model.strip(". ;"):
             return None
         return f"The {self._connection.name} engine needs a model. Set `model` or GLOSSLINE_MODEL."
+
+
+def _in_background(call: Callable[[], Answer]) -> Future[Answer]:
+    """Run a call in a thread that the caller can walk away from.
+
+    HTTP libraries time each wait for bytes, not the call, and a signal reaches only the main
+    thread. The thread ends at its next read timeout, and as a daemon never holds up the process.
+    """
+    outcome: Future[Answer] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(call())
+        except GlosslineError as error:
+            outcome.set_exception(error)
+        except Exception as error:
+            outcome.set_exception(unsent(error))
+
+    Thread(target=work, name="model-call", daemon=True).start()
+    return outcome
+
+
+def _answered(outcome: Future[Answer]) -> bool:
+    return outcome.done() and not outcome.exception()
+
+
+def _billed_twice(answer: Answer) -> Answer:
+    """Of two calls for one request, the one that we did not wait for costs about the same."""
+    usage = Usage(*(2 * tokens for tokens in astuple(answer.usage)))
+    return replace(answer, usage=usage, estimated=True)
 
 
 def _require_unicode(request: Request) -> None:

@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal, Protocol
 
+from glossline.errors import Retry
+from glossline.text.tokens import estimate_tokens
+from glossline.text.values import to_json
+
 MOCK_MODEL = "mock"
+BEDROCK_SUBSCRIPTION = (
+    "In an account that is new to the model, calls may work for 15 minutes and then be denied, "
+    "until an administrator with aws-marketplace:Subscribe, Unsubscribe and ViewSubscriptions has "
+    "called it once."
+)
 
 Purpose = Literal[
     "translate", "extract", "prefilter", "probe", "translate.proofread", "extract.proofread"
@@ -30,6 +39,12 @@ class Request:
     timeout: float = 30.0
     """Seconds for the whole call, however slowly the reply trickles in."""
     repair: bool = False
+    hurried: bool = False
+    """Somebody is waiting, so the call must not wait for the provider to compile its schema."""
+
+    def estimate_input(self) -> int:
+        texts = (self.system, to_json(dict(self.schema)), *(m.text for m in self.messages))
+        return sum(map(estimate_tokens, texts))
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +55,10 @@ class Usage:
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+
+    @property
+    def prompt(self) -> int:
+        return self.input + self.cache_read + self.cache_write
 
 
 class StopReason(StrEnum):
@@ -65,6 +84,16 @@ class Answer:
     usage: Usage
     detail: str = ""
     """The provider's own stop reason or refusal category."""
+    partial: str = ""
+    """What the model had written when it was CUT_OFF."""
+    estimated: bool = False
+    """`usage` is in part our estimate, and not the provider's count."""
+    unenforced: Literal["refused", "compiling"] | None = None
+    """Why the provider did not hold the model to the schema, where it usually would."""
+
+
+class Unanswered(Retry):
+    """The provider may have billed the call, but no answer and no token count reached us."""
 
 
 class Engine(Protocol):

@@ -17,17 +17,14 @@ class MockEngine:
 
     def ask(self, request: Request) -> Answer:
         value = answer(request)
-        prompt = [
-            request.system,
-            to_json(dict(request.schema)),
-            *(m.text for m in request.messages),
-        ]
-        usage = Usage(sum(map(estimate_tokens, prompt)), estimate_tokens(to_json(value)))
+        usage = Usage(request.estimate_input(), estimate_tokens(to_json(value)))
         return Answer(value, StopReason.COMPLETE, MOCK_MODEL, usage)
 
 
 def answer(request: Request) -> Any:
     """The JSON that the mock gives for a request."""
+    if request.purpose.endswith(".proofread"):
+        return {"wrong": []}
     # The registry imports this module in every worker, and a deployed one never asks the mock.
     if request.purpose == "translate":
         from glossline.engines.mock import translate

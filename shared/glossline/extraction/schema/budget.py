@@ -1,7 +1,8 @@
 """Share out the provider's two budgets: union-typed properties and optional properties.
 
 Every property needs a way to say "the text does not give this". Being nullable spends a union and
-being optional spends an optional, so one call has room for 40.
+being optional spends an optional, so one call has places for 28. These are Bedrock's limits; other
+providers allow more.
 """
 
 from collections.abc import Iterator, Mapping
@@ -11,8 +12,8 @@ from enum import Enum, IntEnum, auto
 from glossline.extraction.schema.shapes import Shape
 
 MAX_UNIONS = 16
-MAX_OPTIONAL = 24
-_ROOM = MAX_UNIONS + MAX_OPTIONAL
+MAX_OPTIONAL = 12
+_PLACES = MAX_UNIONS + MAX_OPTIONAL
 
 
 class Absence(Enum):
@@ -60,7 +61,7 @@ def split(fields: Mapping[str, Shape]) -> list[list[str]]:
         for group in groups:
             together = [loads[member] for member in (*group, name)]
             unions, places = sum(x.unions for x in together), sum(x.places for x in together)
-            if unions <= MAX_UNIONS and places <= _ROOM:
+            if unions <= MAX_UNIONS and places <= _PLACES:
                 group.append(name)
                 break
         else:
@@ -91,11 +92,11 @@ def allot(fields: list[Shape]) -> dict[Shape, Absence]:
 def _load(field: Shape) -> _Load:
     needs = [need for _, need in _needs(field, True) if need is not _Need.OBJECT]
     unions = needs.count(_Need.UNION)
-    if unions <= MAX_UNIONS and len(needs) <= _ROOM:
+    if unions <= MAX_UNIONS and len(needs) <= _PLACES:
         return _Load(unions, len(needs), oversized=False)
     # Its strings lose nothing by being blank, so they leave their places to other fields.
     unions = min(unions, MAX_UNIONS)
-    return _Load(unions, min(unions + needs.count(_Need.TYPED), _ROOM), oversized=True)
+    return _Load(unions, min(unions + needs.count(_Need.TYPED), _PLACES), oversized=True)
 
 
 def _needs(shape: Shape, named: bool, gaps: bool = False) -> Iterator[tuple[Shape, _Need]]:

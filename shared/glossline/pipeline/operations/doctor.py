@@ -6,24 +6,26 @@ from typing import NamedTuple
 
 from glossline.config.translation import TranslateConfig, TranslatedField
 from glossline.errors import GlosslineError, Wait
-from glossline.extraction.prompts import tagged
 from glossline.pipeline.services import Services
+from glossline.pipeline.workers.calls import PROBE, counted_call
 from glossline.pipeline.workers.extract import extractor_for
-from glossline.ports.engine import Engine, Message, Request, StopReason
+from glossline.ports.engine import BEDROCK_SUBSCRIPTION, Answer, Engine, Request
 from glossline.replies import Check
 from glossline.translation.requests import BatchRequest, rows_of
 from glossline.translation.units import Unit
 
 _SECONDS = 24
-_STRICT = {
-    "type": "object",
-    "properties": {"ready": {"type": "boolean"}},
-    "required": ["ready"],
-    "additionalProperties": False,
+_SCHEMA_STATES = {
+    None: "compiled and cached",
+    "compiling": (
+        "not compiled yet, which can take 90 s once a day. Workers wait for that, and previews ask "
+        "without strict output meanwhile."
+    ),
+    "refused": (
+        "the provider will not enforce it, so the model is asked without strict output. Every "
+        "answer is still checked."
+    ),
 }
-_PROBE = Request(
-    "probe", "Answer in JSON.", (Message("user", tagged({"note": "Ready: yes"})),), _STRICT, 32
-)
 
 
 class _Step(NamedTuple):
@@ -38,15 +40,12 @@ def diagnose(services: Services, step: int) -> tuple[list[Check], int | None]:
     steps = list(_steps(services))
     if step >= len(steps):
         return [], None
-    name, _, engine, request = steps[step]
-    if request is _PROBE:
-        checks = _check_model(services, steps[step])
-    else:
-        _, fault = _call(services, steps[step])
-        checks = [Check(name=name, ok=not fault, detail=fault or "compiled and cached")]
-    if request is _PROBE and not all(check.ok for check in checks):
+    current = steps[step]
+    is_model = current.request is PROBE
+    checks = [*_check_model(services, current)] if is_model else [_check_schema(services, current)]
+    if is_model and not all(check.ok for check in checks):
         # Its schemas would only fail the same way.
-        while step + 1 < len(steps) and steps[step + 1].engine is engine:
+        while step + 1 < len(steps) and steps[step + 1].engine is current.engine:
             step += 1
     return checks, step + 1 if step + 1 < len(steps) else None
 
@@ -57,7 +56,7 @@ def _steps(services: Services) -> Iterator[_Step]:
         uses.setdefault(services.engine(type_name, purpose), []).append((type_name, purpose))
     for engine, purposes in uses.items():
         first = purposes[0]
-        yield _Step(f"{services.engine_name(*first)} {engine.model}", first[0], engine, _PROBE)
+        yield _Step(f"{services.engine_name(*first)} {engine.model}", first[0], engine, PROBE)
         if translating := [name for name, purpose in purposes if purpose == "translate"]:
             word = rows_of([Unit("Yes", "en", "de")])
             request = BatchRequest(
@@ -69,35 +68,40 @@ def _steps(services: Services) -> Iterator[_Step]:
                 yield _Step(f"schema: {name}, part {number}", name, engine, request)
 
 
-def _check_model(services: Services, step: _Step) -> list[Check]:
+def _check_model(services: Services, step: _Step) -> Iterator[Check]:
     missing = step.engine.configured()
-    checks = [
-        Check(
-            name=f"{step.name}: credentials and region", ok=not missing, detail=missing or "found"
-        )
-    ]
-    if missing:
-        return checks
-    answer, fault = _call(services, step)
-    checks.append(
-        Check(name=f"{step.name}: access", ok=not fault, detail=fault or "the model answered")
+    yield Check(
+        name=f"{step.name}: credentials and region", ok=not missing, detail=missing or "found"
     )
-    if fault:
-        return checks
-    strict = answer in ({"ready": True}, {"ready": False})
+    if missing:
+        return
+    answer = _call(services, step)
+    if isinstance(answer, str):
+        yield Check(name=f"{step.name}: access", ok=False, detail=answer)
+        return
+    # No call can show that the account's subscription will be granted.
+    caveat = f". {BEDROCK_SUBSCRIPTION}" if step.name.startswith(("bedrock ", "converse ")) else ""
+    yield Check(name=f"{step.name}: access", ok=True, detail=f"the model answered{caveat}")
+    fits = answer.json in ({"ready": True}, {"ready": False})
     remedy = "the answer did not fit its schema; choose a model that has structured output"
-    detail = "the answer fits its schema" if strict else remedy
-    return [*checks, Check(name=f"{step.name}: strict output", ok=strict, detail=detail)]
+    detail = "the answer fits its schema" if fits else remedy
+    yield Check(name=f"{step.name}: strict output", ok=fits, detail=detail)
 
 
-def _call(services: Services, step: _Step) -> tuple[object, str | None]:
+def _check_schema(services: Services, step: _Step) -> Check:
+    answer = _call(services, step)
+    if isinstance(answer, str):
+        return Check(name=step.name, ok=False, detail=answer)
+    return Check(name=step.name, ok=True, detail=_SCHEMA_STATES[answer.unenforced])
+
+
+def _call(services: Services, step: _Step) -> Answer | str:
+    """The answer, or what went wrong."""
+    request = replace(step.request, timeout=_SECONDS, hurried=True)
     try:
-        answer = step.engine.ask(replace(step.request, timeout=_SECONDS))
+        services.meter.require_price(step.engine.model)
+        return counted_call(services, step.type_name, step.engine, request, "probe")
     except Wait as error:
-        return None, f"{error.message} Run this again; if it lasts, ask for a higher quota."
+        return f"{error.message} Run this again; if it lasts, ask for a higher quota."
     except GlosslineError as error:
-        if error.code == "timeout":
-            return None, f"{error.message} A new schema can take 90 s to compile: run this again."
-        return None, error.message
-    services.meter.note_call(step.type_name, "probe", answer.model, answer.usage, repair=False)
-    return (answer.json if answer.stop is StopReason.COMPLETE else None), None
+        return error.message

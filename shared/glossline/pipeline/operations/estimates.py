@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from glossline.errors import Conflict, GlosslineError, Invalid, Park
 from glossline.pipeline.changes import Change
@@ -10,6 +10,8 @@ from glossline.pipeline.operations.preview import plan_jobs
 from glossline.pipeline.saves.imports import read_lines
 from glossline.pipeline.saves.save import record_after
 from glossline.pipeline.services import Services
+from glossline.pipeline.spending import token_counts
+from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import fresh_tasks, settle
 from glossline.replies import Estimate
@@ -17,10 +19,12 @@ from glossline.replies import Estimate
 
 def estimate(services: Services, edits: Sequence[Change]) -> Estimate:
     """Of the work that these unwritten edits would open. Repairs are not counted."""
+    return _estimate_open_work(services, [edit for edit in edits if fresh_tasks(*edit)])
+
+
+def _estimate_open_work(services: Services, edits: Sequence[Change]) -> Estimate:
     now = services.runtime.now()
-    records = [
-        settle(old, new, now, services.timing) for old, new in edits if fresh_tasks(old, new)
-    ]
+    records = [settle(old, new, now, services.timing) for old, new in edits]
     by_model: dict[str, Counter[str]] = defaultdict(Counter)
     for job in plan_jobs(replace(services, meter=services.meter.silent()), records)[1]:
         try:
@@ -29,7 +33,7 @@ def estimate(services: Services, edits: Sequence[Change]) -> Estimate:
             continue
         for purpose, usage in expected:
             model = services.engine(job.claims[0].record.key.type, purpose).model
-            by_model[model].update(calls=1, **asdict(usage))
+            by_model[model].update(calls=1, **token_counts(usage))
     total = sum(by_model.values(), Counter[str]())
     return Estimate(
         records=len(records),
@@ -43,7 +47,10 @@ def estimate(services: Services, edits: Sequence[Change]) -> Estimate:
 def estimate_import(
     services: Services, lines: Mapping[int, str | bytes], import_id: str
 ) -> tuple[Estimate, dict[int, GlosslineError]]:
-    """What importing these lines would cost, and which of them would be refused."""
+    """What importing these lines would cost, and which of them would be refused.
+
+    Work that is already open on their records counts too, as after an interrupted import.
+    """
     good, bad = read_lines(services, lines, import_id)
     keys = dict.fromkeys(Key(instruction.type, instruction.id) for instruction, *_ in good.values())
     edits = {record.key: Change(record, record) for record in services.records.get_many(keys)}
@@ -54,4 +61,5 @@ def estimate_import(
             edits[key] = Change(old, record_after(services, new, instruction, event_id, Lane.BULK))
         except (Invalid, Conflict) as error:
             bad[number] = error
-    return estimate(services, list(edits.values())), dict(sorted(bad.items()))
+    unfinished = [edit for edit in edits.values() if any(map(edit.new.open_cells, Task))]
+    return _estimate_open_work(services, unfinished), dict(sorted(bad.items()))

@@ -7,7 +7,7 @@ from glossline.errors import Alert, GlosslineError, Wait
 from glossline.events import RecordSubmitted
 from glossline.pipeline.saves.save import record_after
 from glossline.pipeline.services import Deadline, Services
-from glossline.pipeline.workers.calls import Calls
+from glossline.pipeline.workers.calls import SHORTEST_HURRIED_CALL, Calls
 from glossline.pipeline.workers.claims import Claim, Job, run_jobs
 from glossline.pipeline.workers.extract import Extraction
 from glossline.pipeline.workers.translate import Translation
@@ -16,8 +16,10 @@ from glossline.records import work
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import settle
+from glossline.translation.batches import ANSWER_TOKENS
 
-_CALL_SECONDS = 10
+# A model that writes 60 tokens a second needs 12 s for this, of the 25 that a preview has.
+_ANSWER_TOKENS = 700
 _LONGEST_WAIT = 2
 
 
@@ -25,13 +27,14 @@ def preview(services: Services, save: RecordSubmitted, deadline: Deadline) -> Re
     """Someone is waiting: a tight deadline, one retry, and then the error."""
     services = replace(services, memory=NoMemory())
     record = unsaved(services, save)
-    calls = Calls(services, deadline, longest=_CALL_SECONDS)
+    calls = Calls(services, deadline)
     for last_try in (False, True):
-        [(record, setback)] = fill_in_place(services, [record], calls)
+        [(record, setback)] = fill_in_place(services, [record], calls, _ANSWER_TOKENS)
         if setback is None:
             break
         pause = (setback.retry_after or 0.5) if isinstance(setback, Wait) else 0
-        if last_try or isinstance(setback, Alert) or pause > _LONGEST_WAIT:
+        too_late = services.runtime.now() + pause + SHORTEST_HURRIED_CALL > deadline.wrap_up
+        if last_try or too_late or isinstance(setback, Alert) or pause > _LONGEST_WAIT:
             raise setback
         services.runtime.sleep(pause)
     return record
@@ -45,10 +48,10 @@ def unsaved(services: Services, save: RecordSubmitted) -> Record:
 
 
 def fill_in_place(
-    services: Services, records: Sequence[Record], calls: Calls
+    services: Services, records: Sequence[Record], calls: Calls, answer_tokens: int = ANSWER_TOKENS
 ) -> list[tuple[Record, GlosslineError | None]]:
     """Run every open task once. Each record comes back with its setback, if it met one."""
-    claims, jobs = plan_jobs(services, records)
+    claims, jobs = plan_jobs(services, records, answer_tokens)
     run_jobs(services, jobs, calls)
     services.meter.flush()
     filled: dict[Key, tuple[Record, GlosslineError | None]] = {r.key: (r, None) for r in records}
@@ -61,10 +64,12 @@ def fill_in_place(
     return list(filled.values())
 
 
-def plan_jobs(services: Services, records: Sequence[Record]) -> tuple[list[Claim], list[Job]]:
+def plan_jobs(
+    services: Services, records: Sequence[Record], answer_tokens: int = ANSWER_TOKENS
+) -> tuple[list[Claim], list[Job]]:
     """The jobs that the workers would run, on claims that write nowhere."""
     claims, jobs = [], []
-    for planner in (Translation(services), Extraction(services)):
+    for planner in (Translation(services, answer_tokens), Extraction(services)):
         task: Task = planner.task
         current = (work.retire(r, task, services.config.types.get(r.key.type)) for r in records)
         some = [Claim(record, task, work.accept) for record in current if record.open_cells(task)]

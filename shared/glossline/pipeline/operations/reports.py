@@ -1,17 +1,20 @@
 """What an operator asks of a running stack: its backlog, its spending, its configuration."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 
 from glossline.config.root import TypeConfig
 from glossline.pipeline.services import Services
-from glossline.pipeline.spending import SAVINGS, cost
+from glossline.pipeline.spending import QUALITY, SAVINGS, cost
 from glossline.pipeline.workers.extract import extractor_for
 from glossline.ports.messaging import DEAD_LETTER_QUEUES, dead_letter_queue, work_queue
+from glossline.ports.storage import Account
 from glossline.records.cells import Task
 from glossline.records.record import Lane, Status
 from glossline.replies import (
     ConfigSummary,
     LaneStatus,
+    QualityRow,
     StackStatus,
     TypeSummary,
     UsageReport,
@@ -45,6 +48,7 @@ def usage(services: Services, first_day: str, last_day: str) -> UsageReport:
             **account._asdict(),
             calls=counts["calls"],
             repairs=counts.get("repairs", 0),
+            estimated_calls=counts.get("estimated", 0),
             input_tokens=counts.get("input", 0),
             output_tokens=counts.get("output", 0),
             cache_read_tokens=counts.get("cache_read", 0),
@@ -59,8 +63,29 @@ def usage(services: Services, first_day: str, last_day: str) -> UsageReport:
         rows=rows,
         cost_usd=sum(row.cost_usd or 0 for row in rows),
         saved_calls={by: totals[f"saved_{by}"] for by in SAVINGS},
+        quality=_quality(accounts),
         paused=services.meter.paused(),
     )
+
+
+def _quality(accounts: Iterable[tuple[Account, Mapping[str, int]]]) -> list[QualityRow]:
+    """What proofreading doubted, for each type, language and model, over all the days."""
+    totals: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
+    for account, counts in accounts:
+        if account.task.startswith(QUALITY):
+            totals[account.type, account.task.removeprefix(QUALITY), account.model].update(counts)
+    return [
+        QualityRow(
+            type=type_name,
+            language=language or None,
+            model=model,
+            read=counts["read"],
+            doubted=counts["doubted"],
+            share=counts["doubted"] / counts["read"],
+        )
+        for (type_name, language, model), counts in sorted(totals.items())
+        if counts["read"]
+    ]
 
 
 def configuration(services: Services) -> ConfigSummary:

@@ -1,20 +1,54 @@
 """A call to a model, with everything that surrounds it: deadline, pacing, budget and counting."""
 
+import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
-from glossline.errors import Alert, GlosslineError, Park, Retry, Wait
+from glossline.errors import Alert, Park, Retry, Wait
 from glossline.pipeline.pacing import MINUTE
 from glossline.pipeline.services import Deadline, Services
-from glossline.ports.engine import Answer, Engine, Request, StopReason
+from glossline.ports.engine import Answer, Engine, Message, Request, StopReason, Unanswered, Usage
 from glossline.records.record import Record
 
-DEFAULT_TIMEOUT = 30.0
+PROBE = Request(
+    "probe",
+    "Answer in JSON.",
+    (Message("user", '<text-2b48 field="note">\nReady: yes\n</text-2b48>'),),
+    {
+        "type": "object",
+        "properties": {"ready": {"type": "boolean"}},
+        "required": ["ready"],
+        "additionalProperties": False,
+    },
+    max_tokens=32,
+)
+"""A call that any working set-up answers, for next to nothing."""
+
+# A call gets the time that a slow model needs to start, and to write all that it may.
+_SECONDS_TO_START = 10
+_TOKENS_A_SECOND = 40
+_SHORTEST_TIMEOUT = 30
 # A new schema can take a minute and a half to compile.
 _LONGER_AFTER_TIMEOUT = 4
+SHORTEST_HURRIED_CALL = 2
 _THROTTLES_IN_A_ROW = 20
+
+
+class _Use(NamedTuple):
+    """One type's calls for one purpose. They share an engine, a schema and their faults."""
+
+    type_name: str
+    purpose: str
+
+
+class _Call(NamedTuple):
+    use: _Use
+    engine: Engine
+    records: Sequence[Record]
+    on_paid: Callable[[], None]
 
 
 class Calls:
@@ -25,26 +59,106 @@ class Calls:
     ) -> None:
         self._services = services
         self._deadline = deadline
+        # Somebody is waiting for an invocation this short, so its calls are tried at once.
+        self._hurried = deadline.at - deadline.began < MINUTE
         # Even the longest call must fit a fresh invocation, or its record would never run.
         self._longest = longest or 0.85 * (deadline.wrap_up - deadline.began)
-        self._halted: dict[str, GlosslineError] = {}
+        self._alerts: dict[_Use, Alert] = {}
+        self._overloaded: dict[str, Wait] = {}
         self._throttles: Counter[str] = Counter()
+        self._probed: set[_Use] = set()
+        self._probing = threading.RLock()
 
-    def ask(self, records: Sequence[Record], timeouts: int, request: Request) -> Answer:
-        """Ask on behalf of some records of one type, which have timed out so often before."""
-        services, type_name = self._services, records[0].key.type
-        engine = services.engine(type_name, request.purpose)
-        timeout = services.config.choice(type_name, request.purpose).timeout or DEFAULT_TIMEOUT
-        timeout = min(timeout * _LONGER_AFTER_TIMEOUT**timeouts, self._longest)
+    def ask(
+        self,
+        records: Sequence[Record],
+        timeouts: int,
+        on_paid: Callable[[], None],
+        request: Request,
+    ) -> Answer:
+        """Ask on behalf of some records of one type, whose calls have had `timeouts` before.
+
+        `on_paid` hears of each call that is billed, whether or not it gives an answer.
+        """
+        use = _Use(records[0].key.type, request.purpose)
+        call = _Call(use, self._services.engine(*use), records, on_paid)
+        timeout = self._timeout(use, request.max_tokens, timeouts)
+        try:
+            answer = self._paced(call, replace(request, timeout=timeout, hurried=self._hurried))
+        except Park as park:
+            if park.code == "bad_request":
+                self._check_set_up(call, self._timeout(use, PROBE.max_tokens, timeouts))
+            raise
+        return _usable(answer)
+
+    def _timeout(self, use: _Use, max_tokens: int, timeouts: int) -> float:
+        configured = self._services.config.choice(*use).timeout
+        needed = _SECONDS_TO_START + max_tokens / _TOKENS_A_SECOND
+        if self._hurried:
+            left = self._deadline.wrap_up - self._services.runtime.now()
+            return min(configured or needed, left)
+        usual = configured or max(needed, _SHORTEST_TIMEOUT)
+        return float(min(usual * _LONGER_AFTER_TIMEOUT**timeouts, self._longest))
+
+    def _check_set_up(self, call: _Call, timeout: float) -> None:
+        """After a 400 in unknown words: raise Alert if a call with no record gets one too."""
+        with self._probing:
+            if call.use in self._probed:
+                return
+            try:
+                self._paced(call, replace(PROBE, timeout=timeout, hurried=self._hurried))
+            except Park as park:
+                remedy = "It refuses a call that holds no record too, so check the account."
+                alert = Alert("request_refused", f"{park.message} {remedy}")
+                self._alerts[call.use] = alert
+                raise alert from None
+            self._probed.add(call.use)
+
+    def _paced(self, call: _Call, request: Request) -> Answer:
+        services = self._services
+        services.meter.require_price(call.engine.model)
+        needed = SHORTEST_HURRIED_CALL if self._hurried else request.timeout
+        latest = self._deadline.wrap_up - needed
+        check = partial(self._check, call, latest)
+        if self._hurried:
+            check()
+            return self._send(call, request)
+        model = call.engine.model
+        pacer = services.pacers.of(model, services.config.concurrency, services.timing.scale)
+        with pacer.turn(services.runtime, latest, check):
+            return self._send(call, request)
+
+    def _check(self, call: _Call, latest: float) -> None:
+        if reason := self._services.meter.paused():
+            raise Wait("budget", reason)
+        if self._services.runtime.now() > latest:
+            raise Wait("out_of_time", "the invocation had too little time left for the call")
+        if error := self._alerts.get(call.use) or self._overloaded.get(call.engine.model):
+            raise error
+
+    def _send(self, call: _Call, request: Request) -> Answer:
+        services, model = self._services, call.engine.model
         began = services.runtime.now()
-        answer = self._paced(engine, replace(request, timeout=timeout))
-        services.meter.note_call(
-            type_name, request.purpose, answer.model, answer.usage, request.repair
-        )
+        try:
+            answer = counted_call(services, call.use.type_name, call.engine, request)
+        except Unanswered:
+            call.on_paid()
+            raise
+        except Alert as error:
+            self._alerts[call.use] = error
+            raise
+        except Wait as error:
+            services.telemetry.count("Throttles")
+            self._throttles[model] += 1
+            if self._throttles[model] >= _THROTTLES_IN_A_ROW:
+                self._overloaded[model] = error
+            raise
+        call.on_paid()
+        self._throttles[model] = 0
         services.telemetry.log(
             "model answered",
-            records[0],
-            other_ids=[record.key.id for record in records[1:]],
+            call.records[0],
+            other_ids=[record.key.id for record in call.records[1:]],
             purpose=request.purpose,
             repair=request.repair,
             model=answer.model,
@@ -53,41 +167,22 @@ class Calls:
             output_tokens=answer.usage.output,
             seconds=round(services.runtime.now() - began, 3),
         )
-        return _usable(answer)
-
-    def _paced(self, engine: Engine, request: Request) -> Answer:
-        services, deadline = self._services, self._deadline
-        # Somebody is waiting for an invocation this short, so its calls are tried at once.
-        if deadline.at - deadline.began < MINUTE:
-            self._check(engine, request)
-            return self._call(engine, request)
-        pacer = services.pacers.of(engine.model, services.config.concurrency, services.timing.scale)
-        check = partial(self._check, engine, request)
-        with pacer.turn(services.runtime, deadline.wrap_up - request.timeout, check):
-            return self._call(engine, request)
-
-    def _call(self, engine: Engine, request: Request) -> Answer:
-        try:
-            answer = engine.ask(request)
-        except Alert as error:
-            self._halted[engine.model] = error
-            raise
-        except Wait as error:
-            self._services.telemetry.count("Throttles")
-            self._throttles[engine.model] += 1
-            if self._throttles[engine.model] >= _THROTTLES_IN_A_ROW:
-                self._halted[engine.model] = error
-            raise
-        self._throttles[engine.model] = 0
         return answer
 
-    def _check(self, engine: Engine, request: Request) -> None:
-        if reason := self._services.meter.paused():
-            raise Wait("budget", reason)
-        if self._services.runtime.now() + request.timeout > self._deadline.wrap_up:
-            raise Wait("out_of_time", "the invocation had too little time left for the call")
-        if engine.model in self._halted:
-            raise self._halted[engine.model]
+
+def counted_call(
+    services: Services, type_name: str, engine: Engine, request: Request, task: str | None = None
+) -> Answer:
+    """Ask, and count the tokens. An unanswered call is counted at the most that it could cost."""
+    note = partial(services.meter.note_call, type_name, task or request.purpose)
+    try:
+        answer = engine.ask(request)
+    except Unanswered:
+        at_most = Usage(request.estimate_input(), request.max_tokens)
+        note(engine.model, at_most, request.repair, estimated=True)
+        raise
+    note(answer.model, answer.usage, request.repair, answer.estimated)
+    return answer
 
 
 def _usable(answer: Answer) -> Answer:

@@ -1,4 +1,4 @@
-"""A record in a worker's hands, and the jobs that fill it."""
+"""A record that a worker has claimed, and the jobs that fill it."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,10 +14,9 @@ from glossline.ports.engine import Ask, Purpose, Usage
 from glossline.records.cells import Blocker, Slot, Task, Value
 from glossline.records.record import Record
 from glossline.records.work import Result
-from glossline.text.values import json_size, storable, to_json
+from glossline.text.values import digest, json_size, storable, to_json
 
-_SEVERITY: dict[type[GlosslineError], int] = {Wait: 0, Retry: 1, Alert: 2}
-_DRAFT_BYTES = 48_000
+_DRAFT_BYTES = 2_000_000
 
 
 @dataclass(eq=False)
@@ -31,16 +30,22 @@ class Claim:
     setback: GlosslineError | None = None
     remembered: list[str] = field(default_factory=list)
     """What has gone into memory since the record was last seen to exist."""
+    paid: bool = False
+    """A call was billed for this record."""
+    progressed: bool = False
+    """A cell was settled, or a part of one was stored where the next run will find it."""
 
     def __post_init__(self) -> None:
         self.latest = self.record
         self.drafts: dict[str, Any] = dict(self.record.work[self.task].drafts)
+        self._draft_bytes = sum(map(json_size, self.drafts.items()))
         self._lock = threading.Lock()
         self._committing = threading.Lock()
 
     def settle(self, slot: Slot, outcome: Value | Blocker) -> None:
         with self._lock:
             self.results[slot] = Result(self.record.cells[slot].input_version, outcome)
+            self.progressed = True
 
     def commit(self) -> None:
         # Commits take turns, but other threads settle cells meanwhile.
@@ -55,16 +60,43 @@ class Claim:
                 if self.latest is not before and self.latest.erased_in <= self.record.version:
                     del self.remembered[:remembered]
 
-    def keep_draft(self, key: str, draft: Any) -> None:
-        """Keep what a call has shown, in case the next call must wait for another invocation."""
+    def keep_draft(self, key: str, draft: Any) -> bool:
+        """Keep what a call has shown, in case the next call must wait for another invocation.
+
+        Returns False if the record has no space for it.
+        """
         with self._lock:
-            if json_size([self.drafts, draft]) < _DRAFT_BYTES:
-                self.drafts[key] = draft
+            size = self._draft_bytes - self._size_of(key) + json_size([key, draft])
+            if size < _DRAFT_BYTES:
+                self.drafts[key], self._draft_bytes = draft, size
+            return size < _DRAFT_BYTES
+
+    def drop_draft(self, key: str) -> None:
+        with self._lock:
+            self._draft_bytes -= self._size_of(key)
+            self.drafts.pop(key, None)
 
     def set_back(self, error: GlosslineError) -> None:
         with self._lock:
-            if self.setback is None or _SEVERITY[type(error)] > _SEVERITY[type(self.setback)]:
+            if self.setback is None or _severity(error) > _severity(self.setback):
                 self.setback = error
+
+    @property
+    def wasted(self) -> bool:
+        """Whether the run paid for calls that the next run would have to make again."""
+        before = self.record.work[self.task].drafts
+        return (
+            self.paid
+            and not (self.progressed or self.remembered)
+            and all(digest(before.get(key)) == digest(draft) for key, draft in self.drafts.items())
+        )
+
+    def _size_of(self, key: str) -> int:
+        return json_size([key, self.drafts[key]]) if key in self.drafts else 0
+
+
+def _severity(error: GlosslineError) -> int:
+    return 2 if isinstance(error, Alert) else int(isinstance(error, Retry))
 
 
 @dataclass(frozen=True)
@@ -87,9 +119,14 @@ class JobPlanner(Protocol):
 
 def run_jobs(services: Services, jobs: Sequence[Job], calls: Calls) -> None:
     def run(job: Job) -> None:
+        def on_paid() -> None:
+            for claim in job.claims:
+                claim.paid = True
+
+        records = [claim.record for claim in job.claims]
         timeouts = max(claim.record.work[claim.task].timeouts for claim in job.claims)
         with guarded(services, job.claims):
-            job.run(partial(calls.ask, [claim.record for claim in job.claims], timeouts))
+            job.run(partial(calls.ask, records, timeouts, on_paid))
 
     services.runtime.map(run, jobs)
 

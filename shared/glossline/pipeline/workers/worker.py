@@ -22,7 +22,7 @@ from glossline.validation import read_model
 _LEASE_MARGIN = 5
 # A paid answer is worth many more tries than a save, whose caller can send it again.
 _COMMIT_TRIES = 14
-_CHARACTERS_IN_HAND = 16_000_000
+_CHARACTERS_AT_A_TIME = 16_000_000
 
 
 def work_on(
@@ -87,7 +87,7 @@ class _Batch:
             return
         together: list[Record] = []
         suspects: list[Key] = []
-        in_hand = 0
+        characters = 0
         for record in self.services.records.get_many(self.named):
             if not self._is_ready(record):
                 continue
@@ -95,10 +95,10 @@ class _Batch:
                 suspects.append(record.key)
                 continue
             together.append(record)
-            in_hand += record.weight
-            if in_hand > _CHARACTERS_IN_HAND:
+            characters += record.weight
+            if characters > _CHARACTERS_AT_A_TIME:
                 self._fill(together)
-                together, in_hand = [], 0
+                together, characters = [], 0
         self._fill(together)
         # Last and one by one: if a suspect kills the process, no neighbour holds a lease.
         for key in suspects:
@@ -153,7 +153,13 @@ class _Batch:
 
     def _finish(self, claim: Claim) -> None:
         key, services = claim.record.key, self.services
-        delay = self._delay(claim) if claim.setback else 0.0
+        delay = self._delay(claim, claim.setback) if claim.setback else 0.0
+        setback = claim.setback
+        if claim.wasted and not isinstance(setback, Retry):
+            # Without using an attempt, this run could be repeated, and paid for, without end.
+            cause = f", and then: {setback.message}" if setback else ""
+            claim.setback = Retry("no_progress", f"the model's answers settled nothing{cause}")
+            delay = max(delay, self._delay(claim, claim.setback))
         try:
             # Memory may have been written after a delete cleared it; only a fresh read can tell.
             known = key if claim.remembered else claim.latest
@@ -168,7 +174,7 @@ class _Batch:
             self.unfinished[key] = delay
         else:
             del self.unfinished[key]
-        self._report(record, claim.setback)
+        self._report(record, setback if isinstance(setback, Alert) else claim.setback)
 
     def _conclude(self, claim: Claim, delay: float, record: Record) -> Record:
         record = work.accept(record, claim.results)
@@ -184,14 +190,14 @@ class _Batch:
         due_at = self.services.runtime.now() + delay + self.services.timing.grace(record.lane)
         return work.let_go(record, self.task, self.lease, due_at)
 
-    def _delay(self, claim: Claim) -> float:
-        timing, error = self.services.timing, claim.setback
+    def _delay(self, claim: Claim, error: GlosslineError) -> float:
+        timing = self.services.timing
         if isinstance(error, Retry):
             attempts = claim.record.work[self.task].attempts + 1
             return timing.after_attempt(attempts, self.services.runtime.random())
         if isinstance(error, Alert):
             return timing.after_alert(self.services.runtime.random())
-        if error and error.code == "out_of_time":
+        if error.code == "out_of_time":
             return 0
         asked = getattr(error, "retry_after", None)
         return _backoff(self.services, self.named[claim.record.key], asked)
@@ -201,7 +207,7 @@ class _Batch:
         if setback is None:
             telemetry.log("worked", record, task=self.task, status=record.status)
             return
-        kind = type(setback).__name__
+        kind = "Retry" if isinstance(setback, Retry) else type(setback).__name__
         level: Literal["error", "warning"] = "error" if isinstance(setback, Alert) else "warning"
         telemetry.log("set back", record, level, task=self.task, kind=kind, code=setback.code)
         telemetry.count({"Alert": "Alerts", "Retry": "Retries"}.get(kind, "Waits"))
