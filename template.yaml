@@ -18,6 +18,11 @@ Parameters:
     Default: ""
     AllowedPattern: '(\S+@\S+)?'
     Description: An address to subscribe to the alarms.
+  IngestConcurrency:
+    Type: Number
+    Default: 2
+    MinValue: 2
+    Description: Most invocations at once for upstream events. Each takes ten.
   LiveConcurrency:
     Type: Number
     Default: 5
@@ -37,7 +42,8 @@ Parameters:
     Type: Number
     Default: 200
     MinValue: 1
-    MaxValue: 1000
+    # 500 visibility timeouts must fit in the 12 days that a queue keeps a message.
+    MaxValue: 500
     Description: Deliveries before a message goes to its dead-letter queue. Waiting uses them up.
   TimeScale:
     Type: String
@@ -240,6 +246,7 @@ Resources:
 
   # Events and queues. A visibility timeout is six times its function's timeout. What a rule
   # cannot deliver goes to the consumer's own dead-letter queue, so one redrive covers both.
+  # A queue keeps a message for 12 days, so that it reaches that queue before it expires.
 
   Bus:
     Type: AWS::Events::EventBus
@@ -265,6 +272,7 @@ Resources:
       QueueName: !Sub ${AWS::StackName}-ingest
       SqsManagedSseEnabled: true
       VisibilityTimeout: 180
+      MessageRetentionPeriod: 1036800
       RedrivePolicy:
         deadLetterTargetArn: !GetAtt IngestDlq.Arn
         maxReceiveCount: !Ref MaxReceives
@@ -311,6 +319,7 @@ Resources:
       QueueName: !Sub ${AWS::StackName}-translate
       SqsManagedSseEnabled: true
       VisibilityTimeout: 1800
+      MessageRetentionPeriod: 1036800
       RedrivePolicy:
         deadLetterTargetArn: !GetAtt TranslateDlq.Arn
         maxReceiveCount: !Ref MaxReceives
@@ -335,6 +344,7 @@ Resources:
       QueueName: !Sub ${AWS::StackName}-translate-bulk
       SqsManagedSseEnabled: true
       VisibilityTimeout: 1800
+      MessageRetentionPeriod: 1036800
       RedrivePolicy:
         deadLetterTargetArn: !GetAtt TranslateDlq.Arn
         maxReceiveCount: !Ref MaxReceives
@@ -381,6 +391,7 @@ Resources:
       QueueName: !Sub ${AWS::StackName}-extract
       SqsManagedSseEnabled: true
       VisibilityTimeout: 1800
+      MessageRetentionPeriod: 1036800
       RedrivePolicy:
         deadLetterTargetArn: !GetAtt ExtractDlq.Arn
         maxReceiveCount: !Ref MaxReceives
@@ -405,6 +416,7 @@ Resources:
       QueueName: !Sub ${AWS::StackName}-extract-bulk
       SqsManagedSseEnabled: true
       VisibilityTimeout: 1800
+      MessageRetentionPeriod: 1036800
       RedrivePolicy:
         deadLetterTargetArn: !GetAtt ExtractDlq.Arn
         maxReceiveCount: !Ref MaxReceives
@@ -437,6 +449,7 @@ Resources:
       QueueName: !Sub ${AWS::StackName}-import
       SqsManagedSseEnabled: true
       VisibilityTimeout: 1800
+      MessageRetentionPeriod: 1036800
       RedrivePolicy:
         deadLetterTargetArn: !GetAtt ImportDlq.Arn
         maxReceiveCount: !Ref MaxReceives
@@ -583,7 +596,7 @@ Resources:
       BatchSize: 10
       FunctionResponseTypes: [ReportBatchItemFailures]
       ScalingConfig:
-        MaximumConcurrency: 20
+        MaximumConcurrency: !Ref IngestConcurrency
 
   TranslateFunction:
     Type: AWS::Serverless::Function
@@ -656,6 +669,9 @@ Resources:
               Action: [dynamodb:BatchWriteItem]
               Resource: !GetAtt FailuresTable.Arn
             - Effect: Allow
+              Action: [dynamodb:BatchGetItem, dynamodb:BatchWriteItem]
+              Resource: !GetAtt MemoryTable.Arn
+            - Effect: Allow
               Action:
                 - sqs:ReceiveMessage
                 - sqs:DeleteMessage
@@ -706,9 +722,15 @@ Resources:
               Resource: !GetAtt RecordsTable.StreamArn
             - Effect: Allow
               Action: [dynamodb:BatchGetItem]
-              Resource: !GetAtt FailuresTable.Arn
+              Resource:
+                - !GetAtt FailuresTable.Arn
+                - !GetAtt MemoryTable.Arn
+            # When a correction is withdrawn, the records that copied it are reopened.
             - Effect: Allow
-              Action: [s3:GetObject, s3:DeleteObject]
+              Action: [dynamodb:GetItem, dynamodb:PutItem]
+              Resource: !GetAtt RecordsTable.Arn
+            - Effect: Allow
+              Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
               Resource: !Sub ${ValuesBucket.Arn}/values/*
             - Effect: Allow
               Action: [s3:ListBucket]
@@ -818,6 +840,9 @@ Resources:
         Release:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: delete, Path: "/corrections/{type}/{id}"}
+        ResetOrder:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: delete, Path: "/order/{type}/{id}"}
         Failures:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: get, Path: "/failures"}
@@ -882,8 +907,9 @@ Resources:
             - Effect: Allow
               Action: [s3:GetObjectVersion, s3:DeleteObjectVersion]
               Resource: !Sub ${ImportBucket.Arn}/*
+            # Without these, S3 reports a missing version as a denial.
             - Effect: Allow
-              Action: [s3:ListBucket]
+              Action: [s3:ListBucket, s3:ListBucketVersions]
               Resource: !GetAtt ImportBucket.Arn
             - Effect: Allow
               Action: [s3:GetObject, s3:PutObject]
@@ -930,9 +956,12 @@ Resources:
             Resource: !Sub
               - arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${Name}
               - Name: !If [OwnBus, !GetAtt Bus.Name, !Ref EventBusName]
+            # One request holds up to ten events. `ForAllValues` alone would pass one with no types.
             Condition:
-              StringEquals:
+              ForAllValues:StringEquals:
                 events:detail-type: [RecordSubmitted, RecordDeleted]
+              "Null":
+                events:detail-type: "false"
 
   EditorPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -1080,6 +1109,22 @@ Resources:
       EvaluationPeriods: 1
       TreatMissingData: notBreaching
 
+  IngestAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: WithAlarms
+    Properties:
+      AlarmDescription: An upstream save or delete has waited more than 15 minutes to be applied.
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt IngestQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 900
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
   StreamAgeAlarm:
     Type: AWS::CloudWatch::Alarm
     Condition: WithAlarms
@@ -1208,6 +1253,35 @@ Resources:
       EvaluationPeriods: 1
       TreatMissingData: notBreaching
 
+  FunctionThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: WithAlarms
+    Properties:
+      AlarmDescription: Lambda refused to run a function, because the account's concurrency is used up.
+      AlarmActions: [!Ref AlarmTopic]
+      Metrics:
+        - {Id: total, Expression: SUM(METRICS())}
+        - {Id: save, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref SaveFunction}]}}}
+        - {Id: translate, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref TranslateFunction}]}}}
+        - {Id: extract, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ExtractFunction}]}}}
+        - {Id: announce, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref AnnounceFunction}]}}}
+        - {Id: sweep, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref SweepFunction}]}}}
+        - {Id: operate, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref OperateFunction}]}}}
+        - {Id: preview, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref PreviewFunction}]}}}
+        - {Id: importer, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ImporterFunction}]}}}
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
   FailedDeliveriesAlarm:
     Type: AWS::CloudWatch::Alarm
     Condition: WithAlarms
@@ -1261,7 +1335,7 @@ Resources:
             ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${ExtractQueue.QueueName}"],
             ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${ExtractBulkQueue.QueueName}"]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Answers", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
-            [{"expression": "SEARCH('{Glossline,service,task} service=\"${AWS::StackName}\" (AnswersPassed OR AnswersRepaired OR AnswersParked)', 'Sum', 300)"}]]}},
+            [{"expression": "SEARCH('{Glossline,service,task} service=\"${AWS::StackName}\" (AnswersPassed OR AnswersRepaired OR AnswersParked OR ValuesDoubted)', 'Sum', 300)"}]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Tokens", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
             [{"expression": "SEARCH('{Glossline,service,type,task,model} service=\"${AWS::StackName}\" (InputTokens OR OutputTokens OR CacheReadTokens)', 'Sum', 300)"}]]}}
         ]}

@@ -78,12 +78,18 @@ class Provenance(Reply):
     """The caller's own value, where a correction or `force_update` outranks it."""
     rule: str | None = None
     evidence: Evidence | None = None
+    evidence_at: dict[str, Evidence] = Field(default_factory=dict)
+    """For the parts of a nested value, by path: `items[3].price`."""
     reason: str | None = None
     """Why an extracted value was withdrawn or changed."""
     candidate: Any = None
     """The model's value that was withdrawn."""
     doubts: list[DoubtView] = Field(default_factory=list)
     """Why the value may be wrong."""
+
+    def quotes(self, field: str) -> dict[str, Evidence]:
+        """All the evidence, by the path that it supports."""
+        return {**({field: self.evidence} if self.evidence else {}), **self.evidence_at}
 
 
 class Skip(Reply):
@@ -118,6 +124,7 @@ class RecordView(Receipt):
     failures: list[Failure]
     languages: list[str] | None = None
     context: dict[str, str] | None = None
+    written_at: str | None = None
     skipped: list[Skip] = Field(default_factory=list)
     waiting: list[Waiting] = Field(default_factory=list)
     """Why a pending record is still pending."""

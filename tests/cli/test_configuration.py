@@ -84,3 +84,29 @@ def test_a_model_named_with_no_engine_is_bedrocks():
     types = {"direct": {"engine": "anthropic", "translate": {"fields": ["text"]}}}
     config = checked({"model": "eu.anthropic.claude-haiku-5-5", "types": types})
     assert config.choice("direct", "translate").model is None
+
+
+@pytest.mark.parametrize(
+    "level", ["[%s]", "{<<: [%s]}", "{? [%s] : 1}"], ids=["lists", "merges", "keys"]
+)
+def test_nested_aliases_are_refused_before_they_are_expanded(tmp_path, level):
+    lines = [f"a{n}: &a{n} " + level % ", ".join([f"*a{n - 1}"] * 9) for n in range(1, 30)]
+    with pytest.raises(BadConfig, match=r"line \d+: the aliases stand for more than"):
+        load(tmp_path, "\n".join(["a0: &a0 {x: y}", *lines, LABEL]))
+
+
+def test_a_long_text_counts_each_time_that_it_is_aliased(tmp_path):
+    with pytest.raises(BadConfig, match="aliases"):
+        load(tmp_path, f"a: &a {'x' * 10_000}\nb: [{', '.join(['*a'] * 300)}]")
+
+
+def test_an_alias_inside_its_own_anchor_is_refused(tmp_path):
+    with pytest.raises(BadConfig, match=r"line 1: the alias \*a"):
+        load(tmp_path, "types: &a {label: *a}")
+
+
+def test_types_can_share_settings_through_aliases(tmp_path):
+    text = LABEL.replace("translate:", "translate: &shared")
+    config = load(tmp_path, text + "  tag:\n    translate: {<<: *shared, languages: [fr]}")
+    shared = config.types["tag"].translate
+    assert (tuple(shared.fields), shared.languages) == (("text",), ("fr",))

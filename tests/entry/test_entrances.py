@@ -28,6 +28,7 @@ BAD = {
     "number as text": (with_fields('{"title": 7}'), "fields.title"),
     "bad tag": (with_fields('{"title": {"english": "Hi"}}'), "english"),
     "tag twice": (with_fields('{"title": {"uz": "a", "uz-Latn": "b"}}'), "same language"),
+    "key twice": (with_fields('{"title": "a", "title": "b"}'), "'title' appears twice"),
     "bad base": (with_fields("{}", base_language='"??"'), "base_language"),
     "text version": (with_fields("{}", source_version='"7"'), "source_version"),
     "huge version": (with_fields("{}", source_version=str(2**63)), "source_version"),

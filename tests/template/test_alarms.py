@@ -44,13 +44,14 @@ def emitted(tour):
         *(
             metric("AWS/Lambda", each, FunctionName=name(function))
             for function in FUNCTIONS
-            for each in ("Errors", "Invocations")
+            for each in ("Errors", "Invocations", "Throttles")
         ),
         *(
             metric("AWS/Events", "FailedInvocations", RuleName=name(n), EventBusName="glossline")
             for n in of_kind("Events::Rule")
         ),
         metric("AWS/Lambda", "IteratorAge", FunctionName=name("AnnounceFunction")),
+        metric("AWS/SQS", "ApproximateAgeOfOldestMessage", QueueName=name("IngestQueue")),
         metric("AWS/ApiGateway", "5XXError", ApiName=api),
     }
 
@@ -70,7 +71,9 @@ def test_every_dead_letter_queue_function_and_rule_is_watched(template):
     }
     ends = [queue["QueueName"] for queue in QUEUES.values() if "RedrivePolicy" not in queue]
     assert {("ApproximateNumberOfMessagesVisible", queue) for queue in ends} <= watched
-    assert {("Errors", template.name(function)) for function in FUNCTIONS} <= watched
+    for name in ("Errors", "Throttles"):
+        assert {(name, template.name(function)) for function in FUNCTIONS} <= watched
+    assert ("ApproximateAgeOfOldestMessage", template.name("IngestQueue")) in watched
     assert {("FailedInvocations", template.name(r)) for r in of_kind("Events::Rule")} <= watched
 
 

@@ -106,3 +106,12 @@ def test_editors_read_everything_and_change_only_corrections_and_failures():
 
 def test_operators_reach_every_route():
     assert reachable_with("OperatorPolicy") == ROUTES
+
+
+def test_callers_may_put_only_saves_and_deletes_on_the_bus():
+    statements = POLICIES[Template().name("CallerPolicy")]
+    [statement] = [each for each in statements if "events:PutEvents" in each["Action"]]
+    assert statement["Condition"] == {
+        "ForAllValues:StringEquals": {"events:detail-type": ["RecordSubmitted", "RecordDeleted"]},
+        "Null": {"events:detail-type": "false"},
+    }

@@ -1,6 +1,7 @@
 """House rules for routes, queues and rules, which emulators let pass and AWS does not."""
 
 import importlib
+import tomllib
 
 import pytest
 
@@ -55,6 +56,20 @@ def test_a_queue_outwaits_its_function_and_has_a_dead_letter_queue(name):
     # A message keeps its age when it moves, so the dead-letter queue must keep it longer.
     dead_letters = QUEUES[queue["RedrivePolicy"]["deadLetterTargetArn"]]
     assert dead_letters["MessageRetentionPeriod"] > queue.get("MessageRetentionPeriod", 345_600)
+
+
+@pytest.mark.parametrize("name", QUEUE_MAPPINGS)
+def test_a_message_reaches_its_dead_letter_queue_before_it_expires(name):
+    queue = QUEUES[MAPPINGS[name]["EventSourceArn"]]
+    receives = document()["Parameters"]["MaxReceives"]["MaxValue"]
+    assert receives * queue["VisibilityTimeout"] < queue.get("MessageRetentionPeriod", 345_600)
+
+
+def test_the_default_deployment_asks_for_the_least_concurrency_that_lambda_allows():
+    settings = tomllib.loads((ROOT / "samconfig.toml").read_text())["default"]["deploy"]
+    overrides = dict(p.split("=") for p in settings["parameters"]["parameter_overrides"].split())
+    mappings = of_kind("Lambda::EventSourceMapping", Template(overrides))
+    assert {int(mappings[n]["ScalingConfig"]["MaximumConcurrency"]) for n in QUEUE_MAPPINGS} == {2}
 
 
 def test_a_bad_stream_record_is_set_aside_before_the_stream_forgets_it():

@@ -12,6 +12,7 @@ from glossline.ports.engine import Usage
 from glossline.ports.storage import Remembered
 from glossline.records.record import Key
 from glossline_cli.local.template import ACCOUNT, REGION
+from tests.support.notes import DOUBT, add_notes
 from tests.support.stack import SETTINGS, Stack, job, label
 
 # Too much for one item, so every change to such a record's cells writes to the bucket.
@@ -39,7 +40,10 @@ def permissions_for(service, operation, asked):
             action += "Version" * ("VersionId" in asked)
             keys = [entry.get("Key") for entry in asked.get("Delete", {}).get("Objects", [asked])]
             # A read of a missing object is a 404 only for those who may list the bucket.
-            listing = {("s3:ListBucket", bucket)} if operation == "GetObject" else set()
+            lists = (
+                ("ListBucket", "ListBucketVersions") if "VersionId" in asked else ("ListBucket",)
+            )
+            listing = {(f"s3:{each}", bucket) for each in lists if operation == "GetObject"}
             return {(action, f"{bucket}/{key}" if key else bucket) for key in keys} | listing
     raise AssertionError(f"{service} {operation}: say here what IAM checks for it")
 
@@ -152,12 +156,19 @@ class Tour:
         stack.release("text", "de")
         stack.correct("seniority", None, "mid", "job", "c")
         stack.correct("text", "fr", "Panier")
+        stack.correct("text", "de", "Korb")
+        stack.step()
+        stack.fill({"type": "label", "id": "copy", "fields": {"text": "Basket", **BULKY}})
+        stack.release("text", "de")
+        stack.drain()
+        add_notes(stack, "text", "de", doubts=[DOUBT])
 
     def _operators(self):
         stack, call = self.stack, self.stack.api.call
-        list(stack.api.records("job"))
-        list(stack.api.records("job", "failed"))
+        list(stack.api.list_records("job"))
+        list(stack.api.list_records("job", "failed"))
         stack.failures()
+        stack.api.reset_record_order("job", "b")
         list(stack.api.pages("POST", "/reannounce", {}))
         call("POST", "/failures/retry", body={})
         call("POST", "/reprocess", body={"type": "label"})

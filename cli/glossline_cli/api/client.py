@@ -103,6 +103,10 @@ class Client:
         reply = self.call("DELETE", RECORD, query=query, type=type_name, id=record_id)
         return _parsed(Receipt, reply)
 
+    def reset_record_order(self, type_name: str, record_id: str) -> Receipt:
+        reply = self.call("DELETE", "/order/{type}/{id}", type=type_name, id=record_id)
+        return _parsed(Receipt, reply)
+
     def correct_cell(self, type_name: str, record_id: str, body: Parameters) -> replies.Corrected:
         reply = self.call("PUT", _CORRECTION, body=body, type=type_name, id=record_id)
         return _parsed(replies.Corrected, reply)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from glossline_cli.api.target import opened
-from glossline_cli.options import AsJson, Where
+from glossline_cli.options import AsJson, TypeName, Where
 from glossline_cli.terminal import console
-from glossline_cli.terminal.tables import describe_failure, show_reopened
+from glossline_cli.terminal.tables import describe_failure, show_record, show_reopened
 
 if TYPE_CHECKING:
     from glossline.replies import FailureView
@@ -101,6 +101,17 @@ def reannounce(
     records, events = sum(page.records for page in pages), sum(page.events for page in pages)
     sentence = f"Sent {events:,} events for {console.counted(records, 'record')}."
     console.result({"records": records, "events": events}, sentence, as_json=as_json)
+
+
+def reset_order(
+    type_name: TypeName,
+    record_id: Annotated[str, typer.Argument(metavar="ID", help="The record's id.")],
+    where: Where,
+    as_json: AsJson = False,
+) -> None:
+    """Forget a record's source_version, so that its next save may have any."""
+    with opened(where) as target:
+        show_record(target.client.reset_record_order(type_name, record_id), as_json=as_json)
 
 
 def status(where: Where, as_json: AsJson = False) -> None:

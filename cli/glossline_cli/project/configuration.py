@@ -2,8 +2,9 @@
 
 import json
 import re
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 from pydantic import ValidationError
@@ -11,32 +12,63 @@ from pydantic import ValidationError
 from glossline.config.root import Config, TypeConfig
 from glossline.engines.registry import default_model
 from glossline.errors import BadConfig
-from glossline.pipeline.workers.extract import extractor_for
 from glossline.text.languages import parse_language
 from glossline.validation import causes
 from glossline.wiring import price
 
 _BOOL, _TIMESTAMP = "tag:yaml.org,2002:bool", "tag:yaml.org,2002:timestamp"
+_MOST_ALIASED_CHARACTERS = 2_000_000
+_CHARACTERS_PER_NODE = 10
 
 
 class _Loader(yaml.SafeLoader):
-    """YAML 1.2's reading, in which `no` is Norwegian, and a key said twice is a mistake."""
+    """Reads YAML 1.2, in which `no` is Norwegian and not false. Refuses a key that is set twice."""
 
     yaml_implicit_resolvers = {  # noqa: RUF012
         first: [(tag, pattern) for tag, pattern in found if tag not in (_BOOL, _TIMESTAMP)]
         for first, found in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._sizes: dict[yaml.Node, int] = {}
+        self._aliased = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        """Add up what aliases stand for, as ten lines of nested ones can stand for gigabytes."""
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        node: Any = super().compose_node(parent, index)
+        if not isinstance(event, yaml.AliasEvent):
+            self._sizes[node] = self._size(node)
+        elif node not in self._sizes:
+            raise _refusal(f"the alias *{event.anchor} is inside what it stands for", event)
+        else:
+            self._aliased += self._sizes[node]
+            if self._aliased > _MOST_ALIASED_CHARACTERS:
+                limit = f"{_MOST_ALIASED_CHARACTERS:,} characters"
+                raise _refusal(f"the aliases stand for more than {limit}", event)
+        return cast(yaml.Node, node)
+
+    def _size(self, node: yaml.Node) -> int:
+        if isinstance(node, yaml.ScalarNode):
+            return _CHARACTERS_PER_NODE + len(node.value)
+        children = chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
+        return _CHARACTERS_PER_NODE + sum(self._sizes[child] for child in children)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
             if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(None, None, f"{key.value} is set twice", key.start_mark)
+                raise _refusal(f"{key.value} is set twice", key)
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 
 
 _Loader.add_implicit_resolver(_BOOL, re.compile("(?i)^(true|false)$"), list("tTfF"))
+
+
+def _refusal(problem: str, place: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(None, None, problem, place.start_mark)
 
 
 def read_document(path: Path) -> Any:
@@ -97,6 +129,9 @@ def _checked_type(type_config: TypeConfig, folder: Path) -> TypeConfig:
         raise BadConfig(f"formats.{min(unread)}", "is neither translated nor read for extraction")
     if not type_config.extract:
         return type_config
+    # This loads jsonschema, which a configuration that only translates does not need.
+    from glossline.pipeline.workers.extract import extractor_for
+
     try:
         if isinstance(source := type_config.extract.json_schema, str):
             schema = read_document(folder / source)

@@ -65,9 +65,9 @@ class Layout:
     def cells(self) -> list[Cell]:
         return [*(cell for field in self.translated for cell in field.cells), *self.extracted]
 
-    def highlight_of(self, field: str) -> str | None:
+    def highlight_of(self, path: str) -> str | None:
         pieces = (piece for passage in self.passages for piece in passage.pieces)
-        return next((piece.anchor for piece in pieces if field in piece.supports), None)
+        return next((piece.anchor for piece in pieces if path in piece.supports), None)
 
 
 def as_text(value: Any) -> str:
@@ -98,9 +98,10 @@ def arrange(record: RecordView, config: TypeSummary | None) -> Layout:
     saved = {**{field.field: field.source for field in translated}, **plain}
     # A stale value's offsets point into a text that is gone.
     quotes = {
-        cell.field: cell.provenance.evidence
+        path: quote
         for cell in extracted
-        if cell.provenance and cell.provenance.evidence and not cell.provenance.stale
+        if cell.provenance and not cell.provenance.stale
+        for path, quote in cell.provenance.quotes(cell.field).items()
     }
     guessed = [*(quote.field for quote in quotes.values()), *plain] if extracted else []
     sources = dict.fromkeys((config and config.sources) or guessed)

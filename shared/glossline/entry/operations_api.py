@@ -27,7 +27,7 @@ from glossline.pipeline.operations import corrections, failures, queries, replay
 from glossline.pipeline.operations.estimates import estimate_import
 from glossline.pipeline.operations.reprocess import reprocess
 from glossline.pipeline.saves import imports
-from glossline.pipeline.saves.save import Outcome
+from glossline.pipeline.saves.save import Outcome, reset_order
 from glossline.pipeline.spending import day_of
 from glossline.record_replies import DoubtView, Error, Receipt, RecordView
 from glossline.records.cells import Task
@@ -128,9 +128,9 @@ def list_records(request: ApiRequest) -> replies.RecordPage:
     walk = queries.Walk(
         request.services, request.deadline, request.path("type"), after, query.status, query.limit
     )
-    records = map(RecordView.model_validate, queries.list_records(walk))
-    wanted = [record for record in records if not query.doubted or record.doubted_cells()]
-    return replies.RecordPage(records=wanted, cursor=to_cursor(walk.after))
+    found = queries.list_records(walk, doubted=query.doubted)
+    records = [RecordView.model_validate(view) for view in found]
+    return replies.RecordPage(records=records, cursor=to_cursor(walk.after))
 
 
 @api.route("PUT", "/corrections/{type}/{id}", body=Correction)
@@ -139,8 +139,7 @@ def correct_cell(request: ApiRequest) -> replies.Corrected:
     body = request.body(Correction)
     editor = f"{body.editor} ({request.principal})" if body.editor else request.principal
     edit = corrections.Edit(request.key, body.field, body.language, editor, body.version)
-    result: Any = corrections.correct(request.services, edit, body.value, dry_run=body.dry_run)
-    record, doubts = result if isinstance(result, tuple) else (result, ())
+    record, doubts = corrections.correct(request.services, edit, body.value, dry_run=body.dry_run)
     warnings = [DoubtView(code=doubt.code, message=doubt.message) for doubt in doubts]
     shown = queries.fitted_view(record)
     return replies.Corrected.model_validate({**shown, "warnings": warnings} if warnings else shown)
@@ -156,6 +155,12 @@ def release_cell(request: ApiRequest) -> RecordView:
     return RecordView.model_validate(
         queries.fitted_view(corrections.release(request.services, edit))
     )
+
+
+@api.route("DELETE", "/order/{type}/{id}")
+def reset_record_order(request: ApiRequest) -> Receipt:
+    """Forget the record's `source_version`, so that the next save may have any."""
+    return Receipt.model_validate(reset_order(request.services, request.key))
 
 
 @api.route("GET", "/failures", query=FailureQuery)

@@ -9,7 +9,7 @@ from glossline.entry.http import Api, ApiRequest, Parameters
 from glossline.errors import Invalid
 from glossline.events import Name, RecordDeleted, RecordSubmitted
 from glossline.pipeline.operations import queries
-from glossline.pipeline.saves.save import save
+from glossline.pipeline.saves.save import erase_any, save
 from glossline.record_replies import Receipt, RecordView
 from glossline.validation import read_json, read_model, read_save
 
@@ -24,6 +24,8 @@ class ReadQuery(Parameters):
 class DeleteQuery(Parameters):
     service: Name | None = None
     source_version: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    any_service: bool = False
+    """An operator's delete: erase the record, whichever service owns it."""
 
 
 @api.route("PUT", "/records/{type}/{id}", body=RecordSubmitted)
@@ -46,7 +48,12 @@ def get_record(request: ApiRequest) -> RecordView:
 def delete_record(request: ApiRequest) -> Receipt:
     """Erase a record's content, failure rows, large values and memory."""
     key, query = request.key, request.query(DeleteQuery)
-    delete = read_model(RecordDeleted, {**key._asdict(), **dict(query)})
+    named = query.model_dump(exclude={"any_service"}, exclude_none=True)
+    if query.any_service:
+        if named:
+            raise Invalid("invalid", f"any_service: cannot be given with {min(named)}")
+        return Receipt.model_validate(erase_any(request.services, key, request.event_id))
+    delete = read_model(RecordDeleted, {**key._asdict(), **named})
     return Receipt.model_validate(save(request.services, delete, request.event_id))
 
 
