@@ -568,7 +568,7 @@ Resources:
         - !Ref PublishPolicy
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:UpdateItem]
+              Action: [dynamodb:UpdateItem, dynamodb:Query]
               Resource: !GetAtt UsageTable.Arn
             - Effect: Allow
               Action:

@@ -50,11 +50,11 @@ class Park(GlosslineError):
 
 
 class Alert(GlosslineError):
-    """The set-up is broken: the work waits until a person mends it. The message says how."""
+    """The set-up is broken: the work waits until a person fixes it. The message says how."""
 
 
 class Invalid(GlosslineError):
-    """The caller must mend the request."""
+    """The caller must fix the request."""
 
 
 class TooLarge(Invalid):

@@ -28,7 +28,7 @@ def load(tmp_path, text):
         (LABEL.replace("[de]", "[uz, uz-Latn]"), "twice"),
         (LABEL + "    formats: {txt: html}", "types.label.formats.txt"),
         (LABEL + "engine: openai", "needs a model"),
-        (LABEL + "model: new\nbudget: {daily_usd: 5}", "price for new"),
+        (LABEL + "model: new\nbudget: {daily_usd: 5}", "new has no known price"),
         ("types: {label: {}}", "needs `translate`"),
         (JOB % "absent.json", "types.job.extract.schema"),
         (JOB % "{properties: {text: {type: string}}}", "text"),

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from glossline.config.root import Config, TypeConfig
 from glossline.engines.registry import default_model
 from glossline.errors import BadConfig
+from glossline.pipeline.spending import unpriced
 from glossline.text.languages import parse_language
 from glossline.validation import causes
 from glossline.wiring import price
@@ -114,7 +115,7 @@ def checked(settings: dict[str, Any], folder: Path = Path()) -> Config:
         if model is None:
             raise BadConfig(f"types.{name}.model", f"the {choice.engine} engine needs a model")
         if config.budget and price(config, model) is None:
-            raise BadConfig("budget", f"cannot be kept without a price for {model} in `prices`")
+            raise BadConfig("budget", unpriced(model))
     return config
 
 

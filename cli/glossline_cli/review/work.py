@@ -4,7 +4,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 
 from glossline_cli.api.target import Target
 
-# Quick work is then finished on the very next page.
+# A request waits this long, so that quick work shows as finished on the next page.
 PATIENCE_SECONDS = 2.0
 
 
@@ -30,7 +30,7 @@ class Work:
         return latest.exception() if latest and latest.done() else None
 
     def close(self) -> None:
-        """Let the batch in hand store its answers, which are paid for. The rest stays open."""
+        """Wait for the running batch, whose answers are paid for. The other work stays open."""
         self._closing = True
         self._thread.shutdown(cancel_futures=True)
 

@@ -1,4 +1,4 @@
-"""The import bucket. Progress is noted in the other bucket, where a new object starts nothing."""
+"""The import bucket. Progress is kept in the values bucket, where a write starts no import."""
 
 import io
 import json

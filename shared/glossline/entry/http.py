@@ -2,10 +2,10 @@
 
 API Gateway has matched the route before a function runs, so dispatch is a look-up.
 
-Powertools' resolver is not used, because of its cost. Loading it takes about 90 ms of CPU, which
-adds a quarter to the save function's imports and a half to those of a local command, and it takes
-six times the CPU for each request (`python -m bench.resolver`). It also parses a body itself,
-without the limits in `validation.py`, and its errors have another shape and status.
+Powertools' resolver is not used, because of its measured cost (`python -m bench.resolver`). Loading
+it adds 55 to 95 ms of CPU, about a quarter, to a cold start and every local command, and it takes
+six times the CPU for a request. It also parses a body without the checks in `validation.py`, and
+its errors have another shape and status. Its OpenAPI generator needs the resolver.
 """
 
 import base64

@@ -99,7 +99,7 @@ class Redrive(Paged):
 
 class ImportQuery(Parameters):
     import_id: Name | None = None
-    """With the line numbers, this lets a request be repeated without repeating `force_update`."""
+    """Repeating a request with this and `first_line` does not repeat a `force_update`."""
     first_line: int = Field(default=1, ge=1, le=10**12)
     started_at: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     """From this import's first reply. No line then undoes a save that was made after it."""
