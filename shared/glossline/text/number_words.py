@@ -51,9 +51,9 @@ _SCALES = {
     3: "k к thousand thousands tausend tsd teur tys тыс тысяч т.р тис ming минг mil mila mille "
     "t€ tchf tkr rb",
     5: "l lakh lakhs lac lacs lpa लाख",
-    6: "m mm mn mln mio mill million millions millionen millones млн mkr jt tr",
+    6: "m mm mn mln mio mill million millions millionen millones млн mkr jt tr मिलियन milhoes milioni",
     7: "cr crore crores करोड़",
-    9: "b bn mld mrd mlrd billion billions млрд",
+    9: "b bn mld mrd mlrd billion billions млрд बिलियन bilhoes",
 }
 
 CJK_DIGITS = {
@@ -118,5 +118,6 @@ def spellings(number: int, language: str, *, ordinal: bool = False) -> frozenset
 def _spelling_rules(language: str) -> "RbnfEngine | None":
     from unicode_rbnf import RbnfEngine  # The save function must not pay for this import.
 
+    language = "no" if language == "nb" else language
     is_known = language in RbnfEngine.get_supported_languages()
     return RbnfEngine.for_language(language) if is_known else None

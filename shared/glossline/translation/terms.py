@@ -18,7 +18,7 @@ def glossary_for(text: str, language: Language, config: TranslateConfig) -> dict
     return {
         term: translation
         for term, translations in config.glossary.items()
-        if term.lower() in lowered and _as_word(term.lower()).search(lowered)
+        if term.lower() in lowered and term_pattern(term.lower()).search(lowered)
         for tag, translation in translations.items()
         if parse_language(tag) == language
     }
@@ -39,7 +39,7 @@ def tone_for(language: Language, config: TranslateConfig) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def _as_word(term: str) -> regex.Pattern[str]:
+def term_pattern(term: str) -> regex.Pattern[str]:
     """`basket` is found in "baskets" and `ad` in "ads", but `ad` is not in "add" or "load"."""
     start = f"(?<!{_LETTER})" if regex.match(_LETTER, term[0]) else ""
     ending = f"{_LETTER}{{0,3}}" if len(term) >= _SHORTEST_INFLECTED else "s?"

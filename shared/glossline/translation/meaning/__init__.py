@@ -1,11 +1,44 @@
 """The checks of meaning: is this answer a translation of this source, into this language?"""
 
+import re
 from collections.abc import Mapping, Sequence
 
-from glossline.text.languages import describe, parse_language
+from glossline.errors import Finding
+from glossline.text.languages import parse_language
+from glossline.translation import gate
+from glossline.translation.meaning import (
+    calendar,
+    commentary,
+    copies,
+    figures,
+    language,
+    leaks,
+    rows,
+    sentences,
+    terminology,
+)
+from glossline.translation.meaning.prose import SYNTAX, Prose
 from glossline.verdicts import Doubt, Verdict
 
-__all__ = ["check", "misplaced"]
+__all__ = ["CODES", "check", "misplaced"]
+
+CODES: dict[str, str] = {
+    "wrong_language": "The translation is in another language.",
+    "untranslated": "The text, or a sentence of it, is still in the source language.",
+    "number": "A number, a code or a telephone number was changed, dropped or added.",
+    "currency": "A sum is in another currency.",
+    "unit": "A number has another unit.",
+    "date": "A month, a weekday or a date was changed.",
+    "omission": "A sentence seems to be left out.",
+    "addition": "A sentence seems to be added.",
+    "repetition": "The translation repeats itself.",
+    "commentary": "There is a label, a preamble, a note or a second choice.",
+    "refusal": "The answer is a refusal.",
+    "context_leak": "The translation holds words from the note on its context.",
+    "glossary": "A term of the glossary is not used.",
+    "misplaced": "The translation fits another text of the same call better.",
+}
+_DOLLAR = re.compile(r"(?<![%0-9])\$(?=[0-9])")
 
 
 def check(
@@ -25,24 +58,49 @@ def check(
     terms, `keep` holds do-not-translate terms, and `others` maps the call's other languages to
     their answers for the same text. Raises ValueError only for an unknown language tag.
     """
-    doubts = []
-    if context and len(context) > 8 and context in target and context not in source:
-        doubts.append(Doubt("context_leak", "The translation repeats the note on its context."))
-    code = parse_language(target_lang).code
-    for tag, answer in (others or {}).items():
-        if answer == target != source and len(target) > 60 and parse_language(tag).code != code:
-            message = f"The translation is the same as the one into {describe(tag)}."
-            doubts.append(Doubt("wrong_language", message))
-    return Verdict.of(doubts)
+    ours, theirs = _read(source, target, source_lang, target_lang, keep)
+    if not ours.size or not theirs.text.strip(f"{SYNTAX} \n"):
+        return Verdict()
+    columns = {parse_language(tag): answer for tag, answer in (others or {}).items()}
+    columns.pop(theirs.language, None)
+    # Each of these explains the whole answer, so that the later checks would only add noise.
+    for remarks in (
+        copies.check(ours, theirs, columns, glossary or {}),
+        commentary.check(ours, theirs),
+    ):
+        if found := list(remarks):
+            break
+    if not any(isinstance(remark, Finding) for remark in found):
+        found += language.check(ours, theirs, columns)
+    if not any(isinstance(remark, Finding) for remark in found):
+        found += figures.check(ours, theirs)
+        found += calendar.check(ours, theirs)
+        found += sentences.check(ours, theirs)
+        found += terminology.check(ours, theirs, glossary) if glossary else ()
+        found += leaks.check(context, source, target, ours) if context else ()
+    return Verdict.of(found)
 
 
 def misplaced(
     sources: Sequence[str], answers: Sequence[str], source_lang: str, target_lang: str
 ) -> dict[int, Doubt]:
-    """The answers of one call, in one language, that seem to be out of place, by their index."""
-    first: dict[str, str] = {}
-    return {
-        index: Doubt("misplaced", "The translation is the same as that of another text.")
-        for index, (source, answer) in enumerate(zip(sources, answers, strict=True))
-        if len(answer) > 60 and first.setdefault(answer, source) != source
-    }
+    """The answers of one call in one language that seem to be out of place, by their index.
+
+    They fit other rows better, or the whole column is in another language.
+    """
+    texts = list(zip(sources, answers, strict=True))
+    if len(texts) < 2:
+        return {}
+    pairs = [_read(source, answer, source_lang, target_lang) for source, answer in texts]
+    ours, theirs = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    return language.check_column(ours, theirs) or rows.check(texts, ours, theirs)
+
+
+def _read(
+    source: str, target: str, source_lang: str, target_lang: str, keep: Sequence[str] = ()
+) -> tuple[Prose, Prose]:
+    # `$5` may be a placeholder, and then it is the same on both sides. Here it is read as a sum.
+    source, target = gate.prose_pair(_DOLLAR.sub("＄", source), _DOLLAR.sub("＄", target))
+    for term in filter(None, keep):
+        source, target = source.replace(term, SYNTAX), target.replace(term, SYNTAX)
+    return Prose(source, parse_language(source_lang)), Prose(target, parse_language(target_lang))

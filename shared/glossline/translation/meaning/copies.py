@@ -1,0 +1,189 @@
+"""The answer is not the source over again, in whole or in part."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+import regex
+from babel import Locale
+from babel.localedata import exists
+
+from glossline.errors import Finding
+from glossline.text.languages import Language
+from glossline.translation import gate
+from glossline.translation.meaning import english, language
+from glossline.translation.meaning.prose import UNSPACED, WORD, Prose, quoted, size_of
+from glossline.verdicts import Doubt
+
+CODE = "untranslated"
+
+_WORDS_IN_A_SENTENCE = 4
+_SIZE_OF_A_SENTENCE = 20
+# A word of running text: not part of a file name, a class name, a shortcut or an identifier.
+_FREE_WORD = regex.compile(
+    r"""(?<![^\s\0("“„«'‘¿¡\[*]|\s-)(?:\p{L}[\p{L}\p{M}'’]*+[-/]?){1,3}+"""
+    r"""(?=[,;:.!?…)\]"”“»'*]{0,4}(?:[\s\0]|$))"""
+)
+_COMMAND = re.compile(r"(?:^|[\s\[])--?[a-z]| && | \| [a-z]|^\$ |^(?:[A-Z]++ ){2}.*[*;(=]")
+_CLASS_NAMES = re.compile(r"[a-z]++[-:][-a-z0-9:/]++(?: [-a-z0-9:/]++)*+")
+_ITEM_END = re.compile("[,;、，]")
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
+_KANA = re.compile("[\u3040-\u30ff]")
+_LATIN = regex.compile(r"\p{Latin}")
+# Ordinary words that the names of products often have.
+_IN_NAMES = """air assistant book books cloud drive face home maps music office one pay photos play
+    store watch windows word world"""
+_HAN_SCRIPTS = ("Hans", "Hant", "Jpan")
+_LANGUAGES_IN_MENUS = (
+    "am ar az be bg bn ca cs da de el en es et eu fa fi fr gl gu he hi hr hu hy id it ja ka kk km "
+    "kn ko ky lo lt lv mk ml mn mr ms my nb ne nl pa pl pt ro ru si sk sl sq sr sv sw ta te tg th "
+    "tr uk ur uz uz_Cyrl vi zh zh_Hant"
+)
+
+
+def check(
+    source: Prose, target: Prose, others: Mapping[Language, str], glossary: Mapping[str, str]
+) -> Iterator[Finding | Doubt]:
+    if _may_be_the_same(source.language, target.language):
+        return
+    if target.lowered.strip() in map(str.lower, glossary.values()):
+        return
+    name = target.language_name
+    if source.words and [*map(str.lower, source.words)] == [*map(str.lower, target.words)]:
+        if _is_sentence(source.text, source, target) and not _names_a_language(source):
+            yield Finding(CODE, f"{quoted(source.text)} is not translated into {name}.")
+        elif _is_translatable(source, target, others) and not _names_a_language(source):
+            yield Doubt(CODE, f"{quoted(source.text)} is left as it is, not put into {name}.")
+    elif len(source.vocabulary & target.vocabulary) > 1 or _UNSPACED.search(source.text):
+        yield from _copied_part(source, target)
+
+
+def _may_be_the_same(source: Language, target: Language) -> bool:
+    """British English may equal American, and Traditional Chinese may equal Simplified."""
+    if source.code != target.code:
+        return {source.code, target.code} <= {"bs", "hr", "sr"} and source.script == target.script
+    return source.script == target.script or target.script in _HAN_SCRIPTS
+
+
+def _copied_part(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
+    theirs = set(target.sentences)
+    for sentence in source.sentences:
+        if sentence in theirs and _is_sentence(sentence, source, target):
+            yield Finding(
+                CODE, f"{quoted(sentence)} is not translated into {target.language_name}."
+            )
+            return
+    # A copy with a word or two changed.
+    plain = [word for word in source.words if len(word) > 2 and word.islower()]
+    left = [word for word in plain if word in target.vocabulary]
+    if len(left) >= _WORDS_IN_A_SENTENCE and len(left) >= 0.8 * len(plain):
+        text = " ".join(left)
+        if _is_sentence(text, source, target):
+            yield Doubt(CODE, f"Most words are still in {source.language_name}: {quoted(text)}.")
+
+
+def _is_sentence(text: str, source: Prose, target: Prose) -> bool:
+    """Whether the text is running prose that cannot be the same in the two languages."""
+    if _is_code(text) or _is_list(text):
+        return False
+    if source.language.script != "Latn":
+        own = " ".join(word for word in WORD.findall(text) if not _LATIN.match(word))
+        if not _may_share_words(source.language, target.language):
+            return size_of(own) >= 4
+        return size_of(own) >= _SIZE_OF_A_SENTENCE and _lead(own, source, target) > 3
+    words = _FREE_WORD.findall(text)
+    plain = [word for word in words[1:] if word.islower()]
+    if source.language.code == "en":
+        ordinary = sum(english.is_ordinary(word.lower()) for word in words[:50])
+        return len(plain) >= 2 and ordinary >= 3 - (target.language.script != "Latn")
+    is_long = len(plain) >= _WORDS_IN_A_SENTENCE - 1
+    return is_long and (target.language.script != "Latn" or _lead(text, source, target) > 3)
+
+
+def _is_translatable(source: Prose, target: Prose, others: Mapping[Language, str]) -> bool:
+    """Whether a short text has words that the target language would write differently."""
+    if _is_code(source.text) or _is_list(source.text):
+        return False
+    rivals = [a for tag, a in others.items() if not _may_be_the_same(source.language, tag)]
+    if len(rivals) >= 2 and all(gate.prose_of(answer) == target.text for answer in rivals):
+        return False  # The model kept it in every language, so it took it for a name.
+    if source.language.script != "Latn":
+        own = " ".join(word for word in source.words if not _LATIN.match(word))
+        if not _may_share_words(source.language, target.language):
+            return bool(own)
+        return bool(own) and (bool(_KANA.search(own)) or _lead(own, source, target) > 1)
+    words = [w for free in _FREE_WORD.findall(source.text[:400]) for w in WORD.findall(free)]
+    words = [word for word in words if len(word) > 1 and _is_written_as_a_word(word)]
+    if source.language.code == "en":
+        return _has_english_words(words, source, target)
+    if not words:
+        return False
+    if target.language.script != "Latn":
+        english_lead = language.lead_of(source.language, _ENGLISH, " ".join(words))
+        return english_lead is None or english_lead > 0
+    return _lead(" ".join(words), source, target) > 1
+
+
+_ENGLISH = Language("en", "Latn", None)
+
+
+def _has_english_words(words: list[str], source: Prose, target: Prose) -> bool:
+    lower = [word.lower() for word in words]
+    ordinary, borrowed = sum(map(english.is_ordinary, lower)), sum(map(english.is_borrowed, lower))
+    unknown = len(words) - ordinary - borrowed
+    if not words:
+        return False
+    if unknown and all(not word.islower() for word in words):
+        # "Google Play Store" is a name; "Enable Telegram" and "Telegram Settings" are not.
+        return any(english.is_ordinary(word) and word not in _IN_NAMES.split() for word in lower)
+    if target.language.script != "Latn":
+        return ordinary + borrowed > 0 or (len(words) > 1 and any(map(str.islower, words)))
+    if ordinary:
+        return ordinary > 1 or _lead(" ".join(words), source, target) > -1
+    return len(words) > 1 and _lead(" ".join(words), source, target) > 2
+
+
+def _is_written_as_a_word(word: str) -> bool:
+    """`Save`, `save` and `SAVE` are; `PNG` and `GitHub` are not."""
+    if word.isupper():
+        return len(word) > 3 and english.is_ordinary(word.lower())
+    return word[1:] == word[1:].lower()
+
+
+def _may_share_words(source: Language, target: Language) -> bool:
+    return source.script == target.script or {source.script, target.script} <= {*_HAN_SCRIPTS}
+
+
+def _lead(text: str, source: Prose, target: Prose) -> float:
+    """How much more the text looks like the source's language than the target's."""
+    lead = language.lead_of(source.language, target.language, text)
+    return size_of(text) / 8 if lead is None else lead
+
+
+def _is_code(text: str) -> bool:
+    return bool(_COMMAND.search(text[:400]) or _CLASS_NAMES.fullmatch(text))
+
+
+def _is_list(text: str) -> bool:
+    """Three or more items, each a single word or a name: `Docker, kubernetes, Google Cloud`."""
+    items = [item.split() for item in _ITEM_END.split(text)]
+    if len(items) < 3 or not text.isascii():
+        return False
+    if 2 * sum(english.is_ordinary(item[0].lower()) for item in items if item) > len(items):
+        return False
+    return all(len(item) < 2 or not any(map(str.islower, item)) for item in items)
+
+
+def _names_a_language(source: Prose) -> bool:
+    """A menu of languages shows each in its own name, whatever the reader's: `Русский`."""
+    if len(source.words) > 4:
+        return False
+    name = source.lowered.split("(")[0].strip()
+    return name in _own_names()
+
+
+@cache
+def _own_names() -> frozenset[str]:
+    locales = (Locale.parse(tag) for tag in _LANGUAGES_IN_MENUS.split() if exists(tag))
+    names = {str(locale.languages.get(locale.language, "")).lower() for locale in locales}
+    return frozenset({*names, "简体中文", "繁體中文", "正體中文"})

@@ -1,0 +1,41 @@
+"""The language detector. It takes half a second and 100 MB to load, so it loads on first use."""
+
+import threading
+from functools import cache
+from typing import Any
+
+from glossline.text.languages import Language, parse_language
+
+MOST_CHARACTERS = 300
+"""More of a text than this would take time and change no verdict."""
+
+# Where the detector's code is not CLDR's.
+_CODES = {"nb": "no", "fil": "tl", "gn": "gug", "ki": "kik", "ff": "fuv", "kok": "gom"}
+_KNOWN_IN_TWO_SCRIPTS = {"sr": {"Cyrl", "Latn"}, "uz": {"Cyrl", "Latn"}, "zh": {"Hans", "Hant"}}
+
+_loading = threading.Lock()
+
+
+def scores(text: str) -> dict[str, float]:
+    """The log-likelihood of the text in each language that the detector knows, best first."""
+    return dict(_identifier().rank(f" {text} "))
+
+
+@cache
+def code_of(language: Language) -> str | None:
+    """The detector's code for a language; None if it has not learned it in this script."""
+    code = _CODES.get(language.code, language.code)
+    scripts = _KNOWN_IN_TWO_SCRIPTS.get(code, {parse_language(language.code).script})
+    return code if language.script in scripts and code in _identifier().labels else None
+
+
+def _identifier() -> Any:
+    with _loading:
+        return _load()
+
+
+@cache
+def _load() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)

@@ -1,0 +1,198 @@
+"""The answer is in the language that was asked for.
+
+A detector's best guess is often wrong on a short text, so the test is relative: how much better
+than the wanted language does its best rival explain the words that the source does not have?
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import takewhile
+from operator import itemgetter
+
+from glossline.errors import Finding
+from glossline.text.languages import Language, describe, parse_language
+from glossline.translation import gate
+from glossline.translation.meaning import detector
+from glossline.translation.meaning.prose import WORD, Prose, quoted
+from glossline.verdicts import Doubt
+
+CODE = "wrong_language"
+
+# A margin is a difference of log-likelihoods, divided by the fourth root of the text's bytes.
+_DOUBTFUL, _CERTAIN = 3.6, 12.0
+_FEWEST_CERTAIN_BYTES = 24
+# What a rival's margin is multiplied by. A model strays into a neighbour of the language, or into
+# one that it has read much of. The detector's rare languages win short texts by chance.
+_NEIGHBOUR, _COMMON, _RARE = 1.4, 1.0, 0.4
+_COMMON_LANGUAGES = """ar bg bn ca cs da de el en es fa fi fr he hi hr hu id it ja ko nl no pl pt ro
+    ru sk sl sv tr uk vi zh"""
+_NEIGHBOURS = (
+    "be bg mk ru sr uk", "ca es fr it pt ro", "da no sv", "cs hr pl sk sl sr", "af de nl",
+    "hi mr ne", "ar fa ur", "az tr uz", "kk ky ru uz", "et fi", "lt lv", "ja zh",
+)  # fmt: skip
+# The detector cannot tell the members of a group apart.
+_ALIKE = (
+    "bs hr sr", "wuu yue zh", "ar ary arz", "el grc", "hbo he", "uz uzs", "en pcm", "an es ext",
+    "ltg lv", "xh zu", "nso st",
+)  # fmt: skip
+# It tells these apart only in a long text, so they count as rare rivals of each other.
+_CLOSE = ("id ms", "nn no", "es gl", "gl pt")
+# A language that the detector has not learned may look like English if it is one of these.
+_LIKE_ENGLISH = frozenset({"bi", "en", "enm", "jam", "kri", "sco", "tpi"})
+_NOT_READ = re.compile(r"[\0\d\s]+")
+_HAN = re.compile("[\u4e00-\u9fff]")
+_KANA = re.compile("[\u3040-\u30ff]")
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    """How well each language explains a text, beside the language that it should be in."""
+
+    scores: dict[str, float]
+    wanted: str
+    length: int
+
+    @classmethod
+    def of(cls, text: str, wanted: str) -> "_Reading":
+        text = text[: detector.MOST_CHARACTERS]
+        return cls(detector.scores(text), wanted, len(text.encode(errors="replace")))
+
+    def margin(self, rival: str) -> float:
+        own = max(self.scores[code] for code in _with(self.wanted, _ALIKE))
+        return float((self.scores[rival] - own) / self.length**0.25)
+
+    def best_rival(self, source: Language) -> tuple[str, float]:
+        """The likeliest language for an answer that is wrong, with its weighted margin."""
+        weights = _weights(self.wanted, detector.code_of(source))
+        ahead = takewhile(lambda code: code != self.wanted, self.scores)
+        rivals = ((c, self.margin(c) * weights.get(c, _RARE)) for c in ahead if c != "zxx")
+        return max(rivals, key=itemgetter(1), default=(self.wanted, 0.0))
+
+
+def check(
+    source: Prose, target: Prose, others: Mapping[Language, str]
+) -> Iterator[Finding | Doubt]:
+    """Judge the whole answer, then its ends, then compare it with the call's other columns."""
+    text = _own_words(target.text, source)
+    if not text or (text.isascii() and len(text) < 12 and target.language.script != "Latn"):
+        return  # A few Latin letters in another script are a code or a unit.
+    wanted = detector.code_of(target.language)
+    if wanted is None:
+        yield from _check_unknown_language(text, target)
+        return
+    reading = _Reading.of(text, wanted)
+    rival, margin = reading.best_rival(source.language)
+    if min(margin, reading.margin(rival)) >= _CERTAIN and reading.length >= _FEWEST_CERTAIN_BYTES:
+        name = target.language_name
+        yield Finding(CODE, f"The translation is in {_name(rival)}; it must be in {name}.")
+    elif margin >= _DOUBTFUL:
+        yield _doubt("The translation", rival, target.language)
+    elif wanted == "ja" and _is_chinese(text, source):
+        yield _doubt("The translation", "zh", target.language)
+    elif doubt := _stray_sentence(source, target, wanted) or _other_column(
+        source, target, reading, others
+    ):
+        yield doubt
+
+
+def check_column(sources: Sequence[Prose], answers: Sequence[Prose]) -> dict[int, Doubt]:
+    """Labels too short to judge one by one show their language when they are read together."""
+    texts = [_own_words(a.text, source) for source, a in zip(sources, answers, strict=True)]
+    language, pooled = answers[0].language, " ".join(text[:100] for text in texts if text)
+    if not pooled or (wanted := detector.code_of(language)) is None:
+        return {}
+    rival, margin = _Reading.of(pooled, wanted).best_rival(sources[0].language)
+    if margin < 1.5 * _DOUBTFUL:
+        return {}
+    doubt = _doubt("This translation, read with the others beside it,", rival, language)
+    readings = {row: _Reading.of(text, wanted) for row, text in enumerate(texts) if text}
+    if 2 * sum(reading.margin(rival) > 0 for reading in readings.values()) <= len(readings):
+        return {}
+    return {row: doubt for row, reading in readings.items() if reading.margin(rival) > -1}
+
+
+def lead_of(language: Language, other: Language, text: str) -> float | None:
+    """By what margin the text is in `language` rather than `other`; None if either is unknown."""
+    rival, wanted = detector.code_of(language), detector.code_of(other)
+    return _Reading.of(text.lower(), wanted).margin(rival) if rival and wanted else None
+
+
+def _own_words(text: str, source: Prose) -> str:
+    """The text without the source's words: names and borrowed terms are in no language."""
+    known = source.vocabulary
+    words = WORD.sub(lambda word: "" if word[0] in known else word[0], text[:2_000].lower())
+    return _NOT_READ.sub(" ", words).strip() if WORD.search(words) else ""
+
+
+@cache
+def _with(code: str, groups: tuple[str, ...]) -> frozenset[str]:
+    """The code, with the members of each group that it is in."""
+    return frozenset({code}.union(*(g.split() for g in groups if code in g.split())))
+
+
+@cache
+def _weights(wanted: str, source: str | None) -> dict[str, float]:
+    weights = dict.fromkeys((*_COMMON_LANGUAGES.split(), source or wanted), _COMMON)
+    weights |= dict.fromkeys(_with(wanted, _NEIGHBOURS), _NEIGHBOUR)
+    return weights | dict.fromkeys(_with(wanted, _CLOSE), _RARE)
+
+
+def _is_chinese(text: str, source: Prose) -> bool:
+    """Japanese without kana keeps to its common characters, which are the first level of JIS."""
+    if _KANA.search(text):
+        return False
+    own = set(_HAN.findall(text)).difference(source.text)
+    return any(character.encode("euc_jp", "ignore") >= b"\xd0" for character in own)
+
+
+def _stray_sentence(source: Prose, target: Prose, wanted: str) -> Doubt | None:
+    """A model that drifts into another language, or adds a note in English, does so at an end."""
+    if len(target.sentences) < 2:
+        return None
+    has_more = len(target.sentences) > len(source.sentences)
+    for sentence in target.sentences[-1:] + target.sentences[: 1 if has_more else 0]:
+        if len(text := _own_words(sentence, source)) >= 20:
+            rival, margin = _Reading.of(text, wanted).best_rival(source.language)
+            if margin >= 2 * _DOUBTFUL:
+                return _doubt(quoted(sentence), rival, target.language)
+    return None
+
+
+def _other_column(
+    source: Prose, target: Prose, reading: _Reading, others: Mapping[Language, str]
+) -> Doubt | None:
+    """Less evidence is needed where the answer leans to another column's language, and that
+    column has the same answer, or leans to this one's language."""
+    for language, answer in others.items():
+        rival = detector.code_of(language)
+        if rival is None or (margin := reading.margin(rival)) < 1:
+            continue
+        other = gate.prose_of(answer)
+        if other == target.text:
+            is_misplaced = margin >= _DOUBTFUL / 2
+        else:
+            theirs = _own_words(other, source)
+            is_misplaced = bool(theirs) and _Reading.of(theirs, rival).margin(reading.wanted) >= 1
+        if is_misplaced:
+            return _doubt("The translation", rival, target.language)
+    return None
+
+
+def _check_unknown_language(text: str, target: Prose) -> Iterator[Doubt]:
+    """The detector would name some neighbour of it, so only plain English is doubted."""
+    if len(text) < _FEWEST_CERTAIN_BYTES or target.language.code in _LIKE_ENGLISH:
+        return
+    reading = _Reading.of(text, "en")
+    runner_up = next(code for code in reading.scores if code not in _with("en", _ALIKE))
+    if reading.margin(runner_up) <= -_DOUBTFUL:
+        yield _doubt("The translation", "en", target.language)
+
+
+def _doubt(subject: str, rival: str, language: Language) -> Doubt:
+    return Doubt(CODE, f"{subject} reads like {_name(rival)}, not {describe(language.tag)}.")
+
+
+def _name(code: str) -> str:
+    return describe(parse_language(code).code).split(",")[0]

@@ -1,0 +1,103 @@
+"""A text without its syntax, read as words and sentences."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+
+import regex
+
+from glossline.text.languages import Language, describe
+
+SYNTAX = "\0"
+"""Stands for a placeholder, a tag, an address or a do-not-translate term."""
+
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+"""The scripts that put no spaces between words."""
+
+# A Latin name is a word of its own even where it touches another script: `Plexで`, `Plex를`.
+WORD = regex.compile(r"(?:\p{Latin}\p{M}*+)++|(?:[^\P{L}\p{Latin}]\p{M}*+)++")
+
+_NOT_SPOKEN = regex.compile(r"[^\p{L}\p{M}\p{N}\0]+")
+# How many letters of an alphabet one character stands for.
+_DENSE_SCRIPTS = (
+    (re.compile(r"[\u3400-\u9fff\uf900-\ufaff]+"), 3.0),
+    (re.compile(r"[\u3040-\u30ff]+"), 1.4),
+    (re.compile(r"[\uac00-\ud7a3]+"), 2.4),
+    (re.compile(r"[\u1200-\u137f]+"), 1.7),
+)
+_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200f]")
+_CLOSERS = r"""["'”“’»«›)\]」』）*_]{0,3}+"""
+_SENTENCE_END = regex.compile(
+    # A full stop after an initial, `Dr` or `z. B` ends nothing, nor does one before a small letter.
+    rf"(?:(?<!\b(?:\p{{Lu}}\p{{Ll}}?|\p{{Ll}}|Mrs|Prof|(?:\p{{Lo}}\p{{M}}?){{1,2}}(?<!\p{{Hangul}})))\.|[!?…؟۔։]|(?<=\p{{Greek}});)"
+    rf"(?: »)?{_CLOSERS}(?:\0{{0,9}}+\s++(?!\p{{Ll}})|\0{{2,}}+|(?=\p{{Han}}))"
+    rf"|[。！？।።။។]++{_CLOSERS}|\n"
+)
+_ENDING = regex.compile(rf"(?:(\.\.\.|…)|[.!。！।።။។۔։]){_CLOSERS}[\s\0]*+\Z")
+
+
+@dataclass(frozen=True)
+class Prose:
+    """One side of a translation."""
+
+    text: str
+    language: Language
+
+    @cached_property
+    def lowered(self) -> str:
+        return self.text.lower()
+
+    @cached_property
+    def words(self) -> list[str]:
+        return WORD.findall(self.text)
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """The distinct words, in lower case."""
+        return frozenset(map(str.lower, self.words))
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        ends = [match.end() for match in _SENTENCE_END.finditer(self.text)]
+        cuts = zip([0, *ends], [*ends, len(self.text)], strict=True)
+        pieces = (self.text[start:end].strip() for start, end in cuts)
+        return [piece for piece in pieces if WORD.search(piece)]
+
+    @cached_property
+    def size(self) -> float:
+        return size_of(self.text)
+
+    @property
+    def ending(self) -> str:
+        """`.` if it ends like a statement, `…` if it trails off, and otherwise nothing."""
+        match = _ENDING.search(self.text[-20:])
+        return "" if not match else "…" if match[1] else "."
+
+    @property
+    def language_name(self) -> str:
+        return describe(self.language.tag)
+
+
+def size_of(text: str) -> float:
+    """How much a text says, in letters of an alphabet. Spaces and punctuation say nothing."""
+    text = _NOT_SPOKEN.sub("", text)
+    size = float(len(text))
+    if text and max(text) >= "\u1200":
+        for script, letters in _DENSE_SCRIPTS:
+            size += (letters - 1) * sum(map(len, script.findall(text)))
+    return size
+
+
+def folded(text: str) -> str:
+    """The text without case or accents, so that `Bücher` begins like `Buch`."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENT.sub("", unicodedata.normalize("NFD", text.casefold()))
+    return re.sub("[’‘ʻʼ`]", "'", bare.replace("ı", "i"))
+
+
+def quoted(text: str) -> str:
+    """A piece of prose as a message shows it."""
+    text = " ".join(re.sub("\0+", "…", text[:200]).split())
+    return repr(text if len(text) <= 80 else f"{text[:80]}…")

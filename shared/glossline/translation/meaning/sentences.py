@@ -1,0 +1,80 @@
+"""No sentence is dropped, added or repeated.
+
+Lengths are the evidence. A sentence and its translation are about as long as each other, once each
+language's usual length is allowed for, and the longer they are the more closely they agree.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from glossline.errors import Finding
+from glossline.translation.meaning import lengths
+from glossline.translation.meaning.prose import Prose, quoted, size_of
+from glossline.verdicts import Doubt
+
+# Standard deviations from the expected length that raise a doubt with no other sign.
+_FAR_TOO_SHORT, _FAR_TOO_LONG = -3.4, 3.4
+# The same, for a translation that ends like a sentence though its source does not.
+_TOO_LONG_FOR_A_LABEL = 1.0
+_SIZE_OF_A_SENTENCE = 25
+# These part sentences with a space or nothing, so their sentences cannot be counted.
+_NO_FULL_STOPS = frozenset({"Thai", "Laoo", "Tibt"})
+_TOO_SHORT_WITHOUT_FULL_STOPS = -2.0
+
+
+def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
+    excess = lengths.excess(source, target)
+    can_count = _NO_FULL_STOPS.isdisjoint({source.language.script, target.language.script})
+    has_new_ending = target.ending and not source.ending and can_count
+    if excess > 0 and (repeat := _repetition(source, target, excess)):
+        yield repeat
+    elif can_count and excess < 0 and (spare := _spare(source, target, -excess)):
+        yield Doubt("omission", f"The translation seems to leave out a part, such as {spare}.")
+    elif can_count and excess > 0 and (spare := _spare(target, source, excess - 0.5)):
+        yield Doubt("addition", f"The translation seems to add a part, such as {spare}.")
+    elif excess < (
+        _FAR_TOO_SHORT if can_count or len(source.sentences) < 2 else _TOO_SHORT_WITHOUT_FULL_STOPS
+    ):
+        yield Doubt("omission", "The translation is too short to say all that the source says.")
+    elif excess > (_TOO_LONG_FOR_A_LABEL if has_new_ending else _FAR_TOO_LONG):
+        yield Doubt("addition", "The translation is so long that it seems to add to the source.")
+
+
+def _spare(longer: Prose, shorter: Prose, excess: float) -> str | None:
+    """A sentence that only the longer side has, quoted. It may instead have been joined to its
+    neighbour, which translators do more often the longer a text is."""
+    if not len(longer.sentences) > len(shorter.sentences) > 0:
+        return None
+    sentence, gain = lengths.spare_sentence(longer, shorter)
+    needed = 0.7 * math.log(min(shorter.size, 400) + 8) - 1.8
+    is_spare = 0.8 * excess + 0.7 * gain > needed
+    return quoted(sentence or longer.sentences[-1]) if is_spare else None
+
+
+def _repetition(source: Prose, target: Prose, excess: float) -> Finding | Doubt | None:
+    if len(target.sentences) > len(source.sentences):
+        sentence, times = _most_repeated(target)
+        extra = times - _most_repeated(source)[1]
+        if extra > 0 and times > 1:
+            message = f"The translation says {quoted(sentence)} {times} times, unlike the source."
+            is_certain = extra > 1 or size_of(sentence) > _SIZE_OF_A_SENTENCE
+            return (Finding if is_certain else Doubt)("repetition", message)
+    if excess > 1 and _loops(target) and not _loops(source):
+        return Doubt("repetition", "The translation says the same words over again.")
+    return None
+
+
+def _most_repeated(prose: Prose) -> tuple[str, int]:
+    counts = Counter(" ".join(sentence.rstrip(".。!").split()) for sentence in prose.sentences)
+    return counts.most_common(1)[0] if counts else ("", 0)
+
+
+def _loops(prose: Prose) -> bool:
+    """Whether half of the text is words that it has already said in the same order."""
+    words = prose.lowered.split() if len(prose.words) > 1 else []
+    if len(words) == 2:
+        return words[0] == words[1]
+    pairs = list(pairwise(words))
+    return len(pairs) > 2 and len(set(pairs)) <= 0.6 * len(pairs) + 0.4
