@@ -127,12 +127,9 @@ def proofread(
 
 def estimate(purpose: ProofreadPurpose, items: Sequence[Item[Id]]) -> list[Usage]:
     """The expected tokens of each call, if about one value in twenty is named."""
-    usages = []
-    for some in _calls(items):
-        request = _request(purpose, some)
-        sent = (request.system, to_json(SCHEMA), request.messages[0].text)
-        usages.append(Usage(input=sum(map(estimate_tokens, sent)), output=5 + len(some)))
-    return usages
+    return [
+        Usage(_request(purpose, some).estimate_input(), 5 + len(some)) for some in _calls(items)
+    ]
 
 
 def _by_source(items: Sequence[Item[Id]]) -> dict[tuple[str, str | None], list[Item[Id]]]:

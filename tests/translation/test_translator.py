@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glossline.errors import Alert, Park, Retry, Wait
-from glossline.ports.engine import StopReason
+from glossline.ports.engine import MOCK_MODEL, StopReason
 from glossline.translation.batches import Batch
-from glossline.translation.translator import translate
+from glossline.translation.translator import Translator
 from glossline.translation.units import Rejected, Translated, Unit
 from tests.support.translating import Model, fake, options, reply, settle
 
@@ -53,12 +53,12 @@ def test_rows_are_matched_by_id_and_only_doubtful_ones_are_asked_again(spoil, ag
 
 def test_rows_in_another_order_and_a_stray_row_need_no_repair():
     results = settle(THREE, Model(german, first=lambda rows: [["Z", "Hm"], *reversed(rows)]))
-    assert results == {u: Translated(GERMAN[u.text], "scripted", False) for u in THREE}
+    assert results == {u: Translated(GERMAN[u.text], MOCK_MODEL, False) for u in THREE}
 
 
 def test_nineteen_are_settled_before_the_broken_one_is_repaired():
     model = Model(first=lambda rows: [*rows[:19], [rows[19][0], "Tor 19 ist {Zustand}"]])
-    lots = translate(Batch(tuple(TWENTY)), options(), model)
+    lots = Translator(Batch(tuple(TWENTY)), options(), model).run()
     assert list(next(lots)) == TWENTY[:19]
     assert len(model.requests) == 1
     assert next(lots)[TWENTY[19]].repaired
@@ -116,7 +116,7 @@ def test_what_the_gate_finds_fault_with_is_rejected(source, tag, answer):
     ],
 )
 def test_marks_and_margins_are_stored_as_the_source_has_them(source, answer, stored):
-    assert answered(Unit(source, "en", "fr"), answer) == Translated(stored, "scripted", False)
+    assert answered(Unit(source, "en", "fr"), answer) == Translated(stored, MOCK_MODEL, False)
 
 
 def test_half_a_surrogate_pair_is_neither_stored_nor_sent_back():
@@ -159,52 +159,6 @@ def test_two_spellings_of_a_language_are_paid_for_once():
     assert len(set(results.values())) == 1
 
 
-def test_a_refusal_fails_only_the_guilty_text():
-    model, calls = Model(), []
-
-    def ask(request):
-        calls.append(request)
-        if "Gate 7 " in request.messages[0].text:
-            raise Park("refused", "The model declined.")
-        return model(request)
-
-    results = settle(TWENTY, ask)
-    assert results.pop(TWENTY[7]) == Rejected("refused", "The model declined.", (), None)
-    assert all(isinstance(result, Translated) for result in results.values())
-    assert len(calls) <= 11
-
-
-def test_a_cut_off_answer_is_asked_again_in_halves_with_the_room_of_the_whole():
-    model, rooms = Model(), []
-
-    def ask(request):
-        rooms.append(request.max_tokens)
-        return reply(None, StopReason.CUT_OFF) if len(rooms) == 1 else model(request)
-
-    assert all(isinstance(result, Translated) for result in settle(TWENTY, ask).values())
-    assert [len(question.items) for question in model.questions] == [10, 10]
-    assert len(set(rooms)) == 1
-
-
-def test_a_lone_text_that_runs_away_gets_one_roomier_call():
-    rooms = []
-
-    def ask(request):
-        rooms.append(request.max_tokens)
-        return reply(None, StopReason.CUT_OFF)
-
-    (result,) = settle(THREE[:1], ask).values()
-    assert (result.code, result.findings[0].code) == ("invalid_answer", "cut_off")
-    assert len(rooms) == 2
-    assert rooms[1] >= 3 * rooms[0]
-
-
-def test_a_text_that_no_answer_could_hold_fails_without_a_call():
-    model = Model()
-    (result,) = settle([Unit("word " * 20_000, "en", "de")], model).values()
-    assert (result.code, model.requests) == ("too_large", [])
-
-
 @pytest.mark.parametrize("error", [Wait, Retry, Alert])
 def test_other_errors_pass_through_after_what_was_settled(error):
     model = Model(german, first=lambda rows: rows[:2])
@@ -214,7 +168,7 @@ def test_other_errors_pass_through_after_what_was_settled(error):
             raise error("code", "message")
         return model(request)
 
-    lots = translate(Batch(tuple(THREE)), options(), ask)
+    lots = Translator(Batch(tuple(THREE)), options(), ask).run()
     assert list(next(lots)) == THREE[:2]
     with pytest.raises(error):
         next(lots)

@@ -1,28 +1,64 @@
-"""The gate, run over catalogs or a file of pairs."""
+"""The gate's checks, run over catalogs or a file of pairs."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
+
+from glossline.config.base import LanguageTag
+from glossline.config.translation import Term, TranslateConfig
 from glossline.errors import Finding
-from glossline.translation import gate
-from glossline_cli.catalogs import catalog_pairs
+from glossline.translation.units import NO_TERMS, Unit, check_answer, check_correction, check_unit
+from glossline.verdicts import Doubt, Verdict
+from glossline_cli.catalogs.pairs import Pair, catalog_pairs
 from glossline_cli.catalogs.sources import SUFFIXES
-from glossline_cli.files import PAIR_COLUMNS, ReadOptions, read_pairs
+from glossline_cli.files import ReadOptions, read_pairs
+
+_UNFINISHED = {
+    "missing": Doubt("missing", "There is no translation."),
+    "stale": Doubt("stale", "The translation is fuzzy, or its source has changed since."),
+    "mock": Doubt("mock", "The text is the mock's, and no real translation."),
+}
+
+
+class _Line(BaseModel):
+    """A line of a file of pairs. Other keys are ignored."""
+
+    source: str
+    target: str
+    source_lang: LanguageTag
+    target_lang: LanguageTag
+    context: str | None = None
+    max_length: int | None = Field(default=None, gt=0)
+    glossary: dict[Term, Term | dict[LanguageTag, Term]] | None = None
+    """For each term, its translation, or a map of translations as in the configuration."""
+    do_not_translate: tuple[Term, ...] | None = Field(
+        default=None, validation_alias=AliasChoices("do_not_translate", "keep")
+    )
+
+    def config(self) -> TranslateConfig:
+        if not self.glossary and not self.do_not_translate:
+            return NO_TERMS
+        glossary = {
+            term: {self.target_lang: given} if isinstance(given, str) else given
+            for term, given in (self.glossary or {}).items()
+        }
+        terms = {"glossary": glossary, "do_not_translate": self.do_not_translate or ()}
+        return NO_TERMS.model_copy(update=terms)
 
 
 def verdicts(
-    path: Path, source_language: str | None, encoding: str
-) -> Iterator[tuple[str, list[Finding]]]:
-    """Where each translation is, and what the gate finds in it."""
+    path: Path, source_language: str | None, encoding: str, *, strict: bool = False
+) -> Iterator[tuple[str, Verdict]]:
+    """Where each translation is, and its verdict. `strict` also doubts a catalog's gaps."""
     if _is_catalog(path, encoding):
-        for pair in catalog_pairs(path, source_language=source_language):
-            yield pair.location, _gate(asdict(pair))
+        for pair in catalog_pairs(path, source_language=source_language, with_gaps=strict):
+            yield pair.location, _check_pair(pair, strict)
         return
     for line in read_pairs(path, ReadOptions(encoding=encoding)):
-        unreadable = [Finding("bad_line", line.error or "")]
-        yield f"{path}:{line.number}", unreadable if line.body is None else _gate(line.body)
+        verdict = _bad_line(line.error or "") if line.body is None else _check_line(line.body)
+        yield f"{path}:{line.number}", verdict
 
 
 def _is_catalog(path: Path, encoding: str) -> bool:
@@ -32,10 +68,32 @@ def _is_catalog(path: Path, encoding: str) -> bool:
     return path.is_dir() or path.suffix.lower() in SUFFIXES
 
 
-def _gate(pair: dict[str, Any]) -> list[Finding]:
-    if missing := [name for name in PAIR_COLUMNS if not isinstance(pair.get(name), str)]:
-        return [Finding("bad_line", f"{', '.join(missing)}: must be text")]
+def _check_pair(pair: Pair, strict: bool) -> Verdict:
+    """Only a model's text is held to the checks of meaning. For a person's they are warnings."""
+    unit = Unit(pair.source, pair.source_lang, pair.target_lang)
+    if pair.state == "missing":
+        verdict = Verdict()
+    elif pair.state == "mock":
+        verdict = Verdict(tuple(check_unit(unit, pair.target, NO_TERMS)))
+    elif pair.state == "model":
+        verdict = check_answer(unit, pair.target, NO_TERMS)
+    else:
+        verdict = check_correction(unit, pair.target, NO_TERMS)
+    if strict and pair.state in _UNFINISHED:
+        return Verdict(verdict.findings, (*verdict.doubts, _UNFINISHED[pair.state]))
+    return verdict
+
+
+def _check_line(body: dict[str, Any]) -> Verdict:
     try:
-        return gate.check(*(pair[name] for name in PAIR_COLUMNS))
-    except ValueError as error:
-        return [Finding("bad_line", str(error))]
+        line = _Line.model_validate(body)
+    except ValidationError as error:
+        faults = {str(fault["loc"][0]): fault["msg"] for fault in reversed(error.errors())}
+        listed = (f"{key}: {text.removeprefix('Value error, ')}" for key, text in faults.items())
+        return _bad_line("; ".join(sorted(listed)))
+    unit = Unit(line.source, line.source_lang, line.target_lang, line.context, line.max_length)
+    return check_answer(unit, line.target, line.config())
+
+
+def _bad_line(message: str) -> Verdict:
+    return Verdict((Finding("bad_line", message),))

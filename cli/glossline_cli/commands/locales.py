@@ -22,22 +22,34 @@ def check(
     ],
     source_language: SourceLanguage = None,
     encoding: Annotated[str, typer.Option(help="The encoding of a file of pairs.")] = "utf-8-sig",
+    strict: Annotated[
+        bool,
+        typer.Option(
+            "--strict", help="Also exit with 1 on doubts, and on missing, stale or mock texts."
+        ),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Check translations with the gate. Exits with 1 if any is broken."""
+    """Check translations, with no model. Exits with 1 on a finding; doubts are only shown."""
     from glossline_cli.catalogs.checking import verdicts
 
-    total = broken = 0
-    for location, findings in verdicts(path, source_language, encoding):
-        total, broken = total + 1, broken + bool(findings)
+    total = broken = doubted = 0
+    for location, verdict in verdicts(path, source_language, encoding, strict=strict):
+        total += 1
+        broken += bool(verdict.findings)
+        doubted += bool(verdict.doubts)
         if as_json:
-            listed = [{"code": finding.code, "message": finding.message} for finding in findings]
-            console.emit({"findings": listed, "location": location})
-        else:
-            for finding in findings:
-                console.show(f"{location}: {finding.code}: {finding.message}")
-    console.note(f"{console.counted(total, 'translation')} checked, {broken:,} with findings.")
-    raise typer.Exit(bool(broken))
+            findings = [{"code": f.code, "message": f.message} for f in verdict.findings]
+            doubts = [{"code": d.code, "message": d.message} for d in verdict.doubts]
+            console.emit({"findings": findings, "doubts": doubts, "location": location})
+            continue
+        for finding in verdict.findings:
+            console.show(f"{location}: {finding.code}: {finding.message}")
+        for doubt in verdict.doubts:
+            console.show(f"{location}: {doubt.code} (doubt): {doubt.message}")
+    checked = console.counted(total, "translation")
+    console.note(f"{checked} checked, {broken:,} with findings, {doubted:,} with doubts.")
+    raise typer.Exit(bool(broken or (strict and doubted)))
 
 
 def translate(

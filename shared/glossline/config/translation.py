@@ -31,6 +31,8 @@ class TranslateConfig(TaskConfig):
     """For each source term, its translation in each language."""
     do_not_translate: tuple[Term, ...] = ()
     """Terms that must appear unchanged in every translation."""
+    examples: tuple[dict[LanguageTag, Term], ...] = ()
+    """People's translations, each a map from language to text. Calls show the most similar."""
     languages_per_call: int = Field(default=8, ge=1, le=50)
     """How many languages one call may ask for."""
 

@@ -1,4 +1,4 @@
-"""Share units out among as few calls as will each finish quickly."""
+"""Divide units among the fewest calls that each finish quickly, and estimate their cost."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
 
+from glossline import proofreading
 from glossline.config.translation import TranslateConfig
-from glossline.ports.engine import Usage
+from glossline.ports.engine import Purpose, Usage
 from glossline.text.languages import parse_language
-from glossline.text.tokens import estimate_tokens
-from glossline.text.values import to_json
-from glossline.translation.requests import BatchRequest, Row, rows_of
+from glossline.translation.examples import NO_EXAMPLES, Examples
+from glossline.translation.requests import BatchRequest, Row, rows_of, units_of
 from glossline.translation.units import Unit
 
 # Expected tokens in a full answer. Real ones then stay under 2,500, and inside a tight timeout.
@@ -37,25 +37,37 @@ def pack(
         for row in _by_languages(whole, config.languages_per_call, answer_tokens):
             groups.setdefault((source, frozenset(row.cells)), []).append(row)
     return [
-        Batch(tuple(unit for row in rows for unit in row.units))
+        Batch(tuple(units_of(rows)))
         for group in groups.values()
         for rows in _even_runs(group, Row.answer_tokens, answer_tokens)
     ]
 
 
-def estimate(batch: Batch, config: TranslateConfig) -> Usage:
+def estimate(batch: Batch, config: TranslateConfig, examples: Examples = NO_EXAMPLES) -> Usage:
     """The tokens that the batch is expected to cost, if nothing needs repair."""
     rows = rows_of(batch.units)
-    request = BatchRequest(rows, config, {}).request()
-    sent = (request.system, to_json(request.schema), *(m.text for m in request.messages))
-    return Usage(
-        input=sum(map(estimate_tokens, sent)), output=sum(row.answer_tokens() for row in rows)
-    )
+    request = BatchRequest(rows, config, {}, examples).request()
+    return Usage(request.estimate_input(), sum(row.answer_tokens() for row in rows))
+
+
+def estimate_proofreading(batch: Batch, config: TranslateConfig) -> list[tuple[Purpose, Usage]]:
+    """The expected proofreading calls. Each source stands in for its translation."""
+    units = [unit for unit in batch.units if proofreading.is_sampled(config.proofread, unit.text)]
+    items = [to_proofread(unit, unit.text) for unit in units]
+    usages = proofreading.estimate("translate.proofread", items)
+    return [("translate.proofread", usage) for usage in usages]
+
+
+def to_proofread(unit: Unit, text: str | None) -> proofreading.Item[Unit]:
+    return proofreading.Item(unit, unit.text, unit.target_lang, text, unit.context)
 
 
 def _by_languages(row: Row, most: int, answer_tokens: int) -> Iterator[Row]:
     """Divide a row that has too many languages, or is too long to answer in all of them at once."""
     languages = sorted(row.cells, key=lambda language: language.tag)
+    if len(languages) <= most and row.answer_tokens() <= answer_tokens:
+        yield row.only(languages)
+        return
     for run in _even_runs(languages, lambda _: 1, most):
         for part in _even_runs(run, lambda one: row.only([one]).answer_tokens(), answer_tokens):
             yield row.only(part)
@@ -74,10 +86,10 @@ def _even_runs(items: Sequence[T], weigh: Callable[[T], int], limit: int) -> lis
 def _starts(weights: Sequence[int], limit: int) -> list[int]:
     """Where runs begin when each is filled up to `limit`. A heavier item stands alone."""
     starts: list[int] = []
-    room = -1
+    free = -1
     for index, weight in enumerate(weights):
-        if weight > room:
+        if weight > free:
             starts.append(index)
-            room = limit
-        room -= weight
+            free = limit
+        free -= weight
     return starts

@@ -13,10 +13,12 @@ The answer names no language, because keys in every row would add a fifth to its
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from string import ascii_uppercase
 from typing import Any
+
+from pydantic_core import from_json
 
 from glossline.text.languages import describe, parse_language, plural_categories, plural_numbers
 from glossline.text.values import to_json
@@ -52,7 +54,9 @@ _KEYS = {
     "context": "`context` says where a text appears.",
     "max": "`max` is the most characters allowed.",
     "only": "A text with `only` needs just those languages, in that order.",
-    "fix": "`fix` holds rejected translations and their faults: correct them.",
+    "examples": "`examples` are people's translations: follow their terms and style.",
+    "faults": "`fix` holds rejected translations and their faults: correct them.",
+    "doubts": "`doubts` in `fix` may be mistaken: correct a translation only if it is wrong.",
 }
 _READABLE_ATTRIBUTE = re.compile(rf"\s({'|'.join(PROSE_ATTRIBUTES)})\s*=", re.IGNORECASE)
 _COLON = re.compile("[:：]")
@@ -70,7 +74,7 @@ class Item:
     context: str | None = None
     max_length: int | None = None
     fix: Mapping[str, Any] = field(default_factory=dict)
-    """In a repair, for each language, the `faults`, and the `rejected` candidate if one came."""
+    """In a repair, for each language, the `rejected` or `doubted` text, `faults` and `doubts`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +86,8 @@ class Question:
     glossary: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """For each language, the translation of each term."""
     keep: tuple[str, ...] = ()
+    examples: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each source text, what people made of it in each language."""
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -94,8 +100,12 @@ def row_id(index: int) -> str:
     return (row_id(rest - 1) if rest else "") + ascii_uppercase[letter]
 
 
-def write_request(question: Question, tones: Mapping[str, str]) -> tuple[str, str]:
-    """The system text and the user message. `tones` maps languages to the owner's instructions."""
+def write_request(
+    question: Question,
+    tones: Mapping[str, str],
+    forms_of_address: Mapping[str, str] | None = None,
+) -> tuple[str, str]:
+    """The system text and the user message. Tones and forms of address are given by language."""
     languages = question.languages
     texts = [item.text for item in question.items]
     notes = [_notes(item, languages) for item in question.items]
@@ -108,13 +118,16 @@ def write_request(question: Question, tones: Mapping[str, str]) -> tuple[str, st
             "selectordinal": "selectordinal" in kinds and _categories(languages, ordinal=True),
             "glossary": question.glossary,
             "keep": question.keep,
+            "examples": question.examples,
             "texts": {
                 item.id: {"text": item.text, **note} if note else item.text
                 for item, note in zip(question.items, notes, strict=True)
             },
         }
     )
-    return _system(texts, languages, set(message).union(*notes), tones), to_json(message)
+    fixes = (fix for item in question.items for fix in item.fix.values())
+    rules = _rules(texts, languages, set(message).union(*notes, *fixes))
+    return "\n".join([rules, *_style(tones, forms_of_address or {})]), to_json(message)
 
 
 def read_request(user_text: str) -> Question:
@@ -129,7 +142,9 @@ def read_request(user_text: str) -> Question:
 
     items = tuple(item(*entry) for entry in message["texts"].items())
     keep = tuple(message.get("keep", ()))
-    return Question(message["from"], items, message.get("glossary", {}), keep)
+    return Question(
+        message["from"], items, message.get("glossary", {}), keep, message.get("examples", {})
+    )
 
 
 def write_answer(question: Question, translate: Callable[[Item, str], str]) -> dict[str, Any]:
@@ -142,7 +157,7 @@ def write_answer(question: Question, translate: Callable[[Item, str], str]) -> d
 
 
 def read_answer(question: Question, answer: Any) -> dict[tuple[str, str], str]:
-    """Candidates by id and language. A row that leaves any doubt about its cells is left out."""
+    """Candidates by id and language. Rows that are repeated or of the wrong width are left out."""
     rows = answer.get("rows") if isinstance(answer, dict) else None
     if not isinstance(rows, list):
         return {}
@@ -156,6 +171,15 @@ def read_answer(question: Question, answer: Any) -> dict[tuple[str, str], str]:
         for tag, cell in zip(items[id].languages, cells, strict=True)
         if isinstance(cell, str) and not _is_labelled(cell, items[id])
     }
+
+
+def finished_rows(partial: str) -> dict[str, Any]:
+    """The rows of a cut-off answer that another row follows. The last may only look whole."""
+    try:
+        rows = from_json(partial[partial.index("{") :].encode(), allow_partial=True).get("rows")
+    except ValueError:
+        rows = None
+    return {"rows": rows[:-1] if isinstance(rows, list) else []}
 
 
 def _is_labelled(cell: str, item: Item) -> bool:
@@ -176,9 +200,8 @@ def example_for(user_text: str) -> str:
     return f"Example: {to_json(asked)} gives {to_json(answer)}"
 
 
-def _system(
-    texts: Sequence[str], languages: Sequence[str], keys: set[str], tones: Mapping[str, str]
-) -> str:
+def _rules(texts: Sequence[str], languages: Sequence[str], keys: set[str]) -> str:
+    """The task, and only those rules that these texts, languages and message keys call for."""
     rules = [_TASK]
     if any(gate.protected_spans(text) for text in texts):
         rules.append(_SYNTAX)
@@ -191,11 +214,16 @@ def _system(
         rules.append(_APOSTROPHE)
     if "plural" in keys and (several := list(filter(_one_means_several, languages))):
         rules.append(_NUMBER.format(", ".join(several)))
-    lines = [" ".join(rules)]
+    return " ".join(rules)
+
+
+def _style(tones: Mapping[str, str], forms_of_address: Mapping[str, str]) -> Iterator[str]:
+    if forms_of_address:
+        forms = ", ".join(f"{tag} {form}" for tag, form in forms_of_address.items())
+        yield f"Form of address: {forms}"
     for tone in dict.fromkeys(tones.values()):
         tags = ", ".join(tag for tag in tones if tones[tag] == tone)
-        lines.append(f"Tone for {tags}: {tone}")
-    return "\n".join(lines)
+        yield f"Tone for {tags}: {tone}"
 
 
 def _is_latin(tag: str) -> bool:

@@ -8,9 +8,11 @@ from glossline.ports.engine import Message, Request
 from glossline.text.languages import Language, parse_language, plural_categories
 from glossline.text.tokens import estimate_tokens, growth
 from glossline.translation import gate, prompts
+from glossline.translation.drafts import Draft
+from glossline.translation.examples import NO_EXAMPLES, Examples
 from glossline.translation.masks import Masked, mask
 from glossline.translation.terms import glossary_for, kept_terms, tone_for
-from glossline.translation.units import Rejected, Unit
+from glossline.translation.units import Unit
 
 MOST_ANSWER_TOKENS = 16_000
 _ROW_TOKENS = 2
@@ -19,6 +21,9 @@ _CELL_TOKENS = 3
 # Claude's tokenizer may give 30% more than the estimate, and a wordy answer some more again.
 _MARGIN = 1.6
 _SPARE_TOKENS = 100
+# Input tokens for examples: the least, plus a quarter of the expected answer, up to the most.
+_LEAST_EXAMPLE_TOKENS = 120
+_MOST_EXAMPLE_TOKENS = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,46 +63,65 @@ def rows_of(units: Iterable[Unit]) -> list[Row]:
     return [Row(mask(next(iter(cells.values()))[0].text), cells) for cells in rows.values()]
 
 
+def units_of(rows: Iterable[Row]) -> list[Unit]:
+    return [unit for row in rows for units in row.cells.values() for unit in units]
+
+
+def max_tokens_for(expected: int, spare: int = _SPARE_TOKENS) -> int:
+    """The `max_tokens` for an answer that is expected to take this many tokens."""
+    return min(int(expected * _MARGIN) + spare, MOST_ANSWER_TOKENS)
+
+
 class BatchRequest:
-    """Rows of one source language, ready to send. With `faults`, it is a repair."""
+    """Rows of one source language, ready to send. With `repairs`, it is a repair call."""
 
     def __init__(
-        self, rows: Sequence[Row], config: TranslateConfig, faults: Mapping[Unit, Rejected]
+        self,
+        rows: Sequence[Row],
+        config: TranslateConfig,
+        repairs: Mapping[Unit, Draft],
+        examples: Examples = NO_EXAMPLES,
     ) -> None:
         self._rows = {prompts.row_id(index): row for index, row in enumerate(rows)}
-        self._repair = bool(faults)
+        self._repairs = repairs
+        self._on_doubt = config.on_doubt
+        self._expected_tokens = sum(row.answer_tokens() for row in rows)
         self._tags: dict[Language, str] = {}
         for row in rows:
             for language, units in row.cells.items():
                 self._tags.setdefault(language, units[0].target_lang)
-        texts = "\n".join(row.units[0].text for row in rows)
+        source_lang = rows[0].units[0].source_lang
+        texts = [row.units[0].text for row in rows]
+        joined = "\n".join(texts)
+        allowance = min(_LEAST_EXAMPLE_TOKENS + self._expected_tokens // 4, _MOST_EXAMPLE_TOKENS)
         self._question = prompts.Question(
-            source_lang=rows[0].units[0].source_lang,
-            items=tuple(self._item(id, row, faults) for id, row in self._rows.items()),
+            source_lang=source_lang,
+            items=tuple(self._item(id, row) for id, row in self._rows.items()),
             glossary={
                 tag: terms
                 for language, tag in self._tags.items()
-                if (terms := glossary_for(texts, language, config))
+                if (terms := glossary_for(joined, language, config))
             },
-            keep=tuple(kept_terms(texts, config)),
+            keep=tuple(kept_terms(joined, config)),
+            examples=examples.like(texts, parse_language(source_lang), self._tags, allowance),
         )
-        self._tones = {
-            tag: tone
-            for language, tag in self._tags.items()
-            if (tone := tone_for(language, config))
-        }
+        self._tones: dict[str, str] = {}
+        self._forms_of_address: dict[str, str] = {}
+        for language, tag in self._tags.items():
+            if tone := tone_for(language, config):
+                self._tones[tag] = tone
+            elif form := examples.address(language):
+                self._forms_of_address[tag] = form
 
-    def request(self, least_tokens: int = 0) -> Request:
-        system, user = prompts.write_request(self._question, self._tones)
-        expected = sum(row.answer_tokens() for row in self._rows.values())
-        room = max(int(expected * _MARGIN) + _SPARE_TOKENS, least_tokens)
+    def request(self, max_tokens: int | None = None) -> Request:
+        system, user = prompts.write_request(self._question, self._tones, self._forms_of_address)
         return Request(
             purpose="translate",
             system=system,
             messages=(Message("user", user),),
             schema=prompts.SCHEMA,
-            max_tokens=min(room, MOST_ANSWER_TOKENS),
-            repair=self._repair,
+            max_tokens=max_tokens or max_tokens_for(self._expected_tokens),
+            repair=bool(self._repairs),
         )
 
     def candidates(self, answer: object) -> dict[Unit, str]:
@@ -111,7 +135,7 @@ class BatchRequest:
             for unit in units
         }
 
-    def _item(self, id: str, row: Row, faults: Mapping[Unit, Rejected]) -> prompts.Item:
+    def _item(self, id: str, row: Row) -> prompts.Item:
         unit = row.units[0]
         hidden = len(unit.text) - len(row.masked.text)
         cells = {tag: row.cells[lang][0] for lang, tag in self._tags.items() if lang in row.cells}
@@ -122,14 +146,19 @@ class BatchRequest:
             context=unit.context,
             max_length=unit.max_length and max(unit.max_length - hidden, 1),
             fix={
-                tag: _fix(fault, row.masked)
+                tag: self._fix(draft, row.masked)
                 for tag, cell in cells.items()
-                if (fault := faults.get(cell))
+                if (draft := self._repairs.get(cell))
             },
         )
 
-
-def _fix(fault: Rejected, masked: Masked) -> dict[str, object]:
-    """A lost row is named too: asked in the same words, a model may well lose it the same way."""
-    rejected = {} if fault.candidate is None else {"rejected": masked.hide(fault.candidate)}
-    return {**rejected, "faults": [masked.hide(finding.message) for finding in fault.findings]}
+    def _fix(self, draft: Draft, masked: Masked) -> dict[str, object]:
+        """A lost row is named too: asked in the same words, a model may well lose it again."""
+        verdict = draft.verdict.under(self._on_doubt)
+        name = "rejected" if verdict.findings else "doubted"
+        fix = {
+            name: None if draft.candidate is None else masked.hide(draft.candidate),
+            "faults": [masked.hide(finding.message) for finding in verdict.findings],
+            "doubts": [masked.hide(doubt.question) for doubt in verdict.doubts if doubt.ask_model],
+        }
+        return {key: value for key, value in fix.items() if value not in (None, [])}

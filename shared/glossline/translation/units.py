@@ -12,6 +12,9 @@ from glossline.translation import gate, meaning
 from glossline.translation.terms import glossary_for, kept_terms, tone_for
 from glossline.verdicts import Doubt, Verdict
 
+NO_TERMS = TranslateConfig.model_construct(fields={})
+"""The configuration for checking a text that belongs to no type."""
+
 
 @dataclass(frozen=True, slots=True)
 class Unit:
@@ -73,15 +76,12 @@ def check_correction(unit: Unit, text: str, config: TranslateConfig | None) -> V
 
     An editor may give Germany another telephone number, so such doubts are shown as warnings.
     """
-    config = config or _NO_TERMS
+    config = config or NO_TERMS
     if findings := check_unit(unit, text, config):
         return Verdict(tuple(findings))
     verdict = _check_meaning(unit, text, config, None)
     softened = (Doubt(finding.code, finding.message) for finding in verdict.findings)
     return Verdict.of((*softened, *verdict.doubts))
-
-
-_NO_TERMS = TranslateConfig.model_construct(fields={})
 
 
 def _check_meaning(

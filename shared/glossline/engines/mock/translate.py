@@ -35,8 +35,6 @@ _BRANCH = regex.compile(r"\s*+([^\s{}]++)\s*+(?<body>\{(?:[^{}]++|(?&body))*+\})
 
 def answer(request: Request) -> Any:
     """The JSON that a model might give. The same request always gets the same answer."""
-    if request.purpose == "translate.proofread":
-        return {"wrong": []}
     question = prompts.read_request(request.messages[0].text)
 
     def translate(item: prompts.Item, tag: str) -> str:

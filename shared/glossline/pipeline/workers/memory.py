@@ -1,9 +1,11 @@
 """Whose translations may be reused for whom.
 
 One record's text could steer or leak into another's result, so only a trusted type shares calls
-and memory among its records. Elsewhere an answer is reused for an identical whole input, and a long
-text reuses its own segments.
+and memory among its records. Elsewhere an answer is reused for an identical whole input, and a
+record reuses its own answers.
 """
+
+from collections.abc import Sequence
 
 from glossline.config.root import TypeConfig
 from glossline.records.cells import Slot
@@ -13,7 +15,7 @@ from glossline.translation.units import Unit, fingerprint
 
 
 def whole_unit(record: Record, slot: Slot, type_config: TypeConfig) -> Unit:
-    """The question that a cell asks."""
+    """The cell's whole source text, with its languages and options."""
     options = type_config.translate.fields.get(slot.field) if type_config.translate else None
     return Unit(
         text=record.source(slot.field) or "",
@@ -32,8 +34,21 @@ def sharing_group(record: Record, type_config: TypeConfig) -> str:
     return digest([record.key.type, texts, dict(record.context)], size=16)
 
 
-def model_key(scope: str, unit: Unit, type_config: TypeConfig, *, mock: bool) -> str:
-    return _key(scope, unit, type_config, "mock" if mock else "model")
+def scopes(record: Record, type_config: TypeConfig, *, is_long: bool) -> list[str]:
+    """Who may reuse the answers for one of the record's texts, which may be in several segments."""
+    if type_config.trusted:
+        return [record.key.type]
+    if is_long:
+        return [str(record.key)]
+    # The group changes with any translated field, but the record may always reuse its own answer.
+    own = [str(record.key)] if len(type_config.translated) > 1 else []
+    return [sharing_group(record, type_config), *own]
+
+
+def model_keys(
+    scopes: Sequence[str], unit: Unit, type_config: TypeConfig, *, mock: bool
+) -> tuple[str, ...]:
+    return tuple(_key(scope, unit, type_config, "mock" if mock else "model") for scope in scopes)
 
 
 def editor_key(record: Record, unit: Unit, type_config: TypeConfig) -> str | None:

@@ -1,14 +1,15 @@
 """Filling open translations: from memory where it can be done, else in as few calls as possible."""
 
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from itertools import chain
 
 from glossline.config.root import TypeConfig
-from glossline.errors import Finding, Unavailable
+from glossline.errors import Alert, Unavailable, Wait
+from glossline.pipeline.examples import find_examples
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers import memory
 from glossline.pipeline.workers.claims import Claim, Job, guarded, parked
@@ -16,10 +17,19 @@ from glossline.ports.engine import MOCK_MODEL, Ask, Purpose, Usage
 from glossline.ports.storage import Remembered
 from glossline.records.cells import Owner, Slot, Task, Value
 from glossline.records.timing import MAX_ATTEMPTS
-from glossline.translation.batches import ANSWER_TOKENS, Batch, estimate, pack
+from glossline.translation.batches import (
+    ANSWER_TOKENS,
+    Batch,
+    estimate,
+    estimate_proofreading,
+    pack,
+)
+from glossline.translation.drafts import Draft
+from glossline.translation.examples import Examples
 from glossline.translation.segments import Segmented, split
-from glossline.translation.translator import Settled, translate
+from glossline.translation.translator import Settled, Translator
 from glossline.translation.units import Rejected, Translated, Unit, check_unit
+from glossline.verdicts import doubt_notes
 
 
 @dataclass(eq=False)
@@ -31,19 +41,37 @@ class _Goal:
     whole: Unit
     text: Segmented
     units: list[Unit]
-    keys: dict[Unit, str]
+    keys: dict[Unit, tuple[str, ...]]
     """Where each segment is remembered."""
     editor_key: str | None
     done: dict[Unit, Translated] = field(default_factory=dict)
     settled: bool = False
 
+    def draft_key(self, unit: Unit) -> str:
+        """A cell that is reopened wants a new answer, so it does not find its earlier drafts."""
+        reopened_at = self.claim.record.cells[self.slot].reopened_at
+        return self.keys[unit][0] + (f"@{reopened_at}" if reopened_at else "")
+
+
+_Needs = Mapping[Unit, Sequence[_Goal]]
+"""The goals that wait for each unit."""
+
 
 class Translation:
+    """Plans the translation jobs of a batch.
+
+    `answer_tokens` sizes each call. Without `can_wait`, an answer whose repair or proofreading
+    would have to wait is stored at once, with its doubts.
+    """
+
     task = Task.TRANSLATE
 
-    def __init__(self, services: Services, answer_tokens: int = ANSWER_TOKENS) -> None:
+    def __init__(
+        self, services: Services, answer_tokens: int = ANSWER_TOKENS, *, can_wait: bool = True
+    ) -> None:
         self._services = services
         self._answer_tokens = answer_tokens
+        self._can_wait = can_wait
 
     def jobs(self, claims: Sequence[Claim]) -> list[Job]:
         by_type: dict[str, list[Claim]] = defaultdict(list)
@@ -52,15 +80,16 @@ class Translation:
         return [
             job
             for name, some in by_type.items()
-            for job in _Run(self._services, name).jobs(some, self._answer_tokens)
+            for job in _Run(self._services, name, self._can_wait).jobs(some, self._answer_tokens)
         ]
 
 
 class _Run:
     """The goals of one type in one batch."""
 
-    def __init__(self, services: Services, type_name: str) -> None:
+    def __init__(self, services: Services, type_name: str, can_wait: bool) -> None:
         self.services = services
+        self.can_wait = can_wait
         self.type_name = type_name
         self.type_config: TypeConfig = services.config.type(type_name)
         assert self.type_config.translate
@@ -74,7 +103,9 @@ class _Run:
             with guarded(self.services, [claim]):
                 goals[claim] = list(self._goals(claim))
         keys = {
-            k for some in goals.values() for g in some for k in (*g.keys.values(), g.editor_key)
+            key
+            for goal in chain.from_iterable(goals.values())
+            for key in chain([goal.editor_key], *goal.keys.values())
         }
         remembered = self.services.memory.recall(sorted(filter(None, keys)))
 
@@ -90,8 +121,13 @@ class _Run:
                             needs[unit].append(goal)
                 if all(goal.settled for goal in some) and any(goal.units for goal in some):
                     self.services.meter.note_saved(self.type_name, Task.TRANSLATE, "memory")
+        units = [unit for needs in groups.values() for unit in needs]
+        if not units:
+            return []
+        records = [claim.record for claim in goals]
+        examples = find_examples(self.services, self.type_config, records, units)
         return [
-            self._job(batch, needs)
+            self._job(batch, needs, examples)
             for needs in groups.values()
             for batch in pack(needs, self.config, answer_tokens)
         ]
@@ -104,17 +140,20 @@ class _Run:
 
     def _goals(self, claim: Claim) -> Iterator[_Goal]:
         record, type_config, mock = claim.record, self.type_config, self.model == MOCK_MODEL
-        sharing_group = memory.sharing_group(record, type_config)
         texts: dict[str, Segmented] = {}
+        scopes: dict[str, list[str]] = {}
         for slot in record.open_cells(Task.TRANSLATE):
             whole = memory.whole_unit(record, slot, type_config)
             if slot.field not in texts:
                 texts[slot.field] = split(whole.text, type_config.formats.get(slot.field, "text"))
+                is_long = len(texts[slot.field].segments) > 1
+                scopes[slot.field] = memory.scopes(record, type_config, is_long=is_long)
             text = texts[slot.field]
-            limit = whole.max_length if len(text.segments) == 1 else None
-            units = [replace(whole, text=segment, max_length=limit) for segment in text.segments]
-            scope = sharing_group if type_config.trusted or len(units) == 1 else str(record.key)
-            keys = {unit: memory.model_key(scope, unit, type_config, mock=mock) for unit in units}
+            units = _segment_units(whole, text)
+            keys = {
+                unit: memory.model_keys(scopes[slot.field], unit, type_config, mock=mock)
+                for unit in units
+            }
             yield _Goal(
                 claim, slot, whole, text, units, keys, memory.editor_key(record, whole, type_config)
             )
@@ -127,63 +166,108 @@ class _Run:
             goal.settled = True
             goal.claim.settle(goal.slot, Value(edited.text, Owner.RULE, notes={"rule": "editor"}))
             return
-        for unit, key in goal.keys.items():
-            # A reopened cell wants a new answer, but not to pay twice for the same new answer.
-            hit = remembered.get(key)
-            fresh = hit and hit.at > (cell.reopened_at or 0)
-            if hit and hit.model and fresh and not check_unit(unit, hit.text, self.config):
-                goal.done[unit] = Translated(hit.text, hit.model, repaired=False)
+        for unit, keys in goal.keys.items():
+            for hit in filter(None, map(remembered.get, keys)):
+                # A reopened cell wants a new answer, but not to pay twice for the same new answer.
+                if hit.model and hit.at > (cell.reopened_at or 0):
+                    found = Translated(hit.text, hit.model, repaired=False, doubts=hit.doubts)
+                    if self._still_passes(unit, found):
+                        goal.done[unit] = found
+                        break
         self._complete(goal)
 
-    def _job(self, batch: Batch, needs: Mapping[Unit, list[_Goal]]) -> Job:
+    def _still_passes(self, unit: Unit, found: Translated) -> bool:
+        """Its meaning was checked when it was new, so a hit never loads the language detector."""
+        if found.doubts and Draft.of(found).verdict.under(self.config.on_doubt).findings:
+            return False
+        return not check_unit(unit, found.text, self.config)
+
+    def _job(self, batch: Batch, needs: _Needs, examples: Examples) -> Job:
         def expected() -> list[tuple[Purpose, Usage]]:
-            return [("translate", estimate(batch, self.config))]
+            translating = estimate(batch, self.config, examples)
+            return [("translate", translating), *estimate_proofreading(batch, self.config)]
 
         claims = list(dict.fromkeys(goal.claim for unit in batch.units for goal in needs[unit]))
-        return Job(claims, partial(self._run, batch, needs), expected)
+        return Job(claims, partial(self._run, batch, needs, examples), expected)
 
-    def _run(self, batch: Batch, needs: Mapping[Unit, list[_Goal]], ask: Ask) -> None:
+    def _run(self, batch: Batch, needs: _Needs, examples: Examples, ask: Ask) -> None:
         asking = [(unit, goal) for unit in batch.units for goal in needs[unit]]
-        drafts = {unit: d for unit, goal in asking if (d := goal.claim.drafts.get(goal.keys[unit]))}
-        faults = {unit: _from_draft(*draft) for unit, draft in drafts.items()}
+        drafts = {
+            unit: Draft.from_json(stored)
+            for unit, goal in asking
+            if (stored := goal.claim.drafts.get(goal.draft_key(unit)))
+        }
+        translator = Translator(
+            batch, self.config, ask, drafts, examples=examples, on_proofread=self._note_proofread
+        )
         try:
-            calls = translate(batch, self.config, ask, faults)
-            # One failed segment fails its whole cell, and then the others are not worth a call.
-            while not all(goal.settled for _, goal in asking) and (results := next(calls, None)):
+            for results in translator.run():
                 self._store(results, needs)
-        finally:
-            # Without these, a repair that gets no turn would pay for the first call for ever.
-            for unit, goal in asking:
-                if unit in faults:
-                    goal.claim.keep_draft(goal.keys[unit], _to_draft(faults[unit]))
+                # One failed segment fails its whole cell, so the others are not worth a call.
+                if all(goal.settled for _, goal in asking):
+                    break
+        except Exception as error:
+            self._suspend(translator, needs, error)
+            raise
 
-    def _store(self, results: Settled, needs: Mapping[Unit, list[_Goal]]) -> None:
-        self._remember(results, needs)
+    def _suspend(self, translator: Translator, needs: _Needs, error: Exception) -> None:
+        """Keep what has been paid for: as drafts, or else by storing it with its doubts.
+
+        An error that uses an attempt could end in a failure, which a doubt must never cause.
+        """
+        drafts = translator.drafts()
+        kept = {unit for unit, draft in drafts.items() if self._keep(unit, draft, needs)}
+        if not (self.can_wait and isinstance(error, Wait | Alert)):
+            kept.clear()
+        if results := translator.settle_early([unit for unit in drafts if unit not in kept]):
+            self._store(results, needs)
+
+    def _keep(self, unit: Unit, draft: Draft, needs: _Needs) -> bool:
+        """Whether each record that waits for the unit had space for its draft."""
+        waiting = [goal for goal in needs[unit] if not goal.settled]
+        kept = [goal.claim.keep_draft(goal.draft_key(unit), draft.to_json()) for goal in waiting]
+        return all(kept)
+
+    def _store(self, results: Settled, needs: _Needs) -> None:
+        good = {unit: result for unit, result in results.items() if isinstance(result, Translated)}
+        is_remembered = self._remember(good, needs)
         with self.lock:
+            self._count(results)
             for unit, result in results.items():
-                self._count(result)
                 for goal in needs[unit]:
                     self._take(goal, unit, result)
+                    if goal.claim.drafts:
+                        goal.claim.drop_draft(goal.draft_key(unit))
+        # Segments of an unfinished text are held nowhere else.
+        for unit, result in () if is_remembered else good.items():
+            self._keep(unit, Draft.of(result), needs)
         for claim in dict.fromkeys(goal.claim for unit in results for goal in needs[unit]):
             with guarded(self.services, [claim]):
                 claim.commit()
 
-    def _remember(self, results: Settled, needs: Mapping[Unit, list[_Goal]]) -> None:
+    def _remember(self, results: Mapping[Unit, Translated], needs: _Needs) -> bool:
+        """Put answers into memory, and say whether it took them."""
         now = self.services.runtime.now()
         entries: dict[str, Remembered] = {}
         origins: dict[str, Claim] = {}
-        good = {unit: result for unit, result in results.items() if isinstance(result, Translated)}
-        for unit, result in good.items():
+        for unit, result in results.items():
             for goal in needs[unit]:
-                key, origin = goal.keys[unit], goal.claim.record.key
-                entries[key] = Remembered(result.text, result.model, now, origin)
-                origins[key] = goal.claim
+                origin = goal.claim.record.key
+                for key in goal.keys[unit]:
+                    entries[key] = Remembered(result.text, result.model, now, origin, result.doubts)
+                    origins[key] = goal.claim
         try:
             self.services.memory.remember(entries)
         except Unavailable:
             self.services.telemetry.count("MemoryWritesLost")
-        for key, claim in origins.items():
-            claim.remembered.append(key)
+            return False
+        finally:
+            # A write that failed may still have landed.
+            for key, claim in origins.items():
+                claim.remembered.append(key)
+        for claim in origins.values():
+            claim.progressed = True
+        return True
 
     def _take(self, goal: _Goal, unit: Unit, result: Translated | Rejected) -> None:
         if goal.settled:
@@ -202,12 +286,12 @@ class _Run:
         # Each segment has been seen to be translated, and the code between them is meant not to be.
         checked = check_unit(goal.whole, text, self.config) if assembled else []
         if findings := [finding for finding in checked if finding.code != "untranslated"]:
-            message = " ".join(finding.message for finding in findings)
-            self._park(goal, Rejected("invalid_answer", message, tuple(findings), text))
+            self._park(goal, Rejected.invalid(findings, text))
             return
         models = list(dict.fromkeys(done.model for done in goal.done.values()))
         if models:
-            value = Value(text, Owner.MODEL, author=", ".join(sorted(models)))
+            notes = doubt_notes(doubt for unit in goal.keys for doubt in goal.done[unit].doubts)
+            value = Value(text, Owner.MODEL, author=", ".join(sorted(models)), notes=notes)
         else:
             value = Value(text, Owner.RULE, notes={"rule": "nothing_to_translate"})
         goal.settled = True
@@ -226,21 +310,21 @@ class _Run:
         )
         goal.claim.settle(goal.slot, blocker)
 
-    def _count(self, result: Translated | Rejected) -> None:
-        passed = isinstance(result, Translated) and ("Repaired" if result.repaired else "Passed")
-        self.services.telemetry.count(f"Answers{passed or 'Parked'}", task=Task.TRANSLATE)
+    def _count(self, results: Settled) -> None:
+        outcomes = Counter(
+            "Parked" if isinstance(r, Rejected) else "Repaired" if r.repaired else "Passed"
+            for r in results.values()
+        )
+        for outcome, count in outcomes.items():
+            self.services.telemetry.count(f"Answers{outcome}", count, task=Task.TRANSLATE)
+
+    def _note_proofread(self, unit: Unit, model: str, doubted: bool) -> None:
+        self.services.meter.note_proofread(self.type_name, unit.target_lang, model, 1, int(doubted))
 
 
-def _to_draft(fault: Rejected) -> list[Any]:
-    return [
-        fault.code,
-        fault.message,
-        [[f.code, f.message] for f in fault.findings],
-        fault.candidate,
-    ]
-
-
-def _from_draft(
-    code: str, message: str, findings: list[list[str]], candidate: str | None
-) -> Rejected:
-    return Rejected(code, message, tuple(Finding(*finding) for finding in findings), candidate)
+def _segment_units(whole: Unit, text: Segmented) -> list[Unit]:
+    """A unit for each segment. A `max_length` binds a segment only if it is the only one."""
+    if text.segments == (whole.text,):
+        return [whole]
+    limit = whole.max_length if len(text.segments) == 1 else None
+    return [replace(whole, text=segment, max_length=limit) for segment in text.segments]

@@ -1,0 +1,80 @@
+"""What the calls so far have shown about a unit. It is kept on the record while work must wait."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from glossline.errors import Finding
+from glossline.proofreading import NOT_PROOFREAD
+from glossline.translation.units import Translated
+from glossline.verdicts import Doubt, Verdict
+
+
+class Step(StrEnum):
+    """What a unit needs next."""
+
+    ASK = "ask"
+    PROOFREAD = "proofread"
+    REPAIR = "repair"
+    STORE = "store"
+
+
+class Split(NamedTuple):
+    """A unit's place after its call was cut off or refused."""
+
+    group: str
+    """Only units of the same group share their next call."""
+    tokens: int | None
+    """Its share of the max tokens that later calls may use. None unless a call was cut off."""
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    step: Step = Step.ASK
+    candidate: str | None = None
+    model: str = ""
+    verdict: Verdict = field(default_factory=Verdict)
+    """As the checks gave it, before `on_doubt` applies."""
+    repaired: bool = False
+    unread: bool = False
+    """Its proofreading call failed."""
+    split: Split | None = None
+
+    @classmethod
+    def of(cls, done: Translated) -> "Draft":
+        """The draft of a unit that only needs storing."""
+        doubts = tuple(doubt for doubt in done.doubts if doubt.code != NOT_PROOFREAD.code)
+        unread = doubts != done.doubts
+        return cls(Step.STORE, done.text, done.model, Verdict((), doubts), done.repaired, unread)
+
+    def to_json(self) -> dict[str, Any]:
+        entries = {
+            "step": self.step.value,
+            "candidate": self.candidate,
+            "model": self.model,
+            "findings": [[f.code, f.message] for f in self.verdict.findings],
+            "doubts": [[d.code, d.message, d.ask_model] for d in self.verdict.doubts],
+            "repaired": self.repaired,
+            "unread": self.unread,
+            "split": self.split and list(self.split),
+        }
+        return {name: value for name, value in entries.items() if value}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any] | list[Any]) -> "Draft":
+        if isinstance(stored, list):  # Stored format 1 kept only answers that await their repair.
+            _, _, findings, candidate = stored
+            stored = {"step": Step.REPAIR, "findings": findings, "candidate": candidate}
+        verdict = Verdict(
+            tuple(Finding(*finding) for finding in stored.get("findings", ())),
+            tuple(Doubt(code, text, ask_model=ask) for code, text, ask in stored.get("doubts", ())),
+        )
+        return cls(
+            Step(stored["step"]),
+            stored.get("candidate"),
+            stored.get("model", ""),
+            verdict,
+            stored.get("repaired", False),
+            stored.get("unread", False),
+            Split(*stored["split"]) if "split" in stored else None,
+        )

@@ -1,0 +1,159 @@
+"""Get a reply for every unit, splitting the calls that are cut off or refused.
+
+Smaller and smaller calls find the text that loops or is refused, so that it alone fails. All calls
+after a cut-off draw their max tokens from one allowance, a fixed multiple of the first call's, so a
+model that cuts off every answer costs a bounded amount.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from glossline.errors import Finding, Park
+from glossline.ports.engine import Ask, StopReason
+from glossline.text.values import digest
+from glossline.translation import prompts
+from glossline.translation.drafts import Split
+from glossline.translation.requests import (
+    MOST_ANSWER_TOKENS,
+    BatchRequest,
+    Row,
+    max_tokens_for,
+    rows_of,
+    units_of,
+)
+from glossline.translation.units import Rejected, Unit
+
+# With the first call, and a repair that was not cut off, that makes ten times the first call's.
+_ALLOWANCE_FACTOR = 8
+# After a cut-off, a call gets up to this many times its usual max tokens.
+_RETRY_FACTOR = 3
+_LONE_TEXT_TOKENS = 1_000
+_LEAST_SPARE_TOKENS = 20
+
+_CUT_OFF = Rejected.invalid(
+    [Finding("cut_off", "The answer was cut off at the token limit, also when asked again.")], None
+)
+_TOO_LARGE = Rejected(
+    "too_large",
+    f"A part of the text that cannot be divided needs over {MOST_ANSWER_TOKENS:,} tokens.",
+    findings=(),
+    candidate=None,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    rows: Sequence[Row]
+    candidates: Mapping[Unit, str]
+    """Not yet checked. A unit is absent if the answer had no usable row for it."""
+    model: str
+
+
+@dataclass(frozen=True, slots=True)
+class Failed:
+    rows: Sequence[Row]
+    why: Rejected
+
+
+class Splitter:
+    """The calls of one batch. `splits` is what `split_of` gave when an earlier run had to stop."""
+
+    def __init__(self, ask: Ask, splits: Mapping[Unit, Split]) -> None:
+        self._ask = ask
+        self._groups = {unit: split.group for unit, split in splits.items()}
+        self._allowance = sum(split.tokens or 0 for split in splits.values())
+        self._weights: dict[Unit, int] = {}
+        """The units that draw on the allowance, which they share in proportion to these."""
+        self._add_to_allowance(unit for unit, split in splits.items() if split.tokens is not None)
+
+    def replies(
+        self, units: Iterable[Unit], prepare: Callable[[Sequence[Row]], BatchRequest]
+    ) -> Iterator[Answered | Failed]:
+        """Yield each unit once, unless a call raises Wait, Retry or Alert."""
+        groups: dict[object, list[Unit]] = {}
+        for unit in units:
+            groups.setdefault((self._groups.get(unit), unit in self._weights), []).append(unit)
+        # Large groups go first, so that few texts fail if the allowance runs out.
+        queue = deque[Sequence[Row]](sorted(map(rows_of, groups.values()), key=len, reverse=True))
+        while queue:
+            reply, parts = self._call(queue.popleft(), prepare)
+            for part in parts:
+                members = units_of(part)
+                name = digest([(unit.text, unit.context) for unit in members], size=4)
+                self._groups.update(dict.fromkeys(members, name))
+            queue += parts
+            if reply:
+                for unit in units_of(reply.rows) if self._groups else ():
+                    self._groups.pop(unit, None)
+                yield reply
+
+    def release(self, unit: Unit) -> None:
+        """The unit needs no more calls, so its share of the allowance goes to the others."""
+        if self._weights:
+            self._weights.pop(unit, None)
+
+    def split_of(self, unit: Unit) -> Split | None:
+        tokens = self._share([unit]) if unit in self._weights else None
+        group = self._groups.get(unit, "")
+        return Split(group, tokens) if group or tokens is not None else None
+
+    def _call(
+        self, rows: Sequence[Row], prepare: Callable[[Sequence[Row]], BatchRequest]
+    ) -> tuple[Answered | Failed | None, list[Sequence[Row]]]:
+        """What one call settles, and the parts of it that must be asked again."""
+        is_lone, is_retry = len(rows) == 1, rows[0].units[0] in self._weights
+        expected = sum(row.answer_tokens() for row in rows)
+        if is_lone and expected > MOST_ANSWER_TOKENS:
+            return Failed(rows, _TOO_LARGE), []
+        max_tokens = self._retry_tokens(rows, expected) if is_retry else max_tokens_for(expected)
+        if max_tokens is None:
+            return Failed(rows, _CUT_OFF), []
+        call = prepare(rows)
+        try:
+            answer = self._ask(call.request(max_tokens))
+        except Park as park:
+            why = Rejected(park.code, park.message, park.findings, None)
+            return (Failed(rows, why), []) if is_lone else (None, _halves(rows))
+        if is_retry:
+            self._allowance -= max_tokens
+        if answer.stop is not StopReason.CUT_OFF:
+            return Answered(rows, call.candidates(answer.json), answer.model), []
+        if not is_retry:
+            self._allowance += _ALLOWANCE_FACTOR * max_tokens
+            self._add_to_allowance(units_of(rows))
+        if is_lone:
+            was_last_try = is_retry or max_tokens == MOST_ANSWER_TOKENS
+            return (Failed(rows, _CUT_OFF), []) if was_last_try else (None, [rows])
+        salvaged = call.candidates(prompts.finished_rows(answer.partial))
+        whole = [row for row in rows if row.units[0] in salvaged]
+        if not whole:
+            return None, _halves(rows)
+        # The answer stopped in the first row that it lacks, so that text may be one that loops.
+        rest = [row for row in rows if row.units[0] not in salvaged]
+        return Answered(whole, salvaged, answer.model), [p for p in (rest[1:], rest[:1]) if p]
+
+    def _retry_tokens(self, rows: Sequence[Row], expected: int) -> int | None:
+        """The max tokens for a call that draws on the allowance, or None if too little is left."""
+        share = self._share(units_of(rows))
+        least = max_tokens_for(expected, spare=_LEAST_SPARE_TOKENS)
+        if share < least:
+            return None
+        wanted = min(_RETRY_FACTOR * max_tokens_for(expected), MOST_ANSWER_TOKENS)
+        if len(rows) == 1:
+            return min(max(wanted, _LONE_TEXT_TOKENS), share)
+        # Two thirds stay for the calls that follow if this one is cut off too.
+        return max(min(wanted, share // 3), least)
+
+    def _add_to_allowance(self, units: Iterable[Unit]) -> None:
+        for unit in units:
+            self._weights[unit] = rows_of([unit])[0].answer_tokens() + _LEAST_SPARE_TOKENS
+
+    def _share(self, units: Iterable[Unit]) -> int:
+        weight = sum(self._weights[unit] for unit in units)
+        return self._allowance * weight // sum(self._weights.values())
+
+
+def _halves(rows: Sequence[Row]) -> list[Sequence[Row]]:
+    middle = len(rows) // 2
+    return [rows[:middle], rows[middle:]]

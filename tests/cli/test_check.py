@@ -1,0 +1,78 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from glossline_cli.catalogs.lock import Mark, update_lock
+from glossline_cli.catalogs.pairs import peoples_translations
+from tests.support.cli import runner, write_lines
+
+FEE, WRONG_FEE = "The fee is 120 euros a month.", "Die Gebühr beträgt 210 Euro im Monat."
+PAIR = {"source": "Empty the basket", "source_lang": "en", "target_lang": "de"}
+
+
+@pytest.fixture
+def glossline(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return runner(capsys)
+
+
+def codes(checked, tier):
+    return [[entry["code"] for entry in line[tier]] for line in checked.lines]
+
+
+def catalogs(english, german, marks=()):
+    Path("locales").mkdir()
+    for name, texts in (("en", english), ("de", german)):
+        Path(f"locales/{name}.json").write_text(json.dumps(texts))
+    update_lock(Path("locales/glossline.lock"), {"de.json": dict(marks)})
+
+
+def test_doubts_are_shown_and_change_the_exit_code_only_with_strict(glossline):
+    catalogs({"fee": FEE}, {"fee": WRONG_FEE})
+    checked = glossline("check", "locales", "--json")
+    [line] = checked.lines
+    assert (checked.code, line["findings"], bool(line["doubts"])) == (0, [], True)
+    assert "(doubt): " in glossline("check", "locales").out
+    assert glossline("check", "locales", "--strict").code == 1
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        {"glossary": {"basket": "Warenkorb"}},
+        {"glossary": {"basket": {"DE": "Warenkorb", "fr": "panier"}}},
+        {"do_not_translate": ["basket"]},
+        {"keep": ["basket"]},
+        {"max_length": 5},
+    ],
+)
+def test_a_pair_may_bring_its_own_terms_and_limit(glossline, terms):
+    pair = {**PAIR, "target": "Einkaufswagen leeren", "note": "ignored"}
+    checked = glossline("check", write_lines(Path("p.jsonl"), pair, pair | terms), "--json")
+    assert [bool(line["findings"] or line["doubts"]) for line in checked.lines] == [False, True]
+
+
+@pytest.mark.parametrize("bad", [{"glossary": ["a"]}, {"context": 3}, {"keep": [""]}])
+def test_a_bad_option_is_a_bad_line_that_names_it(glossline, bad):
+    checked = glossline("check", write_lines(Path("p.jsonl"), {**PAIR, "target": "Leeren", **bad}))
+    assert (checked.code, f"bad_line: {next(iter(bad))}: " in checked.out) == (1, True)
+
+
+def test_strict_also_lists_missing_stale_and_mock_translations(glossline):
+    english = {"a": "Open", "b": "Close", "c": "Basket", "d": "Print"}
+    marks = {"b": Mark.of("person", "Shut", "Schließen"), "c": Mark.of("mock", "Basket", "Báskét")}
+    catalogs(english, {"a": "Öffnen", "b": "Schließen", "c": "Báskét"}, marks)
+    assert codes(glossline("check", "locales", "--json"), "doubts") == [[], [], []]
+    strict = glossline("check", "locales", "--json", "--strict")
+    assert (strict.code, codes(strict, "doubts")) == (1, [[], ["stale"], ["mock"], ["missing"]])
+
+
+def test_only_peoples_current_translations_of_a_catalog_are_examples(glossline):
+    english = {"a": "Open", "b": "Close", "c": "Basket", "d": "Print"}
+    marks = {"b": Mark.of("person", "Shut", "Schließen"), "c": Mark.of("model", "Basket", "Korb")}
+    catalogs(english, {"a": "Öffnen", "b": "Schließen", "c": "Korb", "d": "Print"}, marks)
+    found = peoples_translations(
+        Path("locales/en.json"), ["de", "fr"], source_language=None, out=None
+    )
+    assert found == [{"en": "Open", "de": "Öffnen"}]
