@@ -169,3 +169,14 @@ def test_a_narrow_window_needs_no_sideways_scrolling(stack, visit, path):
     page = visit(path, viewport={"width": 340, "height": 700}, color_scheme="dark")
 
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+def test_a_changed_number_warns_and_is_saved(stack, visit):
+    stack.fill(label("Carries up to 120 kg"))
+    page = visit(RECORD)
+    edit(page).fill("Trägt bis zu 210 kg")
+    page.get_by_text("You can save this, but check").wait_for()
+    press(page, "Save")
+
+    page.get_by_text("Saved, but check").wait_for()
+    assert stack.texts()["de"] == "Trägt bis zu 210 kg"
