@@ -1,5 +1,6 @@
 """A model whose every value is unique, so that each can be traced to the call that gave it."""
 
+import math
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -10,9 +11,9 @@ from greenlet import getcurrent
 
 from glossline.errors import Alert, Retry, Wait
 from glossline.extraction.prompts import untagged
-from glossline.ports.engine import Answer, StopReason, Usage
+from glossline.ports.engine import Answer, StopReason, Unanswered, Usage
 from glossline.translation import prompts
-from tests.simulation.cloud import here
+from tests.simulation.cloud import Broken, here
 from tests.simulation.deployments import EXTRACTED, FORBIDDEN, SOURCES
 
 PLACEHOLDER = "{name}"
@@ -20,7 +21,7 @@ POISON = "lethal"
 """A text with this word kills the process that sends it, unless the call is turned away."""
 NOT_A_JOB = "advert"
 _SYLLABLES = [consonant + vowel for consonant in "bdgklmnprstv" for vowel in "aeiou"]
-_BAD_STOPS = (StopReason.CUT_OFF, StopReason.UNREADABLE, StopReason.REFUSED)
+_BAD_STOPS = (StopReason.CUT_OFF, StopReason.UNREADABLE, StopReason.REFUSED, StopReason.RESEND)
 
 
 def word(number):
@@ -42,6 +43,9 @@ class Call:
     invocation: object
     model: str
     questions: list
+    request: object
+    output: int
+    """The tokens that it writes, if it is given the time."""
     answered_at: float | None = None
     good: dict = field(default_factory=dict)
     """The questions that it answered well, each with its values."""
@@ -51,7 +55,7 @@ class Call:
     @property
     def usage(self):
         # Digit `number` of the ledger's sum, in base 16, says how often this call was counted.
-        return Usage(input=100, output=10 * len(self.questions), cache_read=16**self.number)
+        return Usage(input=100, output=self.output, cache_read=16**self.number)
 
 
 class Model:
@@ -59,6 +63,9 @@ class Model:
         self._cloud, self._checker = cloud, checker
         self._words = count()
         self.calls = []
+        self.timed_out = []
+        self._loops = {}
+        self._admitted_at = -math.inf
         self.gave = {}
         """For each good value, its call and its question."""
         self.spoiled = set()
@@ -75,7 +82,9 @@ class Model:
         else:
             asked = None
             questions = [Question(tuple(map(untagged(text).get, SOURCES)), request.purpose)]
-        call = Call(len(self.calls), here(), model, questions)
+        looping = any(self._is_looping(question.about) for question in questions)
+        output = request.max_tokens if looping else min(10 * len(questions), request.max_tokens)
+        call = Call(len(self.calls), here(), model, questions, request, output)
         self._checker.asking(call)
         cloud.gap("before the model")
         self._admit()
@@ -84,15 +93,15 @@ class Model:
             cloud.tally["poison"] += 1
             cloud.crash("of a record")
         if cloud.weather.is_down("service", cloud.clock.moment) or cloud.happens("model_error"):
-            cloud.clock.sleep(cloud.random.choice((0.1, request.timeout)))
-            cloud.note("the model fails")
-            self._checker.model_failed(call)
-            raise Retry(cloud.random.choice(("timeout", "server_error")), "the model failed")
-        cloud.clock.sleep(0.2 + 3 * cloud.random.random())
+            self._fail(call, hangs=cloud.random.random() < 0.5)
+        self._write(call)
 
         call.number, call.answered_at = len(self.calls), cloud.clock.moment
         self.calls.append(call)
-        stop, json = self._answer(call, asked)
+        stop, json = (StopReason.CUT_OFF, None) if looping else self._answer(call, asked)
+        if stop is not StopReason.COMPLETE:
+            # It uses an attempt if the run settles and keeps nothing.
+            self._checker.model_failed(call)
         self.spoiled.update(question for question in questions if question not in call.good)
         cloud.note(f"call {call.number} {stop.value}: {json or questions}")
         self._checker.answered(call)
@@ -106,14 +115,47 @@ class Model:
             raise Alert("access_denied", "the model is not allowed")
         if cloud.weather.is_down("quota", cloud.clock.moment) or cloud.happens("throttle"):
             raise Wait("throttled", "too many requests")
+        now = cloud.clock.moment
+        if cloud.weather.is_down("scarce", now) and now < self._admitted_at + 60:
+            raise Wait("throttled", "one call a minute")
+        self._admitted_at = now
+
+    def _is_looping(self, text):
+        if text not in self._loops:
+            self._loops[text] = self._cloud.happens("loop")
+        return self._loops[text]
+
+    def _write(self, call):
+        """Take the time that the answer needs, or all that the call has."""
+        cloud, now = self._cloud, self._cloud.clock.moment
+        crawling = cloud.weather.is_down("crawling", now)
+        speed = 2 if crawling else 60 if cloud.weather.is_down("slow", now) else 300
+        seconds = 0.2 + 3 * cloud.random.random() + call.output / speed
+        if seconds <= call.request.timeout:
+            cloud.clock.sleep(seconds)
+        elif crawling:
+            self._fail(call, hangs=True)
+        else:
+            why = f"{call.output} tokens at {speed} a second got {call.request.timeout:.0f} s"
+            raise Broken("7 waiting is not failure", why)
+
+    def _fail(self, call, hangs):
+        cloud = self._cloud
+        cloud.clock.sleep(call.request.timeout if hangs else 0.1)
+        cloud.note("the model times out" if hangs else "the model fails")
+        self._checker.model_failed(call)
+        if not hangs:
+            raise Retry("provider_error", "the model failed")
+        cloud.tally["timed out"] += 1
+        self.timed_out.append(call)
+        self._checker.spending.billed(call, call.request.max_tokens)
+        getcurrent().answered = call
+        raise Unanswered("timeout", "the model did not answer in time")
 
     def _answer(self, call, asked):
         cloud, first = self._cloud, call.questions[0]
         if cloud.happens("bad_answer") and cloud.random.random() < 0.5:
-            stop = cloud.random.choice((*_BAD_STOPS, StopReason.RESEND))
-            if stop is StopReason.RESEND:
-                self._checker.model_failed(call)
-            return stop, None
+            return cloud.random.choice(_BAD_STOPS), None
         if asked:
             json = prompts.write_answer(asked, partial(self._translation, call))
         elif first.asks == "prefilter":

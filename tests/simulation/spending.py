@@ -1,11 +1,30 @@
-"""Judges every call to the model: was it needed, had it been paid for, and was it counted?"""
+"""Judges every call to the model: was it needed, paid for before, within bounds, and counted?"""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 
+from glossline.records.cells import Task
 from tests.simulation.cloud import WORKERS, Broken
 from tests.simulation.deployments import TRANSLATED
 from tests.simulation.model import POISON
 from tests.simulation.truth import PARAGRAPH
+
+# The tokens billed while a record does not change, in `max_tokens` of the first such call.
+MOST_BILLED = 40
+_ESTIMATES = {
+    "estimated": lambda request: 1,
+    "input": lambda request: request.estimate_input(),
+    "output": lambda request: request.max_tokens,
+}
+
+
+@dataclass
+class _Bill:
+    """What one kind of call has cost one record since it was last saved, filled or reopened."""
+
+    state: object
+    first_max_tokens: int
+    tokens: float = 0
 
 
 class Spending:
@@ -13,6 +32,7 @@ class Spending:
         self._checker = checker
         self._paid = defaultdict(list)
         self._erased = set()
+        self._bills = {}
 
     def askers(self, call, question):
         """The records and cells in the worker's hands that need this answer."""
@@ -42,7 +62,26 @@ class Spending:
                 why = f"call {earlier[0].number} has answered {question}"
                 raise Broken("6 paid once", why, askers[0][0])
 
+    def billed(self, call, tokens):
+        """Share out a call's output. Spending that changes nothing must come to an end."""
+        request, task = call.request, call.invocation.function_name
+        shares = Counter()
+        for question in call.questions:
+            for key in {key for key, _ in self.askers(call, question)}:
+                shares[key] += tokens / len(call.questions)
+        for key, share in sorted(shares.items()):
+            record = self._checker.cloud.records.get(key)
+            state = record.saved_at, record.open_cells(Task(task))
+            bill = self._bills.get((key, request.purpose))
+            if not bill or bill.state != state:
+                bill = self._bills[key, request.purpose] = _Bill(state, request.max_tokens)
+            bill.tokens += share
+            if bill.tokens > MOST_BILLED * bill.first_max_tokens:
+                why = f"{bill.tokens:.0f} tokens, after a first call of {bill.first_max_tokens}"
+                raise Broken("spending is bounded", why, key)
+
     def answered(self, call):
+        self.billed(call, call.output)
         for question in call.good:
             for key, cell in self.askers(call, question):
                 self._paid[question, key, _occasion(call, key, cell)].append(call)
@@ -58,21 +97,31 @@ class Spending:
         cloud, counted = self._checker.cloud, defaultdict(int)
         for account, counts in cloud.ledger.totals.items():
             counted[account.model] += counts["cache_read"]
-        found = []
-        for call in self._checker.model.calls:
-            times, invocation = counted[call.model] // 16**call.number % 16, call.invocation
-            held_up = not call.moved_on or invocation.faults["ledger"]
-            if times != 1 and not (times == 0 and held_up and not invocation.process.alive):
+        model, found = self._checker.model, []
+        for call in model.calls:
+            times = counted[call.model] // 16**call.number % 16
+            if times != 1 and not (times == 0 and self._died_counting(call)):
                 raise Broken("8 models and tokens", f"call {call.number} is counted {times} times")
             found += [call] * times
-        cloud.tally["calls"] += len(self._checker.model.calls)
-        cloud.tally["exempt: count lost with its process"] += len(self._checker.model.calls) - len(
-            found
+        cloud.tally["calls"] += len(model.calls)
+        cloud.tally["exempt: count lost with its process"] += len(model.calls) - len(found)
+        totals = sum(cloud.ledger.totals.values(), Counter())
+        for name, estimate in _ESTIMATES.items():
+            # What the answered calls leave unexplained must be the estimates of those timed out.
+            rest = totals[name] - sum(getattr(call.usage, name, 0) for call in found)
+            most = sum(estimate(call.request) for call in model.timed_out)
+            lost = sum(estimate(c.request) for c in model.timed_out if self._died_counting(c))
+            if not most - lost <= rest <= most:
+                raise Broken("8 models and tokens", f"{name}: {rest} is estimated, not {most}")
+
+    def _died_counting(self, call):
+        """Whether the call's process ended with a count on its way. One thread may send for all."""
+        process, model = call.invocation.process, self._checker.model
+        return not process.alive and any(
+            not other.moved_on or other.invocation.faults["ledger"]
+            for other in (*model.calls, *model.timed_out)
+            if other.invocation is call.invocation
         )
-        for name in ("input", "output"):
-            billed = sum(getattr(call.usage, name) for call in found)
-            if billed != sum(counts[name] for counts in cloud.ledger.totals.values()):
-                raise Broken("8 models and tokens", f"the {name} tokens do not add up to {billed}")
 
     def _already_paid(self, call, question, key, cell):
         truth, _ = call.invocation.claims[key]

@@ -26,8 +26,14 @@ class Weather:
     throttle: float = 0
     model_error: float = 0
     bad_answer: float = 0
+    loop: float = 0
+    """A text makes the model repeat itself until it is cut off, now and ever after."""
     outages: dict[str, tuple[float, float]] = field(default_factory=dict)
-    """From when to when a port, the stream, or the model's quota, access or service is down."""
+    """From when to when a port, the stream, or the model's quota, access or service is down.
+
+    The model also has lesser troubles: `scarce` admits one call a minute, `slow` writes 60 tokens
+    a second, and `crawling` two.
+    """
 
     def is_down(self, what, now):
         return what in self.outages and self.outages[what][0] <= now < self.outages[what][1]
@@ -45,10 +51,14 @@ CHANCES = {
     "throttle": (0.1, 0.6),
     "model_error": (0.1, 0.6),
     "bad_answer": (0.1, 0.6),
+    "loop": (0.02, 0.2),
 }
 # The share of seeds that have each outage, and its possible lengths.
 _OUTAGES = {
     "quota": (0.08, (600, 2 * HOUR, 5 * HOUR)),
+    "scarce": (0.15, (HOUR, 5 * HOUR)),
+    "slow": (0.2, (HOUR, 5 * HOUR)),
+    "crawling": (0.06, (600, 2 * HOUR)),
     "access": (0.03, (600, 2 * HOUR)),
     "service": (0.06, (300, HOUR)),
     "stream": (0.2, (30, 600, HOUR, 22 * HOUR)),
