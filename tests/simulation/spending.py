@@ -9,8 +9,9 @@ from tests.simulation.deployments import TRANSLATED
 from tests.simulation.model import POISON
 from tests.simulation.truth import PARAGRAPH
 
-# The tokens billed while a record does not change, in `max_tokens` of the first such call.
-MOST_BILLED = 40
+# The tokens billed while a record does not change, in `max_tokens` of the first such call: ten
+# times that for each of six attempts, and for the one death of a worker that uses none.
+MOST_BILLED = 70
 _ESTIMATES = {
     "estimated": lambda request: 1,
     "input": lambda request: request.estimate_input(),

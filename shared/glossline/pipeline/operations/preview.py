@@ -16,7 +16,6 @@ from glossline.records import work
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import settle
-from glossline.translation.batches import ANSWER_TOKENS
 
 # A model that writes 60 tokens a second needs 12 s for this, of the 25 that a preview has.
 _ANSWER_TOKENS = 700
@@ -29,7 +28,7 @@ def preview(services: Services, save: RecordSubmitted, deadline: Deadline) -> Re
     record = unsaved(services, save)
     calls = Calls(services, deadline)
     for last_try in (False, True):
-        [(record, setback)] = fill_in_place(services, [record], calls, _ANSWER_TOKENS)
+        [(record, setback)] = fill_in_place(services, [record], calls, hurried=True)
         if setback is None:
             break
         pause = (setback.retry_after or 0.5) if isinstance(setback, Wait) else 0
@@ -48,10 +47,10 @@ def unsaved(services: Services, save: RecordSubmitted) -> Record:
 
 
 def fill_in_place(
-    services: Services, records: Sequence[Record], calls: Calls, answer_tokens: int = ANSWER_TOKENS
+    services: Services, records: Sequence[Record], calls: Calls, *, hurried: bool = False
 ) -> list[tuple[Record, GlosslineError | None]]:
     """Run every open task once. Each record comes back with its setback, if it met one."""
-    claims, jobs = plan_jobs(services, records, answer_tokens)
+    claims, jobs = plan_jobs(services, records, hurried=hurried)
     run_jobs(services, jobs, calls)
     services.meter.flush()
     filled: dict[Key, tuple[Record, GlosslineError | None]] = {r.key: (r, None) for r in records}
@@ -65,11 +64,14 @@ def fill_in_place(
 
 
 def plan_jobs(
-    services: Services, records: Sequence[Record], answer_tokens: int = ANSWER_TOKENS
+    services: Services, records: Sequence[Record], *, hurried: bool = False
 ) -> tuple[list[Claim], list[Job]]:
     """The jobs that the workers would run, on claims that write nowhere."""
     claims, jobs = [], []
-    for planner in (Translation(services, answer_tokens), Extraction(services)):
+    translation = (
+        Translation(services, _ANSWER_TOKENS, can_wait=False) if hurried else Translation(services)
+    )
+    for planner in (translation, Extraction(services)):
         task: Task = planner.task
         current = (work.retire(r, task, services.config.types.get(r.key.type)) for r in records)
         some = [Claim(record, task, work.accept) for record in current if record.open_cells(task)]

@@ -87,7 +87,7 @@ class Claim:
         before = self.record.work[self.task].drafts
         return (
             self.paid
-            and not (self.progressed or self.remembered)
+            and not self.progressed
             and all(digest(before.get(key)) == digest(draft) for key, draft in self.drafts.items())
         )
 

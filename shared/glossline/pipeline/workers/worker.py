@@ -14,7 +14,7 @@ from glossline.pipeline.workers.calls import Calls
 from glossline.pipeline.workers.claims import Claim, Job, JobPlanner, guarded, run_jobs
 from glossline.ports.messaging import Delivery
 from glossline.records import work
-from glossline.records.cells import Slot
+from glossline.records.cells import Slot, Task
 from glossline.records.record import Key, Lease, Record
 from glossline.validation import read_model
 
@@ -23,6 +23,8 @@ _LEASE_MARGIN = 5
 # A paid answer is worth many more tries than a save, whose caller can send it again.
 _COMMIT_TRIES = 14
 _CHARACTERS_AT_A_TIME = 16_000_000
+# These drafts name their text and its last reopening, so a newer save cannot make them wrong.
+_LASTING_DRAFTS = {Task.TRANSLATE}
 
 
 def work_on(
@@ -60,6 +62,10 @@ def _named_by(services: Services, delivery: Delivery) -> Key | None:
 
 def _backoff(services: Services, delivery: Delivery, asked: float | None = None) -> float:
     return services.timing.after_wait(delivery.receives, services.runtime.random(), asked)
+
+
+def _erased_since(claim: Claim, record: Record) -> bool:
+    return record.erased_in > claim.record.version
 
 
 class _Batch:
@@ -165,7 +171,7 @@ class _Batch:
             known = key if claim.remembered else claim.latest
             conclude = partial(self._conclude, claim, delay)
             record = change(services, known, conclude, tries=_COMMIT_TRIES).new
-            if record.erased_in > claim.record.version:
+            if _erased_since(claim, record):
                 services.memory.discard(claim.remembered)
         except Unavailable as error:
             services.telemetry.log("commit failed", claim.record, "error", code=error.code)
@@ -184,6 +190,8 @@ class _Batch:
             if still_open and still_open <= claim.record.open_cells(self.task).items():
                 not_before = self.services.runtime.now() + delay
                 record = work.set_back(record, self.task, claim.setback, not_before, claim.drafts)
+            elif still_open and self.task in _LASTING_DRAFTS and not _erased_since(claim, record):
+                record = record.with_work(self.task, drafts=claim.drafts)
         return self._let_go(record, delay)
 
     def _let_go(self, record: Record, delay: float) -> Record:
