@@ -108,3 +108,24 @@ PIECES = "<p> </p> <td> <tr> </table> <li> <ol> </ul> <dt> <dd> <del> </s> <a <!
 @given(st.lists(st.sampled_from(PIECES.split()) | st.text(max_size=3)).map("".join))
 def test_what_follows_never_removes_earlier_content(soup):
     assert read_html(f"<p>Pay 50</p>{soup}").text.startswith("Pay 50")
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ('<a href="https://x.test/A?b&amp;c&copy=1">Go</a>', "Go <https://x.test/A?b&c&copy=1>"),
+        ("<a href=/One/>One<a href=/two>Two</a>", "One </One/> Two </two>"),
+        ('<img src="/A.png" alt="A loaf">', "(image: A loaf </A.png>)"),
+        ('<a href="#top">Up</a> <a href="javascript:f()">Run</a>', "Up Run"),
+        ('<nav><a href="/">Home</a></nav><main>Bake</main>', "Bake"),
+    ],
+)
+def test_addresses_are_shown_only_when_asked_for(html, text):
+    assert read_html(html, links=True).text == text
+    assert "<" not in read_html(html).text
+
+
+def test_a_bracket_in_an_attribute_does_not_end_or_open_a_tag():
+    assert read_html("<p title='a < b > c'>Pay</p>to <ada@example.com>").text == (
+        "Pay\nto <ada@example.com>"
+    )

@@ -1,4 +1,7 @@
+import json
+
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -230,3 +233,50 @@ def test_no_segment_is_much_longer_than_the_limit(text):
 def test_a_long_tag_does_not_cut_its_sentence():
     sentence = f'Press <img src="data:image/png;base64,{"A" * 5000}"> to start baking.'
     assert split(f"<p>{sentence}</p>", "html").segments == (sentence,)
+
+
+def test_mdx_statements_stay_and_the_title_is_sent():
+    source = (
+        "---\ntitle: Baking\nslug: baking\ndescription: 'All of it'\n---\n\n"
+        "import {\n  Oven,\n} from './oven';\nimport Tray from 'tray'\n\n"
+        "export function Loaf() {\n  const a = 'warm bread';\n\n  return a;\n}\n\n"
+        "## Start {/*start*/}\n\nimport your recipes first\n\n<Oven heat={a > b} />\n"
+    )
+    expected = ("Baking", "All of it", "Start", "import your recipes first")
+    assert split(source, "markdown").segments == expected
+
+
+@given(st.sampled_from(["{}", '"{}"', "'{}'"]), st.text("ab :#'\"\\-[", min_size=1).map(str.strip))
+def test_no_translation_breaks_front_matter(quotes, title):
+    source = f"---\ntitle: {quotes.format('Baking')}\ndraft: true\n---\n"
+    joined = split(source, "markdown").join([title or "a"])
+    assert yaml.safe_load(joined[4:-4]) == {"title": title or "a", "draft": True}
+
+
+@given(st.text(min_size=1), st.sampled_from(FORMATS))
+def test_no_translation_breaks_json(answer, format):
+    source = {"type": "card", "rows": [{"text": 'A "big" loaf', "n": 2}], "url": "https://a.org"}
+    segmented = split(json.dumps(source, indent=1), format)
+    assert segmented.segments == ('A "big" loaf',)
+    assert json.loads(segmented.join([answer])) == {**source, "rows": [{"text": answer, "n": 2}]}
+
+
+def test_a_long_json_value_is_cut_like_any_text():
+    source = json.dumps({"body": f"<p>{FILLER}</p>\n<p>Come in.</p>"})
+    segmented = split(source, "text")
+    assert set(segmented.segments) == {"Bread is baked here every day.", "Come in."}
+    joined = segmented.join([pseudo_translate(s, "ru", {}, None) for s in segmented.segments])
+    assert gate.check(source, joined, "en", "ru") == []
+
+
+@pytest.mark.parametrize("text", ["hero.png", "#ffaa00", "/docs/start", "--dry-run"])
+def test_code_alone_is_copied(text):
+    assert split(text, "text").segments == ()
+
+
+@pytest.mark.parametrize(
+    "text", ["%m/%d/%Y", "{{month}}/{{day}}", "${{sum}}", "MMM d, yyyy", '[buy text="Buy it"]']
+)
+def test_a_format_that_each_language_writes_its_own_way_is_sent(text):
+    assert split(text, "text").segments == (text,)
+    assert gate.check(text, pseudo_translate(text, "ru", {}, None), "en", "ru") == []

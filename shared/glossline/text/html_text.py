@@ -7,15 +7,16 @@ time on hostile nesting.
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from html.parser import HTMLParser
+from html import unescape
+
+from glossline.text.syntax import tags
 
 
 def _names(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
-_VOID = _names("area base br col embed hr img input link meta param source track wbr")
-_UNSEEN = _names("script style template svg select datalist iframe")
+_HIDDEN = _names("script style template svg select datalist iframe")
 _HEADINGS = _names("h1 h2 h3 h4 h5 h6")
 _BLOCKS = _HEADINGS | _names(
     "address article aside blockquote body br caption center dd details dialog div dl dt fieldset "
@@ -32,11 +33,21 @@ _NOTICE = re.compile(
 _ABOUT_COOKIES = re.compile(r"(?=.*cookie)\D*", re.IGNORECASE)
 _COPYRIGHT = re.compile(r"\s*(?:copyright\s*)?©", re.IGNORECASE)
 _ROUND_ENDING = re.compile(r"0(?![1-9])")
-# The standard parser raises on these two, where a browser carries on.
-_MARKED_SECTION = re.compile(r"<!\[(?!CDATA\[)")
+# As in a browser, an unclosed comment or script runs to the end of the page.
+_MARKUP = re.compile(
+    r"<!--(?:-?>|.*?(?:--!?>|\Z))|<!\[CDATA\[(?P<data>.*?)(?:\]\]>|\Z)"
+    rf"|{tags.DECLARATION}|(?=</?[A-Za-z])(?P<tag>{tags.TAG})",
+    re.DOTALL,
+)
+_RAW_TEXT_END = {
+    name: re.compile(rf"</{name}[\s/>]|\Z", re.IGNORECASE) for name in ("script", "style")
+}
+# `unescape` raises on a number of thousands of digits.
 _ENDLESS_REFERENCE = re.compile(r"&#\d{10,};?")
+_WHOLE_REFERENCE = re.compile(r"&#?\w++;")  # In an address, `&copy=1` is a parameter.
 _FACT = re.compile(r"\d|: |：")
 _MAX_NOTICES = 1000
+_MAX_ADDRESS = 2000
 _MAX_INDENT = 6
 _MAX_COLSPAN = 20
 
@@ -48,12 +59,13 @@ class Page:
     """The source of each JSON-LD script."""
 
 
-def read_html(html: str) -> Page:
-    """The page's content, without scripts, styles, menus and small print."""
-    reader = _Reader()
-    html = _ENDLESS_REFERENCE.sub("\ufffd", _MARKED_SECTION.sub("<! [", html))
-    # The last tag flushes trailing text. Before Python 3.13.4, `close` is quadratic.
-    reader.feed(html + "<br>")
+def read_html(html: str, *, links: bool = False) -> Page:
+    """The page's content, without scripts, styles, menus and small print.
+
+    With `links`, the address of each link and image stands in the text: `Apply <https://…>`.
+    """
+    reader = _Reader(links)
+    reader.read(_ENDLESS_REFERENCE.sub("\ufffd", html))
     lines = [line for line in _without_margins(reader) if line.is_content(reader.has_main)]
     if any(line.tag == "h1" for line in lines):
         lines = [line for line in lines if line.tag != "title"]
@@ -68,7 +80,7 @@ def _without_margins(reader: "_Reader") -> list["_Line"]:
         index
         for index, line in enumerate(lines)
         if not top <= index < bottom
-        and not (line.in_chrome or line.tag == "title" or _FACT.search(line.render()))
+        and not (line.in_frame or line.tag == "title" or _FACT.search(line.render()))
     }
     size = sum(len(lines[index].render()) for index in notices)
     if not reader.has_main or size > _MAX_NOTICES:
@@ -80,10 +92,11 @@ def _without_margins(reader: "_Reader") -> list["_Line"]:
 class _Place:
     """What the open elements mean for the text inside them."""
 
-    unseen: bool = False
+    hidden: bool = False
     json_ld: bool = False
     content: bool = False
-    chrome: bool = False
+    frame: bool = False
+    """In the site's header, footer or menus."""
     header: bool = False
     menu: bool = False
     notice: bool = False
@@ -93,24 +106,24 @@ class _Place:
 
     def inside(self, tag: str, attributes: dict[str, str]) -> "_Place":
         role = attributes.get("role")
-        if tag in _UNSEEN:
-            return replace(self, unseen=True, json_ld="ld+json" in attributes.get("type", ""))
+        if tag in _HIDDEN:
+            return replace(self, hidden=True, json_ld="ld+json" in attributes.get("type", ""))
         if tag in ("main", "article", "h1") or role == "main":
-            return replace(self, content=True, chrome=False, menu=False, notice=False)
+            return replace(self, content=True, frame=False, menu=False, notice=False)
         if tag in ("a", "button"):
             return replace(self, control=True)
         if tag == "pre":
             return replace(self, preformatted=True)
         place = replace(self, lists=self.lists + 1) if tag in ("ul", "ol") else self
         if tag == "nav" or role in _MENU_ROLES:
-            return replace(place, chrome=True, menu=True)
+            return replace(place, frame=True, menu=True)
         if self.content or tag in ("html", "body"):
             return place
         names = f"{attributes.get('id', '')} {attributes.get('class', '')}".split()
         if any(map(_NOTICE.fullmatch, names)):
-            return replace(place, chrome=True, menu=True, notice=True)
+            return replace(place, frame=True, menu=True, notice=True)
         if tag in ("header", "footer"):
-            return replace(place, chrome=True, header=tag == "header")
+            return replace(place, frame=True, header=tag == "header")
         return place
 
 
@@ -119,14 +132,14 @@ class _Line:
     tag: str = ""
     prefix: str = ""
     pieces: list[str] = field(default_factory=list)
-    in_chrome: bool = True
+    in_frame: bool = True
     in_menu: bool = True
     in_notice: bool = True
     under_title: bool = False
     has_prose: bool = False
 
     def is_content(self, has_main: bool) -> bool:
-        if not self.in_chrome:
+        if not self.in_frame:
             return True
         text = self.render()
         if _COPYRIGHT.match(text) or (self.in_notice and _ABOUT_COOKIES.fullmatch(text)):
@@ -140,9 +153,10 @@ class _Line:
         return text and self.prefix + text
 
 
-class _Reader(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
+class _Reader:
+    def __init__(self, links: bool) -> None:
+        self._shows_links = links
+        self._link_address = ""
         self.lines = [_Line()]
         self.scripts: list[list[str]] = []
         self.has_main = False
@@ -163,26 +177,52 @@ class _Reader(HTMLParser):
     def _place(self) -> _Place:
         return self._open[-1][1]
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        attributes = {name: (value or "").lower() for name, value in attrs}
+    def read(self, html: str) -> None:
+        position = 0
+        while markup := _MARKUP.search(html, position):
+            self._add_text(unescape(html[position : markup.start()]) + (markup["data"] or ""))
+            position = markup.end()
+            if not markup["tag"]:
+                continue
+            tag = tags.Tag.of(markup[0])
+            name = tag.name.lower()
+            if not tag.closes:
+                self._start_element(name, {a.name: a.value for a in tag.attributes()})
+            if tag.closes or tag.closes_itself:
+                self._end_element(name)
+            elif name in _RAW_TEXT_END and (end := _RAW_TEXT_END[name].search(html, position)):
+                self._add_text(html[position : end.start()])
+                position = end.start()
+        self._add_text(unescape(html[position:]))
+
+    def _start_element(self, tag: str, as_written: dict[str, str]) -> None:
+        attributes = {name: value.lower() for name, value in as_written.items()}
         if tag in _BLOCKS and tag != "title" and not self._open_count["template"]:
             # As in a browser, these cannot swallow the page for want of an end tag.
             self._close("svg")
             self._close("select")
         if tag == "a":
             self._close("a")
-        if tag not in _VOID:
+        if tag not in tags.VOID_ELEMENTS:
             self._opened = tag
             self._open.append((tag, self._place.inside(tag, attributes)))
             self._open_count[tag] += 1
         self.has_main |= tag == "main" or attributes.get("role") == "main"
         if self._place.json_ld:
             self.scripts.append([])
-        if not self._place.unseen:
+        if not self._place.hidden:
             self._lay_out(tag, attributes)
+            if self._shows_links:
+                self._show_address(tag, as_written)
 
-    def handle_endtag(self, tag: str) -> None:
-        if not self._place.unseen:
+    def _show_address(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "a":
+            self._link_address = _address(attributes.get("href", ""))
+        elif tag == "img" and (source := _address(attributes.get("src", ""))):
+            self._write(f" (image: {unescape(attributes.get('alt', ''))} {source}) ")
+
+    def _end_element(self, tag: str) -> None:
+        if not self._place.hidden:
             if tag in ("tr", "table", "dd", "dl"):
                 self._cell_is_empty = False
             if tag == "table":
@@ -198,19 +238,20 @@ class _Reader(HTMLParser):
         elif tag == "footer" and self._has_content and not self._place.content:
             self.footer_end = len(self.lines)
 
-    def handle_data(self, data: str) -> None:
+    def _add_text(self, data: str) -> None:
         if self._place.json_ld:
             self.scripts[-1].append(data)
-        elif not self._place.unseen:
+        elif data and not self._place.hidden:
             for number, text in enumerate(data.split("\n") if self._place.preformatted else [data]):
                 if number:
                     self._break()
                 self._write(text)
 
-    def unknown_decl(self, data: str) -> None:
-        self.handle_data(data.removeprefix("CDATA["))
-
     def _close(self, tag: str) -> None:
+        if tag == "a" and self._open_count["a"] and self._link_address:
+            # It is written while the link is still open, so that a menu's links stay out.
+            self._write(f" {self._link_address} ")
+            self._link_address = ""
         closed = None
         while self._open_count[tag] and closed != tag:
             closed, _ = self._open.pop()
@@ -279,11 +320,18 @@ class _Reader(HTMLParser):
         line.pieces.append(text)
         if self._place.content:
             self._has_content, self.footer_end = True, None
-        line.in_chrome &= self._place.chrome
+        line.in_frame &= self._place.frame
         line.in_menu &= self._place.menu
         line.in_notice &= self._place.notice
         line.under_title |= self._place.header and self._has_content
         line.has_prose |= not self._place.control and any(map(str.isalnum, text))
+
+
+def _address(value: str) -> str:
+    """An address as the text shows it, or nothing if it leads to no other place."""
+    address = "".join(_WHOLE_REFERENCE.sub(lambda match: unescape(match[0]), value).split())
+    is_local = address.lower().startswith(("#", "javascript:", "data:"))
+    return f"<{address}>" if 0 < len(address) <= _MAX_ADDRESS and not is_local else ""
 
 
 def _gap(before: str, after: str, closed: str, opened: str) -> str:

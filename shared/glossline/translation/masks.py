@@ -1,17 +1,16 @@
-"""Short stand-ins for long addresses and tags, which would be paid for in every language."""
+"""Replace long addresses and tags with short masks, so that no answer pays to repeat them."""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 
+from glossline.text.syntax import Range
+from glossline.text.syntax.tags import Tag
 from glossline.text.tokens import estimate_tokens
 from glossline.translation import gate
-from glossline.translation.outline import Range, attribute_values
 
-_LEAST_SAVING = 4
-_TAG = re.compile(r"<([\w:.-]+)\s.*?(/?)>", re.DOTALL)
-_LINK = re.compile(r"\]\((.+?)\)?")
+_FEWEST_TOKENS_SAVED = 4
 _NUMBER_IN_A_MASK = re.compile(r"(?:\{|m=)([0-9]+)")
 
 
@@ -33,14 +32,17 @@ class Masked:
 
 def mask(text: str) -> Masked:
     """An address becomes `{1}`, and a tag keeps only its name: `<a m=2>`."""
+    maskable = list(_maskable(text))
+    if not maskable:
+        return Masked(text, {})
     taken = set(_NUMBER_IN_A_MASK.findall(text))
     numbers = (number for number in map(str, count(1)) if number not in taken)
     masks: dict[str, str] = {}
     pieces: list[str] = []
     done = 0
-    for (start, end), shape in _maskable(text):
+    for (start, end), shape in maskable:
         original = text[start:end]
-        if estimate_tokens(original) < estimate_tokens(shape) + _LEAST_SAVING:
+        if estimate_tokens(original) < estimate_tokens(shape) + _FEWEST_TOKENS_SAVED:
             continue
         if original not in masks:
             masks[original] = shape.replace("#", next(numbers))
@@ -58,13 +60,14 @@ def _maskable(text: str) -> Iterator[tuple[Range, str]]:
         whole = (span.start, span.end)
         if span.kind in ("url", "email"):
             yield whole, "{#}"
-        elif span.kind == "link" and (address := _LINK.fullmatch(text, *whole)):
-            yield address.span(1), "{#}"
-        elif span.kind == "tag" and (tag := _TAG.fullmatch(text, *whole)):
-            if any(start < end for start, end in attribute_values(text, whole, readable=True)):
-                yield from ((v, "{#}") for v in attribute_values(text, whole, readable=False))
-            else:
-                yield whole, f"<{tag[1]} m=#{tag[2]}>"
+        elif span.kind == "link" and span.text.startswith("]("):
+            yield (span.start + 2, span.end - span.text.endswith(")")), "{#}"
+        elif span.kind == "tag":
+            tag = Tag.of(span.text, span.start)
+            if any(start < end for start, end in tag.quoted_values(prose=True)):
+                yield from ((value, "{#}") for value in tag.quoted_values(prose=False))
+            elif not tag.closes and any(tag.attributes()):
+                yield whole, f"<{tag.name} m=#{'/' * tag.closes_itself}>"
 
 
 def _swap(text: str, replacements: Mapping[str, str]) -> str:

@@ -4,6 +4,7 @@ Whether a place is a boundary depends only on its own paragraph, so an edit leav
 other paragraphs as they were.
 """
 
+import json
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,9 +13,9 @@ from functools import partial
 import regex
 
 from glossline.text.formats import Format
+from glossline.text.syntax import Range, json_text, markdown
 from glossline.translation import gate
-from glossline.translation.gate import verbatim
-from glossline.translation.outline import Outline, Range, attribute_values
+from glossline.translation.outline import Outline
 
 # A text within both of these is a label or a message, and reads best as a whole.
 SHORT_CHARACTERS = 500
@@ -42,7 +43,7 @@ _WORD_END = regex.compile(r"\s|(?=[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p
 _LEADING = regex.compile(rf"(?:\s|&nbsp;|{_BR})*+")
 _TRAILING = regex.compile(rf"(?r)(?:\s|&nbsp;|{_BR})*")
 _LETTER = regex.compile(r"\p{L}")
-_BAR = regex.compile(r"`[^`\n]*+`(*SKIP)(*FAIL)|\*\|[^|]*+\|\*(*SKIP)(*FAIL)|(?<!\\)\|")
+_BAR = regex.compile(rf"{markdown.CODE_SPAN}(*SKIP)(*FAIL)|\*\|[^|]*+\|\*(*SKIP)(*FAIL)|(?<!\\)\|")
 # The last character of what would open a list, a quotation or a heading.
 _BLOCK_MARK = r"[ \t]*+(?:\d{1,9}\K[.)]|\K[-*+>]|\K#(?=#*+ ))(?=#*+[ \t])"
 _ANY_BLOCK_MARK = regex.compile(rf"(?m)^{_BLOCK_MARK}")
@@ -50,11 +51,27 @@ _LATER_BLOCK_MARK = regex.compile(rf"\n{_BLOCK_MARK}")
 # Below an HTML tag there is no Markdown, and a backslash would show.
 _OPENS_A_BLOCK = regex.compile(r"""(?<![\w"']>\r?)\n[-*+>.)\d \t]*+\Z""")
 _LONGEST_MARKERS = 60
+# These have no words, but each language orders them its own way: `%m/%d/%Y`, `${{amount}}`.
+_LOCAL_FORMAT = regex.compile(
+    r"%-?[bBmYy]\b.{0,30}%-?[bBdemYy]\b|%-?[deHI]\W{1,2}%-?[bBmM]\b"
+    r"|\{ ?(?i:day|month|year) ?\}.{0,30}\{ ?(?i:day|month|year) ?\}|\$\{\{|[€£¥] ?[{%]"
+)
+_FRONT_MATTER_PROSE = regex.compile(
+    r"(?m)^(?:title|subtitle|description|summary|excerpt|sidebar_label): ++"
+    r"""(?:"([^"\\\n]++)"|'([^'\n]++)'|([^\s"'\[{>|&*!#][^\n#]*?))[ \r]*+$(?!\n[ \t])"""
+)
+_NEEDS_YAML_QUOTES = regex.compile(
+    r"""^[-?:,\[\]{}#&*!|>'"%@`]|:(?:\s|$)|\s#|\n|^(?i:yes|no|on|off|true|false|null|[\d.]++)$"""
+)
 
 Escape = Callable[[str], str]
 _IN_QUOTES: dict[str, Escape] = {
     '"': lambda text: text.replace('"', "&quot;"),
     "'": lambda text: text.replace("'", "&#39;"),
+}
+_IN_YAML_QUOTES: dict[str, Escape] = {
+    '"': json_text.escape,
+    "'": lambda text: text.replace("'", "''"),
 }
 
 
@@ -76,6 +93,11 @@ class Segmented:
 
 def split(text: str, format: Format) -> Segmented:
     """The segments of `text`. There are none if it holds nothing to translate."""
+    if json_text.is_document(text):
+        return _split_json(text)
+    is_label = len(text) <= SHORT_CHARACTERS and "\n" not in text and "<" not in text
+    if format == "text" and is_label and _has_prose(text):
+        return Segmented((text,), ("", ""), (None,))
     outline = Outline(text, format)
     cutter = _Cutter(text, format, outline)
     prose = list(cutter.prose())
@@ -87,17 +109,54 @@ def split(text: str, format: Format) -> Segmented:
     in_table = _cover(len(text), outline.tables)
     slots = {piece: _escape(text, piece, format, bool(in_table[piece[0]])) for piece in prose}
     for tag in outline.tags:
-        if not sent[tag[0]]:
-            for start, end in attribute_values(text, tag, readable=True):
+        if not sent[tag.start]:
+            for start, end in tag.quoted_values(prose=True):
                 if _has_prose(text[start:end]):
                     slots[start, end] = _IN_QUOTES[text[end]]
+    if format == "markdown":
+        slots.update(_front_matter_prose(text))
     ranges = sorted(slots)
-    labels = verbatim.reference_labels("" if format == "html" else text)
+    labels = markdown.reference_labels("" if format == "html" else text)
     return Segmented(
-        tuple(verbatim.with_full_references(text[start:end], labels) for start, end in ranges),
+        tuple(markdown.with_full_references(text[start:end], labels) for start, end in ranges),
         tuple(text[start:end] for start, end in _between(ranges, 0, len(text))),
         tuple(slots[slot] for slot in ranges),
     )
+
+
+def _split_json(text: str) -> Segmented:
+    """Only the string values are sent, so no answer can break the JSON or translate a key."""
+    segments: list[str] = []
+    skeleton = [""]
+    escapes: list[Escape | None] = []
+    done = 0
+    for value in json_text.values(text):
+        if not value.is_identifier and (inner := split(value.text, "text")).segments:
+            first, *rest = map(json_text.escape, inner.skeleton)
+            skeleton[-1] += text[done : value.range[0]] + first
+            skeleton += rest
+            segments += inner.segments
+            escapes += (partial(_escape_in_json, escape) for escape in inner.escapes)
+            done = value.range[1]
+    skeleton[-1] += text[done:]
+    return Segmented(tuple(segments), tuple(skeleton), tuple(escapes))
+
+
+def _escape_in_json(inner: Escape | None, text: str) -> str:
+    return json_text.escape(inner(text) if inner else text)
+
+
+def _front_matter_prose(text: str) -> Iterator[tuple[Range, Escape]]:
+    """The title, the description and the like. The rest of front matter is configuration."""
+    if front_matter := markdown.FRONT_MATTER.match(text):
+        for line in _FRONT_MATTER_PROSE.finditer(text, 0, front_matter.end()):
+            start, end = line.span(line.lastindex or 0)
+            if _has_prose(text[start:end]):
+                yield (start, end), _IN_YAML_QUOTES.get(text[end], _as_yaml)
+
+
+def _as_yaml(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False) if _NEEDS_YAML_QUOTES.search(text) else text
 
 
 def _escape(text: str, piece: Range, format: Format, in_table: bool) -> Escape | None:
@@ -124,24 +183,25 @@ class _Cutter:
         self._text = text
         self._paragraphs = _PARAGRAPHS[format]
         self._elements = {opening[0]: (opening, closing) for opening, closing in outline.elements}
-        self._silent = _cover(len(text), outline.code + outline.tags)
+        tags = [(tag.start, tag.end) for tag in outline.tags]
+        self._not_prose = _cover(len(text), outline.code + tags)
         in_message = _cover(len(text), outline.messages)
         skeleton = sorted(span for span in outline.skeleton if not in_message[span[0]])
         starts = [start for start, _ in skeleton]
 
-        def is_whole(start: int, end: int) -> bool:
+        def stays_whole(start: int, end: int) -> bool:
             holds_block = bisect_left(starts, start) < bisect_left(starts, end)
             return end - start <= LONGEST_ELEMENT and not holds_block
 
-        wholes = outline.messages + outline.tags + outline.code
-        wholes += [span for span in outline.wholes if is_whole(*span)]
+        uncuttable = outline.messages + tags + outline.code
+        uncuttable += [span for span in outline.uncuttable if stays_whole(*span)]
         for opening, closing in outline.elements:
-            if is_whole(opening[0], closing[1]):
-                wholes.append((opening[0], closing[1]))
+            if stays_whole(opening[0], closing[1]):
+                uncuttable.append((opening[0], closing[1]))
             elif not in_message[opening[0]]:
                 skeleton += (opening, closing)
-        # Position `i` is locked when a cut between `text[i - 1]` and `text[i]` would break a whole.
-        self._locked = _cover(len(text) + 1, ((start + 1, end) for start, end in wholes))
+        # Position `i` is locked when a cut between `text[i - 1]` and `text[i]` is not allowed.
+        self._locked = _cover(len(text) + 1, ((start + 1, end) for start, end in uncuttable))
         skeleton += [marker for marker in outline.markers if not self._locked[marker[0]]]
         self._runs = list(_between(_merge(skeleton), 0, len(text)))
 
@@ -154,7 +214,7 @@ class _Cutter:
                 self._locked[start + span.start + 1 : start + span.end] = b"\1" * inside
             for paragraph in self._cut(start, end, self._paragraphs):
                 for first, last in self._fit(paragraph, (_SENTENCE_END, _LINE_END)):
-                    if _has_prose(self._text[first:last], self._silent[first:last]):
+                    if _has_prose(self._text[first:last], self._not_prose[first:last]):
                         yield first, last
 
     def _cut(self, start: int, end: int, boundary: regex.Pattern[str]) -> Iterator[Range]:
@@ -165,7 +225,7 @@ class _Cutter:
     def _fit(self, piece: Range, boundaries: Sequence[regex.Pattern[str]]) -> Iterator[Range]:
         start, end = piece
         # Tags are masked on the wire, so they add little, however long they are.
-        if self._silent.count(0, start, end) <= LONGEST_SEGMENT:
+        if self._not_prose.count(0, start, end) <= LONGEST_SEGMENT:
             yield piece
         elif boundaries:
             for part in self._cut(start, end, boundaries[0]):
@@ -193,11 +253,16 @@ class _Cutter:
             start, end = element[0][1], element[1][0]
 
 
-def _has_prose(text: str, silent: bytes | bytearray = b"") -> bool:
-    """Whether there is a letter outside placeholders, addresses and the `silent` positions."""
-    spans = ((span.start, span.end) for span in gate.protected_spans(text))
-    letters = (m for gap in _between(spans, 0, len(text)) for m in _LETTER.finditer(text, *gap))
-    return any(not (silent and silent[letter.start()]) for letter in letters)
+def _has_prose(text: str, not_prose: bytes | bytearray = b"") -> bool:
+    """Whether there is something to translate, outside the positions flagged in `not_prose`."""
+    spans = gate.protected_spans(text)
+    # A date pattern is reordered, and a shortcode may hold a caption.
+    fixed = ((s.start, s.end) for s in spans if s.kind not in ("date", "shortcode"))
+    letters = (m for gap in _between(fixed, 0, len(text)) for m in _LETTER.finditer(text, *gap))
+    if any(not (not_prose and not_prose[letter.start()]) for letter in letters):
+        return True
+    is_bare = all(span.kind not in ("code", "tag", "url", "comment") for span in spans)
+    return is_bare and bool(_LOCAL_FORMAT.search(text))
 
 
 def _merge(ranges: Iterable[Range]) -> list[Range]:

@@ -26,6 +26,7 @@ FRAGMENTS = [
         "<i translate=no>",
         "</i>",
     ],
+    *["--all", "/etc/a", "&#39;", "\r\n", "```", "~~~", '{"a": "', '"}', '<a b="', "dd.MM.yyyy"],
     *TOKENS,
 ]
 soup = st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join)
@@ -46,6 +47,19 @@ def test_any_pair_gets_a_verdict_in_known_codes(source, target, language):
 def test_a_copy_never_breaks_its_source(text):
     assert set(codes(text, text, "en", "en")) <= {"plural_category"}
     assert gate.tidy(text, text) == text
+
+
+margin = st.sampled_from(["", "", " ", "\n", "    "])
+wrapper = st.sampled_from(["{}", "{}", '"{}"', "**{}**", '["{}"]', ", {}", "{}："])
+
+
+@settings(max_examples=500)
+@given(soup, st.sampled_from(FRAGMENTS), st.lists(margin, min_size=4, max_size=4), wrapper, wrapper)
+def test_tidy_never_changes_an_answer_that_passes(text, extra, margins, ours, theirs):
+    source = margins[0] + ours.format(f"Go {text}") + margins[1]
+    for words in (f"Los {text}", f"Los {extra}{text}"):
+        for answer in (margins[2] + theirs.format(words) + margins[3], source.replace("Go", words)):
+            assert codes(source, answer, "en", "en") or gate.tidy(source, answer) == answer
 
 
 @given(soup)
@@ -78,7 +92,7 @@ def test_plural_kinds_include_nested_ones():
 
 
 @pytest.mark.parametrize(
-    ("source", "answer", "mended"),
+    ("source", "answer", "fixed"),
     [
         (" Name:\n", "Nom : ", " Nom :\n"),
         ("Menu > Owner's page", "Menu &gt; Page de l&#39;auteur", "Menu > Page de l'auteur"),
@@ -92,13 +106,20 @@ def test_plural_kinds_include_nested_ones():
         ("**Save**", "**Garder**", "**Garder**"),
         ("“Save”", '"Garder"', '"Garder"'),
         ("Yes or no", '"Oui" ou "non"', '"Oui" ou "non"'),
+        ("Save", "```text\nGarder\n```", "Garder"),
+        (", or ", " ou ", " ou "),
+        (" or ", ", ou ", ", ou "),
+        (" or ", "ou", " ou "),
+        (": done", "\xa0: fait", "\xa0: fait"),
+        ("of the ", "de l’", "de l’"),
+        ("%s left", " %s restant", "%s restant"),
         ("Yes\nNo", "Oui\r\nNon", "Oui\nNon"),
         ('"Draft" saved', '"Brouillon" gardé', '"Brouillon" gardé'),
     ],
 )
-def test_tidy_mends_only_what_is_certain(source, answer, mended):
-    assert gate.tidy(source, answer) == mended
-    assert codes(source, mended, "en", "fr") == []
+def test_tidy_fixes_only_what_is_certain(source, answer, fixed):
+    assert gate.tidy(source, answer) == fixed
+    assert codes(source, fixed, "en", "fr") == []
 
 
 def test_a_tag_that_tidy_unescapes_is_still_rejected():
@@ -117,7 +138,7 @@ def test_max_length_counts_characters():
     assert codes("Size", "Größe", "en", "de", max_length=4) == ["too_long"]
 
 
-def test_findings_name_what_to_mend():
+def test_findings_name_what_to_fix():
     source = "{n, plural, one {# of {all}} other {# of {all}}}"
     findings = gate.check(source, "{n, plural, one {# z {all}} other {# z}}", "en", "pl")
     assert [finding.message for finding in findings] == [
@@ -158,12 +179,6 @@ def test_too_many_combinations_are_refused():
     assert codes(text, text, "en", "de") == ["icu_too_complex"]
 
 
-def test_the_manual_lists_every_code_with_its_meaning():
+def test_the_manual_names_every_code():
     page = (Path(__file__).parents[3] / "docs" / "gate.md").read_text(encoding="utf-8")
-    assert dict(re.findall(r"^\| `(\w+)` \| (.+) \|$", page, re.MULTILINE)) == gate.CODES
-
-
-def test_three_words_copied_whole_are_untranslated_only_from_english():
-    english, spanish = "Sending test notification…", "Abrir este documento"
-    assert [f.code for f in gate.check(english, english, "en", "de")] == ["untranslated"]
-    assert not gate.check(spanish, spanish, "es", "pt")
+    assert [code for code in (*gate.CODES, *gate.DOUBT_CODES) if f"`{code}`" not in page] == []

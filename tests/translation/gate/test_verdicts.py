@@ -237,14 +237,6 @@ PROSE = [
     ("Export as file", "Экспорт в PDF", "ru", ""),
     ("Status", "Status", "de", ""),
     ("git commit --amend", "git commit --amend", "ja", ""),
-    ("Open settings", "Open settings", "ja", "untranslated"),
-    ("Hi. We ship every day.", "Hallo. We ship every day.", "de", "untranslated"),
-    (
-        "<p>Hi</p><p>We ship every day</p>",
-        "<p>Ja</p><p>We ship every day</p>",
-        "de",
-        "untranslated",
-    ),
     ("We ship every day.", "We ship every day.", "en-GB", ""),
 ]
 NO_TRANSLATIONS = [
@@ -259,13 +251,8 @@ NO_TRANSLATIONS = [
     ("Number", "№", "ru", ""),
     *(
         ("Save it", wrapper.format("Speichern"), "de", "wrapped")
-        for wrapper in ('"{}"', "„{}“", "**{}**", '["{}"]', '["{}", "Sichern"]', "de: {}")
+        for wrapper in ('"{}"', "„{}“", "**{}**", '["{}"]', '["{}", "Sichern"]')
     ),
-    ("Save it", "Translation: Speichern", "de", "wrapped"),
-    ("Save it", "Here is the translation: Speichern", "de", "wrapped"),
-    ("Save it", "German: Speichern", "de", "wrapped"),
-    ("From {a}", "De: {a}", "fr", ""),
-    ("Your number {a}", "ID: {a}", "id", ""),
     ("'Draft'", "„Entwurf“", "de", ""),
     ("Star Wars", "«Звёздные войны»", "ru", ""),
     *(
@@ -284,16 +271,6 @@ NAMES = [
     ("On the PC", "PCда", "uz-Cyrl", ""),
     (r"Done\nGo", r"Готово\nДальше", "ru", ""),
     *(
-        (text, text, language, "untranslated")
-        for language in ("ru", "ja")
-        for text in (
-            "Senior Site Reliability Engineer",
-            "SAVE ALL CHANGES",
-            "Delete Your Account Permanently",
-            "Data Analyst",
-        )
-    ),
-    *(
         (text, text, language, "")
         for language in ("ru", "de")
         for text in (
@@ -303,9 +280,125 @@ NAMES = [
         )
     ),
     ("git stash drop [-q]", "git stash drop [-q]", "de", ""),
-    ("Blocker, look, then go on", "Blocker, look, then go on", "de", "untranslated"),
 ]
-ROWS = PLACEHOLDERS + ICU + MARKUP + ADDRESSES + PROSE + NO_TRANSLATIONS + NAMES
+LIKES = "{0, plural, one {# like} other {<0>{1}</0> likes}}"
+POSTS = "{n, plural, one {{counter} post} other {{counter} posts}}"
+BOLD = "{n, plural, one {<b>#</b> day for {who}} other {<b>#</b> days for {who}}}"
+
+
+def arabic(name, number, two, one="واحد", tail=""):
+    many = " ".join(f"{key} {{{number} أيام{tail}}}" for key in ("zero", "few", "many", "other"))
+    return f"{{{name}, plural, one {{{one}{tail}}} two {{{two}}} {many}}}"
+
+
+SPELLED_NUMBERS = [
+    (LIKES, arabic("0", "<0>{1}</0>", "إعجابان"), "ar", ""),
+    (POSTS, arabic("n", "{counter}", "منشوران"), "ar", ""),
+    (BOLD, arabic("n", "<b>#</b>", "يومان {who}", tail=" {who}"), "ar", ""),
+    (BOLD, arabic("n", "<b>#</b>", "يومان", tail=" {who}"), "ar", f"{MISSING} tag_missing"),
+    (POSTS, "{n, plural, one {Ein Beitrag} other {{counter} Beiträge}}", "de", ""),
+    (POSTS, "{n, plural, one {Ein Beitrag} other {Beiträge}}", "de", MISSING),
+    (
+        "{0, plural, one {{1} has a cat} other {{1} has cats}}",
+        "{0, plural, one {Hat eine Katze} other {{1} hat Katzen}}",
+        "de",
+        MISSING,
+    ),
+    (FILES, "{n} dosya", "tr", ""),
+    (FILES, "{n, plural, other {# fájl}}", "hu", ""),
+    (FILES, "Dosyalar", "tr", MISSING),
+    ("{n, plural, one {File} other {Files}}", "Dosya", "tr", "icu_argument"),
+    (FILES, "{n, plural, one {# soubor} few {# soubory} other {# souborů}}", "cs", ""),
+]
+CHAIR = '{"id": "oak", "name": "Chair for {who}", "legs": 4}'
+CODE_IN_PROSE = [
+    ("Add --no-cache to rebuild", "Mit --kein-cache neu bauen", "de", "code"),
+    ("Add --no-cache to rebuild", "Mit –no-cache neu bauen", "de", "code"),
+    ("Add --force", "Nimm --forced", "de", "code"),
+    ("Add --force", "Nimm die --force-Option", "de", ""),
+    ("Use --out=FILE", "--out=ファイルを使う", "ja", ""),
+    ("Wait--then go", "Warte – dann geh", "de", ""),
+    ("See /var/log/shop", "Siehe /var/protokoll/shop", "de", "code"),
+    ("See /var/log/shop.", "请看/var/log/shop。", "zh", ""),
+    ("Open ~/notes", "Öffne ~/notizen", "de", "code"),
+    ("Open /account/orders", "Öffne /konto/bestellungen", "de", "code"),
+    (r"Open C:\Users\Public", r"Öffne C:\Benutzer\Public", "de", "code"),
+    ("Edit src/pages/home.tsx", "Ändere src/seiten/home.tsx", "de", "code"),
+    ("Edit settings.json", "Ändere einstellungen.json", "de", "code"),
+    ("Edit .env now", "Ändere .umg jetzt", "de", "code"),
+    ("Such as /path/to/data or file.txt", "Etwa /pfad/zu/daten oder datei.txt", "de", ""),
+    ("Only 5 /user/month, and/or more", "Nur 5 /Nutzer/Monat und/oder mehr", "de", ""),
+    ("Speed in km/h", "Tempo in km/Std.", "de", ""),
+    ("Use #ff8800", "Nimm #ff8080", "de", "code"),
+    ("Nice :thumbs_up:", "Schön :daumen_hoch:", "de", "code"),
+    ("Nice :+1:", "Schön", "de", "code"),
+    ("Put it in '<body>'", "Setze es in „<body>“", "de", "code tag_added"),
+    ("Put it in '<body>'", "Setze es in '<body>'", "de", ""),
+    ("Mail ada{'@'}shop", "Schreib ada@shop", "de", MISSING),
+    ("Yes {'|'} no", "Ja oder nein", "de", ""),
+    ("{0} None|[1,9] Few|[10,*] Lots", "{0} Keine|Wenige|Viele", "de", MISSING),
+    ("{1} Car|[2,*] Cars", "{1} Auto|[2,4] Auta|[5,*] Aut", "pl", ""),
+    ("(1)[a car];(2-5)[cars];", "(1)[ein Auto];(2–5)[Autos];", "de", MISSING),
+    ("(1)[a car];(2-inf)[cars];", "(1)[ein Auto];(2-inf)[Autos];", "de", ""),
+    ('See [slider id="3"]', 'Siehe [Schieber id="3"]', "de", MISSING),
+    ('See [slider size="large"]', 'Siehe [slider size="groß"]', "de", CHANGED),
+    ('[box title="Tip"]Go[/box]', '[box title="Tipp"]Los[/box]', "de", ""),
+    ('[box title="Tip"]Go[/box]', '[/box]Los[box title="Tipp"]', "de", "tag_nesting"),
+    (CHAIR, '{"id":"oak","name":"Stuhl \\"für\\" {who}","legs":4}', "de", ""),
+    (CHAIR, '{"id": "oak", "Name": "Stuhl für {who}", "legs": 4}', "de", "json"),
+    (CHAIR, '{"id": "oak", "name": "Stuhl "für" {who}", "legs": 4}', "de", "json"),
+    (CHAIR, '{"id": "oak", "name": "Stuhl für {who}", "legs": 3}', "de", "json"),
+    (CHAIR, '{"id": "eiche", "name": "Stuhl für {who}", "legs": 4}', "de", "json"),
+    (CHAIR, '{"id": "oak", "name": "Stuhl", "legs": 4}', "de", MISSING),
+    ('["Red", "Blue"]', '["Rot, Blau"]', "de", "json"),
+    ('Send {"note": "Hello"} to us', 'Sende uns {"note": "Hallo"}', "de", ""),
+    ('Send {"note": "Hello"} to us', 'Sende uns {"Notiz": "Hallo"}', "de", "json"),
+    ("import Map from './map'\n\nGo", "importiere Map from './map'\n\nLos", "de", "code"),
+    ("import your data", "Daten importieren", "de", ""),
+    ("export default settings", "Vorgaben exportieren", "de", ""),
+    ("It is {format(today)}", "Es ist {format(heute)}", "de", "code"),
+    ("Go {/* keep it */}", "Los {/* behalten */}", "de", "code"),
+    ("<A on={() => a > b}>Go</A>", "<A on={() => a > c}>Los</A>", "de", "tag_attribute"),
+    ("~~~\nbake\n~~~\nGo", "~~~\nbacke\n~~~\nLos", "de", "code"),
+    ("Go", "```\nLos\n```", "de", "wrapped code"),
+    ("Good day", "Guten%20Tag", "de", "bad_character"),
+    ("Green", "Gr%C3%BCn", "de", "bad_character"),
+    ('<h3 id="x">Prices</h3>', "### Preise", "de", "tag_missing"),
+    (
+        '<a title="1 < 2" href="/a">Go</a>',
+        '<a title="1 < 2" href="/b">Los</a>',
+        "de",
+        "tag_attribute",
+    ),
+    ('<a title="1 > 0" href="/a">Go</a>', '<a title="0 < 1" href="/a">Los</a>', "de", ""),
+    ("Get <i translate = 'no'>Sky</i>", "Hol <i translate = 'no'>Himmel</i>", "de", "code"),
+    ('Get <i title="translate=no">Sky</i>', 'Hol <i title="translate=no">Luft</i>', "de", ""),
+    ("Two parts (head.body)", "Két rész (fejléc.tartalom.aláírás)", "hu", ""),
+    ("Folders", "@:common.folders", "zh", ""),
+    ("ltr", "rtl", "he", ""),
+    (" and ", "と", "ja", ""),
+]
+DATES = [
+    ("d MMM yyyy", "yyyy年M月d日", "ja", ""),
+    ("d MMM yyyy", "d 'de' MMM 'de' yyyy", "es", ""),
+    ("d MMM yyyy", "d de MMM de yyyy", "es", "date_pattern"),
+    ("d MMM yyyy", "d MMM yyyy г.", "ru", ""),
+    ("d MMM yyyy", "j MMM aaaa", "fr", "date_pattern"),
+    ("yyyy-MM-dd", "DD.MM.YYYY", "de", "date_pattern"),
+    ("yyyy-MM-dd", "дд.ММ.гггг", "ru", "date_pattern"),
+    ("EEE, MMM d", "EEE, d MMM", "uk", ""),
+    ("dddd, MMMM Do", "dddd D [de] MMMM", "es", ""),
+    ("hh:mm a", "H:mm", "bg", ""),
+    ("hh:mm a", "ah:mm", "zh", ""),
+    ("F j, Y", "j. F Y", "de", ""),
+    ("F j, Y", "T. M J", "de", "date_pattern"),
+    ("DD/MM/YYYY", "TT.MM.JJJJ", "de", ""),
+    *((text, "Wort", "de", "") for text in ("May", "Emmy", "Y/N", "mm/s", "a d")),
+]
+ROWS = [
+    *(PLACEHOLDERS + ICU + SPELLED_NUMBERS + MARKUP + ADDRESSES + CODE_IN_PROSE + DATES),
+    *(PROSE + NO_TRANSLATIONS + NAMES),
+]
 
 
 @pytest.mark.parametrize(("source", "target", "language", "codes"), ROWS)
@@ -322,7 +415,6 @@ def test_every_code_has_a_row_or_a_test_of_its_own():
 @pytest.mark.parametrize(
     ("source", "source_language", "target", "codes"),
     [
-        ("Настройки", "ru", "Настройки", ["untranslated"]),
         ("設定を開く", "ja", "Open settings", []),
         ("https://example.com/aを開く", "ja", "Open https://example.com/a", []),
         ("%5 indirim", "tr", "5% off", []),
@@ -331,3 +423,31 @@ def test_every_code_has_a_row_or_a_test_of_its_own():
 )
 def test_the_source_need_not_be_english(source, source_language, target, codes):
     assert [f.code for f in gate.check(source, target, source_language, "en")] == codes
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "codes"),
+    [
+        ("&Print page", "Seite drucken", "access_key"),
+        ("E&xit", "Beenden", "access_key"),
+        ("_Print", "Drucken", "access_key"),
+        ("&Print page", "Seite &drucken", ""),
+        ("&Print", "印刷(&P)", ""),
+        *((text, "Etwas", "") for text in ("R&D", "AT&T", "rock&roll", "Tea & cake", "&nbsp;Go")),
+        ("Set MAX_SIZE first", "Setze erst MAX_MENGE", "identifier"),
+        ("Hello [first_name]", "Hallo [vorname]", "identifier"),
+        ("Call save() first", "Ruf erst speichern() auf", "identifier"),
+        ("Pass -v for more", "Mehr mit -a", "identifier"),
+        ("Type /help now", "Tippe /hilfe", "identifier"),
+        ("/pricing", "/preise", "identifier"),
+        ("/month", "/Monat", ""),
+        ("Only $5 /visit", "Nur 5 $ /Besuch", ""),
+        ("in_progress", "In Arbeit", ""),
+        ("Set user_id first", "Setze erst die user_id-Spalte", ""),
+        ("DD/MM/YYYY", "TT.MM.JJJJ", "date_hint"),
+        ("DD/MM/YYYY", "YYYY年MM月DD日", ""),
+    ],
+)
+def test_what_may_be_code_gets_a_doubt_and_no_finding(source, target, codes):
+    assert [doubt.code for doubt in gate.doubts(source, target)] == codes.split()
+    assert gate.check(source, target, "en", "de" if target.isascii() else "ja") == []

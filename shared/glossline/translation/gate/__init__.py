@@ -1,4 +1,4 @@
-"""The gate: no translation is stored until it has passed. It finds the syntax from the source."""
+"""The gate's checks of structure. They find the syntax from the source, with no configuration."""
 
 import html
 import re
@@ -7,8 +7,12 @@ from functools import lru_cache, partial
 
 from glossline.errors import Finding
 from glossline.text.languages import Language, parse_language
+from glossline.text.syntax import json_text
+from glossline.text.syntax.markdown import reference_labels, with_full_references
 from glossline.translation.gate import (
     answers,
+    code,
+    dates,
     icu,
     links,
     markdown,
@@ -16,16 +20,18 @@ from glossline.translation.gate import (
     placeholders,
     scripts,
     shape,
-    verbatim,
 )
-from glossline.translation.gate.findings import CODES
+from glossline.translation.gate.findings import CODES, DOUBT_CODES, listed
 from glossline.translation.gate.scan import TEXT, Message, Span, prose, scan
 from glossline.translation.gate.syntax import MAY_HOLD_SYNTAX
+from glossline.verdicts import Doubt
 
 __all__ = [
     "CODES",
+    "DOUBT_CODES",
     "Span",
     "check",
+    "doubts",
     "has_choices",
     "plural_kinds",
     "prose_of",
@@ -39,6 +45,7 @@ MAX_FINDINGS = 20
 _LAYOUT = re.compile(r"[\n\\#*_~|]")
 _BULLETS = ("- ", "+ ", "> ")
 _LOOSE_SYNTAX = re.compile(r"%|\{|\}|<|&|\[|\]|''|\0\0|\0#?\w{2,8};")
+_LINKED = re.compile(r"@:[\w.]++", re.ASCII)
 
 
 def check(
@@ -50,11 +57,19 @@ def check(
     keep: Sequence[str] = (),
     max_length: int | None = None,
 ) -> list[Finding]:
-    """What is wrong with a translation; nothing if it is safe to publish.
+    """What is wrong with a translation's structure; nothing if a program can safely show it.
 
     `keep` holds do-not-translate terms. Raises ValueError only for an unknown language tag.
     """
-    source_language, language = parse_language(source_lang), parse_language(target_lang)
+    parse_language(source_lang)
+    findings = _check(source, target, parse_language(target_lang), keep)
+    if max_length is not None and len(target) > max_length:
+        message = f"The translation has {len(target)} characters; at most {max_length} fit."
+        findings.insert(0, Finding("too_long", message))
+    return list(dict.fromkeys(findings))[:MAX_FINDINGS] if findings else findings
+
+
+def _check(source: str, target: str, language: Language, keep: Sequence[str]) -> list[Finding]:
     answer = target.strip()
     if not answer:
         return [Finding("empty", "The translation is empty.")] if source.strip() else []
@@ -63,26 +78,48 @@ def check(
     findings: list[Finding] = []
     if answer != target or source.strip() != source:
         findings += shape.check_margins(source, target)
-    if shape.MAY_BE_DAMAGED.search(target):
-        findings += shape.check_characters(source, target)
     if finding := answers.check_bare(source, answer, language):
         findings.append(finding)
-    if max_length is not None and len(target) > max_length:
-        message = f"The translation has {len(target)} characters; at most {max_length} fit."
-        findings.append(Finding("too_long", message))
     if keep:
         findings += shape.check_terms(source, target, keep)
+    check_content = _check_json if json_text.is_document(source) else _check_text
+    findings += check_content(source, target, language, keep)
+    return findings
+
+
+def _check_json(
+    source: str, target: str, language: Language, keep: Sequence[str]
+) -> Iterator[Finding]:
+    is_alike = json_text.structure(source) == json_text.structure(target)
+    if not is_alike or not json_text.is_document(target):
+        yield code.broken_json([source])
+        return
+    for ours, theirs in zip(json_text.values(source), json_text.values(target), strict=True):
+        if not ours.is_identifier:
+            yield from _check(ours.text, theirs.text, language, keep)
+        elif ours.text != theirs.text:
+            yield Finding("json", f"A program reads the value {listed([ours.text])}; keep it.")
+
+
+def _check_text(source: str, target: str, language: Language, keep: Sequence[str]) -> list[Finding]:
+    findings: list[Finding] = []
+    if shape.MAY_BE_DAMAGED.search(target):
+        findings += shape.check_characters(source, target)
+    if dates.is_pattern(source):
+        check_date = shape.check_length if dates.may_be_hint(source) else dates.check_pattern
+        return [*findings, *check_date(source, target)]
     spans: list[Span] = []
     if MAY_HOLD_SYNTAX.search(source) or MAY_HOLD_SYNTAX.search(target):
         ours, theirs = _scan_both(source, target)
+        if "{" in source:
+            findings += code.check_quoted_json(source, target)
         spans = ours.spans
         source, target = prose(ours.spans), prose(theirs.spans)
         # A source that is not valid ICU sets no standard for ICU.
         if not ours.icu_error and (ours.choices or theirs.choices or theirs.icu_error):
             findings += _check_icu(ours, theirs, language)
         else:
-            findings += _check_layout(source, target, language)
-            findings += _check_syntax(ours.spans, theirs.spans, f"{source} {target}", language)
+            findings += _compare(ours.spans, theirs.spans, language)
             findings += shape.check_length(source, target)
     else:
         findings += _check_layout(source, target, language)
@@ -91,32 +128,54 @@ def check(
         findings += answers.check_wordless(source, target, spans)
     for term in filter(None, keep):
         source, target = source.replace(term, "\0"), target.replace(term, "\0")
-    findings += scripts.check_script(source, target, language)
-    findings += scripts.check_translated(source, target, source_language, language)
-    return list(dict.fromkeys(findings))[:MAX_FINDINGS] if findings else findings
+    if not _is_setting(source, target):
+        literals = [span.text for span in spans if span.kind == "literal"]
+        findings += scripts.check_script(" ".join((source, *literals)), target, language)
+    return findings
 
 
-def prose_of(text: str) -> str:
-    """The words of a text, with one NUL in the place of each placeholder, tag, address or code.
+def _is_setting(source: str, target: str) -> bool:
+    """A text direction, or vue-i18n's link to another message, is in no language."""
+    return {source.lower(), target.lower()} <= {"ltr", "rtl"} or bool(_LINKED.fullmatch(target))
 
-    An ICU message gives the text that a reader gets from its `other` branches.
-    """
-    return prose(icu.render(scan(text), {})) if MAY_HOLD_SYNTAX.search(text) else text
+
+def doubts(source: str, target: str) -> list[Doubt]:
+    """What probably broke code in the text, where right translations can look the same."""
+    if dates.is_pattern(source):
+        if dates.may_be_hint(source) and any(dates.check_pattern(source, target)):
+            message = f"If a program reads {listed([source])}, it needs those same letters."
+            return [Doubt("date_hint", message)]
+    elif code.may_have_doubts(source):
+        return list(code.doubts(*prose_pair(source, target), target))
+    return []
 
 
 def prose_pair(source: str, target: str) -> tuple[str, str]:
-    """`prose_of` a source and of its translation. Right after `check`, it scans neither again."""
-    if not MAY_HOLD_SYNTAX.search(source) and not MAY_HOLD_SYNTAX.search(target):
+    """The words of a source and its translation, with one NUL for each piece of syntax.
+
+    An ICU message gives what a reader gets from its `other` branches, and JSON gives one line for
+    each value. Right after `check`, neither text is scanned again.
+    """
+    if json_text.is_document(source):
+        return prose_of(source), prose_of(target)
+    if not (MAY_HOLD_SYNTAX.search(source + target) or dates.is_pattern(source)):
         return source, target
     ours, theirs = _scan_both(source, target)
     return prose(icu.render(ours, {})), prose(icu.render(theirs, {}))
 
 
+def prose_of(text: str) -> str:
+    """The words of one text, as `prose_pair` gives them."""
+    if json_text.is_document(text):
+        values = json_text.values(text)
+        return "\n".join(prose_of(value.text) for value in values if not value.is_identifier)
+    return prose(icu.render(scan(text), {}))
+
+
 @lru_cache(maxsize=1)
 def _scan_both(source: str, target: str) -> tuple[Message, Message]:
-    if "]:" in source:
-        labels = verbatim.reference_labels(source)
-        source, target = (verbatim.with_full_references(text, labels) for text in (source, target))
+    if labels := reference_labels(source):
+        source, target = (with_full_references(text, labels) for text in (source, target))
     ours = scan(source)
     return ours, scan(target, ours)
 
@@ -157,6 +216,8 @@ def _check_syntax(
         return  # The usual case: the same syntax in the same order, and nothing that could harm it.
     kinds = {span.kind for span in source + target}
     yield from placeholders.check(source, target)
+    if "literal" in kinds:
+        yield from code.check_literals(source, target)
     yield from links.check(source, target, kinds, language)
     yield from markup.check_tags(source, target)
     if "entity" in kinds:
@@ -180,16 +241,21 @@ def plural_kinds(text: str) -> frozenset[str]:
 
 
 def tidy(source: str, target: str) -> str:
-    """Make the mends that are certain: the source's margins, no wrapper or escaping it lacks."""
-    if not source.strip() or not target.strip():
+    """Fix what is certainly wrong: white space at the ends, a wrapper, needless escaping.
+
+    An answer that passes `check` comes back unchanged.
+    """
+    answer = answers.unwrapped(source, target.strip())
+    if not source.strip() or not answer:
         return target
-    target = answers.unwrapped(source, target.strip())
     if "\r" not in source:
-        target = target.replace("\r\n", "\n")
-    if "&" in target:
-        target = _unescaped(scan(source), target)
-    leading, trailing = shape.margins(source)
-    return leading + target.strip() + trailing
+        answer = answer.replace("\r\n", "\n")
+    if "&" in answer and not dates.is_pattern(source) and not json_text.is_document(source):
+        answer = _unescaped(scan(source), answer).strip() or answer
+    start, end = shape.margins(target)
+    if start or end or source != source.strip():
+        start, end = shape.right_margins(source, start + answer + end)
+    return start + answer + end
 
 
 def _unescaped(source: Message, target: str) -> str:

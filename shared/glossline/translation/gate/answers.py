@@ -1,4 +1,4 @@
-"""An answer is a translation and nothing else: it has words, and no wrapper or label."""
+"""An answer is a translation and nothing else: it has words, and no wrapper around it."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from glossline.errors import Finding
-from glossline.text.languages import Language, describe
+from glossline.text.languages import Language
 from glossline.translation.gate import syntax
 from glossline.translation.gate.findings import listed
 from glossline.translation.gate.scan import Span
@@ -16,22 +16,22 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 _SIGN = re.compile(r"[^\s\0?…\u200b-\u200f\u2060-\u2069]")
 _UNIT = re.compile(r"\0 ?[^\W\d_]{1,3}\W*+")
 _NO_VALUE = frozenset({"null", "undefined", "None"})
-_LABEL = re.compile(r"([A-Za-z][A-Za-z' _-]{1,40}+):")
 _QUOTATION = re.compile(r"""["«»“”„‹›「」『』《》〈〉`‘‚]|(?<!\w)'|&(?:quot|[lr][ad]quo);""")
 # Each wrapper, and what a source would have if the wrapper were its own.
 _LIST = re.compile(r'\[\s*+"(.+)"\s*+\]', re.DOTALL), re.compile(r"\[")
 _BOLD = re.compile(r"\*\*([^*]++)\*\*"), re.compile(r"\*|__")
+_FENCE = re.compile(r"```[\w-]*+\r?\n((?:(?!```).)++)```", re.DOTALL), re.compile("```")
 _STRAIGHT = re.compile(r'"([^"]++)"'), _QUOTATION
 _OTHER_QUOTES = re.compile(r"[«»“„'`]++([^«»“”„'`]++)[«»“”'`]++"), _QUOTATION
 _WRAPPER_OPENINGS = "[*\"«»“„'`"
 
 
 def unwrapped(source: str, answer: str) -> str:
-    """Take off a JSON list of one string, bold marks or straight quotes that the source lacks."""
+    """Take off a JSON list, a code fence, bold marks or straight quotes that the source lacks."""
     if _is_wrapped(source, answer, _LIST):
         with suppress(ValueError):  # Several strings, or half a character: the gate rejects it.
             answer = json.loads(answer[1:-1]).encode().decode().strip()
-    for wrapper in (_BOLD, _STRAIGHT):
+    for wrapper in (_FENCE, _BOLD, _STRAIGHT):
         if _is_wrapped(source, answer, wrapper):
             answer = wrapper[0].sub(r"\1", answer).strip()
     return answer
@@ -42,26 +42,16 @@ def _is_wrapped(source: str, answer: str, wrapper: tuple[re.Pattern[str], re.Pat
 
 
 def check_bare(source: str, answer: str, language: Language) -> Finding | None:
-    """Judge an answer without its margins."""
+    """Find a wrapper, or a `null`, in an answer whose outer white space is stripped."""
     if answer[0] in _WRAPPER_OPENINGS:
         # Many languages put the name of a work or a firm in their own quotation marks.
         is_name = " " in source and source.istitle()
-        wrappers = (_LIST, _BOLD, _STRAIGHT) + (_OTHER_QUOTES,) * (not is_name)
+        wrappers = (_LIST, _FENCE, _BOLD, _STRAIGHT) + (_OTHER_QUOTES,) * (not is_name)
         if any(_is_wrapped(source, answer, wrapper) for wrapper in wrappers):
             return Finding("wrapped", "The source has no such marks around it; leave them out.")
-    elif ":" in answer and ":" not in source and "：" not in source:
-        if (label := _LABEL.match(answer)) and _names_the_task(label[1], source, language):
-            return Finding("wrapped", f"Give the translation without {listed([label[0]])}.")
     elif answer in _NO_VALUE and not _may_mean(answer, source, language):
         return Finding("empty", f"{answer!r} is no translation.")
     return None
-
-
-def _names_the_task(label: str, source: str, language: Language) -> bool:
-    if re.search(r"(?i)\btranslat(?:ion|ed)\b", label):
-        return "translat" not in source.lower()
-    is_tag = re.fullmatch(rf"{language.code}(?:[-_]\w++)*+", label)
-    return bool(is_tag) or label == re.split(r",| \(", describe(language.tag))[0]
 
 
 def _may_mean(answer: str, source: str, language: Language) -> bool:

@@ -7,7 +7,7 @@ from glossline.errors import Finding
 
 CODES: dict[str, str] = {
     "empty": "The translation is empty, or has no words.",
-    "wrapped": "The translation has quotation marks, brackets or a label around it.",
+    "wrapped": "The translation has quotation marks, brackets or a code fence around it.",
     "runaway": "The translation is many times longer than its source.",
     "truncated": "The translation is too short to hold what the source says.",
     "too_long": "The translation is longer than the field's `max_length`.",
@@ -32,11 +32,18 @@ CODES: dict[str, str] = {
     "url": "A URL was changed, dropped or added.",
     "email": "An e-mail address was changed, dropped or added.",
     "link": "A Markdown link was changed, dropped, added or broken.",
-    "code": "A piece of code was changed, dropped or added.",
+    "code": "A piece of code, a flag, a path or a file name was changed, dropped or added.",
+    "json": "JSON in the text is no longer valid, or its keys or technical values changed.",
+    "date_pattern": "A date pattern such as `dd.MM.yyyy` no longer shows the same fields.",
     "markdown": "Markdown headings, bullets, emphasis or table bars differ from the source's.",
     "wrong_script": "The translation is not in the target language's script.",
-    "untranslated": "A sentence is still in the source language.",
     "term_missing": "A do-not-translate term of the source is gone.",
+}
+
+DOUBT_CODES: dict[str, str] = {
+    "access_key": "The access key of a label, as in `&Open` or `_Open`, is gone.",
+    "identifier": "What looks like an identifier, a short flag or a route was changed or dropped.",
+    "date_hint": "The letters of `DD/MM/YYYY` were translated: right for a person, not a program.",
 }
 
 _MAX_LISTED = 5

@@ -22,6 +22,11 @@ _EXACT = re.compile(r"=-?[0-9]+(?:\.[0-9]+)?")
 _NUMBER = re.compile(r"\{\s*+([\w.]++)\s*+(?:,\s*+number\s*+)?\}")
 _QUOTING_APOSTROPHE = re.compile(r"(?<!')'[{}#]")
 
+_COUNT_NAME = re.compile(r"\{\s*+\w*?(?i:count|num|total|amount|quantity|digits)")
+_POSITION = re.compile(r"\{[0-9]++\}")
+# After a number, these languages keep the noun in the singular: "1 kitap", "5 kitap".
+_ONE_FORM_AFTER_NUMBERS = frozenset({"az", "fa", "hu", "ka", "kk", "ky", "mn", "tk", "tr", "uz"})
+
 
 def check_structure(source: Message, target: Message, language: Language) -> Iterator[Finding]:
     if target.icu_error:
@@ -32,10 +37,11 @@ def check_structure(source: Message, target: Message, language: Language) -> Ite
         yield Finding("icu_syntax", message)
     wanted, found = _merged(source), _merged(target)
     plain = {match[1] for s in source.spans if (match := _NUMBER.fullmatch(s.text))}
+    one_form = _one_form_arguments(source, language)
     for (name, kind), choice in wanted.items():
         if (name, kind) in found:
             yield from _kept_branches(choice, found[name, kind])
-        elif not _may_collapse(choice, language):
+        elif not _may_collapse(choice, language, one_form):
             yield Finding("icu_argument", f"The translation must keep '{{{name}, {kind}, …}}'.")
     for name, kind in found:
         # Only a source that is plainly ICU can be trusted to format a new plural.
@@ -46,7 +52,15 @@ def check_structure(source: Message, target: Message, language: Language) -> Ite
         if "other" not in choice.branches and (model is None or "other" in model.branches):
             yield Finding("icu_syntax", f"{choice.name!r} has no 'other' branch.")
         if choice.kind != "select":
-            yield from _categories(choice, language)
+            yield from _categories(choice, language, one_form)
+
+
+def _one_form_arguments(source: Message, language: Language) -> set[tuple[str, str]]:
+    """The plurals that need only `other`, because their number stands before the noun."""
+    if language.code not in _ONE_FORM_AFTER_NUMBERS:
+        return set()
+    shown = _split_numbers(render(source, {}), {choice.name for choice in source.choices})[1]
+    return {(name, "plural") for name in shown}
 
 
 def _quotes(message: Message) -> bool:
@@ -66,10 +80,11 @@ def _numbers(choice: Choice, language: Language) -> Mapping[str, frozenset[int]]
     return plural_numbers(language, choice.kind == "selectordinal")
 
 
-def _may_collapse(choice: Choice, language: Language) -> bool:
+def _may_collapse(choice: Choice, language: Language, one_form: set[tuple[str, str]]) -> bool:
+    """Whether a plain text may take the place of the plural."""
     if choice.kind == "select" or choice.offset or any(key[0] == "=" for key in choice.branches):
         return False
-    return len(_numbers(choice, language)) == 1
+    return len(_numbers(choice, language)) == 1 or (choice.name, choice.kind) in one_form
 
 
 def _kept_branches(ours: Choice, theirs: Choice) -> Iterator[Finding]:
@@ -83,19 +98,20 @@ def _kept_branches(ours: Choice, theirs: Choice) -> Iterator[Finding]:
         yield Finding("icu_argument", f"The offset of {name!r} must be {ours.offset}.")
 
 
-def _categories(choice: Choice, language: Language) -> Iterator[Finding]:
+def _categories(
+    choice: Choice, language: Language, one_form: set[tuple[str, str]]
+) -> Iterator[Finding]:
     name, keys = choice.name, choice.branches
     if bad := [key for key in keys if key not in PLURAL_CATEGORIES and not _EXACT.fullmatch(key)]:
         yield Finding("icu_syntax", f"{listed(bad)} in {name!r} is not a plural category.")
     numbers = _numbers(choice, language)
+    # A category that only fractions reach, such as Czech `many`, has no numbers and is optional.
     missing = [
         category
         for category in PLURAL_CATEGORIES[:-1]
-        if category in numbers
-        and category not in keys
-        and (not numbers[category] or _unclaimed(choice, numbers[category]))
+        if category not in keys and _unclaimed(choice, numbers.get(category, frozenset()))
     ]
-    if missing:
+    if missing and (name, choice.kind) not in one_form:
         message = f"The {choice.kind} {name!r} needs a branch for {listed(missing)}."
         yield Finding("plural_category", message)
 
@@ -151,12 +167,19 @@ def check_renderings(
             yield Finding("icu_too_complex", "The message has too many branches; split it up.")
             return
         theirs, shown = _split_numbers(theirs, counted)
-        usual, needed = _split_numbers(usual, counted)
+        needed = _split_numbers(usual, counted)[1]
+        spelled = {
+            arg[0] for arg, key in case.items() if _is_single_number(choices[arg], key, language)
+        }
         faults = list(compare(_split_numbers(ours, counted)[0], theirs))
-        # Russian `one` also means 21, so it may follow the source's `other`.
-        if faults and case != general and not any(compare(usual, theirs)):
-            faults = []
-        spelled = {arg[0] for arg, key in case.items() if _is_one(choices[arg], key, language)}
+        if faults:
+            # Russian `one` also means 21, so it may follow the source's `other`.
+            models = [usual]
+            if spelled:
+                singular = render(source, {**case, **{(n, "plural"): "one" for n in spelled}})
+                models += [_without_count(spans, singular, spelled) for spans in (ours, usual)]
+            if any(not any(compare(_split_numbers(m, counted)[0], theirs)) for m in models):
+                faults = []
         if lost := sorted(needed - shown - spelled):
             message = f"Show the number {listed(lost)}, since this text serves several numbers."
             faults.append(Finding("placeholder_missing", message))
@@ -165,12 +188,43 @@ def check_renderings(
             yield Finding(fault.code, f"Where {where}: {fault.message}") if where else fault
 
 
-def _is_one(choice: Choice, key: str, language: Language) -> bool:
+def _is_single_number(choice: Choice, key: str, language: Language) -> bool:
     """Whether a branch stands for one number at most, which words can then spell out."""
     if choice.kind == "select" or key == "other":
         return False
     numbers = _numbers(choice, language).get(key, frozenset())
     return _unclaimed(choice, numbers) <= 1
+
+
+def _without_count(spans: list[Span], singular: list[Span], counted: set[str]) -> list[Span]:
+    """The spans as a branch that spells out its number has them: `<b>#</b> replies` is `ردّان`.
+
+    Where no `#` shows the number, another argument holds it formatted. That one has a name such as
+    `counter`, or is a `{1}` before a noun that is not the one in the `singular` text.
+    """
+    spans = [span for span in spans if span.text]
+    in_singular = set(_with_next_word(singular))
+    places = [i for i, span in enumerate(spans) if _split_numbers([span], counted)[1]] or [
+        i
+        for i, (text, word) in enumerate(_with_next_word(spans))
+        if spans[i].kind == "brace"
+        and (_COUNT_NAME.match(text) or (_POSITION.match(text) and (text, word) not in in_singular))
+    ]
+    if len(places) != 1:
+        return spans
+    start, end = places[0], places[0] + 1
+    if start and end < len(spans) and spans[start - 1].kind == spans[end].kind == "tag":
+        start, end = start - 1, end + 1
+    return spans[:start] + spans[end:]
+
+
+def _with_next_word(spans: list[Span]) -> list[tuple[str, str]]:
+    pairs, word = [], ""
+    for span in reversed(spans):
+        pairs.append((span.text, word))
+        if span.kind == TEXT and span.text.strip():
+            word = span.text.split(maxsplit=1)[0]
+    return pairs[::-1]
 
 
 def _split_numbers(spans: list[Span], counted: set[str]) -> tuple[list[Span], set[str]]:

@@ -35,7 +35,7 @@ def check(
         if kind != "link":
             wanted, found = list(dict.fromkeys(wanted)), list(dict.fromkeys(found))
         elif wanted == found or sorted(wanted) == sorted(found):
-            yield from _link_openings(prose(source), prose(target))
+            yield from _link_brackets(prose(source), prose(target))
         yield from differences(wanted, found, noun, kind, kind)
 
 
@@ -57,7 +57,7 @@ def _source_url(url: str, known: dict[str, str], language: Language) -> str:
     return next((known[key] for key in map(_folded, candidates) if key in known), url)
 
 
-def _link_openings(source: str, target: str) -> Iterator[Finding]:
+def _link_brackets(source: str, target: str) -> Iterator[Finding]:
     if source.count("[") - source.count("]") != target.count("[") - target.count("]"):
         yield Finding("link", "The square brackets around a link's text do not pair up.")
     elif source.count("![") > target.count("!["):

@@ -4,37 +4,34 @@ import re
 from collections.abc import Iterator
 
 from glossline.errors import Finding
+from glossline.text.syntax import markdown
 from glossline.translation.gate.findings import differences
 
-_HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
-# "# of seats" is no heading.
-_TRUE_HEADING = re.compile(r"^#{1,6} (.?)", re.MULTILINE)
-# A source's typographic bullet may become Markdown's. "> 5" is an amount.
+# A source's typographic bullet may become Markdown's.
 _ANY_BULLETS = re.compile(r"^[ \t\0]*+((?:[-*+>•·–—][ \t]++)++)", re.MULTILINE)
-_BULLETS = re.compile(r"^[ \t]*+((?:[-*+][ \t]++|> (?!\d))++)", re.MULTILINE)
-_EMPHASES = {
-    mark: re.compile(rf"(?<![\w*]){run}(?=\S)[^*_~\n]++(?<=\S){run}(?![\w*])")
-    for mark, run in {"*": r"\*", "_": "_", "__": "__", "~~": "~~"}.items()
-}
+# "> 5" is an amount.
+_BULLET = re.compile(r"[-*+][ \t]|> (?!\d)")
 # Neither a bullet nor the star in "Bäcker*innen" or "jede*r" opens anything.
 _RUN = re.compile(r"^[ \t]*+\* |(?<=\w)[*_](?:in|innen|[enr])\b|(\*++|_++|~++)", re.MULTILINE)
-_TABLE_RULE = re.compile(r"^(?=[ :-]*+\|)(?=[ :|]*+-)[ :|\r-]++$", re.MULTILINE)
 
 
 def check(source: str, target: str) -> Iterator[Finding]:
-    if "# " in source and not all(map(str.islower, _TRUE_HEADING.findall(source))):
-        wanted, found = _HEADING.findall(source), _HEADING.findall(target)
+    ours, theirs = (list(markdown.LINE_MARKS.finditer(text)) for text in (source, target))
+    # "# of seats" is no heading.
+    if any(line["heading"] and not source[line.end() : line.end() + 1].islower() for line in ours):
+        wanted, found = (
+            [f"{m['heading']} " for m in side if m["heading"]] for side in (ours, theirs)
+        )
         yield from differences(wanted, found, "heading mark", "markdown", "markdown")
-    if (bullets := _count(_BULLETS, target)) and bullets > _count(_ANY_BULLETS, source):
+    bullets = sum(
+        len(_BULLET.findall(target, m.start(), m.end() + 1)) for m in theirs if m["bullets"]
+    )
+    if bullets and bullets > sum(len(marks.split()) for marks in _ANY_BULLETS.findall(source)):
         yield Finding("markdown", "A line starts with a bullet or '>' that the source lacks.")
-    if "|" in source and _TABLE_RULE.search(source) and _bars(source) != _bars(target):
+    if "|" in source and markdown.TABLE.search(source) and _bars(source) != _bars(target):
         yield Finding("markdown", "Keep the table's '|' marks, and write any other as '\\|'.")
     if "*" in source or "_" in source or "~" in source:
         yield from _emphasis(source, target)
-
-
-def _count(bullets: re.Pattern[str], text: str) -> int:
-    return sum(len(marks.split()) for marks in bullets.findall(text))
 
 
 def _bars(text: str) -> int:
@@ -46,9 +43,13 @@ def _emphasis(source: str, target: str) -> Iterator[Finding]:
     if marks and marks % 2 == 0 and "****" not in source and target.count("**") != marks:
         message = f"The source has {marks} '**' marks and the translation {target.count('**')}."
         yield Finding("markdown", message)
-    for mark, emphasis in _EMPHASES.items():
-        if mark in source and emphasis.search(source):
-            ours, theirs = (_RUN.findall(text).count(mark) for text in (source, target))
-            # In "*Haus*e" the star closes after all.
-            if theirs % 2 and not ours % 2 and target.count(mark) != source.count(mark):
-                yield Finding("markdown", f"A {mark!r} opens emphasis that is never closed.")
+    for mark in sorted(_emphasis_marks(source) - {"**", "***"}):
+        ours, theirs = (_RUN.findall(text).count(mark) for text in (source, target))
+        # In "*Haus*e" the star closes after all.
+        if theirs % 2 and not ours % 2 and target.count(mark) != source.count(mark):
+            yield Finding("markdown", f"A {mark!r} opens emphasis that is never closed.")
+
+
+def _emphasis_marks(text: str) -> set[str]:
+    found = markdown.EMPHASIS.findall(text)
+    return {mark for outer, content in found for mark in (outer, *_emphasis_marks(content))}

@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from glossline.errors import Finding
-from glossline.translation.gate import syntax
+from glossline.text.syntax import tags
 from glossline.translation.gate.findings import differences, listed
 from glossline.translation.gate.scan import TEXT, Span, prose, tag_name
 
-_ATTRIBUTE = re.compile(r"""([^\s=/]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|\S*+))?""")
 _BOUND_TO_PARENT = frozenset({"li", "dt", "dd", "tr", "td", "th", "thead", "tbody", "option"})
 _BLOCK = re.compile(r"\{[{%][-~]?\s*+(?P<close>/|end)?[#^]?\s*+(?P<name>[\w.-]++)")
 _BRACKETED_WORDS = re.compile(r"<[^\W\d][^<>=]*+>")
@@ -42,42 +41,37 @@ def _tag_differences(wanted: list[str], found: list[str]) -> Iterator[Finding]:
     if Counter(ours) != Counter(theirs):
         yield from differences(ours, theirs, "tag", "tag_missing", "tag_added")
         return
-    source, target = Counter(map(_meaning, wanted)), Counter(map(_meaning, found))
+    source, target = Counter(map(_fixed_parts, wanted)), Counter(map(_fixed_parts, found))
     if lost := source - target:
-        right = listed(tag for tag in wanted if _meaning(tag) in lost)
+        right = listed(tag for tag in wanted if _fixed_parts(tag) in lost)
         gained = target - source
-        wrong = listed(tag for tag in found if _meaning(tag) in gained)
+        wrong = listed(tag for tag in found if _fixed_parts(tag) in gained)
         yield Finding("tag_attribute", f"The attributes in {wrong} must be those of {right}.")
 
 
-def _bare(tag: str) -> str:
-    if tag[1] in "!?]":
-        return tag
-    name = tag_name(tag)
-    alone = tag.endswith("/>") and name not in syntax.VOID_ELEMENTS
-    return f"<{'/' * (tag[1] == '/')}{name}{'/' * alone}>"
+def _bare(text: str) -> str:
+    """A tag without its attributes."""
+    if text[1] in "!?]":
+        return text
+    tag, name = tags.Tag.of(text), tag_name(text)
+    alone = tag.closes_itself and name not in tags.VOID_ELEMENTS
+    return f"<{'/' * tag.closes}{name}{'/' * alone}>"
 
 
-def _meaning(tag: str) -> tuple[str, ...]:
+def _fixed_parts(text: str) -> tuple[str, ...]:
     """A tag without what may vary: quotes, the order of attributes, prose in their values."""
-    attributes = []
-    for name, value in _ATTRIBUTE.findall(tag[1:-1])[1:]:
-        if name.lower() in syntax.PROSE_ATTRIBUTES:
-            value = ""
-        elif value[:1] in "\"'" and value[:1] == value[-1:]:
-            value = value[1:-1]
-        attributes.append(f"{name.lower()}={value}")
-    return _bare(tag), *sorted(attributes)
+    if text[1] in "!?]":
+        return (text,)
+    return _bare(text), *tags.Tag.of(text).fixed_attributes()
 
 
 def _edges(spans: list[Span]) -> list[_Edge]:
     edges = []
     for span in spans:
-        if span.kind == "tag" and not span.text.endswith("/>"):
-            edges.append(_Edge(f"<{tag_name(span.text)}", span.text[1] == "/", span))
-        elif span.kind == "bbcode":
-            name = span.text.strip("[/]").partition("=")[0]
-            edges.append(_Edge(f"[{name}", span.text[1] == "/", span))
+        if span.kind in ("tag", "bbcode", "shortcode"):
+            tag = tags.Tag.of(span.text)
+            if span.kind == "bbcode" or not tag.closes_itself:
+                edges.append(_Edge(span.text[0] + tag_name(span.text), tag.closes, span))
         elif span.kind in ("template", "mustache") and (block := _BLOCK.match(span.text)):
             edges.append(_Edge(block["name"], bool(block["close"]), span))
     return edges

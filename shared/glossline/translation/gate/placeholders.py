@@ -1,31 +1,20 @@
 """Placeholders survive, and move only where their syntax lets them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from glossline.errors import Finding
 from glossline.text.languages import Language, plural_categories
-from glossline.translation.gate import syntax
+from glossline.text.syntax import tags
+from glossline.translation.gate import dates, syntax
 from glossline.translation.gate.findings import differences, listed
 from glossline.translation.gate.scan import Span, placeholders_in, prose
 
-_HOSTS = frozenset({"tag", "url", "link", "code"})
+_MAY_HOLD_PLACEHOLDERS = frozenset({"tag", "url", "link", "code"})
 _PRINTF = re.compile(rf"%(?:(?P<position>[0-9]+)\$)?{syntax.PRINTF_SPEC}")
 _POSITIONAL_BRACE = re.compile(r"\{(?P<position>[0-9]{0,3})(?P<type>[:!].*)?\}")
 _QUOTED_OR_SPACE = re.compile(r"""("[^"]*"|'[^']*')|\s+""")
-_PRINTF_LETTERS = frozenset("diouxXeEfFgGcsSpr@")
-# A date may take the target's conventions (`%b` to `%m`, `%I %p` to `%H`) but must say as much.
-_DATE_FIELDS = {
-    "year": "YyGgFDxc",
-    "month": "BbhmFDxc",
-    "day": "deFDxc",
-    "weekday": "Aauwc",
-    "hour": "HIklRTrXc",
-    "minute": "MRTrXc",
-    "second": "STrXc",
-    "time zone": "Zz",
-}
-_DATE_LETTERS = frozenset("".join(_DATE_FIELDS.values()) + "pP")
+_SHORTCODE_PROSE = tags.PROSE_ATTRIBUTES | {"caption", "description", "label", "text"}
 _LONE_APOSTROPHE = re.compile(r"(?<!')'(?!')")
 
 
@@ -33,25 +22,52 @@ def check(source: list[Span], target: list[Span]) -> Iterator[Finding]:
     wanted, found = _by_kind(source), _by_kind(target)
     if not wanted and not found:
         return
-    yield from _strays(wanted, prose(source), prose(target))
+    yield from _stray_characters(wanted, prose(source), prose(target))
     if wanted == found:
         return
     for kind in dict.fromkeys([*wanted, *found]):
         ours, theirs = wanted.get(kind, []), found.get(kind, [])
         if kind == "qt":  # `%L1` is `%1` in the reader's digits.
             ours, theirs = ([text.replace("L", "") for text in side] for side in (ours, theirs))
-        if ours == theirs or kind == "percent":
-            continue
-        if kind == "printf":
-            yield from _printf(ours, theirs)
-        elif kind == "brace":
-            yield from _braces(ours, theirs)
-        elif kind in ("template", "bbcode", "directive"):
-            yield from _compare(ours, theirs, repeatable=False)
-        elif kind == "dollar" or (kind == "qt" and "%1" not in ours):
-            yield from _compare(_without_amounts(ours, theirs, prose(target)), theirs)
-        else:
-            yield from _compare(ours, theirs)
+        if ours != theirs:
+            yield from _check_kind(kind, ours, theirs, target)
+
+
+def _check_kind(
+    kind: str, ours: list[str], theirs: list[str], target: list[Span]
+) -> Iterable[Finding]:
+    match kind:
+        case "percent":
+            return ()
+        case "printf" if dates.is_strftime(ours):
+            return dates.check_strftime(ours, theirs)
+        case "printf":
+            return _by_position(ours, theirs, _PRINTF, first=1)
+        case "brace":
+            return _braces(ours, theirs)
+        case "shortcode":
+            return _shortcodes(ours, theirs)
+        case "template" | "bbcode" | "directive" | "range":
+            # A language with more plural forms divides the ranges further.
+            has_more_forms = kind == "range" and len(theirs) > len(ours)
+            return () if has_more_forms else _compare(ours, theirs, repeatable=False)
+        case "escape":
+            # It may go with its character, but that character may not stand bare.
+            bare = set(prose(target)) - {" "}
+            return _compare([text for text in sorted({*ours} - {*theirs}) if text[2] in bare], [])
+        case "dollar" | "qt" if "%1" not in ours:
+            return _compare(_without_amounts(ours, theirs, prose(target)), theirs)
+    return _compare(ours, theirs)
+
+
+def _shortcodes(ours: list[str], theirs: list[str]) -> Iterator[Finding]:
+    def fixed_parts(text: str) -> tuple[str, ...]:
+        tag = tags.Tag.of(text)
+        return tag.name, *tag.fixed_attributes(_SHORTCODE_PROSE)
+
+    shown = {fixed_parts(text): text for text in (*theirs, *ours)}
+    wanted, found = ([shown[fixed_parts(text)] for text in side] for side in (ours, theirs))
+    return differences(wanted, found, "shortcode", "placeholder_missing", "placeholder_added")
 
 
 def check_forms(source: str, target: str, language: Language) -> Iterator[Finding]:
@@ -64,7 +80,7 @@ def check_forms(source: str, target: str, language: Language) -> Iterator[Findin
 def _by_kind(spans: list[Span]) -> dict[str, list[str]]:
     kinds: dict[str, list[str]] = {}
     for span in spans:
-        for piece in placeholders_in(span) if span.kind in _HOSTS else (span,):
+        for piece in placeholders_in(span) if span.kind in _MAY_HOLD_PLACEHOLDERS else (span,):
             if piece.kind in syntax.PLACEHOLDERS:
                 kinds.setdefault(piece.kind, []).append(piece.text)
     return kinds
@@ -85,26 +101,6 @@ def _without_amounts(ours: list[str], theirs: list[str], target: str) -> list[st
     digits = {str(int(digit)) for digit in re.findall(r"(?<!\d)\d(?!\d)", target)}
     kept = set(theirs)
     return [text for text in ours if text in kept or text[-1] not in digits]
-
-
-def _printf(ours: list[str], theirs: list[str]) -> Iterator[Finding]:
-    letters = {text[-1] for text in ours}
-    if letters <= _DATE_LETTERS and letters - _PRINTF_LETTERS:
-        yield from _date(ours, theirs)
-    else:
-        yield from _by_position(ours, theirs, _PRINTF, first=1)
-
-
-def _date(ours: list[str], theirs: list[str]) -> Iterator[Finding]:
-    def fields(directives: list[str]) -> list[str]:
-        letters = {text[-1] for text in directives}
-        known = [name for name, own in _DATE_FIELDS.items() if letters.intersection(own)]
-        return known + [text for text in directives if text[-1] not in _DATE_LETTERS]
-
-    noun = "date directive for"
-    return differences(
-        fields(ours), fields(theirs), noun, "placeholder_missing", "placeholder_added"
-    )
 
 
 def _braces(ours: list[str], theirs: list[str]) -> Iterator[Finding]:
@@ -152,7 +148,7 @@ def _arguments(
     return arguments, numbered and unnumbered > 0
 
 
-def _strays(wanted: dict[str, list[str]], source: str, target: str) -> Iterator[Finding]:
+def _stray_characters(wanted: dict[str, list[str]], source: str, target: str) -> Iterator[Finding]:
     """Characters that the source's formatter would take for the start of a placeholder."""
     if "%" in target and "%" not in source and wanted.keys() & {"printf", "named", "percent"}:
         message = "A '%' starts no valid placeholder; write a percent sign as '%%' in this text."

@@ -3,25 +3,30 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from glossline.translation.gate import syntax, verbatim
+from glossline.text.syntax import markdown, tags
+from glossline.translation.gate import dates, syntax
 
 MAX_ICU_DEPTH = 20
 TEXT = "text"
+DATE = "date"
+# A source is scanned for its segments, masks and prompt, and then once for each language.
+_CACHED_SOURCES, _LONGEST_CACHED = 512, 2_000
 
 _HEAD = re.compile(syntax.ICU_HEAD)
 _SELECTOR = re.compile(
     r"\s*+(?:\}|(?:offset:\s*+(?P<offset>[0-9]{1,9})\s*+)?(?P<key>=?[\w.-]{1,99}+)\s*+\{)"
 )
-_TAG_NAME = re.compile(r"</?([\w:.-]++)")
 _CLOSER = re.compile(r"</([\w:.-]++)")
-_BBCODE_NAME = re.compile(r"\[(/?)([a-z]++)[]=]")
+_BBCODE_NAME = re.compile(r"\[(/?)([a-z][\w-]*+)[]= ]")
 _QT_FIRST = re.compile(r"%L?1(?![0-9$]|\.[0-9])")
 _PLAIN_PRINTF = re.compile(r"%(?:[0-9]+\$)?(?:\.[0-9])?l{0,2}[sdf@](?![^\W\d]|['’])")
 # Prose is full of look-alikes of these (`$5`, `%5`), so they count only if the source has one.
-_AMBIGUOUS = frozenset({"chevrons", "code", "colon", "dollar", "qt", "variable"})
+_AMBIGUOUS = frozenset(
+    {"chevrons", "code", "colon", "dollar", "literal", "qt", "range", "variable"}
+)
 _NEEDS_CONTEXT = _AMBIGUOUS | {"bbcode", "prefixed", "printf", "tag"}
 
 
@@ -54,6 +59,10 @@ class Message:
     choices: list[Choice]
     icu_error: str | None = None
 
+    @property
+    def is_date_pattern(self) -> bool:
+        return bool(self.spans) and self.spans[0].kind == DATE
+
 
 class _BrokenICU(Exception):
     pass
@@ -61,31 +70,50 @@ class _BrokenICU(Exception):
 
 def scan(text: str, source: Message | None = None) -> Message:
     """Scan a source, or scan a translation in the light of its source."""
+    if source is None and len(text) <= _LONGEST_CACHED:
+        return _scan_cached(text)
+    return _scan(text, source)
+
+
+def _scan(text: str, source: Message | None = None) -> Message:
+    if source.is_date_pattern if source else dates.is_pattern(text):
+        return _one_span(text, DATE)
+    if not syntax.MAY_HOLD_SYNTAX.search(text):
+        return _one_span(text, TEXT)
     error = None
     if ("," in text and _HEAD.search(text)) or (source and source.choices):
         try:
-            return _Scanner(text, source, syntax.ICU_TOKEN).message()
+            return _Scanner(text, source, icu=True).message()
         except _BrokenICU as broken:
             error = str(broken)
-    message = _Scanner(text, source, syntax.TOKEN).message()
+    message = _Scanner(text, source, icu=False).message()
     message.icu_error = error
     return message
 
 
+_scan_cached = lru_cache(maxsize=_CACHED_SOURCES)(_scan)
+
+
+def _one_span(text: str, kind: str) -> Message:
+    spans = [Span(0, len(text), kind, text)] if text else []
+    return Message(text, spans, [*spans], [])
+
+
 def placeholders_in(span: Span) -> Iterator[Span]:
     """The placeholders inside a tag, an address or a piece of code."""
-    for match in syntax.PLACEHOLDER.finditer(span.text):
+    for match in syntax.placeholder_tokens().finditer(span.text):
         kind, text = str(match.lastgroup), match[0]
         escape = kind == "printf" and re.match(
             "%[0-9A-F]{2}", span.text[match.start() : match.start() + 3]
         )
-        if kind not in _AMBIGUOUS and kind != "bbcode" and not escape:
+        if kind not in _AMBIGUOUS and kind not in ("bbcode", "shortcode") and not escape:
             yield Span(span.start + match.start(), span.start + match.end(), kind, text)
 
 
 def tag_name(tag: str) -> str:
-    name = _TAG_NAME.findall(tag)[0]
-    return str(name.lower() if name.lower() in syntax.LIVE_ELEMENTS else name)
+    """HTML's names are the same in any case; those of components are not."""
+    name = tags.Tag.of(tag).name
+    return name.lower() if name.lower() in syntax.LIVE_ELEMENTS else name
 
 
 def prose(spans: list[Span]) -> str:
@@ -94,9 +122,9 @@ def prose(spans: list[Span]) -> str:
 
 
 class _Scanner:
-    def __init__(self, text: str, source: Message | None, pattern: re.Pattern[str]) -> None:
+    def __init__(self, text: str, source: Message | None, *, icu: bool) -> None:
         self.text = text
-        self.pattern = pattern
+        self.pattern = syntax.tokens(icu=icu)
         self.source = source
         self.source_kinds = {span.kind for span in source.spans} if source else set()
         with_addresses = syntax.MAY_HOLD_ADDRESS.search(text)
@@ -104,6 +132,8 @@ class _Scanner:
         self.spans: list[Span] = []
         self.choices: list[Choice] = []
         self.position = 0
+        blocks = {} if icu else markdown.code_blocks(text, is_markdown=False)
+        self.blocks_ahead = sorted(blocks.items(), reverse=True)
 
     @cached_property
     def closed(self) -> set[str]:
@@ -118,7 +148,7 @@ class _Scanner:
 
     @cached_property
     def kept(self) -> dict[int, int]:
-        return verbatim.kept_elements(self.text)
+        return tags.kept_elements(self.text)
 
     @cached_property
     def is_qt(self) -> bool:
@@ -136,19 +166,19 @@ class _Scanner:
         self.position = end
         return span
 
-    def _parts(self, depth: int, counted: str | None) -> list[Span | Choice]:
-        """Read to the end of the branch or the text. `counted` is the argument that `#` shows."""
+    def _parts(self, depth: int, number_name: str | None) -> list[Span | Choice]:
+        """Read to the end of the branch or text. `#` shows the argument `number_name`."""
         parts: list[Span | Choice] = []
-        while found := self._next(counted):
+        while found := self._next(number_name):
             start, end, kind = found
             if start > self.position:
                 parts.append(self._take(start, TEXT))
             if kind == "head":
-                parts.append(self._choice(depth + 1, counted))
+                parts.append(self._choice(depth + 1, number_name))
             elif kind != "mark":
                 parts.append(self._take(end, kind))
             elif self.text[start] == "#":
-                parts.append(self._take(end, "brace", f"{{{counted}}}"))
+                parts.append(self._take(end, "brace", f"{{{number_name}}}"))
             elif self.text[start] == "}" and depth:
                 self._take(end, "icu")
                 return parts
@@ -160,7 +190,7 @@ class _Scanner:
             parts.append(self._take(len(self.text), TEXT))
         return parts
 
-    def _choice(self, depth: int, counted: str | None) -> Choice:
+    def _choice(self, depth: int, number_name: str | None) -> Choice:
         if depth > MAX_ICU_DEPTH:
             raise _BrokenICU(f"it nests more than {MAX_ICU_DEPTH} deep")
         head = _HEAD.match(self.text, self.position)
@@ -176,23 +206,27 @@ class _Scanner:
             if key in choice.branches:
                 raise _BrokenICU(f"{choice.name!r} has the branch {key!r} twice")
             choice.offset = int(selector["offset"] or choice.offset)
-            shown = counted if choice.kind == "select" else choice.name
+            shown = number_name if choice.kind == "select" else choice.name
             choice.branches[key] = self._parts(depth, shown)
         rest = self.text[self.position : self.position + 30]
         raise _BrokenICU(f"{choice.name!r} needs a branch or its closing brace at {rest!r}")
 
-    def _next(self, counted: str | None) -> tuple[int, int, str] | None:
-        position = self.position
-        while opening := self.opening.search(self.text, position):
+    def _next(self, number_name: str | None) -> tuple[int, int, str] | None:
+        """The start, end and kind of the next piece of syntax."""
+        position, blocks = self.position, self.blocks_ahead
+        while blocks and blocks[-1][0] < position:
+            blocks.pop()
+        limit = blocks[-1][0] if blocks else len(self.text)
+        while opening := self.opening.search(self.text, position, limit):
             position = opening.start()
             match = self.pattern.match(self.text, position)
-            if match and (kind := match.lastgroup) and (counted or match[0] != "#"):
+            if match and (kind := match.lastgroup) and (number_name or match[0] != "#"):
                 if kind not in _NEEDS_CONTEXT:
                     return position, match.end(), kind
                 if found := self._read(match):
                     return found
             position += 1
-        return None
+        return (*blocks[-1], "code") if blocks else None
 
     def _read(self, match: re.Match[str]) -> tuple[int, int, str] | None:
         """What a match is here, or None if it is prose."""

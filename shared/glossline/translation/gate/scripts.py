@@ -1,4 +1,4 @@
-"""The prose is in the target's script, and is not the source over again."""
+"""The prose is written in the target language's script."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,6 @@ import regex
 
 from glossline.errors import Finding
 from glossline.text.languages import Language, describe
-from glossline.translation.gate import names
 from glossline.translation.gate.findings import listed
 
 # ISO 15924 codes that Unicode has no script for, or that stand for several.
@@ -24,15 +23,10 @@ _UNICODE_SCRIPTS = {
     "Kore": ("Hang", "Hani"),
 }
 _DENSE = re.compile(r"[\u2e80-\ud7ff\uf900-\ufaff]+")
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
 _OWN_ALPHABETS = {"Jpan": re.compile(r"[\u3040-\u30ff]"), "Kore": re.compile(r"[\uac00-\ud7a3]")}
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _BEYOND_LATIN = re.compile(r"[^\0-\u024f\u1e00-\u1eff\u2000-\u206f]")
 _LATIN = regex.compile(r"[\p{Latin}\p{M}]+")
-_SENTENCE_END = re.compile(r"[.!?\n。！？\0](?:(?<=[.!?])(?:\s|\0|$)|(?<=[\n。！？])|(?<=\0)\0)")
-_WORD = regex.compile(r"(?<![^\s\0(\"“])\p{L}[\p{L}\p{M}'’]*+(?=[,;:.!?…)\"”]{0,3}(?:[\s\0]|$))")
-_WORDS_IN_A_SENTENCE = 4
-_OPTION = re.compile(r"[\s\[]--?[a-z]")
 _CYRILLIC = r"\u0400-\u04ff"
 _ALPHABETS_MEET = re.compile(rf"[A-Za-z](?:[{_CYRILLIC}]|(?<=[{_CYRILLIC}].))")
 # The letter of `\n` or `%%s` belongs to no word.
@@ -132,56 +126,3 @@ def _han_variant(character: str) -> str | None:
 
     variants = {hanzidentifier.SIMPLIFIED: "Hans", hanzidentifier.TRADITIONAL: "Hant"}
     return variants.get(hanzidentifier.identify(character))
-
-
-def check_translated(
-    source: str, target: str, source_language: Language, language: Language
-) -> Iterator[Finding]:
-    same_script = source_language.script == language.script
-    if source_language.code == language.code and (same_script or language.script[:3] == "Han"):
-        return
-    if not same_script and not _letters(language.script)[0].search(target):
-        left = [target] if _is_foreign_prose(target, source_language) else []
-    elif source.isascii() and not _share_words(source, target):
-        return
-    else:
-        # Three words may be the same in Spanish and Portuguese, but no language is so near English.
-        is_copy = source == target and source_language.code == "en" and not _OPTION.search(source)
-        fewest = _WORDS_IN_A_SENTENCE - is_copy
-        theirs = set(_sentences(target))
-        left = [s for s in _sentences(source) if s in theirs and _is_sentence(s, fewest)]
-    if left:
-        quoted = listed(sentence.replace("\0", "…") for sentence in left)
-        yield Finding("untranslated", f"{quoted} is not translated into {describe(language.tag)}.")
-
-
-def _share_words(source: str, target: str) -> bool:
-    """A copied sentence would share at least its inner words."""
-    words = source.replace("\0", " ").split()
-    return len(words) > 2 and len({*words}.intersection(target.replace("\0", " ").split())) > 1
-
-
-def _sentences(text: str) -> list[str]:
-    pieces = (piece.strip(" \t\r\0") for piece in _SENTENCE_END.split(text))
-    return [piece for piece in pieces if piece]
-
-
-def _plain_words(text: str) -> tuple[int, bool]:
-    """How many words are neither names nor codes, and whether a capital opens the text."""
-    words = _WORD.findall(text)
-    plain = sum(len(word) > 1 and word == word.lower() for word in words)
-    return plain + len(_UNSPACED.findall(text)) // 3, bool(words) and words[0].istitle()
-
-
-def _is_sentence(text: str, fewest_words: int) -> bool:
-    return sum(_plain_words(text)) >= fewest_words and not names.is_list(text)
-
-
-def _is_foreign_prose(text: str, source_language: Language) -> bool:
-    """Judge a text with no letter of the target's script. Only Latin names travel unchanged."""
-    if source_language.script != "Latn":
-        return bool(_letters(source_language.script)[0].search(text))
-    plain, opens = _plain_words(text)
-    if plain >= 3 or (plain > 0 and opens):
-        return not names.is_list(text)
-    return source_language.code == "en" and names.is_english_phrase(_WORD.findall(text))

@@ -11,12 +11,18 @@ from glossline.translation.gate.scripts import weight
 _BAD = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202d\u202e\u3164\ud800-\udfff\ufffd"
 _BAD_CHARACTER = re.compile(f"[{_BAD}]")
 # UTF-8 read as Windows-1252. "AMANHÃ»" and "é »" are real, so one pair needs a small letter by it.
-_TRAIL = "[\xa0-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+_SECOND_BYTE = "[\xa0-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _GARBLED = re.compile(
-    rf"\\u[0-9A-Fa-f]{{4}}|â€|(?<=[a-z])[Â-Å]{_TRAIL}|Ã(?![\xa0\xad’–—]){_TRAIL}[a-z]"
-    rf"|(?:[Â-Û]{_TRAIL}|[à-í]{_TRAIL}{{2}}){{2}}"
+    rf"\\u[0-9A-Fa-f]{{4}}|â€|(?<=[a-z])[Â-Å]{_SECOND_BYTE}|Ã(?![\xa0\xad’–—]){_SECOND_BYTE}[a-z]"
+    rf"|(?:[Â-Û]{_SECOND_BYTE}|[à-í]{_SECOND_BYTE}{{2}}){{2}}"
+    # Percent-encoding: "Guten%20Tag", "gr%C3%BCn"
+    r"|[^\W\d]{2}%20[^\W\d]|%[C-E][0-9A-F]%[89AB][0-9A-F]"
 )
-MAY_BE_DAMAGED = re.compile(rf"[{_BAD}\\Â-í](?:(?<![Â-í])|{_TRAIL})")
+MAY_BE_DAMAGED = re.compile(rf"[{_BAD}\\Â-í%](?:(?<![Â-í%])|{_SECOND_BYTE}|(?<=%)[2C-E])")
+_ONE_SPACE = (" ", "\xa0", "\u202f")
+_NO_SPACE_BEFORE = re.compile(r"[,.:;!?)،](?:\s|$)|[。：，、；！？（）「」]")
+_NO_SPACE_AFTER = re.compile(r"[(。：，、；！？（）「」]\Z|(?<!\S)[^\W\d]{1,5}['’]\Z")
+_UNSPACED = re.compile(r"[\u3000-\u9fff]++")
 # A short label may need a whole phrase, hence the allowance beside each ratio.
 _RUNAWAY_RATIO, _RUNAWAY_ALLOWANCE = 3, 60
 _TRUNCATED_RATIO, _TRUNCATED_ALLOWANCE = 3, 50
@@ -29,18 +35,33 @@ def margins(text: str) -> tuple[str, str]:
     return text[: len(text) - len(text.lstrip())], text[len(text.rstrip()) :]
 
 
+def right_margins(source: str, target: str) -> tuple[str, str]:
+    """The white space that must lead and end the translation: its own where that is right."""
+    (our_start, our_end), (start, end) = margins(source), margins(target)
+    ours, theirs = source.strip(), target.strip()
+    # Without spaces between words, " and " is "と".
+    if our_start == our_end == " " and not start + end and _UNSPACED.fullmatch(theirs):
+        return "", ""
+    # Punctuation sets its own space: ", and " may be " und ", and "Name: " may be "名前：".
+    start_may_differ = our_start + start in _ONE_SPACE and _NO_SPACE_BEFORE.match(
+        theirs if our_start else ours
+    )
+    end_may_differ = our_end + end in _ONE_SPACE and (
+        _NO_SPACE_AFTER.search(theirs[-8:]) if our_end else ours[-1] in "：，、；"
+    )
+    is_padding = bool(end) and our_end.startswith("   ") and not (our_end + end).strip(" ")
+    return (
+        start if start_may_differ else our_start,
+        end if end_may_differ or is_padding else our_end,
+    )
+
+
 def check_margins(source: str, target: str) -> Iterator[Finding]:
-    for end, ours, theirs in zip(("start", "end"), margins(source), margins(target), strict=True):
-        if ours != theirs and not (end == "end" and _ends_alike(ours, theirs, target)):
-            wanted = f"with {listed([ours])}" if ours else "without white space"
+    ends = zip(("start", "end"), right_margins(source, target), margins(target), strict=True)
+    for end, right, found in ends:
+        if right != found:
+            wanted = f"with {listed([right])}" if right else "without white space"
             yield Finding("whitespace", f"The translation must {end} {wanted}, like the source.")
-
-
-def _ends_alike(ours: str, theirs: str, target: str) -> bool:
-    """Padding to a column depends on the word's length, and a full-width mark holds its space."""
-    if theirs:
-        return ours.startswith("   ") and not (ours + theirs).strip(" ")
-    return ours == " " and target[-1] in "。：，、；！？）"
 
 
 def check_characters(source: str, target: str) -> Iterator[Finding]:

@@ -5,18 +5,16 @@ match. That is what keeps a scan linear, whatever is left unclosed.
 """
 
 import re
+from functools import cache
 
 from babel.core import get_global
 
+from glossline.text.syntax import markdown, tags
+from glossline.text.syntax.tags import PROSE_ATTRIBUTES as PROSE_ATTRIBUTES
+
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
 _PATH = rf"{_NAME}(?:[.-]{_NAME})*+"
-# Markdown's extensions: `> [!NOTE]`, `# Title {#intro}` and `:::tip`.
-ALERT = r"\[![A-Za-z]{3,20}+\]"
-HEADING_ID = r"\{#[A-Za-z][A-Za-z0-9_-]*+\}"
-CONTAINER = (
-    r"(?<!:):{3,}+(?:[a-z][a-z-]*+| (?:note|tip|info|warning|danger|details)\b|(?=\r?\n|\Z))"
-)
-_AFTER_WORD = r"(?<![A-Za-z0-9_])"
+_WORD_START = r"(?<![A-Za-z0-9_])"
 PRINTF_SPEC = (
     r"(?P<flags>[-+#0'_^]{0,4})(?:[0-9]{1,3}|\*(?:[0-9]\$)?)?"
     r"(?P<type>(?:\.(?:[0-9]{1,3}|\*(?:[0-9]\$)?)?)?"
@@ -47,10 +45,43 @@ _NUMBER_NAME = r"(?:[0-9]++|[nix]|no|nr|\w{0,40}(?i:id|num|number|count|index|ra
 _PREFIXED = r"[$%]\{[^{}\n]++\}"
 # Between double underscores, any other word is Markdown's bold.
 _DUNDER_NAME = r"[a-z]++(?:[A-Z0-9][a-z]*+)++|[A-Za-z]++(?:_[A-Za-z0-9]++)++|name|count|init|main"
-_RAW_ELEMENTS = "|".join(
-    rf"<{name}(?:\s[^<>]*+)?>(?:(?!</?{name}\b)[\s\S])*+</{name}>"
-    for name in ("script", "style", "code")
+_RAW_ELEMENT = (
+    rf"(?=<(?P<raw>script|style|code)[\s>]){tags.TAG}(?:(?!</?(?P=raw)\b)[\s\S])*+</(?P=raw)>"
 )
+_FILE_TYPES = (
+    "apk bat bin cfg conf cpp crt css csv db deb dll dmg doc docx env exe gif gz htm html ico ini "
+    "jar java jpeg jpg js json jsx lock log md mdx mp3 mp4 msi pdf pem php plist png po pptx py rb "
+    "rpm sh sql svg tar toml ts tsx txt wav webp xls xlsx xml yaml yml zip"
+)
+_ROOTS = "api bin boot dev etc home lib mnt opt proc root run sbin srv sys tmp usr var"
+_FILE_PART = r"\.?\w{1,60}+(?:[.-]\w{1,60}+){0,8}+"
+_FILE_TYPE = "|".join(rf"(?<=\.{name})" for name in _FILE_TYPES.split())
+# A translator rightly rewrites `/path/to/file` and `filename.txt`.
+_NO_EXAMPLE = (
+    r"(?![\w/.\\:~-]{0,60}?(?<![A-Za-z])"
+    r"(?i:path.to|your|my|some|example|(?:file|user)?name|file|folder|directory)(?![a-z]))"
+)
+_LITERALS = (
+    r"--[a-z][a-z0-9]++(?:[-_][a-z0-9]++)*+(?!--)",
+    # A path from a root, a relative one that ends in a file, and a file.
+    rf"{_NO_EXAMPLE}(?:(?:~|\.\.?)(?:/\.\.)*+/{_FILE_PART}(?:/{_FILE_PART})*+"
+    rf"|(?<!\d )(?<![}}%] )/(?:(?:{'|'.join(_ROOTS.split())})\b|(?=[a-z]){_FILE_PART}(?=/\.?\w))"
+    rf"(?!/(?:mo|month|yr|year|day|night|hour|user)\b)(?:/{_FILE_PART})*+"
+    rf"|[A-Z]:(?:\\{{1,2}}+{_FILE_PART})++"
+    rf"|/?(?:(?![A-Z]\w*+\.js)[\w.-]{{1,60}}+/){{0,8}}+(?![A-Z]\w*+\.js|\.){_FILE_PART}"
+    rf"(?:{_FILE_TYPE})|\.(?:env|git[a-z]*+|htaccess|[a-z]{{2,12}}rc)\b)",
+    r"#(?=[0-9]*+[A-Fa-f])[0-9A-Fa-f]{6}(?:[0-9A-Fa-f]{2})?\b",  # a colour
+    r":(?:[a-z][a-z0-9_+-]{1,40}+|[+-]1):(?![\w`])",  # an emoji
+)
+# `<file>` or `<none>` may be a word in angle brackets. These act even if nothing closes them.
+_LIVE = (
+    "a applet audio b big blockquote body br button center code dd del details dialog div dl dt "
+    "em embed font form frame frameset h1 h2 h3 h4 h5 h6 hr html i iframe img input ins kbd li "
+    "marquee math meta noembed noframes noscript ol p plaintext pre s script select small span "
+    "strike strong style sub sup svg table tbody td template textarea th thead title tr tt u ul "
+    "video wbr xmp"
+)
+LIVE_ELEMENTS = frozenset(_LIVE.split())
 
 PLACEHOLDERS = {
     "template": (
@@ -62,11 +93,24 @@ PLACEHOLDERS = {
     "prefixed": rf"{_PREFIXED}|#\{{(?!{_NUMBER_NAME})[@\w][^{{}}\n,]*+\}}",
     "field": (
         rf"\[\[ ?{_PATH} ?\]\]|%%(?=\w\w){_PATH}%%|\*\|[A-Z][^|\n]{{0,80}}+\|\*"
-        rf"|[$\\]\({_PATH}\)|{_AFTER_WORD}__(?:{_DUNDER_NAME})__"
+        rf"|[$\\]\({_PATH}\)|{_WORD_START}__(?:{_DUNDER_NAME})__"
     ),
     "chevrons": rf"<<{_PATH}>>",
-    "bbcode": r"\[/[a-z]{1,20}+\]|\[[a-z]{1,20}+(?:=[^\[\]\n]*+)?\](?!\(|: \S{0,20}[/#])",
-    "directive": rf"{ALERT}|{HEADING_ID}|(?<![^\n ]){CONTAINER}",
+    # Laravel's `|[2,*] cars` and i18next's `(2-7)[cars]`
+    "range": (
+        r"(?:\A|(?<=\|)|(?<=\| ))[\[\]](?:[0-9]++|\*|-Inf), ?(?:[0-9]++|\*|\+?Inf)[\[\]]"
+        r"|(?<![^;])\([0-9]++(?:-(?:[0-9]++|inf))?\)(?=[\[{])"
+    ),
+    "shortcode": (
+        r"\[[a-z][\w-]{0,40}+(?= ++[\w-]++=)"
+        r"""(?: ++[\w-]++(?:=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s\[\]"']++))?){1,30}+ *+/?\](?!\()"""
+    ),
+    "bbcode": (
+        r"\[/[a-z][\w-]{0,40}+\]|\[[a-z][\w-]{0,40}+(?:=[^\[\]\n]*+)?\](?!\(|: \S{0,20}[/#])"
+    ),
+    "directive": rf"{markdown.ALERT}|{markdown.HEADING_ID}|(?<![^\n ]){markdown.CONTAINER}",
+    # vue-i18n's escape for a character that it would read, and JSX's space
+    "escape": r"""\{(?:'[^'\n]{1,20}+'|" ")\}""",
     "brace": (
         r"\{(?:\s*+[$-]?\w[\w\u0300-\u0e7f.\[\]-]*+\s*+(?:,(?!\s*+choice\b)[^{}]*+)?)?"
         r"(?:![rsa])?(?::(?:[^{}\s]|\{\w*+\}|(?<=[:%]\w) |(?<=:) (?![^\W\d]))*+)?\}"
@@ -81,75 +125,74 @@ PLACEHOLDERS = {
     "qt": r"%L?[1-9](?![0-9])",
     "dollar": r"\$[1-9](?![0-9]|[.,][0-9])",
     "variable": rf"\${_NAME}\$?|@:{_NAME}(?:\.{_NAME})*+",
-    "colon": r"(?<![A-Za-z0-9\u00c0-\u052f:/\[})>]):[a-z][a-z_]++(?!:`)",
+    "colon": r"(?<![A-Za-z0-9\u00c0-\u052f:/\[})>]):[a-z][a-z_]++(?!:`|[a-z0-9_+-]*+:(?!\w))",
 }
 MARKUP = {
     "code": (
-        rf"{_RAW_ELEMENTS}|(?<!`)```(?:[^`]|`(?!``))++```|(?<!`)``(?:[^`\n]|`(?!`))++``"
+        rf"{_RAW_ELEMENT}|{markdown.MDX_COMMENT}|\{{(?:new )?[\w$.]++\([^{{}}<>\n]*+\}}"
         # A formula has an operator or no word, unlike "from $$ to $$$".
         r"|(?<!\$)\$\$(?!\{)(?:(?=[^$\\=^_]*+[\\=^_])[^$]++|[^$\w]*+(?:[A-Za-z]\b[^$\w]*+)++)\$\$"
         # Not the GNU way to `quote', not Uzbek o`zbek, and not a reStructuredText link.
-        r"|(?<![A-Za-z0-9`])`(?![^`'\"\n]*+['\"][^`'\"\n]*+`[^\s.,])(?![^`<\n]++<[^`<>]++>`)"
-        r"[^`\n]++`(?![_`])"
+        r"|(?:(?=``)|(?<![A-Za-z0-9])(?=`)"
+        r"(?!`[^`'\"\n]*+['\"][^`'\"\n]*+`[^\s.,]|`[^`<\n]++<[^`<>]++>`))"
+        rf"{markdown.CODE_SPAN}(?!_)"
     ),
-    "comment": r"<!--(?:(?!<!--|-->)[\s\S])*+-->|<!\[CDATA\[|\]\]>|<[!?][A-Za-z][^<>]*+>",
+    "comment": rf"<!--(?:(?!<!--|-->)[\s\S])*+-->|<!\[CDATA\[|\]\]>|{tags.DECLARATION}",
     "link": (
-        r"\]\((?:<[^<>\n]*+>|(?:\{\{[^{}\]]*+\}\}|[^\s()\]]|\([^\s()]*+\))*+)(?:\)|(?=\s++[\"']))"
+        rf"\]\((?:{markdown.DESTINATION})(?:\)|(?=\s++[\"']))"
         r"|(?:(?<=[A-Za-z ]|[^\x00-\x7f])|(?=\]\[[a-z]{2}))\]\[[a-z0-9][\w .-]*+\]"
-        r"|\[\^[\w-]++\]|(?<= )<[^`<>\s]++>`_{0,2}"
-        r"|(?<![^\n])\[[^\[\]\n]++\]:(?= \S{0,20}[/#])"
+        rf"|\[\^[\w-]++\]|(?<= )<[^`<>\s]++>`_{{0,2}}|(?<![^\n]){markdown.DEFINITION_LABEL}"
     ),
-    "tag": (
-        r"</?(?:[A-Za-z][\w:.-]*+|[0-9]++)(?!(?<=:)//)"
-        r"(?:[\s/](?:=\s*+\"[^\"<]*+\"|=\s*+'[^'<]*+'|<%[^<>]*+>|[^<>])*+)?>"
-    ),
+    "tag": tags.TAG,
     "entity": r"&(?:[A-Za-z][A-Za-z0-9.]{1,31}+|#[0-9]{1,7}+|#[xX][0-9A-Fa-f]{1,6}+);",
     "email": (
-        rf"{_AFTER_WORD}[A-Za-z0-9][A-Za-z0-9._+-]{{0,63}}+@"
+        rf"{_WORD_START}[A-Za-z0-9][A-Za-z0-9._+-]{{0,63}}+@"
         r"(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+"
     ),
     "url": (
-        rf"{_AFTER_WORD}(?:(?:[A-Za-z]{{2,12}}+://|(?i:www)\.(?=[A-Za-z0-9]))(?:{_URL_REST})++"
+        rf"{_WORD_START}(?:(?:[A-Za-z]{{2,12}}+://|(?i:www)\.(?=[A-Za-z0-9]))(?:{_URL_REST})++"
         r"|(?:tel|sms):\+?[0-9](?:[-.()]{0,2}+[0-9])++"
-        rf"|(?<![.-])(?:[A-Za-z0-9-]{{1,63}}+\.){{1,4}}(?:{_DOMAINS})(?![A-Za-z0-9])"
-        rf"(?:/(?:{_URL_REST})*+)?)"
+        rf"|(?<![.-])(?:[A-Za-z0-9-]{{1,63}}+\.){{1,4}}(?:{_DOMAINS})"
+        rf"(?![A-Za-z0-9\u00c0-\u024f])(?:/(?:{_URL_REST})*+)?)"
+    ),
+    # To FormatJS, `'<head>'` is text and `„<head>“` a tag that is never closed.
+    "literal": (
+        rf"'</?(?:{'|'.join(sorted(LIVE_ELEMENTS | {'head', 'link'}))})>'"
+        rf"|(?a:(?<![\w\u00c0-\u052f/\\.:~<>&}})\]*%$-])(?:{'|'.join(_LITERALS)}))(?![\u00c0-\u024f])"
     ),
 }
 ICU_HEAD = r"\{\s*+(?P<name>[\w.]++)\s*+,\s*+(?P<kind>plural|selectordinal|select)\s*+,"
 
 
-def _any_of(patterns: dict[str, str]) -> re.Pattern[str]:
+@cache
+def tokens(*, icu: bool) -> re.Pattern[str]:
+    """Every syntax, as one pattern. It is slow to compile, and plain text never needs it."""
+    # Placeholders come first because they are the commonest.
+    patterns = PLACEHOLDERS | MARKUP
+    if icu:
+        own = {"head": ICU_HEAD, "quoted": r"'[{}#]{1,2}'"}
+        patterns = own | patterns | {"prefixed": _PREFIXED, "mark": "[{}#]"}
+    return re.compile(_any_of(patterns))
+
+
+@cache
+def placeholder_tokens() -> re.Pattern[str]:
+    return re.compile(rf"(?=[{{<%$#@:*\\\[_])(?:{_any_of(PLACEHOLDERS)})")
+
+
+def _any_of(patterns: dict[str, str]) -> str:
     """The empty group that names a match comes last, so `re` can skip a pattern by its start."""
-    return re.compile("|".join(f"(?:{pattern})(?P<{kind}>)" for kind, pattern in patterns.items()))
+    return "|".join(f"(?:{pattern})(?P<{kind}>)" for kind, pattern in patterns.items())
 
-
-# Placeholders come first because they are the commonest; markup never starts as one of them does.
-TOKEN = _any_of(PLACEHOLDERS | MARKUP)
-ICU_TOKEN = _any_of(
-    {"head": ICU_HEAD, "quoted": r"'[{}#]{1,2}'"}
-    | PLACEHOLDERS
-    | MARKUP
-    | {"prefixed": _PREFIXED, "mark": "[{}#]"}
-)
-PLACEHOLDER = re.compile(f"(?=[{{<%$#@:*\\\\\\[_])(?:{_any_of(PLACEHOLDERS).pattern})")
 
 # Trying every pattern at every position is slow, so these say where a token may start.
-_MARK = r"[{}<%$#@:`\[\]&'*\\_]"
+_MARK = r"[{}<%$#@:`\[\]&'*\\_]|\([0-9]|--[a-z]|(?<![A-Za-z0-9])[~./]{1,2}[\w./]"
 OPENING = re.compile(_MARK)
-OPENING_OR_ADDRESS = re.compile(rf"{_MARK}|{_AFTER_WORD}[A-Za-z0-9][A-Za-z0-9_+-]{{0,63}}+[.@:]\S")
-_ADDRESS_HINT = r"@|:(?://|(?<=tel:)|(?<=sms:))|\.(?:[A-Za-z]{2}|(?<=[wW]{3}\.))"
+OPENING_OR_ADDRESS = re.compile(rf"{_MARK}|{_WORD_START}[A-Za-z0-9][A-Za-z0-9_+-]{{0,63}}+[.@:/]\S")
+_ADDRESS_HINT = r"@|:(?://|\\|(?<=tel:)|(?<=sms:))|\.(?:[A-Za-z]{2}|(?<=[wW]{3}\.))"
 MAY_HOLD_ADDRESS = re.compile(_ADDRESS_HINT)
-MAY_HOLD_SYNTAX = re.compile(rf"\{{|\}}|<|%|\$|`|\]|&|:[a-z:]|\*\||\\\(|__|{_ADDRESS_HINT}")
-
-PROSE_ATTRIBUTES = frozenset({"alt", "title", "placeholder", "aria-label", "aria-description"})
-_VOID = "area base br col embed hr img input link meta source track wbr"
-VOID_ELEMENTS = frozenset(_VOID.split())
-# `<file>` or `<none>` may be a word in angle brackets. These act even if nothing closes them.
-_LIVE = (
-    "a applet audio b big blockquote body br button center code dd del details dialog div dl dt "
-    "em embed font form frame frameset h1 h2 h3 h4 h5 h6 hr html i iframe img input ins kbd li "
-    "marquee math meta noembed noframes noscript ol p plaintext pre s script select small span "
-    "strike strong style sub sup svg table tbody td template textarea th thead title tr tt u ul "
-    "video wbr xmp"
+# Each alternative starts with a plain character, which lets `re` skip quickly over the rest.
+MAY_HOLD_SYNTAX = re.compile(
+    r"\{|\}|<|%|\$|`|\]|\[[0-9*]|&|:[a-z:+-]|\*\||\\\(|__|--[a-z]|/(?<![A-Za-z0-9]/)[\w.]|#\w{6}|~~~"
+    rf"|import (?<![^\n]import )|export (?<![^\n]export )|{_ADDRESS_HINT}"
 )
-LIVE_ELEMENTS = frozenset(_LIVE.split())

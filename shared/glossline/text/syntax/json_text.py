@@ -1,0 +1,72 @@
+"""JSON that stands inside a text: its string values are prose, and the rest is structure."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from glossline.text.syntax import Range
+from glossline.text.syntax.tags import BRACES
+
+_STRING = r'"(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4})*+"'
+_TOKEN = re.compile(rf'(?P<string>{_STRING})(?P<colon>\s*+:)?|"[^"]*+|[^\s"]++')
+_OPENING = re.compile(r'\s*+[{\[][^"]*+"')
+_OBJECT = re.compile(rf"(?=\{{\s*+{_STRING}\s*+:){BRACES}")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_TECHNICAL_KEY = re.compile(
+    r"(?:^|[_@$-]|(?=[A-Z]))(?i:id|key|type|kind|slug|sku|code|class|classname|style|format|mode"
+    r"|status|align|icon|href|src|url|path|lang|locale|version|variant|target|rel)s?$"
+)
+
+
+class Value(NamedTuple):
+    text: str
+    """Decoded."""
+    range: Range
+    """Where it stands between its quotes."""
+    is_identifier: bool
+    """One word under a key such as `id` or `type`, which a program reads and no person."""
+
+
+def is_document(text: str) -> bool:
+    """Whether the whole text is a JSON object or array with a string in it."""
+    if not _OPENING.match(text):
+        return False
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def objects_in(text: str) -> list[str]:
+    """The JSON objects that a text quotes: `Send {"name": "Ada"} to log in`."""
+    return _OBJECT.findall(text)
+
+
+def structure(text: str) -> str:
+    """The JSON without its white space and the content of its string values."""
+    tokens = _TOKEN.finditer(text)
+    return "".join(
+        (f"{token['string']}:" if token["colon"] else '""') if token["string"] else token[0]
+        for token in tokens
+    )
+
+
+def values(text: str) -> Iterator[Value]:
+    """The string values of a valid document, in order."""
+    key = ""
+    for token in _TOKEN.finditer(text):
+        if token["colon"]:
+            key = token["string"][1:-1]
+        elif token["string"]:
+            value = json.loads(token[0])
+            is_word = " " not in value and value.isascii() and len(key) < 100
+            # Half a character cannot be sent to a model.
+            is_identifier = (is_word and _TECHNICAL_KEY.search(key)) or _SURROGATE.search(value)
+            yield Value(value, (token.start() + 1, token.end() - 1), bool(is_identifier))
+
+
+def escape(value: str) -> str:
+    """A value as it stands between its quotes."""
+    return json.dumps(value, ensure_ascii=False)[1:-1]

@@ -1,0 +1,85 @@
+"""Code in prose that nothing marks as code: flags, paths, JSON, identifiers and access keys."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from glossline.errors import Finding
+from glossline.text.syntax import json_text
+from glossline.translation.gate.findings import listed
+from glossline.translation.gate.scan import Span
+from glossline.verdicts import Doubt
+
+# Each search reads the whole translation. Past this many, a piece counts as lost.
+_MOST_SEARCHES = 50
+_LONGEST_LABEL = 80
+_PRICE_UNITS = (
+    "sec second min minute hr hour day night wk week mo mon month quarter yr year annum user seat "
+    "member person guest unit item piece each page or"
+)
+_MAY_BE_CODE = re.compile(r"[_&]|\(\)|(?<!\w)[-/]\w")
+# Prose has look-alikes of these: "-s" as an ending, "/visit" as a unit, FILE_NAME to be replaced.
+_LIKELY_CODE = re.compile(
+    r"(?<![\w\0/.)<-])(?:(?<![^\s\[(|'\"“‘])(?<!\d )"
+    r"(?:-(?![aeiouyAEIOUY] \w)[A-Za-z]|-[b-df-hj-np-tv-xz]{2,4}"
+    rf"|(?<!\0 )/(?!(?:{'|'.join(_PRICE_UNITS.split())})s?\b)[a-z][a-z0-9_-]{{2,40}}+)"
+    r"|[a-z][a-z0-9]*+(?:_[a-z0-9]++)++|[A-Z][A-Z0-9]++(?:_[A-Z0-9]++)++|[A-Za-z]\w*+(?=\(\)))"
+    r"(?![\w\0/'’-])",
+    re.ASCII,
+)
+# `&Open` and `E&xit`, but not `R&D`, `AT&T` or `rock&roll`. GTK writes `_Open`.
+_ACCESS_KEY = re.compile(r"(?<![^\s(])(?:[A-Z][a-z]{0,20}+(?=[&_][a-z]))?([&_])[A-Za-z]")
+
+
+def check_literals(source: list[Span], target: list[Span]) -> Iterator[Finding]:
+    """Each flag, path and the like of the source stands in the translation, which may add some."""
+    found = {span.text for span in target}
+    wanted = (span.text for span in source if span.kind == "literal" and span.text not in found)
+    if lost := _absent(wanted, "".join(span.text for span in target)):
+        yield Finding("code", f"A program reads {listed(lost)}; keep it exactly as it is.")
+
+
+def _absent(pieces: Iterable[str], text: str) -> list[str]:
+    """The pieces that the text lacks. A particle may be joined on with a hyphen or apostrophe."""
+    distinct = list(dict.fromkeys(pieces))
+    return [
+        piece
+        for piece in distinct[:_MOST_SEARCHES]
+        if piece not in text or not _as_word(piece).search(text)
+    ] + distinct[_MOST_SEARCHES:]
+
+
+def _as_word(piece: str) -> re.Pattern[str]:
+    before, after = (r"\b" if edge.isalnum() else "" for edge in (piece[0], piece[-1]))
+    return re.compile(before + re.escape(piece) + after, re.ASCII)
+
+
+def check_quoted_json(source: str, target: str) -> Iterator[Finding]:
+    """The values of a JSON object inside a sentence may be translated; nothing else of it may."""
+    if objects := json_text.objects_in(source):
+        found = set(map(json_text.structure, json_text.objects_in(target)))
+        if lost := [text for text in objects if json_text.structure(text) not in found]:
+            yield broken_json(lost)
+
+
+def broken_json(sources: list[str]) -> Finding:
+    message = "stay valid JSON with the same keys; translate only the text in its values."
+    return Finding("json", f"{listed(sources)} must {message}")
+
+
+def doubts(source: str, target: str, whole_target: str) -> Iterator[Doubt]:
+    """`source` and `target` are prose. An identifier may also move into the target's syntax."""
+    if len(source) <= _LONGEST_LABEL and (key := _ACCESS_KEY.search(source)):
+        mark = key[1]
+        if source.count(mark) == 1 and not re.search(rf"{mark}\w", target):
+            message = f"The '{mark}' in {listed([source])} marks an access key, which is gone."
+            yield Doubt("access_key", message.replace("\\x00", "…"))
+    # A lone `in_progress` is a label to translate.
+    if " " in source.strip() or source.startswith("/"):
+        found = set(_LIKELY_CODE.findall(target))
+        wanted = (piece for piece in _LIKELY_CODE.findall(source) if piece not in found)
+        if lost := _absent(wanted, whole_target):
+            yield Doubt("identifier", f"{listed(lost)} looks like code, but changed or is gone.")
+
+
+def may_have_doubts(source: str) -> bool:
+    return bool(_MAY_BE_CODE.search(source))

@@ -1,0 +1,115 @@
+"""A date pattern may take the target's conventions, but must show the same fields.
+
+`MMM d, yyyy` may become `d. MMM yyyy` or `yyyy年M月d日`, but not `T. MMM JJJJ`.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from glossline.errors import Finding
+from glossline.translation.gate.findings import differences, listed
+
+_LONGEST_PATTERN = 60
+# The letters of each field, by formatter. The last entry may come or go: `a` in `h:mm a`.
+_OPTIONAL = ""
+_STRFTIME = {
+    "year": "YyGgFDxc",
+    "month": "BbhmFDxc",
+    "day": "deFDxc",
+    "weekday": "Aauwc",
+    "hour": "HIklRTrXc",
+    "minute": "MRTrXc",
+    "second": "STrXc",
+    "time zone": "Zz",
+    _OPTIONAL: "pP",
+}
+# Unicode's and Moment's letters. They differ in case, and the wrong case shows another field.
+_UNICODE = {
+    "year (y)": "y",
+    "year (Y)": "Y",
+    "month": "ML",
+    "day (d)": "d",
+    "day (D)": "D",
+    "weekday": "Eec",
+    "hour": "HhKk",
+    "minute": "m",
+    "second": "s",
+    _OPTIONAL: "aAbBGSzZo",
+}
+_PHP = {
+    "year": "Yy",
+    "month": "FMmNn",
+    "day": "dj",
+    "weekday": "Dl",
+    "hour": "GgHhP",
+    "minute": "iP",
+    "second": "s",
+    _OPTIONAL: "aASTeEb",
+}
+_QUOTED = re.compile(r"'[^']*+'|\[[^\[\]]*+\]|\\.")
+_MAY_BE_PATTERN = re.compile(r"\s*+(?:Do|jS|yyyyM|['\[]|([A-Za-z])\1*(?![A-Za-z]))")
+_FIELD = re.compile(r"(?:Do|jS|yyyyMMdd|([A-Za-z])\1*)(?![A-Za-z])|[ ,./:年月日-]")
+_UNICODE_SIGN = re.compile(
+    r"[Hh]:(?:mm|MM)|mm:ss|MMM|LLL|EEE|dddd"
+    r"|(?i:mm\W{0,2}(?:d|yy)|(?:d|yy)\W{0,2}mm|yy\W{1,2}m|m\W(?:d\W)?yy|m\Wdd|dd\Wm)|yy年"
+)
+_PHP_SIGN = re.compile(r"[GgHh]:i|[FMN] j|j\W{1,2}[FM]|[FMm]\W{1,2}Y|Y\W[mn]|[mnM]\W[dj]\W[Yy]")
+_MOMENT_WEEKDAY = re.compile(r"d{3,4}")
+_PRINTF_LETTERS = frozenset("diouxXeEfFgGcsSpr@")
+_STRFTIME_LETTERS = frozenset("".join(_STRFTIME.values()))
+
+
+def is_pattern(text: str) -> bool:
+    """Whether the whole text is a pattern such as `dd.MM.yyyy HH:mm` or `F j, Y`."""
+    if len(text) > _LONGEST_PATTERN or not _MAY_BE_PATTERN.match(text):
+        return False
+    return _formatter(text) is not None
+
+
+def may_be_hint(pattern: str) -> bool:
+    """`MM/DD/YYYY` also tells a person what to type, and then German has `TT.MM.JJJJ`."""
+    return (pattern.isupper() or pattern.islower()) and not re.search("MMM|:i", pattern)
+
+
+def _formatter(text: str) -> Mapping[str, str] | None:
+    bare = _QUOTED.sub(" ", text).strip()
+    formatter = _UNICODE if _UNICODE_SIGN.search(bare) else _PHP if _PHP_SIGN.search(bare) else None
+    if formatter is None or _FIELD.sub("", bare):
+        return None
+    return None if _read(bare, formatter)[1] else formatter
+
+
+def _read(letters: str, formatter: Mapping[str, str]) -> tuple[list[str], list[str]]:
+    """The fields that the letters show, and the letters that the formatter does not know."""
+    if formatter is _UNICODE:
+        letters = _MOMENT_WEEKDAY.sub("E", letters)
+    used = set(re.findall("[A-Za-z]", letters))
+    fields = [name for name, own in formatter.items() if name and not used.isdisjoint(own)]
+    return fields, sorted(used.difference(*formatter.values()))
+
+
+def check_pattern(source: str, target: str) -> Iterator[Finding]:
+    formatter = _formatter(source)
+    assert formatter is not None
+    wanted, _ = _read(_QUOTED.sub(" ", source), formatter)
+    found, unknown = _read(_QUOTED.sub(" ", target), formatter)
+    if unknown or wanted != found:
+        yield Finding(
+            "date_pattern",
+            f"A program reads this date pattern, so keep its letters for {', '.join(wanted)}, "
+            f"as in {listed([source])}. Reorder them freely, and quote any word.",
+        )
+
+
+def is_strftime(directives: list[str]) -> bool:
+    """Whether `%` directives format a date. `%d` and `%x` alone are printf's."""
+    letters = {text[-1] for text in directives}
+    return letters <= _STRFTIME_LETTERS and bool(letters - _PRINTF_LETTERS)
+
+
+def check_strftime(source: list[str], target: list[str]) -> Iterator[Finding]:
+    wanted, _ = _read("".join(text[-1] for text in source), _STRFTIME)
+    found, _ = _read("".join(text[-1] for text in target), _STRFTIME)
+    found += [text for text in target if text[-1] not in _STRFTIME_LETTERS]
+    noun = "date directive for"
+    return differences(wanted, found, noun, "placeholder_missing", "placeholder_added")
