@@ -11,7 +11,6 @@ from collections.abc import Callable
 import typer
 
 from glossline.errors import GlosslineError, Unavailable, Wait
-from glossline_cli.api.client import Refused
 from glossline_cli.commands import (
     bulk,
     deployment,
@@ -86,6 +85,8 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _exit_code(error: GlosslineError) -> int:
+    from glossline_cli.api.client import Refused
+
     if isinstance(error, Refused):
         return 2 if error.status in (400, 403, 502) else 1
     return 1 if isinstance(error, Wait | Unavailable) else 2

@@ -1,6 +1,7 @@
-"""One suite for the AWS adapters, on moto, and for the fakes that the simulation runs on."""
+"""One suite for the AWS adapters, on moto, the local ones, and the simulation's fakes."""
 
 import json
+from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -14,6 +15,11 @@ from glossline.records.cells import Blocker, Owner, Slot, Task, Value
 from glossline.records.record import Key, Lane, Lease, Record, Status
 from glossline.records.settling import settle
 from glossline.records.timing import Timing
+from glossline_cli.local import schema
+from glossline_cli.local.database import Database
+from glossline_cli.local.messaging import LocalBus, LocalQueues
+from glossline_cli.local.records import SqliteRecords
+from glossline_cli.local.tables import SqliteFailures, SqliteLedger, SqliteMemory
 from glossline_cli.project.configuration import checked
 from tests.simulation.blueprint import blueprint
 from tests.support import fakes
@@ -24,14 +30,34 @@ ONE, TWO, THREE = (Key("label", id) for id in ("1", "2", "a/b#3"))
 DE, FR = Slot("text", "de"), Slot("text", "fr")
 
 
-@pytest.fixture(params=["fake", "aws"])
+@pytest.fixture(params=["fake", "local", "aws"])
 def ports(request, monkeypatch, tmp_path):
-    if request.param == "fake":
-        yield fake_ports()
-        return
-    stack = Stack(monkeypatch, tmp_path / "state", MaxReceives=2)
-    yield aws_ports(stack)
-    stack.local.close()
+    match request.param:
+        case "fake":
+            yield fake_ports()
+        case "local":
+            with closing(Database(tmp_path)) as database:
+                yield local_ports(database)
+        case "aws":
+            stack = Stack(monkeypatch, tmp_path / "state", MaxReceives=2)
+            yield aws_ports(stack)
+            stack.local.close()
+
+
+def local_ports(database):
+    schema.prepare(database)
+    clock, records = VirtualTime(), SqliteRecords(database)
+    queues = LocalQueues(clock.now, max_receives=2)
+    return SimpleNamespace(
+        clock=clock,
+        records=records,
+        failures=SqliteFailures(database),
+        memory=SqliteMemory(database),
+        ledger=SqliteLedger(database),
+        queues=queues,
+        bus=LocalBus(queues),
+        changes=lambda: list(records.changes(100).values()),
+    )
 
 
 def fake_ports():
@@ -48,7 +74,9 @@ def fake_ports():
         queues=queues,
         bus=fakes.FakeBus(plan.rules, lambda queue, event: queues.send(queue, [json.dumps(event)])),
         drop=inbox.drop,
-        stream=lambda: [{"OldImage": e.old, "NewImage": e.new} for e in records.stream],
+        changes=lambda: news(
+            records, ({"OldImage": e.old, "NewImage": e.new} for e in records.stream)
+        ),
     )
 
 
@@ -63,8 +91,12 @@ def aws_ports(stack):
         clock=stack.clock,
         ledger=stack.services.meter.ledger,
         drop=drop,
-        stream=lambda: stack.local.state.changes(100),
+        changes=lambda: news(stack.services.records, stack.local.emulator.stream),
     )
+
+
+def news(records, stream):
+    return list(filter(None, map(records.read_change, stream)))
 
 
 def write(ports, old, edited, now=1000):
@@ -144,8 +176,22 @@ def test_the_stream_holds_each_change_in_order_and_a_lease_is_no_news(ports):
     first = record_after(ports, ONE)
     leased = write(ports, first, work.claim(first, Task.TRANSLATE, Lease("token", 1300), 1000))
     done = filled(ports, leased)
-    changes = [ports.records.read_change(change) for change in ports.stream()]
-    assert changes == [(Record(ONE), first), None, (leased, done)]
+    assert ports.changes() == [(Record(ONE), first), (leased, done)]
+
+
+def test_a_write_that_keeps_the_version_still_outdates_the_last_read(ports):
+    first = record_after(ports, ONE)
+    repeated = ports.records.put(first, replace(first, repeats=1))
+    assert ports.records.put(first, replace(first, repeats=1, service="late")) is None
+    assert ports.records.get(ONE) == repeated
+
+
+def test_a_delete_awaits_its_cleanup_and_is_no_open_work(ports):
+    for key, at in ((ONE, 10), (TWO, 20), (THREE, 0)):
+        ports.records.put(Record(key), Record(key, 1, deleted=True, erased_in=1, cleanup_at=at))
+    assert ports.records.awaiting_cleanup(19, 10) == [ONE]
+    assert len(ports.records.awaiting_cleanup(20, 1)) == 1
+    assert [ports.records.backlog(lane).records for lane in Lane] == [0, 0]
 
 
 def test_a_record_has_one_failure_row_for_each_cause(ports):
@@ -189,6 +235,7 @@ def test_the_ledger_adds_once_for_each_token(ports):
     assert ports.ledger.between("2026-12-31", day.day) == {day: {"calls": 2, "input": 20}}
 
 
+@pytest.mark.parametrize("ports", ["fake", "aws"], indirect=True)
 def test_a_dropped_file_is_read_from_an_offset_until_it_is_removed(ports):
     file = ports.drop("a.jsonl", b"one\ntwo\r\nend")
     assert list(ports.inbox.lines(file, 4)) == [(b"two\r\n", 9), (b"end", 12)]

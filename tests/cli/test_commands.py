@@ -82,7 +82,8 @@ def test_a_line_past_the_limits_is_refused_unparsed_and_spares_its_neighbours(gl
     assert [record["status"] for record in ran.lines] == ["done"]
     first, second, last = ran.err.splitlines()[1:-1]
     assert first == "line 1: the record is over the limit of 4,194,304 bytes"
-    assert second == "line 2: the JSON has more than 100,000 values"
+    assert second.startswith("line 2: ")
+    assert "more than 100,000 values" in second
     assert last.startswith("line 4: ")
 
 
@@ -147,7 +148,7 @@ def test_an_interrupted_run_keeps_what_it_had_finished(glossline, project, bedro
     command = [sys.executable, "-c", "from glossline_cli.main import main; main()", "run", project]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert reached.wait(60)
-        assert "another glossline command" in glossline("status").err
+        assert glossline("get", "label", "1", "--json").lines[0]["status"] == "done"
         process.send_signal(stop)
         go_on.set()
         assert "Traceback" not in process.communicate(timeout=60)[1]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from glossline.errors import NotFound
 from glossline.ports.messaging import Delivery
 from glossline.ports.storage import Backlog, DroppedFile, Due
+from glossline.records.announcing import is_quiet
 from glossline.records.record import Lane, Record
 
 
@@ -30,6 +31,7 @@ class FakeRecords:
         self._on_write = on_write
         self._positions = count(1)
         self._due = {lane: {} for lane in Lane}
+        self._cleanups = {}
 
     def get(self, key):
         return self.items.get(key) or Record(key)
@@ -39,12 +41,15 @@ class FakeRecords:
 
     def put(self, old, new):
         stored = self.get(new.key)
-        if stored.version != old.version:
+        if stored.revision != old.revision:
             return None
         self.items[new.key] = new
         self._due[stored.lane].pop(new.key, None)
         if tasks := new.due():
             self._due[new.lane][new.key] = min(tasks.values()), Due(new.key, tasks)
+        self._cleanups.pop(new.key, None)
+        if new.cleanup_at:
+            self._cleanups[new.key] = new.cleanup_at
         self.stream.append(StreamEntry(next(self._positions), self._now(), stored, new))
         self._on_write(stored, new)
         return new
@@ -65,8 +70,14 @@ class FakeRecords:
         entries = [entry for entry in self._due[lane].values() if entry[0] <= now]
         return (due for _, due in sorted(entries, key=lambda entry: entry[0]))
 
+    def awaiting_cleanup(self, now, limit):
+        return [key for key, at in self._cleanups.items() if at <= now][:limit]
+
     def next_due(self):
-        return min((at for lane in Lane for at, _ in self._due[lane].values()), default=None)
+        """A clean-up that is months away does not count."""
+        work = [at for lane in Lane for at, _ in self._due[lane].values()]
+        soon = [at for at in self._cleanups.values() if at < self._now() + 86_400]
+        return min([*work, *soon], default=None)
 
     def backlog(self, lane):
         opened = [
@@ -83,8 +94,7 @@ class FakeRecords:
 
     def read_change(self, change):
         old, new = change["OldImage"], change["NewImage"]
-        quiet = old.version and new.cells == old.cells and new.saved_at == old.saved_at
-        return None if quiet else (old, new)
+        return None if is_quiet(old, new) else (old, new)
 
 
 class FakeFailures:

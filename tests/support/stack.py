@@ -1,9 +1,10 @@
-"""The local stack as tests use it: the real handlers on moto, a scripted model, a virtual clock."""
+"""A deployed stack for tests: the real handlers on moto, a scripted model, a virtual clock."""
 
 import json
 import random
 import threading
 from dataclasses import replace
+from datetime import UTC, datetime
 from itertools import count
 
 import pytest
@@ -12,8 +13,8 @@ from glossline.aws.runtime import SystemRuntime
 from glossline.engines.mock import MockEngine
 from glossline.records.record import Key
 from glossline_cli.api.client import Client, Refused, Request
-from glossline_cli.local.stack import LocalStack
 from glossline_cli.project.configuration import checked
+from tests.support.moto_stack import MotoStack
 
 JOB_SCHEMA = {
     "type": "object",
@@ -67,6 +68,9 @@ class VirtualTime(SystemRuntime):
     def now(self):
         self.moment += 0.001
         return self.moment
+
+    def utcnow(self):
+        return datetime.fromtimestamp(self.moment, UTC).replace(tzinfo=None)
 
     def sleep(self, seconds):
         self.moment += seconds
@@ -126,6 +130,7 @@ class Stack:
         self.clock = VirtualTime()
         monkeypatch.setattr("moto.sqs.models.unix_time", lambda *_: self.clock.moment)
         monkeypatch.setattr("moto.sqs.models.unix_time_millis", lambda *_: self.clock.moment * 1000)
+        monkeypatch.setattr("moto.events.models.utcnow", self.clock.utcnow)
         monkeypatch.setattr(
             "moto.sqs.models.Queue.wait_for_messages", lambda *_: self.clock.sleep(1)
         )
@@ -133,17 +138,13 @@ class Stack:
         self.model = Model()
         self.published = []
         self.aws_calls = []
-        self._parameters = parameters
-        self.local = None
+        self.local = MotoStack(folder, self.clock, parameters)
+        self.local.emulator.session.events.register("before-parameter-build", self._note_call)
         self.deploy(settings)
 
     def deploy(self, settings):
         """A new configuration, on the same tables. Messages in flight are lost."""
-        if self.local:
-            self.local.close()
-        self.local = LocalStack(
-            checked(settings), self.folder, runtime=self.clock, parameters=self._parameters
-        )
+        self.local.deploy(checked(settings))
         real, named = self.local.services.engines, {}
 
         def engines(name, model):
@@ -151,9 +152,6 @@ class Stack:
             return real(name, model) if mock else named.setdefault(model, self.model.named(model))
 
         self.use(engines=engines)
-        # A test plays a deployed stack, where nobody forgives a dead worker's lease.
-        self.local.resume = lambda: None
-        self.local.emulator.session.events.register("before-parameter-build", self._note_call)
         self.api = Client(self.local.send)
 
     def use(self, **collaborators):
@@ -199,7 +197,7 @@ class Stack:
         return self.api.call("DELETE", "/corrections/{type}/{id}", query=query, type=type, id=id)
 
     def record(self, type="label", id="1"):
-        return self.api.record(type, id)
+        return self.api.get_record(type, id).as_json()
 
     def texts(self, field="text", type="label", id="1"):
         return self.record(type, id)["fields"][field]

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glossline.errors import Invalid
-from glossline_cli.api.client import Client, Request
 from glossline_cli.options import DEFAULT_CONFIG, Sheet, Where
 from glossline_cli.terminal import console
 
 if TYPE_CHECKING:
     from glossline.config.root import Config
+    from glossline_cli.api.client import Client
     from glossline_cli.files import ReadOptions
     from glossline_cli.local.stack import LocalStack
 
@@ -21,7 +21,7 @@ _LAST_CONFIG = "last-config"
 
 @dataclass(frozen=True)
 class Target:
-    client: Client
+    client: "Client"
     local: "LocalStack | None" = None
 
     def finish_work(self, on_progress: Callable[[], None] = lambda: None) -> None:
@@ -39,14 +39,14 @@ class Target:
     def read_options(self, sheet: Sheet) -> "ReadOptions":
         from glossline_cli.files import ReadOptions, SheetType
 
-        config = self.client.config()
+        config = self.client.get_config()
         types = {
             name: SheetType(
-                kind["translated"], [*kind["sources"], *kind["labels"]], kind["extracted"]
+                summary.translated, [*summary.sources, *summary.labels], summary.extracted
             )
-            for name, kind in config["types"].items()
+            for name, summary in config.types.items()
         }
-        return ReadOptions(**vars(sheet), types=types, default_language=config["default_language"])
+        return ReadOptions(**vars(sheet), types=types, default_language=config.default_language)
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ def opened(
     """`starts`: the command may begin a new local state. `keeps`: it needs one at all."""
     if not where.stack:
         return opened_locally(where, starts=starts, keeps=keeps)
+    from glossline_cli.api.client import Client
     from glossline_cli.api.deployed import DeployedStack
 
     return nullcontext(Target(Client(DeployedStack(where.stack, where.profile, where.region).send)))
@@ -69,7 +70,7 @@ def opened(
 def opened_locally(
     where: Where, *, starts: bool = False, keeps: bool = True
 ) -> Iterator[LocalTarget]:
-    from glossline_cli.local.state import FILE_NAME
+    from glossline_cli.local.database import FILE_NAME
     from glossline_cli.project.configuration import load_config
 
     if where.profile or where.region:
@@ -89,20 +90,11 @@ def opened_locally(
 
 @contextmanager
 def local_target(config: "Config", state: Path | None) -> Iterator[LocalTarget]:
-    from glossline_cli.local.stack import LocalStack
+    from glossline_cli.api.client import Client
+    from glossline_cli.local.stack import open_stack
 
-    stack = LocalStack(config, state)
-
-    def send(request: Request) -> tuple[int, str]:
-        reply = stack.send(request)
-        stack.announce()
-        return reply
-
-    try:
-        stack.announce()
-        yield LocalTarget(Client(send), stack)
-    finally:
-        stack.close()
+    with open_stack(config, state) as stack:
+        yield LocalTarget(Client(stack.send), stack)
 
 
 def config_path(where: Where, *, prefer_default: bool = True) -> Path:

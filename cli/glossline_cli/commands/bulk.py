@@ -56,15 +56,15 @@ def reprocess(
     body = {**chosen, "type": type_name, "missing_only": missing_only, "cursor": cursor}
     with opened(where) as target:
         target.mention_mock()
-        pages = target.client.pages("POST", "/reprocess", {**body, "dry_run": True})
-        estimate = total_estimate(page["estimate"] for page in pages)
+        pages = target.client.reprocess_records({**body, "dry_run": True})
+        estimate = total_estimate(page.estimate for page in pages)
         if not agree_to(estimate, dry_run=dry_run, yes=yes, as_json=as_json):
             return
         records = 0
         try:
-            with console.progress("Reopening", estimate["records"]) as advance:
-                for page in target.client.pages("POST", "/reprocess", body):
-                    records, cursor = records + page["records"], page["cursor"]
+            with console.progress("Reopening", estimate.records) as advance:
+                for page in target.client.reprocess_records(body):
+                    records, cursor = records + page.records, page.cursor
                     target.finish_work()
                     advance(records)
         finally:

@@ -13,7 +13,7 @@ from glossline_cli.api.target import Target, opened
 from glossline_cli.options import AsJson, Sheet, TypeName, Where, Yes
 from glossline_cli.terminal import console
 from glossline_cli.terminal.prompts import confirmed, typed_value
-from glossline_cli.terminal.tables import show_record
+from glossline_cli.terminal.tables import describe_record, show_corrected, show_record
 
 RecordId = Annotated[str, typer.Argument(metavar="ID", help="The record's id.")]
 FieldName = Annotated[str, typer.Argument(help="A translated or an extracted field.")]
@@ -31,21 +31,23 @@ StatusFilter = Annotated[
 def get(type_name: TypeName, record_id: RecordId, where: Where, as_json: AsJson = False) -> None:
     """Show a record, and who owns each value."""
     with opened(where) as target:
-        show_record(target.client.record(type_name, record_id), as_json=as_json)
+        show_record(target.client.get_record(type_name, record_id), as_json=as_json)
 
 
 def list_records(
     type_name: TypeName,
     where: Where,
     status: StatusFilter = None,
+    doubted: Annotated[
+        bool, typer.Option("--doubted", help="Only records that hold a doubted value.")
+    ] = False,
     limit: Annotated[int | None, typer.Option(min=1, help="Stop after so many.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List a type's records."""
     with opened(where) as target:
-        for record in islice(target.client.records(type_name, status), limit):
-            line = f"{record['status']:<8} v{record['version']:<4} {record['id']}"
-            console.result(record, line, as_json=as_json)
+        for record in islice(target.client.list_records(type_name, status, doubted=doubted), limit):
+            console.result(record.as_json(), describe_record(record), as_json=as_json)
 
 
 def correct(
@@ -69,8 +71,8 @@ def correct(
         cell = _cell(target, type_name, record_id, field, language, version)
         typed = value if language or value is None else _typed(target, type_name, field, value)
         correction = {**cell, "value": typed, "editor": editor}
-        record = target.client.correct(type_name, record_id, correction)
-    show_record(record, as_json=as_json)
+        record = target.client.correct_cell(type_name, record_id, correction)
+    show_corrected(record, as_json=as_json)
 
 
 def release(
@@ -85,10 +87,10 @@ def release(
     """Take a correction away, and give the cell back to the caller or the model."""
     with opened(where) as target:
         cell = _cell(target, type_name, record_id, field, language, version)
-        if target.client.release(type_name, record_id, cell)["status"] == "pending":
+        if target.client.release_cell(type_name, record_id, cell).status == "pending":
             target.mention_mock()
             target.finish_work()
-        show_record(target.client.record(type_name, record_id), as_json=as_json)
+        show_record(target.client.get_record(type_name, record_id), as_json=as_json)
 
 
 def delete(
@@ -103,8 +105,8 @@ def delete(
         question = f"Erase {type_name}/{record_id} for good?"
         if sys.stdin.isatty() and not confirmed(question, yes=yes):
             return
-        receipt = target.client.delete(type_name, record_id)
-    if receipt["version"] == 1:
+        receipt = target.client.delete_record(type_name, record_id)
+    if receipt.version == 1:
         console.note("There was no such record; check the id.")
     show_record(receipt, as_json=as_json)
 
@@ -129,7 +131,7 @@ def export(
     with opened(where) as target:
         types = target.read_options(Sheet()).types
         names = [type_name] if type_name else list(types)
-        records = (record for name in names for record in target.client.records(name, status))
+        records = (r.as_json() for name in names for r in target.client.list_records(name, status))
         # Without the byte-order mark, Excel misreads everything outside ASCII.
         encoding = "utf-8" if chosen == "jsonl" else "utf-8-sig"
         with atomic_write(out, encoding) if out else nullcontext(sys.stdout) as stream:
@@ -153,10 +155,10 @@ def _cell(
     language: str | None,
     seen: int | None,
 ) -> dict[str, Any]:
-    version = target.client.record(type_name, record_id)["version"] if seen is None else seen
+    version = target.client.get_record(type_name, record_id).version if seen is None else seen
     return {"field": field, "language": language, "version": version}
 
 
 def _typed(target: Target, type_name: str, field: str, text: str) -> Any:
-    kind = target.client.config()["types"].get(type_name, {})
-    return typed_value(text, kind.get("extracted", {}).get(field, ["string"]))
+    summary = target.client.get_config().types.get(type_name)
+    return typed_value(text, (summary.extracted if summary else {}).get(field, ["string"]))

@@ -99,9 +99,9 @@ def preview(file: RecordsFile, sheet: Sheet, where: Where, as_json: AsJson = Fal
         if line.body is None or not isinstance(type_name := line.body.get("type"), str):
             raise Invalid("invalid", f"{file}: {line.error or 'type: is required (or use --type)'}")
         target.mention_mock()
-        record = target.client.call("POST", "/preview/{type}", body=line.body, type=type_name)
+        record = target.client.preview_record(type_name, line.body)
     show_record(record, as_json=as_json)
-    raise typer.Exit(record["status"] == "failed")
+    raise typer.Exit(record.status == "failed")
 
 
 def schema(

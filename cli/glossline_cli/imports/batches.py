@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from glossline import limits
 from glossline.errors import Unavailable
+from glossline.replies import Imported
 from glossline_cli.api.client import Client, encode
 from glossline_cli.files.lines import TOO_LARGE, Line
 
@@ -27,7 +28,6 @@ class Wave(NamedTuple):
 
 class Sent(NamedTuple):
     number: int
-    receipt: dict[str, Any] | None = None
     code: str | None = None
     message: str | None = None
 
@@ -61,29 +61,26 @@ def waves(lines: Iterable[Line], size: int = 200) -> Iterator[Wave]:
         yield Wave(first, some, bodies)
 
 
-def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], dict[str, Any] | None]:
-    """What became of each line, in order, and a dry run's estimate."""
+def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], Imported]:
+    """What became of each line, in order, and the reply, which holds a dry run's estimate."""
     sent = {
-        i: Sent(line.number, None, "unreadable", line.error)
+        i: Sent(line.number, "unreadable", line.error)
         for i, line in enumerate(wave.lines)
         if line.error
     }
     bodies = list(wave.bodies)
     for attempt in range(_TRIES):
         time.sleep(attempt)
-        reply = client.call(
-            "POST", "/imports", query={**query, "first_line": wave.first}, body=b"\n".join(bodies)
-        )
-        unavailable = [result for result in reply["lines"] if result["status"] >= 500]
-        for result in reply["lines"]:
-            index, error = result["line"] - wave.first, result.get("error", {})
+        reply = client.import_lines(b"\n".join(bodies), **query, first_line=wave.first)
+        query["started_at"] = reply.started_at
+        unavailable = [result for result in reply.lines if result.status >= 500]
+        for result in reply.lines:
+            index, error = result.line - wave.first, result.error
             number = wave.lines[index].number
-            sent[index] = Sent(
-                number, result.get("record"), error.get("code"), error.get("message")
-            )
+            sent[index] = Sent(number, error.code, error.message) if error else Sent(number)
         if not unavailable:
-            return [sent[index] for index in sorted(sent)], reply.get("estimate")
+            return [sent[index] for index in sorted(sent)], reply
         # Later lines go again too, because the saves of one record must keep their order.
-        landed = unavailable[0]["line"] - wave.first
+        landed = unavailable[0].line - wave.first
         bodies[:landed] = [b""] * landed
     raise Unavailable("unavailable", f"line {wave.lines[landed].number}: {sent[landed].message}")

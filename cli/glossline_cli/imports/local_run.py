@@ -26,7 +26,7 @@ _COUNTS = (
 
 
 class Run:
-    """moto's queues slow down as they fill, so records go through in waves."""
+    """Records go through in waves, so that results appear early and memory stays small."""
 
     def __init__(self, target: LocalTarget) -> None:
         self.statuses: Counter[str] = Counter()
@@ -44,22 +44,23 @@ class Run:
         self, lines: Iterable[Line], advance: Callable[[int], None]
     ) -> Iterator[dict[str, Any]]:
         """Each record as it stands once its wave is finished, in the order of the lines."""
-        self._stack.resume()
         import_id = secrets.token_hex(8)
 
         def show_progress(sent: int) -> None:
-            advance(sent - len(self._stack.pending()))
+            advance(max(0, sent - self._stack.unfinished))
 
-        for wave in batches.waves(lines):
-            sent, _ = batches.send(self._client, wave, import_id=import_id, start_now=True)
-            self._report(sent)
-            self._stack.drain(partial(show_progress, wave.last))
-            for record in self._stack.services.records.get_many(_accepted(wave, sent)):
-                shown = receipt(record) if record.deleted else view(record)
-                self.statuses[shown["status"]] += 1
-                self.retryable |= any(stop.retryable for stop in record.blockers())
-                yield shown
-            advance(wave.last)
+        with self._stack.working():
+            for wave in batches.waves(lines):
+                sent, _ = batches.send(self._client, wave, import_id=import_id)
+                self._report(sent)
+                keys = _accepted(wave, sent)
+                self._stack.drain(partial(show_progress, wave.last), keys)
+                for record in self._stack.services.records.get_many(keys):
+                    shown = receipt(record) if record.deleted else view(record)
+                    self.statuses[shown["status"]] += 1
+                    self.retryable |= any(stop.retryable for stop in record.blockers())
+                    yield shown
+                advance(wave.last)
 
     def summary(self) -> str:
         spent = self._spent()

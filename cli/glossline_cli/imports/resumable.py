@@ -9,11 +9,12 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from glossline.errors import Invalid
+from glossline.replies import Estimate
 from glossline_cli.api.target import Target
 from glossline_cli.files import STDIN, atomic_write, read_saves
 from glossline_cli.imports import batches
@@ -53,28 +54,35 @@ class Import:
             spool.flush()
             yield cls(target, where, Path(spool.name), sheet)
 
-    def estimates(self, *, report: bool) -> Iterator[dict[str, Any]]:
+    def estimates(self, *, report: bool) -> Iterator[Estimate | None]:
         with console.progress("Estimating", None) as advance:
             for wave in self._waves():
-                sent, estimate = batches.send(
+                sent, reply = batches.send(
                     self._target.client, wave, import_id=self._progress["id"], dry_run=True
                 )
+                # By the stack's clock. Every line then loses to a save that is made from here on.
+                self._progress.setdefault("started_at", reply.started_at)
                 if report:
                     self._report(sent)
                 self._total = wave.last
                 advance(self._total)
-                yield estimate or {}
+                yield reply.estimate
 
     def run(self, rate: float) -> dict[str, int]:
         outcome = Counter(saved=0, ignored=0, refused=0)
         local = self._target.local
-        if local:
-            local.resume()
-        with console.progress("Importing", self._total) as advance:
+        self._save_checkpoint(self._progress["sent"])
+        with (
+            local.working() if local else nullcontext(),
+            console.progress("Importing", self._total) as advance,
+        ):
             for wave in self._waves():
                 began = time.monotonic()
                 sent, _ = batches.send(
-                    self._target.client, wave, import_id=self._progress["id"], start_now=bool(local)
+                    self._target.client,
+                    wave,
+                    import_id=self._progress["id"],
+                    started_at=self._progress.get("started_at"),
                 )
                 self._report(sent)
                 outcome.update(line.outcome for line in sent)

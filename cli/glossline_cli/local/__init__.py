@@ -1,1 +1,1 @@
-"""The whole stack on one machine: moto for AWS, and the real handlers."""
+"""The stack on one machine: the same use cases and routes, on SQLite and in-process queues."""

@@ -3,17 +3,36 @@
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+import boto3
+import botocore.session
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from botocore.parsers import ResponseParserError
 
 from glossline.errors import Alert, Invalid
-from glossline_cli.local.emulator import dummy_session
 from glossline_cli.local.provision import CREATORS
-from glossline_cli.local.template import Template
+from glossline_cli.local.template import REGION, Template
 
 _DIRECT = Config(proxies={}, connect_timeout=2, retries={"total_max_attempts": 1})
 _EXISTS = ("ResourceInUseException", "ResourceAlreadyExistsException")
+# None of the user's own AWS settings may send these calls anywhere else.
+_SETTINGS = {
+    "profile": None,
+    "config_file": "",
+    "credentials_file": "",
+    "ignore_configured_endpoint_urls": True,
+    "use_fips_endpoint": False,
+    "use_dualstack_endpoint": False,
+    "defaults_mode": "legacy",
+    "account_id_endpoint_mode": "disabled",
+    "request_checksum_calculation": "when_required",
+}
+
+
+def dummy_session() -> boto3.Session:
+    settings = {name: (None, None, value, None) for name, value in _SETTINGS.items()}
+    core = botocore.session.Session(session_vars=settings)
+    return boto3.Session("local", "local", region_name=REGION, botocore_session=core)
 
 
 def emulate(endpoint: str, function_endpoint: str | None) -> dict[str, str]:
@@ -25,7 +44,10 @@ def emulate(endpoint: str, function_endpoint: str | None) -> dict[str, str]:
             create(template, session.client(service, endpoint_url=endpoint, config=_DIRECT))  # type: ignore[call-overload]
         except (BotoCoreError, ClientError, ResponseParserError) as error:
             if not (isinstance(error, ClientError) and error.response["Error"]["Code"] in _EXISTS):
-                remedy = f"Start one with `moto_server -H 127.0.0.1 -p {port}`."
+                remedy = (
+                    "Install it with `pip install 'moto[server]'`, "
+                    f"and start it with `moto_server -H 127.0.0.1 -p {port}`."
+                )
                 cause = f"{endpoint} does not answer as a moto server ({type(error).__name__})"
                 raise Alert("no_emulator", f"{cause}. {remedy}") from None
     return {

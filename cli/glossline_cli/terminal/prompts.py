@@ -2,36 +2,43 @@
 
 import json
 import sys
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from glossline.errors import Invalid
 from glossline_cli.terminal import console
 
+if TYPE_CHECKING:
+    from glossline.replies import Estimate
 
-def total_estimate(estimates: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    total: dict[str, Any] = dict.fromkeys(
-        ("records", "calls", "input_tokens", "output_tokens", "cost_usd"), 0
+
+def total_estimate(estimates: Iterable["Estimate | None"]) -> "Estimate":
+    from glossline.replies import Estimate
+
+    parts = list(filter(None, estimates))
+    costs = [part.cost_usd for part in parts]
+    return Estimate(
+        records=sum(part.records for part in parts),
+        calls=sum(part.calls for part in parts),
+        input_tokens=sum(part.input_tokens for part in parts),
+        output_tokens=sum(part.output_tokens for part in parts),
+        cost_usd=None if None in costs else sum(filter(None, costs)),
     )
-    for estimate in estimates:
-        for name, amount in estimate.items():
-            total[name] = None if amount is None or total[name] is None else total[name] + amount
-    return total
 
 
-def agree_to(estimate: Mapping[str, Any], *, dry_run: bool, yes: bool, as_json: bool) -> bool:
+def agree_to(estimate: "Estimate", *, dry_run: bool, yes: bool, as_json: bool) -> bool:
     """Show what something will cost, and ask before spending it."""
     sentence = (
-        f"Estimate: {console.counted(estimate['records'], 'record')}, "
-        f"{console.counted(estimate['calls'], 'call')}, {estimate['input_tokens']:,} tokens in and "
-        f"{estimate['output_tokens']:,} out, at {console.dollars(estimate['cost_usd'])}."
+        f"Estimate: {console.counted(estimate.records, 'record')}, "
+        f"{console.counted(estimate.calls, 'call')}, {estimate.input_tokens:,} tokens in and "
+        f"{estimate.output_tokens:,} out, at {console.dollars(estimate.cost_usd)}."
     )
     if not dry_run:
         console.note(sentence)
-        return not estimate["calls"] or confirmed("Go ahead?", yes=yes)
-    console.result(estimate, sentence, as_json=as_json)
+        return not estimate.calls or confirmed("Go ahead?", yes=yes)
+    console.result(estimate.as_json(), sentence, as_json=as_json)
     return False
 
 

@@ -32,9 +32,11 @@ class SystemRuntime:
         pool = ThreadPoolExecutor(min(len(items), _THREADS))
         try:
             futures = [pool.submit(function, item) for item in items]
-            pool.shutdown()
-        except KeyboardInterrupt:
+            for future in futures:
+                # What is no Exception, such as a full disk, ends the work as Ctrl-C does.
+                if (error := future.exception()) and not isinstance(error, Exception):
+                    raise error
+        finally:
             # Calls in flight are paid for, so they finish and commit; the rest never start.
             pool.shutdown(cancel_futures=True)
-            raise
         return [future.result() for future in futures]

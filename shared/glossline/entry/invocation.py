@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from glossline import wiring
 from glossline.aws.queues import delivery_of
 from glossline.errors import Unavailable
 from glossline.pipeline.changes import Change
 from glossline.pipeline.services import Deadline, Services
 from glossline.ports.messaging import Delivery
+from glossline.wiring import aws
 
 Event = Mapping[str, Any]
 BatchResponse = dict[str, list[dict[str, str]]]
@@ -26,7 +26,7 @@ class Invocation(NamedTuple):
 
 @contextmanager
 def invocation(context: LambdaContext) -> Iterator[Invocation]:
-    services, _, _, telemetry = wiring.current()
+    services, _, _, telemetry = aws.current()
     telemetry.logger.append_keys(function=context.function_name, request_id=context.aws_request_id)
     deadline = Deadline.after(context.get_remaining_time_in_millis() / 1000, services.runtime)
     try:
@@ -43,7 +43,7 @@ def invocation(context: LambdaContext) -> Iterator[Invocation]:
 def consume_queue(event: Event, consumer: Consumer) -> BatchResponse:
     """Hand a batch to its consumer, and give back to SQS what must be tried again."""
     again = consumer([delivery_of(record) for record in event["Records"]])
-    _, _, queues, telemetry = wiring.current()
+    _, _, queues, telemetry = aws.current()
     if again and (queue := queues.named_by(event["Records"][0]["eventSourceARN"])):
         try:
             queues.delay(queue, again)
@@ -56,7 +56,7 @@ def consume_queue(event: Event, consumer: Consumer) -> BatchResponse:
 
 def consume_stream(event: Event, consumer: Callable[[Iterator[Change]], int]) -> BatchResponse:
     """Hand changes to a consumer that says how many it finished. Lambda resumes at the next."""
-    records = wiring.current().records
+    records = aws.current().records
     positions: list[str] = []
     reading: str | None = None
 

@@ -1,5 +1,7 @@
 """Time, chance, threads and telemetry, so that tests can own all four."""
 
+import traceback
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, Protocol, TypeVar
 
@@ -7,6 +9,7 @@ from glossline.records.record import Key, Record
 
 T = TypeVar("T")
 R = TypeVar("R")
+Level = Literal["info", "warning", "error"]
 
 
 class Runtime(Protocol):
@@ -31,7 +34,7 @@ class Telemetry(Protocol):
         self,
         event: str,
         about: Record | Key | None = None,
-        level: Literal["info", "warning", "error"] = "info",
+        level: Level = "info",
         **facts: Any,
     ) -> None: ...
 
@@ -39,3 +42,31 @@ class Telemetry(Protocol):
         """Log an error that nobody expected, and return a sentence that is safe to show."""
 
     def count(self, metric: str, amount: float = 1, **dimensions: str) -> None: ...
+
+
+class Log(ABC):
+    """The part of Telemetry that decides what a log line says, wherever it is written."""
+
+    @abstractmethod
+    def write(self, level: Level, event: str, facts: dict[str, Any]) -> None: ...
+
+    @abstractmethod
+    def count(self, metric: str, amount: float = 1, **dimensions: str) -> None: ...
+
+    def log(
+        self, event: str, about: Record | Key | None = None, level: Level = "info", **facts: Any
+    ) -> None:
+        if isinstance(about, Record):
+            facts.update(record_version=about.version, correlation_id=about.correlation_id)
+            facts.update(record_service=about.service)
+            about = about.key
+        if about:
+            facts.update(record_type=about.type, record_id=about.id)
+        self.write(level, event, facts)
+
+    def bug(self, error: Exception, about: Record | Key | None = None) -> str:
+        # The error's own message may quote the record.
+        name, trace = type(error).__name__, traceback.format_tb(error.__traceback__)
+        self.log("bug", about, "error", error=name, trace=trace)
+        self.count("Bugs")
+        return f"Glossline failed with {name}; its log has the trace"

@@ -43,7 +43,7 @@ class RecordStore(Protocol):
         """
 
     def put(self, old: Record, new: Record) -> Record | None:
-        """Store `new` if the stored version is still that of `old`. None if it is not."""
+        """Store `new` if the stored revision is still that of `old`. None if it is not."""
 
     def keys(
         self, type_name: str, status: Status | None, after: str | None, limit: int
@@ -54,6 +54,9 @@ class RecordStore(Protocol):
 
     def due(self, lane: Lane, now: float) -> Iterator[Due]:
         """Records with overdue work, oldest first."""
+
+    def awaiting_cleanup(self, now: float, limit: int) -> list[Key]:
+        """Records whose `cleanup_at` has come. One with open work may be left for later."""
 
     def backlog(self, lane: Lane) -> Backlog:
         """The open work of a lane. The count stops growing at some tens of thousands."""

@@ -1,0 +1,93 @@
+"""The SQLite file of a local state, which several threads and processes may use at once."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+FILE_NAME = "state.sqlite"
+_BUSY_SECONDS = 60
+# With a write-ahead log, NORMAL survives a killed process, and leaves readers and a writer apart.
+_SETTINGS = ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON")
+
+
+class StateFailure(BaseException):
+    """The state cannot be used: the disk is full, or the file is damaged.
+
+    Use cases catch every Exception to try again later, which here would pay for answers that
+    cannot be stored. So this passes them by, as Ctrl-C does.
+    """
+
+
+class Database:
+    """With no folder, it lives in memory. Outside a transaction, each statement is committed."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._lock = threading.RLock()
+        try:
+            self._connection = sqlite3.connect(
+                folder / FILE_NAME if folder else ":memory:",
+                timeout=_BUSY_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+        except sqlite3.Error as error:
+            raise StateFailure(error) from None
+        for setting in _SETTINGS:
+            self.run(f"PRAGMA {setting}")
+
+    def run(self, statement: str, *parameters: Any) -> list[Any]:
+        """Run a statement, and return all its rows."""
+        return list(self.each(statement, *parameters))
+
+    def each(self, statement: str, *parameters: Any) -> Iterator[Any]:
+        """A statement's rows, one by one. Other threads wait until the last is read."""
+        with self._lock:
+            try:
+                yield from self._connection.execute(statement, parameters)
+            except sqlite3.Error as error:
+                raise StateFailure(error) from None
+
+    def run_many(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Run a statement once for each row of parameters, in one transaction."""
+        if rows := list(rows):
+            with self.transaction():
+                for parameters in rows:
+                    self.run(statement, *parameters)
+
+    def value(self, statement: str, *parameters: Any) -> Any:
+        """The first column of the first row, or None if there is no row."""
+        return next((row[0] for row in self.run(statement, *parameters)), None)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All of the block's writes or none. Other threads and writers wait until it ends."""
+        with self._lock:
+            if self._connection.in_transaction:
+                yield
+                return
+            try:
+                self.run("BEGIN IMMEDIATE")
+                yield
+                self.run("COMMIT")
+            finally:
+                self._connection.rollback()
+
+    def note_erasure(self) -> None:
+        self.run("INSERT INTO erasures DEFAULT VALUES")
+
+    def scrub(self) -> None:
+        """If a record was erased, rewrite the file, so that no copy of its text stays behind.
+
+        `secure_delete` misses what a page split left in a page's free space, and the log.
+        """
+        if last := self.value("SELECT max(position) FROM erasures"):
+            self.run("VACUUM")
+            if not self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+                self.run("DELETE FROM erasures WHERE position <= ?", last)
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()

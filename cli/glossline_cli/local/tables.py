@@ -1,0 +1,112 @@
+"""Failure rows, translation memory and the usage ledger, in SQLite."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from glossline.errors import Finding
+from glossline.ports.storage import Account, FailureRow, Remembered
+from glossline.records.record import Key
+from glossline.text.values import to_json
+from glossline.verdicts import Doubt
+from glossline_cli.local.database import Database
+
+# A list is passed as one JSON parameter, which no limit on parameters applies to.
+_LISTED = "(SELECT value FROM json_each(?))"
+
+
+class SqliteFailures:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def write(self, put: Iterable[FailureRow] = (), delete: Iterable[FailureRow] = ()) -> None:
+        rows = ((*row.id, to_json(asdict(row))) for row in put)
+        self._database.run_many("REPLACE INTO failures VALUES (?, ?, ?)", rows)
+        ids = (row.id for row in delete)
+        self._database.run_many("DELETE FROM failures WHERE record = ? AND cause = ?", ids)
+
+    def of(self, key: Key) -> list[FailureRow]:
+        return self._select("record = ? ORDER BY cause", str(key))
+
+    def refusals(self, keys: Collection[Key]) -> list[FailureRow]:
+        return self._select(f"record IN {_LISTED} AND cause = 'save'", to_json([*map(str, keys)]))
+
+    def count(self) -> int:
+        return int(self._database.value("SELECT count(*) FROM failures"))
+
+    def page(self, cursor: Any, limit: int) -> tuple[list[FailureRow], Any]:
+        after = cursor or ("", "")
+        rows = self._select(
+            "(record, cause) > (?, ?) ORDER BY record, cause LIMIT ?", *after, limit
+        )
+        return rows, list(rows[-1].id) if len(rows) == limit else None
+
+    def _select(self, condition: str, *parameters: Any) -> list[FailureRow]:
+        found = self._database.run(f"SELECT body FROM failures WHERE {condition}", *parameters)
+        return [failure_row(**json.loads(body)) for (body,) in found]
+
+
+def failure_row(key: list[str] | None, findings: list[dict[str, Any]], **rest: Any) -> FailureRow:
+    """A failure row from its JSON."""
+    return FailureRow(
+        Key(*key) if key else None, findings=tuple(Finding(**f) for f in findings), **rest
+    )
+
+
+class SqliteMemory:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def recall(self, keys: Collection[str]) -> dict[str, Remembered]:
+        query = f"SELECT key, text, model, at, origin, doubts FROM memory WHERE key IN {_LISTED}"
+        return {
+            key: Remembered(text, model, at, Key.parse(origin), _doubts(doubts))
+            for key, text, model, at, origin, doubts in self._database.run(query, to_json([*keys]))
+        }
+
+    def remember(self, entries: Mapping[str, Remembered]) -> None:
+        rows = (
+            (key, entry.text, entry.model, entry.at, str(entry.origin), _doubts_json(entry.doubts))
+            for key, entry in entries.items()
+        )
+        self._database.run_many("REPLACE INTO memory VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    def discard(self, keys: Collection[str]) -> None:
+        self._database.run(f"DELETE FROM memory WHERE key IN {_LISTED}", to_json([*keys]))
+
+    def left_by(self, origin: Key) -> list[str]:
+        rows = self._database.run("SELECT key FROM memory WHERE origin = ?", str(origin))
+        return [key for (key,) in rows]
+
+
+def _doubts_json(doubts: Collection[Doubt]) -> str | None:
+    return to_json([[doubt.code, doubt.message] for doubt in doubts]) if doubts else None
+
+
+def _doubts(text: str | None) -> tuple[Doubt, ...]:
+    return tuple(Doubt(*doubt) for doubt in json.loads(text)) if text else ()
+
+
+class SqliteLedger:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, account: Account, counts: Mapping[str, int], token: str) -> None:
+        name = to_json(account)
+        note_token = """INSERT INTO usage_tokens VALUES (?1, ?2)
+            ON CONFLICT DO UPDATE SET token = ?2 WHERE token <> ?2 RETURNING 1"""
+        add = (
+            "INSERT INTO usage VALUES (?, ?, ?, ?4) ON CONFLICT DO UPDATE SET amount = amount + ?4"
+        )
+        with self._database.transaction():
+            if self._database.run(note_token, name, token):
+                self._database.run_many(add, ((account.day, name, *c) for c in counts.items()))
+
+    def between(self, first_day: str, last_day: str) -> dict[Account, dict[str, int]]:
+        totals: dict[Account, dict[str, int]] = defaultdict(dict)
+        query = "SELECT account, counter, amount FROM usage WHERE day BETWEEN ? AND ?"
+        for name, counter, amount in self._database.run(query, first_day, last_day):
+            totals[Account(*json.loads(name))][counter] = amount
+        return dict(totals)

@@ -1,0 +1,146 @@
+"""Running the workers in this process, until the records that it waits for are finished.
+
+A command works on the records that it opened or was given. It takes on other open work only when
+no other command is working, because that one may have another engine or configuration.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from itertools import islice
+from typing import assert_never
+
+from glossline.errors import Alert, Wait
+from glossline.pipeline.changes import change, send_requests
+from glossline.pipeline.services import Deadline, Services
+from glossline.pipeline.workers.claims import JobPlanner
+from glossline.pipeline.workers.worker import work_on
+from glossline.ports.messaging import work_queue
+from glossline.records.announcing import request
+from glossline.records.cells import Task
+from glossline.records.record import Key, Lane, Record, Work
+from glossline_cli.local.messaging import LocalQueues
+from glossline_cli.local.presence import Presence
+from glossline_cli.terminal import console
+
+# As in template.yaml: the batch sizes of the bulk lane, and the workers' timeout.
+BATCH_SIZES = {Task.TRANSLATE: 200, Task.EXTRACT: 50}
+WORKER_SECONDS = 300
+_IDLE_SECONDS = 0.25
+_SECONDS_BETWEEN_NOTICES = 60
+_QUEUES = {work_queue(task, lane): task for lane in Lane for task in Task}
+
+OpenWork = Mapping[tuple[Key, Task], Work]
+
+
+class Workers:
+    def __init__(
+        self,
+        services: Services,
+        queues: LocalQueues,
+        presence: Presence,
+        awaited: dict[Key, None],
+        after_batch: Callable[[], None],
+    ) -> None:
+        self._services = services
+        self._queues = queues
+        self._presence = presence
+        self._awaited = awaited
+        self._after_batch = after_batch
+        self._noticed_at = -math.inf
+
+    def finish(self, on_progress: Callable[[], None]) -> None:
+        """Work until no awaited record is open. Raises Alert or Wait if only a person can help."""
+        while keys := list(islice(list(self._awaited), max(BATCH_SIZES.values()))):
+            self._restart(self._open_work(keys), forget_setbacks=True)
+            while open_work := self._open_work(keys):
+                on_progress()
+                self._raise_if_stuck(open_work)
+                self._say_what_waits(open_work)
+                self._restart(open_work, forget_setbacks=False)
+                self._work(open_work)
+
+    def _open_work(self, keys: Iterable[Key]) -> OpenWork:
+        open_work = {}
+        for record in self._services.records.get_many([k for k in keys if k in self._awaited]):
+            if not (tasks := record.due()):
+                del self._awaited[record.key]
+            open_work.update({(record.key, task): record.work[task] for task in tasks})
+        return open_work
+
+    def _restart(self, open_work: OpenWork, *, forget_setbacks: bool) -> None:
+        """Free the leases of commands that have ended. An earlier run's backoff may end too."""
+        hindered = {
+            place: work
+            for place, work in open_work.items()
+            if work.lease or (forget_setbacks and (work.setback or work.not_before))
+        }
+        alive = self._presence.others() if hindered else ()
+        for (key, task), work in hindered.items():
+            if not (work.lease and work.lease.token.startswith(alive)):
+                change(self._services, key, partial(_restarted, task, work))
+
+    def _work(self, open_work: OpenWork) -> None:
+        """Deliver one batch from each queue that has one, or else wait a moment."""
+        services = self._services
+        idle = {t for t in Task if not any(self._queues.depth(work_queue(t, n)) for n in Lane)}
+        unasked = [(key, task) for key, task in open_work if task in idle]
+        send_requests(services, [request(services.records.get(k), task) for k, task in unasked])
+        delivered = [self._deliver(queue, task) for queue, task in _QUEUES.items()]
+        if not any(delivered):
+            soonest = min(map(self._queues.next_visible, _QUEUES)) - services.runtime.now()
+            services.runtime.sleep(max(0, min(soonest, _IDLE_SECONDS)))
+
+    def _deliver(self, queue: str, task: Task) -> bool:
+        if not (batch := self._queues.receive(queue, BATCH_SIZES[task])):
+            return False
+        deadline = Deadline.after(WORKER_SECONDS, self._services.runtime)
+        again = work_on(self._services, _planner(self._services, task), deadline, batch)
+        self._queues.delay(queue, again)
+        self._queues.delete(queue, [delivery for delivery in batch if delivery not in again])
+        self._after_batch()
+        return True
+
+    def _raise_if_stuck(self, open_work: OpenWork) -> None:
+        if reason := self._services.meter.paused():
+            raise Wait("budget", f"{reason}; the open work waits for a later run")
+        setbacks = [work.setback for work in open_work.values() if work.setback]
+        # What can still be done, such as the other task with another model, is done first.
+        if len(setbacks) == len(open_work):
+            for setback in setbacks:
+                if setback.kind == "alert":
+                    raise Alert(setback.code, setback.message)
+
+    def _say_what_waits(self, open_work: OpenWork) -> None:
+        now = self._services.runtime.now()
+        waits = {
+            key: work.setback.message
+            for (key, _), work in open_work.items()
+            if work.setback and work.setback.kind == "wait"
+        }
+        if waits and now >= self._noticed_at + _SECONDS_BETWEEN_NOTICES:
+            self._noticed_at = now
+            cause = next(iter(waits.values())).removesuffix(".")
+            records = console.counted(len(waits), "record")
+            console.note(f"Waiting to try {records} again: {cause}. Ctrl-C keeps the work.")
+
+
+def _restarted(task: Task, seen: Work, record: Record) -> Record:
+    if record.work.get(task) != seen:
+        return record
+    return record.with_work(task, lease=None, not_before=0, setback=None)
+
+
+def _planner(services: Services, task: Task) -> JobPlanner:
+    """Each is imported when it first has work, since a command often needs only one."""
+    match task:
+        case Task.TRANSLATE:
+            from glossline.pipeline.workers.translate import Translation
+
+            return Translation(services)
+        case Task.EXTRACT:
+            from glossline.pipeline.workers.extract import Extraction
+
+            return Extraction(services)
+        case _:
+            assert_never(task)

@@ -1,0 +1,84 @@
+"""The collaborators of a Lambda function: the use cases' ports, on AWS."""
+
+import gc
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import boto3
+
+import glossline
+from glossline import wiring
+from glossline.aws.bus import EventBridgeBus
+from glossline.aws.clients import Aws
+from glossline.aws.failure_table import DynamoFailures
+from glossline.aws.inbox import S3Inbox
+from glossline.aws.large_values import LargeValues
+from glossline.aws.memory_table import DynamoMemory
+from glossline.aws.queues import SqsQueues
+from glossline.aws.record_store import DynamoRecords
+from glossline.aws.runtime import SystemRuntime
+from glossline.aws.telemetry import PowertoolsTelemetry
+from glossline.aws.usage_table import DynamoLedger
+from glossline.config.compiled import from_compiled
+from glossline.config.root import Config
+from glossline.pipeline.services import Services
+from glossline.ports.runtime import Runtime
+from glossline.records.timing import Timing
+from glossline.settings import StackSettings
+
+
+class Wired(NamedTuple):
+    """The services, and the adapters whose own methods the handlers need too."""
+
+    services: Services
+    records: DynamoRecords
+    queues: SqsQueues
+    telemetry: PowertoolsTelemetry
+
+
+_current: list[Wired] = []
+
+
+def current() -> Wired:
+    """This process's collaborators, built from its environment on first use."""
+    if not _current:
+        # A cold start makes a few hundred thousand objects that all stay, so collecting is wasted.
+        gc.set_threshold(50_000)
+        compiled = Path(glossline.__file__).parent.parent / wiring.COMPILED_CONFIG
+        use(wire(from_compiled(compiled.read_text("utf-8")), os.environ, SystemRuntime()))
+    return _current[0]
+
+
+def use(wired: Wired) -> None:
+    """Have the handlers run against these collaborators."""
+    _current[:] = [wired]
+
+
+def wire(
+    config: Config,
+    environ: Mapping[str, str],
+    runtime: Runtime,
+    session: boto3.Session | None = None,
+) -> Wired:
+    """`session` reaches the stack's own resources. Engines make their own."""
+    settings = StackSettings.read(environ)
+    telemetry = PowertoolsTelemetry(settings.stack)
+    aws = Aws(runtime, session, telemetry)
+    records = DynamoRecords(aws, settings.records_table, LargeValues(aws, settings.values_bucket))
+    queues = SqsQueues(aws, settings.queue_urls)
+    adapters = wiring.Adapters(
+        records=records,
+        failures=DynamoFailures(aws, settings.failures_table),
+        memory=DynamoMemory(aws, settings.memory_table),
+        ledger=DynamoLedger(aws, settings.usage_table),
+        inbox=S3Inbox(aws, settings.import_bucket, settings.values_bucket),
+        bus=EventBridgeBus(aws, settings.bus),
+        queues=queues,
+        runtime=runtime,
+        telemetry=telemetry,
+    )
+    services = wiring.services_on(adapters, config, environ, Timing(settings.time_scale))
+    return Wired(replace(services, queue_target=settings.sweep_target), records, queues, telemetry)
