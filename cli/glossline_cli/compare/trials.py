@@ -4,7 +4,7 @@ import math
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
@@ -12,6 +12,7 @@ from glossline.config.root import Config
 from glossline.errors import Alert, Retry, Wait
 from glossline.pipeline.operations.preview import NoMemory, fill_in_place, unsaved
 from glossline.pipeline.services import Deadline, Services
+from glossline.pipeline.spending import token_counts
 from glossline.pipeline.workers.calls import Calls
 from glossline.ports.engine import Answer, Engine, Request
 from glossline.records import work
@@ -87,7 +88,7 @@ class Tally:
     def note(self, answer: Answer, seconds: float) -> None:
         with self._lock:
             self.seconds.append(seconds)
-            self.tokens[answer.model].update(asdict(answer.usage))
+            self.tokens[answer.model].update(token_counts(answer.usage))
 
     def count(self, metric: str, amount: float = 1, **dimensions: str) -> None:
         with self._lock:

@@ -94,13 +94,13 @@ class ExtractConfig(TaskConfig):
     rules: dict[FieldName, tuple[Rule, ...]] = Field(default_factory=dict)
     """For each field, rules that outrank the model. The first that gives a value wins."""
     checks: tuple[str, ...] = ()
-    """Comparisons between fields, such as `salary_min <= salary_max`."""
+    """Comparisons between fields, such as `low <= high` or `net + tax == total`."""
     forbidden: dict[str, Forbidden] = Field(default_factory=dict)
     """Content that must not be stored, by name."""
     locale: LanguageTag | None = None
     """How to read `05/06/2027` when the record's language does not settle it."""
-    max_characters: int = Field(default=400_000, gt=0)
-    """The most text that the model is given, counted after HTML has become text."""
+    max_characters: int = Field(default=4_000_000, gt=0)
+    """The most text of one record, counted after HTML has become text."""
 
     @property
     def aliases(self) -> dict[str, dict[str, Any]]:

@@ -1,51 +1,97 @@
 """A record's source fields as the model reads them, and what they state."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from glossline.errors import Park
+from glossline.extraction.grounding import TextIndex
 from glossline.extraction.json_ld import Thing, describe, read_things
+from glossline.extraction.row import is_empty
+from glossline.extraction.schema import Leaf
 from glossline.text.dates import WrittenDate, days_without_year, read_dates
 from glossline.text.formats import Format
 from glossline.text.html_text import read_html
 from glossline.text.numbers import Figure, read_numbers
 from glossline.text.times import read_times
 
-if TYPE_CHECKING:
-    from glossline.extraction.grounding import TextIndex
-
 MAX_HTML_CHARACTERS = 5_000_000
 
+_ADDRESS_FORMATS = {"uri", "uri-reference", "iri", "url", "email", "idn-email", "hostname"}
+_ADDRESS_WORDS = re.compile(
+    r"\b(?:ur[il]|link|href|src|e ?mail|web ?(?:site|page|address)|home ?page)s?\b", re.IGNORECASE
+)
+_WORD_BREAK = re.compile(r"[_-]|(?<=[a-z])(?=[A-Z])")
+# One unbroken run, or lines as wide as encoders make them.
+_BASE64 = re.compile(r"(?:[A-Za-z0-9+/_-]{60,}+\r?\n)*+[A-Za-z0-9+/_-]*+={0,2}")
+_MIN_BASE64_CHARACTERS = 80
+_DATA_URI = re.compile(r"data:[^,\s]*;base64,[\w+/=\s-]*")
+_FILE_TYPES = "pdf|docx?|odt|rtf|xlsx?|pptx?|csv|txt|eml|msg|png|jpe?g|gif|webp|tiff?|heic|zip"
+_FILE = re.compile(rf"(?:s3|gs|file)://.+|(?:\S+|(?:/|[a-z]:\\).*)\.(?:{_FILE_TYPES})(?:\?\S*)?", re.I)
+_URL = re.compile(r"[a-z][a-z0-9+]*://\S+", re.IGNORECASE)
+_MAX_ADDRESS_CHARACTERS = 4_000
+# Beside less text than this, a file's address is what the caller meant to have read.
+_MORE_THAN_A_TITLE = 120
 
-def readable(value: Any, format: Format) -> str:
-    """The text of a source field as the model reads it. Evidence offsets count into this."""
-    return _read(value, format)[0]
+
+def readable(value: Any, format: Format, *, links: bool = False) -> str:
+    """The text of a source field as the model reads it. Evidence offsets count into this.
+
+    With `links`, the address of each link and image of a page stands in the text.
+    """
+    return _read(value, format, links)[0]
 
 
-def _read(value: Any, format: Format) -> tuple[str, list[Thing]]:
-    if value in (None, [], {}):
+def asks_for_address(place: Leaf) -> bool:
+    """Whether a place of the schema is for a web or mail address, by its format or its words."""
+    if place.schema.get("type") != "string" or "enum" in place.schema:
+        return False
+    words = _WORD_BREAK.sub(" ", " ".join((*map(str, place.path), place.description)))
+    return place.schema.get("format") in _ADDRESS_FORMATS or bool(_ADDRESS_WORDS.search(words))
+
+
+def _read(value: Any, format: Format, links: bool) -> tuple[str, list[Thing]]:
+    if is_empty(value):
         return "", []
     if not isinstance(value, str):
         return json.dumps(value, ensure_ascii=False, sort_keys=True, default=str), []
     if format != "html":
         return value, []
     if len(value) > MAX_HTML_CHARACTERS:
-        raise too_large("A page", len(value), MAX_HTML_CHARACTERS)
-    page = read_html(value)
+        raise _too_large("A page", len(value), MAX_HTML_CHARACTERS)
+    page = read_html(value, links=links)
     things = read_things(page.json_ld)
     return "\n\n".join(filter(None, (describe(things, page.text), page.text))), things
+
+
+def _is_base64(text: str) -> bool:
+    if _DATA_URI.fullmatch(text):
+        return True
+    if len(text) < _MIN_BASE64_CHARACTERS or not _BASE64.fullmatch(text):
+        return False
+    # Hex digits, a gene sequence or a long slug use the same alphabet, but not all of it.
+    return all(re.search(kind, text) for kind in ("[a-z]", "[A-Z]", "[0-9]"))
+
+
+def _is_address(text: str, pattern: re.Pattern[str]) -> bool:
+    return len(text) <= _MAX_ADDRESS_CHARACTERS and bool(pattern.fullmatch(text))
+
+
+def _not_text(field: str, content: str) -> Park:
+    remedy = "Glossline fetches and decodes nothing: save the file's text instead."
+    return Park("not_text", f"{field} holds {content}. {remedy}")
 
 
 def _moment(iso: str) -> date:
     return date.fromisoformat(iso) if len(iso) <= len("2027-05-10") else datetime.fromisoformat(iso)
 
 
-def too_large(what: str, size: int, limit: int) -> Park:
+def _too_large(what: str, size: int, limit: int) -> Park:
     return Park("too_large", f"{what} has {size:,} characters; the limit is {limit:,}.")
 
 
@@ -68,17 +114,32 @@ class Document:
         formats: Mapping[str, Format],
         languages: tuple[str, ...],
         written_at: str | None = None,
+        *,
+        links: bool = False,
     ) -> "Document":
         """Read the fields that `formats` names."""
-        read = {name: _read(fields.get(name), format) for name, format in formats.items()}
+        read = {name: _read(fields.get(name), form, links) for name, form in formats.items()}
         texts = {name: text for name, (text, _) in read.items() if text.strip()}
         things = [thing for _, found in read.values() for thing in found]
         return cls(texts, things, languages, _moment(written_at) if written_at else None)
 
-    @cached_property
-    def index(self) -> "TextIndex":
-        from glossline.extraction.grounding import TextIndex
+    def check(self, max_characters: int) -> None:
+        """Raise `Park` if the fields are too long, or are not text that a model can read."""
+        size = sum(map(len, self.texts.values()))
+        if size > max_characters:
+            raise _too_large("The text", size, max_characters)
+        texts = {name: text.strip() for name, text in self.texts.items()}
+        files = [name for name, text in texts.items() if _is_address(text, _FILE)]
+        addresses = files + [name for name, text in texts.items() if _is_address(text, _URL)]
+        for name, text in texts.items():
+            if name not in addresses and _is_base64(text):
+                raise _not_text(name, "base64, not text")
+        others = sum(len(text) for name, text in texts.items() if name not in addresses)
+        if not others or (files and others < _MORE_THAN_A_TITLE):
+            raise _not_text(addresses[0], "only the address of a file or page")
 
+    @cached_property
+    def index(self) -> TextIndex:
         return TextIndex(self.texts, self.languages, self.written_at)
 
     @cached_property

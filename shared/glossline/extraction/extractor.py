@@ -6,26 +6,31 @@ from typing import Any
 
 from glossline.config.extraction import ExtractConfig
 from glossline.errors import BadConfig, Finding, Park
-from glossline.extraction import prompts
+from glossline.extraction import prompts, repairing
+from glossline.extraction.calls import Question, usual_usage
 from glossline.extraction.checks import Checks
-from glossline.extraction.document import Document, too_large
-from glossline.extraction.grounding import Grounded, Grounding
-from glossline.extraction.row import Extracted, Row, Skipped, Subject
+from glossline.extraction.document import Document, asks_for_address
+from glossline.extraction.excerpts import Excerpt
+from glossline.extraction.grounding import Grounding
+from glossline.extraction.judging import Candidate, Judge
+from glossline.extraction.paths import steps_of
+from glossline.extraction.proofreader import Proofreader
+from glossline.extraction.row import Extracted, Offer, Row, Skipped, Subject
 from glossline.extraction.rules import Rules
-from glossline.extraction.schema import Reading, RowSchema, compile_schema
-from glossline.extraction.schema.values import MAX_JSON_DEPTH, flaw
-from glossline.ports.engine import Answer, Ask, Request, StopReason, Usage
+from glossline.extraction.schema import Part, RowSchema, compile_schema
+from glossline.extraction.schema.values import flaw
+from glossline.ports.engine import Answer, Ask, Purpose, Request, Usage
+from glossline.proofreading import doubts_if_unread
 from glossline.text.formats import Format
-from glossline.text.tokens import estimate_tokens
-from glossline.text.values import to_sorted_json
+from glossline.verdicts import doubt_notes
 
 __all__ = ["Extracted", "Extractor", "Row", "Skipped", "Subject"]
 
-_MORE_ROOM = 4
-_MOST_TOKENS = 32_000
-_MAX_REASON = 300
-# Limits on output are generous; a usual answer takes about this share of one.
-_USUAL_SHARE = 0.1
+MAX_CALLS = 1_000
+"""First calls for one row: excerpts times parts of the schema."""
+
+_MAX_REASON_CHARACTERS = 300
+_NOT_SHOWN = "The details are not kept, because they hold forbidden content."
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,21 +39,7 @@ class _Plan:
     ruled: dict[str, Extracted]
     settled: dict[str, Any]
     """Known and ruled values, which the model cannot change."""
-    requests: dict[int, Request]
-    """By the index of the part."""
-
-
-@dataclass(frozen=True, slots=True)
-class _Exchange:
-    request: Request
-    answer: Answer
-
-
-@dataclass(frozen=True, slots=True)
-class _Candidate:
-    reading: Reading
-    fields: dict[str, Grounded]
-    findings: list[Finding]
+    questions: list[Question]
 
 
 class Extractor:
@@ -62,32 +53,38 @@ class Extractor:
         self._formats = {name: formats.get(name, "text") for name in config.sources}
         self._checks = Checks(config, self.schema)
         self._grounding = Grounding(config, self.schema)
+        self._judge = Judge(config, self.schema, self._grounding, self._checks)
         self._rules = Rules(config, self.schema, self._checks)
-        verbatim = config.grounded_by("verbatim")
-        self._systems = [prompts.system_for(part, verbatim) for part in self.schema.parts]
+        self._check_examples()
+        self._systems = [self._system(part) for part in self.schema.parts]
+        places = (place for name in self.fields for place in self.schema.places(name))
+        self._links = any(map(asks_for_address, places))
 
     def extract(self, subject: Subject, ask: Ask) -> Row | Skipped:
         """A value for every field that is not known, or `Park`: never half a row."""
-        plan = self._plan(subject)
-        saved = len(self.schema.parts) - len(plan.requests)
-        if not plan.requests:
-            return Row(plan.ruled, calls_saved=saved)
-        if (request := self._prefilter(plan)) and (skipped := _verdict(ask(request))):
+        plan, judge = self._plan(subject), self._judge
+        if not plan.questions:
+            return Row(plan.ruled, calls_saved=len(self.schema.parts))
+        if (request := self._prefilter(plan)) and (skipped := _skipped(ask(request))):
             return skipped
 
-        calls = {index: self._call(index, request, ask) for index, request in plan.requests.items()}
-        candidate = self._judge(plan, calls, last=False)
-        if candidate.findings:
-            calls |= self._repair(calls, candidate, ask)
-            candidate = self._judge(plan, calls, last=True)
-        if candidate.findings:
+        calls = [call for question in plan.questions for call in question.calls(ask)]
+        proofreader = Proofreader(self._config, self.schema, plan.document.texts)
+        answers = [judge.answer(call, plan.settled, last=False) for call in calls]
+        candidate = judge.row(proofreader.read(answers, ask), plan.settled)
+        needs_repair = any(verdict.needs_repair for verdict in candidate.verdicts)
+        if needs_repair:
+            answers = proofreader.read(repairing.ask_again(candidate, judge, plan.settled, ask), ask)
+            candidate = repairing.best_row(candidate, answers, judge, plan.settled)
+        if findings := candidate.findings:
             raise Park(
                 "invalid_answer",
-                f"The answer is still wrong after a repair: {candidate.findings[0].message}",
-                findings=candidate.findings,
-                candidate={name: candidate.reading.values[name] for name in candidate.fields},
+                f"The answer is still wrong after a repair: {findings[0].message}",
+                findings=findings,
+                candidate={name: offer.value for name, offer in candidate.offers.items()},
             )
-        return self._row(plan, calls, candidate, saved)
+        repaired = needs_repair or any(call.request.repair for call in calls)
+        return self._row(plan, candidate, proofreader, repaired=repaired)
 
     def check(self, field: str, value: Any, row: Mapping[str, Any]) -> list[Finding]:
         """What is wrong with an editor's value. A person needs no grounding."""
@@ -95,123 +92,123 @@ class Extractor:
             {**row, field: value}, [field]
         )
 
-    def estimate(self, subject: Subject) -> list[Usage]:
+    def holds_forbidden(self, answer: Any) -> bool:
+        """Whether a model's answer holds content that must not be stored."""
+        return self._checks.holds_forbidden(answer)
+
+    def estimate(self, subject: Subject) -> list[tuple[Purpose, Usage]]:
         """The calls that `extract` would make if no repair is needed. It may `Park` likewise."""
         plan = self._plan(subject)
-        requests = filter(None, (self._prefilter(plan), *plan.requests.values()))
-        return [_expected_usage(request) for request in requests]
+        proofreader = Proofreader(self._config, self.schema, plan.document.texts)
+        prefilter = self._prefilter(plan)
+        calls: list[tuple[Purpose, Usage]] = []
+        calls += [("prefilter", usual_usage(prefilter))] if prefilter else []
+        for question in plan.questions:
+            calls.append(("extract", question.estimate()))
+            usages = proofreader.estimate(question.index, question.excerpt)
+            calls += [("extract.proofread", usage) for usage in usages]
+        return calls
 
     def probes(self) -> list[Request]:
         """A tiny request for each part, which has the provider compile its schema ahead of use."""
         return [prompts.probe(part.wire) for part in self.schema.parts]
 
+    def _check_examples(self) -> None:
+        for index, example in enumerate(self._config.examples):
+            key = f"examples.{index}"
+            for name in example.text if isinstance(example.text, dict) else ():
+                if name not in self._formats:
+                    raise BadConfig(f"{key}.text", f"{name!r} is not one of the `from` fields")
+            row = {**dict.fromkeys(self.fields), **example.values}
+            findings = [f for name, value in row.items() for f in self.schema.validate(name, value)]
+            if findings := findings or self._checks.findings(row, row):
+                raise BadConfig(f"{key}.values", findings[0].message)
+
+    def _system(self, part: Part) -> str:
+        places = (place for name in part.fields for place in self.schema.places(name))
+        treated = [(place, self._grounding.treatment(place)) for place in places]
+        return prompts.system(self._config, part.fields, treated)
+
     def _plan(self, subject: Subject) -> _Plan:
         languages = tuple(filter(None, (subject.language, self._config.locale)))
-        is_open = any(name not in subject.known for name in self.fields)
-        formats = self._formats if is_open else {}
-        document = Document.of(subject.fields, formats, languages, subject.written_at)
+        formats = self._formats if any(name not in subject.known for name in self.fields) else {}
+        document = Document.of(
+            subject.fields, formats, languages, subject.written_at, links=self._links
+        )
         ruled = self._rules.apply(subject, document.things)
         settled = {**subject.known, **{name: offer.value for name, offer in ruled.items()}}
         parts = {i: p for i, p in enumerate(self.schema.parts) if set(p.fields) - settled.keys()}
-        if parts and not document.texts:
+        if not parts:
+            return _Plan(document, ruled, settled, [])
+        if not document.texts:
             raise Park("empty_source", f"There is no text in {' or '.join(self._formats)}.")
-        size = sum(map(len, document.texts.values()))
-        if parts and size > self._config.max_characters:
-            raise too_large("The text", size, self._config.max_characters)
-        record = prompts.tagged(document.texts)
-        requests = {
-            index: prompts.extraction(part, self._systems[index], record)
+        document.check(self._config.max_characters)
+        whole = Excerpt.whole(document)
+        questions = [
+            Question(index, part, self._systems[index], excerpt)
             for index, part in parts.items()
-        }
-        return _Plan(document, ruled, settled, requests)
+            for excerpt in whole.split(part.item_tokens)
+        ]
+        if len(questions) > MAX_CALLS:
+            message = f"The text needs {len(questions):,} calls; the limit is {MAX_CALLS:,}."
+            raise Park("too_large", message)
+        return _Plan(document, ruled, settled, questions)
 
     def _prefilter(self, plan: _Plan) -> Request | None:
         config = self._config.prefilter
-        return prompts.prefilter(config, plan.document.texts) if config and plan.requests else None
-
-    def _call(self, index: int, request: Request, ask: Ask) -> _Exchange:
-        """Ask for one part. It is given more room once, and a cut-off answer is never used."""
-        answer = ask(request)
-        if answer.stop is not StopReason.CUT_OFF:
-            return _Exchange(request, answer)
-        room = min(self.schema.parts[index].max_tokens * _MORE_ROOM, _MOST_TOKENS)
-        if request.max_tokens < room:
-            return self._call(index, replace(request, max_tokens=room, repair=True), ask)
-        message = f"The model's answer does not fit in {room:,} tokens."
-        raise Park("invalid_answer", message, findings=[Finding("cut_off", message)])
-
-    def _judge(self, plan: _Plan, calls: Mapping[int, _Exchange], *, last: bool) -> _Candidate:
-        answers = {index: call.answer.json for index, call in calls.items()}
-        reading = self.schema.read(answers, plan.document.text, aliases=self._config.aliases)
-        fields = {
-            name: self._grounding.ground(name, reading, plan.document, last=last)
-            for name in reading.values
-            if name not in plan.settled
-        }
-        findings = []
-        for name, grounded in fields.items():
-            findings += self.schema.validate(name, grounded.value) + grounded.findings
-            if evidence := grounded.notes.get("evidence"):
-                findings += self._checks.quote_findings(name, evidence["quote"])
-        findings += [f for f in reading.findings if f.field not in plan.settled]
-        row = {name: grounded.value for name, grounded in fields.items()} | plan.settled
-        return _Candidate(reading, fields, findings + self._checks.findings(row, fields))
-
-    def _repair(
-        self, calls: Mapping[int, _Exchange], candidate: _Candidate, ask: Ask
-    ) -> dict[int, _Exchange]:
-        repaired = {}
-        for index, call in calls.items():
-            if findings := _concerning(self.schema.parts[index].fields, candidate):
-                said = None if flaw(call.answer.json, MAX_JSON_DEPTH) else call.answer.json
-                repaired[index] = self._call(
-                    index, prompts.repair(call.request, said, findings), ask
-                )
-        return repaired
+        return prompts.prefilter(config, plan.document.texts) if config and plan.questions else None
 
     def _row(
-        self, plan: _Plan, calls: Mapping[int, _Exchange], candidate: _Candidate, saved: int
+        self, plan: _Plan, candidate: Candidate, proofreader: Proofreader, *, repaired: bool
     ) -> Row:
-        values = plan.ruled | {
-            name: Extracted(grounded.value, call.answer.model, grounded.notes)
-            for index, call in calls.items()
-            for name in self.schema.parts[index].fields
-            if (grounded := candidate.fields.get(name))
-        }
-        fixes = [fix for fix in candidate.reading.fixes if fix.field not in plan.settled]
-        fixes += [fix for grounded in candidate.fields.values() for fix in grounded.mends]
-        disagreements = [
-            name
-            for name, said in candidate.reading.values.items()
-            if name in plan.settled
-            and said not in (None, [], {})
-            and not _agree(said, self.schema.fix(name, plan.settled[name]))
-        ]
+        values = dict(plan.ruled)
+        for name, offer in candidate.offers.items():
+            unread = doubts_if_unread(self._config.proofread) if name in proofreader.unread else ()
+            values[name] = Extracted(offer.value, offer.model, self._notes(offer.remarked(*unread)))
+        answers = candidate.answers
+        fixes = (fix for answer in answers for o in answer.offers.values() for fix in o.fixes)
         return Row(
             {name: values[name] for name in self.fields if name in values},
             tuple(dict.fromkeys(fixes)),
-            tuple(disagreements),
-            repaired=any(call.request.repair for call in calls.values()),
-            calls_saved=saved,
+            tuple(dict.fromkeys(name for answer in answers for name in answer.disagreements)),
+            repaired=repaired,
+            calls_saved=len(self.schema.parts) - len({q.index for q in plan.questions}),
+            proofread=tuple(proofreader.counts),
+        )
+
+    def _notes(self, offer: Offer) -> dict[str, Any]:
+        """The value's provenance. Reasons and doubts quote the model, so `forbidden` applies."""
+        notes = dict(offer.notes)
+        if self.holds_forbidden([notes.get("reason"), notes.get("candidate")]):
+            notes.pop("candidate", None)
+            notes["reason"] = f"A value was withdrawn. {_NOT_SHOWN}"
+        return notes | doubt_notes(
+            replace(doubt, message=_NOT_SHOWN) if self.holds_forbidden(doubt.message) else doubt
+            for doubt in offer.doubts
         )
 
 
 def _compile(config: ExtractConfig) -> RowSchema:
     if isinstance(config.json_schema, str):
         raise BadConfig("schema", f"{config.json_schema} has not been loaded")
-    try:
-        schema = compile_schema(config.json_schema)
-        if evidence := [name for name in config.grounded_by("evidence") if schema.has_path(name)]:
-            schema = compile_schema(config.json_schema, evidence=evidence)
-    except BadConfig as error:
-        raise BadConfig("schema", error.message) from error
+    schema = _compile_with(config.json_schema, [])
     for name in config.sources:
         if name in schema.fields:
             raise BadConfig("from", f"{name!r} is in the schema too; a source is never extracted")
-    return schema
+    evidence = config.grounded_by("evidence")
+    for dotted in evidence:
+        steps_of(dotted, schema, f"fields.{dotted}")
+    return _compile_with(config.json_schema, evidence) if evidence else schema
 
 
-def _verdict(answer: Answer) -> Skipped | None:
+def _compile_with(json_schema: Mapping[str, Any], evidence: list[str]) -> RowSchema:
+    try:
+        return compile_schema(json_schema, evidence=evidence)
+    except BadConfig as error:
+        raise BadConfig("schema", error.message) from error
+
+
+def _skipped(answer: Answer) -> Skipped | None:
     """Only a clear no skips a record: a muddled prefilter must not lose one."""
     verdict = answer.json if isinstance(answer.json, dict) else {}
     if verdict.get("keep") is not False:
@@ -219,28 +216,4 @@ def _verdict(answer: Answer) -> Skipped | None:
     reason = verdict.get("reason")
     if not isinstance(reason, str) or not reason.strip() or flaw(reason, 0):
         reason = "The prefilter gave no reason."
-    return Skipped(reason.strip()[:_MAX_REASON], answer.model)
-
-
-def _concerning(part: tuple[str, ...], candidate: _Candidate) -> list[Finding]:
-    """The findings that a new answer for this part could fix."""
-    unread = [finding for finding in candidate.findings if finding.code == "not_a_record"]
-    if part[0] not in candidate.reading.values:
-        return unread
-    return [
-        finding
-        for finding in candidate.findings
-        if finding not in unread
-        and (finding.field in part or finding.field not in candidate.fields)
-    ]
-
-
-def _agree(said: Any, settled: Any) -> bool:
-    if isinstance(said, list) and isinstance(settled, list):
-        return all(item in settled for item in said) and all(item in said for item in settled)
-    return bool(said == settled)
-
-
-def _expected_usage(request: Request) -> Usage:
-    texts = (request.system, to_sorted_json(request.schema), *(m.text for m in request.messages))
-    return Usage(sum(map(estimate_tokens, texts)), round(request.max_tokens * _USUAL_SHARE))
+    return Skipped(reason.strip()[:_MAX_REASON_CHARACTERS], answer.model)

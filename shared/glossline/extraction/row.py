@@ -1,10 +1,17 @@
 """What goes into an extraction, and what comes out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
+from glossline.errors import Finding
 from glossline.extraction.schema import Fix
+from glossline.verdicts import Doubt, Verdict
+
+
+def is_empty(value: Any) -> bool:
+    """Whether a value says nothing. Zero and false say something."""
+    return value in (None, [], {})
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,12 +28,42 @@ class Subject:
 
 
 @dataclass(frozen=True, slots=True)
+class Offer:
+    """A model's value for one top-level field, with what the checks said about it."""
+
+    value: Any
+    model: str
+    notes: Mapping[str, Any]
+    findings: tuple[Finding, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+    from_listing: bool = False
+    """It was read from an excerpt that lists many items, such as the rows of a table."""
+
+    @property
+    def remarks(self) -> tuple[Finding | Doubt, ...]:
+        return (*self.findings, *self.doubts)
+
+    def remarked(self, *remarks: Finding | Doubt) -> Self:
+        verdict = Verdict.of((*self.remarks, *remarks))
+        return replace(self, findings=verdict.findings, doubts=verdict.doubts)
+
+
+class ProofreadCount(NamedTuple):
+    """What one proofreading call made of the values that `model` gave."""
+
+    model: str
+    read: int
+    doubted: int
+
+
+@dataclass(frozen=True, slots=True)
 class Extracted:
     value: Any
     model: str | None
     """None for a rule's value."""
     notes: dict[str, Any]
-    """For provenance: `evidence`, `reason` or `rule`."""
+    """For provenance: `evidence`, `evidence_at`, `doubts`, `reason`, `candidate` or `rule`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +77,7 @@ class Row:
     repaired: bool = False
     calls_saved: int = 0
     """Parts of the schema that needed no call."""
+    proofread: tuple[ProofreadCount, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

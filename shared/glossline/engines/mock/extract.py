@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from glossline.extraction.prompts import untagged
+from glossline.extraction.prompts import CORRECT, RECONSIDER, untagged
 from glossline.extraction.schema.parts import REQUIRED_HINT
 from glossline.ports.engine import Request
 from glossline.text.dates import read_dates
@@ -39,7 +39,9 @@ def answer(request: Request) -> Any:
         return _verdict(request.system, text)
     properties = request.schema.get("properties", {})
     # Some checks never cross the wire. Told of a fault, the mock withdraws the value.
-    faults = request.messages[-1].text if len(request.messages) > 1 else ""
+    # Asked about a doubt, it stands by its answer.
+    repair = request.messages[-1].text if len(request.messages) > 1 else ""
+    faults = repair.partition(RECONSIDER)[0].partition(CORRECT)[2]
     withdrawn = (
         set(properties) if "the record:" in faults else {n for n in properties if n in faults}
     )

@@ -15,7 +15,7 @@ REQUIRED_HINT = "required"
 # A model that writes 60 tokens a second finishes this many within one worker's time.
 MAX_TOKENS = 12_000
 # Unused tokens cost nothing, and a cut-off answer costs a second call, so these are generous.
-_BASE_TOKENS = 1_024
+BASE_TOKENS = 1_024
 _STRING_TOKENS = 100
 _SCALAR_TOKENS = 20
 _KEY_TOKENS = 3
@@ -44,7 +44,7 @@ def write_part(
     wire = _object(row, plan, _quotes(row, quotes_key))
     if description:
         wire["description"] = description
-    tokens = _BASE_TOKENS + sum(map(_tokens, fields.values()))
+    tokens = BASE_TOKENS + sum(map(_tokens, fields.values()))
     item_tokens = max(map(_item_tokens, fields.values()))
     return Part(tuple(fields), wire, min(tokens, MAX_TOKENS), item_tokens)
 

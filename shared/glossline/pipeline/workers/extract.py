@@ -1,17 +1,23 @@
 """Filling a record's typed fields. The row is stored whole or not at all."""
 
+import json
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 
 from glossline.config.root import TypeConfig
-from glossline.errors import Park
+from glossline.errors import Park, Unavailable
 from glossline.extraction.extractor import Extractor, Row, Skipped, Subject
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.claims import Claim, Job, guarded, parked
-from glossline.ports.engine import Answer, Ask, Purpose, Request, StopReason, Usage
+from glossline.ports.engine import MOCK_MODEL, Answer, Ask, Request, StopReason, Usage
+from glossline.ports.storage import Remembered
 from glossline.records.cells import Blocker, Owner, Slot, Task, Value
 from glossline.records.record import Record
 from glossline.text.values import digest
+
+# Memory leaves out a larger entry without an error.
+_MAX_REMEMBERED_BYTES = 300_000
 
 
 def extractor_for(type_config: TypeConfig) -> Extractor:
@@ -38,6 +44,67 @@ def known_fields(record: Record) -> dict[str, object]:
     }
 
 
+class PaidAnswers:
+    """Asks the model for one record, unless it has answered the same request for it before.
+
+    Each answer goes into memory at once. So the calls of a long text survive a wait and a crash,
+    and a text that changes back costs nothing. An answer that memory does not take, or that holds
+    forbidden content, becomes a draft, which lasts only until the row is finished.
+    """
+
+    def __init__(self, services: Services, claim: Claim, extractor: Extractor, ask: Ask) -> None:
+        self._services, self._claim, self._extractor, self._ask = services, claim, extractor, ask
+        versions = claim.record.open_cells(Task.EXTRACT).values()
+        # `reprocess` and `force_update` want a new answer, not one from before they asked.
+        self._since = max((version.reopened_at or 0 for version in versions), default=0)
+        self._keys: list[str] = []
+
+    def ask(self, request: Request) -> Answer:
+        key = self._key(request)
+        self._keys.append(key)
+        if answer := self._recall(key):
+            return answer
+        answer = self._ask(request)
+        self._keep(key, answer)
+        return answer
+
+    def forget(self) -> None:
+        """After a failure or a skip, so that `retry` and `reprocess` ask the model again."""
+        with suppress(Unavailable):
+            self._services.memory.discard(self._keys)
+
+    def _key(self, request: Request) -> str:
+        """Without the model, which a deployment may change between two calls for one row."""
+        record = self._claim.record
+        is_mock = self._services.engine(record.key.type, request.purpose).model == MOCK_MODEL
+        said = [request.system, *(message.text for message in request.messages)]
+        question = [is_mock, said, request.schema, request.max_tokens, request.repair]
+        return digest([record.key, record.erased_in, question], size=16)
+
+    def _recall(self, key: str) -> Answer | None:
+        if draft := self._claim.drafts.get(key):
+            text, model, at = draft
+        elif hit := self._services.memory.recall([key]).get(key):
+            text, model, at = hit.text, hit.model, hit.at
+        else:
+            return None
+        value, stop = json.loads(text)
+        return Answer(value, StopReason(stop), model, Usage()) if at > self._since else None
+
+    def _keep(self, key: str, answer: Answer) -> None:
+        services, claim = self._services, self._claim
+        # As ASCII, because a model's string may hold half a surrogate pair.
+        text, now = json.dumps([answer.json, answer.stop]), services.runtime.now()
+        if len(text) <= _MAX_REMEMBERED_BYTES and not self._extractor.holds_forbidden(answer.json):
+            claim.remembered.append(key)
+            try:
+                services.memory.remember({key: Remembered(text, answer.model, now, claim.record.key)})
+                return
+            except Unavailable:
+                services.telemetry.count("MemoryWritesLost")
+        claim.keep_draft(key, [text, answer.model, now])
+
+
 class Extraction:
     task = Task.EXTRACT
 
@@ -56,46 +123,35 @@ class Extraction:
         extractor = extractor_for(self._services.config.type(record.key.type))
         fields = {s.field: record.source(s.field) for s, c in record.cells.items() if c.caller}
         subject = Subject(fields, record.base_language, known_fields(record), record.written_at)
-
-        def expected() -> list[tuple[Purpose, Usage]]:
-            return [("extract", usage) for usage in extractor.estimate(subject)]
-
-        return Job([claim], partial(self._run, claim, extractor, subject), expected)
+        run = partial(self._run, claim, extractor, subject)
+        return Job([claim], run, partial(extractor.estimate, subject))
 
     def _run(self, claim: Claim, extractor: Extractor, subject: Subject, ask: Ask) -> None:
         record, services = claim.record, self._services
-        outcomes: dict[Slot, Value | Blocker]
+        answers = PaidAnswers(services, claim, extractor, ask)
+        result: Row | Skipped | Park
         try:
-            result = extractor.extract(subject, partial(self._ask_once, claim, ask))
+            result = extractor.extract(subject, answers.ask)
         except Park as park:
-            services.telemetry.count("AnswersParked", task=self.task)
-            outcomes = dict.fromkeys(record.open_cells(self.task), self._failure(record, park))
-        else:
-            outcomes = (
-                self._skip(record, result)
-                if isinstance(result, Skipped)
-                else self._row(record, result)
-            )
+            result = park
+        match result:
+            case Row():
+                outcomes = self._row(record, result)
+            case Skipped():
+                outcomes = self._skip(record, result)
+            case Park():
+                outcomes = self._failure(record, result)
         for slot, outcome in outcomes.items():
             claim.settle(slot, outcome)
         claim.commit()
+        if not isinstance(result, Row):
+            answers.forget()
 
-    def _ask_once(self, claim: Claim, ask: Ask, request: Request) -> Answer:
-        """A row may take several calls. If one must wait, those before it are not paid again."""
-        model = self._services.engine(claim.record.key.type, request.purpose).model
-        said = [request.system, *(message.text for message in request.messages)]
-        key = digest([model, said, request.schema, request.max_tokens], size=16)
-        if key in claim.drafts:
-            json, stop = claim.drafts[key]
-            return Answer(json, StopReason(stop), model, Usage())
-        answer = ask(request)
-        claim.keep_draft(key, [answer.json, answer.stop.value])
-        return answer
-
-    def _failure(self, record: Record, park: Park) -> Blocker:
+    def _failure(self, record: Record, park: Park) -> dict[Slot, Value | Blocker]:
+        self._services.telemetry.count("AnswersParked", task=self.task)
         fields = {finding.field for finding in park.findings}
         field = fields.pop() if len(fields) == 1 else None
-        return parked(
+        blocker = parked(
             self.task,
             park.code,
             park.message,
@@ -104,18 +160,21 @@ class Extraction:
             candidate=park.candidate,
             slot=Slot(field) if field else None,
         )
+        return dict.fromkeys(record.open_cells(self.task), blocker)
 
     def _skip(self, record: Record, skipped: Skipped) -> dict[Slot, Value | Blocker]:
         self._services.meter.note_saved(record.key.type, self.task, "prefilter")
-        stop = Blocker(
+        blocker = Blocker(
             self.task, "prefilter", skipped.reason[:1000], skipped=True, model=skipped.model
         )
-        return dict.fromkeys(record.open_cells(self.task), stop)
+        return dict.fromkeys(record.open_cells(self.task), blocker)
 
     def _row(self, record: Record, row: Row) -> dict[Slot, Value | Blocker]:
         telemetry = self._services.telemetry
         self._services.meter.note_saved(record.key.type, self.task, "rules", row.calls_saved)
         telemetry.count("AnswersRepaired" if row.repaired else "AnswersPassed", task=self.task)
+        for count in row.proofread:
+            self._services.meter.note_proofread(record.key.type, None, *count)
         for fix in row.fixes:
             telemetry.log("mended", record, field=fix.field, mend=fix.kind)
         for field in row.disagreements:

@@ -1,0 +1,95 @@
+"""The first call for each excerpt and part, and what is done when an answer does not fit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from glossline.errors import Finding, Park
+from glossline.extraction import prompts
+from glossline.extraction.excerpts import Excerpt
+from glossline.extraction.schema import Part
+from glossline.extraction.schema.parts import BASE_TOKENS, MAX_TOKENS
+from glossline.ports.engine import Answer, Ask, Request, StopReason, Usage
+
+_MORE_TOKENS = 4
+_MAX_TOKENS_AFTER_CUT_OFF = 32_000
+_MIN_TOKENS_TO_HALVE = 2_000
+# Limits on output are generous; a usual answer takes about this share of one.
+_USUAL_SHARE = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A request about one excerpt, and its answer, which was not cut off."""
+
+    part: int
+    excerpt: Excerpt
+    request: Request
+    answer: Answer
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """One part of the schema, to be filled from one excerpt."""
+
+    index: int
+    part: Part
+    system: str
+    excerpt: Excerpt
+
+    def request(self) -> Request:
+        for_rows = BASE_TOKENS + 2 * self.excerpt.answer_tokens(self.part.item_tokens)
+        max_tokens = max(self.part.max_tokens, min(for_rows, MAX_TOKENS))
+        document, is_whole = self.excerpt.document, self.excerpt.is_whole
+        message = prompts.record(document.texts, document.written_at, is_whole=is_whole)
+        return prompts.extraction(self.system, message, self.part.wire, max_tokens)
+
+    def estimate(self) -> Usage:
+        usual = usual_usage(self.request())
+        rows = self.excerpt.answer_tokens(self.part.item_tokens)
+        return replace(usual, output=max(usual.output, rows))
+
+    def calls(self, ask: Ask) -> Iterator[Call]:
+        """Ask, in smaller excerpts if need be. Raises `Park` if an answer is cut off twice.
+
+        A second cut-off ends the row, so a model that never stops is given five times the first
+        call's `max_tokens` in all.
+        """
+        request = self.request()
+        try:
+            answer = ask(request)
+        except Park as park:
+            if park.code != "too_large" or not (halves := self._halves()):
+                raise
+            for half in halves:
+                yield from replace(self, excerpt=half).calls(ask)
+            return
+        if answer.stop is not StopReason.CUT_OFF:
+            yield Call(self.index, self.excerpt, request, answer)
+            return
+        excerpts = replace(self.excerpt, is_dense=True).split(self.part.item_tokens)
+        limit = MAX_TOKENS if len(excerpts) > 1 else _MAX_TOKENS_AFTER_CUT_OFF
+        max_tokens = min(request.max_tokens * _MORE_TOKENS, limit)
+        for excerpt in excerpts:
+            smaller = replace(self, excerpt=excerpt).request()
+            yield self._last_call(excerpt, replace(smaller, max_tokens=max_tokens, repair=True), ask)
+
+    def _last_call(self, excerpt: Excerpt, request: Request, ask: Ask) -> Call:
+        answer = ask(request)
+        if answer.stop is StopReason.CUT_OFF:
+            raise cut_off(request)
+        return Call(self.index, excerpt, request, answer)
+
+    def _halves(self) -> list[Excerpt]:
+        """For a model whose context window is smaller than an excerpt."""
+        tokens = self.excerpt.tokens
+        halves = self.excerpt.split(self.part.item_tokens, tokens * 3 // 5)
+        return halves if tokens >= _MIN_TOKENS_TO_HALVE and len(halves) > 1 else []
+
+
+def cut_off(request: Request) -> Park:
+    message = f"The model's answer does not fit in {request.max_tokens:,} tokens."
+    return Park("invalid_answer", message, findings=[Finding("cut_off", message)])
+
+
+def usual_usage(request: Request) -> Usage:
+    return Usage(request.estimate_input(), round(request.max_tokens * _USUAL_SHARE))

@@ -1,0 +1,228 @@
+"""The `checks` of a type: comparisons such as `low <= high` or `sum(items[].amount) == total`.
+
+Python's parser reads the arithmetic, and this module walks the tree. Nothing is executed.
+"""
+
+import ast
+import operator
+import re
+from collections.abc import Callable, Collection, Mapping
+from datetime import datetime, timedelta
+from decimal import Decimal
+from os.path import commonprefix
+from typing import Any, NamedTuple
+
+from glossline.errors import BadConfig, Finding
+from glossline.extraction.paths import Steps, bindings, steps_of
+from glossline.extraction.schema import RowSchema
+from glossline.extraction.schema.values import is_number
+from glossline.text.values import to_sorted_json
+
+_SIGNS: dict[str, Callable[[Any, Any], bool]] = {
+    "<=": operator.le,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+}
+_OPERATORS: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+_TOTALS: dict[str, Callable[[list[Any]], Any]] = {
+    "sum": sum,
+    "min": min,
+    "max": max,
+    "count": lambda values: Decimal(len(values)),
+}
+_COMPARISON = re.compile(rf"([^<>=!]+)({'|'.join(_SIGNS)})([^<>=!]+)")
+_ARITHMETIC = re.compile(r" [-+/] |[*(]")
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_MAX_CHARACTERS = 500
+_GRAMMAR = f"expected fields, numbers, + - * /, abs() and {'(), '.join(_TOTALS)}() of a list"
+
+
+class _Result(NamedTuple):
+    value: Any
+    terms: int = 1
+    """How many figures went into it. The text may have rounded each of them."""
+
+
+class _Total(NamedTuple):
+    """A `sum(...)` or the like."""
+
+    paths: list[Steps]
+    scope: Steps
+    """What it is taken within: each order for `orders.total == sum(orders.lines.amount)`."""
+
+
+class Comparison:
+    def __init__(self, text: str, schema: RowSchema, key: str) -> None:
+        """Raises `BadConfig` for `key`."""
+        self._text, self._schema, self._key = text, schema, key
+        match = _COMPARISON.fullmatch(text)
+        if not match or len(text) > _MAX_CHARACTERS:
+            raise BadConfig(key, f"expected two short expressions around one of {' '.join(_SIGNS)}")
+        self._sign = match[2]
+        self._paths: dict[str, Steps] = {}
+        self._sides = [self._parse(side.strip().replace("[]", "")) for side in match.group(1, 3)]
+        totals: list[ast.Call] = []
+        outer = [path for side in self._sides for path in self._visit(side, totals)]
+        self._totals = {call: self._total(call, outer) for call in totals}
+        self._bound = {*outer, *(total.scope for total in self._totals.values())}
+        if not self._paths:
+            raise BadConfig(key, "names no field")
+
+    @property
+    def has_totals(self) -> bool:
+        """Whether it needs whole lists, and so cannot be checked on an excerpt."""
+        return bool(self._totals)
+
+    def findings(self, row: Mapping[str, Any], blamed: Collection[str]) -> list[Finding]:
+        """A finding for each `blamed` field that takes part, if the comparison fails."""
+        fields = [f for f in dict.fromkeys(p[0] for p in self._paths.values()) if f in blamed]
+        totals: dict[tuple[ast.Call, int], _Result] = {}
+        for bound in bindings(row, self._bound) if fields else ():
+            try:
+                left, right = (self._evaluate(side, bound, totals) for side in self._sides)
+                if left.value is None or right.value is None or self._holds(left, right):
+                    continue
+            # Nulls, values of different kinds and division by zero leave nothing to compare.
+            except (TypeError, ArithmeticError):
+                continue
+            values = f"{_shown(left.value)} and {_shown(right.value)}"
+            message = f"{self._text} must hold, but the values are {values}"
+            return [Finding("cross_field", message, field) for field in fields]
+        return []
+
+    def _parse(self, side: str) -> ast.expr:
+        """Field names need not be Python names, so each path is first given one."""
+
+        def name(dotted: str) -> str:
+            placeholder = f"_{len(self._paths)}"
+            self._paths[placeholder] = steps_of(dotted, self._schema, self._key)
+            return placeholder
+
+        if side in self._schema.fields or (
+            self._schema.has_path(side) and not _ARITHMETIC.search(side)
+        ):
+            return ast.Name(name(side))
+        fields = "|".join(map(re.escape, sorted(self._schema.fields, key=len, reverse=True)))
+        source = re.sub(rf"(?<![\w.])(?:{fields})(?:\.\w+)*(?![\w(])", lambda m: name(m[0]), side)
+        try:
+            return ast.parse(source, mode="eval").body
+        except (SyntaxError, ValueError):
+            raise BadConfig(self._key, _GRAMMAR) from None
+
+    def _visit(self, node: ast.expr, totals: list[ast.Call] | None) -> list[Steps]:
+        """Check an expression, collect its totals, and return the paths outside them."""
+        match node:
+            case ast.Name(name) if name in self._paths:
+                return [self._paths[name]]
+            case ast.Name(name):
+                raise BadConfig(self._key, f"the schema has no field {name!r}")
+            case ast.Constant(number) if is_number(number):
+                return []
+            case ast.UnaryOp(ast.USub(), operand) | ast.Call(ast.Name("abs"), [operand], []):
+                return self._visit(operand, totals)
+            case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
+                return self._visit(left, totals) + self._visit(right, totals)
+            case ast.Call(ast.Name(name), [_], []) if name in _TOTALS and totals is not None:
+                totals.append(node)
+                return []
+        raise BadConfig(self._key, _GRAMMAR)
+
+    def _total(self, call: ast.Call, outer: list[Steps]) -> _Total:
+        paths = self._visit(call.args[0], None)
+        innermost = max(map(self._innermost_list, paths), key=len, default=())
+        if not innermost:
+            raise BadConfig(self._key, "a total needs a path through a list: sum(items[].amount)")
+        shared = (commonprefix([innermost[:-1], path, *paths]) for path in outer)
+        return _Total(paths, tuple(max(shared, key=len, default=())))
+
+    def _innermost_list(self, path: Steps) -> Steps:
+        """The start of a path, up to the last list or map that it passes through."""
+        shape, depth = self._schema.root, 0
+        for count, name in enumerate(path, 1):
+            shape = shape.child(name) or shape
+            if shape.sequence:
+                shape, depth = shape.sequence.items, count
+        return path[:depth]
+
+    def _evaluate(
+        self,
+        node: ast.expr,
+        bound: Mapping[Steps, Any],
+        totals: dict[tuple[ast.Call, int], _Result],
+    ) -> _Result:
+        match node:
+            case ast.Name(name):
+                return _Result(_comparable(bound[self._paths[name]]))
+            case ast.Constant(number):
+                return _Result(_comparable(number), terms=0)
+            case ast.UnaryOp(_, operand) | ast.Call(ast.Name("abs"), [operand]):
+                value, terms = self._evaluate(operand, bound, totals)
+                return _Result(-value if isinstance(node, ast.UnaryOp) else abs(value), terms)
+            case ast.BinOp(left, sign, right):
+                one, other = (self._evaluate(side, bound, totals) for side in (left, right))
+                value = _OPERATORS[type(sign)](one.value, other.value)
+                days = value / timedelta(days=1) if isinstance(value, timedelta) else None
+                return _Result(value if days is None else _comparable(days), one[1] + other[1])
+            case ast.Call(ast.Name(name), [operand]):
+                paths, scope = self._totals[node]
+                if (key := (node, id(bound[scope]))) not in totals:
+                    totals[key] = _Result(None)  # It stays so if an item is null.
+                    items = bindings(bound[scope], paths, len(scope))
+                    values = [self._evaluate(operand, item, totals).value for item in items]
+                    if values != [None] and (values or name == "count"):
+                        totals[key] = _Result(_TOTALS[name](values), len(values) * (name == "sum"))
+                return totals[key]
+        raise AssertionError("the expression was checked when it was parsed")
+
+    def _holds(self, left: _Result, right: _Result) -> bool:
+        if self._sign not in ("<", ">") and self._differ_by_rounding(left, right):
+            right = left
+        return _SIGNS[self._sign](left.value, right.value)
+
+    def _differ_by_rounding(self, left: _Result, right: _Result) -> bool:
+        """Calculated values may be off by one last digit, times the root of the number of terms.
+
+        That is 1 cent for `net + tax == total`, and 44 cents for a sum of 2,000 rows. A field with
+        more than two decimals has a smaller last digit, and an integer field may be off by a half.
+        """
+        results = list(zip(self._sides, (left.value, right.value), strict=True))
+        fields = [(self._paths[s.id], value) for s, value in results if isinstance(s, ast.Name)]
+        is_calculated = any(isinstance(side, ast.BinOp | ast.Call) for side in self._sides)
+        if not (is_calculated and all(isinstance(value, Decimal) for _, value in results)):
+            return False
+        difference: Decimal = abs(left.value - right.value)
+        if any(self._is_integer(path) for path, _ in fields):
+            return difference <= Decimal("0.5")
+        digit = Decimal(10) ** min([-2, *(value.as_tuple().exponent for _, value in fields)])
+        return bool(difference <= digit * Decimal(left.terms + right.terms).sqrt())
+
+    def _is_integer(self, path: Steps) -> bool:
+        return any(
+            place.schema["type"] == "integer"
+            for place in self._schema.places(path[0])
+            if tuple(step for step in place.path if isinstance(step, str)) == path
+        )
+
+
+def _comparable(value: Any) -> Any:
+    """Numbers are exact decimals, also if kept in strings, and timestamps compare as instants."""
+    if is_number(value) or (isinstance(value, str) and _NUMBER.fullmatch(value)):
+        return Decimal(str(value))
+    try:
+        return datetime.fromisoformat(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat().removesuffix("T00:00:00")
+    return f"{value:.15g}" if isinstance(value, Decimal) else to_sorted_json(value)[:200]

@@ -1,0 +1,171 @@
+"""Cut a long text into excerpts, so that each call's text and its answer stay small.
+
+A text is cut when it is long, and also when it holds a table whose rows would make a long answer.
+Most texts are one excerpt.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+from glossline.errors import Park
+from glossline.extraction.document import Document
+from glossline.text.tokens import estimate_tokens
+
+# Some models cost five times as much above 100,000 tokens of prompt, and estimates can be 30% low.
+TEXT_TOKENS = 60_000
+# About a minute of writing for a slow model.
+ANSWER_TOKENS = 4_000
+MAX_LINES = 200_000
+
+# A line with the empty ones after it. A very long line is cut after a sentence or a JSON object.
+_LINE = re.compile(
+    r"(?!\Z).{0,2000}(?:\n(?:[ \t\r]*\n)*+|\Z)|.{500,2000}(?:[.!?]\s|。|\}, )|.{500,2000}\s|.{2000}"
+)
+_PARAGRAPH_END = re.compile(r"\n\s*\n$")
+_SENTENCE_ENDS = (".", "!", "?", "。", "},")
+_LINES_SEARCHED_FOR_A_BREAK = 30
+_MIN_TABLE_ROWS = 20
+_MAX_PLAIN_ROW = 120
+_CAPTION_LINES = 2
+_MAX_CAPTION = 300
+_SEPARATED = re.compile(r"[,;]\S.*[,;]\S")
+_ITEM = re.compile(r"\d|^[-*•] ")
+_RULE = re.compile(r"[-|:+= ]*---[-|:+= ]*\s*")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+
+
+@dataclass(slots=True)
+class _Line:
+    field: str
+    start: int
+    text: str
+    tokens: int
+    is_row: bool = False
+    heading: Sequence["_Line"] = ()
+    """For a row: the caption and the header of its table."""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    source: Document
+    lines: Sequence[_Line]
+    is_whole: bool = False
+    is_dense: bool = False
+    """An answer about this text was cut off, so any line of it may be an item of a list."""
+
+    @classmethod
+    def whole(cls, document: Document) -> "Excerpt":
+        lines: list[_Line] = []
+        for field, text in document.texts.items():
+            first = len(lines)
+            for match in _LINE.finditer(text):
+                lines.append(_Line(field, match.start(), match[0], estimate_tokens(match[0])))
+                if len(lines) > MAX_LINES:
+                    raise Park("too_large", f"The text has more than {MAX_LINES:,} lines.")
+            _mark_tables(lines[first:])
+        return cls(document, lines, is_whole=True)
+
+    @cached_property
+    def document(self) -> Document:
+        """What the model reads. A table that began in an earlier excerpt gets its heading again."""
+        if self.is_whole:
+            return self.source
+        fields = groupby([*self.lines[0].heading, *self.lines], key=lambda line: line.field)
+        texts = {field: "".join(line.text for line in lines) for field, lines in fields}
+        return replace(self.source, texts=texts, things=())
+
+    @property
+    def tokens(self) -> int:
+        return sum(line.tokens for line in self.lines)
+
+    @cached_property
+    def is_listing(self) -> bool:
+        """Whether the text lists many items, among which two equal ones are two facts."""
+        return self.is_dense or any(line.is_row for line in self.lines)
+
+    def answer_tokens(self, item_tokens: int) -> int:
+        """The tokens of an answer that lists every row, with `item_tokens` for an item's keys."""
+        return sum(self._answer_tokens(line, item_tokens) for line in self.lines)
+
+    def split(self, item_tokens: int, text_tokens: int = TEXT_TOKENS) -> list["Excerpt"]:
+        """Excerpts of at most `text_tokens`, each with an answer of at most `ANSWER_TOKENS`."""
+        pieces = list(self._pieces(item_tokens, text_tokens))
+        if len(pieces) == 1:
+            return [self]
+        return [replace(self, lines=lines, is_whole=False) for lines in pieces]
+
+    def located(self, evidence: Mapping[str, Any]) -> dict[str, Any]:
+        """Evidence that counts into this excerpt, with offsets into the whole field instead."""
+        field, start, end = evidence["field"], evidence["start"], evidence["end"]
+        heading, first = self.lines[0].heading, self.lines[0]
+        if self.is_whole or field != first.field:
+            return dict(evidence)
+        repeated = sum(len(line.text) for line in heading)
+        shift = heading[0].start if end <= repeated else first.start - repeated
+        # A quote that runs from the heading into the rows keeps only the rows.
+        start, end = shift + (max(start, repeated) if end > repeated else start), shift + end
+        return {**evidence, "start": start, "end": end, "quote": self.source.texts[field][start:end]}
+
+    def _answer_tokens(self, line: _Line, item_tokens: int) -> int:
+        if item_tokens and self.is_dense:
+            return 2 * line.tokens + item_tokens
+        return line.tokens + item_tokens if item_tokens and line.is_row else 0
+
+    def _pieces(self, item_tokens: int, text_tokens: int) -> Iterator[Sequence[_Line]]:
+        lines, start, end, read, written = self.lines, 0, 0, 0, 0
+        while end < len(lines):
+            read += lines[end].tokens
+            written += self._answer_tokens(lines[end], item_tokens)
+            if end > start and (read > text_tokens or written > ANSWER_TOKENS):
+                earliest = max(end - _LINES_SEARCHED_FOR_A_BREAK, (start + end) // 2)
+                end = max(range(end, earliest, -1), key=lambda i: _break_quality(lines[i - 1]))
+                yield lines[start:end]
+                start, read, written = end, 0, 0
+            else:
+                end += 1
+        yield lines[start:]
+
+
+def _break_quality(line: _Line) -> int:
+    """How good it is to cut after this line: best after a paragraph or a row, then a sentence."""
+    if line.is_row or _PARAGRAPH_END.search(line.text[-20:]):
+        return 2
+    return line.text.rstrip().endswith(_SENTENCE_ENDS)
+
+
+def _mark_tables(lines: Sequence[_Line]) -> None:
+    """Mark the rows of long tables and lists: runs of lines that are laid out alike."""
+    before: list[_Line] = []
+    for layout, group in groupby(lines, key=_layout):
+        run = list(group)
+        if not layout or len(run) < _MIN_TABLE_ROWS:
+            # A short run of rows may be the table's previous page, which must not be repeated.
+            before = run if not layout or len(run) <= _CAPTION_LINES else []
+            continue
+        caption = before[-_CAPTION_LINES:]
+        while any(len(line.text) > _MAX_CAPTION for line in caption):
+            del caption[0]
+        header = _header_length(run)
+        heading, before = [*caption, *run[:header]], []
+        for row in run[header:]:
+            row.is_row, row.heading = True, heading
+
+
+def _layout(line: _Line) -> str | None:
+    text = line.text.strip()
+    if "|" in text or "\t" in text:
+        return "cells"
+    is_item = _SEPARATED.search(text) or (len(text) <= _MAX_PLAIN_ROW and _ITEM.search(text))
+    return "items" if is_item and not text.endswith(_SENTENCE_ENDS) else None
+
+
+def _header_length(run: Sequence[_Line]) -> int:
+    """A header ends at a rule such as `|---|`, or is a line without figures above one with some."""
+    if rule := next((count for count in (2, 3) if _RULE.fullmatch(run[count - 1].text)), 0):
+        return rule
+    first, second = (any(map(str.isdigit, _YEAR.sub("", line.text))) for line in run[:2])
+    return int(second and not first and not run[0].text.lstrip().startswith(("-", "*", "•")))

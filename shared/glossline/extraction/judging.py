@@ -1,0 +1,133 @@
+"""Check what the model answered: first each answer against its text, then all of them as a row."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from glossline.config.extraction import ExtractConfig
+from glossline.errors import Finding
+from glossline.extraction.calls import Call
+from glossline.extraction.checks import Checks
+from glossline.extraction.grounding import Grounding
+from glossline.extraction.merging import merge
+from glossline.extraction.row import Offer, is_empty
+from glossline.extraction.schema import Fix, Reading, RowSchema
+from glossline.text.values import digest
+from glossline.verdicts import Doubt, Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """One call's answer, checked."""
+
+    call: Call
+    offers: Mapping[str, Offer]
+    """For the fields that were asked and not settled. Empty if the answer could not be read."""
+    unreadable: tuple[Finding, ...] = ()
+    disagreements: tuple[str, ...] = ()
+    """Settled fields for which it gave another value."""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A row made of some answers."""
+
+    answers: Sequence[Judged]
+    verdicts: Sequence[Verdict]
+    """For each answer: the findings and doubts that its repair could remove."""
+    offers: Mapping[str, Offer]
+    """One for each field, merged from all excerpts."""
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(dict.fromkeys(f for verdict in self.verdicts for f in verdict.findings))
+
+
+@dataclass(frozen=True, slots=True)
+class Judge:
+    config: ExtractConfig
+    schema: RowSchema
+    grounding: Grounding
+    checks: Checks
+
+    def answer(self, call: Call, settled: Mapping[str, Any], *, last: bool) -> Judged:
+        """Check one answer. In the `last` one, what `if_ungrounded` allows becomes null."""
+        text = call.excerpt.document.text
+        reading = self.schema.read({call.part: call.answer.json}, text, aliases=self.config.aliases)
+        names = [name for name in reading.values if name not in settled]
+        offers = {name: self._offer(name, reading, call, last=last) for name in names}
+        if not call.excerpt.is_whole:
+            # Checked here too, so that a fault in one row of a table costs only that one repair.
+            row = {**{name: offer.value for name, offer in offers.items()}, **settled}
+            for finding in self.checks.findings(row, offers, partial=True):
+                offers[str(finding.field)] = offers[str(finding.field)].remarked(finding)
+        disagreements = (
+            name
+            for name, said in reading.values.items()
+            if name in settled
+            and not is_empty(said)
+            and not _agree(said, self.schema.fix(name, settled[name]))
+        )
+        unreadable = (finding for finding in reading.findings if finding.field is None)
+        return Judged(call, offers, tuple(unreadable), tuple(disagreements))
+
+    def row(self, answers: Sequence[Judged], settled: Mapping[str, Any]) -> Candidate:
+        """Merge the answers, and check the result together with the settled values."""
+        offers: dict[str, Offer] = {}
+        overall: list[Finding | Doubt] = []
+        explained: set[str | None] = set()
+        for name in self.schema.fields:
+            if not (own := [answer.offers[name] for answer in answers if name in answer.offers]):
+                continue
+            offer, doubts = merge(name, self.schema.root.child(name), own)
+            offers[name] = offer.remarked(*doubts)
+            if len(own) > 1:
+                overall += [*doubts, *self.schema.validate(name, offer.value)]
+                explained |= {finding.field for one in own for finding in one.findings}
+        row = {**{name: offer.value for name, offer in offers.items()}, **settled}
+        overall += self.checks.findings(row, offers)
+
+        remarks: list[list[Finding | Doubt]] = [
+            [*answer.unreadable, *(r for o in answer.offers.values() for r in o.remarks)]
+            for answer in answers
+        ]
+        for remark in overall:
+            for index in () if remark.field in explained else _answerable(remark.field, answers):
+                remarks[index].append(remark)
+        verdicts = [Verdict.of(some).under(self.config.on_doubt) for some in remarks]
+        return Candidate(answers, verdicts, offers)
+
+    def _offer(self, name: str, reading: Reading, call: Call, *, last: bool) -> Offer:
+        excerpt = call.excerpt
+        grounded = self.grounding.ground(name, reading, excerpt.document, last=last)
+        findings = self.schema.validate(name, grounded.value, partial=not excerpt.is_whole)
+        findings += [f for f in reading.findings if f.field == name] + grounded.findings
+        notes, quoted = dict(grounded.notes), []
+        if "evidence" in notes:
+            notes["evidence"] = excerpt.located(notes["evidence"])
+            quoted.append(notes["evidence"])
+        if "evidence_at" in notes:
+            notes["evidence_at"] = {p: excerpt.located(e) for p, e in notes["evidence_at"].items()}
+            quoted += notes["evidence_at"].values()
+        findings += [f for e in quoted for f in self.checks.quote_findings(name, e["quote"])]
+        fixes: list[Fix] = [fix for fix in reading.fixes if fix.field == name] + grounded.mends
+        offer = Offer(grounded.value, call.answer.model, notes, fixes=tuple(fixes))
+        return replace(offer, from_listing=excerpt.is_listing).remarked(*findings, *grounded.doubts)
+
+
+def _answerable(field: str | None, answers: Sequence[Judged]) -> list[int]:
+    """The answers to ask again about a remark on the whole row.
+
+    They are those that gave the field a value, or else the first that was asked for it. A remark
+    about no field of theirs goes to the first answer for each part of the schema.
+    """
+    asked = [index for index, answer in enumerate(answers) if field in answer.offers]
+    if field is None or not asked:
+        return list({a.call.part: i for i, a in reversed(list(enumerate(answers)))}.values())
+    return [i for i in asked if not is_empty(answers[i].offers[field].value)] or asked[:1]
+
+
+def _agree(said: Any, settled: Any) -> bool:
+    if isinstance(said, list) and isinstance(settled, list):
+        return set(map(digest, said)) == set(map(digest, settled))
+    return bool(said == settled)

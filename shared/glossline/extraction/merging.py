@@ -1,0 +1,184 @@
+"""Merge the values that the excerpts of a long text gave for one field."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from glossline.extraction.row import Offer, is_empty
+from glossline.extraction.schema.shapes import ListShape, Shape
+from glossline.extraction.schema.values import Path, spell
+from glossline.text.values import loose_digest, to_json
+from glossline.verdicts import Doubt
+
+_MAX_REASONS = 5
+_SHOWN_CHARACTERS = 80
+# A list with no more items than this for each excerpt is not what a table's rows went into.
+_FEW_ITEMS = 3
+
+
+def merge(field: str, shape: Shape | None, offers: Sequence[Offer]) -> tuple[Offer, list[Doubt]]:
+    """One offer for the whole text, and the doubts that merging raised.
+
+    Lists are joined and objects merged. Of scalars that differ, true wins, or else the first.
+    """
+    if len(offers) == 1:
+        return offers[0], []
+    merger = _Merger(field, offers)
+    sources = [_Source(index, (field,), offer.value) for index, offer in enumerate(offers)]
+    value = merger.value(shape, (field,), sources)
+    kept = [index for index in range(len(offers)) if merger.renamed(index, field)]
+    givers = [offers[index] for index in kept if not is_empty(offers[index].value)] or offers
+    doubts = [
+        replace(doubt, message=message)
+        for index in kept
+        for doubt in offers[index].doubts
+        if (message := merger.reworded(index, doubt.message))
+    ]
+    model = ", ".join(sorted({offer.model for offer in givers}))
+    return Offer(value, model, merger.notes(kept), doubts=tuple(doubts)), merger.doubts
+
+
+class _Source(NamedTuple):
+    offer: int
+    path: Path
+    """Where the value stood in that offer."""
+    value: Any
+
+
+class _Merger:
+    def __init__(self, field: str, offers: Sequence[Offer]) -> None:
+        self.doubts: list[Doubt] = []
+        self._field, self._offers = field, offers
+        # By offer and path: where a list's item went, or None for a value that was not taken.
+        self._moved: dict[tuple[int, str], str | None] = {}
+
+    def value(self, shape: Shape | None, path: Path, sources: Sequence[_Source]) -> Any:
+        given = [source for source in sources if not is_empty(source.value)]
+        if not given:
+            return next((source.value for source in sources if source.value is not None), None)
+        if all(isinstance(source.value, dict) for source in given):
+            return {
+                key: self.value(shape and shape.child(key), (*path, key), members)
+                for key, members in _by_key(given).items()
+            }
+        sequence = shape and shape.sequence
+        if sequence and not sequence.positions and all(isinstance(s.value, list) for s in given):
+            return self._list(sequence, path, given)
+        winner = next((source for source in given if source.value is True), given[0])
+        self._moved |= {(s.offer, spell(s.path)): None for s in sources if s is not winner}
+        if rival := next((s for s in given if _identity(s.value) != _identity(winner.value)), None):
+            values = f"{_shown(winner.value)} and {_shown(rival.value)}"
+            self._doubt("conflict", path, f"parts of the text give different values, {values}")
+        return winner.value
+
+    def renamed(self, offer: int, path: str) -> str | None:
+        """Where a path of one offer is in the merged value. None if its value was not taken."""
+        for end in reversed([match.start() for match in re.finditer(r"[.\[]|$", path)]):
+            if (offer, path[:end]) in self._moved:
+                moved = self._moved[offer, path[:end]]
+                return moved and moved + path[end:]
+        return path
+
+    def reworded(self, offer: int, message: str) -> str | None:
+        """A message such as `items[3].price: …`, about the same value in its new place."""
+        path, colon, rest = message.partition(": ")
+        renamed = self.renamed(offer, path)
+        return renamed and renamed + colon + rest
+
+    def notes(self, kept: Sequence[int]) -> dict[str, Any]:
+        notes: dict[str, Any] = {}
+        reasons: list[str | None] = []
+        for index in kept:
+            own = self._offers[index].notes
+            for path, evidence in own.get("evidence_at", {}).items():
+                if renamed := self.renamed(index, path):
+                    notes.setdefault("evidence_at", {}).setdefault(renamed, evidence)
+            reasons += [self.reworded(index, r) for r in own.get("reason", "").split("; ")]
+            notes = {name: own[name] for name in ("evidence", "candidate") if name in own} | notes
+        if reason := "; ".join(list(dict.fromkeys(filter(None, reasons)))[:_MAX_REASONS]):
+            notes["reason"] = reason
+        return notes
+
+    def _list(self, sequence: ListShape, path: Path, given: Sequence[_Source]) -> list[Any]:
+        groups = self._same_items(sequence, given)
+        limit = len(groups) if sequence.max_items is None else sequence.max_items
+        if len(groups) > limit:
+            problem = f"the parts of the text give {len(groups)} items; the first {limit} are kept"
+            self._doubt("too_many_items", path, problem)
+        for index, group in enumerate(groups):
+            for source in group:
+                place = spell((*path, index)) if index < limit else None
+                self._moved[source.offer, spell(source.path)] = place
+        return [
+            group[0].value if len(group) == 1 else self.value(sequence.items, (*path, i), group)
+            for i, group in enumerate(groups[:limit])
+        ]
+
+    def _same_items(self, sequence: ListShape, given: Sequence[_Source]) -> list[list[_Source]]:
+        """Group the items that several excerpts give for one thing, such as a contract's party.
+
+        Rows of a table are never grouped: two equal rows are two facts.
+        """
+        is_long = sum(len(source.value) for source in given) > _FEW_ITEMS * len(given)
+        groups: list[list[_Source]] = []
+        known: dict[str, list[_Source]] = {}
+        for offer, path, items in given:
+            is_table = is_long and self._offers[offer].from_listing
+            for index, item in enumerate(items):
+                if isinstance(item, str):
+                    may_repeat = sequence.unique is False
+                else:
+                    may_repeat = not sequence.unique and (is_table or not isinstance(item, dict))
+                keys = [] if may_repeat else list(_keys(item))
+                earlier = (known[key] for key in keys if key in known)
+                group = next((g for g in earlier if _belongs(offer, item, g)), [])
+                if not group:
+                    groups.append(group)
+                group.append(_Source(offer, (*path, index), item))
+                for key in keys:
+                    known.setdefault(key, group)
+        return groups
+
+    def _doubt(self, code: str, path: Path, problem: str) -> None:
+        # No excerpt shows the model what the others say, so asking again cannot settle it.
+        self.doubts.append(Doubt(code, f"{spell(path)}: {problem}.", self._field, ask_model=False))
+
+
+def _by_key(objects: Sequence[_Source]) -> dict[str, list[_Source]]:
+    members: dict[str, list[_Source]] = {}
+    for offer, path, value in objects:
+        for key, member in value.items():
+            members.setdefault(key, []).append(_Source(offer, (*path, key), member))
+    return members
+
+
+def _keys(item: Any) -> Iterator[str]:
+    """What an item is recognised by: all of it, and for an object its first string, its name."""
+    yield _identity(item)
+    strings = (v for v in item.values() if isinstance(v, str)) if isinstance(item, dict) else ()
+    if name := next(iter(strings), None):
+        yield f"name {_identity(name)}"
+
+
+def _belongs(offer: int, item: Any, group: Sequence[_Source]) -> bool:
+    """Whether an item describes the same thing as a group from earlier excerpts."""
+    if group[-1].offer == offer:
+        return False
+    return not isinstance(item, dict) or all(
+        is_empty(value) or is_empty(other := source.value.get(key)) or _agree(value, other)
+        for source in group
+        for key, value in item.items()
+    )
+
+
+def _agree(one: Any, other: Any) -> bool:
+    return _identity(one) == _identity(other)
+
+
+def _identity(value: Any) -> str:
+    return loose_digest(value.casefold() if isinstance(value, str) else value)
+
+
+def _shown(value: Any) -> str:
+    return to_json(value)[:_SHOWN_CHARACTERS]

@@ -1,0 +1,107 @@
+"""The one repair: each answer with a finding or a doubt goes back to the model once."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from glossline.errors import Park, Retry
+from glossline.extraction import prompts
+from glossline.extraction.calls import Call, cut_off
+from glossline.extraction.judging import Candidate, Judge, Judged
+from glossline.extraction.row import Offer, is_empty
+from glossline.extraction.schema.values import MAX_JSON_DEPTH, flaw
+from glossline.ports.engine import Ask, StopReason
+from glossline.text.values import digest, to_json
+from glossline.verdicts import Verdict
+
+_MAX_CANDIDATE_CHARACTERS = 2_000
+_MAX_REASON_CHARACTERS = 300
+
+
+def ask_again(first: Candidate, judge: Judge, settled: Mapping[str, Any], ask: Ask) -> list[Judged]:
+    """The answers after the repair. One that needed none, or got none, is as it was."""
+    answers = list(first.answers)
+    # Findings go first, so that no doubt can use up what they need.
+    for index in sorted(range(len(answers)), key=lambda i: not first.verdicts[i].findings):
+        verdict = first.verdicts[index]
+        if not verdict.needs_repair:
+            continue
+        try:
+            call = _repair_call(answers[index].call, verdict, ask)
+        except (Park, Retry):
+            if verdict.findings:
+                raise
+            break  # A doubt never fails a row, and this model is not asked about the others.
+        repaired = judge.answer(call, settled, last=True)
+        answers[index] = _with_withdrawals(answers[index], repaired, verdict)
+    return answers
+
+
+def best_row(
+    first: Candidate, repaired: Sequence[Judged], judge: Judge, settled: Mapping[str, Any]
+) -> Candidate:
+    """The repaired row. If it has findings, the first values stay wherever they had none."""
+    candidate = judge.row(repaired, settled)
+    if not candidate.findings:
+        return candidate
+    answers = list(map(_only_corrections, first.answers, repaired, first.verdicts))
+    cautious = judge.row(answers, settled)
+    return candidate if cautious.findings else cautious
+
+
+def _repair_call(call: Call, verdict: Verdict, ask: Ask) -> Call:
+    said = None if flaw(call.answer.json, MAX_JSON_DEPTH) else call.answer.json
+    request = prompts.repair(call.request, said, verdict.findings, verdict.doubts)
+    answer = ask(request)
+    # The first answer fitted, but the right one may be longer. A request is enlarged only once.
+    if answer.stop is StopReason.CUT_OFF and verdict.findings and not call.request.repair:
+        request = replace(request, max_tokens=2 * request.max_tokens)
+        answer = ask(request)
+    if answer.stop is StopReason.CUT_OFF:
+        raise cut_off(request)
+    return replace(call, request=request, answer=answer)
+
+
+def _only_corrections(first: Judged, repaired: Judged, verdict: Verdict) -> Judged:
+    faulty = {finding.field for finding in verdict.findings}
+    if repaired.unreadable or not faulty <= first.offers.keys():
+        return repaired if faulty else first
+    corrections = {name: offer for name, offer in repaired.offers.items() if name in faulty}
+    return replace(repaired, offers={**first.offers, **corrections})
+
+
+def _with_withdrawals(first: Judged, repaired: Judged, verdict: Verdict) -> Judged:
+    """Note what the repair took back. It may have been right, and only hard to verify."""
+    offers = dict(repaired.offers)
+    for name in offers.keys() & first.offers.keys():
+        if not is_empty(gone := _withdrawn(first.offers[name].value, offers[name].value)):
+            offers[name] = _noted(offers[name], gone, next(_objections(name, verdict)))
+    return replace(repaired, offers=offers)
+
+
+def _objections(field: str, verdict: Verdict) -> Iterator[str]:
+    messages = (r.message for r in (*verdict.findings, *verdict.doubts) if r.field == field)
+    yield from (f"The model withdrew it when told: {message}" for message in messages)
+    yield "The model withdrew it while it corrected another field."
+
+
+def _noted(offer: Offer, candidate: Any, reason: str) -> Offer:
+    if flaw(candidate, MAX_JSON_DEPTH) or len(to_json(candidate)) > _MAX_CANDIDATE_CHARACTERS:
+        candidate = to_json(candidate)[:_MAX_CANDIDATE_CHARACTERS]
+    notes = {"reason": reason[:_MAX_REASON_CHARACTERS], **offer.notes, "candidate": candidate}
+    return replace(offer, notes=notes)
+
+
+def _withdrawn(before: Any, after: Any) -> Any:
+    """What `before` has and `after` lacks. A value that was changed is not withdrawn."""
+    if is_empty(after):
+        return before
+    if isinstance(before, dict) and isinstance(after, dict):
+        gone = {key: _withdrawn(value, after.get(key)) for key, value in before.items()}
+        return {key: value for key, value in gone.items() if not is_empty(value)}
+    if isinstance(before, list) and isinstance(after, list):
+        if len(before) == len(after):
+            return [gone for gone in map(_withdrawn, before, after) if not is_empty(gone)]
+        kept = set(map(digest, after))
+        return [item for item in before if len(before) > len(after) and digest(item) not in kept]
+    return None
