@@ -219,7 +219,7 @@ def test_an_estimate_has_a_usage_for_each_call_and_grows_with_the_text():
     short, long = (extraction.estimate(subject("word " * n)) for n in (50, 5000))
     assert len(short) == 3
     assert short[0] == long[0]
-    assert long[1].input > short[1].input + 4000
+    assert long[1][1].input > short[1][1].input + 4000
 
 
 def test_there_is_a_probe_for_each_part():

@@ -71,7 +71,9 @@ class Question:
         max_tokens = min(request.max_tokens * _MORE_TOKENS, limit)
         for excerpt in excerpts:
             smaller = replace(self, excerpt=excerpt).request()
-            yield self._last_call(excerpt, replace(smaller, max_tokens=max_tokens, repair=True), ask)
+            yield self._last_call(
+                excerpt, replace(smaller, max_tokens=max_tokens, repair=True), ask
+            )
 
     def _last_call(self, excerpt: Excerpt, request: Request, ask: Ask) -> Call:
         answer = ask(request)

@@ -9,7 +9,6 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime, timedelta
 from decimal import Decimal
-from os.path import commonprefix
 from typing import Any, NamedTuple
 
 from glossline.errors import BadConfig, Finding
@@ -140,8 +139,10 @@ class Comparison:
         innermost = max(map(self._innermost_list, paths), key=len, default=())
         if not innermost:
             raise BadConfig(self._key, "a total needs a path through a list: sum(items[].amount)")
-        shared = (commonprefix([innermost[:-1], path, *paths]) for path in outer)
-        return _Total(paths, tuple(max(shared, key=len, default=())))
+        scope = innermost[:-1]
+        while scope and not (any(_under(outer, scope)) and all(_under(paths, scope))):
+            scope = scope[:-1]
+        return _Total(paths, scope)
 
     def _innermost_list(self, path: Steps) -> Steps:
         """The start of a path, up to the last list or map that it passes through."""
@@ -210,6 +211,10 @@ class Comparison:
             for place in self._schema.places(path[0])
             if tuple(step for step in place.path if isinstance(step, str)) == path
         )
+
+
+def _under(paths: list[Steps], start: Steps) -> list[bool]:
+    return [path[: len(start)] == start for path in paths]
 
 
 def _comparable(value: Any) -> Any:

@@ -32,7 +32,9 @@ _BASE64 = re.compile(r"(?:[A-Za-z0-9+/_-]{60,}+\r?\n)*+[A-Za-z0-9+/_-]*+={0,2}")
 _MIN_BASE64_CHARACTERS = 80
 _DATA_URI = re.compile(r"data:[^,\s]*;base64,[\w+/=\s-]*")
 _FILE_TYPES = "pdf|docx?|odt|rtf|xlsx?|pptx?|csv|txt|eml|msg|png|jpe?g|gif|webp|tiff?|heic|zip"
-_FILE = re.compile(rf"(?:s3|gs|file)://.+|(?:\S+|(?:/|[a-z]:\\).*)\.(?:{_FILE_TYPES})(?:\?\S*)?", re.I)
+_FILE = re.compile(
+    rf"(?:s3|gs|file)://.+|(?:\S+|(?:/|[a-z]:\\).*)\.(?:{_FILE_TYPES})(?:\?\S*)?", re.I
+)
 _URL = re.compile(r"[a-z][a-z0-9+]*://\S+", re.IGNORECASE)
 _MAX_ADDRESS_CHARACTERS = 4_000
 # Beside less text than this, a file's address is what the caller meant to have read.

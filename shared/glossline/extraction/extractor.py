@@ -74,7 +74,9 @@ class Extractor:
         candidate = judge.row(proofreader.read(answers, ask), plan.settled)
         needs_repair = any(verdict.needs_repair for verdict in candidate.verdicts)
         if needs_repair:
-            answers = proofreader.read(repairing.ask_again(candidate, judge, plan.settled, ask), ask)
+            answers = proofreader.read(
+                repairing.ask_again(candidate, judge, plan.settled, ask), ask
+            )
             candidate = repairing.best_row(candidate, answers, judge, plan.settled)
         if findings := candidate.findings:
             raise Park(

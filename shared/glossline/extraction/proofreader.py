@@ -9,7 +9,7 @@ from glossline.config.extraction import ExtractConfig
 from glossline.extraction import prompts
 from glossline.extraction.excerpts import Excerpt
 from glossline.extraction.judging import Judged
-from glossline.extraction.row import Offer, is_empty, ProofreadCount
+from glossline.extraction.row import Offer, ProofreadCount, is_empty
 from glossline.extraction.schema import RowSchema
 from glossline.ports.engine import Ask, Usage
 from glossline.proofreading import Item
@@ -53,7 +53,9 @@ class Proofreader:
             if report.failed:
                 self.unread.update(names)
             else:
-                self.counts.append(ProofreadCount(call.answer.model, len(names), len(report.doubts)))
+                self.counts.append(
+                    ProofreadCount(call.answer.model, len(names), len(report.doubts))
+                )
         doubted = {
             name: answer.offers[name].remarked(replace(doubt, message=f"{name}: {doubt.message}"))
             for name, key in keys.items()

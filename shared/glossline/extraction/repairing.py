@@ -80,7 +80,7 @@ def _with_withdrawals(first: Judged, repaired: Judged, verdict: Verdict) -> Judg
 
 
 def _objections(field: str, verdict: Verdict) -> Iterator[str]:
-    messages = (r.message for r in (*verdict.findings, *verdict.doubts) if r.field == field)
+    messages = (r.message for r in verdict.under("fail").findings if r.field == field)
     yield from (f"The model withdrew it when told: {message}" for message in messages)
     yield "The model withdrew it while it corrected another field."
 

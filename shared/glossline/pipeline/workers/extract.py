@@ -98,7 +98,9 @@ class PaidAnswers:
         if len(text) <= _MAX_REMEMBERED_BYTES and not self._extractor.holds_forbidden(answer.json):
             claim.remembered.append(key)
             try:
-                services.memory.remember({key: Remembered(text, answer.model, now, claim.record.key)})
+                services.memory.remember(
+                    {key: Remembered(text, answer.model, now, claim.record.key)}
+                )
                 return
             except Unavailable:
                 services.telemetry.count("MemoryWritesLost")
