@@ -21,7 +21,7 @@ from tests.support.extraction import (
 )
 
 LEVEL = {"enum": ["mid", "senior"]}
-MANY = {f"n{index}": NUMBER for index in range(60)}
+MANY = {f"n{index}": NUMBER for index in range(50)}
 PREFILTER = {"question": "it is a job ad", "characters": 100}
 
 
@@ -98,16 +98,16 @@ def test_an_answer_still_wrong_after_one_repair_stores_nothing():
     assert [request.repair for request in model.requests] == [False, True]
 
 
-@pytest.mark.parametrize("fault", [{"n59": 7}, StopReason.UNREADABLE])
+@pytest.mark.parametrize("fault", [{"n49": 7}, StopReason.UNREADABLE])
 def test_only_the_failed_part_is_repaired(fault):
-    model = Script({"n0": 5}, fault, {"n59": 5})
+    model = Script({"n0": 5}, fault, {"n49": 5})
     row = extractor(MANY).extract(subject("5"), model)
-    assert values(row) == dict.fromkeys(MANY) | {"n0": 5, "n59": 5}
+    assert values(row) == dict.fromkeys(MANY) | {"n0": 5, "n49": 5}
     assert [request.schema for request in model.requests[2:]] == [model.requests[1].schema]
 
 
 def test_a_part_whose_fields_are_all_known_is_not_called():
-    extraction, model = extractor(MANY), Script({"n59": None})
+    extraction, model = extractor(MANY), Script({"n49": None})
     first, second = extraction.schema.parts
     row = extraction.extract(subject("5", known=dict.fromkeys(first.fields)), model)
     assert (tuple(row.values), row.calls_saved, len(model.requests)) == (second.fields, 1, 1)

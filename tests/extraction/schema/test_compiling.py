@@ -85,12 +85,12 @@ def test_twenty_optional_strings_take_one_call_and_give_eighteen_nulls():
 @pytest.mark.parametrize(
     ("fields", "calls"),
     [
-        (many(40, STRING), 1),
-        (many(41, STRING), 2),
-        (many(120, INTEGER), 3),
+        (many(28, STRING), 1),
+        (many(29, STRING), 2),
+        (many(84, INTEGER), 3),
         (many(17, {"type": ["string", "number"]}), 2),
-        (many(16, {"type": ["string", "number"]}) | many(24, STRING, "s"), 1),
-        (many(4, record(**many(10, INTEGER))), 1),
+        (many(16, {"type": ["string", "number"]}) | many(12, STRING, "s"), 1),
+        (many(4, record(**many(7, INTEGER))), 1),
         (many(10, INTEGER) | {"lines": list_of(record(**many(60, STRING)))}, 1),
     ],
 )
@@ -281,7 +281,7 @@ def nested(levels):
         (record(a={"allOf": [{"anyOf": [STRING] * 4}] * 20}), "$.properties.a", "multiply"),
         (nested(30), "$.properties.a.properties.a", "levels deep"),
         (nested(300), "$", "levels deep"),
-        (record(**many(1001, STRING)), "$", "26 calls"),
+        (record(**many(701, STRING)), "$", "26 calls"),
     ],
 )
 def test_what_cannot_be_supported_is_refused_by_path(schema, key, cause):

@@ -202,9 +202,9 @@ def test_an_answer_with_no_record_is_a_finding_and_not_a_row_of_nulls(answer):
 
 
 def test_parts_left_out_leave_their_fields_out():
-    row = compiled(record(**many(42, STRING)))
-    reading = row.read({1: {"f40": "a", "f0": "not asked for"}}, "")
-    assert (reading.values, reading.findings) == ({"f40": "a", "f41": None}, [])
+    row = compiled(record(**many(30, STRING)))
+    reading = row.read({1: {"f28": "a", "f0": "not asked for"}}, "")
+    assert (reading.values, reading.findings) == ({"f28": "a", "f29": None}, [])
 
 
 def test_quotes_travel_beside_the_fields_and_never_replace_one():
