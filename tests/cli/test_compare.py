@@ -52,7 +52,7 @@ def test_each_field_has_its_agreement_accuracy_and_chrf(report):
     figures = {n: (f["cells"], f["agreement"], f["accuracy"]) for n, f in fields.items()}
     assert figures == {
         "text": (5, 2 / 5, [1, 2 / 5]),
-        "salary": (4, 3 / 4, [1, 2 / 3]),
+        "salary": (4, 3 / 4, [1, 3 / 4]),
         "skills": (4, 1, None),
     }
     stored = POOR_GERMAN | {"Gate {door}": ""}
@@ -86,8 +86,28 @@ def test_the_differing_values_are_listed(report):
 def test_the_tables_say_the_same(glossline):
     lines = [line.split() for line in glossline("compare", "records.jsonl", *BOTH).out.splitlines()]
     assert ["passed", "first", "100%", "78%"] in lines
-    assert ["job", "salary", "4", "75%", "3", "100%", "67%", "-", "-"] in lines
+    assert ["job", "salary", "4", "75%", "4", "100%", "75%", "-", "-", "0/1", "0/1"] in lines
     assert ["B", "no", "value:", "invalid_answer"] in lines
+
+
+def test_one_model_is_scored_against_gold(glossline, report):
+    baker, cook = JOBS[:2]
+    write(
+        [
+            {**baker, "fields": {**baker["fields"], "salary": None, "skills": ["bake", "sell"]}},
+            {**cook, "fields": {**cook["fields"], "skills": ["clean", "bake"]}},
+        ]
+    )
+    found = report("records.jsonl", "--model", "good")
+    salary, skills = by_field(found)["salary"], by_field(found)["skills"]
+    assert (salary["null_references"], salary["invented"], salary["accuracy"]) == (1, [1], [0.5])
+    assert (skills["accuracy"], skills["exact"], skills["agreement"]) == ([0.75], [0.5], None)
+    assert {(d["id"], d["field"]) for d in found["differences"]} == {
+        ("Baker", "salary"),
+        ("Baker", "skills"),
+    }
+    printed = glossline("compare", "records.jsonl", "--model", "good").out
+    assert "job salary 2 - 2 50% - 1/1".split() in map(str.split, printed.splitlines())  # noqa: SIM905
 
 
 def test_no_model_sees_what_people_wrote(server, report):
@@ -117,7 +137,10 @@ def test_a_models_values_in_an_export_are_no_references(glossline, report):
     assert (fields["skills"]["references"], fields["salary"]["references"]) == (0, 3)
 
 
-def test_a_deployed_stack_is_only_read(monkeypatch, report):
+def test_a_deployed_stack_is_only_read(monkeypatch, glossline, report):
+    write(LABELS)
+    glossline("run", "records.jsonl", "--state", "elsewhere")
+    stored = list(map(json.loads, glossline("export", "--state", "elsewhere").out.splitlines()))
     requests = []
 
     class Deployed:
@@ -126,7 +149,7 @@ def test_a_deployed_stack_is_only_read(monkeypatch, report):
 
         def send(self, request):
             requests.append((request.method, request.resource))
-            return 200, json.dumps({"records": LABELS, "cursor": None})
+            return 200, json.dumps({"records": stored, "cursor": None})
 
     monkeypatch.setattr("glossline_cli.api.deployed.DeployedStack", Deployed)
     found = report(*BOTH, "--stack", "prod", "--region", "eu-west-1", "--type", "label")
@@ -171,7 +194,7 @@ def test_bad_lines_are_named_and_the_last_line_about_a_record_stands(glossline):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (("records.jsonl", "--model", "good"), "--model twice"),
+        (("records.jsonl", *BOTH, "--model", "good"), "once or twice"),
         (("records.jsonl", *BOTH, "--stack", "prod"), "not both"),
         (("records.jsonl", *BOTH, "--profile", "nobody"), "--profile"),
         (("records.jsonl", "--model", "good", "--model", "anthropic:x"), "anthropic:x cannot run"),

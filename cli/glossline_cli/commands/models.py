@@ -1,4 +1,4 @@
-"""Engines and models: which are set up, whether they answer, and how two compare."""
+"""Engines and models: which are set up, whether they answer, and how well they do."""
 
 import os
 from dataclasses import asdict
@@ -43,7 +43,7 @@ def doctor(where: Where, as_json: AsJson = False) -> None:
 
 def compare(
     models: Annotated[
-        list[str], typer.Option("--model", help="A model id, or engine:model. Give it twice.")
+        list[str], typer.Option("--model", help="A model id, or engine:model. Give one or two.")
     ],
     where: Where,
     sheet: Sheet,
@@ -54,14 +54,14 @@ def compare(
     seed: Annotated[int, typer.Option(help="Another seed draws another sample.")] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Run two models on a sample of records, change none, and report side by side."""
+    """Score one or two models on a sample of records, against people's values. Changes none."""
     from glossline_cli.compare.inputs import open_setting
     from glossline_cli.compare.report import show_comparison
     from glossline_cli.compare.scoring import score
     from glossline_cli.compare.trials import run_trials
 
-    if len(models) != 2:
-        raise Invalid("usage", "give --model twice: once for each model")
+    if len(models) > 2:
+        raise Invalid("usage", "give --model once or twice")
     if file and where.stack:
         raise Invalid("usage", "give a file or --stack, not both")
     with open_setting(where, stored=file is None) as setting:

@@ -40,6 +40,8 @@ Body = dict[str, Any]
 
 @dataclass
 class Setting:
+    """Where the records are read, and the services that the models run on."""
+
     source: Target
     services: Services
     unusable: int = 0

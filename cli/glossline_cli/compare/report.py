@@ -33,13 +33,14 @@ _ROWS: dict[str, Callable[[ModelScore], Any]] = {
 
 def show_comparison(comparison: Comparison) -> None:
     models, differences = comparison.models, comparison.differences
-    names = (f"{letter}: {model.name}" for letter, model in zip(_LETTERS, models, strict=True))
+    letters = _LETTERS[: len(models)]
+    names = (f"{letter}: {model.name}" for letter, model in zip(letters, models, strict=True))
     console.table(
         (console.counted(comparison.records, "record"), *names),
         ((label, *map(figure, models)) for label, figure in _ROWS.items()),
     )
     console.show("")
-    scores = (f"{name} {letter}" for name in ("accuracy", "chrF") for letter in _LETTERS)
+    scores = (f"{name} {letter}" for name in ("accuracy", "chrF", "invented") for letter in letters)
     console.table(
         ("type", "field", "cells", "agreement", "by people", *scores),
         map(_field_row, comparison.fields),
@@ -52,22 +53,23 @@ def show_comparison(comparison: Comparison) -> None:
 
 
 def _field_row(score: FieldScore) -> tuple[Any, ...]:
-    unknown = [None] * len(_LETTERS)
+    unknown = [None] * len(score.invented)
     return (
         score.type,
         cell_name(score.field, score.language),
         score.cells,
-        f"{score.agreement:.0%}",
+        _figure("{:.0%}", score.agreement),
         score.references,
         *(_figure("{:.0%}", share) for share in score.accuracy or unknown),
         *(_figure("{:.1f}", points) for points in score.chrf or unknown),
+        *(f"{n}/{score.null_references}" if score.null_references else "-" for n in score.invented),
     )
 
 
 def _difference(outcome: Outcome) -> Iterator[str]:
     yield ""
     yield f"{outcome.type}/{outcome.id} {cell_name(outcome.field, outcome.language)}"
-    for letter, value, failure in zip(_LETTERS, outcome.values, outcome.failures, strict=True):
+    for letter, value, failure in zip(_LETTERS, outcome.values, outcome.failures, strict=False):
         shown = f"no value: {failure}" if failure else to_json(value)
         yield f"  {letter}       {shown}"
     if outcome.has_reference:

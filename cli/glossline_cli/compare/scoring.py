@@ -4,13 +4,14 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from glossline.records.cells import Owner, Slot, Task
 from glossline.records.record import Record
 from glossline.text.languages import parse_language
-from glossline.text.values import is_blank, loose_digest
 from glossline_cli.compare.chrf import chrf
+from glossline_cli.compare.credit import credit, normal_form
 from glossline_cli.compare.trials import Case, Trial
 
 
@@ -39,9 +40,15 @@ class FieldScore:
     field: str
     language: str | None
     cells: int
-    agreement: float
+    agreement: float | None
+    """None for a single model."""
     references: int
     accuracy: list[float] | None
+    """With partial credit for lists and objects."""
+    exact: list[float] | None
+    null_references: int
+    invented: list[int]
+    """How many values each model gave where the reference is null."""
     chrf: list[float] | None
 
 
@@ -60,10 +67,13 @@ class Outcome:
     reference: Any
 
     def agreed(self) -> bool:
-        return not any(self.failures) and len(set(map(_mark, self.values))) == 1
+        return not any(self.failures) and len(set(map(normal_form, self.values))) == 1
 
-    def right(self, model: int) -> bool:
-        return not self.failures[model] and _mark(self.values[model]) == _mark(self.reference)
+    def credit(self, model: int) -> float:
+        return 0 if self.failures[model] else credit(self.values[model], self.reference)
+
+    def is_right(self, model: int) -> bool:
+        return self.credit(model) == 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,14 +104,14 @@ def score(cases: Sequence[Case], trials: Sequence[Trial]) -> Comparison:
         len(finished),
         [_model_score(trial) for trial in trials],
         [_field_score(column, columns[column], range(len(trials))) for column in in_order],
-        [o for o in outcomes if not o.agreed() or (o.has_reference and not o.right(0))],
+        [o for o in outcomes if not o.agreed() or (o.has_reference and not o.is_right(0))],
     )
 
 
 def _outcomes(case: Case, filled: Sequence[Record]) -> Iterator[Outcome]:
     for slot in (slot for task in Task for slot in case.record.open_cells(task)):
         held = [record.cells[slot].held for record in filled]
-        # A rule's value is the same whatever the model, and would flatter both.
+        # A rule's value is the same whatever the model, and would flatter it.
         if not any(value and value.owner is Owner.RULE for value in held):
             yield Outcome(
                 *case.record.key,
@@ -119,22 +129,26 @@ def _failure(record: Record, slot: Slot) -> str | None:
     return why.code if why else None
 
 
-def _mark(value: Any) -> str:
-    """Equal for values that say the same: the order of a list, or which kind of empty, is moot."""
-    if is_blank(value) or value in ([], {}):
-        return ""
-    return loose_digest(sorted(map(_mark, value)) if isinstance(value, list) else value)
-
-
 def _field_score(column: _Column, outcomes: Sequence[Outcome], models: range) -> FieldScore:
     known = [outcome for outcome in outcomes if outcome.has_reference]
-    accuracy = nearness = None
+    nulls = [outcome for outcome in known if not normal_form(outcome.reference)]
+    accuracy = exact = nearness = None
     if known:
-        accuracy = [sum(o.right(model) for o in known) / len(known) for model in models]
+        accuracy = [fmean(o.credit(model) for o in known) for model in models]
+        exact = [fmean(o.is_right(model) for o in known) for model in models]
     if known and column.language:
         nearness = [chrf([(o.values[m] or "", o.reference or "") for o in known]) for m in models]
-    agreement = sum(outcome.agreed() for outcome in outcomes) / len(outcomes)
-    return FieldScore(*column, len(outcomes), agreement, len(known), accuracy, nearness)
+    return FieldScore(
+        *column,
+        cells=len(outcomes),
+        agreement=fmean(outcome.agreed() for outcome in outcomes) if len(models) > 1 else None,
+        references=len(known),
+        accuracy=accuracy,
+        exact=exact,
+        null_references=len(nulls),
+        invented=[sum(bool(normal_form(o.values[model])) for o in nulls) for model in models],
+        chrf=nearness,
+    )
 
 
 def _model_score(trial: Trial) -> ModelScore:

@@ -54,7 +54,7 @@ def case_of(services: Services, body: Mapping[str, Any]) -> Case:
     references = {
         slot: data
         for slot, data in snapshot.offered.items()
-        if _is_reference(data, _provenance(body, slot))
+        if _is_reference(body, slot, data)
     }
     return Case(unsaved(services, save.model_copy(update={"fields": fields})), references)
 
@@ -66,8 +66,15 @@ def _provenance(body: Mapping[str, Any], slot: Slot) -> Mapping[str, Any]:
     return about if isinstance(about, dict) else {}
 
 
-def _is_reference(data: Any, about: Mapping[str, Any]) -> bool:
-    """A caller's blank asks for a value; an editor's says that there is none."""
+def _is_reference(body: Mapping[str, Any], slot: Slot, data: Any) -> bool:
+    """Whether a person gave the value.
+
+    In a stored record, a caller's blank asks for a value, and an editor's says that there is none.
+    A file of labelled records has no provenance, and there a null for a schema field says so too.
+    """
+    if "provenance" not in body:
+        return slot.language is None or not is_blank(data)
+    about = _provenance(body, slot)
     owner = about.get("owner", Owner.CALLER)
     by_a_person = owner == Owner.EDITOR or (owner == Owner.CALLER and not is_blank(data))
     return by_a_person and not about.get("stale")
@@ -192,6 +199,6 @@ def run_trials(
         except (Alert, Wait) as error:
             if not start:
                 raise
-            return error.message  # What both have finished is paid for, and worth reading.
+            return error.message  # What all have finished is paid for, and worth reading.
         advance(start + len(wave))
     return None
