@@ -5,7 +5,7 @@ import pytest
 from glossline.engines import mock
 from glossline.engines.registry import Registry
 from tests.support.model_server import ModelServer, Scripted
-from tests.support.stack import SETTINGS, job, label
+from tests.support.stack import SETTINGS, job, label, with_type
 
 UNKNOWN_WORDS = Scripted(400, "This cannot be done at present.")
 LARGE_ENUM = {"trade": {"enum": [f"trade_{number}" for number in range(600)]}}
@@ -80,6 +80,21 @@ def test_previews_and_doctor_pass_while_schemas_compile(stack, server, monkeypat
     checks = doctor(stack)
     assert all(check["ok"] for check in checks)
     assert "not compiled yet" in checks[-1]["detail"]
+
+
+def test_doctor_and_previews_use_the_proofreader(stack, server):
+    proofread = {"proofread": {"model": "model-b"}}
+    stack.deploy(with_type("job", translate=proofread, extract=proofread))
+    stack.use(engines=Registry({}, environ=server.environ("bedrock")).engine)
+    checks = doctor(stack)
+    assert all(check["ok"] for check in checks)
+    assert [check["name"] for check in checks[-2:]] == [
+        "bedrock model-b: strict output",
+        "schema: proofreading",
+    ]
+    assert stack.api.call("POST", "/preview/{type}", body=job(), type="job")["status"] == "done"
+    rows = stack.api.call("GET", "/usage")["rows"]
+    assert {row["model"] for row in rows if row["task"] == "proofread"} == {"model-b"}
 
 
 def test_doctor_says_that_a_new_accounts_access_may_not_last(stack, server):

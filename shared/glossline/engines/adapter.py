@@ -34,7 +34,7 @@ _STOP_REASONS = {
 
 
 class Form(IntEnum):
-    """Ways to ask for JSON, from the firmest to the most widely understood."""
+    """Ways to ask for JSON, from the most strictly enforced to the most widely supported."""
 
     FORMAT = 0
     STRICT_TOOL = 1
@@ -67,7 +67,7 @@ class ProviderRequest:
 
     @property
     def max_tokens(self) -> int:
-        wanted = self.request.max_tokens + self.dialect.traits.headroom
+        wanted = self.request.max_tokens + self.dialect.traits.thinking_tokens
         return min(wanted, self.dialect.output_limit or wanted)
 
     @property

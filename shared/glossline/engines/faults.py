@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from glossline.engines.adapter import Dialect, Form, ProviderRequest, Rejected
-from glossline.engines.models import THINKING_HEADROOM
+from glossline.engines.models import THINKING_TOKENS
 from glossline.errors import Alert, GlosslineError, Park, Retry, Wait
 from glossline.ports.engine import BEDROCK_SUBSCRIPTION, Unanswered
 from glossline.text.values import storable
@@ -81,7 +81,7 @@ def reworded(call: ProviderRequest, rejected: Rejected, dialect: Dialect) -> Dia
     if re.search(r"anthropic.version|api version", words):
         return replace(dialect, traits=replace(traits, old_api=not traits.old_api))
     if re.search(r"thinking|effort", words) and (traits.thinking or traits.effort):
-        untuned = replace(traits, thinking=None, effort=None, headroom=THINKING_HEADROOM)
+        untuned = replace(traits, thinking=None, effort=None, thinking_tokens=THINKING_TOKENS)
         return replace(dialect, traits=untuned)
     if re.search(r"cach(e|ing)", words) and call.cacheable:
         return replace(dialect, traits=replace(traits, cache_minimum=None))

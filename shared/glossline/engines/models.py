@@ -7,8 +7,8 @@ from typing import NamedTuple
 from glossline.config.engines import Price
 from glossline.ports.engine import MOCK_MODEL
 
-THINKING_HEADROOM = 4096
-UNKNOWN_HEADROOM = 1024
+THINKING_TOKENS = 4096
+UNKNOWN_THINKING_TOKENS = 1024
 REGIONAL_SURCHARGE = 1.1
 _PROFILE_SURCHARGES = {None: 1, "global": 1, "us-gov": 1.2}
 _LONG_PROMPT_SURCHARGES = {"claude-haiku-5-5": 5}
@@ -22,7 +22,7 @@ class Traits:
     """The `thinking.type` that turns thinking off, for a model that thinks unless told."""
     effort: str | None = None
     """The lowest effort, for a model that cannot stop thinking."""
-    headroom: int = 0
+    thinking_tokens: int = 0
     """Tokens added to the output limit, because thinking counts against it."""
     old_api: bool = False
     """Bedrock serves the model only under its earlier API version."""
@@ -31,7 +31,7 @@ class Traits:
 
 
 def _always_thinks(cache_minimum: int | None) -> Traits:
-    return Traits(effort="low", headroom=THINKING_HEADROOM, cache_minimum=cache_minimum)
+    return Traits(effort="low", thinking_tokens=THINKING_TOKENS, cache_minimum=cache_minimum)
 
 
 # Traits, then US dollars for a million tokens of input, output and cache reads.
@@ -53,8 +53,8 @@ _KNOWN: dict[str, tuple[Traits, float, float, float | None]] = {
     "claude-sonnet-4-5": (Traits(old_api=True, cache_minimum=1024), 3, 15, 0.3),
     "claude-opus-4-5": (Traits(old_api=True, cache_minimum=4096), 5, 25, 0.5),
     "mistral.mistral-large-3-675b-instruct": (Traits(), 0.5, 1.5, None),
-    "qwen.qwen3-32b": (Traits(headroom=THINKING_HEADROOM), 0.15, 0.6, None),
-    "deepseek.v3.2": (Traits(headroom=THINKING_HEADROOM), 0.62, 1.85, None),
+    "qwen.qwen3-32b": (Traits(thinking_tokens=THINKING_TOKENS), 0.15, 0.6, None),
+    "deepseek.v3.2": (Traits(thinking_tokens=THINKING_TOKENS), 0.62, 1.85, None),
 }
 
 _PROFILE = re.compile(r"(global|us|us-gov|eu|apac|au|jp|ca|in)\.(?=[^.]+\.)")
@@ -73,7 +73,7 @@ def traits_of(model: str) -> Traits:
         return _always_thinks(None)
     # A model that we do not know may think by default. A new Claude model surely does.
     may_be_claude = "claude" in name or model.startswith("arn:")
-    return Traits(headroom=THINKING_HEADROOM if may_be_claude else UNKNOWN_HEADROOM)
+    return Traits(thinking_tokens=THINKING_TOKENS if may_be_claude else UNKNOWN_THINKING_TOKENS)
 
 
 def price_of(model: str) -> Price | None:

@@ -92,7 +92,7 @@ class OpenAI:
 
 
 def _system_with_schema(call: ProviderRequest) -> str:
-    """Such servers often run small models, which follow rows only with an example before them."""
+    """For self-hosted servers. Their models are often small, and need an example of rows too."""
     system = call.system
     if call.request.purpose == "translate":
         from glossline.translation.prompts import example_for  # The extract worker never needs it.

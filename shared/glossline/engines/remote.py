@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future, as_completed, wait
+from contextlib import suppress
 from dataclasses import astuple, replace
 from threading import Lock, Thread
 
@@ -64,11 +65,11 @@ class RemoteEngine:
         may_compile = request.hurried and schema not in self._ready_schemas
         if may_compile and not wait([usual], request.timeout * _PATIENCE).done:
             plain = _in_background(lambda: self._negotiate(request, schema, deadline, plain=True))
-            wait([usual, plain], deadline - time.monotonic(), FIRST_COMPLETED)
-            if _answered(usual):
-                return _billed_twice(usual.result())
-            if not usual.done() and _answered(plain):
+            first = _first_answered([usual, plain], deadline - time.monotonic())
+            if first is plain:
                 return _billed_twice(replace(plain.result(), unenforced="compiling"))
+            if first is usual:
+                return _billed_twice(usual.result())
         if not wait([usual], deadline - time.monotonic()).done:
             self._ready_schemas.discard(schema)
             raise timed_out()
@@ -138,8 +139,10 @@ def _in_background(call: Callable[[], Answer]) -> Future[Answer]:
     return outcome
 
 
-def _answered(outcome: Future[Answer]) -> bool:
-    return outcome.done() and not outcome.exception()
+def _first_answered(calls: list[Future[Answer]], seconds: float) -> Future[Answer] | None:
+    with suppress(TimeoutError):
+        return next((call for call in as_completed(calls, seconds) if not call.exception()), None)
+    return None
 
 
 def _billed_twice(answer: Answer) -> Answer:

@@ -1,8 +1,8 @@
 """How fast one process starts calls: as fast as it can, until a model's quota pushes back.
 
 A quota is a rate, and may allow each worker less than one call at a time, so a limit on calls in
-flight cannot match it. Workers share nothing. Each takes what the provider accepted from it in the
-last minute as its share, and probes for more. docs/performance.md shows how well that works.
+flight cannot match it. Workers do not coordinate. After a throttle, each slows to the number of
+calls that the provider accepted from it in the last minute, and speeds up with every answer.
 """
 
 import math
@@ -18,10 +18,11 @@ MINUTE = 60.0
 # Rates are in calls a minute.
 _SLOWEST = 2
 _UNPACED_ABOVE = 10_000
-# A process that was nearly idle has no share to go by, so a throttle takes it down by halves.
+# A nearly idle process has no accepted rate to go by, so each throttle halves this one instead.
 _FIRST_GUESS = 30
 _LEAST_CUT = 0.99
-# Each answer adds a little. After both a streak and a calm spell, the addition grows as their cube.
+# Each answer adds _STEP to the rate. After _STREAK answers and _CALM minutes with no throttle it
+# adds _SURGE too, and that part grows as the cube of the shorter of the two runs.
 _STEP = 0.03
 _SURGE = 0.12
 _STREAK = 16
@@ -35,7 +36,7 @@ _SHORTEST_MINUTE = 1.0
 
 
 class Pace:
-    """The arithmetic alone, with no clock and no lock."""
+    """The rate of calls and when the next may start. The caller supplies the clock and the lock."""
 
     def __init__(self, minute: float = MINUTE) -> None:
         self._minute = minute
@@ -78,7 +79,7 @@ class Pace:
         self._pause = _PAUSE * self._minute
 
     def answered(self, now: float) -> None:
-        # An answer hands back the part of its reservation that it did not use.
+        # The provider reserves `max_tokens` for a call, and an answer frees what it did not use.
         self._pause = 0
         self._streak += 1
         ease = min(self._streak / _STREAK, (now - self._cut_at) / (_CALM * self._minute))
@@ -95,8 +96,8 @@ class Pacer:
         self._pace = Pace(max(MINUTE * time_scale, _SHORTEST_MINUTE))
         self._calling: Counter[int] = Counter()
         self._changed = threading.Condition()
-        # Only the first in line watches the clock. No thread ever waits for itself, here or for a
-        # place, so a runtime may also take turns on a single thread.
+        # Threads queue on this lock, and only its holder sleeps until the next start. It is
+        # reentrant, and `_calling` is by thread, so that a single-threaded runtime never deadlocks.
         self._line = threading.RLock()
 
     @contextmanager
@@ -115,7 +116,7 @@ class Pacer:
         try:
             yield
         except Wait as error:
-            # An overloaded provider is no less so if we slow down; the queue's backoff serves.
+            # Only a throttle is about our rate. For an overloaded provider, the queue backs off.
             if error.code == "throttled":
                 with self._changed:
                     self._pace.throttled(began, runtime.now())

@@ -13,7 +13,8 @@ from glossline.records.record import Key, Lane, Record
 from glossline.records.work import postpone
 
 _AT_A_TIME = 50
-# With one task's queue full, the other's work may lie behind entries that must be passed over.
+# If the translate queue is full, due extractions may lie behind many due translations in the index.
+# The sweep reads this many times a queue's target to find them.
 _LOOK_AHEAD = 10
 
 
@@ -36,7 +37,7 @@ def _sweep_lane(services: Services, lane: Lane, now: float, deadline: Deadline) 
 
     def advance(known: Record) -> list[Event]:
         def overdue(record: Record) -> list[Task]:
-            # The index lags, so the record has the last word.
+            # The index may be out of date, so check the record itself.
             return [
                 task for task, at in record.due().items() if at <= now and task in chosen[known.key]
             ]
@@ -58,13 +59,15 @@ def _sweep_lane(services: Services, lane: Lane, now: float, deadline: Deadline) 
 
 
 def _choose(services: Services, lane: Lane, now: float) -> dict[Key, list[Task]]:
-    room = {t: services.queue_target - services.queues.depth(work_queue(t, lane)) for t in Task}
+    free_slots = {
+        t: services.queue_target - services.queues.depth(work_queue(t, lane)) for t in Task
+    }
     chosen: dict[Key, list[Task]] = {}
     for due in islice(services.records.due(lane, now), _LOOK_AHEAD * services.queue_target):
-        if max(room.values()) <= 0:
+        if max(free_slots.values()) <= 0:
             break
         for task, at in due.tasks.items():
-            if at <= now and room[task] > 0:
+            if at <= now and free_slots[task] > 0:
                 chosen.setdefault(due.key, []).append(task)
-                room[task] -= 1
+                free_slots[task] -= 1
     return chosen

@@ -1,4 +1,4 @@
-"""Share out the provider's two budgets: union-typed properties and optional properties.
+"""Fit a schema into the provider's limits on union-typed properties and optional properties.
 
 Every property needs a way to say "the text does not give this". Being nullable spends a union and
 being optional spends an optional, so one call has places for 28. These are Bedrock's limits; other
@@ -94,7 +94,7 @@ def _load(field: Shape) -> _Load:
     unions = needs.count(_Need.UNION)
     if unions <= MAX_UNIONS and len(needs) <= _PLACES:
         return _Load(unions, len(needs), oversized=False)
-    # Its strings lose nothing by being blank, so they leave their places to other fields.
+    # An empty string can stand for an absent one, so its strings use no places.
     unions = min(unions, MAX_UNIONS)
     return _Load(unions, min(unions + needs.count(_Need.TYPED), _PLACES), oversized=True)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from glossline import proofreading
 from glossline.config.translation import TranslateConfig, TranslatedField
 from glossline.errors import GlosslineError, Wait
 from glossline.pipeline.services import Services
@@ -63,6 +64,9 @@ def _steps(services: Services) -> Iterator[_Step]:
                 word, TranslateConfig(fields={"text": TranslatedField()}), {}
             ).request()
             yield _Step("schema: translation", translating[0], engine, request)
+        if reading := [use for use in purposes if use[1].endswith(".proofread")]:
+            request = replace(PROBE, schema=proofreading.SCHEMA)
+            yield _Step("schema: proofreading", reading[0][0], engine, request)
         for name in (name for name, purpose in purposes if purpose == "extract"):
             for number, request in enumerate(extractor_for(services.config.type(name)).probes(), 1):
                 yield _Step(f"schema: {name}, part {number}", name, engine, request)

@@ -173,13 +173,13 @@ class Calls:
 def counted_call(
     services: Services, type_name: str, engine: Engine, request: Request, task: str | None = None
 ) -> Answer:
-    """Ask, and count the tokens. An unanswered call is counted at the most that it could cost."""
+    """Ask, and count the tokens. An unanswered call is counted as if it wrote `max_tokens`."""
     note = partial(services.meter.note_call, type_name, task or request.purpose)
     try:
         answer = engine.ask(request)
     except Unanswered:
-        at_most = Usage(request.estimate_input(), request.max_tokens)
-        note(engine.model, at_most, request.repair, estimated=True)
+        estimate = Usage(request.estimate_input(), request.max_tokens)
+        note(engine.model, estimate, request.repair, estimated=True)
         raise
     note(answer.model, answer.usage, request.repair, answer.estimated)
     return answer

@@ -22,14 +22,14 @@ _DRAFT_BYTES = 2_000_000
 @dataclass(eq=False)
 class Claim:
     record: Record
-    """As it was when claimed. Jobs read their questions from this."""
+    """As it was when claimed. Jobs read their source texts from this."""
     task: Task
     write: Callable[[Record, Mapping[Slot, Result]], Record]
     results: dict[Slot, Result] = field(default_factory=dict)
     """Not yet committed."""
     setback: GlosslineError | None = None
     remembered: list[str] = field(default_factory=list)
-    """What has gone into memory since the record was last seen to exist."""
+    """Keys written to memory since the last commit. They are discarded if the record is deleted."""
     paid: bool = False
     """A call was billed for this record."""
     progressed: bool = False
@@ -109,7 +109,7 @@ class Job:
 
 
 class JobPlanner(Protocol):
-    """What translation and extraction each provide. Everything else, they share."""
+    """The part of a worker that differs between translation and extraction."""
 
     task: Task
 
@@ -133,7 +133,7 @@ def run_jobs(services: Services, jobs: Sequence[Job], calls: Calls) -> None:
 
 @contextmanager
 def guarded(services: Services, claims: Sequence[Claim]) -> Iterator[None]:
-    """Turn any error into a setback for these records, so that it spares all others."""
+    """Turn any error into a setback for these records, so that the rest of the batch goes on."""
     try:
         yield
     except (Wait, Retry, Alert) as error:
@@ -158,7 +158,7 @@ def parked(
     candidate: Any = None,
     slot: Slot | None = None,
 ) -> Blocker:
-    """A failure, cut to a size that a record can carry for every cell."""
+    """A failure, shortened so that a record can hold one for each of its cells."""
     text = candidate if isinstance(candidate, str | None) else to_json(candidate)
     return Blocker(
         task,

@@ -20,7 +20,7 @@ from glossline.validation import read_model
 
 # A lease must outlast the invocation, whose clock may differ a little from its successor's.
 _LEASE_MARGIN = 5
-# A paid answer is worth many more tries than a save, whose caller can send it again.
+# A failed commit loses a paid answer, so it gets more tries than a save, which can be sent again.
 _COMMIT_TRIES = 14
 _CHARACTERS_AT_A_TIME = 16_000_000
 # These drafts name their text and its last reopening, so a newer save cannot make them wrong.
@@ -84,11 +84,11 @@ class _Batch:
         self.calls = Calls(services, deadline)
         self.lease = Lease(services.runtime.new_id(), deadline.at + _LEASE_MARGIN)
         self.unfinished: dict[Key, float | None] = dict.fromkeys(named)
-        """A record leaves only when it is seen to have no open work. None is the usual backoff."""
+        """The records that may still have open work, each with its delay. None: the usual one."""
 
     def run(self) -> None:
         if self.services.meter.paused():
-            # A month may outlast any queue. The work stays on the records, for the sweep.
+            # A pause can outlast a queue's retention, so drop the messages. The sweep resumes work.
             self.unfinished.clear()
             return
         together: list[Record] = []
@@ -106,7 +106,7 @@ class _Batch:
                 self._fill(together)
                 together, characters = [], 0
         self._fill(together)
-        # Last and one by one: if a suspect kills the process, no neighbour holds a lease.
+        # A record that may have killed a worker runs last and alone, so no other is charged for it.
         for key in suspects:
             self._fill([key])
 
@@ -131,7 +131,7 @@ class _Batch:
         with guarded(self.services, claims):
             jobs = self.planner.jobs(claims)
         calling = dict.fromkeys(claim for job in jobs for claim in job.claims)
-        # What memory has answered need not wait for its neighbours' calls.
+        # Records that were filled from memory are released before the others' calls begin.
         self.services.runtime.map(self._finish, [c for c in claims if c not in calling])
         run_jobs(self.services, jobs, self.calls)
         self.services.runtime.map(self._finish, list(calling))
@@ -186,7 +186,7 @@ class _Batch:
         record = work.accept(record, claim.results)
         if claim.setback and work.holds(record, self.task, self.lease):
             still_open = record.open_cells(self.task).items()
-            # A setback belongs to the questions that met it, not to those of a newer save.
+            # If a newer save has opened other work meanwhile, that work starts with no setback.
             if still_open and still_open <= claim.record.open_cells(self.task).items():
                 not_before = self.services.runtime.now() + delay
                 record = work.set_back(record, self.task, claim.setback, not_before, claim.drafts)
