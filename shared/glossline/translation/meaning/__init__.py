@@ -13,6 +13,7 @@ from glossline.translation.meaning import (
     figures,
     language,
     leaks,
+    refusals,
     rows,
     sentences,
     terminology,
@@ -63,21 +64,23 @@ def check(
         return Verdict()
     columns = {parse_language(tag): answer for tag, answer in (others or {}).items()}
     columns.pop(theirs.language, None)
-    # Each of these explains the whole answer, so that the later checks would only add noise.
+    found: list[Finding | Doubt] = []
+    # A finding of these is about the whole answer, so that later checks would only add noise.
     for remarks in (
         copies.check(ours, theirs, columns, glossary or {}),
+        refusals.check(ours, theirs),
         commentary.check(ours, theirs),
+        language.check(ours, theirs, columns),
     ):
-        if found := list(remarks):
-            break
-    if not any(isinstance(remark, Finding) for remark in found):
-        found += language.check(ours, theirs, columns)
-    if not any(isinstance(remark, Finding) for remark in found):
-        found += figures.check(ours, theirs)
-        found += calendar.check(ours, theirs)
+        found += remarks
+        if any(isinstance(remark, Finding) for remark in found):
+            return Verdict.of(found)
+    if not found:
         found += sentences.check(ours, theirs)
-        found += terminology.check(ours, theirs, glossary) if glossary else ()
-        found += leaks.check(context, source, target, ours) if context else ()
+    found += figures.check(ours, theirs)
+    found += calendar.check(ours, theirs)
+    found += terminology.check(ours, theirs, glossary) if glossary else ()
+    found += leaks.check(context, source, target, ours) if context else ()
     return Verdict.of(found)
 
 

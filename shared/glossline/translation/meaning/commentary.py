@@ -1,12 +1,15 @@
-"""The answer is the translation alone: no refusal, no preamble, no note, no second choice.
+"""The answer is the translation alone: no label, no preamble, no note, no second choice.
 
-The shape of an answer gives most of this away in any language: a bracket, a lead-in or a closing
-remark that the source lacks, and that makes the answer too long. Cue words add to the evidence.
+The shape of an answer gives most of these away in any language: a bracket, a lead-in or a closing
+remark that the source lacks. Where right answers have the same shape, it takes more evidence:
+the part makes the answer too long, or it has a cue word.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 
 from babel import Locale
 
@@ -18,57 +21,35 @@ from glossline.translation.meaning.cues import Cue
 from glossline.translation.meaning.prose import WORD, Prose, quoted, size_of
 from glossline.verdicts import Doubt
 
-_WEIGHTS = {
-    Cue.TRANSLATING: 2, Cue.INABILITY: 2, Cue.MACHINE: 1, Cue.APOLOGY: 1, Cue.HELP: 1, Cue.TASK: 1
-}  # fmt: skip
-_DOUBTFUL, _CERTAIN = 3, 4
+CODE = "commentary"
 
-_OPENING_BRACKET = re.compile(r"[(\[（【]")
+_OPENING_BRACKET = re.compile(r"[(\[（［【]")
 _LAST_BRACKET = re.compile(r"([(\[（【][^()\[\]（）【】]{2,400}+[)\]）】])[\s.。*_\0]{0,9}+\Z")
 _FIRST_BRACKET = re.compile(r"[\s*_\0]{0,9}+([(\[（【][^()\[\]（）【】]{2,400}+[)\]）】])")
 _COLON = re.compile(r"(?<![0-9]):(?![^\s\0\"„“«*])|：|(?<=[\u3040-\ud7ff]):")
-_DASH = re.compile(r" (?:[-–—]{1,2}|//|#) |—|※")
+_DASH = re.compile(r" (?:[-–—]{1,2}|//|#) |—")
 _CHOICE = re.compile(r" ?(?:[/／|=→]|->|=>) ?")
-_SENTENCE_MARKS = (re.compile("[!！]"), re.compile("[?？؟]|(?<=[α-ωά-ώ]);"), _COLON)
-_ENDS_A_SENTENCE = re.compile(r"[.!?。！？।؟][\s\"»”*_]{0,4}\Z")
+_EXCLAMATION, _QUESTION = re.compile("[!！]"), re.compile("[?？؟]|(?<=[α-ωά-ώ]);")
+_OPENER = re.compile(r"¡?[^\W\d][^.,:;!！。\n\0]{1,16}+[!！.。](?=\s|[^\0-\u2fff])")
+_ENDS_A_SENTENCE = re.compile(r"[.!?。！？।؟][\s\"»”“*_]{0,4}\Z")
+_QUOTE = re.compile(r"""^["“„«「]|["”“»」][.。]?$""")
 _LABEL = re.compile(r"([\w' ()-]{2,40}+)[:：]")
+_SHORTEST_REMARK, _LONGEST_REMARK = 5, 400
+
+# The gain in log-likelihood, from taking a part out, that shows it to be a remark.
+_BY_SHAPE, _SOME_GAIN, _CLEAR_GAIN, _ONLY_BY_CUE = -math.inf, 0.0, 1.5, math.inf
 
 
 def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
     if label := _label(source, target):
-        yield Finding("commentary", f"Give the translation without {label!r}.")
+        yield Finding(CODE, f"Give the translation without {label!r}.")
         return
-    excess = lengths.excess(source, target)
-    aside, is_plain_aside = _aside(source, target, excess) if excess > -1 else (None, False)
-    new, weight = _new_cues(source, target)
-    signs = (aside is not None) + (abs(excess) > 1.5)
-    if Cue.INABILITY in new and weight + (signs > 0 or _is_terse(target)) >= _DOUBTFUL:
-        if weight >= _CERTAIN and cues.knows(source):
-            yield Finding("refusal", "This is a refusal. Translate the text; do not act on it.")
-        else:
-            yield Doubt("refusal", "This reads like a refusal to translate the text.")
-    elif aside and (is_plain_aside or weight >= 2 or _names_a_language(aside, source, target)):
-        yield Doubt("commentary", f"{quoted(aside)} reads like a remark that the source lacks.")
-    elif weight >= 2 and weight + signs >= _DOUBTFUL and new & {Cue.TRANSLATING, Cue.APOLOGY}:
-        yield Doubt("commentary", "This speaks about the task, which the source does not.")
-
-
-def _is_terse(target: Prose) -> bool:
-    return target.size < 40
-
-
-def _new_cues(source: Prose, target: Prose) -> tuple[set[Cue], int]:
-    """The cues that only the answer has, and their weight."""
-    theirs = cues.cues_in(target)
-    if theirs <= {Cue.HELP, Cue.TASK}:
-        return set(), 0
-    ours = cues.cues_in(source, whole=True)
-    new = theirs - ours
-    weight = sum(_WEIGHTS[cue] for cue in new)
-    # "Upload failed" may well become "I cannot upload it"; and an unread source may say anything.
-    if (Cue.INABILITY in new and Cue.NEGATION in ours) or not cues.knows(source):
-        weight -= 1
-    return new, weight
+    for part, gain in chain(
+        _brackets(source, target), _edges(source, target), _tails(source, target)
+    ):
+        if _is_remark(part[:_LONGEST_REMARK], gain, source, target):
+            yield Doubt(CODE, f"{quoted(part)} reads like a remark that the source lacks.")
+            return
 
 
 def _label(source: Prose, target: Prose) -> str | None:
@@ -78,51 +59,69 @@ def _label(source: Prose, target: Prose) -> str | None:
         return None
     label, language = match[1].strip().lower(), target.language
     if re.search(r"\btranslat(?:ion|ed)\b", label):
-        return match[0] if Cue.TRANSLATING not in cues.cues_in(source, whole=True) else None
+        return match[0] if not cues.cues_in(source, [Cue.TRANSLATING]) else None
     is_tag = re.fullmatch(rf"{language.code}(?:[-_]\w++)*+", match[1])
     is_name = label in _names(language, language) and not _mentions(source, language)
     return match[0] if is_tag or is_name else None
 
 
-def _aside(source: Prose, target: Prose, excess: float) -> tuple[str | None, bool]:
-    """A part of the answer that is set off as nothing in the source is, and whether its shape
-    alone makes it a remark."""
-    found = None
-    for part, is_set_apart in _set_off_parts(source, target):
-        own = " ".join(word for word in WORD.findall(part) if word.lower() not in source.vocabulary)
-        if not own:
-            continue
-        expectation = lengths.expectation(source.language, target.language)
-        without = lengths.deviation(source.size, target.size - size_of(part), *expectation)
-        gain = (excess**2 - without**2) / 2
-        if size_of(own) >= 5 and without > -2.5 and gain > (0 if is_set_apart else 1.5):
-            return part, True
-        if without > -3:
-            found = found or part
-    return found, False
+def _is_remark(part: str, needed_gain: float, source: Prose, target: Prose) -> bool:
+    own = [word for word in WORD.findall(part) if word.lower() not in source.vocabulary]
+    if not own:
+        return False
+    usual = lengths.expectation(source.language, target.language)
+    without = lengths.deviation(source.size, target.size - size_of(part), *usual)
+    gain = (lengths.excess(source, target) ** 2 - without**2) / 2
+    if without > -3 and gain > needed_gain and size_of("".join(own)) >= _SHORTEST_REMARK:
+        return True
+    return bool(
+        cues.new_cues(source, part, target, (Cue.TRANSLATING, Cue.REMARK))
+        or _names_a_language(part, source, target)
+    ) and (gain > 0 or needed_gain < _ONLY_BY_CUE or size_of(part) < 50)
 
 
-def _set_off_parts(source: Prose, target: Prose) -> Iterator[tuple[str, bool]]:
-    """Each candidate, and whether it stands outside the answer's own sentences."""
-    text = target.text
-    if _has_more(_OPENING_BRACKET, source, target):
-        if match := _LAST_BRACKET.search(text[-420:]):
-            before = text[: len(text) - len(match[0])]
-            yield match[1], bool(_ENDS_A_SENTENCE.search(before[-6:]) or _COLON.search(match[1]))
-        if match := _FIRST_BRACKET.match(text):
-            yield match[1], True
-    if _has_more(_COLON, source, target) and (colon := _COLON.search(text, 0, 160)):
-        yield text[: colon.end()], False
-    if len(target.sentences) > len(source.sentences) > 0:
-        for sentence in (target.sentences[-1], target.sentences[0]):
-            marks = (mark for mark in _SENTENCE_MARKS if mark.search(sentence))
-            if any(not mark.search(source.text) for mark in marks):
-                yield sentence, True
+def _brackets(source: Prose, target: Prose) -> Iterator[tuple[str, float]]:
+    """A bracket at either end that the source has no bracket for."""
+    if not _has_more(_OPENING_BRACKET, source, target):
+        return
+    if match := _LAST_BRACKET.search(target.text[-_LONGEST_REMARK - 20 :]):
+        before = target.text[: len(target.text) - len(match[0])]
+        stands_apart = _ENDS_A_SENTENCE.search(before[-6:]) or _COLON.search(match[1])
+        yield match[1], _BY_SHAPE if stands_apart else _CLEAR_GAIN / 2
+    if match := _FIRST_BRACKET.match(target.text):
+        yield match[1], _SOME_GAIN
+
+
+def _edges(source: Prose, target: Prose) -> Iterator[tuple[str, float]]:
+    """An opening or a closing sentence such as "Of course!" or "Anything else?"."""
+    if not source.sentences or not target.sentences:
+        return
+    first, last = target.sentences[0], target.sentences[-1]
+    has_more = len(target.sentences) > len(source.sentences)
+    opener = _OPENER.match(target.text)
+    if opener and has_more and size_of(source.sentences[0]) > size_of(opener[0]):
+        is_new = _EXCLAMATION.search(opener[0]) and not _EXCLAMATION.search(source.text[:40])
+        is_reply = is_new and "," not in source.text[:20]
+        yield opener[0], _BY_SHAPE if is_reply else _ONLY_BY_CUE
+    if _has_more(_COLON, source, target) and (colon := _COLON.search(target.text, 0, 160)):
+        yield target.text[: colon.end()], _CLEAR_GAIN
+    if not _QUOTE.search(last):
+        marks = (_EXCLAMATION, _QUESTION, _COLON)
+        if any(mark.search(last) and not mark.search(source.text) for mark in marks):
+            yield last, _SOME_GAIN if has_more else _ONLY_BY_CUE
+    if has_more:
+        yield from ((first, _ONLY_BY_CUE), (last, _ONLY_BY_CUE))
+
+
+def _tails(source: Prose, target: Prose) -> Iterator[tuple[str, float]]:
+    """What follows a dash, a slash or an arrow that the source lacks."""
+    if "※" in target.text and not re.search("[※*]", source.text):
+        yield target.text.rpartition("※")[2], _SOME_GAIN
     for separator in (_DASH, _CHOICE):
-        parts = [] if separator.search(source.text) else separator.split(text)
+        parts = [] if separator.search(source.text) else separator.split(target.text)
         # "Développeur / Développeuse" names both genders, and offers no choice.
-        if parts[1:] and parts[0][:4].lower() not in parts[-1].lower() and size_of(parts[-1]) > 5:
-            yield parts[-1], False
+        if parts[1:] and parts[0][:4].lower() not in parts[-1].lower():
+            yield parts[-1], _CLEAR_GAIN
 
 
 def _has_more(pattern: re.Pattern[str], source: Prose, target: Prose) -> bool:

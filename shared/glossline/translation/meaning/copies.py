@@ -138,6 +138,8 @@ def _has_english_words(words: list[str], source: Prose, target: Prose) -> bool:
         return any(english.is_ordinary(word) and word not in _IN_NAMES.split() for word in lower)
     if target.language.script != "Latn":
         return ordinary + borrowed > 0 or (len(words) > 1 and any(map(str.islower, words)))
+    if all(english.is_shared(word, target.language.code) for word in lower):
+        return False
     if ordinary:
         return ordinary > 1 or _lead(" ".join(words), source, target) > -1
     return len(words) > 1 and _lead(" ".join(words), source, target) > 2

@@ -13,28 +13,28 @@ across act action activate active activity actual adapt add addition address adj
 adult advance advantage advertise advice advisor affect after afternoon again against age agency ago
 agree ahead aim air airport alert align all allow almost alone along already also alter always am
 among amount an analysis analyst and angle animal announce annual anonymous another answer any
-anyone anything anywhere apartment appear applicant application apply appoint appropriate approval
-approve archive are area around arrange arrival arrive arrow art article artist as ascend ask aspect
-assign assist assistant associate at attach attempt attend attention attorney attribute audience
-authenticate author authorise authorize automatic automatically autumn avail average avoid await
-award away back background bad badge bag bake balance ban basic basket bath bathroom battery be
-beach beautiful beauty because become bed bedroom beef been before begin behavior behaviour behind
-below belt bench benefit best better between bicycle big bike bill bind birth birthday black blank
-blanket block blue blur board body boil bold book bookmark boot border borrow both bottle bottom
-bound bowl box boy branch bread break breakfast bright bring broadcast broken brown browse brush
-build built bullet bundle business busy but button buy by calculate calendar call camera campaign
-can cancel candidate cannot capacity caption capture car card care career carry cart case cash
-cashier cast cat catalog catalogue catch category cause caution cell center centre certificate chain
-chair challenge change channel chapter character charge chart cheap check checkout cheese chicken
-chief child children choice choose chosen church circle city claim class clean clear clerk click
-clipboard clock close cloth clothes cloud coat coffee cold collapse collect color colour column
-combine come comfort command comment commit common community company compare compatible complete
-compose compress condition confident configure confirm conflict connect consent consultant contact
-contain content continue contract contribute control conversation convert cook coordinator copy
-corner correct cost cotton could count country course cover create credential credit crew crop cross
-cup currency current curve custom customer customise customize cut daily damage danger dark dash
-database date day deactivate deadline deal dear december decide decline decrease deep default define
-degree delay delete deliver delivery deny depart depend deposit depth deputy descend describe
+anyone anything anytime anywhere apartment appear applicant application apply appoint appropriate
+approval approve archive are area around arrange arrival arrive arrow art article artist as ascend
+ask aspect assign assist assistant associate at attach attempt attend attention attorney attribute
+audience authenticate author authorise authorize automatic automatically autumn avail average avoid
+await award away back background bad badge bag bake balance ban basic basket bath bathroom battery
+be beach beautiful beauty because become bed bedroom beef been before begin behavior behaviour
+behind below belt bench benefit best better between bicycle big bike bill bind birth birthday black
+blank blanket block blue blur board body boil bold book bookmark boot border borrow both bottle
+bottom bound bowl box boy branch bread break breakfast bright bring broadcast broken brown browse
+brush build built bullet bundle business busy but button buy by calculate calendar call camera
+campaign can cancel candidate cannot capacity caption capture car card care career carry cart case
+cash cashier cast cat catalog catalogue catch category cause caution cell center centre certificate
+chain chair challenge change channel chapter character charge chart cheap check checkout cheese
+chicken chief child children choice choose chosen church circle city claim class clean clear clerk
+click clipboard clock close cloth clothes cloud coat coffee cold collapse collect color colour
+column combine come comfort command comment commit common community company compare compatible
+complete compose compress condition confident configure confirm conflict connect consent consultant
+contact contain content continue contract contribute control conversation convert cook coordinator
+copy corner correct cost cotton could count country course cover create credential credit crew crop
+cross cup currency current curve custom customer customise customize cut daily damage danger dark
+dash database date day deactivate deadline deal dear december decide decline decrease deep default
+define degree delay delete deliver delivery deny depart depend deposit depth deputy descend describe
 description desk destination detail detect develop device diagram diamond did die difference
 different difficult dimension dinner direction director directory disable discard disconnect
 discount discover discuss dish dismiss display distance distribute divide do doctor document does
@@ -124,11 +124,22 @@ scanner score script senior server service session set setup shop smart software
 start status stop stream studio support symbol sync system tab tablet tag team test text ticket
 timeout tip token trailer type update upgrade upload version video web website widget zone zoom
 """
+_SHARED = {
+    "fr": r"(?!sel|cre|gen|ver|ope|pre|ref|res|dec|edi|exe|loc)\w{2,}(?:[ts]ion|ance|ence|ure)"
+    "|article|contact|date|document|image|menu|message|minute|note|page|public|source|total|volume",
+    "es": r"no|color|error|general|global|horizontal|vertical|local|personal|total|visible",
+    "ca": r"no|color|document|error|general|horizontal|vertical|local|personal|total|visible",
+    "pt": "horizontal|item|local|total|vertical|volume",
+    "it": "account|file|home|no|privacy|volume",
+    "de": "detail|horizontal|minute|optional|orange|person",
+    "nl": "account|contact|detail|document|help|item|week",
+    "ro": "contact|document|general|local|personal|public|total|vertical",
+}
 _BEGINNINGS = ("un", "re", "de", "dis", "pre", "sub", "non", "in", "over", "auto")
 _ENDING = re.compile(r"(?:ie[sd]|ily|e?s|ed|ing|ly|e?r|est|ment|ness|ful|less|[ai]ble|a?t?ion|al)$")
 # Endings that make a word English and ordinary whatever its stem.
 _TELLTALE = re.compile(
-    r"[a-z]{3}(?:[^e]ed|ness|less|ously|ally|ship|ities|ings|ity|ency|ancy|ytics)$|[a-z]{6}ing$"
+    r"[a-z]{3}(?:[^e]ed|ness|less|ously|ally|ship|ities|ings|ity|ency|ancy|ytics|ization)$|[a-z]{6}ing$"
 )
 
 
@@ -142,6 +153,12 @@ def is_ordinary(word: str) -> bool:
 def is_borrowed(word: str) -> bool:
     borrowed = _words(_BORROWED)
     return word in borrowed or word.removesuffix("s") in borrowed
+
+
+def is_shared(word: str, language: str) -> bool:
+    """Whether a neighbour of English spells the word the same way: `description` in French."""
+    pattern = _SHARED.get(language)
+    return is_borrowed(word) or bool(pattern and re.fullmatch(f"(?:{pattern})s?", word))
 
 
 def _is_known(word: str, endings: int = 2) -> bool:

@@ -23,14 +23,19 @@ from glossline.verdicts import Doubt
 _DIGIT = re.compile(r"\d")
 _RUN = re.compile("[0-9]+")
 _NEXT_WORD = re.compile(r"[- ]?([^\W\d]{2,20})")
-# Digits that stand for words: 24/7, B2B, 2FA, 3D, 1:1.
+# Digits that stand for words: 24/7, B2B, 1:1.
 _IDIOM = re.compile(
     r"\b24 ?h? ?[/x×] ?(?:7|24)\b|\b7 ?j? ?/ ?7\b"
-    r"|\b[a-z][24][a-z]{1,2}\b|\b2fa\b|\b[23]-?d\b|\b1[:-]1\b"
+    r"|\b[a-z][24][a-z]{1,2}\b|\b1[:-]1\b"
 )
 _LONG_NUMBER = re.compile(r"(?<![0-9.,])(?:\+[0-9]|0)[0-9 ().-]{5,20}[0-9]")
 _CODE = re.compile(r"(?<![A-Za-z0-9-])(?=[A-Z-]{0,12}[0-9])[A-Z][A-Z0-9-]{4,30}+(?![a-z])")
 _REST_OF_RANGE = re.compile(r"(?: ?[-–~〜x×] ?| \w{1,4} )[0-9][0-9.,]{0,12}")
+# Not seconds in `1980s`, nor feet where a quotation ends or a Turkish ending begins.
+_NO_UNIT = re.compile(r"(?<=0)s\b|['\"](?![0-9])")
+_DEGREES = re.compile(" ?(?:°|degrees)")
+_TENTHS = re.compile("[折割成]")
+_ORDINAL = re.compile("(?:st|nd|rd|th) ")
 _SEPARATOR = re.compile(r"[\W_]+")
 # Spans of time that languages have other words for: a week, half an hour, a fortnight, сутки.
 _ROUND_SPANS = {
@@ -54,6 +59,7 @@ class _Side:
     """The numbers of one text."""
 
     prose: Prose
+    is_source: bool
 
     @cached_property
     def text(self) -> str:
@@ -112,6 +118,8 @@ class _Side:
     def units(self, figure: Figure) -> frozenset[Unit]:
         """The units that follow the figure, or the range that it opens."""
         tag = self.prose.language.tag
+        if _NO_UNIT.match(self.text, figure.end):
+            return frozenset()
         mention = unit_after(self.text, figure.end, tag)
         if not mention and (rest := _REST_OF_RANGE.match(self.text, figure.end)):
             mention = unit_after(self.text, rest.end(), tag)
@@ -125,7 +133,7 @@ def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
     has_digits = _DIGIT.search(source.text) or _DIGIT.search(target.text)
     if not has_digits and source.vocabulary.isdisjoint(_small_numbers(source.language.code)):
         return
-    ours, theirs = _Side(source), _Side(target)
+    ours, theirs = _Side(source, is_source=True), _Side(target, is_source=False)
     if remark := _compare_numbers(ours, theirs) or _compare_codes(ours, theirs):
         yield remark
     if has_digits:
@@ -274,15 +282,35 @@ def _is_beside_scale(figure: Figure, side: _Side) -> bool:
 
 def _is_converted(figure: Figure, side: _Side, other: _Side) -> bool:
     """`10 miles` may become `16 km`."""
+    if _DEGREES.match(side.text, figure.end) or _DEGREES.search(other.text[:2_000]):
+        value = figure.values[0]
+        scales = ((value - 32) * 5 / 9, value * 9 / 5 + 32)
+        if any(
+            _is_near(f.values[0], v) and f.values[0] != value for f in other.figures for v in scales
+        ):
+            return True
     amounts = [(u.dimension, u.to_base(v)) for u in side.units(figure) for v in figure.values]
     return bool(amounts) and any(
         unit.dimension == dimension
         and unit not in side.units(figure)
-        and abs(unit.to_base(partner.values[0]) - amount) <= abs(amount) * _CONVERSION_ERROR
+        and _is_near(unit.to_base(partner.values[0]), amount)
         for partner in other.figures
         for unit in other.units(partner)
         for dimension, amount in amounts
     )
+
+
+def _is_near(value: Decimal, exact: Decimal) -> bool:
+    return abs(value - exact) <= abs(exact) * _CONVERSION_ERROR
+
+
+def _is_in_tenths(figure: Figure, side: _Side, other: _Side) -> bool:
+    """`20% off` is `2割引` in Japanese, and in Chinese `8折`, the tenths that are left to pay."""
+    if not (_TENTHS.search(side.text) or _TENTHS.search(other.text)):
+        return False
+    value = figure.values[0]
+    shares = {value / 10, value * 10, 100 - value, (100 - value) / 10, 100 - value * 10}
+    return not shares.isdisjoint(other.by_value)
 
 
 _RESPELLINGS = (
@@ -293,6 +321,7 @@ _RESPELLINGS = (
     _is_regrouped,
     _has_unread_scale,
     _is_converted,
+    _is_in_tenths,
 )
 
 
@@ -306,6 +335,7 @@ def _is_changed(ours: _Side, missing: list[Figure], theirs: _Side, added: list[F
         ours.in_digits(lost)
         and theirs.in_digits(new)
         and lost.scale == new.scale
+        and not _ORDINAL.match(ours.text, lost.end)  # Floors are counted from 0 or from 1.
         and (ours.units(lost) & theirs.units(new) or not (ours.units(lost) or theirs.units(new)))
         and not (theirs.is_well_known and _is_beside_scale(new, theirs))
         for lost, new in zip(missing, added, strict=True)
@@ -315,9 +345,11 @@ def _is_changed(ours: _Side, missing: list[Figure], theirs: _Side, added: list[F
 def _needs_partner(figure: Figure, side: _Side, other: _Side) -> bool:
     """Whether the other side must have this number, though nothing took its place."""
     value, languages = figure.values[0], {side.prose.language.code, other.prose.language.code}
-    if not side.in_digits(figure) or value == 1 or (value == 2 and languages & _FREE_WITH_TWO):
+    if not side.in_digits(figure) or (value <= 2 and languages & _FREE_WITH_TWO):
         return False
-    if other.has_idiom and value in (2, 3, 7, 24):
+    if value <= 1 and not side.is_source:
+        return False  # It may stand for "a", "first" or "no".
+    if other.has_idiom and value in (2, 7, 24):
         return False
     for unit in side.units(figure):
         if unit.name == "percent" and value == 100:

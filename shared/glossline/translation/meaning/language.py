@@ -14,15 +14,17 @@ from operator import itemgetter
 from glossline.errors import Finding
 from glossline.text.languages import Language, describe, parse_language
 from glossline.translation import gate
-from glossline.translation.meaning import detector
+from glossline.translation.meaning import detector, english
 from glossline.translation.meaning.prose import WORD, Prose, quoted
 from glossline.verdicts import Doubt
 
 CODE = "wrong_language"
 
 # A margin is a difference of log-likelihoods, divided by the fourth root of the text's bytes.
-_DOUBTFUL, _CERTAIN = 3.6, 12.0
+_DOUBTFUL, _CERTAIN = 3.75, 12.0
 _FEWEST_CERTAIN_BYTES = 24
+# Japanese labels such as 管理 are also good Chinese.
+_LONGEST_KANJI_LABEL = 7
 # What a rival's margin is multiplied by. A model strays into a neighbour of the language, or into
 # one that it has read much of. The detector's rare languages win short texts by chance.
 _NEIGHBOUR, _COMMON, _RARE = 1.4, 1.0, 0.4
@@ -42,6 +44,7 @@ _CLOSE = ("id ms", "nn no", "es gl", "gl pt")
 # A language that the detector has not learned may look like English if it is one of these.
 _LIKE_ENGLISH = frozenset({"bi", "en", "enm", "jam", "kri", "sco", "tpi"})
 _NOT_READ = re.compile(r"[\0\d\s]+")
+_DRAWN_OUT = re.compile(r"([^\W\d])\1{3,}")
 _HAN = re.compile("[\u4e00-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
 
@@ -76,8 +79,14 @@ def check(
 ) -> Iterator[Finding | Doubt]:
     """Judge the whole answer, then its ends, then compare it with the call's other columns."""
     text = _own_words(target.text, source)
-    if not text or (text.isascii() and len(text) < 12 and target.language.script != "Latn"):
-        return  # A few Latin letters in another script are a code or a unit.
+    if not text or _needs_no_detector(text, target.language):
+        return
+    if target.language.script == "Jpan" and not _KANA.search(text):
+        if _has_chinese_forms(text, source):
+            yield _doubt("The translation", "zh", target.language)
+            return
+        if len(text) < _LONGEST_KANJI_LABEL:
+            return
     wanted = detector.code_of(target.language)
     if wanted is None:
         yield from _check_unknown_language(text, target)
@@ -89,8 +98,6 @@ def check(
         yield Finding(CODE, f"The translation is in {_name(rival)}; it must be in {name}.")
     elif margin >= _DOUBTFUL:
         yield _doubt("The translation", rival, target.language)
-    elif wanted == "ja" and _is_chinese(text, source):
-        yield _doubt("The translation", "zh", target.language)
     elif doubt := _stray_sentence(source, target, wanted) or _other_column(
         source, target, reading, others
     ):
@@ -122,7 +129,8 @@ def lead_of(language: Language, other: Language, text: str) -> float | None:
 def _own_words(text: str, source: Prose) -> str:
     """The text without the source's words: names and borrowed terms are in no language."""
     known = source.vocabulary
-    words = WORD.sub(lambda word: "" if word[0] in known else word[0], text[:2_000].lower())
+    words = WORD.sub(lambda word: "" if word[0] in known else word[0], text[:1_000].lower())
+    words = _DRAWN_OUT.sub("", words)
     return _NOT_READ.sub(" ", words).strip() if WORD.search(words) else ""
 
 
@@ -139,10 +147,19 @@ def _weights(wanted: str, source: str | None) -> dict[str, float]:
     return weights | dict.fromkeys(_with(wanted, _CLOSE), _RARE)
 
 
-def _is_chinese(text: str, source: Prose) -> bool:
-    """Japanese without kana keeps to its common characters, which are the first level of JIS."""
-    if _KANA.search(text):
+def _needs_no_detector(text: str, language: Language) -> bool:
+    if not text.isascii():
         return False
+    if language.script != "Latn":
+        return len(text) < 12  # A few Latin letters in another script are a code or a unit.
+    words = WORD.findall(text[:60]) if language.code == "en" else ()
+    return 0 < len(words) < 5 and all(
+        english.is_ordinary(w) or english.is_borrowed(w) for w in words
+    )
+
+
+def _has_chinese_forms(text: str, source: Prose) -> bool:
+    """Japanese without kana keeps to its common characters, which are the first level of JIS."""
     own = set(_HAN.findall(text)).difference(source.text)
     return any(character.encode("euc_jp", "ignore") >= b"\xd0" for character in own)
 

@@ -28,11 +28,13 @@ _DENSE_SCRIPTS = (
 )
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200f]")
 _CLOSERS = r"""["'”“’»«›)\]」』）*_]{0,3}+"""
+_ABBREVIATION = r"\b(?:\p{Lu}\p{Ll}?|\p{Ll}|Mrs|Prof|[^\P{Lo}\p{Hangul}]\p{M}?)"
 _SENTENCE_END = regex.compile(
-    # A full stop after an initial, `Dr` or `z. B` ends nothing, nor does one before a small letter.
-    rf"(?:(?<!\b(?:\p{{Lu}}\p{{Ll}}?|\p{{Ll}}|Mrs|Prof|(?:\p{{Lo}}\p{{M}}?){{1,2}}(?<!\p{{Hangul}})))\.|[!?…؟۔։]|(?<=\p{{Greek}});)"
+    # Before a small letter, a mark ends a sentence only after a word too long to be an abbreviation.
+    rf"(?:(?<!{_ABBREVIATION})\.|[!?…؟۔։]|(?<=\p{{Greek}});|(?<=\p{{Devanagari}} ?)\|)"
     rf"(?: »)?{_CLOSERS}(?:\0{{0,9}}+\s++(?!\p{{Ll}})|\0{{2,}}+|(?=\p{{Han}}))"
-    rf"|[。！？।።။។]++{_CLOSERS}|\n"
+    rf"|(?<=\p{{Ll}}{{4}})[.!?] (?=\p{{Ll}})"
+    rf"|[！？]++(?![\"”」』])|[。।።။។]++{_CLOSERS}|\n"
 )
 _ENDING = regex.compile(rf"(?:(\.\.\.|…)|[.!。！।።။។۔։]){_CLOSERS}[\s\0]*+\Z")
 

@@ -17,8 +17,8 @@ from glossline.verdicts import Doubt
 CODE = "misplaced"
 
 # How much better, as a log-likelihood, another order must fit.
-_SWAP, _SHIFT = 3.0, 5.0
-_SWAP_OF_NEIGHBOURS = 1.5
+_SWAP, _SHIFT = 3.2, 5.0
+_SWAP_OF_NEIGHBOURS = 1.7
 _FARTHEST_SWAP = 20
 _LONGEST_SHIFT = 2
 

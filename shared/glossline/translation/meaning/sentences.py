@@ -5,6 +5,7 @@ language's usual length is allowed for, and the longer they are the more closely
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
@@ -19,6 +20,8 @@ _FAR_TOO_SHORT, _FAR_TOO_LONG = -3.4, 3.4
 # The same, for a translation that ends like a sentence though its source does not.
 _TOO_LONG_FOR_A_LABEL = 1.0
 _SIZE_OF_A_SENTENCE = 25
+_QUESTION = re.compile("[?？؟;]|か。")
+_PAUSE = re.compile("[,;，；،]")
 # These part sentences with a space or nothing, so their sentences cannot be counted.
 _NO_FULL_STOPS = frozenset({"Thai", "Laoo", "Tibt"})
 _TOO_SHORT_WITHOUT_FULL_STOPS = -2.0
@@ -27,7 +30,9 @@ _TOO_SHORT_WITHOUT_FULL_STOPS = -2.0
 def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
     excess = lengths.excess(source, target)
     can_count = _NO_FULL_STOPS.isdisjoint({source.language.script, target.language.script})
-    has_new_ending = target.ending and not source.ending and can_count
+    too_long = _FAR_TOO_LONG
+    if can_count and _has_new_ending(source, target):
+        too_long = _TOO_LONG_FOR_A_LABEL + (source.size > _SIZE_OF_A_SENTENCE)
     if excess > 0 and (repeat := _repetition(source, target, excess)):
         yield repeat
     elif can_count and excess < 0 and (spare := _spare(source, target, -excess)):
@@ -38,8 +43,13 @@ def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
         _FAR_TOO_SHORT if can_count or len(source.sentences) < 2 else _TOO_SHORT_WITHOUT_FULL_STOPS
     ):
         yield Doubt("omission", "The translation is too short to say all that the source says.")
-    elif excess > (_TOO_LONG_FOR_A_LABEL if has_new_ending else _FAR_TOO_LONG):
+    elif excess > too_long and not (source.size < 6 and source.text.isupper()):  # An acronym
         yield Doubt("addition", "The translation is so long that it seems to add to the source.")
+
+
+def _has_new_ending(source: Prose, target: Prose) -> bool:
+    is_new_question = target.text.endswith(("?", "？")) and not _QUESTION.search(source.text)
+    return is_new_question or bool(target.ending and not source.ending)
 
 
 def _spare(longer: Prose, shorter: Prose, excess: float) -> str | None:
@@ -49,6 +59,8 @@ def _spare(longer: Prose, shorter: Prose, excess: float) -> str | None:
         return None
     sentence, gain = lengths.spare_sentence(longer, shorter)
     needed = 0.7 * math.log(min(shorter.size, 400) + 8) - 1.8
+    if len(_PAUSE.findall(shorter.text)) > len(_PAUSE.findall(longer.text)):
+        needed += 0.5  # Joining two sentences leaves a comma.
     is_spare = 0.8 * excess + 0.7 * gain > needed
     return quoted(sentence or longer.sentences[-1]) if is_spare else None
 
@@ -57,7 +69,7 @@ def _repetition(source: Prose, target: Prose, excess: float) -> Finding | Doubt 
     if len(target.sentences) > len(source.sentences):
         sentence, times = _most_repeated(target)
         extra = times - _most_repeated(source)[1]
-        if extra > 0 and times > 1:
+        if extra > 0 and times > 1 and excess > 0.5:
             message = f"The translation says {quoted(sentence)} {times} times, unlike the source."
             is_certain = extra > 1 or size_of(sentence) > _SIZE_OF_A_SENTENCE
             return (Finding if is_certain else Doubt)("repetition", message)
