@@ -10,9 +10,9 @@ from glossline.translation.meaning import (
     calendar,
     commentary,
     copies,
-    figures,
     language,
     leaks,
+    numbers,
     refusals,
     rows,
     sentences,
@@ -77,7 +77,7 @@ def check(
             return Verdict.of(found)
     if not found:
         found += sentences.check(ours, theirs)
-    found += figures.check(ours, theirs)
+    found += numbers.check(ours, theirs)
     found += calendar.check(ours, theirs)
     found += terminology.check(ours, theirs, glossary) if glossary else ()
     found += leaks.check(context, source, target, ours) if context else ()

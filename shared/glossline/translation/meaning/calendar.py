@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 
 import regex
 
@@ -57,11 +57,11 @@ def numbered_names(prose: Prose) -> set[int]:
     return {number if number < _MONDAY else number - _MONDAY + 2 for number in _named(prose)}
 
 
-def is_date(digits: str) -> bool:
-    return bool(_NUMERIC_DATE.match(digits))
+def is_no_date(digits: str) -> bool:
+    """`030 12 34 56` is no date and no time, but `03.04.2027` and `09.00-17.00` are."""
+    return not (_NUMERIC_DATE.match(digits) or re.match(r"[0-9]{2}\.[0-9]{2}\.? ?-", digits))
 
 
-@lru_cache(maxsize=4)
 def _named(prose: Prose) -> dict[int, str]:
     """The months and weekdays that a text names, with the words for them."""
     numbers, pattern = _names(prose.language)

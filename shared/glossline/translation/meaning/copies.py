@@ -24,7 +24,10 @@ _FREE_WORD = regex.compile(
     r"""(?<![^\s\0("“„«'‘¿¡\[*]|\s-)(?:\p{L}[\p{L}\p{M}'’]*+[-/]?){1,3}+"""
     r"""(?=[,;:.!?…)\]"”“»'*]{0,4}(?:[\s\0]|$))"""
 )
-_COMMAND = re.compile(r"(?:^|[\s\[])--?[a-z]| && | \| [a-z]|^\$ |^(?:[A-Z]++ ){2}.*[*;(=]")
+_COMMAND = re.compile(
+    r"(?:^|[\s\[])--?[a-z]| && | \| [a-z]|^\$ |^(?:[A-Z]++ ){2}.*[*;(=]"
+    r"|^(?:apt|aws|brew|cargo|cd|curl|docker|git|kubectl|np[mx]|pip|pnpm|python|sudo|yarn) [a-z]"
+)
 _CLASS_NAMES = re.compile(r"[a-z]++[-:][-a-z0-9:/]++(?: [-a-z0-9:/]++)*+")
 _ITEM_END = re.compile("[,;、，]")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")

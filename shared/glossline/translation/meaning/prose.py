@@ -28,9 +28,9 @@ _DENSE_SCRIPTS = (
 )
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200f]")
 _CLOSERS = r"""["'”“’»«›)\]」』）*_]{0,3}+"""
-_ABBREVIATION = r"\b(?:\p{Lu}\p{Ll}?|\p{Ll}|Mrs|Prof|[^\P{Lo}\p{Hangul}]\p{M}?)"
+_ABBREVIATION = r"\b(?:\p{Lu}|\p{Ll}|[DFJMNS]r|[MS]t|Mr?s|Prof|vs|[^\P{Lo}\p{Hangul}]\p{M}?)"
 _SENTENCE_END = regex.compile(
-    # Before a small letter, a mark ends a sentence only after a word too long to be an abbreviation.
+    # Before a small letter, a mark ends a sentence only after a word of some length.
     rf"(?:(?<!{_ABBREVIATION})\.|[!?…؟۔։]|(?<=\p{{Greek}});|(?<=\p{{Devanagari}} ?)\|)"
     rf"(?: »)?{_CLOSERS}(?:\0{{0,9}}+\s++(?!\p{{Ll}})|\0{{2,}}+|(?=\p{{Han}}))"
     rf"|(?<=\p{{Ll}}{{4}})[.!?] (?=\p{{Ll}})"

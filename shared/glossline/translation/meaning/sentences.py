@@ -60,7 +60,8 @@ def _spare(longer: Prose, shorter: Prose, excess: float) -> str | None:
     sentence, gain = lengths.spare_sentence(longer, shorter)
     needed = 0.7 * math.log(min(shorter.size, 400) + 8) - 1.8
     if len(_PAUSE.findall(shorter.text)) > len(_PAUSE.findall(longer.text)):
-        needed += 0.5  # Joining two sentences leaves a comma.
+        # Joining two sentences leaves a comma, and Chinese joins them freely.
+        needed += 1.5 if shorter.language.code == "zh" else 0.5
     is_spare = 0.8 * excess + 0.7 * gain > needed
     return quoted(sentence or longer.sentences[-1]) if is_spare else None
 

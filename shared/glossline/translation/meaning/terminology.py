@@ -12,7 +12,7 @@ from glossline.verdicts import Doubt
 _LONGEST_ENDING = 3
 _HAN_STEM = regex.compile(r"(.*[\p{Han}\p{Katakana}ー])\p{Hiragana}*")
 _ABJAD = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
-_VOWELS = "aeiouyаеиоуыэюяіє"
+_VOWELS = "aeiouyаеиоуыэюяієة"
 
 
 def check(source: Prose, target: Prose, glossary: Mapping[str, str]) -> Iterator[Doubt]:

@@ -1,0 +1,142 @@
+"""The ways in which one text can state another's number without having the same value."""
+
+import re
+from decimal import Decimal
+
+from glossline.text.number_words import spellings
+from glossline.text.numbers import Figure
+from glossline.translation.meaning.figures import LONG_NUMBER, RUN, Figures, bare
+from glossline.translation.meaning.prose import folded
+
+_LARGEST_SPELLED = 10**9
+_BUDDHIST_ERA = 543
+_ROUNDING = Decimal("0.12")
+_DEGREES = re.compile(" ?(?:°|degrees)")
+_TENTHS = re.compile("[0-9一二三四五六七八九] ?[折割成]")
+
+
+def is_respelled(figure: Figure, side: Figures, other: Figures) -> bool:
+    """Whether `other` states this figure of `side` in some way."""
+    return (
+        figure.values[0] in other.roman_numbers
+        or _is_in_words(figure, other)
+        or _is_part_of_date(figure, side, other)
+        or _is_regrouped(figure, side, other)
+        or _has_unread_scale(figure, side, other)
+        or _is_converted(figure, side, other)
+        or _is_in_tenths(figure, side, other)
+        or _is_time(figure, side, other)
+    )
+
+
+def _is_in_words(figure: Figure, other: Figures) -> bool:
+    """A number in words may be inflected, or be part of a word: `dreitägig`, `пятилетний`."""
+    code = other.prose.language.code
+    decades = [value % 100 for value in figure.values if 1900 < value < 2000 and not value % 10]
+    whole = {int(v) for v in (*figure.values, *decades) if 0 <= v < _LARGEST_SPELLED and not v % 1}
+    return any(
+        _has_stem(other, folded(form))
+        for number in whole
+        for form in spellings(number, code) | spellings(number, code, ordinal=True)
+    )
+
+
+def _has_stem(side: Figures, word: str) -> bool:
+    """A long stem counts anywhere, a short one where a word begins, a tiny one as a word."""
+    stem = word if len(word) <= 3 else word[: -1 - (len(word) > 6)]
+    if len(stem) > 4 or side.prose.language.script not in ("Latn", "Cyrl", "Grek"):
+        return bare(stem) in side.bare_text
+    return (f" {stem}" if len(stem) > 2 else f" {stem} ") in side.spaced_words
+
+
+def _is_time(figure: Figure, side: Figures, other: Figures) -> bool:
+    """`9 pm` is `21:00`, `21 Uhr` or `21h`."""
+    runs = {*map(int, RUN.findall(side.written(figure)))} or {figure.values[0]}
+    for hour, minute in side.times | other.times:
+        hours = {hour, hour % 12 or 12}
+        is_shared = (hour, minute) in side.times and (hour, minute) in other.times
+        has_parts = hours & other.date_parts and (not minute or minute in other.date_parts)
+        if runs <= {*hours, minute} and (is_shared or has_parts):
+            return True
+    return False
+
+
+def _is_part_of_date(figure: Figure, side: Figures, other: Figures) -> bool:
+    """`14.03.` is `March 14`, `the 90s` are `the 1990s`, and Thai years are 543 ahead."""
+    runs = RUN.findall(side.written(figure))
+    if len(runs) == 2 and all(len(run) <= 2 for run in runs):
+        return {*map(int, runs)} <= other.date_parts
+    if len(runs) != 1 or len(runs[0]) > 4 or figure.scale > 1:
+        return False
+    number = int(runs[0])
+    if number in other.named_dates or (side.named_dates and number in other.date_parts):
+        return True
+    years = {1900 + number, 2000 + number} if len(runs[0]) == 2 else set()
+    if 1900 <= number < 2700:
+        years |= {number % 100, number + _BUDDHIST_ERA, number - _BUDDHIST_ERA}
+    # Swedish calls the 17th century `1600-talet`.
+    if 12 <= number <= 21:
+        years.add(100 * (number - 1))
+    if 1100 <= number <= 2000 and not number % 100:
+        years.add(number // 100 + 1)
+    return any(year > 9 and year in other.date_parts for year in years)
+
+
+def _is_regrouped(figure: Figure, side: Figures, other: Figures) -> bool:
+    """A version or a list keeps its digits, and a telephone number may be grouped otherwise."""
+    if figure.scale > 1 or not side.in_digits(figure):
+        return False
+    same = rf"(?<![0-9])(?<![0-9][.,]){re.escape(side.written(figure))}(?![.,]?[0-9])"
+    if re.search(same, other.text):
+        return not any(f.values[0] == figure.values[0] * f.scale for f in other.all)
+    nearby = LONG_NUMBER.finditer(side.text, max(figure.start - 24, 0), figure.end + 24)
+    around = (n[0] for n in nearby if n.start() <= figure.end and figure.start < n.end())
+    return any(bare(number) in other.bare_text for number in around)
+
+
+def _has_unread_scale(figure: Figure, side: Figures, other: Figures) -> bool:
+    """`11 million` is `11 miljoonalla`, though the reader does not know that form of the word."""
+
+    def may_be_scaled(owner: Figures, unscaled: Figure) -> bool:
+        return owner.is_beside_scale(unscaled) or not owner.can_read_words
+
+    digits = {_significant(value) for value in figure.values}
+    return any(
+        may_be_scaled(side, figure) if partner.scale > 1 else may_be_scaled(other, partner)
+        for partner in other.all
+        if (partner.scale > 1) != (figure.scale > 1) and _significant(partner.values[0]) in digits
+    )
+
+
+def _significant(value: Decimal) -> tuple[int, ...]:
+    return value.normalize().as_tuple().digits
+
+
+def _is_converted(figure: Figure, side: Figures, other: Figures) -> bool:
+    """`10 miles` may become `16 km`, and an oven's `350 degrees` may become `175 Grad`."""
+    value = figure.values[0]
+    if _DEGREES.match(side.text, figure.end) or _DEGREES.search(other.text):
+        on_other_scale = ((value - 32) * 5 / 9, value * 9 / 5 + 32)
+        if any(_is_near(f.values[0], v) for f in other.all for v in on_other_scale):
+            return True
+    units = side.units(figure)
+    return bool(units) and any(
+        theirs.dimension == ours.dimension
+        and _is_near(theirs.to_base(partner.values[0]), ours.to_base(value))
+        for partner in other.all
+        for theirs in other.units(partner) - units
+        for ours in units
+    )
+
+
+def _is_near(value: Decimal, exact: Decimal) -> bool:
+    return abs(value - exact) <= abs(exact) * _ROUNDING
+
+
+def _is_in_tenths(figure: Figure, side: Figures, other: Figures) -> bool:
+    """`20% off` is `2割引` in Japanese, and in Chinese `8折`, the tenths that are left to pay."""
+    if not (_TENTHS.search(side.text) or _TENTHS.search(other.text)):
+        return False
+    value = figure.values[0]
+    shares = {value / 10, value * 10, 100 - value, (100 - value) / 10, 100 - value * 10}
+    return not shares.isdisjoint(other.by_value)

@@ -1,0 +1,83 @@
+import pytest
+
+from tests.support.meaning import said
+
+
+@pytest.mark.parametrize(
+    ("text", "source_lang", "language", "tier"),
+    [
+        ("Nobody has answered your message yet.", "en", "de", "!"),
+        ("Open the settings", "en", "ja", "!"),
+        ("Stop, look, then go on", "en", "de", "!"),
+        ("Shipping Options", "en", "ja", "?"),
+        ("Summary", "en", "ru", "?"),
+        ("Your Card Has Expired", "en", "de", "?"),
+        ("Senior Payroll Accountant", "en", "uz", "?"),
+        ("DELETE ALL PHOTOS", "en", "fr", "?"),
+        ("Unsaved", "en", "pl", "?"),
+        ("Telegram Settings", "en", "es", "?"),
+        ("Einstellungen", "de", "en", "?"),
+        ("Warenkorb leeren", "de", "ru", "?"),
+        ("Nous livrons dans toute la France.", "fr", "it", "!"),
+        ("Настройки", "ru", "en", "!"),
+        ("Личный кабинет", "ru", "uk", "?"),
+        ("設定を開く", "ja", "zh", "?"),
+        ("Ish haqi kelishilgan holda", "uz", "uz-Cyrl", "!"),
+    ],
+)
+def test_a_copy_is_caught(text, source_lang, language, tier):
+    assert said(text, text, language, source_lang) == f"untranslated{tier}"
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Telegram", "ru"),
+        ("Microsoft Word", "ja"),
+        ("Apple Music", "de"),
+        ("PDF", "ar"),
+        ("iPhone 15 Pro", "ko"),
+        ("Status", "de"),
+        ("Description", "fr"),
+        ("No", "es"),
+        ("Deutsch", "ja"),
+        ("Українська", "en-GB"),
+        ("Español (México)", "ru"),
+        ("한국어", "de"),
+        ("Alt+Enter", "ru"),
+        ("mt-4 flex items-center", "ja"),
+        ("pip install requests --upgrade", "uk"),
+        ("cd build && make all", "de"),
+        ("nginx, redis, kafka", "ru"),
+        ("{first} – {last}", "ja"),
+        ("Nobody has answered your message yet.", "en-AU"),
+    ],
+)
+def test_names_code_and_shared_words_may_stay(text, language):
+    assert said(text, text, language) == ""
+
+
+def test_one_sentence_left_among_translated_ones_is_a_finding():
+    assert said("Hi. We ship every day.", "Hallo. We ship every day.", "de") == "untranslated!"
+
+
+def test_a_copy_with_one_word_translated_is_doubted():
+    source = "Please check your email before the link expires"
+    assert "untranslated?" in said(source, source.replace("Please", "Bitte"), "de")
+
+
+def test_a_quoted_title_may_stay_inside_a_translation():
+    source, target = 'They sang "Let it be" twice.', "Sie sangen zweimal „Let it be“."
+    assert said(source, target, "de") == ""
+
+
+def test_the_terms_of_the_configuration_may_stay():
+    assert said("Smart Basket", "Smart Basket", "ru") == "untranslated?"
+    assert said("Smart Basket", "Smart Basket", "ru", keep=["Smart Basket"]) == ""
+    assert said("Checkout", "Checkout", "nl", glossary={"checkout": "checkout"}) == ""
+
+
+def test_a_label_kept_in_every_language_of_the_call_is_taken_for_a_name():
+    kept = {"ja": "Blue Bottle", "ru": "Blue Bottle"}
+    assert said("Blue Bottle", "Blue Bottle", "de", others=kept) == ""
+    assert said("Blue Bottle", "Blue Bottle", "de", others={**kept, "ru": "Синяя бутылка"}) != ""
