@@ -5,7 +5,7 @@ from pathlib import Path
 
 from glossline_cli.api.target import local_target
 from glossline_cli.files import ReadOptions, read_saves
-from glossline_cli.imports.local_run import Run
+from glossline_cli.imports.local_run import Run, reply_for
 from glossline_cli.project.configuration import load_config
 from glossline_cli.terminal import console
 from glossline_cli.terminal.tables import show_record
@@ -21,7 +21,7 @@ for example in (Path(__file__).parent / name for name in ("jobs", "labels")):
             for name, value in (save.body or {})["fields"].items():
                 console.show(f"  {name}: {json.dumps(value, ensure_ascii=False)[:110]}")
             console.show("After:")
-            show_record(record, as_json=False)
+            show_record(reply_for(record), as_json=False)
             console.show("")
         console.note(run.summary())
         target.mention_mock()

@@ -48,6 +48,7 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "status": operations.status,
         "failures": operations.failures,
         "retry": operations.retry,
+        "reset-order": operations.reset_order,
         "redrive": operations.redrive,
         "reannounce": operations.reannounce,
         "usage": operations.usage,

@@ -227,6 +227,13 @@ def test_an_entry_of_memory_belongs_to_its_last_writer(ports):
     assert ports.memory.left_by(ONE) == []
 
 
+def test_the_ledger_tells_senders_apart(ports):
+    account = Account("2027-01-01", "label", "translate", "model-a")
+    for token in ("p/1", "q/1", "p/1", "p/2"):
+        ports.ledger.add(account, {"calls": 1}, token)
+    assert ports.ledger.between(account.day, account.day) == {account: {"calls": 3}}
+
+
 def test_the_ledger_adds_once_for_each_token(ports):
     day, next_day = (Account(f"2027-01-0{n}", "label", "translate", "model-a") for n in (1, 2))
     for token in ("a", "a", "b"):

@@ -152,9 +152,10 @@ def test_an_interrupted_run_keeps_what_it_had_finished(glossline, project, bedro
         process.send_signal(stop)
         go_on.set()
         assert "Traceback" not in process.communicate(timeout=60)[1]
+    paid = len(bedrock.calls)
     again = glossline("run", project)
     assert [record["status"] for record in again.lines] == ["done"] * 3
-    assert sum(call.purpose == "translate" for call in bedrock.calls) == 2
+    assert "translate" not in [call.purpose for call in bedrock.calls[paid:]]
 
 
 def test_an_editors_day(glossline, project):
@@ -289,10 +290,12 @@ def test_translate_fills_only_gaps_and_check_guards_the_result(glossline, reques
     assert sorted(path.name for path in locales.iterdir()) == ["de.json", "en.json"]
 
     server = request.getfixturevalue("bedrock")
-    for _ in range(2):
-        assert glossline("translate", locales / "en.json", "--to", "de,uz-Cyrl").code == 0
+    assert glossline("translate", locales / "en.json", "--to", "de,uz-Cyrl").code == 0
+    paid = len(server.calls)
+    assert glossline("translate", locales / "en.json", "--to", "de,uz-Cyrl").code == 0
+    assert len(server.calls) == paid > 0
     filled = json.loads(german.read_text("utf-8"))["nav"]
-    assert (filled["home"], "{{name}}" in filled["hello"], len(server.calls)) == ("Start", True, 2)
+    assert (filled["home"], "{{name}}" in filled["hello"]) == ("Start", True)
     assert glossline("check", locales).code == 0
     german.write_text(german.read_text("utf-8").replace("{{name}}", "{{Name}}"), "utf-8")
     assert [glossline("check", path).code for path in (locales, german)] == [1, 1]

@@ -53,7 +53,7 @@ def gateway(monkeypatch):
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.requests, server.replies = [], []
         monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
-        monkeypatch.setattr("urllib3.Retry.sleep", lambda *_: None)
+        monkeypatch.setattr("glossline_cli.api.deployed.sleep", lambda _: None)
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -104,7 +104,7 @@ def test_a_403_names_the_permission_and_the_gateways_reason(api, gateway):
 def test_our_own_error_passes_through(api, gateway):
     gateway.replies = [(404, '{"error": {"code": "not_found", "message": "job/1 is gone"}}')]
     with pytest.raises(Refused, match=r"^job/1 is gone$"):
-        api.record("job", "1")
+        api.get_record("job", "1")
 
 
 @pytest.mark.parametrize("status", [200, 302, 504])

@@ -91,7 +91,7 @@ def test_a_dead_letter_is_redriven(api, deployment, models):
     answer_with(models, "Throttled", Scripted(status=429))
     save(api, label("Throttled", "dead"))
     eventually(dead_letters)
-    assert api.record("label", "dead")["status"] == "pending"
+    assert api.get_record("label", "dead").status == "pending"
     models.responder = mock.answer
     assert deployment.cli("redrive", "translate")[0]["messages"] >= 1
     deployment.hear("TranslationCompleted", "dead")
@@ -112,7 +112,7 @@ def test_a_large_value_goes_through_the_bucket(api, deployment):
     body["fields"]["notes"] = "Ünïcode " * 100_000
     save(api, body)
     deployment.hear("TranslationCompleted", "large")
-    assert api.record("label", "large")["fields"]["notes"] == body["fields"]["notes"]
+    assert api.get_record("label", "large").fields["notes"] == body["fields"]["notes"]
 
 
 def test_an_editor_corrects_from_the_command_line(api, deployment):

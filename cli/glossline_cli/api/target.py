@@ -29,6 +29,10 @@ class Target:
         if self.local:
             self.local.drain(on_progress)
 
+    def only_own_work(self) -> AbstractContextManager[None]:
+        """For a command that must not pay for what earlier commands left open."""
+        return self.local.working(takes_over=False) if self.local else nullcontext()
+
     def mention_mock(self) -> None:
         if self.local and self.local.uses_mock:
             console.note(

@@ -1,13 +1,16 @@
 """A catalog's open entries, sent through the pipeline as one record each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from glossline import limits
 from glossline.config.root import Config, TypeConfig
 from glossline.errors import Invalid
-from glossline.records.cells import Owner
+from glossline.record_replies import RecordView
+from glossline.records.cells import Owner, Slot
+from glossline.records.record import Record
+from glossline.records.view import provenance, view
 from glossline_cli.api.target import LocalTarget
 from glossline_cli.catalogs.planning import Entry, Plan, Result, Results
 from glossline_cli.files import Line
@@ -21,7 +24,9 @@ _TYPE = "catalog"
 _FIELD = "text"
 
 
-def catalog_config(path: Path | None, type_name: str | None) -> Config:
+def catalog_config(
+    path: Path | None, type_name: str | None, examples: Sequence[Mapping[str, str]] = ()
+) -> Config:
     """A team's own catalog is first-party text, so its strings share calls."""
     settings: dict[str, Any] = {}
     kind: dict[str, Any] = {}
@@ -35,6 +40,7 @@ def catalog_config(path: Path | None, type_name: str | None) -> Config:
                 exclude_unset=True, exclude={"extract", "formats"}
             )
     section = {**kind.get("translate", {}), "fields": [_FIELD], "languages": []}
+    section["examples"] = [*section.get("examples", ()), *examples]
     types = {_TYPE: TypeConfig.model_validate({**kind, "trusted": True, "translate": section})}
     return Config.model_validate({**settings, "types": types})
 
@@ -52,11 +58,11 @@ def fill(target: LocalTarget, plan: Plan) -> tuple[Results, bool]:
     try:
         with console.progress("Translating", len(entries)) as advance:
             for record in run.records(lines, advance):
-                entry = entries[record["id"]]
+                entry = entries[record.key.id]
                 for language, result in _results(record, entry):
                     results[entry.id, language] = result
-                for failure in record["failures"]:
-                    console.note(f"{entry.text[:60]!r}: {describe_failure(failure)}")
+                if record.doubted or record.blockers():
+                    _report(RecordView(**view(record)), entry)
     finally:
         console.note(run.summary())
     return results, run.failed
@@ -73,8 +79,17 @@ def _save(entry: Entry, source_language: str) -> dict[str, Any]:
     }
 
 
-def _results(record: Mapping[str, Any], entry: Entry) -> Iterator[tuple[str, Result]]:
-    for language, about in record["provenance"].get(_FIELD, {}).items():
-        if language in entry.languages and "stale" not in about:
-            model = about.get("model", Owner.RULE.value)
-            yield language, Result(record["fields"][_FIELD][language], model)
+def _results(record: Record, entry: Entry) -> Iterator[tuple[str, Result]]:
+    for language in entry.languages:
+        cell = record.cells.get(record.find(_FIELD, language) or Slot(_FIELD, language))
+        if cell and cell.held and "stale" not in (about := provenance(cell, cell.held)):
+            yield language, Result(cell.held.data, about.get("model", Owner.RULE.value))
+
+
+def _report(record: RecordView, entry: Entry) -> None:
+    text = repr(entry.text[:60])
+    for failure in record.failures:
+        console.note(f"{text}: {describe_failure(failure)}")
+    for language, about in record.translations(_FIELD).items():
+        for doubt in about.doubts if language in entry.languages else ():
+            console.note(f"{text}: {language}: {doubt.code} (doubt): {doubt.message}")

@@ -12,6 +12,8 @@ from glossline_cli.files.disk import atomic_write
 
 LOCK_NAME = "glossline.lock"
 OURS = ("model", "mock")
+ABOUT_TO_WRITE = " (about to write)"
+"""After a catalog's name: the marks of texts that may or may not have reached that catalog."""
 
 
 class Mark(NamedTuple):
@@ -34,15 +36,25 @@ class State(Enum):
 class Marks:
     """One catalog's part of the lock file."""
 
-    def __init__(self, marks: Mapping[str, Mark]) -> None:
+    def __init__(
+        self, marks: Mapping[str, Mark], unconfirmed: Mapping[str, Mark] | None = None
+    ) -> None:
         self.marks = marks
-        self.ours = {mark.value: mark for mark in marks.values() if mark.owner in OURS}
+        self.unconfirmed = unconfirmed or {}
+        both = (*self.marks.values(), *self.unconfirmed.values())
+        self.ours = {mark.value: mark for mark in both if mark.owner in OURS}
+
+    @classmethod
+    def of(cls, lock: Mapping[str, Mapping[str, Mark]], name: str) -> "Marks":
+        return cls(lock.get(name, {}), lock.get(name + ABOUT_TO_WRITE))
 
     def current(self, slot: Slot) -> Mark | None:
         """The mark for what the slot holds now."""
         if slot.value is None:
             return None
         now, before = Mark.of("person", slot.source, slot.value), self.marks.get(slot.key)
+        if (intended := self.unconfirmed.get(slot.key)) and intended.value == now.value:
+            before = intended
         if before is None:
             # msgmerge carries a translation over to the reworded msgid, and flags it fuzzy.
             return self.ours.get(now.value, now) if slot.fuzzy else now

@@ -10,7 +10,15 @@ from glossline.errors import Invalid
 from glossline.ports.engine import MOCK_MODEL
 from glossline.text.languages import parse_language
 from glossline_cli.catalogs.layouts import Layout
-from glossline_cli.catalogs.lock import LOCK_NAME, Mark, Marks, State, read_lock, update_lock
+from glossline_cli.catalogs.lock import (
+    ABOUT_TO_WRITE,
+    LOCK_NAME,
+    Mark,
+    Marks,
+    State,
+    read_lock,
+    update_lock,
+)
 from glossline_cli.catalogs.slots import Catalog, Slot, digest, read_existing
 from glossline_cli.catalogs.sources import Source, checked_tag, open_source
 from glossline_cli.files.disk import atomic_write
@@ -63,6 +71,9 @@ class _Target:
     marks: Marks
     open: list[tuple[str, Slot]]  # with the id of the entry that answers it
 
+    def marks_after(self, written: Mapping[str, Mark]) -> dict[str, Mark]:
+        return self.marks.updated(self.catalog.slots, written)
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:
@@ -74,24 +85,32 @@ class Plan:
 
     def apply(self, results: Results) -> list[Written]:
         """Write what was answered. With no results, it still notes what people have written."""
-        reports, changes = [], {}
-        try:
-            for target in self._targets:
-                answers, problems = _answers(target, results)
-                if read_existing(target.path) != target.data:
-                    if answers:
-                        problem = f"{target.path} changed during the run, so it was left alone."
-                        reports.append(Written(target.path, 0, (problem,)))
-                    continue
-                marks = _write(target, answers)
-                name = _name(target.path, self._lock)
-                changes[name] = target.marks.updated(target.catalog.slots, marks)
-                if answers or problems:
-                    reports.append(Written(target.path, len(answers), tuple(problems)))
-        finally:
-            # Without its marks, a file that was written before an error would pass for a person's.
-            update_lock(self._lock, changes)
+        answered = [(target, *_answers(target, results)) for target in self._targets]
+        marks = {target.path: _marks(answers) for target, answers, _ in answered}
+        # A text with no mark passes for a person's, so the marks go first, as unconfirmed.
+        writing = [target for target in self._targets if marks[target.path]]
+        self._update_lock({t.path: (t.marks_after({}), marks[t.path]) for t in writing})
+        reports, confirmed = [], {}
+        for target, answers, problems in answered:
+            if read_existing(target.path) != target.data:
+                if answers:
+                    problem = f"{target.path} changed during the run, so it was left alone."
+                    reports.append(Written(target.path, 0, (problem,)))
+                continue
+            _write(target, answers)
+            confirmed[target.path] = target.marks_after(marks[target.path]), dict[str, Mark]()
+            if answers or problems:
+                reports.append(Written(target.path, len(answers), tuple(problems)))
+        self._update_lock(confirmed)
         return reports
+
+    def _update_lock(self, marks: Mapping[Path, tuple[dict[str, Mark], dict[str, Mark]]]) -> None:
+        changes: dict[str, dict[str, Mark]] = {}
+        for path, (confirmed, unconfirmed) in marks.items():
+            name = _name(path, self._lock)
+            changes |= {name: confirmed, name + ABOUT_TO_WRITE: unconfirmed}
+        if changes:
+            update_lock(self._lock, changes)
 
 
 def plan(
@@ -116,7 +135,7 @@ def plan(
         path, spelling = _target_path(origin, layout, language)
         data = read_existing(path)
         catalog = origin.catalog(path, data, spelling)
-        marks = Marks(locked.get(_name(path, lock), {}))
+        marks = Marks.of(locked, _name(path, lock))
         states = [(slot, marks.state(slot, redo_mock=redo_mock)) for slot in catalog.slots]
         outdated = [slot for slot, state in states if state is State.STALE]
         # Filling part of a fuzzy entry would pass the rest off as reviewed.
@@ -202,11 +221,14 @@ def _fault(catalog: Catalog, slot: Slot, text: str) -> str | None:
     return catalog.fault(slot, text)
 
 
-def _write(target: _Target, answers: Sequence[tuple[Slot, Result]]) -> dict[str, Mark]:
+def _write(target: _Target, answers: Sequence[tuple[Slot, Result]]) -> None:
     if answers:
         text = target.catalog.filled({slot.key: result.text for slot, result in answers})
         with atomic_write(target.path, target.catalog.encoding) as file:
             file.write(text)
+
+
+def _marks(answers: Sequence[tuple[Slot, Result]]) -> dict[str, Mark]:
     return {
         slot.key: Mark.of("mock" if r.model == MOCK_MODEL else "model", slot.source, r.text)
         for slot, r in answers

@@ -89,6 +89,7 @@ def release(
         cell = _cell(target, type_name, record_id, field, language, version)
         if target.client.release_cell(type_name, record_id, cell).status == "pending":
             target.mention_mock()
+        with target.only_own_work():
             target.finish_work()
         show_record(target.client.get_record(type_name, record_id), as_json=as_json)
 
@@ -105,10 +106,13 @@ def delete(
         question = f"Erase {type_name}/{record_id} for good?"
         if sys.stdin.isatty() and not confirmed(question, yes=yes):
             return
-        receipt = target.client.delete_record(type_name, record_id)
-    if receipt.version == 1:
-        console.note("There was no such record; check the id.")
-    show_record(receipt, as_json=as_json)
+        with target.only_own_work():
+            receipt = target.client.delete_record(type_name, record_id, any_service=True)
+            if receipt.version == 1:
+                console.note("There was no such record; check the id.")
+            show_record(receipt, as_json=as_json)
+            # Other records may have copied a correction of this one, and are now redone.
+            target.finish_work()
 
 
 def export(

@@ -3,10 +3,9 @@
 import json
 import shlex
 import shutil
-from collections.abc import Mapping
 from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -53,8 +52,9 @@ def run(
     ] = True,
 ) -> None:
     """Run the whole pipeline on this machine, and print each finished record."""
+    from glossline.record_replies import RecordView
     from glossline_cli.files import read_saves
-    from glossline_cli.imports.local_run import Run
+    from glossline_cli.imports.local_run import Run, reply_for
 
     with opened_locally(Where(config=config, state=state), starts=True) as target:
         options = target.read_options(sheet)
@@ -67,9 +67,10 @@ def run(
         try:
             with console.progress("Filling", total) as advance:
                 for record in work.records(chain(first, lines), advance):
-                    show_record(record, as_json=as_json)
-                    if as_json:
-                        _note_failures(record)
+                    show_record(reply := reply_for(record), as_json=as_json)
+                    if as_json and isinstance(reply, RecordView):
+                        for failure in reply.failures:
+                            console.note(f"{record.key}: {describe_failure(failure)}")
         except KeyboardInterrupt:
             console.note("Interrupted. What was finished is kept: run it again to go on.")
             raise
@@ -78,11 +79,6 @@ def run(
     if work.retryable:
         console.note("Some failures may pass by now: `glossline retry --retryable` reopens them.")
     raise typer.Exit(work.failed)
-
-
-def _note_failures(record: Mapping[str, Any]) -> None:
-    for failure in record.get("failures", ()):
-        console.note(f"{record['type']}/{record['id']}: {describe_failure(failure)}")
 
 
 def preview(file: RecordsFile, sheet: Sheet, where: Where, as_json: AsJson = False) -> None:

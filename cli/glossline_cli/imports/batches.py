@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from glossline import limits
 from glossline.errors import Unavailable
+from glossline.records.record import Key
 from glossline.replies import Imported
+from glossline.text.values import storable
 from glossline_cli.api.client import Client, encode
 from glossline_cli.files.lines import TOO_LARGE, Line
 
@@ -24,6 +26,18 @@ class Wave(NamedTuple):
     @property
     def last(self) -> int:
         return self.first + len(self.lines) - 1
+
+    @property
+    def keys(self) -> list[Key]:
+        return [key for line in self.lines if (key := key_of(line))]
+
+
+def key_of(line: Line) -> Key | None:
+    """The record that a line names, if it names one."""
+    match line.body:
+        case {"type": str(type_name), "id": str(record_id) | int(record_id)}:
+            return Key(storable(type_name), storable(str(record_id)))
+    return None
 
 
 class Sent(NamedTuple):

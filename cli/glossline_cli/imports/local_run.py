@@ -1,14 +1,15 @@
 """The whole pipeline on this machine, from lines to finished records."""
 
+import hashlib
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any
 
 from glossline.pipeline.operations.reports import usage
 from glossline.pipeline.spending import day_of
-from glossline.records.record import Key
+from glossline.record_replies import Receipt, RecordView
+from glossline.records.record import Key, Record
 from glossline.records.view import receipt, view
 from glossline_cli.api.target import LocalTarget
 from glossline_cli.files import Line
@@ -40,27 +41,29 @@ class Run:
     def failed(self) -> bool:
         return bool(self.bad_lines or self.statuses["failed"])
 
-    def records(
-        self, lines: Iterable[Line], advance: Callable[[int], None]
-    ) -> Iterator[dict[str, Any]]:
+    def records(self, lines: Iterable[Line], advance: Callable[[int], None]) -> Iterator[Record]:
         """Each record as it stands once its wave is finished, in the order of the lines."""
-        import_id = secrets.token_hex(8)
+        new_id, forced = secrets.token_hex(8), []
 
         def show_progress(sent: int) -> None:
             advance(max(0, sent - self._stack.unfinished))
 
         with self._stack.working():
             for wave in batches.waves(lines):
+                import_id = new_id
+                if any(line.body and line.body.get("force_update") for line in wave.lines):
+                    forced.append(hashlib.sha256(b"\n".join(wave.bodies)).hexdigest())
+                    import_id = self._stack.runs.import_id(forced[-1], new_id)
                 sent, _ = batches.send(self._client, wave, import_id=import_id)
                 self._report(sent)
                 keys = _accepted(wave, sent)
                 self._stack.drain(partial(show_progress, wave.last), keys)
                 for record in self._stack.services.records.get_many(keys):
-                    shown = receipt(record) if record.deleted else view(record)
-                    self.statuses[shown["status"]] += 1
-                    self.retryable |= any(stop.retryable for stop in record.blockers())
-                    yield shown
+                    self.statuses["deleted" if record.deleted else record.status] += 1
+                    self.retryable |= any(blocker.retryable for blocker in record.blockers())
+                    yield record
                 advance(wave.last)
+        self._stack.runs.finish(forced)
 
     def summary(self) -> str:
         spent = self._spent()
@@ -93,9 +96,10 @@ class Run:
 
 def _accepted(wave: batches.Wave, sent: Iterable[batches.Sent]) -> list[Key]:
     """The records that the wave's good lines name, each once."""
-    keys = [
-        Key(line.body["type"], str(line.body["id"]))
-        for line, result in zip(wave.lines, sent, strict=True)
-        if line.body and not result.bad
-    ]
-    return list(dict.fromkeys(keys))
+    good = (line for line, result in zip(wave.lines, sent, strict=True) if not result.bad)
+    return list(dict.fromkeys(filter(None, map(batches.key_of, good))))
+
+
+def reply_for(record: Record) -> Receipt:
+    """The record as the API shows it."""
+    return Receipt(**receipt(record)) if record.deleted else RecordView(**view(record))

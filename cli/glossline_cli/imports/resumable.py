@@ -9,15 +9,16 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from glossline.errors import Invalid
-from glossline.replies import Estimate
+from glossline.replies import Estimate, Imported
 from glossline_cli.api.target import Target
 from glossline_cli.files import STDIN, atomic_write, read_saves
 from glossline_cli.imports import batches
+from glossline_cli.local.folder import make_folder
 from glossline_cli.options import Sheet, Where
 from glossline_cli.terminal import console
 
@@ -55,14 +56,13 @@ class Import:
             yield cls(target, where, Path(spool.name), sheet)
 
     def estimates(self, *, report: bool) -> Iterator[Estimate | None]:
+        """Lines that were sent before an interruption count too: their work may still be open."""
         with console.progress("Estimating", None) as advance:
             for wave in self._waves():
-                sent, reply = batches.send(
-                    self._target.client, wave, import_id=self._progress["id"], dry_run=True
-                )
+                sent, reply = self._send(wave, dry_run=True)
                 # By the stack's clock. Every line then loses to a save that is made from here on.
                 self._progress.setdefault("started_at", reply.started_at)
-                if report:
+                if report and wave.first > self._progress["sent"]:
                     self._report(sent)
                 self._total = wave.last
                 advance(self._total)
@@ -70,34 +70,31 @@ class Import:
 
     def run(self, rate: float) -> dict[str, int]:
         outcome = Counter(saved=0, ignored=0, refused=0)
-        local = self._target.local
         self._save_checkpoint(self._progress["sent"])
-        with (
-            local.working() if local else nullcontext(),
-            console.progress("Importing", self._total) as advance,
-        ):
+        with self._target.only_own_work(), console.progress("Importing", self._total) as advance:
+            next_send = 0.0
             for wave in self._waves():
-                began = time.monotonic()
-                sent, _ = batches.send(
-                    self._target.client,
-                    wave,
-                    import_id=self._progress["id"],
-                    started_at=self._progress.get("started_at"),
-                )
-                self._report(sent)
-                outcome.update(line.outcome for line in sent)
-                self._save_checkpoint(wave.last)
-                self._target.finish_work()
-                advance(self._progress["sent"])
-                if self._progress["sent"] < self._total:
-                    time.sleep(max(0, began + len(wave.lines) / rate - time.monotonic()))
-        self._target.finish_work()
+                if wave.first > self._progress["sent"]:
+                    time.sleep(max(0, next_send - time.monotonic()))
+                    next_send = time.monotonic() + len(wave.lines) / rate
+                    sent, _ = self._send(wave)
+                    self._report(sent)
+                    outcome.update(line.outcome for line in sent)
+                    self._save_checkpoint(wave.last)
+                if self._target.local:
+                    self._target.local.drain(keys=wave.keys)
+                advance(wave.last)
         self._checkpoint.unlink(missing_ok=True)
         return dict(outcome)
 
     def _waves(self) -> Iterator[batches.Wave]:
-        skip = self._progress["sent"]
-        return (w for w in batches.waves(read_saves(self._file, self._options)) if w.first > skip)
+        return batches.waves(read_saves(self._file, self._options))
+
+    def _send(self, wave: batches.Wave, **query: bool) -> tuple[list[batches.Sent], Imported]:
+        import_id, started_at = self._progress["id"], self._progress.get("started_at")
+        return batches.send(
+            self._target.client, wave, import_id=import_id, started_at=started_at, **query
+        )
 
     def _report(self, sent: Iterable[batches.Sent]) -> None:
         for line in sent:
@@ -109,6 +106,6 @@ class Import:
 
     def _save_checkpoint(self, sent: int) -> None:
         self._progress["sent"] = sent
-        self._checkpoint.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(self._checkpoint.parent.parent)
         with atomic_write(self._checkpoint) as stream:
             json.dump(self._progress, stream)

@@ -29,7 +29,9 @@ _STATEMENTS = (
     """CREATE TABLE usage (
         day TEXT, account TEXT, counter TEXT, amount NUMERIC NOT NULL,
         PRIMARY KEY (day, account, counter)) WITHOUT ROWID""",
-    "CREATE TABLE usage_tokens (account TEXT PRIMARY KEY, token TEXT NOT NULL) WITHOUT ROWID",
+    """CREATE TABLE usage_senders (
+        account TEXT, sender TEXT, number INTEGER, PRIMARY KEY (account, sender)) WITHOUT ROWID""",
+    "CREATE TABLE unfinished_runs (content TEXT PRIMARY KEY, import_id TEXT NOT NULL)",
 )
 # Glossline 0.1 indexes a table of this name as it starts. A view makes it stop with an error,
 # where it would otherwise see an empty state and pay for everything again.

@@ -26,7 +26,7 @@ from glossline_cli.local.messaging import LocalBus, LocalQueues, NoInbox
 from glossline_cli.local.presence import Presence
 from glossline_cli.local.records import SqliteRecords
 from glossline_cli.local.runtime import FileLog, LocalRuntime
-from glossline_cli.local.tables import SqliteFailures, SqliteLedger, SqliteMemory
+from glossline_cli.local.tables import SqliteFailures, SqliteLedger, SqliteMemory, UnfinishedRuns
 
 if TYPE_CHECKING:
     from glossline_cli.local.workers import Workers
@@ -83,6 +83,7 @@ class LocalStack:
         self._is_working = False
         runtime = LocalRuntime(self._presence.name)
         self._queues = LocalQueues(runtime.now)
+        self.runs = UnfinishedRuns(database)
         self.log = FileLog(folder)
         adapters = wiring.Adapters(
             records=self._records,
@@ -132,14 +133,17 @@ class LocalStack:
         self.log.flush()
 
     @contextmanager
-    def working(self) -> Iterator[None]:
-        """Keep other commands off this one's work. Alone, it takes on what earlier ones left."""
+    def working(self, *, takes_over: bool = True) -> Iterator[None]:
+        """Keep other commands off this one's work.
+
+        With `takes_over`, a command that is alone also finishes what earlier ones left open.
+        """
         with ExitStack() as on_exit:
             if not self._is_working:
                 on_exit.enter_context(self._presence.shown())
                 on_exit.callback(setattr, self, "_is_working", False)
                 self._is_working = True
-                if not self._presence.others():
+                if takes_over and not self._presence.others():
                     self._awaited.update(dict.fromkeys(self._records.pending()))
             yield
 

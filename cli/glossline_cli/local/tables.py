@@ -1,4 +1,4 @@
-"""Failure rows, translation memory and the usage ledger, in SQLite."""
+"""Failure rows, translation memory, the usage ledger and unfinished runs, in SQLite."""
 
 import json
 from collections import defaultdict
@@ -94,14 +94,14 @@ class SqliteLedger:
         self._database = database
 
     def add(self, account: Account, counts: Mapping[str, int], token: str) -> None:
-        name = to_json(account)
-        note_token = """INSERT INTO usage_tokens VALUES (?1, ?2)
-            ON CONFLICT DO UPDATE SET token = ?2 WHERE token <> ?2 RETURNING 1"""
+        name, (sender, _, number) = to_json(account), token.partition("/")
+        note_token = """INSERT INTO usage_senders VALUES (?1, ?2, ?3)
+            ON CONFLICT DO UPDATE SET number = ?3 WHERE number < ?3 RETURNING 1"""
         add = (
             "INSERT INTO usage VALUES (?, ?, ?, ?4) ON CONFLICT DO UPDATE SET amount = amount + ?4"
         )
         with self._database.transaction():
-            if self._database.run(note_token, name, token):
+            if self._database.run(note_token, name, sender, int(number or 0)):
                 self._database.run_many(add, ((account.day, name, *c) for c in counts.items()))
 
     def between(self, first_day: str, last_day: str) -> dict[Account, dict[str, int]]:
@@ -110,3 +110,20 @@ class SqliteLedger:
         for name, counter, amount in self._database.run(query, first_day, last_day):
             totals[Account(*json.loads(name))][counter] = amount
         return dict(totals)
+
+
+class UnfinishedRuns:
+    """A rerun sends the same lines under the same import id, so `force_update` is obeyed once."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def import_id(self, content: str, new_id: str) -> str:
+        """The id that these lines had in an unfinished run, or else the new one."""
+        query = """INSERT INTO unfinished_runs VALUES (?, ?)
+            ON CONFLICT DO UPDATE SET import_id = import_id RETURNING import_id"""
+        return str(self._database.value(query, content, new_id))
+
+    def finish(self, contents: Collection[str]) -> None:
+        query = f"DELETE FROM unfinished_runs WHERE content IN {_LISTED}"
+        self._database.run(query, to_json([*contents]))

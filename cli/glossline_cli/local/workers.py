@@ -105,11 +105,10 @@ class Workers:
         if reason := self._services.meter.paused():
             raise Wait("budget", f"{reason}; the open work waits for a later run")
         setbacks = [work.setback for work in open_work.values() if work.setback]
-        # What can still be done, such as the other task with another model, is done first.
-        if len(setbacks) == len(open_work):
-            for setback in setbacks:
-                if setback.kind == "alert":
-                    raise Alert(setback.code, setback.message)
+        alerts = [setback for setback in setbacks if setback.kind == "alert"]
+        # What can still be done, such as another type with another model, is done first.
+        if len(alerts) == len(open_work):
+            raise Alert(alerts[0].code, alerts[0].message)
 
     def _say_what_waits(self, open_work: OpenWork) -> None:
         now = self._services.runtime.now()

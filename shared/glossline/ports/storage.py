@@ -148,7 +148,11 @@ class Account(NamedTuple):
 
 class Ledger(Protocol):
     def add(self, account: Account, counts: Mapping[str, int], token: str) -> None:
-        """Add to an account's counters. Sent again with the same token, it adds nothing."""
+        """Add to an account's counters. Sent again with the same token, it adds nothing.
+
+        A token is `sender/number`. A sender's numbers rise, and it sends an account's next addition
+        only once the last was taken, so a ledger need keep only each sender's last number.
+        """
 
     def between(self, first_day: str, last_day: str) -> dict[Account, dict[str, int]]: ...
 
