@@ -59,6 +59,7 @@ def test_every_reply_and_event_fits_its_contract(stack):
     for resource in ("/records/{type}", "/failures", "/status", "/usage", "/config"):
         api.call("GET", resource, type="job")
     stack.delete("job")
+    api.reset_record_order("job", "1")
     stack.save(label("Trolley"))
     stack.local.announce()
     rest = {"job": SETTINGS["types"]["job"]}

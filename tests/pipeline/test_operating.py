@@ -9,7 +9,6 @@ from examples.consumer.consumer import Consumer
 from glossline.errors import Alert, Retry, Wait
 from glossline.ports.engine import StopReason
 from glossline.ports.messaging import work_queue
-from glossline.record_replies import RecordView
 from glossline.records.cells import Task
 from glossline.records.record import Lane
 from tests.support.stack import SETTINGS, job, label, refusal, stopping, with_type
@@ -225,8 +224,8 @@ def test_the_example_consumer_ends_equal_to_the_table(stack, source):
         assert total(stack, "/reannounce") == 3
     table = {
         (record["id"], field, language or ""): value
-        for record in stack.api.records("job")
-        for field, language, value, about in RecordView(**record).cells()
+        for record in stack.api.list_records("job")
+        for field, language, value, about in record.cells()
         if about and value is not None
     }
     for seed in range(50):

@@ -200,6 +200,8 @@ class Tour:
     def _spent_budget(self):
         self.stack.services.meter.note_call("job", "extract", "model-a", Usage(10**8, 0), False)
         self.stack.wait(60)
+        self.stack.save(label("Unaffordable", "paused"))
+        self.stack.record(id="paused")
 
 
 def _deletion(type_name, record_id):

@@ -177,31 +177,6 @@ class Client:
                 return
             parameters = {**parameters, "cursor": page["cursor"]}
 
-    def items(
-        self, method: str, resource: str, name: str, parameters: Mapping[str, Any], **path: str
-    ) -> Iterator[dict[str, Any]]:
-        """The list that each page has under `name`, as one."""
-        for page in self.pages(method, resource, parameters, **path):
-            yield from page[name]
-
-    def config(self) -> Any:
-        return self.get_config().as_json()
-
-    def record(self, type_name: str, record_id: str) -> dict[str, Any]:
-        return self.get_record(type_name, record_id).as_json()
-
-    def records(self, type_name: str, status: str | None = None) -> Iterator[dict[str, Any]]:
-        return map(Reply.as_json, self.list_records(type_name, status))
-
-    def delete(self, type_name: str, record_id: str, service: str | None = None) -> Any:
-        return self.delete_record(type_name, record_id, service=service).as_json()
-
-    def correct(self, type_name: str, record_id: str, correction: Mapping[str, Any]) -> Any:
-        return self.correct_cell(type_name, record_id, correction).as_json()
-
-    def release(self, type_name: str, record_id: str, cell: Mapping[str, Any]) -> Any:
-        return self.release_cell(type_name, record_id, cell).as_json()
-
 
 def _parsed(reply: type[SomeReply], content: Any) -> SomeReply:
     try:

@@ -36,7 +36,7 @@ def passage(
     field: str, value: Any, formats: Sequence[Format], quotes: Mapping[str, Evidence]
 ) -> Passage:
     """`quotes` is the evidence of each extracted field. Of `formats`, the one it fits is used."""
-    readings = [readable(value, format) for format in formats]
+    readings = [readable(value, each, links=links) for each in formats for links in (False, True)]
     text = max(readings, key=lambda reading: len(_found_in(field, reading, quotes)))
     changes: dict[int, set[str]] = defaultdict(set)
     for name, quote in _found_in(field, text, quotes).items():

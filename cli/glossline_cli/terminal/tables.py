@@ -1,7 +1,6 @@
 """Showing people records, failures and checks."""
 
 import json
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from glossline_cli.terminal import console
@@ -14,12 +13,10 @@ if TYPE_CHECKING:
 _LONGEST = 160
 
 
-def show_record(record: "Receipt | Mapping[str, Any]", *, as_json: bool) -> None:
+def show_record(record: "Receipt", *, as_json: bool) -> None:
     """A record's cells, or only the heading for a receipt."""
-    from glossline.record_replies import Receipt, RecordView
+    from glossline.record_replies import RecordView
 
-    if not isinstance(record, Receipt):
-        record = (RecordView if "fields" in record else Receipt).model_validate(record)
     if as_json:
         console.emit(record.as_json())
         return
@@ -66,21 +63,13 @@ def cell_name(field: str | None, language: str | None) -> str:
     return ".".join(filter(None, (field, language)))
 
 
-def describe_failure(failure: "Failure | Mapping[str, Any]") -> str:
-    if isinstance(failure, Mapping):
-        from glossline.events import Failure
-
-        failure = Failure.model_validate(failure)
+def describe_failure(failure: "Failure") -> str:
     cell = cell_name(failure.field, failure.language)
     place = f"{failure.task} {cell}" if cell else failure.task
     return f"{place}: {failure.code}: {failure.message}"
 
 
-def describe_check(check: "Check | Mapping[str, Any]") -> str:
-    if isinstance(check, Mapping):
-        from glossline.replies import Check
-
-        check = Check.model_validate(check)
+def describe_check(check: "Check") -> str:
     return f"{'ok  ' if check.ok else 'MISS'} {check.name}: {check.detail}"
 
 
