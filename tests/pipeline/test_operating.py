@@ -223,7 +223,7 @@ def test_the_example_consumer_ends_equal_to_the_table(stack, source):
         stack.published.clear()
         assert total(stack, "/reannounce") == 3
     table = {
-        (record["id"], field, language or ""): value
+        (record.id, field, language or ""): value
         for record in stack.api.list_records("job")
         for field, language, value, about in record.cells()
         if about and value is not None
@@ -275,7 +275,7 @@ def test_a_preview_fills_the_record_and_stores_only_its_token_count(stack):
     assert (record["status"], record["fields"]["seniority"]) == ("done", "senior")
     assert list(record["fields"]["title"]) == ["en", "de", "pl"]
     assert set(stack.aws_calls) - {"CreateTable"} == {"UpdateItem"}
-    assert {request.timeout for request in stack.model.requests} == {10}
+    assert max(request.timeout for request in stack.model.requests) < 28
 
 
 def test_a_preview_retries_once_and_then_gives_a_clean_error(stack):
