@@ -5,6 +5,7 @@ from itertools import islice
 from glossline.errors import Unavailable
 from glossline.events import Event
 from glossline.pipeline.changes import change, send_requests
+from glossline.pipeline.saves.erasure import clean_up_after_deletes
 from glossline.pipeline.services import Deadline, Services
 from glossline.ports.messaging import work_queue
 from glossline.records.announcing import request
@@ -20,6 +21,7 @@ _LOOK_AHEAD = 10
 
 def sweep(services: Services, deadline: Deadline) -> int:
     """Top each queue up to its target, oldest work first. Returns the number of requests."""
+    clean_up_after_deletes(services)
     if reason := services.meter.paused():
         services.telemetry.log("work is paused", None, "warning", reason=reason)
         services.telemetry.count("BudgetPaused")
