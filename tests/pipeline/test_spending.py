@@ -160,6 +160,11 @@ def test_a_run_that_pays_and_keeps_nothing_uses_an_attempt(stack, monkeypatch, e
     monkeypatch.setattr("glossline.pipeline.workers.claims._DRAFT_BYTES", 0)
     stack.deploy({**SETTINGS, "types": {"job": {"extract": SETTINGS["types"]["job"]["extract"]}}})
 
+    def refuse(_):
+        raise Unavailable("dynamodb", "down")
+
+    monkeypatch.setattr(stack.services.memory, "remember", refuse)
+
     def never_repairs(request, answer):
         if request.repair:
             raise error
@@ -173,7 +178,7 @@ def test_a_run_that_pays_and_keeps_nothing_uses_an_attempt(stack, monkeypatch, e
     assert sum(not request.repair for request in stack.model.requests) == MAX_ATTEMPTS
 
 
-def test_a_run_that_pays_and_keeps_a_draft_uses_no_attempt(stack):
+def test_a_run_that_pays_and_keeps_its_answer_uses_no_attempt(stack):
     stack.deploy({**SETTINGS, "types": {"job": {"extract": SETTINGS["types"]["job"]["extract"]}}})
     stack.model.next(lambda _, answer: replace(answer, json=None, stop=StopReason.CUT_OFF))
     stack.model.always = Wait("throttled", "slow down")
