@@ -13,17 +13,32 @@ import time
 from pathlib import Path
 from typing import Any
 
-from glossline.translation import gate
+from glossline.text.html_text import read_html
+from glossline.translation import gate, meaning
+from glossline.translation.masks import mask
+from glossline.translation.segments import split
 
-SMALL, LARGE = 25_000, 100_000
+PAIR = ("source", "target", "source_lang", "target_lang")
+SMALL, LARGE = 10_000, 40_000
 OPENINGS = (
     "{ {{ } {% <% < <a <!-- <code> </b> <b> % %( %1$ %s ${ $t( [ ]( ][ ` `` ``` & &a "
     "a@ a. a- :a ' # http:// www. {a, {a: {0} é 字 "
-    "[[ [b] [/b] *| __ $( $$ $$a << ::: #{ * _a | tel:1 a.de a.de/ aя Ã¼ , [a]"
+    "[[ [b] [/b] *| __ $( $$ $$a << ::: #{ * _a | tel:1 a.de a.de/ aя Ã¼ , [a] "
+    "--a /a a/ ./ a_ a( {a( {/* [a=' &A ~~~ **a [1,2] (1)[ <![ <a/"
 )
 HOSTILE = (
     *OPENINGS.split(),
     '<a b="',
+    "<a b='<a c=\"",
+    '" c="<a ',
+    "<a b={",
+    '[a b="',
+    '{"a": ',
+    "```a\n",
+    "import {\n",
+    "export const a = \n",
+    "\n\n    a",
+    "\n",
     "` <",
     " ",
     "a\n",
@@ -37,19 +52,27 @@ HOSTILE = (
 
 def codes(pair: dict[str, Any]) -> list[str]:
     """Human plurals often lack a category, so that code is counted apart."""
-    findings = gate.check(pair["source"], pair["target"], pair["source_lang"], pair["target_lang"])
+    findings = gate.check(*(pair[key] for key in PAIR))
     return list({finding.code for finding in findings} - {"plural_category"})
 
 
+def codes_with_copies(pair: dict[str, Any]) -> list[str]:
+    """One kind of mutant is a copy of its source, which is for the checks of meaning to find."""
+    if pair["source"] != pair["target"]:
+        return codes(pair)
+    findings = meaning.check(*(pair[key] for key in PAIR)).findings
+    return codes(pair) + [finding.code for finding in findings]
+
+
 def seconds(unit: str, size: int) -> float:
-    """The worst of a hostile text as the source, as the translation, and as both."""
+    """The time to cut, mask and read a hostile text, and to check it as either side and both."""
     text = unit * (size // len(unit)) + "x"
-    times = []
+    start = time.process_time()
+    split(text, "markdown"), mask(text), read_html(text)
     for source, target in ((text, "Hallo"), ("Hi `a` <b>%s</b> {n}", text), (text, f"y{text}")):
-        start = time.process_time()
-        gate.check(source, target, "en", "de")
-        times.append(time.process_time() - start)
-    return max(times)
+        gate.check(source, gate.tidy(source, target), "en", "de")
+        gate.doubts(source, target)
+    return time.process_time() - start
 
 
 def report_quality(name: str, score: dict[str, Any]) -> None:
@@ -63,10 +86,10 @@ def report_quality(name: str, score: dict[str, Any]) -> None:
 
 def report_hostile() -> None:
     ordinary = seconds("Open <b>{name}</b> to see the %s new items of today. ", LARGE)
-    large = {unit: min(seconds(unit, LARGE) for _ in range(2)) for unit in HOSTILE}
-    growth = {unit: large[unit] / min(seconds(unit, SMALL) for _ in range(2)) for unit in HOSTILE}
+    large = {unit: seconds(unit, LARGE) for unit in HOSTILE}
+    growth = {unit: large[unit] / seconds(unit, SMALL) for unit in HOSTILE}
     steepest, slowest = max(HOSTILE, key=growth.__getitem__), max(HOSTILE, key=large.__getitem__)
-    print(f"{len(HOSTILE)} hostile strings, 25 KB to 100 KB (linear is 4, quadratic 16):")
+    print(f"{len(HOSTILE)} hostile strings, 10 KB to 40 KB (linear is 4, quadratic 16):")
     print(f"  steepest growth {growth[steepest]:.1f} for {steepest!r}")
     print(f"  slowest {large[slowest] / ordinary:.1f} times ordinary markup, for {slowest!r}")
 
@@ -80,12 +103,12 @@ def main() -> None:
     peer = importlib.import_module("peer_pofilter")
     pairs = peer.read_pairs(arguments.pairs)
 
-    ours = peer.measure(codes, pairs)
+    ours = peer.measure(codes_with_copies, pairs)
     theirs = peer.measure(peer.pofilter(peer.PROFILES["relevant"]), pairs)
     report_quality("gate", ours)
     report_quality("pofilter", theirs)
-    speed = ours["pairs_per_cpu_second"] / theirs["pairs_per_cpu_second"]
-    print(f"pairs per CPU second: {speed:.2f} times pofilter's")
+    speed = peer.measure(codes, pairs)["pairs_per_cpu_second"] / theirs["pairs_per_cpu_second"]
+    print(f"structure alone, pairs per CPU second: {speed:.2f} times pofilter's")
     report_hostile()
 
 

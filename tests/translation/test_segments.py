@@ -261,6 +261,14 @@ def test_no_translation_breaks_json(answer, format):
     assert json.loads(segmented.join([answer])) == {**source, "rows": [{"text": answer, "n": 2}]}
 
 
+@pytest.mark.parametrize(
+    "text", ['Send {"user name": "Ada", "new": true} to us', "Read [docs]\n\n[docs]: https://a.org"]
+)
+def test_the_mock_keeps_code_inside_a_short_text(text):
+    [segment] = split(text, "text").segments
+    assert gate.check(text, pseudo_translate(segment, "ru", {}, None), "en", "ru") == []
+
+
 def test_a_long_json_value_is_cut_like_any_text():
     source = json.dumps({"body": f"<p>{FILLER}</p>\n<p>Come in.</p>"})
     segmented = split(source, "text")

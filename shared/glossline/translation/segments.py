@@ -102,9 +102,10 @@ def split(text: str, format: Format) -> Segmented:
     cutter = _Cutter(text, format, outline)
     prose = list(cutter.prose())
     is_short = len(text) <= SHORT_CHARACTERS and len(prose) <= SHORT_PARAGRAPHS
+    labels = markdown.reference_labels("" if format == "html" else text)
     # In a label, `<No name>` is prose although it has the outline of a tag.
     if format == "text" and is_short and _has_prose(text):
-        return Segmented((text,), ("", ""), (None,))
+        return Segmented((markdown.with_full_references(text, labels),), ("", ""), (None,))
     sent = _cover(len(text), prose)
     in_table = _cover(len(text), outline.tables)
     slots = {piece: _escape(text, piece, format, bool(in_table[piece[0]])) for piece in prose}
@@ -116,7 +117,6 @@ def split(text: str, format: Format) -> Segmented:
     if format == "markdown":
         slots.update(_front_matter_prose(text))
     ranges = sorted(slots)
-    labels = markdown.reference_labels("" if format == "html" else text)
     return Segmented(
         tuple(markdown.with_full_references(text[start:end], labels) for start, end in ranges),
         tuple(text[start:end] for start, end in _between(ranges, 0, len(text))),
@@ -151,7 +151,7 @@ def _front_matter_prose(text: str) -> Iterator[tuple[Range, Escape]]:
     if front_matter := markdown.FRONT_MATTER.match(text):
         for line in _FRONT_MATTER_PROSE.finditer(text, 0, front_matter.end()):
             start, end = line.span(line.lastindex or 0)
-            if _has_prose(text[start:end]):
+            if "<" not in line[0] and _has_prose(text[start:end]):
                 yield (start, end), _IN_YAML_QUOTES.get(text[end], _as_yaml)
 
 

@@ -9,7 +9,7 @@ from glossline.text.syntax import Range
 
 # A quoted value may hold `<`, so only this bound keeps the search for a tag's end linear.
 MAX_ATTRIBUTES = 100
-PROSE_ATTRIBUTES = frozenset({"alt", "title", "placeholder", "aria-label", "aria-description"})
+PROSE_ATTRIBUTES = frozenset({"alt", "title", "label", "placeholder", "aria-label", "aria-description"})
 _VOID = "area base br col embed hr img input link meta param source track wbr"
 VOID_ELEMENTS = frozenset(_VOID.split())
 

@@ -12,20 +12,26 @@ from glossline.verdicts import Doubt
 # Each search reads the whole translation. Past this many, a piece counts as lost.
 _MOST_SEARCHES = 50
 _LONGEST_LABEL = 80
-_PRICE_UNITS = (
+_UNITS = (
     "sec second min minute hr hour day night wk week mo mon month quarter yr year annum user seat "
     "member person guest unit item piece each page or"
 )
-_MAY_BE_CODE = re.compile(r"[_&]|\(\)|(?<!\w)[-/]\w")
+_ROUTE = rf"/(?!(?:{'|'.join(_UNITS.split())})s?\b)[a-z][a-z0-9_-]{{2,40}}+"
 # Prose has look-alikes of these: "-s" as an ending, "/visit" as a unit, FILE_NAME to be replaced.
+# A NUL stands for a piece of syntax.
 _LIKELY_CODE = re.compile(
-    r"(?<![\w\0/.)<-])(?:(?<![^\s\[(|'\"“‘])(?<!\d )"
-    r"(?:-(?![aeiouyAEIOUY] \w)[A-Za-z]|-[b-df-hj-np-tv-xz]{2,4}"
-    rf"|(?<!\0 )/(?!(?:{'|'.join(_PRICE_UNITS.split())})s?\b)[a-z][a-z0-9_-]{{2,40}}+)"
-    r"|[a-z][a-z0-9]*+(?:_[a-z0-9]++)++|[A-Z][A-Z0-9]++(?:_[A-Z0-9]++)++|[A-Za-z]\w*+(?=\(\)))"
+    r"(?:(?<![^\s\[(|'\"“‘])(?<!\d )"
+    rf"(?:-(?![aeiouyAEIOUY] \w)[A-Za-z]|-[b-df-hj-np-tv-xz]{{2,4}}|(?<!\0 ){_ROUTE}"
+    r"|(?:[a-z][\w.-]{0,40}+/){2,8}+|[a-z]{2,40}+(?:\.[a-z]{2,40}+){2,8}+"  # `a/b/`, `a.b.c`
+    r"|\[(?:gallery|embed|playlist|[a-z]++(?:-[a-z0-9]++)++)\])"
+    # What continues a flag or a path: `--color=always`, `/users/{id}/orders`, `%APPDATA%\Acme`
+    rf"|(?<=\0)(?:=[a-z]{{2,40}}+|(?<=[/\0]\0){_ROUTE}|/\.[\w/.-]*\w|\\[A-Z][\w\\]++)"
+    r"|(?<![\w\0/.)<-])(?:[a-z][a-z0-9]*+(?:_[a-z0-9]++)++|[A-Z][A-Z0-9]++(?:_[A-Z0-9]++)++"
+    r"|[a-z]{2,}+(?:[A-Z][a-z]++)++|[A-Za-z]\w*+(?=\(\))))"
     r"(?![\w\0/'’-])",
     re.ASCII,
 )
+_MAY_BE_CODE = re.compile(r"[_&/\\\[=]|\(\)|-(?<!\w-)\w|\.[a-z]{2}|[A-Z](?<=[a-z]{2}.)")
 # `&Open` and `E&xit`, but not `R&D`, `AT&T` or `rock&roll`. GTK writes `_Open`.
 _ACCESS_KEY = re.compile(r"(?<![^\s(])(?:[A-Z][a-z]{0,20}+(?=[&_][a-z]))?([&_])[A-Za-z]")
 
@@ -74,7 +80,7 @@ def doubts(source: str, target: str, whole_target: str) -> Iterator[Doubt]:
             message = f"The '{mark}' in {listed([source])} marks an access key, which is gone."
             yield Doubt("access_key", message.replace("\\x00", "…"))
     # A lone `in_progress` is a label to translate.
-    if " " in source.strip() or source.startswith("/"):
+    if " " in source.strip() or source.startswith(("/", "[")):
         found = set(_LIKELY_CODE.findall(target))
         wanted = (piece for piece in _LIKELY_CODE.findall(source) if piece not in found)
         if lost := _absent(wanted, whole_target):

@@ -34,7 +34,7 @@ _UNICODE = {
     "hour": "HhKk",
     "minute": "m",
     "second": "s",
-    _OPTIONAL: "aAbBGSzZo",
+    _OPTIONAL: "aAbBGSTxXzZo",
 }
 _PHP = {
     "year": "Yy",
@@ -48,9 +48,9 @@ _PHP = {
 }
 _QUOTED = re.compile(r"'[^']*+'|\[[^\[\]]*+\]|\\.")
 _MAY_BE_PATTERN = re.compile(r"\s*+(?:Do|jS|yyyyM|['\[]|([A-Za-z])\1*(?![A-Za-z]))")
-_FIELD = re.compile(r"(?:Do|jS|yyyyMMdd|([A-Za-z])\1*)(?![A-Za-z])|[ ,./:年月日-]")
+_FIELD = re.compile(r"(?:Do|jS|yyyyMMdd|DDTHH|ssZ|([A-Za-z])\1*)(?![A-Za-z])|[ ,./:年月日-]")
 _UNICODE_SIGN = re.compile(
-    r"[Hh]:(?:mm|MM)|mm:ss|MMM|LLL|EEE|dddd"
+    r"[Hh]:(?:mm|MM)|mm:ss|MMM|LLL|EEE|dddd|^(?i:yyyy)$"
     r"|(?i:mm\W{0,2}(?:d|yy)|(?:d|yy)\W{0,2}mm|yy\W{1,2}m|m\W(?:d\W)?yy|m\Wdd|dd\Wm)|yy年"
 )
 _PHP_SIGN = re.compile(r"[GgHh]:i|[FMN] j|j\W{1,2}[FM]|[FMm]\W{1,2}Y|Y\W[mn]|[mnM]\W[dj]\W[Yy]")

@@ -90,6 +90,9 @@ def _may_collapse(choice: Choice, language: Language, one_form: set[tuple[str, s
 def _kept_branches(ours: Choice, theirs: Choice) -> Iterator[Finding]:
     name, is_select = ours.name, ours.kind == "select"
     fixed = [key for key in ours.branches if key[0] == "=" or (is_select and key != "other")]
+    # Flutter writes the singular as `=1`. The target's own categories may take its place.
+    if "=1" in fixed and ours.kind == "plural" and "one" not in ours.branches:
+        fixed.remove("=1")
     if lost := [key for key in fixed if key not in theirs.branches]:
         yield Finding("icu_branch", f"{name!r} must keep the branch {listed(lost)}.")
     if is_select and (added := [key for key in theirs.branches if key not in ours.branches]):

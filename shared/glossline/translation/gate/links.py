@@ -27,8 +27,8 @@ def check(
             continue
         wanted, found = ([s.text for s in side if s.kind == kind] for side in (source, target))
         if kind == "url":
-            known = {_folded(url): url for url in wanted}
-            wanted = [known[_folded(url)] for url in wanted]
+            known = {_normalized(url): url for url in wanted}
+            wanted = [known[_normalized(url)] for url in wanted]
             found = [_source_url(url, known, language) for url in found]
         elif kind == "code":
             found += _requoted(wanted, "".join(span.text for span in target))
@@ -45,8 +45,10 @@ def _requoted(wanted: list[str], target: str) -> list[str]:
     return [code for code in wanted if code in quoted]
 
 
-def _folded(url: str) -> str:
-    return url.lower() if _HOST_ONLY.fullmatch(url) else url
+def _normalized(url: str) -> str:
+    """A host is the same in any case, and with or without a final slash."""
+    host = url.removesuffix("/")
+    return host.lower() if _HOST_ONLY.fullmatch(host) else url
 
 
 def _source_url(url: str, known: dict[str, str], language: Language) -> str:
@@ -54,7 +56,7 @@ def _source_url(url: str, known: dict[str, str], language: Language) -> str:
     candidates = [url, _ENDING.sub("", url)]
     if language.code in _HYPHENATING or _HOST_ONLY.fullmatch(url):
         candidates.append(_HYPHEN_ENDING.sub("", url))
-    return next((known[key] for key in map(_folded, candidates) if key in known), url)
+    return next((known[key] for key in map(_normalized, candidates) if key in known), url)
 
 
 def _link_brackets(source: str, target: str) -> Iterator[Finding]:

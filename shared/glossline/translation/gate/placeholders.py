@@ -14,7 +14,7 @@ _MAY_HOLD_PLACEHOLDERS = frozenset({"tag", "url", "link", "code"})
 _PRINTF = re.compile(rf"%(?:(?P<position>[0-9]+)\$)?{syntax.PRINTF_SPEC}")
 _POSITIONAL_BRACE = re.compile(r"\{(?P<position>[0-9]{0,3})(?P<type>[:!].*)?\}")
 _QUOTED_OR_SPACE = re.compile(r"""("[^"]*"|'[^']*')|\s+""")
-_SHORTCODE_PROSE = tags.PROSE_ATTRIBUTES | {"caption", "description", "label", "text"}
+_SHORTCODE_PROSE = tags.PROSE_ATTRIBUTES | {"caption", "description", "text"}
 _LONE_APOSTROPHE = re.compile(r"(?<!')'(?!')")
 
 

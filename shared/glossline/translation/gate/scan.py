@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from glossline.text.syntax import markdown, tags
+from glossline.text.syntax import json_text, markdown, tags
 from glossline.translation.gate import dates, syntax
 
 MAX_ICU_DEPTH = 20
@@ -27,7 +27,7 @@ _PLAIN_PRINTF = re.compile(r"%(?:[0-9]+\$)?(?:\.[0-9])?l{0,2}[sdf@](?![^\W\d]|['
 _AMBIGUOUS = frozenset(
     {"chevrons", "code", "colon", "dollar", "literal", "qt", "range", "variable"}
 )
-_NEEDS_CONTEXT = _AMBIGUOUS | {"bbcode", "prefixed", "printf", "tag"}
+_NEEDS_CONTEXT = _AMBIGUOUS | {"bbcode", "json_key", "prefixed", "printf", "tag"}
 
 
 class Span(NamedTuple):
@@ -151,6 +151,10 @@ class _Scanner:
         return tags.kept_elements(self.text)
 
     @cached_property
+    def quotes_json(self) -> bool:
+        return bool(json_text.objects_in(self.text))
+
+    @cached_property
     def is_qt(self) -> bool:
         """A width of one means nothing to printf, so beside `%1`, `%2px` is Qt's `%2`."""
         return bool(_QT_FIRST.search(self.source.text if self.source else self.text))
@@ -234,6 +238,8 @@ class _Scanner:
         start, end = match.span()
         if kind == "bbcode":
             return (start, end, kind) if _BBCODE_NAME.findall(text)[0][1] in self.bbcodes else None
+        if kind == "json_key":
+            return (start, end, kind) if self.quotes_json else None
         if kind == "tag":
             if "=" in text and start in self.kept:
                 return start, self.kept[start], "code"

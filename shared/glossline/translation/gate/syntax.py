@@ -48,31 +48,32 @@ _DUNDER_NAME = r"[a-z]++(?:[A-Z0-9][a-z]*+)++|[A-Za-z]++(?:_[A-Za-z0-9]++)++|nam
 _RAW_ELEMENT = (
     rf"(?=<(?P<raw>script|style|code)[\s>]){tags.TAG}(?:(?!</?(?P=raw)\b)[\s\S])*+</(?P=raw)>"
 )
+_JSON_KEY = r'"[^"\n]{1,80}+" ?:'
 _FILE_TYPES = (
-    "apk bat bin cfg conf cpp crt css csv db deb dll dmg doc docx env exe gif gz htm html ico ini "
-    "jar java jpeg jpg js json jsx lock log md mdx mp3 mp4 msi pdf pem php plist png po pptx py rb "
-    "rpm sh sql svg tar toml ts tsx txt wav webp xls xlsx xml yaml yml zip"
+    "apk bat bin cfg cnf conf cpp crt css csv db deb dll dmg doc docx env exe gif gz htm html ico "
+    "ini jar java jpeg jpg js json jsx lock log md mdx mp3 mp4 msi pdf pem php plist png po pptx "
+    "py rb rpm sh sql svg tar toml ts tsx txt wav webp xls xlsx xml yaml yml zip"
 )
-_ROOTS = "api bin boot dev etc home lib mnt opt proc root run sbin srv sys tmp usr var"
-_FILE_PART = r"\.?\w{1,60}+(?:[.-]\w{1,60}+){0,8}+"
 _FILE_TYPE = "|".join(rf"(?<=\.{name})" for name in _FILE_TYPES.split())
-# A translator rightly rewrites `/path/to/file` and `filename.txt`.
-_NO_EXAMPLE = (
-    r"(?![\w/.\\:~-]{0,60}?(?<![A-Za-z])"
-    r"(?i:path.to|your|my|some|example|(?:file|user)?name|file|folder|directory)(?![a-z]))"
+_ROOT = "api|bin|boot|dev|etc|home|lib|mnt|opt|proc|root|run|sbin|srv|sys|tmp|usr|var"
+_STEP = r"[.:]?\w{1,60}+(?:[.-]\w{1,60}+){0,8}+"
+# A translator rightly rewrites `/path/to/file`, `filename.txt` and the unit `/user/month`.
+_NO_EXAMPLE_PATH = r"(?![\w/.\\:~-]{0,60}?(?i:path.to\b|\byour|\b(?:user|file|folder)_?name))"
+_NO_EXAMPLE_FILE = r"(?![A-Z]\w*+\.js|(?i:my|some|example|file|name)[\w-]{0,20}+\.(?!cnf))"
+_NO_UNIT = r"(?!/(?:mo|month|yr|year|week|day|night|hour|user)\b(?!/))"
+_PATHS = (
+    rf"(?:~|\.\.?)(?:/\.\.)*+(?:/{_STEP})++",
+    rf"/(?:{_ROOT})\b(?:/{_STEP})*+",
+    rf"(?<![\d}}%] )/(?=[a-z]){_STEP}{_NO_UNIT}(?:(?:/{_STEP})++|(?=/\{{))",
+    rf"[A-Z]:(?:\\{{1,2}}+{_STEP})++",
+    rf"/?(?:{_NO_EXAMPLE_FILE}[\w.-]{{1,60}}+/){{0,8}}+{_NO_EXAMPLE_FILE}(?=\w){_STEP}(?:{_FILE_TYPE})",
+    r"\.(?:env|git[a-z]*+|htaccess|[a-z]{2,12}rc)\b",
 )
-_LITERALS = (
-    r"--[a-z][a-z0-9]++(?:[-_][a-z0-9]++)*+(?!--)",
-    # A path from a root, a relative one that ends in a file, and a file.
-    rf"{_NO_EXAMPLE}(?:(?:~|\.\.?)(?:/\.\.)*+/{_FILE_PART}(?:/{_FILE_PART})*+"
-    rf"|(?<!\d )(?<![}}%] )/(?:(?:{'|'.join(_ROOTS.split())})\b|(?=[a-z]){_FILE_PART}(?=/\.?\w))"
-    rf"(?!/(?:mo|month|yr|year|day|night|hour|user)\b)(?:/{_FILE_PART})*+"
-    rf"|[A-Z]:(?:\\{{1,2}}+{_FILE_PART})++"
-    rf"|/?(?:(?![A-Z]\w*+\.js)[\w.-]{{1,60}}+/){{0,8}}+(?![A-Z]\w*+\.js|\.){_FILE_PART}"
-    rf"(?:{_FILE_TYPE})|\.(?:env|git[a-z]*+|htaccess|[a-z]{{2,12}}rc)\b)",
-    r"#(?=[0-9]*+[A-Fa-f])[0-9A-Fa-f]{6}(?:[0-9A-Fa-f]{2})?\b",  # a colour
-    r":(?:[a-z][a-z0-9_+-]{1,40}+|[+-]1):(?![\w`])",  # an emoji
-)
+# "--choose one--" is a prompt between dashes.
+_FLAG = r"--[a-z]\w++(?:-\w++)*+(?![^\n-]{0,40}+(?<=\w)--(?!\w))"
+_COLOUR = r"#(?=[0-9]*+[A-Fa-f])[0-9A-Fa-f]{6}(?:[0-9A-Fa-f]{2})?\b"
+_EMOJI = r"(?<!\w):(?:[a-z][a-z0-9_+-]{1,40}+|[+-]1):(?![\w`])"
+
 # `<file>` or `<none>` may be a word in angle brackets. These act even if nothing closes them.
 _LIVE = (
     "a applet audio b big blockquote body br button center code dd del details dialog div dl dt "
@@ -98,7 +99,8 @@ PLACEHOLDERS = {
     "chevrons": rf"<<{_PATH}>>",
     # Laravel's `|[2,*] cars` and i18next's `(2-7)[cars]`
     "range": (
-        r"(?:\A|(?<=\|)|(?<=\| ))[\[\]](?:[0-9]++|\*|-Inf), ?(?:[0-9]++|\*|\+?Inf)[\[\]]"
+        r"(?:\A(?=[^|]*+\|)|(?<=\|)|(?<=\| ))"
+        r"[\[\]](?:[0-9]++|\*|-Inf), ?(?:[0-9]++|\*|\+?Inf)[\[\]]"
         r"|(?<![^;])\([0-9]++(?:-(?:[0-9]++|inf))?\)(?=[\[{])"
     ),
     "shortcode": (
@@ -129,12 +131,13 @@ PLACEHOLDERS = {
 }
 MARKUP = {
     "code": (
-        rf"{_RAW_ELEMENT}|{markdown.MDX_COMMENT}|\{{(?:new )?[\w$.]++\([^{{}}<>\n]*+\}}"
+        rf"{_RAW_ELEMENT}|{markdown.MDX_COMMENT}"
+        r"|\{(?:new )?[\w$.]++(?:\(|\?\.| [+*/] )[^{}<>\n]*+\}"  # a JSX expression
         # A formula has an operator or no word, unlike "from $$ to $$$".
         r"|(?<!\$)\$\$(?!\{)(?:(?=[^$\\=^_]*+[\\=^_])[^$]++|[^$\w]*+(?:[A-Za-z]\b[^$\w]*+)++)\$\$"
         # Not the GNU way to `quote', not Uzbek o`zbek, and not a reStructuredText link.
         r"|(?:(?=``)|(?<![A-Za-z0-9])(?=`)"
-        r"(?!`[^`'\"\n]*+['\"][^`'\"\n]*+`[^\s.,]|`[^`<\n]++<[^`<>]++>`))"
+        r"(?!`[^`'\"\n]*+['\"][^`'\"\n]*+`[^\s.,]|`[^`<\n]++(?<= )<[^`<>]++>`))"
         rf"{markdown.CODE_SPAN}(?!_)"
     ),
     "comment": rf"<!--(?:(?!<!--|-->)[\s\S])*+-->|<!\[CDATA\[|\]\]>|{tags.DECLARATION}",
@@ -144,6 +147,7 @@ MARKUP = {
         rf"|\[\^[\w-]++\]|(?<= )<[^`<>\s]++>`_{{0,2}}|(?<![^\n]){markdown.DEFINITION_LABEL}"
     ),
     "tag": tags.TAG,
+    "json_key": rf"{_JSON_KEY}(?: ?(?:true|false|null)\b)?",
     "entity": r"&(?:[A-Za-z][A-Za-z0-9.]{1,31}+|#[0-9]{1,7}+|#[xX][0-9A-Fa-f]{1,6}+);",
     "email": (
         rf"{_WORD_START}[A-Za-z0-9][A-Za-z0-9._+-]{{0,63}}+@"
@@ -158,7 +162,9 @@ MARKUP = {
     # To FormatJS, `'<head>'` is text and `„<head>“` a tag that is never closed.
     "literal": (
         rf"'</?(?:{'|'.join(sorted(LIVE_ELEMENTS | {'head', 'link'}))})>'"
-        rf"|(?a:(?<![\w\u00c0-\u052f/\\.:~<>&}})\]*%$-])(?:{'|'.join(_LITERALS)}))(?![\u00c0-\u024f])"
+        rf"|(?a:(?<![\w\u00c0-\u052f/\\.:~<>&}})\]*%$-])"
+        rf"(?:{_FLAG}|{_COLOUR}|{_NO_EXAMPLE_PATH}(?:{'|'.join(_PATHS)}))|{_EMOJI})"
+        r"(?![\u00c0-\u024f])"
     ),
 }
 ICU_HEAD = r"\{\s*+(?P<name>[\w.]++)\s*+,\s*+(?P<kind>plural|selectordinal|select)\s*+,"
@@ -186,7 +192,10 @@ def _any_of(patterns: dict[str, str]) -> str:
 
 
 # Trying every pattern at every position is slow, so these say where a token may start.
-_MARK = r"[{}<%$#@:`\[\]&'*\\_]|\([0-9]|--[a-z]|(?<![A-Za-z0-9])[~./]{1,2}[\w./]"
+_MARK = (
+    r"[{}<%$#@:`\[\]&'*\\_\"(~./-]"
+    r"(?:(?<![\"(~./-])|(?<=\()[0-9]|(?<=-)-[a-z]|(?<=[~./])(?<![A-Za-z0-9].)[\w./]|(?<=\")\S)"
+)
 OPENING = re.compile(_MARK)
 OPENING_OR_ADDRESS = re.compile(rf"{_MARK}|{_WORD_START}[A-Za-z0-9][A-Za-z0-9_+-]{{0,63}}+[.@:/]\S")
 _ADDRESS_HINT = r"@|:(?://|\\|(?<=tel:)|(?<=sms:))|\.(?:[A-Za-z]{2}|(?<=[wW]{3}\.))"
