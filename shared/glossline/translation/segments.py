@@ -58,7 +58,7 @@ _LOCAL_FORMAT = regex.compile(
 )
 _FRONT_MATTER_PROSE = regex.compile(
     r"(?m)^(?:title|subtitle|description|summary|excerpt|sidebar_label): ++"
-    r"""(?:"([^"\\\n]++)"|'([^'\n]++)'|([^\s"'\[{>|&*!#][^\n#]*?))[ \r]*+$(?!\n[ \t])"""
+    r"""(?:"([^"\\\n]++)"|'([^'\n]++)'|([^\s"'\[{>|&*!#](?: *+[^\s#])*+))[ \r]*+$(?!\n[ \t])"""
 )
 _NEEDS_YAML_QUOTES = regex.compile(
     r"""^[-?:,\[\]{}#&*!|>'"%@`]|:(?:\s|$)|\s#|\n|^(?i:yes|no|on|off|true|false|null|[\d.]++)$"""

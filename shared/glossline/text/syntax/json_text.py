@@ -9,7 +9,7 @@ from glossline.text.syntax import Range
 from glossline.text.syntax.tags import BRACES
 
 _STRING = r'"(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4})*+"'
-_TOKEN = re.compile(rf'(?P<string>{_STRING})(?P<colon>\s*+:)?|"[^"]*+|[^\s"]++')
+_TOKEN = re.compile(rf'(?P<string>{_STRING})(?P<colon>\s*+:)?|"(?:[^"\\]|\\.)*+|[^\s"]++')
 _OPENING = re.compile(r'\s*+[{\[][^"]*+"')
 _OBJECT = re.compile(rf"(?=\{{\s*+{_STRING}\s*+:){BRACES}")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")

@@ -9,7 +9,9 @@ from glossline.text.syntax import Range
 
 # A quoted value may hold `<`, so only this bound keeps the search for a tag's end linear.
 MAX_ATTRIBUTES = 100
-PROSE_ATTRIBUTES = frozenset({"alt", "title", "label", "placeholder", "aria-label", "aria-description"})
+PROSE_ATTRIBUTES = frozenset(
+    {"alt", "title", "label", "placeholder", "aria-label", "aria-description"}
+)
 _VOID = "area base br col embed hr img input link meta param source track wbr"
 VOID_ELEMENTS = frozenset(_VOID.split())
 
@@ -30,6 +32,7 @@ _TAG = re.compile(TAG)
 _TAG_START = re.compile(rf"[<\[](/?)({_NAME})")
 _ATTRIBUTE = re.compile(rf"({_ATTRIBUTE_NAME})(?:\s*+=\s*+({_VALUE}))?")
 _ENDS_IN_A_PATH = re.compile(r"""=(?:\w++:)?/[^\s"'=]*+\Z""")  # `<a href=/shop/>`
+_INNER_TAG = re.compile(r"<[A-Za-z/!?][^>]*+")
 _MAY_BE_KEPT = re.compile(r"translate", re.IGNORECASE)
 # On these the mark is meant for browsers. Whoever saves the page here wants it translated.
 _WHOLE_PAGE = ("html", "body")
@@ -78,8 +81,11 @@ class Tag(NamedTuple):
             yield Attribute(match[1].lower(), value, place, is_quoted)
 
     def fixed_attributes(self, prose: Set[str] = PROSE_ATTRIBUTES) -> list[str]:
-        """The attributes as a translation must keep them: in any order, with any `prose` value."""
-        return sorted(f"{a.name}={'' if a.name in prose else a.value}" for a in self.attributes())
+        """The attributes as a translation must keep them, sorted. Of `prose`, only tags count."""
+        return sorted(
+            f"{name}={''.join(_INNER_TAG.findall(value)) if name in prose else value}"
+            for name, value, *_ in self.attributes()
+        )
 
     def quoted_values(self, *, prose: bool) -> list[Range]:
         """The values that people read, such as `alt`, or else all the others."""

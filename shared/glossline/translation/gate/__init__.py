@@ -106,8 +106,12 @@ def _check_text(source: str, target: str, language: Language, keep: Sequence[str
     if shape.MAY_BE_DAMAGED.search(target):
         findings += shape.check_characters(source, target)
     if dates.is_pattern(source):
-        check_date = shape.check_length if dates.may_be_hint(source) else dates.check_pattern
-        return [*findings, *check_date(source, target)]
+        if not dates.may_be_hint(source):
+            findings += dates.check_pattern(source, target)
+        # Read as ordinary texts, the two must also have the same tags and placeholders.
+        ours, theirs = (scan(text, scan("")) for text in (source, target))
+        findings += _compare(ours.spans, theirs.spans, language)
+        return [*findings, *shape.check_length(source, target)]
     spans: list[Span] = []
     if MAY_HOLD_SYNTAX.search(source) or MAY_HOLD_SYNTAX.search(target):
         ours, theirs = _scan_both(source, target)

@@ -10,7 +10,7 @@ from glossline.translation.gate import dates, syntax
 from glossline.translation.gate.findings import differences, listed
 from glossline.translation.gate.scan import Span, placeholders_in, prose
 
-_MAY_HOLD_PLACEHOLDERS = frozenset({"tag", "url", "link", "code"})
+_MAY_HOLD_PLACEHOLDERS = frozenset({"tag", "url", "link", "code", "shortcode"})
 _PRINTF = re.compile(rf"%(?:(?P<position>[0-9]+)\$)?{syntax.PRINTF_SPEC}")
 _POSITIONAL_BRACE = re.compile(r"\{(?P<position>[0-9]{0,3})(?P<type>[:!].*)?\}")
 _QUOTED_OR_SPACE = re.compile(r"""("[^"]*"|'[^']*')|\s+""")
@@ -80,7 +80,8 @@ def check_forms(source: str, target: str, language: Language) -> Iterator[Findin
 def _by_kind(spans: list[Span]) -> dict[str, list[str]]:
     kinds: dict[str, list[str]] = {}
     for span in spans:
-        for piece in placeholders_in(span) if span.kind in _MAY_HOLD_PLACEHOLDERS else (span,):
+        inner = placeholders_in(span) if span.kind in _MAY_HOLD_PLACEHOLDERS else ()
+        for piece in (span, *inner):
             if piece.kind in syntax.PLACEHOLDERS:
                 kinds.setdefault(piece.kind, []).append(piece.text)
     return kinds

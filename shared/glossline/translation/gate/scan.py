@@ -25,7 +25,18 @@ _QT_FIRST = re.compile(r"%L?1(?![0-9$]|\.[0-9])")
 _PLAIN_PRINTF = re.compile(r"%(?:[0-9]+\$)?(?:\.[0-9])?l{0,2}[sdf@](?![^\W\d]|['’])")
 # Prose is full of look-alikes of these (`$5`, `%5`), so they count only if the source has one.
 _AMBIGUOUS = frozenset(
-    {"chevrons", "code", "colon", "dollar", "literal", "qt", "range", "variable"}
+    {
+        "chevrons",
+        "code",
+        "colon",
+        "dollar",
+        "escape",
+        "literal",
+        "qt",
+        "range",
+        "shortcode",
+        "variable",
+    }
 )
 _NEEDS_CONTEXT = _AMBIGUOUS | {"bbcode", "json_key", "prefixed", "printf", "tag"}
 
@@ -106,14 +117,14 @@ def placeholders_in(span: Span) -> Iterator[Span]:
         escape = kind == "printf" and re.match(
             "%[0-9A-F]{2}", span.text[match.start() : match.start() + 3]
         )
-        if kind not in _AMBIGUOUS and kind not in ("bbcode", "shortcode") and not escape:
+        if kind not in _AMBIGUOUS and not escape:
             yield Span(span.start + match.start(), span.start + match.end(), kind, text)
 
 
 def tag_name(tag: str) -> str:
     """HTML's names are the same in any case; those of components are not."""
     name = tags.Tag.of(tag).name
-    return name.lower() if name.lower() in syntax.LIVE_ELEMENTS else name
+    return name.lower() if name.lower() in syntax.ALWAYS_TAGS else name
 
 
 def prose(spans: list[Span]) -> str:
@@ -149,6 +160,11 @@ class _Scanner:
     @cached_property
     def kept(self) -> dict[int, int]:
         return tags.kept_elements(self.text)
+
+    @cached_property
+    def source_literals(self) -> set[str]:
+        spans = self.source.spans if self.source else ()
+        return {span.text for span in spans if span.kind == "literal"}
 
     @cached_property
     def quotes_json(self) -> bool:
@@ -246,6 +262,9 @@ class _Scanner:
             return (start, end, kind) if self._is_tag(text) else None
         if kind == "printf":
             return self._read_percent(start, end)
+        if kind == "literal" and text[0] == "'" and self.source:
+            # A translation may add flags and paths, but no tag, even in quotes.
+            return (start, end, kind) if text in self.source_literals else None
         if not self.source or kind in self.source_kinds or (kind, text[0]) == ("code", "<"):
             return start, end, kind
         # `%{n}` is how Turkish writes `{n}%`.
@@ -257,7 +276,7 @@ class _Scanner:
         marked = "=" in text or text[1] == "/" or text[-2] == "/"
         if marked or name in self.closed:
             return True
-        return name in syntax.LIVE_ELEMENTS or text[1:-1].isdigit()
+        return name in syntax.ALWAYS_TAGS or text[1:-1].isdigit()
 
     def _read_percent(self, start: int, end: int) -> tuple[int, int, str] | None:
         text = self.text

@@ -13,7 +13,7 @@ from glossline.text.syntax import markdown, tags
 from glossline.text.syntax.tags import PROSE_ATTRIBUTES as PROSE_ATTRIBUTES
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
-_PATH = rf"{_NAME}(?:[.-]{_NAME})*+"
+_DOTTED_NAME = rf"{_NAME}(?:[.-]{_NAME})*+"
 _WORD_START = r"(?<![A-Za-z0-9_])"
 PRINTF_SPEC = (
     r"(?P<flags>[-+#0'_^]{0,4})(?:[0-9]{1,3}|\*(?:[0-9]\$)?)?"
@@ -34,11 +34,11 @@ _LOOKALIKES = (
     "ac ai am as at be by bz cc cf do gs id im in is it kr la md me mk ml mm mo ms my no pl pm ps "
     "py rs sh so st sv tf to us app click cloud dev link live online page shop site store top"
 )
-_DOUBTFUL = "|".join(_LOOKALIKES.split())
-_CERTAIN = "|".join(sorted({*_COUNTRIES, "uk", "eu", "su", "biz", "xyz"} - {*_LOOKALIKES.split()}))
+_LOOKALIKE_ENDING = "|".join(_LOOKALIKES.split())
+_ENDING = "|".join(sorted({*_COUNTRIES, "uk", "eu", "su", "biz", "xyz"} - {*_LOOKALIKES.split()}))
 _DOMAINS = (
-    rf"com|org|net|io|gov|edu|COM|ORG|GOV|(?<=\w\w\.)(?:{_CERTAIN})|(?<=\.co\.)[a-z]{{2}}"
-    rf"|(?:{_DOUBTFUL}|{_CERTAIN}|info|(?<=\w\w\.)(?:{_CERTAIN.upper()}))(?=/\w)"
+    rf"com|org|net|io|gov|edu|COM|ORG|GOV|(?<=\w\w\.)(?:{_ENDING})|(?<=\.co\.)[a-z]{{2}}"
+    rf"|(?:{_LOOKALIKE_ENDING}|{_ENDING}|info|(?<=\w\w\.)(?:{_ENDING.upper()}))(?=/\w)"
 )
 # "Issue #{number}" has a number sign, which a language may write its own way. "Hi #{name}" is Ruby.
 _NUMBER_NAME = r"(?:[0-9]++|[nix]|no|nr|\w{0,40}(?i:id|num|number|count|index|rank|position))\}"
@@ -48,7 +48,7 @@ _DUNDER_NAME = r"[a-z]++(?:[A-Z0-9][a-z]*+)++|[A-Za-z]++(?:_[A-Za-z0-9]++)++|nam
 _RAW_ELEMENT = (
     rf"(?=<(?P<raw>script|style|code)[\s>]){tags.TAG}(?:(?!</?(?P=raw)\b)[\s\S])*+</(?P=raw)>"
 )
-_JSON_KEY = r'"[^"\n]{1,80}+" ?:'
+_JSON_KEY = r'"[\w $@.-]{1,80}+" ?:'
 _FILE_TYPES = (
     "apk bat bin cfg cnf conf cpp crt css csv db deb dll dmg doc docx env exe gif gz htm html ico "
     "ini jar java jpeg jpg js json jsx lock log md mdx mp3 mp4 msi pdf pem php plist png po pptx "
@@ -66,7 +66,8 @@ _PATHS = (
     rf"/(?:{_ROOT})\b(?:/{_STEP})*+",
     rf"(?<![\d}}%] )/(?=[a-z]){_STEP}{_NO_UNIT}(?:(?:/{_STEP})++|(?=/\{{))",
     rf"[A-Z]:(?:\\{{1,2}}+{_STEP})++",
-    rf"/?(?:{_NO_EXAMPLE_FILE}[\w.-]{{1,60}}+/){{0,8}}+{_NO_EXAMPLE_FILE}(?=\w){_STEP}(?:{_FILE_TYPE})",
+    rf"/?(?:{_NO_EXAMPLE_FILE}[\w.-]{{1,60}}+/){{0,8}}+"
+    rf"{_NO_EXAMPLE_FILE}(?=\w){_STEP}(?:{_FILE_TYPE})",
     r"\.(?:env|git[a-z]*+|htaccess|[a-z]{2,12}rc)\b",
 )
 # "--choose one--" is a prompt between dashes.
@@ -74,15 +75,15 @@ _FLAG = r"--[a-z]\w++(?:-\w++)*+(?![^\n-]{0,40}+(?<=\w)--(?!\w))"
 _COLOUR = r"#(?=[0-9]*+[A-Fa-f])[0-9A-Fa-f]{6}(?:[0-9A-Fa-f]{2})?\b"
 _EMOJI = r"(?<!\w):(?:[a-z][a-z0-9_+-]{1,40}+|[+-]1):(?![\w`])"
 
-# `<file>` or `<none>` may be a word in angle brackets. These act even if nothing closes them.
-_LIVE = (
+# `<file>` or `<none>` may be a word in angle brackets. These are tags even if never closed.
+_ALWAYS_TAGS = (
     "a applet audio b big blockquote body br button center code dd del details dialog div dl dt "
     "em embed font form frame frameset h1 h2 h3 h4 h5 h6 hr html i iframe img input ins kbd li "
     "marquee math meta noembed noframes noscript ol p plaintext pre s script select small span "
     "strike strong style sub sup svg table tbody td template textarea th thead title tr tt u ul "
     "video wbr xmp"
 )
-LIVE_ELEMENTS = frozenset(_LIVE.split())
+ALWAYS_TAGS = frozenset(_ALWAYS_TAGS.split())
 
 PLACEHOLDERS = {
     "template": (
@@ -93,10 +94,10 @@ PLACEHOLDERS = {
     "nesting": r"\$t\((?:[^()]|\([^()]*+\))*+\)",
     "prefixed": rf"{_PREFIXED}|#\{{(?!{_NUMBER_NAME})[@\w][^{{}}\n,]*+\}}",
     "field": (
-        rf"\[\[ ?{_PATH} ?\]\]|%%(?=\w\w){_PATH}%%|\*\|[A-Z][^|\n]{{0,80}}+\|\*"
-        rf"|[$\\]\({_PATH}\)|{_WORD_START}__(?:{_DUNDER_NAME})__"
+        rf"\[\[ ?{_DOTTED_NAME} ?\]\]|%%(?=\w\w){_DOTTED_NAME}%%|\*\|[A-Z][^|\n]{{0,80}}+\|\*"
+        rf"|[$\\]\({_DOTTED_NAME}\)|{_WORD_START}__(?:{_DUNDER_NAME})__"
     ),
-    "chevrons": rf"<<{_PATH}>>",
+    "chevrons": rf"<<{_DOTTED_NAME}>>",
     # Laravel's `|[2,*] cars` and i18next's `(2-7)[cars]`
     "range": (
         r"(?:\A(?=[^|]*+\|)|(?<=\|)|(?<=\| ))"
@@ -105,14 +106,15 @@ PLACEHOLDERS = {
     ),
     "shortcode": (
         r"\[[a-z][\w-]{0,40}+(?= ++[\w-]++=)"
-        r"""(?: ++[\w-]++(?:=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s\[\]"']++))?){1,30}+ *+/?\](?!\()"""
+        r"""(?: ++[\w-]++(?:=(?:"[^"<\n]*+"|'[^'<\n]*+'|[^\s\[\]"'<]++))?){1,30}+"""
+        r" *+/?\](?!\()"
     ),
     "bbcode": (
         r"\[/[a-z][\w-]{0,40}+\]|\[[a-z][\w-]{0,40}+(?:=[^\[\]\n]*+)?\](?!\(|: \S{0,20}[/#])"
     ),
     "directive": rf"{markdown.ALERT}|{markdown.HEADING_ID}|(?<![^\n ]){markdown.CONTAINER}",
     # vue-i18n's escape for a character that it would read, and JSX's space
-    "escape": r"""\{(?:'[^'\n]{1,20}+'|" ")\}""",
+    "escape": r"""\{(?:'[^'<\n]{1,40}+'|" ")\}""",
     "brace": (
         r"\{(?:\s*+[$-]?\w[\w\u0300-\u0e7f.\[\]-]*+\s*+(?:,(?!\s*+choice\b)[^{}]*+)?)?"
         r"(?:![rsa])?(?::(?:[^{}\s]|\{\w*+\}|(?<=[:%]\w) |(?<=:) (?![^\W\d]))*+)?\}"
@@ -161,7 +163,7 @@ MARKUP = {
     ),
     # To FormatJS, `'<head>'` is text and `„<head>“` a tag that is never closed.
     "literal": (
-        rf"'</?(?:{'|'.join(sorted(LIVE_ELEMENTS | {'head', 'link'}))})>'"
+        rf"'</?(?:{'|'.join(sorted(ALWAYS_TAGS | {'head', 'link'}))})>'"
         rf"|(?a:(?<![\w\u00c0-\u052f/\\.:~<>&}})\]*%$-])"
         rf"(?:{_FLAG}|{_COLOUR}|{_NO_EXAMPLE_PATH}(?:{'|'.join(_PATHS)}))|{_EMOJI})"
         r"(?![\u00c0-\u024f])"
@@ -183,7 +185,11 @@ def tokens(*, icu: bool) -> re.Pattern[str]:
 
 @cache
 def placeholder_tokens() -> re.Pattern[str]:
-    return re.compile(rf"(?=[{{<%$#@:*\\\[_])(?:{_any_of(PLACEHOLDERS)})")
+    """The placeholders that may stand inside other syntax."""
+    inner = {
+        kind: PLACEHOLDERS[kind] for kind in PLACEHOLDERS if kind not in ("bbcode", "shortcode")
+    }
+    return re.compile(rf"(?=[{{<%$#@:*\\\[_])(?:{_any_of(inner)})")
 
 
 def _any_of(patterns: dict[str, str]) -> str:
@@ -202,6 +208,7 @@ _ADDRESS_HINT = r"@|:(?://|\\|(?<=tel:)|(?<=sms:))|\.(?:[A-Za-z]{2}|(?<=[wW]{3}\
 MAY_HOLD_ADDRESS = re.compile(_ADDRESS_HINT)
 # Each alternative starts with a plain character, which lets `re` skip quickly over the rest.
 MAY_HOLD_SYNTAX = re.compile(
-    r"\{|\}|<|%|\$|`|\]|\[[0-9*]|&|:[a-z:+-]|\*\||\\\(|__|--[a-z]|/(?<![A-Za-z0-9]/)[\w.]|#\w{6}|~~~"
+    r"\{|\}|<|%|\$|`|\]|\[[0-9*]|&|:[a-z:+-]|\*\||\\\(|__|--[a-z]|#\w{6}|~~~"
+    r"|/(?<![A-Za-z0-9]/)[\w.]"
     rf"|import (?<![^\n]import )|export (?<![^\n]export )|{_ADDRESS_HINT}"
 )
