@@ -478,6 +478,8 @@ def test_the_source_need_not_be_english(source, source_language, target, codes):
         ("in_progress", "In Arbeit", ""),
         ("Set user_id first", "Setze erst die user_id-Spalte", ""),
         ("DD/MM/YYYY", "TT.MM.JJJJ", "date_hint"),
+        ("Pass it as yyyy-MM-dd", "Gib es als jjjj-MM-tt an", "date_hint"),
+        ("Pass it as yyyy-MM-dd", "Gib es als dd.MM.yyyy an", ""),
         ("DD/MM/YYYY", "YYYY年MM月DD日", ""),
     ],
 )

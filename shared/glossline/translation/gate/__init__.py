@@ -145,13 +145,10 @@ def _is_setting(source: str, target: str) -> bool:
 
 def doubts(source: str, target: str) -> list[Doubt]:
     """What probably broke code in the text, where right translations can look the same."""
-    if dates.is_pattern(source):
-        if dates.may_be_hint(source) and any(dates.check_pattern(source, target)):
-            message = f"If a program reads {listed([source])}, it needs those same letters."
-            return [Doubt("date_hint", message)]
-    elif code.may_have_doubts(source):
-        return list(code.doubts(*prose_pair(source, target), target))
-    return []
+    found = list(dates.doubts(source, target))
+    if code.may_have_doubts(source):
+        found += code.doubts(*prose_pair(source, target), target)
+    return found
 
 
 def prose_pair(source: str, target: str) -> tuple[str, str]:

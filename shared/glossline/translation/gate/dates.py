@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from glossline.errors import Finding
 from glossline.translation.gate.findings import differences, listed
+from glossline.verdicts import Doubt
 
 _LONGEST_PATTERN = 60
 # The letters of each field, by formatter. The last entry may come or go: `a` in `h:mm a`.
@@ -54,6 +55,9 @@ _UNICODE_SIGN = re.compile(
     r"|(?i:mm\W{0,2}(?:d|yy)|(?:d|yy)\W{0,2}mm|yy\W{1,2}m|m\W(?:d\W)?yy|m\Wdd|dd\Wm)|yy年"
 )
 _PHP_SIGN = re.compile(r"[GgHh]:i|[FMN] j|j\W{1,2}[FM]|[FMm]\W{1,2}Y|Y\W[mn]|[mnM]\W[dj]\W[Yy]")
+_IN_A_SENTENCE = re.compile(
+    r"\b(?:dd[-./]MM[-./]y{2,4}|MM[-./]dd[-./]y{2,4}|yyyy[-./]MM[-./]dd|HH:mm)\b", re.ASCII
+)
 _MOMENT_WEEKDAY = re.compile(r"d{3,4}")
 _PRINTF_LETTERS = frozenset("diouxXeEfFgGcsSpr@")
 _STRFTIME_LETTERS = frozenset("".join(_STRFTIME.values()))
@@ -99,6 +103,20 @@ def check_pattern(source: str, target: str) -> Iterator[Finding]:
             f"A program reads this date pattern, so keep its letters for {', '.join(wanted)}, "
             f"as in {listed([source])}. Reorder them freely, and quote any word.",
         )
+
+
+def doubts(source: str, target: str) -> Iterator[Doubt]:
+    """Translated letters in a pattern that may be meant for a person, as one in a sentence is."""
+    if is_pattern(source):
+        changed = [source] if may_be_hint(source) and any(check_pattern(source, target)) else []
+    elif "MM" in source or "HH" in source:
+        found = set(re.findall("[A-Za-z]+", target))
+        patterns = _IN_A_SENTENCE.findall(source)
+        changed = [text for text in patterns if not found.issuperset(re.split(r"\W", text))]
+    else:
+        return
+    if changed:
+        yield Doubt("date_hint", f"If a program reads {listed(changed)}, it needs those letters.")
 
 
 def is_strftime(directives: list[str]) -> bool:
