@@ -17,7 +17,7 @@ THROTTLED = Wait("throttled", "Later.", retry_after=60)
 
 
 @pytest.fixture(autouse=True)
-def checked(monkeypatch):
+def checked(stack, monkeypatch):
     """Doubts every translation of a text with "odd" in it. Lists the sources that it has seen."""
     sources = []
 

@@ -1,19 +1,39 @@
 """A scripted model for translation calls, which sees only what crosses the wire."""
 
 import json
+import re
 
 from glossline.config.translation import TranslateConfig
 from glossline.engines.mock.translate import pseudo_translate
 from glossline.errors import Wait
 from glossline.ports.engine import MOCK_MODEL, Answer, StopReason, Usage
-from glossline.translation import prompts
+from glossline.translation import meaning, prompts
 from glossline.translation.batches import pack
 from glossline.translation.drafts import Draft
 from glossline.translation.translator import Translator
+from glossline.verdicts import Verdict
+
+_MOCK_SIGNATURE = re.compile(r"(?<!l)·|·(?!l)")
 
 
 def options(**settings):
     return TranslateConfig(fields=["text"], **settings)
+
+
+def spare_mock_words(monkeypatch):
+    """A stand-in may answer with the mock's words under a real model's name. They mean nothing."""
+    check, misplaced = meaning.check, meaning.misplaced
+
+    def check_real(source, target, *languages, **options):
+        is_mock = _MOCK_SIGNATURE.search(target)
+        return Verdict() if is_mock else check(source, target, *languages, **options)
+
+    def misplaced_real(sources, answers, *languages):
+        is_mock = any(map(_MOCK_SIGNATURE.search, answers))
+        return {} if is_mock else misplaced(sources, answers, *languages)
+
+    monkeypatch.setattr(meaning, "check", check_real)
+    monkeypatch.setattr(meaning, "misplaced", misplaced_real)
 
 
 def fake(item, tag):

@@ -72,7 +72,7 @@ def peoples_translations(
 ) -> list[dict[str, str]]:
     """What people have translated of a source catalog, each text as a map from language to text."""
     origin = open_source(catalog, source_language and checked_tag(source_language, "--from"))
-    layout = Layout.of_pattern(out) if out and "{lang}" in out else origin.layout
+    layout = Layout.of_pattern(out) if out else origin.layout
     read_once = lru_cache(maxsize=1)(read_lock)
     texts: dict[str, dict[str, str]] = {}
     for language in languages:
@@ -93,7 +93,7 @@ def _marks(
     file: Path, layout: Layout | None, read: Callable[[Path], Mapping[str, Mapping[str, Mark]]]
 ) -> Marks:
     folder = layout.folder if layout else file.parent
-    return Marks(read(folder / LOCK_NAME).get(Path(os.path.relpath(file, folder)).as_posix(), {}))
+    return Marks.of(read(folder / LOCK_NAME), Path(os.path.relpath(file, folder)).as_posix())
 
 
 def _files(path: Path, language: str) -> Iterator[Path]:

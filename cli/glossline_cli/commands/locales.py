@@ -1,5 +1,6 @@
 """Checking translations, and filling locale catalogs."""
 
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -70,19 +71,26 @@ def translate(
     as_json: AsJson = False,
 ) -> None:
     """Fill what is missing or outdated in locale catalogs, and leave people's work as it is."""
-    from glossline_cli.catalogs import plan
+    from glossline.wiring import with_overrides
     from glossline_cli.catalogs.filling import catalog_config, fill
+    from glossline_cli.catalogs.pairs import peoples_translations
+    from glossline_cli.catalogs.planning import Results, plan
 
     languages = [tag.strip() for tag in to.split(",") if tag.strip()]
     if not languages:
         raise Invalid("usage", "--to names no language; write it as in de,pt-BR.")
-    with local_target(catalog_config(config, type_name), state) as target:
-        mock = target.local.uses_mock
-        work = plan(
-            catalog, languages, source_language=source_language, out=out, redo_mock=not mock
+    settings = with_overrides(catalog_config(config, type_name).on_a_laptop(), os.environ)
+    mock = any(settings.choice(*use).engine == "mock" for use in settings.purposes())
+    work = plan(catalog, languages, source_language=source_language, out=out, redo_mock=not mock)
+    results: Results = {}
+    failed = False
+    if work.entries:
+        examples = peoples_translations(
+            catalog, languages, source_language=source_language, out=out
         )
-        target.mention_mock()
-        results, failed = fill(target, work)
+        with local_target(catalog_config(config, type_name, examples), state) as target:
+            target.mention_mock()
+            results, failed = fill(target, work)
     for stale in work.stale:
         console.note(f"{stale.location}: {stale.language}: {stale.reason}")
     if not work.entries:

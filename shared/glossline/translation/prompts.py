@@ -21,9 +21,9 @@ from typing import Any
 from pydantic_core import from_json
 
 from glossline.text.languages import describe, parse_language, plural_categories, plural_numbers
+from glossline.text.syntax.tags import PROSE_ATTRIBUTES, Tag
 from glossline.text.values import to_json
 from glossline.translation import gate
-from glossline.translation.gate.syntax import PROSE_ATTRIBUTES
 
 SCHEMA: Mapping[str, Any] = {
     "type": "object",
@@ -41,6 +41,7 @@ _TASK = (
 )
 _SAMPLES = {"Yes": {"es": "Sí", "fr": "Oui"}, "Thanks": {"es": "Gracias", "fr": "Merci"}}
 _SYNTAX = "Keep placeholders, tags, URLs and code exactly."
+_DATES = "A date pattern, such as MMM d, yyyy: reorder it for the language, but keep its letters."
 _ATTRIBUTES = "Translate the values of {}."
 _LINES = "Keep line breaks."
 _APOSTROPHE = "In ICU messages write ’, not ', before { or #."
@@ -58,7 +59,6 @@ _KEYS = {
     "faults": "`fix` holds rejected translations and their faults: correct them.",
     "doubts": "`doubts` in `fix` may be mistaken: correct a translation only if it is wrong.",
 }
-_READABLE_ATTRIBUTE = re.compile(rf"\s({'|'.join(PROSE_ATTRIBUTES)})\s*=", re.IGNORECASE)
 _COLON = re.compile("[:：]")
 # JSON can spell one, but no request or table can carry it. The gate rejects what replaces it.
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -203,9 +203,13 @@ def example_for(user_text: str) -> str:
 def _rules(texts: Sequence[str], languages: Sequence[str], keys: set[str]) -> str:
     """The task, and only those rules that these texts, languages and message keys call for."""
     rules = [_TASK]
-    if any(gate.protected_spans(text) for text in texts):
+    spans = [span for text in texts for span in gate.protected_spans(text)]
+    if spans:
         rules.append(_SYNTAX)
-    if names := {name.lower() for text in texts for name in _READABLE_ATTRIBUTE.findall(text)}:
+    if any(span.kind == "date" for span in spans):
+        rules.append(_DATES)
+    tags = (Tag.of(span.text) for span in spans if span.kind == "tag")
+    if names := {a.name for tag in tags for a in tag.attributes() if a.name in PROSE_ATTRIBUTES}:
         rules.append(_ATTRIBUTES.format(", ".join(sorted(names))))
     if any("\n" in text for text in texts):
         rules.append(_LINES)

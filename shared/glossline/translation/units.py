@@ -87,7 +87,7 @@ def check_correction(unit: Unit, text: str, config: TranslateConfig | None) -> V
 def _check_meaning(
     unit: Unit, text: str, config: TranslateConfig, others: Mapping[str, str] | None
 ) -> Verdict:
-    return meaning.check(
+    verdict = meaning.check(
         unit.text,
         text,
         unit.source_lang,
@@ -97,6 +97,8 @@ def _check_meaning(
         keep=kept_terms(unit.text, config),
         others=others,
     )
+    doubts = gate.doubts(unit.text, text)
+    return Verdict(verdict.findings, (*verdict.doubts, *doubts)) if doubts else verdict
 
 
 def fingerprint(unit: Unit, config: TranslateConfig) -> str:

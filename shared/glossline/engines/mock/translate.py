@@ -1,15 +1,17 @@
 """Pseudo-translation: plainly fake, in the right script, and good enough for the gate."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any
 
 import regex
 
 from glossline.ports.engine import Request
 from glossline.text.languages import parse_language, plural_categories
+from glossline.text.syntax import Range
+from glossline.text.syntax.tags import Tag
 from glossline.translation import gate, prompts
-from glossline.translation.outline import Range, attribute_values
 
 # What stands for a to z. Other scripts take their first letters in Unicode's order.
 _ALPHABETS = {
@@ -36,10 +38,11 @@ _BRANCH = regex.compile(r"\s*+([^\s{}]++)\s*+(?<body>\{(?:[^{}]++|(?&body))*+\})
 def answer(request: Request) -> Any:
     """The JSON that a model might give. The same request always gets the same answer."""
     question = prompts.read_request(request.messages[0].text)
+    kept = {term: term for term in question.keep}
+    terms = {tag: {**question.glossary.get(tag, {}), **kept} for tag in question.languages}
 
     def translate(item: prompts.Item, tag: str) -> str:
-        terms = {**question.glossary.get(tag, {}), **{term: term for term in question.keep}}
-        return pseudo_translate(item.text, tag, terms, item.max_length)
+        return pseudo_translate(item.text, tag, terms[tag], item.max_length)
 
     return prompts.write_answer(question, translate)
 
@@ -47,32 +50,30 @@ def answer(request: Request) -> Any:
 def pseudo_translate(text: str, tag: str, terms: Mapping[str, str], max_length: int | None) -> str:
     """Respell each word, and sign the last with the language: `Basket` to de is `Báskét·dé`."""
     language = parse_language(tag)
-    text = _with_plurals(text, tag)
-    parts: list[str] = []
-    words: list[int] = []
-    done = 0
-    for word in _words(text, terms):
-        parts.append(text[done : word.start()])
-        if word[0] not in terms:
-            words.append(len(parts))
-        parts.append(terms.get(word[0]) or _respell(word[0], language.script))
-        done = word.end()
-    parts.append(text[done:])
+    parts = list(_split(_with_plurals(text, tag) if "{" in text else text, tuple(terms)))
+    words = [index for index in range(1, len(parts), 2) if parts[index] not in terms]
+    parts[1::2] = [terms.get(word) or _respell(word, language.script) for word in parts[1::2]]
     if words:
-        name = (language.code + (language.region or "")).lower()
-        parts[words[-1]] += "·" + "".join(_letter(char, language.script) for char in name)
+        parts[words[-1]] += _signature(tag)
     if max_length is not None:
         _shorten(parts, words, sum(map(len, parts)) - max_length)
     return "".join(parts)
 
 
-def _words(text: str, terms: Mapping[str, str]) -> Iterator[regex.Match[str]]:
-    """The terms and the other words that a translator would read."""
+@lru_cache(maxsize=64)
+def _split(text: str, terms: tuple[str, ...]) -> tuple[str, ...]:
+    """The text in pieces, of which every second is a term or a word that a translator reads."""
+    pattern = _word_pattern(terms)
+    words = (word for start, end in _prose(text) for word in pattern.finditer(text, start, end))
+    cuts = [0, *(edge for word in words for edge in word.span()), len(text)]
+    return tuple(text[start:end] for start, end in pairwise(cuts))
+
+
+@lru_cache(maxsize=64)
+def _word_pattern(terms: tuple[str, ...]) -> regex.Pattern[str]:
     longest_first = "|".join(map(regex.escape, sorted(terms, key=len, reverse=True)))
     term = rf"(?<![A-Za-z])(?:{longest_first or '(?!)'})(?![A-Za-z])"
-    pattern = regex.compile(rf"{term}|\p{{L}}(?:(?!{term})[\p{{L}}\p{{M}}])*+")
-    for start, end in _prose(text):
-        yield from pattern.finditer(text, start, end)
+    return regex.compile(rf"{term}|\p{{L}}(?:(?!{term})[\p{{L}}\p{{M}}])*+")
 
 
 def _prose(text: str) -> Iterator[Range]:
@@ -81,14 +82,22 @@ def _prose(text: str) -> Iterator[Range]:
         yield done, span.start
         done = span.end
         if span.kind == "tag":
-            for start, end in attribute_values(text, (span.start, span.end), readable=True):
+            for start, end in Tag.of(span.text, span.start).quoted_values(prose=True):
                 yield from ((start + a, start + b) for a, b in _prose(text[start:end]))
     yield done, len(text)
 
 
+@lru_cache(maxsize=32_768)
 def _respell(word: str, script: str) -> str:
     letters = word[::2] if script in _DENSE else word
-    return "".join(_letter(char, script) for char in letters)
+    return "".join([_letter(char, script) for char in letters])
+
+
+@lru_cache(maxsize=256)
+def _signature(tag: str) -> str:
+    language = parse_language(tag)
+    name = (language.code + (language.region or "")).lower()
+    return "·" + "".join(_letter(char, language.script) for char in name)
 
 
 @cache

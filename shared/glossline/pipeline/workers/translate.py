@@ -283,9 +283,7 @@ class _Run:
             return
         text = goal.text.join([goal.done[unit].text for unit in goal.units])
         assembled = goal.units and goal.units != [goal.whole]
-        # Each segment has been seen to be translated, and the code between them is meant not to be.
-        checked = check_unit(goal.whole, text, self.config) if assembled else []
-        if findings := [finding for finding in checked if finding.code != "untranslated"]:
+        if assembled and (findings := check_unit(goal.whole, text, self.config)):
             self._park(goal, Rejected.invalid(findings, text))
             return
         models = list(dict.fromkeys(done.model for done in goal.done.values()))
