@@ -15,6 +15,7 @@ from tests.support.extraction import (
     Script,
     example_extractor,
     extractor,
+    parked,
     record_of,
     subject,
     values,
@@ -23,12 +24,6 @@ from tests.support.extraction import (
 LEVEL = {"enum": ["mid", "senior"]}
 MANY = {f"n{index}": NUMBER for index in range(50)}
 PREFILTER = {"question": "it is a job ad", "characters": 100}
-
-
-def parked(extraction, record, model):
-    with pytest.raises(Park) as caught:
-        extraction.extract(record, model)
-    return caught.value
 
 
 def test_a_score_out_of_range_is_clamped_and_the_clamp_reported():
@@ -61,7 +56,7 @@ def test_a_slip_is_fixed_with_no_second_call(schema, text, answer, stored):
     assert len(model.requests) == 1
 
 
-def test_a_cut_off_answer_gets_one_retry_with_more_room():
+def test_a_cut_off_answer_gets_one_retry_with_more_tokens():
     model = Script(StopReason.CUT_OFF, {"skills": ["Go"]})
     row = extractor({"skills": STRINGS}).extract(subject("Go"), model)
     first, second = model.requests

@@ -3,9 +3,11 @@
 import json
 from pathlib import Path
 
+import pytest
 import yaml
 
 from glossline.config.extraction import ExtractConfig
+from glossline.errors import Park
 from glossline.extraction.extractor import Extractor, Subject
 from glossline.ports.engine import Answer, StopReason, Usage
 
@@ -42,15 +44,36 @@ def values(row):
     return {name: extracted.value for name, extracted in row.values.items()}
 
 
+def doubts(row):
+    """The codes of the doubts of each field that has some."""
+    notes = {name: extracted.notes.get("doubts") for name, extracted in row.values.items()}
+    return {name: [doubt["code"] for doubt in found] for name, found in notes.items() if found}
+
+
+def parked(extraction, record, model):
+    with pytest.raises(Park) as caught:
+        extraction.extract(record, model)
+    return caught.value
+
+
 class Script:
-    """A model that gives these answers in turn, then repeats the last. A StopReason is a stop."""
+    """A model that gives these answers in turn, then repeats the last.
+
+    A StopReason is a stop, and an exception is raised.
+    """
 
     def __init__(self, *answers, model="scripted"):
         self.answers, self.model, self.requests = answers, model, []
 
+    @property
+    def last_message(self):
+        return self.requests[-1].messages[-1].text
+
     def __call__(self, request):
         answer = self.answers[min(len(self.requests), len(self.answers) - 1)]
         self.requests.append(request)
+        if isinstance(answer, Exception):
+            raise answer
         if isinstance(answer, StopReason):
             return Answer(None, answer, self.model, Usage())
         return Answer(answer, StopReason.COMPLETE, self.model, Usage())

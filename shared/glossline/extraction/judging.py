@@ -91,8 +91,10 @@ class Judge:
             [*answer.unreadable, *(r for o in answer.offers.values() for r in o.remarks)]
             for answer in answers
         ]
-        for remark in overall:
-            for index in () if remark.field in explained else _answerable(remark.field, answers):
+        # One wrong row also breaks the sum, which is no reason to ask about other excerpts.
+        consequences = {remark.message for remark in overall if remark.field in explained}
+        for remark in (remark for remark in overall if remark.message not in consequences):
+            for index in _answerable(remark.field, answers):
                 remarks[index].append(remark)
         verdicts = [Verdict.of(some).under(self.config.on_doubt) for some in remarks]
         return Candidate(answers, verdicts, offers)

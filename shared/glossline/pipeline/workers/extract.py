@@ -101,6 +101,7 @@ class PaidAnswers:
                 services.memory.remember(
                     {key: Remembered(text, answer.model, now, claim.record.key)}
                 )
+                claim.progressed = True
                 return
             except Unavailable:
                 services.telemetry.count("MemoryWritesLost")
