@@ -4,6 +4,7 @@ Exit 0: nothing failed. 1: some record, line or pair failed. 2: bad usage or con
 unreadable file, or denied access.
 """
 
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -72,6 +73,8 @@ for _panel, _commands in _COMMANDS.items():
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Nearly all objects are freed by their reference counts, so frequent collections only cost time.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -10,7 +10,7 @@ from typing import Any
 FILE_NAME = "state.sqlite"
 _BUSY_SECONDS = 60
 # With a write-ahead log, NORMAL survives a killed process, and leaves readers and a writer apart.
-_SETTINGS = ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON")
+_SETTINGS = ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = FAST")
 
 
 class StateFailure(BaseException):
@@ -81,7 +81,7 @@ class Database:
     def scrub(self) -> None:
         """If a record was erased, rewrite the file, so that no copy of its text stays behind.
 
-        `secure_delete` misses what a page split left in a page's free space, and the log.
+        Even `secure_delete = ON` misses the log, and what a page split leaves in free space.
         """
         if last := self.value("SELECT max(position) FROM erasures"):
             self.run("VACUUM")

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -115,7 +115,10 @@ class LocalStack:
         services = self.services if calls_a_model else self._on_one_thread
         deadline = Deadline.after(_ROUTE_SECONDS, services.runtime)
         with _reporting(self._folder):
-            reply = in_process.answer(services, request, deadline)
+            # The lines of an import share one commit.
+            is_import = request.resource == "/imports"
+            with self._database.transaction() if is_import else nullcontext():
+                reply = in_process.answer(services, request, deadline)
             self.announce()
             # The deletes of an import share one scrub, when the command ends.
             if request.method == "DELETE":
