@@ -38,7 +38,9 @@ def no_real_account(request, monkeypatch):
 @pytest.fixture
 def stack(monkeypatch, tmp_path):
     from tests.support.stack import Stack
+    from tests.support.translating import spare_mock_words
 
+    spare_mock_words(monkeypatch)
     stack = Stack(monkeypatch, tmp_path / "state")
     yield stack
     stack.local.close()
@@ -48,6 +50,8 @@ def stack(monkeypatch, tmp_path):
 def glossline(capsys, monkeypatch, tmp_path):
     """The command, in an empty working directory."""
     from tests.support.cli import runner
+    from tests.support.translating import spare_mock_words
 
+    spare_mock_words(monkeypatch)
     monkeypatch.chdir(tmp_path)
     return runner(capsys)

@@ -73,7 +73,7 @@ for _panel, _commands in _COMMANDS.items():
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Nearly all objects are freed by their reference counts, so frequent collections only cost time.
+    # Nearly all objects are freed by their reference counts, so collecting often is wasted.
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
