@@ -2,12 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 
 from glossline.text.formats import Format
-from glossline.text.syntax import Range as Range
-from glossline.text.syntax import markdown, tags
-from glossline.translation.gate.syntax import ICU_HEAD
+from glossline.text.syntax import Range, markdown, tags
+from glossline.translation.gate.patterns import ICU_HEAD
 
 _BLOCK_NAMES = (
     "address article aside base blockquote body caption center col colgroup dd details dialog div "
@@ -102,7 +100,7 @@ class Outline:
         return token.end()
 
     def _hide(self, opener: re.Match[str], closer: str) -> int:
-        """Put all up to `closer` in the skeleton. Outside HTML, a lone opener is just a mention."""
+        """Put all up to `closer` in the skeleton. Outside HTML, an unclosed opener is prose."""
         end = None
         if closer not in self._never_closed:
             end = re.compile(closer, re.IGNORECASE | re.MULTILINE).search(self._text, opener.end())
@@ -148,8 +146,3 @@ class Outline:
         for table in markdown.TABLE.finditer(text):
             self.tables.append(table.span())
             self.markers += [(i, i + 1) for i in range(*table.span()) if text[i] in "|\n"]
-
-
-def attribute_values(text: str, tag: Range, *, readable: bool) -> Iterator[Range]:
-    """A tag's quoted values: those that people read, such as `alt`, or all the others."""
-    yield from tags.Tag.of(text[slice(*tag)], tag[0]).quoted_values(prose=readable)

@@ -22,8 +22,8 @@ from glossline.translation.gate import (
     shape,
 )
 from glossline.translation.gate.findings import CODES, DOUBT_CODES, listed
+from glossline.translation.gate.patterns import MAY_HOLD_SYNTAX
 from glossline.translation.gate.scan import TEXT, Message, Span, prose, scan
-from glossline.translation.gate.syntax import MAY_HOLD_SYNTAX
 from glossline.verdicts import Doubt
 
 __all__ = [

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from glossline.errors import Finding
 from glossline.text.languages import Language
-from glossline.translation.gate import syntax
+from glossline.translation.gate import patterns
 from glossline.translation.gate.findings import listed
 from glossline.translation.gate.scan import Span
 
@@ -62,7 +62,7 @@ def _may_mean(answer: str, source: str, language: Language) -> bool:
 
 
 def check_wordless(source: str, target: str, spans: Sequence[Span]) -> Iterator[Finding]:
-    """Judge prose that has no letter. `spans` are the source's."""
+    """Check a translation whose prose has no letter. `spans` are the source's."""
     words = _WORD.findall(source)
     if words and not (len(words) <= 2 and _signs_suffice(source, target, spans)):
         yield Finding("empty", f"The translation has no words for {listed(words)}.")
@@ -70,7 +70,7 @@ def check_wordless(source: str, target: str, spans: Sequence[Span]) -> Iterator[
 
 def _signs_suffice(source: str, target: str, spans: Sequence[Span]) -> bool:
     """`{a} of {b}` may be `{a}/{b}`, `{time} Uhr` `{time}`, `3 pm` `15:00` and `Number` `№`."""
-    values = sum(span.kind in syntax.PLACEHOLDERS for span in spans)
+    values = sum(span.kind in patterns.PLACEHOLDERS for span in spans)
     if values > 1 or _UNIT.fullmatch(source):
         return True
     if all(re.search(r"\d", text) for text in (source, target)):

@@ -112,14 +112,14 @@ def _categories(
     missing = [
         category
         for category in PLURAL_CATEGORIES[:-1]
-        if category not in keys and _unclaimed(choice, numbers.get(category, frozenset()))
+        if category not in keys and _numbers_left(choice, numbers.get(category, frozenset()))
     ]
     if missing and (name, choice.kind) not in one_form:
         message = f"The {choice.kind} {name!r} needs a branch for {listed(missing)}."
         yield Finding("plural_category", message)
 
 
-def _unclaimed(choice: Choice, numbers: frozenset[int]) -> int:
+def _numbers_left(choice: Choice, numbers: frozenset[int]) -> int:
     """How many of a category's numbers get past the exact branches: 0, 1, or 2 for more."""
     left = (n for n in numbers if f"={n + choice.offset}" not in choice.branches)
     return len(list(islice(left, 2)))
@@ -135,7 +135,7 @@ def render(message: Message, case: Case) -> list[Span]:
             key = case.get((part.name, part.kind), "other")
             if key == "=1" and key not in part.branches:
                 key = "one"
-            # The marker keeps the count of spans a measure of the work done.
+            # An empty span for each choice makes it count towards MAX_RENDERED_PARTS.
             spans.append(Span(0, 0, TEXT, ""))
             pending += part.branches.get(key, part.branches.get("other", []))[::-1]
         else:
@@ -196,7 +196,7 @@ def _is_single_number(choice: Choice, key: str, language: Language) -> bool:
     if choice.kind == "select" or key == "other":
         return False
     numbers = _numbers(choice, language).get(key, frozenset())
-    return _unclaimed(choice, numbers) <= 1
+    return _numbers_left(choice, numbers) <= 1
 
 
 def _without_count(spans: list[Span], singular: list[Span], counted: set[str]) -> list[Span]:

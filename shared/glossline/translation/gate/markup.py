@@ -95,7 +95,7 @@ def _nesting(source: list[Span], target: list[Span]) -> Iterator[Finding]:
 
 
 def _faults(edges: list[_Edge], paired: set[str]) -> dict[str, list[str]]:
-    """Oddities of nesting by kind. A translation may have those that its source has."""
+    """Faults of nesting by kind. A translation may have those that its source has."""
     faults: dict[str, list[str]] = {}
     stack: list[_Edge] = []
     for edge in edges:
@@ -173,6 +173,6 @@ def check_entities(source: list[Span], target: list[Span]) -> Iterator[Finding]:
 
 
 def _carries_meaning(entity: str) -> bool:
-    """Quotes, dashes, spaces, letters and `&` belong to a language; symbols and names do not."""
+    """Symbols and custom entities must stay. Quotes, dashes, spaces, letters and `&` need not."""
     character = html.unescape(entity)
     return len(character) > 1 or unicodedata.category(character).startswith("S")

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from glossline.errors import Finding
 from glossline.text.languages import Language, plural_categories
 from glossline.text.syntax import tags
-from glossline.translation.gate import dates, syntax
+from glossline.translation.gate import dates, patterns
 from glossline.translation.gate.findings import differences, listed
 from glossline.translation.gate.scan import Span, placeholders_in, prose
 
 _MAY_HOLD_PLACEHOLDERS = frozenset({"tag", "url", "link", "code", "shortcode"})
-_PRINTF = re.compile(rf"%(?:(?P<position>[0-9]+)\$)?{syntax.PRINTF_SPEC}")
+_PRINTF = re.compile(rf"%(?:(?P<position>[0-9]+)\$)?{patterns.PRINTF_SPEC}")
 _POSITIONAL_BRACE = re.compile(r"\{(?P<position>[0-9]{0,3})(?P<type>[:!].*)?\}")
 _QUOTED_OR_SPACE = re.compile(r"""("[^"]*"|'[^']*')|\s+""")
 _SHORTCODE_PROSE = tags.PROSE_ATTRIBUTES | {"caption", "description", "text"}
@@ -82,7 +82,7 @@ def _by_kind(spans: list[Span]) -> dict[str, list[str]]:
     for span in spans:
         inner = placeholders_in(span) if span.kind in _MAY_HOLD_PLACEHOLDERS else ()
         for piece in (span, *inner):
-            if piece.kind in syntax.PLACEHOLDERS:
+            if piece.kind in patterns.PLACEHOLDERS:
                 kinds.setdefault(piece.kind, []).append(piece.text)
     return kinds
 

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from glossline.text.syntax import json_text, markdown, tags
-from glossline.translation.gate import dates, syntax
+from glossline.translation.gate import dates, patterns
 
 MAX_ICU_DEPTH = 20
 TEXT = "text"
@@ -15,7 +15,7 @@ DATE = "date"
 # A source is scanned for its segments, masks and prompt, and then once for each language.
 _CACHED_SOURCES, _LONGEST_CACHED = 512, 2_000
 
-_HEAD = re.compile(syntax.ICU_HEAD)
+_HEAD = re.compile(patterns.ICU_HEAD)
 _SELECTOR = re.compile(
     r"\s*+(?:\}|(?:offset:\s*+(?P<offset>[0-9]{1,9})\s*+)?(?P<key>=?[\w.-]{1,99}+)\s*+\{)"
 )
@@ -80,7 +80,7 @@ class _BrokenICU(Exception):
 
 
 def scan(text: str, source: Message | None = None) -> Message:
-    """Scan a source, or scan a translation in the light of its source."""
+    """Scan a source, or a translation, where `$5` is syntax only if the source has such syntax."""
     if source is None and len(text) <= _LONGEST_CACHED:
         return _scan_cached(text)
     return _scan(text, source)
@@ -89,7 +89,7 @@ def scan(text: str, source: Message | None = None) -> Message:
 def _scan(text: str, source: Message | None = None) -> Message:
     if source.is_date_pattern if source else dates.is_pattern(text):
         return _one_span(text, DATE)
-    if not syntax.MAY_HOLD_SYNTAX.search(text):
+    if not patterns.MAY_HOLD_SYNTAX.search(text):
         return _one_span(text, TEXT)
     error = None
     if ("," in text and _HEAD.search(text)) or (source and source.choices):
@@ -112,7 +112,7 @@ def _one_span(text: str, kind: str) -> Message:
 
 def placeholders_in(span: Span) -> Iterator[Span]:
     """The placeholders inside a tag, an address or a piece of code."""
-    for match in syntax.placeholder_tokens().finditer(span.text):
+    for match in patterns.placeholder_tokens().finditer(span.text):
         kind, text = str(match.lastgroup), match[0]
         escape = kind == "printf" and re.match(
             "%[0-9A-F]{2}", span.text[match.start() : match.start() + 3]
@@ -124,7 +124,7 @@ def placeholders_in(span: Span) -> Iterator[Span]:
 def tag_name(tag: str) -> str:
     """HTML's names are the same in any case; those of components are not."""
     name = tags.Tag.of(tag).name
-    return name.lower() if name.lower() in syntax.ALWAYS_TAGS else name
+    return name.lower() if name.lower() in patterns.ALWAYS_TAGS else name
 
 
 def prose(spans: list[Span]) -> str:
@@ -135,11 +135,11 @@ def prose(spans: list[Span]) -> str:
 class _Scanner:
     def __init__(self, text: str, source: Message | None, *, icu: bool) -> None:
         self.text = text
-        self.pattern = syntax.tokens(icu=icu)
+        self.pattern = patterns.tokens(icu=icu)
         self.source = source
         self.source_kinds = {span.kind for span in source.spans} if source else set()
-        with_addresses = syntax.MAY_HOLD_ADDRESS.search(text)
-        self.opening = syntax.OPENING_OR_ADDRESS if with_addresses else syntax.OPENING
+        with_addresses = patterns.MAY_HOLD_ADDRESS.search(text)
+        self.opening = patterns.OPENING_OR_ADDRESS if with_addresses else patterns.OPENING
         self.spans: list[Span] = []
         self.choices: list[Choice] = []
         self.position = 0
@@ -276,7 +276,7 @@ class _Scanner:
         marked = "=" in text or text[1] == "/" or text[-2] == "/"
         if marked or name in self.closed:
             return True
-        return name in syntax.ALWAYS_TAGS or text[1:-1].isdigit()
+        return name in patterns.ALWAYS_TAGS or text[1:-1].isdigit()
 
     def _read_percent(self, start: int, end: int) -> tuple[int, int, str] | None:
         text = self.text

@@ -35,7 +35,7 @@ _FOREIGN_RUN = {"Cyrl": re.compile("[A-Za-z]+"), "Latn": re.compile(f"[{_CYRILLI
 
 
 def weight(text: str) -> int:
-    """Length in a measure that is alike across scripts: one Han character says about three."""
+    """A length that compares across scripts: a Han character counts as three letters."""
     return len(text) if text.isascii() else 3 * len(text) - 2 * len(_DENSE.sub("", text))
 
 

@@ -26,7 +26,7 @@ _UNSPACED = re.compile(r"[\u3000-\u9fff]++")
 # A short label may need a whole phrase, hence the allowance beside each ratio.
 _RUNAWAY_RATIO, _RUNAWAY_ALLOWANCE = 3, 60
 _TRUNCATED_RATIO, _TRUNCATED_ALLOWANCE = 3, 50
-# No character weighs more than three, so lengths this close need no weighing.
+# `weight` counts a character as three at most, so lengths this close always pass.
 _SURELY_ALIKE = _TRUNCATED_ALLOWANCE // 3
 
 

@@ -10,7 +10,6 @@ from functools import cache
 from babel.core import get_global
 
 from glossline.text.syntax import markdown, tags
-from glossline.text.syntax.tags import PROSE_ATTRIBUTES as PROSE_ATTRIBUTES
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
 _DOTTED_NAME = rf"{_NAME}(?:[.-]{_NAME})*+"
