@@ -65,6 +65,10 @@ class RelativeDate:
     is_span: bool = False
     """Whether it is only a length of time, which may run either way or neither: `3 nights`."""
 
+    def without_place(self) -> "RelativeDate":
+        """Equal for all that mean the same."""
+        return replace(self, start=0, end=0)
+
     def days(self, written: date) -> set[date]:
         """The days that it means. English speakers differ on `next Friday`, so that gives two."""
         moved = self._moved(written, self.count)

@@ -85,6 +85,8 @@ class Figure:
     """What its suffix multiplied it by."""
     unlikely: tuple[Decimal, ...] = ()
     """Those of the values that drop a sign or misread a suffix: 5 for `-5`, 2,000,000 for `2m`."""
+    digits_end: int = 0
+    """Where its suffix starts, if that may be a unit and no scale, as in `5 m`. Otherwise 0."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,7 +169,7 @@ def _read(match: regex.Match[str], locale: Locale) -> Iterator[Figure]:
     if not values:
         yield from _pieces(match)
         return
-    scale, unlikely = 1, []
+    scale, unlikely, digits_end = 1, [], 0
     if suffix := match["scale"]:
         scale = scale_words(locale)[suffix]
         scaled = [value * scale for value in values]
@@ -179,7 +181,8 @@ def _read(match: regex.Match[str], locale: Locale) -> Iterator[Figure]:
         else:
             unlikely = list(values if setting.is_money or suffix in _NO_UNITS else scaled)
             values += scaled
-    yield _signed(text, Figure(start, end, tuple(values), scale, tuple(unlikely)))
+            digits_end = match.end("digits")
+    yield _signed(text, Figure(start, end, tuple(values), scale, tuple(unlikely), digits_end))
 
 
 def _signed(text: str, figure: Figure) -> Figure:

@@ -1,37 +1,30 @@
-"""Tie a model's values to the text: numbers, dates, verbatim words and evidence."""
+"""Ground one top-level field: check each value in it, and sort what the checks say into tiers."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from datetime import date
-from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Protocol, assert_never
 
-from glossline.config.extraction import ExtractConfig, ExtractedField
+from glossline.config.extraction import ExtractConfig
 from glossline.errors import BadConfig, Finding
 from glossline.extraction.checks import steps_of
-from glossline.extraction.grounding.quotes import Evidence, find_quote
-from glossline.extraction.grounding.strings import states_string, states_time
-from glossline.extraction.grounding.treatments import Treatment
-from glossline.extraction.schema import Leaf, Mend, Reading, RowSchema
-from glossline.extraction.schema.values import Path, is_number, spell
-from glossline.text.dates import read_dates
-from glossline.text.values import to_sorted_json
+from glossline.extraction.grounding.evidence import Claim, Quotes, labels_of
+from glossline.extraction.grounding.field_units import is_unit_field, unit_named, unit_of_sibling
+from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced
+from glossline.extraction.grounding.scalars import check_scalar
+from glossline.extraction.grounding.treatments import Role, Treatment, name_words
+from glossline.extraction.schema import Fix, Leaf, Reading, RowSchema
+from glossline.extraction.schema.shapes import Shape
+from glossline.extraction.schema.values import Path, spell
 from glossline.verdicts import Doubt
 
-if TYPE_CHECKING:
-    from glossline.extraction.document import Document
+_MOST_REASONS = 5
 
-JUDGEMENT_SPAN = 100
 
-_DEFAULTS = ExtractedField()
-_ISO_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?=$|T)")
-_AMOUNT = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?")
-_IDENTIFIER_DIGITS = 7
-_TIME_ADVICE = "the text does not state that time; give it as written, or 00:00:00 if there is none"
-# A field may count in a power of ten that its name gives: `price_cents`, `revenueMillions`.
-_UNITS = {"cents": -2, "thousands": 3, "millions": 6, "billions": 9}
-_UNIT = re.compile(rf"(?:(?<![A-Za-z])|(?=[A-Z]))(?ai:{'|'.join(_UNITS)})$")
+class Indexed(Protocol):
+    @property
+    def index(self) -> TextIndex: ...
 
 
 @dataclass(slots=True)
@@ -42,209 +35,201 @@ class Grounded:
     notes: dict[str, Any] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
-    mends: list[Mend] = field(default_factory=list)
+    fixes: list[Fix] = field(default_factory=list)
+
+    @property
+    def mends(self) -> list[Fix]:
+        return self.fixes
 
 
 class Grounding:
+    """One type's grounding. It never changes once built, so threads may share it."""
+
     def __init__(self, config: ExtractConfig, schema: RowSchema) -> None:
-        self._schema, self._options = schema, config.fields
+        self._config, self._schema = config, schema
+        self._quoted = set(config.grounded_by("evidence"))
         for dotted, options in config.fields.items():
             name, *below = steps_of(dotted, schema, f"fields.{dotted}")
-            if below and options.grounding == "evidence":
-                raise BadConfig(f"fields.{dotted}.grounding", f"ask for evidence on {name!r}")
+            if options.unit and not unit_named(options.unit):
+                message = f"{options.unit!r} is not a unit that Glossline can convert"
+                raise BadConfig(f"fields.{dotted}.unit", message)
             for alias, meaning in () if below else options.aliases.items():
                 self._check_alias(name, alias, meaning)
 
+    def treatment(self, leaf: Leaf) -> Treatment:
+        """What the model should do at a place of the schema. The leaf's value is not read."""
+        return self._role(leaf).treatment
+
+    def ground(self, name: str, reading: Reading, document: Indexed, *, last: bool) -> Grounded:
+        """Check one field. On the `last` answer, what may become null does so."""
+        index, result = document.index, Grounded(reading.values[name])
+        leaves = list(self._with_roles(name, reading, index))
+        outcomes = [
+            *_check_leaves(leaves, reading, index),
+            *self._check_lists(name, result.value, index),
+            *self._check_quotes(name, leaves, reading, index, result.notes),
+        ]
+        changes: dict[Path, Any] = {}
+        reasons: list[str] = []
+        for path, outcome in outcomes:
+            if isinstance(outcome, Refused) and last and self._may_be_nulled(path):
+                changes[path] = None
+                reasons.append(f"{spell(path)}: {outcome.problem}")
+            elif outcome:
+                _record(result, path, outcome)
+            if isinstance(outcome, Replaced):
+                changes.setdefault(path, outcome.value)
+                reasons += [f"{spell(path)}: {outcome.reason}"] if outcome.reason else []
+        if changes:
+            result.value = self._changed(name, result.value, changes)
+        if changes and result.value is None:
+            result.notes.clear()
+            result.doubts.clear()
+        if reasons:
+            result.notes["reason"] = "; ".join(reasons[:_MOST_REASONS])
+        return result
+
     def _check_alias(self, name: str, alias: str, meaning: Any) -> None:
-        value = self._schema.mend(name, meaning)
+        value = self._schema.fix(name, meaning)
         # An alias for one item of a list need not be a whole valid list.
         about = f"{name}[" if isinstance(value, list) else name
         for finding in self._schema.validate(name, value):
             if finding.message.startswith(about):
                 raise BadConfig(f"fields.{name}.aliases.{alias}", finding.message)
 
-    def treatment(self, leaf: Leaf) -> Treatment:
-        """What the model should do at a place of the schema. The leaf's value is not read."""
-        if "enum" in leaf.schema or leaf.schema.get("type") == "boolean":
-            return Treatment("classify")
-        mode = self._options_at(leaf.path).grounding
-        if mode == "judgement" or (mode in (None, "evidence") and _is_judgement(leaf.schema)):
-            return Treatment("judge")
-        unit = _UNIT.search(str(leaf.path[-1]))
-        return Treatment("convert", unit[0].casefold()) if unit else Treatment("copy")
+    def _may_be_nulled(self, path: Path) -> bool:
+        return self._config.options_at(path).if_ungrounded == "null"
 
-    def ground(self, name: str, reading: Reading, document: "Document", *, last: bool) -> Grounded:
-        """Check one field. On the `last` answer, what may become null does so."""
-        result = Grounded(reading.values[name])
-        changes: dict[Path, Any] = {}
-        reasons: list[str] = []
+    def _shape_at(self, path: Path) -> Shape | None:
+        shape: Shape | None = self._schema.root
+        for step in path:
+            shape = shape and shape.child(step)
+        return shape
 
-        def refuse(path: Path, problem: str, advice: str) -> None:
-            if last and self._options_at(path).if_ungrounded == "null":
-                changes[path] = None
-                reasons.append(f"{spell(path)}: {problem}")
-            else:
-                message = f"{spell(path)}: {advice}"
-                result.findings.append(Finding("ungrounded", message, name))
+    def _role(self, leaf: Leaf) -> Role:
+        parent = self._shape_at(_owner(leaf.path))
+        siblings = frozenset(parent.mapping.properties if parent and parent.mapping else ())
+        return Role.of(leaf, self._config.options_at(leaf.path), siblings)
 
-        leaves = list(self._schema.leaves(name, result.value))
-        for leaf in leaves:
-            dated = _dated(leaf, document)
-            if dated and (dated.value is None or self._has_its_time(leaf, document)):
-                if dated.value != leaf.value:
-                    changes[leaf.path] = dated.value
-                    result.mends.append(Mend(name, "date"))
-                reasons += [f"{spell(leaf.path)}: {dated.reason}"] if dated.reason else []
-            elif dated or not self._is_grounded(leaf, reading, document):
-                advice = _TIME_ADVICE if dated else _advice(leaf, reading)
-                refuse(leaf.path, "the text does not state the model's value", advice)
+    def _with_roles(self, name: str, reading: Reading, index: TextIndex) -> Iterator[tuple[Leaf, Role]]:
+        """Each leaf with its role. All the items of a list share one, unless their units differ."""
+        roles: dict[tuple[Any, ...], Role] = {}
+        unit_fields: dict[Path, dict[tuple[str, ...], Any]] = {}
+        for leaf in self._schema.leaves(name, reading.values[name]):
+            key = (_dotted(leaf.path), id(leaf.schema) if leaf.schema else None, leaf.description)
+            role = roles.get(key) or roles.setdefault(key, self._role(leaf))
+            if not (role.options.unit or isinstance(leaf.value, bool)):
+                owner = _owner(leaf.path)
+                if owner not in unit_fields:
+                    beside = _at(reading.values, owner).items()
+                    unit_fields[owner] = {w: v for k, v in beside if is_unit_field(w := name_words(k))}
+                if unit := unit_of_sibling(role.words, unit_fields[owner], index.language):
+                    role = roles.setdefault((*key, unit), replace(role, unit=unit))
+            yield leaf, role
 
-        if self._options_at((name,)).grounding == "evidence" and leaves:
-            if evidence := self._evidence(leaves, reading.quotes.get(name, ""), document):
-                result.notes["evidence"] = asdict(evidence)
-            else:
-                advice = "quote the exact words of the text that give it, or use null"
-                refuse((name,), "the model's quote does not stand in the text", advice)
+    def _check_lists(self, name: str, value: Any, index: TextIndex) -> Iterator[tuple[Path, Outcome]]:
+        """Compare each list with the text's tables. A list within a list is only a part of one."""
+        for path, shape in _lists((name,), self._schema.root.child(name)):
+            items = _at({name: value}, path)
+            sequence = shape.sequence
+            if sequence and isinstance(items, list) and items:
+                yield path, index.tables.check_list(items, sequence.max_items)
+            elif sequence and not items:
+                mapping = sequence.items.mapping
+                names = (str(path[-1]), *(mapping.properties if mapping else ()))
+                yield path, index.tables.check_empty({w for one in names for w in name_words(one)})
 
-        if changes:
-            result.value = self._changed(name, result.value, changes)
-        if result.value is None:
-            result.notes.clear()
-        if reasons:
-            result.notes["reason"] = "; ".join(reasons[:5])
-        return result
-
-    def _options_at(self, path: Path) -> ExtractedField:
-        """A nested value inherits each option from the nearest field that sets it."""
-        names = [step for step in path if isinstance(step, str)]
-        options = _DEFAULTS
-        for depth in range(1, len(names) + 1):
-            if own := self._options.get(".".join(names[:depth])):
-                options = options.model_copy(update=own.model_dump(exclude_unset=True))
-        return options
-
-    def _is_measured(self, leaf: Leaf) -> bool:
-        mode = self._options_at(leaf.path).grounding
-        if not is_number(leaf.value) or mode == "judgement":
-            return False
-        return mode in ("stated", "verbatim") or not _is_judgement(leaf.schema)
-
-    def _has_its_time(self, leaf: Leaf, document: "Document") -> bool:
-        is_free = self._options_at(leaf.path).grounding == "judgement"
-        return is_free or states_time(leaf.value, document)
-
-    def _is_grounded(self, leaf: Leaf, reading: Reading, document: "Document") -> bool:
-        options = self._options_at(leaf.path)
-        if self._is_measured(leaf):
-            # A bound is the schema's number, even if the text happens to hold it too.
-            is_clamped = leaf.path in reading.clamped
-            return not is_clamped and not document.numbers.isdisjoint(_amounts(leaf))
-        if not isinstance(leaf.value, str) or options.grounding == "judgement":
-            return True
-        if _is_date_field(leaf):
-            return not _ISO_DAY.match(leaf.value)  # Any other form is the schema's to refuse.
-        if options.grounding == "verbatim":
-            aliases = (alias for alias, meaning in options.aliases.items() if meaning == leaf.value)
-            return any(any(find_quote(words, document.texts)) for words in (leaf.value, *aliases))
-        if "enum" in leaf.schema:
-            return True
-        if _AMOUNT.fullmatch(leaf.value):
-            return _states_digits(leaf, document)
-        return states_string(leaf.value, leaf.schema.get("format"), document)
-
-    def _evidence(self, leaves: list[Leaf], quote: str, document: "Document") -> Evidence | None:
-        """Where the quote stands. A lone number must be within its own quote."""
-        places = find_quote(quote, document.texts)
-        if len(leaves) > 1 or not self._is_measured(leaves[0]):
-            return next(places, None)
-        amounts = _amounts(leaves[0])
-        covered = {
-            (name, offset)
-            for name, figures in document.figures.items()
-            for figure in figures
-            if amounts.intersection(figure.values)
-            for offset in range(figure.start, figure.end)
-        }
-        for place in places:
-            if any((place.field, offset) in covered for offset in range(place.start, place.end)):
-                return place
-        return None
+    def _check_quotes(
+        self,
+        name: str,
+        leaves: list[tuple[Leaf, Role]],
+        reading: Reading,
+        index: TextIndex,
+        notes: dict[str, Any],
+    ) -> Iterator[tuple[Path, Outcome]]:
+        """Place the quote of each value that needs one, and put its evidence in `notes`."""
+        quoted: dict[Path, tuple[Leaf, Role] | None] = {}
+        for leaf, role in leaves if self._quoted else ():
+            for depth, step in enumerate(leaf.path, start=1):
+                if isinstance(step, str) and _dotted(leaf.path[:depth]) in self._quoted:
+                    quoted[leaf.path[:depth]] = (leaf, role) if depth == len(leaf.path) else None
+        quotes = Quotes(index)
+        uses = Counter((path.rpartition(".")[0], quote) for path, quote in reading.quotes.items()) if quoted else Counter()
+        for path, single in quoted.items():
+            quote, shape = reading.quotes.get(spell(path), ""), self._shape_at(path)
+            is_in_list = any(isinstance(step, int) for step in path)
+            beside = _at(reading.values, path[:-1]).values()
+            claim = Claim(
+                quote,
+                labels_of(str(path[-1]), shape.description if shape else ""),
+                single,
+                [one for one in beside if isinstance(one, str)] if is_in_list else None,
+                is_reused=uses[spell(path[:-1]), quote] > 1,
+            )
+            evidence, outcome = quotes.place(claim)
+            if evidence and path == (name,):
+                notes["evidence"] = asdict(evidence)
+            elif evidence:
+                notes.setdefault("evidence_at", {})[spell(path)] = asdict(evidence)
+            yield path, outcome
 
     def _changed(self, name: str, value: Any, changes: Mapping[Path, Any]) -> Any:
+        """The value with the changes, or null if they break it. A whole list is never given up
+        for a null in one of its objects: that is left for validation to report."""
         changed = _rewritten(value, (name,), changes)
+        is_in_an_item = any(isinstance(step, int) for path in changes for step in path[:-1])
+        if is_in_an_item or None not in changes.values():
+            return changed
         broke = self._schema.validate(name, changed) and not self._schema.validate(name, value)
-        return None if broke and None in changes.values() else changed
+        return None if broke else changed
 
 
-def _is_judgement(schema: Mapping[str, Any]) -> bool:
-    """Whether a number is a score or a choice, which no text is expected to state."""
-    if members := schema.get("enum"):
-        return bool(max(members) - min(members) <= JUDGEMENT_SPAN)
-    lows = [schema[key] for key in ("minimum", "exclusiveMinimum") if key in schema]
-    highs = [schema[key] for key in ("maximum", "exclusiveMaximum") if key in schema]
-    is_bounded = schema.get("type") == "integer" and lows and highs
-    return bool(is_bounded and min(highs) - max(lows) <= JUDGEMENT_SPAN)
+def _check_leaves(
+    leaves: list[tuple[Leaf, Role]], reading: Reading, index: TextIndex
+) -> Iterator[tuple[Path, Outcome]]:
+    """A long table repeats its values, so each is checked once for each role."""
+    known: dict[tuple[int, Any, Any], Outcome] = {}
+    for leaf, role in leaves:
+        key = (id(role), leaf.value, said := reading.clamped.get(leaf.path, leaf.value))
+        if key not in known:
+            known[key] = check_scalar(leaf.value, said, role, index)
+        yield leaf.path, known[key]
 
 
-def _amounts(leaf: Leaf) -> set[Decimal]:
-    """The numbers of the text that would give this value."""
-    value = Decimal(str(leaf.value))
-    unit = _UNIT.search(str(leaf.path[-1]))
-    return {value, value.scaleb(_UNITS[unit[0].casefold()])} if unit else {value}
+def _record(result: Grounded, path: Path, outcome: Refused | Doubted | Replaced) -> None:
+    name = str(path[0])
+    match outcome:
+        case Refused(problem, advice):
+            result.findings.append(Finding("ungrounded", f"{spell(path)}: {problem}; {advice}", name))
+        case Doubted(problem, code, ask_model):
+            result.doubts.append(Doubt(code, f"{spell(path)}: {problem}.", name, ask_model))
+        case Replaced(kind=kind):
+            result.fixes.append(Fix(name, kind))
+        case _:
+            assert_never(outcome)
 
 
-def _states_digits(leaf: Leaf, document: "Document") -> bool:
-    """A number kept in a string: an amount, or an identifier that the text writes in groups."""
-    if not document.numbers.isdisjoint(_amounts(leaf)) or any(
-        find_quote(leaf.value, document.texts)
-    ):
-        return True
-    digits = leaf.value.replace(".", "")
-    pattern = r"[-./() ]{0,3}".join(digits)
-    return len(digits) >= _IDENTIFIER_DIGITS and bool(re.search(pattern, document.text))
+def _dotted(path: Path) -> str:
+    return ".".join(step for step in path if isinstance(step, str))
 
 
-def _advice(leaf: Leaf, reading: Reading) -> str:
-    said = to_sorted_json(reading.clamped.get(leaf.path, leaf.value))
-    if leaf.path in reading.clamped:
-        return f"{said} is outside the field's bounds; use null unless the text gives one within"
-    return f"the text does not state {said}; give what it states, or null"
+def _owner(path: Path) -> Path:
+    """The path of the object whose property holds the value."""
+    return path[: max(depth for depth, step in enumerate(path) if isinstance(step, str))]
 
 
-@dataclass(frozen=True, slots=True)
-class _Dated:
-    value: str | None
-    reason: str = ""
+def _at(value: Any, path: Path) -> Any:
+    for step in path:
+        is_there = isinstance(value, list if isinstance(step, int) else dict)
+        value = (value[step] if isinstance(step, int) else value.get(step)) if is_there else None
+    return value
 
 
-def _is_date_field(leaf: Leaf) -> bool:
-    return leaf.schema.get("format") in ("date", "date-time")
-
-
-def _dated(leaf: Leaf, document: "Document") -> _Dated | None:
-    """The model only points at a date of the text. Which day that means is decided here."""
-    if not isinstance(leaf.value, str) or "enum" in leaf.schema:
-        return None
-    iso = _ISO_DAY.match(leaf.value)
-    if not (iso or _is_date_field(leaf)):
-        return None
-    written = read_dates(iso[0] if iso else leaf.value, *document.languages)
-    pointed: set[date] = {day for one in written for day in one.readings.values()}
-    places = [place for day in sorted(pointed) for place in document.dates.get(day, ())]
-    if len(written) != 1:
-        return None
-    if not places:
-        lacks_year = any((day.month, day.day) in document.days_without_year for day in pointed)
-        return _Dated(None, "the text does not settle the year") if lacks_year else None
-    # Code may swap day and month. Another year would be another date altogether.
-    years = {day.year for day in pointed}
-    read = (place.read(*document.languages) for place in places)
-    days = [day for day in read if day and day.year in years]
-    if not days:
-        ambiguous = document.text[places[0].start : places[0].end]
-        return _Dated(None, f"{ambiguous} can be read two ways, and no locale settles which")
-    day = next((day for day in days if day in pointed), days[0])
-    return _Dated(day.isoformat() + (leaf.value[iso.end() :] if iso else ""))
+def _lists(path: Path, shape: Shape | None) -> Iterator[tuple[Path, Shape]]:
+    if shape and shape.sequence and not (shape.untyped or shape.sequence.positions):
+        yield path, shape
+    for name, child in shape.mapping.properties.items() if shape and shape.mapping else ():
+        yield from _lists((*path, name), child)
 
 
 def _rewritten(value: Any, path: Path, changes: Mapping[Path, Any]) -> Any:

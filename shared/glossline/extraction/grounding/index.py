@@ -2,7 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
+from functools import cached_property
+
+from glossline.extraction.grounding.days import Days
+from glossline.extraction.grounding.quantities import Quantities
+from glossline.extraction.grounding.tables import Tables
+from glossline.extraction.grounding.words import Words
+from glossline.text.times import read_zoned_times
 
 
 @dataclass(frozen=True)
@@ -13,3 +20,46 @@ class TextIndex:
     """The record's language, then the configured locale if there is one."""
     written_at: date | None = None
     """The day, or as a `datetime` the moment, that "tomorrow" counts from."""
+
+    @property
+    def language(self) -> str:
+        return self.languages[0]
+
+    @cached_property
+    def text(self) -> str:
+        """All the fields. Every position in the indexes counts into this."""
+        return "\n".join(self.texts.values())
+
+    @cached_property
+    def words(self) -> Words:
+        return Words(self.text)
+
+    @cached_property
+    def tables(self) -> Tables:
+        return Tables(self.text)
+
+    @cached_property
+    def quantities(self) -> Quantities:
+        return Quantities.read(self.text, self.language, self.tables)
+
+    @cached_property
+    def days(self) -> Days:
+        written = self.written_at
+        day = written.date() if isinstance(written, datetime) else written
+        return Days(self.text, self.languages, day)
+
+    @cached_property
+    def times(self) -> dict[int, set[int | None]]:
+        """For each minute of the day that is stated, its offsets from UTC. None is no zone."""
+        times: dict[int, set[int | None]] = {}
+        for time in read_zoned_times(self.text, self.language):
+            times.setdefault(time.minute, set()).update(time.offsets or [None])
+        return times
+
+    def locate(self, position: int) -> tuple[str, int]:
+        """The field that a position is in, and the position within that field."""
+        for name, text in self.texts.items():
+            if position <= len(text):
+                return name, position
+            position -= len(text) + 1
+        raise IndexError(position)

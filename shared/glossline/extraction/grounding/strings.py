@@ -1,60 +1,189 @@
-"""Facts that a model gives as strings: sums, addresses and times. Prose and names are free."""
+"""Check a string by what it holds: a date, an address, an amount, a code, a name or prose."""
 
 import re
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
-from glossline.text.numbers import has_sum, read_numbers
+from glossline.extraction.grounding import addresses, dates
+from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.names import check_name
+from glossline.extraction.grounding.numbers import check_number, is_converted
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated, shown
+from glossline.extraction.grounding.treatments import Role
+from glossline.extraction.grounding.words import fold, tokens_of
+from glossline.text.dates import read_dates
+from glossline.text.locales import plain
+from glossline.text.numbers import Figure, has_sum, read_numbers
+from glossline.text.units import unit_after
 
-if TYPE_CHECKING:
-    from glossline.extraction.document import Document
-
-_ADDRESS_FORMATS = frozenset({"email", "hostname", "uri"})
-# What a model adds to an address to make it well formed.
-_TRIMMINGS = re.compile(r"^(?:[a-z][a-z0-9+.-]*:(?://)?)?(?:www\.)?|/$")
-_DISGUISES = {"@": r"(?:@|\W{1,2}at\W{1,2})", ".": r"(?:\.|\W{1,2}dot\W{1,2})"}
-_CLOCK = re.compile(r"(?:^|T)([0-9]{2}):([0-9]{2})")
-_NAME_IN_K = re.compile(r"[A-Za-z ]*?([0-9]+) ?[kK]\b[A-Za-z ]*")
+_AMOUNT = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?")
+_ISO_MONTH = re.compile(r"([12][0-9]{3})-(0[1-9]|1[0-2])")
+_PHONE = re.compile(r"\+?[0-9(][-0-9()./ ]{6,24}")
+# A model may add a country's code to a telephone number, and drop its leading zero.
+_MOST_PREFIX_DIGITS, _LEAST_PHONE_DIGITS = 4, 7
+_DIGITS = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+_CODE = re.compile(r"(?<![^\W_])(?=[-/\w]{0,40}[0-9])[^\W_]+(?:[-/_][^\W_]+)*")
+_NUMBER_AND_SUFFIX = re.compile(r"[0-9]+-?[^\W\d_]+|[0-9]{1,4}(?:[-/x][0-9]{1,4}){0,2}[^\W\d_]*")
 _WORD = re.compile(r"(?<!\w)[^\W\d_]+")
-# Room for "up to … EUR gross per year". A longer string is prose.
-_MOST_WORDS = 6
-_MOST_LETTERS = 30
+# Fewer digits than this are as likely a size or a version as an identifier.
+_IDENTIFIER_DIGITS = 3
+# Enough for "up to … EUR gross per year".
+_MOST_WORDS_IN_A_SUM = 6
+_MOST_WORDS, _LEAST_WORDS_IN_A_SENTENCE, _MOST_CHARACTERS = 20, 8, 200
+_MOST_UNSPACED_CHARACTERS = 30
+_TOOL_MARKUP = re.compile(
+    r"</?(?:\w+:)?(?:parameter|invoke|function_calls?|tool_call|tool_use|thinking|text-[0-9a-f]{4,})\b"
+    r"[^<>]{0,200}>|<\|\w{1,30}\|>"
+)
+_MARKUP = re.compile(
+    r"</[A-Za-z][\w:-]{0,40}>|<[A-Za-z][\w:-]{0,40} [\w-]{1,40}=|<br ?/?>|```"
+    r"|\", ?\"\w{1,60}\" ?:|^\*\*.+\*\*$"
+)
+_WANTS_MARKUP = re.compile(r"html|markdown|xml|json|code|snippet", re.IGNORECASE)
 
 
-def states_string(value: str, format: str | None, document: "Document") -> bool:
-    """Whether the text bears out the fact that a string holds, if it holds one."""
-    if format in _ADDRESS_FORMATS:
-        return _states_address(value, document.text)
+def check_markup(value: str, role: Role, index: TextIndex) -> Outcome:
+    """Refuse tags and bits of JSON that leaked from the model's own answer into a value."""
+    wants_markup = _WANTS_MARKUP.search(" ".join((*role.words, role.description)))
+    leak = _TOOL_MARKUP.search(value) or (None if wants_markup else _MARKUP.search(value))
+    if leak and not any(True for _ in index.words.find_exact(leak[0])):
+        return Refused(f"it holds the markup {shown(leak[0])}", "give the plain value alone")
+    return None
+
+
+def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
+    format = role.schema.get("format")
+    if format in ("date", "date-time") or dates.ISO_DAY.match(value):
+        return dates.check_date(value, index)
+    if role.options.grounding == "verbatim":
+        aliases = (alias for alias, meaning in role.options.aliases.items() if meaning == value)
+        is_found = any(True for words in (value, *aliases) for _ in index.words.find_exact(words))
+        return None if is_found else Refused(not_stated(value), "use the text's own words, or null")
+    if "enum" in role.schema:
+        return None
+    if format in addresses.FORMATS or addresses.ADDRESS.fullmatch(value):
+        return addresses.check_address(value, index)
     if format == "time":
-        return states_time(value, document)
-    return not _is_sum(value) or _states_sum(value, document)
+        return dates.check_time(value, index)
+    if format == "duration":
+        return dates.check_duration(value, index)
+    if _AMOUNT.fullmatch(value):
+        return _check_amount(value, role, index)
+    if role.treatment.kind == "judge" or (_is_prose(value) and not role.is_copied_text):
+        return None
+    if any(True for _ in index.words.find_exact(value)) and not has_sum(value):
+        return None
+    return _check_phrase(value, role, index)
 
 
-def states_time(value: str, document: "Document") -> bool:
-    """Midnight needs no mention: it is how a timestamp says that only the day is known."""
-    clock = _CLOCK.search(value)
-    time = (int(clock[1]), int(clock[2])) if clock else (0, 0)
-    return time == (0, 0) or time in document.times
+def _is_prose(value: str) -> bool:
+    words = value.split()
+    is_long = len(words) > _MOST_WORDS or len(value) > _MOST_CHARACTERS
+    in_lower_case = sum(word.islower() for word in words)
+    is_sentence = len(words) >= _LEAST_WORDS_IN_A_SENTENCE and in_lower_case * 2 > len(words)
+    is_unspaced = len(value) > _MOST_UNSPACED_CHARACTERS and "。" in value
+    return is_long or is_sentence or is_unspaced
 
 
-def _states_address(value: str, text: str) -> bool:
-    address = _TRIMMINGS.sub("", value.lower())
-    spelling = "".join(_DISGUISES.get(character) or re.escape(character) for character in address)
-    # Neither end may be cut from a longer name: acme.co is not in my-acme.co.uk.
-    before = r"(?<![a-z0-9][._+-])" if "@" in address else r"(?<![a-z0-9]-)"
-    pattern = rf"(?<![a-z0-9]){before}{spelling}(?![.-]?[a-z0-9])"
-    return bool(re.search(pattern, text.lower()))
+def _check_amount(value: str, role: Role, index: TextIndex) -> Outcome:
+    """Digits alone: an amount, or an identifier that the text may write in groups."""
+    outcome = check_number(Decimal(value), role, index)
+    is_grouped = len(value) >= _LEAST_PHONE_DIGITS or value.startswith("0")
+    if outcome is None or (role.unit and index.quantities.written_as(Decimal(value))):
+        return outcome
+    places = index.words.find(value) if is_grouped and "." not in value else index.words.find_exact(value)
+    is_about_meaning = isinstance(outcome, Doubted) and outcome.code != "ungrounded"
+    if not is_about_meaning and (any(True for _ in places) or _is_stated_phone(value, index)):
+        return None
+    return outcome
 
 
-def _is_sum(value: str) -> bool:
-    words = _WORD.findall(value)
-    return len(words) <= _MOST_WORDS and sum(map(len, words)) <= _MOST_LETTERS and has_sum(value)
+def _check_phrase(value: str, role: Role, index: TextIndex) -> Outcome:
+    """A short string that is not in the text letter for letter."""
+    if dates.ISO_TIME.fullmatch(value):
+        return dates.check_time(value, index)
+    if month := _ISO_MONTH.fullmatch(value):
+        return dates.check_month(int(month[1]), int(month[2]), index)
+    if _PHONE.fullmatch(value) and _is_stated_phone(value, index):
+        return None
+    rest = value
+    for address in addresses.ADDRESS.findall(value):
+        if outcome := addresses.check_address(address, index):
+            return outcome
+        rest = rest.replace(address, " ")
+    if has_digits := bool(_DIGITS.search(plain(rest))):
+        for written in read_dates(rest, *index.languages)[:1]:
+            if outcome := dates.check_written_date(rest[written.start : written.end], index):
+                return outcome
+            rest = f"{rest[: written.start]} {rest[written.end :]}"
+    outcome = (_check_figures(rest, index) or _check_codes(rest, index)) if has_digits else None
+    if isinstance(outcome, Refused | Doubted):
+        return type(outcome)(not_stated(value))
+    words = _WORD.findall(rest)
+    is_sum = has_digits and has_sum(rest) and len(words) <= _MOST_WORDS_IN_A_SUM
+    is_measure = has_digits and len(words) <= 1 and rest.lstrip()[:1].isdigit()
+    if is_sum or not words or (is_measure and unit_after(plain(rest), _digits_end(rest), index.language)):
+        return None
+    return check_name(rest.strip(), role, index)
 
 
-def _states_sum(value: str, document: "Document") -> bool:
+def _digits_end(value: str) -> int:
+    return max(match.end() for match in _DIGITS.finditer(plain(value)))
+
+
+def _check_figures(value: str, index: TextIndex) -> Outcome:
+    """Each number in the string must be in the text: as digits, as an amount or as a measure."""
+    lowered, outcome = plain(value), None
+    is_sum = has_sum(value)
+    if not is_sum and "." not in value and "," not in value and index.words.has(value):
+        return None
+    figures = read_numbers(value, index.language)
+    stated = [one for one in figures if _is_stated_figure(one, lowered, index)]
+    for digits in _DIGITS.finditer(lowered):
+        if any(one.start < digits.end() and digits.start() < one.end for one in stated):
+            continue
+        if not is_sum and any(True for _ in index.words.find_exact(digits[0])):
+            continue
+        if is_sum or sum(map(str.isdigit, digits[0])) >= _IDENTIFIER_DIGITS:
+            return Refused("")
+        outcome = Doubted("")
+    return outcome
+
+
+def _is_stated_figure(figure: Figure, value: str, index: TextIndex) -> bool:
+    numbers = index.quantities
+    likely = [one for one in figure.values if one not in figure.unlikely]
+    if mention := unit_after(value, figure.digits_end or figure.end, index.language):
+        if any(is_converted(one, mention.units, numbers) for one in likely):
+            return True
+        dimensions = {unit.dimension for unit in mention.units}
+        return any(
+            not any(unit.dimension in dimensions for unit in quantity.units)
+            for one in likely
+            for quantity in numbers.written_as(one)
+        )
     # A lone scale may be part of a name that the text spells otherwise: 401k, 401(k).
-    if (name := _NAME_IN_K.fullmatch(value)) and Decimal(name[1]) in document.numbers:
-        return True
-    figures = read_numbers(value, document.languages[0])
-    in_digits = (figure for figure in figures if not value[figure.start].isalpha())
-    return all(document.numbers & set(f.values) for f in in_digits)
+    written = value[figure.start : figure.end]
+    return any(numbers.written_as(one) for one in figure.values) or (
+        written[-1].isalpha() and index.words.has(written)
+    )
+
+
+def _check_codes(value: str, index: TextIndex) -> Outcome:
+    """A code must stand in the text whole. One put together from the text's pieces is a doubt."""
+    for code in _CODE.findall(value):
+        if _NUMBER_AND_SUFFIX.fullmatch(code) or code.isdigit() or index.words.has(code):
+            continue
+        has_pieces = all(index.words.has(piece) for piece in tokens_of(code))
+        is_identifier = sum(map(str.isdigit, code)) >= _IDENTIFIER_DIGITS
+        return Refused("") if is_identifier and not has_pieces else Doubted("")
+    return None
+
+
+def _is_stated_phone(value: str, index: TextIndex) -> bool:
+    digits = "".join(filter(str.isdigit, fold(value)))
+    cuts = range(_MOST_PREFIX_DIGITS + 1 if value.startswith(("+", "00", "1")) else 1)
+    endings = [digits[cut:] for cut in cuts] + [digits.removeprefix("0")]
+    return any(
+        len(ending) >= _LEAST_PHONE_DIGITS and (index.words.has(ending) or index.words.has(f"0{ending}"))
+        for ending in endings
+    )

@@ -1,7 +1,58 @@
-"""What the model is expected to do for a field. The prompt and the checks both follow it."""
+"""What a field is for, as its options, name and description tell. Prompt and checks follow it."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
+
+from glossline.config.extraction import ExtractedField
+from glossline.extraction.grounding.field_units import FieldUnit, unit_of_field
+from glossline.extraction.schema import Leaf
+
+_NARROW_SPAN = 100
+_SCALE_SPAN = 10
+
+
+def _set_of(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_ALWAYS_JUDGED = _set_of("confidence certainty likelihood sentiment relevance")
+_JUDGED_IF_BOUNDED = _set_of(
+    "score probability clarity quality priority severity urgency importance difficulty complexity "
+    "risk satisfaction similarity fit match polarity toxicity readability completeness level"
+)
+_COUNTED = _set_of(
+    "count number num no qty quantity total age year month day hour minute floor size percent "
+    "percentage people children staff capacity anzahl nombre"
+)
+_PROSE = _set_of(
+    "summary synopsis overview abstract tldr gist headline tagline blurb excerpt description desc "
+    "explanation reason reasoning rationale justification analysis assessment recommendation "
+    "suggestion advice comment note remark feedback reply response answer question translation "
+    "highlight takeaway insight conclusion pro con action step issue problem complaint "
+    "responsibility duty slug zusammenfassung beschreibung resumen résumé descripción"
+)
+_LABELS = _set_of("sentiment tone mood emotion intent topic theme tag language lang locale")
+_MONEY = _set_of(
+    "price cost amount total salary pay wage fee revenue sale income profit earning budget rent "
+    "deposit balance tax asset liability debt cash expense turnover ebitda funding valuation"
+)
+_ASKS_TO_JUDGE = re.compile(
+    r"\b(?:your |estimate\b|rate (?:the|how|it|from)|judge|assess|how (?!many|much|old|long|far))",
+    re.IGNORECASE,
+)
+_ASKS_TO_WRITE = re.compile(
+    r"\b(?:summar|paraphras|rephras|rewrit|explain|describe\b|translat|classif|categori[sz]e|infer"
+    r"|suggest|generate\b|write\b|own words|sentences?\b|why\b|in english\b)",
+    re.IGNORECASE,
+)
+_ASKS_TO_COPY = re.compile(
+    r"\b(?:verbatim|exact|quot(?:e|ation)|as (?:written|printed|stated)|copied|copy\b|clause|address)",
+    re.IGNORECASE,
+)
+_RANGE = re.compile(r"\b[01](?:\.0)? ?(?:-|–|to|and|\.\.) ?(?:1|5|10|100)\b")
+_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[^\W_][^\W_A-Z]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,3 +62,107 @@ class Treatment:
     choices, or `judge`: give a score or write prose, which no text is expected to state."""
     unit: str | None = None
     """For `convert`: the unit's name, such as `kg`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    """All that the checks know about the field that holds a value."""
+
+    schema: Mapping[str, Any]
+    description: str
+    options: ExtractedField
+    words: tuple[str, ...]
+    """The words of its name, in lower case: `unitPrice` has `unit` and `price`."""
+    unit: FieldUnit | None
+    is_in_list: bool
+    """Whether it is a property of a list's items."""
+    splits_a_measure: bool
+    """Whether a sibling counts the same dimension in another unit, as `hours` beside `minutes`."""
+
+    @classmethod
+    def of(cls, leaf: Leaf, options: ExtractedField, siblings: frozenset[str]) -> "Role":
+        words = name_words(name_of(leaf))
+        others = set(map(name_words, siblings))
+        unit = unit_of_field(options.unit, words, leaf.description, others)
+        splits = unit is not None and any(
+            other and other.dimensions & unit.dimensions and other.units != unit.units
+            for other in (unit_of_field(None, name, "", others) for name in others)
+        )
+        is_in_list = any(isinstance(step, int) for step in leaf.path[:-1])
+        return cls(leaf.schema, leaf.description, options, words, unit, is_in_list, splits)
+
+    @property
+    def treatment(self) -> Treatment:
+        is_stated = self.options.grounding in ("stated", "verbatim")
+        kind = self.schema.get("type")
+        if kind == "boolean" or ("enum" in self.schema and not is_stated):
+            return Treatment("classify")
+        is_judged = self._is_prose if kind == "string" else self._is_score
+        if self.options.grounding == "judgement" or (is_judged and not is_stated):
+            return Treatment("judge")
+        takes_unit = kind != "string" or self.options.unit
+        return Treatment("convert", self.unit.name) if self.unit and takes_unit else Treatment("copy")
+
+    @property
+    def is_money(self) -> bool:
+        return self.is_named(_MONEY)
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether its bounds are so close together that it might be a score."""
+        return self._span <= _NARROW_SPAN
+
+    @property
+    def is_copied_text(self) -> bool:
+        """Whether even a long string must come from the text, as a clause or an address does."""
+        return bool(_ASKS_TO_COPY.search(" ".join((*self.words, self.description))))
+
+    def is_named(self, nouns: frozenset[str]) -> bool:
+        return any(_singular(word) in nouns or word in nouns for word in self.words)
+
+    @property
+    def _span(self) -> float:
+        lows = [self.schema[key] for key in ("minimum", "exclusiveMinimum") if key in self.schema]
+        highs = [self.schema[key] for key in ("maximum", "exclusiveMaximum") if key in self.schema]
+        return float(min(highs) - max(lows)) if lows and highs else float("inf")
+
+    @property
+    def _is_score(self) -> bool:
+        if self.options.unit:
+            return False
+        if self.is_named(_ALWAYS_JUDGED):
+            return True
+        if not (self.is_narrow or _RANGE.search(self.description)):
+            return False
+        if self.is_named(_JUDGED_IF_BOUNDED) or _ASKS_TO_JUDGE.search(self.description):
+            return not self.unit
+        is_plural = any(_singular(word) != word for word in self.words)
+        counts = re.search(r"(?i)\b(?:number of|how many|count)\b", self.description)
+        is_count = is_plural or counts or self.unit or self.is_named(_COUNTED)
+        # With no other clue, 1 to 5 or 0 to 10 is a scale.
+        return self.schema.get("type") == "integer" and self._span <= _SCALE_SPAN and not is_count
+
+    @property
+    def _is_prose(self) -> bool:
+        if "format" in self.schema or self.is_copied_text:
+            return False
+        last = _singular(self.words[-1]) if self.words else ""
+        # The description of an invoice's line is copied from the invoice.
+        is_prose = last in _PROSE and not (self.is_in_list and last.startswith("desc"))
+        is_label = last in _LABELS and "programming" not in self.words
+        return is_prose or is_label or bool(_ASKS_TO_WRITE.search(self.description))
+
+
+def name_of(leaf: Leaf) -> str:
+    """The last name in a leaf's path. An item of a list goes by the list's name."""
+    return next(step for step in reversed(leaf.path) if isinstance(step, str))
+
+
+def name_words(name: str) -> tuple[str, ...]:
+    return tuple(word.casefold() for word in _NAME_WORD.findall(name))
+
+
+def _singular(word: str) -> str:
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word if word.endswith(("ss", "us", "is")) else word.removesuffix("s")

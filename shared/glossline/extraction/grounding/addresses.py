@@ -1,0 +1,46 @@
+"""Check e-mail addresses, links and host names."""
+
+import re
+
+from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated
+from glossline.extraction.grounding.words import fold
+
+FORMATS = frozenset({"email", "idn-email", "hostname", "uri", "url", "iri"})
+ADDRESS = re.compile(r"(?:https?://|mailto:|www\.)[^\s<>\"]+|[^\s<>@,;:()]{1,64}@[\w-]+(?:\.[\w-]+)+")
+
+# What a model adds to an address to make it well formed.
+_TRIMMINGS = re.compile(r"^(?:[a-z][a-z0-9+.-]*:(?://)?)?(?:www\.)?[\W_]*|(?<![\W_])[\W_]+$")
+_DISGUISE = re.compile(r"\W{1,2}(at|dot)\W{1,2}")
+# Neither end may be cut from a longer name: acme.co is not in my-acme.co.uk.
+_GOES_ON = re.compile(r"[.-]?[a-z0-9]", re.IGNORECASE)
+_HOST_GOES_BACK = re.compile(r"(?<=[a-z0-9])|(?<=[a-z0-9]-)", re.IGNORECASE)
+_MAILBOX_GOES_BACK = re.compile(r"(?<=[a-z0-9])|(?<=[a-z0-9][._+-])", re.IGNORECASE)
+
+
+def check_address(value: str, index: TextIndex) -> Outcome:
+    address = _TRIMMINGS.sub("", fold(value))
+    if _is_stated(address, index):
+        return None
+    # A page may link by path alone, and the model may know the site.
+    path = address[address.find("/") :] if "/" in address else ""
+    for start, _ in index.words.find_exact(path):
+        if not _HOST_GOES_BACK.match(index.text, start):
+            return Doubted(f"the text links to {path}, but does not name its site")
+    return Refused(not_stated(value))
+
+
+def _is_stated(address: str, index: TextIndex) -> bool:
+    goes_back = _MAILBOX_GOES_BACK if "@" in address else _HOST_GOES_BACK
+    spoken = address.replace("@", " at ")
+    for spelling in dict.fromkeys((address, spoken, spoken.replace(".", " dot "))):
+        for start, end in index.words.find(spelling):
+            written = fold(index.text[start:end])
+            is_same = address in (written, _DISGUISE.sub(_undisguised, written), written.replace(" ", ""))
+            if is_same and not (goes_back.match(index.text, start) or _GOES_ON.match(index.text, end)):
+                return True
+    return False
+
+
+def _undisguised(match: re.Match[str]) -> str:
+    return "@" if match[1] == "at" else "."

@@ -1,0 +1,143 @@
+"""An index of the days that a text states, or gives relative to when it was written."""
+
+import re
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date
+from functools import cached_property
+
+from glossline.text.dates import WrittenDate, days_without_year, read_dates
+from glossline.text.dates_relative import RelativeDate, read_relative_dates
+from glossline.text.numbers import in_digits
+
+_YEAR = re.compile(r"[0-9]{4}")
+# A weekday this close to a date only names that date's day of the week.
+_BESIDE = len(", the ")
+# Moving a date from outside these years could leave the calendar.
+_YEARS = range(1100, 8900)
+
+
+class Days:
+    def __init__(self, text: str, languages: tuple[str, ...], written_on: date | None) -> None:
+        self._text, self._languages, self._written_on = text, languages, written_on
+
+    def places(self, day: date) -> list[tuple[WrittenDate, str]]:
+        """The dates of the text that can mean the day, each with its words."""
+        return self._in_figures.get(day) or self._in_words.get(day, [])
+
+    def meaning_of(self, written: WrittenDate) -> date | None:
+        """The day by the locale, or else by the order of the text's unambiguous dates."""
+        usual = self._orders.get(written.separator, "")
+        return written.read(*self._languages) or written.readings.get(usual)
+
+    def covers(self, position: int) -> bool:
+        """Whether a position of the text is inside a date that has its year."""
+        index = bisect(self._full_spans, position, key=lambda span: span[0])
+        return bool(index) and position < self._full_spans[index - 1][1]
+
+    @cached_property
+    def without_year(self) -> set[tuple[int, int]]:
+        return days_without_year(self._digits, *self._languages)
+
+    @cached_property
+    def derived(self) -> set[date]:
+        """The days that words such as `tomorrow` give."""
+        return {day for relative, anchor in self._anchored for day in relative.days(anchor)}
+
+    @cached_property
+    def possible(self) -> set[date]:
+        """The days that vaguer words, such as `next week` or `for 3 nights`, might give."""
+        return {day for relative, anchor in self._anchored for day in relative.possible_days(anchor)}
+
+    @cached_property
+    def anchors(self) -> set[date]:
+        """The day of writing, and the text's first date: what the text as a whole counts from."""
+        first = self._full_dates[0][1] if self._full_dates else None
+        return {day for day in (self._written_on, first) if day and day.year in _YEARS}
+
+    @cached_property
+    def _digits(self) -> str:
+        return in_digits(self._text, self._languages[0])
+
+    @cached_property
+    def _written(self) -> list[WrittenDate]:
+        return read_dates(self._text, *self._languages, written_on=self._written_on)
+
+    @cached_property
+    def _written_in_digits(self) -> list[WrittenDate]:
+        if self._digits == self._text:
+            return self._written
+        return read_dates(self._digits, *self._languages, written_on=self._written_on)
+
+    @cached_property
+    def _in_figures(self) -> dict[date, list[tuple[WrittenDate, str]]]:
+        return _by_day(self._written, self._text)
+
+    @cached_property
+    def _in_words(self) -> dict[date, list[tuple[WrittenDate, str]]]:
+        return _by_day(self._written_in_digits, self._digits)
+
+    @cached_property
+    def _full_spans(self) -> list[tuple[int, int]]:
+        spans = ((one.start, one.end) for one in self._written)
+        return [span for span in spans if _YEAR.search(self._text, *span)]
+
+    @cached_property
+    def _orders(self) -> dict[str, str]:
+        """For each separator, `dmy` or `mdy`, if all the dates that show an order agree on it."""
+        shown = {
+            (one.separator, *one.readings)
+            for one in self._written
+            if one.readings.keys() in ({"dmy"}, {"mdy"}) and _YEAR.search(self._text, one.start, one.end)
+        }
+        counts = Counter(separator for separator, _ in shown)
+        return {separator: order for separator, order in shown if counts[separator] == 1}
+
+    @cached_property
+    def _full_dates(self) -> list[tuple[int, date]]:
+        """Where each date with one meaning starts. Of several years, the likeliest counts."""
+        days: dict[int, date] = {}
+        for one in self._written_in_digits:
+            if (day := self.meaning_of(one)) and day.year in _YEARS:
+                days.setdefault(one.start, day)
+        return list(days.items())
+
+    @cached_property
+    def _anchored(self) -> set[tuple[RelativeDate, date]]:
+        """Each relative date with each day that it may count from, without repeats."""
+        return {
+            (relative.without_place(), anchor)
+            for relative in read_relative_dates(self._digits, self._languages[0])
+            if not self._belongs_to_a_date(relative)
+            for anchor in {*self.anchors, *self._dates_around(relative.start)}
+        }
+
+    def _dates_around(self, position: int) -> Iterator[date]:
+        index = bisect(self._full_dates, position, key=lambda pair: pair[0])
+        return (day for _, day in self._full_dates[max(index - 1, 0) : index + 1])
+
+    def _belongs_to_a_date(self, relative: RelativeDate) -> bool:
+        """Whether it is the `Monday` or the `5th` of `Monday, 5th June`."""
+        if relative.weekday is None and not relative.day_of_month:
+            return False
+        dates = self._written_in_digits
+        margin = 0 if relative.day_of_month else _BESIDE
+        index = bisect(dates, relative.end + margin, key=lambda one: one.start)
+        if not index:
+            return False
+        nearest = dates[index - 1]
+        if relative.day_of_month:
+            # The `28th` of `the 28th to the 2nd of May` may be in the month before.
+            last_day = next(iter(nearest.readings.values())).day
+            return relative.start < nearest.end and relative.day_of_month == last_day
+        on_a_line = "\n" not in self._digits[nearest.end : relative.start]
+        return relative.start < nearest.end + margin and on_a_line
+
+
+def _by_day(found: list[WrittenDate], text: str) -> dict[date, list[tuple[WrittenDate, str]]]:
+    places: dict[date, list[tuple[WrittenDate, str]]] = {}
+    for written in found:
+        for day in set(written.readings.values()):
+            places.setdefault(day, []).append((written, text[written.start : written.end]))
+    return places

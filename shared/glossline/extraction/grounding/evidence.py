@@ -1,0 +1,156 @@
+"""Find a model's quote in the text, at the place that supports its value."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.numbers import check_number
+from glossline.extraction.grounding.outcomes import Doubted, Refused
+from glossline.extraction.grounding.strings import check_string
+from glossline.extraction.grounding.treatments import Role, name_words
+from glossline.extraction.grounding.words import STEM_LENGTH, Span, are_alike, tokens_of
+from glossline.extraction.schema import Leaf
+from glossline.extraction.schema.values import is_number
+
+_ADVICE = "quote the exact words of the text that give it, or use null"
+# How much of its line, on each side, says what a place is about.
+_CONTEXT = 80
+# How many places near the rest of its list item a quote is tried at.
+_NEAREST = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """`text[start:end] == quote`, in code points, for the readable text of `field`."""
+
+    field: str
+    start: int
+    end: int
+    quote: str
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A value that needs a quote."""
+
+    quote: str
+    labels: set[str]
+    """The words of the field's name and description."""
+    single: tuple[Leaf, Role] | None
+    """The value, unless it is a list or an object."""
+    item_strings: Sequence[str] | None
+    """The strings of the list item that it belongs to, if it belongs to one."""
+    is_reused: bool
+    """Whether the model gave the same quote for another field."""
+
+
+class Quotes:
+    """Places the quotes of one field, in the order of its values."""
+
+    def __init__(self, index: TextIndex) -> None:
+        self._index = index
+        self._places: dict[str, list[Span]] = {}
+        self._previous_end = 0
+
+    def place(self, claim: Claim) -> tuple[Evidence | None, Refused | Doubted | None]:
+        places = self._candidates(claim)
+        if not places:
+            return None, Refused("the model's quote does not stand in the text", _ADVICE)
+        if claim.single and (holds := self._number_test(*claim.single)):
+            places = [place for place in places if holds(place)]
+            if not places:
+                return None, Refused("the model's quote does not hold its number", _ADVICE)
+        # Of equal places the first wins, and for a list item that is the nearest.
+        start, end = max(places, key=lambda place: self._fit(place, claim.labels))
+        self._previous_end = end
+        field, offset = self._index.locate(start)
+        quote = self._index.text[start:end]
+        doubt = Doubted("its quote does not seem to support it", "evidence")
+        evidence = Evidence(field, offset, offset + len(quote), quote)
+        return evidence, None if self._supports(quote, claim) else doubt
+
+    def _find(self, words: str) -> list[Span]:
+        if words not in self._places:
+            locate = self._index.locate
+            spans = self._index.words.find_exact(words)
+            self._places[words] = sorted(s for s in spans if locate(s.start)[0] == locate(s.end)[0])
+        return self._places[words]
+
+    def _candidates(self, claim: Claim) -> list[Span]:
+        places = self._find(claim.quote)
+        if claim.item_strings is None or len(places) == 1:
+            return places
+        unique = (found[0] for words in claim.item_strings if len(found := self._find(words)) == 1)
+        anchor = next((place.start for place in unique), self._previous_end)
+        middle = bisect_left(places, (anchor, 0))
+        near = places[max(middle - _NEAREST, 0) : middle + _NEAREST]
+        on_its_line = [place for place in near if self._share_a_line(anchor, place.start)]
+        is_in_turn = anchor == self._previous_end
+        near = places[middle : middle + _NEAREST] or near if is_in_turn else on_its_line or near
+        return sorted(near, key=lambda place: (place.start < anchor, abs(place.start - anchor)))
+
+    def _share_a_line(self, one: int, other: int) -> bool:
+        return self._index.text.find("\n", min(one, other), max(one, other)) < 0
+
+    def _number_test(self, leaf: Leaf, role: Role) -> Callable[[Span], bool] | None:
+        """For a number that the text writes, whether a place has it."""
+        index = self._index
+        if not is_number(leaf.value) or role.treatment.kind in ("judge", "classify"):
+            return None
+        value = Decimal(str(leaf.value))
+        whole = check_number(value, role, index)
+        if isinstance(whole, Refused):
+            return None  # It has its finding already.
+        return lambda place: check_number(value, role, index, index.quantities.within(*place)) == whole
+
+    def _fit(self, place: Span, labels: set[str]) -> float:
+        """How closely the field's own words precede a place, or less so follow it."""
+        text, (start, end) = self._index.text, place
+        before = tokens_of(text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2])[::-1]
+        after = tokens_of(text[end : end + _CONTEXT].partition("\n")[0].partition(". ")[0])
+        above = tokens_of(self._index.tables.heading_above(start))
+        return sum(
+            weight / distance
+            for weight, words in ((1, before), (1, above), (0.4, after))
+            for distance, word in enumerate(words, start=1)
+            if _has_alike([word], labels)
+        )
+
+    def _supports(self, quote: str, claim: Claim) -> bool:
+        if not claim.single:
+            return True
+        (leaf, role), index = claim.single, self._index
+        if role.treatment.kind == "classify":
+            return self._supports_choice(quote, claim, leaf, role)
+        if not isinstance(leaf.value, str) or role.treatment.kind == "judge":
+            return True
+        # `tomorrow` or `5 June` in the quote counts from the dates of the whole text.
+        is_date = leaf.value[:4].isdigit()
+        days = (index.days.anchors if is_date else None) or [index.written_at]
+        in_quote = (TextIndex({"": quote}, index.languages, day) for day in days)
+        outcomes = [check_string(leaf.value, role, one) for one in in_quote]
+        if any(not isinstance(outcome, Refused | Doubted) for outcome in outcomes):
+            return True
+        return isinstance(check_string(leaf.value, role, index), Refused | Doubted)  # Said already.
+
+    def _supports_choice(self, quote: str, claim: Claim, leaf: Leaf, role: Role) -> bool:
+        """Code cannot see that `Dogs welcome` means pets. It sees when a quote is clearly idle."""
+        aliases = [alias for alias, meaning in role.options.aliases.items() if meaning == leaf.value]
+        own = name_words(leaf.value) if isinstance(leaf.value, str) else role.words
+        own = (*own, *tokens_of(" ".join(aliases)))
+        if _has_alike(tokens_of(quote), {*claim.labels, *own}):
+            return True
+        long = [word for word in own if len(word) >= STEM_LENGTH]
+        is_said_elsewhere = bool(long) and all(map(self._index.words.forms_of, long))
+        return not (claim.is_reused or is_said_elsewhere)
+
+
+def labels_of(name: str, description: str) -> set[str]:
+    described = (word for word in tokens_of(description) if len(word) >= STEM_LENGTH)
+    return {*tokens_of(" ".join(name_words(name))), *described}
+
+
+def _has_alike(words: Iterable[str], labels: set[str]) -> bool:
+    return any(are_alike(word, label) or f"{word}s" == label for word in words for label in labels)

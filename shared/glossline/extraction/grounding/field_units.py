@@ -1,0 +1,140 @@
+"""The unit that a field counts in: by its `unit`, its name, its description or a sibling field."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from glossline.text.units import Unit, units_named
+
+SCALE = "scale"
+"""The dimension of units that only count in a power of ten, as `price_cents` does."""
+
+_SCALES = {
+    name: frozenset({Unit(names.split()[0], SCALE, Decimal(10) ** power)})
+    for names, power in {
+        "cents cent pence": -2,
+        "thousands thousand": 3,
+        "millions million": 6,
+        "billions billion bn": 9,
+    }.items()
+    for name in names.split()
+}
+_DIMENSION_WORDS = {
+    "length": "length width height depth distance diameter radius thickness altitude elevation "
+    "range size wingspan",
+    "area": "area surface size",
+    "volume": "volume capacity",
+    "mass": "weight mass protein fat sugar sugars salt carbs fibre fiber payload",
+    "duration": "duration time runtime term period experience notice warranty length",
+    "digital": "storage memory ram capacity size",
+    "temperature": "temperature temp",
+    "power": "power",
+    "speed": "speed",
+    "pressure": "pressure",
+}
+# In a field's name these are often no unit: `salary_min`, `check_in`, `birth_year`.
+AMBIGUOUS_NAMES = frozenset(
+    {"in", "min", "sec", "second", "minute", "hour", "day", "week", "month", "year", "yr", "mo"}
+    | {"bar", "cup", "stone", "st", "pt", "cc", "gr", "lt", "sf", "dec", "bit", "foot", "yard"}
+)
+_DESCRIBED = re.compile(
+    r"(?:\b(?:in|into|unit:|units:|(?:convert|normali[sz]e)\w*(?: \w+){0,3}? to) |[(\[](?:in )?)"
+    r"(?:whole |decimal )?(?=((?:[^\s,;:()\[\]]+ ?){1,3}))",
+    re.IGNORECASE,
+)
+_ALTERNATIVE = re.compile(r" ?(?:,|/|or\b) ?([^\s,;:()]+)")
+_UNIT_WORDS = frozenset({"unit", "units", "uom", "scale"})
+
+
+@dataclass(frozen=True, slots=True)
+class FieldUnit:
+    name: str
+    units: frozenset[Unit]
+    """Each unit that the name can mean."""
+
+    @property
+    def dimensions(self) -> set[str]:
+        return {unit.dimension for unit in self.units}
+
+
+def unit_named(name: str, words: Collection[str] = (), language: str = "en") -> FieldUnit | None:
+    """The unit of that name. The words of a field's name settle whether `m` is metres."""
+    name = name.replace("_", " ").strip()
+    units = _SCALES.get(name.casefold()) or units_named(name, language)
+    fitting = frozenset(unit for unit in units if unit.dimension in dimensions_of(words))
+    return FieldUnit(name, fitting or units) if units else None
+
+
+def dimensions_of(words: Collection[str]) -> set[str]:
+    """What a field with these words in its name measures: `net_weight` is a mass."""
+    return {
+        dimension
+        for dimension, nouns in _DIMENSION_WORDS.items()
+        if any(noun in words for noun in nouns.split())
+    }
+
+
+def unit_of_field(
+    configured: str | None,
+    words: tuple[str, ...],
+    description: str,
+    siblings: Collection[tuple[str, ...]],
+) -> FieldUnit | None:
+    """`words` are those of the field's name, and `siblings` those of the names beside it."""
+    if configured:
+        return unit_named(configured, words)
+    if "min" in words and tuple("max" if word == "min" else word for word in words) in siblings:
+        words = tuple(word for word in words if word != "min")
+    return next(_in_name(words), None) or _in_description(description, words)
+
+
+def is_unit_field(words: tuple[str, ...]) -> bool:
+    return bool(words) and words[-1] in _UNIT_WORDS
+
+
+def unit_of_sibling(
+    words: tuple[str, ...], siblings: Mapping[tuple[str, ...], Any], language: str
+) -> FieldUnit | None:
+    """The unit that the model gave beside the number: in `weight_unit`, or in a bare `unit`."""
+    for name, value in siblings.items():
+        if isinstance(value, str) and name != words:
+            is_bare = len(name) == 1 and (
+                dimensions_of(words) or {"value", "amount", "quantity", "qty"}.intersection(words)
+            )
+            if is_bare or (len(name) > 1 and set(name[:-1]) <= set(words)):
+                return unit_named(value, words, language)
+    return None
+
+
+def _in_name(words: tuple[str, ...]) -> Iterator[FieldUnit]:
+    # What follows `per` is not the field's unit, unless both make one: `km_per_hour`.
+    head = words[: words.index("per")] if "per" in words else words
+    runs = [words[-3:]] if len(words) >= 3 else []
+    runs += [head[start : start + size] for size in (2, 1) for start in reversed(range(len(head)))]
+    for run in runs:
+        name = " ".join(run)
+        if unit := unit_named(name, words):
+            is_unclear = len(name) == 1 or name in AMBIGUOUS_NAMES
+            if not is_unclear or (run[-1] == words[-1] and unit.dimensions & dimensions_of(words)):
+                yield unit
+
+
+def _in_description(description: str, words: tuple[str, ...]) -> FieldUnit | None:
+    """The one unit that follows `in` or stands in brackets. `in kg or lb` names none."""
+    found = {}
+    for match in _DESCRIBED.finditer(description):
+        following = match[1].split()
+        for size in range(len(following), 0, -1):
+            name = " ".join(following[:size]).rstrip(".")
+            if not (unit := unit_named(name, words)):
+                continue
+            other = _ALTERNATIVE.match(description, match.end() + len(name))
+            is_unclear = len(name) == 1 or name.casefold() in AMBIGUOUS_NAMES
+            if other and unit_named(other[1].rstrip(".")):
+                return None
+            if not is_unclear or name == "%" or unit.dimensions & dimensions_of(words):
+                found[unit.units] = unit
+            break
+    return next(iter(found.values())) if len(found) == 1 else None

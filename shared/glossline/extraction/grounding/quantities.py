@@ -1,0 +1,245 @@
+"""An index of a text's numbers, each with its unit and with the scale of its heading."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+import regex
+
+from glossline.extraction.grounding.field_units import AMBIGUOUS_NAMES, SCALE
+from glossline.extraction.grounding.tables import Tables
+from glossline.text.locales import any_of, locale_of, plain
+from glossline.text.number_words import scale_words
+from glossline.text.numbers import Figure, read_numbers
+from glossline.text.units import Unit, unit_after, units_named
+
+# `10 x 20 x 30 cm` and `2 to 3 kg` give one unit for all their numbers.
+_SHARES_UNIT = regex.compile(
+    r" ?(?:\(?[lwhdb]\)? ?)?(?:[-–—~x×*/]|to|by|or|bis|à|a) ?(?:\(?[lwhdb]\)?:? ?)?"
+)
+_NEXT_CELL = regex.compile(r" ?[|\t] ?")
+_CONTINUES = regex.compile(r"\.?,? ?(?:(?:and|und|et|y|e|en|и|-) ?)?")
+_LABEL_UNIT = regex.compile(
+    r"(?r)[(\[](?:in )?([^()\[\]\n]{1,15})[)\]]|\bin ([^\s:|]{1,15})"
+    r"|(?<![^\s_\"/])([^\s_:|\"/]{2,15})\"? ?(?::|$)"
+)
+_LABEL_LENGTH = 50
+_ONE_OF_A_UNIT = regex.compile(r"(?<!half )\ban?(?= \p{L})")
+_AND_A_HALF = " and a half"
+_CLOCK = regex.compile(r"(?<![0-9:])([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9]))?(?![0-9])")
+# The unit of the bare second number in `1h30`, `5'10` and `1m80`.
+_NEXT_SMALLER = {"hour": "minute", "foot": "inch", "meter": "centimeter"}
+_MONEY = r"(?:(?:us ?)?\p{Sc}|(?!the)[a-z]{3}\b|(?:u\.?s\.? )?(?:dollar|euro|pound)s?|руб)"
+_HAN_SCALES = {"千": 3, "万": 4, "百万": 6, "億": 8, "亿": 8, "천": 3, "백만": 6, "억": 8}
+_LONGEST_MENTION = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    start: int
+    end: int
+    values: tuple[Decimal, ...]
+    unlikely: tuple[Decimal, ...] = ()
+    """Those of the values that drop a sign or misread a suffix."""
+    units: frozenset[Unit] = frozenset()
+    heading_scale: int = 1
+    """What a heading such as `(in millions)` multiplies it by."""
+    is_part: bool = False
+    """Whether it is only part of a measure, as the 30 in `1 hour 30 minutes` is."""
+    is_implied: bool = False
+    """Whether its number is not written, as in `an hour`. It then counts only as a measure."""
+
+    @property
+    def likely(self) -> list[Decimal]:
+        return [value for value in self.values if value not in self.unlikely]
+
+    def in_base_units(self) -> Iterator[tuple[str, Decimal]]:
+        """Its size in each dimension that it can have."""
+        for unit in self.units:
+            # `15%` is also read as 0.15, which is not 0.15 percent.
+            amounts = self.likely[:1] if unit.dimension == "concentr" else self.likely
+            yield from ((unit.dimension, unit.to_base(amount)) for amount in amounts)
+        if not self.is_implied:
+            yield from ((SCALE, value * self.heading_scale) for value in self.likely)
+
+
+class Quantities:
+    def __init__(self, found: Sequence[Quantity]) -> None:
+        """`found` is in the order of the text."""
+        self.all = found
+
+    @classmethod
+    def read(cls, text: str, language: str, tables: Tables) -> "Quantities":
+        lowered = plain(text)
+        figures = read_numbers(text, language)
+        found = _with_headings(lowered, language, figures)
+        found = [_with_unit(lowered, language, *pair) for pair in zip(found, figures, strict=True)]
+        found = _with_compounds(lowered, found)
+        _share_units(lowered, language, found, tables)
+        found += [*_ones(lowered, language), *_clock_durations(lowered)]
+        return cls(sorted(found, key=lambda quantity: quantity.start))
+
+    @cached_property
+    def units(self) -> frozenset[Unit]:
+        return frozenset(unit for quantity in self.all for unit in quantity.units)
+
+    def within(self, start: int, end: int) -> "Quantities":
+        """Those that overlap a span of the text."""
+        first = bisect_left(self.all, start - _LONGEST_MENTION, key=lambda one: one.start)
+        last = bisect_left(self.all, end, key=lambda one: one.start)
+        return Quantities([one for one in self.all[first:last] if one.end > start])
+
+    def written_as(self, value: Decimal) -> Sequence[Quantity]:
+        return self._by_value.get(value, ())
+
+    def between(self, dimension: str, low: Decimal, high: Decimal) -> Iterator[Quantity]:
+        """Those whose size, in the dimension's base unit, is within the bounds."""
+        sizes = self._by_dimension.get(dimension, [])
+        first = bisect_left(sizes, low, key=lambda pair: pair[0])
+        last = bisect_right(sizes, high, key=lambda pair: pair[0])
+        return (sizes[index][1] for index in range(first, last))
+
+    @cached_property
+    def _by_value(self) -> dict[Decimal, list[Quantity]]:
+        by_value: dict[Decimal, list[Quantity]] = {}
+        for quantity in (one for one in self.all if not one.is_implied):
+            scaled = (value * quantity.heading_scale for value in quantity.likely)
+            for value in {*quantity.values, *scaled}:
+                by_value.setdefault(value, []).append(quantity)
+        return by_value
+
+    @cached_property
+    def _by_dimension(self) -> dict[str, list[tuple[Decimal, Quantity]]]:
+        by_dimension: dict[str, list[tuple[Decimal, Quantity]]] = {}
+        for quantity in self.all:
+            for dimension, size in quantity.in_base_units():
+                by_dimension.setdefault(dimension, []).append((size, quantity))
+        return {name: sorted(sizes, key=lambda pair: pair[0]) for name, sizes in by_dimension.items()}
+
+
+def _with_headings(text: str, language: str, figures: list[Figure]) -> list[Quantity]:
+    """Each figure with the scale of the heading above it, or else of the first one below."""
+    headings = list(_scale_headings(text, language)) or [(0, 1)]
+    found = []
+    for figure in figures:
+        above = max(bisect_left(headings, (figure.start, 0)) - 1, 0)
+        scale = headings[above][1] if figure.scale == 1 else 1
+        found.append(Quantity(figure.start, figure.end, figure.values, figure.unlikely, heading_scale=scale))
+    return found
+
+
+def _scale_headings(text: str, language: str) -> Iterator[tuple[int, int]]:
+    scales = scale_words(locale_of(language))
+    for match in _heading_pattern(language).finditer(text):
+        if match["han"]:
+            yield match.start(), 10 ** _HAN_SCALES[match["han"]]
+        else:
+            yield match.start(), scales.get(match["scale"], 1000)
+
+
+@lru_cache(maxsize=64)
+def _heading_pattern(language: str) -> regex.Pattern[str]:
+    """`(in millions)`, `in Mio. EUR`, `($m)`, `£'000`, `単位：百万円`."""
+    scales = [*scale_words(locale_of(language)), "milliers", "miles", "milhares", "migliaia"]
+    long = any_of(word for word in scales if len(word) > 2)
+    return regex.compile(
+        rf"(?:\b(?:in|en|em|в|w) |[(\[]|, ?)(?:{_MONEY} ?)?(?P<scale>{long})(?<!(?:in |\()miles)\b\.?"
+        rf"(?= ?[,:|)\]\n]| except| (?:of |de |d')?{_MONEY}|$)(?<![0-9], ?\p{{L}}+)"
+        r"|(?<![0-9] ?)(?:\p{Sc}|\b(?:usd|eur|gbp|chf)) ?(?:(?P<scale>k|mm?|mn|bn|millions?)\b|'?000s?\b)"
+        r"|\('?000'?s?\)"
+        rf"|(?:[(（]|[单単]位[:：] ?|단위 ?: ?)(?P<han>{any_of(_HAN_SCALES)}) ?[円元원]"
+    )
+
+
+def _with_unit(text: str, language: str, quantity: Quantity, figure: Figure) -> Quantity:
+    mention = unit_after(text, figure.digits_end or figure.end, language)
+    if not mention:
+        return quantity
+    if text.startswith(_AND_A_HALF, mention.end):
+        quantity = replace(quantity, values=(*quantity.values, quantity.values[0] + Decimal("0.5")))
+    return replace(quantity, end=mention.end, units=mention.units, heading_scale=1)
+
+
+def _with_compounds(text: str, found: list[Quantity]) -> list[Quantity]:
+    """Add each measure that is written in several units, and mark its parts."""
+    result: list[Quantity] = []
+    for quantity in found:
+        whole = _sum_of(text, result[-1], quantity) if result else None
+        if whole:
+            result[-1] = replace(result[-1], is_part=True)
+            result += [replace(quantity, is_part=True, units=whole.units), whole]
+        else:
+            result.append(quantity)
+    return sorted(result, key=lambda one: (one.start, -one.end))
+
+
+def _sum_of(text: str, first: Quantity, second: Quantity) -> Quantity | None:
+    """`1 hour 30 minutes` as 90 minutes."""
+    if not (first.units and first.likely and _CONTINUES.fullmatch(text, first.end, second.start)):
+        return None
+    for larger in sorted(first.units, key=lambda unit: (unit.name, unit.size)):
+        is_joined = second.start == first.end and larger.name in _NEXT_SMALLER
+        implied = units_named(_NEXT_SMALLER[larger.name]) if is_joined else frozenset()
+        for smaller in second.units or implied:
+            part, one = second.values[0] * smaller.size, larger.size
+            if smaller.dimension == larger.dimension and smaller.size < one and part < one:
+                total = round(first.likely[0] * one / smaller.size + second.values[0], 6)
+                return Quantity(first.start, second.end, (total,), units=frozenset({smaller}), is_implied=True)
+    return None
+
+
+def _share_units(text: str, language: str, found: list[Quantity], tables: Tables) -> None:
+    """Give a bare number the unit of its neighbour, of its label, or of its column."""
+    longest: Quantity | None = None
+    for index, quantity in enumerate(found):
+        if longest and longest.units and quantity.end <= longest.end:
+            found[index] = replace(quantity, is_part=True)  # The 2 in `1/2 cup`.
+        else:
+            longest = quantity
+    whole = [index for index, quantity in enumerate(found) if not quantity.is_part]
+    for before, after in reversed(list(pairwise(whole))):
+        first, second = found[before], found[after]
+        if second.units and not first.units and _SHARES_UNIT.fullmatch(text, first.end, second.start):
+            found[before] = replace(first, units=second.units)
+    previous, labelled = 0, frozenset[Unit]()
+    for index in whole:
+        quantity = found[index]
+        start = max(previous, quantity.start - _LABEL_LENGTH)
+        label, previous = text[start : quantity.start].rpartition("\n")[2], quantity.end
+        if not (_SHARES_UNIT.fullmatch(label) or _NEXT_CELL.fullmatch(label)):
+            labelled = _units_in_label(label, language)
+        if not quantity.units:
+            heading = plain(tables.heading_above(quantity.start))
+            if units := _units_in_label(heading, language) or labelled:
+                found[index] = replace(quantity, units=units)
+
+
+def _units_in_label(label: str, language: str) -> frozenset[Unit]:
+    """The unit in `Weight (kg)`, `Width in mm` or `length_cm:`."""
+    for match in _LABEL_UNIT.finditer(label):
+        name = match[1] or match[2] or match[3]
+        if (match[1] or name not in AMBIGUOUS_NAMES) and name != "s":
+            if units := units_named(name, language):
+                return units
+    return frozenset()
+
+
+def _ones(text: str, language: str) -> Iterator[Quantity]:
+    """`an hour`, `a year and a half`."""
+    for match in _ONE_OF_A_UNIT.finditer(text):
+        mention = unit_after(text, match.end(), language)
+        if mention and mention.end - match.end() > len(" kg"):
+            value = Decimal("1.5") if text.startswith(_AND_A_HALF, mention.end) else Decimal(1)
+            yield Quantity(match.start(), mention.end, (value,), units=mention.units, is_implied=True)
+
+
+def _clock_durations(text: str) -> Iterator[Quantity]:
+    """`1:30` is 90 minutes or 90 seconds."""
+    for match in _CLOCK.finditer(text):
+        total = Decimal(int(match[1]) * 60 + int(match[2]))
+        units = units_named("seconds") | (frozenset() if match[3] else units_named("minutes"))
+        value = total * 60 + int(match[3]) if match[3] else total
+        yield Quantity(*match.span(), (value,), units=units, is_implied=True)

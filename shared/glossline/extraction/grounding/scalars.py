@@ -1,0 +1,52 @@
+"""Check one value of any type."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.numbers import check_number
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced, shown
+from glossline.extraction.grounding.strings import check_markup, check_string
+from glossline.extraction.grounding.treatments import Role
+from glossline.extraction.schema.values import is_number
+
+# Numbers that models give for "unknown".
+_PLACEHOLDERS = (-1, -999, -9999)
+# A number that a description prescribes: "0 if there is none", "defaults to 1".
+_PRESCRIBED = re.compile(
+    r"(-?[0-9]+) (?:if|when|for (?:unknown|none|unlimited)|means)\b|defaults?(?: to| is|:)? (-?[0-9]+)",
+    re.IGNORECASE,
+)
+
+
+def check_scalar(value: Any, said: Any, role: Role, index: TextIndex) -> Outcome:
+    """`said` is what the model gave. It differs from `value` if code clamped it to the bounds."""
+    if is_number(value):
+        return _check_number(value, said, role, index)
+    if not isinstance(value, str):
+        return None
+    if "enum" not in role.schema and (leak := check_markup(value, role, index)):
+        return leak
+    return None if role.options.grounding == "judgement" else check_string(value, role, index)
+
+
+def _check_number(value: float, said: float, role: Role, index: TextIndex) -> Outcome:
+    prescribed = {int(one or other) for one, other in _PRESCRIBED.findall(role.description)}
+    if value == said and value in prescribed:
+        return None
+    is_free = role.treatment.kind in ("judge", "classify")
+    is_on_its_scale = is_free and value == said and (role.is_narrow or "enum" in role.schema)
+    number = Decimal(str(said))
+    if said in _PLACEHOLDERS and not is_on_its_scale and not index.quantities.written_as(number):
+        return Replaced(None, "placeholder", f"the model gave {said}, which stands for unknown")
+    outcome = None if is_free else check_number(number, role, index)
+    is_strict = role.options.grounding in ("stated", "verbatim")
+    if value != said:
+        problem = f"{shown(said)} is outside the field's bounds"
+        if is_strict or (isinstance(outcome, Refused) and not role.is_narrow):
+            return Refused(problem, "use null unless the text gives one within")
+        return Doubted(f"{problem}, so {shown(value)} is stored", "clamped", ask_model=False)
+    if is_strict and isinstance(outcome, Doubted) and outcome.code == "ungrounded":
+        return Refused(outcome.problem)
+    return outcome

@@ -1,0 +1,130 @@
+"""The tables of a text, and whether a list has left out most of the table that it came from."""
+
+import csv
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+from glossline.extraction.grounding.outcomes import Doubted
+from glossline.extraction.grounding.words import are_alike, tokens_of
+
+_LINE = re.compile(r"^.*$", re.MULTILINE)
+_RULE = re.compile(r"[-=+|: \t\r]*")
+_COLUMN_GAP = re.compile(r" {2,}")
+_SEPARATORS = ("|", "\t", ";", ",")
+_LONGEST_ROW = 2_000
+# A header, subtotals and a total are rows too, so a list may lack this many.
+_SPARE_ROWS = 4
+_ENOUGH = 0.75
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    start: int
+    text: str
+    separator: str
+    cells: tuple[str, ...]
+
+
+class Tables:
+    """Runs of lines with the same separator and the same number of cells. The first is a header."""
+
+    def __init__(self, text: str) -> None:
+        lines = (line for line in _LINE.finditer(text) if not _RULE.fullmatch(line[0]))
+        rows = (_row(line.start(), line[0]) for line in lines)
+        runs = groupby(rows, key=lambda row: row and (row.separator, len(row.cells)))
+        tables = ([row for row in run if row] for _, run in runs)
+        self._tables = [rows for rows in tables if len(rows) > 1]
+        self._rows = [(row, rows[0]) for rows in self._tables for row in rows[1:]]
+
+    def heading_above(self, position: int) -> str:
+        """The header of the column that a position of the text is in, if there is one."""
+        index = bisect_right(self._rows, position, key=lambda pair: pair[0].start) - 1
+        if index < 0:
+            return ""
+        row, header = self._rows[index]
+        if position >= row.start + len(row.text):
+            return ""
+        column = len(_cells(row.text[: position - row.start] + "x", row.separator)) - 1
+        return header.cells[column] if column < len(header.cells) else ""
+
+    def check_list(self, items: Sequence[Any], most_items: int | None) -> Doubted | None:
+        """Doubt a list whose items are cells of one column that has many more."""
+        votes = Counter(column for item in items for column in self._columns_with(item))
+        if not votes or len(items) == most_items:
+            return None
+        # Short cells such as `2` are in many tables, so the smallest one that fits is taken.
+        best = max(votes.values())
+        columns = [column for column, count in votes.items() if count == best]
+        is_of_objects = isinstance(items[0], dict)
+        rows = min(self._count_rows(*column, distinct=not is_of_objects) for column in columns)
+        is_short = len(items) < rows * _ENOUGH and len(items) < rows - _SPARE_ROWS
+        if is_short and best * 2 > len(items):
+            problem = f"has {len(items)} items, but the table that they come from has {rows} rows"
+            return Doubted(problem, "incomplete_list")
+        return None
+
+    def check_empty(self, names: set[str]) -> Doubted | None:
+        """Doubt an empty list if a table's header has the `names` of the list and its properties."""
+        for header, *rows in self._tables:
+            cells = [tokens_of(cell) for cell in header.cells]
+            shared = sum(any(are_alike(w, name) for w in cell for name in names) for cell in cells)
+            if len(rows) > _SPARE_ROWS and shared >= min(2, len(names)):
+                problem = f"is empty, but the text has a table of {len(rows)} rows that fits it"
+                return Doubted(problem, "incomplete_list")
+        return None
+
+    def _count_rows(self, table: int, column: int, *, distinct: bool) -> int:
+        cells = [row.cells[column] for row in self._tables[table][1:] if row.cells[column]]
+        return len(set(cells) if distinct else cells)
+
+    def _columns_with(self, item: Any) -> set[tuple[int, int]]:
+        values = item.values() if isinstance(item, dict) else [item]
+        keys = (_key(str(value)) for value in values if not isinstance(value, dict | list | None))
+        return {column for key in keys for column in self._columns.get(key, ())}
+
+    @cached_property
+    def _columns(self) -> dict[str, set[tuple[int, int]]]:
+        """For each cell's text, the tables and columns that hold it."""
+        columns: dict[str, set[tuple[int, int]]] = {}
+        for table, rows in enumerate(self._tables):
+            for column, cell in _numbered_cells(rows):
+                if key := _key(cell):
+                    columns.setdefault(key, set()).add((table, column))
+        return columns
+
+
+def _numbered_cells(rows: list[_Row]) -> Iterator[tuple[int, str]]:
+    for row in rows:
+        yield from enumerate(row.cells)
+
+
+def _key(cell: str) -> str:
+    return "".join(tokens_of(cell))
+
+
+def _row(start: int, line: str) -> _Row | None:
+    if len(line) > _LONGEST_ROW:
+        return None
+    gap = "  " if _COLUMN_GAP.search(line.strip()) else ""
+    separator = next((mark for mark in _SEPARATORS[:2] if mark in line), gap)
+    # Prose has commas too, but with a space after them.
+    separator = separator or next((m for m in _SEPARATORS[2:] if re.search(f"{m}\\S", line)), "")
+    cells = _cells(line, separator) if separator else ()
+    return _Row(start, line, separator, cells) if len(cells) > 1 else None
+
+
+def _cells(line: str, separator: str) -> tuple[str, ...]:
+    line = line.strip(" \r").replace("\r", " ")
+    if separator == "  ":
+        cells = _COLUMN_GAP.split(line)
+    elif separator == "|":
+        cells = line.removeprefix("|").removesuffix("|").split("|")
+    else:
+        cells = next(csv.reader([line], delimiter=separator))
+    return tuple(cell.strip() for cell in cells)

@@ -1,0 +1,172 @@
+"""An index of a text's words, which finds a phrase without scanning the text again."""
+
+import unicodedata
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import accumulate, combinations
+from typing import NamedTuple
+
+import regex
+
+# These scripts put no space between words, or join particles to them.
+_UNSPACED = (
+    r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+    r"\p{Arabic}\p{Hebrew}"
+)
+_LETTER = rf"[\p{{L}}--[{_UNSPACED}]]"
+_TOKEN = regex.compile(
+    rf"[a-zA-Z]++(?![^\x00-\x7f])|{_LETTER}[{_LETTER}\p{{M}}\u00ad\u200b]*|\p{{N}}+|\p{{L}}\p{{M}}*",
+    regex.V1,
+)
+_IS_SPACED = regex.compile(rf"{_LETTER}|\p{{N}}", regex.V1)
+_IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+_IGNORED = regex.compile(r"[\u0300-\u036f\u00ad\u200b]")
+_CAPITALISED = regex.compile(r"\b(?:(\p{Lu})\p{Ll}++(?: (?:of|and|&) |[- ])?){2,6}")
+_SPACE = regex.compile(r"\s+")
+_LOOKALIKES = str.maketrans("‘’ʻʼ`“”„«»‐‑–—−", "'''''\"\"\"\"\"-----")
+# Phrases are sorted by this many of their first characters.
+_KEY_LENGTH = 64
+STEM_LENGTH = 4
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+def tokens_of(text: str) -> list[str]:
+    """Runs of letters and runs of digits, folded. In Chinese and the like, single characters."""
+    return [fold(token) for token in _TOKEN.findall(text)]
+
+
+def is_unspaced(word: str) -> bool:
+    return bool(_IS_UNSPACED.match(word))
+
+
+def fold(text: str) -> str:
+    """The text with no difference of case, accents, width or kind of digit."""
+    return text.lower() if text.isascii() else _fold_unicode(text)
+
+
+def _fold_unicode(text: str) -> str:
+    folded = _IGNORED.sub("", unicodedata.normalize("NFKD", text.translate(_LOOKALIKES).casefold()))
+    return "".join(str(unicodedata.decimal(character, character)) for character in folded)
+
+
+class Words:
+    """The tokens of a text, joined with nothing between them and sorted by what follows each."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._starts, self._ends = array("l"), array("l")
+        self.tokens: list[str] = []
+        fold_once = lru_cache(maxsize=None)(fold)
+        for match in _TOKEN.finditer(text):
+            if token := fold_once(match[0]):
+                self._starts.append(match.start())
+                self._ends.append(match.end())
+                self.tokens.append(token)
+        self._joined = "".join(self.tokens)
+        self._offsets = array("l", accumulate(map(len, self.tokens), initial=0))
+        self._by_first_letter: dict[str, array[int]] = {}
+        for index, token in enumerate(self.tokens):
+            self._by_first_letter.setdefault(token[0], array("l")).append(index)
+        self._sorted: set[str] = set()
+
+    @cached_property
+    def distinct(self) -> frozenset[str]:
+        return frozenset(self.tokens)
+
+    @cached_property
+    def acronyms(self) -> frozenset[str]:
+        """The initials of each run of capitalised words, and of each stretch of such a run."""
+        runs = ("".join(match.captures(1)) for match in _CAPITALISED.finditer(self._text))
+        return frozenset(run[a:b] for run in runs for a, b in combinations(range(len(run) + 1), 2))
+
+    def has(self, phrase: str) -> bool:
+        """Whether the phrase's letters and digits stand in the text, separators aside."""
+        return any(True for _ in self.find(phrase))
+
+    def find(self, phrase: str) -> Iterator[Span]:
+        """Where `has` finds the phrase, in no order: `DE44 5001` is found in `de445001`."""
+        for first, last in self.token_ranges("".join(tokens_of(phrase))):
+            yield Span(self._starts[first], self._ends[last])
+
+    def find_exact(self, phrase: str) -> Iterator[Span]:
+        """Where the phrase stands whole, with its punctuation. Case and spacing may differ."""
+        marks = list(_TOKEN.finditer(phrase := phrase.strip()))
+        if not marks:
+            start = self._text.find(phrase) if phrase else -1
+            yield from [Span(start, start + len(phrase))] if start >= 0 else ()
+            return
+        before, after = _squeezed(phrase[: marks[0].start()]), _squeezed(phrase[marks[-1].end() :])
+        wanted = _squeezed(phrase)
+        for start, end in self.find(phrase):
+            span = Span(self._widened(start, -len(before)), self._widened(end, len(after)))
+            if _squeezed(self._text[span.start : span.end]) == wanted and self._is_whole(span):
+                yield span
+
+    def forms_of(self, word: str) -> set[str]:
+        """The text's words that differ from a folded word only in their endings."""
+        if len(word) < STEM_LENGTH or word.isdigit():
+            return {form for form in (word, f"{word}s") if form in self.distinct}
+        forms = {form for form in self._by_stem.get(word[:STEM_LENGTH], ()) if are_alike(word, form)}
+        return forms | ({word[:-1]} & self.distinct if word.endswith("s") else set())
+
+    def token_ranges(self, letters: str) -> Iterator[tuple[int, int]]:
+        """The first and last token of each run of tokens that spells the folded `letters`."""
+        indexes, key = self._sorted_tokens(letters[:1]), letters[:_KEY_LENGTH]
+        for position in range(bisect_left(indexes, key, key=self._key), len(indexes)):
+            offset = self._offsets[indexes[position]]
+            if not self._joined.startswith(key, offset):
+                return
+            after = bisect_right(self._offsets, offset + len(letters)) - 1
+            is_whole = self._offsets[after] == offset + len(letters)
+            if is_whole and self._joined.startswith(letters, offset):
+                yield indexes[position], after - 1
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        words: dict[str, list[str]] = {}
+        for word in self.distinct:
+            words.setdefault(word[:STEM_LENGTH], []).append(word)
+        return words
+
+    def _key(self, index: int) -> str:
+        return self._joined[self._offsets[index] : self._offsets[index] + _KEY_LENGTH]
+
+    def _sorted_tokens(self, letter: str) -> "array[int]":
+        indexes = self._by_first_letter.get(letter, array("l"))
+        if letter not in self._sorted:
+            indexes = self._by_first_letter[letter] = array("l", sorted(indexes, key=self._key))
+            self._sorted.add(letter)
+        return indexes
+
+    def _widened(self, position: int, marks: int) -> int:
+        """The position moved over that many characters other than spaces, backwards if negative."""
+        step = 1 if marks > 0 else -1
+        while marks and 0 <= position + step <= len(self._text):
+            marks -= 0 if self._text[min(position, position + step)].isspace() else step
+            position += step
+        return position
+
+    def _is_whole(self, span: Span) -> bool:
+        """`S` is not in `S3`, nor `C` in `C++`."""
+        text, (start, end) = self._text, span
+        is_cut_before = start and _IS_SPACED.match(text, start) and _IS_SPACED.match(text, start - 1)
+        is_cut_after = _IS_SPACED.match(text, end - 1) and (
+            _IS_SPACED.match(text, end) or text.startswith(("++", "#"), end)
+        )
+        return not (is_cut_before or is_cut_after)
+
+
+def are_alike(word: str, other: str) -> bool:
+    """Whether two words differ only in an ending, as `Moskva` and `Moskve` or `Corp` and its whole."""
+    shared = max(STEM_LENGTH, min(len(word), len(other)) - 2)
+    return word[:shared] == other[:shared]
+
+
+def _squeezed(text: str) -> str:
+    return _SPACE.sub("", fold(text))
