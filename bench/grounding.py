@@ -1,9 +1,13 @@
-"""Measure what HTML to text saves, and how grounding tells stated salaries from invented ones.
+"""Measure how grounding tells right values from invented ones, when a model insists on its answer.
 
-    python bench/grounding.py JOBS.jsonl
+    python bench/grounding.py FILE.jsonl [--list]
 
-Each line has `title`, `text`, `format`, `lang` and `labels`. The HTML ads are measured, and those
-with `salary_min` and `salary_max` labels are grounded, through the job example's configuration.
+A file of labelled texts has `set`, `text`, `language`, `schema`, `gold` (the right row) and `wrong`
+(a list of `field`, `value`, `kind` and `type`) on each line. A wrong value counts as invented unless
+it is an enum or a boolean, or is another value of the same text (`kind` is `same_text`).
+
+A file of job ads has `title`, `text`, `format`, `lang` and `labels`. For its HTML ads this measures
+what HTML to text saves, and grounds the salaries through the job example's configuration.
 """
 
 import argparse
@@ -11,13 +15,14 @@ import html
 import json
 import random
 import re
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import yaml
-from mistral_common.tokens.tokenizers.tekken import Tekkenizer
 
 from glossline.config.extraction import ExtractConfig
 from glossline.engines.mock import MockEngine
@@ -37,6 +42,7 @@ INVENTIONS: dict[str, Callable[[random.Random], int]] = {
 }
 
 Ad = dict[str, Any]
+Labelled = dict[str, Any]
 
 
 def job_extractor() -> Extractor:
@@ -80,6 +86,8 @@ def is_stored(extractor: Extractor, ad: Ad, salary: float) -> bool:
 
 
 def measure_tokens(extractor: Extractor, ads: list[Ad]) -> None:
+    from mistral_common.tokens.tokenizers.tekken import Tekkenizer  # It takes seconds to load.
+
     tokenizer = Tekkenizer.from_file(str(files("mistral_common") / "data" / "tekken_240911.json"))
 
     def count(*texts: str) -> int:
@@ -117,17 +125,90 @@ def measure_grounding(extractor: Extractor, ads: list[Ad]) -> None:
         print(f"  {name}: {refused:,} of {len(invented):,} ({refused / len(invented):.1%})")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("jobs", type=Path)
-    lines = parser.parse_args().jobs.read_text(encoding="utf-8").split("\n")
-    ads = [ad for ad in map(json.loads, filter(None, lines)) if ad["format"] == "html"]
-    if not ads:
-        parser.error("the file has no ad whose format is html")
+@cache
+def extractor_for(schema: str) -> Extractor:
+    config = ExtractConfig.model_validate({"from": ["text"], "schema": json.loads(schema)})
+    return Extractor(config, {})
+
+
+def insist(line: Labelled, said: dict[str, Any]) -> Row | Park:
+    answer = Answer(said, StopReason.COMPLETE, "insistent", Usage())
+    record = Subject({"text": line["text"]}, line["language"], {}, line.get("written_at"))
+    try:
+        row = extractor_for(json.dumps(line["schema"])).extract(record, lambda _: answer)
+    except Park as park:
+        return park
+    assert isinstance(row, Row)
+    return row
+
+
+def fate(row: Row | Park, field: str, value: Any) -> str:
+    """`stored`, `doubted` or `lost`. A doubt on a list counts against each of its items."""
+    stored = None if isinstance(row, Park) else row.values[field]
+    if not stored or value not in (stored.value if isinstance(stored.value, list) else [stored.value]):
+        return "lost"
+    return "doubted" if stored.notes.get("doubts") else "stored"
+
+
+def fates(line: Labelled) -> Iterator[tuple[str, str, str, Any]]:
+    """For each right value and each invented one: which it is, its fate, its field and itself."""
+    row = insist(line, line["gold"])
+    for field, gold in line["gold"].items():
+        schema = line["schema"]["properties"][field]
+        is_choice = "enum" in schema.get("items", schema) or schema["type"] == "boolean"
+        for value in gold if isinstance(gold, list) else [gold] * (gold is not None):
+            yield "choice" if is_choice else "right", fate(row, field, value), field, value
+    for wrong in line["wrong"]:
+        if wrong["type"] not in ("enum", "boolean") and wrong["kind"] != "same_text":
+            # It is the only value of its row, so that no other value's failure hides it.
+            field, _, item = wrong["field"].partition(".")
+            row = insist(line, {field: [wrong["value"]] if item else wrong["value"]})
+            yield "invented", fate(row, field, wrong["value"]), field, wrong["value"]
+
+
+def measure_labelled(lines: list[Labelled], *, lists_misses: bool) -> None:
+    counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for line in lines:
+        for kind, outcome, field, value in fates(line):
+            for name in (line["set"], "all"):
+                counts[name][kind][outcome] += 1
+            if lists_misses and kind != "choice" and (outcome == "stored") == (kind == "invented"):
+                print(f"{kind} {outcome}: {line['id']} {field}={value!r} | {line['text'][:160]!r}")
+    print("set: invented stored with no doubt | right lost, doubted | the same with enums counted")
+    for name, kinds in sorted(counts.items(), key=lambda pair: pair[0] == "all"):
+        invented, right = kinds["invented"], kinds["right"]
+        every = right + kinds["choice"]
+        print(
+            f"{name}: {share(invented, 'stored')} of {invented.total():,}"
+            f" | {share(right, 'lost')}, {share(right, 'doubted')} of {right.total():,}"
+            f" | {share(every, 'lost')}, {share(every, 'doubted')} of {every.total():,}"
+        )
+
+
+def share(counts: Counter[str], outcome: str) -> str:
+    return f"{counts[outcome] / max(counts.total(), 1):.1%}"
+
+
+def measure_ads(ads: list[Ad]) -> None:
     extractor = job_extractor()
     measure_tokens(extractor, ads)
     if paid := [ad for ad in ads if {"salary_min", "salary_max"} <= ad["labels"].keys()]:
         measure_grounding(extractor, paid)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--list", action="store_true", help="print each value that went wrong")
+    arguments = parser.parse_args()
+    text = arguments.file.read_text(encoding="utf-8")
+    lines = [json.loads(line) for line in text.split("\n") if line]
+    if lines and "gold" in lines[0]:
+        measure_labelled(lines, lists_misses=arguments.list)
+    elif ads := [ad for ad in lines if ad.get("format") == "html"]:
+        measure_ads(ads)
+    else:
+        parser.error("the file has no labelled text, and no ad whose format is html")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,9 @@ from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, n
 from glossline.extraction.grounding.words import fold
 
 FORMATS = frozenset({"email", "idn-email", "hostname", "uri", "url", "iri"})
-ADDRESS = re.compile(r"(?:https?://|mailto:|www\.)[^\s<>\"]+|[^\s<>@,;:()]{1,64}@[\w-]+(?:\.[\w-]+)+")
+ADDRESS = re.compile(
+    r"(?:https?://|mailto:|www\.)[^\s<>\"]+|[^\s<>@,;:()]{1,64}@[\w-]+(?:\.[\w-]+)+"
+)
 
 # What a model adds to an address to make it well formed.
 _TRIMMINGS = re.compile(r"^(?:[a-z][a-z0-9+.-]*:(?://)?)?(?:www\.)?[\W_]*|(?<![\W_])[\W_]+$")
@@ -36,8 +38,14 @@ def _is_stated(address: str, index: TextIndex) -> bool:
     for spelling in dict.fromkeys((address, spoken, spoken.replace(".", " dot "))):
         for start, end in index.words.find(spelling):
             written = fold(index.text[start:end])
-            is_same = address in (written, _DISGUISE.sub(_undisguised, written), written.replace(" ", ""))
-            if is_same and not (goes_back.match(index.text, start) or _GOES_ON.match(index.text, end)):
+            is_same = address in (
+                written,
+                _DISGUISE.sub(_undisguised, written),
+                written.replace(" ", ""),
+            )
+            if is_same and not (
+                goes_back.match(index.text, start) or _GOES_ON.match(index.text, end)
+            ):
                 return True
     return False
 

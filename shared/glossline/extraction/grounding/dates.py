@@ -168,7 +168,9 @@ def _days_moved(clock: re.Match[str], index: TextIndex) -> set[int]:
     minute, offset = _minute_and_offset(clock)
     zones = {zone for zones in index.times.values() for zone in zones if zone is not None}
     moved = {
-        zone: divmod(minute - offset + zone, MINUTES_IN_A_DAY) for zone in zones if offset is not None
+        zone: divmod(minute - offset + zone, MINUTES_IN_A_DAY)
+        for zone in zones
+        if offset is not None
     }
     return {days for zone, (days, local) in moved.items() if zone in index.times.get(local, ())}
 
@@ -185,7 +187,12 @@ def _check_clock(clock: re.Match[str], index: TextIndex, *, is_timestamp: bool) 
     minute, offset = _minute_and_offset(clock)
     zones = index.times.get(minute, set())
     # Midnight needs no mention: it is how a timestamp says that only the day is known.
-    if None in zones or offset in zones or (zones and offset is None) or (is_timestamp and not minute):
+    if (
+        None in zones
+        or offset in zones
+        or (zones and offset is None)
+        or (is_timestamp and not minute)
+    ):
         return None
     if zones:
         hours, minutes = divmod(abs(zone := min(zone for zone in zones if zone is not None)), 60)
@@ -208,6 +215,9 @@ def _is_possible_time(minute: int, index: TextIndex) -> bool:
     if not minute or (has_hour and (not rest or numbers.written_as(Decimal(rest)))):
         return True
     written = index.written_at
-    starts = {*index.times, *([written.hour * 60 + written.minute] if isinstance(written, datetime) else ())}
+    starts = {
+        *index.times,
+        *([written.hour * 60 + written.minute] if isinstance(written, datetime) else ()),
+    }
     spans = (Decimal((minute - start) % MINUTES_IN_A_DAY * 60) for start in starts)
     return any(True for span in spans for _ in numbers.between("duration", span, span))

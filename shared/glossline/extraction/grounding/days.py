@@ -48,7 +48,9 @@ class Days:
     @cached_property
     def possible(self) -> set[date]:
         """The days that vaguer words, such as `next week` or `for 3 nights`, might give."""
-        return {day for relative, anchor in self._anchored for day in relative.possible_days(anchor)}
+        return {
+            day for relative, anchor in self._anchored for day in relative.possible_days(anchor)
+        }
 
     @cached_property
     def anchors(self) -> set[date]:
@@ -89,7 +91,8 @@ class Days:
         shown = {
             (one.separator, *one.readings)
             for one in self._written
-            if one.readings.keys() in ({"dmy"}, {"mdy"}) and _YEAR.search(self._text, one.start, one.end)
+            if one.readings.keys() in ({"dmy"}, {"mdy"})
+            and _YEAR.search(self._text, one.start, one.end)
         }
         counts = Counter(separator for separator, _ in shown)
         return {separator: order for separator, order in shown if counts[separator] == 1}

@@ -103,7 +103,9 @@ class Quotes:
         whole = check_number(value, role, index)
         if isinstance(whole, Refused):
             return None  # It has its finding already.
-        return lambda place: check_number(value, role, index, index.quantities.within(*place)) == whole
+        return lambda place: (
+            check_number(value, role, index, index.quantities.within(*place)) == whole
+        )
 
     def _fit(self, place: Span, labels: set[str]) -> float:
         """How closely the field's own words precede a place, or less so follow it."""
@@ -137,7 +139,9 @@ class Quotes:
 
     def _supports_choice(self, quote: str, claim: Claim, leaf: Leaf, role: Role) -> bool:
         """Code cannot see that `Dogs welcome` means pets. It sees when a quote is clearly idle."""
-        aliases = [alias for alias, meaning in role.options.aliases.items() if meaning == leaf.value]
+        aliases = [
+            alias for alias, meaning in role.options.aliases.items() if meaning == leaf.value
+        ]
         own = name_words(leaf.value) if isinstance(leaf.value, str) else role.words
         own = (*own, *tokens_of(" ".join(aliases)))
         if _has_alike(tokens_of(quote), {*claim.labels, *own}):

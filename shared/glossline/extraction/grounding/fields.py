@@ -111,7 +111,9 @@ class Grounding:
         siblings = frozenset(parent.mapping.properties if parent and parent.mapping else ())
         return Role.of(leaf, self._config.options_at(leaf.path), siblings)
 
-    def _with_roles(self, name: str, reading: Reading, index: TextIndex) -> Iterator[tuple[Leaf, Role]]:
+    def _with_roles(
+        self, name: str, reading: Reading, index: TextIndex
+    ) -> Iterator[tuple[Leaf, Role]]:
         """Each leaf with its role. All the items of a list share one, unless their units differ."""
         roles: dict[tuple[Any, ...], Role] = {}
         unit_fields: dict[Path, dict[tuple[str, ...], Any]] = {}
@@ -122,12 +124,16 @@ class Grounding:
                 owner = _owner(leaf.path)
                 if owner not in unit_fields:
                     beside = _at(reading.values, owner).items()
-                    unit_fields[owner] = {w: v for k, v in beside if is_unit_field(w := name_words(k))}
+                    unit_fields[owner] = {
+                        w: v for k, v in beside if is_unit_field(w := name_words(k))
+                    }
                 if unit := unit_of_sibling(role.words, unit_fields[owner], index.language):
                     role = roles.setdefault((*key, unit), replace(role, unit=unit))
             yield leaf, role
 
-    def _check_lists(self, name: str, value: Any, index: TextIndex) -> Iterator[tuple[Path, Outcome]]:
+    def _check_lists(
+        self, name: str, value: Any, index: TextIndex
+    ) -> Iterator[tuple[Path, Outcome]]:
         """Compare each list with the text's tables. A list within a list is only a part of one."""
         for path, shape in _lists((name,), self._schema.root.child(name)):
             items = _at({name: value}, path)
@@ -154,7 +160,11 @@ class Grounding:
                 if isinstance(step, str) and _dotted(leaf.path[:depth]) in self._quoted:
                     quoted[leaf.path[:depth]] = (leaf, role) if depth == len(leaf.path) else None
         quotes = Quotes(index)
-        uses = Counter((path.rpartition(".")[0], quote) for path, quote in reading.quotes.items()) if quoted else Counter()
+        uses = (
+            Counter((path.rpartition(".")[0], quote) for path, quote in reading.quotes.items())
+            if quoted
+            else Counter()
+        )
         for path, single in quoted.items():
             quote, shape = reading.quotes.get(spell(path), ""), self._shape_at(path)
             is_in_list = any(isinstance(step, int) for step in path)
@@ -200,7 +210,9 @@ def _record(result: Grounded, path: Path, outcome: Refused | Doubted | Replaced)
     name = str(path[0])
     match outcome:
         case Refused(problem, advice):
-            result.findings.append(Finding("ungrounded", f"{spell(path)}: {problem}; {advice}", name))
+            result.findings.append(
+                Finding("ungrounded", f"{spell(path)}: {problem}; {advice}", name)
+            )
         case Doubted(problem, code, ask_model):
             result.doubts.append(Doubt(code, f"{spell(path)}: {problem}.", name, ask_model))
         case Replaced(kind=kind):

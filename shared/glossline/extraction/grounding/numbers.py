@@ -26,7 +26,9 @@ _CALENDAR = frozenset({"year", "month", "day", "hour", "minute", "date", "time"}
 _PER_ITEM = frozenset({"per", "eps", "unit", "price", "rate", "margin", "percent", "ratio"})
 _USUAL_UNITS = "mm cm m km inch ft mile sqm sqft ml liter mg gram kg lb oz seconds minutes hours "
 _USUAL_UNITS += "days weeks months years mb gb celsius fahrenheit watt kw mph km/h"
-_NONE = frozenset({"no", "without", "zero", "kein", "keine", "ohne", "sans", "sin", "senza", "geen"})
+_NONE = frozenset(
+    {"no", "without", "zero", "kein", "keine", "ohne", "sans", "sin", "senza", "geen"}
+)
 _FREE = frozenset({"free", "gratis", "kostenlos", "gratuit", "nil"})
 # The outcome for digits that stand nowhere in the text as a number.
 _ABSENT = Refused("")
@@ -41,7 +43,9 @@ def check_number(
     if role.unit:
         outcome = _check_measure(value, role, role.unit, index, quantities)
     else:
-        outcome = _best(_check_plain(value, role, one, index) for one in quantities.written_as(value))
+        outcome = _best(
+            _check_plain(value, role, one, index) for one in quantities.written_as(value)
+        )
     return _check_unwritten(value, role, index, quantities) if outcome is _ABSENT else outcome
 
 
@@ -68,7 +72,9 @@ def _check_plain(value: Decimal, role: Role, quantity: Quantity, index: TextInde
         return _check_unlikely(value, role, quantity, written)
     is_unscaled = quantity.heading_scale > 1 and value in quantity.values and value
     if is_unscaled and role.is_money and not (role.unit or role.is_named(_PER_ITEM)):
-        problem = f"the text gives {written} under a heading that counts in {quantity.heading_scale:,}s"
+        problem = (
+            f"the text gives {written} under a heading that counts in {quantity.heading_scale:,}s"
+        )
         return Doubted(problem, "scale")
     if value < 60 and not role.is_named(_CALENDAR) and _is_in_a_date(quantity, index):
         return _ABSENT
@@ -84,7 +90,9 @@ def _check_unlikely(value: Decimal, role: Role, quantity: Quantity, written: str
     if is_scaled and (role.is_money or role.is_named(_AUDIENCES)):
         return None
     problem = f"the text says {written}, which is probably not {_said(value)}"
-    is_measure = role.unit or dimensions_of(role.words) & {unit.dimension for unit in quantity.units}
+    is_measure = role.unit or dimensions_of(role.words) & {
+        unit.dimension for unit in quantity.units
+    }
     return Refused(problem) if is_scaled and is_measure else Doubted(problem, "scale")
 
 
@@ -135,9 +143,13 @@ def _converted(
     margin = step / 2 if unit.dimension == "temperature" else min(step / 2, limit)
     loose = max(margin, abs(value) * _FACTOR_ERROR)
     found = []
-    for quantity in quantities.between(unit.dimension, *map(unit.to_base, (value - loose, value + loose))):
+    for quantity in quantities.between(
+        unit.dimension, *map(unit.to_base, (value - loose, value + loose))
+    ):
         sizes = quantity.in_base_units()
-        error = min(abs(unit.from_base(size) - value) for name, size in sizes if name == unit.dimension)
+        error = min(
+            abs(unit.from_base(size) - value) for name, size in sizes if name == unit.dimension
+        )
         # Nobody needs a factor such as 2.2 to go from centimetres to millimetres.
         needs_factor = all(not _is_round(one.size / unit.size) for one in quantity.units)
         if error <= margin or (quantity.units and needs_factor and unit.dimension != SCALE):
@@ -151,7 +163,9 @@ def _is_round(factor: Decimal) -> bool:
     return any(round(one, 6) == round(one) and one >= 1 for one in (factor, 1 / factor))
 
 
-def _check_unwritten(value: Decimal, role: Role, index: TextIndex, quantities: Quantities) -> Outcome:
+def _check_unwritten(
+    value: Decimal, role: Role, index: TextIndex, quantities: Quantities
+) -> Outcome:
     """A number whose digits the text does not write."""
     if value in (0, 1) and _is_said_without_digits(value, role, index):
         return None

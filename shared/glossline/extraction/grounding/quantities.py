@@ -117,7 +117,9 @@ class Quantities:
         for quantity in self.all:
             for dimension, size in quantity.in_base_units():
                 by_dimension.setdefault(dimension, []).append((size, quantity))
-        return {name: sorted(sizes, key=lambda pair: pair[0]) for name, sizes in by_dimension.items()}
+        return {
+            name: sorted(sizes, key=lambda pair: pair[0]) for name, sizes in by_dimension.items()
+        }
 
 
 def _with_headings(text: str, language: str, figures: list[Figure]) -> list[Quantity]:
@@ -127,7 +129,9 @@ def _with_headings(text: str, language: str, figures: list[Figure]) -> list[Quan
     for figure in figures:
         above = max(bisect_left(headings, (figure.start, 0)) - 1, 0)
         scale = headings[above][1] if figure.scale == 1 else 1
-        found.append(Quantity(figure.start, figure.end, figure.values, figure.unlikely, heading_scale=scale))
+        found.append(
+            Quantity(figure.start, figure.end, figure.values, figure.unlikely, heading_scale=scale)
+        )
     return found
 
 
@@ -187,7 +191,9 @@ def _sum_of(text: str, first: Quantity, second: Quantity) -> Quantity | None:
             part, one = second.values[0] * smaller.size, larger.size
             if smaller.dimension == larger.dimension and smaller.size < one and part < one:
                 total = round(first.likely[0] * one / smaller.size + second.values[0], 6)
-                return Quantity(first.start, second.end, (total,), units=frozenset({smaller}), is_implied=True)
+                return Quantity(
+                    first.start, second.end, (total,), units=frozenset({smaller}), is_implied=True
+                )
     return None
 
 
@@ -202,7 +208,11 @@ def _share_units(text: str, language: str, found: list[Quantity], tables: Tables
     whole = [index for index, quantity in enumerate(found) if not quantity.is_part]
     for before, after in reversed(list(pairwise(whole))):
         first, second = found[before], found[after]
-        if second.units and not first.units and _SHARES_UNIT.fullmatch(text, first.end, second.start):
+        if (
+            second.units
+            and not first.units
+            and _SHARES_UNIT.fullmatch(text, first.end, second.start)
+        ):
             found[before] = replace(first, units=second.units)
     previous, labelled = 0, frozenset[Unit]()
     for index in whole:
@@ -233,7 +243,9 @@ def _ones(text: str, language: str) -> Iterator[Quantity]:
         mention = unit_after(text, match.end(), language)
         if mention and mention.end - match.end() > len(" kg"):
             value = Decimal("1.5") if text.startswith(_AND_A_HALF, mention.end) else Decimal(1)
-            yield Quantity(match.start(), mention.end, (value,), units=mention.units, is_implied=True)
+            yield Quantity(
+                match.start(), mention.end, (value,), units=mention.units, is_implied=True
+            )
 
 
 def _clock_durations(text: str) -> Iterator[Quantity]:

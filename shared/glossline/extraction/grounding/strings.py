@@ -22,7 +22,7 @@ _PHONE = re.compile(r"\+?[0-9(][-0-9()./ ]{6,24}")
 _MOST_PREFIX_DIGITS, _LEAST_PHONE_DIGITS = 4, 7
 _DIGITS = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 _CODE = re.compile(r"(?<![^\W_])(?=[-/\w]{0,40}[0-9])[^\W_]+(?:[-/_][^\W_]+)*")
-_NUMBER_AND_SUFFIX = re.compile(r"[0-9]+-?[^\W\d_]+|[0-9]{1,4}(?:[-/x][0-9]{1,4}){0,2}[^\W\d_]*")
+_NUMBER_AND_SUFFIX = re.compile(r"[0-9]+-?[^\W\d_]+|(?:[0-9]{1,4}[^\W\d_]{0,2}[-/x]){0,2}[0-9]{1,4}[^\W\d_]*")
 _WORD = re.compile(r"(?<!\w)[^\W\d_]+")
 # Fewer digits than this are as likely a size or a version as an identifier.
 _IDENTIFIER_DIGITS = 3
@@ -90,7 +90,11 @@ def _check_amount(value: str, role: Role, index: TextIndex) -> Outcome:
     is_grouped = len(value) >= _LEAST_PHONE_DIGITS or value.startswith("0")
     if outcome is None or (role.unit and index.quantities.written_as(Decimal(value))):
         return outcome
-    places = index.words.find(value) if is_grouped and "." not in value else index.words.find_exact(value)
+    places = (
+        index.words.find(value)
+        if is_grouped and "." not in value
+        else index.words.find_exact(value)
+    )
     is_about_meaning = isinstance(outcome, Doubted) and outcome.code != "ungrounded"
     if not is_about_meaning and (any(True for _ in places) or _is_stated_phone(value, index)):
         return None
@@ -121,7 +125,11 @@ def _check_phrase(value: str, role: Role, index: TextIndex) -> Outcome:
     words = _WORD.findall(rest)
     is_sum = has_digits and has_sum(rest) and len(words) <= _MOST_WORDS_IN_A_SUM
     is_measure = has_digits and len(words) <= 1 and rest.lstrip()[:1].isdigit()
-    if is_sum or not words or (is_measure and unit_after(plain(rest), _digits_end(rest), index.language)):
+    if (
+        is_sum
+        or not words
+        or (is_measure and unit_after(plain(rest), _digits_end(rest), index.language))
+    ):
         return None
     return check_name(rest.strip(), role, index)
 
@@ -184,6 +192,7 @@ def _is_stated_phone(value: str, index: TextIndex) -> bool:
     cuts = range(_MOST_PREFIX_DIGITS + 1 if value.startswith(("+", "00", "1")) else 1)
     endings = [digits[cut:] for cut in cuts] + [digits.removeprefix("0")]
     return any(
-        len(ending) >= _LEAST_PHONE_DIGITS and (index.words.has(ending) or index.words.has(f"0{ending}"))
+        len(ending) >= _LEAST_PHONE_DIGITS
+        and (index.words.has(ending) or index.words.has(f"0{ending}"))
         for ending in endings
     )

@@ -101,7 +101,9 @@ class Role:
         if self.options.grounding == "judgement" or (is_judged and not is_stated):
             return Treatment("judge")
         takes_unit = kind != "string" or self.options.unit
-        return Treatment("convert", self.unit.name) if self.unit and takes_unit else Treatment("copy")
+        return (
+            Treatment("convert", self.unit.name) if self.unit and takes_unit else Treatment("copy")
+        )
 
     @property
     def is_money(self) -> bool:

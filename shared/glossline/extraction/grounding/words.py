@@ -112,7 +112,9 @@ class Words:
         """The text's words that differ from a folded word only in their endings."""
         if len(word) < STEM_LENGTH or word.isdigit():
             return {form for form in (word, f"{word}s") if form in self.distinct}
-        forms = {form for form in self._by_stem.get(word[:STEM_LENGTH], ()) if are_alike(word, form)}
+        forms = {
+            form for form in self._by_stem.get(word[:STEM_LENGTH], ()) if are_alike(word, form)
+        }
         return forms | ({word[:-1]} & self.distinct if word.endswith("s") else set())
 
     def token_ranges(self, letters: str) -> Iterator[tuple[int, int]]:
@@ -155,7 +157,9 @@ class Words:
     def _is_whole(self, span: Span) -> bool:
         """`S` is not in `S3`, nor `C` in `C++`."""
         text, (start, end) = self._text, span
-        is_cut_before = start and _IS_SPACED.match(text, start) and _IS_SPACED.match(text, start - 1)
+        is_cut_before = (
+            start and _IS_SPACED.match(text, start) and _IS_SPACED.match(text, start - 1)
+        )
         is_cut_after = _IS_SPACED.match(text, end - 1) and (
             _IS_SPACED.match(text, end) or text.startswith(("++", "#"), end)
         )
