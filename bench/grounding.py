@@ -3,7 +3,7 @@
     python bench/grounding.py FILE.jsonl [--list]
 
 A file of labelled texts has `set`, `text`, `language`, `schema`, `gold` (the right row) and `wrong`
-(a list of `field`, `value`, `kind` and `type`) on each line. A wrong value counts as invented unless
+(a list of `field`, `value`, `kind` and `type`) on each line. A wrong value is invented unless
 it is an enum or a boolean, or is another value of the same text (`kind` is `same_text`).
 
 A file of job ads has `title`, `text`, `format`, `lang` and `labels`. For its HTML ads this measures
@@ -145,7 +145,9 @@ def insist(line: Labelled, said: dict[str, Any]) -> Row | Park:
 def fate(row: Row | Park, field: str, value: Any) -> str:
     """`stored`, `doubted` or `lost`. A doubt on a list counts against each of its items."""
     stored = None if isinstance(row, Park) else row.values[field]
-    if not stored or value not in (stored.value if isinstance(stored.value, list) else [stored.value]):
+    if not stored or value not in (
+        stored.value if isinstance(stored.value, list) else [stored.value]
+    ):
         return "lost"
     return "doubted" if stored.notes.get("doubts") else "stored"
 

@@ -39,7 +39,8 @@ _WORKING_DAYS = regex.compile(r"\)? ?(?:(?:business|working) days?|werktagen?|jo
 _NIGHTS = regex.compile(r"[ -]?(?:nights?|nächte|nuits?|noches?)\b")
 _DAY_OF_MONTH = regex.compile(
     r"(?<![0-9.,])(?P<day>[0-3]?[0-9])(?:st|nd|rd|th|-го|-е)\b"
-    r"|\b(?:(?:am|zum|den) (?P<day>[0-3]?[0-9])\.|(?:le|el|il|dia|día) (?P<day>[0-3]?[0-9])\b)(?![0-9])"
+    r"|\b(?:(?:am|zum|den) (?P<day>[0-3]?[0-9])\."
+    r"|(?:le|el|il|dia|día) (?P<day>[0-3]?[0-9])\b)(?![0-9])"
     r"|(?<![0-9月월] ?)(?P<day>[0-3]?[0-9])[日号일]"
 )
 _END_OF_MONTH = regex.compile(r"\bend of (?:the )?(?:(this|next|last) )?month\b|monatsende")

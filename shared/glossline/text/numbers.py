@@ -123,12 +123,12 @@ def read_numbers(text: str, language: str) -> list[Figure]:
     return sorted(figures, key=lambda figure: figure.start)
 
 
-def in_digits(text: str, language: str) -> str:
-    """The text with its spelled numbers and ordinals in digits, for readers of dates and times."""
+def in_digits(text: str, language: str, *, ordinals: bool = False) -> str:
+    """The text with its spelled numbers in digits, for the readers of dates and times."""
     lowered = plain(text)
     numbers = {
         number.start: (number.end, str(number.value))
-        for number in read_spelled(lowered, language, ordinals=True)
+        for number in read_spelled(lowered, language, ordinals=ordinals)
     }
     for match in _HAN_NUMBER.finditer(lowered):
         numbers[match.start()] = (match.end(), str(_cjk(match).values[0]))
@@ -254,7 +254,8 @@ def _values(digits: str, setting: _Setting) -> list[Decimal]:
 
 def _pieces(match: regex.Match[str]) -> Iterator[Figure]:
     """The numbers in a run that is not one number: a date, a version, a list."""
-    for piece in regex.finditer(r"[0-9]+", match["digits"]):
+    is_list = "," in match["digits"]  # 1.5,2.5
+    for piece in regex.finditer(r"[0-9]+(?:\.[0-9]+)?" if is_list else r"[0-9]+", match["digits"]):
         start = match.start() + piece.start()
         yield Figure(start, start + len(piece[0]), (Decimal(piece[0]),))
 

@@ -20,7 +20,8 @@ _MIDNIGHT = (
 _NAMED_HOUR = regex.compile(rf"(?P<noon>{_NOON})|{_MIDNIGHT}", regex.IGNORECASE)
 _LEAD = (
     r"\b(?:at|from|after|before|until|till|by|around|about|between|than|um|ab|bis|gegen|à|vers"
-    r"|[àa]s|las?|alle|le ore|ore|om|rond|klo?|klockan|godz|saat|soat|в)\.? "
+    r"|[àa]s|las?|alle|le ore|ore|om|rond|klo?|klockan|godz|saat|soat|в"
+    r"|(?<=between [0-9:.]{1,5} )and)\.? "
 )
 _MARK = (
     r"(?:h|hrs|u|uhr|uur|heures?|horas?|o'? ?clock|ч|час\p{L}{0,2}|बजे|बजकर|'[dt][ae])(?!\p{L})"
@@ -28,7 +29,7 @@ _MARK = (
 )
 # Words that CLDR's names for the parts of the day leave out, with the hours that they can mean.
 _PARTS_OF_DAY = {
-    "morning mañana manhã matin mattina mattino ochtend morgon 朝 早上": range(13),
+    "morning mañana manhã matin mattina mattino ochtend morgens morgon 朝 早上": range(13),
     "afternoon tarde après-midi pomeriggio": range(12, 22),
     "evening tonight soir sera avond kväll": range(16, 25),
     "night noche noite nuit notte nacht 夜": range(18, 31),

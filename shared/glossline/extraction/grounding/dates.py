@@ -1,4 +1,4 @@
-"""Check dates, times and durations. The model points at a date, and code decides which day it is."""
+"""Check dates, times and durations. The model points at a date; code decides which day it is."""
 
 import re
 from calendar import monthrange
@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.numbers import is_converted
+from glossline.extraction.grounding.conversions import is_converted
 from glossline.extraction.grounding.outcomes import (
     Doubted,
     Outcome,

@@ -60,7 +60,7 @@ class Days:
 
     @cached_property
     def _digits(self) -> str:
-        return in_digits(self._text, self._languages[0])
+        return in_digits(self._text, self._languages[0], ordinals=True)
 
     @cached_property
     def _written(self) -> list[WrittenDate]:

@@ -40,8 +40,9 @@ AMBIGUOUS_NAMES = frozenset(
     | {"bar", "cup", "stone", "st", "pt", "cc", "gr", "lt", "sf", "dec", "bit", "foot", "yard"}
 )
 _DESCRIBED = re.compile(
-    r"(?:\b(?:in|into|unit:|units:|(?:convert|normali[sz]e)\w*(?: \w+){0,3}? to) |[(\[](?:in )?)"
-    r"(?:whole |decimal )?(?=((?:[^\s,;:()\[\]]+ ?){1,3}))",
+    r"(?:\b(?:in|into|unit:|units:|(?P<order>convert|normali[sz]e)\w*(?: \S+){0,6}? to) "
+    r"|[(\[](?:in )?)"
+    r"(?:whole |decimal )?(?=(?P<name>(?:[^\s,;:()\[\]]+ ?){1,3}))",
     re.IGNORECASE,
 )
 _ALTERNATIVE = re.compile(r" ?(?:,|/|or\b) ?([^\s,;:()]+)")
@@ -122,10 +123,13 @@ def _in_name(words: tuple[str, ...]) -> Iterator[FieldUnit]:
 
 
 def _in_description(description: str, words: tuple[str, ...]) -> FieldUnit | None:
-    """The one unit that follows `in` or stands in brackets. `in kg or lb` names none."""
+    """The unit after `convert to`, or the only one after `in` or in brackets.
+
+    `in kg or lb` names none.
+    """
     found = {}
     for match in _DESCRIBED.finditer(description):
-        following = match[1].split()
+        following = match["name"].split()
         for size in range(len(following), 0, -1):
             name = " ".join(following[:size]).rstrip(".")
             if not (unit := unit_named(name, words)):
@@ -134,6 +138,8 @@ def _in_description(description: str, words: tuple[str, ...]) -> FieldUnit | Non
             is_unclear = len(name) == 1 or name.casefold() in AMBIGUOUS_NAMES
             if other and unit_named(other[1].rstrip(".")):
                 return None
+            if match["order"]:
+                return unit
             if not is_unclear or name == "%" or unit.dimensions & dimensions_of(words):
                 found[unit.units] = unit
             break

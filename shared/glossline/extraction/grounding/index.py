@@ -11,6 +11,8 @@ from glossline.extraction.grounding.tables import Tables
 from glossline.extraction.grounding.words import Words
 from glossline.text.times import read_zoned_times
 
+_LONG_TEXT = 2_000
+
 
 @dataclass(frozen=True)
 class TextIndex:
@@ -24,6 +26,11 @@ class TextIndex:
     @property
     def language(self) -> str:
         return self.languages[0]
+
+    @property
+    def is_long(self) -> bool:
+        """Whether every common word and small number is likely to stand somewhere in it."""
+        return len(self.text) > _LONG_TEXT
 
     @cached_property
     def text(self) -> str:

@@ -16,10 +16,41 @@ from glossline.text.locales import ENGLISH, locale_of
 from glossline.text.units import units_named
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
+_DOT_IN_INITIALS = regex.compile(r"(?<=\b\p{L})\.(?=\p{L}\b)")
 # Words that a model adds or drops in tidying a name.
 _FILLERS = frozenset(
-    "the and for with of in on at to by or de la le und inc incorporated ltd limited llc corp "
-    "corporation co company gmbh plc mr mrs ms dr".split()  # noqa: SIM905
+    [
+        "the",
+        "and",
+        "for",
+        "with",
+        "of",
+        "in",
+        "on",
+        "at",
+        "to",
+        "by",
+        "or",
+        "de",
+        "la",
+        "le",
+        "und",
+        "inc",
+        "incorporated",
+        "ltd",
+        "limited",
+        "llc",
+        "corp",
+        "corporation",
+        "co",
+        "company",
+        "gmbh",
+        "plc",
+        "mr",
+        "mrs",
+        "ms",
+        "dr",
+    ]
 )
 _SHORT_NAMES = {"US": ("USA", "U.S."), "GB": ("UK",), "GBP": ("quid",), "USD": ("bucks",)}
 _REGIONS = frozenset({"state", "province", "region"})
@@ -28,8 +59,6 @@ _MISSING_SHARE = 0.3
 _LONGEST_ACRONYM = 5
 # How many words may stand between two words of one name, and how many places are tried.
 _APART, _MOST_PLACES = 8, 100
-# In a longer text every common word stands somewhere, so the words must also be together.
-_SHORT_TEXT_WORDS = 300
 
 
 def check_name(value: str, role: Role, index: TextIndex) -> Outcome:
@@ -42,14 +71,14 @@ def check_name(value: str, role: Role, index: TextIndex) -> Outcome:
     if missing and len(missing) >= len(own) * _MISSING_SHARE:
         return None if _is_abbreviated(value, own, index) else Doubted(not_stated(value))
     is_proper = all(word[0].isupper() or fold(word) in _FILLERS for word in _WORD.findall(value))
-    if is_proper and len(words.tokens) > _SHORT_TEXT_WORDS and not _are_together(own, words):
+    if is_proper and index.is_long and not _are_together(own, words):
         return Doubted(f"the text has the words of {shown(value)}, but not together")
     return None
 
 
 def _words_of(value: str) -> Iterator[str]:
     """Folded words. In scripts with no spaces, each pair of neighbouring characters is one."""
-    for word in _WORD.findall(value):
+    for word in _WORD.findall(_DOT_IN_INITIALS.sub("", value)):
         tokens = tokens_of(word)
         if len(tokens) > 1 and all(map(is_unspaced, tokens)):
             yield from map(str.__add__, tokens, tokens[1:])
@@ -96,13 +125,13 @@ def _has_other_name(value: str, role: Role, index: TextIndex) -> bool:
     """An alias, or a currency, country, language or state that the text names in another way."""
     aliases = (alias for alias, meaning in role.options.aliases.items() if meaning == value)
     others = (*aliases, *_standard_names(value, index.language))
-    if any(True for other in others for _ in index.words.find_exact(other)):
+    if any(map(index.words.has_exact, others)):
         return True
     locale = locale_of(index.languages[-1])
     if value.isupper() and len(value) in (2, 3) and value[:2] == locale.territory:
         return True  # The country or the currency of the record's own locale.
     if value.isupper() and len(value) == 2 and role.is_named(_REGIONS):
-        first, second = value.lower()
+        first, second = value[0].lower(), value[1].lower()
         return any(word[0] == first and second in word[1:] for word in index.words.distinct)
     return False
 

@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
+from glossline.extraction.grounding.conversions import COARSE, FINE, WHOLE, is_converted, is_converted_from_a_bare_number, sources_of, usual_units
 from glossline.extraction.grounding.field_units import SCALE, FieldUnit, dimensions_of
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated, shown
 from glossline.extraction.grounding.quantities import Quantities, Quantity
 from glossline.extraction.grounding.treatments import Role
-from glossline.text.units import Unit, units_named
+from glossline.extraction.grounding.words import STEM_LENGTH
 
 # A model can count this far in a text that writes no number: "my wife and I".
 _MOST_COUNTED = 10
-# How far a rounded value may be from the exact one, and how far a rounded factor may put it.
-_ROUNDING, _FACTOR_ERROR = Decimal("0.03"), Decimal("0.003")
-_WHOLE_ROUNDING = Decimal("0.15")
+_MOST_SECTIONS = 30
+_LABEL_LENGTH = 30
 # Fields that hold the size of something that a text often writes with a minus.
 _DEDUCTIONS = frozenset(
     {"discount", "refund", "credit", "debit", "deduction", "loss", "saving", "rebate", "expense"}
@@ -24,8 +24,8 @@ _DEDUCTIONS = frozenset(
 _AUDIENCES = frozenset({"user", "follower", "view", "subscriber", "population", "customer"})
 _CALENDAR = frozenset({"year", "month", "day", "hour", "minute", "date", "time"})
 _PER_ITEM = frozenset({"per", "eps", "unit", "price", "rate", "margin", "percent", "ratio"})
-_USUAL_UNITS = "mm cm m km inch ft mile sqm sqft ml liter mg gram kg lb oz seconds minutes hours "
-_USUAL_UNITS += "days weeks months years mb gb celsius fahrenheit watt kw mph km/h"
+# The `w` of `12w x 3h` is width, not watts.
+_SIDE = re.compile(r"[0-9] ?[whdl]$", re.IGNORECASE)
 _NONE = frozenset(
     {"no", "without", "zero", "kein", "keine", "ohne", "sans", "sin", "senza", "geen"}
 )
@@ -47,11 +47,6 @@ def check_number(
             _check_plain(value, role, one, index) for one in quantities.written_as(value)
         )
     return _check_unwritten(value, role, index, quantities) if outcome is _ABSENT else outcome
-
-
-def is_converted(value: Decimal, units: Iterable[Unit], quantities: Quantities) -> bool:
-    """Whether a measure of the text comes to the value in one of the units."""
-    return any(_converted(value, unit, quantities, is_whole=False) for unit in units)
 
 
 def _best(outcomes: Iterable[Outcome]) -> Outcome:
@@ -90,9 +85,7 @@ def _check_unlikely(value: Decimal, role: Role, quantity: Quantity, written: str
     if is_scaled and (role.is_money or role.is_named(_AUDIENCES)):
         return None
     problem = f"the text says {written}, which is probably not {_said(value)}"
-    is_measure = role.unit or dimensions_of(role.words) & {
-        unit.dimension for unit in quantity.units
-    }
+    is_measure = role.unit or dimensions_of(role.words) & quantity.dimensions
     return Refused(problem) if is_scaled and is_measure else Doubted(problem, "scale")
 
 
@@ -104,63 +97,39 @@ def _is_in_a_date(quantity: Quantity, index: TextIndex) -> bool:
 def _check_measure(
     value: Decimal, role: Role, unit: FieldUnit, index: TextIndex, quantities: Quantities
 ) -> Outcome:
-    is_whole = role.schema.get("type") == "integer"
-    parts = False
-    for one in unit.units:
-        for quantity in _converted(value, one, quantities, is_whole=is_whole):
-            if not quantity.is_part or role.splits_a_measure:
-                return None
-            parts = True
-    if parts:
-        return Doubted(f"{_said(value)} is only a part of the text's measure", "unit")
+    rounding = WHOLE if role.schema.get("type") == "integer" else FINE
+    outcome = None
+    for quantity in sources_of(value, unit.units, quantities, rounding):
+        if not quantity.is_part or role.splits_a_measure:
+            return None
+        outcome = Doubted(f"{_said(value)} is only a part of the text's measure", "unit")
     written = quantities.written_as(value)
-    return _best(_check_unconverted(value, role, unit, one, index) for one in written)
+    return outcome or _best(_check_unconverted(value, role, unit, one, index) for one in written)
 
 
 def _check_unconverted(
     value: Decimal, role: Role, unit: FieldUnit, quantity: Quantity, index: TextIndex
 ) -> Outcome:
     """The text writes the value's digits, but not with the field's unit."""
-    written = shown(index.text[quantity.start : quantity.end])
-    problem = f"the text says {written}, which is not {_said(value)} {unit.name}"
+    written = index.text[quantity.start : quantity.end]
+    problem = f"the text says {shown(written)}, which is not {_said(value)} {unit.name}"
+    label = index.text[max(quantity.start - _LABEL_LENGTH, 0) : quantity.start].casefold()
     if SCALE in unit.dimensions:
-        label = index.text[max(quantity.start - 30, 0) : quantity.start].casefold()
         return None if unit.name.casefold() in label else Doubted(problem, "scale")
-    if not quantity.units or value in quantity.unlikely:
-        return _check_plain(value, role, quantity, index)
-    if unit.dimensions & {one.dimension for one in quantity.units}:
+    if unit.dimensions & quantity.dimensions and value not in quantity.unlikely:
         return Refused(problem, f"convert it to {unit.name}")
-    return Doubted(problem, "unit")
+    is_side = "length" in unit.dimensions and _SIDE.search(written)
+    if quantity.units and not (is_side or value in quantity.unlikely):
+        return Doubted(problem, "unit")
+    around = label + index.text[quantity.end : quantity.end + _LABEL_LENGTH].casefold()
+    if is_chance(value, index) and not any(word[:STEM_LENGTH] in around for word in role.words):
+        return Doubted(not_stated(f"{_said(value)} {unit.name}"))
+    return _check_plain(value, role, quantity, index)
 
 
-def _converted(
-    value: Decimal, unit: Unit, quantities: Quantities, *, is_whole: bool
-) -> list[Quantity]:
-    """A few measures of the text that come to the value, to as many places as the value has."""
-    step = Decimal(1).scaleb(min(int(value.normalize().as_tuple().exponent), 0))
-    limit = abs(value) * (_WHOLE_ROUNDING if is_whole else _ROUNDING)
-    # Degrees have no natural zero, so no share of them is small or large.
-    margin = step / 2 if unit.dimension == "temperature" else min(step / 2, limit)
-    loose = max(margin, abs(value) * _FACTOR_ERROR)
-    found = []
-    for quantity in quantities.between(
-        unit.dimension, *map(unit.to_base, (value - loose, value + loose))
-    ):
-        sizes = quantity.in_base_units()
-        error = min(
-            abs(unit.from_base(size) - value) for name, size in sizes if name == unit.dimension
-        )
-        # Nobody needs a factor such as 2.2 to go from centimetres to millimetres.
-        needs_factor = all(not _is_round(one.size / unit.size) for one in quantity.units)
-        if error <= margin or (quantity.units and needs_factor and unit.dimension != SCALE):
-            found.append(quantity)
-            if not quantity.is_part:
-                break
-    return found
-
-
-def _is_round(factor: Decimal) -> bool:
-    return any(round(one, 6) == round(one) and one >= 1 for one in (factor, 1 / factor))
+def is_chance(value: Decimal, index: TextIndex) -> bool:
+    """Whether the text is so long that it holds this number for no reason, as a section's."""
+    return value <= _MOST_SECTIONS and value == value.to_integral_value() and index.is_long
 
 
 def _check_unwritten(
@@ -170,11 +139,12 @@ def _check_unwritten(
     if value in (0, 1) and _is_said_without_digits(value, role, index):
         return None
     problem = not_stated(_said(value))
-    if not role.unit:
-        dimensions = dimensions_of(role.words)
-        usual = (unit for name in _USUAL_UNITS.split() for unit in units_named(name))
-        if is_converted(value, (u for u in usual if u.dimension in dimensions), quantities):
-            return Doubted(f"{problem}; it is a conversion, and the field names no unit", "unit")
+    if role.unit and is_converted(value, role.unit.units, quantities, COARSE):
+        return Doubted(f"{problem}; it is rounded too far", "unit")
+    if role.unit and is_converted_from_a_bare_number(value, role.unit.units, quantities):
+        return Doubted(f"{problem}; it is converted from a number that has no unit", "unit")
+    if not role.unit and is_converted(value, usual_units(dimensions_of(role.words)), quantities):
+        return Doubted(f"{problem}; it is converted, and the field names no unit", "unit")
     # `a loss of 500` and a statement's debit column write no minus.
     if value < 0 and quantities.written_as(-value):
         return Doubted(f"the text states {_said(-value)}, with no minus", "sign")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import regex
 
@@ -18,13 +19,13 @@ from glossline.text.units import Unit, unit_after, units_named
 
 # `10 x 20 x 30 cm` and `2 to 3 kg` give one unit for all their numbers.
 _SHARES_UNIT = regex.compile(
-    r" ?(?:\(?[lwhdb]\)? ?)?(?:[-–—~x×*/]|to|by|or|bis|à|a) ?(?:\(?[lwhdb]\)?:? ?)?"
+    r" ?(?:\(?[lwhdb]\)? ?)?(?:[-–—~x×*/]|to|by|or|bis|à|a) ?(?:\(?[lwhdb]\)?:? ?)?| \("
 )
 _NEXT_CELL = regex.compile(r" ?[|\t] ?")
 _CONTINUES = regex.compile(r"\.?,? ?(?:(?:and|und|et|y|e|en|и|-) ?)?")
 _LABEL_UNIT = regex.compile(
     r"(?r)[(\[](?:in )?([^()\[\]\n]{1,15})[)\]]|\bin ([^\s:|]{1,15})"
-    r"|(?<![^\s_\"/])([^\s_:|\"/]{2,15})\"? ?(?::|$)"
+    r"|(?<![^\s_\"/])([^\s_:|\"/()]{2,15})\"? ?(?::|$)"
 )
 _LABEL_LENGTH = 50
 _ONE_OF_A_UNIT = regex.compile(r"(?<!half )\ban?(?= \p{L})")
@@ -56,14 +57,27 @@ class Quantity:
     def likely(self) -> list[Decimal]:
         return [value for value in self.values if value not in self.unlikely]
 
-    def in_base_units(self) -> Iterator[tuple[str, Decimal]]:
-        """Its size in each dimension that it can have."""
+    @property
+    def dimensions(self) -> set[str]:
+        return {unit.dimension for unit in self.units}
+
+    def measures(self) -> Iterator["Measure"]:
+        """Each amount and unit that it can mean. As a plain number, its unit is its scale."""
         for unit in self.units:
             # `15%` is also read as 0.15, which is not 0.15 percent.
             amounts = self.likely[:1] if unit.dimension == "concentr" else self.likely
-            yield from ((unit.dimension, unit.to_base(amount)) for amount in amounts)
-        if not self.is_implied:
-            yield from ((SCALE, value * self.heading_scale) for value in self.likely)
+            yield from (Measure(self, unit, amount) for amount in amounts)
+        scale = Unit("number", SCALE, Decimal(self.heading_scale))
+        yield from (Measure(self, scale, value) for value in self.likely if not self.is_implied)
+
+
+class Measure(NamedTuple):
+    quantity: Quantity
+    unit: Unit
+    amount: Decimal
+
+    def size(self) -> Decimal:
+        return self.unit.to_base(self.amount)
 
 
 class Quantities:
@@ -74,7 +88,7 @@ class Quantities:
     @classmethod
     def read(cls, text: str, language: str, tables: Tables) -> "Quantities":
         lowered = plain(text)
-        figures = read_numbers(text, language)
+        figures = read_numbers(tables.with_cells_apart(), language)
         found = _with_headings(lowered, language, figures)
         found = [_with_unit(lowered, language, *pair) for pair in zip(found, figures, strict=True)]
         found = _with_compounds(lowered, found)
@@ -95,12 +109,12 @@ class Quantities:
     def written_as(self, value: Decimal) -> Sequence[Quantity]:
         return self._by_value.get(value, ())
 
-    def between(self, dimension: str, low: Decimal, high: Decimal) -> Iterator[Quantity]:
-        """Those whose size, in the dimension's base unit, is within the bounds."""
-        sizes = self._by_dimension.get(dimension, [])
-        first = bisect_left(sizes, low, key=lambda pair: pair[0])
-        last = bisect_right(sizes, high, key=lambda pair: pair[0])
-        return (sizes[index][1] for index in range(first, last))
+    def between(self, dimension: str, low: Decimal, high: Decimal) -> Iterator[Measure]:
+        """The measures whose size, in the dimension's base unit, is within the bounds."""
+        measures = self._by_dimension.get(dimension, [])
+        first = bisect_left(measures, low, key=Measure.size)
+        last = bisect_right(measures, high, key=Measure.size)
+        return (measures[index] for index in range(first, last))
 
     @cached_property
     def _by_value(self) -> dict[Decimal, list[Quantity]]:
@@ -112,14 +126,12 @@ class Quantities:
         return by_value
 
     @cached_property
-    def _by_dimension(self) -> dict[str, list[tuple[Decimal, Quantity]]]:
-        by_dimension: dict[str, list[tuple[Decimal, Quantity]]] = {}
+    def _by_dimension(self) -> dict[str, list[Measure]]:
+        by_dimension: dict[str, list[Measure]] = {}
         for quantity in self.all:
-            for dimension, size in quantity.in_base_units():
-                by_dimension.setdefault(dimension, []).append((size, quantity))
-        return {
-            name: sorted(sizes, key=lambda pair: pair[0]) for name, sizes in by_dimension.items()
-        }
+            for measure in quantity.measures():
+                by_dimension.setdefault(measure.unit.dimension, []).append(measure)
+        return {name: sorted(found, key=Measure.size) for name, found in by_dimension.items()}
 
 
 def _with_headings(text: str, language: str, figures: list[Figure]) -> list[Quantity]:
@@ -150,9 +162,11 @@ def _heading_pattern(language: str) -> regex.Pattern[str]:
     scales = [*scale_words(locale_of(language)), "milliers", "miles", "milhares", "migliaia"]
     long = any_of(word for word in scales if len(word) > 2)
     return regex.compile(
-        rf"(?:\b(?:in|en|em|в|w) |[(\[]|, ?)(?:{_MONEY} ?)?(?P<scale>{long})(?<!(?:in |\()miles)\b\.?"
+        rf"(?:\b(?:in|en|em|в|w) |[(\[]|, ?)(?:{_MONEY} ?)?"
+        rf"(?P<scale>{long})(?<!(?:in |\(|, )miles)\b\.?"
         rf"(?= ?[,:|)\]\n]| except| (?:of |de |d')?{_MONEY}|$)(?<![0-9], ?\p{{L}}+)"
-        r"|(?<![0-9] ?)(?:\p{Sc}|\b(?:usd|eur|gbp|chf)) ?(?:(?P<scale>k|mm?|mn|bn|millions?)\b|'?000s?\b)"
+        r"|(?<![0-9] ?)(?:\p{Sc}|\b(?:usd|eur|gbp|chf)) ?"
+        r"(?:(?P<scale>k|mm?|mn|bn|millions?)\b|'?000s?\b)"
         r"|\('?000'?s?\)"
         rf"|(?:[(（]|[单単]位[:：] ?|단위 ?: ?)(?P<han>{any_of(_HAN_SCALES)}) ?[円元원]"
     )
@@ -231,9 +245,9 @@ def _units_in_label(label: str, language: str) -> frozenset[Unit]:
     """The unit in `Weight (kg)`, `Width in mm` or `length_cm:`."""
     for match in _LABEL_UNIT.finditer(label):
         name = match[1] or match[2] or match[3]
-        if (match[1] or name not in AMBIGUOUS_NAMES) and name != "s":
-            if units := units_named(name, language):
-                return units
+        is_clear = (match[1] or name not in AMBIGUOUS_NAMES) and name != "s"  # `Room(s)`
+        if is_clear and (units := units_named(name, language)):
+            return units
     return frozenset()
 
 

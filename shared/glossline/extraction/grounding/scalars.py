@@ -15,7 +15,8 @@ from glossline.extraction.schema.values import is_number
 _PLACEHOLDERS = (-1, -999, -9999)
 # A number that a description prescribes: "0 if there is none", "defaults to 1".
 _PRESCRIBED = re.compile(
-    r"(-?[0-9]+) (?:if|when|for (?:unknown|none|unlimited)|means)\b|defaults?(?: to| is|:)? (-?[0-9]+)",
+    r"(-?[0-9]+) (?:if|when|for (?:unknown|none|unlimited)|means)\b"
+    r"|defaults?(?: to| is|:)? (-?[0-9]+)",
     re.IGNORECASE,
 )
 

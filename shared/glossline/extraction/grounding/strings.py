@@ -6,7 +6,8 @@ from decimal import Decimal
 from glossline.extraction.grounding import addresses, dates
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.names import check_name
-from glossline.extraction.grounding.numbers import check_number, is_converted
+from glossline.extraction.grounding.numbers import check_number, is_chance
+from glossline.extraction.grounding.conversions import is_converted
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated, shown
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.grounding.words import fold, tokens_of
@@ -21,8 +22,11 @@ _PHONE = re.compile(r"\+?[0-9(][-0-9()./ ]{6,24}")
 # A model may add a country's code to a telephone number, and drop its leading zero.
 _MOST_PREFIX_DIGITS, _LEAST_PHONE_DIGITS = 4, 7
 _DIGITS = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+_FRACTION = re.compile(r"(?<![0-9.,])[0-9]+[.,]([0-9]{1,2})(?![.,]?[0-9])")
 _CODE = re.compile(r"(?<![^\W_])(?=[-/\w]{0,40}[0-9])[^\W_]+(?:[-/_][^\W_]+)*")
-_NUMBER_AND_SUFFIX = re.compile(r"[0-9]+-?[^\W\d_]+|(?:[0-9]{1,4}[^\W\d_]{0,2}[-/x]){0,2}[0-9]{1,4}[^\W\d_]*")
+_NUMBER_AND_SUFFIX = re.compile(
+    r"[0-9]+-?[^\W\d_]+|(?:[0-9]{1,4}[^\W\d_]{0,2}[-/x]){0,2}[0-9]{1,4}[^\W\d_]*"
+)
 _WORD = re.compile(r"(?<!\w)[^\W\d_]+")
 # Fewer digits than this are as likely a size or a version as an identifier.
 _IDENTIFIER_DIGITS = 3
@@ -30,6 +34,7 @@ _IDENTIFIER_DIGITS = 3
 _MOST_WORDS_IN_A_SUM = 6
 _MOST_WORDS, _LEAST_WORDS_IN_A_SENTENCE, _MOST_CHARACTERS = 20, 8, 200
 _MOST_UNSPACED_CHARACTERS = 30
+_LEAST_ADDRESS_TOKENS = 5
 _TOOL_MARKUP = re.compile(
     r"</?(?:\w+:)?(?:parameter|invoke|function_calls?|tool_call|tool_use|thinking|text-[0-9a-f]{4,})\b"
     r"[^<>]{0,200}>|<\|\w{1,30}\|>"
@@ -45,7 +50,7 @@ def check_markup(value: str, role: Role, index: TextIndex) -> Outcome:
     """Refuse tags and bits of JSON that leaked from the model's own answer into a value."""
     wants_markup = _WANTS_MARKUP.search(" ".join((*role.words, role.description)))
     leak = _TOOL_MARKUP.search(value) or (None if wants_markup else _MARKUP.search(value))
-    if leak and not any(True for _ in index.words.find_exact(leak[0])):
+    if leak and not index.words.has_exact(leak[0]):
         return Refused(f"it holds the markup {shown(leak[0])}", "give the plain value alone")
     return None
 
@@ -56,7 +61,7 @@ def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
         return dates.check_date(value, index)
     if role.options.grounding == "verbatim":
         aliases = (alias for alias, meaning in role.options.aliases.items() if meaning == value)
-        is_found = any(True for words in (value, *aliases) for _ in index.words.find_exact(words))
+        is_found = any(map(index.words.has_exact, (value, *aliases)))
         return None if is_found else Refused(not_stated(value), "use the text's own words, or null")
     if "enum" in role.schema:
         return None
@@ -68,9 +73,11 @@ def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
         return dates.check_duration(value, index)
     if _AMOUNT.fullmatch(value):
         return _check_amount(value, role, index)
+    if role.lists_as_a_choice(value):
+        return None
     if role.treatment.kind == "judge" or (_is_prose(value) and not role.is_copied_text):
         return None
-    if any(True for _ in index.words.find_exact(value)) and not has_sum(value):
+    if index.words.has_exact(value) and not has_sum(value):
         return None
     return _check_phrase(value, role, index)
 
@@ -98,6 +105,10 @@ def _check_amount(value: str, role: Role, index: TextIndex) -> Outcome:
     is_about_meaning = isinstance(outcome, Doubted) and outcome.code != "ungrounded"
     if not is_about_meaning and (any(True for _ in places) or _is_stated_phone(value, index)):
         return None
+    # The last digits of a card, or the maker's part of a bar code.
+    is_cut = len(value) > _IDENTIFIER_DIGITS and value.isdigit() and not role.is_money
+    if is_cut and isinstance(outcome, Refused) and value in index.words.long_numbers:
+        return Doubted(f"{shown(value)} is only a part of a longer number in the text")
     return outcome
 
 
@@ -142,19 +153,27 @@ def _check_figures(value: str, index: TextIndex) -> Outcome:
     """Each number in the string must be in the text: as digits, as an amount or as a measure."""
     lowered, outcome = plain(value), None
     is_sum = has_sum(value)
-    if not is_sum and "." not in value and "," not in value and index.words.has(value):
+    if not is_sum and _differs_in_separators_alone(value, index):
         return None
     figures = read_numbers(value, index.language)
     stated = [one for one in figures if _is_stated_figure(one, lowered, index)]
     for digits in _DIGITS.finditer(lowered):
         if any(one.start < digits.end() and digits.start() < one.end for one in stated):
             continue
-        if not is_sum and any(True for _ in index.words.find_exact(digits[0])):
+        is_amount = is_sum or unit_after(lowered, digits.end(), index.language)
+        if not is_amount and index.words.has_exact(digits[0]):
             continue
         if is_sum or sum(map(str.isdigit, digits[0])) >= _IDENTIFIER_DIGITS:
             return Refused("")
         outcome = Doubted("")
     return outcome
+
+
+def _differs_in_separators_alone(value: str, index: TextIndex) -> bool:
+    """`PO-771204` is `PO 771 204`, but `15 litres` is not `1.5 litres`."""
+    fractions = _FRACTION.findall(value)
+    places = index.words.find(value)
+    return any(_FRACTION.findall(index.text[start:end]) == fractions for start, end in places)
 
 
 def _is_stated_figure(figure: Figure, value: str, index: TextIndex) -> bool:
@@ -165,7 +184,7 @@ def _is_stated_figure(figure: Figure, value: str, index: TextIndex) -> bool:
             return True
         dimensions = {unit.dimension for unit in mention.units}
         return any(
-            not any(unit.dimension in dimensions for unit in quantity.units)
+            not (dimensions & quantity.dimensions or is_chance(one, index))
             for one in likely
             for quantity in numbers.written_as(one)
         )
@@ -184,7 +203,20 @@ def _check_codes(value: str, index: TextIndex) -> Outcome:
         has_pieces = all(index.words.has(piece) for piece in tokens_of(code))
         is_identifier = sum(map(str.isdigit, code)) >= _IDENTIFIER_DIGITS
         return Refused("") if is_identifier and not has_pieces else Doubted("")
-    return None
+    return Doubted("") if _has_a_stray_number(value, index) else None
+
+
+def _has_a_stray_number(value: str, index: TextIndex) -> bool:
+    """Whether a number of an address stands in the text only away from both its neighbours."""
+    tokens = tokens_of(value)
+    if len(tokens) < _LEAST_ADDRESS_TOKENS or any(word.islower() for word in value.split()):
+        return False
+    for place, token in enumerate(tokens):
+        beside = tokens[max(place - 1, 0) : place] + tokens[place + 1 : place + 2]
+        pairs = (pair for other in beside for pair in (f"{other} {token}", f"{token} {other}"))
+        if token.isdigit() and not any(map(index.words.has, pairs)):
+            return True
+    return False
 
 
 def _is_stated_phone(value: str, index: TextIndex) -> bool:

@@ -16,6 +16,7 @@ from glossline.extraction.grounding.words import are_alike, tokens_of
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _RULE = re.compile(r"[-=+|: \t\r]*")
 _COLUMN_GAP = re.compile(r" {2,}")
+_COMMA = re.compile(r'("[^"]*")|,')
 _SEPARATORS = ("|", "\t", ";", ",")
 _LONGEST_ROW = 2_000
 # A header, subtotals and a total are rows too, so a list may lack this many.
@@ -35,12 +36,23 @@ class Tables:
     """Runs of lines with the same separator and the same number of cells. The first is a header."""
 
     def __init__(self, text: str) -> None:
+        self._text = text
         lines = (line for line in _LINE.finditer(text) if not _RULE.fullmatch(line[0]))
         rows = (_row(line.start(), line[0]) for line in lines)
         runs = groupby(rows, key=lambda row: row and (row.separator, len(row.cells)))
         tables = ([row for row in run if row] for _, run in runs)
         self._tables = [rows for rows in tables if len(rows) > 1]
         self._rows = [(row, rows[0]) for rows in self._tables for row in rows[1:]]
+
+    def with_cells_apart(self) -> str:
+        """The text with `;` between the cells of CSV, where `3,250` is two numbers."""
+        pieces, done = [], 0
+        for row, header in self._rows:
+            if row.separator == "," and not any(map(str.isdigit, header.text)):
+                apart = _COMMA.sub(lambda match: match[1] or ";", row.text)
+                pieces += [self._text[done : row.start], apart]
+                done = row.start + len(row.text)
+        return "".join([*pieces, self._text[done:]])
 
     def heading_above(self, position: int) -> str:
         """The header of the column that a position of the text is in, if there is one."""
@@ -70,7 +82,7 @@ class Tables:
         return None
 
     def check_empty(self, names: set[str]) -> Doubted | None:
-        """Doubt an empty list if a table's header has the `names` of the list and its properties."""
+        """Doubt an empty list if a table's header has the `names` of its properties."""
         for header, *rows in self._tables:
             cells = [tokens_of(cell) for cell in header.cells]
             shared = sum(any(are_alike(w, name) for w in cell for name in names) for cell in cells)

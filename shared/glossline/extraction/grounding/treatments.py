@@ -48,9 +48,11 @@ _ASKS_TO_WRITE = re.compile(
     re.IGNORECASE,
 )
 _ASKS_TO_COPY = re.compile(
-    r"\b(?:verbatim|exact|quot(?:e|ation)|as (?:written|printed|stated)|copied|copy\b|clause|address)",
+    r"\b(?:verbatim|exact|quot(?:e|ation)|as (?:written|printed|stated)|copied|copy\b"
+    r"|clause|address)",
     re.IGNORECASE,
 )
+_OFFERS_CHOICES = re.compile(r"\b(?:one of|either|choose|options|allowed values)\b", re.IGNORECASE)
 _RANGE = re.compile(r"\b[01](?:\.0)? ?(?:-|–|to|and|\.\.) ?(?:1|5|10|100)\b")
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[^\W_][^\W_A-Z]*")
 
@@ -118,6 +120,11 @@ class Role:
     def is_copied_text(self) -> bool:
         """Whether even a long string must come from the text, as a clause or an address does."""
         return bool(_ASKS_TO_COPY.search(" ".join((*self.words, self.description))))
+
+    def lists_as_a_choice(self, value: str) -> bool:
+        """Whether the description offers the value among choices. An example is not a choice."""
+        offer = _OFFERS_CHOICES.search(self.description)
+        return offer is not None and value.casefold() in self.description[offer.end() :].casefold()
 
     def is_named(self, nouns: frozenset[str]) -> bool:
         return any(_singular(word) in nouns or word in nouns for word in self.words)

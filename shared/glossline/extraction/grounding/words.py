@@ -85,9 +85,17 @@ class Words:
         runs = ("".join(match.captures(1)) for match in _CAPITALISED.finditer(self._text))
         return frozenset(run[a:b] for run in runs for a, b in combinations(range(len(run) + 1), 2))
 
+    @cached_property
+    def long_numbers(self) -> str:
+        """The runs of seven digits or more, with spaces between them."""
+        return " ".join(word for word in self.distinct if len(word) >= 7 and word.isdigit())
+
     def has(self, phrase: str) -> bool:
         """Whether the phrase's letters and digits stand in the text, separators aside."""
         return any(True for _ in self.find(phrase))
+
+    def has_exact(self, phrase: str) -> bool:
+        return any(True for _ in self.find_exact(phrase))
 
     def find(self, phrase: str) -> Iterator[Span]:
         """Where `has` finds the phrase, in no order: `DE44 5001` is found in `de445001`."""
@@ -167,7 +175,7 @@ class Words:
 
 
 def are_alike(word: str, other: str) -> bool:
-    """Whether two words differ only in an ending, as `Moskva` and `Moskve` or `Corp` and its whole."""
+    """Whether words differ only in an ending: `moskva` and `moskve`, `corp` and `corporate`."""
     shared = max(STEM_LENGTH, min(len(word), len(other)) - 2)
     return word[:shared] == other[:shared]
 

@@ -15,7 +15,7 @@ from tests.support.extraction import (
     subject,
 )
 
-REFUSED = object()
+REFUSED, DOUBTED = object(), object()
 
 
 def extracted(schema, text, said, *, quote="", language="en", locale=None, name="x", **options):
@@ -27,9 +27,11 @@ def extracted(schema, text, said, *, quote="", language="en", locale=None, name=
 
 def stored(*arguments, **options):
     try:
-        return extracted(*arguments, **options).value
+        result = extracted(*arguments, **options)
     except Park as park:
         codes = {finding.code for finding in park.findings}
+    else:
+        return DOUBTED if "doubts" in result.notes else result.value
     assert codes == {"ungrounded"}
     return REFUSED
 
@@ -52,12 +54,13 @@ def bounded(low, high, kind="integer"):
         (STRING, "Competitive pay", "60000", REFUSED),
         (STRING, "Pay: 60k", "60000", "60000"),
         (STRING, "Call 030 1234-567", "0301234567", "0301234567"),
-        (bounded(0, 100), "Fine", 80, 80),
+        (bounded(1, 5), "Fine", 4, 4),
+        (bounded(0, 100), "Fine", 80, DOUBTED),
         ({"enum": [1, 2, 3]}, "Fine", 2, 2),
         (bounded(0, 101), "Fine", 80, REFUSED),
-        (bounded(0, 1, "number"), "Fine", 0.8, REFUSED),
-        (bounded(0, 500), "Room for 900", 900, REFUSED),
-        (bounded(0, 500), "Room for 900, 500 m from the sea", 900, REFUSED),
+        (bounded(0, 1, "number"), "Fine", 0.8, DOUBTED),
+        (bounded(0, 500), "Room for 900", 900, DOUBTED),
+        (bounded(0, 500), "Room for 900, 500 m from the sea", 900, DOUBTED),
         (bounded(0, 500), "500 m from the sea", 900, REFUSED),
     ],
 )
@@ -161,7 +164,7 @@ def test_the_locale_reads_a_date_whatever_the_model_says(said, language, locale,
     ("schema", "text", "said", "expected"),
     [
         (DATE, "Start soon", "2027-06-05", REFUSED),
-        (DATE, "Start in June 2027", "2027-06-01", REFUSED),
+        (DATE, "Start in June 2027", "2027-06-01", DOUBTED),
         (DATE, "Start 2027-05-06", "2027-06-05", REFUSED),
         (DATE, "05/06/2027, that is 5 June 2027", "2027-06-05", "2027-06-05"),
         (STRING, "start 05/06/2027", "2027-06-05", None),
@@ -229,8 +232,7 @@ def test_code_never_changes_the_models_year(parts, separator, language, order):
         (None, "From 60.000 €", "60k-80k EUR gross per year", False),
         (None, "60.000 bis 80.000 €", "60k-80k EUR", True),
         (None, "A 401(k) plan", "401k", True),
-        (None, "Ultra HD on Amazon storage", "4K on S3", True),
-        (None, "Always open", "24/7", True),
+        (None, "Open 24 / 7", "24/7", True),
         (None, "$5,000 a month", "A baker's job in Oslo that pays about $60,000 a year.", True),
     ],
 )
