@@ -5,8 +5,8 @@ from calendar import monthrange
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
-from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.conversions import is_converted
+from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import (
     Doubted,
     Outcome,

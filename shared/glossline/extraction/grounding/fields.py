@@ -37,6 +37,10 @@ class Grounded:
     doubts: list[Doubt] = field(default_factory=list)
     fixes: list[Fix] = field(default_factory=list)
 
+    @property
+    def mends(self) -> list[Fix]:
+        return self.fixes
+
 
 class Grounding:
     """One type's grounding. It never changes once built, so threads may share it."""

@@ -18,40 +18,10 @@ from glossline.text.units import units_named
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _DOT_IN_INITIALS = regex.compile(r"(?<=\b\p{L})\.(?=\p{L}\b)")
 # Words that a model adds or drops in tidying a name.
-_FILLERS = frozenset(
-    [
-        "the",
-        "and",
-        "for",
-        "with",
-        "of",
-        "in",
-        "on",
-        "at",
-        "to",
-        "by",
-        "or",
-        "de",
-        "la",
-        "le",
-        "und",
-        "inc",
-        "incorporated",
-        "ltd",
-        "limited",
-        "llc",
-        "corp",
-        "corporation",
-        "co",
-        "company",
-        "gmbh",
-        "plc",
-        "mr",
-        "mrs",
-        "ms",
-        "dr",
-    ]
-)
+_FILLER_WORDS = """the and for with of in on at to by or de la le und mr mrs ms dr inc incorporated
+    ltd limited llc llp lp plc corp corporation co company gmbh ag sa sas sarl srl spa bv nv ab oy
+    pty pte pvt sdn bhd ооо"""
+_FILLERS = frozenset(_FILLER_WORDS.split())
 _SHORT_NAMES = {"US": ("USA", "U.S."), "GB": ("UK",), "GBP": ("quid",), "USD": ("bucks",)}
 _REGIONS = frozenset({"state", "province", "region"})
 # A name is doubted if this share of its words is missing.

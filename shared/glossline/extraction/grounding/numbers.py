@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-from glossline.extraction.grounding.conversions import COARSE, FINE, WHOLE, is_converted, is_converted_from_a_bare_number, sources_of, usual_units
+from glossline.extraction.grounding.conversions import (
+    COARSE,
+    FINE,
+    WHOLE,
+    is_converted,
+    is_converted_from_a_bare_number,
+    sources_of,
+    usual_units,
+)
 from glossline.extraction.grounding.field_units import SCALE, FieldUnit, dimensions_of
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated, shown

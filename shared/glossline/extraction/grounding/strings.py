@@ -4,10 +4,10 @@ import re
 from decimal import Decimal
 
 from glossline.extraction.grounding import addresses, dates
+from glossline.extraction.grounding.conversions import is_converted
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.names import check_name
 from glossline.extraction.grounding.numbers import check_number, is_chance
-from glossline.extraction.grounding.conversions import is_converted
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated, shown
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.grounding.words import fold, tokens_of
