@@ -73,3 +73,8 @@ def test_every_reply_and_event_fits_its_contract(stack):
     assert {kind for kind, _ in stack.published} == {p.stem for p in FOLDER.glob("events/*")} - {
         "RecordDeleted"
     }
+
+
+def test_a_fields_docstring_describes_it_also_where_it_is_inherited():
+    schemas = openapi()["components"]["schemas"]
+    assert "next page" in schemas["RecordPage"]["properties"]["cursor"]["description"]

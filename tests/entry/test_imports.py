@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,7 @@ from glossline.aws.clients import Aws, AwsError
 from glossline.entry.http import ApiRequest
 from glossline.entry.operations_api import api
 from glossline.pipeline.services import Deadline
+from glossline_cli.api.client import Client
 from tests.support.stack import label, refusal
 
 DELETE = {"type": "label", "id": "1", "deleted": True}
@@ -146,3 +148,22 @@ def test_an_operator_can_delete_any_record_and_reset_its_order(stack):
     assert stack.delete(any_service=True)["status"] == "deleted"
     stack.api.reset_record_order("label", "1")
     assert stack.save(label("Again", service="hr", source_version=1))["status"] == "pending"
+
+
+def test_a_resumed_import_command_keeps_a_save_made_while_it_was_stopped(glossline, monkeypatch):
+    Path("glossline.yaml").write_text("types: {label: {translate: {fields: [text]}}}")
+    Path("old.jsonl").write_text(json.dumps(label("Old")))
+    Path("new.jsonl").write_text(json.dumps(label("Newer")))
+    real = Client.import_lines
+
+    def interrupted(self, lines, **query):
+        if not query.get("dry_run"):
+            raise KeyboardInterrupt
+        return real(self, lines, **query)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Client, "import_lines", interrupted)
+        assert glossline("import", "old.jsonl", "--yes").code != 0
+    glossline("run", "new.jsonl")
+    assert glossline("import", "old.jsonl", "--yes", "--json").lines[0]["ignored"] == 1
+    assert glossline("get", "label", "1", "--json").lines[0]["fields"]["text"]["en"] == "Newer"

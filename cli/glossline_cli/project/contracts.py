@@ -1,14 +1,16 @@
 """The published contracts, generated from the models. `make generate` writes them to docs/."""
 
+import ast
 import inspect
 import json
 import re
 import sys
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, get_type_hints
 
 from pydantic import BaseModel
-from pydantic.json_schema import models_json_schema
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from glossline import events
 from glossline.config.root import Config
@@ -41,12 +43,41 @@ _SIGV4 = {
 }
 
 
+class _Described(GenerateJsonSchema):
+    """Describes each field by its docstring.
+
+    Pydantic's `use_attribute_docstrings` does the same, but parses the source of every model at
+    import, which every cold start and every command would pay for.
+    """
+
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        generated, model = super().model_schema(schema), schema["cls"]
+        for name, text in _field_docstrings(model).items():
+            generated["properties"][model.model_fields[name].alias or name]["description"] = text
+        return generated
+
+
+def _field_docstrings(model: type[BaseModel]) -> dict[str, str]:
+    found = {}
+    for base in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):
+        definition: Any = ast.parse(inspect.getsource(base)).body[0]
+        for pair in pairwise(definition.body):
+            match pair:
+                case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    found[name] = inspect.cleandoc(text)
+    return {name: text for name, text in found.items() if name in model.model_fields}
+
+
+def _document(model: type[BaseModel]) -> dict[str, Any]:
+    return {**_DIALECT, **model.model_json_schema(schema_generator=_Described)}
+
+
 def contracts() -> dict[str, str]:
     """The text of each contract, by file name."""
     documents = {
         "openapi.json": openapi(),
-        "glossline.schema.json": {**_DIALECT, **Config.model_json_schema()},
-        **{f"events/{m.__name__}.json": {**_DIALECT, **m.model_json_schema()} for m in EVENTS},
+        "glossline.schema.json": _document(Config),
+        **{f"events/{m.__name__}.json": _document(m) for m in EVENTS},
     }
     return {
         name: json.dumps(d, indent=2, ensure_ascii=False) + "\n" for name, d in documents.items()
@@ -57,7 +88,9 @@ def openapi() -> dict[str, Any]:
     models: list[type[BaseModel]] = [ErrorReply, *map(_reply_of, ROUTES.values())]
     models += [r.body for r in ROUTES.values() if r.body and issubclass(r.body, BaseModel)]
     _, found = models_json_schema(
-        [(m, "validation") for m in models], ref_template=_COMPONENTS + "{model}"
+        [(m, "validation") for m in models],
+        ref_template=_COMPONENTS + "{model}",
+        schema_generator=_Described,
     )
     schemas = found["$defs"]
     # Over HTTP, the path names the record.
@@ -85,7 +118,9 @@ def _operation(resource: str, route: Route, schemas: dict[str, Any]) -> dict[str
         for name in re.findall(r"\{(\w+)\}", resource)
     ]
     if route.query:
-        query = route.query.model_json_schema(ref_template=_COMPONENTS + "{model}")
+        query = route.query.model_json_schema(
+            ref_template=_COMPONENTS + "{model}", schema_generator=_Described
+        )
         schemas.update({f: s for f, s in query.get("$defs", {}).items() if f not in schemas})
         parameters += [
             {

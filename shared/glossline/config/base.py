@@ -9,9 +9,7 @@ from glossline.text.languages import parse_language
 
 class Section(BaseModel):
     # A misspelt key must fail the build. Validators are built on first use, for the cold start.
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, defer_build=True, use_attribute_docstrings=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 def _known_language(tag: str) -> str:

@@ -152,9 +152,8 @@ def release_cell(request: ApiRequest) -> RecordView:
     edit = corrections.Edit(
         request.key, query.field, query.language, request.principal, query.version
     )
-    return RecordView.model_validate(
-        queries.fitted_view(corrections.release(request.services, edit))
-    )
+    record = corrections.release(request.services, edit)
+    return RecordView.model_validate(queries.fitted_view(record))
 
 
 @api.route("DELETE", "/order/{type}/{id}")
@@ -186,9 +185,8 @@ def reprocess_records(request: ApiRequest) -> replies.Reopened:
     """Ask the model again for the cells that match. People's values stay."""
     body = request.body(Reprocess)
     selection = Selection(body.task, body.field, body.language, body.model, body.missing_only)
-    walk = queries.Walk(
-        request.services, request.deadline, body.type, from_cursor(body.cursor, RecordId)
-    )
+    after = from_cursor(body.cursor, RecordId)
+    walk = queries.Walk(request.services, request.deadline, body.type, after)
     records, estimate = reprocess(walk, selection, dry_run=body.dry_run)
     return replies.Reopened(records=records, estimate=estimate, cursor=to_cursor(walk.after))
 
@@ -250,10 +248,8 @@ def get_status(request: ApiRequest) -> replies.StackStatus:
 @api.route("GET", "/usage", query=UsageQuery)
 def get_usage(request: ApiRequest) -> replies.UsageReport:
     """Tokens and cost by day, type, task and model, and the calls that were saved."""
-    query, today = (
-        request.query(UsageQuery),
-        date.fromisoformat(day_of(request.services.runtime.now())),
-    )
+    query = request.query(UsageQuery)
+    today = date.fromisoformat(day_of(request.services.runtime.now()))
     until = min(query.until or today, today)
     since = query.since or max(until, date.min + timedelta(30)) - timedelta(30)
     if not timedelta() <= until - since <= timedelta(732):
