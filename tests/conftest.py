@@ -38,9 +38,7 @@ def no_real_account(request, monkeypatch):
 @pytest.fixture
 def stack(monkeypatch, tmp_path):
     from tests.support.stack import Stack
-    from tests.support.translating import spare_mock_words
 
-    spare_mock_words(monkeypatch)
     stack = Stack(monkeypatch, tmp_path / "state")
     yield stack
     stack.local.close()

@@ -15,6 +15,7 @@ from glossline.records.record import Key
 from glossline_cli.api.client import Client, Refused, Request
 from glossline_cli.project.configuration import checked
 from tests.support.moto_stack import MotoStack
+from tests.support.translating import spare_mock_words
 
 JOB_SCHEMA = {
     "type": "object",
@@ -127,6 +128,7 @@ class _Named:
 
 class Stack:
     def __init__(self, monkeypatch, folder, settings=SETTINGS, **parameters):
+        spare_mock_words(monkeypatch)
         self.clock = VirtualTime()
         monkeypatch.setattr("moto.sqs.models.unix_time", lambda *_: self.clock.moment)
         monkeypatch.setattr("moto.sqs.models.unix_time_millis", lambda *_: self.clock.moment * 1000)

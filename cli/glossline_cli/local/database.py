@@ -2,15 +2,17 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 FILE_NAME = "state.sqlite"
+DAMAGED_RECORD = "a record in it is damaged"
 _BUSY_SECONDS = 60
-# With a write-ahead log, NORMAL survives a killed process, and leaves readers and a writer apart.
-_SETTINGS = ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = FAST")
+# With a write-ahead log, NORMAL survives a killed process and never damages the file.
+_SETTINGS = ("synchronous = NORMAL", "secure_delete = FAST")
 
 
 class StateFailure(BaseException):
@@ -33,6 +35,7 @@ class Database:
                 isolation_level=None,
                 check_same_thread=False,
             )
+            self._use_write_ahead_log()
         except sqlite3.Error as error:
             raise StateFailure(error) from None
         for setting in _SETTINGS:
@@ -48,7 +51,9 @@ class Database:
             try:
                 yield from self._connection.execute(statement, parameters)
             except sqlite3.Error as error:
-                raise StateFailure(error) from None
+                # That one message would go on to quote the row.
+                is_garbled = str(error).startswith("Could not decode")
+                raise StateFailure(DAMAGED_RECORD if is_garbled else error) from None
 
     def run_many(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
         """Run a statement once for each row of parameters, in one transaction."""
@@ -91,3 +96,16 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+
+    def _use_write_ahead_log(self) -> None:
+        """Then readers and a writer do not wait for each other."""
+        give_up_at = time.monotonic() + _BUSY_SECONDS
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL").fetchall()
+                return
+            except sqlite3.OperationalError as error:
+                # SQLite does not wait by itself when two commands make this switch together.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > give_up_at:
+                    raise
+                time.sleep(0.01)

@@ -12,7 +12,7 @@ from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record, Status
 from glossline.records.stored import from_stored, to_stored
 from glossline.text.values import to_json
-from glossline_cli.local.database import Database, StateFailure
+from glossline_cli.local.database import DAMAGED_RECORD, Database, StateFailure
 
 # Both take the columns of `to_row`. The update also takes the revision that was read.
 INSERT = "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING 1"
@@ -112,7 +112,7 @@ class SqliteRecords:
             try:
                 record = from_stored(json.loads(body))
             except (ValueError, LookupError, TypeError):
-                raise StateFailure("a record in it is damaged") from None
+                raise StateFailure(DAMAGED_RECORD) from None
             self._cache.add(body, record)
         return record
 
