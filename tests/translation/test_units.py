@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from glossline.text.languages import parse_language
@@ -24,7 +22,7 @@ UNIT = Unit("Open the Acme basket", "en", "uz")
     ],
 )
 def test_what_may_change_the_answer_changes_the_fingerprint(change, settings):
-    assert fingerprint(replace(UNIT, **change), options(**settings)) != fingerprint(UNIT, options())
+    assert fingerprint(UNIT._replace(**change), options(**settings)) != fingerprint(UNIT, options())
 
 
 def test_spelling_and_settings_that_do_not_apply_leave_the_fingerprint():

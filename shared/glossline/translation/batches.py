@@ -9,7 +9,6 @@ from typing import TypeVar
 from glossline import proofreading
 from glossline.config.translation import TranslateConfig
 from glossline.ports.engine import Purpose, Usage
-from glossline.text.languages import parse_language
 from glossline.translation.examples import NO_EXAMPLES, Examples
 from glossline.translation.requests import BatchRequest, Row, rows_of, units_of
 from glossline.translation.units import Unit
@@ -33,9 +32,8 @@ def pack(
     """Put each distinct unit into one batch. The caller vouches that they may share calls."""
     groups: dict[object, list[Row]] = {}
     for whole in rows_of(units):
-        source = parse_language(whole.units[0].source_lang)
         for row in _by_languages(whole, config.languages_per_call, answer_tokens):
-            groups.setdefault((source, frozenset(row.cells)), []).append(row)
+            groups.setdefault((row.source, frozenset(row.cells)), []).append(row)
     return [
         Batch(tuple(units_of(rows)))
         for group in groups.values()
@@ -65,10 +63,10 @@ def to_proofread(unit: Unit, text: str | None) -> proofreading.Item[Unit]:
 def _by_languages(row: Row, most: int, answer_tokens: int) -> Iterator[Row]:
     """Divide a row that has too many languages, or is too long to answer in all of them at once."""
     languages = sorted(row.cells, key=lambda language: language.tag)
-    if len(languages) <= most and row.answer_tokens() <= answer_tokens:
-        yield row.only(languages)
-        return
     for run in _even_runs(languages, lambda _: 1, most):
+        if (whole := row.only(run)).answer_tokens() <= answer_tokens:
+            yield whole
+            continue
         for part in _even_runs(run, lambda one: row.only([one]).answer_tokens(), answer_tokens):
             yield row.only(part)
 

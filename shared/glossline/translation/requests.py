@@ -1,7 +1,8 @@
 """The request that asks for a set of units."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from glossline.config.translation import TranslateConfig
 from glossline.ports.engine import Message, Request
@@ -26,32 +27,41 @@ _LEAST_EXAMPLE_TOKENS = 120
 _MOST_EXAMPLE_TOKENS = 300
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     """The units that differ only in their target. Two spellings of a language share a cell."""
 
     masked: Masked
     cells: Mapping[Language, Sequence[Unit]]
+    source: Language
+    text_tokens: int
+    has_plural: bool
+
+    @classmethod
+    def of(cls, cells: Mapping[Language, Sequence[Unit]]) -> "Row":
+        unit = next(iter(cells.values()))[0]
+        masked = mask(unit.text)
+        has_plural = "{" in masked.text and bool(gate.plural_kinds(masked.text))
+        source = parse_language(unit.source_lang)
+        return cls(masked, cells, source, estimate_tokens(masked.text), has_plural)
 
     @property
     def units(self) -> list[Unit]:
-        return [unit for units in self.cells.values() for unit in units]
+        return units_of([self])
 
     def only(self, languages: Iterable[Language]) -> "Row":
-        return Row(self.masked, {language: self.cells[language] for language in languages})
+        return self._replace(cells={language: self.cells[language] for language in languages})
 
     def answer_tokens(self) -> int:
         """How many tokens the row is expected to take in an answer."""
-        text = self.masked.text
-        source = parse_language(self.units[0].source_lang)
-        has_plural = bool(gate.plural_kinds(text))
+        factors = [_growth(self.source, target, self.has_plural) for target in self.cells]
+        return _ROW_TOKENS + _CELL_TOKENS * len(factors) + round(self.text_tokens * sum(factors))
 
-        def factor(target: Language) -> float:
-            forms = len(plural_categories(target.tag)) / len(plural_categories(source.tag))
-            return growth(source, target) * (max(forms, 1) if has_plural else 1)
 
-        words = estimate_tokens(text) * sum(map(factor, self.cells))
-        return _ROW_TOKENS + _CELL_TOKENS * len(self.cells) + round(words)
+@lru_cache(maxsize=4096)
+def _growth(source: Language, target: Language, has_plural: bool) -> float:
+    """A plural also grows by the forms that the target has and the source lacks."""
+    forms = len(plural_categories(target.tag)) / len(plural_categories(source.tag))
+    return growth(source, target) * (max(forms, 1) if has_plural else 1)
 
 
 def rows_of(units: Iterable[Unit]) -> list[Row]:
@@ -60,7 +70,7 @@ def rows_of(units: Iterable[Unit]) -> list[Row]:
     for unit in dict.fromkeys(units):
         key = (unit.text, parse_language(unit.source_lang), unit.context, unit.max_length)
         rows.setdefault(key, {}).setdefault(parse_language(unit.target_lang), []).append(unit)
-    return [Row(mask(next(iter(cells.values()))[0].text), cells) for cells in rows.values()]
+    return [Row.of(cells) for cells in rows.values()]
 
 
 def units_of(rows: Iterable[Row]) -> list[Unit]:

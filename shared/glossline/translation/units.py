@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from glossline.config.translation import TranslateConfig
 from glossline.errors import Finding
@@ -16,8 +17,7 @@ NO_TERMS = TranslateConfig.model_construct(fields={})
 """The configuration for checking a text that belongs to no type."""
 
 
-@dataclass(frozen=True, slots=True)
-class Unit:
+class Unit(NamedTuple):
     text: str
     source_lang: str
     target_lang: str

@@ -73,7 +73,8 @@ def _split(text: str, terms: tuple[str, ...]) -> tuple[str, ...]:
 def _word_pattern(terms: tuple[str, ...]) -> regex.Pattern[str]:
     longest_first = "|".join(map(regex.escape, sorted(terms, key=len, reverse=True)))
     term = rf"(?<![A-Za-z])(?:{longest_first or '(?!)'})(?![A-Za-z])"
-    return regex.compile(rf"{term}|\p{{L}}(?:(?!{term})[\p{{L}}\p{{M}}])*+")
+    # The n of a line break that is written out as \n starts no word.
+    return regex.compile(rf"{term}|(?!(?<=\\)n)\p{{L}}(?:(?!{term})[\p{{L}}\p{{M}}])*+")
 
 
 def _prose(text: str) -> Iterator[Range]:

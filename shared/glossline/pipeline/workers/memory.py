@@ -5,13 +5,15 @@ and memory among its records. Elsewhere an answer is reused for an identical who
 record reuses its own answers.
 """
 
-from collections.abc import Sequence
+from typing import Literal
 
 from glossline.config.root import TypeConfig
 from glossline.records.cells import Slot
 from glossline.records.record import Record
 from glossline.text.values import digest
 from glossline.translation.units import Unit, fingerprint
+
+Author = Literal["editor", "model", "mock"]
 
 
 def whole_unit(record: Record, slot: Slot, type_config: TypeConfig) -> Unit:
@@ -45,21 +47,13 @@ def scopes(record: Record, type_config: TypeConfig, *, is_long: bool) -> list[st
     return [sharing_group(record, type_config), *own]
 
 
-def model_keys(
-    scopes: Sequence[str], unit: Unit, type_config: TypeConfig, *, mock: bool
-) -> tuple[str, ...]:
-    return tuple(_key(scope, unit, type_config, "mock" if mock else "model") for scope in scopes)
+def entry_key(scope: str, author: Author, unit_fingerprint: str) -> str:
+    """Each kind of author has keys of its own, so no model's entry can overwrite an editor's."""
+    return digest([scope, author, unit_fingerprint], size=16)
 
 
 def editor_key(record: Record, unit: Unit, type_config: TypeConfig) -> str | None:
-    """Editors' entries have keys of their own, so no model's entry can overwrite one."""
-    return (
-        _key(record.key.type, unit, type_config, "editor")
-        if type_config.trusted and type_config.translate
-        else None
-    )
-
-
-def _key(scope: str, unit: Unit, type_config: TypeConfig, author: str) -> str:
-    assert type_config.translate
-    return digest([scope, author, fingerprint(unit, type_config.translate)], size=16)
+    """Where an editor's translation of the unit is shared. Only a trusted type shares them."""
+    if not type_config.trusted or not type_config.translate:
+        return None
+    return entry_key(record.key.type, "editor", fingerprint(unit, type_config.translate))

@@ -3,7 +3,7 @@
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 
@@ -28,7 +28,7 @@ from glossline.translation.drafts import Draft
 from glossline.translation.examples import Examples
 from glossline.translation.segments import Segmented, split
 from glossline.translation.translator import Settled, Translator
-from glossline.translation.units import Rejected, Translated, Unit, check_unit
+from glossline.translation.units import Rejected, Translated, Unit, check_unit, fingerprint
 from glossline.verdicts import doubt_notes
 
 
@@ -41,9 +41,9 @@ class _Goal:
     whole: Unit
     text: Segmented
     units: list[Unit]
-    keys: dict[Unit, tuple[str, ...]]
+    keys: dict[Unit, list[str]]
     """Where each segment is remembered."""
-    editor_key: str | None
+    editor_key: str | None = None
     done: dict[Unit, Translated] = field(default_factory=dict)
     settled: bool = False
 
@@ -139,7 +139,8 @@ class _Run:
         return memory.sharing_group(claim.record, self.type_config)
 
     def _goals(self, claim: Claim) -> Iterator[_Goal]:
-        record, type_config, mock = claim.record, self.type_config, self.model == MOCK_MODEL
+        record, type_config = claim.record, self.type_config
+        author: memory.Author = "mock" if self.model == MOCK_MODEL else "model"
         texts: dict[str, Segmented] = {}
         scopes: dict[str, list[str]] = {}
         for slot in record.open_cells(Task.TRANSLATE):
@@ -150,13 +151,17 @@ class _Run:
                 scopes[slot.field] = memory.scopes(record, type_config, is_long=is_long)
             text = texts[slot.field]
             units = _segment_units(whole, text)
+            prints = {unit: fingerprint(unit, self.config) for unit in {whole, *units}}
             keys = {
-                unit: memory.model_keys(scopes[slot.field], unit, type_config, mock=mock)
+                unit: [
+                    memory.entry_key(scope, author, prints[unit]) for scope in scopes[slot.field]
+                ]
                 for unit in units
             }
-            yield _Goal(
-                claim, slot, whole, text, units, keys, memory.editor_key(record, whole, type_config)
-            )
+            goal = _Goal(claim, slot, whole, text, units, keys)
+            if type_config.trusted:
+                goal.editor_key = memory.entry_key(self.type_name, "editor", prints[whole])
+            yield goal
 
     def _recall(self, goal: _Goal, remembered: Mapping[str, Remembered]) -> None:
         cell = goal.claim.record.cells[goal.slot]
@@ -325,4 +330,4 @@ def _segment_units(whole: Unit, text: Segmented) -> list[Unit]:
     if text.segments == (whole.text,):
         return [whole]
     limit = whole.max_length if len(text.segments) == 1 else None
-    return [replace(whole, text=segment, max_length=limit) for segment in text.segments]
+    return [whole._replace(text=segment, max_length=limit) for segment in text.segments]
