@@ -11,7 +11,9 @@ TAGS = ["de", "fr", "ru", "ko", "th"]
 TEXTS = st.builds(
     lambda n, words: f"{n} " + "word " * words, st.integers(0, 9), st.integers(1, 400)
 )
-UNITS = st.builds(Unit, TEXTS, st.sampled_from(["en", "es"]), st.sampled_from(TAGS))
+UNITS = st.tuples(TEXTS, st.sampled_from(["en", "es"]), st.sampled_from(TAGS)).map(
+    lambda a: Unit(*a)
+)
 
 
 def labels(count, tags):

@@ -205,12 +205,11 @@ class _Run:
         translator = Translator(
             batch, self.config, ask, drafts, examples=examples, on_proofread=self._note_proofread
         )
+        calls = translator.run()
         try:
-            for results in translator.run():
+            # One failed segment fails its whole cell, so the others are not worth a call.
+            while not all(goal.settled for _, goal in asking) and (results := next(calls, None)):
                 self._store(results, needs)
-                # One failed segment fails its whole cell, so the others are not worth a call.
-                if all(goal.settled for _, goal in asking):
-                    break
         except Exception as error:
             self._suspend(translator, needs, error)
             raise
