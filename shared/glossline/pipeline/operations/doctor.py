@@ -9,7 +9,6 @@ from glossline.config.translation import TranslateConfig, TranslatedField
 from glossline.errors import GlosslineError, Wait
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.calls import PROBE, counted_call
-from glossline.pipeline.workers.extract import extractor_for
 from glossline.ports.engine import BEDROCK_SUBSCRIPTION, Answer, Engine, Request
 from glossline.replies import Check
 from glossline.translation.requests import BatchRequest, rows_of
@@ -68,6 +67,8 @@ def _steps(services: Services) -> Iterator[_Step]:
             request = replace(PROBE, schema=proofreading.SCHEMA)
             yield _Step("schema: proofreading", reading[0][0], engine, request)
         for name in (name for name, purpose in purposes if purpose == "extract"):
+            from glossline.pipeline.workers.extract import extractor_for  # Slow to import.
+
             for number, request in enumerate(extractor_for(services.config.type(name)).probes(), 1):
                 yield _Step(f"schema: {name}, part {number}", name, engine, request)
 

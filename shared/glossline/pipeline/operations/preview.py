@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import assert_never
 
 from glossline.errors import Alert, GlosslineError, Wait
 from glossline.events import RecordSubmitted
 from glossline.pipeline.saves.save import record_after
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers.calls import SHORTEST_HURRIED_CALL, Calls
-from glossline.pipeline.workers.claims import Claim, Job, run_jobs
-from glossline.pipeline.workers.extract import Extraction
+from glossline.pipeline.workers.claims import Claim, Job, JobPlanner, run_jobs
 from glossline.pipeline.workers.translate import Translation
 from glossline.ports.storage import Remembered
 from glossline.records import work
@@ -68,16 +68,26 @@ def plan_jobs(
 ) -> tuple[list[Claim], list[Job]]:
     """The jobs that the workers would run, on claims that write nowhere."""
     claims, jobs = [], []
-    translation = (
-        Translation(services, _ANSWER_TOKENS, can_wait=False) if hurried else Translation(services)
-    )
-    for planner in (translation, Extraction(services)):
-        task: Task = planner.task
+    for task in Task:
         current = (work.retire(r, task, services.config.types.get(r.key.type)) for r in records)
         some = [Claim(record, task, work.accept) for record in current if record.open_cells(task)]
         claims += some
-        jobs += planner.jobs(some)
+        jobs += _planner(services, task, hurried).jobs(some) if some else []
     return claims, jobs
+
+
+def _planner(services: Services, task: Task, hurried: bool) -> JobPlanner:
+    match task:
+        case Task.TRANSLATE if hurried:
+            return Translation(services, _ANSWER_TOKENS, can_wait=False)
+        case Task.TRANSLATE:
+            return Translation(services)
+        case Task.EXTRACT:
+            from glossline.pipeline.workers.extract import Extraction  # Slow to import.
+
+            return Extraction(services)
+        case _:
+            assert_never(task)
 
 
 class NoMemory:

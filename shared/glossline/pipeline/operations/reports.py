@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from glossline.config.root import TypeConfig
 from glossline.pipeline.services import Services
 from glossline.pipeline.spending import QUALITY, SAVINGS, cost
-from glossline.pipeline.workers.extract import extractor_for
 from glossline.ports.messaging import DEAD_LETTER_QUEUES, dead_letter_queue, work_queue
 from glossline.ports.storage import Account
 from glossline.records.cells import Task
@@ -104,14 +103,11 @@ def _summary(services: Services, name: str, type_config: TypeConfig) -> TypeSumm
     labels = {
         label for field in type_config.extracted if extract for label in extract.rule_sources(field)
     }
-    schema = extractor_for(type_config).schema if extract else None
     return TypeSummary(
         translated=list(type_config.translated),
         languages=list(type_config.translate.languages) if type_config.translate else [],
         sources=list(extract.sources) if extract else [],
-        extracted={f: sorted(schema.json_types(f)) for f in type_config.extracted}
-        if schema
-        else {},
+        extracted=_json_types(type_config) if extract else {},
         labels=sorted(labels),
         formats=dict(type_config.formats),
         models={
@@ -120,3 +116,10 @@ def _summary(services: Services, name: str, type_config: TypeConfig) -> TypeSumm
             if type_name == name
         },
     )
+
+
+def _json_types(type_config: TypeConfig) -> dict[str, list[str]]:
+    from glossline.pipeline.workers.extract import extractor_for  # Slow to import.
+
+    schema = extractor_for(type_config).schema
+    return {field: sorted(schema.json_types(field)) for field in type_config.extracted}
