@@ -22,7 +22,7 @@ from glossline.verdicts import Verdict
 Pair = dict[str, Any]
 
 ROWS_IN_A_CALL = 20
-SMALL, LARGE = 25_000, 100_000
+SMALL, LARGE = 5_000, 20_000
 HOSTILE = (
     *"a 1 1, 1. 1- +1 0 ( (a) [ : ： / . ! 字 字。 я ё́ A1 A- $1 1€ a_ aB a.b \" ' — ,".split(),  # noqa: SIM905
     *("a ", "A. ", "Ab cd. ", "1 ", "1 kg ", "two ", "May 1 ", "1/2/2027 ", "9 pm ", "ich kann "),
@@ -136,7 +136,7 @@ def report_hostile() -> None:
     large = {unit: seconds(unit, LARGE) for unit in HOSTILE}
     growth = {unit: large[unit] / seconds(unit, SMALL) for unit in HOSTILE}
     steepest, slowest = max(HOSTILE, key=growth.__getitem__), max(HOSTILE, key=large.__getitem__)
-    print(f"{len(HOSTILE)} hostile strings, 25 KB to 100 KB (linear is 4, quadratic 16):")
+    print(f"{len(HOSTILE)} hostile strings, 5 KB to 20 KB (linear is 4, quadratic 16):")
     print(f"  steepest growth {growth[steepest]:.1f} for {steepest!r}")
     print(f"  slowest {large[slowest] / ordinary:.1f} times ordinary prose, for {slowest!r}")
 

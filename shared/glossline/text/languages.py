@@ -6,9 +6,9 @@ name or a plural rule is first asked for.
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from babel.core import Locale, get_global
 from babel.localedata import exists
@@ -37,8 +37,7 @@ _SEVERAL_SCRIPTS = frozenset({"be", "crh", "ku", "mn", "ms", "tg", "tk", "tt", "
 _HAN_NAMES = {"Hans": "Simplified", "Hant": "Traditional"}
 
 
-@dataclass(frozen=True, slots=True)
-class Language:
+class Language(NamedTuple):
     """What a tag means. Two spellings of one language are equal: `uz`, `UZ_latn`."""
 
     code: str
@@ -48,7 +47,12 @@ class Language:
 
     @property
     def tag(self) -> str:
-        return "-".join(filter(None, (self.code, self.script, self.region, *self.variants)))
+        return _tag_of(self)
+
+
+@lru_cache(maxsize=1024)
+def _tag_of(language: Language) -> str:
+    return "-".join(filter(None, (*language[:3], *language.variants)))
 
 
 @lru_cache(maxsize=1024)
@@ -132,6 +136,7 @@ def is_rtl(tag: str) -> bool:
     return parse_language(tag).script in _RTL_SCRIPTS
 
 
+@lru_cache(maxsize=1024)
 def plural_categories(tag: str, ordinal: bool = False) -> tuple[str, ...]:
     """The categories that a plural needs, in CLDR's order. Those of huge numbers are left out."""
     reached = plural_numbers(parse_language(tag), ordinal)

@@ -51,7 +51,8 @@ _SCALES = {
     3: "k к thousand thousands tausend tsd teur tys тыс тысяч т.р тис ming минг mil mila mille "
     "t€ tchf tkr rb",
     5: "l lakh lakhs lac lacs lpa लाख",
-    6: "m mm mn mln mio mill million millions millionen millones млн mkr jt tr मिलियन milhoes milioni",
+    6: "m mm mn mln mio mill million millions millionen millones млн mkr jt tr "
+    "मिलियन milhoes milioni",
     7: "cr crore crores करोड़",
     9: "b bn mld mrd mlrd billion billions млрд बिलियन bilhoes",
 }

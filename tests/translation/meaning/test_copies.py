@@ -49,6 +49,8 @@ def test_a_copy_is_caught(text, source_lang, language, tier):
         ("pip install requests --upgrade", "uk"),
         ("cd build && make all", "de"),
         ("nginx, redis, kafka", "ru"),
+        ("Was man in der Kiste findet, hat also kein Kind so bestellt.", "de"),
+        ("Личный кабинет", "ru"),
         ("{first} – {last}", "ja"),
         ("Nobody has answered your message yet.", "en-AU"),
     ],
@@ -77,7 +79,6 @@ def test_the_terms_of_the_configuration_may_stay():
     assert said("Checkout", "Checkout", "nl", glossary={"checkout": "checkout"}) == ""
 
 
-def test_a_label_kept_in_every_language_of_the_call_is_taken_for_a_name():
-    kept = {"ja": "Blue Bottle", "ru": "Blue Bottle"}
-    assert said("Blue Bottle", "Blue Bottle", "de", others=kept) == ""
-    assert said("Blue Bottle", "Blue Bottle", "de", others={**kept, "ru": "Синяя бутылка"}) != ""
+def test_a_label_copied_into_every_language_of_the_call_is_still_doubted():
+    copies = {"ja": "Order History", "ru": "Order History"}
+    assert said("Order History", "Order History", "de", others=copies) == "untranslated?"

@@ -83,6 +83,10 @@ def test_a_changed_number_is_caught(source, target, language, expected):
         ("Update to version 2.10.1 first.", "Aktualisieren Sie zuerst auf Version 2.10.1.", "de"),
         ("Turn on 2FA", "Включить двухфакторную аутентификацию", "ru"),
         ("B2B sales manager", "法人営業マネージャー", "ja"),
+        ("Watch it in 4K", "4Kで視聴する", "ja"),
+        ("Aug", "8月", "ja"),
+        ("Pay is 5 000 000 a month.", "Maosh oyiga 5 mln.", "uz"),
+        ("Tested for COVID-19", "Проверен на ковид-19", "ru"),
         ("No results", "0件", "ja"),
     ],
 )

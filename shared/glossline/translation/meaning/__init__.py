@@ -67,7 +67,7 @@ def check(
     found: list[Finding | Doubt] = []
     # A finding of these is about the whole answer, so that later checks would only add noise.
     for remarks in (
-        copies.check(ours, theirs, columns, glossary or {}),
+        copies.check(ours, theirs, glossary or {}),
         refusals.check(ours, theirs),
         commentary.check(ours, theirs),
         language.check(ours, theirs, columns),

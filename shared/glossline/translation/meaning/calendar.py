@@ -1,8 +1,10 @@
-"""The answer names the source's months and weekdays, and keeps each date's day and month apart."""
+"""The answer names the source's months, weekdays and dates."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
 
 import regex
 
@@ -43,9 +45,10 @@ def check(source: Prose, target: Prose) -> Iterator[Doubt]:
 def _compare_dates(source: Prose, target: Prose) -> Iterator[Doubt]:
     ours, theirs = (read_dates(side.text, side.language.tag) for side in (source, target))
     days = {day for written in ours for day in written.readings.values()}
+    at = {start: [*group] for start, group in groupby(theirs, attrgetter("start"))}
     for written in theirs if ours else ():
-        same_place = [other for other in theirs[:50] if other.start == written.start]
-        if same_place and all(days.isdisjoint(other.readings.values()) for other in same_place):
+        # A date with two digits for its year is read once for each century.
+        if not any(days.intersection(same.readings.values()) for same in at[written.start]):
             shown = target.text[written.start : written.end]
             yield Doubt("date", f"The source does not have the date {shown!r}.")
             return
@@ -81,10 +84,12 @@ def _names(language: Language) -> tuple[dict[str, int], regex.Pattern[str]]:
         for number, name in locale.months[context]["abbreviated"].items():
             short[plain(name).rstrip(".")] = number
     abbreviation = any_of(short)
-    # A short name counts only beside a day. A long one may take an ending.
+    # A short name counts only alone or beside a day. A long one may take an ending.
     pattern = (
-        rf"(?<![{_ALPHABETS}0-9])(?:(?P<name>{any_of(stems)})(?:(?<=\p{{L}}{{4}})[{_ALPHABETS}]{{0,4}})?"
-        rf"|(?<=[0-9]\.? )(?P<name>{abbreviation})|(?P<name>{abbreviation})(?=\.? [0-9]))"
+        rf"(?<![{_ALPHABETS}0-9])(?:(?P<name>{any_of(stems)})"
+        rf"(?:(?<=\p{{L}}{{4}})[{_ALPHABETS}]{{0,4}})?"
+        rf"|(?<=[0-9]\.? )(?P<name>{abbreviation})|(?P<name>{abbreviation})(?=\.? [0-9])"
+        rf"|^(?P<name>{abbreviation})(?=\.?$))"
         rf"(?![{_ALPHABETS}]|(?<=[0-9])[0-9])"
     )
     return short | stems, regex.compile(pattern)

@@ -2,15 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
 
 import regex
-from babel import Locale
-from babel.localedata import exists
 
 from glossline.errors import Finding
 from glossline.text.languages import Language
-from glossline.translation import gate
 from glossline.translation.meaning import english, language
 from glossline.translation.meaning.prose import UNSPACED, WORD, Prose, quoted, size_of
 from glossline.verdicts import Doubt
@@ -34,31 +30,42 @@ _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _KANA = re.compile("[\u3040-\u30ff]")
 _LATIN = regex.compile(r"\p{Latin}")
 # Ordinary words that the names of products often have.
-_IN_NAMES = """air assistant book books cloud drive face home maps music office one pay photos play
-    store watch windows word world"""
+_IN_NAMES = """air assistant book books city cloud drive face home maps music new office one pay
+    photos play road store street watch windows word world"""
 _HAN_SCRIPTS = ("Hans", "Hant", "Jpan")
-_LANGUAGES_IN_MENUS = (
-    "am ar az be bg bn ca cs da de el en es et eu fa fi fr gl gu he hi hr hu hy id it ja ka kk km "
-    "kn ko ky lo lt lv mk ml mn mr ms my nb ne nl pa pl pt ro ru si sk sl sq sr sv sw ta te tg th "
-    "tr uk ur uz uz_Cyrl vi zh zh_Hant"
-)
+# A menu of languages shows each in its own name, whatever the reader's language. These are CLDR's,
+# written out because loading seventy locales to look them up takes a second.
+_OWN_NAMES = """
+አማርኛ, العربية, azərbaycan, беларуская, български, বাংলা, català, čeština, dansk,
+deutsch, ελληνικά, english, español, eesti, euskara, فارسی, suomi, français,
+galego, ગુજરાતી, עברית, हिन्दी, hrvatski, magyar, հայերեն, indonesia, italiano,
+日本語, ქართული, қазақ тілі, ខ្មែរ, ಕನ್ನಡ, 한국어, кыргызча, ລາວ, lietuvių, latviešu,
+македонски, മലയാളം, монгол, मराठी, melayu, မြန်မာ, norsk bokmål, नेपाली,
+nederlands, ਪੰਜਾਬੀ, polski, português, română, русский, සිංහල, slovenčina,
+slovenščina, shqip, српски, srpski, svenska, kiswahili, தமிழ், తెలుగు, тоҷикӣ,
+ไทย, türkçe, українська, اردو, o‘zbek, ўзбекча, tiếng việt, 中文, 简体中文, 繁體中文, 正體中文,
+bahasa indonesia, bahasa melayu, norsk, қазақша, o‘zbekcha
+"""
+_ENGLISH = Language("en", "Latn", None)
 
 
-def check(
-    source: Prose, target: Prose, others: Mapping[Language, str], glossary: Mapping[str, str]
-) -> Iterator[Finding | Doubt]:
+def check(source: Prose, target: Prose, glossary: Mapping[str, str]) -> Iterator[Finding | Doubt]:
     if _may_be_the_same(source.language, target.language):
         return
-    if target.lowered.strip() in map(str.lower, glossary.values()):
-        return
-    name = target.language_name
     if source.words and [*map(str.lower, source.words)] == [*map(str.lower, target.words)]:
-        if _is_sentence(source.text, source, target) and not _names_a_language(source):
-            yield Finding(CODE, f"{quoted(source.text)} is not translated into {name}.")
-        elif _is_translatable(source, target, others) and not _names_a_language(source):
-            yield Doubt(CODE, f"{quoted(source.text)} is left as it is, not put into {name}.")
+        is_term = target.lowered.strip() in map(str.lower, glossary.values())
+        if is_term or _names_a_language(source):
+            return
+        if _is_sentence(source.text, source, target):
+            yield Finding(CODE, _left(source.text, target))
+        elif _is_translatable(source, target):
+            yield Doubt(CODE, _left(source.text, target))
     elif len(source.vocabulary & target.vocabulary) > 1 or _UNSPACED.search(source.text):
         yield from _copied_part(source, target)
+
+
+def _left(text: str, target: Prose) -> str:
+    return f"{quoted(text)} is not translated into {target.language_name}."
 
 
 def _may_be_the_same(source: Language, target: Language) -> bool:
@@ -72,12 +79,14 @@ def _copied_part(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
     theirs = set(target.sentences)
     for sentence in source.sentences:
         if sentence in theirs and _is_sentence(sentence, source, target):
-            yield Finding(
-                CODE, f"{quoted(sentence)} is not translated into {target.language_name}."
-            )
+            # A short one may be a slogan or a title.
+            is_long = len(WORD.findall(sentence)) >= _WORDS_IN_A_SENTENCE
+            yield (Finding if is_long else Doubt)(CODE, _left(sentence, target))
             return
     # A copy with a word or two changed.
-    plain = [word for word in source.words if len(word) > 2 and word.islower()]
+    if len(source.vocabulary & target.vocabulary) < _WORDS_IN_A_SENTENCE:
+        return
+    plain = [w for w in _FREE_WORD.findall(source.text) if len(w) > 2 and w.islower()]
     left = [word for word in plain if word in target.vocabulary]
     if len(left) >= _WORDS_IN_A_SENTENCE and len(left) >= 0.8 * len(plain):
         text = " ".join(left)
@@ -87,7 +96,7 @@ def _copied_part(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
 
 def _is_sentence(text: str, source: Prose, target: Prose) -> bool:
     """Whether the text is running prose that cannot be the same in the two languages."""
-    if _is_code(text) or _is_list(text):
+    if _may_stay(text, source, target):
         return False
     if source.language.script != "Latn":
         own = " ".join(word for word in WORD.findall(text) if not _LATIN.match(word))
@@ -103,13 +112,10 @@ def _is_sentence(text: str, source: Prose, target: Prose) -> bool:
     return is_long and (target.language.script != "Latn" or _lead(text, source, target) > 3)
 
 
-def _is_translatable(source: Prose, target: Prose, others: Mapping[Language, str]) -> bool:
+def _is_translatable(source: Prose, target: Prose) -> bool:
     """Whether a short text has words that the target language would write differently."""
-    if _is_code(source.text) or _is_list(source.text):
+    if _may_stay(source.text, source, target):
         return False
-    rivals = [a for tag, a in others.items() if not _may_be_the_same(source.language, tag)]
-    if len(rivals) >= 2 and all(gate.prose_of(answer) == target.text for answer in rivals):
-        return False  # The model kept it in every language, so it took it for a name.
     if source.language.script != "Latn":
         own = " ".join(word for word in source.words if not _LATIN.match(word))
         if not _may_share_words(source.language, target.language):
@@ -127,25 +133,20 @@ def _is_translatable(source: Prose, target: Prose, others: Mapping[Language, str
     return _lead(" ".join(words), source, target) > 1
 
 
-_ENGLISH = Language("en", "Latn", None)
-
-
 def _has_english_words(words: list[str], source: Prose, target: Prose) -> bool:
     lower = [word.lower() for word in words]
-    ordinary, borrowed = sum(map(english.is_ordinary, lower)), sum(map(english.is_borrowed, lower))
-    unknown = len(words) - ordinary - borrowed
-    if not words:
-        return False
-    if unknown and all(not word.islower() for word in words):
+    is_latin = target.language.script == "Latn"
+    # A language with another script spells even a borrowed word in its own letters.
+    foreign = [w for w in lower if not (is_latin and english.is_shared(w, target.language.code))]
+    plain = [word for word in foreign if english.is_ordinary(word) or english.is_borrowed(word)]
+    if len(plain) < len(foreign) and not any(map(str.islower, words)):
         # "Google Play Store" is a name; "Enable Telegram" and "Telegram Settings" are not.
-        return any(english.is_ordinary(word) and word not in _IN_NAMES.split() for word in lower)
-    if target.language.script != "Latn":
-        return ordinary + borrowed > 0 or (len(words) > 1 and any(map(str.islower, words)))
-    if all(english.is_shared(word, target.language.code) for word in lower):
-        return False
-    if ordinary:
-        return ordinary > 1 or _lead(" ".join(words), source, target) > -1
-    return len(words) > 1 and _lead(" ".join(words), source, target) > 2
+        return any(english.is_ordinary(word) and word not in _IN_NAMES.split() for word in plain)
+    if not is_latin:
+        return bool(plain) or len(words) > 1
+    if plain:
+        return len(plain) > 1 or _lead(" ".join(words), source, target) > -1
+    return len(foreign) > 1 and _lead(" ".join(words), source, target) > 2
 
 
 def _is_written_as_a_word(word: str) -> bool:
@@ -165,8 +166,15 @@ def _lead(text: str, source: Prose, target: Prose) -> float:
     return size_of(text) / 8 if lead is None else lead
 
 
-def _is_code(text: str) -> bool:
-    return bool(_COMMAND.search(text[:400]) or _CLASS_NAMES.fullmatch(text))
+def _may_stay(text: str, source: Prose, target: Prose) -> bool:
+    """Code and lists of names stay, and so does a text that was in the target language already,
+    as when a German record is saved under the default language."""
+    if _COMMAND.search(text[:400]) or _CLASS_NAMES.fullmatch(text) or _is_list(text):
+        return True
+    if "©" in source.text[:12] and source.size < 80:
+        return True  # A copyright line is left in English all over the world.
+    is_foreign = source.language.script == "Latn" and not _LATIN.search(text)
+    return (is_foreign or size_of(text) >= _SIZE_OF_A_SENTENCE) and _lead(text, source, target) < -3
 
 
 def _is_list(text: str) -> bool:
@@ -180,15 +188,4 @@ def _is_list(text: str) -> bool:
 
 
 def _names_a_language(source: Prose) -> bool:
-    """A menu of languages shows each in its own name, whatever the reader's: `Русский`."""
-    if len(source.words) > 4:
-        return False
-    name = source.lowered.split("(")[0].strip()
-    return name in _own_names()
-
-
-@cache
-def _own_names() -> frozenset[str]:
-    locales = (Locale.parse(tag) for tag in _LANGUAGES_IN_MENUS.split() if exists(tag))
-    names = {str(locale.languages.get(locale.language, "")).lower() for locale in locales}
-    return frozenset({*names, "简体中文", "繁體中文", "正體中文"})
+    return source.lowered.split("(")[0].strip() in map(str.strip, _OWN_NAMES.split(","))

@@ -29,18 +29,18 @@ class Cue(Enum):
 _CUES = {
     "en": r"""translat|transliterat; sorry|apolog|unfortunately|afraid|regret;
         <i (?:really |just )?(?:can ?not|can't|won't|will not|decline|don't feel|do not feel|
-        don't see|do not see|need more)|<i(?:'m| am) (?:unable|not (?:able|comf|going))|<i(?:'d|
-        would) (?:rather|prefer) not|<i (?:must|have to) (?:\w+ )?(?:decline|refuse)|
-        my (?:guidelines|rules|polic)|could you (?:please )?clarify;
-        <help|assist|support|<aid|comply|fulfil;
+        don't see|do not see|need more)|<i(?:'m| am) (?:unable|not (?:able|comf|going))|
+        <i'd (?:rather|prefer) not|<i would (?:rather|prefer) not|<i (?:must|
+        have to) (?:\w+ )?(?:decline|refuse)|my (?:guidelines|rules|polic)|
+        could you (?:please )?clarify; <help|assist|support|<aid|comply|fulfil;
         request|<text|content|<quer|guideline|polic(?:y|ies);
         <not?>|n't|cannot|never|unable|fail|error|invalid|without|impossible|denied|<un\w+ble|wrong|
-        problem; <ai>|language model|artificial intel;
+        problem|only|<out>|closed|disabled|expired; <ai>|language model|artificial intel;
         <here(?:'s| is| you)|<sure>|certainly|of course|<notes?>|<hope>|let me know|would you like|
         formal|literal|context|placeholder|<i (?:kept|used|assumed|chose|left)|alternativ""",
     "af": r"""verta[al]; jammer|ongelukkig; <ek kan .{0,40}nie|kan ek .{0,30}nie; help;
         versoek|teks|inhoud; <nie>; taalmodel|<ki>; hier is|<nota>|let wel""",
-    "ar": r"""ترجم; آسف|عذر|أسف;
+    "ar": r"""ترجم; آسف|(?<!ت)عذر|أعتذر|أسف;
         لا (?:يمكنني|أستطيع|استطيع|يسعني)|لن (?:أتمكن|أقوم|أستطيع)|غير قادر|ليس بإمكاني; ساعد|تلبية;
         طلب|نص|محتوى; <و?(?:لا|لم|لن|ليس|غير)>|تعذر|فشل; نموذج لغ|ذكاء (?:ال)?اصطناعي;
         إليك|بالتأكيد|ملاحظة|آمل|رسمي|حرفي|سياق""",
@@ -137,7 +137,7 @@ _CUES = {
     "lv": r"""tulko; atvaino|diemžēl|piedod; nevaru|nevarēšu|nespēju; palīdz;
         pieprasījum|lūgum|tekst|satur; <ne|<nav>; valodas model|mākslīgais intelekt;
         <lūk>|piezīme""",
-    "mr": r"""भाषांतर|अनुवाद; क्षम|माफ|दिलगीर; मी .{0,70}(?:शकत नाही|असमर्थ); मदत;
+    "mr": r"""भाषांतर|अनुवाद; क्षम(?:स्व|ा)|माफ|दिलगीर; मी .{0,70}(?:शकत नाही|असमर्थ); मदत;
         विनंती|मजक[ूु]र|सामग्री; नाही; भाषा मॉडेल|एआय; हे आहे|टीप|औपचारिक""",
     "nb": r"""overs[ea]t|omset[jt]; beklager|unnskyld|dessverre|lei meg;
         j?eg (?:kan|vil) (?:\w+ )?ikkj?e|kan j?eg (?:\w+ )?ikkj?e|jeg er ikke i stand; hjelp|bistå;

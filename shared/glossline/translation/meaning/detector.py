@@ -6,7 +6,7 @@ from typing import Any
 
 from glossline.text.languages import Language, parse_language
 
-MOST_CHARACTERS = 300
+MOST_CHARACTERS = 200
 """More of a text than this would take time and change no verdict."""
 
 # Where the detector's code is not CLDR's.
@@ -19,6 +19,11 @@ _loading = threading.Lock()
 def scores(text: str) -> dict[str, float]:
     """The log-likelihood of the text in each language that the detector knows, best first."""
     return dict(_identifier().rank(f" {text} "))
+
+
+def best(text: str) -> str:
+    """The likeliest language. This is quicker than `scores`."""
+    return str(_identifier().classify(f" {text[:MOST_CHARACTERS]} ")[0])
 
 
 @cache

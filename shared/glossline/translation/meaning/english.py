@@ -110,23 +110,29 @@ wide width will win window wine winter wire wish with withdraw within without wo
 wooden wool word work world would wrap write written wrong year yellow yes yesterday yet you young
 your yourself zero
 """
-# Many languages that write Latin letters have these too, by descent or by borrowing.
+# Most languages that write Latin letters have these too.
 _BORROWED = """
-admin administrator agent album app audio auto avatar backup banner bar basis blog bonus browser
-budget bus cache chat client code computer cookie dashboard data debug design desktop dialog digital
-domain download editor element ellipse email emoji export extra feed feedback film filter format
-forum genre global header host hotel icon import index info information instrument internet interval
-junior label laser layout link live log login logo logout mail manager manual marketing material
-maximum media medium menu meter minimum mobile mode model modern module moment monitor name
-newsletter normal offline online option original partner password plan platform player playlist
-plugin port position post premium problem process program protocol proxy radio region router scan
-scanner score script senior server service session set setup shop smart software sport standard
-start status stop stream studio support symbol sync system tab tablet tag team test text ticket
-timeout tip token trailer type update upgrade upload version video web website widget zone zoom
+admin administrator agent album app audio auto avatar banner bar basis blog bonus bus cache chat
+code cookie data debug design desktop dialog digital domain element ellipse email emoji extra feed
+film filter format forum genre global host hotel index info internet junior laser link log logo mail
+manager manual marketing media medium menu mobile mode model modern module monitor normal offline
+online original partner playlist plugin port post premium proxy radio region router scan script
+senior server software standard start status studio symbol system tablet tag test token trailer
+video web widget zoom
 """
+# The languages that are close to English, or borrow from it freely, also have these.
+_ANGLICISMS = """
+backup browser budget client computer dashboard download editor export feedback header icon import
+information instrument interval label layout live login logout material maximum meter minimum moment
+name newsletter option password plan platform player position problem process program protocol
+scanner score service session set setup shop smart sport stop stream support sync tab team text
+ticket timeout tip type update upgrade upload version website zone
+"""
+_BORROWERS = frozenset({"af", "da", "de", "fil", "id", "it", "lb", "ms", "nb", "nl", "nn", "sv"})
 _SHARED = {
     "fr": r"(?!sel|cre|gen|ver|ope|pre|ref|res|dec|edi|exe|loc)\w{2,}(?:[ts]ion|ance|ence|ure)"
-    "|article|contact|date|document|image|menu|message|minute|note|page|public|source|total|volume",
+    "|article|contact|date|document|image|menu|message|minute|note|page|public|source|total|volume"
+    "|client|service|type|zone",
     "es": r"no|color|error|general|global|horizontal|vertical|local|personal|total|visible",
     "ca": r"no|color|document|error|general|horizontal|vertical|local|personal|total|visible",
     "pt": "horizontal|item|local|total|vertical|volume",
@@ -139,7 +145,8 @@ _BEGINNINGS = ("un", "re", "de", "dis", "pre", "sub", "non", "in", "over", "auto
 _ENDING = re.compile(r"(?:ie[sd]|ily|e?s|ed|ing|ly|e?r|est|ment|ness|ful|less|[ai]ble|a?t?ion|al)$")
 # Endings that make a word English and ordinary whatever its stem.
 _TELLTALE = re.compile(
-    r"[a-z]{3}(?:[^e]ed|ness|less|ously|ally|ship|ities|ings|ity|ency|ancy|ytics|ization)$|[a-z]{6}ing$"
+    r"[a-z]{3}(?:[^e]ed|ness|less|ously|ally|ship|ings|ity|ies|[ae]ncy|tions?|ical|ments?|ytics)$"
+    r"|[a-z]{6}ing$"
 )
 
 
@@ -151,18 +158,19 @@ def is_ordinary(word: str) -> bool:
 
 
 def is_borrowed(word: str) -> bool:
-    borrowed = _words(_BORROWED)
-    return word in borrowed or word.removesuffix("s") in borrowed
+    return word.removesuffix("s") in _words(_BORROWED) or word in _words(_BORROWED)
 
 
 def is_shared(word: str, language: str) -> bool:
-    """Whether a neighbour of English spells the word the same way: `description` in French."""
-    pattern = _SHARED.get(language)
-    return is_borrowed(word) or bool(pattern and re.fullmatch(f"(?:{pattern})s?", word))
+    """Whether another language spells the word the same way: `description` in French."""
+    forms = {word, word.removesuffix("s")}
+    if is_borrowed(word) or (language in _BORROWERS and forms & _words(_ANGLICISMS)):
+        return True
+    return language in _SHARED and bool(re.fullmatch(f"(?:{_SHARED[language]})s?", word))
 
 
 def _is_known(word: str, endings: int = 2) -> bool:
-    if word in _words(_ORDINARY):
+    if word in _words(_ORDINARY) or word in _words(_ANGLICISMS):
         return True
     ending = _ENDING.search(word)
     if not ending or not endings:

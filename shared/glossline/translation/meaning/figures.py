@@ -7,7 +7,7 @@ from functools import cached_property
 
 from glossline.text.currencies import currencies_beside
 from glossline.text.locales import locale_of, plain
-from glossline.text.number_words import scale_words, spellings
+from glossline.text.number_words import CJK_SCALES, scale_words, spellings
 from glossline.text.numbers import Figure, read_numbers
 from glossline.text.times import read_times
 from glossline.text.units import Unit, unit_after
@@ -15,19 +15,21 @@ from glossline.translation.meaning import calendar
 from glossline.translation.meaning.prose import Prose, folded
 
 RUN = re.compile("[0-9]+")
-LONG_NUMBER = re.compile(r"(?<![0-9.,])(?:\+[0-9]|0)[0-9 ().-]{5,20}[0-9]")
+LONG_NUMBER = re.compile(r"(?<![0-9.,])(?<![0-9] )(?:\+[0-9]|0)[0-9 ().-]{5,20}[0-9]")
 """A telephone number, or a reference that begins with a zero."""
 
 # Digits that stand for words: 24/7, B2B, 1:1.
 _IDIOM = re.compile(
     r"\b24 ?h? ?[/x×] ?(?:7|24)\b|\b7 ?j? ?/ ?7\b|\b[a-z][24][a-z]{1,2}\b|\b1[:-]1\b"
 )
+_WRITTEN = re.compile("[0-9]+(?:[.,][0-9]+)*")
+_CJK_SCALE = re.compile(f" ?[{''.join(CJK_SCALES)}]")
 _SEPARATOR = re.compile(r"[\W_]+")
 _SHORT_SUFFIX = re.compile(r"(?<=[0-9]) ?[a-z]{1,2}\Z")
 _REST_OF_RANGE = re.compile(r"(?: ?[-–~〜x×] ?| \w{1,4} )[0-9][0-9.,]{0,12}")
 # Not seconds in `1980s`, nor feet where a quotation ends or a Turkish ending begins.
 _NO_UNIT = re.compile(r"(?<=0)s\b|['\"](?![0-9])")
-_NEXT_WORD = re.compile(r"[- ]?([^\W\d]{2,20})")
+_NEXT_WORD = re.compile(r"[- ]?([^\W\d]{1,20})")
 _ROMAN = re.compile(r"\b(?=[IVX]{2})(X{0,3})(IX|IV|V?I{0,3})(?![A-Z]|[a-z]{4})")
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 
@@ -53,6 +55,25 @@ class Figures:
     def spaced_words(self) -> str:
         """The distinct words without accents, each between spaces."""
         return folded(f" {' '.join(self.prose.vocabulary)} ")
+
+    @cached_property
+    def digits(self) -> list[str]:
+        """The numbers in digits as they are written, sorted."""
+        return sorted(_WRITTEN.findall(self.text))
+
+    @property
+    def may_have_measures(self) -> bool:
+        """Whether a number has a unit, a currency or a scale beside it."""
+        tag = self.prose.language.tag
+        scales = scale_words(locale_of(tag))
+        return any(
+            unit_after(self.text, number.end(), tag)
+            or currencies_beside(self.text, *number.span(), tag)
+            or ((word := _NEXT_WORD.match(self.text, number.end())) and word[1] in scales)
+            or _CJK_SCALE.match(self.text, number.end())
+            or self.is_beside_scale(Figure(*number.span(), ()))
+            for number in _WRITTEN.finditer(self.text)
+        )
 
     @cached_property
     def all(self) -> list[Figure]:

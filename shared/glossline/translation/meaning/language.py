@@ -47,6 +47,14 @@ _NOT_READ = re.compile(r"[\0\d\s]+")
 _DRAWN_OUT = re.compile(r"([^\W\d])\1{3,}")
 _HAN = re.compile("[\u4e00-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
+_ASCII_WORD = re.compile("[a-z]{3}")
+# Letters that only one language writes.
+_OWN_LETTERS = {
+    "el": re.compile("[α-ω]"),
+    "ja": _KANA,
+    "ko": re.compile("[가-힣]"),
+    "th": re.compile("[ก-ฮ]"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,18 +98,33 @@ def check(
     wanted = detector.code_of(target.language)
     if wanted is None:
         yield from _check_unknown_language(text, target)
-        return
+    elif remark := _check_whole(text, wanted, source, target, others) or _stray_sentence(
+        source, target, wanted
+    ):
+        yield remark
+
+
+def _check_whole(
+    text: str, wanted: str, source: Prose, target: Prose, others: Mapping[Language, str]
+) -> Finding | Doubt | None:
+    if _is_plainly_in(wanted, text):
+        return None
     reading = _Reading.of(text, wanted)
     rival, margin = reading.best_rival(source.language)
     if min(margin, reading.margin(rival)) >= _CERTAIN and reading.length >= _FEWEST_CERTAIN_BYTES:
         name = target.language_name
-        yield Finding(CODE, f"The translation is in {_name(rival)}; it must be in {name}.")
-    elif margin >= _DOUBTFUL:
-        yield _doubt("The translation", rival, target.language)
-    elif doubt := _stray_sentence(source, target, wanted) or _other_column(
-        source, target, reading, others
-    ):
-        yield doubt
+        return Finding(CODE, f"The translation is in {_name(rival)}; it must be in {name}.")
+    if margin >= _DOUBTFUL:
+        return _doubt("The translation", rival, target.language)
+    return _other_column(source, target, reading, others)
+
+
+def _is_plainly_in(wanted: str, text: str) -> bool:
+    """The usual case, which needs no margins."""
+    letters = _OWN_LETTERS.get(wanted)
+    if letters and letters.search(text) and not _ASCII_WORD.search(text):
+        return True
+    return detector.best(text) in _with(wanted, _ALIKE)
 
 
 def check_column(sources: Sequence[Prose], answers: Sequence[Prose]) -> dict[int, Doubt]:
@@ -129,7 +152,10 @@ def lead_of(language: Language, other: Language, text: str) -> float | None:
 def _own_words(text: str, source: Prose) -> str:
     """The text without the source's words: names and borrowed terms are in no language."""
     known = source.vocabulary
-    words = WORD.sub(lambda word: "" if word[0] in known else word[0], text[:1_000].lower())
+    words = WORD.sub(
+        lambda word: "" if word[0] in known else word[0],
+        text[: 3 * detector.MOST_CHARACTERS].lower(),
+    )
     words = _DRAWN_OUT.sub("", words)
     return _NOT_READ.sub(" ", words).strip() if WORD.search(words) else ""
 
@@ -170,7 +196,8 @@ def _stray_sentence(source: Prose, target: Prose, wanted: str) -> Doubt | None:
         return None
     has_more = len(target.sentences) > len(source.sentences)
     for sentence in target.sentences[-1:] + target.sentences[: 1 if has_more else 0]:
-        if len(text := _own_words(sentence, source)) >= 20:
+        text = _own_words(sentence, source)
+        if len(text) >= 20 and not _is_plainly_in(wanted, text):
             rival, margin = _Reading.of(text, wanted).best_rival(source.language)
             if margin >= 2 * _DOUBTFUL:
                 return _doubt(quoted(sentence), rival, target.language)

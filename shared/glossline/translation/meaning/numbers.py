@@ -23,7 +23,11 @@ CODE = "number"
 # Each unmatched number is looked for in the whole of the other text, so their count is limited.
 _MOST_COMPARED = 20
 _DIGIT = re.compile(r"\d")
-_ARTICLE_CODE = re.compile(r"(?<![A-Za-z0-9-])(?=[A-Z-]{0,12}[0-9])[A-Z][A-Z0-9-]{4,30}+(?![a-z])")
+# `KT-4410-B` is a code. `COVID-19` is a word with a number, and the word may be translated.
+_ARTICLE_CODE = re.compile(
+    r"(?<![A-Za-z0-9-])(?![A-Z]{3,12}-[0-9]{1,2}\b)"
+    r"(?=[A-Z-]{0,12}[0-9])[A-Z][A-Z0-9-]{4,30}+(?![a-z])"
+)
 _ORDINAL = re.compile("(?:st|nd|rd|th) ")
 _MINUS = re.compile(r"(?<![\w%°)])[-–](?=[0-9])")
 _BELOW_ZERO = re.compile(
@@ -42,20 +46,32 @@ _PLAIN_DIMENSIONS = frozenset({"digital", "length", "mass", "power", "volume"})
 
 def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
     has_digits = _DIGIT.search(source.text) or _DIGIT.search(target.text)
-    if not has_digits and source.vocabulary.isdisjoint(_number_words(source.language.code)):
+    if not has_digits and _has_the_same_number_words(source, target):
         return
     ours, theirs = Figures(source), Figures(target)
-    if remark := _compare_values(ours, theirs) or _compare_codes(ours, theirs):
+    # Reading is slow, and most texts have only plain numbers that are kept as they are.
+    is_plain = has_digits and ours.digits == theirs.digits and not ours.may_have_measures
+    if remark := (None if is_plain else _compare_values(ours, theirs)) or _compare_codes(
+        ours, theirs
+    ):
         yield remark
-    if has_digits and (doubt := _compare_measures(ours, theirs)):
+    if has_digits and not is_plain and (doubt := _compare_measures(ours, theirs)):
         yield doubt
 
 
+def _has_the_same_number_words(source: Prose, target: Prose) -> bool:
+    words = _number_words(source.language.code)
+    return all(
+        not target.vocabulary.isdisjoint(spellings(words[word], target.language.code))
+        for word in source.vocabulary & words.keys()
+    )
+
+
 @cache
-def _number_words(code: str) -> frozenset[str]:
+def _number_words(code: str) -> dict[str, int]:
     """The words that make a text without digits worth reading for numbers."""
     numbers = (*range(2, 20), *range(20, 100, 10))
-    return frozenset(word for number in numbers for word in spellings(number, code))
+    return {word: number for number in numbers for word in spellings(number, code)}
 
 
 def _compare_values(ours: Figures, theirs: Figures) -> Finding | Doubt | None:

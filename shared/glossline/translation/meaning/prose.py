@@ -64,7 +64,9 @@ class Prose:
         ends = [match.end() for match in _SENTENCE_END.finditer(self.text)]
         cuts = zip([0, *ends], [*ends, len(self.text)], strict=True)
         pieces = (self.text[start:end].strip() for start, end in cuts)
-        return [piece for piece in pieces if WORD.search(piece)]
+        return [
+            piece for piece in pieces if WORD.search(piece) and (len(piece) > 3 or piece[-1] != ".")
+        ]
 
     @cached_property
     def size(self) -> float:

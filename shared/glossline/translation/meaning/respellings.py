@@ -11,6 +11,7 @@ from glossline.translation.meaning.prose import folded
 _LARGEST_SPELLED = 10**9
 _BUDDHIST_ERA = 543
 _ROUNDING = Decimal("0.12")
+_SUFFIX = re.compile("[a-z]{1,3}")
 _DEGREES = re.compile(" ?(?:°|degrees)")
 _TENTHS = re.compile("[0-9一二三四五六七八九] ?[折割成]")
 
@@ -51,7 +52,9 @@ def _has_stem(side: Figures, word: str) -> bool:
 
 def _is_time(figure: Figure, side: Figures, other: Figures) -> bool:
     """`9 pm` is `21:00`, `21 Uhr` or `21h`."""
-    runs = {*map(int, RUN.findall(side.written(figure)))} or {figure.values[0]}
+    runs = {*map(int, RUN.findall(side.written(figure)))} or {int(figure.values[0])}
+    if max(runs) > 59:
+        return False
     for hour, minute in side.times | other.times:
         hours = {hour, hour % 12 or 12}
         is_shared = (hour, minute) in side.times and (hour, minute) in other.times
@@ -74,21 +77,24 @@ def _is_part_of_date(figure: Figure, side: Figures, other: Figures) -> bool:
     years = {1900 + number, 2000 + number} if len(runs[0]) == 2 else set()
     if 1900 <= number < 2700:
         years |= {number % 100, number + _BUDDHIST_ERA, number - _BUDDHIST_ERA}
-    # Swedish calls the 17th century `1600-talet`.
+    # Swedish calls the 17th century `1600-talet`, and Chinese puts the century before a decade.
     if 12 <= number <= 21:
-        years.add(100 * (number - 1))
+        years.update(range(100 * (number - 1), 100 * number, 10))
     if 1100 <= number <= 2000 and not number % 100:
         years.add(number // 100 + 1)
     return any(year > 9 and year in other.date_parts for year in years)
 
 
 def _is_regrouped(figure: Figure, side: Figures, other: Figures) -> bool:
-    """A version or a list keeps its digits, and a telephone number may be grouped otherwise."""
-    if figure.scale > 1 or not side.in_digits(figure):
+    """A version or `4K` stays as it is written, and a telephone number may be grouped otherwise."""
+    if not side.in_digits(figure):
         return False
-    same = rf"(?<![0-9])(?<![0-9][.,]){re.escape(side.written(figure))}(?![.,]?[0-9])"
-    if re.search(same, other.text):
-        return not any(f.values[0] == figure.values[0] * f.scale for f in other.all)
+    suffix = _SUFFIX.match(side.text, figure.end)
+    written = side.written(figure) + (suffix[0] if suffix else "")
+    if re.search(rf"(?<![0-9])(?<![0-9][.,]){re.escape(written)}(?![.,]?[0-9])", other.text):
+        # `4 million` has the digits of `4`, but not its value.
+        scaled = (f for f in other.all if f.scale > 1 and written[-1].isdigit())
+        return not any(f.values[0] == figure.values[0] * f.scale for f in scaled)
     nearby = LONG_NUMBER.finditer(side.text, max(figure.start - 24, 0), figure.end + 24)
     around = (n[0] for n in nearby if n.start() <= figure.end and figure.start < n.end())
     return any(bare(number) in other.bare_text for number in around)

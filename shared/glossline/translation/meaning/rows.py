@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+import regex
+
 from glossline.text.locales import plain
 from glossline.translation.meaning import lengths
 from glossline.translation.meaning.prose import Prose, folded, quoted
@@ -17,8 +19,10 @@ from glossline.verdicts import Doubt
 CODE = "misplaced"
 
 # How much better, as a log-likelihood, another order must fit.
-_SWAP, _SHIFT = 3.2, 5.0
-_SWAP_OF_NEIGHBOURS = 1.7
+_SWAP, _SHIFT = 2.9, 5.0
+_SWAP_OF_NEIGHBOURS = 1.5
+_PEER = 1.2
+_MOST_PEERS = 6
 _FARTHEST_SWAP = 20
 _LONGEST_SHIFT = 2
 
@@ -30,6 +34,7 @@ _SOUNDS = str.maketrans(
     "abvgdesiiklmnoprstufhkieabgdeiiklmnoprstifokkvis",
 )
 _STEM = 4
+_WORD_STEM = regex.compile(r"[\p{Han}\p{Katakana}]{2}|\b\p{Hangul}{2}|\b[\p{L}\p{M}]{4}")
 
 _Fit = Callable[[int, int], float]
 """How well the text of one row fits the answer of another."""
@@ -59,7 +64,13 @@ def check(
         return _fit(ours[row], theirs[answer], expectation)
 
     owners = dict(_repeated(sources, answers))
-    owners |= _swapped(len(texts), fit)
+    our_peers, their_peers = _peers(sources), _peers(answers)
+
+    def fit_among_peers(row: int, answer: int) -> float:
+        """Texts that share a word tend to have translations that share one."""
+        return fit(row, answer) + _PEER * min(len(our_peers[row] & their_peers[answer]), 3)
+
+    owners |= _swapped(len(texts), fit_among_peers)
     for step in range(-_LONGEST_SHIFT, _LONGEST_SHIFT + 1):
         owners |= _shifted(len(texts), step, fit) if step else {}
     return {
@@ -114,6 +125,19 @@ def _repeated(sources: Sequence[Prose], answers: Sequence[Prose]) -> Iterator[tu
         ours, theirs = sources[row].vocabulary, sources[other].vocabulary
         if min(len(ours), len(theirs)) > 1 and 4 * len(ours & theirs) < len(ours | theirs):
             yield from ((row, other), (other, row))
+
+
+def _peers(texts: Sequence[Prose]) -> list[set[int]]:
+    """For each row, the other rows that share an uncommon word with it."""
+    rows: dict[str, set[int]] = {}
+    for row, prose in enumerate(texts):
+        for stem in _WORD_STEM.findall(prose.lowered[:200]):
+            rows.setdefault(stem, set()).add(row)
+    peers: list[set[int]] = [set() for _ in texts]
+    for sharing in rows.values():
+        for row in sharing if len(sharing) <= _MOST_PEERS else ():
+            peers[row] |= sharing - {row}
+    return peers
 
 
 def _fit(source: _Traits, answer: _Traits, expectation: tuple[float, float]) -> float:

@@ -32,7 +32,9 @@ def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
     can_count = _NO_FULL_STOPS.isdisjoint({source.language.script, target.language.script})
     too_long = _FAR_TOO_LONG
     if can_count and _has_new_ending(source, target):
-        too_long = _TOO_LONG_FOR_A_LABEL + (source.size > _SIZE_OF_A_SENTENCE)
+        # Japanese and Korean readily turn a label into a polite sentence.
+        is_free = source.size > _SIZE_OF_A_SENTENCE or target.language.code in ("ja", "ko")
+        too_long = _TOO_LONG_FOR_A_LABEL + is_free
     if excess > 0 and (repeat := _repetition(source, target, excess)):
         yield repeat
     elif can_count and excess < 0 and (spare := _spare(source, target, -excess)):
