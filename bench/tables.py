@@ -1,5 +1,6 @@
 """As much of DynamoDB as Glossline uses, counting request units by AWS's published rules."""
 
+import re
 from collections import Counter, deque
 from math import ceil
 from typing import Any
@@ -100,9 +101,10 @@ class Tables:
 
     def put_item(self, body: Body) -> Body:
         table, item = self.named[body["TableName"]], body["Item"]
-        version = table.items.get(table.key(item), {}).get("version")
-        expected = body.get("ExpressionAttributeValues", {}).get(":read")
-        if "ConditionExpression" in body and version != expected:
+        stored = table.items.get(table.key(item), {})
+        expected = body.get("ExpressionAttributeValues", {})
+        changed = any(stored.get(n) != expected.get(f":{n}") for n in ("version", "repeats"))
+        if "ConditionExpression" in body and changed:
             raise Refusal("ConditionalCheckFailedException")
         table.write(item, item)
         return {}
@@ -115,10 +117,10 @@ class Tables:
         return {}
 
     def update_item(self, body: Body) -> Body:
-        """Every update adds to counters."""
+        """Every update adds to counters. None is sent twice, so its condition is left out."""
         table = self.named[body["TableName"]]
         item = dict(table.items.get(table.key(body["Key"]), body["Key"]))
-        for name in body["ExpressionAttributeNames"].values():
+        for name in re.findall(r"#(\w+) :", body["UpdateExpression"]):
             amounts = (item.get(name, {"N": 0}), body["ExpressionAttributeValues"][f":{name}"])
             item[name] = {"N": str(sum(int(amount["N"]) for amount in amounts))}
         table.write(item, item)

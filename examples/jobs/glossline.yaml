@@ -30,7 +30,7 @@ types:
         salary_currency:
           - json_ld: JobPosting.baseSalary.currency
 
-      # Numbers and dates must be stated in the text. `clarity`, from 1 to 5, is a judgement.
+      # Values must be stated in the text. `clarity`, from 1 to 5, is a judgement.
       fields:
         technologies:
           grounding: verbatim

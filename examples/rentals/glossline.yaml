@@ -6,6 +6,7 @@ types:
       from: [headline, listing]
       schema: schemas/rental.json
       locale: en-IE # this site writes the day first
+      instructions: Rent is per month. Leave out bills and agency fees.
       rules:
         kind:
           - field: portal_code

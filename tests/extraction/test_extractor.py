@@ -228,7 +228,7 @@ def test_there_is_a_probe_for_each_part():
         ({"from": ["pay"]}, "from"),
         ({"schema": {"type": "string"}}, "schema"),
         ({"fields": {"wage": {"grounding": "evidence"}}}, "fields.wage"),
-        ({"fields": {"job.start": {"grounding": "evidence"}}}, "fields.job.start.grounding"),
+        ({"fields": {"job.end": {"grounding": "evidence"}}}, "fields.job.end"),
         ({"fields": {"level": {"aliases": {"sr": "boss"}}}}, "fields.level.aliases.sr"),
         ({"rules": {"wage": [{"field": "w"}]}}, "rules.wage"),
         ({"rules": {"level": [{"field": "l", "map": {"b": "boss"}}]}}, "rules.level.0.map.b"),

@@ -21,8 +21,8 @@ CONTRACT = {
 HEADER = "| code | name | amount |\n|---|---|---|\n"
 _GOODS = ("Oak dowel", "Brass hinge", "Linen cord", "Copper rivet", "Felt pad")
 _CLAUSE = (
-    "Clause {0}. Within {1} working days of a written request, the carrier shall hand over every "
-    "record of the goods that it has stored, moved or lost, and shall bear the cost of doing so.\n\n"
+    "Clause {0}. Within {1} working days of a written request, the carrier shall hand over its "
+    "record of the goods that it has stored, moved or lost, and shall bear the cost.\n\n"
 )
 
 
@@ -68,9 +68,9 @@ def read_like_a_model(text, schema):
             "items": [{"code": c, "name": name, "amount": float(a)} for c, name, a in rows],
             "total": first("Total: (.+)", float),
         }
-    parties = re.findall(r"Party: ([\w ]+)(?:, of (\w+))?", text)
+    parties = dict(re.findall(r"Party: ([\w ]+)(?:, of (\w+))?", text))
     return {
-        "parties": [{"name": name, "city": city or None} for name, city in parties],
+        "parties": [{"name": name, "city": city or None} for name, city in parties.items()],
         "signed": first(r"Signed on ([\d-]+)"),
         "fee": first(r"The fee is ([\d,]+)", int),
     }

@@ -81,7 +81,7 @@ class Setting:
             yield from (record.as_json() for record in self.source.client.list_records(name))
 
     def _from_file(self, file: Path, sheet: Sheet) -> Iterable[Body]:
-        """As in a run, the last line about a record stands."""
+        """As in a run, the last line about a record wins."""
         bodies: dict[Key, Body] = {}
         for line in read_saves(file, self.source.read_options(sheet)):
             try:

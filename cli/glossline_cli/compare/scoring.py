@@ -111,7 +111,7 @@ def score(cases: Sequence[Case], trials: Sequence[Trial]) -> Comparison:
 def _outcomes(case: Case, filled: Sequence[Record]) -> Iterator[Outcome]:
     for slot in (slot for task in Task for slot in case.record.open_cells(task)):
         held = [record.cells[slot].held for record in filled]
-        # A rule's value is the same whatever the model, and would flatter it.
+        # A rule's value says nothing about the model.
         if not any(value and value.owner is Owner.RULE for value in held):
             yield Outcome(
                 *case.record.key,

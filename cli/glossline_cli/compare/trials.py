@@ -52,9 +52,7 @@ def case_of(services: Services, body: Mapping[str, Any]) -> Case:
     for (name, language), data in {**snapshot.own, **dict.fromkeys(snapshot.offered)}.items():
         fields[name] = {**fields.get(name, {}), language: data} if language else data
     references = {
-        slot: data
-        for slot, data in snapshot.offered.items()
-        if _is_reference(body, slot, data)
+        slot: data for slot, data in snapshot.offered.items() if _is_reference(body, slot, data)
     }
     return Case(unsaved(services, save.model_copy(update={"fields": fields})), references)
 

@@ -11,7 +11,6 @@ from glossline.extraction.schema.parts import BASE_TOKENS, MAX_TOKENS
 from glossline.ports.engine import Answer, Ask, Request, StopReason, Usage
 
 _MORE_TOKENS = 4
-_MAX_TOKENS_AFTER_CUT_OFF = 32_000
 _MIN_TOKENS_TO_HALVE = 2_000
 # Limits on output are generous; a usual answer takes about this share of one.
 _USUAL_SHARE = 0.1
@@ -67,8 +66,7 @@ class Question:
             yield Call(self.index, self.excerpt, request, answer)
             return
         excerpts = replace(self.excerpt, is_dense=True).split(self.part.item_tokens)
-        limit = MAX_TOKENS if len(excerpts) > 1 else _MAX_TOKENS_AFTER_CUT_OFF
-        max_tokens = min(request.max_tokens * _MORE_TOKENS, limit)
+        max_tokens = min(request.max_tokens * _MORE_TOKENS, MAX_TOKENS)
         for excerpt in excerpts:
             smaller = replace(self, excerpt=excerpt).request()
             yield self._last_call(

@@ -1,11 +1,10 @@
-"""A record's source fields as the model reads them, and what they state."""
+"""A record's source fields as the model reads them."""
 
 import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -14,11 +13,8 @@ from glossline.extraction.grounding import TextIndex
 from glossline.extraction.json_ld import Thing, describe, read_things
 from glossline.extraction.row import is_empty
 from glossline.extraction.schema import Leaf
-from glossline.text.dates import WrittenDate, days_without_year, read_dates
 from glossline.text.formats import Format
 from glossline.text.html_text import read_html
-from glossline.text.numbers import Figure, read_numbers
-from glossline.text.times import read_times
 
 MAX_HTML_CHARACTERS = 5_000_000
 
@@ -99,7 +95,7 @@ def _too_large(what: str, size: int, limit: int) -> Park:
 
 @dataclass(frozen=True)
 class Document:
-    """Numbers and dates are read on first use: many answers hold neither."""
+    """The readable text of one record, or of one excerpt of it."""
 
     texts: Mapping[str, str]
     """Each source field that is not blank."""
@@ -143,33 +139,3 @@ class Document:
     @cached_property
     def index(self) -> TextIndex:
         return TextIndex(self.texts, self.languages, self.written_at)
-
-    @cached_property
-    def text(self) -> str:
-        return "\n".join(self.texts.values())
-
-    @cached_property
-    def figures(self) -> dict[str, list[Figure]]:
-        return {name: read_numbers(text, self.languages[0]) for name, text in self.texts.items()}
-
-    @cached_property
-    def numbers(self) -> frozenset[Decimal]:
-        figures = (figure for figures in self.figures.values() for figure in figures)
-        return frozenset(value for figure in figures for value in figure.values)
-
-    @cached_property
-    def dates(self) -> dict[date, list[WrittenDate]]:
-        """For each day, the places in the text that can mean it."""
-        places: dict[date, list[WrittenDate]] = {}
-        for written in read_dates(self.text, *self.languages):
-            for day in set(written.readings.values()):
-                places.setdefault(day, []).append(written)
-        return places
-
-    @cached_property
-    def days_without_year(self) -> set[tuple[int, int]]:
-        return days_without_year(self.text, *self.languages)
-
-    @cached_property
-    def times(self) -> set[tuple[int, int]]:
-        return read_times(self.text)

@@ -32,7 +32,8 @@ _MIN_TABLE_ROWS = 20
 _MAX_PLAIN_ROW = 120
 _CAPTION_LINES = 2
 _MAX_CAPTION = 300
-_SEPARATED = re.compile(r"[,;]\S.*[,;]\S")
+# As in a CSV file. Prose has a space after its commas, or a group of digits.
+_SEPARATOR = re.compile(r"[,;](?!\s|\d{3}\b)")
 _ITEM = re.compile(r"\d|^[-*•] ")
 _RULE = re.compile(r"[-|:+= ]*---[-|:+= ]*\s*")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
@@ -164,8 +165,9 @@ def _layout(line: _Line) -> str | None:
     text = line.text.strip()
     if "|" in text or "\t" in text:
         return "cells"
-    is_item = _SEPARATED.search(text) or (len(text) <= _MAX_PLAIN_ROW and _ITEM.search(text))
-    return "items" if is_item and not text.endswith(_SENTENCE_ENDS) else None
+    is_short = len(text) <= _MAX_PLAIN_ROW and not text.endswith(_SENTENCE_ENDS)
+    is_item = (is_short and _ITEM.search(text)) or len(_SEPARATOR.findall(text)) > 1
+    return "items" if is_item else None
 
 
 def _header_length(run: Sequence[_Line]) -> int:

@@ -31,7 +31,7 @@ class Thing:
 
 
 def read_things(scripts: Iterable[str]) -> list[Thing]:
-    """The nodes of the scripts. A script that is past mending is left out; the page remains."""
+    """The nodes of the scripts. A script that cannot be parsed is left out."""
     return [
         Thing(_types(node), tuple(_facts(node, "", 0)))
         for script in scripts
@@ -60,9 +60,9 @@ def _lines(thing: Thing, seen: set[str]) -> Iterator[str]:
 
 
 def _parse(script: str) -> Any:
-    mended = _STRING_OR_TRAILING_COMMA.sub(r"\1", _WRAPPING.sub("", script))
+    cleaned = _STRING_OR_TRAILING_COMMA.sub(r"\1", _WRAPPING.sub("", script))
     try:
-        return _DECODER.raw_decode(mended)[0]
+        return _DECODER.raw_decode(cleaned)[0]
     except (ValueError, RecursionError):
         return None
 

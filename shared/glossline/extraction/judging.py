@@ -11,7 +11,7 @@ from glossline.extraction.checks import Checks
 from glossline.extraction.grounding import Grounding
 from glossline.extraction.merging import merge
 from glossline.extraction.row import Offer, is_empty
-from glossline.extraction.schema import Fix, Reading, RowSchema
+from glossline.extraction.schema import Reading, RowSchema
 from glossline.text.values import digest
 from glossline.verdicts import Doubt, Verdict
 
@@ -52,7 +52,7 @@ class Judge:
 
     def answer(self, call: Call, settled: Mapping[str, Any], *, last: bool) -> Judged:
         """Check one answer. In the `last` one, what `if_ungrounded` allows becomes null."""
-        text = call.excerpt.document.text
+        text = call.excerpt.document.index.text
         reading = self.schema.read({call.part: call.answer.json}, text, aliases=self.config.aliases)
         names = [name for name in reading.values if name not in settled]
         offers = {name: self._offer(name, reading, call, last=last) for name in names}
@@ -112,7 +112,7 @@ class Judge:
             notes["evidence_at"] = {p: excerpt.located(e) for p, e in notes["evidence_at"].items()}
             quoted += notes["evidence_at"].values()
         findings += [f for e in quoted for f in self.checks.quote_findings(name, e["quote"])]
-        fixes: list[Fix] = [fix for fix in reading.fixes if fix.field == name] + grounded.mends
+        fixes = [fix for fix in reading.fixes if fix.field == name] + grounded.fixes
         offer = Offer(grounded.value, call.answer.model, notes, fixes=tuple(fixes))
         return replace(offer, from_listing=excerpt.is_listing).remarked(*findings, *grounded.doubts)
 

@@ -9,6 +9,7 @@ from glossline.extraction import prompts
 from glossline.extraction.calls import Call, cut_off
 from glossline.extraction.judging import Candidate, Judge, Judged
 from glossline.extraction.row import Offer, is_empty
+from glossline.extraction.schema.parts import MAX_TOKENS
 from glossline.extraction.schema.values import MAX_JSON_DEPTH, flaw
 from glossline.ports.engine import Ask, StopReason
 from glossline.text.values import digest, to_json
@@ -55,7 +56,7 @@ def _repair_call(call: Call, verdict: Verdict, ask: Ask) -> Call:
     answer = ask(request)
     # The first answer fitted, but the right one may be longer. A request is enlarged only once.
     if answer.stop is StopReason.CUT_OFF and verdict.findings and not call.request.repair:
-        request = replace(request, max_tokens=2 * request.max_tokens)
+        request = replace(request, max_tokens=min(2 * request.max_tokens, MAX_TOKENS))
         answer = ask(request)
     if answer.stop is StopReason.CUT_OFF:
         raise cut_off(request)

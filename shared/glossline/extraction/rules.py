@@ -25,7 +25,7 @@ class Rules:
                         raise BadConfig(f"rules.{field}.{index}.map.{label}", findings[0].message)
 
     def apply(self, subject: Subject, things: Sequence[Thing]) -> dict[str, Extracted]:
-        """Rules' values for the fields not yet known. One that fails a check is the model's."""
+        """Rules' values for the open fields. If one fails a check, the model is asked."""
         ruled: dict[str, Extracted] = {}
         for field in self._rules:
             if field not in subject.known:
@@ -47,7 +47,7 @@ class Rules:
             values = list({to_sorted_json(value): value for value in values}.values())
             if not values:
                 continue
-            # Several values fill a list. Any other field refuses them, and the rule stands aside.
+            # Several values fill a list. Any other field refuses them, and the next rule is tried.
             value = self._fixed(field, values[0] if len(values) == 1 else _flat(values))
             if (value is not None or rule.map) and not self._schema.validate(field, value):
                 yield Extracted(value, None, {"rule": rule.field or rule.json_ld})

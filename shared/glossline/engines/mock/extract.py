@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
+from itertools import islice
 from typing import Any, NamedTuple
 
+import regex
+
 from glossline.extraction.prompts import CORRECT, RECONSIDER, untagged
+from glossline.extraction.schema.formats import conforms
 from glossline.extraction.schema.parts import REQUIRED_HINT
 from glossline.ports.engine import Request
 from glossline.text.dates import read_dates
@@ -17,6 +21,7 @@ _LABELLED = re.compile(r"[-#* ]*([^:]{1,40}):[* ]*(.*)")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*")
 _BOUND = re.compile(r"([<>])(=?)(-?[0-9]+(?:\.[0-9]+)?)")
 _OTHER_LIMIT = re.compile(r"regex |multiple of |as text|JSON|(min|max) [0-9]+ |in order: ")
+_PATTERN = re.compile(r"(?:^|; )regex (.*?)(?:, [\w -]+)*; required")
 _LOWER, _UPPER = {"min", "minimum", "from", "low"}, {"max", "maximum", "to", "high"}
 _SIGNS = {"EUR": "€", "GBP": "£", "PLN": "zł", "USD": "$"}
 _CATCH_ALLS = {"", "other", "none", "unknown"}
@@ -38,8 +43,7 @@ def answer(request: Request) -> Any:
     if request.purpose == "prefilter":
         return _verdict(request.system, text)
     properties = request.schema.get("properties", {})
-    # Some checks never cross the wire. Told of a fault, the mock withdraws the value.
-    # Asked about a doubt, it stands by its answer.
+    # The mock cannot see every check. It withdraws a value with a finding, and keeps a doubted one.
     repair = request.messages[-1].text if len(request.messages) > 1 else ""
     faults = repair.partition(RECONSIDER)[0].partition(CORRECT)[2]
     withdrawn = (
@@ -131,18 +135,32 @@ class _Page:
             case "object":
                 return _filled(option, {}, self)
             case "array":
-                item = self.stand_in(option["items"])
-                return [] if item is None else [item]
+                size = _hinted(hints, "min", "items") or 1
+                if option["items"].get("type") == "string" and "enum" not in option["items"]:
+                    return list(islice(self._strings(option["items"], ""), size))
+                return [item for item in [self.stand_in(option["items"])] if item is not None]
             case "boolean":
                 return False
             case "string":
-                lines = (_string(line.strip()[:_MAX_STRING], option) for line in self.lines)
-                return next((found.value for found in lines if found), None)
+                return next(self._strings(option, hints), None)
             case kind:
                 numbers = [figure.value for figure in _figures(self.text)]
                 numbers += [Decimal(bound) for _, _, bound in _BOUND.findall(hints)]
                 fitting = (_as_json(number, kind, hints) for number in numbers)
                 return next((number for number in fitting if number is not None), None)
+
+    def _strings(self, schema: Schema, hints: str) -> Iterator[str]:
+        """The lines, words and dates of the text that are within a string's limits."""
+        days = [d.isoformat() for w in read_dates(self.text) for d in w.readings.values()]
+        pieces = [*self.lines, *(word.strip(".,:;()") for word in self.text.split()), *days]
+        lengths = range(
+            _hinted(hints, "min", "chars") or 1, (_hinted(hints, "max", "chars") or _MAX_STRING) + 1
+        )
+        pattern = found[1] if (found := _PATTERN.search(hints)) else ""
+        for piece in dict.fromkeys([*pieces, *(f"{day}T00:00:00Z" for day in days)]):
+            fits = len(piece) in lengths and conforms(piece, schema.get("format", ""))
+            if fits and regex.search(pattern, piece, timeout=1):
+                yield piece
 
     def _find(self, words: tuple[str, ...], schema: Schema, hints: str) -> _Found | None:
         kind, labelled = schema["type"], self.labels.get(words, "")
@@ -221,6 +239,12 @@ def _mention(member: str, scope: str) -> re.Match[str] | None:
 
 def _figures(text: str) -> list[_Found]:
     return [_Found(f.values[0], text[f.start : f.end]) for f in read_numbers(text, "en")]
+
+
+def _hinted(hints: str, end: str, unit: str) -> int | None:
+    """The number in a hint such as `max 10 chars`."""
+    found = re.search(rf"{end} ([0-9]+) {unit}", hints)
+    return int(found[1]) if found else None
 
 
 def _as_json(value: Decimal, kind: str, hints: str) -> float | None:

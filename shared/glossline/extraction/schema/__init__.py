@@ -4,6 +4,4 @@ from glossline.extraction.schema.fixing import Fix
 from glossline.extraction.schema.parts import Part
 from glossline.extraction.schema.row import Leaf, Reading, RowSchema, compile_schema
 
-Mend = Fix
-
-__all__ = ["Fix", "Leaf", "Mend", "Part", "Reading", "RowSchema", "compile_schema"]
+__all__ = ["Fix", "Leaf", "Part", "Reading", "RowSchema", "compile_schema"]

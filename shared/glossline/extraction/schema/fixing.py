@@ -115,7 +115,7 @@ class Fixer:
         return self._decoded(value, given, shape, path)
 
     def _decoded(self, value: str, given: str, shape: Shape, path: Path) -> Any:
-        """What a string stands for, when it does not stand for itself."""
+        """The null, number, boolean, list or object that a string encodes, or else the string."""
         asked = shape in self.blank or shape.untyped
         parsed = scalars.json_in(given)
         if parsed is not None and (shape.mapping if isinstance(parsed, dict) else shape.sequence):
@@ -154,7 +154,7 @@ class Fixer:
             items = [self.child(item, shape, (*path, index)) for index, item in enumerate(given)]
             return items if any(item is not None for item in items) else None
         items, seen = [], set()
-        # Two equal numbers or objects are usually two facts; two equal strings are a slip.
+        # Two equal numbers or objects are usually two facts; two equal strings are a mistake.
         drops_words = sequence.unique is None and sequence.min_items <= 1
         for raw in given:
             clamps, quotes = len(self.clamped), len(self.quotes)
@@ -223,7 +223,7 @@ def _is_pairs(value: Any) -> bool:
 
 
 def _is_lone_item(value: Any, shape: Shape) -> bool:
-    """Whether a value stands where a list of it should. "Go, SQL" might be one item or two."""
+    """Whether one item was given in place of a list. "Go, SQL" might be one item or two."""
     if isinstance(value, list) or shape.scalars or shape.mapping:
         return False
     return not (isinstance(value, str) and re.search(r"[,;|\n\[{]", value))

@@ -147,8 +147,6 @@ class RowSchema:
         # The value comes from the record, so it is its own text.
         return Fixer(str(value), aliases, clamps=False).value(value, self._shapes[field], (field,))
 
-    mend = fix
-
     def leaves(self, field: str, value: Any) -> Iterator[Leaf]:
         """Every scalar in a top-level value, with its schema."""
         return _leaves(value, self.root.child(field), (field,), "")

@@ -131,7 +131,16 @@ def _any_branch(validator: Any, branches: list[Schema], value: Any, schema: Sche
         if not (errors := list(validator.descend(value, branch))):
             return
         failures.append(errors)
-    yield from min(failures, key=_distance, default=[ValidationError("no value is allowed")])
+    nearest = min(failures, key=_distance, default=[ValidationError("no value is allowed")])
+    lacking = [
+        " and ".join(str(error.path[0]) for error in errors)
+        for errors in failures
+        if all(error.validator == "required" and len(error.path) == 1 for error in errors)
+    ]
+    for error in nearest:
+        if error.message == IS_REQUIRED and len(set(lacking)) > 1:
+            error.message = f"give {' or '.join(dict.fromkeys(lacking))}; one of them is required"
+        yield error
 
 
 def _distance(errors: list[ValidationError]) -> tuple[bool, bool, int]:
