@@ -4,15 +4,18 @@ import math
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
+from json import loads
 from types import SimpleNamespace
 from typing import NamedTuple
+from unittest.mock import patch
 
 from greenlet import getcurrent
 
 from glossline.errors import Alert, Retry, Wait
 from glossline.extraction.prompts import untagged
 from glossline.ports.engine import Answer, StopReason, Unanswered, Usage
-from glossline.translation import prompts
+from glossline.translation import meaning, prompts
+from glossline.verdicts import Doubt, Verdict
 from tests.simulation.cloud import Broken, here
 from tests.simulation.deployments import EXTRACTED, FORBIDDEN, SOURCES
 
@@ -20,6 +23,8 @@ PLACEHOLDER = "{name}"
 POISON = "lethal"
 """A text with this word kills the process that sends it, unless the call is turned away."""
 NOT_A_JOB = "advert"
+DOUBTFUL = "Vielleicht"
+"""A translation that starts with this word is doubted."""
 _SYLLABLES = [consonant + vowel for consonant in "bdgklmnprstv" for vowel in "aeiou"]
 _BAD_STOPS = (StopReason.CUT_OFF, StopReason.UNREADABLE, StopReason.REFUSED, StopReason.RESEND)
 
@@ -47,6 +52,7 @@ class Call:
     output: int
     """The tokens that it writes, if it is given the time."""
     answered_at: float | None = None
+    json: object = None
     good: dict = field(default_factory=dict)
     """The questions that it answered well, each with its values."""
     moved_on: bool = False
@@ -74,6 +80,29 @@ class Model:
     def engine(self, name, model):
         return SimpleNamespace(model=model, ask=partial(self._ask, model))
 
+    def judging(self):
+        """Stands in for the checks of meaning, since this model's words have none."""
+
+        def check(source, target, *languages, **options):
+            doubts = [Doubt("added", "It hedges.")] if target.startswith(DOUBTFUL) else []
+            return Verdict.of(doubts)
+
+        return patch.multiple(meaning, check=check, misplaced=lambda *_: {})
+
+    def call_behind(self, entry):
+        """The call whose answer an entry of memory holds: a translation, or a whole extraction."""
+        if entry.text in self.gave:
+            return self.gave[entry.text][0]
+        json, _ = loads(entry.text)
+        return next(
+            call
+            for call in reversed(self.calls)
+            if call.json == json
+            and call.answered_at <= entry.at
+            and call.invocation.function_name == "extract"
+            and entry.origin in call.invocation.claims
+        )
+
     def _ask(self, model, request):
         cloud, text = self._cloud, request.messages[0].text
         if request.purpose == "translate":
@@ -99,6 +128,7 @@ class Model:
         call.number, call.answered_at = len(self.calls), cloud.clock.moment
         self.calls.append(call)
         stop, json = (StopReason.CUT_OFF, None) if looping else self._answer(call, asked)
+        call.json = json
         if stop is not StopReason.COMPLETE:
             # It uses an attempt if the run settles and keeps nothing.
             self._checker.model_failed(call)
@@ -171,7 +201,13 @@ class Model:
         if self._cloud.happens("bad_answer"):
             return f"Falsch {item.text.replace(PLACEHOLDER, 'niemand')}"
         pattern = "Wort {} " + language + " für {" + PLACEHOLDER + "}."
-        return self._give(call, Question(item.text, language), pattern)
+        question = Question(item.text, language)
+        if self._cloud.happens("doubt"):
+            # It may be stored, but it is also worth one more call.
+            value = f"{DOUBTFUL} {pattern}".format(word(next(self._words)))
+            self.gave[value] = call, question
+            return value
+        return self._give(call, question, pattern)
 
     def _give(self, call, question, pattern):
         value = pattern.format(word(next(self._words)))

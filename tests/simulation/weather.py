@@ -26,6 +26,7 @@ class Weather:
     throttle: float = 0
     model_error: float = 0
     bad_answer: float = 0
+    doubt: float = 0
     loop: float = 0
     """A text makes the model repeat itself until it is cut off, now and ever after."""
     outages: dict[str, tuple[float, float]] = field(default_factory=dict)
@@ -51,6 +52,7 @@ CHANCES = {
     "throttle": (0.1, 0.6),
     "model_error": (0.1, 0.6),
     "bad_answer": (0.1, 0.6),
+    "doubt": (0.1, 0.5),
     "loop": (0.02, 0.2),
 }
 # The share of seeds that have each outage, and its possible lengths.
