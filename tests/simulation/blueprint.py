@@ -4,6 +4,7 @@ import importlib
 from functools import cache
 from typing import Any, NamedTuple
 
+from glossline_cli.local.messaging import Redrive
 from glossline_cli.local.template import STACK, Template
 from tests.support.fakes import QueueSettings
 
@@ -71,8 +72,7 @@ def _settings(queue):
     return QueueSettings(
         queue.get("VisibilityTimeout", _DEFAULT_VISIBILITY),
         queue.get("MessageRetentionPeriod", _DEFAULT_RETENTION),
-        redrive and _short(redrive["deadLetterTargetArn"]),
-        redrive and redrive["maxReceiveCount"],
+        redrive and Redrive(_short(redrive["deadLetterTargetArn"]), redrive["maxReceiveCount"]),
     )
 
 

@@ -86,7 +86,7 @@ class Cloud:
         self.stream = StreamPoller(self)
         self.sweeps = SweepSchedule(self)
         self.records = fakes.FakeRecords(now, self._written)
-        self.failures = fakes.FakeFailures()
+        self.failures = fakes.failure_table()
         self.memory = fakes.FakeMemory(now, INDEX_LAG)
         self.ledger = fakes.FakeLedger()
         self.inbox = fakes.FakeInbox()

@@ -1,17 +1,21 @@
-"""The ports in memory. They and the AWS adapters all pass tests/aws/test_contracts.py."""
+"""The simulation's ports. They pass tests/aws/test_contracts.py, as the real ones do.
 
-import heapq
+They add what only AWS has, such as a lagging index, and keep records as objects for speed.
+"""
+
 import math
 from collections import Counter, defaultdict, deque
-from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
 from glossline.errors import NotFound
-from glossline.ports.messaging import Delivery
 from glossline.ports.storage import Backlog, DroppedFile, Due
 from glossline.records.announcing import is_quiet
 from glossline.records.record import Lane, Record
+from glossline_cli.local import schema
+from glossline_cli.local.database import Database
+from glossline_cli.local.messaging import LocalQueues, Redrive
+from glossline_cli.local.tables import SqliteFailures
 
 
 class StreamEntry(NamedTuple):
@@ -97,27 +101,10 @@ class FakeRecords:
         return None if is_quiet(old, new) else (old, new)
 
 
-class FakeFailures:
-    def __init__(self):
-        self.rows = {}
-
-    def write(self, put=(), delete=()):
-        self.rows.update({row.id: row for row in put})
-        for row in delete:
-            self.rows.pop(row.id, None)
-
-    def of(self, key):
-        return [self.rows[id] for id in sorted(self.rows) if id[0] == str(key)]
-
-    def refusals(self, keys):
-        return [row for key in keys if (row := self.rows.get((str(key), "save")))]
-
-    def count(self):
-        return len(self.rows)
-
-    def page(self, cursor, limit):
-        ids = sorted(id for id in self.rows if not cursor or id > tuple(cursor))[:limit]
-        return [self.rows[id] for id in ids], list(ids[-1]) if len(ids) == limit else None
+def failure_table():
+    database = Database(None)
+    schema.prepare(database)
+    return SqliteFailures(database)
 
 
 class FakeMemory:
@@ -220,85 +207,32 @@ def _matches(pattern, value):
 class QueueSettings(NamedTuple):
     visibility: float
     retention: float
-    dead_letters: str | None
-    max_receives: int | None
+    redrive: Redrive | None
 
 
-@dataclass(slots=True)
-class _Message:
-    body: str
-    sent_at: float
-    visible_at: float
-    receives: int = 0
-
-
-class FakeQueues:
-    """Standard queues with visibility, retention and redrive. `on_change(queue)` wakes a poller."""
-
-    _HIDDEN_SECONDS = 30
+class FakeQueues(LocalQueues):
+    """Adds SQS's retention and whole seconds. `on_change(queue)` wakes a poller."""
 
     def __init__(self, now, settings, on_change=lambda queue: None):
+        super().__init__(now, {queue: s.redrive for queue, s in settings.items() if s.redrive})
         self.settings = settings
-        self._now = now
         self._on_change = on_change
-        self._messages = {queue: {} for queue in settings}
-        self._schedule = {queue: [] for queue in settings}
-        self._ids = count()
 
     def named_by(self, arn):
         return arn
 
-    def depth(self, queue):
-        return len(self._messages[queue])
-
-    def send(self, queue, bodies):
-        for body in bodies:
-            self._add(queue, str(next(self._ids)), _Message(body, self._now(), 0))
-
-    def receive(self, queue, limit, hidden=_HIDDEN_SECONDS):
-        settings, now, deliveries = self.settings[queue], self._now(), []
-        while len(deliveries) < limit and self.next_visible(queue) <= now:
-            _, id = heapq.heappop(self._schedule[queue])
-            message = self._messages[queue][id]
-            if now > message.sent_at + settings.retention:
-                del self._messages[queue][id]
-            elif message.receives == settings.max_receives:
-                del self._messages[queue][id]
-                self._add(settings.dead_letters, id, _Message(message.body, message.sent_at, 0))
-            else:
-                message.receives += 1
-                self._hide(queue, id, hidden)
-                receives = message.receives
-                deliveries.append(
-                    Delivery(id, message.body, f"{id}/{receives}", receives, message.sent_at)
-                )
-        return deliveries
-
-    def delete(self, queue, deliveries):
-        for delivery in deliveries:
-            self._messages[queue].pop(delivery.id, None)
+    def receive(self, queue, limit, hidden=30):
+        oldest = self._now() - self.settings[queue].retention
+        kept = []
+        while len(kept) < limit and (some := super().receive(queue, limit - len(kept), hidden)):
+            self.delete(queue, [delivery for delivery in some if delivery.sent_at < oldest])
+            kept += [delivery for delivery in some if delivery.sent_at >= oldest]
+        return kept
 
     def delay(self, queue, delays):
-        for delivery, seconds in delays.items():
-            message = self._messages[queue].get(delivery.id)
-            if message and message.receives == delivery.receives:
-                self._hide(queue, delivery.id, math.ceil(seconds))
+        super().delay(queue, {delivery: math.ceil(s) for delivery, s in delays.items()})
         self._on_change(queue)
 
-    def next_visible(self, queue):
-        schedule, messages = self._schedule[queue], self._messages[queue]
-        while schedule:
-            at, id = schedule[0]
-            if id in messages and messages[id].visible_at == at:
-                return at
-            heapq.heappop(schedule)
-        return math.inf
-
-    def _add(self, queue, id, message):
-        self._messages[queue][id] = message
-        self._hide(queue, id, 0)
+    def _add(self, queue, number, message):
+        super()._add(queue, number, message)
         self._on_change(queue)
-
-    def _hide(self, queue, id, seconds):
-        at = self._messages[queue][id].visible_at = self._now() + seconds
-        heapq.heappush(self._schedule[queue], (at, id))

@@ -11,11 +11,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from glossline.errors import NotFound
 from glossline.events import Event, ExtractionRequested, TranslationRequested
-from glossline.ports.messaging import Delivery, Queues, dead_letter_queue, work_queue
+from glossline.ports.messaging import Delivery, Queues, work_queue
 from glossline.ports.storage import DroppedFile
 from glossline.records.cells import Task
 from glossline.records.record import Lane
@@ -50,12 +50,19 @@ class _Message:
     receives: int = 0
 
 
+class Redrive(NamedTuple):
+    dead_letters: str
+    max_receives: int
+
+
 class LocalQueues:
     """Queues that behave as SQS does: a message that is received is hidden until it is deleted."""
 
-    def __init__(self, now: Callable[[], float], max_receives: float = math.inf) -> None:
+    def __init__(
+        self, now: Callable[[], float], redrive: Mapping[str, Redrive] | None = None
+    ) -> None:
         self._now = now
-        self._max_receives = max_receives
+        self._redrive = redrive or {}
         self._messages: dict[str, dict[int, _Message]] = defaultdict(dict)
         self._schedules: dict[str, list[tuple[float, int]]] = defaultdict(list)
         self._numbers = count()
@@ -69,15 +76,15 @@ class LocalQueues:
             self._add(queue, next(self._numbers), _Message(body, self._now()))
 
     def receive(self, queue: str, limit: int, hidden: float = 30) -> list[Delivery]:
-        now, deliveries = self._now(), list[Delivery]()
+        now, redrive = self._now(), self._redrive.get(queue)
+        deliveries: list[Delivery] = []
         with self._lock:
             while len(deliveries) < limit and self.next_visible(queue) <= now:
                 _, number = heapq.heappop(self._schedules[queue])
                 message = self._messages[queue][number]
-                if message.receives >= self._max_receives and not queue.endswith("-dlq"):
+                if redrive and message.receives >= redrive.max_receives:
                     del self._messages[queue][number]
-                    dead_letters = dead_letter_queue(queue.removesuffix("-bulk"))
-                    self._add(dead_letters, number, _Message(message.body, message.sent_at))
+                    self._add(redrive.dead_letters, number, _Message(message.body, message.sent_at))
                     continue
                 message.receives += 1
                 self._hide(queue, number, hidden)
