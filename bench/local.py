@@ -1,10 +1,11 @@
 """CPU seconds of the command line on a catalog and on many labels, and of a peer beside it.
 
-    python -m bench.local CATALOG.json [--labels 10000] [--lingo PATH/TO/lingo.dev]
+    python -m bench.local CATALOG.json [--strings 1946] [--labels 10000] [--lingo PATH]
 
-The catalog is `{"strings": {key: {language: text}}}`. The peer is Lingo.dev's `run --pseudo`,
-which runs with no network (`unshare -n`). The `bedrock` rows use the real engine and its checks,
-against a loopback server whose own time is not counted.
+The catalog is `{"strings": {key: {language: text}}}`; its texts are repeated under new keys until
+there are enough. The peer is Lingo.dev's `run --pseudo`, with no network (`unshare -n`). The
+`bedrock` rows use the real engine and the checks of meaning, against a loopback server that answers
+with the catalog's own translations, and whose time is not counted.
 """
 
 import argparse
@@ -15,14 +16,15 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
+from bench.catalog_cost import USUAL_LANGUAGES, Catalog, Translators
 from bench.inputs import label
-from bench.stack import DUMMY_AWS, ROOT
+from bench.stack import DUMMY_AWS
 from tests.support.model_server import ModelServer
 
-LANGUAGES = ("de", "fr", "ru", "pl", "ar", "ko", "zh-Hans")
 _GLOSSLINE = Path(sys.executable).with_name("glossline")
 
 
@@ -57,51 +59,59 @@ def fill_catalog(
         (folder / "locales/en.json").write_text(json.dumps(texts, indent=2))
         peer = {
             "version": "1.10",
-            "locale": {"source": "en", "targets": LANGUAGES},
+            "locale": {"source": "en", "targets": USUAL_LANGUAGES},
             "buckets": {"json": {"include": ["locales/[locale].json"]}},
         }
         (folder / "i18n.json").write_text(json.dumps(peer))
         first, again = (cpu_seconds(command, folder, {**environ, "HOME": scratch}) for _ in "12")
-        catalogs = (folder / f"locales/{language}.json" for language in LANGUAGES)
+        catalogs = (folder / f"locales/{language}.json" for language in USUAL_LANGUAGES)
         filled = sum(len(json.loads(path.read_text("utf-8"))) for path in catalogs)
     return {"first": first, "again": again, "filled": filled}
 
 
-def run_labels(count: int, environ: Mapping[str, str]) -> dict[str, float]:
+def run_labels(saves: Sequence[Any], environ: Mapping[str, str]) -> dict[str, float]:
+    """Labels of a trusted type in five languages, as in examples/labels, and one read of them."""
+    translate = {"fields": ["text"], "languages": USUAL_LANGUAGES[:5]}
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        (folder / "labels.jsonl").write_text("\n".join(json.dumps(label(n)) for n in range(count)))
-        config = ROOT / "examples/labels/glossline.yaml"
+        (folder / "labels.jsonl").write_text("\n".join(map(json.dumps, saves)))
+        config = {"types": {"label": {"trusted": True, "translate": translate}}}
+        (folder / "glossline.yaml").write_text(json.dumps(config))
         return {
-            name: cpu_seconds([_GLOSSLINE, *arguments, "--config", config], folder, environ)
-            for name, arguments in {
-                "run": ("run", "labels.jsonl"),
-                "get": ("get", "label", "0", "--json"),
-            }.items()
+            command[0]: cpu_seconds([_GLOSSLINE, *command], folder, environ)
+            for command in (("run", "labels.jsonl"), ("get", "label", "0", "--json"))
         }
 
 
-def measure(catalog: Path, labels: int, lingo: Path | None) -> dict[str, dict[str, float]]:
-    strings = json.loads(catalog.read_text("utf-8-sig"))["strings"]
-    texts = {key: entry["en"] for key, entry in strings.items()}
-    translate = [_GLOSSLINE, "translate", "locales/en.json", "--to", ",".join(LANGUAGES)]
+def measure(path: Path, strings: int, labels: int, lingo: Path | None) -> dict[str, Any]:
+    catalog, people = Catalog.read(path, USUAL_LANGUAGES), Translators()
+    people.learn(catalog)
+    entries = islice(cycle(catalog.strings.items()), max(strings, labels))
+    numbered = [(f"{key}{n}", entry[catalog.source]) for n, (key, entry) in enumerate(entries)]
+    texts = dict(numbered[:strings])
+    translate = [_GLOSSLINE, "translate", "locales/en.json", "--to", ",".join(USUAL_LANGUAGES)]
     results = {}
     if lingo:
         peer = ["unshare", "-n", lingo.absolute(), "run", "--pseudo"]
         results["catalog, Lingo.dev"] = fill_catalog(peer, texts, {"DO_NOT_TRACK": "1"})
-    for engine in ("mock", "bedrock"):
-        with ModelServer() as server:
-            environ = server.environ(engine)
-            command = [*translate, "--write-mock"]
-            results[f"catalog, {engine}"] = fill_catalog(command, texts, environ)
-            results[f"{labels:,} labels, {engine}"] = run_labels(labels, environ)
+    results["catalog, mock"] = fill_catalog([*translate, "--write-mock"], texts, {})
+    results["labels, mock"] = run_labels([label(n) for n in range(labels)], {})
+    # Each has a context of its own, so that memory answers none.
+    saves = [
+        {"type": "label", "id": n, "fields": {"text": text}, "context": {"text": key}}
+        for n, (key, text) in enumerate(numbered[:labels])
+    ]
+    with ModelServer(people) as server:
+        results["catalog, bedrock"] = fill_catalog(translate, texts, server.environ("bedrock"))
+        results["labels, bedrock"] = run_labels(saves, server.environ("bedrock"))
     return results
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m bench.local", description=__doc__)
-    parser.add_argument("catalog", type=Path)
+    parser.add_argument("path", type=Path, metavar="CATALOG")
+    parser.add_argument("--strings", type=int, default=1946)
     parser.add_argument("--labels", type=int, default=10_000)
-    parser.add_argument("--lingo", type=Path)
+    parser.add_argument("--lingo", type=Path, help="the program `lingo.dev`")
     for name, figures in measure(**vars(parser.parse_args())).items():
         print(f"{name}: " + ", ".join(f"{key} {round(n, 2):,}" for key, n in figures.items()))
