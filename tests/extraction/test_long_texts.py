@@ -147,6 +147,13 @@ def test_excerpts_that_disagree_give_a_doubt_and_no_further_call():
     assert len(model.requests) == 2
 
 
+def test_an_item_that_spans_excerpts_is_one_item_with_its_lists_joined():
+    loads = {"type": "array", "items": record_of(who=STRING, crates={"items": NUMBER})}
+    model = Script(*({"loads": [{"who": "carrier", "crates": [n]}]} for n in (12, 14)))
+    row = extractor({"loads": loads}).extract(TWO_EXCERPTS, model)
+    assert values(row) == {"loads": [{"who": "carrier", "crates": [12, 14]}]}
+
+
 def test_a_merged_list_keeps_within_max_items_and_says_so():
     model = Script({"cities": ["Ghent"]}, {"cities": ["Lille"]})
     row = extractor({"cities": STRINGS | {"maxItems": 1}}).extract(TWO_EXCERPTS, model)

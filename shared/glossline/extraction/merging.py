@@ -165,15 +165,14 @@ def _belongs(offer: int, item: Any, group: Sequence[_Source]) -> bool:
     """Whether an item describes the same thing as a group from earlier excerpts."""
     if group[-1].offer == offer:
         return False
+    # Lists and objects inside it are merged in turn, as for a section that spans two excerpts.
     return not isinstance(item, dict) or all(
-        is_empty(value) or is_empty(other := source.value.get(key)) or _agree(value, other)
+        isinstance(value, dict | list | None)
+        or source.value.get(key) is None
+        or _identity(value) == _identity(source.value[key])
         for source in group
         for key, value in item.items()
     )
-
-
-def _agree(one: Any, other: Any) -> bool:
-    return _identity(one) == _identity(other)
 
 
 def _identity(value: Any) -> str:
