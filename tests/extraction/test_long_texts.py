@@ -147,6 +147,18 @@ def test_excerpts_that_disagree_give_a_doubt_and_no_further_call():
     assert len(model.requests) == 2
 
 
+@pytest.mark.parametrize(("first", "doubted"), [(14, {}), (77, {"crates": ["conflict"]})])
+def test_a_value_that_one_excerpt_states_outweighs_one_that_another_does_not(first, doubted):
+    model = Script({"crates": first}, {"crates": 14})
+    row = extractor({"crates": NUMBER}).extract(TWO_EXCERPTS, model)
+    assert (values(row), doubts(row), len(model.requests)) == ({"crates": 14}, doubted, 2)
+
+
+def test_a_value_that_no_excerpt_states_fails_the_row():
+    park = parked(extractor({"crates": NUMBER}), TWO_EXCERPTS, Script({"crates": 77}))
+    assert [finding.code for finding in park.findings] == ["ungrounded"]
+
+
 def test_an_item_that_spans_excerpts_is_one_item_with_its_lists_joined():
     loads = {"type": "array", "items": record_of(who=STRING, crates={"items": NUMBER})}
     model = Script(*({"loads": [{"who": "carrier", "crates": [n]}]} for n in (12, 14)))

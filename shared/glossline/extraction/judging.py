@@ -74,23 +74,23 @@ class Judge:
     def row(self, answers: Sequence[Judged], settled: Mapping[str, Any]) -> Candidate:
         """Merge the answers, and check the result together with the settled values."""
         offers: dict[str, Offer] = {}
+        remarks: list[list[Finding | Doubt]] = [list(answer.unreadable) for answer in answers]
         overall: list[Finding | Doubt] = []
         explained: set[str | None] = set()
         for name in self.schema.fields:
-            if not (own := [answer.offers[name] for answer in answers if name in answer.offers]):
+            given = {i: a.offers[name] for i, a in enumerate(answers) if name in a.offers}
+            if not (own := _with_sound_value_first(given)):
                 continue
-            offer, doubts = merge(name, self.schema.root.child(name), own)
+            for index, one in own.items():
+                remarks[index] += one.remarks
+            offer, doubts = merge(name, self.schema.root.child(name), list(own.values()))
             offers[name] = offer.remarked(*doubts)
             if len(own) > 1:
                 overall += [*doubts, *self.schema.validate(name, offer.value)]
-                explained |= {finding.field for one in own for finding in one.findings}
+                explained |= {finding.field for one in own.values() for finding in one.findings}
         row = {**{name: offer.value for name, offer in offers.items()}, **settled}
         overall += self.checks.findings(row, offers)
 
-        remarks: list[list[Finding | Doubt]] = [
-            [*answer.unreadable, *(r for o in answer.offers.values() for r in o.remarks)]
-            for answer in answers
-        ]
         # One wrong row also breaks the sum, which is no reason to ask about other excerpts.
         consequences = {remark.message for remark in overall if remark.field in explained}
         for remark in (remark for remark in overall if remark.message not in consequences):
@@ -115,6 +115,20 @@ class Judge:
         fixes = [fix for fix in reading.fixes if fix.field == name] + grounded.fixes
         offer = Offer(grounded.value, call.answer.model, notes, fixes=tuple(fixes))
         return replace(offer, from_listing=excerpt.is_listing).remarked(*findings, *grounded.doubts)
+
+
+def _with_sound_value_first(offers: dict[int, Offer]) -> dict[int, Offer]:
+    """If an excerpt gives a number or a string that passes every check, that value is stored.
+
+    What is wrong with the other excerpts' values then needs no repair. They only count as a
+    conflict, if they differ.
+    """
+    values = (offer.value for offer in offers.values())
+    if any(isinstance(value, dict | list | bool) for value in values):
+        return offers
+    sound = {i: o for i, o in offers.items() if o.value is not None and not o.remarks}
+    others = {i: replace(o, findings=(), doubts=()) for i, o in offers.items() if i not in sound}
+    return sound | others if sound else offers
 
 
 def _answerable(field: str | None, answers: Sequence[Judged]) -> list[int]:
