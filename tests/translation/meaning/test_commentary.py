@@ -26,6 +26,8 @@ def test_a_label_before_the_answer_is_a_finding(target, language):
     ("target", "language"),
     [
         (f"This should work well: {GERMAN}", "de"),
+        (f"Fertig: {GERMAN}", "de"),
+        (f"{GERMAN} – klingt so am besten", "de"),
         (f"Gerne! {GERMAN}", "de"),
         (f"{GERMAN} (I went with the polite form.)", "de"),
         (f"{GERMAN}\n\nAnmerkung: höfliche Form.", "de"),

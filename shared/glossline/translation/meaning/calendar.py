@@ -30,7 +30,7 @@ def check(source: Prose, target: Prose) -> Iterator[Doubt]:
     if ours := _named(source):
         theirs = _named(target)
         for lost in ours.keys() - theirs.keys():
-            # Only a name in another's place counts: "May" and "March" are other words too.
+            # Only a name in another's place counts: many names are other words too.
             new = [n for n in theirs.keys() - ours.keys() if (n < _MONDAY) == (lost < _MONDAY)]
             if new:
                 message = (
@@ -68,7 +68,11 @@ def is_no_date(digits: str) -> bool:
 def _named(prose: Prose) -> dict[int, str]:
     """The months and weekdays that a text names, with the words for them."""
     numbers, pattern = _names(prose.language)
-    return {numbers[match["name"]]: match[0] for match in pattern.finditer(plain(prose.text))}
+    return {
+        numbers[match["name"]]: match[0]
+        for match in pattern.finditer(plain(prose.text))
+        if prose.language.code != "en" or prose.text[slice(*match.span())] not in ("may", "march")
+    }
 
 
 @cache

@@ -33,11 +33,14 @@ _EXCLAMATION, _QUESTION = re.compile("[!！]"), re.compile("[?？؟]|(?<=[α-ω�
 _OPENER = re.compile(r"¡?[^\W\d][^.,:;!！。\n\0]{1,16}+[!！.。](?=\s|[^\0-\u2fff])")
 _ENDS_A_SENTENCE = re.compile(r"[.!?。！？।؟][\s\"»”“*_]{0,4}\Z")
 _QUOTE = re.compile(r"""^["“„«「]|["”“»」][.。]?$""")
+# What a translator may replace with a colon or a dash.
+_BREAK = re.compile(r"""["“”„«»「;—–]| - |^[^,]{0,25}[,!]""")
 _LABEL = re.compile(r"([\w' ()-]{2,40}+)[:：]")
 _SHORTEST_REMARK, _LONGEST_REMARK = 5, 400
 
 # The gain in log-likelihood, from taking a part out, that shows it to be a remark.
-_BY_SHAPE, _SOME_GAIN, _CLEAR_GAIN, _ONLY_BY_CUE = -math.inf, 0.0, 1.5, math.inf
+_BY_SHAPE, _ONLY_BY_CUE = -math.inf, math.inf
+_NO_LOSS, _SOME_GAIN, _CLEAR_GAIN = -0.4, 0.0, 1.5
 
 
 def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
@@ -104,7 +107,10 @@ def _edges(source: Prose, target: Prose) -> Iterator[tuple[str, float]]:
         is_reply = is_new and "," not in source.text[:20]
         yield opener[0], _BY_SHAPE if is_reply else _ONLY_BY_CUE
     if _has_more(_COLON, source, target) and (colon := _COLON.search(target.text, 0, 160)):
-        yield target.text[: colon.end()], _CLEAR_GAIN
+        # After a preamble the translation begins afresh. After "she said:" a quotation does.
+        begins_afresh = target.text[colon.end() :].lstrip()[:1].isupper()
+        is_preamble = begins_afresh and colon.end() < 40 and not _BREAK.search(source.text)
+        yield target.text[: colon.end()], _NO_LOSS if is_preamble else _CLEAR_GAIN
     if not _QUOTE.search(last):
         marks = (_EXCLAMATION, _QUESTION, _COLON)
         if any(mark.search(last) and not mark.search(source.text) for mark in marks):
@@ -121,7 +127,10 @@ def _tails(source: Prose, target: Prose) -> Iterator[tuple[str, float]]:
         parts = [] if separator.search(source.text) else separator.split(target.text)
         # "Développeur / Développeuse" names both genders, and offers no choice.
         if parts[1:] and parts[0][:4].lower() not in parts[-1].lower():
-            yield parts[-1], _CLEAR_GAIN
+            stands_apart = _ENDS_A_SENTENCE.search(parts[-2][-6:]) and not _BREAK.search(
+                source.text
+            )
+            yield parts[-1], _BY_SHAPE if stands_apart else _CLEAR_GAIN
 
 
 def _has_more(pattern: re.Pattern[str], source: Prose, target: Prose) -> bool:
