@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
@@ -48,6 +49,7 @@ class Catalog(Protocol):
         """The whole file, with these texts in the slots that their keys name."""
 
 
+@lru_cache(maxsize=1 << 16)
 def digest(*parts: str | None) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
 

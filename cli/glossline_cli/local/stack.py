@@ -96,7 +96,8 @@ class LocalStack:
             runtime=runtime,
             telemetry=self.log,
         )
-        self.services = wiring.services_on(adapters, config.on_a_laptop(), environ, _TIMING)
+        services = wiring.services_on(adapters, config.on_a_laptop(), environ, _TIMING)
+        self.services = replace(services, has_subscribers=False)
         self._on_one_thread = replace(self.services, runtime=runtime.on_one_thread())
         self._engines = {self.services.engine_name(*use) for use in config.purposes()}
 

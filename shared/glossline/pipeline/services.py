@@ -31,6 +31,8 @@ class Services:
     pacers: Pacers = field(default_factory=Pacers)
     queue_target: int = 2000
     """How deep the sweep may fill a queue."""
+    has_subscribers: bool = True
+    """False on a laptop, where nobody could receive an outbound event, so none is built."""
 
     def engine_name(self, type_name: str, purpose: str) -> EngineName:
         return self.config.choice(type_name, purpose).engine or "bedrock"
