@@ -5,16 +5,10 @@ import pytest
 
 from glossline_cli.catalogs.lock import Mark, update_lock
 from glossline_cli.catalogs.pairs import peoples_translations
-from tests.support.cli import runner, write_lines
+from tests.support.cli import write_lines
 
 FEE, WRONG_FEE = "The fee is 120 euros a month.", "Die Gebühr beträgt 210 Euro im Monat."
 PAIR = {"source": "Empty the basket", "source_lang": "en", "target_lang": "de"}
-
-
-@pytest.fixture
-def glossline(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return runner(capsys)
 
 
 def codes(checked, tier):

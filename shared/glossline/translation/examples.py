@@ -21,7 +21,7 @@ _MOST_VOTES = 300
 _STEM_LETTERS = 6
 # Pairs of characters where words have no spaces between them, and elsewhere words.
 _WORD = re.compile(r"(?=([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2})).|([^\W\d_]{3,})")
-_SYNTAX = re.compile(r"\{\{?\w+\}\}?|%\(\w+\)|</?\w+[^<>]*>")
+_SYNTAX = re.compile(r"\{\{?\w+\}\}?|%\(\w+\)|</?\w[^<>]*+>")
 
 
 class Example(NamedTuple):
