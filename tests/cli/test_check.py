@@ -63,9 +63,10 @@ def test_strict_also_lists_missing_stale_and_mock_translations(glossline):
 
 
 def test_only_peoples_current_translations_of_a_catalog_are_examples(glossline):
-    english = {"a": "Open", "b": "Close", "c": "Basket", "d": "Print"}
+    english = {"a": "Open", "b": "Close", "c": "Basket", "d": "Print", "e": "{n} left", "f": "Hi"}
     marks = {"b": Mark.of("person", "Shut", "Schließen"), "c": Mark.of("model", "Basket", "Korb")}
-    catalogs(english, {"a": "Öffnen", "b": "Schließen", "c": "Korb", "d": "Print"}, marks)
+    broken = {"d": "Print", "e": "Übrig", "f": "Hallo \ud83d"}
+    catalogs(english, {"a": "Öffnen", "b": "Schließen", "c": "Korb", **broken}, marks)
     found = peoples_translations(
         Path("locales/en.json"), ["de", "fr"], source_language=None, out=None
     )

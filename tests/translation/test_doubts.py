@@ -105,6 +105,15 @@ def test_an_answer_that_seems_to_be_in_another_row_is_doubted(monkeypatch):
     assert [outcome(results[unit])[1] for unit in (other, SAVE)] == [[], ["misplaced"]]
 
 
+def test_a_finding_that_took_the_other_languages_to_see_outlives_a_lone_repair(monkeypatch):
+    def check(source, target, _, tag, *, others, **__):
+        return Verdict.of([Finding("column", "As in Dutch.")] * (tag == "de" and "nl" in others))
+
+    monkeypatch.setattr(meaning, "check", check)
+    results = settle([SAVE, SAVE._replace(target_lang="nl")], Pair(GOOD, GOOD))
+    assert outcome(results[SAVE]) == ("rejected", ["column"])
+
+
 def test_the_mock_is_not_held_to_the_checks_of_meaning():
     assert outcome(settle([SAVE], Model(lambda *_: WRONG))[SAVE]) == (WRONG, [])
 

@@ -49,6 +49,7 @@ def test_the_form_of_address_follows_people_even_where_no_example_is_similar():
         ("es", [("Your name", "Su nombre")], "usted"),
         ("es", [("Its name", "Su nombre")], "tú"),
         ("nl", [("Your name", "Uw naam")], "u"),
+        ("nl", [("%u files", "%u bestanden")], "je"),
         ("ru", [("Your name", "Твоё имя")], "ты"),
         ("zh-Hant", [("Your name", "你的名字")], "你"),
         ("ko", [("Saved", "저장했어요")], "해요체"),

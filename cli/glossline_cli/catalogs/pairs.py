@@ -9,6 +9,8 @@ from typing import Literal
 
 from glossline.errors import Invalid
 from glossline.text.languages import parse_language
+from glossline.text.values import storable
+from glossline.translation import gate
 from glossline_cli.catalogs.layouts import Layout, locate, tag_of
 from glossline_cli.catalogs.lock import LOCK_NAME, Mark, Marks, State, read_lock
 from glossline_cli.catalogs.slots import Slot, read_bytes
@@ -80,13 +82,19 @@ def peoples_translations(
         if not file or not file.is_file():
             continue
         for pair in _pairs(origin, file, language, _marks(file, layout, read_once), False):
-            # Some tools pad a catalog with copies of the source.
-            is_translated = pair.target.strip() not in ("", pair.source.strip())
-            if pair.state == "person" and is_translated and pair.source.strip():
+            if _is_worth_showing(pair):
                 texts.setdefault(pair.source, {origin.language: pair.source})[language] = (
                     pair.target
                 )
     return list(texts.values())
+
+
+def _is_worth_showing(pair: Pair) -> bool:
+    """A person's, not broken, and not one of the copies that some tools pad a catalog with."""
+    source, target = pair.source.strip(), pair.target.strip()
+    if pair.state != "person" or not source or target == source or storable(source) != source:
+        return False
+    return not gate.check(source, target, pair.source_lang, pair.target_lang)
 
 
 def _marks(

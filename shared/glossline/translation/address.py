@@ -15,16 +15,18 @@ _FORMS: dict[str, dict[str, str]] = {
     },
     "ca": {"tu": "(?i:tu|teus?|teva|teves)", "vós": "(?i:vós|vostr(?:e|a|es)|voleu|podeu)"},
     "cs": {"vy": "(?i:vy|vás|vám|váš|vaš\\w+|jste)", "ty": "(?i:tě|tebe|tvůj|tvoj\\w+|tvé|jsi)"},
-    "de": {"Sie": "Sie|Ihnen|Ihr(?:e[mnrs]?)?", "du": "(?i:du|dich|dir|dein(?:e[mnrs]?)?)"},
+    "de": {
+        "Sie": "Sie|Ihnen|Ihr(?:e[mnrs]?)?",
+        "du": "(?i:du|dich|dir|dein(?:e[mnrs]?)?|gib|klicke|wähle)",
+    },
     "el": {"εσείς": "(?i:εσείς|σας)", "εσύ": "(?i:εσύ|σου)"},
     "es": {"tú": "(?i:tú|tus?|te|ti|puedes|quieres|tienes)", "usted": "(?i:usted|sus?|desea)"},
     "fr": {"vous": "(?i:vous|votre|vos|veuillez)", "tu": "(?i:tu|toi|ton|ta|tes)"},
     "hi": {"आप": "आप\\S*", "तुम": "तुम\\S*"},
-    "hu": {"Ön": "Ön(?:nek|t|nel|ök)?", "te": "(?i:te|neked|téged|szeretnéd|vagy-e)"},
+    "hu": {"Ön": "Ön(?:nek|t|nel|ök)?", "te": "(?i:te|neked|téged|szeretnéd)"},
     "id": {"Anda": "(?i:anda)", "kamu": "(?i:kamu)"},
     "it": {"tu": "(?i:tu|tuo|tua|tuoi|tue|puoi|vuoi|hai)", "Lei": "(?i:lei|suo|sua|suoi|desidera)"},
     "nl": {"je": "(?i:je|jij|jou|jouw)", "u": "(?i:u|uw)"},
-    "pl": {"ty": "(?i:twój|twoj\\w+|cię|ciebie|możesz|chcesz)", "Państwo": "Państw[oau]|Pan[ai]?"},
     "pt": {"você": "(?i:você|seus?|suas?)", "tu": "(?i:tu|teus?|tuas?|podes|queres)"},
     "ro": {"dvs.": "(?i:dvs|dumneavoastră|vă)", "tu": "(?i:tu|tău|ta|tale|poți|vrei)"},
     "ru": {"вы": "(?i:вы|вас|вам|ваш\\w{0,3})", "ты": "(?i:ты|тебя|тебе|тво[йяеёию]\\w{0,2})"},
@@ -58,6 +60,7 @@ _ONLY_DEFAULTS = {
     "he": "אתם",
     "kk": "сіз",
     "ms": "anda",
+    "pl": "ty",
     "th": "คุณ",
     "ur": "آپ",
     "vi": "bạn",
@@ -69,7 +72,7 @@ _THIRD_PERSON = re.compile(r"(?i)\b(?:it|its|they|them|their|she|her|his)\b")
 def form_shown(language: Language, source: str, translation: str) -> str | None:
     """The form of address that a translation uses, if it plainly uses exactly one."""
     spaced = _FORMS.get(language.code, {})
-    patterns = {form: rf"\b(?:{words})\b" for form, words in spaced.items()}
+    patterns = {form: rf"(?<![\w%{{])(?:{words})(?!\w)" for form, words in spaced.items()}
     patterns |= _UNSPACED_FORMS.get(language.code, {})
     shown = [form for form, pattern in patterns.items() if re.search(pattern, translation)]
     return shown[0] if len(shown) == 1 and not _THIRD_PERSON.search(source) else None

@@ -25,7 +25,6 @@ Settled = dict[Unit, Translated | Rejected]
 OnProofread = Callable[[Unit, str, bool], None]
 """Told of each value that was read: its unit, the model that wrote it, and if it was doubted."""
 
-_PASSED = Verdict()
 _MISSING = Finding(
     "missing",
     "The answer needs one row for this text: its id, then one bare translation a language.",
@@ -97,8 +96,10 @@ class Translator:
         """Each candidate as it would be stored, with its verdict."""
         texts = {unit: gate.tidy(unit.text, text) for unit, text in reply.candidates.items()}
         if reply.model == MOCK_MODEL:  # Its words are in no language.
-            found = ((u, text, check_unit(u, text, self._config)) for u, text in texts.items())
-            return {u: (text, Verdict(tuple(f)) if f else _PASSED) for u, text, f in found}
+            return {
+                unit: (text, Verdict(tuple(check_unit(unit, text, self._config))))
+                for unit, text in texts.items()
+            }
         misplaced = _misplaced(texts)
         checked = {}
         for row in reply.rows:
@@ -119,7 +120,7 @@ class Translator:
     def _take_repair(self, unit: Unit, answer: tuple[str, Verdict] | None, model: str) -> Draft:
         first = replace(self._open[unit], step=Step.STORE)
         # A model that repeats itself stands by its answer, and the first verdict stands too.
-        if answer is None or (answer[0] == first.candidate and not first.verdict.findings):
+        if answer is None or answer[0] == first.candidate:
             return first
         text, verdict = answer
         is_worse = verdict.findings or len(verdict.doubts) > len(first.verdict.doubts)
