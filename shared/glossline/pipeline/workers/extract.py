@@ -102,6 +102,7 @@ class PaidAnswers:
                     {key: Remembered(text, answer.model, now, claim.record.key)}
                 )
                 claim.progressed = True
+                claim.drop_draft(key)
                 return
             except Unavailable:
                 services.telemetry.count("MemoryWritesLost")
