@@ -39,9 +39,13 @@ def tone_for(language: Language, config: TranslateConfig) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def term_pattern(term: str) -> regex.Pattern[str]:
-    """`basket` is found in "baskets" and `ad` in "ads", but `ad` is not in "add" or "load"."""
+def term_pattern(term: str, *, english: bool = False) -> regex.Pattern[str]:
+    """`basket` is found in "baskets" and `ad` in "ads", but `ad` is not in "add" or "load".
+
+    With `english`, only English endings count, so `port` is not found in "portal".
+    """
     start = f"(?<!{_LETTER})" if regex.match(_LETTER, term[0]) else ""
-    ending = f"{_LETTER}{{0,3}}" if len(term) >= _SHORTEST_INFLECTED else "s?"
+    inflection = "(?:e?[sd]|ing)?" if english else f"{_LETTER}{{0,3}}"
+    ending = inflection if len(term) >= _SHORTEST_INFLECTED else "s?"
     end = f"{ending}(?!{_LETTER})" if regex.match(_LETTER, term[-1]) else ""
     return regex.compile(start + regex.escape(term) + end)

@@ -17,6 +17,7 @@ from tests.support.meaning import said
         ("Open your basket", "افتح سلتك", "ar", "basket", "السلة"),
         ("We saved it", "保存しました", "ja", "save", "保存する"),
         ("We saved it", "저장했습니다", "ko", "save", "저장하다"),
+        ("Open the portal", "Das Kundenzentrum öffnen", "de", "port", "Hafen"),
         ("Open <b>{basket}</b> now", "Jetzt <b>{basket}</b> öffnen", "de", "basket", "Warenkorb"),
     ],
 )

@@ -6,9 +6,6 @@ from typing import Any
 
 from glossline.text.languages import Language, parse_language
 
-MOST_CHARACTERS = 200
-"""More of a text than this would take time and change no verdict."""
-
 # Where the detector's code is not CLDR's.
 _CODES = {"nb": "no", "fil": "tl", "gn": "gug", "ki": "kik", "ff": "fuv", "kok": "gom"}
 _KNOWN_IN_TWO_SCRIPTS = {"sr": {"Cyrl", "Latn"}, "uz": {"Cyrl", "Latn"}, "zh": {"Hans", "Hant"}}
@@ -23,7 +20,7 @@ def scores(text: str) -> dict[str, float]:
 
 def best(text: str) -> str:
     """The likeliest language. This is quicker than `scores`."""
-    return str(_identifier().classify(f" {text[:MOST_CHARACTERS]} ")[0])
+    return str(_identifier().classify(f" {text} ")[0])
 
 
 @cache

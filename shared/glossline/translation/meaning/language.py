@@ -23,6 +23,8 @@ CODE = "wrong_language"
 # A margin is a difference of log-likelihoods, divided by the fourth root of the text's bytes.
 _DOUBTFUL, _CERTAIN = 3.75, 12.0
 _FEWEST_CERTAIN_BYTES = 24
+# More characters of a text than this would take time and change no verdict.
+_MOST_READ = 120
 # Japanese labels such as 管理 are also good Chinese.
 _LONGEST_KANJI_LABEL = 7
 # What a rival's margin is multiplied by. A model strays into a neighbour of the language, or into
@@ -67,7 +69,6 @@ class _Reading:
 
     @classmethod
     def of(cls, text: str, wanted: str) -> "_Reading":
-        text = text[: detector.MOST_CHARACTERS]
         return cls(detector.scores(text), wanted, len(text.encode(errors="replace")))
 
     def margin(self, rival: str) -> float:
@@ -130,7 +131,7 @@ def _is_plainly_in(wanted: str, text: str) -> bool:
 def check_column(sources: Sequence[Prose], answers: Sequence[Prose]) -> dict[int, Doubt]:
     """Labels too short to judge one by one show their language when they are read together."""
     texts = [_own_words(a.text, source) for source, a in zip(sources, answers, strict=True)]
-    language, pooled = answers[0].language, " ".join(text[:100] for text in texts if text)
+    language, pooled = answers[0].language, " ".join(filter(None, texts))[: 4 * _MOST_READ]
     if not pooled or (wanted := detector.code_of(language)) is None:
         return {}
     rival, margin = _Reading.of(pooled, wanted).best_rival(sources[0].language)
@@ -146,7 +147,9 @@ def check_column(sources: Sequence[Prose], answers: Sequence[Prose]) -> dict[int
 def lead_of(language: Language, other: Language, text: str) -> float | None:
     """By what margin the text is in `language` rather than `other`; None if either is unknown."""
     rival, wanted = detector.code_of(language), detector.code_of(other)
-    return _Reading.of(text.lower(), wanted).margin(rival) if rival and wanted else None
+    return (
+        _Reading.of(text[:_MOST_READ].lower(), wanted).margin(rival) if rival and wanted else None
+    )
 
 
 def _own_words(text: str, source: Prose) -> str:
@@ -154,10 +157,10 @@ def _own_words(text: str, source: Prose) -> str:
     known = source.vocabulary
     words = WORD.sub(
         lambda word: "" if word[0] in known else word[0],
-        text[: 3 * detector.MOST_CHARACTERS].lower(),
+        text[: 4 * _MOST_READ].lower(),
     )
     words = _DRAWN_OUT.sub("", words)
-    return _NOT_READ.sub(" ", words).strip() if WORD.search(words) else ""
+    return _NOT_READ.sub(" ", words).strip()[:_MOST_READ] if WORD.search(words) else ""
 
 
 @cache
@@ -215,7 +218,7 @@ def _other_column(
             continue
         other = gate.prose_of(answer)
         if other == target.text:
-            is_misplaced = margin >= _DOUBTFUL / 2
+            is_misplaced = margin >= _DOUBTFUL / 2 and len(other) >= 10
         else:
             theirs = _own_words(other, source)
             is_misplaced = bool(theirs) and _Reading.of(theirs, rival).margin(reading.wanted) >= 1

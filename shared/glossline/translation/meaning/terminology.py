@@ -20,7 +20,8 @@ def check(source: Prose, target: Prose, glossary: Mapping[str, str]) -> Iterator
     # The longest term wins: with "gift card" in the glossary, its "card" is not looked for.
     for term in sorted(filter(None, glossary), key=len, reverse=True):
         if term.lower() in remaining:
-            remaining, uses = term_pattern(term.lower()).subn("\0", remaining)
+            pattern = term_pattern(term.lower(), english=source.language.code == "en")
+            remaining, uses = pattern.subn("\0", remaining)
             wanted = glossary[term]
             if uses and not _has_term(answer, wanted):
                 message = f"The glossary has {wanted!r} for {term!r}, but the translation lacks it."
