@@ -23,6 +23,7 @@ _IDIOM = re.compile(
     r"\b24 ?h? ?[/x×] ?(?:7|24)\b|\b7 ?j? ?/ ?7\b|\b[a-z][24][a-z]{1,2}\b|\b1[:-]1\b"
 )
 _WRITTEN = re.compile("[0-9]+(?:[.,][0-9]+)*")
+_WITH_SUFFIX = re.compile(f"{_WRITTEN.pattern}[a-z]{{0,3}}")
 _CJK_SCALE = re.compile(f" ?[{''.join(CJK_SCALES)}]")
 _SEPARATOR = re.compile(r"[\W_]+")
 _SHORT_SUFFIX = re.compile(r"(?<=[0-9]) ?[a-z]{1,2}\Z")
@@ -60,6 +61,11 @@ class Figures:
     def digits(self) -> list[str]:
         """The numbers in digits as they are written, sorted."""
         return sorted(_WRITTEN.findall(self.text))
+
+    @cached_property
+    def digits_with_suffixes(self) -> set[str]:
+        """Each number as it is written, with and without the letters that touch it: `4`, `4k`."""
+        return {*self.digits, *_WITH_SUFFIX.findall(self.text)}
 
     @property
     def may_have_measures(self) -> bool:

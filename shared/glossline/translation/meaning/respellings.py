@@ -91,7 +91,7 @@ def _is_regrouped(figure: Figure, side: Figures, other: Figures) -> bool:
         return False
     suffix = _SUFFIX.match(side.text, figure.end)
     written = side.written(figure) + (suffix[0] if suffix else "")
-    if re.search(rf"(?<![0-9])(?<![0-9][.,]){re.escape(written)}(?![.,]?[0-9])", other.text):
+    if written in other.digits_with_suffixes:
         # `4 million` has the digits of `4`, but not its value.
         scaled = (f for f in other.all if f.scale > 1 and written[-1].isdigit())
         return not any(f.values[0] == figure.values[0] * f.scale for f in scaled)
