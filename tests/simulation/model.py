@@ -178,7 +178,6 @@ class Model:
             raise Retry("provider_error", "the model failed")
         cloud.tally["timed out"] += 1
         self.timed_out.append(call)
-        self._checker.spending.billed(call, call.request.max_tokens)
         getcurrent().answered = call
         raise Unanswered("timeout", "the model did not answer in time")
 

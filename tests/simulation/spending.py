@@ -9,9 +9,9 @@ from tests.simulation.deployments import TRANSLATED
 from tests.simulation.model import POISON
 from tests.simulation.truth import PARAGRAPH
 
-# The tokens billed while a record does not change, in `max_tokens` of the first such call: ten
-# times that for each of six attempts, and for the one death of a worker that uses none.
-MOST_BILLED = 70
+# The output tokens billed while a record does not change, in `max_tokens` of the first such call.
+# Cut-off answers may take ten times that, and a worker that dies may leave them to be paid again.
+MOST_BILLED = 30
 _ESTIMATES = {
     "estimated": lambda request: 1,
     "input": lambda request: request.estimate_input(),
@@ -63,13 +63,13 @@ class Spending:
                 why = f"call {earlier[0].number} has answered {question}"
                 raise Broken("6 paid once", why, askers[0][0])
 
-    def billed(self, call, tokens):
+    def _bill(self, call):
         """Share out a call's output. Spending that changes nothing must come to an end."""
         request, task = call.request, call.invocation.function_name
         shares = Counter()
         for question in call.questions:
             for key in {key for key, _ in self.askers(call, question)}:
-                shares[key] += tokens / len(call.questions)
+                shares[key] += call.output / len(call.questions)
         for key, share in sorted(shares.items()):
             record = self._checker.cloud.records.get(key)
             state = record.saved_at, record.open_cells(Task(task))
@@ -82,7 +82,7 @@ class Spending:
                 raise Broken("spending is bounded", why, key)
 
     def answered(self, call):
-        self.billed(call, call.output)
+        self._bill(call)
         for question in call.good:
             for key, cell in self.askers(call, question):
                 self._paid[question, key, _occasion(call, key, cell)].append(call)
@@ -143,9 +143,8 @@ class Spending:
         if cell[1] is None:
             if worker.killed:
                 return "a worker died"
-            if worker.lost_the_table:
-                return "the table was down"
-            return "the model was changed" if earlier.model != call.model else None
+            both_down = worker.lost_the_table and worker.faults["memory"]
+            return "memory and the table were down" if both_down else None
         [value] = earlier.good[question]
         if value in self._erased:
             return "a delete erased the answer"
