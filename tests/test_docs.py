@@ -11,7 +11,7 @@ import pytest
 import typer
 import yaml
 
-from glossline import events, limits, replies
+from glossline import events, limits, record_replies
 from glossline.validation import read_save
 from glossline_cli.main import app
 from glossline_cli.project.configuration import checked, load_config
@@ -55,7 +55,7 @@ def test_links_lead_somewhere(page):
 def test_commands_and_tasks_exist(page):
     text = page.read_text("utf-8")
     commands = typer.main.get_command(app).commands
-    for name, rest in re.findall(r"(?:^|`|bin/)glossline ([a-z]+)([^`\n#|]*)", text, re.M):
+    for name, rest in re.findall(r"(?:^|`|bin/)glossline ([a-z][a-z-]*)([^`\n#|]*)", text, re.M):
         known = {flag for p in commands[name].params for flag in (*p.opts, *p.secondary_opts)}
         assert set(re.findall(r"(?<![\w-])--[a-z-]+", rest)) <= known | {"--help"}, name + rest
     makefiles = (ROOT / "Makefile").read_text() + (ROOT / "layers/sam.mk").read_text()
@@ -96,7 +96,7 @@ def test_json_examples_fit_their_models(label, text):
     if label == "save" or (not label and "fields" in body):
         assert read_save(body, load_config(ROOT / "glossline.yaml")).id == body["id"]
     elif label:
-        model = {"record": replies.RecordView, "error": replies.ErrorReply}.get(label)
+        model = {"record": record_replies.RecordView, "error": record_replies.ErrorReply}.get(label)
         assert (model or getattr(events, label)).model_validate(body).model_dump(
             exclude_unset=True
         ) == body

@@ -15,6 +15,7 @@ CREATE TABLE IF NOT EXISTS cells (
     value TEXT NOT NULL,                            -- JSON
     version INTEGER NOT NULL DEFAULT 0,             -- of the newest event seen for this cell
     ours INTEGER NOT NULL DEFAULT 0,                -- a person set the value here
+    stale INTEGER NOT NULL DEFAULT 0,               -- the source has changed since
     PRIMARY KEY (type, id, field, language));
 CREATE TABLE IF NOT EXISTS erasures (
     type TEXT, id TEXT, version INTEGER NOT NULL, PRIMARY KEY (type, id));
@@ -46,7 +47,7 @@ class Consumer:
         """A person types a value into this service, or blanks it with None."""
         with self.db:
             self.db.execute(
-                "INSERT INTO cells VALUES (?, ?, ?, ?, ?, 0, ?) "
+                "INSERT INTO cells VALUES (?, ?, ?, ?, ?, 0, ?, 0) "
                 "ON CONFLICT DO UPDATE SET value = excluded.value, ours = excluded.ours",
                 (type_, id_, field, language or "", json.dumps(value), value is not None),
             )
@@ -75,14 +76,17 @@ class Consumer:
         held, seen, ours = row or ("null", 0, False)
         if version <= seen:
             return
+        stale = entry.get("stale", False)
         if ours and json.loads(held) != entry.get("overrides"):
-            self.db.execute(f"UPDATE cells SET version = ? WHERE {_CELL}", (version, *cell))
+            update = f"UPDATE cells SET version = ?, stale = ? WHERE {_CELL}"
+            self.db.execute(update, (version, stale, *cell))
             return
         value = entry["value"]
         if entry.get("fetch"):
             value = self._read_cell(type_, id_, entry["field"], entry["language"])
         self.db.execute(
-            "REPLACE INTO cells VALUES (?, ?, ?, ?, ?, ?, 0)", (*cell, json.dumps(value), version)
+            "REPLACE INTO cells VALUES (?, ?, ?, ?, ?, ?, 0, ?)",
+            (*cell, json.dumps(value), version, stale),
         )
 
     def _erase(self, type_: str, id_: str, version: int) -> None:

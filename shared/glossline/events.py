@@ -35,7 +35,7 @@ IsoMoment = Annotated[str, Field(max_length=64), AfterValidator(_iso_moment)]
 
 
 class Contract(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Instruction(Contract):

@@ -21,7 +21,15 @@ def test_a_saved_record_comes_back_translated_and_extracted(stack):
     assert record["provenance"]["skills"] == {"owner": "model", "model": "model-a"}
     [completed] = stack.events("TranslationCompleted")
     assert (completed["service"], completed["source_version"]) == ("job-board", 7)
-    assert set(completed["patch"][0]) == {"field", "language", "value", "replaces", "source_hash"}
+    assert set(completed["patch"][0]) == {
+        "field",
+        "language",
+        "value",
+        "replaces",
+        "source_hash",
+        "owner",
+        "model",
+    }
 
 
 def test_a_warm_save_makes_three_aws_calls(stack):
@@ -257,13 +265,14 @@ def test_a_new_model_spends_nothing_by_itself(stack):
     assert stack.record("job")["provenance"]["skills"]["model"] == "model-a"
 
 
-def test_a_field_that_leaves_the_configuration_keeps_its_translations(stack):
+def test_a_field_that_leaves_the_configuration_keeps_its_translations_until_its_text_changes(stack):
     stack.fill(job(summary="Bake bread"))
     stack.deploy(with_type("job", translate={"fields": ["title"]}))
+    stack.fill(job(title="Cook", summary="Bake bread"))
+    assert set(stack.texts("summary", "job")) == {"en", "de", "pl"}
     stack.fill(job(summary="Bake cake"))
     record = stack.record("job")
-    assert (record["status"], record["fields"]["summary"]["en"]) == ("done", "Bake cake")
-    assert record["provenance"]["summary"]["de"]["stale"]
+    assert (record["status"], record["fields"]["summary"]) == ("done", {"en": "Bake cake"})
 
 
 @pytest.mark.parametrize("later", [lambda s: s.delete(), lambda s: s.save(label("Newer"))])

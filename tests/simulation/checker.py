@@ -11,6 +11,7 @@ from greenlet import getcurrent
 from glossline.errors import Conflict
 from glossline.pipeline.saves import save as save_module
 from glossline.pipeline.workers import worker
+from glossline.records.announcing import announcements
 from glossline.records.view import view
 from tests.simulation.cloud import WORKERS, Broken, here
 from tests.simulation.model import Model, Question
@@ -55,35 +56,45 @@ class Checker:
         record_after, claim = save_module.record_after, worker.Claim
 
         def saving(services, record, instruction, event_id, lane, queued_at=None):
-            save, before = self.saves[instruction.correlation_id], self.truth(*_version(record))
+            save, before = (
+                self.saves[instruction.correlation_id],
+                self.truth(record.key, record.revision),
+            )
             deployment, now = here().process.deployment, self.cloud.clock.moment
-            getcurrent().saving = save, now, queued_at
+            if save.emitted_at and queued_at > save.emitted_at + 1:
+                raise Broken("5 late work", f"{save.id} lost its place", record.key)
+            arrived_at = now if queued_at is None else queued_at
+            getcurrent().saving = save, now, arrived_at
             try:
                 edited = record_after(services, record, instruction, event_id, lane, queued_at)
             except Conflict as error:
-                if not before.is_late(save, queued_at):
+                if not before.is_late(save, arrived_at):
                     raise Broken("2 nothing is lost", f"{save.id}: {error}", record.key) from None
                 save.settled = True
                 raise
             if edited == record:
-                self._judge(
-                    before, before.after_save(save, deployment, record.version, now), record
-                )
+                if (save.source_version, arrived_at) not in before.order:
+                    raise Broken("5 late work", f"{save.id} left no mark on the order", record.key)
+                after = before.after_save(save, deployment, record.version, now, arrived_at)
+                self._judge(before, after, record)
                 save.settled = True
             return edited
 
         def claiming(record, *more):
-            here().claims[record.key] = self.truth(*_version(record)), record.version
+            here().claims[record.key] = self.truth(record.key, record.revision), record.version
             return claim(record, *more)
 
         with (
             patch.object(save_module, "record_after", saving),
             patch.object(worker, "Claim", claiming),
+            self.model.judging(),
         ):
             yield
 
-    def truth(self, key, version=-1):
-        return self._truths.setdefault(key, [Truth(key.type)])[version]
+    def truth(self, key, revision=None):
+        """What the record ought to hold at a revision, or now."""
+        truths = self._truths.setdefault(key, {(0, 0): Truth(key.type)})
+        return truths[revision or next(reversed(truths))]
 
     def published(self, envelope):
         for subscriber in self.subscribers:
@@ -110,41 +121,43 @@ class Checker:
 
     def written(self, old, new):
         invocation, key, before = here(), new.key, self.truth(new.key)
-        if new.version != len(self._truths[key]):
-            raise Broken("5 late work", f"version {new.version} is written twice", key)
+        if new.revision <= next(reversed(self._truths[key])):
+            raise Broken("5 late work", f"revision {new.revision} is written twice", key)
         task = invocation.function_name
         if task in WORKERS and task in new.work and new.work[task].lease:
             self._leases[key, task][invocation] = None
         after = self._expected(before, invocation, new)
         if after is not before or new.cells != old.cells:
-            after = self._judge(before, after, new, written=True)
+            after = self._judge(before, after, new, old)
         else:
             self.cloud.note(f"v{new.version} {_progress(new)}", key)
         if after.deleted_in != before.deleted_in:
             self.deleted_at[key].append(self.cloud.clock.moment)
-        self._truths[key].append(after)
+        self._truths[key][new.revision] = after
 
     def _expected(self, before, invocation, record):
         intent, now = invocation.intent, self.cloud.clock.moment
         if getcurrent().saving:
-            save, now, queued_at = getcurrent().saving
+            save, now, arrived_at = getcurrent().saving
             save.settled = True
-            if before.is_late(save, queued_at):
+            if before.is_late(save, arrived_at):
                 raise Broken("5 late work", f"the late save {save.id} was applied", record.key)
-            after = before.after_save(save, invocation.process.deployment, record.version, now)
-            arrived_at = now if queued_at is None else queued_at
-            return replace(after, arrived_at=max(before.arrived_at, arrived_at))
+            deployment = invocation.process.deployment
+            return before.after_save(save, deployment, record.version, now, arrived_at)
         if isinstance(intent, Correction):
             if before.cells[intent.cell].changed_in > intent.seen:
                 raise Broken("5 late work", "an editor replaced what they had not seen", record.key)
             question = Question(before.source(intent.cell), intent.cell[1])
-            self.edits[intent.value] = question, Written(*_version(record), invocation, now)
+            self.edits[intent.value] = (
+                question,
+                Written(record.key, record.version, invocation, now),
+            )
             return before.after_correction(intent)
         return before.after_reprocess(intent, now) if isinstance(intent, Reprocess) else before
 
-    def _judge(self, before, after, record, written=False):
+    def _judge(self, before, after, record, old=None):
         """Compare a record with what it ought to be. Returns the truth, with what is on show."""
-        key, shown = record.key, view(record)
+        key, shown, written = record.key, view(record), old is not None
         if written:
             what = getcurrent().saving[0].id if getcurrent().saving else here().intent or ""
             facts = f"{shown['status']} {shown['fields']} {[f['code'] for f in shown['failures']]}"
@@ -160,7 +173,14 @@ class Checker:
             cell: self._judge_cell(before, after, cell, *on_show(shown, cell), record)
             for cell in after.cells
         }
+        for event in announcements(old, record) if written else ():
+            for entry in getattr(event, "patch", ()):
+                cell = entry.field, entry.language
+                if entry.value and entry.owner != "caller":
+                    ours = [value for value in cells[cell].ours if value != entry.value]
+                    cells[cell] = cells[cell]._replace(ours=(*ours, entry.value))
         after = after.with_cells(cells)
+        _check_nothing_is_outdated(before, after, shown, key)
         stopped = {stop["task"] for stop in (*shown["failures"], *shown.get("skipped", ()))}
         if "translate" in stopped:
             after = after.with_cells({c: f._replace(forced=False) for c, f in cells.items()})
@@ -176,10 +196,6 @@ class Checker:
     def _judge_cell(self, before, after, cell, value, about, record):
         facts, key = after.cells[cell], record.key
         owner = about.get("owner")
-        if facts.in_doubt:
-            if facts.said in (value if owner == "caller" else None, about.get("overrides")):
-                facts = facts.in_doubt
-            facts = facts._replace(in_doubt=None)
         if facts.editor:
             fine = (value, owner) == (facts.editor[0], "editor")
         elif owner == "caller":
@@ -196,12 +212,14 @@ class Checker:
         if (value, owner) == facts.shown:
             return facts
         answers = self._origin(key, cell, value, about) if owner in MACHINES else None
-        if here().function_name in WORKERS:
+        withdrawn = facts.shown[1] in MACHINES and owner not in MACHINES
+        if here().function_name in WORKERS and withdrawn:
+            if facts.answers == after.source(cell):
+                raise Broken("2 nothing is lost", f"{cell} lost a value that was current", key)
+        elif here().function_name in WORKERS:
             if answers != after.source(cell) or not before.needs(cell):
                 raise Broken("5 late work", f"{cell} took {value!r}, made of {answers!r}", key)
             facts = facts._replace(forced=False, reopened=False)
-        if owner not in (None, "caller") and value and facts.ours[-1:] != (value,):
-            facts = facts._replace(ours=(*facts.ours, value))
         return facts._replace(shown=(value, owner), answers=answers)
 
     def _origin(self, key, cell, value, about):
@@ -237,13 +255,13 @@ class Checker:
             raise Broken("7 waiting is not failure", f"nothing explains {failure}", key)
 
     def _attempts(self, key, truth, task):
-        """The runs that went wrong. Another record that kills its process costs this one one."""
+        """The runs that went wrong. Another record that kills its process costs this one none."""
         strikes = set()
         for invocation in self._leases[key, task]:
             if invocation in self._errors[key]:
                 strikes.add(invocation)
             elif invocation.poisoned_by and not self.spending.asked_for(invocation, key):
-                strikes.add(str(invocation.poisoned_by[0]))
+                continue
             elif _left_its_lease(invocation):
                 strikes.add(invocation)
         return len(strikes)
@@ -262,8 +280,23 @@ def on_show(shown, cell):
     return value, about or ({} if value is None else {"owner": "caller"})
 
 
-def _version(record):
-    return record.key, record.version
+def covers(stop, cell):
+    """Whether a failure or a skip is about this cell."""
+    if cell[1] is None:
+        return stop["task"] == "extract"
+    here = stop.get("field", cell[0]), stop.get("language", cell[1])
+    return stop["task"] == "translate" and here == cell
+
+
+def _check_nothing_is_outdated(before, after, shown, key):
+    """A machine's value for another source may only stay on show while its successor is awaited."""
+    for cell, facts in after.cells.items():
+        if facts.shown[1] not in MACHINES or facts.answers == after.source(cell):
+            continue
+        failed = any(covers(failure, cell) for failure in shown["failures"])
+        surfaced = before.cells.get(cell, facts).shown != facts.shown
+        if shown["status"] != "pending" or failed or surfaced:
+            raise Broken("readers", f"{cell} shows {facts.shown}, made of {facts.answers!r}", key)
 
 
 def _row(truth):

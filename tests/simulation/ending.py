@@ -1,7 +1,7 @@
 """What must be true once the faults have stopped and the system has drained."""
 
 from glossline.records.view import view
-from tests.simulation.checker import on_show
+from tests.simulation.checker import covers, on_show
 from tests.simulation.cloud import Broken
 
 
@@ -10,6 +10,7 @@ def check_ending(cloud, checker, upstream):
     for key in upstream.keys:
         truth, shown = checker.truth(key), view(cloud.records.get(key))
         _check_filled(key, truth, shown)
+        _check_copies(checker, key, truth)
         _check_failure_rows(cloud, checker, key, shown)
         _check_mirror(upstream, key, truth, shown)
         _check_upstream(upstream, key, truth, shown)
@@ -31,15 +32,17 @@ def _check_filled(key, truth, shown):
         filled = facts.answers == truth.source(cell) is not None and not facts.forced
         # A forced translation that failed leaves the caller's value in place.
         kept = facts.shown[1] == "caller" and not facts.forced
-        if not (filled or kept or any(_covers(stop, cell) for stop in stops)):
+        if not (filled or kept or any(covers(stop, cell) for stop in stops)):
             raise Broken("2 nothing is lost", f"{cell} is neither filled nor failed: {facts}", key)
 
 
-def _covers(stop, cell):
-    if cell[1] is None:
-        return stop["task"] == "extract"
-    here = stop.get("field", cell[0]), stop.get("language", cell[1])
-    return stop["task"] == "translate" and here == cell
+def _check_copies(checker, key, truth):
+    for cell, facts in truth.cells.items():
+        value, owner = facts.shown
+        if owner == "rule" and value in checker.edits:
+            origin = checker.truth(checker.edits[value][1].key)
+            if not any((value,) in (f.editor, f.aside) for f in origin.cells.values()):
+                raise Broken("readers", f"{cell} is a copy of a correction that is gone", key)
 
 
 def _check_failure_rows(cloud, checker, key, shown):
@@ -63,6 +66,8 @@ def _check_mirror(upstream, key, truth, shown):
         if about.get("owner") != "caller" and held.get(cell) != value:
             why = f"a subscriber has {held.get(cell)!r} in {cell}, and the table {value!r}"
             raise Broken("consumer", why, key)
+        if about.get("stale") and cell not in upstream.mirror.stale_cells(key):
+            raise Broken("consumer", f"a subscriber was not told that {cell} is stale", key)
 
 
 def _check_upstream(upstream, key, truth, shown):
@@ -71,26 +76,28 @@ def _check_upstream(upstream, key, truth, shown):
         return
     held = {cell: value for cell, (value, _) in upstream.table.cells(key).items()}
     for cell in {**held, **truth.cells}:
-        value, about = on_show(shown, cell)
-        if about.get("owner") == "caller" and value not in upstream.typed:
-            upstream.cloud.tally["exempt: an echo in doubt became the caller's value"] += 1
-        elif held.get(cell) != value and (cell in held or (key, cell) not in upstream.cleared):
+        value, _ = on_show(shown, cell)
+        if held.get(cell) == value:
+            continue
+        if (key, cell) in upstream.unheard_changes and truth.cells[cell].said == held.get(cell):
+            upstream.cloud.tally[
+                "exempt: upstream undid a patch, and its saves did not differ"
+            ] += 1
+        else:
             why = f"upstream has {held.get(cell)!r} in {cell}, and the table {value!r}"
             raise Broken("consumer", why, key)
 
 
 def _check_memory(cloud, checker):
     for entry in cloud.memory.entries.values():
+        if "#" in entry.origin.type or not entry.text:
+            continue  # These only point to a record.
         truth = checker.truth(entry.origin)
         if entry.model:
-            _, read = checker.model.gave[entry.text][0].invocation.claims[entry.origin]
+            _, read = checker.model.call_behind(entry).invocation.claims[entry.origin]
         else:
             read = checker.edits[entry.text][1].version
         if read > truth.deleted_in:
             continue
-        writer, written_at = checker.remembered[entry.text]
-        too_late = written_at > checker.deleted_at[entry.origin][-1]
-        if too_late and (writer.killed or writer.faults["memory"] or writer.faults["records"]):
-            cloud.tally["exempt: remembered after a delete, by a writer that then failed"] += 1
-            continue
+        writer, _ = checker.remembered[entry.text]
         raise Broken("erasure", f"memory still holds {entry.text!r}, from {writer}", entry.origin)

@@ -8,6 +8,9 @@ from tests.simulation.upstream import Upstream
 ACTIONS = {
     "edit": 10,
     "go_back": 4,
+    "revert": 4,
+    "republish": 2,
+    "lose_source": 2,
     "echo": 3,
     "lag": 3,
     "type_in": 4,

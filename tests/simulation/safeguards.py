@@ -6,15 +6,14 @@ from typing import NamedTuple
 from glossline.entry import invocation
 from glossline.errors import Retry
 from glossline.extraction.checks import Checks
-from glossline.pipeline import announce, sweep
-from glossline.pipeline.saves import save
+from glossline.pipeline import announce, copies, sweep
+from glossline.pipeline.saves import ingest, save
 from glossline.pipeline.spending import Meter
 from glossline.pipeline.workers import claims, translate, worker
 from glossline.ports.engine import Message, Request
-from glossline.records import announcing, editing, saving, work
+from glossline.records import announcing, echoes, editing, erasing, ordering, saving, settling, work
 from glossline.records.cells import Cell
 from glossline.translation import gate, prompts
-from tests.support.fakes import FakeLedger, FakeRecords
 
 
 class Safeguard(NamedTuple):
@@ -97,91 +96,103 @@ def _all_finished(announce_group):
     return unchecked
 
 
-def _forgetting(finish):
-    def forgetful(batch, claim):
-        claim.remembered.clear()
-        finish(batch, claim)
+def _erasing(**lost):
+    return lambda erase: lambda *arguments: replace(erase(*arguments), **lost)
 
-    return forgetful
+
+def _ignoring_versions(in_order):
+    return lambda record, *more: in_order(replace(record, source_version=None), *more)
+
+
+def _keeping_outdated(settled):
+    return lambda before, cell, *more: settled(before, cell, *more)._replace(machine=cell.machine)
+
+
+def _dropping_corrections(emptied):
+    return lambda cell: emptied(cell)._replace(set_aside=None)
 
 
 SAFEGUARDS = {
     "a save calls no model": Safeguard("1", 0, save, "send_requests", _asking_the_model),
     "the sweep requests overdue work": Safeguard("2", 9, sweep, "_choose", _returns({})),
     "a batch names its failed messages": Safeguard(
-        "2", 35, invocation, "_failed", _returns({"batchItemFailures": []})
+        "2", 23, invocation, "_failed", _returns({"batchItemFailures": []})
     ),
-    "attempts are bounded": Safeguard("2", 26, work, "MAX_ATTEMPTS", _becomes(10**6)),
+    "attempts are bounded": Safeguard("2", 7, work, "MAX_ATTEMPTS", _becomes(10**6)),
     "translations pass the gate": Safeguard("3", 8, gate, "check", _returns([])),
-    "extracted rows are checked": Safeguard("3", 27, Checks, "findings", _returns([])),
+    "extracted rows are checked": Safeguard("3", 13, Checks, "findings", _returns([])),
     "an editor outranks the model": Safeguard(
         "4",
-        6,
+        26,
         Cell,
         "held",
         lambda held: property(lambda c: c.machine if c.editor and c.machine else held.fget(c)),
     ),
     "a caller outranks the model": Safeguard(
-        "4", 25, Cell, "held", _becomes(property(lambda c: c.editor or c.machine or c.caller))
+        "4", 7, Cell, "held", _becomes(property(lambda c: c.editor or c.machine or c.caller))
     ),
     "an echo is recognised": Safeguard(
         "4",
         18,
         Cell,
         "announced",
-        _becomes(lambda cell, version: replace(cell, announced_in=version)),
+        _becomes(lambda cell, version: cell._replace(announced_in=version)),
     ),
-    "a write needs the version that was read": Safeguard(
-        "5",
-        1,
-        FakeRecords,
-        "put",
-        lambda put: lambda self, _, new: put(self, self.get(new.key), new),
+    "an answer needs its question to be open still": Safeguard(
+        "5", 17, work, "accept", _any_ticket
     ),
-    "a late save is refused": Safeguard("5", 1, saving, "_check_order", _returns(None)),
-    "a redelivered event keeps its place": Safeguard(
-        "5", 0, saving, "arrive", _becomes(lambda record, queued_at: record)
-    ),
-    "a tombstone keeps its source version": Safeguard(
-        "5", 11, saving, "erase", lambda erase: lambda *a: replace(erase(*a), source_version=None)
-    ),
-    "an answer needs its question to be open still": Safeguard("5", 2, work, "accept", _any_ticket),
-    "an editor must have seen the cell": Safeguard("5", 16, editing, "_check_seen", _returns(None)),
-    "a lease keeps a second worker away": Safeguard("6", 16, work, "busy_until", _returns(None)),
+    "an editor must have seen the cell": Safeguard("5", 6, editing, "_check_seen", _returns(None)),
+    "a lease keeps a second worker away": Safeguard("6", 2, work, "busy_until", _returns(None)),
     "a forced save is obeyed once": Safeguard(
         "6",
-        24,
+        20,
         saving,
         "force",
         lambda force: lambda record, *a: force(replace(record, forces=()), *a),
     ),
-    "translations are remembered": Safeguard("6", 25, translate._Run, "_remember", _returns(None)),
+    "translations are remembered": Safeguard("6", 5, translate._Run, "_remember", _returns(None)),
     "an interrupted extraction keeps its answers": Safeguard(
-        "6", 3, claims, "_DRAFT_BYTES", _becomes(0)
+        "6", 200, claims, "_DRAFT_BYTES", _becomes(0)
     ),
     "the commit is retried, not the call": Safeguard("6", 3, worker, "_COMMIT_TRIES", _becomes(1)),
-    "waiting uses no attempt": Safeguard("7", 1, work, "set_back", _every_setback_counts),
-    "a suspect record runs alone": Safeguard("7", 178, work, "is_suspect", _returns(False)),
-    "a value names its model": Safeguard("8", 0, work, "accept", _no_author),
+    "waiting uses no attempt": Safeguard("7", 3, work, "set_back", _every_setback_counts),
+    "a suspect record runs alone": Safeguard("7", 10, work, "is_suspect", _returns(False)),
+    "a value names its model": Safeguard("8", 1, work, "accept", _no_author),
     "a count that the ledger refused is sent again": Safeguard(
         "8", 19, Meter, "flush", _dropping_unsent
     ),
-    "a count that is sent again adds nothing": Safeguard(
-        "8", 6, FakeLedger, "add", lambda add: lambda self, *a: add(self, *a[:2], object())
-    ),
     "every entry of PutEvents is checked": Safeguard(
-        "consumer", 65, announce, "_announce_group", _all_finished
+        "consumer", 56, announce, "_announce_group", _all_finished
     ),
     "a value that vanishes is announced": Safeguard(
-        "consumer", 8, announcing, "_patches", _no_nulls
+        "consumer", 1, announcing, "_patches", _no_nulls
     ),
     "the stream keeps the failure table": Safeguard(
-        "failure table", 1, announce, "_project_failures", _returns(None)
+        "failure table", 7, announce, "_project_failures", _returns(None)
+    ),
+    "a lower version is refused": Safeguard("5", 0, ordering, "in_order", _ignoring_versions),
+    "an event keeps its place": Safeguard("5", 1, ingest, "_arrival", _becomes(lambda _, at: at)),
+    "a tombstone keeps its source version": Safeguard(
+        "5", 34, erasing, "erase", _erasing(source_version=None)
+    ),
+    "a tombstone keeps its time of arrival": Safeguard(
+        "5", 0, erasing, "erase", _erasing(arrived_at=0, unversioned_at=0)
+    ),
+    "a tombstone keeps the digests of echoes": Safeguard(
+        "4", 15, erasing, "erase", _erasing(cells={})
+    ),
+    "a respelt echo is recognised": Safeguard("4", 2, echoes, "_markup", _becomes(str)),
+    "a correction outlives its source": Safeguard("4", 121, Cell, "emptied", _dropping_corrections),
+    "an outdated value is withdrawn": Safeguard(
+        "readers", 1, settling, "_settled", _keeping_outdated
+    ),
+    "a copy goes with its correction": Safeguard(
+        "readers", 0, copies, "_check_copiers", _returns(None)
+    ),
+    "what upstream lacks is sent again": Safeguard(
+        "consumer", 0, saving, "_must_be_sent_again", _returns(False)
     ),
     "the stream erases what a delete missed": Safeguard(
-        "erasure", 147, announce, "erase_traces", _returns(None)
-    ),
-    "a worker takes back what it remembered of a deleted record": Safeguard(
-        "erasure", 50, worker._Batch, "_finish", _forgetting
+        "erasure", 34, announce, "erase_traces", _returns(None)
     ),
 }

@@ -40,11 +40,11 @@ class Staff:
         def submit(services, _):
             if release:
                 return corrections.release(services, edit)
-            return corrections.correct(services, edit, value)
+            return corrections.correct(services, edit, value)[0]
 
         record = self._clients.insist("operate", submit, Correction(cell, value, seen, release))
         if not isinstance(record, Exception):
-            facts = self.checker.truth(key, record.version).cells[cell]
+            facts = self.checker.truth(key, record.revision).cells[cell]
             if facts.editor != (() if release else (value,)):
                 raise Broken("2 nothing is lost", f"the edit of {cell} was not stored", key)
 

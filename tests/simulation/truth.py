@@ -23,6 +23,8 @@ class Save:
     force: bool = False
     malformed: bool = False
     accepted: bool = False
+    emitted_at: float | None = None
+    """When it was first put on the bus, if it went only that way."""
     settled: bool = False
 
 
@@ -42,13 +44,13 @@ class Reprocess(NamedTuple):
 class Cell(NamedTuple):
     editor: tuple = ()
     """The editor's value, which may be None, alone in a tuple."""
+    aside: tuple = ()
+    """Likewise, while the cell's source is withdrawn."""
     caller: str | None = None
     said: str | None = None
     """What the previous save had here."""
     ours: tuple = ()
-    """Values that we showed, and that upstream has not yet echoed or passed."""
-    in_doubt: "Cell | None" = None
-    """The cell if a person typed `said`: a value of ours, back after a newer one or a delete."""
+    """Values that we announced, and that upstream has not yet echoed or passed."""
     may_outrank: bool = False
     """A forced save lets the model replace the caller's value."""
     forced: bool = False
@@ -67,9 +69,9 @@ class Truth:
     type: str
     texts: dict | None = None
     cells: dict = field(default_factory=dict)
-    source_version: int | None = None
+    order: tuple = ()
+    """The source version and the arrival of each save and delete that was applied."""
     deleted_in: int = 0
-    arrived_at: float = 0
     obeyed: frozenset = frozenset()
     last: Save | None = None
     row: int = 0
@@ -90,40 +92,45 @@ class Truth:
             return False
         return facts.reopened or facts.answers != source
 
-    def is_late(self, save, queued_at=None):
-        if save.source_version is None and queued_at is not None:
-            return queued_at < self.arrived_at
-        if save.source_version is None or self.source_version is None:
+    def is_late(self, save, arrived_at):
+        """Different versions decide. Between any other two saves, arrival does."""
+        if not self.order:
             return False
-        if save.source_version == self.source_version:
-            return self.texts is None and save.texts is not None
-        return save.source_version < self.source_version
+        mine = save.source_version
+        highest = max((v for v, _ in self.order if v is not None), default=None)
+        if any(version is None and at > arrived_at for version, at in self.order):
+            return True
+        if mine is None or mine == highest:
+            undoes_delete = mine is not None and self.texts is None and save.texts is not None
+            return undoes_delete or self.order[-1][1] > arrived_at
+        return highest is not None and mine < highest
 
-    def after_save(self, save, deployment, version, now):
-        if self.is_late(save):
-            return self
+    def after_save(self, save, deployment, version, now, arrived_at):
+        order = (*self.order, (save.source_version, arrived_at))
         if save.texts is None:
             deleted_in = self.deleted_in if self.texts is None and self.deleted_in else version
-            return Truth(self.type, None, {}, save.source_version, deleted_in, last=save)
+            return Truth(self.type, None, {}, order, deleted_in, last=save)
         force = save.force and save.id not in self.obeyed
         cells = {}
         for cell in _cells(self.type, save.texts):
             facts = self.cells.get(cell, Cell())
-            if not cell[1] and not deployment.extracts and not facts.shown[1]:
-                # To this configuration it is a field like any other.
-                facts = Cell()
+            facts = facts._replace(editor=facts.editor or facts.aside, aside=())
             required = cell[1] in deployment.languages if cell[1] else deployment.extracts
             facts = _told(
                 facts._replace(required=required), save.values.get(cell), cell in save.echoes
             )
             cells[cell] = _forced(facts, now) if force and cell[1] and not facts.editor else facts
-        # A field that is withdrawn takes its values along; an echo of them may still come.
-        gone = {cell: Cell(ours=f.ours) for cell, f in self.cells.items() if cell not in cells}
+        # A field that is withdrawn takes its values along, but a correction comes back with it.
+        gone = {
+            cell: Cell(ours=f.ours, aside=f.editor or f.aside)
+            for cell, f in self.cells.items()
+            if cell not in cells
+        }
         return replace(
             self,
             texts=save.texts,
             cells=cells | gone,
-            source_version=save.source_version,
+            order=order,
             obeyed=self.obeyed | {save.id},
             last=save,
         )
@@ -166,15 +173,11 @@ def _told(facts, value, is_echo):
         return said._replace(ours=facts.ours[facts.ours.index(value) + 1 :])
     if value == facts.shown[0]:
         return said
-    typed = said._replace(caller=value, may_outrank=False, forced=False, reopened=False)
-    return said._replace(in_doubt=typed) if is_echo else typed
+    if is_echo:
+        # Upstream has gone back to an older value of ours, and so given up any of its own.
+        return said._replace(caller=None)
+    return said._replace(caller=value, may_outrank=False, forced=False, reopened=False)
 
 
 def _forced(facts, now):
-    return facts._replace(
-        may_outrank=True,
-        forced=facts.required,
-        reopened=True,
-        reopened_at=now,
-        in_doubt=facts.in_doubt and _forced(facts.in_doubt, now),
-    )
+    return facts._replace(may_outrank=True, forced=facts.required, reopened=True, reopened_at=now)

@@ -2,6 +2,8 @@
 
 import json
 import sqlite3
+import unicodedata
+from datetime import UTC, datetime
 from functools import partial
 from itertools import count
 
@@ -18,6 +20,12 @@ from tests.simulation.model import NOT_A_JOB, PLACEHOLDER, POISON, word
 from tests.simulation.truth import PARAGRAPH, Save
 
 _PARAGRAPHS = 5
+_RESPELLINGS = (
+    lambda text: text.replace("ü", "&uuml;"),
+    lambda text: text.replace("{", "&#123;"),
+    lambda text: unicodedata.normalize("NFD", text).replace("\n", "\r\n") + "  ",
+    lambda text: f"<p>{text}</p>",
+)
 
 
 class Subscriber(Consumer):
@@ -35,6 +43,15 @@ class Subscriber(Consumer):
             if value != "null"
         }
 
+    def stale_cells(self, key):
+        query = "SELECT field, language FROM cells WHERE type = ? AND id = ? AND stale"
+        return {(field, language or None) for field, language in self.db.execute(query, key)}
+
+    def restore(self, key, cell, value, ours):
+        self.set_locally(*key, *cell, value)
+        query = "UPDATE cells SET ours = ? WHERE type = ? AND id = ? AND field = ? AND language = ?"
+        self.db.execute(query, (ours, *key, cell[0], cell[1] or ""))
+
 
 class Upstream:
     def __init__(self, cloud, checker, clients):
@@ -42,7 +59,9 @@ class Upstream:
         self.random = random = cloud.random
         kinds = random.choice((("label",), ("job",), ("label", "job")))
         self.keys = [Key(random.choice(kinds), str(n)) for n in range(random.randint(1, 4))]
-        self._versioned = {key: random.random() < 0.7 for key in self.keys}
+        self._versioned = {key: random.choice((0, 0.5, 0.5, 1, 1)) for key in self.keys}
+        """The chance that a save has a source version."""
+        self._respelling = random.choice((0, 0.5))
         self._poison = random.choice((0, 0, 0, 0, 0.15))
         self._eagerness = random.choice((0, 0.3, 0.9))
         """The chance that upstream saves its entity again on applying a patch."""
@@ -51,12 +70,13 @@ class Upstream:
 
         self.table, self.mirror = Subscriber(), Subscriber()
         self.last_sent = {}
-        self.cleared = set()
-        """The cells that upstream emptied itself. Nothing tells us, unless a save differs."""
+        self.unheard_changes = set()
+        """The cells that upstream has emptied or reverted itself since their last patch."""
         self.rejections = set()
         self.missed_events = False
         self._texts = dict.fromkeys(self.keys)
         self._earlier = {key: [] for key in self.keys}
+        self._revisions = {key: [] for key in self.keys}
         self.typed = set()
         self._numbers = count(1)
         self._shared = [self._sentence() for _ in range(2)]
@@ -80,8 +100,11 @@ class Upstream:
                 self.cloud.clock.after(seconds + 15 * self._lagging, handle, kind, detail)
 
     def _apply(self, kind, detail):
-        self.table.handle(kind, detail)
         key = Key(detail["type"], detail["id"])
+        before = self.table.cells(key)
+        self.table.handle(kind, detail)
+        after = self.table.cells(key)
+        self.unheard_changes -= {(key, c) for c in before | after if before.get(c) != after.get(c)}
         if "patch" in detail and self._echoes_left and self.random.random() < self._eagerness:
             self._echoes_left -= 1
             self._clients.start(self.echo, key)
@@ -117,6 +140,7 @@ class Upstream:
     def _adopt(self, key, texts):
         if self._texts[key]:
             self._earlier[key].append(self._texts[key])
+            self._revisions[key].append((self._texts[key], self.table.cells(key)))
         self._texts[key] = texts
         for cell in self.table.cells(key):
             if texts is None or (cell[1] and cell[0] not in texts):
@@ -125,14 +149,14 @@ class Upstream:
     def _set(self, key, cell, value):
         self.table.set_locally(*key, *cell, value)
         if value is None:
-            self.cleared.add((key, cell))
+            self.unheard_changes.add((key, cell))
 
     def _snapshot(self, key, **more):
         number, texts = next(self._numbers), self._texts[key]
         held = self.table.cells(key) if texts is not None else {}
         values = {c: value for c, (value, _) in held.items() if not c[1] or c[0] in texts}
         echoes = frozenset(cell for cell, value in values.items() if value not in self.typed)
-        version = number if self._versioned[key] else None
+        version = number if self.random.random() < self._versioned[key] else None
         save = Save(f"s{number}", key, version, texts, values, echoes, **more)
         self.checker.saves[save.id] = save
         if not save.malformed:
@@ -145,20 +169,23 @@ class Upstream:
             self._change(key)
         save = self._snapshot(key, **more)
         self.cloud.clock.sleep(delay)
-        for _ in range(2 if save.force and self.random.random() < 0.5 else 1):
-            self._clients.start(
-                self._put if self.random.random() < 0.5 and not save.malformed else self._emit, save
-            )
+        times = 2 if save.force and self.random.random() < 0.5 else 1
+        for _ in range(times):
+            by_request = self.random.random() < 0.5 and not save.malformed
+            if times == 1 and not by_request:
+                save.emitted_at = self.cloud.clock.moment
+            self._clients.start(self._put if by_request else self._emit, save)
 
     def _emit(self, save):
         kind = "RecordDeleted" if save.texts is None else "RecordSubmitted"
-        envelope = {"id": save.id, "source": "upstream", "detail-type": kind, "detail": _body(save)}
-        self.cloud.bus.put(envelope)
+        envelope = {"id": save.id, "source": "upstream", "detail-type": kind}
+        time = datetime.fromtimestamp(int(self.cloud.clock.moment), UTC).isoformat()
+        self.cloud.bus.put({**envelope, "time": time, "detail": self._body(save)})
         save.accepted = True
 
     def _put(self, save):
         def put(services, _):
-            body = _body(save)
+            body = self._body(save)
             said = RecordDeleted(**body) if save.texts is None else read_save(body, services.config)
             return save_now(services, said, save.id)
 
@@ -172,6 +199,32 @@ class Upstream:
     def go_back(self, key):
         if self._earlier[key]:
             self._adopt(key, self._earlier[key][-1])
+        self._send(key)
+
+    def revert(self, key):
+        """Go back to any earlier revision, with the values that it had, even across a delete."""
+        if self._revisions[key]:
+            texts, cells = self.random.choice(self._revisions[key])
+            self._adopt(key, texts)
+            for cell in self.table.cells(key) | cells:
+                self.table.restore(key, cell, *cells.get(cell, (None, False)))
+                self.unheard_changes.add((key, cell))
+        self._send(key)
+
+    def republish(self, key):
+        """Take an entity down, and later put it up again with our values in it."""
+        self.delete(key)
+        self.cloud.clock.sleep(self.random.choice((0.1, 10, 600)))
+        self.revert(key)
+
+    def lose_source(self, key):
+        """A source is null for a while, as in a migration that goes wrong."""
+        texts, field = self._texts[key] or {}, TRANSLATED[key.type][0]
+        if field in texts:
+            self._adopt(key, {name: text for name, text in texts.items() if name != field})
+            self._send(key)
+            self.cloud.clock.sleep(self.random.choice((0.1, 10)))
+            self._adopt(key, texts)
         self._send(key)
 
     def echo(self, key):
@@ -216,7 +269,7 @@ class Upstream:
         for key in self.keys:
             self._change(key)
             saves.append(self._snapshot(key))
-        lines = [json.dumps(_body(save)) for save in saves]
+        lines = [json.dumps(self._body(save)) for save in saves]
         if self.random.random() < 0.5:
             self.cloud.drop_file(f"{saves[0].id}.jsonl", lines)
         else:
@@ -224,24 +277,25 @@ class Upstream:
         for save in saves:
             save.accepted = True
 
+    def _body(self, save):
+        version = save.source_version
+        body = {**save.key._asdict(), "source_version": version, "correlation_id": save.id}
+        if save.texts is None:
+            return body
+        translated = TRANSLATED[save.key.type]
+        fields = {name: {"en": t} if name in translated else t for name, t in save.texts.items()}
+        if self.random.random() < 0.5:
+            fields = dict.fromkeys(translated) | fields
+        for cell, value in save.values.items():
+            if cell in save.echoes and self.random.random() < self._respelling:
+                self.cloud.tally["respelt"] += 1
+                value = self.random.choice(_RESPELLINGS)(value)
+            field, language = cell
+            (fields[field] if language else fields)[language or field] = value
+        return {**body, "fields": fields, "force_update": "yes" if save.malformed else save.force}
+
 
 def _import(lines, import_id, services, _):
     for outcome in imports.import_lines(services, lines, import_id).values():
         if isinstance(outcome, Unavailable):
             raise outcome
-
-
-def _body(save):
-    body = {**save.key._asdict(), "source_version": save.source_version, "correlation_id": save.id}
-    if save.texts is None:
-        return body
-    translated = TRANSLATED[save.key.type]
-    fields = {
-        name: {"en": text} if name in translated else text for name, text in save.texts.items()
-    }
-    for (field, language), value in save.values.items():
-        if language:
-            fields[field][language] = value
-        else:
-            fields[field] = value
-    return {**body, "fields": fields, "force_update": "yes" if save.malformed else save.force}

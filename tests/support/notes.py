@@ -13,7 +13,7 @@ def add_notes(stack, field, language, type="label", id="1", **notes):
     def noted(record):
         slot = Slot(field, language)
         cell = record.cells[slot]
-        cell = replace(cell, machine=replace(cell.machine, notes=notes))
+        cell = cell._replace(machine=replace(cell.machine, notes=notes))
         return record.with_cells({slot: cell.announced(record.next_version)})
 
     change(stack.services, Key(type, id), noted)

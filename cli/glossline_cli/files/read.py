@@ -37,7 +37,10 @@ def read_pairs(path: Path, options: ReadOptions) -> Iterator[Line]:
 
 def _pair(row: Mapping[str, str]) -> dict[str, Any]:
     cells = {fold(header): unguard(cell) for header, cell in row.items()}
-    return {key: cells[key].strip() if "lang" in key else cells[key] for key in PAIR_COLUMNS}
+    pair = {key: cells[key].strip() if "lang" in key else cells[key] for key in PAIR_COLUMNS}
+    return pair | {
+        key: cells[key] for key in ("context", "max_length") if cells.get(key, "").strip()
+    }
 
 
 def _read(

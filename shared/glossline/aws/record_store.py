@@ -59,7 +59,8 @@ class DynamoRecords:
 
         def stash(content: bytes) -> str:
             if (wanted := content_id(content)) not in stored:
-                stored[wanted] = self._large.put(new.key, new.version, content)
+                # Not `new.version`: a repeat keeps its version, whose clean-up may be under way.
+                stored[wanted] = self._large.put(new.key, old.next_version, content)
             used.add(stored[wanted])
             return stored[wanted]
 

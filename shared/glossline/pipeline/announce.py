@@ -6,11 +6,12 @@ from glossline.errors import Unavailable
 from glossline.events import Event
 from glossline.pipeline import copies
 from glossline.pipeline.changes import Change
+from glossline.pipeline.examples import index_examples
 from glossline.pipeline.saves.erasure import erase_traces
 from glossline.pipeline.services import Services
 from glossline.ports.storage import FailureRow
 from glossline.records.announcing import announcements, new_blockers
-from glossline.records.cells import Blocker, Cell
+from glossline.records.cells import EMPTY, Blocker
 from glossline.records.record import Key, Record, Status
 
 _CHARACTERS_IN_HAND = 8_000_000
@@ -20,7 +21,7 @@ def announce(services: Services, changes: Iterable[Change]) -> int:
     """Announce changes in order, and return how many of them, from the first, are complete."""
     done = 0
     try:
-        for group in _in_groups(changes):
+        for group in _in_groups(services, changes):
             finished = _announce_group(services, group)
             done += finished
             if finished < len(group):
@@ -35,6 +36,8 @@ def reannounce(services: Services, record: Record) -> int:
     _rebuild_rows(services, record)
     if record.erased_in:
         erase_traces(services, record, record.erased_at)
+    if _shares_corrections(services, record):
+        copies.withdraw_corrections(services, record.key)
     if copies.copies_in(record):
         copies.check_copies(services, record.key)
         record = services.records.get(record.key)
@@ -55,11 +58,14 @@ def _rebuild_rows(services: Services, record: Record) -> None:
             _rebuild_rows(services, latest)
 
 
-def _in_groups(changes: Iterable[Change]) -> Iterable[list[tuple[Change, list[Event]]]]:
+def _in_groups(
+    services: Services, changes: Iterable[Change]
+) -> Iterable[list[tuple[Change, list[Event]]]]:
     group: list[tuple[Change, list[Event]]] = []
     size = 0
     for changed in changes:
-        group.append((changed, list(announcements(*changed))))
+        events = list(announcements(*changed)) if services.has_subscribers else []
+        group.append((changed, events))
         size += changed.new.weight
         if size > _CHARACTERS_IN_HAND:
             yield group
@@ -68,7 +74,9 @@ def _in_groups(changes: Iterable[Change]) -> Iterable[list[tuple[Change, list[Ev
 
 
 def _announce_group(services: Services, group: Sequence[tuple[Change, list[Event]]]) -> int:
-    _project_failures(services, [changed for changed, _ in group])
+    changes = [changed for changed, _ in group]
+    _project_failures(services, changes)
+    index_examples(services, changes)
     owners = [index for index, (_, events) in enumerate(group) for _ in events]
     lost = services.bus.publish([event for _, events in group for event in events])
     finished = min((owners[index] for index in lost), default=len(group))
@@ -82,8 +90,7 @@ def _announce_group(services: Services, group: Sequence[tuple[Change, list[Event
 def _follow_up(services: Services, old: Record, new: Record) -> None:
     """Bring memory, copies of corrections and large values into line with a change."""
     erased = new.erased_in > old.version
-    type_config = services.config.types.get(new.key.type)
-    shares = type_config is not None and type_config.trusted
+    shares = _shares_corrections(services, new)
     withdrawn = copies.corrections_in(old) - copies.corrections_in(new) if shares else set()
     if erased or withdrawn:
         # What went into memory just before the change is not in its index at once.
@@ -93,13 +100,16 @@ def _follow_up(services: Services, old: Record, new: Record) -> None:
         erase_traces(services, new, new.erased_at)
     elif services.records.leaves_litter(old, new):
         services.records.clean(new)
-    if withdrawn:
-        copies.forget_corrections(services, new.key, withdrawn)
     if withdrawn or (shares and new.cleanup_at != old.cleanup_at):
-        copies.redo_copies(services, new.key)
+        copies.withdraw_corrections(services, new.key)
     had = copies.copies_in(old)
     if any(had.get(slot) != copy for slot, copy in copies.copies_in(new).items()):
         copies.check_copies(services, new.key)
+
+
+def _shares_corrections(services: Services, record: Record) -> bool:
+    type_config = services.config.types.get(record.key.type)
+    return type_config is not None and type_config.trusted
 
 
 def _project_failures(services: Services, changes: Sequence[Change]) -> None:
@@ -152,7 +162,7 @@ def _report(services: Services, old: Record, new: Record, events: Sequence[Event
     if events:
         services.telemetry.log("announced", new, events=[type(e).__name__ for e in events])
     for slot, cell in new.cells.items():
-        stored = cell.machine and cell.machine != old.cells.get(slot, Cell()).machine
+        stored = cell.machine and cell.machine != old.cells.get(slot, EMPTY).machine
         if stored and cell.machine and cell.machine.notes.get("doubts"):
             services.telemetry.count("ValuesDoubted", task=slot.task)
     was_pending = old.status is Status.PENDING

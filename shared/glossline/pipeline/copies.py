@@ -5,8 +5,6 @@ from there as a copy. The stream notes each copy in memory under the corrected r
 record's correction is released, replaced or deleted, the stream redoes the copies.
 """
 
-from dataclasses import replace
-
 from glossline.config.root import TypeConfig
 from glossline.pipeline.changes import change, requests_for, send_requests
 from glossline.pipeline.services import Services
@@ -54,22 +52,25 @@ def check_copies(services: Services, key: Key, lane: Lane = Lane.LIVE) -> None:
         orphans = (
             s for s, copy in copies_in(latest).items() if s not in noted and copy == copies.get(s)
         )
-        cells = {slot: replace(latest.cells[slot], machine=None) for slot in orphans}
+        cells = {slot: latest.cells[slot]._replace(machine=None) for slot in orphans}
         return in_lane(latest, latest.with_cells(cells), lane)
 
     send_requests(services, requests_for(change(services, record, without_orphans)))
 
 
-def forget_corrections(services: Services, key: Key, texts: set[str]) -> None:
-    """Take these corrections out of memory, unless the record has been given them again."""
+def withdraw_corrections(services: Services, key: Key) -> None:
+    """Take out of memory the corrections that a record no longer has, and redo their copies.
+
+    Memory's index must have caught up with the change that removed them.
+    """
     entries = services.memory.recall(services.memory.left_by(key))
-    gone = {k: e.text for k, e in entries.items() if e.model is None and e.text in texts}
-    current = corrections_in(services.records.get(key)) if gone else set()
-    services.memory.discard([k for k, text in gone.items() if text not in current])
+    shared = {k: entry.text for k, entry in entries.items() if entry.model is None and entry.text}
+    current = corrections_in(services.records.get(key)) if shared else set()
+    services.memory.discard([k for k, text in shared.items() if text not in current])
+    _check_copiers(services, key)
 
 
-def redo_copies(services: Services, origin: Key) -> None:
-    """Check every record that copied from this one. Memory's index must have caught up."""
+def _check_copiers(services: Services, origin: Key) -> None:
     notes = services.memory.left_by(_notes_of(origin))
     lane = Lane.LIVE if len(notes) <= _AT_A_TIME else Lane.BULK
     for start in range(0, len(notes), _AT_A_TIME):

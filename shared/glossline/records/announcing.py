@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from glossline import events, limits
-from glossline.records.cells import Blocker, Cell, Slot, Task
+from glossline.records.cells import EMPTY, Blocker, Cell, Slot, Task
 from glossline.records.record import Record
 from glossline.records.stored import GONE
 from glossline.records.view import failure, provenance
@@ -77,7 +77,7 @@ def _patches(old: Record, new: Record) -> dict[type[events.Patched], list[dict[s
             continue
         if cell.held and cell.held.data is GONE:
             continue
-        before = old.cells.get(slot, Cell())
+        before = old.cells.get(slot, EMPTY)
         corrected = cell.editor or (before.editor and cell.wanted)
         event = events.RecordCorrected if corrected else _COMPLETED[slot.task]
         patches[event].append(_entry(slot, before, cell))

@@ -1,7 +1,7 @@
 """A cell: one field in one language, the values that compete for it, and whether it is open."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
@@ -71,8 +71,7 @@ class Blocker:
     model: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
+class Cell(NamedTuple):
     """Each kind of owner has a place of its own, so outranking a value never destroys it."""
 
     task: Task | None = None
@@ -165,16 +164,16 @@ class Cell:
     def echoed(self, mark: str | None) -> Self:
         """The cell after a save has brought back the announced value with this digest."""
         newer = self.sent[::-1].index(mark) if self.awaits(mark) else self.awaited
-        return replace(self, saved=mark, awaited=newer)
+        return self._replace(saved=mark, awaited=newer)
 
     def announced(self, version: int) -> Self:
         """Put the value that readers see, or its absence, in the patch of that record version."""
         if not self.held or self.shows_caller or is_empty(self.held.data):
-            return replace(self, announced_in=version)
+            return self._replace(announced_in=version)
         mark = echo_digest(self.held.data)
         sent = (*(earlier for earlier in self.sent if earlier != mark), mark)[-ECHO_WINDOW:]
         awaited = min(self.awaited + (not self.awaits(mark)), len(sent))
-        return replace(self, announced_in=version, sent=sent, awaited=awaited)
+        return self._replace(announced_in=version, sent=sent, awaited=awaited)
 
     def emptied(self) -> "Cell":
         """The cell without its values. A correction is set aside, and echoes are still known."""
@@ -186,3 +185,7 @@ class Cell:
             sent=self.sent,
             awaited=self.awaited,
         )
+
+
+EMPTY = Cell()
+"""A cell that has never been written."""

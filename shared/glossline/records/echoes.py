@@ -6,6 +6,7 @@ digest of each announced value that ignores such respelling. These digests are s
 here must leave the old ones recognisable.
 """
 
+import html
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, time
@@ -13,6 +14,7 @@ from typing import Any
 
 from glossline import limits
 from glossline.text.json_values import parse_json
+from glossline.text.syntax.tags import TAG, Tag
 from glossline.text.values import is_blank, loose_digest
 
 # A leading zero makes a code, such as a postcode, and not a number.
@@ -22,6 +24,16 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].{5,30})?")
 _TIME = re.compile(r"\d\d:\d\d(?::[\d.]{2,9})?")
 _BOOLEANS = {"true": 1, "t": 1, "false": 0, "f": 0}
 _LONGEST_JSON_TEXT = 100_000
+
+_AMPERSAND = re.compile(r"&(?:amp;)++")
+_ENTITY = re.compile(r"&#?\w{1,32};")
+_SPACES = re.compile(r"[ \t\r\n]+")
+_BLOCK_EDGE = re.compile(r" ?\0[\0 ]*+")
+_BLOCKS = re.compile(r"p|br|hr|div|h\d|[ou]l|li|d[ldt]|table|t(?:head|body|[rdh])|blockquote")
+_IMPLIED = ("</p>", "</li>", "</td>", "</th>", "</tr>", "<tbody>", "</tbody>")
+_SYNONYMS = {"strong": "b", "em": "i"}
+# Sanitisers add and remove these attributes, and they hold nothing that a reader reads.
+_STYLING = re.compile(r"(?:style|class|id|rel|target|dir|loading)$|data-|on")
 
 
 def echo_digest(value: Any) -> str:
@@ -91,4 +103,17 @@ def _text(text: str) -> str | int:
 
 
 def _markup(text: str) -> str:
-    return text
+    """One spelling for everything that a sanitiser or a rich-text editor may make of some HTML."""
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _AMPERSAND.sub("&", text))
+    if text.startswith("<p>") and text.endswith("</p>") and "<p>" not in text[3:]:
+        text = text[3:-4]
+    text, tags = re.subn(TAG, lambda tag: _plain_tag(Tag.of(tag[0])), text)
+    return _BLOCK_EDGE.sub("", _SPACES.sub(" ", text)) if tags else text
+
+
+def _plain_tag(tag: Tag) -> str:
+    name = _SYNONYMS.get(tag.name.lower(), tag.name.lower())
+    kept = sorted(f" {a.name}={a.value}" for a in tag.attributes() if not _STYLING.match(a.name))
+    text = f"</{name}>" if tag.closes else f"<{name}{''.join(kept)}>"
+    # The marks say where white space means nothing.
+    return f"\0{'' if text in _IMPLIED else text}\0" if _BLOCKS.fullmatch(name) else text

@@ -33,7 +33,7 @@ def correct(record: Record, slot: Slot, data: Any, *, editor: str, seen: int) ->
     _check_seen(cell, seen)
     # The correction is the answer now; a pending `force_update` must not outlive it.
     forced = cell.forced and cell.machine is not None
-    cell = replace(cell, editor=value, forced=forced, reopened_at=None)
+    cell = cell._replace(editor=value, forced=forced, reopened_at=None)
     return record.with_cells({slot: cell.announced(record.next_version)})
 
 
@@ -43,7 +43,7 @@ def release(record: Record, slot: Slot, *, seen: int) -> Record:
     if not cell.editor:
         return record
     _check_seen(cell, seen)
-    return record.with_cells({slot: replace(cell, editor=None).announced(record.next_version)})
+    return record.with_cells({slot: cell._replace(editor=None).announced(record.next_version)})
 
 
 def _check_seen(cell: Cell, seen: int) -> None:
@@ -57,7 +57,7 @@ def _check_seen(cell: Cell, seen: int) -> None:
 def retry(record: Record, type_config: TypeConfig, chosen: Callable[[Blocker], bool]) -> Record:
     """Reopen the chosen failures. One whose cause is in the record itself comes straight back."""
     cells = {
-        slot: replace(cell, blocker=None)
+        slot: cell._replace(blocker=None)
         for slot, cell in record.cells.items()
         if cell.blocked_by and not cell.blocked_by.skipped and chosen(cell.blocked_by)
     }
@@ -114,7 +114,7 @@ def redo_model(
 def _reopened(cell: Cell, now: float) -> Cell:
     if cell.is_open or cell.editor or not cell.wanted or (cell.caller and not cell.forced):
         return cell
-    return replace(cell, blocker=None, reopened_at=now if cell.machine else cell.reopened_at)
+    return cell._replace(blocker=None, reopened_at=now if cell.machine else cell.reopened_at)
 
 
 def _replanned(record: Record, type_config: TypeConfig, slots: Collection[Slot]) -> Record:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from glossline import limits
 from glossline.config.root import TypeConfig
 from glossline.errors import TooLarge
-from glossline.records.cells import Blocker, Cell, Owner, Slot, Task, Value
+from glossline.records.cells import EMPTY, Blocker, Cell, Owner, Slot, Task, Value
 from glossline.records.echoes import is_empty
 from glossline.records.record import Record
 from glossline.records.snapshot import identity
@@ -50,7 +50,7 @@ def unfollowed_extractions(old: Record, new: Record, type_config: TypeConfig) ->
     )
     if was == now:
         return new
-    return new.with_cells({slot: replace(cell, input=digest(now)) for slot, cell in left.items()})
+    return new.with_cells({slot: cell._replace(input=digest(now)) for slot, cell in left.items()})
 
 
 def is_configured(record: Record, slot: Slot, type_config: TypeConfig | None) -> bool:
@@ -92,11 +92,11 @@ def _translations(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
             cells[slot] = cell.emptied()
             continue
         if cell.set_aside:
-            cell = replace(cell, editor=cell.set_aside, set_aside=None)
+            cell = cell._replace(editor=cell.set_aside, set_aside=None)
         wanted = slot.field in type_config.translated and (cell.named or slot in targets)
         cell = _asking(cell, hashes[slot.field], wanted)
         if blocker := blockers[slot.field]:
-            cell = replace(cell, blocker=blocker)
+            cell = cell._replace(blocker=blocker)
         cells[slot] = cell
     return cells
 
@@ -116,7 +116,7 @@ def _unusable(field: str, source: Cell, base_language: str) -> Blocker | None:
 
 def _extraction(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
     cells = {
-        slot: replace(cell, wanted=False)
+        slot: cell._replace(wanted=False)
         for slot, cell in record.cells.items()
         if cell.task is Task.EXTRACT and slot.field not in type_config.extracted
     }
@@ -137,12 +137,12 @@ def _extraction(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
         # A label that only a rule reads must not send the other fields back to the model.
         labels = [record.source(label) for label in type_config.extract.rule_sources(field)]
         input_hash = digest([shared, labels]) if labels else shared
-        cell = _extracted(record.cells.get(Slot(field), Cell()), input_hash)
+        cell = _extracted(record.cells.get(Slot(field), EMPTY), input_hash)
         cell = _asking(cell, input_hash, wanted=True)
-        cells[Slot(field)] = replace(cell, blocker=empty) if empty else cell
+        cells[Slot(field)] = cell._replace(blocker=empty) if empty else cell
     if any(cell.is_open for cell in cells.values()):
         # A row is stored whole or not at all, so it is also asked for whole.
-        return {slot: replace(cell, blocker=None) for slot, cell in cells.items()}
+        return {slot: cell._replace(blocker=None) for slot, cell in cells.items()}
     return cells
 
 
@@ -151,10 +151,10 @@ def _extracted(cell: Cell, input_hash: str) -> Cell:
     if cell.task:
         return cell
     data = cell.caller.data if cell.caller else None
-    cell = replace(cell.emptied(), task=Task.EXTRACT)
+    cell = cell.emptied()._replace(task=Task.EXTRACT)
     if is_empty(data):
         return cell
-    return replace(cell, caller=Value(data, Owner.CALLER, input_hash), saved=loose_digest(data))
+    return cell._replace(caller=Value(data, Owner.CALLER, input_hash), saved=loose_digest(data))
 
 
 def _asking(cell: Cell, input_hash: str, wanted: bool) -> Cell:
@@ -163,10 +163,10 @@ def _asking(cell: Cell, input_hash: str, wanted: bool) -> Cell:
     ):
         # A forced translation that failed gives no leave to replace the caller's value later.
         forced = cell.forced and cell.machine is not None
-        cell = replace(cell, blocker=None, forced=forced, reopened_at=None)
+        cell = cell._replace(blocker=None, forced=forced, reopened_at=None)
     if cell.input == input_hash and cell.wanted == wanted:
         return cell
-    return replace(cell, input=input_hash, wanted=wanted)
+    return cell._replace(input=input_hash, wanted=wanted)
 
 
 def _check_size(record: Record) -> None:

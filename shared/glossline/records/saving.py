@@ -6,7 +6,7 @@ from typing import Any, assert_never
 
 from glossline.config.root import TypeConfig
 from glossline.events import RecordSubmitted
-from glossline.records.cells import Cell, Owner, Slot, Task, Value
+from glossline.records.cells import EMPTY, Cell, Owner, Slot, Task, Value
 from glossline.records.echoes import echo_digest, echo_digests, is_empty
 from glossline.records.ordering import DEFAULT_SERVICE
 from glossline.records.planning import plan, unfollowed_extractions
@@ -87,8 +87,7 @@ def force(record: Record, type_config: TypeConfig, token: str, now: float) -> Re
         return record
     reopened = {
         # A value that lay under the caller's must not surface while the new one is awaited.
-        slot: replace(
-            cell,
+        slot: cell._replace(
             machine=None if cell.shows_caller else cell.machine,
             forced=True,
             reopened_at=now,
@@ -104,10 +103,10 @@ def force(record: Record, type_config: TypeConfig, token: str, now: float) -> Re
 
 def _merged_cells(snapshot: Snapshot, type_config: TypeConfig) -> dict[Slot, Cell]:
     cells = {
-        slot: _own(snapshot.held.get(slot, Cell()), data) for slot, data in snapshot.own.items()
+        slot: _own(snapshot.held.get(slot, EMPTY), data) for slot, data in snapshot.own.items()
     }
     for slot in {**snapshot.held, **snapshot.offered}:
-        before = snapshot.held.get(slot, Cell())
+        before = snapshot.held.get(slot, EMPTY)
         is_plain = slot.language is None and not before.task
         if slot in cells or (is_plain and slot.field not in type_config.extracted):
             continue
@@ -122,31 +121,31 @@ def _own(before: Cell, data: Any) -> Cell:
     mark = digest(data)
     if not before.task and before.saved == mark:
         return before
-    return replace(before.emptied(), task=None, caller=Value(data, Owner.CALLER), saved=mark)
+    return before.emptied()._replace(task=None, caller=Value(data, Owner.CALLER), saved=mark)
 
 
 def _offered(cell: Cell, slot: Slot, snapshot: Snapshot) -> Cell:
     """Take in what the save says about a cell that a model or an editor may fill too."""
     data = snapshot.offered.get(slot)
     if not cell.task:
-        cell = replace(cell.emptied(), task=slot.task)
+        cell = cell.emptied()._replace(task=slot.task)
     row, mark = classify(cell, data)
     match row:
         case Saved.BLANK:
             named = slot.language is not None and slot in snapshot.offered
-            return replace(cell, caller=None, saved=None, named=named)
+            return cell._replace(caller=None, saved=None, named=named)
         case Saved.UNCHANGED:
             return cell
         case Saved.ECHO:
             return cell.echoed(mark)
         case Saved.REVERT:
-            return replace(cell, caller=None, saved=mark)
+            return cell._replace(caller=None, saved=mark)
         case Saved.NEW:
             # The caller's own value, respelt by its database, still answers the source that it did.
             old = cell.caller
             respelt = old and cell.shows_caller and echo_digest(old.data) in echo_digests(data)
             caller = Value(data, Owner.CALLER, old.input if old and respelt else _JUST_SAVED)
-            return replace(cell, caller=caller, saved=mark, forced=False, reopened_at=None)
+            return cell._replace(caller=caller, saved=mark, forced=False, reopened_at=None)
         case _:
             assert_never(row)
 
@@ -154,14 +153,13 @@ def _offered(cell: Cell, slot: Slot, snapshot: Snapshot) -> Cell:
 def _dated(cell: Cell) -> Cell:
     """A caller's new value answers the source that came with it."""
     if cell.caller and cell.caller.input == _JUST_SAVED:
-        return replace(cell, caller=replace(cell.caller, input=cell.input))
+        return cell._replace(caller=replace(cell.caller, input=cell.input))
     return cell
 
 
 def _has_news(old: dict[Slot, Cell], new: dict[Slot, Cell]) -> bool:
     """Whether the save differs from the previous one by more than echoes."""
-    nothing = Cell()
-    pairs = ((old.get(slot, nothing), new.get(slot, nothing)) for slot in {**old, **new})
+    pairs = ((old.get(slot, EMPTY), new.get(slot, EMPTY)) for slot in {**old, **new})
     return any(was.caller != now.caller or (was.saved and not now.saved) for was, now in pairs)
 
 

@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from glossline.records.cells import Cell, Slot, Task
+from glossline.records.cells import EMPTY, Cell, Slot, Task
 from glossline.records.record import Lane, Record, Work
 from glossline.records.snapshot import respelt_cells
 from glossline.records.timing import Timing
-
-_NEVER_WRITTEN = Cell()
 
 
 def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
@@ -16,9 +14,9 @@ def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
     version, earlier = old.next_version, _earlier_cells(old, new)
     if not new.deleted:
         cells = new.cells.items()
-        settled = {s: _settled(earlier.get(s, _NEVER_WRITTEN), c, version) for s, c in cells}
+        settled = {s: _settled(earlier.get(s, EMPTY), c, version) for s, c in cells}
         new = replace(new, cells=settled)
-    if old.version and _without_times(new, old) == old:
+    if old.version and _is_repeat(old, new):
         return replace(new, repeats=old.repeats + 1, updated_at=now)
     work = {task: w for task in Task if (w := _schedule(old, new, task, now, timing))}
     return replace(new, version=version, repeats=0, work=work, updated_at=now)
@@ -43,10 +41,18 @@ def _asks_anew(old: Record, new: Record, task: Task) -> bool:
     return not new.open_cells(task).items() <= old.open_cells(task).items()
 
 
-def _without_times(new: Record, old: Record) -> Record:
-    """`new` with the times of `old`. Readers do not see these, so they do not move the version."""
-    return replace(
+def _is_repeat(old: Record, new: Record) -> bool:
+    """Whether a change only notes an arrival or an echo. Readers see neither."""
+    if old.cells.keys() != new.cells.keys():
+        return False
+    for slot, cell in new.cells.items():
+        before = old.cells[slot]
+        if cell != before and cell._replace(saved=before.saved, awaited=before.awaited) != before:
+            return False
+    return old == replace(
         new,
+        cells=old.cells,
+        correlation_id=old.correlation_id,
         arrived_at=old.arrived_at,
         unversioned_at=old.unversioned_at,
         saved_at=old.saved_at,
@@ -64,13 +70,13 @@ def _earlier_cells(old: Record, new: Record) -> Mapping[Slot, Cell]:
 def _settled(before: Cell, cell: Cell, version: int) -> Cell:
     # An outdated machine value stays only where it was on show, and only until it is replaced.
     if cell.shows_machine and cell.stale and not (cell.is_open and before.held == cell.held):
-        cell = replace(cell, machine=None)
+        cell = cell._replace(machine=None)
     if cell == before:
         return cell
     if cell.announced_in != version and _is_news(before, cell):
         cell = cell.announced(version)
     if before.held != cell.held or before.input != cell.input:
-        cell = replace(cell, version=version)
+        cell = cell._replace(version=version)
     return cell
 
 
@@ -104,5 +110,7 @@ def _schedule(old: Record, new: Record, task: Task, now: float, timing: Timing) 
     # Live work is requested at once by whoever opens it; bulk work waits for the sweep.
     due_at = now + timing.grace(Lane.LIVE) if new.lane is Lane.LIVE else now
     if work and (leased or old.open_cells(task)):
-        return Work(work.since, due_at, lease=work.lease, alone=work.alone)
+        # A translation's drafts are each for one text, which a newer save may have left alone.
+        drafts = work.drafts if task is Task.TRANSLATE else {}
+        return Work(work.since, due_at, lease=work.lease, alone=work.alone, drafts=drafts)
     return Work(now, due_at)

@@ -26,10 +26,12 @@ def read_snapshot(
     own: dict[Slot, Any] = {}
     offered: dict[Slot, Any] = {}
     # A field that has left the configuration keeps the translations and values that it has.
+    # After a delete it is a plain field again, unless it may hold an echo.
     filled = {
         slot.field: slot
         for slot, cell in record.cells.items()
-        if cell.task and (cell.held or cell.announced_in)
+        if cell.task
+        and (cell.held or cell.announced_in or (cell.sent and not _is_lone_text(slot, fields)))
     }
     for field, data in fields.items():
         was = filled.get(field)
@@ -61,6 +63,10 @@ def respelt_cells(record: Record, said: Iterable[Slot]) -> dict[Slot, Cell]:
     """The record's cells, with `pt-BR` as `pt_br` if that is how one of these slots spells it."""
     spellings = {identity(slot): slot for slot in said}
     return {spellings.get(identity(slot), slot): cell for slot, cell in record.cells.items()}
+
+
+def _is_lone_text(slot: Slot, fields: Mapping[str, Any]) -> bool:
+    return slot.language is not None and isinstance(fields.get(slot.field), str)
 
 
 def _is_text(data: Any) -> bool:

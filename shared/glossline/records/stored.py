@@ -244,6 +244,6 @@ def _from_format_1(record: Record, entries: list[list[Any]]) -> Record:
         saved = cell.saved if cell.saved == callers else current.get(cell.saved or "", cell.saved)
         echoed = [mark for mark in (saved, *current.values()) if mark and mark != callers]
         sent = (*(mark for mark in dict.fromkeys(echoed) if mark not in awaited), *awaited)
-        cells[slot] = replace(cell, saved=saved, sent=sent, awaited=len(awaited))
+        cells[slot] = cell._replace(saved=saved, sent=sent, awaited=len(awaited))
     unversioned_at = record.arrived_at if record.source_version is None else 0
     return replace(record.with_cells(cells), unversioned_at=unversioned_at)

@@ -36,9 +36,11 @@ def claim(record: Record, task: Task, lease: Lease, now: float) -> Record:
         return record
     work = record.work[task]
     if work.lease:
-        if work.attempts + 1 >= MAX_ATTEMPTS:
+        # A worker that died with several records in hand does not tell which one killed it.
+        attempts = work.attempts + work.alone
+        if attempts >= MAX_ATTEMPTS:
             return _give_up(record, task, "crashed", "the worker died or ran out of memory")
-        record = record.with_work(task, attempts=work.attempts + 1, alone=True)
+        record = record.with_work(task, attempts=attempts, alone=True)
     return record.with_work(task, lease=lease, due_at=lease.until, setback=None)
 
 
@@ -59,10 +61,10 @@ def accept(record: Record, results: Mapping[Slot, Result]) -> Record:
         ):
             continue
         if isinstance(outcome, Blocker):
-            cells[found] = replace(cell, blocker=outcome)
+            cells[found] = cell._replace(blocker=outcome)
         else:
-            cell = replace(
-                cell, machine=replace(outcome, input=input_version.input), reopened_at=None
+            cell = cell._replace(
+                machine=replace(outcome, input=input_version.input), reopened_at=None
             )
             cells[found] = cell.announced(record.next_version)
     return record.with_cells(cells)
@@ -81,10 +83,11 @@ def retire(record: Record, task: Task, type_config: TypeConfig | None) -> Record
 
 
 def let_go(record: Record, task: Task, lease: Lease, due_at: float) -> Record:
-    """Give up a lease after a run that met no setback."""
+    """Give up a lease. A record that had to run alone goes on doing so until a run goes well."""
     if not holds(record, task, lease):
         return record
-    return record.with_work(task, lease=None, alone=False, due_at=due_at)
+    alone = record.work[task].alone and record.work[task].setback is not None
+    return record.with_work(task, lease=None, alone=alone, due_at=due_at)
 
 
 def set_back(

@@ -11,7 +11,6 @@ from glossline.pipeline.operations.queries import existing
 from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers import memory
-from glossline.pipeline.workers.extract import extractor_for, known_fields
 from glossline.ports.storage import Remembered
 from glossline.records import editing
 from glossline.records.cells import Slot
@@ -84,6 +83,9 @@ def _slot(record: Record, edit: Edit) -> Slot:
 
 def _verdict(record: Record, slot: Slot, value: Any, type_config: TypeConfig) -> Verdict:
     if slot.language is None and slot.field in type_config.extracted:
+        # Loading the schema compiler takes as long as a whole local command otherwise does.
+        from glossline.pipeline.workers.extract import extractor_for, known_fields
+
         return Verdict.of(extractor_for(type_config).check(slot.field, value, known_fields(record)))
     if value is None:
         return Verdict()

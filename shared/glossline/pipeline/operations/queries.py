@@ -1,13 +1,14 @@
 """Reading records, one at a time or in pages."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from glossline import limits
-from glossline.errors import NotFound
+from glossline.errors import NotFound, Unavailable
 from glossline.pipeline.services import Deadline, Services
-from glossline.records.record import Key, Record, Status
+from glossline.records.record import Key, Record, Setback, Status
 from glossline.records.view import view
 from glossline.text.languages import parse_language
 from glossline.text.values import json_size
@@ -23,7 +24,17 @@ def existing(services: Services, key: Key) -> Record:
 
 
 def get(services: Services, key: Key, language: str | None = None) -> dict[str, Any]:
-    return fitted_view(existing(services, key), language)
+    return fitted_view(_with_pause(services, existing(services, key)), language)
+
+
+def _with_pause(services: Services, record: Record) -> Record:
+    """The record as readers see it: if the budget is spent, its open work says so."""
+    # A read must not fail because the usage table does.
+    with suppress(Unavailable):
+        if (tasks := record.due()) and (reason := services.meter.paused()):
+            for task in tasks:
+                record = record.with_work(task, setback=Setback("wait", "budget", reason))
+    return record
 
 
 def fitted_view(record: Record, language: str | None = None) -> dict[str, Any]:
@@ -77,7 +88,7 @@ def list_records(walk: Walk, *, doubted: bool = False) -> list[dict[str, Any]]:
             and walk.status in (None, record.status)
             and (record.doubted or not doubted)
         ):
-            shown = fitted_view(record)
+            shown = fitted_view(_with_pause(walk.services, record))
             size += json_size(shown)
             if views and size > limits.REPLY_BYTES:
                 break

@@ -1,6 +1,5 @@
 """Checking a machine's extracted values again when the values beside them have changed."""
 
-from dataclasses import replace
 from typing import Any
 
 from glossline.config.root import TypeConfig
@@ -31,7 +30,7 @@ def rechecked_row(type_config: TypeConfig, old: Record, new: Record) -> Record:
 
     extractor = extractor_for(type_config)
     failed = (Slot(field) for field in machines if extractor.check(field, row[field], row))
-    return new.with_cells({s: replace(new.cells[s], machine=None, blocker=None) for s in failed})
+    return new.with_cells({s: new.cells[s]._replace(machine=None, blocker=None) for s in failed})
 
 
 def _row(type_config: TypeConfig, record: Record) -> dict[str, Any]:

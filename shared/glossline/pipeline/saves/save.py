@@ -81,12 +81,19 @@ def save_all(
 
     def apply_in_order(known: Key | Record) -> None:
         key = known.key if isinstance(known, Record) else known
+        interrupted: Unavailable | None = None
         for index in by_key[key]:
             try:
+                if interrupted:
+                    # Applied now, it would make the one before it late when that is sent again.
+                    raise interrupted
                 changed = _apply(services, known, arrivals[index], lane)
             except (Invalid, Conflict, Unavailable) as error:
                 services.telemetry.log("save refused", key, "warning", code=error.code)
                 outcomes[index], known = error, key
+                # A damaged record takes no save, but a delete that follows must still go through.
+                if isinstance(error, Unavailable) and not isinstance(error, Damaged):
+                    interrupted = error
                 continue
             except Exception as error:
                 bug = Unavailable("internal_error", services.telemetry.bug(error, key))
