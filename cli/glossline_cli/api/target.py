@@ -74,6 +74,7 @@ def opened(
 def opened_locally(
     where: Where, *, starts: bool = False, keeps: bool = True
 ) -> Iterator[LocalTarget]:
+    from glossline_cli.files import atomic_write
     from glossline_cli.local.database import FILE_NAME
     from glossline_cli.project.configuration import load_config
 
@@ -88,7 +89,8 @@ def opened_locally(
     path = config_path(where, prefer_default=starts or not keeps)
     with local_target(load_config(path), where.state if keeps or exists else None) as target:
         if starts:
-            (where.state / _LAST_CONFIG).write_text(str(path.resolve()), "utf-8")
+            with atomic_write(where.state / _LAST_CONFIG) as last:
+                last.write(str(path.resolve()))
         yield target
 
 

@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from glossline.pipeline.operations.reports import usage
-from glossline.pipeline.spending import day_of
 from glossline.record_replies import Receipt, RecordView
 from glossline.records.record import Key, Record
 from glossline.records.view import receipt, view
@@ -15,15 +13,6 @@ from glossline_cli.api.target import LocalTarget
 from glossline_cli.files import Line
 from glossline_cli.imports import batches
 from glossline_cli.terminal import console
-
-_COUNTS = (
-    "calls",
-    "repairs",
-    "input_tokens",
-    "output_tokens",
-    "cache_read_tokens",
-    "cache_write_tokens",
-)
 
 
 class Run:
@@ -34,8 +23,6 @@ class Run:
         self.bad_lines = 0
         self.retryable = False
         self._client, self._stack = target.client, target.local
-        self._first_day = day_of(self._stack.services.runtime.now())
-        self._spent_before = self._spent()
 
     @property
     def failed(self) -> bool:
@@ -66,16 +53,15 @@ class Run:
         self._stack.runs.finish(forced)
 
     def summary(self) -> str:
-        spent = self._spent()
-        spent.subtract(self._spent_before)
+        spent = self._stack.ledger.added
         by_status = ", ".join(f"{n:,} {status}" for status, n in sorted(self.statuses.items()))
-        read = spent["input_tokens"] + spent["cache_read_tokens"] + spent["cache_write_tokens"]
+        read = spent["input"] + spent["cache_read"] + spent["cache_write"]
         records = console.counted(self.statuses.total(), "record")
         calls = console.counted(spent["calls"], "call")
         parts = [
             f"{records} ({by_status})" if by_status else records,
             f"{calls} ({spent['repairs']:,} to repair)" if spent["repairs"] else calls,
-            f"{read:,} tokens in and {spent['output_tokens']:,} out",
+            f"{read:,} tokens in and {spent['output']:,} out",
             console.counted(self.statuses["failed"] + self.bad_lines, "failure"),
         ]
         return ", ".join(parts) + "."
@@ -87,11 +73,6 @@ class Run:
                 console.note(f"line {line.number}: {line.message}")
             elif line.code:
                 console.note(f"line {line.number}: ignored: {line.message}")
-
-    def _spent(self) -> Counter[str]:
-        services = self._stack.services
-        rows = usage(services, self._first_day, day_of(services.runtime.now())).rows
-        return Counter({name: sum(getattr(row, name) for row in rows) for name in _COUNTS})
 
 
 def _accepted(wave: batches.Wave, sent: Iterable[batches.Sent]) -> list[Key]:

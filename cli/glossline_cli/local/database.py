@@ -23,6 +23,14 @@ class StateFailure(BaseException):
     """
 
 
+def _failure(error: sqlite3.Error) -> StateFailure:
+    cause = str(error)
+    if cause.startswith("Could not decode"):
+        # This message goes on to quote the row.
+        return StateFailure(DAMAGED_RECORD)
+    return StateFailure(f"{cause}; the disk may be full" if "I/O" in cause else cause)
+
+
 class Database:
     """With no folder, it lives in memory. Outside a transaction, each statement is committed."""
 
@@ -37,7 +45,7 @@ class Database:
             )
             self._use_write_ahead_log()
         except sqlite3.Error as error:
-            raise StateFailure(error) from None
+            raise _failure(error) from None
         for setting in _SETTINGS:
             self.run(f"PRAGMA {setting}")
 
@@ -51,9 +59,7 @@ class Database:
             try:
                 yield from self._connection.execute(statement, parameters)
             except sqlite3.Error as error:
-                # That one message would go on to quote the row.
-                is_garbled = str(error).startswith("Could not decode")
-                raise StateFailure(DAMAGED_RECORD if is_garbled else error) from None
+                raise _failure(error) from None
 
     def run_many(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
         """Run a statement once for each row of parameters, in one transaction."""

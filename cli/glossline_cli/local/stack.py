@@ -83,13 +83,14 @@ class LocalStack:
         self._is_working = False
         runtime = LocalRuntime(self._presence.name)
         self._queues = LocalQueues(runtime.now)
+        self.ledger = SqliteLedger(database)
         self.runs = UnfinishedRuns(database)
         self.log = FileLog(folder)
         adapters = wiring.Adapters(
             records=self._records,
             failures=SqliteFailures(database),
             memory=SqliteMemory(database),
-            ledger=SqliteLedger(database),
+            ledger=self.ledger,
             inbox=NoInbox(),
             bus=LocalBus(self._queues),
             queues=self._queues,

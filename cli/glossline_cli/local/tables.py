@@ -1,7 +1,7 @@
 """Failure rows, translation memory, the usage ledger and unfinished runs, in SQLite."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
@@ -91,6 +91,8 @@ def _doubts(text: str | None) -> tuple[Doubt, ...]:
 
 class SqliteLedger:
     def __init__(self, database: Database) -> None:
+        self.added: Counter[str] = Counter()
+        """This process's own share of all accounts."""
         self._database = database
 
     def add(self, account: Account, counts: Mapping[str, int], token: str) -> None:
@@ -103,6 +105,7 @@ class SqliteLedger:
         with self._database.transaction():
             if self._database.run(note_token, name, sender, int(number or 0)):
                 self._database.run_many(add, ((account.day, name, *c) for c in counts.items()))
+                self.added.update(counts)
 
     def between(self, first_day: str, last_day: str) -> dict[Account, dict[str, int]]:
         totals: dict[Account, dict[str, int]] = defaultdict(dict)

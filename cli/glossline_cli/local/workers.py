@@ -51,13 +51,13 @@ class Workers:
 
     def finish(self, on_progress: Callable[[], None]) -> None:
         """Work until no awaited record is open. Raises Alert or Wait if only a person can help."""
-        while keys := list(islice(list(self._awaited), max(BATCH_SIZES.values()))):
+        while keys := list(islice(self._awaited, max(BATCH_SIZES.values()))):
             self._restart(self._open_work(keys), forget_setbacks=True)
             while open_work := self._open_work(keys):
                 on_progress()
                 self._raise_if_stuck(open_work)
-                self._say_what_waits(open_work)
                 self._restart(open_work, forget_setbacks=False)
+                self._say_what_waits(open_work)
                 self._work(open_work)
 
     def _open_work(self, keys: Iterable[Key]) -> OpenWork:
@@ -112,16 +112,18 @@ class Workers:
 
     def _say_what_waits(self, open_work: OpenWork) -> None:
         now = self._services.runtime.now()
-        waits = {
-            key: work.setback.message
-            for (key, _), work in open_work.items()
-            if work.setback and work.setback.kind == "wait"
-        }
+        waits = {key: cause for (key, _), work in open_work.items() if (cause := _waits_for(work))}
         if waits and now >= self._noticed_at + _SECONDS_BETWEEN_NOTICES:
             self._noticed_at = now
             cause = next(iter(waits.values())).removesuffix(".")
             records = console.counted(len(waits), "record")
             console.note(f"Waiting to try {records} again: {cause}. Ctrl-C keeps the work.")
+
+
+def _waits_for(work: Work) -> str | None:
+    if work.lease:
+        return "another command is at work on it"
+    return work.setback.message if work.setback and work.setback.kind == "wait" else None
 
 
 def _restarted(task: Task, seen: Work, record: Record) -> Record:

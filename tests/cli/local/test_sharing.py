@@ -44,7 +44,10 @@ def test_a_second_run_waits_for_a_live_lease_and_pays_nothing(glossline, server,
             process.wait(60)
 
     monkeypatch.setattr(LocalRuntime, "sleep", let_the_other_finish_after_some_tries)
-    assert glossline("run", "held.jsonl").lines[0]["status"] == "done"
+    second = glossline("run", "held.jsonl")
+    assert second.lines[0]["status"] == "done"
+    assert "another command is at work on it" in second.err
+    assert ", 0 calls" in second.err
     assert (len(server.calls), process.wait(60)) == (1, 0)
 
 
