@@ -77,7 +77,9 @@ def requests_for(extractor: Extractor, ad: Ad) -> list[Request]:
 
 def is_stored(extractor: Extractor, ad: Ad, salary: float) -> bool:
     """Whether the salary is stored when a model insists on it."""
-    answer = Answer({"salary_min": salary}, StopReason.COMPLETE, "insistent", Usage())
+    answer = Answer(
+        {"category": "other", "salary_min": salary}, StopReason.COMPLETE, "insistent", Usage()
+    )
     try:
         row = extractor.extract(subject(ad), lambda _: answer)
     except Park:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import lru_cache
+from itertools import product
 
 import regex
 from dateutil.relativedelta import relativedelta
@@ -17,6 +18,7 @@ from glossline.text.units import unit_after
 _STEPS = {
     "day": relativedelta(days=1),
     "week": relativedelta(weeks=1),
+    "fortnight": relativedelta(weeks=2),
     "month": relativedelta(months=1),
     "year": relativedelta(years=1),
 }
@@ -29,6 +31,9 @@ _MORE_DAYS = {
     1: "next day,following day,tmrw",
     2: "day after tomorrow",
 }
+_SHORT_WEEKDAYS = ("mon", "tue,tues", "wed,weds", "thu,thur,thurs", "fri", "sat", "sun")
+_WHICH_WEEK = {"on ": 0, "this ": 0, "by ": 0, "until ": 0, "next ": 1, "last ": -1}
+_VAGUE = "weekend,couple of days,few days,several days,the other day,end of the week"
 _COUNT = r"(?<![0-9.,])[0-9]{1,3}(?![0-9])|\ban?\b"
 _COUNTS = regex.compile(_COUNT)
 _LATER_BEFORE = regex.compile(r"(?<=\b(?:within|after|in|innerhalb von|binnen|sous) [0-9 (]{0,5})")
@@ -39,6 +44,7 @@ _WORKING_DAYS = regex.compile(r"\)? ?(?:(?:business|working) days?|werktagen?|jo
 _NIGHTS = regex.compile(r"[ -]?(?:nights?|nächte|nuits?|noches?)\b")
 _DAY_OF_MONTH = regex.compile(
     r"(?<![0-9.,])(?P<day>[0-3]?[0-9])(?:st|nd|rd|th|-го|-е)\b"
+    r"(?![- ](?:floor|class|time|one|person|party|quarter|year|half|name|century|street|edition))"
     r"|\b(?:(?:am|zum|den) (?P<day>[0-3]?[0-9])\."
     r"|(?:le|el|il|dia|día) (?P<day>[0-3]?[0-9])\b)(?![0-9])"
     r"|(?<![0-9月월] ?)(?P<day>[0-3]?[0-9])[日号일]"
@@ -62,9 +68,11 @@ class RelativeDate:
     weekday: int | None = None
     day_of_month: int | None = None
     is_period: bool = False
-    """Whether it names a whole week, month or year, as `next week` does."""
+    """Whether it names a whole week, month or year, or some days that are near: `next week`."""
     is_span: bool = False
     """Whether it is only a length of time, which may run either way or neither: `3 nights`."""
+    is_counted: bool = False
+    """Whether the text writes its count, as in `3 days ago` and not in `yesterday`."""
 
     def without_place(self) -> "RelativeDate":
         """Equal for all that mean the same."""
@@ -91,7 +99,7 @@ class RelativeDate:
         if self.day_of_month:
             return _monthly(written, self.day_of_month)
         if self.is_period:
-            return _ends_of_period(moved, self.unit)
+            return _days_for_period(moved, self.unit)
         # A term of one year from 1 March ends on 1 March or on the day before.
         ends = {moved, self._moved(written, -self.count)} if self.is_span else {moved}
         is_term = self.is_span or self.unit in ("month", "year")
@@ -157,7 +165,7 @@ def _counted(
     """CLDR's own forms: `in 3 days`, `vor 2 Wochen`, `3日後`."""
     for (unit, sign), pattern in patterns.items():
         for match in pattern.finditer(text):
-            yield RelativeDate(*match.span(), unit, sign * _count(match["count"]))
+            yield RelativeDate(*match.span(), unit, sign * _count(match["count"]), is_counted=True)
     for match in _PAYMENT_TERM.finditer(text):
         yield RelativeDate(*match.span(), "day", int(match[1]))
 
@@ -178,7 +186,12 @@ def _spans(text: str, language: str) -> Iterator[RelativeDate]:
         count = _count(match[0]) * (-1 if is_earlier else 1)
         for name in names:
             yield RelativeDate(
-                match.start(), end, name, count, is_span=not (is_earlier or is_later)
+                match.start(),
+                end,
+                name,
+                count,
+                is_span=not (is_earlier or is_later),
+                is_counted=True,
             )
 
 
@@ -198,7 +211,9 @@ def _monthly(around: date, day: int) -> set[date]:
     return {one for one in days if day in (one.day, _LAST_DAY)}
 
 
-def _ends_of_period(day: date, unit: str | None) -> set[date]:
+def _days_for_period(day: date, unit: str | None) -> set[date]:
+    if unit == "day":
+        return {day + timedelta(days) for days in range(-7, 13)}
     if unit == "week":
         return {day + timedelta(weekday - day.weekday()) for weekday in range(7)}
     first, last = (1, 12) if unit == "year" else (day.month, day.month)
@@ -215,23 +230,34 @@ def _vocabulary(
         for count, listed in _MORE_DAYS.items()
         for phrase in listed.split(",")
     }
+    for weekday, listed in enumerate(_SHORT_WEEKDAYS):
+        for name, (word, count) in product(listed.split(","), _WHICH_WEEK.items()):
+            phrases[f"{word}{name}"] = RelativeDate(0, 0, count=count, weekday=weekday)
+    phrases |= dict.fromkeys(_VAGUE.split(","), RelativeDate(0, 0, "day", is_period=True))
     forms: dict[tuple[str, int], set[str]] = {}
     for locale in (locale_of("en"), locale_of(language)):
         # Babel formats relative dates with these, and has no public way to list them.
         fields = locale._data["date_fields"]
-        for unit in _STEPS:
+        for unit in ("day", "week", "month", "year"):
             for count, phrase in fields[unit].get("relative", {}).items():
                 phrases[plain(phrase)] = RelativeDate(0, 0, unit, count, is_period=unit != "day")
             for direction, sign in (("future", 1), ("past", -1)):
                 written = fields[unit].get(direction, {}).values()
                 forms.setdefault((unit, sign), set()).update(filter(_has_words, written))
         for weekday, key in enumerate(_WEEKDAYS):
-            names = {locale.days[context]["wide"][weekday]: 0 for context in locale.days}
+            wide = locale.days["format"]["wide"][weekday]
+            names = {wide: 0, locale.days["stand-alone"]["wide"][weekday]: 0}
             names |= {name: count for count, name in fields[key].get("relative", {}).items()}
+            # Many languages inflect a weekday, and CLDR's `next Friday` shows how.
+            names = {name.split()[-1]: 0 for name in names if _is_inflected(name, wide)} | names
             for name, count in names.items():
                 phrases[plain(name)] = RelativeDate(0, 0, count=count, weekday=weekday)
     pattern = regex.compile(rf"{_EDGE_BEFORE}(?:{any_of(phrases)}){_EDGE_AFTER}")
     return phrases, pattern, {key: _pattern_for(written) for key, written in forms.items()}
+
+
+def _is_inflected(phrase: str, weekday: str) -> bool:
+    return phrase.split()[-1][:4] == weekday[:4]
 
 
 def _has_words(form: str) -> bool:

@@ -13,7 +13,7 @@ from babel.numbers import get_decimal_symbol
 
 from glossline.text.locales import ENGLISH, any_of, locale_of, plain
 from glossline.text.number_words import CJK_DIGITS, CJK_SCALES, scale_words
-from glossline.text.numbers_in_words import read_spelled
+from glossline.text.numbers_in_words import Spelled, read_spelled
 
 # Spaces group only the start of a run: `45,000 250` is two numbers, and so is `25 100%`.
 _DIGITS = (
@@ -60,7 +60,10 @@ _MAIN_CURRENCY = regex.compile(
 _CLAUSE_END = regex.compile(r"(?![ .,]?[0-9%\p{Sc}]| ?\p{Latin})")
 _HALF = regex.compile(
     r"\b(?:half|halbe[nrs]?|halve|demie?|mezz[ao]|meia|media(?= hora))\b|半(?=\p{Han})"
+    r"|\b(?P<quarter>quarter)(?: of(?= an? )|(?= million))"
 )
+_MULTIPLIERS = {"dozen": 12, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_MULTIPLIER = regex.compile(rf"(?: a)? ({any_of(_MULTIPLIERS)})\b")
 _AND_A_HALF = regex.compile(r" (?:and a half|et demie?|y medi[ao]|e mezz[ao]|e mei[ao])\b")
 _RANGE = regex.compile(
     rf" ?{_CURRENCY}? ?(?:(?P<dash>[-‐‑–—~〜～至到]{{1,2}})|/|\p{{L}}{{1,5}}) ?{_CURRENCY}? ?"
@@ -127,7 +130,7 @@ def in_digits(text: str, language: str, *, ordinals: bool = False) -> str:
     """The text with its spelled numbers in digits, for the readers of dates and times."""
     lowered = plain(text)
     numbers = {
-        number.start: (number.end, str(number.value))
+        number.start: (number.end, f"{number.value}{_ordinal_ending(lowered, number)}")
         for number in read_spelled(lowered, language, ordinals=ordinals)
     }
     for match in _HAN_NUMBER.finditer(lowered):
@@ -138,6 +141,12 @@ def in_digits(text: str, language: str, *, ordinals: bool = False) -> str:
             pieces += [text[done:start], digits]
             done = end
     return "".join([*pieces, text[done:]])
+
+
+def _ordinal_ending(text: str, number: Spelled) -> str:
+    """English says `the fifth` for a day of the month, but never `the five`."""
+    is_ordinal = text.endswith(("first", "second", "third", "th"), number.start, number.end)
+    return "th" if is_ordinal else ""
 
 
 def has_sum(text: str) -> bool:
@@ -338,9 +347,22 @@ def _fractions(text: str) -> Iterator[Figure]:
 
 
 def _halves(text: str, figures: list[Figure]) -> Iterator[Figure]:
-    """`half an hour`, `two and a half years`."""
-    half = Decimal("0.5")
-    yield from (Figure(*match.span(), (half,)) for match in _HALF.finditer(text))
-    for figure in figures:
-        if match := _AND_A_HALF.match(text, figure.end):
-            yield Figure(figure.start, match.end(), (figure.values[0] + half * figure.scale,))
+    """Parts in words: `half an hour`, `two and a half million`, `two point five`, `3 dozen`."""
+    for match in _HALF.finditer(text):
+        yield _times_next(text, *match.span(), Decimal("0.25" if match["quarter"] else "0.5"))
+    for figure, following in pairwise([*figures, None]):
+        if figure and (match := _AND_A_HALF.match(text, figure.end)):
+            value = figure.values[0] + Decimal("0.5") * figure.scale
+            yield _times_next(text, figure.start, match.end(), value)
+        elif figure and following and text.startswith(" dozen", figure.end):
+            yield _times_next(text, figure.start, figure.end, figure.values[0])
+        elif figure and following and text[figure.end : following.start][:8] == " point ":
+            value = figure.values[0] * following.scale + following.values[0] / 10
+            yield Figure(figure.start, following.end, (value,))
+
+
+def _times_next(text: str, start: int, end: int, value: Decimal) -> Figure:
+    match = _MULTIPLIER.match(text, end)
+    if not match:
+        return Figure(start, end, (value,))
+    return Figure(start, match.end(), (value * _MULTIPLIERS[match[1]],))

@@ -160,15 +160,17 @@ def _vocabulary(language: str, ordinals: bool) -> _Vocabulary:
             written |= dict.fromkeys(spellings(number, tag, ordinal=True), number)
         for number in (*range(100), *range(100, 1001, 100)):
             written |= dict.fromkeys(spellings(number, tag), number)
-    # German and Dutch may leave out the `one` of `einhundert`.
-    written |= {
+    # `einhundert` and `एक सौ` without their `one` are the words for a hundred.
+    bare = {
         word.removeprefix(one): number
         for number in (100, 1000)
         for word in spellings(number, locale.language)
         for one in spellings(1, locale.language)
-        if word.startswith(one) and len(word) > len(one) + 3 and word[len(one)] != " "
+        if word.startswith(one) and len(word) > len(one) + 2
     }
+    written |= {word: number for word, number in bare.items() if word[0] != " "}
     numbers = {_SEPARATORS.sub("", word): number for word, number in written.items()}
     scales = {word: scale for word, scale in scale_words(locale).items() if len(word) > 2}
+    scales |= {word.strip(): number for word, number in bare.items()}
     first_words = frozenset(_SEPARATORS.split(word)[0] for word in written).union(numbers)
     return _Vocabulary(numbers, scales, first_words, frozenset(word[:3] for word in numbers))

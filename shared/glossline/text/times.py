@@ -17,7 +17,9 @@ _NOON = r"\b(?:noon|midday|mittags?|middag|midi|mediod[ií]a|mezzogiorno|meio-di
 _MIDNIGHT = (
     r"\b(?:midnight|mitternachts?|middernacht|minuit|medianoche|mezzanotte|meia-noite|полночь)\b"
 )
-_NAMED_HOUR = regex.compile(rf"(?P<noon>{_NOON})|{_MIDNIGHT}", regex.IGNORECASE)
+_NAMED_HOUR = regex.compile(
+    rf"(?:\b12(?::00)? )?(?:(?P<noon>{_NOON})|{_MIDNIGHT})", regex.IGNORECASE
+)
 _LEAD = (
     r"\b(?:at|from|after|before|until|till|by|around|about|between|than|um|ab|bis|gegen|à|vers"
     r"|[àa]s|las?|alle|le ore|ore|om|rond|klo?|klockan|godz|saat|soat|в"
@@ -100,8 +102,8 @@ def _pattern(language: str) -> tuple[regex.Pattern[str], dict[str, range]]:
         rf"(?:(?<![0-9:.])(?P<shift>{_AMOUNT}){minutes} (?:{_PAST}|(?P<to>{_TO})) )?"
         r"(?P<half_hour>hal[fbv] )?"
         r"(?<![0-9]|[0-9][.,:/])(?P<hour>[0-2]?[0-9])"
-        r"(?:(?:[:.hu]|(?P<space> ))(?P<minute>[0-5][0-9])(?::[0-5][0-9](?:\.[0-9]{1,9})?)?"
-        rf"|(?P<minute>[0-5][0-9])(?= ?(?:{_MARK}|[ap]\.?m\b)))?(?![0-9]|[.,/][0-9])"
+        r"(?:(?:[:.hu]|(?P<space> (?![0-9]{2}:)))(?P<minute>[0-5][0-9])(?::[0-5][0-9](?:\.[0-9]{1,9})?)?"
+        rf"|(?P<minute>[0-5][0-9])(?= ?(?:{_MARK}|[ap]\.?m\b|(?<=\b0[0-9]{3} )hours)))?(?![0-9]|[.,/][0-9])"
         rf"(?: ?(?P<mark>{_MARK}))?(?: ?{_HALF_OF_DAY})?"
         rf"(?:(?: (?:y|e|et|und|(?P<less>menos|meno|moins)) |(?(mark) ?|(?!)))"
         rf"(?P<more>{_AMOUNT})(?![:.][0-9]| ?(?:{_MARK})){minutes})?"

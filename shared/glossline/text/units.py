@@ -40,7 +40,12 @@ _TABLE = {
         knot 1.852 kt kts""",
     "power": """milliwatt .001; watt 1; kilowatt 1e3; megawatt 1e6; gigawatt 1e9;
         horsepower 745.699872/735.49875 bhp""",
-    "energy": "joule 1; kilojoule 1e3; kilocalorie 4184 cal calories; kilowatt-hour 36e5",
+    "energy": "joule 1; kilojoule 1e3; kilocalorie 4184 cal calories; watt-hour 3600 wh; kilowatt-hour 36e5",
+    "electric": "milliampere .001; ampere 1 amps",
+    "voltage": "millivolt .001 mv; volt 1 v volts; kilovolt 1e3 kv",
+    "charge": "milliampere-hour .001 mah; ampere-hour 1 ah",
+    "bandwidth": """kilobit-per-second 1e3 kbps kbit/s; megabit-per-second 1e6 mbps mbit/s;
+        gigabit-per-second 1e9 gbps gbit/s""",
     "frequency": "hertz 1; kilohertz 1e3; megahertz 1e6; gigahertz 1e9",
     "pressure": """pascal 1; hectopascal 100; kilopascal 1e3; megapascal 1e6; millibar 100; bar 1e5;
         pound-force-per-square-inch 6894.757""",
@@ -50,7 +55,9 @@ _TABLE = {
 }
 _FREEZING_POINTS = {"fahrenheit": Decimal(32), "kelvin": Decimal("273.15")}
 # What may stand between a number and its unit: `3+ years`, `thirty (30) days`, `a 12-inch pan`.
-_GAP = regex.compile(r"[+)]? {0,2}-?(?:(?<=half )an? |(?:calendar|full|more) )?")
+_GAP = regex.compile(
+    r"[+)]? {0,2}-?(?:(?<=half |quarter of )an? |\([lwhd]\) |(?:calendar|full|more) )?"
+)
 # Chinese, Japanese and Korean put no space after a unit. An `x` may join sizes: `10cmx20cm`.
 _WORD_GOES_ON = regex.compile(
     r"(?<![\p{Han}\p{Katakana}\p{Hiragana}\p{Hangul}\p{Thai}\W])"

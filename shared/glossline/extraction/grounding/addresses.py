@@ -4,13 +4,16 @@ import re
 
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated
+from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.grounding.words import fold
 
-FORMATS = frozenset({"email", "idn-email", "hostname", "uri", "url", "iri"})
+_FORMATS = frozenset({"email", "idn-email", "hostname", "uri", "url", "iri"})
 ADDRESS = re.compile(
     r"(?:https?://|mailto:|www\.)[^\s<>\"]+|[^\s<>@,;:()]{1,64}@[\w-]+(?:\.[\w-]+)+"
 )
 
+_SITES = frozenset({"url", "uri", "link", "website", "site", "domain", "homepage"})
+_HOST = re.compile(r"[\w-]+(?:\.[\w-]+)+(?:/\S*)?")
 # What a model adds to an address to make it well formed.
 _TRIMMINGS = re.compile(r"^(?:[a-z][a-z0-9+.-]*:(?://)?)?(?:www\.)?[\W_]*|(?<![\W_])[\W_]+$")
 _DISGUISE = re.compile(r"\W{1,2}(at|dot)\W{1,2}")
@@ -18,6 +21,13 @@ _DISGUISE = re.compile(r"\W{1,2}(at|dot)\W{1,2}")
 _GOES_ON = re.compile(r"[.-]?[a-z0-9]", re.IGNORECASE)
 _HOST_GOES_BACK = re.compile(r"(?<=[a-z0-9])|(?<=[a-z0-9]-)", re.IGNORECASE)
 _MAILBOX_GOES_BACK = re.compile(r"(?<=[a-z0-9])|(?<=[a-z0-9][._+-])", re.IGNORECASE)
+
+
+def is_address(value: str, role: Role) -> bool:
+    """By the field's format or the value's shape. `Node.js` is a host only in a field for one."""
+    if role.schema.get("format") in _FORMATS or ADDRESS.fullmatch(value):
+        return True
+    return role.is_named(_SITES) and bool(_HOST.fullmatch(value))
 
 
 def check_address(value: str, index: TextIndex) -> Outcome:

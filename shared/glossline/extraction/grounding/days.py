@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
+from itertools import product
 
 from glossline.text.dates import WrittenDate, days_without_year, read_dates
 from glossline.text.dates_relative import RelativeDate, read_relative_dates
@@ -16,6 +17,7 @@ _YEAR = re.compile(r"[0-9]{4}")
 _BESIDE = len(", the ")
 # Moving a date from outside these years could leave the calendar.
 _YEARS = range(1100, 8900)
+_MOST_CHAINS = 20
 
 
 class Days:
@@ -48,8 +50,19 @@ class Days:
     @cached_property
     def possible(self) -> set[date]:
         """The days that vaguer words, such as `next week` or `for 3 nights`, might give."""
+        # `a week from tomorrow` counts from a day that is itself relative.
+        spans = {relative for relative, _ in self._anchored if relative.is_counted}
+        named = {day for one, at in self._anchored if not one.is_counted for day in one.days(at)}
+        is_small = len(spans) * len(named) <= _MOST_CHAINS
+        chains = set(product(spans, named)) if is_small else set()
+        return {day for one, anchor in self._anchored | chains for day in one.possible_days(anchor)}
+
+    @cached_property
+    def parts(self) -> dict[str, set[int]]:
+        """The years and the months that the text's dates can have."""
         return {
-            day for relative, anchor in self._anchored for day in relative.possible_days(anchor)
+            "year": {day.year for day in self._in_figures},
+            "month": {day.month for day in self._in_figures},
         }
 
     @cached_property
@@ -134,8 +147,10 @@ class Days:
             # The `28th` of `the 28th to the 2nd of May` may be in the month before.
             last_day = next(iter(nearest.readings.values())).day
             return relative.start < nearest.end and relative.day_of_month == last_day
-        on_a_line = "\n" not in self._digits[nearest.end : relative.start]
-        return relative.start < nearest.end + margin and on_a_line
+        if relative.start < nearest.end:
+            return True
+        is_its_weekday = any(day.weekday() == relative.weekday for day in nearest.readings.values())
+        return relative.start < nearest.end + margin and is_its_weekday and not relative.count
 
 
 def _by_day(found: list[WrittenDate], text: str) -> dict[date, list[tuple[WrittenDate, str]]]:

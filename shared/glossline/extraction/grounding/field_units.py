@@ -40,12 +40,16 @@ AMBIGUOUS_NAMES = frozenset(
     | {"bar", "cup", "stone", "st", "pt", "cc", "gr", "lt", "sf", "dec", "bit", "foot", "yard"}
 )
 _DESCRIBED = re.compile(
-    r"(?:\b(?:in|into|unit:|units:|(?P<order>convert|normali[sz]e)\w*(?: \S+){0,6}? to) "
+    r"(?:^|\b(?:in|into|number of|unit:|units:|(?P<order>convert|normali[sz]e)\w*(?: \S+){0,6}? to) "
     r"|[(\[](?:in )?)"
     r"(?:whole |decimal )?(?=(?P<name>(?:[^\s,;:()\[\]]+ ?){1,3}))",
     re.IGNORECASE,
 )
 _ALTERNATIVE = re.compile(r" ?(?:,|/|or\b) ?([^\s,;:()]+)")
+_LARGE_SUMS = frozenset(
+    {"revenue", "sales", "salary", "budget", "funding", "valuation", "value", "price", "cost"}
+    | {"profit", "income", "amount", "cap", "population", "usd", "eur", "gbp"}
+)
 _UNIT_WORDS = frozenset({"unit", "units", "uom", "scale"})
 
 
@@ -64,6 +68,8 @@ def unit_named(name: str, words: Collection[str] = (), language: str = "en") -> 
     """The unit of that name. The words of a field's name settle whether `m` is metres."""
     name = name.replace("_", " ").strip()
     units = _SCALES.get(name.casefold()) or units_named(name, language)
+    if name in ("m", "k") and not dimensions_of(words) and _LARGE_SUMS.intersection(words):
+        return unit_named("millions" if name == "m" else "thousands")
     fitting = frozenset(unit for unit in units if unit.dimension in dimensions_of(words))
     return FieldUnit(name, fitting or units) if units else None
 
@@ -116,10 +122,21 @@ def _in_name(words: tuple[str, ...]) -> Iterator[FieldUnit]:
     runs += [head[start : start + size] for size in (2, 1) for start in reversed(range(len(head)))]
     for run in runs:
         name = " ".join(run)
-        if unit := unit_named(name, words):
-            is_unclear = len(name) == 1 or name in AMBIGUOUS_NAMES
-            if not is_unclear or (run[-1] == words[-1] and unit.dimensions & dimensions_of(words)):
-                yield unit
+        is_suffix = len(words) > 1 and run[-1] == words[-1]
+        if (unit := unit_named(name, words)) and (
+            _is_clear(unit, words) if is_suffix else not _is_ambiguous(name)
+        ):
+            yield unit
+
+
+def _is_ambiguous(name: str) -> bool:
+    return (len(name) == 1 and name != "%") or name.casefold() in AMBIGUOUS_NAMES
+
+
+def _is_clear(unit: FieldUnit, words: tuple[str, ...]) -> bool:
+    """Whether a name is a unit here: the `in` of `width_in` is, and that of `check_in` is not."""
+    is_usual = unit.name in ("m", "g") or not _is_ambiguous(unit.name)
+    return is_usual or bool(unit.dimensions & dimensions_of(words))
 
 
 def _in_description(description: str, words: tuple[str, ...]) -> FieldUnit | None:
@@ -135,12 +152,13 @@ def _in_description(description: str, words: tuple[str, ...]) -> FieldUnit | Non
             if not (unit := unit_named(name, words)):
                 continue
             other = _ALTERNATIVE.match(description, match.end() + len(name))
-            is_unclear = len(name) == 1 or name.casefold() in AMBIGUOUS_NAMES
             if other and unit_named(other[1].rstrip(".")):
                 return None
+            if not match[0] and name != description.rstrip(". "):
+                break  # A description may be the unit alone, as `Metres` is.
             if match["order"]:
                 return unit
-            if not is_unclear or name == "%" or unit.dimensions & dimensions_of(words):
+            if _is_clear(unit, words):
                 found[unit.units] = unit
             break
     return next(iter(found.values())) if len(found) == 1 else None

@@ -17,6 +17,8 @@ from glossline.text.units import units_named
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _DOT_IN_INITIALS = regex.compile(r"(?<=\b\p{L})\.(?=\p{L}\b)")
+_NAME_WITH_SIGNS = regex.compile(r"\b\p{L}(?:\+\+|#)")  # C++ is not C#.
+_ENGLISH_ENDING = regex.compile(r"(?:e?[sd]|e|ing|ers?|ly|ies|y|al|n)$")
 # Words that a model adds or drops in tidying a name.
 _FILLER_WORDS = """the and for with of in on at to by or de la le und mr mrs ms dr inc incorporated
     ltd limited llc llp lp plc corp corporation co company gmbh ag sa sas sarl srl spa bv nv ab oy
@@ -27,13 +29,18 @@ _REGIONS = frozenset({"state", "province", "region"})
 # A name is doubted if this share of its words is missing.
 _MISSING_SHARE = 0.3
 _LONGEST_ACRONYM = 5
+_SHORT_WORD = 6
 # How many words may stand between two words of one name, and how many places are tried.
 _APART, _MOST_PLACES = 8, 100
 
 
 def check_name(value: str, role: Role, index: TextIndex) -> Outcome:
     words = index.words
-    if words.has(value) or _has_other_name(value, role, index):
+    if _has_other_name(value, role, index):
+        return None
+    if any(not words.has_exact(name) for name in _NAME_WITH_SIGNS.findall(value)):
+        return Doubted(not_stated(value))
+    if words.has(value):
         return None
     own = list(dict.fromkeys(_words_of(value)))
     own = [word for word in own if word not in _FILLERS and len(word) > 1] or own
@@ -58,7 +65,12 @@ def _words_of(value: str) -> Iterator[str]:
 
 def _has_word(word: str, index: TextIndex) -> bool:
     words = index.words
-    if words.forms_of(word) or any(True for _ in words.token_ranges(word)):
+    forms = words.forms_of(word)
+    if index.language.startswith("en") and len(word) <= _SHORT_WORD:
+        # English has few endings, so `John` is not `Johnson`, nor `Maria` `Mario`.
+        stems = {word, _ENGLISH_ENDING.sub("", word)}
+        forms = {form for form in forms if stems & {form, _ENGLISH_ENDING.sub("", form)}}
+    if forms or any(True for _ in words.token_ranges(word)):
         return True
     # `Gigabytes` for `GB`.
     units = units_named(word, index.language)
@@ -100,10 +112,18 @@ def _has_other_name(value: str, role: Role, index: TextIndex) -> bool:
     locale = locale_of(index.languages[-1])
     if value.isupper() and len(value) in (2, 3) and value[:2] == locale.territory:
         return True  # The country or the currency of the record's own locale.
-    if value.isupper() and len(value) == 2 and role.is_named(_REGIONS):
-        first, second = value[0].lower(), value[1].lower()
-        return any(word[0] == first and second in word[1:] for word in index.words.distinct)
-    return False
+    return role.is_named(_REGIONS) and _has_region(value, index)
+
+
+def _has_region(value: str, index: TextIndex) -> bool:
+    """`TX` where the text has `Texas`, or the reverse. CLDR has no such codes, so letters decide."""
+    first, rest = value[:1], value[1:]
+    if len(value) == 2 and value.isupper():
+        words = (word for word in index.words.distinct if word[0] == first.lower())
+        return any(rest.lower() in word[1:] for word in words)
+    codes = {first + letter for letter in rest.upper() if letter.isalpha()}
+    places = (place for code in codes for place in islice(index.words.find(code), _MOST_PLACES))
+    return any(index.text[start:end] in codes for start, end in places)
 
 
 def _standard_names(value: str, language: str) -> set[str]:

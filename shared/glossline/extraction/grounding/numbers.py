@@ -19,6 +19,8 @@ from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, n
 from glossline.extraction.grounding.quantities import Quantities, Quantity
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.grounding.words import STEM_LENGTH
+from glossline.text.locales import locale_of
+from glossline.text.number_words import spellings
 
 # A model can count this far in a text that writes no number: "my wife and I".
 _MOST_COUNTED = 10
@@ -146,6 +148,10 @@ def _check_unwritten(
     """A number whose digits the text does not write."""
     if value in (0, 1) and _is_said_without_digits(value, role, index):
         return None
+    if any(value in index.days.parts[word] for word in role.words if word in ("year", "month")):
+        return None
+    if _is_an_ordinal(value, role, index):
+        return None
     problem = not_stated(_said(value))
     if role.unit and is_converted(value, role.unit.units, quantities, COARSE):
         return Doubted(f"{problem}; it is rounded too far", "unit")
@@ -174,6 +180,16 @@ def _is_said_without_digits(value: Decimal, role: Role, index: TextIndex) -> boo
         for noun in nouns
         for first, _ in words.token_ranges(noun)
     )
+
+
+def _is_an_ordinal(value: Decimal, role: Role, index: TextIndex) -> bool:
+    """`the third floor` for `floor`."""
+    if not (0 < value < 100 and value == int(value)) or role.unit:
+        return False
+    ordinals = spellings(int(value), locale_of(index.language).language, ordinal=True)
+    if index.is_long:
+        ordinals = frozenset(f"{one} {word}" for one in ordinals for word in role.words)
+    return not role.is_money and any(map(index.words.has, ordinals))
 
 
 def _said(value: Decimal) -> int | float:

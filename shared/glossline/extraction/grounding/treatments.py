@@ -33,7 +33,10 @@ _PROSE = _set_of(
     "highlight takeaway insight conclusion pro con action step issue problem complaint "
     "responsibility duty slug zusammenfassung beschreibung resumen résumé descripción"
 )
-_LABELS = _set_of("sentiment tone mood emotion intent topic theme tag language lang locale")
+_LABELS = _set_of(
+    "sentiment tone mood emotion intent topic theme tag language lang locale subject priority "
+    "severity urgency"
+)
 _MONEY = _set_of(
     "price cost amount total salary pay wage fee revenue sale income profit earning budget rent "
     "deposit balance tax asset liability debt cash expense turnover ebitda funding valuation"

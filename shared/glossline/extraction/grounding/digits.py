@@ -1,0 +1,152 @@
+"""Check the digits in a string: an amount, a measure, a telephone number or a code."""
+
+import re
+from decimal import Decimal
+
+from glossline.extraction.grounding.conversions import is_converted
+from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.numbers import check_number, is_chance
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, shown
+from glossline.extraction.grounding.treatments import Role
+from glossline.extraction.grounding.words import fold, tokens_of
+from glossline.text.locales import plain
+from glossline.text.numbers import Figure, has_sum, read_numbers
+from glossline.text.units import unit_after
+
+AMOUNT = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?")
+_PHONE = re.compile(r"\+?[0-9(][-0-9()./ ]{6,24}")
+# A model may add a country's code to a telephone number, and drop its leading zero.
+_MOST_PREFIX_DIGITS, _LEAST_PHONE_DIGITS = 4, 7
+_DIGITS = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+_FRACTION = re.compile(r"(?<![0-9.,])[0-9]+[.,]([0-9]{1,2})(?![.,]?[0-9])")
+_CODE = re.compile(r"(?<![^\W_])(?=[-/\w]{0,40}[0-9])[^\W_]+(?:[-/_][^\W_]+)*")
+_NUMBER_AND_SUFFIX = re.compile(
+    r"[0-9]+-?[^\W\d_]+|(?:[0-9]{1,4}[^\W\d_]{0,2}[-/x]){0,2}[0-9]{1,4}[^\W\d_]*"
+)
+# Fewer digits than this are as likely a size or a version as an identifier.
+_IDENTIFIER_DIGITS = 3
+_LEAST_ADDRESS_TOKENS = 5
+
+
+def check_amount(value: str, role: Role, index: TextIndex) -> Outcome:
+    """Digits alone: an amount, or an identifier that the text may write in groups."""
+    outcome = check_number(Decimal(value), role, index)
+    is_grouped = len(value) >= _LEAST_PHONE_DIGITS or value.startswith("0")
+    if outcome is None or (role.unit and index.quantities.written_as(Decimal(value))):
+        return outcome
+    places = (
+        index.words.find(value)
+        if is_grouped and "." not in value
+        else index.words.find_exact(value)
+    )
+    is_about_meaning = isinstance(outcome, Doubted) and outcome.code != "ungrounded"
+    if not is_about_meaning and (any(True for _ in places) or _is_stated_phone(value, index)):
+        return None
+    # The last digits of a card, or the maker's part of a bar code.
+    is_cut = len(value) > _IDENTIFIER_DIGITS and value.isdigit() and not role.is_money
+    if is_cut and isinstance(outcome, Refused) and value in index.words.long_numbers:
+        return Doubted(f"{shown(value)} is only a part of a longer number in the text")
+    return outcome
+
+
+def check_digits(value: str, index: TextIndex) -> type[Refused | Doubted] | None:
+    """The tier for a phrase whose numbers or codes the text lacks."""
+    if _PHONE.fullmatch(value) and _is_stated_phone(value, index):
+        return None
+    return _check_figures(value, index) or _check_codes(value, index)
+
+
+def is_code(value: str) -> bool:
+    """Whether the whole string is one identifier, such as `INV-2024-0042`."""
+    is_one_word = _CODE.fullmatch(value) and not any(map(str.islower, value))
+    return bool(is_one_word) and sum(map(str.isdigit, value)) >= _IDENTIFIER_DIGITS
+
+
+def is_measure(value: str, language: str) -> bool:
+    """Whether the whole string is a number and its unit."""
+    lowered = plain(value).strip(" .")
+    digits = _DIGITS.match(lowered)
+    mention = digits and unit_after(lowered, digits.end(), language)
+    return bool(mention and mention.end == len(lowered))
+
+
+def _check_figures(value: str, index: TextIndex) -> type[Refused | Doubted] | None:
+    """Each number in the string must be in the text: as digits, as an amount or as a measure."""
+    lowered, outcome = plain(value), None
+    is_sum = has_sum(value)
+    if not is_sum and _differs_in_separators_alone(value, index):
+        return None
+    figures = read_numbers(value, index.language)
+    stated = [one for one in figures if _is_stated_figure(one, lowered, index)]
+    for digits in _DIGITS.finditer(lowered):
+        if any(one.start <= digits.start() and digits.end() <= one.end for one in stated):
+            continue
+        is_amount = is_sum or unit_after(lowered, digits.end(), index.language)
+        places = () if is_amount else index.words.find(digits[0])
+        if any(plain(index.text[start:end]) == digits[0] for start, end in places):
+            continue
+        if is_sum or sum(map(str.isdigit, digits[0])) >= _IDENTIFIER_DIGITS:
+            return Refused
+        outcome = Doubted
+    return outcome
+
+
+def _differs_in_separators_alone(value: str, index: TextIndex) -> bool:
+    """`PO-771204` is `PO 771 204`, but `15 litres` is not `1.5 litres`."""
+    fractions = _FRACTION.findall(value)
+    places = index.words.find(value)
+    return any(_FRACTION.findall(index.text[start:end]) == fractions for start, end in places)
+
+
+def _is_stated_figure(figure: Figure, value: str, index: TextIndex) -> bool:
+    numbers = index.quantities
+    likely = [one for one in figure.values if one not in figure.unlikely]
+    if mention := unit_after(value, figure.digits_end or figure.end, index.language):
+        if any(is_converted(one, mention.units, numbers) for one in likely):
+            return True
+        dimensions = {unit.dimension for unit in mention.units}
+        return any(
+            not (dimensions & quantity.dimensions or is_chance(one, index))
+            for one in likely
+            for quantity in numbers.written_as(one)
+        )
+    # A lone scale may be part of a name that the text spells otherwise: 401k, 401(k).
+    written = value[figure.start : figure.end]
+    return any(numbers.written_as(one) for one in figure.values) or (
+        written[-1].isalpha() and index.words.has(written)
+    )
+
+
+def _check_codes(value: str, index: TextIndex) -> type[Refused | Doubted] | None:
+    """A code must stand in the text whole. One put together from the text's pieces is a doubt."""
+    for code in _CODE.findall(value):
+        if _NUMBER_AND_SUFFIX.fullmatch(code) or code.isdigit() or index.words.has(code):
+            continue
+        has_pieces = all(index.words.has(piece) for piece in tokens_of(code))
+        is_identifier = sum(map(str.isdigit, code)) >= _IDENTIFIER_DIGITS
+        return Refused if is_identifier and not has_pieces else Doubted
+    return Doubted if _has_a_stray_number(value, index) else None
+
+
+def _has_a_stray_number(value: str, index: TextIndex) -> bool:
+    """Whether a number of an address stands in the text only away from both its neighbours."""
+    tokens = tokens_of(value)
+    if len(tokens) < _LEAST_ADDRESS_TOKENS or any(word.islower() for word in value.split()):
+        return False
+    for place, token in enumerate(tokens):
+        beside = tokens[max(place - 1, 0) : place] + tokens[place + 1 : place + 2]
+        pairs = (pair for other in beside for pair in (f"{other} {token}", f"{token} {other}"))
+        if token.isdigit() and not any(map(index.words.has, pairs)):
+            return True
+    return False
+
+
+def _is_stated_phone(value: str, index: TextIndex) -> bool:
+    digits = "".join(filter(str.isdigit, fold(value)))
+    cuts = range(_MOST_PREFIX_DIGITS + 1 if value.startswith(("+", "00", "1")) else 1)
+    endings = [digits[cut:] for cut in cuts] + [digits.removeprefix("0")]
+    return any(
+        len(ending) >= _LEAST_PHONE_DIGITS
+        and (index.words.has(ending) or index.words.has(f"0{ending}"))
+        for ending in endings
+    )

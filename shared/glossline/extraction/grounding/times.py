@@ -1,0 +1,111 @@
+"""Check a time of day, with its zone, and a duration."""
+
+import re
+from datetime import datetime
+from decimal import Decimal
+
+from glossline.extraction.grounding.conversions import is_converted
+from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated
+from glossline.text.times import MINUTES_IN_A_DAY, read_times
+from glossline.text.units import units_named
+
+ISO_TIME = re.compile(
+    r"([01][0-9]|2[0-3]):([0-5][0-9])(?::[0-9]{2}(?:\.[0-9]+)?)?"
+    r"(?:(Z)|([+-])([0-9]{2}):?([0-9]{2}))?",
+    re.IGNORECASE,
+)
+CLOCK = re.compile(rf"{ISO_TIME.pattern}|[01]?[0-9](?::[0-5][0-9])? ?[ap]\.?m\.?", re.IGNORECASE)
+_DURATION_PART = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([A-Z])")
+_DATE_UNITS = {"Y": "year", "M": "month", "W": "week", "D": "day"}
+_TIME_UNITS = {"H": "hour", "M": "minute", "S": "second"}
+_TIME_ADVICE = "give it as written, or 00:00:00 if there is none"
+
+
+def check_time(value: str, index: TextIndex) -> Outcome:
+    clock = ISO_TIME.fullmatch(value)
+    if clock:
+        is_stated = days_moved(clock, index)
+        return None if is_stated else check_clock(clock, index, is_timestamp=False)
+    minutes = [hour * 60 + minute for hour, minute in read_times(value)]
+    if not minutes or any(minute in index.times for minute in minutes):
+        return None  # The schema refuses what is no time at all.
+    is_possible = _is_possible_time(minutes[0], index)
+    return Doubted(not_stated(value)) if is_possible else Refused(not_stated(value))
+
+
+def check_duration(value: str, index: TextIndex) -> Outcome:
+    """An ISO 8601 duration, such as `PT1H30M`."""
+    days, _, time = value.upper().partition("T")
+    parts = [
+        (Decimal(amount), max(units_named(names[letter]), key=lambda unit: unit.size))
+        for written, names in ((days, _DATE_UNITS), (time, _TIME_UNITS))
+        for amount, letter in _DURATION_PART.findall(written)
+        if letter in names and Decimal(amount)
+    ]
+    if not parts or index.words.has(value):
+        return None
+    smallest = parts[-1][1]
+    total = smallest.from_base(sum((unit.to_base(amount) for amount, unit in parts), Decimal(0)))
+    if is_converted(total, units_named(smallest.name), index.quantities):
+        return None
+    return Doubted(not_stated(value))  # It may be a sum, or the span between two times.
+
+
+def check_clock(clock: re.Match[str], index: TextIndex, *, is_timestamp: bool) -> Outcome:
+    minute, offset = _minute_and_offset(clock)
+    zones = index.times.get(minute, set())
+    # 00:00 and 23:59 need no mention: they are how a timestamp says that only the day is known.
+    if (
+        None in zones
+        or offset in zones
+        or (zones and offset is None)
+        or (is_timestamp and minute in (0, MINUTES_IN_A_DAY - 1))
+    ):
+        return None
+    if zones:
+        hours, minutes = divmod(abs(zone := min(zone for zone in zones if zone is not None)), 60)
+        stated = f"{'-' if zone < 0 else '+'}{hours:02}:{minutes:02}"
+        problem = f"the text gives that time in the zone {stated}"
+        return Refused(problem, "keep its offset") if is_timestamp else Doubted(problem, "zone")
+    problem = f"the text does not state the time {clock[0]}"
+    if _is_possible_time(minute, index):
+        return Doubted(problem)
+    return Refused(problem, _TIME_ADVICE) if is_timestamp else Refused(problem)
+
+
+def _is_possible_time(minute: int, index: TextIndex) -> bool:
+    """Whether it is the other half of the day, a bare hour, or a stated time plus a duration."""
+    if (minute + MINUTES_IN_A_DAY // 2) % MINUTES_IN_A_DAY in index.times:
+        return True
+    hour, rest = divmod(minute, 60)
+    numbers = index.quantities
+    has_hour = any(numbers.written_as(Decimal(one)) for one in (hour, hour % 12 or 12))
+    if not minute or (has_hour and (not rest or numbers.written_as(Decimal(rest)))):
+        return True
+    written = index.written_at
+    starts = {
+        *index.times,
+        *([written.hour * 60 + written.minute] if isinstance(written, datetime) else ()),
+    }
+    spans = (Decimal((minute - start) % MINUTES_IN_A_DAY * 60) for start in starts)
+    return any(True for span in spans for _ in numbers.between("duration", span, span))
+
+
+def _minute_and_offset(clock: re.Match[str]) -> tuple[int, int | None]:
+    minute = int(clock[1]) * 60 + int(clock[2])
+    if not clock[4]:
+        return minute, 0 if clock[3] else None
+    return minute, (int(clock[5]) * 60 + int(clock[6])) * (-1 if clock[4] == "-" else 1)
+
+
+def days_moved(clock: re.Match[str], index: TextIndex) -> set[int]:
+    """For each zoned time of the text that is this moment: how many days later it is there."""
+    minute, offset = _minute_and_offset(clock)
+    zones = {zone for zones in index.times.values() for zone in zones if zone is not None}
+    moved = {
+        zone: divmod(minute - offset + zone, MINUTES_IN_A_DAY)
+        for zone in zones
+        if offset is not None
+    }
+    return {days for zone, (days, local) in moved.items() if zone in index.times.get(local, ())}
