@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glossline.text.locales import locale_of
+from glossline.text.number_words import spellings
 from glossline.text.numbers import read_numbers
 
 LANGUAGES = "en en-IN de de-CH fr pl ru uk uz uz-Cyrl es pt it tr ar fa hi bn th ja ko zh id vi sv"
@@ -91,6 +92,13 @@ def stated(text, language):
         ("one hundred twenty thousand", "en", [120_000], [100, 20_000]),
         ("two hundred thousand, one hundred and five", "en", [200_000, 105], [200]),
         ("between one hundred and five hundred", "en", [100, 500], [105]),
+        ("half a million, two and a half thousand", "en", [500_000, 2500], []),
+        ("three dozen, one point five million", "en", [36, 1_500_000], []),
+        ("dreitausendvierhundert Euro", "de", [3400], [3, 400]),
+        ("9 euros and 20 cents", "en", ["9.2"], []),
+        ("3천 2백만 원", "ko", [32_000_000], []),
+        ("2万亿", "zh", [2 * 10**12], []),
+        ("1.5,2.5", "en", ["1.5", "2.5"], []),
         ("12345678901234567890", "en", [12345678901234567890], [12345678901234567891]),
     ],
 )
@@ -119,6 +127,12 @@ def test_a_number_in_its_locales_compact_format_is_found(digits, power, language
         number, format_type=length, locale=locale_of(language), fraction_digits=2
     )
     assert number in stated(written, language) or not written[0].isdigit()
+
+
+@given(st.integers(0, 999_999), st.sampled_from(["en", "de", "fr", "es", "pt", "ru", "pl", "tr"]))
+def test_a_number_that_is_spelled_out_is_found(number, language):
+    spelling = min(spellings(number, language), key=lambda words: (len(words), words))
+    assert number in stated(f"x: {spelling}.", language)
 
 
 @given(st.integers(1000, 10**8), st.integers(1, 10**6), st.sampled_from(",.' "), st.booleans())

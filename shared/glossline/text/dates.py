@@ -26,8 +26,15 @@ _CJK = (
     r" ?[年년] ?)?(?P<number>[0-9]{1,2}) ?[月월] ?(?P<day>[0-9]{1,2})"
     r"(?:[日일]? ?[-–~〜～] ?(?P<day>[0-9]{1,2}))? ?[日일号]"
 )
-_DAY = r"(?<![0-9])(?P<day>[0-9]{1,2})(?![0-9])(?:\^?(?:st| th\b|nd|rd|th|er|ste|de|e|º|°|-?го|-?е)|\.)?"
-_DAYS = rf"{_DAY}(?: ?(?:[-–—&]|\p{{L}}{{1,7}}(?: the)?) ?{_DAY})?"
+_DAY = (
+    r"(?<![0-9]|[0-9]:)(?P<day>[0-9]{1,2})(?![0-9]|:[0-9])"
+    r"(?:\^?(?:st| th\b|nd|rd|th|er|ste|de|e|º|°|-?го|-?е)|\.)?"
+)
+# Two days may share a month, as in `3 to 5 June`. In `June 3 at 5` the second number is no day.
+_DAYS = (
+    rf"{_DAY}(?: ?(?:[-–—&]|(?!(?:at|on|for|in|from|by|around|with|um|für) )"
+    rf"\p{{L}}{{1,7}}(?: the)?) ?{_DAY}(?! ?[ap]\.?m\b))?"
+)
 _GAP = r"[-\s,./_]{0,6}(?:(?:day\s+of|of|de|del|van|the|d'|năm|in the year)[\s_]{0,4})?"
 _YEAR = r"(?<![0-9])(?P<year>[12][0-9]{3})(?![0-9])"
 _FOREIGN = regex.compile(rf"{_DAYS}{_GAP}(?<!\p{{L}})(?P<word>\p{{L}}{{3,12}})\b{_GAP}{_YEAR}")

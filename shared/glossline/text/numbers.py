@@ -357,7 +357,7 @@ def _halves(text: str, figures: list[Figure]) -> Iterator[Figure]:
         elif figure and following and text.startswith(" dozen", figure.end):
             yield _times_next(text, figure.start, figure.end, figure.values[0])
         elif figure and following and text[figure.end : following.start][:8] == " point ":
-            value = figure.values[0] * following.scale + following.values[0] / 10
+            value = min(figure.values) * following.scale + following.values[0] / 10
             yield Figure(figure.start, following.end, (value,))
 
 

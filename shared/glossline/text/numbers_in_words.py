@@ -150,6 +150,10 @@ def _are_joined(text: str, before: _Part, after: _Part) -> bool:
     return gap in (" ", "-") or is_and
 
 
+def _without_and(words: str) -> str:
+    return " ".join(word for word in words.split() if word not in _AND)
+
+
 @lru_cache(maxsize=64)
 def _vocabulary(language: str, ordinals: bool) -> _Vocabulary:
     locale = locale_of(language)
@@ -160,6 +164,14 @@ def _vocabulary(language: str, ordinals: bool) -> _Vocabulary:
             written |= dict.fromkeys(spellings(number, tag, ordinal=True), number)
         for number in (*range(100), *range(100, 1001, 100)):
             written |= dict.fromkeys(spellings(number, tag), number)
+    # A hundred may change when more follows: `cien`, but `ciento dos`.
+    written |= {
+        _without_and(word.removesuffix(two)): hundreds
+        for hundreds in range(100, 1000, 100)
+        for word in spellings(hundreds + 2, locale.language)
+        for two in spellings(2, locale.language)
+        if word.endswith(two)
+    }
     # `einhundert` and `एक सौ` without their `one` are the words for a hundred.
     bare = {
         word.removeprefix(one): number

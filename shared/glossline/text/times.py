@@ -32,7 +32,7 @@ _MARK = (
 # Words that CLDR's names for the parts of the day leave out, with the hours that they can mean.
 _PARTS_OF_DAY = {
     "morning mañana manhã matin mattina mattino ochtend morgens morgon 朝 早上": range(13),
-    "afternoon tarde après-midi pomeriggio": range(12, 22),
+    "afternoon tarde après-midi pomeriggio middags": range(12, 22),
     "evening tonight soir sera avond kväll": range(16, 25),
     "night noche noite nuit notte nacht 夜": range(18, 31),
 }
@@ -102,8 +102,10 @@ def _pattern(language: str) -> tuple[regex.Pattern[str], dict[str, range]]:
         rf"(?:(?<![0-9:.])(?P<shift>{_AMOUNT}){minutes} (?:{_PAST}|(?P<to>{_TO})) )?"
         r"(?P<half_hour>hal[fbv] )?"
         r"(?<![0-9]|[0-9][.,:/])(?P<hour>[0-2]?[0-9])"
-        r"(?:(?:[:.hu]|(?P<space> (?![0-9]{2}:)))(?P<minute>[0-5][0-9])(?::[0-5][0-9](?:\.[0-9]{1,9})?)?"
-        rf"|(?P<minute>[0-5][0-9])(?= ?(?:{_MARK}|[ap]\.?m\b|(?<=\b0[0-9]{3} )hours)))?(?![0-9]|[.,/][0-9])"
+        r"(?:(?:[:.hu]|(?P<space> (?![0-9]{2}:)))(?P<minute>[0-5][0-9])"
+        r"(?::[0-5][0-9](?:\.[0-9]{1,9})?)?"
+        rf"|(?P<minute>[0-5][0-9])"
+        rf"(?= ?(?:{_MARK}|[ap]\.?m\b|(?<=\b0[0-9]{{3}} )hours)))?(?![0-9]|[.,/][0-9])"
         rf"(?: ?(?P<mark>{_MARK}))?(?: ?{_HALF_OF_DAY})?"
         rf"(?:(?: (?:y|e|et|und|(?P<less>menos|meno|moins)) |(?(mark) ?|(?!)))"
         rf"(?P<more>{_AMOUNT})(?![:.][0-9]| ?(?:{_MARK})){minutes})?"

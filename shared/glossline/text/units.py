@@ -40,7 +40,8 @@ _TABLE = {
         knot 1.852 kt kts""",
     "power": """milliwatt .001; watt 1; kilowatt 1e3; megawatt 1e6; gigawatt 1e9;
         horsepower 745.699872/735.49875 bhp""",
-    "energy": "joule 1; kilojoule 1e3; kilocalorie 4184 cal calories; watt-hour 3600 wh; kilowatt-hour 36e5",
+    "energy": "joule 1; kilojoule 1e3; kilocalorie 4184 cal calories; "
+    "watt-hour 3600 wh; kilowatt-hour 36e5",
     "electric": "milliampere .001; ampere 1 amps",
     "voltage": "millivolt .001 mv; volt 1 v volts; kilovolt 1e3 kv",
     "charge": "milliampere-hour .001 mah; ampere-hour 1 ah",

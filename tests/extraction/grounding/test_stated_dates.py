@@ -70,6 +70,9 @@ def test_days_are_counted_exactly(written, days):
         ("Joined in August 2025", "en", "2025-08-01", DOUBTED),
         ("Joined in August 2025", "en", "2025-08-09", REFUSED),
         ("From 4 August 2025, for a term of two years", "en", "2027-08-03", DOUBTED),
+        ("Posted 4 August 2025. Back on Christmas Day", "en", "2025-12-25", DOUBTED),
+        ("Posted 4 August 2025. A week from tomorrow", "en", "2025-08-12", DOUBTED),
+        ("Results for Q1 2025", "en", "2025-03-31", DOUBTED),
         ("In on 4 August 2025 for 3 nights", "en", "2025-08-07", DOUBTED),
         ("On 1 January 0001, or tomorrow, or 999 years ago", "en", "9999-12-31", REFUSED),
     ],
@@ -88,6 +91,7 @@ def test_a_date_is_stated_doubted_or_refused(text, language, said, expected):
         ("Joined in Aug 2025", "2025-08", STORED),
         ("Joined in Aug 2025", "2023-02", REFUSED),
         ("Doors open at 7 pm", "19:00", STORED),
+        ("Doors open at 19:30", "7:30 PM", STORED),
         ("Doors open at 7 pm", "18:15", REFUSED),
     ],
 )

@@ -36,6 +36,7 @@ from tests.support.extraction import (
         ("Card 5105105105105100", "5100", DOUBTED),
         ("Unit 4, 14 Mill Lane, Leeds. Aisle 9", "Unit 9, 14 Mill Lane, Leeds", DOUBTED),
         ("Has 9.1GB", "9.8 GB", DOUBTED),
+        ("Host 10.0.0.12", "10.0.0.1", REFUSED),
         ("Bolt M6", "Bolt M8", DOUBTED),
         ("Holds 1.5 litres", "1500 ml", STORED),
         ("Holds 1.5 litres", "15 litres", DOUBTED),
@@ -59,6 +60,8 @@ def test_codes_digits_and_addresses_must_be_in_the_text(text, said, expected):
     [
         ("Seen by the night nurse", "en", "Dr. Ola Nyberg", DOUBTED),
         ("Seen by Ola Lund", "en", "Ola Nyberg", DOUBTED),
+        ("Seen by Maria", "en", "Mario", DOUBTED),
+        ("We use C#", "en", "C++", DOUBTED),
         ("NYBERG, OLA", "en", "Ola Nyberg", STORED),
         ("Sold by Kiln Corp.", "en", "Kiln Corporation", STORED),
         ("Made by GE", "en", "General Electric", STORED),
@@ -100,6 +103,7 @@ def test_an_example_from_a_description_is_not_a_fact():
         ("clause", "", "The buyer would like to have all of the money back.", DOUBTED),
         ("kind", "One of: Faulty, Late", "Faulty", STORED),
         ("kind", "One of: Faulty, Late", "Stolen", DOUBTED),
+        ("note", "", "RMA-20931", REFUSED),
         ("product", "", "Broken lamp", DOUBTED),
     ],
 )

@@ -31,6 +31,7 @@ _DIMENSION_WORDS = {
     "digital": "storage memory ram capacity size",
     "temperature": "temperature temp",
     "power": "power",
+    "voltage": "voltage",
     "speed": "speed",
     "pressure": "pressure",
 }
@@ -40,15 +41,15 @@ AMBIGUOUS_NAMES = frozenset(
     | {"bar", "cup", "stone", "st", "pt", "cc", "gr", "lt", "sf", "dec", "bit", "foot", "yard"}
 )
 _DESCRIBED = re.compile(
-    r"(?:^|\b(?:in|into|number of|unit:|units:|(?P<order>convert|normali[sz]e)\w*(?: \S+){0,6}? to) "
+    r"(?:^|\b(?:in|into|number of|units?:|(?P<order>convert|normali[sz]e)\w*(?: \S+){0,6}? to) "
     r"|[(\[](?:in )?)"
     r"(?:whole |decimal )?(?=(?P<name>(?:[^\s,;:()\[\]]+ ?){1,3}))",
     re.IGNORECASE,
 )
 _ALTERNATIVE = re.compile(r" ?(?:,|/|or\b) ?([^\s,;:()]+)")
 _LARGE_SUMS = frozenset(
-    {"revenue", "sales", "salary", "budget", "funding", "valuation", "value", "price", "cost"}
-    | {"profit", "income", "amount", "cap", "population", "usd", "eur", "gbp"}
+    {"revenue", "sales", "salary", "budget", "funding", "valuation", "price", "cost"}
+    | {"profit", "income", "cap", "population", "usd", "eur", "gbp"}
 )
 _UNIT_WORDS = frozenset({"unit", "units", "uom", "scale"})
 

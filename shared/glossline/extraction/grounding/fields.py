@@ -7,13 +7,13 @@ from typing import Any, Protocol, assert_never
 
 from glossline.config.extraction import ExtractConfig
 from glossline.errors import BadConfig, Finding
-from glossline.extraction.checks import steps_of
 from glossline.extraction.grounding.evidence import Claim, Quotes, labels_of
 from glossline.extraction.grounding.field_units import is_unit_field, unit_named, unit_of_sibling
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced
 from glossline.extraction.grounding.scalars import check_scalar
 from glossline.extraction.grounding.treatments import Role, Treatment, name_words
+from glossline.extraction.paths import steps_of
 from glossline.extraction.schema import Fix, Leaf, Reading, RowSchema
 from glossline.extraction.schema.shapes import Shape
 from glossline.extraction.schema.values import Path, spell
@@ -36,10 +36,6 @@ class Grounded:
     findings: list[Finding] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     fixes: list[Fix] = field(default_factory=list)
-
-    @property
-    def mends(self) -> list[Fix]:
-        return self.fixes
 
 
 class Grounding:

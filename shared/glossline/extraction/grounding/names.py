@@ -116,7 +116,7 @@ def _has_other_name(value: str, role: Role, index: TextIndex) -> bool:
 
 
 def _has_region(value: str, index: TextIndex) -> bool:
-    """`TX` where the text has `Texas`, or the reverse. CLDR has no such codes, so letters decide."""
+    """`TX` where the text has `Texas`, or the reverse. The letters alone decide."""
     first, rest = value[:1], value[1:]
     if len(value) == 2 and value.isupper():
         words = (word for word in index.words.distinct if word[0] == first.lower())

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import Context, Decimal
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -36,6 +36,7 @@ _NEXT_SMALLER = {"hour": "minute", "foot": "inch", "meter": "centimeter"}
 _MONEY = r"(?:(?:us ?)?\p{Sc}|(?!the)[a-z]{3}\b|(?:u\.?s\.? )?(?:dollar|euro|pound)s?|руб)"
 _HAN_SCALES = {"千": 3, "万": 4, "百万": 6, "億": 8, "亿": 8, "천": 3, "백만": 6, "억": 8}
 _LONGEST_MENTION = 200
+_ROUNDED = Context(prec=12)
 
 
 @dataclass(frozen=True, slots=True)
@@ -204,7 +205,7 @@ def _sum_of(text: str, first: Quantity, second: Quantity) -> Quantity | None:
         for smaller in second.units or implied:
             part, one = second.values[0] * smaller.size, larger.size
             if smaller.dimension == larger.dimension and smaller.size < one and part < one:
-                total = round(first.likely[0] * one / smaller.size + second.values[0], 6)
+                total = _ROUNDED.plus(first.likely[0] * one / smaller.size + second.values[0])
                 return Quantity(
                     first.start, second.end, (total,), units=frozenset({smaller}), is_implied=True
                 )

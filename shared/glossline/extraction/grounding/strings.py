@@ -75,6 +75,8 @@ def _is_prose(value: str) -> bool:
 
 def _check_phrase(value: str, role: Role, index: TextIndex) -> Outcome:
     """A short string that is not in the text letter for letter. Its parts are checked in turn."""
+    if len(value) > _MOST_CHARACTERS:
+        return check_name(value, role, index)
     if times.CLOCK.fullmatch(value):
         return times.check_time(value, index)
     if month := _ISO_MONTH.fullmatch(value):

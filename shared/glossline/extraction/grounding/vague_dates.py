@@ -9,6 +9,7 @@ from glossline.text.locales import locale_of
 from glossline.text.months import month_names
 
 _QUARTERS = ("q1", "q2", "q3", "q4", "h1", "h2", "quarter", "quartal", "trimestre")
+_NTH = ("first", "second", "third", "fourth", "last", "1st", "2nd", "3rd", "4th")
 _FEAST_WORDS = """christmas xmas easter thanksgiving halloween eve weihnachten heiligabend ostern
     silvester noel paques navidad pascua natale pasqua natal pascoa kerst kerstmis pasen"""
 _FEASTS = frozenset(_FEAST_WORDS.split())
@@ -31,7 +32,8 @@ def is_possible(day: date, index: TextIndex) -> bool:
             return True
     # `the first Monday of April`, `Easter`.
     weekday = fold(locale_of(index.language).days["format"]["wide"][day.weekday()])
-    return (has_month and weekday in words) or not words.isdisjoint(_FEASTS)
+    is_counted = has_month and any(index.words.has(f"{nth} {weekday}") for nth in _NTH)
+    return is_counted or not words.isdisjoint(_FEASTS)
 
 
 def _is_written_oddly(day: date, index: TextIndex) -> bool:
