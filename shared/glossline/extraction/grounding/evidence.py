@@ -19,6 +19,7 @@ _ADVICE = "quote the exact words of the text that give it, or use null"
 _CONTEXT = 80
 # How many places near the rest of its list item a quote is tried at.
 _NEAREST = 3
+_MOST_PLACES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +64,7 @@ class Quotes:
             if not places:
                 return None, Refused("the model's quote does not hold its number", _ADVICE)
         # Of equal places the first wins, and for a list item that is the nearest.
-        start, end = max(places, key=lambda place: self._fit(place, claim.labels))
+        start, end = max(places[:_MOST_PLACES], key=lambda place: self._fit(place, claim.labels))
         self._previous_end = end
         field, offset = self._index.locate(start)
         quote = self._index.text[start:end]

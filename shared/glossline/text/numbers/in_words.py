@@ -12,7 +12,7 @@ from glossline.text.number_words import counting_words, scale_words, spellings
 _WORD = regex.compile(r"[\p{L}\p{M}]+(?:'[\p{L}\p{M}]+)?")
 _SEPARATORS = regex.compile(r"[-\s\u00ad]")
 _AND = frozenset({"and", "und", "en", "et", "e", "y", "og", "och"})
-_LONGEST_WORD = 60
+_LONGEST_WORD = 100
 _MOST_WORDS_BELOW_100 = 4  # quatre-vingt-dix-neuf
 _LAST_ORDINAL = 31
 

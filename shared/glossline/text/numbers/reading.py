@@ -1,11 +1,10 @@
-"""The numbers that a text states, however it writes them."""
+"""Find the numbers of a text, and read their separators, scales, signs and ranges."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 from itertools import combinations, pairwise
-from unicodedata import numeric
 
 import regex
 from babel import Locale
@@ -13,7 +12,9 @@ from babel.numbers import get_decimal_symbol
 
 from glossline.text.locales import ENGLISH, any_of, locale_of, plain
 from glossline.text.number_words import CJK_DIGITS, CJK_SCALES, scale_words
-from glossline.text.numbers_in_words import Spelled, read_spelled
+from glossline.text.numbers.figure import CENTS, CURRENCY, Figure
+from glossline.text.numbers.in_parts import figures_in_parts
+from glossline.text.numbers.in_words import Spelled, read_spelled
 
 # Spaces group only the start of a run: `45,000 250` is two numbers, and so is `25 100%`.
 _DIGITS = (
@@ -34,14 +35,12 @@ _GROUPED = regex.compile(
     r"(?:(?!(?P=mark))[.,](?P<fraction>[0-9]+))?"
 )
 _DECIMAL = regex.compile(r"[0-9]*(?:[.,][0-9]+)?(?:e[-+]?[0-9]+)?")
-_CURRENCY = r"(?:\p{Sc}|zł|kr|руб|usd|eur|gbp|chf|pln|円|元|원)"
 # One currency serves both ends of a range.
-_MONEY_BEFORE = regex.compile(rf"(?<={_CURRENCY} ?(?:[0-9][0-9.,]{{0,20}} ?[-–—] ?)?)")
-_MONEY_AFTER = regex.compile(rf"(?: ?[-–—] ?[0-9][0-9.,]{{0,20}})? ?{_CURRENCY}")
+_MONEY_BEFORE = regex.compile(rf"(?<={CURRENCY} ?(?:[0-9][0-9.,]{{0,20}} ?[-–—] ?)?)")
+_MONEY_AFTER = regex.compile(rf"(?: ?[-–—] ?[0-9][0-9.,]{{0,20}})? ?{CURRENCY}")
 _SUM = regex.compile(
-    rf"\p{{Sc}}|(?<!\p{{L}}){_CURRENCY}(?:os?)?(?!\p{{L}})|[0-9]{{2}} ?k\b|[0-9],[0-9]{{3}}\b"
+    rf"\p{{Sc}}|(?<!\p{{L}}){CURRENCY}(?:os?)?(?!\p{{L}})|[0-9]{{2}} ?k\b|[0-9],[0-9]{{3}}\b"
 )
-_INFIX = regex.compile(r"(?<![\w.,])([0-9]{1,6})(\p{Sc}|k|tr|triệu|jt)([0-9]{1,3})(?![.,]?[0-9])")
 _MINUS = regex.compile(r"(?<=(?<![\w%])[-–](?:\p{Sc}|(?:rm|usd|eur|gbp|chf) ?)?|\bminus |[△▲])")
 # A dash that opens a line may be a bullet, and one after a number may make a range.
 _MAYBE_DASH = regex.compile(r"(?<=(?:(?:^|\n) {0,8}|[-+/]|[0-9]\S{0,3} )[-–]\p{Sc}?)")
@@ -49,47 +48,12 @@ _TRAILING_MINUS = regex.compile(r"(?<=[.,][0-9]{2})-(?! ?\p{Sc}?[0-9]|[-\p{L}])"
 # Accounts put a loss in brackets. Prose does so with any number, so only a table's cell is sure.
 _IN_BRACKETS = regex.compile(r"(?<=\(\p{Sc}?)[^()\n]{1,40}\)")
 _LOSS = regex.compile(r"(?<=\(\p{Sc}?)[0-9]+[.,][0-9.,]{1,30}\) *(?:$|[\n|\t(]|\p{Sc}?[0-9])")
-_CENTS = regex.compile(
-    r" ?(?:(?:cents?|ct|c[eé]nt[aeéi]\p{L}{3,4}|sent|pence|kuruş|gr|groszy|коп\p{L}*|[øö]re|rappen"
-    r"|pais[ae])\b|(?<! )p\b|¢|센트|セント|सेंट|\p{Han}{0,2}[分銭])"
-)
-_MAIN_CURRENCY = regex.compile(
-    rf" ?(?:{_CURRENCY}|tl|d[oó]l+ar|pound|franc|ユーロ|ドル|달러|[块塊]|\p{{Han}}元)\p{{L}}{{0,3}}"
-    r"(?: \p{L}{1,4})? ?"
-)
-_CLAUSE_END = regex.compile(r"(?![ .,]?[0-9%\p{Sc}]| ?\p{Latin})")
-_HALF = regex.compile(
-    r"\b(?:half|halbe[nrs]?|halve|demie?|mezz[ao]|meia|media(?= hora))\b|半(?=\p{Han})"
-    r"|\b(?P<quarter>quarter)(?: of(?= an? )|(?= million))"
-)
-_MULTIPLIERS = {"dozen": 12, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_MULTIPLIER = regex.compile(rf"(?: a)? ({any_of(_MULTIPLIERS)})\b")
-_AND_A_HALF = regex.compile(r" (?:and a half|et demie?|y medi[ao]|e mezz[ao]|e mei[ao])\b")
 _RANGE = regex.compile(
-    rf" ?{_CURRENCY}? ?(?:(?P<dash>[-‐‑–—~〜～至到]{{1,2}})|/|\p{{L}}{{1,5}}) ?{_CURRENCY}? ?"
+    rf" ?{CURRENCY}? ?(?:(?P<dash>[-‐‑–—~〜～至到]{{1,2}})|/|\p{{L}}{{1,5}}) ?{CURRENCY}? ?"
 )
 # Short scales that, unlike `m` or `l`, are not also a unit.
 _NO_UNITS = frozenset({"k", "к", "bn", "cr", "jt", "tr", "rb", "t€"})
 _PERCENT = regex.compile(r" ?(?:%|٪|per ?cent)")
-_FRACTION = regex.compile(
-    r"(?:(?<![0-9.,/])([0-9]{1,3})[ -]?)?"
-    r"(?:([¼-¾⅐-⅞])|(?<![0-9/])([0-9]{1,2})[/⁄]([2-8]|16|32|64)(?![0-9/]))"
-)
-
-
-@dataclass(frozen=True, slots=True)
-class Figure:
-    """A number in a text, with each value that it can mean, the likeliest first."""
-
-    start: int
-    end: int
-    values: tuple[Decimal, ...]
-    scale: int = 1
-    """What its suffix multiplied it by."""
-    unlikely: tuple[Decimal, ...] = ()
-    """Those of the values that drop a sign or misread a suffix: 5 for `-5`, 2,000,000 for `2m`."""
-    digits_end: int = 0
-    """Where its suffix starts, if that may be a unit and no scale, as in `5 m`. Otherwise 0."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,8 +85,7 @@ def read_numbers(text: str, language: str) -> list[Figure]:
     figures = _with_spelled(figures, text, language)
     figures[1:] = [_with_scale_of(text, first, second) for first, second in pairwise(figures)]
     figures[:-1] = [_beside(text, first, second) for first, second in pairwise(figures)]
-    figures += [*_with_cents(text, figures), *_halves(text, figures)]
-    figures += [*_fractions(text), *_infixed(text, locale)]
+    figures += figures_in_parts(text, figures, locale)
     return sorted(figures, key=lambda figure: figure.start)
 
 
@@ -162,7 +125,7 @@ def _pattern(locale: Locale) -> regex.Pattern[str]:
         rf"|(?P<digits>(?:{_DIGITS}|(?<![\w.])\.[0-9]{{1,40}})(?:e[-+]?[0-9]{{1,2}}\b)?)"
         # A scale is a whole word: `5 km` is not 5,000, nor `40 m²` forty million.
         rf"(?:(?: ?\p{{Sc}}| usd| eur)? ?(?P<scale>{scales})"
-        rf"(?:(?={_CURRENCY}|[\p{{Han}}\p{{Thai}}]|(?P<period>p\.?a|pc?m)\b)"
+        rf"(?:(?={CURRENCY}|[\p{{Han}}\p{{Thai}}]|(?P<period>p\.?a|pc?m)\b)"
         rf"|(?![\p{{L}}\p{{M}}\p{{N}}])))?"
     )
 
@@ -197,7 +160,7 @@ def _read(match: regex.Match[str], locale: Locale) -> Iterator[Figure]:
 def _signed(text: str, figure: Figure) -> Figure:
     """The figure, with what a percent sign, a word for cents or a minus adds to its meaning."""
     start, end, values = figure.start, figure.end, figure.values
-    if _PERCENT.match(text, end) or _CENTS.match(text, end):
+    if _PERCENT.match(text, end) or CENTS.match(text, end):
         values += tuple(value / 100 for value in values)
     has_minus = _MINUS.match(text, start) or _TRAILING_MINUS.match(text, end)
     if not (has_minus or _IN_BRACKETS.match(text, start, end + 1)):
@@ -217,18 +180,6 @@ def _with_spelled(figures: list[Figure], text: str, language: str) -> list[Figur
         if number.end not in ends
     ]
     return sorted(figures + spelled, key=lambda figure: figure.start)
-
-
-def _with_cents(text: str, figures: list[Figure]) -> Iterator[Figure]:
-    """Sums in two parts: `13 euros and 45 cents`, `5 euro 50`."""
-    for whole, part in pairwise(figures):
-        cents = part.values[0]
-        if not (0 < cents < 100 and _MAIN_CURRENCY.fullmatch(text, whole.end, part.start)):
-            continue
-        if text.startswith("角", part.end):
-            yield Figure(whole.start, part.end, (whole.values[0] + cents / 10,))
-        elif _CENTS.match(text, part.end) or _CLAUSE_END.match(text, part.end):
-            yield Figure(whole.start, part.end, (whole.values[0] + cents / 100,))
 
 
 def _readings(digits: str, setting: _Setting) -> list[Decimal]:
@@ -327,42 +278,3 @@ def _with_scale_of(text: str, first: Figure, second: Figure) -> Figure:
     if first.scale > 1 and low < shared <= low * 3:
         return replace(second, values=(*second.values, shared))
     return second
-
-
-def _infixed(text: str, locale: Locale) -> Iterator[Figure]:
-    """Numbers whose unit stands for the decimal mark: `12€50`, `15tr5`."""
-    for match in _INFIX.finditer(text):
-        whole, unit, fraction = match.groups()
-        value = Decimal(f"{whole}.{fraction}") * scale_words(locale).get(unit, 1)
-        yield Figure(*match.span(), (value,))
-
-
-def _fractions(text: str) -> Iterator[Figure]:
-    for match in _FRACTION.finditer(text):
-        whole, sign, above, below = match.groups()
-        part = Decimal(str(numeric(sign))) if sign else Decimal(above) / Decimal(below)
-        if 0 < part < 1:
-            value = int(whole or 0) + part
-            yield Figure(*match.span(), (value, round(value, 2), round(value, 3)))
-
-
-def _halves(text: str, figures: list[Figure]) -> Iterator[Figure]:
-    """Parts in words: `half an hour`, `two and a half million`, `two point five`, `3 dozen`."""
-    for match in _HALF.finditer(text):
-        yield _times_next(text, *match.span(), Decimal("0.25" if match["quarter"] else "0.5"))
-    for figure, following in pairwise([*figures, None]):
-        if figure and (match := _AND_A_HALF.match(text, figure.end)):
-            value = figure.values[0] + Decimal("0.5") * figure.scale
-            yield _times_next(text, figure.start, match.end(), value)
-        elif figure and following and text.startswith(" dozen", figure.end):
-            yield _times_next(text, figure.start, figure.end, figure.values[0])
-        elif figure and following and text[figure.end : following.start][:8] == " point ":
-            value = min(figure.values) * following.scale + following.values[0] / 10
-            yield Figure(figure.start, following.end, (value,))
-
-
-def _times_next(text: str, start: int, end: int, value: Decimal) -> Figure:
-    match = _MULTIPLIER.match(text, end)
-    if not match:
-        return Figure(start, end, (value,))
-    return Figure(start, match.end(), (value * _MULTIPLIERS[match[1]],))

@@ -1,0 +1,93 @@
+"""Numbers that are written in several parts: `1 1/2`, `12€50`, `5 euros and 20 cents`."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import pairwise
+from unicodedata import numeric
+
+import regex
+from babel import Locale
+
+from glossline.text.locales import any_of
+from glossline.text.number_words import scale_words
+from glossline.text.numbers.figure import CENTS, CURRENCY, Figure
+
+_INFIX = regex.compile(r"(?<![\w.,])([0-9]{1,6})(\p{Sc}|k|tr|triệu|jt)([0-9]{1,3})(?![.,]?[0-9])")
+_MAIN_MONEY = regex.compile(
+    rf" ?(?:{CURRENCY}|tl|d[oó]l+ar|pound|franc|ユーロ|ドル|달러|[块塊]|\p{{Han}}元)\p{{L}}{{0,3}}"
+    r"(?: \p{L}{1,4})? ?"
+)
+_CLAUSE_END = regex.compile(r"(?![ .,]?[0-9%\p{Sc}]| ?\p{Latin})")
+_HALF = regex.compile(
+    r"\b(?:half|halbe[nrs]?|halve|demie?|mezz[ao]|meia|media(?= hora))\b|半(?=\p{Han})"
+    r"|\b(?P<quarter>quarter)(?: of(?= an? )|(?= million))"
+)
+_MULTIPLIERS = {"dozen": 12, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_MULTIPLIER = regex.compile(rf"(?: a)? ({any_of(_MULTIPLIERS)})\b")
+_POINT = regex.compile(" point ")
+_AND_A_HALF = regex.compile(r" (?:and a half|et demie?|y medi[ao]|e mezz[ao]|e mei[ao])\b")
+_FRACTION = regex.compile(
+    r"(?:(?<![0-9.,/])([0-9]{1,3})[ -]?)?"
+    r"(?:([¼-¾⅐-⅞])|(?<![0-9/])([0-9]{1,2})[/⁄]([2-8]|16|32|64)(?![0-9/]))"
+)
+
+
+def figures_in_parts(text: str, figures: list[Figure], locale: Locale) -> list[Figure]:
+    """The numbers that the `figures` of a `plain` text are parts of."""
+    return [
+        *_with_cents(text, figures),
+        *_in_words(text, figures),
+        *_fractions(text),
+        *_infixed(text, locale),
+    ]
+
+
+def _with_cents(text: str, figures: list[Figure]) -> Iterator[Figure]:
+    """Sums in two parts: `13 euros and 45 cents`, `5 euro 50`."""
+    for whole, part in pairwise(figures):
+        cents = part.values[0]
+        if not (0 < cents < 100 and _MAIN_MONEY.fullmatch(text, whole.end, part.start)):
+            continue
+        if text.startswith("角", part.end):
+            yield Figure(whole.start, part.end, (whole.values[0] + cents / 10,))
+        elif CENTS.match(text, part.end) or _CLAUSE_END.match(text, part.end):
+            yield Figure(whole.start, part.end, (whole.values[0] + cents / 100,))
+
+
+def _infixed(text: str, locale: Locale) -> Iterator[Figure]:
+    """Numbers whose unit stands for the decimal mark: `12€50`, `15tr5`."""
+    for match in _INFIX.finditer(text):
+        whole, unit, fraction = match.groups()
+        value = Decimal(f"{whole}.{fraction}") * scale_words(locale).get(unit, 1)
+        yield Figure(*match.span(), (value,))
+
+
+def _fractions(text: str) -> Iterator[Figure]:
+    for match in _FRACTION.finditer(text):
+        whole, sign, above, below = match.groups()
+        part = Decimal(str(numeric(sign))) if sign else Decimal(above) / Decimal(below)
+        if 0 < part < 1:
+            value = int(whole or 0) + part
+            yield Figure(*match.span(), (value, round(value, 2), round(value, 3)))
+
+
+def _in_words(text: str, figures: list[Figure]) -> Iterator[Figure]:
+    """Parts in words: `half an hour`, `two and a half million`, `two point five`, `3 dozen`."""
+    for match in _HALF.finditer(text):
+        yield _times_next(text, *match.span(), Decimal("0.25" if match["quarter"] else "0.5"))
+    for figure, following in pairwise([*figures, None]):
+        if figure and (match := _AND_A_HALF.match(text, figure.end)):
+            value = figure.values[0] + Decimal("0.5") * figure.scale
+            yield _times_next(text, figure.start, match.end(), value)
+        elif figure and following and text.startswith(" dozen", figure.end):
+            yield _times_next(text, figure.start, figure.end, figure.values[0])
+        elif figure and following and _POINT.fullmatch(text, figure.end, following.start):
+            value = min(figure.values) * following.scale + following.values[0] / 10
+            yield Figure(figure.start, following.end, (value,))
+
+
+def _times_next(text: str, start: int, end: int, value: Decimal) -> Figure:
+    match = _MULTIPLIER.match(text, end)
+    if not match:
+        return Figure(start, end, (value,))
+    return Figure(start, match.end(), (value * _MULTIPLIERS[match[1]],))
