@@ -12,8 +12,6 @@ from glossline.extraction.comparisons import Comparison
 from glossline.extraction.paths import Steps, bindings, steps_of
 from glossline.extraction.schema import RowSchema
 
-__all__ = ["Checks", "steps_of"]
-
 _PATTERN_SECONDS = 1.0
 
 

@@ -98,6 +98,7 @@ def test_an_example_from_a_description_is_not_a_fact():
     [
         ("summary", "", "Broken lamp", STORED),
         ("x", "Summarise it in three words", "Broken lamp", STORED),
+        ("clause_summary", "In exactly two words", "Broken lamp", STORED),
         ("sentiment", "", "negative", STORED),
         ("x", "", "The buyer would like to have 100 euros of the money back.", STORED),
         ("clause", "", "The buyer would like to have all of the money back.", DOUBTED),

@@ -51,10 +51,10 @@ _ASKS_TO_WRITE = re.compile(
     re.IGNORECASE,
 )
 _ASKS_TO_COPY = re.compile(
-    r"\b(?:verbatim|exact|quot(?:e|ation)|as (?:written|printed|stated)|copied|copy\b"
-    r"|clause|address)",
+    r"\b(?:verbatim|exact (?:word|text|sentence|phrase)|as (?:written|printed)|copy\b|copied)",
     re.IGNORECASE,
 )
+_COPIED = _set_of("quote quotation clause address verbatim")
 _OFFERS_CHOICES = re.compile(r"\b(?:one of|either|choose|options|allowed values)\b", re.IGNORECASE)
 _RANGE = re.compile(r"\b[01](?:\.0)? ?(?:-|–|to|and|\.\.) ?(?:1|5|10|100)\b")
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[^\W_][^\W_A-Z]*")
@@ -122,7 +122,7 @@ class Role:
     @property
     def is_copied_text(self) -> bool:
         """Whether even a long string must come from the text, as a clause or an address does."""
-        return bool(_ASKS_TO_COPY.search(" ".join((*self.words, self.description))))
+        return self._noun in _COPIED or bool(_ASKS_TO_COPY.search(self.description))
 
     def lists_as_a_choice(self, value: str) -> bool:
         """Whether the description offers the value among choices. An example is not a choice."""
@@ -131,6 +131,11 @@ class Role:
 
     def is_named(self, nouns: frozenset[str]) -> bool:
         return any(_singular(word) in nouns or word in nouns for word in self.words)
+
+    @property
+    def _noun(self) -> str:
+        """What the field is: `clause_summaries` holds a summary."""
+        return _singular(self.words[-1]) if self.words else ""
 
     @property
     def _span(self) -> float:
@@ -158,10 +163,9 @@ class Role:
     def _is_prose(self) -> bool:
         if "format" in self.schema or self.is_copied_text:
             return False
-        last = _singular(self.words[-1]) if self.words else ""
         # The description of an invoice's line is copied from the invoice.
-        is_prose = last in _PROSE and not (self.is_in_list and last.startswith("desc"))
-        is_label = last in _LABELS and "programming" not in self.words
+        is_prose = self._noun in _PROSE and not (self.is_in_list and self._noun.startswith("desc"))
+        is_label = self._noun in _LABELS and "programming" not in self.words
         return is_prose or is_label or bool(_ASKS_TO_WRITE.search(self.description))
 
 
@@ -177,4 +181,6 @@ def name_words(name: str) -> tuple[str, ...]:
 def _singular(word: str) -> str:
     if word.endswith("ies"):
         return word[:-3] + "y"
+    if word.endswith("sses"):
+        return word[:-2]
     return word if word.endswith(("ss", "us", "is")) else word.removesuffix("s")

@@ -76,9 +76,9 @@ def _in_words(text: str, figures: list[Figure]) -> Iterator[Figure]:
     for match in _HALF.finditer(text):
         yield _times_next(text, *match.span(), Decimal("0.25" if match["quarter"] else "0.5"))
     for figure, following in pairwise([*figures, None]):
-        if figure and (match := _AND_A_HALF.match(text, figure.end)):
+        if figure and (half := _AND_A_HALF.match(text, figure.end)):
             value = figure.values[0] + Decimal("0.5") * figure.scale
-            yield _times_next(text, figure.start, match.end(), value)
+            yield _times_next(text, figure.start, half.end(), value)
         elif figure and following and text.startswith(" dozen", figure.end):
             yield _times_next(text, figure.start, figure.end, figure.values[0])
         elif figure and following and _POINT.fullmatch(text, figure.end, following.start):
