@@ -6,8 +6,8 @@ from tests.support.stack import VirtualTime, label
 
 def test_a_batch_is_sent_again_for_as_long_as_it_gets_somewhere():
     aws = Aws(VirtualTime())
-    assert aws.persist(lambda items: items[1:], range(100)) == range(0)
-    assert aws.persist(lambda items: items[-2:], [1, 2, 3]) == [2, 3]
+    assert aws.send_all(lambda items: items[1:], range(100)) == range(0)
+    assert aws.send_all(lambda items: items[-2:], [1, 2, 3]) == [2, 3]
 
 
 @pytest.mark.parametrize(

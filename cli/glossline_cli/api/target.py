@@ -25,7 +25,7 @@ class Target:
     local: "LocalStack | None" = None
 
     def finish_work(self, on_progress: Callable[[], None] = lambda: None) -> None:
-        """A deployed stack works in the background. The local one works only when told to."""
+        """Do the local stack's open work. A deployed stack does its own in the background."""
         if self.local:
             self.local.drain(on_progress)
 
@@ -61,7 +61,11 @@ class LocalTarget(Target):
 def opened(
     where: Where, *, starts: bool = False, keeps: bool = True
 ) -> AbstractContextManager[Target]:
-    """`starts`: the command may begin a new local state. `keeps`: it needs one at all."""
+    """The deployed stack that `--stack` names, or else the local one.
+
+    `starts` lets the command create a local state, as `run` does. With `keeps=False`, as for
+    `preview`, it uses an existing state if there is one, and otherwise runs in memory.
+    """
     if not where.stack:
         return opened_locally(where, starts=starts, keeps=keeps)
     from glossline_cli.api.client import Client

@@ -27,7 +27,7 @@ _FIELD = "text"
 def catalog_config(
     path: Path | None, type_name: str | None, examples: Sequence[Mapping[str, str]] = ()
 ) -> Config:
-    """A team's own catalog is first-party text, so its strings share calls."""
+    """One type for all entries. The text is the team's own, so it is `trusted` and shares calls."""
     settings: dict[str, Any] = {}
     kind: dict[str, Any] = {}
     if path or type_name or DEFAULT_CONFIG.exists():
@@ -53,7 +53,7 @@ def fill(target: LocalTarget, plan: Plan) -> tuple[Results, bool]:
         for number, entry in enumerate(plan.entries, 1)
     )
     run, results = Run(target), {}
-    # Running the command again is how its user asks for another try.
+    # A rerun tries again the entries that failed for a passing reason, such as an outage.
     target.client.retry({"retryable": True})
     try:
         with console.progress("Translating", len(entries)) as advance:

@@ -137,7 +137,7 @@ def _pointer(path: tuple[str, ...]) -> str:
 
 
 def _value(wanted: Wanted, texts: Mapping[str, str]) -> Any:
-    """What to write where the target has nothing, or None if that is still nothing."""
+    """The value for a place that the target lacks, or None if there is nothing to write there."""
     if wanted.slot:
         return texts.get(wanted.slot.key)
     if wanted.copy is not None:

@@ -53,9 +53,9 @@ def _validate(path: Path, text: str) -> None:
     try:
         json.loads(text.removeprefix(BOM), parse_int=str)
     except json.JSONDecodeError as error:
-        raise malformed(path, error.lineno, f"not valid JSON ({error.msg}); mend it") from error
+        raise malformed(path, error.lineno, f"not valid JSON ({error.msg}); fix it") from error
     except RecursionError:
-        pass  # _tree names the line, far sooner
+        pass  # _tree reports too deep a file, with its line
 
 
 def _tree(path: Path, text: str) -> Node:

@@ -21,7 +21,7 @@ MAX_FOLDERS = 4
 
 @lru_cache(maxsize=4096)
 def tag_of(name: str) -> str | None:
-    """The name, if it is that of a language."""
+    """The file or folder name if it is a language tag, or else None."""
     match = TAG.fullmatch(name)
     # Most three-letter words are some language's code (app, lib, nav); few are in CLDR's list.
     if not match or (len(match["code"]) == 3 and match["code"].lower() not in ENGLISH.languages):
@@ -54,7 +54,7 @@ class Layout:
         return self.folder / f"{self.prefix}{spelling}{self.rest.replace('{lang}', spelling)}"
 
     def names(self) -> list[str]:
-        """Whatever stands in the language's place, as a file or a folder."""
+        """The file or folder names that stand where this layout has the language tag."""
         suffix = re.split(r"[/\\]", self.rest)[0]
         paths = self.folder.glob(f"{glob.escape(self.prefix)}*{glob.escape(suffix)}")
         return sorted(path.name.removeprefix(self.prefix).removesuffix(suffix) for path in paths)

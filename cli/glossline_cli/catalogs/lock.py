@@ -23,7 +23,7 @@ class Mark(NamedTuple):
 
     @classmethod
     def of(cls, owner: str, source: str, value: str) -> "Mark":
-        # Line breaks at the edges follow the msgid, not the model.
+        # Leading and trailing line breaks are copied from the msgid, so they do not count.
         return cls(owner, digest(source), digest(value.strip("\n")))
 
 
@@ -61,7 +61,7 @@ class Marks:
         if before.value == now.value:
             moved_on = before.owner not in OURS and before.source != now.source
             return now._replace(owner="stale") if moved_on else before
-        # A correction of our text was made for the source that we saw, as far as anyone knows.
+        # A person edited the model's text, which was for an older source. The edit may be too.
         if before.owner in OURS and before.source != now.source:
             return now._replace(owner="stale")
         return now

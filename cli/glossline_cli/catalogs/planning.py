@@ -43,7 +43,7 @@ class Result:
 
 @dataclass(frozen=True, slots=True)
 class Stale:
-    """Something of a person's that needs their attention, and is left as it is."""
+    """A person's translation that is outdated or fuzzy. It is reported, and left as it is."""
 
     location: str
     language: str
@@ -183,7 +183,7 @@ def _name(path: Path, lock: Path) -> str:
 
 
 def _entry_id(source: Path, slot: Slot) -> str:
-    """Languages share an entry exactly when they would ask the same question."""
+    """Languages share an entry when its key, source text and context are the same for them."""
     readable = re.sub(r"[^A-Za-z0-9_.]+", "-", f"{source.stem}.{slot.key}")[:100].strip("-.")
     return f"{readable or 'entry'}-{digest(source.name, slot.key, slot.source, slot.context)}"
 
@@ -197,7 +197,7 @@ def _entries(targets: Sequence[_Target]) -> list[Entry]:
 
 
 def _answers(target: _Target, results: Results) -> tuple[list[tuple[Slot, Result]], list[str]]:
-    """The answers whose whole group can be written, and what stands in the way of others."""
+    """The answers whose whole group can be written, and a sentence for each that cannot."""
     answers, problems, incomplete = [], [], set()
     for entry_id, slot in target.open:
         result = results.get((entry_id, target.language))

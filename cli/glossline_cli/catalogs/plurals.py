@@ -94,7 +94,7 @@ def _placeholders(text: str) -> set[str]:
 
 
 def _spread(numbers: Sequence[int]) -> list[int]:
-    """The first few, and one past twenty, where many languages start over."""
+    """Numbers of this form: the first few, and one over 20, where many languages repeat."""
     later = [number for number in numbers if number > 20][:1]
     return sorted({*numbers[:3], *later, *numbers[-1:]} - ({2_000_000} if numbers[3:] else set()))
 

@@ -158,7 +158,7 @@ class PoCatalog:
 
 
 def _last_line_break(text: str, edits: list[Edit]) -> Iterator[Edit]:
-    """What is appended to a file whose last line has no break needs one first."""
+    """Appending to a file whose last line has no line break must add one first."""
     size = len(text)
     appends = any(start == size for start, _, _ in edits)
     rewrites_last_line = any(start < end == size for start, end, _ in edits)

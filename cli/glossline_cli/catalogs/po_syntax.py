@@ -40,7 +40,7 @@ class PoEntry:
 
     @property
     def keywords(self) -> list[str]:
-        """Those of its translations."""
+        """The keywords that hold its translations: `msgstr`, or `msgstr[0]` and so on."""
         return [keyword for keyword in self.strings if keyword.startswith("msgstr")]
 
     @property

@@ -28,7 +28,7 @@ class Slot:
     line: int
     plural: Plural | None = None
     fuzzy: bool = False
-    key_holds_source: bool = False  # so a changed source makes another slot
+    key_holds_source: bool = False  # as in gettext, where a changed source is a new slot
     obstacle: str | None = None  # why nothing can be written here
 
     def location(self, path: Path) -> str:

@@ -1,4 +1,4 @@
-"""A source catalog of any format, and the catalogs of other languages that answer it."""
+"""A source catalog of any format, and its translations in other languages' catalogs."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -47,7 +47,7 @@ class Sent(NamedTuple):
 
     @property
     def bad(self) -> bool:
-        """A late save is ignored by design; it is nobody's mistake."""
+        """Whether the line was refused. An `outdated` save is only ignored."""
         return self.code not in (None, "outdated")
 
     @property

@@ -1,6 +1,6 @@
 """Creating the template's tables, buckets, queues, bus and rules on an emulator.
 
-moto's own CloudFormation takes seconds to import, which every command would pay.
+`emulate` and the tests use this, because moto's own CloudFormation takes seconds to import.
 """
 
 import json

@@ -41,7 +41,7 @@ class EventBridgeBus:
 
         for some in batches(range(len(entries)), 10, size):
             try:
-                failed.extend(self._aws.persist(send, some))
+                failed.extend(self._aws.send_all(send, some))
             except Unavailable:
                 # The SDK has retried already, and later batches would only wait as long again.
                 return sorted({*failed, *range(some[0], len(entries))})

@@ -65,7 +65,7 @@ class Aws:
         raise AwsError(code, f"{service} {operation} failed: {code}")
 
     def report(self, operation: str, code: str, about: Key | None = None) -> None:
-        """Use cases wait out any failure, so one that will not pass must be made loud here."""
+        """Log a failed call. Use cases retry every failure, so a lasting one must alert here."""
         if self._telemetry:
             lasting = any(word in code for word in _NEEDS_A_PERSON)
             level: Literal["error", "warning"] = "error" if lasting else "warning"
@@ -92,10 +92,10 @@ class Aws:
                 return
             parameters["ExclusiveStartKey"] = page["LastEvaluatedKey"]
 
-    def persist(
+    def send_all(
         self, send: Callable[[Sequence[T]], Sequence[T]], items: Sequence[T]
     ) -> Sequence[T]:
-        """Batch calls succeed in part. Send the rest while that helps; return what is left."""
+        """Resend the items that a batch call left over, while that helps. Returns those unsent."""
         stalls = 0
         while items and stalls < _ROUNDS:
             if stalls:
@@ -113,7 +113,7 @@ class Aws:
             found.extend(reply["Responses"].get(table, ()))
             return list(reply.get("UnprocessedKeys", {}).get(table, {}).get("Keys", ()))
 
-        self._all(get, keys, 100)
+        self._in_batches(get, keys, 100)
         return found
 
     def write_items(
@@ -127,13 +127,13 @@ class Aws:
             return list(reply.get("UnprocessedItems", {}).get(table, ()))
 
         puts = [{"PutRequest": {"Item": item}} for item in put]
-        self._all(write, [*puts, *({"DeleteRequest": {"Key": key}} for key in delete)], 25)
+        self._in_batches(write, [*puts, *({"DeleteRequest": {"Key": key}} for key in delete)], 25)
 
-    def _all(
+    def _in_batches(
         self, send: Callable[[Sequence[T]], Sequence[T]], items: Sequence[T], size: int
     ) -> None:
         for some in batches(items, size):
-            if self.persist(send, some):
+            if self.send_all(send, some):
                 raise Unavailable("throttled", "DynamoDB left part of a batch unprocessed")
 
     def _client(self, service: str) -> Any:

@@ -1,4 +1,4 @@
-"""The real clock, chance and threads."""
+"""The real clock, randomness and threads."""
 
 import random
 import secrets
@@ -33,7 +33,7 @@ class SystemRuntime:
         try:
             futures = [pool.submit(function, item) for item in items]
             for future in futures:
-                # What is no Exception, such as a full disk, ends the work as Ctrl-C does.
+                # A BaseException, such as a failed local state, ends the work as Ctrl-C does.
                 if (error := future.exception()) and not isinstance(error, Exception):
                     raise error
         finally:

@@ -1,1 +1,1 @@
-"""What the use cases need from the outside world. Real adapters and fakes both provide it."""
+"""What the use cases need from the outside world. `aws/` and the local stack provide it."""

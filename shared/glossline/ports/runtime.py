@@ -1,4 +1,4 @@
-"""Time, chance, threads and telemetry, so that tests can own all four."""
+"""Time, randomness, threads and telemetry, as ports that tests can replace."""
 
 import traceback
 from abc import ABC, abstractmethod

@@ -39,7 +39,7 @@ class RecordStore(Protocol):
     def get_many(self, keys: Collection[Key]) -> Iterator[Record]:
         """Like `get` for each key, in order. Large values load as the iterator advances.
 
-        A damaged record raises an alarm and is passed over, so that it stops no others.
+        A record whose large value is missing raises an alarm and is skipped.
         """
 
     def put(self, old: Record, new: Record) -> Record | None:
@@ -62,7 +62,7 @@ class RecordStore(Protocol):
         """The open work of a lane. The count stops growing at some tens of thousands."""
 
     def leaves_litter(self, old: Record, new: Record) -> bool:
-        """Whether a change calls for `clean`."""
+        """Whether a change left large values unused, so that `clean` must run."""
 
     def clean(self, record: Record) -> None:
         """Delete the large values that only versions before this one used."""
