@@ -116,6 +116,20 @@ def test_under_a_budget_an_unpriced_model_is_refused_before_any_call(stack):
     assert stack.model.calls() == 0
 
 
+def test_pending_records_say_that_the_budget_is_spent_until_it_no_longer_is(stack):
+    stack.deploy({**SETTINGS, "budget": {"daily_usd": 1}})
+    spend_a_dollar(stack.services.meter)
+    stack.save(job())
+    stack.step()
+    [listed] = stack.api.call("GET", "/records/{type}", type="job")["records"]
+    assert listed["waiting"] == stack.record("job")["waiting"]
+    assert {(w["task"], w["code"], w["message"]) for w in listed["waiting"]} == {
+        (task, "budget", "the daily budget of $1 is spent") for task in ("translate", "extract")
+    }
+    stack.clock.sleep(86_400)
+    assert "waiting" not in stack.record("job")
+
+
 def test_the_mock_is_free_under_a_budget(stack):
     stack.deploy({"engine": "mock", "budget": {"daily_usd": 1e-9}, "types": SETTINGS["types"]})
     stack.fill(label("Save"), label("Open", "2"))

@@ -250,13 +250,24 @@ def test_a_record_that_kills_its_worker_fails_alone(stack):
     for id, text in enumerate(["Poison", "Basket", "Trolley"]):
         stack.save(label(text, id=str(id)))
     die(stack, "0", "1", "2")
-    for _ in range(MAX_ATTEMPTS - 1):
+    for _ in range(MAX_ATTEMPTS):
         stack.clock.sleep(400)
         die(stack, "1", "0", "2")
     stack.clock.sleep(400)
     assert deliver(stack, "0", "1", "2") == []
     assert [stack.record(id=id)["status"] for id in "012"] == ["failed", "done", "done"]
     assert stack.record(id="0")["failures"][0]["code"] == "crashed"
+
+
+def test_a_worker_that_dies_among_several_records_costs_none_of_them_an_attempt(stack):
+    stack.model.next(Crash())
+    stack.model.always = Wait("throttled", "slow down")
+    for id in "01":
+        stack.save(label(f"Shelf {id}", id=id))
+    die(stack, "0", "1")
+    stack.clock.sleep(400)
+    deliver(stack, "0", "1")
+    assert [stack.stored(id=id).work["translate"].attempts for id in "01"] == [0, 0]
 
 
 def test_running_out_of_time_costs_no_attempt(stack):

@@ -1,5 +1,6 @@
 """Judges every call to the model: was it needed, paid for before, within bounds, and counted?"""
 
+import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
@@ -143,6 +144,8 @@ class Spending:
         if cell[1] is None:
             if worker.killed:
                 return "a worker died"
+            if json.dumps([earlier.json, "complete"]) in self._erased:
+                return "a delete erased the answer"
             both_down = worker.lost_the_table and worker.faults["memory"]
             return "memory and the table were down" if both_down else None
         [value] = earlier.good[question]
