@@ -101,7 +101,7 @@ class Judge:
 
     def _offer(self, name: str, reading: Reading, call: Call, *, last: bool) -> Offer:
         excerpt = call.excerpt
-        grounded = self.grounding.ground(name, reading, excerpt.document, last=last)
+        grounded = self.grounding.ground(name, reading, excerpt.document.index, last=last)
         findings = self.schema.validate(name, grounded.value, partial=not excerpt.is_whole)
         findings += [f for f in reading.findings if f.field == name] + grounded.findings
         notes, quoted = dict(grounded.notes), []

@@ -16,12 +16,12 @@ _TABLE = {
     "length": """nanometer 1e-9; micrometer 1e-6 µm micron microns; millimeter .001 mm;
         centimeter .01 cm cms; decimeter .1; meter 1 m mtr mtrs; kilometer 1000 km kms;
         inch .0254 " '' ” ″; foot .3048 ' ′; yard .9144 yds; mile 1609.344; nautical-mile 1852""",
-    "area": """square-centimeter .0001 cm2; square-meter 1 m2 sqm sq_m sq._m qm кв.м кв._м ㎡;
+    "area": """square-centimeter .0001 cm2; square-meter 1 m2 m^2 sqm sq_m sq._m qm кв.м кв._м ㎡;
         square-kilometer 1e6 km2; hectare 1e4; square-inch .00064516 sq_in;
         square-foot .09290304 sqft sq._ft sq.ft ft2 ft² sf; square-yard .83612736 sq_yd;
         acre 4046.8564224; square-mile 2589988.110336""",
     "volume": """milliliter .001 cc; centiliter .01; deciliter .1; liter 1 ltr ltrs lt;
-        hectoliter 100; cubic-centimeter .001 cm3 ccm; cubic-meter 1000 m3 cbm;
+        hectoliter 100; cubic-centimeter .001 cm3 ccm; cubic-meter 1000 m3 m^3 cbm;
         cubic-inch .016387064 cu_in; cubic-foot 28.316846592 cu_ft cu._ft cu.ft ft3;
         teaspoon .00492892159/.005; tablespoon .01478676478/.015;
         fluid-ounce .02957352956/.0284130625 fl._oz fl.oz floz oz ounce ounces;
@@ -50,8 +50,8 @@ _TABLE = {
     "frequency": "hertz 1; kilohertz 1e3; megahertz 1e6; gigahertz 1e9",
     "pressure": """pascal 1; hectopascal 100; kilopascal 1e3; megapascal 1e6; millibar 100; bar 1e5;
         pound-force-per-square-inch 6894.757""",
-    "temperature": """celsius 1 c ℃ °_c ºc celsius degrees_c; kelvin 1;
-        fahrenheit .5555555555555555555555555556 f ℉ °_f ºf fahrenheit degrees_f""",
+    "temperature": """celsius 1 c ℃ °_c ºc degc degrees_c; kelvin 1;
+        fahrenheit .5555555555555555555555555556 f ℉ °_f ºf degf degrees_f""",
     "concentr": "percent 1 pct per_cent percentage; permille .1",
 }
 _FREEZING_POINTS = {"fahrenheit": Decimal(32), "kelvin": Decimal("273.15")}

@@ -142,6 +142,17 @@ def test_the_unit_may_come_from_the_options_the_description_or_a_sibling():
     assert fate(size, "62 cm", {"value": 62, "unit": "m"}) == REFUSED
 
 
+def test_the_unit_on_an_invoices_line_is_the_quantitys():
+    line = record_of(quantity=NUMBER, unit=STRING, amount=NUMBER)
+    text = f"{'Thank you for your order. ' * 90}\nFlour, in 18 g sachets | 2 | kg | 18.00"
+    assert fate(line, text, {"quantity": 2, "unit": "kg", "amount": 18}) == STORED
+
+
+def test_a_currency_may_be_a_unit_and_is_not_converted():
+    assert fate(NUMBER, "It costs $40", 40, unit="USD") == STORED
+    assert fate(NUMBER, "It costs €40", 44, unit="USD") == REFUSED
+
+
 def test_a_conversion_into_no_named_unit_is_a_doubt():
     assert fate(NUMBER, "Weighs 1.5 kg", 1500, name="weight") == DOUBTED
     assert fate(NUMBER, "Weighs 1.5 kg", 1600, name="weight") == REFUSED

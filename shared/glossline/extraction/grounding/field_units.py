@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -51,6 +51,7 @@ _LARGE_SUMS = frozenset(
     {"revenue", "sales", "salary", "budget", "funding", "valuation", "price", "cost"}
     | {"profit", "income", "cap", "population", "usd", "eur", "gbp"}
 )
+_QUANTITY_WORDS = frozenset({"quantity", "qty"})
 _UNIT_WORDS = frozenset({"unit", "units", "uom", "scale"})
 
 
@@ -59,6 +60,8 @@ class FieldUnit:
     name: str
     units: frozenset[Unit]
     """Each unit that the name can mean."""
+    is_the_models: bool = False
+    """Whether the model chose it. A table may then give the unit in a column of its own."""
 
     @property
     def dimensions(self) -> set[str]:
@@ -98,21 +101,27 @@ def unit_of_field(
     return next(_in_name(words), None) or _in_description(description, words)
 
 
-def is_unit_field(words: tuple[str, ...]) -> bool:
-    return bool(words) and words[-1] in _UNIT_WORDS
+def about_units(values: Mapping[tuple[str, ...], Any]) -> dict[tuple[str, ...], Any]:
+    """Those of an object's values, by the words of their names, that `unit_of_sibling` reads."""
+    kept = _UNIT_WORDS | _QUANTITY_WORDS
+    return {name: value for name, value in values.items() if name and name[-1] in kept}
 
 
 def unit_of_sibling(
     words: tuple[str, ...], siblings: Mapping[tuple[str, ...], Any], language: str
 ) -> FieldUnit | None:
     """The unit that the model gave beside the number: in `weight_unit`, or in a bare `unit`."""
+    if not siblings:
+        return None
+    # On an invoice's line the unit is the quantity's, and the amount is money.
+    has_quantity = any(name[-1] in _QUANTITY_WORDS for name in siblings)
+    measured = _QUANTITY_WORDS if has_quantity else {"value", "amount"}
+    takes_bare_unit = dimensions_of(words) or measured.intersection(words)
     for name, value in siblings.items():
-        if isinstance(value, str) and name != words:
-            is_bare = len(name) == 1 and (
-                dimensions_of(words) or {"value", "amount", "quantity", "qty"}.intersection(words)
-            )
-            if is_bare or (len(name) > 1 and set(name[:-1]) <= set(words)):
-                return unit_named(value, words, language)
+        is_its_unit = set(name[:-1]) <= set(words) if len(name) > 1 else takes_bare_unit
+        if name[-1] in _UNIT_WORDS and name != words and is_its_unit and isinstance(value, str):
+            unit = unit_named(value, words, language)
+            return unit and replace(unit, is_the_models=True)
     return None
 
 

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Protocol, assert_never
+from typing import Any, assert_never
+
+from babel.numbers import is_currency
 
 from glossline.config.extraction import ExtractConfig
 from glossline.errors import BadConfig, Finding
 from glossline.extraction.grounding.evidence import Claim, Quotes, labels_of
-from glossline.extraction.grounding.field_units import is_unit_field, unit_named, unit_of_sibling
+from glossline.extraction.grounding.field_units import about_units, unit_named, unit_of_sibling
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced
 from glossline.extraction.grounding.scalars import check_scalar
@@ -20,11 +22,6 @@ from glossline.extraction.schema.values import Path, spell
 from glossline.verdicts import Doubt
 
 _MOST_REASONS = 5
-
-
-class Indexed(Protocol):
-    @property
-    def index(self) -> TextIndex: ...
 
 
 @dataclass(slots=True)
@@ -46,7 +43,7 @@ class Grounding:
         self._quoted = set(config.grounded_by("evidence"))
         for dotted, options in config.fields.items():
             name, *below = steps_of(dotted, schema, f"fields.{dotted}")
-            if options.unit and not unit_named(options.unit):
+            if options.unit and not (unit_named(options.unit) or is_currency(options.unit)):
                 message = f"{options.unit!r} is not a unit that Glossline can convert"
                 raise BadConfig(f"fields.{dotted}.unit", message)
             for alias, meaning in () if below else options.aliases.items():
@@ -56,9 +53,9 @@ class Grounding:
         """What the model should do at a place of the schema. The leaf's value is not read."""
         return self._role(leaf).treatment
 
-    def ground(self, name: str, reading: Reading, document: Indexed, *, last: bool) -> Grounded:
+    def ground(self, name: str, reading: Reading, index: TextIndex, *, last: bool) -> Grounded:
         """Check one field. On the `last` answer, what may become null does so."""
-        index, result = document.index, Grounded(reading.values[name])
+        result = Grounded(reading.values[name])
         leaves = list(self._with_roles(name, reading, index))
         outcomes = [
             *_check_leaves(leaves, reading, index),
@@ -70,6 +67,7 @@ class Grounding:
         for path, outcome in outcomes:
             if isinstance(outcome, Refused) and last and self._may_be_nulled(path):
                 changes[path] = None
+                result.notes.get("evidence_at", {}).pop(spell(path), None)
                 reasons.append(f"{spell(path)}: {outcome.problem}")
             elif outcome:
                 _record(result, path, outcome)
@@ -112,18 +110,16 @@ class Grounding:
     ) -> Iterator[tuple[Leaf, Role]]:
         """Each leaf with its role. All the items of a list share one, unless their units differ."""
         roles: dict[tuple[Any, ...], Role] = {}
-        unit_fields: dict[Path, dict[tuple[str, ...], Any]] = {}
+        siblings: dict[Path, dict[tuple[str, ...], Any]] = {}
         for leaf in self._schema.leaves(name, reading.values[name]):
             key = (_dotted(leaf.path), id(leaf.schema) if leaf.schema else None, leaf.description)
             role = roles.get(key) or roles.setdefault(key, self._role(leaf))
             if not (role.options.unit or isinstance(leaf.value, bool)):
                 owner = _owner(leaf.path)
-                if owner not in unit_fields:
+                if owner not in siblings:
                     beside = _at(reading.values, owner).items()
-                    unit_fields[owner] = {
-                        w: v for k, v in beside if is_unit_field(w := name_words(k))
-                    }
-                if unit := unit_of_sibling(role.words, unit_fields[owner], index.language):
+                    siblings[owner] = about_units({name_words(k): v for k, v in beside})
+                if unit := unit_of_sibling(role.words, siblings[owner], index.language):
                     role = roles.setdefault((*key, unit), replace(role, unit=unit))
             yield leaf, role
 
@@ -151,16 +147,14 @@ class Grounding:
     ) -> Iterator[tuple[Path, Outcome]]:
         """Place the quote of each value that needs one, and put its evidence in `notes`."""
         quoted: dict[Path, tuple[Leaf, Role] | None] = {}
-        for leaf, role in leaves if self._quoted else ():
+        for leaf, role in leaves:
             for depth, step in enumerate(leaf.path, start=1):
                 if isinstance(step, str) and _dotted(leaf.path[:depth]) in self._quoted:
                     quoted[leaf.path[:depth]] = (leaf, role) if depth == len(leaf.path) else None
+        if not quoted:
+            return
         quotes = Quotes(index)
-        uses = (
-            Counter((path.rpartition(".")[0], quote) for path, quote in reading.quotes.items())
-            if quoted
-            else Counter()
-        )
+        uses = Counter((path.rpartition(".")[0], quote) for path, quote in reading.quotes.items())
         for path, single in quoted.items():
             quote, shape = reading.quotes.get(spell(path), ""), self._shape_at(path)
             is_in_list = any(isinstance(step, int) for step in path)
@@ -180,8 +174,10 @@ class Grounding:
             yield path, outcome
 
     def _changed(self, name: str, value: Any, changes: Mapping[Path, Any]) -> Any:
-        """The value with the changes, or null if they break it. A whole list is never given up
-        for a null in one of its objects: that is left for validation to report."""
+        """The value with the changes, or null if they make it invalid.
+
+        A whole list is never given up for a null in one of its objects. Validation reports that.
+        """
         changed = _rewritten(value, (name,), changes)
         is_in_an_item = any(isinstance(step, int) for path in changes for step in path[:-1])
         if is_in_an_item or None not in changes.values():

@@ -132,7 +132,8 @@ def _check_unconverted(
     if quantity.units and not (is_side or value in quantity.unlikely):
         return Doubted(problem, "unit")
     around = label + index.text[quantity.end : quantity.end + _LABEL_LENGTH].casefold()
-    if is_chance(value, index) and not any(word[:STEM_LENGTH] in around for word in role.words):
+    is_labelled = unit.is_the_models or any(word[:STEM_LENGTH] in around for word in role.words)
+    if is_chance(value, index) and not is_labelled:
         return Doubted(not_stated(f"{_said(value)} {unit.name}"))
     return _check_plain(value, role, quantity, index)
 
