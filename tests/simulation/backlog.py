@@ -15,7 +15,7 @@ from glossline.translation import prompts
 from tests.simulation.blueprint import blueprint
 from tests.simulation.cloud import Cloud
 from tests.simulation.deployments import Deployment
-from tests.simulation.model import word
+from tests.simulation.model import Model, word
 from tests.simulation.scheduler import EPOCH
 
 _LONGEST = 7 * 86_400
@@ -111,7 +111,7 @@ def live_save_during_backlog(records, calls_a_minute):
     def done(record):
         return record.exists and record.status == "done"
 
-    with cloud.running():
+    with cloud.running(), Model.judging():
         cloud.clock.run(lambda: quota.calls >= 400)
         waiting = sum(not done(record) for record in cloud.records.items.values())
         saved_at = cloud.clock.moment
@@ -124,7 +124,7 @@ def live_save_during_backlog(records, calls_a_minute):
 def drain_backlog(records, calls_a_minute=400, **parameters):
     """Each record needs a call of its own. The sweep could start five times the quota."""
     cloud, quota, events = _importing(records, calls_a_minute, **parameters)
-    with cloud.running():
+    with cloud.running(), Model.judging():
         cloud.clock.run(lambda: cloud.clock.moment > EPOCH + _LONGEST)
     stored = cloud.records.items.values()
     return Report(

@@ -80,7 +80,8 @@ class Model:
     def engine(self, name, model):
         return SimpleNamespace(model=model, ask=partial(self._ask, model))
 
-    def judging(self):
+    @staticmethod
+    def judging():
         """Stands in for the checks of meaning, since this model's words have none."""
 
         def check(source, target, *languages, **options):
