@@ -9,7 +9,7 @@ from glossline.extraction.checks import Checks
 from glossline.pipeline import announce, copies, sweep
 from glossline.pipeline.saves import ingest, save
 from glossline.pipeline.spending import Meter
-from glossline.pipeline.workers import claims, translate, worker
+from glossline.pipeline.workers import extract, translate
 from glossline.ports.engine import Message, Request
 from glossline.records import announcing, echoes, editing, erasing, ordering, saving, settling, work
 from glossline.records.cells import Cell
@@ -76,7 +76,7 @@ def _every_setback_counts(set_back):
 def _dropping_unsent(flush):
     def once(meter):
         flush(meter)
-        meter._unsent = []
+        meter._unsent.clear()
 
     return once
 
@@ -152,9 +152,8 @@ SAFEGUARDS = {
     ),
     "translations are remembered": Safeguard("6", 5, translate._Run, "_remember", _returns(None)),
     "an interrupted extraction keeps its answers": Safeguard(
-        "6", 200, claims, "_DRAFT_BYTES", _becomes(0)
+        "6", 11, extract.PaidAnswers, "_keep", _returns(None)
     ),
-    "the commit is retried, not the call": Safeguard("6", 3, worker, "_COMMIT_TRIES", _becomes(1)),
     "waiting uses no attempt": Safeguard("7", 3, work, "set_back", _every_setback_counts),
     "a suspect record runs alone": Safeguard("7", 10, work, "is_suspect", _returns(False)),
     "a value names its model": Safeguard("8", 1, work, "accept", _no_author),
@@ -187,10 +186,10 @@ SAFEGUARDS = {
         "readers", 1, settling, "_settled", _keeping_outdated
     ),
     "a copy goes with its correction": Safeguard(
-        "readers", 0, copies, "_check_copiers", _returns(None)
+        "readers", 69, copies, "_check_copiers", _returns(None)
     ),
     "what upstream lacks is sent again": Safeguard(
-        "consumer", 0, saving, "_must_be_sent_again", _returns(False)
+        "consumer", 292, saving, "_must_be_sent_again", _returns(False)
     ),
     "the stream erases what a delete missed": Safeguard(
         "erasure", 34, announce, "erase_traces", _returns(None)

@@ -39,7 +39,7 @@ def cleaned_up(record: Record, now: float) -> Record:
     After an hour, this write has the stream erase once more what workers left in memory. After 90
     days, a tombstone's digests go.
     """
-    if not 0 < record.cleanup_at <= now:
+    if not 0 < record.cleanup_at <= now or record.due():
         return record
     if not record.deleted:
         return replace(record, cleanup_at=0)

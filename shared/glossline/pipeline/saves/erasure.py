@@ -5,7 +5,7 @@ from contextlib import suppress
 from glossline.errors import Unavailable
 from glossline.pipeline.changes import change
 from glossline.pipeline.services import Services
-from glossline.ports.storage import Remembered
+from glossline.ports.storage import Damaged, Remembered
 from glossline.records.erasing import LATE_WRITES_SECONDS, cleaned_up
 from glossline.records.record import Key, Record
 
@@ -22,8 +22,8 @@ def erase_traces(services: Services, record: Record, until: float) -> None:
     rows = services.failures.of(record.key)
     services.failures.write(delete=[row for row in rows if row.refused and row.at <= until])
     keys = services.memory.left_by(record.key)
-    if not record.deleted:
-        keys = _of_earlier_life(record, services.memory.recall(keys))
+    if keys and not (latest := _latest(services, record)).deleted:
+        keys = _of_earlier_life(latest, services.memory.recall(keys))
     services.memory.discard(keys)
     services.records.clean(record)
 
@@ -40,13 +40,21 @@ def clean_up_after_deletes(services: Services) -> None:
     services.runtime.map(clean_up, services.records.awaiting_cleanup(now, _CLEANUPS_A_SWEEP))
 
 
+def _latest(services: Services, record: Record) -> Record:
+    try:
+        return services.records.get(record.key)
+    except Damaged as damage:
+        return damage.remains
+
+
 def _of_earlier_life(record: Record, entries: dict[str, Remembered]) -> list[str]:
     """Which entries of a record that has been made again belong to the one that was deleted."""
     values = (v for c in record.cells.values() for v in (c.editor, c.set_aside, c.machine) if v)
     current = "\n".join(value.data for value in values if isinstance(value.data, str))
+    # Until the last clean-up, an entry from after the delete may be for the new record's open work.
+    late = record.erased_at + (0 if record.cleanup_at else LATE_WRITES_SECONDS)
     return [
         key
         for key, entry in entries.items()
-        if entry.at <= record.erased_at
-        or (entry.at <= record.erased_at + LATE_WRITES_SECONDS and entry.text not in current)
+        if entry.at <= record.erased_at or (entry.at <= late and entry.text not in current)
     ]
