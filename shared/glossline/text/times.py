@@ -1,6 +1,5 @@
 """The times of day that a text states, in digits or as people say them, and their zones."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -56,10 +55,13 @@ _ZONES = {
 _OFFSETS = {name: hours for names, hours in _ZONES.items() for name in names.split()}
 _ZONE = regex.compile(
     r"(?:(?: ?[-–~] ?| to | bis )[0-9:.]{1,5}(?: ?(?i:[ap]\.?m\.?|uhr))?(?=,? \(?[A-Z]))?,? ?[(\[]?"
-    r"(?:(?:(?:UTC|GMT) ?|(?<=:[0-9]{2}:[0-9]{2}(?:\.[0-9]{1,9})? ?)|(?=\+[0-9]{2}:?[0-9]{2}))"
+    r"(?:(?:(?:UTC|GMT) ?|(?<=:[0-9]{2}:[0-9]{2}(?:\.[0-9]{1,9})? ?)"
+    r"|(?=\+[0-9]{2}:?[0-9]{2}|(?<= )-0[1-9]00))"
     r"(?P<sign>[-+−]) ?(?P<hours>[01]?[0-9])(?::?(?P<minutes>00|30|45))?(?![0-9:])"
-    rf"|(?P<name>{any_of(_OFFSETS)})\b(?! Europe)|(?P<place>[A-Z][a-z]{{3,9}}/[A-Za-z_]{{3,20}}))"
+    rf"|(?P<name>{any_of(_OFFSETS)})\b(?! Europe)|(?P<place>[A-Z][a-z]{{3,9}}/[A-Za-z_]{{3,20}})"
+    r"|(?P<city>[A-Z][a-z]{2,12}(?: [A-Z][a-z]{2,12})?) [Tt]ime\b)"
 )
+_AREAS = ("Europe", "Asia", "America", "Australia", "Africa")
 _ALL_TIMES = regex.compile(r"\b(?:times(?: are)?(?: in)?|time ?zone|zeitzone):?(?= )", regex.I)
 
 
@@ -196,15 +198,18 @@ def _zone_at(text: str, position: int) -> frozenset[int]:
         return frozenset({minutes if match["sign"] == "+" else -minutes})
     if match["name"]:
         return frozenset(round(hours * 60) for hours in _OFFSETS[match["name"]])
-    return frozenset(_offsets_of(match["place"]))
+    if match["place"]:
+        return _offsets_of(match["place"])
+    places = (f"{area}/{match['city'].replace(' ', '_')}" for area in _AREAS)
+    return frozenset(offset for place in places for offset in _offsets_of(place))
 
 
-def _offsets_of(place: str) -> Iterator[int]:
+@lru_cache(maxsize=256)
+def _offsets_of(place: str) -> frozenset[int]:
     """The winter and summer offsets of a zone such as `Europe/Berlin`."""
     try:
         zone = ZoneInfo(place)
     except (ZoneInfoNotFoundError, OSError, ValueError):
-        return
-    for month in (1, 7):
-        offset = datetime(2025, month, 15, tzinfo=zone).utcoffset() or timedelta()
-        yield offset // timedelta(minutes=1)
+        return frozenset()
+    offsets = (datetime(2025, month, 15, tzinfo=zone).utcoffset() for month in (1, 7))
+    return frozenset((offset or timedelta()) // timedelta(minutes=1) for offset in offsets)

@@ -129,6 +129,8 @@ def test_a_time_may_be_spoken(text, said, expected):
         ("2027-08-04T16:30:00-04:00", "2027-08-04T16:30:00Z", REFUSED),
         ("4 August 2027, 10:00-11:00", "2027-08-04T10:00:00Z", STORED),
         ("All times are CEST.\n4 August 2027, 16:30", "2027-08-04T14:30:00Z", STORED),
+        ("4 August 2027, 16:30 -0400", "2027-08-04T16:30:00Z", REFUSED),
+        ("4 August 2027, 16:30 New York time", "2027-08-04T20:30:00Z", STORED),
         ("4 August 2027, 16:30 Asia/Tokyo", "2027-08-04T07:30:00Z", STORED),
     ],
 )

@@ -25,7 +25,7 @@ _NEXT_CELL = regex.compile(r" ?[|\t] ?")
 _CONTINUES = regex.compile(r"\.?,? ?(?:(?:and|und|et|y|e|en|и|-) ?)?")
 _LABEL_UNIT = regex.compile(
     r"(?r)[(\[](?:in )?([^()\[\]\n]{1,15})[)\]]|\bin ([^\s:|]{1,15})"
-    r"|(?<![^\s_\"/])([^\s_:|\"/()]{2,15})\"? ?(?::|$)"
+    r"|((?<![^\s_\"/])[^\s_:|\"/()]{2,15}|(?<=_)[gm])\"? ?(?::|$)"
 )
 _LABEL_LENGTH = 50
 _ONE_OF_A_UNIT = regex.compile(r"(?<!half )\ban?(?= \p{L})")
@@ -163,12 +163,12 @@ def _heading_pattern(language: str) -> regex.Pattern[str]:
     scales = [*scale_words(locale_of(language)), "milliers", "miles", "milhares", "migliaia"]
     long = any_of(word for word in scales if len(word) > 2)
     return regex.compile(
-        rf"(?:\b(?:in|en|em|в|w) |[(\[]|, ?)(?:{_MONEY} ?)?"
-        rf"(?P<scale>{long})(?<!(?:in |\(|, )miles)\b\.?"
-        rf"(?= ?[,:|)\]\n]| except| (?:of |de |d')?{_MONEY}|$)(?<![0-9], ?\p{{L}}+)"
+        rf"(?:\b(?:in|en|em|в|w) |[(\[]|, ?|(?m:^))(?:{_MONEY} ?)?"
+        rf"(?P<scale>{long})(?<!(?<!\ben )miles)\b\.?"
+        rf"(?= ?[,:|)\]\n]| except| (?:of |de |d')?{_MONEY}|$)(?<![0-9][,\n] ?\p{{L}}+)"
         r"|(?<![0-9] ?)(?:\p{Sc}|\b(?:usd|eur|gbp|chf)) ?"
         r"(?:(?P<scale>k|mm?|mn|bn|millions?)\b|'?000s?\b)"
-        r"|\('?000'?s?\)"
+        r"|(?:\(|\bin )'?000'?s?\b"
         rf"|(?:[(（]|[单単]位[:：] ?|단위 ?: ?)(?P<han>{any_of(_HAN_SCALES)}) ?[円元원]"
     )
 

@@ -41,13 +41,18 @@ _MONEY_AFTER = regex.compile(rf"(?: ?[-–—] ?[0-9][0-9.,]{{0,20}})? ?{CURRENC
 _SUM = regex.compile(
     rf"\p{{Sc}}|(?<!\p{{L}}){CURRENCY}(?:os?)?(?!\p{{L}})|[0-9]{{2}} ?k\b|[0-9],[0-9]{{3}}\b"
 )
-_MINUS = regex.compile(r"(?<=(?<![\w%])[-–](?:\p{Sc}|(?:rm|usd|eur|gbp|chf) ?)?|\bminus |[△▲])")
+_MINUS = regex.compile(r"(?<=(?<![\w%])[-–](?:\p{Sc} ?|(?:rm|usd|eur|gbp|chf) ?)?|\bminus |[△▲])")
 # A dash that opens a line may be a bullet, and one after a number may make a range.
-_MAYBE_DASH = regex.compile(r"(?<=(?:(?:^|\n) {0,8}|[-+/]|[0-9]\S{0,3} )[-–]\p{Sc}?)")
+_MAYBE_DASH = regex.compile(
+    r"(?<=(?:(?:^|\n) {0,8}|[-+/]|(?P<low>[0-9.,]{0,20}[0-9])[^\s0-9]{0,3} )[-–](?:\p{Sc} ?)?)"
+)
+_WITH_CENTS = regex.compile(r"[0-9.,' ]+[.,][0-9]{2}")
 _TRAILING_MINUS = regex.compile(r"(?<=[.,][0-9]{2})-(?! ?\p{Sc}?[0-9]|[-\p{L}])")
 # Accounts put a loss in brackets. Prose does so with any number, so only a table's cell is sure.
 _IN_BRACKETS = regex.compile(r"(?<=\(\p{Sc}?)[^()\n]{1,40}\)")
-_LOSS = regex.compile(r"(?<=\(\p{Sc}?)[0-9]+[.,][0-9.,]{1,30}\) *(?:$|[\n|\t(]|\p{Sc}?[0-9])")
+_LOSS = regex.compile(
+    r"(?<=\(\p{Sc}?)[0-9]+[.,][0-9.,]{1,30}\) *(?:$|[\n|\t(]|\p{Sc}|[0-9]|(?:usd|eur|gbp|chf)\b)"
+)
 _RANGE = regex.compile(
     rf" ?{CURRENCY}? ?(?:(?P<dash>[-‐‑–—~〜～至到]{{1,2}})|/|\p{{L}}{{1,5}}) ?{CURRENCY}? ?"
 )
@@ -165,10 +170,19 @@ def _signed(text: str, figure: Figure) -> Figure:
     has_minus = _MINUS.match(text, start) or _TRAILING_MINUS.match(text, end)
     if not (has_minus or _IN_BRACKETS.match(text, start, end + 1)):
         return figure if values is figure.values else replace(figure, values=values)
-    is_negative = not _MAYBE_DASH.match(text, start) if has_minus else _LOSS.match(text, start)
+    is_negative = _is_a_sign(text, start, end) if has_minus else _LOSS.match(text, start)
     unlikely = (*(values if is_negative else figure.unlikely), *(-v for v in figure.unlikely))
     negated = (value.copy_negate() for value in values)
     return replace(figure, values=(*values, *negated), unlikely=tuple(filter(None, unlikely)))
+
+
+def _is_a_sign(text: str, start: int, end: int) -> bool:
+    """Whether the dash before a number is surely a minus. `12.00 -3.50` cannot be a range."""
+    dash = _MAYBE_DASH.match(text, start)
+    if not dash or not _WITH_CENTS.fullmatch(text, start, end):
+        return not dash
+    low, high = (regex.sub("[^0-9]", "", one) for one in (dash["low"] or "", text[start:end]))
+    return not low or int(low) >= int(high)
 
 
 def _with_spelled(figures: list[Figure], text: str, language: str) -> list[Figure]:
