@@ -5,6 +5,7 @@ import sys
 from collections import Counter, defaultdict
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cache, partial
 from itertools import count
 from types import SimpleNamespace
@@ -175,7 +176,8 @@ class Cloud:
 
     def drop_file(self, name, lines):
         self.inbox.drop(name, "\n".join(lines).encode())
-        notice = json.dumps({"Records": [{"s3": {"object": {"key": name}}}]})
+        time = datetime.fromtimestamp(self.clock.moment, UTC).isoformat()
+        notice = json.dumps({"Records": [{"eventTime": time, "s3": {"object": {"key": name}}}]})
         for seconds in self.transit():
             self.clock.after(seconds, self.queues.send, "import", [notice])
 
