@@ -9,7 +9,7 @@ from glossline.extraction.checks import Checks
 from glossline.pipeline import announce, copies, sweep
 from glossline.pipeline.saves import ingest, save
 from glossline.pipeline.spending import Meter
-from glossline.pipeline.workers import extract, translate
+from glossline.pipeline.workers import calls, extract, translate, worker
 from glossline.ports.engine import Message, Request
 from glossline.records import announcing, echoes, editing, erasing, ordering, saving, settling, work
 from glossline.records.cells import Cell
@@ -96,6 +96,10 @@ def _all_finished(announce_group):
     return unchecked
 
 
+def _keeping_nothing(claim):
+    return type("Forgetful", (claim,), {"wasted": False, "keep_draft": lambda *_: True})
+
+
 def _erasing(**lost):
     return lambda erase: lambda *arguments: replace(erase(*arguments), **lost)
 
@@ -169,6 +173,13 @@ SAFEGUARDS = {
     "the stream keeps the failure table": Safeguard(
         "failure table", 7, announce, "_project_failures", _returns(None)
     ),
+    "a run that pays and keeps nothing uses an attempt": Safeguard(
+        "spending", 52, worker, "Claim", _keeping_nothing
+    ),
+    "a call's timeout grows with its answer": Safeguard(
+        "7", 120, calls, "_TOKENS_A_SECOND", _becomes(10**9)
+    ),
+    "a call that times out is counted": Safeguard("8", 8, calls, "Unanswered", _becomes(KeyError)),
     "a lower version is refused": Safeguard("5", 0, ordering, "in_order", _ignoring_versions),
     "an event keeps its place": Safeguard("5", 1, ingest, "_arrival", _becomes(lambda _, at: at)),
     "a tombstone keeps its source version": Safeguard(
