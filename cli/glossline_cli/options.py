@@ -2,10 +2,10 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial, wraps
 from pathlib import Path
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, Literal, get_type_hints
 
 from typer import Argument, Option
 
@@ -25,6 +25,7 @@ Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 
 _where = partial(Option, rich_help_panel="Where")
 _file = partial(Option, rich_help_panel="File")
+_only = partial(Option, rich_help_panel="Filters")
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,33 @@ class Sheet:
     encoding: Annotated[str, _file(help="The file's encoding.")] = "utf-8-sig"
 
 
+@dataclass(frozen=True)
+class Filters:
+    """Which records, and which of their cells, a command works on."""
+
+    ids: Annotated[list[str] | None, _only("--id", help="Only this record. Repeat for more.")] = (
+        None
+    )
+    status: Annotated[
+        Literal["pending", "done", "skipped", "failed"] | None,
+        _only(help="Only records with this status."),
+    ] = None
+    stale: Annotated[bool, _only("--stale", help="Values whose source has changed since.")] = False
+    doubted: Annotated[bool, _only("--doubted", help="Values stored with a doubt.")] = False
+    invalid: Annotated[bool, _only("--invalid", help="Values that do not fit the schema.")] = False
+    search: Annotated[str | None, _only(help="Values whose source contains this text.")] = None
+    limit: Annotated[int | None, _only(min=1, help="Stop after so many records.")] = None
+
+    def conditions(self) -> dict[str, Any]:
+        """All that was given but the limit, by the API's names."""
+        given = asdict(self).items()
+        return {k: value for k, value in given if k != "limit" and value not in (None, False)}
+
+
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Spread a command's `Where` and `Sheet` parameters into options, for typer."""
+    """Spread a command's `Where`, `Sheet` and `Filters` parameters into options, for typer."""
     hints = get_type_hints(command, include_extras=True)
-    groups = {name: hint for name, hint in hints.items() if hint in (Where, Sheet)}
+    groups = {name: hint for name, hint in hints.items() if hint in (Where, Sheet, Filters)}
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
     parameters = [p for p in inspect.signature(command).parameters.values() if p.name not in groups]
     for spread in members.values():

@@ -13,6 +13,7 @@ SOURCE_CHARACTERS = 200_000
 """Of one translated field."""
 TRANSLATED_CHARACTERS = 4_000_000
 """Of one record: each source's length, times its target languages."""
+FILTER_IDS = 1_000
 IMPORT_LINES = 500
 """In one request."""
 REPLY_BYTES = 4_500_000

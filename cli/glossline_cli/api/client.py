@@ -1,7 +1,7 @@
 """The REST API from the caller's side. Commands and the review page use nothing else."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -20,6 +20,7 @@ Parameters = Mapping[str, Any]
 BAD_REPLY = "bad_reply"
 RECORDS = "/records/{type}"
 RECORD = "/records/{type}/{id}"
+_IDS_IN_A_URL = 25
 _CORRECTION = "/corrections/{type}/{id}"
 
 
@@ -93,11 +94,21 @@ class Client:
         return self._with_all_languages(_parsed(RecordView, reply))
 
     def list_records(
-        self, type_name: str, status: str | None = None, *, doubted: bool = False
+        self,
+        type_name: str,
+        status: str | None = None,
+        *,
+        ids: Collection[str] | None = None,
+        **filters: Any,
     ) -> Iterator[RecordView]:
-        query = {"status": status, "doubted": doubted or None}
-        for page in self._pages(replies.RecordPage, "GET", RECORDS, query, type=type_name):
-            yield from map(self._with_all_languages, page.records)
+        """`filters` are the route's: `stale`, `doubted`, `invalid` and `search`."""
+        ordered = sorted(set(ids or ()))
+        starts = range(0, len(ordered), _IDS_IN_A_URL)
+        groups = [json.dumps(ordered[start : start + _IDS_IN_A_URL]) for start in starts]
+        for group in [None] if ids is None else groups:
+            query = {**filters, "status": status, "ids": group}
+            for page in self._pages(replies.RecordPage, "GET", RECORDS, query, type=type_name):
+                yield from map(self._with_all_languages, page.records)
 
     def delete_record(self, type_name: str, record_id: str, **query: Any) -> Receipt:
         reply = self.call("DELETE", RECORD, query=query, type=type_name, id=record_id)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from glossline_cli.api.target import opened
-from glossline_cli.options import AsJson, DryRun, RecordsFile, Sheet, TypeName, Where, Yes
+from glossline_cli.options import AsJson, DryRun, Filters, RecordsFile, Sheet, TypeName, Where, Yes
 from glossline_cli.terminal import console
 from glossline_cli.terminal.prompts import agree_to, total_estimate
 from glossline_cli.terminal.tables import show_reopened
@@ -36,6 +36,7 @@ def import_records(
 def reprocess(
     type_name: TypeName,
     where: Where,
+    filters: Filters,
     task: Annotated[
         Literal["translate", "extract"] | None, typer.Option(help="Only this task.")
     ] = None,
@@ -51,9 +52,10 @@ def reprocess(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Ask the model again, after a new model, schema or language. People's values stay."""
+    """Ask the model again for the cells that match. People's values stay."""
     chosen = {"task": task, "field": field, "language": language, "model": model}
-    body = {**chosen, "type": type_name, "missing_only": missing_only, "cursor": cursor}
+    only = {**chosen, **filters.conditions(), "limit": filters.limit, "missing_only": missing_only}
+    body = {**only, "type": type_name, "cursor": cursor}
     with opened(where) as target:
         target.mention_mock()
         pages = target.client.reprocess_records({**body, "dry_run": True})

@@ -1,19 +1,23 @@
 """Reading, exporting, correcting and erasing records."""
 
 import sys
+from collections.abc import Iterator
 from contextlib import nullcontext
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from glossline.errors import Invalid
 from glossline_cli.api.target import Target, opened
-from glossline_cli.options import AsJson, Sheet, TypeName, Where, Yes
+from glossline_cli.options import AsJson, Filters, Sheet, TypeName, Where, Yes
 from glossline_cli.terminal import console
 from glossline_cli.terminal.prompts import confirmed, typed_value
 from glossline_cli.terminal.tables import describe_record, show_corrected, show_record
+
+if TYPE_CHECKING:
+    from glossline.record_replies import RecordView
 
 RecordId = Annotated[str, typer.Argument(metavar="ID", help="The record's id.")]
 FieldName = Annotated[str, typer.Argument(help="A translated or an extracted field.")]
@@ -21,10 +25,6 @@ Language = Annotated[str | None, typer.Option("--language", "-l", help="For a tr
 Seen = Annotated[
     int | None,
     typer.Option("--version", help="The version that you read. Default: the current one."),
-]
-StatusFilter = Annotated[
-    Literal["pending", "done", "skipped", "failed"] | None,
-    typer.Option(help="Only records with this status."),
 ]
 
 
@@ -35,18 +35,11 @@ def get(type_name: TypeName, record_id: RecordId, where: Where, as_json: AsJson 
 
 
 def list_records(
-    type_name: TypeName,
-    where: Where,
-    status: StatusFilter = None,
-    doubted: Annotated[
-        bool, typer.Option("--doubted", help="Only records that hold a doubted value.")
-    ] = False,
-    limit: Annotated[int | None, typer.Option(min=1, help="Stop after so many.")] = None,
-    as_json: AsJson = False,
+    type_name: TypeName, where: Where, filters: Filters, as_json: AsJson = False
 ) -> None:
     """List a type's records."""
     with opened(where) as target:
-        for record in islice(target.client.list_records(type_name, status, doubted=doubted), limit):
+        for record in _matching(target, [type_name], filters):
             console.result(record.as_json(), describe_record(record), as_json=as_json)
 
 
@@ -117,10 +110,10 @@ def delete(
 
 def export(
     where: Where,
+    filters: Filters,
     type_name: Annotated[
         str | None, typer.Option("--type", help="Only records of this type.")
     ] = None,
-    status: StatusFilter = None,
     file_format: Annotated[
         Literal["jsonl", "csv", "tsv"] | None,
         typer.Option("--format", help="Default: by the name of --out, else jsonl."),
@@ -135,11 +128,16 @@ def export(
     with opened(where) as target:
         types = target.read_options(Sheet()).types
         names = [type_name] if type_name else list(types)
-        records = (r.as_json() for name in names for r in target.client.list_records(name, status))
+        records = (r.as_json() for r in _matching(target, names, filters))
         # Without the byte-order mark, Excel misreads everything outside ASCII.
         encoding = "utf-8" if chosen == "jsonl" else "utf-8-sig"
         with atomic_write(out, encoding) if out else nullcontext(sys.stdout) as stream:
             write_records(records, stream, chosen, types)
+
+
+def _matching(target: Target, type_names: list[str], filters: Filters) -> Iterator["RecordView"]:
+    lists = (target.client.list_records(name, **filters.conditions()) for name in type_names)
+    return islice(chain.from_iterable(lists), filters.limit)
 
 
 def _format_of(out: Path | None) -> Literal["jsonl", "csv", "tsv"]:

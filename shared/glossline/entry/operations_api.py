@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
+from pydantic_core import from_json
 from typing_extensions import TypedDict
 
 from glossline import limits, replies
@@ -25,6 +26,7 @@ from glossline.events import Name, RecordId
 from glossline.pipeline.announce import reannounce
 from glossline.pipeline.operations import corrections, failures, queries, replay, reports
 from glossline.pipeline.operations.estimates import estimate_import
+from glossline.pipeline.operations.filters import Filter
 from glossline.pipeline.operations.reprocess import reprocess
 from glossline.pipeline.saves import imports
 from glossline.pipeline.saves.save import Outcome, reset_order
@@ -41,11 +43,35 @@ class Paged(Parameters):
     cursor: str | None = None
 
 
-class ListQuery(Paged):
+class Filtered(Paged):
+    """A record matches if one of its cells meets every condition."""
+
+    ids: tuple[RecordId, ...] | None = Field(default=None, max_length=limits.FILTER_IDS)
+    """In a query: with commas between them, or as a JSON list."""
     status: Status | None = None
+    stale: bool = False
+    """The source has changed since the value was written."""
     doubted: bool = False
-    """Only records that hold a doubted value."""
+    """The value was stored with a doubt."""
+    invalid: bool = False
+    """The value does not fit today's schema."""
+    search: str | None = Field(default=None, min_length=1, max_length=limits.CONTEXT_CHARACTERS)
+    """The cell's source contains this text, in any letter case."""
+
+    @field_validator("ids", mode="before")
+    @classmethod
+    def _from_query(cls, ids: Any) -> Any:
+        if not isinstance(ids, str):
+            return ids
+        return from_json(ids) if ids.startswith('["') else ids.split(",")
+
+    def filter(self) -> Filter:
+        return Filter(**self.model_dump(include=set(Filtered.model_fields) - {"cursor"}))
+
+
+class ListQuery(Filtered):
     limit: int = Field(default=100, ge=1, le=200)
+    """How many records this page looks at."""
 
 
 class Release(Parameters):
@@ -75,8 +101,10 @@ class FailureQuery(Paged):
         return failures.FailureFilter(**self.model_dump(exclude={"cursor"}))
 
 
-class Reprocess(Paged):
+class Reprocess(Filtered):
     type: Name
+    limit: int | None = Field(default=None, ge=1)
+    """The most records to reopen, over all pages."""
     task: Task | None = None
     field: Name | None = None
     language: LanguageTag | None = None
@@ -126,9 +154,9 @@ def list_records(request: ApiRequest) -> replies.RecordPage:
     query = request.query(ListQuery)
     after = from_cursor(query.cursor, RecordId)
     walk = queries.Walk(
-        request.services, request.deadline, request.path("type"), after, query.status, query.limit
+        request.services, request.deadline, request.path("type"), after, query.filter(), query.limit
     )
-    found = queries.list_records(walk, doubted=query.doubted)
+    found = queries.list_records(walk)
     records = [RecordView.model_validate(view) for view in found]
     return replies.RecordPage(records=records, cursor=to_cursor(walk.after))
 
@@ -185,10 +213,12 @@ def reprocess_records(request: ApiRequest) -> replies.Reopened:
     """Ask the model again for the cells that match. People's values stay."""
     body = request.body(Reprocess)
     selection = Selection(body.task, body.field, body.language, body.model, body.missing_only)
-    after = from_cursor(body.cursor, RecordId)
-    walk = queries.Walk(request.services, request.deadline, body.type, after)
-    records, estimate = reprocess(walk, selection, dry_run=body.dry_run)
-    return replies.Reopened(records=records, estimate=estimate, cursor=to_cursor(walk.after))
+    after, done = from_cursor(body.cursor, tuple[RecordId, int]) or (None, 0)
+    most = body.limit and max(body.limit - done, 0)
+    walk = queries.Walk(request.services, request.deadline, body.type, after, body.filter())
+    records, estimate = reprocess(walk, selection, dry_run=body.dry_run, most=most)
+    position = (walk.after, done + records) if walk.after and records != most else None
+    return replies.Reopened(records=records, estimate=estimate, cursor=to_cursor(position))
 
 
 @api.route("POST", "/reannounce", body=Reannounce)

@@ -1,14 +1,15 @@
 """Reading records, one at a time or in pages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from glossline import limits
 from glossline.errors import NotFound, Unavailable
+from glossline.pipeline.operations.filters import EVERYTHING, Filter
 from glossline.pipeline.services import Deadline, Services
-from glossline.records.record import Key, Record, Setback, Status
+from glossline.records.record import Key, Record, Setback
 from glossline.records.view import view
 from glossline.text.languages import parse_language
 from glossline.text.values import json_size
@@ -60,13 +61,13 @@ class Walk:
     type_name: str
     after: str | None
     """Where the page starts. Afterwards, where the next one does, or None at the end."""
-    status: Status | None = None
-    """Without one, tombstones come too."""
+    filter: Filter = EVERYTHING
+    """Its ids or status narrow the page. Other records, and tombstones, may still come."""
     limit: int = 100
 
     def __iter__(self) -> Iterator[Record]:
         """A record is passed once the next is asked for, so a `break` leaves it for later."""
-        keys = self.services.records.keys(self.type_name, self.status, self.after, self.limit)
+        keys = self._keys()
         # The other half is for what the caller does with the page.
         halfway = (self.deadline.began + self.deadline.at) / 2
         for record in self.services.records.get_many(keys):
@@ -76,18 +77,20 @@ class Walk:
                 return
         self.after = keys[-1].id if len(keys) == self.limit else None
 
+    def _keys(self) -> Sequence[Key]:
+        if self.filter.ids is None:
+            status = self.filter.status
+            return self.services.records.keys(self.type_name, status, self.after, self.limit)
+        later = sorted({id_ for id_ in self.filter.ids if id_ > (self.after or "")})
+        return [Key(self.type_name, id_) for id_ in later[: self.limit]]
 
-def list_records(walk: Walk, *, doubted: bool = False) -> list[dict[str, Any]]:
-    walk.services.config.type(walk.type_name)
+
+def list_records(walk: Walk) -> list[dict[str, Any]]:
+    type_config = walk.services.config.type(walk.type_name)
     views: list[dict[str, Any]] = []
     size = 0
     for record in walk:
-        # The index lags, so the record has the last word.
-        if (
-            record.exists
-            and walk.status in (None, record.status)
-            and (record.doubted or not doubted)
-        ):
+        if walk.filter.matches(record, type_config):
             shown = fitted_view(_with_pause(walk.services, record))
             size += json_size(shown)
             if views and size > limits.REPLY_BYTES:

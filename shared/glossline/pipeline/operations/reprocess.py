@@ -1,11 +1,15 @@
 """Asking again for values that exist, after a new model, schema or language."""
 
+from dataclasses import asdict, dataclass
+
 from glossline.errors import Invalid, TooLarge
 from glossline.pipeline.changes import Change, change
 from glossline.pipeline.operations.estimates import estimate
+from glossline.pipeline.operations.filters import ChoosesCell
 from glossline.pipeline.operations.queries import Walk
 from glossline.pipeline.saves.mock_values import protect_real_values
 from glossline.records import editing
+from glossline.records.cells import Cell, Slot
 from glossline.records.record import Lane, Record
 from glossline.records.settling import fresh_tasks, in_lane
 from glossline.replies import Estimate
@@ -14,34 +18,47 @@ from glossline.replies import Estimate
 _CHARACTERS_IN_HAND = 4_000_000
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Filtered(editing.Selection):
+    """A selection, narrowed to the cells of one record that a filter chooses."""
+
+    chooses: ChoosesCell
+
+    def matches(self, slot: Slot, cell: Cell) -> bool:
+        return super().matches(slot, cell) and self.chooses(slot, cell)
+
+
 def reprocess(
-    walk: Walk, selection: editing.Selection, *, dry_run: bool
+    walk: Walk, selection: editing.Selection, *, dry_run: bool, most: int | None = None
 ) -> tuple[int, Estimate | None]:
-    """Do one page. Returns how many records were reopened, and a dry run's estimate."""
+    """Do one page. Returns how many records were reopened, up to `most`, and any estimate."""
     services, type_name = walk.services, walk.type_name
     type_config = services.config.type(type_name)
     if selection.field not in (None, *type_config.translated, *type_config.extracted):
         raise Invalid("invalid", f"field: {type_name} fills no field named {selection.field!r}")
 
     def reopened(record: Record) -> Record:
-        if not record.exists:
+        if not walk.filter.admits(record):
             return record
+        chosen = _Filtered(**asdict(selection), chooses=walk.filter.cells_of(record, type_config))
         try:
-            edited = editing.reprocess(record, type_config, selection, services.runtime.now())
+            edited = editing.reprocess(record, type_config, chosen, services.runtime.now())
         except TooLarge as error:
             raise TooLarge(error.code, f"{record.key}: {error.message}") from None
         protect_real_values(services, record, edited)
         return in_lane(record, edited, Lane.BULK)
 
-    records: list[Record] = []
-    in_hand = 0
+    edits: list[Change] = []
+    in_hand = with_work = 0
     for record in walk:
         in_hand += record.weight
-        if records and in_hand > _CHARACTERS_IN_HAND:
+        if with_work == most or (edits and in_hand > _CHARACTERS_IN_HAND):
             break
-        records.append(record)
+        edits.append(Change(record, reopened(record)))
+        with_work += bool(fresh_tasks(*edits[-1]))
     if dry_run:
-        expected = estimate(services, [Change(record, reopened(record)) for record in records])
+        expected = estimate(services, edits)
         return expected.records, expected
+    records = [old for old, new in edits if new != old]
     changes = services.runtime.map(lambda record: change(services, record, reopened), records)
     return sum(bool(fresh_tasks(*changed)) for changed in changes), None
