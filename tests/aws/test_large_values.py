@@ -101,9 +101,9 @@ def test_a_value_too_large_for_any_event_is_announced_as_one_to_fetch(stack, mon
 
 def test_many_small_cells_overflow_together_and_a_lease_does_not_rewrite_them(stack):
     fields = [f"f{n}" for n in range(100)]
-    stack.deploy(
-        {**SETTINGS, "types": {"page": {"translate": {"fields": fields, "languages": TWENTY}}}}
-    )
+    page = {"translate": {"fields": fields, "languages": TWENTY}}
+    # With calls side by side, one could be committed before the first has answered.
+    stack.deploy({**SETTINGS, "concurrency": 1, "types": {"page": page}})
     given = {name: dict.fromkeys(("en", *TWENTY[1:]), f"{name} {'text ' * 30}") for name in fields}
     stack.save({"type": "page", "id": "1", "fields": given})
     uploads = []

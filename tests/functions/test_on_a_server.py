@@ -94,7 +94,7 @@ def test_it_can_run_again_and_writes_only_what_sam_local_will_set(endpoint, tmp_
 def test_a_server_that_is_not_running_is_named_with_the_remedy(tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        with pytest.raises(Alert, match="Start one with `moto_server"):
+        with pytest.raises(Alert, match=r"pip install 'moto.*`moto_server"):
             emulate(f"http://127.0.0.1:{closed.getsockname()[1]}", None, tmp_path / "env.json")
     assert not (tmp_path / "env.json").exists()
 

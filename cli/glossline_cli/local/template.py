@@ -69,7 +69,7 @@ class Template:
         given = resource.get("Properties", {}).get(_NAMES.get(resource["Type"]))
         return str(self.resolve(given)) if given else f"{STACK}-{logical_id}".lower()
 
-    def resolve(self, node: Any) -> Any:
+    def resolve(self, node: Any) -> Any:  # noqa: C901 (one case for each intrinsic function)
         match node:
             case {"Ref": name} | {"Fn::GetAtt": name}:
                 return self._reference(name)
@@ -79,6 +79,12 @@ class Template:
                 return self.resolve(first) == self.resolve(second)
             case {"Fn::Not": [condition]}:
                 return not self.resolve(condition)
+            case {"Fn::And": conditions}:
+                return all(self.resolve(conditions))
+            case {"Fn::Condition": condition}:
+                return self._holds(condition)
+            case {"Fn::Split": [separator, text]}:
+                return self.resolve(text).split(separator)
             case {"Fn::Sub": str(text)}:
                 return self._substitute(text, {})
             case {"Fn::Sub": [text, names]}:
