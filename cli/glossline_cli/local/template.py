@@ -69,7 +69,7 @@ class Template:
         given = resource.get("Properties", {}).get(_NAMES.get(resource["Type"]))
         return str(self.resolve(given)) if given else f"{STACK}-{logical_id}".lower()
 
-    def resolve(self, node: Any) -> Any:  # noqa: C901 (one case for each intrinsic function)
+    def resolve(self, node: Any) -> Any:
         match node:
             case {"Ref": name} | {"Fn::GetAtt": name}:
                 return self._reference(name)
