@@ -54,12 +54,48 @@ Parameters:
     Type: Number
     Default: 30
     AllowedValues: [1, 7, 14, 30, 90, 180, 365]
+  KmsKeyArn:
+    Type: String
+    Default: ""
+    # No alias: EventBridge and S3 cannot deliver to a queue under alias/aws/sqs.
+    AllowedPattern: '(arn:[\w-]+:kms:[\w-]+:\d{12}:key/[\w-]+)?'
+    Description: >-
+      Your own key, for the tables, buckets, queues, bus, logs and functions. Its policy must allow
+      events.amazonaws.com, s3.amazonaws.com and logs.REGION.amazonaws.com.
+  SubnetIds:
+    Type: String
+    Default: ""
+    AllowedPattern: '(subnet-\w+(,subnet-\w+)*)?'
+    Description: Private subnets for the functions, joined by commas.
+  SecurityGroupIds:
+    Type: String
+    Default: ""
+    AllowedPattern: '(sg-\w+(,sg-\w+)*)?'
+    Description: The functions' security groups, joined by commas.
+  PermissionsBoundaryArn:
+    Type: String
+    Default: ""
+    AllowedPattern: '(arn:[\w-]+:iam::\w+:policy/\S+)?'
+    Description: The permissions boundary of every role.
+
+Rules:
+  SubnetsGoWithSecurityGroups:
+    Assertions:
+      - AssertDescription: Set both SubnetIds and SecurityGroupIds, or neither.
+        Assert: !Or
+          - !And [!Equals [!Ref SubnetIds, ""], !Equals [!Ref SecurityGroupIds, ""]]
+          - !And [!Not [!Equals [!Ref SubnetIds, ""]], !Not [!Equals [!Ref SecurityGroupIds, ""]]]
 
 Conditions:
   OwnBus: !Equals [!Ref EventBusName, ""]
   DefaultBus: !Equals [!Ref EventBusName, default]
   WithAlarms: !Equals [!Ref Alarms, "true"]
   MailAlarms: !Not [!Equals [!Ref AlarmEmail, ""]]
+  WithKey: !Not [!Equals [!Ref KmsKeyArn, ""]]
+  EncryptedBus: !And [!Condition OwnBus, !Condition WithKey]
+  EncryptedBusAlarm: !And [!Condition EncryptedBus, !Condition WithAlarms]
+  InVpc: !And [!Not [!Equals [!Ref SubnetIds, ""]], !Not [!Equals [!Ref SecurityGroupIds, ""]]]
+  WithBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
 
 Globals:
   Function:
@@ -68,6 +104,13 @@ Globals:
     Handler: app.handler
     Layers: [!Ref CommonLayer]
     Tracing: Active
+    KmsKeyArn: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
+    PermissionsBoundary: !If [WithBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
+    VpcConfig: !If
+      - InVpc
+      - SubnetIds: !Split [",", !Ref SubnetIds]
+        SecurityGroupIds: !Split [",", !Ref SecurityGroupIds]
+      - !Ref AWS::NoValue
     LoggingConfig:
       LogGroup: !Ref Logs
     Environment:
@@ -126,6 +169,7 @@ Resources:
     Type: AWS::Logs::LogGroup
     Properties:
       RetentionInDays: !Ref LogRetentionDays
+      KmsKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
 
   # Storage
 
@@ -135,6 +179,8 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
+      SSESpecification:
+        !If [WithKey, {SSEEnabled: true, SSEType: KMS, KMSMasterKeyId: !Ref KmsKeyArn}, !Ref AWS::NoValue]
       AttributeDefinitions:
         - {AttributeName: record, AttributeType: S}
         - {AttributeName: type, AttributeType: S}
@@ -169,6 +215,8 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
+      SSESpecification:
+        !If [WithKey, {SSEEnabled: true, SSEType: KMS, KMSMasterKeyId: !Ref KmsKeyArn}, !Ref AWS::NoValue]
       AttributeDefinitions:
         - {AttributeName: record, AttributeType: S}
         - {AttributeName: cause, AttributeType: S}
@@ -183,6 +231,8 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
+      SSESpecification:
+        !If [WithKey, {SSEEnabled: true, SSEType: KMS, KMSMasterKeyId: !Ref KmsKeyArn}, !Ref AWS::NoValue]
       AttributeDefinitions:
         - {AttributeName: entry, AttributeType: S}
         - {AttributeName: origin, AttributeType: S}
@@ -201,6 +251,8 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
+      SSESpecification:
+        !If [WithKey, {SSEEnabled: true, SSEType: KMS, KMSMasterKeyId: !Ref KmsKeyArn}, !Ref AWS::NoValue]
       AttributeDefinitions:
         - {AttributeName: shard, AttributeType: S}
         - {AttributeName: account, AttributeType: S}
@@ -218,6 +270,12 @@ Resources:
         BlockPublicPolicy: true
         IgnorePublicAcls: true
         RestrictPublicBuckets: true
+      BucketEncryption: !If
+        - WithKey
+        - ServerSideEncryptionConfiguration:
+            - BucketKeyEnabled: true
+              ServerSideEncryptionByDefault: {SSEAlgorithm: "aws:kms", KMSMasterKeyID: !Ref KmsKeyArn}
+        - !Ref AWS::NoValue
       LifecycleConfiguration:
         Rules:
           - {Id: import-progress, Status: Enabled, Prefix: imports/, ExpirationInDays: 30}
@@ -231,6 +289,12 @@ Resources:
         BlockPublicPolicy: true
         IgnorePublicAcls: true
         RestrictPublicBuckets: true
+      BucketEncryption: !If
+        - WithKey
+        - ServerSideEncryptionConfiguration:
+            - BucketKeyEnabled: true
+              ServerSideEncryptionByDefault: {SSEAlgorithm: "aws:kms", KMSMasterKeyID: !Ref KmsKeyArn}
+        - !Ref AWS::NoValue
       # A file dropped again under the same name must not cut short the import of the first.
       VersioningConfiguration: {Status: Enabled}
       LifecycleConfiguration:
@@ -253,6 +317,33 @@ Resources:
     Condition: OwnBus
     Properties:
       Name: !Ref AWS::StackName
+      KmsKeyIdentifier: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
+      DeadLetterConfig: !If [EncryptedBus, {Arn: !GetAtt BusDlq.Arn}, !Ref AWS::NoValue]
+
+  # Takes the events that the bus cannot decrypt, so it must not depend on the same key.
+  BusDlq:
+    Type: AWS::SQS::Queue
+    Condition: EncryptedBus
+    Properties:
+      QueueName: !Sub ${AWS::StackName}-bus-dlq
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+
+  BusDlqPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Condition: EncryptedBus
+    Properties:
+      Queues: [!Ref BusDlq]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: events.amazonaws.com}
+            Action: sqs:SendMessage
+            Resource: !GetAtt BusDlq.Arn
+            Condition:
+              ArnEquals:
+                aws:SourceArn: !GetAtt Bus.Arn
 
   IngestRule:
     Type: AWS::Events::Rule
@@ -270,7 +361,8 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       QueueName: !Sub ${AWS::StackName}-ingest
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, false, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       VisibilityTimeout: 180
       MessageRetentionPeriod: 1036800
       RedrivePolicy:
@@ -281,7 +373,8 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       QueueName: !Sub ${AWS::StackName}-ingest-dlq
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, false, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       MessageRetentionPeriod: 1209600
 
   IngestQueuePolicy:
@@ -317,7 +410,8 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       QueueName: !Sub ${AWS::StackName}-translate
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, false, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       VisibilityTimeout: 1800
       MessageRetentionPeriod: 1036800
       RedrivePolicy:
@@ -342,7 +436,8 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       QueueName: !Sub ${AWS::StackName}-translate-bulk
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, false, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       VisibilityTimeout: 1800
       MessageRetentionPeriod: 1036800
       RedrivePolicy:
@@ -353,7 +448,8 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       QueueName: !Sub ${AWS::StackName}-translate-dlq
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, false, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       MessageRetentionPeriod: 1209600
 
   TranslateQueuePolicy:
@@ -389,7 +485,8 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       QueueName: !Sub ${AWS::StackName}-extract
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, false, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       VisibilityTimeout: 1800
       MessageRetentionPeriod: 1036800
       RedrivePolicy:
@@ -414,7 +511,8 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       QueueName: !Sub ${AWS::StackName}-extract-bulk
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, false, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       VisibilityTimeout: 1800
       MessageRetentionPeriod: 1036800
       RedrivePolicy:
@@ -425,7 +523,8 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       QueueName: !Sub ${AWS::StackName}-extract-dlq
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, false, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       MessageRetentionPeriod: 1209600
 
   ExtractQueuePolicy:
@@ -447,7 +546,8 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       QueueName: !Sub ${AWS::StackName}-import
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, false, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       VisibilityTimeout: 1800
       MessageRetentionPeriod: 1036800
       RedrivePolicy:
@@ -458,7 +558,8 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       QueueName: !Sub ${AWS::StackName}-import-dlq
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, false, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       MessageRetentionPeriod: 1209600
 
   ImportQueuePolicy:
@@ -481,10 +582,30 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       QueueName: !Sub ${AWS::StackName}-announce-dlq
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, false, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       MessageRetentionPeriod: 1209600
 
   # Permissions that several functions share
+
+  EveryFunctionPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Use the stack's key, if it has one, and leave the network to Lambda.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - !If
+            - WithKey
+            - {Effect: Allow, Action: [kms:Decrypt, kms:GenerateDataKey], Resource: !Ref KmsKeyArn}
+            - !Ref AWS::NoValue
+          # SAM lets every role manage network interfaces, even outside a VPC. Only Lambda needs to.
+          - Effect: Deny
+            Action: ["ec2:*"]
+            Resource: "*"
+            Condition:
+              "Null":
+                lambda:SourceFunctionArn: "false"
 
   ChangeRecordsPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -563,6 +684,7 @@ Resources:
       Timeout: 29
       MemorySize: 1024
       Policies:
+        - !Ref EveryFunctionPolicy
         - !Ref ChangeRecordsPolicy
         - !Ref EraseTracesPolicy
         - !Ref PublishPolicy
@@ -606,6 +728,7 @@ Resources:
       Timeout: 300
       MemorySize: 1024
       Policies:
+        - !Ref EveryFunctionPolicy
         - !Ref ChangeRecordsPolicy
         - !Ref PublishPolicy
         - !Ref CallModelsPolicy
@@ -658,6 +781,7 @@ Resources:
       Timeout: 300
       MemorySize: 1024
       Policies:
+        - !Ref EveryFunctionPolicy
         - !Ref ChangeRecordsPolicy
         - !Ref PublishPolicy
         - !Ref CallModelsPolicy
@@ -710,6 +834,7 @@ Resources:
       Timeout: 120
       MemorySize: 1024
       Policies:
+        - !Ref EveryFunctionPolicy
         - !Ref EraseTracesPolicy
         - !Ref PublishPolicy
         - Statement:
@@ -762,6 +887,7 @@ Resources:
       Timeout: 55
       MemorySize: 1024
       Policies:
+        - !Ref EveryFunctionPolicy
         - !Ref ChangeRecordsPolicy
         - !Ref PublishPolicy
         - Statement:
@@ -791,6 +917,7 @@ Resources:
       Timeout: 29
       MemorySize: 1024
       Policies:
+        - !Ref EveryFunctionPolicy
         - !Ref ChangeRecordsPolicy
         - !Ref EraseTracesPolicy
         - !Ref PublishPolicy
@@ -879,6 +1006,7 @@ Resources:
       Timeout: 28
       MemorySize: 1024
       Policies:
+        - !Ref EveryFunctionPolicy
         - !Ref CallModelsPolicy
         - Statement:
             - Effect: Allow
@@ -900,6 +1028,7 @@ Resources:
       Timeout: 300
       MemorySize: 1024
       Policies:
+        - !Ref EveryFunctionPolicy
         - !Ref ChangeRecordsPolicy
         - !Ref EraseTracesPolicy
         - !Ref PublishPolicy
@@ -962,6 +1091,15 @@ Resources:
                 events:detail-type: [RecordSubmitted, RecordDeleted]
               "Null":
                 events:detail-type: "false"
+          - !If
+            - WithKey
+            - Effect: Allow
+              Action: [kms:Decrypt, kms:GenerateDataKey]
+              Resource: !Ref KmsKeyArn
+              Condition:
+                StringEquals:
+                  kms:ViaService: !Sub events.${AWS::Region}.amazonaws.com
+            - !Ref AWS::NoValue
 
   EditorPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -998,6 +1136,15 @@ Resources:
           - Effect: Allow
             Action: [s3:PutObject, s3:AbortMultipartUpload]
             Resource: !Sub ${ImportBucket.Arn}/*
+          - !If
+            - WithKey
+            - Effect: Allow
+              Action: [kms:Decrypt, kms:GenerateDataKey]
+              Resource: !Ref KmsKeyArn
+              Condition:
+                StringEquals:
+                  kms:ViaService: !Sub s3.${AWS::Region}.amazonaws.com
+            - !Ref AWS::NoValue
           - Effect: Allow
             Action: [logs:FilterLogEvents]
             Resource: !GetAtt Logs.Arn
@@ -1086,6 +1233,24 @@ Resources:
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions: [{Name: QueueName, Value: !GetAtt AnnounceDlq.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  BusDlqAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: EncryptedBusAlarm
+    Properties:
+      AlarmDescription: >-
+        The bus cannot use its KMS key. Fix the key's policy, then decrypt the events in the bus's
+        dead-letter queue with the AWS Encryption SDK, and put them on the bus again.
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt BusDlq.QueueName}]
       Statistic: Maximum
       Period: 300
       ComparisonOperator: GreaterThanThreshold
