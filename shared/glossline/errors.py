@@ -73,6 +73,10 @@ class Unavailable(GlosslineError):
     """An AWS call failed or timed out. A write may still have landed."""
 
 
+class NewerFormat(Unavailable):
+    """A later release wrote the record. It is left as it is, and its saves wait in their queue."""
+
+
 class BadConfig(GlosslineError):
     """The configuration cannot be used."""
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from glossline.aws.attributes import NotNative, from_attribute, to_attribute
 from glossline.aws.record_item import from_record_item, to_record_item
-from glossline.errors import Alert
+from glossline.errors import NewerFormat
 from glossline.records.view import view
 from glossline.text.values import digest
 from tests.support.histories import STEPS, play
@@ -70,5 +70,5 @@ def test_a_save_repeated_on_an_item_of_format_1_costs_nothing(stack):
 
 def test_an_item_of_a_later_format_is_never_misread():
     item = {**FORMAT_1["records"][0]["item"], "format": {"N": "3"}}
-    with pytest.raises(Alert, match="format 3"):
+    with pytest.raises(NewerFormat, match="format 3"):
         from_record_item(item, pytest.fail)

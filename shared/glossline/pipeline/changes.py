@@ -1,9 +1,10 @@
 """The one way to write a record: read, compute, compare-and-swap, and recompute on conflict."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from glossline.errors import Unavailable
+from glossline.errors import NewerFormat, Unavailable
 from glossline.events import Event
 from glossline.pipeline.services import Services
 from glossline.ports.storage import Damaged
@@ -38,7 +39,7 @@ def change(
             )
             if stored := services.records.put(*attempt):
                 return Change(record, stored)
-        except Damaged:
+        except (Damaged, NewerFormat):
             raise
         except Unavailable as error:
             fault = error
@@ -46,6 +47,21 @@ def change(
         if number:
             services.runtime.sleep(services.runtime.random() * min(0.02 * 2**number, 2))
     raise fault
+
+
+def readable_records(services: Services, keys: Collection[Key]) -> Iterator[Record]:
+    """Leaves out the records of a newer format, so that after a rollback the others' work goes on."""
+    unread = dict.fromkeys(keys)
+    try:
+        for record in services.records.get_many(keys):
+            del unread[record.key]
+            yield record
+    except NewerFormat as error:
+        services.telemetry.log("records passed over", None, "error", code=error.code)
+        services.telemetry.count("Alerts")
+        for key in unread:
+            with suppress(Damaged, NewerFormat):
+                yield services.records.get(key)
 
 
 def requests_for(changed: Change, *, bulk_too: bool = False) -> list[Event]:

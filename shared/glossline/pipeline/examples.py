@@ -13,6 +13,7 @@ from itertools import chain, islice
 
 from glossline.config.root import TypeConfig
 from glossline.errors import Unavailable
+from glossline.pipeline.changes import readable_records
 from glossline.pipeline.services import Services
 from glossline.ports.storage import Remembered
 from glossline.records.cells import Owner, Task
@@ -82,7 +83,7 @@ def _similar(
     in_hand = {record.key for record in records}
     origins = dict.fromkeys(entries[key].origin for key in keys if key in entries)
     if others := [origin for origin in origins if origin not in in_hand]:
-        yield from services.records.get_many(others[:_RECORDS_READ])
+        yield from readable_records(services, others[:_RECORDS_READ])
 
 
 def _written_by_people(record: Record) -> Iterator[Example]:

@@ -4,7 +4,7 @@ from itertools import islice
 
 from glossline.errors import Unavailable
 from glossline.events import Event
-from glossline.pipeline.changes import change, send_requests
+from glossline.pipeline.changes import change, readable_records, send_requests
 from glossline.pipeline.saves.erasure import clean_up_after_deletes
 from glossline.pipeline.services import Deadline, Services
 from glossline.ports.messaging import work_queue
@@ -53,7 +53,7 @@ def _sweep_lane(services: Services, lane: Lane, now: float, deadline: Deadline) 
 
     keys, requested = iter(chosen), 0
     while services.runtime.now() < deadline.wrap_up and (some := list(islice(keys, _AT_A_TIME))):
-        records = list(services.records.get_many(some))
+        records = list(readable_records(services, some))
         requests = [event for events in services.runtime.map(advance, records) for event in events]
         send_requests(services, requests)
         requested += len(requests)

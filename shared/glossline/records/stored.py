@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from glossline.errors import Alert, Finding
+from glossline.errors import Finding, NewerFormat
 from glossline.records.cells import Blocker, Cell, Owner, Slot, Task, Value
 from glossline.records.echoes import echo_digest
 from glossline.records.record import Key, Lane, Lease, Record, Setback, Work
@@ -93,7 +93,8 @@ def from_stored(stored: Mapping[str, Any]) -> Record:
 def check_format(number: int) -> None:
     """Code that rewrote a record of a newer format would drop what it does not know."""
     if number > FORMAT:
-        raise Alert("newer_format", f"a record is in format {number}: deploy a newer Glossline")
+        message = f"a record is in format {number}: deploy a newer Glossline"
+        raise NewerFormat("newer_format", message)
 
 
 def _present(**values: Any) -> Stored:

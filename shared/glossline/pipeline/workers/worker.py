@@ -7,7 +7,7 @@ from typing import Literal
 
 from glossline.errors import Alert, GlosslineError, Invalid, Retry, Unavailable
 from glossline.events import About
-from glossline.pipeline.changes import change
+from glossline.pipeline.changes import change, readable_records
 from glossline.pipeline.saves.ingest import reject
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers.calls import Calls
@@ -94,7 +94,7 @@ class _Batch:
         together: list[Record] = []
         suspects: list[Key] = []
         characters = 0
-        for record in self.services.records.get_many(self.named):
+        for record in readable_records(self.services, self.named):
             if not self._is_ready(record):
                 continue
             if work.is_suspect(record, self.task):
