@@ -13,6 +13,10 @@ SOURCE = "glossline"
 # Names travel in keys, paths, logs and SQS messages, none of which take control characters.
 _PRINTABLE = r"^[^\x00-\x1f\x7f\uFFFE\uFFFF]+$"
 Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_CHARACTERS, pattern=_PRINTABLE)]
+CellName = Annotated[
+    str, Field(min_length=1, max_length=limits.LEAF_NAME_CHARACTERS, pattern=_PRINTABLE)
+]
+"""A field, or a leaf such as `steps[0]`."""
 RecordId = Annotated[
     str,
     Field(min_length=1, max_length=limits.ID_CHARACTERS, pattern=_PRINTABLE),
@@ -116,8 +120,26 @@ class StoredDoubt(Contract):
     message: str
 
 
+class LeafPlace(Contract):
+    """Where a text is inside a nested field, in terms that survive a reordering of its lists."""
+
+    id: str
+    """From its item's key or its text, never its position. Keep each cell's version under this."""
+    pattern: str
+    """Its entry in `translate.fields`."""
+    path: list[str | dict[str, Any]]
+    """Keys, and for a list `{"index": 1}`, with the item's `key`, or members `like` the item's."""
+    source_language: str
+    source: Any = None
+    """Its source text, where a list on the path has no key."""
+    occurrence: int
+    """How many leaves with the same keys and source come before it."""
+
+
 class PatchEntry(Contract):
     field: str
+    """For a leaf, its place at this version, such as `steps[0]`."""
+    leaf: LeafPlace | None = None
     language: str | None
     value: Any
     """Null when the value is gone, or the text does not give it."""

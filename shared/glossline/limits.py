@@ -5,9 +5,11 @@ NESTING = 20
 JSON_VALUES = 100_000
 FIELDS = 200
 LANGUAGES = 100
-CELLS = 5_000
+CELLS = 12_000
 ID_CHARACTERS = 256
 NAME_CHARACTERS = 128
+LEAF_NAME_CHARACTERS = 200
+"""A failure row has the name in its key, which holds 1,024 bytes."""
 CONTEXT_CHARACTERS = 2_000
 SOURCE_CHARACTERS = 200_000
 """Of one translated field."""

@@ -5,12 +5,14 @@ These stand apart from `replies.py` so that the save function loads only the mod
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from pydantic import ConfigDict, Field
 
 from glossline.errors import GlosslineError
 from glossline.events import Contract, Failure
+from glossline.text.paths import path_of, value_at
 
 
 class Reply(Contract):
@@ -105,6 +107,22 @@ class Waiting(Reply):
     message: str
 
 
+class SetAside(Reply):
+    """A correction of a leaf that has gone. `field` is where that last was."""
+
+    field: str
+    language: str
+    source: Any
+    value: Any
+    by: str | None
+
+
+class Plain(Reply):
+    language: str
+    untranslated: list[str]
+    """These have no text in the language, so they show their source."""
+
+
 class CellView(NamedTuple):
     field: str
     language: str | None
@@ -118,18 +136,32 @@ class RecordView(Receipt):
     source_version: int | None
     base_language: str
     fields: dict[str, Any]
-    """A translated field is always a map from language to string."""
+    """A translated field or leaf is a map from language to text, unless the read was `plain`."""
     provenance: dict[str, Provenance | dict[str, Provenance]]
     """For each extracted field, and by language for each translated field."""
     failures: list[Failure]
     languages: list[str] | None = None
     context: dict[str, str] | None = None
     written_at: str | None = None
+    leaves: list[str] = Field(default_factory=list)
+    """The names of the translated texts inside nested fields, such as `steps[0]`."""
+    set_aside: list[SetAside] = Field(default_factory=list)
+    plain: Plain | None = None
     skipped: list[Skip] = Field(default_factory=list)
     waiting: list[Waiting] = Field(default_factory=list)
     """Why a pending record is still pending."""
     omitted_languages: list[str] = Field(default_factory=list)
     """These did not fit in the reply. Read the record again with `?language=`."""
+
+    @cached_property
+    def by_name(self) -> dict[str, Any]:
+        """`fields`, with each nested field replaced by its leaves."""
+        paths = {name: path_of(name) for name in self.leaves}
+        nested = {path[0] for path in paths.values()}
+        return {
+            **{name: value for name, value in self.fields.items() if name not in nested},
+            **{name: value_at(self.fields, path) for name, path in paths.items()},
+        }
 
     def translations(self, field: str) -> dict[str, Provenance]:
         """The provenance of each filled language. Empty for a field that is not translated."""
@@ -142,8 +174,8 @@ class RecordView(Receipt):
         return found if isinstance(found, Provenance) else None
 
     def cells(self) -> Iterator[CellView]:
-        for field, value in self.fields.items():
-            if filled := self.translations(field):
+        for field, value in self.by_name.items():
+            if (filled := self.translations(field)) and not self.plain:
                 yield from (CellView(field, tag, value[tag], filled.get(tag)) for tag in value)
             else:
                 yield CellView(field, None, value, self.extraction(field))

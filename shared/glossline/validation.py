@@ -7,16 +7,18 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from glossline import limits
-from glossline.config.root import Config
+from glossline.config.root import Config, TypeConfig
 from glossline.errors import Invalid, TooLarge
 from glossline.events import RecordDeleted, RecordSubmitted
+from glossline.text import leaves
 from glossline.text.json_values import JsonFlaw, parse_json
 from glossline.text.languages import parse_language
+from glossline.text.paths import name_of
 
 Model = TypeVar("Model", bound=BaseModel)
 
 # A record that was read can be edited and saved again.
-_READ_ONLY = ("version", "status", "failures", "skipped", "waiting")
+_READ_ONLY = ("version", "status", "failures", "skipped", "waiting", "leaves", "set_aside")
 
 
 def read_json(raw: str | bytes) -> dict[str, Any]:
@@ -56,9 +58,27 @@ def read_instruction(body: Mapping[str, Any], config: Config) -> RecordSubmitted
 
 def read_save(body: Mapping[str, Any], config: Config) -> RecordSubmitted:
     save = read_model(RecordSubmitted, {k: v for k, v in body.items() if k not in _READ_ONLY})
-    for field in config.type(save.type).translated:
+    type_config = config.type(save.type)
+    for field in type_config.translated:
         _check_translations(f"fields.{field}", save.fields.get(field))
+    check_leaves(save.fields, type_config)
     return save
+
+
+def check_leaves(fields: Mapping[str, Any], type_config: TypeConfig) -> None:
+    """Refuse a nested value that does not have the shape of its configured path."""
+    for pattern in type_config.translated:
+        if not type_config.is_path_into(pattern, fields):
+            continue
+        for path, value, flaw in leaves.find(pattern, fields):
+            name = name_of(path)
+            if flaw:
+                raise Invalid("wrong_shape", f"fields.{name[:300]}: {flaw}, to fit {pattern}")
+            if len(name) > limits.LEAF_NAME_CHARACTERS:
+                cause = f"has a name of over {limits.LEAF_NAME_CHARACTERS} characters"
+                raise TooLarge("too_large", f"fields.{name[:60]}: {cause}")
+            if isinstance(value, dict) and len(value) > limits.LANGUAGES:
+                _check_translations(f"fields.{name}", value)
 
 
 def read_model(model: type[Model], body: Mapping[str, Any]) -> Model:
@@ -88,7 +108,9 @@ def _check_translations(path: str, value: Any) -> None:
     if value is None or isinstance(value, str):
         return
     if not isinstance(value, dict):
-        raise Invalid("invalid", f"{path}: must be a string, or a map from language to string")
+        raise Invalid(
+            "invalid", f"{path}: {leaves.not_a_text(value, path.removeprefix('fields.'))}"
+        )
     if len(value) > limits.LANGUAGES:
         raise TooLarge("too_large", f"{path}: has more than {limits.LANGUAGES} languages")
     spellings: dict[object, str] = {}

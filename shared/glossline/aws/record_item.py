@@ -38,7 +38,7 @@ _ATTRIBUTES = (
     "source_version",
     "base_language",
 )
-_MOVED_WITH_CELLS = ("cells", "stops", "languages", "context")
+_MOVED_WITH_CELLS = ("cells", "leaves", "stops", "languages", "context")
 
 Item = dict[str, Attribute]
 Stash = Callable[[bytes], str]
@@ -110,7 +110,7 @@ def _move_values_out(record: Record, stored: Stored, stash: Stash) -> Item:
     ):
         for key in entry.keys() & VALUE_KEYS:
             _stash_if_large(entry[key], "data", stash)
-        if cell.held and "data" in (shown := entry[cell.held.owner]):
+        if cell.held and field not in record.leaves and "data" in (shown := entry[cell.held.owner]):
             with suppress(NotNative):
                 native = to_attribute(shown["data"])
                 place = fields.setdefault(field, {"M": {}})["M"] if language else fields

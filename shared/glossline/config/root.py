@@ -1,6 +1,7 @@
 """The top level of `glossline.yaml`, and how its settings are inherited."""
 
-from typing import Annotated, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr
 
@@ -10,6 +11,7 @@ from glossline.config.extraction import ExtractConfig
 from glossline.config.translation import TranslateConfig
 from glossline.errors import Invalid
 from glossline.text.formats import Format
+from glossline.text.paths import parse_pattern
 
 TypeName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][\w.-]{0,63}$")]
 
@@ -46,6 +48,13 @@ class TypeConfig(EngineChoice):
         if self.extract and self.extract.prefilter:
             calls["prefilter"] = (self.extract, self.extract.prefilter)
         return calls
+
+    def is_path_into(self, name: str, fields: Mapping[str, Any]) -> bool:
+        """Whether a name leads into one of these fields. A field of that name comes first."""
+        pattern = parse_pattern(name)
+        if pattern is None or pattern.field not in fields or fields.get(name) is not None:
+            return False
+        return pattern.field not in (*self.translated, *self.extracted)
 
     def extracting(self, fields: tuple[str, ...]) -> Self:
         compiled = self.model_copy()

@@ -18,11 +18,13 @@ class TranslatedField(Section):
     """Where the text appears, for the translator: "button", "page title"."""
     max_length: int | None = Field(default=None, gt=0)
     """The most characters that a translation may have."""
+    key: FieldName | None = None
+    """For a path through a list: the member, such as `sku`, that says which item is which."""
 
 
 class TranslateConfig(TaskConfig):
     fields: dict[FieldName, TranslatedField] = Field(min_length=1)
-    """A list of names, or a map from each name to its options."""
+    """Names or paths, such as `sizes[].label`: a list, or a map from each to its options."""
     languages: tuple[LanguageTag, ...] = ()
     """Target languages, unless a save names its own."""
     tone: str | dict[str, str] | None = None

@@ -22,7 +22,7 @@ from glossline.entry.http import (
     to_cursor,
 )
 from glossline.errors import GlosslineError, Invalid, TooLarge
-from glossline.events import Name, RecordId
+from glossline.events import CellName, Name, RecordId
 from glossline.pipeline.announce import reannounce
 from glossline.pipeline.operations import corrections, failures, queries, replay, reports
 from glossline.pipeline.operations.estimates import estimate_import
@@ -75,7 +75,7 @@ class ListQuery(Filtered):
 
 
 class Release(Parameters):
-    field: Name
+    field: CellName
     language: LanguageTag | None = None
     version: int = Field(ge=1)
     """The record version that the editor was shown."""
@@ -106,7 +106,7 @@ class Reprocess(Filtered):
     limit: int | None = Field(default=None, ge=1)
     """The most records to reopen, over all pages."""
     task: Task | None = None
-    field: Name | None = None
+    field: CellName | None = None
     language: LanguageTag | None = None
     model: str | None = None
     """Only what this model produced."""

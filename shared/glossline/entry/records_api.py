@@ -19,6 +19,8 @@ api = Api()
 class ReadQuery(Parameters):
     language: LanguageTag | None = None
     """Leave out the other target languages."""
+    plain: bool = False
+    """Give the shape that was saved, with the texts of `language` in place of maps."""
 
 
 class DeleteQuery(Parameters):
@@ -40,8 +42,11 @@ def save_record(request: ApiRequest) -> Receipt:
 @api.route("GET", "/records/{type}/{id}", query=ReadQuery)
 def get_record(request: ApiRequest) -> RecordView:
     """Read a record."""
-    language = request.query(ReadQuery).language
-    return RecordView.model_validate(queries.get(request.services, request.key, language))
+    query = request.query(ReadQuery)
+    if query.plain and not query.language:
+        raise Invalid("invalid", "language: is required with plain")
+    shown = queries.get(request.services, request.key, query.language, plain=query.plain)
+    return RecordView.model_validate(shown)
 
 
 @api.route("DELETE", "/records/{type}/{id}", query=DeleteQuery)

@@ -13,6 +13,7 @@ from glossline.ports.storage import Damaged, Remembered
 from glossline.records.cells import Slot, Value
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import in_lane
+from glossline.text.rich_text import as_text
 from glossline.text.values import digest
 
 # More copies than this at once are redone on the bulk lane, so that live saves do not wait.
@@ -26,8 +27,19 @@ def copies_in(record: Record) -> dict[Slot, Value]:
 
 def corrections_in(record: Record) -> set[str]:
     """The translations that editors wrote in this record."""
-    values = (cell.editor or cell.set_aside for slot, cell in record.cells.items() if slot.language)
-    return {value.data for value in values if value and isinstance(value.data, str)}
+    return {
+        _text(record, slot, value)
+        for slot, cell in record.cells.items()
+        if slot.language and (value := cell.editor or cell.set_aside)
+        if isinstance(value.data, str | list)
+    }
+
+
+def _text(record: Record, slot: Slot, value: Value) -> str:
+    """A translation as memory holds it."""
+    return (
+        as_text(value.data, record.source(slot.field)) if type(value.data) is list else value.data
+    )
 
 
 def check_copies(services: Services, key: Key, lane: Lane = Lane.LIVE) -> None:
@@ -91,7 +103,9 @@ def _origins(services: Services, record: Record, type_config: TypeConfig) -> dic
     }
     entries = services.memory.recall(sorted(set(filter(None, keys.values()))))
     found = ((slot, entries.get(key or "")) for slot, key in keys.items())
-    return {s: entry.origin for s, entry in found if entry and entry.text == copies[s].data}
+    return {
+        s: entry.origin for s, entry in found if entry and entry.text == _text(record, s, copies[s])
+    }
 
 
 def _notes_of(origin: Key) -> Key:

@@ -6,9 +6,11 @@ from typing import Any
 
 from glossline import events, limits
 from glossline.records.cells import EMPTY, Blocker, Cell, Slot, Task
+from glossline.records.leaves import configured_as, public_id
 from glossline.records.record import Record
 from glossline.records.stored import GONE
 from glossline.records.view import failure, provenance
+from glossline.text.leaves import is_known_by_text
 from glossline.text.values import json_size
 
 _IN_PATCH = ("owner", "model", "stale", "doubts", "overrides")
@@ -22,7 +24,7 @@ def request(record: Record, task: Task) -> events.Event:
     return _REQUESTED[task](
         **_about(record),
         lane=record.lane.value,
-        fields=list(dict.fromkeys(slot.field for slot in slots)),
+        fields=list(dict.fromkeys(configured_as(slot.field) for slot in slots)),
         languages=list(dict.fromkeys(slot.language for slot in slots if slot.language)),
     )
 
@@ -72,22 +74,41 @@ def _about(record: Record) -> dict[str, Any]:
 
 def _patches(old: Record, new: Record) -> dict[type[events.Patched], list[dict[str, Any]]]:
     patches: dict[type[events.Patched], list[dict[str, Any]]] = defaultdict(list)
-    for slot, cell in new.cells.items():
-        if cell.announced_in <= old.version:
-            continue
-        if cell.held and cell.held.data is GONE:
+    announced = [slot for slot, cell in new.cells.items() if cell.announced_in > old.version]
+    places = {field: _place(new, field) for field in {slot.field for slot in announced}}
+    removed = new.leaves.keys() - new.live_leaves().keys()
+    # A removed leaf's name may be another's by now, so its entries come last.
+    for slot in sorted(announced, key=lambda slot: slot.field in removed):
+        cell, place = new.cells[slot], places[slot.field]
+        if place is None or (cell.held and cell.held.data is GONE):
             continue
         before = old.cells.get(slot, EMPTY)
         corrected = cell.editor or (before.editor and cell.wanted)
         event = events.RecordCorrected if corrected else _COMPLETED[slot.task]
-        patches[event].append(_entry(slot, before, cell))
+        patches[event].append(_entry(place, slot, before, cell))
     return patches
 
 
-def _entry(slot: Slot, before: Cell, cell: Cell) -> dict[str, Any]:
+def _place(record: Record, field: str) -> dict[str, Any] | None:
+    """The keys of an entry that say where it belongs. None if a later version has replaced that."""
+    if not (leaf := record.leaves.get(field)):
+        return {"field": field}
+    about: dict[str, Any] = {
+        "id": public_id(field),
+        "pattern": configured_as(field),
+        "path": leaf.route,
+        "source_language": leaf.language,
+        "occurrence": leaf.occurrence,
+    }
+    if is_known_by_text(leaf.route):
+        about["source"] = leaf.last_source if leaf.removed else record.source(field)
+    return None if about.get("source") is GONE else {"field": leaf.name, "leaf": about}
+
+
+def _entry(place: dict[str, Any], slot: Slot, before: Cell, cell: Cell) -> dict[str, Any]:
     held, was = cell.held, before.held
     entry = {
-        "field": slot.field,
+        **place,
         "language": slot.language,
         "value": held.data if held else None,
         "replaces": was.data if was and was != held and was.data is not GONE else None,

@@ -9,17 +9,19 @@ from glossline.errors import Conflict, Invalid, NotFound
 from glossline.records.cells import Blocker, Cell, Owner, Slot, Task, Value
 from glossline.records.planning import is_configured, plan
 from glossline.records.record import Record
+from glossline.records.saving import with_new_leaves
 from glossline.text.languages import parse_language
 
 
 def editable(record: Record, field: str, language: str | None) -> Slot:
     """The slot that an editor means."""
-    slot = record.find(field, language)
+    meant = record.named(field)
+    slot = record.find(meant, language)
     if slot and not record.cells[slot].task:
         raise Invalid("not_editable", f"{field} is the caller's own text: change it with a save")
     if slot and (record.cells[slot].wanted or record.cells[slot].held):
         return slot
-    if language is None and any(s.field == field and s.language for s in record.cells):
+    if language is None and any(s.field == meant and s.language for s in record.cells):
         raise Invalid("invalid", f"language: is required, because {field} is translated")
     cell = f"{field} in {language}" if language else field
     raise NotFound("no_such_cell", f"{record.key} has no {cell}")
@@ -59,7 +61,7 @@ def retry(record: Record, type_config: TypeConfig, chosen: Callable[[Blocker], b
     cells = {
         slot: cell._replace(blocker=None)
         for slot, cell in record.cells.items()
-        if cell.blocked_by and not cell.blocked_by.skipped and chosen(cell.blocked_by)
+        if (blocker := record.blocker_at(slot)) and not blocker.skipped and chosen(blocker)
     }
     return _replanned(record.with_cells(cells), type_config, cells) if cells else record
 
@@ -74,13 +76,13 @@ class Selection:
     model: str | None = None
     missing_only: bool = False
 
-    def matches(self, slot: Slot, cell: Cell) -> bool:
+    def matches(self, record: Record, slot: Slot, cell: Cell) -> bool:
         # A long text may have segments from several models.
         authors = (cell.machine.author or "").split(", ") if cell.machine else []
         spoken = slot.language and parse_language(slot.language)
         return (
             self.task in (None, cell.task)
-            and self.field in (None, slot.field)
+            and (self.field is None or self.field in record.names(slot.field))
             and self.model in (None, *authors, cell.blocker and cell.blocker.model)
             and (self.language is None or parse_language(self.language) == spoken)
         )
@@ -88,9 +90,9 @@ class Selection:
 
 def reprocess(record: Record, type_config: TypeConfig, selection: Selection, now: float) -> Record:
     """Apply today's configuration to the chosen cells, and ask for them again."""
-    record = _with_new_sources(record, type_config)
+    record = with_new_leaves(_with_new_sources(record, type_config), type_config)
     planned = plan(record, type_config)
-    chosen = {s: c for s, c in planned.cells.items() if c.task and selection.matches(s, c)}
+    chosen = {s: c for s, c in planned.cells.items() if c.task and selection.matches(record, s, c)}
     if not selection.missing_only:
         chosen = {slot: _reopened(cell, now) for slot, cell in chosen.items()}
     return _replanned(record.with_cells(chosen), type_config, chosen)

@@ -12,9 +12,11 @@ from glossline.config.root import TypeConfig
 from glossline.errors import TooLarge
 from glossline.records.cells import EMPTY, Blocker, Cell, Owner, Slot, Task, Value
 from glossline.records.echoes import is_empty
+from glossline.records.leaves import configured_as, is_leaf
 from glossline.records.record import Record
 from glossline.records.snapshot import identity
 from glossline.text.languages import parse_language
+from glossline.text.rich_text import as_text
 from glossline.text.values import digest, is_blank, loose_digest
 
 
@@ -59,10 +61,16 @@ def is_configured(record: Record, slot: Slot, type_config: TypeConfig | None) ->
         return False
     if slot.language is None:
         return slot.field in type_config.extracted
-    if slot.field not in type_config.translated:
+    if configured_as(slot.field) not in type_config.translated:
         return False
     targets = {parse_language(tag) for tag in _targets(record, type_config)}
     return record.cells[slot].named or parse_language(slot.language) in targets
+
+
+def note_for(record: Record, field: str) -> str | None:
+    """The save's note to the translator. For a leaf it is under its pattern, or its whole field."""
+    names = record.names(field)[-2:] if record.context else ()
+    return next((record.context[name] for name in names if name in record.context), None)
 
 
 def _targets(record: Record, type_config: TypeConfig) -> Iterable[str]:
@@ -75,14 +83,16 @@ def _translations(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
     sources = {s.field: c for s, c in record.cells.items() if s.language and not c.task}
     slots = {identity(slot): slot for slot in record.cells if slot.language}
     targets = set()
-    for field in type_config.translated:
-        for tag in _targets(record, type_config) if field in sources else ():
+    order = {name: number for number, name in enumerate(type_config.translated)}
+    translated = {f: order[name] for f in sources if (name := configured_as(f)) in order}
+    for field in sorted(translated, key=translated.__getitem__):
+        for tag in _targets(record, type_config):
             meant = identity(Slot(field, tag))
             targets.add(slots.setdefault(meant, Slot(field, tag)))
 
     base = parse_language(record.base_language).tag
-    hashes = {f: digest([base, c.saved, record.context.get(f)]) for f, c in sources.items()}
-    blockers = {f: _unusable(f, cell, record.base_language) for f, cell in sources.items()}
+    hashes = {f: digest([base, c.saved, note_for(record, f)]) for f, c in sources.items()}
+    blockers = {f: _unusable(record.name(f), c, record.base_language) for f, c in sources.items()}
     cells = {}
     for slot in slots.values():
         cell = record.cells.get(slot, Cell(Task.TRANSLATE))
@@ -93,7 +103,7 @@ def _translations(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
             continue
         if cell.set_aside:
             cell = cell._replace(editor=cell.set_aside, set_aside=None)
-        wanted = slot.field in type_config.translated and (cell.named or slot in targets)
+        wanted = slot.field in translated and (cell.named or slot in targets)
         cell = _asking(cell, hashes[slot.field], wanted)
         if blocker := blockers[slot.field]:
             cell = cell._replace(blocker=blocker)
@@ -107,7 +117,7 @@ def _unusable(field: str, source: Cell, base_language: str) -> Blocker | None:
         code, cause = "no_base_language", f"has no text in its base language, {base_language}"
     elif is_blank(text):
         code, cause = "empty_source", "is blank"
-    elif len(text) > limits.SOURCE_CHARACTERS:
+    elif len(as_text(text)) > limits.SOURCE_CHARACTERS:
         code, cause = "too_large", f"is over the limit of {limits.SOURCE_CHARACTERS:,} characters"
     else:
         return None
@@ -170,10 +180,11 @@ def _asking(cell: Cell, input_hash: str, wanted: bool) -> Cell:
 
 
 def _check_size(record: Record) -> None:
-    if len(record.cells) > limits.CELLS:
+    live = record.live_leaves()
+    if sum(not is_leaf(s.field) or s.field in live for s in record.cells) > limits.CELLS:
         raise TooLarge("too_large", f"fields times languages is over {limits.CELLS:,} cells")
     wanted = [s.field for s, c in record.cells.items() if s.language and c.wanted and not c.blocker]
-    lengths = {field: len(record.source(field)) for field in set(wanted)}
+    lengths = {field: len(as_text(record.source(field))) for field in set(wanted)}
     if sum(lengths[field] for field in wanted) > limits.TRANSLATED_CHARACTERS:
         raise TooLarge(
             "too_large",

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from glossline.records.cells import Blocker, Cell, InputVersion, Slot, Task
+from glossline.records.leaves import Leaf, configured_as
 from glossline.text.languages import parse_language
 
 
@@ -83,6 +84,10 @@ class Record:
     written_at: str | None = None
     """The ISO date or time that "tomorrow" in the record's text counts from."""
     cells: Mapping[Slot, Cell] = field(default_factory=dict)
+    leaves: Mapping[str, Leaf] = field(default_factory=dict)
+    """By id, the texts inside nested fields."""
+    carried: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Until a save is settled: the id that each edited leaf's cells had before it."""
     work: Mapping[Task, Work] = field(default_factory=dict)
     lane: Lane = Lane.LIVE
     forces: tuple[str, ...] = ()
@@ -144,7 +149,35 @@ class Record:
         return {task: work.due_at for task, work in self.work.items() if self.open_cells(task)}
 
     def blockers(self) -> list[Blocker]:
-        return list(dict.fromkeys(c.blocked_by for c in self.cells.values() if c.blocked_by))
+        blocked = (slot for slot, cell in self.cells.items() if cell.blocked_by)
+        return list(dict.fromkeys(filter(None, map(self.blocker_at, blocked))))
+
+    def blocker_at(self, slot: Slot) -> Blocker | None:
+        """What blocks a cell. It names a leaf by where that is now."""
+        blocker = self.cells[slot].blocked_by
+        if blocker and blocker.field and slot.field in self.leaves:
+            return replace(blocker, field=self.name(slot.field))
+        return blocker
+
+    def live_leaves(self) -> dict[str, Leaf]:
+        return {field: leaf for field, leaf in self.leaves.items() if not leaf.removed}
+
+    def source_fields(self) -> list[str]:
+        """The translated fields and the leaves that the last save had."""
+        return [slot.field for slot, cell in self.cells.items() if slot.language and not cell.task]
+
+    def name(self, field: str) -> str:
+        """What users call a cell's field: `title`, or `steps[0]` for a leaf."""
+        return leaf.name if (leaf := self.leaves.get(field)) else field
+
+    def names(self, field: str) -> tuple[str, ...]:
+        """Each name that selects a cell, the widest last: `steps[0]`, `steps[]`, `steps`."""
+        leaf = self.leaves.get(field)
+        return (leaf.name, configured_as(field), leaf.route[0]) if leaf else (field,)
+
+    def named(self, name: str) -> str:
+        """The reverse of `name`."""
+        return next((f for f, leaf in self.live_leaves().items() if leaf.name == name), name)
 
     def find(self, field: str, language: str | None) -> Slot | None:
         """The slot of a cell, however its language is spelt."""
@@ -158,7 +191,8 @@ class Record:
 
     def source(self, field: str) -> Any:
         """What the caller saved in a field: for a translated one, its base-language text."""
-        slot = self.find(field, None) or self.find(field, self.base_language)
+        leaf = self.leaves.get(field)
+        slot = self.find(field, leaf and leaf.language) or self.find(field, self.base_language)
         value = self.cells[slot].caller if slot else None
         return value.data if value else None
 

@@ -8,6 +8,7 @@ from glossline.config.root import TypeConfig
 from glossline.events import RecordSubmitted
 from glossline.records.cells import EMPTY, Cell, Owner, Slot, Task, Value
 from glossline.records.echoes import echo_digest, echo_digests, is_empty
+from glossline.records.nesting import flatten, rearranged
 from glossline.records.ordering import DEFAULT_SERVICE
 from glossline.records.planning import plan, unfollowed_extractions
 from glossline.records.record import Record
@@ -61,9 +62,11 @@ def merge(
     record: Record, save: RecordSubmitted, type_config: TypeConfig, base_language: str
 ) -> Record:
     """The record after a save."""
-    snapshot = read_snapshot(record, save.fields, type_config, base_language)
+    flat = flatten(record, save.fields, type_config, base_language)
+    moved = rearranged(record, flat)
+    snapshot = read_snapshot(moved, flat.fields, type_config, base_language)
     merged = replace(
-        record,
+        moved,
         service=save.service or DEFAULT_SERVICE,
         base_language=base_language,
         languages=None if save.languages is None else tuple(save.languages),
@@ -76,9 +79,29 @@ def merge(
     cells = {slot: _dated(cell) for slot, cell in merged.cells.items()}
     changed = base_language != record.base_language or _has_news(snapshot.held, cells)
     for slot, cell in cells.items():
-        if (before := snapshot.held.get(slot)) and _must_be_sent_again(before, cell, changed):
+        if ((before := snapshot.held.get(slot)) and _must_be_sent_again(before, cell, changed)) or (
+            slot.field in merged.carried and _is_new_here(record.cells.get(slot, EMPTY), cell)
+        ):
             cells[slot] = cell.announced(record.next_version)
     return replace(merged, cells=cells)
+
+
+def with_new_leaves(record: Record, type_config: TypeConfig) -> Record:
+    """Find the leaves of patterns that were configured after the record was saved."""
+    plain = {s.field: c.caller.data for s, c in record.cells.items() if c.caller and not c.task}
+    flat = flatten(record, plain, type_config, record.base_language)
+    known = {leaf.path for leaf in record.live_leaves().values()}
+    leaves = {field: leaf for field, leaf in flat.leaves.items() if leaf.path not in known}
+    if not leaves:
+        return record
+    record = replace(record, leaves={**record.leaves, **leaves})
+    fields = {f: flat.fields[f] for f in (*leaves, *(leaf.route[0] for leaf in leaves.values()))}
+    snapshot = read_snapshot(record, fields, type_config, record.base_language)
+    cells = {s: c for s, c in _merged_cells(snapshot, type_config).items() if s.field in fields}
+    planned = plan(record.with_cells(cells), type_config).cells
+    return record.with_cells(
+        {s: _dated(c._replace(input=planned.get(s, c).input)) for s, c in cells.items()}
+    )
 
 
 def force(record: Record, type_config: TypeConfig, token: str, now: float) -> Record:
@@ -161,6 +184,11 @@ def _has_news(old: dict[Slot, Cell], new: dict[Slot, Cell]) -> bool:
     """Whether the save differs from the previous one by more than echoes."""
     pairs = ((old.get(slot, EMPTY), new.get(slot, EMPTY)) for slot in {**old, **new})
     return any(was.caller != now.caller or (was.saved and not now.saved) for was, now in pairs)
+
+
+def _is_new_here(there: Cell, cell: Cell) -> bool:
+    """Whether consumers must hear of a cell that has moved to the leaf id where `there` was."""
+    return bool(cell.task and (there.held or (cell.held and not cell.is_open)))
 
 
 def _must_be_sent_again(before: Cell, cell: Cell, changed: bool) -> bool:

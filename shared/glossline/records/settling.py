@@ -15,7 +15,7 @@ def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
     if not new.deleted:
         cells = new.cells.items()
         settled = {s: _settled(earlier.get(s, EMPTY), c, version) for s, c in cells}
-        new = replace(new, cells=settled)
+        new = replace(new, cells=settled, carried={})
     if old.version and _is_repeat(old, new):
         return replace(new, repeats=old.repeats + 1, updated_at=now)
     work = {task: w for task in Task if (w := _schedule(old, new, task, now, timing))}
@@ -61,7 +61,11 @@ def _is_repeat(old: Record, new: Record) -> bool:
 
 
 def _earlier_cells(old: Record, new: Record) -> Mapping[Slot, Cell]:
-    """The cells of `old`, under the spelling that `new` gives their languages."""
+    """The cells of `old`, under the leaf ids and the spelling of languages that `new` has."""
+    if new.carried:
+        ids = {origin: field for field, origin in new.carried.items()}
+        cells = old.cells.items()
+        old = old.with_cells({Slot(ids[f], tag): c for (f, tag), c in cells if f in ids})
     if old.cells.keys() <= new.cells.keys():
         return old.cells
     return respelt_cells(old, new.cells)

@@ -6,8 +6,10 @@ from typing import Any
 
 from glossline.config.root import TypeConfig
 from glossline.records.cells import Cell, Slot
+from glossline.records.leaves import is_leaf
 from glossline.records.record import Record
 from glossline.text.languages import parse_language
+from glossline.text.leaves import is_language_map
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +35,14 @@ def read_snapshot(
         if cell.task
         and (cell.held or cell.announced_in or (cell.sent and not _is_lone_text(slot, fields)))
     }
+    nested = {leaf.route[0] for leaf in record.live_leaves().values()}
     for field, data in fields.items():
+        if field in nested:
+            own[Slot(field)] = data
+            continue
         was = filled.get(field)
-        if field in type_config.translated or (was and was.language and _is_text(data)):
+        is_translated = field in type_config.translated or is_leaf(field)
+        if is_translated or (was and was.language and _is_text(data)):
             if data is not None:
                 source, targets = _split(field, data, base_language)
                 own.update(source)
@@ -70,10 +77,4 @@ def _is_lone_text(slot: Slot, fields: Mapping[str, Any]) -> bool:
 
 
 def _is_text(data: Any) -> bool:
-    if not isinstance(data, dict):
-        return isinstance(data, str)
-    try:
-        languages = {parse_language(tag) for tag in data}
-    except ValueError:
-        return False
-    return len(languages) == len(data) and all(isinstance(t, str | None) for t in data.values())
+    return isinstance(data, str) or is_language_map(data)

@@ -10,6 +10,7 @@ from typing import Any
 from glossline.errors import Finding, NewerFormat
 from glossline.records.cells import Blocker, Cell, Owner, Slot, Task, Value
 from glossline.records.echoes import echo_digest
+from glossline.records.leaves import Leaf
 from glossline.records.record import Key, Lane, Lease, Record, Setback, Work
 from glossline.text.values import loose_digest
 
@@ -52,6 +53,7 @@ def to_stored(record: Record) -> Stored:
             saved_at=record.saved_at,
             updated_at=record.updated_at,
             cells=cells,
+            leaves={field: _write_leaf(leaf) for field, leaf in record.leaves.items()},
             stops=[_write_blocker(blocker) for blocker in blockers],
             work={task.value: _write_work(work) for task, work in record.work.items()},
         ),
@@ -74,6 +76,7 @@ def from_stored(stored: Mapping[str, Any]) -> Record:
         context=get("context", {}),
         written_at=get("written_at"),
         cells={Slot(f, tag): _read_cell(cell, blockers) for f, tag, cell in get("cells", ())},
+        leaves={field: _read_leaf(leaf) for field, leaf in get("leaves", {}).items()},
         work={Task(task): _read_work(work) for task, work in get("work", {}).items()},
         lane=Lane(stored["lane"]),
         forces=tuple(get("forces", ())),
@@ -159,6 +162,28 @@ def _read_value(entry: Stored | None, owner: Owner) -> Value | None:
         return None
     get = entry.get
     return Value(entry["data"], owner, get("input", ""), get("author"), get("notes", {}))
+
+
+def _write_leaf(leaf: Leaf) -> Stored:
+    return _present(
+        route=leaf.route,
+        language=leaf.language,
+        key=leaf.key,
+        occurrence=leaf.occurrence,
+        removed=leaf.removed,
+    ) | ({} if leaf.last_source is None else {"last_source": leaf.last_source})
+
+
+def _read_leaf(entry: Stored) -> Leaf:
+    get = entry.get
+    return Leaf(
+        entry["route"],
+        entry["language"],
+        key=get("key"),
+        occurrence=get("occurrence", 0),
+        removed=get("removed", False),
+        last_source=get("last_source"),
+    )
 
 
 def _write_blocker(blocker: Blocker) -> Stored:

@@ -1,13 +1,19 @@
 """A record as its readers see it."""
 
 from collections.abc import Container
+from copy import deepcopy
 from typing import Any
 
 from glossline.records.cells import Blocker, Cell, Owner, Slot, Value
 from glossline.records.record import Record
+from glossline.text.leaves import text_in
+from glossline.text.paths import put_at
 
 
-def view(record: Record, omitted: Container[Slot] = ()) -> dict[str, Any]:
+def view(
+    record: Record, omitted: Container[Slot] = (), *, plain_in: str | None = None
+) -> dict[str, Any]:
+    """With `plain_in`, each translated text is that language's alone, in place of a map."""
     fields: dict[str, Any] = {}
     about: dict[str, Any] = {}
     for (field, language), cell in record.cells.items():
@@ -24,6 +30,12 @@ def view(record: Record, omitted: Container[Slot] = ()) -> dict[str, Any]:
             texts[language] = held.data
         if cell.task:
             about.setdefault(field, {})[language] = provenance(cell, held)
+    untranslated = _keep_only(plain_in, record, fields) if plain_in else []
+    leaves = record.live_leaves()
+    for field in {leaf.route[0] for leaf in leaves.values()}:
+        fields[field] = deepcopy(fields[field])
+    for field, leaf in leaves.items():
+        put_at(fields, leaf.path, fields.pop(field))
     blockers = record.blockers()
     skipped = [{"task": s.task, "code": s.code, "reason": s.message} for s in blockers if s.skipped]
     waiting = [{"task": t, **w.setback._asdict()} for t, w in record.work.items() if w.setback]
@@ -31,6 +43,9 @@ def view(record: Record, omitted: Container[Slot] = ()) -> dict[str, Any]:
         "languages": record.languages,
         "context": record.context or None,
         "written_at": record.written_at,
+        "leaves": [leaf.name for leaf in leaves.values()] or None,
+        "set_aside": _set_aside(record) or None,
+        "plain": {"language": plain_in, "untranslated": untranslated} if plain_in else None,
         "skipped": skipped or None,
         "waiting": waiting or None,
     }
@@ -40,10 +55,36 @@ def view(record: Record, omitted: Container[Slot] = ()) -> dict[str, Any]:
         "source_version": record.source_version,
         "base_language": record.base_language,
         "fields": fields,
-        "provenance": about,
+        "provenance": {record.name(field): facts for field, facts in about.items()},
         "failures": [failure(blocker) for blocker in blockers if not blocker.skipped],
         **{name: value for name, value in optional.items() if value is not None},
     }
+
+
+def _keep_only(language: str, record: Record, fields: dict[str, Any]) -> list[str]:
+    """Replace each map by one language's text. Returns the names that show their source instead."""
+    untranslated = []
+    for field in record.source_fields():
+        fields[field] = text_in(fields[field], language)
+        if fields[field] is None:
+            fields[field] = record.source(field)
+            untranslated.append(record.name(field))
+    return untranslated
+
+
+def _set_aside(record: Record) -> list[dict[str, Any]]:
+    """Corrections whose leaf has gone, or was rewritten past recognition. They return with it."""
+    return [
+        {
+            "field": leaf.name,
+            "language": language,
+            "source": leaf.last_source,
+            "value": cell.set_aside.data,
+            "by": cell.set_aside.author,
+        }
+        for (field, language), cell in record.cells.items()
+        if cell.set_aside and (leaf := record.leaves.get(field))
+    ]
 
 
 def receipt(record: Record) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from glossline.records import editing
 from glossline.records.cells import Slot
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import in_lane
+from glossline.text import rich_text
 from glossline.translation.units import check_correction
 from glossline.verdicts import Doubt, Verdict
 
@@ -41,8 +42,11 @@ def correct(
     def corrected(record: Record) -> Record:
         nonlocal verdict
         slot = _slot(record, edit)
-        edited = editing.correct(record, slot, value, editor=edit.editor, seen=edit.seen)
-        verdict = _verdict(record, slot, value, type_config)
+        text = data = _as_text(record, slot, value)
+        if slot.language and isinstance(text, str):
+            data = rich_text.like_source(text, record.source(slot.field))
+        edited = editing.correct(record, slot, data, editor=edit.editor, seen=edit.seen)
+        verdict = _verdict(record, slot, text, type_config)
         if verdict.findings:
             message = " ".join(finding.message for finding in verdict.findings)
             raise Invalid("invalid_value", message, findings=verdict.findings)
@@ -50,7 +54,8 @@ def correct(
 
     record = change(services, existing(services, edit.key), corrected).new
     if not dry_run:
-        _share(services, record, _slot(record, edit), value, type_config)
+        slot = _slot(record, edit)
+        _share(services, record, slot, _as_text(record, slot, value), type_config)
         services.telemetry.log("corrected", record, field=edit.field, language=edit.language)
     return record, verdict.doubts
 
@@ -79,6 +84,13 @@ def _slot(record: Record, edit: Edit) -> Slot:
     if edit.seen > record.version:
         raise Invalid("invalid", f"version: the record is only at version {record.version}")
     return editing.editable(record, edit.field, edit.language)
+
+
+def _as_text(record: Record, slot: Slot, value: Any) -> Any:
+    """A rich-text sentence may be corrected as nodes. It is checked, and shared, as tagged text."""
+    source = record.source(slot.field) if slot.language else None
+    is_nodes = isinstance(source, list) and rich_text.is_sentence(value)
+    return rich_text.as_text(value, source) if is_nodes else value
 
 
 def _verdict(record: Record, slot: Slot, value: Any, type_config: TypeConfig) -> Verdict:

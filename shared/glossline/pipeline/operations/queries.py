@@ -24,8 +24,10 @@ def existing(services: Services, key: Key) -> Record:
     return record
 
 
-def get(services: Services, key: Key, language: str | None = None) -> dict[str, Any]:
-    return fitted_view(_with_pause(services, existing(services, key)), language)
+def get(
+    services: Services, key: Key, language: str | None = None, *, plain: bool = False
+) -> dict[str, Any]:
+    return fitted_view(_with_pause(services, existing(services, key)), language, plain=plain)
 
 
 def _with_pause(services: Services, record: Record) -> Record:
@@ -38,7 +40,9 @@ def _with_pause(services: Services, record: Record) -> Record:
     return record
 
 
-def fitted_view(record: Record, language: str | None = None) -> dict[str, Any]:
+def fitted_view(
+    record: Record, language: str | None = None, *, plain: bool = False
+) -> dict[str, Any]:
     """A view that fits a reply: with one target language if asked, or with none if it must."""
     if language is None and json_size(whole := view(record)) <= limits.REPLY_BYTES:
         return whole
@@ -49,6 +53,8 @@ def fitted_view(record: Record, language: str | None = None) -> dict[str, Any]:
         if c.task and s.language and parse_language(s.language) != meant
     }
     languages = sorted({slot.language or "" for slot in omitted})
+    if plain:
+        return view(record, omitted, plain_in=language)
     return {**view(record, omitted), "omitted_languages": languages}
 
 

@@ -13,6 +13,7 @@ from glossline.records.cells import Cell, Slot
 from glossline.records.record import Lane, Record
 from glossline.records.settling import fresh_tasks, in_lane
 from glossline.replies import Estimate
+from glossline.text.paths import selects
 
 # An estimate cuts every text into segments, which must fit in one request's time.
 _CHARACTERS_IN_HAND = 4_000_000
@@ -34,7 +35,8 @@ def reprocess(
     """Do one page. Returns how many records were reopened, up to `most`, and any estimate."""
     services, type_name = walk.services, walk.type_name
     type_config = services.config.type(type_name)
-    if selection.field not in (None, *type_config.translated, *type_config.extracted):
+    filled = (*type_config.translated, *type_config.extracted)
+    if selection.field and not any(selects(selection.field, name) for name in filled):
         raise Invalid("invalid", f"field: {type_name} fills no field named {selection.field!r}")
 
     def reopened(record: Record) -> Record:

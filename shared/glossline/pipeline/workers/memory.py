@@ -9,7 +9,10 @@ from typing import Literal
 
 from glossline.config.root import TypeConfig
 from glossline.records.cells import Slot
+from glossline.records.leaves import configured_as
+from glossline.records.planning import note_for
 from glossline.records.record import Record
+from glossline.text.rich_text import as_text
 from glossline.text.values import digest
 from glossline.translation.units import Unit, fingerprint
 
@@ -18,12 +21,13 @@ Author = Literal["editor", "model", "mock"]
 
 def whole_unit(record: Record, slot: Slot, type_config: TypeConfig) -> Unit:
     """The cell's whole source text, with its languages and options."""
-    options = type_config.translate.fields.get(slot.field) if type_config.translate else None
+    name = configured_as(slot.field)
+    options = type_config.translate.fields.get(name) if type_config.translate else None
     return Unit(
-        text=record.source(slot.field) or "",
+        text=as_text(record.source(slot.field)),
         source_lang=record.base_language,
         target_lang=slot.language or "",
-        context=record.context.get(slot.field) or (options.context if options else None),
+        context=note_for(record, slot.field) or (options.context if options else None),
         max_length=options.max_length if options else None,
     )
 
@@ -32,7 +36,9 @@ def sharing_group(record: Record, type_config: TypeConfig) -> str:
     """Equal for the records that may share calls and answers."""
     if type_config.trusted:
         return record.key.type
-    texts = {field: record.source(field) for field in type_config.translated}
+    texts = {
+        field: record.source(field) for field in (*type_config.translated, *record.live_leaves())
+    }
     return digest([record.key.type, texts, dict(record.context)], size=16)
 
 
@@ -43,7 +49,7 @@ def scopes(record: Record, type_config: TypeConfig, *, is_long: bool) -> list[st
     if is_long:
         return [str(record.key)]
     # The group changes with any translated field, but the record may always reuse its own answer.
-    own = [str(record.key)] if len(type_config.translated) > 1 else []
+    own = [str(record.key)] if len(type_config.translated) > 1 or record.leaves else []
     return [sharing_group(record, type_config), *own]
 
 

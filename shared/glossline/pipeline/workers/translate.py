@@ -3,7 +3,7 @@
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 
@@ -16,7 +16,9 @@ from glossline.pipeline.workers.claims import Claim, Job, guarded, parked
 from glossline.ports.engine import MOCK_MODEL, Ask, Purpose, Usage
 from glossline.ports.storage import Remembered
 from glossline.records.cells import Owner, Slot, Task, Value
+from glossline.records.leaves import configured_as
 from glossline.records.timing import MAX_ATTEMPTS
+from glossline.text.rich_text import like_source
 from glossline.translation.batches import (
     ANSWER_TOKENS,
     Batch,
@@ -46,6 +48,12 @@ class _Goal:
     editor_key: str | None = None
     done: dict[Unit, Translated] = field(default_factory=dict)
     settled: bool = False
+
+    def fill(self, value: Value) -> None:
+        """Settle the cell with a checked text, which for rich text becomes the editor's nodes."""
+        data = like_source(value.data, self.claim.record.source(self.slot.field))
+        self.settled = True
+        self.claim.settle(self.slot, replace(value, data=data))
 
     def draft_key(self, unit: Unit) -> str:
         """A cell that is reopened wants a new answer, so it does not find its earlier drafts."""
@@ -142,19 +150,19 @@ class _Run:
         record, type_config = claim.record, self.type_config
         author: memory.Author = "mock" if self.model == MOCK_MODEL else "model"
         texts: dict[str, Segmented] = {}
-        scopes: dict[str, list[str]] = {}
+        scopes = {long: memory.scopes(record, type_config, is_long=long) for long in (False, True)}
         for slot in record.open_cells(Task.TRANSLATE):
             whole = memory.whole_unit(record, slot, type_config)
             if slot.field not in texts:
-                texts[slot.field] = split(whole.text, type_config.formats.get(slot.field, "text"))
-                is_long = len(texts[slot.field].segments) > 1
-                scopes[slot.field] = memory.scopes(record, type_config, is_long=is_long)
+                format = type_config.formats.get(configured_as(slot.field), "text")
+                texts[slot.field] = split(whole.text, format)
             text = texts[slot.field]
             units = _segment_units(whole, text)
             prints = {unit: fingerprint(unit, self.config) for unit in {whole, *units}}
             keys = {
                 unit: [
-                    memory.entry_key(scope, author, prints[unit]) for scope in scopes[slot.field]
+                    memory.entry_key(scope, author, prints[unit])
+                    for scope in scopes[len(text.segments) > 1]
                 ]
                 for unit in units
             }
@@ -168,8 +176,7 @@ class _Run:
         forced = cell.forced and cell.reopened_at is not None
         edited = None if forced else remembered.get(goal.editor_key or "")
         if edited and not check_unit(goal.whole, edited.text, self.config):
-            goal.settled = True
-            goal.claim.settle(goal.slot, Value(edited.text, Owner.RULE, notes={"rule": "editor"}))
+            goal.fill(Value(edited.text, Owner.RULE, notes={"rule": "editor"}))
             return
         for unit, keys in goal.keys.items():
             for hit in filter(None, map(remembered.get, keys)):
@@ -296,8 +303,7 @@ class _Run:
             value = Value(text, Owner.MODEL, author=", ".join(sorted(models)), notes=notes)
         else:
             value = Value(text, Owner.RULE, notes={"rule": "nothing_to_translate"})
-        goal.settled = True
-        goal.claim.settle(goal.slot, value)
+        goal.fill(value)
 
     def _park(self, goal: _Goal, why: Rejected) -> None:
         goal.settled = True

@@ -1,0 +1,192 @@
+"""Leaves: the texts that a pattern matches inside a field, and what each is known by.
+
+A leaf in a list is known by its item's key, if the configuration names one, or else by its own
+text. Its position is never a part of that. A save and a consumer find leaves by this same code.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from typing import Any, NamedTuple, TypeGuard
+
+from glossline.text import rich_text
+from glossline.text.json_values import Path
+from glossline.text.languages import parse_language
+from glossline.text.paths import Step, name_of, parse_pattern, put_at, value_at
+from glossline.text.values import digest
+
+Route = Sequence[Any]
+"""A path as patches give it: a list's step is `{"index": 1}`, perhaps with `key` or `like`."""
+
+
+class Found(NamedTuple):
+    path: Path
+    value: Any
+    """A text or a map of languages. The text of a rich-text sentence is a list of nodes."""
+    flaw: str | None = None
+    """Why the pattern does not fit here."""
+
+
+def find(pattern: str, fields: Mapping[str, Any]) -> Iterator[Found]:
+    """Every place that a pattern reaches, in order. It passes over what is missing or null."""
+    if parsed := parse_pattern(pattern):
+        yield from _walk(fields.get(parsed.field), parsed.steps, (parsed.field,))
+
+
+def not_a_text(value: Any, name: str) -> str:
+    hint = f" (to translate its items, configure {name}[])" if isinstance(value, list) else ""
+    return f"must be a string, or a map from language to string{hint}"
+
+
+def is_language_map(value: Any, of: type = str) -> TypeGuard[dict[str, Any]]:
+    if not isinstance(value, dict) or not all(t is None or type(t) is of for t in value.values()):
+        return False
+    try:
+        return len({parse_language(tag) for tag in value}) == len(value)
+    except ValueError:
+        return False
+
+
+def text_in(value: Any, language: str) -> Any:
+    """A leaf's text in one language, however the map spells it. A lone text is its own answer."""
+    if not isinstance(value, dict):
+        return value
+    meant = parse_language(language)
+    return next((text for tag, text in value.items() if parse_language(tag) == meant), None)
+
+
+def route_to(fields: Mapping[str, Any], path: Path, key: str | None) -> list[Any]:
+    route: list[Any] = []
+    value: Any = fields
+    for step in path:
+        value = value[step]
+        if isinstance(step, str):
+            route.append(step)
+        elif key and isinstance(value, dict) and isinstance(value.get(key), str | int | float):
+            route.append({"index": step, "key": {key: value[key]}})
+        else:
+            route.append({"index": step})
+    return route
+
+
+def path_along(route: Route) -> Path:
+    return tuple(step if isinstance(step, str) else step["index"] for step in route)
+
+
+def is_known_by_text(route: Route) -> bool:
+    return any(isinstance(step, dict) and "key" not in step for step in route)
+
+
+def address(route: Route, source: Any) -> str:
+    """A digest of what a leaf is known by. Duplicates have the same address."""
+    steps = [step if isinstance(step, str) else step.get("key") for step in route]
+    return digest([steps, source if is_known_by_text(route) else None])
+
+
+class Places:
+    """Finds the leaves that patch entries mean, in a consumer's own copy of a record's fields."""
+
+    def __init__(self, fields: MutableMapping[str, Any]) -> None:
+        self._fields = fields
+        self._indexes: dict[tuple[str, str | None, str], dict[str, list[Path]]] = {}
+
+    def texts(self, leaf: Mapping[str, Any]) -> dict[str, Any] | None:
+        """The map of languages for an entry's `leaf`, or None if its item is gone or was edited.
+
+        A leaf that is still a lone text is replaced by a map.
+        """
+        route, language = leaf["path"], leaf["source_language"]
+        key = next(
+            (k for step in route if isinstance(step, dict) for k in step.get("key", ())), None
+        )
+        index = self._index(leaf["pattern"], key, language)
+        paths = index.get(address(route, leaf.get("source")), [])
+        occurrence = leaf.get("occurrence", 0)
+        chosen = paths[occurrence : occurrence + 1]
+        has_hints = any(isinstance(step, dict) and "like" in step for step in route)
+        if has_hints and not (chosen and self._is_like(chosen[0], route)):
+            chosen = [path for path in paths if self._is_like(path, route)] or chosen
+        if not chosen:
+            return None
+        if not isinstance(texts := value_at(self._fields, chosen[0]), dict):
+            texts = {language: texts}
+            put_at(self._fields, chosen[0], texts)
+        return texts
+
+    def _index(self, pattern: str, key: str | None, language: str) -> dict[str, list[Path]]:
+        if (pattern, key, language) not in self._indexes:
+            index = self._indexes[pattern, key, language] = defaultdict(list)
+            for path, value, flaw in find(pattern, self._fields):
+                if not flaw:
+                    route = route_to(self._fields, path, key)
+                    index[address(route, text_in(value, language))].append(path)
+        return self._indexes[pattern, key, language]
+
+    def _is_like(self, path: Path, route: Route) -> bool:
+        return all(
+            value_at(self._fields, path[: depth + 1]).get(name) == value
+            for depth, step in enumerate(route)
+            if isinstance(step, dict)
+            for name, value in step.get("like", {}).items()
+        )
+
+
+def _walk(value: Any, steps: Sequence[Step], path: Path) -> Iterator[Found]:
+    if value is None:
+        return
+    if not steps:
+        if isinstance(value, str) or is_language_map(value):
+            yield Found(path, value)
+        else:
+            yield Found(path, value, not_a_text(value, name_of(path[-1:])))
+        return
+    (kind, key), rest = steps[0], steps[1:]
+    if kind == "[]" and isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _walk(item, rest, (*path, index))
+    elif kind == "." and isinstance(value, dict):
+        yield from _walk(value.get(key), rest, (*path, key))
+    elif kind == ".." and isinstance(value, dict | list):
+        yield from _search(value, key, rest, path)
+    else:
+        shape = {"[]": "a list", ".": "an object", "..": "an object or a list"}[kind]
+        yield Found(path, value, f"must be {shape}")
+
+
+def _search(value: Any, key: str, rest: Sequence[Step], path: Path) -> Iterator[Found]:
+    """Look for a key at any depth. Where it holds something else, the search goes on below it."""
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _search(item, key, rest, (*path, index))
+    if not isinstance(value, dict):
+        return
+    is_editor = key == rich_text.TEXT and not rest
+    if is_editor and rich_text.is_code_block(value):
+        return
+    for name, member in value.items():
+        here = (*path, name)
+        holds_nodes = is_editor and name in rich_text.CHILD_KEYS and key not in value
+        if holds_nodes and (sentence := _sentence(member, here)) is not None:
+            yield from sentence
+        elif name == key and (found := [f for f in _walk(member, rest, here) if _is_filled(f)]):
+            yield from found
+        else:
+            yield from _search(member, key, rest, here)
+
+
+def _sentence(nodes: Any, path: Path) -> list[Found] | None:
+    """The leaf among a node's children, if they are runs. A lone run is a leaf like any other."""
+    if is_language_map(nodes, list):
+        texts = [text for text in nodes.values() if text]
+        return [Found(path, nodes)] if texts and all(map(rich_text.is_sentence, texts)) else None
+    if not rich_text.is_sentence(nodes):
+        return None
+    if len(nodes) == 1 and rich_text.is_prose(nodes[0]):
+        return None
+    if any(isinstance(run[rich_text.TEXT], dict) for run in rich_text.runs(nodes)):
+        flaw = "is one sentence: give a map from language to its nodes, not a map in each run"
+        return [Found(path, nodes, flaw)]
+    return [Found(path, nodes)] if rich_text.has_words(nodes) else []
+
+
+def _is_filled(found: Found) -> bool:
+    return not found.flaw and bool(found.value.strip() if type(found.value) is str else found.value)

@@ -1,0 +1,82 @@
+"""Places in a JSON value, and how they are written.
+
+A pattern, such as `sizes[].label`, is what the configuration says. A path is one place that it
+matches, `("sizes", 1, "label")`, and the name of that path is `sizes[1].label`.
+"""
+
+import json
+import re
+from functools import lru_cache, reduce
+from operator import getitem
+from typing import Any, Literal, NamedTuple
+
+from glossline.text.json_values import Path
+
+_KEY = r"[^.\[\]]+"
+_PATTERN = re.compile(rf"({_KEY})((?:\[\]|\.\.?{_KEY})+)")
+_PATTERN_STEP = re.compile(rf"(\[\]|\.\.?)((?<!\]){_KEY})?")
+_NAME_STEP = re.compile(rf'\[(\d{{1,9}}|"(?:[^"\\]|\\.)*+")\]|\.({_KEY})')
+
+
+class Step(NamedTuple):
+    kind: Literal["[]", ".", ".."]
+    """Each item of a list, a key of an object, or a key at any depth."""
+    key: str
+
+
+class Pattern(NamedTuple):
+    field: str
+    """The top-level field."""
+    steps: tuple[Step, ...]
+
+
+@lru_cache(maxsize=1024)
+def parse_pattern(text: str) -> Pattern | None:
+    """None for the name of a top-level field."""
+    if not (match := _PATTERN.fullmatch(text)):
+        return None
+    return Pattern(match[1], tuple(Step(*step) for step in _PATTERN_STEP.findall(match[2])))
+
+
+def name_of(path: Path) -> str:
+    """A key that would be misread is quoted: `specs["v1.2"].text`."""
+    steps = (
+        f".{step}"
+        if isinstance(step, str) and re.fullmatch(_KEY, step)
+        else f"[{json.dumps(step, ensure_ascii=False)}]"
+        for step in path
+    )
+    return "".join(steps).removeprefix(".")
+
+
+def path_of(name: str) -> Path:
+    """The reverse of `name_of`. Raises ValueError for any other text."""
+    path = tuple(key or json.loads(quoted) for quoted, key in _NAME_STEP.findall(f".{name}"))
+    if name_of(path) != name:
+        raise ValueError(f"{name[:80]!r} is not a path such as steps[0] or seo.title")
+    return path
+
+
+def matches(pattern: str, name: str) -> bool:
+    """Whether a leaf of the pattern could have this name."""
+    if not (parsed := parse_pattern(pattern)):
+        return False
+    forms = {"[]": r"\[\d+\]", ".": r"\.", "..": r"(?:[.\[].*)?\."}
+    form = "".join(forms[kind] + re.escape(key) for kind, key in parsed.steps)
+    # A rich-text sentence is the `content` or the `children` of its block.
+    sentence = re.sub(r"(?<=\)\?\\\.)text$", "(?:text|content|children)", form)
+    return bool(re.fullmatch(re.escape(parsed.field) + sentence, name))
+
+
+def selects(name: str, configured: str) -> bool:
+    """Whether a name means a configured field, a pattern, its whole field, or one of its leaves."""
+    pattern = parse_pattern(configured)
+    return name in (configured, pattern and pattern.field) or matches(configured, name)
+
+
+def value_at(document: Any, path: Path) -> Any:
+    return reduce(getitem, path, document)
+
+
+def put_at(document: Any, path: Path, value: Any) -> None:
+    value_at(document, path[:-1])[path[-1]] = value
