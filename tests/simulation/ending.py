@@ -79,7 +79,8 @@ def _check_upstream(upstream, key, truth, shown):
         value, _ = on_show(shown, cell)
         if held.get(cell) == value:
             continue
-        if (key, cell) in upstream.unheard_changes and truth.cells[cell].said == held.get(cell):
+        no_edit_since = truth.last_edit.id in upstream.own_changes.get((key, cell), ())
+        if no_edit_since and truth.cells[cell].said == held.get(cell):
             upstream.cloud.tally[
                 "exempt: upstream undid a patch, and its saves did not differ"
             ] += 1

@@ -11,6 +11,7 @@ ACTIONS = {
     "revert": 4,
     "republish": 2,
     "lose_source": 2,
+    "copy_corrected": 4,
     "echo": 3,
     "lag": 3,
     "type_in": 4,

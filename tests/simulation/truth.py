@@ -74,6 +74,8 @@ class Truth:
     deleted_in: int = 0
     obeyed: frozenset = frozenset()
     last: Save | None = None
+    last_edit: Save | None = None
+    """The last save that changed a text."""
     row: int = 0
     """Counts the changes after which an extraction starts afresh."""
 
@@ -133,6 +135,7 @@ class Truth:
             order=order,
             obeyed=self.obeyed | {save.id},
             last=save,
+            last_edit=self.last_edit if save.texts == self.texts else save,
         )
 
     def after_correction(self, correction):

@@ -70,8 +70,8 @@ class Upstream:
 
         self.table, self.mirror = Subscriber(), Subscriber()
         self.last_sent = {}
-        self.unheard_changes = set()
-        """The cells that upstream has emptied or reverted itself since their last patch."""
+        self.own_changes = {}
+        """For each cell that upstream has emptied or reverted itself, the saves made before."""
         self.rejections = set()
         self.missed_events = False
         self._texts = dict.fromkeys(self.keys)
@@ -101,10 +101,7 @@ class Upstream:
 
     def _apply(self, kind, detail):
         key = Key(detail["type"], detail["id"])
-        before = self.table.cells(key)
         self.table.handle(kind, detail)
-        after = self.table.cells(key)
-        self.unheard_changes -= {(key, c) for c in before | after if before.get(c) != after.get(c)}
         if "patch" in detail and self._echoes_left and self.random.random() < self._eagerness:
             self._echoes_left -= 1
             self._clients.start(self.echo, key)
@@ -149,7 +146,7 @@ class Upstream:
     def _set(self, key, cell, value):
         self.table.set_locally(*key, *cell, value)
         if value is None:
-            self.unheard_changes.add((key, cell))
+            self.own_changes[key, cell] = set(self.checker.saves)
 
     def _snapshot(self, key, **more):
         number, texts = next(self._numbers), self._texts[key]
@@ -207,8 +204,9 @@ class Upstream:
             texts, cells = self.random.choice(self._revisions[key])
             self._adopt(key, texts)
             for cell in self.table.cells(key) | cells:
-                self.table.restore(key, cell, *cells.get(cell, (None, False)))
-                self.unheard_changes.add((key, cell))
+                value, _ = cells.get(cell, (None, False))
+                self.table.restore(key, cell, value, value is not None and value in self.typed)
+                self.own_changes[key, cell] = set(self.checker.saves)
         self._send(key)
 
     def republish(self, key):
@@ -216,6 +214,14 @@ class Upstream:
         self.delete(key)
         self.cloud.clock.sleep(self.random.choice((0.1, 10, 600)))
         self.revert(key)
+
+    def copy_corrected(self, key):
+        """Take the text of a label that an editor has corrected."""
+        for other in self.keys:
+            truth = self.checker.truth(other)
+            if other.type == key.type == "label" and any(f.editor for f in truth.cells.values()):
+                self._adopt(key, truth.texts)
+        self._send(key)
 
     def lose_source(self, key):
         """A source is null for a while, as in a migration that goes wrong."""

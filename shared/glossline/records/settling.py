@@ -97,8 +97,10 @@ def _is_news(before: Cell, cell: Cell) -> bool:
     if by_a_person and before.stale != cell.stale and not before.shows_machine:
         return True
     if cell.shows_caller:
-        # A patch that `force_update` let outrank the caller may still be on its way.
-        lay_under = cell.caller == before.caller or before.forced
+        # A patch that outranked this very value, by `force_update` or before a delete, may still
+        # be on its way.
+        survived_delete = bool(before.sent) and not before.announced_in
+        lay_under = cell.caller == before.caller or before.forced or survived_delete
         return lay_under and not before.shows_caller
     return cell.held != before.held or cell.caller not in (None, before.caller)
 
