@@ -1,12 +1,14 @@
 """Texts inside objects, lists and rich text get every promise that a top-level field does."""
 
 import json
+import re
 from copy import deepcopy
 
 import pytest
 
 from glossline.text.leaves import Places
 from glossline.text.rich_text import runs
+from glossline_cli.api.client import Refused
 from tests.support.nested import FIELDS, dish, lexical, prosemirror, settings, slate
 from tests.support.stack import refusal
 
@@ -58,7 +60,7 @@ def test_a_plain_read_names_what_still_shows_its_source_and_cannot_be_saved(stac
     read = plain(stack)
     assert read["fields"] == {"title": "Soup", "steps": [SLICE]}
     assert read["plain"]["untranslated"] == ["title", "steps[0]"]
-    assert "plain" in refusal(stack.save, read)[1]
+    assert refusal(stack.save, read) == (400, "invalid")
 
 
 def test_a_record_that_was_read_can_be_saved_again(stack):
@@ -76,7 +78,7 @@ def test_reordering_costs_nothing_and_a_correction_follows_its_item(stack):
     assert stack.model.calls() == calls
     assert stack.texts("steps")[2]["de"] == "Zwiebeln schneiden"
     assert owners(stack) == {"steps[0]": "model", "steps[1]": "model", "steps[2]": "editor"}
-    assert refusal(stack.correct, "steps[0]", "de", "Zwiebeln", version=seen)[0] == "changed"
+    assert refusal(stack.correct, "steps[0]", "de", "Zwiebeln", version=seen)[1] == "changed"
     stack.correct("steps[1]", "de", "Wasser kochen", version=seen)
 
 
@@ -171,7 +173,8 @@ def test_a_failure_follows_its_item(stack):
     ],
 )
 def test_a_wrong_shape_is_named(stack, fields, said):
-    assert said in refusal(stack.save, dish(**fields))[1]
+    with pytest.raises(Refused, match=re.escape(said)):
+        stack.save(dish(**fields))
 
 
 @pytest.mark.parametrize("document", [prosemirror(), lexical(), slate()])
@@ -180,7 +183,8 @@ def test_a_sentence_in_runs_is_translated_whole_and_comes_back_as_nodes(stack, d
     assert stack.record()["status"] == "done"
     asked = json.dumps([request.messages for request in stack.model.requests], default=str)
     assert "and read <g" in asked
-    assert "print the label" not in asked and "#wool" not in asked
+    assert "print the label" not in asked
+    assert "#wool" not in asked
     german = plain(stack)["fields"]["body"]
     assert german != document == plain(stack, "en")["fields"]["body"]
     assert without_words(german) == without_words(document)
@@ -196,7 +200,7 @@ def without_words(value):
 def test_a_sentence_is_corrected_as_tagged_text_or_nodes_and_its_marks_may_move(stack):
     stack.fill(dish(body=slate()))
     name = "body[0].children"
-    assert refusal(stack.correct, name, "de", "Waschen und lesen")[0] == "invalid_value"
+    assert refusal(stack.correct, name, "de", "Waschen und lesen")[1] == "invalid_value"
     stack.correct(name, "de", "<g2>Unseren Ratgeber</g2> lesen und <g1>waschen</g1>")
     nodes = plain(stack)["fields"]["body"][0]["children"]
     assert [run["text"] for run in runs(nodes)] == [
@@ -215,9 +219,8 @@ def test_a_new_link_target_needs_no_call(stack):
     calls = stack.model.calls()
     stack.fill(dish(body=prosemirror("https://example.com/new")))
     assert stack.model.calls() == calls
-    assert (
-        "example.com/new" in json.dumps(plain(stack)) and not plain(stack)["plain"]["untranslated"]
-    )
+    assert "example.com/new" in json.dumps(plain(stack))
+    assert not plain(stack)["plain"]["untranslated"]
 
 
 def test_a_top_level_field_with_a_dot_stays_a_field(stack):
