@@ -11,15 +11,15 @@ ON_313 = env -u VIRTUAL_ENV UV_PROJECT_ENVIRONMENT=.tools/build \
 
 .PHONY: build validate deploy test-deploy
 
-build: .tools/sam/installed ## Make the template allow the configured models, then build with SAM
+build: .tools/sam/installed ## Make the template allow the configured models, then build for `sam local`
 	@$(ON_313) glossline permissions
 	$(SAM) build
 
 validate: .tools/sam/installed ## Validate and lint the template with SAM
 	$(SAM) validate --lint
 
-deploy: build ## Build, and deploy to your AWS account: make deploy ENV=dev (or prod)
-	$(SAM) deploy --config-env $(ENV)
+deploy: .tools/sam/installed ## Run `glossline deploy` with samconfig.toml: make deploy ENV=dev (or prod)
+	PATH="$(CURDIR)/.tools/sam/bin:$$PATH" SAM_CLI_TELEMETRY=0 $(ON_313) glossline deploy --env $(ENV)
 
 test-deploy: setup $(patsubst %,.tools/%/installed,sam ministack runtime) ## Deploy on ministack, and test the stack
 	$(BIN)/pytest -q -m deploy tests/deploy

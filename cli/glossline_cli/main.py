@@ -8,10 +8,12 @@ import gc
 import io
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
 from glossline.errors import GlosslineError, Unavailable, Wait
+from glossline.version import VERSION
 from glossline_cli.commands import (
     bulk,
     deployment,
@@ -55,6 +57,8 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "usage": operations.usage,
     },
     "Deployment": {
+        "build": deployment.build,
+        "deploy": deployment.deploy,
         "permissions": deployment.permissions,
         "smoke": deployment.smoke,
         "emulate": deployment.emulate,
@@ -70,6 +74,21 @@ app = typer.Typer(
 for _panel, _commands in _COMMANDS.items():
     for _name, _command in _commands.items():
         app.command(_name, rich_help_panel=_panel)(grouped(_command))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        console.show(f"glossline {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Typer takes the options that go before a command from this signature."""
 
 
 def main(arguments: list[str] | None = None) -> None:

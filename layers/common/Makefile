@@ -3,4 +3,4 @@
 include Makefile
 
 build-CommonLayer: $(UV)
-	@$(ON_313) python layers/common/build.py "$(ARTIFACTS_DIR)" --uv $(UV) --machine $(LAYER_MACHINE)
+	@$(ON_313) python layers/common/build.py "$(ARTIFACTS_DIR)" $(LAYER_MACHINE)

@@ -142,6 +142,8 @@ class TypeSummary(Reply):
 
 
 class ConfigSummary(Reply):
+    version: str = "0.1.0"
+    """The release of Glossline that the stack runs. The first one did not say."""
     default_language: str
     types: dict[str, TypeSummary]
 

@@ -36,7 +36,7 @@ def test_the_layer_holds_the_configuration_and_only_locked_packages(layer):
     compiled = from_compiled((layer / "glossline.json").read_text("utf-8"))
     assert compiled == load_config(ROOT / "glossline.yaml")
     lock = tomllib.loads((ROOT / "uv.lock").read_text("utf-8"))["package"]
-    locked = {f"{package['name'].replace('-', '_')}-{package['version']}" for package in lock}
+    locked = {f"{each['name'].replace('-', '_')}-{each.get('version')}" for each in lock}
     installed = {path.stem for path in layer.glob("*.dist-info")}
     assert installed
     assert installed <= locked

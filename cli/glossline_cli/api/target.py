@@ -1,12 +1,13 @@
 """Opening the stack that a command works on."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glossline.errors import Invalid
+from glossline.version import VERSION
 from glossline_cli.options import DEFAULT_CONFIG, Sheet, Where
 from glossline_cli.terminal import console
 
@@ -71,7 +72,21 @@ def opened(
     from glossline_cli.api.client import Client
     from glossline_cli.api.deployed import DeployedStack
 
-    return nullcontext(Target(Client(DeployedStack(where.stack, where.profile, where.region).send)))
+    client = Client(DeployedStack(where.stack, where.profile, where.region).send)
+    _warn_of_another_version(where.stack, client)
+    return nullcontext(Target(client))
+
+
+def _warn_of_another_version(stack: str, client: "Client") -> None:
+    from glossline_cli.api.client import Refused
+
+    # A role that may not read the configuration may still be allowed the command itself.
+    with suppress(Refused):
+        if (theirs := client.get_config().version) != VERSION:
+            console.note(
+                f"Warning: {stack} runs Glossline {theirs}, and this command is {VERSION}. "
+                "Upgrade the older one."
+            )
 
 
 @contextmanager

@@ -2,15 +2,69 @@
 
 import json
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Exit, Option
 
 from glossline.errors import Invalid
+from glossline.version import VERSION
 from glossline_cli.api.target import opened
-from glossline_cli.options import DEFAULT_CONFIG, DEFAULT_STATE, AsJson, Where
+from glossline_cli.commands.models import doctor
+from glossline_cli.deploying import DEFAULT_STACK, Architecture
+from glossline_cli.options import DEFAULT_CONFIG, DEFAULT_STATE, AsJson, Where, Yes
 from glossline_cli.terminal import console
 from glossline_cli.terminal.tables import describe_check
+
+_ConfigFile = Annotated[
+    Path, Option("--config", "-c", envvar="GLOSSLINE_CONFIG", help="The configuration.")
+]
+_Processor = Annotated[Architecture, Option(help="The functions' processor.")]
+
+
+def build(
+    out: Annotated[Path, Option(help="The folder for template.yaml, the functions and the layer.")],
+    config: _ConfigFile = DEFAULT_CONFIG,
+    architecture: _Processor = Architecture.ARM64,
+) -> None:
+    """Write the whole stack, ready for `sam deploy` or for nesting in another application."""
+    from glossline_cli.deploying.build import build_stack
+    from glossline_cli.project.configuration import load_config
+
+    template = build_stack(out, load_config(config), architecture)
+    console.show(f"Wrote {template}, with its functions and layer.")
+
+
+def deploy(
+    stack: Annotated[
+        str | None, Option(help=f"The stack's name. Default: {DEFAULT_STACK}.")
+    ] = None,
+    profile: Annotated[str | None, Option(help="The AWS profile.")] = None,
+    region: Annotated[str | None, Option(help="The AWS region.")] = None,
+    parameter: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="A stack parameter. Later deployments keep it."),
+    ] = None,
+    env: Annotated[
+        str | None, Option(help="Take SAM's settings from this environment of samconfig.toml.")
+    ] = None,
+    config: _ConfigFile = DEFAULT_CONFIG,
+    architecture: _Processor = Architecture.ARM64,
+    yes: Yes = False,
+) -> None:
+    """Build the stack, show what will change, deploy it with SAM, and run `doctor`."""
+    from glossline_cli.deploying.build import build_stack
+    from glossline_cli.deploying.sam import Plan, SamDeployment
+    from glossline_cli.project.configuration import load_config
+
+    settings = load_config(config)
+    sam = SamDeployment(Plan(stack, profile, region, env, parameter or (), yes))
+    console.note(f"Building Glossline {VERSION} for the stack {sam.stack} in {sam.region}.")
+    with TemporaryDirectory(prefix="glossline-") as folder:
+        if not sam.run(build_stack(Path(folder), settings, architecture)):
+            console.note(f"{sam.stack} was not deployed.")
+            raise Exit(1)
+    doctor(Where(sam.stack, sam.profile, sam.region))
 
 
 def smoke(
@@ -47,12 +101,10 @@ def smoke(
 
 
 def permissions(
-    config: Annotated[
-        Path, Option("--config", "-c", envvar="GLOSSLINE_CONFIG", help="The configuration.")
-    ] = DEFAULT_CONFIG,
+    config: _ConfigFile = DEFAULT_CONFIG,
     template: Annotated[Path, Option(help="The template to rewrite.")] = Path("template.yaml"),
 ) -> None:
-    """Make the template allow the configured models and keys, and no others."""
+    """For plain `sam build`: make the template allow the configured models, and no others."""
     from glossline_cli.project.configuration import load_config
     from glossline_cli.project.permissions import rewrite
 

@@ -2,12 +2,14 @@
 
 import os
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from glossline.errors import Invalid
+from glossline.version import VERSION
 from glossline_cli.api.target import opened
 from glossline_cli.options import DEFAULT_CONFIG, AsJson, ConfigPath, Sheet, Where
 from glossline_cli.terminal import console
@@ -32,10 +34,14 @@ def engines(config: ConfigPath = None, as_json: AsJson = False) -> None:
 
 def doctor(where: Where, as_json: AsJson = False) -> None:
     """Check credentials, region, model access and strict output, and warm each schema."""
+    from glossline.replies import Check
+
     healthy = True
     with opened(where, keeps=False) as target:
         target.mention_mock()
-        for check in target.client.run_doctor():
+        versions = f"stack {target.client.get_config().version}, command line {VERSION}"
+        version = Check(name="version", ok=True, detail=versions)
+        for check in chain([version], target.client.run_doctor()):
             healthy &= check.ok
             console.result(check.as_json(), describe_check(check), as_json=as_json)
     raise typer.Exit(not healthy)

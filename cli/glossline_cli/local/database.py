@@ -10,6 +10,7 @@ from typing import Any
 
 FILE_NAME = "state.sqlite"
 DAMAGED_RECORD = "a record in it is damaged"
+NEWER_STATE = "a newer Glossline wrote it; upgrade this one"
 _BUSY_SECONDS = 60
 # With a write-ahead log, NORMAL survives a killed process and never damages the file.
 _SETTINGS = ("synchronous = NORMAL", "secure_delete = FAST")

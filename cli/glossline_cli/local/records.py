@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
+from glossline.errors import NewerFormat
 from glossline.pipeline.changes import Change
 from glossline.ports.storage import Backlog, Due
 from glossline.records.announcing import is_quiet
@@ -12,7 +13,7 @@ from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record, Status
 from glossline.records.stored import from_stored, to_stored
 from glossline.text.values import to_json
-from glossline_cli.local.database import DAMAGED_RECORD, Database, StateFailure
+from glossline_cli.local.database import DAMAGED_RECORD, NEWER_STATE, Database, StateFailure
 
 # Both take the columns of `to_row`. The update also takes the revision that was read.
 INSERT = "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING 1"
@@ -111,6 +112,8 @@ class SqliteRecords:
         if not (record := self._cache.records.get(body)):
             try:
                 record = from_stored(json.loads(body))
+            except NewerFormat:
+                raise StateFailure(NEWER_STATE) from None
             except (ValueError, LookupError, TypeError):
                 raise StateFailure(DAMAGED_RECORD) from None
             self._cache.add(body, record)

@@ -1,6 +1,6 @@
 """The tables of a local state. `PRAGMA user_version` names their layout."""
 
-from glossline_cli.local.database import Database, StateFailure
+from glossline_cli.local.database import NEWER_STATE, Database, StateFailure
 
 LAYOUT = 1
 _STATEMENTS = (
@@ -59,5 +59,5 @@ def prepare(database: Database) -> None:
 def _layout(database: Database) -> int:
     layout: int = database.value("PRAGMA user_version")
     if layout > LAYOUT:
-        raise StateFailure("a newer Glossline wrote it; upgrade this one")
+        raise StateFailure(NEWER_STATE)
     return layout

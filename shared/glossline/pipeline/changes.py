@@ -50,7 +50,7 @@ def change(
 
 
 def readable_records(services: Services, keys: Collection[Key]) -> Iterator[Record]:
-    """Leaves out the records of a newer format, so that after a rollback the others' work goes on."""
+    """Leaves out records of a newer format, so that the others' work goes on after a rollback."""
     unread = dict.fromkeys(keys)
     try:
         for record in services.records.get_many(keys):

@@ -19,6 +19,7 @@ from glossline.replies import (
     UsageReport,
     UsageRow,
 )
+from glossline.version import VERSION
 
 
 def status(services: Services) -> StackStatus:
@@ -90,6 +91,7 @@ def _quality(accounts: Iterable[tuple[Account, Mapping[str, int]]]) -> list[Qual
 def configuration(services: Services) -> ConfigSummary:
     config = services.config
     return ConfigSummary(
+        version=VERSION,
         default_language=config.default_language,
         types={
             name: _summary(services, name, type_config)

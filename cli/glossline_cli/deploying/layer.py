@@ -1,0 +1,84 @@
+"""The functions' layer: locked dependencies, Glossline, the configuration, and bytecode."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from uv import find_uv_bin
+
+import glossline
+from glossline.config.compiled import to_compiled
+from glossline.config.root import Config
+from glossline.errors import Alert
+from glossline.wiring import COMPILED_CONFIG
+from glossline_cli.terminal import console
+
+RUNTIME = "3.13"
+NO_CACHES = shutil.ignore_patterns("__pycache__")
+_LOCKED = Path(__file__).parent / "locked"
+
+
+def build_layer(folder: Path, config: Config, machine: str) -> None:
+    """`machine` is the processor as wheels name it: `aarch64` or `x86_64`."""
+    packages = folder / "python"
+    _install_dependencies(packages, machine)
+    shutil.copytree(Path(glossline.__file__).parent, packages / "glossline", ignore=NO_CACHES)
+    (packages / COMPILED_CONFIG).write_text(to_compiled(config), "utf-8")
+    _compile(folder)
+
+
+def _install_dependencies(target: Path, machine: str) -> None:
+    locked = _uv("export", f"--project={_LOCKED}", "--frozen", "--only-group=layer", "--no-header")
+    _uv(
+        *("pip", "install", "--require-hashes", "--only-binary=:all:", "--no-deps", "-r-"),
+        *(f"--target={target}", "--link-mode=copy", "--no-compile-bytecode"),
+        *(f"--python-version={RUNTIME}", f"--python-platform={machine}-manylinux_2_34"),
+        f"--python={sys.executable}",
+        given=locked,
+    )
+    # Scripts name this machine's interpreter, and installers' records hold those scripts' hashes.
+    shutil.rmtree(target / "bin", ignore_errors=True)
+    for leftover in (*target.glob(".lock"), *target.glob("*.dist-info/RECORD")):
+        leftover.unlink()
+
+
+def _compile(folder: Path) -> None:
+    """Lambda mounts the layer read-only at /opt, so it would compile at every cold start."""
+    try:
+        # uv downloads this Python if the machine has none.
+        python = _uv(
+            *("run", "--no-project", f"--python={RUNTIME}"),
+            *("python", "-c", "import sys; print(sys.executable)"),
+        ).strip()
+    except Alert:
+        console.note(
+            f"No Python {RUNTIME} could be found or downloaded, so the layer has no bytecode. "
+            "It works, but cold starts take about twice as long."
+        )
+        return
+    # Packaging resets file times, which would make ordinary bytecode look stale.
+    command = [python, "-I", "-m", "compileall", "-qj0", "--invalidation-mode=unchecked-hash"]
+    if subprocess.run([*command, "-s", folder, "-p", "/opt", folder], check=False).returncode:
+        raise Alert("build_failed", "the layer holds a file that does not compile")
+
+
+def _uv(*arguments: str, given: str = "") -> str:
+    done = subprocess.run(
+        [find_uv_bin(), "--quiet", *arguments],
+        input=given,
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+        # pyenv hides a version until it is named.
+        env={**os.environ, "PYENV_VERSION": RUNTIME},
+    )
+    if done.returncode:
+        cause = " ".join(done.stderr.split())
+        raise Alert(
+            "build_failed",
+            f"the layer's dependencies cannot be installed: {cause}. "
+            "UV_DEFAULT_INDEX names another package index.",
+        )
+    return done.stdout

@@ -1,0 +1,174 @@
+"""`build`, `deploy` and versions, with a stand-in for SAM and the layer. tests/deploy runs both."""
+
+import json
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from cfnlint.decode import cfn_yaml
+
+from glossline.errors import Alert
+from glossline.records.stored import FORMAT
+from glossline.version import VERSION
+from glossline_cli.local.template import document
+from tests.functions.samples import ROOT
+from tests.template.reading import FUNCTIONS
+
+SAM = "import json, sys; json.dump(sys.argv[1:], open('sam.json', 'w')); sys.exit({code})"
+
+
+@pytest.fixture(autouse=True)
+def project(glossline, monkeypatch):
+    def build_layer(folder, config, machine):
+        folder.mkdir(parents=True)
+        (folder / machine).touch()
+
+    monkeypatch.setattr("glossline_cli.deploying.build.build_layer", build_layer)
+    glossline("init")
+
+
+@pytest.fixture
+def stacks(monkeypatch):
+    """What CloudFormation holds: a resource for each stack's name."""
+    held = {"shop": "Orders"}
+
+    def ask(deployment, operation):
+        resource = held.get(deployment.stack)
+        return resource and {"Stacks": [{"StackStatus": "UPDATE_COMPLETE"}], "Body": resource}
+
+    monkeypatch.setattr("glossline_cli.deploying.sam.SamDeployment._ask", ask)
+    return held
+
+
+@pytest.fixture
+def sam(monkeypatch, tmp_path, stacks):
+    """Installs a `sam` that only notes its arguments, and returns a function that reads them."""
+
+    def install(code=0):
+        (tmp_path / "sam").write_text(f"#!{sys.executable}\n{SAM.format(code=code)}")
+        (tmp_path / "sam").chmod(0o755)
+        return lambda: json.loads(Path("sam.json").read_text())
+
+    monkeypatch.setenv("PATH", str(tmp_path))
+    return install
+
+
+@pytest.fixture
+def examined(monkeypatch):
+    stacks = []
+    monkeypatch.setattr("glossline_cli.commands.deployment.doctor", stacks.append)
+    return stacks
+
+
+def test_a_build_is_the_one_template_with_the_configured_model_and_nothing_left_to_build(glossline):
+    with Path("glossline.yaml").open("a") as config:
+        config.write("model: vendor.other\nprices: {vendor.other: {input: 1, output: 1}}\n")
+    assert glossline("build", "--out", "out", "--architecture", "x86_64").code == 0
+    text = Path("out/template.yaml").read_text()
+    resources = cfn_yaml.loads(text)["Resources"]
+    assert resources.keys() == document()["Resources"].keys()
+    assert ("vendor.other" in text, "claude" in text, "arm64" in text) == (True, False, False)
+    assert "Metadata" not in resources["CommonLayer"]
+    assert Path("out", resources["CommonLayer"]["Properties"]["ContentUri"], "x86_64").exists()
+    for function in map(resources.get, FUNCTIONS):
+        assert function["Metadata"] == {"SkipBuild": True}
+        assert Path("out", function["Properties"]["CodeUri"], "app.py").exists()
+
+
+def test_a_build_replaces_an_earlier_one_and_keeps_other_files(glossline):
+    glossline("build", "--out", "out")
+    stale, notes = Path("out/functions/stale.py"), Path("out/samconfig.toml")
+    stale.touch()
+    notes.touch()
+    assert glossline("build", "--out", "out").code == 0
+    assert (stale.exists(), notes.exists()) == (False, True)
+
+
+@pytest.mark.parametrize("name", ["template.yaml", "functions/mine.py", "layers/mine.py"])
+def test_a_build_never_overwrites_a_teams_own_application(glossline, name):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text("mine")
+    refused = glossline("build", "--out", ".")
+    assert (refused.code, "another --out" in refused.err) == (2, True)
+    assert Path(name).read_text() == "mine"
+
+
+def test_a_failed_build_leaves_the_earlier_one(glossline, monkeypatch):
+    def fail(*_):
+        raise Alert("build_failed", "no index")
+
+    glossline("build", "--out", "out")
+    before = sorted(Path("out").rglob("*"))
+    monkeypatch.setattr("glossline_cli.deploying.build.build_layer", fail)
+    assert glossline("build", "--out", "out").code == 2
+    assert sorted(Path("out").rglob("*")) == before
+
+
+def test_deploy_says_how_to_get_sam(glossline, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    refused = glossline("deploy")
+    assert (refused.code, "pipx install aws-sam-cli" in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--parameter", "KmsKey=arn"], "KmsKeyArn"),
+        (["--parameter", "Alarms"], "NAME=VALUE"),
+        (["--env", "prod"], "samconfig.toml"),
+        (["--profile", "nobody"], "(nobody)"),
+        (["--stack", "shop"], "another application"),
+    ],
+)
+def test_a_mistake_is_named_before_sam_runs(glossline, sam, options, cause):
+    sam()
+    refused = glossline("deploy", "--yes", *options)
+    assert (refused.code, cause in refused.err, Path("sam.json").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize(("yes", "flag"), [([], "--confirm"), (["--yes"], "--no-confirm")])
+def test_deploy_asks_first_and_then_runs_doctor(glossline, sam, stacks, examined, yes, flag):
+    given = sam()
+    stacks["glossline-dev"] = "CallModelsPolicy"
+    Path("samconfig.toml").write_text('[default.deploy.parameters]\nstack_name = "shop"')
+    assert glossline("deploy", "--parameter", "AlarmEmail=", *yes).code == 0
+    assert {f"{flag}-changeset", "--stack-name=glossline-dev", 'AlarmEmail=""'} < set(given())
+    assert f"--config-file={Path('samconfig.toml').resolve()}" not in given()
+    assert [where.stack for where in examined] == ["glossline-dev"]
+
+
+@pytest.mark.parametrize(("env", "flag"), [("dev", "--no-confirm"), ("prod", "--confirm")])
+def test_make_deploy_takes_its_settings_from_samconfig(glossline, sam, stacks, examined, env, flag):
+    given = sam()
+    stacks[f"glossline-{env}"] = "CallModelsPolicy"
+    shared = f'[{env}.global.parameters]\nregion = "eu-west-1"'
+    Path("samconfig.toml").write_text(f"{(ROOT / 'samconfig.toml').read_text()}\n{shared}")
+    assert glossline("deploy", "--env", env).code == 0
+    assert {f"{flag}-changeset", f"--config-env={env}"} < set(given())
+    assert [(where.stack, where.region) for where in examined] == [
+        (f"glossline-{env}", "eu-west-1")
+    ]
+
+
+@pytest.mark.parametrize("code", [0, 1], ids=["declined", "failed"])
+def test_doctor_does_not_run_on_a_stack_that_was_not_deployed(glossline, sam, examined, code):
+    sam(code)
+    assert (glossline("deploy").code, examined) == (1, [])
+
+
+def test_the_command_and_doctor_give_the_version(glossline):
+    assert glossline("--version")[:2] == (0, f"glossline {VERSION}\n")
+    assert f"stack {VERSION}" in glossline("doctor", "--json").lines[0]["detail"]
+
+
+def test_a_local_record_of_a_newer_format_is_refused_and_left_alone(glossline):
+    glossline("run", "records.jsonl")
+    with closing(sqlite3.connect(".glossline/state.sqlite", isolation_level=None)) as state:
+        state.execute("UPDATE records SET body = json_set(body, '$.format', ?)", [FORMAT + 1])
+        before = state.execute("SELECT * FROM records").fetchall()
+        for command in ("run records.jsonl", "export", "reprocess job --yes", "reannounce"):
+            refused = glossline(*command.split())
+            assert (refused.code, "a newer Glossline" in refused.err) == (2, True), command
+        assert state.execute("SELECT * FROM records").fetchall() == before
