@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from glossline import replies
 from glossline.errors import Finding, GlosslineError, Unavailable
 from glossline.record_replies import Error, ErrorReply, Receipt, RecordView, Reply
+from glossline.text.paths import path_of, value_at
 from glossline.validation import causes
 
 SomeReply = TypeVar("SomeReply", bound=Reply)
@@ -168,8 +169,11 @@ class Client:
         for language in whole.pop("omitted_languages"):
             query = {"language": language}
             part = self.read(RecordView, RECORD, query, type=record.type, id=record.id)
+            if (part.leaves, part.fields.keys()) != (record.leaves, record.fields.keys()):
+                raise Unavailable("busy", "the record changed while it was read; try again")
             for name in filter(part.translations, part.provenance):
-                whole["fields"].setdefault(name, {}).update(part.fields[name])
+                path = path_of(name) if name in part.leaves else (name,)
+                value_at(whole["fields"], path).update(part.by_name[name])
                 whole["provenance"].setdefault(name, {}).update(part.translations(name))
         return _parsed(RecordView, whole)
 

@@ -11,6 +11,8 @@ from glossline.record_replies import RecordView
 from glossline.records.record import Key
 from glossline.replies import Check, TypeSummary
 from glossline.text.languages import parse_language
+from glossline.text.paths import Pattern, parse_pattern
+from glossline.text.rich_text import as_text
 from glossline.translation import gate
 from glossline_cli.api.client import BAD_REPLY, Refused
 from glossline_cli.api.target import Target
@@ -54,10 +56,16 @@ def smoke(
 def _canary(summary: TypeSummary) -> dict[str, Any]:
     # The number keeps the translation memory from answering in the model's place.
     text = f"Hello {{name}}, no. {100_000 + secrets.randbelow(900_000)}"
-    fields = dict.fromkeys(
+    fields: dict[str, Any] = dict.fromkeys(
         summary.sources, "This record tests the system, and states nothing else."
     )
-    return {"base_language": "en", "fields": fields | dict.fromkeys(summary.translated, text)}
+    for name in summary.translated:
+        pattern = parse_pattern(name) or Pattern(name, ())
+        value: Any = text
+        for kind, key in reversed(pattern.steps):
+            value = [value] if kind == "[]" else {key: value}
+        fields[pattern.field] = value
+    return {"base_language": "en", "fields": fields}
 
 
 def _when_finished(target: Target, key: Key, timeout: float) -> RecordView:
@@ -103,15 +111,15 @@ def _contract(
 
 def _translation_faults(record: RecordView, summary: TypeSummary) -> Iterator[str]:
     base = record.base_language
-    for field in summary.translated:
-        texts = {parse_language(tag): text for tag, text in record.fields.get(field, {}).items()}
+    for field in dict.fromkeys([*summary.translated, *record.leaves]):
+        texts = {parse_language(tag): text for tag, text in record.by_name.get(field, {}).items()}
         if not (source := texts.get(parse_language(base))):
             continue
         for language in record.languages or summary.languages:
             if not (text := texts.get(parse_language(language))):
                 yield f"{field}.{language} is missing"
             elif parse_language(language) != parse_language(base):
-                findings = gate.check(source, text, base, language)
+                findings = gate.check(as_text(source), as_text(text, source), base, language)
                 yield from (f"{field}.{language}: {finding.message}" for finding in findings)
 
 

@@ -8,8 +8,10 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from glossline.records.cells import Owner, Slot, Task
+from glossline.records.leaves import configured_as
 from glossline.records.record import Record
 from glossline.text.languages import parse_language
+from glossline.text.rich_text import as_text
 from glossline_cli.compare.chrf import chrf
 from glossline_cli.compare.credit import credit, normal_form
 from glossline_cli.compare.trials import Case, Trial
@@ -115,12 +117,18 @@ def _outcomes(case: Case, filled: Sequence[Record]) -> Iterator[Outcome]:
         if not any(value and value.owner is Owner.RULE for value in held):
             yield Outcome(
                 *case.record.key,
-                *slot,
-                values=[value.data if value else None for value in held],
+                configured_as(slot.field),
+                slot.language,
+                values=[_scored(case, slot, value and value.data) for value in held],
                 failures=[_failure(record, slot) for record in filled],
                 has_reference=slot in case.references,
-                reference=case.references.get(slot),
+                reference=_scored(case, slot, case.references.get(slot)),
             )
+
+
+def _scored(case: Case, slot: Slot, data: Any) -> Any:
+    """A rich-text sentence is scored as tagged text."""
+    return as_text(data, case.record.source(slot.field)) if slot.language and data else data
 
 
 def _failure(record: Record, slot: Slot) -> str | None:

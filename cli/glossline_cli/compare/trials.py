@@ -17,9 +17,11 @@ from glossline.pipeline.workers.calls import Calls
 from glossline.ports.engine import Answer, Engine, Request
 from glossline.records import work
 from glossline.records.cells import Owner, Slot
+from glossline.records.nesting import flatten
 from glossline.records.record import Key, Record
 from glossline.records.snapshot import read_snapshot
 from glossline.records.timing import Timing
+from glossline.text.paths import put_at
 from glossline.text.values import is_blank
 from glossline.validation import read_save
 
@@ -45,14 +47,19 @@ def case_of(services: Services, body: Mapping[str, Any]) -> Case:
     save = read_save(body, services.config)
     type_config = services.config.type(save.type)
     base_language = save.base_language or services.config.default_language
-    snapshot = read_snapshot(
-        Record(Key(save.type, save.id)), save.fields, type_config, base_language
-    )
+    blank = Record(Key(save.type, save.id))
+    flat = flatten(blank, save.fields, type_config, base_language)
+    blank = replace(blank, leaves=flat.leaves)
+    snapshot = read_snapshot(blank, flat.fields, type_config, base_language)
     fields: dict[str, Any] = {}
     for (name, language), data in {**snapshot.own, **dict.fromkeys(snapshot.offered)}.items():
         fields[name] = {**fields.get(name, {}), language: data} if language else data
+    for name, leaf in flat.leaves.items():
+        put_at(fields, leaf.path, fields.pop(name))
     references = {
-        slot: data for slot, data in snapshot.offered.items() if _is_reference(body, slot, data)
+        slot: data
+        for slot, data in snapshot.offered.items()
+        if _is_reference(body, Slot(blank.name(slot.field), slot.language), data)
     }
     return Case(unsaved(services, save.model_copy(update={"fields": fields})), references)
 

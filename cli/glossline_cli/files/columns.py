@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from glossline.text.paths import lookup, matches, path_of, put_at, value_at
 from glossline_cli.files.cells import from_cell, from_json_cell, from_name_cell, unguard
 from glossline_cli.files.sheets import fold
 
@@ -32,6 +33,9 @@ class SheetType:
     translated: Collection[str] = ()
     plain: Collection[str] = ()
     schema: Mapping[str, Any] = field(default_factory=dict)
+
+    def is_leaf(self, name: str) -> bool:
+        return any(matches(pattern, name) for pattern in self.translated)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +82,8 @@ class Columns:
         stem, _, tag = name.rpartition(".")
         if tag and (translated := _configured(stem, sheet_type.translated)):
             return Column(translated, usual_case(tag.strip()), is_json)
+        if sheet_type.is_leaf(stem) and not sheet_type.is_leaf(name):
+            return Column(stem, usual_case(tag.strip()), is_json)
         return Column(name, None, is_json)
 
     def _type(self, name: str) -> SheetType:
@@ -109,6 +115,9 @@ class Columns:
             body["base_language"] = usual_case(body["base_language"])
         base = body.get("base_language", self.options.default_language)
         fields = {name: _field(name, cells, base) for name, cells in values.items()}
+        sheet_type = self._type(type_name)
+        for name in [name for name in fields if sheet_type.is_leaf(name)]:
+            _nest(fields, name, base, may_be_field=name in sheet_type.translated)
         if type_name:
             body["type"] = type_name
         return {**body, "fields": fields}
@@ -139,6 +148,23 @@ def usual_case(tag: str) -> str:
 def _put(values: dict[Any, Any], key: str | None, value: Any) -> None:
     if values.setdefault(key, value) != value:
         raise ValueError("it is a duplicate of another column, which differs; keep one of them")
+
+
+def _nest(fields: dict[str, Any], name: str, base: str, *, may_be_field: bool) -> None:
+    """Move a leaf's columns into its place in the JSON of its field."""
+    texts, path = fields.pop(name), path_of(name)
+    source = lookup(fields, name)
+    has_source = not isinstance(texts, dict) or base in texts
+    try:
+        if source is not None and (has_source or isinstance(source, dict)):
+            raise LookupError
+        value_at(fields, path)
+        put_at(fields, path, texts if source is None else {base: source, **texts})
+    except (LookupError, TypeError):
+        if not may_be_field:
+            cause = f"needs the column '{path[0]}{JSON}', with null in its place"
+            raise ValueError(f"the column {name!r} {cause}") from None
+        fields[name] = texts
 
 
 def _field(name: str, cells: dict[str | None, Any], base: str) -> Any:

@@ -4,8 +4,11 @@ import csv
 import json
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
 from typing import Any, Literal, TextIO
 
+from glossline.text.json_values import Path
+from glossline.text.paths import path_of, put_at, value_at
 from glossline_cli.files.cells import guard, to_cell, to_name_cell
 from glossline_cli.files.columns import (
     HEADERS,
@@ -57,8 +60,11 @@ def _cells(record: Mapping[str, Any], columns: Columns) -> Iterator[tuple[str, s
     """The field, header and text of each cell: the plainest that reads back unchanged."""
     type_name = record["type"]
     sheet_type = columns.options.types.get(type_name) or SheetType()
-    for field, whole in record["fields"].items():
-        by_language = field in sheet_type.translated and isinstance(whole, dict)
+    leaves = _leaves(record, sheet_type)
+    for field, whole in _beside_leaves(record["fields"], leaves).items():
+        by_language = (field in sheet_type.translated or field in leaves) and isinstance(
+            whole, dict
+        )
         values = whole if by_language else {None: whole}
         for language, value in values.items():
             header = f"{field}.{language}" if language else field
@@ -75,6 +81,20 @@ def _cells(record: Mapping[str, Any], columns: Columns) -> Iterator[tuple[str, s
                 header += JSON
                 cell = "" if empty else json.dumps(value, ensure_ascii=False)
             yield field, guard(header), cell
+
+
+def _leaves(record: Mapping[str, Any], sheet_type: SheetType) -> dict[str, Path]:
+    """The leaves that get columns: those whose columns would be read back as such."""
+    return {name: path_of(name) for name in record.get("leaves", ()) if sheet_type.is_leaf(name)}
+
+
+def _beside_leaves(fields: Mapping[str, Any], leaves: Mapping[str, Path]) -> dict[str, Any]:
+    """The fields, with null in each leaf's place, and then the leaves."""
+    flat = deepcopy(dict(fields)) if leaves else dict(fields)
+    for name, path in leaves.items():
+        flat[name] = value_at(flat, path)
+        put_at(flat, path, None)
+    return flat
 
 
 def _names_field(name: str, type_name: str, columns: Columns) -> bool:

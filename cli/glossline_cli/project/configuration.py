@@ -14,6 +14,7 @@ from glossline.engines.registry import default_model
 from glossline.errors import BadConfig
 from glossline.pipeline.spending import unpriced
 from glossline.text.languages import parse_language
+from glossline.text.paths import parse_pattern
 from glossline.validation import causes
 from glossline.wiring import price
 
@@ -119,6 +120,17 @@ def checked(settings: dict[str, Any], folder: Path = Path()) -> Config:
     return config
 
 
+def _check_paths(type_config: TypeConfig) -> None:
+    for name, options in type_config.translate.fields.items() if type_config.translate else ():
+        pattern = parse_pattern(name)
+        if options.key and not (pattern and any(step.kind != "." for step in pattern.steps)):
+            raise BadConfig(f"translate.fields.{name}.key", "needs a path through a list")
+        if not pattern and ("[]" in name or "[*]" in name):
+            raise BadConfig(f"translate.fields.{name}", "is not a path such as sizes[].label")
+        if pattern and "[]" in name and pattern.field in type_config.translated:
+            raise BadConfig(f"translate.fields.{name}", f"is inside the text {pattern.field}")
+
+
 def _checked_type(type_config: TypeConfig, folder: Path) -> TypeConfig:
     if not type_config.translate and not type_config.extract:
         raise BadConfig("translate", "a type needs `translate`, `extract` or both")
@@ -128,6 +140,7 @@ def _checked_type(type_config: TypeConfig, folder: Path) -> TypeConfig:
     sources = type_config.extract.sources if type_config.extract else ()
     if unread := set(type_config.formats) - {*type_config.translated, *sources}:
         raise BadConfig(f"formats.{min(unread)}", "is neither translated nor read for extraction")
+    _check_paths(type_config)
     if not type_config.extract:
         return type_config
     # This loads jsonschema, which a configuration that only translates does not need.
@@ -146,7 +159,8 @@ def _checked_type(type_config: TypeConfig, folder: Path) -> TypeConfig:
         from_file = isinstance(source, str) and error.key.startswith(str(folder / source))
         key, cause = ("schema", error.message) if from_file else (error.key, error.cause)
         raise BadConfig(f"extract.{key}", cause) from None
-    if both := set(fields) & set(type_config.translated):
+    lists = (parse_pattern(name) for name in type_config.translated if "[]" in name)
+    if both := set(fields) & {*type_config.translated, *(path.field for path in lists if path)}:
         raise BadConfig(
             "extract.schema", f"{min(both)} is translated, so it cannot be extracted too"
         )

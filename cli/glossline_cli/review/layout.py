@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from glossline.record_replies import Provenance, RecordView
 from glossline.replies import TypeSummary
 from glossline.text.languages import parse_language
+from glossline.text.paths import path_of
+from glossline.text.rich_text import as_text as tagged
 from glossline_cli.review.evidence import Passage, anchor, passage
 
 
@@ -88,12 +90,13 @@ class ListLine(NamedTuple):
 
 
 def arrange(record: RecordView, config: TypeSummary | None) -> Layout:
-    names = dict.fromkeys([*(config.translated if config else ()), *record.fields])
+    names = dict.fromkeys([*(config.translated if config else ()), *record.by_name])
     translated = [
         _translated(record, config, n) for n in names if _is_translated(record, config, n)
     ]
     extracted = _extracted(record, config)
     placed = {field.field for field in translated} | {cell.field for cell in extracted}
+    nested = {path_of(name)[0] for name in record.leaves}
     plain = {name: value for name, value in record.fields.items() if name not in placed}
     saved = {**{field.field: field.source for field in translated}, **plain}
     # A stale value's offsets point into a text that is gone.
@@ -110,7 +113,7 @@ def arrange(record: RecordView, config: TypeSummary | None) -> Layout:
         for name in sources
         if saved.get(name) is not None
     ]
-    others = {name: value for name, value in plain.items() if name not in sources}
+    others = {name: value for name, value in plain.items() if name not in {*sources, *nested}}
     return Layout(translated, extracted, passages, others)
 
 
@@ -121,7 +124,7 @@ def list_line(record: RecordView, config: TypeSummary | None) -> ListLine:
     names = [*config.translated, *config.sources] if config else []
     texts = (
         _source(record, name) if _is_translated(record, config, name) else saved.get(name)
-        for name in (*names, *record.fields)
+        for name in (*names, *record.by_name)
     )
     return ListLine(
         record,
@@ -137,22 +140,26 @@ def _formats(config: TypeSummary | None, field: str) -> list[Any]:
 
 
 def _is_translated(record: RecordView, config: TypeSummary | None, field: str) -> bool:
-    value = record.fields.get(field)
+    value = record.by_name.get(field)
     if not isinstance(value, dict) or record.extraction(field):
         return False
-    if record.translations(field):
+    if record.translations(field) or field in record.leaves:
         return True
     return field in config.translated if config else list(value) == [record.base_language]
 
 
 def _source(record: RecordView, field: str) -> Any:
     filled = record.translations(field)
-    return next((text for tag, text in record.fields[field].items() if tag not in filled), None)
+    return next((text for tag, text in record.by_name[field].items() if tag not in filled), None)
 
 
 def _translated(record: RecordView, config: TypeSummary | None, field: str) -> Translated:
-    texts, filled = record.fields[field], record.translations(field)
-    source = _source(record, field)
+    texts, filled = record.by_name[field], record.translations(field)
+    nodes = source = _source(record, field)
+    if isinstance(nodes, list):
+        # An editor reads and corrects a rich-text sentence as tagged text.
+        source = tagged(nodes)
+        texts = {tag: text and tagged(text, nodes) for tag, text in texts.items()}
     failed = [f.language for f in record.failures if f.field == field and f.language]
     configured = config.languages if config else []
     wanted = configured if record.languages is None else record.languages

@@ -7,7 +7,7 @@ from glossline_cli.terminal import console
 
 if TYPE_CHECKING:
     from glossline.events import Failure
-    from glossline.record_replies import Provenance, Receipt, RecordView
+    from glossline.record_replies import CellView, Provenance, Receipt, RecordView
     from glossline.replies import Check, Corrected
 
 _LONGEST = 160
@@ -22,9 +22,7 @@ def show_record(record: "Receipt", *, as_json: bool) -> None:
         return
     console.show(f"{record.type}/{record.id}: {record.status}, version {record.version}")
     if isinstance(record, RecordView):
-        rows = (
-            (c.field, c.language, _short(c.value), _origin(c.provenance)) for c in record.cells()
-        )
+        rows = ((c.field, c.language, _shown(c), _origin(c.provenance)) for c in record.cells())
         console.table(("field", "language", "value", "from"), rows)
         _show_remarks(record)
 
@@ -51,6 +49,9 @@ def _show_remarks(record: "RecordView") -> None:
             candidate = provenance.candidate
             said = "" if candidate is None else f" (the model said {_short(candidate)})"
             console.show(f"note: {name}: {provenance.reason.removeprefix(f'{name}: ')}{said}")
+    for aside in record.set_aside:
+        name = cell_name(aside.field, aside.language)
+        console.show(f"set aside: {name}: its text has gone: {_short(aside.value)}")
     for failure in record.failures:
         console.show(f"failed: {describe_failure(failure)}")
     for skip in record.skipped:
@@ -76,6 +77,12 @@ def describe_check(check: "Check") -> str:
 def show_reopened(records: int, *, as_json: bool) -> None:
     sentence = f"Reopened {console.counted(records, 'record')}."
     console.result({"records": records}, sentence, as_json=as_json)
+
+
+def _shown(cell: "CellView") -> str:
+    from glossline.text.rich_text import as_text
+
+    return _short(as_text(cell.value) if cell.language and cell.value else cell.value)
 
 
 def _short(value: Any) -> str:

@@ -185,7 +185,7 @@ def _sentence(nodes: Any, path: Path) -> list[Found] | None:
     if any(isinstance(run[rich_text.TEXT], dict) for run in rich_text.runs(nodes)):
         flaw = "is one sentence: give a map from language to its nodes, not a map in each run"
         return [Found(path, nodes, flaw)]
-    return [Found(path, nodes)] if rich_text.has_words(nodes) else []
+    return [Found(path, nodes)] if rich_text.words(nodes) else []
 
 
 def _is_filled(found: Found) -> bool:

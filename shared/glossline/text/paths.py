@@ -6,6 +6,7 @@ matches, `("sizes", 1, "label")`, and the name of that path is `sizes[1].label`.
 
 import json
 import re
+from collections.abc import Mapping
 from functools import lru_cache, reduce
 from operator import getitem
 from typing import Any, Literal, NamedTuple
@@ -76,6 +77,14 @@ def selects(name: str, configured: str) -> bool:
 
 def value_at(document: Any, path: Path) -> Any:
     return reduce(getitem, path, document)
+
+
+def lookup(fields: Mapping[str, Any], name: str) -> Any:
+    """The field of this name, or else what is at this path, or else None."""
+    try:
+        return fields[name] if name in fields else value_at(fields, path_of(name))
+    except (LookupError, TypeError, ValueError):
+        return None
 
 
 def put_at(document: Any, path: Path, value: Any) -> None:

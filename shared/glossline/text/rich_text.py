@@ -54,8 +54,9 @@ def runs(nodes: list[Node]) -> Iterator[Node]:
             yield node
 
 
-def has_words(nodes: list[Node]) -> bool:
-    return any(isinstance(run[TEXT], str) and run[TEXT].strip() for run in runs(nodes))
+def words(nodes: list[Node]) -> str:
+    """What a reader reads, without marks."""
+    return "".join(run[TEXT] for run in runs(nodes) if isinstance(run[TEXT], str)).strip()
 
 
 def as_text(value: Any, source: Any = None) -> str:
@@ -99,7 +100,7 @@ class _Tags:
                     tag = self._tag("g", _shell(node))
                     text = f"<{tag}>{text}</{tag}>"
                 parts.append(text)
-            elif (key := _child_key(node)) and has_words(node[key]):
+            elif (key := _child_key(node)) and words(node[key]):
                 tag = self._tag("g", {**node, key: []})
                 parts.append(f"<{tag}>{self.write(node[key], tag)}</{tag}>")
             else:
@@ -113,9 +114,9 @@ class _Tags:
         lists, start = [stack[0]], 0
         for tag in (*(t for t in _TAG.finditer(text) if t[2] in self._nodes), None):
             nodes, run = stack[-1]
-            if words := text[start : tag and tag.start()]:
-                words = words.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-                nodes.append({**run, TEXT: words})
+            if piece := text[start : tag and tag.start()]:
+                piece = piece.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+                nodes.append({**run, TEXT: piece})
             if tag is None:
                 break
             node, start = self._nodes[tag[2]], tag.end()

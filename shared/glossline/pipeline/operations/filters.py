@@ -12,6 +12,7 @@ from functools import cache
 from glossline.config.root import TypeConfig
 from glossline.records.cells import Cell, Slot, Task
 from glossline.records.record import Record, Status
+from glossline.text.rich_text import words
 
 ChoosesCell = Callable[[Slot, Cell], bool]
 
@@ -46,6 +47,8 @@ class Filter:
         @cache
         def contains(field: str) -> bool:
             text = record.source(field)
+            if isinstance(text, list) and field in record.leaves:
+                text = words(text)
             return isinstance(text, str) and sought in _folded(text)
 
         def chooses(slot: Slot, cell: Cell) -> bool:

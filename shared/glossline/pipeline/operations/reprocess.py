@@ -25,8 +25,8 @@ class _Filtered(editing.Selection):
 
     chooses: ChoosesCell
 
-    def matches(self, slot: Slot, cell: Cell) -> bool:
-        return super().matches(slot, cell) and self.chooses(slot, cell)
+    def matches(self, record: Record, slot: Slot, cell: Cell) -> bool:
+        return super().matches(record, slot, cell) and self.chooses(slot, cell)
 
 
 def reprocess(

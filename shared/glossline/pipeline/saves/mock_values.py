@@ -1,6 +1,7 @@
 """Keeping the mock's values and real ones from standing in for each other."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any
 
 from glossline.errors import Invalid
@@ -10,6 +11,7 @@ from glossline.ports.engine import MOCK_MODEL
 from glossline.records.cells import Task
 from glossline.records.editing import redo_model
 from glossline.records.record import Record
+from glossline.text.paths import lookup
 
 
 def redo_mock_values(services: Services, record: Record) -> Record:
@@ -43,14 +45,13 @@ def without_unfinished_values(services: Services, save: RecordSubmitted) -> Reco
         from_mock = about.get("model") == MOCK_MODEL and not _is_mock(services, save.type, task)
         return from_mock or bool(about.get("stale"))
 
-    fields = dict(save.fields)
+    fields = deepcopy(save.fields)
     for name, about in (save.provenance or {}).items():
         if unfinished(about, Task.EXTRACT):
             fields.pop(name, None)
-        elif isinstance(about, Mapping) and isinstance(texts := fields.get(name), dict):
-            fields[name] = {
-                t: v for t, v in texts.items() if not unfinished(about.get(t), Task.TRANSLATE)
-            }
+        elif isinstance(about, Mapping) and isinstance(texts := lookup(fields, name), dict):
+            for tag in [tag for tag in texts if unfinished(about.get(tag), Task.TRANSLATE)]:
+                del texts[tag]
     return save.model_copy(update={"fields": fields})
 
 

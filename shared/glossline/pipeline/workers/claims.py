@@ -17,6 +17,8 @@ from glossline.records.work import Result
 from glossline.text.values import digest, json_size, storable, to_json
 
 _DRAFT_BYTES = 2_000_000
+_SMALL_RECORD_CELLS = 200
+_COMMITS_OF_LARGE_RECORD = 3
 
 
 @dataclass(eq=False)
@@ -46,6 +48,15 @@ class Claim:
         with self._lock:
             self.results[slot] = Result(self.record.cells[slot].input_version, outcome)
             self.progressed = True
+
+    def commit_if_worthwhile(self) -> None:
+        """Each commit rewrites the whole record, so a large one is committed in a few steps.
+
+        What waits is safe in memory, and the worker commits it when it lets the record go.
+        """
+        cells = len(self.record.cells)
+        if cells <= _SMALL_RECORD_CELLS or len(self.results) * _COMMITS_OF_LARGE_RECORD >= cells:
+            self.commit()
 
     def commit(self) -> None:
         # Commits take turns, but other threads settle cells meanwhile.

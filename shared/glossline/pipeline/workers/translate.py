@@ -254,7 +254,10 @@ class _Run:
             self._keep(unit, Draft.of(result), needs)
         for claim in dict.fromkeys(goal.claim for unit in results for goal in needs[unit]):
             with guarded(self.services, [claim]):
-                claim.commit()
+                if is_remembered:
+                    claim.commit_if_worthwhile()
+                else:
+                    claim.commit()
 
     def _remember(self, results: Mapping[Unit, Translated], needs: _Needs) -> bool:
         """Put answers into memory, and say whether it took them."""
