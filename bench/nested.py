@@ -9,14 +9,36 @@ from typing import Any
 from bench.scaling import work_off
 from bench.stack import Stack
 from glossline.text.values import json_size
+from glossline.translation.prompts import read_request, write_answer
 from glossline_cli.project.configuration import checked
-from tests.support.model_server import ModelServer
+from tests.support.model_server import Call, ModelServer, Scripted
 
-LANGUAGES = ["de", "fr", "es", "it", "pt", "nl", "pl", "sv", "da", "cs"]
-SETTINGS = {"types": {"manual": {"translate": {"fields": ["steps[]"], "languages": LANGUAGES}}}}
+STEP = "Tighten screw {} on the back of the machine."
+TRANSLATIONS = {
+    "de": "Ziehen Sie die Schraube {} an der Rückseite der Maschine fest.",
+    "fr": "Serrez la vis {} à l'arrière de la machine.",
+    "es": "Apriete el tornillo {} de la parte trasera de la máquina.",
+    "it": "Stringere la vite {} sul retro della macchina.",
+    "pt": "Aperte o parafuso {} na parte de trás da máquina.",
+    "nl": "Draai schroef {} aan de achterkant van de machine vast.",
+    "pl": "Dokręć śrubę {} z tyłu maszyny.",
+    "sv": "Dra åt skruv {} på maskinens baksida.",
+    "fi": "Kiristä ruuvi {} koneen takaosassa.",
+    "cs": "Utáhněte šroub {} na zadní straně stroje.",
+}
+SETTINGS = {
+    "types": {"manual": {"translate": {"fields": ["steps[]"], "languages": [*TRANSLATIONS]}}}
+}
 SIZES = (50, 500)
-_VERBS = ("Tighten", "Loosen", "Clean", "Inspect", "Replace", "Align", "Oil")
-_PARTS = ("front bolt", "rear hinge", "upper shelf", "side panel", "drive belt", "door seal")
+
+
+def _respond(call: Call) -> Scripted:
+    """Real sentences, so that the checks of meaning do their usual work."""
+
+    def translate(item: Any, language: str) -> str:
+        return TRANSLATIONS[language].format(item.text.split()[2])
+
+    return Scripted(json=write_answer(read_request(call.messages[0].text), translate))
 
 
 def _save(stack: Stack, server: ModelServer, id: str, steps: list[str]) -> dict[str, float]:
@@ -25,20 +47,21 @@ def _save(stack: Stack, server: ModelServer, id: str, steps: list[str]) -> dict[
     stack.invocations.clear()
     stack.save({"type": "manual", "id": id, "fields": {"steps": steps}})
     work_off(stack)
-    if stack.statuses().keys() != {"done"}:
-        raise RuntimeError(f"not every leaf was filled: {dict(stack.statuses())}")
+    if failures := stack.api.get_record("manual", id).failures:
+        raise RuntimeError(f"not every leaf was filled: {failures[0]}")
     return {"calls": len(server.exchanges), "cpu_seconds": sum(i.cpu for i in stack.invocations)}
 
 
 def _measure(stack: Stack, server: ModelServer, id: str, leaves: int) -> dict[str, float]:
-    steps = [
-        f"{_VERBS[n % len(_VERBS)]} the {_PARTS[n % len(_PARTS)]} of {id} unit {n + 1000}."
-        for n in range(leaves)
-    ]
+    steps = [STEP.format(number + 100) for number in range(leaves)]
+    before = set(stack.cloud.objects)
     filled = _save(stack, server, id, steps)
     item = stack.records.items[next(key for key in stack.records.items if id in str(key))]
     sizes = {
         "item_bytes": json_size(item),
+        "s3_bytes": sum(
+            len(body) for key, body in stack.cloud.objects.items() if key not in before
+        ),
         "read_bytes": json_size(stack.api.get_record("manual", id).as_json()),
     }
     reordered = _save(stack, server, id, steps[::-1])
@@ -47,7 +70,7 @@ def _measure(stack: Stack, server: ModelServer, id: str, leaves: int) -> dict[st
 
 def measure_nested() -> dict[str, Any]:
     with (
-        ModelServer(count_tokens=lambda text: len(text) // 4) as server,
+        ModelServer(_respond, count_tokens=lambda text: len(text) // 4) as server,
         Stack(checked(SETTINGS), server.environ("bedrock")) as stack,
     ):
         _measure(stack, server, "warm", 2 * SIZES[0])

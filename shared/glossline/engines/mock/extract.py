@@ -13,7 +13,9 @@ from glossline.extraction.schema.formats import conforms
 from glossline.extraction.schema.parts import REQUIRED_HINT
 from glossline.ports.engine import Request
 from glossline.text.dates import read_dates
+from glossline.text.locales import plain
 from glossline.text.numbers import read_numbers
+from glossline.text.units import unit_after, units_named
 
 Schema = Mapping[str, Any]
 
@@ -214,7 +216,8 @@ class _Page:
             elif not after.startswith(":"):
                 figures = _figures("".join(before.split()[-1:]))  # "two bedrooms"
             for value, quote in figures[:1]:
-                if (number := _as_json(value, kind, hints)) is not None:
+                amount = _converted(value, after.partition(quote)[2], words[-1])
+                if (number := _as_json(amount, kind, hints)) is not None:
                     return _Found(number, quote)
         return None
 
@@ -239,6 +242,16 @@ def _mention(member: str, scope: str) -> re.Match[str] | None:
 
 def _figures(text: str) -> list[_Found]:
     return [_Found(f.values[0], text[f.start : f.end]) for f in read_numbers(text, "en")]
+
+
+def _converted(value: Decimal, following: str, field_unit: str) -> Decimal:
+    """`2 kg` is 2000 for `weight_g`. Without two units of one kind, the value stays as it is."""
+    written = unit_after(plain(following), 0, "en")
+    for unit in sorted(written.units if written else (), key=str):
+        for wanted in sorted(units_named(field_unit), key=str):
+            if wanted.dimension == unit.dimension and wanted != unit:
+                return round(wanted.from_base(unit.to_base(value)), 2)
+    return value
 
 
 def _hinted(hints: str, end: str, unit: str) -> int | None:
