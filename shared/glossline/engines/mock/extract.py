@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from itertools import islice
+from string import ascii_letters
 from typing import Any, NamedTuple
 
 import regex
@@ -216,7 +217,9 @@ class _Page:
             elif not after.startswith(":"):
                 figures = _figures("".join(before.split()[-1:]))  # "two bedrooms"
             for value, quote in figures[:1]:
-                amount = _converted(value, after.partition(quote)[2], words[-1])
+                # A quote may end in the `m` of `2 m`, which could also mean millions.
+                following = after.partition(quote.rstrip(ascii_letters + " ") or quote)[2]
+                amount = _converted(value, following, words[-1])
                 if (number := _as_json(amount, kind, hints)) is not None:
                     return _Found(number, quote)
         return None
