@@ -37,7 +37,7 @@ def _fill(stack: Stack, type_name: str, id: str, size: int) -> None:
     stack.save({"type": type_name, "id": id, "fields": {"text": text}})
     stack.invocations.clear()
     work_off(stack)
-    record = stack.api.get_record(type_name, id).as_json()
+    record = stack.api.get(type_name, id).as_json()
     if {name: record["fields"].get(name) for name in expected} != expected:
         raise RuntimeError(f"{type_name} of {size:,} is not whole: {record['failures']}")
     if any(about.get("doubts") for about in record["provenance"].values()):

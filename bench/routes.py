@@ -14,8 +14,8 @@ from bench import report
 from bench.inputs import job, label
 from bench.scaling import warm_stack, work_off
 from bench.stack import Stack
+from glossline.client.requests import encode
 from glossline.entry import operations_api, preview_api, records_api
-from glossline_cli.api.client import encode
 
 AWS_SECONDS = 0.005
 Step = tuple[str, Callable[[], object]]

@@ -20,9 +20,10 @@ from urllib.parse import quote
 
 from bench.cloud import Clock, Cloud
 from glossline import limits
+from glossline.client import Client
+from glossline.client.requests import Request, encode
 from glossline.config.compiled import to_compiled
 from glossline.config.root import Config
-from glossline_cli.api.client import Client, Request, encode
 from glossline_cli.local.template import REGION, Template
 
 ROOT = Path(__file__).parent.parent
@@ -100,7 +101,7 @@ class Stack:
         self.template = Template()
         self.clock = Clock(speed, time.time())
         self.cloud = Cloud(self.template, self.clock)
-        self.api = Client(self.send)
+        self.api = Client(send=self.send)
         self.records = self.cloud.tables.named[self.template.name("RecordsTable")]
         self.functions = dict(self.template.resources("AWS::Serverless::Function"))
         self.handlers = {n: ROOT / f["CodeUri"] / "app.py" for n, f in self.functions.items()}

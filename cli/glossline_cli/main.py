@@ -108,8 +108,6 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _exit_code(error: GlosslineError) -> int:
-    from glossline_cli.api.client import Refused
-
-    if isinstance(error, Refused):
+    if error.status:
         return 2 if error.status in (400, 403, 502) else 1
     return 1 if isinstance(error, Wait | Unavailable) else 2

@@ -1,1 +1,29 @@
-"""Glossline fills in a saved record's translations and typed fields."""
+"""Glossline fills in a saved record's translations and typed fields.
+
+The library's names are imported on first use, so a cold start pays nothing for them.
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False  # Type checkers take this name as true, and `typing` stays unloaded.
+if TYPE_CHECKING:
+    from glossline.client import Client
+    from glossline.patches import apply_patch, set_by_person
+
+__all__ = ["Client", "apply_patch", "set_by_person"]
+
+_MODULES = {
+    "Client": "glossline.client",
+    "apply_patch": "glossline.patches",
+    "set_by_person": "glossline.patches",
+}
+
+if not TYPE_CHECKING:  # Hidden, or a misspelt name would pass a type check.
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_MODULES[name]), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -20,6 +20,9 @@ class GlosslineError(Exception):
     The message may quote record text, so logs take the code alone.
     """
 
+    status: int | None = None
+    """The HTTP status, if `Client` got this error as a reply."""
+
     def __init__(self, code: str, message: str, *, findings: Sequence[Finding] = ()) -> None:
         super().__init__(message)
         self.code = code

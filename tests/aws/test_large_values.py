@@ -83,7 +83,7 @@ def test_a_record_too_large_for_one_reply_is_read_language_by_language(stack, mo
     monkeypatch.setattr(limits, "REPLY_BYTES", 100)
     _, reply = stack.raw("GET", "/records/{type}/{id}", type="job", id="1")
     assert reply["omitted_languages"] == ["de", "pl"]
-    assert stack.record("job") == next(stack.api.list_records("job")).as_json() == whole
+    assert stack.record("job") == next(stack.api.list("job")).as_json() == whole
 
 
 def test_350_kb_of_cyrillic_is_delivered_in_one_patch(stack):
@@ -119,9 +119,7 @@ def test_a_record_whose_large_value_is_lost_stops_no_other_and_can_be_deleted(st
     bucket = stack.local.template.name("ValuesBucket")
     stack.local.emulator.client("s3").delete_object(Bucket=bucket, Key=objects(stack)[0])
     stack.wait(120)
-    assert [(record.id, record.status) for record in stack.api.list_records("job")] == [
-        ("2", "done")
-    ]
+    assert [(record.id, record.status) for record in stack.api.list("job")] == [("2", "done")]
     assert any("Alerts" in line for line in stack.logs())
     assert refusal(stack.record, "job") == refusal(stack.save, job()) == (503, "damaged")
     stack.delete("job")

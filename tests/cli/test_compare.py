@@ -147,14 +147,17 @@ def test_a_deployed_stack_is_only_read(monkeypatch, glossline, report):
         def __init__(self, *where):
             requests.append(where)
 
+        def close(self):
+            pass
+
         def send(self, request):
             requests.append((request.method, request.resource))
             return 200, json.dumps({"records": stored, "cursor": None})
 
-    monkeypatch.setattr("glossline_cli.api.deployed.DeployedStack", Deployed)
+    monkeypatch.setattr("glossline.client.deployed.DeployedStack", Deployed)
     found = report(*BOTH, "--stack", "prod", "--region", "eu-west-1", "--type", "label")
     assert by_field(found)["text"]["accuracy"] == [1, 2 / 5]
-    assert requests == [("prod", None, "eu-west-1"), ("GET", "/records/{type}")]
+    assert requests == [("prod", None, None, "eu-west-1", None), ("GET", "/records/{type}")]
     assert not Path(".glossline").exists()
 
 

@@ -11,9 +11,8 @@ from urllib.parse import parse_qsl, quote, unquote
 
 import pytest
 
-from glossline.errors import Alert, Unavailable
-from glossline_cli.api.client import Client, Refused
-from glossline_cli.api.deployed import DeployedStack
+from glossline.client import Client
+from glossline.errors import Alert, GlosslineError, NotFound, Unavailable
 
 RECORD = "/records/{type}/{id}"
 STACKS = """<DescribeStacksResponse><DescribeStacksResult><Stacks><member><Outputs>
@@ -53,7 +52,7 @@ def gateway(monkeypatch):
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.requests, server.replies = [], []
         monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
-        monkeypatch.setattr("glossline_cli.api.deployed.sleep", lambda _: None)
+        monkeypatch.setattr("glossline.client.deployed.sleep", lambda _: None)
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -61,7 +60,7 @@ def gateway(monkeypatch):
 
 @pytest.fixture
 def api(gateway):
-    return Client(DeployedStack("glossline", None, "eu-west-1").send)
+    return Client("glossline", region="eu-west-1")
 
 
 def is_signed(request):
@@ -96,21 +95,21 @@ def test_an_id_arrives_whole_in_a_signed_request(api, gateway, name):
 
 def test_a_403_names_the_permission_and_the_gateways_reason(api, gateway):
     gateway.replies = [(403, '{"message": "Signature expired"}')]
-    with pytest.raises(Refused, match=r"execute-api:Invoke on GET /status.*Signature expired") as e:
+    with pytest.raises(Alert, match=r"execute-api:Invoke on GET /status.*Signature expired") as e:
         api.call("GET", "/status")
     assert e.value.status == 403
 
 
 def test_our_own_error_passes_through(api, gateway):
     gateway.replies = [(404, '{"error": {"code": "not_found", "message": "job/1 is gone"}}')]
-    with pytest.raises(Refused, match=r"^job/1 is gone$"):
-        api.get_record("job", "1")
+    with pytest.raises(NotFound, match=r"^job/1 is gone$"):
+        api.get("job", "1")
 
 
 @pytest.mark.parametrize("status", [200, 302, 504])
 def test_a_reply_that_is_not_ours_is_an_error_and_no_traceback(api, gateway, status):
-    gateway.replies = [(status, "<html>")]
-    with pytest.raises(Refused, match=f"answered {status}"):
+    gateway.replies = [(status, "<html>")] * 6
+    with pytest.raises(GlosslineError, match=f"answered {status}"):
         api.call("GET", "/status")
 
 
@@ -124,20 +123,20 @@ def test_a_throttled_save_is_sent_again_as_the_same_save(api, gateway):
 
 def test_a_preview_is_paid_for_once(api, gateway):
     gateway.replies = [(503, "{}")]
-    with pytest.raises(Refused):
+    with pytest.raises(Unavailable):
         api.call("POST", "/preview/{type}", body={}, type="job")
     assert len(gateway.requests) == 1
 
 
 def test_a_dropped_connection_is_named(api, gateway):
-    gateway.replies = [(None, "")]
+    gateway.replies = [(None, "")] * 6
     with pytest.raises(Unavailable, match="cannot be reached"):
         api.call("GET", "/status")
 
 
 def test_the_url_can_be_overridden(gateway, monkeypatch):
     monkeypatch.setenv("GLOSSLINE_API_URL", f"{gateway.url}/custom/")
-    Client(DeployedStack("glossline", None, None).send).call("GET", "/status")
+    Client("glossline").call("GET", "/status")
     assert gateway.requests[0].target == "/custom/status"
 
 
@@ -151,4 +150,4 @@ def test_the_url_can_be_overridden(gateway, monkeypatch):
 )
 def test_a_wrong_stack_or_profile_gets_a_sentence(gateway, name, profile, cause):
     with pytest.raises(Alert, match=cause):
-        DeployedStack(name, profile, None)
+        Client(name, profile=profile)

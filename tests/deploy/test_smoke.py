@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from glossline.client import Client
 from glossline.errors import Alert, Invalid, Park
-from glossline_cli.api.client import Client
 from glossline_cli.api.smoke import SERVICE, smoke
 from glossline_cli.api.target import Target
 from glossline_cli.main import main
@@ -26,7 +26,7 @@ def deployed(stack, tamper=lambda record: None):
             tamper(reply)
         return status, json.dumps(reply)
 
-    return Target(Client(send))
+    return Target(Client(send=send))
 
 
 @pytest.mark.parametrize("type_name", ["job", "label"])

@@ -4,9 +4,8 @@ import json
 
 import pytest
 
+from glossline.client import Client
 from glossline.engines import mock
-from glossline_cli.api.client import Client
-from glossline_cli.api.deployed import DeployedStack
 from glossline_cli.project import permissions
 from glossline_cli.project.configuration import load_config
 from tests.deploy.tools import STACK, eventually
@@ -23,7 +22,7 @@ JOB = json.loads(sample("save/put-record")["body"])
 def api(deployment, models, monkeypatch):
     for name, value in deployment.variables.items():
         monkeypatch.setenv(name, value)
-    yield Client(DeployedStack(STACK, None, None).send)
+    yield Client(STACK)
     models.responder = mock.answer
 
 
@@ -91,7 +90,7 @@ def test_a_dead_letter_is_redriven(api, deployment, models):
     answer_with(models, "Throttled", Scripted(status=429))
     save(api, label("Throttled", "dead"))
     eventually(dead_letters)
-    assert api.get_record("label", "dead").status == "pending"
+    assert api.get("label", "dead").status == "pending"
     models.responder = mock.answer
     assert deployment.cli("redrive", "translate")[0]["messages"] >= 1
     deployment.hear("TranslationCompleted", "dead")
@@ -112,7 +111,7 @@ def test_a_large_value_goes_through_the_bucket(api, deployment):
     body["fields"]["notes"] = "Ünïcode " * 100_000
     save(api, body)
     deployment.hear("TranslationCompleted", "large")
-    assert api.get_record("label", "large").fields["notes"] == body["fields"]["notes"]
+    assert api.get("label", "large").fields["notes"] == body["fields"]["notes"]
 
 
 def test_an_editor_corrects_from_the_command_line(api, deployment):

@@ -114,7 +114,7 @@ def test_any_printable_id_works_everywhere(stack, id):
     assert [row["id"] for row in stack.failures()] == [id]
     stack.fill(label("Basket", id=id))
     stack.correct("text", "de", "Korb", id=id)
-    assert [record.id for record in stack.api.list_records("label")] == [id]
+    assert [record.id for record in stack.api.list("label")] == [id]
     assert stack.delete(id=id)["status"] == "deleted"
 
 
@@ -173,7 +173,7 @@ def test_a_dropped_file_is_imported_with_its_bad_lines_named_and_then_removed(st
     ]
     drop(stack, "new ads/März+1.JSONL", "\r\n".join(lines).encode("utf-8-sig"))
     stack.drain()
-    assert [record.status for record in stack.api.list_records("label")] == ["done", "done"]
+    assert [record.status for record in stack.api.list("label")] == ["done", "done"]
     assert sorted(row["message"].split(": ")[0][-6:] for row in stack.failures()) == [
         "line 2",
         "line 4",

@@ -9,9 +9,9 @@ from threading import Thread
 
 import pytest
 
-from glossline.errors import Unavailable
-from glossline_cli.api.client import RECORD, Client, Refused
-from glossline_cli.api.deployed import DeployedStack
+from glossline.client import Client
+from glossline.client.requests import RECORD
+from glossline.errors import Alert, Unavailable
 from tests.deploy.test_deployed import Gateway, api, gateway  # noqa: F401
 from tests.support.stack import label
 
@@ -20,7 +20,7 @@ THROTTLED_LAMBDA = (500, '{"message": "Internal server error"}')
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr("glossline_cli.api.deployed.sleep", lambda _: None)
+    monkeypatch.setattr("glossline.client.deployed.sleep", lambda _: None)
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def secure(tmp_path, monkeypatch, gateway):
 
 
 def get_status():
-    return Client(DeployedStack("glossline", None, None).send).call("GET", "/status")
+    return Client("glossline").call("GET", "/status")
 
 
 @pytest.mark.parametrize(("method", "resource"), [("PUT", RECORD), ("POST", "/preview/{type}")])
@@ -55,14 +55,14 @@ def test_a_throttled_function_is_asked_again_with_the_same_key(api, gateway, met
 
 def test_lasting_throttling_ends_with_its_likely_cause(api, gateway):
     gateway.replies = [THROTTLED_LAMBDA] * 20
-    with pytest.raises(Refused, match="concurrency quota"):
+    with pytest.raises(Unavailable, match="concurrency quota"):
         api.call("GET", "/status")
     assert len(gateway.requests) == 6
 
 
 def test_a_bug_of_our_own_is_not_asked_again(api, gateway):
     gateway.replies = [(500, json.dumps({"error": {"code": "internal_error", "message": "Bug"}}))]
-    with pytest.raises(Refused, match="Bug"):
+    with pytest.raises(Alert, match="Bug"):
         api.call("GET", "/status")
     assert len(gateway.requests) == 1
 
@@ -72,8 +72,8 @@ def test_every_write_can_be_repeated_at_once_with_no_second_effect(stack):
     cell = {"field": "text", "language": "de"}
     calls = stack.model.calls()
     for write, calls_needed in (
-        (lambda seen: stack.api.correct_cell("label", "1", {**cell, **seen, "value": "Korb"}), 0),
-        (lambda seen: stack.api.release_cell("label", "1", {**cell, **seen}), 0),
+        (lambda seen: stack.api.correct("label", "1", **cell, **seen, value="Korb"), 0),
+        (lambda seen: stack.api.release("label", "1", **cell, **seen), 0),
         (lambda _: stack.save(label("Trolley")), 1),
         (lambda _: list(stack.api.reprocess_records({"type": "label"})), 1),
         (lambda _: stack.delete(), 0),

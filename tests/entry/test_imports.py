@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from glossline.aws.clients import Aws, AwsError
+from glossline.client import Client
 from glossline.entry.http import ApiRequest
 from glossline.entry.operations_api import api
 from glossline.pipeline.services import Deadline
-from glossline_cli.api.client import Client
 from tests.support.stack import label, refusal
 
 DELETE = {"type": "label", "id": "1", "deleted": True}

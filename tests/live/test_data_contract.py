@@ -60,7 +60,7 @@ def fill(target, request):
         path = {"type": type_name, "id": request.node.name}
         target.client.call("PUT", "/records/{type}/{id}", body={"fields": fields, **save}, **path)
         target.finish_work()
-        record = target.client.get_record(*path.values()).as_json()
+        record = target.client.get(*path.values()).as_json()
         assert (record["status"], record["failures"]) == ("done", [])
         return record
 

@@ -1,6 +1,6 @@
 import pytest
 
-from glossline_cli.api.client import Refused
+from glossline.errors import GlosslineError
 from tests.support.stack import job, label, refusal
 
 
@@ -76,7 +76,7 @@ def test_a_correction_of_an_old_version_is_refused_only_if_that_cell_changed(sta
 def test_a_correction_must_pass_the_gate_or_the_schema(stack, field, language, value, named):
     stack.fill(job(title="Baker {who}"))
     before = stack.record("job")
-    with pytest.raises(Refused) as caught:
+    with pytest.raises(GlosslineError) as caught:
         stack.correct(field, language, value, type="job")
     assert caught.value.status == 422
     assert any(named in finding.message for finding in caught.value.findings)

@@ -4,7 +4,7 @@ from tests.support.stack import JOB_SCHEMA, job, label, refusal, with_type
 
 
 def listed(stack, type="job", **filters):
-    return [record.id for record in stack.api.list_records(type, **filters)]
+    return [record.id for record in stack.api.list(type, **filters)]
 
 
 def reprocess(stack, type="job", **body):

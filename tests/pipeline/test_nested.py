@@ -6,9 +6,9 @@ from copy import deepcopy
 
 import pytest
 
+from glossline.errors import GlosslineError
 from glossline.text.leaves import Places
 from glossline.text.rich_text import runs
-from glossline_cli.api.client import Refused
 from tests.support.nested import FIELDS, dish, lexical, prosemirror, settings, slate
 from tests.support.stack import refusal
 
@@ -173,7 +173,7 @@ def test_a_failure_follows_its_item(stack):
     ],
 )
 def test_a_wrong_shape_is_named(stack, fields, said):
-    with pytest.raises(Refused, match=re.escape(said)):
+    with pytest.raises(GlosslineError, match=re.escape(said)):
         stack.save(dish(**fields))
 
 

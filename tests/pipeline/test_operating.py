@@ -134,8 +134,7 @@ def test_reprocess_keeps_peoples_values_and_touches_only_what_is_chosen(stack):
     assert total(stack, "/reprocess", type="job", field="summary") == 1
     stack.drain()
     made = {
-        (f, tag): a and (a.model or a.owner)
-        for f, tag, _, a in stack.api.get_record("job", "1").cells()
+        (f, tag): a and (a.model or a.owner) for f, tag, _, a in stack.api.get("job", "1").cells()
     }
     assert [made["title", "de"], made["title", "pl"]] == ["model-a", "caller"]
     assert [made["summary", "de"], made["summary", "pl"]] == ["model-b", "editor"]
@@ -224,7 +223,7 @@ def test_the_example_consumer_ends_equal_to_the_table(stack, source):
         assert total(stack, "/reannounce") == 3
     table = {
         (record.id, field, language or ""): value
-        for record in stack.api.list_records("job")
+        for record in stack.api.list("job")
         for field, language, value, about in record.cells()
         if about and value is not None
     }

@@ -43,7 +43,7 @@ def newer(stack):
 
 REQUESTS = {
     "read": lambda s: s.record("job"),
-    "list": lambda s: list(s.api.list_records("job")),
+    "list": lambda s: list(s.api.list("job")),
     "save": lambda s: s.save(job(title="Cook")),
     "forced save": lambda s: s.save(job(save={"force_update": True})),
     "delete": lambda s: s.delete("job"),

@@ -10,9 +10,11 @@ from itertools import count
 import pytest
 
 from glossline.aws.runtime import SystemRuntime
+from glossline.client import Client
+from glossline.client.requests import Request
 from glossline.engines.mock import MockEngine
+from glossline.errors import GlosslineError
 from glossline.records.record import Key
-from glossline_cli.api.client import Client, Refused, Request
 from glossline_cli.project.configuration import checked
 from tests.support.moto_stack import MotoStack
 from tests.support.translating import spare_mock_words
@@ -154,7 +156,7 @@ class Stack:
             return real(name, model) if mock else named.setdefault(model, self.model.named(model))
 
         self.use(engines=engines)
-        self.api = Client(self.local.send)
+        self.api = Client(send=self.local.send)
 
     def use(self, **collaborators):
         self.services = self.local.services = replace(self.local.services, **collaborators)
@@ -199,7 +201,7 @@ class Stack:
         return self.api.call("DELETE", "/corrections/{type}/{id}", query=query, type=type, id=id)
 
     def record(self, type="label", id="1"):
-        return self.api.get_record(type, id).as_json()
+        return self.api.get(type, id).as_json()
 
     def texts(self, field="text", type="label", id="1"):
         return self.record(type, id)["fields"][field]
@@ -275,7 +277,7 @@ class Stack:
 
 def refusal(action, *arguments, **options):
     """The status and code that the API refuses an action with."""
-    with pytest.raises(Refused) as caught:
+    with pytest.raises(GlosslineError) as caught:
         action(*arguments, **options)
     return caught.value.status, caught.value.code
 

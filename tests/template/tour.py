@@ -165,8 +165,8 @@ class Tour:
 
     def _operators(self):
         stack, call = self.stack, self.stack.api.call
-        list(stack.api.list_records("job"))
-        list(stack.api.list_records("job", "failed"))
+        list(stack.api.list("job"))
+        list(stack.api.list("job", "failed"))
         stack.failures()
         stack.api.reset_record_order("job", "b")
         list(stack.api.pages("POST", "/reannounce", {}))

@@ -1,1 +1,1 @@
-"""Reaching a local or deployed stack through its REST API."""
+"""Opening the stack that a command works on, and answering its requests in this process."""

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from urllib.parse import quote
 
+from glossline.client.requests import Request
 from glossline.entry.http import Api, ApiRequest
 from glossline.pipeline.services import Deadline, Services
-from glossline_cli.api.client import Request
 
 
 def answer(services: Services, request: Request, deadline: Deadline) -> tuple[int, str]:
@@ -16,6 +16,7 @@ def answer(services: Services, request: Request, deadline: Deadline) -> tuple[in
         "pathParameters": {name: quote(value, safe="") for name, value in request.path.items()},
         "queryStringParameters": request.query,
         "body": request.body,
+        "headers": {"Idempotency-Key": request.idempotency_key},
         "requestContext": {
             "requestId": services.runtime.new_id(),
             "identity": {"userArn": "local"},

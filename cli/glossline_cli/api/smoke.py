@@ -5,7 +5,8 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from glossline.errors import Alert, Invalid, Unavailable, Wait
+from glossline.client.requests import BAD_REPLY
+from glossline.errors import Alert, Invalid, NotFound, Unavailable, Wait
 from glossline.ports.engine import MOCK_MODEL
 from glossline.record_replies import RecordView
 from glossline.records.record import Key
@@ -14,7 +15,6 @@ from glossline.text.languages import parse_language
 from glossline.text.paths import Pattern, parse_pattern
 from glossline.text.rich_text import as_text
 from glossline.translation import gate
-from glossline_cli.api.client import BAD_REPLY, Refused
 from glossline_cli.api.target import Target
 
 SERVICE = "glossline-smoke"
@@ -41,7 +41,7 @@ def smoke(
     key = Key(type_name, f"smoke-{secrets.token_hex(8)}")
     body = {**(sample or _canary(summary)), "type": key.type, "id": key.id, "service": SERVICE}
     try:
-        target.client.save_record(key.type, key.id, body)
+        target.client.save(body)
         checks = [_check("saved", None, f"{key.type}/{key.id}")]
         checks += _contract(_when_finished(target, key, timeout), summary, target, timeout)
     except Unavailable as error:
@@ -76,7 +76,7 @@ def _when_finished(target: Target, key: Key, timeout: float) -> RecordView:
     except (Alert, Wait):
         until = 0
     while True:
-        record = target.client.get_record(key.type, key.id)
+        record = target.client.get(key.type, key.id)
         stuck = any(setback.kind == "alert" for setback in record.waiting)
         if record.status != "pending" or stuck or time.monotonic() >= until:
             return record
@@ -134,12 +134,10 @@ def _extraction_faults(record: RecordView, summary: TypeSummary) -> Iterator[str
 
 
 def _remove(target: Target, key: Key) -> Check:
-    target.client.delete_record(key.type, key.id, service=SERVICE)
+    target.client.delete(key.type, key.id, service=SERVICE)
     try:
-        target.client.get_record(key.type, key.id)
-    except Refused as error:
-        if error.status != 404:
-            raise
+        target.client.get(key.type, key.id)
+    except NotFound:
         return _check("removed", None, "it can no longer be read")
     return _check("removed", "it can still be read after its delete")
 

@@ -31,7 +31,7 @@ Seen = Annotated[
 def get(type_name: TypeName, record_id: RecordId, where: Where, as_json: AsJson = False) -> None:
     """Show a record, and who owns each value."""
     with opened(where) as target:
-        show_record(target.client.get_record(type_name, record_id), as_json=as_json)
+        show_record(target.client.get(type_name, record_id), as_json=as_json)
 
 
 def list_records(
@@ -61,10 +61,10 @@ def correct(
     if (value is None) != null:
         raise Invalid("usage", "give either a value or --null")
     with opened(where) as target:
-        cell = _cell(target, type_name, record_id, field, language, version)
         typed = value if language or value is None else _typed(target, type_name, field, value)
-        correction = {**cell, "value": typed, "editor": editor}
-        record = target.client.correct_cell(type_name, record_id, correction)
+        record = target.client.correct(
+            type_name, record_id, field, typed, language=language, version=version, editor=editor
+        )
     show_corrected(record, as_json=as_json)
 
 
@@ -79,12 +79,14 @@ def release(
 ) -> None:
     """Take a correction away, and give the cell back to the caller or the model."""
     with opened(where) as target:
-        cell = _cell(target, type_name, record_id, field, language, version)
-        if target.client.release_cell(type_name, record_id, cell).status == "pending":
+        record = target.client.release(
+            type_name, record_id, field, language=language, version=version
+        )
+        if record.status == "pending":
             target.mention_mock()
         with target.only_own_work():
             target.finish_work()
-        show_record(target.client.get_record(type_name, record_id), as_json=as_json)
+        show_record(target.client.get(type_name, record_id), as_json=as_json)
 
 
 def delete(
@@ -100,7 +102,7 @@ def delete(
         if sys.stdin.isatty() and not confirmed(question, yes=yes):
             return
         with target.only_own_work():
-            receipt = target.client.delete_record(type_name, record_id, any_service=True)
+            receipt = target.client.delete(type_name, record_id, any_service=True)
             if receipt.version == 1:
                 console.note("There was no such record; check the id.")
             show_record(receipt, as_json=as_json)
@@ -136,7 +138,7 @@ def export(
 
 
 def _matching(target: Target, type_names: list[str], filters: Filters) -> Iterator["RecordView"]:
-    lists = (target.client.list_records(name, **filters.conditions()) for name in type_names)
+    lists = (target.client.list(name, **filters.conditions()) for name in type_names)
     return islice(chain.from_iterable(lists), filters.limit)
 
 
@@ -147,18 +149,6 @@ def _format_of(out: Path | None) -> Literal["jsonl", "csv", "tsv"]:
         case ".tsv":
             return "tsv"
     return "jsonl"
-
-
-def _cell(
-    target: Target,
-    type_name: str,
-    record_id: str,
-    field: str,
-    language: str | None,
-    seen: int | None,
-) -> dict[str, Any]:
-    version = target.client.get_record(type_name, record_id).version if seen is None else seen
-    return {"field": field, "language": language, "version": version}
 
 
 def _typed(target: Target, type_name: str, field: str, text: str) -> Any:

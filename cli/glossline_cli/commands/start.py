@@ -92,10 +92,10 @@ def preview(file: RecordsFile, sheet: Sheet, where: Where, as_json: AsJson = Fal
                 "usage", f"{file} must hold exactly one record; `glossline run` takes many"
             )
         [line] = lines
-        if line.body is None or not isinstance(type_name := line.body.get("type"), str):
+        if line.body is None or not isinstance(line.body.get("type"), str):
             raise Invalid("invalid", f"{file}: {line.error or 'type: is required (or use --type)'}")
         target.mention_mock()
-        record = target.client.preview_record(type_name, line.body)
+        record = target.client.preview(line.body)
     show_record(record, as_json=as_json)
     raise typer.Exit(record.status == "failed")
 

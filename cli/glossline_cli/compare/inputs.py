@@ -12,6 +12,7 @@ import boto3
 from botocore.exceptions import BotoCoreError
 
 from glossline import wiring
+from glossline.client.requests import encode
 from glossline.config.engines import EngineName
 from glossline.config.root import Config
 from glossline.errors import Invalid
@@ -20,7 +21,6 @@ from glossline.pipeline.services import Services
 from glossline.records.record import Key
 from glossline.text.values import digest
 from glossline.validation import read_instruction, read_json
-from glossline_cli.api.client import encode
 from glossline_cli.api.target import (
     LocalTarget,
     Target,
@@ -78,7 +78,7 @@ class Setting:
         if type_name:
             self.services.config.type(type_name)
         for name in [type_name] if type_name else self.services.config.types:
-            yield from (record.as_json() for record in self.source.client.list_records(name))
+            yield from (record.as_json() for record in self.source.client.list(name))
 
     def _from_file(self, file: Path, sheet: Sheet) -> Iterable[Body]:
         """As in a run, the last line about a record wins."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glossline import wiring
+from glossline.client.requests import Request
 from glossline.config.root import Config
 from glossline.errors import Invalid
 from glossline.pipeline.announce import announce
@@ -18,7 +19,6 @@ from glossline.records.record import Key, Record
 from glossline.records.settling import fresh_tasks
 from glossline.records.timing import Timing
 from glossline_cli.api import in_process
-from glossline_cli.api.client import Request
 from glossline_cli.local import schema
 from glossline_cli.local.database import Database, StateFailure
 from glossline_cli.local.folder import make_folder

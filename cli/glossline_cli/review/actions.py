@@ -39,9 +39,7 @@ def check() -> dict[str, Any]:
 @actions.post("/release")
 def release() -> ResponseReturnValue:
     try:
-        record = site().target.client.release_cell(
-            request.args["type"], request.args["id"], _cell()
-        )
+        record = site().target.client.release(**_cell())
     except GlosslineError as error:
         return _shown_again(error)
     if record.status == "pending":
@@ -73,6 +71,8 @@ def _key() -> dict[str, str]:
 
 def _cell() -> dict[str, Any]:
     return {
+        "type_name": request.args["type"],
+        "record_id": request.args["id"],
         "field": request.args["field"],
         "language": request.args.get("language"),
         "version": request.form["version"],
@@ -90,8 +90,7 @@ def _send_correction(*, dry_run: bool) -> list[str]:
     text = form["value"] if "crlf" in form else form["value"].replace("\r\n", "\n")
     json_types = () if "json" in form else ("string",)
     value = None if "null" in form else typed_value(text, json_types)
-    body = {**_cell(), "value": value, "dry_run": dry_run}
-    reply = site().target.client.correct_cell(request.args["type"], request.args["id"], body)
+    reply = site().target.client.correct(**_cell(), value=value, dry_run=dry_run)
     return [warning.message for warning in reply.warnings]
 
 

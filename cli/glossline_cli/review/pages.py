@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from flask import Blueprint, render_template, request
 
+from glossline.client.requests import RECORDS, Parameters
 from glossline.record_replies import RecordView
 from glossline.replies import FailurePage, RecordPage, StackStatus, UsageReport
-from glossline_cli.api.client import RECORDS, Parameters
 from glossline_cli.review import chart
 from glossline_cli.review.layout import arrange, list_line
 from glossline_cli.review.site import Part, configured_types, part, site
@@ -70,7 +70,7 @@ def records() -> str:
 @pages.get("/record")
 def record(draft: Draft | None = None) -> str:
     name, record_id = request.args["type"], request.args["id"]
-    shown = site().target.client.get_record(name, record_id)
+    shown = site().target.client.get(name, record_id)
     layout = arrange(shown, configured_types().get(name))
     return render_template(
         "record.html",

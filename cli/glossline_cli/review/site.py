@@ -5,9 +5,9 @@ from typing import Generic
 
 from flask import current_app, g
 
+from glossline.client.requests import Parameters, SomeReply
 from glossline.errors import GlosslineError
 from glossline.replies import ConfigSummary, TypeSummary
-from glossline_cli.api.client import Parameters, Refused, SomeReply
 from glossline_cli.api.target import Target
 from glossline_cli.review.work import Work
 
@@ -53,7 +53,7 @@ def configured_types() -> dict[str, TypeSummary]:
 
 
 def status_of(error: GlosslineError) -> int:
-    return error.status if isinstance(error, Refused) else 502
+    return error.status or 502
 
 
 def sentence(error: BaseException) -> str:

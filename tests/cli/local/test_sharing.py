@@ -79,10 +79,10 @@ def test_a_delete_leaves_no_text_while_another_command_has_the_state_open(glossl
     glossline("run", write_lines(Path("all.jsonl"), *mixed))
     translations = glossline("get", "label", "0", "--json").lines[0]["fields"]["text"].values()
     with local_target(load_config(Path("glossline.yaml")), Path(".glossline")) as page:
-        assert page.client.get_record("label", "0").status == "done"
+        assert page.client.get("label", "0").status == "done"
         deletes = ({"type": "label", "id": save["id"], "deleted": True} for save in secret[1:])
         assert glossline("run", write_lines(Path("deletes.jsonl"), *deletes)).code == 0
-        page.client.delete_record("label", "0")
+        page.client.delete("label", "0")
         files = stored_bytes()
     assert b"Kept 1 " in files
     assert b"Secret" not in files

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from glossline_cli.api.client import Client
+from glossline.client import Client
 from glossline_cli.api.target import Target
 from glossline_cli.review.app import create_app
 from glossline_cli.review.site import Site
@@ -53,4 +53,4 @@ def deployed(stack, browse, refusals):
             return refusal, json.dumps({"error": {"code": "gateway", "message": message}})
         return stack.local.send(request)
 
-    return browse(Target(Client(send)))
+    return browse(Target(Client(send=send)))

@@ -50,20 +50,20 @@ def test_the_filter_goes_on_past_pages_with_no_doubt(doubted, browser, monkeypat
 
 
 def test_a_correction_clears_the_doubt(doubted, stack):
-    assert [record.id for record in stack.api.list_records("label", doubted=True)] == ["2"]
+    assert [record.id for record in stack.api.list("label", doubted=True)] == ["2"]
     stack.correct("text", "de", "Korb", id="2")
-    assert list(stack.api.list_records("label", doubted=True)) == []
+    assert list(stack.api.list("label", doubted=True)) == []
 
 
 def test_the_table_and_the_list_line_mark_a_doubt(doubted, stack, capsys):
-    record = stack.api.get_record("label", "2")
+    record = stack.api.get("label", "2")
     capsys.readouterr()
     show_record(record, as_json=False)
     shown = capsys.readouterr().out
     assert shown.count(", doubted") == 1
     assert f"doubted: text.de: number: {DOUBT['message']}" in shown
     assert describe_record(record).endswith("2  (doubted: text.de)")
-    assert "doubted" not in describe_record(stack.api.get_record("label", "1"))
+    assert "doubted" not in describe_record(stack.api.get("label", "1"))
 
 
 def test_a_withdrawn_value_shows_its_reason_and_what_the_model_said(stack, browser, capsys):
@@ -72,7 +72,7 @@ def test_a_withdrawn_value_shows_its_reason_and_what_the_model_said(stack, brows
     cell = words(browser.record("job").cell("salary_min"))
     assert "It is not in the text." in cell
     assert "The model said 0" in cell
-    show_record(stack.api.get_record("job", "1"), as_json=False)
+    show_record(stack.api.get("job", "1"), as_json=False)
     assert "salary_min: It is not in the text. (the model said 0)" in capsys.readouterr().out
 
 
@@ -86,7 +86,7 @@ def test_the_page_warns_while_typing_and_after_saving(warned, stack, browser):
 
 def test_the_command_warns_on_stderr(warned, stack, capsys):
     body = {"field": "text", "language": "de", "value": "Korb"}
-    reply = stack.api.correct_cell("label", "1", {**body, "version": stack.record()["version"]})
+    reply = stack.api.correct("label", "1", **body)
     show_corrected(reply, as_json=True)
     assert f"warning: number: {WARNING}" in capsys.readouterr().err
 

@@ -1,0 +1,148 @@
+"""Sending signed requests to a deployed stack, and sending them again where that is safe."""
+
+import json
+import os
+import random
+import re
+from time import sleep
+from typing import Any
+from urllib.parse import quote, urlencode
+from uuid import uuid4
+
+import boto3
+import botocore.session
+from botocore import exceptions
+from botocore.auth import SigV4Auth
+from botocore.awsrequest import AWSPreparedRequest, AWSRequest
+from botocore.exceptions import BotoCoreError, ClientError
+from botocore.httpsession import URLLib3Session
+from botocore.utils import get_environ_proxies
+
+from glossline.client.requests import GATEWAY, Request
+from glossline.errors import Alert, Invalid, Unavailable
+
+_SECONDS_BEFORE_RETRIES = (0.5, 1, 2, 4, 8)
+_ROUTES_THAT_PAY = ("/preview/{type}", "/doctor")
+_GATEWAY_URL = re.compile(
+    r"https://(?P<id>[^./]+)\.execute-api\.(?P<region>[^./]+)[^/]*(?P<stage>.*)"
+)
+_NOT_SENT = exceptions.EndpointConnectionError | exceptions.ConnectTimeoutError
+_NOT_ANSWERED = exceptions.ConnectionClosedError | exceptions.ReadTimeoutError
+
+
+class DeployedStack:
+    """The API at `url`, or else that of the stack called `name`."""
+
+    def __init__(
+        self,
+        name: str | None,
+        url: str | None,
+        profile: str | None,
+        region: str | None,
+        session: boto3.Session | None,
+    ) -> None:
+        if url and not re.match(r"https?://[^/]", url):
+            raise Invalid("usage", "url: must start with https://, as the ApiUrl output does")
+        gateway = _GATEWAY_URL.match(url or "")
+        self._region: Any = region or (gateway["region"] if gateway else None)
+        core = botocore.session.Session()
+        try:
+            self._session = session or boto3.Session(
+                botocore_session=core, profile_name=profile, region_name=os.getenv("AWS_REGION")
+            )
+            self._region = self._region or self._session.region_name
+            self._url = (url or self._url_of(name or "")).rstrip("/")
+            # The proxies and certificates that every AWS client on this machine uses.
+            bundle: Any = core.get_config_variable("ca_bundle") or os.getenv("REQUESTS_CA_BUNDLE")
+        except (BotoCoreError, ClientError) as error:
+            message = f"the stack {name or url} cannot be read: {error}"
+            raise Alert("no_stack", f"{message}. Check its name, profile and region.") from None
+        if not self._region:
+            raise Invalid("usage", "region: is needed to sign requests to this url")
+        self._http = URLLib3Session(
+            verify=bundle or True,
+            proxies=get_environ_proxies(self._url),
+            timeout=(5, 35),  # type: ignore[arg-type]
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def send(self, request: Request) -> tuple[int, str]:
+        # With one key for all its tries, a forced save or import is paid for once.
+        key = quote(request.idempotency_key or str(uuid4()))
+        pauses = list(_SECONDS_BEFORE_RETRIES)
+        while True:
+            try:
+                response = self._http.send(self._signed(request, key))
+                status, text = response.status_code, response.content.decode(errors="replace")
+            except BotoCoreError as error:
+                lost = isinstance(error, _NOT_ANSWERED) and _is_repeatable(request)
+                if not pauses or not (lost or isinstance(error, _NOT_SENT)):
+                    message = f"{self._url} cannot be reached: {error}"
+                    raise Unavailable("unreachable", message) from None
+            else:
+                ours = text.startswith("{" if status == 200 else '{"error"')
+                if not pauses or not _may_retry(request, status, ours=ours):
+                    return (status, text) if ours else _gateway_error(request, status, text)
+            sleep(pauses.pop(0) * random.uniform(0.75, 1.25))
+
+    def _url_of(self, name: str) -> str:
+        cloudformation = self._session.client("cloudformation", region_name=self._region)
+        [stack] = cloudformation.describe_stacks(StackName=name)["Stacks"]
+        outputs = {each["OutputKey"]: each["OutputValue"] for each in stack.get("Outputs", ())}
+        if "ApiUrl" not in outputs:
+            message = f"{name} has no ApiUrl output: it is not a finished Glossline stack"
+            raise Alert("no_stack", message)
+        url: str = outputs["ApiUrl"]
+        # An emulator's output names amazonaws.com, but it serves the API under a path of its own.
+        if (emulator := os.getenv("AWS_ENDPOINT_URL")) and (gateway := _GATEWAY_URL.match(url)):
+            url = f"{emulator.rstrip('/')}/_aws/execute-api/{gateway['id']}{gateway['stage']}"
+        return os.getenv("GLOSSLINE_API_URL") or url
+
+    def _signed(self, request: Request, key: str) -> AWSPreparedRequest:
+        path = request.resource.format_map({k: _segment(v) for k, v in request.path.items()})
+        query = f"?{urlencode(request.query, quote_via=quote)}" if request.query else ""
+        headers = {"Content-Type": "application/json", "Idempotency-Key": key}
+        signed = AWSRequest(request.method, self._url + path + query, headers, request.body)
+        try:
+            if not (credentials := self._session.get_credentials()):
+                raise exceptions.NoCredentialsError
+            frozen = credentials.get_frozen_credentials()
+            SigV4Auth(frozen, "execute-api", self._region).add_auth(signed)
+        except (BotoCoreError, ClientError) as error:
+            raise Alert("no_credentials", f"the request cannot be signed: {error}") from None
+        return signed.prepare()
+
+
+def _is_repeatable(request: Request) -> bool:
+    """Whether a second try is harmless if the first one ran, and only its reply was lost."""
+    return request.method != "POST"
+
+
+def _may_retry(request: Request, status: int, *, ours: bool) -> bool:
+    """API Gateway answers 429 when it throttles, and 500 when Lambda does. No function ran then.
+
+    Its 502 and 504 mean that a function died or ran out of time. A 500 of our own is a bug, which
+    would happen again.
+    """
+    if not ours and (status in (429, 500) or (status in (502, 504) and _is_repeatable(request))):
+        return True
+    return status in (429, 503) and request.resource not in _ROUTES_THAT_PAY
+
+
+def _segment(value: str) -> str:
+    """One step of a path. HTTP clients would read a bare `..` as the parent folder."""
+    return value.replace(".", "%2E") if value in (".", "..") else quote(value, safe="")
+
+
+def _gateway_error(request: Request, status: int, text: str) -> tuple[int, str]:
+    """API Gateway's own errors, in our shape."""
+    message = f"API Gateway answered {status}: {text[:300]}"
+    if status == 403:
+        # The same status stands for a missing permission, a stale token and a wrong clock.
+        needed = f"execute-api:Invoke on {request.method} {request.resource}"
+        message = f"access is denied: you need {needed}. {message}"
+    if status == 500:
+        message += ". Lambda may be throttling the function: check the account's concurrency quota"
+    return max(status, 400), json.dumps({"error": {"code": GATEWAY, "message": message}})

@@ -1,0 +1,79 @@
+"""One request to the REST API, and how its reply becomes a typed model or an error."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from glossline import errors
+from glossline.record_replies import Error, Reply
+
+SomeReply = TypeVar("SomeReply", bound=Reply)
+Parameters = Mapping[str, Any]
+"""A query or a body. None stands for a key that is left out."""
+
+BAD_REPLY = "bad_reply"
+GATEWAY = "gateway"
+"""The code of an error that API Gateway gave, with no answer from Glossline."""
+RECORDS = "/records/{type}"
+RECORD = "/records/{type}/{id}"
+
+_ERRORS: dict[int, type[errors.GlosslineError]] = {
+    400: errors.Invalid,
+    403: errors.Alert,
+    404: errors.NotFound,
+    409: errors.Conflict,
+    413: errors.TooLarge,
+    422: errors.Invalid,
+    429: errors.Wait,
+    500: errors.Alert,
+    502: errors.Alert,
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    resource: str
+    """As the template spells it: `/records/{type}/{id}`."""
+    path: Mapping[str, str] = field(default_factory=dict)
+    query: Mapping[str, str] = field(default_factory=dict)
+    body: bytes | None = None
+    idempotency_key: str | None = None
+
+
+Send = Callable[[Request], tuple[int, str]]
+"""Answers a request with a status and a JSON body."""
+
+
+def encode(body: Any) -> bytes:
+    try:
+        text = json.dumps(body, ensure_ascii=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise errors.Invalid("not_json", f"the body is not JSON: {error}") from None
+    # Half a surrogate pair becomes its JSON escape, which the API then refuses by name.
+    return text.encode(errors="backslashreplace")
+
+
+def parsed(reply: type[SomeReply], content: Any) -> SomeReply:
+    try:
+        return reply.model_validate(content)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+        message = f"the stack's reply does not fit this version of the client ({cause})"
+        raise errors.Unavailable(BAD_REPLY, message) from None
+
+
+def error_for(status: int, reply: Error) -> errors.GlosslineError:
+    """The error that is named for what the caller should do about this reply."""
+    kind = _ERRORS.get(status, errors.Unavailable)
+    if reply.code == GATEWAY and status not in (413, 429):
+        # No route ran: either the URL or the role is wrong, or AWS is failing.
+        kind = errors.Alert if status < 500 else errors.Unavailable
+    error = kind(reply.code, reply.message)
+    error.status = status
+    error.findings = tuple(errors.Finding(f.code, f.message, f.field) for f in reply.findings)
+    return error
