@@ -2,23 +2,59 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
+from glossline.client import Client, overdue
 from glossline.client.requests import Send
+from glossline.record_replies import RecordView
 from glossline.records.record import Key, Status
 from glossline_cli.api.target import opened_locally
-from glossline_cli.local.stack import LocalStack
-from glossline_cli.options import Where
+from glossline_cli.local.stack import LocalStack, open_stack
+from glossline_cli.options import DEFAULT_CONFIG, DEFAULT_STATE, Where
+from glossline_cli.project.configuration import load_config
 
 DoWork = Callable[[str, str, float], None]
 
 
 class _Enough(Exception):
     """Stops the workers between two batches."""
+
+
+def fill(
+    save: Mapping[str, Any],
+    config: str | PathLike[str] = DEFAULT_CONFIG,
+    *,
+    state: str | PathLike[str] = DEFAULT_STATE,
+    timeout: float = 900,
+) -> RecordView:
+    """Translate and extract one record in this process, with the workers' checks and retries.
+
+    Nothing of the record is stored. A cell that fails its checks is in the result's `failures`.
+    The engine is chosen as for `glossline run`: the mock, unless one is named.
+
+    A budget must outlive the process. So where the configuration has one, a real model's token
+    counts are added to those of the local commands, in the folder `state`.
+
+    Raises Invalid for a bad save, Alert for a broken model set-up, and Wait if the budget is spent
+    or `timeout` seconds have passed. A batch of calls that has begun is never cut short.
+    """
+    settings = load_config(Path(config))
+    with ExitStack() as held:
+        stack = held.enter_context(open_stack(settings, None))
+        client = Client(send=stack.send)
+        receipt = client.save({"id": "fill", **save})
+        if settings.budget and not stack.uses_only_mock:
+            lasting = held.enter_context(open_stack(settings, Path(state)))
+            stack.services.meter.ledger = lasting.ledger
+        _do_work(stack, receipt.type, receipt.id, time.monotonic() + timeout)
+        if (record := client.get(receipt.type, receipt.id)).status == "pending":
+            raise overdue(record, timeout)
+        return record
 
 
 @contextmanager

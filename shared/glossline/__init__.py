@@ -9,13 +9,16 @@ TYPE_CHECKING = False  # Type checkers take this name as true, and `typing` stay
 if TYPE_CHECKING:
     from glossline.client import Client
     from glossline.patches import apply_patch, set_by_person
+    from glossline_cli.library import fill
 
-__all__ = ["Client", "apply_patch", "set_by_person"]
+__all__ = ["Client", "apply_patch", "fill", "set_by_person"]
 
 _MODULES = {
     "Client": "glossline.client",
     "apply_patch": "glossline.patches",
     "set_by_person": "glossline.patches",
+    # It reads YAML and runs the local stack, so it comes with the wheel and not with the layer.
+    "fill": "glossline_cli.library",
 }
 
 if not TYPE_CHECKING:  # Hidden, or a misspelt name would pass a type check.

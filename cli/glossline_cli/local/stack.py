@@ -107,6 +107,10 @@ class LocalStack:
         return "mock" in self._engines
 
     @property
+    def uses_only_mock(self) -> bool:
+        return self._engines == {"mock"}
+
+    @property
     def unfinished(self) -> int:
         """How many records this command still waits for."""
         return len(self._awaited)
@@ -165,7 +169,7 @@ class LocalStack:
     def _workers(self) -> "Workers":
         from glossline_cli.local.workers import Workers
 
-        services = self._on_one_thread if self._engines == {"mock"} else self.services
+        services = self._on_one_thread if self.uses_only_mock else self.services
         return Workers(services, self._queues, self._presence, self._awaited, self.announce)
 
     def _note_write(self, old: Record, new: Record) -> None:

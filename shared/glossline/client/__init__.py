@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, Self
 from glossline import replies
 from glossline.client.operations import Operations
 from glossline.client.requests import RECORD, RECORDS, Send, parsed
-from glossline.errors import Alert, Invalid, Wait
+from glossline.errors import Alert, Invalid, Unavailable, Wait
 from glossline.record_replies import Receipt, RecordView
+from glossline.text.paths import path_of, value_at
 
 if TYPE_CHECKING:
     import boto3
@@ -81,6 +82,7 @@ class Client(Operations):
     def save(self, save: Mapping[str, Any], *, idempotency_key: str | None = None) -> Receipt:
         """Save a record: `{"type": …, "id": …, "fields": {…}}`. It is filled afterwards.
 
+        With `"partial": True`, fields that are left out stay as they are.
         The client's own retries obey a `force_update` once. If you also retry, pass the same
         `idempotency_key` each time.
         """
@@ -89,10 +91,19 @@ class Client(Operations):
         return parsed(Receipt, reply)
 
     def get(
-        self, type_name: str, record_id: str | int, *, language: str | None = None
+        self,
+        type_name: str,
+        record_id: str | int,
+        *,
+        language: str | None = None,
+        plain: bool = False,
     ) -> RecordView:
-        """Read a record. `language` leaves out the other target languages."""
-        record = self.read(RecordView, RECORD, {"language": language}, type=type_name, id=record_id)
+        """Read a record. `language` leaves out the other target languages.
+
+        With `plain` too, `fields` has the shape that was saved, with that language's texts in it.
+        """
+        query = {"language": language, "plain": plain or None}
+        record = self.read(RecordView, RECORD, query, type=type_name, id=record_id)
         return self._with_all_languages(record)
 
     def wait(self, type_name: str, record_id: str | int, *, timeout: float = 120) -> RecordView:
@@ -108,8 +119,7 @@ class Client(Operations):
             if alert := next((each for each in record.waiting if each.kind == "alert"), None):
                 raise Alert(alert.code, alert.message)
             if (left := until - time.monotonic()) <= 0:
-                late = f"{type_name}/{record_id} is still pending after {timeout:g} s"
-                raise Wait("timeout", ": ".join([late, *(w.message for w in record.waiting)]))
+                raise overdue(record, timeout)
             time.sleep(min(pause, left))
             pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
         return record
@@ -209,10 +219,18 @@ class Client(Operations):
         for language in whole.pop("omitted_languages"):
             query = {"language": language}
             part = self.read(RecordView, RECORD, query, type=record.type, id=record.id)
+            if (part.leaves, part.fields.keys()) != (record.leaves, record.fields.keys()):
+                raise Unavailable("busy", "the record changed while it was read; try again")
             for name in filter(part.translations, part.provenance):
-                whole["fields"].setdefault(name, {}).update(part.fields[name])
+                path = path_of(name) if name in part.leaves else (name,)
+                value_at(whole["fields"], path).update(part.by_name[name])
                 whole["provenance"].setdefault(name, {}).update(part.translations(name))
         return parsed(RecordView, whole)
+
+
+def overdue(record: RecordView, timeout: float) -> Wait:
+    late = f"{record.type}/{record.id} is still pending after {timeout:g} s"
+    return Wait("timeout", ": ".join([late, *(each.message for each in record.waiting)]))
 
 
 def _required(save: Mapping[str, Any], name: str) -> Any:
