@@ -5,7 +5,8 @@ A record here is JSON data, so any store can hold it. Keys other than these are 
     {"fields": {"title": {"en": "Baker", "de": "Bäcker:in", "pl": "Piekarz"}},
      "status": "done",
      "glossline": {"cells": {"title/pl": {"version": 3, "field": "title", "language": "pl"}},
-                   "by_people": {"title/de": ["Bäcker:in"]}, "status_version": 3, "erased_in": 0}}
+                   "by_people": {"title/de": ["Bäcker:in"]}, "erased_in": 0,
+                   "newest": {"version": 3, "status": "done", "missing": {}}}}
 
 `cells` has the newest version seen for each cell, with its `stale` and `doubts`. A leaf is listed
 under its id. If `fields` lacks the field that a leaf belongs to, its `value` is kept there too.
@@ -47,15 +48,13 @@ def apply_patch(
     copy = _Copy(record, detail.get("base_language"))
     if event["detail-type"] == "RecordErased":
         copy.erase(detail["version"])
-        copy.note_status("deleted", detail["version"])
-        return copy.record
     news = [entry for entry in detail.get("patch", ()) if copy.is_news(entry, detail["version"])]
     fetched = _fetched(detail, fetch) if any(entry.get("fetch") for entry in news) else None
     for entry in news:
         value = fetched.value(entry) if fetched and entry.get("fetch") else entry["value"]
         copy.apply(entry, deepcopy(value), detail["version"])
     if "status" in detail:
-        copy.note_status(detail["status"], detail["version"])
+        copy.note_status(detail)
     return copy.record
 
 
@@ -92,13 +91,16 @@ class _Copy:
     def __init__(self, record: Mapping[str, Any] | None, base_language: str | None = None) -> None:
         self.record: dict[str, Any] = deepcopy(dict(record or {}))
         self.fields: dict[str, Any] = self.record.setdefault("fields", {})
-        self._notes = self.record.setdefault("glossline", {"erased_in": 0, "status_version": 0})
+        self._notes = self.record.setdefault("glossline", {"erased_in": 0})
         self._cells: dict[str, dict[str, Any]] = self._notes.setdefault("cells", {})
         self.by_people: dict[str, list[Any]] = self._notes.setdefault("by_people", {})
         self._base_language = base_language or self.record.get("base_language")
 
     def is_news(self, entry: Entry, version: int) -> bool:
-        seen = self._cells.get(_cell_name(entry), {}).get("version", 0)
+        return self._is_news(_cell_name(entry), version)
+
+    def _is_news(self, cell_name: str, version: int) -> bool:
+        seen = self._cells.get(cell_name, {}).get("version", 0)
         return bool(version > max(seen, self._notes["erased_in"]))
 
     def apply(self, entry: Entry, value: Any, version: int) -> None:
@@ -128,9 +130,21 @@ class _Copy:
                     self._remove(cell)
                 del self._cells[name]
 
-    def note_status(self, status: str, version: int) -> None:
-        if version > self._notes["status_version"]:
-            self.record["status"], self._notes["status_version"] = status, version
+    def note_status(self, detail: Mapping[str, Any]) -> None:
+        """`done` can overtake a patch, so the copy is `pending` until every patch is in."""
+        newest = self._notes.setdefault("newest", {"version": 0})
+        if detail["version"] > newest["version"]:
+            newest = self._notes["newest"] = {key: detail[key] for key in ("version", "status")}
+        if detail["version"] == newest["version"] and "cells" in detail:
+            newest["missing"] = {
+                _name(field, language): version
+                for field, versions in detail["cells"].items()
+                for language, version in versions.items()
+            }
+        if missing := newest.get("missing"):
+            newest["missing"] = {name: v for name, v in missing.items() if self._is_news(name, v)}
+        is_whole = newest["status"] == "deleted" or newest.get("missing") == {}
+        self.record["status"] = newest["status"] if is_whole else "pending"
 
     def value(self, entry: Entry) -> Any:
         return (self._holder(entry) or {}).get(_key_in_holder(entry))

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from glossline.errors import Invalid
+from glossline.errors import Alert, Invalid
 from glossline.version import VERSION
 from glossline_cli.options import DEFAULT_CONFIG, Sheet, Where
 from glossline_cli.terminal import console
 
 if TYPE_CHECKING:
+    from glossline.client import Client
     from glossline.config.root import Config
-    from glossline_cli.api.client import Client
     from glossline_cli.files import ReadOptions
     from glossline_cli.local.stack import LocalStack
 
@@ -69,19 +69,16 @@ def opened(
     """
     if not where.stack:
         return opened_locally(where, starts=starts, keeps=keeps)
-    from glossline_cli.api.client import Client
-    from glossline_cli.api.deployed import DeployedStack
+    from glossline.client import Client
 
-    client = Client(DeployedStack(where.stack, where.profile, where.region).send)
+    client = Client(where.stack, profile=where.profile, region=where.region)
     _warn_of_another_version(where.stack, client)
     return nullcontext(Target(client))
 
 
 def _warn_of_another_version(stack: str, client: "Client") -> None:
-    from glossline_cli.api.client import Refused
-
     # A role that may not read the configuration may still be allowed the command itself.
-    with suppress(Refused):
+    with suppress(Alert):
         if (theirs := client.get_config().version) != VERSION:
             console.note(
                 f"Warning: {stack} runs Glossline {theirs}, and this command is {VERSION}. "
@@ -115,11 +112,11 @@ def opened_locally(
 
 @contextmanager
 def local_target(config: "Config", state: Path | None) -> Iterator[LocalTarget]:
-    from glossline_cli.api.client import Client
+    from glossline.client import Client
     from glossline_cli.local.stack import open_stack
 
     with open_stack(config, state) as stack:
-        yield LocalTarget(Client(stack.send), stack)
+        yield LocalTarget(Client(send=stack.send), stack)
 
 
 def config_path(where: Where, *, prefer_default: bool = True) -> Path:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import boto3
 
-import glossline
 from glossline import wiring
 from glossline.aws.bus import EventBridgeBus
 from glossline.aws.clients import Aws
@@ -47,7 +46,7 @@ def current() -> Wired:
     if not _current:
         # A cold start makes a few hundred thousand objects that all stay, so collecting is wasted.
         gc.set_threshold(50_000)
-        compiled = Path(glossline.__file__).parent.parent / wiring.COMPILED_CONFIG
+        compiled = Path(__file__).parents[2] / wiring.COMPILED_CONFIG
         use(wire(from_compiled(compiled.read_text("utf-8")), os.environ, SystemRuntime()))
     return _current[0]
 
