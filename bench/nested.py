@@ -47,7 +47,7 @@ def _save(stack: Stack, server: ModelServer, id: str, steps: list[str]) -> dict[
     stack.invocations.clear()
     stack.save({"type": "manual", "id": id, "fields": {"steps": steps}})
     work_off(stack)
-    if failures := stack.api.get_record("manual", id).failures:
+    if failures := stack.api.get("manual", id).failures:
         raise RuntimeError(f"not every leaf was filled: {failures[0]}")
     return {"calls": len(server.exchanges), "cpu_seconds": sum(i.cpu for i in stack.invocations)}
 
@@ -62,7 +62,7 @@ def _measure(stack: Stack, server: ModelServer, id: str, leaves: int) -> dict[st
         "s3_bytes": sum(
             len(body) for key, body in stack.cloud.objects.items() if key not in before
         ),
-        "read_bytes": json_size(stack.api.get_record("manual", id).as_json()),
+        "read_bytes": json_size(stack.api.get("manual", id).as_json()),
     }
     reordered = _save(stack, server, id, steps[::-1])
     return {**filled, **sizes, **{f"reordered_{name}": n for name, n in reordered.items()}}

@@ -27,6 +27,7 @@ Resources:
           - TranslationFailed
           - ExtractionFailed
           - RecordSkipped
+          - RecordStatusChanged
           - RecordErased
       Targets:
         - Id: queue

@@ -151,6 +151,8 @@ def test_a_deployed_stack_is_only_read(monkeypatch, glossline, report):
             pass
 
         def send(self, request):
+            if request.resource == "/config":
+                return 403, json.dumps({"error": {"code": "gateway", "message": "Denied"}})
             requests.append((request.method, request.resource))
             return 200, json.dumps({"records": stored, "cursor": None})
 

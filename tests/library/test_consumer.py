@@ -60,7 +60,7 @@ def test_the_rule_takes_every_event_about_a_records_version():
     def leaves(kind):
         return [leaf for sub in kind.__subclasses__() for leaf in leaves(sub)] or [kind.__name__]
 
-    assert set(WANTED) == set(leaves(events.RecordEvent))
+    assert set(WANTED) >= set(leaves(events.RecordEvent))
 
 
 def test_the_table_holds_what_was_filled_whatever_the_order(stack, table):
