@@ -125,6 +125,8 @@ def _check_paths(type_config: TypeConfig) -> None:
         pattern = parse_pattern(name)
         if options.key and not (pattern and any(step.kind != "." for step in pattern.steps)):
             raise BadConfig(f"translate.fields.{name}.key", "needs a path through a list")
+        if options.key and f"{name.rpartition('[]')[0]}[].{options.key}" in type_config.translated:
+            raise BadConfig(f"translate.fields.{name}.key", "is a path that is translated itself")
         if not pattern and ("[]" in name or "[*]" in name):
             raise BadConfig(f"translate.fields.{name}", "is not a path such as sizes[].label")
         if pattern and "[]" in name and pattern.field in type_config.translated:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from typing import Any, NamedTuple, TypeGuard
 
+from glossline import limits
 from glossline.text import rich_text
 from glossline.text.json_values import Path
 from glossline.text.languages import parse_language
@@ -37,8 +38,12 @@ def not_a_text(value: Any, name: str) -> str:
     return f"must be a string, or a map from language to string{hint}"
 
 
-def is_language_map(value: Any, of: type = str) -> TypeGuard[dict[str, Any]]:
-    if not isinstance(value, dict) or not all(t is None or type(t) is of for t in value.values()):
+def is_language_map(value: Any) -> TypeGuard[dict[str, Any]]:
+    return _has_languages(value) and all(isinstance(text, str | None) for text in value.values())
+
+
+def _has_languages(value: Any) -> TypeGuard[dict[str, Any]]:
+    if not isinstance(value, dict):
         return False
     try:
         return len({parse_language(tag) for tag in value}) == len(value)
@@ -62,7 +67,7 @@ def route_to(fields: Mapping[str, Any], path: Path, key: str | None) -> list[Any
         if isinstance(step, str):
             route.append(step)
         elif key and isinstance(value, dict) and isinstance(value.get(key), str | int | float):
-            route.append({"index": step, "key": {key: value[key]}})
+            route.append({"index": step, "key": {key: _fit_for_an_event(value[key])}})
         else:
             route.append({"index": step})
     return route
@@ -130,6 +135,13 @@ class Places:
         )
 
 
+def _fit_for_an_event(key: str | float) -> str | float:
+    """An event holds no integer of over 64 bits, and each entry repeats its keys."""
+    if isinstance(key, int) and abs(key) >= 2**63:
+        key = str(key)
+    return digest(key) if isinstance(key, str) and len(key) > limits.ID_CHARACTERS else key
+
+
 def _walk(value: Any, steps: Sequence[Step], path: Path) -> Iterator[Found]:
     if value is None:
         return
@@ -175,9 +187,9 @@ def _search(value: Any, key: str, rest: Sequence[Step], path: Path) -> Iterator[
 
 def _sentence(nodes: Any, path: Path) -> list[Found] | None:
     """The leaf among a node's children, if they are runs. A lone run is a leaf like any other."""
-    if is_language_map(nodes, list):
-        texts = [text for text in nodes.values() if text]
-        return [Found(path, nodes)] if texts and all(map(rich_text.is_sentence, texts)) else None
+    if _has_languages(nodes) and any(map(rich_text.is_sentence, nodes.values())):
+        fits = all(text is None or rich_text.are_nodes(text) for text in nodes.values())
+        return [Found(path, nodes, None if fits else "must have a list of nodes in each language")]
     if not rich_text.is_sentence(nodes):
         return None
     if len(nodes) == 1 and rich_text.is_prose(nodes[0]):

@@ -23,11 +23,15 @@ _TAG = re.compile(r"<(/?)([gx]\d{1,6}) ?(/?)>")
 
 def is_sentence(nodes: Any) -> TypeGuard[list[Node]]:
     """Whether these children of a node are runs, and not blocks."""
-    return (
-        isinstance(nodes, list)
-        and all(isinstance(node, dict) for node in nodes)
-        and any(TEXT in node and not _child_key(node) for node in nodes)
+    texts = [node for node in nodes if TEXT in node] if are_nodes(nodes) else []
+    # Lexical's mentions and hashtags have types of their own, and a `mode`.
+    return bool(texts) and all(
+        (_has_text_type(node) or "mode" in node) and not _child_key(node) for node in texts
     )
+
+
+def are_nodes(value: Any) -> TypeGuard[list[Node]]:
+    return isinstance(value, list) and all(isinstance(node, dict) for node in value)
 
 
 def is_code_block(node: Node) -> bool:
@@ -42,7 +46,7 @@ def is_prose(node: Node) -> bool:
         or (isinstance(bits, int) and bits & _LEXICAL_CODE)
         or (isinstance(marks, list) and {"type": "code"} in marks)
     )
-    return TEXT in node and node.get("type", TEXT) == TEXT and not is_code
+    return TEXT in node and _has_text_type(node) and not is_code
 
 
 def runs(nodes: list[Node]) -> Iterator[Node]:
@@ -71,11 +75,26 @@ def like_source(text: str, source: Any) -> Any:
     return _Tags(source).read(text) if isinstance(source, list) else text
 
 
+def refitted(value: Any, source: Any) -> Any:
+    """An older translation, for a source that has changed from one run to several, or back."""
+    if isinstance(value, list) and isinstance(source, str):
+        return words(value)
+    if isinstance(value, str) and isinstance(source, list):
+        return like_source(_escaped(value), source)
+    return value
+
+
+def _escaped(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
 def _child_key(node: Node) -> str | None:
-    for key in CHILD_KEYS:
-        if isinstance(found := node.get(key), list) and all(isinstance(n, dict) for n in found):
-            return key
-    return None
+    return next((key for key in CHILD_KEYS if are_nodes(node.get(key))), None)
+
+
+def _has_text_type(node: Node) -> bool:
+    """Slate's runs have no type. Lexical's may have one such as `extended-text`."""
+    return str(node.get("type", TEXT)).endswith(TEXT)
 
 
 class _Tags:
@@ -94,7 +113,7 @@ class _Tags:
         parts = []
         for node in nodes:
             if _is_run(node):
-                text = node[TEXT].replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+                text = _escaped(node[TEXT])
                 # A tag around white space alone would only be in the translator's way.
                 if text.strip() and _shell(node) != self._plainest[inside]:
                     tag = self._tag("g", _shell(node))
