@@ -43,6 +43,10 @@ def announced(*values):
         ("<ul><li>Eins<li>Zwei</ul>", "<ul>\n  <li>Eins</li>\n  <li>Zwei</li>\n</ul>"),
         ("Guten Tag", "<p>Guten Tag</p>"),
         ("a < b", "a &lt; b"),
+        ("<!-- wp:paragraph -->\n<p>Eins</p>\n<!-- /wp:paragraph -->", "<p>Eins</p>"),
+        ("<p>Eins</p><p>zwei</p>", "<div>\n  <p>Eins</p>\n  <p>zwei</p>\n</div>"),
+        (["go", 'big, "fast" data'], r'{go,"big, \"fast\" data"}'),
+        ([1, 2], "{2,1}"),
     ],
 )
 def test_a_value_that_a_database_or_a_sanitiser_respelt_is_an_echo(ours, back):
@@ -59,6 +63,9 @@ def test_a_value_that_a_database_or_a_sanitiser_respelt_is_an_echo(ours, back):
         ("python", "Python"),
         (["sql", "go"], ["sql"]),
         (["go"], ["go", "go"]),
+        (["sql", "go"], "{sql}"),
+        ("<!-- a -->Eins<!-- b -->", "<!-- a -->Zwei<!-- b -->"),
+        ("Eins <!-- zwei", "Eins <!-- drei"),
         ({"min": 1}, {"min": 1, "max": 0}),
         ("2027-03-14", "2027-03-14T09:00:00"),
         ("Prix : 5 €", "Prix\u00a0: 5 €"),

@@ -91,7 +91,7 @@ def _follow_up(services: Services, old: Record, new: Record) -> None:
     """Bring memory, copies of corrections and large values into line with a change."""
     erased = new.erased_in > old.version
     shares = _shares_corrections(services, new)
-    withdrawn = copies.corrections_in(old) - copies.corrections_in(new) if shares else set()
+    withdrawn = shares and copies.corrections_in(old).items() - copies.corrections_in(new).items()
     if erased or withdrawn:
         # What went into memory just before the change is not in its index at once.
         indexed_at = new.updated_at + services.timing.index_lag

@@ -25,10 +25,10 @@ def copies_in(record: Record) -> dict[Slot, Value]:
     return {s: c.machine for s, c in cells if c.machine and c.machine.notes.get("rule") == "editor"}
 
 
-def corrections_in(record: Record) -> set[str]:
+def corrections_in(record: Record) -> dict[Slot, str]:
     """The translations that editors wrote in this record."""
     return {
-        _text(record, slot, value)
+        slot: _text(record, slot, value)
         for slot, cell in record.cells.items()
         if slot.language and (value := cell.editor or cell.set_aside)
         if isinstance(value.data, str | list)
@@ -77,7 +77,7 @@ def withdraw_corrections(services: Services, key: Key) -> None:
     """
     entries = services.memory.recall(services.memory.left_by(key))
     shared = {k: entry.text for k, entry in entries.items() if entry.model is None and entry.text}
-    current = corrections_in(services.records.get(key)) if shared else set()
+    current = set(corrections_in(services.records.get(key)).values()) if shared else set()
     services.memory.discard([k for k, text in shared.items() if text not in current])
     _check_copiers(services, key)
 

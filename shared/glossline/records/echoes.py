@@ -6,6 +6,7 @@ digest of each announced value that ignores such respelling. These digests are s
 here must leave the old ones recognisable.
 """
 
+import csv
 import html
 import re
 from contextlib import suppress
@@ -27,10 +28,12 @@ _LONGEST_JSON_TEXT = 100_000
 
 _AMPERSAND = re.compile(r"&(?:amp;)++")
 _ENTITY = re.compile(r"&#?\w{1,32};")
+_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 _SPACES = re.compile(r"[ \t\r\n]+")
 _BLOCK_EDGE = re.compile(r" ?\0[\0 ]*+")
 _BLOCKS = re.compile(r"p|br|hr|div|h\d|[ou]l|li|d[ldt]|table|t(?:head|body|[rdh])|blockquote")
 _IMPLIED = ("</p>", "</li>", "</td>", "</th>", "</tr>", "<tbody>", "</tbody>")
+_WRAPPERS = (("<div>", "</div>"), ("<p>", "</p>"))
 _SYNONYMS = {"strong": "b", "em": "i"}
 # Sanitisers add and remove these attributes, and they hold nothing that a reader reads.
 _STYLING = re.compile(r"(?:style|class|id|rel|target|dir|loading)$|data-|on")
@@ -61,10 +64,13 @@ def is_empty(value: Any) -> bool:
 
 
 def _parsed(text: str) -> Any:
-    """A JSON column that was read as text."""
+    """A JSON column, or a PostgreSQL array such as `{go,"big data"}`, that was read as text."""
     if text.startswith(("[", "{")) and len(text) <= _LONGEST_JSON_TEXT:
         with suppress(ValueError):
             return parse_json(text, limits.NESTING, max_values=limits.JSON_VALUES)
+        if text.startswith("{") and text.endswith("}"):
+            with suppress(csv.Error):
+                return next(csv.reader([text[1:-1]], escapechar="\\"))
     return text
 
 
@@ -105,8 +111,10 @@ def _text(text: str) -> str | int:
 def _markup(text: str) -> str:
     """One spelling for everything that a sanitiser or a rich-text editor may make of some HTML."""
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _AMPERSAND.sub("&", text))
-    if text.startswith("<p>") and text.endswith("</p>") and "<p>" not in text[3:]:
-        text = text[3:-4]
+    text = _COMMENT.sub("", text).strip()
+    for start, end in _WRAPPERS:
+        if text.startswith(start) and text.endswith(end) and text.count(start) == 1:
+            text = text.removeprefix(start).removesuffix(end).strip()
     text, tags = re.subn(TAG, lambda tag: _plain_tag(Tag.of(tag[0])), text)
     return _BLOCK_EDGE.sub("", _SPACES.sub(" ", text)) if tags else text
 

@@ -3,34 +3,48 @@
 from typing import Any
 
 from glossline.config.root import TypeConfig
-from glossline.records.cells import Slot
+from glossline.records.cells import Cell, Slot
 from glossline.records.record import Record
 
 
 def rechecked_row(type_config: TypeConfig, old: Record, new: Record) -> Record:
-    """Withdraw, and so reopen, each machine value that the row's checks no longer allow.
+    """Reopen each machine value that the row's checks no longer allow, or no longer forbid.
 
     With `salary_min <= salary_max`, a model's maximum of 8000 cannot stay beside a minimum of 10000
-    that a caller has just saved, nor come back from under a correction that is released.
+    that a caller has just saved, nor come back from under a correction that is released. If the
+    model then withdraws its 8000, or fails over it, it is asked again once that minimum has gone.
     """
     row, before = _row(type_config, new), _row(type_config, old)
-    machines = [
-        field
-        for field, data in row.items()
-        if data is not None and new.cells[Slot(field)].shows_machine
-    ]
+    cells = {f: new.cells[Slot(f)] for f in type_config.extracted if Slot(f) in new.cells}
+    machines = [f for f, data in row.items() if data is not None and cells[f].shows_machine]
     uncovered = any(
         Slot(field) in old.cells and not old.cells[Slot(field)].shows_machine for field in machines
     )
-    has_checks = type_config.extract and type_config.extract.checks
-    if not machines or not (uncovered or (has_checks and row != before)):
+    changed = type_config.extract and type_config.extract.checks and row != before
+    if not (uncovered or changed):
         return new
-    # Few saves come this far, and the others must not pay for loading the schema compiler.
-    from glossline.pipeline.workers.extract import extractor_for
+    reopened = {f: c._replace(blocker=None) for f, c in cells.items() if _contradicted(c)}
+    withdrawn = {
+        field: machine.notes["candidate"]
+        for field, data in row.items()
+        if data is None and cells[field].shows_machine
+        if (machine := cells[field].machine) and "candidate" in machine.notes
+    }
+    if machines or withdrawn:
+        # Few saves come this far, and the others must not pay for loading the schema compiler.
+        from glossline.pipeline.workers.extract import extractor_for
 
-    extractor = extractor_for(type_config)
-    failed = (Slot(field) for field in machines if extractor.check(field, row[field], row))
-    return new.with_cells({s: new.cells[s]._replace(machine=None, blocker=None) for s in failed})
+        check = extractor_for(type_config).check
+        failed = [f for f in machines if check(f, row[f], row)]
+        freed = [f for f, d in withdrawn.items() if check(f, d, before) and not check(f, d, row)]
+        reopened |= {f: cells[f]._replace(machine=None, blocker=None) for f in (*failed, *freed)}
+    return new.with_cells({Slot(field): cell for field, cell in reopened.items()})
+
+
+def _contradicted(cell: Cell) -> bool:
+    """Whether the cell failed because its row's values did not agree with each other."""
+    findings = cell.blocked_by.findings if cell.blocked_by else ()
+    return any(finding.code == "cross_field" for finding in findings)
 
 
 def _row(type_config: TypeConfig, record: Record) -> dict[str, Any]:
