@@ -88,7 +88,7 @@ class Scheduler:
         for thread in list(self.threads):
             thread.switch()
 
-    def map(self, function, items):
+    def map(self, function, items, on_interrupt=None):
         """Side by side, as `SystemRuntime.map`, with the first error raised at the end."""
         if len(items) < 2:
             return [function(item) for item in items]

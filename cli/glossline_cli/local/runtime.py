@@ -32,8 +32,15 @@ class LocalRuntime(SystemRuntime):
     def new_id(self) -> str:
         return f"{self.name}-{next(self.numbers):x}"
 
-    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        return super().map(function, items) if self.threads else list(map(function, items))
+    def map(
+        self,
+        function: Callable[[T], R],
+        items: Sequence[T],
+        on_interrupt: Callable[[], None] | None = None,
+    ) -> list[R]:
+        if self.threads:
+            return super().map(function, items, on_interrupt)
+        return list(map(function, items))
 
     def on_one_thread(self) -> Self:
         """For work that never waits for a network, where threads would only cost time."""

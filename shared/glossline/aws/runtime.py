@@ -26,7 +26,12 @@ class SystemRuntime:
     def new_id(self) -> str:
         return secrets.token_hex(8)
 
-    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    def map(
+        self,
+        function: Callable[[T], R],
+        items: Sequence[T],
+        on_interrupt: Callable[[], None] | None = None,
+    ) -> list[R]:
         if len(items) < 2:
             return [function(item) for item in items]
         pool = ThreadPoolExecutor(min(len(items), _THREADS))
@@ -36,6 +41,10 @@ class SystemRuntime:
                 # A BaseException, such as a failed local state, ends the work as Ctrl-C does.
                 if (error := future.exception()) and not isinstance(error, Exception):
                     raise error
+        except BaseException:
+            if on_interrupt:
+                on_interrupt()
+            raise
         finally:
             # Calls in flight are paid for, so they finish and commit; the rest never start.
             pool.shutdown(cancel_futures=True)

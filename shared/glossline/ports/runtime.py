@@ -23,8 +23,16 @@ class Runtime(Protocol):
 
     def new_id(self) -> str: ...
 
-    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        """Apply a function to every item, side by side. The first error is raised at the end."""
+    def map(
+        self,
+        function: Callable[[T], R],
+        items: Sequence[T],
+        on_interrupt: Callable[[], None] | None = None,
+    ) -> list[R]:
+        """Apply a function to every item, side by side. The first error is raised at the end.
+
+        After Ctrl-C, `on_interrupt` is called, and then the items that have begun are awaited.
+        """
 
 
 class Telemetry(Protocol):

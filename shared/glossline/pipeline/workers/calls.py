@@ -68,6 +68,11 @@ class Calls:
         self._throttles: Counter[str] = Counter()
         self._probed: set[_Use] = set()
         self._probing = threading.RLock()
+        self._stopped = False
+
+    def stop(self) -> None:
+        """Start no more calls, not even those that already wait for their turn."""
+        self._stopped = True
 
     def ask(
         self,
@@ -129,6 +134,8 @@ class Calls:
             return self._send(call, request)
 
     def _check(self, call: _Call, latest: float) -> None:
+        if self._stopped:
+            raise Wait("interrupted", "the command was interrupted")
         if reason := self._services.meter.paused():
             raise Wait("budget", reason)
         if self._services.runtime.now() > latest:

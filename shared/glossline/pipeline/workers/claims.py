@@ -139,7 +139,7 @@ def run_jobs(services: Services, jobs: Sequence[Job], calls: Calls) -> None:
         with guarded(services, job.claims):
             job.run(partial(calls.ask, records, timeouts, on_paid))
 
-    services.runtime.map(run, jobs)
+    services.runtime.map(run, jobs, on_interrupt=calls.stop)
 
 
 @contextmanager
