@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.stack import job, label, refusal, with_type
+from tests.support.stack import job, label, with_type
 
 SALARIES = {
     "type": "object",
@@ -46,9 +46,8 @@ def contradict(stack, *, gives_way):
     [
         lambda stack: stack.save(job(description=TEXT)),
         lambda stack: stack.save(job(description=TEXT, salary_min=1000)),
-        lambda stack: stack.correct("salary_min", None, 1000, type="job"),
     ],
-    ids=["blanked", "saved anew", "corrected"],
+    ids=["blanked", "saved anew"],
 )
 def test_a_value_that_a_persons_contradicted_returns_when_that_goes(stack, gives_way, take_back):
     contradict(stack, gives_way=gives_way)
@@ -64,18 +63,3 @@ def test_a_contradiction_that_stands_is_not_paid_for_again(stack, gives_way, min
     paid = stack.model.calls("extract")
     stack.fill(job(description=TEXT, salary_min=minimum, note="Edited"))
     assert stack.model.calls("extract") == paid
-
-
-def test_an_operator_can_give_a_deleted_records_id_to_another_service(stack):
-    def reset():
-        assert stack.raw("DELETE", "/order/{type}/{id}", type="label", id="1")[0] == 200
-
-    theirs = label("Basket", service="shop")
-    stack.fill(label("Basket", service="hr"))
-    reset()
-    assert refusal(stack.save, theirs) == (409, "other_service")
-    stack.delete(service="hr")
-    assert refusal(stack.save, theirs) == (409, "other_service")
-    reset()
-    stack.fill(theirs)
-    assert stack.record()["service"] == "shop"

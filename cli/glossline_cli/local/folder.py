@@ -14,3 +14,8 @@ def make_folder(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     if is_ours and not (ignore := folder / ".gitignore").exists():
         ignore.write_text("*\n", "utf-8")
+
+
+def companion(folder: Path) -> Path:
+    """A project's other state: that of its catalogs for that of its records, and the reverse."""
+    return folder.parent if folder.name == "catalogs" else folder / "catalogs"

@@ -3,7 +3,9 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import closing
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from glossline.errors import Finding
@@ -11,7 +13,9 @@ from glossline.ports.storage import Account, FailureRow, Remembered
 from glossline.records.record import Key
 from glossline.text.values import to_json
 from glossline.verdicts import Doubt
-from glossline_cli.local.database import Database
+from glossline_cli.local import schema
+from glossline_cli.local.database import FILE_NAME, Database, StateFailure
+from glossline_cli.local.folder import companion
 
 # A list is passed as one JSON parameter, which no limit on parameters applies to.
 _LISTED = "(SELECT value FROM json_each(?))"
@@ -108,10 +112,21 @@ class SqliteLedger:
                 self.added.update(counts)
 
     def between(self, first_day: str, last_day: str) -> dict[Account, dict[str, int]]:
-        totals: dict[Account, dict[str, int]] = defaultdict(dict)
+        """The counts of the project's records and catalogs together, as they have one budget."""
         query = "SELECT account, counter, amount FROM usage WHERE day BETWEEN ? AND ?"
-        for name, counter, amount in self._database.run(query, first_day, last_day):
-            totals[Account(*json.loads(name))][counter] = amount
+        rows = self._database.run(query, first_day, last_day)
+        file = self._database.value("SELECT file FROM pragma_database_list WHERE name = 'main'")
+        if file and ((folder := companion(Path(file).parent)) / FILE_NAME).exists():
+            try:
+                with closing(Database(folder)) as other:
+                    if other.value("PRAGMA user_version") == schema.LAYOUT:
+                        rows += other.run(query, first_day, last_day)
+            except StateFailure as failure:
+                raise StateFailure(f"it shares a budget with {folder}: {failure}") from None
+        totals: dict[Account, dict[str, int]] = defaultdict(dict)
+        for name, counter, amount in rows:
+            counts = totals[Account(*json.loads(name))]
+            counts[counter] = counts.get(counter, 0) + amount
         return dict(totals)
 
 
