@@ -49,8 +49,8 @@ def simulate(seed):
     broken = None
     with cloud.running(), checker.listening():
         try:
-            _storm(cloud, people)
-            _drain(cloud, people)
+            storm(cloud, people)
+            drain(cloud, people)
             check_ending(cloud, checker, people.upstream)
         except Broken as error:
             broken = error
@@ -58,7 +58,7 @@ def simulate(seed):
     return Outcome(seed, broken, cloud.history, cloud.tally)
 
 
-def _storm(cloud, people):
+def storm(cloud, people):
     clock = cloud.clock
     people.clients.start(people.live)
     clock.run(lambda: people.actions_left <= 0)
@@ -69,7 +69,7 @@ def _storm(cloud, people):
     cloud.note("the faults stop")
 
 
-def _drain(cloud, people):
+def drain(cloud, people):
     clock = cloud.clock
     limit = (
         max([clock.moment, *(end for _, end in cloud.weather.outages.values())]) + _LONGEST_DRAIN

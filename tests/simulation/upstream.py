@@ -1,13 +1,11 @@
 """The service that owns the records: it saves them, applies our patches, and saves again."""
 
 import json
-import sqlite3
 import unicodedata
 from datetime import UTC, datetime
 from functools import partial
 from itertools import count
 
-from examples.consumer.consumer import Consumer
 from glossline.errors import Unavailable
 from glossline.events import RecordDeleted
 from glossline.pipeline.saves import imports
@@ -18,6 +16,7 @@ from tests.simulation.clients import some_cell
 from tests.simulation.deployments import TRANSLATED
 from tests.simulation.model import NOT_A_JOB, PLACEHOLDER, POISON, word
 from tests.simulation.truth import PARAGRAPH, Save
+from tests.support.subscriber import Subscriber
 
 _PARAGRAPHS = 5
 _RESPELLINGS = (
@@ -26,31 +25,6 @@ _RESPELLINGS = (
     lambda text: unicodedata.normalize("NFD", text).replace("\n", "\r\n") + "  ",
     lambda text: f"<p>{text}</p>",
 )
-
-
-class Subscriber(Consumer):
-    """The example consumer, on the far side of the bus."""
-
-    def __init__(self):
-        super().__init__(sqlite3.connect(":memory:"), read_cell=None)
-
-    def cells(self, key):
-        """The values that it holds, each with whether a person set it here."""
-        query = "SELECT field, language, value, ours FROM cells WHERE type = ? AND id = ?"
-        return {
-            (field, language or None): (json.loads(value), ours)
-            for field, language, value, ours in self.db.execute(query, key)
-            if value != "null"
-        }
-
-    def stale_cells(self, key):
-        query = "SELECT field, language FROM cells WHERE type = ? AND id = ? AND stale"
-        return {(field, language or None) for field, language in self.db.execute(query, key)}
-
-    def restore(self, key, cell, value, ours):
-        self.set_locally(*key, *cell, value)
-        query = "UPDATE cells SET ours = ? WHERE type = ? AND id = ? AND field = ? AND language = ?"
-        self.db.execute(query, (ours, *key, cell[0], cell[1] or ""))
 
 
 class Upstream:
