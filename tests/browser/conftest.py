@@ -11,7 +11,7 @@ from glossline_cli.api.target import Target
 from glossline_cli.review.app import create_app
 from glossline_cli.review.server import HOST, listening
 from glossline_cli.review.site import Site
-from glossline_cli.review.work import Work
+from glossline_cli.review.work import BackgroundWork
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 SECRET = "s3cret"
@@ -31,7 +31,7 @@ def chromium():
 @pytest.fixture
 def server(stack):
     target = Target(stack.api, stack.local)
-    with closing(Work(target)) as work:
+    with closing(BackgroundWork(target)) as work:
         server = listening(create_app(Site(target, work, "local state"), SECRET), 0)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server

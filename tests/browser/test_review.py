@@ -127,7 +127,7 @@ def test_the_text_stays_when_the_server_has_gone(stack, visit):
 
 
 def test_a_page_with_work_in_progress_reloads_unless_an_editor_is_open(stack, visit, monkeypatch):
-    monkeypatch.setattr("glossline_cli.review.work.Work.running", True)
+    monkeypatch.setattr("glossline_cli.review.work.BackgroundWork.running", True)
     stack.save(label("Basket"))
     page = visit("")
     page.clock.install()

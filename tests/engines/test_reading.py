@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glossline.engines.adapter import MAX_REPLY_BYTES, Dialect, ProviderRequest, Reply
+from glossline.engines.adapter import MAX_REPLY_BYTES, Dialect, ProviderReply, ProviderRequest
 from glossline.engines.models import Traits
 from glossline.engines.reading import MAX_DEPTH, answer_from
 from glossline.errors import Retry
@@ -57,7 +57,7 @@ JSON = st.recursive(
 
 
 def read(text="", tool_inputs=()):
-    reply = Reply(StopReason.COMPLETE, "end_turn", Usage(1, 1), text, tool_inputs)
+    reply = ProviderReply(StopReason.COMPLETE, "end_turn", Usage(1, 1), text, tool_inputs)
     return answer_from(reply, ProviderRequest("m", REQUEST, Dialect(Traits()), 1))
 
 

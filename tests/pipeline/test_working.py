@@ -211,7 +211,9 @@ def test_a_clamp_is_logged(stack):
     stack.model.always = lambda r, a: r.purpose == "extract" and replace(a, json={"score": 140})
     stack.fill(job())
     assert stack.record("job")["fields"]["score"] == 100
-    assert [line["field"] for line in stack.logs() if line.get("message") == "mended"] == ["score"]
+    assert [line["field"] for line in stack.logs() if line.get("message") == "value fixed"] == [
+        "score"
+    ]
 
 
 def test_a_paid_call_is_not_paid_again_when_the_next_one_must_wait(stack):

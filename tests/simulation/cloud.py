@@ -24,7 +24,7 @@ from tests.support import fakes
 
 INDEX_LAG = 0.9
 WORKERS = ("translate", "extract")
-_NO_CALL = ("read_change", "leaves_litter", "named_by")
+_NO_CALL = ("read_change", "orphans_large_values", "named_by")
 
 
 class Broken(BaseException):

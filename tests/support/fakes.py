@@ -90,7 +90,7 @@ class FakeRecords:
         ]
         return Backlog(len(opened), min(opened, default=None))
 
-    def leaves_litter(self, old, new):
+    def orphans_large_values(self, old, new):
         return False
 
     def clean(self, record):

@@ -12,7 +12,7 @@ from glossline.records.cells import Owner, Slot
 from glossline.records.record import Record
 from glossline.records.view import provenance, view
 from glossline_cli.api.target import LocalTarget
-from glossline_cli.catalogs.planning import Entry, Plan, Result, Results
+from glossline_cli.catalogs.planning import Entry, FilledText, FillPlan, Results
 from glossline_cli.files import Line
 from glossline_cli.imports.local_run import Run
 from glossline_cli.options import DEFAULT_CONFIG
@@ -29,23 +29,25 @@ def catalog_config(
 ) -> Config:
     """One type for all entries. The text is the team's own, so it is `trusted` and shares calls."""
     settings: dict[str, Any] = {}
-    kind: dict[str, Any] = {}
+    type_settings: dict[str, Any] = {}
     if path or type_name or DEFAULT_CONFIG.exists():
         config = load_config(path or DEFAULT_CONFIG)
         settings = config.model_dump(exclude_unset=True, exclude={"types"})
         if type_name:
             if not config.type(type_name).translate:
                 raise Invalid("usage", f"--type: {type_name} has no `translate` section")
-            kind = config.type(type_name).model_dump(
+            type_settings = config.type(type_name).model_dump(
                 exclude_unset=True, exclude={"extract", "formats"}
             )
-    section = {**kind.get("translate", {}), "fields": [_FIELD], "languages": []}
+    section = {**type_settings.get("translate", {}), "fields": [_FIELD], "languages": []}
     section["examples"] = [*section.get("examples", ()), *examples]
-    types = {_TYPE: TypeConfig.model_validate({**kind, "trusted": True, "translate": section})}
+    types = {
+        _TYPE: TypeConfig.model_validate({**type_settings, "trusted": True, "translate": section})
+    }
     return Config.model_validate({**settings, "types": types})
 
 
-def fill(target: LocalTarget, plan: Plan) -> tuple[Results, bool]:
+def fill(target: LocalTarget, plan: FillPlan) -> tuple[Results, bool]:
     """The translations by entry and language, and whether any failed."""
     entries = {entry.id: entry for entry in plan.entries}
     lines = (
@@ -79,11 +81,11 @@ def _save(entry: Entry, source_language: str) -> dict[str, Any]:
     }
 
 
-def _results(record: Record, entry: Entry) -> Iterator[tuple[str, Result]]:
+def _results(record: Record, entry: Entry) -> Iterator[tuple[str, FilledText]]:
     for language in entry.languages:
         cell = record.cells.get(record.find(_FIELD, language) or Slot(_FIELD, language))
         if cell and cell.held and "stale" not in (about := provenance(cell, cell.held)):
-            yield language, Result(cell.held.data, about.get("model", Owner.RULE.value))
+            yield language, FilledText(cell.held.data, about.get("model", Owner.RULE.value))
 
 
 def _report(record: RecordView, entry: Entry) -> None:

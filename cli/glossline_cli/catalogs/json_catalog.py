@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from glossline.text.languages import PLURAL_CATEGORIES
-from glossline_cli.catalogs.json_syntax import Document, Literal, Node, Style
-from glossline_cli.catalogs.plurals import Form, Plural, category_of, cldr_forms
-from glossline_cli.catalogs.slots import Edit, Slot, splice
+from glossline_cli.catalogs.json_syntax import JsonFile, Literal, Node, Style
+from glossline_cli.catalogs.plurals import Plural, PluralForm, category_of, cldr_forms
+from glossline_cli.catalogs.slots import Edit, TextSlot, splice
 
 PLURAL_KEY = re.compile(rf"(.+)_({'|'.join(PLURAL_CATEGORIES)})", re.DOTALL)
 COUNT = re.compile(r"\{\{-?\s*count\s*[,}]")
@@ -20,7 +20,7 @@ class Wanted:
     """A part of the target as the source asks for it: a slot, a value to copy, or a container."""
 
     kind: str
-    slot: Slot | None = None
+    slot: TextSlot | None = None
     copy: Any = None
     children: dict[str, "Wanted"] = field(default_factory=dict)
 
@@ -29,17 +29,17 @@ class JsonCatalog:
     encoding = "utf-8"
 
     def __init__(
-        self, source: Document, target: Document, languages: tuple[str, str], *, is_arb: bool
+        self, source: JsonFile, target: JsonFile, languages: tuple[str, str], *, is_arb: bool
     ) -> None:
         self.source, self.target, self.is_arb = source, target, is_arb
         self.source_language, self.language = languages
-        self.slots: list[Slot] = []
+        self.slots: list[TextSlot] = []
         self.wanted = self._container(source.root, target.root, (), None, clash=False)
         if is_arb and not target.root.children:
             locale = Wanted('"', copy=self.language.replace("-", "_"))
             self.wanted.children = {"@@locale": locale, **self.wanted.children}
 
-    def fault(self, slot: Slot, text: str) -> str | None:
+    def fault(self, slot: TextSlot, text: str) -> str | None:
         return None
 
     def _container(
@@ -64,7 +64,7 @@ class JsonCatalog:
                 child = Wanted(node.kind, copy=node.text if node.kind else Literal(node.text))
             else:
                 pointer = _pointer((*path, key))
-                slot = Slot(
+                slot = TextSlot(
                     key=pointer,
                     group=group or pointer,
                     source=plural.source if plural else node.text,
@@ -113,7 +113,7 @@ class JsonCatalog:
         zero = None if ordinal else parent.string(f"{stem}_zero")
         if zero and forms[0].category != "zero":
             # i18next takes `_zero` for 0 in every language.
-            yield Plural(Form("zero", (0,)), zero, general, COUNT)
+            yield Plural(PluralForm("zero", (0,)), zero, general, COUNT)
         rule = category_of(self.source_language, ordinal=ordinal)
         for form in forms:
             nearest = None

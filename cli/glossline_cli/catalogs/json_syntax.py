@@ -34,19 +34,19 @@ class Node:
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class JsonFile:
     text: str
     root: Node
 
 
-def parse_document(path: Path, data: bytes) -> Document:
+def parse_document(path: Path, data: bytes) -> JsonFile:
     text = decode(path, data)
     if not text.removeprefix(BOM).strip():
         text = "{}"
     root = _tree(path, text)
     if root.kind != "{":
         raise malformed(path, root.line, "a catalog is one JSON object; put its texts in {...}")
-    return Document(text, root)
+    return JsonFile(text, root)
 
 
 def _validate(path: Path, text: str) -> None:
@@ -104,7 +104,7 @@ class Style:
     escapes_slash: bool
 
     @classmethod
-    def of(cls, document: Document) -> "Style":
+    def of(cls, document: JsonFile) -> "Style":
         text = document.text
         indent = re.search(r'\n([ \t]*)"', text)
         colon = re.search(STRING + r"( *: *)", text.lstrip(BOM + "{ \t\r\n")[:10_000])

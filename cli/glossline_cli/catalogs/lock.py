@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glossline.errors import Invalid
-from glossline_cli.catalogs.slots import Slot, decode, digest, read_existing
+from glossline_cli.catalogs.slots import TextSlot, decode, digest, read_existing
 from glossline_cli.files.disk import atomic_write
 
 LOCK_NAME = "glossline.lock"
@@ -48,7 +48,7 @@ class Marks:
     def of(cls, lock: Mapping[str, Mapping[str, Mark]], name: str) -> "Marks":
         return cls(lock.get(name, {}), lock.get(name + ABOUT_TO_WRITE))
 
-    def current(self, slot: Slot) -> Mark | None:
+    def current(self, slot: TextSlot) -> Mark | None:
         """The mark for what the slot holds now."""
         if slot.value is None:
             return None
@@ -66,7 +66,7 @@ class Marks:
             return now._replace(owner="stale")
         return now
 
-    def state(self, slot: Slot, *, redo_mock: bool) -> State:
+    def state(self, slot: TextSlot, *, redo_mock: bool) -> State:
         mark = self.current(slot)
         if mark is None:
             return State.STALE if slot.obstacle else State.OPEN
@@ -78,7 +78,7 @@ class Marks:
             return State.OPEN
         return State.STALE if slot.fuzzy or mark.owner == "stale" else State.CURRENT
 
-    def updated(self, slots: Iterable[Slot], written: Mapping[str, Mark]) -> dict[str, Mark]:
+    def updated(self, slots: Iterable[TextSlot], written: Mapping[str, Mark]) -> dict[str, Mark]:
         marks = {}
         for slot in slots:
             mark = written.get(slot.key) or self.current(slot)

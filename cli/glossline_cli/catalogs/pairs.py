@@ -13,7 +13,7 @@ from glossline.text.values import storable
 from glossline.translation import gate
 from glossline_cli.catalogs.layouts import Layout, locate, tag_of
 from glossline_cli.catalogs.lock import LOCK_NAME, Mark, Marks, State, read_lock
-from glossline_cli.catalogs.slots import Slot, read_bytes
+from glossline_cli.catalogs.slots import TextSlot, read_bytes
 from glossline_cli.catalogs.sources import (
     USUAL_SOURCE,
     Source,
@@ -157,7 +157,7 @@ def _pairs(
             yield Pair(slot.location(file), source, text, origin.language, language, state)
 
 
-def _state(slot: Slot, marks: Marks) -> PairState:
+def _state(slot: TextSlot, marks: Marks) -> PairState:
     mark = marks.current(slot)
     if mark is None:
         return "missing"

@@ -19,7 +19,7 @@ from glossline_cli.catalogs.lock import (
     read_lock,
     update_lock,
 )
-from glossline_cli.catalogs.slots import Catalog, Slot, digest, read_existing
+from glossline_cli.catalogs.slots import Catalog, TextSlot, digest, read_existing
 from glossline_cli.catalogs.sources import Source, checked_tag, open_source
 from glossline_cli.files.disk import atomic_write
 
@@ -36,7 +36,7 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class FilledText:
     text: str
     model: str
 
@@ -59,7 +59,7 @@ class Written:
     problems: tuple[str, ...] = ()
 
 
-Results = Mapping[tuple[str, str], Result]
+Results = Mapping[tuple[str, str], FilledText]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,14 +69,14 @@ class _Target:
     data: bytes
     catalog: Catalog
     marks: Marks
-    open: list[tuple[str, Slot]]  # with the id of the entry that answers it
+    open: list[tuple[str, TextSlot]]  # with the id of the entry that answers it
 
     def marks_after(self, written: Mapping[str, Mark]) -> dict[str, Mark]:
         return self.marks.updated(self.catalog.slots, written)
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class FillPlan:
     source_language: str
     entries: list[Entry]
     stale: list[Stale]
@@ -120,7 +120,7 @@ def plan(
     source_language: str | None,
     out: str | None = None,
     redo_mock: bool = False,
-) -> Plan:
+) -> FillPlan:
     """Find what is missing or outdated in each language's catalog. Nothing is written."""
     origin = open_source(source, source_language and checked_tag(source_language, "--from"))
     if out is not None and "{lang}" not in out:
@@ -144,10 +144,10 @@ def plan(
         opened = [(_entry_id(source, slot), slot) for slot in slots]
         targets.append(_Target(path, language, data, catalog, marks, opened))
         stale += _listed(outdated, path, language)
-    return Plan(origin.language, _entries(targets), stale, targets, lock)
+    return FillPlan(origin.language, _entries(targets), stale, targets, lock)
 
 
-def _listed(slots: Sequence[Slot], path: Path, language: str) -> Iterator[Stale]:
+def _listed(slots: Sequence[TextSlot], path: Path, language: str) -> Iterator[Stale]:
     """A fuzzy entry is listed once, however many plural forms it has."""
     last = {slot.group: slot for slot in slots}
     for slot in slots:
@@ -182,21 +182,23 @@ def _name(path: Path, lock: Path) -> str:
     return Path(os.path.relpath(path, lock.parent)).as_posix()
 
 
-def _entry_id(source: Path, slot: Slot) -> str:
+def _entry_id(source: Path, slot: TextSlot) -> str:
     """Languages share an entry when its key, source text and context are the same for them."""
     readable = re.sub(r"[^A-Za-z0-9_.]+", "-", f"{source.stem}.{slot.key}")[:100].strip("-.")
     return f"{readable or 'entry'}-{digest(source.name, slot.key, slot.source, slot.context)}"
 
 
 def _entries(targets: Sequence[_Target]) -> list[Entry]:
-    wanted: dict[str, tuple[Slot, list[str]]] = {}
+    wanted: dict[str, tuple[TextSlot, list[str]]] = {}
     for target in targets:
         for entry_id, slot in target.open:
             wanted.setdefault(entry_id, (slot, []))[1].append(target.language)
     return [Entry(key, s.source, s.context, tuple(tags)) for key, (s, tags) in wanted.items()]
 
 
-def _answers(target: _Target, results: Results) -> tuple[list[tuple[Slot, Result]], list[str]]:
+def _answers(
+    target: _Target, results: Results
+) -> tuple[list[tuple[TextSlot, FilledText]], list[str]]:
     """The answers whose whole group can be written, and a sentence for each that cannot."""
     answers, problems, incomplete = [], [], set()
     for entry_id, slot in target.open:
@@ -211,7 +213,7 @@ def _answers(target: _Target, results: Results) -> tuple[list[tuple[Slot, Result
     return [(slot, result) for slot, result in answers if slot.group not in incomplete], problems
 
 
-def _fault(catalog: Catalog, slot: Slot, text: str) -> str | None:
+def _fault(catalog: Catalog, slot: TextSlot, text: str) -> str | None:
     if not text.strip():
         return "the translation is blank"
     try:
@@ -221,14 +223,14 @@ def _fault(catalog: Catalog, slot: Slot, text: str) -> str | None:
     return catalog.fault(slot, text)
 
 
-def _write(target: _Target, answers: Sequence[tuple[Slot, Result]]) -> None:
+def _write(target: _Target, answers: Sequence[tuple[TextSlot, FilledText]]) -> None:
     if answers:
         text = target.catalog.filled({slot.key: result.text for slot, result in answers})
         with atomic_write(target.path, target.catalog.encoding) as file:
             file.write(text)
 
 
-def _marks(answers: Sequence[tuple[Slot, Result]]) -> dict[str, Mark]:
+def _marks(answers: Sequence[tuple[TextSlot, FilledText]]) -> dict[str, Mark]:
     return {
         slot.key: Mark.of("mock" if r.model == MOCK_MODEL else "model", slot.source, r.text)
         for slot, r in answers

@@ -24,7 +24,7 @@ COUNT_NAME = re.compile(r"[({]\s*(?:count|counter|n|num|number|amount|total)\s*[
 
 
 @dataclass(frozen=True, slots=True)
-class Form:
+class PluralForm:
     category: str
     numbers: tuple[int, ...]  # a sample; empty for a form that only fractions take
     ordinal: bool = False
@@ -38,7 +38,7 @@ class Form:
 class Plural:
     """One form of a message. `nearest` is what the source says for the same numbers."""
 
-    form: Form
+    form: PluralForm
     nearest: str
     general: str
     counted_by: re.Pattern[str] | None = None  # where the format fixes the number's placeholder
@@ -105,12 +105,12 @@ def category_of(language: str, *, ordinal: bool = False) -> Callable[[int | Deci
 
 
 @lru_cache(maxsize=1024)
-def cldr_forms(language: str, *, ordinal: bool = False) -> tuple[Form, ...]:
+def cldr_forms(language: str, *, ordinal: bool = False) -> tuple[PluralForm, ...]:
     rule = category_of(language, ordinal=ordinal)
     numbers: tuple[int | Decimal, ...] = WHOLE if ordinal else (*WHOLE, *FRACTIONS)
     used = {"other", *map(rule, numbers)}
     return tuple(
-        Form(category, tuple(n for n in WHOLE if rule(n) == category), ordinal)
+        PluralForm(category, tuple(n for n in WHOLE if rule(n) == category), ordinal)
         for category in PLURAL_CATEGORIES
         if category in used
     )
@@ -121,7 +121,7 @@ def plural_forms_header(language: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def gettext_forms(header: str, language: str) -> tuple[Form, ...]:
+def gettext_forms(header: str, language: str) -> tuple[PluralForm, ...]:
     """The forms that a Plural-Forms header defines, or a ValueError."""
     match = re.search(r"nplurals\s*=\s*([0-9]+)\s*;\s*plural\s*=\s*([^;]+)", header)
     if not match or not 0 < int(match[1]) <= MAX_FORMS:
@@ -134,7 +134,7 @@ def gettext_forms(header: str, language: str) -> tuple[Form, ...]:
     for index in range(int(match[1])):
         numbers = tuple(n for n, taken in zip(WHOLE, indexes, strict=True) if taken == index)
         if len(numbers) == len(WHOLE):
-            forms.append(Form("other", numbers))
+            forms.append(PluralForm("other", numbers))
         else:
-            forms.append(Form(rule(numbers[0] if numbers else FRACTIONS[0]), numbers))
+            forms.append(PluralForm(rule(numbers[0] if numbers else FRACTIONS[0]), numbers))
     return tuple(forms)

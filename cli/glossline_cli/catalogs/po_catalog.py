@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from glossline_cli.catalogs.plurals import Form, Plural, gettext_forms, plural_forms_header
+from glossline_cli.catalogs.plurals import Plural, PluralForm, gettext_forms, plural_forms_header
 from glossline_cli.catalogs.po_syntax import WIDTH, PoEntry, PoFile, write_statement
-from glossline_cli.catalogs.slots import Edit, Slot, digest, malformed, newline_of, splice
+from glossline_cli.catalogs.slots import Edit, TextSlot, digest, malformed, newline_of, splice
 from glossline_cli.files.disk import BOM
 
 PRINTF_FLAGS = {"c-format", "python-format", "php-format", "javascript-format", "objc-format"}
@@ -34,7 +34,7 @@ class PoCatalog:
         declared = target.setting("Plural-Forms")
         self.declares_plurals = bool(declared) and "INTEGER" not in declared
         self.plural_forms = declared if self.declares_plurals else plural_forms_header(language)
-        self.slots: list[Slot] = []
+        self.slots: list[TextSlot] = []
         self.places: dict[str, _Place] = {}
         originals = {e.identity: e for e in source.entries if not e.obsolete} if source else {}
         for entry in target.entries:
@@ -44,7 +44,7 @@ class PoCatalog:
         for identity, original in originals.items():
             self._add(original, obsolete.get(identity))
 
-    def _forms(self) -> tuple[Form, ...]:
+    def _forms(self) -> tuple[PluralForm, ...]:
         try:
             return gettext_forms(self.plural_forms, self.language)
         except ValueError as error:
@@ -75,7 +75,7 @@ class PoCatalog:
             instruction = plural.instruction if plural else None
             live = there if there and not there.obsolete else None
             self.slots.append(
-                Slot(
+                TextSlot(
                     key=key,
                     group=group,
                     source=plural.source if plural else singular,
@@ -89,7 +89,7 @@ class PoCatalog:
                 )
             )
 
-    def fault(self, slot: Slot, text: str) -> str | None:
+    def fault(self, slot: TextSlot, text: str) -> str | None:
         entry = self.places[slot.key].entry
         if PRINTF_FLAGS.isdisjoint(entry.flags):
             return None
@@ -99,7 +99,7 @@ class PoCatalog:
         return "its % directives differ from the source's, which msgfmt refuses"
 
     def filled(self, texts: Mapping[str, str]) -> str:
-        groups: dict[str, list[Slot]] = {}
+        groups: dict[str, list[TextSlot]] = {}
         for slot in self.slots:
             if slot.key in texts:
                 groups.setdefault(slot.group, []).append(slot)
@@ -166,7 +166,7 @@ def _last_line_break(text: str, edits: list[Edit]) -> Iterator[Edit]:
         yield size, size, "\n"
 
 
-def _is_one(form: Form) -> bool:
+def _is_one(form: PluralForm) -> bool:
     return form.category != "other" and 1 in form.numbers
 
 

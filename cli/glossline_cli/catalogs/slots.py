@@ -19,7 +19,7 @@ Edit = tuple[int, int, str]  # the start and end of a span, and its new text
 
 
 @dataclass(frozen=True, slots=True)
-class Slot:
+class TextSlot:
     key: str  # unique in its file, and the same from run to run
     group: str  # the slots of a group are filled together or not at all
     source: str
@@ -40,9 +40,9 @@ class Catalog(Protocol):
     """One language's file, which need not exist yet, seen against its source."""
 
     encoding: str
-    slots: list[Slot]
+    slots: list[TextSlot]
 
-    def fault(self, slot: Slot, text: str) -> str | None:
+    def fault(self, slot: TextSlot, text: str) -> str | None:
         """Why the format's own tools would refuse this translation."""
 
     def filled(self, texts: Mapping[str, str]) -> str:

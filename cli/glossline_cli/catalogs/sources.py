@@ -6,7 +6,7 @@ from pathlib import Path
 from glossline.errors import Invalid
 from glossline.text.languages import parse_language
 from glossline_cli.catalogs.json_catalog import JsonCatalog
-from glossline_cli.catalogs.json_syntax import Document, parse_document
+from glossline_cli.catalogs.json_syntax import JsonFile, parse_document
 from glossline_cli.catalogs.layouts import Layout, locate, tag_of, template_layout
 from glossline_cli.catalogs.po_catalog import PoCatalog
 from glossline_cli.catalogs.po_syntax import PoFile, parse_po
@@ -20,13 +20,13 @@ USUAL_SOURCE = "en"
 @dataclass(frozen=True, slots=True)
 class Source:
     path: Path
-    content: Document | PoFile
+    content: JsonFile | PoFile
     language: str  # of the texts to translate
     own_language: str | None  # of the file: de.po has English texts to translate
     layout: Layout | None
 
     def catalog(self, path: Path, data: bytes, language: str) -> Catalog:
-        if isinstance(self.content, Document):
+        if isinstance(self.content, JsonFile):
             languages, is_arb = (self.language, language), self.path.suffix.lower() == ".arb"
             return JsonCatalog(self.content, parse_document(path, data), languages, is_arb=is_arb)
         has_texts = bool(self.own_language and same_code(self.own_language, self.language))

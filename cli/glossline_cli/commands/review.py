@@ -30,10 +30,10 @@ def ui(
     from glossline_cli.review.app import create_app
     from glossline_cli.review.server import HOST, listening
     from glossline_cli.review.site import Site
-    from glossline_cli.review.work import Work
+    from glossline_cli.review.work import BackgroundWork
 
     secret = secrets.token_urlsafe(16)
-    with opened(where) as target, closing(Work(target)) as work:
+    with opened(where) as target, closing(BackgroundWork(target)) as work:
         app = create_app(Site(target, work, where.stack or "local state"), secret)
         server = listening(app, port)
         url = f"http://{HOST}:{server.port}/{secret}/"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from glossline.text.values import to_json
-from glossline_cli.compare.scoring import Comparison, FieldScore, ModelScore, Outcome
+from glossline_cli.compare.scoring import FieldScore, ModelComparison, ModelScore, Outcome
 from glossline_cli.terminal import console
 from glossline_cli.terminal.tables import cell_name
 
@@ -31,7 +31,7 @@ _ROWS: dict[str, Callable[[ModelScore], Any]] = {
 }
 
 
-def show_comparison(comparison: Comparison) -> None:
+def show_comparison(comparison: ModelComparison) -> None:
     models, differences = comparison.models, comparison.differences
     letters = _LETTERS[: len(models)]
     names = (f"{letter}: {model.name}" for letter, model in zip(letters, models, strict=True))

@@ -79,7 +79,7 @@ class Outcome:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class ModelComparison:
     records: int
     models: list[ModelScore]
     fields: list[FieldScore]
@@ -93,7 +93,7 @@ class _Column(NamedTuple):
     language: str | None
 
 
-def score(cases: Sequence[Case], trials: Sequence[Trial]) -> Comparison:
+def score(cases: Sequence[Case], trials: Sequence[Trial]) -> ModelComparison:
     """Over the cases that every model finished."""
     finished = list(zip(cases, *(trial.records for trial in trials), strict=False))
     outcomes = [outcome for case, *filled in finished for outcome in _outcomes(case, filled)]
@@ -102,7 +102,7 @@ def score(cases: Sequence[Case], trials: Sequence[Trial]) -> Comparison:
         language = outcome.language and parse_language(outcome.language).tag
         columns[_Column(outcome.type, outcome.field, language)].append(outcome)
     in_order = sorted(columns, key=lambda column: [part or "" for part in column])
-    return Comparison(
+    return ModelComparison(
         len(finished),
         [_model_score(trial) for trial in trials],
         [_field_score(column, columns[column], range(len(trials))) for column in in_order],

@@ -86,7 +86,7 @@ class SqliteRecords:
         query = "SELECT type, id FROM records INDEXED BY by_due WHERE due_at IS NOT NULL"
         return [Key(*row) for row in self._database.run(query)]
 
-    def leaves_litter(self, old: Record, new: Record) -> bool:
+    def orphans_large_values(self, old: Record, new: Record) -> bool:
         return False
 
     def clean(self, record: Record) -> None:

@@ -106,7 +106,7 @@ def _shown_again(error: GlosslineError) -> ResponseReturnValue:
     version = None if status == _CONFLICT else form["version"]
     if status == _CONFLICT:
         problems.append("Nothing was stored. Read it as it is now, above, then try again.")
-    draft = pages.Draft(_anchor(), form["value"], "json" in form, version, problems)
+    draft = pages.UnsavedEdit(_anchor(), form["value"], "json" in form, version, problems)
     try:
         return pages.record(draft), status
     except GlosslineError:

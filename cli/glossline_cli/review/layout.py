@@ -17,7 +17,7 @@ from glossline_cli.review.evidence import Passage, anchor, passage
 
 
 @dataclass(frozen=True)
-class Cell:
+class ShownCell:
     field: str
     language: str | None
     value: Any
@@ -50,21 +50,21 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Translated:
+class ShownTranslations:
     field: str
     source: str | None
-    cells: list[Cell]
+    cells: list[ShownCell]
 
 
 @dataclass(frozen=True)
-class Layout:
-    translated: list[Translated]
-    extracted: list[Cell]
+class RecordLayout:
+    translated: list[ShownTranslations]
+    extracted: list[ShownCell]
     passages: list[Passage]
     others: dict[str, Any]
 
     @property
-    def cells(self) -> list[Cell]:
+    def cells(self) -> list[ShownCell]:
         return [*(cell for field in self.translated for cell in field.cells), *self.extracted]
 
     def highlight_of(self, path: str) -> str | None:
@@ -89,7 +89,7 @@ class ListLine(NamedTuple):
     doubted: int
 
 
-def arrange(record: RecordView, config: TypeSummary | None) -> Layout:
+def arrange(record: RecordView, config: TypeSummary | None) -> RecordLayout:
     names = dict.fromkeys([*(config.translated if config else ()), *record.by_name])
     translated = [
         _translated(record, config, n) for n in names if _is_translated(record, config, n)
@@ -114,7 +114,7 @@ def arrange(record: RecordView, config: TypeSummary | None) -> Layout:
         if saved.get(name) is not None
     ]
     others = {name: value for name, value in plain.items() if name not in {*sources, *nested}}
-    return Layout(translated, extracted, passages, others)
+    return RecordLayout(translated, extracted, passages, others)
 
 
 def list_line(record: RecordView, config: TypeSummary | None) -> ListLine:
@@ -153,7 +153,7 @@ def _source(record: RecordView, field: str) -> Any:
     return next((text for tag, text in record.by_name[field].items() if tag not in filled), None)
 
 
-def _translated(record: RecordView, config: TypeSummary | None, field: str) -> Translated:
+def _translated(record: RecordView, config: TypeSummary | None, field: str) -> ShownTranslations:
     texts, filled = record.by_name[field], record.translations(field)
     nodes = source = _source(record, field)
     if isinstance(nodes, list):
@@ -167,18 +167,20 @@ def _translated(record: RecordView, config: TypeSummary | None, field: str) -> T
     tags = {parse_language(tag): tag for tag in (*wanted, *failed, *filled)}
     tags.pop(parse_language(record.base_language), None)
     translations = [
-        Cell(field, tag, texts.get(tag), filled.get(tag), source=source or "", failed=tag in failed)
+        ShownCell(
+            field, tag, texts.get(tag), filled.get(tag), source=source or "", failed=tag in failed
+        )
         for tag in tags.values()
     ]
-    return Translated(field, source, translations)
+    return ShownTranslations(field, source, translations)
 
 
-def _extracted(record: RecordView, config: TypeSummary | None) -> list[Cell]:
+def _extracted(record: RecordView, config: TypeSummary | None) -> list[ShownCell]:
     json_types = config.extracted if config else {}
     filled = filter(record.extraction, record.provenance)
     failed = [f.field for f in record.failures if f.task == "extract" and f.field]
     return [
-        Cell(
+        ShownCell(
             name,
             None,
             record.fields.get(name),

@@ -12,7 +12,7 @@ from glossline.record_replies import RecordView
 from glossline.replies import FailurePage, RecordPage, StackStatus, UsageReport
 from glossline_cli.review import chart
 from glossline_cli.review.layout import arrange, list_line
-from glossline_cli.review.site import Part, configured_types, part, site
+from glossline_cli.review.site import OptionalReply, configured_types, part, site
 
 PAGE_SIZE = 50
 _identity = attrgetter("task", "code", "field", "language")
@@ -22,7 +22,7 @@ pages = Blueprint("pages", __name__)
 
 
 @dataclass(frozen=True)
-class Draft:
+class UnsavedEdit:
     """An edit that was not stored, to be shown again as it was typed."""
 
     anchor: str
@@ -54,7 +54,7 @@ def records() -> str:
     status = request.args.get("status") or None
     doubted = "true" if request.args.get("doubted") == "true" else None
     query = {"status": status, "doubted": doubted, "limit": PAGE_SIZE}
-    listed = _filled_page(RecordPage, RECORDS, query, type=name) if name else Part()
+    listed = _filled_page(RecordPage, RECORDS, query, type=name) if name else OptionalReply()
     found = listed.reply.records if listed.reply else []
     return render_template(
         "records.html",
@@ -68,7 +68,7 @@ def records() -> str:
 
 
 @pages.get("/record")
-def record(draft: Draft | None = None) -> str:
+def record(draft: UnsavedEdit | None = None) -> str:
     name, record_id = request.args["type"], request.args["id"]
     shown = site().target.client.get(name, record_id)
     layout = arrange(shown, configured_types().get(name))
@@ -90,7 +90,7 @@ def failures() -> str:
 
 def _filled_page(
     reply: type[Listing], resource: str, query: Parameters, **path: str
-) -> Part[Listing]:
+) -> OptionalReply[Listing]:
     """The next page that holds anything. Pages may be empty before the end, as under a filter."""
     cursor = request.args.get("cursor")
     while True:

@@ -9,13 +9,13 @@ from glossline.client.requests import Parameters, SomeReply
 from glossline.errors import GlosslineError
 from glossline.replies import ConfigSummary, TypeSummary
 from glossline_cli.api.target import Target
-from glossline_cli.review.work import Work
+from glossline_cli.review.work import BackgroundWork
 
 
 @dataclass(frozen=True)
 class Site:
     target: Target
-    work: Work
+    work: BackgroundWork
     name: str
     """Which stack this is, for the header."""
     warnings: dict[tuple[str, str, str], list[str]] = field(default_factory=dict)
@@ -23,7 +23,7 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Part(Generic[SomeReply]):
+class OptionalReply(Generic[SomeReply]):
     """A reply that a page can do without, or the sentence to show in its place."""
 
     reply: SomeReply | None = None
@@ -37,11 +37,11 @@ def site() -> Site:
 
 def part(
     reply: type[SomeReply], resource: str, query: Parameters | None = None, **path: str
-) -> Part[SomeReply]:
+) -> OptionalReply[SomeReply]:
     try:
-        return Part(site().target.client.read(reply, resource, query, **path))
+        return OptionalReply(site().target.client.read(reply, resource, query, **path))
     except GlosslineError as error:
-        return Part(problem=sentence(error))
+        return OptionalReply(problem=sentence(error))
 
 
 def configured_types() -> dict[str, TypeSummary]:

@@ -8,7 +8,7 @@ from glossline_cli.api.target import Target
 PATIENCE_SECONDS = 2.0
 
 
-class Work:
+class BackgroundWork:
     def __init__(self, target: Target) -> None:
         self._target = target
         self._thread = ThreadPoolExecutor(1)

@@ -127,7 +127,7 @@ class DynamoRecords:
         ]
         return Backlog(len(opened), min(opened, default=None))
 
-    def leaves_litter(self, old: Record, new: Record) -> bool:
+    def orphans_large_values(self, old: Record, new: Record) -> bool:
         return (old.storage or None) != (new.storage or None)
 
     def clean(self, record: Record) -> None:

@@ -47,7 +47,7 @@ class ExtractedField(Section):
     """Other spellings, each with the value that is stored in its place."""
 
 
-class Example(Section):
+class ExtractionExample(Section):
     text: Annotated[str, Field(pattern=r"\S")] | dict[FieldName, str]
     """A short source text, or a map from source fields to their texts."""
     values: dict[str, Any]
@@ -83,7 +83,7 @@ class ExtractConfig(TaskConfig):
     """An ordinary JSON Schema: inline, or a path from the configuration file."""
     instructions: str | None = Field(default=None, max_length=20_000)
     """What the model should know about this type, beyond the schema's descriptions."""
-    examples: tuple[Example, ...] = Field(default=(), max_length=20)
+    examples: tuple[ExtractionExample, ...] = Field(default=(), max_length=20)
     """Texts with their right rows. Every call carries them."""
     if_ungrounded: IfUngrounded = "fail"
     """What becomes of a value that is still ungrounded after the repair, in any field."""

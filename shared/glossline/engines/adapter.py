@@ -86,7 +86,7 @@ class ProviderRequest:
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class ProviderReply:
     """An HTTP 200, out of its envelope but not yet parsed."""
 
     stop: StopReason
@@ -99,7 +99,7 @@ class Reply:
     """Undoes, in the parsed answer, what the adapter changed in the schema."""
 
 
-class Rejected(Exception):
+class ProviderRejection(Exception):
     """The provider answered with an error status."""
 
     def __init__(self, status: int, kind: str, message: str, headers: Mapping[str, str]) -> None:
@@ -110,7 +110,7 @@ class Rejected(Exception):
         self.headers = {name.lower(): value for name, value in headers.items()}
 
     @classmethod
-    def of(cls, status: int, body: bytes, headers: Mapping[str, str]) -> "Rejected":
+    def of(cls, status: int, body: bytes, headers: Mapping[str, str]) -> "ProviderRejection":
         """Read an error in the shape of AWS, Anthropic, OpenAI or one of its imitators."""
         data = envelope(body)
         error = dig(data, dict, "error") or data
@@ -128,7 +128,7 @@ class Rejected(Exception):
 class Adapter(Protocol):
     """One provider's protocol. Safe to call from several threads."""
 
-    def send(self, call: ProviderRequest) -> Reply:
+    def send(self, call: ProviderRequest) -> ProviderReply:
         """Make one HTTP request. Raise Rejected for an error status, or the port's errors."""
 
 

@@ -13,9 +13,9 @@ from glossline.engines.adapter import (
     TOOL_DESCRIPTION,
     TOOL_NAME,
     Form,
+    ProviderRejection,
+    ProviderReply,
     ProviderRequest,
-    Rejected,
-    Reply,
     count,
     dig,
     envelope,
@@ -37,7 +37,7 @@ class Claude:
     ) -> None:
         self._client = client
 
-    def send(self, call: ProviderRequest) -> Reply:
+    def send(self, call: ProviderRequest) -> ProviderReply:
         client, body = self._client(), _body(call)
         if call.dialect.traits.old_api and isinstance(client, anthropic.AnthropicBedrock):
             body["anthropic_version"] = OLD_BEDROCK_VERSION
@@ -49,7 +49,9 @@ class Claude:
             )
         except anthropic.APIStatusError as error:
             response = error.response
-            raise Rejected.of(response.status_code, response.content, response.headers) from None
+            raise ProviderRejection.of(
+                response.status_code, response.content, response.headers
+            ) from None
         except anthropic.APIConnectionError as error:
             raise network_fault(error) from None
         return _reply(envelope(raw))
@@ -125,10 +127,10 @@ def _body(call: ProviderRequest) -> dict[str, Any]:
     return body
 
 
-def _reply(data: Any) -> Reply:
+def _reply(data: Any) -> ProviderReply:
     reason = dig(data, str, "stop_reason")
     blocks = [(dig(block, str, "type"), block) for block in dig(data, list, "content")]
-    return Reply(
+    return ProviderReply(
         stop=stop_for(reason),
         detail=reason and (dig(data, str, "stop_details", "category") or reason),
         usage=Usage(

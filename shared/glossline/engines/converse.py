@@ -13,9 +13,9 @@ from glossline.engines.adapter import (
     TOOL_DESCRIPTION,
     TOOL_NAME,
     Form,
+    ProviderRejection,
+    ProviderReply,
     ProviderRequest,
-    Rejected,
-    Reply,
     count,
     dig,
     envelope,
@@ -44,7 +44,7 @@ class Converse:
         self._client.meta.events.register("before-call.*.Converse", _set_read_timeout)
         self._client.meta.events.register("before-send.*.Converse", self._send_signed)
 
-    def send(self, call: ProviderRequest) -> Reply:
+    def send(self, call: ProviderRequest) -> ProviderReply:
         _seconds.set(call.seconds)
         try:
             self._client.converse(**_arguments(call))
@@ -64,7 +64,7 @@ class Converse:
         response.raw.enforce_content_length = True
         body = read_response(response.raw)
         if response.status_code != 200:
-            raise Rejected.of(response.status_code, body, response.headers)
+            raise ProviderRejection.of(response.status_code, body, response.headers)
         raise _Answered(body)
 
 
@@ -108,10 +108,10 @@ def _arguments(call: ProviderRequest) -> dict[str, Any]:
     return arguments
 
 
-def _reply(data: Any) -> Reply:
+def _reply(data: Any) -> ProviderReply:
     reason = dig(data, str, "stopReason")
     blocks = dig(data, list, "output", "message", "content")
-    return Reply(
+    return ProviderReply(
         stop=stop_for(reason),
         detail=reason,
         usage=Usage(

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from glossline.engines.adapter import Dialect, Form, ProviderRequest, Rejected
+from glossline.engines.adapter import Dialect, Form, ProviderRejection, ProviderRequest
 from glossline.engines.models import THINKING_TOKENS
 from glossline.errors import Alert, GlosslineError, Park, Retry, Wait
 from glossline.ports.engine import BEDROCK_SUBSCRIPTION, Unanswered
@@ -64,13 +64,15 @@ _REMEDIES = {
 }
 
 
-def refuses_schema(rejected: Rejected) -> bool:
+def refuses_schema(rejected: ProviderRejection) -> bool:
     """Whether the provider will not enforce this schema: it is too complex, for example."""
     words = _objection(rejected)
     return bool(words and re.search(_SCHEMA, words))
 
 
-def reworded(call: ProviderRequest, rejected: Rejected, dialect: Dialect) -> Dialect | None:
+def reworded(
+    call: ProviderRequest, rejected: ProviderRejection, dialect: Dialect
+) -> Dialect | None:
     """The model's next dialect, if the provider objects only to how it was asked.
 
     The call's form differs from that of `dialect` where its schema alone needs the plain tool.
@@ -92,7 +94,7 @@ def reworded(call: ProviderRequest, rejected: Rejected, dialect: Dialect) -> Dia
     return None
 
 
-def _objection(rejected: Rejected) -> str | None:
+def _objection(rejected: ProviderRejection) -> str | None:
     """The words of a rejection, unless no other way of asking could help."""
     words = _words(rejected)
     final = "|".join((_BILLING, _QUOTA, _TOO_LARGE, _FILTERED, _MODEL, _ACCOUNT))
@@ -108,7 +110,7 @@ def _with_other_limit(dialect: Dialect, max_tokens: int, words: str) -> Dialect 
     return None
 
 
-def fault(rejected: Rejected, who: str, said: str) -> GlosslineError:
+def fault(rejected: ProviderRejection, who: str, said: str) -> GlosslineError:
     """The port's error for a rejection. `said` is the provider's message, cleared of secrets."""
     status, words = rejected.status, _words(rejected)
     heading = f"{who} answered HTTP {status} {rejected.kind}".rstrip()
@@ -193,7 +195,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
-def _words(rejected: Rejected) -> str:
+def _words(rejected: ProviderRejection) -> str:
     return f"{rejected.kind} {rejected.message[:2000]}".lower()
 
 

@@ -13,9 +13,9 @@ from glossline.engines.adapter import (
     TOOL_DESCRIPTION,
     TOOL_NAME,
     Form,
+    ProviderRejection,
+    ProviderReply,
     ProviderRequest,
-    Rejected,
-    Reply,
     count,
     dig,
     envelope,
@@ -41,7 +41,7 @@ class OpenAI:
         self._hosted = self._azure or host.endswith(".openai.com")
         self._pool = _pool(base)
 
-    def send(self, call: ProviderRequest) -> Reply:
+    def send(self, call: ProviderRequest) -> ProviderReply:
         headers = {"Content-Type": "application/json"}
         if key := self._access.secret():
             headers |= {"api-key": key} if self._azure else {"Authorization": f"Bearer {key}"}
@@ -60,7 +60,7 @@ class OpenAI:
         except urllib3.exceptions.HTTPError as error:
             raise network_fault(error) from None
         if response.status != 200:
-            raise Rejected.of(response.status, body, response.headers)
+            raise ProviderRejection.of(response.status, body, response.headers)
         return _reply(envelope(body), call)
 
     def _body(self, call: ProviderRequest) -> dict[str, Any]:
@@ -111,7 +111,7 @@ def _pool(base: SplitResult) -> urllib3.PoolManager:
     return urllib3.ProxyManager(proxy, proxy_headers=headers, maxsize=POOL_SIZE)
 
 
-def _reply(data: Any, call: ProviderRequest) -> Reply:
+def _reply(data: Any, call: ProviderRequest) -> ProviderReply:
     choice = next(iter(dig(data, list, "choices")), None)
     message = dig(choice, dict, "message")
     reason = "refusal" if message.get("refusal") else dig(choice, str, "finish_reason")
@@ -119,7 +119,7 @@ def _reply(data: Any, call: ProviderRequest) -> Reply:
     written = count(data, "usage", "prompt_tokens_details", "cache_write_tokens")
     parts = [dig(part, str, "text") for part in dig(message, list, "content")]
     tool_calls = dig(message, list, "tool_calls")
-    return Reply(
+    return ProviderReply(
         stop=stop_for(reason),
         detail=reason,
         usage=Usage(

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from glossline.engines.adapter import ProviderRequest, Reply
+from glossline.engines.adapter import ProviderReply, ProviderRequest
 from glossline.errors import Retry
 from glossline.ports.engine import Answer, StopReason, Usage
 from glossline.text.json_values import find_flaw
@@ -15,7 +15,7 @@ MAX_DEPTH = 64
 FENCE = "```"
 
 
-def answer_from(reply: Reply, call: ProviderRequest) -> Answer:
+def answer_from(reply: ProviderReply, call: ProviderRequest) -> Answer:
     if not (reply.detail or reply.text or reply.tool_inputs) and reply.usage == Usage():
         raise Retry("malformed_reply", "The provider answered 200, but not with a model's reply.")
     stop, value = reply.stop, None
@@ -30,7 +30,7 @@ def answer_from(reply: Reply, call: ProviderRequest) -> Answer:
     return Answer(value, stop, call.model, usage, reply.detail, partial, usage != reply.usage)
 
 
-def _usage(reply: Reply, call: ProviderRequest) -> Usage:
+def _usage(reply: ProviderReply, call: ProviderRequest) -> Usage:
     """The reply's token counts, with an estimate for each side that the provider left out."""
     usage = reply.usage
     if not usage.prompt:
@@ -42,7 +42,7 @@ def _usage(reply: Reply, call: ProviderRequest) -> Usage:
     return usage
 
 
-def _written(reply: Reply) -> str:
+def _written(reply: ProviderReply) -> str:
     first, *_ = reply.tool_inputs or [reply.text]
     try:
         return first if isinstance(first, str) else to_json(first)
@@ -62,7 +62,7 @@ def _parse(text: str) -> Any:
         return json.loads(fenced[4:] if fenced[:4].lower() == "json" else fenced)
 
 
-def _value(reply: Reply) -> Any:
+def _value(reply: ProviderReply) -> Any:
     first, *others = reply.tool_inputs or [reply.text]
     if any(other != first for other in others):
         raise ValueError("several different answers")

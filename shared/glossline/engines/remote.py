@@ -8,7 +8,7 @@ from dataclasses import astuple, replace
 from threading import Lock, Thread
 
 from glossline.engines.access import Access
-from glossline.engines.adapter import Adapter, Dialect, Form, ProviderRequest, Rejected
+from glossline.engines.adapter import Adapter, Dialect, Form, ProviderRejection, ProviderRequest
 from glossline.engines.faults import fault, refuses_schema, reworded, timed_out, unsent
 from glossline.engines.models import traits_of
 from glossline.engines.reading import answer_from
@@ -94,7 +94,7 @@ class RemoteEngine:
                 raise timed_out()
             try:
                 reply = adapter.send(call)
-            except Rejected as error:
+            except ProviderRejection as error:
                 rejected = error
             else:
                 # Only a dialect that worked is kept, so one odd refusal weakens nothing.

@@ -27,7 +27,7 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class PartQuestion:
     """One part of the schema, to be filled from one excerpt."""
 
     index: int

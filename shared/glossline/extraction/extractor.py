@@ -7,7 +7,7 @@ from typing import Any
 from glossline.config.extraction import ExtractConfig
 from glossline.errors import BadConfig, Finding, Park
 from glossline.extraction import prompts, repairing
-from glossline.extraction.calls import Question, usual_usage
+from glossline.extraction.calls import PartQuestion, usual_usage
 from glossline.extraction.checks import Checks
 from glossline.extraction.document import Document, asks_for_address
 from glossline.extraction.excerpts import Excerpt
@@ -15,7 +15,7 @@ from glossline.extraction.grounding import Grounding
 from glossline.extraction.judging import Candidate, Judge
 from glossline.extraction.paths import steps_of
 from glossline.extraction.proofreader import Proofreader
-from glossline.extraction.row import Extracted, Offer, Row, Skipped, Subject
+from glossline.extraction.row import Extracted, ExtractedRow, Offer, Skipped, Subject
 from glossline.extraction.rules import Rules
 from glossline.extraction.schema import Part, RowSchema, compile_schema
 from glossline.extraction.schema.values import flaw
@@ -24,7 +24,7 @@ from glossline.proofreading import doubts_if_unread
 from glossline.text.formats import Format
 from glossline.verdicts import doubt_notes
 
-__all__ = ["Extracted", "Extractor", "Row", "Skipped", "Subject"]
+__all__ = ["Extracted", "ExtractedRow", "Extractor", "Skipped", "Subject"]
 
 MAX_CALLS = 1_000
 """First calls for one row: excerpts times parts of the schema."""
@@ -39,7 +39,7 @@ class _Plan:
     ruled: dict[str, Extracted]
     settled: dict[str, Any]
     """Known and ruled values, which the model cannot change."""
-    questions: list[Question]
+    questions: list[PartQuestion]
 
 
 class Extractor:
@@ -60,11 +60,11 @@ class Extractor:
         places = (place for name in self.fields for place in self.schema.places(name))
         self._links = any(map(asks_for_address, places))
 
-    def extract(self, subject: Subject, ask: Ask) -> Row | Skipped:
+    def extract(self, subject: Subject, ask: Ask) -> ExtractedRow | Skipped:
         """A value for every field that is not known, or `Park`: never half a row."""
         plan, judge = self._plan(subject), self._judge
         if not plan.questions:
-            return Row(plan.ruled, calls_saved=len(self.schema.parts))
+            return ExtractedRow(plan.ruled, calls_saved=len(self.schema.parts))
         if (request := self._prefilter(plan)) and (skipped := _skipped(ask(request))):
             return skipped
 
@@ -147,7 +147,7 @@ class Extractor:
         document.check(self._config.max_characters)
         whole = Excerpt.whole(document)
         questions = [
-            Question(index, part, self._systems[index], excerpt)
+            PartQuestion(index, part, self._systems[index], excerpt)
             for index, part in parts.items()
             for excerpt in whole.split(part.item_tokens)
         ]
@@ -162,14 +162,14 @@ class Extractor:
 
     def _row(
         self, plan: _Plan, candidate: Candidate, proofreader: Proofreader, *, repaired: bool
-    ) -> Row:
+    ) -> ExtractedRow:
         values = dict(plan.ruled)
         for name, offer in candidate.offers.items():
             unread = doubts_if_unread(self._config.proofread) if name in proofreader.unread else ()
             values[name] = Extracted(offer.value, offer.model, self._notes(offer.remarked(*unread)))
         answers = candidate.answers
         fixes = (fix for answer in answers for o in answer.offers.values() for fix in o.fixes)
-        return Row(
+        return ExtractedRow(
             {name: values[name] for name in self.fields if name in values},
             tuple(dict.fromkeys(fixes)),
             tuple(dict.fromkeys(name for answer in answers for name in answer.disagreements)),

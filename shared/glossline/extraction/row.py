@@ -67,7 +67,7 @@ class Extracted:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class ExtractedRow:
     """A checked value for every schema field that was not known."""
 
     values: dict[str, Extracted]

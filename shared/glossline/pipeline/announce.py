@@ -98,7 +98,7 @@ def _follow_up(services: Services, old: Record, new: Record) -> None:
         services.runtime.sleep(max(0, indexed_at - services.runtime.now()))
     if erased or new.cleanup_at != old.cleanup_at:
         erase_traces(services, new, new.erased_at)
-    elif services.records.leaves_litter(old, new):
+    elif services.records.orphans_large_values(old, new):
         services.records.clean(new)
     if withdrawn or (shares and new.cleanup_at != old.cleanup_at):
         copies.withdraw_corrections(services, new.key)
@@ -126,7 +126,7 @@ def _project_failures(services: Services, changes: Sequence[Change]) -> None:
         rows.update({row.id: (row, True) for row in _rows(new, new_blockers(old, new))})
         if new.saved_at != old.saved_at:
             saved_at[new.key] = new.saved_at
-    # A save that is accepted mends the one that was refused before it.
+    # An accepted save removes the failure row of the record's earlier, refused save.
     for row in services.failures.refusals(saved_at):
         if row.key and row.at <= saved_at[row.key]:
             rows[row.id] = row, False

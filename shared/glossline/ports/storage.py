@@ -61,7 +61,7 @@ class RecordStore(Protocol):
     def backlog(self, lane: Lane) -> Backlog:
         """The open work of a lane. The count stops growing at some tens of thousands."""
 
-    def leaves_litter(self, old: Record, new: Record) -> bool:
+    def orphans_large_values(self, old: Record, new: Record) -> bool:
         """Whether a change left large values unused, so that `clean` must run."""
 
     def clean(self, record: Record) -> None:

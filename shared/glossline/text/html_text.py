@@ -53,13 +53,13 @@ _MAX_COLSPAN = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class HtmlPage:
     text: str
     json_ld: tuple[str, ...]
     """The source of each JSON-LD script."""
 
 
-def read_html(html: str, *, links: bool = False) -> Page:
+def read_html(html: str, *, links: bool = False) -> HtmlPage:
     """The page's content, without scripts, styles, menus and small print.
 
     With `links`, the address of each link and image stands in the text: `Apply <https://…>`.
@@ -70,7 +70,7 @@ def read_html(html: str, *, links: bool = False) -> Page:
     if any(line.tag == "h1" for line in lines):
         lines = [line for line in lines if line.tag != "title"]
     text = "\n".join(filter(None, (line.render() for line in lines)))
-    return Page(text, tuple("".join(script) for script in reader.scripts))
+    return HtmlPage(text, tuple("".join(script) for script in reader.scripts))
 
 
 def _without_margins(reader: "_Reader") -> list["_Line"]:

@@ -12,7 +12,7 @@ from glossline import limits
 from glossline.text import rich_text
 from glossline.text.json_values import Path
 from glossline.text.languages import parse_language
-from glossline.text.paths import Step, name_of, parse_pattern, put_at, value_at
+from glossline.text.paths import PatternStep, name_of, parse_pattern, put_at, value_at
 from glossline.text.values import digest
 
 Route = Sequence[Any]
@@ -142,7 +142,7 @@ def _fit_for_an_event(key: str | float) -> str | float:
     return digest(key) if isinstance(key, str) and len(key) > limits.ID_CHARACTERS else key
 
 
-def _walk(value: Any, steps: Sequence[Step], path: Path) -> Iterator[Found]:
+def _walk(value: Any, steps: Sequence[PatternStep], path: Path) -> Iterator[Found]:
     if value is None:
         return
     if not steps:
@@ -164,7 +164,7 @@ def _walk(value: Any, steps: Sequence[Step], path: Path) -> Iterator[Found]:
         yield Found(path, value, f"must be {shape}")
 
 
-def _search(value: Any, key: str, rest: Sequence[Step], path: Path) -> Iterator[Found]:
+def _search(value: Any, key: str, rest: Sequence[PatternStep], path: Path) -> Iterator[Found]:
     """Look for a key at any depth. Where it holds something else, the search goes on below it."""
     if isinstance(value, list):
         for index, item in enumerate(value):

@@ -19,7 +19,7 @@ _PATTERN_STEP = re.compile(rf"(\[\]|\.\.?)((?<!\]){_KEY})?")
 _NAME_STEP = re.compile(rf'\[(\d{{1,9}}|"(?:[^"\\]|\\.)*+")\]|\.({_KEY})')
 
 
-class Step(NamedTuple):
+class PatternStep(NamedTuple):
     kind: Literal["[]", ".", ".."]
     """Each item of a list, a key of an object, or a key at any depth."""
     key: str
@@ -28,7 +28,7 @@ class Step(NamedTuple):
 class Pattern(NamedTuple):
     field: str
     """The top-level field."""
-    steps: tuple[Step, ...]
+    steps: tuple[PatternStep, ...]
 
 
 @lru_cache(maxsize=1024)
@@ -36,7 +36,7 @@ def parse_pattern(text: str) -> Pattern | None:
     """None for the name of a top-level field."""
     if not (match := _PATTERN.fullmatch(text)):
         return None
-    return Pattern(match[1], tuple(Step(*step) for step in _PATTERN_STEP.findall(match[2])))
+    return Pattern(match[1], tuple(PatternStep(*step) for step in _PATTERN_STEP.findall(match[2])))
 
 
 def name_of(path: Path) -> str:

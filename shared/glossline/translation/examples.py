@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from glossline.config.translation import TranslateConfig
 from glossline.text.languages import Language, parse_language
+from glossline.text.syntax.tags import TAG
 from glossline.text.tokens import estimate_tokens
 from glossline.text.values import to_json
 from glossline.translation.address import form_of_address
@@ -21,7 +22,7 @@ _MOST_VOTES = 300
 _STEM_LETTERS = 6
 # Pairs of characters where words have no spaces between them, and elsewhere words.
 _WORD = re.compile(r"(?=([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2})).|([^\W\d_]{3,})")
-_SYNTAX = re.compile(r"\{\{?\w+\}\}?|%\(\w+\)|</?\w[^<>]*+>")
+_SYNTAX = re.compile(rf"\{{\{{?\w+\}}\}}?|%\(\w+\)|{TAG}")
 
 
 class Example(NamedTuple):

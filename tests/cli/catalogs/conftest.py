@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from glossline_cli.catalogs import Result, plan
+from glossline_cli.catalogs import FilledText, plan
 
 
 class Project:
@@ -26,7 +26,7 @@ class Project:
 
     def answers(self, plan, model="a-model", failing=lambda entry: False):
         return {
-            (entry.id, language): Result(f"{language}:{entry.text}", model)
+            (entry.id, language): FilledText(f"{language}:{entry.text}", model)
             for entry in plan.entries
             for language in entry.languages
             if not failing(entry)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glossline.errors import Invalid
-from glossline_cli.catalogs import Result
+from glossline_cli.catalogs import FilledText
 from glossline_cli.catalogs.po_syntax import parse_po, write_statement
 
 TEMPLATE = r"""#, fuzzy
@@ -125,7 +125,7 @@ def test_an_answer_that_would_break_the_file_is_reported(project, charset, answe
     before = HEADER.replace("UTF-8", charset) + '#, c-format\nmsgid "%s sure"\nmsgstr ""\n'
     project.write("de.po", before)
     planned = project.plan("de.po", "de")
-    [written] = planned.apply({(planned.entries[0].id, "de"): Result(answer, "a-model")})
+    [written] = planned.apply({(planned.entries[0].id, "de"): FilledText(answer, "a-model")})
     assert cause in written.problems[0]
     assert project.text("de.po") == before
 

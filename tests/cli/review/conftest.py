@@ -6,7 +6,7 @@ from glossline.client import Client
 from glossline_cli.api.target import Target
 from glossline_cli.review.app import create_app
 from glossline_cli.review.site import Site
-from glossline_cli.review.work import Work
+from glossline_cli.review.work import BackgroundWork
 from tests.cli.review.browsing import SECRET, Browser
 
 
@@ -17,7 +17,7 @@ def browse(monkeypatch):
     works = []
 
     def opened(target):
-        works.append(Work(target))
+        works.append(BackgroundWork(target))
         return Browser(create_app(Site(target, works[-1], "test"), SECRET))
 
     yield opened

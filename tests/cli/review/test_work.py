@@ -1,7 +1,7 @@
 import threading
 from types import SimpleNamespace
 
-from glossline_cli.review.work import Work
+from glossline_cli.review.work import BackgroundWork
 
 
 def test_closing_ends_a_long_backlog_between_two_batches(monkeypatch):
@@ -13,7 +13,7 @@ def test_closing_ends_a_long_backlog_between_two_batches(monkeypatch):
         while True:
             on_progress()
 
-    work = Work(SimpleNamespace(finish_work=endless))
+    work = BackgroundWork(SimpleNamespace(finish_work=endless))
     work.start()
     began.wait()
     assert work.running

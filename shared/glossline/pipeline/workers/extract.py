@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from glossline.config.root import TypeConfig
 from glossline.errors import Park, Unavailable
-from glossline.extraction.extractor import Extractor, Row, Skipped, Subject
+from glossline.extraction.extractor import ExtractedRow, Extractor, Skipped, Subject
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.claims import Claim, Job, guarded, parked
 from glossline.ports.engine import MOCK_MODEL, Answer, Ask, Request, StopReason, Usage
@@ -133,13 +133,13 @@ class Extraction:
     def _run(self, claim: Claim, extractor: Extractor, subject: Subject, ask: Ask) -> None:
         record, services = claim.record, self._services
         answers = PaidAnswers(services, claim, extractor, ask)
-        result: Row | Skipped | Park
+        result: ExtractedRow | Skipped | Park
         try:
             result = extractor.extract(subject, answers.ask)
         except Park as park:
             result = park
         match result:
-            case Row():
+            case ExtractedRow():
                 outcomes = self._row(record, result)
             case Skipped():
                 outcomes = self._skip(record, result)
@@ -148,7 +148,7 @@ class Extraction:
         for slot, outcome in outcomes.items():
             claim.settle(slot, outcome)
         claim.commit()
-        if not isinstance(result, Row):
+        if not isinstance(result, ExtractedRow):
             answers.forget()
 
     def _failure(self, record: Record, park: Park) -> dict[Slot, Value | Blocker]:
@@ -173,14 +173,14 @@ class Extraction:
         )
         return dict.fromkeys(record.open_cells(self.task), blocker)
 
-    def _row(self, record: Record, row: Row) -> dict[Slot, Value | Blocker]:
+    def _row(self, record: Record, row: ExtractedRow) -> dict[Slot, Value | Blocker]:
         telemetry = self._services.telemetry
         self._services.meter.note_saved(record.key.type, self.task, "rules", row.calls_saved)
         telemetry.count("AnswersRepaired" if row.repaired else "AnswersPassed", task=self.task)
         for count in row.proofread:
             self._services.meter.note_proofread(record.key.type, None, *count)
         for fix in row.fixes:
-            telemetry.log("mended", record, field=fix.field, mend=fix.kind)
+            telemetry.log("value fixed", record, field=fix.field, fix=fix.kind)
         for field in row.disagreements:
             cell = record.cells.get(Slot(field))
             owner = cell.held.owner if cell and cell.held and not cell.unanswered else Owner.RULE

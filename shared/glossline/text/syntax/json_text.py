@@ -19,7 +19,7 @@ _TECHNICAL_KEY = re.compile(
 )
 
 
-class Value(NamedTuple):
+class JsonString(NamedTuple):
     text: str
     """Decoded."""
     range: Range
@@ -53,7 +53,7 @@ def structure(text: str) -> str:
     )
 
 
-def values(text: str) -> Iterator[Value]:
+def values(text: str) -> Iterator[JsonString]:
     """The string values of a valid document, in order."""
     key = ""
     for token in _TOKEN.finditer(text):
@@ -64,7 +64,7 @@ def values(text: str) -> Iterator[Value]:
             is_word = " " not in value and value.isascii() and len(key) < 100
             # Half a character cannot be sent to a model.
             is_identifier = (is_word and _TECHNICAL_KEY.search(key)) or _SURROGATE.search(value)
-            yield Value(value, (token.start() + 1, token.end() - 1), bool(is_identifier))
+            yield JsonString(value, (token.start() + 1, token.end() - 1), bool(is_identifier))
 
 
 def escape(value: str) -> str:

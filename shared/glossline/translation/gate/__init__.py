@@ -23,7 +23,7 @@ from glossline.translation.gate import (
 )
 from glossline.translation.gate.findings import CODES, DOUBT_CODES, listed
 from glossline.translation.gate.patterns import MAY_HOLD_SYNTAX
-from glossline.translation.gate.scan import TEXT, Message, Span, prose, scan
+from glossline.translation.gate.scan import TEXT, ScannedText, Span, prose, scan
 from glossline.verdicts import Doubt
 
 __all__ = [
@@ -174,14 +174,14 @@ def prose_of(text: str) -> str:
 
 
 @lru_cache(maxsize=1)
-def _scan_both(source: str, target: str) -> tuple[Message, Message]:
+def _scan_both(source: str, target: str) -> tuple[ScannedText, ScannedText]:
     if labels := reference_labels(source):
         source, target = (with_full_references(text, labels) for text in (source, target))
     ours = scan(source)
     return ours, scan(target, ours)
 
 
-def _check_icu(source: Message, target: Message, language: Language) -> Iterator[Finding]:
+def _check_icu(source: ScannedText, target: ScannedText, language: Language) -> Iterator[Finding]:
     faults = list(icu.check_structure(source, target, language))
     yield from faults
     if all(fault.code == "plural_category" for fault in faults):
@@ -259,7 +259,7 @@ def tidy(source: str, target: str) -> str:
     return start + answer + end
 
 
-def _unescaped(source: Message, target: str) -> str:
+def _unescaped(source: ScannedText, target: str) -> str:
     spans = scan(target, source).spans
     needless = set(markup.needless_entities(source.spans, spans))
     urls = {

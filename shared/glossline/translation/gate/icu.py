@@ -11,7 +11,7 @@ from itertools import islice
 from glossline.errors import Finding
 from glossline.text.languages import PLURAL_CATEGORIES, Language, plural_numbers
 from glossline.translation.gate.findings import listed
-from glossline.translation.gate.scan import TEXT, Choice, Message, Span
+from glossline.translation.gate.scan import TEXT, Choice, ScannedText, Span
 
 MAX_RENDERED_PARTS = 100_000
 
@@ -28,7 +28,9 @@ _POSITION = re.compile(r"\{[0-9]++\}")
 _ONE_FORM_AFTER_NUMBERS = frozenset({"az", "fa", "hu", "ka", "kk", "ky", "mn", "tk", "tr", "uz"})
 
 
-def check_structure(source: Message, target: Message, language: Language) -> Iterator[Finding]:
+def check_structure(
+    source: ScannedText, target: ScannedText, language: Language
+) -> Iterator[Finding]:
     if target.icu_error:
         yield Finding("icu_syntax", f"The ICU message does not parse: {target.icu_error}.")
         return
@@ -55,7 +57,7 @@ def check_structure(source: Message, target: Message, language: Language) -> Ite
             yield from _categories(choice, language, one_form)
 
 
-def _one_form_arguments(source: Message, language: Language) -> set[tuple[str, str]]:
+def _one_form_arguments(source: ScannedText, language: Language) -> set[tuple[str, str]]:
     """The plurals that need only `other`, because their number stands before the noun."""
     if language.code not in _ONE_FORM_AFTER_NUMBERS:
         return set()
@@ -63,11 +65,11 @@ def _one_form_arguments(source: Message, language: Language) -> set[tuple[str, s
     return {(name, "plural") for name in shown}
 
 
-def _quotes(message: Message) -> bool:
+def _quotes(message: ScannedText) -> bool:
     return bool(_QUOTING_APOSTROPHE.search(message.text))
 
 
-def _merged(message: Message) -> dict[tuple[str, str], Choice]:
+def _merged(message: ScannedText) -> dict[tuple[str, str], Choice]:
     """One choice for each argument, however often the message branches on it."""
     merged: dict[tuple[str, str], Choice] = {}
     for choice in message.choices:
@@ -125,7 +127,7 @@ def _numbers_left(choice: Choice, numbers: frozenset[int]) -> int:
     return len(list(islice(left, 2)))
 
 
-def render(message: Message, case: Case) -> list[Span]:
+def render(message: ScannedText, case: Case) -> list[Span]:
     """The spans that a reader gets in one case. A choice that the case leaves open is `other`."""
     spans: list[Span] = []
     pending = message.parts[::-1]
@@ -153,7 +155,7 @@ def _cases(parts: list[Span | Choice], outer: Case) -> Iterator[Case]:
 
 
 def check_renderings(
-    source: Message, target: Message, language: Language, compare: Compare
+    source: ScannedText, target: ScannedText, language: Language, compare: Compare
 ) -> Iterator[Finding]:
     """Compare what source and translation say for every branch of the translation."""
     counted = {c.name for c in (*source.choices, *target.choices) if c.kind != "select"}

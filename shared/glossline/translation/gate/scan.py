@@ -61,7 +61,7 @@ class Choice:
 
 
 @dataclass(slots=True)
-class Message:
+class ScannedText:
     """A scanned text. `spans` covers all of it in order; `parts` is the same as a tree."""
 
     text: str
@@ -79,14 +79,14 @@ class _BrokenICU(Exception):
     pass
 
 
-def scan(text: str, source: Message | None = None) -> Message:
+def scan(text: str, source: ScannedText | None = None) -> ScannedText:
     """Scan a source, or a translation, where `$5` is syntax only if the source has such syntax."""
     if source is None and len(text) <= _LONGEST_CACHED:
         return _scan_cached(text)
     return _scan(text, source)
 
 
-def _scan(text: str, source: Message | None = None) -> Message:
+def _scan(text: str, source: ScannedText | None = None) -> ScannedText:
     if source.is_date_pattern if source else dates.is_pattern(text):
         return _one_span(text, DATE)
     if not patterns.MAY_HOLD_SYNTAX.search(text):
@@ -105,9 +105,9 @@ def _scan(text: str, source: Message | None = None) -> Message:
 _scan_cached = lru_cache(maxsize=_CACHED_SOURCES)(_scan)
 
 
-def _one_span(text: str, kind: str) -> Message:
+def _one_span(text: str, kind: str) -> ScannedText:
     spans = [Span(0, len(text), kind, text)] if text else []
-    return Message(text, spans, [*spans], [])
+    return ScannedText(text, spans, [*spans], [])
 
 
 def placeholders_in(span: Span) -> Iterator[Span]:
@@ -133,7 +133,7 @@ def prose(spans: list[Span]) -> str:
 
 
 class _Scanner:
-    def __init__(self, text: str, source: Message | None, *, icu: bool) -> None:
+    def __init__(self, text: str, source: ScannedText | None, *, icu: bool) -> None:
         self.text = text
         self.pattern = patterns.tokens(icu=icu)
         self.source = source
@@ -175,8 +175,8 @@ class _Scanner:
         """A width of one means nothing to printf, so beside `%1`, `%2px` is Qt's `%2`."""
         return bool(_QT_FIRST.search(self.source.text if self.source else self.text))
 
-    def message(self) -> Message:
-        return Message(self.text, self.spans, self._parts(0, None), self.choices)
+    def message(self) -> ScannedText:
+        return ScannedText(self.text, self.spans, self._parts(0, None), self.choices)
 
     def _take(self, end: int, kind: str, text: str | None = None) -> Span:
         start = self.position
