@@ -82,7 +82,11 @@ class Splitter:
                 members = units_of(part)
                 name = digest([(unit.text, unit.context) for unit in members], size=4)
                 self._groups.update(dict.fromkeys(members, name))
-            queue += parts
+            if parts and parts[0][0].units[0] not in self._weights:
+                # After a refusal the halves go first: one failed segment spares the rest its call.
+                queue.extendleft(reversed(parts))
+            else:
+                queue += parts
             if reply:
                 for unit in units_of(reply.rows) if self._groups else ():
                     self._groups.pop(unit, None)
