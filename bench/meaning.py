@@ -93,6 +93,7 @@ def report_calls(pairs: list[Pair]) -> None:
     moved_rows = doubted_rows = 0
     for call in calls:
         sources, right = [row["source"] for row in call], [row["target"] for row in call]
+        source_lang, tag = texts(call[0])[2:]
         start, near = rng.randrange(len(call) - 3), rng.randrange(len(call) - 1)
         orders = {
             "clean": right,
@@ -101,7 +102,7 @@ def report_calls(pairs: list[Pair]) -> None:
             "any two swapped": swapped(right, *rng.sample(range(len(call)), 2)),
         }
         for name, answers in orders.items():
-            doubted = meaning.misplaced(sources, answers, *texts(call[0])[2:]).keys()
+            doubted = meaning.misplaced(sources, {tag: answers}, source_lang)[tag].keys()
             moved = {row for row, answer in enumerate(answers) if answer != right[row]}
             caught[name] += bool(doubted & moved if moved else doubted)
             if name == "shifted":

@@ -17,7 +17,7 @@ from glossline.errors import Park, Retry
 from glossline.ports.engine import Ask, Message, Request, Usage
 from glossline.text.tokens import estimate_tokens
 from glossline.text.values import digest, to_json
-from glossline.verdicts import Doubt
+from glossline.verdicts import Doubt, OnDoubt
 
 ProofreadPurpose = Literal["translate.proofread", "extract.proofread"]
 Id = TypeVar("Id", bound=Hashable)
@@ -102,8 +102,13 @@ def is_sampled(settings: Proofread | None, content: Any) -> bool:
     return settings.share == 1 or int(digest(content, size=4), 16) < settings.share * 2**32
 
 
+def is_required(settings: Proofread | None, on_doubt: OnDoubt) -> bool:
+    """Whether a value must be read before it is stored, since it may not be stored with a doubt."""
+    return on_doubt == "fail" and bool(doubts_if_unread(settings))
+
+
 def doubts_if_unread(settings: Proofread | None) -> tuple[Doubt, ...]:
-    """What to store with a value whose call failed. `on_doubt: fail` must not apply to it.
+    """What to store with a value whose call failed.
 
     A sample promises nothing about any one value, so only `proofread: 1` marks it.
     """
@@ -111,18 +116,24 @@ def doubts_if_unread(settings: Proofread | None) -> tuple[Doubt, ...]:
 
 
 def proofread(
-    purpose: ProofreadPurpose, items: Sequence[Item[Id]], ask: Ask
+    purpose: ProofreadPurpose, items: Sequence[Item[Id]], ask: Ask, *, required: bool = False
 ) -> Iterator[Report[Id]]:
     """Read the items, and yield a report for each call. The caller vouches that they may share one.
 
-    Raises only Wait and Alert, which use no attempt: keep the paid answers and come back.
+    Raises Wait and Alert, which use no attempt: keep the paid answers and come back.
+    If reading is `required`, a failed call raises Retry or Park too, and gets no report.
     """
     for some in _calls(items):
         try:
             answer = ask(_request(purpose, some)).json
         except (Park, Retry):
+            if required:
+                raise
             answer = None
-        yield _report(purpose, some, answer)
+        report = _report(purpose, some, answer)
+        if report.failed and required:
+            raise Park(NOT_PROOFREAD.code, "The proofreading call gave no usable answer.")
+        yield report
 
 
 def estimate(purpose: ProofreadPurpose, items: Sequence[Item[Id]]) -> list[Usage]:

@@ -71,3 +71,12 @@ def test_only_peoples_current_translations_of_a_catalog_are_examples(glossline):
         Path("locales/en.json"), ["de", "fr"], source_language=None, out=None
     )
     assert found == [{"en": "Open", "de": "Öffnen"}]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("pairs.jsonl", ""), ("pairs.csv", "source,target,source_lang,target_lang\n")],
+)
+def test_a_file_without_pairs_is_refused(glossline, name, text):
+    Path(name).write_text(text)
+    assert glossline("check", name).code == 2

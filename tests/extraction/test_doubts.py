@@ -129,8 +129,14 @@ def test_on_doubt_fail_stores_nothing_doubted():
 
 def test_a_row_whose_proofreading_failed_is_stored_and_says_so():
     model = Proofread(RIGHT, failing=Retry("timeout", "Slow."))
-    row = proofreading(on_doubt="fail").extract(TEXT, model)
+    row = proofreading().extract(TEXT, model)
     assert doubts(row) == {name: ["not_proofread"] for name in RIGHT}
+
+
+@pytest.mark.parametrize("error", [Retry("timeout", "Slow."), Park("refused", "No.")])
+def test_on_doubt_fail_stores_no_row_whose_proofreading_failed(error):
+    with pytest.raises(type(error)):
+        proofreading(on_doubt="fail").extract(TEXT, Proofread(RIGHT, failing=error))
 
 
 def test_a_clamped_score_is_stored_with_a_doubt_and_no_second_call():

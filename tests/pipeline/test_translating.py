@@ -85,6 +85,17 @@ def test_proofreading_that_must_wait_resumes_without_paying_for_the_translation_
     assert len(first_calls(stack)) == 1
 
 
+def test_under_on_doubt_fail_a_proofreaders_outage_fails_the_cell_and_pays_once(stack):
+    stack.deploy(with_type("label", translate={"proofread": 1, "on_doubt": "fail"}))
+    outage = Retry("timeout", "Slow.")
+    stack.model.always = failing(outage, when=lambda request: "proofread" in request.purpose)
+    stack.fill(label("Basket"))
+    record = stack.record()
+    assert (record["status"], record["fields"]["text"]) == ("failed", {"en": "Basket"})
+    assert all(failure["retryable"] for failure in record["failures"])
+    assert len(first_calls(stack)) == 1
+
+
 def test_an_answer_too_large_to_keep_as_a_draft_is_stored_unread(stack, monkeypatch):
     monkeypatch.setattr(claims, "_DRAFT_BYTES", 0)
     stack.deploy(with_type("label", translate={"proofread": 1}))

@@ -29,7 +29,9 @@ def spare_mock_words(monkeypatch):
         return Verdict() if is_mock else check(source, target, *languages, **options)
 
     def misplaced_real(sources, answers, *languages):
-        is_mock = any(map(_MOCK_SIGNATURE.search, answers))
+        is_mock = any(
+            _MOCK_SIGNATURE.search(text) for column in answers.values() for text in column
+        )
         return {} if is_mock else misplaced(sources, answers, *languages)
 
     monkeypatch.setattr(meaning, "check", check_real)

@@ -97,7 +97,7 @@ def test_a_doubt_is_asked_as_a_question_in_the_same_call_as_the_findings():
 
 def test_an_answer_that_seems_to_be_in_another_row_is_doubted(monkeypatch):
     def misplaced(sources, answers, *_):
-        return {sources.index(SAVE.text): Doubt("misplaced", "Elsewhere.")}
+        return {"de": {sources.index(SAVE.text): Doubt("misplaced", "Elsewhere.")}}
 
     monkeypatch.setattr(meaning, "misplaced", misplaced)
     other = Unit("Open {name}", "en", "de")
@@ -141,13 +141,23 @@ def test_a_proofreaders_verdict_is_a_doubt_like_any(run, first, second, disliked
     assert model.steps == ["translate", *steps.split()]
 
 
+def test_on_doubt_fail_obeys_a_proofreader():
+    settled = settle([SAVE], Pair(GOOD, GOOD, [GOOD]), options(proofread=1, on_doubt="fail"))
+    assert outcome(settled[SAVE]) == ("rejected", ["proofread"])
+
+
 @pytest.mark.parametrize(
-    ("disliked", "stored"),
-    [([GOOD], ("rejected", ["proofread"])), (Park("refused", "No."), (GOOD, ["not_proofread"]))],
+    "outage", [Park("refused", "No."), Retry("timeout", "Slow."), StopReason.CUT_OFF]
 )
-def test_on_doubt_fail_obeys_a_proofreader_but_not_its_outage(disliked, stored):
-    config = options(proofread=1, on_doubt="fail")
-    assert outcome(settle([SAVE], Pair(GOOD, GOOD, disliked), config)[SAVE]) == stored
+def test_on_doubt_fail_stores_a_value_only_once_it_is_read(outage):
+    batch, config = Batch((SAVE,)), options(proofread=1, on_doubt="fail")
+    translator = Translator(batch, config, Pair(GOOD, None, outage))
+    with pytest.raises(Retry):
+        list(translator.run())
+    assert not translator.settle_early([SAVE])
+    model = Pair(GOOD)
+    [settled] = Translator(batch, config, model, translator.drafts()).run()
+    assert (outcome(settled[SAVE]), model.steps) == ((GOOD, []), ["proofread"])
 
 
 def test_a_sample_reads_some_texts_in_all_their_languages():

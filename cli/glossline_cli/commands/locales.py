@@ -48,6 +48,8 @@ def check(
             console.show(f"{location}: {finding.code}: {finding.message}")
         for doubt in verdict.doubts:
             console.show(f"{location}: {doubt.code} (doubt): {doubt.message}")
+    if not total:
+        raise Invalid("nothing_to_check", f"{path} holds no translation to check.")
     checked = console.counted(total, "translation")
     console.note(f"{checked} checked, {broken:,} with findings, {doubted:,} with doubts.")
     raise typer.Exit(bool(broken or (strict and doubted)))

@@ -47,7 +47,8 @@ class Proofreader:
         }
         new = {name: answer.offers[name].value for name in keys if keys[name] not in self._verdicts}
         items = self._items(call.part, call.excerpt, new)
-        for report in proofreading.proofread("extract.proofread", items, ask):
+        required = proofreading.is_required(self._config.proofread, self._config.on_doubt)
+        for report in proofreading.proofread("extract.proofread", items, ask, required=required):
             names = [item.id for item in report.items]
             self._verdicts |= {keys[name]: report.doubts.get(name) for name in names}
             if report.failed:

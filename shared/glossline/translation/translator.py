@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from glossline import proofreading
 from glossline.config.translation import TranslateConfig
-from glossline.errors import Finding
+from glossline.errors import Finding, Park, Retry
 from glossline.ports.engine import MOCK_MODEL, Ask
 from glossline.translation import gate, meaning
 from glossline.translation.batches import Batch, to_proofread
@@ -49,6 +49,7 @@ class Translator:
         self._ask = ask
         self._examples = examples
         self._on_proofread = on_proofread
+        self._must_read = proofreading.is_required(config.proofread, config.on_doubt)
         self._open = dict.fromkeys(batch.units, Draft()) | dict(drafts)
         self._splitter = Splitter(ask, {unit: d.split for unit, d in drafts.items() if d.split})
 
@@ -100,13 +101,22 @@ class Translator:
                 unit: (text, Verdict(tuple(check_unit(unit, text, self._config))))
                 for unit, text in texts.items()
             }
-        misplaced = _misplaced(texts)
+        columns: dict[str, list[Unit]] = {}
+        for unit in texts:
+            columns.setdefault(unit.target_lang, []).append(unit)
+        is_good = {
+            tag: meaning.is_column_in(tag, [texts[unit] for unit in units])
+            for tag, units in columns.items()
+        }
+        misplaced = _misplaced(columns, texts)
         checked = {}
         for row in reply.rows:
             answered = [unit for unit in row.units if unit in texts]
             for unit in answered:
                 others = {u.target_lang: texts[u] for u in answered if u is not unit}
-                verdict = check_answer(unit, texts[unit], self._config, others)
+                verdict = check_answer(
+                    unit, texts[unit], self._config, others, is_good[unit.target_lang]
+                )
                 checked[unit] = texts[unit], _with_doubt(verdict, misplaced.get(unit))
         return checked
 
@@ -139,11 +149,20 @@ class Translator:
         needs_repair = verdict.under(self._config.on_doubt).needs_repair
         return Step.REPAIR if needs_repair and not repaired else Step.STORE
 
-    def _proofread(self) -> Iterator[Settled]:
+    def _reports(self) -> Iterator[proofreading.Report[Unit]]:
         items = [
             to_proofread(unit, self._open[unit].candidate) for unit in self._at(Step.PROOFREAD)
         ]
-        for report in proofreading.proofread("translate.proofread", items, self._ask):
+        try:
+            yield from proofreading.proofread(
+                "translate.proofread", items, self._ask, required=self._must_read
+            )
+        except Park as park:
+            # One text may be at fault for a shared call. A record's last attempts are made alone.
+            raise Retry(proofreading.NOT_PROOFREAD.code, park.message) from park
+
+    def _proofread(self) -> Iterator[Settled]:
+        for report in self._reports():
             units = [item.id for item in report.items]
             for unit in units:
                 draft = self._open[unit]
@@ -156,7 +175,8 @@ class Translator:
 
     def _can_store(self, draft: Draft) -> bool:
         has_findings = draft.verdict.under(self._config.on_doubt).findings
-        return draft.candidate is not None and not has_findings
+        awaits_reading = self._must_read and draft.step is Step.PROOFREAD
+        return draft.candidate is not None and not has_findings and not awaits_reading
 
     def _settle(self, units: Iterable[Unit]) -> Settled:
         return {unit: self._finish(unit) for unit in units if self._open[unit].step is Step.STORE}
@@ -176,20 +196,19 @@ class Translator:
         return self._open.pop(unit)
 
 
-def _misplaced(texts: Mapping[Unit, str]) -> dict[Unit, Doubt]:
+def _misplaced(columns: Mapping[str, list[Unit]], texts: Mapping[Unit, str]) -> dict[Unit, Doubt]:
     """The answers of one call that seem to belong to another row."""
-    columns: dict[str, list[Unit]] = {}
-    for unit in texts:
-        columns.setdefault(unit.target_lang, []).append(unit)
+    tables: dict[tuple[str, ...], dict[str, list[str]]] = {}
+    for tag, units in columns.items():
+        sources = tuple(unit.text for unit in units)
+        tables.setdefault(sources, {})[tag] = [texts[unit] for unit in units]
     return {
-        units[index]: doubt
-        for tag, units in columns.items()
-        for index, doubt in meaning.misplaced(
-            [unit.text for unit in units],
-            [texts[unit] for unit in units],
-            units[0].source_lang,
-            tag,
+        columns[tag][row]: doubt
+        for sources, answers in tables.items()
+        for tag, doubts in meaning.misplaced(
+            sources, answers, next(iter(texts)).source_lang
         ).items()
+        for row, doubt in doubts.items()
     }
 
 

@@ -63,11 +63,15 @@ def check_unit(unit: Unit, text: str, config: TranslateConfig) -> list[Finding]:
 
 
 def check_answer(
-    unit: Unit, text: str, config: TranslateConfig, others: Mapping[str, str] | None = None
+    unit: Unit,
+    text: str,
+    config: TranslateConfig,
+    others: Mapping[str, str] | None = None,
+    in_good_column: bool = False,
 ) -> Verdict:
-    """Check structure and meaning. `others` holds the same text's answers in other languages."""
+    """Check structure and meaning. The last two arguments are as for `meaning.check`."""
     findings = check_unit(unit, text, config)
-    verdict = _check_meaning(unit, text, config, others)
+    verdict = _check_meaning(unit, text, config, others, in_good_column)
     return Verdict.of((*findings, *verdict.findings, *verdict.doubts)) if findings else verdict
 
 
@@ -79,13 +83,17 @@ def check_correction(unit: Unit, text: str, config: TranslateConfig | None) -> V
     config = config or NO_TERMS
     if findings := check_unit(unit, text, config):
         return Verdict(tuple(findings))
-    verdict = _check_meaning(unit, text, config, None)
+    verdict = _check_meaning(unit, text, config, None, False)
     softened = (Doubt(finding.code, finding.message) for finding in verdict.findings)
     return Verdict.of((*softened, *verdict.doubts))
 
 
 def _check_meaning(
-    unit: Unit, text: str, config: TranslateConfig, others: Mapping[str, str] | None
+    unit: Unit,
+    text: str,
+    config: TranslateConfig,
+    others: Mapping[str, str] | None,
+    in_good_column: bool,
 ) -> Verdict:
     verdict = meaning.check(
         unit.text,
@@ -96,6 +104,7 @@ def _check_meaning(
         glossary=glossary_for(unit.text, parse_language(unit.target_lang), config),
         keep=kept_terms(unit.text, config),
         others=others,
+        in_good_column=in_good_column,
     )
     doubts = gate.doubts(unit.text, text)
     return Verdict(verdict.findings, (*verdict.doubts, *doubts)) if doubts else verdict

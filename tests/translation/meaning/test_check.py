@@ -31,8 +31,8 @@ def test_any_texts_get_a_verdict_with_known_codes(source, target, other, source_
         others={"fr": other},
     )
     rows = meaning.misplaced(
-        [source, other, target], [target, source, other], source_lang, language
-    )
+        [source, other, target], {language: [target, source, other]}, source_lang
+    )[language]
     for remark in (*verdict.findings, *verdict.doubts, *rows.values()):
         assert remark.code in meaning.CODES
         assert "\0" not in remark.message

@@ -104,3 +104,26 @@ def test_a_question_back_in_english_is_caught_though_the_source_speaks_of_transl
 @pytest.mark.parametrize("code", cues._CUES)
 def test_each_language_has_every_kind_of_cue_and_none_matches_everything(code):
     assert not any(pattern.search("0") for pattern in cues._patterns(code).values())
+
+
+LONG = (
+    "The bakery opens early and sells bread from its own oven to the whole neighbourhood."
+    " Deliveries leave the yard well before sunrise. Please note that we close at noon."
+)
+LONG_GERMAN = (
+    "Die Bäckerei öffnet früh und verkauft Brot aus dem eigenen Ofen an das ganze Viertel."
+    " Lieferungen verlassen den Hof vor Sonnenaufgang. Wir schließen mittags."
+)
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "expected"),
+    [
+        ("Free shipping", "Kostenloser Versand (Free shipping)", "commentary?"),
+        (LONG, LONG_GERMAN, ""),
+        (LONG, f"Natürlich. {LONG_GERMAN}", "commentary?"),
+        ("Well done!", "Fertig: Gut gemacht!", "commentary?"),
+    ],
+)
+def test_a_repeated_source_or_a_short_preamble_is_doubted(source, target, expected):
+    assert said(source, target, "de") == expected

@@ -100,3 +100,35 @@ def test_threads_share_one_detector():
         best = [next(iter(scores)) for scores in pool.map(detector.scores, [IN["fi"]] * 4)]
     assert best == ["fi"] * 4
     assert detector._load.cache_info().misses == 1
+
+
+def test_one_sentence_in_the_middle_of_a_paragraph_is_doubted():
+    source = "We have four shops in the city. You will bake bread at night. We offer free meals."
+    target = (
+        "Tenemos cuatro tiendas en la ciudad. Você vai assar pão durante a noite."
+        " Ofrecemos comidas gratis."
+    )
+    assert said(source, target, "es") == "wrong_language?"
+
+
+def test_two_columns_that_changed_places_are_rejected():
+    source, german, french = "Your basket is empty", "Ihr Korb ist leer", "Votre panier est vide"
+    assert said(source, french, "de", others={"fr": german}) == "wrong_language!"
+
+
+def test_a_good_column_excuses_a_label_unless_it_reads_like_a_language_of_the_call():
+    assert said("Season", "Série", "cs") == "wrong_language?"
+    assert said("Season", "Série", "cs", in_good_column=True) == ""
+    assert said("Season", "Série", "cs", in_good_column=True, others={"fr": "Saison"})
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "language"),
+    [
+        ("{n}y", "{n} J.", "de"),
+        ("Followers", "Follower", "de"),
+        ("{n} hours ago", "{n} часа назад", "ru"),
+    ],
+)
+def test_abbreviations_loans_and_words_that_small_neighbours_share_pass(source, target, language):
+    assert said(source, target, language) == ""

@@ -114,3 +114,22 @@ def test_a_price_passes_in_the_local_format_and_fails_with_another_value(price, 
     right, wrong = (format_decimal(p, locale="de") for p in (price, price + change * 1000))
     assert said(source, f"Der Preis beträgt {right} EUR.", "de") == ""
     assert "number" in said(source, f"Der Preis beträgt {wrong} EUR.", "de")
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "languages", "expected"),
+    [
+        ("Simmer for 1.5 hours.", "Laissez mijoter 1 h 30.", ("fr", "en"), ""),
+        ("Simmer for 1.5 hours.", "Laissez mijoter 1 h 45.", ("fr", "en"), "number?"),
+        ("It takes 135 minutes.", "Es dauert 2 Stunden und 15 Minuten.", ("de", "en"), ""),
+        ("She is 5 ft 6 in tall.", "Sie ist 168 cm groß.", ("de", "en"), ""),
+        ("Wir öffnen um halb acht.", "We open at 7:30.", ("en", "de"), ""),
+        ("It takes 1-14 days.", "Tarda de 1 a 14 días.", ("es", "en"), ""),
+        ("We open at 9 pm.", "Wir öffnen um 9 Uhr abends.", ("de", "en"), ""),
+        ("We open at 9 pm.", "Wir öffnen um 9 Uhr morgens.", ("de", "en"), "number?"),
+        ("Save 20%", "Sparen Sie 20 €", ("de", "en"), "unit?"),
+        ("Save €20", "Sparen Sie 20 %", ("de", "en"), "unit?"),
+    ],
+)
+def test_an_amount_is_compared_as_a_whole(source, target, languages, expected):
+    assert said(source, target, *languages) == expected

@@ -24,7 +24,7 @@ SOURCES, GERMAN, DUTCH = map(list, zip(*ROWS, strict=True))
 
 
 def doubted(answers, language="de"):
-    return meaning.misplaced(SOURCES, answers, "en", language)
+    return meaning.misplaced(SOURCES, {language: answers}, "en")[language]
 
 
 def test_answers_in_their_places_are_not_doubted():
@@ -47,12 +47,36 @@ def test_two_rows_that_changed_places_are_both_doubted(first, second):
 
 
 def test_one_answer_given_for_two_unlike_texts_is_doubted():
-    assert 0 in doubted([GERMAN[5], *GERMAN[1:]])
+    found = doubted([GERMAN[5], *GERMAN[1:]])
+    assert found[0].message == "Another text has the same translation: 'Delete account'."
+    assert found[5].message == "Another text has the same translation: 'Save changes'."
+
+
+LABELS = ["Save changes", "Delete account", "Help"]
+COLUMNS = {
+    "de": ["Änderungen speichern", "Konto löschen", "Hilfe"],
+    "nl": ["Wijzigingen opslaan", "Account verwijderen", "Hulp"],
+    "fr": ["Enregistrer les changements", "Supprimer le compte", "Aide"],
+    "it": ["Salva le modifiche", "Elimina account", "Aiuto"],
+}
+
+
+def test_a_row_that_moved_is_doubted_in_all_its_languages():
+    moved = {tag: [second, first, third] for tag, (first, second, third) in COLUMNS.items()}
+    assert not meaning.misplaced(LABELS, {"de": moved["de"]}, "en")["de"]
+    assert all(found.keys() == {0, 1} for found in meaning.misplaced(LABELS, moved, "en").values())
+    assert not any(meaning.misplaced(LABELS, COLUMNS, "en").values())
+
+
+def test_answers_read_together_show_their_language():
+    assert meaning.is_column_in("de", GERMAN)
+    assert not meaning.is_column_in("de", DUTCH)
+    assert not meaning.is_column_in("de", GERMAN[:2])
 
 
 def test_synonyms_may_have_one_translation():
     sources, answers = ["Sign in", "Log in", "Login"], ["Anmelden"] * 3
-    assert meaning.misplaced(sources, answers, "en", "de") == {}
+    assert meaning.misplaced(sources, {"de": answers}, "en") == {"de": {}}
 
 
 def test_a_whole_column_in_another_language_is_doubted():
@@ -62,4 +86,4 @@ def test_a_whole_column_in_another_language_is_doubted():
 
 
 def test_a_call_of_one_text_has_nothing_to_misplace():
-    assert meaning.misplaced(["Help"], ["Konto löschen"], "en", "de") == {}
+    assert meaning.misplaced(["Help"], {"de": ["Konto löschen"]}, "en") == {"de": {}}

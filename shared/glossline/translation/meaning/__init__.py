@@ -21,7 +21,7 @@ from glossline.translation.meaning import (
 from glossline.translation.meaning.prose import SYNTAX, Prose
 from glossline.verdicts import Doubt, Verdict
 
-__all__ = ["CODES", "check", "misplaced"]
+__all__ = ["CODES", "check", "is_column_in", "misplaced"]
 
 CODES: dict[str, str] = {
     "wrong_language": "The translation is in another language.",
@@ -52,12 +52,14 @@ def check(
     glossary: Mapping[str, str] | None = None,
     keep: Sequence[str] = (),
     others: Mapping[str, str] | None = None,
+    in_good_column: bool = False,
 ) -> Verdict:
     """What is wrong, or probably wrong, with what a translation says.
 
     `context` is the note that the model was given, `glossary` maps source terms to this target's
     terms, `keep` holds do-not-translate terms, and `others` maps the call's other languages to
-    their answers for the same text. Raises ValueError only for an unknown language tag.
+    their answers for the same text. `in_good_column` is what `is_column_in` said of the call.
+    Raises ValueError only for an unknown language tag.
     """
     ours, theirs = _read(source, target, source_lang, target_lang, keep)
     if not ours.size or not theirs.text.strip(f"{SYNTAX} \n"):
@@ -70,7 +72,7 @@ def check(
         copies.check(ours, theirs, glossary or {}),
         refusals.check(ours, theirs),
         commentary.check(ours, theirs),
-        language.check(ours, theirs, columns),
+        language.check(ours, theirs, columns, in_good_column),
     ):
         found += remarks
         if any(isinstance(remark, Finding) for remark in found):
@@ -85,18 +87,29 @@ def check(
 
 
 def misplaced(
-    sources: Sequence[str], answers: Sequence[str], source_lang: str, target_lang: str
-) -> dict[int, Doubt]:
-    """The answers of one call in one language that seem to be out of place, by their index.
+    sources: Sequence[str], answers: Mapping[str, Sequence[str]], source_lang: str
+) -> dict[str, dict[int, Doubt]]:
+    """The answers of one call that seem to be out of place, by their language and index.
 
-    They fit other rows better, or the whole column is in another language.
+    They fit other rows better, or their whole column is in another language.
     """
-    texts = list(zip(sources, answers, strict=True))
-    if len(texts) < 2:
-        return {}
-    pairs = [_read(source, answer, source_lang, target_lang) for source, answer in texts]
-    ours, theirs = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-    return language.check_column(ours, theirs) or rows.check(texts, ours, theirs)
+    if len(sources) < 2:
+        return {tag: {} for tag in answers}
+    columns = {}
+    for tag, column in answers.items():
+        texts = list(zip(sources, column, strict=True))
+        ours, theirs = zip(*(_read(*pair, source_lang, tag) for pair in texts), strict=True)
+        columns[tag] = rows.Column(texts, ours, theirs)
+    moved = rows.check(columns)
+    return {
+        tag: language.check_column(column.sources, column.answers) or moved[tag]
+        for tag, column in columns.items()
+    }
+
+
+def is_column_in(target_lang: str, answers: Sequence[str]) -> bool:
+    """Whether the answers of one call, read together, are plainly in this language."""
+    return language.is_column_in(parse_language(target_lang), map(gate.prose_of, answers))
 
 
 def _read(

@@ -34,8 +34,10 @@ _OPENER = re.compile(r"¡?[^\W\d][^.,:;!！。\n\0]{1,16}+[!！.。](?=\s|[^\0-\
 _ENDS_A_SENTENCE = re.compile(r"[.!?。！？।؟][\s\"»”“*_]{0,4}\Z")
 _QUOTE = re.compile(r"""^["“„«「]|["”“»」][.。]?$""")
 # What a translator may replace with a colon or a dash.
-_BREAK = re.compile(r"""["“”„«»「;—–]| - |^[^,]{0,25}[,!]""")
+_BREAK = re.compile(r"""["“”„«»「;—–]| - |^[^,]{0,25}[,!] """)
 _LABEL = re.compile(r"([\w' ()-]{2,40}+)[:：]")
+# How many characters at each end of the source a preamble or a closing remark could translate.
+_EDGE = 80
 _SHORTEST_REMARK, _LONGEST_REMARK = 5, 400
 
 # The gain in log-likelihood, from taking a part out, that shows it to be a remark.
@@ -46,6 +48,9 @@ _NO_LOSS, _SOME_GAIN, _CLEAR_GAIN = -0.4, 0.0, 1.5
 def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
     if label := _label(source, target):
         yield Finding(CODE, f"Give the translation without {label!r}.")
+        return
+    if _repeats_source(source, target):
+        yield Doubt(CODE, "The answer has the source text beside its translation.")
         return
     for part, gain in chain(
         _brackets(source, target), _edges(source, target), _tails(source, target)
@@ -68,6 +73,12 @@ def _label(source: Prose, target: Prose) -> str | None:
     return match[0] if is_tag or is_name else None
 
 
+def _repeats_source(source: Prose, target: Prose) -> bool:
+    """`Kostenloser Versand (Free shipping)`. A name has no word in lower case."""
+    is_bracketed = target.text.endswith((f"({source.text})", f"（{source.text}）"))
+    return is_bracketed and any(map(str.islower, source.words[1:]))
+
+
 def _is_remark(part: str, needed_gain: float, source: Prose, target: Prose) -> bool:
     own = [word for word in WORD.findall(part) if word.lower() not in source.vocabulary]
     if not own:
@@ -78,9 +89,18 @@ def _is_remark(part: str, needed_gain: float, source: Prose, target: Prose) -> b
     if without > -3 and gain > needed_gain and size_of("".join(own)) >= _SHORTEST_REMARK:
         return True
     return bool(
-        cues.new_cues(source, part, target, (Cue.TRANSLATING, Cue.REMARK))
+        cues.new_cues(
+            _counterpart(part, source, target), part, target, (Cue.TRANSLATING, Cue.REMARK)
+        )
         or _names_a_language(part, source, target)
     ) and (gain > 0 or needed_gain < _ONLY_BY_CUE or size_of(part) < 50)
+
+
+def _counterpart(part: str, source: Prose, target: Prose) -> Prose:
+    """The end of the source that a part would translate. Cues elsewhere do not excuse the part."""
+    length = _EDGE + 2 * len(part)
+    is_opening = part in target.text[: len(part) + 10]
+    return Prose(source.text[:length] if is_opening else source.text[-length:], source.language)
 
 
 def _brackets(source: Prose, target: Prose) -> Iterator[tuple[str, float]]:
@@ -108,13 +128,17 @@ def _edges(source: Prose, target: Prose) -> Iterator[tuple[str, float]]:
         yield opener[0], _BY_SHAPE if is_reply else _ONLY_BY_CUE
     if _has_more(_COLON, source, target) and (colon := _COLON.search(target.text, 0, 160)):
         # After a preamble the translation begins afresh. After "she said:" a quotation does.
-        begins_afresh = target.text[colon.end() :].lstrip()[:1].isupper()
-        is_preamble = begins_afresh and colon.end() < 40 and not _BREAK.search(source.text)
+        letter = target.text[colon.end() :].lstrip()[:1]
+        begins_afresh = letter.isupper() or source.text[0].islower()
+        has_break = _BREAK.search(source.text, 0, _EDGE)
+        is_preamble = begins_afresh and colon.end() < 40 and not has_break
         yield target.text[: colon.end()], _NO_LOSS if is_preamble else _CLEAR_GAIN
     if not _QUOTE.search(last):
         marks = (_EXCLAMATION, _QUESTION, _COLON)
         if any(mark.search(last) and not mark.search(source.text) for mark in marks):
             yield last, _SOME_GAIN if has_more else _ONLY_BY_CUE
+            # With no full stop before it, a remark is only the end of the last sentence.
+            yield last[-_EDGE // 2 :], _ONLY_BY_CUE
     if has_more:
         yield from ((first, _ONLY_BY_CUE), (last, _ONLY_BY_CUE))
 
@@ -126,7 +150,7 @@ def _tails(source: Prose, target: Prose) -> Iterator[tuple[str, float]]:
     for separator in (_DASH, _CHOICE):
         parts = [] if separator.search(source.text) else separator.split(target.text)
         # "Développeur / Développeuse" names both genders, and offers no choice.
-        if parts[1:] and parts[0][:4].lower() not in parts[-1].lower():
+        if parts[1:] and (separator is _DASH or parts[0][:4].lower() not in parts[-1].lower()):
             stands_apart = _ENDS_A_SENTENCE.search(parts[-2][-6:]) and not _BREAK.search(
                 source.text
             )

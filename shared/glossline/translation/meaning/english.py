@@ -137,7 +137,8 @@ _SHARED = {
     "ca": r"no|color|document|error|general|horizontal|vertical|local|personal|total|visible",
     "pt": "horizontal|item|local|total|vertical|volume",
     "it": "account|file|home|no|privacy|volume",
-    "de": "detail|horizontal|minute|optional|orange|person",
+    "de": "animation|definition|detail|horizontal|in|installation|integration|migration|minute"
+    "|navigation|optional|orange|organisation|person",
     "nl": "account|contact|detail|document|help|item|week",
     "ro": "contact|document|general|local|personal|public|total|vertical",
 }

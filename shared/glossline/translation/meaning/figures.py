@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 from glossline.text.currencies import currencies_beside
 from glossline.text.locales import locale_of, plain
@@ -30,9 +32,17 @@ _SHORT_SUFFIX = re.compile(r"(?<=[0-9]) ?[a-z]{1,2}\Z")
 _REST_OF_RANGE = re.compile(r"(?: ?[-–~〜x×] ?| \w{1,4} )[0-9][0-9.,]{0,12}")
 # Not seconds in `1980s`, nor feet where a quotation ends or a Turkish ending begins.
 _NO_UNIT = re.compile(r"(?<=0)s\b|['\"](?![0-9])")
+_LONGEST_GAP = len(" Stunden und ")
 _NEXT_WORD = re.compile(r"[- ]?([^\W\d]{1,20})")
 _ROMAN = re.compile(r"\b(?=[IVX]{2})(X{0,3})(IX|IV|V?I{0,3})(?![A-Z]|[a-z]{4})")
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+
+
+class Amount(NamedTuple):
+    figures: tuple[Figure, ...]
+    unit: Unit
+    size: Decimal
+    """In the base unit of its dimension."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +106,7 @@ class Figures:
 
     @cached_property
     def times(self) -> set[tuple[int, int]]:
-        return read_times(self.text)
+        return read_times(self.text, self.prose.language.tag)
 
     @cached_property
     def named_dates(self) -> set[int]:
@@ -135,9 +145,31 @@ class Figures:
         if _NO_UNIT.match(self.text, end):
             return frozenset()
         mention = unit_after(self.text, end, tag)
-        if not mention and (rest := _REST_OF_RANGE.match(self.text, end)):
+        rest = _REST_OF_RANGE.match(self.text, end)
+        # The `a` of `1 a 14 días` is no year.
+        if rest and (not mention or rest[0].startswith(" a ")):
             mention = unit_after(self.text, rest.end(), tag)
         return mention.units if mention else frozenset()
+
+    @cached_property
+    def amounts(self) -> list[Amount]:
+        """Each figure that has a unit, and each amount in two parts: `5 ft 6 in`, `1 h 30`."""
+        found = [
+            Amount((figure,), unit, unit.to_base(figure.values[0]))
+            for figure in self.all
+            for unit in self.units(figure)
+        ]
+        for first, second in pairwise(self.all):
+            for unit in self.units(first) if 0 < second.start - first.end <= _LONGEST_GAP else ():
+                whole, part = unit.to_base(first.values[0]), second.values[0]
+                rests = [
+                    u.to_base(part) for u in self.units(second) if u.dimension == unit.dimension
+                ]
+                if not rests and unit.name == "hour":
+                    rests = [unit.to_base(part / 60)]
+                smaller = (rest for rest in rests if rest < unit.to_base(Decimal(1)))
+                found += [Amount((first, second), unit, whole + rest) for rest in smaller]
+        return found
 
     def currencies(self, figure: Figure) -> frozenset[str]:
         return currencies_beside(self.text, figure.start, figure.end, self.prose.language.tag)

@@ -5,10 +5,10 @@ than the wanted language does its best rival explain the words that the source d
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from operator import itemgetter
 
 from glossline.errors import Finding
@@ -27,11 +27,17 @@ _FEWEST_CERTAIN_BYTES = 24
 _MOST_READ = 120
 # Japanese labels such as 管理 are also good Chinese.
 _LONGEST_KANJI_LABEL = 7
-# What a rival's margin is multiplied by. A model strays into a neighbour of the language, or into
-# one that it has read much of. The detector's rare languages win short texts by chance.
-_NEIGHBOUR, _COMMON, _RARE = 1.4, 1.0, 0.4
-_COMMON_LANGUAGES = """ar bg bn ca cs da de el en es fa fi fr he hi hr hu id it ja ko nl no pl pt ro
-    ru sk sl sv tr uk vi zh"""
+# Fewer letters are an abbreviation in any language.
+_FEWEST_LETTERS = 3
+# A column of this many answers shows its language, and then a label needs a wider margin.
+_ROWS_OF_A_COLUMN, _DOUBTFUL_IN_A_GOOD_COLUMN = 5, 8.0
+_MOST_SENTENCES = 12
+# What a rival's margin is multiplied by. A model strays into the source's language, a neighbour, or
+# one that it has read much of: from Macedonian into Russian, but hardly the other way. The
+# detector's rare languages win short texts by chance.
+_LIKELY, _MAJOR, _MINOR, _RARE = 1.4, 1.0, 0.75, 0.4
+_MAJOR_LANGUAGES = "ar de en es fr hi it ja nl pl pt ru tr zh"
+_MINOR_LANGUAGES = "bg bn ca cs da el fa fi he hr hu id ko no ro sk sl sv uk vi"
 _NEIGHBOURS = (
     "be bg mk ru sr uk", "ca es fr it pt ro", "da no sv", "cs hr pl sk sl sr", "af de nl",
     "hi mr ne", "ar fa ur", "az tr uz", "kk ky ru uz", "et fi", "lt lv", "ja zh",
@@ -84,9 +90,9 @@ class _Reading:
 
 
 def check(
-    source: Prose, target: Prose, others: Mapping[Language, str]
+    source: Prose, target: Prose, others: Mapping[Language, str], in_good_column: bool
 ) -> Iterator[Finding | Doubt]:
-    """Judge the whole answer, then its ends, then compare it with the call's other columns."""
+    """Judge the whole answer, beside the call's other columns, and then each sentence."""
     text = _own_words(target.text, source)
     if not text or _needs_no_detector(text, target.language):
         return
@@ -99,25 +105,30 @@ def check(
     wanted = detector.code_of(target.language)
     if wanted is None:
         yield from _check_unknown_language(text, target)
-    elif remark := _check_whole(text, wanted, source, target, others) or _stray_sentence(
-        source, target, wanted
-    ):
+        return
+    remark = None
+    if not _is_plainly_in(wanted, text):
+        remark = _check_whole(_Reading.of(text, wanted), source, target, others, in_good_column)
+    if remark := remark or _stray_sentence(source, target, wanted):
         yield remark
 
 
 def _check_whole(
-    text: str, wanted: str, source: Prose, target: Prose, others: Mapping[Language, str]
+    reading: _Reading,
+    source: Prose,
+    target: Prose,
+    others: Mapping[Language, str],
+    in_good_column: bool,
 ) -> Finding | Doubt | None:
-    if _is_plainly_in(wanted, text):
-        return None
-    reading = _Reading.of(text, wanted)
     rival, margin = reading.best_rival(source.language)
     if min(margin, reading.margin(rival)) >= _CERTAIN and reading.length >= _FEWEST_CERTAIN_BYTES:
-        name = target.language_name
-        return Finding(CODE, f"The translation is in {_name(rival)}; it must be in {name}.")
-    if margin >= _DOUBTFUL:
-        return _doubt("The translation", rival, target.language)
-    return _other_column(source, target, reading, others)
+        return _finding(rival, target)
+    if remark := _other_column(source, target, reading, others):
+        return remark
+    # A model that writes the rest of a column well strays only into a language of the call.
+    is_stranger = rival not in map(detector.code_of, (source.language, *others))
+    needed = _DOUBTFUL_IN_A_GOOD_COLUMN if in_good_column and is_stranger else _DOUBTFUL
+    return _doubt("The translation", rival, target.language) if margin >= needed else None
 
 
 def _is_plainly_in(wanted: str, text: str) -> bool:
@@ -125,7 +136,14 @@ def _is_plainly_in(wanted: str, text: str) -> bool:
     letters = _OWN_LETTERS.get(wanted)
     if letters and letters.search(text) and not _ASCII_WORD.search(text):
         return True
-    return detector.best(text) in _with(wanted, _ALIKE)
+    return detector.best(text[: _MOST_READ // 2]) in _with(wanted, _ALIKE)
+
+
+def is_column_in(language: Language, answers: Iterable[str]) -> bool:
+    texts = [answer[:_MOST_READ] for answer in islice(answers, 4 * _ROWS_OF_A_COLUMN)]
+    if len(texts) < _ROWS_OF_A_COLUMN or (wanted := detector.code_of(language)) is None:
+        return False
+    return detector.best(_NOT_READ.sub(" ", " ".join(texts)).lower()) in _with(wanted, _ALIKE)
 
 
 def check_column(sources: Sequence[Prose], answers: Sequence[Prose]) -> dict[int, Doubt]:
@@ -156,7 +174,7 @@ def _own_words(text: str, source: Prose) -> str:
     """The text without the source's words: names and borrowed terms are in no language."""
     known = source.vocabulary
     words = WORD.sub(
-        lambda word: "" if word[0] in known else word[0],
+        lambda word: "" if word[0] in known or f"{word[0]}s" in known else word[0],
         text[: 4 * _MOST_READ].lower(),
     )
     words = _DRAWN_OUT.sub("", words)
@@ -171,14 +189,19 @@ def _with(code: str, groups: tuple[str, ...]) -> frozenset[str]:
 
 @cache
 def _weights(wanted: str, source: str | None) -> dict[str, float]:
-    weights = dict.fromkeys((*_COMMON_LANGUAGES.split(), source or wanted), _COMMON)
-    weights |= dict.fromkeys(_with(wanted, _NEIGHBOURS), _NEIGHBOUR)
+    neighbours = _with(wanted, _NEIGHBOURS)
+    weights = dict.fromkeys((*_MINOR_LANGUAGES.split(), *neighbours), _MINOR)
+    weights |= dict.fromkeys(_MAJOR_LANGUAGES.split(), _MAJOR)
+    common = f"{_MAJOR_LANGUAGES} {_MINOR_LANGUAGES}".split()
+    weights |= dict.fromkeys((*neighbours.intersection(common), source or wanted), _LIKELY)
     return weights | dict.fromkeys(_with(wanted, _CLOSE), _RARE)
 
 
 def _needs_no_detector(text: str, language: Language) -> bool:
     if not text.isascii():
         return False
+    if len(text) < _FEWEST_LETTERS:
+        return True
     if language.script != "Latn":
         return len(text) < 12  # A few Latin letters in another script are a code or a unit.
     words = WORD.findall(text[:60]) if language.code == "en" else ()
@@ -194,11 +217,12 @@ def _has_chinese_forms(text: str, source: Prose) -> bool:
 
 
 def _stray_sentence(source: Prose, target: Prose, wanted: str) -> Doubt | None:
-    """A model that drifts into another language, or adds a note in English, does so at an end."""
+    """A model may drift into another language for a sentence, or add a note in English."""
     if len(target.sentences) < 2:
         return None
-    has_more = len(target.sentences) > len(source.sentences)
-    for sentence in target.sentences[-1:] + target.sentences[: 1 if has_more else 0]:
+    # Reading the whole answer has covered its first sentence, unless that is a preamble.
+    start = 0 if len(target.sentences) > len(source.sentences) else 1
+    for sentence in target.sentences[-1:] + target.sentences[start:-1][:_MOST_SENTENCES]:
         text = _own_words(sentence, source)
         if len(text) >= 20 and not _is_plainly_in(wanted, text):
             rival, margin = _Reading.of(text, wanted).best_rival(source.language)
@@ -209,9 +233,10 @@ def _stray_sentence(source: Prose, target: Prose, wanted: str) -> Doubt | None:
 
 def _other_column(
     source: Prose, target: Prose, reading: _Reading, others: Mapping[Language, str]
-) -> Doubt | None:
+) -> Finding | Doubt | None:
     """Less evidence is needed where the answer leans to another column's language, and that
-    column has the same answer, or leans to this one's language."""
+    column has the same answer, or leans to this one's language. Two columns that each read like
+    the other's language have changed places."""
     for language, answer in others.items():
         rival = detector.code_of(language)
         if rival is None or (margin := reading.margin(rival)) < 1:
@@ -221,7 +246,10 @@ def _other_column(
             is_misplaced = margin >= _DOUBTFUL / 2 and len(other) >= 10
         else:
             theirs = _own_words(other, source)
-            is_misplaced = bool(theirs) and _Reading.of(theirs, rival).margin(reading.wanted) >= 1
+            their_margin = _Reading.of(theirs, rival).margin(reading.wanted) if theirs else 0
+            if min(margin, their_margin) >= 2 * _DOUBTFUL:
+                return _finding(rival, target)
+            is_misplaced = their_margin >= 1
         if is_misplaced:
             return _doubt("The translation", rival, target.language)
     return None
@@ -235,6 +263,11 @@ def _check_unknown_language(text: str, target: Prose) -> Iterator[Doubt]:
     runner_up = next(code for code in reading.scores if code not in _with("en", _ALIKE))
     if reading.margin(runner_up) <= -_DOUBTFUL:
         yield _doubt("The translation", "en", target.language)
+
+
+def _finding(rival: str, target: Prose) -> Finding:
+    name = target.language_name
+    return Finding(CODE, f"The translation is in {_name(rival)}; it must be in {name}.")
 
 
 def _doubt(subject: str, rival: str, language: Language) -> Doubt:

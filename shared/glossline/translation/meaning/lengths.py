@@ -3,11 +3,10 @@
 import math
 from collections.abc import Mapping
 from functools import cache
-from itertools import accumulate
 from typing import NamedTuple
 
 from glossline.text.languages import Language
-from glossline.translation.meaning.prose import Prose, size_of
+from glossline.translation.meaning.prose import STEM_LETTERS, Prose
 
 # A text's usual size beside its English, measured on news and on software catalogs.
 _USUAL_SIZES = {
@@ -32,7 +31,11 @@ _WIDER_SPREAD = frozenset({"Hans", "Hant", "Jpan", "Kore"})
 # What each way to pair source sentences with translated ones costs before lengths are compared.
 _PAIRINGS = {(1, 1): 0.0, (2, 1): 1.5, (1, 2): 1.5, (2, 2): 3.0, (3, 1): 3.0, (1, 3): 3.0}
 _UNPAIRED = 1.0
-_LARGEST_GAIN = 8.0
+# What a name, a number or a related word on both sides of a pairing takes off its cost.
+_SHARED_ANCHOR = 3.0
+# The sentences of one translation differ less in their ratios than whole texts do.
+_SPREAD_WITHIN_A_TEXT = 0.6
+_LARGEST_LOSS, _LARGEST_GAIN = -3.0, 8.0
 _MOST_DRIFT = 3
 
 
@@ -56,16 +59,26 @@ def expectation(source: Language, target: Language) -> tuple[float, float]:
     return ratio, spread * (1 if {source.code, target.code} <= _SIZES.keys() else 1.8)
 
 
-def spare_sentence(longer: Prose, shorter: Prose) -> tuple[str, float]:
+def spare_sentence(longer: Prose, shorter: Prose) -> tuple[str, float] | None:
     """The sentence of `longer` that most likely has no partner in `shorter`, and how much better,
-    as a log-likelihood, the other sentences pair up without it."""
-    ours, theirs = ([0.0, *accumulate(map(size_of, side.sentences))] for side in (longer, shorter))
-    usual = expectation(longer.language, shorter.language)
-    whole = _align(ours, theirs, usual, _PAIRINGS)
-    gapped = _align(ours, theirs, usual, {**_PAIRINGS, (1, 0): _UNPAIRED})
+    as a log-likelihood, the other sentences pair up without it. None if all have partners."""
+    ours, theirs = _runs(longer), _runs(shorter)
+    ratio, spread = expectation(longer.language, shorter.language)
+    spread *= _SPREAD_WITHIN_A_TEXT
+    gapped = _align(ours, theirs, (ratio, spread), {**_PAIRINGS, (1, 0): _UNPAIRED})
     if gapped.spare is None:
-        return "", 0.0
-    return longer.sentences[gapped.spare], min(whole.cost - gapped.cost, _LARGEST_GAIN)
+        return None
+    # If nothing is left out, then this translator is terser than most, and in every sentence.
+    terser = math.sqrt(ratio * shorter.size / longer.size)
+    gain = _align(ours, theirs, (terser, spread), _PAIRINGS).cost - gapped.cost
+    return longer.sentences[gapped.spare], min(max(gain, _LARGEST_LOSS), _LARGEST_GAIN)
+
+
+class _Run(NamedTuple):
+    """Sentences that follow each other."""
+
+    size: float = 0.0
+    anchors: frozenset[str] = frozenset()
 
 
 class _Path(NamedTuple):
@@ -73,16 +86,24 @@ class _Path(NamedTuple):
     spare: int | None = None
 
 
+def _runs(prose: Prose) -> list[list[_Run]]:
+    """`runs[end][count]` is the run of `count` sentences that ends before sentence `end`."""
+    runs = [[_Run()]]
+    for text in prose.sentences:
+        sentence = Prose(text, prose.language)
+        anchors = sentence.marks.union(s for s in sentence.stems if len(s) == STEM_LETTERS)
+        longer = (_Run(run.size + sentence.size, run.anchors | anchors) for run in runs[-1][:3])
+        runs.append([_Run(), *longer])
+    return runs
+
+
 def _align(
-    ours: list[float],
-    theirs: list[float],
+    ours: list[list[_Run]],
+    theirs: list[list[_Run]],
     usual: tuple[float, float],
     pairings: Mapping[tuple[int, int], float],
 ) -> _Path:
-    """Gale and Church's alignment, kept near the diagonal so that its time is linear.
-
-    `ours` and `theirs` hold the size of the text before each sentence, and then the whole size.
-    """
+    """Gale and Church's alignment, kept near the diagonal so that its time is linear."""
     rows, columns = len(ours) - 1, len(theirs) - 1
     best = {(0, 0): _Path(0.0)}
     for i in range(1, rows + 1):
@@ -92,8 +113,9 @@ def _align(
                 if (start := best.get((i - a, j - b))) is None:
                     continue
                 if b:
-                    sizes = ours[i] - ours[i - a], theirs[j] - theirs[j - b]
-                    cost += misfit(deviation(*sizes, *usual))
+                    one, other = ours[i][a], theirs[j][b]
+                    cost += misfit(deviation(one.size, other.size, *usual))
+                    cost -= _SHARED_ANCHOR * len(one.anchors & other.anchors)
                 if (i, j) not in best or start.cost + cost < best[i, j].cost:
                     best[i, j] = _Path(start.cost + cost, start.spare if b else i - 1)
     return best.get((rows, columns), _Path(math.inf))

@@ -29,6 +29,7 @@ _ARTICLE_CODE = re.compile(
     r"(?=[A-Z-]{0,12}[0-9])[A-Z][A-Z0-9-]{4,30}+(?![a-z])"
 )
 _ORDINAL = re.compile("(?:st|nd|rd|th) ")
+_HALF_OF_DAY = re.compile(r"[0-9] ?(?:pm|p\.m|a\.m)\b|[0-9]am\b")
 _MINUS = re.compile(r"(?<![\w%°)])[-–](?=[0-9])")
 _BELOW_ZERO = re.compile(
     "[-–]|minus|moins|menos|meno|bajo cero|минус|мінус|零下|氷点下|マイナス|영하"
@@ -57,6 +58,8 @@ def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
         yield remark
     if has_digits and not is_plain and (doubt := _compare_measures(ours, theirs)):
         yield doubt
+    if has_digits and not remark and _has_other_times(ours, theirs):
+        yield Doubt(CODE, "The translation has another time of day than the source.")
 
 
 def _has_the_same_number_words(source: Prose, target: Prose) -> bool:
@@ -162,6 +165,13 @@ def _compare_codes(ours: Figures, theirs: Figures) -> Doubt | None:
     return None
 
 
+def _has_other_times(ours: Figures, theirs: Figures) -> bool:
+    """`9 pm` and `9 Uhr morgens` have the same digits."""
+    if not (_HALF_OF_DAY.search(ours.text) or _HALF_OF_DAY.search(theirs.text)):
+        return False
+    return bool(ours.times and theirs.times) and ours.times.isdisjoint(theirs.times)
+
+
 def _compare_measures(ours: Figures, theirs: Figures) -> Doubt | None:
     """A number that both sides have keeps its currency or its unit, and a frost its minus."""
     for figure in filter(theirs.in_digits, theirs.all):
@@ -171,7 +181,15 @@ def _compare_measures(ours: Figures, theirs: Figures) -> Doubt | None:
         shown = theirs.shown(figure)
         currencies, wanted = theirs.currencies(figure), [*map(ours.currencies, partners)]
         if currencies and all(codes and codes.isdisjoint(currencies) for codes in wanted):
-            return Doubt("currency", f"The sum {shown!r} is in another currency in the source.")
+            before, after = _currency(wanted[0]), _currency(currencies)
+            return Doubt(
+                "currency", f"The sum {shown!r} is in {before} in the source, not {after}."
+            )
+        is_share = [_is_share(ours, partner) for partner in partners]
+        if (currencies and all(is_share) and not any(wanted)) or (
+            all(wanted) and not currencies and not any(is_share) and _is_share(theirs, figure)
+        ):
+            return Doubt("unit", f"The number {shown!r} is a percentage on one side only.")
         units = frozenset() if currencies or any(wanted) else theirs.units(figure)
         if units and all(_clash(ours.units(partner), units) for partner in partners):
             name = min(unit.name for unit in ours.units(partners[0]))
@@ -182,6 +200,15 @@ def _compare_measures(ours: Figures, theirs: Figures) -> Doubt | None:
         ):
             return Doubt(CODE, f"The temperature {shown!r} is below zero in the source.")
     return None
+
+
+def _currency(codes: frozenset[str]) -> str:
+    """The one that a sign such as `$` most likely means."""
+    return "USD" if "USD" in codes else " or ".join(sorted(codes)[:3])
+
+
+def _is_share(side: Figures, figure: Figure) -> bool:
+    return any(unit.name == "percent" for unit in side.units(figure))
 
 
 def _clash(ours: frozenset[Unit], theirs: frozenset[Unit]) -> bool:

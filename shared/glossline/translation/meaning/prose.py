@@ -8,6 +8,7 @@ from functools import cached_property
 import regex
 
 from glossline.text.languages import Language, describe
+from glossline.text.locales import plain
 
 SYNTAX = "\0"
 """Stands for a placeholder, a tag, an address or a do-not-translate term."""
@@ -27,12 +28,19 @@ _DENSE_SCRIPTS = (
     (re.compile(r"[\u1200-\u137f]+"), 1.7),
 )
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200f]")
+_MARK = re.compile(r"""[0-9]+|[?!:(%/&+@\n]|\.\.\.""")
+_SAME_MARK = str.maketrans({"？": "?", "؟": "?", "！": "!", "：": ":", "（": "(", "…": "..."})
+_SOUNDS = str.maketrans(
+    "абвгдезиіклмнопрстуфхцыэαβγδεηικλμνοπρστυφωcqwyz",
+    "abvgdesiiklmnoprstufhkieabgdeiiklmnoprstifokkvis",
+)
+STEM_LETTERS = 4
 _CLOSERS = r"""["'”“’»«›)\]」』）*_]{0,3}+"""
 _ABBREVIATION = r"\b(?:\p{Lu}|\p{Ll}|[DFJMNS]r|[MS]t|Mr?s|Prof|vs|[^\P{Lo}\p{Hangul}]\p{M}?)"
 _SENTENCE_END = regex.compile(
     # Before a small letter, a mark ends a sentence only after a word of some length.
     rf"(?:(?<!{_ABBREVIATION})\.|[!?…؟۔։]|(?<=\p{{Greek}});|(?<=\p{{Devanagari}} ?)\|)"
-    rf"(?: »)?{_CLOSERS}(?:\0{{0,9}}+\s++(?!\p{{Ll}})|\0{{2,}}+|(?=\p{{Han}}))"
+    rf"(?: »)?{_CLOSERS}(?:\0{{0,9}}+\s++(?!\p{{Ll}})|\0{{2,}}+|(?<!\.\.|…)(?=\p{{Han}}))"
     rf"|(?<=\p{{Ll}}{{4}})[.!?] (?=\p{{Ll}})"
     rf"|[！？]++(?![\"”」』])|[。।።။។]++{_CLOSERS}|\n"
 )
@@ -71,6 +79,17 @@ class Prose:
     @cached_property
     def size(self) -> float:
         return size_of(self.text)
+
+    @property
+    def marks(self) -> frozenset[str]:
+        """Numbers and punctuation, which a translation nearly always keeps."""
+        return frozenset(_MARK.findall(plain(self.text).translate(_SAME_MARK)))
+
+    @property
+    def stems(self) -> frozenset[str]:
+        """How the words begin, in Latin letters. Names and related words keep that."""
+        words = folded(" ".join(self.vocabulary)).translate(_SOUNDS).split()
+        return frozenset(word[:STEM_LETTERS] for word in words if len(word) > 2)
 
     @property
     def ending(self) -> str:

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from glossline.text.number_words import spellings
 from glossline.text.numbers import Figure
-from glossline.translation.meaning.figures import LONG_NUMBER, RUN, Figures, bare
+from glossline.translation.meaning.figures import LONG_NUMBER, RUN, Amount, Figures, bare
 from glossline.translation.meaning.prose import folded
 
 _LARGEST_SPELLED = 10**9
@@ -125,14 +125,19 @@ def _is_converted(figure: Figure, side: Figures, other: Figures) -> bool:
         on_other_scale = ((value - 32) * 5 / 9, value * 9 / 5 + 32)
         if any(_is_near(f.values[0], v) for f in other.all for v in on_other_scale):
             return True
-    units = side.units(figure)
-    return bool(units) and any(
-        theirs.dimension == ours.dimension
-        and _is_near(theirs.to_base(partner.values[0]), ours.to_base(value))
-        for partner in other.all
-        for theirs in other.units(partner) - units
-        for ours in units
+    return any(
+        theirs.unit.dimension == ours.unit.dimension and _is_same_amount(ours, theirs, side)
+        for ours in side.amounts
+        if figure in ours.figures
+        for theirs in other.amounts
     )
+
+
+def _is_same_amount(ours: Amount, theirs: Amount, side: Figures) -> bool:
+    """Only a change of units excuses rounding."""
+    if theirs.unit in side.units(ours.figures[0]):
+        return len(ours.figures) != len(theirs.figures) and ours.size == theirs.size
+    return _is_near(theirs.size, ours.size)
 
 
 def _is_near(value: Decimal, exact: Decimal) -> bool:

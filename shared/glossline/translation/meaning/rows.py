@@ -2,18 +2,19 @@
 
 Every text is scored against its neighbours' answers by what survives translation: length, syntax,
 numbers, names and punctuation. Rows are doubted when the answers fit much better in another order.
+A model usually moves a whole row, so the languages of a call are also read together.
 """
 
+import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import regex
 
-from glossline.text.locales import plain
 from glossline.translation.meaning import lengths
-from glossline.translation.meaning.prose import Prose, folded, quoted
+from glossline.translation.meaning.prose import Prose, quoted
 from glossline.verdicts import Doubt
 
 CODE = "misplaced"
@@ -26,14 +27,7 @@ _MOST_PEERS = 6
 _FARTHEST_SWAP = 20
 _LONGEST_SHIFT = 2
 
-_MARK = re.compile(r"""[0-9]+|[?!:(%/&+@\n]|\.\.\.""")
-_SAME_MARK = str.maketrans({"？": "?", "؟": "?", "！": "!", "：": ":", "（": "(", "…": "..."})
 _SYNTAX = re.compile(r"\{\{? ?\w++|%\(?\w++|</?\w++")
-_SOUNDS = str.maketrans(
-    "абвгдезиіклмнопрстуфхцыэαβγδεηικλμνοπρστυφωcqwyz",
-    "abvgdesiiklmnoprstufhkieabgdeiiklmnoprstifokkvis",
-)
-_STEM = 4
 _WORD_STEM = regex.compile(r"[\p{Han}\p{Katakana}]{2}|\b\p{Hangul}{2}|\b[\p{L}\p{M}]{4}")
 
 _Fit = Callable[[int, int], float]
@@ -46,67 +40,99 @@ class _Traits:
     sentences: int
     ending: str
     marks: frozenset[str]
-    """Syntax, numbers and punctuation, which a translation nearly always keeps."""
     stems: frozenset[str]
-    """How the words begin, which names and related words keep."""
 
 
-def check(
-    texts: Sequence[tuple[str, str]], sources: Sequence[Prose], answers: Sequence[Prose]
-) -> dict[int, Doubt]:
-    """`texts` holds each row's source and answer with their syntax."""
-    ours = [_traits(text, prose) for (text, _), prose in zip(texts, sources, strict=True)]
-    theirs = [_traits(text, prose) for (_, text), prose in zip(texts, answers, strict=True)]
+@dataclass(frozen=True, slots=True)
+class Column:
+    """One language of a call."""
+
+    texts: Sequence[tuple[str, str]]
+    """Each row's source and answer, with their syntax."""
+    sources: Sequence[Prose]
+    answers: Sequence[Prose]
+
+
+def check(columns: Mapping[str, Column]) -> dict[str, dict[int, Doubt]]:
+    """The doubts of each column, by row. All the columns have the same sources."""
+    fits = {tag: _fits(column) for tag, column in columns.items()}
+    count, width = len(next(iter(columns.values())).texts), len(columns)
+    whole_rows = {}
+    if width > 1:
+        plain, among_peers = map(_pooled, zip(*fits.values(), strict=True))
+        whole_rows = _moved(count, plain, among_peers, 0.0)
+    doubts = {}
+    for tag, column in columns.items():
+        # Each further column is one more chance of a coincidence.
+        owners = _moved(count, *fits[tag], math.log(width)) | whole_rows
+        found = {
+            row: _doubt("This seems to be the translation of another text", column.sources[owner])
+            for row, owner in owners.items()
+            if column.texts[row][1] != column.texts[owner][1]
+        }
+        found |= {
+            row: _doubt("Another text has the same translation", column.sources[other])
+            for row, other in _repeated(column.sources, column.answers)
+        }
+        doubts[tag] = found
+    return doubts
+
+
+def _doubt(reason: str, other: Prose) -> Doubt:
+    return Doubt(CODE, f"{reason}: {quoted(other.text)}.")
+
+
+def _fits(column: Column) -> tuple[_Fit, _Fit]:
+    """The fit of two texts by themselves, and with what the other rows say."""
+    sources, answers = column.sources, column.answers
+    ours = [_traits(text, prose) for (text, _), prose in zip(column.texts, sources, strict=True)]
+    theirs = [_traits(text, prose) for (_, text), prose in zip(column.texts, answers, strict=True)]
     expectation = lengths.expectation(sources[0].language, answers[0].language)
+    our_peers, their_peers = _peers(sources), _peers(answers)
 
     @cache
     def fit(row: int, answer: int) -> float:
         return _fit(ours[row], theirs[answer], expectation)
 
-    owners = dict(_repeated(sources, answers))
-    our_peers, their_peers = _peers(sources), _peers(answers)
-
+    @cache
     def fit_among_peers(row: int, answer: int) -> float:
         """Texts that share a word tend to have translations that share one."""
         return fit(row, answer) + _PEER * min(len(our_peers[row] & their_peers[answer]), 3)
 
-    owners |= _swapped(len(texts), fit_among_peers)
+    return fit, fit_among_peers
+
+
+def _pooled(fits: Sequence[_Fit]) -> _Fit:
+    """Languages agree on much, so their evidence grows only as the root of their number."""
+    weight = 1 / math.sqrt(len(fits))
+    return cache(lambda row, answer: weight * sum(fit(row, answer) for fit in fits))
+
+
+def _moved(count: int, fit: _Fit, fit_among_peers: _Fit, caution: float) -> dict[int, int]:
+    """The rows that seem to hold another's answer, each with that other row."""
+    owners = _swapped(count, fit_among_peers, caution)
     for step in range(-_LONGEST_SHIFT, _LONGEST_SHIFT + 1):
-        owners |= _shifted(len(texts), step, fit) if step else {}
-    return {
-        row: Doubt(
-            CODE,
-            f"This seems to be the translation of another text: {quoted(sources[owner].text)}.",
-        )
-        for row, owner in sorted(owners.items())
-        if texts[row][0] != texts[owner][0]
-    }
+        owners |= _shifted(count, step, fit, caution) if step else {}
+    return owners
 
 
-def _swapped(count: int, fit: _Fit) -> dict[int, int]:
-    gains = (
-        (
-            fit(a, b)
-            + fit(b, a)
-            - fit(a, a)
-            - fit(b, b)
-            - (_SWAP_OF_NEIGHBOURS if b == a + 1 else _SWAP),
-            a,
-            b,
-        )
-        for a in range(count)
-        for b in range(a + 1, min(a + _FARTHEST_SWAP + 1, count))
-    )
+def _swapped(count: int, fit: _Fit, caution: float) -> dict[int, int]:
+    def gain(a: int, b: int) -> float:
+        needed = caution + (_SWAP_OF_NEIGHBOURS if b == a + 1 else _SWAP)
+        return fit(a, b) + fit(b, a) - fit(a, a) - fit(b, b) - needed
+
+    pairs = ((a, b) for a in range(count) for b in range(a + 1, min(a + _FARTHEST_SWAP + 1, count)))
+    gains = [(found, a, b) for a, b in pairs if (found := gain(a, b)) > 0]
     owners: dict[int, int] = {}
-    for _, a, b in sorted((gain for gain in gains if gain[0] > 0), reverse=True):
+    for _, a, b in sorted(gains, reverse=True):
         if a not in owners and b not in owners:
             owners |= {a: b, b: a}
     return owners
 
 
-def _shifted(count: int, step: int, fit: _Fit) -> dict[int, int]:
+def _shifted(count: int, step: int, fit: _Fit, caution: float) -> dict[int, int]:
     """The run of rows whose answers fit best `step` rows further on, if they fit well enough."""
-    best, run = _SHIFT, range(0)
+    best, run = _SHIFT + caution, range(0)
     start, gain = max(-step, 0), 0.0
     for row in range(start, min(count - step, count)):
         if gain <= 0:
@@ -154,7 +180,5 @@ def _fit(source: _Traits, answer: _Traits, expectation: tuple[float, float]) -> 
 
 
 def _traits(text: str, prose: Prose) -> _Traits:
-    marks = _MARK.findall(plain(prose.text).translate(_SAME_MARK)) + _SYNTAX.findall(text)
-    words = folded(" ".join(prose.vocabulary)).translate(_SOUNDS).split()
-    stems = frozenset(word[:_STEM] for word in words if len(word) > 2)
-    return _Traits(prose.size, len(prose.sentences), prose.ending, frozenset(marks), stems)
+    marks = prose.marks.union(_SYNTAX.findall(text))
+    return _Traits(prose.size, len(prose.sentences), prose.ending, marks, prose.stems)

@@ -1,17 +1,17 @@
 """No sentence is dropped, added or repeated.
 
-Lengths are the evidence. A sentence and its translation are about as long as each other, once each
-language's usual length is allowed for, and the longer they are the more closely they agree.
+A sentence and its translation are about as long as each other, once each language's usual length is
+allowed for, and the longer they are the more closely they agree. They also share names and numbers.
 """
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
 from glossline.errors import Finding
-from glossline.translation.meaning import lengths
+from glossline.translation.meaning import cues, lengths
+from glossline.translation.meaning.cues import Cue
 from glossline.translation.meaning.prose import Prose, quoted, size_of
 from glossline.verdicts import Doubt
 
@@ -20,6 +20,13 @@ _FAR_TOO_SHORT, _FAR_TOO_LONG = -3.4, 3.4
 # The same, for a translation that ends like a sentence though its source does not.
 _TOO_LONG_FOR_A_LABEL = 1.0
 _SIZE_OF_A_SENTENCE = 25
+# The evidence, in standard deviations, that a sentence has no partner; and the more that it takes
+# where the other side has more commas, where several sentences are spare (a text with few full
+# stops), and where the sentence is the translation's.
+_SPARE, _JOINED, _SEVERAL, _PADDED = 0.65, 0.7, 1.7, 0.6
+_WEIGHT_OF_PAIRING = 0.45
+# It takes less where the other side has lost the only "not", as with a dropped warning.
+_LOST_NEGATION = 1.0
 _QUESTION = re.compile("[?？؟;]|か。")
 _PAUSE = re.compile("[,;，；،]")
 # These part sentences with a space or nothing, so their sentences cannot be counted.
@@ -37,9 +44,9 @@ def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
         too_long = _TOO_LONG_FOR_A_LABEL + is_free
     if excess > 0 and (repeat := _repetition(source, target, excess)):
         yield repeat
-    elif can_count and excess < 0 and (spare := _spare(source, target, -excess)):
+    elif can_count and (spare := _spare(source, target, -excess)):
         yield Doubt("omission", f"The translation seems to leave out a part, such as {spare}.")
-    elif can_count and excess > 0 and (spare := _spare(target, source, excess - 0.5)):
+    elif can_count and (spare := _spare(target, source, excess - _PADDED)):
         yield Doubt("addition", f"The translation seems to add a part, such as {spare}.")
     elif excess < (
         _FAR_TOO_SHORT if can_count or len(source.sentences) < 2 else _TOO_SHORT_WITHOUT_FULL_STOPS
@@ -55,17 +62,20 @@ def _has_new_ending(source: Prose, target: Prose) -> bool:
 
 
 def _spare(longer: Prose, shorter: Prose, excess: float) -> str | None:
-    """A sentence that only the longer side has, quoted. It may instead have been joined to its
-    neighbour, which translators do more often the longer a text is."""
-    if not len(longer.sentences) > len(shorter.sentences) > 0:
+    """A sentence that only the longer side has, quoted, unless it was joined to its neighbour."""
+    surplus = len(longer.sentences) - len(shorter.sentences)
+    if surplus < 1 or not shorter.sentences:
         return None
-    sentence, gain = lengths.spare_sentence(longer, shorter)
-    needed = 0.7 * math.log(min(shorter.size, 400) + 8) - 1.8
+    if not (spare := lengths.spare_sentence(longer, shorter)):
+        return None
+    sentence, gain = spare
+    needed = _SPARE + _SEVERAL * (surplus > 1)
     if len(_PAUSE.findall(shorter.text)) > len(_PAUSE.findall(longer.text)):
         # Joining two sentences leaves a comma, and Chinese joins them freely.
-        needed += 1.5 if shorter.language.code == "zh" else 0.5
-    is_spare = 0.8 * excess + 0.7 * gain > needed
-    return quoted(sentence or longer.sentences[-1]) if is_spare else None
+        needed += _JOINED * (2 if shorter.language.code == "zh" else 1)
+    if cues.knows(shorter) and cues.new_cues(shorter, sentence, longer, [Cue.NEGATION]):
+        needed -= _LOST_NEGATION
+    return quoted(sentence) if excess + _WEIGHT_OF_PAIRING * gain > needed else None
 
 
 def _repetition(source: Prose, target: Prose, excess: float) -> Finding | Doubt | None:
