@@ -24,6 +24,17 @@ def test_a_copy_is_redone_although_another_language_has_the_same_correction(stac
     assert stack.texts(id="2")["de"] != stack.texts(id="2")["fr"] == "Caddy"
 
 
+def test_a_delete_reaches_copies_that_were_made_while_the_type_was_trusted(stack):
+    stack.fill(label("Basket"))
+    stack.correct("text", "de", "Henkelkorb")
+    stack.fill(label("Basket", id="2"))
+    assert stack.texts(id="2")["de"] == "Henkelkorb"
+    stack.deploy(with_type("label", trusted=False))
+    stack.delete()
+    stack.drain()
+    assert "Henkelkorb" not in stack.everything_stored()
+
+
 def contradict(stack, *, gives_way):
     """A caller's minimum is above the text's maximum, which the model withdraws or repeats."""
     extract = {"schema": SALARIES, "checks": ["salary_min <= salary_max"]}

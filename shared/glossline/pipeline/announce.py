@@ -90,8 +90,8 @@ def _announce_group(services: Services, group: Sequence[tuple[Change, list[Event
 def _follow_up(services: Services, old: Record, new: Record) -> None:
     """Bring memory, copies of corrections and large values into line with a change."""
     erased = new.erased_in > old.version
-    shares = _shares_corrections(services, new)
-    withdrawn = shares and copies.corrections_in(old).items() - copies.corrections_in(new).items()
+    # Also in a type that is not trusted now, since copies may have been made while it was.
+    withdrawn = copies.corrections_in(old).items() - copies.corrections_in(new).items()
     if erased or withdrawn:
         # What went into memory just before the change is not in its index at once.
         indexed_at = new.updated_at + services.timing.index_lag
@@ -100,7 +100,7 @@ def _follow_up(services: Services, old: Record, new: Record) -> None:
         erase_traces(services, new, new.erased_at)
     elif services.records.orphans_large_values(old, new):
         services.records.clean(new)
-    if withdrawn or (shares and new.cleanup_at != old.cleanup_at):
+    if withdrawn or (new.cleanup_at != old.cleanup_at and _shares_corrections(services, new)):
         copies.withdraw_corrections(services, new.key)
     had = copies.copies_in(old)
     if any(had.get(slot) != copy for slot, copy in copies.copies_in(new).items()):
