@@ -41,7 +41,7 @@ def test_a_throttled_repair_still_counts_as_a_repair(stack):
 
 
 def test_latency_is_the_median_and_the_95th_percentile_of_the_calls(stack):
-    stack.clock.map = lambda function, items: list(map(function, items))  # One clock for all.
+    stack.clock.map = lambda function, items, **_: list(map(function, items))  # One clock.
     stack.model.next(*(taking(stack, seconds) for seconds in (9, 1, 2)))
     bodies = [label(f"Basket {tag}", id=tag, languages=[tag]) for tag in ("de", "fr", "it")]
     first = compared(stack, bodies)[0].models[0]

@@ -158,7 +158,7 @@ def test_whatever_happens_the_next_turn_is_at_most_35_seconds_away(history):
 
 def test_a_worker_waits_after_a_throttle_before_it_calls_again(stack):
     moments = []
-    stack.clock.map = lambda function, items: list(map(function, items))
+    stack.clock.map = lambda function, items, **_: list(map(function, items))
     stack.model.next(THROTTLED)
     stack.model.always = lambda *_: moments.append(stack.clock.moment)
     began = stack.clock.moment

@@ -59,7 +59,7 @@ def test_a_type_whose_schema_is_refused_in_every_form_stops_no_other(stack, serv
 
     server.responder = respond
     deploy(stack, server, job=LARGE_ENUM, small={"size": {"type": "number"}})
-    stack.clock.map = lambda function, items: [function(item) for item in items]
+    stack.clock.map = lambda function, items, **_: [function(item) for item in items]
     stack.save(job())
     stack.save({**job(), "type": "small"})
     stack.step()

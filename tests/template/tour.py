@@ -63,7 +63,7 @@ class Tour:
         stack.local.emulator.client("events").list_rules()
         stack.local.emulator.client("dynamodb").list_tables()
         # One thread, so that each call belongs to the innermost running function.
-        stack.clock.map = lambda function, items: list(map(function, items))
+        stack.clock.map = lambda function, items, **_: list(map(function, items))
         # Deployed, each function has a meter of its own, and reads the budget for itself.
         ledger, price = stack.services.meter.ledger, stack.services.meter.price
         budget, telemetry = stack.services.config.budget, stack.services.telemetry
