@@ -1,6 +1,7 @@
 """The parts of the Python library that run the local stack in the caller's process."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -19,6 +20,8 @@ from glossline_cli.options import DEFAULT_CONFIG, DEFAULT_STATE, Where
 from glossline_cli.project.configuration import load_config
 
 DoWork = Callable[[str, str, float], None]
+
+_log = logging.getLogger(__name__)
 
 
 class _Enough(Exception):
@@ -64,7 +67,18 @@ def open_state(
     """What `Client` needs of a local state: a way to send requests, and a way to do their work."""
     where = Where(state=Path(folder), config=Path(config) if config else None)
     with opened_locally(where, starts=True) as target:
-        yield target.local.send, partial(_do_work, target.local)
+        yield target.local.send, partial(_do_work_in_turn, threading.Lock(), target.local)
+
+
+def _do_work_in_turn(
+    turn: threading.Lock, stack: LocalStack, type_name: str, record_id: str, until: float
+) -> None:
+    """One thread at a time may run a local stack's workers."""
+    if turn.acquire(timeout=min(max(0, until - time.monotonic()), threading.TIMEOUT_MAX)):
+        try:
+            _do_work(stack, type_name, record_id, until)
+        finally:
+            turn.release()
 
 
 def _do_work(stack: LocalStack, type_name: str, record_id: str, until: float) -> None:
@@ -83,7 +97,7 @@ def _do_work(stack: LocalStack, type_name: str, record_id: str, until: float) ->
 
 @cache
 def _mention_mock() -> None:
-    logging.getLogger("glossline").warning(
+    _log.warning(
         "Glossline is using the mock engine: free, and its values are not real. "
         "Set GLOSSLINE_ENGINE for a real model."
     )

@@ -44,7 +44,7 @@ def test_every_reply_and_event_fits_its_contract(stack):
         answered.add((request.method, request.resource))
         return status, text
 
-    stack.api = api = type(stack.api)(checked)
+    stack.api = api = type(stack.api)(send=checked)
     stack.fill(job(), job("2", title="", description=""))
     stack.correct("title", "de", "Bäcker", type="job")
     stack.release("title", "de", type="job")

@@ -1,17 +1,16 @@
 import json
 import random
-import sqlite3
 from dataclasses import replace
 
 import pytest
 
-from examples.consumer.consumer import Consumer
 from glossline.errors import Alert, Retry, Wait
 from glossline.ports.engine import StopReason
 from glossline.ports.messaging import work_queue
 from glossline.records.cells import Task
 from glossline.records.record import Lane
 from tests.support.stack import SETTINGS, job, label, refusal, stopping, with_type
+from tests.support.subscriber import Subscriber
 
 
 def total(stack, resource, count="records", **body):
@@ -208,7 +207,7 @@ def test_redriving_the_streams_dead_letters_rebuilds_what_it_lost(stack):
 
 
 @pytest.mark.parametrize("source", ["stream", "reannounce"])
-def test_the_example_consumer_ends_equal_to_the_table(stack, source):
+def test_a_consumer_ends_equal_to_the_table(stack, source):
     own = {"title": {"en": "Baker", "de": "Bäcker"}}
     stack.fill(job("1", **own, summary="Bake"), job("2"), job("3"))
     stack.correct("seniority", None, "mid", type="job", id="2")
@@ -231,26 +230,16 @@ def test_the_example_consumer_ends_equal_to_the_table(stack, source):
         chance = random.Random(seed)
         events = [event for event in stack.published for _ in range(chance.randint(1, 3))]
         chance.shuffle(events)
-        consumer = Consumer(sqlite3.connect(":memory:"), read_cell=pytest.fail)
+        consumer = Subscriber()
         consumer.set_locally("job", "1", "title", "de", "Bäcker")
         for event in events:
             consumer.handle(*event)
-        rows = consumer.db.execute(
-            "SELECT id, field, language, value FROM cells WHERE value != 'null'"
-        )
-        assert {tuple(row[:3]): json.loads(row[3]) for row in rows} == table
-        assert consumer.jobs("mid", 800, "pl") == [("3", table["3", "title", "pl"])]
-
-
-def test_the_example_consumer_leaves_what_a_person_changed_locally(stack):
-    stack.fill(label("Basket"))
-    consumer = Consumer(sqlite3.connect(":memory:"), read_cell=pytest.fail)
-    consumer.set_locally("label", "1", "text", "de", "Korb")
-    for event in stack.published:
-        consumer.handle(*event)
-    assert consumer.db.execute("SELECT value FROM cells WHERE language = 'de'").fetchall() == [
-        ('"Korb"',)
-    ]
+        held = {
+            (id, field, language or ""): value
+            for id in "123"
+            for (field, language), (value, _) in consumer.cells(("job", id)).items()
+        }
+        assert held == table
 
 
 def test_status_shows_the_backlog_and_its_age(stack):

@@ -197,8 +197,6 @@ class Client(Operations):
         reply = self.call("POST", "/preview/{type}", body=save, type=_required(save, "type"))
         return parsed(RecordView, reply)
 
-    get_record, list_records = get, list  # Former names, for work that has not landed yet.
-
     def _cell(
         self,
         type_name: str,

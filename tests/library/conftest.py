@@ -1,0 +1,29 @@
+import pytest
+import yaml
+
+from tests.support.model_server import ModelServer
+from tests.support.stack import SETTINGS
+from tests.support.translating import spare_mock_words
+
+
+@pytest.fixture
+def configure(tmp_path, monkeypatch):
+    """Writes glossline.yaml, for the mock engine, in an empty working directory."""
+    monkeypatch.chdir(tmp_path)
+
+    def configure(**more):
+        settings = {"types": SETTINGS["types"], **more}
+        (tmp_path / "glossline.yaml").write_text(yaml.safe_dump(settings))
+
+    configure()
+    return configure
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A loopback Bedrock, which the environment names."""
+    spare_mock_words(monkeypatch)
+    with ModelServer() as server:
+        for name, value in server.environ("bedrock").items():
+            monkeypatch.setenv(name, value)
+        yield server
