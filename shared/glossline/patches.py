@@ -12,10 +12,10 @@ A record here is JSON data, so any store can hold it. Keys other than these are 
 under its id. If `fields` lacks the field that a leaf belongs to, its `value` is kept there too.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from functools import cached_property, reduce
-from operator import getitem
+from operator import getitem, itemgetter
 from typing import TYPE_CHECKING, Any
 
 from glossline.errors import Invalid, NotFound
@@ -77,10 +77,8 @@ def set_by_person(
     marks = copy.by_people.setdefault(_name(path[0], language), [])
     if len(path) == 1:
         marks.clear()
-    elif holder.get(last) in marks:
-        marks.remove(holder[last])
     holder[last] = value
-    if not _is_blank(value):
+    if not _is_blank(value) and value not in marks:
         marks.append(deepcopy(value))
     return copy.record
 
@@ -94,6 +92,7 @@ class _Copy:
         self._notes = self.record.setdefault("glossline", {"erased_in": 0})
         self._cells: dict[str, dict[str, Any]] = self._notes.setdefault("cells", {})
         self.by_people: dict[str, list[Any]] = self._notes.setdefault("by_people", {})
+        self._pruned: set[str] = set()
         self._base_language = base_language or self.record.get("base_language")
 
     def is_news(self, entry: Entry, version: int) -> bool:
@@ -109,12 +108,11 @@ class _Copy:
         self._cells[_cell_name(entry)] = cell
         if "leaf" in entry and _top_field(entry) not in self.fields:
             cell["value"] = value
-        if self._is_a_persons(entry):
-            if self.value(entry) != entry.get("overrides"):
-                return
-            marks = self._marks(entry)
-            marks.pop(marks.index(self.value(entry)) if "leaf" in entry else 0)
-        elif "leaf" not in entry:
+        if self._place_is_newer(entry, version):
+            return
+        if self._is_a_persons(entry) and self.value(entry) != entry.get("overrides"):
+            return
+        if "leaf" not in entry:
             self._marks(entry).clear()
         # Null with an owner is an answer: the text gives no such value.
         if value is None and "owner" not in entry:
@@ -126,7 +124,7 @@ class _Copy:
         self._notes["erased_in"] = max(version, self._notes["erased_in"])
         for name, cell in list(self._cells.items()):
             if cell["version"] <= version:
-                if not self._is_a_persons(cell):
+                if not (self._is_a_persons(cell) or self._place_is_newer(cell, version)):
                     self._remove(cell)
                 del self._cells[name]
 
@@ -179,12 +177,31 @@ class _Copy:
                 del self.fields[entry["field"]]
 
     def _marks(self, entry: Entry) -> list[Any]:
-        return self.by_people.get(_name(_top_field(entry), entry.get("language")), [])
+        field, language = _top_field(entry), entry.get("language")
+        marks = self.by_people.get(name := _name(field, language), [])
+        if marks and "leaf" in entry and name not in self._pruned:
+            # A value that no item holds any more is not a person's if a patch brings it back.
+            held = list(_values_under(str(language), self.fields.get(field)))
+            marks[:] = [mark for mark in marks if mark in held]
+            self._pruned.add(name)
+        return marks
 
     def _is_a_persons(self, entry: Entry) -> bool:
         """Items move, so a person's leaf is known by its value."""
         marks, value = self._marks(entry), self.value(entry)
         return value in marks if "leaf" in entry else bool(marks) and not _is_blank(value)
+
+    def _place_is_newer(self, entry: Entry, version: int) -> bool:
+        """Items with equal texts trade ids when they move, so two cells can mean one place."""
+        return "leaf" in entry and self._leaf_versions.get(self._place(entry), 0) > version
+
+    def _place(self, entry: Entry) -> tuple[int, str]:
+        return id(self._holder(entry)), entry["language"]
+
+    @cached_property
+    def _leaf_versions(self) -> dict[tuple[int, str], int]:
+        leaves = (cell for cell in self._cells.values() if "leaf" in cell)
+        return {self._place(c): c["version"] for c in sorted(leaves, key=itemgetter("version"))}
 
     @cached_property
     def _places(self) -> "Places":
@@ -200,6 +217,14 @@ def _fetched(detail: Mapping[str, Any], fetch: Fetch | None) -> _Copy:
         return _Copy({"fields": fetch(detail["type"], detail["id"])})
     except NotFound:
         return _Copy(None)  # It was deleted since, and its erasure is on the way.
+
+
+def _values_under(key: str, value: Any) -> Iterator[Any]:
+    if isinstance(value, dict) and key in value:
+        yield value[key]
+    if isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _values_under(key, member)
 
 
 def _name(field: str, language: str | None) -> str:
