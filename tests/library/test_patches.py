@@ -216,7 +216,7 @@ def equal_texts(chance):
 
 
 @pytest.mark.parametrize("seed", range(10))
-@pytest.mark.parametrize("some_fields", [every_kind])
+@pytest.mark.parametrize("some_fields", [every_kind, equal_texts])
 def test_a_real_history_in_any_order_ends_as_the_record_reads(dish, some_fields, seed):
     chance = random.Random(seed)
     for step in range(4):
