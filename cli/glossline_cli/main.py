@@ -4,6 +4,7 @@ Exit 0: nothing failed. 1: some record, line or pair failed. 2: bad usage or con
 unreadable file, or denied access.
 """
 
+import atexit
 import gc
 import io
 import sys
@@ -94,6 +95,7 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     # Nearly all objects are freed by their reference counts, so collecting often is wasted.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

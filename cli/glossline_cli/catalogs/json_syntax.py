@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from glossline.text.values import to_json
 from glossline_cli.catalogs.slots import decode, malformed, newline_of
 from glossline_cli.files.disk import BOM
 from glossline_cli.files.lines import STRING
@@ -134,7 +135,7 @@ class Style:
         if isinstance(value, Literal):
             return value
         if isinstance(value, str) or not value:
-            text = json.dumps(value, ensure_ascii=self.ascii_only)
+            text = json.dumps(value) if self.ascii_only else to_json(value)
             return text.replace("/", "\\/") if self.escapes_slash else text
         inner = margin + (self.indent or "")
         items = value.items() if isinstance(value, dict) else ((None, item) for item in value)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from glossline.errors import Invalid
@@ -129,6 +130,7 @@ def plan(
     lock = (layout.folder if layout else source.parent) / LOCK_NAME
     locked = read_lock(lock)
     unique = {parse_language(checked_tag(tag, "--to")): tag for tag in languages}
+    entry_id = cache(partial(_entry_id, source))
     targets: list[_Target] = []
     stale: list[Stale] = []
     for language in unique.values():
@@ -141,7 +143,7 @@ def plan(
         # Filling part of a fuzzy entry would pass the rest off as reviewed.
         held = {slot.group for slot in outdated if slot.fuzzy or slot.obstacle}
         slots = [slot for slot, state in states if state is State.OPEN and slot.group not in held]
-        opened = [(_entry_id(source, slot), slot) for slot in slots]
+        opened = [(entry_id(slot.key, slot.source, slot.context), slot) for slot in slots]
         targets.append(_Target(path, language, data, catalog, marks, opened))
         stale += _listed(outdated, path, language)
     return FillPlan(origin.language, _entries(targets), stale, targets, lock)
@@ -182,10 +184,10 @@ def _name(path: Path, lock: Path) -> str:
     return Path(os.path.relpath(path, lock.parent)).as_posix()
 
 
-def _entry_id(source: Path, slot: TextSlot) -> str:
+def _entry_id(source: Path, key: str, text: str, context: str | None) -> str:
     """Languages share an entry when its key, source text and context are the same for them."""
-    readable = re.sub(r"[^A-Za-z0-9_.]+", "-", f"{source.stem}.{slot.key}")[:100].strip("-.")
-    return f"{readable or 'entry'}-{digest(source.name, slot.key, slot.source, slot.context)}"
+    readable = re.sub(r"[^A-Za-z0-9_.]+", "-", f"{source.stem}.{key}")[:100].strip("-.")
+    return f"{readable or 'entry'}-{digest(source.name, key, text, context)}"
 
 
 def _entries(targets: Sequence[_Target]) -> list[Entry]:

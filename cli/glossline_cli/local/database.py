@@ -13,7 +13,13 @@ DAMAGED_RECORD = "a record in it is damaged"
 NEWER_STATE = "a newer Glossline wrote it; upgrade this one"
 _BUSY_SECONDS = 60
 # With a write-ahead log, NORMAL survives a killed process and never damages the file.
-_SETTINGS = ("synchronous = NORMAL", "secure_delete = FAST")
+_SETTINGS = (
+    "synchronous = NORMAL",
+    "secure_delete = FAST",
+    # Both are 16 MB, so that a batch's pages are written to the log once, and copied from it once.
+    "cache_size = 4000",
+    "wal_autocheckpoint = 4000",
+)
 
 
 class StateFailure(BaseException):
@@ -52,7 +58,19 @@ class Database:
 
     def run(self, statement: str, *parameters: Any) -> list[Any]:
         """Run a statement, and return all its rows."""
-        return list(self.each(statement, *parameters))
+        with self._lock:
+            try:
+                return self._connection.execute(statement, parameters).fetchall()
+            except sqlite3.Error as error:
+                raise _failure(error) from None
+
+    def write(self, statement: str, *rows: Sequence[Any]) -> int:
+        """Run a statement once for each row of parameters, and count the rows that it changed."""
+        with self._lock:
+            try:
+                return self._connection.executemany(statement, rows).rowcount
+            except sqlite3.Error as error:
+                raise _failure(error) from None
 
     def each(self, statement: str, *parameters: Any) -> Iterator[Any]:
         """A statement's rows, one by one. Other threads wait until the last is read."""
@@ -66,12 +84,12 @@ class Database:
         """Run a statement once for each row of parameters, in one transaction."""
         if rows := list(rows):
             with self.transaction():
-                for parameters in rows:
-                    self.run(statement, *parameters)
+                self.write(statement, *rows)
 
     def value(self, statement: str, *parameters: Any) -> Any:
         """The first column of the first row, or None if there is no row."""
-        return next((row[0] for row in self.run(statement, *parameters)), None)
+        rows = self.run(statement, *parameters)
+        return rows[0][0] if rows else None
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

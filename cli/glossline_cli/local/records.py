@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
+import pydantic_core
+
 from glossline.errors import NewerFormat
 from glossline.pipeline.changes import Change
 from glossline.ports.storage import Backlog, Due
@@ -16,13 +18,13 @@ from glossline.text.values import to_json
 from glossline_cli.local.database import DAMAGED_RECORD, NEWER_STATE, Database, StateFailure
 
 # Both take the columns of `to_row`. The update also takes the revision that was read.
-INSERT = "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING 1"
+INSERT = "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _UPDATE = """
     UPDATE records
     SET (version, repeats, status, lane, due_at, due_tasks, open_since, cleanup_at, quiet, body)
         = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
-    WHERE (type, id, version, repeats) = (?1, ?2, ?13, ?14) RETURNING 1"""
-_CACHED_CHARACTERS = 8_000_000
+    WHERE (type, id, version, repeats) = (?1, ?2, ?13, ?14)"""
+_CACHED_CHARACTERS = 2_000_000
 
 
 class SqliteRecords:
@@ -45,7 +47,7 @@ class SqliteRecords:
     def put(self, old: Record, new: Record) -> Record | None:
         row = to_row(new, quiet=is_quiet(old, new))
         statement, read = (_UPDATE, old.revision) if old.version else (INSERT, ())
-        if not self._database.run(statement, *row, *read):
+        if not self._database.write(statement, (*row, *read)):
             return None
         self._cache.add(row[-1], new)
         self._on_write(old, new)
@@ -137,7 +139,7 @@ class _Cache:
 
 
 def to_body(record: Record) -> str:
-    return to_json(to_stored(record))
+    return pydantic_core.to_json(to_stored(record)).decode()
 
 
 def to_row(record: Record, *, quiet: bool) -> tuple[Any, ...]:

@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any, Self, TypeVar
 
 from glossline.aws.runtime import SystemRuntime
 from glossline.ports.runtime import Level, Log
+from glossline_cli.local.database import Database
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -26,6 +27,7 @@ class LocalRuntime(SystemRuntime):
     """Every id starts with the command's name, and so a lease shows who holds it."""
 
     name: str
+    database: Database
     numbers: Iterator[int] = field(default_factory=count)
     threads: bool = True
 
@@ -38,9 +40,11 @@ class LocalRuntime(SystemRuntime):
         items: Sequence[T],
         on_interrupt: Callable[[], None] | None = None,
     ) -> list[R]:
-        if self.threads:
+        """Only model calls gain from threads. Writes to SQLite are quickest in one commit."""
+        if self.threads and on_interrupt:
             return super().map(function, items, on_interrupt)
-        return list(map(function, items))
+        with self.database.transaction() if len(items) > 1 else nullcontext():
+            return list(map(function, items))
 
     def on_one_thread(self) -> Self:
         """For work that never waits for a network, where threads would only cost time."""

@@ -81,7 +81,7 @@ class LocalStack:
         self._records = SqliteRecords(database, self._note_write)
         self._awaited: dict[Key, None] = {}
         self._is_working = False
-        runtime = LocalRuntime(self._presence.name)
+        runtime = LocalRuntime(self._presence.name, database)
         self._queues = LocalQueues(runtime.now)
         self.ledger = SqliteLedger(database)
         self.runs = UnfinishedRuns(database)

@@ -52,13 +52,16 @@ class Workers:
     def finish(self, on_progress: Callable[[], None]) -> None:
         """Work until no awaited record is open. Raises Alert or Wait if only a person can help."""
         while keys := list(islice(self._awaited, max(BATCH_SIZES.values()))):
-            self._restart(self._open_work(keys), forget_setbacks=True)
-            while open_work := self._open_work(keys):
+            open_work = self._open_work(keys)
+            if self._restart(open_work, forget_setbacks=True):
+                open_work = self._open_work(keys)
+            while open_work:
                 on_progress()
                 self._raise_if_stuck(open_work)
                 self._restart(open_work, forget_setbacks=False)
                 self._say_what_waits(open_work)
                 self._work(open_work)
+                open_work = self._open_work(keys)
 
     def _open_work(self, keys: Iterable[Key]) -> OpenWork:
         open_work = {}
@@ -68,8 +71,11 @@ class Workers:
             open_work.update({(record.key, task): record.work[task] for task in tasks})
         return open_work
 
-    def _restart(self, open_work: OpenWork, *, forget_setbacks: bool) -> None:
-        """Free the leases of commands that have ended. An earlier run's backoff may end too."""
+    def _restart(self, open_work: OpenWork, *, forget_setbacks: bool) -> bool:
+        """Free the leases of commands that have ended. An earlier run's backoff may end too.
+
+        Returns whether any work had a lease or a backoff.
+        """
         hindered = {
             place: work
             for place, work in open_work.items()
@@ -79,6 +85,7 @@ class Workers:
         for (key, task), work in hindered.items():
             if not (work.lease and work.lease.token.startswith(alive)):
                 change(self._services, key, partial(_restarted, task, work))
+        return bool(hindered)
 
     def _work(self, open_work: OpenWork) -> None:
         """Deliver one batch from each queue that has one, or else wait a moment."""

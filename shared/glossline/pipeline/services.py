@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 
-from glossline.config.engines import EngineName
+from glossline.config.engines import EngineChoice, EngineName
 from glossline.config.root import Config
 from glossline.pipeline.pacing import Pacers
 from glossline.pipeline.spending import Meter
@@ -35,11 +36,15 @@ class Services:
     """False on a laptop, where nobody could receive an outbound event, so none is built."""
 
     def engine_name(self, type_name: str, purpose: str) -> EngineName:
-        return self.config.choice(type_name, purpose).engine or "bedrock"
+        return self._choice(type_name, purpose).engine or "bedrock"
 
     def engine(self, type_name: str, purpose: str) -> Engine:
-        model = self.config.choice(type_name, purpose).model
+        model = self._choice(type_name, purpose).model
         return self.engines(self.engine_name(type_name, purpose), model)
+
+    @cached_property
+    def _choice(self) -> Callable[[str, str], EngineChoice]:
+        return cache(self.config.choice)
 
 
 @dataclass(frozen=True, slots=True)

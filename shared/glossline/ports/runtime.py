@@ -31,7 +31,8 @@ class Runtime(Protocol):
     ) -> list[R]:
         """Apply a function to every item, side by side. The first error is raised at the end.
 
-        After Ctrl-C, `on_interrupt` is called, and then the items that have begun are awaited.
+        Items that call a model come with `on_interrupt`. It is called after Ctrl-C, and then the
+        items that have begun are awaited.
         """
 
 

@@ -54,6 +54,9 @@ class Value:
     """The model, or the editor."""
     notes: Mapping[str, Any] = field(default_factory=dict)
 
+    def answering(self, input: str) -> "Value":
+        return Value(self.data, self.owner, input, self.author, self.notes)
+
 
 @dataclass(frozen=True, slots=True)
 class Blocker:

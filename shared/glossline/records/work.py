@@ -1,7 +1,6 @@
 """What a worker does to a record: claim it, store results, and let it go."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from glossline.config.root import TypeConfig
@@ -63,9 +62,7 @@ def accept(record: Record, results: Mapping[Slot, Result]) -> Record:
         if isinstance(outcome, Blocker):
             cells[found] = cell._replace(blocker=outcome)
         else:
-            cell = cell._replace(
-                machine=replace(outcome, input=input_version.input), reopened_at=None
-            )
+            cell = cell._replace(machine=outcome.answering(input_version.input), reopened_at=None)
             cells[found] = cell.announced(record.next_version)
     return record.with_cells(cells)
 

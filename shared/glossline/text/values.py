@@ -37,7 +37,9 @@ def is_blank(value: Any) -> bool:
 
 def _canonical(value: Any, *, loose: bool) -> Any:
     match value:
-        case str() if loose:
+        case str() if not loose:
+            return value
+        case str():
             return unicodedata.normalize("NFC", value).replace("\r\n", "\n").strip()
         case float() if value.is_integer():
             return int(Decimal(repr(value)))

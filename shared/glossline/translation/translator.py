@@ -12,7 +12,7 @@ from glossline import proofreading
 from glossline.config.translation import TranslateConfig
 from glossline.errors import Finding, Park, Retry
 from glossline.ports.engine import MOCK_MODEL, Ask
-from glossline.translation import gate, meaning
+from glossline.translation import gate
 from glossline.translation.batches import Batch, to_proofread
 from glossline.translation.drafts import Draft, Step
 from glossline.translation.examples import NO_EXAMPLES, Examples
@@ -101,6 +101,8 @@ class Translator:
                 unit: (text, Verdict(tuple(check_unit(unit, text, self._config))))
                 for unit, text in texts.items()
             }
+        from glossline.translation import meaning  # It is slow to import.
+
         columns: dict[str, list[Unit]] = {}
         for unit in texts:
             columns.setdefault(unit.target_lang, []).append(unit)
@@ -198,6 +200,8 @@ class Translator:
 
 def _misplaced(columns: Mapping[str, list[Unit]], texts: Mapping[Unit, str]) -> dict[Unit, Doubt]:
     """The answers of one call that seem to belong to another row."""
+    from glossline.translation import meaning
+
     tables: dict[tuple[str, ...], dict[str, list[str]]] = {}
     for tag, units in columns.items():
         sources = tuple(unit.text for unit in units)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from glossline.config.translation import TranslateConfig
 from glossline.errors import Finding
 from glossline.text.languages import parse_language
-from glossline.translation import gate, meaning
+from glossline.translation import gate
 from glossline.translation.terms import glossary_for, kept_terms, tone_for
 from glossline.verdicts import Doubt, Verdict
 
@@ -95,6 +95,9 @@ def _check_meaning(
     others: Mapping[str, str] | None,
     in_good_column: bool,
 ) -> Verdict:
+    # Imported here, since it takes a tenth of a second and only a real model's answers need it.
+    from glossline.translation import meaning
+
     verdict = meaning.check(
         unit.text,
         text,

@@ -28,6 +28,8 @@ _WRAPPER_OPENINGS = "[*\"«»“„'`"
 
 def unwrapped(source: str, answer: str) -> str:
     """Take off a JSON list, a code fence, bold marks or straight quotes that the source lacks."""
+    if answer[:1] not in _WRAPPER_OPENINGS:
+        return answer
     if _is_wrapped(source, answer, _LIST):
         with suppress(ValueError):  # Several strings, or half a character: the gate rejects it.
             answer = json.loads(answer[1:-1]).encode().decode().strip()

@@ -1,0 +1,37 @@
+"""What a local command must not spend time on."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from glossline_cli.local.database import Database
+from glossline_cli.local.runtime import LocalRuntime
+
+
+def test_the_mock_fills_a_catalog_without_loading_the_checks_of_meaning(glossline):
+    Path("en.json").write_text('{"basket": "Basket"}')
+    code = """
+import atexit, sys
+from glossline_cli.main import main
+atexit.register(lambda: print(*sys.modules))
+main(["translate", "en.json", "--to", "de", "--write-mock"])"""
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "glossline.translation.gate" in loaded
+    assert "glossline.translation.meaning" not in loaded
+
+
+def test_writes_side_by_side_share_a_commit_but_model_calls_leave_the_state_free(tmp_path):
+    ours, theirs = Database(tmp_path), Database(tmp_path)
+    ours.run("CREATE TABLE notes (number)")
+
+    def is_seen_at_once(number):
+        ours.run("INSERT INTO notes VALUES (?)", number)
+        return bool(theirs.value("SELECT 1 FROM notes WHERE number = ?", number))
+
+    runtime = LocalRuntime("test", ours)
+    assert runtime.map(is_seen_at_once, [1, 2]) == [False, False]
+    assert theirs.value("SELECT count(*) FROM notes") == 2
+    assert runtime.map(is_seen_at_once, [3, 4], on_interrupt=lambda: None) == [True, True]
+    assert runtime.map(is_seen_at_once, [5], on_interrupt=lambda: None) == [True]
+    ours.close()
+    theirs.close()
