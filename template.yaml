@@ -703,6 +703,9 @@ Resources:
         Save:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: put, Path: "/records/{type}/{id}"}
+        Patch:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: patch, Path: "/records/{type}/{id}"}
         Get:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: get, Path: "/records/{type}/{id}"}
@@ -1077,6 +1080,7 @@ Resources:
             Action: [execute-api:Invoke]
             Resource:
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/PUT/records/*/*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/PATCH/records/*/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/GET/records/*/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/DELETE/records/*/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/POST/preview/*

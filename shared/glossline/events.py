@@ -3,10 +3,19 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    StrictBool,
+)
 
 from glossline import limits
-from glossline.config.base import LanguageTag
+from glossline.config.base import BaseLanguage, LanguageTag
+from glossline.text.versions import Version, read_version
 
 SOURCE = "glossline"
 
@@ -24,7 +33,9 @@ RecordId = Annotated[
         lambda value: str(value) if type(value) is int else value, json_schema_input_type=str | int
     ),
 ]
-SourceVersion = Annotated[int, Field(ge=0, lt=2**63, strict=True)]
+SourceVersion = Annotated[Version, PlainValidator(read_version, json_schema_input_type=float | str)]
+Term = Annotated[str, Field(max_length=limits.TERM_CHARACTERS, pattern=r"\S")]
+RecordStatus = Literal["pending", "done", "skipped", "failed", "deleted"]
 
 
 def _iso_moment(text: str) -> str:
@@ -52,23 +63,32 @@ class Instruction(Contract):
     service: Name | None = None
     """The service that owns the record."""
     source_version: SourceVersion | None = None
-    """The upstream version. A lower one than we hold is ignored."""
+    """The upstream version: a whole number, its digits, or an ISO time. A lower one is ignored."""
     correlation_id: Name | None = None
     """Follows this change through logs and events. The default is the event or request id."""
 
 
 class RecordSubmitted(Instruction):
-    """A save: a full snapshot of the caller's fields."""
+    """A save: all of the caller's fields, unless it is `partial`."""
 
     fields: dict[Name, Any] = Field(max_length=limits.FIELDS)
     """A translated field is a string, or a map from language to string; blank means "fill"."""
-    base_language: LanguageTag | None = None
-    force_update: bool = Field(default=False, strict=True)
-    """Translate again, replacing the caller's own translations but never an editor's."""
+    partial: StrictBool = False
+    """Fields, languages and keys that are left out stay as they are. Null withdraws one."""
+    base_language: BaseLanguage | None = None
+    """`auto` detects it."""
+    force_update: StrictBool | Annotated[list[CellName], Field(max_length=limits.FIELDS)] = False
+    """Redo every translation, or these fields. It replaces a caller's values, never an editor's."""
     languages: list[LanguageTag] | None = Field(default=None, max_length=limits.LANGUAGES)
     """Target languages, in place of the configured ones."""
     context: dict[Name, Annotated[str, Field(max_length=limits.CONTEXT_CHARACTERS)]] | None = None
     """For each translated field, a note to the translator, in place of the configured one."""
+    glossary: dict[Term, dict[LanguageTag, Term]] | None = Field(
+        default=None, max_length=limits.TERMS
+    )
+    """For each source term, its translation in each language. Added to the type's."""
+    do_not_translate: list[Term] | None = Field(default=None, max_length=limits.TERMS)
+    """Added to the type's."""
     written_at: IsoMoment | None = None
     """The date or time that "tomorrow" and "last Friday" in the text count from."""
     provenance: dict[str, Any] | None = None
@@ -112,7 +132,11 @@ class ExtractionRequested(WorkRequested):
 class RecordEvent(About):
     version: int
     """Of the record. Compare it for each cell, because events arrive twice and out of order."""
-    source_version: int | None
+    source_version: Version | None
+    status: RecordStatus
+    """The record's, at this version. To know that no patch is missing, see RecordStatusChanged."""
+    base_language: str | None
+    """Null until it has been detected, and after a delete."""
 
 
 class StoredDoubt(Contract):
@@ -202,6 +226,19 @@ class RecordSkipped(RecordEvent):
     task: str
     code: str
     reason: str
+
+
+class RecordStatusChanged(RecordEvent):
+    """Follows each new version of a save, and each change of status or of a finished record.
+
+    The record is ready when this is its newest event, `status` is `done`, and `cells` have arrived.
+    """
+
+    cells: dict[str, dict[str, int]]
+    """The version of each cell's last patch, by field (or leaf id), then language (or "").
+
+    Empty while the record is pending.
+    """
 
 
 class RecordErased(RecordEvent):

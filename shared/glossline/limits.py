@@ -11,6 +11,9 @@ NAME_CHARACTERS = 128
 LEAF_NAME_CHARACTERS = 200
 """A failure row has the name in its key, which holds 1,024 bytes."""
 CONTEXT_CHARACTERS = 2_000
+TERMS = 200
+"""In one save's `glossary`, and in its `do_not_translate`."""
+TERM_CHARACTERS = 200
 SOURCE_CHARACTERS = 200_000
 """Of one translated field."""
 TRANSLATED_CHARACTERS = 4_000_000

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import ConfigDict, Field
 
 from glossline.errors import GlosslineError
-from glossline.events import Contract, Failure
+from glossline.events import Contract, Failure, RecordStatus
 from glossline.text.paths import path_of, value_at
 
 
@@ -50,7 +50,7 @@ class Receipt(Reply):
     type: str
     id: str
     version: int
-    status: Literal["pending", "done", "skipped", "failed", "deleted"]
+    status: RecordStatus
 
 
 class DoubtView(Reply):
@@ -133,8 +133,11 @@ class CellView(NamedTuple):
 
 class RecordView(Receipt):
     service: str | None
-    source_version: int | None
+    source_version: int | str | None
     base_language: str
+    """`auto` until it has been detected."""
+    detected_by: str | None = None
+    """Under `auto`, what gave the base language: `map`, `detector`, or a model's id."""
     fields: dict[str, Any]
     """A translated field or leaf is a map from language to text, unless the read was `plain`."""
     provenance: dict[str, Provenance | dict[str, Provenance]]
@@ -142,6 +145,8 @@ class RecordView(Receipt):
     failures: list[Failure]
     languages: list[str] | None = None
     context: dict[str, str] | None = None
+    glossary: dict[str, dict[str, str]] | None = None
+    do_not_translate: list[str] | None = None
     written_at: str | None = None
     leaves: list[str] = Field(default_factory=list)
     """The names of the translated texts inside nested fields, such as `steps[0]`."""

@@ -13,12 +13,21 @@ from glossline.events import RecordDeleted, RecordSubmitted
 from glossline.text import leaves
 from glossline.text.json_values import JsonFlaw, parse_json
 from glossline.text.languages import parse_language
-from glossline.text.paths import name_of
+from glossline.text.paths import name_of, selects
 
 Model = TypeVar("Model", bound=BaseModel)
 
 # A record that was read can be edited and saved again.
-_READ_ONLY = ("version", "status", "failures", "skipped", "waiting", "leaves", "set_aside")
+_READ_ONLY = (
+    "version",
+    "status",
+    "failures",
+    "skipped",
+    "waiting",
+    "detected_by",
+    "leaves",
+    "set_aside",
+)
 
 
 def read_json(raw: str | bytes) -> dict[str, Any]:
@@ -62,6 +71,10 @@ def read_save(body: Mapping[str, Any], config: Config) -> RecordSubmitted:
     for field in type_config.translated:
         _check_translations(f"fields.{field}", save.fields.get(field))
     check_leaves(save.fields, type_config)
+    filled = (*type_config.translated, *type_config.extracted)
+    for name in save.force_update if isinstance(save.force_update, list) else ():
+        if not any(selects(name, configured) for configured in filled):
+            raise Invalid("invalid", f"force_update: {save.type} fills no field named {name!r}")
     return save
 
 

@@ -48,6 +48,7 @@ def test_every_reply_and_event_fits_its_contract(stack):
     stack.fill(job(), job("2", title="", description=""))
     stack.correct("title", "de", "Bäcker", type="job")
     stack.release("title", "de", type="job")
+    api.call("PATCH", "/records/{type}/{id}", body={"fields": {"pay": 5}}, type="job", id="1")
     stack.submit({"type": "job"})
     for dry_run in (True, False):
         stack.bulk([label("Basket"), {}], dry_run=dry_run)

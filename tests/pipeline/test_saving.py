@@ -45,11 +45,11 @@ def test_the_patch_holds_only_what_was_blank(stack):
     assert stack.texts()["de"] == "Korb"
 
 
-def test_an_identical_save_emits_nothing_but_stores_a_higher_source_version(stack):
+def test_an_identical_save_emits_no_patch_but_stores_a_higher_source_version(stack):
     stack.fill(label("Basket", source_version=1))
     stack.published.clear()
     stack.fill(label("Basket", source_version=2))
-    assert stack.published == []
+    assert [kind for kind, _ in stack.published] == ["RecordStatusChanged"]
     assert stack.record()["source_version"] == 2
 
 
@@ -209,7 +209,7 @@ def test_respelling_a_language_costs_nothing(stack):
     ids=["blank", "no base", "huge"],
 )
 def test_an_unusable_source_is_parked_with_no_call_until_it_is_mended(stack, text, code):
-    stack.fill(label(text))
+    stack.fill(label(text, base_language="en"))
     assert [(f["code"], f["field"]) for f in stack.record()["failures"]] == [(code, "text")]
     assert [row["code"] for row in stack.failures()] == [code]
     assert stack.events("TranslationFailed")[0]["failures"][0]["retryable"] is False

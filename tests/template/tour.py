@@ -167,6 +167,7 @@ class Tour:
         stack, call = self.stack, self.stack.api.call
         list(stack.api.list("job"))
         list(stack.api.list("job", "failed"))
+        call("PATCH", "/records/{type}/{id}", body={"fields": {"pay": 5}}, type="label", id="copy")
         stack.failures()
         stack.api.reset_record_order("job", "b")
         list(stack.api.pages("POST", "/reannounce", {}))

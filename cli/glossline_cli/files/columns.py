@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from glossline.text.paths import lookup, matches, path_of, put_at, value_at
+from glossline.text.versions import Version
 from glossline_cli.files.cells import from_cell, from_json_cell, from_name_cell, unguard
 from glossline_cli.files.sheets import fold
 
@@ -15,15 +16,21 @@ LITERAL = "fields."
 JSON = ":json"
 OPTIONAL = {
     "service": (),
-    "source_version": ("integer",),
+    "source_version": (),
     "base_language": (),
-    "force_update": ("boolean",),
+    "force_update": ("boolean", "array"),
+    "partial": ("boolean",),
     "written_at": (),
     "languages": ("array",),
     "context": ("object",),
+    "glossary": ("object",),
+    "do_not_translate": ("array",),
 }
 # A record may well have a field called `languages`, so these keys' headers have a prefix.
-HEADERS = {name: f"save.{name}" for name in ("written_at", "languages", "context")}
+HEADERS = {
+    name: f"save.{name}"
+    for name in ("partial", "written_at", "languages", "context", "glossary", "do_not_translate")
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +118,8 @@ class Columns:
                     _put(values.setdefault(column.field, {}), column.language, value)
             except ValueError as error:
                 raise ValueError(f"column {header!r}: {error}") from error
+        if "source_version" in body:
+            body["source_version"] = _version(body["source_version"])
         if "base_language" in body:
             body["base_language"] = usual_case(body["base_language"])
         base = body.get("base_language", self.options.default_language)
@@ -143,6 +152,14 @@ def usual_case(tag: str) -> str:
         lambda part: part[0].upper() if len(part[0]) == 2 else part[0].title(),
         tag.lower(),
     )
+
+
+def _version(cell: str) -> Version:
+    """A counter may be written as any number, such as `1 200`. Times and padding stay as text."""
+    try:
+        return cell if re.match("0[0-9]", cell) else int(from_cell(cell, ("integer",)))
+    except ValueError:
+        return cell
 
 
 def _put(values: dict[Any, Any], key: str | None, value: Any) -> None:

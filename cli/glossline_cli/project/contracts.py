@@ -29,6 +29,7 @@ EVENTS: tuple[type[BaseModel], ...] = (
     events.ExtractionFailed,
     events.RecordCorrected,
     events.RecordSkipped,
+    events.RecordStatusChanged,
     events.RecordRejected,
     events.RecordErased,
 )

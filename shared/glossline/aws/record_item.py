@@ -38,7 +38,16 @@ _ATTRIBUTES = (
     "source_version",
     "base_language",
 )
-_MOVED_WITH_CELLS = ("cells", "leaves", "stops", "languages", "context")
+_MOVED_WITH_CELLS = (
+    "cells",
+    "leaves",
+    "stops",
+    "languages",
+    "context",
+    "glossary",
+    "do_not_translate",
+    "partials",
+)
 
 Item = dict[str, Attribute]
 Stash = Callable[[bytes], str]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from glossline.text.languages import parse_language
+from glossline.text.languages import AUTO, parse_language
 
 
 class Section(BaseModel):
@@ -12,10 +12,17 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-def _known_language(tag: str) -> str:
+def _known_or_auto(tag: str) -> str:
     parse_language(tag)
     return tag
 
 
+def _known_language(tag: str) -> str:
+    if tag == AUTO:
+        raise ValueError("only a base language can be 'auto'")
+    return _known_or_auto(tag)
+
+
 LanguageTag = Annotated[str, AfterValidator(_known_language)]
+BaseLanguage = Annotated[str, AfterValidator(_known_or_auto)]
 FieldName = Annotated[str, Field(min_length=1, max_length=128)]

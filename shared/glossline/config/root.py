@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr
 
-from glossline.config.base import FieldName, LanguageTag
+from glossline.config.base import BaseLanguage, FieldName
 from glossline.config.engines import Budget, EngineChoice, EngineName, Price, Provider
 from glossline.config.extraction import ExtractConfig
 from glossline.config.translation import TranslateConfig
@@ -63,8 +63,8 @@ class TypeConfig(EngineChoice):
 
 
 class Config(EngineChoice):
-    default_language: LanguageTag = "en"
-    """The base language of a save that names none."""
+    default_language: BaseLanguage = "en"
+    """The base language of a save that names none. `auto` detects it for each record."""
     types: dict[TypeName, TypeConfig] = Field(min_length=1)
     providers: dict[EngineName, Provider] = Field(default_factory=dict)
     prices: dict[str, Price] = Field(default_factory=dict)
@@ -98,9 +98,9 @@ class Config(EngineChoice):
         """The engine, model and timeout for one kind of call. The nearest setting wins."""
         type_config = self.type(type_name)
         engine = model = timeout = None
-        for level in filter(
-            None, (self, type_config, *type_config.calls.get(purpose, ()), self._override)
-        ):
+        # A record's language is detected by the model of the task that needs it.
+        sections = type_config.calls.get(purpose.removesuffix(".detect"), ())
+        for level in filter(None, (self, type_config, *sections, self._override)):
             # A model named with no engine is Bedrock's, unless the environment names the engine.
             owner = engine or (level.engine if level is self._override else "bedrock")
             if owner and level.engine and not _share_model_ids(owner, level.engine):

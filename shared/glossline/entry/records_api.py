@@ -1,8 +1,6 @@
 """The callers' routes, served by the save function."""
 
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from glossline.config.base import LanguageTag
 from glossline.entry.http import Api, ApiRequest, Parameters
@@ -11,6 +9,7 @@ from glossline.events import Name, RecordDeleted, RecordSubmitted
 from glossline.pipeline.operations import queries
 from glossline.pipeline.saves.save import erase_any, save
 from glossline.record_replies import Receipt, RecordView
+from glossline.text.versions import from_text
 from glossline.validation import read_json, read_model, read_save
 
 api = Api()
@@ -25,7 +24,7 @@ class ReadQuery(Parameters):
 
 class DeleteQuery(Parameters):
     service: Name | None = None
-    source_version: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    source_version: str | None = None
     any_service: bool = False
     """An operator's delete: erase the record, whichever service owns it."""
 
@@ -33,7 +32,20 @@ class DeleteQuery(Parameters):
 @api.route("PUT", "/records/{type}/{id}", body=RecordSubmitted)
 def save_record(request: ApiRequest) -> Receipt:
     """Save a record. Its gaps are filled afterwards. The body may leave out `type` and `id`."""
-    body = with_path(read_json(request.raw), **request.key._asdict())
+    return _saved(request, read_json(request.raw))
+
+
+@api.route("PATCH", "/records/{type}/{id}", body=RecordSubmitted)
+def patch_record(request: ApiRequest) -> Receipt:
+    """Save some fields of a record that exists: a save with `partial: true`."""
+    body = read_json(request.raw)
+    if body.get("partial", True) is not True:
+        raise Invalid("invalid", "partial: a PATCH is always partial; use PUT for a full save")
+    return _saved(request, {"fields": {}, **body, "partial": True})
+
+
+def _saved(request: ApiRequest, body: dict[str, Any]) -> Receipt:
+    body = with_path(body, **request.key._asdict())
     # A client that retries a forced save sends the same key, and so pays once.
     saved = save(request.services, read_save(body, request.services.config), request.event_id)
     return Receipt.model_validate(saved)
@@ -54,6 +66,8 @@ def delete_record(request: ApiRequest) -> Receipt:
     """Erase a record's content, failure rows, large values and memory."""
     key, query = request.key, request.query(DeleteQuery)
     named = query.model_dump(exclude={"any_service"}, exclude_none=True)
+    if query.source_version:
+        named["source_version"] = from_text(query.source_version)
     if query.any_service:
         if named:
             raise Invalid("invalid", f"any_service: cannot be given with {min(named)}")

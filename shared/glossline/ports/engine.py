@@ -17,7 +17,14 @@ BEDROCK_SUBSCRIPTION = (
 )
 
 Purpose = Literal[
-    "translate", "extract", "prefilter", "probe", "translate.proofread", "extract.proofread"
+    "translate",
+    "extract",
+    "prefilter",
+    "probe",
+    "translate.proofread",
+    "extract.proofread",
+    "translate.detect",
+    "extract.detect",
 ]
 
 

@@ -7,9 +7,10 @@ from typing import Any
 from glossline import events, limits
 from glossline.records.cells import EMPTY, Blocker, Cell, Slot, Task
 from glossline.records.leaves import configured_as, public_id
-from glossline.records.record import Record
+from glossline.records.record import Record, Status
 from glossline.records.stored import GONE
-from glossline.records.view import failure, provenance
+from glossline.records.view import failure, provenance, receipt
+from glossline.text.languages import AUTO
 from glossline.text.leaves import is_known_by_text
 from glossline.text.values import json_size
 
@@ -31,9 +32,33 @@ def request(record: Record, task: Task) -> events.Event:
 
 def announcements(old: Record, new: Record) -> Iterator[events.Event]:
     """What consumers must hear of. With a never-written `old`, that is the whole record."""
-    head = {**_about(new), "version": new.version, "source_version": new.source_version}
+    head = {
+        **_about(new),
+        **receipt(new),
+        "source_version": new.source_version,
+        "base_language": None if new.base_language == AUTO else new.last_language,
+    }
     if new.erased_in > old.version:
-        yield events.RecordErased(**{**head, "version": new.erased_in})
+        gone = {"version": new.erased_in, "status": "deleted", "base_language": None}
+        yield events.RecordErased(**head | gone)
+    changes = list(_changes(old, new, head))
+    yield from changes
+    if new.deleted or new.version == old.version:
+        return
+    is_pending = new.status is Status.PENDING
+    if new.saved_at != old.saved_at or new.status != old.status or (changes and not is_pending):
+        yield events.RecordStatusChanged(**head, cells={} if is_pending else _last_patched(new))
+
+
+def _last_patched(record: Record) -> dict[str, dict[str, int]]:
+    versions: dict[str, dict[str, int]] = {}
+    for (field, language), cell in record.cells.items():
+        if cell.announced_in:
+            versions.setdefault(public_id(field) or field, {})[language or ""] = cell.announced_in
+    return versions
+
+
+def _changes(old: Record, new: Record, head: dict[str, Any]) -> Iterator[events.Event]:
     for event, entries in _patches(old, new).items():
         for patch in _in_chunks(entries):
             yield event(**head, patch=[events.PatchEntry(**entry) for entry in patch])

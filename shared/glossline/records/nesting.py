@@ -72,7 +72,7 @@ def flatten(
             continue
         if fields.get(name := name_of(path)) is not None:
             raise Invalid("invalid", f"fields.{name}: is both a field and a part of {path[0]}")
-        texts = value if isinstance(value, dict) else {base_language: value}
+        texts = leaves.as_map(value, base_language)
         language = next((tag for tag in texts if parse_language(tag) == base), base_language)
         route = leaves.route_to(fields, path, keys[pattern])
         address = leaves.address(route, texts.get(language))

@@ -9,6 +9,7 @@ from dataclasses import replace
 from glossline.errors import Conflict
 from glossline.events import RecordDeleted, RecordSubmitted
 from glossline.records.record import Record
+from glossline.text.versions import rank
 
 DEFAULT_SERVICE = "default"
 # Events overtake each other by seconds. One that is this late was not overtaken.
@@ -36,9 +37,9 @@ class VersionsRestarted(Conflict):
 def check_service(record: Record, service: str | None) -> None:
     service = service or DEFAULT_SERVICE
     if record.service not in (None, service):
-        raise Conflict(
-            "other_service", f"service: the record belongs to {record.service!r}, not {service!r}"
-        )
+        message = f"service: the record belongs to {record.service!r}, not {service!r}"
+        hint = "; it was deleted, so an operator can free its id by resetting its order"
+        raise Conflict("other_service", message + hint if record.deleted else message)
 
 
 def in_order(
@@ -46,14 +47,14 @@ def in_order(
 ) -> Record:
     """The record with this save or delete noted as its latest. Raises Conflict if it is not."""
     theirs, ours = instruction.source_version, record.source_version
-    versions_differ = theirs is not None and ours is not None and theirs != ours
-    if arrived_at < (record.unversioned_at if versions_differ else record.arrived_at):
+    lead = None if theirs is None or ours is None else rank(theirs) - rank(ours)
+    if arrived_at < (record.unversioned_at if lead else record.arrived_at):
         raise Outdated("a save or a delete that arrived later has been applied")
     if theirs is None:
         return replace(record, arrived_at=arrived_at, unversioned_at=arrived_at)
     # A save that is delivered twice must not undo the delete that followed it.
-    undoes_delete = record.deleted and theirs == ours and isinstance(instruction, RecordSubmitted)
-    if undoes_delete or (ours is not None and theirs < ours):
+    undoes_delete = record.deleted and lead == 0 and isinstance(instruction, RecordSubmitted)
+    if undoes_delete or (lead and lead < 0):
         state, patience = (
             ("was deleted", 0) if record.deleted else ("is already", _OVERTAKING_SECONDS)
         )
@@ -65,5 +66,6 @@ def in_order(
 
 
 def reset_order(record: Record) -> Record:
-    """Forget the record's `source_version`, so that the next save may have any."""
-    return replace(record, source_version=None, forces=())
+    """Let the next save have any `source_version` and, after a delete, come from any service."""
+    service = None if record.deleted else record.service
+    return replace(record, service=service, source_version=None, forces=(), partials={})

@@ -15,9 +15,13 @@ from glossline.records.echoes import is_empty
 from glossline.records.leaves import configured_as, is_leaf
 from glossline.records.record import Record
 from glossline.records.snapshot import identity
-from glossline.text.languages import parse_language
+from glossline.records.terms import hashing_terms
+from glossline.text.languages import AUTO, parse_language
 from glossline.text.rich_text import as_text
 from glossline.text.values import digest, is_blank, loose_digest
+
+UNKNOWN_LANGUAGE = "unknown_language"
+"""The failure of a record whose language could not be detected."""
 
 
 def plan(record: Record, type_config: TypeConfig) -> Record:
@@ -73,6 +77,11 @@ def note_for(record: Record, field: str) -> str | None:
     return next((record.context[name] for name in names if name in record.context), None)
 
 
+def _hashed_language(record: Record) -> str:
+    """An edit under `auto` seldom changes the language, so the other texts do not become stale."""
+    return parse_language(record.last_language or AUTO).tag
+
+
 def _targets(record: Record, type_config: TypeConfig) -> Iterable[str]:
     if record.languages is not None:
         return record.languages
@@ -90,7 +99,7 @@ def _translations(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
             meant = identity(Slot(field, tag))
             targets.add(slots.setdefault(meant, Slot(field, tag)))
 
-    base = parse_language(record.base_language).tag
+    base, with_terms = _hashed_language(record), hashing_terms(record)
     hashes = {f: digest([base, c.saved, note_for(record, f)]) for f, c in sources.items()}
     blockers = {f: _unusable(record.name(f), c, record.base_language) for f, c in sources.items()}
     cells = {}
@@ -104,7 +113,7 @@ def _translations(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
         if cell.set_aside:
             cell = cell._replace(editor=cell.set_aside, set_aside=None)
         wanted = slot.field in translated and (cell.named or slot in targets)
-        cell = _asking(cell, hashes[slot.field], wanted)
+        cell = _asking(cell, with_terms(slot, hashes[slot.field]), wanted)
         if blocker := blockers[slot.field]:
             cell = cell._replace(blocker=blocker)
         cells[slot] = cell
@@ -113,6 +122,8 @@ def _translations(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
 
 def _unusable(field: str, source: Cell, base_language: str) -> Blocker | None:
     text = source.caller.data if source.caller else None
+    if text is None and base_language == AUTO:
+        return None
     if text is None:
         code, cause = "no_base_language", f"has no text in its base language, {base_language}"
     elif is_blank(text):
@@ -138,7 +149,7 @@ def _extraction(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
     ]
     # A service may send a new `written_at` with every save, so only its day counts.
     day = [record.written_at[:10]] if record.written_at else []
-    shared = digest([parse_language(record.base_language).tag, texts, *day])
+    shared = digest([_hashed_language(record), texts, *day])
     empty = None
     if all(text is None for text in texts):
         cause = f"there is no text in {', '.join(type_config.extract.sources)}"

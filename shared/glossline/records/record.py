@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from glossline.records.cells import Blocker, Cell, InputVersion, Slot, Task
 from glossline.records.leaves import Leaf, configured_as
-from glossline.text.languages import parse_language
+from glossline.text.languages import AUTO, parse_language
+from glossline.text.versions import Version
 
 
 class Key(NamedTuple):
@@ -41,6 +43,25 @@ class Lease(NamedTuple):
     until: float
 
 
+class Position(NamedTuple):
+    """What decides whether a save is late. The names are `Record`'s."""
+
+    source_version: Version | None
+    arrived_at: float
+    unversioned_at: float
+
+
+class Detection(NamedTuple):
+    """How a record that was saved with `auto` got its base language."""
+
+    input: str
+    """The digest of its source texts."""
+    language: str | None
+    """While `by` is None, the language of the texts before these."""
+    by: str | None = None
+    """`map`, `detector`, or a model. None until the language is found."""
+
+
 class Setback(NamedTuple):
     """Why the last run left work open."""
 
@@ -67,7 +88,7 @@ class Work:
     """Answers already paid for by a run that was interrupted between two calls."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Record:
     """Version 0 is a record that has never been written."""
 
@@ -76,11 +97,15 @@ class Record:
     repeats: int = 0
     """Writes since `version` last moved. A save that changes nothing still notes its arrival."""
     service: str | None = None
-    source_version: int | None = None
+    source_version: Version | None = None
     base_language: str = ""
+    """`auto` while it waits to be detected."""
+    detection: Detection | None = None
     languages: tuple[str, ...] | None = None
     """The last save's own target languages."""
     context: Mapping[str, str] = field(default_factory=dict)
+    glossary: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    do_not_translate: tuple[str, ...] = ()
     written_at: str | None = None
     """The ISO date or time that "tomorrow" in the record's text counts from."""
     cells: Mapping[Slot, Cell] = field(default_factory=dict)
@@ -103,6 +128,8 @@ class Record:
     """When the last save or delete reached us. It was applied at `saved_at`."""
     unversioned_at: float = 0
     """When the last one with no `source_version` reached us."""
+    partials: Mapping[str, Position] = field(default_factory=dict)
+    """The order of each part that a partial save has set since the last full one."""
     saved_at: float = 0
     updated_at: float = 0
     storage: Any = field(default=None, compare=False, repr=False)
@@ -118,12 +145,23 @@ class Record:
         return self.version, self.repeats
 
     @property
+    def position(self) -> Position:
+        return Position(self.source_version, self.arrived_at, self.unversioned_at)
+
+    @property
+    def last_language(self) -> str | None:
+        """The base language, or while that is being detected again, what it was."""
+        if self.base_language == AUTO:
+            return self.detection.language if self.detection else None
+        return self.base_language or None
+
+    @property
     def next_version(self) -> int:
         return self.version + 1
 
     @property
     def status(self) -> Status:
-        if any(cell.is_open for cell in self.cells.values()):
+        if self._open_by_task:
             return Status.PENDING
         blockers = self.blockers()
         if any(not blocker.skipped for blocker in blockers):
@@ -141,15 +179,23 @@ class Record:
         sizes = {s.field: len(str(c.held.data)) for s, c in self.cells.items() if c.held}
         return sum(sizes.get(slot.field, 0) for slot in self.cells)
 
-    def open_cells(self, task: Task) -> dict[Slot, InputVersion]:
+    def open_cells(self, task: Task) -> Mapping[Slot, InputVersion]:
         """The open work of one task."""
-        return {s: c.input_version for s, c in self.cells.items() if c.task is task and c.is_open}
+        return self._open_by_task.get(task, {})
+
+    @cached_property
+    def _open_by_task(self) -> dict[Task | None, dict[Slot, InputVersion]]:
+        by_task: dict[Task | None, dict[Slot, InputVersion]] = {}
+        for slot, cell in self.cells.items():
+            if cell.is_open:
+                by_task.setdefault(cell.task, {})[slot] = cell.input_version
+        return by_task
 
     def due(self) -> dict[Task, float]:
         return {task: work.due_at for task, work in self.work.items() if self.open_cells(task)}
 
     def blockers(self) -> list[Blocker]:
-        blocked = (slot for slot, cell in self.cells.items() if cell.blocked_by)
+        blocked = [slot for slot, cell in self.cells.items() if cell.blocker]
         return list(dict.fromkeys(filter(None, map(self.blocker_at, blocked))))
 
     def blocker_at(self, slot: Slot) -> Blocker | None:
@@ -196,8 +242,16 @@ class Record:
         value = self.cells[slot].caller if slot else None
         return value.data if value else None
 
+    def updated(self, **changes: Any) -> Self:
+        """`dataclasses.replace` at a tenth of the cost, for the copies that every write makes."""
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self), **changes)
+        if "cells" in changes:
+            vars(copy).pop("_open_by_task", None)
+        return copy
+
     def with_cells(self, cells: Mapping[Slot, Cell]) -> Self:
-        return replace(self, cells={**self.cells, **cells}) if cells else self
+        return self.updated(cells={**self.cells, **cells}) if cells else self
 
     def with_work(self, task: Task, **changes: Any) -> Self:
-        return replace(self, work={**self.work, task: replace(self.work[task], **changes)})
+        return self.updated(work={**self.work, task: replace(self.work[task], **changes)})

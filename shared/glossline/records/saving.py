@@ -1,5 +1,6 @@
 """What a save or a delete does to a record's cells: whose each value is, and what is announced."""
 
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, assert_never
@@ -10,9 +11,10 @@ from glossline.records.cells import EMPTY, Cell, Owner, Slot, Task, Value
 from glossline.records.echoes import echo_digest, echo_digests, is_empty
 from glossline.records.nesting import flatten, rearranged
 from glossline.records.ordering import DEFAULT_SERVICE
-from glossline.records.planning import plan, unfollowed_extractions
+from glossline.records.planning import UNKNOWN_LANGUAGE, plan, unfollowed_extractions
 from glossline.records.record import Record
 from glossline.records.snapshot import Snapshot, read_snapshot
+from glossline.text.languages import AUTO
 from glossline.text.values import digest, loose_digest
 
 _FORCES_REMEMBERED = 16
@@ -59,12 +61,22 @@ def classify(cell: Cell, data: Any) -> tuple[Saved, str | None]:
 
 
 def merge(
-    record: Record, save: RecordSubmitted, type_config: TypeConfig, base_language: str
+    record: Record,
+    save: RecordSubmitted,
+    type_config: TypeConfig,
+    base_language: str,
+    keeps: Callable[[Slot], bool] = lambda slot: False,
 ) -> Record:
-    """The record after a save."""
+    """The record after a save. A cell that it leaves out is blanked, unless it `keeps` the cell."""
     flat = flatten(record, save.fields, type_config, base_language)
     moved = rearranged(record, flat)
     snapshot = read_snapshot(moved, flat.fields, type_config, base_language)
+    kept = {
+        slot: cell
+        for slot, cell in snapshot.held.items()
+        if cell.task and slot not in snapshot.own and slot not in snapshot.offered and keeps(slot)
+    }
+    cells = _merged_cells(snapshot, type_config) | kept
     merged = replace(
         moved,
         service=save.service or DEFAULT_SERVICE,
@@ -72,14 +84,17 @@ def merge(
         languages=None if save.languages is None else tuple(save.languages),
         context=save.context or {},
         written_at=save.written_at,
-        cells=_merged_cells(snapshot, type_config),
+        glossary=save.glossary or {},
+        do_not_translate=tuple(save.do_not_translate or ()),
+        cells=cells if base_language == AUTO else _with_language_known(cells),
         deleted=False,
     )
     merged = plan(unfollowed_extractions(record, merged, type_config), type_config)
     cells = {slot: _dated(cell) for slot, cell in merged.cells.items()}
     changed = base_language != record.base_language or _has_news(snapshot.held, cells)
     for slot, cell in cells.items():
-        if ((before := snapshot.held.get(slot)) and _must_be_sent_again(before, cell, changed)) or (
+        before = None if slot in kept else snapshot.held.get(slot)
+        if (before and _must_be_sent_again(before, cell, changed)) or (
             slot.field in merged.carried and _is_new_here(record.cells.get(slot, EMPTY), cell)
         ):
             cells[slot] = cell.announced(record.next_version)
@@ -104,8 +119,13 @@ def with_new_leaves(record: Record, type_config: TypeConfig) -> Record:
     )
 
 
-def force(record: Record, type_config: TypeConfig, token: str, now: float) -> Record:
-    """Obey `force_update`, once for each token however often the save is delivered."""
+def force(
+    record: Record, type_config: TypeConfig, token: str, now: float, names: Collection[str] = ()
+) -> Record:
+    """Obey `force_update`, once for each token however often the save is delivered.
+
+    Without `names`, it is for every translation.
+    """
     if token in record.forces:
         return record
     reopened = {
@@ -117,7 +137,12 @@ def force(record: Record, type_config: TypeConfig, token: str, now: float) -> Re
             blocker=None,
         )
         for slot, cell in record.cells.items()
-        if cell.task is Task.TRANSLATE and cell.wanted and not cell.editor
+        if cell.wanted and not cell.editor
+        if (
+            any(name in names for name in record.names(slot.field))
+            if names
+            else cell.task is Task.TRANSLATE
+        )
     }
     forces = (*record.forces, token)[-_FORCES_REMEMBERED:]
     # Planning again blocks the cells whose source is unusable, forced or not.
@@ -137,6 +162,11 @@ def _merged_cells(snapshot: Snapshot, type_config: TypeConfig) -> dict[Slot, Cel
         if cell.held or cell.named or cell.wanted or cell.has_history:
             cells[slot] = cell
     return cells
+
+
+def _with_language_known(cells: dict[Slot, Cell]) -> dict[Slot, Cell]:
+    failed = (s for s, c in cells.items() if c.blocker and c.blocker.code == UNKNOWN_LANGUAGE)
+    return cells | {slot: cells[slot]._replace(blocker=None) for slot in failed}
 
 
 def _own(before: Cell, data: Any) -> Cell:

@@ -55,6 +55,7 @@ def _is_repeat(old: Record, new: Record) -> bool:
         correlation_id=old.correlation_id,
         arrived_at=old.arrived_at,
         unversioned_at=old.unversioned_at,
+        partials=old.partials,
         saved_at=old.saved_at,
         cleanup_at=old.cleanup_at,
     )
@@ -87,8 +88,8 @@ def _settled(before: Cell, cell: Cell, version: int) -> Cell:
 def _is_news(before: Cell, cell: Cell) -> bool:
     """Whether consumers must hear of a change to a cell. Its caller knows what it saved."""
     if not cell.task:
-        # A translation has become the source text, and consumers still hold the translation.
-        return bool(before.task and before.announced_in and before.held)
+        # A translation has become the source text, and consumers still hold the last patch.
+        return bool(before.task and before.announced_in)
     if before.is_open and not cell.is_open and cell.saved and cell.differs_upstream:
         return True
     if cell.held is None:

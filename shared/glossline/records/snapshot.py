@@ -9,7 +9,7 @@ from glossline.records.cells import Cell, Slot
 from glossline.records.leaves import is_leaf
 from glossline.records.record import Record
 from glossline.text.languages import parse_language
-from glossline.text.leaves import is_language_map
+from glossline.text.leaves import as_map, is_language_map
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,7 @@ def identity(slot: Slot) -> tuple[str, object]:
 
 
 def _split(field: str, data: Any, base_language: str) -> tuple[dict[Slot, Any], dict[Slot, Any]]:
-    texts = {base_language: data} if isinstance(data, str) else data
+    texts = as_map(data, base_language)
     base = parse_language(base_language)
     spelt = next((tag for tag in texts if parse_language(tag) == base), base_language)
     targets = {Slot(field, tag): text for tag, text in texts.items() if tag != spelt}

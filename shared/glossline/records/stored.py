@@ -11,7 +11,7 @@ from glossline.errors import Finding, NewerFormat
 from glossline.records.cells import Blocker, Cell, Owner, Slot, Task, Value
 from glossline.records.echoes import echo_digest
 from glossline.records.leaves import Leaf
-from glossline.records.record import Key, Lane, Lease, Record, Setback, Work
+from glossline.records.record import Detection, Key, Lane, Lease, Position, Record, Setback, Work
 from glossline.text.values import loose_digest
 
 FORMAT = 2
@@ -40,7 +40,10 @@ def to_stored(record: Record) -> Stored:
             repeats=record.repeats,
             service=record.service,
             base_language=record.base_language,
+            detection=record.detection and list(record.detection),
             context=record.context,
+            glossary=record.glossary,
+            do_not_translate=record.do_not_translate,
             written_at=record.written_at,
             forces=record.forces,
             deleted=record.deleted,
@@ -50,6 +53,7 @@ def to_stored(record: Record) -> Stored:
             correlation_id=record.correlation_id,
             arrived_at=record.arrived_at,
             unversioned_at=record.unversioned_at,
+            partials={part: list(position) for part, position in record.partials.items()},
             saved_at=record.saved_at,
             updated_at=record.updated_at,
             cells=cells,
@@ -73,7 +77,10 @@ def from_stored(stored: Mapping[str, Any]) -> Record:
         source_version=get("source_version"),
         base_language=get("base_language", ""),
         languages=tuple(stored["languages"]) if "languages" in stored else None,
+        detection=Detection(*stored["detection"]) if "detection" in stored else None,
         context=get("context", {}),
+        glossary=get("glossary", {}),
+        do_not_translate=tuple(get("do_not_translate", ())),
         written_at=get("written_at"),
         cells={Slot(f, tag): _read_cell(cell, blockers) for f, tag, cell in get("cells", ())},
         leaves={field: _read_leaf(leaf) for field, leaf in get("leaves", {}).items()},
@@ -87,6 +94,7 @@ def from_stored(stored: Mapping[str, Any]) -> Record:
         correlation_id=get("correlation_id"),
         arrived_at=get("arrived_at", 0),
         unversioned_at=get("unversioned_at", 0),
+        partials={part: Position(*position) for part, position in get("partials", {}).items()},
         saved_at=get("saved_at", 0),
         updated_at=get("updated_at", 0),
     )

@@ -42,6 +42,9 @@ def view(
     optional = {
         "languages": record.languages,
         "context": record.context or None,
+        "glossary": record.glossary or None,
+        "do_not_translate": record.do_not_translate or None,
+        "detected_by": record.detection and record.detection.by,
         "written_at": record.written_at,
         "leaves": [leaf.name for leaf in leaves.values()] or None,
         "set_aside": _set_aside(record) or None,

@@ -15,6 +15,8 @@ from babel.localedata import exists
 
 PLURAL_CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 MAX_TAG_LENGTH = 64
+AUTO = "auto"
+"""Stands for the language of a text until it has been detected."""
 
 _TAG = re.compile(
     r"(?:b-)?(?P<code>[a-z]{2,3})"
@@ -58,6 +60,8 @@ def _tag_of(language: Language) -> str:
 @lru_cache(maxsize=1024)
 def parse_language(tag: str) -> Language:
     """Read a BCP 47, POSIX or Android tag, or raise ValueError saying why it is not one."""
+    if tag == AUTO:
+        return Language(AUTO, "", None)
     readable = len(tag) <= MAX_TAG_LENGTH and tag.isascii()
     parts = _TAG.fullmatch(re.sub("[_+]", "-", tag.lower())) if readable else None
     if parts is None:

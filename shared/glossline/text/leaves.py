@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeGuard
 from glossline import limits
 from glossline.text import rich_text
 from glossline.text.json_values import Path
-from glossline.text.languages import parse_language
+from glossline.text.languages import AUTO, parse_language
 from glossline.text.paths import PatternStep, name_of, parse_pattern, put_at, value_at
 from glossline.text.values import digest
 
@@ -49,6 +49,18 @@ def _has_languages(value: Any) -> TypeGuard[dict[str, Any]]:
         return len({parse_language(tag) for tag in value}) == len(value)
     except ValueError:
         return False
+
+
+def as_map(value: Any, base_language: str) -> dict[str, Any]:
+    """A saved text by language. A lone text, or one under `auto`, is in the base language."""
+    texts: dict[str, Any] = value if isinstance(value, dict) else {AUTO: value}
+    if AUTO not in texts:
+        return texts
+    base = parse_language(base_language)
+    others = {
+        tag: text for tag, text in texts.items() if tag != AUTO and parse_language(tag) != base
+    }
+    return {base_language: texts[AUTO], **others}
 
 
 def text_in(value: Any, language: str) -> Any:

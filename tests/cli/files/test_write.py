@@ -41,7 +41,9 @@ def records(draw):
         "type": name,
         "id": draw(texts.filter(str.strip)),
         "service": "-board",
-        "source_version": draw(st.integers(0)),
+        "source_version": draw(st.integers(0) | st.sampled_from(["007", "2027-01-02T03:04:05Z"])),
+        "glossary": {"desk": {"de": draw(texts)}},
+        "do_not_translate": [draw(texts)],
         "base_language": "en",
         "fields": fields,
     }

@@ -26,6 +26,10 @@ def answer(request: Request) -> Any:
     if request.purpose.endswith(".proofread"):
         return {"wrong": []}
     # The registry imports this module in every worker, and a deployed one never asks the mock.
+    if request.purpose.endswith(".detect"):
+        from glossline.translation.detection import best_guess
+
+        return {"language": best_guess(request.messages[0].text)}
     if request.purpose == "translate":
         from glossline.engines.mock import translate
 

@@ -16,6 +16,7 @@ from glossline.records import editing
 from glossline.records.cells import Slot
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import in_lane
+from glossline.records.terms import with_own_terms
 from glossline.text import rich_text
 from glossline.translation.units import check_correction
 from glossline.verdicts import Doubt, Verdict
@@ -50,10 +51,12 @@ def correct(
         if verdict.findings:
             message = " ".join(finding.message for finding in verdict.findings)
             raise Invalid("invalid_value", message, findings=verdict.findings)
-        return record if dry_run else edited
+        return record if dry_run else _rechecked(type_config, record, edited)
 
-    record = change(services, existing(services, edit.key), corrected).new
+    changed = change(services, existing(services, edit.key), corrected)
+    record = changed.new
     if not dry_run:
+        send_requests(services, requests_for(changed))
         slot = _slot(record, edit)
         _share(services, record, slot, _as_text(record, slot, value), type_config)
         services.telemetry.log("corrected", record, field=edit.field, language=edit.language)
@@ -65,7 +68,7 @@ def release(services: Services, edit: Edit) -> Record:
 
     def released(record: Record) -> Record:
         edited = editing.release(record, _slot(record, edit), seen=edit.seen)
-        return in_lane(record, rechecked_row(type_config, record, edited), Lane.LIVE)
+        return _rechecked(type_config, record, edited)
 
     record = existing(services, edit.key)
     slot = _slot(record, edit)
@@ -76,6 +79,10 @@ def release(services: Services, edit: Edit) -> Record:
     send_requests(services, requests_for(changed))
     services.telemetry.log("released", changed.new, field=edit.field, language=edit.language)
     return changed.new
+
+
+def _rechecked(type_config: TypeConfig, record: Record, edited: Record) -> Record:
+    return in_lane(record, rechecked_row(type_config, record, edited), Lane.LIVE)
 
 
 def _slot(record: Record, edit: Edit) -> Slot:
@@ -106,7 +113,7 @@ def _verdict(record: Record, slot: Slot, value: Any, type_config: TypeConfig) ->
     if not isinstance(value, str):
         return Verdict.of([Finding("not_text", "A translation must be a string, or null.")])
     unit = memory.whole_unit(record, slot, type_config)
-    return check_correction(unit, value, type_config.translate)
+    return check_correction(unit, value, with_own_terms(type_config, record).translate)
 
 
 def _share(

@@ -10,6 +10,7 @@ from glossline.pipeline.saves.save import record_after
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers.calls import SHORTEST_HURRIED_CALL, Calls
 from glossline.pipeline.workers.claims import Claim, Job, JobPlanner, run_jobs
+from glossline.pipeline.workers.language import language_edits
 from glossline.pipeline.workers.translate import Translation
 from glossline.ports.storage import Remembered
 from glossline.records import work
@@ -42,7 +43,7 @@ def preview(services: Services, save: RecordSubmitted, deadline: Deadline) -> Re
 def unsaved(services: Services, save: RecordSubmitted) -> Record:
     """The record that a first save would write."""
     blank = Record(Key(save.type, save.id))
-    edited = record_after(services, blank, save, "preview", Lane.LIVE)
+    edited = record_after(services, blank, save, "preview", Lane.LIVE, services.runtime.now())
     return settle(blank, edited, services.runtime.now(), services.timing)
 
 
@@ -50,10 +51,11 @@ def fill_in_place(
     services: Services, records: Sequence[Record], calls: Calls, *, hurried: bool = False
 ) -> list[tuple[Record, GlosslineError | None]]:
     """Run every open task once. Each record comes back with its setback, if it met one."""
-    claims, jobs = plan_jobs(services, records, hurried=hurried)
+    filled = _with_languages(services, records, calls)
+    ready = [record for record, setback in filled.values() if setback is None]
+    claims, jobs = plan_jobs(services, ready, hurried=hurried)
     run_jobs(services, jobs, calls)
     services.meter.flush()
-    filled: dict[Key, tuple[Record, GlosslineError | None]] = {r.key: (r, None) for r in records}
     for claim in claims:
         claim.commit()
         record, setback = filled[claim.record.key]
@@ -61,6 +63,23 @@ def fill_in_place(
         record = record.with_cells(cells).with_work(claim.task, drafts=claim.drafts)
         filled[record.key] = record, setback or claim.setback
     return list(filled.values())
+
+
+def _with_languages(
+    services: Services, records: Sequence[Record], calls: Calls
+) -> dict[Key, tuple[Record, GlosslineError | None]]:
+    """Each record with its language detected, or with the setback that prevented it."""
+    found: dict[Key, tuple[Record, GlosslineError | None]] = {r.key: (r, None) for r in records}
+    claims = [
+        Claim(record, next(iter(record.due())), work.accept) for record in records if record.due()
+    ]
+    edits = language_edits(services, claims, calls)
+    for claim in claims:
+        record = claim.record
+        if claim in edits:
+            record = settle(record, edits[claim](record), services.runtime.now(), services.timing)
+        found[record.key] = record, claim.setback
+    return found
 
 
 def plan_jobs(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from glossline.errors import Invalid
@@ -21,6 +22,14 @@ def redo_mock_values(services: Services, record: Record) -> Record:
         if not _is_mock(services, record.key.type, task):
             record = redo_model(record, type_config, task, MOCK_MODEL, services.runtime.now())
     return record
+
+
+def without_mock_language(services: Services, record: Record) -> Record:
+    """Under a real engine, a language that the mock named is detected again."""
+    found, type_name = record.detection, record.key.type
+    if not found or found.by != MOCK_MODEL or any(_is_mock(services, type_name, t) for t in Task):
+        return record
+    return replace(record, detection=found._replace(by=None))
 
 
 def protect_real_values(services: Services, old: Record, new: Record) -> None:

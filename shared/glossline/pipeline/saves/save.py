@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 from glossline.errors import Conflict, GlosslineError, Invalid, NotFound, Unavailable
 from glossline.events import Event, RecordDeleted, RecordSubmitted
 from glossline.pipeline.changes import Change, change, requests_for, send_requests
-from glossline.pipeline.saves import mock_values
 from glossline.pipeline.saves.erasure import erase_traces
-from glossline.pipeline.saves.rechecking import rechecked_row
+from glossline.pipeline.saves.merging import after_late_delete, merged
 from glossline.pipeline.services import Services
 from glossline.ports.storage import Damaged
-from glossline.records import erasing, ordering, saving
+from glossline.records import erasing, ordering, partial
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import fresh_tasks, in_lane
@@ -88,7 +87,7 @@ def save_all(
                     # Applied now, it would make the one before it late when that is sent again.
                     raise interrupted
                 changed = _apply(services, known, arrivals[index], lane)
-            except (Invalid, Conflict, Unavailable) as error:
+            except (Invalid, NotFound, Conflict, Unavailable) as error:
                 services.telemetry.log("save refused", key, "warning", code=error.code)
                 outcomes[index], known = error, key
                 # A damaged record takes no save, but a delete that follows must still go through.
@@ -128,11 +127,19 @@ def record_after(
     ordering.check_service(record, instruction.service)
     # A request is the latest by definition, even if another function's clock runs ahead of ours.
     arrived_at = max(now, record.arrived_at) if queued_at is None else queued_at
-    ordered = ordering.in_order(record, instruction, arrived_at)
-    if isinstance(instruction, RecordDeleted):
-        edited = erasing.erase(ordered, instruction.service, now)
+    parts = None
+    if isinstance(instruction, RecordSubmitted) and instruction.partial:
+        # An event may have overtaken the save that creates its record, and has nobody to tell.
+        if not record.exists and queued_at is None:
+            raise NotFound("not_found", f"{record.key} does not exist; a first save must be full")
+        parts = partial.parts_of(record, instruction, services.config.type(record.key.type))
+    ordered, overtaken = partial.in_order(record, instruction, arrived_at, parts)
+    if isinstance(instruction, RecordSubmitted):
+        edited = merged(services, ordered, instruction, event_id, parts, overtaken)
     else:
-        edited = _merged(services, ordered, instruction, event_id)
+        edited = erasing.erase(ordered, instruction.service, now)
+        if ordered.partials:
+            edited = after_late_delete(services, ordered, edited, overtaken)
     if edited == record:
         return record
     # Work that is under way keeps the id of the save that asked for it.
@@ -142,22 +149,6 @@ def record_after(
     ):
         edited = replace(edited, correlation_id=instruction.correlation_id or event_id)
     return replace(in_lane(record, edited, lane), saved_at=now)
-
-
-def _merged(services: Services, record: Record, save: RecordSubmitted, event_id: str) -> Record:
-    type_config = services.config.type(save.type)
-    if save.provenance and not record.exists:
-        save = mock_values.without_unfinished_values(services, save)
-    merged = saving.merge(
-        record, save, type_config, save.base_language or services.config.default_language
-    )
-    merged = rechecked_row(type_config, record, mock_values.redo_mock_values(services, merged))
-    if save.force_update:
-        token = event_id if save.source_version is None else f"v{save.source_version}"
-        forced = saving.force(merged, type_config, token, services.runtime.now())
-        mock_values.protect_real_values(services, merged, forced)
-        return forced
-    return merged
 
 
 def _prefetch(services: Services, keys: list[Key]) -> Sequence[Key | Record]:

@@ -12,6 +12,7 @@ from glossline.records.cells import Slot
 from glossline.records.leaves import configured_as
 from glossline.records.planning import note_for
 from glossline.records.record import Record
+from glossline.records.terms import with_own_terms
 from glossline.text.rich_text import as_text
 from glossline.text.values import digest
 from glossline.translation.units import Unit, fingerprint
@@ -60,6 +61,7 @@ def entry_key(scope: str, author: Author, unit_fingerprint: str) -> str:
 
 def editor_key(record: Record, unit: Unit, type_config: TypeConfig) -> str | None:
     """Where an editor's translation of the unit is shared. Only a trusted type shares them."""
-    if not type_config.trusted or not type_config.translate:
+    config = with_own_terms(type_config, record).translate
+    if not type_config.trusted or not config:
         return None
-    return entry_key(record.key.type, "editor", fingerprint(unit, type_config.translate))
+    return entry_key(record.key.type, "editor", fingerprint(unit, config))

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 
-from glossline.config.root import TypeConfig
 from glossline.errors import Alert, Unavailable, Wait
 from glossline.pipeline.examples import find_examples
 from glossline.pipeline.services import Services
@@ -17,8 +16,11 @@ from glossline.ports.engine import MOCK_MODEL, Ask, Purpose, Usage
 from glossline.ports.storage import Remembered
 from glossline.records.cells import Owner, Slot, Task, Value
 from glossline.records.leaves import configured_as
+from glossline.records.record import Record
+from glossline.records.terms import with_own_terms
 from glossline.records.timing import MAX_ATTEMPTS
 from glossline.text.rich_text import like_source
+from glossline.text.values import digest
 from glossline.translation.batches import (
     ANSWER_TOKENS,
     Batch,
@@ -26,6 +28,7 @@ from glossline.translation.batches import (
     estimate_proofreading,
     pack,
 )
+from glossline.translation.detection import with_source_checked
 from glossline.translation.drafts import Draft
 from glossline.translation.examples import Examples
 from glossline.translation.segments import Segmented, split
@@ -53,7 +56,7 @@ class _Goal:
         """Settle the cell with a checked text, which for rich text becomes the editor's nodes."""
         data = like_source(value.data, self.claim.record.source(self.slot.field))
         self.settled = True
-        self.claim.settle(self.slot, replace(value, data=data))
+        self.claim.settle(self.slot, value if data is value.data else replace(value, data=data))
 
     def draft_key(self, unit: Unit) -> str:
         """A cell that is reopened wants a new answer, so it does not find its earlier drafts."""
@@ -82,24 +85,28 @@ class Translation:
         self._can_wait = can_wait
 
     def jobs(self, claims: Sequence[Claim]) -> list[Job]:
-        by_type: dict[str, list[Claim]] = defaultdict(list)
+        alike: dict[str, list[Claim]] = defaultdict(list)
         for claim in claims:
-            by_type[claim.record.key.type].append(claim)
+            record = claim.record
+            alike[digest([record.key.type, record.glossary, record.do_not_translate])].append(claim)
         return [
             job
-            for name, some in by_type.items()
-            for job in _Run(self._services, name, self._can_wait).jobs(some, self._answer_tokens)
+            for some in alike.values()
+            for job in _Run(self._services, some[0].record, self._can_wait).jobs(
+                some, self._answer_tokens
+            )
         ]
 
 
 class _Run:
-    """The goals of one type in one batch."""
+    """The goals of those records in a batch that have the same type and terms as `record`."""
 
-    def __init__(self, services: Services, type_name: str, can_wait: bool) -> None:
+    def __init__(self, services: Services, record: Record, can_wait: bool) -> None:
+        type_name = record.key.type
         self.services = services
         self.can_wait = can_wait
         self.type_name = type_name
-        self.type_config: TypeConfig = services.config.type(type_name)
+        self.type_config = with_own_terms(services.config.type(type_name), record)
         assert self.type_config.translate
         self.config = self.type_config.translate
         self.model = services.engine(type_name, "translate").model
@@ -240,6 +247,7 @@ class _Run:
         return all(kept)
 
     def _store(self, results: Settled, needs: _Needs) -> None:
+        results = {unit: with_source_checked(unit, r, self.config) for unit, r in results.items()}
         good = {unit: result for unit, result in results.items() if isinstance(result, Translated)}
         is_remembered = self._remember(good, needs)
         with self.lock:

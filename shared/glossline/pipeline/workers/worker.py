@@ -7,15 +7,18 @@ from typing import Literal
 
 from glossline.errors import Alert, GlosslineError, Invalid, Retry, Unavailable
 from glossline.events import About
-from glossline.pipeline.changes import change, readable_records
+from glossline.pipeline.changes import change, readable_records, send_requests
 from glossline.pipeline.saves.ingest import reject
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers.calls import Calls
 from glossline.pipeline.workers.claims import Claim, Job, JobPlanner, guarded, run_jobs
+from glossline.pipeline.workers.language import Edit, language_edits
 from glossline.ports.messaging import Delivery
 from glossline.records import work
+from glossline.records.announcing import request
 from glossline.records.cells import Slot, Task
 from glossline.records.record import Key, Lease, Record
+from glossline.text.languages import AUTO
 from glossline.validation import read_model
 
 # A lease must outlast the invocation, whose clock may differ a little from its successor's.
@@ -52,12 +55,12 @@ def work_on(
 
 def _named_by(services: Services, delivery: Delivery) -> Key | None:
     try:
-        request = read_model(About, json.loads(delivery.body)["detail"])
+        about = read_model(About, json.loads(delivery.body)["detail"])
     except (ValueError, RecursionError, TypeError, KeyError, Invalid):
         error = Invalid("bad_request_event", "a work queue held a message that names no record")
         reject(services, delivery.body, error, delivery.id)
         return None
-    return Key(request.type, request.id)
+    return Key(about.type, about.id)
 
 
 def _backoff(services: Services, delivery: Delivery, asked: float | None = None) -> float:
@@ -127,14 +130,39 @@ class _Batch:
         claims = [claim for claim in self.services.runtime.map(self._claim, records) if claim]
         if not claims:
             return
+        edits = language_edits(self.services, claims, self.calls)
+        self.services.runtime.map(lambda claim: self._store_language(claim, edits[claim]), [*edits])
+        ready = [claim for claim in claims if self._can_start(claim, claim in edits)]
         jobs: list[Job] = []
-        with guarded(self.services, claims):
-            jobs = self.planner.jobs(claims)
+        with guarded(self.services, ready):
+            jobs = self.planner.jobs(ready)
         calling = dict.fromkeys(claim for job in jobs for claim in job.claims)
         # Records that were filled from memory are released before the others' calls begin.
         self.services.runtime.map(self._finish, [c for c in claims if c not in calling])
-        run_jobs(self.services, jobs, self.calls)
+        try:
+            run_jobs(self.services, jobs, self.calls)
+        except KeyboardInterrupt:
+            # An answer that awaits its repair is paid for, and is stored only when its claim ends.
+            self.services.runtime.map(self._finish, list(calling))
+            raise
         self.services.runtime.map(self._finish, list(calling))
+
+    def _store_language(self, claim: Claim, edit: Edit) -> None:
+        with guarded(self.services, [claim]):
+            old, new = change(self.services, claim.latest, edit, tries=_COMMIT_TRIES)
+            claim.latest, claim.progressed = new, True
+            if work.holds(new, self.task, self.lease):
+                claim.record = new
+            # A new language may reopen the other task, for which no request is in flight.
+            reopened = [task for task in Task if new.open_cells(task) and not old.open_cells(task)]
+            send_requests(self.services, [request(new, task) for task in reopened])
+
+    def _can_start(self, claim: Claim, was_detected: bool) -> bool:
+        record = claim.latest
+        if claim.setback or not record.open_cells(self.task):
+            return False
+        # A save may have brought other text while the language was being detected.
+        return not was_detected or (claim.record is record and record.base_language != AUTO)
 
     def _claim(self, known: Record | Key) -> Claim | None:
         def take(record: Record) -> Record:

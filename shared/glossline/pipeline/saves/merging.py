@@ -1,0 +1,89 @@
+"""The steps that take a save, once it is known to be in order, into its record."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from glossline.config.root import TypeConfig
+from glossline.events import RecordSubmitted
+from glossline.pipeline.saves import mock_values
+from glossline.pipeline.saves.rechecking import rechecked_row
+from glossline.pipeline.services import Services
+from glossline.records import partial, saving
+from glossline.records.base_language import base_language_of
+from glossline.records.cells import EMPTY, Cell
+from glossline.records.record import Record
+from glossline.text.values import digest
+from glossline.text.versions import rank
+
+# The input hash of a value that was written for a source text which the record never held.
+_EARLIER_SOURCE = "earlier"
+
+
+def merged(
+    services: Services,
+    record: Record,
+    save: RecordSubmitted,
+    event_id: str,
+    parts: Collection[str] | None,
+    overtaken: Collection[str],
+) -> Record:
+    """`parts` are those that a partial save sets. Later saves have set the `overtaken` ones."""
+    type_config = services.config.type(save.type)
+    if save.provenance and not record.exists:
+        save = mock_values.without_unfinished_values(services, save)
+    whole = partial.Completed(save, lambda slot: False)
+    if parts is not None or overtaken:
+        whole = partial.completed(record, save, services.config, parts, overtaken)
+    edited = _merged(services, mock_values.without_mock_language(services, record), whole)
+    if overtaken:
+        edited = _with_late_values_stale(record, edited, type_config, overtaken)
+    edited = rechecked_row(type_config, record, mock_values.redo_mock_values(services, edited))
+    return _forced(services, edited, save, event_id) if save.force_update else edited
+
+
+def after_late_delete(
+    services: Services, record: Record, erased: Record, overtaken: Collection[str]
+) -> Record:
+    """A delete that partial saves overtook erases all that came before it, and leaves theirs."""
+    nothing = RecordSubmitted.model_construct(
+        **record.key._asdict(), service=record.service, fields={}
+    )
+    whole = partial.completed(record, nothing, services.config, None, overtaken)
+    theirs = {
+        slot: Cell(cell.task, caller=cell.caller, saved=cell.saved, sent=cell.sent)
+        for slot, cell in record.cells.items()
+        if cell.task and cell.caller and whole.keeps(slot)
+    }
+    return _merged(services, replace(erased.with_cells(theirs), partials=record.partials), whole)
+
+
+def _merged(services: Services, record: Record, whole: partial.Completed) -> Record:
+    save, type_config = whole.save, services.config.type(record.key.type)
+    base, detection = base_language_of(record, save, type_config, services.config.default_language)
+    return saving.merge(replace(record, detection=detection), save, type_config, base, whole.keeps)
+
+
+def _with_late_values_stale(
+    old: Record, new: Record, type_config: TypeConfig, overtaken: Collection[str]
+) -> Record:
+    """A late save's translation was not written for the source text that overtook it."""
+    extracted_from = type_config.extract.sources if type_config.extract else ()
+    return new.with_cells(
+        {
+            slot: cell._replace(caller=replace(cell.caller, input=_EARLIER_SOURCE))
+            for slot, cell in new.cells.items()
+            if cell.task and cell.caller and cell.caller != old.cells.get(slot, EMPTY).caller
+            for source in ((slot.field,) if slot.language else extracted_from)
+            if partial.field_part(source) in overtaken
+        }
+    )
+
+
+def _forced(services: Services, record: Record, save: RecordSubmitted, event_id: str) -> Record:
+    names = sorted(set(save.force_update)) if isinstance(save.force_update, list) else []
+    token = event_id if save.source_version is None else f"v{rank(save.source_version)}"
+    token += f":{digest(names)}" if names else ""
+    type_config = services.config.type(save.type)
+    forced = saving.force(record, type_config, token, services.runtime.now(), names)
+    mock_values.protect_real_values(services, record, forced)
+    return forced

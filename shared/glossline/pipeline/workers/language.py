@@ -1,0 +1,78 @@
+"""Detecting the language of records that were saved with `auto`, before either task starts."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from glossline.errors import Park
+from glossline.pipeline.services import Services
+from glossline.pipeline.workers.calls import Calls
+from glossline.pipeline.workers.claims import Claim, Job, guarded, run_jobs
+from glossline.ports.engine import Ask, Purpose
+from glossline.records.base_language import detected, undetected, unlabelled_texts
+from glossline.records.cells import Task
+from glossline.records.leaves import configured_as
+from glossline.records.record import Detection, Record
+from glossline.text.languages import AUTO, parse_language
+from glossline.translation import detection
+
+Edit = Callable[[Record], Record]
+
+_PURPOSES: dict[Task, Purpose] = {
+    Task.TRANSLATE: "translate.detect",
+    Task.EXTRACT: "extract.detect",
+}
+
+
+def language_edits(services: Services, claims: Sequence[Claim], calls: Calls) -> dict[Claim, Edit]:
+    """For each record that waits for its language, the edit that stores it, or else the failure.
+
+    A record whose call must be tried again gets a setback instead. One whose text has no words
+    gets neither: it has no language, and needs none.
+    """
+    edits: dict[Claim, Edit] = {}
+
+    def found(claim: Claim, mark: str, language: str, by: str) -> None:
+        result = Detection(mark, _as_spelt(language, claim.record), by)
+        edits[claim] = lambda record: detected(record, services.config, result)
+        services.telemetry.log("language detected", claim.record, language=language, by=by)
+
+    def ask_model(claim: Claim, mark: str, sample: str, ask: Ask) -> None:
+        purpose = _PURPOSES[claim.task]
+        try:
+            found(claim, mark, *detection.ask_model(sample, purpose, ask))
+        except Park as park:
+            model = services.engine(claim.record.key.type, purpose).model
+            edits[claim] = partial(undetected, mark=mark, cause=park.message, model=model)
+
+    jobs = []
+    for claim in claims:
+        record = claim.record
+        if (
+            record.base_language != AUTO
+            or not record.detection
+            or not record.open_cells(claim.task)
+        ):
+            continue
+        with guarded(services, [claim]):
+            mark, type_config = record.detection.input, services.config.type(record.key.type)
+            texts = unlabelled_texts(record, type_config).items()
+            sample = detection.sample_of(
+                (text, type_config.formats.get(configured_as(f))) for f, text in texts
+            )
+            if language := detection.sure_language(sample):
+                found(claim, mark, language, "detector")
+            elif sample:
+                jobs.append(Job([claim], partial(ask_model, claim, mark, sample), list))
+    run_jobs(services, jobs, calls)
+    return edits
+
+
+def _as_spelt(language: str, record: Record) -> str:
+    """Text in `pt` is taken as `pt-BR` where that is the record's only Portuguese.
+
+    Otherwise it would be translated from Portuguese into Portuguese.
+    """
+    meant = parse_language(language)
+    tags = {parse_language(s.language): s.language for s in record.cells if s.language}
+    alike = [tag for each, tag in tags.items() if (each.code, each.script) == meant[:2]]
+    return tags.get(meant) or (alike[0] if len(alike) == 1 else language)

@@ -1,0 +1,144 @@
+"""Which language a save's text is in, as far as that is known without reading the text.
+
+Under `auto`, text with no label is stored in the language `auto` until a worker has detected it.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from glossline.config.root import Config, TypeConfig
+from glossline.events import RecordSubmitted
+from glossline.records.cells import Blocker, Cell, Task, Value
+from glossline.records.nesting import flatten
+from glossline.records.partial import completed
+from glossline.records.planning import UNKNOWN_LANGUAGE
+from glossline.records.record import Detection, Record
+from glossline.records.saving import merge
+from glossline.text.languages import AUTO, Language, parse_language
+from glossline.text.leaves import text_in
+from glossline.text.rich_text import as_text
+from glossline.text.values import digest, is_blank
+
+
+def base_language_of(
+    record: Record, save: RecordSubmitted, type_config: TypeConfig, default: str
+) -> tuple[str, Detection | None]:
+    """The base language after a save, and under `auto`, how it was found. The first row wins.
+
+    | The save has | The base language is |
+    |---|---|
+    | a language in `base_language` | that one |
+    | a default that is not `auto` | that one, unless it has no text and maps name another |
+    | a map with text in the record's language | unchanged |
+    | maps with one language, all the same | that one |
+    | no label on the text that was detected before | unchanged |
+    | no label on other text | `auto`, until a worker has read it |
+    | only maps with several languages | the first that most of them have |
+    """
+    if save.base_language and save.base_language != AUTO:
+        return save.base_language, None
+    texts = _texts(record, save.fields, type_config)
+    maps = [labels for text in texts if AUTO not in text and (labels := _labels(text))]
+    sole = {language: tag for m in maps if len(m) == 1 for language, tag in m.items()}
+    named = next(iter(sole.values())) if len(sole) == 1 else None
+    if (save.base_language or default) != AUTO:
+        usual = (parse_language(default), parse_language(AUTO))
+        has_default = any(parse_language(tag) in usual for text in texts for tag in text)
+        return default if has_default else named or default, None
+
+    known, earlier = record.last_language, record.detection
+    if known and any(parse_language(known) in labels for labels in maps):
+        named = known
+    elif not named and all(is_blank(text.get(AUTO)) for text in texts):
+        named = _commonest(maps)
+    sources = (text.get(AUTO) or text_in(text, named or AUTO) for text in texts)
+    others = type_config.extract.sources if type_config.extract else ()
+    extracted = [save.fields.get(name) for name in others if name not in type_config.translated]
+    mark = digest([sorted(map(as_text, sources)), extracted])
+    if known and earlier and earlier.by and earlier.input == mark and named in (None, known):
+        return known, earlier
+    return (named, Detection(mark, named, "map")) if named else (AUTO, Detection(mark, known))
+
+
+def detected(record: Record, config: Config, found: Detection) -> Record:
+    """Move the unlabelled text to the language that was found, unless it has changed since."""
+    if not _awaits(record, found.input) or not found.language:
+        return record
+    save = RecordSubmitted.model_construct(
+        **record.key._asdict(), service=record.service, base_language=found.language, fields={}
+    )
+    whole, keeps = completed(record, save, config, {"base_language"})
+    type_config = config.type(record.key.type)
+    moved = merge(replace(record, detection=found), whole, type_config, found.language, keeps)
+    # The text is the same, so people's values that answered it still do.
+    return moved.with_cells(
+        {
+            slot: cell._replace(
+                editor=_redated(cell.editor, before, cell),
+                caller=_redated(cell.caller, before, cell),
+            )
+            for slot, cell in moved.cells.items()
+            for origin in [slot._replace(field=moved.carried.get(slot.field, slot.field))]
+            if cell.task and (before := record.cells.get(origin)) and before.task
+        }
+    )
+
+
+def undetected(record: Record, mark: str, cause: str, model: str) -> Record:
+    """Fail the open cells, which cannot be filled without the language."""
+    if not _awaits(record, mark):
+        return record
+    message = f"{cause}; save the record with a base_language"
+    return record.with_cells(
+        {
+            slot: record.cells[slot]._replace(
+                blocker=Blocker(task, UNKNOWN_LANGUAGE, message, model=model)
+            )
+            for task in Task
+            for slot in record.open_cells(task)
+        }
+    )
+
+
+def unlabelled_texts(record: Record, type_config: TypeConfig) -> dict[str, str]:
+    """What a worker detects the language from, by field."""
+    sources = type_config.extract.sources if type_config.extract else ()
+    texts = ((field, record.source(field)) for field in (*record.source_fields(), *sources))
+    return {
+        field: as_text(text)
+        for field, text in texts
+        if (isinstance(text, str) or field in record.leaves) and not is_blank(as_text(text))
+    }
+
+
+def _texts(
+    record: Record, fields: Mapping[str, Any], type_config: TypeConfig
+) -> list[dict[str, Any]]:
+    """Each translated text of the save as a map, in which text with no label is under `auto`."""
+    flat = flatten(record, fields, type_config, AUTO)
+    values = (flat.fields.get(field) for field in (*type_config.translated, *flat.leaves))
+    return [v if isinstance(v, dict) else {AUTO: v} for v in values if v is not None]
+
+
+def _labels(text: Mapping[str, Any]) -> dict[Language, str]:
+    return {parse_language(tag): tag for tag, value in text.items() if not is_blank(value)}
+
+
+def _awaits(record: Record, mark: str) -> bool:
+    return record.base_language == AUTO and bool(
+        record.detection and record.detection.input == mark
+    )
+
+
+def _redated(value: Value | None, before: Cell, cell: Cell) -> Value | None:
+    return replace(value, input=cell.input) if value and value.input == before.input else value
+
+
+def _commonest(maps: list[dict[Language, str]]) -> str | None:
+    tags: dict[Language, list[str]] = defaultdict(list)
+    for labels in maps:
+        for language, tag in labels.items():
+            tags[language].append(tag)
+    return max(tags.values(), key=len)[0] if tags else None

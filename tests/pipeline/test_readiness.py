@@ -1,0 +1,70 @@
+import random
+
+from examples.consumer.readiness import Readiness
+from tests.support.stack import job, label, with_type
+
+
+def outbound(stack):
+    return [(kind, detail) for kind, detail in stack.published if "version" in detail]
+
+
+def is_ready(events):
+    readiness = Readiness()
+    for event in events:
+        readiness.handle(*event)
+    return readiness.ready
+
+
+def statuses(stack):
+    return [event["status"] for event in stack.events("RecordStatusChanged")]
+
+
+def test_a_record_is_ready_only_when_every_part_of_every_patch_is_in(stack, monkeypatch):
+    monkeypatch.setattr("glossline.limits.PATCH_BYTES", 500)
+    stack.deploy(with_type("job", translate={"fields": ["title", "steps[]"]}))
+    stack.fill(job(steps=["Knead", "Bake"]))
+    events = outbound(stack)
+
+    assert statuses(stack) == ["pending", "done"]
+    assert len(stack.events("TranslationCompleted")) > 2
+    assert all(detail["status"] in ("pending", "done") for _, detail in events)
+    for seed in range(20):
+        assert is_ready(random.Random(seed).sample(events * 2, 2 * len(events)))
+    for missing in events[1:]:
+        assert not is_ready(event for event in events if event is not missing)
+
+
+def test_a_save_that_needs_no_work_says_so_once(stack):
+    body = label({"en": "Hi", "de": "Hallo", "fr": "Salut"}, source_version=1)
+    stack.fill(body, body)
+    assert [kind for kind, _ in outbound(stack)] == ["RecordStatusChanged"]
+    assert is_ready(outbound(stack))
+
+    stack.fill({**body, "source_version": 2})
+    assert [event["source_version"] for _, event in outbound(stack)] == [1, 2]
+
+
+def test_a_record_goes_back_to_pending_and_an_erased_one_is_not_ready(stack):
+    stack.fill(label("Hi"))
+    list(stack.api.reprocess_records({"type": "label"}))
+    stack.step()
+    assert not is_ready(reversed(outbound(stack)))
+
+    stack.drain()
+    stack.correct("text", "de", "Servus")
+    stack.drain()
+    assert statuses(stack) == ["pending", "done", "pending", "done", "done"]
+    assert is_ready(reversed(outbound(stack)))
+
+    stack.delete()
+    stack.drain()
+    assert stack.events("RecordErased")[0]["status"] == "deleted"
+    assert not is_ready(reversed(outbound(stack)))
+
+
+def test_a_reannouncement_is_enough_for_a_new_consumer(stack):
+    stack.fill(job())
+    stack.published.clear()
+    list(stack.api.reannounce_records({"type": "job"}))
+
+    assert is_ready(outbound(stack))
