@@ -91,6 +91,7 @@ def _do_work(stack: LocalStack, type_name: str, record_id: str, until: float) ->
 
     if stack.uses_mock:
         _mention_mock()
+    stack.on_waiting = _log.warning
     with suppress(_Enough), stack.working(takes_over=False):
         stack.drain(stop_if_enough, [key])
 

@@ -13,7 +13,7 @@ from glossline.errors import Alert, Conflict, Invalid, NotFound, TooLarge, Unava
 from tests.deploy import test_deployed
 from tests.deploy.test_deployed import gateway, is_signed  # noqa: F401
 from tests.support.model_server import NO_USE_CASE_FORM
-from tests.support.stack import label
+from tests.support.stack import job, label
 
 RECEIPT = {"type": "label", "id": "1", "version": 1, "status": "pending"}
 RECORD = {**RECEIPT, "service": None, "source_version": None, "base_language": "en"}
@@ -44,6 +44,12 @@ def test_a_record_from_its_save_to_its_delete(client, glossline):
     for read in (client.get, client.wait):
         with pytest.raises(NotFound):
             read("label", 1)
+
+
+def test_a_partial_save_keeps_the_other_fields(client):
+    client.save(job(summary="Bake bread"))
+    client.save({"type": "job", "id": "1", "partial": True, "fields": {"title": "Cook"}})
+    assert client.wait("job", "1").fields["summary"]["en"] == "Bake bread"
 
 
 def test_a_list_follows_its_pages_and_filters(client):

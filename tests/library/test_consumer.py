@@ -60,7 +60,7 @@ def test_the_rule_takes_every_event_about_a_records_version():
     def leaves(kind):
         return [leaf for sub in kind.__subclasses__() for leaf in leaves(sub)] or [kind.__name__]
 
-    assert set(WANTED) >= set(leaves(events.RecordEvent))
+    assert set(WANTED) == set(leaves(events.RecordEvent))
 
 
 def test_the_table_holds_what_was_filled_whatever_the_order(stack, table):
@@ -73,6 +73,7 @@ def test_the_table_holds_what_was_filled_whatever_the_order(stack, table):
     assert deliver(published) == []
     assert fields(table) == {"text": translations(stack)}
     assert fields(table, "job", "7")["salary_min"] == 900
+    assert json.loads(item(table)["record"]["S"])["status"] == "done"
 
 
 def test_a_repeated_event_writes_nothing(stack, table):

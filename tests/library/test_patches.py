@@ -229,7 +229,7 @@ def test_a_real_history_in_any_order_ends_as_the_record_reads(dish, some_fields,
     read = dish.client.get("label", 1)
     for _ in range(4):
         record = applied(jumbled(dish.events, chance), {"fields": fields, "base_language": "en"})
-        assert record["fields"] == read.fields
+        assert (record["fields"], record["status"]) == (read.fields, "done")
 
 
 def test_a_persons_leaf_is_kept_when_its_item_moves_or_is_edited(dish):

@@ -1,6 +1,6 @@
 import random
 
-from examples.consumer.readiness import Readiness
+from glossline import apply_patch
 from tests.support.stack import job, label, with_type
 
 
@@ -9,10 +9,10 @@ def outbound(stack):
 
 
 def is_ready(events):
-    readiness = Readiness()
-    for event in events:
-        readiness.handle(*event)
-    return readiness.ready
+    record = {}
+    for kind, detail in events:
+        record = apply_patch(record, {"detail-type": kind, "detail": detail})
+    return record.get("status") == "done"
 
 
 def statuses(stack):

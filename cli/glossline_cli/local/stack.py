@@ -27,6 +27,7 @@ from glossline_cli.local.presence import Presence
 from glossline_cli.local.records import SqliteRecords
 from glossline_cli.local.runtime import FileLog, LocalRuntime
 from glossline_cli.local.tables import SqliteFailures, SqliteLedger, SqliteMemory, UnfinishedRuns
+from glossline_cli.terminal import console
 
 if TYPE_CHECKING:
     from glossline_cli.local.workers import Workers
@@ -71,6 +72,10 @@ def _reporting(folder: Path | None) -> Iterator[None]:
         raise Invalid("bad_state", f"the state in {folder} cannot be used: {failure}") from None
 
 
+def _tell_the_terminal(notice: str) -> None:
+    console.note(f"{notice} Ctrl-C keeps the work.")
+
+
 class LocalStack:
     def __init__(
         self, config: Config, folder: Path | None, database: Database, environ: Mapping[str, str]
@@ -81,6 +86,8 @@ class LocalStack:
         self._records = SqliteRecords(database, self._note_write)
         self._awaited: dict[Key, None] = {}
         self._is_working = False
+        self.on_waiting: Callable[[str], None] = _tell_the_terminal
+        """Hears, once a minute, why work is held up. Set it before the first `drain`."""
         runtime = LocalRuntime(self._presence.name, database)
         self._queues = LocalQueues(runtime.now)
         self.ledger = SqliteLedger(database)
@@ -170,7 +177,9 @@ class LocalStack:
         from glossline_cli.local.workers import Workers
 
         services = self._on_one_thread if self.uses_only_mock else self.services
-        return Workers(services, self._queues, self._presence, self._awaited, self.announce)
+        return Workers(
+            services, self._queues, self._presence, self._awaited, self.announce, self.on_waiting
+        )
 
     def _note_write(self, old: Record, new: Record) -> None:
         if new.key not in self._awaited and fresh_tasks(old, new):

@@ -41,12 +41,14 @@ class Workers:
         presence: Presence,
         awaited: dict[Key, None],
         after_batch: Callable[[], None],
+        on_waiting: Callable[[str], None],
     ) -> None:
         self._services = services
         self._queues = queues
         self._presence = presence
         self._awaited = awaited
         self._after_batch = after_batch
+        self._on_waiting = on_waiting
         self._noticed_at = -math.inf
 
     def finish(self, on_progress: Callable[[], None]) -> None:
@@ -124,7 +126,7 @@ class Workers:
             self._noticed_at = now
             cause = next(iter(waits.values())).removesuffix(".")
             records = console.counted(len(waits), "record")
-            console.note(f"Waiting to try {records} again: {cause}. Ctrl-C keeps the work.")
+            self._on_waiting(f"Waiting to try {records} again: {cause}.")
 
 
 def _waits_for(work: Work) -> str | None:

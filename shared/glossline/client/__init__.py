@@ -184,7 +184,7 @@ class Client(Operations):
         record_id: str | int,
         *,
         service: str | None = None,
-        source_version: int | None = None,
+        source_version: int | str | None = None,
         any_service: bool = False,
     ) -> Receipt:
         """Erase a record. Name the `service` that saved it, or pass `any_service`."""
