@@ -17,7 +17,7 @@ from glossline.records.settling import settle
 from glossline.records.timing import Timing
 from glossline_cli.local import schema
 from glossline_cli.local.database import Database
-from glossline_cli.local.messaging import LocalBus, LocalQueues, Redrive
+from glossline_cli.local.messaging import DeadLetterRule, LocalBus, LocalQueues
 from glossline_cli.local.records import SqliteRecords
 from glossline_cli.local.tables import SqliteFailures, SqliteLedger, SqliteMemory
 from glossline_cli.project.configuration import checked
@@ -47,7 +47,7 @@ def ports(request, monkeypatch, tmp_path):
 def local_ports(database):
     schema.prepare(database)
     clock, records = VirtualTime(), SqliteRecords(database)
-    queues = LocalQueues(clock.now, {"translate-bulk": Redrive("translate-dlq", 2)})
+    queues = LocalQueues(clock.now, {"translate-bulk": DeadLetterRule("translate-dlq", 2)})
     return SimpleNamespace(
         clock=clock,
         records=records,

@@ -4,7 +4,7 @@ import importlib
 from functools import cache
 from typing import Any, NamedTuple
 
-from glossline_cli.local.messaging import Redrive
+from glossline_cli.local.messaging import DeadLetterRule
 from glossline_cli.local.template import STACK, Template
 from tests.support.fakes import QueueSettings
 
@@ -72,7 +72,8 @@ def _settings(queue):
     return QueueSettings(
         queue.get("VisibilityTimeout", _DEFAULT_VISIBILITY),
         queue.get("MessageRetentionPeriod", _DEFAULT_RETENTION),
-        redrive and Redrive(_short(redrive["deadLetterTargetArn"]), redrive["maxReceiveCount"]),
+        redrive
+        and DeadLetterRule(_short(redrive["deadLetterTargetArn"]), redrive["maxReceiveCount"]),
     )
 
 

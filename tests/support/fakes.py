@@ -14,7 +14,7 @@ from glossline.records.announcing import is_quiet
 from glossline.records.record import Lane, Record
 from glossline_cli.local import schema
 from glossline_cli.local.database import Database
-from glossline_cli.local.messaging import LocalQueues, Redrive
+from glossline_cli.local.messaging import DeadLetterRule, LocalQueues
 from glossline_cli.local.tables import SqliteFailures
 
 
@@ -207,7 +207,7 @@ def _matches(pattern, value):
 class QueueSettings(NamedTuple):
     visibility: float
     retention: float
-    redrive: Redrive | None
+    redrive: DeadLetterRule | None
 
 
 class FakeQueues(LocalQueues):

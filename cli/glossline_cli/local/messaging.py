@@ -50,7 +50,7 @@ class _Message:
     receives: int = 0
 
 
-class Redrive(NamedTuple):
+class DeadLetterRule(NamedTuple):
     dead_letters: str
     max_receives: int
 
@@ -59,7 +59,7 @@ class LocalQueues:
     """Queues that behave as SQS does: a message that is received is hidden until it is deleted."""
 
     def __init__(
-        self, now: Callable[[], float], redrive: Mapping[str, Redrive] | None = None
+        self, now: Callable[[], float], redrive: Mapping[str, DeadLetterRule] | None = None
     ) -> None:
         self._now = now
         self._redrive = redrive or {}

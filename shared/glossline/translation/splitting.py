@@ -51,7 +51,7 @@ class Answered:
 
 
 @dataclass(frozen=True, slots=True)
-class Failed:
+class FailedRows:
     rows: Sequence[Row]
     why: Rejected
 
@@ -69,7 +69,7 @@ class Splitter:
 
     def replies(
         self, units: Iterable[Unit], prepare: Callable[[Sequence[Row]], BatchRequest]
-    ) -> Iterator[Answered | Failed]:
+    ) -> Iterator[Answered | FailedRows]:
         """Yield each unit once, unless a call raises Wait, Retry or Alert."""
         groups: dict[object, list[Unit]] = {}
         for unit in units:
@@ -104,21 +104,21 @@ class Splitter:
 
     def _call(
         self, rows: Sequence[Row], prepare: Callable[[Sequence[Row]], BatchRequest]
-    ) -> tuple[Answered | Failed | None, list[Sequence[Row]]]:
+    ) -> tuple[Answered | FailedRows | None, list[Sequence[Row]]]:
         """What one call settles, and the parts of it that must be asked again."""
         is_lone, is_retry = len(rows) == 1, rows[0].units[0] in self._weights
         expected = sum(row.answer_tokens() for row in rows)
         if is_lone and expected > MOST_ANSWER_TOKENS:
-            return Failed(rows, _TOO_LARGE), []
+            return FailedRows(rows, _TOO_LARGE), []
         max_tokens = self._retry_tokens(rows, expected) if is_retry else max_tokens_for(expected)
         if max_tokens is None:
-            return Failed(rows, _CUT_OFF), []
+            return FailedRows(rows, _CUT_OFF), []
         call = prepare(rows)
         try:
             answer = self._ask(call.request(max_tokens))
         except Park as park:
             why = Rejected(park.code, park.message, park.findings, None)
-            return (Failed(rows, why), []) if is_lone else (None, _halves(rows))
+            return (FailedRows(rows, why), []) if is_lone else (None, _halves(rows))
         if is_retry:
             self._allowance -= max_tokens
         if answer.stop is not StopReason.CUT_OFF:
@@ -128,7 +128,7 @@ class Splitter:
             self._add_to_allowance(units_of(rows))
         if is_lone:
             was_last_try = is_retry or max_tokens == MOST_ANSWER_TOKENS
-            return (Failed(rows, _CUT_OFF), []) if was_last_try else (None, [rows])
+            return (FailedRows(rows, _CUT_OFF), []) if was_last_try else (None, [rows])
         salvaged = call.candidates(prompts.finished_rows(answer.partial))
         whole = [row for row in rows if row.units[0] in salvaged]
         if not whole:

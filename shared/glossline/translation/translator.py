@@ -17,7 +17,7 @@ from glossline.translation.batches import Batch, to_proofread
 from glossline.translation.drafts import Draft, Step
 from glossline.translation.examples import NO_EXAMPLES, Examples
 from glossline.translation.requests import BatchRequest, Row, units_of
-from glossline.translation.splitting import Answered, Failed, Splitter
+from glossline.translation.splitting import Answered, FailedRows, Splitter
 from glossline.translation.units import Rejected, Translated, Unit, check_answer, check_unit
 from glossline.verdicts import Doubt, Verdict
 
@@ -80,7 +80,7 @@ class Translator:
 
         for reply in self._splitter.replies(self._at(step), prepare):
             units = units_of(reply.rows)
-            if isinstance(reply, Failed):
+            if isinstance(reply, FailedRows):
                 settled = self.settle_early(units)
                 failed = [unit for unit in units if unit not in settled]
                 for unit in failed:
