@@ -104,13 +104,17 @@ def test_counted_tokens_equal_what_the_server_billed_under_retries_and_repairs(
     glossline, project, bedrock
 ):
     glossline("run", write_lines(Path("first.jsonl"), label("Warm")))
-    bedrock.script(
+    faults = (
         Scripted(status=429),
         Scripted(status=500),
         Scripted(stop="schema_enforcement_failed"),
         Scripted(stop="max_tokens"),
         Scripted(json={"rows": [["1", "kaputt {"]]}),
     )
+    # One to a run: among calls side by side, chance would decide which answer meets two faults.
+    for number, fault in enumerate(faults):
+        bedrock.script(fault)
+        assert glossline("run", write_lines(Path("one.jsonl"), label(f"Gate {number}"))).code == 0
     ran = glossline("run", project)
     assert (ran.code, "mock" in ran.err + ran.out) == (0, False)
     rows = glossline("usage", "--json").lines[0]["rows"]

@@ -51,7 +51,7 @@ def in_order(
     if arrived_at < (record.unversioned_at if lead else record.arrived_at):
         raise Outdated("a save or a delete that arrived later has been applied")
     if theirs is None:
-        return replace(record, arrived_at=arrived_at, unversioned_at=arrived_at)
+        return record.updated(arrived_at=arrived_at, unversioned_at=arrived_at)
     # A save that is delivered twice must not undo the delete that followed it.
     undoes_delete = record.deleted and lead == 0 and isinstance(instruction, RecordSubmitted)
     if undoes_delete or (lead and lead < 0):
@@ -62,7 +62,7 @@ def in_order(
         lost = isinstance(instruction, RecordSubmitted) or not record.deleted
         overtaken = arrived_at < record.arrived_at + patience
         raise VersionsRestarted(message) if lost and not overtaken else Outdated(message)
-    return replace(record, source_version=theirs, arrived_at=arrived_at)
+    return record.updated(source_version=theirs, arrived_at=arrived_at)
 
 
 def reset_order(record: Record) -> Record:

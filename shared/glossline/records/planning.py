@@ -5,7 +5,6 @@ deployment does not start spending by itself.
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from glossline import limits
 from glossline.config.root import TypeConfig
@@ -31,7 +30,7 @@ def plan(record: Record, type_config: TypeConfig) -> Record:
         **_extraction(record, type_config),
     }
     kept = {s: c for s, c in cells.items() if not c.task or c.held or c.wanted or c.has_history}
-    planned = replace(record, cells=kept)
+    planned = record.updated(cells=kept)
     _check_size(planned)
     return planned
 

@@ -113,22 +113,23 @@ def _present(**values: Any) -> Stored:
 
 
 def _write_cell(cell: Cell, blockers: dict[Blocker, int]) -> Stored:
-    entry = _present(
-        task=cell.task and cell.task.value,
-        forced=cell.forced,
-        input=cell.input,
-        wanted=cell.wanted,
-        named=cell.named,
-        reopened_at=cell.reopened_at,
-        version=cell.version,
-        announced_in=cell.announced_in,
-        saved=cell.saved,
-        sent=" ".join(cell.sent),
-        awaited=cell.awaited,
+    pairs = (
+        ("task", cell.task and str(cell.task)),
+        ("forced", cell.forced),
+        ("input", cell.input),
+        ("wanted", cell.wanted),
+        ("named", cell.named),
+        ("reopened_at", cell.reopened_at),
+        ("version", cell.version),
+        ("announced_in", cell.announced_in),
+        ("saved", cell.saved),
+        ("sent", " ".join(cell.sent)),
+        ("awaited", cell.awaited),
     )
+    entry: Stored = {key: value for key, value in pairs if value}
     for value in (cell.editor, cell.caller, cell.machine):
         if value:
-            entry[value.owner.value] = _write_value(value)
+            entry[str(value.owner)] = _write_value(value)
     if cell.set_aside:
         entry["set_aside"] = _write_value(cell.set_aside)
     if cell.blocker:

@@ -123,6 +123,7 @@ def describe(tag: str) -> str:
     return name
 
 
+@lru_cache(maxsize=1024)
 def _script_needs_naming(language: Language) -> bool:
     code = language.code
     if language.script != parse_language(code).script or code in _SEVERAL_SCRIPTS:

@@ -46,7 +46,7 @@ def protect_real_values(services: Services, old: Record, new: Record) -> None:
 
 
 def without_unfinished_values(services: Services, save: RecordSubmitted) -> RecordSubmitted:
-    """An export, loaded where its record is new, must not make a person's out of such values."""
+    """Drop an export's stale and mock values, so that in a new stack they are not the caller's."""
 
     def unfinished(about: Any, task: Task) -> bool:
         if not isinstance(about, Mapping) or about.get("owner") not in ("model", "rule"):

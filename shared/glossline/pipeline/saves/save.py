@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from glossline.errors import Conflict, GlosslineError, Invalid, NotFound, Unavailable
@@ -147,8 +146,8 @@ def record_after(
     if not (
         record.correlation_id and (repeated or (edited.cells == record.cells and record.due()))
     ):
-        edited = replace(edited, correlation_id=instruction.correlation_id or event_id)
-    return replace(in_lane(record, edited, lane), saved_at=now)
+        edited = edited.updated(correlation_id=instruction.correlation_id or event_id)
+    return in_lane(record, edited, lane).updated(saved_at=now)
 
 
 def _prefetch(services: Services, keys: list[Key]) -> Sequence[Key | Record]:

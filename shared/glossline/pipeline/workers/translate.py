@@ -156,14 +156,15 @@ class _Run:
     def _goals(self, claim: Claim) -> Iterator[_Goal]:
         record, type_config = claim.record, self.type_config
         author: memory.Author = "mock" if self.model == MOCK_MODEL else "model"
-        texts: dict[str, Segmented] = {}
+        sources: dict[str, tuple[Unit, Segmented]] = {}
         scopes = {long: memory.scopes(record, type_config, is_long=long) for long in (False, True)}
         for slot in record.open_cells(Task.TRANSLATE):
-            whole = memory.whole_unit(record, slot, type_config)
-            if slot.field not in texts:
+            if slot.field not in sources:
+                first = memory.whole_unit(record, slot, type_config)
                 format = type_config.formats.get(configured_as(slot.field), "text")
-                texts[slot.field] = split(whole.text, format)
-            text = texts[slot.field]
+                sources[slot.field] = first, split(first.text, format)
+            first, text = sources[slot.field]
+            whole = first._replace(target_lang=slot.language or "")
             units = _segment_units(whole, text)
             prints = {unit: fingerprint(unit, self.config) for unit in {whole, *units}}
             keys = {
