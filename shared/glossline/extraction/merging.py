@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from glossline.extraction.row import Offer, is_empty
 from glossline.extraction.schema.shapes import ListShape, Shape
-from glossline.extraction.schema.values import Path, spell
+from glossline.extraction.schema.values import spell
+from glossline.text.json_values import Path
 from glossline.text.values import loose_digest, to_json
 from glossline.verdicts import Doubt
 

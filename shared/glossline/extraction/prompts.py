@@ -50,6 +50,7 @@ _FORMAT_ADVICE = (
     ),
     ({"time", "date-time"}, "Keep a time's stated offset; with none, give it as written, with Z."),
 )
+_SCALE_ADVICE = 'Apply a stated scale, such as "5k" or "(in millions)".'
 # Not `strftime`, whose names depend on the process's locale.
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MAX_REMARKS = 100
@@ -89,6 +90,8 @@ def system(
         lines.append(f"Use the text's own words for: {', '.join(own)}.")
     formats = {place.schema.get("format") for place, _ in places}
     lines += [advice for wanted, advice in _FORMAT_ADVICE if formats & wanted]
+    if any(place.schema.get("type") == "number" for place, _ in places):
+        lines.append(_SCALE_ADVICE)
     if config.instructions:
         lines.append(config.instructions.strip())
     if config.examples:

@@ -40,6 +40,11 @@ def currencies_beside(text: str, start: int, end: int, language: str) -> frozens
     return first & second or first
 
 
+def signs_of(code: str) -> list[str]:
+    """The signs and short words that can stand for a currency."""
+    return [sign for sign, codes in _SIGNS.items() if code in codes.split()]
+
+
 @lru_cache(maxsize=256)
 def _names(language: str) -> dict[str, frozenset[str]]:
     found = {sign: set(codes.split()) for sign, codes in _SIGNS.items()}

@@ -11,39 +11,23 @@ from glossline.text.locales import plain
 if TYPE_CHECKING:
     from unicode_rbnf import RbnfEngine
 
-# From zero upwards; a slash separates forms of one number.
-_COUNTING = {
-    "en": "zero one/single two three four five six seven eight nine ten eleven twelve/dozen "
-    "thirteen fourteen fifteen sixteen seventeen eighteen nineteen",
-    "ar": "صفر واحد/واحدة اثنان/اثنين/سنتين/سنتان ثلاث/ثلاثة أربع/أربعة خمس/خمسة ست/ستة سبع/سبعة "
-    "ثماني/ثمانية تسع/تسعة عشر/عشرة",
-    "cs": "nula jeden/jedna/jedno dva/dvě/dvou tři/tří čtyři/čtyř pět/pěti šest sedm osm devět "
-    "deset",
-    "da": "nul en/et to tre fire fem seks syv otte ni ti elleve tolv",
-    "de": "null ein/eins/eine/einem/einen/einer zwei drei vier fünf sechs sieben acht neun zehn "
-    "elf zwölf",
-    "es": "cero un/uno/una dos tres cuatro cinco seis siete ocho nueve diez once doce",
-    "fi": "nolla yksi/yhden kaksi/kahden kolme/kolmen neljä/neljän viisi/viiden kuusi seitsemän "
-    "kahdeksan yhdeksän kymmenen",
-    "fr": "zéro un/une deux trois quatre cinq six sept huit neuf dix onze douze",
-    "hi": "शून्य एक दो तीन चार पाँच/पांच छह सात आठ नौ दस",
-    "id": "nol satu dua tiga empat lima enam tujuh delapan sembilan sepuluh",
-    "it": "zero un/uno/una due tre quattro cinque sei sette otto nove dieci undici dodici",
-    "nl": "nul een/één twee drie vier vijf zes zeven acht negen tien elf twaalf",
-    "pl": "zero jeden/jedna/jedno/jednego dwa/dwie/dwóch trzy/trzech cztery/czterech pięć/pięciu "
-    "sześć/sześciu siedem/siedmiu osiem/ośmiu dziewięć/dziewięciu dziesięć/dziesięciu",
-    "pt": "zero um/uma dois/duas três quatro cinco seis sete oito nove dez onze doze",
-    "ru": "ноль один/одна/одно/одного два/две/двух три/трёх/трех четыре/четырёх/четырех пять/пяти "
-    "шесть/шести семь/семи восемь/восьми девять/девяти десять/десяти",
-    "sv": "noll en/ett två tre fyra fem sex sju åtta nio tio elva tolv",
-    "tr": "sıfır bir iki üç dört beş altı yedi sekiz dokuz on",
-    "uk": "нуль один/одна/одного два/дві/двох три/трьох чотири/чотирьох п'ять/п'яти шість сім "
-    "вісім дев'ять десять",
-    "uz": "nol/нол bir/бир ikki/икки uch/уч to'rt/тўрт besh/беш olti/олти yetti/етти sakkiz/саккиз "
-    "to'qqiz/тўққиз o'n/ўн",
-    "vi": "không một hai ba bốn năm sáu bảy tám chín mười",
-}
-_ENGLISH_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+# Forms that CLDR's rules lack. A slash separates the forms of one number.
+_MORE_SPELLINGS = {
+    "ar": {
+        2: "اثنان/اثنين/سنتين/سنتان", 3: "ثلاث", 4: "أربع", 5: "خمس", 6: "ست", 7: "سبع",
+        8: "ثماني", 9: "تسع", 10: "عشر",
+    },
+    "cs": {2: "dvou", 3: "tří", 4: "čtyř", 5: "pěti"},
+    "hi": {5: "पांच"},
+    "nl": {1: "één"},
+    "ru": {3: "трёх", 4: "четырёх"},
+    "uk": {1: "одного", 2: "двох", 3: "трьох", 4: "чотирьох", 5: "п'яти"},
+    "en": {1: "single", 12: "dozen"},
+    "uz": {
+        0: "nol/нол", 1: "bir/бир", 2: "ikki/икки", 3: "uch/уч", 4: "to'rt/тўрт", 5: "besh/беш",
+        6: "olti/олти", 7: "yetti/етти", 8: "sakkiz/саккиз", 9: "to'qqiz/тўққиз", 10: "o'n/ўн",
+    },
+}  # fmt: skip
 
 # What writers use whatever their language, or CLDR leaves out. CLDR supplies the rest.
 _SCALES = {
@@ -72,22 +56,6 @@ CJK_SCALES = {
 
 
 @lru_cache(maxsize=256)
-def counting_words(language: str) -> dict[str, int]:
-    """Small numbers in the language and in English. Elsewhere `once` and `due` are no numbers."""
-    words = {
-        word: value
-        for code in ("en", language)
-        for value, forms in enumerate(_COUNTING.get(code, "").split())
-        for word in forms.split("/")
-    }
-    units = list(enumerate(_COUNTING["en"].replace("/single", "").split()))[1:10]
-    for tens, word in enumerate(_ENGLISH_TENS.split(), start=2):
-        words[word] = tens * 10
-        words |= {f"{word}{gap}{unit}": tens * 10 + n for n, unit in units for gap in "- "}
-    return words
-
-
-@lru_cache(maxsize=256)
 def scale_words(locale: Locale) -> dict[str, int]:
     """What each word after a number multiplies it by: `k`, `тыс`, `Mio`, `juta`."""
     words = {word: 10**power for power, forms in _SCALES.items() for word in forms.split()}
@@ -106,8 +74,8 @@ def spellings(number: int, language: str, *, ordinal: bool = False) -> frozenset
     """Each way that CLDR writes a whole number in words: 2 in Russian is два, две, двух..."""
     from unicode_rbnf.engine import FormatPurpose, RbnfError
 
-    listed = [] if ordinal else _COUNTING.get(language, "").split()
-    words = listed[number].split("/") if 0 <= number < len(listed) else []
+    listed = None if ordinal else _MORE_SPELLINGS.get(language, {}).get(number)
+    words = listed.split("/") if listed else []
     if engine := _spelling_rules(language):
         purpose = FormatPurpose.ORDINAL if ordinal else FormatPurpose.CARDINAL
         with suppress(ValueError, RbnfError):  # It has no rules for ordinals, or for this number.

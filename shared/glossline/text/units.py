@@ -52,7 +52,12 @@ _TABLE = {
         pound-force-per-square-inch 6894.757""",
     "temperature": """celsius 1 c ℃ °_c ºc degc degrees_c; kelvin 1;
         fahrenheit .5555555555555555555555555556 f ℉ °_f ºf degf degrees_f""",
-    "concentr": "percent 1 pct per_cent percentage; permille .1",
+    "concentr": "percent 1 pct per_cent percentage; permille .1; permyriad .01 bps basis_points",
+    "density": """gram-per-liter 1 g/l g_l mg/ml; gram-per-deciliter 10 g/dl g_dl;
+        milligram-per-deciliter .01 mg/dl mg_dl; milligram-per-liter .001 mg/l mg_l µg/ml;
+        microgram-per-liter 1e-6 µg/l ug/l ng/ml ng_ml""",
+    "molarity": """millimole-per-liter 1 mmol/l mmol_l; micromole-per-liter .001 µmol/l umol/l;
+        nanomole-per-liter 1e-6 nmol/l""",
 }
 _FREEZING_POINTS = {"fahrenheit": Decimal(32), "kelvin": Decimal("273.15")}
 # What may stand between a number and its unit: `3+ years`, `thirty (30) days`, `a 12-inch pan`.

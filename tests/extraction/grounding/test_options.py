@@ -233,7 +233,7 @@ def test_code_never_changes_the_models_year(parts, separator, language, order):
         (None, "60.000 bis 80.000 €", "60k-80k EUR", True),
         (None, "A 401(k) plan", "401k", True),
         (None, "Open 24 / 7", "24/7", True),
-        (None, "$5,000 a month", "A baker's job in Oslo that pays about $60,000 a year.", True),
+        (None, "Baker, Oslo. Pay: $60k", "A baker's job in Oslo that pays about $60,000.", True),
     ],
 )
 def test_a_fact_in_a_string_is_grounded_and_prose_is_free(format, text, said, is_stored):

@@ -69,7 +69,9 @@ def _margin(value: Decimal, unit: Unit, rounding: Decimal) -> Decimal:
     """Half of the value's last place, but no more than the share that rounding may change."""
     half = Decimal("0.5").scaleb(min(int(value.normalize().as_tuple().exponent), 0))
     # Degrees have no natural zero, so no share of them is small or large.
-    return half if unit.dimension == "temperature" else min(half, abs(value) * rounding)
+    if unit.dimension == "temperature":
+        return Decimal(5) if rounding == COARSE else half  # A recipe's 350 °F is 175 or 180 °C.
+    return min(half, abs(value) * rounding)
 
 
 def _is_round(factor: Decimal) -> bool:

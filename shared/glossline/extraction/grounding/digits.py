@@ -25,13 +25,15 @@ _NUMBER_AND_SUFFIX = re.compile(
 )
 # Fewer digits than this are as likely a size or a version as an identifier.
 _IDENTIFIER_DIGITS = 3
+_LEAST_GROUPED = 5
 _LEAST_ADDRESS_TOKENS = 5
 
 
 def check_amount(value: str, role: Role, index: TextIndex) -> Outcome:
     """Digits alone: an amount, or an identifier that the text may write in groups."""
     outcome = check_number(Decimal(value), role, index)
-    is_grouped = len(value) >= _LEAST_PHONE_DIGITS or value.startswith("0")
+    is_long = len(value) >= (_LEAST_GROUPED if role.is_an_identifier else _LEAST_PHONE_DIGITS)
+    is_grouped = is_long or value.startswith("0")
     if outcome is None or (role.unit and index.quantities.written_as(Decimal(value))):
         return outcome
     places = (
@@ -106,7 +108,7 @@ def _is_stated_figure(figure: Figure, value: str, index: TextIndex) -> bool:
             return True
         dimensions = {unit.dimension for unit in mention.units}
         return any(
-            not (dimensions & quantity.dimensions or is_chance(one, index))
+            not (quantity.dimensions or is_chance(one, dimensions, quantity, index))
             for one in likely
             for quantity in numbers.written_as(one)
         )
@@ -135,6 +137,7 @@ def _has_a_stray_number(value: str, index: TextIndex) -> bool:
         return False
     for place, token in enumerate(tokens):
         beside = tokens[max(place - 1, 0) : place] + tokens[place + 1 : place + 2]
+        beside += [other[0] for other in beside if other.isalpha()]  # `14 N. Road` for `14 North`
         pairs = (pair for other in beside for pair in (f"{other} {token}", f"{token} {other}"))
         if token.isdigit() and not any(map(index.words.has, pairs)):
             return True

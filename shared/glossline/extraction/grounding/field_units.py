@@ -46,6 +46,7 @@ _DESCRIBED = re.compile(
     r"(?:whole |decimal )?(?=(?P<name>(?:[^\s,;:()\[\]]+ ?){1,3}))",
     re.IGNORECASE,
 )
+_CONDITION = re.compile(r"\bif [^,.\n]{1,80},", re.IGNORECASE)
 _ALTERNATIVE = re.compile(r" ?(?:,|/|or\b) ?([^\s,;:()]+)")
 _LARGE_SUMS = frozenset(
     {"revenue", "sales", "salary", "budget", "funding", "valuation", "price", "cost"}
@@ -152,8 +153,9 @@ def _is_clear(unit: FieldUnit, words: tuple[str, ...]) -> bool:
 def _in_description(description: str, words: tuple[str, ...]) -> FieldUnit | None:
     """The unit after `convert to`, or the only one after `in` or in brackets.
 
-    `in kg or lb` names none.
+    `in kg or lb` names none, and `if it is in inches,` speaks of the text.
     """
+    description = _CONDITION.sub("", description)
     found = {}
     for match in _DESCRIBED.finditer(description):
         following = match["name"].split()

@@ -18,7 +18,8 @@ from glossline.extraction.grounding.treatments import Role, Treatment, name_word
 from glossline.extraction.paths import steps_of
 from glossline.extraction.schema import Fix, Leaf, Reading, RowSchema
 from glossline.extraction.schema.shapes import Shape
-from glossline.extraction.schema.values import Path, spell
+from glossline.extraction.schema.values import spell
+from glossline.text.json_values import Path
 from glossline.verdicts import Doubt
 
 _MOST_REASONS = 5

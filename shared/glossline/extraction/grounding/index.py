@@ -1,5 +1,6 @@
 """What a record's text states. Each kind of fact is read once, on first use."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -12,6 +13,7 @@ from glossline.extraction.grounding.words import Words
 from glossline.text.times import read_zoned_times
 
 _LONG_TEXT = 2_000
+_LIST_NUMBER = re.compile(r"(?:^ {0,8}|[.:;] )\(?([0-9]{1,2})[.)] +[^\W\d]", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,13 @@ class TextIndex:
     @cached_property
     def quantities(self) -> Quantities:
         return Quantities.read(self.text, self.language, self.tables)
+
+    @cached_property
+    def list_numbers(self) -> set[int]:
+        """Where the numbers of clauses and list items start: `3.` beside a `2.` or a `4.`."""
+        marks = {match.start(1): int(match[1]) for match in _LIST_NUMBER.finditer(self.text)}
+        seen = set(marks.values())
+        return {start for start, number in marks.items() if {number - 1, number + 1} & seen}
 
     @cached_property
     def days(self) -> Days:

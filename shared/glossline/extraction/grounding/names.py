@@ -1,61 +1,75 @@
-"""Check a name or a short phrase. A model may tidy one, so a miss is only a doubt."""
+"""Check the words of a name or a phrase. A model may tidy one, so a miss is only a doubt."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import lru_cache
+from difflib import SequenceMatcher
 from itertools import islice
 
 import regex
-from babel import Locale, UnknownLocaleError
 
 from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.other_names import has_other_name
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, not_stated, shown
-from glossline.extraction.grounding.treatments import Role
-from glossline.extraction.grounding.words import Words, fold, is_unspaced, tokens_of
-from glossline.text.locales import ENGLISH, locale_of
+from glossline.extraction.grounding.treatments import Role, set_of
+from glossline.extraction.grounding.words import fold, is_unspaced, tokens_of
 from glossline.text.units import units_named
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _DOT_IN_INITIALS = regex.compile(r"(?<=\b\p{L})\.(?=\p{L}\b)")
-_NAME_WITH_SIGNS = regex.compile(r"\b\p{L}(?:\+\+|#)")  # C++ is not C#.
+# What has no other spelling: C++ is not C#, nor grade A grade A+, nor mg/dL mg and g/dL.
+_EXACT = regex.compile(r"\b\p{L}(?:\+\+|#)|^[A-Z][-+]?$|^[mµnk]?g/[dm]?[lL]$")
 _ENGLISH_ENDING = regex.compile(r"(?:e?[sd]|e|ing|ers?|ly|ies|y|al|n)$")
+_SPELLED_UMLAUT = regex.compile(r"(?<=[aou])e")
+_VOWEL = regex.compile(r"[aeiou]|[^a-z]")
+# `Leeds, UK` is two names, which the text may give in two places.
+_BETWEEN_NAMES = regex.compile(r"[,;:|()\n]| [-–—/&] ")
 # Words that a model adds or drops in tidying a name.
-_FILLER_WORDS = """the and for with of in on at to by or de la le und mr mrs ms dr inc incorporated
-    ltd limited llc llp lp plc corp corporation co company gmbh ag sa sas sarl srl spa bv nv ab oy
-    pty pte pvt sdn bhd ооо"""
-_FILLERS = frozenset(_FILLER_WORDS.split())
-_SHORT_NAMES = {"US": ("USA", "U.S."), "GB": ("UK",), "GBP": ("quid",), "USD": ("bucks",)}
-_REGIONS = frozenset({"state", "province", "region"})
-# A name is doubted if this share of its words is missing.
-_MISSING_SHARE = 0.3
+_FILLERS = set_of(
+    "the an and for with of in on at to by or as is are was be de la le und mr mrs ms dr inc "
+    "incorporated ltd limited llc llp lp plc corp corporation co company gmbh ag sa sas sarl srl "
+    "spa bv nv ab oy pty pte pvt sdn bhd ооо herr frau madame monsieur senor senora"
+)
+_UNSPACED_FILLERS = regex.compile("株式会社|有限会社|股份|有限公司|주식회사")
+_ABBREVIATIONS = set_of("ave ste apt intl univ dept assoc")
+_WRITTEN_AS_A_LETTER = set_of("north south east west calle rue rua via")
+# A phrase is doubted if this share of its words is astray. A proper name may have none.
+_PHRASE_SHARE, _SENTENCE_SHARE = 0.3, 0.65
 _LONGEST_ACRONYM = 5
 _SHORT_WORD = 6
-# How many words may stand between two words of one name, and how many places are tried.
-_APART, _MOST_PLACES = 8, 100
+_LIKENESS_OF_A_MISPRINT = 0.85
+# How far apart two words of one name may stand, and how many places of each are tried.
+_REACH, _MOST_PLACES = 3, 100
 
 
-def check_name(value: str, role: Role, index: TextIndex) -> Outcome:
+def check_name(value: str, role: Role, index: TextIndex, *, is_sentence: bool = False) -> Outcome:
     words = index.words
-    if _has_other_name(value, role, index):
+    if any(map(words.has_exact, role.aliases_of(value))) or has_other_name(value, index):
         return None
-    if any(not words.has_exact(name) for name in _NAME_WITH_SIGNS.findall(value)):
+    if not all(map(words.has_exact, _EXACT.findall(value))):
         return Doubted(not_stated(value))
-    if words.has(value):
+    if words.has(value) or _is_abbreviated(value, index):
         return None
-    own = list(dict.fromkeys(_words_of(value)))
-    own = [word for word in own if word not in _FILLERS and len(word) > 1] or own
-    missing = [word for word in own if not _has_word(word, index)]
-    if missing and len(missing) >= len(own) * _MISSING_SHARE:
-        return None if _is_abbreviated(value, own, index) else Doubted(not_stated(value))
-    is_proper = all(word[0].isupper() or fold(word) in _FILLERS for word in _WORD.findall(value))
-    if is_proper and index.is_long and not _are_together(own, words):
-        return Doubted(f"the text has the words of {shown(value)}, but not together")
+    parts = _BETWEEN_NAMES.split(value)
+    names = [_own_words(part) for part in parts if not has_other_name(part.strip(), index)]
+    if not names:
+        return None
+    own = [word for name in names for word in name] or list(_words_of(value))
+    missing = {word for word in own if not _has_word(word, own, index)}
+    cased = [word for word in _WORD.findall(value) if fold(word) not in _FILLERS]
+    is_proper = not is_sentence and not any(word.islower() for word in cased)
+    share = 0 if is_proper else _SENTENCE_SHARE if is_sentence else _PHRASE_SHARE
+    if missing and len(missing) >= len(set(own)) * share:
+        return Doubted(not_stated(value))
+    # A long text holds most common words somewhere.
+    if (index.is_long and not is_sentence) or (is_proper and role.is_a_name):
+        astray = missing.union(*(_apart(name, index) for name in names))
+        if astray and len(astray) >= len(set(own)) * share:
+            return Doubted(f"the text has the words of {shown(value)}, but not together")
     return None
 
 
 def _words_of(value: str) -> Iterator[str]:
     """Folded words. In scripts with no spaces, each pair of neighbouring characters is one."""
-    for word in _WORD.findall(_DOT_IN_INITIALS.sub("", value)):
+    for word in _WORD.findall(_UNSPACED_FILLERS.sub(" ", _DOT_IN_INITIALS.sub("", value))):
         tokens = tokens_of(word)
         if len(tokens) > 1 and all(map(is_unspaced, tokens)):
             yield from map(str.__add__, tokens, tokens[1:])
@@ -63,89 +77,86 @@ def _words_of(value: str) -> Iterator[str]:
             yield from tokens
 
 
-def _has_word(word: str, index: TextIndex) -> bool:
-    words = index.words
-    forms = words.forms_of(word)
-    if index.language.startswith("en") and len(word) <= _SHORT_WORD:
-        # English has few endings, so `John` is not `Johnson`, nor `Maria` `Mario`.
-        stems = {word, _ENGLISH_ENDING.sub("", word)}
-        forms = {form for form in forms if stems & {form, _ENGLISH_ENDING.sub("", form)}}
-    if forms or any(True for _ in words.token_ranges(word)):
+def _own_words(value: str) -> list[str]:
+    words = dict.fromkeys(_words_of(value))
+    return [word for word in words if len(word) > 1 and word not in _FILLERS]
+
+
+def _forms(word: str, index: TextIndex) -> set[str]:
+    forms = index.words.forms_of(word) or index.words.forms_of(_SPELLED_UMLAUT.sub("", word))
+    if not index.language.startswith("en") or len(word) > _SHORT_WORD:
+        return forms
+    # English has few endings, so `John` is not `Johnson`, nor `Maria` `Mario`.
+    stems = {word, _ENGLISH_ENDING.sub("", word)}
+    return {form for form in forms if stems & {form, _ENGLISH_ENDING.sub("", form)}}
+
+
+def _has_word(word: str, others: list[str], index: TextIndex) -> bool:
+    if _forms(word, index) or index.words.has(word):
         return True
-    # `Gigabytes` for `GB`.
-    units = units_named(word, index.language)
-    return bool(units) and not units.isdisjoint(index.quantities.units)
+    units = units_named(word, index.language)  # `Gigabytes` for `GB`.
+    if units and not units.isdisjoint(index.quantities.units):
+        return True
+    # A shortened or misprinted word counts only beside the others, or else in a short text.
+    if len(others) > 1:
+        near = _near(_neighbours(word, others), index)
+        return any(_stands_for(token, word, index) for token in near)
+    tokens = () if index.is_long else index.words.distinct
+    alike = (one for one in tokens if one[-1] == word[-1] and len(one) >= max(3, len(word) / 2))
+    return any(_stands_for(token, word, index) for token in alike)
 
 
-def _is_abbreviated(value: str, own: list[str], index: TextIndex) -> bool:
-    """`Hewlett-Packard` where the text has `HP`, and the reverse."""
+def _stands_for(token: str, word: str, index: TextIndex) -> bool:
+    """`blvd` for `boulevard`, `eng.` for `engineer`, or a long word with a wrong letter."""
+    if len(token) == len(word) > _SHORT_WORD:
+        return SequenceMatcher(None, token, word).ratio() >= _LIKENESS_OF_A_MISPRINT
+    if token.startswith(word) and not index.language.startswith("en"):
+        return len(token) <= len(word) + 3  # The Polish `Janem` is a form of `Jan`.
+    letters = iter(word)
+    if token[0] != word[0] or not all(letter in letters for letter in token):
+        return False
+    if len(token) == 1:
+        return word in _WRITTEN_AS_A_LETTER
+    is_contracted = not _VOWEL.search(token) or token in _ABBREVIATIONS
+    return is_contracted or (len(word) > len(token) + 3 and index.words.has_exact(f"{token}."))
+
+
+def _neighbours(word: str, name: list[str]) -> list[str]:
+    place = name.index(word)
+    return name[max(place - 2, 0) : place] + name[place + 1 : place + 3]
+
+
+def _near(wanted: list[str], index: TextIndex) -> set[str]:
+    """The tokens that stand near any of the words."""
     words = index.words
+    return {
+        token
+        for word in wanted
+        for form in _forms(word, index) or {word}
+        for first, last in islice(words.token_ranges(form), _MOST_PLACES)
+        for token in words.tokens[max(first - _REACH, 0) : last + _REACH + 1]
+    }
+
+
+def _apart(name: list[str], index: TextIndex) -> Iterator[str]:
+    """The words that the text has, but never near their neighbours in the name."""
+    forms = {word: found for word in name if (found := _forms(word, index))}
+    near = {word: _near([word], index) for word in forms}
+    for word in forms if len(forms) > 1 else ():
+        others = _neighbours(word, list(forms))
+        if not any(forms[word] & near[other] or forms[other] & near[word] for other in others):
+            yield word
+
+
+def _is_abbreviated(value: str, index: TextIndex) -> bool:
+    """`Hewlett-Packard` for the text's `HP`, `Bachelor of Science` for `BSc`, or the reverse."""
+    own = _own_words(value)
     if 1 < len(own) <= _LONGEST_ACRONYM:
         initials = "".join(word[0] for word in own)
-        places = islice(words.find(initials), _MOST_PLACES)
-        return any(index.text[start:end].isupper() for start, end in places)
+        # Two letters stand in a long text by chance, so it must not also have the first word.
+        if len(own) == 2 and index.is_long and _forms(own[0], index):
+            return False
+        return any(map(index.words.has_capitals, (initials, initials + own[-1][1])))
     letters = value.replace(".", "")
-    return letters.isupper() and 1 < len(letters) <= _LONGEST_ACRONYM and letters in words.acronyms
-
-
-def _are_together(own: list[str], words: Words) -> bool:
-    """Whether most of the words stand near one place of the rarest."""
-    forms = [found for word in own if (found := words.forms_of(word))]
-    places = (
-        [first for form in found for first, _ in islice(words.token_ranges(form), _MOST_PLACES)]
-        for found in forms
-    )
-    reach = _APART + len(own)
-    for place in min(places, key=len, default=[]):
-        near = set(words.tokens[max(place - reach, 0) : place + reach])
-        if sum(not near.isdisjoint(found) for found in forms) * 2 > len(forms):
-            return True
-    return len(forms) < 2
-
-
-def _has_other_name(value: str, role: Role, index: TextIndex) -> bool:
-    """An alias, or a currency, country, language or state that the text names in another way."""
-    aliases = (alias for alias, meaning in role.options.aliases.items() if meaning == value)
-    others = (*aliases, *_standard_names(value, index.language))
-    if any(map(index.words.has_exact, others)):
-        return True
-    locale = locale_of(index.languages[-1])
-    if value.isupper() and len(value) in (2, 3) and value[:2] == locale.territory:
-        return True  # The country or the currency of the record's own locale.
-    return role.is_named(_REGIONS) and _has_region(value, index)
-
-
-def _has_region(value: str, index: TextIndex) -> bool:
-    """`TX` where the text has `Texas`, or the reverse. The letters alone decide."""
-    first, rest = value[:1], value[1:]
-    if len(value) == 2 and value.isupper():
-        words = (word for word in index.words.distinct if word[0] == first.lower())
-        return any(rest.lower() in word[1:] for word in words)
-    codes = {first + letter for letter in rest.upper() if letter.isalpha()}
-    places = (place for code in codes for place in islice(index.words.find(code), _MOST_PLACES))
-    return any(index.text[start:end] in codes for start, end in places)
-
-
-def _standard_names(value: str, language: str) -> set[str]:
-    names: set[str] = set()
-    for code in _codes_by_name().get(value.casefold(), [value]):
-        for locale in (ENGLISH, locale_of(language)):
-            names |= {locale.territories.get(code, ""), locale.languages.get(code, "")}
-            if currency := locale.currencies.get(code):
-                noun = currency.split()[-1]
-                symbol = locale.currency_symbols.get(code, code)
-                names |= {code, noun, f"{noun}s", symbol, symbol[-1] * (not symbol.isalpha())}
-        if code in ENGLISH.currencies:
-            with suppress(UnknownLocaleError, ValueError):
-                names.add(Locale.parse(f"und_{code[:2]}").currency_symbols.get(code, ""))
-        names.update(_SHORT_NAMES.get(code, ()))
-    return names - {""}
-
-
-@lru_cache(maxsize=1)
-def _codes_by_name() -> dict[str, list[str]]:
-    codes: dict[str, list[str]] = {}
-    for names in (ENGLISH.territories, ENGLISH.languages, ENGLISH.currencies):
-        for code, name in names.items():
-            codes.setdefault(name.casefold(), []).append(code)
-    return codes
+    is_acronym = letters.isupper() and 1 < len(letters) <= _LONGEST_ACRONYM
+    return is_acronym and letters in index.words.acronyms

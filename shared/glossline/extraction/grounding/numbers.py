@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from itertools import combinations
 
 from glossline.extraction.grounding.conversions import (
     COARSE,
@@ -17,7 +18,7 @@ from glossline.extraction.grounding.field_units import SCALE, FieldUnit, dimensi
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated, shown
 from glossline.extraction.grounding.quantities import Quantities, Quantity
-from glossline.extraction.grounding.treatments import Role
+from glossline.extraction.grounding.treatments import Role, set_of
 from glossline.extraction.grounding.words import STEM_LENGTH
 from glossline.text.locales import locale_of
 from glossline.text.number_words import spellings
@@ -34,6 +35,13 @@ _DEDUCTIONS = frozenset(
 _AUDIENCES = frozenset({"user", "follower", "view", "subscriber", "population", "customer"})
 _CALENDAR = frozenset({"year", "month", "day", "hour", "minute", "date", "time"})
 _PER_ITEM = frozenset({"per", "eps", "unit", "price", "rate", "margin", "percent", "ratio"})
+_POSITIONS = set_of(
+    "number no nr num id index position pos rank order step line item section clause article "
+    "chapter question track count"
+)
+_TOTALS = set_of("total subtotal sum gross net amount")
+# Among more numbers than this, some pair gives almost any value.
+_MOST_TERMS = 40
 # The `w` of `12w x 3h` is width, not watts.
 _SIDE = re.compile(r"[0-9] ?[whdl]$", re.IGNORECASE)
 _NONE = frozenset(
@@ -42,6 +50,8 @@ _NONE = frozenset(
 _FREE = frozenset({"free", "gratis", "kostenlos", "gratuit", "nil"})
 # The outcome for digits that stand nowhere in the text as a number.
 _ABSENT = Refused("")
+# Scanned text often breaks `5.19` into `5 19` or `5. 19`.
+_BROKEN_DECIMAL = re.compile(r"[0-9]+(?: [.,]?|[.,] )[0-9]{2}")
 _IN_A_TIME = re.compile(r"[0-9]{1,2}:[0-9]{2}\b|(?<=[0-9]:)[0-9]{2}\b")
 
 
@@ -73,14 +83,23 @@ def _best(outcomes: Iterable[Outcome]) -> Outcome:
 def _check_plain(value: Decimal, role: Role, quantity: Quantity, index: TextIndex) -> Outcome:
     """One place where the text writes the value's digits."""
     written = shown(index.text[quantity.start : quantity.end])
-    if value in quantity.unlikely:
-        return _check_unlikely(value, role, quantity, written)
-    is_unscaled = quantity.heading_scale > 1 and value in quantity.values and value
-    if is_unscaled and role.is_money and not (role.unit or role.is_named(_PER_ITEM)):
+    is_scaled = value not in quantity.values
+    printed = value / quantity.heading_scale if is_scaled else value
+    if printed in quantity.unlikely:
+        return _check_unlikely(printed, role, quantity, written)
+    if is_scaled and role.is_named(_PER_ITEM):
+        return Doubted(f"the text gives {written}, and its heading is not for rates", "scale")
+    wants_scale = role.is_money and role.schema.get("type") != "string" and not role.is_copied_text
+    is_unscaled = quantity.heading_scale > 1 and value and not is_scaled
+    if is_unscaled and wants_scale and not (role.unit or role.is_named(_PER_ITEM | _CALENDAR)):
         problem = (
             f"the text gives {written} under a heading that counts in {quantity.heading_scale:,}s"
         )
         return Doubted(problem, "scale")
+    if quantity.is_part and not quantity.units:
+        return Doubted(f"the text has {written} only within a measure, as 2 is in 1/2 cup")
+    if quantity.start in index.list_numbers and not role.is_named(_POSITIONS):
+        return Doubted(f"the text has {written} only as the number of a clause or an item")
     if value < 60 and not role.is_named(_CALENDAR) and _is_in_a_date(quantity, index):
         return _ABSENT
     return None
@@ -133,14 +152,20 @@ def _check_unconverted(
         return Doubted(problem, "unit")
     around = label + index.text[quantity.end : quantity.end + _LABEL_LENGTH].casefold()
     is_labelled = unit.is_the_models or any(word[:STEM_LENGTH] in around for word in role.words)
-    if is_chance(value, index) and not is_labelled:
+    if is_chance(value, unit.dimensions, quantity, index) and not is_labelled:
         return Doubted(not_stated(f"{_said(value)} {unit.name}"))
     return _check_plain(value, role, quantity, index)
 
 
-def is_chance(value: Decimal, index: TextIndex) -> bool:
-    """Whether the text is so long that it holds this number for no reason, as a section's."""
-    return value <= _MOST_SECTIONS and value == value.to_integral_value() and index.is_long
+def is_chance(value: Decimal, dimensions: set[str], bare: Quantity, index: TextIndex) -> bool:
+    """Whether a small number with no unit is probably not a measure of those dimensions.
+
+    A long text holds every small number, and one that writes `2 years` would also write `3 years`.
+    """
+    if value > _MOST_SECTIONS or value != value.to_integral_value():
+        return False
+    writes_units = any(unit.dimension in dimensions for unit in index.quantities.units)
+    return index.is_long or writes_units or bare.start in index.list_numbers
 
 
 def _check_unwritten(
@@ -163,10 +188,29 @@ def _check_unwritten(
     # `a loss of 500` and a statement's debit column write no minus.
     if value < 0 and quantities.written_as(-value):
         return Doubted(f"the text states {_said(-value)}, with no minus", "sign")
-    is_count = role.schema.get("type") == "integer" and 0 < value <= _MOST_COUNTED
+    if how := _near_reading(value, role, index, quantities):
+        return Doubted(f"{problem}; it {how}")
+    drops_a_scale = any(quantities.written_as(value * 1000**power) for power in (1, 2, 3))
+    is_count = 0 < value <= _MOST_COUNTED and value == int(value) and not drops_a_scale
     if value == 0 or ((is_count or role.is_narrow) and not (role.unit or role.is_money)):
         return Doubted(problem)
     return Refused(problem)
+
+
+def _near_reading(value: Decimal, role: Role, index: TextIndex, quantities: Quantities) -> str:
+    """How a right value may come from the text's numbers in a way that code cannot confirm."""
+    printed = (value / scale for scale in quantities.heading_scales)
+    if any(one.heading_scale > 1 for size in printed for one in quantities.written_as(size)):
+        return "takes its scale from another heading"
+    has_cents = value.as_tuple().exponent in (-1, -2)
+    places = index.words.find(f"{value:.2f}") if has_cents and value != int(value) else ()
+    if any(_BROKEN_DECIMAL.fullmatch(index.text, *place) for place in places):
+        return "has these digits with a space between them"
+    if role.is_named(_TOTALS) and len(quantities.all) <= _MOST_TERMS:
+        terms = [one.likely[0] for one in quantities.all if one.likely and not one.is_part]
+        if any(value in (a + b, a * b) for a, b in combinations(terms, 2)):
+            return "is calculated from two of its numbers"
+    return ""
 
 
 def _is_said_without_digits(value: Decimal, role: Role, index: TextIndex) -> bool:

@@ -35,6 +35,7 @@ _CLOCK = regex.compile(r"(?<![0-9:])([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9]))?(
 _NEXT_SMALLER = {"hour": "minute", "foot": "inch", "meter": "centimeter"}
 _MONEY = r"(?:(?:us ?)?\p{Sc}|(?!the)[a-z]{3}\b|(?:u\.?s\.? )?(?:dollar|euro|pound)s?|руб)"
 _HAN_SCALES = {"千": 3, "万": 4, "百万": 6, "億": 8, "亿": 8, "천": 3, "백만": 6, "억": 8}
+_YEAR = regex.compile(r"(?<!\p{Sc} ?)(?:19[89]|20[0-4])[0-9]")
 _LONGEST_MENTION = 200
 _ROUNDED = Context(prec=12)
 
@@ -101,6 +102,10 @@ class Quantities:
     def units(self) -> frozenset[Unit]:
         return frozenset(unit for quantity in self.all for unit in quantity.units)
 
+    @cached_property
+    def heading_scales(self) -> frozenset[int]:
+        return frozenset(quantity.heading_scale for quantity in self.all) - {1}
+
     def within(self, start: int, end: int) -> "Quantities":
         """Those that overlap a span of the text."""
         first = bisect_left(self.all, start - _LONGEST_MENTION, key=lambda one: one.start)
@@ -121,7 +126,7 @@ class Quantities:
     def _by_value(self) -> dict[Decimal, list[Quantity]]:
         by_value: dict[Decimal, list[Quantity]] = {}
         for quantity in (one for one in self.all if not one.is_implied):
-            scaled = (value * quantity.heading_scale for value in quantity.likely)
+            scaled = (value * quantity.heading_scale for value in quantity.values)
             for value in {*quantity.values, *scaled}:
                 by_value.setdefault(value, []).append(quantity)
         return by_value
@@ -141,7 +146,8 @@ def _with_headings(text: str, language: str, figures: list[Figure]) -> list[Quan
     found = []
     for figure in figures:
         above = max(bisect_left(headings, (figure.start, 0)) - 1, 0)
-        scale = headings[above][1] if figure.scale == 1 else 1
+        is_year = _YEAR.fullmatch(text, figure.start, figure.end)
+        scale = headings[above][1] if figure.scale == 1 and not is_year else 1
         found.append(
             Quantity(figure.start, figure.end, figure.values, figure.unlikely, heading_scale=scale)
         )
@@ -166,7 +172,7 @@ def _heading_pattern(language: str) -> regex.Pattern[str]:
         rf"(?:\b(?:in|en|em|в|w) |[(\[]|, ?|(?m:^))(?:{_MONEY} ?)?"
         rf"(?P<scale>{long})(?<!(?<!\ben )miles)\b\.?"
         rf"(?= ?[,:|)\]\n]| except| (?:of |de |d')?{_MONEY}|$)(?<![0-9][,\n] ?\p{{L}}+)"
-        r"|(?<![0-9] ?)(?:\p{Sc}|\b(?:usd|eur|gbp|chf)) ?"
+        r"|(?<!(?<!\b20[0-9])[0-9] ?)(?:\p{Sc}|\b(?:usd|eur|gbp|chf|jpy|rmb|cny|inr|sek))[ ']?"
         r"(?:(?P<scale>k|mm?|mn|bn|millions?)\b|'?000s?\b)"
         r"|(?:\(|\bin )'?000'?s?\b"
         rf"|(?:[(（]|[单単]位[:：] ?|단위 ?: ?)(?P<han>{any_of(_HAN_SCALES)}) ?[円元원]"

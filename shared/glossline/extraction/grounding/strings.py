@@ -5,13 +5,15 @@ import re
 from glossline.extraction.grounding import addresses, dates, digits, times
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.names import check_name
-from glossline.extraction.grounding.outcomes import Outcome, Refused, not_stated, shown
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated, shown
 from glossline.extraction.grounding.treatments import Role
 from glossline.text.dates import read_dates
-from glossline.text.numbers import has_sum
+from glossline.text.numbers import has_sum, in_digits
 
 _ISO_MONTH = re.compile(r"([12][0-9]{3})-(0[1-9]|1[0-2])")
+_ISO_DURATION = re.compile(r"P(?:[0-9]+[YMWD])+|P(?:[0-9]+D)?T(?:[0-9]+[HMS])+")
 _WORD = re.compile(r"(?<!\w)[^\W\d_]+")
+_NAME_IN_A_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 # Enough for "up to … EUR gross per year".
 _MOST_WORDS_IN_A_SUM = 6
 _MOST_WORDS, _LEAST_WORDS_IN_A_SENTENCE, _MOST_CHARACTERS = 20, 8, 200
@@ -41,8 +43,7 @@ def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
     if format in ("date", "date-time") or dates.ISO_DAY.match(value):
         return dates.check_date(value, index)
     if role.options.grounding == "verbatim":
-        aliases = (alias for alias, meaning in role.options.aliases.items() if meaning == value)
-        is_found = any(map(index.words.has_exact, (value, *aliases)))
+        is_found = any(map(index.words.has_exact, (value, *role.aliases_of(value))))
         return None if is_found else Refused(not_stated(value), "use the text's own words, or null")
     if "enum" in role.schema:
         return None
@@ -50,27 +51,42 @@ def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
         return addresses.check_address(value, index)
     if format == "time":
         return times.check_time(value, index)
-    if format == "duration":
+    if format == "duration" or _ISO_DURATION.fullmatch(value):
         return times.check_duration(value, index)
     if digits.AMOUNT.fullmatch(value):
         return digits.check_amount(value, role, index)
     if role.lists_as_a_choice(value):
         return None
     is_free = role.treatment.kind == "judge" or (_is_prose(value) and not role.is_copied_text)
-    if is_free and not digits.is_code(value):
+    is_code = digits.is_code(value)
+    if is_free and not is_code:
         return None
     if index.words.has_exact(value) and not has_sum(value):
         return None
+    if is_code and index.words.has(value):
+        return None
+    if _is_sentence(value) and not role.is_copied_text:
+        return _check_sentence(value, role, index)
     return _check_phrase(value, role, index)
 
 
 def _is_prose(value: str) -> bool:
+    is_long = len(value.split()) > _MOST_WORDS or len(value) > _MOST_CHARACTERS
+    return is_long or (len(value) > _MOST_UNSPACED_CHARACTERS and "。" in value)
+
+
+def _is_sentence(value: str) -> bool:
     words = value.split()
-    is_long = len(words) > _MOST_WORDS or len(value) > _MOST_CHARACTERS
     in_lower_case = sum(word.islower() for word in words)
-    is_sentence = len(words) >= _LEAST_WORDS_IN_A_SENTENCE and in_lower_case * 2 > len(words)
-    is_unspaced = len(value) > _MOST_UNSPACED_CHARACTERS and "。" in value
-    return is_long or is_sentence or is_unspaced
+    return len(words) >= _LEAST_WORDS_IN_A_SENTENCE and in_lower_case * 2 > len(words)
+
+
+def _check_sentence(value: str, role: Role, index: TextIndex) -> Outcome:
+    """A short sentence in a field that asks for no prose. It may reword, but not add facts."""
+    names = _NAME_IN_A_SENTENCE.findall(value) if index.language.startswith("en") else []
+    if digits.check_digits(value, index) or any(check_name(one, role, index) for one in names):
+        return Doubted(not_stated(value))
+    return check_name(value, role, index, is_sentence=True)
 
 
 def _check_phrase(value: str, role: Role, index: TextIndex) -> Outcome:
@@ -85,6 +101,8 @@ def _check_phrase(value: str, role: Role, index: TextIndex) -> Outcome:
         if outcome := addresses.check_address(address, index):
             return outcome
     rest = addresses.ADDRESS.sub(" ", value)
+    if digits.is_measure(figures := in_digits(rest, index.language), index.language):
+        rest = figures  # `two years`
     if any(map(str.isdigit, rest)):
         for written in read_dates(rest, *index.languages)[:1]:
             if outcome := dates.check_written_date(rest[written.start : written.end], index):

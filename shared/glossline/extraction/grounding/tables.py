@@ -4,7 +4,7 @@ import csv
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -17,10 +17,15 @@ _LINE = re.compile(r"^.*$", re.MULTILINE)
 _RULE = re.compile(r"[-=+|: \t\r]*")
 _COLUMN_GAP = re.compile(r" {2,}")
 _COMMA = re.compile(r'("[^"]*")|,')
+_SPACED_ROW = re.compile(r"(\S+) (.+) (\S*[0-9]\S*)")
 _SEPARATORS = ("|", "\t", ";", ",")
 _LONGEST_ROW = 2_000
 # A header, subtotals and a total are rows too, so a list may lack this many.
 _SPARE_ROWS = 4
+# A list of plain values often names one section of a small table.
+_SPARE_CELLS = 10
+# Lines that end in a number, with single spaces between their words, are a table if this many.
+_LEAST_SPACED_ROWS = 15
 _ENOUGH = 0.75
 
 
@@ -41,8 +46,9 @@ class Tables:
         rows = (_row(line.start(), line[0]) for line in lines)
         runs = groupby(rows, key=lambda row: row and (row.separator, len(row.cells)))
         tables = ([row for row in run if row] for _, run in runs)
-        self._tables = [rows for rows in tables if len(rows) > 1]
-        self._rows = [(row, rows[0]) for rows in self._tables for row in rows[1:]]
+        self._tables = [rows for rows in tables if _is_a_table(rows)]
+        headed = (rows for rows in self._tables if rows[0].separator != " ")
+        self._rows = [(row, rows[0]) for rows in headed for row in rows[1:]]
 
     def with_cells_apart(self) -> str:
         """The text with `;` between the cells of CSV, where `3,250` is two numbers."""
@@ -75,7 +81,8 @@ class Tables:
         columns = [column for column, count in votes.items() if count == best]
         is_of_objects = isinstance(items[0], dict)
         rows = min(self._count_rows(*column, distinct=not is_of_objects) for column in columns)
-        is_short = len(items) < rows * _ENOUGH and len(items) < rows - _SPARE_ROWS
+        spare = _SPARE_ROWS if is_of_objects else _SPARE_CELLS
+        is_short = len(items) < rows * _ENOUGH and len(items) < rows - spare
         if is_short and best * 2 > len(items):
             problem = f"has {len(items)} items, but the table that they come from has {rows} rows"
             return Doubted(problem, "incomplete_list")
@@ -105,15 +112,14 @@ class Tables:
         """For each cell's text, the tables and columns that hold it."""
         columns: dict[str, set[tuple[int, int]]] = {}
         for table, rows in enumerate(self._tables):
-            for column, cell in _numbered_cells(rows):
+            for column, cell in (pair for row in rows for pair in enumerate(row.cells)):
                 if key := _key(cell):
                     columns.setdefault(key, set()).add((table, column))
         return columns
 
 
-def _numbered_cells(rows: list[_Row]) -> Iterator[tuple[int, str]]:
-    for row in rows:
-        yield from enumerate(row.cells)
+def _is_a_table(rows: list[_Row]) -> bool:
+    return len(rows) > 1 and (rows[0].separator != " " or len(rows) >= _LEAST_SPACED_ROWS)
 
 
 def _key(cell: str) -> str:
@@ -127,6 +133,8 @@ def _row(start: int, line: str) -> _Row | None:
     separator = next((mark for mark in _SEPARATORS[:2] if mark in line), gap)
     # Prose has commas too, but with a space after them.
     separator = separator or next((m for m in _SEPARATORS[2:] if re.search(f"{m}\\S", line)), "")
+    if not separator and (spaced := _SPACED_ROW.fullmatch(line.strip())):
+        return _Row(start, line, " ", spaced.groups())
     cells = _cells(line, separator) if separator else ()
     return _Row(start, line, separator, cells) if len(cells) > 1 else None
 

@@ -13,31 +13,38 @@ _NARROW_SPAN = 100
 _SCALE_SPAN = 10
 
 
-def _set_of(words: str) -> frozenset[str]:
+def set_of(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_ALWAYS_JUDGED = _set_of("confidence certainty likelihood sentiment relevance")
-_JUDGED_IF_BOUNDED = _set_of(
+_ALWAYS_JUDGED = set_of("confidence certainty likelihood sentiment relevance")
+_JUDGED_IF_BOUNDED = set_of(
     "score probability clarity quality priority severity urgency importance difficulty complexity "
     "risk satisfaction similarity fit match polarity toxicity readability completeness level"
 )
-_COUNTED = _set_of(
+_COUNTED = set_of(
     "count number num no qty quantity total age year month day hour minute floor size percent "
     "percentage people children staff capacity anzahl nombre"
 )
-_PROSE = _set_of(
+_PROSE = set_of(
     "summary synopsis overview abstract tldr gist headline tagline blurb excerpt description desc "
     "explanation reason reasoning rationale justification analysis assessment recommendation "
     "suggestion advice comment note remark feedback reply response answer question translation "
     "highlight takeaway insight conclusion pro con action step issue problem complaint "
-    "responsibility duty slug zusammenfassung beschreibung resumen résumé descripción"
+    "responsibility duty slug pitch teaser bio about message caption verdict opinion "
+    "review critique outcome resolution request task todo point finding zusammenfassung "
+    "beschreibung begründung resumen résumé resume descripción resumo riassunto samenvatting"
 )
-_LABELS = _set_of(
-    "sentiment tone mood emotion intent topic theme tag language lang locale subject priority "
-    "severity urgency"
+_LABELS = set_of(
+    "sentiment tone mood emotion intent topic theme tag locale subject priority severity urgency"
 )
-_MONEY = _set_of(
+_NAMES = set_of(
+    "name party company organization organisation employer vendor supplier seller buyer customer "
+    "client merchant author person contact sender recipient school university institution"
+)
+_QUALIFIERS = set_of("text short long brief full en de fr es english")
+_IDENTIFIERS = set_of("number no nr num id code sku ref reference")
+_MONEY = set_of(
     "price cost amount total salary pay wage fee revenue sale income profit earning budget rent "
     "deposit balance tax asset liability debt cash expense turnover ebitda funding valuation"
 )
@@ -47,14 +54,15 @@ _ASKS_TO_JUDGE = re.compile(
 )
 _ASKS_TO_WRITE = re.compile(
     r"\b(?:summar|paraphras|rephras|rewrit|explain|describe\b|translat|classif|categori[sz]e|infer"
-    r"|suggest|generate\b|write\b|own words|sentences?\b|why\b|in english\b)",
+    r"|suggest|generate\b|write\b|own words|sentences?\b|why\b|in english\b"
+    r"|brief|concise|one[- ]line|short description)",
     re.IGNORECASE,
 )
 _ASKS_TO_COPY = re.compile(
     r"\b(?:verbatim|exact (?:word|text|sentence|phrase)|as (?:written|printed)|copy\b|copied)",
     re.IGNORECASE,
 )
-_COPIED = _set_of("quote quotation clause address verbatim")
+_COPIED = set_of("quote quotation clause address verbatim")
 _OFFERS_CHOICES = re.compile(r"\b(?:one of|either|choose|options|allowed values)\b", re.IGNORECASE)
 _RANGE = re.compile(r"\b[01](?:\.0)? ?(?:-|–|to|and|\.\.) ?(?:1|5|10|100)\b")
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[^\W_][^\W_A-Z]*")
@@ -115,6 +123,15 @@ class Role:
         return self.is_named(_MONEY)
 
     @property
+    def is_a_name(self) -> bool:
+        """Whether it names a person or an organisation."""
+        return self._noun in _NAMES and not {"product", "item"}.intersection(self.words)
+
+    @property
+    def is_an_identifier(self) -> bool:
+        return self._noun in _IDENTIFIERS
+
+    @property
     def is_narrow(self) -> bool:
         """Whether its bounds are so close together that it might be a score."""
         return self._span <= _NARROW_SPAN
@@ -129,13 +146,17 @@ class Role:
         offer = _OFFERS_CHOICES.search(self.description)
         return offer is not None and value.casefold() in self.description[offer.end() :].casefold()
 
+    def aliases_of(self, value: str) -> list[str]:
+        return [alias for alias, meaning in self.options.aliases.items() if meaning == value]
+
     def is_named(self, nouns: frozenset[str]) -> bool:
         return any(_singular(word) in nouns or word in nouns for word in self.words)
 
     @property
     def _noun(self) -> str:
-        """What the field is: `clause_summaries` holds a summary."""
-        return _singular(self.words[-1]) if self.words else ""
+        """What the field is: `clause_summaries` and `summary_en` hold a summary."""
+        nouns = [word for word in self.words if word not in _QUALIFIERS] or self.words
+        return _singular(nouns[-1]) if nouns else ""
 
     @property
     def _span(self) -> float:
@@ -165,7 +186,9 @@ class Role:
             return False
         # The description of an invoice's line is copied from the invoice.
         is_prose = self._noun in _PROSE and not (self.is_in_list and self._noun.startswith("desc"))
-        is_label = self._noun in _LABELS and "programming" not in self.words
+        # A text is in one language, which it does not name. A person's `languages` are stated.
+        is_its_language = self.words[-1:] in (("language",), ("lang",)) and not self.is_in_list
+        is_label = self._noun in _LABELS or (is_its_language and "programming" not in self.words)
         return is_prose or is_label or bool(_ASKS_TO_WRITE.search(self.description))
 
 

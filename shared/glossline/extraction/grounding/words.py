@@ -5,7 +5,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, islice
 from typing import NamedTuple
 
 import regex
@@ -24,10 +24,14 @@ _IS_SPACED = regex.compile(rf"{_LETTER}|\p{{N}}", regex.V1)
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _IGNORED = regex.compile(r"[\u0300-\u036f\u00ad\u200b]")
 _CAPITALISED = regex.compile(r"\b(?:(\p{Lu})\p{Ll}++(?: (?:of|and|&) |[- ])?){2,6}")
+_ABBREVIATION = regex.compile(r"\p{Lu}(?:[.&]?\p{Lu})+\p{Ll}?")
+# `1.2 TB` does not hold `2 TB`.
+_DECIMALS = regex.compile(r"(?<=(?<![0-9.])[0-9]{1,9}\.)[0-9]{1,2}(?!\.?[0-9])")
 _SPACE = regex.compile(r"\s+")
 _LOOKALIKES = str.maketrans("‘’ʻʼ`“”„«»‐‑–—−", "'''''\"\"\"\"\"-----")
 # Phrases are sorted by this many of their first characters.
 _KEY_LENGTH = 64
+_MOST_PLACES = 100
 STEM_LENGTH = 4
 
 
@@ -97,10 +101,16 @@ class Words:
     def has_exact(self, phrase: str) -> bool:
         return any(True for _ in self.find_exact(phrase))
 
+    def has_capitals(self, letters: str) -> bool:
+        """Whether the letters stand in the text as an abbreviation: `IN` or `B.Sc`, not `In`."""
+        places = islice(self.find(letters), _MOST_PLACES)
+        return any(_ABBREVIATION.fullmatch(self._text, start, end) for start, end in places)
+
     def find(self, phrase: str) -> Iterator[Span]:
         """Where `has` finds the phrase, in no order: `DE44 5001` is found in `de445001`."""
         for first, last in self.token_ranges("".join(tokens_of(phrase))):
-            yield Span(self._starts[first], self._ends[last])
+            if not _DECIMALS.match(self._text, self._starts[first]):
+                yield Span(self._starts[first], self._ends[last])
 
     def find_exact(self, phrase: str) -> Iterator[Span]:
         """Where the phrase stands whole, with its punctuation. Case and spacing may differ."""

@@ -11,12 +11,12 @@ from glossline.extraction.schema.shapes import ListShape, ObjectShape, Shape
 from glossline.extraction.schema.validation import finding
 from glossline.extraction.schema.values import (
     MAX_VALUE_DEPTH,
-    Path,
     flaw,
     is_number,
     spell,
     type_of,
 )
+from glossline.text.json_values import Path
 from glossline.text.values import to_sorted_json
 
 Aliases = Mapping[str, Mapping[str, Any]]

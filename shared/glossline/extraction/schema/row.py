@@ -16,11 +16,11 @@ from glossline.extraction.schema.validation import IS_REQUIRED, Checker, finding
 from glossline.extraction.schema.values import (
     MAX_JSON_DEPTH,
     MAX_VALUE_DEPTH,
-    Path,
     flaw,
     type_of,
 )
 from glossline.extraction.schema.wrapping import find_record
+from glossline.text.json_values import Path
 
 # Each call repeats the whole text.
 MAX_PARTS = 25

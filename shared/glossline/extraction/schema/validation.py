@@ -16,7 +16,8 @@ from glossline.errors import Finding
 from glossline.extraction.schema.dialect import Schema
 from glossline.extraction.schema.formats import FORMATS, conforms
 from glossline.extraction.schema.shapes import Shape
-from glossline.extraction.schema.values import Path, is_number, spell
+from glossline.extraction.schema.values import is_number, spell
+from glossline.text.json_values import Path
 from glossline.text.values import to_sorted_json
 
 MAX_FINDINGS = 10

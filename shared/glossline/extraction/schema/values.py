@@ -4,9 +4,7 @@ import sys
 from collections.abc import Container
 from typing import Any
 
-from glossline.text.json_values import find_flaw
-
-Path = tuple[str | int, ...]
+from glossline.text.json_values import Path, find_flaw
 
 # DynamoDB stores 32 levels, and the record itself takes some of them.
 MAX_VALUE_DEPTH = 28

@@ -8,7 +8,6 @@ from unicodedata import numeric
 import regex
 from babel import Locale
 
-from glossline.text.locales import any_of
 from glossline.text.number_words import scale_words
 from glossline.text.numbers.figure import CENTS, CURRENCY, Figure
 
@@ -19,11 +18,12 @@ _MAIN_MONEY = regex.compile(
 )
 _CLAUSE_END = regex.compile(r"(?![ .,]?[0-9%\p{Sc}]| ?\p{Latin})")
 _HALF = regex.compile(
-    r"\b(?:half|halbe[nrs]?|halve|demie?|mezz[ao]|meia|media(?= hora))\b|半(?=\p{Han})"
+    r"\b(?:half|halbe[nrs]?|halve|demie?|mezz[ao]|meia|medi[ao](?= hora| mill))\b|半(?=\p{Han})"
+    r"|\b(?P<more>anderthalb|eineinhalb|anderhal(?:f|ve)|półtor(?:a|ej)|полтор[аы]|півтор[аи])\b"
     r"|\b(?P<quarter>quarter)(?: of(?= an? )|(?= million))"
 )
-_MULTIPLIERS = {"dozen": 12, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_MULTIPLIER = regex.compile(rf"(?: a)? ({any_of(_MULTIPLIERS)})\b")
+_MULTIPLIER = regex.compile(r"(?: a)? (\p{L}{3,})")
+_POWER_OF_TEN = regex.compile(r" ?[x×*] ?10(?:\^|\*\*?|e)(-?[0-9]{1,2})\b")
 _POINT = regex.compile(" point ")
 _AND_A_HALF = regex.compile(r" (?:and a half|et demie?|y medi[ao]|e mezz[ao]|e mei[ao])\b")
 _FRACTION = regex.compile(
@@ -36,7 +36,8 @@ def figures_in_parts(text: str, figures: list[Figure], locale: Locale) -> list[F
     """The numbers that the `figures` of a `plain` text are parts of."""
     return [
         *_with_cents(text, figures),
-        *_in_words(text, figures),
+        *_in_words(text, figures, locale),
+        *_with_powers(text, figures),
         *_fractions(text),
         *_infixed(text, locale),
     ]
@@ -62,6 +63,13 @@ def _infixed(text: str, locale: Locale) -> Iterator[Figure]:
         yield Figure(*match.span(), (value,))
 
 
+def _with_powers(text: str, figures: list[Figure]) -> Iterator[Figure]:
+    """`250 x10^3`."""
+    for figure in figures:
+        if power := _POWER_OF_TEN.match(text, figure.end):
+            yield Figure(figure.start, power.end(), (figure.values[0].scaleb(int(power[1])),))
+
+
 def _fractions(text: str) -> Iterator[Figure]:
     for match in _FRACTION.finditer(text):
         whole, sign, above, below = match.groups()
@@ -71,23 +79,25 @@ def _fractions(text: str) -> Iterator[Figure]:
             yield Figure(*match.span(), (value, round(value, 2), round(value, 3)))
 
 
-def _in_words(text: str, figures: list[Figure]) -> Iterator[Figure]:
+def _in_words(text: str, figures: list[Figure], locale: Locale) -> Iterator[Figure]:
     """Parts in words: `half an hour`, `two and a half million`, `two point five`, `3 dozen`."""
     for match in _HALF.finditer(text):
-        yield _times_next(text, *match.span(), Decimal("0.25" if match["quarter"] else "0.5"))
+        part = "0.25" if match["quarter"] else "1.5" if match["more"] else "0.5"
+        yield _times_next(text, *match.span(), Decimal(part), locale)
     for figure, following in pairwise([*figures, None]):
         if figure and (half := _AND_A_HALF.match(text, figure.end)):
             value = figure.values[0] + Decimal("0.5") * figure.scale
-            yield _times_next(text, figure.start, half.end(), value)
+            yield _times_next(text, figure.start, half.end(), value, locale)
         elif figure and following and text.startswith(" dozen", figure.end):
-            yield _times_next(text, figure.start, figure.end, figure.values[0])
+            yield _times_next(text, figure.start, figure.end, figure.values[0], locale)
         elif figure and following and _POINT.fullmatch(text, figure.end, following.start):
             value = min(figure.values) * following.scale + following.values[0] / 10
             yield Figure(figure.start, following.end, (value,))
 
 
-def _times_next(text: str, start: int, end: int, value: Decimal) -> Figure:
+def _times_next(text: str, start: int, end: int, value: Decimal, locale: Locale) -> Figure:
     match = _MULTIPLIER.match(text, end)
-    if not match:
+    factor = match and (12 if match[1] == "dozen" else scale_words(locale).get(match[1]))
+    if not (match and factor):
         return Figure(start, end, (value,))
-    return Figure(start, match.end(), (value * _MULTIPLIERS[match[1]],))
+    return Figure(start, match.end(), (value * factor,))

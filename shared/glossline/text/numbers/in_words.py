@@ -7,7 +7,7 @@ from functools import lru_cache
 import regex
 
 from glossline.text.locales import locale_of
-from glossline.text.number_words import counting_words, scale_words, spellings
+from glossline.text.number_words import scale_words, spellings
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+(?:'[\p{L}\p{M}]+)?")
 _SEPARATORS = regex.compile(r"[-\s\u00ad]")
@@ -158,7 +158,6 @@ def _without_and(words: str) -> str:
 def _vocabulary(language: str, ordinals: bool) -> _Vocabulary:
     locale = locale_of(language)
     written = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
-    written |= counting_words(locale.language)
     for tag in ("en", locale.language):
         for number in range(1, _LAST_ORDINAL + 1) if ordinals else ():
             written |= dict.fromkeys(spellings(number, tag, ordinal=True), number)

@@ -129,7 +129,7 @@ def _pattern(locale: Locale) -> regex.Pattern[str]:
         rf"(?P<cjk>{_CJK})"
         rf"|(?P<digits>(?:{_DIGITS}|(?<![\w.])\.[0-9]{{1,40}})(?:e[-+]?[0-9]{{1,2}}\b)?)"
         # A scale is a whole word: `5 km` is not 5,000, nor `40 m²` forty million.
-        rf"(?:(?: ?\p{{Sc}}| usd| eur)? ?(?P<scale>{scales})"
+        rf"(?:(?:(?<=\(\p{{Sc}}?[0-9.,]+)\)(?= ?[mb]illion)| ?\p{{Sc}}| usd| eur)? ?(?P<scale>{scales})"
         rf"(?:(?={CURRENCY}|[\p{{Han}}\p{{Thai}}]|(?P<period>p\.?a|pc?m)\b)"
         rf"|(?![\p{{L}}\p{{M}}\p{{N}}])))?"
     )

@@ -1,0 +1,61 @@
+"""Other names for one thing: a country, a language, a currency or a state, and its code."""
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+
+from babel import Locale, UnknownLocaleError
+
+from glossline.extraction.grounding.index import TextIndex
+from glossline.text.currencies import signs_of
+from glossline.text.locales import ENGLISH, locale_of
+
+_SHORT_NAMES = {"US": ("USA", "U.S."), "GB": ("UK",), "GBP": ("quid",), "USD": ("bucks",)}
+# Babel leaves out CLDR's subdivisions. These are the ones that addresses write as codes.
+_STATES = """AL Alabama, AK Alaska, AZ Arizona, AR Arkansas, CA California, CO Colorado,
+    CT Connecticut, DE Delaware, FL Florida, GA Georgia, HI Hawaii, ID Idaho, IL Illinois,
+    IN Indiana, IA Iowa, KS Kansas, KY Kentucky, LA Louisiana, ME Maine, MD Maryland,
+    MA Massachusetts, MI Michigan, MN Minnesota, MS Mississippi, MO Missouri, MT Montana,
+    NE Nebraska, NV Nevada, OH Ohio, OK Oklahoma, OR Oregon, PA Pennsylvania, TN Tennessee,
+    TX Texas, UT Utah, VT Vermont, VA Virginia, WA Washington, WI Wisconsin, WY Wyoming,
+    AB Alberta, MB Manitoba, ON Ontario, QC Quebec, SK Saskatchewan, QLD Queensland,
+    TAS Tasmania, VIC Victoria"""
+_STATE_NAMES = dict(state.split() for state in _STATES.split(","))
+_STATE_CODES = {name.casefold(): code for code, name in _STATE_NAMES.items()}
+
+
+def has_other_name(value: str, index: TextIndex) -> bool:
+    """Whether the text names the same thing in another way. `New York` and `NY` are initials."""
+    code = _STATE_CODES.get(value.casefold())
+    # As in an address, and not as in `IN NO EVENT`.
+    if code and re.search(rf"(?:^|[a-z,:] ){code}\b(?! [A-Z]{{2}})", index.text):
+        return True
+    if any(map(index.words.has_exact, _standard_names(value, index.language))):
+        return True
+    # The country or the currency of the record's own locale.
+    territory = locale_of(index.languages[-1]).territory
+    return value.isupper() and len(value) in (2, 3) and value[:2] == territory
+
+
+def _standard_names(value: str, language: str) -> set[str]:
+    names = {_STATE_NAMES.get(value, "")}
+    for code in _codes_by_name().get(value.casefold(), [value]):
+        for locale in (ENGLISH, locale_of(language)):
+            names |= {locale.territories.get(code, ""), locale.languages.get(code, "")}
+            if currency := locale.currencies.get(code):
+                noun = currency.split()[-1]
+                names |= {code, noun, f"{noun}s", locale.currency_symbols.get(code, code)}
+        if code in ENGLISH.currencies:
+            with suppress(UnknownLocaleError, ValueError):
+                names.add(Locale.parse(f"und_{code[:2]}").currency_symbols.get(code, ""))
+        names.update(_SHORT_NAMES.get(code, ()), signs_of(code))
+    return names - {""}
+
+
+@lru_cache(maxsize=1)
+def _codes_by_name() -> dict[str, list[str]]:
+    codes = {"united states of america": ["US"], "usa": ["US"], "uk": ["GB", "uk"]}
+    for names in (ENGLISH.territories, ENGLISH.languages, ENGLISH.currencies):
+        for code, name in names.items():
+            codes.setdefault(name.casefold(), []).append(code)
+    return codes
