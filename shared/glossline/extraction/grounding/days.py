@@ -12,7 +12,7 @@ from glossline.text.dates import WrittenDate, days_without_year, read_dates
 from glossline.text.dates_relative import RelativeDate, read_relative_dates
 from glossline.text.numbers import in_digits
 
-_YEAR = re.compile(r"[0-9]{4}")
+_YEAR = re.compile(r"[0-9]{4}|[0-9][./-][0-9]+[./-][0-9]")
 # A weekday this close to a date only names that date's day of the week.
 _BESIDE = len(", the ")
 # Moving a date from outside these years could leave the calendar.

@@ -96,7 +96,7 @@ def _check_plain(value: Decimal, role: Role, quantity: Quantity, index: TextInde
             f"the text gives {written} under a heading that counts in {quantity.heading_scale:,}s"
         )
         return Doubted(problem, "scale")
-    if quantity.is_part and not quantity.units:
+    if quantity.is_part and not role.unit:
         return Doubted(f"the text has {written} only within a measure, as 2 is in 1/2 cup")
     if quantity.start in index.list_numbers and not role.is_named(_POSITIONS):
         return Doubted(f"the text has {written} only as the number of a clause or an item")

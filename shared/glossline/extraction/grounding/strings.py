@@ -57,6 +57,11 @@ def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
         return digits.check_amount(value, role, index)
     if role.lists_as_a_choice(value):
         return None
+    return _check_wording(value, role, index)
+
+
+def _check_wording(value: str, role: Role, index: TextIndex) -> Outcome:
+    """A string with no format of its own: prose, a code, a sentence or a phrase."""
     is_free = role.treatment.kind == "judge" or (_is_prose(value) and not role.is_copied_text)
     is_code = digits.is_code(value)
     if is_free and not is_code:

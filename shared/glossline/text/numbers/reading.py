@@ -53,6 +53,7 @@ _IN_BRACKETS = regex.compile(r"(?<=\(\p{Sc}?)[^()\n]{1,40}\)")
 _LOSS = regex.compile(
     r"(?<=\(\p{Sc}?)[0-9]+[.,][0-9.,]{1,30}\) *(?:$|[\n|\t(]|\p{Sc}|[0-9]|(?:usd|eur|gbp|chf)\b)"
 )
+_BRACKET_BEFORE_SCALE = r"(?<=\(\p{Sc}?[0-9.,]{1,20})\)(?= ?[mb]illion)"  # $(4.2) million
 _RANGE = regex.compile(
     rf" ?{CURRENCY}? ?(?:(?P<dash>[-‐‑–—~〜～至到]{{1,2}})|/|\p{{L}}{{1,5}}) ?{CURRENCY}? ?"
 )
@@ -129,7 +130,7 @@ def _pattern(locale: Locale) -> regex.Pattern[str]:
         rf"(?P<cjk>{_CJK})"
         rf"|(?P<digits>(?:{_DIGITS}|(?<![\w.])\.[0-9]{{1,40}})(?:e[-+]?[0-9]{{1,2}}\b)?)"
         # A scale is a whole word: `5 km` is not 5,000, nor `40 m²` forty million.
-        rf"(?:(?:(?<=\(\p{{Sc}}?[0-9.,]+)\)(?= ?[mb]illion)| ?\p{{Sc}}| usd| eur)? ?(?P<scale>{scales})"
+        rf"(?:(?:{_BRACKET_BEFORE_SCALE}| ?\p{{Sc}}| usd| eur)? ?(?P<scale>{scales})"
         rf"(?:(?={CURRENCY}|[\p{{Han}}\p{{Thai}}]|(?P<period>p\.?a|pc?m)\b)"
         rf"|(?![\p{{L}}\p{{M}}\p{{N}}])))?"
     )
