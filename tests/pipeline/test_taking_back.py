@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.stack import job, label, with_type
+from tests.support.stack import job, label, refusal, with_type
 
 SALARIES = {
     "type": "object",
@@ -35,6 +35,18 @@ def test_a_delete_reaches_copies_that_were_made_while_the_type_was_trusted(stack
     assert "Henkelkorb" not in stack.everything_stored()
 
 
+@pytest.mark.parametrize("without", [label(None), label("Wagen", base_language="de")], ids=str)
+def test_a_correction_can_be_released_while_it_has_no_source(stack, without):
+    stack.fill(label("Basket"))
+    first = stack.texts()
+    stack.correct("text", "de", "Henkelkorb")
+    stack.fill(without)
+    stack.release("text", "de")
+    stack.fill(label("Basket"))
+    assert stack.texts() == first
+    assert "Henkelkorb" not in stack.everything_stored()
+
+
 def contradict(stack, *, gives_way):
     """A caller's minimum is above the text's maximum, which the model withdraws or repeats."""
     extract = {"schema": SALARIES, "checks": ["salary_min <= salary_max"]}
@@ -57,8 +69,9 @@ def contradict(stack, *, gives_way):
     [
         lambda stack: stack.save(job(description=TEXT)),
         lambda stack: stack.save(job(description=TEXT, salary_min=1000)),
+        lambda stack: stack.correct("salary_min", None, 1000, type="job"),
     ],
-    ids=["blanked", "saved anew"],
+    ids=["blanked", "saved anew", "corrected"],
 )
 def test_a_value_that_a_persons_contradicted_returns_when_that_goes(stack, gives_way, take_back):
     contradict(stack, gives_way=gives_way)
@@ -74,3 +87,18 @@ def test_a_contradiction_that_stands_is_not_paid_for_again(stack, gives_way, min
     paid = stack.model.calls("extract")
     stack.fill(job(description=TEXT, salary_min=minimum, note="Edited"))
     assert stack.model.calls("extract") == paid
+
+
+def test_an_operator_can_give_a_deleted_records_id_to_another_service(stack):
+    def reset():
+        assert stack.raw("DELETE", "/order/{type}/{id}", type="label", id="1")[0] == 200
+
+    theirs = label("Basket", service="shop")
+    stack.fill(label("Basket", service="hr"))
+    reset()
+    assert refusal(stack.save, theirs) == (409, "other_service")
+    stack.delete(service="hr")
+    assert refusal(stack.save, theirs) == (409, "other_service")
+    reset()
+    stack.fill(theirs)
+    assert stack.record()["service"] == "shop"

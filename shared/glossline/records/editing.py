@@ -27,6 +27,12 @@ def editable(record: Record, field: str, language: str | None) -> Slot:
     raise NotFound("no_such_cell", f"{record.key} has no {cell}")
 
 
+def releasable(record: Record, field: str, language: str | None) -> Slot:
+    """As `editable`, but also the slot of a correction that is set aside for want of a source."""
+    slot = record.find(record.named(field), language)
+    return slot if slot and record.cells[slot].set_aside else editable(record, field, language)
+
+
 def correct(record: Record, slot: Slot, data: Any, *, editor: str, seen: int) -> Record:
     cell = record.cells[slot]
     value = Value(data, Owner.EDITOR, cell.input, editor)
@@ -42,9 +48,11 @@ def correct(record: Record, slot: Slot, data: Any, *, editor: str, seen: int) ->
 def release(record: Record, slot: Slot, *, seen: int) -> Record:
     """Take a correction away. What lay under it is back, and is redone if it is outdated."""
     cell = record.cells[slot]
-    if not cell.editor:
+    if not (cell.editor or cell.set_aside):
         return record
     _check_seen(cell, seen)
+    if cell.set_aside:
+        return record.with_cells({slot: cell._replace(set_aside=None)})
     return record.with_cells({slot: cell._replace(editor=None).announced(record.next_version)})
 
 

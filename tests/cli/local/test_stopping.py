@@ -1,13 +1,14 @@
 """Ctrl-C and a spent budget each stop a command from paying."""
 
-import signal
 import threading
+from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
 import yaml
 
 from glossline.engines import mock
+from glossline.pipeline.workers import worker
 from glossline.pipeline.workers.calls import Calls
 from tests.support.cli import write_lines
 from tests.support.model_server import OPENAI_MODEL
@@ -22,16 +23,29 @@ def configure(**settings):
 
 
 def ctrl_c_during_first_call(server, monkeypatch, answer):
-    stop, stopped = Calls.stop, threading.Event()
-    monkeypatch.setattr(Calls, "stop", lambda calls: (stop(calls), stopped.set()))
+    """Raise KeyboardInterrupt where the command waits for its jobs, as a signal would."""
+    called, stopped = threading.Event(), threading.Event()
+    run_jobs, stop = worker.run_jobs, Calls.stop
+
+    def interrupt(future):
+        assert called.wait(20)
+        raise KeyboardInterrupt
+
+    def run_interrupted(*arguments):
+        monkeypatch.setattr(worker, "run_jobs", run_jobs)
+        with monkeypatch.context() as patch:
+            patch.setattr(Future, "exception", interrupt)
+            run_jobs(*arguments)
 
     def respond(call):
-        if stopped.is_set():
+        if called.is_set():
             return mock.answer(call)
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-        assert stopped.wait(30)
+        called.set()
+        assert stopped.wait(20)
         return answer(call)
 
+    monkeypatch.setattr(worker, "run_jobs", run_interrupted)
+    monkeypatch.setattr(Calls, "stop", lambda calls: (stop(calls), stopped.set()))
     server.responder = respond
 
 
@@ -56,3 +70,13 @@ def test_records_and_catalogs_have_one_budget(glossline, server, order):
     assert "budget of $0.01 is spent" in refused.err
     [usage] = glossline("usage", "--json").lines
     assert [row["calls"] for row in usage["rows"]] == [1]
+
+
+def test_ctrl_c_keeps_an_answer_that_awaits_its_repair(glossline, server, monkeypatch):
+    configure(concurrency=1)
+    lines = write_lines(Path("all.jsonl"), *(label(f"{w} {{name}}", id=w) for w in WORDS))
+    ctrl_c_during_first_call(server, monkeypatch, lambda call: {"rows": [["A", "Kein Name"]]})
+    assert (glossline("run", lines).code, len(server.calls)) == (130, 1)
+    assert glossline("run", lines).code == 0
+    [usage] = glossline("usage", "--json").lines
+    assert [(row["calls"], row["repairs"]) for row in usage["rows"]] == [(len(WORDS) + 1, 1)]

@@ -1,6 +1,6 @@
 """An editor's corrections."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,12 +67,12 @@ def release(services: Services, edit: Edit) -> Record:
     type_config = services.config.type(edit.key.type)
 
     def released(record: Record) -> Record:
-        edited = editing.release(record, _slot(record, edit), seen=edit.seen)
+        edited = editing.release(record, _slot(record, edit, editing.releasable), seen=edit.seen)
         return _rechecked(type_config, record, edited)
 
     record = existing(services, edit.key)
-    slot = _slot(record, edit)
-    if released(record) != record:
+    slot = _slot(record, edit, editing.releasable)
+    if record.cells[slot].editor and released(record) != record:
         # First, or the worker would find the released value in memory and put it back.
         _share(services, record, slot, None, type_config)
     changed = change(services, record, released)
@@ -85,12 +85,14 @@ def _rechecked(type_config: TypeConfig, record: Record, edited: Record) -> Recor
     return in_lane(record, rechecked_row(type_config, record, edited), Lane.LIVE)
 
 
-def _slot(record: Record, edit: Edit) -> Slot:
+def _slot(
+    record: Record, edit: Edit, find: Callable[[Record, str, str | None], Slot] = editing.editable
+) -> Slot:
     if not record.exists:
         raise NotFound("not_found", f"{record.key} was deleted")
     if edit.seen > record.version:
         raise Invalid("invalid", f"version: the record is only at version {record.version}")
-    return editing.editable(record, edit.field, edit.language)
+    return find(record, edit.field, edit.language)
 
 
 def _as_text(record: Record, slot: Slot, value: Any) -> Any:
