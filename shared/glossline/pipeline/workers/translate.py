@@ -28,7 +28,6 @@ from glossline.translation.batches import (
     estimate_proofreading,
     pack,
 )
-from glossline.translation.detection import with_source_checked
 from glossline.translation.drafts import Draft
 from glossline.translation.examples import Examples
 from glossline.translation.segments import Segmented, split
@@ -248,7 +247,10 @@ class _Run:
         return all(kept)
 
     def _store(self, results: Settled, needs: _Needs) -> None:
-        results = {unit: with_source_checked(unit, r, self.config) for unit, r in results.items()}
+        if self.model != MOCK_MODEL:  # The mock is spared the checks of meaning, which load slowly.
+            from glossline.translation.detection import with_source_checked
+
+            results = {u: with_source_checked(u, r, self.config) for u, r in results.items()}
         good = {unit: result for unit, result in results.items() if isinstance(result, Translated)}
         is_remembered = self._remember(good, needs)
         with self.lock:
