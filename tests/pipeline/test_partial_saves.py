@@ -138,6 +138,19 @@ def test_a_delete_that_a_patch_overtook_still_erases(stack):
     assert "Secret" not in stack.everything_stored()
 
 
+def test_a_refused_save_stays_listed_until_its_own_fields_are_saved(stack):
+    stack.fill(job())
+    stack.submit(partial({"title": 5}))
+    stack.drain()
+    patch(stack, {"price": 5})
+    stack.drain()
+    assert [row["code"] for row in stack.failures()] == ["invalid"]
+
+    patch(stack, {"title": "Cook"})
+    stack.drain()
+    assert stack.failures() == []
+
+
 def _some_save(rng, version):
     values = {"price": version, "stock": version, "seniority": rng.choice(["mid", "junior"])}
     values["title"] = rng.choice([f"T{version}", {"en": f"T{version}", "de": f"D{version}"}])

@@ -46,7 +46,7 @@ def test_the_model_names_a_short_text_and_is_asked_once(stack):
     record, calls = stack.record(), stack.model.calls()
     assert language(stack) == ("de", "model-a", "done")
 
-    for again in (label("Gift"), label({"auto": "Gift"}), label(stack.texts())):
+    for again in (label("Gift"), label({"auto": "Gift"}), label(stack.texts()), record):
         stack.fill(again)
     stack.fill({**label(""), "partial": True, "fields": {}})
     assert (stack.record(), stack.model.calls()) == (record, calls)
@@ -78,7 +78,8 @@ def test_a_text_in_its_only_target_language_needs_no_call_until_that_changes(sta
 
 @pytest.mark.parametrize("keys", [{}, {"base_language": "auto"}])
 def test_a_map_with_one_language_names_its_own_source(stack, keys):
-    stack.fill(label({"it": "Ciao"}, **keys))
+    stack.fill(label({"it": "Ciao"}, languages=["en"], **keys))
+    stack.fill(label(stack.texts(), languages=["en"], **keys))
 
     assert language(stack)[::2] == ("it", "done")
     assert [request.purpose for request in stack.model.requests] == ["translate"]
@@ -121,6 +122,21 @@ def test_a_text_with_no_words_needs_no_language(stack):
 
     assert (language(stack), stack.model.calls()) == (("auto", None, "done"), 0)
     assert stack.texts()["de"] == "40 × 60"
+
+
+@pytest.mark.parametrize(("summary", "expected"), [("40", "done"), ("{size}", "failed")])
+def test_a_text_with_no_words_does_not_choose_among_a_maps_languages(stack, summary, expected):
+    title = {"en": "Desk", "fr": "Bureau"}
+    stack.fill(job(title=title, summary=summary, description="", save={"base_language": "auto"}))
+
+    assert stack.record("job")["status"] == expected
+    assert "" not in stack.texts("title", "job").values()
+
+
+def test_figures_alone_are_extracted_from_without_a_language(stack):
+    stack.fill(job(title="40", description="52000", save={"base_language": "auto"}))
+
+    assert language(stack, "job") == ("auto", None, "done")
 
 
 def test_an_answer_for_text_that_has_changed_since_is_dropped(stack):

@@ -16,6 +16,7 @@ from glossline.pipeline.spending import token_counts
 from glossline.pipeline.workers.calls import Calls
 from glossline.ports.engine import Answer, Engine, Request
 from glossline.records import work
+from glossline.records.base_language import base_language_of
 from glossline.records.cells import Owner, Slot
 from glossline.records.nesting import flatten
 from glossline.records.record import Key, Record
@@ -46,8 +47,8 @@ def case_of(services: Services, body: Mapping[str, Any]) -> Case:
     """From a save, or from a record as the API shows it. Raises Invalid."""
     save = read_save(body, services.config)
     type_config = services.config.type(save.type)
-    base_language = save.base_language or services.config.default_language
     blank = Record(Key(save.type, save.id))
+    base_language, _ = base_language_of(blank, save, type_config, services.config.default_language)
     flat = flatten(blank, save.fields, type_config, base_language)
     blank = replace(blank, leaves=flat.leaves)
     snapshot = read_snapshot(blank, flat.fields, type_config, base_language)
@@ -61,7 +62,8 @@ def case_of(services: Services, body: Mapping[str, Any]) -> Case:
         for slot, data in snapshot.offered.items()
         if _is_reference(body, Slot(blank.name(slot.field), slot.language), data)
     }
-    return Case(unsaved(services, save.model_copy(update={"fields": fields})), references)
+    sources = save.model_copy(update={"fields": fields, "base_language": base_language})
+    return Case(unsaved(services, sources), references)
 
 
 def _provenance(body: Mapping[str, Any], slot: Slot) -> Mapping[str, Any]:

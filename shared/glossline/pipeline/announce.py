@@ -1,5 +1,6 @@
 """Projecting each committed change onto outbound events and failure rows."""
 
+import json
 from collections.abc import Iterable, Sequence
 
 from glossline.errors import Unavailable
@@ -12,6 +13,7 @@ from glossline.pipeline.services import Services
 from glossline.ports.storage import FailureRow
 from glossline.records.announcing import announcements, new_blockers
 from glossline.records.cells import EMPTY, Blocker
+from glossline.records.partial import sets_since
 from glossline.records.record import Key, Record, Status
 
 _CHARACTERS_IN_HAND = 8_000_000
@@ -114,7 +116,7 @@ def _shares_corrections(services: Services, record: Record) -> bool:
 
 def _project_failures(services: Services, changes: Sequence[Change]) -> None:
     rows: dict[tuple[str, str], tuple[FailureRow, bool]] = {}
-    saved_at: dict[Key, float] = {}
+    saved: dict[Key, Record] = {}
     for old, new in changes:
         current = set(new.blockers())
         resolved = _rows(old, [blocker for blocker in old.blockers() if blocker not in current])
@@ -125,15 +127,26 @@ def _project_failures(services: Services, changes: Sequence[Change]) -> None:
         rows.update({row.id: (row, False) for row in resolved})
         rows.update({row.id: (row, True) for row in _rows(new, new_blockers(old, new))})
         if new.saved_at != old.saved_at:
-            saved_at[new.key] = new.saved_at
+            saved[new.key] = new
     # An accepted save removes the failure row of the record's earlier, refused save.
-    for row in services.failures.refusals(saved_at):
-        if row.key and row.at <= saved_at[row.key]:
+    for row in services.failures.refusals(saved):
+        if row.key and _is_made_good(row, saved[row.key]):
             rows[row.id] = row, False
     services.failures.write(
         put=[row for row, present in rows.values() if present],
         delete=[row for row, present in rows.values() if not present],
     )
+
+
+def _is_made_good(refusal: FailureRow, record: Record) -> bool:
+    """A partial save stands in for a refused one only if it sets the same fields."""
+    if record.saved_at < refusal.at or not record.partials:
+        return record.saved_at >= refusal.at
+    try:
+        body = json.loads(refusal.candidate or "")
+        return sets_since(record, list(body.get("detail", body)["fields"]), refusal.at)
+    except (ValueError, RecursionError, TypeError, KeyError, AttributeError):
+        return False
 
 
 def _rows(record: Record, blockers: Iterable[Blocker]) -> list[FailureRow]:

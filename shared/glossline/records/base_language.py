@@ -1,6 +1,16 @@
 """Which language a save's text is in, as far as that is known without reading the text.
 
 Under `auto`, text with no label is stored in the language `auto` until a worker has detected it.
+For a save that declares no language, the first row that fits decides:
+
+| The save has | The base language is |
+|---|---|
+| a map with text in the language that was found before | unchanged |
+| text with no label, or in the default language, which is not `auto` | the default |
+| maps with one language, all the same | that one |
+| only maps with several languages | the default, or under `auto` the first that most have |
+| the text that was detected before | unchanged |
+| other text with no label | `auto`, until a worker has read it |
 """
 
 from collections import defaultdict
@@ -25,38 +35,30 @@ from glossline.text.values import digest, is_blank
 def base_language_of(
     record: Record, save: RecordSubmitted, type_config: TypeConfig, default: str
 ) -> tuple[str, Detection | None]:
-    """The base language after a save, and under `auto`, how it was found. The first row wins.
+    """The base language after a save, and unless it was declared, how it was found."""
+    declared, earlier = save.base_language, record.detection
+    if declared and declared != AUTO:
+        # A record that was read and is saved again names the language that was found.
+        if earlier and not save.partial and declared == record.base_language:
+            mark = _digest(_texts(record, save.fields, type_config), declared, save, type_config)
+            return declared, earlier if mark == earlier.input else None
+        return declared, None
 
-    | The save has | The base language is |
-    |---|---|
-    | a language in `base_language` | that one |
-    | a default that is not `auto` | that one, unless it has no text and maps name another |
-    | a map with text in the record's language | unchanged |
-    | maps with one language, all the same | that one |
-    | no label on the text that was detected before | unchanged |
-    | no label on other text | `auto`, until a worker has read it |
-    | only maps with several languages | the first that most of them have |
-    """
-    if save.base_language and save.base_language != AUTO:
-        return save.base_language, None
-    texts = _texts(record, save.fields, type_config)
+    texts, known = _texts(record, save.fields, type_config), record.last_language
     maps = [labels for text in texts if AUTO not in text and (labels := _labels(text))]
     sole = {language: tag for m in maps if len(m) == 1 for language, tag in m.items()}
     named = next(iter(sole.values())) if len(sole) == 1 else None
-    if (save.base_language or default) != AUTO:
+    # Once a service has applied our patches, its maps have many languages. The source stays.
+    still_there = known if known and any(parse_language(known) in m for m in maps) else None
+    if (declared or default) != AUTO and not (earlier and still_there):
         usual = (parse_language(default), parse_language(AUTO))
-        has_default = any(parse_language(tag) in usual for text in texts for tag in text)
-        return default if has_default else named or default, None
+        if not named or any(parse_language(tag) in usual for text in texts for tag in text):
+            return default, None
 
-    known, earlier = record.last_language, record.detection
-    if known and any(parse_language(known) in labels for labels in maps):
-        named = known
-    elif not named and all(is_blank(text.get(AUTO)) for text in texts):
+    named = still_there or named
+    if not named and not any(any(map(str.isalpha, as_text(text.get(AUTO)))) for text in texts):
         named = _commonest(maps)
-    sources = (text.get(AUTO) or text_in(text, named or AUTO) for text in texts)
-    others = type_config.extract.sources if type_config.extract else ()
-    extracted = [save.fields.get(name) for name in others if name not in type_config.translated]
-    mark = digest([sorted(map(as_text, sources)), extracted])
+    mark = _digest(texts, named or AUTO, save, type_config)
     if known and earlier and earlier.by and earlier.input == mark and named in (None, known):
         return known, earlier
     return (named, Detection(mark, named, "map")) if named else (AUTO, Detection(mark, known))
@@ -86,7 +88,7 @@ def detected(record: Record, config: Config, found: Detection) -> Record:
     )
 
 
-def undetected(record: Record, mark: str, cause: str, model: str) -> Record:
+def undetected(record: Record, mark: str, cause: str, model: str | None) -> Record:
     """Fail the open cells, which cannot be filled without the language."""
     if not _awaits(record, mark):
         return record
@@ -120,6 +122,17 @@ def _texts(
     flat = flatten(record, fields, type_config, AUTO)
     values = (flat.fields.get(field) for field in (*type_config.translated, *flat.leaves))
     return [v if isinstance(v, dict) else {AUTO: v} for v in values if v is not None]
+
+
+def _digest(
+    texts: list[dict[str, Any]], language: str, save: RecordSubmitted, type_config: TypeConfig
+) -> str:
+    """Of the source texts alone, so that neither an echo nor a reordered list changes it."""
+    sources = sorted(as_text(text.get(AUTO) or text_in(text, language)) for text in texts)
+    others = type_config.extract.sources if type_config.extract else ()
+    return digest(
+        [sources, [save.fields.get(f) for f in others if f not in type_config.translated]]
+    )
 
 
 def _labels(text: Mapping[str, Any]) -> dict[Language, str]:

@@ -149,6 +149,13 @@ def completed(
     return Completed(save.model_copy(update={**keys, "context": notes, "fields": in_place}), keeps)
 
 
+def sets_since(record: Record, names: Collection[str], since: float) -> bool:
+    """Whether saves that arrived after `since` have set each of these fields, or a part of it."""
+    recent = [part.split("\t") for part, at in record.partials.items() if at.arrived_at >= since]
+    fields = {steps[1] for steps in recent if steps[0] == "fields"}
+    return [_WHOLE] in recent or fields.issuperset(names)
+
+
 def field_part(name: str) -> str:
     """A field's value, or if it is translated, its source text."""
     return f"fields\t{name}"

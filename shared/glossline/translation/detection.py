@@ -20,7 +20,7 @@ from glossline.text.html_text import read_html
 from glossline.text.languages import AUTO, describe, parse_language
 from glossline.text.values import to_json
 from glossline.translation import gate
-from glossline.translation.meaning import detector
+from glossline.translation.meaning import detector, english
 from glossline.translation.meaning.prose import WORD, size_of
 from glossline.translation.units import Rejected, Translated, Unit
 from glossline.verdicts import Doubt, Verdict
@@ -129,6 +129,8 @@ def source_doubt(text: str, declared: str) -> Doubt | None:
     if len(text) < _SHORTEST_SURE // 3 or declared == AUTO:
         return None
     sample = sample_of([(text, None)])
+    if parse_language(declared).code == "en" and _is_plain_english(sample):
+        return None
     found = sure_language(sample)
     code = found and detector.code_of(parse_language(declared))
     if not found or not code:
@@ -137,6 +139,12 @@ def source_doubt(text: str, declared: str) -> Doubt | None:
         return None
     message = f"The source reads like {describe(found)}, but was saved as {describe(declared)}."
     return Doubt(SOURCE_LANGUAGE, message, ask_model=False)
+
+
+def _is_plain_english(sample: str) -> bool:
+    """The usual case, for which the detector need not be loaded."""
+    words = WORD.findall(sample.lower())[:30]
+    return 2 * sum(map(english.is_ordinary, words)) >= len(words)
 
 
 def _ranked(sample: str) -> list[tuple[str, float]]:

@@ -12,7 +12,7 @@ from functools import cache
 from glossline.config.root import TypeConfig
 from glossline.records.cells import Cell, Slot, Task
 from glossline.records.record import Record, Status
-from glossline.text.rich_text import words
+from glossline.text.rich_text import as_text, words
 
 ChoosesCell = Callable[[Slot, Cell], bool]
 
@@ -49,7 +49,8 @@ class Filter:
             text = record.source(field)
             if isinstance(text, list) and field in record.leaves:
                 text = words(text)
-            return isinstance(text, str) and sought in _folded(text)
+            is_text = isinstance(text, str) or field in record.leaves
+            return is_text and sought in _folded(as_text(text))
 
         def chooses(slot: Slot, cell: Cell) -> bool:
             return (

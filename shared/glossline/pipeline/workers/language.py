@@ -63,6 +63,9 @@ def language_edits(services: Services, claims: Sequence[Claim], calls: Calls) ->
                 found(claim, mark, language, "detector")
             elif sample:
                 jobs.append(Job([claim], partial(ask_model, claim, mark, sample), list))
+            elif any(record.source(field) is None for field in record.source_fields()):
+                cause = "no text shows which language of each map is the source"
+                edits[claim] = partial(undetected, mark=mark, cause=cause, model=None)
     run_jobs(services, jobs, calls)
     return edits
 
