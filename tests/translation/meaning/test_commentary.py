@@ -127,3 +127,7 @@ LONG_GERMAN = (
 )
 def test_a_repeated_source_or_a_short_preamble_is_doubted(source, target, expected):
     assert said(source, target, "de") == expected
+
+
+def test_a_warning_that_an_action_is_irreversible_is_no_refusal():
+    assert said("This step is irreversible.", "ขั้นตอนนี้ไม่สามารถย้อนกลับได้", "th") == ""

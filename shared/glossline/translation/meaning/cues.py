@@ -34,8 +34,9 @@ _CUES = {
         have to) (?:\w+ )?(?:decline|refuse)|my (?:guidelines|rules|polic)|
         could you (?:please )?clarify; <help|assist|support|<aid|comply|fulfil;
         request|<text|content|<quer|guideline|polic(?:y|ies);
-        <not?>|n't|cannot|never|unable|fail|error|invalid|without|impossible|denied|<un\w+ble|wrong|
-        problem|only|<out>|closed|disabled|expired; <ai>|language model|artificial intel;
+        <not?>|n't|cannot|never|unable|fail|error|invalid|without|impossible|denied|wrong|
+        <(?:un|ir)\w+ble|problem|only|<out>|closed|disabled|expired;
+        <ai>|language model|artificial intel;
         <here(?:'s| is| you)|<sure>|certainly|of course|<notes?>|<hope>|let me know|would you like|
         formal|literal|context|placeholder|<i (?:kept|used|assumed|chose|left)|alternativ""",
     "af": r"""verta[al]; jammer|ongelukkig; <ek kan .{0,40}nie|kan ek .{0,30}nie; help;

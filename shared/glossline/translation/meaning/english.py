@@ -115,18 +115,18 @@ _BORROWED = """
 admin administrator agent album app audio auto avatar banner bar basis blog bonus bus cache chat
 code cookie data debug design desktop dialog digital domain element ellipse email emoji extra feed
 film filter format forum genre global host hotel index info internet junior laser link log logo mail
-manager manual marketing media medium menu mobile mode model modern module monitor normal offline
-online original partner playlist plugin port post premium proxy radio region router scan script
-senior server software standard start status studio symbol system tablet tag test token trailer
-video web widget zoom
+manager manual markdown marketing media medium menu mobile mode model modern module monitor normal
+offline online original partner playlist plugin port post premium proxy radio region router scan
+script senior server software standard start status studio symbol system tablet tag test token
+trailer video web webhook widget zoom
 """
 # The languages that are close to English, or borrow from it freely, also have these.
 _ANGLICISMS = """
-backup browser budget client computer dashboard download editor export feedback header icon import
-information instrument interval label layout live login logout material maximum meter minimum moment
-name newsletter option password plan platform player position problem process program protocol
-scanner score service session set setup shop smart sport stop stream support sync tab team text
-ticket timeout tip type update upgrade upload version website zone
+backup browser budget client computer dashboard database download editor export feedback header icon
+import information instrument interval label layout live login logout material maximum meter minimum
+moment name newsletter option password plan platform player position problem process program
+protocol scanner score service session set setup shop smart sport stop stream support sync tab team
+text ticket timeout tip type update upgrade upload version website zone
 """
 _BORROWERS = frozenset({"af", "da", "de", "fil", "id", "it", "lb", "ms", "nb", "nl", "nn", "sv"})
 _SHARED = {

@@ -35,9 +35,9 @@ _MOST_SENTENCES = 12
 # What a rival's margin is multiplied by. A model strays into the source's language, a neighbour, or
 # one that it has read much of: from Macedonian into Russian, but hardly the other way. The
 # detector's rare languages win short texts by chance.
-_LIKELY, _MAJOR, _MINOR, _RARE = 1.4, 1.0, 0.75, 0.4
-_MAJOR_LANGUAGES = "ar de en es fr hi it ja nl pl pt ru tr zh"
-_MINOR_LANGUAGES = "bg bn ca cs da el fa fi he hr hu id ko no ro sk sl sv uk vi"
+_LIKELY, _COMMON, _RARE_NEIGHBOUR, _RARE = 1.4, 1.0, 0.75, 0.4
+_COMMON_LANGUAGES = """ar bg bn ca cs da de el en es fa fi fr he hi hr hu id it ja ko nl no pl pt ro
+    ru sk sl sv tr uk vi zh"""
 _NEIGHBOURS = (
     "be bg mk ru sr uk", "ca es fr it pt ro", "da no sv", "cs hr pl sk sl sr", "af de nl",
     "hi mr ne", "ar fa ur", "az tr uz", "kk ky ru uz", "et fi", "lt lv", "ja zh",
@@ -189,10 +189,8 @@ def _with(code: str, groups: tuple[str, ...]) -> frozenset[str]:
 
 @cache
 def _weights(wanted: str, source: str | None) -> dict[str, float]:
-    neighbours = _with(wanted, _NEIGHBOURS)
-    weights = dict.fromkeys((*_MINOR_LANGUAGES.split(), *neighbours), _MINOR)
-    weights |= dict.fromkeys(_MAJOR_LANGUAGES.split(), _MAJOR)
-    common = f"{_MAJOR_LANGUAGES} {_MINOR_LANGUAGES}".split()
+    neighbours, common = _with(wanted, _NEIGHBOURS), _COMMON_LANGUAGES.split()
+    weights = dict.fromkeys(neighbours, _RARE_NEIGHBOUR) | dict.fromkeys(common, _COMMON)
     weights |= dict.fromkeys((*neighbours.intersection(common), source or wanted), _LIKELY)
     return weights | dict.fromkeys(_with(wanted, _CLOSE), _RARE)
 

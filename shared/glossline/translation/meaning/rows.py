@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import regex
 
@@ -34,6 +35,15 @@ _Fit = Callable[[int, int], float]
 """How well the text of one row fits the answer of another."""
 
 
+class _Evidence(NamedTuple):
+    """Rough log-likelihoods that an answer translates a text."""
+
+    length: _Fit
+    likeness: _Fit
+    peers: _Fit
+    """Texts that share a word tend to have translations that share one."""
+
+
 @dataclass(frozen=True, slots=True)
 class _Traits:
     size: float
@@ -55,16 +65,13 @@ class Column:
 
 def check(columns: Mapping[str, Column]) -> dict[str, dict[int, Doubt]]:
     """The doubts of each column, by row. All the columns have the same sources."""
-    fits = {tag: _fits(column) for tag, column in columns.items()}
+    evidence = {tag: _evidence(column) for tag, column in columns.items()}
     count, width = len(next(iter(columns.values())).texts), len(columns)
-    whole_rows = {}
-    if width > 1:
-        plain, among_peers = map(_pooled, zip(*fits.values(), strict=True))
-        whole_rows = _moved(count, plain, among_peers, 0.0)
+    whole_rows = _moved(count, _pooled([*evidence.values()]), 0.0) if width > 1 else {}
     doubts = {}
     for tag, column in columns.items():
         # Each further column is one more chance of a coincidence.
-        owners = _moved(count, *fits[tag], math.log(width)) | whole_rows
+        owners = _moved(count, evidence[tag], math.log(width)) | whole_rows
         found = {
             row: _doubt("This seems to be the translation of another text", column.sources[owner])
             for row, owner in owners.items()
@@ -82,35 +89,44 @@ def _doubt(reason: str, other: Prose) -> Doubt:
     return Doubt(CODE, f"{reason}: {quoted(other.text)}.")
 
 
-def _fits(column: Column) -> tuple[_Fit, _Fit]:
-    """The fit of two texts by themselves, and with what the other rows say."""
+def _evidence(column: Column) -> _Evidence:
     sources, answers = column.sources, column.answers
     ours = [_traits(text, prose) for (text, _), prose in zip(column.texts, sources, strict=True)]
     theirs = [_traits(text, prose) for (_, text), prose in zip(column.texts, answers, strict=True)]
-    expectation = lengths.expectation(sources[0].language, answers[0].language)
+    usual = lengths.expectation(sources[0].language, answers[0].language)
     our_peers, their_peers = _peers(sources), _peers(answers)
 
-    @cache
-    def fit(row: int, answer: int) -> float:
-        return _fit(ours[row], theirs[answer], expectation)
+    def length(row: int, answer: int) -> float:
+        return -lengths.misfit(lengths.deviation(ours[row].size, theirs[answer].size, *usual))
 
-    @cache
-    def fit_among_peers(row: int, answer: int) -> float:
-        """Texts that share a word tend to have translations that share one."""
-        return fit(row, answer) + _PEER * min(len(our_peers[row] & their_peers[answer]), 3)
+    def likeness(row: int, answer: int) -> float:
+        return _likeness(ours[row], theirs[answer])
 
-    return fit, fit_among_peers
+    def peers(row: int, answer: int) -> float:
+        return _PEER * min(len(our_peers[row] & their_peers[answer]), 3)
 
-
-def _pooled(fits: Sequence[_Fit]) -> _Fit:
-    """Languages agree on much, so their evidence grows only as the root of their number."""
-    weight = 1 / math.sqrt(len(fits))
-    return cache(lambda row, answer: weight * sum(fit(row, answer) for fit in fits))
+    return _Evidence(cache(length), cache(likeness), cache(peers))
 
 
-def _moved(count: int, fit: _Fit, fit_among_peers: _Fit, caution: float) -> dict[int, int]:
+def _pooled(columns: Sequence[_Evidence]) -> _Evidence:
+    """A text that is long in one language is long in all, so lengths are averaged. Languages agree
+    on much else too, so the rest grows only as the root of their number."""
+
+    def total(fits: Sequence[_Fit], divisor: float) -> _Fit:
+        return cache(lambda row, answer: sum(fit(row, answer) for fit in fits) / divisor)
+
+    length, likeness, peers = zip(*columns, strict=True)
+    root = math.sqrt(len(columns))
+    return _Evidence(total(length, len(columns)), total(likeness, root), total(peers, root))
+
+
+def _moved(count: int, evidence: _Evidence, caution: float) -> dict[int, int]:
     """The rows that seem to hold another's answer, each with that other row."""
-    owners = _swapped(count, fit_among_peers, caution)
+
+    def fit(row: int, answer: int) -> float:
+        return evidence.length(row, answer) + evidence.likeness(row, answer)
+
+    owners = _swapped(count, cache(lambda *at: fit(*at) + evidence.peers(*at)), caution)
     for step in range(-_LONGEST_SHIFT, _LONGEST_SHIFT + 1):
         owners |= _shifted(count, step, fit, caution) if step else {}
     return owners
@@ -166,16 +182,13 @@ def _peers(texts: Sequence[Prose]) -> list[set[int]]:
     return peers
 
 
-def _fit(source: _Traits, answer: _Traits, expectation: tuple[float, float]) -> float:
-    """A rough log-likelihood that the answer translates the source."""
-    length = lengths.misfit(lengths.deviation(source.size, answer.size, *expectation))
+def _likeness(source: _Traits, answer: _Traits) -> float:
     return (
         1.5 * min(len(source.stems & answer.stems), 8)
         + 0.5 * len(source.marks & answer.marks)
         - 1.2 * len(source.marks ^ answer.marks)
         - 1.5 * (source.ending != answer.ending)
         - 0.7 * min(abs(source.sentences - answer.sentences), 2)
-        - length
     )
 
 
