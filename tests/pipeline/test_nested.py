@@ -245,3 +245,31 @@ def test_a_pattern_that_leaves_the_configuration_keeps_its_translations(stack):
     stack.deploy(settings(["title"]))
     stack.fill(before)
     assert stack.record()["fields"] == before["fields"]
+
+
+def test_a_correction_keeps_the_editors_form_when_a_word_is_marked_and_unmarked(stack):
+    def body(*nodes):
+        return dish(body=[{"type": "paragraph", "children": list(nodes)}])
+
+    stack.fill(body({"text": "Wash it by hand"}))
+    stack.correct("body[0].children[0].text", "de", "Von Hand waschen")
+    stack.fill(body({"text": "Wash it "}, {"text": "by hand", "bold": True}))
+    assert plain(stack)["fields"]["body"][0]["children"] == [{"text": "Von Hand waschen"}]
+    assert stack.record()["provenance"]["body[0].children"]["de"]["stale"]
+    stack.fill(body({"text": "Wash it by hand"}))
+    assert stack.texts("body")[0]["children"][0]["text"]["de"] == "Von Hand waschen"
+
+
+def test_leaves_are_listed_in_the_order_of_their_list(stack):
+    stack.fill(dish(steps=[SLICE, BOIL]), dish(steps=[SERVE, BOIL, SLICE]))
+    assert stack.record()["leaves"] == ["steps[0]", "steps[1]", "steps[2]"]
+
+
+def test_removed_leaves_are_forgotten_but_not_their_corrections(stack, monkeypatch):
+    monkeypatch.setattr("glossline.records.rearranging._REMOVED_KEPT", 1)
+    stack.fill(dish(steps=[SLICE]))
+    stack.correct("steps[0]", "de", "Zwiebeln schneiden")
+    for text in (BOIL, SERVE, "Add salt", "Enjoy", "Clean up"):
+        stack.fill(dish(steps=[text]))
+    kept = [leaf.last_source for leaf in stack.stored().leaves.values() if leaf.removed]
+    assert sorted(kept) == ["Add salt", "Enjoy", SLICE]

@@ -7,6 +7,7 @@ import time
 from collections import Counter
 
 from tests.simulation.backlog import drain_backlog
+from tests.simulation.lists import simulate_lists
 from tests.simulation.run import simulate
 
 
@@ -16,6 +17,7 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--history", type=int, default=40, help="lines to print for a failure")
     parser.add_argument("--backlog", type=int, help="drain this many bulk records instead")
+    parser.add_argument("--lists", action="store_true", help="run the scenario with lists instead")
     options = parser.parse_args()
     # The collector need not walk the imported modules again and again.
     gc.freeze()
@@ -28,7 +30,7 @@ def main():
 def _seeds(options):
     tally, failures = Counter(), 0
     for seed in range(options.first, options.first + options.seeds):
-        outcome = simulate(seed)
+        outcome = simulate_lists(seed) if options.lists else simulate(seed)
         tally += outcome.tally
         if outcome.broken:
             # One history is enough to start on; each of the others replays by its seed.

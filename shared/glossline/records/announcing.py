@@ -147,6 +147,8 @@ def _entry(place: dict[str, Any], slot: Slot, before: Cell, cell: Cell) -> dict[
     if not _fits(entry):
         entry.pop("overrides", None)
         entry.update(value=None, fetch=True)
+    if "leaf" in entry and not _fits(entry):
+        entry["leaf"] = {**entry["leaf"], "source": None}
     return entry
 
 

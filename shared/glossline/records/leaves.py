@@ -33,6 +33,10 @@ class Leaf(NamedTuple):
         return path_along(self.route)
 
     @property
+    def list_steps(self) -> list[dict[str, Any]]:
+        return [step for step in self.route if isinstance(step, dict)]
+
+    @property
     def name(self) -> str:
         return name_of(self.path)
 

@@ -9,9 +9,10 @@ from glossline.config.root import TypeConfig
 from glossline.events import RecordSubmitted
 from glossline.records.cells import EMPTY, Cell, Owner, Slot, Task, Value
 from glossline.records.echoes import echo_digest, echo_digests, is_empty
-from glossline.records.nesting import flatten, rearranged
+from glossline.records.nesting import flatten
 from glossline.records.ordering import DEFAULT_SERVICE
 from glossline.records.planning import UNKNOWN_LANGUAGE, plan, unfollowed_extractions
+from glossline.records.rearranging import rearranged
 from glossline.records.record import Record
 from glossline.records.snapshot import Snapshot, read_snapshot
 from glossline.text.languages import AUTO
@@ -218,7 +219,9 @@ def _has_news(old: dict[Slot, Cell], new: dict[Slot, Cell]) -> bool:
 
 def _is_new_here(there: Cell, cell: Cell) -> bool:
     """Whether consumers must hear of a cell that has moved to the leaf id where `there` was."""
-    return bool(cell.task and (there.held or (cell.held and not cell.is_open)))
+    return bool(
+        cell.task and (there.held or ((cell.held or cell.announced_in) and not cell.is_open))
+    )
 
 
 def _must_be_sent_again(before: Cell, cell: Cell, changed: bool) -> bool:

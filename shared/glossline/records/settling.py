@@ -15,6 +15,7 @@ def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
     if not new.deleted:
         cells = new.cells.items()
         settled = {s: _settled(earlier.get(s, EMPTY), c, version) for s, c in cells}
+        settled |= _settled_leaves(old, new, earlier, settled)
         new = replace(new, cells=settled, carried={})
     if old.version and _is_repeat(old, new):
         return replace(new, repeats=old.repeats + 1, updated_at=now)
@@ -83,6 +84,24 @@ def _settled(before: Cell, cell: Cell, version: int) -> Cell:
     if before.held != cell.held or before.input != cell.input:
         cell = cell._replace(version=version)
     return cell
+
+
+def _settled_leaves(
+    old: Record, new: Record, earlier: Mapping[Slot, Cell], settled: Mapping[Slot, Cell]
+) -> dict[Slot, Cell]:
+    """What a leaf needs beyond a field, because it can move and be replaced."""
+    version, leaves = old.next_version, new.live_leaves()
+    moved = {f for f, leaf in leaves.items() if f in new.carried or old.leaves.get(f) != leaf}
+    cells = {}
+    for slot, cell in settled.items() if leaves else ():
+        # An editor who saw `steps[0]` before it moved must not correct the item now there.
+        if slot.field in moved:
+            cell = cells[slot] = cell._replace(version=version)
+        # A rewritten item is a new leaf, but a consumer still has the old translation in it.
+        fails = cell.blocked_by and not earlier.get(slot, EMPTY).blocked_by
+        if fails and slot.field in leaves and not cell.held:
+            cells[slot] = cell.announced(version)
+    return cells
 
 
 def _is_news(before: Cell, cell: Cell) -> bool:
