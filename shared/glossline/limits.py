@@ -1,14 +1,15 @@
 """Every limit on what a caller may send. docs/limits.md gives the reasons."""
 
 SAVE_BYTES = 4 * 1024 * 1024
-NESTING = 20
+NESTING = 40
+"""Rich text takes four levels for each list inside a list."""
 JSON_VALUES = 100_000
 FIELDS = 200
 LANGUAGES = 100
 CELLS = 12_000
 ID_CHARACTERS = 256
 NAME_CHARACTERS = 128
-LEAF_NAME_CHARACTERS = 200
+LEAF_NAME_CHARACTERS = 240
 """A failure row has the name in its key, which holds 1,024 bytes."""
 CONTEXT_CHARACTERS = 2_000
 TERMS = 200

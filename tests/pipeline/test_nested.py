@@ -273,3 +273,23 @@ def test_removed_leaves_are_forgotten_but_not_their_corrections(stack, monkeypat
         stack.fill(dish(steps=[text]))
     kept = [leaf.last_source for leaf in stack.stored().leaves.values() if leaf.removed]
     assert sorted(kept) == ["Add salt", "Enjoy", SLICE]
+
+
+def test_lists_inside_lists_of_rich_text_are_not_too_deep(stack):
+    block = prosemirror()["content"][0]
+    for _ in range(6):
+        block = {"type": "bulletList", "content": [{"type": "listItem", "content": [block]}]}
+    stack.fill(dish(body={"type": "doc", "content": [block]}))
+    [name] = (before := stack.record())["leaves"]
+    stack.fill(before)
+    assert stack.record() == before
+    stack.correct(name, "de", None)
+    assert owners(stack) == {name: "editor"}
+
+
+def test_a_detected_language_reaches_leaves_and_their_patches(stack):
+    steps = ["Die Zwiebeln schälen und in feine Ringe schneiden", "Mit der heißen Brühe aufgießen"]
+    stack.fill({**dish(steps=steps), "base_language": "auto"})
+    record = stack.record()
+    assert [step["de"] for step in record["fields"]["steps"]] == steps
+    assert patched({"steps": steps}, stack.patch()) == record["fields"]

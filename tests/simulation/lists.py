@@ -265,19 +265,28 @@ class Service:
         self.mirror = apply_patch(self.mirror, envelope)
 
 
-def _check_ending(cloud, service):
-    shown = view(cloud.records.get(KEY))
-    ours, sources = service.record["fields"], deepcopy(shown["fields"])
+def _as_mirrored(shown, mirror):
+    """The mirror has no document, so it is given the source texts, and nothing else."""
+    sources = deepcopy(shown["fields"])
     for _, texts, _ in _leaves({**shown, "fields": sources}):
         for language in LANGUAGES:
             texts.pop(language, None)
-    # The mirror has no document, so it is given the source texts, and nothing else.
     places = Places(sources)
-    for cell in (service.mirror or {}).get("glossline", {}).get("cells", {}).values():
+    for cell in mirror["glossline"]["cells"].values():
         if cell.get("value") and (texts := places.texts(cell["leaf"])) is not None:
             texts[cell["language"]] = cell["value"]
+    return sources
+
+
+def _check_ending(cloud, service):
+    shown = view(cloud.records.get(KEY))
+    ours, sources = service.record["fields"], _as_mirrored(shown, service.mirror)
     if {f: len(items) for f, items in ours.items()} != {f: len(v) for f, v in sources.items()}:
         raise Broken("5 late work", f"the service has {ours}, and the table {sources}", KEY)
+    for copy in (service.record, service.mirror):
+        if copy["status"] != shown["status"]:
+            why = f"a consumer says {copy['status']}, and the table {shown['status']}"
+            raise Broken("consumer", why, KEY)
     for name, texts, provenance in _leaves(shown):
         held, heard = (value_at(fields, path_of(name)) for fields in (ours, sources))
         if held != texts:

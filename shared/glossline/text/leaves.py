@@ -8,12 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from typing import Any, NamedTuple, TypeGuard
 
-from glossline import limits
 from glossline.text import rich_text
 from glossline.text.json_values import Path
 from glossline.text.languages import AUTO, parse_language
 from glossline.text.paths import PatternStep, name_of, parse_pattern, put_at, value_at
 from glossline.text.values import digest
+
+_LONGEST_KEY = 256
 
 Route = Sequence[Any]
 """A path as patches give it: a list's step is `{"index": 1}`, perhaps with `key` or `like`."""
@@ -151,7 +152,7 @@ def _fit_for_an_event(key: str | float) -> str | float:
     """An event holds no integer of over 64 bits, and each entry repeats its keys."""
     if isinstance(key, int) and abs(key) >= 2**63:
         key = str(key)
-    return digest(key) if isinstance(key, str) and len(key) > limits.ID_CHARACTERS else key
+    return digest(key) if isinstance(key, str) and len(key) > _LONGEST_KEY else key
 
 
 def _walk(value: Any, steps: Sequence[PatternStep], path: Path) -> Iterator[Found]:
