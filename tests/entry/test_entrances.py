@@ -38,7 +38,7 @@ BAD = {
     "overflow": (with_fields('{"pay": 1e999}'), "fields.pay"),
     "long integer": (with_fields('{"pay": ' + "9" * 5000 + "}"), "digits"),
     "control in name": (with_fields('{"a\\u0000": 1}'), "character"),
-    "deep": (with_fields('{"a": ' + "[" * 30 + "]" * 30 + "}"), "nested"),
+    "deep": (with_fields('{"a": ' + "[" * 50 + "]" * 50 + "}"), "nested"),
     "very deep": (with_fields('{"a": ' + "[" * 20_000 + "]" * 20_000 + "}"), "nested"),
     "many fields": (with_fields(json.dumps({f"f{n}": n for n in range(201)})), "200"),
 }

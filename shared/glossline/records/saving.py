@@ -78,8 +78,7 @@ def merge(
         if cell.task and slot not in snapshot.own and slot not in snapshot.offered and keeps(slot)
     }
     cells = _merged_cells(snapshot, type_config) | kept
-    merged = replace(
-        moved,
+    merged = moved.updated(
         service=save.service or DEFAULT_SERVICE,
         base_language=base_language,
         languages=None if save.languages is None else tuple(save.languages),
@@ -99,7 +98,7 @@ def merge(
             slot.field in merged.carried and _is_new_here(record.cells.get(slot, EMPTY), cell)
         ):
             cells[slot] = cell.announced(record.next_version)
-    return replace(merged, cells=cells)
+    return merged.updated(cells=cells)
 
 
 def with_new_leaves(record: Record, type_config: TypeConfig) -> Record:

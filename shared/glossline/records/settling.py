@@ -12,15 +12,16 @@ from glossline.records.timing import Timing
 def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
     """Make the record that is stored after `old`, out of an edited copy."""
     version, earlier = old.next_version, _earlier_cells(old, new)
-    if not new.deleted:
+    # A write that only takes or frees a lease has the cells that were settled last time.
+    if not new.deleted and (new.cells is not old.cells or new.carried):
         cells = new.cells.items()
         settled = {s: _settled(earlier.get(s, EMPTY), c, version) for s, c in cells}
         settled |= _settled_leaves(old, new, earlier, settled)
-        new = replace(new, cells=settled, carried={})
+        new = new.updated(cells=settled, carried={})
     if old.version and _is_repeat(old, new):
-        return replace(new, repeats=old.repeats + 1, updated_at=now)
+        return new.updated(repeats=old.repeats + 1, updated_at=now)
     work = {task: w for task in Task if (w := _schedule(old, new, task, now, timing))}
-    return replace(new, version=version, repeats=0, work=work, updated_at=now)
+    return new.updated(version=version, repeats=0, work=work, updated_at=now)
 
 
 def fresh_tasks(old: Record, new: Record) -> list[Task]:
@@ -35,7 +36,7 @@ def in_lane(old: Record, new: Record, lane: Lane) -> Record:
     """Put new work in a lane. Live work that is still open is never moved to the bulk lane."""
     if not any(_asks_anew(old, new, task) for task in Task):
         return new
-    return replace(new, lane=Lane.LIVE if old.lane is Lane.LIVE and old.due() else lane)
+    return new.updated(lane=Lane.LIVE if old.lane is Lane.LIVE and old.due() else lane)
 
 
 def _asks_anew(old: Record, new: Record, task: Task) -> bool:
@@ -44,14 +45,13 @@ def _asks_anew(old: Record, new: Record, task: Task) -> bool:
 
 def _is_repeat(old: Record, new: Record) -> bool:
     """Whether a change only notes an arrival or an echo. Readers see neither."""
-    if old.cells.keys() != new.cells.keys():
+    if old.work != new.work or old.cells.keys() != new.cells.keys():
         return False
     for slot, cell in new.cells.items():
         before = old.cells[slot]
         if cell != before and cell._replace(saved=before.saved, awaited=before.awaited) != before:
             return False
-    return old == replace(
-        new,
+    return old == new.updated(
         cells=old.cells,
         correlation_id=old.correlation_id,
         arrived_at=old.arrived_at,
@@ -75,7 +75,8 @@ def _earlier_cells(old: Record, new: Record) -> Mapping[Slot, Cell]:
 
 def _settled(before: Cell, cell: Cell, version: int) -> Cell:
     # An outdated machine value stays only where it was on show, and only until it is replaced.
-    if cell.shows_machine and cell.stale and not (cell.is_open and before.held == cell.held):
+    outdated = cell.machine and cell.machine.input != cell.input and cell.shows_machine
+    if outdated and not (cell.is_open and before.held == cell.held):
         cell = cell._replace(machine=None)
     if cell == before:
         return cell
