@@ -122,7 +122,6 @@ def _carried(flat: Flat, before: Cells, origins: Mapping[str, str]) -> Cells:
                 cells[origin][slot] = cells[origin][slot]._replace(set_aside=cell.editor)
             if leaf := flat.leaves.get(field):
                 cell = _refitted(cell, flat.fields[field].get(leaf.language))
-                there = there._replace(announced_in=max(there.announced_in, cell.announced_in))
             sent = (*(mark for mark in there.sent if mark not in cell.sent), *cell.sent)
             cells[field][target] = cell._replace(
                 sent=sent, set_aside=there.set_aside, announced_in=there.announced_in

@@ -218,9 +218,7 @@ def _has_news(old: dict[Slot, Cell], new: dict[Slot, Cell]) -> bool:
 
 def _is_new_here(there: Cell, cell: Cell) -> bool:
     """Whether consumers must hear of a cell that has moved to the leaf id where `there` was."""
-    return bool(
-        cell.task and (there.held or ((cell.held or cell.announced_in) and not cell.is_open))
-    )
+    return bool(cell.task and (there.held or cell.held))
 
 
 def _must_be_sent_again(before: Cell, cell: Cell, changed: bool) -> bool:
