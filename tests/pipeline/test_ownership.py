@@ -126,10 +126,17 @@ def test_a_revert_to_our_value_withdraws_what_a_person_typed_in_between(stack):
     assert (stack.texts(), owners(stack)["de"]) == (first, "model")
 
 
-def test_a_late_first_echo_does_not_withdraw_what_a_person_typed(stack):
-    stack.fill(label("Basket"))
-    first = stack.texts()
-    stack.fill(label({"en": "Basket", "de": "Korb"}), label(first))
+def test_a_caller_who_goes_back_to_our_value_is_not_served_their_own_old_one(stack):
+    stack.fill(job())
+    stack.fill(job(seniority="mid"), job(seniority="senior"))
+    assert stack.record("job")["fields"]["seniority"] == "senior"
+
+
+def test_a_late_echo_of_a_correction_does_not_withdraw_the_value_under_it(stack):
+    stack.fill(label({"en": "Basket", "de": "Korb"}))
+    stack.correct("text", "de", "Warenkorb")
+    stack.release("text", "de")
+    stack.fill(label({"en": "Basket", "de": "Warenkorb"}))
     assert stack.texts()["de"] == last_entry(stack, "text", "de")["value"] == "Korb"
 
 

@@ -179,7 +179,7 @@ def _told(facts, value, is_echo):
     if is_echo:
         # Upstream has gone back to an older value of ours, and so given up any of its own.
         return said._replace(caller=None)
-    return said._replace(caller=value, may_outrank=False, forced=False, reopened=False)
+    return said._replace(caller=value, ours=(), may_outrank=False, forced=False, reopened=False)
 
 
 def _forced(facts, now):

@@ -40,7 +40,7 @@ def classify(cell: Cell, data: Any) -> tuple[Saved, str | None]:
     |---|---|---|
     | missing, null, blank text, `[]` or `{}` | BLANK | is withdrawn |
     | the same as in the previous save | UNCHANGED | stays |
-    | the one that readers see, or one announced since the last echo | ECHO | stays |
+    | the one that readers see, or one announced since the last ECHO or NEW | ECHO | stays |
     | one that was announced before that | REVERT | is withdrawn |
     | anything else | NEW | becomes this one |
     """
@@ -198,7 +198,9 @@ def _offered(cell: Cell, slot: Slot, snapshot: Snapshot) -> Cell:
             old = cell.caller
             respelt = old and cell.shows_caller and echo_digest(old.data) in echo_digests(data)
             caller = Value(data, Owner.CALLER, old.input if old and respelt else _JUST_SAVED)
-            return cell._replace(caller=caller, saved=mark, forced=False, reopened_at=None)
+            return cell._replace(
+                caller=caller, saved=mark, awaited=0, forced=False, reopened_at=None
+            )
         case _:
             assert_never(row)
 
