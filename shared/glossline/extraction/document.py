@@ -12,7 +12,7 @@ from glossline.errors import Park
 from glossline.extraction.grounding import TextIndex
 from glossline.extraction.json_ld import Thing, describe, read_things
 from glossline.extraction.row import is_empty
-from glossline.extraction.schema import Leaf
+from glossline.extraction.schema import ScalarValue
 from glossline.text.formats import Format
 from glossline.text.html_text import read_html
 
@@ -45,7 +45,7 @@ def readable(value: Any, format: Format, *, links: bool = False) -> str:
     return _read(value, format, links)[0]
 
 
-def asks_for_address(place: Leaf) -> bool:
+def asks_for_address(place: ScalarValue) -> bool:
     """Whether a place of the schema is for a web or mail address, by its format or its words."""
     if place.schema.get("type") != "string" or "enum" in place.schema:
         return False

@@ -11,7 +11,7 @@ from typing import Any
 from glossline.config.extraction import ExtractConfig, Prefilter
 from glossline.errors import Finding
 from glossline.extraction.grounding import Treatment
-from glossline.extraction.schema import Leaf
+from glossline.extraction.schema import ScalarValue
 from glossline.ports.engine import Message, Request
 from glossline.text.values import to_json
 from glossline.verdicts import Doubt
@@ -74,7 +74,7 @@ def untagged(message: str) -> dict[str, str]:
 
 
 def system(
-    config: ExtractConfig, fields: Collection[str], places: Sequence[tuple[Leaf, Treatment]]
+    config: ExtractConfig, fields: Collection[str], places: Sequence[tuple[ScalarValue, Treatment]]
 ) -> str:
     """The instructions for one part of the schema. It is told only what concerns its fields."""
     lines = [EXTRACT]
@@ -102,7 +102,7 @@ def system(
     return "\n".join(lines)
 
 
-def _dotted(place: Leaf) -> str:
+def _dotted(place: ScalarValue) -> str:
     return ".".join(step for step in place.path if isinstance(step, str))
 
 

@@ -9,7 +9,7 @@ _SIMILAR = 0.5
 _CANDIDATES = 40
 
 
-class Item(NamedTuple):
+class LeafClues(NamedTuple):
     """The evidence about one leaf. Items come in the order of their document."""
 
     id: str
@@ -23,11 +23,11 @@ class Item(NamedTuple):
     """The same for all translations."""
 
 
-Sign = Callable[[Item], Hashable]
+Sign = Callable[[LeafClues], Hashable]
 """What two items must share to be paired. A false sign pairs with nothing."""
 
 
-def match(old: Sequence[Item], new: Sequence[Item]) -> dict[str, str]:
+def match(old: Sequence[LeafClues], new: Sequence[LeafClues]) -> dict[str, str]:
     """For each new item that continues an old one, that one's id. Position is never evidence."""
     pairs = _Pairs(old, new)
     _pair_unedited(pairs, old, new)
@@ -36,20 +36,20 @@ def match(old: Sequence[Item], new: Sequence[Item]) -> dict[str, str]:
 
 
 class _Pairs:
-    def __init__(self, old: Sequence[Item], new: Sequence[Item]) -> None:
+    def __init__(self, old: Sequence[LeafClues], new: Sequence[LeafClues]) -> None:
         self.old = {item.id: item for item in old}
         self.new = {item.id: item for item in new}
         """Like `old`, the items that have no partner yet."""
         self.origins: dict[str, str] = {}
 
-    def add(self, was: Item, now: Item) -> None:
+    def add(self, was: LeafClues, now: LeafClues) -> None:
         if was.id in self.old and now.id in self.new:
             self.origins[now.id] = was.id
             del self.old[was.id], self.new[now.id]
 
     def by(self, sign: Sign, new_sign: Sign | None = None) -> None:
         """Pair the items that have the same sign, in order."""
-        waiting: dict[Hashable, deque[Item]] = defaultdict(deque)
+        waiting: dict[Hashable, deque[LeafClues]] = defaultdict(deque)
         for item in self.old.values():
             waiting[sign(item)].append(item)
         for item in list(self.new.values()):
@@ -57,15 +57,15 @@ class _Pairs:
                 self.add(waiting[mark].popleft(), item)
 
 
-def _pair_unedited(pairs: _Pairs, old: Sequence[Item], new: Sequence[Item]) -> None:
+def _pair_unedited(pairs: _Pairs, old: Sequence[LeafClues], new: Sequence[LeafClues]) -> None:
     """Duplicates are told apart by their items' other members, their translations, then order."""
     before, after = (Counter(item.address for item in side) for side in (old, new))
     peoples = frozenset().union(*(item.peoples for item in old))
 
-    def is_recounted(item: Item) -> bool:
+    def is_recounted(item: LeafClues) -> bool:
         return before[item.address] != after[item.address]
 
-    def by_people(item: Item) -> Hashable:
+    def by_people(item: LeafClues) -> Hashable:
         # A save without a correction may only be late, unless a duplicate came or went.
         marks = item.peoples & peoples
         return (marks or (item.echoes and is_recounted(item))) and (
@@ -74,7 +74,7 @@ def _pair_unedited(pairs: _Pairs, old: Sequence[Item], new: Sequence[Item]) -> N
             marks,
         )
 
-    def by_neighbour(side: Sequence[Item], offset: int) -> Sign:
+    def by_neighbour(side: Sequence[LeafClues], offset: int) -> Sign:
         around = ["", *(item.address for item in side), ""]
         neighbours = {item.id: around[n + 1 + offset] for n, item in enumerate(side)}
         return lambda i: is_recounted(i) and (i.address, i.traits, neighbours[i.id])
@@ -86,7 +86,7 @@ def _pair_unedited(pairs: _Pairs, old: Sequence[Item], new: Sequence[Item]) -> N
     pairs.by(lambda item: item.address)
 
 
-def _pair_edited(pairs: _Pairs, old: Sequence[Item], new: Sequence[Item]) -> None:
+def _pair_edited(pairs: _Pairs, old: Sequence[LeafClues], new: Sequence[LeafClues]) -> None:
     """An edited item still has its translations, or its other members, or most of its text."""
     pairs.by(lambda item: item.text)
     owners = {mark: item for item in pairs.old.values() for mark in item.echoes}

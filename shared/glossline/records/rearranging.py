@@ -8,7 +8,7 @@ from typing import Any
 from glossline.records.cells import EMPTY, Cell, Slot
 from glossline.records.echoes import echo_digest, echo_digests, is_empty
 from glossline.records.leaves import Leaf, configured_as, is_leaf
-from glossline.records.matching import Item, match
+from glossline.records.matching import LeafClues, match
 from glossline.records.nesting import Flat, Traits
 from glossline.records.record import Record
 from glossline.text import leaves, rich_text
@@ -57,14 +57,14 @@ def _origins(record: Record, flat: Flat, cells: Cells) -> dict[str, str]:
     stored = {root: record.source(root) for root in {leaf.route[0] for leaf in old.values()}}
     keys = {(configured_as(f), leaf.key) for f, leaf in (*old.items(), *flat.leaves.items())}
     rekeyed = {pattern for pattern, count in Counter(p for p, _ in keys).items() if count > 1}
-    groups: dict[str, tuple[list[Item], list[Item]]] = defaultdict(lambda: ([], []))
+    groups: dict[str, tuple[list[LeafClues], list[LeafClues]]] = defaultdict(lambda: ([], []))
     for side, (fields, some) in enumerate(((stored, old), (flat.fields, flat.leaves))):
         traits = Traits(fields, some)
         for field, leaf in some.items():
             source, pattern = value_at(fields, leaf.path), configured_as(field)
             address = leaves.address(leaf.route, source)
             own = traits(leaf)
-            item = Item(
+            item = LeafClues(
                 field,
                 address,
                 rich_text.words(source) if isinstance(source, list) else source or "",

@@ -8,7 +8,7 @@ from glossline_cli.local.database import Database
 from glossline_cli.local.runtime import LocalRuntime
 
 
-def test_the_mock_fills_a_catalog_without_loading_the_language_detector(glossline):
+def test_the_mock_fills_a_catalog_without_loading_the_checks_of_meaning(glossline):
     Path("en.json").write_text('{"basket": "Your basket is empty at the moment."}')
     code = """
 import atexit, sys
@@ -17,7 +17,7 @@ atexit.register(lambda: print(*sys.modules))
 main(["translate", "en.json", "--to", "de", "--write-mock"])"""
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "glossline.translation.gate" in loaded
-    assert "py3langid" not in loaded
+    assert "glossline.translation.meaning" not in loaded
 
 
 def test_writes_side_by_side_share_a_commit_but_model_calls_leave_the_state_free(tmp_path):

@@ -10,8 +10,8 @@ from glossline.extraction.grounding.numbers import check_number
 from glossline.extraction.grounding.outcomes import Doubted, Refused
 from glossline.extraction.grounding.strings import check_string
 from glossline.extraction.grounding.treatments import Role, name_words
-from glossline.extraction.grounding.words import STEM_LENGTH, Span, are_alike, tokens_of
-from glossline.extraction.schema import Leaf
+from glossline.extraction.grounding.words import STEM_LENGTH, WordSpan, are_alike, tokens_of
+from glossline.extraction.schema import ScalarValue
 from glossline.extraction.schema.values import is_number
 
 _ADVICE = "quote the exact words of the text that give it, or use null"
@@ -33,13 +33,13 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class ValueToQuote:
     """A value that needs a quote."""
 
     quote: str
     labels: set[str]
     """The words of the field's name and description."""
-    single: tuple[Leaf, Role] | None
+    single: tuple[ScalarValue, Role] | None
     """The value, unless it is a list or an object."""
     item_strings: Sequence[str] | None
     """The strings of the list item that it belongs to, if it belongs to one."""
@@ -52,10 +52,10 @@ class Quotes:
 
     def __init__(self, index: TextIndex) -> None:
         self._index = index
-        self._places: dict[str, list[Span]] = {}
+        self._places: dict[str, list[WordSpan]] = {}
         self._previous_end = 0
 
-    def place(self, claim: Claim) -> tuple[Evidence | None, Refused | Doubted | None]:
+    def place(self, claim: ValueToQuote) -> tuple[Evidence | None, Refused | Doubted | None]:
         places = self._candidates(claim)
         if not places:
             return None, Refused("the model's quote does not stand in the text", _ADVICE)
@@ -72,14 +72,14 @@ class Quotes:
         evidence = Evidence(field, offset, offset + len(quote), quote)
         return evidence, None if self._supports(quote, claim) else doubt
 
-    def _find(self, words: str) -> list[Span]:
+    def _find(self, words: str) -> list[WordSpan]:
         if words not in self._places:
             locate = self._index.locate
             spans = self._index.words.find_exact(words)
             self._places[words] = sorted(s for s in spans if locate(s.start)[0] == locate(s.end)[0])
         return self._places[words]
 
-    def _candidates(self, claim: Claim) -> list[Span]:
+    def _candidates(self, claim: ValueToQuote) -> list[WordSpan]:
         places = self._find(claim.quote)
         if claim.item_strings is None or len(places) == 1:
             return places
@@ -95,7 +95,7 @@ class Quotes:
     def _share_a_line(self, one: int, other: int) -> bool:
         return self._index.text.find("\n", min(one, other), max(one, other)) < 0
 
-    def _number_test(self, leaf: Leaf, role: Role) -> Callable[[Span], bool] | None:
+    def _number_test(self, leaf: ScalarValue, role: Role) -> Callable[[WordSpan], bool] | None:
         """For a number that the text writes, whether a place has it."""
         index = self._index
         if not is_number(leaf.value) or role.treatment.kind in ("judge", "classify"):
@@ -108,7 +108,7 @@ class Quotes:
             check_number(value, role, index, index.quantities.within(*place)) == whole
         )
 
-    def _fit(self, place: Span, labels: set[str]) -> float:
+    def _fit(self, place: WordSpan, labels: set[str]) -> float:
         """How closely the field's own words precede a place, or less so follow it."""
         text, (start, end) = self._index.text, place
         before = tokens_of(text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2])[::-1]
@@ -121,7 +121,7 @@ class Quotes:
             if _has_alike([word], labels)
         )
 
-    def _supports(self, quote: str, claim: Claim) -> bool:
+    def _supports(self, quote: str, claim: ValueToQuote) -> bool:
         if not claim.single:
             return True
         (leaf, role), index = claim.single, self._index
@@ -138,7 +138,9 @@ class Quotes:
             return True
         return isinstance(check_string(leaf.value, role, index), Refused | Doubted)  # Said already.
 
-    def _supports_choice(self, quote: str, claim: Claim, leaf: Leaf, role: Role) -> bool:
+    def _supports_choice(
+        self, quote: str, claim: ValueToQuote, leaf: ScalarValue, role: Role
+    ) -> bool:
         """Code cannot see that `Dogs welcome` means pets. It sees when a quote is clearly idle."""
         aliases = [
             alias for alias, meaning in role.options.aliases.items() if meaning == leaf.value

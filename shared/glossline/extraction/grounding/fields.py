@@ -9,14 +9,14 @@ from babel.numbers import is_currency
 
 from glossline.config.extraction import ExtractConfig
 from glossline.errors import BadConfig, Finding
-from glossline.extraction.grounding.evidence import Claim, Quotes, labels_of
+from glossline.extraction.grounding.evidence import Quotes, ValueToQuote, labels_of
 from glossline.extraction.grounding.field_units import about_units, unit_named, unit_of_sibling
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced
 from glossline.extraction.grounding.scalars import check_scalar
 from glossline.extraction.grounding.treatments import Role, Treatment, name_words
 from glossline.extraction.paths import steps_of
-from glossline.extraction.schema import Fix, Leaf, Reading, RowSchema
+from glossline.extraction.schema import Fix, Reading, RowSchema, ScalarValue
 from glossline.extraction.schema.shapes import Shape
 from glossline.extraction.schema.values import spell
 from glossline.text.json_values import Path
@@ -50,7 +50,7 @@ class Grounding:
             for alias, meaning in () if below else options.aliases.items():
                 self._check_alias(name, alias, meaning)
 
-    def treatment(self, leaf: Leaf) -> Treatment:
+    def treatment(self, leaf: ScalarValue) -> Treatment:
         """What the model should do at a place of the schema. The leaf's value is not read."""
         return self._role(leaf).treatment
 
@@ -101,14 +101,14 @@ class Grounding:
             shape = shape and shape.child(step)
         return shape
 
-    def _role(self, leaf: Leaf) -> Role:
+    def _role(self, leaf: ScalarValue) -> Role:
         parent = self._shape_at(_owner(leaf.path))
         siblings = frozenset(parent.mapping.properties if parent and parent.mapping else ())
         return Role.of(leaf, self._config.options_at(leaf.path), siblings)
 
     def _with_roles(
         self, name: str, reading: Reading, index: TextIndex
-    ) -> Iterator[tuple[Leaf, Role]]:
+    ) -> Iterator[tuple[ScalarValue, Role]]:
         """Each leaf with its role. All the items of a list share one, unless their units differ."""
         roles: dict[tuple[Any, ...], Role] = {}
         siblings: dict[Path, dict[tuple[str, ...], Any]] = {}
@@ -141,13 +141,13 @@ class Grounding:
     def _check_quotes(
         self,
         name: str,
-        leaves: list[tuple[Leaf, Role]],
+        leaves: list[tuple[ScalarValue, Role]],
         reading: Reading,
         index: TextIndex,
         notes: dict[str, Any],
     ) -> Iterator[tuple[Path, Outcome]]:
         """Place the quote of each value that needs one, and put its evidence in `notes`."""
-        quoted: dict[Path, tuple[Leaf, Role] | None] = {}
+        quoted: dict[Path, tuple[ScalarValue, Role] | None] = {}
         for leaf, role in leaves:
             for depth, step in enumerate(leaf.path, start=1):
                 if isinstance(step, str) and _dotted(leaf.path[:depth]) in self._quoted:
@@ -160,7 +160,7 @@ class Grounding:
             quote, shape = reading.quotes.get(spell(path), ""), self._shape_at(path)
             is_in_list = any(isinstance(step, int) for step in path)
             beside = _at(reading.values, path[:-1]).values()
-            claim = Claim(
+            claim = ValueToQuote(
                 quote,
                 labels_of(str(path[-1]), shape.description if shape else ""),
                 single,
@@ -188,7 +188,7 @@ class Grounding:
 
 
 def _check_leaves(
-    leaves: list[tuple[Leaf, Role]], reading: Reading, index: TextIndex
+    leaves: list[tuple[ScalarValue, Role]], reading: Reading, index: TextIndex
 ) -> Iterator[tuple[Path, Outcome]]:
     """A long table repeats its values, so each is checked once for each role."""
     known: dict[tuple[int, Any, Any], Outcome] = {}

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from glossline.config.extraction import ExtractedField
 from glossline.extraction.grounding.field_units import FieldUnit, unit_of_field
-from glossline.extraction.schema import Leaf
+from glossline.extraction.schema import ScalarValue
 
 _NARROW_SPAN = 100
 _SCALE_SPAN = 10
@@ -93,7 +93,7 @@ class Role:
     """Whether a sibling counts the same dimension in another unit, as `hours` beside `minutes`."""
 
     @classmethod
-    def of(cls, leaf: Leaf, options: ExtractedField, siblings: frozenset[str]) -> "Role":
+    def of(cls, leaf: ScalarValue, options: ExtractedField, siblings: frozenset[str]) -> "Role":
         words = name_words(name_of(leaf))
         others = set(map(name_words, siblings))
         unit = unit_of_field(options.unit, words, leaf.description, others)
@@ -192,7 +192,7 @@ class Role:
         return is_prose or is_label or bool(_ASKS_TO_WRITE.search(self.description))
 
 
-def name_of(leaf: Leaf) -> str:
+def name_of(leaf: ScalarValue) -> str:
     """The last name in a leaf's path. An item of a list goes by the list's name."""
     return next(step for step in reversed(leaf.path) if isinstance(step, str))
 

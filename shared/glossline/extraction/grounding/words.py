@@ -35,7 +35,7 @@ _MOST_PLACES = 100
 STEM_LENGTH = 4
 
 
-class Span(NamedTuple):
+class WordSpan(NamedTuple):
     start: int
     end: int
 
@@ -106,23 +106,23 @@ class Words:
         places = islice(self.find(letters), _MOST_PLACES)
         return any(_ABBREVIATION.fullmatch(self._text, start, end) for start, end in places)
 
-    def find(self, phrase: str) -> Iterator[Span]:
+    def find(self, phrase: str) -> Iterator[WordSpan]:
         """Where `has` finds the phrase, in no order: `DE44 5001` is found in `de445001`."""
         for first, last in self.token_ranges("".join(tokens_of(phrase))):
             if not _DECIMALS.match(self._text, self._starts[first]):
-                yield Span(self._starts[first], self._ends[last])
+                yield WordSpan(self._starts[first], self._ends[last])
 
-    def find_exact(self, phrase: str) -> Iterator[Span]:
+    def find_exact(self, phrase: str) -> Iterator[WordSpan]:
         """Where the phrase stands whole, with its punctuation. Case and spacing may differ."""
         marks = list(_TOKEN.finditer(phrase := phrase.strip()))
         if not marks:
             start = self._text.find(phrase) if phrase else -1
-            yield from [Span(start, start + len(phrase))] if start >= 0 else ()
+            yield from [WordSpan(start, start + len(phrase))] if start >= 0 else ()
             return
         before, after = _squeezed(phrase[: marks[0].start()]), _squeezed(phrase[marks[-1].end() :])
         wanted = _squeezed(phrase)
         for start, end in self.find(phrase):
-            span = Span(self._widened(start, -len(before)), self._widened(end, len(after)))
+            span = WordSpan(self._widened(start, -len(before)), self._widened(end, len(after)))
             if _squeezed(self._text[span.start : span.end]) == wanted and self._is_whole(span):
                 yield span
 
@@ -172,7 +172,7 @@ class Words:
             position += step
         return position
 
-    def _is_whole(self, span: Span) -> bool:
+    def _is_whole(self, span: WordSpan) -> bool:
         """`S` is not in `S3`, nor `C` in `C++`."""
         text, (start, end) = self._text, span
         is_cut_before = (

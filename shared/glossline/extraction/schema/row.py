@@ -43,7 +43,7 @@ class Reading:
 
 
 @dataclass(frozen=True, slots=True)
-class Leaf:
+class ScalarValue:
     """A scalar other than null. Its path starts with the field; its schema has a single type."""
 
     path: Path
@@ -147,11 +147,11 @@ class RowSchema:
         # The value comes from the record, so it is its own text.
         return Fixer(str(value), aliases, clamps=False).value(value, self._shapes[field], (field,))
 
-    def leaves(self, field: str, value: Any) -> Iterator[Leaf]:
+    def leaves(self, field: str, value: Any) -> Iterator[ScalarValue]:
         """Every scalar in a top-level value, with its schema."""
         return _leaves(value, self.root.child(field), (field,), "")
 
-    def places(self, field: str) -> Iterator[Leaf]:
+    def places(self, field: str) -> Iterator[ScalarValue]:
         """A leaf with no value for each scalar that a field can hold. A list's item is index 0."""
         return _places(self._shapes[field], (field,), "")
 
@@ -172,10 +172,10 @@ class RowSchema:
         return fixer.child(raw, self.root, (name,))
 
 
-def _places(shape: Shape, path: Path, description: str) -> Iterator[Leaf]:
+def _places(shape: Shape, path: Path, description: str) -> Iterator[ScalarValue]:
     description = shape.description or description
     if shape.scalars:
-        yield Leaf(path, None, shape.scalars[0], description)
+        yield ScalarValue(path, None, shape.scalars[0], description)
     if shape.untyped:
         return
     if shape.sequence:
@@ -196,7 +196,7 @@ def _quote(shape: Shape, dotted: str) -> bool:
     return bool(shape.sequence and not shape.untyped and _quote(shape.sequence.items, dotted))
 
 
-def _leaves(value: Any, shape: Shape | None, path: Path, description: str) -> Iterator[Leaf]:
+def _leaves(value: Any, shape: Shape | None, path: Path, description: str) -> Iterator[ScalarValue]:
     description = (shape and shape.description) or description
     if isinstance(value, dict | list):
         for step, item in value.items() if isinstance(value, dict) else enumerate(value):
@@ -210,7 +210,9 @@ def _leaves(value: Any, shape: Shape | None, path: Path, description: str) -> It
             for scalar in (shape.scalars if shape else ())
             if scalar["type"] in types and scalars.admits(scalar, value)
         ]
-        yield Leaf(path, value, fitting[0] if fitting else _nearest(shape, types), description)
+        yield ScalarValue(
+            path, value, fitting[0] if fitting else _nearest(shape, types), description
+        )
 
 
 def _nearest(shape: Shape | None, types: tuple[str | None, ...]) -> Schema:

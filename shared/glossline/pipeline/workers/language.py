@@ -13,7 +13,6 @@ from glossline.records.cells import Task
 from glossline.records.leaves import configured_as
 from glossline.records.record import Detection, Record
 from glossline.text.languages import AUTO, parse_language
-from glossline.translation import detection
 
 Edit = Callable[[Record], Record]
 
@@ -29,6 +28,10 @@ def language_edits(services: Services, claims: Sequence[Claim], calls: Calls) ->
     A record whose call must be tried again gets a setback instead. One whose text has no words
     gets neither: it has no language, and needs none.
     """
+    if all(claim.record.base_language != AUTO for claim in claims):
+        return {}
+    from glossline.translation import detection  # It is slow to import, and rarely needed.
+
     edits: dict[Claim, Edit] = {}
 
     def found(claim: Claim, mark: str, language: str, by: str) -> None:
