@@ -28,6 +28,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0  # The upgrade test deploys the first release.
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}

@@ -7,12 +7,16 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "products"
 
 def test_every_product_is_filled_in_every_language_with_its_units_converted(glossline):
     run = glossline("run", EXAMPLE / "records.jsonl", "-c", EXAMPLE / "glossline.yaml")
-    assert [(r["status"], r["base_language"]) for r in run.lines] == [
+    assert_filled(run.lines)
+
+
+def assert_filled(records):
+    assert [(r["status"], r["base_language"]) for r in records] == [
         ("done", "en"),
         ("done", "de"),
         ("done", "fr"),
     ]
-    products = [record["fields"] for record in run.lines]
+    products = [record["fields"] for record in records]
     assert [(p["weight_g"], p["height_cm"]) for p in products] == [
         (680.39, 45.72),
         (1200, 24),

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.deploy.tools import Deployment, ministack, sam_build
+from tests.deploy import phrasebook
+from tests.deploy.tools import Deployment, ministack, sam_build, sam_deploy
 from tests.support.model_server import ModelServer
 
 
@@ -11,18 +12,20 @@ def built(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def models():
-    with ModelServer() as server:
+    with ModelServer(phrasebook.answer) as server:
         yield server
 
 
-@pytest.fixture(scope="session")
-def deployment(built, models, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("ministack")
-    urls = {
-        "ANTHROPIC_BEDROCK_BASE_URL": models.url,
-        "AWS_ENDPOINT_URL_BEDROCK_RUNTIME": models.url,
-    }
-    with ministack(folder, **urls) as url:
-        yield Deployment(url, built)
+@pytest.fixture(scope="module")
+def emulator(models, tmp_path_factory):
+    """The address of a ministack that holds nothing yet."""
+    with ministack(tmp_path_factory.mktemp("ministack"), models) as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def deployment(built, emulator):
+    sam_deploy(emulator, built)
+    return Deployment(emulator)

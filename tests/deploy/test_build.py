@@ -14,7 +14,8 @@ pytestmark = pytest.mark.deploy
 
 PYTHON_313_MAGIC = (3571).to_bytes(2, "little")
 UNCHECKED_HASH = (1).to_bytes(4, "little")
-LAMBDA_BYTES = 250 * 1024 * 1024
+# Lambda allows 250 MiB for a function and its layers. The rest is left for a team's extensions.
+LAYER_BYTES = 220_000_000
 TYPES = {"label": {"translate": {"fields": ["text"], "languages": ["de"]}}}
 SAM_LOCAL_VARIABLES = """
 import json, sys
@@ -57,7 +58,7 @@ def test_the_layer_fits_lambda_and_names_no_local_path(built, layer):
         content = file.read_bytes()
         size += len(content)
         assert not any(path in content for path in local), file
-    assert size < LAMBDA_BYTES
+    assert size < LAYER_BYTES
 
 
 @pytest.mark.parametrize(

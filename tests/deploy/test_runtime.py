@@ -21,7 +21,8 @@ SAMPLES = {
     "sweep/every-minute": '"requested": ',
     "operate/config": '"statusCode": 200',
     "preview/doctor": '\\"ok\\":true',
-    "importer/file-dropped": '"batchItemFailures": []',
+    # Its file is missing, which the importer waits for or reports, by the sample's age.
+    "importer/file-dropped": '"batchItemFailures": ',
 }
 
 

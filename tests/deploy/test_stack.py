@@ -5,9 +5,9 @@ import json
 import pytest
 
 from glossline.client import Client
-from glossline.engines import mock
 from glossline_cli.project import permissions
 from glossline_cli.project.configuration import load_config
+from tests.deploy import phrasebook
 from tests.deploy.tools import STACK, eventually
 from tests.functions.samples import ROOT, sample
 from tests.support.model_server import Scripted
@@ -23,7 +23,7 @@ def api(deployment, models, monkeypatch):
     for name, value in deployment.variables.items():
         monkeypatch.setenv(name, value)
     yield Client(STACK)
-    models.responder = mock.answer
+    models.responder = phrasebook.answer
 
 
 def save(api, body):
@@ -39,7 +39,7 @@ def answer_with(models, text, reply, times=None):
 
     def respond(call):
         scripted = text in call.messages[0].text and len(calls_about(models, text)) <= (times or 99)
-        return reply if scripted else mock.answer(call)
+        return reply if scripted else phrasebook.answer(call)
 
     models.responder = respond
 
@@ -77,7 +77,7 @@ def test_a_refused_record_is_parked_until_a_retry(api, deployment, models):
     save(api, label("Refused", "parked"))
     assert deployment.hear("TranslationFailed", "parked")["failures"][0]["code"] == "refused"
     assert {row["id"] for row in deployment.cli("failures", "--code", "refused")} == {"parked"}
-    models.responder = mock.answer
+    models.responder = phrasebook.answer
     assert deployment.cli("retry", "--type", "label", "--id", "parked") == [{"records": 1}]
     deployment.hear("TranslationCompleted", "parked")
     eventually(lambda: not deployment.cli("failures", "--code", "refused"))
@@ -91,7 +91,7 @@ def test_a_dead_letter_is_redriven(api, deployment, models):
     save(api, label("Throttled", "dead"))
     eventually(dead_letters)
     assert api.get("label", "dead").status == "pending"
-    models.responder = mock.answer
+    models.responder = phrasebook.answer
     assert deployment.cli("redrive", "translate")[0]["messages"] >= 1
     deployment.hear("TranslationCompleted", "dead")
     assert dead_letters() == 0
@@ -103,7 +103,7 @@ def test_a_dropped_file_is_imported_by_the_sweep_and_removed(api, deployment):
     s3.put_object(Bucket=bucket, Key="old labels+1.jsonl", Body="\n".join(lines).encode())
     assert "line 2" in deployment.hear("RecordRejected", None)["message"]
     deployment.hear("TranslationCompleted", "dropped")
-    assert not s3.list_object_versions(Bucket=bucket).get("Versions")
+    eventually(lambda: not s3.list_object_versions(Bucket=bucket).get("Versions"))
 
 
 def test_a_large_value_goes_through_the_bucket(api, deployment):

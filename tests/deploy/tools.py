@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -23,25 +24,60 @@ STACK = "glossline"
 # Few deliveries and short waits, so that a dead letter takes seconds. ministack refuses alarms
 # that use metric math.
 PARAMETERS = {"MaxReceives": "3", "TimeScale": "0.01", "Alarms": "false"}
+SAM = TOOLS / "sam/bin/sam"
+GLOSSLINE = Path(sys.executable).with_name("glossline")
+# An emulator imports the layer on this machine.
+ARCHITECTURE = "x86_64" if platform.machine() == "x86_64" else "arm64"
+ON_EMULATOR = [f"--architecture={ARCHITECTURE}"] + [
+    f"--parameter={name}={value}" for name, value in PARAMETERS.items()
+]
+"""The options that `glossline deploy` needs here."""
 
 
 def environment(**variables):
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(PROVIDER_SETTINGS)}
-    return {**kept, **DUMMY_AWS, "SAM_CLI_TELEMETRY": "0", **variables}
+    dropped = (*PROVIDER_SETTINGS, "PYTHONPATH", "VIRTUAL_ENV")
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(dropped)}
+    # SAM's folder comes last, so that its Python and pip hide no others.
+    sam = {"PATH": f"{kept['PATH']}:{SAM.parent}", "SAM_CLI_TELEMETRY": "0"}
+    return {**kept, **DUMMY_AWS, **sam, "SAM_CLI_POLL_DELAY": "1", **variables}
 
 
-def run(*command, check=True, **variables):
+def run(*command, check=True, cwd=ROOT, typed="", **variables):
     done = subprocess.run(
-        command, cwd=ROOT, env=environment(**variables), capture_output=True, text=True, timeout=900
+        command,
+        cwd=cwd,
+        env=environment(**variables),
+        input=typed,
+        capture_output=True,
+        text=True,
+        timeout=900,
     )
     assert not (check and done.returncode), done.stdout + done.stderr
     return done
 
 
 def sam_build(folder, **options):
-    # An emulator imports the layer on this machine.
-    command = (TOOLS / "sam/bin/sam", "build", "--build-dir", folder)
-    return run(*command, LAYER_MACHINE=platform.machine(), **options)
+    return run(SAM, "build", "--build-dir", folder, LAYER_MACHINE=platform.machine(), **options)
+
+
+def sam_deploy(url, folder, stack=STACK, parameters=PARAMETERS):
+    """Deploy the folder's template.yaml with plain SAM."""
+    run(
+        *(SAM, "deploy", "--stack-name", stack, "--resolve-s3", "--no-progressbar"),
+        *("--capabilities", "CAPABILITY_IAM"),
+        *("--parameter-overrides", *map("=".join, parameters.items())),
+        cwd=folder,
+        AWS_ENDPOINT_URL=url,
+    )
+
+
+def client(url, service):
+    return dummy_session().client(service, endpoint_url=url)
+
+
+def outputs(url, stack):
+    [found] = client(url, "cloudformation").describe_stacks(StackName=stack)["Stacks"]
+    return {each["OutputKey"]: each["OutputValue"] for each in found["Outputs"]}
 
 
 def eventually(probe, seconds=150):
@@ -55,8 +91,8 @@ def eventually(probe, seconds=150):
 
 
 @contextmanager
-def ministack(folder, **variables):
-    """Its handlers inherit these variables. Yields its address."""
+def ministack(folder, models):
+    """Its handlers take the model server for Bedrock. Yields its address."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
@@ -71,7 +107,8 @@ def ministack(folder, **variables):
         # Given a Docker socket, ministack removes containers that it takes for its own.
         DOCKER_HOST=f"unix://{folder}/no-docker.sock",
         TMPDIR=str(folder),
-        **variables,
+        ANTHROPIC_BEDROCK_BASE_URL=models.url,
+        AWS_ENDPOINT_URL_BEDROCK_RUNTIME=models.url,
     )
 
     def listening():
@@ -95,24 +132,12 @@ def ministack(folder, **variables):
 
 
 class Deployment:
-    """The built template on ministack, with a queue that hears every outbound event."""
+    """A stack that is deployed on ministack, with a queue that hears every outbound event."""
 
-    def __init__(self, url, built):
-        self.url = url
-        self._session = dummy_session()
-        self.client("s3").create_bucket(Bucket="artifacts")
-        # The project's own settings name a real account's stack and bucket.
-        (built.parent / "samconfig.toml").write_text("version = 0.1\n")
-        run(
-            *(TOOLS / "sam/bin/sam", "deploy", "--template-file", built / "template.yaml"),
-            *("--config-file", built.parent / "samconfig.toml", "--stack-name", STACK),
-            *("--s3-bucket", "artifacts", "--capabilities", "CAPABILITY_IAM", "--no-progressbar"),
-            *("--parameter-overrides", *map("=".join, PARAMETERS.items())),
-            AWS_ENDPOINT_URL=url,
-            SAM_CLI_POLL_DELAY="1",
-        )
-        [stack] = self.client("cloudformation").describe_stacks(StackName=STACK)["Stacks"]
-        self.outputs = {each["OutputKey"]: each["OutputValue"] for each in stack["Outputs"]}
+    def __init__(self, url, stack=STACK):
+        self.url, self.stack = url, stack
+        self.client = cache(partial(client, url))
+        self.outputs = outputs(url, stack)
         api_id = urlsplit(self.outputs["ApiUrl"]).hostname.partition(".")[0]
         self.variables = {
             "AWS_ENDPOINT_URL": url,
@@ -122,19 +147,16 @@ class Deployment:
         self._heard = []
         self._ear = self._listen()
 
-    def client(self, service):
-        return self._session.client(service, endpoint_url=self.url)
-
     def physical(self, logical_id):
         found = self.client("cloudformation").describe_stack_resource(
-            StackName=STACK, LogicalResourceId=logical_id
+            StackName=self.stack, LogicalResourceId=logical_id
         )
         return found["StackResourceDetail"]["PhysicalResourceId"]
 
     def cli(self, *arguments, check=True):
         """The real command, with `--stack` and `--json`. Returns the lines that it printed."""
-        command = (Path(sys.executable).with_name("glossline"), *arguments)
-        done = run(*command, "--stack", STACK, "--json", check=check, **self.variables)
+        command = (GLOSSLINE, *arguments, "--stack", self.stack, "--json")
+        done = run(*command, check=check, **self.variables)
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     def submit(self, kind, detail):
