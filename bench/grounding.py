@@ -28,7 +28,8 @@ from glossline.config.extraction import ExtractConfig
 from glossline.engines.mock import MockEngine
 from glossline.errors import Park
 from glossline.extraction.document import readable
-from glossline.extraction.extractor import Extractor, Row, Subject
+from glossline.extraction.extractor import Extractor
+from glossline.extraction.row import ExtractedRow, Subject
 from glossline.ports.engine import Answer, Request, StopReason, Usage
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "jobs"
@@ -84,7 +85,7 @@ def is_stored(extractor: Extractor, ad: Ad, salary: float) -> bool:
         row = extractor.extract(subject(ad), lambda _: answer)
     except Park:
         return False
-    return isinstance(row, Row) and row.values["salary_min"].value == salary
+    return isinstance(row, ExtractedRow) and row.values["salary_min"].value == salary
 
 
 def measure_tokens(extractor: Extractor, ads: list[Ad]) -> None:
@@ -133,18 +134,18 @@ def extractor_for(schema: str) -> Extractor:
     return Extractor(config, {})
 
 
-def insist(line: Labelled, said: dict[str, Any]) -> Row | Park:
+def insist(line: Labelled, said: dict[str, Any]) -> ExtractedRow | Park:
     answer = Answer(said, StopReason.COMPLETE, "insistent", Usage())
     record = Subject({"text": line["text"]}, line["language"], {}, line.get("written_at"))
     try:
         row = extractor_for(json.dumps(line["schema"])).extract(record, lambda _: answer)
     except Park as park:
         return park
-    assert isinstance(row, Row)
+    assert isinstance(row, ExtractedRow)
     return row
 
 
-def fate(row: Row | Park, field: str, value: Any) -> str:
+def fate(row: ExtractedRow | Park, field: str, value: Any) -> str:
     """`stored`, `doubted` or `lost`. A doubt on a list counts against each of its items."""
     stored = None if isinstance(row, Park) else row.values[field]
     if not stored or value not in (

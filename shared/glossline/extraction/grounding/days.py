@@ -12,7 +12,8 @@ from glossline.text.dates import WrittenDate, days_without_year, read_dates
 from glossline.text.dates_relative import RelativeDate, read_relative_dates
 from glossline.text.numbers import in_digits
 
-_YEAR = re.compile(r"[0-9]{4}|[0-9][./-][0-9]+[./-][0-9]")
+_YEAR = re.compile(r"[0-9]{4}")
+_ANY_YEAR = re.compile(r"[0-9]{4}|[0-9][./-][0-9]+[./-][0-9]")
 # A weekday this close to a date only names that date's day of the week.
 _BESIDE = len(", the ")
 # Moving a date from outside these years could leave the calendar.
@@ -96,7 +97,7 @@ class Days:
     @cached_property
     def _full_spans(self) -> list[tuple[int, int]]:
         spans = ((one.start, one.end) for one in self._written)
-        return [span for span in spans if _YEAR.search(self._text, *span)]
+        return [span for span in spans if _ANY_YEAR.search(self._text, *span)]
 
     @cached_property
     def _orders(self) -> dict[str, str]:
