@@ -11,6 +11,7 @@ from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import settle
 from glossline.records.view import view
 from glossline.validation import read_save
+from tests.support.nested import dish, lexical, prosemirror, settings, slate
 from tests.support.stack import job, label, refusal, with_type
 
 
@@ -77,6 +78,20 @@ def test_a_patch_keeps_the_leaves_of_a_field_that_it_leaves_out(stack):
     assert stack.record("job")["fields"]["steps"] == before["fields"]["steps"]
     assert stack.record("job")["provenance"] == before["provenance"]
     assert stack.model.calls() == calls
+
+
+@pytest.mark.parametrize("body", [prosemirror(), lexical(), slate()])
+def test_rich_text_survives_detection_and_a_patch(stack, body):
+    stack.deploy(settings())
+    stack.fill({**dish(body=body, steps=["Rinse", "Rinse"]), "base_language": "auto"})
+    before, calls, entries = stack.record(), stack.model.calls(), len(stack.patch())
+    patch(stack, {"price": 5}, type="label")
+    stack.drain()
+
+    assert (before["base_language"], before["status"]) == ("en", "done")
+    assert stack.record()["fields"] == {**before["fields"], "price": 5}
+    assert (stack.model.calls(), len(stack.patch())) == (calls, entries)
+    assert [record.id for record in stack.api.list("label", search="our guide")] == ["1"]
 
 
 def test_a_patch_of_the_base_language_relabels_the_text(stack):

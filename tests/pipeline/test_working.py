@@ -104,8 +104,7 @@ def test_an_entry_that_fails_inside_a_200_still_completes_and_is_announced(stack
         sent[:] = params["Entries"]
 
     def fail(**_):
-        kind = sent[0]["DetailType"]
-        if left[kind]:
+        if kind := next((e["DetailType"] for e in sent if left.get(e["DetailType"])), None):
             left[kind] -= 1
             del stack.published[-len(sent) :]
             reply = {"FailedEntryCount": len(sent), "Entries": [{"ErrorCode": code}] * len(sent)}
