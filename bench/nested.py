@@ -53,7 +53,8 @@ def _save(stack: Stack, server: ModelServer, id: str, steps: list[str]) -> dict[
 
 
 def _measure(stack: Stack, server: ModelServer, id: str, leaves: int) -> dict[str, float]:
-    steps = [STEP.format(number + 100) for number in range(leaves)]
+    # Each run has texts of its own, so that none finds another's in a cache.
+    steps = [STEP.format(1000 + 2 * leaves + number) for number in range(leaves)]
     before = set(stack.cloud.objects)
     filled = _save(stack, server, id, steps)
     item = stack.records.items[next(key for key in stack.records.items if id in str(key))]
@@ -73,7 +74,7 @@ def measure_nested() -> dict[str, Any]:
         ModelServer(_respond, count_tokens=lambda text: len(text) // 4) as server,
         Stack(checked(SETTINGS), server.environ("bedrock")) as stack,
     ):
-        _measure(stack, server, "warm", 2 * SIZES[0])
+        _measure(stack, server, "warm", 3 * SIZES[0])
         small, large = (
             _measure(stack, server, *run) for run in zip(("small", "large"), SIZES, strict=True)
         )
