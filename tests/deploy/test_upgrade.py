@@ -137,7 +137,7 @@ def test_a_record_opens_whole(before, upgraded, name):
 
 def test_failures_and_spending_carry_over(before, upgraded):
     failures, usage = before.reports["/failures"], before.reports["/usage"]
-    assert [row["id"] for row in failures["failures"]] == ["failed"]
+    assert {row["id"] for row in failures["failures"]} == {"failed"}
     assert part_of(http(upgraded, "GET", "/failures"), failures) == failures
     assert http(upgraded, "GET", "/usage")["cost_usd"] >= usage["cost_usd"] > 0
 
@@ -174,8 +174,10 @@ def test_after_a_rollback_what_the_upgrade_wrote_is_refused_and_kept(upgraded, r
 
     written = stored()
     sam_deploy(emulator, release / "build")
+    # Where CloudFormation updates an API whose routes change, ministack gives it a new address.
+    older = Deployment(emulator)
     changed = {**SAVES["open"], "fields": {"title": "Cook"}}
     for method, body in (("GET", None), ("PUT", changed), ("DELETE", None)):
         with pytest.raises(Alert, match="deploy a newer Glossline"):
-            http(upgraded, method, path_of("open"), body)
+            http(older, method, path_of("open"), body)
     assert stored() == written
