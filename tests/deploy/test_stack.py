@@ -69,7 +69,8 @@ def test_a_failed_call_is_tried_again(api, deployment, models):
     answer_with(models, "Flaky", Scripted(status=500), times=1)
     save(api, label("Flaky", "flaky"))
     deployment.hear("TranslationCompleted", "flaky")
-    assert len(calls_about(models, "Flaky")) == 2
+    about = calls_about(models, "Flaky")
+    assert [each.status for each in models.exchanges if each.call in about][:2] == [500, 200]
 
 
 def test_a_refused_record_is_parked_until_a_retry(api, deployment, models):

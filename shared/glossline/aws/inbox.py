@@ -37,11 +37,14 @@ class _RangeReader(io.RawIOBase):
         self._aws = aws
         self._where = where
         self._offset = offset
+        self._ended = False
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
+        if self._ended:
+            return 0
         wanted = f"bytes={self._offset}-{self._offset + len(buffer) - 1}"
         try:
             content = self._aws.read_object(**self._where, Range=wanted)
@@ -55,6 +58,8 @@ class _RangeReader(io.RawIOBase):
             raise NotFound("not_found", f"{self._where['Key']} is not in the bucket")
         buffer[: len(content)] = content
         self._offset += len(content)
+        # Asking again would cost a request, and an emulator that ignores ranges would never end.
+        self._ended = len(content) < len(buffer)
         return len(content)
 
 
