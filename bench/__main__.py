@@ -1,6 +1,7 @@
-"""Measure cost and speed, and rewrite the tables and the chart of docs/performance.md.
+"""Measure cost, speed and the checks, and rewrite the tables of docs/performance.md.
 
-DATA holds catalog.json and jobs.jsonl. It needs Linux and Python 3.13, for the layer.
+DATA holds catalog.json, jobs.jsonl, meaning.jsonl, gold.jsonl and schemas.jsonl. Each benchmark's
+docstring gives its method and the form of its file. It needs Linux, and Python 3.13 for the layer.
 """
 
 import argparse
@@ -15,28 +16,51 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bench import ads, catalog_cost, commands, costs, quota, report, routes, scaling, starts
-from bench.jobs import read_ads
+from bench import (
+    ads,
+    catalog_cost,
+    commands,
+    costs,
+    detection,
+    grounding,
+    local,
+    long_texts,
+    meaning,
+    nested,
+    quota,
+    report,
+    routes,
+    scaling,
+    schemas,
+    starts,
+)
 from bench.stack import ROOT
 
 
-def measures(data: Path, scratch: Path) -> dict[str, Callable[[], Any]]:
-    jobs = cache(lambda: read_ads(data / "jobs.jsonl"))
+def measures(data: Path, scratch: Path, lingo: Path | None) -> dict[str, Callable[[], Any]]:
+    lines = cache(lambda name: meaning.read(data / f"{name}.jsonl"))
     catalog = cache(lambda: catalog_cost.Catalog.read(data / "catalog.json"))
     layer = cache(lambda: starts.Layer.build(scratch))
     return {
+        "costs": lambda: costs.measure_costs(catalog(), lines("jobs")),
         "catalog": lambda: catalog_cost.measure(catalog()),
-        "html": lambda: ads.measure_tokens(jobs()),
-        "ads": lambda: ads.measure_speed(jobs()),
-        "quota": lambda: quota.measure_overload(jobs()),
+        "html": lambda: ads.measure_tokens(lines("jobs")),
+        "ads": lambda: ads.measure_speed(lines("jobs")),
+        "quota": lambda: quota.measure_overload(lines("jobs")),
         "quota_grid": quota.measure_grid,
         "cold_save": lambda: starts.measure_cold_save(layer()),
-        "cold_worker": lambda: starts.measure_cold_worker(layer(), jobs()),
+        "cold_worker": lambda: starts.measure_cold_worker(layer(), lines("jobs")),
         "warm_save": lambda: starts.measure_warm_save(layer()),
-        "scaling": scaling.measure_scaling,
         "routes": routes.measure_routes,
+        "meaning": lambda: meaning.count_flagged(lines("meaning"))[0],
+        "grounding": lambda: grounding.count_fates(lines("gold"))["all"],
+        "schemas": lambda: schemas.measure_schemas(lines("schemas")),
+        "detection": lambda: detection.measure_detection(lines("meaning")),
+        "local": lambda: local.measure_local(data / "catalog.json", lingo),
         "commands": commands.measure_commands,
-        "costs": lambda: costs.measure_costs(catalog(), jobs()),
+        "scaling": scaling.measure_scaling,
+        "long_texts": long_texts.measure_long_texts,
+        "nested": nested.measure_nested,
     }
 
 
@@ -45,29 +69,30 @@ def main() -> None:
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="keep the other saved results")
     parser.add_argument("--out", type=Path, default=ROOT / "docs" / "performance.json")
+    parser.add_argument("--lingo", type=Path, help="the program `lingo.dev`, to time it in `local`")
     arguments = parser.parse_args()
-    for name in ("catalog.json", "jobs.jsonl"):
-        if not (arguments.data / name).is_file():
-            parser.error(f"{arguments.data} holds no {name}")
     out = arguments.out
     results = json.loads(out.read_text()) if arguments.only and out.exists() else {}
     with tempfile.TemporaryDirectory() as scratch:
-        known = measures(arguments.data, Path(scratch))
+        known = measures(arguments.data, Path(scratch), arguments.lingo)
         if unknown := set(arguments.only or ()) - known.keys():
             parser.error(f"{min(unknown)} is not one of {', '.join(known)}")
         for name in arguments.only or known:
             began = time.monotonic()
-            results[name] = known[name]()
+            try:
+                results[name] = known[name]()
+            except FileNotFoundError as missing:
+                parser.error(f"{name} needs {missing.filename}")
             took = {"seconds": round(time.monotonic() - began), "load": os.getloadavg()[0]}
             results.setdefault("runs", {})[name] = took
             results["machine"] = {"kind": platform.machine(), "cores": os.cpu_count()}
             out.write_text(json.dumps(_rounded(results), indent=1) + "\n")
             print(f"{name}: {took['seconds']} s", file=sys.stderr)
     if results.keys() >= known.keys():
-        print(report.tables(results)["targets"])
-        if out.with_suffix(".md").exists():
-            report.rewrite(out.with_suffix(".md"), results)
-        report.draw(results, out.with_suffix(".png"))
+        saved = json.loads(out.read_text())
+        print(report.targets(saved))
+        if (page := out.with_suffix(".md")).exists():
+            page.write_text(report.with_tables(page.read_text("utf-8"), saved), "utf-8")
 
 
 def _rounded(results: Any) -> Any:

@@ -1,4 +1,8 @@
-"""Extracting job ads, beside the baseline: time, GB-seconds, and input tokens for HTML."""
+"""Extracting job ads, beside the baseline: time, GB-seconds, and input tokens for HTML.
+
+Both sides have five warm instances of 1 GB, and batches of ten. Glossline's GB-seconds include its
+save and announce functions, which the baseline does not have.
+"""
 
 import time
 from collections.abc import Sequence

@@ -6,6 +6,9 @@ The catalog is `{"strings": {key: {language: text}}}`. Each key is imported in b
 the real functions work them off, and the server answers with the catalog's own translations.
 Cost is input + 5 x output tokens, with no cache discount. The floor is the cost of each distinct
 text and its translations, with nothing around them.
+
+Two batches run at once, so a text that is in both is paid for twice. Where the checks reject a
+human translation, the repair is counted apart; the server repeats itself, so that record fails.
 """
 
 import argparse

@@ -1,4 +1,7 @@
-"""How many ads a day each quota and each of the template's settings allows."""
+"""How many ads a day each quota and each of the template's settings allows.
+
+The AWS quotas are assumed defaults. Service Quotas shows those of an account.
+"""
 
 from collections.abc import Mapping
 from math import ceil
@@ -27,15 +30,16 @@ def ads_a_day(units: Mapping[str, float]) -> dict[str, float]:
         rounds = ceil(size / Config.model_fields["concurrency"].default)
         return float(_DAY * most * size / (rounds * CALL_SECONDS * units["model calls"]))
 
-    tokens = units["input"] + units["cache_write"] + BURNDOWN * units["output"]
+    tokens = units["input"] + BURNDOWN * units["output"]
     target = int(template.environment()["GLOSSLINE_SWEEP_TARGET"])
     return {
-        "Bedrock, for each million tokens a minute of quota": _MINUTES * 1e6 / tokens,
-        "`BulkConcurrency`, as shipped": workers("ExtractBulkMapping"),
-        "`LiveConcurrency`, as shipped": workers("ExtractMapping"),
-        "`SweepTarget`, as shipped": _MINUTES * target,
-        "DynamoDB, 40,000 write units a second": _DAY * 40_000 / units["write units"],
+        "bedrock_million_tokens_a_minute": _MINUTES * 1e6 / tokens,
+        "BulkConcurrency": workers("ExtractBulkMapping"),
+        "LiveConcurrency": workers("ExtractMapping"),
+        "SweepTarget": _MINUTES * target,
+        # PutEvents allows 400 a second in the smallest regions.
+        "eventbridge": _DAY * 400 / units["events"],
         # A record enters and leaves `pending`, which is one partition of the by-status index.
-        "DynamoDB, 1,000 write units a second on one index key": _DAY * 1_000 / 2,
-        "EventBridge, 400 PutEvents a second in the smallest regions": _DAY * 400 / units["events"],
+        "dynamodb_index_key": _DAY * 1_000 / 2,
+        "dynamodb_table": _DAY * 40_000 / units["write units"],
     }

@@ -171,8 +171,8 @@ class Cloud:
         reply: Body = getattr(owner, xform_name(operation))(body)
         return reply
 
-    def store(self, method: str, url: str, content: bytes) -> tuple[int, bytes]:
-        """An S3 request."""
+    def store(self, method: str, url: str, content: bytes, span: str | None) -> tuple[int, bytes]:
+        """An S3 request. `span` is its Range header."""
         path, query = unquote(urlsplit(url).path), parse_qs(urlsplit(url).query)
         self.calls[f"S3 {method}"] += 1
         self.used["s3 reads" if method == "GET" and "prefix" not in query else "s3 writes"] += 1
@@ -190,6 +190,10 @@ class Cloud:
             return 200, f"<ListBucketResult>{keys}</ListBucketResult>".encode()
         elif path not in self.objects:
             return 404, b"<Error><Code>NoSuchKey</Code></Error>"
+        elif span:
+            first, last = map(int, re.findall(r"\d+", span))
+            part = self.objects[path][first : last + 1]
+            return (206, part) if part else (416, b"<Error><Code>InvalidRange</Code></Error>")
         return 200, self.objects[path] if method == "GET" else b""
 
 
@@ -223,7 +227,7 @@ class _Handler(BaseHTTPRequestHandler):
                     status, reply = 400, {"__type": str(refusal)}
                 data = json.dumps(reply).encode()
             else:
-                status, data = cloud.store(self.command, self.path, content)
+                status, data = cloud.store(self.command, self.path, content, self.headers["Range"])
         self.wfile.write(
             b"HTTP/1.1 %d -\r\nContent-Length: %d\r\n\r\n" % (status, len(data)) + data
         )

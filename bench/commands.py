@@ -1,6 +1,7 @@
-"""Every command that ends by itself, on a small and a large input, with the mock engine.
+"""CPU seconds of each local command, on a small and a large input, with the mock engine.
 
-python -m bench.commands
+The interpreter's start is included. `ui` is a server, and `emulate`, `build` and `deploy` need a
+server, a package index or an account, so they are left out.
 """
 
 import json
@@ -11,7 +12,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import report
 from bench.inputs import job, label
 from bench.stack import DUMMY_AWS, ROOT
 
@@ -36,6 +36,7 @@ COMMANDS = (
     "failures",
     "retry",
     "usage",
+    "reset-order label 0",
     "redrive translate",
     "reannounce",
     "compare records.jsonl --model mock:a --model mock:b",
@@ -92,7 +93,3 @@ def measure_commands() -> dict[str, dict[str, dict[str, float]]]:
             _write_inputs(Path(folder), size)
             timings[name] = {c.split()[0]: _timed(c, Path(folder)) for c in COMMANDS}
     return timings
-
-
-if __name__ == "__main__":
-    print(report.timings(measure_commands()))

@@ -1,14 +1,19 @@
 """What a million records cost, from the units that live saves use one at a time.
 
-A record saved alone shares no invocation and no call, so this is the dear case.
+About 60 records of each kind are saved through the API. A record saved alone shares no invocation
+and no call, and no input token gets the cache's discount, so this is the expensive case.
+
+GB-seconds are computed: an assumed time for each model call and AWS call, plus the measured CPU at
+the share of a core that the functions' memory buys. Storage, backups, traces, metrics, alarms, cold
+starts, the sweep's own invocations and the polling of empty queues are left out.
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from bench.catalog_cost import Catalog, Translators
-from bench.ceilings import CALL_SECONDS
+from bench.catalog_cost import Catalog, Translators, bill
+from bench.ceilings import CALL_SECONDS, ads_a_day
 from bench.jobs import Ad, Save, answer, job_config, saves
 from bench.scaling import work_off
 from bench.stack import Stack
@@ -17,11 +22,12 @@ from glossline.config.root import Config
 from glossline.engines.models import price_of
 from glossline.engines.registry import default_model
 from glossline.pipeline.spending import cost
-from glossline.ports.engine import Usage
 from tests.support.model_server import ModelServer
 
 MILLION = 1_000_000
-# US dollars for one unit, in us-east-1, with no free tier. docs/performance.md gives the sources.
+# US dollars for one unit, in us-east-1, with no free tier. Lambda's GB-second is from
+# https://cloudchipr.com/blog/aws-lambda-pricing (2024), and DynamoDB's units are from
+# https://airbyte.com/data-engineering-resources/dynamodb-pricing. The other prices are assumed.
 PRICES = {
     "Lambda": {"gb-seconds": 0.0000133334, "invocations": 0.20 / MILLION},
     "DynamoDB": {"write units": 0.625 / MILLION, "read units": 0.125 / MILLION},
@@ -41,10 +47,9 @@ def measure_costs(catalog: Catalog, ads: Sequence[Ad]) -> dict[str, Any]:
     people = Translators()
     people.learn(catalog)
     labels, some = _spread(catalog.records()), _spread(ads)
-    return {
-        "label": _priced(_units(catalog.config(), labels, people)),
-        "ad": _priced(_units(job_config(), list(saves(some, len(some))), answer)),
-    }
+    label = _units(catalog.config(), labels, people)
+    ad = _units(job_config(), list(saves(some, len(some))), answer)
+    return {"label": _priced(label), "ad": {**_priced(ad), "a_day": ads_a_day(ad)}}
 
 
 def _spread(items: Sequence[Any]) -> Sequence[Any]:
@@ -56,7 +61,7 @@ def _priced(units: dict[str, float]) -> dict[str, Any]:
         service: MILLION * sum(units.get(unit, 0) * price for unit, price in prices.items())
         for service, prices in PRICES.items()
     }
-    tokens = {name: round(MILLION * units[name]) for name in Usage.__slots__}
+    tokens = {name: round(MILLION * units[name]) for name in ("input", "output")}
     model = cost(tokens, price_of(default_model("bedrock") or ""))
     return {"units": units, "dollars": {"Model": model, **dollars}}
 
@@ -70,8 +75,8 @@ def _units(config: Config, bodies: Sequence[Save], responder: Any) -> dict[str, 
         cloud = stack.cloud
 
         def totals() -> Counter[str]:
-            usage, used = server.billed(), Counter(cloud.used)
-            used.update({name: getattr(usage, name) for name in Usage.__slots__})
+            billed, used = bill(server.exchanges), Counter(cloud.used)
+            used.update(input=billed["input_tokens"], output=billed["output_tokens"])
             used.update({"aws calls": cloud.calls.total(), "log bytes": stack.log.stat().st_size})
             used["model calls"] = len(server.exchanges)
             used["reserved output"] = sum(call.max_tokens for call in server.calls)

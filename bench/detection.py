@@ -10,6 +10,7 @@ its own language, and "caught" is another language's text that is doubted when s
 import argparse
 import json
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from glossline.text.languages import parse_language
@@ -27,6 +28,12 @@ def judge(text: str, lang: str, text_format: str | None) -> tuple[str | None, Co
     if parse_language(lang).code != "en":
         counts.update(foreign=1, caught=bool(detection.source_doubt(text, "en")))
     return found, counts
+
+
+def measure_detection(pairs: Iterable[Mapping[str, str]]) -> Counter[str]:
+    """On the distinct translations of good pairs, as if each were saved as a source."""
+    texts = {pair["target"]: pair["target_lang"] for pair in pairs if pair["kind"] == "good"}
+    return sum((judge(text, lang, None)[1] for text, lang in texts.items()), Counter())
 
 
 def main() -> None:

@@ -171,7 +171,10 @@ def fates(line: Labelled) -> Iterator[tuple[str, str, str, Any]]:
             yield "invented", fate(row, field, wrong["value"]), field, wrong["value"]
 
 
-def measure_labelled(lines: list[Labelled], *, lists_misses: bool) -> None:
+def count_fates(
+    lines: list[Labelled], *, lists_misses: bool = False
+) -> dict[str, dict[str, Counter[str]]]:
+    """For each set and for `all`, what became of the right values, choices and invented values."""
     counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for line in lines:
         for kind, outcome, field, value in fates(line):
@@ -179,6 +182,11 @@ def measure_labelled(lines: list[Labelled], *, lists_misses: bool) -> None:
                 counts[name][kind][outcome] += 1
             if lists_misses and kind != "choice" and (outcome == "stored") == (kind == "invented"):
                 print(f"{kind} {outcome}: {line['id']} {field}={value!r} | {line['text'][:160]!r}")
+    return counts
+
+
+def measure_labelled(lines: list[Labelled], *, lists_misses: bool) -> None:
+    counts = count_fates(lines, lists_misses=lists_misses)
     print("set: invented stored with no doubt | right lost, doubted | the same with enums counted")
     for name, kinds in sorted(counts.items(), key=lambda pair: pair[0] == "all"):
         invented, right = kinds["invented"], kinds["right"]

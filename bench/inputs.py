@@ -1,12 +1,40 @@
-"""Made-up records of any size. Nothing in Glossline was tuned to them."""
+"""Made-up records of any size, and their translations. Nothing in Glossline was tuned to them."""
 
 import random
+import re
 from typing import Any
 
 _WORDS = (
     "harbour lantern orchard copper meadow window kitchen garden river market winter quiet narrow "
     "bright gentle wooden ancient opens faces holds crosses follows keeps near beside behind under"
 )
+_OTHER_WORDS = "today for guests senior baker head"
+_TRANSLATED = {
+    "de": "Hafen Laterne Obstgarten Kupfer Wiese Fenster Küche Garten Fluss Markt Winter ruhige "
+    "schmale helle sanfte hölzerne uralte öffnet erblickt hält überquert folgt behält nahe neben "
+    "hinter unter heute für Gäste erfahrener Bäcker leitender",
+    "pl": "przystań latarnia sad miedź łąka okno kuchnia ogród rzeka rynek zima cichy wąski jasny "
+    "łagodny drewniany starożytny otwiera spogląda trzyma przecina podąża zachowuje blisko obok za "
+    "pod dzisiaj dla gości starszy piekarz główny",
+    "ru": "гавань фонарь роща медь луг окно кухня сад река рынок зима тихий узкий яркий нежный "
+    "деревянный древний открывает выходит держит пересекает следует хранит возле рядом позади под "
+    "сегодня для гостей старший пекарь главный",
+}
+_DICTIONARIES = {
+    language: dict(zip(f"{_WORDS} {_OTHER_WORDS}".split(), words.split(), strict=True))
+    for language, words in _TRANSLATED.items()
+}
+LANGUAGES = list(_DICTIONARIES)
+
+
+def translate(text: str, language: str) -> str:
+    """Word for word. From a real engine, the mock's translations fail the checks of meaning."""
+
+    def word(found: re.Match[str]) -> str:
+        translated = _DICTIONARIES[language].get(found[0].lower(), found[0])
+        return translated.capitalize() if found[0].istitle() else translated
+
+    return re.sub(r"[A-Za-z]+", word, text)
 
 
 def sentence(rng: random.Random) -> str:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import cycle, islice
-from pathlib import Path
 from typing import Any
 
 from bench.stack import ROOT, Stack
@@ -20,10 +19,6 @@ EXTRACT = {
     "checks": ["salary_min <= salary_max"],
 }
 BASELINE = {"ExtractFunction": ROOT / "bench" / "baseline.py"}
-
-
-def read_ads(path: Path) -> list[Ad]:
-    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line.strip()]
 
 
 def job_config() -> Config:

@@ -1,14 +1,11 @@
 """CPU seconds of the command line on a catalog and on many labels, and of a peer beside it.
 
-    python -m bench.local CATALOG.json [--strings 1946] [--labels 10000] [--lingo PATH]
-
-The catalog is `{"strings": {key: {language: text}}}`; its texts are repeated under new keys until
-there are enough. The peer is Lingo.dev's `run --pseudo`, with no network (`unshare -n`). The
-`bedrock` rows use the real engine and the checks of meaning, against a loopback server that answers
-with the catalog's own translations, and whose time is not counted.
+The catalog's texts are repeated under new keys until there are enough. The peer is Lingo.dev's
+`run --pseudo`, with no network (`unshare -n`). The `bedrock` rows use the real engine and the checks
+of meaning, against a loopback server that answers with the catalog's own translations, and whose
+time is not counted.
 """
 
-import argparse
 import json
 import os
 import resource
@@ -25,6 +22,7 @@ from bench.inputs import label
 from bench.stack import DUMMY_AWS
 from tests.support.model_server import ModelServer
 
+STRINGS, LABELS = 1_946, 10_000
 _GLOSSLINE = Path(sys.executable).with_name("glossline")
 
 
@@ -83,35 +81,25 @@ def run_labels(saves: Sequence[Any], environ: Mapping[str, str]) -> dict[str, fl
         }
 
 
-def measure(path: Path, strings: int, labels: int, lingo: Path | None) -> dict[str, Any]:
+def measure_local(path: Path, lingo: Path | None) -> dict[str, Any]:
     catalog, people = Catalog.read(path, USUAL_LANGUAGES), Translators()
     people.learn(catalog)
-    entries = islice(cycle(catalog.strings.items()), max(strings, labels))
+    entries = islice(cycle(catalog.strings.items()), max(STRINGS, LABELS))
     numbered = [(f"{key}{n}", entry[catalog.source]) for n, (key, entry) in enumerate(entries)]
-    texts = dict(numbered[:strings])
+    texts = dict(numbered[:STRINGS])
     translate = [_GLOSSLINE, "translate", "locales/en.json", "--to", ",".join(USUAL_LANGUAGES)]
     results = {}
     if lingo:
         peer = ["unshare", "-n", lingo.absolute(), "run", "--pseudo"]
         results["catalog, Lingo.dev"] = fill_catalog(peer, texts, {"DO_NOT_TRACK": "1"})
     results["catalog, mock"] = fill_catalog([*translate, "--write-mock"], texts, {})
-    results["labels, mock"] = run_labels([label(n) for n in range(labels)], {})
+    results["labels, mock"] = run_labels([label(n) for n in range(LABELS)], {})
     # Each has a context of its own, so that memory answers none.
     saves = [
         {"type": "label", "id": n, "fields": {"text": text}, "context": {"text": key}}
-        for n, (key, text) in enumerate(numbered[:labels])
+        for n, (key, text) in enumerate(numbered[:LABELS])
     ]
     with ModelServer(people) as server:
         results["catalog, bedrock"] = fill_catalog(translate, texts, server.environ("bedrock"))
         results["labels, bedrock"] = run_labels(saves, server.environ("bedrock"))
     return results
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="python -m bench.local", description=__doc__)
-    parser.add_argument("path", type=Path, metavar="CATALOG")
-    parser.add_argument("--strings", type=int, default=1946)
-    parser.add_argument("--labels", type=int, default=10_000)
-    parser.add_argument("--lingo", type=Path, help="the program `lingo.dev`")
-    for name, figures in measure(**vars(parser.parse_args())).items():
-        print(f"{name}: " + ", ".join(f"{key} {round(n, 2):,}" for key, n in figures.items()))

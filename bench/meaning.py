@@ -45,7 +45,8 @@ def judge(pair: Pair) -> tuple[Verdict, Verdict]:
     return Verdict.of(findings), meaning.check(*texts(pair))
 
 
-def report_pairs(pairs: list[Pair]) -> None:
+def count_flagged(pairs: list[Pair]) -> tuple[dict[str, Counter[str]], Counter[str]]:
+    """For each kind, how many pairs were flagged and how; and the codes that good pairs got."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     codes: Counter[str] = Counter()
     for pair in pairs:
@@ -59,6 +60,11 @@ def report_pairs(pairs: list[Pair]) -> None:
         )
         if kind == "good":
             codes.update({remark.code for remark in (*sense.findings, *sense.doubts)})
+    return counts, codes
+
+
+def report_pairs(pairs: list[Pair]) -> None:
+    counts, codes = count_flagged(pairs)
     print(f"{'kind':16}{'pairs':>7}{'structure':>11}{'+ findings':>12}{'+ doubts':>10}")
     for kind, count in sorted(counts.items()):
         shares = [count[column] / count["pairs"] for column in ("structure", "finding", "either")]

@@ -1,7 +1,15 @@
 """Overloading a token quota that several workers share, beside the baseline.
 
-The functions run as processes whose clocks, and the queues', go `SPEED` times faster. Nothing else
-is scaled. `measure_grid` tries many more quotas on the pacing arithmetic alone, in virtual time.
+1,000 ads meet five workers and a quota worth 100 calls a minute. A call reserves its input plus
+`max_tokens`, and settles at its input plus a multiple of its output. After seven minutes the quota
+is lifted, and every record must finish. The functions run as processes whose clocks, and the
+queues', go `SPEED` times faster. Nothing else is scaled.
+
+AWS does not say how it counts a quota's minute, so `measure_grid` tries a bucket, a sliding window
+and a fixed window on the pacing arithmetic alone, in virtual time. Recovery is the time from
+lifting the quota until the slowest worker is at full speed: a worker needs some 30 answers in a row
+to tell a lifted quota from luck. The constants of pacing were fitted on this simulator, mostly with
+other sizes and another seed.
 """
 
 import threading

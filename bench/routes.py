@@ -1,8 +1,7 @@
 """Every API route and event, on a small and a large input, in warm functions.
 
-    python -m bench.routes
-
-Each AWS call takes 5 ms, so that calls made one after another show in the time.
+The inputs are made up. A paged route does one page, and an event one batch. The model answers at
+once, and each AWS call takes 5 ms, so that calls made one after another show in the time.
 """
 
 import json
@@ -10,7 +9,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from bench import report
 from bench.inputs import job, label
 from bench.scaling import warm_stack, work_off
 from bench.stack import Stack
@@ -53,6 +51,8 @@ def _routes(stack: Stack, size: Size, tag: str) -> Iterator[Step]:
     yield route("GET", "/records/{type}", query={"limit": 200}, type="label")
     yield route("PUT", "/corrections/{type}/{id}", body={**cell(), "value": "Bäcker"}, **one)
     yield route("DELETE", "/corrections/{type}/{id}", query=cell(), **one)
+    yield route("PATCH", "/records/{type}/{id}", body={"fields": {"title": "Head baker"}}, **one)
+    yield route("DELETE", "/order/{type}/{id}", **one)
     yield route("POST", "/reannounce", body={"type": "label"})
     yield route("POST", "/reprocess", body={"type": "label", "language": "de"})
     work_off(stack)
@@ -119,7 +119,3 @@ def measure_routes() -> dict[str, dict[str, dict[str, float]]]:
     if untimed := {" ".join(route) for api in apis for route in api.routes} - set(timings["small"]):
         raise RuntimeError(f"these routes are not timed: {untimed}")
     return timings
-
-
-if __name__ == "__main__":
-    print(report.timings(measure_routes()))

@@ -4,21 +4,35 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from bench.inputs import job, label
+import yaml
+
+from bench.inputs import LANGUAGES, job, label, translate
 from bench.stack import ROOT, Stack
-from glossline_cli.project.configuration import load_config
-from tests.support.model_server import ModelServer
+from glossline.engines import mock
+from glossline.translation.prompts import read_request, write_answer
+from glossline_cli.project.configuration import checked
+from tests.support.model_server import Call, ModelServer
 
 RECORDS = 200
 CHARACTERS = 40_000
 
 
+def _answer(call: Call) -> Any:
+    if call.purpose != "translate":
+        return mock.answer(call)
+    question = read_request(call.messages[0].text)
+    return write_answer(question, lambda item, language: translate(item.text, language))
+
+
 @contextmanager
 def warm_stack() -> Iterator[Stack]:
-    """The repository's own configuration, with one warm instance of each function that works."""
+    """The repository's own types, with one warm instance of each function that works."""
+    types = yaml.safe_load((ROOT / "glossline.yaml").read_text("utf-8"))["types"]
+    for settings in types.values():
+        settings["translate"]["languages"] = LANGUAGES
     with (
-        ModelServer(count_tokens=len) as server,
-        Stack(load_config(ROOT / "glossline.yaml"), server.environ("bedrock")) as stack,
+        ModelServer(_answer, count_tokens=len) as server,
+        Stack(checked({"types": types}, ROOT), server.environ("bedrock")) as stack,
     ):
         stack.import_records([label("warm"), job("warm", CHARACTERS)])
         work_off(stack)

@@ -6,6 +6,7 @@ python -m bench.schemas SCHEMAS.jsonl      (each line: {"id": ..., "schema": {..
 import argparse
 import json
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -41,13 +42,15 @@ def measure(name: str, schema: Any) -> Counter[str]:
     )
 
 
+def measure_schemas(lines: Iterable[Mapping[str, Any]]) -> Counter[str]:
+    return sum((measure(line["id"], line["schema"]) for line in lines), Counter())
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("schemas", type=Path)
     with parser.parse_args().schemas.open(encoding="utf-8") as lines:
-        total = sum(
-            (measure(row["id"], row["schema"]) for row in map(json.loads, lines)), Counter()
-        )
+        total = measure_schemas(map(json.loads, lines))
     for figure in ("compiled", "refused", "broken", "calls", "schema_tokens", "wire_tokens"):
         print(f"{figure.replace('_', ' '):14}{total[figure]:>10,}")
     return 1 if total["broken"] else 0

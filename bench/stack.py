@@ -1,4 +1,8 @@
-"""The template's functions, each instance a process of its own, driven as Lambda drives them."""
+"""The template's functions, each instance a process of its own, driven as Lambda drives them.
+
+Handlers, adapters, boto3 and the model SDKs are real, and every request is signed and sent over
+HTTP. The triggers poll with the template's batch sizes and concurrency.
+"""
 
 import json
 import os

@@ -1,7 +1,9 @@
 """Cold starts from the built layer, and the warm save, each beside what it cannot do without.
 
 All figures are CPU seconds of a fresh process, interpreter included: a Lambda function is billed
-a share of a core, and CPU time is steadier than the clock. The two sides take turns.
+a share of a core, and CPU time is steadier than the clock. The two sides take turns, on
+Python 3.13, and each figure is a median. Imports are compared with bare imports, and a first reply
+with a process that makes the same clients and calls.
 """
 
 import json
@@ -16,10 +18,12 @@ from statistics import median
 from typing import Any
 
 from botocore import xform_name
+from uv import find_uv_bin
 
 from bench.jobs import Ad, Baseline, answer, job_config, saves
 from bench.stack import ROOT, Invocation, Stack
 from glossline.config.root import Config
+from glossline_cli.deploying.layer import RUNTIME, build_layer
 from glossline_cli.project.configuration import load_config
 from tests.support.model_server import ModelServer
 
@@ -51,20 +55,19 @@ class Layer:
 
     @classmethod
     def build(cls, artifacts: Path) -> "Layer":
-        """By the recipe that `sam build` runs, for this machine."""
-        recipe = ["make", "-s", "-f", "layers/common/Makefile", "build-CommonLayer"]
-        settings = [f"ARTIFACTS_DIR={artifacts}", f"LAYER_MACHINE={platform.machine()}"]
-        subprocess.run([*recipe, *settings], cwd=ROOT, check=True)
-        tools = ROOT / ".tools"
-        python = (tools / "build" / "bin" / "python").resolve()
-        sync = [tools / "uv" / "bin" / "uv", "sync", "--quiet", "--frozen", "--compile-bytecode"]
+        """As `glossline build` makes it, but for this machine's processor."""
+        build_layer(artifacts, load_config(ROOT / "glossline.yaml"), platform.machine())
+        venv = ROOT / ".tools" / "bench"
+        sync = [find_uv_bin(), "sync", "--quiet", "--frozen", "--compile-bytecode"]
         subprocess.run(
-            [*sync, "--only-group=layer", "--only-group=bench", f"--python={python}"],
+            [*sync, "--only-group=layer", "--only-group=bench", f"--python={RUNTIME}"],
             cwd=ROOT,
-            env={**os.environ, "UV_PROJECT_ENVIRONMENT": str(tools / "bench")},
+            # pyenv hides a version until it is named.
+            env={**os.environ, "UV_PROJECT_ENVIRONMENT": str(venv), "PYENV_VERSION": RUNTIME},
             check=True,
         )
-        return cls(artifacts / "python", python, tools / "bench" / "bin" / "python")
+        python = venv / "bin" / "python"
+        return cls(artifacts / "python", python.resolve(), python)
 
     def stack(self, config: Config, environ: Mapping[str, str] | None = None) -> Stack:
         environ = {**(environ or {}), "PYTHONPATH": str(self.folder)}
