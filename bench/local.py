@@ -1,9 +1,9 @@
 """CPU seconds of the command line on a catalog and on many labels, and of a peer beside it.
 
 The catalog's texts are repeated under new keys until there are enough. The peer is Lingo.dev's
-`run --pseudo`, with no network (`unshare -n`). The `bedrock` rows use the real engine and the checks
-of meaning, against a loopback server that answers with the catalog's own translations, and whose
-time is not counted.
+`run --pseudo`, with no network (`unshare -n`). The `bedrock` rows use the real engine and the
+checks of meaning, against a loopback server that answers with the catalog's own translations, and
+whose time is not counted.
 """
 
 import json
