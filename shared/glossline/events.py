@@ -229,7 +229,10 @@ class RecordSkipped(RecordEvent):
 
 
 class RecordStatusChanged(RecordEvent):
-    """Follows each new version of a save, and each change of status or of a finished record.
+    """Follows a change of status, a patch of a finished record, or a save of new content.
+
+    Content is source text, and translated or extracted values. Any other save sends nothing, and
+    leaves the record as ready as it was.
 
     The record is ready when this is its newest event, `status` is `done`, and `cells` have arrived.
     """

@@ -27,6 +27,7 @@ Entry = Mapping[str, Any]
 Fetch = Callable[[str, str], Mapping[str, Any]]
 
 _KEPT_OF_AN_ENTRY = ("field", "language", "leaf", "stale", "doubts")
+_AUTO = "auto"
 
 
 def apply_patch(
@@ -45,7 +46,8 @@ def apply_patch(
     detail = event["detail"]
     if "version" not in detail:
         return deepcopy(dict(record or {}))
-    copy = _Copy(record, detail.get("base_language"))
+    is_undetected = detail.get("base_language", "") is None
+    copy = _Copy(record, _AUTO if is_undetected else detail.get("base_language"))
     if event["detail-type"] == "RecordErased":
         copy.erase(detail["version"])
     news = [entry for entry in detail.get("patch", ()) if copy.is_news(entry, detail["version"])]
@@ -148,15 +150,20 @@ class _Copy:
         return (self._holder(entry) or {}).get(_key_in_holder(entry))
 
     def as_map(self, holder: Any, key: str | int) -> dict[str, Any]:
-        """The map of languages at `holder[key]`. A lone text there is replaced by a map."""
+        """The map of languages at `holder[key]`. A lone text there is replaced by a map.
+
+        Until its language has been detected, the text is under `auto`, as it is in a read.
+        """
         text = holder.get(key) if isinstance(holder, dict) else holder[key]
         if text is None:
             holder[key] = {}
         elif not isinstance(text, dict):
-            if self._base_language in (None, "auto"):
+            if self._base_language is None:
                 message = f"{key}: is a lone text, so the record needs its `base_language`"
                 raise Invalid("invalid", message)
             holder[key] = {self._base_language: text}
+        elif _AUTO in text and self._base_language:
+            text[self._base_language] = text.pop(_AUTO)
         texts: dict[str, Any] = holder[key]
         return texts
 

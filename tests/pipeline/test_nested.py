@@ -170,11 +170,28 @@ def test_a_failure_follows_its_item(stack):
         ({"seo": ["Soup"]}, "fields.seo: must be an object"),
         ({"body": '{"type": "doc"}'}, "fields.body: must be an object or a list"),
         ({"title": ["Soup"]}, "configure title[]"),
+        ({"steps": [["Slice"]]}, "configure steps[][]"),
+        ({"seo": {"title": ["Soup"]}}, "configure seo.title[]"),
     ],
 )
 def test_a_wrong_shape_is_named(stack, fields, said):
     with pytest.raises(GlosslineError, match=re.escape(said)):
         stack.save(dish(**fields))
+
+
+def test_a_blank_text_is_no_leaf_and_stays_as_saved(stack):
+    stack.fill(dish(steps=[" ", SLICE], seo={"title": ""}))
+    record = stack.record()
+
+    assert record["status"] == "done"
+    assert record["leaves"] == ["steps[1]"]
+    assert (record["fields"]["steps"][0], record["fields"]["seo"]) == (" ", {"title": ""})
+
+
+def test_a_partial_save_cannot_set_a_leaf_by_its_name(stack):
+    stack.fill(dish(seo={"title": "Soup"}))
+    with pytest.raises(GlosslineError, match="save seo whole"):
+        stack.save({**dish(), "fields": {"seo.title": "Stew"}, "partial": True})
 
 
 @pytest.mark.parametrize("document", [prosemirror(), lexical(), slate()])

@@ -41,7 +41,34 @@ def test_a_save_that_needs_no_work_says_so_once(stack):
     assert is_ready(outbound(stack))
 
     stack.fill({**body, "source_version": 2})
-    assert [event["source_version"] for _, event in outbound(stack)] == [1, 2]
+    stack.fill(label({"en": "Hi", "de": "Servus", "fr": "Salut"}, source_version=3))
+    stack.fill({**body, "fields": {}, "source_version": 4})
+    assert [event["source_version"] for _, event in outbound(stack)] == [1, 3, 4]
+    assert is_ready(outbound(stack))
+
+
+def test_a_service_that_saves_again_on_every_event_comes_to_rest(stack):
+    stack.deploy(with_type("job", translate={"fields": ["title", "steps[]", "seo.title"]}))
+    stack.fill(job(steps=["Knead", "Bake"]))
+    fields, heard = stack.record("job")["fields"], outbound(stack)
+
+    for version, more in enumerate(({}, {}, {"force_update": ["seo"]}), 1):
+        stack.fill(job(**fields, updated_at=version, save={"source_version": version, **more}))
+
+    assert outbound(stack) == heard
+    assert is_ready(heard)
+    assert stack.record("job")["fields"]["updated_at"] == 3
+
+
+def test_a_respelt_language_is_sent_under_its_new_spelling_once(stack):
+    stack.fill(label("Hi", languages=["pt_BR"]))
+    texts = {"en": "Hi", "pt-BR": stack.texts()["pt_BR"]}
+    stack.fill(*(label(texts, languages=["pt_BR"], source_version=n) for n in (1, 2)))
+    stack.fill(label({**texts, "de": "Hallo"}, languages=["pt_BR"], source_version=3))
+
+    assert [entry["language"] for entry in stack.patch()] == ["pt_BR", "pt-BR"]
+    assert stack.record()["provenance"]["text"]["pt-BR"]["owner"] == "model"
+    assert is_ready(outbound(stack))
 
 
 def test_a_record_goes_back_to_pending_and_an_erased_one_is_not_ready(stack):

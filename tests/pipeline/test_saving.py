@@ -45,11 +45,11 @@ def test_the_patch_holds_only_what_was_blank(stack):
     assert stack.texts()["de"] == "Korb"
 
 
-def test_an_identical_save_emits_no_patch_but_stores_a_higher_source_version(stack):
+def test_an_identical_save_emits_nothing_but_stores_a_higher_source_version(stack):
     stack.fill(label("Basket", source_version=1))
     stack.published.clear()
     stack.fill(label("Basket", source_version=2))
-    assert [kind for kind, _ in stack.published] == ["RecordStatusChanged"]
+    assert stack.published == []
     assert stack.record()["source_version"] == 2
 
 

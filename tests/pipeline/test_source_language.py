@@ -1,8 +1,10 @@
 import json
+import random
 from dataclasses import replace
 
 import pytest
 
+from glossline import apply_patch
 from glossline.errors import Wait
 from tests.support.stack import SETTINGS, job, label, refusal, with_type
 
@@ -213,3 +215,69 @@ def test_a_records_terms_reach_its_own_calls_and_no_other(stack):
     stack.fill(label("Acme desk", "2", **own | {"glossary": {"Desk": {"de": "Theke"}}}))
     [request] = stack.model.requests
     assert json.loads(request.messages[0].text)["to"] == ["de: German"]
+
+
+GERMAN_AD = f"{GERMAN} Er steht in der Werkstatt und kann dort abgeholt werden.\nsenior"
+
+
+def doubted_fields(stack):
+    provenance = stack.record("job")["provenance"].items()
+    return {f: [d["code"] for d in about["doubts"]] for f, about in provenance if "doubts" in about}
+
+
+def test_values_read_from_a_text_in_another_language_are_doubted(stack):
+    stack.fill(job(description=GERMAN_AD))
+    assert doubted_fields(stack) == {"seniority": ["source_language"]}
+    assert stack.model.calls("extract") == 1
+
+    stack.fill(job(description=GERMAN_AD, save={"base_language": "de"}))
+    assert doubted_fields(stack) == {}
+
+
+def test_an_extractions_locale_declares_a_language_too(stack):
+    stack.deploy(with_type("job", extract={"locale": "de-AT"}))
+    stack.fill(job(description=GERMAN_AD))
+    assert stack.record("job")["fields"]["seniority"] == "senior"
+    assert doubted_fields(stack) == {}
+
+
+def test_an_extraction_that_fails_on_doubts_pays_nothing_for_such_a_text(stack):
+    stack.deploy(with_type("job", extract={"on_doubt": "fail"}))
+    stack.fill(job(description=GERMAN_AD))
+    [failure] = stack.failures()
+    assert [finding["code"] for finding in failure["findings"]] == ["source_language"]
+    assert stack.model.calls("extract") == 0
+
+
+def test_an_estimate_leaves_out_the_source_language_and_counts_the_detection_call(stack):
+    def estimate(text, language):
+        return stack.bulk([label(text, base_language=language)], dry_run="true")["estimate"]
+
+    assert estimate(GERMAN, "auto") == estimate(GERMAN, "de")
+    assert estimate("Basket", "auto")["calls"] == estimate("Basket", "en")["calls"] + 1
+    assert stack.model.calls() == 0
+
+
+@pytest.mark.parametrize("edited", [f"{GERMAN} Nur Abholung.", FRENCH, "1500"])
+def test_a_consumer_of_lone_texts_takes_patches_from_before_the_language_is_known(stack, edited):
+    stack.deploy(with_type("label", translate={"fields": ["text", "steps[]"]}))
+
+    def save(text):
+        body = {**auto(text), "fields": {"text": text, "steps": ["42", text]}}
+        stack.published.clear()
+        stack.fill(body)
+        return body["fields"]
+
+    save(GERMAN)
+    fields = save(edited)
+    events = [{"detail-type": kind, "detail": detail} for kind, detail in stack.published]
+    for seed in range(8):
+        copy = {"fields": fields}
+        for event in random.Random(seed).sample(events, len(events)) if seed else events:
+            copy = apply_patch(copy, event)
+        assert copy["fields"] == stack.record()["fields"]
+
+
+def test_a_list_stops_at_its_limit(stack):
+    stack.fill(*(label("Hi", id) for id in "abc"))
+    assert [record.id for record in stack.api.list("label", limit=2)] == ["a", "b"]

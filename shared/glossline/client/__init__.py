@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack
+from itertools import islice
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
@@ -130,6 +131,7 @@ class Client(Operations):
         status: str | None = None,
         *,
         ids: Collection[str | int] | None = None,
+        limit: int | None = None,
         **filters: str | bool | None,
     ) -> Iterator[RecordView]:
         """A type's records in order of id, fetched a page at a time as you iterate.
@@ -137,10 +139,14 @@ class Client(Operations):
         `filters` are those of `GET /records/{type}`, such as `doubted=True`.
         """
         given = {name: value for name, value in filters.items() if value is not False}
-        for group in [None] if ids is None else _in_groups(ids):
-            query = {**given, "status": status, "ids": group}
-            for page in self._pages(replies.RecordPage, "GET", RECORDS, query, type=type_name):
-                yield from map(self._with_all_languages, page.records)
+        groups = [None] if ids is None else _in_groups(ids)
+        records = (
+            record
+            for query in ({**given, "status": status, "ids": group} for group in groups)
+            for page in self._pages(replies.RecordPage, "GET", RECORDS, query, type=type_name)
+            for record in page.records
+        )
+        yield from map(self._with_all_languages, islice(records, limit))
 
     def correct(
         self,

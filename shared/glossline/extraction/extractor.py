@@ -15,14 +15,14 @@ from glossline.extraction.grounding import Grounding
 from glossline.extraction.judging import Candidate, Judge
 from glossline.extraction.paths import steps_of
 from glossline.extraction.proofreader import Proofreader
-from glossline.extraction.row import Extracted, ExtractedRow, Offer, Skipped, Subject
+from glossline.extraction.row import Extracted, ExtractedRow, Offer, Skipped, Subject, is_empty
 from glossline.extraction.rules import Rules
 from glossline.extraction.schema import Part, RowSchema, compile_schema
 from glossline.extraction.schema.values import flaw
 from glossline.ports.engine import Answer, Ask, Purpose, Request, Usage
 from glossline.proofreading import doubts_if_unread
 from glossline.text.formats import Format
-from glossline.verdicts import doubt_notes
+from glossline.verdicts import Verdict, doubt_notes
 
 __all__ = ["Extracted", "ExtractedRow", "Extractor", "Skipped", "Subject"]
 
@@ -67,6 +67,8 @@ class Extractor:
             return ExtractedRow(plan.ruled, calls_saved=len(self.schema.parts))
         if (request := self._prefilter(plan)) and (skipped := _skipped(ask(request))):
             return skipped
+        if faults := Verdict.of(subject.doubts).under(self._config.on_doubt).findings:
+            raise Park("invalid_answer", faults[0].message, findings=faults)
 
         calls = [call for question in plan.questions for call in question.calls(ask)]
         proofreader = Proofreader(self._config, self.schema, plan.document.texts)
@@ -86,7 +88,7 @@ class Extractor:
                 candidate={name: offer.value for name, offer in candidate.offers.items()},
             )
         repaired = needs_repair or any(call.request.repair for call in calls)
-        return self._row(plan, candidate, proofreader, repaired=repaired)
+        return self._row(subject, plan, candidate, proofreader, repaired=repaired)
 
     def check(self, field: str, value: Any, row: Mapping[str, Any]) -> list[Finding]:
         """What is wrong with an editor's value. A person needs no grounding."""
@@ -161,12 +163,19 @@ class Extractor:
         return prompts.prefilter(config, plan.document.texts) if config and plan.questions else None
 
     def _row(
-        self, plan: _Plan, candidate: Candidate, proofreader: Proofreader, *, repaired: bool
+        self,
+        subject: Subject,
+        plan: _Plan,
+        candidate: Candidate,
+        proofreader: Proofreader,
+        *,
+        repaired: bool,
     ) -> ExtractedRow:
         values = dict(plan.ruled)
         for name, offer in candidate.offers.items():
             unread = doubts_if_unread(self._config.proofread) if name in proofreader.unread else ()
-            values[name] = Extracted(offer.value, offer.model, self._notes(offer.remarked(*unread)))
+            doubted = offer.remarked(*unread, *(() if is_empty(offer.value) else subject.doubts))
+            values[name] = Extracted(offer.value, offer.model, self._notes(doubted))
         answers = candidate.answers
         fixes = (fix for answer in answers for o in answer.offers.values() for fix in o.fixes)
         return ExtractedRow(

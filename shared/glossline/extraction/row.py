@@ -25,6 +25,8 @@ class Subject:
     """Schema fields that are settled already. Null is a value."""
     written_at: str | None = None
     """The ISO date or time that "tomorrow" and "last Friday" count from."""
+    doubts: tuple[Doubt, ...] = ()
+    """About the text itself, and so about every value that a model reads from it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,8 +46,20 @@ def announcements(old: Record, new: Record) -> Iterator[events.Event]:
     if new.deleted or new.version == old.version:
         return
     is_pending = new.status is Status.PENDING
-    if new.saved_at != old.saved_at or new.status != old.status or (changes and not is_pending):
+    if _saves_content(old, new) or new.status != old.status or (changes and not is_pending):
         yield events.RecordStatusChanged(**head, cells={} if is_pending else _last_patched(new))
+
+
+def _saves_content(old: Record, new: Record) -> bool:
+    """Whether a save created the record, or changed a source or a translated or extracted value.
+
+    A higher `source_version` or a new `updated_at` field does not count. A service that saves again
+    on every event would otherwise never stop.
+    """
+    if not old.exists or new.saved_at == old.saved_at:
+        return not old.exists
+    was, now = ([c for s, c in r.cells.items() if c.task or s.language] for r in (old, new))
+    return len(was) != len(now) or any(cell.version > old.version for cell in now)
 
 
 def _last_patched(record: Record) -> dict[str, dict[str, int]]:

@@ -75,7 +75,7 @@ def detected(record: Record, config: Config, found: Detection) -> Record:
     type_config = config.type(record.key.type)
     moved = merge(replace(record, detection=found), whole, type_config, found.language, keeps)
     # The text is the same, so people's values that answered it still do.
-    return moved.with_cells(
+    moved = moved.with_cells(
         {
             slot: cell._replace(
                 editor=_redated(cell.editor, before, cell),
@@ -84,6 +84,15 @@ def detected(record: Record, config: Config, found: Detection) -> Record:
             for slot, cell in moved.cells.items()
             for origin in [slot._replace(field=moved.carried.get(slot.field, slot.field))]
             if cell.task and (before := record.cells.get(origin)) and before.task
+        }
+    )
+    # A consumer that was patched meanwhile holds the source under `auto`, until the next patch.
+    since = {s.field: cell.version for s, cell in record.cells.items() if s.language == AUTO}
+    return moved.with_cells(
+        {
+            slot: cell.announced(record.next_version)
+            for slot, cell in moved.cells.items()
+            if cell.task and slot.field in since and cell.announced_in >= since[slot.field]
         }
     )
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from glossline import limits
 from glossline.config.root import Config, TypeConfig
-from glossline.errors import Conflict, TooLarge
+from glossline.errors import Conflict, Invalid, TooLarge
 from glossline.events import RecordDeleted, RecordSubmitted
 from glossline.records import ordering
 from glossline.records.cells import Slot
@@ -45,7 +45,10 @@ def parts_of(record: Record, save: RecordSubmitted, type_config: TypeConfig) -> 
             _note(name) for name in (record.context if save.context is None else save.context)
         }
     base = _base(record, save.base_language)
+    roots = {leaf.name: leaf.route[0] for leaf in record.live_leaves().values()}
     for name, data in save.fields.items():
+        if (root := roots.get(name)) and root not in save.fields:
+            raise Invalid("invalid", f"fields.{name}: is a part of {root}; save {root} whole")
         if isinstance(data, dict) and _is_translated(record, name, data, type_config):
             parts |= {_text(name, tag, base) for tag in data}
         else:

@@ -94,8 +94,12 @@ def merge(
     changed = base_language != record.base_language or _has_news(snapshot.held, cells)
     for slot, cell in cells.items():
         before = None if slot in kept else snapshot.held.get(slot)
-        if (before and _must_be_sent_again(before, cell, changed)) or (
-            slot.field in merged.carried and _is_new_here(record.cells.get(slot, EMPTY), cell)
+        # Consumers know a patched cell by its spelling, so `pt_BR` is sent again as `pt-BR`.
+        respelt = cell.announced_in and slot not in moved.cells
+        if (
+            respelt
+            or (before and _must_be_sent_again(before, cell, changed))
+            or (slot.field in merged.carried and _is_new_here(record.cells.get(slot, EMPTY), cell))
         ):
             cells[slot] = cell.announced(record.next_version)
     return merged.updated(cells=cells)

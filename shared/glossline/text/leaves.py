@@ -4,6 +4,7 @@ A leaf in a list is known by its item's key, if the configuration names one, or 
 text. Its position is never a part of that. A save and a consumer find leaves by this same code.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from typing import Any, NamedTuple, TypeGuard
@@ -15,6 +16,7 @@ from glossline.text.paths import PatternStep, name_of, parse_pattern, put_at, va
 from glossline.text.values import digest
 
 _LONGEST_KEY = 256
+_INDEX = re.compile(r"\[\d+\]")
 
 Route = Sequence[Any]
 """A path as patches give it: a list's step is `{"index": 1}`, perhaps with `key` or `like`."""
@@ -29,7 +31,7 @@ class Found(NamedTuple):
 
 
 def find(pattern: str, fields: Mapping[str, Any]) -> Iterator[Found]:
-    """Every place that a pattern reaches, in order. It passes over what is missing or null."""
+    """Every place that a pattern reaches, in order. It passes over missing, null and blank."""
     if parsed := parse_pattern(pattern):
         yield from _walk(fields.get(parsed.field), parsed.steps, (parsed.field,))
 
@@ -110,7 +112,7 @@ class Places:
     def texts(self, leaf: Mapping[str, Any]) -> dict[str, Any] | None:
         """The map of languages for an entry's `leaf`, or None if its item is gone or was edited.
 
-        A leaf that is still a lone text is replaced by a map.
+        A leaf that is still a lone text, or is under `auto`, is given its language.
         """
         route, language = leaf["path"], leaf["source_language"]
         key = next(
@@ -128,6 +130,8 @@ class Places:
         if not isinstance(texts := value_at(self._fields, chosen[0]), dict):
             texts = {language: texts}
             put_at(self._fields, chosen[0], texts)
+        elif AUTO in texts:
+            texts[language] = texts.pop(AUTO)
         return texts
 
     def _index(self, pattern: str, key: str | None, language: str) -> dict[str, list[Path]]:
@@ -136,7 +140,7 @@ class Places:
             for path, value, flaw in find(pattern, self._fields):
                 if not flaw:
                     route = route_to(self._fields, path, key)
-                    index[address(route, text_in(value, language))].append(path)
+                    index[address(route, text_in(as_map(value, language), language))].append(path)
         return self._indexes[pattern, key, language]
 
     def _is_like(self, path: Path, route: Route) -> bool:
@@ -159,10 +163,10 @@ def _walk(value: Any, steps: Sequence[PatternStep], path: Path) -> Iterator[Foun
     if value is None:
         return
     if not steps:
-        if isinstance(value, str) or is_language_map(value):
+        if not isinstance(value, str) and not is_language_map(value):
+            yield Found(path, value, not_a_text(value, _INDEX.sub("[]", name_of(path))))
+        elif not isinstance(value, str) or value.strip():
             yield Found(path, value)
-        else:
-            yield Found(path, value, not_a_text(value, name_of(path[-1:])))
         return
     (kind, key), rest = steps[0], steps[1:]
     if kind == "[]" and isinstance(value, list):
@@ -214,4 +218,4 @@ def _sentence(nodes: Any, path: Path) -> list[Found] | None:
 
 
 def _is_filled(found: Found) -> bool:
-    return not found.flaw and bool(found.value.strip() if type(found.value) is str else found.value)
+    return not found.flaw and bool(found.value)

@@ -15,7 +15,7 @@ import regex
 
 from glossline.config.translation import TranslateConfig
 from glossline.errors import Park
-from glossline.ports.engine import Ask, Message, Purpose, Request
+from glossline.ports.engine import Ask, Message, Purpose, Request, Usage
 from glossline.text.html_text import read_html
 from glossline.text.languages import AUTO, describe, parse_language
 from glossline.text.values import to_json
@@ -29,6 +29,7 @@ SOURCE_LANGUAGE = "source_language"
 
 _CHARACTERS_READ = 20_000
 _SAMPLE_CHARACTERS = 600
+_ANSWER_TOKENS = 8
 # In letters of an alphabet. A shorter text may be nothing but names.
 _SHORTEST_SURE = 20
 # A margin is a difference of log-likelihoods, divided by the square root of the text's bytes.
@@ -87,9 +88,8 @@ def sure_language(sample: str) -> str | None:
 
 def ask_model(sample: str, purpose: Purpose, ask: Ask) -> tuple[str, str]:
     """The language and the model that named it. Raises Park if two answers name none."""
-    message = Message("user", to_json({"text": sample}))
     for repair in (False, True):
-        answer = ask(Request(purpose, _SYSTEM, (message,), _SCHEMA, max_tokens=64, repair=repair))
+        answer = ask(_request(sample, purpose, repair=repair))
         tag = answer.json.get("language") if isinstance(answer.json, dict) else None
         if tag == "und":
             break
@@ -100,8 +100,18 @@ def ask_model(sample: str, purpose: Purpose, ask: Ask) -> tuple[str, str]:
     )
 
 
+def usual_usage(sample: str, purpose: Purpose) -> Usage:
+    """Of `ask_model`."""
+    return Usage(_request(sample, purpose, repair=False).estimate_input(), _ANSWER_TOKENS)
+
+
+def _request(sample: str, purpose: Purpose, *, repair: bool) -> Request:
+    message = Message("user", to_json({"text": sample}))
+    return Request(purpose, _SYSTEM, (message,), _SCHEMA, max_tokens=64, repair=repair)
+
+
 def best_guess(user_text: str) -> str:
-    """For the mock: English, unless the detector has another common language well ahead of it."""
+    """For the mock and for estimates: English, unless another common language is well ahead."""
     margins = dict(_ranked(user_text.removeprefix('{"text":')))
     return (
         next(code for code in margins if code in _TRUSTED)

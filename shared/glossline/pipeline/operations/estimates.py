@@ -1,7 +1,8 @@
 """What open work is expected to cost, before any of it is spent."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from glossline.errors import Conflict, GlosslineError, Invalid, Park
@@ -11,6 +12,8 @@ from glossline.pipeline.saves.imports import read_lines
 from glossline.pipeline.saves.save import record_after
 from glossline.pipeline.services import Services
 from glossline.pipeline.spending import token_counts
+from glossline.pipeline.workers.language import with_likely_language
+from glossline.ports.engine import Purpose, Usage
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import fresh_tasks, settle
@@ -24,16 +27,21 @@ def estimate(services: Services, edits: Sequence[Change]) -> Estimate:
 
 def _estimate_open_work(services: Services, edits: Sequence[Change]) -> Estimate:
     now = services.runtime.now()
-    records = [settle(old, new, now, services.timing) for old, new in edits]
     by_model: dict[str, Counter[str]] = defaultdict(Counter)
-    for job in plan_jobs(replace(services, meter=services.meter.silent()), records)[1]:
-        try:
-            expected = job.estimate()
-        except Park:
-            continue
+
+    def count(record: Record, expected: Iterable[tuple[Purpose, Usage]]) -> None:
         for purpose, usage in expected:
-            model = services.engine(job.claims[0].record.key.type, purpose).model
+            model = services.engine(record.key.type, purpose).model
             by_model[model].update(calls=1, **token_counts(usage))
+
+    records = []
+    for old, new in edits:
+        record, detecting = with_likely_language(services, new)
+        records.append(settle(old, record, now, services.timing))
+        count(record, detecting)
+    for job in plan_jobs(replace(services, meter=services.meter.silent()), records)[1]:
+        with suppress(Park):
+            count(job.claims[0].record, job.estimate())
     total = sum(by_model.values(), Counter[str]())
     return Estimate(
         records=len(records),

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from glossline.config.root import TypeConfig
@@ -10,6 +11,7 @@ from glossline.errors import Park, Unavailable
 from glossline.extraction.extractor import ExtractedRow, Extractor, Skipped, Subject
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.claims import Claim, Job, guarded, parked
+from glossline.pipeline.workers.language import extraction_doubts
 from glossline.ports.engine import MOCK_MODEL, Answer, Ask, Request, StopReason, Usage
 from glossline.ports.storage import Remembered
 from glossline.records.cells import Blocker, Owner, Slot, Task, Value
@@ -133,6 +135,7 @@ class Extraction:
     def _run(self, claim: Claim, extractor: Extractor, subject: Subject, ask: Ask) -> None:
         record, services = claim.record, self._services
         answers = PaidAnswers(services, claim, extractor, ask)
+        subject = replace(subject, doubts=extraction_doubts(services, record))
         result: ExtractedRow | Skipped | Park
         try:
             result = extractor.extract(subject, answers.ask)

@@ -1,18 +1,20 @@
-"""Detecting the language of records that were saved with `auto`, before either task starts."""
+"""A record's source language: detected under `auto` before a task starts, and else checked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from glossline.config.root import TypeConfig
 from glossline.errors import Park
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.calls import Calls
 from glossline.pipeline.workers.claims import Claim, Job, guarded, run_jobs
-from glossline.ports.engine import Ask, Purpose
+from glossline.ports.engine import MOCK_MODEL, Ask, Purpose, Usage
 from glossline.records.base_language import detected, undetected, unlabelled_texts
 from glossline.records.cells import Task
 from glossline.records.leaves import configured_as
 from glossline.records.record import Detection, Record
 from glossline.text.languages import AUTO, parse_language
+from glossline.verdicts import Doubt
 
 Edit = Callable[[Record], Record]
 
@@ -58,10 +60,7 @@ def language_edits(services: Services, claims: Sequence[Claim], calls: Calls) ->
             continue
         with guarded(services, [claim]):
             mark, type_config = record.detection.input, services.config.type(record.key.type)
-            texts = unlabelled_texts(record, type_config).items()
-            sample = detection.sample_of(
-                (text, type_config.formats.get(configured_as(f))) for f, text in texts
-            )
+            sample = _sample(unlabelled_texts(record, type_config), type_config)
             if language := detection.sure_language(sample):
                 found(claim, mark, language, "detector")
             elif sample:
@@ -71,6 +70,51 @@ def language_edits(services: Services, claims: Sequence[Claim], calls: Calls) ->
                 edits[claim] = partial(undetected, mark=mark, cause=cause, model=None)
     run_jobs(services, jobs, calls)
     return edits
+
+
+def with_likely_language(
+    services: Services, record: Record
+) -> tuple[Record, list[tuple[Purpose, Usage]]]:
+    """For an estimate: the record as detection will probably leave it, and the call that takes."""
+    task = next(filter(record.open_cells, Task), None)
+    if record.base_language != AUTO or not record.detection or not task:
+        return record, []
+    from glossline.translation import detection
+
+    type_config, purpose = services.config.types.get(record.key.type), _PURPOSES[task]
+    sample = type_config and _sample(unlabelled_texts(record, type_config), type_config)
+    if not sample:
+        return record, []
+    sure = detection.sure_language(sample)
+    language = _as_spelt(sure or detection.best_guess(sample), record)
+    found = Detection(record.detection.input, language, "detector")
+    calls = [] if sure else [(purpose, detection.usual_usage(sample, purpose))]
+    return detected(record, services.config, found), calls
+
+
+def extraction_doubts(services: Services, record: Record) -> tuple[Doubt, ...]:
+    """Doubt a text that is plainly not in its language, which decides how `1.500` and `3/4` read.
+
+    The extraction's `locale` declares a language too. The mock is spared the check.
+    """
+    type_config = services.config.type(record.key.type)
+    config = type_config.extract
+    if not config or services.engine(record.key.type, "extract").model == MOCK_MODEL:
+        return ()
+    from glossline.translation import detection
+
+    texts = unlabelled_texts(record, type_config)
+    sample = _sample({f: texts[f] for f in config.sources if f in texts}, type_config)
+    doubt = detection.source_doubt(sample, record.base_language)
+    if not doubt or (config.locale and not detection.source_doubt(sample, config.locale)):
+        return ()
+    return (doubt,)
+
+
+def _sample(texts: Mapping[str, str], type_config: TypeConfig) -> str:
+    from glossline.translation.detection import sample_of
+
+    return sample_of((text, type_config.formats.get(configured_as(f))) for f, text in texts.items())
 
 
 def _as_spelt(language: str, record: Record) -> str:
