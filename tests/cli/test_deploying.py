@@ -117,6 +117,12 @@ def test_deploy_says_how_to_get_sam(glossline, monkeypatch, tmp_path):
     [
         (["--parameter", "KmsKey=arn"], "KmsKeyArn"),
         (["--parameter", "Alarms"], "NAME=VALUE"),
+        (["--parameter", "KmsKeyArn=alias/mine"], "KmsKeyArn: must match"),
+        (["--parameter", "Alarms=no"], "one of true, false"),
+        (["--parameter", "LiveConcurrency=1"], "from 2"),
+        (["--parameter", "MaxReceives=501"], "from 1 to 500"),
+        (["--stack", "my_stack"], "hyphens"),
+        (["--stack", "a" * 61], "up to 60"),
         (["--env", "prod"], "samconfig.toml"),
         (["--profile", "nobody"], "(nobody)"),
         (["--stack", "shop"], "another application"),
@@ -126,6 +132,56 @@ def test_a_mistake_is_named_before_sam_runs(glossline, sam, options, cause):
     sam()
     refused = glossline("deploy", "--yes", *options)
     assert (refused.code, cause in refused.err, Path("sam.json").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize(
+    ("saved", "code"),
+    [
+        ("KmsKey=arn", 2),
+        (["Alarms=true", "KmsKey=arn"], 2),
+        ("ParameterKey=KmsKey,ParameterValue=arn", 2),
+        ('Alarms="true', 2),
+        ('Alarms="false" AlarmEmail="" MaxReceives=500', 0),
+        (["ParameterKey=Alarms,ParameterValue=false", "file://more.yaml"], 0),
+    ],
+)
+def test_the_parameters_in_samconfig_are_checked_too(glossline, sam, stacks, examined, saved, code):
+    sam()
+    stacks["glossline-dev"] = "CallModelsPolicy"
+    settings = f"[dev.deploy.parameters]\nparameter_overrides = {json.dumps(saved)}"
+    Path("samconfig.toml").write_text(settings)
+    assert glossline("deploy", "--env", "dev").code == code
+    assert Path("sam.json").exists() == (code == 0)
+
+
+@pytest.fixture
+def described(monkeypatch, sam, examined):
+    """What CloudFormation says of an existing Glossline stack."""
+    sam()
+    stack = {"StackStatus": "UPDATE_COMPLETE"}
+    reply = {"Stacks": [stack], "Body": "CallModelsPolicy"}
+    monkeypatch.setattr("glossline_cli.deploying.sam.SamDeployment._ask", lambda *_: reply)
+    return stack
+
+
+def test_after_a_failed_first_deployment_the_next_says_what_to_do(glossline, described):
+    described["StackStatus"] = "ROLLBACK_COMPLETE"
+    refused = glossline("deploy")
+    assert (refused.code, "sam delete --stack-name glossline-dev" in refused.err) == (2, True)
+
+
+def test_deploy_names_another_release_before_it_replaces_it(glossline, described):
+    glossline("build", "--out", "out")
+    description = cfn_yaml.loads(Path("out/template.yaml").read_text())["Description"]
+    described["Description"] = description
+    assert "replaces" not in glossline("deploy").err
+    described["Description"] = description.replace(VERSION, "9.1.0")
+    assert "replaces Glossline 9.1.0," in glossline("deploy").err
+
+
+def test_a_missing_configuration_points_to_init(glossline):
+    Path("glossline.yaml").unlink()
+    assert "glossline init" in glossline("build", "--out", "out").err
 
 
 @pytest.mark.parametrize(("yes", "flag"), [([], "--confirm"), (["--yes"], "--no-confirm")])

@@ -60,6 +60,8 @@ def deploy(
     settings = load_config(config)
     sam = SamDeployment(Plan(stack, profile, region, env, parameter or (), yes))
     console.note(f"Building Glossline {VERSION} for the stack {sam.stack} in {sam.region}.")
+    if sam.version not in (None, VERSION):
+        console.note(f"Warning: this replaces Glossline {sam.version}, which the stack runs now.")
     with TemporaryDirectory(prefix="glossline-") as folder:
         if not sam.run(build_stack(Path(folder), settings, architecture)):
             console.note(f"{sam.stack} was not deployed.")

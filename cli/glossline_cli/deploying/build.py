@@ -57,4 +57,6 @@ def _built_template(architecture: Architecture) -> str:
     function = "    Type: AWS::Serverless::Function\n"
     text = text.replace(function, f"{function}    Metadata: {{SkipBuild: true}}\n")
     text = text.replace("Architectures: [arm64]", f"Architectures: [{architecture}]")
+    # `deploy` reads this back, to say which release it is about to replace.
+    text = text.replace("\nDescription: Glossline ", f"\nDescription: Glossline {VERSION} ")
     return f"{_HEADER}, version {VERSION}. The next build replaces it.\n{text}"

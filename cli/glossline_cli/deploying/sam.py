@@ -1,6 +1,8 @@
 """Running `sam deploy` on a built stack."""
 
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import tomllib
@@ -17,6 +19,9 @@ from glossline_cli.deploying import DEFAULT_STACK
 from glossline_cli.local.template import document
 
 _SAM_CONFIG = Path("samconfig.toml")
+# Queues are named after the stack, and SQS allows 80 characters.
+_STACK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]{0,59}")
+_NOT_CREATED = (None, "REVIEW_IN_PROGRESS")
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,11 @@ class SamDeployment:
         self._plan = plan
         self._settings = _read_settings(plan.env) if plan.env else {}
         self._overrides = _overrides(plan)
+        _check_saved_overrides(self._settings.get("parameter_overrides", ""))
         self.stack: str = plan.stack or self._settings.get("stack_name") or DEFAULT_STACK
+        if not _STACK_NAME.fullmatch(self.stack):
+            rule = "up to 60 letters, digits and hyphens, and starts with a letter"
+            raise Invalid("usage", f"{self.stack}: a stack's name has {rule}")
         self.profile: str | None = plan.profile or self._settings.get("profile")
         region = plan.region or self._settings.get("region") or os.getenv("AWS_REGION")
         try:
@@ -48,9 +57,11 @@ class SamDeployment:
         except BotoCoreError as error:
             raise Alert("no_account", f"{error} Use --profile and --region.") from None
         self.region = session.region_name
-        if self._status() not in (None, "REVIEW_IN_PROGRESS") and not self._is_glossline():
-            # CloudFormation would delete all that the stack holds now.
-            raise Invalid("not_ours", f"{self.stack} is another application's stack: use --stack")
+        described = self._described()
+        self._check_updatable(described.get("StackStatus"))
+        release = re.match(r"Glossline (\d\S*)", described.get("Description", ""))
+        self.version = release[1] if release else None
+        """The release that the stack runs now, if it says."""
 
     def run(self, template: Path) -> bool:
         """Show the changes, ask, and apply them. Returns whether the stack is now deployed."""
@@ -71,14 +82,24 @@ class SamDeployment:
         ]
         # SAM also exits with 0 when the answer is no. A new stack then stays in review.
         failed = subprocess.run(command, check=False).returncode
-        return not failed and self._status() not in (None, "REVIEW_IN_PROGRESS")
+        return not failed and self._described().get("StackStatus") not in _NOT_CREATED
 
-    def _status(self) -> str | None:
+    def _check_updatable(self, status: str | None) -> None:
+        if status in _NOT_CREATED:
+            return
+        if "CallModelsPolicy" not in str(self._ask("get_template")):
+            # CloudFormation would delete all that the stack holds now.
+            raise Invalid("not_ours", f"{self.stack} is another application's stack: use --stack")
+        if status == "ROLLBACK_COMPLETE":
+            raise Alert(
+                "rolled_back",
+                f"the first deployment of {self.stack} failed, and CloudFormation cannot update "
+                f"what is left. Run `sam delete --stack-name {self.stack}`, and deploy again",
+            )
+
+    def _described(self) -> dict[str, Any]:
         found = self._ask("describe_stacks")
-        return found["Stacks"][0]["StackStatus"] if found else None
-
-    def _is_glossline(self) -> bool:
-        return "CallModelsPolicy" in str(self._ask("get_template"))
+        return found["Stacks"][0] if found else {}
 
     def _ask(self, operation: str) -> Any:
         """CloudFormation's reply about the stack, or None if there is no such stack."""
@@ -112,15 +133,43 @@ def _read_settings(env: str) -> dict[str, Any]:
 
 
 def _overrides(plan: Plan) -> list[str]:
-    """SAM ignores a name that it does not know, so a misspelt key would encrypt nothing."""
     if plan.env and plan.parameters:
         raise Invalid("usage", f"with --env, set parameter_overrides in {_SAM_CONFIG}")
+    return ['{}="{}"'.format(*_checked("--parameter", each)) for each in plan.parameters]
+
+
+def _check_saved_overrides(saved: str | list[str]) -> None:
+    where = f"{_SAM_CONFIG}: parameter_overrides:"
+    try:
+        given = shlex.split(saved if isinstance(saved, str) else " ".join(map(str, saved)))
+    except ValueError as error:
+        raise Invalid("usage", f"{where} {error}") from None
+    for each in given:
+        # SAM has other forms too: `file://…`, and `ParameterKey=NAME,ParameterValue=VALUE`.
+        if re.match(r"\w+=", each):
+            _checked(where, re.sub(r"^ParameterKey=(\w+),ParameterValue=", r"\1=", each))
+
+
+def _checked(where: str, assignment: str) -> tuple[str, str]:
+    """SAM ignores a name that it does not know, so a misspelt key would encrypt nothing."""
+    name, equals, value = assignment.partition("=")
     known = document()["Parameters"]
-    overrides = []
-    for name, equals, value in (each.partition("=") for each in plan.parameters):
-        if name not in known or not equals:
-            raise Invalid(
-                "usage", f"--parameter {name}: write NAME=VALUE, with one of {', '.join(known)}"
-            )
-        overrides.append(f'{name}="{value}"')
-    return overrides
+    if name not in known or not equals:
+        raise Invalid("usage", f"{where} {name}: write NAME=VALUE, with one of {', '.join(known)}")
+    if rule := _broken_rule(known[name], value):
+        raise Invalid("usage", f"{where} {name}: must {rule}")
+    return name, value
+
+
+def _broken_rule(parameter: dict[str, Any], value: str) -> str | None:
+    """CloudFormation checks the same, but only after the build and the upload."""
+    allowed = [str(each) for each in parameter.get("AllowedValues", ())]
+    if allowed and value not in allowed:
+        return f"be one of {', '.join(allowed)}"
+    if not re.fullmatch(pattern := parameter.get("AllowedPattern", ".*"), value):
+        return f"match {pattern}"
+    if "MinValue" in parameter:
+        least, most = parameter["MinValue"], parameter.get("MaxValue")
+        if not (value.isdecimal() and least <= int(value) <= (most or int(value))):
+            return f"be a whole number from {least}" + (f" to {most}" if most else "")
+    return None

@@ -90,6 +90,8 @@ def read_document(path: Path) -> Any:
 
 
 def load_config(path: Path) -> Config:
+    if not path.exists():
+        raise BadConfig(str(path), "cannot be read: there is no such file. Try `glossline init`")
     settings = read_document(path)
     if not isinstance(settings, dict):
         raise BadConfig(str(path), "must be a map with a `types` key")
