@@ -6,7 +6,7 @@ import pytest
 
 from glossline.events import RecordDeleted
 from glossline.pipeline.saves.save import record_after
-from glossline.records.ordering import Outdated
+from glossline.records.ordering import Outdated, VersionsRestarted
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import settle
 from glossline.records.view import view
@@ -189,7 +189,7 @@ def test_saves_in_any_order_end_as_they_would_in_order(stack):
             save = read_save(body, services.config) if "fields" in body else RecordDeleted(**body)
             try:
                 edited = record_after(services, record, save, "e", Lane.LIVE, stack.clock.now())
-            except Outdated:
+            except (Outdated, VersionsRestarted):
                 continue
             record = settle(record, edited, stack.clock.now(), services.timing)
         shown = view(record)
