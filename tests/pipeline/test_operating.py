@@ -30,7 +30,7 @@ def test_the_job_boards_story(stack):
     stack.deploy({**SETTINGS, "model": "model-b"})
     stack.model.always = lambda request, answer: (
         "Zzqq" in request.messages[0].text
-        and replace(answer, json={"rows": [], "skills": 7, "note": "Zzqq"})
+        and replace(answer, json={"rows": [], "skills": 7777, "note": "Zzqq"})
     )
     assert total(stack, "/reprocess", type="job", model="model-a") == 3
     stack.drain()
