@@ -170,12 +170,25 @@ def test_after_a_failed_first_deployment_the_next_says_what_to_do(glossline, des
     assert (refused.code, "sam delete --stack-name glossline-dev" in refused.err) == (2, True)
 
 
-def test_deploy_names_another_release_before_it_replaces_it(glossline, described):
+def test_a_nested_stack_is_left_to_its_parent(glossline, described):
+    described["ParentId"] = "shop"
+    assert "another application" in glossline("deploy", "--yes").err
+    assert not Path("sam.json").exists()
+
+
+def test_a_cdk_stack_that_includes_glossline_is_not_replaced(glossline, sam, stacks):
+    sam()
+    stacks["shop"] = {"Parameters": ["BootstrapVersion"], "Resources": ["CallModelsPolicy"]}
+    assert "another application" in glossline("deploy", "--yes", "--stack", "shop").err
+    assert not Path("sam.json").exists()
+
+
+def test_deploy_names_another_release_before_it_replaces_it(glossline, sam, stacks, examined):
+    sam()
     glossline("build", "--out", "out")
-    description = cfn_yaml.loads(Path("out/template.yaml").read_text())["Description"]
-    described["Description"] = description
+    stacks["glossline-dev"] = built = Path("out/template.yaml").read_text()
     assert "replaces" not in glossline("deploy").err
-    described["Description"] = description.replace(VERSION, "9.1.0")
+    stacks["glossline-dev"] = built.replace(VERSION, "9.1.0")
     assert "replaces Glossline 9.1.0," in glossline("deploy").err
 
 

@@ -21,6 +21,7 @@ from glossline_cli.local.template import document
 _SAM_CONFIG = Path("samconfig.toml")
 # Queues are named after the stack, and SQS allows 80 characters.
 _STACK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]{0,59}")
+_CDK_MARKS = re.compile("BootstrapVersion|CDKMetadata|aws:cdk:path")
 _NOT_CREATED = (None, "REVIEW_IN_PROGRESS")
 
 
@@ -58,8 +59,11 @@ class SamDeployment:
             raise Alert("no_account", f"{error} Use --profile and --region.") from None
         self.region = session.region_name
         described = self._described()
-        self._check_updatable(described.get("StackStatus"))
-        release = re.match(r"Glossline (\d\S*)", described.get("Description", ""))
+        template = ""
+        if described.get("StackStatus") not in _NOT_CREATED:
+            template = str(self._ask("get_template"))
+            self._check_updatable(described, template)
+        release = re.search(r"Glossline (\d\S*) fills", template)
         self.version = release[1] if release else None
         """The release that the stack runs now, if it says."""
 
@@ -84,13 +88,13 @@ class SamDeployment:
         failed = subprocess.run(command, check=False).returncode
         return not failed and self._described().get("StackStatus") not in _NOT_CREATED
 
-    def _check_updatable(self, status: str | None) -> None:
-        if status in _NOT_CREATED:
-            return
-        if "CallModelsPolicy" not in str(self._ask("get_template")):
+    def _check_updatable(self, described: dict[str, Any], template: str) -> None:
+        # CDK's CfnInclude puts Glossline's resources in one stack with the application's own.
+        is_included = "ParentId" in described or _CDK_MARKS.search(template)
+        if is_included or "CallModelsPolicy" not in template:
             # CloudFormation would delete all that the stack holds now.
             raise Invalid("not_ours", f"{self.stack} is another application's stack: use --stack")
-        if status == "ROLLBACK_COMPLETE":
+        if described["StackStatus"] == "ROLLBACK_COMPLETE":
             raise Alert(
                 "rolled_back",
                 f"the first deployment of {self.stack} failed, and CloudFormation cannot update "
