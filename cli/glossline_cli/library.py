@@ -10,14 +10,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from glossline.client import Client, overdue
+from glossline.client import Client, Save, body_of, overdue
 from glossline.client.requests import Send
 from glossline.record_replies import RecordView
 from glossline.records.record import Key, Status
 from glossline_cli.api.target import opened_locally
 from glossline_cli.local.stack import LocalStack, open_stack
 from glossline_cli.options import DEFAULT_CONFIG, DEFAULT_STATE, Where
-from glossline_cli.project.configuration import load_config
+from glossline_cli.project.configuration import checked, load_config
 
 DoWork = Callable[[str, str, float], None]
 
@@ -29,8 +29,8 @@ class _Enough(Exception):
 
 
 def fill(
-    save: Mapping[str, Any],
-    config: str | PathLike[str] = DEFAULT_CONFIG,
+    save: Save,
+    config: str | PathLike[str] | Mapping[str, Any] = DEFAULT_CONFIG,
     *,
     state: str | PathLike[str] = DEFAULT_STATE,
     timeout: float = 900,
@@ -38,6 +38,7 @@ def fill(
     """Translate and extract one record in this process, with the workers' checks and retries.
 
     Nothing of the record is stored. A cell that fails its checks is in the result's `failures`.
+    `config` is a file, or its contents.
     The engine is chosen as for `glossline run`: the mock, unless one is named.
 
     A budget must outlive the process. So where the configuration has one, a real model's token
@@ -46,11 +47,11 @@ def fill(
     Raises Invalid for a bad save, Alert for a broken model set-up, and Wait if the budget is spent
     or `timeout` seconds have passed. A batch of calls that has begun is never cut short.
     """
-    settings = load_config(Path(config))
+    settings = checked(dict(config)) if isinstance(config, Mapping) else load_config(Path(config))
     with ExitStack() as held:
         stack = held.enter_context(open_stack(settings, None))
         client = Client(send=stack.send)
-        receipt = client.save({"id": "fill", **save})
+        receipt = client.save({"id": "fill", **body_of(save), "partial": False})
         if settings.budget and not stack.uses_only_mock:
             lasting = held.enter_context(open_stack(settings, Path(state)))
             stack.services.meter.ledger = lasting.ledger

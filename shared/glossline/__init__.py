@@ -9,12 +9,17 @@ TYPE_CHECKING = False  # Type checkers take this name as true, and `typing` stay
 if TYPE_CHECKING:
     from glossline.client import Client
     from glossline.patches import apply_patch, set_by_person
+    from glossline.record_replies import Receipt, RecordView
     from glossline_cli.library import fill
 
-__all__ = ["Client", "apply_patch", "fill", "set_by_person"]
+    __version__: str
+
+__all__ = ["Client", "Receipt", "RecordView", "apply_patch", "fill", "set_by_person"]
 
 _MODULES = {
     "Client": "glossline.client",
+    "Receipt": "glossline.record_replies",
+    "RecordView": "glossline.record_replies",
     "apply_patch": "glossline.patches",
     "set_by_person": "glossline.patches",
     # It reads YAML and runs the local stack, so it comes with the wheel and not with the layer.
@@ -24,6 +29,8 @@ _MODULES = {
 if not TYPE_CHECKING:  # Hidden, or a misspelt name would pass a type check.
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("glossline.version").VERSION
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(import_module(_MODULES[name]), name)

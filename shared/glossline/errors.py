@@ -29,6 +29,14 @@ class GlosslineError(Exception):
         self.message = message
         self.findings = tuple(findings)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Process pools and task queues pickle errors, and `args` cannot make one again."""
+        return _empty, (type(self),), {**vars(self), "args": self.args}
+
+
+def _empty(kind: type[GlosslineError]) -> GlosslineError:
+    return kind.__new__(kind)
+
 
 class Wait(GlosslineError):
     """Come back later; no attempt is used."""

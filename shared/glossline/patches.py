@@ -41,8 +41,9 @@ def apply_patch(
     `fetch(type, id)` returns the record's `fields` from the API. It is called only for a value
     that is too large for an event. Without it, such an event raises Invalid.
     """
-    if not {"detail-type", "detail"} <= event.keys():
-        raise Invalid("invalid", "the event must be whole, with its `detail-type` and `detail`")
+    if not (isinstance(event, Mapping) and {"detail-type", "detail"} <= event.keys()):
+        message = "the event must be parsed and whole, with its `detail-type` and `detail`"
+        raise Invalid("invalid", message)
     detail = event["detail"]
     if "version" not in detail:
         return deepcopy(dict(record or {}))

@@ -2,14 +2,26 @@
 """`Client` as a user holds it: on a local state, and against a loopback gateway."""
 
 import json
+import pickle
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from uuid import UUID
 
 import boto3
 import pytest
 
 from glossline import Client
-from glossline.errors import Alert, Conflict, Invalid, NotFound, TooLarge, Unavailable, Wait
+from glossline.errors import (
+    Alert,
+    BadConfig,
+    Conflict,
+    Invalid,
+    NotFound,
+    TooLarge,
+    Unavailable,
+    Wait,
+)
 from tests.deploy import test_deployed
 from tests.deploy.test_deployed import gateway, is_signed  # noqa: F401
 from tests.support.model_server import NO_USE_CASE_FORM
@@ -96,11 +108,14 @@ def test_waiting_ends_with_the_reason_and_keeps_the_work(server, client):
     [
         ({"type": "label", "fields": {}}, Invalid, "id: is required"),
         (label(5), Invalid, "fields.text"),
-        (label(date(2027, 1, 1)), Invalid, "date is not JSON"),
+        (label({"Basket"}), Invalid, "type set"),
+        ('{"type": "label"}', Invalid, "a dict, not str"),
+        (label("Basket", id="\ud800"), Invalid, "id: holds half"),
+        ({**label("Basket"), "fields": {"price": Decimal("NaN")}}, Invalid, "not finite"),
         (label(float("nan")), Invalid, "NaN|finite|JSON"),
         (label("x" * 7_000_000), TooLarge, "limit"),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_a_bad_save_is_refused_with_its_cause(client, save, error, cause):
     with pytest.raises(error, match=cause):
@@ -175,3 +190,45 @@ def test_a_stack_on_an_emulator_is_reached_on_the_emulator(gateway, monkeypatch)
     monkeypatch.setattr(test_deployed, "STACKS", test_deployed.STACKS.replace("{url}", output))
     Client("glossline").call("GET", "/status")
     assert gateway.requests[0].target == "/_aws/execute-api/abc123/v1/status"
+
+
+def test_a_record_that_was_read_can_be_edited_and_saved(client):
+    client.save(label("Basket", id=1))
+    record = client.wait("label", 1)
+    record.fields["text"]["de"] = "Korb"
+    client.save(record)
+    owners = client.wait("label", 1).translations("text")
+    assert (owners["de"].owner, owners["fr"].owner) == ("caller", "model")
+    with pytest.raises(Invalid, match="plain"):
+        client.save(client.get("label", 1, language="de", plain=True))
+
+
+def test_a_database_row_is_saved_as_it_comes(client):
+    key, changed = UUID(int=7), datetime(2027, 1, 1, 9, tzinfo=UTC)
+    fields = {"day": date(2027, 3, 4), "price": Decimal("1.50"), "stock": Decimal(10**20 + 1)}
+    client.save({"type": "label", "id": key, "source_version": changed, "fields": fields})
+    stored = client.get("label", key).fields
+    assert stored == {"day": "2027-03-04", "price": 1.5, "stock": 10**20 + 1}
+    with pytest.raises(Conflict):
+        client.delete("label", key, source_version=changed.replace(hour=8))
+    assert client.delete("label", key, source_version=changed.replace(hour=10)).status == "deleted"
+
+
+@pytest.mark.parametrize("record_id", [None, ""])
+def test_a_missing_id_is_refused_before_anything_is_sent(record_id):
+    client = Client(send=pytest.fail)
+    for method in (client.get, client.wait, client.delete):
+        with pytest.raises(Invalid, match="id: is required"):
+            method("label", record_id)
+
+
+def test_a_lone_id_is_not_read_as_its_characters(client):
+    for each in ("1", "2", "12"):
+        client.save(label("Basket", id=each))
+    assert [each.id for each in client.list("label", ids="12")] == ["12"]
+
+
+@pytest.mark.parametrize("error", [Wait("budget", "spent", retry_after=3), BadConfig("key", "bad")])
+def test_an_error_crosses_to_another_process_whole(error):
+    copy = pickle.loads(pickle.dumps(error))
+    assert (type(copy), str(copy), vars(copy)) == (type(error), str(error), vars(error))

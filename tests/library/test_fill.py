@@ -83,3 +83,16 @@ def test_errors_name_their_action(server):
     server.refusing = NO_USE_CASE_FORM
     with pytest.raises(Alert):
         fill(label("Basket"))
+
+
+def test_the_configuration_may_be_given_as_data():
+    config = {"types": {"label": {"translate": {"fields": ["text"], "languages": ["pl"]}}}}
+    assert set(fill(label("Basket"), config).fields["text"]) == {"en", "pl"}
+    with pytest.raises(BadConfig, match="tpyes"):
+        fill(label("Basket"), {**config, "tpyes": {}})
+
+
+def test_a_partial_save_or_a_record_that_was_read_is_filled_too():
+    record = fill(label("Basket", partial=True))
+    assert set(record.fields["text"]) == {"en", "de", "fr"}
+    assert fill(record).fields == record.fields

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import glossline
+from glossline.version import VERSION
 
 HEAVY = {"anthropic", "babel", "boto3", "glossline_cli", "jsonschema", "pydantic", "yaml"}
 
@@ -36,5 +37,6 @@ def test_a_client_of_a_stack_loads_nothing_of_the_pipeline():
 def test_every_name_is_there_and_no_other():
     assert all(callable(getattr(glossline, name)) for name in glossline.__all__)
     assert set(glossline.__all__) <= set(dir(glossline))
+    assert glossline.__version__ == VERSION
     with pytest.raises(AttributeError, match="fil"):
         _ = glossline.fil

@@ -253,3 +253,8 @@ def test_a_consumer_with_no_copy_of_the_source_still_gets_each_leaf(dish):
     cells = applied(dish.events)["glossline"]["cells"].values()
     values = {cell["language"]: cell["value"] for cell in cells}
     assert {"en": "Slice the onions", **values} == dish.client.get("label", 1).fields["steps"][0]
+
+
+def test_an_event_that_is_still_text_is_refused():
+    with pytest.raises(Invalid, match="parsed"):
+        apply_patch(None, json.dumps(event(1, entry("Korb"))))

@@ -4,9 +4,11 @@ import json
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack
+from datetime import datetime
 from itertools import islice
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
+from uuid import UUID
 
 from glossline import replies
 from glossline.client.operations import Operations
@@ -18,9 +20,21 @@ from glossline.text.paths import path_of, value_at
 if TYPE_CHECKING:
     import boto3
 
+Save = Mapping[str, Any] | RecordView
+Id = str | int | UUID
+
 _CORRECTION = "/corrections/{type}/{id}"
 _IDS_IN_A_URL = 25
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 4
+
+
+class Filters(TypedDict, total=False):
+    """Those of `GET /records/{type}`. A record matches if one of its cells meets them all."""
+
+    stale: bool
+    doubted: bool
+    invalid: bool
+    search: str | None
 
 
 class Client(Operations):
@@ -80,21 +94,23 @@ class Client(Operations):
     def close(self) -> None:
         self._on_close.close()
 
-    def save(self, save: Mapping[str, Any], *, idempotency_key: str | None = None) -> Receipt:
+    def save(self, save: Save, *, idempotency_key: str | None = None) -> Receipt:
         """Save a record: `{"type": …, "id": …, "fields": {…}}`. It is filled afterwards.
 
-        With `"partial": True`, fields that are left out stay as they are.
+        A record that you read can be saved again. Dates and UUIDs are sent as text, and a Decimal
+        as a number. With `"partial": True`, fields that are left out stay as they are.
         The client's own retries obey a `force_update` once. If you also retry, pass the same
         `idempotency_key` each time.
         """
-        key = {name: _required(save, name) for name in ("type", "id")}
-        reply = self.call("PUT", RECORD, body=save, idempotency_key=idempotency_key, **key)
+        body = body_of(save)
+        key = {name: body.get(name) for name in ("type", "id")}
+        reply = self.call("PUT", RECORD, body=body, idempotency_key=idempotency_key, **key)
         return parsed(Receipt, reply)
 
     def get(
         self,
         type_name: str,
-        record_id: str | int,
+        record_id: Id,
         *,
         language: str | None = None,
         plain: bool = False,
@@ -107,7 +123,7 @@ class Client(Operations):
         record = self.read(RecordView, RECORD, query, type=type_name, id=record_id)
         return self._with_all_languages(record)
 
-    def wait(self, type_name: str, record_id: str | int, *, timeout: float = 120) -> RecordView:
+    def wait(self, type_name: str, record_id: Id, *, timeout: float = 120) -> RecordView:
         """The record, once it is no longer pending. Its status may then be `failed`.
 
         Raises Wait after `timeout` seconds, and Alert if the work cannot go on without a person.
@@ -130,14 +146,11 @@ class Client(Operations):
         type_name: str,
         status: str | None = None,
         *,
-        ids: Collection[str | int] | None = None,
+        ids: Collection[Id] | None = None,
         limit: int | None = None,
-        **filters: str | bool | None,
+        **filters: Unpack[Filters],
     ) -> Iterator[RecordView]:
-        """A type's records in order of id, fetched a page at a time as you iterate.
-
-        `filters` are those of `GET /records/{type}`, such as `doubted=True`.
-        """
+        """A type's records in order of id, fetched a page at a time as you iterate."""
         given = {name: value for name, value in filters.items() if value is not False}
         groups = [None] if ids is None else _in_groups(ids)
         records = (
@@ -151,7 +164,7 @@ class Client(Operations):
     def correct(
         self,
         type_name: str,
-        record_id: str | int,
+        record_id: Id,
         field: str,
         value: Any,
         *,
@@ -173,7 +186,7 @@ class Client(Operations):
     def release(
         self,
         type_name: str,
-        record_id: str | int,
+        record_id: Id,
         field: str,
         *,
         language: str | None = None,
@@ -187,10 +200,10 @@ class Client(Operations):
     def delete(
         self,
         type_name: str,
-        record_id: str | int,
+        record_id: Id,
         *,
         service: str | None = None,
-        source_version: int | str | None = None,
+        source_version: int | str | datetime | None = None,
         any_service: bool = False,
     ) -> Receipt:
         """Erase a record. Name the `service` that saved it, or pass `any_service`."""
@@ -198,15 +211,16 @@ class Client(Operations):
         reply = self.call("DELETE", RECORD, query=query, type=type_name, id=record_id)
         return parsed(Receipt, reply)
 
-    def preview(self, save: Mapping[str, Any]) -> RecordView:
+    def preview(self, save: Save) -> RecordView:
         """Have the stack fill a small record at once, and store nothing."""
-        reply = self.call("POST", "/preview/{type}", body=save, type=_required(save, "type"))
+        body = body_of(save)
+        reply = self.call("POST", "/preview/{type}", body=body, type=body.get("type"))
         return parsed(RecordView, reply)
 
     def _cell(
         self,
         type_name: str,
-        record_id: str | int,
+        record_id: Id,
         field: str,
         language: str | None,
         version: int | None,
@@ -237,14 +251,17 @@ def overdue(record: RecordView, timeout: float) -> Wait:
     return Wait("timeout", ": ".join([late, *(each.message for each in record.waiting)]))
 
 
-def _required(save: Mapping[str, Any], name: str) -> Any:
-    if save.get(name) in (None, ""):
-        raise Invalid("invalid", f"{name}: is required")
-    return save[name]
+def body_of(save: Save) -> Mapping[str, Any]:
+    if isinstance(save, RecordView):
+        return save.as_json()
+    if not isinstance(save, Mapping):
+        raise Invalid("invalid", f"a save must be a dict, not {type(save).__name__}")
+    return save
 
 
-def _in_groups(ids: Collection[str | int]) -> Iterator[str]:
+def _in_groups(ids: Collection[Id]) -> Iterator[str]:
     """JSON lists of the ids, each short enough for a URL."""
-    ordered = sorted(set(map(str, ids)))
+    # A lone id would otherwise be read as its characters.
+    ordered = [ids] if isinstance(ids, str) else sorted(set(map(str, ids)))
     for start in range(0, len(ordered), _IDS_IN_A_URL):
         yield json.dumps(ordered[start : start + _IDS_IN_A_URL])

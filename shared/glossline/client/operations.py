@@ -1,6 +1,7 @@
 """The half of `Client` that operators use: any route, paging, and work on many records."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
@@ -14,9 +15,12 @@ from glossline.client.requests import (
     error_for,
     parsed,
 )
+from glossline.errors import Invalid
 from glossline.record_replies import ErrorReply, Receipt
 
 SomePage = TypeVar("SomePage", bound=replies.Page)
+
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Operations:
@@ -35,6 +39,9 @@ class Operations:
     ) -> Any:
         """Any route, with its reply as plain JSON: `call("GET", "/records/{type}", type="job")`."""
         content = body if isinstance(body, bytes | None) else encode(dict(body))
+        for name, value in path.items():
+            if value in (None, ""):  # An empty step would name another route.
+                raise Invalid("invalid", f"{name}: is required")
         request = Request(method, resource, _texts(path), _texts(query), content, idempotency_key)
         status, text = self._send(request)
         reply = json.loads(text)
@@ -109,4 +116,8 @@ class Operations:
 
 
 def _texts(values: Parameters | None) -> dict[str, str]:
-    return {name: str(value) for name, value in (values or {}).items() if value is not None}
+    texts = {name: str(value) for name, value in (values or {}).items() if value is not None}
+    for name, text in texts.items():
+        if _SURROGATE.search(text):
+            raise Invalid("invalid", f"{name}: holds half of a surrogate pair")
+    return texts

@@ -3,7 +3,10 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
 from typing import Any, TypeVar
+from uuid import UUID
 
 from pydantic import ValidationError
 
@@ -50,11 +53,22 @@ Send = Callable[[Request], tuple[int, str]]
 
 def encode(body: Any) -> bytes:
     try:
-        text = json.dumps(body, ensure_ascii=False)
+        text = json.dumps(body, ensure_ascii=False, default=_as_json)
     except (TypeError, ValueError, RecursionError) as error:
         raise errors.Invalid("not_json", f"the body is not JSON: {error}") from None
     # Half a surrogate pair becomes its JSON escape, which the API then refuses by name.
     return text.encode(errors="backslashreplace")
+
+
+def _as_json(value: object) -> str | int | float:
+    """What database drivers return. boto3 gives even a whole number as a Decimal."""
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, UUID):
+        return str(value)
+    if isinstance(value, Decimal):
+        return int(value) if value.is_finite() and value == int(value) else float(value)
+    raise TypeError(f"it holds a value of type {type(value).__name__}")
 
 
 def parsed(reply: type[SomeReply], content: Any) -> SomeReply:
