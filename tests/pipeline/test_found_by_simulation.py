@@ -27,12 +27,12 @@ def test_a_callers_value_is_announced_when_the_forced_translation_over_it_goes(s
 
 
 def test_a_callers_value_is_announced_when_an_echo_shows_that_upstream_lacks_it(stack):
-    stack.fill(label("Basket"))
-    ours = stack.texts()["de"]
     stack.fill(label({"en": "Basket", "de": "Korb"}))
-    stack.fill(label({"en": "Basket", "de": ours}))
-    stack.fill(label({"en": "Basket", "de": "Korb"}))
-    assert [e["value"] for e in stack.patch() if e["language"] == "de"] == [ours, "Korb"]
+    stack.correct("text", "de", "Warenkorb")
+    stack.release("text", "de")
+    stack.fill(label({"en": "Basket", "de": "Warenkorb"}))
+    german = [entry["value"] for entry in stack.patch() if entry["language"] == "de"]
+    assert german == ["Warenkorb", "Korb", "Korb"]
 
 
 def test_a_record_that_is_made_again_and_fails_keeps_its_failure_row(stack):
