@@ -27,12 +27,12 @@ _BESIDE = (
         "baseline on raw HTML: {html[baseline_raw]:,}",
     ),
     (
-        "`ads`: 200 ads, five instances",
+        "`ads`: 200 ads, at load {runs[ads][load]:.0f}",
         "{ads[ours][seconds]:.1f} s, {ads[ours][gb_seconds]:.0f} GB-seconds",
         "baseline: {ads[baseline][seconds]:.1f} s, {ads[baseline][gb_seconds]:.0f} GB-seconds",
     ),
     (
-        "`quota`: tenfold overload",
+        "`quota`: tenfold overload, at load {runs[quota][load]:.0f}",
         "{quota[ours][used]:.0%} of quota used, {quota[ours][throttled]:.0%} of calls throttled",
         "baseline: {quota[baseline][used]:.0%}, {quota[baseline][throttled]:.0%}",
     ),
