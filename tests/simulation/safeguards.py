@@ -118,13 +118,13 @@ def _dropping_corrections(emptied):
 
 SAFEGUARDS = {
     "a save calls no model": Safeguard("1", 0, save, "send_requests", _asking_the_model),
-    "the sweep requests overdue work": Safeguard("2", 9, sweep, "_choose", _returns({})),
+    "the sweep requests overdue work": Safeguard("2", 11, sweep, "_choose", _returns({})),
     "a batch names its failed messages": Safeguard(
-        "2", 23, invocation, "_failed", _returns({"batchItemFailures": []})
+        "2", 17, invocation, "_failed", _returns({"batchItemFailures": []})
     ),
-    "attempts are bounded": Safeguard("2", 7, work, "MAX_ATTEMPTS", _becomes(10**6)),
+    "attempts are bounded": Safeguard("2", 4, work, "MAX_ATTEMPTS", _becomes(10**6)),
     "translations pass the gate": Safeguard("3", 8, gate, "check", _returns([])),
-    "extracted rows are checked": Safeguard("3", 13, Checks, "findings", _returns([])),
+    "extracted rows are checked": Safeguard("3", 24, Checks, "findings", _returns([])),
     "an editor outranks the model": Safeguard(
         "4",
         26,
@@ -133,33 +133,33 @@ SAFEGUARDS = {
         lambda held: property(lambda c: c.machine if c.editor and c.machine else held.fget(c)),
     ),
     "a caller outranks the model": Safeguard(
-        "4", 7, Cell, "held", _becomes(property(lambda c: c.editor or c.machine or c.caller))
+        "4", 15, Cell, "held", _becomes(property(lambda c: c.editor or c.machine or c.caller))
     ),
     "an echo is recognised": Safeguard(
         "4",
-        18,
+        2,
         Cell,
         "announced",
         _becomes(lambda cell, version: cell._replace(announced_in=version)),
     ),
     "an answer needs its question to be open still": Safeguard(
-        "5", 17, work, "accept", _any_ticket
+        "5", 1, work, "accept", _any_ticket
     ),
-    "an editor must have seen the cell": Safeguard("5", 6, editing, "_check_seen", _returns(None)),
-    "a lease keeps a second worker away": Safeguard("6", 2, work, "busy_until", _returns(None)),
+    "an editor must have seen the cell": Safeguard("5", 5, editing, "_check_seen", _returns(None)),
+    "a lease keeps a second worker away": Safeguard("6", 1, work, "busy_until", _returns(None)),
     "a forced save is obeyed once": Safeguard(
         "6",
-        20,
+        231,
         saving,
         "force",
         lambda force: lambda record, *a: force(replace(record, forces=()), *a),
     ),
-    "translations are remembered": Safeguard("6", 5, translate._Run, "_remember", _returns(None)),
+    "translations are remembered": Safeguard("6", 1, translate._Run, "_remember", _returns(None)),
     "an interrupted extraction keeps its answers": Safeguard(
         "6", 11, extract.PaidAnswers, "_keep", _returns(None)
     ),
     "waiting uses no attempt": Safeguard("7", 3, work, "set_back", _every_setback_counts),
-    "a suspect record runs alone": Safeguard("7", 10, work, "is_suspect", _returns(False)),
+    "a suspect record runs alone": Safeguard("7", 4, work, "is_suspect", _returns(False)),
     "a value names its model": Safeguard("8", 1, work, "accept", _no_author),
     "a count that the ledger refused is sent again": Safeguard(
         "8", 19, Meter, "flush", _dropping_unsent
@@ -168,10 +168,10 @@ SAFEGUARDS = {
         "consumer", 56, announce, "_announce_group", _all_finished
     ),
     "a value that vanishes is announced": Safeguard(
-        "consumer", 1, announcing, "_patches", _no_nulls
+        "consumer", 24, announcing, "_patches", _no_nulls
     ),
     "the stream keeps the failure table": Safeguard(
-        "failure table", 7, announce, "_project_failures", _returns(None)
+        "failure table", 2, announce, "_project_failures", _returns(None)
     ),
     "a run that pays and keeps nothing uses an attempt": Safeguard(
         "spending", 52, worker, "Claim", _keeping_nothing
@@ -180,29 +180,29 @@ SAFEGUARDS = {
         "7", 120, calls, "_TOKENS_A_SECOND", _becomes(10**9)
     ),
     "a call that times out is counted": Safeguard("8", 8, calls, "Unanswered", _becomes(KeyError)),
-    "a lower version is refused": Safeguard("5", 0, ordering, "in_order", _ignoring_versions),
+    "a lower version is refused": Safeguard("5", 1, ordering, "in_order", _ignoring_versions),
     "an event keeps its place": Safeguard("5", 1, ingest, "_arrival", _becomes(lambda _, at: at)),
     "a tombstone keeps its source version": Safeguard(
         "5", 34, erasing, "erase", _erasing(source_version=None)
     ),
     "a tombstone keeps its time of arrival": Safeguard(
-        "5", 0, erasing, "erase", _erasing(arrived_at=0, unversioned_at=0)
+        "5", 3, erasing, "erase", _erasing(arrived_at=0, unversioned_at=0)
     ),
     "a tombstone keeps the digests of echoes": Safeguard(
-        "4", 15, erasing, "erase", _erasing(cells={})
+        "4", 2, erasing, "erase", _erasing(cells={})
     ),
     "a respelt echo is recognised": Safeguard("4", 2, echoes, "_markup", _becomes(str)),
-    "a correction outlives its source": Safeguard("4", 121, Cell, "emptied", _dropping_corrections),
+    "a correction outlives its source": Safeguard("4", 55, Cell, "emptied", _dropping_corrections),
     "an outdated value is withdrawn": Safeguard(
-        "readers", 1, settling, "_settled", _keeping_outdated
+        "readers", 24, settling, "_settled", _keeping_outdated
     ),
     "a copy goes with its correction": Safeguard(
         "readers", 69, copies, "_check_copiers", _returns(None)
     ),
     "what upstream lacks is sent again": Safeguard(
-        "consumer", 292, saving, "_must_be_sent_again", _returns(False)
+        "consumer", 462, saving, "_must_be_sent_again", _returns(False)
     ),
     "the stream erases what a delete missed": Safeguard(
-        "erasure", 34, announce, "erase_traces", _returns(None)
+        "erasure", 142, announce, "erase_traces", _returns(None)
     ),
 }
