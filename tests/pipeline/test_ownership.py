@@ -190,6 +190,14 @@ def test_an_outdated_value_is_withdrawn_when_its_field_has_left_the_schema(stack
     assert "seniority" not in stack.record("job")["fields"]
 
 
+def test_a_deleted_record_can_be_made_again_after_its_fields_have_left_the_schema(stack):
+    stack.fill(job())
+    stack.delete("job")
+    stack.deploy(with_type("job", extract={"schema": SALARIES}))
+    stack.fill(job(seniority="senior"))
+    assert stack.record("job")["status"] == "done"
+
+
 def test_a_value_that_still_fits_its_source_outlives_a_failed_rerun(stack):
     stack.fill(label("Basket"))
     before = stack.texts()

@@ -98,7 +98,8 @@ def _check_memory(cloud, checker):
             _, read = checker.model.call_behind(entry).invocation.claims[entry.origin]
         else:
             read = checker.edits[entry.text][1].version
-        if read > truth.deleted_in:
+        held_again = any(entry.text in (facts.shown[0] or "") for facts in truth.cells.values())
+        if read > truth.deleted_in or held_again:
             continue
         writer, _ = checker.remembered[entry.text]
         raise Broken("erasure", f"memory still holds {entry.text!r}, from {writer}", entry.origin)

@@ -190,12 +190,16 @@ class Upstream:
         self.revert(key)
 
     def copy_corrected(self, key):
-        """Take the text of a label that an editor has corrected."""
+        """Take the text of a label that an editor has corrected, and then delete that label."""
         for other in self.keys:
             truth = self.checker.truth(other)
-            if other.type == key.type == "label" and any(f.editor for f in truth.cells.values()):
+            corrected = any(facts.editor for facts in truth.cells.values())
+            if other != key and other.type == key.type == "label" and corrected:
                 self._adopt(key, truth.texts)
-        self._send(key)
+                self._send(key)
+                self.cloud.clock.sleep(10)
+                return self.delete(other)
+        return self._send(key)
 
     def lose_source(self, key):
         """A source is null for a while, as in a migration that goes wrong."""

@@ -45,7 +45,7 @@ def unfollowed_extractions(old: Record, new: Record, type_config: TypeConfig) ->
         for slot, cell in new.cells.items()
         if cell.task is Task.EXTRACT and slot.field not in type_config.extracted
     }
-    if not left:
+    if not left or not old.exists:
         return new
     own = {slot.field for r in (old, new) for slot, cell in r.cells.items() if not cell.task}
     sources = type_config.extract.sources if type_config.extract else sorted(own)
