@@ -11,8 +11,8 @@ from glossline.config.translation import Term, TranslateConfig
 from glossline.errors import Finding
 from glossline.translation.units import NO_TERMS, Unit, check_answer, check_correction, check_unit
 from glossline.verdicts import Doubt, Verdict
+from glossline_cli.catalogs.formats import SUFFIXES
 from glossline_cli.catalogs.pairs import Pair, catalog_pairs
-from glossline_cli.catalogs.sources import SUFFIXES
 from glossline_cli.files import ReadOptions, read_pairs
 
 _UNFINISHED = {

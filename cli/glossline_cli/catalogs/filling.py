@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from glossline import limits
 from glossline.config.root import Config, TypeConfig
@@ -11,6 +11,7 @@ from glossline.record_replies import RecordView
 from glossline.records.cells import Owner, Slot
 from glossline.records.record import Record
 from glossline.records.view import provenance, view
+from glossline.text.formats import Format as Markup
 from glossline_cli.api.target import LocalTarget
 from glossline_cli.catalogs.planning import Entry, FilledText, FillPlan, Results
 from glossline_cli.files import Line
@@ -21,7 +22,8 @@ from glossline_cli.terminal import console
 from glossline_cli.terminal.tables import describe_failure
 
 _TYPE = "catalog"
-_FIELD = "text"
+_MARKUPS = get_args(Markup)
+"""An entry's one field is named after its markup."""
 
 
 def catalog_config(
@@ -39,8 +41,9 @@ def catalog_config(
             type_settings = config.type(type_name).model_dump(
                 exclude_unset=True, exclude={"extract", "formats"}
             )
-    section = {**type_settings.get("translate", {}), "fields": [_FIELD], "languages": []}
+    section = {**type_settings.get("translate", {}), "fields": _MARKUPS, "languages": []}
     section["examples"] = [*section.get("examples", ()), *examples]
+    type_settings["formats"] = {markup: markup for markup in _MARKUPS}
     types = {
         _TYPE: TypeConfig.model_validate({**type_settings, "trusted": True, "translate": section})
     }
@@ -76,14 +79,16 @@ def _save(entry: Entry, source_language: str) -> dict[str, Any]:
         "id": entry.id,
         "base_language": source_language,
         "languages": [],
-        "fields": {_FIELD: {**dict.fromkeys(entry.languages), source_language: entry.text}},
-        "context": {_FIELD: entry.context[: limits.CONTEXT_CHARACTERS]} if entry.context else None,
+        "fields": {entry.markup: {**dict.fromkeys(entry.languages), source_language: entry.text}},
+        "context": {entry.markup: entry.context[: limits.CONTEXT_CHARACTERS]}
+        if entry.context
+        else None,
     }
 
 
 def _results(record: Record, entry: Entry) -> Iterator[tuple[str, FilledText]]:
     for language in entry.languages:
-        cell = record.cells.get(record.find(_FIELD, language) or Slot(_FIELD, language))
+        cell = record.cells.get(record.find(entry.markup, language) or Slot(entry.markup, language))
         if cell and cell.held and "stale" not in (about := provenance(cell, cell.held)):
             yield language, FilledText(cell.held.data, about.get("model", Owner.RULE.value))
 
@@ -92,6 +97,6 @@ def _report(record: RecordView, entry: Entry) -> None:
     text = repr(entry.text[:60])
     for failure in record.failures:
         console.note(f"{text}: {describe_failure(failure)}")
-    for language, about in record.translations(_FIELD).items():
+    for language, about in record.translations(entry.markup).items():
         for doubt in about.doubts if language in entry.languages else ():
             console.note(f"{text}: {language}: {doubt.code} (doubt): {doubt.message}")

@@ -3,16 +3,29 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from glossline.text.languages import PLURAL_CATEGORIES
-from glossline_cli.catalogs.json_syntax import JsonFile, Literal, Node, Style
+from glossline_cli.catalogs.json_syntax import JsonFile, Literal, Node, Style, parse_document
+from glossline_cli.catalogs.layouts import tag_of
 from glossline_cli.catalogs.plurals import Plural, PluralForm, category_of, cldr_forms
-from glossline_cli.catalogs.slots import Edit, TextSlot, splice
+from glossline_cli.catalogs.slots import Document, Edit, Target, TextSlot, splice
 
 PLURAL_KEY = re.compile(rf"(.+)_({'|'.join(PLURAL_CATEGORIES)})", re.DOTALL)
 COUNT = re.compile(r"\{\{-?\s*count\s*[,}]")
 OTHER_SHAPE = "it has another shape than the source; make both a text, a list or an object"
+
+
+def read_json(path: Path, data: bytes) -> Document:
+    return Document(partial(JsonCatalog, parse_document(path, data), is_arb=False))
+
+
+def read_arb(path: Path, data: bytes) -> Document:
+    source = parse_document(path, data)
+    declared = tag_of(source.root.string("@@locale") or "")
+    return Document(partial(JsonCatalog, source, is_arb=True), declared)
 
 
 @dataclass(slots=True)
@@ -28,11 +41,10 @@ class Wanted:
 class JsonCatalog:
     encoding = "utf-8"
 
-    def __init__(
-        self, source: JsonFile, target: JsonFile, languages: tuple[str, str], *, is_arb: bool
-    ) -> None:
+    def __init__(self, source: JsonFile, file: Target, *, is_arb: bool) -> None:
+        target = parse_document(file.path, file.data)
         self.source, self.target, self.is_arb = source, target, is_arb
-        self.source_language, self.language = languages
+        self.source_language, self.language = file.source_language, file.language
         self.slots: list[TextSlot] = []
         self.wanted = self._container(source.root, target.root, (), None, clash=False)
         if is_arb and not target.root.children:

@@ -3,8 +3,8 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -37,21 +37,38 @@ def _language(name: str) -> Language | None:
 
 
 @dataclass(frozen=True, slots=True)
+class Spelling:
+    """How an ecosystem writes a language in a path, such as Android's `pt-rBR`."""
+
+    write: Callable[[str], str] = usual_case
+    read: Callable[[str], str | None] = tag_of  # None for a name that is no language
+
+
+PLAIN = Spelling()
+POSIX = Spelling(lambda tag: usual_case(tag.replace("-", "_")))
+
+
+@dataclass(frozen=True, slots=True)
 class Layout:
-    """The paths `folder/{prefix}TAG{rest}`."""
+    """The paths `folder/{prefix}NAME{rest}`, where NAME spells a language."""
 
     folder: Path
     prefix: str
     rest: str
+    spelling: Spelling = PLAIN
+    untagged: Path | None = None  # where a source that names no language is: values/strings.xml
 
     @classmethod
-    def of_pattern(cls, pattern: str) -> "Layout":
+    def of_pattern(cls, pattern: str, spelling: Spelling = PLAIN) -> "Layout":
         before, _, rest = pattern.partition("{lang}")
         folder, prefix = os.path.split(before)
-        return cls(Path(folder), prefix, rest)
+        return cls(Path(folder), prefix, rest, spelling)
 
-    def path(self, spelling: str) -> Path:
-        return self.folder / f"{self.prefix}{spelling}{self.rest.replace('{lang}', spelling)}"
+    def path(self, name: str) -> Path:
+        return self.folder / f"{self.prefix}{name}{self.rest.replace('{lang}', name)}"
+
+    def tag(self, name: str) -> str | None:
+        return self.spelling.read(name)
 
     def names(self) -> list[str]:
         """The file or folder names that stand where this layout has the language tag."""
@@ -60,36 +77,54 @@ class Layout:
         return sorted(path.name.removeprefix(self.prefix).removesuffix(suffix) for path in paths)
 
     def existing(self) -> list[str]:
-        return [name for name in self.names() if tag_of(name) and self.path(name).is_file()]
+        return [name for name in self.names() if self.tag(name) and self.path(name).is_file()]
 
     def find(self, tag: str) -> str | None:
         """How the project spells this language, if it has it."""
-        same = [n for n in self.names() if "." not in n and _language(n) == parse_language(tag)]
+        wanted = parse_language(tag)
+        same = [n for n in self.names() if "." not in n and _language(self.tag(n) or n) == wanted]
         return min(same, key=lambda n: (not self.path(n).is_file(), n != tag), default=None)
 
     def spell(self, tag: str) -> str:
         if found := self.find(tag):
             return found
-        # gettext and Flutter only find a language under its POSIX spelling.
-        needs_posix = self.rest.lower().endswith((".po", ".arb"))
-        if needs_posix or any("_" in name for name in self.existing()):
-            return usual_case(tag.replace("-", "_"))
-        return usual_case(tag)
+        is_posix = self.spelling is PLAIN and any("_" in name for name in self.existing())
+        return (POSIX if is_posix else self.spelling).write(tag)
 
 
-def locate(path: Path, likely: str) -> tuple[Layout, str] | None:
-    """The layout that a catalog belongs to, and how its own language is spelled in its path.
+Located = tuple[Layout, str]
+"""A file's layout, and the name of its own language in it: empty for the untagged source."""
 
-    Short words look like tags (`how_to.json`, `en/it.json`, `/home/li/`), so a part of the path
-    counts for more when neighbours differ in it, or when it is the `likely` language.
-    """
-    code, ranked = parse_language(likely).code, []
-    for layout, name, is_usual_place in _candidates(path):
-        if tag_of(name):
-            neighbours, is_likely = len(layout.existing()) - 1, parse_language(name).code == code
-            if neighbours > 0 or is_likely or is_usual_place:
-                ranked.append(((neighbours, is_likely), layout, name))
-    return max(ranked, key=lambda found: found[0])[1:] if ranked else None
+
+@dataclass(frozen=True, slots=True)
+class Naming:
+    """Files that have their language in their name, or in a folder's."""
+
+    spelling: Spelling = PLAIN
+    separator: str | None = None
+    """Set where a source may name no language: with `_`, app.arb has app_de.arb beside it."""
+
+    def locate(self, path: Path, likely: str) -> Located | None:
+        """Short words look like tags (`how_to.json`, `en/it.json`, `/home/li/`), so a part of the
+        path counts for more when neighbours differ in it, or when it is the `likely` language.
+        """
+        code, ranked = parse_language(likely).code, []
+        for layout, name, is_usual_place in _candidates(path):
+            layout = replace(layout, spelling=self.spelling)
+            if self.separator and layout.prefix.endswith(self.separator):
+                untagged = layout.folder / f"{layout.prefix[:-1]}{layout.rest}"
+                layout = replace(layout, untagged=untagged)
+                is_usual_place = path.suffix.lower() == ".arb" or untagged.is_file()
+            if tag := layout.tag(name):
+                neighbours, is_likely = len(layout.existing()) - 1, parse_language(tag).code == code
+                if neighbours > 0 or is_likely or is_usual_place:
+                    ranked.append(((neighbours, is_likely), layout, name))
+        if ranked:
+            return max(ranked, key=lambda found: found[0])[1:]
+        if self.separator:
+            prefix = path.stem + self.separator
+            return Layout(path.parent, prefix, path.suffix, self.spelling, path), ""
+        return None
 
 
 def _candidates(path: Path) -> Iterator[tuple[Layout, str, bool]]:
@@ -98,7 +133,7 @@ def _candidates(path: Path) -> Iterator[tuple[Layout, str, bool]]:
     # The longest tag wins, or pt_BR would also be Breton.
     if (start := next((at for at in starts if tag_of(stem[at:])), None)) is not None:
         layout = Layout(path.parent, stem[:start], path.suffix)
-        yield layout, stem[start:], start == 0 or path.suffix.lower() == ".arb"
+        yield layout, stem[start:], start == 0
     whole = Path(os.path.normpath(path.absolute()))
     usual_depth = 1 if whole.parent.name == "LC_MESSAGES" else 0
     for depth, folder in enumerate(whole.parents[:MAX_FOLDERS]):
@@ -119,7 +154,8 @@ def template_layout(template: Path) -> Layout:
         Layout(folder / "..", "", f"/LC_MESSAGES/{domain}.po"),
         Layout(folder / "../..", "", f"/LC_MESSAGES/{domain}.po"),
     ]
-    beside = Layout(folder, "", ".po")
+    layouts = [replace(layout, spelling=POSIX) for layout in layouts]
+    beside = Layout(folder, "", ".po", POSIX)
     if found := next((layout for layout in [*layouts, beside] if layout.existing()), None):
         return found
     return layouts[0] if any(folder.glob("*/LC_MESSAGES")) else beside

@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Literal
 
 from glossline.errors import Invalid
+from glossline.text.formats import Format as Markup
 from glossline.text.languages import parse_language
 from glossline.text.values import storable
 from glossline.translation import gate
-from glossline_cli.catalogs.layouts import Layout, locate, tag_of
+from glossline_cli.catalogs.formats import format_of, is_catalog
+from glossline_cli.catalogs.layouts import Layout
 from glossline_cli.catalogs.lock import LOCK_NAME, Mark, Marks, State, read_lock
-from glossline_cli.catalogs.slots import TextSlot, read_bytes
+from glossline_cli.catalogs.slots import Holds, TextSlot, read_bytes
 from glossline_cli.catalogs.sources import (
     USUAL_SOURCE,
     Source,
-    check_suffix,
     checked_tag,
     open_source,
     same_code,
@@ -37,6 +38,7 @@ class Pair:
     target_lang: str
     state: PairState = "person"
     """Who wrote it for the current source, as the lock file says, or that nobody has."""
+    markup: Markup = "text"
 
 
 def catalog_pairs(
@@ -51,14 +53,22 @@ def catalog_pairs(
     read_once = lru_cache(maxsize=8)(read_lock)
     found = False
     for file in _files(path, language):
-        layout, spelling = locate(file, language) or (None, "")
-        origin = _source_path(layout, language) if layout else None
-        if origin and origin.resolve() == file.resolve():
+        row = format_of(file)
+        layout, name = (row.holds is not Holds.ALL and row.locate(file, language)) or (None, "")
+        origin_path = _source_path(layout, language, row.holds) if layout else None
+        if origin_path and origin_path.resolve() == file.resolve():
             continue
-        # A PO file carries its own sources; the other formats need their neighbour.
-        if origin or file.suffix.lower() == ".po":
-            marks = _marks(file, layout, read_once)
-            for pair in _pairs(open_once(origin or file), file, tag_of(spelling), marks, with_gaps):
+        if not origin_path and row.holds is Holds.TEXTS:
+            continue
+        origin = open_once(origin_path or file)
+        own = (layout.tag(name) if layout else None) or origin.own_language
+        if own is None and row.holds is not Holds.ALL:
+            raise Invalid(
+                "no_language", f"{file} names no language; add a Language line to its header."
+            )
+        for tag in [own] if own else origin.document.languages:
+            marks = _marks(origin, file, tag, layout, read_once)
+            for pair in _pairs(origin, file, tag, marks, with_gaps):
                 found = True
                 yield pair
     if not found:
@@ -74,14 +84,17 @@ def peoples_translations(
 ) -> list[dict[str, str]]:
     """What people have translated of a source catalog, each text as a map from language to text."""
     origin = open_source(catalog, source_language and checked_tag(source_language, "--from"))
-    layout = Layout.of_pattern(out) if out else origin.layout
+    layout = origin.layout_for(out)
     read_once = lru_cache(maxsize=1)(read_lock)
     texts: dict[str, dict[str, str]] = {}
     for language in languages:
         file = layout.path(layout.spell(checked_tag(language, "--to"))) if layout else None
+        file = catalog if origin.format.holds is Holds.ALL else file
         if not file or not file.is_file():
             continue
-        for pair in _pairs(origin, file, language, _marks(file, layout, read_once), False):
+        for pair in _pairs(
+            origin, file, language, _marks(origin, file, language, layout, read_once), False
+        ):
             if _is_worth_showing(pair):
                 texts.setdefault(pair.source, {origin.language: pair.source})[language] = (
                     pair.target
@@ -98,10 +111,14 @@ def _is_worth_showing(pair: Pair) -> bool:
 
 
 def _marks(
-    file: Path, layout: Layout | None, read: Callable[[Path], Mapping[str, Mapping[str, Mark]]]
+    origin: Source,
+    file: Path,
+    language: str,
+    layout: Layout | None,
+    read: Callable[[Path], Mapping[str, Mapping[str, Mark]]],
 ) -> Marks:
     folder = layout.folder if layout else file.parent
-    return Marks.of(read(folder / LOCK_NAME), Path(os.path.relpath(file, folder)).as_posix())
+    return Marks.of(read(folder / LOCK_NAME), origin.lock_name(file, language, folder))
 
 
 def _files(path: Path, language: str) -> Iterator[Path]:
@@ -110,42 +127,34 @@ def _files(path: Path, language: str) -> Iterator[Path]:
             folders[:] = sorted(
                 n for n in folders if not n.startswith(".") and n not in _SKIPPED_FOLDERS
             )
-            catalogs = (n for n in sorted(names) if n.lower().endswith((".json", ".arb", ".po")))
-            yield from (Path(folder, name) for name in catalogs if not name.startswith("."))
+            yield from filter(is_catalog, (Path(folder, name) for name in sorted(names)))
         return
     read_bytes(path)
-    check_suffix(path)
     layout = open_source(path, language).layout
-    origin = _source_path(layout, language) if layout else None
+    origin = _source_path(layout, language, format_of(path).holds) if layout else None
     is_source = origin is not None and origin.resolve() == path.resolve()
-    if layout and (is_source or path.suffix.lower() == ".pot"):
+    if layout and (is_source):
         yield from map(layout.path, layout.existing())
     else:
         yield path
 
 
-def _source_path(layout: Layout, language: str) -> Path | None:
-    """The source's file: `en`, or else the only English one, or `en-US` among several."""
-    names = [name for name in layout.existing() if same_code(name, language)]
+def _source_path(layout: Layout, language: str, holds: Holds) -> Path | None:
+    """The source's file: the untagged one, or `en`, or the only English one, or `en-US`."""
+    names = [name for name in layout.existing() if same_code(layout.tag(name) or name, language)]
     exact = layout.find(language)
+    if layout.untagged and layout.untagged.is_file():
+        return layout.untagged
     if exact in names:
         return layout.path(exact)
-    if layout.rest.lower().endswith(".po"):
-        return None
-    if names:
+    if names and holds is Holds.TEXTS:
         return layout.path(min(names, key=lambda name: not name.endswith("US")))
-    template = layout.folder / f"{layout.prefix[:-1]}{layout.rest}"
-    return template if template.suffix.lower() == ".arb" and template.is_file() else None
+    return None
 
 
 def _pairs(
-    origin: Source, file: Path, language: str | None, marks: Marks, with_gaps: bool
+    origin: Source, file: Path, language: str, marks: Marks, with_gaps: bool
 ) -> Iterator[Pair]:
-    language = language or origin.own_language
-    if language is None:
-        raise Invalid(
-            "no_language", f"{file} names no language; add a Language line to its header."
-        )
     if parse_language(language) == parse_language(origin.language):
         return
     for slot in origin.catalog(file, read_bytes(file), language).slots:
@@ -154,7 +163,9 @@ def _pairs(
             text = slot.value or ""
             source = slot.plural.source_for(text) if slot.plural else slot.source
             state = _state(slot, marks)
-            yield Pair(slot.location(file), source, text, origin.language, language, state)
+            yield Pair(
+                slot.location(file), source, text, origin.language, language, state, slot.markup
+            )
 
 
 def _state(slot: TextSlot, marks: Marks) -> PairState:

@@ -1,14 +1,14 @@
 """What a set of catalogs lacks, and writing the answers back."""
 
-import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
 from glossline.errors import Invalid
 from glossline.ports.engine import MOCK_MODEL
+from glossline.text.formats import Format as Markup
 from glossline.text.languages import parse_language
 from glossline_cli.catalogs.layouts import Layout
 from glossline_cli.catalogs.lock import (
@@ -20,7 +20,7 @@ from glossline_cli.catalogs.lock import (
     read_lock,
     update_lock,
 )
-from glossline_cli.catalogs.slots import Catalog, TextSlot, digest, read_existing
+from glossline_cli.catalogs.slots import Catalog, Holds, TextSlot, digest, read_existing
 from glossline_cli.catalogs.sources import Source, checked_tag, open_source
 from glossline_cli.files.disk import atomic_write
 
@@ -34,6 +34,7 @@ class Entry:
     text: str
     context: str | None
     languages: tuple[str, ...]
+    markup: Markup = "text"
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +67,10 @@ Results = Mapping[tuple[str, str], FilledText]
 @dataclass(frozen=True, slots=True)
 class _Target:
     path: Path
+    name: str  # in the lock file
     language: str
     data: bytes
+    reopen: Callable[[bytes], Catalog]
     catalog: Catalog
     marks: Marks
     open: list[tuple[str, TextSlot]]  # with the id of the entry that answers it
@@ -87,28 +90,30 @@ class FillPlan:
     def apply(self, results: Results) -> list[Written]:
         """Write what was answered. With no results, it still notes what people have written."""
         answered = [(target, *_answers(target, results)) for target in self._targets]
-        marks = {target.path: _marks(answers) for target, answers, _ in answered}
+        marks = {target.name: _marks(answers) for target, answers, _ in answered}
         # A text with no mark passes for a person's, so the marks go first, as unconfirmed.
-        writing = [target for target in self._targets if marks[target.path]]
-        self._update_lock({t.path: (t.marks_after({}), marks[t.path]) for t in writing})
+        writing = [target for target in self._targets if marks[target.name]]
+        self._update_lock({t.name: (t.marks_after({}), marks[t.name]) for t in writing})
         reports, confirmed = [], {}
+        on_disk: dict[Path, bytes] = {}  # one file may hold several languages
         for target, answers, problems in answered:
-            if read_existing(target.path) != target.data:
+            data = on_disk.get(target.path, target.data)
+            if read_existing(target.path) != data:
                 if answers:
                     problem = f"{target.path} changed during the run, so it was left alone."
                     reports.append(Written(target.path, 0, (problem,)))
                 continue
-            _write(target, answers)
-            confirmed[target.path] = target.marks_after(marks[target.path]), dict[str, Mark]()
+            if answers:
+                on_disk[target.path] = _write(target, data, answers)
+            confirmed[target.name] = target.marks_after(marks[target.name]), dict[str, Mark]()
             if answers or problems:
                 reports.append(Written(target.path, len(answers), tuple(problems)))
         self._update_lock(confirmed)
         return reports
 
-    def _update_lock(self, marks: Mapping[Path, tuple[dict[str, Mark], dict[str, Mark]]]) -> None:
+    def _update_lock(self, marks: Mapping[str, tuple[dict[str, Mark], dict[str, Mark]]]) -> None:
         changes: dict[str, dict[str, Mark]] = {}
-        for path, (confirmed, unconfirmed) in marks.items():
-            name = _name(path, self._lock)
+        for name, (confirmed, unconfirmed) in marks.items():
             changes |= {name: confirmed, name + ABOUT_TO_WRITE: unconfirmed}
         if changes:
             update_lock(self._lock, changes)
@@ -126,7 +131,7 @@ def plan(
     origin = open_source(source, source_language and checked_tag(source_language, "--from"))
     if out is not None and "{lang}" not in out:
         raise Invalid("bad_pattern", f"--out {out} names no language; put {{lang}} in it.")
-    layout = Layout.of_pattern(out) if out else origin.layout
+    layout = origin.layout_for(out)
     lock = (layout.folder if layout else source.parent) / LOCK_NAME
     locked = read_lock(lock)
     unique = {parse_language(checked_tag(tag, "--to")): tag for tag in languages}
@@ -136,15 +141,17 @@ def plan(
     for language in unique.values():
         path, spelling = _target_path(origin, layout, language)
         data = read_existing(path)
-        catalog = origin.catalog(path, data, spelling)
-        marks = Marks.of(locked, _name(path, lock))
+        reopen = partial(origin.catalog, path, language=spelling)
+        catalog = reopen(data)
+        name = origin.lock_name(path, language, lock.parent)
+        marks = Marks.of(locked, name)
         states = [(slot, marks.state(slot, redo_mock=redo_mock)) for slot in catalog.slots]
         outdated = [slot for slot, state in states if state is State.STALE]
         # Filling part of a fuzzy entry would pass the rest off as reviewed.
         held = {slot.group for slot in outdated if slot.fuzzy or slot.obstacle}
         slots = [slot for slot, state in states if state is State.OPEN and slot.group not in held]
         opened = [(entry_id(slot.key, slot.source, slot.context), slot) for slot in slots]
-        targets.append(_Target(path, language, data, catalog, marks, opened))
+        targets.append(_Target(path, name, language, data, reopen, catalog, marks, opened))
         stale += _listed(outdated, path, language)
     return FillPlan(origin.language, _entries(targets), stale, targets, lock)
 
@@ -162,8 +169,10 @@ def _target_path(origin: Source, layout: Layout | None, language: str) -> tuple[
     wanted = parse_language(language)
     if wanted == parse_language(origin.language):
         raise Invalid("bad_language", f"--to: {language} is the source language; leave it out.")
+    if origin.format.holds is Holds.ALL:
+        return origin.path, language
     is_own = origin.own_language is not None and parse_language(origin.own_language) == wanted
-    fills_itself = is_own and origin.path.suffix.lower() == ".po"
+    fills_itself = is_own and origin.format.holds is Holds.PAIRS
     if fills_itself and layout is origin.layout:
         return origin.path, language
     if layout is None:
@@ -177,11 +186,7 @@ def _target_path(origin: Source, layout: Layout | None, language: str) -> tuple[
     path = layout.path(spelling)
     if path.resolve() == origin.path.resolve() and not fills_itself:
         raise Invalid("bad_pattern", f"{path} is the source; choose another --to or --out.")
-    return path, spelling
-
-
-def _name(path: Path, lock: Path) -> str:
-    return Path(os.path.relpath(path, lock.parent)).as_posix()
+    return path, layout.tag(spelling) or language
 
 
 def _entry_id(source: Path, key: str, text: str, context: str | None) -> str:
@@ -195,7 +200,9 @@ def _entries(targets: Sequence[_Target]) -> list[Entry]:
     for target in targets:
         for entry_id, slot in target.open:
             wanted.setdefault(entry_id, (slot, []))[1].append(target.language)
-    return [Entry(key, s.source, s.context, tuple(tags)) for key, (s, tags) in wanted.items()]
+    return [
+        Entry(key, s.source, s.context, tuple(tags), s.markup) for key, (s, tags) in wanted.items()
+    ]
 
 
 def _answers(
@@ -225,11 +232,12 @@ def _fault(catalog: Catalog, slot: TextSlot, text: str) -> str | None:
     return catalog.fault(slot, text)
 
 
-def _write(target: _Target, answers: Sequence[tuple[TextSlot, FilledText]]) -> None:
-    if answers:
-        text = target.catalog.filled({slot.key: result.text for slot, result in answers})
-        with atomic_write(target.path, target.catalog.encoding) as file:
-            file.write(text)
+def _write(target: _Target, data: bytes, answers: Sequence[tuple[TextSlot, FilledText]]) -> bytes:
+    catalog = target.catalog if data == target.data else target.reopen(data)
+    text = catalog.filled({slot.key: result.text for slot, result in answers})
+    with atomic_write(target.path, catalog.encoding) as file:
+        file.write(text)
+    return text.encode(catalog.encoding)
 
 
 def _marks(answers: Sequence[tuple[TextSlot, FilledText]]) -> dict[str, Mark]:

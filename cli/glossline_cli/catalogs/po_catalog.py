@@ -2,11 +2,23 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from glossline.text.languages import parse_language
+from glossline_cli.catalogs.layouts import POSIX, Located, Naming, tag_of, template_layout
 from glossline_cli.catalogs.plurals import Plural, PluralForm, gettext_forms, plural_forms_header
-from glossline_cli.catalogs.po_syntax import WIDTH, PoEntry, PoFile, write_statement
-from glossline_cli.catalogs.slots import Edit, TextSlot, digest, malformed, newline_of, splice
+from glossline_cli.catalogs.po_syntax import WIDTH, PoEntry, PoFile, parse_po, write_statement
+from glossline_cli.catalogs.slots import (
+    Document,
+    Edit,
+    Target,
+    TextSlot,
+    digest,
+    malformed,
+    newline_of,
+    splice,
+)
 from glossline_cli.files.disk import BOM
 
 PRINTF_FLAGS = {"c-format", "python-format", "php-format", "javascript-format", "objc-format"}
@@ -14,6 +26,27 @@ DIRECTIVE = re.compile(
     r"%(?:%|(?:\(([^()]*)\)|([0-9]+)\$)?[-+ #0'.*0-9]*((?:ll?|hh?|[Lzjt])?[a-zA-Z@]|<\w+>))?"
 )
 OBSOLETE = "it has an obsolete translation; run msgmerge to bring that back, or delete it"
+
+
+def locate(path: Path, likely: str) -> Located | None:
+    if path.suffix.lower() == ".pot":
+        return replace(template_layout(path), untagged=path), ""
+    return Naming(POSIX).locate(path, likely)
+
+
+def read_po(path: Path, data: bytes) -> Document:
+    source = parse_po(path, data)
+    is_template = path.suffix.lower() == ".pot"
+    declared = None if is_template else tag_of(source.setting("Language"))
+    own = tag_of((locate(path, declared or "en") or (None, ""))[1]) or declared
+
+    def catalog(target: Target) -> PoCatalog:
+        code = parse_language(target.source_language).code
+        has_texts = bool(own and parse_language(own).code == code)
+        file = parse_po(target.path, target.data)
+        return PoCatalog(source, file, target.language, source_has_texts=has_texts)
+
+    return Document(catalog, languages=(own,) if own else ())
 
 
 @dataclass(frozen=True, slots=True)

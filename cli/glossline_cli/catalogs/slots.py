@@ -3,13 +3,16 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
 from glossline.errors import Invalid
+from glossline.text.formats import Format as Markup
+from glossline_cli.catalogs.layouts import Located, Naming
 from glossline_cli.catalogs.plurals import Plural
 from glossline_cli.files.disk import unreadable
 
@@ -20,16 +23,19 @@ Edit = tuple[int, int, str]  # the start and end of a span, and its new text
 
 @dataclass(frozen=True, slots=True)
 class TextSlot:
+    """The place of one translation. A text that is marked do-not-translate has no slot."""
+
     key: str  # unique in its file, and the same from run to run
     group: str  # the slots of a group are filled together or not at all
     source: str
-    context: str | None
+    context: str | None  # the key, and notes for the translator
     value: str | None  # None where the translation is missing or blank
-    line: int
+    line: int  # in the target; where the text is missing, that of its nearest parent, or 1
     plural: Plural | None = None
-    fuzzy: bool = False
+    fuzzy: bool = False  # the file marks the translation as outdated, and no reader is shown it
     key_holds_source: bool = False  # as in gettext, where a changed source is a new slot
     obstacle: str | None = None  # why nothing can be written here
+    markup: Markup = "text"
 
     def location(self, path: Path) -> str:
         name = re.sub(" #[0-9a-f]{12}", "", self.key)
@@ -46,7 +52,48 @@ class Catalog(Protocol):
         """Why the format's own tools would refuse this translation."""
 
     def filled(self, texts: Mapping[str, str]) -> str:
-        """The whole file, with these texts in the slots that their keys name."""
+        """The whole file, with these texts in the slots that their keys name.
+
+        Where the format has a mark for unreviewed text that still shows it, the texts get it.
+        """
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """The file that is to hold one language's translations."""
+
+    path: Path
+    data: bytes  # empty if the file does not exist yet
+    language: str  # a tag, such as pt-BR or pt_BR
+    source_language: str
+    fuzzy: bool = False  # mark new texts as unreviewed even though that hides them, as in gettext
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A file that has been read as a source, and the languages that it declares."""
+
+    catalog: Callable[[Target], Catalog]
+    source_language: str | None = None
+    languages: tuple[str, ...] = ()  # of the translations that the file itself holds
+
+
+class Holds(Enum):
+    TEXTS = auto()  # one language's texts; the source is another file
+    PAIRS = auto()  # one language's texts, each beside its source
+    ALL = auto()  # every language, so the source file is also each target
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    name: str
+    suffixes: tuple[str, ...]
+    read: Callable[[Path, bytes], Document]
+    locate: Callable[[Path, str], Located | None] = Naming().locate
+    """Where a file's other languages are, given the likely source language."""
+    holds: Holds = Holds.TEXTS
+    is_catalog: Callable[[Path], bool] = lambda _: True
+    """Whether a file with such a suffix, met in a folder, is a catalog: most XML files are not."""
 
 
 @lru_cache(maxsize=1 << 16)

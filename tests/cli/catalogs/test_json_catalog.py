@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from glossline.errors import Invalid
 from glossline_cli.catalogs.json_catalog import JsonCatalog
 from glossline_cli.catalogs.json_syntax import parse_document
+from glossline_cli.catalogs.slots import Target
 
 
 def test_only_the_gaps_change_and_in_the_files_own_style(project):
@@ -143,6 +144,6 @@ def test_filling_the_gaps_of_a_copy_restores_it(tree, indent, random):
         parse_document(Path("x.json"), json.dumps(t, indent=indent, ensure_ascii=False).encode())
         for t in (tree, with_gaps(tree, random))
     )
-    catalog = JsonCatalog(source, target, ("en", "de"), is_arb=False)
+    catalog = JsonCatalog(source, Target(Path("x"), target.text.encode(), "de", "en"), is_arb=False)
     texts = {slot.key: slot.source for slot in catalog.slots if slot.value is None}
     assert catalog.filled(texts) == source.text

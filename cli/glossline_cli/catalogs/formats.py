@@ -1,0 +1,31 @@
+"""The one table of catalog formats. A format is a module of its own, and a row here."""
+
+from pathlib import Path
+
+from glossline.errors import Invalid
+from glossline_cli.catalogs import json_catalog, po_catalog
+from glossline_cli.catalogs.layouts import POSIX, Naming
+from glossline_cli.catalogs.slots import Format, Holds
+
+FORMATS = (
+    Format("JSON", (".json",), json_catalog.read_json),
+    Format("ARB", (".arb",), json_catalog.read_arb, Naming(POSIX, separator="_").locate),
+    Format("gettext", (".po", ".pot"), po_catalog.read_po, po_catalog.locate, Holds.PAIRS),
+)
+
+SUFFIXES = tuple(suffix for row in FORMATS for suffix in row.suffixes)
+
+
+def find_format(path: Path) -> Format | None:
+    return next((row for row in FORMATS if path.suffix.lower() in row.suffixes), None)
+
+
+def is_catalog(path: Path) -> bool:
+    row = find_format(path)
+    return row is not None and not path.name.startswith(".") and row.is_catalog(path)
+
+
+def format_of(path: Path) -> Format:
+    if row := find_format(path):
+        return row
+    raise Invalid("bad_catalog", f"{path} is not a catalog; name a {', '.join(SUFFIXES)} file.")
