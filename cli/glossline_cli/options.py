@@ -13,7 +13,7 @@ DEFAULT_CONFIG = Path("glossline.yaml")
 DEFAULT_STATE = Path(".glossline")
 
 TypeName = Annotated[str, Argument(metavar="TYPE", help="A type of the configuration.")]
-RecordsFile = Annotated[Path, Argument(help="JSONL, JSON, CSV or TSV; - is JSONL on stdin.")]
+RecordsFile = Annotated[Path, Argument(help="JSONL, JSON, CSV, TSV or XLSX; - is JSONL on stdin.")]
 ConfigPath = Annotated[
     Path | None,
     Option("--config", "-c", help="The configuration. Default: glossline.yaml, or the last run's."),
@@ -47,6 +47,10 @@ class Sheet:
     type_column: Annotated[str, _file(help="A sheet's column of types.")] = "type"
     id_column: Annotated[str, _file(help="A sheet's column of ids.")] = "id"
     encoding: Annotated[str, _file(help="The file's encoding.")] = "utf-8-sig"
+    sheet_name: Annotated[str | None, _file("--sheet", help="Which sheet of a workbook.")] = None
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, _file(help="How a sheet means 03/04/2027.")
+    ] = None
 
 
 @dataclass(frozen=True)

@@ -134,6 +134,8 @@ class TypeSummary(Reply):
     sources: list[str]
     extracted: dict[str, list[str]]
     """Each schema field, with the JSON types that it takes."""
+    string_formats: dict[str, str] = Field(default_factory=dict)
+    """Each schema field that takes only text of one `format`, such as `date`."""
     labels: list[str]
     """The other fields that the configuration names."""
     formats: dict[str, str]

@@ -240,7 +240,7 @@ def test_an_interrupted_import_resumes_and_still_reports_every_bad_line(
     assert len(glossline("list", "label", "--status", "done", "--json").lines) == 5
 
 
-@pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.xlsx"])
 def test_an_export_survives_a_round_trip(glossline, project, name):
     write_lines(project, job(title="=1+1 Baker"), label("-Basket", id="007"))
     before = glossline("run", project).lines

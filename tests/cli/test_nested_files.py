@@ -32,7 +32,7 @@ def filled(glossline):
     return record
 
 
-@pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.xlsx"])
 def test_an_export_reads_back_the_same(glossline, filled, name):
     assert glossline("export", "--out", name).code == 0
     [again] = glossline("run", name, "--state", "elsewhere").lines

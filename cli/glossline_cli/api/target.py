@@ -47,7 +47,11 @@ class Target:
         config = self.client.get_config()
         types = {
             name: SheetType(
-                summary.translated, [*summary.sources, *summary.labels], summary.extracted
+                summary.translated,
+                [*summary.sources, *summary.labels],
+                summary.extracted,
+                summary.languages,
+                summary.string_formats,
             )
             for name, summary in config.types.items()
         }

@@ -117,16 +117,18 @@ def export(
         str | None, typer.Option("--type", help="Only records of this type.")
     ] = None,
     file_format: Annotated[
-        Literal["jsonl", "csv", "tsv"] | None,
+        Literal["jsonl", "csv", "tsv", "xlsx"] | None,
         typer.Option("--format", help="Default: by the name of --out, else jsonl."),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The file to write. Default: stdout.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write records as JSONL, CSV or TSV."""
+    """Write records as JSONL, CSV, TSV or an Excel workbook."""
     from glossline_cli.files import atomic_write, write_records
 
     chosen = file_format or _format_of(None if as_json else out)
+    if chosen == "xlsx" and not out:
+        raise Invalid("usage", "a workbook needs a file: add --out records.xlsx")
     with opened(where) as target:
         types = target.read_options(Sheet()).types
         names = [type_name] if type_name else list(types)
@@ -142,12 +144,16 @@ def _matching(target: Target, type_names: list[str], filters: Filters) -> Iterat
     return islice(chain.from_iterable(lists), filters.limit)
 
 
-def _format_of(out: Path | None) -> Literal["jsonl", "csv", "tsv"]:
+def _format_of(out: Path | None) -> Literal["jsonl", "csv", "tsv", "xlsx"]:
     match out and out.suffix.lower():
         case ".csv":
             return "csv"
-        case ".tsv":
+        case ".tsv" | ".tab":
             return "tsv"
+        case ".xlsx":
+            return "xlsx"
+        case ".xls" | ".xlsb" | ".xlsm" | ".ods" | ".numbers" as suffix:
+            raise Invalid("usage", f"{suffix} files cannot be written; use .xlsx or .csv")
     return "jsonl"
 
 

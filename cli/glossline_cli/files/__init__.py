@@ -1,4 +1,4 @@
-"""Saves, pairs and records in the files that teams have: JSONL, JSON, CSV and TSV."""
+"""Saves, pairs and records in the files that teams have: JSONL, JSON, CSV, TSV and Excel."""
 
 from glossline_cli.files.columns import ReadOptions, SheetType
 from glossline_cli.files.disk import STDIN, atomic_write

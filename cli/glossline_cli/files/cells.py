@@ -4,14 +4,23 @@ import json
 import math
 import re
 from collections.abc import Collection
+from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import Any, Self
 
 from glossline import limits
 from glossline.text.json_values import parse_json
 
+# What a failed formula leaves behind, in the languages that spreadsheets most often speak.
+_ERRORS = (
+    r"#(?:N/[ABD]|NV|Н/Д|YOK|PUUTTUU!|SAKNAS!|I/T|GETTING_DATA|#{3,}|[¡¿]?(?:"
+    r"DIV/0|DEEL/0|DZIEL/0|ДЕЛ/0|VALUE|VALEUR|VALORE?|WERT|WAARDE|ARG|ЗНАЧ|REF|RIF|BEZUG|VERW|ADR|"
+    r"ССЫЛКА|NUM|ZAHL|GETAL|LICZBA|ЧИСЛО|NULL?|NAME|NOM|NOME|NOMBRE|NAAM|NAZWA|ИМЯ|SPILL|CALC|"
+    r"FIELD|BLOCKED|BUSY|CONNECT|UNKNOWN|ERROR)[!?])|Err:5[0-9]{2}"
+)
+ERROR = re.compile(rf"\s*+(?:{_ERRORS})\s*+")
 # Text that only looks guarded gets a guard too, so that taking one off is always right.
-FORMULA = re.compile(r"'*+(?:[\t\r\n]|\s*+[=+\-@＝＋－＠])")
+NEEDS_GUARD = re.compile(rf"'*+(?:[\t\r\n]|\s*+[=+\-@＝＋－＠]|{ERROR.pattern}\Z)")
 AMBIGUOUS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 NUMBER = re.compile(
     r"(?P<whole>[+-]?(?:[0-9]*|[1-9][0-9]{0,2}(?P<group>[.,'’\s])"
@@ -20,17 +29,51 @@ NUMBER = re.compile(
 )
 ASCII_FIGURES = str.maketrans("０１２３４５６７８９．，－−", "0123456789.,--")
 MAX_NUMBER = 400
+SHEET_DIGITS = 15
+"""A spreadsheet keeps so many digits of a number."""
 _QUOTED = "'\""
 BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
+class NumberCell(str):
+    """A workbook's number. As text it is what the sheet shows, such as `007`."""
+
+    value: float
+    day_zero: date
+
+    def __new__(cls, shown: str, value: float, day_zero: date) -> Self:
+        cell = super().__new__(cls, shown)
+        cell.value, cell.day_zero = value, day_zero
+        return cell
+
+
+class BrokenCell(str):
+    """A workbook's cell that has no usable value. Its text is the reason."""
+
+
 def guard(text: str) -> str:
-    """Text that no spreadsheet will run as a formula."""
-    return f"'{text}" if FORMULA.match(text) else text
+    """Text that no spreadsheet will run as a formula, and that is not read as an error."""
+    return f"'{text}" if NEEDS_GUARD.match(text) else text
 
 
 def unguard(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and NEEDS_GUARD.match(cell) else cell
+
+
+def text_of(cell: str) -> str:
+    """The cell's text, or a ValueError if the spreadsheet has lost it."""
+    if isinstance(cell, BrokenCell):
+        raise ValueError(cell)
+    if ERROR.fullmatch(cell):
+        raise ValueError(
+            f"{cell.strip()} is a spreadsheet's error; fix or empty the cell, or put ' before it"
+        )
+    if isinstance(cell, NumberCell) and abs(cell.value) >= 10**SHEET_DIGITS:
+        raise ValueError(
+            f"a workbook keeps only {SHEET_DIGITS} digits of a number; "
+            "format the cell as text and enter it again"
+        )
+    return str(unguard(cell))
 
 
 def to_name_cell(name: str) -> str:
@@ -41,7 +84,9 @@ def to_name_cell(name: str) -> str:
 
 def from_name_cell(cell: str) -> str:
     """A stray space must not make another record out of `008 `."""
-    return str(json.loads(cell[1:])) if cell.startswith(_QUOTED) else unguard(cell.strip())
+    if cell.startswith(_QUOTED):
+        return str(json.loads(cell[1:]))
+    return text_of(cell).strip()
 
 
 def to_cell(value: Any) -> str:
@@ -54,8 +99,13 @@ def to_cell(value: Any) -> str:
 
 def from_cell(cell: str, kinds: Collection[str]) -> Any:
     """The cell as one of the JSON types in `kinds`, or a ValueError that says why it is none."""
-    text = unguard(cell)
     wanted = set(kinds) - {"null"}
+    if isinstance(cell, NumberCell) and "string" not in wanted:
+        if "number" in wanted:
+            return cell.value
+        if wanted & {"integer", "boolean"}:
+            cell = NumberCell(to_cell(cell.value), cell.value, cell.day_zero)
+    text = text_of(cell)
     if not wanted or "string" in wanted:
         return text
     text = text.strip()
@@ -91,6 +141,9 @@ def _number(text: str, wanted: Collection[str]) -> int | float | None:
             f"{text} is ambiguous, since {text[-4]!r} may mark thousands or decimals; "
             f"write {whole}{rest} or {whole}.{rest}0"
         )
+    if text.endswith("%") and (percent := _number(text[:-1].strip(), ("number",))) is not None:
+        share = Decimal(str(percent)) / 100
+        raise ValueError(f"{text} is ambiguous; write {percent} or {share:f}, with no percent sign")
     match = NUMBER.fullmatch(text) if len(text) <= MAX_NUMBER else None
     if not match or not (match["whole"].strip("+-") or match["fraction"]):
         return None

@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 
 from glossline.text.paths import lookup, matches, path_of, put_at, value_at
 from glossline.text.versions import Version
-from glossline_cli.files.cells import from_cell, from_json_cell, from_name_cell, unguard
+from glossline_cli.files.cells import (
+    NumberCell,
+    from_cell,
+    from_json_cell,
+    from_name_cell,
+    text_of,
+    unguard,
+)
+from glossline_cli.files.language_headers import language_tag, splits
 from glossline_cli.files.sheets import fold
 
 # `fields.id` is the field `id`, spelled exactly so; the cells of `tags:json` are JSON.
@@ -40,6 +48,8 @@ class SheetType:
     translated: Collection[str] = ()
     plain: Collection[str] = ()
     schema: Mapping[str, Any] = field(default_factory=dict)
+    languages: Collection[str] = ()
+    string_formats: Mapping[str, str] = field(default_factory=dict)
 
     def is_leaf(self, name: str) -> bool:
         return any(matches(pattern, name) for pattern in self.translated)
@@ -51,6 +61,8 @@ class ReadOptions:
     type: str | None = None
     type_column: str = "type"
     id_column: str = "id"
+    sheet_name: str | None = None
+    date_order: str | None = None
     types: Mapping[str, SheetType] = field(default_factory=dict)
     default_language: str = "en"
 
@@ -89,8 +101,16 @@ class Columns:
         stem, _, tag = name.rpartition(".")
         if tag and (translated := _configured(stem, sheet_type.translated)):
             return Column(translated, usual_case(tag.strip()), is_json)
-        if sheet_type.is_leaf(stem) and not sheet_type.is_leaf(name):
+        if sheet_type.is_leaf(name):
+            return Column(name, None, is_json)
+        if sheet_type.is_leaf(stem):
             return Column(stem, usual_case(tag.strip()), is_json)
+        languages = (*sheet_type.languages, self.options.default_language)
+        for stem, written in splits(name):
+            leaf = stem if sheet_type.is_leaf(stem) else None
+            translated = _configured(stem, sheet_type.translated) or leaf
+            if translated and (language := language_tag(written, languages)):
+                return Column(translated, usual_case(language), is_json)
         return Column(name, None, is_json)
 
     def _type(self, name: str) -> SheetType:
@@ -98,8 +118,15 @@ class Columns:
 
     def value(self, type_name: str, column: Column, cell: str) -> Any:
         if column.is_json:
-            return from_json_cell(cell)
-        return from_cell(cell, self._type(type_name).schema.get(column.field, ()))
+            return from_json_cell(text_of(cell))
+        sheet_type = self._type(type_name)
+        string_format = sheet_type.string_formats.get(column.field)
+        if string_format not in ("date", "time", "date-time"):
+            return from_cell(cell, sheet_type.schema.get(column.field, ()))
+        from glossline_cli.files.dates import DAY_ZERO, to_iso  # Slow to import.
+
+        day_zero = cell.day_zero if isinstance(cell, NumberCell) else DAY_ZERO
+        return to_iso(text_of(cell), string_format, self.options.date_order, day_zero)
 
     def save(self, row: Mapping[str, str]) -> dict[str, Any]:
         """The body that a row stands for, or a ValueError that names the column at fault."""

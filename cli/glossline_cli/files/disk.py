@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TextIO
+from typing import IO, TextIO
 
 from glossline.errors import Invalid
 
@@ -22,32 +22,38 @@ def name_of(path: Path) -> str:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
-    """A private copy of the file, which decodes to its end and can be rewound even for a pipe."""
+def open_copy(path: Path) -> Iterator[IO[bytes]]:
+    """A private copy of the file, which can be rewound even for a pipe."""
     with tempfile.TemporaryFile() as copy:
         try:
             with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as original:
                 shutil.copyfileobj(original, copy)
-            copy.seek(0)
-            text = io.TextIOWrapper(copy, encoding, newline="")
-            while text.read(1 << 20):
-                pass
         except OSError as error:
             raise unreadable(path, error) from error
-        except LookupError as error:
-            raise Invalid(
-                "bad_encoding", f"--encoding {encoding} is unknown; try cp1252 or utf-16."
-            ) from error
-        except UnicodeError as error:
-            raise Invalid(
-                "bad_encoding",
-                f"{name_of(path)} is not {encoding.removesuffix('-sig')} text; save it as UTF-8 "
-                "text, or name its encoding with --encoding (such as cp1252 or utf-16).",
-            ) from error
+        copy.seek(0)
+        yield copy
+
+
+def as_text(copy: IO[bytes], name: str, encoding: str) -> TextIO:
+    """The copy as text that is known to decode to its end."""
+    try:
+        text = io.TextIOWrapper(copy, encoding, newline="")
+        while text.read(1 << 20):
+            pass
+    except LookupError as error:
+        raise Invalid(
+            "bad_encoding", f"--encoding {encoding} is unknown; try cp1252 or utf-16."
+        ) from error
+    except UnicodeError as error:
+        raise Invalid(
+            "bad_encoding",
+            f"{name} is not {encoding.removesuffix('-sig')} text; save it as UTF-8 "
+            "text, or name its encoding with --encoding (such as cp1252 or utf-16).",
+        ) from error
+    text.seek(0)
+    if text.read(1) != BOM:
         text.seek(0)
-        if text.read(1) != BOM:
-            text.seek(0)
-        yield text
+    return text
 
 
 def unreadable(path: Path, error: OSError) -> Invalid:

@@ -26,6 +26,8 @@ class Line:
     number: int
     body: dict[str, Any] | None
     error: str | None = None
+    note: str | None = None
+    """What the user should know if the line is saved."""
 
 
 def json_lines(text: TextIO) -> Iterator[Line]:

@@ -4,17 +4,20 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any, TextIO
 
-from glossline_cli.files.cells import unguard
+from glossline_cli.files.cells import text_of
 from glossline_cli.files.columns import Columns, ReadOptions
-from glossline_cli.files.disk import STDIN, name_of, open_text
+from glossline_cli.files.disk import STDIN, as_text, name_of, open_copy
 from glossline_cli.files.lines import Line, json_array, json_lines
 from glossline_cli.files.sheets import fold, sheet_lines
 
 PAIR_COLUMNS = ("source", "target", "source_lang", "target_lang")
 SHEETS = {".csv", ".tsv", ".tab"}
 JSON_LINES = {".jsonl", ".ndjson"}
+WORKBOOKS = {".xlsx", ".xlsm"}
+# A zip archive, and the container of .xls files and of workbooks with a password.
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_saves(path: Path, options: ReadOptions) -> Iterator[Line]:
@@ -23,20 +26,36 @@ def read_saves(path: Path, options: ReadOptions) -> Iterator[Line]:
     if not options.type:
         required[options.type_column] = "add it, or use --type or --type-column"
     required[options.id_column] = "add it, or name yours with --id-column"
-    for line in _read(path, options.encoding, required, Columns(options).save):
+    last_saves: dict[tuple[str, str], tuple[int, Any]] = {}
+    for line in _read(path, options, required, Columns(options).save):
         if options.type and line.body is not None:
             line.body.setdefault("type", options.type)
-        yield line
+        yield _note_repeated_id(line, last_saves)
+
+
+def _note_repeated_id(line: Line, last_saves: dict[tuple[str, str], tuple[int, Any]]) -> Line:
+    """Say when a save replaces an earlier line's, unless versions show that this is meant."""
+    match body := line.body or {}:
+        case {"type": str(type_name), "id": str(record_id) | int(record_id), "fields": _}:
+            key, version = (type_name, str(record_id)), body.get("source_version")
+            number, earlier = last_saves.get(key, (None, None))
+            last_saves[key] = line.number, version
+            is_ordered = None not in (version, earlier) and version != earlier
+            if number and not is_ordered and not body.get("partial"):
+                note = f"{'/'.join(key)} is also on line {number}; the later line replaces it"
+                return replace(line, note=note)
+    return line
 
 
 def read_pairs(path: Path, options: ReadOptions) -> Iterator[Line]:
     """Each text of the file with its translation and their languages."""
     required = dict.fromkeys(PAIR_COLUMNS, f"pairs need the columns {', '.join(PAIR_COLUMNS)}")
-    return _read(path, options.encoding, required, _pair)
+    return _read(path, options, required, _pair)
 
 
 def _pair(row: Mapping[str, str]) -> dict[str, Any]:
-    cells = {fold(header): unguard(cell) for header, cell in row.items()}
+    wanted = (*PAIR_COLUMNS, "context", "max_length")
+    cells = {fold(header): text_of(cell) for header, cell in row.items() if fold(header) in wanted}
     pair = {key: cells[key].strip() if "lang" in key else cells[key] for key in PAIR_COLUMNS}
     return pair | {
         key: cells[key] for key in ("context", "max_length") if cells.get(key, "").strip()
@@ -45,19 +64,33 @@ def _pair(row: Mapping[str, str]) -> dict[str, Any]:
 
 def _read(
     path: Path,
-    encoding: str,
+    options: ReadOptions,
     required: Mapping[str, str],
     from_row: Callable[[Mapping[str, str]], dict[str, Any]],
 ) -> Iterator[Line]:
-    with open_text(path, encoding) as text:
-        if reader := _json_reader(path, text):
-            yield from reader(text)
-            return
-        for line in sheet_lines(text, name_of(path), required):
+    name = name_of(path)
+    with open_copy(path) as copy:
+        if _is_workbook(path, copy):
+            from glossline_cli.files.workbook_reader import workbook_lines  # Slow to import.
+
+            rows = workbook_lines(copy, name, required, options.sheet_name)
+        else:
+            text = as_text(copy, name, options.encoding)
+            if reader := _json_reader(path, text):
+                yield from reader(text)
+                return
+            rows = sheet_lines(text, name, required)
+        for line in rows:
             try:
                 yield line if line.body is None else replace(line, body=from_row(line.body))
             except ValueError as error:
                 yield Line(line.number, None, str(error))
+
+
+def _is_workbook(path: Path, copy: IO[bytes]) -> bool:
+    start = copy.read(4)
+    copy.seek(0)
+    return start in WORKBOOK_STARTS or path.suffix.lower() in WORKBOOKS
 
 
 def _json_reader(path: Path, text: TextIO) -> Callable[[TextIO], Iterator[Line]] | None:

@@ -1,10 +1,10 @@
-"""The header and rows of a CSV or TSV file, as spreadsheets and people save them."""
+"""The header and rows of a sheet as people save it, and how CSV and TSV spell them."""
 
 import csv
 import re
 import unicodedata
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TextIO
@@ -16,10 +16,12 @@ HEADER_WITHIN = 100
 MAX_CELL = 64 << 20
 DELIMITERS = ",;\t|"
 
+Row = tuple[int, dict[int, str]]
+"""A row's number, and its cells that hold anything, by column from 1."""
+
 
 @dataclass(frozen=True, slots=True)
 class Header:
-    number: int
     names: list[str]
     delimiter: str
     padded: bool  # written as `a, b, c`, so the space belongs to the delimiter
@@ -39,54 +41,85 @@ def sheet_lines(text: TextIO, name: str, required: Mapping[str, str]) -> Iterato
     """Rows as maps from header to cell. `required` gives the fix for each column it names."""
     csv.field_size_limit(MAX_CELL)
     head = list(islice(text, HEADER_WITHIN))
-    header, height = _find_header(head, name, required)
-    _refuse_duplicates(header, name, required)
+    header, height = _find_csv_header(head, name, required)
     for row in _rows(chain(head[height:], text), height + 1, header):
         if isinstance(row, Line):
             yield row
             continue
         number, cells = row
-        # Joined exports repeat their header.
-        if any(cell.strip() for cell in cells) and _names(cells) != header.names:
-            yield _line(number, cells, header.names)
+        filled = _filled(cells)
+        if filled and (len(cells) < len(header.names) or max(filled) > len(header.names)):
+            yield Line(
+                number,
+                None,
+                f"the row has {len(cells)} cells but the header has {len(header.names)} columns; "
+                "give every column a cell, and quote a cell that holds the delimiter",
+            )
+        else:
+            yield from row_lines([(number, filled)], header.names)
 
 
-def _names(cells: list[str]) -> list[str]:
-    names = [cell.strip() for cell in cells]
-    while names and not names[-1]:
-        names.pop()
-    return names
-
-
-def _find_header(head: list[str], name: str, required: Mapping[str, str]) -> tuple[Header, int]:
-    """The first row that names the required columns; a title or `sep=;` above it is passed over."""
+def find_header(
+    rows: Iterable[Row], name: str, required: Mapping[str, str]
+) -> tuple[int, list[str]]:
+    """The index and names of the first row with the required columns. A title is passed over."""
     missing, where = list(required), f"{name}: the first {HEADER_WITHIN} lines have"
-    for index, line in enumerate(head):
-        for delimiter in filter(line.__contains__, DELIMITERS):
-            reader = csv.reader(head[index:], delimiter=delimiter, skipinitialspace=True)
-            try:
-                names = _names(next(reader))
-            except csv.Error:
-                continue  # a cell past the limit is no header's
-            found = set(map(fold, names))
-            lacks = [column for column in required if fold(column) not in found]
-            if not lacks:
-                padded = line.count(delimiter) == line.count(delimiter + " ")
-                return Header(index + 1, names, delimiter, padded), index + reader.line_num
-            if len(lacks) < len(missing):
-                missing, where = lacks, f"{name}, line {index + 1}: the header has"
+    for index, (number, cells) in enumerate(rows):
+        found = set(map(fold, cells.values()))
+        lacks = [column for column in required if fold(column) not in found]
+        if not lacks:
+            names = [cells.get(column, "").strip() for column in range(1, max(cells) + 1)]
+            _refuse_duplicates(names, f"{name}, line {number}", required)
+            return index, names
+        if len(lacks) < len(missing):
+            missing, where = lacks, f"{name}, line {number}: the header has"
     column = missing[-1]
     raise Invalid("missing_column", f"{where} no column {column!r}; {required[column]}.")
 
 
-def _refuse_duplicates(header: Header, name: str, required: Iterable[str]) -> None:
+def row_lines(rows: Iterable[Row], names: Sequence[str]) -> Iterator[Line]:
+    """Rows as maps from header to cell. Joined exports repeat their header, which is skipped."""
+    header = {column: name for column, name in enumerate(names, 1) if name}
+    for number, cells in rows:
+        if unnamed := cells.keys() - header.keys():
+            yield Line(number, None, f"column {min(unnamed)} has a value but no header; name it")
+        elif cells and {column: cell.strip() for column, cell in cells.items()} != header:
+            yield Line(number, {name: cells.get(column, "") for column, name in header.items()})
+
+
+def _filled(cells: Iterable[str]) -> dict[int, str]:
+    return {column: cell for column, cell in enumerate(cells, 1) if cell.strip()}
+
+
+def _find_csv_header(head: list[str], name: str, required: Mapping[str, str]) -> tuple[Header, int]:
+    """The header and the line on which it ends. Each line is tried with each of its delimiters."""
+    readings: list[tuple[str, bool, int]] = []
+
+    def rows() -> Iterator[Row]:
+        for index, line in enumerate(head):
+            for delimiter in filter(line.__contains__, DELIMITERS):
+                reader = csv.reader(head[index:], delimiter=delimiter, skipinitialspace=True)
+                try:
+                    cells = _filled(next(reader))
+                except csv.Error:
+                    continue  # a cell past the limit is no header's
+                padded = line.count(delimiter) == line.count(delimiter + " ")
+                readings.append((delimiter, padded, index + reader.line_num))
+                yield index + 1, cells
+
+    found, names = find_header(rows(), name, required)
+    delimiter, padded, height = readings[found]
+    return Header(names, delimiter, padded), height
+
+
+def _refuse_duplicates(names: Iterable[str], where: str, required: Iterable[str]) -> None:
     single = set(map(fold, required))
-    counts = Counter(fold(n) if fold(n) in single else n for n in header.names if n)
+    counts = Counter(fold(n) if fold(n) in single else n for n in names if n)
     for column, count in counts.items():
         if count > 1:
             raise Invalid(
                 "duplicate_column",
-                f"{name}, line {header.number}: the column {column!r} appears {count} times; "
+                f"{where}: the column {column!r} appears {count} times; "
                 "rename or remove the duplicate.",
             )
 
@@ -136,18 +169,3 @@ def _misquoted(number: int, lines: list[str], header: Header) -> tuple[int, list
         None,
         f'a quote is unclosed or stray{more}; put the cell in quotes and write each " in it as ""',
     )
-
-
-def _line(number: int, cells: list[str], names: list[str]) -> Line:
-    if len(cells) < len(names) or any(cell.strip() for cell in cells[len(names) :]):
-        return Line(
-            number,
-            None,
-            f"the row has {len(cells)} cells but the header has {len(names)} columns; give every "
-            "column a cell, and quote a cell that holds the delimiter",
-        )
-    row = list(zip(names, cells, strict=False))
-    for position, (name, cell) in enumerate(row, 1):
-        if not name and cell.strip():
-            return Line(number, None, f"column {position} has a value but no header; name it")
-    return Line(number, {name: cell for name, cell in row if name})

@@ -9,7 +9,7 @@ from typing import Any, Literal, TextIO
 
 from glossline.text.json_values import Path
 from glossline.text.paths import path_of, put_at, value_at
-from glossline_cli.files.cells import guard, to_cell, to_name_cell
+from glossline_cli.files.cells import SHEET_DIGITS, guard, to_cell, to_name_cell, unguard
 from glossline_cli.files.columns import (
     HEADERS,
     JSON,
@@ -26,7 +26,7 @@ KEYS = ("type", "id", "service", "source_version", "base_language")
 def write_records(
     records: Iterable[Mapping[str, Any]],
     out: TextIO,
-    format: Literal["jsonl", "csv", "tsv"],
+    format: Literal["jsonl", "csv", "tsv", "xlsx"],
     types: Mapping[str, SheetType] | None = None,
 ) -> None:
     """Write records one at a time. A sheet needs `types`, to give each language a column."""
@@ -38,26 +38,39 @@ def write_records(
     # The header depends on the last record too, so the rows wait on disk.
     with tempfile.TemporaryFile("w+", encoding="ascii") as rows:
         for record in records:
-            row = {
+            row: dict[str, Any] = {
                 key: to_name_cell(str(record[key])) for key in KEYS if record.get(key) is not None
             }
             for key, header in HEADERS.items():
                 if record.get(key) is not None:
                     headers.setdefault(header, {})[header] = None
                     row[header] = to_cell(record[key])
-            for field, header, cell in _cells(record, columns):
+            for field, header, cell, value in _cells(record, columns):
                 headers.setdefault(field, {})[header] = None
-                row[header] = cell
+                is_typed = format == "xlsx" and not header.endswith(JSON) and _fits_a_cell(value)
+                row[header] = value if is_typed else cell
             rows.write(json.dumps(row) + "\n")
         rows.seek(0)
         names = [*KEYS, *dict.fromkeys(name for group in headers.values() for name in group)]
+        if format == "xlsx":
+            from glossline_cli.files.workbook_writer import write_workbook  # Slow to import.
+
+            write_workbook(names, map(json.loads, rows), out.buffer)
+            return
         writer = csv.DictWriter(out, names, delimiter="," if format == "csv" else "\t")
         writer.writeheader()
         writer.writerows(map(json.loads, rows))
 
 
-def _cells(record: Mapping[str, Any], columns: Columns) -> Iterator[tuple[str, str, str]]:
-    """The field, header and text of each cell: the plainest that reads back unchanged."""
+def _fits_a_cell(value: Any) -> bool:
+    """Whether a workbook would give back this very number or boolean. It makes 1 of 1.0."""
+    if isinstance(value, float):
+        return not value.is_integer() and float(f"{value:.{SHEET_DIGITS}g}") == value
+    return isinstance(value, int) and abs(value) < 10**SHEET_DIGITS
+
+
+def _cells(record: Mapping[str, Any], columns: Columns) -> Iterator[tuple[str, str, str, Any]]:
+    """The field, header, text and value of each cell, in the plainest form that reads back."""
     type_name = record["type"]
     sheet_type = columns.options.types.get(type_name) or SheetType()
     leaves = _leaves(record, sheet_type)
@@ -80,7 +93,7 @@ def _cells(record: Mapping[str, Any], columns: Columns) -> Iterator[tuple[str, s
             if not plain:
                 header += JSON
                 cell = "" if empty else json.dumps(value, ensure_ascii=False)
-            yield field, guard(header), cell
+            yield field, guard(header), cell, value
 
 
 def _leaves(record: Mapping[str, Any], sheet_type: SheetType) -> dict[str, Path]:
@@ -111,4 +124,4 @@ def _reads_back(cell: str, value: Any, field: str, type_name: str, columns: Colu
         read = columns.value(type_name, Column(field), cell)
     except ValueError:
         return False
-    return bool(cell.strip()) and type(read) is type(value) and bool(read == value)
+    return bool(unguard(cell).strip()) and type(read) is type(value) and bool(read == value)

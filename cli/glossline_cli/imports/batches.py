@@ -45,6 +45,7 @@ class Sent(NamedTuple):
     number: int
     code: str | None = None
     message: str | None = None
+    """Why the line was not saved, or a note on one that was."""
 
     @property
     def bad(self) -> bool:
@@ -91,8 +92,9 @@ def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], Imported
         unavailable = [result for result in reply.lines if result.status >= 500]
         for result in reply.lines:
             index, error = result.line - wave.first, result.error
-            number = wave.lines[index].number
-            sent[index] = Sent(number, error.code, error.message) if error else Sent(number)
+            line = wave.lines[index]
+            code, message = (error.code, error.message) if error else (None, line.note)
+            sent[index] = Sent(line.number, code, message)
         if not unavailable:
             return [sent[index] for index in sorted(sent)], reply
         # Later lines go again too, because the saves of one record must keep their order.

@@ -73,6 +73,8 @@ class Run:
                 console.note(f"line {line.number}: {line.message}")
             elif line.code:
                 console.note(f"line {line.number}: ignored: {line.message}")
+            elif line.message:
+                console.note(f"line {line.number}: {line.message}")
 
 
 def _accepted(wave: batches.Wave, sent: Iterable[batches.Sent]) -> list[Key]:

@@ -102,6 +102,7 @@ class Import:
                 self.bad_lines.append(
                     {"line": line.number, "code": line.code, "message": line.message}
                 )
+            if line.message and line.outcome != "ignored":
                 console.note(f"line {line.number}: {line.message}")
 
     def _save_checkpoint(self, sent: int) -> None:

@@ -15,11 +15,14 @@ TYPES = {
         ["title", "type"],
         ["note"],
         {"pay": {"number"}, "tags": {"array"}, "place": {"object"}, "code": {"string", "integer"}},
+        ["de"],
+        {"day": "date"},
     ),
     "label": SheetType(["Title"]),
 }
 
-texts = st.text("=+-@'\t\r\n \",;|1.aé", max_size=6) | st.text(max_size=6)
+pieces = st.sampled_from([*"=+-@'\t\r\n \",;|1.aé_\x0b", "#N/A", "_x000D", "x005F_", "007"])
+texts = st.lists(pieces, max_size=5).map("".join) | st.text(max_size=6)
 numbers = st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.just(-1.234)
 values = st.recursive(
     texts | numbers | st.booleans(),
@@ -27,7 +30,20 @@ values = st.recursive(
     max_leaves=4,
 )
 names = texts | st.sampled_from(
-    ["note", "pay", "tags", "place", "code", "id", "PAY", "title.de", "fields.x", "a:json"]
+    [
+        "note",
+        "pay",
+        "tags",
+        "place",
+        "code",
+        "id",
+        "PAY",
+        "title.de",
+        "title_de",
+        "day",
+        "fields.x",
+        "a:json",
+    ]
 )
 translations = st.dictionaries(st.sampled_from(["en", "uz-Cyrl", "pt_BR"]), texts, min_size=1)
 
@@ -56,10 +72,11 @@ def exported(records, format="csv"):
 
 
 @settings(max_examples=200)
-@given(st.lists(records(), max_size=3), st.sampled_from(["csv", "tsv", "jsonl"]))
+@given(st.lists(records(), max_size=3), st.sampled_from(["csv", "tsv", "jsonl", "xlsx"]))
 def test_an_export_reads_back_exactly(tmp_path_factory, records, format):
     path = tmp_path_factory.getbasetemp() / f"export.{format}"
-    path.write_bytes(exported(records, format).encode())
+    with atomic_write(path) as out:
+        write_records(iter(records), out, format, TYPES)
     bodies = [line.body for line in read_saves(path, ReadOptions(types=TYPES))]
     assert json.dumps(bodies, sort_keys=True) == json.dumps(records, sort_keys=True)
 

@@ -161,6 +161,11 @@ class RowSchema:
         containers = {"object": shape.mapping, "array": shape.sequence}
         return shape.types | {name for name, present in containers.items() if present}
 
+    def string_format(self, field: str) -> str | None:
+        """The `format` of a top-level field that takes only text of that format."""
+        formats = {scalar.get("format") for scalar in self._shapes[field].scalars}
+        return formats.pop() if len(formats) == 1 and self.json_types(field) == {"string"} else None
+
     def has_path(self, path: str) -> bool:
         """Whether a dotted path, with list indexes left out, names a place in a row."""
         return _reaches(self.root, path, frozenset())

@@ -105,11 +105,13 @@ def _summary(services: Services, name: str, type_config: TypeConfig) -> TypeSumm
     labels = {
         label for field in type_config.extracted if extract for label in extract.rule_sources(field)
     }
+    json_types, string_formats = _schema_fields(type_config) if extract else ({}, {})
     return TypeSummary(
         translated=list(type_config.translated),
         languages=list(type_config.translate.languages) if type_config.translate else [],
         sources=list(extract.sources) if extract else [],
-        extracted=_json_types(type_config) if extract else {},
+        extracted=json_types,
+        string_formats=string_formats,
         labels=sorted(labels),
         formats=dict(type_config.formats),
         models={
@@ -120,8 +122,11 @@ def _summary(services: Services, name: str, type_config: TypeConfig) -> TypeSumm
     )
 
 
-def _json_types(type_config: TypeConfig) -> dict[str, list[str]]:
+def _schema_fields(type_config: TypeConfig) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """The JSON types of each extracted field, and the string formats of those that have one."""
     from glossline.pipeline.workers.extract import extractor_for  # Slow to import.
 
     schema = extractor_for(type_config).schema
-    return {field: sorted(schema.json_types(field)) for field in type_config.extracted}
+    fields = type_config.extracted
+    formats = {field: name for field in fields if (name := schema.string_format(field))}
+    return {field: sorted(schema.json_types(field)) for field in fields}, formats

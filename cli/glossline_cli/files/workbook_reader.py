@@ -1,0 +1,211 @@
+"""The rows of an .xlsx workbook, as people save it."""
+
+import warnings
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import date, time, timedelta
+from itertools import islice
+from typing import IO, Any
+from xml.parsers import expat
+from zipfile import BadZipFile, ZipFile
+
+from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.cell.text import Text
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils.cell import range_boundaries
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.xml.functions import iterparse
+
+from glossline.errors import Invalid
+from glossline_cli.files.cells import ERROR, BrokenCell, guard
+from glossline_cli.files.lines import Line
+from glossline_cli.files.sheets import HEADER_WITHIN, Row, find_header, row_lines
+from glossline_cli.files.workbook_cells import moment_cell, number_cell, unescape
+
+MAX_UNPACKED = 500 << 20
+MAX_ELEMENTS = 20_000_000
+_NOT_CALCULATED = "the formula has no saved result; recalculate the workbook and save it"
+# openpyxl reports a damaged part with whatever error its code happens to meet.
+_DAMAGE = (
+    *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError, SyntaxError),
+    *(BadZipFile, EOFError, OSError, RuntimeError, zlib.error),
+)
+
+
+def workbook_lines(
+    file: IO[bytes], name: str, required: Mapping[str, str], sheet_name: str | None
+) -> Iterator[Line]:
+    """Rows as maps from header to cell. The whole sheet is read first, so damage costs no work."""
+    with _reading(name):
+        book = _Workbook(file, name)
+        sheet = book.choose(required, sheet_name)
+        rows = list(book.rows(sheet))
+    where = f"{name}, sheet {sheet.title!r}"
+    index, names = find_header(rows[:HEADER_WITHIN], where, required)
+    return row_lines(rows[index + 1 :], names)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        # openpyxl warns of features that it would drop if it saved the workbook.
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except _DAMAGE as error:
+        raise _not_a_workbook(name) from error
+
+
+def _not_a_workbook(name: str) -> Invalid:
+    return Invalid(
+        "bad_workbook",
+        f"{name} is damaged, has a password, or is of another kind (.xls, .ods, Strict Open XML); "
+        "save it as an Excel workbook (.xlsx) with no password, or as CSV.",
+    )
+
+
+class _Survey:
+    """One pass over the XML before openpyxl sees it: the limits, and what streaming would miss."""
+
+    def __init__(self, archive: ZipFile, name: str) -> None:
+        self.merged: dict[str, list[str]] = {}
+        self.awaits_calculation = False
+        self._name, self._part, self._elements = name, "", 0
+        # `zipfile` never unpacks more than the size that a part declares.
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
+            raise self._too_large(f"unpacks to over {MAX_UNPACKED >> 20} MB")
+        for self._part in archive.namelist():
+            parser = expat.ParserCreate(namespace_separator=" ")
+            parser.StartDoctypeDeclHandler = self._doctype
+            parser.StartElementHandler = self._element
+            # A picture is no XML, and openpyxl reports a broken part that matters.
+            with archive.open(self._part) as part, suppress(expat.ExpatError):
+                while chunk := part.read(1 << 20):
+                    parser.Parse(chunk)
+
+    def _doctype(self, *declaration: object) -> None:
+        # A picture is never read, and one in SVG may well have a DOCTYPE.
+        if self._part.endswith(".svg"):
+            raise expat.ExpatError
+        raise Invalid(
+            "bad_workbook",
+            f"{self._name}: {self._part} has a DOCTYPE, which could declare XML entities; "
+            "save the workbook again from a spreadsheet program.",
+        )
+
+    def _element(self, tag: str, attributes: dict[str, str]) -> None:
+        self._elements += 1
+        if self._elements > MAX_ELEMENTS:
+            raise self._too_large(f"has over {MAX_ELEMENTS:,} XML elements")
+        if tag.endswith(" mergeCell"):
+            self.merged.setdefault(self._part, []).append(attributes["ref"])
+        elif tag.endswith(" calcPr"):
+            self.awaits_calculation = attributes.get("fullCalcOnLoad") in ("1", "true")
+
+    def _too_large(self, cause: str) -> Invalid:
+        return Invalid("too_large", f"{self._name} {cause}; split it, or save it as CSV.")
+
+
+class _Reader(ExcelReader):
+    def read_strings(self) -> None:
+        """Keep the texts escaped. openpyxl deletes every `x005F_`, which loses characters."""
+        package: Any = self.package
+        if (part := package.find(SHARED_STRINGS)) is None:
+            return
+        with self.archive.open(part.PartName[1:]) as source:
+            for _, node in iterparse(source):
+                if node.tag == f"{{{SHEET_MAIN_NS}}}si":
+                    text: Any = Text.from_tree(node)
+                    self.shared_strings.append(text.content)
+                    node.clear()
+
+    def read_chartsheet(self, sheet: Any, rel: Any) -> None:
+        """A chart holds no rows."""
+
+
+class _Parser(WorkSheetParser):
+    def parse_cell(self, element: Any) -> dict[str, Any]:
+        """Also say whether the value is a formula's, which openpyxl's cells do not."""
+        return {**super().parse_cell(element), "formula": element.find(FORMULA_TAG) is not None}
+
+
+class _Workbook:
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self._name = name
+        reader = _Reader(file, read_only=True, data_only=True, keep_links=False)
+        self._survey = _Survey(reader.archive, name)
+        reader.read()
+        self._book: Any = reader.wb
+        self._strings = reader.shared_strings
+
+    def choose(self, required: Mapping[str, str], sheet_name: str | None) -> Any:
+        """The named sheet, or else the only visible one that has the required columns."""
+        if not (sheets := self._book.worksheets):
+            raise _not_a_workbook(self._name)
+        if sheet_name is not None:
+            found = [sheet for sheet in sheets if sheet.title.casefold() == sheet_name.casefold()]
+            problem = f"has no sheet {sheet_name!r}"
+        else:
+            found = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+            if len(found) > 1:
+                found = [sheet for sheet in found if self._has_header(sheet, required)]
+            columns = " and ".join(map(repr, required))
+            problem = f"has {len(found) or 'no'} visible sheets with a column for {columns}"
+        if len(found) == 1:
+            return found[0]
+        titles = ", ".join(repr(sheet.title) for sheet in found or sheets)
+        raise Invalid("which_sheet", f"{self._name} {problem}; use --sheet with one of {titles}.")
+
+    def _has_header(self, sheet: Any, required: Mapping[str, str]) -> bool:
+        try:
+            find_header(islice(self.rows(sheet), HEADER_WITHIN), self._name, required)
+        except Invalid as error:
+            return error.code != "missing_column"
+        return True
+
+    def rows(self, sheet: Any) -> Iterator[Row]:
+        """The rows that hold anything. A cell merged downwards counts in each of its rows."""
+        merged: Any = map(range_boundaries, self._survey.merged.get(sheet._worksheet_path, ()))
+        last_rows = {(top, left): bottom for left, top, _, bottom in merged if bottom > top}
+        above: dict[int, tuple[int, str]] = {}
+        with sheet._get_source() as source:
+            parser = _Parser(
+                source,
+                self._strings,
+                data_only=True,
+                epoch=self._book.epoch,
+                date_formats=self._book._date_formats,
+                timedelta_formats=self._book._timedelta_formats,
+            )
+            for number, parsed in parser.parse():
+                cells = {c["column"]: text for c in parsed if (text := self._text(sheet, **c))}
+                if not cells:
+                    continue
+                above = {column: span for column, span in above.items() if span[0] >= number}
+                for column, text in cells.items():
+                    if last_row := last_rows.get((number, column)):
+                        above[column] = last_row, text
+                yield number, cells | {column: text for column, (_, text) in above.items()}
+
+    def _text(self, sheet: Any, formula: bool, **parsed: Any) -> str:
+        cell = ReadOnlyCell(sheet, **parsed)
+        value: Any = cell.value
+        # A program that cannot calculate saves no result, or 0 and a request to calculate.
+        is_placeholder = value == 0 and self._survey.awaits_calculation
+        if formula and (is_placeholder or (value is None and parsed["data_type"] != "str")):
+            return BrokenCell(_NOT_CALCULATED)
+        match value:
+            case None:
+                return ""
+            case str() if parsed["data_type"] == "e":
+                return value if ERROR.fullmatch(value) else BrokenCell(f"the cell shows {value}")
+            case str() if ERROR.fullmatch(value) and not cell.style_array.quotePrefix:
+                return value  # Typed with no `'` before it, so a formula's error turned into text.
+            case str():
+                return guard(text) if (text := unescape(value)).strip() else ""
+            case bool():
+                return str(value).upper()
+            case date() | time() | timedelta():
+                return moment_cell(value, cell.number_format)
+        return number_cell(value, cell.number_format, self._book.epoch.date())
