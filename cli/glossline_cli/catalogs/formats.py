@@ -3,7 +3,14 @@
 from pathlib import Path
 
 from glossline.errors import Invalid
-from glossline_cli.catalogs import json_catalog, po_catalog
+from glossline_cli.catalogs import (
+    android_catalog,
+    json_catalog,
+    po_catalog,
+    strings_catalog,
+    xcstrings_catalog,
+    xliff_catalog,
+)
 from glossline_cli.catalogs.layouts import POSIX, Naming
 from glossline_cli.catalogs.slots import Format, Holds
 
@@ -11,6 +18,28 @@ FORMATS = (
     Format("JSON", (".json",), json_catalog.read_json),
     Format("ARB", (".arb",), json_catalog.read_arb, Naming(POSIX, separator="_").locate),
     Format("gettext", (".po", ".pot"), po_catalog.read_po, po_catalog.locate, Holds.PAIRS),
+    Format(
+        "Android",
+        (".xml",),
+        android_catalog.read_android,
+        android_catalog.locate,
+        is_catalog=android_catalog.is_catalog,
+    ),
+    Format(
+        "Apple strings",
+        (".strings",),
+        strings_catalog.read_strings,
+        strings_catalog.locate,
+        is_catalog=strings_catalog.is_catalog,
+    ),
+    Format("String catalog", (".xcstrings",), xcstrings_catalog.read_xcstrings, holds=Holds.ALL),
+    Format(
+        "XLIFF",
+        (".xlf", ".xliff"),
+        xliff_catalog.read_xliff,
+        Naming(separator=".").locate,
+        Holds.PAIRS,
+    ),
 )
 
 SUFFIXES = tuple(suffix for row in FORMATS for suffix in row.suffixes)

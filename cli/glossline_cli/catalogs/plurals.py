@@ -2,7 +2,7 @@
 
 import gettext
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -18,7 +18,8 @@ FRACTIONS = (Decimal("1.5"), Decimal("0.1"), Decimal("2.5"))
 MAX_FORMS = 10
 
 PLACEHOLDER = re.compile(
-    r"\{\{[^{}]*\}\}|\{[^{}]*\}|%%|%(?:\([^()]*\)|[0-9]+\$)?[-+#0'.0-9]*(?:ll?|hh?|[zjt])?[a-zA-Z]"
+    r"\{\{[^{}]*\}\}|%?\{[^{}]*\}|%%|%arg"
+    r"|%(?:\([^()]*\)|[0-9]+\$)?[-+#0'.0-9]*(?:ll?|hh?|[zjt])?[a-zA-Z@]"
 )
 COUNT_NAME = re.compile(r"[({]\s*(?:count|counter|n|num|number|amount|total)\s*[,:!)}]")
 
@@ -114,6 +115,16 @@ def cldr_forms(language: str, *, ordinal: bool = False) -> tuple[PluralForm, ...
         for category in PLURAL_CATEGORIES
         if category in used
     )
+
+
+def plurals_for(texts: Mapping[str, str], source_language: str, language: str) -> list[Plural]:
+    """Each form that `language` needs, given the source's text for each CLDR category."""
+    general = texts.get("other") or ["", *texts.values()][-1]
+    rule, plurals = category_of(source_language), []
+    for form in cldr_forms(language) if general else ():
+        nearest = rule(form.numbers[0]) if form.numbers and form.category != "other" else "other"
+        plurals.append(Plural(form, texts.get(nearest) or general, general))
+    return plurals
 
 
 def plural_forms_header(language: str) -> str:

@@ -1,0 +1,309 @@
+"""XLIFF 1.2 and 2.0, as Angular, Symfony, Xcode and translation tools write them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, count
+from pathlib import Path
+
+from glossline.text.languages import parse_language
+from glossline_cli.catalogs import xliff_text
+from glossline_cli.catalogs.layouts import tag_of
+from glossline_cli.catalogs.slots import (
+    Document,
+    Edit,
+    Target,
+    TextSlot,
+    malformed,
+    newline_of,
+    splice,
+)
+from glossline_cli.catalogs.xliff_text import read_text, write_text
+from glossline_cli.catalogs.xml_syntax import Element, XmlFile, markup_fault, parse_xml
+from glossline_cli.files.columns import usual_case
+
+_UNTRANSLATED_STATES = ("new", "needs-translation", "initial")
+_OUTDATED = "its <source> is not the source file's; update that, or blank its <target>"
+
+
+@dataclass(frozen=True, slots=True)
+class _Unit:
+    element: Element  # <trans-unit>, or 2.0's <unit>
+    file: Element
+    is_translatable: bool
+
+    @property
+    def segments(self) -> list[Element]:
+        """The elements that hold a <source> and its <target>."""
+        holders = [self.element, *self.element.children("segment")]
+        return [holder for holder in holders if holder.child("source")]
+
+    def name(self, *, is_symfony: bool) -> str:
+        """Symfony looks a text up by its name or its <source>, and numbers ids as it likes."""
+        attributes = self.element.attributes
+        if is_symfony:
+            source = "".join(_source(segment).text for segment in self.segments)
+            return attributes.get("resname") or attributes.get("name") or source
+        return attributes.get("id", "")
+
+
+class _Xliff:
+    def __init__(self, path: Path, data: bytes, source: "_Xliff | None" = None) -> None:
+        self.xml = parse_xml(path, data)
+        root = self.xml.root
+        self.files = root.children("file")
+        if root.name != "xliff" or not self.files:
+            raise malformed(path, root.line, "this is not XLIFF, which has a <file> in an <xliff>")
+        self.is_2 = root.attributes.get("version", "").startswith("2")
+        languages = root.attributes if self.is_2 else self.files[0].attributes
+        self.source_language = tag_of(
+            languages.get("srcLang" if self.is_2 else "source-language", "")
+        )
+        self.language = tag_of(languages.get(self.language_attribute, ""))
+        self.is_symfony: bool = source.is_symfony if source else _is_symfony(self.files[0])
+        self.units: dict[tuple[str, str, int], _Unit] = {}
+        uses: dict[tuple[str, str], int] = {}
+        for file in self.files:
+            for unit in _units(file, file, is_translatable=True):
+                name = (
+                    _file_name(file) if len(self.files) > 1 else "",
+                    unit.name(is_symfony=self.is_symfony),
+                )
+                uses[name] = uses.get(name, 0) + 1
+                self.units[*name, uses[name]] = unit
+
+    @property
+    def language_attribute(self) -> str:
+        return "trgLang" if self.is_2 else "target-language"
+
+
+def _units(parent: Element, file: Element, *, is_translatable: bool) -> Iterator[_Unit]:
+    """`translate="no"` on a group or a file holds for its units, unless they say otherwise."""
+    is_translatable = parent.attributes.get("translate", "yes" if is_translatable else "no") != "no"
+    if parent.name in ("trans-unit", "unit"):
+        yield _Unit(parent, file, is_translatable)
+    for child in parent.children("body", "group", "trans-unit", "unit"):
+        yield from _units(child, file, is_translatable=is_translatable)
+
+
+def _is_symfony(file: Element) -> bool:
+    """Its 1.2 files say `original="file.ext"`, and its 2.0 files have ids like `messages.en`."""
+    language = file.attributes.get("id", "").partition(".")[2]
+    return _file_name(file) == "file.ext" or bool(tag_of(language))
+
+
+def _file_name(file: Element) -> str:
+    return file.attributes.get("original") or file.attributes.get("id", "")
+
+
+def _source(segment: Element) -> Element:
+    return segment.children("source")[0]
+
+
+def _translation(segment: Element) -> Element | None:
+    """The <target>, unless it is blank or the copy of the source that an extractor left there."""
+    target = segment.child("target")
+    if not target or not (text := read_text(target)):
+        return None
+    source = read_text(_source(segment))
+    state = target.attributes.get("state") or segment.attributes.get("state")
+    is_copy = text == f"__{source}" or (text == source and state in _UNTRANSLATED_STATES)
+    return None if is_copy else target
+
+
+def read_xliff(path: Path, data: bytes) -> Document:
+    source = _Xliff(path, data)
+    languages = (source.language,) if source.language else ()
+    return Document(partial(XliffCatalog, source), source.source_language, languages)
+
+
+@dataclass(frozen=True, slots=True)
+class _Place:
+    segment: Element  # in the target, or in the source if the target lacks the unit
+    wording: Element  # what is translated: a <source>, or the source file's <target>
+    file: XmlFile  # which holds `wording`
+    max_length: int | None
+    new_source: str | None  # for a <source> that differs from the source file's
+
+
+class XliffCatalog:
+    encoding = "utf-8"
+
+    def __init__(self, source: _Xliff, target: Target) -> None:
+        self.source, self.language = source, usual_case(target.language.replace("_", "-"))
+        self.target = _Xliff(target.path, target.data, source) if target.data.strip() else None
+        if self.target and self.target.is_2 != source.is_2:
+            cause = f"its XLIFF version is not that of {source.xml.path}; convert one of them"
+            raise malformed(target.path, self.target.xml.root.line, cause)
+        # In Symfony's messages.en.xlf, a <source> is a key and the <target> is the English.
+        own = source.language or _language_in_name(source.xml.path) or target.source_language
+        self.source_has_texts = target.path != source.xml.path and (
+            parse_language(own).code == parse_language(target.source_language).code
+        )
+        self.newline = newline_of((self.target or source).xml.text)
+        self.slots: list[TextSlot] = []
+        self.places: dict[str, _Place] = {}
+        self.keys: dict[Element, list[str]] = {}
+        for identity, original in source.units.items():
+            there = self.target.units.get(identity) if self.target else None
+            if original.is_translatable and (there or original).is_translatable:
+                file, name, use = identity
+                key = "/".join(filter(None, (file, name))) + (f" ({use})" if use > 1 else "")
+                self._add(key, original, there)
+
+    def _add(self, group: str, original: _Unit, there: _Unit | None) -> None:
+        file = self.source.xml
+        if there and self.target and len(there.segments) != len(original.segments):
+            original, file = there, self.target.xml  # a translator's tool has divided the text
+        pairs = zip(original.segments, (there or original).segments, strict=True)
+        for number, (ours, theirs) in enumerate(pairs):
+            has_text = self.source_has_texts and original is not there
+            wording = (_translation(ours) if has_text else None) or _source(ours)
+            if not (text := read_text(wording)):
+                continue
+            key = f"{group}/{number}" if number else group
+            is_outdated = read_text(_source(ours)).split() != read_text(_source(theirs)).split()
+            is_outdated = is_outdated and wording.name == "source"
+            translation = _translation(theirs) if there else None
+            new_source = file.inner(_source(ours)) if is_outdated else None
+            self.places[key] = _Place(
+                theirs, wording, file, _max_length(original.element), new_source
+            )
+            self.keys.setdefault(original.element, []).append(key)
+            self.slots.append(
+                TextSlot(
+                    key=key,
+                    group=group,
+                    source=text,
+                    context=_context(
+                        original, original.name(is_symfony=self.source.is_symfony), wording
+                    ),
+                    value=read_text(translation) if translation else None,
+                    line=(translation or theirs).line if there else 1,
+                    fuzzy=bool(translation and is_outdated),
+                    obstacle=_OUTDATED if translation and is_outdated else None,
+                )
+            )
+
+    def fault(self, slot: TextSlot, text: str) -> str | None:
+        if xliff_text.closes_too_early(text) and not xliff_text.closes_too_early(slot.source):
+            return "a closing code comes before its opening one"
+        place = self.places[slot.key]
+        if place.max_length and len(text) > place.max_length:
+            return f"it is longer than its maxwidth of {place.max_length} characters"
+        return markup_fault(write_text(text, place.wording, place.file), text, read_text)
+
+    def filled(self, texts: Mapping[str, str]) -> str:
+        if not self.target:
+            return splice(self.source.xml.text, self._copy(self.source.xml.root, texts))
+        xml, target = self.target.xml, self.target
+        edits = [] if target.language else self._language_edits(target)
+        files = {_file_name(file): file for file in target.files}
+        new: dict[Element, list[str]] = {}
+        ids = {(key[0], unit.element.attributes.get("id")) for key, unit in target.units.items()}
+        previous: _Unit | None = None
+        for identity, original in self.source.units.items():
+            if there := target.units.get(identity):
+                edits += self._fill(original, texts, xml) + self._fill(there, texts, xml)
+                previous = there
+            elif unit_edits := self._fill(original, texts, self.source.xml):
+                file = files.get(identity[0]) if identity[0] else target.files[0]
+                unit_edits += _unique_id(original.element, identity[0], ids)
+                markup = self._lines(original.element, unit_edits)
+                if previous and previous.file is file:
+                    edits.append(xml.after(previous.element, markup))
+                elif file:
+                    new.setdefault(file.child("body") or file, []).append(markup)
+        answered = {u.file for u in self.source.units.values() if self._answered(u, texts)}
+        for file in self.source.files if len(self.source.files) > 1 else ():
+            if _file_name(file) not in files and file in answered:
+                markup = self._lines(file, self._copy(file, texts))
+                new.setdefault(xml.root, []).append(markup)
+        edits += [
+            xml.appending(parent, "".join(parts), self.newline) for parent, parts in new.items()
+        ]
+        return splice(xml.text, edits)
+
+    def _lines(self, element: Element, edits: list[Edit]) -> str:
+        """An element of the source file, edited, to be added to the target."""
+        markup = self.source.xml.gap(element) + self.source.xml.written(element, edits)
+        return markup.replace("\r\n", "\n").replace("\n", self.newline)
+
+    def _copy(self, part: Element, texts: Mapping[str, str]) -> list[Edit]:
+        """The edits that turn the source file, or one <file> of it, into the target's.
+
+        A unit with no answer is left out, so that the application falls back to another language.
+        """
+        xml = self.source.xml
+        edits = [e for e in self._language_edits(self.source) if part.start <= e[0] < part.end]
+        for unit in self.source.units.values():
+            if unit.element in self.keys and part in (xml.root, unit.file):
+                start = unit.element.start - len(xml.gap(unit.element))
+                edits += self._fill(unit, texts, xml) or [(start, unit.element.end, "")]
+        return edits
+
+    def _language_edits(self, xliff: _Xliff) -> list[Edit]:
+        holders = [xliff.xml.root] if xliff.is_2 else xliff.files
+        return [holder.setting(xliff.language_attribute, self.language) for holder in holders]
+
+    def _answered(self, unit: _Unit, texts: Mapping[str, str]) -> list[str]:
+        return [key for key in self.keys.get(unit.element, ()) if key in texts]
+
+    def _fill(self, unit: _Unit, texts: Mapping[str, str], xml: XmlFile) -> list[Edit]:
+        edits: list[Edit] = []
+        for key in self._answered(unit, texts):
+            place = self.places[key]
+            segment, source = place.segment, _source(place.segment)
+            markup = write_text(texts[key], place.wording, place.file)
+            if place.new_source is not None:
+                edits.append(source.holding(place.new_source))
+            if self.source.is_2:
+                edits.append(segment.setting("state", "translated"))
+                edits.append(segment.setting("subState", "glossline:needs-review"))
+            elif segment.attributes.get("approved") == "yes":
+                edits.append(segment.setting("approved", "no"))
+            name = source.full_name.removesuffix("source") + "target"
+            state = "" if self.source.is_2 else ' state="needs-review-translation"'
+            space = ' xml:space="preserve"' * (source.attributes.get("xml:space") == "preserve")
+            written = f"<{name}{state}{space}>{markup}</{name}>"
+            if target := segment.child("target"):
+                edits.append((target.start, target.end, written))
+            else:
+                before = segment.child("seg-source") or source
+                edits.append(xml.after(before, xml.gap(source) + written))
+        return edits
+
+
+def _unique_id(unit: Element, file: str, taken: set[tuple[str, str | None]]) -> list[Edit]:
+    """Symfony's files number their units each in its own way, so a new unit's id may be taken."""
+    own = unit.attributes.get("id", "")
+    ids = chain([own], (f"{own}-{number}" for number in count(2)))
+    free = next(name for name in ids if (file, name) not in taken)
+    taken.add((file, free))
+    return [] if free == own else [unit.setting("id", free)]
+
+
+def _language_in_name(path: Path) -> str | None:
+    return tag_of(path.stem.rpartition(".")[2])
+
+
+def _max_length(unit: Element) -> int | None:
+    width = unit.attributes.get("maxwidth", "")
+    is_given = unit.attributes.get("size-unit") == "char" and width.isdecimal() and len(width) < 9
+    return int(width) or None if is_given else None
+
+
+def _context(unit: _Unit, name: str, wording: Element) -> str | None:
+    """Angular's 2.0 keeps file names and line numbers in notes. They change, and say nothing."""
+    notes = [
+        " ".join(note.text.split())
+        for holder in (unit.element, *unit.element.children("notes"))
+        for note in holder.children("note")
+        if note.attributes.get("category") not in ("location", "file-source", "state")
+    ]
+    if max_length := _max_length(unit.element):
+        notes.append(f"At most {max_length} characters.")
+    is_hash = len(name) > 15 and not name.strip("0123456789abcdef")
+    if not (is_hash or name.isdecimal() or name == read_text(wording)):
+        notes.append(f"Key: {name}")
+    return "\n".join(dict.fromkeys(filter(None, [*notes, *xliff_text.notes(wording)]))) or None
