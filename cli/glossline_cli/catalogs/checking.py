@@ -79,6 +79,8 @@ def _check_pair(pair: Pair, strict: bool) -> Verdict:
         verdict = check_answer(unit, pair.target, NO_TERMS)
     else:
         verdict = check_correction(unit, pair.target, NO_TERMS)
+    if pair.flaw:
+        verdict = Verdict((*verdict.findings, Finding("placeholder_syntax", pair.flaw)))
     if strict and pair.state in _UNFINISHED:
         return Verdict(verdict.findings, (*verdict.doubts, _UNFINISHED[pair.state]))
     return verdict

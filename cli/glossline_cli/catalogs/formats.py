@@ -6,10 +6,14 @@ from glossline.errors import Invalid
 from glossline_cli.catalogs import (
     android_catalog,
     json_catalog,
+    page_catalog,
+    page_layouts,
     po_catalog,
+    properties_catalog,
     strings_catalog,
     xcstrings_catalog,
     xliff_catalog,
+    yaml_catalog,
 )
 from glossline_cli.catalogs.layouts import POSIX, Naming
 from glossline_cli.catalogs.slots import Format, Holds
@@ -39,6 +43,21 @@ FORMATS = (
         xliff_catalog.read_xliff,
         Naming(separator=".").locate,
         Holds.PAIRS,
+    ),
+    Format("YAML", (".yml", ".yaml"), yaml_catalog.read_yaml, is_catalog=yaml_catalog.is_catalog),
+    Format(
+        "Java properties",
+        (".properties",),
+        properties_catalog.read_properties,
+        properties_catalog.locate,
+        is_catalog=properties_catalog.is_catalog,
+    ),
+    Format(
+        "Markdown",
+        page_layouts.PAGE_SUFFIXES,
+        page_catalog.read_page,
+        page_layouts.locate_page,
+        is_catalog=page_layouts.is_catalog,
     ),
 )
 

@@ -11,7 +11,7 @@ from glossline.text.languages import PLURAL_CATEGORIES
 from glossline_cli.catalogs.json_syntax import JsonFile, Literal, Node, Style, parse_document
 from glossline_cli.catalogs.layouts import tag_of
 from glossline_cli.catalogs.plurals import Plural, PluralForm, category_of, cldr_forms
-from glossline_cli.catalogs.slots import Document, Edit, Target, TextSlot, splice
+from glossline_cli.catalogs.slots import Document, Edit, Target, TextSlot, pointer, splice
 
 PLURAL_KEY = re.compile(rf"(.+)_({'|'.join(PLURAL_CATEGORIES)})", re.DOTALL)
 COUNT = re.compile(r"\{\{-?\s*count\s*[,}]")
@@ -65,7 +65,7 @@ class JsonCatalog:
     ) -> Wanted:
         wanted = Wanted(source.kind)
         # An array cannot have holes, so it is filled whole.
-        group = group or (_pointer(path) if source.kind == "[" else None)
+        group = group or (pointer(path) if source.kind == "[" else None)
         for key, node, plural in self._members(source):
             there = target.children.get(key) if target else None
             there = None if there and there.is_blank else there
@@ -75,10 +75,10 @@ class JsonCatalog:
             elif not node.kind or node.is_blank or key == "$schema":
                 child = Wanted(node.kind, copy=node.text if node.kind else Literal(node.text))
             else:
-                pointer = _pointer((*path, key))
+                name = pointer((*path, key))
                 slot = TextSlot(
-                    key=pointer,
-                    group=group or pointer,
+                    key=name,
+                    group=group or name,
                     source=plural.source if plural else node.text,
                     context=self._context(source, (*path, key), plural),
                     value=there.text if there and not clashes else None,
@@ -142,10 +142,6 @@ class JsonCatalog:
         style = Style.of(self.source)
         ending = style.newline if self.source.text.endswith("\n") else ""
         return style.write(_value(self.wanted, texts), "") + ending
-
-
-def _pointer(path: tuple[str, ...]) -> str:
-    return "/".join(key.replace("~", "~0").replace("/", "~1") for key in path)
 
 
 def _value(wanted: Wanted, texts: Mapping[str, str]) -> Any:

@@ -39,6 +39,7 @@ class Pair:
     state: PairState = "person"
     """Who wrote it for the current source, as the lock file says, or that nobody has."""
     markup: Markup = "text"
+    flaw: str | None = None
 
 
 def catalog_pairs(
@@ -164,7 +165,14 @@ def _pairs(
             source = slot.plural.source_for(text) if slot.plural else slot.source
             state = _state(slot, marks)
             yield Pair(
-                slot.location(file), source, text, origin.language, language, state, slot.markup
+                slot.location(file),
+                source,
+                text,
+                origin.language,
+                language,
+                state,
+                slot.markup,
+                slot.flaw,
             )
 
 

@@ -36,6 +36,7 @@ class TextSlot:
     key_holds_source: bool = False  # as in gettext, where a changed source is a new slot
     obstacle: str | None = None  # why nothing can be written here
     markup: Markup = "text"
+    flaw: str | None = None  # why the format's own tools misread the value that is there
 
     def location(self, path: Path) -> str:
         name = re.sub(" #[0-9a-f]{12}", "", self.key)
@@ -126,6 +127,11 @@ def decode(path: Path, data: bytes, encoding: str = "utf-8") -> str:
 
 def malformed(path: Path, line: int, cause_and_fix: str) -> Invalid:
     return Invalid("bad_catalog", f"{path}, line {line}: {cause_and_fix}.")
+
+
+def pointer(path: tuple[str, ...]) -> str:
+    """The key of a nested slot, as in a JSON Pointer."""
+    return "/".join(key.replace("~", "~0").replace("/", "~1") for key in path)
 
 
 def newline_of(text: str) -> str:
