@@ -111,7 +111,8 @@ class _Reader(ExcelReader):
     def read_strings(self) -> None:
         """Keep the texts escaped. openpyxl deletes every `x005F_`, which loses characters."""
         package: Any = self.package
-        if (part := package.find(SHARED_STRINGS)) is None:
+        part = package.find(SHARED_STRINGS)
+        if part is None or part.PartName[1:] not in self.valid_files:
             return
         with self.archive.open(part.PartName[1:]) as source:
             for _, node in iterparse(source):
@@ -128,6 +129,11 @@ class _Parser(WorkSheetParser):
     def parse_cell(self, element: Any) -> dict[str, Any]:
         """Also say whether the value is a formula's, which openpyxl's cells do not."""
         return {**super().parse_cell(element), "formula": element.find(FORMULA_TAG) is not None}
+
+
+def _is_marked_as_text(cell: ReadOnlyCell) -> bool:
+    """Whether the cell was typed with `'` before it, or has the format Text."""
+    return bool(cell.style_array.quotePrefix) or cell.number_format == "@"
 
 
 class _Workbook:
@@ -200,8 +206,8 @@ class _Workbook:
                 return ""
             case str() if parsed["data_type"] == "e":
                 return value if ERROR.fullmatch(value) else BrokenCell(f"the cell shows {value}")
-            case str() if ERROR.fullmatch(value) and not cell.style_array.quotePrefix:
-                return value  # Typed with no `'` before it, so a formula's error turned into text.
+            case str() if ERROR.fullmatch(value) and not _is_marked_as_text(cell):
+                return value  # An error that was copied as text.
             case str():
                 return guard(text) if (text := unescape(value)).strip() else ""
             case bool():

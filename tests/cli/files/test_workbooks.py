@@ -6,6 +6,7 @@ from zipfile import ZipFile
 import pytest
 from openpyxl import Workbook, load_workbook
 from openpyxl.utils.datetime import MAC_EPOCH
+from openpyxl.xml.constants import SHARED_STRINGS
 
 from glossline.errors import Invalid
 from glossline_cli.files import (
@@ -23,6 +24,7 @@ from tests.support.cli import write_lines
 SCHEMA = {"rate": ["number"], "count": ["integer"], "remote": ["boolean"], "day": ["string"]}
 TYPES = {"job": SheetType(["title"], [], SCHEMA, ["de"], {"day": "date"})}
 SHEET = "xl/worksheets/sheet1.xml"
+SHARED_TEXT = f'<Override PartName="/xl/texts.xml" ContentType="{SHARED_STRINGS}"/>'
 JOBS = [["id", "title"], ["1", "Baker"]]
 
 
@@ -159,6 +161,20 @@ def test_a_formula_gives_its_saved_result(path, kind, result, calculated, fields
     assert (line.body and line.body["fields"]) == fields
 
 
+def test_text_that_spells_an_error_must_be_marked_as_text(path):
+    for number_format, fields in (("General", None), ("@", {"note": "#N/A"})):
+        one_cell(path, "note", "Baker", number_format)
+        rewrite(path, SHEET, "Baker", "#N/A")
+        [line] = read(path)
+        assert (line.body and line.body["fields"]) == fields
+
+
+def test_a_workbook_may_list_shared_text_that_it_lacks(path):
+    workbook(Jobs=JOBS).save(path)
+    rewrite(path, "[Content_Types].xml", "<Default", SHARED_TEXT + "<Default")
+    assert read(path)[0].body["fields"] == {"title": "Baker"}
+
+
 def test_days_are_counted_as_the_workbook_counts_them(path):
     book = workbook(Jobs=[["id", "day"], [1, 44998], [2, date(2027, 3, 14)]])
     book.epoch = MAC_EPOCH
@@ -169,9 +185,7 @@ def test_days_are_counted_as_the_workbook_counts_them(path):
 def test_shared_text_keeps_every_character(path):
     one_cell(path, "note", 0)
     rewrite(path, SHEET, 't="n"', 't="s"')
-    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
-    entry = f'<Override PartName="/xl/texts.xml" ContentType="{kind}"/>'
-    rewrite(path, "[Content_Types].xml", "<Default", entry + "<Default")
+    rewrite(path, "[Content_Types].xml", "<Default", SHARED_TEXT + "<Default")
     runs = "<r><t>a_x000D_\n</t></r><r><t>_x005F_x000D_ x005F_ _xD83D__xDE00_</t></r>"
     namespace = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
     rewrite(path, "xl/texts.xml", "", f'<sst xmlns="{namespace}"><si>{runs}</si></sst>')
