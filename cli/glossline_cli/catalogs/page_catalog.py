@@ -6,20 +6,32 @@ So the lock file knows one owner for the whole page, and any edit makes that a p
 import glob
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
+from urllib.parse import unquote
 
 from glossline.text.syntax import markdown
 from glossline_cli.catalogs.page_layouts import PAGE_SUFFIXES
-from glossline_cli.catalogs.slots import Document, Target, TextSlot, decode, newline_of, splice
+from glossline_cli.catalogs.slots import (
+    Document,
+    Edit,
+    Target,
+    TextSlot,
+    decode,
+    newline_of,
+    splice,
+)
 from glossline_cli.files.disk import BOM
 
 KEY = "page"
 _RELATIVE_PATH = re.compile(
-    r"""(?:(?<=["' ])(?=\.\.?/)|(?<=\]\()|(?<=src="))[\w.][^\s"'()#?:*]{0,200}+(?!:)"""
+    r"""(?:(?<=["' ])(?=\.\.?/)|(?<=\]\()|(?<=src="))[\w.][^\s"'()#?:*]{0,200}+(?![^\s"')#?])"""
 )
 _NOT_TRANSLATED = re.compile(r"^(?:translate: *+(?:false|no)|notranslate: *+true)\b", re.MULTILINE)
+_LANGUAGE = re.compile(r"""^(?:lang|language|locale): *+(["']?)([\w-]++)""", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6}[ \t]++(.++)", re.MULTILINE)
+_LINK_IN_PAGE = re.compile(r"""(?:\]\(|\]: *+|href=["'])#([^\s"'()#]++)""")
 
 
 def read_page(path: Path, data: bytes) -> Document:
@@ -36,7 +48,7 @@ class PageCatalog:
         front_matter = markdown.FRONT_MATTER.match(source)
         self.slots: list[TextSlot] = []
         if source.strip() and not (front_matter and _NOT_TRANSLATED.search(front_matter[0])):
-            source = _moved(source, path.parent, file.path.parent)
+            source = _adapted(source, path, file)
             found = value if value.strip() else None
             context = f"Page: {path.name}"
             self.slots.append(TextSlot(KEY, KEY, source, context, found, 1, markup="markdown"))
@@ -53,20 +65,48 @@ def _normalized(text: str) -> str:
     return text.removeprefix(BOM).replace("\r\n", "\n")
 
 
-def _moved(text: str, source: Path, target: Path) -> str:
-    """The page with its relative imports and images still leading to their files from `target`."""
-    blocks = markdown.code_blocks(text, is_markdown=True)
+def _adapted(text: str, path: Path, file: Target) -> str:
+    """The source with the changes, besides its words, that it needs to work as the translation."""
     in_example = bytearray(len(text))
-    for start, end in blocks.items():
+    for start, end in markdown.code_blocks(text, is_markdown=True).items():
         if not text.startswith(("import", "export"), start):
             in_example[start:end] = b"\1" * (end - start)
-    edits = []
+    edits = (
+        *_new_language(text, file),
+        *_new_paths(text, path.parent, file.path.parent),
+        *_new_anchors(text),
+    )
+    return splice(text, [edit for edit in edits if not in_example[edit[0]]])
+
+
+def _new_language(text: str, file: Target) -> Iterator[Edit]:
+    """Jekyll and others take a page's language from `lang: en` in its front matter."""
+    if front_matter := markdown.FRONT_MATTER.match(text):
+        for found in _LANGUAGE.finditer(front_matter[0]):
+            if found[2].lower() == file.source_language.lower():
+                language = file.language
+                yield *found.span(2), '"no"' if language == "no" and not found[1] else language
+
+
+def _new_paths(text: str, source: Path, target: Path) -> Iterator[Edit]:
+    """Relative imports and images must still lead to their files from the target's folder."""
     for found in _RELATIVE_PATH.finditer(text):
         file, copy = (Path(os.path.normpath(folder / found[0])) for folder in (source, target))
-        if not in_example[found.start()] and _is_asset(file) and not _is_asset(copy):
+        if _is_asset(file) and not _is_asset(copy):
             path = Path(os.path.relpath(file, target)).as_posix()
-            edits.append((*found.span(), path if path.startswith("../") else f"./{path}"))
-    return splice(text, edits)
+            yield *found.span(), path if path.startswith("../") else f"./{path}"
+
+
+def _new_anchors(text: str) -> Iterator[Edit]:
+    """A translated heading has another address, so one that the page links to keeps its old one."""
+    linked = set(map(unquote, _LINK_IN_PAGE.findall(text)))
+    front_matter = markdown.FRONT_MATTER.match(text)
+    for heading in _HEADING.finditer(text, front_matter.end() if front_matter else 0):
+        slug = re.sub(r"[^\w -]", "", heading[1].lower()).strip().replace(" ", "-")
+        if slug in linked:
+            at = heading.start()
+            gap = "" if not at or text.endswith("\n\n", 0, at) else "\n"
+            yield at, at, f'{gap}<a id="{slug}"></a>\n\n'
 
 
 def _is_asset(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Java resource bundles: messages.properties, and messages_pt_BR.properties beside it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
@@ -31,6 +32,8 @@ from glossline_cli.files.disk import BOM
 
 LONE_APOSTROPHE = "An apostrophe hides an argument from MessageFormat; write it twice ('')."
 
+WORDS_IN_CODE = "it has words inside ${…}, which a model may not change; translate it by hand"
+_WORDS_IN_CODE = re.compile(r"\$\{[^{}?]*+\?[^{}']*+(?:''[^{}']*+)*+'[^{}']")
 
 locate = Naming(POSIX, separator="_").locate
 
@@ -80,6 +83,7 @@ class PropertiesCatalog:
             context=comments.context(name, original.comments),
             value=value if value.strip() else None,
             line=there.line if there else 1,
+            obstacle=WORDS_IN_CODE if not there and _WORDS_IN_CODE.search(source) else None,
             flaw=flaw,
         )
 

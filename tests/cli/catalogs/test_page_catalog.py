@@ -115,3 +115,11 @@ def test_a_page_answered_with_itself_is_written_as_it_was(text, newline):
     document = read_page(Path("en/a.md"), page.encode())
     found = document.catalog(Target(Path("de/a.md"), b"", "de", "en"))
     assert found.filled({slot.key: slot.source for slot in found.slots}) == page
+
+
+def test_the_language_is_set_and_links_to_headings_keep_working(project):
+    project.write("en/a.md", "---\nlang: en\n---\n\n[See](#set-up)\n\n## Set up!\n\n## Use\n")
+    translate(project, "en/a.md")
+    assert project.text("de/a.md") == (
+        '---\nlang: de\n---\n\n«[See](#set-up)»\n\n<a id="set-up"></a>\n\n## «Set up!»\n\n## «Use»\n'
+    )

@@ -132,3 +132,8 @@ def test_any_text_reads_back_and_no_other_changes(texts, lines, newline):
     before = catalog(source, target)
     after = catalog(source, before.filled(texts).encode())
     assert {s.key: s.value for s in after.slots} == {s.key: s.value for s in before.slots} | texts
+
+
+def test_words_inside_an_expression_are_left_to_a_person():
+    slots = catalog("a=${n} left\nb=Below ${equal ? 'or at ' : ''}{max}\n").slots
+    assert [slot.key for slot in slots if slot.obstacle] == ["b"]
