@@ -1,10 +1,13 @@
 """Java resource bundles: messages.properties, and messages_pt_BR.properties beside it."""
 
+import glob
 import re
 from collections.abc import Iterable, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
+from glossline.errors import Invalid
 from glossline_cli.catalogs import comments
 from glossline_cli.catalogs.layouts import POSIX, Naming
 from glossline_cli.catalogs.properties_syntax import (
@@ -12,7 +15,6 @@ from glossline_cli.catalogs.properties_syntax import (
     PropertiesFile,
     Property,
     apostrophe_style,
-    decode_bundle,
     escape,
     from_message_format,
     hidden_arguments,
@@ -51,14 +53,15 @@ def read_properties(path: Path, data: bytes) -> Document:
 class PropertiesCatalog:
     def __init__(self, source: PropertiesFile, file: Target) -> None:
         self.source, self.target = source, parse_properties(file.path, file.data)
-        self.folder = file.path.parent
         # This codec is Latin-1 with \uXXXX for other characters, so it refuses no translation.
         self.encoding = "utf-8" if self.target.is_utf8 else "raw_unicode_escape"
         # Spring runs only the texts that have arguments through MessageFormat. Other programs run
         # all texts, or none, and only their apostrophes show which. One lone apostrophe is a slip.
         self.formats_arguments = _doubling(source.entries.values(), with_arguments=True) >= -1
-        both = (*source.entries.values(), *self.target.entries.values())
-        self.formats_all = _doubling(both, with_arguments=False) > 0
+        bundle = f"{glob.escape(file.path.stem.partition('_')[0])}*.properties"
+        self.habits = [_habits(read_bytes(path)) for path in file.path.parent.glob(bundle)]
+        in_source = _doubling(source.entries.values(), with_arguments=False)
+        self.formats_all = (in_source or sum(habits.doubling for habits in self.habits)) > 0
         self.slots = [
             self._slot(name, entry)
             for name, entry in source.entries.items()
@@ -130,8 +133,23 @@ class PropertiesCatalog:
             return not self.target.is_utf8
         if "\\u" in self.target.text:
             return True
-        others = (decode_bundle(read_bytes(p)) for p in self.folder.glob("*.properties"))
-        return not any(is_utf8 and not text.isascii() for text, is_utf8 in others)
+        return not any(habits.writes_utf8 for habits in self.habits)
+
+
+class _Habits(NamedTuple):
+    doubling: int = 0
+    writes_utf8: bool = False
+
+
+@lru_cache(maxsize=128)
+def _habits(data: bytes) -> _Habits:
+    """How one file of the bundle is written. A broken file is reported when its turn comes."""
+    try:
+        file = parse_properties(Path(), data)
+    except Invalid:
+        return _Habits()
+    doubling = _doubling(file.entries.values(), with_arguments=False)
+    return _Habits(doubling, file.is_utf8 and not file.text.isascii())
 
 
 def _is_usual(entry: Property) -> bool:

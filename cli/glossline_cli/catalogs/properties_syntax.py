@@ -46,7 +46,7 @@ class PropertiesFile:
     entries: dict[str, Property]
 
 
-def decode_bundle(data: bytes) -> tuple[str, bool]:
+def _decode(data: bytes) -> tuple[str, bool]:
     """The text, and whether it is UTF-8. Java reads any other bundle as Latin-1."""
     try:
         return data.decode(), True
@@ -57,7 +57,7 @@ def decode_bundle(data: bytes) -> tuple[str, bool]:
 def parse_properties(path: Path, data: bytes) -> PropertiesFile:
     if b"\0" in data:
         raise malformed(path, 1, "this is not UTF-8 or Latin-1 text; save it as UTF-8")
-    text, is_utf8 = decode_bundle(data)
+    text, is_utf8 = _decode(data)
     entries, line = {}, 1
     comments: list[str] = []
     for found in _LINE.finditer(text):

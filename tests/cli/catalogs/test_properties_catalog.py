@@ -137,3 +137,13 @@ def test_any_text_reads_back_and_no_other_changes(texts, lines, newline):
 def test_words_inside_an_expression_are_left_to_a_person():
     slots = catalog("a=${n} left\nb=Below ${equal ? 'or at ' : ''}{max}\n").slots
     assert [slot.key for slot in slots if slot.obstacle] == ["b"]
+
+
+@pytest.mark.parametrize(("italian", "written"), [("l''uno", "L''ami"), ("l'uno", "L'ami")])
+def test_all_languages_show_whether_plain_texts_are_formatted(project, italian, written):
+    project.write("m.properties", "a=One\nb=Friend\n")
+    project.write("m_fr.properties", "a=l''un\n")
+    project.write("m_it.properties", f"a={italian}\nb={italian}\n")
+    plan = project.plan("m.properties", "fr")
+    plan.apply({(plan.entries[0].id, "fr"): FilledText("L'ami", "a-model")})
+    assert project.text("m_fr.properties") == f"a=l''un\nb={written}\n"
