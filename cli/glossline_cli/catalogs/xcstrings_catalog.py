@@ -1,5 +1,6 @@
 """Xcode's string catalogs: one `.xcstrings` file that holds every language."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -10,11 +11,12 @@ from typing import Any
 from glossline.text.languages import parse_language
 from glossline_cli.catalogs.json_syntax import JsonFile, Literal, Node, Style, parse_document
 from glossline_cli.catalogs.layouts import tag_of
-from glossline_cli.catalogs.plurals import Plural, PluralForm, plurals_for
+from glossline_cli.catalogs.plurals import PLACEHOLDER, Plural, PluralForm, plurals_for
 from glossline_cli.catalogs.slots import Document, Edit, Target, TextSlot, malformed, splice
 from glossline_cli.files.columns import usual_case
 
 _STRUCTURE = ("variations", "substitutions")
+_NUMBER = re.compile(r"%(?:[0-9]+\$)?l{0,2}[diu]")  # which a substitution may write for %arg
 _Path = tuple[str, ...]
 
 
@@ -62,6 +64,18 @@ def _general_text(node: Node | None) -> str | None:
     return _text(node) or next(filter(None, map(_general_text, others)), None)
 
 
+def _division(node: Node | None) -> dict[str, bool]:
+    """Each substitution, and whether it has words or only the number.
+
+    A translator may move "votes" from the sentence into `%#@count@`, to inflect it. The parts of
+    such a translation have no counterparts in the source.
+    """
+    return {
+        name: any(map(str.isalpha, PLACEHOLDER.sub("", _general_text(substitution) or "")))
+        for name, substitution in _members(node, "substitutions").items()
+    }
+
+
 @dataclass(frozen=True, slots=True)
 class _Text:
     path: _Path  # from the localization to the object that has the `stringUnit`
@@ -99,6 +113,8 @@ class XcstringsCatalog:
             name = f"{key} [{'/'.join(names)}]" if names else key
             self.paths[name] = key, text.path
             value, unit = _text(text.target), _members(text.target).get("stringUnit")
+            if value and "%arg" in text.source and "%arg" not in value:
+                value = _NUMBER.sub("%arg", value, count=1)
             is_copy = unit and unit.string("state") == "new" and value == text.source
             self.slots.append(
                 TextSlot(
@@ -119,8 +135,8 @@ class XcstringsCatalog:
         general = _general_text(source) or general
         shape = target if _text(target) or _members(target, "variations") else source
         substitutions = _members(source, "substitutions")
-        if shape is target and _members(target, "substitutions").keys() != substitutions.keys():
-            return  # built in another way than the source, so no part has a counterpart
+        if shape is target and _division(target) != _division(source):
+            return
         if variations := _members(shape, "variations"):
             for kind, cases in variations.items():
                 ours, theirs = (_members(side, "variations", kind) for side in (source, target))

@@ -107,7 +107,9 @@ def _translation(segment: Element) -> Element | None:
         return None
     source = read_text(_source(segment))
     state = target.attributes.get("state") or segment.attributes.get("state")
-    is_copy = text == f"__{source}" or (text == source and state in _UNTRANSLATED_STATES)
+    is_copy = text == f"__{source}" or (
+        text.split() == source.split() and state in _UNTRANSLATED_STATES
+    )
     return None if is_copy else target
 
 

@@ -79,6 +79,17 @@ def test_a_substitution_keeps_its_argument(project):
     assert project.text(CATALOG) == xcstrings({"n": entry(en=english, de=german)})
 
 
+def test_a_persons_substitution_is_checked_only_if_it_has_the_same_parts(project):
+    def sentence(whole, part):
+        return {**text(whole), "substitutions": {"n": vary("plural", other=text(part))}}
+
+    moved = entry(en=sentence("%#@n@ nuts", "%arg"), ja=sentence("%#@n@", "%arg個"))
+    same = entry(en=sentence("%#@n@", "%arg nuts"), ja=sentence("%#@n@", "%lld個"))
+    project.write(CATALOG, xcstrings({"moved": moved, "same": same}))
+    pairs = [(p.source, p.target) for p in catalog_pairs(Path(), source_language=None)]
+    assert pairs == [("%#@n@", "%#@n@"), ("%arg nuts", "%arg個")]
+
+
 def test_a_language_that_varies_a_text_in_its_own_way_is_left_alone(project):
     plural = vary("plural", one=text("%lld Nuss"), other=text("%lld Nüsse"))
     strings = {"a": entry(en=text("%lld nuts"), de=plural), "b": entry(en=plural, de=text("%lld"))}
