@@ -169,8 +169,6 @@ class XcstringsCatalog:
             yield _Text((*path, name), plural.source, target.get(name), plural)
 
     def fault(self, slot: TextSlot, text: str) -> str | None:
-        if "%arg" in slot.source and "%a" in text.replace("%arg", ""):
-            return "it has changed %arg, which stands for the number"
         return None
 
     def filled(self, texts: Mapping[str, str]) -> str:

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glossline.errors import Invalid
+from glossline.translation import gate
 from glossline_cli.catalogs import catalog_pairs
 from glossline_cli.catalogs.slots import Target
 from glossline_cli.catalogs.strings_catalog import read_strings
@@ -88,6 +89,11 @@ def test_a_persons_substitution_is_checked_only_if_it_has_the_same_parts(project
     project.write(CATALOG, xcstrings({"moved": moved, "same": same}))
     pairs = [(p.source, p.target) for p in catalog_pairs(Path(), source_language=None)]
     assert pairs == [("%#@n@", "%#@n@"), ("%arg nuts", "%arg個")]
+
+
+def test_the_gate_keeps_arg_whole():
+    assert gate.check("%arg nuts", "%arg Nüsse", "en", "de") == []
+    assert gate.check("%arg nuts", "%anz Nüsse", "en", "de")[0].code == "placeholder_missing"
 
 
 def test_a_language_that_varies_a_text_in_its_own_way_is_left_alone(project):

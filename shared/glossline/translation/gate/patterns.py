@@ -123,6 +123,7 @@ PLACEHOLDERS = {
     "named": (
         rf"%\([^()%\n]{{1,80}}+\){_SPEC}|%<\w++>(?:{_SPEC})?|%(?:[0-9]\$)?#@\w++@"
         r"|%[A-Za-z_][A-Za-z0-9_]{2,40}+%(?![A-Za-z0-9(%])"
+        r"|%arg(?![a-z])"  # the number in a substitution of Apple's string catalogs
     ),
     "printf": rf"%(?!L[1-9])(?:[0-9]{{1,2}}\$)?{_SPEC}",
     "qt": r"%L?[1-9](?![0-9])",
