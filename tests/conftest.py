@@ -31,6 +31,8 @@ def no_real_account(request, monkeypatch):
         return
     for name in [name for name in os.environ if name.startswith(PROVIDER_SETTINGS)]:
         monkeypatch.delenv(name)
+    for name in ("CI", "GITHUB_ACTIONS"):  # They change what `translate` and `check` do.
+        monkeypatch.delenv(name, raising=False)
     for name, value in DUMMY_AWS.items():
         monkeypatch.setenv(name, value)
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from glossline_cli.catalogs import plan
 from glossline_cli.catalogs.lock import Mark, update_lock
 from glossline_cli.catalogs.pairs import peoples_translations
 from tests.support.cli import write_lines
@@ -67,9 +68,8 @@ def test_only_peoples_current_translations_of_a_catalog_are_examples(glossline):
     marks = {"b": Mark.of("person", "Shut", "Schließen"), "c": Mark.of("model", "Basket", "Korb")}
     broken = {"d": "Print", "e": "Übrig", "f": "Hallo \ud83d"}
     catalogs(english, {"a": "Öffnen", "b": "Schließen", "c": "Korb", **broken}, marks)
-    found = peoples_translations(
-        Path("locales/en.json"), ["de", "fr"], source_language=None, out=None
-    )
+    planned = plan(Path("locales/en.json"), ["de", "fr"], source_language=None)
+    found = peoples_translations(work.target for work in planned.works)
     assert found == [{"en": "Open", "de": "Öffnen"}]
 
 

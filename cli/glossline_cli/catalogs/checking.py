@@ -1,18 +1,23 @@
 """The gate's checks, run over catalogs or a file of pairs."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from glossline.config.base import LanguageTag
 from glossline.config.translation import Term, TranslateConfig
-from glossline.errors import Finding
+from glossline.errors import Finding, Invalid
 from glossline.translation.units import NO_TERMS, Unit, check_answer, check_correction, check_unit
 from glossline.verdicts import Doubt, Verdict
+from glossline_cli.catalogs.discovery import Job
 from glossline_cli.catalogs.formats import SUFFIXES
-from glossline_cli.catalogs.pairs import Pair, catalog_pairs
+from glossline_cli.catalogs.pairs import Pair, pairs_in
+from glossline_cli.catalogs.project import Project
+from glossline_cli.catalogs.slots import digest
+from glossline_cli.catalogs.targets import Opened, open_targets
 from glossline_cli.files import ReadOptions, read_pairs
 
 _UNFINISHED = {
@@ -48,37 +53,65 @@ class _Line(BaseModel):
         return NO_TERMS.model_copy(update=terms)
 
 
-def verdicts(
-    path: Path, source_language: str | None, encoding: str, *, strict: bool = False
-) -> Iterator[tuple[str, Verdict]]:
-    """Where each translation is, and its verdict. `strict` also doubts a catalog's gaps."""
-    if _is_catalog(path, encoding):
-        for pair in catalog_pairs(path, source_language=source_language, with_gaps=strict):
-            yield pair.location, _check_pair(pair, strict)
-        return
+class Checked(NamedTuple):
+    path: Path
+    line: int
+    location: str
+    verdict: Verdict
+    identity: str | None = None
+    """The same while the texts and the key are. None for a line that cannot be read."""
+
+
+def check_jobs(
+    project: Project, jobs: Sequence[Job], type_name: str | None, *, strict: bool
+) -> Iterator[Checked | Invalid]:
+    """Each translation's verdict, and then why any file could not be used."""
+    for name, some in project.by_type(jobs, type_name).items():
+        for target in open_targets(some, project.errors.append):
+            if target.data or strict:
+                yield from _check_catalog(target, project.terms(name), strict=strict)
+    yield from project.errors
+
+
+def _check_catalog(target: Opened, terms: TranslateConfig, *, strict: bool) -> Iterator[Checked]:
+    """`strict` also doubts the catalog's gaps."""
+    for pair in pairs_in(target, with_gaps=strict):
+        assert pair.slot
+        verdict = _check_pair(pair, terms, strict)
+        if pair.slot.flaw:
+            flaw = Finding("placeholder_syntax", pair.slot.flaw)
+            verdict = Verdict((*verdict.findings, flaw), verdict.doubts)
+        identity = ""
+        if verdict.findings or verdict.doubts:
+            identity = f"{digest(pair.source, pair.target, target.spelling)} {pair.slot.key}"
+        yield Checked(target.path, pair.slot.line, pair.location, verdict, identity)
+
+
+def check_pairs(path: Path, encoding: str) -> Iterator[Checked]:
     for line in read_pairs(path, ReadOptions(encoding=encoding)):
         verdict = _bad_line(line.error or "") if line.body is None else _check_line(line.body)
-        yield f"{path}:{line.number}", verdict
+        identity = None if line.body is None else digest(json.dumps(line.body, sort_keys=True))
+        yield Checked(path, line.number, f"{path}:{line.number}", verdict, identity)
 
 
-def _is_catalog(path: Path, encoding: str) -> bool:
+def holds_catalogs(path: Path, encoding: str) -> bool:
     if path.is_file() and path.suffix.lower() == ".json":
         first = next(read_pairs(path, ReadOptions(encoding=encoding)), None)
         return not (first and first.body and "target_lang" in first.body)
     return path.is_dir() or path.suffix.lower() in SUFFIXES
 
 
-def _check_pair(pair: Pair, strict: bool) -> Verdict:
+def _check_pair(pair: Pair, terms: TranslateConfig, strict: bool) -> Verdict:
     """Only a model's text is held to the checks of meaning. For a person's they are warnings."""
     unit = Unit(pair.source, pair.source_lang, pair.target_lang)
     if pair.state == "missing":
         verdict = Verdict()
     elif pair.state == "mock":
-        verdict = Verdict(tuple(check_unit(unit, pair.target, NO_TERMS)))
+        verdict = Verdict(tuple(check_unit(unit, pair.target, terms)))
     elif pair.state == "model":
-        verdict = check_answer(unit, pair.target, NO_TERMS)
+        verdict = check_answer(unit, pair.target, terms)
     else:
-        verdict = check_correction(unit, pair.target, NO_TERMS)
+        verdict = check_correction(unit, pair.target, terms)
     if pair.flaw:
         verdict = Verdict((*verdict.findings, Finding("placeholder_syntax", pair.flaw)))
     if strict and pair.state in _UNFINISHED:

@@ -1,24 +1,26 @@
 """A catalog's open entries, sent through the pipeline as one record each."""
 
+import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, get_args
 
 from glossline import limits
 from glossline.config.root import Config, TypeConfig
-from glossline.errors import Invalid
 from glossline.record_replies import RecordView
 from glossline.records.cells import Owner, Slot
-from glossline.records.record import Record
+from glossline.records.record import Key, Record
 from glossline.records.view import provenance, view
+from glossline.replies import Estimate
 from glossline.text.formats import Format as Markup
 from glossline_cli.api.target import LocalTarget
-from glossline_cli.catalogs.planning import Entry, FilledText, FillPlan, Results
+from glossline_cli.catalogs.planning import Entry
+from glossline_cli.catalogs.slots import digest
+from glossline_cli.catalogs.writing import FilledText, Results
 from glossline_cli.files import Line
+from glossline_cli.imports import batches
 from glossline_cli.imports.local_run import Run
-from glossline_cli.options import DEFAULT_CONFIG
-from glossline_cli.project.configuration import load_config
 from glossline_cli.terminal import console
+from glossline_cli.terminal.prompts import total_estimate
 from glossline_cli.terminal.tables import describe_failure
 
 _TYPE = "catalog"
@@ -27,20 +29,17 @@ _MARKUPS = get_args(Markup)
 
 
 def catalog_config(
-    path: Path | None, type_name: str | None, examples: Sequence[Mapping[str, str]] = ()
+    config: Config | None, type_name: str | None, examples: Sequence[Mapping[str, str]] = ()
 ) -> Config:
     """One type for all entries. The text is the team's own, so it is `trusted` and shares calls."""
     settings: dict[str, Any] = {}
     type_settings: dict[str, Any] = {}
-    if path or type_name or DEFAULT_CONFIG.exists():
-        config = load_config(path or DEFAULT_CONFIG)
-        settings = config.model_dump(exclude_unset=True, exclude={"types"})
-        if type_name:
-            if not config.type(type_name).translate:
-                raise Invalid("usage", f"--type: {type_name} has no `translate` section")
-            type_settings = config.type(type_name).model_dump(
-                exclude_unset=True, exclude={"extract", "formats"}
-            )
+    if config:
+        settings = config.model_dump(exclude_unset=True, exclude={"types", "catalogs"})
+    if config and type_name:
+        type_settings = config.type(type_name).model_dump(
+            exclude_unset=True, exclude={"extract", "formats"}
+        )
     section = {**type_settings.get("translate", {}), "fields": _MARKUPS, "languages": []}
     section["examples"] = [*section.get("examples", ()), *examples]
     type_settings["formats"] = {markup: markup for markup in _MARKUPS}
@@ -50,16 +49,17 @@ def catalog_config(
     return Config.model_validate({**settings, "types": types})
 
 
-def fill(target: LocalTarget, plan: FillPlan) -> tuple[Results, bool]:
+def estimate(target: LocalTarget, entries: Sequence[Entry]) -> Estimate:
+    waves = batches.waves(_lines(target, _by_record_id(target, entries)))
+    query = {"import_id": secrets.token_hex(8), "dry_run": True}
+    return total_estimate(batches.send(target.client, wave, **query)[1].estimate for wave in waves)
+
+
+def fill(target: LocalTarget, wanted: Sequence[Entry]) -> tuple[Results, bool]:
     """The translations by entry and language, and whether any failed."""
-    entries = {entry.id: entry for entry in plan.entries}
-    lines = (
-        Line(number, _save(entry, plan.source_language))
-        for number, entry in enumerate(plan.entries, 1)
-    )
+    entries = _by_record_id(target, wanted)
+    lines = _lines(target, entries)
     run, results = Run(target), {}
-    # A rerun tries again the entries that failed for a passing reason, such as an outage.
-    target.client.retry({"retryable": True})
     try:
         with console.progress("Translating", len(entries)) as advance:
             for record in run.records(lines, advance):
@@ -73,10 +73,31 @@ def fill(target: LocalTarget, plan: FillPlan) -> tuple[Results, bool]:
     return results, run.failed
 
 
-def _save(entry: Entry, source_language: str) -> dict[str, Any]:
+def _by_record_id(target: LocalTarget, entries: Sequence[Entry]) -> dict[str, Entry]:
+    """New terms or a new tone make new records. Memory answers the texts that they do not touch."""
+    section = target.local.services.config.type(_TYPE).translate
+    assert section
+    terms = section.model_dump_json(
+        include={"glossary", "do_not_translate", "tone"}, exclude_defaults=True
+    )
+    suffix = "" if terms == "{}" else f"-{digest(terms)}"
+    return {entry.id + suffix: entry for entry in entries}
+
+
+def _lines(target: LocalTarget, entries: Mapping[str, Entry]) -> Iterator[Line]:
+    """An entry that failed in an earlier run is asked for again: the model may be another."""
+    stored = target.local.services.records.get_many(Key(_TYPE, name) for name in entries)
+    failed = {record.key.id for record in stored if record.blockers()}
+    for number, (name, entry) in enumerate(entries.items(), 1):
+        force = {"force_update": True} if entry.is_redo or name in failed else {}
+        yield Line(number, _save(name, entry) | force)
+
+
+def _save(record_id: str, entry: Entry) -> dict[str, Any]:
+    source_language = entry.source_language
     return {
         "type": _TYPE,
-        "id": entry.id,
+        "id": record_id,
         "base_language": source_language,
         "languages": [],
         "fields": {entry.markup: {**dict.fromkeys(entry.languages), source_language: entry.text}},

@@ -19,7 +19,7 @@ from glossline_cli.catalogs.layouts import POSIX, Naming
 from glossline_cli.catalogs.slots import Format, Holds
 
 FORMATS = (
-    Format("JSON", (".json",), json_catalog.read_json),
+    Format("JSON", (".json",), json_catalog.read_json, json_catalog.locate),
     Format("ARB", (".arb",), json_catalog.read_arb, Naming(POSIX, separator="_").locate),
     Format("gettext", (".po", ".pot"), po_catalog.read_po, po_catalog.locate, Holds.PAIRS),
     Format(

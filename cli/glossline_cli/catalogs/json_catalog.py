@@ -1,31 +1,51 @@
-"""Flat and nested JSON catalogs, with i18next's plural keys, and Flutter's ARB."""
+"""Flat and nested JSON catalogs, and Flutter's ARB."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from enum import Enum, auto
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from glossline.text.languages import PLURAL_CATEGORIES
+from glossline_cli.catalogs import json_shapes as shapes
 from glossline_cli.catalogs.json_syntax import JsonFile, Literal, Node, Style, parse_document
-from glossline_cli.catalogs.layouts import tag_of
-from glossline_cli.catalogs.plurals import Plural, PluralForm, category_of, cldr_forms
+from glossline_cli.catalogs.layouts import PLAIN, POSIX, Located, Naming, tag_of
+from glossline_cli.catalogs.plurals import Plural
 from glossline_cli.catalogs.slots import Document, Edit, Target, TextSlot, pointer, splice
 
-PLURAL_KEY = re.compile(rf"(.+)_({'|'.join(PLURAL_CATEGORIES)})", re.DOTALL)
-COUNT = re.compile(r"\{\{-?\s*count\s*[,}]")
 OTHER_SHAPE = "it has another shape than the source; make both a text, a list or an object"
 
 
+def locate(path: Path, likely: str) -> Located | None:
+    """A browser extension's folders are spelled `_locales/pt_BR`."""
+    return Naming(POSIX if "_locales" in path.absolute().parts else PLAIN).locate(path, likely)
+
+
 def read_json(path: Path, data: bytes) -> Document:
-    return Document(partial(JsonCatalog, parse_document(path, data), is_arb=False))
+    source = parse_document(path, data)
+    has_source_keys = shapes.has_source_keys(source.root)
+
+    def catalog(target: Target) -> JsonCatalog:
+        keys = Keys.NAMES
+        if has_source_keys:
+            own = tag_of((locate(path, target.source_language) or (None, ""))[1])
+            is_translation = own and not shapes.is_language(own, target.source_language)
+            keys = Keys.SOURCES if is_translation else Keys.FALLBACKS
+        return JsonCatalog(source, target, keys=keys, message=shapes.message_key(path, source.root))
+
+    return Document(catalog, has_source_keys=has_source_keys)
 
 
 def read_arb(path: Path, data: bytes) -> Document:
     source = parse_document(path, data)
     declared = tag_of(source.root.string("@@locale") or "")
     return Document(partial(JsonCatalog, source, is_arb=True), declared)
+
+
+class Keys(Enum):
+    NAMES = auto()
+    FALLBACKS = auto()  # a key is the source text where its value is blank
+    SOURCES = auto()  # the values are a translation, so every key is the source text
 
 
 @dataclass(slots=True)
@@ -36,18 +56,36 @@ class Wanted:
     slot: TextSlot | None = None
     copy: Any = None
     children: dict[str, "Wanted"] = field(default_factory=dict)
+    is_entry: bool = False  # one text, with its notes
 
 
 class JsonCatalog:
     encoding = "utf-8"
 
-    def __init__(self, source: JsonFile, file: Target, *, is_arb: bool) -> None:
-        target = parse_document(file.path, file.data)
-        self.source, self.target, self.is_arb = source, target, is_arb
+    def __init__(
+        self,
+        source: JsonFile,
+        file: Target,
+        *,
+        is_arb: bool = False,
+        keys: Keys = Keys.NAMES,
+        message: str | None = None,
+    ) -> None:
+        """`message`: where an entry has its text, if the rest of it is notes and settings."""
+        self.source, self.target = source, parse_document(file.path, file.data)
+        self.is_arb, self.keys, self.message = is_arb, keys, message
         self.source_language, self.language = file.source_language, file.language
         self.slots: list[TextSlot] = []
-        self.wanted = self._container(source.root, target.root, (), None, clash=False)
-        if is_arb and not target.root.children:
+        self.elsewhere: dict[str, Node] = {}  # texts that are flat in one file, nested in the other
+        self.source_root = shapes.language_root(source.root, self.source_language)
+        self.target_root = self.source_root and shapes.language_root(
+            self.target.root, self.language, self.source_language
+        )
+        self.ours = source.root.children[self.source_root] if self.source_root else source.root
+        root = self.target.root
+        self.theirs = root.children[self.target_root] if self.target_root else root
+        self.wanted = self._container(self.ours, self.theirs, (), None, clash=False)
+        if is_arb and not self.theirs.children:
             locale = Wanted('"', copy=self.language.replace("-", "_"))
             self.wanted.children = {"@@locale": locale, **self.wanted.children}
 
@@ -63,24 +101,33 @@ class JsonCatalog:
         *,
         clash: bool,
     ) -> Wanted:
-        wanted = Wanted(source.kind)
+        wanted = Wanted(source.kind, is_entry=bool(self.message) and len(path) == 1)
         # An array cannot have holes, so it is filled whole.
         group = group or (pointer(path) if source.kind == "[" else None)
         for key, node, plural in self._members(source):
             there = target.children.get(key) if target else None
+            if wanted.is_entry and key != self.message:
+                if not (target and target.string(self.message or "")):
+                    wanted.children[key] = Wanted(node.kind, copy=_plain(node))
+                continue
+            if not there and node.kind == '"' and not group:
+                there = self._find_elsewhere((*path, key))
             there = None if there and there.is_blank else there
             clashes = clash or bool(there and there.kind != node.kind)
+            text = plural.source if plural else self._text(key, node, path)
             if node.kind in ("{", "["):
                 child = self._container(node, there, (*path, key), group, clash=clashes)
-            elif not node.kind or node.is_blank or key == "$schema":
-                child = Wanted(node.kind, copy=node.text if node.kind else Literal(node.text))
+            elif not path and shapes.states_language(key, node, self.source_language):
+                child = Wanted('"', copy=self.language)
+            elif not text or key == "$schema":
+                child = Wanted(node.kind, copy=_plain(node))
             else:
                 name = pointer((*path, key))
                 slot = TextSlot(
                     key=name,
                     group=group or name,
-                    source=plural.source if plural else node.text,
-                    context=self._context(source, (*path, key), plural),
+                    source=text,
+                    context=self._context(source, (*path, key), plural, text),
                     value=there.text if there and not clashes else None,
                     line=(there or target or self.target.root).line,
                     plural=plural,
@@ -88,60 +135,88 @@ class JsonCatalog:
                 )
                 self.slots.append(slot)
                 child = Wanted(node.kind, slot)
+                if name in self.elsewhere:
+                    continue
             wanted.children[key] = child
         return wanted
 
-    def _context(self, parent: Node, path: tuple[str, ...], plural: Plural | None) -> str:
-        about = parent.children.get(f"@{path[-1]}") if self.is_arb else None
-        notes = [about.string("description"), about.string("context")] if about else []
-        notes += [f"Key: {'.'.join(path)}", plural.instruction if plural else None]
-        return "\n".join(filter(None, notes))
-
     def _members(self, parent: Node) -> Iterator[tuple[str, Node, Plural | None]]:
-        """The source's members, with plural keys exchanged for the target language's."""
-        done = set()
-        for key, node in parent.children.items():
-            if self.is_arb:
-                if not key.startswith("@"):
-                    yield key, node, None
-                continue
-            match = PLURAL_KEY.fullmatch(key) if parent.string(key) else None
-            if not match or not self._is_plural(parent, match[1]):
-                yield key, node, None
-            elif match[1] not in done:
-                done.add(match[1])
-                for plural in self._plurals(parent, match[1]):
-                    yield f"{match[1]}_{plural.form.category}", node, plural
+        if not self.is_arb:
+            return shapes.members(parent, self.source_language, self.language)
+        return ((key, node, None) for key, node in parent.children.items() if key[:1] != "@")
 
-    def _is_plural(self, parent: Node, stem: str) -> bool:
-        """`gender_other` is no plural: it neither counts nor has `gender_one` beside it."""
-        general = parent.string(f"{stem}_other")
-        return bool(general and (COUNT.search(general) or parent.string(f"{stem}_one")))
+    def _text(self, key: str, node: Node, path: tuple[str, ...]) -> str | None:
+        if node.kind != '"':
+            return None
+        if not path and self.keys is not Keys.NAMES:
+            return key if node.is_blank or self.keys is Keys.SOURCES else node.text
+        return None if node.is_blank else node.text
 
-    def _plurals(self, parent: Node, stem: str) -> Iterator[Plural]:
-        ordinal = stem.endswith("_ordinal")
-        forms = cldr_forms(self.language, ordinal=ordinal)
-        general = parent.children[f"{stem}_other"].text
-        zero = None if ordinal else parent.string(f"{stem}_zero")
-        if zero and forms[0].category != "zero":
-            # i18next takes `_zero` for 0 in every language.
-            yield Plural(PluralForm("zero", (0,)), zero, general, COUNT)
-        rule = category_of(self.source_language, ordinal=ordinal)
-        for form in forms:
-            nearest = None
-            if form.category == "zero":
-                nearest = zero
-            elif form.category != "other" and form.numbers:
-                nearest = parent.string(f"{stem}_{rule(form.numbers[0])}")
-            yield Plural(form, nearest or general, general, COUNT)
+    def _find_elsewhere(self, path: tuple[str, ...]) -> Node | None:
+        node = self._unmatched.get(".".join(path))
+        if node:
+            self.elsewhere[pointer(path)] = node
+        return node
+
+    @cached_property
+    def _unmatched(self) -> dict[str, Node]:
+        """The target's texts at places that the source lacks, by their dotted keys."""
+        if not self.theirs.children:
+            return {}
+        ours = {path for path, _ in _texts(self.ours)}
+        return {".".join(path): node for path, node in _texts(self.theirs) if path not in ours}
+
+    def _context(
+        self, parent: Node, path: tuple[str, ...], plural: Plural | None, text: str
+    ) -> str | None:
+        about = parent.children.get(f"@{path[-1]}") if self.is_arb else None
+        if self.message and len(path) == 2:
+            about, path = parent, path[:1]
+        notes = [about.string("description"), about.string("context")] if about else []
+        is_source = self.keys is not Keys.NAMES and path == (text,)
+        notes += [None if is_source else f"Key: {'.'.join(path)}", plural and plural.instruction]
+        return "\n".join(filter(None, notes)) or None
 
     def filled(self, texts: Mapping[str, str]) -> str:
-        if self.target.root.children:
-            writer = _Writer(self.target.text, Style.of(self.target), texts)
-            return splice(self.target.text, list(writer.edits(self.wanted, self.target.root, "")))
-        style = Style.of(self.source)
-        ending = style.newline if self.source.text.endswith("\n") else ""
-        return style.write(_value(self.wanted, texts), "") + ending
+        if not self.target.root.children:
+            style = Style.of(self.source)
+            ending = style.newline if self.source.text.endswith("\n") else ""
+            value = _value(self.wanted, texts)
+            return style.write({self.language: value} if self.source_root else value, "") + ending
+        style = Style.of(self.target)
+        margin = (style.indent or "") if self.target_root else ""
+        edits = list(
+            _Writer(self.target.text, style, texts).edits(self.wanted, self.theirs, margin)
+        )
+        for key, node in self.elsewhere.items():
+            if key in texts:
+                edits.append((node.start, node.end, style.write(texts[key], "")))
+        if self.target_root and self.target_root == self.source_root:
+            start = self.theirs.lead + 1
+            edits.append((start, start + len(self.target_root), self.language))
+        return splice(self.target.text, edits)
+
+
+def _texts(node: Node, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Node]]:
+    if node.kind == '"':
+        yield path, node
+    for key, child in node.children.items():
+        yield from _texts(child, (*path, key))
+
+
+def _slots(wanted: Wanted) -> Iterator[TextSlot]:
+    if wanted.slot:
+        yield wanted.slot
+    for child in wanted.children.values():
+        yield from _slots(child)
+
+
+def _plain(node: Node) -> Any:
+    """The node as a value to write."""
+    if node.kind in ("{", "["):
+        values = {key: _plain(child) for key, child in node.children.items()}
+        return values if node.kind == "{" else list(values.values())
+    return node.text if node.kind else Literal(node.text)
 
 
 def _value(wanted: Wanted, texts: Mapping[str, str]) -> Any:
@@ -154,7 +229,11 @@ def _value(wanted: Wanted, texts: Mapping[str, str]) -> Any:
     if wanted.kind == "[":
         return None if None in values.values() else list(values.values())
     known = {key: value for key, value in values.items() if value is not None}
-    return known if known or not values else None
+    if values and not known:
+        return None
+    # Notes and settings are not worth writing without the text that they belong to.
+    has_slot = [key for key, child in wanted.children.items() if child.slot]
+    return None if wanted.is_entry and known.keys().isdisjoint(has_slot) else known
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,6 +275,16 @@ class _Writer:
                     yield first.lead, first.lead, f"{member},{gap}"
             elif node.kind == "[":
                 return
+        if node.kind == "[":
+            yield from self._shorten(wanted, node)
+
+    def _shorten(self, wanted: Wanted, node: Node) -> Iterator[Edit]:
+        """Where a list has lost items and the later ones move up, they leave its end."""
+        items, count = list(node.children.values()), len(wanted.children)
+        if 0 < count < len(items):
+            written = {self.texts.get(slot.key) for slot in _slots(wanted)}
+            if any(text.text in written for item in items[count:] for _, text in _texts(item)):
+                yield items[count - 1].end, items[-1].end, ""
 
     def _is_header(self, member: Node) -> bool:
         return self.text.startswith('"@@', member.lead)

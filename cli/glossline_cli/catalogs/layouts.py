@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -14,7 +14,9 @@ from glossline_cli.files.columns import usual_case
 
 # Narrower than BCP 47, in which `sign-in-button` is nearly a tag too.
 TAG = re.compile(
-    r"(?P<code>[a-z]{2,3})(?:[-_](?:[a-z]{4}|[a-z]{2}|[0-9]{3})){0,2}(?:@[a-z]+)?", re.IGNORECASE
+    r"(?P<code>[a-z]{2,3})(?:[-_](?:[a-z]{4}|[a-z]{2}|[0-9]{3})){0,2}"
+    r"(?:[-_](?:formal|informal|valencia))?(?:@[a-z]+)?",
+    re.IGNORECASE,
 )
 MAX_FOLDERS = 4
 
@@ -63,6 +65,18 @@ class Layout:
         before, _, rest = pattern.partition("{lang}")
         folder, prefix = os.path.split(before)
         return cls(Path(folder), prefix, rest, spelling)
+
+    def named(self, names: Mapping[str, str]) -> "Layout":
+        """The same layout, in which these languages have names of their own: `zh-Hans` as `cn`."""
+        if not names:
+            return self
+        tags = {name: tag for tag, name in names.items()}
+        by_language = {parse_language(tag): name for tag, name in names.items()}
+        spelling = Spelling(
+            lambda tag: by_language.get(parse_language(tag)) or self.spell(tag),
+            lambda name: tags.get(name) or self.tag(name),
+        )
+        return replace(self, spelling=spelling)
 
     def path(self, name: str) -> Path:
         return self.folder / f"{self.prefix}{name}{self.rest.replace('{lang}', name)}"

@@ -1,7 +1,7 @@
 """Who wrote each translation, and for which source: the hashes that tell outdated from current."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -11,20 +11,32 @@ from glossline_cli.catalogs.slots import TextSlot, decode, digest, read_existing
 from glossline_cli.files.disk import atomic_write
 
 LOCK_NAME = "glossline.lock"
-OURS = ("model", "mock")
+OURS = ("model", "mock", "draft", "copy")
+NO_NOTE = "-"
 ABOUT_TO_WRITE = " (about to write)"
 """After a catalog's name: the marks of texts that may or may not have reached that catalog."""
 
 
 class Mark(NamedTuple):
-    owner: str  # model, mock, person, or stale: a person's, for a source that has since changed
+    owner: str
+    """`model`; `mock`; `draft`, a model's that was flagged fuzzy; `copy`, of the source; `person`;
+    or `stale`, a person's for a source that has since changed."""
     source: str
     value: str
+    note: str = ""  # the translator's note that a model was given; empty if that is not known
 
     @classmethod
     def of(cls, owner: str, source: str, value: str) -> "Mark":
         # Leading and trailing line breaks are copied from the msgid, so they do not count.
         return cls(owner, digest(source), digest(value.strip("\n")))
+
+    @classmethod
+    def of_slot(cls, owner: str, slot: TextSlot, value: str) -> "Mark":
+        return cls(owner, digest(slot.source), digest(value.strip("\n")), _note(slot))
+
+
+def _note(slot: TextSlot) -> str:
+    return digest(note) if (note := slot.note) else NO_NOTE
 
 
 class State(Enum):
@@ -48,6 +60,23 @@ class Marks:
     def of(cls, lock: Mapping[str, Mapping[str, Mark]], name: str) -> "Marks":
         return cls(lock.get(name, {}), lock.get(name + ABOUT_TO_WRITE))
 
+    def without_root(self, language: str, slots: Sequence[TextSlot]) -> "Marks":
+        """Version 0.1 took the root of `{"en": {…}}` for a part of each key."""
+        root = f"{language}/"
+        has_root = self.marks and all(key.startswith(root) for key in self.marks)
+        if not has_root or any(slot.key.startswith(root) for slot in slots):
+            return self
+        return Marks({key.removeprefix(root): mark for key, mark in self.marks.items()})
+
+    def was_removed(self, slot: TextSlot) -> bool:
+        """Whether somebody blanked or deleted a translation of this very source."""
+        mark = self.marks.get(slot.key) if slot.value is None else None
+        return mark is not None and mark.source == digest(slot.source)
+
+    def is_copy(self, slot: TextSlot) -> bool:
+        mark = self.marks.get(slot.key)
+        return mark is not None and mark.owner == "copy" and slot.value == slot.source
+
     def current(self, slot: TextSlot) -> Mark | None:
         """The mark for what the slot holds now."""
         if slot.value is None:
@@ -59,6 +88,8 @@ class Marks:
             # msgmerge carries a translation over to the reworded msgid, and flags it fuzzy.
             return self.ours.get(now.value, now) if slot.fuzzy else now
         if before.value == now.value:
+            if before.owner == "draft" and not slot.fuzzy:
+                return now  # A person has reviewed it.
             moved_on = before.owner not in OURS and before.source != now.source
             return now._replace(owner="stale") if moved_on else before
         # A person edited the model's text, which was for an older source. The edit may be too.
@@ -74,6 +105,8 @@ class Marks:
         accepted = slot.key_holds_source and not slot.fuzzy
         if mark.owner in OURS and mark.source != digest(slot.source) and not accepted:
             return State.OPEN
+        if mark.owner in OURS and mark.note and mark.note != _note(slot):
+            return State.OPEN
         if mark.owner == "mock" and redo_mock:
             return State.OPEN
         return State.STALE if slot.fuzzy or mark.owner == "stale" else State.CURRENT
@@ -83,7 +116,8 @@ class Marks:
         for slot in slots:
             mark = written.get(slot.key) or self.current(slot)
             if mark and not (mark.owner == "person" and slot.key_holds_source):
-                marks[slot.key] = mark
+                is_unknown = mark.owner in OURS and not mark.note
+                marks[slot.key] = mark._replace(note=_note(slot)) if is_unknown else mark
         return marks
 
 
@@ -107,6 +141,9 @@ def update_lock(path: Path, changes: Mapping[str, dict[str, Mark]]) -> None:
     after = {name: marks for name, marks in {**before, **changes}.items() if marks}
     if after == before:
         return
-    files = {name: {key: " ".join(m) for key, m in marks.items()} for name, marks in after.items()}
+    files = {
+        name: {key: " ".join(m).rstrip() for key, m in marks.items()}
+        for name, marks in after.items()
+    }
     with atomic_write(path) as out:
         out.write(json.dumps(files, indent=1, sort_keys=True) + "\n")

@@ -1,46 +1,56 @@
-"""What a set of catalogs lacks, and writing the answers back."""
+"""What a set of catalogs lacks."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
-from glossline.errors import Invalid
-from glossline.ports.engine import MOCK_MODEL
+from glossline.config.catalogs import CatalogConfig
 from glossline.text.formats import Format as Markup
-from glossline.text.languages import parse_language
-from glossline_cli.catalogs.layouts import Layout
-from glossline_cli.catalogs.lock import (
-    ABOUT_TO_WRITE,
-    LOCK_NAME,
-    Mark,
-    Marks,
-    State,
-    read_lock,
-    update_lock,
-)
-from glossline_cli.catalogs.slots import Catalog, Holds, TextSlot, digest, read_existing
-from glossline_cli.catalogs.sources import Source, checked_tag, open_source
-from glossline_cli.files.disk import atomic_write
+from glossline_cli.catalogs.discovery import Job, OnError, fail
+from glossline_cli.catalogs.keys import dotted, is_for_a_program, matcher
+from glossline_cli.catalogs.lock import OURS, Mark, State
+from glossline_cli.catalogs.moves import Move, find_moves
+from glossline_cli.catalogs.slots import TextSlot, digest
+from glossline_cli.catalogs.sources import checked_tag
+from glossline_cli.catalogs.targets import Opened, open_targets
+from glossline_cli.catalogs.writing import Results, Work, Written, write_all
 
 CHANGED = "its source has changed since a person translated it"
 FUZZY = "it is marked fuzzy, and waits for a person's review"
 
 
 @dataclass(frozen=True, slots=True)
+class Redo:
+    """Which texts are asked for again although their source is the same."""
+
+    mock: bool = False
+    keys: tuple[str, ...] = ()
+    """Patterns for the model's texts."""
+    copies: bool = False
+    """People's texts that equal their source: all of them, or those among `keys`."""
+
+    def takes(self, slot: TextSlot, mark: Mark | None) -> bool:
+        if mark is None or slot.obstacle or (self.keys and not matcher(self.keys)(slot)):
+            return False
+        if mark.owner in OURS:
+            return bool(self.keys)
+        return self.copies and slot.value == slot.source
+
+
+@dataclass(frozen=True, slots=True)
 class Entry:
+    """A text to ask for. Languages share it when its key, text and context are the same."""
+
     id: str
     text: str
     context: str | None
     languages: tuple[str, ...]
-    markup: Markup = "text"
-
-
-@dataclass(frozen=True, slots=True)
-class FilledText:
-    text: str
-    model: str
+    markup: Markup
+    source_language: str
+    is_redo: bool
+    """An earlier answer was unwanted, so it must not come back from memory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,71 +62,17 @@ class Stale:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
-class Written:
-    """`problems` has a sentence for each answer, or whole file, that could not be written."""
-
-    path: Path
-    filled: int
-    problems: tuple[str, ...] = ()
-
-
-Results = Mapping[tuple[str, str], FilledText]
-
-
-@dataclass(frozen=True, slots=True)
-class _Target:
-    path: Path
-    name: str  # in the lock file
-    language: str
-    data: bytes
-    reopen: Callable[[bytes], Catalog]
-    catalog: Catalog
-    marks: Marks
-    open: list[tuple[str, TextSlot]]  # with the id of the entry that answers it
-
-    def marks_after(self, written: Mapping[str, Mark]) -> dict[str, Mark]:
-        return self.marks.updated(self.catalog.slots, written)
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class FillPlan:
-    source_language: str
-    entries: list[Entry]
-    stale: list[Stale]
-    _targets: list[_Target]
-    _lock: Path
+    entries: list[Entry] = field(default_factory=list)
+    stale: list[Stale] = field(default_factory=list)
+    dead: dict[Path, list[str]] = field(default_factory=dict)
+    """Each file's keys that its source does not have. They are left as they are."""
+    works: list[Work] = field(default_factory=list)
 
     def apply(self, results: Results) -> list[Written]:
         """Write what was answered. With no results, it still notes what people have written."""
-        answered = [(target, *_answers(target, results)) for target in self._targets]
-        marks = {target.name: _marks(answers) for target, answers, _ in answered}
-        # A text with no mark passes for a person's, so the marks go first, as unconfirmed.
-        writing = [target for target in self._targets if marks[target.name]]
-        self._update_lock({t.name: (t.marks_after({}), marks[t.name]) for t in writing})
-        reports, confirmed = [], {}
-        on_disk: dict[Path, bytes] = {}  # one file may hold several languages
-        for target, answers, problems in answered:
-            data = on_disk.get(target.path, target.data)
-            if read_existing(target.path) != data:
-                if answers:
-                    problem = f"{target.path} changed during the run, so it was left alone."
-                    reports.append(Written(target.path, 0, (problem,)))
-                continue
-            if answers:
-                on_disk[target.path] = _write(target, data, answers)
-            confirmed[target.name] = target.marks_after(marks[target.name]), dict[str, Mark]()
-            if answers or problems:
-                reports.append(Written(target.path, len(answers), tuple(problems)))
-        self._update_lock(confirmed)
-        return reports
-
-    def _update_lock(self, marks: Mapping[str, tuple[dict[str, Mark], dict[str, Mark]]]) -> None:
-        changes: dict[str, dict[str, Mark]] = {}
-        for name, (confirmed, unconfirmed) in marks.items():
-            changes |= {name: confirmed, name + ABOUT_TO_WRITE: unconfirmed}
-        if changes:
-            update_lock(self._lock, changes)
+        return write_all(self.works, results)
 
 
 def plan(
@@ -127,121 +83,85 @@ def plan(
     out: str | None = None,
     redo_mock: bool = False,
 ) -> FillPlan:
+    """The plan for one source catalog, with default settings."""
+    settings = {
+        "path": str(source),
+        "languages": [checked_tag(tag, "--to") for tag in languages],
+        "from": source_language and checked_tag(source_language, "--from"),
+        "out": out,
+    }
+    return plan_jobs([Job(source, CatalogConfig.model_validate(settings))], Redo(mock=redo_mock))
+
+
+def plan_jobs(jobs: Iterable[Job], redo: Redo, on_error: OnError = fail) -> FillPlan:
     """Find what is missing or outdated in each language's catalog. Nothing is written."""
-    origin = open_source(source, source_language and checked_tag(source_language, "--from"))
-    if out is not None and "{lang}" not in out:
-        raise Invalid("bad_pattern", f"--out {out} names no language; put {{lang}} in it.")
-    layout = origin.layout_for(out)
-    lock = (layout.folder if layout else source.parent) / LOCK_NAME
-    locked = read_lock(lock)
-    unique = {parse_language(checked_tag(tag, "--to")): tag for tag in languages}
-    entry_id = cache(partial(_entry_id, source))
-    targets: list[_Target] = []
-    stale: list[Stale] = []
-    for language in unique.values():
-        path, spelling = _target_path(origin, layout, language)
-        data = read_existing(path)
-        reopen = partial(origin.catalog, path, language=spelling)
-        catalog = reopen(data)
-        name = origin.lock_name(path, language, lock.parent)
-        marks = Marks.of(locked, name)
-        states = [(slot, marks.state(slot, redo_mock=redo_mock)) for slot in catalog.slots]
-        outdated = [slot for slot, state in states if state is State.STALE]
-        # Filling part of a fuzzy entry would pass the rest off as reviewed.
-        held = {slot.group for slot in outdated if slot.fuzzy or slot.obstacle}
-        slots = [slot for slot, state in states if state is State.OPEN and slot.group not in held]
-        opened = [(entry_id(slot.key, slot.source, slot.context), slot) for slot in slots]
-        targets.append(_Target(path, name, language, data, reopen, catalog, marks, opened))
-        stale += _listed(outdated, path, language)
-    return FillPlan(origin.language, _entries(targets), stale, targets, lock)
+    planned, entry_id = FillPlan(), cache(_entry_id)
+    wanted: dict[str, tuple[TextSlot, str, dict[str, None]]] = {}
+    redone: set[str] = set()
+    for target in open_targets(jobs, on_error):
+        dead, source = target.dead_keys(), target.source
+        moves = find_moves(list(target.slots()), target.marks.marks, dead)
+        opened, outdated = _sort(target, moves, redo)
+        work = Work(target, moves)
+        is_locked = matcher(source.settings.locked)
+        for slot in opened:
+            if is_locked(slot) or is_for_a_program(slot.source):
+                work.copies.append(slot)
+                continue
+            key = entry_id(source.path, source.language, slot.key, slot.source, slot.context)
+            work.asked.append((key, slot))
+            wanted.setdefault(key, (slot, source.language, {}))[2][target.language] = None
+            if target.marks.was_removed(slot) or redo.takes(slot, target.marks.current(slot)):
+                redone.add(key)
+        planned.works.append(work)
+        planned.stale += _listed(outdated, target)
+        if dead:
+            planned.dead[target.path] = list(map(dotted, dead))
+    planned.entries = [
+        Entry(key, slot.source, slot.context, tuple(tags), slot.markup, language, key in redone)
+        for key, (slot, language, tags) in wanted.items()
+    ]
+    return planned
 
 
-def _listed(slots: Sequence[TextSlot], path: Path, language: str) -> Iterator[Stale]:
+def _sort(
+    target: Opened, moves: Mapping[str, Move], redo: Redo
+) -> tuple[list[TextSlot], list[TextSlot]]:
+    """The slots to fill, and those that wait for a person."""
+    opened, outdated = [], []
+    vacated = {move.origin for move in moves.values()}
+    is_locked = matcher(target.source.settings.locked)
+    for slot in target.slots():
+        if slot.key in moves:
+            continue
+        state = target.marks.state(slot, redo_mock=redo.mock)
+        if slot.value is not None and (redo.keys or redo.copies or is_locked(slot)):
+            mark = target.marks.current(slot)
+            if not (is_locked(slot) or is_for_a_program(slot.source)):
+                state = State.OPEN if redo.takes(slot, mark) else state
+            elif mark and mark.owner in OURS and slot.value != slot.source:
+                state = State.OPEN
+        elif slot.value and target.marks.is_copy(slot) and not is_for_a_program(slot.source):
+            state = State.OPEN  # It was locked, and no longer is.
+        if state is State.OPEN or slot.key in vacated:
+            opened.append(slot)
+        elif state is State.STALE:
+            outdated.append(slot)
+    # Filling part of a fuzzy entry would pass the rest off as reviewed.
+    held = {slot.group for slot in outdated if slot.fuzzy or slot.obstacle}
+    return [slot for slot in opened if slot.group not in held], outdated
+
+
+def _listed(slots: Sequence[TextSlot], target: Opened) -> Iterator[Stale]:
     """A fuzzy entry is listed once, however many plural forms it has."""
     last = {slot.group: slot for slot in slots}
     for slot in slots:
         if not slot.fuzzy or last[slot.group] is slot:
             reason = slot.obstacle or (FUZZY if slot.fuzzy else CHANGED)
-            yield Stale(slot.location(path), language, reason)
+            yield Stale(slot.location(target.path), target.language, reason)
 
 
-def _target_path(origin: Source, layout: Layout | None, language: str) -> tuple[Path, str]:
-    wanted = parse_language(language)
-    if wanted == parse_language(origin.language):
-        raise Invalid("bad_language", f"--to: {language} is the source language; leave it out.")
-    if origin.format.holds is Holds.ALL:
-        return origin.path, language
-    is_own = origin.own_language is not None and parse_language(origin.own_language) == wanted
-    fills_itself = is_own and origin.format.holds is Holds.PAIRS
-    if fills_itself and layout is origin.layout:
-        return origin.path, language
-    if layout is None:
-        example = f"{origin.path.parent / '{lang}'}{origin.path.suffix}"
-        raise Invalid(
-            "no_layout",
-            f"{origin.path}: its path does not show where other languages go; "
-            f"say so with --out, such as --out '{example}'.",
-        )
-    spelling = layout.spell(language)
-    path = layout.path(spelling)
-    if path.resolve() == origin.path.resolve() and not fills_itself:
-        raise Invalid("bad_pattern", f"{path} is the source; choose another --to or --out.")
-    return path, layout.tag(spelling) or language
-
-
-def _entry_id(source: Path, key: str, text: str, context: str | None) -> str:
-    """Languages share an entry when its key, source text and context are the same for them."""
+def _entry_id(source: Path, language: str, key: str, text: str, context: str | None) -> str:
     readable = re.sub(r"[^A-Za-z0-9_.]+", "-", f"{source.stem}.{key}")[:100].strip("-.")
-    return f"{readable or 'entry'}-{digest(source.name, key, text, context)}"
-
-
-def _entries(targets: Sequence[_Target]) -> list[Entry]:
-    wanted: dict[str, tuple[TextSlot, list[str]]] = {}
-    for target in targets:
-        for entry_id, slot in target.open:
-            wanted.setdefault(entry_id, (slot, []))[1].append(target.language)
-    return [
-        Entry(key, s.source, s.context, tuple(tags), s.markup) for key, (s, tags) in wanted.items()
-    ]
-
-
-def _answers(
-    target: _Target, results: Results
-) -> tuple[list[tuple[TextSlot, FilledText]], list[str]]:
-    """The answers whose whole group can be written, and a sentence for each that cannot."""
-    answers, problems, incomplete = [], [], set()
-    for entry_id, slot in target.open:
-        result = results.get((entry_id, target.language))
-        if result and (fault := _fault(target.catalog, slot, result.text)):
-            problems.append(f"{slot.location(target.path)} was not filled: {fault}.")
-            result = None
-        if result:
-            answers.append((slot, result))
-        else:
-            incomplete.add(slot.group)
-    return [(slot, result) for slot, result in answers if slot.group not in incomplete], problems
-
-
-def _fault(catalog: Catalog, slot: TextSlot, text: str) -> str | None:
-    if not text.strip():
-        return "the translation is blank"
-    try:
-        text.encode(catalog.encoding)
-    except UnicodeError:
-        return f"the file's charset, {catalog.encoding}, cannot hold it; convert the file to UTF-8"
-    return catalog.fault(slot, text)
-
-
-def _write(target: _Target, data: bytes, answers: Sequence[tuple[TextSlot, FilledText]]) -> bytes:
-    catalog = target.catalog if data == target.data else target.reopen(data)
-    text = catalog.filled({slot.key: result.text for slot, result in answers})
-    with atomic_write(target.path, catalog.encoding) as file:
-        file.write(text)
-    return text.encode(catalog.encoding)
-
-
-def _marks(answers: Sequence[tuple[TextSlot, FilledText]]) -> dict[str, Mark]:
-    return {
-        slot.key: Mark.of("mock" if r.model == MOCK_MODEL else "model", slot.source, r.text)
-        for slot, r in answers
-    }
+    name = source.name if language == "en" else f"{source.name} {language}"
+    return f"{readable or 'entry'}-{digest(name, key, text, context)}"

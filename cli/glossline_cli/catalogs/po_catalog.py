@@ -44,9 +44,11 @@ def read_po(path: Path, data: bytes) -> Document:
         code = parse_language(target.source_language).code
         has_texts = bool(own and parse_language(own).code == code)
         file = parse_po(target.path, target.data)
-        return PoCatalog(source, file, target.language, source_has_texts=has_texts)
+        return PoCatalog(
+            source, file, target.language, source_has_texts=has_texts, fuzzy=target.fuzzy
+        )
 
-    return Document(catalog, languages=(own,) if own else ())
+    return Document(catalog, languages=(own,) if own else (), has_fuzzy_flag=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +60,17 @@ class _Place:
 
 class PoCatalog:
     def __init__(
-        self, source: PoFile | None, target: PoFile, language: str, *, source_has_texts: bool
+        self,
+        source: PoFile | None,
+        target: PoFile,
+        language: str,
+        *,
+        source_has_texts: bool,
+        fuzzy: bool,
     ) -> None:
         """`source_has_texts`: the source's msgstr is the text, where its msgid is only a key."""
         self.source, self.target, self.language = source, target, language
-        self.encoding = target.encoding
+        self.encoding, self.fuzzy = target.encoding, fuzzy
         self.source_has_texts = source_has_texts
         declared = target.setting("Plural-Forms")
         self.declares_plurals = bool(declared) and "INTEGER" not in declared
@@ -123,6 +131,10 @@ class PoCatalog:
             )
 
     def fault(self, slot: TextSlot, text: str) -> str | None:
+        try:
+            text.encode(self.encoding)
+        except UnicodeError:
+            return f"the file's charset, {self.encoding}, cannot hold it; convert the file to UTF-8"
         entry = self.places[slot.key].entry
         if PRINTF_FLAGS.isdisjoint(entry.flags):
             return None
@@ -151,9 +163,11 @@ class PoCatalog:
                 for slot in slots
             }
             if is_new:
-                edits.append((end, end, "\n" + _new_entry(entry, strings, wrap=wrap)))
+                edits.append(
+                    (end, end, "\n" + _new_entry(entry, strings, wrap=wrap, fuzzy=self.fuzzy))
+                )
             else:
-                edits += _refill(entry, strings, wrap=wrap)
+                edits += _refill(entry, strings, wrap=wrap, fuzzy=self.fuzzy)
         newline = newline_of(model)
         edits = [*_last_line_break(text, edits), *edits]
         return splice(text, [(a, b, new.replace("\n", newline)) for a, b, new in edits])
@@ -218,30 +232,35 @@ def _with_edges(text: str, msgid: str) -> str:
     return text
 
 
-def _flag_line(flags: list[str]) -> str:
-    kept = [flag for flag in flags if flag != "fuzzy"]
+def _flag_line(flags: list[str], fuzzy: bool) -> str:
+    kept = ["fuzzy"] * fuzzy + [flag for flag in flags if flag != "fuzzy"]
     return f"#, {', '.join(kept)}\n" if kept else ""
 
 
-def _new_entry(original: PoEntry, strings: Mapping[str, str], *, wrap: bool) -> str:
+def _new_entry(original: PoEntry, strings: Mapping[str, str], *, wrap: bool, fuzzy: bool) -> str:
     comments = [f"{text}\n" for _, text in original.comments if text.startswith(("#.", "#:"))]
     ids = {k: text for k, text in original.strings.items() if k not in original.keywords}
     statements = [write_statement(k, text, wrap=wrap) for k, text in {**ids, **strings}.items()]
-    return "".join([*comments, _flag_line(original.flags), *statements])
+    return "".join([*comments, _flag_line(original.flags, fuzzy), *statements])
 
 
-def _refill(entry: PoEntry, strings: Mapping[str, str], *, wrap: bool) -> Iterator[Edit]:
+def _refill(
+    entry: PoEntry, strings: Mapping[str, str], *, wrap: bool, fuzzy: bool
+) -> Iterator[Edit]:
     for keyword, text in strings.items():
         span = entry.spans.get(keyword, (entry.end, entry.end))
         yield *span, write_statement(keyword, text, wrap=wrap)
     for keyword in entry.keywords:
         if keyword not in strings and not entry.strings[keyword]:
             yield *entry.spans[keyword], ""  # a template's second form, in a language with one
-    if "fuzzy" in entry.flags:
-        flags = _flag_line(entry.flags)
+    if fuzzy or "fuzzy" in entry.flags:
+        flags = _flag_line(entry.flags, fuzzy)
         for span, comment in entry.comments:
             if comment.startswith("#,"):
                 yield *span, flags
                 flags = ""
             elif comment.startswith("#|"):
                 yield *span, ""
+        if flags:
+            start = min(start for start, _ in entry.spans.values())
+            yield start, start, flags

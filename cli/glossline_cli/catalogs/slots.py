@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
@@ -42,6 +42,13 @@ class TextSlot:
         name = re.sub(" #[0-9a-f]{12}", "", self.key)
         return f"{path}:{self.line} ({name})"
 
+    @property
+    def note(self) -> str:
+        """What people wrote for the translator: the context, without the key and plural form."""
+        made = ("Key: ", "Plural form ", "Ordinal form ")
+        lines = (self.context or "").split("\n")
+        return "\n".join(line for line in lines if not line.startswith(made))
+
 
 class Catalog(Protocol):
     """One language's file, which need not exist yet, seen against its source."""
@@ -77,6 +84,8 @@ class Document:
     catalog: Callable[[Target], Catalog]
     source_language: str | None = None
     languages: tuple[str, ...] = ()  # of the translations that the file itself holds
+    has_source_keys: bool = False  # its keys are source texts, though most such files' are not
+    has_fuzzy_flag: bool = False  # its catalogs obey `Target.fuzzy`
 
 
 class Holds(Enum):

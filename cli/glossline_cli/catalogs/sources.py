@@ -1,9 +1,11 @@
 """A source catalog of any format, and its translations in other languages' catalogs."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from glossline.config.catalogs import CatalogConfig
 from glossline.errors import Invalid
 from glossline.text.languages import parse_language
 from glossline_cli.catalogs.formats import format_of
@@ -23,14 +25,43 @@ class Source:
     language: str  # of the texts to translate
     own_language: str | None  # of the file: de.po has English texts to translate
     layout: Layout | None
+    settings: CatalogConfig
+
+    @property
+    def carries_sources(self) -> bool:
+        return self.format.holds is Holds.PAIRS or self.document.has_source_keys
+
+    @property
+    def hides_new_texts(self) -> bool:
+        return self.settings.fuzzy and self.document.has_fuzzy_flag
 
     def catalog(self, path: Path, data: bytes, language: str) -> Catalog:
-        return self.document.catalog(Target(path, data, language, self.language))
+        return self.document.catalog(
+            Target(path, data, language, self.language, self.settings.fuzzy)
+        )
 
-    def layout_for(self, pattern: str | None) -> Layout | None:
-        if pattern is None:
-            return self.layout
-        return Layout.of_pattern(pattern, self.layout.spelling if self.layout else PLAIN)
+    def languages_within(self) -> Sequence[str]:
+        """The languages of the translations in this very file."""
+        if self.format.holds is Holds.ALL:
+            return self.document.languages
+        if not self.own_language:
+            fix = "add a Language line to its header"
+            raise Invalid("no_language", f"{self.path} names no language; {fix}.")
+        return [self.own_language]
+
+    def is_first_without(self, language: str) -> bool:
+        """Whether no file has the language yet, and this file is the first of its neighbours."""
+        if not self.layout:
+            return False
+        names = self.layout.existing()
+        has_it = any(same_code(self.layout.tag(name) or name, language) for name in names)
+        return not has_it and [self.layout.path(name) for name in names[:1]] == [self.path]
+
+    def existing_languages(self) -> Sequence[str]:
+        if not self.layout:
+            return self.document.languages
+        names = (name for name in self.layout.existing() if self.layout.path(name) != self.path)
+        return [self.layout.tag(name) or name for name in names]
 
     def lock_name(self, path: Path, language: str, folder: Path) -> str:
         """What the lock file in `folder` calls this language's catalog."""
@@ -56,12 +87,12 @@ def same_code(one: str, other: str) -> bool:
     return parse_language(one).code == parse_language(other).code
 
 
-def open_source(path: Path, language: str | None) -> Source:
+def open_source(path: Path, settings: CatalogConfig) -> Source:
     row = format_of(path)
     document = row.read(path, read_bytes(path))
-    language = language or document.source_language
+    language = settings.source_language or document.source_language
     if row.holds is Holds.ALL:
-        return Source(path, row, document, language or USUAL_SOURCE, None, None)
+        return Source(path, row, document, language or USUAL_SOURCE, None, None, settings)
     declared = next(iter(document.languages), None)
     layout, name = row.locate(path, declared or language or USUAL_SOURCE) or (None, "")
     own = (layout.tag(name) if layout and name else None) or declared
@@ -69,4 +100,10 @@ def open_source(path: Path, language: str | None) -> Source:
         language = language or USUAL_SOURCE
     if not (language := language or own):
         raise Invalid("no_language", f"{path}: its path names no language; give one with --from.")
-    return Source(path, row, document, language, own, layout)
+    if pattern := settings.out:
+        if "{lang}" not in pattern:
+            raise Invalid("bad_pattern", f"--out {pattern} names no language; put {{lang}} in it.")
+        spelling = layout.spelling if layout else PLAIN
+        layout = Layout.of_pattern(pattern.replace("{name}", path.name), spelling)
+    layout = layout and layout.named(settings.names)
+    return Source(path, row, document, language, own, layout, settings)

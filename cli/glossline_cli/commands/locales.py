@@ -1,116 +1,122 @@
 """Checking translations, and filling locale catalogs."""
 
-import os
-from dataclasses import asdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
 from glossline.errors import Invalid
-from glossline_cli.api.target import local_target
-from glossline_cli.options import DEFAULT_STATE, AsJson, ConfigPath, StatePath
-from glossline_cli.terminal import console
+from glossline_cli.options import DEFAULT_STATE, AsJson, ConfigPath, DryRun, StatePath
 
-SourceLanguage = Annotated[
-    str | None, typer.Option("--from", help="The catalog's source language.")
+DEFAULT_BASELINE = Path("glossline-baseline.json")
+
+SourceLanguage = Annotated[str | None, Option("--from", help="The catalog's source language.")]
+TermsType = Annotated[
+    str | None,
+    Option("--type", help="Take this type's engine and terms. Default: the only translated type."),
 ]
 
 
 def check(
     path: Annotated[
-        Path, typer.Argument(help="A file of pairs, a catalog, or a folder of catalogs.")
-    ],
+        Path | None,
+        Argument(help="A file of pairs, a catalog or a folder. Default: the configured catalogs."),
+    ] = None,
     source_language: SourceLanguage = None,
-    encoding: Annotated[str, typer.Option(help="The encoding of a file of pairs.")] = "utf-8-sig",
+    encoding: Annotated[str, Option(help="The encoding of a file of pairs.")] = "utf-8-sig",
     strict: Annotated[
         bool,
-        typer.Option(
-            "--strict", help="Also exit with 1 on doubts, and on missing, stale or mock texts."
-        ),
+        Option("--strict", help="Also exit with 1 on doubts, and on missing, stale or mock texts."),
     ] = False,
+    baseline: Annotated[
+        Path | None, Option(help=f"Faults to pass over. Default: {DEFAULT_BASELINE}, if it exists.")
+    ] = None,
+    update_baseline: Annotated[
+        bool, Option("--update-baseline", help="Accept today's faults into the baseline.")
+    ] = False,
+    github: Annotated[
+        bool, Option(envvar="GITHUB_ACTIONS", help="Also print GitHub's annotations.")
+    ] = False,
+    type_name: TermsType = None,
+    config: ConfigPath = None,
     as_json: AsJson = False,
 ) -> None:
     """Check translations, with no model. Exits with 1 on a finding; doubts are only shown."""
-    from glossline_cli.catalogs.checking import verdicts
+    from glossline_cli.catalogs.baseline import Baseline
+    from glossline_cli.catalogs.check_report import CheckReport
+    from glossline_cli.catalogs.checking import Checked, check_jobs, check_pairs, holds_catalogs
+    from glossline_cli.catalogs.pairs import nothing_to_check
+    from glossline_cli.catalogs.project import Project
 
-    total = broken = doubted = 0
-    for location, verdict in verdicts(path, source_language, encoding, strict=strict):
-        total += 1
-        broken += bool(verdict.findings)
-        doubted += bool(verdict.doubts)
-        if as_json:
-            findings = [{"code": f.code, "message": f.message} for f in verdict.findings]
-            doubts = [{"code": d.code, "message": d.message} for d in verdict.doubts]
-            console.emit({"findings": findings, "doubts": doubts, "location": location})
-            continue
-        for finding in verdict.findings:
-            console.show(f"{location}: {finding.code}: {finding.message}")
-        for doubt in verdict.doubts:
-            console.show(f"{location}: {doubt.code} (doubt): {doubt.message}")
-    if not total:
-        raise Invalid("nothing_to_check", f"{path} holds no translation to check.")
-    checked = console.counted(total, "translation")
-    console.note(f"{checked} checked, {broken:,} with findings, {doubted:,} with doubts.")
-    raise typer.Exit(bool(broken or (strict and doubted)))
+    usual = (config.parent if config else Path()) / DEFAULT_BASELINE
+    known = Baseline(baseline or usual, may_be_missing=update_baseline or not baseline)
+    report = CheckReport(strict=strict, github=github, as_json=as_json)
+    results: Iterator[Checked | Invalid]
+    if path and not holds_catalogs(path, encoding):
+        results = check_pairs(path, encoding)
+        nothing = Invalid("nothing_to_check", f"{path} holds no translation to check.")
+    else:
+        project = Project.open(config, type_name)
+        jobs = project.jobs(path, source_language, is_source=False)
+        results = check_jobs(project, jobs, type_name, strict=strict)
+        nothing = nothing_to_check(path or Path("catalogs"), source_language)
+    for checked in results:
+        if isinstance(checked, Invalid):
+            report.add_unusable(checked)
+        else:
+            report.add(checked, known.new_faults(checked, accept=update_baseline))
+    if not (report.total or report.unusable):
+        raise nothing
+    if update_baseline:
+        known.save()
+    raise typer.Exit(report.finish(known))
 
 
 def translate(
-    catalog: Annotated[Path, typer.Argument(help="The source catalog: JSON, ARB, PO or POT.")],
-    to: Annotated[str, typer.Option(help="Target languages, with commas between.")],
+    catalog: Annotated[
+        Path | None, Argument(help="A source catalog or a folder. Default: the configured ones.")
+    ] = None,
+    to: Annotated[
+        str | None, Option(help="Languages, with commas between. Default: the catalog's.")
+    ] = None,
     source_language: SourceLanguage = None,
-    out: Annotated[
-        str | None, typer.Option(help="Where targets go: a pattern with {lang}.")
+    out: Annotated[str | None, Option(help="Where targets go: a pattern with {lang}.")] = None,
+    type_name: TermsType = None,
+    redo: Annotated[
+        list[str] | None,
+        Option(help="Redo the model's texts for a key or a pattern: 'nav.*'. Repeat for more."),
     ] = None,
-    type_name: Annotated[
-        str | None, typer.Option("--type", help="Take the engine, glossary and tone of this type.")
-    ] = None,
+    redo_copies: Annotated[
+        bool, Option("--redo-copies", help="Translate people's texts that equal their source.")
+    ] = False,
+    fuzzy: Annotated[bool, Option("--fuzzy", help="Flag new gettext entries as fuzzy.")] = False,
+    dry_run: DryRun = False,
     write_mock: Annotated[
-        bool, typer.Option("--write-mock", help="Write the mock's output too.")
+        bool, Option("--write-mock", help="Write the mock's output too.")
     ] = False,
     config: ConfigPath = None,
     state: StatePath = DEFAULT_STATE / "catalogs",
     as_json: AsJson = False,
 ) -> None:
     """Fill what is missing or outdated in locale catalogs, and leave people's work as it is."""
-    from glossline.wiring import with_overrides
-    from glossline_cli.catalogs.filling import catalog_config, fill
-    from glossline_cli.catalogs.pairs import peoples_translations
-    from glossline_cli.catalogs.planning import Results, plan
+    from glossline_cli.catalogs.planning import Redo
+    from glossline_cli.catalogs.project import Project, narrowed
+    from glossline_cli.catalogs.sources import checked_tag
+    from glossline_cli.catalogs.translate_run import TranslateRun
 
-    languages = [tag.strip() for tag in to.split(",") if tag.strip()]
-    if not languages:
+    languages = [checked_tag(tag.strip(), "--to") for tag in (to or "").split(",") if tag.strip()]
+    if to is not None and not languages:
         raise Invalid("usage", "--to names no language; write it as in de,pt-BR.")
-    settings = with_overrides(catalog_config(config, type_name).on_a_laptop(), os.environ)
-    mock = any(settings.choice(*use).engine == "mock" for use in settings.purposes())
-    work = plan(catalog, languages, source_language=source_language, out=out, redo_mock=not mock)
-    results: Results = {}
-    failed = False
-    if work.entries:
-        examples = peoples_translations(
-            catalog, languages, source_language=source_language, out=out
-        )
-        with local_target(catalog_config(config, type_name, examples), state) as target:
-            target.mention_mock()
-            results, failed = fill(target, work)
-    for stale in work.stale:
-        console.note(f"{stale.location}: {stale.language}: {stale.reason}")
-    if not work.entries:
-        console.note("There is nothing to fill.")
-    if mock and not write_mock:
-        texts = {entry.id: entry.text for entry in work.entries}
-        for (entry_id, language), result in results.items():
-            shown = {"source": texts[entry_id], "language": language, "text": result.text}
-            console.result(shown, f"{language}: {result.text}", as_json=as_json)
-        if results:
-            console.note(
-                "No file was written, because these are the mock's. --write-mock writes them."
-            )
-        raise typer.Exit(failed)
-    for written in work.apply(results):
-        report = {**asdict(written), "path": str(written.path)}
-        console.result(report, f"{written.path}: {written.filled:,} filled", as_json=as_json)
-        for problem in written.problems:
-            failed = True
-            console.note(problem)
-    raise typer.Exit(failed)
+    project = Project.open(config, type_name)
+    jobs = project.jobs(catalog, source_language, out, is_source=True)
+    if languages:
+        jobs = [job.only(languages) for job in jobs] if catalog else narrowed(jobs, languages)
+    if fuzzy:
+        jobs = [job.but(fuzzy=True) for job in jobs]
+    again = Redo(keys=tuple(redo or ()), copies=redo_copies)
+    run = TranslateRun(project, state, write_mock=write_mock, as_json=as_json)
+    # A mistake in the one catalog that was named is refused before any work.
+    plans = run.plan(jobs, type_name, again, go_on=catalog is None or catalog.is_dir())
+    raise typer.Exit(run.estimate(plans) if dry_run else run.fill(plans))

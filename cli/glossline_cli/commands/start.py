@@ -12,6 +12,7 @@ import typer
 from glossline.errors import Invalid
 from glossline_cli.api.target import opened, opened_locally
 from glossline_cli.options import (
+    DEFAULT_CONFIG,
     DEFAULT_STATE,
     AsJson,
     ConfigPath,
@@ -23,12 +24,54 @@ from glossline_cli.options import (
 from glossline_cli.terminal import console
 from glossline_cli.terminal.tables import describe_failure, show_record
 
+_CATALOGS_CONFIG = """\
+# Each is filled in the languages that it has. To add one, list them all: `languages: [de, fr]`.
+catalogs:
+{entries}
+budget: {{daily_usd: 5, monthly_usd: 50}}
+
+types:
+  catalog:
+    translate:
+      fields: [text]
+      # tone: Address the reader informally.
+      # glossary: {{basket: {{de: Warenkorb}}}}
+      # do_not_translate: [Acme]
+"""
+
 
 def init(
     folder: Annotated[Path, typer.Argument(help="Where to write them.")] = Path(),
+    records: Annotated[
+        bool, typer.Option("--records", help="Write the starter even where there are catalogs.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a starter configuration, schema and records."""
+    """Write a configuration for the locale catalogs here, or else a starter with records."""
+    from glossline_cli.catalogs.project import found_catalogs
+
+    go_there = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
+    if not records and folder.is_dir() and (catalogs := found_catalogs(folder)):
+        written = [_write_catalogs(folder / DEFAULT_CONFIG, catalogs)]
+        command = "translate --dry-run"
+    else:
+        written, command = _write_starter(folder), "run records.jsonl --table"
+    console.result({"written": written}, f"Wrote {', '.join(written)}", as_json=as_json)
+    console.note(f"Next: {go_there}glossline {command}")
+
+
+def _write_catalogs(path: Path, catalogs: list[str]) -> str:
+    entries = "".join(f"  - path: {json.dumps(name, ensure_ascii=False)}\n" for name in catalogs)
+    if path.exists():
+        console.note("To have these catalogs looked after, add:")
+        for line in f"catalogs:\n{entries}".splitlines():
+            console.note(line)
+        raise Invalid("exists", f"{path} exists already; nothing was written")
+    path.write_text(_CATALOGS_CONFIG.format(entries=entries), "utf-8")
+    return str(path)
+
+
+def _write_starter(folder: Path) -> list[str]:
     starter = Path(__file__).parent.parent / "starter"
     names = sorted(path.relative_to(starter) for path in starter.rglob("*") if path.is_file())
     if taken := [name for name in names if (folder / name).exists()]:
@@ -36,10 +79,7 @@ def init(
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(starter / name, folder / name)
-    written = [str(folder / name) for name in names]
-    console.result({"written": written}, f"Wrote {', '.join(written)}", as_json=as_json)
-    go_there = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
-    console.note(f"Next: {go_there}glossline run records.jsonl --table")
+    return [str(folder / name) for name in names]
 
 
 def run(

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import Field, PrivateAttr
+from pydantic import Field, PrivateAttr, model_validator
 
 from glossline.config.base import BaseLanguage, FieldName
+from glossline.config.catalogs import CatalogConfig
 from glossline.config.engines import Budget, EngineChoice, EngineName, Price, Provider
 from glossline.config.extraction import ExtractConfig
 from glossline.config.translation import TranslateConfig
@@ -66,6 +67,8 @@ class Config(EngineChoice):
     default_language: BaseLanguage = "en"
     """The base language of a save that names none. `auto` detects it for each record."""
     types: dict[TypeName, TypeConfig] = Field(min_length=1)
+    catalogs: tuple[CatalogConfig, ...] = ()
+    """Locale files, for `glossline translate` and `check`. A deployed stack ignores them."""
     providers: dict[EngineName, Provider] = Field(default_factory=dict)
     prices: dict[str, Price] = Field(default_factory=dict)
     """Prices by model id, where the built-in table is wrong or silent."""
@@ -75,6 +78,13 @@ class Config(EngineChoice):
 
     _override: EngineChoice | None = PrivateAttr(default=None)
     _default_engine: EngineName | None = PrivateAttr(default=None)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _catalogs_alone(cls, settings: Any) -> Any:
+        if isinstance(settings, dict) and settings.get("catalogs") and "types" not in settings:
+            return {**settings, "types": {"catalog": {"translate": {"fields": ["text"]}}}}
+        return settings
 
     def type(self, name: str) -> TypeConfig:
         if name not in self.types:

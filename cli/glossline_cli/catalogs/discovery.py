@@ -1,0 +1,184 @@
+"""Finding the source catalogs in a folder or a glob, and the settings that apply to each."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from glossline.config.catalogs import CatalogConfig
+from glossline.config.root import Config
+from glossline.errors import Invalid
+from glossline.text.languages import AUTO
+from glossline_cli.catalogs.formats import format_of, is_catalog
+from glossline_cli.catalogs.layouts import Layout
+from glossline_cli.catalogs.slots import Holds, read_bytes
+from glossline_cli.catalogs.sources import USUAL_SOURCE, Source, open_source, same_code
+
+_SKIPPED_FOLDERS = {"node_modules", "site-packages", "vendor", "Pods", "build", "dist", "target"}
+
+OnError = Callable[[Invalid], None]
+"""Told of each file that cannot be used. Unless it raises, the other files go on."""
+
+
+def fail(error: Invalid) -> None:
+    raise error
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """A source catalog, with the settings that apply to it."""
+
+    path: Path
+    settings: CatalogConfig
+    existing: tuple[str, ...] = ()
+    """The languages that it has files for."""
+    is_own_target: bool = False
+    """It is a translation that carries its sources, such as a de.po with no template."""
+
+    def only(self, languages: Sequence[str]) -> "Job":
+        return self.but(languages=tuple(languages))
+
+    def but(self, **settings: Any) -> "Job":
+        return replace(self, settings=self.settings.model_copy(update=settings))
+
+    def open(self) -> Source:
+        return open_source(self.path, self.settings)
+
+    def languages(self, source: Source) -> Sequence[str]:
+        if not self.is_own_target:
+            return self.settings.languages or (*self.existing, *source.existing_languages())
+        wanted = self.settings.languages
+        [own] = source.languages_within()
+        # With no template, the first of the translations serves as one for new languages.
+        new = [tag for tag in wanted if source.is_first_without(tag)]
+        is_wanted = not wanted or any(same_code(own, tag) for tag in wanted)
+        return [own, *new] if is_wanted and own != source.language else new
+
+
+def configured_jobs(config: Config, folder: Path, on_error: OnError) -> list[Job]:
+    """The jobs that `catalogs` lists. The first entry that covers a file applies to it."""
+    jobs: dict[Path, Job] = {}
+    likely = USUAL_SOURCE if config.default_language == AUTO else config.default_language
+    for entry in config.catalogs:
+        language = entry.source_language or likely
+        pattern = entry.path.replace("{lang}", entry.names.get(language, language))
+        matches = [folder / pattern] if (folder / pattern).exists() else _matches(pattern, folder)
+        settings = entry.model_copy(update={"out": entry.out and str(folder / entry.out)})
+        found = find_jobs(matches, settings, language)
+        if not found:
+            problem = f"catalogs: {entry.path} holds no source catalog in {language}"
+            on_error(Invalid("no_catalog", f"{problem}; check the path, or set `from`."))
+        for job in found:
+            jobs.setdefault(job.path.resolve(), job)
+    return list(jobs.values())
+
+
+def _matches(pattern: str, folder: Path) -> list[Path]:
+    anchor = Path(pattern).anchor
+    found = sorted((folder / anchor).glob(pattern.removeprefix(anchor)))
+    return [
+        match
+        for match in found
+        if _SKIPPED_FOLDERS.isdisjoint(set(match.parts) - set((folder / pattern).parts))
+        if match.is_dir() or is_catalog(match)
+    ]
+
+
+def jobs_at(path: Path, settings: CatalogConfig, language: str) -> list[Job]:
+    """The jobs of a folder or a source. For a translation, its source's, in its language alone."""
+    if path.is_dir():
+        return find_jobs([path], settings, language)
+    read_bytes(path)
+    jobs = find_jobs([path], settings, language)
+    layout, name = _locate(path, language)
+    own = layout.named(settings.names).tag(name) if layout and name else None
+    return [
+        job.only([own]) if own and job.path.resolve() != path.resolve() else job for job in jobs
+    ]
+
+
+def find_jobs(paths: Sequence[Path], settings: CatalogConfig, language: str) -> list[Job]:
+    """One job for each source among these files and folders, or behind a translation in them."""
+    files = dict.fromkeys(file for path in paths for file in _files(path))
+    jobs: list[Job] = []
+    covered: set[Path] = set()
+    # A template goes first, since its translations do not lead back to it.
+    for file in sorted(files, key=lambda file: file.suffix.lower() != ".pot"):
+        if file.resolve() not in covered and (found := _job(file, settings, language)):
+            job, its_files = found
+            if job.path.resolve() not in covered:
+                jobs.append(job)
+            covered.update(path.resolve() for path in its_files)
+    # A namespace that no language has yet is wanted in the languages of its neighbours.
+    by_folder: dict[tuple[str, Path], dict[str, None]] = {}
+    shared = [by_folder.setdefault(_family(job, language), {}) for job in jobs]
+    for job, languages in zip(jobs, shared, strict=True):
+        languages.update(dict.fromkeys(job.existing))
+    pairs = zip(jobs, shared, strict=True)
+    jobs = [replace(job, existing=tuple(languages)) for job, languages in pairs]
+    return sorted(jobs, key=lambda job: job.path)
+
+
+def _family(job: Job, language: str) -> tuple[str, Path]:
+    """Equal for the namespaces of one application: en/common.json and en/shop.json."""
+    layout, _ = _locate(job.path, language)
+    has_language_folder = layout is not None and "/" in layout.rest
+    return job.path.suffix, layout.folder if layout and has_language_folder else job.path
+
+
+def _files(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        format_of(path)
+        yield path
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(n for n in folders if n[0] != "." and n not in _SKIPPED_FOLDERS)
+        yield from filter(is_catalog, (Path(folder, name) for name in sorted(names)))
+
+
+def _locate(file: Path, language: str) -> tuple[Layout | None, str]:
+    row = format_of(file)
+    return (row.holds is not Holds.ALL and row.locate(file, language)) or (None, "")
+
+
+def _job(file: Path, settings: CatalogConfig, language: str) -> tuple[Job, list[Path]] | None:
+    """The job that a file belongs to, and all of that job's files."""
+    holds = format_of(file).holds
+    if holds is Holds.ALL:
+        return Job(file, settings), [file]
+    if settings.out:
+        return Job(file, _from(settings, language)), [file]
+    layout, _ = _locate(file, language)
+    layout = layout and layout.named(settings.names)
+    if layout and (source := _source_path(layout, language, holds)):
+        names = layout.existing()
+        tags = tuple(layout.tag(name) or name for name in names if layout.path(name) != source)
+        if language != USUAL_SOURCE:
+            settings = _from(settings, language)
+        return Job(source, settings, tags), [source, *map(layout.path, names)]
+    if holds is Holds.PAIRS or (layout and _has_source_keys(file)):
+        return Job(file, _from(settings, language), is_own_target=True), [file]
+    return None
+
+
+def _from(settings: CatalogConfig, language: str) -> CatalogConfig:
+    return settings.model_copy(update={"source_language": language})
+
+
+def _has_source_keys(file: Path) -> bool:
+    try:
+        return format_of(file).read(file, read_bytes(file)).has_source_keys
+    except Invalid:
+        return False
+
+
+def _source_path(layout: Layout, language: str, holds: Holds) -> Path | None:
+    """The source's file: the untagged one, or `en`, or the only English one, or `en-US`."""
+    if layout.untagged and layout.untagged.is_file():
+        return layout.untagged
+    names = [name for name in layout.existing() if same_code(layout.tag(name) or name, language)]
+    if (exact := layout.find(language)) in names:
+        return layout.path(exact)
+    if names and holds is Holds.TEXTS:
+        return layout.path(min(names, key=lambda name: not name.upper().endswith("US")))
+    return None

@@ -1,0 +1,116 @@
+"""Which catalogs a command works on: those that it names, or those of `glossline.yaml`."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from glossline.config.catalogs import CatalogConfig
+from glossline.config.root import Config
+from glossline.config.translation import TranslateConfig
+from glossline.errors import Invalid
+from glossline.text.languages import parse_language
+from glossline.translation.units import NO_TERMS
+from glossline_cli.catalogs.discovery import Job, configured_jobs, find_jobs, jobs_at
+from glossline_cli.catalogs.sources import USUAL_SOURCE, checked_tag
+from glossline_cli.options import DEFAULT_CONFIG
+from glossline_cli.project.configuration import load_config
+
+
+@dataclass(slots=True)
+class Project:
+    config: Config | None
+    folder: Path
+    errors: list[Invalid] = field(default_factory=list)
+    """Why some files could not be used. The others go on."""
+
+    @classmethod
+    def open(cls, path: Path | None, type_name: str | None) -> "Project":
+        is_wanted = path or type_name or DEFAULT_CONFIG.exists()
+        path = path or DEFAULT_CONFIG
+        return cls(load_config(path) if is_wanted else None, path.parent)
+
+    def jobs(
+        self, path: Path | None, language: str | None, out: str | None = None, *, is_source: bool
+    ) -> list[Job]:
+        """`is_source`: a file at `path` is the source, whatever its name suggests."""
+        language = language and checked_tag(language, "--from")
+        if path is None:
+            if not (self.config and self.config.catalogs):
+                fix = f"list `catalogs` in {DEFAULT_CONFIG}, as `glossline init` does"
+                raise Invalid("usage", f"name a catalog or a folder, or {fix}.")
+            if language or out:
+                raise Invalid("usage", "--from and --out go with a catalog, which is missing.")
+            return configured_jobs(self.config, self.folder, self.errors.append)
+        listed = configured_jobs(self.config, self.folder, lambda _: None) if self.config else []
+        given = {"source_language": language, "out": out}
+        given = {name: value for name, value in given.items() if value}
+        within = [job for job in listed if job.path.resolve().is_relative_to(path.resolve())]
+        plain = CatalogConfig(path=str(path)).model_copy(update=given)
+        if is_source and not path.is_dir():
+            return [Job(path, within[0].settings if within else plain).but(**given)]
+        if within:
+            return [job.but(**given) for job in within]
+        # A translation of a listed source has that source's settings.
+        settings = {job.path.resolve(): job.settings for job in listed}
+        return [
+            Job(job.path, known, job.existing).but(**given).only(job.settings.languages)
+            if (known := settings.get(job.path.resolve()))
+            else job
+            for job in jobs_at(path, plain, language or USUAL_SOURCE)
+        ]
+
+    def type_of(self, job: Job, asked: str | None) -> str | None:
+        """The type whose settings apply: the one that is named, or else the only translated one."""
+        if not self.config:
+            return None
+        if name := asked or job.settings.type:
+            if not self.config.type(name).translate:
+                raise Invalid("usage", f"the type {name} has no `translate` section")
+            return name
+        translated = [name for name, options in self.config.types.items() if options.translate]
+        return translated[0] if len(translated) == 1 else None
+
+    def by_type(self, jobs: Sequence[Job], asked: str | None) -> dict[str | None, list[Job]]:
+        groups: dict[str | None, list[Job]] = {}
+        for job in jobs:
+            groups.setdefault(self.type_of(job, asked), []).append(job)
+        return groups
+
+    def terms(self, type_name: str | None) -> TranslateConfig:
+        return (self.config and type_name and self.config.type(type_name).translate) or NO_TERMS
+
+
+def narrowed(jobs: Sequence[Job], languages: Sequence[str]) -> list[Job]:
+    """Of the listed catalogs, one with `languages` of its own gains no other by `--to`."""
+    kept = []
+    for job in jobs:
+        own = job.settings.languages
+        wanted = [tag for tag in own if any(_means(asked, tag) for asked in languages)]
+        if wanted or not own:
+            kept.append(job.only(wanted or languages))
+    if not kept:
+        raise Invalid("usage", "--to names no language that `catalogs` lists; add it there.")
+    return kept
+
+
+def _means(asked: str, tag: str) -> bool:
+    return parse_language(asked) == parse_language(tag)
+
+
+def found_catalogs(folder: Path) -> list[str]:
+    """The source catalogs under a folder, or the folders that hold many, as relative paths."""
+    places: dict[Path, None] = {}
+    for job in find_jobs([folder], CatalogConfig(path=str(folder)), USUAL_SOURCE):
+        try:
+            source = job.open()
+            languages = job.languages(source)
+        except Invalid:
+            continue
+        layout = source.layout
+        is_tagged = bool(source.own_language or not layout or source.carries_sources)
+        # README.md could be a source, but only a translation of it says that it is one.
+        if languages or is_tagged:
+            is_one_of_many = layout and (job.is_own_target or (is_tagged and "/" in layout.rest))
+            places[layout.folder if layout and is_one_of_many else job.path] = None
+    return [Path(os.path.relpath(place, folder)).as_posix() for place in places]

@@ -1,0 +1,174 @@
+"""One language's catalog, opened beside its source and its part of the lock file."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+import regex
+from babel.core import get_global
+from babel.localedata import exists
+
+from glossline.errors import Invalid
+from glossline.text.languages import Language, parse_language
+from glossline_cli.catalogs.discovery import Job, OnError
+from glossline_cli.catalogs.keys import dotted, matcher
+from glossline_cli.catalogs.layouts import Layout
+from glossline_cli.catalogs.lock import LOCK_NAME, Mark, Marks, read_lock
+from glossline_cli.catalogs.slots import Catalog, Holds, Target, TextSlot, read_existing
+from glossline_cli.catalogs.sources import Source
+
+_SCRIPTS = {"Cyrl": r"\p{Cyrillic}", "Arab": r"\p{Arabic}", "Latn": r"\p{Latin}"}
+_TEXTS_SAMPLED = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    source: Source
+    path: Path
+    spelling: str  # the language's tag as the file has it
+    language: str  # the tag to translate into, with the file's script if that is not the usual one
+    data: bytes
+    catalog: Catalog
+    lock: Path
+    name: str  # in the lock file
+    marks: Marks
+
+    def slots(self) -> Iterator[TextSlot]:
+        """All but the ignored."""
+        is_ignored = matcher(self.source.settings.ignored)
+        return (slot for slot in self.catalog.slots if not is_ignored(slot))
+
+    def dead_keys(self) -> dict[str, str]:
+        """The texts that the file holds under keys that the source does not have."""
+        slots, row = self.catalog.slots, self.source.format
+        if not self.data or row.holds is not Holds.TEXTS or self.path == self.source.path:
+            return {}
+        alone = Target(self.path, b"", self.spelling, self.spelling)
+        try:
+            held = row.read(self.path, self.data).catalog(alone).slots
+        except Invalid:
+            return {}
+        live = {dotted(slot.key) for slot in slots}
+        is_ignored = matcher(self.source.settings.ignored)
+        return {
+            slot.key: slot.source
+            for slot in held
+            if dotted(slot.key) not in live and not is_ignored(slot)
+        }
+
+
+def open_targets(jobs: Iterable[Job], on_error: OnError) -> Iterator[Opened]:
+    """Each job's catalog for each of its languages, whether its file exists or not."""
+    read_once = cache(read_lock)
+    sources: dict[tuple[Path, Language], Path] = {}
+    for job in jobs:
+        try:
+            source = job.open()
+            wanted = {parse_language(tag): tag for tag in job.languages(source)}
+        except Invalid as error:
+            on_error(error)
+            continue
+        for language, tag in wanted.items():
+            if language == parse_language(source.language) and not job.settings.languages:
+                continue
+            try:
+                target = _open(source, tag, list(wanted), read_once)
+                first = sources.setdefault((target.path.resolve(), language), job.path)
+                if first != job.path:
+                    clash = f"{first} and {job.path} would both go to {target.path}"
+                    raise Invalid("bad_pattern", f"{clash}; set `out`, with {{name}} in it.")
+            except Invalid as error:
+                on_error(error)
+                continue
+            yield target
+
+
+def _open(
+    source: Source,
+    tag: str,
+    wanted: Sequence[Language],
+    read: Callable[[Path], Mapping[str, Mapping[str, Mark]]],
+) -> Opened:
+    path, spelling = _place(source, tag, wanted)
+    data = read_existing(path)
+    catalog = source.catalog(path, data, spelling)
+    language = tag if parse_language(tag) == parse_language(spelling) else spelling
+    lock = (source.layout.folder if source.layout else source.path.parent) / LOCK_NAME
+    name = source.lock_name(path, language, lock.parent)
+    marks = Marks.of(read(lock), name).without_root(source.language, catalog.slots)
+    language = _with_script(language, catalog.slots)
+    return Opened(source, path, spelling, language, data, catalog, lock, name, marks)
+
+
+def _place(source: Source, tag: str, wanted: Sequence[Language]) -> tuple[Path, str]:
+    """The language's file, and its tag there."""
+    language, layout = parse_language(tag), source.layout
+    if language == parse_language(source.language):
+        raise Invalid(
+            "bad_language",
+            f"{source.path}: {tag} is the source language; leave it out, or name another "
+            "source language with --from.",
+        )
+    if source.format.holds is Holds.ALL:
+        return source.path, tag
+    is_own = source.own_language is not None and parse_language(source.own_language) == language
+    fills_itself = is_own and source.carries_sources
+    if fills_itself and not source.settings.out:
+        return source.path, tag
+    if layout is None:
+        example = f"{source.path.parent / '{lang}'}{source.path.suffix}"
+        raise Invalid(
+            "no_layout",
+            f"{source.path}: its path does not show where other languages go; "
+            f"say so with --out, such as --out '{example}'.",
+        )
+    name = layout.find(tag) or _regional(layout, tag, [*wanted, parse_language(source.language)])
+    path = layout.path(name := name or layout.spell(tag))
+    if path.resolve() == source.path.resolve() and not fills_itself:
+        raise Invalid("bad_pattern", f"{path} is the source; choose another --to or --out.")
+    return path, layout.tag(name) or tag
+
+
+def _regional(layout: Layout, tag: str, taken: Sequence[Language]) -> str | None:
+    """The project's `de-DE` for `de`, or the reverse, where no other wanted language means it."""
+    language = parse_language(tag)
+    others = {name: parse_language(layout.tag(name) or name) for name in layout.existing()}
+    alike = {
+        name: other
+        for name, other in others.items()
+        if other._replace(region=language.region) == language and other not in taken
+    }
+    likely = get_global("likely_subtags")
+    home = likely.get(f"{language.code}_{language.script}", likely[language.code]).split("_")[-1]
+    if language.region:
+        is_home = language.region == home == language.code.upper()
+        return next((name for name, other in alike.items() if is_home and not other.region), None)
+    if [other.region for other in alike.values()] == [home]:
+        return next(iter(alike))
+    if alike:
+        raise Invalid(
+            "bad_language",
+            f"{layout.path(layout.spell(tag))} does not exist, but the project has "
+            f"{' and '.join(alike)}; name that language, or create the file empty to add {tag}.",
+        )
+    return None
+
+
+def _with_script(tag: str, slots: Sequence[TextSlot]) -> str:
+    """`sr-Latn` for `sr`, if the file's texts are in Latin script."""
+    language = parse_language(tag)
+    scripts = [script for script in _SCRIPTS if exists(f"{language.code}_{script}")]
+    if len(scripts) < 2 or regex.search(r"(?i)[-_+][a-z]{4}(?![a-z])|@", tag):
+        return tag
+    own = (slot.value for slot in slots if slot.value and slot.value != slot.source)
+    # Placeholders and brands are Latin in any text, so Latin is tried last.
+    used = [
+        next((script for script in scripts if regex.search(_SCRIPTS[script], text)), None)
+        for text in islice(own, _TEXTS_SAMPLED)
+    ]
+    script = max(scripts, key=used.count)
+    if used.count(script) <= 2 * used.count(language.script):
+        return tag
+    return language._replace(script=script).tag

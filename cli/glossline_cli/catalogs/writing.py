@@ -1,0 +1,127 @@
+"""Writing answers into catalogs, and their marks into lock files."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from glossline.ports.engine import MOCK_MODEL
+from glossline_cli.catalogs.lock import ABOUT_TO_WRITE, Mark, update_lock
+from glossline_cli.catalogs.moves import Move
+from glossline_cli.catalogs.slots import TextSlot, read_existing
+from glossline_cli.catalogs.targets import Opened
+from glossline_cli.files.disk import atomic_write
+
+
+@dataclass(frozen=True, slots=True)
+class FilledText:
+    text: str
+    model: str
+
+
+Results = Mapping[tuple[str, str], FilledText]
+"""By entry id and language."""
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """`problems` has a sentence for each answer, or whole file, that could not be written."""
+
+    path: Path
+    filled: int
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """What is to be written into one language's catalog."""
+
+    target: Opened
+    moves: Mapping[str, Move]
+    asked: list[tuple[str, TextSlot]] = field(default_factory=list)  # each with its entry's id
+    copies: list[TextSlot] = field(default_factory=list)
+
+    def marks_after(self, written: Mapping[str, Mark]) -> dict[str, Mark]:
+        before = self.target.marks
+        marks = before.updated(self.target.catalog.slots, written)
+        # A move that still has to be made is found again by the marks that it was found by.
+        for key in self.moves.keys() - written.keys():
+            marks.pop(key, None)
+            kept = {key, self.moves[key].origin} & before.marks.keys()
+            marks |= {name: before.marks[name] for name in kept if name not in written}
+        return marks
+
+
+class _Answers(NamedTuple):
+    texts: dict[str, str]
+    marks: dict[str, Mark]
+    problems: list[str]
+
+
+def write_all(works: Sequence[Work], results: Results) -> list[Written]:
+    answered = [(work, _answers(work, results)) for work in works]
+    # A text with no mark passes for a person's, so the marks go first, as unconfirmed.
+    _update_locks((work, work.marks_after({}), new.marks) for work, new in answered if new.marks)
+    reports, confirmed = [], []
+    on_disk: dict[Path, bytes] = {}  # one file may hold several languages
+    for work, (texts, marks, problems) in answered:
+        path = work.target.path
+        data = on_disk.get(path, work.target.data)
+        if read_existing(path) != data:
+            if texts:
+                problem = f"{path} changed during the run, so it was left alone."
+                reports.append(Written(path, 0, (problem,)))
+            continue
+        if texts:
+            on_disk[path] = _write(work.target, data, texts)
+        confirmed.append((work, work.marks_after(marks), dict[str, Mark]()))
+        if texts or problems:
+            reports.append(Written(path, len(texts), tuple(problems)))
+    _update_locks(confirmed)
+    return reports
+
+
+def _update_locks(marks: Iterable[tuple[Work, dict[str, Mark], dict[str, Mark]]]) -> None:
+    changes: dict[Path, dict[str, dict[str, Mark]]] = defaultdict(dict)
+    for work, confirmed, unconfirmed in marks:
+        name = work.target.name
+        changes[work.target.lock] |= {name: confirmed, name + ABOUT_TO_WRITE: unconfirmed}
+    for lock, changed in changes.items():
+        update_lock(lock, changed)
+
+
+def _answers(work: Work, results: Results) -> _Answers:
+    """The texts whose whole group can be written, and a sentence for each that cannot."""
+    target, problems, incomplete = work.target, [], set()
+    ready = [(slot, slot.source, Mark.of_slot("copy", slot, slot.source)) for slot in work.copies]
+    moved = ((slot, work.moves.get(slot.key)) for slot in target.catalog.slots)
+    ready += [(slot, move.text, move.mark) for slot, move in moved if move]
+    author = "draft" if target.source.hides_new_texts else "model"
+    for entry_id, slot in work.asked:
+        result = results.get((entry_id, target.language))
+        if result and (fault := _fault(target, slot, result.text)):
+            problems.append(f"{slot.location(target.path)} was not filled: {fault}.")
+            result = None
+        if result:
+            owner = "mock" if result.model == MOCK_MODEL else author
+            ready.append((slot, result.text, Mark.of_slot(owner, slot, result.text)))
+        else:
+            incomplete.add(slot.group)
+    whole = [answer for answer in ready if answer[0].group not in incomplete]
+    texts = {slot.key: text for slot, text, _ in whole}
+    return _Answers(texts, {slot.key: mark for slot, _, mark in whole}, problems)
+
+
+def _fault(target: Opened, slot: TextSlot, text: str) -> str | None:
+    return target.catalog.fault(slot, text) if text.strip() else "the translation is blank"
+
+
+def _write(target: Opened, data: bytes, texts: Mapping[str, str]) -> bytes:
+    catalog = target.catalog
+    if data != target.data:
+        catalog = target.source.catalog(target.path, data, target.spelling)
+    text = catalog.filled(texts)
+    with atomic_write(target.path, catalog.encoding) as file:
+        file.write(text)
+    return text.encode(catalog.encoding)
