@@ -38,7 +38,8 @@ class Baseline:
             return verdict
         name = Path(os.path.relpath(checked.path, self.path.parent)).as_posix()
         seen = self._seen.setdefault(name, set())
-        seen.update(f"{f.code} {checked.identity}" for f in (*verdict.findings, *verdict.doubts))
+        codes = [f.code for f in verdict.findings] + [d.code for d in verdict.doubts]
+        seen.update(f"{code} {checked.identity}" for code in codes)
         known = seen if accept else self._known.get(name, set())
         findings = tuple(f for f in verdict.findings if f"{f.code} {checked.identity}" not in known)
         doubts = tuple(d for d in verdict.doubts if f"{d.code} {checked.identity}" not in known)

@@ -112,8 +112,9 @@ def _check_pair(pair: Pair, terms: TranslateConfig, strict: bool) -> Verdict:
         verdict = check_answer(unit, pair.target, terms)
     else:
         verdict = check_correction(unit, pair.target, terms)
-    if pair.flaw:
-        verdict = Verdict((*verdict.findings, Finding("placeholder_syntax", pair.flaw)))
+    if pair.state in ("person", "stale") and pair.slot and pair.slot.is_adaptable:
+        softened = (Doubt(finding.code, finding.message) for finding in verdict.findings)
+        verdict = Verdict((), (*softened, *verdict.doubts))
     if strict and pair.state in _UNFINISHED:
         return Verdict(verdict.findings, (*verdict.doubts, _UNFINISHED[pair.state]))
     return verdict

@@ -40,7 +40,7 @@ def catalog_config(
         type_settings = config.type(type_name).model_dump(
             exclude_unset=True, exclude={"extract", "formats"}
         )
-    section = {**type_settings.get("translate", {}), "fields": _MARKUPS, "languages": []}
+    section = {**type_settings.get("translate", {}), "fields": list(_MARKUPS), "languages": []}
     section["examples"] = [*section.get("examples", ()), *examples]
     type_settings["formats"] = {markup: markup for markup in _MARKUPS}
     types = {
@@ -86,7 +86,7 @@ def _by_record_id(target: LocalTarget, entries: Sequence[Entry]) -> dict[str, En
 
 def _lines(target: LocalTarget, entries: Mapping[str, Entry]) -> Iterator[Line]:
     """An entry that failed in an earlier run is asked for again: the model may be another."""
-    stored = target.local.services.records.get_many(Key(_TYPE, name) for name in entries)
+    stored = target.local.services.records.get_many([Key(_TYPE, name) for name in entries])
     failed = {record.key.id for record in stored if record.blockers()}
     for number, (name, entry) in enumerate(entries.items(), 1):
         force = {"force_update": True} if entry.is_redo or name in failed else {}

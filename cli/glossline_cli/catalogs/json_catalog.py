@@ -174,7 +174,8 @@ class JsonCatalog:
             about, path = parent, path[:1]
         notes = [about.string("description"), about.string("context")] if about else []
         is_source = self.keys is not Keys.NAMES and path == (text,)
-        notes += [None if is_source else f"Key: {'.'.join(path)}", plural and plural.instruction]
+        notes.append(None if is_source else f"Key: {'.'.join(path)}")
+        notes.append(plural.instruction if plural else None)
         return "\n".join(filter(None, notes)) or None
 
     def filled(self, texts: Mapping[str, str]) -> str:

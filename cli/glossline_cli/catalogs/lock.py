@@ -116,7 +116,8 @@ class Marks:
         for slot in slots:
             mark = written.get(slot.key) or self.current(slot)
             if mark and not (mark.owner == "person" and slot.key_holds_source):
-                is_unknown = mark.owner in OURS and not mark.note
+                # Marks of version 0.1 take today's note, but an idle run rewrites few of them.
+                is_unknown = mark.owner in OURS and not mark.note and (written or slot.note)
                 marks[slot.key] = mark._replace(note=_note(slot)) if is_unknown else mark
         return marks
 

@@ -111,7 +111,8 @@ def plan_jobs(jobs: Iterable[Job], redo: Redo, on_error: OnError = fail) -> Fill
             key = entry_id(source.path, source.language, slot.key, slot.source, slot.context)
             work.asked.append((key, slot))
             wanted.setdefault(key, (slot, source.language, {}))[2][target.language] = None
-            if target.marks.was_removed(slot) or redo.takes(slot, target.marks.current(slot)):
+            was_removed = target.data and target.marks.was_removed(slot)
+            if was_removed or redo.takes(slot, target.marks.current(slot)):
                 redone.add(key)
         planned.works.append(work)
         planned.stale += _listed(outdated, target)

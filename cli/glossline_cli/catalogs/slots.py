@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
@@ -36,6 +36,7 @@ class TextSlot:
     key_holds_source: bool = False  # as in gettext, where a changed source is a new slot
     obstacle: str | None = None  # why nothing can be written here
     markup: Markup = "text"
+    is_adaptable: bool = False  # people rightly depart from the source here, as in a page's links
     flaw: str | None = None  # why the format's own tools misread the value that is there
 
     def location(self, path: Path) -> str:

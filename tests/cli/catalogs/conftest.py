@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 from glossline_cli.catalogs import FilledText, plan
+from glossline_cli.catalogs.checking import check_jobs
+from glossline_cli.catalogs.project import Project as Catalogs
 
 
 class Project:
@@ -23,6 +25,12 @@ class Project:
 
     def plan(self, source, *languages, source_language=None, **options):
         return plan(Path(source), languages, source_language=source_language, **options)
+
+    def verdicts(self):
+        """Each translation's location and verdict."""
+        project = Catalogs(None, Path())
+        jobs = project.jobs(Path(), None, is_source=False)
+        return [(c.location, c.verdict) for c in check_jobs(project, jobs, None, strict=False)]
 
     def answers(self, plan, model="a-model", failing=lambda entry: False):
         return {

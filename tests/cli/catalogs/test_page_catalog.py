@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from glossline.translation.segments import split
 from glossline_cli.catalogs import FilledText
-from glossline_cli.catalogs.checking import verdicts
 from glossline_cli.catalogs.page_catalog import read_page
 from glossline_cli.catalogs.slots import Target
 
@@ -46,7 +45,7 @@ def test_a_page_goes_where_the_site_keeps_its_languages(project, source, others,
     translate(project, source)
     assert project.text(german) == "«Read the `guide`.»\n"
     project.write(german, "Lies die Anleitung.\n")
-    found = [where for where, verdict in verdicts(Path(), None, "utf-8") if verdict.findings]
+    found = [where for where, verdict in project.verdicts() if verdict.findings]
     assert f"{german}:1 (page)" in found
 
 

@@ -53,7 +53,7 @@ def test_a_pattern_places_the_targets(project):
         ("en.json", "EN", {}, "source language"),
         ("en.json", "../de", {}, "not a language tag"),
         ("de.json", "de", {"source_language": "en"}, "is the source"),
-        ("en.yaml", "de", {}, "not a catalog"),
+        ("en.txt", "de", {}, "not a catalog"),
     ],
 )
 def test_a_request_that_cannot_be_met_names_the_fix(project, source, language, options, fix):

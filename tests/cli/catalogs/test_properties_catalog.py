@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from glossline.errors import Invalid
 from glossline_cli.catalogs import FilledText
-from glossline_cli.catalogs.checking import verdicts
 from glossline_cli.catalogs.properties_catalog import read_properties
 from glossline_cli.catalogs.properties_syntax import parse_properties
 from glossline_cli.catalogs.slots import Target
@@ -97,7 +96,7 @@ def test_apostrophes_are_doubled_where_message_format_reads_the_text(source, ans
 def test_check_finds_an_apostrophe_that_hides_an_argument(project):
     project.write("m.properties", "a=The friend of {0}\nb=The friend of {0}\n")
     project.write("m_fr.properties", "a=L''ami de {0}\nb=L'ami de {0}\n")
-    found = {where: v.findings for where, v in verdicts(Path(), None, "utf-8") if v.findings}
+    found = {where: v.findings for where, v in project.verdicts() if v.findings}
     assert list(found) == ["m_fr.properties:2 (b)"]
     assert "write it twice" in found["m_fr.properties:2 (b)"][0].message
 

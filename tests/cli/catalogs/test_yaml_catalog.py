@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glossline.errors import Invalid
-from glossline_cli.catalogs.checking import verdicts
 from glossline_cli.catalogs.slots import Target
 from glossline_cli.catalogs.yaml_catalog import read_yaml
 
@@ -90,7 +89,7 @@ def test_a_person_may_write_a_plural_as_one_text_or_the_reverse():
 def test_check_lets_one_spell_its_number_out_but_no_other_form(project):
     project.write("en.yml", FILES.replace("One file", "'%{count} file'"))
     project.write("de.yml", "de:\n  files:\n    one: Eine Datei\n    other: Dateien\n")
-    found = [where for where, verdict in verdicts(Path(), None, "utf-8") if verdict.findings]
+    found = [where for where, verdict in project.verdicts() if verdict.findings]
     assert found == ["de.yml:4 (files/other)"]
 
 

@@ -115,6 +115,7 @@ def test_the_lock_file_and_the_catalogs_state_still_count(glossline, server):
     files = {path: path.read_bytes() for path in Path("locales").iterdir()}
     command = ("translate", "locales/en.json", "--to", "de,ru")
     assert "nothing to fill" in glossline(*command).err
+    assert Path("locales/glossline.lock").read_bytes() == files.pop(Path("locales/glossline.lock"))
     Path("locales/ru.json").unlink()
     assert glossline(*command).code == 0
     assert ({path: path.read_bytes() for path in files}, server.calls) == (files, [])
