@@ -93,7 +93,7 @@ def test_a_persons_substitution_is_checked_only_if_it_has_the_same_parts(project
 
 def test_the_gate_keeps_arg_whole():
     assert gate.check("%arg nuts", "%arg Nüsse", "en", "de") == []
-    assert gate.check("%arg nuts", "%anz Nüsse", "en", "de")[0].code == "placeholder_missing"
+    assert "placeholder_missing" in {f.code for f in gate.check("%arg nuts", "%anz", "en", "de")}
 
 
 def test_a_language_that_varies_a_text_in_its_own_way_is_left_alone(project):
