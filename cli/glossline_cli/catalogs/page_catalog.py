@@ -51,7 +51,10 @@ class PageCatalog:
             source = _adapted(source, path, file)
             found = value if value.strip() else None
             context = f"Page: {path.name}"
-            self.slots.append(TextSlot(KEY, KEY, source, context, found, 1, markup="markdown"))
+            slot = TextSlot(
+                KEY, KEY, source, context, found, 1, markup="markdown", is_adaptable=True
+            )
+            self.slots.append(slot)
 
     def fault(self, slot: TextSlot, text: str) -> str | None:
         return None
@@ -62,7 +65,7 @@ class PageCatalog:
 
 def _normalized(text: str) -> str:
     """Git may change a page's line endings, and that is nobody's edit."""
-    return text.removeprefix(BOM).replace("\r\n", "\n")
+    return re.sub(r"\r\n?", "\n", text.removeprefix(BOM))
 
 
 def _adapted(text: str, path: Path, file: Target) -> str:

@@ -79,6 +79,7 @@ class PropertiesCatalog:
             if hidden_arguments(value) - hidden_arguments(source):
                 flaw = LONE_APOSTROPHE
             source, value = from_message_format(source), from_message_format(value)
+        has_words_in_code = bool(_WORDS_IN_CODE.search(source))
         return TextSlot(
             key=name,
             group=name,
@@ -86,7 +87,8 @@ class PropertiesCatalog:
             context=comments.context(name, original.comments),
             value=value if value.strip() else None,
             line=there.line if there else 1,
-            obstacle=WORDS_IN_CODE if not there and _WORDS_IN_CODE.search(source) else None,
+            obstacle=WORDS_IN_CODE if has_words_in_code and not value.strip() else None,
+            is_adaptable=has_words_in_code,
             flaw=flaw,
         )
 

@@ -16,6 +16,7 @@ from glossline_cli.catalogs.yaml_syntax import Kind, Member, Node, YamlFile, inl
 from glossline_cli.catalogs.yaml_writing import Wanted, YamlWriter
 
 COUNT = re.compile(r"(?:%\{|%<|\{\{)count[}>]")
+_ARGUMENT = re.compile(r"%\{(\w++)\}")
 SHARED = "its parent is an alias; add the text where the anchor is"
 # Facts about a locale, which the rails-i18n gem supplies. English ones would override the gem's.
 _SETTINGS = re.compile(r"number/(?:.*/)?format|date/order|i18n/(?:plural|transliterate)")
@@ -168,9 +169,19 @@ class YamlCatalog:
             line=place.line,
             plural=plural,
             obstacle=place.obstacle,
+            is_adaptable=_is_adapted(name, node.text, value or ""),
         )
         self.slots.append(slot)
         return Wanted(key, node, name)
+
+
+def _is_adapted(key: str, source: str, value: str) -> bool:
+    """Each locale has its own date formats, and Rails gives every error message some arguments."""
+    if re.match("(?:date|time)/formats/", key):
+        return True
+    added = set(_ARGUMENT.findall(value)) - set(_ARGUMENT.findall(source))
+    is_error = re.match("(?:active(?:record|model)/)?errors/", key)
+    return bool(is_error and added and added <= {"attribute", "model", "value"})
 
 
 def _expecting(kind: Kind, place: _Place) -> _Place:

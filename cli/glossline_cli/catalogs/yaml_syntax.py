@@ -101,6 +101,8 @@ class YamlFile:
 def parse_yaml(path: Path, data: bytes) -> YamlFile:
     whole = decode(path, data)
     text = whole.removeprefix(BOM)
+    if "\r" in text and "\n" not in text:
+        raise malformed(path, 1, "its lines end in CR alone; save it with LF or CRLF")
     try:
         root = _Reader(path, text).document()
     except yaml.MarkedYAMLError as error:

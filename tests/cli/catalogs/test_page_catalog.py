@@ -45,7 +45,7 @@ def test_a_page_goes_where_the_site_keeps_its_languages(project, source, others,
     translate(project, source)
     assert project.text(german) == "«Read the `guide`.»\n"
     project.write(german, "Lies die Anleitung.\n")
-    found = [where for where, verdict in project.verdicts() if verdict.findings]
+    found = [where for where, verdict in project.verdicts() if verdict.doubts]
     assert f"{german}:1 (page)" in found
 
 
@@ -122,3 +122,11 @@ def test_the_language_is_set_and_links_to_headings_keep_working(project):
     assert project.text("de/a.md") == (
         '---\nlang: de\n---\n\n«[See](#set-up)»\n\n<a id="set-up"></a>\n\n## «Set up!»\n\n## «Use»\n'
     )
+
+
+def test_check_only_doubts_a_persons_own_links(project):
+    project.write("en/a.md", "Read the [guide](/guide/).\n")
+    project.write("de/a.md", "Lies die [Anleitung](/de/guide/).\n")
+    ((_, verdict),) = project.verdicts()
+    assert not verdict.findings
+    assert {doubt.code for doubt in verdict.doubts} == {"link"}

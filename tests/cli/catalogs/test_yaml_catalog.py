@@ -154,6 +154,30 @@ def test_nothing_is_written_through_an_alias_or_over_another_shape():
     assert filled(source, target) == target
 
 
+@pytest.mark.parametrize("target", ["---\n", "# Ours\n", "de:\n", "de: {}\n", "de: ~ # x", "{}"])
+def test_an_empty_target_is_filled(target):
+    assert yaml.safe_load(filled("en:\n  a: Tea\n", target)) == {"de": {"a": "Téa"}}
+
+
+def test_a_persons_texts_follow_a_renamed_key_and_a_shifted_list(project):
+    project.write("en.yml", "en:\n  old: Save it\n  steps: [Open the box, Plug it in]\n")
+    project.write("de.yml", "de:\n  old: Speichern\n  steps:\n  - Auspacken\n  - Einstecken\n")
+    project.fill("en.yml", "de")
+    project.write("en.yml", "en:\n  new: Save it\n  steps: [Pay, Open the box, Plug it in]\n")
+    project.fill("en.yml", "de")
+    written = yaml.safe_load(project.text("de.yml"))["de"]
+    assert written["new"] == "Speichern"
+    assert written["steps"] == ["de:Pay", "Auspacken", "Einstecken"]
+
+
+def test_check_allows_a_locales_date_format_and_the_arguments_of_errors(project):
+    page = "{}:\n  date:\n    formats:\n      short: '{}'\n  errors:\n    a: {}\n    b: {}\n"
+    project.write("en.yml", page.format("en", "%b %d", "is blank", "is blank"))
+    project.write("de.yml", page.format("de", "%d.%m.%y", "leer %{attribute}", "leer %{attribut}"))
+    found = [where for where, verdict in project.verdicts() if verdict.findings]
+    assert found == ["de.yml:7 (errors/b)"]
+
+
 def doubling(levels):
     rows = (f"  k{n + 1}: &k{n + 1} [*k{n}, *k{n}]\n" for n in range(levels))
     return "en:\n  k0: &k0 Text\n" + "".join(rows)
@@ -164,6 +188,7 @@ def doubling(levels):
     [
         ("en:\n  a: b: c\n", "", "en.yml, line 2: not valid YAML"),
         ("en:\n  a: \x01\n", "", "line 2: not valid YAML"),
+        ("en:\r  a: b\r", "", "CR alone"),
         ("- a\n", "", "a map of keys"),
         ("en: {a: b}\n---\nde: {}\n", "", "line 2: a second document"),
         ("en: &a\n  b: *a\n", "", "names no anchor"),
