@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from glossline_cli.catalogs.android_text import protected, read_text, write_text
+from glossline_cli.catalogs.android_text import flaw, protected, read_text, write_text
 from glossline_cli.catalogs.layouts import Layout, Located, Spelling, tag_of
 from glossline_cli.catalogs.plurals import Plural, plurals_for
 from glossline_cli.catalogs.slots import (
@@ -142,6 +142,9 @@ class AndroidCatalog:
                     value=value if value.strip() else None,
                     line=(text.target or there or self.target.root).line,
                     plural=text.plural,
+                    # The gate checks placeholders, and lets a translation number them.
+                    kept=tuple(kept for kept in protected(text.source) if "%" not in kept),
+                    flaw=flaw(text.target) if text.target else None,
                 )
             )
 
@@ -162,8 +165,7 @@ class AndroidCatalog:
 
     def fault(self, slot: TextSlot, text: str) -> str | None:
         source = self.sources[slot.key]
-        # The gate checks placeholders, and lets a translation number them.
-        if lost := [kept for kept in protected(source) if "%" not in kept and kept not in text]:
+        if lost := [kept for kept in slot.kept if kept not in text]:
             return f"it lacks {lost[0]!r}, which <xliff:g> marks as not to be translated"
         return markup_fault(write_text(text, source), text, read_text)
 

@@ -10,6 +10,7 @@ from glossline_cli.catalogs.xml_syntax import Element, escape, to_markup
 
 _SPACE = " \t\r\n"
 _TOKEN = re.compile(rf'\\u[0-9a-fA-F]{{4}}|\\.?|"|[{_SPACE}]+', re.DOTALL)
+_ESCAPED_OR_QUOTED = re.compile(r'\\.|"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _CONTROLS = {"\\n": "\n", "\\t": "\t"}
 # aapt2 would drop or merge these spaces, and XML cannot hold the control characters.
 _NEEDS_ESCAPE = re.compile(r"""[\\'"\x00-\x1f]|(?<= ) |[^\S \xa0\u202f]""")
@@ -56,6 +57,12 @@ def _unescape(text: str, *, is_first: bool, is_last: bool) -> str:
         return token[0] if is_quoted else "" if is_edge else " "
 
     return join_surrogates(_TOKEN.sub(meaning, text))
+
+
+def flaw(element: Element) -> str | None:
+    if "'" in _ESCAPED_OR_QUOTED.sub("", element.text):
+        return "An apostrophe is not escaped, which stops the Android build; write \\'."
+    return None
 
 
 def protected(source: Element) -> dict[str, Element]:

@@ -100,6 +100,7 @@ def _save(record_id: str, entry: Entry) -> dict[str, Any]:
         "id": record_id,
         "base_language": source_language,
         "languages": [],
+        "do_not_translate": list(entry.do_not_translate[: limits.TERMS]) or None,
         "fields": {entry.markup: {**dict.fromkeys(entry.languages), source_language: entry.text}},
         "context": {entry.markup: entry.context[: limits.CONTEXT_CHARACTERS]}
         if entry.context

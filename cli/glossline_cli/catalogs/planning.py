@@ -51,6 +51,7 @@ class Entry:
     source_language: str
     is_redo: bool
     """An earlier answer was unwanted, so it must not come back from memory."""
+    do_not_translate: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +120,16 @@ def plan_jobs(jobs: Iterable[Job], redo: Redo, on_error: OnError = fail) -> Fill
         if dead:
             planned.dead[target.path] = list(map(dotted, dead))
     planned.entries = [
-        Entry(key, slot.source, slot.context, tuple(tags), slot.markup, language, key in redone)
+        Entry(
+            key,
+            slot.source,
+            slot.context,
+            tuple(tags),
+            slot.markup,
+            language,
+            key in redone,
+            slot.kept,
+        )
         for key, (slot, language, tags) in wanted.items()
     ]
     return planned

@@ -37,6 +37,7 @@ class TextSlot:
     obstacle: str | None = None  # why nothing can be written here
     markup: Markup = "text"
     is_adaptable: bool = False  # people rightly depart from the source here, as in a page's links
+    kept: tuple[str, ...] = ()  # parts of the source that are marked do-not-translate
     flaw: str | None = None  # why the format's own tools misread the value that is there
 
     def location(self, path: Path) -> str:
@@ -87,6 +88,7 @@ class Document:
     languages: tuple[str, ...] = ()  # of the translations that the file itself holds
     has_source_keys: bool = False  # its keys are source texts, though most such files' are not
     has_fuzzy_flag: bool = False  # its catalogs obey `Target.fuzzy`
+    spell: Callable[[str], str] = str  # how a file that holds every language writes a tag
 
 
 class Holds(Enum):

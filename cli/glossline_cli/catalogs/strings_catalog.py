@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from glossline_cli.catalogs.escapes import join_surrogates
-from glossline_cli.catalogs.layouts import Layout, Located, tag_of
+from glossline_cli.catalogs.layouts import Layout, Located, Spelling, tag_of
 from glossline_cli.catalogs.slots import (
     Document,
     Edit,
@@ -20,6 +20,7 @@ from glossline_cli.catalogs.slots import (
     newline_of,
     splice,
 )
+from glossline_cli.files.columns import usual_case
 
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _COMMENT = r"/\*(?s:.*?)\*/|//[^\r\n]*+"
@@ -60,9 +61,16 @@ class _File:
     entries: dict[str, _Entry]
 
 
+def apple_tag(tag: str) -> str:
+    """A new language as Xcode names it: with hyphens, and Chinese by its script."""
+    tag = usual_case(tag.replace("_", "-"))
+    return {"zh": "zh-Hans", "zh-CN": "zh-Hans", "zh-TW": "zh-Hant"}.get(tag, tag)
+
+
 def locate(path: Path, likely: str) -> Located | None:
     folder, above = path.parent.resolve(), Path(os.path.normpath(path / "../.."))
-    layout = Layout(above, "", f".lproj/{path.name}", untagged=above / "Base.lproj" / path.name)
+    base = above / "Base.lproj" / path.name
+    layout = Layout(above, "", f".lproj/{path.name}", Spelling(apple_tag), base)
     if folder.suffix != ".lproj" or not (folder.stem == "Base" or tag_of(folder.stem)):
         return None
     return layout, tag_of(folder.stem) or ""

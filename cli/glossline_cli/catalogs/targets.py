@@ -96,7 +96,7 @@ def _open(
     catalog = source.catalog(path, data, spelling)
     language = tag if parse_language(tag) == parse_language(spelling) else spelling
     lock = (source.layout.folder if source.layout else source.path.parent) / LOCK_NAME
-    name = source.lock_name(path, language, lock.parent)
+    name = source.lock_name(path, spelling, lock.parent)
     marks = Marks.of(read(lock), name).without_root(source.language, catalog.slots)
     language = _with_script(language, catalog.slots)
     return Opened(source, path, spelling, language, data, catalog, lock, name, marks)
@@ -112,7 +112,7 @@ def _place(source: Source, tag: str, wanted: Sequence[Language]) -> tuple[Path, 
             "source language with --from.",
         )
     if source.format.holds is Holds.ALL:
-        return source.path, tag
+        return source.path, source.document.spell(tag)
     is_own = source.own_language is not None and parse_language(source.own_language) == language
     fills_itself = is_own and source.carries_sources
     if fills_itself and not source.settings.out:

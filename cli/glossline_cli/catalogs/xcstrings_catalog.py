@@ -1,7 +1,7 @@
 """Xcode's string catalogs: one `.xcstrings` file that holds every language."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -13,7 +13,7 @@ from glossline_cli.catalogs.json_syntax import JsonFile, Literal, Node, Style, p
 from glossline_cli.catalogs.layouts import tag_of
 from glossline_cli.catalogs.plurals import PLACEHOLDER, Plural, PluralForm, plurals_for
 from glossline_cli.catalogs.slots import Document, Edit, Target, TextSlot, malformed, splice
-from glossline_cli.files.columns import usual_case
+from glossline_cli.catalogs.strings_catalog import apple_tag
 
 _STRUCTURE = ("variations", "substitutions")
 _NUMBER = re.compile(r"%(?:[0-9]+\$)?l{0,2}[diu]")  # which a substitution may write for %arg
@@ -22,9 +22,12 @@ _Path = tuple[str, ...]
 
 def read_xcstrings(path: Path, data: bytes) -> Document:
     file = _parse(path, data)
-    source_language = file.root.string("sourceLanguage")
+    source_language = file.root.string("sourceLanguage") or ""
     languages = tuple(name for name in _languages(file) if name != source_language)
-    return Document(partial(XcstringsCatalog, file, data), source_language, languages)
+    spell = partial(_spelling, (source_language, *languages))
+    return Document(
+        partial(XcstringsCatalog, file, data, spell), source_language, languages, spell=spell
+    )
 
 
 def _parse(path: Path, data: bytes) -> JsonFile:
@@ -46,11 +49,11 @@ def _languages(file: JsonFile) -> list[str]:
     return sorted(filter(tag_of, {name for e in entries for name in _members(e, "localizations")}))
 
 
-def _spelling(file: JsonFile, tag: str) -> str:
-    """As the file already spells the language, or else with hyphens."""
-    language = parse_language(tag)
-    same = [name for name in _languages(file) if parse_language(name) == language]
-    return tag if tag in same else next(iter(same), usual_case(tag.replace("_", "-")))
+def _spelling(languages: Sequence[str], tag: str) -> str:
+    """As the file already spells the language, or else as Xcode would."""
+    meanings = (parse_language(tag), parse_language(apple_tag(tag)))
+    same = [name for meaning in meanings for name in languages if parse_language(name) == meaning]
+    return tag if tag in same else next(iter(same), apple_tag(tag))
 
 
 def _text(node: Node | None) -> str | None:
@@ -87,11 +90,13 @@ class _Text:
 class XcstringsCatalog:
     encoding = "utf-8"
 
-    def __init__(self, source: JsonFile, source_data: bytes, target: Target) -> None:
+    def __init__(
+        self, source: JsonFile, source_data: bytes, spell: Callable[[str], str], target: Target
+    ) -> None:
         is_unchanged = target.data == source_data or not target.data
         self.file = source if is_unchanged else _parse(target.path, target.data)
-        self.source_language = _spelling(self.file, target.source_language)
-        self.language = _spelling(self.file, target.language)
+        self.source_language = spell(target.source_language)
+        self.language = spell(target.language)
         self.slots: list[TextSlot] = []
         self.paths: dict[str, tuple[str, _Path]] = {}
         self.entries = _members(self.file.root, "strings")

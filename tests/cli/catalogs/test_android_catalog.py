@@ -140,10 +140,30 @@ def test_xliff_g_is_explained_kept_and_declared(project):
     planned = project.plan(SOURCE, "de")
     (entry,) = planned.entries
     assert entry.context == "A button\nKey: a\nKeep Acme Go as it is: app, such as Notes."
+    assert entry.do_not_translate == ("Acme Go",)
     (report,) = planned.apply({(entry.id, "de"): FilledText("Acme Los holen", "m")})
     assert "lacks 'Acme Go'" in report.problems[0]
     project.fill(SOURCE, "de")
     assert project.text(GERMAN) == resources(line.replace("Get", "de:Get"), attributes=XLIFF)
+
+
+def test_a_persons_array_items_follow_their_texts(project):
+    project.write(SOURCE, array("Cut", "Fold"))
+    project.write(GERMAN, array("Schneiden", "Falten"))
+    project.fill(SOURCE, "de")
+    project.write(SOURCE, array("Draw", "Cut", "Fold"))
+    project.fill(SOURCE, "de")
+    assert project.text(GERMAN) == array("de:Draw", "Schneiden", "Falten")
+
+
+@pytest.mark.parametrize(
+    ("markup", "findings"), [("Los geht's", 1), (r"Los geht\'s", 0), ('"Los geht\'s"', 0)]
+)
+def test_check_finds_an_apostrophe_that_stops_the_build(project, markup, findings):
+    project.write(SOURCE, one_string("Start now"))
+    project.write(GERMAN, one_string(markup))
+    ((_, verdict),) = project.verdicts()
+    assert len(verdict.findings) == findings
 
 
 def test_unbalanced_tags_are_a_fault():

@@ -91,6 +91,16 @@ def test_a_persons_substitution_is_checked_only_if_it_has_the_same_parts(project
     assert pairs == [("%#@n@", "%#@n@"), ("%arg nuts", "%arg個")]
 
 
+@pytest.mark.parametrize("tag", ["zh", "zh_CN", "zh-Hans"])
+def test_chinese_is_named_by_its_script_and_stays_the_models(project, tag):
+    project.write(CATALOG, xcstrings({"Hi": {}}))
+    project.write(ENGLISH, '"a" = "Hi";')
+    project.fill(CATALOG, tag)
+    project.fill(ENGLISH, tag)
+    pairs = [(p.target_lang, p.state) for p in catalog_pairs(Path(), source_language=None)]
+    assert pairs == [("zh-Hans", "model")] * 2
+
+
 def test_the_gate_keeps_arg_whole():
     assert gate.check("%arg nuts", "%arg Nüsse", "en", "de") == []
     assert "placeholder_missing" in {f.code for f in gate.check("%arg nuts", "%anz", "en", "de")}
