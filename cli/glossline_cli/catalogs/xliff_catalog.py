@@ -1,6 +1,6 @@
 """XLIFF 1.2 and 2.0, as Angular, Symfony, Xcode and translation tools write them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count
@@ -18,103 +18,23 @@ from glossline_cli.catalogs.slots import (
     newline_of,
     splice,
 )
+from glossline_cli.catalogs.xliff_syntax import (
+    Unit,
+    XliffFile,
+    file_name,
+    source_of,
+    translation_of,
+    units_in,
+)
 from glossline_cli.catalogs.xliff_text import read_text, write_text
-from glossline_cli.catalogs.xml_syntax import Element, XmlFile, markup_fault, parse_xml
+from glossline_cli.catalogs.xml_syntax import Element, XmlFile, markup_fault
 from glossline_cli.files.columns import usual_case
 
-_UNTRANSLATED_STATES = ("new", "needs-translation", "initial")
 _OUTDATED = "its <source> is not the source file's; update that, or blank its <target>"
 
 
-@dataclass(frozen=True, slots=True)
-class _Unit:
-    element: Element  # <trans-unit>, or 2.0's <unit>
-    file: Element
-    is_translatable: bool
-
-    @property
-    def segments(self) -> list[Element]:
-        """The elements that hold a <source> and its <target>."""
-        holders = [self.element, *self.element.children("segment")]
-        return [holder for holder in holders if holder.child("source")]
-
-    def name(self, *, is_symfony: bool) -> str:
-        """Symfony looks a text up by its name or its <source>, and numbers ids as it likes."""
-        attributes = self.element.attributes
-        if is_symfony:
-            source = "".join(_source(segment).text for segment in self.segments)
-            return attributes.get("resname") or attributes.get("name") or source
-        return attributes.get("id", "")
-
-
-class _Xliff:
-    def __init__(self, path: Path, data: bytes, source: "_Xliff | None" = None) -> None:
-        self.xml = parse_xml(path, data)
-        root = self.xml.root
-        self.files = root.children("file")
-        if root.name != "xliff" or not self.files:
-            raise malformed(path, root.line, "this is not XLIFF, which has a <file> in an <xliff>")
-        self.is_2 = root.attributes.get("version", "").startswith("2")
-        languages = root.attributes if self.is_2 else self.files[0].attributes
-        self.source_language = tag_of(
-            languages.get("srcLang" if self.is_2 else "source-language", "")
-        )
-        self.language = tag_of(languages.get(self.language_attribute, ""))
-        self.is_symfony: bool = source.is_symfony if source else _is_symfony(self.files[0])
-        self.units: dict[tuple[str, str, int], _Unit] = {}
-        uses: dict[tuple[str, str], int] = {}
-        for file in self.files:
-            for unit in _units(file, file, is_translatable=True):
-                name = (
-                    _file_name(file) if len(self.files) > 1 else "",
-                    unit.name(is_symfony=self.is_symfony),
-                )
-                uses[name] = uses.get(name, 0) + 1
-                self.units[*name, uses[name]] = unit
-
-    @property
-    def language_attribute(self) -> str:
-        return "trgLang" if self.is_2 else "target-language"
-
-
-def _units(parent: Element, file: Element, *, is_translatable: bool) -> Iterator[_Unit]:
-    """`translate="no"` on a group or a file holds for its units, unless they say otherwise."""
-    is_translatable = parent.attributes.get("translate", "yes" if is_translatable else "no") != "no"
-    if parent.name in ("trans-unit", "unit"):
-        yield _Unit(parent, file, is_translatable)
-    for child in parent.children("body", "group", "trans-unit", "unit"):
-        yield from _units(child, file, is_translatable=is_translatable)
-
-
-def _is_symfony(file: Element) -> bool:
-    """Its 1.2 files say `original="file.ext"`, and its 2.0 files have ids like `messages.en`."""
-    language = file.attributes.get("id", "").partition(".")[2]
-    return _file_name(file) == "file.ext" or bool(tag_of(language))
-
-
-def _file_name(file: Element) -> str:
-    return file.attributes.get("original") or file.attributes.get("id", "")
-
-
-def _source(segment: Element) -> Element:
-    return segment.children("source")[0]
-
-
-def _translation(segment: Element) -> Element | None:
-    """The <target>, unless it is blank or the copy of the source that an extractor left there."""
-    target = segment.child("target")
-    if not target or not (text := read_text(target)):
-        return None
-    source = read_text(_source(segment))
-    state = target.attributes.get("state") or segment.attributes.get("state")
-    is_copy = text == f"__{source}" or (
-        text.split() == source.split() and state in _UNTRANSLATED_STATES
-    )
-    return None if is_copy else target
-
-
 def read_xliff(path: Path, data: bytes) -> Document:
-    source = _Xliff(path, data)
+    source = XliffFile(path, data)
     languages = (source.language,) if source.language else ()
     return Document(partial(XliffCatalog, source), source.source_language, languages)
 
@@ -131,9 +51,9 @@ class _Place:
 class XliffCatalog:
     encoding = "utf-8"
 
-    def __init__(self, source: _Xliff, target: Target) -> None:
+    def __init__(self, source: XliffFile, target: Target) -> None:
         self.source, self.language = source, usual_case(target.language.replace("_", "-"))
-        self.target = _Xliff(target.path, target.data, source) if target.data.strip() else None
+        self.target = XliffFile(target.path, target.data, source) if target.data.strip() else None
         if self.target and self.target.is_2 != source.is_2:
             cause = f"its XLIFF version is not that of {source.xml.path}; convert one of them"
             raise malformed(target.path, self.target.xml.root.line, cause)
@@ -153,21 +73,21 @@ class XliffCatalog:
                 key = "/".join(filter(None, (file, name))) + (f" ({use})" if use > 1 else "")
                 self._add(key, original, there)
 
-    def _add(self, group: str, original: _Unit, there: _Unit | None) -> None:
+    def _add(self, group: str, original: Unit, there: Unit | None) -> None:
         file = self.source.xml
         if there and self.target and len(there.segments) != len(original.segments):
             original, file = there, self.target.xml  # a translator's tool has divided the text
         pairs = zip(original.segments, (there or original).segments, strict=True)
         for number, (ours, theirs) in enumerate(pairs):
             has_text = self.source_has_texts and original is not there
-            wording = (_translation(ours) if has_text else None) or _source(ours)
+            wording = (translation_of(ours) if has_text else None) or source_of(ours)
             if not (text := read_text(wording)):
                 continue
             key = f"{group}/{number}" if number else group
-            is_outdated = read_text(_source(ours)).split() != read_text(_source(theirs)).split()
+            is_outdated = read_text(source_of(ours)).split() != read_text(source_of(theirs)).split()
             is_outdated = is_outdated and wording.name == "source"
-            translation = _translation(theirs) if there else None
-            new_source = file.inner(_source(ours)) if is_outdated else None
+            translation = translation_of(theirs) if there else None
+            new_source = file.inner(source_of(ours)) if is_outdated else None
             self.places[key] = _Place(
                 theirs, wording, file, _max_length(original.element), new_source
             )
@@ -196,14 +116,23 @@ class XliffCatalog:
         return markup_fault(write_text(text, place.wording, place.file), text, read_text)
 
     def filled(self, texts: Mapping[str, str]) -> str:
-        if not self.target:
-            return splice(self.source.xml.text, self._copy(self.source.xml.root, texts))
-        xml, target = self.target.xml, self.target
-        edits = [] if target.language else self._language_edits(target)
-        files = {_file_name(file): file for file in target.files}
+        if self.target:
+            return splice(self.target.xml.text, self._merge(self.target, texts))
+        edits = [edit for file in self.source.files for edit in self._copy(file, texts)]
+        if self.source.is_2:
+            edits.append(self.source.xml.root.setting("trgLang", self.language))
+        return splice(self.source.xml.text, edits)
+
+    def _merge(self, target: XliffFile, texts: Mapping[str, str]) -> list[Edit]:
+        """Each new unit goes after the one that precedes it in the source."""
+        xml = target.xml
+        holders = [xml.root] if target.is_2 else target.files
+        unnamed = (h for h in holders if not h.attributes.get(target.language_attribute))
+        edits = [holder.setting(target.language_attribute, self.language) for holder in unnamed]
+        files = {file_name(file): file for file in target.files}
         new: dict[Element, list[str]] = {}
         ids = {(key[0], unit.element.attributes.get("id")) for key, unit in target.units.items()}
-        previous: _Unit | None = None
+        previous: Unit | None = None
         for identity, original in self.source.units.items():
             if there := target.units.get(identity):
                 edits += self._fill(original, texts, xml) + self._fill(there, texts, xml)
@@ -218,44 +147,40 @@ class XliffCatalog:
                     new.setdefault(file.child("body") or file, []).append(markup)
         answered = {u.file for u in self.source.units.values() if self._answered(u, texts)}
         for file in self.source.files if len(self.source.files) > 1 else ():
-            if _file_name(file) not in files and file in answered:
+            if file_name(file) not in files and file in answered:
                 markup = self._lines(file, self._copy(file, texts))
                 new.setdefault(xml.root, []).append(markup)
         edits += [
             xml.appending(parent, "".join(parts), self.newline) for parent, parts in new.items()
         ]
-        return splice(xml.text, edits)
+        return edits
 
     def _lines(self, element: Element, edits: list[Edit]) -> str:
         """An element of the source file, edited, to be added to the target."""
         markup = self.source.xml.gap(element) + self.source.xml.written(element, edits)
         return markup.replace("\r\n", "\n").replace("\n", self.newline)
 
-    def _copy(self, part: Element, texts: Mapping[str, str]) -> list[Edit]:
-        """The edits that turn the source file, or one <file> of it, into the target's.
+    def _copy(self, file: Element, texts: Mapping[str, str]) -> list[Edit]:
+        """The edits that turn a <file> of the source into the target's.
 
         A unit with no answer is left out, so that the application falls back to another language.
         """
         xml = self.source.xml
-        edits = [e for e in self._language_edits(self.source) if part.start <= e[0] < part.end]
-        for unit in self.source.units.values():
-            if unit.element in self.keys and part in (xml.root, unit.file):
+        edits = [] if self.source.is_2 else [file.setting("target-language", self.language)]
+        for unit in units_in(file):
+            if unit.element in self.keys:
                 start = unit.element.start - len(xml.gap(unit.element))
                 edits += self._fill(unit, texts, xml) or [(start, unit.element.end, "")]
         return edits
 
-    def _language_edits(self, xliff: _Xliff) -> list[Edit]:
-        holders = [xliff.xml.root] if xliff.is_2 else xliff.files
-        return [holder.setting(xliff.language_attribute, self.language) for holder in holders]
-
-    def _answered(self, unit: _Unit, texts: Mapping[str, str]) -> list[str]:
+    def _answered(self, unit: Unit, texts: Mapping[str, str]) -> list[str]:
         return [key for key in self.keys.get(unit.element, ()) if key in texts]
 
-    def _fill(self, unit: _Unit, texts: Mapping[str, str], xml: XmlFile) -> list[Edit]:
+    def _fill(self, unit: Unit, texts: Mapping[str, str], xml: XmlFile) -> list[Edit]:
         edits: list[Edit] = []
         for key in self._answered(unit, texts):
             place = self.places[key]
-            segment, source = place.segment, _source(place.segment)
+            segment, source = place.segment, source_of(place.segment)
             markup = write_text(texts[key], place.wording, place.file)
             if place.new_source is not None:
                 edits.append(source.holding(place.new_source))
@@ -295,7 +220,7 @@ def _max_length(unit: Element) -> int | None:
     return int(width) or None if is_given else None
 
 
-def _context(unit: _Unit, name: str, wording: Element) -> str | None:
+def _context(unit: Unit, name: str, wording: Element) -> str | None:
     """Angular's 2.0 keeps file names and line numbers in notes. They change, and say nothing."""
     notes = [
         " ".join(note.text.split())
