@@ -1,7 +1,7 @@
 """Finding the source catalogs in a folder or a glob, and the settings that apply to each."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from glossline.errors import Invalid
 from glossline.text.languages import AUTO
 from glossline_cli.catalogs.formats import format_of, is_catalog
 from glossline_cli.catalogs.layouts import Layout
+from glossline_cli.catalogs.page_layouts import is_page
 from glossline_cli.catalogs.slots import Holds, read_bytes
 from glossline_cli.catalogs.sources import USUAL_SOURCE, Source, open_source, same_code
 
@@ -81,7 +82,7 @@ def _matches(pattern: str, folder: Path) -> list[Path]:
         match
         for match in found
         if _SKIPPED_FOLDERS.isdisjoint(set(match.parts) - set((folder / pattern).parts))
-        if match.is_dir() or is_catalog(match)
+        if match.is_dir() or is_catalog(match) or (is_page(match) and ".m" in Path(pattern).name)
     ]
 
 
@@ -127,13 +128,17 @@ def _family(job: Job, language: str) -> tuple[str, Path]:
     return job.path.suffix, layout.folder if layout and has_language_folder else job.path
 
 
-def _files(path: Path) -> Iterator[Path]:
+def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         format_of(path)
-        yield path
+        return [path]
+    files: list[Path] = []
     for folder, folders, names in os.walk(path):
         folders[:] = sorted(n for n in folders if n[0] != "." and n not in _SKIPPED_FOLDERS)
-        yield from filter(is_catalog, (Path(folder, name) for name in sorted(names)))
+        files += (Path(folder, name) for name in sorted(names))
+    catalogs = list(filter(is_catalog, files))
+    # Beside an application's catalogs, a page with no translation is a README or the like.
+    return list(filter(is_page, files)) if all(map(is_page, catalogs)) else catalogs
 
 
 def _locate(file: Path, language: str) -> tuple[Layout | None, str]:

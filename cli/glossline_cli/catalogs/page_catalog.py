@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from glossline.text.syntax import markdown
-from glossline_cli.catalogs.page_layouts import PAGE_SUFFIXES
+from glossline_cli.catalogs.page_layouts import is_page
 from glossline_cli.catalogs.slots import (
     Document,
     Edit,
@@ -115,4 +115,4 @@ def _new_anchors(text: str) -> Iterator[Edit]:
 def _is_asset(path: Path) -> bool:
     """A file that is no page, since links to pages stay in their language. Imports omit `.tsx`."""
     files = [path] if path.is_file() else list(path.parent.glob(f"{glob.escape(path.name)}.*"))
-    return bool(files) and not any(file.suffix in PAGE_SUFFIXES for file in files)
+    return bool(files) and not any(map(is_page, files))

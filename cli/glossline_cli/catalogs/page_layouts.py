@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from glossline.text.languages import parse_language
@@ -33,8 +33,19 @@ def locate_page(path: Path, likely: str) -> Located:
 
 
 def is_catalog(path: Path) -> bool:
-    """Whether the page has a language in its path, or a translation."""
-    return bool(locate_page(path, "en")[0].existing())
+    """Whether the page has a translation, or is in a site that has folders for languages."""
+    layout, _ = locate_page(path, "en")
+    return any(map(layout.tag, layout.names()))
+
+
+def is_page(path: Path) -> bool:
+    return path.suffix.lower() in PAGE_SUFFIXES and not path.name.startswith(".")
+
+
+def pages_folder(path: Path, layout: Layout) -> Path:
+    """The folder that each language's folder mirrors: docs/ for docs/guide/intro.md."""
+    inside = zip(reversed(path.parts), reversed(layout.rest.split("/")), strict=False)
+    return path.parents[len(list(takewhile(lambda pair: pair[0] == pair[1], inside))) - 1]
 
 
 def _folders(path: Path) -> Iterator[tuple[Path, str, str]]:
@@ -114,6 +125,6 @@ def _source_folder(folder: Path, likely: str) -> Path:
 
 def _mirrors(folder: Path, source: Path) -> bool:
     """Whether most of the folder's pages have a source: `ml/` may be about machine learning."""
-    pages = (path for path in folder.rglob("*.m*") if path.suffix in PAGE_SUFFIXES)
+    pages = (path for path in folder.rglob("*.m*") if is_page(path))
     found = [(source / p.relative_to(folder)).is_file() for p in islice(pages, SAMPLE_PAGES)]
     return sum(found) * 2 > len(found)

@@ -12,6 +12,7 @@ from glossline.errors import Invalid
 from glossline.text.languages import parse_language
 from glossline.translation.units import NO_TERMS
 from glossline_cli.catalogs.discovery import Job, configured_jobs, find_jobs, jobs_at
+from glossline_cli.catalogs.page_layouts import is_page, pages_folder
 from glossline_cli.catalogs.sources import USUAL_SOURCE, checked_tag
 from glossline_cli.options import DEFAULT_CONFIG
 from glossline_cli.project.configuration import load_config
@@ -110,7 +111,9 @@ def found_catalogs(folder: Path) -> list[str]:
         layout = source.layout
         is_tagged = bool(source.own_language or not layout or source.carries_sources)
         # README.md could be a source, but only a translation of it says that it is one.
-        if languages or is_tagged:
+        if languages and layout and is_page(job.path) and not layout.prefix and not is_tagged:
+            places[pages_folder(job.path, layout)] = None
+        elif languages or is_tagged:
             is_one_of_many = layout and (job.is_own_target or (is_tagged and "/" in layout.rest))
             places[layout.folder if layout and is_one_of_many else job.path] = None
     return [Path(os.path.relpath(place, folder)).as_posix() for place in places]

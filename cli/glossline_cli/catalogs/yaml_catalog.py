@@ -169,16 +169,20 @@ class YamlCatalog:
             line=place.line,
             plural=plural,
             obstacle=place.obstacle,
-            is_adaptable=_is_adapted(name, node.text, value or ""),
+            is_adaptable=_is_adapted(name, node.text, value or "", plural),
         )
         self.slots.append(slot)
         return Wanted(key, node, name)
 
 
-def _is_adapted(key: str, source: str, value: str) -> bool:
-    """Each locale has its own date formats, and Rails gives every error message some arguments."""
+def _is_adapted(key: str, source: str, value: str, plural: Plural | None) -> bool:
+    """Whether a person's text departs from its source in a way that is usual in Rails."""
     if re.match("(?:date|time)/formats/", key):
         return True
+    # French `one` is also for 0, but rails-i18n itself writes "une heure" there.
+    if plural and set(plural.form.numbers) == {0, 1} and not COUNT.search(value):
+        return True
+    # Rails gives these arguments to every error message.
     added = set(_ARGUMENT.findall(value)) - set(_ARGUMENT.findall(source))
     is_error = re.match("(?:active(?:record|model)/)?errors/", key)
     return bool(is_error and added and added <= {"attribute", "model", "value"})

@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from glossline.config.root import Config
 from glossline.translation.segments import split
 from glossline_cli.catalogs import FilledText
 from glossline_cli.catalogs.page_catalog import read_page
+from glossline_cli.catalogs.project import Project, found_catalogs
 from glossline_cli.catalogs.slots import Target
 
 DOCUSAURUS = "i18n/de/docusaurus-plugin-content"
@@ -120,7 +122,8 @@ def test_the_language_is_set_and_links_to_headings_keep_working(project):
     project.write("en/a.md", "---\nlang: en\n---\n\n[See](#set-up)\n\n## Set up!\n\n## Use\n")
     translate(project, "en/a.md")
     assert project.text("de/a.md") == (
-        '---\nlang: de\n---\n\n«[See](#set-up)»\n\n<a id="set-up"></a>\n\n## «Set up!»\n\n## «Use»\n'
+        '---\nlang: de\n---\n\n«[See](#set-up)»\n\n'
+        '<a id="set-up"></a>\n\n## «Set up!»\n\n## «Use»\n'
     )
 
 
@@ -130,3 +133,29 @@ def test_check_only_doubts_a_persons_own_links(project):
     ((_, verdict),) = project.verdicts()
     assert not verdict.findings
     assert {doubt.code for doubt in verdict.doubts} == {"link"}
+
+
+@pytest.mark.parametrize("path", ["docs", "docs/**/*.md"])
+def test_a_folder_or_glob_takes_pages_that_have_no_translation_yet(project, path):
+    for name in ("docs/a.md", "docs/a.fr.md", "docs/more/b.md"):
+        project.write(name, "Text.\n")
+    types = {"page": {"translate": {"fields": ["text"]}}}
+    config = Config.model_validate({"catalogs": [{"path": path}], "types": types})
+    jobs = Project(config, Path()).jobs(None, None, is_source=True)
+    assert [job.path.as_posix() for job in jobs] == ["docs/a.md", "docs/more/b.md"]
+
+
+def test_a_readme_beside_an_applications_catalogs_is_left_out(project):
+    project.write("README.md", "Text.\n")
+    project.write("locales/en.yml", "en:\n  a: Text\n")
+    jobs = Project(None, Path()).jobs(Path(), None, is_source=True)
+    assert [job.path.as_posix() for job in jobs] == ["locales/en.yml"]
+
+
+@pytest.mark.parametrize(
+    "others", [["docs/de/a/b.md"], ["docusaurus.config.js", f"{DOCUSAURUS}-docs/current/a/b.md"]]
+)
+def test_init_lists_a_sites_folder_and_not_each_page(project, others):
+    for name in ("README.md", "docs/a/b.md", "docs/new.md", *others):
+        project.write(name, "Text.\n")
+    assert found_catalogs(Path()) == ["docs"]

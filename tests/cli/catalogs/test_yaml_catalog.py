@@ -251,3 +251,11 @@ def test_any_partial_file_is_completed_to_the_whole(tree, source_style, target_s
     assert yaml.safe_load(written) == {"de": tree}
     redone = catalog(source, written).filled({slot.key: slot.source for slot in found.slots})
     assert yaml.safe_load(redone) == {"de": tree}
+
+
+def test_check_lets_french_but_not_russian_spell_one_out(project):
+    project.write("en.yml", FILES)
+    project.write("fr.yml", "fr:\n  files:\n    one: Un fichier\n")
+    project.write("ru.yml", "ru:\n  files:\n    one: Один файл\n")
+    found = [where for where, verdict in project.verdicts() if verdict.findings]
+    assert found == ["ru.yml:3 (files/one)"]
