@@ -14,6 +14,7 @@ from glossline.translation.units import NO_TERMS, Unit, check_answer, check_corr
 from glossline.verdicts import Doubt, Verdict
 from glossline_cli.catalogs.discovery import Job
 from glossline_cli.catalogs.formats import SUFFIXES
+from glossline_cli.catalogs.liberties import may_be_chosen
 from glossline_cli.catalogs.pairs import Pair, pairs_in
 from glossline_cli.catalogs.project import Project
 from glossline_cli.catalogs.slots import digest
@@ -112,9 +113,11 @@ def _check_pair(pair: Pair, terms: TranslateConfig, strict: bool) -> Verdict:
         verdict = check_answer(unit, pair.target, terms)
     else:
         verdict = check_correction(unit, pair.target, terms)
-    if pair.state in ("person", "stale") and pair.slot and pair.slot.is_adaptable:
-        softened = (Doubt(finding.code, finding.message) for finding in verdict.findings)
-        verdict = Verdict((), (*softened, *verdict.doubts))
+        chosen = [finding for finding in verdict.findings if may_be_chosen(finding, pair)]
+        verdict = Verdict(
+            tuple(finding for finding in verdict.findings if finding not in chosen),
+            (*(Doubt(finding.code, finding.message) for finding in chosen), *verdict.doubts),
+        )
     if strict and pair.state in _UNFINISHED:
         return Verdict(verdict.findings, (*verdict.doubts, _UNFINISHED[pair.state]))
     return verdict

@@ -43,6 +43,19 @@ class Job:
     def but(self, **settings: Any) -> "Job":
         return replace(self, settings=self.settings.model_copy(update=settings))
 
+    def for_file(self, path: Path) -> "Job | None":
+        """This job in one language alone, if the file holds its translation into that language."""
+        if path.suffix.lower() not in format_of(self.path).suffixes or self.is_own_target:
+            return None
+        layout, _ = _locate(self.path, self.settings.source_language or USUAL_SOURCE)
+        if self.settings.out:
+            layout = Layout.of_pattern(self.settings.out.replace("{name}", self.path.name))
+        if not layout or path.resolve() == self.path.resolve():
+            return None
+        layout = layout.named(self.settings.names)
+        names = (n for n in layout.existing() if layout.path(n).resolve() == path.resolve())
+        return next((self.only([layout.tag(name) or name]) for name in names), None)
+
     def open(self) -> Source:
         return open_source(self.path, self.settings)
 
@@ -92,11 +105,7 @@ def jobs_at(path: Path, settings: CatalogConfig, language: str) -> list[Job]:
         return find_jobs([path], settings, language)
     read_bytes(path)
     jobs = find_jobs([path], settings, language)
-    layout, name = _locate(path, language)
-    own = layout.named(settings.names).tag(name) if layout and name else None
-    return [
-        job.only([own]) if own and job.path.resolve() != path.resolve() else job for job in jobs
-    ]
+    return [job.for_file(path) or job for job in jobs]
 
 
 def find_jobs(paths: Sequence[Path], settings: CatalogConfig, language: str) -> list[Job]:

@@ -134,9 +134,7 @@ class JsonCatalog:
                     obstacle=OTHER_SHAPE if clashes else None,
                 )
                 self.slots.append(slot)
-                child = Wanted(node.kind, slot)
-                if name in self.elsewhere:
-                    continue
+                child = Wanted(node.kind, None if name in self.elsewhere else slot)
             wanted.children[key] = child
         return wanted
 
@@ -224,7 +222,7 @@ def _value(wanted: Wanted, texts: Mapping[str, str]) -> Any:
     """The value for a place that the target lacks, or None if there is nothing to write there."""
     if wanted.slot:
         return texts.get(wanted.slot.key)
-    if wanted.copy is not None:
+    if wanted.copy is not None or wanted.kind == '"':
         return wanted.copy
     values = {key: _value(child, texts) for key, child in wanted.children.items()}
     if wanted.kind == "[":

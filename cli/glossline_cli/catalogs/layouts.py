@@ -147,7 +147,9 @@ def _candidates(path: Path) -> Iterator[tuple[Layout, str, bool]]:
     # The longest tag wins, or pt_BR would also be Breton.
     if (start := next((at for at in starts if tag_of(stem[at:])), None)) is not None:
         layout = Layout(path.parent, stem[:start], path.suffix)
-        yield layout, stem[start:], start == 0
+        # WordPress's `shop-de_DE.po` is clear even with no neighbour.
+        has_region = path.suffix.lower() == ".po" and "_" in stem[start:]
+        yield layout, stem[start:], start == 0 or has_region
     whole = Path(os.path.normpath(path.absolute()))
     usual_depth = 1 if whole.parent.name == "LC_MESSAGES" else 0
     for depth, folder in enumerate(whole.parents[:MAX_FOLDERS]):

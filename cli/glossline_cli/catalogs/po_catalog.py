@@ -25,6 +25,8 @@ PRINTF_FLAGS = {"c-format", "python-format", "php-format", "javascript-format", 
 DIRECTIVE = re.compile(
     r"%(?:%|(?:\(([^()]*)\)|([0-9]+)\$)?[-+ #0'.*0-9]*((?:ll?|hh?|[Lzjt])?[a-zA-Z@]|<\w+>))?"
 )
+# GNOME and KDE ask translators for their own names with these.
+CREDITS = {"translator-credits", "translator_credits", "Your names", "Your emails"}
 OBSOLETE = "it has an obsolete translation; run msgmerge to bring that back, or delete it"
 
 
@@ -99,7 +101,7 @@ class PoCatalog:
         texts = original is not there and self.source_has_texts and "fuzzy" not in original.flags
         written = [original.strings[keyword] for keyword in original.keywords] if texts else [""]
         singular = written[0] or msgid
-        if not singular.strip():
+        if not singular.strip() or msgid in CREDITS:
             return
         plurals: dict[str, Plural | None] = {"msgstr": None}
         if "msgid_plural" in entry.strings:

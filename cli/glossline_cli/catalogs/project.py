@@ -52,14 +52,8 @@ class Project:
             return [Job(path, within[0].settings if within else plain).but(**given)]
         if within:
             return [job.but(**given) for job in within]
-        # A translation of a listed source has that source's settings.
-        settings = {job.path.resolve(): job.settings for job in listed}
-        return [
-            Job(job.path, known, job.existing).but(**given).only(job.settings.languages)
-            if (known := settings.get(job.path.resolve()))
-            else job
-            for job in jobs_at(path, plain, language or USUAL_SOURCE)
-        ]
+        own = () if path.is_dir() else filter(None, (job.for_file(path) for job in listed))
+        return [job.but(**given) for job in own] or jobs_at(path, plain, language or USUAL_SOURCE)
 
     def type_of(self, job: Job, asked: str | None) -> str | None:
         """The type whose settings apply: the one that is named, or else the only translated one."""
