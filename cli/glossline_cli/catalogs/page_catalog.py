@@ -3,7 +3,6 @@
 So the lock file knows one owner for the whole page, and any edit makes that a person.
 """
 
-import glob
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -114,5 +113,6 @@ def _new_anchors(text: str) -> Iterator[Edit]:
 
 def _is_asset(path: Path) -> bool:
     """A file that is no page, since links to pages stay in their language. Imports omit `.tsx`."""
-    files = [path] if path.is_file() else list(path.parent.glob(f"{glob.escape(path.name)}.*"))
-    return bool(files) and not any(map(is_page, files))
+    names = (f"{path}{suffix}" for suffix in ("", ".js", ".jsx", ".ts", ".tsx"))
+    # Unlike Path.is_file, this is simply false for a text that is too long to be a file's name.
+    return not is_page(path) and any(map(os.path.isfile, names))

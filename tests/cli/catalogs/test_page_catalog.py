@@ -122,7 +122,7 @@ def test_the_language_is_set_and_links_to_headings_keep_working(project):
     project.write("en/a.md", "---\nlang: en\n---\n\n[See](#set-up)\n\n## Set up!\n\n## Use\n")
     translate(project, "en/a.md")
     assert project.text("de/a.md") == (
-        '---\nlang: de\n---\n\n«[See](#set-up)»\n\n'
+        "---\nlang: de\n---\n\n«[See](#set-up)»\n\n"
         '<a id="set-up"></a>\n\n## «Set up!»\n\n## «Use»\n'
     )
 
@@ -159,3 +159,9 @@ def test_init_lists_a_sites_folder_and_not_each_page(project, others):
     for name in ("README.md", "docs/a/b.md", "docs/new.md", *others):
         project.write(name, "Text.\n")
     assert found_catalogs(Path()) == ["docs"]
+
+
+def test_prose_that_starts_like_a_path_is_left_alone(project):
+    page = f"Run ./{'长' * 150}\n"
+    project.write("en/a.md", page)
+    assert project.plan("en/a.md", "de").entries[0].text == page
