@@ -76,7 +76,7 @@ def check_jobs(
 
 def _check_catalog(target: Opened, terms: TranslateConfig, *, strict: bool) -> Iterator[Checked]:
     """`strict` also doubts the catalog's gaps."""
-    for pair in pairs_in(target, with_gaps=strict):
+    for pair in pairs_in(target, with_gaps=strict and not target.is_override):
         assert pair.slot
         verdict = _check_pair(pair, terms, strict)
         if pair.slot.flaw:

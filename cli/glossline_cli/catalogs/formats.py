@@ -1,63 +1,77 @@
 """The one table of catalog formats. A format is a module of its own, and a row here."""
 
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from glossline.errors import Invalid
-from glossline_cli.catalogs import (
-    android_catalog,
-    json_catalog,
-    page_catalog,
-    page_layouts,
-    po_catalog,
-    properties_catalog,
-    strings_catalog,
-    xcstrings_catalog,
-    xliff_catalog,
-    yaml_catalog,
-)
 from glossline_cli.catalogs.layouts import POSIX, Naming
 from glossline_cli.catalogs.slots import Format, Holds
 
+
+def _lazy(name: str) -> Callable[..., Any]:
+    """A function of a format's module, which is imported only when such a file is met."""
+    module, function = f"{__package__}.{name}".rsplit(".", 1)
+    return lambda *arguments: getattr(import_module(module), function)(*arguments)
+
+
 FORMATS = (
-    Format("JSON", (".json",), json_catalog.read_json, json_catalog.locate),
-    Format("ARB", (".arb",), json_catalog.read_arb, Naming(POSIX, separator="_").locate),
-    Format("gettext", (".po", ".pot"), po_catalog.read_po, po_catalog.locate, Holds.PAIRS),
+    Format("JSON", (".json",), _lazy("json_catalog.read_json"), _lazy("json_catalog.locate")),
+    Format("ARB", (".arb",), _lazy("json_catalog.read_arb"), Naming(POSIX, separator="_").locate),
+    Format(
+        "gettext",
+        (".po", ".pot"),
+        _lazy("po_catalog.read_po"),
+        _lazy("po_catalog.locate"),
+        Holds.PAIRS,
+    ),
     Format(
         "Android",
         (".xml",),
-        android_catalog.read_android,
-        android_catalog.locate,
-        is_catalog=android_catalog.is_catalog,
+        _lazy("android_catalog.read_android"),
+        _lazy("android_catalog.locate"),
+        is_catalog=_lazy("android_catalog.is_catalog"),
     ),
     Format(
         "Apple strings",
         (".strings",),
-        strings_catalog.read_strings,
-        strings_catalog.locate,
-        is_catalog=strings_catalog.is_catalog,
+        _lazy("strings_catalog.read_strings"),
+        _lazy("strings_catalog.locate"),
+        is_catalog=_lazy("strings_catalog.is_catalog"),
     ),
-    Format("String catalog", (".xcstrings",), xcstrings_catalog.read_xcstrings, holds=Holds.ALL),
+    Format(
+        "String catalog",
+        (".xcstrings",),
+        _lazy("xcstrings_catalog.read_xcstrings"),
+        holds=Holds.ALL,
+    ),
     Format(
         "XLIFF",
         (".xlf", ".xliff"),
-        xliff_catalog.read_xliff,
+        _lazy("xliff_catalog.read_xliff"),
         Naming(separator=".").locate,
         Holds.PAIRS,
     ),
-    Format("YAML", (".yml", ".yaml"), yaml_catalog.read_yaml, is_catalog=yaml_catalog.is_catalog),
+    Format(
+        "YAML",
+        (".yml", ".yaml"),
+        _lazy("yaml_catalog.read_yaml"),
+        is_catalog=_lazy("yaml_catalog.is_catalog"),
+    ),
     Format(
         "Java properties",
         (".properties",),
-        properties_catalog.read_properties,
-        properties_catalog.locate,
-        is_catalog=properties_catalog.is_catalog,
+        _lazy("properties_catalog.read_properties"),
+        _lazy("properties_catalog.locate"),
+        is_catalog=_lazy("properties_catalog.is_catalog"),
     ),
     Format(
         "Markdown",
-        page_layouts.PAGE_SUFFIXES,
-        page_catalog.read_page,
-        page_layouts.locate_page,
-        is_catalog=page_layouts.is_catalog,
+        (".md", ".mdx", ".markdown"),
+        _lazy("page_catalog.read_page"),
+        _lazy("page_layouts.locate_page"),
+        is_catalog=_lazy("page_layouts.is_catalog"),
     ),
 )
 

@@ -23,6 +23,7 @@ def locate(path: Path, likely: str) -> Located | None:
 
 def read_json(path: Path, data: bytes) -> Document:
     source = parse_document(path, data)
+    message = shapes.message_key(path, source.root)
     has_source_keys = shapes.has_source_keys(source.root)
 
     def catalog(target: Target) -> JsonCatalog:
@@ -31,7 +32,7 @@ def read_json(path: Path, data: bytes) -> Document:
             own = tag_of((locate(path, target.source_language) or (None, ""))[1])
             is_translation = own and not shapes.is_language(own, target.source_language)
             keys = Keys.SOURCES if is_translation else Keys.FALLBACKS
-        return JsonCatalog(source, target, keys=keys, message=shapes.message_key(path, source.root))
+        return JsonCatalog(source, target, keys=keys, message=message)
 
     return Document(catalog, has_source_keys=has_source_keys)
 
@@ -91,6 +92,10 @@ class JsonCatalog:
 
     def fault(self, slot: TextSlot, text: str) -> str | None:
         return None
+
+    def uses_every_text(self) -> bool:
+        """Whether each of the target's texts is in a slot."""
+        return sum(1 for _ in _texts(self.theirs)) == sum(bool(s.value) for s in self.slots)
 
     def _container(
         self,

@@ -26,7 +26,7 @@ def members(
     is_plural_object = parent.children.keys() <= set(PLURAL_CATEGORIES)
     stems: dict[str, bool] = {}
     for key, node in parent.children.items():
-        match = _PLURAL_KEY.fullmatch(key)
+        match = _PLURAL_KEY.fullmatch(key) if key.endswith(PLURAL_CATEGORIES) else None
         if not (match or is_plural_object) or not parent.string(key):
             yield key, node, None
             continue

@@ -8,7 +8,7 @@ from glossline_cli.catalogs.pairs import Pair
 
 # Translators rewrap lines, give examples a local address, and leave out a joining word.
 _MATTERS_OF_STYLE = frozenset(
-    {"whitespace", "line_breaks", "markdown", "url", "email", "code", "empty", "runaway"}
+    {"whitespace", "line_breaks", "markdown", "url", "email", "code", "escaped", "empty", "runaway"}
 )
 _SYNTAX = ("placeholder_", "tag_")
 _MIXED_WORD = regex.compile(r"\p{Latin}\p{Cyrillic}+\p{Latin}|\p{Cyrillic}\p{Latin}+\p{Cyrillic}")

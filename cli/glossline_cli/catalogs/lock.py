@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,11 +33,15 @@ class Mark(NamedTuple):
 
     @classmethod
     def of_slot(cls, owner: str, slot: TextSlot, value: str) -> "Mark":
-        return cls(owner, digest(slot.source), digest(value.strip("\n")), _note(slot))
+        return cls(owner, digest(slot.source), digest(value.strip("\n")), _note(slot.context))
 
 
-def _note(slot: TextSlot) -> str:
-    return digest(note) if (note := slot.note) else NO_NOTE
+@lru_cache(maxsize=1 << 16)
+def _note(context: str | None) -> str:
+    """A digest of what people wrote for the translator: all but the key and the plural form."""
+    made = ("Key: ", "Plural form ", "Ordinal form ")
+    note = "\n".join(line for line in (context or "").split("\n") if not line.startswith(made))
+    return digest(note) if note else NO_NOTE
 
 
 class State(Enum):
@@ -105,7 +110,7 @@ class Marks:
         accepted = slot.key_holds_source and not slot.fuzzy
         if mark.owner in OURS and mark.source != digest(slot.source) and not accepted:
             return State.OPEN
-        if mark.owner in OURS and mark.note and mark.note != _note(slot):
+        if mark.owner in OURS and mark.note and mark.note != _note(slot.context):
             return State.OPEN
         if mark.owner == "mock" and redo_mock:
             return State.OPEN
@@ -117,8 +122,10 @@ class Marks:
             mark = written.get(slot.key) or self.current(slot)
             if mark and not (mark.owner == "person" and slot.key_holds_source):
                 # Marks of version 0.1 take today's note, but an idle run rewrites few of them.
-                is_unknown = mark.owner in OURS and not mark.note and (written or slot.note)
-                marks[slot.key] = mark._replace(note=_note(slot)) if is_unknown else mark
+                if mark.owner in OURS and not mark.note:
+                    note = _note(slot.context)
+                    mark = mark._replace(note=note) if written or note != NO_NOTE else mark
+                marks[slot.key] = mark
         return marks
 
 

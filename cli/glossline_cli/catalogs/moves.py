@@ -17,6 +17,8 @@ def find_moves(
     slots: Sequence[TextSlot], marks: Mapping[str, Mark], dead: Mapping[str, str]
 ) -> dict[str, Move]:
     """By the key that each goes to. `dead` has the texts under keys that the source has lost."""
+    if not marks:
+        return {}
     left = dict(dead)
     wanting = []
     for slot in slots:

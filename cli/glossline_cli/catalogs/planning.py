@@ -100,8 +100,10 @@ def plan_jobs(jobs: Iterable[Job], redo: Redo, on_error: OnError = fail) -> Fill
     wanted: dict[str, tuple[TextSlot, str, dict[str, None]]] = {}
     redone: set[str] = set()
     for target in open_targets(jobs, on_error):
+        if target.is_override:
+            continue
         dead, source = target.dead_keys(), target.source
-        moves = find_moves(list(target.slots()), target.marks.marks, dead)
+        moves = find_moves(target.slots(), target.marks.marks, dead)
         opened, outdated = _sort(target, moves, redo)
         work = Work(target, moves)
         is_locked = matcher(source.settings.locked)
@@ -112,8 +114,8 @@ def plan_jobs(jobs: Iterable[Job], redo: Redo, on_error: OnError = fail) -> Fill
             key = entry_id(source.path, source.language, slot.key, slot.source, slot.context)
             work.asked.append((key, slot))
             wanted.setdefault(key, (slot, source.language, {}))[2][target.language] = None
-            was_removed = target.data and target.marks.was_removed(slot)
-            if was_removed or redo.takes(slot, target.marks.current(slot)):
+            marks = target.marks
+            if target.data and (marks.was_removed(slot) or redo.takes(slot, marks.current(slot))):
                 redone.add(key)
         planned.works.append(work)
         planned.stale += _listed(outdated, target)

@@ -44,13 +44,6 @@ class TextSlot:
         name = re.sub(" #[0-9a-f]{12}", "", self.key)
         return f"{path}:{self.line} ({name})"
 
-    @property
-    def note(self) -> str:
-        """What people wrote for the translator: the context, without the key and plural form."""
-        made = ("Key: ", "Plural form ", "Ordinal form ")
-        lines = (self.context or "").split("\n")
-        return "\n".join(line for line in lines if not line.startswith(made))
-
 
 class Catalog(Protocol):
     """One language's file, which need not exist yet, seen against its source."""

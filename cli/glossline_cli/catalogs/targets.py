@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
 import regex
@@ -13,6 +13,7 @@ from babel.localedata import exists
 from glossline.errors import Invalid
 from glossline.text.languages import Language, parse_language
 from glossline_cli.catalogs.discovery import Job, OnError
+from glossline_cli.catalogs.json_catalog import JsonCatalog
 from glossline_cli.catalogs.keys import dotted, matcher
 from glossline_cli.catalogs.layouts import Layout
 from glossline_cli.catalogs.lock import LOCK_NAME, Mark, Marks, read_lock
@@ -35,16 +36,25 @@ class Opened:
     name: str  # in the lock file
     marks: Marks
 
-    def slots(self) -> Iterator[TextSlot]:
+    @property
+    def is_override(self) -> bool:
+        """An unlisted en-GB beside en holds only the texts that differ, so it has no gaps."""
+        ours, theirs = parse_language(self.source.language), parse_language(self.language)
+        return not self.source.settings.languages and ours[:2] == theirs[:2]
+
+    def slots(self) -> Sequence[TextSlot]:
         """All but the ignored."""
-        is_ignored = matcher(self.source.settings.ignored)
-        return (slot for slot in self.catalog.slots if not is_ignored(slot))
+        if not (ignored := self.source.settings.ignored):
+            return self.catalog.slots
+        return list(filterfalse(matcher(ignored), self.catalog.slots))
 
     def dead_keys(self) -> dict[str, str]:
         """The texts that the file holds under keys that the source does not have."""
         slots, row = self.catalog.slots, self.source.format
         if not self.data or row.holds is not Holds.TEXTS or self.path == self.source.path:
             return {}
+        if isinstance(self.catalog, JsonCatalog) and self.catalog.uses_every_text():
+            return {}  # This spares the largest catalogs a second reading.
         alone = Target(self.path, b"", self.spelling, self.spelling)
         try:
             held = row.read(self.path, self.data).catalog(alone).slots

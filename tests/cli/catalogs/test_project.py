@@ -172,3 +172,12 @@ def test_a_persons_text_fails_only_where_it_breaks(glossline, project, source, t
     project.write("en.json", {"a": source})
     project.write("de.json", {"a": text})
     assert [glossline("check", ".", *more).code for more in ([], ["--strict"])] == [code, 1]
+
+
+def test_a_regional_override_of_the_source_is_filled_only_on_request(glossline, project):
+    project.write("en.json", {"a": "Color", "b": "Size"})
+    project.write("en-GB.json", {"a": "Colour"})
+    project.write("de.json", {"a": "Farbe", "b": "Größe"})
+    assert "nothing to fill" in glossline("translate", "en.json").err
+    assert "missing" not in glossline("check", ".", "--strict").out
+    assert "en-GB: " in glossline("translate", "en.json", "--to", "en-GB").out
