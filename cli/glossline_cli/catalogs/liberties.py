@@ -3,15 +3,16 @@
 import regex
 
 from glossline.errors import Finding
+from glossline.text.languages import parse_language, plural_numbers
 from glossline.translation import gate
 from glossline_cli.catalogs.pairs import Pair
 
 # Translators rewrap lines, give examples a local address, and leave out a joining word.
-_MATTERS_OF_STYLE = frozenset(
-    {"whitespace", "line_breaks", "markdown", "url", "email", "code", "escaped", "empty", "runaway"}
-)
+_MATTERS_OF_LAYOUT = {"whitespace", "line_breaks", "markdown", "link", "escaped", "wrapped"}
+_MATTERS_OF_STYLE = _MATTERS_OF_LAYOUT | {"url", "email", "code", "empty", "runaway"}
 _SYNTAX = ("placeholder_", "tag_")
 _MIXED_WORD = regex.compile(r"\p{Latin}\p{Cyrillic}+\p{Latin}|\p{Cyrillic}\p{Latin}+\p{Cyrillic}")
+_EMPTY_ONE = regex.compile(r"\bone \{\}")
 _HARMLESS = (
     (regex.compile(r"(?<!\{)(\{\w+):[^{}]{1,12}\}"), r"\1}"),  # a number's format: {count:L}
     (regex.compile(r"<(b|i|u|em|strong)>([^<>]*)</\1>"), r"\2"),
@@ -35,6 +36,10 @@ def may_be_chosen(finding: Finding, pair: Pair) -> bool:
     if plural and plural.form.category == "one" and "%{count}" not in target:
         # Unless an application installs other rules, Rails uses `one` for 1 alone.
         source = source.replace("%{count}", "1")
+    if plural and plural.form.numbers == (0,) and finding.code == "placeholder_missing":
+        return True  # "Nobody commented" names nobody.
+    if "=1" in target and plural_numbers(parse_language(pair.target_lang), False).get("one") == {1}:
+        target = _EMPTY_ONE.sub("", target)  # Some tools add it, and `=1` hides it.
     left = gate.check(source, target, pair.source_lang, pair.target_lang)
     return not any(other.code.startswith(_SYNTAX) for other in left)
 

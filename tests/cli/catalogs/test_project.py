@@ -165,6 +165,7 @@ def test_in_ci_the_mock_is_an_error_unless_it_is_asked_for(glossline, project, m
         ("{count} entries", "{zahl:L} Einträge", 1),
         ("<b>Open</b>", "<b>Öffnen", 1),
         ("Open<br>it", "<b>Öffnen</b>", 0),
+        ("{n, plural, =1 {A} other {{x} B}}", "{n, plural, one {} =1 {C} other {{x} D}}", 0),
         ("<link>Open</link>", "Öffnen", 1),
     ],
 )

@@ -253,9 +253,9 @@ def test_any_partial_file_is_completed_to_the_whole(tree, source_style, target_s
     assert yaml.safe_load(redone) == {"de": tree}
 
 
-def test_check_lets_french_but_not_russian_spell_one_out(project):
+def test_check_doubts_russian_but_not_french_that_spells_one_out(project):
     project.write("en.yml", FILES)
     project.write("fr.yml", "fr:\n  files:\n    one: Un fichier\n")
     project.write("ru.yml", "ru:\n  files:\n    one: Один файл\n")
-    found = [where for where, verdict in project.verdicts() if verdict.findings]
+    found = [where for where, verdict in project.verdicts() if verdict.doubts]
     assert found == ["ru.yml:3 (files/one)"]
