@@ -134,7 +134,8 @@ def _family(job: Job, language: str) -> tuple[str, Path]:
     """Equal for the namespaces of one application: en/common.json and en/shop.json."""
     layout, _ = _locate(job.path, language)
     has_language_folder = layout is not None and "/" in layout.rest
-    return job.path.suffix, layout.folder if layout and has_language_folder else job.path
+    folder = layout.folder if layout and has_language_folder else job.path
+    return format_of(job.path).name, folder
 
 
 def _files(path: Path) -> list[Path]:

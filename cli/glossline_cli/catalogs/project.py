@@ -11,7 +11,7 @@ from glossline.config.translation import TranslateConfig
 from glossline.errors import Invalid
 from glossline.text.languages import parse_language
 from glossline.translation.units import NO_TERMS
-from glossline_cli.catalogs.discovery import Job, configured_jobs, find_jobs, jobs_at
+from glossline_cli.catalogs.discovery import Job, OnError, configured_jobs, find_jobs, jobs_at
 from glossline_cli.catalogs.page_layouts import is_page, pages_folder
 from glossline_cli.catalogs.sources import USUAL_SOURCE, checked_tag
 from glossline_cli.options import DEFAULT_CONFIG
@@ -93,14 +93,17 @@ def _means(asked: str, tag: str) -> bool:
     return parse_language(asked) == parse_language(tag)
 
 
-def found_catalogs(folder: Path) -> list[str]:
+def found_catalogs(folder: Path, on_error: OnError) -> list[str]:
     """The source catalogs under a folder, or the folders that hold many, as relative paths."""
     places: dict[Path, None] = {}
     for job in find_jobs([folder], CatalogConfig(path=str(folder)), USUAL_SOURCE):
         try:
             source = job.open()
             languages = job.languages(source)
-        except Invalid:
+        except Invalid as error:
+            if job.existing:  # With no translation beside it, it may be no catalog at all.
+                on_error(error)
+                places[job.path] = None
             continue
         layout = source.layout
         is_tagged = bool(source.own_language or not layout or source.carries_sources)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,9 +12,11 @@ from glossline.wiring import with_overrides
 from glossline_cli.api.target import LocalTarget, local_target
 from glossline_cli.catalogs import filling
 from glossline_cli.catalogs.discovery import Job, fail
+from glossline_cli.catalogs.keys import matcher
 from glossline_cli.catalogs.pairs import peoples_translations
 from glossline_cli.catalogs.planning import FillPlan, Redo, plan_jobs
 from glossline_cli.catalogs.project import Project
+from glossline_cli.catalogs.targets import Opened
 from glossline_cli.catalogs.writing import Results
 from glossline_cli.terminal import console
 from glossline_cli.terminal.prompts import agree_to, total_estimate
@@ -58,6 +60,9 @@ class TranslateRun:
             self._report_errors()
             raise last
         self._report_errors()
+        targets = [work.target for planned in plans for work in planned.plan.works]
+        _report_idle(jobs, targets)
+        _report_unmatched(redo.keys, targets)
         return plans
 
     def estimate(self, plans: Sequence[TypePlan]) -> bool:
@@ -139,3 +144,19 @@ class TranslateRun:
     def _report_errors(self) -> None:
         for error in self.project.errors:
             console.note(f"glossline: {error.message}")
+
+
+def _report_idle(jobs: Sequence[Job], targets: Sequence[Opened]) -> None:
+    used = {target.source.path for target in targets}
+    for job in jobs:
+        # A source that cannot be read has been reported already.
+        with suppress(Invalid):
+            if not (job.path in used or job.is_own_target or job.languages(job.open())):
+                console.note(f"{job.path} has no translation yet; list `languages`, or use --to.")
+
+
+def _report_unmatched(patterns: Sequence[str], targets: Sequence[Opened]) -> None:
+    for pattern in patterns:
+        matches = matcher((pattern,))
+        if not any(matches(slot) for target in targets for slot in target.slots()):
+            console.note(f"--redo {pattern} matches no key.")

@@ -1,6 +1,6 @@
 """XLIFF 1.2 and 2.0, as Angular, Symfony, Xcode and translation tools write them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count
@@ -169,15 +169,18 @@ class XliffCatalog:
         edits = [] if self.source.is_2 else [file.setting("target-language", self.language)]
         for unit in units_in(file):
             if unit.element in self.keys:
-                start = unit.element.start - len(xml.gap(unit.element))
-                edits += self._fill(unit, texts, xml) or [(start, unit.element.end, "")]
+                edits += self._fill(unit, texts, xml) or _removals([unit.element], xml)
+            elif not self.source_has_texts:
+                edits += _removals((t for s in unit.segments for t in s.children("target")), xml)
         return edits
 
     def _answered(self, unit: Unit, texts: Mapping[str, str]) -> list[str]:
         return [key for key in self.keys.get(unit.element, ()) if key in texts]
 
     def _fill(self, unit: Unit, texts: Mapping[str, str], xml: XmlFile) -> list[Edit]:
+        """A new unit is copied from the source file, without the translations that it has there."""
         edits: list[Edit] = []
+        is_new = xml is self.source.xml
         for key in self._answered(unit, texts):
             place = self.places[key]
             segment, source = place.segment, source_of(place.segment)
@@ -193,12 +196,17 @@ class XliffCatalog:
             state = "" if self.source.is_2 else ' state="needs-review-translation"'
             space = ' xml:space="preserve"' * (source.attributes.get("xml:space") == "preserve")
             written = f"<{name}{state}{space}>{markup}</{name}>"
-            if target := segment.child("target"):
+            if not is_new and (target := segment.child("target")):
                 edits.append((target.start, target.end, written))
             else:
                 before = segment.child("seg-source") or source
                 edits.append(xml.after(before, xml.gap(source) + written))
+                edits += _removals(segment.children("target", "alt-trans"), xml) * is_new
         return edits
+
+
+def _removals(elements: Iterable[Element], xml: XmlFile) -> list[Edit]:
+    return [(element.start - len(xml.gap(element)), element.end, "") for element in elements]
 
 
 def _unique_id(unit: Element, file: str, taken: set[tuple[str, str | None]]) -> list[Edit]:

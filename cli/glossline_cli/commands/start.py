@@ -51,7 +51,10 @@ def init(
     from glossline_cli.catalogs.project import found_catalogs
 
     go_there = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
-    if not records and folder.is_dir() and (catalogs := found_catalogs(folder)):
+    errors: list[Invalid] = []
+    if not records and folder.is_dir() and (catalogs := found_catalogs(folder, errors.append)):
+        for error in errors:
+            console.note(f"glossline: {error.message}")
         written = [_write_catalogs(folder / DEFAULT_CONFIG, catalogs)]
         command = "translate --dry-run"
     else:
