@@ -18,7 +18,7 @@ FRACTIONS = (Decimal("1.5"), Decimal("0.1"), Decimal("2.5"))
 MAX_FORMS = 10
 
 PLACEHOLDER = re.compile(
-    r"\{\{[^{}]*\}\}|%?\{[^{}]*\}|%%|%arg"
+    r"\{\{[^{}]*\}\}|%?\{[^{}]*\}|<%=[^<>%]*%>|%%|%arg"
     r"|%(?:\([^()]*\)|[0-9]+\$)?[-+#0'.0-9]*(?:ll?|hh?|[zjt])?[a-zA-Z@]"
 )
 COUNT_NAME = re.compile(r"[({]\s*(?:count|counter|n|num|number|amount|total)\s*[,:!)}]")

@@ -182,3 +182,9 @@ def test_a_regional_override_of_the_source_is_filled_only_on_request(glossline, 
     assert "nothing to fill" in glossline("translate", "en.json").err
     assert "missing" not in glossline("check", ".", "--strict").out
     assert "en-GB: " in glossline("translate", "en.json", "--to", "en-GB").out
+
+
+def test_a_singular_may_spell_out_a_templates_number(glossline, project):
+    project.write("en.json", {"n": {"one": "<%= count %> file", "other": "<%= count %> files"}})
+    project.write("de.json", {"n": {"one": "Eine Datei"}})
+    assert glossline("check", ".").code == 0

@@ -253,9 +253,10 @@ def test_any_partial_file_is_completed_to_the_whole(tree, source_style, target_s
     assert yaml.safe_load(redone) == {"de": tree}
 
 
-def test_check_doubts_russian_but_not_french_that_spells_one_out(project):
+def test_check_only_doubts_a_spelled_out_one(project):
     project.write("en.yml", FILES)
     project.write("fr.yml", "fr:\n  files:\n    one: Un fichier\n")
     project.write("ru.yml", "ru:\n  files:\n    one: Один файл\n")
-    found = [where for where, verdict in project.verdicts() if verdict.doubts]
-    assert found == ["ru.yml:3 (files/one)"]
+    doubts = [(where, d.code) for where, verdict in project.verdicts() for d in verdict.doubts]
+    found = [where for where, code in doubts if code == "placeholder_missing"]
+    assert found == ["fr.yml:3 (files/one)", "ru.yml:3 (files/one)"]
