@@ -64,7 +64,7 @@ def is_catalog(path: Path) -> bool:
 def read_android(path: Path, data: bytes) -> Document:
     source = _parse(path, data)
     declared = tag_of(source.root.attributes.get("tools:locale", ""))
-    return Document(partial(AndroidCatalog, source), declared)
+    return Document(partial(AndroidCatalog, source), declared, shares_keys=True)
 
 
 def _parse(path: Path, data: bytes) -> XmlFile:

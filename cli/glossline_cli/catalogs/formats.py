@@ -38,6 +38,7 @@ FORMATS = (
         (".strings",),
         _lazy("strings_catalog.read_strings"),
         _lazy("strings_catalog.locate"),
+        falls_back=False,
         is_catalog=_lazy("strings_catalog.is_catalog"),
     ),
     Format(
@@ -45,6 +46,7 @@ FORMATS = (
         (".xcstrings",),
         _lazy("xcstrings_catalog.read_xcstrings"),
         holds=Holds.ALL,
+        falls_back=False,
     ),
     Format(
         "XLIFF",
@@ -71,6 +73,7 @@ FORMATS = (
         (".md", ".mdx", ".markdown"),
         _lazy("page_catalog.read_page"),
         _lazy("page_layouts.locate_page"),
+        falls_back=False,
         is_catalog=_lazy("page_layouts.is_catalog"),
     ),
 )

@@ -60,7 +60,7 @@ def pairs_in(target: Opened, *, with_gaps: bool = False) -> Iterator[Pair]:
     for slot in target.slots():
         if slot.value == slot.source and (is_locked(slot) or is_for_a_program(slot.source)):
             continue
-        if with_gaps or (slot.value and not slot.fuzzy):
+        if (with_gaps and not target.is_elsewhere(slot)) or (slot.value and not slot.fuzzy):
             text = slot.value or ""
             source = slot.plural.source_for(text) if slot.plural else slot.source
             languages = target.source.language, target.language

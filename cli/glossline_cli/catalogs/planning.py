@@ -117,6 +117,7 @@ def plan_jobs(jobs: Iterable[Job], redo: Redo, on_error: OnError = fail) -> Fill
             marks = target.marks
             if target.data and (marks.was_removed(slot) or redo.takes(slot, marks.current(slot))):
                 redone.add(key)
+        work.copies.extend(_ignored_parts(target, opened))
         planned.works.append(work)
         planned.stale += _listed(outdated, target)
         if dead:
@@ -145,7 +146,7 @@ def _sort(
     vacated = {move.origin for move in moves.values()}
     is_locked = matcher(target.source.settings.locked)
     for slot in target.slots():
-        if slot.key in moves:
+        if slot.key in moves or target.is_elsewhere(slot):
             continue
         state = target.marks.state(slot, redo_mock=redo.mock)
         if slot.value is not None and (redo.keys or redo.copies or is_locked(slot)):
@@ -163,6 +164,14 @@ def _sort(
     # Filling part of a fuzzy entry would pass the rest off as reviewed.
     held = {slot.group for slot in outdated if slot.fuzzy or slot.obstacle}
     return [slot for slot in opened if slot.group not in held], outdated
+
+
+def _ignored_parts(target: Opened, opened: Sequence[TextSlot]) -> list[TextSlot]:
+    """A list cannot have holes, so an ignored item is copied when the others are filled."""
+    is_ignored = matcher(target.source.settings.ignored)
+    groups = {slot.group for slot in opened}
+    gaps = (slot for slot in target.catalog.slots if slot.value is None and slot.group in groups)
+    return list(filter(is_ignored, gaps))
 
 
 def _listed(slots: Sequence[TextSlot], target: Opened) -> Iterator[Stale]:

@@ -81,6 +81,7 @@ class Document:
     languages: tuple[str, ...] = ()  # of the translations that the file itself holds
     has_source_keys: bool = False  # its keys are source texts, though most such files' are not
     has_fuzzy_flag: bool = False  # its catalogs obey `Target.fuzzy`
+    shares_keys: bool = False  # the application merges it with the language's other files
     spell: Callable[[str], str] = str  # how a file that holds every language writes a tag
 
 
@@ -98,6 +99,8 @@ class Format:
     locate: Callable[[Path, str], Located | None] = Naming().locate
     """Where a file's other languages are, given the likely source language."""
     holds: Holds = Holds.TEXTS
+    falls_back: bool = True
+    """Whether a text that de-CH lacks is usually taken from de."""
     is_catalog: Callable[[Path], bool] = lambda _: True
     """Whether a file with such a suffix, met in a folder, is a catalog: most XML files are not."""
 

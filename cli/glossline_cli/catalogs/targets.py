@@ -1,7 +1,7 @@
 """One language's catalog, opened beside its source and its part of the lock file."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import filterfalse, islice
 from pathlib import Path
@@ -12,16 +12,19 @@ from babel.localedata import exists
 
 from glossline.errors import Invalid
 from glossline.text.languages import Language, parse_language
+from glossline_cli.catalogs.companions import groups_beside
 from glossline_cli.catalogs.discovery import Job, OnError
 from glossline_cli.catalogs.json_catalog import JsonCatalog
 from glossline_cli.catalogs.keys import dotted, matcher
 from glossline_cli.catalogs.layouts import Layout
-from glossline_cli.catalogs.lock import LOCK_NAME, Mark, Marks, read_lock
+from glossline_cli.catalogs.lock import LOCK_NAME, OURS, Mark, Marks, read_lock
 from glossline_cli.catalogs.slots import Catalog, Holds, Target, TextSlot, read_existing
 from glossline_cli.catalogs.sources import Source
 
 _SCRIPTS = {"Cyrl": r"\p{Cyrillic}", "Arab": r"\p{Arabic}", "Latn": r"\p{Latin}"}
 _TEXTS_SAMPLED = 200
+
+_ReadLock = Callable[[Path], Mapping[str, Mapping[str, Mark]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,17 @@ class Opened:
     lock: Path
     name: str  # in the lock file
     marks: Marks
+    inherited: frozenset[str] = frozenset()
+    """The groups that a regional catalog leaves to its language's: de-CH to de."""
+    beside: frozenset[str] = frozenset()
+    """The groups that another file of this language holds."""
+
+    def is_elsewhere(self, slot: TextSlot) -> bool:
+        return slot.group in self.inherited or slot.group in self.beside
+
+    def absent_groups(self) -> frozenset[str]:
+        slots = self.catalog.slots
+        return frozenset({s.group for s in slots} - {s.group for s in slots if s.value})
 
     @property
     def is_override(self) -> bool:
@@ -62,11 +76,9 @@ class Opened:
             return {}
         live = {dotted(slot.key) for slot in slots}
         is_ignored = matcher(self.source.settings.ignored)
-        return {
-            slot.key: slot.source
-            for slot in held
-            if dotted(slot.key) not in live and not is_ignored(slot)
-        }
+        dead = [slot for slot in held if dotted(slot.key) not in live and not is_ignored(slot)]
+        moved = groups_beside(self.source, self.source.path, self.source.language) if dead else ()
+        return {slot.key: slot.source for slot in dead if slot.group not in moved}
 
 
 def open_targets(jobs: Iterable[Job], on_error: OnError) -> Iterator[Opened]:
@@ -84,7 +96,7 @@ def open_targets(jobs: Iterable[Job], on_error: OnError) -> Iterator[Opened]:
             if language == parse_language(source.language) and not job.settings.languages:
                 continue
             try:
-                target = _open(source, tag, list(wanted), read_once)
+                target = _with_fallbacks(_open(source, tag, list(wanted), read_once), read_once)
                 first = sources.setdefault((target.path.resolve(), language), job.path)
                 if first != job.path:
                     clash = f"{first} and {job.path} would both go to {target.path}"
@@ -95,12 +107,30 @@ def open_targets(jobs: Iterable[Job], on_error: OnError) -> Iterator[Opened]:
             yield target
 
 
-def _open(
-    source: Source,
-    tag: str,
-    wanted: Sequence[Language],
-    read: Callable[[Path], Mapping[str, Mapping[str, Mark]]],
-) -> Opened:
+def _with_fallbacks(target: Opened, read: _ReadLock) -> Opened:
+    if not (absent := target.absent_groups()):
+        return target
+    beside = absent & groups_beside(target.source, target.path, target.spelling)
+    return replace(target, beside=beside, inherited=_inherited(target, absent - beside, read))
+
+
+def _inherited(target: Opened, absent: frozenset[str], read: _ReadLock) -> frozenset[str]:
+    """What de-CH lacks and a person wrote in de. If it lacks most texts, all that it lacks."""
+    source, language = target.source, parse_language(target.spelling)
+    general = language._replace(region=None)
+    if source.settings.languages or not (source.format.falls_back and language.region):
+        return frozenset()
+    tags = (tag for tag in source.existing_languages() if parse_language(tag) == general)
+    if not (tag := next(tags, None)) or general == parse_language(source.language):
+        return frozenset()
+    if 2 * len(absent) > len({slot.group for slot in target.catalog.slots}):
+        return absent
+    parent = _open(source, tag, [general], read)
+    marks = ((slot, parent.marks.current(slot)) for slot in parent.slots() if not slot.fuzzy)
+    return absent & {slot.group for slot, mark in marks if mark and mark.owner not in OURS}
+
+
+def _open(source: Source, tag: str, wanted: Sequence[Language], read: _ReadLock) -> Opened:
     path, spelling = _place(source, tag, wanted)
     data = read_existing(path)
     catalog = source.catalog(path, data, spelling)

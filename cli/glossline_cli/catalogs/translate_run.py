@@ -134,6 +134,9 @@ class TranslateRun:
             )
 
     def _report_plan(self, plan: FillPlan) -> None:
+        for target in (work.target for work in plan.works if work.target.inherited):
+            left = f"gaps left to the general language's catalog: {len(target.inherited):,}"
+            console.note(f"{target.path}: {left}; --to {target.spelling} fills them")
         for stale in plan.stale:
             console.note(f"{stale.location}: {stale.language}: {stale.reason}")
         for path, keys in plan.dead.items():

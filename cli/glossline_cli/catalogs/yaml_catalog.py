@@ -32,7 +32,8 @@ def read_yaml(path: Path, data: bytes) -> Document:
     source = parse_yaml(path, data)
     roots = [name for name, member in source.root.members.items() if member.node.kind is Kind.MAP]
     is_rooted = len(roots) == len(source.root.members) == 1 and tag_of(roots[0])
-    return Document(partial(YamlCatalog, source), languages=tuple(roots) if is_rooted else ())
+    languages = tuple(roots) if is_rooted else ()
+    return Document(partial(YamlCatalog, source), languages=languages, shares_keys=bool(is_rooted))
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +92,7 @@ class YamlCatalog:
         if _SETTINGS.fullmatch(pointer(place.path)):
             return None
         if comments.forbids_translation(notes):
-            return _copy(key, node)
+            return replace(_copy(key, node), is_kept=True)
         if there and there.kind in (Kind.SYMBOL, Kind.CONSTANT):
             return Wanted(key, node)
         if node.kind is Kind.TEXT:

@@ -18,6 +18,7 @@ class Wanted:
     like: Node  # the source's value
     slot: str | None = None
     children: dict[str, "Wanted"] = field(default_factory=dict)
+    is_kept: bool = False  # marked do-not-translate
 
 
 class YamlWriter:
@@ -51,14 +52,14 @@ class YamlWriter:
                 previous = there
                 if self._has_text(child):
                     yield from self._edits(child, there, node.column, in_flow=in_flow)
-            elif is_extended or self._has_text(child) or self._is_new_link(child, name, node):
+            elif is_extended or self._has_text(child) or self._is_new_copy(child, name, node):
                 missing.setdefault(previous, []).append(child)
         for previous, children in missing.items():
             add = self._add_in_flow if in_flow else self._add_lines
             yield add(children, node, previous)
 
-    def _is_new_link(self, wanted: Wanted, name: str, node: Node) -> bool:
-        return wanted.like.kind is Kind.SYMBOL and name not in node.merged
+    def _is_new_copy(self, wanted: Wanted, name: str, node: Node) -> bool:
+        return (wanted.is_kept or wanted.like.kind is Kind.SYMBOL) and name not in node.merged
 
     def _add_in_flow(self, children: list[Wanted], node: Node, previous: Member | None) -> Edit:
         added = ", ".join(map(self._flow_member, children))

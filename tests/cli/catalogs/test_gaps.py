@@ -4,6 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import yaml
 
 
 def xliff(units, language=""):
@@ -66,3 +67,81 @@ def test_a_source_with_no_language_and_a_pattern_with_no_key_are_named(glossline
     assert "--redo prnt matches no key" in err
     assert "a/en.json" not in err
     assert "--redo print" not in err
+
+
+def android(texts):
+    strings = "".join(f'<string name="{key}">{text}</string>\n' for key, text in texts.items())
+    return f"<resources>\n{strings}</resources>\n"
+
+
+def properties(texts):
+    return "".join(f"{key}={text}\n" for key, text in texts.items())
+
+
+ENGLISH = {"a": "Street", "b": "Size", "c": "Greeting", "d": "Print", "e": "Basket"}
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        (android, ["values/strings.xml", "values-de/strings.xml", "values-de-rCH/strings.xml"]),
+        (properties, ["ui.properties", "ui_de.properties", "ui_de_CH.properties"]),
+        (dict, ["en.json", "de.json", "de-CH.json"]),
+    ],
+)
+def test_a_sparse_regional_catalog_is_filled_only_on_request(glossline, project, content, names):
+    languages = [ENGLISH, {"a": "Straße", "b": "Größe"}, {"a": "Strasse"}]
+    for name, texts in zip(names, languages, strict=True):
+        project.write(name, content(texts))
+    before = project.text(names[2])
+    assert "catalog: 4; --to de" in glossline("translate", ".", "--write-mock").err
+    assert project.text(names[2]) == before
+    assert "missing" not in glossline("check", ".", "--strict").out
+    assert "4 filled" in glossline("translate", ".", "--write-mock", "--to", "de-CH").out
+
+
+def test_a_full_regional_catalog_gains_only_what_hides_no_persons_text(glossline, project):
+    project.write("en.json", ENGLISH)
+    project.write("pt.json", {"d": "Imprimir"})
+    project.write("pt-BR.json", {"a": "Rua", "b": "Tamanho", "c": "Saudação"})
+    glossline("translate", ".", "--write-mock")
+    assert list(project.json("pt-BR.json")) == ["a", "b", "c", "e"]
+
+
+def test_apples_regional_strings_are_filled_whole(glossline, project):
+    project.write("en.lproj/Main.strings", '"a" = "Street";\n')
+    project.write("de.lproj/Main.strings", '"a" = "Straße";\n')
+    project.write("de-CH.lproj/Main.strings", "")
+    assert "de-CH.lproj/Main.strings: 1 filled" in glossline("translate", ".", "--write-mock").out
+
+
+def test_an_android_string_in_another_file_is_not_defined_twice(project):
+    project.write("values/strings.xml", android({"a": "Street"}))
+    project.write("values/shop.xml", android({"b": "Size", "e": "Basket"}))
+    project.write("values-de/strings.xml", android({"a": "Straße", "b": "Größe", "z": "Alt"}))
+    assert [entry.text for entry in project.plan("values/shop.xml", "de").entries] == ["Basket"]
+    assert list(project.plan("values/strings.xml", "de").dead.values()) == [["z"]]
+
+
+def test_a_rails_text_in_another_file_is_not_overridden(project):
+    project.write("shop.en.yml", "en:\n  size: Size\n  basket: Basket\n")
+    project.write("de.yml", "de:\n  size: Größe\n")
+    project.write("fr.yml", "fr:\n  basket: Panier\n")
+    assert [entry.text for entry in project.plan("shop.en.yml", "de").entries] == ["Basket"]
+
+
+def test_a_kept_rails_text_is_copied_into_an_existing_file(project):
+    project.write("en.yml", "en:\n  a: Street\n  # do not translate\n  brand: Acme\n  b: Size\n")
+    project.write("de.yml", "de:\n  a: Straße\n")
+    project.fill("en.yml", "de")
+    assert yaml.safe_load(project.text("de.yml"))["de"]["brand"] == "Acme"
+
+
+def test_a_list_with_an_ignored_item_is_written(glossline, project):
+    project.write("glossline.yaml", {"catalogs": [{"path": "en.json", "ignored": ["steps.0"]}]})
+    project.write("en.json", {"steps": ["Open the box", "Plug it in"]})
+    project.write("de.json", {})
+    glossline("translate", "--write-mock")
+    first, second = project.json("de.json")["steps"]
+    assert (first, second != "Plug it in") == ("Open the box", True)
+    assert "nothing to fill" in glossline("translate", "--write-mock").err
