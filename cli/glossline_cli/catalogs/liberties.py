@@ -38,7 +38,8 @@ def may_be_chosen(finding: Finding, pair: Pair) -> bool:
         source = source.replace("%{count}", "1")
     if plural and plural.form.numbers == (0,) and finding.code == "placeholder_missing":
         return True  # "Nobody commented" names nobody.
-    if "=1" in target and plural_numbers(parse_language(pair.target_lang), False).get("one") == {1}:
+    numbers = plural_numbers(parse_language(pair.target_lang), False)
+    if "=1" in target and list(numbers.get("one", ())) == [1]:
         target = _EMPTY_ONE.sub("", target)  # Some tools add it, and `=1` hides it.
     left = gate.check(source, target, pair.source_lang, pair.target_lang)
     return not any(other.code.startswith(_SYNTAX) for other in left)
