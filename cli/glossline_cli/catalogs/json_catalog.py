@@ -9,7 +9,7 @@ from typing import Any
 
 from glossline_cli.catalogs import json_shapes as shapes
 from glossline_cli.catalogs.json_syntax import JsonFile, Literal, Node, Style, parse_document
-from glossline_cli.catalogs.layouts import PLAIN, POSIX, Located, Naming, tag_of
+from glossline_cli.catalogs.layouts import PLAIN, POSIX, Layout, Located, Naming, tag_of
 from glossline_cli.catalogs.plurals import Plural
 from glossline_cli.catalogs.slots import Document, Edit, Target, TextSlot, pointer, splice
 
@@ -18,7 +18,16 @@ OTHER_SHAPE = "it has another shape than the source; make both a text, a list or
 
 def locate(path: Path, likely: str) -> Located | None:
     """A browser extension's folders are spelled `_locales/pt_BR`."""
-    return Naming(POSIX if "_locales" in path.absolute().parts else PLAIN).locate(path, likely)
+    found = Naming(POSIX if "_locales" in path.absolute().parts else PLAIN).locate(path, likely)
+    # Angular's and VS Code's sources name no language. Neither does tsconfig.json, beside its .es.
+    for stem in ("messages", "package.nls"):
+        source = path.with_name(f"{stem}.json")
+        layout = Layout(path.parent, f"{stem}.", ".json", untagged=source)
+        name = path.stem.removeprefix(stem).removeprefix(".")
+        is_member = path == source or (path == layout.path(name) and tag_of(name))
+        if is_member and source.is_file() and (layout.existing() or not found):
+            return layout, name
+    return found
 
 
 def read_json(path: Path, data: bytes) -> Document:

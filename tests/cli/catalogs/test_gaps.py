@@ -145,3 +145,16 @@ def test_a_list_with_an_ignored_item_is_written(glossline, project):
     first, second = project.json("de.json")["steps"]
     assert (first, second != "Plug it in") == ("Open the box", True)
     assert "nothing to fill" in glossline("translate", "--write-mock").err
+
+
+def test_angulars_untagged_json_is_a_source_and_a_tsconfig_is_not(glossline, project):
+    project.write("locale/messages.json", {"locale": "en", "translations": {"1": "Print"}})
+    project.write("locale/messages.fr.json", {"locale": "fr", "translations": {}})
+    project.write("tsconfig.json", {"extends": "base"})
+    project.write("tsconfig.es.json", {})
+    glossline("init")
+    listed = yaml.safe_load(project.text("glossline.yaml"))["catalogs"]
+    assert listed == [{"path": "locale/messages.json"}]
+    glossline("translate", "--write-mock", "--to", "fr,de")
+    assert project.json("locale/messages.fr.json")["translations"]["1"]
+    assert project.json("locale/messages.de.json")["locale"] == "de"
