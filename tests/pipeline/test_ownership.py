@@ -86,6 +86,13 @@ def test_our_values_are_still_ours_after_a_delete(stack):
     assert owners(stack, "title", "job") == {"de": "model", "pl": "model"}
 
 
+def test_a_callers_value_is_announced_once_after_a_delete_so_that_the_erasure_spares_it(stack):
+    stack.fill(label({"en": "Basket", "de": "Korb"}))
+    stack.delete()
+    stack.fill(label({"en": "Basket", "de": "Korb"}), label({"en": "Basket", "de": "Wagen"}))
+    assert [entry["value"] for entry in stack.patch() if entry["language"] == "de"] == ["Korb"]
+
+
 def test_a_tombstone_holds_no_text_and_drops_its_digests_in_time(stack):
     stack.fill(label("Basket"))
     german = stack.texts()["de"]

@@ -15,7 +15,8 @@ def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
     # A write that only takes or frees a lease has the cells that were settled last time.
     if not new.deleted and (new.cells is not old.cells or new.carried):
         cells = new.cells.items()
-        settled = {s: _settled(earlier.get(s, EMPTY), c, version) for s, c in cells}
+        was_deleted = old.erased_in > 0
+        settled = {s: _settled(earlier.get(s, EMPTY), c, version, was_deleted) for s, c in cells}
         settled |= _settled_leaves(old, new, earlier, settled)
         new = new.updated(cells=settled, carried={})
     if old.version and _is_repeat(old, new):
@@ -73,14 +74,14 @@ def _earlier_cells(old: Record, new: Record) -> Mapping[Slot, Cell]:
     return respelt_cells(old, new.cells)
 
 
-def _settled(before: Cell, cell: Cell, version: int) -> Cell:
+def _settled(before: Cell, cell: Cell, version: int, was_deleted: bool) -> Cell:
     # An outdated machine value stays only where it was on show, and only until it is replaced.
     outdated = cell.machine and cell.machine.input != cell.input and cell.shows_machine
     if outdated and not (cell.is_open and before.held == cell.held):
         cell = cell._replace(machine=None)
     if cell == before:
         return cell
-    if cell.announced_in != version and _is_news(before, cell):
+    if cell.announced_in != version and _is_news(before, cell, was_deleted):
         cell = cell.announced(version)
     if before.held != cell.held or before.input != cell.input:
         cell = cell._replace(version=version)
@@ -105,7 +106,7 @@ def _settled_leaves(
     return cells
 
 
-def _is_news(before: Cell, cell: Cell) -> bool:
+def _is_news(before: Cell, cell: Cell, was_deleted: bool) -> bool:
     """Whether consumers must hear of a change to a cell. Its caller knows what it saved."""
     if not cell.task:
         # A translation has become the source text, and consumers still hold the last patch.
@@ -118,10 +119,9 @@ def _is_news(before: Cell, cell: Cell) -> bool:
     if by_a_person and before.stale != cell.stale and not before.shows_machine:
         return True
     if cell.shows_caller:
-        # A patch that outranked this very value, by `force_update` or before a delete, may still
-        # be on its way.
-        survived_delete = bool(before.sent) and not before.announced_in
-        lay_under = cell.caller == before.caller or before.forced or survived_delete
+        # A forced patch, or an earlier patch and its erasure, may still be on the way to undo it.
+        first_since_delete = was_deleted and not before.announced_in
+        lay_under = cell.caller == before.caller or before.forced or first_since_delete
         return lay_under and not before.shows_caller
     return cell.held != before.held or cell.caller not in (None, before.caller)
 
