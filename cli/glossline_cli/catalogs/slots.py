@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from glossline.errors import Invalid
 from glossline.text.formats import Format as Markup
@@ -59,6 +59,13 @@ class Catalog(Protocol):
 
         Where the format has a mark for unreviewed text that still shows it, the texts get it.
         """
+
+
+@runtime_checkable
+class CopiesKeys(Protocol):
+    """A catalog that copies what is marked do-not-translate: live keys that have no slot."""
+
+    copied_keys: list[str]
 
 
 @dataclass(frozen=True, slots=True)

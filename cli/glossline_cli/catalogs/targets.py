@@ -18,7 +18,7 @@ from glossline_cli.catalogs.json_catalog import JsonCatalog
 from glossline_cli.catalogs.keys import dotted, matcher
 from glossline_cli.catalogs.layouts import Layout
 from glossline_cli.catalogs.lock import LOCK_NAME, OURS, Mark, Marks, read_lock
-from glossline_cli.catalogs.slots import Catalog, Holds, Target, TextSlot, read_existing
+from glossline_cli.catalogs.slots import Catalog, CopiesKeys, Holds, Target, TextSlot, read_existing
 from glossline_cli.catalogs.sources import Source
 
 _SCRIPTS = {"Cyrl": r"\p{Cyrillic}", "Arab": r"\p{Arabic}", "Latn": r"\p{Latin}"}
@@ -75,7 +75,8 @@ class Opened:
         except Invalid:
             return {}
         live = {dotted(slot.key) for slot in slots}
-        is_ignored = matcher(self.source.settings.ignored)
+        copied = self.catalog.copied_keys if isinstance(self.catalog, CopiesKeys) else ()
+        is_ignored = matcher((*self.source.settings.ignored, *copied))
         dead = [slot for slot in held if dotted(slot.key) not in live and not is_ignored(slot)]
         moved = groups_beside(self.source, self.source.path, self.source.language) if dead else ()
         return {slot.key: slot.source for slot in dead if slot.group not in moved}

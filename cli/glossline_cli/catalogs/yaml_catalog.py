@@ -64,6 +64,7 @@ class YamlCatalog:
         self.source, self.target = source, parse_yaml(file.path, file.data)
         self.source_language, self.language = file.source_language, file.language
         self.slots: list[TextSlot] = []
+        self.copied_keys: list[str] = []
         self._visited: set[tuple[Node, Node]] = set()
         top = _Place((), self.target.root, 1)
         if not (source_root := _root_key(source.root, file.source_language)):
@@ -92,6 +93,7 @@ class YamlCatalog:
         if _SETTINGS.fullmatch(pointer(place.path)):
             return None
         if comments.forbids_translation(notes):
+            self.copied_keys.append(".".join(place.path))
             return replace(_copy(key, node), is_kept=True)
         if there and there.kind in (Kind.SYMBOL, Kind.CONSTANT):
             return Wanted(key, node)

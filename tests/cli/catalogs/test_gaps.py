@@ -135,6 +135,7 @@ def test_a_kept_rails_text_is_copied_into_an_existing_file(project):
     project.write("de.yml", "de:\n  a: Straße\n")
     project.fill("en.yml", "de")
     assert yaml.safe_load(project.text("de.yml"))["de"]["brand"] == "Acme"
+    assert not project.plan("en.yml", "de").dead
 
 
 def test_a_list_with_an_ignored_item_is_written(glossline, project):
