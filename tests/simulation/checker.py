@@ -73,7 +73,7 @@ class Checker:
                 save.settled = True
                 raise
             if edited == record:
-                if (save.source_version, arrived_at) not in before.order:
+                if not before.has_noted(save, arrived_at):
                     raise Broken("5 late work", f"{save.id} left no mark on the order", record.key)
                 after = before.after_save(save, deployment, record.version, now, arrived_at)
                 self._judge(before, after, record)

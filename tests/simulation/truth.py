@@ -107,6 +107,11 @@ class Truth:
             return undoes_delete or self.order[-1][1] > arrived_at
         return highest is not None and mine < highest
 
+    def has_noted(self, save, arrived_at):
+        """Whether the order is already what this save would make it. Events can share a second."""
+        versions = [v for v, at in self.order if v is not None or at == arrived_at]
+        return save.source_version in versions and self.order[-1][1] == arrived_at
+
     def after_save(self, save, deployment, version, now, arrived_at):
         order = (*self.order, (save.source_version, arrived_at))
         if save.texts is None:
