@@ -93,6 +93,13 @@ def test_a_callers_value_is_announced_once_after_a_delete_so_that_the_erasure_sp
     assert [entry["value"] for entry in stack.patch() if entry["language"] == "de"] == ["Korb"]
 
 
+def test_a_callers_value_that_follows_an_announced_withdrawal_is_announced(stack):
+    stack.fill(label({"en": "Basket", "de": "Korb"}), label({"en": "", "de": "Korb"}), label(""))
+    assert last_entry(stack, "text", "de")["value"] is None
+    stack.fill(label({"en": "", "de": "Korb"}))
+    assert last_entry(stack, "text", "de")["value"] == "Korb"
+
+
 def test_a_tombstone_holds_no_text_and_drops_its_digests_in_time(stack):
     stack.fill(label("Basket"))
     german = stack.texts()["de"]

@@ -11,7 +11,7 @@ ACTIONS = {
     "revert": 4,
     "republish": 2,
     "lose_source": 2,
-    "copy_corrected": 4,
+    "correct_and_copy": 4,
     "echo": 3,
     "lag": 3,
     "type_in": 4,
@@ -60,6 +60,10 @@ class People:
             self.clients.start(self._staff.reannounce, None)
         return bool(self.clients.busy)
 
+    def correct_and_copy(self, key):
+        self._staff.correct(key)
+        self.upstream.copy_corrected(self.random.choice(self.keys))
+
     def _meddle(self, invocation):
         if self.actions_left > 0:
             self._act(self.random.choice(list(invocation.claims) or self.keys))
@@ -70,4 +74,5 @@ class People:
         name = name or self.random.choices(list(self._weights), list(self._weights.values()))[0]
         self.actions_left -= 1
         self.cloud.tally[name] += 1
-        self.clients.start(getattr(self.upstream, name, None) or getattr(self._staff, name), key)
+        actor = next(a for a in (self, self.upstream, self._staff) if hasattr(a, name))
+        self.clients.start(getattr(actor, name), key)

@@ -175,7 +175,7 @@ SAFEGUARDS = {
         "spending", 52, worker, "Claim", _keeping_nothing
     ),
     "a call's timeout grows with its answer": Safeguard(
-        "7", 120, calls, "_TOKENS_A_SECOND", _becomes(10**9)
+        "7", 76, calls, "_TOKENS_A_SECOND", _becomes(10**9)
     ),
     "a call that times out is counted": Safeguard("8", 8, calls, "Unanswered", _becomes(KeyError)),
     "a lower version is refused": Safeguard("5", 1, ordering, "in_order", _ignoring_versions),
@@ -195,7 +195,7 @@ SAFEGUARDS = {
         "readers", 24, settling, "_settled", _keeping_outdated
     ),
     "a copy goes with its correction": Safeguard(
-        "readers", 69, copies, "_check_copiers", _returns(None)
+        "readers", 67, copies, "_check_copiers", _returns(None)
     ),
     "what upstream lacks is sent again": Safeguard(
         "consumer", 462, saving, "_must_be_sent_again", _returns(False)

@@ -119,10 +119,10 @@ def _is_news(before: Cell, cell: Cell, was_deleted: bool) -> bool:
     if by_a_person and before.stale != cell.stale and not before.shows_machine:
         return True
     if cell.shows_caller:
-        # A forced patch, or an earlier patch and its erasure, may still be on the way to undo it.
-        first_since_delete = was_deleted and not before.announced_in
-        lay_under = cell.caller == before.caller or before.forced or first_since_delete
-        return lay_under and not before.shows_caller
+        # A forced patch, a withdrawal or an erasure may still be on its way, and would undo it.
+        was_emptied = before.held is None if before.announced_in else was_deleted
+        uncovered = cell.caller == before.caller
+        return not before.shows_caller and (uncovered or before.forced or was_emptied)
     return cell.held != before.held or cell.caller not in (None, before.caller)
 
 
