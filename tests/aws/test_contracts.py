@@ -287,7 +287,8 @@ def test_a_message_that_is_received_too_often_becomes_a_dead_letter(ports):
 def test_the_bus_puts_a_request_on_the_queue_of_its_lane_and_nowhere_else(ports):
     about = {"service": None, "type": "label", "id": "1"}
     request = TranslationRequested(**about, lane="bulk", fields=["text"], languages=["de"])
-    assert ports.bus.publish([request, RecordErased(**about, version=1, source_version=None)]) == []
+    facts = {"version": 1, "source_version": None, "status": "deleted", "base_language": None}
+    assert ports.bus.publish([request, RecordErased(**about, **facts)]) == []
     assert [queue for queue in blueprint().queues if ports.queues.depth(queue)] == [
         "translate-bulk"
     ]

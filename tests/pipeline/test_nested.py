@@ -39,6 +39,15 @@ def patched(fields, entries):
     return fields
 
 
+def test_a_late_echo_of_a_rewritten_items_translation_stays_ours(stack):
+    stack.fill(dish(steps=[SLICE]))
+    [old] = stack.record()["fields"]["steps"]
+    stack.fill(dish(steps=[BOIL]))
+    stack.fill(dish(steps=[{**old, "en": BOIL}]))
+    assert owners(stack) == {"steps[0]": "model"}
+    assert stack.record()["fields"]["steps"][0]["de"] != old["de"]
+
+
 def test_leaves_read_back_as_maps_and_the_rest_as_it_was_saved(stack):
     sizes = [{"label": "Large", "cm": 30.5, "tags": []}, {"cm": 10**40}, None]
     stack.fill(dish(seo={"title": "Onion soup", "slug": "soup"}, steps=[SLICE], sizes=sizes))

@@ -145,7 +145,8 @@ def _share_echoes(record: Record, flat: Flat, cells: Cells) -> None:
 
     A service that copies an item, or keeps translations by position, saves our German for one item
     beside the English of another. It must not become the service's own. In a list that has no
-    duplicates and has not changed, such a value was typed by a person.
+    duplicates and has not changed, such a value was typed by a person, unless it is that of an
+    item which was removed or rewritten earlier.
     """
     old = {field: leaf.path for field, leaf in record.live_leaves().items()}
     texts = Counter(
@@ -156,7 +157,8 @@ def _share_echoes(record: Record, flat: Flat, cells: Cells) -> None:
     unsettled |= {configured_as(f) for f, leaf in flat.leaves.items() if old.get(f) != leaf.path}
     announced: dict[tuple[str, object], set[str]] = defaultdict(set)
     for (field, tag), cell in record.cells.items():
-        if tag and (pattern := configured_as(field)) in unsettled:
+        pattern, is_removed = configured_as(field), field in record.leaves and field not in old
+        if tag and (pattern in unsettled or is_removed):
             announced[pattern, parse_language(tag)].update(cell.sent)
     for field in flat.leaves if announced else ():
         spelt = {parse_language(slot.language): slot for slot in cells[field] if slot.language}
