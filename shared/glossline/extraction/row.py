@@ -41,6 +41,8 @@ class Offer:
     fixes: tuple[Fix, ...] = ()
     from_listing: bool = False
     """It was read from an excerpt that lists many items, such as the rows of a table."""
+    if_refuted: "Offer | None" = None
+    """For a value that rests on a quote alone: what takes its place if the reader objects."""
 
     @property
     def remarks(self) -> tuple[Finding | Doubt, ...]:
