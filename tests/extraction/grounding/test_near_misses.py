@@ -89,7 +89,7 @@ def test_the_languages_of_a_person_must_be_stated():
         ("profit", "The result was $(4.2) million.", -4_200_000, STORED),
         ("platelets", "Platelets 310 x10^3/uL", 310_000, STORED),
         ("albumin_g_l", "Albumin 4.1 g/dL", 41, STORED),
-        ("albumin_g_l", "Albumin 4.1 g/dL", 4.1, REFUSED),
+        ("albumin_g_l", "Albumin 4.1 g/dL", 4.1, DOUBTED),
         ("rise_pct", "Up 25 bps", 0.25, STORED),
         ("amount", "TEA 3 75 S", 3.75, DOUBTED),
         ("total", "Rent 800, heating 95", 895, DOUBTED),

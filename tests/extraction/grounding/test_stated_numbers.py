@@ -46,9 +46,11 @@ from tests.support.extraction import (
         ("x", "Between 100 -250", 250, STORED),
         ("x", "within ninety (90) days", 90, STORED),
         ("x", "Comes with 3m of hose", 3_000_000, DOUBTED),
-        ("length", "Comes with 3m of hose", 3_000_000, REFUSED),
+        ("length", "Comes with 3m of hose", 3_000_000, DOUBTED),
         ("length", "Comes with 3m of hose", 3, STORED),
-        ("funding", "They raised 3m last year", 3_000_000, STORED),
+        ("funding", "They raised 3m last year", 3_000_000, DOUBTED),
+        ("funding", "They raised $3m last year", 3_000_000, STORED),
+        ("price", "Cable, 5m", 5_000_000, DOUBTED),
         ("x", "They raised £3m", 3, REFUSED),
         ("sales", "Amounts in thousands of euros\nSales 7,250", 7_250_000, STORED),
         ("sales", "Amounts in thousands of euros\nSales 7,250", 7250, DOUBTED),
@@ -145,7 +147,7 @@ def test_the_unit_may_come_from_the_options_the_description_or_a_sibling():
     assert fate(NUMBER | {"description": "In cm or mm"}, "62 cm", 62) == STORED
     size = record_of(value=NUMBER, unit={"enum": ["mm", "cm", "m"]})
     assert fate(size, "62 cm", {"value": 620, "unit": "mm"}) == STORED
-    assert fate(size, "62 cm", {"value": 62, "unit": "m"}) == REFUSED
+    assert fate(size, "62 cm", {"value": 62, "unit": "m"}) == DOUBTED
 
 
 def test_the_unit_on_an_invoices_line_is_the_quantitys():

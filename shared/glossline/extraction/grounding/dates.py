@@ -5,7 +5,7 @@ from calendar import monthrange
 from datetime import date, timedelta
 
 from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced, not_stated
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Replaced, Unfound, not_stated
 from glossline.extraction.grounding.times import ISO_TIME, check_clock, days_moved
 from glossline.extraction.grounding.words import fold
 from glossline.extraction.schema.values import shown
@@ -27,7 +27,7 @@ def check_date(value: str, index: TextIndex) -> Outcome:
     iso = ISO_DAY.match(value)
     written = read_dates(iso[0] if iso else value, *index.languages)
     if len(written) != 1:
-        return Refused(not_stated(value)) if iso else None  # The schema refuses any other form.
+        return Unfound(not_stated(value)) if iso else None  # The schema refuses any other form.
     pointed = set(written[0].readings.values())
     rest = value[iso.end() :] if iso else ""
     clock = ISO_TIME.match(rest[1:])
@@ -48,7 +48,7 @@ def check_written_date(value: str, index: TextIndex) -> Outcome:
     if any(index.days.places(day) or day in index.days.derived for day in days):
         return None
     is_vague = any(_is_possible(day, index) for day in days)
-    return Doubted(not_stated(value)) if is_vague else Refused(not_stated(value))
+    return Doubted(not_stated(value)) if is_vague else Unfound(not_stated(value))
 
 
 def check_month(year: int, month: int, index: TextIndex) -> Outcome:
@@ -57,7 +57,7 @@ def check_month(year: int, month: int, index: TextIndex) -> Outcome:
     if _names_month(year, month, index) or any(map(index.days.places, days)):
         return None
     problem = not_stated(f"{year}-{month:02}")
-    return Doubted(problem) if _is_possible(date(year, month, 1), index) else Refused(problem)
+    return Doubted(problem) if _is_possible(date(year, month, 1), index) else Unfound(problem)
 
 
 def _settle_day(pointed: set[date], value: str, index: TextIndex) -> date | Outcome:
@@ -80,7 +80,7 @@ def _settle_day(pointed: set[date], value: str, index: TextIndex) -> date | Outc
         return Replaced(None, "date", "the text does not settle the year")
     if any(_is_possible(day, index) for day in pointed):
         return Doubted(f"the text does not settle the day as {shown(value)}")
-    return Refused(not_stated(value))
+    return Unfound(not_stated(value))
 
 
 def _is_same_moment(day: date, clock: re.Match[str], index: TextIndex) -> bool:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from glossline.extraction.grounding.conversions import is_converted
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.numbers import check_number, is_coincidence
-from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.grounding.words import fold, tokens_of
 from glossline.extraction.schema.values import shown
@@ -43,8 +43,10 @@ def check_amount(value: str, role: Role, index: TextIndex) -> Outcome:
         return None
     # The last digits of a card, or the maker's part of a bar code.
     is_cut = len(value) > _IDENTIFIER_DIGITS and value.isdigit() and not role.is_money
-    if is_cut and isinstance(outcome, Refused) and value in index.words.long_numbers:
+    if is_cut and isinstance(outcome, Unfound) and value in index.words.long_numbers:
         return Doubted(f"{shown(value)} is only a part of a longer number in the text")
+    if isinstance(outcome, Unfound) and is_code(value) and not role.options.unit:
+        return Refused(outcome.problem)
     return outcome
 
 

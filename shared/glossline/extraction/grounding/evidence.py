@@ -8,7 +8,7 @@ from typing import Any
 
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.numbers import check_number
-from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound
 from glossline.extraction.grounding.strings import check_string
 from glossline.extraction.grounding.treatments import Role, name_words
 from glossline.extraction.grounding.words import STEM_LENGTH, WordSpan, are_alike, tokens_of
@@ -101,7 +101,7 @@ class Quotes:
         if (key := (value, id(role))) not in self._in_whole_text:
             self._in_whole_text[key] = check_number(value, role, index)
         whole = self._in_whole_text[key]
-        if isinstance(whole, Refused):
+        if isinstance(whole, Refused | Unfound):
             return None  # It has its finding already.
         return lambda place: (
             check_number(value, role, index, index.quantities.within(*place)) == whole
@@ -133,9 +133,9 @@ class Quotes:
         days = (index.days.anchors if is_date else None) or [index.written_at]
         in_quote = (TextIndex({"": quote}, index.languages, day) for day in days)
         outcomes = [check_string(value, role, one) for one in in_quote]
-        if any(not isinstance(outcome, Refused | Doubted) for outcome in outcomes):
+        if any(not isinstance(outcome, Refused | Unfound | Doubted) for outcome in outcomes):
             return True
-        return isinstance(check_string(value, role, index), Refused | Doubted)  # Said already.
+        return isinstance(check_string(value, role, index), Refused | Unfound | Doubted)
 
     def _supports_choice(self, quote: str, quoted: ValueToQuote, role: Role) -> bool:
         """Code cannot see that `Dogs welcome` means pets, so only a clear misquote fails."""

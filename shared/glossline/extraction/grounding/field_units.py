@@ -58,6 +58,8 @@ class FieldUnit:
     name: str
     units: frozenset[Unit]
     """Each unit that the name can mean."""
+    is_declared: bool = False
+    """Whether the field's `unit` option gives it. Any other unit is a guess, and proves nothing."""
     is_from_model: bool = False
     """Whether the model chose it. A table may then give the unit in a column of its own."""
 
@@ -89,7 +91,8 @@ def unit_of_field(
 ) -> FieldUnit | None:
     """`words` are those of the field's name, and `siblings` those of the names beside it."""
     if configured:
-        return unit_named(configured, words)
+        unit = unit_named(configured, words)
+        return unit and replace(unit, is_declared=True)
     if "min" in words and tuple("max" if word == "min" else word for word in words) in siblings:
         words = tuple(word for word in words if word != "min")
     return next(_in_name(words), None) or _in_description(description, words)

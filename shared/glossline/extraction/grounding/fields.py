@@ -12,7 +12,7 @@ from glossline.errors import BadConfig, Finding
 from glossline.extraction.grounding.evidence import Quotes, ValueToQuote, labels_of
 from glossline.extraction.grounding.field_units import about_units, unit_named, unit_of_sibling
 from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced, Unfound
 from glossline.extraction.grounding.scalars import check_scalar
 from glossline.extraction.grounding.treatments import Role, name_words
 from glossline.extraction.paths import steps_of
@@ -72,6 +72,8 @@ class Grounding:
         changes: dict[Path, Any] = {}
         reasons: list[str] = []
         for path, outcome in outcomes:
+            if isinstance(outcome, Unfound):
+                outcome = Refused(outcome.problem)
             match outcome:
                 case Refused() if last and self._config.options_at(path).if_ungrounded == "null":
                     changes[path] = None

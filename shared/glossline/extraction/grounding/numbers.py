@@ -16,7 +16,7 @@ from glossline.extraction.grounding.conversions import (
 )
 from glossline.extraction.grounding.field_units import SCALE, FieldUnit, dimensions_of
 from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound, not_stated
 from glossline.extraction.grounding.quantities import Quantities, Quantity
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.grounding.words import STEM_LENGTH
@@ -32,7 +32,6 @@ _LABEL_LENGTH = 30
 # Fields that hold the size of something that a text often writes with a minus.
 _DEDUCTIONS = set_of("""discount refund credit debit deduction loss saving rebate expense cost fee
     decrease drop withdrawal paid payment""")
-_AUDIENCES = set_of("user follower view subscriber population customer")
 _CALENDAR = set_of("year month day hour minute date time")
 _PER_ITEM = set_of("per eps unit price rate margin percent ratio")
 _POSITIONS = set_of(
@@ -47,7 +46,7 @@ _SIDE = re.compile(r"[0-9] ?[whdl]$", re.IGNORECASE)
 _NONE = set_of("no without zero kein keine ohne sans sin senza geen")
 _FREE = set_of("free gratis kostenlos gratuit nil")
 # The outcome for digits that stand nowhere in the text as a number.
-_ABSENT = Refused("")
+_ABSENT = Unfound("")
 # Scanned text often breaks `5.19` into `5 19` or `5. 19`.
 _BROKEN_DECIMAL = re.compile(r"[0-9]+(?: [.,]?|[.,] )[0-9]{2}")
 _IN_A_TIME = re.compile(r"[0-9]{1,2}:[0-9]{2}\b|(?<=[0-9]:)[0-9]{2}\b")
@@ -106,10 +105,8 @@ def _check_unlikely(value: Decimal, role: Role, quantity: Quantity, written: str
         problem = f"the text's number {written} is negative, and {_as_json(value)} is not"
         return None if has_no_sign else Doubted(problem, "sign")
     is_scaled = abs(value) == max(map(abs, quantity.values))
-    if is_scaled and (role.is_money or role.is_named(_AUDIENCES)):
-        return None
     problem = f"the text says {written}, which is probably not {_as_json(value)}"
-    is_measure = role.unit or dimensions_of(role.words) & quantity.dimensions
+    is_measure = role.unit and role.unit.is_declared
     return Refused(problem) if is_scaled and is_measure else Doubted(problem, "scale")
 
 
@@ -137,18 +134,22 @@ def _check_unconverted(
     """The text writes the value's digits, but not with the field's unit."""
     written = index.text[quantity.start : quantity.end]
     problem = f"the text says {shown(written)}, which is not {_as_json(value)} {unit.name}"
+    if not unit.is_declared:
+        problem = f"the text says {shown(written)}, and the field may count in another unit"
     label = index.text[max(quantity.start - _LABEL_LENGTH, 0) : quantity.start].casefold()
     if SCALE in unit.dimensions:
         return None if unit.name.casefold() in label else Doubted(problem, "scale")
     if unit.dimensions & quantity.dimensions and value not in quantity.unlikely:
-        return Refused(problem, f"convert it to {unit.name}")
+        if unit.is_declared:
+            return Refused(problem, f"convert it to {unit.name}")
+        return Doubted(problem, "unit")
     is_side = "length" in unit.dimensions and _SIDE.search(written)
     if quantity.units and not (is_side or value in quantity.unlikely):
         return Doubted(problem, "unit")
     around = label + index.text[quantity.end : quantity.end + _LABEL_LENGTH].casefold()
     is_labelled = unit.is_from_model or any(word[:STEM_LENGTH] in around for word in role.words)
     if is_coincidence(value, unit.dimensions, quantity, index) and not is_labelled:
-        return Doubted(not_stated(f"{_as_json(value)} {unit.name}"))
+        return Doubted(f"the text has {shown(written)} only with no unit")
     return _check_plain(value, role, quantity, index)
 
 
@@ -189,7 +190,7 @@ def _check_unwritten(
     is_count = 0 < value <= _MOST_COUNTED and value == int(value) and not drops_a_scale
     if value == 0 or ((is_count or role.is_narrow) and not (role.unit or role.is_money)):
         return Doubted(problem)
-    return Refused(problem)
+    return Unfound(problem)
 
 
 def _near_reading(value: Decimal, role: Role, index: TextIndex, quantities: Quantities) -> str:

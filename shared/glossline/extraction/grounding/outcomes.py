@@ -1,4 +1,13 @@
-"""What a check can say about one value. None means that the value may be stored as it is."""
+"""What a check can say about one value. None means that the check has nothing to say.
+
+| Outcome | Means | Becomes |
+|---|---|---|
+| `Found` | The text states it, at this place | Evidence |
+| `Unfound` | Code cannot find it | A request for its quote; without one, a finding |
+| `Refused` | A proof contradicts it | A finding, which no quote excuses |
+| `Doubted` | A guess has a question | A doubt |
+| `Replaced` | Code knows the value to store | That value |
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,8 +16,27 @@ from glossline.extraction.schema.values import shown
 
 
 @dataclass(frozen=True, slots=True)
+class Found:
+    """The text states the value. The positions count into `TextIndex.text`."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Unfound:
+    """Code cannot find the value. It may be invented, or written in a way that code cannot read."""
+
+    problem: str
+
+
+@dataclass(frozen=True, slots=True)
 class Refused:
-    """The value is wrong, or nearly certainly so. It becomes a finding."""
+    """The text, the schema or the configuration proves the value wrong.
+
+    So does the absence of a code or a link, which has only one spelling. A field's name or
+    description proves nothing.
+    """
 
     problem: str
     advice: str = "give what it states, or null"
@@ -16,7 +44,7 @@ class Refused:
 
 @dataclass(frozen=True, slots=True)
 class Doubted:
-    """The value is probably wrong, but a right one can look like this. It becomes a doubt."""
+    """A right value can look like this. The problem says what was seen, never what to answer."""
 
     problem: str
     code: str = "ungrounded"
@@ -32,7 +60,7 @@ class Replaced:
     reason: str = ""
 
 
-Outcome = Refused | Doubted | Replaced | None
+Outcome = Found | Unfound | Refused | Doubted | Replaced | None
 
 
 def not_stated(value: Any) -> str:

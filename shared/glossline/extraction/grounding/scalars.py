@@ -6,7 +6,7 @@ from typing import Any
 
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.numbers import check_number
-from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced, Unfound
 from glossline.extraction.grounding.strings import check_markup, check_string
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.schema.values import is_number, shown
@@ -45,7 +45,7 @@ def _check_number(value: float, said: float, role: Role, index: TextIndex) -> Ou
     is_strict = role.options.grounding in ("stated", "verbatim")
     if value != said:
         problem = f"{shown(said)} is outside the field's bounds"
-        if is_strict or (isinstance(outcome, Refused) and not role.is_narrow):
+        if is_strict or (isinstance(outcome, Refused | Unfound) and not role.is_narrow):
             return Refused(problem, "use null unless the text gives one within")
         return Doubted(f"{problem}, so {shown(value)} is stored", "clamped", ask_model=False)
     if is_strict and isinstance(outcome, Doubted) and outcome.code == "ungrounded":

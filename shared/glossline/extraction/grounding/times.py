@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from glossline.extraction.grounding.conversions import is_converted
 from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound, not_stated
 from glossline.text.times import MINUTES_IN_A_DAY, read_times
 from glossline.text.units import units_named
 
@@ -19,7 +19,6 @@ CLOCK = re.compile(rf"{ISO_TIME.pattern}|[01]?[0-9](?::[0-5][0-9])? ?[ap]\.?m\.?
 _DURATION_PART = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([A-Z])")
 _DATE_UNITS = {"Y": "year", "M": "month", "W": "week", "D": "day"}
 _TIME_UNITS = {"H": "hour", "M": "minute", "S": "second"}
-_TIME_ADVICE = "give it as written, or 00:00:00 if there is none"
 
 
 def check_time(value: str, index: TextIndex) -> Outcome:
@@ -29,7 +28,7 @@ def check_time(value: str, index: TextIndex) -> Outcome:
     if not minutes or any(minute in index.times for minute in minutes):
         return None  # The schema refuses what is no time at all.
     is_possible = _is_possible_time(minutes[0], index)
-    return Doubted(not_stated(value)) if is_possible else Refused(not_stated(value))
+    return Doubted(not_stated(value)) if is_possible else Unfound(not_stated(value))
 
 
 def check_duration(value: str, index: TextIndex) -> Outcome:
@@ -65,7 +64,7 @@ def check_clock(clock: re.Match[str], index: TextIndex, *, is_timestamp: bool) -
     problem = f"the text does not state the time {clock[0]}"
     if _is_possible_time(minute, index):
         return Doubted(problem)
-    return Refused(problem, _TIME_ADVICE) if is_timestamp else Refused(problem)
+    return Unfound(problem)
 
 
 def _is_possible_time(minute: int, index: TextIndex) -> bool:
