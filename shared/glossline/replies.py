@@ -156,6 +156,20 @@ class UsageReport(Reply):
     budgets: list[BudgetView] = Field(default_factory=list)
 
 
+class Outline(Reply):
+    """What an extracted value, or a part of one, takes."""
+
+    types: list[str] = Field(default_factory=list)
+    """The JSON types, apart from null. Empty if any will do."""
+    choices: list[Any] = Field(default_factory=list)
+    format: str | None = None
+    properties: dict[str, "Outline"] | None = None
+    """Of an object that lists them all."""
+    always: list[str] = Field(default_factory=list)
+    """The properties that are null, and not left out, when they have no value."""
+    items: "Outline | None" = None
+
+
 class TypeSummary(Reply):
     translated: list[str]
     languages: list[str]
@@ -168,6 +182,8 @@ class TypeSummary(Reply):
     """Each schema field that takes only lists, with the JSON types of their items."""
     choices: dict[str, list[Any]] = Field(default_factory=dict)
     """Each schema field that has an `enum`, or whose items have one, with its values."""
+    outlines: dict[str, Outline] = Field(default_factory=dict)
+    """Each schema field, with its parts."""
     labels: list[str]
     """The other fields that the configuration names."""
     formats: dict[str, str]

@@ -10,6 +10,15 @@ from glossline.replies import Page
 State = Literal["unreviewed", "approved", "corrected", "supplied", "failed", "pending"]
 
 
+class Unfinished(Reply):
+    """A long text whose translation failed, as far as it got."""
+
+    text: str
+    """An open segment stands in it as the model's refused answer, or else as its source."""
+    open_segments: list[str]
+    """The sources of the segments that have no accepted translation."""
+
+
 class ReviewCell(Reply):
     id: str
     field: str
@@ -32,6 +41,10 @@ class ReviewCell(Reply):
     """Why to look at it: its doubts, `stale`, or its failure."""
     candidate: Any = None
     """For a failure, what the model wrote. Of a long text it may be only the segment at fault."""
+    draft: Unfinished | None = None
+    """In the queue, for a failed text of several segments."""
+    tags: dict[str, str] | None = None
+    """For rich text, what each tag stands for: `{"g1": "bold"}`."""
     remedy: str | None
     """For a failure that a retry cannot fix, who must change what."""
 

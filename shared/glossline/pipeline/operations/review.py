@@ -13,6 +13,7 @@ from glossline import limits
 from glossline.config.root import TypeConfig
 from glossline.pipeline.operations.filters import Filter, sources_of
 from glossline.pipeline.operations.queries import Walk
+from glossline.pipeline.operations.unfinished import unfinished
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers.memory import whole_unit
 from glossline.ports.lookup import lookup_of
@@ -23,6 +24,7 @@ from glossline.records.view import provenance
 from glossline.remedies import remedy_for
 from glossline.review_replies import Counts, ReviewCell
 from glossline.text.rich_text import as_text
+from glossline.text.tag_meanings import tag_meanings
 from glossline.text.values import json_size
 
 # A `Walk` stops reading after half of this, since somebody is waiting.
@@ -65,6 +67,8 @@ class Queue:
             if len(cells) == limit:
                 break
             cell = cell_view(record, slot, type_config)
+            if draft := unfinished(self.services, record, slot, type_config):
+                cell = cell.model_copy(update={"draft": draft})
             size += json_size(cell.as_json())
             if cells and size > _PAGE_BYTES:
                 break
@@ -126,6 +130,7 @@ def cell_view(record: Record, slot: Slot, type_config: TypeConfig) -> ReviewCell
             "provenance": cell.held and provenance(cell, cell.held),
             "reasons": reasons,
             "candidate": failure and _candidate(failure, slot),
+            "tags": unit and tag_meanings(record.source(slot.field)),
             "remedy": failure and remedy_for(failure.task, failure.code),
         }
     )
