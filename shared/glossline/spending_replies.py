@@ -36,10 +36,14 @@ class BackfillView(Reply):
     records: int
     """Those that it has opened work on so far."""
     open: int
+    """The records that have a cell left."""
+    cells: int
+    """Those that it has opened so far."""
+    open_cells: int
     cost_usd: float | None
     """So far. Null when a model has no known price."""
     seconds_left: float | None
-    """By its pace so far, and its budgets. Null unless it is running and has finished a record."""
+    """By its pace and its budgets. Null unless it is running, and has done enough to go by."""
     waiting: str | None
     """The budget that holds it."""
 

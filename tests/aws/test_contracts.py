@@ -272,11 +272,15 @@ def test_memory_can_leave_another_records_entry_alone(ports):
 
 
 def test_a_backfill_keeps_its_first_start_and_adds_up_its_records(ports):
-    ports.ledger.note_backfill("b", 2, kind="import", started_at=5.5, service=None)
-    ports.ledger.note_backfill("b", 3, kind="import", started_at=9, service="shop")
+    ports.ledger.note_backfill(
+        "b", records=2, extract_cells=4, kind="import", started_at=5.5, service=None
+    )
+    ports.ledger.note_backfill(
+        "b", records=3, extract_cells=1, kind="import", started_at=9, service="shop"
+    )
     ports.ledger.note_backfill("b", paused_at=10)
     ports.ledger.note_backfill("ä", kind="file", started_at=7)
-    first = Backfill("b", 5.5, "import", records=5, service="shop", paused_at=10)
+    first = Backfill("b", 5.5, "import", records=5, service="shop", paused_at=10, extract_cells=5)
     assert (ports.ledger.backfills("b"), ports.ledger.backfills("c")) == ([first], [])
     assert sorted(ports.ledger.backfills()) == [first, Backfill("ä", 7, "file")]
 
@@ -289,7 +293,9 @@ def test_the_due_index_knows_each_records_backfill(ports):
         ONE: "a",
         TWO: "b",
     }
-    assert [ports.records.count_open(backfill) for backfill in "ac"] == [1, 0]
+    assert ports.records.count_open("a") == (1, ports.records.get(ONE).open_counts())
+    assert ports.records.count_open("a").cells.total() > 0
+    assert ports.records.count_open("c") == (0, {})
 
 
 def test_the_ledger_tells_senders_apart(ports):

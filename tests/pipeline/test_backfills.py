@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from glossline.errors import Wait
 from glossline.pipeline.saves import imports
 from tests.support.stack import SETTINGS, job, label, refusal
 
@@ -206,3 +207,32 @@ def test_a_dry_run_or_live_lines_make_no_backfill(stack):
     assert (stack.api.list_backfills(), statuses(stack)) == ([], ["done"] * 4)
     assert refusal(stack.api.pause_backfill, "unknown") == (404, "not_found")
     assert refusal(stack.api.pause_backfill, "x" * 2000) == (400, "invalid")
+
+
+def test_progress_counts_cells_while_no_record_is_finished_and_waits_to_estimate(stack):
+    def only_extract(request, answer):
+        if request.purpose != "extract":
+            raise Wait("throttled", "slow down")
+
+    stack.model.always = only_extract
+    backfill = stack.bulk([job(str(number), title=f"Baker {number}") for number in range(3)])
+    stack.wait(120)
+    shown = stack.api.get_backfill(backfill["backfill"])
+    assert (shown.open, shown.records, shown.open_cells, shown.cells) == (3, 3, 6, 15)
+    assert shown.seconds_left is None
+
+
+def test_the_first_few_cells_of_many_give_no_estimate(stack):
+    stack.use(queue_target=1)
+    backfill = stack.bulk([label(f"Door {number}", str(number)) for number in range(30)])
+    stack.wait(60)
+    shown = stack.api.get_backfill(backfill["backfill"])
+    assert (shown.open_cells, shown.cells, shown.seconds_left) == (58, 60, None)
+
+
+def test_a_record_that_is_imported_twice_counts_each_cell_once(stack):
+    stack.bulk(
+        [label("Door"), label("Gate"), label("Gate", languages=["de", "fr", "pl"])], import_id="a"
+    )
+    shown = stack.api.get_backfill("a")
+    assert (shown.records, shown.cells, shown.open_cells) == (1, 3, 3)

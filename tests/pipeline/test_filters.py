@@ -72,3 +72,14 @@ def test_a_limit_counts_reopened_records_over_all_pages(stack, monkeypatch):
 def test_a_filter_that_says_nothing_does_not_widen_to_everything(stack, bad):
     body = {"type": "label", **bad}
     assert refusal(stack.api.call, "POST", "/reprocess", body=body) == (400, "invalid")
+
+
+def test_words_from_two_fields_find_the_record_and_each_cell_that_has_one(stack):
+    stack.fill(job("1", summary="Don’t be late"), job("2", summary="Days"))
+    stack.fill(job("3", title="Late cook", summary="A baker is never late"))
+
+    assert listed(stack, search="baker late") == ["1", "3"]
+    assert listed(stack, search="baker «don't be»") == ["1"]
+    assert listed(stack, search="days late") == []
+    hits = stack.api.review_cells("job", "de", search="baker late")
+    assert {(c.id, c.field) for c in hits} == {("1", "title"), ("1", "summary"), ("3", "summary")}

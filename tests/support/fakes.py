@@ -9,7 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from glossline.errors import NotFound
-from glossline.ports.storage import Backfill, Backlog, DroppedFile, Due
+from glossline.ports.storage import BACKFILL_COUNTS, Backfill, Backlog, DroppedFile, Due, OpenWork
 from glossline.records.announcing import is_quiet
 from glossline.records.record import Lane, Record
 from glossline_cli.local import schema
@@ -85,7 +85,10 @@ class FakeRecords:
         return entry[1]
 
     def count_open(self, backfill):
-        return sum(due.payer.backfill == backfill for _, due in self._due[Lane.BULK].values())
+        keys = [
+            due.key for _, due in self._due[Lane.BULK].values() if due.payer.backfill == backfill
+        ]
+        return OpenWork.of(self.items[key].open_counts() for key in keys)
 
     def awaiting_cleanup(self, now, limit):
         return [key for key, at in self._cleanups.items() if at <= now][:limit]
@@ -177,9 +180,11 @@ class FakeLedger:
     def between(self, first_day, last_day):
         return {a: dict(c) for a, c in self.totals.items() if first_day <= a.day <= last_day}
 
-    def note_backfill(self, backfill_id, records=0, **facts):
+    def note_backfill(self, backfill_id, **facts):
+        counts = {name: facts.pop(name, 0) for name in BACKFILL_COUNTS}
         known = self._backfills.get(backfill_id) or Backfill(backfill_id, **facts)
-        facts |= {"started_at": known.started_at, "records": known.records + records}
+        facts |= {name: getattr(known, name) + count for name, count in counts.items()}
+        facts |= {"started_at": known.started_at}
         self._backfills[backfill_id] = known._replace(**facts)
 
     def backfills(self, only_id=None):

@@ -11,7 +11,7 @@ import pydantic_core
 from glossline.errors import NewerFormat
 from glossline.pipeline.changes import Change
 from glossline.ports.lookup import Clues
-from glossline.ports.storage import Backlog, Due
+from glossline.ports.storage import Backlog, Due, OpenWork
 from glossline.records.announcing import is_quiet
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Payer, Record, Status
@@ -85,13 +85,14 @@ class SqliteRecords:
         for name, record_id, tasks, since, service, backfill in self._database.run(
             query, lane, start, now
         ):
-            times = {Task(task): at for task, at in json.loads(tasks).items()}
+            times = {Task(task): at for task, at in json.loads(tasks).items() if task != "cells"}
             yield Due(Key(name, record_id), times, since, Payer(name, service, lane, backfill))
 
-    def count_open(self, backfill: str) -> int:
-        query = """SELECT count(*) FROM records
+    def count_open(self, backfill: str) -> OpenWork:
+        query = """SELECT due_tasks FROM records
             WHERE lane = ? AND due_at NOT NULL AND json_extract(body, '$.backfill') = ?"""
-        return int(self._database.value(query, Lane.BULK, backfill))
+        rows = self._database.run(query, Lane.BULK, backfill)
+        return OpenWork.of(json.loads(tasks).get("cells", {}) for (tasks,) in rows)
 
     def awaiting_cleanup(self, now: float, limit: int) -> list[Key]:
         query = "SELECT type, id FROM records WHERE cleanup_at <= ? LIMIT ?"
@@ -169,7 +170,7 @@ def to_row(record: Record, *, quiet: bool) -> tuple[Any, ...]:
         None if record.deleted else record.status,
         record.lane,
         min(due.values(), default=None),
-        to_json(due) if due else None,
+        to_json({**due, "cells": record.open_counts()}) if due else None,
         min((record.work[task].since for task in due), default=None),
         record.cleanup_at or None,
         quiet,

@@ -4,7 +4,7 @@ from glossline_cli.local import lookup
 from glossline_cli.local.database import NEWER_STATE, Database, StateFailure
 from glossline_cli.local.records import SqliteRecords
 
-LAYOUT = 2
+LAYOUT = 3
 _LAYOUT_1 = (
     # `body` is the whole record. The other columns serve queries; `status` is null once deleted.
     """CREATE TABLE records (
@@ -52,6 +52,8 @@ def prepare(database: Database) -> None:
         if layout < 2:
             database.run("CREATE TABLE backfills (id TEXT PRIMARY KEY, body TEXT NOT NULL)")
             database.run(lookup.TABLE)
+        if layout < 3:
+            # Searches have come to ignore accents and the shapes of quotes.
             SqliteRecords(database).rebuild_lookup()
         database.run(f"PRAGMA user_version = {LAYOUT}")
 

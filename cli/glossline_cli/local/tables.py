@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from glossline.errors import Finding
-from glossline.ports.storage import Account, Backfill, FailureRow, Remembered
+from glossline.ports.storage import BACKFILL_COUNTS, Account, Backfill, FailureRow, Remembered
 from glossline.records.record import Key
 from glossline.text.values import to_json
 from glossline.verdicts import Doubt
@@ -142,12 +142,11 @@ class SqliteLedger:
             counts[counter] = counts.get(counter, 0) + amount
         return dict(totals)
 
-    def note_backfill(self, backfill_id: str, records: int = 0, **facts: Any) -> None:
+    def note_backfill(self, backfill_id: str, **facts: Any) -> None:
         with self._database.transaction():
             known = next((each._asdict() for each in self.backfills(backfill_id)), {})
-            facts = (
-                known | facts | {"id": backfill_id, "records": known.get("records", 0) + records}
-            )
+            counts = {name: known.get(name, 0) + facts.get(name, 0) for name in BACKFILL_COUNTS}
+            facts = known | facts | counts | {"id": backfill_id}
             facts["started_at"] = known.get("started_at") or facts["started_at"]
             self._database.run("REPLACE INTO backfills VALUES (?, ?)", backfill_id, to_json(facts))
 

@@ -53,13 +53,14 @@ def show_backfills(backfills: Sequence["BackfillView"], *, as_json: bool) -> Non
             each.id,
             f"{each.kind} {each.name}",
             each.state,
+            f"{each.cells - each.open_cells:,} of {each.cells:,}",
             f"{each.open:,} of {each.records:,}",
             console.dollars(each.cost_usd),
             None if each.seconds_left is None else _duration(each.seconds_left),
         )
         for each in backfills
     )
-    console.table(("id", "what", "state", "open", "cost", "time left"), rows)
+    console.table(("id", "what", "state", "cells done", "records open", "cost", "time left"), rows)
     for each in backfills:
         if each.waiting:
             console.show(f"waiting: {each.id}: {each.waiting}")

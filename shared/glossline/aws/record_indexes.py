@@ -11,7 +11,7 @@ from typing import Any
 from glossline.aws.attributes import from_item, to_item
 from glossline.aws.clients import Aws
 from glossline.aws.record_item import CLEANUP_LANE, DUE_SHARDS, status_group
-from glossline.ports.storage import END_OF_TIME, Backlog, Due
+from glossline.ports.storage import END_OF_TIME, Backlog, Due, OpenWork
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Payer, Status
 
@@ -45,13 +45,18 @@ class RecordIndexes:
     def count(self, type_name: str, status: Status) -> int:
         if status is Status.PENDING:
             of_type = "begins_with(#record, :value)"
-            return self._count_due(Lane, of_type, "record", str(Key(type_name, "")))
+            found = self._find_due(Lane, of_type, "record", str(Key(type_name, "")), Select="COUNT")
+            return sum(page["Count"] for page in found)
         groups = [status_group(type_name, status, to_review) for to_review in (False, True)]
         pages = (self._group("by-status", "type_status", g, None, Select="COUNT") for g in groups)
         return sum(page["Count"] for page in chain.from_iterable(pages))
 
-    def count_open(self, backfill: str) -> int:
-        return self._count_due([Lane.BULK], "due_tasks.#backfill = :value", "backfill", backfill)
+    def count_open(self, backfill: str) -> OpenWork:
+        its_own, only_cells = "due_tasks.#backfill = :value", "due_lane, due_tasks.cells"
+        pages = self._find_due(
+            [Lane.BULK], its_own, "backfill", backfill, ProjectionExpression=only_cells
+        )
+        return OpenWork.of(entry.get("due_tasks", {}).get("cells", {}) for entry in _entries(pages))
 
     def due(self, lane: Lane, now: float, start: float = 0) -> Iterator[Due]:
         shards = [_entries(self._due_pages(shard, start, now)) for shard in _shards([lane])]
@@ -79,19 +84,21 @@ class RecordIndexes:
             return None
         return {Key.parse(item["record"]["S"]) for page in pages for item in page["Items"]}
 
-    def _count_due(self, lanes: Iterable[str], condition: str, name: str, value: str) -> int:
-        def count(shard: str) -> int:
+    def _find_due(
+        self, lanes: Iterable[str], condition: str, name: str, value: str, **more: str
+    ) -> Iterator[Page]:
+        def find(shard: str) -> list[Page]:
             pages = self._query(
                 "by-due",
                 "due_lane = :shard",
                 {":shard": shard, ":value": value},
                 FilterExpression=condition,
                 ExpressionAttributeNames={f"#{name}": name},
-                Select="COUNT",
+                **more,
             )
-            return sum(page["Count"] for page in pages)
+            return list(pages)
 
-        return sum(self._aws.runtime.map(count, _shards(lanes)))
+        return chain.from_iterable(self._aws.runtime.map(find, _shards(lanes)))
 
     def _keys(
         self, index: str, attribute: str, groups: Sequence[str], after: str | None, limit: int

@@ -122,11 +122,16 @@ def _due_index(record: Record) -> dict[str, Any]:
     shard = zlib.crc32(record.key.id.encode()) % DUE_SHARDS
     if due := record.due():
         whose = {"service": record.service, "backfill": record.backfill}
+        counts = {"cells": record.open_counts()} if record.backfill else {}
         return {
             "due_lane": f"{record.lane}#{shard}",
             "due_at": min(due.values()),
             # The index cannot gain attributes, so this map also tells the sweep whose work it is.
-            "due_tasks": {**due, **{name: value for name, value in whose.items() if value}},
+            "due_tasks": {
+                **due,
+                **counts,
+                **{name: value for name, value in whose.items() if value},
+            },
             "open_since": min(record.work[task].since for task in due),
         }
     if record.cleanup_at:

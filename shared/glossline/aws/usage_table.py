@@ -8,7 +8,7 @@ from typing import Any
 
 from glossline.aws.attributes import from_item, to_attribute, to_item
 from glossline.aws.clients import Aws, AwsError
-from glossline.ports.storage import Account, Backfill
+from glossline.ports.storage import BACKFILL_COUNTS, Account, Backfill
 
 _SHARDS = 8
 # An item has one such attribute for each process that has added to it.
@@ -51,20 +51,22 @@ class DynamoLedger:
             totals[account].update({k: n for k, n in row.items() if not k.startswith(_LAST_NUMBER)})
         return {account: dict(counts) for account, counts in totals.items()}
 
-    def note_backfill(self, backfill_id: str, records: int = 0, **facts: Any) -> None:
+    def note_backfill(self, backfill_id: str, **facts: Any) -> None:
+        counts = {name: facts.pop(name, 0) for name in BACKFILL_COUNTS}
+        additions = ", ".join(f"#{name} :{name}" for name in counts)
         settings = ", ".join(
             f"#{name} = if_not_exists(#{name}, :{name})"
             if name == "started_at"
             else f"#{name} = :{name}"
             for name in facts
         )
-        values = {"records": records, **facts}
+        values = {**counts, **facts}
         self._aws.call(
             "dynamodb",
             "update_item",
             TableName=self._table,
             Key=to_item(shard=_BACKFILLS, account=backfill_id),
-            UpdateExpression=f"SET {settings} ADD #records :records",
+            UpdateExpression=f"SET {settings} ADD {additions}",
             ExpressionAttributeNames={f"#{name}": name for name in values},
             ExpressionAttributeValues={f":{name}": to_attribute(v) for name, v in values.items()},
         )

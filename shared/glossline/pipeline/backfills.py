@@ -4,6 +4,7 @@ A record names the backfill that opened its work, and the ledger holds each back
 pause is one write, however many records it holds.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -11,8 +12,27 @@ from typing import Literal, NamedTuple
 from glossline.errors import Conflict, Unavailable, Wait
 from glossline.pipeline.services import Services
 from glossline.records import work
+from glossline.records.cells import Task
 from glossline.records.planning import CANCELLED
 from glossline.records.record import Payer, Record
+
+
+class Opened(NamedTuple):
+    """The work that one change opened, and whose it is."""
+
+    payer: Payer
+    counts: dict[str, int]
+    """Under the names of `BACKFILL_COUNTS`."""
+
+    @classmethod
+    def by(cls, old: Record, new: Record) -> "Opened":
+        """A record that joins a backfill brings along the cells that were open before."""
+        joins = new.backfill != old.backfill
+        counts = {"records": int(joins)}
+        for task in Task:
+            counted = () if joins else old.open_cells(task)
+            counts[f"{task}_cells"] = len(new.open_cells(task).keys() - counted)
+        return cls(new.payer, counts)
 
 
 class Feed(NamedTuple):
@@ -27,20 +47,24 @@ class Feed(NamedTuple):
         if is_cancelled(services, self.id):
             raise Conflict(CANCELLED, f"backfill {self.id} is cancelled")
 
-    def note(self, services: Services, changes: Iterable[tuple[Payer, Payer]]) -> None:
-        """List the backfill, and count its new records. Takes each record's old and new payer."""
-        joined = [new for old, new in changes if new.backfill == self.id != old.backfill]
-        whose = {"type": joined[-1].type, "service": joined[-1].service} if joined else {}
+    def note(self, services: Services, opened: Iterable[Opened]) -> None:
+        """List the backfill, and count its new records and cells."""
+        counts: Counter[str] = Counter()
+        whose = {}
+        for payer, added in opened:
+            if payer.backfill == self.id:
+                counts.update(added)
+                whose = {"type": payer.type, "service": payer.service}
         # The records are written, and are worked on even if their backfill is never listed.
         with suppress(Unavailable):
             services.meter.ledger.note_backfill(
                 self.id,
-                len(joined),
                 kind=self.kind,
                 name=self.name,
                 started_at=self.started_at,
                 fed_at=services.runtime.now(),
                 **whose,
+                **counts,
             )
 
 

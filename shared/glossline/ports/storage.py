@@ -1,5 +1,6 @@
 """Where things are kept. Any method may raise Unavailable."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -29,6 +30,22 @@ class Backlog(NamedTuple):
     records: int
     oldest: float | None
     """When the oldest of them was opened."""
+
+
+class OpenWork(NamedTuple):
+    """What a backfill has yet to finish."""
+
+    records: int
+    cells: Counter[str]
+    """By task. A record that an earlier release wrote last adds none."""
+
+    @classmethod
+    def of(cls, cells_by_record: Iterable[Mapping[str, int]]) -> "OpenWork":
+        records, cells = 0, Counter[str]()
+        for some in cells_by_record:
+            records += 1
+            cells.update(some)
+        return cls(records, cells)
 
 
 class Damaged(Unavailable):
@@ -72,8 +89,8 @@ class RecordStore(Protocol):
     def due(self, lane: Lane, now: float, start: float = 0) -> Iterator[Due]:
         """Records whose first work fell due between `start` and `now`, oldest first."""
 
-    def count_open(self, backfill: str) -> int:
-        """The records that a backfill has yet to finish. It reads the bulk lane's whole index."""
+    def count_open(self, backfill: str) -> OpenWork:
+        """It reads the bulk lane's whole index."""
 
     def awaiting_cleanup(self, now: float, limit: int) -> list[Key]:
         """Records whose `cleanup_at` has come. One with open work may be left for later."""
@@ -207,6 +224,12 @@ class Backfill(NamedTuple):
     paused_seconds: float = 0
     """Of the pauses that have ended."""
     cancelled_at: float = 0
+    translate_cells: int = 0
+    extract_cells: int = 0
+    """How many cells it has opened, for each task."""
+
+
+BACKFILL_COUNTS = ("records", "translate_cells", "extract_cells")
 
 
 class Ledger(Protocol):
@@ -221,8 +244,8 @@ class Ledger(Protocol):
 
     def between(self, first_day: str, last_day: str) -> dict[Account, dict[str, int]]: ...
 
-    def note_backfill(self, backfill_id: str, records: int = 0, **facts: Any) -> None:
-        """Add to a backfill's `records`, and set other fields. Its first `started_at` stays."""
+    def note_backfill(self, backfill_id: str, **facts: Any) -> None:
+        """Add to its `BACKFILL_COUNTS`, and set the rest. Its first `started_at` stays."""
 
     def backfills(self, only_id: str | None = None) -> list[Backfill]: ...
 

@@ -210,6 +210,10 @@ class Record:
                 by_task.setdefault(cell.task, {})[slot] = cell.input_version
         return by_task
 
+    def open_counts(self) -> dict[str, int]:
+        """How many cells are open, for each task that has some."""
+        return {task.value: len(cells) for task in Task if (cells := self.open_cells(task))}
+
     def due(self) -> dict[Task, float]:
         return {task: work.due_at for task, work in self.work.items() if self.open_cells(task)}
 

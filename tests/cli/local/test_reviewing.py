@@ -46,6 +46,14 @@ def test_a_state_with_no_lookup_table_is_searched_whole(glossline):
     ]
 
 
+def test_a_state_whose_words_were_folded_in_the_older_way_is_searched_in_the_new(glossline):
+    glossline("run", write_lines(Path("more.jsonl"), label("Ещё don’t", "4")))
+    with closing(sqlite3.connect(".glossline/state.sqlite")) as state:
+        state.executescript("UPDATE lookup SET words = 'ещё don’t'; PRAGMA user_version = 2")
+    found = glossline("list", "label", "--search", "еще Don't", "--json").lines
+    assert [record["id"] for record in found] == ["4"]
+
+
 def test_a_delete_leaves_no_searchable_copy(glossline, stored_bytes):
     assert b"zeppelin" in stored_bytes()
     glossline("delete", "label", "2", "--yes")

@@ -12,7 +12,8 @@ from glossline.pipeline.backfills import after_cancel
 from glossline.pipeline.changes import change, readable_records
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.spending import day_of
-from glossline.ports.storage import END_OF_TIME, Account, Backfill
+from glossline.ports.storage import END_OF_TIME, Account, Backfill, OpenWork
+from glossline.records.cells import Task
 from glossline.records.record import Lane, Payer
 from glossline.spending_replies import BackfillView
 
@@ -20,6 +21,11 @@ _LISTED = 20
 _AT_A_TIME = 100
 # Longer than a request that feeds a backfill runs, and than the due index lags.
 _SETTLING_SECONDS = 60
+# A task's first cells say little of its pace and cost. Either of these is enough to go by.
+_TELLING_SHARE = 0.05
+_TELLING_CELLS = 500
+
+Spent = Mapping[Account, Mapping[str, int]]
 
 
 def recent(services: Services) -> list[BackfillView]:
@@ -53,7 +59,7 @@ def resume(services: Services, backfill_id: str) -> BackfillView:
 def cancel(services: Services, backfill_id: str, deadline: Deadline) -> BackfillView:
     """Close as much of its open work as time allows. The sweep and the workers close the rest."""
     backfill, now = _existing(services, backfill_id), services.runtime.now()
-    if now > backfill.fed_at + _SETTLING_SECONDS and not _count_open(services, backfill):
+    if now > backfill.fed_at + _SETTLING_SECONDS and not _count_open(services, backfill).records:
         return get(services, backfill_id)
     if not backfill.cancelled_at:
         services.meter.ledger.note_backfill(backfill_id, cancelled_at=now)
@@ -90,28 +96,25 @@ def _views(services: Services, backfills: Sequence[Backfill]) -> list[BackfillVi
     return services.runtime.map(lambda each: _view(services, each, spent[each.id]), backfills)
 
 
-def _view(
-    services: Services, backfill: Backfill, spent: Mapping[Account, Mapping[str, int]]
-) -> BackfillView:
-    by_model: dict[str, Counter[str]] = defaultdict(Counter)
-    for account, counts in spent.items():
-        by_model[account.model].update(counts)
-    still_open, cost = _count_open(services, backfill), services.meter.cost_of(by_model)
-    state = _state(backfill, still_open)
+def _view(services: Services, backfill: Backfill, spent: Spent) -> BackfillView:
+    still_open = _count_open(services, backfill)
+    state = _state(backfill, still_open.records)
     seconds = waiting = None
     if state == "running":
         payer = _last_to_finish(services, backfill, spent)
         waiting = hold.message if (hold := services.meter.hold(payer)) else None
-        seconds = _seconds_left(services, backfill, payer, still_open, cost or 0)
+        seconds = _seconds_left(services, backfill, payer, still_open, spent)
     return BackfillView(
         id=backfill.id,
         kind=backfill.kind,
         name=backfill.name,
         state=state,
         started_at=datetime.fromtimestamp(backfill.started_at, UTC).isoformat(timespec="seconds"),
-        records=max(backfill.records, still_open),
-        open=still_open,
-        cost_usd=cost,
+        records=max(backfill.records, still_open.records),
+        open=still_open.records,
+        cells=(_opened(backfill) | still_open.cells).total(),
+        open_cells=still_open.cells.total(),
+        cost_usd=_cost(services, spent),
         seconds_left=seconds,
         waiting=waiting,
     )
@@ -124,28 +127,50 @@ def _last_to_finish(services: Services, backfill: Backfill, accounts: Iterable[A
     return next(filter(services.meter.hold, (last, *payers)), last)
 
 
+def _opened(backfill: Backfill) -> Counter[str]:
+    return Counter({Task.TRANSLATE: backfill.translate_cells, Task.EXTRACT: backfill.extract_cells})
+
+
+def _cost(services: Services, spent: Spent, task: str | None = None) -> float | None:
+    by_model: dict[str, Counter[str]] = defaultdict(Counter)
+    for account, counts in spent.items():
+        if task in (None, account.task):
+            by_model[account.model].update(counts)
+    return services.meter.cost_of(by_model)
+
+
 def _seconds_left(
-    services: Services, backfill: Backfill, payer: Payer, still_open: int, cost: float
+    services: Services, backfill: Backfill, payer: Payer, still_open: OpenWork, spent: Spent
 ) -> int | None:
-    """At the speed and the cost of the records so far, or until the budgets can pay the rest."""
-    if (done := backfill.records - still_open) <= 0:
-        return None
+    """Until the budgets can pay the rest, or if they can now, at the pace so far.
+
+    Each task is judged by its own cells, since a translation's cost says nothing of a field's.
+    """
     meter, now = services.meter, services.runtime.now()
     seconds_run = now - backfill.started_at - backfill.paused_seconds
-    waits = (
-        limit.seconds_to_afford(cost / done * still_open, meter.spent(limit), now)
-        for limit in meter.limits_on(payer)
-    )
-    return round(max([seconds_run / done * still_open, *waits]))
+    seconds_left = cost_left = 0.0
+    for task, left in still_open.cells.items():
+        opened = _opened(backfill)[task]
+        done = opened - left
+        if done <= 0 or done < min(_TELLING_SHARE * opened, _TELLING_CELLS):
+            return None
+        # The tasks run side by side, so the slower one decides.
+        seconds_left = max(seconds_left, seconds_run / done * left)
+        cost_left += (_cost(services, spent, task) or 0) / done * left
+    limits = meter.limits_on(payer)
+    waits = [limit.seconds_to_afford(cost_left, meter.spent(limit), now) for limit in limits]
+    # Under a budget, the time so far was mostly waiting, and tells nothing of the pace.
+    return round(max(waits, default=0) or seconds_left) or None
 
 
-def _count_open(services: Services, backfill: Backfill) -> int:
+def _count_open(services: Services, backfill: Backfill) -> OpenWork:
     """Counting reads all open bulk work, so a backfill that was seen to end is not counted."""
     if _has_ended(backfill):
-        return 0
-    if not (count := services.records.count_open(backfill.id)):
+        return OpenWork.of([])
+    still_open = services.records.count_open(backfill.id)
+    if not still_open.records:
         services.meter.ledger.note_backfill(backfill.id, idle_at=services.runtime.now())
-    return count
+    return still_open
 
 
 def _has_ended(backfill: Backfill) -> bool:

@@ -4,7 +4,6 @@ A filter chooses cells. A record matches if one of its cells meets every conditi
 redoes only those cells.
 """
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -14,11 +13,9 @@ from glossline.ports.lookup import Clues
 from glossline.records.cells import Cell, Slot, Task
 from glossline.records.record import Record, Status
 from glossline.records.reviewing import DOUBTED, STALE, URGENT, CellState, group_of, state_of
-from glossline.text.search import searchable
+from glossline.text.search import search_terms, searchable
 
 ChoosesCell = Callable[[Slot, Cell], bool]
-
-_PHRASE_OR_WORD = re.compile(r'"([^"\s][^"]*)"(?!\S)|(\S+)')
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,15 +49,7 @@ class Filter:
 
     def cells_of(self, record: Record, type_config: TypeConfig) -> ChoosesCell:
         """The test for this record's cells, which also serves for cells that it has yet to get."""
-        in_id = searchable(record.key.id)
-        words = [word for word in self._words() if word not in in_id]
-        source = cache(lambda field: searchable(record.source(field)))
-
-        def has_words(slot: Slot, cell: Cell) -> bool:
-            texts = [source(field) for field in sources_of(slot, cell, type_config)]
-            if cell.task and cell.held:
-                texts.append(searchable(cell.held.data))
-            return all(any(word in text for text in texts) for word in words)
+        has_words = _searching(record, type_config, self.search)
 
         def chooses(slot: Slot, cell: Cell) -> bool:
             return (
@@ -70,7 +59,7 @@ class Filter:
                 and (not self.stale or bool(cell.task and cell.stale))
                 and (not self.doubted or bool(cell.doubts))
                 and (not self.urgent or cell.needs_review)
-                and (not words or has_words(slot, cell))
+                and has_words(slot, cell)
                 and (not self.invalid or _breaks_schema(slot, cell, type_config))
             )
 
@@ -81,11 +70,7 @@ class Filter:
         flags = {STALE: self.stale, DOUBTED: self.doubted, URGENT: self.urgent}
         marks = [mark for mark, wanted in flags.items() if wanted]
         marks += [self.state] if self.state else []
-        return Clues(self.status, self.group, marks, self._words())
-
-    def _words(self) -> list[str]:
-        found = _PHRASE_OR_WORD.findall(searchable(self.search))
-        return list(dict.fromkeys(phrase or word for phrase, word in found))
+        return Clues(self.status, self.group, marks, search_terms(self.search))
 
 
 EVERYTHING = Filter()
@@ -98,6 +83,35 @@ def sources_of(slot: Slot, cell: Cell, type_config: TypeConfig) -> tuple[str, ..
     if cell.task is Task.EXTRACT and (extract := type_config.extract):
         return (*extract.sources, *extract.rule_sources(slot.field))
     return ()
+
+
+def _searching(record: Record, type_config: TypeConfig, query: str | None) -> ChoosesCell:
+    """The record must have every word. A cell is a hit if its source and value have them all.
+
+    If no cell of a language has them all, the words are in several fields, and each is a hit.
+    """
+    in_id = searchable(record.key.id)
+    words = {word for word in search_terms(query) if word not in in_id}
+    if not words:
+        return lambda slot, cell: True
+    source = cache(lambda field: searchable(record.source(field)))
+
+    def words_in(slot: Slot, cell: Cell) -> set[str]:
+        texts = [source(field) for field in sources_of(slot, cell, type_config)]
+        if cell.task and cell.held:
+            texts.append(searchable(cell.held.data))
+        return {word for word in words if any(word in text for text in texts)}
+
+    found = {slot: words_in(slot, cell) for slot, cell in record.cells.items()}
+    in_record = set().union(*found.values())
+    together_in = {slot.language for slot, some in found.items() if some == words}
+
+    def is_hit(slot: Slot, cell: Cell) -> bool:
+        own = found[slot] if slot in found else words_in(slot, cell)
+        are_spread = in_record == words and slot.language not in together_in
+        return own == words or (bool(own) and are_spread)
+
+    return is_hit
 
 
 def _breaks_schema(slot: Slot, cell: Cell, type_config: TypeConfig) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 
 from glossline.errors import Invalid, TooLarge
-from glossline.pipeline.backfills import Feed, after_cancel
+from glossline.pipeline.backfills import Feed, Opened, after_cancel
 from glossline.pipeline.changes import Change, change
 from glossline.pipeline.operations.estimates import estimate
 from glossline.pipeline.operations.filters import ChoosesCell
@@ -73,5 +73,5 @@ def reprocess(
     backfill.require_uncancelled(services)
     records = [old for old, new in edits if new != old]
     changes = services.runtime.map(lambda record: change(services, record, reopened), records)
-    backfill.note(services, [(old.payer, new.payer) for old, new in changes])
+    backfill.note(services, [Opened.by(*changed) for changed in changes])
     return sum(bool(fresh_tasks(*changed)) for changed in changes), None

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from glossline.errors import Conflict, GlosslineError, Invalid, NotFound, Unavailable
 from glossline.events import Event, RecordDeleted, RecordSubmitted
-from glossline.pipeline.backfills import Feed, after_cancel
+from glossline.pipeline.backfills import Feed, Opened, after_cancel
 from glossline.pipeline.changes import Change, change, requests_for, send_requests
 from glossline.pipeline.saves.erasure import erase_traces
 from glossline.pipeline.saves.merging import after_late_delete, merged
@@ -14,7 +14,7 @@ from glossline.pipeline.services import Services
 from glossline.ports.storage import Damaged
 from glossline.records import erasing, ordering, partial
 from glossline.records.cells import Task
-from glossline.records.record import Key, Lane, Payer, Record
+from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import fresh_tasks, in_lane
 from glossline.records.view import receipt
 
@@ -76,7 +76,7 @@ def save_all(
     for index, (instruction, *_) in enumerate(arrivals):
         by_key[Key(instruction.type, instruction.id)].append(index)
     outcomes: dict[int, Outcome] = {}
-    payers: list[tuple[Payer, Payer]] = []
+    opened: list[Opened] = []
     requests: dict[tuple[Key, type[Event]], Event] = {}
 
     def apply_in_order(known: Key | Record) -> None:
@@ -102,7 +102,7 @@ def save_all(
                 outcomes[index], known = bug, key
                 continue
             outcomes[index], known = receipt(changed.new), changed.new
-            payers.append((changed.old.payer, changed.new.payer))
+            opened.append(Opened.by(*changed))
             for event in requests_for(changed, bulk_too=start_now):
                 requests[key, type(event)] = event
 
@@ -112,7 +112,7 @@ def save_all(
             apply_in_order, _prefetch(services, keys[start : start + _READ_TOGETHER])
         )
     if backfill:
-        backfill.note(services, payers)
+        backfill.note(services, opened)
     send_requests(services, list(requests.values()))
     if not requests:
         # A save that starts work stays at three AWS calls; its counts go out with a later one.
