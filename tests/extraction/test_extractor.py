@@ -98,7 +98,8 @@ def test_only_the_failed_part_is_repaired(fault):
     model = Script({"n0": 5}, fault, {"n49": 5})
     row = extractor(MANY).extract(subject("5"), model)
     assert values(row) == dict.fromkeys(MANY) | {"n0": 5, "n49": 5}
-    assert [request.schema for request in model.requests[2:]] == [model.requests[1].schema]
+    _, failed, repair = (set(request.schema["properties"]) for request in model.requests)
+    assert repair - {"quotes"} == failed
 
 
 def test_a_part_whose_fields_are_all_known_is_not_called():

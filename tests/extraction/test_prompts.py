@@ -41,7 +41,7 @@ def test_each_field_is_named_under_what_the_model_should_do_with_it():
     model = Script({"keep": True}, {"category": "other"})
     example_extractor("jobs").extract(Subject({"title": "Tiler"}, "en", {}), model)
     tasks = [task_of(model.requests[1].system, name) for name in ("clarity", "seniority", "team")]
-    assert tasks == ["Give", "Choose", "Copy"]
+    assert tasks == ["Copy", "Choose", "Copy"]
 
 
 def test_a_unit_is_named_for_a_nested_field():

@@ -123,7 +123,7 @@ class Extractor:
 
     def _system(self, part: Part) -> str:
         places = (place for name in part.fields for place in self.schema.places(name))
-        roles = [(place, self._grounding.role(place)) for place in places]
+        roles = [(place, self._grounding.role(place).without_guesses()) for place in places]
         return prompts.system(self._config, part.fields, roles)
 
     def _plan(self, subject: Subject) -> _Plan:

@@ -1,17 +1,19 @@
 """Check what the model answered: first each answer against its text, then all of them as a row."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from glossline.config.extraction import ExtractConfig
 from glossline.errors import Finding
 from glossline.extraction.calls import Exchange
 from glossline.extraction.checks import Checks
-from glossline.extraction.grounding import Grounding
+from glossline.extraction.grounding import Grounded, Grounding
 from glossline.extraction.merging import merge
 from glossline.extraction.row import Offer, is_empty
 from glossline.extraction.schema import Reading, RowSchema
+from glossline.text.json_values import Path
 from glossline.text.values import digest
 from glossline.verdicts import Doubt, Verdict
 
@@ -103,9 +105,27 @@ class Judge:
         verdicts = [Verdict.of(some).under(self.config.on_doubt) for some in remarks]
         return Candidate(answers, verdicts, offers)
 
+    def asking_for_quotes(self, paths: Collection[Path]) -> "Judge":
+        """The judge of a repair, whose schema asks for the quotes of the values at these paths."""
+        if not paths:
+            return self
+        # A provider compiles each new schema. So that one serves most repairs, it asks for the
+        # quote of every plain top-level field.
+        return replace(self, schema=self.schema.with_quotes([*paths, *self.grounding.quotable]))
+
     def _offer(self, name: str, reading: Reading, call: Exchange, *, last: bool) -> Offer:
         excerpt = call.excerpt
-        grounded = self.grounding.ground(name, reading, excerpt.document.index, last=last)
+        index, is_partial = excerpt.document.index, not excerpt.is_whole
+        ground = partial(self.grounding.ground, name, reading, index, last=last, partial=is_partial)
+        grounded = ground(trusts_quotes=True)
+        offer = self._checked(name, grounded, reading, call)
+        if not grounded.is_derived:
+            return offer
+        unquoted = self._checked(name, ground(trusts_quotes=False), reading, call)
+        return replace(offer, if_refuted=unquoted)
+
+    def _checked(self, name: str, grounded: Grounded, reading: Reading, call: Exchange) -> Offer:
+        excerpt = call.excerpt
         findings = self.schema.validate(name, grounded.value, partial=not excerpt.is_whole)
         findings += [f for f in reading.findings if f.field == name] + grounded.findings
         notes = grounded.notes
@@ -116,7 +136,8 @@ class Judge:
             findings += self.checks.quote_findings(name, evidence["quote"])
         fixes = [fix for fix in reading.fixes if fix.field == name] + grounded.fixes
         offer = Offer(grounded.value, call.answer.model, notes, fixes=tuple(fixes))
-        return replace(offer, from_listing=excerpt.is_listing).remarked(*findings, *grounded.doubts)
+        offer = replace(offer, from_listing=excerpt.is_listing, unfound=grounded.unfound)
+        return offer.remarked(*findings, *grounded.doubts)
 
 
 def _with_passing_value_first(offers: dict[int, Offer]) -> dict[int, Offer]:

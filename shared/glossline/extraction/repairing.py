@@ -1,17 +1,19 @@
 """The one repair: each answer with a finding or a doubt goes back to the model once."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from glossline.errors import Park, Retry
+from glossline.errors import Finding, Park, Retry
 from glossline.extraction import prompts
 from glossline.extraction.calls import Exchange, cut_off
 from glossline.extraction.judging import Candidate, Judge, Judged
 from glossline.extraction.row import Offer, is_empty
+from glossline.extraction.schema import RowSchema
 from glossline.extraction.schema.parts import MAX_TOKENS
 from glossline.extraction.schema.values import MAX_JSON_DEPTH, flaw
 from glossline.ports.engine import Ask, StopReason
+from glossline.text.json_values import Path
 from glossline.text.values import digest, to_json
 from glossline.verdicts import Verdict
 
@@ -27,13 +29,15 @@ def ask_again(first: Candidate, judge: Judge, ask: Ask) -> list[Judged]:
         verdict = first.verdicts[index]
         if not verdict.needs_repair:
             continue
+        unfound = _unfound(answers[index], verdict)
+        quoting = judge.asking_for_quotes(unfound.values())
         try:
-            call = _repair_call(answers[index].call, verdict, ask)
+            call = _repair_call(answers[index].call, verdict, unfound, quoting.schema, ask)
         except (Park, Retry):
             if verdict.findings:
                 raise
             break  # A doubt never fails a row, and this model is not asked about the others.
-        repaired = judge.answer(call, last=True)
+        repaired = quoting.answer(call, last=True)
         answers[index] = _with_withdrawals(answers[index], repaired, verdict)
     return answers
 
@@ -48,9 +52,20 @@ def best_row(first: Candidate, repaired: Sequence[Judged], judge: Judge) -> Cand
     return candidate if cautious.findings else cautious
 
 
-def _repair_call(call: Exchange, verdict: Verdict, ask: Ask) -> Exchange:
+def _unfound(answer: Judged, verdict: Verdict) -> dict[Finding, Path]:
+    """Those of the verdict's findings that a quote could lift, each with its value's path."""
+    paths = {one: path for offer in answer.offers.values() for one, path in offer.unfound.items()}
+    return {finding: paths[finding] for finding in verdict.findings if finding in paths}
+
+
+def _repair_call(
+    call: Exchange, verdict: Verdict, unfound: Collection[Finding], schema: RowSchema, ask: Ask
+) -> Exchange:
     said = None if flaw(call.answer.json, MAX_JSON_DEPTH) else call.answer.json
-    request = prompts.repair(call.request, said, verdict.findings, verdict.doubts)
+    request = prompts.repair(call.request, said, verdict.findings, verdict.doubts, unfound)
+    part = schema.parts[call.part]
+    max_tokens = max(request.max_tokens, part.max_tokens)
+    request = replace(request, schema=part.wire, max_tokens=max_tokens)
     answer = ask(request)
     # The first answer fitted, but the right one may be longer. A request is enlarged only once.
     if answer.stop is StopReason.CUT_OFF and verdict.findings and not call.request.repair:

@@ -1,11 +1,12 @@
 """What goes into an extraction, and what comes out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from glossline.errors import Finding
 from glossline.extraction.schema import Fix
+from glossline.text.json_values import Path
 from glossline.verdicts import Doubt, Verdict
 
 
@@ -41,6 +42,8 @@ class Offer:
     fixes: tuple[Fix, ...] = ()
     from_listing: bool = False
     """It was read from an excerpt that lists many items, such as the rows of a table."""
+    unfound: Mapping[Finding, Path] = field(default_factory=dict)
+    """The findings that a quote could lift, each with the path of its value."""
     if_refuted: "Offer | None" = None
     """For a value that rests on a quote alone: what takes its place if the reader objects."""
 

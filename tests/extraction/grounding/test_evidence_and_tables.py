@@ -49,7 +49,8 @@ def test_a_quote_marks_the_occurrence_that_is_about_its_field():
         ("parking", BOOLEAN, True, "Good lunches", DOUBTED),
         ("pets", BOOLEAN, True, "Dogs welcome", STORED),
         ("desk_mm", NUMBER, 1400, "140 cm", STORED),
-        ("desk_mm", NUMBER, 1400, "Good lunches", REFUSED),
+        ("desk_mm", NUMBER, 1400, "Good lunches", DOUBTED),
+        ("desk", NUMBER, 140, "Good lunches", REFUSED),
     ],
 )
 def test_a_quote_must_support_its_value(name, schema, said, quote, expected):

@@ -95,9 +95,9 @@ def test_the_languages_of_a_person_must_be_stated():
         ("total", "Rent 800, heating 95", 895, DOUBTED),
         ("total", "Rent 800, heating 95", 890, REFUSED),
         ("servings", "Add 1/2 cup of milk", 2, DOUBTED),
-        ("oven_temp_c", "Bake at 350F", 175, DOUBTED),
-        ("rooms", "Free from 21.4.27", 4, DOUBTED),
-        ("quantity", "Green tea 3.75", 1, DOUBTED),
+        ("oven_temp_c", "Bake at 350F", 175, REFUSED),
+        ("rooms", "Free from 21.4.27", 4, REFUSED),
+        ("quantity", "Green tea 3.75", 1, REFUSED),
     ],
 )
 def test_numbers(name, text, said, expected):

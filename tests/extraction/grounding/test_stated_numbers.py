@@ -65,7 +65,7 @@ from tests.support.extraction import (
         ("price_cents", "Only 20 cents", 20, STORED),
         ("price", "Twelve dollars and five cents", 12.05, STORED),
         ("price", "Entry is free", 0, STORED),
-        ("price", "Entry is cheap", 0, DOUBTED),
+        ("price", "Entry is cheap", 0, REFUSED),
         ("floor", "On the twelfth floor", 12, STORED),
         ("year", "Built 05/06/19", 2019, STORED),
         ("weight_kg", "9e99 lb 2 oz", 4, REFUSED),
@@ -161,16 +161,6 @@ def test_a_currency_may_be_a_unit_and_is_not_converted():
     assert fate(NUMBER, "It costs €40", 44, unit="USD") == REFUSED
 
 
-def test_a_conversion_into_no_named_unit_is_a_doubt():
-    assert fate(NUMBER, "Weighs 1.5 kg", 1500, name="weight") == DOUBTED
-    assert fate(NUMBER, "Weighs 1.5 kg", 1600, name="weight") == REFUSED
-
-
-def test_a_guessed_unit_and_a_coarse_rounding_are_doubts():
-    assert fate(NUMBER, "A 6 x 9 pad", 15.2, name="width_cm") == DOUBTED
-    assert fate(NUMBER, "It is 1/16 inch thick", 0.2, name="thickness_cm") == DOUBTED
-
-
 def test_a_sections_number_is_not_a_measure():
     text = f"3. Notices\n{'They are given in writing. ' * 80} It ends after two years."
     assert fate(INTEGER, text, 3, name="term_years") == DOUBTED
@@ -202,7 +192,7 @@ def test_a_conversion_is_stored_and_one_that_is_a_tenth_off_is_not(amount, unit)
         ("bedrooms", bounded(0, 10), "A flat with three bedrooms", 3, STORED),
         ("rooms", INTEGER, "We need a quiet room", 1, STORED),
         ("pets", INTEGER, "We have no pets", 0, STORED),
-        ("guests", INTEGER, "My wife and I", 2, DOUBTED),
+        ("guests", INTEGER, "My wife and I", 2, REFUSED),
         ("guests", INTEGER, "A big party", 40, REFUSED),
         ("hurt", bounded(0, 100), "Nobody knows", -1, NULL),
         ("pay", NUMBER, "Good pay", -1, NULL),

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import regex
 
-from glossline.extraction.prompts import CORRECT, RECONSIDER, untagged
+from glossline.extraction.prompts import RECONSIDER, untagged
 from glossline.extraction.schema.formats import conforms
 from glossline.extraction.schema.parts import REQUIRED_HINT
 from glossline.ports.engine import Request
@@ -46,7 +46,7 @@ def answer(request: Request) -> Any:
     properties = request.schema.get("properties", {})
     # The mock cannot see every check. It withdraws a value with a finding, and keeps a doubted one.
     repair = request.messages[-1].text if len(request.messages) > 1 else ""
-    faults = repair.partition(RECONSIDER)[0].partition(CORRECT)[2]
+    faults = "\n".join(re.findall(r"(?m)^- .*", repair.partition(RECONSIDER)[0]))
     withdrawn = (
         set(properties) if "the record:" in faults else {n for n in properties if n in faults}
     )

@@ -1,24 +1,19 @@
 """Whether a value is a measure of the text in another unit, rounded or not."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from glossline.extraction.grounding.field_units import SCALE
 from glossline.extraction.grounding.quantities import Quantities, Quantity
-from glossline.text.units import Unit, units_named
+from glossline.text.units import Unit
 
 # The share of a value that rounding may have changed: 2.54 may become 2.5, and as an integer 3.
-FINE, WHOLE, COARSE = Decimal("0.03"), Decimal("0.16"), Decimal("0.5")
+FINE, WHOLE = Decimal("0.03"), Decimal("0.16")
 
 # What a rounded factor, such as 2.2 pounds to the kilogram, may change.
 _FACTOR_ERROR = Decimal("0.003")
 # A number with more decimals than this is a fraction, which nobody copies in full.
 _MOST_DECIMALS = 3
 _EXACT = Decimal("1e-9")
-_USUAL_UNITS = (
-    "mm cm meters km inch ft mile sqm sqft ml liter mg gram kg lb oz seconds minutes hours days "
-    "weeks months years mb gb celsius fahrenheit watt kw mph km/h"
-)
 
 
 def sources_of(
@@ -40,29 +35,8 @@ def sources_of(
                 yield quantity
 
 
-def is_converted(
-    value: Decimal, units: Iterable[Unit], quantities: Quantities, rounding: Decimal = FINE
-) -> bool:
-    return any(sources_of(value, units, quantities, rounding))
-
-
-def is_converted_from_a_bare_number(
-    value: Decimal, units: Iterable[Unit], quantities: Quantities
-) -> bool:
-    """Whether the value fits a number with no unit, as 15.2 cm fits the 6 of `6 x 9`."""
-    for unit in units:
-        margin = _margin(value, unit, FINE)
-        for assumed in usual_units({unit.dimension}):
-            low, high = (assumed.from_base(unit.to_base(value + d)) for d in (-margin, margin))
-            for quantity, _, _ in quantities.between(SCALE, low, high):
-                if assumed.name != unit.name and unit.dimension not in quantity.dimensions:
-                    return True
-    return False
-
-
-def usual_units(dimensions: Collection[str]) -> list[Unit]:
-    units = (unit for name in _USUAL_UNITS.split() for unit in units_named(name))
-    return [unit for unit in units if unit.dimension in dimensions]
+def is_converted(value: Decimal, units: Iterable[Unit], quantities: Quantities) -> bool:
+    return any(sources_of(value, units, quantities))
 
 
 def _margin(value: Decimal, unit: Unit, rounding: Decimal) -> Decimal:
@@ -70,7 +44,7 @@ def _margin(value: Decimal, unit: Unit, rounding: Decimal) -> Decimal:
     half = Decimal("0.5").scaleb(min(int(value.normalize().as_tuple().exponent), 0))
     # Degrees have no natural zero, so no share of them is small or large.
     if unit.dimension == "temperature":
-        return Decimal(5) if rounding == COARSE else half  # A recipe's 350 °F is 175 or 180 °C.
+        return half
     return min(half, abs(value) * rounding)
 
 

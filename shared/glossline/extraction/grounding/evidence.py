@@ -1,8 +1,7 @@
 """Find a model's quote in the text, at the place that supports its value."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -12,9 +11,14 @@ from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, U
 from glossline.extraction.grounding.strings import check_string
 from glossline.extraction.grounding.treatments import Role, name_words
 from glossline.extraction.grounding.words import STEM_LENGTH, WordSpan, are_alike, tokens_of
-from glossline.extraction.schema.values import is_number
+from glossline.extraction.schema import Reading, RowSchema, ScalarValue
+from glossline.extraction.schema.values import dotted, is_number, shown, spell
+from glossline.text.json_values import Path
+from glossline.text.paths import value_at
 
 _ADVICE = "quote the exact words of the text that give it, or use null"
+_DERIVED = Doubted("it rests on the model's quote, which code cannot read", "derived", False)
+_UNSUPPORTED = Doubted("its quote does not seem to support it", "evidence")
 # How much of its line, on each side, says what a place is about.
 _CONTEXT = 80
 # How many places near the rest of its list item a quote is tried at.
@@ -26,47 +30,76 @@ Evidence = dict[str, Any]
 """`text[start:end] == quote`, in code points, for the readable text of `field`."""
 
 
-@dataclass(frozen=True, slots=True)
-class ValueToQuote:
-    """A value that needs a quote."""
-
-    quote: str
-    labels: set[str]
-    """The words of the field's name and description."""
-    value: Any
-    role: Role | None
-    """None for a list or an object."""
-    item_strings: Sequence[str] | None
-    """The strings of the list item that it belongs to, if it belongs to one."""
-    is_reused: bool
-    """Whether the model gave the same quote for another field."""
+def evidence_at(start: int, end: int, index: TextIndex) -> Evidence:
+    field, offset = index.locate(start)
+    quote = index.text[start:end]
+    return {"field": field, "start": offset, "end": offset + len(quote), "quote": quote}
 
 
 class Quotes:
     """Places the quotes of one field, in the order of its values."""
 
-    def __init__(self, index: TextIndex) -> None:
-        self._index = index
+    def __init__(self, schema: RowSchema, reading: Reading, index: TextIndex) -> None:
+        self._schema, self._reading, self._index = schema, reading, index
+        self.evidence: dict[Path, Evidence] = {}
+        """For each quote that has been placed, by the path of the property that it is for."""
+        self._spans: dict[Path, WordSpan] = {}
         self._places: dict[str, list[WordSpan]] = {}
-        self._in_whole_text: dict[tuple[Decimal, int], Outcome] = {}
+        self._is_in_text: dict[tuple[Any, ...], bool] = {}
         self._previous_end = 0
 
-    def place(self, quoted: ValueToQuote) -> tuple[Evidence | None, Refused | Doubted | None]:
-        places = self._candidates(quoted)
+    def check_required(
+        self, leaves: Iterable[tuple[ScalarValue, Role]]
+    ) -> Iterator[tuple[Path, Outcome]]:
+        """Check the quote of each property that is under `grounding: evidence`."""
+        done = set()
+        for leaf, role in leaves:
+            for path in _properties_along(leaf.path):
+                if dotted(path) in self._schema.quoted and path not in done:
+                    done.add(path)
+                    yield path, self._check(path, leaf, role)
+
+    def excuse(self, leaf: ScalarValue, role: Role) -> Doubted | Refused | None:
+        """What the model's quote makes of a value that code cannot find. None if it has none."""
+        for path in reversed(_properties_along(leaf.path)):
+            if path not in self._spans and (places := self._candidates(path)):
+                self._settle(path, places, leaf)
+            if path in self._spans:
+                return self._contradiction(self._spans[path], leaf, role) or _DERIVED
+        return None
+
+    def _contradiction(self, place: WordSpan, leaf: ScalarValue, role: Role) -> Refused | None:
+        """A quote is no excuse if it is one measure that code can convert to the declared unit."""
+        if not (role.unit and role.unit.is_declared):
+            return None
+        quoted = [one for one in self._index.quantities.within(*place).all if not one.is_part]
+        if len(quoted) != 1 or not quoted[0].dimensions & role.unit.dimensions:
+            return None
+        written = self._index.text[quoted[0].start : quoted[0].end]
+        problem = f"the text says {shown(written)}, which is not {leaf.value} {role.options.unit}"
+        return Refused(problem, f"convert it to {role.options.unit}")
+
+    def _check(self, path: Path, leaf: ScalarValue, role: Role) -> Outcome:
+        places = self._candidates(path)
         if not places:
-            return None, Refused("the model's quote does not stand in the text", _ADVICE)
-        if quoted.role and (holds := self._number_test(quoted.value, quoted.role)):
-            places = [place for place in places if holds(place)]
+            return Refused("the model's quote does not stand in the text", _ADVICE)
+        # The quote of a list or an object need not hold each of its values.
+        is_own_quote = path == leaf.path
+        is_copied = is_number(leaf.value) and role.treatment not in ("judge", "classify")
+        if is_own_quote and is_copied and self._text_has_number(leaf, role.without_guesses()):
+            places = [place for place in places if self._holds_number(place, leaf, role)]
             if not places:
-                return None, Refused("the model's quote does not hold its number", _ADVICE)
-        # Of equal places the first wins, and for a list item that is the nearest.
-        start, end = max(places[:_MOST_PLACES], key=lambda place: self._fit(place, quoted.labels))
-        self._previous_end = end
-        field, offset = self._index.locate(start)
-        quote = self._index.text[start:end]
-        doubt = Doubted("its quote does not seem to support it", "evidence")
-        evidence = {"field": field, "start": offset, "end": offset + len(quote), "quote": quote}
-        return evidence, None if self._supports(quote, quoted) else doubt
+                return Refused("the model's quote does not hold its number", _ADVICE)
+        self._settle(path, places, leaf)
+        return None if not is_own_quote or self._supports(leaf, role) else _UNSUPPORTED
+
+    def _settle(self, path: Path, places: list[WordSpan], leaf: ScalarValue) -> None:
+        """Take the place that fits best. Of equals the first wins: for a list item, the nearest."""
+        labels = _labels_of(str(path[-1]), leaf.description)
+        place = max(places[:_MOST_PLACES], key=lambda place: self._fit(place, labels))
+        self._spans[path] = place
+        self._previous_end = place.end
+        self.evidence[path] = evidence_at(*place, self._index)
 
     def _find(self, words: str) -> list[WordSpan]:
         if words not in self._places:
@@ -75,37 +108,24 @@ class Quotes:
             self._places[words] = sorted(s for s in spans if locate(s.start)[0] == locate(s.end)[0])
         return self._places[words]
 
-    def _candidates(self, quoted: ValueToQuote) -> list[WordSpan]:
-        places = self._find(quoted.quote)
-        if quoted.item_strings is None or len(places) == 1:
+    def _candidates(self, path: Path) -> list[WordSpan]:
+        """Where a property's quote stands. In a list, only the places near the rest of its item."""
+        places = self._find(self._reading.quotes.get(spell(path), ""))
+        if len(places) < 2 or not any(isinstance(step, int) for step in path):
             return places
-        unique = (found[0] for words in quoted.item_strings if len(found := self._find(words)) == 1)
-        anchor = next((place.start for place in unique), self._previous_end)
+        item = value_at(self._reading.values, path[:-1])
+        beside = (self._find(value) for value in item.values() if isinstance(value, str))
+        anchor = next((found[0].start for found in beside if len(found) == 1), self._previous_end)
         middle = bisect_left(places, (anchor, 0))
         near = places[max(middle - _NEAREST, 0) : middle + _NEAREST]
-        on_its_line = [place for place in near if self._share_a_line(anchor, place.start)]
-        is_in_turn = anchor == self._previous_end
-        near = places[middle : middle + _NEAREST] or near if is_in_turn else on_its_line or near
+        if anchor == self._previous_end:
+            near = places[middle : middle + _NEAREST] or near
+        else:
+            near = [place for place in near if self._share_a_line(anchor, place.start)] or near
         return sorted(near, key=lambda place: (place.start < anchor, abs(place.start - anchor)))
 
     def _share_a_line(self, one: int, other: int) -> bool:
         return self._index.text.find("\n", min(one, other), max(one, other)) < 0
-
-    def _number_test(self, said: Any, role: Role) -> Callable[[WordSpan], bool] | None:
-        """For a number that the text writes, whether a place has it."""
-        index = self._index
-        if not is_number(said) or role.treatment in ("judge", "classify"):
-            return None
-        value = Decimal(str(said))
-        # A long list repeats a number, and one check may read each place where the text has it.
-        if (key := (value, id(role))) not in self._in_whole_text:
-            self._in_whole_text[key] = check_number(value, role, index)
-        whole = self._in_whole_text[key]
-        if isinstance(whole, Refused | Unfound):
-            return None  # It has its finding already.
-        return lambda place: (
-            check_number(value, role, index, index.quantities.within(*place)) == whole
-        )
 
     def _fit(self, place: WordSpan, labels: set[str]) -> float:
         """How closely the field's own words precede a place, or less so follow it."""
@@ -120,35 +140,63 @@ class Quotes:
             if _has_alike([word], labels)
         )
 
-    def _supports(self, quote: str, quoted: ValueToQuote) -> bool:
-        value, role, index = quoted.value, quoted.role, self._index
-        if not role:
-            return True
+    def _text_has_number(self, leaf: ScalarValue, role: Role) -> bool:
+        # A long list repeats a number, and one check may read each place where the text has it.
+        key = (leaf.value, dotted(leaf.path), role.unit, role.has_guesses)
+        if key not in self._is_in_text:
+            outcome = check_number(Decimal(str(leaf.value)), role, self._index)
+            self._is_in_text[key] = _passes(outcome)
+        return self._is_in_text[key]
+
+    def _holds_number(self, place: WordSpan, leaf: ScalarValue, role: Role) -> bool:
+        value, quoted = Decimal(str(leaf.value)), self._index.quantities.within(*place)
+        roles = (role, role.without_guesses())
+        return any(_passes(check_number(value, one, self._index, quoted)) for one in roles)
+
+    def _supports(self, leaf: ScalarValue, role: Role) -> bool:
+        """False only for a value that the text has and its quote lacks, or a misquoted choice."""
+        index, quote = self._index, self.evidence[leaf.path]["quote"]
         if role.treatment == "classify":
-            return self._supports_choice(quote, quoted, role)
-        if not isinstance(value, str) or role.treatment == "judge":
+            return self._supports_choice(quote, leaf, role)
+        if role.treatment == "judge":
             return True
+        if is_number(leaf.value):
+            is_in_quote = self._holds_number(self._spans[leaf.path], leaf, role)
+            return is_in_quote or not self._text_has_number(leaf, role)
         # `tomorrow` or `5 June` in the quote counts from the dates of the whole text.
-        is_date = value[:4].isdigit()
+        is_date = leaf.value[:4].isdigit()
         days = (index.days.anchors if is_date else None) or [index.written_at]
         in_quote = (TextIndex({"": quote}, index.languages, day) for day in days)
-        outcomes = [check_string(value, role, one) for one in in_quote]
-        if any(not isinstance(outcome, Refused | Unfound | Doubted) for outcome in outcomes):
+        if any(_passes(check_string(leaf.value, role, one)) for one in in_quote):
             return True
-        return isinstance(check_string(value, role, index), Refused | Unfound | Doubted)
+        return not _passes(check_string(leaf.value, role, index))
 
-    def _supports_choice(self, quote: str, quoted: ValueToQuote, role: Role) -> bool:
+    def _supports_choice(self, quote: str, leaf: ScalarValue, role: Role) -> bool:
         """Code cannot see that `Dogs welcome` means pets, so only a clear misquote fails."""
-        own = name_words(quoted.value) if isinstance(quoted.value, str) else role.words
-        own = (*own, *tokens_of(" ".join(role.aliases_of(quoted.value))))
-        if _has_alike(tokens_of(quote), {*quoted.labels, *own}):
+        own = name_words(leaf.value) if isinstance(leaf.value, str) else role.words
+        own = (*own, *tokens_of(" ".join(role.aliases_of(leaf.value))))
+        labels = _labels_of(str(leaf.path[-1]), leaf.description)
+        if _has_alike(tokens_of(quote), {*labels, *own}):
             return True
         long = [word for word in own if len(word) >= STEM_LENGTH]
         is_said_elsewhere = bool(long) and all(map(self._index.words.forms_of, long))
-        return not (quoted.is_reused or is_said_elsewhere)
+        owner = leaf.path[:-1]
+        beside = (spell((*owner, name)) for name in value_at(self._reading.values, owner))
+        quotes = [self._reading.quotes.get(path) for path in beside]
+        is_reused = quotes.count(self._reading.quotes[spell(leaf.path)]) > 1
+        return not (is_reused or is_said_elsewhere)
 
 
-def labels_of(name: str, description: str) -> set[str]:
+def _passes(outcome: Outcome) -> bool:
+    return not isinstance(outcome, Refused | Unfound | Doubted)
+
+
+def _properties_along(path: Path) -> list[Path]:
+    """The path of each property on the way to a value, the outermost first."""
+    return [path[: depth + 1] for depth, step in enumerate(path) if isinstance(step, str)]
+
+
+def _labels_of(name: str, description: str) -> set[str]:
     described = (word for word in tokens_of(description) if len(word) >= STEM_LENGTH)
     return {*tokens_of(" ".join(name_words(name))), *described}
 

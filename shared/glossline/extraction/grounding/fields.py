@@ -1,7 +1,6 @@
 """Ground one top-level field: check each value in it, and sort what the checks say into tiers."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,7 +8,7 @@ from babel.numbers import is_currency
 
 from glossline.config.extraction import ExtractConfig
 from glossline.errors import BadConfig, Finding
-from glossline.extraction.grounding.evidence import Quotes, ValueToQuote, labels_of
+from glossline.extraction.grounding.evidence import Evidence, Quotes
 from glossline.extraction.grounding.field_units import about_units, unit_named, unit_of_sibling
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced, Unfound
@@ -24,6 +23,7 @@ from glossline.text.paths import value_at
 from glossline.verdicts import Doubt
 
 _MOST_REASONS = 5
+_QUOTE_IT = "quote the words that give it, or answer null"
 
 
 @dataclass(slots=True)
@@ -31,10 +31,32 @@ class Grounded:
     """One top-level value after grounding."""
 
     value: Any
-    notes: dict[str, Any] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    unfound: dict[Finding, Path] = field(default_factory=dict)
+    """Those of the findings that a quote could lift, each with the path of its value."""
     doubts: list[Doubt] = field(default_factory=list)
     fixes: list[Fix] = field(default_factory=list)
+    evidence: dict[Path, Evidence] = field(default_factory=dict)
+    reasons: list[str] = field(default_factory=list)
+    """Why code has changed or dropped a value."""
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether some value in it rests on the model's quote alone."""
+        return any(doubt.code == "derived" for doubt in self.doubts)
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        """What provenance keeps."""
+        notes: dict[str, Any] = {}
+        for path, evidence in self.evidence.items():
+            if len(path) == 1:
+                notes["evidence"] = evidence
+            else:
+                notes.setdefault("evidence_at", {})[spell(path)] = evidence
+        if self.reasons:
+            notes["reason"] = "; ".join(self.reasons[:_MOST_REASONS])
+        return notes
 
 
 class Grounding:
@@ -53,6 +75,9 @@ class Grounding:
                 raise BadConfig(f"fields.{path}.unit", message)
             for alias, meaning in () if below else options.aliases.items():
                 self._check_alias(name, alias, meaning)
+        places = (place for name in schema.fields for place in schema.places(name))
+        self.quotable = [p.path for p in places if len(p.path) == 1 and self.role(p).takes_a_quote]
+        """The paths of the plain top-level fields for which a quote may stand in."""
 
     def role(self, leaf: ScalarValue) -> Role:
         """What a place of the schema is for. The leaf's value is not read."""
@@ -60,42 +85,92 @@ class Grounding:
         siblings = frozenset(parent.properties if parent else ())
         return Role.of(leaf, self._config.options_at(leaf.path), siblings)
 
-    def ground(self, name: str, reading: Reading, index: TextIndex, *, last: bool) -> Grounded:
-        """Check one field. On the `last` answer, what may become null does so."""
+    def ground(
+        self,
+        name: str,
+        reading: Reading,
+        index: TextIndex,
+        *,
+        last: bool,
+        partial: bool,
+        trusts_quotes: bool,
+    ) -> Grounded:
+        """Check one field. On the `last` answer, what may become null does so.
+
+        A `partial` value comes from one excerpt of a long text. With `trusts_quotes`, a value that
+        code cannot find is kept if the model's quote for it is in the text.
+        """
         result = Grounded(reading.values[name])
         leaves = list(self._with_roles(name, reading, index))
-        outcomes = [
-            *_check_leaves(leaves, reading, index),
-            *_check_lists((name,), self._schema.root.child(name), result.value, index),
-            *self._check_quotes(name, leaves, reading, index, result.notes),
-        ]
-        changes: dict[Path, Any] = {}
-        reasons: list[str] = []
-        for path, outcome in outcomes:
-            if isinstance(outcome, Unfound):
+        quotes = Quotes(self._schema, reading, index)
+        outcomes = list(quotes.check_required(leaves))
+        for leaf, role, outcome in _check_leaves(leaves, reading, index):
+            if isinstance(outcome, Unfound) and not role.takes_a_quote:
                 outcome = Refused(outcome.problem)
+            elif isinstance(outcome, Unfound) and trusts_quotes:
+                outcome = quotes.excuse(leaf, role) or outcome
+            outcomes.append((leaf.path, outcome))
+        outcomes += _check_lists((name,), self._schema.root.child(name), result.value, index)
+        result.evidence = quotes.evidence
+        self._apply(name, outcomes, result, last=last)
+        if last:
+            self._drop_invalid(name, result, partial=partial)
+        return result
+
+    def _apply(
+        self, name: str, outcomes: list[tuple[Path, Outcome]], result: Grounded, *, last: bool
+    ) -> None:
+        changes: dict[Path, Any] = {}
+        for path, outcome in outcomes:
+            where = spell(path)
             match outcome:
-                case Refused() if last and self._config.options_at(path).if_ungrounded == "null":
+                case Refused(problem) | Unfound(problem) if last and self._may_be_null(path):
                     changes[path] = None
-                    result.notes.get("evidence_at", {}).pop(spell(path), None)
-                    reasons.append(f"{spell(path)}: {outcome.problem}")
+                    result.reasons.append(f"{where}: {problem}")
                 case Refused(problem, advice):
-                    message = f"{spell(path)}: {problem}; {advice}"
+                    message = f"{where}: {problem}; {advice}"
                     result.findings.append(Finding("ungrounded", message, name))
+                case Unfound(problem):
+                    finding = Finding("ungrounded", f"{where}: {problem}; {_QUOTE_IT}", name)
+                    result.findings.append(finding)
+                    result.unfound[finding] = path
                 case Doubted(problem, code, ask_model):
-                    result.doubts.append(Doubt(code, f"{spell(path)}: {problem}.", name, ask_model))
+                    result.doubts.append(Doubt(code, f"{where}: {problem}.", name, ask_model))
                 case Replaced(value, kind, reason):
                     result.fixes.append(Fix(name, kind))
                     changes.setdefault(path, value)
-                    reasons += [f"{spell(path)}: {reason}"] if reason else []
-        if changes:
-            result.value = self._changed(name, result.value, changes)
-        if changes and result.value is None:
-            result.notes.clear()
+                    result.reasons += [f"{where}: {reason}"] if reason else []
+        self._change(name, result, changes)
+
+    def _drop_invalid(self, name: str, result: Grounded, *, partial: bool) -> None:
+        """Make null each optional value that breaks its schema, if `if_ungrounded` allows it."""
+        leaves = self._schema.leaves(name, result.value)
+        paths = {spell(path): path for path in [(name,), *(leaf.path for leaf in leaves)]}
+        changes: dict[Path, Any] = {}
+        for finding in self._schema.validate(name, result.value, partial=partial):
+            path = paths.get(finding.message.partition(": ")[0])
+            shape = self._shape_at(path) if path else None
+            if path and shape and not shape.required and self._may_be_null(path):
+                changes[path] = None
+                result.reasons.append(finding.message)
+        self._change(name, result, changes)
+
+    def _may_be_null(self, path: Path) -> bool:
+        return self._config.options_at(path).if_ungrounded == "null"
+
+    def _change(self, name: str, result: Grounded, changes: Mapping[Path, Any]) -> None:
+        """Make the changes. What becomes null takes its evidence and its doubts with it."""
+        if not changes:
+            return
+        result.value = self._changed(name, result.value, changes)
+        gone = {path for path, value in changes.items() if value is None}
+        if result.value is None:
+            result.evidence.clear()
             result.doubts.clear()
-        if reasons:
-            result.notes["reason"] = "; ".join(reasons[:_MOST_REASONS])
-        return result
+        spelled = set(map(spell, gone))
+        result.doubts = [d for d in result.doubts if d.message.partition(": ")[0] not in spelled]
+        kept = (path for path in result.evidence if path not in gone)
+        result.evidence = {_moved_up(path, gone): result.evidence[path] for path in kept}
 
     def _check_alias(self, name: str, alias: str, meaning: Any) -> None:
         value = self._schema.fix(name, meaning)
@@ -129,43 +204,6 @@ class Grounding:
                     role = roles.setdefault((*key, unit), replace(role, unit=unit))
             yield leaf, role
 
-    def _check_quotes(
-        self,
-        name: str,
-        leaves: list[tuple[ScalarValue, Role]],
-        reading: Reading,
-        index: TextIndex,
-        notes: dict[str, Any],
-    ) -> Iterator[tuple[Path, Outcome]]:
-        """Place the quote of each value that needs one, and put its evidence in `notes`."""
-        quoted: dict[Path, Role | None] = {}
-        for leaf, role in leaves:
-            for depth, step in enumerate(leaf.path, start=1):
-                if isinstance(step, str) and dotted(leaf.path[:depth]) in self._schema.quoted:
-                    quoted[leaf.path[:depth]] = role if depth == len(leaf.path) else None
-        if not quoted:
-            return
-        quotes = Quotes(index)
-        uses = Counter((path.rpartition(".")[0], quote) for path, quote in reading.quotes.items())
-        for path, own_role in quoted.items():
-            quote, shape = reading.quotes.get(spell(path), ""), self._shape_at(path)
-            is_in_list = any(isinstance(step, int) for step in path)
-            beside = value_at(reading.values, path[:-1]).values()
-            claim = ValueToQuote(
-                quote,
-                labels_of(str(path[-1]), shape.description if shape else ""),
-                value_at(reading.values, path),
-                own_role,
-                [one for one in beside if isinstance(one, str)] if is_in_list else None,
-                is_reused=uses[spell(path[:-1]), quote] > 1,
-            )
-            evidence, outcome = quotes.place(claim)
-            if evidence and path == (name,):
-                notes["evidence"] = evidence
-            elif evidence:
-                notes.setdefault("evidence_at", {})[spell(path)] = evidence
-            yield path, outcome
-
     def _changed(self, name: str, value: Any, changes: Mapping[Path, Any]) -> Any:
         """The value with the changes, or null if they make it invalid.
 
@@ -181,14 +219,34 @@ class Grounding:
 
 def _check_leaves(
     leaves: list[tuple[ScalarValue, Role]], reading: Reading, index: TextIndex
-) -> Iterator[tuple[Path, Outcome]]:
+) -> Iterator[tuple[ScalarValue, Role, Outcome]]:
     """A long table repeats its values, so each is checked once for each role."""
     known: dict[tuple[int, Any, Any], Outcome] = {}
     for leaf, role in leaves:
-        key = (id(role), leaf.value, said := reading.clamped.get(leaf.path, leaf.value))
+        said = reading.clamped.get(leaf.path, leaf.value)
+        key = (id(role), leaf.value, said)
         if key not in known:
-            known[key] = check_scalar(leaf.value, said, role, index)
-        yield leaf.path, known[key]
+            known[key] = _check_leaf(leaf.value, said, role, index)
+        yield leaf, role, known[key]
+
+
+def _check_leaf(value: Any, said: Any, role: Role, index: TextIndex) -> Outcome:
+    """A guess may spare a value or doubt it. A finding must also hold without any guess."""
+    outcome = check_scalar(value, said, role, index)
+    if not isinstance(outcome, Refused | Unfound):
+        return outcome
+    proven = check_scalar(value, said, role.without_guesses(), index)
+    return proven if isinstance(proven, Refused | Unfound) else Doubted(outcome.problem)
+
+
+def _moved_up(path: Path, gone: Collection[Path]) -> Path:
+    """Where a value is once the items that are `gone` have left their lists."""
+    moved = list(path)
+    for depth, step in enumerate(path):
+        if isinstance(step, int):
+            siblings = (one[-1] for one in gone if one[:-1] == path[:depth])
+            moved[depth] = step - sum(int(sibling) < step for sibling in siblings)
+    return tuple(moved)
 
 
 def _owner(path: Path) -> Path:

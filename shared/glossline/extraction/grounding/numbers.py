@@ -6,15 +6,11 @@ from decimal import Decimal
 from itertools import combinations
 
 from glossline.extraction.grounding.conversions import (
-    COARSE,
     FINE,
     WHOLE,
-    is_converted,
-    is_converted_from_a_bare_number,
     sources_of,
-    usual_units,
 )
-from glossline.extraction.grounding.field_units import SCALE, FieldUnit, dimensions_of
+from glossline.extraction.grounding.field_units import SCALE, FieldUnit
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound, not_stated
 from glossline.extraction.grounding.quantities import Quantities, Quantity
@@ -25,8 +21,6 @@ from glossline.text.locales import locale_of
 from glossline.text.lookups import set_of
 from glossline.text.number_words import spellings
 
-# A model can count this far in a text that writes no number: "my wife and I".
-_MOST_COUNTED = 10
 _MOST_SECTIONS = 30
 _LABEL_LENGTH = 30
 # Fields that hold the size of something that a text often writes with a minus.
@@ -175,21 +169,13 @@ def _check_unwritten(
     if _is_an_ordinal(value, role, index):
         return None
     problem = not_stated(_as_json(value))
-    if role.unit and is_converted(value, role.unit.units, quantities, COARSE):
-        return Doubted(f"{problem}; it is rounded too far", "unit")
-    if role.unit and is_converted_from_a_bare_number(value, role.unit.units, quantities):
-        return Doubted(f"{problem}; it is converted from a number that has no unit", "unit")
-    if not role.unit and is_converted(value, usual_units(dimensions_of(role.words)), quantities):
-        return Doubted(f"{problem}; it is converted, and the field names no unit", "unit")
     # `a loss of 500` and a statement's debit column write no minus.
     if value < 0 and quantities.written_as(-value):
         return Doubted(f"the text states {_as_json(-value)}, with no minus", "sign")
     if how := _near_reading(value, role, index, quantities):
         return Doubted(f"{problem}; it {how}")
-    drops_a_scale = any(quantities.written_as(value * 1000**power) for power in (1, 2, 3))
-    is_count = 0 < value <= _MOST_COUNTED and value == int(value) and not drops_a_scale
-    if value == 0 or ((is_count or role.is_narrow) and not (role.unit or role.is_money)):
-        return Doubted(problem)
+    if role.is_narrow and not role.options.unit:
+        return Doubted(problem)  # It may be a score, which no text states.
     return Unfound(problem)
 
 

@@ -1,8 +1,8 @@
-"""What a field is for, as its options, name and description tell. Prompt and checks follow it."""
+"""What a field is for, as its options, name and description tell."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from glossline.config.extraction import ExtractedField
@@ -84,6 +84,8 @@ class Role:
     """Whether it is a property of a list's items."""
     splits_a_measure: bool
     """Whether a sibling counts the same dimension in another unit, as `hours` beside `minutes`."""
+    has_guesses: bool = True
+    """False if only the schema's types and the configuration speak, and no name or description."""
 
     @classmethod
     def of(cls, leaf: ScalarValue, options: ExtractedField, siblings: frozenset[str]) -> "Role":
@@ -98,17 +100,29 @@ class Role:
         is_in_list = any(isinstance(step, int) for step in leaf.path[:-1])
         return cls(leaf.schema, leaf.description, options, words, unit, is_in_list, splits)
 
+    def without_guesses(self) -> "Role":
+        """The role that the schema and the configuration prove. It alone may refuse or instruct."""
+        unit = unit_of_field(self.options.unit, (), "", ())
+        return replace(self, description="", words=(), unit=unit, has_guesses=False)
+
     @property
     def treatment(self) -> Treatment:
         is_stated = self.options.grounding in ("stated", "verbatim")
         kind = self.schema.get("type")
         if kind == "boolean" or ("enum" in self.schema and not is_stated):
             return "classify"
-        is_judged = self._is_prose if kind == "string" else self._is_score
+        looks_judged = self._is_prose if kind == "string" else self._is_score
+        is_judged = looks_judged and self.has_guesses
         if self.options.grounding == "judgement" or (is_judged and not is_stated):
             return "judge"
         takes_unit = kind != "string" or self.options.unit
         return "convert" if self.unit and takes_unit else "copy"
+
+    @property
+    def takes_a_quote(self) -> bool:
+        """Whether the model's quote may stand in for a value that code cannot find."""
+        is_choice = self.schema.get("type") == "boolean" or "enum" in self.schema
+        return self.options.grounding in (None, "evidence") and not is_choice
 
     @property
     def is_money(self) -> bool:

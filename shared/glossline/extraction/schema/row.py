@@ -1,7 +1,8 @@
 """A compiled schema: what to ask, and how to read and check what comes back."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any
 
@@ -13,7 +14,13 @@ from glossline.extraction.schema.fixing import Aliases, Fix, Fixer
 from glossline.extraction.schema.parts import write_part
 from glossline.extraction.schema.shapes import Shape, root_shape
 from glossline.extraction.schema.validation import IS_REQUIRED, Checker, finding
-from glossline.extraction.schema.values import MAX_JSON_DEPTH, MAX_VALUE_DEPTH, flaw, type_of
+from glossline.extraction.schema.values import (
+    MAX_JSON_DEPTH,
+    MAX_VALUE_DEPTH,
+    dotted,
+    flaw,
+    type_of,
+)
 from glossline.extraction.schema.wrapping import find_record
 from glossline.text.json_values import Path
 
@@ -56,6 +63,7 @@ class RowSchema:
 
         Raises `BadConfig`, with a JSON path as its key, for what cannot be supported.
         """
+        self._source = schema
         document = normalise(schema)
         self.root = root_shape(document)
         if not (self.root.mapping and self.root.mapping.properties):
@@ -64,7 +72,7 @@ class RowSchema:
         self._checker = Checker(document)
         self._quotes_key = self.root.mapping.quotes
         self.fields: tuple[str, ...] = tuple(self._shapes)
-        self.quoted = {dotted for dotted in evidence if _quote(self.root, dotted)}
+        self.quoted = {path for path in evidence if _quote(self.root, path)}
 
         groups = split(self._shapes)
         if len(groups) > MAX_PARTS:
@@ -77,6 +85,13 @@ class RowSchema:
         self.parts = tuple(
             write_part(self.root.mapping, group, plan, self.root.description) for group in groups
         )
+
+    def with_quotes(self, paths: Iterable[Path]) -> "RowSchema":
+        """The same schema, which also asks for the quotes of the values at these paths.
+
+        A value in an open map is covered by the quote of the nearest property around it.
+        """
+        return _with_quotes(self, frozenset(_listed(self.root, path) for path in paths))
 
     def read(self, index: int, answer: Any, text: str, aliases: Aliases = _NO_ALIASES) -> Reading:
         """Read and fix the answer for one of the parts. It never raises, whatever the JSON."""
@@ -165,6 +180,23 @@ class RowSchema:
         return _reaches(self.root, path)
 
 
+@lru_cache(maxsize=64)
+def _with_quotes(schema: RowSchema, paths: frozenset[str]) -> RowSchema:
+    return RowSchema(schema._source, evidence=schema.quoted | paths)
+
+
+def _listed(shape: Shape, path: Path) -> str:
+    """The dotted start of a path, as far as the schema lists its properties."""
+    for depth, step in enumerate(path):
+        if isinstance(step, str) and step in shape.properties:
+            shape = shape.properties[step]
+        elif isinstance(step, int) and shape.sequence and not shape.untyped:
+            shape = shape.sequence.items
+        else:
+            return dotted(path[:depth])
+    return dotted(path)
+
+
 def _json_types(shape: Shape) -> set[str]:
     containers = {"object": shape.mapping, "array": shape.sequence}
     return shape.types | {name for name, present in containers.items() if present}
@@ -183,15 +215,15 @@ def _places(shape: Shape, path: Path, description: str) -> Iterator[ScalarValue]
         yield from _places(child, (*path, name), "")
 
 
-def _quote(shape: Shape, dotted: str) -> bool:
+def _quote(shape: Shape, path: str) -> bool:
     """Mark the property at a dotted path as one that needs a quote. False if there is none."""
     for name, child in shape.properties.items():
-        if dotted == name:
+        if path == name:
             child.quoted = True
             return True
-        if dotted.startswith(f"{name}.") and _quote(child, dotted.removeprefix(f"{name}.")):
+        if path.startswith(f"{name}.") and _quote(child, path.removeprefix(f"{name}.")):
             return True
-    return bool(shape.sequence and not shape.untyped and _quote(shape.sequence.items, dotted))
+    return bool(shape.sequence and not shape.untyped and _quote(shape.sequence.items, path))
 
 
 def _leaves(value: Any, shape: Shape | None, path: Path, description: str) -> Iterator[ScalarValue]:
