@@ -45,7 +45,7 @@ REMARKS = {
         "{target} Let me know if you need more.", "{target} - literal wording",
         "{target} ({source})", "{source} -> {target}",
     ),
-    "de": ("Gerne! {target}", "Auf Deutsch: {target}", "{target} (sinngemäß)", "{target} Passt das?"),
+    "de": ("Gerne! {target}", "Auf Deutsch: {target}", "{target} (sinngemäß)", "{target} Gut so?"),
     "es": ("Claro. {target}", "Traducción: {target}", "{target} (Nota: uso formal.)"),
     "fr": ("Voici le texte : {target}", "{target} (au vouvoiement)", "{target} Bonne journée !"),
     "ja": ("訳：{target}", "{target}※意訳です", "{target}（丁寧な表現）"),
@@ -58,7 +58,7 @@ CONTEXTS = ("settings.general.title", "save_button", "Shown in the page header")
 MEASURES = (
     ("$30", "30 €"), ("£12", "12 $"), ("15 lb", "15 kg"), ("8 mm", "8 cm"), ("20%", "20 €"),
     ("-18 °C", "18 °C"), ("KT-4410-B", "KT-4410-D"), ("020 7946 0958", "020 0958 7946"),
-    ("25/03/2027", "25.04.2027"),
+    ("25/03/2027", "25.04.2027"), ("9 pm", "09:00"),
 )  # fmt: skip
 
 

@@ -1,8 +1,6 @@
 import pytest
 
-from glossline.text.languages import parse_language
-from glossline.translation.terms import glossary_for
-from glossline.translation.units import Unit, fingerprint
+from glossline.translation.units import Unit, editors_fingerprint, fingerprint
 from tests.support.translating import options
 
 UNIT = Unit("Open the Acme basket", "en", "uz")
@@ -35,17 +33,9 @@ def test_spelling_and_settings_that_do_not_apply_leave_the_fingerprint():
     assert fingerprint(Unit(UNIT.text, "EN", "uz_latn"), config) == fingerprint(UNIT, options())
 
 
-@pytest.mark.parametrize(
-    ("term", "text", "used"),
-    [
-        ("basket", "Two Baskets", True),
-        ("basket", "Basketball", False),
-        ("ad", "Our ads", True),
-        ("ad", "Add a load", False),
-        ("C++", "Learn C++17", True),
-        ("购物车", "打开购物车页面", True),
-    ],
-)
-def test_a_glossary_term_is_found_as_a_word(term, text, used):
-    config = options(glossary={term: {"de": "x"}})
-    assert bool(glossary_for(text, parse_language("de"), config)) == used
+def test_an_editors_translation_keeps_the_key_that_release_0_2_gave_it():
+    config = options(glossary={"battery": {"de": "Akku"}, "port": {"de": "Hafen"}})
+    unit = Unit("Batteries for the portal", "en", "de")
+    stored = "3cf81dd89b504b249bfd4817d26cd29375f1f696cc2abb5a5f4525d08ccf2cec"
+    assert editors_fingerprint(unit, config) == stored
+    assert fingerprint(unit, config) != stored

@@ -103,6 +103,13 @@ class Config(EngineChoice):
         }
         return {**rest, "budget": {**budget, "services": amounts}}
 
+    @model_validator(mode="after")
+    def _terms_are_in_the_default_language(self) -> Self:
+        for type_config in self.types.values():
+            if type_config.translate:
+                type_config.translate.take_terms_to_be_in(self.default_language)
+        return self
+
     def type(self, name: str) -> TypeConfig:
         if name not in self.types:
             known = ", ".join(self.types)

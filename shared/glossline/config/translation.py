@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, PrivateAttr, field_validator
 
 from glossline.config.base import FieldName, LanguageTag, Section
 from glossline.config.tasks import TaskConfig
-from glossline.text.languages import parse_language
+from glossline.text.languages import AUTO, parse_language
 
 DEFAULT_TONE = "default"
 
@@ -30,13 +30,30 @@ class TranslateConfig(TaskConfig):
     tone: str | dict[str, str] | None = None
     """One instruction, or a map from language (or `default`) to an instruction."""
     glossary: dict[Term, dict[LanguageTag, Term]] = Field(default_factory=dict)
-    """For each source term, its translation in each language."""
+    """For each term, written in `default_language`, its translation in each language."""
     do_not_translate: tuple[Term, ...] = ()
     """Terms that must appear unchanged in every translation."""
     examples: tuple[dict[LanguageTag, Term], ...] = ()
     """People's translations, each a map from language to text. Calls show the most similar."""
     languages_per_call: int = Field(default=8, ge=1, le=50)
     """How many languages one call may ask for."""
+
+    _term_languages: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    @property
+    def term_languages(self) -> dict[str, str]:
+        """The language that each term of the glossary is written in, where that is known."""
+        return self._term_languages
+
+    def take_terms_to_be_in(self, tag: str) -> None:
+        """A term that has a translation into this language is in some other."""
+        if tag == AUTO:
+            return
+        self._term_languages = {
+            term: tag
+            for term, translations in self.glossary.items()
+            if parse_language(tag) not in map(parse_language, translations)
+        }
 
     @field_validator(
         "fields",

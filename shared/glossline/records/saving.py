@@ -15,6 +15,7 @@ from glossline.records.planning import UNKNOWN_LANGUAGE, plan, unfollowed_extrac
 from glossline.records.rearranging import rearranged
 from glossline.records.record import Record
 from glossline.records.snapshot import Snapshot, read_snapshot
+from glossline.records.terms import with_changed_terms
 from glossline.text.languages import AUTO
 from glossline.text.values import digest, loose_digest
 
@@ -89,6 +90,7 @@ def merge(
         cells=cells if base_language == AUTO else _with_language_known(cells),
         deleted=False,
     )
+    merged = with_changed_terms(merged, record.glossary)
     merged = plan(unfollowed_extractions(record, merged, type_config), type_config)
     cells = {slot: _dated(cell) for slot, cell in merged.cells.items()}
     changed = base_language != record.base_language or _has_news(snapshot.held, cells)

@@ -6,8 +6,9 @@ from functools import cache
 from glossline.config.root import TypeConfig
 from glossline.records.cells import Slot
 from glossline.records.record import Record
-from glossline.text.languages import parse_language
+from glossline.text.languages import AUTO, parse_language
 from glossline.text.rich_text import as_text
+from glossline.text.terms import Glossary, terms_used
 from glossline.text.values import digest
 
 
@@ -33,7 +34,11 @@ def with_own_terms(type_config: TypeConfig, record: Record) -> TypeConfig:
 
 
 def hashing_terms(record: Record) -> Callable[[Slot, str], str]:
-    """Adds to a cell's input hash the terms that bear on it, so no other cell is redone."""
+    """Adds to a cell's input hash the terms that bear on it, so no other cell is redone.
+
+    A stored hash may cover only the terms that the text spells out, and not `battery` for
+    "batteries". It stays until one of those other terms changes: see `with_changed_terms`.
+    """
 
     @cache
     def used_in(field: str) -> tuple[list[str], list[str]]:
@@ -53,6 +58,37 @@ def hashing_terms(record: Record) -> Callable[[Slot, str], str]:
             for tag, text in record.glossary[term].items()
             if parse_language(tag) == language
         )
-        return digest([input_hash, kept, pairs]) if kept or pairs else input_hash
+        if kept or pairs:
+            input_hash = digest([input_hash, kept, pairs])
+        if slot in record.cells and record.cells[slot].input == input_hash:
+            return input_hash
+        others = _terms_in_other_forms(record, slot, record.glossary)
+        return digest([input_hash, others]) if others else input_hash
 
     return add_terms
+
+
+def with_changed_terms(record: Record, earlier_glossary: Glossary) -> Record:
+    """Clear the input hash of each cell whose text uses a changed term without spelling it out."""
+    if record.glossary == earlier_glossary:
+        return record
+    cleared = {}
+    for slot, cell in record.cells.items():
+        if cell.task and slot.language:
+            before = _terms_in_other_forms(record, slot, earlier_glossary)
+            if before != _terms_in_other_forms(record, slot, record.glossary):
+                cleared[slot] = cell._replace(input="")
+    return record.with_cells(cleared)
+
+
+def _terms_in_other_forms(record: Record, slot: Slot, glossary: Glossary) -> list[tuple[str, str]]:
+    """The terms that a cell's source has only inflected or translated, with their translations."""
+    text = as_text(record.source(slot.field))
+    source = parse_language(record.last_language or AUTO)
+    used = terms_used(text, source, parse_language(slot.language or ""), glossary, {})
+    lowered = text.lower()
+    return sorted(
+        (term, translation)
+        for term, translation in used.items()
+        if term not in glossary or term.lower() not in lowered
+    )

@@ -125,7 +125,7 @@ class BatchRequest:
             glossary={
                 tag: terms
                 for language, tag in self._tags.items()
-                if (terms := glossary_for(joined, language, config))
+                if (terms := glossary_for(joined, parse_language(source_lang), language, config))
             },
             keep=tuple(kept_terms(joined, config)),
             examples=examples.like(texts, parse_language(source_lang), self._tags, allowance),

@@ -10,7 +10,7 @@ from glossline.config.translation import TranslateConfig
 from glossline.errors import Finding
 from glossline.text.languages import parse_language
 from glossline.translation import gate
-from glossline.translation.terms import glossary_for, kept_terms, tone_for
+from glossline.translation.terms import glossary_for, kept_terms, terms_spelled_in, tone_for
 from glossline.verdicts import Doubt, Verdict
 
 NO_TERMS = TranslateConfig.model_construct(fields={})
@@ -102,7 +102,7 @@ def _check_meaning(
         unit.source_lang,
         unit.target_lang,
         context=unit.context,
-        glossary=glossary_for(unit.text, parse_language(unit.target_lang), config),
+        glossary=_glossary_of(unit, config),
         keep=kept_terms(unit.text, config),
         others=others,
         in_good_column=in_good_column,
@@ -110,8 +110,23 @@ def _check_meaning(
     return [*verdict.findings, *verdict.doubts, *gate.doubts(unit.text, text)]
 
 
+def _glossary_of(unit: Unit, config: TranslateConfig) -> dict[str, str]:
+    source, target = parse_language(unit.source_lang), parse_language(unit.target_lang)
+    return glossary_for(unit.text, source, target, config)
+
+
 def fingerprint(unit: Unit, config: TranslateConfig) -> str:
-    """A digest of the text and the settings that apply to it: a key for translation memory."""
+    """A digest of the text and the settings that apply to it: the key of a model's translation."""
+    return _digest(unit, config, _glossary_of(unit, config))
+
+
+def editors_fingerprint(unit: Unit, config: TranslateConfig) -> str:
+    """The key of an editor's translation. It does not change when terms are matched better."""
+    terms = terms_spelled_in(unit.text, parse_language(unit.target_lang), config)
+    return _digest(unit, config, terms)
+
+
+def _digest(unit: Unit, config: TranslateConfig, glossary: Mapping[str, str]) -> str:
     target = parse_language(unit.target_lang)
     parts = [
         unit.text,
@@ -119,7 +134,7 @@ def fingerprint(unit: Unit, config: TranslateConfig) -> str:
         target.tag,
         unit.context or None,
         unit.max_length,
-        sorted(glossary_for(unit.text, target, config).items()),
+        sorted(glossary.items()),
         sorted(set(kept_terms(unit.text, config))),
         tone_for(target, config) or None,
     ]

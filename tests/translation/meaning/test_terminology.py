@@ -41,3 +41,21 @@ def test_another_word_for_a_term_is_doubted(source, target, language, wanted):
 def test_the_longest_term_wins():
     glossary = {"card": "Karte", "gift card": "Gutschein"}
     assert said("Buy a gift card", "Gutschein kaufen", "de", glossary=glossary) == ""
+
+
+@pytest.mark.parametrize(
+    ("term", "plural", "wanted", "right"),
+    [
+        ("battery", "batteries", "Akku", "Akkus"),
+        ("shelf", "shelves", "Regal", "Regale"),
+        ("box", "boxes", "Karton", "Kartons"),
+    ],
+)
+def test_a_term_that_the_source_inflects_is_checked(term, plural, wanted, right):
+    source, glossary = f"Order new {plural}", {term: wanted}
+    assert said(source, "Neue Teile bestellen", "de", glossary=glossary) == "glossary?"
+    assert said(source, f"Neue {right} bestellen", "de", glossary=glossary) == ""
+
+
+def test_an_english_translation_may_inflect_a_term():
+    assert said("Zwei Messer", "Two knives", "en", "de", glossary={"Messer": "knife"}) == ""

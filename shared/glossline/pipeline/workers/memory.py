@@ -20,7 +20,7 @@ from glossline.records.terms import with_own_terms
 from glossline.text.languages import parse_language
 from glossline.text.rich_text import as_text
 from glossline.text.values import digest
-from glossline.translation.units import Unit, fingerprint
+from glossline.translation.units import Unit, editors_fingerprint, fingerprint
 
 
 def whole_unit(record: Record, slot: Slot, type_config: TypeConfig) -> Unit:
@@ -78,7 +78,8 @@ class Places:
     def of_editor(self, unit: Unit) -> Place | None:
         if not self._trusted:
             return None
-        return Place(_key(self._type, "editor", self._fingerprint(unit)), self._mark(unit.text))
+        key = _key(self._type, "editor", editors_fingerprint(unit, self.config))
+        return Place(key, self._mark(unit.text))
 
     def of_model(self, unit: Unit, *, is_long: bool) -> list[Place]:
         question = self._author, unit.text, self._source.tag, unit.context or None, unit.max_length
@@ -106,7 +107,7 @@ def editor_key(record: Record, unit: Unit, type_config: TypeConfig) -> str | Non
     config = with_own_terms(type_config, record).translate
     if not type_config.trusted or not config:
         return None
-    return _key(record.key.type, "editor", fingerprint(unit, config))
+    return _key(record.key.type, "editor", editors_fingerprint(unit, config))
 
 
 def text_mark(record: Record, text: str) -> str:

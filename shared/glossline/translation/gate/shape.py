@@ -18,6 +18,8 @@ _GARBLED = re.compile(
     # Percent-encoding: "Guten%20Tag", "gr%C3%BCn"
     r"|[^\W\d]{2}%20[^\W\d]|%[C-E][0-9A-F]%[89AB][0-9A-F]"
 )
+# What is left when a text is escaped twice. A written-out `\n` is counted with the line breaks.
+_ESCAPE = re.compile(r"""\\(?:["'/\\tr]|x[0-9A-Fa-f]{2})""")
 MAY_BE_DAMAGED = re.compile(rf"[{_BAD}\\Â-í%](?:(?<![Â-í%])|{_SECOND_BYTE}|(?<=%)[2C-E])")
 _ONE_SPACE = (" ", "\xa0", "\u202f")
 _NO_SPACE_BEFORE = re.compile(r"[,.:;!?)،](?:\s|$)|[。：，、；！？（）「」]")
@@ -68,9 +70,19 @@ def check_characters(source: str, target: str) -> Iterator[Finding]:
     if (garbled := _GARBLED.findall(target)) and not _GARBLED.search(source):
         message = f"{listed(garbled)} is wrongly encoded; write the characters themselves."
         yield Finding("bad_character", message)
+    if escapes := _new_escapes(source, target):
+        message = f"The source has no escape such as {listed(escapes)}; write the character itself."
+        yield Finding("bad_character", message)
     if (bad := _BAD_CHARACTER.findall(target)) and (added := set(bad) - set(source)):
         names = listed(f"U+{ord(character):04X}" for character in sorted(added))
         yield Finding("bad_character", f"The translation has the character {names}.")
+
+
+def _new_escapes(source: str, target: str) -> list[str]:
+    """A source with other backslashes, such as a Windows path, sets no standard."""
+    if "\\" in source.replace("\\n", ""):
+        return []
+    return _ESCAPE.findall(target)
 
 
 def check_line_breaks(source: str, target: str) -> Iterator[Finding]:
