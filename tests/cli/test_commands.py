@@ -314,6 +314,33 @@ def test_schema_prints_the_strict_schemas(glossline):
     assert (refused.code, "properties.a" in refused.err) == (2, True)
 
 
+def test_schema_shows_how_each_field_is_checked_and_how_to_change_that(glossline):
+    properties = {
+        "podsumowanie": {"type": "string"},
+        "pewność": {"type": "number", "minimum": 0, "maximum": 1},
+        "summary": {"type": "string"},
+        "text": {"type": "object", "properties": {"weight_kg": {"type": "number"}}},
+    }
+    Path("s.json").write_text(json.dumps({"properties": properties}))
+    notes = dict(
+        line.strip().split(": ", 1) for line in glossline("schema", "s.json").err.splitlines()[1:-1]
+    )
+    for name in ("podsumowanie", "pewność"):
+        assert notes[name].startswith("must be in the text")
+        assert "grounding: judgement" in notes[name]
+    assert notes["summary"].startswith("a judgement")
+    assert "may be in kg (guessed" in notes["text.weight_kg"]
+
+    fields = {"podsumowanie": {"grounding": "judgement"}, "text.weight_kg": {"unit": "kg"}}
+    extract = {"from": ["opis"], "schema": "s.json", "fields": fields}
+    Path("own.json").write_text(json.dumps({"types": {"review": {"extract": extract}}}))
+    rows = glossline("schema", "-c", "own.json", "--json").lines
+    checks = {row["field"]: row["check"] for row in rows}
+    assert checks["podsumowanie"].endswith("need not be in the text (as set)")
+    assert checks["text.weight_kg"].endswith("; in kg")
+    assert "grounding: stated" in glossline("schema", "-c", "own.json").out
+
+
 def test_engines_says_what_is_missing(glossline):
     report = {engine["name"]: engine for engine in glossline("engines", "--json").lines[0]}
     assert report["mock"]["configured"]

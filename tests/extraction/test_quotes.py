@@ -58,6 +58,8 @@ def instructions(model):
         ("pl", "Masa netto 750 g", "waga", NUMBER, 0.75, "750 g"),
         ("ja", "内容量 750 g", "重量", NUMBER, 0.75, "750 g"),
         ("en", "It pumps 3.6 m³/h.", "flow", NUMBER, 60, "3.6 m³/h"),
+        ("en", "It pumps 3.6 m³/h.", "flow_l_min", NUMBER, 60, "3.6 m³/h"),
+        ("en", "Tighten to 50 ft-lb.", "torque_nm", NUMBER, 67.8, "50 ft-lb"),
         ("en", "My wife and I will come.", "guests", NUMBER, 2, "My wife and I"),
         ("fr", "Payable à la fin du mois.", "échéance", DATE, "2027-03-31", "à la fin du mois"),
         ("es", "Pago en 10 días hábiles.", "plazo", DATE, "2027-03-17", "10 días hábiles"),
@@ -164,6 +166,28 @@ def test_evidence_follows_its_item_when_an_earlier_one_is_dropped():
     extraction = extractor({"x": lines}, if_ungrounded=None, fields=fields)
     stored = extraction.extract(subject("Net 750 g"), model).values["x"]
     assert (stored.value, list(stored.notes["evidence_at"])) == ([{"waga": 0.75}], ["x[0].waga"])
+
+
+@pytest.mark.parametrize(
+    ("unit", "language", "text", "right", "wrong"),
+    [
+        ("l/min", "en", "3.6 m³/h", 60, [3.6, 3600]),
+        ("litres per minute", "ru", "3,6 м³/ч", 60, [3.6, 3600]),
+        ("kg/m3", "en", "2.7 g/cm³", 2700, [2.7, 0.0027]),
+        ("N·m", "en", "50 ft-lb", 67.8, [50, 15_240_000_000]),
+        ("Nm", "de", "0,2 kN·m", 200, [0.2]),
+        ("km/h", "en", "10 ft/s", 10.97, [10]),
+        ("mg/kg/day", "en", "0.5 g/kg/day", 500, [0.5]),
+        ("hours", "en", "40 hours per week", 40, [2400]),
+    ],
+)
+def test_a_declared_unit_is_enforced_and_may_be_compound(unit, language, text, right, wrong):
+    extraction = extractor({"x": NUMBER}, fields={"x": {"unit": unit}})
+    row = extraction.extract(subject(text, language), Quoting("x", right, text))
+    assert (values(row), row.repaired) == ({"x": right}, False)
+    for value in wrong:
+        park = parked(extraction, subject(text, language), Quoting("x", value, text))
+        assert park.message.endswith(f"convert it to {unit}")
 
 
 def test_a_unit_in_a_fields_name_only_asks():

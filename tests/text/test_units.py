@@ -36,9 +36,31 @@ def test_the_start_of_another_word_is_no_unit(text):
         (16, "ounces", "lbs", 1),
         (212, "°F", "°C", 100),
         (1, "ha", "m²", 10_000),
+        (3, "m3/h", "l/min", 50),
+        (1, "g/dL", "kg/m3", 10),
+        (1000, "mm/s", "km/h", Decimal("3.6")),
+        (1, "MB/s", "Mbps", 8),
+        (2, "N/mm²", "MPa", 2),
+        (1, "kW·h", "kWh", 1),
     ],
 )
 def test_units_convert(amount, source, target, expected):
     (into,) = units_named(target)
-    (unit,) = (unit for unit in units_named(source) if unit.dimension == into.dimension)
-    assert round(into.from_base(unit.to_base(Decimal(amount))), 9) == expected
+    units = (unit for unit in units_named(source) if unit.dimension == into.dimension)
+    assert expected in {round(into.from_base(unit.to_base(Decimal(amount))), 9) for unit in units}
+
+
+PARTS = st.sampled_from(["kg", "lb", "l", "m3", "min", "h", "cm", "kWh"])
+
+
+@given(PARTS, st.sampled_from(["/", " / ", " per ", "·"]), PARTS)
+def test_a_compound_is_read_whole_in_a_text_as_in_a_name(first, joiner, second):
+    name = f"{first}{joiner}{second}"
+    mention = unit_after(plain(f"5 {name}, at most"), 1, "en")
+    assert mention.end == len(f"5 {name}")
+    assert frozenset() < units_named(name) <= mention.units
+
+
+@pytest.mark.parametrize("name", ["kg/", "/min", "kg/smoot", "kg//s", "kg/l/s/s"])
+def test_a_compound_needs_known_parts(name):
+    assert not units_named(name)

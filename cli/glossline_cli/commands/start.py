@@ -149,14 +149,19 @@ def preview(file: RecordsFile, sheet: Sheet, where: Where, as_json: AsJson = Fal
 
 
 def schema(
-    file: Annotated[Path, typer.Argument(help="A JSON Schema.")],
-    as_json: Annotated[bool, typer.Option("--json", help="The output is always JSON.")] = True,
+    file: Annotated[
+        Path | None, typer.Argument(help="A JSON Schema. Default: those of the configuration.")
+    ] = None,
+    config: ConfigPath = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Print the strict schemas that a JSON Schema is sent as, one for each call."""
-    from glossline.extraction.schema import RowSchema
-    from glossline_cli.project.configuration import read_document
+    """Show how each extracted field is checked, and the setting that changes it.
 
-    if not isinstance(document := read_document(file), dict):
-        raise Invalid("invalid", f"{file} must hold a JSON Schema object")
-    parts = [part.wire for part in RowSchema(document).parts]
-    print(json.dumps(parts, ensure_ascii=False, indent=2))
+    For a FILE, also print the strict schemas that it is sent as, one for each call.
+    """
+    from glossline_cli.project import field_checks
+
+    if file:
+        field_checks.show_file(file)
+    else:
+        field_checks.show_types(config or DEFAULT_CONFIG, as_json=as_json)

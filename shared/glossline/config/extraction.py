@@ -39,10 +39,11 @@ class ExtractedField(Section):
     """How a value is checked against the text. By default it must be stated there, unless the
     field is a choice, a score or prose."""
     if_ungrounded: IfUngrounded = "fail"
-    """What becomes of a value that is still ungrounded after the repair. The default is the
-    type's `if_ungrounded`."""
+    """What becomes of a value that is still ungrounded after the repair, or breaks its schema. The
+    default is the type's `if_ungrounded`."""
     unit: str | None = Field(default=None, pattern=r"\S")
-    """The unit that a number is stored in, such as `kg` or `millions`. The text may use another."""
+    """The unit that a number is stored in, such as `kg`, `l/min` or `millions`. The text may use
+    another."""
     aliases: dict[str, Any] = Field(default_factory=dict)
     """Other spellings, each with the value that is stored in its place."""
 

@@ -12,6 +12,7 @@ from glossline.extraction.checks import Checks
 from glossline.extraction.document import Document, asks_for_address
 from glossline.extraction.excerpts import Excerpt
 from glossline.extraction.grounding import Grounding
+from glossline.extraction.grounding.explaining import FieldCheck, explain
 from glossline.extraction.judging import Candidate, Judge
 from glossline.extraction.proofreader import Proofreader
 from glossline.extraction.row import Extracted, ExtractedRow, Offer, Skipped, Subject, is_empty
@@ -105,6 +106,11 @@ class Extractor:
             usages = proofreader.estimate(question.index, question.excerpt)
             calls += [("extract.proofread", usage) for usage in usages]
         return calls
+
+    def field_checks(self) -> list[FieldCheck]:
+        """How each value of a row will be checked."""
+        places = (place for name in self.fields for place in self.schema.places(name))
+        return [explain(place, self._grounding.role(place)) for place in places]
 
     def probes(self) -> list[Request]:
         """A tiny request for each part, which has the provider compile its schema ahead of use."""

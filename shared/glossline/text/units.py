@@ -1,9 +1,10 @@
-"""Units of measure: their names in any language, from CLDR, and how they convert."""
+"""Units of measure: their names in any language, from CLDR, and how they combine and convert."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from itertools import product
 
 import regex
 from babel import Locale
@@ -17,18 +18,20 @@ _TABLE = {
     "length": """nanometer 1e-9; micrometer 1e-6 µm micron microns; millimeter .001 mm;
         centimeter .01 cm cms; decimeter .1; meter 1 m mtr mtrs; kilometer 1000 km kms;
         inch .0254 " '' ” ″; foot .3048 ' ′; yard .9144 yds; mile 1609.344; nautical-mile 1852""",
-    "area": """square-centimeter .0001 cm2; square-meter 1 m2 m^2 sqm sq_m sq._m qm кв.м кв._м ㎡;
+    "area": """square-millimeter 1e-6 mm2 mm²;
+        square-centimeter .0001 cm2; square-meter 1 m2 m^2 sqm sq_m sq._m qm кв.м кв._м ㎡;
         square-kilometer 1e6 km2; hectare 1e4; square-inch .00064516 sq_in;
         square-foot .09290304 sqft sq._ft sq.ft ft2 ft² sf; square-yard .83612736 sq_yd;
         acre 4046.8564224; square-mile 2589988.110336""",
-    "volume": """milliliter .001 cc; centiliter .01; deciliter .1; liter 1 ltr ltrs lt;
+    "volume": """milliliter .001 cc; centiliter .01; deciliter .1 dl; liter 1 ltr ltrs lt;
         hectoliter 100; cubic-centimeter .001 cm3 ccm; cubic-meter 1000 m3 m^3 cbm;
         cubic-inch .016387064 cu_in; cubic-foot 28.316846592 cu_ft cu._ft cu.ft ft3;
         teaspoon .00492892159/.005; tablespoon .01478676478/.015;
         fluid-ounce .02957352956/.0284130625 fl._oz fl.oz floz oz ounce ounces;
         cup .2365882365/.24/.25; pint .473176473/.56826125; quart .946352946;
         gallon 3.785411784/4.54609""",
-    "mass": """microgram 1e-9 mcg µg; milligram 1e-6; gram .001 gr gm gms grammes;
+    "mass": """nanogram 1e-12 ng; microgram 1e-9 mcg µg ug; milligram 1e-6;
+        gram .001 gr gm gms grammes;
         kilogram 1 kgs kilo kilos 公斤; tonne 1000 tonne tonnes ton tons; ounce .028349523125;
         pound .45359237 lbs; stone 6.35029318; ton 907.18474/1016.0469088; carat .0002""",
     "duration": """millisecond .001; second 1 s secs; minute 60 m mn mins; hour 3600 h hrs;
@@ -41,25 +44,39 @@ _TABLE = {
         knot 1.852 kt kts""",
     "power": """milliwatt .001; watt 1; kilowatt 1e3; megawatt 1e6; gigawatt 1e9;
         horsepower 745.699872/735.49875 bhp""",
-    "energy": "joule 1; kilojoule 1e3; kilocalorie 4184 cal calories; "
-    "watt-hour 3600 wh; kilowatt-hour 36e5",
+    "energy": """joule 1; kilojoule 1e3; kilocalorie 4184 cal calories; watt-hour 3600 wh;
+        kilowatt-hour 36e5; newton-meter 1 nm n-m n.m n_m newton_meters newton_metres;
+        foot-pound 1.355818 ft-lb ft-lbs ft·lb ft_lb ft_lbs lb-ft lb·ft lb_ft;
+        inch-pound .112985 in-lb in-lbs in·lb lb-in lb·in""",
     "electric": "milliampere .001; ampere 1 amps",
     "voltage": "millivolt .001 mv; volt 1 v volts; kilovolt 1e3 kv",
     "charge": "milliampere-hour .001 mah; ampere-hour 1 ah",
     "bandwidth": """kilobit-per-second 1e3 kbps kbit/s; megabit-per-second 1e6 mbps mbit/s;
         gigabit-per-second 1e9 gbps gbit/s""",
-    "frequency": "hertz 1; kilohertz 1e3; megahertz 1e6; gigahertz 1e9",
+    "frequency": """hertz 1; kilohertz 1e3; megahertz 1e6; gigahertz 1e9;
+        revolution-per-minute .01666666666666666666666666667 rpm 1/min""",
     "pressure": """pascal 1; hectopascal 100; kilopascal 1e3; megapascal 1e6; millibar 100; bar 1e5;
         pound-force-per-square-inch 6894.757""",
     "temperature": """celsius 1 c ℃ °_c ºc degc degrees_c; kelvin 1;
         fahrenheit .5555555555555555555555555556 f ℉ °_f ºf degf degrees_f""",
     "concentr": "percent 1 pct per_cent percentage; permille .1; permyriad .01 bps basis_points",
-    "density": """gram-per-liter 1 g/l g_l mg/ml; gram-per-deciliter 10 g/dl g_dl;
-        milligram-per-deciliter .01 mg/dl mg_dl; milligram-per-liter .001 mg/l mg_l µg/ml;
-        microgram-per-liter 1e-6 µg/l ug/l ng/ml ng_ml""",
-    "molarity": """millimole-per-liter 1 mmol/l mmol_l; micromole-per-liter .001 µmol/l umol/l;
-        nanomole-per-liter 1e-6 nmol/l""",
+    "force": "newton 1 n; kilonewton 1e3 kn; pound-force 4.448222 lbf; kilogram-force 9.80665 kgf",
+    "acceleration": "meter-per-square-second 1 m/s2 m/s^2",
+    "consumption": "liter-per-100-kilometer 1 l/100_km l/100km",
+    "substance": "mole 1 mol; millimole .001 mmol; micromole 1e-6 µmol umol; nanomole 1e-9 nmol",
 }
+# Compounds that measure what a row of the table does: its dimension, and a factor into its base.
+_NAMED_COMPOUNDS = {
+    "length/duration": ("speed", Decimal("3.6")),
+    "digital/duration": ("bandwidth", Decimal(8)),
+    "force/area": ("pressure", Decimal(1)),
+    "force·length": ("energy", Decimal(1)),
+    "length·force": ("energy", Decimal(1)),
+    "power·duration": ("energy", Decimal(1)),
+}
+# What joins the parts of `l/min`, `litres per minute` and `N·m`.
+_JOINER = regex.compile(r"(?P<per> ?/ ?| per )|[·⋅*]")
+_MOST_PARTS = 3
 _FREEZING_POINTS = {"fahrenheit": Decimal(32), "kelvin": Decimal("273.15")}
 # What may stand between a number and its unit: `3+ years`, `thirty (30) days`, `a 12-inch pan`.
 _GAP = regex.compile(
@@ -98,9 +115,41 @@ class UnitMention:
 
 
 def unit_after(text: str, end: int, language: str) -> UnitMention | None:
-    """The unit that follows a number that ends at `end`. The text must be `plain`."""
+    """The unit that follows a number that ends at `end`. The text must be `plain`.
+
+    A compound also counts as its first part: `40 hours per week` are 40 hours.
+    """
     gap = _GAP.match(text, end)
-    start = gap.end() if gap else end
+    steps = _compound_at(text, gap.end() if gap else end, language)
+    if not steps:
+        return None
+    return UnitMention(frozenset().union(*(step.units for step in steps)), steps[-1].end)
+
+
+def units_named(name: str, language: str = "en") -> frozenset[Unit]:
+    """The units that a whole name such as `kg`, `Pounds`, `sq ft` or `kg/m3` can mean."""
+    name = plain(name).strip().rstrip(".")
+    if units := _names(locale_of(language))[0].get(name):
+        return units
+    steps = _compound_at(name, 0, language)
+    return steps[-1].units if steps and steps[-1].end == len(name) else frozenset()
+
+
+def _compound_at(text: str, start: int, language: str) -> list[UnitMention]:
+    """The unit that starts here, as it grows part by part: `mg`, `mg/kg`, `mg/kg/day`."""
+    first = _simple_unit_at(text, start, language)
+    steps = [first] if first else []
+    while 0 < len(steps) < _MOST_PARTS and (joiner := _JOINER.match(text, steps[-1].end)):
+        part = _simple_unit_at(text, joiner.end(), language)
+        if not part:
+            break
+        sign = "/" if joiner["per"] else "·"
+        pairs = product(steps[-1].units, part.units)
+        steps.append(UnitMention(frozenset(_joined(a, sign, b) for a, b in pairs), part.end))
+    return steps
+
+
+def _simple_unit_at(text: str, start: int, language: str) -> UnitMention | None:
     names, lengths = _names(locale_of(language))
     for length in lengths.get(text[start : start + 1], ()):
         name = text[start : start + length]
@@ -110,9 +159,11 @@ def unit_after(text: str, end: int, language: str) -> UnitMention | None:
     return None
 
 
-def units_named(name: str, language: str = "en") -> frozenset[Unit]:
-    """The units that a whole name such as `kg`, `Pounds` or `sq ft` can mean."""
-    return _names(locale_of(language))[0].get(plain(name).strip().rstrip("."), frozenset())
+def _joined(first: Unit, sign: str, second: Unit) -> Unit:
+    size = first.size / second.size if sign == "/" else first.size * second.size
+    compound = f"{first.dimension}{sign}{second.dimension}"
+    dimension, factor = _NAMED_COMPOUNDS.get(compound, (compound, Decimal(1)))
+    return Unit(f"{first.name}{sign}{second.name}", dimension, size * factor)
 
 
 @lru_cache(maxsize=64)

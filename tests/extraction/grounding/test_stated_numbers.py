@@ -134,6 +134,8 @@ def test_units_are_read_in_the_records_language(text, language, said):
         ("birth_year", "Born in 1984", 1984),
         ("length_cm", "12 in stock, length 40", 40),
         ("stock", "12 in stock", 12),
+        ("hours_per_week", "It is 20 hours a week", 20),
+        ("net_weight_kg_min", "From 5 kg", 5),
     ],
 )
 def test_a_word_that_only_looks_like_a_unit_is_none(name, text, said):

@@ -40,13 +40,12 @@ _DIMENSION_WORDS = {
 AMBIGUOUS_NAMES = set_of("""in min sec second minute hour day week month year yr mo bar cup stone st
     pt cc gr lt sf dec bit foot yard""")
 _DESCRIBED = re.compile(
-    r"(?:^|\b(?:in|into|number of|units?:|(?P<order>convert|normali[sz]e)\w*(?: \S+){0,6}? to) "
-    r"|[(\[](?:in )?)"
-    r"(?:whole |decimal )?(?=(?P<name>(?:[^\s,;:()\[\]]+ ?){1,3}))",
+    r"(?:\b(?:in|into|to|or|number of|units?:) |[(\[])(?:whole |decimal )?"
+    r"(?=((?:[^\s,;:()\[\]]+ ?){1,3}))",
     re.IGNORECASE,
 )
+# `If it is in inches,` speaks of the text.
 _CONDITION = re.compile(r"\bif [^,.\n]{1,80},", re.IGNORECASE)
-_ALTERNATIVE = re.compile(r" ?(?:,|/|or\b) ?([^\s,;:()]+)")
 _LARGE_SUMS = set_of("""revenue sales salary budget funding valuation price cost profit income cap
     population usd eur gbp""")
 _QUANTITY_WORDS = set_of("quantity qty")
@@ -122,17 +121,32 @@ def unit_of_sibling(
     return None
 
 
+def _guessed(name: str, words: tuple[str, ...]) -> FieldUnit | None:
+    """The unit of that name, unless it is a compound that is more likely a figure of speech.
+
+    `hours per week` counts hours, `kg/lb` offers a choice, and `weight_kg_min` is a least weight.
+    """
+    unit = unit_named(name, words)
+    for dimension in unit.dimensions if unit else ():
+        first, is_compound, second = dimension.partition("/")
+        if is_compound and (" per " in name or first in (second, *dimensions_of(words))):
+            return None
+    return unit
+
+
 def _in_name(words: tuple[str, ...]) -> Iterator[FieldUnit]:
-    # What follows `per` is not the field's unit, unless both make one: `km_per_hour`.
+    # A name may end in a compound: `km_per_hour`, `flow_l_min`.
+    for ending in (" ".join(words[-3:]), "/".join(words[-2:])) if len(words) >= 3 else ():
+        if unit := _guessed(ending, words):
+            yield unit
+    # Otherwise what follows `per` is not the field's unit.
     head = words[: words.index("per")] if "per" in words else words
-    runs = [words[-3:]] if len(words) >= 3 else []
-    runs += [head[start : start + size] for size in (2, 1) for start in reversed(range(len(head)))]
+    runs = [head[start : start + size] for size in (2, 1) for start in reversed(range(len(head)))]
     for run in runs:
         name = " ".join(run)
         is_suffix = len(words) > 1 and run[-1] == words[-1]
-        if (unit := unit_named(name, words)) and (
-            _is_clear(unit, words) if is_suffix else not _is_ambiguous(name)
-        ):
+        unit = unit_named(name, words)
+        if unit and (_is_clear(unit, words) if is_suffix else not _is_ambiguous(name)):
             yield unit
 
 
@@ -147,26 +161,14 @@ def _is_clear(unit: FieldUnit, words: tuple[str, ...]) -> bool:
 
 
 def _in_description(description: str, words: tuple[str, ...]) -> FieldUnit | None:
-    """The unit after `convert to`, or the only one after `in` or in brackets.
-
-    `in kg or lb` names none, and `if it is in inches,` speaks of the text.
-    """
-    description = _CONDITION.sub("", description)
+    """The only unit that the description names, as in `Depth, in mm`. `in kg or lb` names none."""
+    if alone := _guessed(description, words):
+        return alone
     found = {}
-    for match in _DESCRIBED.finditer(description):
-        following = match["name"].split()
-        for size in range(len(following), 0, -1):
-            name = " ".join(following[:size]).rstrip(".")
-            if not (unit := unit_named(name, words)):
-                continue
-            other = _ALTERNATIVE.match(description, match.end() + len(name))
-            if other and unit_named(other[1].rstrip(".")):
-                return None
-            if not match[0] and name != description.rstrip(". "):
-                break  # A description may be the unit alone, as `Metres` is.
-            if match["order"]:
-                return unit
-            if _is_clear(unit, words):
-                found[unit.units] = unit
-            break
+    for phrase in _DESCRIBED.findall(_CONDITION.sub("", description)):
+        following = phrase.split()
+        starts = (" ".join(following[:size]) for size in range(len(following), 0, -1))
+        unit = next(filter(None, (_guessed(start.rstrip("."), words) for start in starts)), None)
+        if unit and _is_clear(unit, words):
+            found[unit.units] = unit
     return next(iter(found.values())) if len(found) == 1 else None

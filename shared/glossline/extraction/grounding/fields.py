@@ -71,7 +71,10 @@ class Grounding:
                     f"fields.{path}.grounding", "needs a property that the schema lists"
                 )
             if options.unit and not (unit_named(options.unit) or is_currency(options.unit)):
-                message = f"{options.unit!r} is not a unit that Glossline can convert"
+                message = (
+                    f"{options.unit!r} is not a unit that Glossline can convert; use an English"
+                    " name or a symbol, such as kg, l/min or N·m"
+                )
                 raise BadConfig(f"fields.{path}.unit", message)
             for alias, meaning in () if below else options.aliases.items():
                 self._check_alias(name, alias, meaning)
