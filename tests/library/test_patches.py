@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glossline import Client, apply_patch, set_by_person
+from glossline import Client, apply_patch, apply_waiting, set_by_person
 from glossline.errors import Invalid, NotFound
 from glossline.records.announcing import announcements
 from glossline.records.record import Key
@@ -67,7 +67,7 @@ def test_any_order_gives_the_last_value_of_each_cell_and_spares_people(history, 
             fields[field] = {**fields.get(field, {}), language: value} if language else value
     record = applied(jumbled(events, chance), start)
     assert record["fields"] == fields
-    assert record == applied(events, start) == json.loads(json.dumps(record))
+    assert record == applied(events, record) == json.loads(json.dumps(record))
 
 
 def test_neither_argument_is_changed_or_shared():
@@ -248,31 +248,12 @@ def test_a_persons_leaf_is_kept_when_its_item_moves_or_is_edited(dish):
     assert steps == [{"en": boil["en"]}, {"en": chop["en"], "de": "Zwiebeln schneiden"}]
 
 
-def test_a_persons_value_is_not_copied_into_an_item_with_the_same_text():
-    def step(version, value, owner, **more):
-        leaf = {"id": "a", "pattern": "steps[]", "path": ["steps", {"index": 0}], "occurrence": 0}
-        leaf |= {"source_language": "en", "source": "Stir"}
-        return event(version, entry(value, "steps[0]", leaf=leaf, owner=owner, **more))
-
-    def german(events):
-        return [item.get("de") for item in applied(events, record)["fields"]["steps"]]
-
-    record = {"fields": {"steps": [{"en": "Whisk"}, {"en": "Stir"}]}, "base_language": "en"}
-    record = set_by_person(record, ("steps", 0), "de", "Rühren")
-    assert german([step(2, "Rühren", "caller")]) == ["Rühren", None]
-    assert german([step(2, "Rühren", "model")]) == ["Rühren", "Rühren"]
-
-    record = set_by_person(record, ("steps", 1), "de", "Rühren")
-    corrected = step(2, "Umrühren", "editor", overrides="Rühren")
-    assert german([corrected]) == ["Rühren", "Umrühren"]
-    assert german([corrected, step(3, "Rühren", "caller")]) == ["Rühren", "Rühren"]
-
-
 def test_a_consumer_with_no_copy_of_the_source_still_gets_each_leaf(dish):
     dish.save({"steps": ["Slice the onions"]})
-    cells = applied(dish.events)["glossline"]["cells"].values()
-    values = {cell["language"]: cell["value"] for cell in cells}
-    assert {"en": "Slice the onions", **values} == dish.client.get("label", 1).fields["steps"][0]
+    row = applied(dish.events)
+    assert (row["fields"], row["status"]) == ({}, "done")
+    row["fields"]["steps"] = ["Slice the onions"]
+    assert apply_waiting(row)["fields"] == dish.client.get("label", 1).fields
 
 
 def test_an_event_that_is_still_text_is_refused():

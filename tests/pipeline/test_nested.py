@@ -2,12 +2,11 @@
 
 import json
 import re
-from copy import deepcopy
 
 import pytest
 
+from glossline import apply_patch
 from glossline.errors import GlosslineError
-from glossline.text.leaves import Places
 from glossline.text.rich_text import runs
 from tests.support.nested import FIELDS, dish, lexical, prosemirror, settings, slate
 from tests.support.stack import refusal
@@ -31,12 +30,11 @@ def owners(stack, language="de"):
 
 
 def patched(fields, entries):
-    fields = deepcopy(fields)
-    places = Places(fields)
-    for entry in entries:
-        if (texts := places.texts(entry["leaf"])) is not None:
-            texts[entry["language"]] = entry["value"]
-    return fields
+    row = {"fields": fields}
+    for version, entry in enumerate(entries, 1):
+        detail = {"version": version, "patch": [entry]}
+        row = apply_patch(row, {"detail-type": "TranslationCompleted", "detail": detail})
+    return row["fields"]
 
 
 def test_a_late_echo_of_a_rewritten_items_translation_stays_ours(stack):

@@ -13,12 +13,11 @@ from functools import cached_property
 from itertools import count
 from random import Random
 
-from glossline import apply_patch, set_by_person
+from glossline import apply_patch, apply_waiting, set_by_person
 from glossline.pipeline.operations import corrections
 from glossline.pipeline.saves.save import save as save_now
 from glossline.records.record import Key
 from glossline.records.view import view
-from glossline.text.leaves import Places
 from glossline.text.paths import path_of, value_at
 from glossline.validation import read_save
 from glossline_cli.project.configuration import checked
@@ -277,11 +276,7 @@ def _as_mirrored(shown, mirror):
     for _, texts, _ in _leaves({**shown, "fields": sources}):
         for language in LANGUAGES:
             texts.pop(language, None)
-    places = Places(sources)
-    for cell in mirror["glossline"]["cells"].values():
-        if cell.get("value") and (texts := places.texts(cell["leaf"])) is not None:
-            texts[cell["language"]] = cell["value"]
-    return sources
+    return apply_waiting({**mirror, "fields": sources})["fields"]
 
 
 def _check_ending(cloud, service):

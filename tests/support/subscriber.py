@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from glossline import apply_patch, set_by_person
+from glossline.patches.row import Row
 
 
 class Subscriber:
@@ -26,27 +27,23 @@ class Subscriber:
 
     def restore(self, key, cell, value, ours):
         """Put back an earlier value, which need not be a person's."""
-        self.set_locally(*key, *cell, value)
-        if not ours:
-            self._notes(key)["by_people"].pop(_name(*cell))
+        if ours or value is None:
+            self.set_locally(*key, *cell, value)
+            return
+        (field, language), fields = cell, self.records[key]["fields"]
+        holder = fields.setdefault(field, {}) if language else fields
+        holder[language or field] = value
+        self._cells[key][cell] = None
 
     def cells(self, key):
         """The values of its top-level fields, each with whether a person set it here."""
-        fields, found = self.records[key]["fields"], {}
+        row, found = Row(self.records[key]), {}
         for field, language in sorted(self._cells[key], key=str):
-            value = fields.get(field, {}).get(language) if language else fields.get(field)
-            if value is not None:
-                ours = self._notes(key)["by_people"].get(_name(field, language))
-                found[field, language] = value, bool(ours)
+            cell = (field,), language or ""
+            if (value := row.value(cell)) is not None:
+                found[field, language] = value, row.note(cell).is_local
         return found
 
     def stale_cells(self, key):
-        cells = self._notes(key)["cells"].values()
+        cells = Row(self.records[key]).flags.values()
         return {(cell["field"], cell.get("language")) for cell in cells if cell.get("stale")}
-
-    def _notes(self, key):
-        return self.records[key].get("glossline", {"cells": {}})
-
-
-def _name(field, language):
-    return f"{field}/{language or ''}"

@@ -5,14 +5,13 @@ text. Its position is never a part of that. A save and a consumer find leaves by
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeGuard
 
 from glossline.text import rich_text
 from glossline.text.json_values import Path
 from glossline.text.languages import AUTO, parse_language
-from glossline.text.paths import PatternStep, name_of, parse_pattern, put_at, value_at
+from glossline.text.paths import PatternStep, name_of, parse_pattern
 from glossline.text.values import digest
 
 _LONGEST_KEY = 256
@@ -42,10 +41,10 @@ def not_a_text(value: Any, name: str) -> str:
 
 
 def is_language_map(value: Any) -> TypeGuard[dict[str, Any]]:
-    return _has_languages(value) and all(isinstance(text, str | None) for text in value.values())
+    return has_languages(value) and all(isinstance(text, str | None) for text in value.values())
 
 
-def _has_languages(value: Any) -> TypeGuard[dict[str, Any]]:
+def has_languages(value: Any) -> TypeGuard[dict[str, Any]]:
     if not isinstance(value, dict):
         return False
     try:
@@ -102,56 +101,6 @@ def address(route: Route, source: Any) -> str:
     return digest([steps, source if is_known_by_text(route) else None])
 
 
-class Places:
-    """Finds the leaves that patch entries mean, in a consumer's own copy of a record's fields."""
-
-    def __init__(self, fields: MutableMapping[str, Any]) -> None:
-        self._fields = fields
-        self._indexes: dict[tuple[str, str | None, str], dict[str, list[Path]]] = {}
-
-    def texts(self, leaf: Mapping[str, Any]) -> dict[str, Any] | None:
-        """The map of languages for an entry's `leaf`, or None if its item is gone or was edited.
-
-        A leaf that is still a lone text, or is under `auto`, is given its language.
-        """
-        route, language = leaf["path"], leaf["source_language"]
-        key = next(
-            (k for step in route if isinstance(step, dict) for k in step.get("key", ())), None
-        )
-        index = self._index(leaf["pattern"], key, language)
-        paths = index.get(address(route, leaf.get("source")), [])
-        occurrence = leaf.get("occurrence", 0)
-        chosen = paths[occurrence : occurrence + 1]
-        has_hints = any(isinstance(step, dict) and "like" in step for step in route)
-        if has_hints and not (chosen and self._is_like(chosen[0], route)):
-            chosen = [path for path in paths if self._is_like(path, route)] or chosen
-        if not chosen:
-            return None
-        if not isinstance(texts := value_at(self._fields, chosen[0]), dict):
-            texts = {language: texts}
-            put_at(self._fields, chosen[0], texts)
-        elif AUTO in texts:
-            texts[language] = texts.pop(AUTO)
-        return texts
-
-    def _index(self, pattern: str, key: str | None, language: str) -> dict[str, list[Path]]:
-        if (pattern, key, language) not in self._indexes:
-            index = self._indexes[pattern, key, language] = defaultdict(list)
-            for path, value, flaw in find(pattern, self._fields):
-                if not flaw:
-                    route = route_to(self._fields, path, key)
-                    index[address(route, text_in(as_map(value, language), language))].append(path)
-        return self._indexes[pattern, key, language]
-
-    def _is_like(self, path: Path, route: Route) -> bool:
-        return all(
-            value_at(self._fields, path[: depth + 1]).get(name) == value
-            for depth, step in enumerate(route)
-            if isinstance(step, dict)
-            for name, value in step.get("like", {}).items()
-        )
-
-
 def _fit_for_an_event(key: str | float) -> str | float:
     """An event holds no integer of over 64 bits, and each entry repeats its keys."""
     if isinstance(key, int) and abs(key) >= 2**63:
@@ -204,7 +153,7 @@ def _search(value: Any, key: str, rest: Sequence[PatternStep], path: Path) -> It
 
 def _sentence(nodes: Any, path: Path) -> list[Found] | None:
     """The leaf among a node's children, if they are runs. A lone run is a leaf like any other."""
-    if _has_languages(nodes) and any(map(rich_text.is_sentence, nodes.values())):
+    if has_languages(nodes) and any(map(rich_text.is_sentence, nodes.values())):
         fits = all(text is None or rich_text.are_nodes(text) for text in nodes.values())
         return [Found(path, nodes, None if fits else "must have a list of nodes in each language")]
     if not rich_text.is_sentence(nodes):

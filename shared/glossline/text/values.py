@@ -26,6 +26,12 @@ def loose_digest(value: Any) -> str:
     return digest(_canonical(value, loose=True), size=6)
 
 
+def text_digest(text: str | None) -> str:
+    """How a patch names a source text. It is simple, as consumers in any language compute it."""
+    stripped = unicodedata.normalize("NFC", text or "").strip()
+    return hashlib.sha256(stripped.encode()).hexdigest()[:16] if stripped else ""
+
+
 def storable(text: str, longest: int | None = None) -> str:
     """The start of some text from outside, with `?` for what UTF-8 cannot hold."""
     return text[:longest].encode(errors="replace").decode()

@@ -1,0 +1,104 @@
+"""Which patches a row has had, so that a late one changes nothing.
+
+A finished version lists the last patch of every cell. From then on one number, `listed_in`, stands
+for all the cells' versions. So a row at rest keeps no version of any cell, removed ones included.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from enum import Enum, auto
+from typing import Any
+
+CellName = tuple[str, str]
+"""A field's name or a leaf's id, and a language. An extracted field's language is ""."""
+
+
+class Standing(Enum):
+    NEWS = auto()
+    REPEAT = auto()
+    """The cell's newest version again, as `reannounce` sends it."""
+    LATE = auto()
+
+
+class Order:
+    def __init__(self, notes: Mapping[str, Any]) -> None:
+        self.erased_in: int = notes.get("erased_in", 0)
+        self.listed_in: int = notes.get("listed_in", 0)
+        self.newest: int = notes.get("newest", {}).get("version", 0)
+        self.status: str | None = notes.get("newest", {}).get("status")
+        self.seen = _unpacked(notes.get("seen", ()))
+        """The version of each cell that was patched after `listed_in`."""
+        self.missing = _unpacked(notes.get("missing", ()))
+        """The listed patches that have not come yet."""
+
+    def stored(self) -> dict[str, Any]:
+        newest = {"version": self.newest, "status": self.status}
+        return {
+            "erased_in": self.erased_in,
+            "listed_in": self.listed_in,
+            "newest": newest if self.status else None,
+            "seen": _packed(self.seen),
+            "missing": _packed(self.missing),
+        }
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every patch of the newest version is in. `done` can overtake a patch."""
+        return self.listed_in == self.newest and not self.missing
+
+    def standing(self, cell: CellName, version: int) -> Standing:
+        if version <= self.erased_in:
+            return Standing.LATE
+        if cell in self.missing:
+            return Standing.NEWS if version >= self.missing[cell] else Standing.LATE
+        last = self.seen.get(cell, self.listed_in)
+        if version == last:
+            return Standing.REPEAT
+        return Standing.NEWS if version > last else Standing.LATE
+
+    def note_patch(self, cell: CellName, version: int) -> None:
+        self.missing.pop(cell, None)
+        if version > self.listed_in:
+            self.seen[cell] = version
+
+    def note_status(self, status: str, version: int) -> None:
+        if version > self.newest:
+            self.newest, self.status = version, status
+
+    def note_listing(self, listed: Mapping[CellName, int], version: int) -> None:
+        self.missing = {
+            cell: patched_in
+            for cell, patched_in in listed.items()
+            if self.standing(cell, patched_in) is Standing.NEWS
+        }
+        self.listed_in = version
+        self.seen = _after(version, self.seen)
+
+    def note_erasure(self, version: int) -> None:
+        self.erased_in = max(version, self.erased_in)
+        self.seen = _after(version, self.seen)
+        self.missing = _after(version, self.missing)
+
+
+def _after(version: int, versions: Mapping[CellName, int]) -> dict[CellName, int]:
+    return {cell: patched_in for cell, patched_in in versions.items() if patched_in > version}
+
+
+def _packed(versions: Mapping[CellName, int]) -> list[Any]:
+    """Cells share their version and languages: `[[3, ["de", "pl"], ["summary", "title"]]]`."""
+    languages_of: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for (name, language), version in sorted(versions.items()):
+        languages_of[version, name].append(language)
+    names_of: dict[tuple[int, tuple[str, ...]], list[str]] = defaultdict(list)
+    for (version, name), languages in languages_of.items():
+        names_of[version, tuple(languages)].append(name)
+    return [[version, list(tags), names] for (version, tags), names in names_of.items()]
+
+
+def _unpacked(groups: Any) -> dict[CellName, int]:
+    return {
+        (name, language): version
+        for version, languages, names in groups
+        for name in names
+        for language in languages
+    }

@@ -1,0 +1,264 @@
+"""Whose each value in a row is.
+
+A service moves and copies values with their list items, and the row is not told. So an owner is
+noted beside a short digest of the value, and not beside its place. Only where one value has several
+owners, as when a person and the model both wrote "Rot", is each place noted too.
+
+The notes of one field:
+
+    {"languages": ["de", "pl"], "keys": ["sku"],
+     "values": {"3": "m5b1f0c6e e9a2d4c77"},    by version: each value's owner and digest
+     "shared": {"0c6e9a2d": "m1f0c6e9a2d f4c775b1f0c"}}   each place's owner and digests
+"""
+
+import json
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from glossline.records.echoes import echo_digest, echo_digests
+from glossline.text.json_values import Path
+from glossline.text.paths import value_at
+from glossline.text.values import digest
+
+Cell = tuple[Path, str]
+"""The path of a map of languages and one of them, or the path of an extracted field and ""."""
+
+_VALUE_DIGITS = 8
+_PLACE_DIGITS = 5
+
+
+class Owner(StrEnum):
+    """From the least protected to the most."""
+
+    MACHINE = "m"
+    UNKNOWN = "u"
+    """Glossline announced the value, but the row did not hear whose it is."""
+    EDITOR = "e"
+    CALLER = "c"
+    """A patch brought back a value that the service had saved."""
+    FOUND = "f"
+    """No patch wrote it, so it is a person's, unless an entry shows that Glossline announced it."""
+    TYPED = "t"
+    """It was given to `set_by_person`."""
+
+
+_PROTECTION = {owner: rank for rank, owner in enumerate(Owner)}
+_OWNER_IN_THE_ROW = {"editor": Owner.EDITOR, "caller": Owner.CALLER, "unknown": Owner.UNKNOWN}
+
+
+class Note(NamedTuple):
+    owner: Owner
+    version: int = 0
+    """Of the patch that wrote the value. An erasure of this version or a later one removes it."""
+
+    @classmethod
+    def of(cls, owner: str | None, version: int) -> "Note":
+        """The note for a value whose `owner` an entry or a read gives."""
+        return cls(_OWNER_IN_THE_ROW.get(owner or "", Owner.MACHINE), version)
+
+    @property
+    def is_local(self) -> bool:
+        """Whether a person wrote the value in this service."""
+        return self.owner in (Owner.FOUND, Owner.TYPED)
+
+
+FOUND = Note(Owner.FOUND)
+TYPED = Note(Owner.TYPED)
+
+
+class _Place(NamedTuple):
+    """What a place is recognised by after its list has changed."""
+
+    known_by: str
+    """A digest of its items' keys, or else of its source text."""
+    members: str
+    """A digest of its source text and its items' other members."""
+
+
+class Owners:
+    """The owners of the values in one top-level field.
+
+    `earlier` has the owners of values that patches wrote and the row no longer holds, oldest first,
+    so that one which the service puts back is recognised. All fields share it.
+    """
+
+    def __init__(
+        self,
+        fields: Mapping[str, Any],
+        field: str,
+        stored: Mapping[str, Any],
+        earlier: dict[str, Owner],
+        base_language: str | None,
+    ) -> None:
+        self._fields = fields
+        self._field = field
+        self._earlier = earlier
+        self.languages: set[str] = set(stored.get("languages", ()))
+        self.keys: set[str] = set(stored.get("keys", ()))
+        self.notes: dict[Cell, Note] = {}
+        """A cell that is not here is FOUND."""
+
+        self._by_value = {
+            word[1:]: Note(Owner(word[0]), int(version))
+            for version, words in stored.get("values", {}).items()
+            for word in words.split()
+        }
+        for value_digest, cells in self._cells_by_value().items():
+            note = self._by_value.get(value_digest, FOUND)
+            if shared := stored.get("shared", {}).get(value_digest):
+                places = {cell: self._place(cell, base_language) for cell in cells}
+                for cell, owner in _owners_by_place(places, shared.split()).items():
+                    self.notes[cell] = Note(owner, note.version)
+            elif value_digest in self._by_value:
+                self.notes.update(dict.fromkeys(cells, note))
+            elif value_digest in earlier:
+                # Its version is forgotten, so any erasure removes it.
+                self.notes.update(dict.fromkeys(cells, Note(earlier[value_digest], version=1)))
+
+    def cells(self) -> Iterator[tuple[Cell, Any]]:
+        """Each value that the field holds in one of its `languages`."""
+        if self._field not in self._fields:
+            return
+        path = (self._field,)
+        if "" in self.languages:
+            yield (path, ""), self._fields[self._field]
+        yield from _values_in(self.languages - {""}, self._fields[self._field], path)
+
+    def stored(self, base_language: str | None) -> dict[str, Any]:
+        held = self._cells_by_value()
+        self._remember_the_rest(held)
+        words_by_version: dict[str, list[str]] = defaultdict(list)
+        shared = {}
+        for value_digest, cells in held.items():
+            notes = [self.notes.get(cell, FOUND) for cell in cells]
+            owners = {note.owner for note in notes}
+            if owners == {Owner.FOUND}:
+                continue
+            version = max(note.version for note in notes)
+            owner = min(owners, key=_PROTECTION.__getitem__)
+            words_by_version[str(version)].append(f"{owner}{value_digest}")
+            if len(owners) > 1:
+                shared[value_digest] = " ".join(
+                    note.owner + "".join(self._place(cell, base_language))
+                    for cell, note in zip(cells, notes, strict=True)
+                )
+        stored = {
+            "languages": sorted(self.languages),
+            "keys": sorted(self.keys),
+            "values": {v: " ".join(sorted(words)) for v, words in words_by_version.items()},
+            "shared": shared,
+        }
+        return {name: part for name, part in stored.items() if part}
+
+    def _remember_the_rest(self, held: Mapping[str, object]) -> None:
+        for value_digest in held:
+            self._earlier.pop(value_digest, None)
+        for value_digest, note in self._by_value.items():
+            if value_digest not in held and note.owner in (Owner.MACHINE, Owner.EDITOR):
+                self._earlier[value_digest] = note.owner
+
+    def _cells_by_value(self) -> dict[str, list[Cell]]:
+        cells: dict[str, list[Cell]] = defaultdict(list)
+        for cell, value in self.cells():
+            cells[self._digest(value, cell[1])].append(cell)
+        return cells
+
+    def _digest(self, value: Any, language: str) -> str:
+        """A database may respell a value, so this is the digest by which a save knows an echo."""
+
+        def shortened(echo: str) -> str:
+            return digest(f"{self._field}/{language}/{echo}")[:_VALUE_DIGITS]
+
+        value = as_json(value)
+        if not language:
+            # Only an extracted value can come back as text of another kind: 40000 as "40000.00".
+            for respelling in sorted(map(shortened, echo_digests(value))):
+                if respelling in self._by_value or respelling in self._earlier:
+                    return respelling
+        return shortened(echo_digest(value))
+
+    def _place(self, cell: Cell, base_language: str | None) -> _Place:
+        path = cell[0]
+        source = value_at(self._fields, path).get(base_language)
+        items = [
+            value_at(self._fields, path[: depth + 1])
+            for depth, step in enumerate(path[:-1])
+            if isinstance(step, int)
+        ]
+        members = [_scalars(item, base_language) for item in items]
+        keys = [item[key] for item in members for key in sorted(self.keys) if key in item]
+        names = [step for step in path if isinstance(step, str)]
+        is_keyed = len(keys) == len(path) - len(names)
+        known_by = digest(as_json([names, keys, None if is_keyed else source]))
+        whole = digest(as_json([names, members, source]))
+        return _Place(known_by[:_PLACE_DIGITS], whole[:_PLACE_DIGITS])
+
+
+def is_same(held: Any, announced: Any) -> bool:
+    """Whether a row's value is one that Glossline announced, however a database has respelt it."""
+    return announced is not None and echo_digest(as_json(announced)) in echo_digests(as_json(held))
+
+
+def as_json(value: Any) -> Any:
+    """A database's driver may give numbers as Decimal, and dates as objects."""
+    if isinstance(value, str):
+        return value
+    return json.loads(json.dumps(value, default=_json_scalar))
+
+
+def _json_scalar(value: Any) -> Any:
+    if isinstance(value, Decimal):
+        return int(value) if value == value.to_integral_value() else float(value)
+    return str(value)
+
+
+def _owners_by_place(places: Mapping[Cell, _Place], words: Sequence[str]) -> dict[Cell, Owner]:
+    """Share out the owners of one value among the cells that hold it now."""
+    noted: dict[str, deque[str]] = defaultdict(deque)
+    for word in words:
+        noted[word[-_PLACE_DIGITS:]].append(word)
+
+    # Items that have not changed. Wholly identical ones are taken in order.
+    owners = {}
+    for cell, place in places.items():
+        if noted[place.members]:
+            owners[cell] = Owner(noted[place.members].popleft()[0])
+
+    # Items that have changed. Where it is not certain whose one is, a person's claim wins.
+    left = [word for same in noted.values() for word in same]
+    left.sort(key=lambda word: _PROTECTION[Owner(word[0])])
+    by_identity = {word[1:-_PLACE_DIGITS]: Owner(word[0]) for word in left}
+    present = {place.known_by for cell, place in places.items() if cell not in owners}
+    edited = [Owner(word[0]) for word in left if word[1:-_PLACE_DIGITS] not in present]
+    # If no item was edited, an item that is new is a copy, and a save takes its value for an echo.
+    of_a_copy = min((Owner(word[0]) for word in words), key=_PROTECTION.__getitem__)
+    otherwise = edited[-1] if edited else of_a_copy
+    for cell, place in places.items():
+        owners.setdefault(cell, by_identity.get(place.known_by, otherwise))
+    return owners
+
+
+def _values_in(languages: set[str], value: Any, path: Path) -> Iterator[tuple[Cell, Any]]:
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _values_in(languages, item, (*path, index))
+    elif isinstance(value, dict):
+        for name, member in value.items():
+            if name in languages:
+                yield (path, name), member
+            yield from _values_in(languages, member, (*path, name))
+
+
+def _scalars(item: Any, base_language: str | None) -> dict[str, Any]:
+    """An item's simple members. A translated one counts as its source text."""
+    if not isinstance(item, dict):
+        return {}
+    scalars = {}
+    for name, member in item.items():
+        value = member.get(base_language) if isinstance(member, dict) else member
+        if not isinstance(value, dict | list | None):
+            scalars[name] = value
+    return scalars
