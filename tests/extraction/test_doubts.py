@@ -164,7 +164,7 @@ def test_a_withdrawn_value_leaves_its_reason_and_candidate(schema, first, second
 
 def test_a_value_that_is_corrected_leaves_no_candidate():
     row = extractor({"x": NUMBER}).extract(TEXT, Script({"x": 75}, {"x": 900}))
-    assert row.values["x"].notes == {}
+    assert row.values["x"].notes.keys() == {"evidence"}
 
 
 def test_forbidden_content_does_not_stay_as_a_candidate_or_in_a_doubt():

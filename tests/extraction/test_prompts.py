@@ -2,6 +2,7 @@
 
 import base64
 from dataclasses import replace
+from email.message import EmailMessage
 
 import pytest
 
@@ -106,6 +107,13 @@ def test_the_address_of_a_link_is_stored():
     assert (values(row), doubts(row), row.repaired) == (answer, {}, False)
 
 
+def mail_with_attachment():
+    mail = EmailMessage()
+    mail.set_content("Please find the bill attached. " * 20)
+    mail.add_attachment(SCAN, maintype="application", subtype="pdf", filename="bill.pdf")
+    return mail
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -116,8 +124,16 @@ def test_the_address_of_a_link_is_stored():
         ("s3://scans/2027/bill 4", "address"),
         (" https://files.test/bill.PDF?signature=4f\n", "address"),
         ("C:\\My scans\\bill.tiff", "address"),
+        ({"name": "bill.pdf", "data": base64.b64encode(SCAN).decode()}, "base64"),
+        (f'[{{"file": {{"content": "{base64.b64encode(SCAN).decode()}"}}}}]', "base64"),
+        (mail_with_attachment().as_string(), "e-mail"),
+        (mail_with_attachment().as_string().replace("\n", "\r\n"), "e-mail"),
+        (["a.pdf"], "address"),
+        (["scans/a.pdf", "bill of May.png"], "address"),
+        ([{"path": "scans/a.pdf"}], "address"),
+        ("a.pdf\nb.pdf", "address"),
     ],
-    ids=range(7),
+    ids=range(15),
 )
 def test_a_file_in_place_of_its_text_fails_before_any_call(text, cause):
     model = Script()
@@ -138,6 +154,10 @@ def test_a_page_address_alone_is_not_text():
     [
         {"text": "See bill.pdf"},
         {"text": "ACGT" * 50},
+        {"text": "Subject: Bill\nContent-Transfer-Encoding: 7bit\n\nTotal\n40 EUR"},
+        {"text": ["The total is 40 EUR.", "bill.pdf"]},
+        {"text": {"note": "The total is 40 EUR. " * 10, "signature": "aB3d" * 22}},
+        {"text": "[Urgent] the total is 40 EUR"},
         {"text": "Oak\nAsh\nElm2\n" * 30},
         {"title": "https://shop.test/saw", "text": "A saw"},
         {"title": "bill.pdf", "text": "The total of this bill is due next week. " * 4},

@@ -31,6 +31,13 @@ _FILE_TYPES = "pdf|docx?|odt|rtf|xlsx?|pptx?|csv|txt|eml|msg|png|jpe?g|gif|webp|
 _FILE = re.compile(
     rf"(?:s3|gs|file)://.+|(?:\S+|(?:/|[a-z]:\\).*)\.(?:{_FILE_TYPES})(?:\?\S*)?", re.I
 )
+# An item of a list is a file's name even with spaces in it. Elsewhere that may be a sentence.
+_LISTED_FILE = re.compile(rf"(?:\S+ ){{0,5}}(?:{_FILE.pattern})", re.IGNORECASE)
+# A part of a MIME message: its encoding, any further headers, an empty line, then the content.
+_ENCODED_PART = re.compile(
+    r"^Content-Transfer-Encoding: *base64\s*?\n(?:.+\S\r?\n){0,20}\r?\n[A-Za-z0-9+/=]{4,}\r?$",
+    re.IGNORECASE | re.MULTILINE,
+)
 _URL = re.compile(r"[a-z][a-z0-9+]*://\S+", re.IGNORECASE)
 _MAX_ADDRESS_CHARACTERS = 4_000
 # Beside less text than this, a file's address is what the caller meant to have read.
@@ -77,8 +84,45 @@ def _is_base64(text: str) -> bool:
     return all(re.search(kind, text) for kind in ("[a-z]", "[A-Z]", "[0-9]"))
 
 
+def _strings_in(text: str) -> list[str]:
+    """The strings of a field that holds a list or an object, or else the text itself."""
+    try:
+        pending = [json.loads(text) if text.startswith(("[", "{")) else text]
+    except (ValueError, RecursionError):
+        return [text]
+    strings = []
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict | list):
+            pending += value.values() if isinstance(value, dict) else value
+        elif isinstance(value, str):
+            strings.append(value.strip())
+    return strings
+
+
+def _encoded_content(text: str) -> str | None:
+    """What the text is, if base64 is most of it or holds its attachment."""
+    strings = _strings_in(text)
+    if 2 * sum(len(one) for one in strings if _is_base64(one)) > sum(map(len, strings)):
+        return "base64, not text"
+    if any(_ENCODED_PART.search(one) for one in strings):
+        return "a raw e-mail with a part in base64"
+    return None
+
+
+def _names_only_files(text: str) -> bool:
+    return _holds_only(_LISTED_FILE if text.startswith('["') else _FILE, text)
+
+
+def _holds_only(address: re.Pattern[str], text: str) -> bool:
+    """Whether the text is one address, or several in a list or on lines of their own."""
+    lines = [line.strip() for one in _strings_in(text) for line in one.splitlines() if line.strip()]
+    is_short = all(len(line) <= _MAX_ADDRESS_CHARACTERS for line in lines)
+    return bool(lines) and is_short and all(map(address.fullmatch, lines))
+
+
 def _not_text(field: str, content: str) -> Park:
-    remedy = "Glossline fetches and decodes nothing: save the file's text instead."
+    remedy = "A text field is read as it is, not fetched or decoded: save the file's text instead."
     return Park("not_text", f"{field} holds {content}. {remedy}")
 
 
@@ -97,6 +141,7 @@ class Document:
     """The record's language, then the configured locale if there is one."""
     written_at: date | None = None
     """The day, or as a `datetime` the moment, that "tomorrow" and "last Friday" count from."""
+    is_language_assumed: bool = False
 
     @classmethod
     def of(
@@ -121,16 +166,15 @@ class Document:
         if size > max_characters:
             raise _too_large("The text", size, max_characters)
         texts = {name: text.strip() for name, text in self.texts.items()}
-        short = [name for name, text in texts.items() if len(text) <= _MAX_ADDRESS_CHARACTERS]
-        files = [name for name in short if _FILE.fullmatch(texts[name])]
-        addresses = files + [name for name in short if _URL.fullmatch(texts[name])]
+        files = [name for name, text in texts.items() if _names_only_files(text)]
+        addresses = files + [name for name, text in texts.items() if _holds_only(_URL, text)]
         for name, text in texts.items():
-            if name not in addresses and _is_base64(text):
-                raise _not_text(name, "base64, not text")
+            if name not in addresses and (content := _encoded_content(text)):
+                raise _not_text(name, content)
         others = sum(len(text) for name, text in texts.items() if name not in addresses)
         if not others or (files and others < _MORE_THAN_A_TITLE):
             raise _not_text(addresses[0], "only the address of a file or page")
 
     @cached_property
     def index(self) -> TextIndex:
-        return TextIndex(self.texts, self.languages, self.written_at)
+        return TextIndex(self.texts, self.languages, self.written_at, self.is_language_assumed)

@@ -138,6 +138,8 @@ class Extractor:
         document = Document.of(
             subject.fields, formats, languages, subject.written_at, links=self._links
         )
+        is_assumed = subject.is_language_assumed or bool(subject.doubts)
+        document = replace(document, is_language_assumed=is_assumed)
         ruled = self._rules.apply(subject, document.things)
         settled = {**subject.known, **{name: offer.value for name, offer in ruled.items()}}
         judge = Judge(self._config, self.schema, self._grounding, self._checks, settled)

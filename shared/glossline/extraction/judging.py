@@ -128,6 +128,10 @@ class Judge:
         excerpt = call.excerpt
         findings = self.schema.validate(name, grounded.value, partial=not excerpt.is_whole)
         findings += [f for f in reading.findings if f.field == name] + grounded.findings
+        for path, found in grounded.found.items():
+            # The model did not choose this quote, so forbidden content costs only the evidence.
+            if not self.checks.quote_findings(name, found["quote"]):
+                grounded.evidence.setdefault(path, found)
         notes = grounded.notes
         for evidence in filter(
             None, (notes.get("evidence"), *notes.get("evidence_at", {}).values())

@@ -28,6 +28,8 @@ class Subject:
     """The ISO date or time that "tomorrow" and "last Friday" count from."""
     doubts: tuple[Doubt, ...] = ()
     """About the text itself, and so about every value that a model reads from it."""
+    is_language_assumed: bool = False
+    """Whether `language` may be no more than the configuration's default."""
 
 
 @dataclass(frozen=True, slots=True)

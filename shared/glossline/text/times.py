@@ -1,14 +1,17 @@
 """The times of day that a text states, in digits or as people say them, and their zones."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import lru_cache
+from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import regex
 
 from glossline.text.locales import any_of, locale_of, plain
 from glossline.text.lookups import by_word
-from glossline.text.numbers import in_digits
+from glossline.text.numbers import with_digits
+from glossline.text.rewriting import Rewritten
 
 MINUTES_IN_A_DAY = 24 * 60
 
@@ -61,26 +64,36 @@ _AREAS = ("Europe", "Asia", "America", "Australia", "Africa")
 _ALL_TIMES = regex.compile(r"\b(?:times(?: are)?(?: in)?|time ?zone|zeitzone):?(?= )", regex.I)
 
 
+class WrittenTime(NamedTuple):
+    start: int
+    end: int
+    minute: int
+    """Since midnight."""
+    zones: frozenset[int]
+    """Each offset that its zone can have, in minutes ahead of UTC. Empty if it has no zone."""
+
+
 def read_times(text: str, language: str = "en") -> set[tuple[int, int]]:
     """Each hour and minute that the text can mean. `7:30` is also 19:30, and `07:30` is not."""
-    return {divmod(minute, 60) for minute in read_zoned_times(text, language)}
+    return {divmod(time.minute, 60) for time in read_zoned_times(text, language)}
 
 
-def read_zoned_times(text: str, language: str) -> dict[int, set[int | None]]:
-    """Each time that the text can mean, as minutes since midnight, with its zones.
-
-    A zone is given as minutes ahead of UTC. None stands for a time that has no zone.
-    """
-    text = in_digits(text, language)
-    text = _NAMED_HOUR.sub(lambda named: "12:00 pm " if named["noon"] else "00:00 ", text)
+def read_zoned_times(text: str, language: str) -> Iterator[WrittenTime]:
+    """Every time in the text, once for each minute of the day that it can mean."""
+    digits = with_digits(text, language)
+    named_hours = (
+        (*named.span(), "12:00 pm " if named["noon"] else "00:00 ")
+        for named in _NAMED_HOUR.finditer(digits.text)
+    )
+    clocks = Rewritten(digits.text, named_hours)
+    text = clocks.text
     usual = frozenset().union(*(_zone_at(text, m.end()) for m in _ALL_TIMES.finditer(text)))
     pattern, parts_of_day = _pattern(language)
-    times: dict[int, set[int | None]] = {}
     for match in pattern.finditer(plain(text)):
         for minute in _minutes(match, parts_of_day, language):
-            zones = _zone_at(text, match.end()) or usual or [None]
-            times.setdefault(minute % MINUTES_IN_A_DAY, set()).update(zones)
-    return times
+            start, end = digits.original(*clocks.original(*match.span()))
+            zones = _zone_at(text, match.end()) or usual
+            yield WrittenTime(start, end, minute % MINUTES_IN_A_DAY, zones)
 
 
 @lru_cache(maxsize=64)

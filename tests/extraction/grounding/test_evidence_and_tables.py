@@ -73,7 +73,7 @@ def test_each_item_of_a_list_has_its_own_evidence():
     items = [{"part": part, "cost": 9, "quotes": {"cost": "9.00"}} for part in ("Awl", "Saw")]
     row = row_of({"x": PARTS}, text, {"x": items}, fields={"x.cost": {"grounding": "evidence"}})
     starts = {path: at["start"] for path, at in row.values["x"].notes["evidence_at"].items()}
-    assert starts == {"x[0].cost": 22, "x[1].cost": 4}
+    assert starts == {"x[0].part": 18, "x[0].cost": 22, "x[1].part": 0, "x[1].cost": 4}
 
 
 @pytest.mark.parametrize("separator", [" | ", "\t", ",", "   "])

@@ -32,9 +32,9 @@ def is_address(value: str, role: Role) -> bool:
 
 
 def check_address(value: str, index: TextIndex) -> Outcome:
-    address = _TRIMMINGS.sub("", fold(value))
-    if _is_stated(address, index):
+    if address_places(value, index):
         return None
+    address = _TRIMMINGS.sub("", fold(value))
     # A page may link by path alone, and the model may know the site.
     path = address[address.find("/") :] if "/" in address else ""
     for start, _ in index.words.find_exact(path):
@@ -43,7 +43,9 @@ def check_address(value: str, index: TextIndex) -> Outcome:
     return Refused(not_stated(value))
 
 
-def _is_stated(address: str, index: TextIndex) -> bool:
+def address_places(value: str, index: TextIndex) -> list[tuple[int, int]]:
+    address = _TRIMMINGS.sub("", fold(value))
+    places = []
     goes_back = _MAILBOX_GOES_BACK if "@" in address else _HOST_GOES_BACK
     spoken = address.replace("@", " at ")
     for spelling in dict.fromkeys((address, spoken, spoken.replace(".", " dot "))):
@@ -52,5 +54,5 @@ def _is_stated(address: str, index: TextIndex) -> bool:
             undisguised = _DISGUISE.sub(lambda word: "@" if word[1] == "at" else ".", written)
             is_cut = goes_back.match(index.text, start) or _GOES_ON.match(index.text, end)
             if address in (written, undisguised, written.replace(" ", "")) and not is_cut:
-                return True
-    return False
+                places.append((start, end))
+    return places

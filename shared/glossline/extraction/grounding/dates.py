@@ -42,6 +42,13 @@ def check_date(value: str, index: TextIndex) -> Outcome:
     return (clock and check_clock(clock, index, is_timestamp=True)) or outcome
 
 
+def date_places(value: str, index: TextIndex) -> list[tuple[int, int]]:
+    """Where the text gives the day of an ISO date or timestamp, if the value is one."""
+    iso = ISO_DAY.match(value)
+    days = [day for one in read_dates(iso[0], "en") for day in one.readings.values()] if iso else []
+    return [span for day in days for span in index.days.spans(day)]
+
+
 def check_written_date(value: str, index: TextIndex) -> Outcome:
     """A string such as `12 March 2026`, which is stored as the model wrote it."""
     days = {day for one in read_dates(value, *index.languages) for day in one.readings.values()}
@@ -68,7 +75,7 @@ def _settle_day(pointed: set[date], value: str, index: TextIndex) -> date | Outc
     years = {day.year for day in pointed}
     meant = (days.meaning_of(written) for written, _ in places)
     settled = [day for day in meant if day and day.year in years]
-    if stated := pointed.intersection(settled) or pointed & days.derived:
+    if stated := pointed.intersection(settled) or pointed & days.derived.keys():
         return min(stated)
     if settled:
         return settled[0]

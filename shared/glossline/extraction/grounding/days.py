@@ -8,10 +8,13 @@ from datetime import date
 from functools import cached_property
 from itertools import product
 
+import regex
+
 from glossline.text.dates import WrittenDate, days_without_year, read_dates
 from glossline.text.dates_relative import RelativeDate, read_relative_dates
 from glossline.text.lookups import grouped
-from glossline.text.numbers import in_digits
+from glossline.text.numbers import with_digits
+from glossline.text.rewriting import Rewritten
 
 _YEAR = re.compile(r"[0-9]{4}")
 _ANY_YEAR = re.compile(r"[0-9]{4}|[0-9][./-][0-9]+[./-][0-9]")
@@ -20,6 +23,8 @@ _BESIDE = len(", the ")
 # Moving a date from outside these years could leave the calendar.
 _YEARS = range(1100, 8900)
 _MOST_CHAINS = 20
+# What stands before the date of a message in a thread or a chat: `[`, `Sent: `, `On Monday, `.
+_BEFORE_A_STAMP = regex.compile(r"(?<=(?:^|\n)\W{0,4}(?:\p{L}{1,12}[:,.]? ){0,2})")
 
 
 class Days:
@@ -29,6 +34,13 @@ class Days:
     def places(self, day: date) -> list[tuple[WrittenDate, str]]:
         """The dates of the text that can mean the day, each with its words."""
         return self._in_figures.get(day) or self._in_words.get(day, [])
+
+    def spans(self, day: date) -> list[tuple[int, int]]:
+        """Where the text means the day: in figures, or else in words such as `tomorrow`."""
+        if figures := self._in_figures.get(day):
+            return [(one.start, one.end) for one, _ in figures]
+        spelled = [(one.start, one.end) for one, _ in self._in_words.get(day, ())]
+        return [self._rewritten.original(*span) for span in spelled or self.derived.get(day, [])]
 
     def meaning_of(self, written: WrittenDate) -> date | None:
         """The day by the locale, or else by the order of the text's unambiguous dates."""
@@ -45,9 +57,10 @@ class Days:
         return days_without_year(self._digits, *self._languages)
 
     @cached_property
-    def derived(self) -> set[date]:
-        """The days that words such as `tomorrow` give."""
-        return {day for relative, anchor in self._anchored for day in relative.days(anchor)}
+    def derived(self) -> dict[date, list[tuple[int, int]]]:
+        """The days that words such as `tomorrow` give, with where those words first stand."""
+        pairs = self._anchored.items()
+        return grouped((day, span) for (one, anchor), span in pairs for day in one.days(anchor))
 
     @cached_property
     def possible(self) -> set[date]:
@@ -57,7 +70,11 @@ class Days:
         named = {day for one, at in self._anchored if not one.is_counted for day in one.days(at)}
         is_small = len(spans) * len(named) <= _MOST_CHAINS
         chains = set(product(spans, named)) if is_small else set()
-        return {day for one, anchor in self._anchored | chains for day in one.possible_days(anchor)}
+        return {
+            day
+            for one, anchor in self._anchored.keys() | chains
+            for day in one.possible_days(anchor)
+        }
 
     @cached_property
     def parts(self) -> dict[str, set[int]]:
@@ -72,8 +89,12 @@ class Days:
         return {day for day in (self._written_on, first) if day and day.year in _YEARS}
 
     @cached_property
+    def _rewritten(self) -> Rewritten:
+        return with_digits(self._text, self._languages[0], ordinals=True)
+
+    @property
     def _digits(self) -> str:
-        return in_digits(self._text, self._languages[0], ordinals=True)
+        return self._rewritten.text
 
     @cached_property
     def _written(self) -> list[WrittenDate]:
@@ -120,15 +141,43 @@ class Days:
         return list(days.items())
 
     @cached_property
-    def _anchored(self) -> set[tuple[RelativeDate, date]]:
-        """Each relative date with each day that it may count from, without repeats."""
-        found: set[tuple[RelativeDate, date]] = set()
+    def _anchored(self) -> dict[tuple[RelativeDate, date], tuple[int, int]]:
+        """Each relative date with each day that it may count from, and where it first stands."""
+        found: dict[tuple[RelativeDate, date], tuple[int, int]] = {}
         for relative in read_relative_dates(self._digits, self._languages[0]):
             if not self._belongs_to_a_date(relative):
-                index = bisect(self._full_dates, relative.start, key=lambda pair: pair[0])
-                around = {day for _, day in self._full_dates[max(index - 1, 0) : index + 1]}
-                found.update(product([replace(relative, start=0, end=0)], self.anchors | around))
+                anywhere = replace(relative, start=0, end=0)
+                for anchor in self._anchors_of(relative):
+                    found.setdefault((anywhere, anchor), (relative.start, relative.end))
         return found
+
+    def _anchors_of(self, relative: RelativeDate) -> set[date]:
+        """`tomorrow` counts from the day of writing. `30 days later` may count from any date."""
+        if relative.is_counted or relative.day_of_month:
+            index = bisect(self._full_dates, relative.start, key=lambda pair: pair[0])
+            return self.anchors | {
+                day for _, day in self._full_dates[max(index - 1, 0) : index + 1]
+            }
+        index = bisect(self._stamps, relative.start, key=lambda pair: pair[0])
+        days = {day for _, day in self._stamps[max(index - 1, 0) : index]}
+        if self._written_on:
+            return days | (self.anchors & {self._written_on})
+        # A letter's date may also follow the name of a town, or stand at its foot.
+        first = [day for start, day in self._full_dates[:1] if start < relative.start]
+        return days or set(first) or {day for _, day in self._stamps[:1]}
+
+    @cached_property
+    def _stamps(self) -> list[tuple[int, date]]:
+        """The dates that say when a message was written. Each has its year, and opens a line."""
+        digits = self._digits
+        dated = {
+            o.start for o in self._written_in_digits if _ANY_YEAR.search(digits, o.start, o.end)
+        }
+        return [
+            (start, day)
+            for start, day in self._full_dates
+            if start in dated and _BEFORE_A_STAMP.match(digits, start)
+        ]
 
     def _belongs_to_a_date(self, relative: RelativeDate) -> bool:
         """Whether it is the `Monday` or the `5th` of `Monday, 5th June`."""

@@ -3,15 +3,18 @@
 import re
 from decimal import Decimal
 
+from glossline.extraction.grounding.codes import check_whole, lost_zeros
 from glossline.extraction.grounding.conversions import is_converted
 from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.numbers import check_number, is_coincidence
+from glossline.extraction.grounding.numbers import check_number, is_coincidence, number_places
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.grounding.words import fold, tokens_of
 from glossline.extraction.schema.values import shown
+from glossline.text.dates import read_dates
 from glossline.text.locales import plain
 from glossline.text.numbers import Figure, has_sum, read_numbers
+from glossline.text.times import read_zoned_times
 from glossline.text.units import unit_after
 
 AMOUNT = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?")
@@ -27,11 +30,15 @@ _NUMBER_AND_SUFFIX = re.compile(
 # Fewer digits than this are as likely a size or a version as an identifier.
 _IDENTIFIER_DIGITS = 3
 _LEAST_GROUPED = 5
-_LEAST_ADDRESS_TOKENS = 5
+_ITEM_NUMBER = re.compile(r"^ *[0-9]{1,2}[.)] |\([0-9]\)|(?<=[.:;] )[0-9][.)] ", re.MULTILINE)
 
 
 def check_amount(value: str, role: Role, index: TextIndex) -> Outcome:
     """Digits alone: an amount, or an identifier that the text may write in groups."""
+    if padded := lost_zeros(value, number_places(Decimal(value), role, index), index):
+        return Refused(f"the text writes {shown(padded)}", "keep its zeros")
+    if value.isdigit() and len(value) >= _LEAST_PHONE_DIGITS and (cut := check_whole(value, index)):
+        return cut
     outcome = check_number(Decimal(value), role, index)
     is_long = len(value) >= (_LEAST_GROUPED if role.is_an_identifier else _LEAST_PHONE_DIGITS)
     is_grouped = is_long or value.startswith("0")
@@ -55,6 +62,37 @@ def check_digits(value: str, index: TextIndex) -> type[Refused | Doubted] | None
     if _PHONE.fullmatch(value) and _is_stated_phone(value, index):
         return None
     return _check_figures(value, index) or _check_codes(value, index)
+
+
+def absent_figure(prose: str, index: TextIndex) -> str | None:
+    """The first number in digits that the text has in no form: as a number, a date or a time."""
+    lowered = plain(_ITEM_NUMBER.sub(lambda mark: " " * len(mark[0]), prose))
+    if not _DIGITS.search(lowered):
+        return None
+    figures = read_numbers(lowered, index.language)
+    dates = read_dates(lowered, *index.languages)
+    times = read_zoned_times(lowered, index.language)
+    stated = [
+        *((one.start, one.end) for one in figures if _is_stated_in_prose(one, lowered, index)),
+        *(
+            (one.start, one.end)
+            for one in dates
+            if any(map(index.days.spans, one.readings.values()))
+        ),
+        *((one.start, one.end) for one in times if one.minute in index.times),
+    ]
+    for digits in _DIGITS.finditer(lowered):
+        is_stated = any(start <= digits.start() < end for start, end in stated)
+        if not (is_stated or _differs_in_separators_alone(digits[0], index)):
+            return digits[0]
+    return None
+
+
+def _is_stated_in_prose(figure: Figure, prose: str, index: TextIndex) -> bool:
+    """Prose may be in another language than the text, so its units may be unreadable."""
+    return any(map(index.quantities.written_as, figure.values)) or _is_stated_figure(
+        figure, prose, index
+    )
 
 
 def is_code(value: str) -> bool:
@@ -125,21 +163,7 @@ def _check_codes(value: str, index: TextIndex) -> type[Refused | Doubted] | None
         has_pieces = all(index.words.has(piece) for piece in tokens_of(code))
         is_identifier = sum(map(str.isdigit, code)) >= _IDENTIFIER_DIGITS
         return Refused if is_identifier and not has_pieces else Doubted
-    return Doubted if _has_a_stray_number(value, index) else None
-
-
-def _has_a_stray_number(value: str, index: TextIndex) -> bool:
-    """Whether a number of an address stands in the text only away from both its neighbours."""
-    tokens = tokens_of(value)
-    if len(tokens) < _LEAST_ADDRESS_TOKENS or any(word.islower() for word in value.split()):
-        return False
-    for place, token in enumerate(tokens):
-        beside = tokens[max(place - 1, 0) : place] + tokens[place + 1 : place + 2]
-        beside += [other[0] for other in beside if other.isalpha()]  # `14 N. Road` for `14 North`
-        pairs = (pair for other in beside for pair in (f"{other} {token}", f"{token} {other}"))
-        if token.isdigit() and not any(map(index.words.has, pairs)):
-            return True
-    return False
+    return None
 
 
 def _is_stated_phone(value: str, index: TextIndex) -> bool:

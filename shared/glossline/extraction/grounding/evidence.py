@@ -95,8 +95,8 @@ class Quotes:
 
     def _settle(self, path: Path, places: list[WordSpan], leaf: ScalarValue) -> None:
         """Take the place that fits best. Of equals the first wins: for a list item, the nearest."""
-        labels = _labels_of(str(path[-1]), leaf.description)
-        place = max(places[:_MOST_PLACES], key=lambda place: self._fit(place, labels))
+        labels = labels_of(str(path[-1]), leaf.description)
+        place = max(places[:_MOST_PLACES], key=lambda place: fit(place, labels, self._index))
         self._spans[path] = place
         self._previous_end = place.end
         self.evidence[path] = evidence_at(*place, self._index)
@@ -126,19 +126,6 @@ class Quotes:
 
     def _share_a_line(self, one: int, other: int) -> bool:
         return self._index.text.find("\n", min(one, other), max(one, other)) < 0
-
-    def _fit(self, place: WordSpan, labels: set[str]) -> float:
-        """How closely the field's own words precede a place, or less so follow it."""
-        text, (start, end) = self._index.text, place
-        before = tokens_of(text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2])[::-1]
-        after = tokens_of(text[end : end + _CONTEXT].partition("\n")[0].partition(". ")[0])
-        above = tokens_of(self._index.tables.heading_above(start))
-        return sum(
-            weight / distance
-            for weight, words in ((1, before), (1, above), (0.4, after))
-            for distance, word in enumerate(words, start=1)
-            if _has_alike([word], labels)
-        )
 
     def _text_has_number(self, leaf: ScalarValue, role: Role) -> bool:
         # A long list repeats a number, and one check may read each place where the text has it.
@@ -175,7 +162,7 @@ class Quotes:
         """Code cannot see that `Dogs welcome` means pets, so only a clear misquote fails."""
         own = name_words(leaf.value) if isinstance(leaf.value, str) else role.words
         own = (*own, *tokens_of(" ".join(role.aliases_of(leaf.value))))
-        labels = _labels_of(str(leaf.path[-1]), leaf.description)
+        labels = labels_of(str(leaf.path[-1]), leaf.description)
         if _has_alike(tokens_of(quote), {*labels, *own}):
             return True
         long = [word for word in own if len(word) >= STEM_LENGTH]
@@ -196,7 +183,21 @@ def _properties_along(path: Path) -> list[Path]:
     return [path[: depth + 1] for depth, step in enumerate(path) if isinstance(step, str)]
 
 
-def _labels_of(name: str, description: str) -> set[str]:
+def fit(place: WordSpan, labels: set[str], index: TextIndex) -> float:
+    """How closely the field's own words precede a place, or less so follow it."""
+    text, (start, end) = index.text, place
+    before = tokens_of(text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2])[::-1]
+    after = tokens_of(text[end : end + _CONTEXT].partition("\n")[0].partition(". ")[0])
+    above = tokens_of(index.tables.heading_above(start))
+    return sum(
+        weight / distance
+        for weight, words in ((1, before), (1, above), (0.4, after))
+        for distance, word in enumerate(words, start=1)
+        if _has_alike([word], labels)
+    )
+
+
+def labels_of(name: str, description: str) -> set[str]:
     described = (word for word in tokens_of(description) if len(word) >= STEM_LENGTH)
     return {*tokens_of(" ".join(name_words(name))), *described}
 

@@ -12,6 +12,8 @@ from glossline.extraction.grounding.evidence import Evidence, Quotes
 from glossline.extraction.grounding.field_units import about_units, unit_named, unit_of_sibling
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced, Unfound
+from glossline.extraction.grounding.places import Places
+from glossline.extraction.grounding.rows import check_rows
 from glossline.extraction.grounding.scalars import check_scalar
 from glossline.extraction.grounding.treatments import Role, name_words
 from glossline.extraction.paths import steps_of
@@ -37,6 +39,8 @@ class Grounded:
     doubts: list[Doubt] = field(default_factory=list)
     fixes: list[Fix] = field(default_factory=list)
     evidence: dict[Path, Evidence] = field(default_factory=dict)
+    found: dict[Path, Evidence] = field(default_factory=dict)
+    """Where code itself finds each value. The model's quote, in `evidence`, comes first."""
     reasons: list[str] = field(default_factory=list)
     """Why code has changed or dropped a value."""
 
@@ -114,10 +118,16 @@ class Grounding:
                 outcome = quotes.excuse(leaf, role) or outcome
             outcomes.append((leaf.path, outcome))
         outcomes += _check_lists((name,), self._schema.root.child(name), result.value, index)
+        places = Places(index)
+        outcomes += check_rows(leaves, places)
         result.evidence = quotes.evidence
         self._apply(name, outcomes, result, last=last)
         if last:
             self._drop_invalid(name, result, partial=partial)
+        if result.value is not reading.values[name]:
+            changed = replace(reading, values={**reading.values, name: result.value})
+            leaves, places = list(self._with_roles(name, changed, index)), Places(index)
+        result.found = dict(places.evidence(leaves))
         return result
 
     def _apply(

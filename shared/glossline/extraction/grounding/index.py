@@ -8,9 +8,11 @@ from functools import cached_property
 
 from glossline.extraction.grounding.days import Days
 from glossline.extraction.grounding.quantities import Quantities
+from glossline.extraction.grounding.separators import Separators
 from glossline.extraction.grounding.tables import Tables
 from glossline.extraction.grounding.words import Words
-from glossline.text.times import read_zoned_times
+from glossline.text.lookups import grouped
+from glossline.text.times import WrittenTime, read_zoned_times
 
 _LONG_TEXT = 2_000
 _LIST_NUMBER = re.compile(r"(?:^ {0,8}|[.:;] )\(?([0-9]{1,2})[.)] +[^\W\d]", re.MULTILINE)
@@ -24,6 +26,8 @@ class TextIndex:
     """The record's language, then the configured locale if there is one."""
     written_at: date | None = None
     """The day, or as a `datetime` the moment, that "tomorrow" counts from."""
+    is_language_assumed: bool = False
+    """Whether only a default gave the record its language, which then proves nothing."""
 
     @property
     def language(self) -> str:
@@ -49,7 +53,11 @@ class TextIndex:
 
     @cached_property
     def quantities(self) -> Quantities:
-        return Quantities.read(self.text, self.language, self.tables)
+        return self.separators.settled(Quantities.read(self.text, self.language, self.tables))
+
+    @cached_property
+    def separators(self) -> Separators:
+        return Separators(self.text, self.languages, is_assumed=self.is_language_assumed)
 
     @cached_property
     def list_numbers(self) -> set[int]:
@@ -67,7 +75,14 @@ class TextIndex:
     @cached_property
     def times(self) -> dict[int, set[int | None]]:
         """For each minute of the day that is stated, its offsets from UTC. None is no zone."""
-        return read_zoned_times(self.text, self.language)
+        zones: dict[int, set[int | None]] = {}
+        for minute, written in self.written_times.items():
+            zones[minute] = {zone for time in written for zone in time.zones or [None]}
+        return zones
+
+    @cached_property
+    def written_times(self) -> dict[int, list[WrittenTime]]:
+        return grouped((time.minute, time) for time in read_zoned_times(self.text, self.language))
 
     def locate(self, position: int) -> tuple[str, int]:
         """The field that a position is in, and the position within that field."""

@@ -37,6 +37,10 @@ _WRITTEN_AS_A_LETTER = set_of("north south east west calle rue rua via")
 _PHRASE_SHARE, _SENTENCE_SHARE = 0.3, 0.65
 _LONGEST_ACRONYM = 5
 _SHORT_WORD = 6
+_SHORTEST_STEM = 3
+_VOWELS = "[aeiouyаеиоуыэюяіьαεηιουω]"
+_TWO_VOWELS = regex.compile(_VOWELS * 2)
+_ENDING = regex.compile(rf"{_VOWELS}.{{0,3}}|.{{1,3}}{_VOWELS}")
 _LIKENESS_OF_A_MISPRINT = 0.85
 # How far apart two words of one name may stand, and how many places of each are tried.
 _REACH, _MOST_PLACES = 3, 100
@@ -62,11 +66,56 @@ def check_name(value: str, role: Role, index: TextIndex, *, is_sentence: bool = 
     if missing and len(missing) >= len(set(own)) * share:
         return Doubted(not_stated(value))
     # A long text holds most common words somewhere.
-    if (index.is_long and not is_sentence) or (is_proper and role.is_a_name):
+    is_a_name = is_proper and not any(map(str.isdigit, value))
+    if (index.is_long and not is_sentence) or is_a_name:
         unmatched = missing.union(*(_apart(name, index) for name in names))
         if unmatched and len(unmatched) >= len(set(own)) * share:
             return Doubted(f"the text has the words of {shown(value)}, but not together")
     return None
+
+
+def stray_number(value: str, index: TextIndex) -> str | None:
+    """A number that the text has only away from its word: the 7 of `Ward 7` in `Ward 4, 7 beds`."""
+    tokens = tokens_of(value)
+    for place, number in enumerate(tokens):
+        beside = tokens[max(place - 1, 0) : place] + tokens[place + 1 : place + 2]
+        forms = {form for word in beside if len(word) > 1 for form in _forms(word, index)}
+        if not (number.isdigit() and forms and number in index.words.distinct):
+            continue
+        forms |= {word[0] for word in beside if word.isalpha()}  # `14 N. Road` for `14 North`
+        places = islice(index.words.token_ranges(number), _MOST_PLACES)
+        if not any(forms & _up_to_a_number(first, last, index) for first, last in places):
+            return number
+    return None
+
+
+def _up_to_a_number(first: int, last: int, index: TextIndex) -> set[str]:
+    """The tokens near a place, on each side as far as the next number."""
+    tokens, near = index.words.tokens, set()
+    for side in (
+        tokens[max(first - _REACH, 0) : first][::-1],
+        tokens[last + 1 : last + 1 + _REACH],
+    ):
+        for token in side:
+            near.add(token)
+            if token.isdigit():
+                break
+    return near
+
+
+def inflected_places(value: str, index: TextIndex) -> list[tuple[int, int]]:
+    """Where a name's words stand in a row with other endings: `Юрия Белова` for `Юрий Белов`."""
+    words = index.words
+    forms = [_forms(word, index) if word.isalpha() else {word} for word in tokens_of(value)]
+    if not (forms and all(forms)):
+        return []
+    starts = (first for form in forms[0] for first, _ in words.token_ranges(form))
+    return [
+        words.span(first, first + len(forms) - 1)
+        for first in starts
+        if first + len(forms) <= len(words.tokens)
+        and all(words.tokens[first + step] in wanted for step, wanted in enumerate(forms))
+    ]
 
 
 def _words_of(value: str) -> Iterator[str]:
@@ -86,11 +135,28 @@ def _significant_words(value: str) -> list[str]:
 
 def _forms(word: str, index: TextIndex) -> set[str]:
     forms = index.words.forms_of(word) or index.words.forms_of(_SPELLED_UMLAUT.sub("", word))
-    if not index.language.startswith("en") or len(word) > _SHORT_WORD:
+    if not (index.language.startswith("en") and word.isascii()):
+        return forms or _inflections(word, index)
+    if len(word) > _SHORT_WORD:
         return forms
     # English has few endings, so `John` is not `Johnson`, nor `Maria` `Mario`.
     stems = {word, _ENGLISH_ENDING.sub("", word)}
     return {form for form in forms if stems & {form, _ENGLISH_ENDING.sub("", form)}}
+
+
+def _inflections(word: str, index: TextIndex) -> set[str]:
+    """Names in the text whose ending has replaced the word's last letter or syllable.
+
+    `Pile` is a form of `Piła`, and `Turussa` of `Turku`.
+    """
+    stem = word[: max(len(word) - 2, _SHORTEST_STEM)]
+    if len(stem) < _SHORTEST_STEM or _TWO_VOWELS.fullmatch(word, len(stem)):
+        return set()
+    return {
+        name
+        for name in index.words.names_by_start.get(stem[:_SHORTEST_STEM], ())
+        if name.startswith(stem) and _ENDING.fullmatch(name, len(stem))
+    }
 
 
 def _has_word(word: str, others: list[str], index: TextIndex) -> bool:
@@ -146,8 +212,18 @@ def _apart(name: list[str], index: TextIndex) -> Iterator[str]:
     near = {word: _near([word], index) for word in forms}
     for word in forms if len(forms) > 1 else ():
         others = _neighbours(word, list(forms))
-        if not any(forms[word] & near[other] or forms[other] & near[word] for other in others):
+        close = [one for one in others if forms[word] & near[one] or forms[one] & near[word]]
+        if all(_are_of_two_names(forms[word], forms[other], index) for other in close):
             yield word
+
+
+def _are_of_two_names(forms: set[str], others: set[str], index: TextIndex) -> bool:
+    """Whether each word has a full name of its own: Anna and Stone in `Anna Berg, Clara Stone`."""
+    names = index.words.names_with
+    own = {name for form in forms for name in names.get(form, ())}
+    theirs = {name for form in others for name in names.get(form, ())}
+    are_full = all(len(name) > 1 for name in own | theirs)
+    return bool(own and theirs) and are_full and own.isdisjoint(theirs)
 
 
 def _is_abbreviated(value: str, index: TextIndex) -> bool:

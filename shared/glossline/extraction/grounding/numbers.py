@@ -56,7 +56,27 @@ def check_number(
     else:
         places = quantities.written_as(value)
         outcome = _best(_check_plain(value, role, place, index) for place in places)
-    return _check_unwritten(value, role, index, quantities) if outcome is _ABSENT else outcome
+    if outcome is _ABSENT:
+        return _check_unwritten(value, role, index, quantities)
+    return outcome and (index.separators.check(value, quantities) or outcome)
+
+
+def number_places(value: Decimal, role: Role, index: TextIndex) -> list[tuple[int, int]]:
+    """Where the text writes the number, or a measure that converts to it."""
+    quantities = index.quantities
+    rounding = WHOLE if role.schema.get("type") == "integer" else FINE
+    written = quantities.written_as(value)
+    if role.unit:
+        converted = sources_of(value, role.unit.units, quantities, rounding)
+        return [(one.start, one.end) for one in (*converted, *written)]
+    return [(one.start, _end_without_a_short_unit(one, index)) for one in written]
+
+
+def _end_without_a_short_unit(quantity: Quantity, index: TextIndex) -> int:
+    """A short unit may be an ordinary word, as in `5 in stock` and `900 a month`."""
+    number, _, unit = index.text[quantity.start : quantity.end].rpartition(" ")
+    is_short = quantity.units and number and len(unit) <= 2 and unit.isalpha()
+    return quantity.start + len(number) if is_short else quantity.end
 
 
 def _best(outcomes: Iterable[Outcome]) -> Outcome:

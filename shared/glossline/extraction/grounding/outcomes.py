@@ -2,7 +2,6 @@
 
 | Outcome | Means | Becomes |
 |---|---|---|
-| `Found` | The text states it, at this place | Evidence |
 | `Unfound` | Code cannot find it | A request for its quote; without one, a finding |
 | `Refused` | A proof contradicts it | A finding, which no quote excuses |
 | `Doubted` | A guess has a question | A doubt |
@@ -13,14 +12,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from glossline.extraction.schema.values import shown
-
-
-@dataclass(frozen=True, slots=True)
-class Found:
-    """The text states the value. The positions count into `TextIndex.text`."""
-
-    start: int
-    end: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +51,7 @@ class Replaced:
     reason: str = ""
 
 
-Outcome = Found | Unfound | Refused | Doubted | Replaced | None
+Outcome = Unfound | Refused | Doubted | Replaced | None
 
 
 def not_stated(value: Any) -> str:

@@ -4,10 +4,12 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from glossline.extraction.grounding.characters import check_characters
+from glossline.extraction.grounding.codes import lost_zeros
 from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.numbers import check_number
+from glossline.extraction.grounding.numbers import check_number, number_places
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced, Unfound
-from glossline.extraction.grounding.strings import check_markup, check_string
+from glossline.extraction.grounding.strings import check_string
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.schema.values import is_number, shown
 
@@ -27,8 +29,8 @@ def check_scalar(value: Any, said: Any, role: Role, index: TextIndex) -> Outcome
         return _check_number(value, said, role, index)
     if not isinstance(value, str):
         return None
-    if "enum" not in role.schema and (leak := check_markup(value, role, index)):
-        return leak
+    if "enum" not in role.schema and (damage := check_characters(value, role, index)):
+        return damage
     return None if role.options.grounding == "judgement" else check_string(value, role, index)
 
 
@@ -42,6 +44,9 @@ def _check_number(value: float, said: float, role: Role, index: TextIndex) -> Ou
     if said in _PLACEHOLDERS and not is_on_its_scale and not index.quantities.written_as(number):
         return Replaced(None, "placeholder", f"the model gave {said}, which stands for unknown")
     outcome = None if is_free else check_number(number, role, index)
+    if not (outcome or is_free or role.is_money):
+        padded = lost_zeros(str(said), number_places(number, role, index), index)
+        outcome = Doubted(f"the text writes it as {padded}, like a code") if padded else None
     is_strict = role.options.grounding in ("stated", "verbatim")
     if value != said:
         problem = f"{shown(said)} is outside the field's bounds"

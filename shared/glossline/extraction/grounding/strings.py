@@ -3,8 +3,10 @@
 import re
 
 from glossline.extraction.grounding import addresses, dates, digits, times
+from glossline.extraction.grounding.characters import has_same_letters
+from glossline.extraction.grounding.codes import check_whole
 from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.names import check_name
+from glossline.extraction.grounding.names import check_name, stray_number
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.schema.values import shown
@@ -19,24 +21,6 @@ _NAME_IN_A_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 _MOST_WORDS_IN_A_SUM = 6
 _MOST_WORDS, _LEAST_WORDS_IN_A_SENTENCE, _MOST_CHARACTERS = 20, 8, 200
 _MOST_UNSPACED_CHARACTERS = 30
-_TOOL_MARKUP = re.compile(
-    r"</?(?:\w+:)?(?:parameter|invoke|function_calls?|tool_call|tool_use|thinking|text-[0-9a-f]{4,})\b"
-    r"[^<>]{0,200}>|<\|\w{1,30}\|>"
-)
-_MARKUP = re.compile(
-    r"</[A-Za-z][\w:-]{0,40}>|<[A-Za-z][\w:-]{0,40} [\w-]{1,40}=|<br ?/?>|```"
-    r"|\", ?\"\w{1,60}\" ?:|^\*\*.+\*\*$"
-)
-_WANTS_MARKUP = re.compile(r"\b(?:html|markdown|xml|json|source code|snippet)\b", re.IGNORECASE)
-
-
-def check_markup(value: str, role: Role, index: TextIndex) -> Outcome:
-    """Refuse tags and bits of JSON that leaked from the model's own answer into a value."""
-    wants_markup = _WANTS_MARKUP.search(" ".join((*role.words, role.description)))
-    leak = _TOOL_MARKUP.search(value) or (None if wants_markup else _MARKUP.search(value))
-    if leak and not index.words.has_exact(leak[0]):
-        return Refused(f"it holds the markup {shown(leak[0])}", "give the plain value alone")
-    return None
 
 
 def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
@@ -44,8 +28,7 @@ def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
     if format in ("date", "date-time") or dates.ISO_DAY.match(value):
         return dates.check_date(value, index)
     if role.options.grounding == "verbatim":
-        is_found = any(map(index.words.has_exact, (value, *role.aliases_of(value))))
-        return None if is_found else Refused(not_stated(value), "use the text's own words, or null")
+        return _check_verbatim(value, role, index)
     if "enum" in role.schema:
         return None
     if addresses.is_address(value, role):
@@ -56,9 +39,20 @@ def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
         return times.check_duration(value, index)
     if digits.AMOUNT.fullmatch(value):
         return digits.check_amount(value, role, index)
+    if cut := check_whole(value, index):
+        return cut
     if role.lists_as_a_choice(value):
         return None
     return _check_wording(value, role, index)
+
+
+def _check_verbatim(value: str, role: Role, index: TextIndex) -> Outcome:
+    if any(map(index.words.has_exact, role.aliases_of(value))):
+        return None
+    spellings = (index.text[start:end] for start, end in index.words.find_exact(value))
+    if any(has_same_letters(value, written) for written in spellings):
+        return check_whole(value, index)
+    return Refused(not_stated(value), "use the text's own words, or null")
 
 
 def _check_wording(value: str, role: Role, index: TextIndex) -> Outcome:
@@ -66,7 +60,7 @@ def _check_wording(value: str, role: Role, index: TextIndex) -> Outcome:
     is_free = role.treatment == "judge" or (_is_prose(value) and not role.is_copied_text)
     is_code = digits.is_code(value)
     if is_free and not is_code:
-        return None
+        return _check_prose(value, index)
     if index.words.has_exact(value) and not has_sum(value):
         return None
     if is_code and index.words.has(value):
@@ -79,6 +73,12 @@ def _check_wording(value: str, role: Role, index: TextIndex) -> Outcome:
 def _is_prose(value: str) -> bool:
     is_long = len(value.split()) > _MOST_WORDS or len(value) > _MOST_CHARACTERS
     return is_long or (len(value) > _MOST_UNSPACED_CHARACTERS and "。" in value)
+
+
+def _check_prose(value: str, index: TextIndex) -> Outcome:
+    """The model chooses its words, but its figures must be the text's."""
+    figure = digits.absent_figure(value, index)
+    return Doubted(f"it has the figure {figure}, which the text lacks") if figure else None
 
 
 def _is_sentence(value: str) -> bool:
@@ -106,7 +106,11 @@ def _check_phrase(value: str, role: Role, index: TextIndex) -> Outcome:
     for address in addresses.ADDRESS.findall(value):
         if outcome := addresses.check_address(address, index):
             return outcome
-    rest = addresses.ADDRESS.sub(" ", value)
+    return _check_words_and_digits(addresses.ADDRESS.sub(" ", value), value, role, index)
+
+
+def _check_words_and_digits(rest: str, value: str, role: Role, index: TextIndex) -> Outcome:
+    """`rest` is the value without its addresses."""
     if digits.is_measure(figures := in_digits(rest, index.language), index.language):
         rest = figures  # `two years`
     if any(map(str.isdigit, rest)):
@@ -119,4 +123,6 @@ def _check_phrase(value: str, role: Role, index: TextIndex) -> Outcome:
         is_sum = has_sum(rest) and len(_WORD.findall(rest)) <= _MOST_WORDS_IN_A_SUM
         if is_sum or digits.is_measure(rest, index.language):
             return None
+        if number := stray_number(rest, index):
+            return Doubted(f"the text has {number}, but not as in {shown(value)}")
     return check_name(rest.strip(), role, index) if _WORD.search(rest) else None

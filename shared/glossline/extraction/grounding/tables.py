@@ -8,16 +8,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from glossline.extraction.grounding.outcomes import Doubted
 from glossline.extraction.grounding.words import are_alike, tokens_of
+from glossline.extraction.schema.values import shown
 
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _RULE = re.compile(r"[-=+|: \t\r]*")
 _COLUMN_GAP = re.compile(r" {2,}")
 _COMMA = re.compile(r'("[^"]*")|,')
 _SPACED_ROW = re.compile(r"(\S+) (.+) (\S*[0-9]\S*)")
+_NUMBER = re.compile(r"(?:[A-Z]{3} )?\W{0,2}[0-9][0-9., ]*\W{0,2}(?:[^\W\d]{1,4})?")
 _SEPARATORS = ("|", "\t", ";", ",")
 _LONGEST_ROW = 2_000
 # A header, subtotals and a total are rows too, so a list may lack this many.
@@ -37,6 +39,33 @@ class _TableRow:
     cells: tuple[str, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class Table:
+    rows: list[_TableRow]
+
+    @cached_property
+    def header(self) -> tuple[str, ...]:
+        """The first row, if its cells are labels. A row of data has a cell that is a number."""
+        first = self.rows[0].cells
+        return () if any(map(_NUMBER.fullmatch, first)) else first
+
+    def text(self, row: int, column: int) -> str:
+        return self.rows[row].cells[column]
+
+    def column_name(self, column: int) -> str:
+        is_named = self.header and self.header[column]
+        return f"the column {shown(self.header[column])}" if is_named else f"column {column + 1}"
+
+    def is_full(self, column: int) -> bool:
+        return all(_key(row.cells[column]) for row in self.rows[1:])
+
+
+class Cell(NamedTuple):
+    table: Table
+    row: int
+    column: int
+
+
 class Tables:
     """Runs of lines with the same separator and the same number of cells. The first is a header."""
 
@@ -48,13 +77,20 @@ class Tables:
         tables = ([row for row in run if row] for _, run in runs)
         self._tables = [rows for rows in tables if _is_a_table(rows)]
         headed = (rows for rows in self._tables if rows[0].separator != " ")
-        self._rows = [(row, rows[0]) for rows in headed for row in rows[1:]]
+        self._rows = [(table, n) for table in map(Table, headed) for n in range(len(table.rows))]
+        self._starts = [table.rows[number].start for table, number in self._rows]
+        self._cells: dict[int, Cell | None] = {}
+
+    @property
+    def has_cells(self) -> bool:
+        return bool(self._rows)
 
     def with_cells_apart(self) -> str:
         """The text with `;` between the cells of CSV, where `3,250` is two numbers."""
         pieces, done = [], 0
-        for row, header in self._rows:
-            if row.separator == "," and not any(map(str.isdigit, header.text)):
+        for table, number in self._rows:
+            header, row = table.rows[0], table.rows[number]
+            if number and row.separator == "," and not any(map(str.isdigit, header.text)):
                 apart = _COMMA.sub(lambda match: match[1] or ";", row.text)
                 pieces += [self._text[done : row.start], apart]
                 done = row.start + len(row.text)
@@ -62,14 +98,25 @@ class Tables:
 
     def heading_above(self, position: int) -> str:
         """The header of the column that a position of the text is in, if there is one."""
-        index = bisect_right(self._rows, position, key=lambda pair: pair[0].start) - 1
-        if index < 0:
-            return ""
-        row, header = self._rows[index]
+        cell = self._cell_at(position)
+        return cell.table.text(0, cell.column) if cell and cell.row else ""
+
+    def cell_at(self, position: int) -> Cell | None:
+        """The cell that a position of the text is in, unless that is a header."""
+        if position not in self._cells:
+            cell = self._cell_at(position)
+            self._cells[position] = cell if cell and (cell.row or not cell.table.header) else None
+        return self._cells[position]
+
+    def _cell_at(self, position: int) -> Cell | None:
+        if not (index := bisect_right(self._starts, position)):
+            return None
+        table, number = self._rows[index - 1]
+        row = table.rows[number]
         if position >= row.start + len(row.text):
-            return ""
+            return None
         column = len(_cells(row.text[: position - row.start] + "x", row.separator)) - 1
-        return header.cells[column] if column < len(header.cells) else ""
+        return Cell(table, number, column) if column < len(row.cells) else None
 
     def check_list(self, items: Sequence[Any], most_items: int | None) -> Doubted | None:
         """Doubt a list whose items are cells of one column that has many more."""

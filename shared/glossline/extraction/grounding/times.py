@@ -31,6 +31,14 @@ def check_time(value: str, index: TextIndex) -> Outcome:
     return Doubted(not_stated(value)) if is_possible else Unfound(not_stated(value))
 
 
+def time_places(value: str, index: TextIndex) -> list[tuple[int, int]]:
+    """Where the text gives a time such as `14:30:00`, if the value is one."""
+    if not (clock := ISO_TIME.fullmatch(value)):
+        return []
+    minute, _ = _minute_and_offset(clock)
+    return [(time.start, time.end) for time in index.written_times.get(minute, ())]
+
+
 def check_duration(value: str, index: TextIndex) -> Outcome:
     """An ISO 8601 duration, such as `PT1H30M`."""
     days, _, time = value.upper().partition("T")

@@ -26,11 +26,15 @@ _IS_SPACED = regex.compile(rf"{_LETTER}|\p{{N}}", regex.V1)
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _IGNORED = regex.compile(r"[\u0300-\u036f\u00ad\u200b]")
 _CAPITALISED = regex.compile(r"\b(?:(\p{Lu})\p{Ll}++(?: (?:of|and|&) |[- ])?){2,6}")
+_CAPITAL_WORD = r"\p{Lu}[\p{L}\p{M}]*+"
+_NAME = regex.compile(rf"\b{_CAPITAL_WORD}(?:(?:[- '’]|(?<=\b\p{{Lu}})\. ?){_CAPITAL_WORD}){{0,9}}")
 _ABBREVIATION = regex.compile(r"\p{Lu}(?:[.&]?\p{Lu})+\p{Ll}?")
 # `1.2 TB` does not hold `2 TB`.
 _DECIMALS = regex.compile(r"(?<=(?<![0-9.])[0-9]{1,9}\.)[0-9]{1,2}(?!\.?[0-9])")
 _SPACE = regex.compile(r"\s+")
 _LOOKALIKES = str.maketrans("‘’ʻʼ`“”„«»‐‑–—−", "'''''\"\"\"\"\"-----")
+# Unicode does not take these letters apart, as it does those with an accent.
+_STROKED = str.maketrans("łøđ", "lod")
 # Phrases are sorted by this many of their first characters.
 _KEY_LENGTH = 64
 _MOST_PLACES = 100
@@ -56,6 +60,7 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     folded = _IGNORED.sub("", unicodedata.normalize("NFKD", text.translate(_LOOKALIKES).casefold()))
+    folded = folded.translate(_STROKED)
     return "".join(str(unicodedata.decimal(character, character)) for character in folded)
 
 
@@ -88,6 +93,16 @@ class Words:
         """The initials of each run of capitalised words, and of each stretch of such a run."""
         runs = ("".join(match.captures(1)) for match in _CAPITALISED.finditer(self._text))
         return frozenset(run[a:b] for run in runs for a, b in combinations(range(len(run) + 1), 2))
+
+    @cached_property
+    def names_with(self) -> dict[str, list[tuple[str, ...]]]:
+        """For each word that has a capital somewhere, the runs of such words that it is in."""
+        names = {tuple(tokens_of(name)) for name in set(_NAME.findall(self._text))}
+        return grouped((word, name) for name in names for word in name)
+
+    @cached_property
+    def names_by_start(self) -> dict[str, list[str]]:
+        return grouped((word[:3], word) for word in self.names_with)
 
     @cached_property
     def long_numbers(self) -> str:
@@ -125,6 +140,10 @@ class Words:
             span = WordSpan(self._widened(start, -len(before)), self._widened(end, len(after)))
             if _squeezed(self._text[span.start : span.end]) == wanted and self._is_whole(span):
                 yield span
+
+    def span(self, first: int, last: int) -> WordSpan:
+        """Where a run of tokens stands in the text."""
+        return WordSpan(self._starts[first], self._ends[last])
 
     def forms_of(self, word: str) -> set[str]:
         """The text's words that differ from a folded word only in their endings."""

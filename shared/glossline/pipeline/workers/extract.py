@@ -121,6 +121,8 @@ class Extraction:
         extractor = extractor_for(self._services.config.type(record.key.type))
         fields = {s.field: record.source(s.field) for s, c in record.cells.items() if c.caller}
         subject = Subject(fields, record.base_language, record.known_fields(), record.written_at)
+        is_default = record.base_language == self._services.config.default_language
+        subject = replace(subject, is_language_assumed=is_default and not record.detection)
         run = partial(self._run, claim, extractor, subject)
         return Job([claim], run, partial(extractor.estimate, subject))
 

@@ -15,6 +15,7 @@ from glossline.text.number_words import CJK_DIGITS, CJK_SCALES, scale_words
 from glossline.text.numbers.figure import CENTS, CURRENCY, Figure
 from glossline.text.numbers.in_parts import figures_in_parts
 from glossline.text.numbers.in_words import read_spelled
+from glossline.text.rewriting import Rewritten
 
 # Spaces group only the start of a run: `45,000 250` is two numbers, and so is `25 100%`.
 _DIGITS = (
@@ -97,6 +98,11 @@ def read_numbers(text: str, language: str) -> list[Figure]:
 
 def in_digits(text: str, language: str, *, ordinals: bool = False) -> str:
     """The text with its spelled numbers in digits, for the readers of dates and times."""
+    return with_digits(text, language, ordinals=ordinals).text
+
+
+def with_digits(text: str, language: str, *, ordinals: bool = False) -> Rewritten:
+    """The same, for a reader that must point back into the text."""
     lowered = plain(text)
     numbers = {}
     for number in read_spelled(lowered, language, ordinals=ordinals):
@@ -105,12 +111,7 @@ def in_digits(text: str, language: str, *, ordinals: bool = False) -> str:
         numbers[number.start] = (number.end, f"{number.values[0]}{'th' if is_ordinal else ''}")
     for match in _HAN_NUMBER.finditer(lowered):
         numbers[match.start()] = (match.end(), str(_cjk(match).values[0]))
-    pieces, done = [], 0
-    for start, (end, digits) in sorted(numbers.items()):
-        if start >= done:
-            pieces += [text[done:start], digits]
-            done = end
-    return "".join([*pieces, text[done:]])
+    return Rewritten(text, ((start, end, digits) for start, (end, digits) in numbers.items()))
 
 
 def has_sum(text: str) -> bool:

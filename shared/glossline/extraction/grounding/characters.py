@@ -1,0 +1,52 @@
+"""Check that a string holds nothing but what the model meant to write."""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.outcomes import Outcome, Refused
+from glossline.extraction.grounding.treatments import Role
+from glossline.extraction.schema.values import shown
+
+_TOOL_MARKUP = re.compile(
+    r"</?(?:\w+:)?(?:parameter|invoke|function_calls?|tool_call|tool_use|thinking|text-[0-9a-f]{4,})\b"
+    r"[^<>]{0,200}>|<\|\w{1,30}\|>"
+)
+_MARKUP = re.compile(
+    r"</[A-Za-z][\w:-]{0,40}>|<[A-Za-z][\w:-]{0,40} [\w-]{1,40}=|<br ?/?>|```"
+    r"|\", ?\"\w{1,60}\" ?:|^\*\*.+\*\*$"
+)
+_WANTS_MARKUP = re.compile(r"\b(?:html|markdown|xml|json|source code|snippet)\b", re.IGNORECASE)
+# A control character, the sign for a lost one, or `ç` read in the wrong encoding as `Ã§`.
+_DAMAGED = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]|[ÂÃÐÑ][\xa1-\xaa\xac-\xba\xbc-\xbf]|â€"
+)
+# A backslash that was doubled in JSON, so that the escape itself became text.
+_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|[nrt\"])")
+
+
+def check_characters(value: str, role: Role, index: TextIndex) -> Outcome:
+    """Refuse damaged characters, and bits of the model's own answer, unless the text has them."""
+    is_plain = not _WANTS_MARKUP.search(" ".join((*role.words, role.description)))
+    # Where the text has paths or formulas, a backslash may be meant.
+    escapes = _ESCAPE.findall(value) if is_plain and "\\" not in index.text else []
+    for damaged in (*_DAMAGED.findall(value), *escapes):
+        if damaged not in index.text:
+            problem = f"it holds {damaged!a}, which the text does not"
+            return Refused(problem, "write each character as itself")
+    leak = _TOOL_MARKUP.search(value) or (_MARKUP.search(value) if is_plain else None)
+    if leak and not index.words.has_exact(leak[0]):
+        return Refused(f"it holds the markup {shown(leak[0])}", "give the plain value alone")
+    return None
+
+
+def has_same_letters(value: str, written: str) -> bool:
+    """Whether two spellings agree in their accents too. Case and spacing may differ."""
+    return _accents(value) == _accents(written)
+
+
+def _accents(text: str) -> list[tuple[str, str]]:
+    """Each accent with the character before it. The dot of a Turkish `İ` is a matter of case."""
+    letters = unicodedata.normalize("NFKD", text.replace("İ", "i").casefold())
+    return [pair for pair in pairwise(letters) if unicodedata.combining(pair[1])]

@@ -1,0 +1,126 @@
+"""Where the text states each value, as far as code can see without the model's help."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Any
+
+from glossline.extraction.grounding.addresses import address_places, is_address
+from glossline.extraction.grounding.dates import date_places
+from glossline.extraction.grounding.digits import AMOUNT
+from glossline.extraction.grounding.evidence import Evidence, evidence_at, fit, labels_of
+from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.names import inflected_places
+from glossline.extraction.grounding.numbers import check_number, number_places
+from glossline.extraction.grounding.times import time_places
+from glossline.extraction.grounding.treatments import Role
+from glossline.extraction.grounding.words import WordSpan
+from glossline.extraction.schema import ScalarValue
+from glossline.extraction.schema.values import is_number
+from glossline.text.json_values import Path
+from glossline.text.lookups import grouped
+
+# Of the places that state a value, this many are compared to choose its evidence.
+_MOST_COMPARED = 12
+
+Leaves = Sequence[tuple[ScalarValue, Role]]
+
+
+class Places:
+    """The places of one field's values. A long table repeats a value, so each is sought once."""
+
+    def __init__(self, index: TextIndex) -> None:
+        self.index = index
+        self._known: dict[tuple[int, type, Any], list[WordSpan]] = {}
+
+    def of(self, value: Any, role: Role) -> list[WordSpan]:
+        """In the order of the text. A choice, a score and prose have no places."""
+        key = (id(role), type(value), value)
+        if key not in self._known:
+            spans = {WordSpan(*span) for span in _places(value, role, self.index)}
+            self._known[key] = sorted(filter(self._is_in_one_field, spans))
+        return self._known[key]
+
+    def evidence(self, leaves: Leaves) -> Iterator[tuple[Path, Evidence]]:
+        """One place for each value that has any."""
+        found = [(leaf, role) for leaf, role in leaves if self.of(leaf.value, role)]
+        items = grouped((item_of(leaf.path), (leaf, role)) for leaf, role in found)
+        previous_end = 0
+        for item, values in items.items():
+            anchor = self._anchor(values, previous_end) if item else None
+            for leaf, role in values:
+                yield leaf.path, evidence_at(*self._best(leaf, role, anchor), self.index)
+            previous_end = previous_end if anchor is None else self._line_of(anchor).end
+
+    def _anchor(self, item: Leaves, previous_end: int) -> int | None:
+        """Where an item of a list stands: at its rarest value, on the line that has most of it."""
+        if len(item) == 1 and isinstance(item[0][0].path[-1], int):
+            return None  # A plain value in a list has nothing that belongs beside it.
+        all_places = [self.of(leaf.value, role) for leaf, role in item]
+        rarest = min(all_places, key=len)
+        following = bisect_left(rarest, (previous_end, 0))
+        candidates = (rarest[following:] + rarest[:following])[:_MOST_COMPARED]
+
+        def values_on_line(place: WordSpan) -> int:
+            line = self._line_of(place.start)
+            return sum(bool(_within(places, line)) for places in all_places)
+
+        return max(candidates, key=values_on_line).start
+
+    def _best(self, leaf: ScalarValue, role: Role, anchor: int | None) -> WordSpan:
+        places = self.of(leaf.value, role)
+        if anchor is not None:
+            nearest = min(places, key=lambda place: abs(place.start - anchor))
+            places = _within(places, self._line_of(anchor)) or [nearest]
+        if len(places) == 1:
+            return places[0]
+        labels = labels_of(" ".join(role.words), role.description)
+
+        def rank(place: WordSpan) -> tuple[bool, float]:
+            return self._is_sound(leaf.value, role, place), fit(place, labels, self.index)
+
+        return max(places[:_MOST_COMPARED], key=rank)
+
+    def _is_sound(self, value: Any, role: Role, place: WordSpan) -> bool:
+        """The 3 of `3 May` is a poorer place for a number than the 3 of `3 rooms`."""
+        if not is_number(value):
+            return True
+        there = self.index.quantities.within(*place)
+        return check_number(Decimal(str(value)), role, self.index, there) is None
+
+    def _line_of(self, position: int) -> WordSpan:
+        text = self.index.text
+        end = text.find("\n", position)
+        return WordSpan(text.rfind("\n", 0, position) + 1, end if end >= 0 else len(text))
+
+    def _is_in_one_field(self, span: WordSpan) -> bool:
+        return self.index.locate(span.start)[0] == self.index.locate(span.end)[0]
+
+
+def item_of(path: Path) -> Path:
+    """The path of the innermost list item that holds a value. Empty if no list does."""
+    depths = [depth for depth, step in enumerate(path, start=1) if isinstance(step, int)]
+    return path[: max(depths, default=0)]
+
+
+def _within(places: list[WordSpan], line: WordSpan) -> list[WordSpan]:
+    return places[bisect_left(places, (line.start, 0)) : bisect_left(places, (line.end, 0))]
+
+
+def _places(value: Any, role: Role, index: TextIndex) -> Sequence[tuple[int, int]]:
+    if role.treatment in ("classify", "judge"):
+        return []
+    if is_number(value):
+        return number_places(Decimal(str(value)), role, index)
+    if not isinstance(value, str):
+        return []
+    words = index.words
+    if meant := date_places(value, index) or time_places(value, index):
+        return meant
+    if is_address(value, role):
+        return address_places(value, index)
+    if AMOUNT.fullmatch(value) and (amounts := number_places(Decimal(value), role, index)):
+        return amounts
+    spellings = (value, *role.aliases_of(value))
+    exact = [span for spelling in spellings for span in words.find_exact(spelling)]
+    return exact or list(words.find(value)) or inflected_places(value, index)

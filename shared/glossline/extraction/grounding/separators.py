@@ -1,0 +1,85 @@
+"""Whether the mark in `1,250` is a decimal sign or groups thousands. CLDR says, by language."""
+
+import re
+from dataclasses import replace
+from decimal import Decimal
+from functools import cached_property, lru_cache
+
+from babel import Locale, localedata
+from babel.numbers import get_decimal_symbol, get_group_symbol
+
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused
+from glossline.extraction.grounding.quantities import Quantities, Quantity
+from glossline.extraction.schema.values import shown
+from glossline.text.languages import parse_language
+from glossline.text.locales import locale_of
+
+_TWO_WAYS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}(?![.,]?[0-9])")
+_OTHER_SIGN = {",": ".", ".": ","}
+# In `2,400.50` the first mark groups thousands. In `3.5` the mark is probably a decimal sign.
+_GROUPING = re.compile(r"[0-9]([.,])[0-9]{3}[.,][0-9]")
+_FRACTION = re.compile(r"(?<![0-9.,])[0-9]+([.,])[0-9]{1,2}(?![.,]?[0-9]|\.)")
+
+
+class Separators:
+    """How one text's decimal sign is to be read."""
+
+    def __init__(self, text: str, languages: tuple[str, ...], *, is_assumed: bool) -> None:
+        """`is_assumed` if only a default gave the record its language."""
+        own, configured = languages[0], languages[-1]
+        # A configured locale is declared, and names the region that a bare language lacks.
+        is_closer = is_assumed or parse_language(own).code == parse_language(configured).code
+        self._tag = configured if is_closer and not parse_language(own).region else own
+        self._is_declared = not is_assumed or len(languages) > 1
+        self._sign = get_decimal_symbol(locale_of(self._tag))
+        self._text = text
+        is_in_cldr = locale_of(self._tag).language == parse_language(self._tag).code
+        # The numbers were read in the record's language, so another sign would find no reading.
+        is_read_so = self._sign == get_decimal_symbol(locale_of(own))
+        self._applies = is_in_cldr and is_read_so and self._sign not in _GROUPING.findall(text)
+
+    def settled(self, quantities: Quantities) -> Quantities:
+        """The same numbers, in which German `1,250` is unlikely to be 1250."""
+        if not self._applies:
+            return quantities
+        return Quantities(list(map(self._marked, quantities.all)))
+
+    def check(self, value: Decimal, quantities: Quantities) -> Outcome:
+        """Object to a number that the text has only if its decimal sign groups thousands."""
+        places = quantities.written_as(value)
+        if not (self._applies and places and all(value in self._misreadings(p) for p in places)):
+            return None
+        written = shown(self._text[places[0].start : places[0].end])
+        language = locale_of(self._tag).english_name
+        problem = (
+            f"the text says {written}, and in {language} {shown(self._sign)} is a decimal sign"
+        )
+        return Refused(problem) if self._is_proved else Doubted(problem, "scale")
+
+    @cached_property
+    def _is_proved(self) -> bool:
+        is_mixed = _OTHER_SIGN.get(self._sign) in _FRACTION.findall(self._text)
+        return self._is_declared and not is_mixed and not _groups_with(self._tag, self._sign)
+
+    def _marked(self, quantity: Quantity) -> Quantity:
+        misread = self._misreadings(quantity)
+        return replace(quantity, unlikely=(*quantity.unlikely, *misread)) if misread else quantity
+
+    def _misreadings(self, quantity: Quantity) -> list[Decimal]:
+        digits = _TWO_WAYS.match(self._text, quantity.start)
+        if not digits or self._sign not in digits[0]:
+            return []
+        # Whatever their language, people who write `10.000` seldom mean ten.
+        if digits[0].endswith("000") and not self._is_proved:
+            return []
+        return [value for value in quantity.values if value / 1000 in quantity.values]
+
+
+@lru_cache(maxsize=256)
+def _groups_with(tag: str, mark: str) -> bool:
+    """Whether the mark groups thousands anywhere that the tag may mean: bare `es` may be Mexico."""
+    locale = locale_of(tag)
+    if locale.territory:
+        return False
+    regional = (n for n in localedata.locale_identifiers() if n.startswith(f"{locale.language}_"))
+    return any(get_group_symbol(Locale.parse(name)) == mark for name in sorted(regional))
