@@ -1029,6 +1029,12 @@ Resources:
         Release:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: delete, Path: "/corrections/{type}/{id}"}
+        History:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: get, Path: "/history/{type}/{id}"}
+        PurgeHistory:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: delete, Path: "/history/{type}/{id}"}
         ReviewQueue:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: get, Path: "/review/{type}"}

@@ -44,6 +44,7 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "approve": records.approve,
         "correct": records.correct,
         "release": records.release,
+        "history": records.history,
         "apply-review": review.apply_review,
     },
     "Records": {

@@ -152,11 +152,18 @@ class StoredDoubt(Contract):
     message: str
 
 
+class TwinPlace(Contract):
+    """Which of several leaves that nothing but their order tells apart."""
+
+    number: int
+    of: int
+
+
 class LeafPlace(Contract):
     """Where a text is inside a nested field, in terms that survive a reordering of its lists."""
 
     id: str
-    """From its item's key or its text, never its position. Keep each cell's version under this."""
+    """It stays the same wherever the item moves. Keep each cell's version under this."""
     pattern: str
     """Its entry in `translate.fields`."""
     path: list[str | dict[str, Any]]
@@ -164,8 +171,14 @@ class LeafPlace(Contract):
     source_language: str
     source: Any = None
     """Its source text, where a list on the path has no key."""
+    source_digest: str | None = None
+    """Otherwise the digest of its source text, as in an entry's `sources`."""
     occurrence: int
     """How many leaves with the same keys and source come before it."""
+    twin: TwinPlace | None = None
+    """Given if several leaves have these keys, this source and these members."""
+    removed: bool = False
+    """The item has gone. `path` is where it last was."""
 
 
 class PatchEntry(Contract):
@@ -178,6 +191,11 @@ class PatchEntry(Contract):
     replaces: Any
     """What the cell held before, where that is known and fits in the event."""
     source_hash: str
+    sources: dict[str, str] = Field(default_factory=dict)
+    """For a top-level field, the texts that the cell is made from at this version, by field.
+
+    Each is the first 16 hex digits of the SHA-256 of the text, trimmed and in NFC, or "" if blank.
+    """
     owner: Literal["editor", "caller", "rule", "model"] | None = None
     """Whose the value is. Absent when the value is gone."""
     model: str | None = None

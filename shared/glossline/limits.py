@@ -22,6 +22,9 @@ TRANSLATED_CHARACTERS = 4_000_000
 FILTER_IDS = 1_000
 DECISIONS = 200
 """In one request."""
+HISTORY_VALUES = 10
+HISTORY_BYTES = 64_000
+"""Of the values in one cell's history. The latest two are kept whatever their size."""
 REVIEW_RECORDS = 1_000
 """How many one request for the review queue, or for progress, reads."""
 IMPORT_LINES = 500

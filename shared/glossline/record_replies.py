@@ -115,13 +115,18 @@ class Waiting(Reply):
 
 
 class SetAside(Reply):
-    """A correction of a leaf that has gone. `field` is where that last was."""
+    """A correction whose item or source has gone. `field` is where that last was."""
 
+    id: str
+    """Releases it: `DELETE /corrections/{type}/{id}?set_aside=ID`."""
     field: str
-    language: str
+    language: str | None
     source: Any
+    """The text that its item last had. Null for a top-level field."""
     value: Any
     by: str | None
+    path: list[str | dict[str, Any]] | None = None
+    """For a leaf, as in a patch."""
 
 
 class Plain(Reply):

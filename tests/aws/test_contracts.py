@@ -18,8 +18,9 @@ from glossline.ports.storage import (
     FailureRow,
     Remembered,
 )
-from glossline.records import editing, saving, work
+from glossline.records import deciding, saving, work
 from glossline.records.cells import Blocker, Owner, Slot, Task, Value
+from glossline.records.history import Signature
 from glossline.records.record import Key, Lane, Lease, Payer, Record, Status
 from glossline.records.settling import settle
 from glossline.records.timing import Timing
@@ -140,7 +141,7 @@ def test_a_record_reads_back_as_it_was_written(ports):
     stop = Blocker(Task.TRANSLATE, "refused", "No.", findings=(Finding("a", "b"),))
     edited = work.claim(record, Task.TRANSLATE, Lease("token", 1300.25), 1000)
     edited = work.accept(edited, {FR: work.Result(record.cells[FR].input_version, stop)})
-    edited = editing.correct(edited, DE, "Korb", editor="Ana", seen=1)
+    edited = deciding.correct(edited, DE, "Korb", 1, Signature("Ana", 1.0))
     written = write(ports, record, edited)
     assert written.version == 2
     assert ports.records.get(THREE) == written
@@ -181,7 +182,7 @@ def test_records_to_review_are_listed_apart_and_also_under_their_status(ports):
     for key in (ONE, TWO, THREE):
         record = filled(ports, record_after(ports, key))
         if key != TWO:
-            write(ports, record, editing.correct(record, DE, "Korb", editor="Ana", seen=2))
+            write(ports, record, deciding.correct(record, DE, "Korb", 2, Signature("Ana", 1.0)))
     stale = [record_after(ports, key, "Trolley") for key in (ONE, THREE)]
     filled(ports, stale[0])
     assert ports.records.keys_to_review("label", None, 10) == [ONE, THREE]

@@ -89,21 +89,6 @@ def test_reordering_costs_nothing_and_a_correction_follows_its_item(stack):
     stack.correct("steps[1]", "de", "Wasser kochen", version=seen)
 
 
-def test_an_edited_item_keeps_its_correction_marked_stale(stack):
-    stack.fill(dish(steps=[SLICE, BOIL]))
-    stack.correct("steps[0]", "de", "Zwiebeln schneiden")
-    french = stack.texts("steps")[0]["fr"]
-    stack.save(dish(steps=[SERVE, BOIL, "Slice the red onions"]))
-    assert stack.texts("steps")[2]["fr"] == french
-    stack.drain()
-    about = stack.record()["provenance"]["steps[2]"]
-    assert (about["de"]["owner"], about["de"]["stale"]) == ("editor", True)
-    assert stack.texts("steps")[2]["fr"] != french
-    stack.fill(dish(steps=[SLICE]))
-    assert stack.texts("steps")[0]["de"] == "Zwiebeln schneiden"
-    assert "stale" not in stack.record()["provenance"]["steps[0]"]["de"]
-
-
 def test_a_replaced_item_shows_its_correction_set_aside_until_it_returns(stack):
     stack.fill(dish(steps=[SLICE]))
     stack.correct("steps[0]", "de", "Zwiebeln schneiden")
@@ -271,19 +256,6 @@ def test_a_pattern_that_leaves_the_configuration_keeps_its_translations(stack):
     assert stack.record()["fields"] == before["fields"]
 
 
-def test_a_correction_keeps_the_editors_form_when_a_word_is_marked_and_unmarked(stack):
-    def body(*nodes):
-        return dish(body=[{"type": "paragraph", "children": list(nodes)}])
-
-    stack.fill(body({"text": "Wash it by hand"}))
-    stack.correct("body[0].children[0].text", "de", "Von Hand waschen")
-    stack.fill(body({"text": "Wash it "}, {"text": "by hand", "bold": True}))
-    assert plain(stack)["fields"]["body"][0]["children"] == [{"text": "Von Hand waschen"}]
-    assert stack.record()["provenance"]["body[0].children"]["de"]["stale"]
-    stack.fill(body({"text": "Wash it by hand"}))
-    assert stack.texts("body")[0]["children"][0]["text"]["de"] == "Von Hand waschen"
-
-
 def test_leaves_are_listed_in_the_order_of_their_list(stack):
     stack.fill(dish(steps=[SLICE, BOIL]), dish(steps=[SERVE, BOIL, SLICE]))
     assert stack.record()["leaves"] == ["steps[0]", "steps[1]", "steps[2]"]
@@ -295,8 +267,10 @@ def test_removed_leaves_are_forgotten_but_not_their_corrections(stack, monkeypat
     stack.correct("steps[0]", "de", "Zwiebeln schneiden")
     for text in (BOIL, SERVE, "Add salt", "Enjoy", "Clean up"):
         stack.fill(dish(steps=[text]))
-    kept = [leaf.last_source for leaf in stack.stored().leaves.values() if leaf.removed]
-    assert sorted(kept) == ["Add salt", "Enjoy", SLICE]
+    stored = stack.stored()
+    assert [was.source for was in stored.removed_leaves.values()] == [SLICE]
+    # The live one, the one just removed, one older one, and the corrected one.
+    assert len({slot.field for slot in stored.cells if slot.language}) == 4
 
 
 def test_lists_inside_lists_of_rich_text_are_not_too_deep(stack):

@@ -40,7 +40,7 @@ def test_an_approval_lasts_exactly_as_long_as_its_value_and_its_source(steps):
             assert now.held == was.held
             assert state_of(now) is CellState.APPROVED
             assert not {"doubts", "stale"} & provenance(now, now.held).keys()
-        elif step == ("unapprove", slot) or (was.held, was.input) != (now.held, now.input):
+        elif step == ("unapprove", "undo", slot) or (was.held, was.input) != (now.held, now.input):
             assert not now.approved
         else:
             assert now.approved == was.approved
@@ -50,7 +50,7 @@ def test_an_approval_lasts_exactly_as_long_as_its_value_and_its_source(steps):
 @given(HISTORIES)
 def test_only_a_new_source_or_a_person_replaces_an_approved_value(steps):
     for step, _, was, now in cell_changes(steps):
-        if was.approved and step[0] not in ("correct", "release", "unapprove", "delete"):
+        if was.approved and step[0] not in ("correct", "release", "unapprove", "undo", "delete"):
             saved_anew = (was.input, was.caller) != (now.input, now.caller)
             assert saved_anew or (now.held == was.held and not now.is_open)
 

@@ -1,10 +1,10 @@
 from hypothesis import given, settings
 
 from glossline.records.announcing import announcements
-from glossline.records.cells import Owner, Task
+from glossline.records.cells import Owner, Slot, Task
 from glossline.records.record import Status
 from glossline.records.view import view
-from tests.support.histories import SAVES, STEPS, edit, play
+from tests.support.histories import DECISIONS, SAVES, STEPS, edit, play
 
 many = settings(max_examples=300)
 
@@ -61,3 +61,16 @@ def test_patches_carry_every_value_that_is_not_the_callers(steps):
         for slot in {*held, *heard}:
             if slot not in held or held[slot].owner is not Owner.CALLER:
                 assert heard.get(slot) == (held[slot].data if slot in held else None)
+
+
+@many
+@given(STEPS, DECISIONS)
+def test_undoing_a_decision_restores_what_readers_saw(steps, decision):
+    played = list(play([*steps, decision, ("undo", decision[1])]))
+    if len(played) < 2 or played[-2][0] is not decision:
+        return
+    (_, before, decided), (_, _, undone) = played[-2:]
+    slot = Slot(*decision[1])
+    if decided is before or before.cells[slot].is_open or before.cells[slot].set_aside:
+        return
+    assert {**view(undone), "version": 0} == {**view(before), "version": 0}

@@ -11,7 +11,17 @@ from glossline.pipeline.saves import ingest, save
 from glossline.pipeline.spending import Meter
 from glossline.pipeline.workers import calls, extract, translate, worker
 from glossline.ports.engine import Message, Request
-from glossline.records import announcing, echoes, editing, erasing, ordering, saving, settling, work
+from glossline.records import (
+    announcing,
+    deciding,
+    echoes,
+    erasing,
+    ordering,
+    reopening,
+    saving,
+    settling,
+    work,
+)
 from glossline.records.cells import Cell
 from glossline.translation import gate, prompts
 
@@ -151,9 +161,9 @@ SAFEGUARDS = {
         _becomes(lambda cell, version: cell._replace(announced_in=version)),
     ),
     "an answer needs its question to be open still": Safeguard("5", 0, work, "accept", _any_ticket),
-    "an editor must have seen the cell": Safeguard("5", 3, editing, "check_seen", _returns(None)),
+    "an editor must have seen the cell": Safeguard("5", 3, deciding, "_check_seen", _returns(None)),
     "an approved value is not redone": Safeguard(
-        "4", 77, editing, "reprocess", _ignoring_approvals
+        "4", 77, reopening, "reprocess", _ignoring_approvals
     ),
     "an approval ends with its value or source": Safeguard(
         "readers", 48, Cell, "approved", _becomes(property(lambda cell: cell.approval))
@@ -180,7 +190,7 @@ SAFEGUARDS = {
         "consumer", 44, announce, "_announce_group", _all_finished
     ),
     "a value that vanishes is announced": Safeguard(
-        "consumer", 2, announcing, "_patches", _no_nulls
+        "consumer", 2, announcing, "patch_entries", _no_nulls
     ),
     "the stream keeps the failure table": Safeguard(
         "failure table", 4, announce, "_project_failures", _returns(None)
@@ -206,7 +216,7 @@ SAFEGUARDS = {
     "a respelt echo is recognised": Safeguard("4", 2, echoes, "_markup", _becomes(str)),
     "a correction outlives its source": Safeguard("4", 44, Cell, "emptied", _dropping_corrections),
     "an outdated value is withdrawn": Safeguard(
-        "readers", 29, settling, "_settled", _keeping_outdated
+        "readers", 29, settling, "_without_what_has_ended", _keeping_outdated
     ),
     "a copy goes with its correction": Safeguard(
         "readers", 185, copies, "_check_copiers", _returns(None)

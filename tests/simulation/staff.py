@@ -8,7 +8,7 @@ from glossline.pipeline.operations import backfills, corrections, failures, repl
 from glossline.pipeline.operations.corrections import Action
 from glossline.pipeline.operations.queries import Walk
 from glossline.ports.messaging import DEAD_LETTER_QUEUES
-from glossline.records.editing import Selection
+from glossline.records.reopening import Selection
 from tests.simulation.clients import some_cell
 from tests.simulation.cloud import Broken
 from tests.simulation.deployments import DEPLOYMENTS, TRANSLATED

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from glossline.errors import Conflict, Finding, Invalid, NotFound, Retry
 from glossline.events import RecordSubmitted
-from glossline.records import editing, erasing, reviewing, saving, work
+from glossline.records import deciding, erasing, history, reopening, saving, work
 from glossline.records.cells import Blocker, Owner, Task, Value
 from glossline.records.record import Key, Lease, Record
 from glossline.records.settling import settle
@@ -29,6 +29,10 @@ _FIELDS = st.fixed_dictionaries(
 )
 _CELL = st.sampled_from([("title", "de"), ("title", "pl"), ("seniority", None)])
 SAVES = st.tuples(st.just("save"), _FIELDS, st.booleans())
+DECISIONS = st.one_of(
+    st.tuples(st.just("correct"), _CELL, st.sampled_from(["edited", "y" * 20_000, None])),
+    st.tuples(st.sampled_from(["release", "approve", "unapprove"]), _CELL),
+)
 STEPS = st.lists(
     st.one_of(
         SAVES,
@@ -37,8 +41,8 @@ STEPS = st.lists(
         ),
         st.tuples(st.just("park"), st.sampled_from(Task)),
         st.tuples(st.just("stumble"), st.sampled_from(Task)),
-        st.tuples(st.just("correct"), _CELL, st.sampled_from(["edited", None])),
-        st.tuples(st.sampled_from(["release", "approve", "approve", "unapprove"]), _CELL),
+        DECISIONS,
+        st.tuples(st.sampled_from(["approve", "undo"]), _CELL),
         st.sampled_from([("retry",), ("reprocess",), ("delete",)]),
     ),
     min_size=3,
@@ -56,20 +60,17 @@ def edit(record, step, now):
             return erasing.erase(record, None, now)
         case "answer" | "park" | "stumble", task, *_ if record.open_cells(task):
             return _work(record, step, now)
-        case "correct", cell, value:
-            slot = editing.editable(record, *cell)
-            return editing.correct(record, slot, value, editor="desk", seen=record.version)
-        case "release", cell:
-            return editing.release(record, editing.editable(record, *cell), seen=record.version)
-        case "approve", cell:
-            slot = editing.editable(record, *cell)
-            return reviewing.approve(record, slot, by="desk", at=now, seen=record.version)
-        case "unapprove", cell:
-            return reviewing.unapprove(record, editing.editable(record, *cell), seen=record.version)
+        case "correct" | "release" | "approve" | "unapprove" as action, cell, *value:
+            slot, signature = deciding.cell_meant(record, *cell), history.Signature("desk", now)
+            return getattr(deciding, action)(record, slot, *value, record.version, signature)
+        case "undo", cell:
+            slot = deciding.cell_meant(record, *cell)
+            last = history.last_change(record.cells[slot])
+            return deciding.undo(record, slot, last.number if last else 0, "desk")
         case ("retry",) if record.exists:
-            return editing.retry(record, KIND, lambda stop: True)
+            return reopening.retry(record, KIND, lambda stop: True)
         case ("reprocess",) if record.exists:
-            return editing.reprocess(record, KIND, editing.Selection(), now)
+            return reopening.reprocess(record, KIND, reopening.Selection(), now)
     return record
 
 

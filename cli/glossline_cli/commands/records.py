@@ -18,11 +18,13 @@ from glossline_cli.terminal.prompts import confirmed, typed_value
 from glossline_cli.terminal.tables import (
     describe_record,
     show_corrected,
+    show_history,
     show_record,
 )
 
 if TYPE_CHECKING:
     from glossline.record_replies import RecordView
+    from glossline.replies import Corrected
 
 RecordId = Annotated[str, typer.Argument(metavar="ID", help="The record's id.")]
 FieldName = Annotated[str, typer.Argument(help="A translated or an extracted field.")]
@@ -94,23 +96,95 @@ def correct(
         record = target.client.correct(
             type_name, record_id, field, typed, language=language, version=version, editor=editor
         )
+        record = _with_its_work_finished(target, record)
     show_corrected(record, as_json=as_json)
+
+
+def history(
+    type_name: TypeName,
+    record_id: RecordId,
+    where: Where,
+    field: Annotated[str | None, typer.Argument(help="A translated or an extracted field.")] = None,
+    language: Language = None,
+    put_back: Annotated[
+        int | None, typer.Option(metavar="CHANGE", help="Correct the cell with this entry's value.")
+    ] = None,
+    purge: Annotated[
+        bool, typer.Option("--purge", help="Forget the earlier values; with no field, of all.")
+    ] = False,
+    editor: Editor = None,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show the last values that editors gave a cell, with who and when."""
+    if purge and put_back is not None:
+        raise Invalid("usage", "give either --purge or --put-back")
+    with opened(where) as target:
+        if purge:
+            question = f"Forget the earlier values of {type_name}/{record_id} for good?"
+            if not sys.stdin.isatty() or confirmed(question, yes=yes):
+                cells = target.client.purge_history(type_name, record_id, field, language=language)
+                said = f"Purged the history of {console.counted(cells, 'cell')}."
+                console.result({"cells": cells}, said, as_json=as_json)
+            return
+        if field is None:
+            raise Invalid("usage", "name the FIELD whose history to show")
+        version = target.client.get(type_name, record_id).version
+        values = target.client.history(type_name, record_id, field, language=language)
+        if put_back is None:
+            show_history(values, as_json=as_json)
+            return
+        chosen = [past.value for past in values if past.change == put_back]
+        if not chosen:
+            raise Invalid("usage", f"--put-back: the history has no change {put_back}")
+        record = target.client.correct(
+            type_name,
+            record_id,
+            field,
+            chosen[0],
+            language=language,
+            version=version,
+            editor=editor,
+        )
+        record = _with_its_work_finished(target, record)
+    show_corrected(record, as_json=as_json)
+
+
+def _with_its_work_finished(target: Target, record: "Corrected") -> "Corrected":
+    """A correction can reopen other cells, such as the rest of a failed row."""
+    if record.status != "pending" or not target.local:
+        return record
+    target.mention_mock()
+    with target.only_own_work():
+        target.finish_work()
+    latest = target.client.get(record.type, record.id).as_json()
+    warnings = {"warnings": record.warnings} if record.warnings else {}
+    return type(record).model_validate(latest | warnings)
 
 
 def release(
     type_name: TypeName,
     record_id: RecordId,
-    field: FieldName,
     where: Where,
+    field: Annotated[str | None, typer.Argument(help="A translated or an extracted field.")] = None,
     language: Language = None,
+    set_aside: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Discard a set-aside correction that `get` lists."),
+    ] = None,
     version: Seen = None,
     as_json: AsJson = False,
 ) -> None:
     """Take a correction away, and give the cell back to the caller or the model."""
+    if (field is None) == (set_aside is None):
+        raise Invalid("usage", "give either a FIELD or --set-aside")
     with opened(where) as target:
-        record = target.client.release(
-            type_name, record_id, field, language=language, version=version
-        )
+        if field is None:
+            record = target.client.release_set_aside(type_name, record_id, set_aside or "")
+        else:
+            record = target.client.release(
+                type_name, record_id, field, language=language, version=version
+            )
         if record.status == "pending":
             target.mention_mock()
         with target.only_own_work():

@@ -1,6 +1,7 @@
 """Showing people records, failures and checks."""
 
 import json
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from glossline_cli.terminal import console
@@ -9,7 +10,7 @@ if TYPE_CHECKING:
     from glossline.events import Failure
     from glossline.record_replies import CellView, Provenance, Receipt, RecordView
     from glossline.replies import Check, Corrected
-    from glossline.review_replies import Progress, ReviewCell
+    from glossline.review_replies import PastValue, Progress, ReviewCell
 
 _LONGEST = 160
 
@@ -80,13 +81,29 @@ def _show_remarks(record: "RecordView") -> None:
             console.show(f"note: {name}: {provenance.reason.removeprefix(f'{name}: ')}{said}")
     for aside in record.set_aside:
         name = cell_name(aside.field, aside.language)
-        console.show(f"set aside: {name}: its text has gone: {_short(aside.value)}")
+        was = f"{_short(aside.source)}, which was {name}" if aside.source else name
+        console.show(f"set aside: {aside.id}: {_short(aside.value)}, for {was}")
     for failure in record.failures:
         console.show(f"failed: {describe_failure(failure)}")
     for skip in record.skipped:
         console.show(f"skipped: {skip.task}: {skip.reason}")
     for wait in record.waiting:
         console.show(f"waiting: {wait.task}: {wait.message}")
+
+
+def show_history(values: Sequence["PastValue"], *, as_json: bool) -> None:
+    for past in values:
+        remarks = [
+            past.at,
+            past.by,
+            past.current and "current",
+            past.stale and "for another source",
+        ]
+        about = ", ".join(remark for remark in remarks if remark)
+        text = past.value if isinstance(past.value, str) else json.dumps(past.value)
+        console.result(past.as_json(), f"{past.change} ({about}): {text}", as_json=as_json)
+    if not values:
+        console.note("No editor has given this cell a value.")
 
 
 def cell_name(field: str | None, language: str | None) -> str:

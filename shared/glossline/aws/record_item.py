@@ -146,6 +146,8 @@ def _move_values_out(record: Record, stored: Stored, stash: Stash) -> Item:
         record.cells.values(), stored.get("cells", ()), strict=True
     ):
         sizes = {k: _stash_if_large(entry[k], "data", stash) for k in entry.keys() & VALUE_KEYS}
+        for change in entry.get("history", ()):
+            _stash_if_large(change, "data", stash)
         if cell.held and field not in record.leaves and sizes[cell.held.owner] <= _NATIVE_BYTES:
             with suppress(NotNative):
                 shown = entry[cell.held.owner]
@@ -167,7 +169,12 @@ def _stash_if_large(entry: Stored, key: str, stash: Stash) -> int:
 def _with_values(cell: list[Any], fields: Item, fetch: Fetch) -> list[Any]:
     """A stored cell, with the values put back that `_move_values_out` took."""
     field, language, entry = cell
-    values = {}
+    values: Stored = {}
+    if "history" in entry:
+        values["history"] = [
+            {**change, "data": fetch(change["stored_in"])} if "stored_in" in change else change
+            for change in entry["history"]
+        ]
     for key in entry.keys() & VALUE_KEYS:
         if "stored_in" in entry[key]:
             values[key] = {**entry[key], "data": fetch(entry[key]["stored_in"])}

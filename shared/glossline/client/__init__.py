@@ -197,6 +197,12 @@ class Client(Reviewing):
         reply = self.call("DELETE", _CORRECTION, query=cell, type=type_name, id=record_id)
         return parsed(RecordView, reply)
 
+    def release_set_aside(self, type_name: str, record_id: Id, set_aside: str) -> RecordView:
+        """Discard for good a correction in the record's `set_aside`, by its `id`."""
+        query = {"set_aside": set_aside}
+        reply = self.call("DELETE", _CORRECTION, query=query, type=type_name, id=record_id)
+        return parsed(RecordView, reply)
+
     def delete(
         self,
         type_name: str,

@@ -10,7 +10,10 @@ from glossline.client.operations import Operations
 from glossline.client.requests import RECORD, Id, encode, error_for, parsed
 from glossline.record_replies import Receipt
 from glossline.review_replies import (
+    History,
+    PastValue,
     Progress,
+    Purged,
     ReviewCell,
     Reviewed,
     ReviewOutcome,
@@ -19,6 +22,7 @@ from glossline.review_replies import (
 )
 
 _REVIEW = "/review/{type}"
+_HISTORY = "/history/{type}/{id}"
 _BYTES_IN_A_REQUEST = 1_000_000
 _TRIES = 3
 
@@ -74,11 +78,13 @@ class Reviewing(Operations):
         *,
         editor: str | None = None,
         dry_run: bool = False,
+        via: str | None = None,
     ) -> list[ReviewOutcome]:
         """Apply any number of decisions, and return each one's outcome, in order.
 
-        A decision has a cell's `id`, `field`, `language` and `version`, as the queue gave them, and
-        an `action`: `approve`, `unapprove`, `release`, or `correct` with a `value`.
+        Make each with `decision` on a cell from the queue. Its action is `approve`, `unapprove`,
+        `release`, `correct` with a `value`, or `undo` with the `change` of an earlier outcome.
+        `via` is a label that the history keeps with each change.
         """
         listed = [dict(decision) for decision in decisions]
         outcomes: dict[int, ReviewOutcome] = {}
@@ -86,7 +92,12 @@ class Reviewing(Operations):
         left = dict(sorted(enumerate(listed), key=lambda pair: str(pair[1].get("id"))))
         for _ in range(_TRIES):
             for some in _in_requests(left):
-                body = {"decisions": list(some.values()), "editor": editor, "dry_run": dry_run}
+                body = {
+                    "decisions": list(some.values()),
+                    "editor": editor,
+                    "dry_run": dry_run,
+                    "via": via,
+                }
                 reply = parsed(Reviewed, self.call("PUT", _REVIEW, body=body, type=type_name))
                 outcomes.update(zip(some, reply.outcomes, strict=True))
             left = {n: decision for n, decision in left.items() if outcomes[n].status == 503}
@@ -121,6 +132,26 @@ class Reviewing(Operations):
         """Withdraw an approval."""
         cell = self._cell(type_name, record_id, field, language, version)
         return self._decide(type_name, {**cell, "id": record_id, "action": "unapprove"}, None)
+
+    def history(
+        self, type_name: str, record_id: Id, field: str, *, language: str | None = None
+    ) -> list[PastValue]:
+        """The last ten values that editors gave a cell, newest first."""
+        query = {"field": field, "language": language}
+        return self.read(History, _HISTORY, query, type=type_name, id=record_id).values
+
+    def purge_history(
+        self,
+        type_name: str,
+        record_id: Id,
+        field: str | None = None,
+        *,
+        language: str | None = None,
+    ) -> int:
+        """Forget the earlier values of a cell, or of a record. Returns how many cells had any."""
+        query = {"field": field, "language": language}
+        reply = self.call("DELETE", _HISTORY, query=query, type=type_name, id=record_id)
+        return parsed(Purged, reply).cells
 
     def _decide(
         self, type_name: str, decision: Mapping[str, Any], editor: str | None

@@ -36,8 +36,8 @@ from glossline.pipeline.saves.save import Outcome, reset_order
 from glossline.pipeline.spending import day_of
 from glossline.record_replies import Error, Receipt, RecordView
 from glossline.records.cells import Task
-from glossline.records.editing import Selection
 from glossline.records.record import Key, Lane, Status
+from glossline.records.reopening import Selection
 from glossline.records.reviewing import CellState, group_of
 from glossline.text.values import digest
 

@@ -9,16 +9,18 @@ from glossline import limits
 from glossline.config.base import LanguageTag
 from glossline.entry.http import Api, ApiRequest, Parameters, from_cursor, status_of, to_cursor
 from glossline.entry.parameters import CellFilters, Paged
+from glossline.errors import Invalid
 from glossline.events import CellName, Name, RecordId
 from glossline.pipeline.operations import corrections, queries, review
-from glossline.pipeline.operations.corrections import Action, Edit
+from glossline.pipeline.operations.corrections import Edit
 from glossline.pipeline.operations.filters import Filter
 from glossline.record_replies import DoubtView, Error, RecordView
-from glossline.records.cells import EMPTY
+from glossline.records.cells import EMPTY, Action
+from glossline.records.deciding import Seen, Shown, cell_meant
 from glossline.records.record import Key
 from glossline.records.reviewing import EXTRACTED, CellState, group_of, state_of
 from glossline.replies import Corrected
-from glossline.review_replies import Progress, Reviewed, ReviewOutcome, ReviewPage
+from glossline.review_replies import History, Progress, Purged, Reviewed, ReviewOutcome, ReviewPage
 from glossline.text.values import json_size
 
 api = Api()
@@ -39,11 +41,50 @@ class QueueQuery(CellFilters):
     """The most cells in this page."""
 
 
-class SeenCell(Parameters):
+Digest = Annotated[str, Field(max_length=64)]
+
+
+class ShownCell(Parameters):
+    item: Digest | None = None
+    source: Digest
+    value: Digest
+
+
+class NamedCell(Parameters):
     field: CellName
     language: LanguageTag | None = None
-    version: int = Field(ge=1)
-    """The record version that the editor was shown."""
+
+
+class SeenCell(NamedCell):
+    shown: ShownCell | None = None
+    """As the queue gave it. The decision is refused if the source or the value is another now."""
+    version: int | None = Field(default=None, ge=1)
+    """Without `shown`: the record's version that was read. Refused if the cell changed since."""
+
+    @model_validator(mode="after")
+    def _says_what_was_seen(self) -> Self:
+        if self.shown is None and self.version is None:
+            raise ValueError("`shown` or `version` is required")
+        return self
+
+    @property
+    def seen(self) -> Seen:
+        return Shown(**self.shown.model_dump()) if self.shown else self.version or 0
+
+
+class ReleaseQuery(Parameters):
+    field: CellName | None = None
+    language: LanguageTag | None = None
+    version: int | None = Field(default=None, ge=1)
+    """The record's version that was read."""
+    set_aside: Digest | None = None
+    """In place of the others, the id of a correction in the record's `set_aside`."""
+
+
+class PurgeQuery(Parameters):
+    field: CellName | None = None
+    """Left out, the history of every cell is purged."""
+    language: LanguageTag | None = None
 
 
 class ByEditor(Parameters):
@@ -66,16 +107,22 @@ class Decision(SeenCell):
     action: Action
     value: Any = None
     """With `correct`, and only then. Null is a valid correction."""
+    change: int | None = Field(default=None, ge=0)
+    """With `undo`, and only then: the `change` in the outcome of the decision to reverse."""
 
     @model_validator(mode="after")
     def _value_goes_with_correct(self) -> Self:
         if ("value" in self.model_fields_set) != (self.action is Action.CORRECT):
             raise ValueError("`correct` needs a value, and no other action takes one")
+        if (self.change is not None) != (self.action is Action.UNDO):
+            raise ValueError("`undo` needs a change, and no other action takes one")
         return self
 
 
 class Decisions(ByEditor):
     decisions: list[Decision] = Field(max_length=limits.DECISIONS)
+    via: Name | None = None
+    """A label that the history keeps with each change, such as the file that it came from."""
 
 
 @api.route("GET", "/review/{type}", query=QueueQuery)
@@ -100,7 +147,17 @@ def review_cells(request: ApiRequest) -> Reviewed:
     body, type_name = request.body(Decisions), request.path("type")
     type_config, editor = request.services.config.type(type_name), body.signature(request)
     edits = [
-        Edit(Key(type_name, d.id), d.field, d.language, editor, d.version, d.action, d.value)
+        Edit(
+            Key(type_name, d.id),
+            d.field,
+            d.language,
+            editor,
+            d.seen,
+            d.action,
+            d.value,
+            change=d.change or 0,
+            via=body.via,
+        )
         for d in body.decisions
     ]
     outcomes, size = [], 0
@@ -117,6 +174,7 @@ def review_cells(request: ApiRequest) -> Reviewed:
                 status=status_of(error) if error else 200,
                 error=Error.of(error) if error else None,
                 warnings=_warnings(edited),
+                change=edited.change,
                 cell=cell if size <= limits.REPLY_BYTES else None,
             )
         )
@@ -138,22 +196,46 @@ def correct_cell(request: ApiRequest) -> Corrected:
     body = request.body(Correction)
     editor = body.signature(request)
     edit = Edit(
-        request.key, body.field, body.language, editor, body.version, Action.CORRECT, body.value
+        request.key, body.field, body.language, editor, body.seen, Action.CORRECT, body.value
     )
     edited = corrections.apply_one(request.services, edit, dry_run=body.dry_run)
     shown, warnings = queries.fitted_view(edited.stored), _warnings(edited)
     return Corrected.model_validate({**shown, "warnings": warnings} if warnings else shown)
 
 
-@api.route("DELETE", "/corrections/{type}/{id}", query=SeenCell)
+@api.route("DELETE", "/corrections/{type}/{id}", query=ReleaseQuery)
 def release_cell(request: ApiRequest) -> RecordView:
-    """Take a correction away."""
-    query = request.query(SeenCell)
-    edit = Edit(
-        request.key, query.field, query.language, request.principal, query.version, Action.RELEASE
-    )
-    edited = corrections.apply_one(request.services, edit)
-    return RecordView.model_validate(queries.fitted_view(edited.stored))
+    """Take a correction away, or discard one that is set aside."""
+    query = request.query(ReleaseQuery)
+    if query.set_aside and not (query.field or query.language):
+        record = corrections.release_set_aside(request.services, request.key, query.set_aside)
+    elif query.field and query.version and not query.set_aside:
+        editor = request.principal
+        edit = Edit(request.key, query.field, query.language, editor, query.version, Action.RELEASE)
+        record = corrections.apply_one(request.services, edit).stored
+    else:
+        raise Invalid("invalid", "give either `field` and `version`, or `set_aside`")
+    return RecordView.model_validate(queries.fitted_view(record))
+
+
+@api.route("GET", "/history/{type}/{id}", query=NamedCell)
+def get_history(request: ApiRequest) -> History:
+    """The last values that editors gave a cell, with who and when."""
+    query = request.query(NamedCell)
+    record = queries.existing(request.services, request.key)
+    slot = cell_meant(record, query.field, query.language)
+    values = review.past_values(record, slot)
+    return History(field=record.name(slot.field), language=slot.language, values=values)
+
+
+@api.route("DELETE", "/history/{type}/{id}", query=PurgeQuery)
+def purge_history(request: ApiRequest) -> Purged:
+    """Forget the earlier values of a cell, or of all of a record's. Current corrections stay."""
+    query = request.query(PurgeQuery)
+    if query.language and not query.field:
+        raise Invalid("invalid", "field: is required with a language")
+    cells = corrections.purge_history(request.services, request.key, query.field, query.language)
+    return Purged(cells=cells)
 
 
 def _warnings(edited: corrections.Edited) -> list[DoubtView]:

@@ -51,11 +51,17 @@ def reannounce(services: Services, *records: Record) -> int:
         return services.records.get(record.key)
 
     latest = services.runtime.map(put_right, records)
-    events = [event for record in latest for event in announcements(Record(record.key), record)]
+    events = [event for record in latest for event in _events(services, Record(record.key), record)]
     calls = [events[at : at + _EVENTS_A_CALL] for at in range(0, len(events), _EVENTS_A_CALL)]
     if any(services.runtime.map(services.bus.publish, calls)):
         raise Unavailable("bus", "the bus did not take every event")
     return len(events)
+
+
+def _events(services: Services, old: Record, new: Record) -> list[Event]:
+    type_config = services.config.types.get(new.key.type)
+    extract = type_config.extract if type_config else None
+    return list(announcements(old, new, extract.sources if extract else ()))
 
 
 def _stored_rows(services: Services, keys: Sequence[Key]) -> list[FailureRow]:
@@ -84,7 +90,7 @@ def _in_groups(
     group: list[tuple[Change, list[Event]]] = []
     size = 0
     for changed in changes:
-        events = list(announcements(*changed)) if services.has_subscribers else []
+        events = _events(services, *changed) if services.has_subscribers else []
         group.append((changed, events))
         size += changed.new.weight
         if size > _CHARACTERS_IN_HAND:

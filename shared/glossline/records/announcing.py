@@ -1,23 +1,19 @@
 """The events that a change to a record causes."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from glossline import events, limits
-from glossline.records.cells import EMPTY, Blocker, Cell, Slot, Task
-from glossline.records.leaves import configured_as, public_id
+from glossline.records.cells import Blocker, Task
+from glossline.records.leaves import configured_as, is_leaf, public_id
+from glossline.records.patch_entries import patch_entries
 from glossline.records.record import Record, Status
-from glossline.records.stored import GONE
-from glossline.records.view import failure, provenance, receipt
+from glossline.records.view import failure, receipt
 from glossline.text.languages import AUTO
-from glossline.text.leaves import is_known_by_text
 from glossline.text.values import digest, json_size
 
-_IN_PATCH = ("owner", "model", "stale", "doubts", "overrides")
 _CELLS_BESIDE_A_PATCH = 50_000
 _REQUESTED = {Task.TRANSLATE: events.TranslationRequested, Task.EXTRACT: events.ExtractionRequested}
-_COMPLETED = {Task.TRANSLATE: events.TranslationCompleted, Task.EXTRACT: events.ExtractionCompleted}
 _FAILED = {Task.TRANSLATE: events.TranslationFailed, Task.EXTRACT: events.ExtractionFailed}
 
 
@@ -32,8 +28,13 @@ def request(record: Record, task: Task) -> events.WorkRequested:
     )
 
 
-def announcements(old: Record, new: Record) -> Iterator[events.Event]:
-    """What consumers must hear of. With a never-written `old`, that is the whole record."""
+def announcements(
+    old: Record, new: Record, extracted_from: Sequence[str] = ()
+) -> Iterator[events.Event]:
+    """What consumers must hear of. With a never-written `old`, that is the whole record.
+
+    `extracted_from` names the fields that the record's type extracts from.
+    """
     head = {
         **_about(new),
         **receipt(new),
@@ -43,7 +44,7 @@ def announcements(old: Record, new: Record) -> Iterator[events.Event]:
     if new.erased_in > old.version:
         gone = {"version": new.erased_in, "status": "deleted", "base_language": None}
         yield events.RecordErased(**head | gone)
-    changes = list(_changes(old, new, head))
+    changes = [*_patch_events(old, new, head, extracted_from), *_blocker_events(old, new, head)]
     if not new.deleted and new.version != old.version:
         changes = _with_status(old, new, head, changes)
     yield from changes
@@ -81,15 +82,21 @@ def _saves_content(old: Record, new: Record) -> bool:
 def _last_patched(record: Record) -> dict[str, dict[str, int]]:
     versions: dict[str, dict[str, int]] = {}
     for (field, language), cell in record.cells.items():
-        if cell.announced_in:
+        is_removed = is_leaf(field) and field not in record.leaves
+        if cell.announced_in and not is_removed:
             versions.setdefault(public_id(field) or field, {})[language or ""] = cell.announced_in
     return versions
 
 
-def _changes(old: Record, new: Record, head: dict[str, Any]) -> Iterator[events.Event]:
-    for event, entries in _patches(old, new).items():
+def _patch_events(
+    old: Record, new: Record, head: dict[str, Any], extracted_from: Sequence[str]
+) -> Iterator[events.Event]:
+    for event, entries in patch_entries(old, new, extracted_from).items():
         for patch in _in_chunks(entries):
             yield event(**head, patch=[events.PatchEntry(**entry) for entry in patch])
+
+
+def _blocker_events(old: Record, new: Record, head: dict[str, Any]) -> Iterator[events.Event]:
     blockers = new_blockers(old, new)
     for task, failed in _FAILED.items():
         for chunk in _in_chunks(failure(s) for s in blockers if s.task is task and not s.skipped):
@@ -123,72 +130,6 @@ def _about(record: Record) -> dict[str, Any]:
         "id": record.key.id,
         "correlation_id": record.correlation_id,
     }
-
-
-def _patches(old: Record, new: Record) -> dict[type[events.Patched], list[dict[str, Any]]]:
-    patches: dict[type[events.Patched], list[dict[str, Any]]] = defaultdict(list)
-    announced = [slot for slot, cell in new.cells.items() if cell.announced_in > old.version]
-    places = {field: _place(new, field) for field in {slot.field for slot in announced}}
-    removed = new.leaves.keys() - new.live_leaves().keys()
-    # A removed leaf's name may be another's by now, so its entries come last.
-    for slot in sorted(announced, key=lambda slot: slot.field in removed):
-        cell, place = new.cells[slot], places[slot.field]
-        if place is None or (cell.held and cell.held.data is GONE):
-            continue
-        before = old.cells.get(slot, EMPTY)
-        corrected = cell.editor or (before.editor and cell.wanted)
-        event = events.RecordCorrected if corrected else _COMPLETED[slot.task]
-        patches[event].append(_entry(place, slot, before, cell))
-    return patches
-
-
-def _place(record: Record, field: str) -> dict[str, Any] | None:
-    """The keys of an entry that say where it belongs. None if a later version has replaced that."""
-    if not (leaf := record.leaves.get(field)):
-        return {"field": field}
-    about: dict[str, Any] = {
-        "id": public_id(field),
-        "pattern": configured_as(field),
-        "path": leaf.route,
-        "source_language": leaf.language,
-        "occurrence": leaf.occurrence,
-    }
-    if is_known_by_text(leaf.route):
-        about["source"] = leaf.last_source if leaf.removed else record.source(field)
-    return None if about.get("source") is GONE else {"field": leaf.name, "leaf": about}
-
-
-def _entry(place: dict[str, Any], slot: Slot, before: Cell, cell: Cell) -> dict[str, Any]:
-    held, was = cell.held, before.held
-    entry = {
-        **place,
-        "language": slot.language,
-        "value": held.data if held else None,
-        "replaces": was.data if was and was != held and was.data is not GONE else None,
-        "source_hash": held.input if held and cell.stale else cell.input,
-    }
-    if held:
-        about = provenance(cell, held).items()
-        entry.update({key: fact for key, fact in about if key in _IN_PATCH and fact is not GONE})
-    if not _fits(entry):
-        entry["replaces"] = None
-    if not _fits(entry):
-        entry.pop("overrides", None)
-        entry.update(value=None, fetch=True)
-    if "leaf" in entry and not _fits(entry):
-        entry["leaf"] = {**entry["leaf"], "source": None}
-    return entry
-
-
-def _fits(entry: dict[str, Any]) -> bool:
-    return json_size(entry) <= limits.PATCH_BYTES and not _has_long_integer(entry)
-
-
-def _has_long_integer(value: Any) -> bool:
-    """EventBridge refuses an event with an integer of over 64 bits."""
-    if isinstance(value, dict | list):
-        return any(map(_has_long_integer, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, int) and not -(2**63) <= value < 2**63
 
 
 def _in_chunks(entries: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:

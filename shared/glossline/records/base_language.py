@@ -80,10 +80,13 @@ def detected(record: Record, config: Config, found: Detection) -> Record:
             slot: cell._replace(
                 editor=_redated(cell.editor, before, cell),
                 caller=_redated(cell.caller, before, cell),
+                history=tuple(
+                    entry._replace(input=cell.input) if entry.input == before.input else entry
+                    for entry in cell.history
+                ),
             )
             for slot, cell in moved.cells.items()
-            for origin in [slot._replace(field=moved.carried.get(slot.field, slot.field))]
-            if cell.task and (before := record.cells.get(origin)) and before.task
+            if cell.task and (before := record.cells.get(slot)) and before.task
         }
     )
     # A consumer that was patched meanwhile holds the source under `auto`, until the next patch.

@@ -12,6 +12,11 @@ from glossline.text.values import loose_digest
 ECHO_WINDOW = 200
 """How many of its announced values a cell recognises when they come back."""
 
+SET_ASIDE_DOUBT = {
+    "code": "set_aside",
+    "message": "This item is new, and a correction was set aside from its list. It may fit here.",
+}
+
 
 class Task(StrEnum):
     TRANSLATE = "translate"
@@ -23,6 +28,16 @@ class Owner(StrEnum):
     CALLER = "caller"
     RULE = "rule"
     MODEL = "model"
+
+
+class Action(StrEnum):
+    """What an editor can do to a cell."""
+
+    APPROVE = "approve"
+    UNAPPROVE = "unapprove"
+    CORRECT = "correct"
+    RELEASE = "release"
+    UNDO = "undo"
 
 
 class Slot(NamedTuple):
@@ -67,6 +82,36 @@ class Approval(NamedTuple):
     input: str
 
 
+class Earlier(NamedTuple):
+    """How a cell stood before an editor's change, for an undo to restore."""
+
+    correction: int | None
+    """The number of the history's entry with the correction that the cell had."""
+    beneath: str
+    """A digest of the caller's and the machine's values."""
+    approval: tuple[str, float] | None = None
+    """By whom, and when."""
+    forced: bool = False
+    reopened_at: float | None = None
+
+
+class HistoryEntry(NamedTuple):
+    """One change that an editor made to a cell."""
+
+    number: int
+    action: Action
+    by: str | None
+    at: float | None
+    """None for a correction that is older than the history."""
+    via: str | None
+    input: str
+    """The hash of the cell's input at the time."""
+    data: Any = None
+    """The value that a correction gave."""
+    earlier: Earlier | None = None
+    undone: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Blocker:
     """Why a cell will not be filled: a failure, or a skip. Many cells may share one."""
@@ -98,6 +143,10 @@ class Cell(NamedTuple):
     """`force_update` lets the machine's value outrank the caller's."""
     approval: Approval | None = None
     """Read it through `approved`. One that has ended is dropped before the record is stored."""
+    history: tuple[HistoryEntry, ...] = ()
+    """Oldest first."""
+    may_be_rewritten: bool = False
+    """This is a new list item, and may be a rewording of one whose correction is set aside."""
 
     input: str = ""
     """The hash of the current source text, and of whatever else decides the answer."""
@@ -119,8 +168,6 @@ class Cell(NamedTuple):
     """The digests of the machines' and editors' values that were announced, oldest first."""
     awaited: int = 0
     """How many of the last of `sent` are newer than the last echo."""
-    overrode: bool = False
-    """Some patch has told consumers to give up a value of their own here."""
 
     @property
     def held(self) -> Value | None:
@@ -154,7 +201,12 @@ class Cell(NamedTuple):
     def doubts(self) -> Sequence[Mapping[str, str]]:
         """Why the value that readers see may be wrong. An approval hides them while it lasts."""
         held = self.held
-        return held.notes.get("doubts", ()) if held and not self.approved else ()
+        if held is None or self.approved:
+            return ()
+        doubts: Sequence[Mapping[str, str]] = held.notes.get("doubts", ())
+        if self.may_be_rewritten and self.shows_machine:
+            return [*doubts, SET_ASIDE_DOUBT]
+        return doubts
 
     @property
     def needs_review(self) -> bool:
@@ -181,9 +233,9 @@ class Cell(NamedTuple):
         return InputVersion(self.input, self.reopened_at)
 
     @property
-    def has_history(self) -> bool:
+    def must_be_kept(self) -> bool:
         """Whether the cell must be kept even when it is empty and unwanted."""
-        return bool(self.announced_in or self.sent or self.set_aside)
+        return bool(self.announced_in or self.sent or self.set_aside or self.history)
 
     @property
     def differs_upstream(self) -> bool:
@@ -204,8 +256,7 @@ class Cell(NamedTuple):
 
     def announced(self, version: int) -> Self:
         """Put the value that readers see, or its absence, in the patch of that record version."""
-        overrode = self.overrode or bool(self.caller and not self.shows_caller)
-        cell = self._replace(announced_in=version, overrode=overrode)
+        cell = self._replace(announced_in=version)
         if not self.held or self.shows_caller or is_empty(self.held.data):
             return cell
         mark = echo_digest(self.held.data)
@@ -218,11 +269,11 @@ class Cell(NamedTuple):
         return Cell(
             self.task,
             set_aside=self.editor or self.set_aside,
+            history=self.history,
             version=self.version,
             announced_in=self.announced_in,
             sent=self.sent,
             awaited=self.awaited,
-            overrode=self.overrode,
         )
 
 

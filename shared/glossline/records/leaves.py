@@ -1,14 +1,14 @@
 """What a record knows about a leaf, beside its cells.
 
-A leaf's cells are ordinary cells. Their `field` is the leaf's id, which comes from what the leaf is
-known by (`text/leaves.py`), so that it stays the same when a list is reordered.
+A leaf's cells are ordinary cells. Their `field` is the leaf's id, which it keeps for as long as it
+lives, wherever its item moves.
 """
 
 from typing import Any, NamedTuple
 
 from glossline.text.json_values import Path
 from glossline.text.leaves import Route, path_along
-from glossline.text.paths import name_of
+from glossline.text.paths import name_of, parse_pattern
 from glossline.text.values import digest
 
 # No field's name has a control character, so no id is the name of a field.
@@ -22,27 +22,31 @@ class Leaf(NamedTuple):
     key: str | None = None
     """The member that the configuration named as the key of its lists' items."""
     occurrence: int = 0
-    """How many duplicates come before it."""
-    removed: bool = False
-    """The last save did not have it. `route` is where it last was."""
-    last_source: Any = None
-    """Of a removed leaf that was known by its text: a patch must still say which one it was."""
+    """How many of its twins come before it. Twins have the same keys and the same text."""
 
     @property
     def path(self) -> Path:
         return path_along(self.route)
 
     @property
-    def list_steps(self) -> list[dict[str, Any]]:
-        return [step for step in self.route if isinstance(step, dict)]
-
-    @property
     def name(self) -> str:
         return name_of(self.path)
 
 
-def leaf_id(pattern: str, address: str, occurrence: int) -> str:
-    return f"{pattern}{_SEPARATOR}{digest([address, occurrence])}"
+class RemovedLeaf(NamedTuple):
+    """A leaf that has gone. It is kept only for as long as one of its corrections is set aside."""
+
+    leaf: Leaf
+    """Where it last was."""
+    source: Any
+    """The text that it last had."""
+    members: str = ""
+    """A digest of the other members of its items, by which it is told from a twin."""
+    had_twins: bool = False
+
+
+def leaf_id(pattern: str, address: str, number: int) -> str:
+    return f"{pattern}{_SEPARATOR}{digest([address, number])}"
 
 
 def is_leaf(field: str) -> bool:
@@ -52,6 +56,12 @@ def is_leaf(field: str) -> bool:
 def configured_as(field: str) -> str:
     """A field's entry in `translate.fields`: a leaf's pattern, or a top-level field's name."""
     return field.partition(_SEPARATOR)[0]
+
+
+def top_field(field: str) -> str:
+    """The top-level field that holds a leaf. Any other field is its own."""
+    pattern = parse_pattern(configured_as(field)) if is_leaf(field) else None
+    return pattern.field if pattern else field
 
 
 def public_id(field: str) -> str:

@@ -1,114 +1,108 @@
-"""Which leaf of a save continues which leaf of the record, after items were moved or edited."""
+"""Which leaf of the record each leaf of a save is.
+
+A leaf is known by its address: its items' keys, or where an item has no key, its exact text.
+Position and likeness count for nothing, so an edited item with no key is a new item.
+
+| Leaves with one address | They are the same leaf if |
+|---|---|
+| One before the save, and one after | Always |
+| Twins, before or after | All the other members of their items are equal. Equals go in order. |
+"""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Mapping
+from itertools import count
 
-_SIMILAR = 0.5
-# Bounds the comparisons for one edited item, so that a save takes linear time.
-_CANDIDATES = 40
-
-
-class LeafClues(NamedTuple):
-    """The evidence about one leaf. Items come in the order of their document."""
-
-    id: str
-    address: str
-    text: str
-    traits: str
-    """A digest of the other members of its list items, such as a price. Empty if there are none."""
-    peoples: frozenset[str]
-    """The digests of people's translations: those it holds, or those that the save brings."""
-    echoes: frozenset[str]
-    """The same for all translations."""
+from glossline.records.leaves import RemovedLeaf, configured_as, leaf_id
+from glossline.records.twins import Document
+from glossline.text.leaves import address, route_to
+from glossline.text.values import digest
 
 
-Sign = Callable[[LeafClues], Hashable]
-"""What two items must share to be paired. A false sign pairs with nothing."""
+def match(old: Document, removed: Mapping[str, RemovedLeaf], new: Document) -> dict[str, str]:
+    """For each leaf of `new`, the id of the leaf that it is, or else an unused id."""
+    gone: dict[str, dict[str, RemovedLeaf]] = defaultdict(dict)
+    for field, was in removed.items():
+        gone[address(was.leaf.route, was.source)][field] = was
+    before = _with_new_keys(old, new).by_address
+    ids: dict[str, str] = {}
+    for known_by, after in new.by_address.items():
+        ids |= _same_leaves(old, before.get(known_by, []), gone[known_by], new, after)
+    ids |= _that_gained_a_key(old, new, ids)
+    # If two patterns reach one place, the leaf that the other one found is not this leaf.
+    ids = {now: was for now, was in ids.items() if configured_as(now) == configured_as(was)}
+    return ids | _new_ids(new, ids, taken={*old.leaves, *removed})
 
 
-def match(old: Sequence[LeafClues], new: Sequence[LeafClues]) -> dict[str, str]:
-    """For each new item that continues an old one, that one's id. Position is never evidence."""
-    pairs = _Pairs(old, new)
-    _pair_unedited(pairs, old, new)
-    _pair_edited(pairs, old, new)
-    return pairs.origins
+def _same_leaves(
+    old: Document,
+    before: list[str],
+    gone: Mapping[str, RemovedLeaf],
+    new: Document,
+    after: list[str],
+) -> dict[str, str]:
+    """Pair the leaves that have one address. Those in `gone` may have come back."""
+    is_alone = len(after) == 1
+    if is_alone and len(before) == 1 and not gone:
+        return {after[0]: before[0]}
+    waiting: dict[str, deque[str]] = defaultdict(deque)
+    for field in before:
+        waiting[old.members(field)].append(field)
+    for field, was in gone.items():
+        waiting[was.members].append(field)
+    pairs = {}
+    for field in after if waiting else []:
+        if equals := waiting[new.members(field)]:
+            pairs[field] = equals.popleft()
+    if pairs or not is_alone:
+        return pairs
+    candidates = before or [field for field, was in gone.items() if not was.had_twins]
+    return {after[0]: candidates[0]} if len(candidates) == 1 else {}
 
 
-class _Pairs:
-    def __init__(self, old: Sequence[LeafClues], new: Sequence[LeafClues]) -> None:
-        self.old = {item.id: item for item in old}
-        self.new = {item.id: item for item in new}
-        """Like `old`, the items that have no partner yet."""
-        self.origins: dict[str, str] = {}
-
-    def add(self, was: LeafClues, now: LeafClues) -> None:
-        if was.id in self.old and now.id in self.new:
-            self.origins[now.id] = was.id
-            del self.old[was.id], self.new[now.id]
-
-    def by(self, sign: Sign, new_sign: Sign | None = None) -> None:
-        """Pair the items that have the same sign, in order."""
-        waiting: dict[Hashable, deque[LeafClues]] = defaultdict(deque)
-        for item in self.old.values():
-            waiting[sign(item)].append(item)
-        for item in list(self.new.values()):
-            if (mark := (new_sign or sign)(item)) and waiting[mark]:
-                self.add(waiting[mark].popleft(), item)
+def _with_new_keys(old: Document, new: Document) -> Document:
+    """The old leaves as they would be known today, if the configuration has changed a `key`."""
+    keys = {configured_as(field): leaf.key for field, leaf in new.leaves.items()}
+    rekeyed = {}
+    for field, leaf in old.leaves.items():
+        key = keys.get(configured_as(field), leaf.key)
+        if key != leaf.key:
+            rekeyed[field] = leaf._replace(route=route_to(old.fields, leaf.path, key))
+    return Document(old.fields, {**old.leaves, **rekeyed}) if rekeyed else old
 
 
-def _pair_unedited(pairs: _Pairs, old: Sequence[LeafClues], new: Sequence[LeafClues]) -> None:
-    """Duplicates are told apart by their items' other members, their translations, then order."""
-    before, after = (Counter(item.address for item in side) for side in (old, new))
-    peoples = frozenset().union(*(item.peoples for item in old))
-
-    def is_recounted(item: LeafClues) -> bool:
-        return before[item.address] != after[item.address]
-
-    def by_people(item: LeafClues) -> Hashable:
-        # A save without a correction may only be late, unless a duplicate came or went.
-        marks = item.peoples & peoples
-        return (marks or (item.echoes and is_recounted(item))) and (
-            item.address,
-            item.traits,
-            marks,
-        )
-
-    def by_neighbour(side: Sequence[LeafClues], offset: int) -> Sign:
-        around = ["", *(item.address for item in side), ""]
-        neighbours = {item.id: around[n + 1 + offset] for n, item in enumerate(side)}
-        return lambda i: is_recounted(i) and (i.address, i.traits, neighbours[i.id])
-
-    pairs.by(by_people)
-    for offset in (-1, 1):
-        pairs.by(by_neighbour(old, offset), by_neighbour(new, offset))
-    pairs.by(lambda item: (item.address, item.traits))
-    pairs.by(lambda item: item.address)
+def _that_gained_a_key(old: Document, new: Document, ids: Mapping[str, str]) -> dict[str, str]:
+    """An item that had no key was known by its text, and so it is found by that once more."""
+    paired = set(ids.values())
+    left = {
+        known_by: fields[0]
+        for known_by, fields in old.by_address.items()
+        if len(fields) == 1 and fields[0] not in paired
+    }
+    if not left:
+        return {}
+    by_text = {
+        field: address(route_to(new.fields, leaf.path, None), new.source(field))
+        for field, leaf in new.leaves.items()
+        if leaf.key
+    }
+    counts = Counter(by_text.values())
+    return {
+        field: left[known_by]
+        for field, known_by in by_text.items()
+        if field not in ids and counts[known_by] == 1 and known_by in left
+    }
 
 
-def _pair_edited(pairs: _Pairs, old: Sequence[LeafClues], new: Sequence[LeafClues]) -> None:
-    """An edited item still has its translations, or its other members, or most of its text."""
-    pairs.by(lambda item: item.text)
-    owners = {mark: item for item in pairs.old.values() for mark in item.echoes}
-    for item in list(pairs.new.values()):
-        for mark in sorted(item.echoes & owners.keys()):
-            pairs.add(owners[mark], item)
-    before, after = (Counter(item.traits for item in side) for side in (old, new))
-    pairs.by(lambda item: before[item.traits] == after[item.traits] == 1 and item.traits)
-    if not (pairs.old and pairs.new):
-        return
-    gone = [(item, _trigrams(item.text)) for item in pairs.old.values()]
-    scored = []
-    for number, item in enumerate(pairs.new.values()):
-        grams = _trigrams(item.text)
-        first = max(0, min(number - _CANDIDATES // 2, len(gone) - _CANDIDATES))
-        for was, theirs in gone[first : first + _CANDIDATES]:
-            if (score := 2 * len(grams & theirs) / (len(grams) + len(theirs))) >= _SIMILAR:
-                scored.append((score, was, item))
-    for _, was, item in sorted(scored, key=lambda entry: -entry[0]):
-        pairs.add(was, item)
-
-
-def _trigrams(text: str) -> set[str]:
-    text = f"  {text.casefold()} "
-    return {text[start : start + 3] for start in range(len(text) - 2)}
+def _new_ids(new: Document, ids: Mapping[str, str], taken: Collection[str]) -> dict[str, str]:
+    """An id comes from what its leaf is known by, so one that comes back knows its old echoes."""
+    fresh = {}
+    numbers: dict[str, Iterator[int]] = defaultdict(count)
+    for known_by, fields in new.by_address.items():
+        for field in fields:
+            if field in ids:
+                continue
+            name = known_by if len(fields) == 1 else digest([known_by, new.members(field)])
+            candidates = (leaf_id(configured_as(field), name, n) for n in numbers[name])
+            fresh[field] = next(each for each in candidates if each not in taken)
+    return fresh

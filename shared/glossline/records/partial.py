@@ -17,7 +17,7 @@ from glossline.errors import Conflict, Invalid, TooLarge
 from glossline.events import RecordDeleted, RecordSubmitted
 from glossline.records import ordering
 from glossline.records.cells import Slot
-from glossline.records.leaves import is_leaf
+from glossline.records.leaves import is_leaf, top_field
 from glossline.records.record import Position, Record
 from glossline.text.languages import AUTO, parse_language
 from glossline.text.leaves import as_map, is_language_map
@@ -45,7 +45,7 @@ def parts_of(record: Record, save: RecordSubmitted, type_config: TypeConfig) -> 
             _note(name) for name in (record.context if save.context is None else save.context)
         }
     base = _base(record, save.base_language)
-    roots = {leaf.name: leaf.route[0] for leaf in record.live_leaves().values()}
+    roots = {leaf.name: leaf.route[0] for leaf in record.leaves.values()}
     for name, data in save.fields.items():
         if (root := roots.get(name)) and root not in save.fields:
             raise Invalid("invalid", f"fields.{name}: is a part of {root}; save {root} whole")
@@ -146,7 +146,7 @@ def completed(
     def keeps(slot: Slot) -> bool:
         if slot.language and not is_leaf(slot.field):
             return stays(_text(slot.field, slot.language, AUTO))
-        return stays(field_part(record.names(slot.field)[-1]))
+        return stays(field_part(top_field(slot.field)))
 
     in_place = {name: fields[name] for name in (*stored, *fields) if name in fields}
     return Completed(save.model_copy(update={**keys, "context": notes, "fields": in_place}), keeps)
@@ -193,14 +193,14 @@ def _joined(stored: Any, texts: Mapping[str, Any]) -> dict[str, Any] | None:
 def _stored_fields(record: Record, base: str | None) -> dict[str, Any]:
     """The source texts and plain fields, as a save in the base language `base` would have them."""
     own = {s: c.caller.data for s, c in record.cells.items() if c.caller and not c.task}
-    roots = {leaf.route[0] for leaf in record.live_leaves().values()}
+    roots = {leaf.route[0] for leaf in record.leaves.values()}
     fields: dict[str, Any] = {}
     for slot, data in own.items():
         if slot.language is None:
             fields[slot.field] = deepcopy(data) if slot.field in roots else data
         elif not is_leaf(slot.field):
             fields[slot.field] = _stored_text(record, slot, base)
-    for field, leaf in record.live_leaves().items():
+    for field, leaf in record.leaves.items():
         if record.source(field) is None:
             put_at(fields, leaf.path, _callers_texts(record, field))
     return fields

@@ -31,7 +31,7 @@ def plan(record: Record, type_config: TypeConfig) -> Record:
         **_translations(record, type_config),
         **_extraction(record, type_config),
     }
-    kept = {s: c for s, c in cells.items() if not c.task or c.held or c.wanted or c.has_history}
+    kept = {s: c for s, c in cells.items() if not c.task or c.held or c.wanted or c.must_be_kept}
     planned = record.updated(cells=kept)
     _check_size(planned)
     return planned
@@ -192,7 +192,7 @@ def _asking(cell: Cell, input_hash: str, wanted: bool) -> Cell:
 
 
 def _check_size(record: Record) -> None:
-    live = record.live_leaves()
+    live = record.leaves
     if sum(not is_leaf(s.field) or s.field in live for s in record.cells) > limits.CELLS:
         raise TooLarge("too_large", f"fields times languages is over {limits.CELLS:,} cells")
     wanted = [s.field for s, c in record.cells.items() if s.language and c.wanted and not c.blocker]

@@ -1,194 +1,183 @@
-"""Giving each leaf of a save the cells of the leaf that it continues, so that they follow it."""
+"""What a save does to a record's leaves: some stay or move, some go, and some are new."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from glossline.records.cells import EMPTY, Cell, Slot
-from glossline.records.echoes import echo_digest, echo_digests, is_empty
-from glossline.records.leaves import Leaf, configured_as, is_leaf
-from glossline.records.matching import LeafClues, match
-from glossline.records.nesting import Flat, Traits
+from glossline.records.cells import EMPTY, Cell, Slot, Task
+from glossline.records.echoes import echo_digests, is_empty
+from glossline.records.leaves import RemovedLeaf, configured_as, is_leaf
+from glossline.records.matching import match
+from glossline.records.nesting import Flat
 from glossline.records.record import Record
-from glossline.text import leaves, rich_text
+from glossline.records.snapshot import identity
+from glossline.records.twins import Document, without_hints
 from glossline.text.languages import parse_language
-from glossline.text.paths import value_at
 from glossline.text.values import digest, loose_digest
 
-# Removed leaves are remembered, so that a late echo or a revert is recognised.
+# The digests of so many removed leaves' values are kept, so that a late echo is recognised.
 _REMOVED_KEPT = 200
 
-Cells = dict[str, dict[Slot, Cell]]
-"""By field."""
 
-
-def rearranged(record: Record, flat: Flat) -> Record:
-    """The record with the save's leaves, each holding the cells of the leaf that it continues."""
+def rearranged(record: Record, flat: Flat) -> tuple[Record, Flat]:
+    """The record with the save's leaves, and the save with the record's ids for them."""
     if not flat.leaves and not record.leaves:
-        return record
-    before: Cells = defaultdict(dict)
-    for slot, cell in record.cells.items():
-        before[slot.field][slot] = cell
-    origins = _origins(record, flat, before)
-    cells = _carried(flat, before, origins)
-    known = dict(flat.leaves)
-    for field, leaf in record.leaves.items():
-        if field not in known:
-            known[field] = leaf if leaf.removed else _removed(leaf, record.source(field))
-    for field in _forgotten(record, flat, cells):
-        del cells[field]
-    _share_echoes(record, flat, cells)
-    return replace(
-        record,
-        cells={slot: cell for some in cells.values() for slot, cell in some.items()},
-        leaves={
-            field: leaf for field, leaf in known.items() if field in flat.leaves or cells[field]
-        },
-        carried={field: origins[field] for field in flat.leaves if field in origins},
+        return record, flat
+    stored = {leaf.route[0]: record.source(leaf.route[0]) for leaf in record.leaves.values()}
+    old = Document(stored, record.leaves)
+    new = Document(flat.fields, flat.leaves)
+    ids = match(old, record.removed_leaves, new)
+    flat = Flat(
+        fields={ids.get(field, field): value for field, value in flat.fields.items()},
+        leaves={ids[field]: leaf for field, leaf in new.with_hints().items()},
     )
+    moved = record.updated(
+        leaves=flat.leaves,
+        removed_leaves=_removed_leaves(record, old, flat),
+        cells=_remaining_cells(record, flat),
+    )
+    moved = moved.with_cells(_cells_to_clear(record, flat))
+    return moved.with_cells(_shared_echoes(record, moved, flat)), flat
 
 
-def _origins(record: Record, flat: Flat, cells: Cells) -> dict[str, str]:
-    """For each leaf whose cells are under another id, that id."""
-    old = record.live_leaves()
-    if old == flat.leaves and not any(leaf.occurrence for leaf in old.values()):
-        return {}
-    stored = {root: record.source(root) for root in {leaf.route[0] for leaf in old.values()}}
-    keys = {(configured_as(f), leaf.key) for f, leaf in (*old.items(), *flat.leaves.items())}
-    rekeyed = {pattern for pattern, count in Counter(p for p, _ in keys).items() if count > 1}
-    groups: dict[str, tuple[list[LeafClues], list[LeafClues]]] = defaultdict(lambda: ([], []))
-    for side, (fields, some) in enumerate(((stored, old), (flat.fields, flat.leaves))):
-        traits = Traits(fields, some)
-        for field, leaf in some.items():
-            source, pattern = value_at(fields, leaf.path), configured_as(field)
-            address = leaves.address(leaf.route, source)
-            own = traits(leaf)
-            item = LeafClues(
-                field,
-                address,
-                rich_text.words(source) if isinstance(source, list) else source or "",
-                digest(own) if any(own) else "",
-                *(_offered(flat, field) if side else _held(cells[field])),
-            )
-            # Items with different keys are different items, however alike they are.
-            group = [step["key"] for step in leaf.list_steps if "key" in step]
-            kin = group if leaves.is_known_by_text(leaf.route) else address
-            groups[digest([pattern, pattern in rekeyed or kin])][side].append(item)
-    origins: dict[str, str] = {}
-    for was, now in groups.values():
-        pairs = match(was, now)
-        # A removed duplicate whose id has gone to its twin takes the id that the twin left.
-        taken, ids = set(pairs.values()), {item.id for item in now}
-        left: dict[str, list[str]] = defaultdict(list)
-        for item in was:
-            if item.id in taken and item.id not in ids:
-                left[item.address].append(item.id)
-        for item in was:
-            if item.id in pairs and item.id not in taken and left[item.address]:
-                pairs[left[item.address].pop(0)] = item.id
-        origins |= {field: origin for field, origin in pairs.items() if field != origin}
-    return origins
+def with_left_over_translations_stale(old: Record, new: Record) -> Record:
+    """A caller's translation that a save leaves on a rewritten item still answers the old text."""
+    gone = old.leaves.keys() - new.leaves.keys()
+    if not gone:
+        return new
+    answered = {
+        (list_and_language(slot), loose_digest(cell.caller.data)): cell.caller.input
+        for slot, cell in old.cells.items()
+        if slot.field in gone and cell.task and cell.caller
+    }
+    cells = {}
+    for slot, cell in new.cells.items():
+        is_new_leaf = slot.field in new.leaves and slot.field not in old.leaves
+        if is_new_leaf and cell.task and cell.caller:
+            earlier = answered.get((list_and_language(slot), loose_digest(cell.caller.data)))
+            if earlier:
+                cells[slot] = cell._replace(caller=replace(cell.caller, input=earlier))
+    return new.with_cells(cells)
 
 
-def _held(cells: Mapping[Slot, Cell]) -> tuple[frozenset[str], frozenset[str]]:
-    values = (value for c in cells.values() if c.task for value in (c.editor, c.caller) if value)
-    peoples = frozenset(echo_digest(value.data) for value in values)
-    return peoples, peoples.union(*(cell.sent for cell in cells.values()))
+def list_and_language(slot: Slot) -> tuple[str, object]:
+    """Equal for the cells that one pattern's leaves have in one language."""
+    return identity(Slot(configured_as(slot.field), slot.language))
 
 
-def _offered(flat: Flat, field: str) -> tuple[frozenset[str], frozenset[str]]:
-    marks = frozenset(echo_digest(text) for _, text in _translations(flat, field))
-    return marks, marks
+def _removed_leaves(record: Record, old: Document, flat: Flat) -> dict[str, RemovedLeaf]:
+    """The leaves whose corrections are set aside after this save, the latest last."""
+    removed = {f: was for f, was in record.removed_leaves.items() if f not in flat.leaves}
+    corrected = {slot.field for slot, cell in record.cells.items() if cell.editor}
+    for twins in old.by_address.values():
+        for field in twins:
+            if field in corrected and field not in flat.leaves:
+                leaf = old.leaves[field]
+                removed[field] = RemovedLeaf(
+                    leaf._replace(route=without_hints(leaf.route)),
+                    old.source(field),
+                    old.members(field),
+                    had_twins=len(twins) > 1,
+                )
+    return removed
 
 
-def _translations(flat: Flat, field: str) -> Iterator[tuple[str, Any]]:
-    for tag, text in flat.fields[field].items():
-        if tag != flat.leaves[field].language and not is_empty(text):
-            yield tag, text
-
-
-def _carried(flat: Flat, before: Cells, origins: Mapping[str, str]) -> Cells:
-    """Move cells to their leaves' new ids. An id keeps its history, as a withdrawn field does."""
-    cells: Cells = defaultdict(dict, {field: dict(some) for field, some in before.items()})
-    for origin in origins.values():
-        for slot, cell in before[origin].items():
-            cells[origin][slot] = cell.emptied()._replace(set_aside=cell.set_aside)
-    for field, origin in origins.items():
-        for slot, cell in before[origin].items():
-            there = cells[field].get(target := Slot(field, slot.language), EMPTY)
-            if there.set_aside and cell.editor and origin not in origins:
-                # The correction for this very text returns, and the other waits for its own.
-                cells[origin][slot] = cells[origin][slot]._replace(set_aside=cell.editor)
-            if leaf := flat.leaves.get(field):
-                cell = _refitted(cell, flat.fields[field].get(leaf.language))
-            sent = (*(mark for mark in there.sent if mark not in cell.sent), *cell.sent)
-            cells[field][target] = cell._replace(
-                sent=sent, set_aside=there.set_aside, announced_in=there.announced_in
-            )
+def _remaining_cells(record: Record, flat: Flat) -> dict[Slot, Cell]:
+    """A leaf that goes leaves its corrections, set aside, and for a while the digests of echoes."""
+    forgotten = _forgotten(record, flat)
+    cells = {}
+    for slot, cell in record.cells.items():
+        if slot.field in record.leaves and slot.field not in flat.leaves:
+            cells[slot] = cell.emptied()._replace(history=())
+        elif slot.field not in forgotten:
+            cells[slot] = cell
     return cells
 
 
-def _refitted(cell: Cell, source: Any) -> Cell:
-    """Marking one word turns a lone run into a sentence, whose values are nodes, not strings."""
-    if not cell.task:
-        return cell
-    editor, caller, machine = (
-        value and replace(value, data=rich_text.refitted(value.data, source))
-        for value in (cell.editor, cell.caller, cell.machine)
-    )
-    return cell._replace(editor=editor, caller=caller, machine=machine)
+def _forgotten(record: Record, flat: Flat) -> set[str]:
+    """The leaves that were removed longest ago. One with a correction is never forgotten."""
+    kept = {*record.leaves, *record.removed_leaves, *flat.leaves}
+    removed_in: dict[str, int] = {}
+    for (field, _), cell in record.cells.items():
+        if is_leaf(field) and field not in kept:
+            removed_in[field] = max(cell.version, removed_in.get(field, 0))
+    oldest_first = sorted(removed_in, key=removed_in.__getitem__)
+    return set(oldest_first[:-_REMOVED_KEPT])
 
 
-def _share_echoes(record: Record, flat: Flat, cells: Cells) -> None:
+def _cells_to_clear(record: Record, flat: Flat) -> dict[Slot, Cell]:
+    """A new leaf is announced at once, in each language that its list was ever patched in.
+
+    A consumer that rewrites or copies an item keeps the old translations in it, even in a language
+    that is no longer wanted. The patch withdraws them.
+    """
+    added = {field: leaf for field, leaf in flat.leaves.items() if field not in record.leaves}
+    if not added or not record.exists:
+        return {}
+    patched: dict[str, dict[object, str]] = defaultdict(dict)
+    for (field, tag), cell in record.cells.items():
+        if tag and cell.sent:
+            patched[configured_as(field)][parse_language(tag)] = tag
+    spelt = {identity(slot): slot for slot in record.cells if slot.field in added}
+    cells = {}
+    for field, leaf in added.items():
+        source_language = parse_language(leaf.language)
+        for language, tag in patched[configured_as(field)].items():
+            if language != source_language:
+                slot = spelt.get((field, language), Slot(field, tag))
+                cell = record.cells.get(slot, Cell(Task.TRANSLATE))
+                cells[slot] = cell._replace(announced_in=record.next_version)
+    return cells
+
+
+def _shared_echoes(old: Record, new: Record, flat: Flat) -> dict[Slot, Cell]:
     """Let a leaf recognise the values that were announced for others in its list.
 
     A service that copies an item, or keeps translations by position, saves our German for one item
-    beside the English of another. It must not become the service's own. In a list that has no
-    duplicates and has not changed, such a value was typed by a person, unless it is that of an
-    item which was removed or rewritten earlier.
+    beside the English of another. It must not become the service's own.
     """
-    old = {field: leaf.path for field, leaf in record.live_leaves().items()}
+    announced = _announced_for_others(old, flat)
+    if not announced:
+        return {}
+    spelt = {identity(slot): slot for slot in new.cells}
+    cells = {}
+    for saved_as, text in _translations(flat):
+        slot = spelt.get(identity(saved_as), saved_as)
+        cell = new.cells.get(slot, EMPTY)
+        ours = announced.get(list_and_language(slot))
+        if not ours or loose_digest(text) == cell.saved:
+            continue
+        digests = echo_digests(text)
+        if digests.isdisjoint(cell.sent) and (others := sorted(digests & ours)):
+            cells[slot] = cell._replace(task=Task.TRANSLATE, sent=(*others, *cell.sent))
+    return cells
+
+
+def _announced_for_others(old: Record, flat: Flat) -> dict[tuple[str, object], set[str]]:
+    """By list and language, the digests of our values that may have strayed to another item.
+
+    Those of removed items always may. Those of the others may only if the list has changed, or has
+    twins. In any other list, a value that equals another item's was typed by a person.
+    """
     texts = Counter(
         (configured_as(field), digest(flat.fields[field].get(leaf.language)))
         for field, leaf in flat.leaves.items()
     )
     unsettled = {pattern for (pattern, _), count in texts.items() if count > 1}
-    unsettled |= {configured_as(f) for f, leaf in flat.leaves.items() if old.get(f) != leaf.path}
+    for field, leaf in flat.leaves.items():
+        if field not in old.leaves or old.leaves[field].path != leaf.path:
+            unsettled.add(configured_as(field))
     announced: dict[tuple[str, object], set[str]] = defaultdict(set)
-    for (field, tag), cell in record.cells.items():
-        pattern, is_removed = configured_as(field), field in record.leaves and field not in old
-        if tag and (pattern in unsettled or is_removed):
-            announced[pattern, parse_language(tag)].update(cell.sent)
-    for field in flat.leaves if announced else ():
-        spelt = {parse_language(slot.language): slot for slot in cells[field] if slot.language}
-        for tag, text in _translations(flat, field):
-            language = parse_language(tag)
-            cell = cells[field].get(slot := spelt.get(language, Slot(field, tag)), EMPTY)
-            ours = announced.get((configured_as(field), language))
-            if ours and loose_digest(text) != cell.saved:
-                marks = echo_digests(text)
-                if marks.isdisjoint(cell.sent) and (others := sorted(marks & ours)):
-                    cells[field][slot] = cell._replace(sent=(*others, *cell.sent))
+    for slot, cell in old.cells.items():
+        is_removed = is_leaf(slot.field) and slot.field not in old.leaves
+        if cell.sent and (is_removed or configured_as(slot.field) in unsettled):
+            announced[list_and_language(slot)].update(cell.sent)
+    return announced
 
 
-def _removed(leaf: Leaf, source: Any) -> Leaf:
-    """Its hints go, because they may lead to a duplicate that is still there."""
-    route = [
-        {k: v for k, v in step.items() if k != "like"} if isinstance(step, dict) else step
-        for step in leaf.route
-    ]
-    last_source = source if leaves.is_known_by_text(route) else None
-    return leaf._replace(route=route, removed=True, last_source=last_source)
-
-
-def _forgotten(record: Record, flat: Flat, cells: Cells) -> list[str]:
-    """The leaves that were removed longest ago. One with a correction is never forgotten."""
-    current = {*record.live_leaves(), *flat.leaves}
-    removed = {
-        field: max(cell.version for cell in some.values())
-        for field, some in cells.items()
-        if is_leaf(field) and field not in current and some
-        if not any(cell.set_aside for cell in some.values())
-    }
-    return sorted(removed, key=removed.__getitem__)[:-_REMOVED_KEPT]
+def _translations(flat: Flat) -> Iterator[tuple[Slot, Any]]:
+    for field, leaf in flat.leaves.items():
+        for tag, text in flat.fields[field].items():
+            if tag != leaf.language and not is_empty(text):
+                yield Slot(field, tag), text

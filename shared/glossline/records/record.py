@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from glossline.records.cells import Blocker, Cell, InputVersion, Slot, Task
-from glossline.records.leaves import Leaf, configured_as
+from glossline.records.leaves import Leaf, RemovedLeaf, configured_as, public_id
 from glossline.text.languages import AUTO, parse_language
 from glossline.text.versions import Version
 
@@ -120,8 +120,7 @@ class Record:
     cells: Mapping[Slot, Cell] = field(default_factory=dict)
     leaves: Mapping[str, Leaf] = field(default_factory=dict)
     """By id, the texts inside nested fields."""
-    carried: Mapping[str, str] = field(default_factory=dict, compare=False)
-    """Until a save is settled: the id that each edited leaf's cells had before it."""
+    removed_leaves: Mapping[str, RemovedLeaf] = field(default_factory=dict)
     work: Mapping[Task, Work] = field(default_factory=dict)
     lane: Lane = Lane.LIVE
     backfill: str | None = None
@@ -228,9 +227,6 @@ class Record:
             return replace(blocker, field=self.name(slot.field))
         return blocker
 
-    def live_leaves(self) -> dict[str, Leaf]:
-        return {field: leaf for field, leaf in self.leaves.items() if not leaf.removed}
-
     def source_fields(self) -> list[str]:
         """The translated fields and the leaves that the last save had."""
         return [slot.field for slot, cell in self.cells.items() if slot.language and not cell.task]
@@ -250,7 +246,11 @@ class Record:
 
     @cached_property
     def _leaves_by_name(self) -> dict[str, str]:
-        return {leaf.name: field for field, leaf in reversed(self.live_leaves().items())}
+        return {leaf.name: field for field, leaf in self.leaves.items()}
+
+    def leaf_with_id(self, item: str) -> str | None:
+        """The field of the leaf that patches and editors know by this id."""
+        return next((field for field in self.leaves if public_id(field) == item), None)
 
     def find(self, field: str, language: str | None) -> Slot | None:
         """The slot of a cell, however its language is spelt."""

@@ -1,11 +1,9 @@
-"""Where each cell stands in a review, and approving its value."""
+"""Where each cell stands in a review."""
 
 from collections import Counter
 from enum import StrEnum
 
-from glossline.errors import Conflict, Invalid
-from glossline.records import editing
-from glossline.records.cells import Approval, Cell, Slot
+from glossline.records.cells import Cell
 from glossline.records.record import Record
 from glossline.text.languages import parse_language
 
@@ -57,32 +55,3 @@ def tally(record: Record) -> Tally:
                 marks = {DOUBTED: cell.doubts, STALE: cell.stale, URGENT: cell.needs_review}
                 marked += [(group, mark) for mark, applies in marks.items() if applies]
     return Counter(marked)
-
-
-def approve(record: Record, slot: Slot, *, by: str, at: float, seen: int) -> Record:
-    """Accept a machine's value, or confirm that a person's stale one fits today's source."""
-    cell = record.cells[slot]
-    editing.check_seen(cell, seen)
-    if cell.approved:
-        return record
-    name = record.name(slot.field)
-    if not cell.held or (cell.shows_machine and cell.stale):
-        raise Conflict("no_value", f"{name} has no value for its current source")
-    if not (cell.shows_machine or cell.stale):
-        message = f"{name} is the {cell.held.owner}'s own value, which needs no approval"
-        raise Invalid("needs_no_approval", message)
-    # This value is the answer now, so a `reprocess` or `force_update` that is under way ends.
-    cell = cell._replace(
-        approval=Approval(by, at, cell.held, cell.input),
-        forced=cell.forced and cell.machine is not None,
-        reopened_at=None,
-        blocker=None if cell.shows_machine else cell.blocker,
-    )
-    return record.with_cells({slot: cell})
-
-
-def unapprove(record: Record, slot: Slot, *, seen: int) -> Record:
-    """Withdraw an approval. The value's doubts are back, and so is its staleness."""
-    cell = record.cells[slot]
-    editing.check_seen(cell, seen)
-    return record.with_cells({slot: cell._replace(approval=None)}) if cell.approval else record

@@ -12,10 +12,11 @@ from glossline.records.echoes import echo_digest, echo_digests, is_empty
 from glossline.records.nesting import flatten
 from glossline.records.ordering import DEFAULT_SERVICE
 from glossline.records.planning import UNKNOWN_LANGUAGE, plan, unfollowed_extractions
-from glossline.records.rearranging import rearranged
+from glossline.records.rearranging import rearranged, with_left_over_translations_stale
 from glossline.records.record import Record
 from glossline.records.snapshot import Snapshot, read_snapshot
 from glossline.records.terms import with_changed_terms
+from glossline.records.twins import Document
 from glossline.text.languages import AUTO
 from glossline.text.values import digest, loose_digest
 
@@ -70,8 +71,7 @@ def merge(
     keeps: Callable[[Slot], bool] = lambda slot: False,
 ) -> Record:
     """The record after a save. A cell that it leaves out is blanked, unless it `keeps` the cell."""
-    flat = flatten(record, save.fields, type_config, base_language)
-    moved = rearranged(record, flat)
+    moved, flat = rearranged(record, flatten(record, save.fields, type_config, base_language))
     snapshot = read_snapshot(moved, flat.fields, type_config, base_language)
     kept = {
         slot: cell
@@ -98,21 +98,18 @@ def merge(
         before = None if slot in kept else snapshot.held.get(slot)
         # Consumers know a patched cell by its spelling, so `pt_BR` is sent again as `pt-BR`.
         respelt = cell.announced_in and slot not in moved.cells
-        if (
-            respelt
-            or (before and _must_be_sent_again(before, cell, changed))
-            or (slot.field in merged.carried and _is_new_here(record.cells.get(slot, EMPTY), cell))
-        ):
+        if respelt or (before and _must_be_sent_again(before, cell, changed)):
             cells[slot] = cell.announced(record.next_version)
-    return merged.updated(cells=cells)
+    return with_left_over_translations_stale(record, merged.updated(cells=cells))
 
 
 def with_new_leaves(record: Record, type_config: TypeConfig) -> Record:
     """Find the leaves of patterns that were configured after the record was saved."""
     plain = {s.field: c.caller.data for s, c in record.cells.items() if c.caller and not c.task}
     flat = flatten(record, plain, type_config, record.base_language)
-    known = {leaf.path for leaf in record.live_leaves().values()}
-    leaves = {field: leaf for field, leaf in flat.leaves.items() if leaf.path not in known}
+    known = {leaf.path for leaf in record.leaves.values()}
+    hinted = Document(flat.fields, flat.leaves).with_hints()
+    leaves = {field: leaf for field, leaf in hinted.items() if leaf.path not in known}
     if not leaves:
         return record
     record = replace(record, leaves={**record.leaves, **leaves})
@@ -165,7 +162,7 @@ def _merged_cells(snapshot: Snapshot, type_config: TypeConfig) -> dict[Slot, Cel
         if slot in cells or (is_plain and slot.field not in type_config.extracted):
             continue
         cell = _offered(before, slot, snapshot)
-        if cell.held or cell.named or cell.wanted or cell.has_history:
+        if cell.held or cell.named or cell.wanted or cell.must_be_kept:
             cells[slot] = cell
     return cells
 
@@ -222,11 +219,6 @@ def _has_news(old: dict[Slot, Cell], new: dict[Slot, Cell]) -> bool:
     """Whether the save differs from the previous one by more than echoes."""
     pairs = ((old.get(slot, EMPTY), new.get(slot, EMPTY)) for slot in {**old, **new})
     return any(was.caller != now.caller or (was.saved and not now.saved) for was, now in pairs)
-
-
-def _is_new_here(there: Cell, cell: Cell) -> bool:
-    """Whether consumers must hear of a cell that has moved to the leaf id where `there` was."""
-    return bool(cell.task and (there.held or cell.held))
 
 
 def _must_be_sent_again(before: Cell, cell: Cell, changed: bool) -> bool:

@@ -1,24 +1,20 @@
 """What every write derives: withdrawn values, the next patch, versions, and when work is due."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from glossline.records.cells import EMPTY, Cell, Slot, Task
 from glossline.records.record import Lane, Record, Work
+from glossline.records.set_aside import with_new_items_doubted
 from glossline.records.snapshot import respelt_cells
 from glossline.records.timing import Timing
 
 
 def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
     """Make the record that is stored after `old`, out of an edited copy."""
-    version, earlier = old.next_version, _earlier_cells(old, new)
+    version = old.next_version
     # A write that only takes or frees a lease has the cells that were settled last time.
-    if not new.deleted and (new.cells is not old.cells or new.carried):
-        cells = new.cells.items()
-        was_deleted = old.erased_in > 0
-        settled = {s: _settled(earlier.get(s, EMPTY), c, version, was_deleted) for s, c in cells}
-        settled |= _settled_leaves(old, new, earlier, settled)
-        new = new.updated(cells=settled, carried={})
+    if not new.deleted and new.cells is not old.cells:
+        new = new.updated(cells=_settled_cells(old, new))
     if old.version and _is_repeat(old, new):
         return new.updated(repeats=old.repeats + 1, updated_at=now)
     work = {task: w for task in Task if (w := _schedule(old, new, task, now, timing))}
@@ -66,73 +62,54 @@ def _is_repeat(old: Record, new: Record) -> bool:
     )
 
 
-def _earlier_cells(old: Record, new: Record) -> Mapping[Slot, Cell]:
-    """The cells of `old`, under the leaf ids and the spelling of languages that `new` has."""
-    if new.carried:
-        ids = {origin: field for field, origin in new.carried.items()}
-        cells = old.cells.items()
-        old = old.with_cells({Slot(ids[f], tag): c for (f, tag), c in cells if f in ids})
-    if old.cells.keys() <= new.cells.keys():
-        return old.cells
-    return respelt_cells(old, new.cells)
+def _settled_cells(old: Record, new: Record) -> dict[Slot, Cell]:
+    version = old.next_version
+    # A save may spell a language in another way.
+    earlier = old.cells if old.cells.keys() <= new.cells.keys() else respelt_cells(old, new.cells)
+    moved = {field for field, leaf in new.leaves.items() if old.leaves.get(field) != leaf}
+    cells = {}
+    for slot, cell in {**new.cells, **with_new_items_doubted(old, new)}.items():
+        before = earlier.get(slot, EMPTY)
+        cell = _without_what_has_ended(before, cell)
+        if cell != before and (cell.announced_in == version or _is_news(old, before, cell)):
+            cell = cell.announced(version)
+        # An editor who read `steps[0]` before it moved must not correct the item that is there now.
+        if before.held != cell.held or before.input != cell.input or slot.field in moved:
+            cell = cell._replace(version=version)
+        cells[slot] = cell
+    return cells
 
 
-def _settled(before: Cell, cell: Cell, version: int, was_deleted: bool) -> Cell:
+def _without_what_has_ended(before: Cell, cell: Cell) -> Cell:
     # An outdated machine value stays only where it was on show, and only until it is replaced.
     outdated = cell.machine and cell.machine.input != cell.input and cell.shows_machine
     if outdated and not (cell.is_open and before.held == cell.held):
         cell = cell._replace(machine=None)
     if cell.approval and not cell.approved:
         cell = cell._replace(approval=None)
-    if cell == before:
-        return cell
-    if cell.announced_in != version and _is_news(before, cell, was_deleted):
-        cell = cell.announced(version)
-    if before.held != cell.held or before.input != cell.input:
-        cell = cell._replace(version=version)
     return cell
 
 
-def _settled_leaves(
-    old: Record, new: Record, earlier: Mapping[Slot, Cell], settled: Mapping[Slot, Cell]
-) -> dict[Slot, Cell]:
-    """What a leaf needs beyond a field, because it can move and be replaced."""
-    version, leaves = old.next_version, new.live_leaves()
-    moved = {f for f, leaf in leaves.items() if f in new.carried or old.leaves.get(f) != leaf}
-    cells = {}
-    for slot, cell in settled.items() if leaves else ():
-        # An editor who saw `steps[0]` before it moved must not correct the item now there.
-        if slot.field in moved:
-            cell = cells[slot] = cell._replace(version=version)
-        # A rewritten item is a new leaf, but a consumer still has the old translation in it.
-        fails = cell.blocked_by and not earlier.get(slot, EMPTY).blocked_by
-        if fails and slot.field in leaves and not cell.held:
-            cells[slot] = cell.announced(version)
-    return cells
-
-
-def _is_news(before: Cell, cell: Cell, was_deleted: bool) -> bool:
-    """Whether consumers must hear of a change to a cell. Its caller knows what it saved."""
+def _is_news(old: Record, before: Cell, cell: Cell) -> bool:
+    """A cell is announced when what readers see in it has changed, or it has closed."""
     if not cell.task:
-        # A translation has become the source text, and consumers still hold the last patch.
+        # A translation has become the source text, and consumers still hold its last patch.
         return bool(before.task and before.announced_in)
-    # A save that lacked the value was not answered while the cell was open.
-    if before.is_open and not cell.is_open and cell.differs_upstream:
-        return True
-    if cell.held is None:
-        return bool(before.held and before.announced_in)
-    by_a_person = not cell.shows_machine and bool(before.task and before.held)
-    if by_a_person and before.stale != cell.stale and not before.shows_machine:
-        return True
-    if cell.shows_caller:
-        # A forced patch, a withdrawal or an erasure may still be on its way, and would undo it.
-        was_emptied = before.held is None if before.announced_in else was_deleted
-        uncovered = cell.caller == before.caller
-        may_be_undone = before.forced or before.overrode or was_emptied
-        return not before.shows_caller and (uncovered or may_be_undone)
-    if cell.held != before.held or cell.doubts != before.doubts:
-        return True
-    return cell.caller not in (None, before.caller)
+    if not (cell.announced_in or old.erased_in) and _is_as_saved(cell):
+        # No event has touched this cell, so consumers have what their service saved.
+        return False
+    has_closed = before.is_open and not cell.is_open
+    return has_closed or _seen_by_readers(before) != _seen_by_readers(cell)
+
+
+def _is_as_saved(cell: Cell) -> bool:
+    return cell.held == cell.caller and not cell.stale and not cell.differs_upstream
+
+
+def _seen_by_readers(cell: Cell) -> tuple[object, ...]:
+    # A machine's value is stale only while its cell is open, and `pending` says as much.
+    is_stale = cell.stale and not cell.shows_machine
+    return cell.held, cell.caller, is_stale, list(cell.doubts)
 
 
 def _schedule(old: Record, new: Record, task: Task, now: float, timing: Timing) -> Work | None:

@@ -35,7 +35,7 @@ def read_snapshot(
         if cell.task
         and (cell.held or cell.announced_in or (cell.sent and not _is_lone_text(slot, fields)))
     }
-    nested = {leaf.route[0] for leaf in record.live_leaves().values()}
+    nested = {leaf.route[0] for leaf in record.leaves.values()}
     for field, data in fields.items():
         if field in nested:
             own[Slot(field)] = data

@@ -8,13 +8,24 @@ from dataclasses import replace
 from typing import Any
 
 from glossline.errors import Finding, NewerFormat
-from glossline.records.cells import Approval, Blocker, Cell, Owner, Slot, Task, Value
+from glossline.records.cells import (
+    Action,
+    Approval,
+    Blocker,
+    Cell,
+    Earlier,
+    HistoryEntry,
+    Owner,
+    Slot,
+    Task,
+    Value,
+)
 from glossline.records.echoes import echo_digest
-from glossline.records.leaves import Leaf
+from glossline.records.leaves import Leaf, RemovedLeaf
 from glossline.records.record import Detection, Key, Lane, Lease, Position, Record, Setback, Work
 from glossline.text.values import loose_digest
 
-FORMAT = 3
+FORMAT = 4
 
 GONE: Any = object()
 """Stands for a large value that a later version has already replaced and deleted."""
@@ -58,7 +69,7 @@ def to_stored(record: Record) -> Stored:
             saved_at=record.saved_at,
             updated_at=record.updated_at,
             cells=cells,
-            leaves={field: _write_leaf(leaf) for field, leaf in record.leaves.items()},
+            leaves=_write_leaves(record),
             stops=[_write_blocker(blocker) for blocker in blockers],
             work={task.value: _write_work(work) for task, work in record.work.items()},
         ),
@@ -70,6 +81,8 @@ def from_stored(stored: Mapping[str, Any]) -> Record:
     check_format(stored["format"])
     get = stored.get
     blockers = [_read_blocker(blocker) for blocker in get("stops", ())]
+    cells = {Slot(f, tag): _read_cell(cell, blockers) for f, tag, cell in get("cells", ())}
+    leaves, removed_leaves = _read_leaves(get("leaves", {}), cells)
     record = Record(
         Key(stored["type"], stored["id"]),
         version=stored["version"],
@@ -83,8 +96,9 @@ def from_stored(stored: Mapping[str, Any]) -> Record:
         glossary=get("glossary", {}),
         do_not_translate=tuple(get("do_not_translate", ())),
         written_at=get("written_at"),
-        cells={Slot(f, tag): _read_cell(cell, blockers) for f, tag, cell in get("cells", ())},
-        leaves={field: _read_leaf(leaf) for field, leaf in get("leaves", {}).items()},
+        cells=cells,
+        leaves=leaves,
+        removed_leaves=removed_leaves,
         work={Task(task): _read_work(work) for task, work in get("work", {}).items()},
         lane=Lane(stored["lane"]),
         backfill=get("backfill"),
@@ -127,7 +141,8 @@ def _write_cell(cell: Cell, blockers: dict[Blocker, int]) -> Stored:
         ("saved", cell.saved),
         ("sent", " ".join(cell.sent)),
         ("awaited", cell.awaited),
-        ("overrode", cell.overrode),
+        ("may_be_rewritten", cell.may_be_rewritten),
+        ("history", [_write_history_entry(entry) for entry in cell.history]),
     )
     entry: Stored = {key: value for key, value in pairs if value}
     for value in (cell.editor, cell.caller, cell.machine):
@@ -161,7 +176,8 @@ def _read_cell(entry: Stored, blockers: list[Blocker]) -> Cell:
         saved=get("saved"),
         sent=tuple(get("sent", "").split()),
         awaited=get("awaited", 0),
-        overrode=get("overrode", False),
+        may_be_rewritten=get("may_be_rewritten", False),
+        history=tuple(map(_read_history_entry, get("history", ()))),
     )
     if "approved" in entry and cell.held:
         by, at = entry["approved"]
@@ -183,26 +199,84 @@ def _read_value(entry: Stored | None, owner: Owner) -> Value | None:
     return Value(entry["data"], owner, get("input", ""), get("author"), get("notes", {}))
 
 
+def _write_history_entry(entry: HistoryEntry) -> Stored:
+    stored = {
+        "number": entry.number,
+        "action": entry.action.value,
+        **_present(by=entry.by, at=entry.at, via=entry.via, input=entry.input, undone=entry.undone),
+    }
+    if entry.action is Action.CORRECT:
+        stored["data"] = entry.data
+    if earlier := entry.earlier:
+        stored["earlier"] = {
+            "correction": earlier.correction,
+            "beneath": earlier.beneath,
+            **_present(
+                approved=earlier.approval, forced=earlier.forced, reopened_at=earlier.reopened_at
+            ),
+        }
+    return stored
+
+
+def _read_history_entry(stored: Stored) -> HistoryEntry:
+    get = stored.get
+    return HistoryEntry(
+        stored["number"],
+        Action(stored["action"]),
+        by=get("by"),
+        at=get("at"),
+        via=get("via"),
+        input=get("input", ""),
+        data=get("data"),
+        earlier=_read_earlier(stored["earlier"]) if "earlier" in stored else None,
+        undone=get("undone", False),
+    )
+
+
+def _read_earlier(stored: Stored) -> Earlier:
+    approved = stored.get("approved")
+    return Earlier(
+        stored["correction"],
+        stored["beneath"],
+        approval=(approved[0], approved[1]) if approved else None,
+        forced=stored.get("forced", False),
+        reopened_at=stored.get("reopened_at"),
+    )
+
+
+def _write_leaves(record: Record) -> Stored:
+    stored = {field: _write_leaf(leaf) for field, leaf in record.leaves.items()}
+    for field, was in record.removed_leaves.items():
+        stored[field] = {
+            **_write_leaf(was.leaf),
+            "removed": True,
+            "last_source": was.source,
+            **_present(members=was.members, had_twins=was.had_twins),
+        }
+    return stored
+
+
 def _write_leaf(leaf: Leaf) -> Stored:
     return _present(
-        route=leaf.route,
-        language=leaf.language,
-        key=leaf.key,
-        occurrence=leaf.occurrence,
-        removed=leaf.removed,
-    ) | ({} if leaf.last_source is None else {"last_source": leaf.last_source})
-
-
-def _read_leaf(entry: Stored) -> Leaf:
-    get = entry.get
-    return Leaf(
-        entry["route"],
-        entry["language"],
-        key=get("key"),
-        occurrence=get("occurrence", 0),
-        removed=get("removed", False),
-        last_source=get("last_source"),
+        route=leaf.route, language=leaf.language, key=leaf.key, occurrence=leaf.occurrence
     )
+
+
+def _read_leaves(
+    stored: Stored, cells: Mapping[Slot, Cell]
+) -> tuple[dict[str, Leaf], dict[str, RemovedLeaf]]:
+    """Formats 2 and 3 also kept the texts of removed leaves that had no correction."""
+    corrected = {slot.field for slot, cell in cells.items() if cell.set_aside} if stored else ()
+    leaves, removed = {}, {}
+    for field, entry in stored.items():
+        get = entry.get
+        leaf = Leaf(entry["route"], entry["language"], get("key"), get("occurrence", 0))
+        if not get("removed"):
+            leaves[field] = leaf
+        elif field in corrected:
+            had_twins = get("had_twins", leaf.occurrence > 0)
+            removed[field] = RemovedLeaf(leaf, get("last_source"), get("members", ""), had_twins)
+    return leaves, removed
 
 
 def _write_blocker(blocker: Blocker) -> Stored:

@@ -7,6 +7,7 @@ from typing import Any
 
 from glossline.records.cells import Blocker, Cell, Owner, Slot, Value
 from glossline.records.record import Record
+from glossline.records.set_aside import SetAsideCorrection, set_aside_in
 from glossline.text.leaves import text_in
 from glossline.text.paths import put_at
 
@@ -32,7 +33,7 @@ def view(
         if cell.task:
             about.setdefault(field, {})[language] = provenance(cell, held)
     untranslated = _keep_only(plain_in, record, fields) if plain_in else []
-    leaves = record.live_leaves()
+    leaves = record.leaves
     for field in {leaf.route[0] for leaf in leaves.values()}:
         fields[field] = deepcopy(fields[field])
     for field, leaf in leaves.items():
@@ -48,7 +49,7 @@ def view(
         "detected_by": record.detection and record.detection.by,
         "written_at": record.written_at,
         "leaves": [leaf.name for leaf in leaves.values()] or None,
-        "set_aside": _set_aside(record) or None,
+        "set_aside": [set_aside_view(record, each) for each in set_aside_in(record)] or None,
         "plain": {"language": plain_in, "untranslated": untranslated} if plain_in else None,
         "skipped": skipped or None,
         "waiting": waiting or None,
@@ -76,19 +77,22 @@ def _keep_only(language: str, record: Record, fields: dict[str, Any]) -> list[st
     return untranslated
 
 
-def _set_aside(record: Record) -> list[dict[str, Any]]:
-    """Corrections whose leaf has gone, or was rewritten past recognition. They return with it."""
-    return [
-        {
-            "field": leaf.name,
-            "language": language,
-            "source": leaf.last_source,
-            "value": cell.set_aside.data,
-            "by": cell.set_aside.author,
-        }
-        for (field, language), cell in record.cells.items()
-        if cell.set_aside and (leaf := record.leaves.get(field))
-    ]
+def set_aside_view(record: Record, correction: SetAsideCorrection) -> dict[str, Any]:
+    field, language = correction.slot
+    removed = record.removed_leaves.get(field)
+    return {
+        "id": correction.id,
+        "field": removed.leaf.name if removed else field,
+        "language": language,
+        "source": removed.source if removed else None,
+        "value": correction.value.data,
+        "by": correction.value.author,
+        **({"path": removed.leaf.route} if removed else {}),
+    }
+
+
+def iso_time(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
 
 
 def receipt(record: Record) -> dict[str, Any]:
@@ -121,8 +125,9 @@ def provenance(cell: Cell, held: Value) -> dict[str, Any]:
     if cell.caller and not cell.shows_caller:
         entry["overrides"] = cell.caller.data
     entry.update(held.notes)
+    entry.pop("doubts", None)
+    if cell.doubts:
+        entry["doubts"] = list(cell.doubts)
     if approval := cell.approved:
-        at = datetime.fromtimestamp(approval.at, UTC).isoformat(timespec="seconds")
-        entry["approved"] = {"by": approval.by, "at": at}
-        entry.pop("doubts", None)
+        entry["approved"] = {"by": approval.by, "at": iso_time(approval.at)}
     return entry

@@ -64,8 +64,8 @@ def accept(record: Record, results: Mapping[Slot, Result]) -> Record:
         if isinstance(outcome, Blocker):
             cells[found] = cell._replace(blocker=outcome)
         else:
-            cell = cell._replace(machine=outcome.answering(input_version.input), reopened_at=None)
-            cells[found] = cell.announced(record.next_version)
+            value = outcome.answering(input_version.input)
+            cells[found] = cell._replace(machine=value, reopened_at=None)
     return record.with_cells(cells)
 
 

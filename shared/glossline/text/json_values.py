@@ -102,3 +102,10 @@ def _too_deep(max_depth: int, path: Path = ()) -> JsonFlaw:
 
 def _too_many(max_values: int) -> JsonFlaw:
     return JsonFlaw("too_large", f"has more than {max_values:,} values")
+
+
+def has_long_integer(value: Any) -> bool:
+    """EventBridge refuses an event with an integer of over 64 bits."""
+    if isinstance(value, dict | list):
+        return any(map(has_long_integer, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, int) and not -(2**63) <= value < 2**63

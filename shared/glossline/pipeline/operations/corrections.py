@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Any, NamedTuple
 
 from glossline.config.root import TypeConfig
@@ -11,41 +10,45 @@ from glossline.errors import Conflict, Finding, GlosslineError, Invalid, NotFoun
 from glossline.pipeline.changes import change, requests_for, send_requests
 from glossline.pipeline.copies import share_corrections
 from glossline.pipeline.operations.queries import existing
+from glossline.pipeline.operations.review import as_editors_see
 from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers import memory
-from glossline.records import editing, reviewing
-from glossline.records.cells import Slot
+from glossline.records import deciding, set_aside
+from glossline.records.cells import Action, Slot
+from glossline.records.deciding import Seen, Shown
+from glossline.records.history import Signature
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import in_lane, settle
 from glossline.records.terms import with_own_terms
 from glossline.text import rich_text
 from glossline.translation.gate import tidy
-from glossline.translation.units import check_correction
+from glossline.translation.units import NO_TERMS, check_correction, check_unit
 from glossline.verdicts import Doubt, Verdict
 
-
-class Action(StrEnum):
-    APPROVE = "approve"
-    UNAPPROVE = "unapprove"
-    CORRECT = "correct"
-    RELEASE = "release"
-
-
-_LOGGED = dict(zip(Action, ("approved", "unapproved", "corrected", "released"), strict=True))
+_LOGGED = {
+    Action.APPROVE: "approved",
+    Action.UNAPPROVE: "unapproved",
+    Action.CORRECT: "corrected",
+    Action.RELEASE: "released",
+    Action.UNDO: "undone",
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """Which cell, who is editing it, and the version of the record that they were shown."""
+    """Which cell, who is editing it, and what they had seen of it."""
 
     key: Key
     field: str
     language: str | None
     editor: str
-    seen: int
+    seen: Seen
     action: Action
     value: Any = None
+    change: int = 0
+    """The change to undo."""
+    via: str | None = None
 
 
 class Edited(NamedTuple):
@@ -58,12 +61,15 @@ class Edited(NamedTuple):
     error: GlosslineError | None = None
     warnings: Sequence[Doubt] = ()
     """A check of meaning never refuses a person's value."""
+    change: int | None = None
+    """Its number in the cell's history, if it changed anything."""
 
 
 class _Step(NamedTuple):
     slot: Slot | None
     error: GlosslineError | None = None
     warnings: Sequence[Doubt] = ()
+    change: int | None = None
 
 
 def apply_one(services: Services, edit: Edit, *, dry_run: bool = False) -> Edited:
@@ -95,6 +101,25 @@ def apply_all(
     return [next(of_record[edit.key]) for edit in edits]
 
 
+def release_set_aside(services: Services, key: Key, correction_id: str) -> Record:
+    record = existing(services, key)
+    record = change(services, record, lambda old: set_aside.release(old, correction_id)).new
+    services.telemetry.log("released", record, set_aside=correction_id)
+    return record
+
+
+def purge_history(services: Services, key: Key, field: str | None, language: str | None) -> int:
+    """Forget the earlier values of a cell, or of a record. Returns how many cells had any."""
+
+    def purged(record: Record) -> Record:
+        only = deciding.cell_meant(record, field, language) if field else None
+        return deciding.purge_history(record, only)
+
+    old, new = change(services, existing(services, key), purged)
+    services.telemetry.log("history purged", new)
+    return sum(cell.history != new.cells[slot].history for slot, cell in old.cells.items())
+
+
 def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edited]:
     """The edits are all of one record."""
     type_config, now = services.config.type(edits[0].key.type), services.runtime.now()
@@ -110,8 +135,8 @@ def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edi
                 record, steps[number] = _step(record, edit, type_config, now)
         return in_lane(old, rechecked_row(type_config, old, record), Lane.LIVE)
 
-    def done(action: Action) -> list[Slot]:
-        accepted = (steps[n] for n, edit in enumerate(edits) if edit.action is action)
+    def done(*actions: Action) -> list[Slot]:
+        accepted = (steps[n] for n, edit in enumerate(edits) if edit.action in actions)
         return [step.slot for step in accepted if step.slot and not step.error]
 
     record = existing(services, edits[0].key)
@@ -119,16 +144,24 @@ def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edi
         outcome = settle(record, edited(record), now, services.timing)
         outcome = outcome.updated(version=record.version)
         return [Edited(record, outcome, *step) for step in steps.values()]
-    if any(edit.action is Action.RELEASE for edit in edits):
+    if any(edit.action in (Action.RELEASE, Action.UNDO) for edit in edits):
         # First, or the worker would find the released value in memory and put it back.
-        edited(record)
-        released = {slot: None for slot in done(Action.RELEASE) if record.cells[slot].editor}
+        after = edited(record)
+        released = {
+            slot: None
+            for slot in done(Action.RELEASE, Action.UNDO)
+            if record.cells[slot].editor not in (None, after.cells[slot].editor)
+        }
         share_corrections(services, record, released, type_config)
     changed = change(services, record, edited)
     record = changed.new
     send_requests(services, requests_for(changed))
-    values = {slot: record.cells[slot].editor for slot in done(Action.CORRECT)}
-    texts = {slot: value and _as_text(record, slot, value.data) for slot, value in values.items()}
+    texts = {}
+    for slot in done(Action.CORRECT, Action.UNDO):
+        value = record.cells[slot].editor
+        # An undo may bring back a stale correction, which is no translation of today's source.
+        if value and value.input == record.cells[slot].input:
+            texts[slot] = as_editors_see(record, slot, value.data)
     share_corrections(services, record, texts, type_config)
     for action, event in _LOGGED.items():
         for field, language in done(action):
@@ -141,54 +174,63 @@ def _step(record: Record, edit: Edit, type_config: TypeConfig, now: float) -> tu
     slot = None
     try:
         slot = _slot(record, edit)
-        match edit.action:
-            case Action.APPROVE:
-                record = reviewing.approve(record, slot, by=edit.editor, at=now, seen=edit.seen)
-            case Action.UNAPPROVE:
-                record = reviewing.unapprove(record, slot, seen=edit.seen)
-            case Action.RELEASE:
-                record = editing.release(record, slot, seen=edit.seen)
-            case Action.CORRECT:
-                record, warnings = _corrected(record, slot, edit, type_config)
-                return record, _Step(slot, warnings=warnings)
+        edited, warnings = _decided(record, slot, edit, type_config, now)
     except (Invalid, NotFound, Conflict) as error:
         return record, _Step(slot, error)
-    return record, _Step(slot)
-
-
-def _corrected(
-    record: Record, slot: Slot, edit: Edit, type_config: TypeConfig
-) -> tuple[Record, Sequence[Doubt]]:
-    text = data = _as_text(record, slot, edit.value)
-    if slot.language and isinstance(text, str):
-        source = record.source(slot.field)
-        text = tidy(rich_text.as_text(source), text)
-        data = rich_text.like_source(text, source)
-    edited = editing.correct(record, slot, data, editor=edit.editor, seen=edit.seen)
-    verdict = _verdict(record, slot, text, type_config)
-    if verdict.findings:
-        message = " ".join(finding.message for finding in verdict.findings)
-        raise Invalid("invalid_value", message, findings=verdict.findings)
-    return edited, verdict.doubts
+    is_recorded = edited is not record and edit.action is not Action.UNDO
+    number = edited.cells[slot].history[-1].number if is_recorded else None
+    return edited, _Step(slot, warnings=warnings, change=number)
 
 
 def _slot(record: Record, edit: Edit) -> Slot:
     if not record.exists:
         raise NotFound("not_found", f"{record.key} was deleted")
-    if edit.seen > record.version:
+    if isinstance(edit.seen, int) and edit.seen > record.version:
         raise Invalid("invalid", f"version: the record is only at version {record.version}")
-    find = editing.releasable if edit.action is Action.RELEASE else editing.editable
-    return find(record, edit.field, edit.language)
+    item = edit.seen.item if isinstance(edit.seen, Shown) else None
+    return deciding.cell_meant(record, edit.field, edit.language, item)
 
 
-def _as_text(record: Record, slot: Slot, value: Any) -> Any:
-    """A rich-text sentence may be corrected as nodes. It is checked, and shared, as tagged text."""
-    source = record.source(slot.field) if slot.language else None
-    is_nodes = isinstance(source, list) and rich_text.is_sentence(value)
-    return rich_text.as_text(value, source) if is_nodes else value
+def _decided(
+    record: Record, slot: Slot, edit: Edit, type_config: TypeConfig, now: float
+) -> tuple[Record, Sequence[Doubt]]:
+    signature = Signature(edit.editor, now, edit.via)
+    match edit.action:
+        case Action.CORRECT:
+            text = data = as_editors_see(record, slot, edit.value)
+            if slot.language and isinstance(text, str):
+                source = record.source(slot.field)
+                text = tidy(rich_text.as_text(source), text)
+                data = rich_text.like_source(text, source)
+            corrected = deciding.correct(record, slot, data, edit.seen, signature)
+            return corrected, _check(record, slot, text, type_config, with_warnings=True)
+        case Action.APPROVE:
+            approved = deciding.approve(record, slot, edit.seen, signature)
+            if held := record.cells[slot].held:
+                _check(record, slot, as_editors_see(record, slot, held.data), type_config)
+            return approved, ()
+        case Action.UNAPPROVE:
+            return deciding.unapprove(record, slot, edit.seen, signature), ()
+        case Action.RELEASE:
+            return deciding.release(record, slot, edit.seen, signature), ()
+        case Action.UNDO:
+            return deciding.undo(record, slot, edit.change, edit.editor), ()
 
 
-def _verdict(record: Record, slot: Slot, value: Any, type_config: TypeConfig) -> Verdict:
+def _check(
+    record: Record, slot: Slot, value: Any, type_config: TypeConfig, *, with_warnings: bool = False
+) -> Sequence[Doubt]:
+    """Refuse a value that an editor may neither type nor approve. Returns the warnings."""
+    verdict = _verdict(record, slot, value, type_config, with_warnings)
+    if verdict.findings:
+        message = " ".join(finding.message for finding in verdict.findings)
+        raise Invalid("invalid_value", message, findings=verdict.findings)
+    return verdict.doubts
+
+
+def _verdict(
+    record: Record, slot: Slot, value: Any, type_config: TypeConfig, with_warnings: bool
+) -> Verdict:
     if slot.language is None and slot.field in type_config.extracted:
         # Loading the schema compiler takes as long as a whole local command otherwise does.
         from glossline.pipeline.workers.extract import extractor_for
@@ -202,4 +244,7 @@ def _verdict(record: Record, slot: Slot, value: Any, type_config: TypeConfig) ->
     if not isinstance(value, str):
         return Verdict.of([Finding("not_text", "A translation must be a string, or null.")])
     unit = memory.whole_unit(record, slot, type_config)
-    return check_correction(unit, value, with_own_terms(type_config, record).translate)
+    config = with_own_terms(type_config, record).translate
+    if with_warnings:
+        return check_correction(unit, value, config)
+    return Verdict.of(check_unit(unit, value, config or NO_TERMS))

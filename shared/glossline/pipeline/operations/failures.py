@@ -8,7 +8,7 @@ from typing import Any
 from glossline.pipeline.changes import change, requests_for, send_requests
 from glossline.pipeline.services import Services
 from glossline.ports.storage import FailureRow
-from glossline.records import editing
+from glossline.records import reopening
 from glossline.records.cells import Blocker, Task
 from glossline.records.record import Key, Lane, Record
 from glossline.records.reviewing import group_of
@@ -75,7 +75,7 @@ def retry(
         type_config = services.config.types.get(record.key.type)
         if not type_config or not record.exists:
             return record
-        edited = editing.retry(
+        edited = reopening.retry(
             record, type_config, lambda blocker: wanted.matches(record.key, blocker)
         )
         return in_lane(record, edited, lane)

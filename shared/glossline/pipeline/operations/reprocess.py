@@ -9,7 +9,7 @@ from glossline.pipeline.operations.estimates import estimate
 from glossline.pipeline.operations.filters import ChoosesCell
 from glossline.pipeline.operations.queries import Walk
 from glossline.pipeline.saves.mock_values import protect_real_values, without_mock_approvals
-from glossline.records import editing
+from glossline.records import reopening
 from glossline.records.cells import Cell, Slot
 from glossline.records.record import Lane, Record
 from glossline.records.settling import fresh_tasks, in_lane
@@ -21,7 +21,7 @@ _CHARACTERS_IN_HAND = 4_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Filtered(editing.Selection):
+class _Filtered(reopening.Selection):
     """A selection, narrowed to the cells of one record that a filter chooses."""
 
     chooses: ChoosesCell
@@ -32,7 +32,7 @@ class _Filtered(editing.Selection):
 
 def reprocess(
     walk: Walk,
-    selection: editing.Selection,
+    selection: reopening.Selection,
     backfill: Feed,
     *,
     dry_run: bool,
@@ -53,7 +53,7 @@ def reprocess(
         chosen = _Filtered(**asdict(selection), chooses=walk.filter.cells_of(record, type_config))
         try:
             edited = without_mock_approvals(services, record)
-            edited = editing.reprocess(edited, type_config, chosen, services.runtime.now())
+            edited = reopening.reprocess(edited, type_config, chosen, services.runtime.now())
         except TooLarge as error:
             raise TooLarge(error.code, f"{record.key}: {error.message}") from None
         protect_real_values(services, record, edited)

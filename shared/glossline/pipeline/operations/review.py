@@ -17,13 +17,16 @@ from glossline.pipeline.operations.unfinished import unfinished
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers.memory import whole_unit
 from glossline.ports.lookup import lookup_of
-from glossline.records.cells import Blocker, Slot
+from glossline.records import history
+from glossline.records.cells import Blocker, Cell, HistoryEntry, Slot
+from glossline.records.deciding import shown
 from glossline.records.record import Record
 from glossline.records.reviewing import CellState, Tally, group_of, state_of, tally
-from glossline.records.view import provenance
+from glossline.records.set_aside import offered_to
+from glossline.records.view import iso_time, provenance, set_aside_view
 from glossline.remedies import remedy_for
-from glossline.review_replies import Counts, ReviewCell
-from glossline.text.rich_text import as_text
+from glossline.review_replies import Counts, PastValue, ReviewCell
+from glossline.text.rich_text import are_nodes, as_text
 from glossline.text.tag_meanings import tag_meanings
 from glossline.text.values import json_size
 
@@ -31,6 +34,7 @@ from glossline.text.values import json_size
 _SECONDS = 6
 _RECORDS_AT_A_TIME = 100
 _PAGE_BYTES = 1_000_000
+_MOST_OFFERED = 10
 _STALE = {"code": "stale", "message": "The source has changed since this value was written."}
 
 
@@ -83,11 +87,11 @@ class Queue:
             most = max(1, min(_RECORDS_AT_A_TIME, limits.REVIEW_RECORDS - self.looked_at))
             walk = Walk(self.services, deadline, self.type_name, start.after, chosen, most)
             # The first pass misses a record that an earlier release wrote, or the index lacks yet.
-            shown = set() if start.urgent else walk.urgent_ids()
+            urgent = set() if start.urgent else walk.urgent_ids()
             for record in walk:
                 self.looked_at += 1
                 chooses = chosen.cells_of(record, type_config)
-                was_shown = shown is None or record.key.id in shown
+                was_shown = urgent is None or record.key.id in urgent
                 first = start.first_cell if record.key.id == start.within else 0
                 for number, (slot, cell) in islice(enumerate(record.cells.items()), first, None):
                     is_repeat = was_shown and cell.needs_review
@@ -105,12 +109,11 @@ class Queue:
 
 def cell_view(record: Record, slot: Slot, type_config: TypeConfig) -> ReviewCell:
     cell = record.cells[slot]
-    value = cell.held.data if cell.held else None
+    value = as_editors_see(record, slot, cell.held.data) if cell.held else None
     sources = {record.name(f): record.source(f) for f in sources_of(slot, cell, type_config)}
     unit = whole_unit(record, slot, type_config) if slot.language else None
     if unit:
         sources = {record.name(slot.field): unit.text}
-        value = as_text(value, record.source(slot.field)) if isinstance(value, list) else value
     failure = record.blocker_at(slot)
     reasons = [*cell.doubts, *[_STALE] * cell.stale]
     if failure:
@@ -121,6 +124,7 @@ def cell_view(record: Record, slot: Slot, type_config: TypeConfig) -> ReviewCell
             "field": record.name(slot.field),
             "language": slot.language,
             "version": record.version,
+            "shown": shown(record, slot)._asdict(),
             "base_language": record.base_language,
             "sources": {name: text for name, text in sources.items() if text is not None},
             "context": unit and unit.context,
@@ -132,8 +136,53 @@ def cell_view(record: Record, slot: Slot, type_config: TypeConfig) -> ReviewCell
             "candidate": failure and _candidate(failure, slot),
             "tags": unit and tag_meanings(record.source(slot.field)),
             "remedy": failure and remedy_for(failure.task, failure.code),
+            "history": past_values(record, slot),
+            "last_change": _last_change(cell),
+            "set_aside": _offered(record, slot),
         }
     )
+
+
+def as_editors_see(record: Record, slot: Slot, value: Any) -> Any:
+    """A rich-text sentence is shown, checked and shared as tagged text."""
+    source = record.source(slot.field) if slot.language else None
+    is_nodes = isinstance(source, list) and isinstance(value, list) and are_nodes(value)
+    return as_text(value, source) if is_nodes else value
+
+
+def past_values(record: Record, slot: Slot) -> list[PastValue]:
+    cell = record.cells[slot]
+    current = history.current_entry(cell)
+    return [
+        PastValue(
+            **_signed(entry),
+            value=as_editors_see(record, slot, entry.data),
+            stale=entry.input != cell.input,
+            current=entry == current,
+        )
+        for entry in history.corrections(cell)
+    ]
+
+
+def _last_change(cell: Cell) -> dict[str, Any] | None:
+    entry = history.last_change(cell)
+    return {**_signed(entry), "action": entry.action.value} if entry else None
+
+
+def _signed(entry: HistoryEntry) -> dict[str, Any]:
+    at = None if entry.at is None else iso_time(entry.at)
+    return {"change": entry.number, "by": entry.by, "at": at, "via": entry.via}
+
+
+def _offered(record: Record, slot: Slot) -> list[dict[str, Any]]:
+    """The set-aside corrections that a new item is offered, as text that an editor can take."""
+    views = [set_aside_view(record, each) for each in offered_to(record, slot)[:_MOST_OFFERED]]
+    for offer in views:
+        if isinstance(offer["source"], list):
+            if isinstance(offer["value"], list):
+                offer["value"] = as_text(offer["value"], offer["source"])
+            offer["source"] = as_text(offer["source"])
+    return views
 
 
 def _fault(failure: Blocker, slot: Slot) -> str:

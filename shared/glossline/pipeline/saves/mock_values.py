@@ -10,8 +10,8 @@ from glossline.events import RecordSubmitted
 from glossline.pipeline.services import Services
 from glossline.ports.engine import MOCK_MODEL
 from glossline.records.cells import Task
-from glossline.records.editing import redo_model
 from glossline.records.record import Record
+from glossline.records.reopening import redo_model
 from glossline.text.paths import lookup
 
 

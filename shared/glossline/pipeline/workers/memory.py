@@ -40,9 +40,7 @@ def sharing_group(record: Record, type_config: TypeConfig) -> str:
     """Equal for the records that may share calls and answers."""
     if type_config.trusted:
         return record.key.type
-    texts = {
-        field: record.source(field) for field in (*type_config.translated, *record.live_leaves())
-    }
+    texts = {field: record.source(field) for field in (*type_config.translated, *record.leaves)}
     return digest([record.key.type, texts, dict(record.context)], size=16)
 
 

@@ -1,68 +1,14 @@
-"""What people do to a record: correct a cell, release it, retry it, reprocess it."""
+"""What an operator does to a record: retry its failures, or reprocess it."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import Any
 
 from glossline.config.root import TypeConfig
-from glossline.errors import Conflict, Invalid, NotFound
-from glossline.records.cells import Blocker, Cell, Owner, Slot, Task, Value
+from glossline.records.cells import Blocker, Cell, Slot, Task
 from glossline.records.planning import is_configured, plan
 from glossline.records.record import Record
 from glossline.records.saving import with_new_leaves
 from glossline.text.languages import parse_language
-
-
-def editable(record: Record, field: str, language: str | None) -> Slot:
-    """The slot that an editor means."""
-    meant = record.named(field)
-    slot = record.find(meant, language)
-    if slot and not record.cells[slot].task:
-        raise Invalid("not_editable", f"{field} is the caller's own text: change it with a save")
-    if slot and (record.cells[slot].wanted or record.cells[slot].held):
-        return slot
-    if language is None and any(s.field == meant and s.language for s in record.cells):
-        raise Invalid("invalid", f"language: is required, because {field} is translated")
-    cell = f"{field} in {language}" if language else field
-    raise NotFound("no_such_cell", f"{record.key} has no {cell}")
-
-
-def releasable(record: Record, field: str, language: str | None) -> Slot:
-    """As `editable`, but also the slot of a correction that is set aside for want of a source."""
-    slot = record.find(record.named(field), language)
-    return slot if slot and record.cells[slot].set_aside else editable(record, field, language)
-
-
-def correct(record: Record, slot: Slot, data: Any, *, editor: str, seen: int) -> Record:
-    cell = record.cells[slot]
-    value = Value(data, Owner.EDITOR, cell.input, editor)
-    if cell.editor == value:
-        return record
-    check_seen(cell, seen)
-    # The correction is the answer now; a pending `force_update` must not outlive it.
-    forced = cell.forced and cell.machine is not None
-    cell = cell._replace(editor=value, forced=forced, reopened_at=None, version=record.next_version)
-    return record.with_cells({slot: cell.announced(record.next_version)})
-
-
-def release(record: Record, slot: Slot, *, seen: int) -> Record:
-    """Take a correction away. What lay under it is back, and is redone if it is outdated."""
-    cell = record.cells[slot]
-    if not (cell.editor or cell.set_aside):
-        return record
-    check_seen(cell, seen)
-    if cell.set_aside:
-        return record.with_cells({slot: cell._replace(set_aside=None)})
-    cell = cell._replace(editor=None, version=record.next_version)
-    return record.with_cells({slot: cell.announced(record.next_version)})
-
-
-def check_seen(cell: Cell, seen: int) -> None:
-    # Leases and other cells move the record's version too; only this cell's history matters.
-    if cell.version > seen:
-        raise Conflict(
-            "changed", f"version: the cell or its source changed in version {cell.version}"
-        )
 
 
 def retry(record: Record, type_config: TypeConfig, chosen: Callable[[Blocker], bool]) -> Record:

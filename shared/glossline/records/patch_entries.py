@@ -1,0 +1,162 @@
+"""The entries of a patch: each announced cell's value, and how a consumer finds its place."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from glossline import events, limits
+from glossline.records.cells import EMPTY, Cell, Slot, Task
+from glossline.records.leaves import Leaf, configured_as, is_leaf, public_id
+from glossline.records.record import Record
+from glossline.records.stored import GONE
+from glossline.records.twins import without_hints
+from glossline.records.view import provenance
+from glossline.text.json_values import has_long_integer
+from glossline.text.leaves import address, is_known_by_text
+from glossline.text.values import digest, json_size, text_digest
+
+Entry = dict[str, Any]
+
+_OF_PROVENANCE = ("owner", "model", "stale", "doubts", "overrides")
+_COMPLETED = {Task.TRANSLATE: events.TranslationCompleted, Task.EXTRACT: events.ExtractionCompleted}
+
+
+def patch_entries(
+    old: Record, new: Record, extracted_from: Sequence[str]
+) -> dict[type[events.Patched], list[Entry]]:
+    """The entries for the cells that were announced since `old`, by the event that carries them."""
+    announced = [slot for slot, cell in new.cells.items() if cell.announced_in > old.version]
+    places = _places(old, new, announced, extracted_from)
+    removed = old.leaves.keys() - new.leaves.keys()
+    patches: dict[type[events.Patched], list[Entry]] = defaultdict(list)
+    # A removed leaf's name may be another's by now, so its entries come last.
+    for slot in sorted(announced, key=lambda slot: slot.field in removed):
+        cell = new.cells[slot]
+        place = places.get((slot.field, slot.task))
+        if place is None or (cell.held and cell.held.data is GONE):
+            continue
+        before = old.cells.get(slot, EMPTY)
+        corrected = cell.editor or (before.editor and cell.wanted)
+        event = events.RecordCorrected if corrected else _COMPLETED[slot.task]
+        patches[event].append(_entry(place, slot, before, cell))
+    return patches
+
+
+def _places(
+    old: Record, new: Record, slots: Sequence[Slot], extracted_from: Sequence[str]
+) -> dict[tuple[str, Task], Entry]:
+    """For each field and task, the keys of an entry that say where it belongs."""
+    wanted = {(slot.field, slot.task) for slot in slots}
+    leaves = _leaf_places(old, new, {field for field, _ in wanted if is_leaf(field)})
+    places = {(field, Task.TRANSLATE): place for field, place in leaves.items()}
+    is_extracted = any(task is Task.EXTRACT for _, task in wanted)
+    extraction_sources = _source_digests(new, extracted_from) if is_extracted else {}
+    for field, task in wanted:
+        if not is_leaf(field):
+            sources = extraction_sources if task is Task.EXTRACT else _source_digests(new, [field])
+            places[field, task] = {"field": field, "sources": sources}
+    return places
+
+
+def _source_digests(record: Record, fields: Sequence[str]) -> dict[str, str]:
+    texts = {field: record.source(field) for field in fields}
+    return {f: text_digest(text) for f, text in texts.items() if isinstance(text, str | None)}
+
+
+def _leaf_places(old: Record, new: Record, fields: set[str]) -> dict[str, Entry]:
+    """A leaf that was removed before `old` has no place, nor has one whose large text is gone."""
+    if not fields:
+        return {}
+    addresses = _addresses(new)
+    how_many_have = Counter(addresses.values())
+    twins = _twin_numbers(new, addresses)
+    places = {}
+    for field in fields:
+        record = new if field in new.leaves else old
+        if field not in record.leaves or (source := record.source(field)) is GONE:
+            continue
+        leaf = record.leaves[field]
+        if record is new:
+            more = {"twin": twins[field]} if field in twins else {}
+        else:
+            # It is numbered after the twins that are left, so that none of them is taken for it.
+            after_all = how_many_have[address(leaf.route, source)]
+            leaf = leaf._replace(route=without_hints(leaf.route), occurrence=after_all)
+            more = {"removed": True}
+        places[field] = {"field": leaf.name, "leaf": {**_leaf_place(field, leaf, source), **more}}
+    return places
+
+
+def _leaf_place(field: str, leaf: Leaf, source: Any) -> Entry:
+    place: Entry = {
+        "id": public_id(field),
+        "pattern": configured_as(field),
+        "path": leaf.route,
+        "source_language": leaf.language,
+        "occurrence": leaf.occurrence,
+    }
+    if is_known_by_text(leaf.route):
+        place["source"] = source
+    elif isinstance(source, str):
+        place["source_digest"] = text_digest(source)
+    return place
+
+
+def _addresses(record: Record) -> dict[str, str]:
+    sources = {field: record.source(field) for field in record.leaves}
+    return {
+        field: address(leaf.route, sources[field])
+        for field, leaf in record.leaves.items()
+        if sources[field] is not GONE
+    }
+
+
+def _twin_numbers(record: Record, addresses: dict[str, str]) -> dict[str, Any]:
+    """For the twins that no hint tells apart, each one's number among them."""
+    how_many_have = Counter(addresses.values())
+    alike = defaultdict(list)
+    for field, known_by in addresses.items():
+        if how_many_have[known_by] > 1:
+            route = record.leaves[field].route
+            hints = [step.get("like") for step in route if isinstance(step, dict)]
+            alike[known_by, digest(hints)].append(field)
+    return {
+        field: {"number": number, "of": len(fields)}
+        for fields in alike.values()
+        if len(fields) > 1
+        for number, field in enumerate(fields)
+    }
+
+
+def _entry(place: Entry, slot: Slot, before: Cell, cell: Cell) -> Entry:
+    held, was = cell.held, before.held
+    entry = {
+        **place,
+        "language": slot.language,
+        "value": held.data if held else None,
+        "replaces": was.data if was and was != held and was.data is not GONE else None,
+        "source_hash": held.input if held and cell.stale else cell.input,
+    }
+    if held:
+        facts = provenance(cell, held).items()
+        entry.update(
+            {key: fact for key, fact in facts if key in _OF_PROVENANCE and fact is not GONE}
+        )
+    return _cut_to_fit(entry)
+
+
+def _cut_to_fit(entry: Entry) -> Entry:
+    """Leave out what a consumer can best do without, until an event can carry the entry."""
+    if _fits(entry):
+        return entry
+    entry["replaces"] = None
+    if not _fits(entry):
+        entry.pop("overrides", None)
+        entry.update(value=None, fetch=True)
+    if "leaf" in entry and not _fits(entry):
+        entry["leaf"] = {**entry["leaf"], "source": None}
+    return entry
+
+
+def _fits(entry: Entry) -> bool:
+    return json_size(entry) <= limits.PATCH_BYTES and not has_long_integer(entry)

@@ -1,0 +1,75 @@
+"""Corrections whose source has gone. Each returns with its source, or is released by its id."""
+
+from typing import NamedTuple
+
+from glossline.errors import NotFound
+from glossline.records.cells import Cell, Slot, Value
+from glossline.records.rearranging import list_and_language
+from glossline.records.record import Record
+from glossline.text.leaves import is_known_by_text
+from glossline.text.values import digest
+
+
+class SetAsideCorrection(NamedTuple):
+    slot: Slot
+    value: Value
+
+    @property
+    def id(self) -> str:
+        """It covers the text too, so that releasing an old id never removes a newer correction."""
+        return digest([self.slot.field, self.value.data, self.slot.language], size=6)
+
+
+def set_aside_in(record: Record) -> list[SetAsideCorrection]:
+    return [
+        SetAsideCorrection(slot, cell.set_aside)
+        for slot, cell in record.cells.items()
+        if cell.set_aside
+    ]
+
+
+def offered_to(record: Record, slot: Slot) -> list[SetAsideCorrection]:
+    """The corrections that may have been written for a new item's earlier text, newest first."""
+    if not record.cells[slot].may_be_rewritten:
+        return []
+    offered = [
+        correction
+        for correction in _of_items_with_no_key(record)
+        if list_and_language(correction.slot) == list_and_language(slot)
+    ]
+    return sorted(offered, key=lambda correction: -record.cells[correction.slot].version)
+
+
+def with_new_items_doubted(old: Record, new: Record) -> dict[Slot, Cell]:
+    """The cells whose `may_be_rewritten` changes with this write.
+
+    Code cannot know whether a new item is a rewording of one that went, so an editor is asked. The
+    question stands for as long as the list has a correction set aside in that language.
+    """
+    if not (old.removed_leaves or new.removed_leaves):
+        return {}
+    lists = {list_and_language(correction.slot) for correction in _of_items_with_no_key(new)}
+    cells = {}
+    for slot, cell in new.cells.items():
+        if cell.task and slot.field in new.leaves:
+            is_new = old.exists and slot.field not in old.leaves
+            is_doubted = (is_new or cell.may_be_rewritten) and list_and_language(slot) in lists
+            if is_doubted != cell.may_be_rewritten:
+                cells[slot] = cell._replace(may_be_rewritten=is_doubted)
+    return cells
+
+
+def release(record: Record, correction_id: str) -> Record:
+    """Remove a set-aside correction for good, and with a leaf's last one, that leaf's old text."""
+    found = next((each for each in set_aside_in(record) if each.id == correction_id), None)
+    if found is None:
+        raise NotFound("no_such_cell", f"{record.key} has no correction set aside with that id")
+    record = record.with_cells({found.slot: record.cells[found.slot]._replace(set_aside=None)})
+    needed = {correction.slot.field for correction in set_aside_in(record)}
+    removed = {field: was for field, was in record.removed_leaves.items() if field in needed}
+    return record.updated(removed_leaves=removed)
+
+
+def _of_items_with_no_key(record: Record) -> list[SetAsideCorrection]:
+    fields = {f for f, was in record.removed_leaves.items() if is_known_by_text(was.leaf.route)}
+    return [correction for correction in set_aside_in(record) if correction.slot.field in fields]
