@@ -40,7 +40,10 @@ def test_an_approval_lasts_exactly_as_long_as_its_value_and_its_source(steps):
             assert now.held == was.held
             assert state_of(now) is CellState.APPROVED
             assert not {"doubts", "stale"} & provenance(now, now.held).keys()
-        elif step == ("unapprove", "undo", slot) or (was.held, was.input) != (now.held, now.input):
+        elif step in (("unapprove", slot), ("undo", slot)) or (was.held, was.input) != (
+            now.held,
+            now.input,
+        ):
             assert not now.approved
         else:
             assert now.approved == was.approved
