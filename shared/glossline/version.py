@@ -1,3 +1,3 @@
 """The release number. The package's metadata, the command line and the stack all read it here."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"

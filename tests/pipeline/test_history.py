@@ -6,7 +6,7 @@ import pytest
 
 from glossline import limits
 from tests.support.nested import dish, settings
-from tests.support.stack import label, refusal
+from tests.support.stack import job, label, refusal
 
 
 def cell(stack, field="text", language="de", type="label"):

@@ -27,6 +27,7 @@ def test_a_saved_record_comes_back_translated_and_extracted(stack):
         "value",
         "replaces",
         "source_hash",
+        "sources",
         "owner",
         "model",
     }

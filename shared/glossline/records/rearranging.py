@@ -43,7 +43,7 @@ def rearranged(record: Record, flat: Flat) -> tuple[Record, Flat]:
 
 def with_left_over_translations_stale(old: Record, new: Record) -> Record:
     """A caller's translation that a save leaves on a rewritten item still answers the old text."""
-    gone = old.leaves.keys() - new.leaves.keys()
+    gone = {f for f in old.leaves.keys() - new.leaves.keys() if old.source(f) is not None}
     if not gone:
         return new
     answered = {

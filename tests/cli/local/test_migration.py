@@ -4,9 +4,7 @@ Its state holds the examples, filled through a loopback server. Some records are
 deleted or large. One is open under a dead lease, and the last failure and delete are unannounced.
 """
 
-import gzip
 import json
-import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -17,28 +15,16 @@ from glossline_cli.local import migration
 from glossline_cli.local.database import Database
 from glossline_cli.local.tables import SqliteLedger
 from tests.support.cli import write_lines
+from tests.support.releases import holds, unpack_project
 
-FIXTURE = Path(__file__).parents[2] / "fixtures" / "project-0.1"
 STATE = Path(".glossline/state.sqlite")
 
 
 @pytest.fixture(autouse=True)
 def before(glossline):
     """What Glossline 0.1 read from this state."""
-    shutil.copytree(FIXTURE, ".", dirs_exist_ok=True)
-    for packed in list(Path("state").rename(".glossline").rglob("*.gz")):
-        packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
-        packed.unlink()
+    unpack_project("project-0.1")
     return json.loads(Path("as-read-by-0.1.json").read_text("utf-8"))
-
-
-def holds(now, then):
-    """Whether a reply says all that an older one did. It may say more."""
-    if isinstance(then, dict):
-        return all(name in now and holds(now[name], value) for name, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == then
 
 
 def dump():
