@@ -176,7 +176,7 @@ class LeafPlace(Contract):
     occurrence: int
     """How many leaves with the same keys and source come before it."""
     twin: TwinPlace | None = None
-    """Given if several leaves have these keys, this source and these members."""
+    """Null unless several leaves have these keys, this source and these members."""
     removed: bool = False
     """The item has gone. `path` is where it last was."""
 

@@ -77,7 +77,7 @@ def _leaf_places(old: Record, new: Record, fields: set[str]) -> dict[str, Entry]
             continue
         leaf = record.leaves[field]
         if record is new:
-            more = {"twin": twins[field]} if field in twins else {}
+            more = {"twin": twins.get(field)}
         else:
             # It is numbered after the twins that are left, so that none of them is taken for it.
             after_all = how_many_have[address(leaf.route, source)]
