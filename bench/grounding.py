@@ -3,8 +3,12 @@
     python bench/grounding.py FILE.jsonl [--list]
 
 A file of labelled texts has `set`, `text`, `language`, `schema`, `gold` (the right row) and `wrong`
-(a list of `field`, `value`, `kind` and `type`) on each line. A wrong value is invented unless
-it is an enum or a boolean, or is another value of the same text (`kind` is `same_text`).
+(a list of `field`, `value`, `kind` and `type`) on each line. `bench/public_sets.py` builds one.
+A wrong value is misplaced if it is another value of the same text (`kind` is `same_text`), and
+otherwise invented. Wrong enums and booleans are not counted.
+
+Asked for a quote, the model gives the line's `quotes` for that field, or else the whole text, even
+for a wrong value. The second reading never objects, so the figures are those of code alone.
 
 A file of job ads has `title`, `text`, `format`, `lang` and `labels`. For its HTML ads this measures
 what HTML to text saves, and grounds the salaries through the job example's configuration.
@@ -135,10 +139,15 @@ def extractor_for(schema: str) -> Extractor:
 
 
 def insist(line: Labelled, said: dict[str, Any]) -> ExtractedRow | Park:
-    answer = Answer(said, StopReason.COMPLETE, "insistent", Usage())
+    def ask(request: Request) -> Answer:
+        asked = request.schema["properties"].get("quotes", {}).get("properties", {})
+        quotes = {name: line.get("quotes", {}).get(name, line["text"]) for name in asked}
+        answer = said | {"quotes": quotes} if request.purpose == "extract" else {"wrong": []}
+        return Answer(answer, StopReason.COMPLETE, "insistent", Usage())
+
     record = Subject({"text": line["text"]}, line["language"], {}, line.get("written_at"))
     try:
-        row = extractor_for(json.dumps(line["schema"])).extract(record, lambda _: answer)
+        row = extractor_for(json.dumps(line["schema"])).extract(record, ask)
     except Park as park:
         return park
     assert isinstance(row, ExtractedRow)
@@ -156,7 +165,7 @@ def fate(row: ExtractedRow | Park, field: str, value: Any) -> str:
 
 
 def fates(line: Labelled) -> Iterator[tuple[str, str, str, Any]]:
-    """For each right value and each invented one: which it is, its fate, its field and itself."""
+    """For each right value and each wrong one: which it is, its fate, its field and itself."""
     row = insist(line, line["gold"])
     for field, gold in line["gold"].items():
         schema = line["schema"]["properties"][field]
@@ -164,37 +173,40 @@ def fates(line: Labelled) -> Iterator[tuple[str, str, str, Any]]:
         for value in gold if isinstance(gold, list) else [gold] * (gold is not None):
             yield "choice" if is_choice else "right", fate(row, field, value), field, value
     for wrong in line["wrong"]:
-        if wrong["type"] not in ("enum", "boolean") and wrong["kind"] != "same_text":
+        if wrong["type"] not in ("enum", "boolean"):
             # It is the only value of its row, so that no other value's failure hides it.
             field, _, item = wrong["field"].partition(".")
             row = insist(line, {field: [wrong["value"]] if item else wrong["value"]})
-            yield "invented", fate(row, field, wrong["value"]), field, wrong["value"]
+            kind = "misplaced" if wrong["kind"] == "same_text" else "invented"
+            yield kind, fate(row, field, wrong["value"]), field, wrong["value"]
 
 
 def count_fates(
     lines: list[Labelled], *, lists_misses: bool = False
 ) -> dict[str, dict[str, Counter[str]]]:
-    """For each set and for `all`, what became of the right values, choices and invented values."""
+    """For each set and for `all`, what became of the right values, choices and wrong values."""
     counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for line in lines:
         for kind, outcome, field, value in fates(line):
             for name in (line["set"], "all"):
                 counts[name][kind][outcome] += 1
-            if lists_misses and kind != "choice" and (outcome == "stored") == (kind == "invented"):
+            is_a_miss = outcome != "stored" if kind == "right" else outcome == "stored"
+            if lists_misses and is_a_miss and kind in ("right", "invented"):
                 print(f"{kind} {outcome}: {line['id']} {field}={value!r} | {line['text'][:160]!r}")
     return counts
 
 
 def measure_labelled(lines: list[Labelled], *, lists_misses: bool) -> None:
     counts = count_fates(lines, lists_misses=lists_misses)
-    print("set: invented stored with no doubt | right lost, doubted | the same with enums counted")
+    print(
+        "set: invented stored with no doubt | right lost, doubted | misplaced stored with no doubt"
+    )
     for name, kinds in sorted(counts.items(), key=lambda pair: pair[0] == "all"):
-        invented, right = kinds["invented"], kinds["right"]
-        every = right + kinds["choice"]
+        invented, right, misplaced = kinds["invented"], kinds["right"], kinds["misplaced"]
         print(
             f"{name}: {share(invented, 'stored')} of {invented.total():,}"
             f" | {share(right, 'lost')}, {share(right, 'doubted')} of {right.total():,}"
-            f" | {share(every, 'lost')}, {share(every, 'doubted')} of {every.total():,}"
+            f" | {share(misplaced, 'stored')} of {misplaced.total():,}"
         )
 
 
