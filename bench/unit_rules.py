@@ -41,7 +41,6 @@ _RULES = {
         ("`10 x 20 cm`", "_SHARES_UNIT", None),
         ("a unit in a label or a header", "_units_in_label", frozenset()),
         ("`an hour`", "_measures_of_one", ()),
-        ("`1:30` as a duration", "_clock_durations", ()),
     ],
     "extraction.grounding.conversions": [("a rounded factor", "_is_round", True)],
     "extraction.grounding.field_units": [

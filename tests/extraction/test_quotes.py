@@ -104,9 +104,9 @@ def test_one_schema_serves_the_repairs_of_all_plain_fields():
     assert models[0].requests[1].schema == models[1].requests[1].schema
 
 
-@pytest.mark.parametrize("quote", ["", "three quarters of a kilo"])
+@pytest.mark.parametrize("quote", ["", ".", "three quarters of a kilo"])
 def test_without_a_quote_from_the_text_it_is_a_finding(quote):
-    park = parked(extractor({"x": NUMBER}), subject("Net 750 g"), Quoting("x", 0.75, quote))
+    park = parked(extractor({"x": NUMBER}), subject("Net 750 g."), Quoting("x", 0.75, quote))
     assert [finding.code for finding in park.findings] == ["ungrounded"]
 
 

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
+from unicodedata import category
 
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.numbers import check_number
@@ -17,7 +18,9 @@ from glossline.text.json_values import Path
 from glossline.text.paths import value_at
 
 _ADVICE = "quote the exact words of the text that give it, or use null"
-_DERIVED = Doubted("it rests on the model's quote, which code cannot read", "derived", False)
+_DERIVED = Doubted(
+    "code did not find it, so it rests on the model's quote", "derived", ask_model=False
+)
 _UNSUPPORTED = Doubted("its quote does not seem to support it", "evidence")
 # How much of its line, on each side, says what a place is about.
 _CONTEXT = 80
@@ -64,7 +67,7 @@ class Quotes:
         for path in reversed(_properties_along(leaf.path)):
             if path not in self._spans and (places := self._candidates(path)):
                 self._settle(path, places, leaf)
-            if path in self._spans:
+            if path in self._spans and _says_something(self.evidence[path]["quote"]):
                 return self._contradiction(self._spans[path], leaf, role) or _DERIVED
         return None
 
@@ -172,6 +175,11 @@ class Quotes:
         quotes = [self._reading.quotes.get(path) for path in beside]
         is_reused = quotes.count(self._reading.quotes[spell(leaf.path)]) > 1
         return not (is_reused or is_said_elsewhere)
+
+
+def _says_something(quote: str) -> bool:
+    """A full stop or a bracket stands in any text, and gives no value."""
+    return not all(category(character)[0] in "PZ" for character in quote)
 
 
 def _passes(outcome: Outcome) -> bool:

@@ -31,7 +31,6 @@ _LABEL_UNIT = regex.compile(
 _LABEL_LENGTH = 50
 _ONE_OF_A_UNIT = regex.compile(r"(?<!half )\ban?(?= \p{L})")
 _AND_A_HALF = " and a half"
-_CLOCK = regex.compile(r"(?<![0-9:])([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9]))?(?![0-9])")
 # The unit of the bare second number in `1h30`, `5'10` and `1m80`.
 _NEXT_SMALLER = {"hour": "minute", "foot": "inch", "meter": "centimeter"}
 _MONEY = r"(?:(?:us ?)?\p{Sc}|(?!the)[a-z]{3}\b|(?:u\.?s\.? )?(?:dollar|euro|pound)s?|руб)"
@@ -85,7 +84,7 @@ class Quantities:
         figures = read_numbers(tables.with_cells_apart(), language)
         found = _with_compounds(lowered, _with_units_or_scales(lowered, language, figures))
         _share_units(lowered, language, found, tables)
-        found += [*_measures_of_one(lowered, language), *_clock_durations(lowered)]
+        found += _measures_of_one(lowered, language)
         return cls(sorted(found, key=lambda quantity: quantity.start))
 
     @cached_property
@@ -234,15 +233,6 @@ def _measures_of_one(text: str, language: str) -> Iterator[Quantity]:
         if mention and mention.end - match.end() > len(" kg"):
             value = Decimal("1.5") if text.startswith(_AND_A_HALF, mention.end) else Decimal(1)
             yield _implied(match.start(), mention.end, value, mention.units)
-
-
-def _clock_durations(text: str) -> Iterator[Quantity]:
-    """`1:30` is 90 minutes or 90 seconds."""
-    for match in _CLOCK.finditer(text):
-        total = Decimal(int(match[1]) * 60 + int(match[2]))
-        units = units_named("seconds") | (frozenset() if match[3] else units_named("minutes"))
-        value = total * 60 + int(match[3]) if match[3] else total
-        yield _implied(*match.span(), value, units)
 
 
 def _implied(start: int, end: int, value: Decimal, units: frozenset[Unit]) -> Quantity:

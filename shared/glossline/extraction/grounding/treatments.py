@@ -35,10 +35,6 @@ _PROSE = set_of(
 _LABELS = set_of(
     "sentiment tone mood emotion intent topic theme tag locale subject priority severity urgency"
 )
-_NAMES = set_of(
-    "name party company organization organisation employer vendor supplier seller buyer customer "
-    "client merchant author person contact sender recipient school university institution"
-)
 _QUALIFIERS = set_of("text short long brief full en de fr es english")
 _IDENTIFIERS = set_of("number no nr num id code sku ref reference")
 _MONEY = set_of(
@@ -127,11 +123,6 @@ class Role:
     @property
     def is_money(self) -> bool:
         return self.is_named(_MONEY)
-
-    @property
-    def is_a_name(self) -> bool:
-        """Whether it names a person or an organisation."""
-        return self._noun in _NAMES and not {"product", "item"}.intersection(self.words)
 
     @property
     def is_an_identifier(self) -> bool:
