@@ -24,6 +24,24 @@ def test_a_copy_is_redone_although_another_language_has_the_same_correction(stac
     assert stack.texts(id="2")["de"] != stack.texts(id="2")["fr"] == "Caddy"
 
 
+@pytest.mark.parametrize("summary", ["Cart", "Trolley"], ids=["current", "stale"])
+def test_a_stale_correction_is_released_although_another_cell_has_its_words(stack, summary):
+    stack.deploy(with_type("job", trusted=True))
+    stack.fill(job(title="Basket", summary="Cart"))
+    for field in ("title", "summary"):
+        stack.correct(field, "de", "Korb", type="job")
+    stack.fill(job("2", title="Basket", summary="Cart"))
+    assert stack.texts("title", "job", "2")["de"] == "Korb"
+
+    stack.fill(job(title="Hamper", summary=summary))
+    stack.release("title", "de", type="job")
+    stack.drain()
+    stack.fill(job("3", title="Basket", summary="Cart"))
+    for id in "23":
+        assert stack.texts("title", "job", id)["de"] != "Korb"
+        assert stack.texts("summary", "job", id)["de"] == "Korb"
+
+
 def test_a_delete_reaches_copies_that_were_made_while_the_type_was_trusted(stack):
     stack.fill(label("Basket"))
     stack.correct("text", "de", "Henkelkorb")

@@ -16,6 +16,7 @@ from glossline.pipeline.workers import memory
 from glossline.ports.storage import Damaged, Remembered
 from glossline.records.cells import Slot, Value
 from glossline.records.record import Key, Lane, Record
+from glossline.records.reviewing import group_of
 from glossline.records.settling import in_lane
 from glossline.text.rich_text import as_text
 from glossline.text.values import digest
@@ -24,6 +25,8 @@ from glossline.text.values import digest
 _AT_A_TIME = 100
 # A write to memory lands within this long of the change or the clock reading that it follows.
 _WRITING_SECONDS = 60
+# Starts the key of a receipt: an entry whose text is the key that a correction was shared under.
+_RECEIPT = "receipt:"
 
 
 def copies_in(record: Record) -> dict[Slot, Value]:
@@ -60,6 +63,7 @@ def share_corrections(
     now = services.runtime.now()
     keys, marked = set(), [_shared(record.key)]
     given: dict[str, Remembered] = {}
+    receipts: dict[str, Remembered] = {}
     for slot, text in texts.items():
         unit = memory.whole_unit(record, slot, type_config) if slot.language else None
         if not (unit and (key := memory.editor_key(record, unit, type_config))):
@@ -67,12 +71,15 @@ def share_corrections(
         keys.add(key)
         if text is not None:
             given[key] = Remembered(text, None, now, record.key)
+            receipts[_receipt_key(record, slot)] = Remembered(key, None, now, record.key)
             marked.append(memory.text_mark(record, unit.text))
     if given:
         services.memory.remember(marks(marked))
-        services.memory.remember(given)
+        services.memory.remember(receipts | given)
         if services.records.get(record.key).erased_in < record.version:
             keys -= given.keys()
+        else:
+            keys |= receipts.keys()
     # Another record's editor may have had the last word; that is not this record's to take back.
     found = services.memory.recall(sorted(keys)) if keys else {}
     if own := [key for key, entry in found.items() if entry.origin == record.key]:
@@ -130,10 +137,37 @@ def withdraw_corrections(services: Services, key: Key) -> None:
     Memory's index must have caught up with the change that removed them.
     """
     entries = services.memory.recall(services.memory.left_by(key))
-    shared = {k: entry.text for k, entry in entries.items() if entry.model is None and entry.text}
-    current = set(corrections_in(services.records.get(key)).values()) if shared else set()
-    services.memory.discard([k for k, text in shared.items() if text not in current])
+    texts = {k: entry.text for k, entry in entries.items() if entry.model is None and entry.text}
+    standing = _standing(services, services.records.get(key), texts) if texts else set()
+    services.memory.discard(sorted(texts.keys() - standing))
     _check_copiers(services, key)
+
+
+def _standing(services: Services, record: Record, texts: Mapping[str, str]) -> set[str]:
+    """The keys of the shared corrections that the record still has, and of their receipts.
+
+    Two cells may hold the same words for different sources, so the words alone do not tell.
+    """
+    type_config = services.config.types.get(record.key.type)
+    standing = set()
+    for slot, text in corrections_in(record).items():
+        cell, receipt = record.cells[slot], _receipt_key(record, slot)
+        shared_as = texts.get(receipt)
+        if not shared_as and type_config and cell.editor and cell.editor.input == cell.input:
+            unit = memory.whole_unit(record, slot, type_config)
+            shared_as = memory.editor_key(record, unit, type_config)
+        # A stale correction that was shared with no receipt can be known only by its words.
+        keys = [shared_as] if shared_as else texts
+        standing |= {receipt, *(key for key in keys if texts.get(key) == text)}
+    return standing
+
+
+def _receipt_key(record: Record, slot: Slot) -> str:
+    """A correction keeps the hash of the source that it was written for, so this key lasts."""
+    cell = record.cells[slot]
+    correction = cell.editor or cell.set_aside
+    language, source = group_of(slot.language), correction and correction.input
+    return _RECEIPT + digest([str(record.key), slot.field, language, source], size=16)
 
 
 def _check_copiers(services: Services, origin: Key) -> None:
