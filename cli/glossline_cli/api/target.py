@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from glossline.client import Client
     from glossline.config.root import Config
     from glossline.records.record import Key
+    from glossline.replies import ConfigSummary
     from glossline_cli.files import ReadOptions
     from glossline_cli.local.stack import LocalStack
 
@@ -55,10 +56,10 @@ class Target:
                 "Set GLOSSLINE_ENGINE for a real model."
             )
 
-    def read_options(self, sheet: Sheet) -> "ReadOptions":
+    def read_options(self, sheet: Sheet, config: "ConfigSummary | None" = None) -> "ReadOptions":
         from glossline_cli.files import ReadOptions, SheetType
 
-        config = self.client.get_config()
+        config = config or self.client.get_config()
         types = {
             name: SheetType(
                 summary.translated,

@@ -29,6 +29,8 @@ NUMBER = re.compile(
 )
 ASCII_FIGURES = str.maketrans("０１２３４５６７８９．，－−", "0123456789.,--")
 MAX_NUMBER = 400
+RIGHT_TO_LEFT = ""
+"""No column has this name. A row lists under it the columns whose text runs right to left."""
 SHEET_DIGITS = 15
 """A spreadsheet keeps so many digits of a number."""
 _QUOTED = "'\""

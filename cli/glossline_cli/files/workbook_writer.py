@@ -9,13 +9,15 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
 from glossline.errors import Invalid
-from glossline_cli.files.cells import guard, unguard
+from glossline_cli.files.cells import RIGHT_TO_LEFT, guard, unguard
 from glossline_cli.files.workbook_cells import escape
 
 MAX_CELL = 32_767
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
+_LEFTWARDS = Alignment(horizontal="right", readingOrder=2)
+_WRAPPED_LEFTWARDS = Alignment(horizontal="right", readingOrder=2, wrap_text=True, vertical="top")
 _BOLD = Font(name="Calibri", size=11, bold=True)
 
 
@@ -45,7 +47,12 @@ def write_workbook(
 
     def cell(row: Mapping[str, Any], name: str) -> Any:
         made = _cell(sheet, row.get(name), f"{name} of {row['type']}/{row['id']}")
-        if made and name in wrapped:
+        if name in row.get(RIGHT_TO_LEFT, ()):
+            # An empty cell too, for what will be typed into it.
+            made = made or WriteOnlyCell(sheet)
+            made.number_format = "@"
+            made.alignment = _WRAPPED_LEFTWARDS if name in wrapped else _LEFTWARDS
+        elif made and name in wrapped:
             made.alignment = _WRAPPED
         return made
 

@@ -49,6 +49,7 @@ def upload() -> dict[str, Any]:
             editor=form.get("editor", "").strip() or None,
             approve_unchanged="approve_unchanged" in form,
             dry_run="dry_run" in form,
+            uploaded=True,
         )
     counts = Counter(result.outcome for result in results)
     return {"report": render_template("report.html", results=results, counts=counts)}

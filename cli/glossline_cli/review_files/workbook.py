@@ -8,12 +8,13 @@ from typing import IO, Any
 from glossline.extraction.document import readable
 from glossline.replies import TypeSummary
 from glossline.review_replies import ReviewCell
+from glossline.text.languages import is_rtl
 from glossline_cli.files import Line, ReadOptions
-from glossline_cli.files.cells import guard, text_of
+from glossline_cli.files.cells import RIGHT_TO_LEFT, guard, text_of
 from glossline_cli.files.read import read_rows
 from glossline_cli.files.sheets import fold
 from glossline_cli.files.workbook_writer import MAX_CELL, length_of, write_workbook
-from glossline_cli.review_files.rows import Ref, Row, lines_of, notes, shown
+from glossline_cli.review_files.rows import Ref, Row, lines_of, new_export_id, notes, shown
 
 _TITLE = "Correct a value in its place, or put x under approve if it is right. Leave ref as it is."
 _WIDTHS = {
@@ -38,11 +39,14 @@ def fits(cell: ReviewCell) -> bool:
 def write(
     type_name: str, cells: Iterable[ReviewCell], out: IO[bytes], summary: TypeSummary | None = None
 ) -> None:
-    rows = (_exported(type_name, cell, summary) for cell in cells)
+    export = new_export_id()
+    rows = (_exported(type_name, cell, export, summary) for cell in cells)
     write_workbook(list(_WIDTHS), rows, out, title=_TITLE, widths=_WIDTHS)
 
 
-def _exported(type_name: str, cell: ReviewCell, summary: TypeSummary | None) -> dict[str, str]:
+def _exported(
+    type_name: str, cell: ReviewCell, export: str, summary: TypeSummary | None
+) -> dict[str, Any]:
     sources, remarks = list(map(shown, cell.sources.values())), notes(cell)
     if summary and not cell.language:
         sources = [
@@ -63,9 +67,11 @@ def _exported(type_name: str, cell: ReviewCell, summary: TypeSummary | None) -> 
         "approve": "x" if cell.state == "approved" else "",
         "notes": _shortened("\n".join(remarks)),
         "state": cell.state,
-        "ref": str(Ref.of(type_name, cell, lines)),
+        "ref": str(Ref.of(type_name, cell, export, lines)),
     }
-    return {name: guard(text) for name, text in texts.items()}
+    languages = {"source": cell.base_language, "value": cell.language}
+    leftwards = [name for name, tag in languages.items() if tag and is_rtl(tag)]
+    return {name: guard(text) for name, text in texts.items()} | {RIGHT_TO_LEFT: leftwards}
 
 
 @lru_cache(maxsize=8)  # A record's fields stand in a row, and share their sources.
@@ -92,4 +98,8 @@ def _returned(number: int, body: Mapping[str, Any]) -> Row:
     ref, mark, value = (cells.get(name, "") for name in ("ref", "approve", "value"))
     if (mark := text_of(mark).strip().casefold()) not in _YES | _NO:
         raise ValueError(f"{mark[:40]!r} under approve is unclear; write x, or leave it empty")
-    return Row(number, Ref.parse(text_of(ref)), text_of(value), value, mark in _YES)
+    exported = Ref.parse(text_of(ref))
+    if not exported.export and cells.get("state") == "approved":
+        exported = exported._replace(mark="x")
+    added = [name for name, cell in body.items() if fold(name) not in _WIDTHS and str(cell).strip()]
+    return Row(number, exported, text_of(value), value, mark in _YES, added)

@@ -11,7 +11,7 @@ from glossline_cli.catalogs.slots import read_bytes
 from glossline_cli.catalogs.xliff_syntax import XliffFile
 from glossline_cli.catalogs.xml_syntax import escape, quote
 from glossline_cli.files import Line
-from glossline_cli.review_files.rows import Ref, Row, notes, shown
+from glossline_cli.review_files.rows import Ref, Row, new_export_id, notes, shown
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _STATES = {"unreviewed": "needs-review-translation", "approved": "signed-off"}
@@ -25,9 +25,10 @@ def fits(cell: ReviewCell) -> bool:
 
 def write(type_name: str, cells: Iterable[ReviewCell], out: IO[bytes]) -> None:
     units = defaultdict(list)
+    export = new_export_id()
     for cell in cells:
         tags = ((tag or "und").replace("_", "-") for tag in (cell.base_language, cell.language))
-        units[tuple(tags)].append(_unit(type_name, cell))
+        units[tuple(tags)].append(_unit(type_name, cell, export))
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">',
@@ -41,8 +42,8 @@ def write(type_name: str, cells: Iterable[ReviewCell], out: IO[bytes]) -> None:
     out.write(_NOT_XML.sub("\ufffd", "\n".join([*lines, "</xliff>\n"])).encode())
 
 
-def _unit(type_name: str, cell: ReviewCell) -> str:
-    ref, name = quote(str(Ref.of(type_name, cell))), quote(f"{cell.id} {cell.field}")
+def _unit(type_name: str, cell: ReviewCell, export: str) -> str:
+    ref, name = quote(str(Ref.of(type_name, cell, export))), quote(f"{cell.id} {cell.field}")
     approved = "yes" if cell.state == "approved" else "no"
     state = _STATES.get(cell.state, "translated" if cell.value else "needs-translation")
     return "\n".join(
@@ -57,16 +58,17 @@ def _unit(type_name: str, cell: ReviewCell) -> str:
 
 
 def read(path: Path) -> Iterator[Row | Line]:
-    """Each unit that has a translation, or why it cannot be read."""
+    """Each unit, or why it cannot be read."""
     for unit in XliffFile(path, read_bytes(path)).units.values():
         element, line = unit.element, unit.element.line
         targets = [(s, target) for s in unit.segments if (target := s.child("target"))]
-        if not (text := "".join(target.text for _, target in targets)).strip():
-            continue
+        text = "".join(target.text for _, target in targets)
         states = (t.attributes.get("state") or s.attributes.get("state") for s, t in targets)
         approved = element.attributes.get("approved") == "yes" or all(
             state in _APPROVED for state in states
         )
+        # Tools leave a state as it was when a target is cleared, so it does not speak for that.
+        approved = approved and bool(text.strip())
         try:
             yield Row(line, Ref.parse(element.attributes.get("id", "")), text, text, approved)
         except ValueError as error:

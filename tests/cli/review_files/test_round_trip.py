@@ -9,9 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
+from glossline.errors import Invalid
 from glossline.review_replies import ReviewCell
+from glossline.text.values import digest
+from glossline_cli.api.target import opened
 from glossline_cli.files import ReadOptions
+from glossline_cli.options import Sheet, Where
 from glossline_cli.review_files import workbook, xliff
+from glossline_cli.review_files.applying import apply_file
+from glossline_cli.review_files.rows import Ref
 from tests.support.cli import write_lines
 from tests.support.stack import JOB_SCHEMA, SETTINGS, job, label
 
@@ -173,8 +179,9 @@ def test_xliff_comes_back_by_its_states(glossline, filled, cells):
         "<trans-unit".join([head.replace('"de"', '"de-DE"'), *units]), "utf-8"
     )
 
-    assert glossline("apply-review", "de.xlf").code == 0
+    found = outcomes(glossline("apply-review", "de.xlf", "--json"))
 
+    assert "emptied" in found["label/a:b c text de"]
     states = {id: state for id, (state, _) in cells().items()}
     assert states == {"007": "approved", "3": "unreviewed", "4": "corrected", "a:b c": "unreviewed"}
     assert cells()["4"][1] == "Brot & <b>Salz</b>"
@@ -199,7 +206,7 @@ def cell_of(id, text):
     blank = dict.fromkeys(("context", "max_length", "provenance", "remedy"))
     place = {"id": id, "field": "steps[0]", "language": "de", "version": 1, "base_language": "en"}
     texts = {"sources": {"steps[0]": text}, "value": text, "state": "unreviewed", "reasons": []}
-    return ReviewCell(**blank, **place, **texts)
+    return ReviewCell(**blank, **place, **texts, shown={"item": "a1", "source": "b", "value": "c"})
 
 
 _TEXT = st.text(st.sampled_from("a1 ='\"<&:%\r\n\t\x01#é😀_x"), min_size=1).filter(str.strip)
@@ -241,3 +248,114 @@ def test_the_queue_asks_for_a_language_and_can_keep_to_stale_values(glossline, f
 
     assert [cell["id"] for cell in stale] == ["007"]
     assert "give a --language: de, fr" in glossline("queue", "label").err
+
+
+def test_a_row_is_fixed_again_in_the_same_file_unless_somebody_else_has_changed_it(
+    glossline, sheet, cells
+):
+    first = cells()["4"][1]
+    edit(sheet, {"007": {"value": "Korp"}, "3": {"value": "Sume"}, "4": {"value": "<b>Salz</b>"}})
+    assert glossline("apply-review", sheet, "--editor", "desk").code == 0
+    glossline("correct", "label", "3", "text", "=Gesamt", "-l", "de")
+    edit(sheet, {"007": {"value": "Korb"}, "3": {"value": "Summe"}, "4": {"value": first}})
+
+    of_another = outcomes(glossline("apply-review", sheet, "--json", "--editor", "agency"))
+    found = outcomes(glossline("apply-review", sheet, "--json", "--editor", "desk"))
+
+    assert of_another["label/007 text de"] == "its value changed after the export"
+    assert found["label/3 text de"] == "its value changed after the export"
+    assert "put x to go back" in found["label/4 text de"]
+    edit(sheet, {"4": {"approve": "x"}})
+    glossline("apply-review", sheet, "--editor", "desk")
+    assert [cells()[id][1] for id in ("007", "3", "4")] == ["Korb", "=Gesamt", first]
+
+
+def test_an_added_column_is_reported_and_approves_no_old_text(glossline, sheet, cells):
+    book = load_workbook(sheet)
+    for row, text in ((2, "corrected value"), (3, "Korb"), (4, "see the glossary")):
+        book.active.cell(row, 10, text)
+    book.save(sheet)
+    edit(sheet, {"007": {"approve": "x"}, "3": {"value": "Summe"}, "4": {"approve": "x"}})
+
+    refused, corrected, approved, _ = glossline("apply-review", sheet, "--json").lines
+
+    assert "'corrected value' is not read" in refused["message"]
+    assert "'corrected value' was not read" in corrected["warnings"][-1]
+    assert (cells()["007"][0], approved["outcome"]) == ("unreviewed", "approved")
+
+
+def test_a_removed_mark_withdraws_the_approval_that_it_showed_or_gave(glossline, filled, cells):
+    glossline("approve", "label", "007", "text", "-l", "de")
+    glossline("queue", "label", "-l", "de", "--out", "de.xlsx")
+    edit("de.xlsx", {"3": {"approve": "x"}})
+    glossline("apply-review", "de.xlsx")
+    glossline("approve", "label", "4", "text", "-l", "de")
+    edit("de.xlsx", {"007": {"approve": None}, "3": {"approve": None}})
+
+    assert glossline("apply-review", "de.xlsx").err == "2 unapproved, 2 unchanged.\n"
+    assert [id for id, (state, _) in cells().items() if state == "approved"] == ["4"]
+    assert glossline("apply-review", "de.xlsx", "--approve-unchanged").err.startswith("2 approved")
+    assert glossline("apply-review", "de.xlsx").err == "4 unchanged.\n"
+
+
+def test_an_approval_by_file_meets_the_checks(glossline, filled, cells):
+    glossline("correct", "label", "a:b c", "text", "Tor {door}", "-l", "de")
+    filled(label("Gate {gate}", "a:b c"))
+    glossline("queue", "label", "-l", "de", "--out", "de.xlsx")
+    edit("de.xlsx", {"a:b c": {"approve": "x"}})
+
+    found = outcomes(glossline("apply-review", "de.xlsx", "--json"))
+
+    assert ("{gate}" in found["label/a:b c text de"], cells()["a:b c"][0]) == (True, "unreviewed")
+
+
+def test_a_row_follows_its_item_when_the_list_is_reordered(glossline):
+    translate = {"fields": ["steps[]"], "languages": ["de"]}
+    Path("glossline.yaml").write_text(yaml.safe_dump({"types": {"dish": {"translate": translate}}}))
+
+    def run(*steps):
+        save = {"type": "dish", "id": "1", "fields": {"steps": steps}}
+        return glossline("run", write_lines(Path("dish.jsonl"), save)).lines[0]["fields"]["steps"]
+
+    run("Wash", "Cut")
+    glossline("queue", "dish", "-l", "de", "--out", "de.xlsx")
+    edit("de.xlsx", {"Wash": {"value": "Waschen"}, "Cut": {"value": "Schneiden"}}, by="source")
+    run("Peel", "Chop", "Wash")
+
+    found = outcomes(glossline("apply-review", "de.xlsx", "--json"))
+
+    assert "gone" in found["dish/1 steps[1] de"]
+    assert [step["de"] == "Waschen" for step in run("Peel", "Chop", "Wash")] == [False, False, True]
+
+
+def test_a_workbook_of_0_2_0_still_applies(glossline, sheet, cells, filled):
+    def older(row):
+        ref = Ref.parse(row[8])
+        source = digest(["en", {"text": TEXTS[ref.id]}, None], size=6)
+        return ":".join(str(ref._replace(source=source)).split(":")[:6])
+
+    _, _, *rows = load_workbook(sheet).active.values
+    edit(sheet, {row[0]: {"ref": older(row), "approve": "x"} for row in rows})
+    edit(sheet, {"007": {"value": "Korb"}})
+    filled(label("=Sum", "3"))
+
+    result = glossline("apply-review", sheet)
+
+    assert result.err == "2 approved, 1 corrected, 1 refused.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "ref,value,approve\nü".encode("cp1252")),
+        ("a.xlsx", b"PK"),
+        ("a.xlf", b"<a"),
+        ("a.csv", b"x,y"),
+    ],
+)
+def test_an_uploads_error_names_neither_a_folder_nor_an_option(filled, tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with opened(Where()) as target, pytest.raises(Invalid) as caught:
+        apply_file(target, tmp_path / name, Sheet(), uploaded=True)
+    assert caught.value.message.startswith(name)
+    assert "--encoding" not in caught.value.message
