@@ -1065,6 +1065,9 @@ Resources:
         Import:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: post, Path: "/imports"}
+        Restore:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: post, Path: "/restores"}
         Backfills:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: get, Path: "/backfills"}

@@ -92,7 +92,7 @@ class RecordSubmitted(Instruction):
     written_at: IsoMoment | None = None
     """The date or time that "tomorrow" and "last Friday" in the text count from."""
     provenance: dict[str, Any] | None = None
-    """Of a record that was read or exported. A first save drops stale and mock values by it."""
+    """Of a record that was read or exported. By it, a machine's value stays a machine's."""
 
 
 class RecordDeleted(Instruction):

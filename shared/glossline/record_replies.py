@@ -70,6 +70,8 @@ class Evidence(Reply):
 class Approved(Reply):
     by: str
     at: str
+    doubts: list[DoubtView] = Field(default_factory=list)
+    """Those that the approval cleared."""
 
 
 class Provenance(Reply):
@@ -95,6 +97,10 @@ class Provenance(Reply):
     """Why the value may be wrong."""
     approved: Approved | None = None
     """A person accepted the value for this source. It is then neither doubted nor stale."""
+    digest: str | None = None
+    """In a record, of a value that is not the caller's. A save tells by it what was edited."""
+    source_hash: str | None = None
+    """With `digest`: a hash of the source that the value was written or approved for."""
 
     def quotes(self, field: str) -> dict[str, Evidence]:
         """All the evidence, by the path that it supports."""
@@ -127,6 +133,9 @@ class SetAside(Reply):
     by: str | None
     path: list[str | dict[str, Any]] | None = None
     """For a leaf, as in a patch."""
+    source_hash: str | None = None
+    twin: str | None = None
+    """If other items had the same text, a digest of the members that told this one apart."""
 
 
 class Plain(Reply):

@@ -66,6 +66,9 @@ def read_instruction(body: Mapping[str, Any], config: Config) -> RecordSubmitted
 
 
 def read_save(body: Mapping[str, Any], config: Config) -> RecordSubmitted:
+    if isinstance(body.get("plain"), dict):
+        cause = "a plain read has translations where its sources were"
+        raise Invalid("invalid", f"plain: {cause}; read the record without plain to save it again")
     save = read_model(RecordSubmitted, {k: v for k, v in body.items() if k not in _READ_ONLY})
     type_config = config.type(save.type)
     for field in type_config.translated:
@@ -76,6 +79,29 @@ def read_save(body: Mapping[str, Any], config: Config) -> RecordSubmitted:
         if not any(selects(name, configured) for configured in filled):
             raise Invalid("invalid", f"force_update: {save.type} fills no field named {name!r}")
     return save
+
+
+def provenance_entries(about: Any) -> dict[str | None, Mapping[str, str]]:
+    """The texts in one field's provenance, by language. An extracted field's are under None.
+
+    A save's provenance is only a hint, so what cannot be read in it is passed over.
+    """
+    if not isinstance(about, dict):
+        return {}
+    by_language = {None: about} if isinstance(about.get("owner"), str) else about
+    entries: dict[str | None, Mapping[str, str]] = {}
+    for tag, entry in by_language.items():
+        if isinstance(entry, dict) and "owner" in entry and (tag is None or is_language(tag)):
+            entries[tag] = {key: fact for key, fact in entry.items() if isinstance(fact, str)}
+    return entries
+
+
+def is_language(tag: str) -> bool:
+    try:
+        parse_language(tag)
+    except ValueError:
+        return False
+    return True
 
 
 def check_leaves(fields: Mapping[str, Any], type_config: TypeConfig) -> None:

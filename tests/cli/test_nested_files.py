@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from glossline_cli.api.target import opened
+from glossline_cli.files import read_saves
 from glossline_cli.files.columns import Columns, ReadOptions, SheetType
+from glossline_cli.options import Sheet, Where
 from tests.support.cli import write_lines
 from tests.support.nested import FIELDS, dish, prosemirror
 
@@ -33,9 +36,11 @@ def filled(glossline):
 @pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.xlsx"])
 def test_an_export_reads_back_the_same(glossline, filled, name):
     assert glossline("export", "--out", name).code == 0
+    with opened(Where()) as target:
+        [line] = read_saves(Path(name), target.read_options(Sheet()))
     [again] = glossline("run", name, "--state", "elsewhere").lines
-    assert again["fields"] == filled["fields"]
-    assert {by["de"]["owner"] for by in again["provenance"].values()} == {"caller"}
+    assert line.body["fields"] == again["fields"] == filled["fields"]
+    assert {by["de"]["owner"] for by in again["provenance"].values()} == {"model"}
 
 
 def test_a_sheet_has_a_column_for_each_leaf_and_language(glossline, filled):

@@ -61,6 +61,7 @@ def test_every_trigger_has_a_sample():
         ("operate/reannounce", '"records": 1'),
         ("operate/redrive", '"messages": 0'),
         ("operate/import", '"id": "cart.empty"'),
+        ("operate/restore", '"id": "cart.title"'),
         ("operate/status", '"pending": 1'),
         ("operate/usage", '"saved_calls"'),
         ("operate/config", '"uz-Cyrl"'),

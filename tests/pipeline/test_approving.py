@@ -2,7 +2,7 @@ import pytest
 
 from glossline.errors import Park
 from glossline.pipeline.operations import corrections
-from tests.support.notes import DOUBT, add_notes
+from tests.support.notes import DIGESTS, DOUBT, add_notes
 from tests.support.stack import JOB_SCHEMA, SETTINGS, job, label, refusal, with_type
 
 
@@ -29,7 +29,7 @@ def test_an_approval_keeps_the_owner_clears_the_doubt_and_can_be_withdrawn(stack
     stack.step()
     about = german(stack)
     assert about.pop("approved")["by"].startswith("desk (")
-    assert about == {"owner": "model", "model": "model-a"}
+    assert about == {"owner": "model", "model": "model-a", **DIGESTS}
     assert "doubts" not in stack.patch()[-1]
     assert list(stack.api.list("label", doubted=True)) == []
 
@@ -58,7 +58,7 @@ def test_reprocess_and_force_update_spare_it_and_a_new_source_ends_it(stack):
     assert (about["de"]["model"], about["fr"]["model"]) == ("model-a", "model-b")
 
     stack.fill(label("Trolley"))
-    assert german(stack) == {"owner": "model", "model": "model-b"}
+    assert german(stack) == {"owner": "model", "model": "model-b", **DIGESTS}
     stack.fill(label("Basket"))
     assert "approved" not in german(stack)
 
@@ -134,10 +134,10 @@ def test_a_real_engine_redoes_an_approved_value_of_the_mock(stack, redo):
     else:
         list(stack.api.reprocess_records({"type": "label"}))
     stack.drain()
-    assert german(stack) == {"owner": "model", "model": "model-a"}
+    assert german(stack) == {"owner": "model", "model": "model-a", **DIGESTS}
 
 
-def test_an_export_keeps_the_approval_here_and_the_value_elsewhere(stack):
+def test_a_plain_import_keeps_the_approval_here_and_gives_none_elsewhere(stack):
     stack.fill(label("Basket"))
     approve(stack)
     exported = stack.record()
@@ -145,7 +145,8 @@ def test_an_export_keeps_the_approval_here_and_the_value_elsewhere(stack):
     stack.drain()
     assert stack.record() == exported
     assert stack.texts(id="elsewhere") == stack.texts()
-    assert german(stack, "elsewhere") == {"owner": "caller"}
+    assert german(stack, "elsewhere").keys().isdisjoint({"approved", "by"})
+    assert german(stack, "elsewhere")["owner"] == "model"
 
 
 def test_a_delete_erases_who_approved(stack):

@@ -1,6 +1,7 @@
 import pytest
 
 from glossline.errors import GlosslineError
+from tests.support.notes import DIGESTS
 from tests.support.stack import job, label, refusal
 
 
@@ -8,7 +9,11 @@ def test_a_correction_records_who_made_it_and_is_announced(stack):
     stack.fill(label("Basket"))
     record = stack.correct("text", "DE", "Korb", editor="night desk")
     stack.step()
-    assert record["provenance"]["text"]["de"] == {"owner": "editor", "by": "night desk (local)"}
+    assert record["provenance"]["text"]["de"] == {
+        "owner": "editor",
+        "by": "night desk (local)",
+        **DIGESTS,
+    }
     [event] = stack.events("RecordCorrected")
     assert [(entry["language"], entry["value"]) for entry in event["patch"]] == [("de", "Korb")]
 
@@ -51,7 +56,11 @@ def test_a_release_after_a_source_edit_asks_the_model(stack):
     stack.fill(label("Trolley"))
     assert stack.release("text", "de")["status"] == "pending"
     stack.step()
-    assert stack.record()["provenance"]["text"]["de"] == {"owner": "model", "model": "model-a"}
+    assert stack.record()["provenance"]["text"]["de"] == {
+        "owner": "model",
+        "model": "model-a",
+        **DIGESTS,
+    }
 
 
 def test_a_correction_of_an_old_version_is_refused_only_if_that_cell_changed(stack):

@@ -9,6 +9,7 @@ from glossline.ports.engine import StopReason
 from glossline.ports.storage import Remembered
 from glossline.records.erasing import DIGESTS_KEPT_SECONDS, LATE_WRITES_SECONDS
 from glossline.records.record import Key
+from tests.support.notes import DIGESTS
 from tests.support.stack import job, label, stopping, with_type
 
 SALARIES = {
@@ -39,7 +40,11 @@ def test_a_correction_outlives_a_save_without_its_source(stack, without):
     stack.correct("text", "de", "Korb")
     stack.fill({**label(""), "fields": without}, label("Basket"))
     assert stack.texts()["de"] == last_entry(stack, "text", "de")["value"] == "Korb"
-    assert stack.record()["provenance"]["text"]["de"] == {"owner": "editor", "by": "local"}
+    assert stack.record()["provenance"]["text"]["de"] == {
+        "owner": "editor",
+        "by": "local",
+        **DIGESTS,
+    }
 
 
 def test_a_correction_that_returns_beside_another_source_is_stale(stack):

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from glossline.errors import Unavailable
+from tests.support.notes import DIGESTS
 from tests.support.stack import SETTINGS, job, label, refusal, with_type
 
 
@@ -18,7 +19,7 @@ def test_a_saved_record_comes_back_translated_and_extracted(stack):
     assert list(record["fields"]["title"]) == ["en", "de", "pl"]
     assert record["fields"]["seniority"] == "senior"
     assert record["fields"]["salary_min"] is None
-    assert record["provenance"]["skills"] == {"owner": "model", "model": "model-a"}
+    assert record["provenance"]["skills"] == {"owner": "model", "model": "model-a", **DIGESTS}
     [completed] = stack.events("TranslationCompleted")
     assert (completed["service"], completed["source_version"]) == ("job-board", 7)
     assert set(completed["patch"][0]) == {
@@ -99,7 +100,11 @@ def test_an_echo_does_not_freeze_the_models_value(stack):
     assert stack.published == []
     stack.fill(label({**echoed, "en": "Trolley"}))
     assert stack.texts()["de"] != echoed["de"]
-    assert stack.record()["provenance"]["text"]["de"] == {"owner": "model", "model": "model-a"}
+    assert stack.record()["provenance"]["text"]["de"] == {
+        "owner": "model",
+        "model": "model-a",
+        **DIGESTS,
+    }
     assert stack.patch()[0]["replaces"] == echoed["de"]
 
 
@@ -168,7 +173,12 @@ def test_force_update_replaces_the_callers_value_and_keeps_it(stack):
     stack.correct("text", "fr", "Panier")
     stack.fill(label({"en": "Basket", "de": "Korb"}, force_update=True))
     provenance = stack.record()["provenance"]["text"]
-    assert provenance["de"] == {"owner": "model", "model": "model-a", "overrides": "Korb"}
+    assert provenance["de"] == {
+        "owner": "model",
+        "model": "model-a",
+        "overrides": "Korb",
+        **DIGESTS,
+    }
     assert stack.texts()["fr"] == "Panier"
     assert stack.events("TranslationCompleted")[-1]["patch"][0]["replaces"] == "Korb"
 
@@ -323,6 +333,6 @@ def test_an_export_loaded_elsewhere_does_not_make_a_persons_work_of_the_mocks(st
     provenance = stack.record("job", "2")["provenance"]
     assert provenance["title"] == {
         "de": {"owner": "caller"},
-        "pl": {"owner": "model", "model": "model-a"},
+        "pl": {"owner": "model", "model": "model-a", **DIGESTS},
     }
     assert provenance["skills"]["model"] == "model-a"

@@ -1,12 +1,15 @@
 """Stored doubts and notes for tests of how they are shown, whichever check would raise them."""
 
 from dataclasses import replace
+from unittest.mock import ANY
 
 from glossline.pipeline.changes import change
 from glossline.records.cells import Slot
 from glossline.records.record import Key
 
 DOUBT = {"code": "number", "message": "The source has <b>120</b>, and the translation has 210."}
+DIGESTS = {"digest": ANY, "source_hash": ANY}
+"""What a record's provenance adds for a value that is not the caller's."""
 
 
 def add_notes(stack, field, language, type="label", id="1", **notes):

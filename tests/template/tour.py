@@ -186,6 +186,9 @@ class Tour:
         backfill = call("POST", "/reprocess", body={"type": "label"})["backfill"]
         stack.api.pause_backfill(backfill)
         stack.api.resume_backfill(backfill)
+        stack.api.restore_lines(
+            json.dumps({**stack.record("label", "half-0"), "id": "restored"}).encode()
+        )
         stack.api.cancel_backfill(stack.bulk([label("Unwanted", "unwanted")])["backfill"])
         stack.api.get_backfill(stack.api.list_backfills()[0].id)
         stack.drain()

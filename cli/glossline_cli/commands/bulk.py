@@ -26,6 +26,12 @@ def import_records(
         float | None,
         typer.Option(min=1, help="The most records a second. Default: 200 for --stack."),
     ] = None,
+    restore: Annotated[
+        bool,
+        typer.Option(
+            "--restore", help="Load an export with its owners and approvals. For operators."
+        ),
+    ] = False,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: AsJson = False,
@@ -33,7 +39,10 @@ def import_records(
     """Import a file on the bulk lane. Run it again to resume after an interruption."""
     from glossline_cli.imports.resumable import Import
 
-    with opened(where, starts=True) as target, Import.of(target, where, file, sheet) as job:
+    with (
+        opened(where, starts=True) as target,
+        Import.of(target, where, file, sheet, restore=restore) as job,
+    ):
         target.mention_mock()
         estimate = total_estimate(job.estimates(report=dry_run))
         if agree_to(estimate, dry_run=dry_run, yes=yes, as_json=as_json):

@@ -22,6 +22,8 @@ from glossline_cli.files.sheets import fold
 # `fields.id` is the field `id`, spelled exactly so; the cells of `tags:json` are JSON.
 LITERAL = "fields."
 JSON = ":json"
+# A cell holds only so much, so a long provenance goes on in `save.provenance 2`, and so on.
+PROVENANCE = "save.provenance"
 OPTIONAL = {
     "service": (),
     "source_version": (),
@@ -83,6 +85,8 @@ class Columns:
 
     def _key(self, header: str) -> str | None:
         """The key of the save that this column fills, unless it holds a field."""
+        if re.fullmatch(rf"{re.escape(PROVENANCE)}(_\d+)?", fold(header)):
+            return "provenance"
         keys = {fold(HEADERS.get(name, name)): name for name in OPTIONAL}
         keys |= {fold(self.options.type_column): "type", fold(self.options.id_column): "id"}
         return keys.get(fold(header))
@@ -136,7 +140,10 @@ class Columns:
         type_name = self._type_name(row)
         for header, cell in supplied:
             try:
-                if key := self.key(header):
+                key = self.key(header)
+                if key == "provenance":
+                    body.setdefault(key, {}).update(from_cell(cell, ("object",)))
+                elif key:
                     kinds = OPTIONAL.get(key)
                     _put(body, key, from_cell(cell, kinds) if kinds else from_name_cell(cell))
                 else:

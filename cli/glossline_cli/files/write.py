@@ -8,12 +8,23 @@ from copy import deepcopy
 from typing import Any, Literal, TextIO
 
 from glossline.text.json_values import Path
+from glossline.text.languages import is_rtl
 from glossline.text.paths import path_of, put_at, value_at
-from glossline_cli.files.cells import SHEET_DIGITS, guard, to_cell, to_name_cell, unguard
+from glossline.text.values import json_size, to_json
+from glossline.validation import is_language, provenance_entries
+from glossline_cli.files.cells import (
+    RIGHT_TO_LEFT,
+    SHEET_DIGITS,
+    guard,
+    to_cell,
+    to_name_cell,
+    unguard,
+)
 from glossline_cli.files.columns import (
     HEADERS,
     JSON,
     LITERAL,
+    PROVENANCE,
     Column,
     Columns,
     ReadOptions,
@@ -21,6 +32,8 @@ from glossline_cli.files.columns import (
 )
 
 KEYS = ("type", "id", "service", "source_version", "base_language")
+# A cell of a workbook holds 32,767 characters.
+_PROVENANCE_BYTES = 30_000
 
 
 def write_records(
@@ -35,6 +48,7 @@ def write_records(
         return
     columns = Columns(ReadOptions(types=types or {}))
     headers: dict[str, dict[str, None]] = {}
+    last_headers: dict[str, None] = {}
     # The header depends on the last record too, so the rows wait on disk.
     with tempfile.TemporaryFile("w+", encoding="ascii") as rows:
         for record in records:
@@ -49,17 +63,50 @@ def write_records(
                 headers.setdefault(field, {})[header] = None
                 is_typed = format == "xlsx" and not header.endswith(JSON) and _fits_a_cell(value)
                 row[header] = value if is_typed else cell
+            row[RIGHT_TO_LEFT] = [name for name in row if _is_rtl(name, record["type"], columns)]
+            for header, cell in _provenance_cells(record):
+                last_headers[header], row[header] = None, cell
             rows.write(json.dumps(row) + "\n")
         rows.seek(0)
         names = [*KEYS, *dict.fromkeys(name for group in headers.values() for name in group)]
+        names += last_headers
         if format == "xlsx":
             from glossline_cli.files.workbook_writer import write_workbook  # Slow to import.
 
             write_workbook(names, map(json.loads, rows), out.buffer)
             return
-        writer = csv.DictWriter(out, names, delimiter="," if format == "csv" else "\t")
+        delimiter = "," if format == "csv" else "\t"
+        writer = csv.DictWriter(out, names, delimiter=delimiter, extrasaction="ignore")
         writer.writeheader()
         writer.writerows(map(json.loads, rows))
+
+
+def _is_rtl(header: str, type_name: str, columns: Columns) -> bool:
+    language = columns.column(type_name, header).language
+    return language is not None and is_language(language) and is_rtl(language)
+
+
+def _provenance_cells(record: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """As much of the provenance as a save reads, so that a machine's value comes back as one."""
+    parts: list[dict[str, Any]] = []
+    room = 0
+    for name, about in record.get("provenance", {}).items():
+        brief = {tag: _brief(entry) for tag, entry in provenance_entries(about).items()}
+        size = json_size({name: brief})
+        if size > room:
+            parts.append({})
+            room = _PROVENANCE_BYTES
+        parts[-1][name] = brief.get(None, brief)
+        room -= size
+    for number, part in enumerate(parts, 1):
+        yield PROVENANCE if number == 1 else f"{PROVENANCE} {number}", to_json(part)
+
+
+def _brief(entry: Mapping[str, str]) -> dict[str, str]:
+    needed = (
+        ("owner", "digest", "source_hash") if entry["owner"] == "editor" else ("owner", "digest")
+    )
+    return {key: entry[key] for key in needed if key in entry}
 
 
 def _fits_a_cell(value: Any) -> bool:

@@ -78,16 +78,20 @@ def waves(lines: Iterable[Line], size: int = 200) -> Iterator[Wave]:
 
 
 def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], Imported]:
-    """What became of each line, in order, and the reply, which holds a dry run's estimate."""
+    """What became of each line, in order, and the reply, which holds a dry run's estimate.
+
+    With `restore=True`, the lines go to the route that restores an export.
+    """
     sent = {
         i: Sent(line.number, "unreadable", line.error)
         for i, line in enumerate(wave.lines)
         if line.error
     }
     bodies = list(wave.bodies)
+    post = client.restore_lines if query.pop("restore", False) else client.import_lines
     for attempt in range(_TRIES):
         time.sleep(attempt)
-        reply = client.import_lines(b"\n".join(bodies), **query, first_line=wave.first)
+        reply = post(b"\n".join(bodies), **query, first_line=wave.first)
         query["started_at"] = reply.started_at
         unavailable = [result for result in reply.lines if result.status >= 500]
         for result in reply.lines:

@@ -17,24 +17,37 @@ from glossline.errors import Invalid
 from glossline.records.record import Key
 from glossline.replies import Estimate, Imported
 from glossline.text.values import storable
+from glossline.validation import provenance_entries
 from glossline_cli.api.target import Target
-from glossline_cli.files import STDIN, atomic_write, read_saves
+from glossline_cli.files import STDIN, Line, atomic_write, read_saves
 from glossline_cli.imports import batches
 from glossline_cli.local.folder import make_folder
 from glossline_cli.options import Sheet, Where
 from glossline_cli.terminal import console
 
+_OWNERS_ARE_LOST = (
+    "This file is an export. Where the stack does not have them already, its editors' values "
+    "become the caller's, its approvals are dropped, and its models' values are made and paid for "
+    "again (from an export of 0.2.0, they become the caller's). "
+    "To keep them all as they are, import the JSONL export with --restore."
+)
+
 
 class Import:
     """The checkpoint belongs to one content on one stack, so a changed file starts afresh."""
 
-    def __init__(self, target: Target, where: Where, file: Path, sheet: Sheet) -> None:
+    def __init__(
+        self, target: Target, where: Where, file: Path, sheet: Sheet, restore: bool
+    ) -> None:
+        self._restore = restore
         self._target = target
         self._file = file
         self._options = target.read_options(sheet)
         with file.open("rb") as content:
             fingerprint = hashlib.file_digest(content, "sha256")
         fingerprint.update(repr((where.stack, where.profile, where.region, sheet)).encode())
+        if restore:
+            fingerprint.update(b"restore")
         self._checkpoint = where.state / "imports" / f"{fingerprint.hexdigest()[:32]}.json"
         self._progress: dict[str, Any] = {"id": secrets.token_hex(8), "sent": 0, "bad_lines": []}
         earlier = self._checkpoint.exists() and json.loads(self._checkpoint.read_text("utf-8"))
@@ -48,22 +61,26 @@ class Import:
 
     @classmethod
     @contextmanager
-    def of(cls, target: Target, where: Where, file: Path, sheet: Sheet) -> Iterator["Import"]:
+    def of(
+        cls, target: Target, where: Where, file: Path, sheet: Sheet, *, restore: bool = False
+    ) -> Iterator["Import"]:
         """The file is read twice, for the estimate and for the import, so a pipe is spooled."""
         if file != STDIN:
             if file.exists() and not file.is_file():
                 raise Invalid("unreadable", f"{file} is not a file")
-            yield cls(target, where, file, sheet)
+            yield cls(target, where, file, sheet, restore)
             return
         with tempfile.NamedTemporaryFile(suffix=".jsonl") as spool:
             shutil.copyfileobj(sys.stdin.buffer, spool)
             spool.flush()
-            yield cls(target, where, Path(spool.name), sheet)
+            yield cls(target, where, Path(spool.name), sheet, restore)
 
     def estimates(self, *, report: bool) -> Iterator[Estimate | None]:
         """Lines that were sent before an interruption count too: their work may still be open."""
+        is_export = False
         with console.progress("Estimating", None) as advance:
             for wave in self._waves():
+                is_export = is_export or any(map(_owners_in, wave.lines))
                 sent, reply = self._send(wave, dry_run=True)
                 # By the stack's clock. Every line then loses to a save that is made from here on.
                 self._progress.setdefault("started_at", reply.started_at)
@@ -72,6 +89,8 @@ class Import:
                 self._total = wave.last
                 advance(self._total)
                 yield reply.estimate
+        if is_export and not self._restore:
+            console.note(_OWNERS_ARE_LOST)
 
     def run(self, rate: float) -> dict[str, int]:
         """Locally too, every line is saved before any is filled, so progress is of the whole."""
@@ -96,11 +115,26 @@ class Import:
         return dict(outcome)
 
     def _waves(self) -> Iterator[batches.Wave]:
-        return batches.waves(read_saves(self._file, self._options))
+        return batches.waves(self._to_restore() if self._restore else self._lines())
+
+    def _lines(self) -> Iterator[Line]:
+        return read_saves(self._file, self._options)
+
+    def _to_restore(self) -> Iterator[Line]:
+        """Corrections go first, since a copy of one is redone if its original is not there."""
+        yield from (line for line in self._lines() if "editor" in _owners_in(line))
+        yield from (line for line in self._lines() if "editor" not in _owners_in(line))
 
     def _send(self, wave: batches.Wave, **query: bool) -> tuple[list[batches.Sent], Imported]:
         about = {"name": self._name, "started_at": self._progress.get("started_at")}
-        return batches.send(self._target.client, wave, import_id=self.backfill, **about, **query)
+        return batches.send(
+            self._target.client,
+            wave,
+            restore=self._restore,
+            import_id=self.backfill,
+            **about,
+            **query,
+        )
 
     def _report(self, sent: Iterable[batches.Sent]) -> None:
         for line in sent:
@@ -116,3 +150,11 @@ class Import:
         make_folder(self._checkpoint.parent.parent)
         with atomic_write(self._checkpoint) as stream:
             json.dump(self._progress, stream)
+
+
+def _owners_in(line: Line) -> set[str | None]:
+    """Who gave the values of an exported record, apart from its caller."""
+    provenance = line.body and line.body.get("provenance")
+    fields = provenance.values() if isinstance(provenance, dict) else ()
+    entries = (entry for about in fields for entry in provenance_entries(about).values())
+    return {entry.get("owner") for entry in entries} - {"caller"}

@@ -132,7 +132,7 @@ class LocalStack:
         deadline = Deadline.after(_ROUTE_SECONDS, services.runtime)
         with _reporting(self._folder):
             # The lines of an import share one commit.
-            is_import = request.resource == "/imports"
+            is_import = request.resource in ("/imports", "/restores")
             with self._database.transaction() if is_import else nullcontext():
                 reply = in_process.answer(services, request, deadline)
             self.announce()

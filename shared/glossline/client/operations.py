@@ -103,6 +103,10 @@ class Operations:
     def import_lines(self, lines: bytes, **query: Any) -> replies.Imported:
         return parsed(replies.Imported, self.call("POST", "/imports", query=query, body=lines))
 
+    def restore_lines(self, lines: bytes, **query: Any) -> replies.Imported:
+        """Load lines of a JSONL export, with their owners and approvals. For operators only."""
+        return parsed(replies.Imported, self.call("POST", "/restores", query=query, body=lines))
+
     def list_failures(self, selection: Parameters) -> Iterator[replies.FailureView]:
         for page in self._pages(replies.FailurePage, "GET", "/failures", selection):
             yield from page.failures

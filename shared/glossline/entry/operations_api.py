@@ -229,6 +229,16 @@ def redrive_queue(request: ApiRequest) -> replies.Redriven:
 @api.route("POST", "/imports", query=ImportQuery, body=str)
 def import_lines(request: ApiRequest) -> replies.Imported:
     """Save lines of JSONL on the bulk lane. A bad line never stops its neighbours."""
+    return _imported(request, restore=False)
+
+
+@api.route("POST", "/restores", query=ImportQuery, body=str)
+def restore_lines(request: ApiRequest) -> replies.Imported:
+    """Load the lines of an export, with each value's owner, approval and staleness."""
+    return _imported(request, restore=True)
+
+
+def _imported(request: ApiRequest, *, restore: bool) -> replies.Imported:
     query, raw = request.query(ImportQuery), request.raw
     content = raw if isinstance(raw, bytes) else raw.encode(errors="surrogatepass")
     lines = content.removesuffix(b"\n").split(b"\n", limits.IMPORT_LINES)
@@ -239,14 +249,20 @@ def import_lines(request: ApiRequest) -> replies.Imported:
     started_at = services.runtime.now() if query.started_at is None else query.started_at
     if query.dry_run:
         lane = Lane.LIVE if query.live else Lane.BULK
-        estimate, refused = estimate_import(services, numbered, import_id, lane)
+        estimate, refused = estimate_import(services, numbered, import_id, lane, restore=restore)
         return replies.Imported(lines=_results(refused), started_at=started_at, estimate=estimate)
     backfill_id = None if query.live else query.import_id or digest(started_at, size=6)
     backfill = (
         Feed(backfill_id, "import", query.name, services.runtime.now()) if backfill_id else None
     )
     outcomes = imports.import_lines(
-        services, numbered, import_id, started_at, backfill, start_now=query.start_now
+        services,
+        numbered,
+        import_id,
+        started_at,
+        backfill,
+        start_now=query.start_now,
+        restore=restore,
     )
     return replies.Imported(lines=_results(outcomes), started_at=started_at, backfill=backfill_id)
 

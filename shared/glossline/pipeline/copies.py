@@ -57,7 +57,12 @@ def _text(record: Record, slot: Slot, value: Value) -> str:
 
 
 def share_corrections(
-    services: Services, record: Record, texts: Mapping[Slot, Any], type_config: TypeConfig
+    services: Services,
+    record: Record,
+    texts: Mapping[Slot, Any],
+    type_config: TypeConfig,
+    *,
+    replacing: bool = True,
 ) -> None:
     """Give the editors' words to the next record with each source. None takes them back."""
     now = services.runtime.now()
@@ -75,7 +80,8 @@ def share_corrections(
             marked.append(memory.text_mark(record, unit.text))
     if given:
         services.memory.remember(marks(marked))
-        services.memory.remember(receipts | given)
+        remember = services.memory.remember if replacing else services.memory.remember_unless_taken
+        remember(receipts | given)
         if services.records.get(record.key).erased_in < record.version:
             keys -= given.keys()
         else:
@@ -84,6 +90,17 @@ def share_corrections(
     found = services.memory.recall(sorted(keys)) if keys else {}
     if own := [key for key, entry in found.items() if entry.origin == record.key]:
         services.memory.discard(own)
+
+
+def share_restored(services: Services, record: Record) -> None:
+    """Share the corrections of a restored record, unless another record has shared its own."""
+    current = {
+        slot: text
+        for slot, text in corrections_in(record).items()
+        if record.cells[slot].editor and not record.cells[slot].stale
+    }
+    type_config = services.config.type(record.key.type)
+    share_corrections(services, record, current, type_config, replacing=False)
 
 
 def sharers(services: Services, keys: Collection[Key]) -> set[Key]:

@@ -100,6 +100,17 @@ def detected(record: Record, config: Config, found: Detection) -> Record:
     )
 
 
+def as_detected(
+    record: Record, save: RecordSubmitted, type_config: TypeConfig, by: str | None
+) -> Record:
+    """The record of a save that names its language, as if `by` had found that."""
+    if by is None or record.base_language == AUTO:
+        return record
+    language = record.base_language
+    mark = _digest(_texts(record, save.fields, type_config), language, save, type_config)
+    return record.updated(detection=Detection(mark, language, by))
+
+
 def undetected(record: Record, mark: str, cause: str, model: str | None) -> Record:
     """Fail the open cells, which cannot be filled without the language."""
     if not _awaits(record, mark):

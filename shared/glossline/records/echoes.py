@@ -52,7 +52,7 @@ def echo_digests(saved: Any) -> set[str]:
     # Format 1 kept loose digests.
     digests = {loose_digest(saved), echo_digest(saved)}
     if isinstance(saved, str):
-        digests.add(loose_digest(_plain(_parsed(saved))))
+        digests.add(loose_digest(_plain(as_parsed(saved))))
     return digests
 
 
@@ -63,7 +63,7 @@ def is_empty(value: Any) -> bool:
     return is_blank(value)
 
 
-def _parsed(text: str) -> Any:
+def as_parsed(text: str) -> Any:
     """A JSON column, or a PostgreSQL array such as `{go,"big data"}`, that was read as text."""
     if text.startswith(("[", "{")) and len(text) <= _LONGEST_JSON_TEXT:
         with suppress(ValueError):

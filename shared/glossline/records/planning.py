@@ -4,7 +4,7 @@ The hash covers base language and source text, and never the model, prompt or sc
 deployment does not start spending by itself.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 
 from glossline import limits
 from glossline.config.root import TypeConfig
@@ -25,11 +25,12 @@ CANCELLED = "cancelled"
 """The skip that a cancelled backfill leaves. Any save or `reprocess` of the cell lifts it."""
 
 
-def plan(record: Record, type_config: TypeConfig) -> Record:
+def plan(record: Record, type_config: TypeConfig, *, asked: Container[str] = ()) -> Record:
+    """A property that is new in the schema waits for the next extraction, unless it is `asked`."""
     cells = {
         **record.cells,
         **_translations(record, type_config),
-        **_extraction(record, type_config),
+        **_extraction(record, type_config, asked),
     }
     kept = {s: c for s, c in cells.items() if not c.task or c.held or c.wanted or c.must_be_kept}
     planned = record.updated(cells=kept)
@@ -136,7 +137,7 @@ def _unusable(field: str, source: Cell, base_language: str) -> Blocker | None:
     return Blocker(Task.TRANSLATE, code, f"{field} {cause}", field=field)
 
 
-def _extraction(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
+def _extraction(record: Record, type_config: TypeConfig, asked: Container[str]) -> dict[Slot, Cell]:
     cells = {
         slot: cell._replace(wanted=False)
         for slot, cell in record.cells.items()
@@ -162,10 +163,23 @@ def _extraction(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
         cell = _extracted(record.cells.get(Slot(field), EMPTY), input_hash)
         cell = _asking(cell, input_hash, wanted=True)
         cells[Slot(field)] = cell._replace(blocker=empty) if empty else cell
+    for slot in _waiting_properties(record, cells, shared, asked):
+        cells[slot] = cells[slot]._replace(wanted=False)
     if any(cell.is_open for cell in cells.values()):
         # A row is stored whole or not at all, so it is also asked for whole.
         return {slot: cell._replace(blocker=None) for slot, cell in cells.items()}
     return cells
+
+
+def _waiting_properties(
+    record: Record, planned: Mapping[Slot, Cell], text_hash: str, asked: Container[str]
+) -> list[Slot]:
+    """The fields that joined the schema after this text was read, if no call is due anyway."""
+    before = {slot: record.cells.get(slot, EMPTY) for slot in planned}
+    was_read = any(before[slot].input in (text_hash, cell.input) for slot, cell in planned.items())
+    opened = [slot for slot, cell in planned.items() if cell.is_open]
+    is_call_due = any(before[slot].wanted or slot.field in asked for slot in opened)
+    return opened if was_read and not is_call_due else []
 
 
 def _extracted(cell: Cell, input_hash: str) -> Cell:

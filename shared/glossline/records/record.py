@@ -126,7 +126,7 @@ class Record:
     backfill: str | None = None
     """The import or reprocess that the work belongs to, until it is finished."""
     forces: tuple[str, ...] = ()
-    """The forced saves already obeyed."""
+    """The forced saves, and the lines of restores, that are already obeyed."""
     deleted: bool = False
     erased_in: int = 0
     """The version of the last delete."""

@@ -46,7 +46,7 @@ class Selection:
 def reprocess(record: Record, type_config: TypeConfig, selection: Selection, now: float) -> Record:
     """Apply today's configuration to the chosen cells, and ask for them again."""
     record = with_new_leaves(_with_new_sources(record, type_config), type_config)
-    planned = plan(record, type_config)
+    planned = plan(record, type_config, asked=type_config.extracted)
     chosen = {s: c for s, c in planned.cells.items() if c.task and selection.matches(record, s, c)}
     if not selection.missing_only:
         chosen = {s: c if c.approved else _reopened(c, now) for s, c in chosen.items()}

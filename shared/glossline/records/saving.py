@@ -13,6 +13,7 @@ from glossline.records.nesting import flatten
 from glossline.records.ordering import DEFAULT_SERVICE
 from glossline.records.planning import UNKNOWN_LANGUAGE, plan, unfollowed_extractions
 from glossline.records.rearranging import rearranged, with_left_over_translations_stale
+from glossline.records.recognising import recognised
 from glossline.records.record import Record
 from glossline.records.snapshot import Snapshot, read_snapshot
 from glossline.records.terms import with_changed_terms
@@ -73,6 +74,7 @@ def merge(
     """The record after a save. A cell that it leaves out is blanked, unless it `keeps` the cell."""
     moved, flat = rearranged(record, flatten(record, save.fields, type_config, base_language))
     snapshot = read_snapshot(moved, flat.fields, type_config, base_language)
+    snapshot, written_for = recognised(snapshot, moved, save.provenance or {}, type_config)
     kept = {
         slot: cell
         for slot, cell in snapshot.held.items()
@@ -92,7 +94,7 @@ def merge(
     )
     merged = with_changed_terms(merged, record.glossary)
     merged = plan(unfollowed_extractions(record, merged, type_config), type_config)
-    cells = {slot: _dated(cell) for slot, cell in merged.cells.items()}
+    cells = {slot: _dated(cell, written_for.get(slot)) for slot, cell in merged.cells.items()}
     changed = base_language != record.base_language or _has_news(snapshot.held, cells)
     for slot, cell in cells.items():
         before = None if slot in kept else snapshot.held.get(slot)
@@ -131,6 +133,7 @@ def force(
     """
     if token in record.forces:
         return record
+    record = plan(record, type_config, asked=names)
     reopened = {
         # A value that lay under the caller's must not surface while the new one is awaited.
         slot: cell._replace(
@@ -147,9 +150,13 @@ def force(
             else cell.task is Task.TRANSLATE
         )
     }
-    forces = (*record.forces, token)[-_FORCES_REMEMBERED:]
     # Planning again blocks the cells whose source is unusable, forced or not.
-    return plan(replace(record.with_cells(reopened), forces=forces), type_config)
+    return plan(remembering(record.with_cells(reopened), token), type_config)
+
+
+def remembering(record: Record, token: str) -> Record:
+    """Note that a forced save, or a line of a restore, has been obeyed."""
+    return record.updated(forces=(*record.forces, token)[-_FORCES_REMEMBERED:])
 
 
 def _merged_cells(snapshot: Snapshot, type_config: TypeConfig) -> dict[Slot, Cell]:
@@ -208,10 +215,10 @@ def _offered(cell: Cell, slot: Slot, snapshot: Snapshot) -> Cell:
             assert_never(row)
 
 
-def _dated(cell: Cell) -> Cell:
-    """A caller's new value answers the source that came with it."""
+def _dated(cell: Cell, written_for: str | None = None) -> Cell:
+    """A caller's new value answers the source that came with it, unless its provenance says not."""
     if cell.caller and cell.caller.input == _JUST_SAVED:
-        return cell._replace(caller=replace(cell.caller, input=cell.input))
+        return cell._replace(caller=replace(cell.caller, input=written_for or cell.input))
     return cell
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from glossline.records.cells import Blocker, Cell, Owner, Slot, Value
+from glossline.records.echoes import echo_digest
 from glossline.records.record import Record
 from glossline.records.set_aside import SetAsideCorrection, set_aside_in
 from glossline.text.leaves import text_in
@@ -25,13 +26,13 @@ def view(
         if language is None:
             fields[field] = held.data
             if cell.task:
-                about[field] = provenance(cell, held)
+                about[field] = _with_digests(cell, held)
             continue
         texts = fields.setdefault(field, {})
         if cell.task or held.data is not None:
             texts[language] = held.data
         if cell.task:
-            about.setdefault(field, {})[language] = provenance(cell, held)
+            about.setdefault(field, {})[language] = _with_digests(cell, held)
     untranslated = _keep_only(plain_in, record, fields) if plain_in else []
     leaves = record.leaves
     for field in {leaf.route[0] for leaf in leaves.values()}:
@@ -87,7 +88,9 @@ def set_aside_view(record: Record, correction: SetAsideCorrection) -> dict[str, 
         "source": removed.source if removed else None,
         "value": correction.value.data,
         "by": correction.value.author,
+        "source_hash": correction.value.input,
         **({"path": removed.leaf.route} if removed else {}),
+        **({"twin": removed.members} if removed and removed.had_twins else {}),
     }
 
 
@@ -130,4 +133,15 @@ def provenance(cell: Cell, held: Value) -> dict[str, Any]:
         entry["doubts"] = list(cell.doubts)
     if approval := cell.approved:
         entry["approved"] = {"by": approval.by, "at": iso_time(approval.at)}
+        if cleared := held.notes.get("doubts"):
+            entry["approved"]["doubts"] = cleared
+    return entry
+
+
+def _with_digests(cell: Cell, held: Value) -> dict[str, Any]:
+    """The provenance, with what a save of a copy needs to tell whether it was edited."""
+    entry = provenance(cell, held)
+    if held.owner is not Owner.CALLER:
+        entry["digest"] = echo_digest(held.data)
+        entry["source_hash"] = held.input if cell.stale else cell.input
     return entry

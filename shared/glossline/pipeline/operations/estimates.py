@@ -87,13 +87,18 @@ def _by_budget(meter: Meter, costs: Mapping[Payer, float | None]) -> list[Budget
 
 
 def estimate_import(
-    services: Services, lines: Mapping[int, str | bytes], import_id: str, lane: Lane
+    services: Services,
+    lines: Mapping[int, str | bytes],
+    import_id: str,
+    lane: Lane,
+    *,
+    restore: bool = False,
 ) -> tuple[Estimate, dict[int, GlosslineError]]:
     """What importing these lines would cost, and which of them would be refused.
 
     Work that is already open on their records counts too, as after an interrupted import.
     """
-    good, bad = read_lines(services, lines, import_id)
+    good, bad = read_lines(services, lines, import_id, restore=restore)
     keys = dict.fromkeys(Key(instruction.type, instruction.id) for instruction, *_ in good.values())
     edits = {record.key: Change(record, record) for record in services.records.get_many(keys)}
     for number, (instruction, event_id, _) in good.items():

@@ -9,11 +9,14 @@ from dataclasses import asdict, dataclass, replace
 
 from glossline.errors import Conflict, GlosslineError, Invalid, NotFound, Unavailable
 from glossline.pipeline.backfills import Feed
+from glossline.pipeline.copies import share_restored
 from glossline.pipeline.saves.ingest import reject
 from glossline.pipeline.saves.save import Arrival, Outcome, save_all
 from glossline.pipeline.services import Deadline, Services
 from glossline.ports.messaging import Delivery
 from glossline.ports.storage import DroppedFile
+from glossline.records.exports import read_restore
+from glossline.records.record import Key
 from glossline.text.values import digest
 from glossline.validation import read_instruction, read_json
 
@@ -42,16 +45,19 @@ def read_lines(
     lines: Mapping[int, str | bytes],
     import_id: str,
     started_at: float | None = None,
+    *,
+    restore: bool = False,
 ) -> tuple[dict[int, Arrival], dict[int, GlosslineError]]:
     """The good lines and the bad, by number. A line that is sent again is the same event again."""
     good: dict[int, Arrival] = {}
     bad: dict[int, GlosslineError] = {}
+    read = read_restore if restore else read_instruction
     now = services.runtime.now()
     start = now if started_at is None else started_at
     for number, line in lines.items():
         try:
             if line.strip():
-                instruction = read_instruction(read_json(line), services.config)
+                instruction = read(read_json(line), services.config)
                 # A time in the future would make the record refuse the saves that come before it.
                 arrived_at = min(now, start + number * _SECONDS_BETWEEN_LINES)
                 good[number] = Arrival(instruction, f"{import_id}:{number}", arrived_at)
@@ -68,12 +74,18 @@ def import_lines(
     backfill: Feed | None,
     *,
     start_now: bool = False,
+    restore: bool = False,
 ) -> dict[int, Outcome]:
     """With no backfill, the lines are live saves. Raises Conflict if it is cancelled."""
     if backfill:
         backfill.require_uncancelled(services)
-    good, bad = read_lines(services, lines, import_id, started_at)
+    good, bad = read_lines(services, lines, import_id, started_at, restore=restore)
     outcomes = save_all(services, list(good.values()), backfill, start_now=start_now)
+    if restore:
+        keys = {Key(line.type, line.id) for line, *_ in good.values()}
+        trusted = sorted(key for key in keys if services.config.type(key.type).trusted)
+        records = list(services.records.get_many(trusted))
+        services.runtime.map(lambda record: share_restored(services, record), records)
     return dict(sorted({**bad, **dict(zip(good, outcomes, strict=True))}.items()))
 
 

@@ -57,10 +57,12 @@ def protect_real_values(services: Services, old: Record, new: Record) -> None:
 
 
 def without_unfinished_values(services: Services, save: RecordSubmitted) -> RecordSubmitted:
-    """Drop an export's stale and mock values, so that in a new stack they are not the caller's."""
+    """Drop the stale and mock values of an export that has no digests to tell echoes by."""
 
     def unfinished(about: Any, task: Task) -> bool:
         if not isinstance(about, Mapping) or about.get("owner") not in ("model", "rule"):
+            return False
+        if "digest" in about:
             return False
         from_mock = about.get("model") == MOCK_MODEL and not _is_mock(services, save.type, task)
         return from_mock or bool(about.get("stale"))

@@ -10,10 +10,12 @@ from glossline.pipeline.backfills import Feed, Opened, after_cancel
 from glossline.pipeline.changes import Change, change, requests_for, send_requests
 from glossline.pipeline.saves.erasure import erase_traces
 from glossline.pipeline.saves.merging import after_late_delete, merged
+from glossline.pipeline.saves.restores import restored
 from glossline.pipeline.services import Services
 from glossline.ports.storage import Damaged
 from glossline.records import erasing, ordering, partial
 from glossline.records.cells import Task
+from glossline.records.exports import Restore
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import fresh_tasks, in_lane
 from glossline.records.view import receipt
@@ -132,6 +134,10 @@ def record_after(
     """The record after a save or a delete. Nothing is written."""
     now = services.runtime.now()
     ordering.check_service(record, instruction.service)
+    if isinstance(instruction, Restore):
+        edited = restored(services, record, instruction)
+        edited = edited.updated(correlation_id=record.correlation_id or event_id)
+        return in_lane(record, edited, lane, backfill).updated(saved_at=now)
     # A request is the latest by definition, even if another function's clock runs ahead of ours.
     arrived_at = max(now, record.arrived_at) if queued_at is None else queued_at
     parts = None
