@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from glossline.text.leaves import find
 from glossline.text.paths import matches, name_of, path_of
 from glossline.text.rich_text import as_text, like_source, runs, words
+from tests.support.nested import contentful, portable_text, prosemirror
 
 texts = st.text("ab <>&;/g1lt", min_size=1)
 marks = st.sampled_from([{}, {"bold": True}, {"italic": True}, {"code": True}])
@@ -63,3 +64,47 @@ def test_a_name_says_which_path_it_is(steps):
 def test_what_a_pattern_finds(pattern, value, names):
     assert [name_of(found.path) for found in find(pattern, {"f": value})] == names
     assert all(matches(pattern, name) for name in names)
+
+
+EDITORS = [("f..value", contentful()), ("f..text", portable_text())]
+
+
+def leaves_of(pattern, document):
+    return [found.value for found in find(pattern, {"f": document})]
+
+
+@pytest.mark.parametrize(("pattern", "document"), EDITORS)
+def test_a_sentence_of_contentful_or_portable_text_is_one_text(pattern, document):
+    found = leaves_of(pattern, document)
+    assert [as_text(leaf) for leaf in found] == [
+        "Good to know",
+        "The pump is <g1>not</g1> for drinking water.",
+        "Read <g1>our guide</g1> and type <x2/> on the <x3/>",
+    ]
+    assert [like_source(as_text(leaf), leaf) for leaf in found] == found
+    assert all(matches(pattern, name_of(each.path)) for each in find(pattern, {"f": document}))
+
+
+def test_a_pattern_takes_only_the_runs_that_have_its_key():
+    assert leaves_of("f..text", contentful()) == leaves_of("f..value", prosemirror()) == []
+    specs = {"content": [{"value": "Steel", "unit": ""}, {"value": "Red"}]}
+    assert leaves_of("f..value", specs) == ["Steel", "Red"]
+    cards = {"content": [{"_type": "card", "text": "Steel"}, {"_type": "card", "text": "Red"}]}
+    assert leaves_of("f..text", cards) == ["Steel", "Red"]
+
+
+def test_reordered_contentful_nodes_are_valid():
+    advice = leaves_of("f..value", contentful())[2]
+    nodes = like_source("<g1>Die Anleitung</g1> lesen, am <x3/><x2/>", advice)
+    empty = {"nodeType": "text", "value": "", "marks": [], "data": {}}
+    link = {**advice[1], "content": [{**empty, "value": "Die Anleitung"}]}
+    assert nodes == [empty, link, {**empty, "value": " lesen, am "}, advice[5], advice[3]]
+
+
+@given(st.lists(st.sampled_from(["<g1>a</g1>", "b"]), max_size=12), st.integers(0, 12))
+def test_every_span_of_a_translation_has_a_key_of_its_own(pieces, place):
+    advice = leaves_of("f..text", portable_text())[2]
+    advice[3]["_key"] = "span1"
+    nodes = like_source("".join([*pieces[:place], "<x2/><x3/>", *pieces[place:]]), advice)
+    assert len({node["_key"] for node in nodes}) == len(nodes)
+    assert all(node["marks"] == ["link1"] for node in nodes if node["text"] == "a")

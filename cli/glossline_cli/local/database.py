@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ FILE_NAME = "state.sqlite"
 DAMAGED_RECORD = "a record in it is damaged"
 NEWER_STATE = "a newer Glossline wrote it; upgrade this one"
 _BUSY_SECONDS = 60
+_HEADER_BYTES = 100
 # With a write-ahead log, NORMAL survives a killed process and never damages the file.
 _SETTINGS = (
     "synchronous = NORMAL",
@@ -30,12 +31,42 @@ class StateFailure(BaseException):
     """
 
 
+class DiskFull(StateFailure):
+    """A write found no room. What the state holds can still be read."""
+
+
 def _failure(error: sqlite3.Error) -> StateFailure:
     cause = str(error)
     if cause.startswith("Could not decode"):
         # This message goes on to quote the row.
         return StateFailure(DAMAGED_RECORD)
-    return StateFailure(f"{cause}; the disk may be full" if "I/O" in cause else cause)
+    if "I/O" in cause:
+        return DiskFull(f"{cause}; the disk may be full")
+    return DiskFull(cause) if "disk is full" in cause else StateFailure(cause)
+
+
+def _state_file(folder: Path) -> Path:
+    """SQLite takes an empty file for a new database. Ours is never empty, so that is damage."""
+    file = folder / FILE_NAME
+    if not file.exists():
+        _create(file)
+    if file.stat().st_size < _HEADER_BYTES:
+        raise StateFailure(f"{FILE_NAME} is damaged: it is empty. Restore it, or remove it")
+    return file
+
+
+def _create(file: Path) -> None:
+    """The file gets its name once it has its header. Commands that start together take turns."""
+    turn, draft = file.with_suffix(".turn"), file.with_suffix(".new")
+    with closing(sqlite3.connect(turn, timeout=_BUSY_SECONDS, isolation_level=None)) as lock:
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        if not file.exists():
+            with closing(sqlite3.connect(draft)) as connection:
+                connection.execute("PRAGMA journal_mode = WAL").fetchall()
+            draft.replace(file)
+    # Another command may have removed it, or on Windows still have it open.
+    with suppress(OSError):
+        turn.unlink()
 
 
 class Database:
@@ -45,7 +76,7 @@ class Database:
         self._lock = threading.RLock()
         try:
             self._connection = sqlite3.connect(
-                folder / FILE_NAME if folder else ":memory:",
+                _state_file(folder) if folder else ":memory:",
                 timeout=_BUSY_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,
@@ -53,6 +84,8 @@ class Database:
             self._use_write_ahead_log()
         except sqlite3.Error as error:
             raise _failure(error) from None
+        except OSError as error:
+            raise StateFailure(error.strerror) from None
         for setting in _SETTINGS:
             self.run(f"PRAGMA {setting}")
 
@@ -114,8 +147,12 @@ class Database:
         Even `secure_delete = ON` misses the log, and what a page split leaves in free space.
         """
         if last := self.value("SELECT max(position) FROM erasures"):
-            self.run("VACUUM")
-            if not self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            try:
+                self.run("VACUUM")
+            finally:
+                # A rewrite that found no room has filled the log, so this gives that room back too.
+                is_busy = self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+            if not is_busy:
                 self.run("DELETE FROM erasures WHERE position <= ?", last)
 
     def close(self) -> None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -22,7 +22,7 @@ from glossline.records.settling import fresh_tasks
 from glossline.records.timing import Timing
 from glossline_cli.api import in_process
 from glossline_cli.local import schema
-from glossline_cli.local.database import Database, StateFailure
+from glossline_cli.local.database import Database, DiskFull, StateFailure
 from glossline_cli.local.folder import make_folder
 from glossline_cli.local.messaging import LocalBus, LocalQueues, NoInbox
 from glossline_cli.local.presence import Presence
@@ -56,14 +56,16 @@ def open_stack(
             schema.prepare(database)
             stack = LocalStack(config, folder, database, environ)
             # Nothing runs between commands, and one that was killed may have left these undone.
-            clean_up_after_deletes(stack.services)
-            stack.announce()
-            database.scrub()
+            # They can wait for room on the disk, so that a read still works.
+            with suppress(DiskFull):
+                clean_up_after_deletes(stack.services)
+                stack.announce()
+            stack.scrub()
             try:
                 yield stack
             finally:
                 stack.log.flush()
-            database.scrub()
+            stack.scrub()
 
 
 @contextmanager
@@ -88,6 +90,7 @@ class LocalStack:
         self._records = SqliteRecords(database, self._note_write)
         self._awaited: dict[Key, None] = {}
         self._is_working = False
+        self._lacks_room_to_scrub = False
         self._hold: Wait | None = None
         self.on_waiting: Callable[[str], None] = _tell_the_terminal
         """Hears, once a minute, why work is held up. Set it before the first `drain`."""
@@ -135,11 +138,25 @@ class LocalStack:
             is_import = request.resource in ("/imports", "/restores")
             with self._database.transaction() if is_import else nullcontext():
                 reply = in_process.answer(services, request, deadline)
-            self.announce()
+            with suppress(DiskFull) if request.method == "GET" else nullcontext():
+                self.announce()
             # The deletes of an import share one scrub, when the command ends.
             if request.method == "DELETE":
-                self._database.scrub()
+                self.scrub()
         return reply
+
+    def scrub(self) -> None:
+        """Rewrite the file after a delete. If there is no room, a later command does it."""
+        if self._lacks_room_to_scrub:
+            return
+        try:
+            self._database.scrub()
+        except DiskFull:
+            self._lacks_room_to_scrub = True
+            console.note(
+                f"A deleted record's text may still be in the files of {self._folder}, as the disk "
+                "has no room to rewrite them. The first command that finds room removes it."
+            )
 
     def announce(self) -> None:
         """Bring failure rows and erasures up to date with the records."""

@@ -125,7 +125,7 @@ class Owners:
         path = (self._field,)
         if "" in self.languages:
             yield (path, ""), self._fields[self._field]
-        yield from _values_in(self.languages - {""}, self._fields[self._field], path)
+        yield from values_in(self.languages - {""}, self._fields[self._field], path)
 
     def stored(self, base_language: str | None) -> dict[str, Any]:
         held = self._cells_by_value()
@@ -241,15 +241,15 @@ def _owners_by_place(places: Mapping[Cell, _Place], words: Sequence[str]) -> dic
     return owners
 
 
-def _values_in(languages: set[str], value: Any, path: Path) -> Iterator[tuple[Cell, Any]]:
+def values_in(languages: set[str], value: Any, path: Path) -> Iterator[tuple[Cell, Any]]:
     if isinstance(value, list):
         for index, item in enumerate(value):
-            yield from _values_in(languages, item, (*path, index))
+            yield from values_in(languages, item, (*path, index))
     elif isinstance(value, dict):
         for name, member in value.items():
             if name in languages:
                 yield (path, name), member
-            yield from _values_in(languages, member, (*path, name))
+            yield from values_in(languages, member, (*path, name))
 
 
 def _scalars(item: Any, base_language: str | None) -> dict[str, Any]:

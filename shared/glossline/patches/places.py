@@ -4,15 +4,15 @@ An item is known by its key, or else by its exact text. Its other members only t
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from glossline.patches.entries import Leaf, key_names, list_steps
 from glossline.patches.owners import as_json
-from glossline.text import leaves
+from glossline.text import leaves, rich_text
 from glossline.text.json_values import Path
 from glossline.text.languages import AUTO
-from glossline.text.paths import value_at
+from glossline.text.paths import lookup, name_of, value_at
 from glossline.text.values import digest
 
 PathsByDigest = dict[str, list[Path]]
@@ -45,7 +45,7 @@ class Places:
     def _index(self, pattern: str, key: str | None, language: str) -> PathsByDigest:
         fields = {name: as_json(v) for name, v in self._fields.items() if pattern.startswith(name)}
         index: PathsByDigest = defaultdict(list)
-        for path, value, flaw in leaves.find(pattern, fields):
+        for path, value, flaw in _find(pattern, fields, language):
             if not flaw:
                 route = leaves.route_to(fields, path, key)
                 source = leaves.text_in(leaves.as_map(value, language), language)
@@ -79,6 +79,22 @@ class Places:
             return None
         path = namesakes[occurrence]
         return path if len(alike) == len(namesakes) or path in alike else None
+
+
+def _find(pattern: str, fields: Mapping[str, Any], language: str) -> Iterator[leaves.Found]:
+    """Glossline 0.2 patched each run of a Contentful sentence, so an entry may mean either."""
+    found = {each.path: each for each in leaves.find(pattern, fields)}
+    yield from found.values()
+    if not pattern.endswith(f"..{rich_text.CONTENTFUL_TEXT}"):
+        return
+    for path, nodes, _ in found.values():
+        if isinstance(nodes, list):
+            for run in leaves.find(f"nodes..{rich_text.CONTENTFUL_TEXT}", {"nodes": nodes}):
+                yield run._replace(path=(*path, *run.path[1:]))
+    for sentence in leaves.find(pattern, _sources_only(fields, language)):
+        has_patched_runs = isinstance(lookup(fields, name_of(sentence.path)), list)
+        if has_patched_runs and sentence.path not in found:
+            yield sentence
 
 
 def _address(leaf: Leaf) -> str:

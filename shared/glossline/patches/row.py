@@ -11,6 +11,7 @@ from glossline.errors import Invalid
 from glossline.patches.entries import Entry, key_names, packed, unpacked
 from glossline.patches.order import CellName, Order, Standing
 from glossline.patches.owners import FOUND, Cell, Note, Owner, Owners, is_same
+from glossline.patches.upgrading import has_maps_in_runs, join_runs, read_first_format
 from glossline.records.echoes import is_empty
 from glossline.text.json_values import Path
 from glossline.text.paths import lookup, put_at, value_at
@@ -59,8 +60,6 @@ class Row:
         self._delays: dict[CellName, Delay] = {}
         self._gaps: dict[Cell, bool] = {}
         if not is_current:
-            from glossline.patches.upgrading import read_first_format
-
             read_first_format(self, notes)
 
     def stored(self) -> dict[str, Any]:
@@ -153,6 +152,7 @@ class Row:
                 self.remove(cell)
 
     def apply_waiting(self) -> None:
+        join_runs(self)
         for entry in sorted(self.waiting.values(), key=lambda entry: entry.version):
             if delay := self._apply(entry):
                 self._delays[entry.cell_name] = delay
@@ -176,6 +176,9 @@ class Row:
         cell = self._cell_of(entry)
         if cell is None:
             return None if entry.withdraws else Delay.NO_PLACE
+
+        if has_maps_in_runs(self, cell[0]):
+            return None  # One of them has a person's text.
 
         self._recognise(cell, entry)
         held = self.value(cell)
@@ -250,7 +253,7 @@ class Row:
 
     def value(self, cell: Cell) -> Any:
         path, language = cell
-        held = self._at(path)
+        held = self.at(path)
         if not language:
             return held
         return held.get(language) if isinstance(held, dict) else None
@@ -259,24 +262,24 @@ class Row:
         path, language = cell
         self.set_note(cell, note)
         if language:
-            self._as_map(path, base_language)[language] = deepcopy(value)
+            self.as_map(path, base_language)[language] = deepcopy(value)
         else:
             put_at(self.fields, path, deepcopy(value))
 
     def remove(self, cell: Cell) -> None:
         path, language = cell
         self.set_note(cell, FOUND)
-        texts = self._at(path)
+        texts = self.at(path)
         if language and isinstance(texts, dict):
             texts.pop(language, None)
         if len(path) == 1 and (not language or texts == {}):
             self.fields.pop(str(path[0]), None)
 
-    def _at(self, path: Path) -> Any:
+    def at(self, path: Path) -> Any:
         """A top-level field may be absent. A leaf's path always exists."""
         return self.fields.get(str(path[0])) if len(path) == 1 else value_at(self.fields, path)
 
-    def _as_map(self, path: Path, base_language: str | None) -> dict[str, Any]:
+    def as_map(self, path: Path, base_language: str | None) -> dict[str, Any]:
         """The map of languages at a path. A lone text there is replaced by a map.
 
         Until its language has been detected, the text is under `auto`, as it is in a read.
@@ -313,6 +316,9 @@ class Row:
             language = self._language_of_notes
             self._owners[field] = Owners(self.fields, field, stored, self._earlier, language)
         return self._owners[field]
+
+    def forget_places(self) -> None:
+        vars(self).pop("places", None)
 
     @cached_property
     def places(self) -> "Places":

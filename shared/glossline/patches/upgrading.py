@@ -1,4 +1,4 @@
-"""Reading the notes that `apply_patch` of Glossline 0.2 kept in a row.
+"""Taking over a row that `apply_patch` of Glossline 0.2 wrote. Its notes are:
 
     {"cells": {"title/pl": {"version": 3, "field": "title", "language": "pl"}},
      "by_people": {"title/de": ["Bäcker:in"]}, "erased_in": 0,
@@ -9,12 +9,16 @@ They say which cells were patched, but not with what, nor whose the values were.
 
 from collections import defaultdict
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 from glossline.patches.entries import Entry
 from glossline.patches.order import CellName
-from glossline.patches.owners import TYPED, Cell, Note, Owner
+from glossline.patches.owners import TYPED, Cell, Note, Owner, values_in
 from glossline.records.echoes import is_empty
+from glossline.text import rich_text
+from glossline.text.json_values import Path
+from glossline.text.paths import put_at
 
 if TYPE_CHECKING:
     from glossline.patches.row import Row
@@ -40,6 +44,40 @@ def read_first_format(row: "Row", notes: Mapping[str, Any]) -> None:
             is_top_level = len(cell[0]) == 1
             if typed and not is_empty(value) and (is_top_level or value in typed):
                 row.set_note(cell, TYPED)
+
+
+def join_runs(row: "Row") -> None:
+    """Make way for the entries of whole sentences, where each run has its own translations.
+
+    A sentence in which a person translated a run is left as it is.
+    """
+    sentences = {}
+    for entry in row.waiting.values():
+        leaf = entry.leaf or {}
+        is_sentence = isinstance(leaf.get("source"), list) and not leaf.get("removed")
+        if is_sentence and (path := row.places.find(leaf)) and isinstance(row.at(path), list):
+            sentences[path] = entry
+
+    for path, entry in sentences.items():
+        owners, nodes = row.owners(entry.top_field), row.at(path)
+        texts = [run[rich_text.text_key(run)] for run in rich_text.runs(nodes)]
+        tags = {tag for text in texts if isinstance(text, dict) for tag in text}
+        translations = dict(values_in(tags - {entry.base_language, "auto"}, nodes, path))
+        if any(row.note(c).is_local and not is_empty(text) for c, text in translations.items()):
+            continue
+        for cell in translations:
+            owners.notes.pop(cell, None)
+        assert entry.leaf
+        put_at(row.fields, path, {entry.base_language: deepcopy(entry.leaf["source"])})
+    if sentences:
+        row.forget_places()
+
+
+def has_maps_in_runs(row: "Row", path: Path) -> bool:
+    nodes = row.at(path)
+    if len(path) == 1 or not rich_text.are_nodes(nodes):
+        return False
+    return any(isinstance(run[rich_text.text_key(run)], dict) for run in rich_text.runs(nodes))
 
 
 def _read_order(row: "Row", notes: Mapping[str, Any], entries: list[Entry]) -> None:

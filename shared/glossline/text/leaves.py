@@ -137,13 +137,13 @@ def _search(value: Any, key: str, rest: Sequence[PatternStep], path: Path) -> It
             yield from _search(item, key, rest, (*path, index))
     if not isinstance(value, dict):
         return
-    is_editor = key == rich_text.TEXT and not rest
-    if is_editor and rich_text.is_code_block(value):
+    is_editor = key in (rich_text.TEXT, rich_text.CONTENTFUL_TEXT) and not rest
+    if is_editor and key == rich_text.TEXT and rich_text.is_code_block(value):
         return
     for name, member in value.items():
         here = (*path, name)
         holds_nodes = is_editor and name in rich_text.CHILD_KEYS and key not in value
-        if holds_nodes and (sentence := _sentence(member, here)) is not None:
+        if holds_nodes and (sentence := _sentence(member, here, key)) is not None:
             yield from sentence
             continue
         reached = _walk(member, rest, here) if name == key else ()
@@ -151,16 +151,26 @@ def _search(value: Any, key: str, rest: Sequence[PatternStep], path: Path) -> It
         yield from filled or _search(member, key, rest, here)
 
 
-def _sentence(nodes: Any, path: Path) -> list[Found] | None:
+def _sentence(nodes: Any, path: Path, key: str) -> list[Found] | None:
     """The leaf among a node's children, if they are runs. A lone run is a leaf like any other."""
-    if has_languages(nodes) and any(map(rich_text.is_sentence, nodes.values())):
+    if has_languages(nodes) and any(_are_runs(text, key) for text in nodes.values()):
         fits = all(text is None or rich_text.are_nodes(text) for text in nodes.values())
         return [Found(path, nodes, None if fits else "must have a list of nodes in each language")]
-    if not rich_text.is_sentence(nodes):
+    if not _are_runs(nodes, key):
         return None
     if len(nodes) == 1 and rich_text.is_prose(nodes[0]):
         return None
-    if any(isinstance(run[rich_text.TEXT], dict) for run in rich_text.runs(nodes)):
+    if any(isinstance(run.get(key), dict) for run in rich_text.runs(nodes)):
+        if key == rich_text.CONTENTFUL_TEXT:
+            # Glossline 0.2 stored these runs as leaves, so their maps may hold a person's text.
+            return None
         flaw = "is one sentence: give a map from language to its nodes, not a map in each run"
         return [Found(path, nodes, flaw)]
     return [Found(path, nodes)] if rich_text.words(nodes) else []
+
+
+def _are_runs(nodes: Any, key: str) -> TypeGuard[list[rich_text.Node]]:
+    """Whether these are the runs of a sentence, and keep their text under the pattern's key."""
+    if not rich_text.is_sentence(nodes):
+        return False
+    return any(key in node and rich_text.text_key(node) == key for node in nodes)

@@ -65,7 +65,7 @@ def matches(pattern: str, name: str) -> bool:
     forms = {"[]": r"\[\d+\]", ".": r"\.", "..": r"(?:[.\[].*)?\."}
     form = "".join(forms[kind] + re.escape(key) for kind, key in parsed.steps)
     # A rich-text sentence is the `content` or the `children` of its block.
-    sentence = re.sub(r"(?<=\)\?\\\.)text$", "(?:text|content|children)", form)
+    sentence = re.sub(r"(?<=\)\?\\\.)(text|value)$", r"(?:\1|content|children)", form)
     return bool(re.fullmatch(re.escape(parsed.field) + sentence, name))
 
 

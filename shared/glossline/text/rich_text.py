@@ -1,13 +1,23 @@
-"""A sentence of a rich-text editor (ProseMirror, Lexical, Slate), as nodes and as tagged text.
+"""A sentence of a rich-text editor, as nodes and as tagged text.
 
 Editors split a sentence into runs wherever its marks change. The model must see it whole, and be
 free to reorder it, so the runs travel as `Press <g1>Save</g1> now<x2/>`. The plainest run has no
 tag, `g` is a marked run or a link, and `x` is a node with nothing to translate.
+
+| Editor | A run |
+|---|---|
+| ProseMirror | `{"type": "text", "text": "not", "marks": [{"type": "bold"}]}` |
+| Lexical | `{"type": "text", "text": "not", "format": 1, "mode": "normal"}` |
+| Slate | `{"text": "not", "bold": true}` |
+| Contentful | `{"nodeType": "text", "value": "not", "marks": [{"type": "bold"}], "data": {}}` |
+| Portable Text | `{"_type": "span", "_key": "a1", "text": "not", "marks": ["strong"]}` |
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from html import escape
+from itertools import chain, count
 from typing import Any, TypeGuard
 
 from glossline.text.values import to_sorted_json
@@ -15,20 +25,30 @@ from glossline.text.values import to_sorted_json
 Node = dict[str, Any]
 
 TEXT = "text"
+CONTENTFUL_TEXT = "value"
 CHILD_KEYS = ("content", "children")
 
 _CODE_BLOCKS = ("code", "code_block", "codeBlock", "code-block")
 _LEXICAL_CODE = 16
+_SPAN_KEY = "_key"
 _TAG = re.compile(r"<(/?)([gx]\d{1,6}) ?(/?)>")
 
 
 def is_sentence(nodes: Any) -> TypeGuard[list[Node]]:
     """Whether these children of a node are runs, and not blocks."""
-    texts = [node for node in nodes if TEXT in node] if are_nodes(nodes) else []
+    texts = [node for node in nodes if text_key(node) in node] if are_nodes(nodes) else []
+    # Beside a Portable Text span, any other object is inline.
+    if any(node.get("_type") == "span" for node in texts):
+        return True
     # Lexical's mentions and hashtags have types of their own, and a `mode`.
     return bool(texts) and all(
         (_has_text_type(node) or "mode" in node) and not _child_key(node) for node in texts
     )
+
+
+def text_key(node: Node) -> str:
+    """The member that holds a run's text."""
+    return CONTENTFUL_TEXT if node.get("nodeType") == "text" else TEXT
 
 
 def are_nodes(value: Any) -> TypeGuard[list[Node]]:
@@ -45,9 +65,9 @@ def is_prose(node: Node) -> bool:
     is_code = (
         node.get("code") is True
         or (isinstance(bits, int) and bits & _LEXICAL_CODE)
-        or (isinstance(marks, list) and {"type": "code"} in marks)
+        or (isinstance(marks, list) and ({"type": "code"} in marks or "code" in marks))
     )
-    return TEXT in node and _has_text_type(node) and not is_code
+    return text_key(node) in node and _has_text_type(node) and not is_code
 
 
 def runs(nodes: list[Node]) -> Iterator[Node]:
@@ -61,7 +81,8 @@ def runs(nodes: list[Node]) -> Iterator[Node]:
 
 def words(nodes: list[Node]) -> str:
     """What a reader reads, without marks."""
-    return "".join(run[TEXT] for run in runs(nodes) if isinstance(run[TEXT], str)).strip()
+    texts = (run[text_key(run)] for run in runs(nodes))
+    return "".join(text for text in texts if isinstance(text, str)).strip()
 
 
 def as_text(value: Any, source: Any = None) -> str:
@@ -91,6 +112,8 @@ def _child_key(node: Node) -> str | None:
 
 def _has_text_type(node: Node) -> bool:
     """Slate's runs have no type. Lexical's may have one such as `extended-text`."""
+    if "_type" in node and "type" not in node:
+        return bool(node["_type"] == "span")
     return str(node.get("type", TEXT)).endswith(TEXT)
 
 
@@ -102,6 +125,7 @@ class _Tags:
         self._nodes: dict[str, Node] = {}
         self._plainest: dict[str, Node] = {}
         """The run that needs no tag: in the sentence, and inside each link."""
+        self._source = source
         self.write(source)
 
     def write(self, nodes: list[Node], inside: str = "") -> str:
@@ -112,7 +136,7 @@ class _Tags:
         parts = []
         for node in nodes:
             if _is_run(node):
-                text = escape(node[TEXT], quote=False)
+                text = escape(node[text_key(node)], quote=False)
                 # A tag around white space alone would only be in the translator's way.
                 if text.strip() and _without_text(node) != self._plainest[inside]:
                     tag = self._tag("g", _without_text(node))
@@ -128,13 +152,14 @@ class _Tags:
     def read(self, text: str) -> list[Node]:
         sentence: list[Node] = []
         # For each open tag: where nodes go, and the run that text takes there.
-        stack = [(sentence, self._plainest.get("", {TEXT: ""}))]
+        plainest = self._plainest.get("") or next(iter(self._plainest.values()), {TEXT: ""})
+        stack = [(sentence, plainest)]
         lists, start = [stack[0]], 0
         for tag in (*(t for t in _TAG.finditer(text) if t[2] in self._nodes), None):
             nodes, run = stack[-1]
             if piece := text[start : tag and tag.start()]:
                 piece = piece.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-                nodes.append({**run, TEXT: piece})
+                nodes.append({**run, text_key(run): piece})
             if tag is None:
                 break
             node, start = self._nodes[tag[2]], tag.end()
@@ -149,8 +174,12 @@ class _Tags:
             else:
                 stack.append((nodes, node))
         for nodes, run in lists:
-            if "type" not in run:
-                nodes[:] = _padded(nodes)
+            if "_type" in run:
+                _give_keys(nodes, self._source)
+            elif "nodeType" in run:
+                nodes[:] = _padded(nodes, {**run, "marks": []})
+            elif "type" not in run:
+                nodes[:] = _padded(nodes, {TEXT: ""})
         return sentence
 
     def _tag(self, letter: str, node: Node) -> str:
@@ -160,11 +189,15 @@ class _Tags:
 
 
 def _is_run(node: Node) -> bool:
-    return is_prose(node) and isinstance(node[TEXT], str) and not _child_key(node)
+    return is_prose(node) and isinstance(node[text_key(node)], str) and not _child_key(node)
 
 
 def _without_text(run: Node) -> Node:
-    return {**run, TEXT: ""}
+    """What runs with the same marks have in common. A span's key is its own."""
+    common = {**run, text_key(run): ""}
+    if "_type" in run:
+        common.pop(_SPAN_KEY, None)
+    return common
 
 
 def _marks(run: Node) -> tuple[int, bool]:
@@ -172,13 +205,32 @@ def _marks(run: Node) -> tuple[int, bool]:
     return len(to_sorted_json(run)), bool(run.get("format"))
 
 
-def _padded(nodes: list[Node]) -> Iterator[Node]:
-    """Slate wants a run, if only an empty one, on both sides of each inline element."""
+def _padded(nodes: list[Node], empty_run: Node) -> Iterator[Node]:
+    """Slate and Contentful want a run, if only an empty one, on both sides of each inline node."""
     after_run = False
     for node in nodes:
-        if TEXT not in node and not after_run:
-            yield {TEXT: ""}
+        is_run = text_key(node) in node
+        if not is_run and not after_run:
+            yield dict(empty_run)
         yield node
-        after_run = TEXT in node
+        after_run = is_run
     if not after_run:
-        yield {TEXT: ""}
+        yield dict(empty_run)
+
+
+def _give_keys(nodes: list[Node], source: list[Node]) -> None:
+    """Portable Text wants a different key on each span, if the source has keys at all.
+
+    A span takes the next key of the source's spans with its marks, or a new one when they run out.
+    """
+    source_keys: dict[str, list[Any]] = defaultdict(list)
+    for run in runs(source):
+        if _SPAN_KEY in run:
+            source_keys[to_sorted_json(_without_text(run))].append(run[_SPAN_KEY])
+    if not source_keys:
+        return
+    taken = {str(node.get(_SPAN_KEY)) for node in source}
+    new_keys = (key for number in count(1) if (key := f"span{number}") not in taken)
+    unused = {marks: chain(keys, new_keys) for marks, keys in source_keys.items()}
+    for node in filter(_is_run, nodes):
+        node[_SPAN_KEY] = next(unused.get(to_sorted_json(_without_text(node)), new_keys))

@@ -3,6 +3,8 @@
 import errno
 import json
 import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -52,6 +54,43 @@ def test_a_full_disk_gets_one_line_and_a_later_run_finishes(
     )
     assert [record["status"] for record in glossline("run", many).lines] == ["done"] * 30
     assert len(server.calls) <= 3
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on a file's size")
+def test_a_delete_with_little_room_leaves_reads_working(glossline, start, stored_bytes):
+    """No file may grow past a third of the state's size, so the state cannot be rewritten."""
+    texts = (label(f"Door {n} " + "of oak " * 300, id=n) for n in range(40))
+    glossline("run", write_lines(Path("all.jsonl"), label("Zeppelin", id="gone"), *texts))
+    room = STATE.stat().st_size // 3
+    limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
+
+    for command in (("delete", "label", "gone"), ("get", "label", "3")):
+        process = start(*command, setup=limit)
+        out, err = process.communicate()
+        assert (process.returncode, err.count("no room")) == (0, 1), err
+    assert "Door 3" in out
+
+    assert "no room" not in glossline("get", "label", "3").err
+    assert b"Zeppelin" not in stored_bytes()
+
+
+@pytest.mark.parametrize("command", ["run one.jsonl", "export", "status", "get label 1"])
+@pytest.mark.parametrize("left", [b"", b"S"])
+def test_an_empty_state_file_is_damaged_and_is_left_alone(glossline, command, left):
+    glossline("run", write_lines(Path("one.jsonl"), label("Basket")))
+    STATE.write_bytes(left)
+    damaged = glossline(*command.split())
+    assert (damaged.code, STATE.read_bytes()) == (2, left)
+    assert "state.sqlite is damaged" in damaged.err
+
+
+def test_commands_that_start_a_state_together_never_see_it_empty(tmp_path):
+    for number in range(10):
+        (folder := tmp_path / str(number)).mkdir()
+        with ThreadPoolExecutor(4) as threads:
+            for each in list(threads.map(database.Database, [folder] * 4)):
+                each.close()
+        assert [file.name for file in folder.iterdir()] == ["state.sqlite"]
 
 
 @pytest.mark.parametrize("command", ["run all.jsonl", "export", "status", "get label 3"])
