@@ -1,7 +1,11 @@
 import pytest
 import yaml
 
+from glossline_cli.local.stack import open_stack
+from glossline_cli.project.configuration import checked
+from tests.support import nested
 from tests.support.model_server import ModelServer
+from tests.support.patches import Dish
 from tests.support.stack import SETTINGS
 from tests.support.translating import spare_mock_words
 
@@ -27,3 +31,10 @@ def server(monkeypatch):
         for name, value in server.environ("bedrock").items():
             monkeypatch.setenv(name, value)
         yield server
+
+
+@pytest.fixture
+def dish():
+    settings = nested.settings({**nested.FIELDS, "page..value": None})
+    with open_stack(checked({**settings, "engine": "mock"}), None) as stack:
+        yield Dish(stack)

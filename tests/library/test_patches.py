@@ -3,49 +3,15 @@
 import json
 import random
 from copy import deepcopy
-from functools import partial, reduce
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glossline import Client, apply_patch, apply_waiting, set_by_person
+from glossline import apply_patch, apply_waiting, set_by_person
 from glossline.errors import Invalid, NotFound
-from glossline.records.announcing import announcements
-from glossline.records.record import Key
-from glossline_cli.local.stack import open_stack
-from glossline_cli.project.configuration import checked
 from tests.support import nested
-
-
-def event(version, *entries, kind="TranslationCompleted", **more):
-    detail = {"type": "job", "id": "1", "version": version, "patch": list(entries), **more}
-    return {"detail-type": kind, "detail": detail}
-
-
-def entry(value, field="title", language="de", **more):
-    owner = {} if value is None else {"owner": "model"}
-    return {"field": field, "language": language, "value": value, **owner, **more}
-
-
-def erased(version):
-    return {"detail-type": "RecordErased", "detail": {"version": version, "status": "deleted"}}
-
-
-def finished(version, **cells):
-    detail = {"version": version, "status": "done", "cells": cells}
-    return {"detail-type": "RecordStatusChanged", "detail": detail}
-
-
-def applied(events, record=None, **options):
-    return reduce(partial(apply_patch, **options), events, record)
-
-
-def jumbled(events, chance):
-    repeated = [each for each in events for _ in range(chance.randint(1, 3))]
-    chance.shuffle(repeated)
-    return repeated
-
+from tests.support.patches import applied, entry, erased, event, finished, jumbled
 
 CELLS = st.sampled_from([("title", "de"), ("title", "pl"), ("note", "de"), ("pay", None)])
 PATCHES = st.dictionaries(CELLS, st.sampled_from([None, "a", "b", "c"]), min_size=1)
@@ -167,33 +133,6 @@ def test_events_with_no_news_change_nothing_and_a_bare_detail_is_refused():
     assert apply_patch(record, rejected) == record
     with pytest.raises(Invalid, match="detail-type"):
         apply_patch(record, event(3)["detail"])
-
-
-class Dish:
-    """One nested record on a local stack, with the events that its changes cause."""
-
-    def __init__(self, stack):
-        self.stack, self.client, self.events = stack, Client(send=stack.send), []
-        self._announced = stack.services.records.get(Key("label", "1"))
-
-    def save(self, fields):
-        self.client.save(nested.dish(**fields))
-        self.settle()
-
-    def settle(self):
-        for step in (lambda: None, self.stack.drain):
-            step()
-            old, new = self._announced, self.stack.services.records.get(self._announced.key)
-            self._announced = new
-            for each in announcements(old, new):
-                detail = json.loads(json.dumps(each.detail()))
-                self.events.append({"detail-type": type(each).__name__, "detail": detail})
-
-
-@pytest.fixture
-def dish():
-    with open_stack(checked({**nested.settings(), "engine": "mock"}), None) as stack:
-        yield Dish(stack)
 
 
 def every_kind(chance):
