@@ -100,6 +100,9 @@ def test_contentful_runs_stay_leaves_until_they_are_saved_as_plain_texts(dish):
     list(dish.client.reprocess_records({"type": "label", "missing_only": True}))
     dish.settle()
     assert dish.read().fields == row["fields"]
+    dish.client.save({**nested.dish(price=3), "partial": True})
+    dish.settle()
+    assert dish.read().fields == {**row["fields"], "price": 3}
     dish.save(row["fields"])
     assert (dish.read().fields, dish.read().set_aside) == (row["fields"], [])
 

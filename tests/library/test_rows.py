@@ -237,7 +237,8 @@ def test_a_rows_own_fields_make_a_copy_with_none_of_the_machines_values(dish):
     dish.save(fields)
     row = set_by_person(applied(dish.events, row_of(**fields)), ("steps", 0), "de", "Salzen")
     dish.client.save(nested.dish("2", **own_fields(row)))
-    copy = dish.client.wait("label", "2")
+    dish.stack.drain()
+    copy = dish.client.get("label", "2")
     owners = {(c.field, c.language): c.provenance.owner for c in copy.cells() if c.provenance}
     assert owners.pop(("steps[0]", "de")) == "caller"
     assert (len(owners), set(owners.values())) == (7, {"model"})

@@ -22,6 +22,7 @@ from glossline.records.record import Position, Record
 from glossline.text.languages import AUTO, parse_language
 from glossline.text.leaves import as_map, is_language_map
 from glossline.text.paths import put_at
+from glossline.text.rich_text import CONTENTFUL_TEXT
 
 # In `Record.partials`, the last full save or delete. It set every part that is not listed.
 _WHOLE = ""
@@ -203,6 +204,9 @@ def _stored_fields(record: Record, base: str | None) -> dict[str, Any]:
     for field, leaf in record.leaves.items():
         if record.source(field) is None:
             put_at(fields, leaf.path, _callers_texts(record, field))
+        elif leaf.path[-1] == CONTENTFUL_TEXT:
+            # As maps, the runs of a sentence that are leaves stay so, and keep their translations.
+            put_at(fields, leaf.path, {AUTO: record.source(field)})
     return fields
 
 

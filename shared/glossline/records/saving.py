@@ -109,7 +109,9 @@ def with_new_leaves(record: Record, type_config: TypeConfig) -> Record:
     """Find the leaves of patterns that were configured after the record was saved."""
     plain = {s.field: c.caller.data for s, c in record.cells.items() if c.caller and not c.task}
     flat = flatten(record, plain, type_config, record.base_language)
-    known = {leaf.path for leaf in record.leaves.values()}
+    # A sentence whose runs are leaves already stays so until it is saved again.
+    paths = [leaf.path for leaf in record.leaves.values()]
+    known = {path[:depth] for path in paths for depth in range(2, len(path) + 1)}
     hinted = Document(flat.fields, flat.leaves).with_hints()
     leaves = {field: leaf for field, leaf in hinted.items() if leaf.path not in known}
     if not leaves:

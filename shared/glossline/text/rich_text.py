@@ -97,15 +97,6 @@ def like_source(text: str, source: Any) -> Any:
     return _Tags(source).read(text) if isinstance(source, list) else text
 
 
-def refitted(value: Any, source: Any) -> Any:
-    """An older translation, for a source that has changed from one run to several, or back."""
-    if isinstance(value, list) and isinstance(source, str):
-        return words(value)
-    if isinstance(value, str) and isinstance(source, list):
-        return like_source(escape(value, quote=False), source)
-    return value
-
-
 def _child_key(node: Node) -> str | None:
     return next((key for key in CHILD_KEYS if are_nodes(node.get(key))), None)
 
