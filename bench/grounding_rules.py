@@ -61,7 +61,6 @@ _GROUNDING = {
         ("a name's words stand together", "_apart", ()),
         ("a number stands by its word", "stray_number", None),
         ("base forms", "_inflections", set()),
-        ("fillers such as `Ltd`", "_FILLERS", frozenset()),
         ("`ue` for `ü`", "_SPELLED_UMLAUT", None),
     ],
     "numbers": [
@@ -72,7 +71,6 @@ _GROUNDING = {
     ],
     "other_names": [
         ("other names of countries, languages and currencies", "has_other_name", False),
-        ("codes of states", "_STATE_CODES", {}),
     ],
     "index": [("the numbers of clauses", "TextIndex.list_numbers", set())],
     "strings": [("a sentence may reword", "_is_sentence", False)],
@@ -94,8 +92,6 @@ _READERS = {
         ("nights", "_NIGHTS", None),
         ("`the 5th`", "_DAY_OF_MONTH", None),
         ("`end of the month`", "_END_OF_MONTH", None),
-        ("English days that CLDR lacks", "_MORE_DAYS", {}),
-        ("`on Fri`", "_WHICH_WEEK", {}),
     ],
     "times": [
         ("noon and midnight", "_NAMED_HOUR", None),
@@ -104,7 +100,6 @@ _READERS = {
         ("a zone by its city", "_offsets_of", frozenset()),
         ("`20 past 7`", "_shifted", set()),
     ],
-    "number_words": [("spellings that CLDR lacks", "_MORE_SPELLINGS", {})],
 }
 RULES = [
     Rule(name, f"glossline.{package}.{module}:{target}", off)

@@ -36,7 +36,7 @@ _STRING, _NUMBER = {"type": "string"}, {"type": "number"}
 _DATE = _STRING | {"format": "date"}
 _DECIMAL = re.compile(r"-?[0-9]{1,15}(?:[.,][0-9]{1,4})?")
 # Each field of each set gives at most this many right values, so that none outweighs the rest.
-_MOST_OF_A_FIELD = 600
+_MOST_OF_A_FIELD = 300
 
 
 @dataclass(frozen=True)
