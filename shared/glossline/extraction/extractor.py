@@ -13,6 +13,7 @@ from glossline.extraction.document import Document, asks_for_address
 from glossline.extraction.excerpts import Excerpt
 from glossline.extraction.grounding import Grounding
 from glossline.extraction.grounding.explaining import FieldCheck, explain
+from glossline.extraction.grounding.places import limited
 from glossline.extraction.judging import Candidate, Judge
 from glossline.extraction.proofreader import Proofreader
 from glossline.extraction.row import Extracted, ExtractedRow, Offer, Skipped, Subject, is_empty
@@ -171,7 +172,7 @@ class Extractor:
         for name, offer in candidate.offers.items():
             unread = doubts_if_unread(self._config.proofread) if name in proofreader.unread else ()
             doubted = offer.remarked(*unread, *(() if is_empty(offer.value) else subject.doubts))
-            values[name] = Extracted(offer.value, offer.model, self._notes(doubted))
+            values[name] = Extracted(offer.value, offer.model, self._notes(name, doubted))
         answers = candidate.answers
         fixes = (fix for answer in answers for o in answer.offers.values() for fix in o.fixes)
         return ExtractedRow(
@@ -182,9 +183,12 @@ class Extractor:
             proofread=tuple(proofreader.counts),
         )
 
-    def _notes(self, offer: Offer) -> dict[str, Any]:
+    def _notes(self, name: str, offer: Offer) -> dict[str, Any]:
         """The value's provenance. Reasons and doubts quote the model, so `forbidden` applies."""
         notes = dict(offer.notes)
+        is_asked_for = any(f"{path}.".startswith(f"{name}.") for path in self.schema.quoted)
+        if "evidence_at" in notes and not is_asked_for:
+            notes["evidence_at"] = limited(notes["evidence_at"], offer.doubts)
         if self.holds_forbidden([notes.get("reason"), notes.get("candidate")]):
             notes.pop("candidate", None)
             notes["reason"] = f"A value was withdrawn. {_NOT_SHOWN}"

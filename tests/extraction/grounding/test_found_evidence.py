@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from glossline.extraction.grounding import places
 from glossline.text.rewriting import Rewritten
 from tests.extraction.grounding.insisting import TIME, row_of
 from tests.support.extraction import DATE, NUMBER, STRING, STRINGS, record_of
@@ -56,6 +57,12 @@ def test_evidence_follows_an_item_when_an_earlier_one_is_dropped():
     assert {path: quoted(text, at) for path, at in stored.notes["evidence_at"].items()} == {
         "x[0]": "Go"
     }
+
+
+def test_a_very_long_list_keeps_evidence_for_its_first_values(monkeypatch):
+    monkeypatch.setattr(places, "MOST_EVIDENCE", 2)
+    stored = row_of({"x": STRINGS}, "Go, Rust, Zig", {"x": ["Go", "Rust", "Zig"]}).values["x"]
+    assert list(stored.notes["evidence_at"]) == ["x[0]", "x[1]"]
 
 
 def test_a_choice_prose_and_a_name_that_is_absent_have_none():

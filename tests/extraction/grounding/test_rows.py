@@ -53,6 +53,13 @@ def test_an_item_comes_from_one_row_and_a_value_from_its_column(form, said, expe
     assert fate(TOOLS, FORMS[form](ROWS), said) == expected
 
 
+@pytest.mark.parametrize("form", ["markdown", "html", "csv", "tabs"])
+def test_empty_outer_cells_do_not_end_a_table(form):
+    rows = [("No", "Tool", "Price", "Note"), ("", "Hammer", "12.50", ""), ("2", "Saw", "31.00", "")]
+    assert fate(TOOLS, FORMS[form](rows), tools(("Hammer", 12.5), ("Saw", 31))) == STORED
+    assert fate(TOOLS, FORMS[form](rows), tools(("Hammer", 31), ("Saw", 12.5))) == REFUSED
+
+
 def test_a_table_needs_no_header():
     text = "Hammer | 12.50\nSaw | 31.00"
     assert fate(TOOLS, text, tools(("Hammer", 31), ("Saw", 12.5))) == REFUSED

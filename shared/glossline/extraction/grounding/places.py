@@ -1,7 +1,7 @@
 """Where the text states each value, as far as code can see without the model's help."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -19,6 +19,10 @@ from glossline.extraction.schema import ScalarValue
 from glossline.extraction.schema.values import is_number
 from glossline.text.json_values import Path
 from glossline.text.lookups import grouped
+from glossline.verdicts import Doubt
+
+MOST_EVIDENCE = 2_000
+"""For one field. The evidence of a very long table would be too large for a reply."""
 
 # Of the places that state a value, this many are compared to choose its evidence.
 _MOST_COMPARED = 12
@@ -95,6 +99,16 @@ class Places:
 
     def _is_in_one_field(self, span: WordSpan) -> bool:
         return self.index.locate(span.start)[0] == self.index.locate(span.end)[0]
+
+
+def limited(evidence_at: Mapping[str, Evidence], doubts: Iterable[Doubt]) -> dict[str, Evidence]:
+    """The evidence of a field's first values, and of each later one that is doubted."""
+    doubted = {doubt.message.partition(": ")[0] for doubt in doubts}
+    return {
+        path: evidence
+        for number, (path, evidence) in enumerate(evidence_at.items())
+        if number < MOST_EVIDENCE or path in doubted
+    }
 
 
 def item_of(path: Path) -> Path:

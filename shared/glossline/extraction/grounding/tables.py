@@ -4,7 +4,7 @@ import csv
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -20,7 +20,6 @@ _COLUMN_GAP = re.compile(r" {2,}")
 _COMMA = re.compile(r'("[^"]*")|,')
 _SPACED_ROW = re.compile(r"(\S+) (.+) (\S*[0-9]\S*)")
 _NUMBER = re.compile(r"(?:[A-Z]{3} )?\W{0,2}[0-9][0-9., ]*\W{0,2}(?:[^\W\d]{1,4})?")
-_SEPARATORS = ("|", "\t", ";", ",")
 _LONGEST_ROW = 2_000
 # A header, subtotals and a total are rows too, so a list may lack this many.
 _SPARE_ROWS = 4
@@ -71,9 +70,7 @@ class Tables:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        lines = (line for line in _LINE.finditer(text) if not _RULE.fullmatch(line[0]))
-        rows = (_row(line.start(), line[0]) for line in lines)
-        runs = groupby(rows, key=lambda row: row and (row.separator, len(row.cells)))
+        runs = groupby(_rows_of(text), key=lambda row: row and (row.separator, len(row.cells)))
         tables = ([row for row in run if row] for _, run in runs)
         self._tables = [rows for rows in tables if _is_a_table(rows)]
         headed = (rows for rows in self._tables if rows[0].separator != " ")
@@ -173,13 +170,35 @@ def _key(cell: str) -> str:
     return "".join(tokens_of(cell))
 
 
-def _row(start: int, line: str) -> _TableRow | None:
+def _rows_of(text: str) -> Iterator[_TableRow | None]:
+    """Each line but the rules, as a row. None for a line that has no cells."""
+    row = None
+    for line in _LINE.finditer(text):
+        if not _RULE.fullmatch(line[0]):
+            row = _row(line.start(), line[0], row)
+            yield row
+
+
+def _piped_row(start: int, line: str, above: _TableRow | None) -> _TableRow | None:
+    """Markdown frames a row in pipes. In a page's text, an outer pipe marks an empty cell."""
+    cells = tuple(cell.strip() for cell in line.split("|"))
+    continues_unframed = above and above.separator == "|" and len(above.cells) == len(cells)
+    if cells[0] or cells[-1] or continues_unframed:
+        return _TableRow(start, line, "|", cells)
+    inner = line.partition("|")[2]
+    inner_start = start + len(line) - len(inner)
+    return _TableRow(inner_start, inner, "|", cells[1:-1]) if len(cells) > 3 else None
+
+
+def _row(start: int, line: str, above: _TableRow | None) -> _TableRow | None:
     if len(line) > _LONGEST_ROW:
         return None
+    if "|" in line:
+        return _piped_row(start, line, above)
     gap = "  " if _COLUMN_GAP.search(line.strip()) else ""
-    separator = next((mark for mark in _SEPARATORS[:2] if mark in line), gap)
+    separator = "\t" if "\t" in line else gap
     # Prose has commas too, but with a space after them.
-    separator = separator or next((m for m in _SEPARATORS[2:] if re.search(f"{m}\\S", line)), "")
+    separator = separator or next((m for m in ";," if re.search(f"{m}\\S", line)), "")
     if not separator and (spaced := _SPACED_ROW.fullmatch(line.strip())):
         return _TableRow(start, line, " ", spaced.groups())
     cells = _cells(line, separator) if separator else ()
@@ -191,7 +210,7 @@ def _cells(line: str, separator: str) -> tuple[str, ...]:
     if separator == "  ":
         cells = _COLUMN_GAP.split(line)
     elif separator == "|":
-        cells = line.removeprefix("|").removesuffix("|").split("|")
+        cells = line.split("|")
     else:
         cells = next(csv.reader([line], delimiter=separator))
     return tuple(cell.strip() for cell in cells)
