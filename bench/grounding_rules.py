@@ -9,6 +9,7 @@ for an invented one.
 
 import argparse
 import json
+import re
 from collections import Counter
 from dataclasses import replace
 from functools import cache
@@ -100,6 +101,14 @@ _READERS = {
         ("a zone by its city", "_offsets_of", frozenset()),
         ("`20 past 7`", "_shifted", set()),
     ],
+    "numbers.in_parts": [
+        ("`5 euros and 20 cents`", "_with_cents", ()),
+        ("`12€50`", "_infixed", ()),
+        ("`1 1/2`", "_fractions", ()),
+        ("halves and dozens in words", "_in_words", ()),
+        ("`two point five`", "_with_points", ()),
+        ("`x10^3`", "_POWER_OF_TEN", None),
+    ],
 }
 RULES = [
     Rule(name, f"glossline.{package}.{module}:{target}", off)
@@ -139,14 +148,16 @@ def main() -> None:
     parser.add_argument("gold", type=Path)
     parser.add_argument("sets", type=Path, metavar="SETS")
     parser.add_argument("--totals", action="store_true", help="count each set, with every rule on")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="of the rules' definitions")
     arguments = parser.parse_args()
+    rules = [rule for rule in RULES if re.search(arguments.only, rule.target)]
     lines = [json.loads(line) for line in arguments.gold.read_text("utf-8").split("\n") if line]
     cases = [*gold_cases(lines), *public_cases(arguments.sets)]
     if arguments.totals:
         for (name, outcome), count in sorted(Counter((c.set, judge(c)) for c in cases).items()):
             print(f"{name}, {outcome}: {count:,}")
     else:
-        print(f"{len(cases):,} values\n{table(trial(RULES, cases, judge))}")
+        print(f"{len(cases):,} values\n{table(trial(rules, cases, judge))}")
 
 
 if __name__ == "__main__":

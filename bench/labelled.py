@@ -99,6 +99,8 @@ def _recognizers(root: Path) -> Iterator[Case]:
                 if label := _label_of(result):
                     text, quote = spec["Input"], result["Text"]
                     yield Case("recognizers", language, text, *label, quote, written_at)
+                if code := (result.get("Resolution") or {}).get("isoCurrency"):
+                    yield Case("recognizers", language, spec["Input"], "currency", _STRING, code)
 
 
 def _label_of(result: dict[str, Any]) -> tuple[str, dict[str, Any], Any] | None:

@@ -60,6 +60,17 @@ def test_empty_outer_cells_do_not_end_a_table(form):
     assert fate(TOOLS, FORMS[form](rows), tools(("Hammer", 31), ("Saw", 12.5))) == REFUSED
 
 
+def test_a_row_under_a_merged_cell_is_not_taken_for_another():
+    text = "Year | Film | Kind\n1972 | Square | short\n1975 | Soup | long\nLocomotive | short"
+    films = {"type": "array", "items": record_of(kind=STRING, film=STRING, year=NUMBER)}
+    assert fate(films, text, [{"kind": "short", "film": "Locomotive", "year": 1975}]) == STORED
+
+
+def test_a_csv_header_may_have_digits():
+    text = "Tool,Stock 2027,Price\nAxe,3,250\nAwl,4,125"
+    assert fate(TOOLS, text, tools(("Axe", 250), ("Awl", 125))) == STORED
+
+
 def test_a_table_needs_no_header():
     text = "Hammer | 12.50\nSaw | 31.00"
     assert fate(TOOLS, text, tools(("Hammer", 31), ("Saw", 12.5))) == REFUSED
@@ -89,6 +100,8 @@ def test_without_a_header_of_its_name_a_column_needs_witnesses():
         ("Tool | In | Out | No\nAxe | 9.00 | | a\nAwl | | 4.00 | b", tools(("Axe", 9), ("Awl", 4))),
         # A row gives an item for each column.
         ("Tool | Small | Large\nAxe | 9.00 | 14.00", tools(("Axe", 9), ("Axe", 14))),
+        # Aligned text, in which each row lacks another cell.
+        ("Axe     9.00  2.00\nAwl  1  4.00", tools(("Axe", 9), ("Awl", 4))),
         # Two equal rows are two items.
         ("Tool | Price\nAxe | 9.00\nAxe | 9.00", tools(("Axe", 9), ("Axe", 9))),
     ],

@@ -34,6 +34,9 @@ class _Value:
     def name(self) -> str:
         return dotted(self.leaf.path)
 
+    def is_only_in(self, table: Table) -> bool:
+        return all(cell and cell.table is table for cell in self.cells)
+
     def columns(self, table: Table, row: int | None = None) -> set[int]:
         """The columns that hold it, in one row or in any."""
         own = (cell for cell in self.cells if cell and cell.table is table)
@@ -109,7 +112,7 @@ def _check_columns(items: list[_Item]) -> Iterator[tuple[Path, Outcome]]:
         uses = Counter(value.leaf.value for _, value in given)
         for item, value in given:
             in_its_row = value.columns(item.table, item.row)
-            if not all(cell and cell.table is item.table for cell in value.cells):
+            if not value.is_only_in(item.table):
                 continue
             if column in in_its_row:
                 yield value.leaf.path, _check_header(item, value, in_its_row)
@@ -117,7 +120,7 @@ def _check_columns(items: list[_Item]) -> Iterator[tuple[Path, Outcome]]:
                 continue
             elif not in_its_row:
                 yield value.leaf.path, _other_row(item, value, column, uses[value.leaf.value])
-            elif has_one_item_a_row:
+            elif has_one_item_a_row and item.table.has_columns:
                 is_taken = any(owners[other] for other in in_its_row)
                 is_sure = is_taken or witnesses >= _LEAST_WITNESSES
                 yield value.leaf.path, _other_column(item, value, column, is_sure=is_sure)
@@ -145,6 +148,11 @@ def _other_row(item: _Item, value: _Value, column: int, uses: int) -> Outcome:
         return None  # A dash, `free` or a ditto mark may well mean the same.
     else:
         is_sure = _have_one_form(own, source)
+    others = [one for one in item.values if one is not value]
+    if not any(one.is_only_in(item.table) and one.columns(item.table, item.row) for one in others):
+        # Its true row may be a line with merged cells, which is not read as part of the table.
+        is_elsewhere = not all(one.columns(item.table) for one in others)
+        return None if is_elsewhere else Doubted(problem, "table")
     return Refused(problem, "take each item from one row") if is_sure else Doubted(problem, "table")
 
 
@@ -152,8 +160,8 @@ def _other_column(item: _Item, value: _Value, column: int, *, is_sure: bool) -> 
     table = item.table
     other = min(value.columns(table, item.row))
     own = table.text(item.row, column)
-    if _has_digits(own) != _has_digits(table.text(item.row, other)):
-        return None
+    if not tokens_of(own) or not (_is_a_name(value) or _has_digits(own)):
+        return None  # Its own column has a dash or `n/a`, so another may stand in.
     problem = (
         f"{shown(value.leaf.value)} is from {table.column_name(other)}, "
         f"but other items take it from {table.column_name(column)}"
@@ -167,7 +175,11 @@ def _check_header(item: _Item, value: _Value, used: set[int]) -> Outcome:
     """Ask about a value that all items take from one column, while another has the field's name."""
     table = item.table
     named = [column for column in range(len(table.header)) if _is_named(table, column, value.role)]
-    if not named or used.intersection(named) or not any(tokens_of(table.text(item.row, named[0]))):
+    if (
+        not (named and table.has_columns)
+        or used.intersection(named)
+        or not any(tokens_of(table.text(item.row, named[0])))
+    ):
         return None
     source, expected = table.column_name(min(used)), table.column_name(named[0])
     return Doubted(f"{shown(value.leaf.value)} is from {source}, and not {expected}", "table")

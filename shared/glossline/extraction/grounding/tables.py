@@ -18,6 +18,8 @@ _LINE = re.compile(r"^.*$", re.MULTILINE)
 _RULE = re.compile(r"[-=+|: \t\r]*")
 _COLUMN_GAP = re.compile(r" {2,}")
 _COMMA = re.compile(r'("[^"]*")|,')
+_GROUPED_NUMBER = re.compile(r"[0-9],[0-9]")
+_ALIGNED_CELL = re.compile(r"\S+(?: \S+)*")
 _SPACED_ROW = re.compile(r"(\S+) (.+) (\S*[0-9]\S*)")
 _NUMBER = re.compile(r"(?:[A-Z]{3} )?\W{0,2}[0-9][0-9., ]*\W{0,2}(?:[^\W\d]{1,4})?")
 _LONGEST_ROW = 2_000
@@ -47,6 +49,17 @@ class Table:
         """The first row, if its cells are labels. A row of data has a cell that is a number."""
         first = self.rows[0].cells
         return () if any(map(_NUMBER.fullmatch, first)) else first
+
+    @cached_property
+    def has_columns(self) -> bool:
+        """In aligned text an empty cell leaves no trace, so each cell must be under the first's."""
+        if self.rows[0].separator != "  ":
+            return True
+        first, *others = ([m.span() for m in _ALIGNED_CELL.finditer(row.text)] for row in self.rows)
+        pairs = (pair for spans in others for pair in zip(first, spans, strict=False))
+        return all(
+            start < top_end and top_start < end for (top_start, top_end), (start, end) in pairs
+        )
 
     def text(self, row: int, column: int) -> str:
         return self.rows[row].cells[column]
@@ -87,7 +100,7 @@ class Tables:
         pieces, done = [], 0
         for table, number in self._rows:
             header, row = table.rows[0], table.rows[number]
-            if number and row.separator == "," and not any(map(str.isdigit, header.text)):
+            if number and row.separator == "," and not _GROUPED_NUMBER.search(header.text):
                 apart = _COMMA.sub(lambda match: match[1] or ";", row.text)
                 pieces += [self._text[done : row.start], apart]
                 done = row.start + len(row.text)
