@@ -36,13 +36,10 @@ _GROUNDING = {
     "separators": [("the language's decimal sign", "Separators._misreadings", [])],
     "dates": [
         ("a timestamp in another zone", "_is_same_moment", False),
-        ("a loosely given date", "_is_possible", False),
-        ("a date in an odd order", "_is_written_oddly", False),
         ("a month that is named", "_names_month", False),
     ],
     "days": [
         ("relative days", "Days.derived", {}),
-        ("vague days", "Days.possible", set()),
         ("dates in words", "Days._in_words", {}),
         ("the order of the text's other dates", "Days._orders", {}),
         ("a number inside a date", "Days.covers", False),
@@ -57,17 +54,13 @@ _GROUNDING = {
         ("a string that is a measure", "is_measure", False),
     ],
     "names": [
-        ("initials for a name", "_is_abbreviated", False),
-        ("a shortened or misprinted word", "_stands_for", False),
         ("a name's words stand together", "_apart", ()),
         ("a number stands by its word", "stray_number", None),
         ("base forms", "_inflections", set()),
-        ("`ue` for `ü`", "_SPELLED_UMLAUT", None),
     ],
     "numbers": [
         ("`no children`, `a room`, `free`", "_is_said_without_digits", False),
         ("ordinals", "_is_an_ordinal", False),
-        ("sums and broken decimals", "_near_reading", ""),
         ("a small number by coincidence", "is_coincidence", False),
     ],
     "other_names": [
@@ -75,7 +68,6 @@ _GROUNDING = {
     ],
     "index": [("the numbers of clauses", "TextIndex.list_numbers", set())],
     "strings": [("a sentence may reword", "_is_sentence", False)],
-    "times": [("a loosely given time", "_is_possible_time", False)],
 }
 _READERS = {
     "dates": [
@@ -90,7 +82,6 @@ _READERS = {
         ("`within 30 days`, `2 weeks later`", "_spans", ()),
         ("`net 30`", "_PAYMENT_TERM", None),
         ("working days", "_WORKING_DAYS", None),
-        ("nights", "_NIGHTS", None),
         ("`the 5th`", "_DAY_OF_MONTH", None),
         ("`end of the month`", "_END_OF_MONTH", None),
     ],

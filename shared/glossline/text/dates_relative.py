@@ -33,7 +33,6 @@ _MORE_DAYS = {
     2: "day after tomorrow",
 }
 _WHICH_WEEK = {"on ": 0, "this ": 0, "by ": 0, "until ": 0, "next ": 1, "last ": -1}
-_VAGUE = "weekend,couple of days,few days,several days,the other day,end of the week"
 _COUNT = r"(?<![0-9.,])[0-9]{1,3}(?![0-9])|\ban?\b"
 _COUNTS = regex.compile(_COUNT)
 _LATER_BEFORE = regex.compile(r"(?<=\b(?:within|after|in|innerhalb von|binnen|sous) [0-9 (]{0,5})")
@@ -41,7 +40,6 @@ _LATER_AFTER = regex.compile(r"'? (?:from|after|later|hence|time)\b")
 _EARLIER_AFTER = regex.compile(r" (?:before|prior|earlier|back)\b")
 _PAYMENT_TERM = regex.compile(r"\bnet ?([0-9]{1,3})\b(?![.,][0-9])")
 _WORKING_DAYS = regex.compile(r"\)? ?(?:(?:business|working) days?|werktagen?|jours ouvr\p{L}+)\b")
-_NIGHTS = regex.compile(r"[ -]?(?:nights?|nächte|nuits?|noches?)\b")
 _DAY_OF_MONTH = regex.compile(
     r"(?<![0-9.,])(?P<day>[0-3]?[0-9])(?:st|nd|rd|th|-го|-е)\b"
     r"(?![- ](?:floor|class|time|one|person|party|quarter|year|half|name|century|street|edition))"
@@ -70,9 +68,7 @@ class RelativeDate:
     weekday: int | None = None
     day_of_month: int | None = None
     is_period: bool = False
-    """Whether it names a whole week, month or year, or some days that are near: `next week`."""
-    is_span: bool = False
-    """Whether it is only a length of time, which may run either way or neither: `3 nights`."""
+    """Whether it names a whole week, month or year: `next week`."""
     is_counted: bool = False
     """Whether the text writes its count, as in `3 days ago` and not in `yesterday`."""
 
@@ -86,22 +82,7 @@ class RelativeDate:
             if self.unit:
                 return {day for day in days if day.month == moved.month}
             return {day for day in days if abs((day - written).days) < 31}
-        return set() if self.is_span or self.is_period else {moved}
-
-    def possible_days(self, written: date) -> set[date]:
-        """The other days that a reader might fairly take it for."""
-        moved = self._moved(written, self.count)
-        if self.weekday is not None:
-            coming = written + timedelta((self.weekday - written.weekday()) % 7)
-            return {coming + timedelta(weeks=weeks) for weeks in range(-2, 3)}
-        if self.day_of_month:
-            return _monthly(written, self.day_of_month)
-        if self.is_period:
-            return _days_for_period(moved, self.unit)
-        # A term of one year from 1 March ends on 1 March or on the day before.
-        ends = {moved, self._moved(written, -self.count)} if self.is_span else {moved}
-        is_term = self.is_span or self.unit in ("month", "year")
-        return ends | ({moved - timedelta(1)} if is_term else set())
+        return set() if self.is_period else {moved}
 
     def _moved(self, written: date, count: int) -> date:
         if self.unit != "working day":
@@ -162,12 +143,10 @@ def _counted(text: str, patterns: _Counted) -> Iterator[RelativeDate]:
 
 
 def _spans(text: str, language: str) -> Iterator[RelativeDate]:
-    """Every length of time: `within 30 days` has a direction, and `for 2 years` has none."""
+    """Each length of time that has a direction: `within 30 days`, but not `for 2 years`."""
     for match in _COUNTS.finditer(text):
         if working := _WORKING_DAYS.match(text, match.end()):
             names, end = {"working day"}, working.end()
-        elif nights := _NIGHTS.match(text, match.end()):
-            names, end = {"day"}, nights.end()
         elif mention := unit_after(text, match.end(), language):
             names, end = {unit.name for unit in mention.units} & _STEPS.keys(), mention.end
         else:
@@ -175,9 +154,9 @@ def _spans(text: str, language: str) -> Iterator[RelativeDate]:
         is_earlier = bool(_EARLIER_AFTER.match(text, end))
         is_later = _LATER_BEFORE.match(text, match.start()) or _LATER_AFTER.match(text, end)
         count = _count(match[0]) * (-1 if is_earlier else 1)
-        is_span = not (is_earlier or is_later)
-        for name in names:
-            yield RelativeDate(match.start(), end, name, count, is_span=is_span, is_counted=True)
+        if is_earlier or is_later:
+            for name in names:
+                yield RelativeDate(match.start(), end, name, count, is_counted=True)
 
 
 def _count(written: str) -> int:
@@ -188,15 +167,6 @@ def _monthly(around: date, day: int) -> set[date]:
     """That day in the month before, the same month and the month after."""
     days = {around + relativedelta(months=months, day=day) for months in (-1, 0, 1)}
     return {one for one in days if day in (one.day, _LAST_DAY)}
-
-
-def _days_for_period(day: date, unit: str | None) -> set[date]:
-    if unit == "day":
-        return {day + timedelta(days) for days in range(-7, 13)}
-    if unit == "week":
-        return {day + timedelta(weekday - day.weekday()) for weekday in range(7)}
-    first, last = (1, 12) if unit == "year" else (day.month, day.month)
-    return {day, day + relativedelta(month=first, day=1), day + relativedelta(month=last, day=31)}
 
 
 @lru_cache(maxsize=64)
@@ -210,7 +180,6 @@ def _vocabulary(language: str) -> tuple[dict[str, RelativeDate], regex.Pattern[s
     for weekday, listed in enumerate(_WEEKDAYS):
         for name, (word, count) in product(listed.split(","), _WHICH_WEEK.items()):
             phrases[f"{word}{name}"] = RelativeDate(0, 0, count=count, weekday=weekday)
-    phrases |= dict.fromkeys(_VAGUE.split(","), RelativeDate(0, 0, "day", is_period=True))
     forms: dict[tuple[str, int], set[str]] = {}
     for locale in (locale_of("en"), locale_of(language)):
         # Babel formats relative dates with these, and has no public way to list them.

@@ -164,7 +164,7 @@ def test_the_locale_reads_a_date_whatever_the_model_says(said, language, locale,
     ("schema", "text", "said", "expected"),
     [
         (DATE, "Start soon", "2027-06-05", REFUSED),
-        (DATE, "Start in June 2027", "2027-06-01", DOUBTED),
+        (DATE, "Start in June 2027", "2027-06-01", REFUSED),
         (DATE, "Start 2027-05-06", "2027-06-05", REFUSED),
         (DATE, "05/06/2027, that is 5 June 2027", "2027-06-05", "2027-06-05"),
         (STRING, "start 05/06/2027", "2027-06-05", None),

@@ -67,17 +67,11 @@ def test_days_are_counted_exactly(written, days):
         ("Issued 03/04/2025, due 28/04/2025", "en", "2025-04-03", STORED),
         ("Issued 03/04/2025, due 28/04/2025", "en", "2025-03-04", "2025-04-03"),
         ("Monday, 4 August 2025", "en", "2025-08-11", REFUSED),
-        ("Joined in August 2025", "en", "2025-08-01", DOUBTED),
         ("Joined in August 2025", "en", "2025-08-09", REFUSED),
-        ("From 4 August 2025, for a term of two years", "en", "2027-08-03", DOUBTED),
-        ("Posted 4 August 2025. Back on Christmas Day", "en", "2025-12-25", DOUBTED),
-        ("Posted 4 August 2025. A week from tomorrow", "en", "2025-08-12", DOUBTED),
-        ("Results for Q1 2025", "en", "2025-03-31", DOUBTED),
-        ("In on 4 August 2025 for 3 nights", "en", "2025-08-07", DOUBTED),
         ("On 1 January 0001, or tomorrow, or 999 years ago", "en", "9999-12-31", REFUSED),
     ],
 )
-def test_a_date_is_stated_doubted_or_refused(text, language, said, expected):
+def test_a_date_is_stated_or_refused(text, language, said, expected):
     assert fate(DATE, text, said, language=language) == expected
 
 
@@ -103,10 +97,10 @@ def test_a_date_or_time_is_checked_in_a_field_with_no_format(text, said, expecte
     ("text", "said", "expected"),
     [
         ("Dinner at 7 in the evening", "19:00:00Z", STORED),
-        ("Dinner at 7 in the evening", "07:00:00Z", DOUBTED),
+        ("Dinner at 7 in the evening", "07:00:00Z", REFUSED),
         ("Dinner at 7 in the evening", "18:20:00Z", REFUSED),
         ("Say a quarter to six", "17:45:00", STORED),
-        ("Some time soon", "00:00:00", DOUBTED),
+        ("Some time soon", "00:00:00", REFUSED),
         ("Call at 3 pm CET", "15:00:00+01:00", STORED),
         ("Call at 3 pm CET", "14:00:00Z", STORED),
         ("Call at 3 pm CET", "15:00:00", STORED),
@@ -141,4 +135,22 @@ def test_a_time_keeps_its_zone(text, said, expected):
 def test_a_duration_is_checked():
     duration = STRING | {"format": "duration"}
     assert fate(duration, "Cook for 90 minutes", "PT1H30M") == STORED
-    assert fate(duration, "Cook for 90 minutes", "PT2H") == DOUBTED
+    assert fate(duration, "Cook for 90 minutes", "PT2H") == REFUSED
+
+
+@pytest.mark.parametrize(
+    ("schema", "quote", "said"),
+    [
+        (DATE, "in August 2025", "2025-08-01"),
+        (DATE, "for a term of two years", "2027-08-03"),
+        (DATE, "on Christmas Day", "2025-12-25"),
+        (DATE, "a week from tomorrow", "2025-08-12"),
+        (DATE, "for 3 nights", "2025-08-07"),
+        (TIME, "from 9:00, for two hours", "11:00:00Z"),
+        (STRING | {"format": "duration"}, "from 9:00 to 11:00", "PT2H"),
+    ],
+)
+def test_a_loosely_given_value_is_kept_only_with_its_quote(schema, quote, said):
+    text = f"Posted 4 August 2025. It is {quote}."
+    assert fate(schema, text, said, quote=quote) == DOUBTED
+    assert fate(schema, text, said) == REFUSED

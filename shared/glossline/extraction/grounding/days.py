@@ -6,7 +6,6 @@ from collections import Counter
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
-from itertools import product
 
 import regex
 
@@ -22,7 +21,6 @@ _ANY_YEAR = re.compile(r"[0-9]{4}|[0-9][./-][0-9]+[./-][0-9]")
 _BESIDE = len(", the ")
 # Moving a date from outside these years could leave the calendar.
 _YEARS = range(1100, 8900)
-_MOST_CHAINS = 20
 # What stands before the date of a message in a thread or a chat: `[`, `Sent: `, `On Monday, `.
 _BEFORE_A_STAMP = regex.compile(r"(?<=(?:^|\n)\W{0,4}(?:\p{L}{1,12}[:,.]? ){0,2})")
 
@@ -61,20 +59,6 @@ class Days:
         """The days that words such as `tomorrow` give, with where those words first stand."""
         pairs = self._anchored.items()
         return grouped((day, span) for (one, anchor), span in pairs for day in one.days(anchor))
-
-    @cached_property
-    def possible(self) -> set[date]:
-        """The days that vaguer words, such as `next week` or `for 3 nights`, might give."""
-        # `a week from tomorrow` counts from a day that is itself relative.
-        spans = {relative for relative, _ in self._anchored if relative.is_counted}
-        named = {day for one, at in self._anchored if not one.is_counted for day in one.days(at)}
-        is_small = len(spans) * len(named) <= _MOST_CHAINS
-        chains = set(product(spans, named)) if is_small else set()
-        return {
-            day
-            for one, anchor in self._anchored.keys() | chains
-            for day in one.possible_days(anchor)
-        }
 
     @cached_property
     def parts(self) -> dict[str, set[int]]:

@@ -1,7 +1,6 @@
 """Check the words of a name or a phrase. A model may tidy one, so a miss is only a doubt."""
 
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from itertools import islice
 
 import regex
@@ -20,8 +19,6 @@ _DOT_IN_INITIALS = regex.compile(r"(?<=\b\p{L})\.(?=\p{L}\b)")
 # What has no other spelling: C++ is not C#, nor grade A grade A+, nor mg/dL mg and g/dL.
 _EXACT = regex.compile(r"\b\p{L}(?:\+\+|#)|^[A-Z][-+]?$|^[mµnk]?g/[dm]?[lL]$")
 _ENGLISH_ENDING = regex.compile(r"(?:e?[sd]|e|ing|ers?|ly|ies|y|al|n)$")
-_SPELLED_UMLAUT = regex.compile(r"(?<=[aou])e")
-_VOWEL = regex.compile(r"[aeiou]|[^a-z]")
 # `Leeds, UK` is two names, which the text may give in two places.
 _BETWEEN_NAMES = regex.compile(r"[,;:|()\n]| [-–—/&] ")
 # Words that a model adds or drops in tidying a name.
@@ -31,17 +28,13 @@ _FILLERS = set_of(
     "spa bv nv ab oy pty pte pvt sdn bhd ооо herr frau madame monsieur senor senora"
 )
 _UNSPACED_FILLERS = regex.compile("株式会社|有限会社|股份|有限公司|주식회사")
-_ABBREVIATIONS = set_of("ave ste apt intl univ dept assoc")
-_WRITTEN_AS_A_LETTER = set_of("north south east west calle rue rua via")
 # A phrase is doubted if this share of its words is unmatched. A proper name may have none.
 _PHRASE_SHARE, _SENTENCE_SHARE = 0.3, 0.65
-_LONGEST_ACRONYM = 5
 _SHORT_WORD = 6
 _SHORTEST_STEM = 3
 _VOWELS = "[aeiouyаеиоуыэюяіьαεηιουω]"
 _TWO_VOWELS = regex.compile(_VOWELS * 2)
 _ENDING = regex.compile(rf"{_VOWELS}.{{0,3}}|.{{1,3}}{_VOWELS}")
-_LIKENESS_OF_A_MISPRINT = 0.85
 # How far apart two words of one name may stand, and how many places of each are tried.
 _REACH, _MOST_PLACES = 3, 100
 
@@ -52,14 +45,14 @@ def check_name(value: str, role: Role, index: TextIndex, *, is_sentence: bool = 
         return None
     if not all(map(words.has_exact, _EXACT.findall(value))):
         return Doubted(not_stated(value))
-    if words.has(value) or _is_abbreviated(value, index):
+    if words.has(value):
         return None
     parts = _BETWEEN_NAMES.split(value)
     names = [_significant_words(part) for part in parts if not has_other_name(part.strip(), index)]
     if not names:
         return None
     own = [word for name in names for word in name] or list(_words_of(value))
-    missing = {word for word in own if not _has_word(word, own, index)}
+    missing = {word for word in own if not _has_word(word, index)}
     cased = [word for word in _WORD.findall(value) if fold(word) not in _FILLERS]
     is_proper = not is_sentence and not any(word.islower() for word in cased)
     share = 0 if is_proper else _SENTENCE_SHARE if is_sentence else _PHRASE_SHARE
@@ -82,7 +75,6 @@ def stray_number(value: str, index: TextIndex) -> str | None:
         forms = {form for word in beside if len(word) > 1 for form in _forms(word, index)}
         if not (number.isdigit() and forms and number in index.words.distinct):
             continue
-        forms |= {word[0] for word in beside if word.isalpha()}  # `14 N. Road` for `14 North`
         places = islice(index.words.token_ranges(number), _MOST_PLACES)
         if not any(forms & _up_to_a_number(first, last, index) for first, last in places):
             return number
@@ -134,7 +126,7 @@ def _significant_words(value: str) -> list[str]:
 
 
 def _forms(word: str, index: TextIndex) -> set[str]:
-    forms = index.words.forms_of(word) or index.words.forms_of(_SPELLED_UMLAUT.sub("", word))
+    forms = index.words.forms_of(word)
     if not (index.language.startswith("en") and word.isascii()):
         return forms or _inflections(word, index)
     if len(word) > _SHORT_WORD:
@@ -159,34 +151,11 @@ def _inflections(word: str, index: TextIndex) -> set[str]:
     }
 
 
-def _has_word(word: str, others: list[str], index: TextIndex) -> bool:
+def _has_word(word: str, index: TextIndex) -> bool:
     if _forms(word, index) or index.words.has(word):
         return True
     units = units_named(word, index.language)  # `Gigabytes` for `GB`.
-    if units and not units.isdisjoint(index.quantities.units):
-        return True
-    # A shortened or misprinted word counts only beside the others, or else in a short text.
-    if len(others) > 1:
-        near = _near(_neighbours(word, others), index)
-        return any(_stands_for(token, word, index) for token in near)
-    tokens = () if index.is_long else index.words.distinct
-    alike = (one for one in tokens if one[-1] == word[-1] and len(one) >= max(3, len(word) / 2))
-    return any(_stands_for(token, word, index) for token in alike)
-
-
-def _stands_for(token: str, word: str, index: TextIndex) -> bool:
-    """`blvd` for `boulevard`, `eng.` for `engineer`, or a long word with a wrong letter."""
-    if len(token) == len(word) > _SHORT_WORD:
-        return SequenceMatcher(None, token, word).ratio() >= _LIKENESS_OF_A_MISPRINT
-    if token.startswith(word) and not index.language.startswith("en"):
-        return len(token) <= len(word) + 3  # The Polish `Janem` is a form of `Jan`.
-    letters = iter(word)
-    if token[0] != word[0] or not all(letter in letters for letter in token):
-        return False
-    if len(token) == 1:
-        return word in _WRITTEN_AS_A_LETTER
-    is_contracted = not _VOWEL.search(token) or token in _ABBREVIATIONS
-    return is_contracted or (len(word) > len(token) + 3 and index.words.has_exact(f"{token}."))
+    return bool(units) and not units.isdisjoint(index.quantities.units)
 
 
 def _neighbours(word: str, name: list[str]) -> list[str]:
@@ -224,17 +193,3 @@ def _are_of_two_names(forms: set[str], others: set[str], index: TextIndex) -> bo
     theirs = {name for form in others for name in names.get(form, ())}
     are_full = all(len(name) > 1 for name in own | theirs)
     return bool(own and theirs) and are_full and own.isdisjoint(theirs)
-
-
-def _is_abbreviated(value: str, index: TextIndex) -> bool:
-    """`Hewlett-Packard` for the text's `HP`, `Bachelor of Science` for `BSc`, or the reverse."""
-    own = _significant_words(value)
-    if 1 < len(own) <= _LONGEST_ACRONYM:
-        initials = "".join(word[0] for word in own)
-        # Two letters stand in a long text by chance, so it must not also have the first word.
-        if len(own) == 2 and index.is_long and _forms(own[0], index):
-            return False
-        return any(map(index.words.has_capitals, (initials, initials + own[-1][1])))
-    letters = value.replace(".", "")
-    is_acronym = letters.isupper() and 1 < len(letters) <= _LONGEST_ACRONYM
-    return is_acronym and letters in index.words.acronyms

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from itertools import combinations
 
 from glossline.extraction.grounding.conversions import (
     FINE,
@@ -32,17 +31,12 @@ _POSITIONS = set_of(
     "number no nr num id index position pos rank order step line item section clause article "
     "chapter question track count"
 )
-_TOTALS = set_of("total subtotal sum gross net amount")
-# Among more numbers than this, some pair gives almost any value.
-_MOST_TERMS = 40
 # The `w` of `12w x 3h` is width, not watts.
 _SIDE = re.compile(r"[0-9] ?[whdl]$", re.IGNORECASE)
 _NONE = set_of("no without zero kein keine ohne sans sin senza geen")
 _FREE = set_of("free gratis kostenlos gratuit nil")
 # The outcome for digits that stand nowhere in the text as a number.
 _ABSENT = Unfound("")
-# Scanned text often breaks `5.19` into `5 19` or `5. 19`.
-_BROKEN_DECIMAL = re.compile(r"[0-9]+(?: [.,]?|[.,] )[0-9]{2}")
 _IN_A_TIME = re.compile(r"[0-9]{1,2}:[0-9]{2}\b|(?<=[0-9]:)[0-9]{2}\b")
 
 
@@ -192,27 +186,9 @@ def _check_unwritten(
     # `a loss of 500` and a statement's debit column write no minus.
     if value < 0 and quantities.written_as(-value):
         return Doubted(f"the text states {_as_json(-value)}, with no minus", "sign")
-    if how := _near_reading(value, role, index, quantities):
-        return Doubted(f"{problem}; it {how}")
     if role.is_narrow and not role.options.unit:
         return Doubted(problem)  # It may be a score, which no text states.
     return Unfound(problem)
-
-
-def _near_reading(value: Decimal, role: Role, index: TextIndex, quantities: Quantities) -> str:
-    """How a right value may come from the text's numbers in a way that code cannot confirm."""
-    printed = (value / scale for scale in quantities.heading_scales)
-    if any(one.heading_scale > 1 for size in printed for one in quantities.written_as(size)):
-        return "takes its scale from another heading"
-    has_cents = value.as_tuple().exponent in (-1, -2)
-    places = index.words.find(f"{value:.2f}") if has_cents and value != int(value) else ()
-    if any(_BROKEN_DECIMAL.fullmatch(index.text, *place) for place in places):
-        return "has these digits with a space between them"
-    if role.is_named(_TOTALS) and len(quantities.all) <= _MOST_TERMS:
-        terms = [one.likely[0] for one in quantities.all if one.likely and not one.is_part]
-        if any(value in (a + b, a * b) for a, b in combinations(terms, 2)):
-            return "is calculated from two of its numbers"
-    return ""
 
 
 def _is_said_without_digits(value: Decimal, role: Role, index: TextIndex) -> bool:

@@ -26,7 +26,7 @@ _STATE_CODES = {name.casefold(): code for code, name in _STATE_NAMES.items()}
 
 
 def has_other_name(value: str, index: TextIndex) -> bool:
-    """Whether the text names the same thing in another way. `New York` and `NY` are initials."""
+    """Whether the text names the same thing in another way."""
     code = _STATE_CODES.get(value.casefold())
     # As in an address, and not as in `IN NO EVENT`.
     if code and re.search(rf"(?:^|[a-z,:] ){code}\b(?! [A-Z]{{2}})", index.text):

@@ -1,7 +1,6 @@
 """Check a time of day, with its zone, and a duration."""
 
 import re
-from datetime import datetime
 from decimal import Decimal
 
 from glossline.extraction.grounding.conversions import is_converted
@@ -27,8 +26,7 @@ def check_time(value: str, index: TextIndex) -> Outcome:
     minutes = [hour * 60 + minute for hour, minute in read_times(value)]
     if not minutes or any(minute in index.times for minute in minutes):
         return None  # The schema refuses what is no time at all.
-    is_possible = _is_possible_time(minutes[0], index)
-    return Doubted(not_stated(value)) if is_possible else Unfound(not_stated(value))
+    return Unfound(not_stated(value))
 
 
 def time_places(value: str, index: TextIndex) -> list[tuple[int, int]]:
@@ -54,7 +52,7 @@ def check_duration(value: str, index: TextIndex) -> Outcome:
     total = smallest.from_base(sum((unit.to_base(amount) for amount, unit in parts), Decimal(0)))
     if is_converted(total, units_named(smallest.name), index.quantities):
         return None
-    return Doubted(not_stated(value))  # It may be a sum, or the span between two times.
+    return Unfound(not_stated(value))
 
 
 def check_clock(clock: re.Match[str], index: TextIndex, *, is_timestamp: bool) -> Outcome:
@@ -69,26 +67,7 @@ def check_clock(clock: re.Match[str], index: TextIndex, *, is_timestamp: bool) -
         stated = f"{'-' if zone < 0 else '+'}{hours:02}:{minutes:02}"
         problem = f"the text gives that time in the zone {stated}"
         return Refused(problem, "keep its offset") if is_timestamp else Doubted(problem, "zone")
-    problem = f"the text does not state the time {clock[0]}"
-    if _is_possible_time(minute, index):
-        return Doubted(problem)
-    return Unfound(problem)
-
-
-def _is_possible_time(minute: int, index: TextIndex) -> bool:
-    """Whether it is the other half of the day, a bare hour, or a stated time plus a duration."""
-    if (minute + MINUTES_IN_A_DAY // 2) % MINUTES_IN_A_DAY in index.times:
-        return True
-    hour, rest = divmod(minute, 60)
-    numbers = index.quantities
-    has_hour = any(numbers.written_as(Decimal(one)) for one in (hour, hour % 12 or 12))
-    if not minute or (has_hour and (not rest or numbers.written_as(Decimal(rest)))):
-        return True
-    starts = set(index.times)
-    if isinstance(index.written_at, datetime):
-        starts.add(index.written_at.hour * 60 + index.written_at.minute)
-    spans = (Decimal((minute - start) % MINUTES_IN_A_DAY * 60) for start in starts)
-    return any(True for span in spans for _ in numbers.between("duration", span, span))
+    return Unfound(f"the text does not state the time {clock[0]}")
 
 
 def _minute_and_offset(clock: re.Match[str]) -> tuple[int, int | None]:

@@ -5,7 +5,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import accumulate, combinations, islice
+from itertools import accumulate
 from typing import NamedTuple
 
 import regex
@@ -25,10 +25,8 @@ _TOKEN = regex.compile(
 _IS_SPACED = regex.compile(rf"{_LETTER}|\p{{N}}", regex.V1)
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _IGNORED = regex.compile(r"[\u0300-\u036f\u00ad\u200b]")
-_CAPITALISED = regex.compile(r"\b(?:(\p{Lu})\p{Ll}++(?: (?:of|and|&) |[- ])?){2,6}")
 _CAPITAL_WORD = r"\p{Lu}[\p{L}\p{M}]*+"
 _NAME = regex.compile(rf"\b{_CAPITAL_WORD}(?:(?:[- '’]|(?<=\b\p{{Lu}})\. ?){_CAPITAL_WORD}){{0,9}}")
-_ABBREVIATION = regex.compile(r"\p{Lu}(?:[.&]?\p{Lu})+\p{Ll}?")
 # `1.2 TB` does not hold `2 TB`.
 _DECIMALS = regex.compile(r"(?<=(?<![0-9.])[0-9]{1,9}\.)[0-9]{1,2}(?!\.?[0-9])")
 _SPACE = regex.compile(r"\s+")
@@ -37,7 +35,6 @@ _LOOKALIKES = str.maketrans("‘’ʻʼ`“”„«»‐‑–—−", "'''''\"\
 _STROKED = str.maketrans("łøđ", "lod")
 # Phrases are sorted by this many of their first characters.
 _KEY_LENGTH = 64
-_MOST_PLACES = 100
 STEM_LENGTH = 4
 
 
@@ -89,12 +86,6 @@ class Words:
         return frozenset(self.tokens)
 
     @cached_property
-    def acronyms(self) -> frozenset[str]:
-        """The initials of each run of capitalised words, and of each stretch of such a run."""
-        runs = ("".join(match.captures(1)) for match in _CAPITALISED.finditer(self._text))
-        return frozenset(run[a:b] for run in runs for a, b in combinations(range(len(run) + 1), 2))
-
-    @cached_property
     def names_with(self) -> dict[str, list[tuple[str, ...]]]:
         """For each word that has a capital somewhere, the runs of such words that it is in."""
         names = {tuple(tokens_of(name)) for name in set(_NAME.findall(self._text))}
@@ -115,11 +106,6 @@ class Words:
 
     def has_exact(self, phrase: str) -> bool:
         return any(self.find_exact(phrase))
-
-    def has_capitals(self, letters: str) -> bool:
-        """Whether the letters stand in the text as an abbreviation: `IN` or `B.Sc`, not `In`."""
-        places = islice(self.find(letters), _MOST_PLACES)
-        return any(_ABBREVIATION.fullmatch(self._text, start, end) for start, end in places)
 
     def find(self, phrase: str) -> Iterator[WordSpan]:
         """Where `has` finds the phrase, in no order: `DE44 5001` is found in `de445001`."""
