@@ -59,8 +59,8 @@ _GROUNDING = {
         ("base forms", "_inflections", set()),
     ],
     "numbers": [
-        ("`no children`, `a room`, `free`", "_is_said_without_digits", False),
-        ("ordinals", "_is_an_ordinal", False),
+        ("`no children`, `a room`, `free`", "_none_or_one", []),
+        ("ordinals", "_ordinals", []),
         ("a small number by coincidence", "is_coincidence", False),
     ],
     "other_names": [

@@ -60,6 +60,8 @@ def public_cases(sets: Path) -> list[Case]:
         *_russian_names(sets / "factRuEval-2016"),
         *_facts(sets / "webnlg"),
     ]
+    # A text that is only a link is not extracted at all.
+    right = [c for c in right if c.value != "" and not re.fullmatch(r"\w+://\S+", c.text.strip())]
     rng, cases = random.Random(0), []
     for same_field in grouped(((case.set, case.field), case) for case in right).values():
         drawn = rng.sample(same_field, min(len(same_field), _MOST_OF_A_FIELD))

@@ -145,6 +145,7 @@ def test_a_duration_is_checked():
         (DATE, "for a term of two years", "2027-08-03"),
         (DATE, "on Christmas Day", "2025-12-25"),
         (DATE, "a week from tomorrow", "2025-08-12"),
+        (DATE, "on 28 June, though only in 2031", "2031-06-28"),
         (DATE, "for 3 nights", "2025-08-07"),
         (TIME, "from 9:00, for two hours", "11:00:00Z"),
         (STRING | {"format": "duration"}, "from 9:00 to 11:00", "PT2H"),

@@ -71,7 +71,9 @@ def _settle_day(pointed: set[date], value: str, index: TextIndex) -> date | Outc
     if places:
         reason = f"{places[0][1]} can be read two ways, and no locale settles which"
         return Replaced(None, "date", reason)
-    if any((day.month, day.day) in days.without_year for day in pointed):
+    lacks_year = any((day.month, day.day) in days.without_year for day in pointed)
+    # If the model's year stands elsewhere in the text, a quote may still connect the two.
+    if lacks_year and index.words.distinct.isdisjoint(map(str, years)):
         return Replaced(None, "date", "the text does not settle the year")
     return Unfound(not_stated(value))
 

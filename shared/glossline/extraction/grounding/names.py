@@ -9,7 +9,7 @@ from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.other_names import has_other_name
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, not_stated
 from glossline.extraction.grounding.treatments import Role
-from glossline.extraction.grounding.words import fold, is_unspaced, tokens_of
+from glossline.extraction.grounding.words import WordSpan, fold, is_unspaced, tokens_of
 from glossline.extraction.schema.values import shown
 from glossline.text.lookups import set_of
 from glossline.text.units import units_named
@@ -95,19 +95,24 @@ def _up_to_a_number(first: int, last: int, index: TextIndex) -> set[str]:
     return near
 
 
-def inflected_places(value: str, index: TextIndex) -> list[tuple[int, int]]:
-    """Where a name's words stand in a row with other endings: `Юрия Белова` for `Юрий Белов`."""
+def name_places(value: str, index: TextIndex) -> list[WordSpan]:
+    """Where a name's words stand together on one line, in any order and with any endings."""
     words = index.words
-    forms = [_forms(word, index) if word.isalpha() else {word} for word in tokens_of(value)]
-    if not (forms and all(forms)):
+    wanted = [_forms(word, index) for word in tokens_of(value) if word not in _FILLERS]
+    if not (wanted and all(wanted)):
         return []
-    starts = (first for form in forms[0] for first, _ in words.token_ranges(form))
-    return [
-        words.span(first, first + len(forms) - 1)
-        for first in starts
-        if first + len(forms) <= len(words.tokens)
-        and all(words.tokens[first + step] in wanted for step, wanted in enumerate(forms))
-    ]
+    places = []
+    starts = (first for form in wanted[0] for first, _ in words.token_ranges(form))
+    for first in islice(starts, _MOST_PLACES):
+        window = range(max(first - len(wanted), 0), min(first + len(wanted) + 1, len(words.tokens)))
+        # Of two equally near tokens, the later one is the likelier part of the name.
+        nearest_first = sorted(window, key=lambda at: (abs(at - first), -at))
+        found = [
+            next((at for at in nearest_first if words.tokens[at] in one), -1) for one in wanted
+        ]
+        if -1 not in found:
+            places.append(words.span(min(found), max(found)))
+    return [place for place in places if "\n" not in index.text[place.start : place.end]]
 
 
 def _words_of(value: str) -> Iterator[str]:
@@ -126,6 +131,8 @@ def _significant_words(value: str) -> list[str]:
 
 
 def _forms(word: str, index: TextIndex) -> set[str]:
+    if word.isdigit():
+        return {word} & index.words.distinct
     forms = index.words.forms_of(word)
     if not (index.language.startswith("en") and word.isascii()):
         return forms or _inflections(word, index)

@@ -14,7 +14,7 @@ from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound, not_stated
 from glossline.extraction.grounding.quantities import Quantities, Quantity
 from glossline.extraction.grounding.treatments import Role
-from glossline.extraction.grounding.words import STEM_LENGTH
+from glossline.extraction.grounding.words import STEM_LENGTH, WordSpan
 from glossline.extraction.schema.values import shown
 from glossline.text.locales import locale_of
 from glossline.text.lookups import set_of
@@ -63,7 +63,8 @@ def number_places(value: Decimal, role: Role, index: TextIndex) -> list[tuple[in
     if role.unit:
         converted = sources_of(value, role.unit.units, quantities, rounding)
         return [(one.start, one.end) for one in (*converted, *written)]
-    return [(one.start, _end_without_a_short_unit(one, index)) for one in written]
+    places = [(one.start, _end_without_a_short_unit(one, index)) for one in written]
+    return places or [*_said_in_words(value, role, index)]
 
 
 def _end_without_a_short_unit(quantity: Quantity, index: TextIndex) -> int:
@@ -176,11 +177,9 @@ def _check_unwritten(
     value: Decimal, role: Role, index: TextIndex, quantities: Quantities
 ) -> Outcome:
     """A number whose digits the text does not write."""
-    if value in (0, 1) and _is_said_without_digits(value, role, index):
+    if _said_in_words(value, role, index):
         return None
     if any(value in index.days.parts[word] for word in role.words if word in ("year", "month")):
-        return None
-    if _is_an_ordinal(value, role, index):
         return None
     problem = not_stated(_as_json(value))
     # `a loss of 500` and a statement's debit column write no minus.
@@ -191,28 +190,36 @@ def _check_unwritten(
     return Unfound(problem)
 
 
-def _is_said_without_digits(value: Decimal, role: Role, index: TextIndex) -> bool:
+def _said_in_words(value: Decimal, role: Role, index: TextIndex) -> list[WordSpan]:
+    return _none_or_one(value, role, index) or _ordinals(value, role, index)
+
+
+def _none_or_one(value: Decimal, role: Role, index: TextIndex) -> list[WordSpan]:
     """`no children` for `children`, `a double room` for `rooms`, `free` for a price."""
     words = index.words
     if value == 0 and role.is_money:
-        return not words.distinct.isdisjoint(_FREE)
+        return [place for word in _FREE for place in words.find_exact(word)]
+    if value not in (0, 1) or role.unit:
+        return []
     nouns = {form for word in role.words if len(word) > 2 for form in words.forms_of(word)}
     markers = _NONE if value == 0 else {"a", "an"}
-    return not role.unit and any(
-        not markers.isdisjoint(words.tokens[max(first - 3, 0) : first])
+    return [
+        words.span(before, last)
         for noun in nouns
-        for first, _ in words.token_ranges(noun)
-    )
+        for first, last in words.token_ranges(noun)
+        for before in range(max(first - 3, 0), first)
+        if words.tokens[before] in markers
+    ]
 
 
-def _is_an_ordinal(value: Decimal, role: Role, index: TextIndex) -> bool:
+def _ordinals(value: Decimal, role: Role, index: TextIndex) -> list[WordSpan]:
     """`the third floor` for `floor`."""
-    if not (0 < value < 100 and value == int(value)) or role.unit:
-        return False
+    if not (0 < value < 100 and value == int(value)) or role.unit or role.is_money:
+        return []
     ordinals = spellings(int(value), locale_of(index.language).language, ordinal=True)
     if index.is_long:
         ordinals = frozenset(f"{one} {word}" for one in ordinals for word in role.words)
-    return not role.is_money and any(map(index.words.has, ordinals))
+    return [place for ordinal in ordinals for place in index.words.find(ordinal)]
 
 
 def _as_json(value: Decimal) -> int | float:

@@ -1,6 +1,7 @@
 """Other names for one thing: a country, a language, a currency or a state, and its code."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
@@ -27,17 +28,22 @@ _STATE_CODES = {name.casefold(): code for code, name in _STATE_NAMES.items()}
 
 def has_other_name(value: str, index: TextIndex) -> bool:
     """Whether the text names the same thing in another way."""
-    code = _STATE_CODES.get(value.casefold())
-    # As in an address, and not as in `IN NO EVENT`.
-    if code and re.search(rf"(?:^|[a-z,:] ){code}\b(?! [A-Z]{{2}})", index.text):
-        return True
-    if any(map(index.words.has_exact, _standard_names(value, index.language))):
+    if any(other_name_places(value, index)):
         return True
     # The country or the currency of the record's own locale: DE, DEU or USD, but not USB.
     territory = locale_of(index.languages[-1]).territory
     if value in ENGLISH.currencies:
         return value[:2] == territory
     return value.isupper() and [*get_global("territory_aliases").get(value, [value])] == [territory]
+
+
+def other_name_places(value: str, index: TextIndex) -> Iterator[tuple[int, int]]:
+    if code := _STATE_CODES.get(value.casefold()):
+        # As in an address, and not as in `IN NO EVENT`.
+        codes = re.finditer(rf"(?:^|[a-z,:] )({code})\b(?! [A-Z]{{2}})", index.text)
+        yield from (match.span(1) for match in codes)
+    for name in _standard_names(value, index.language):
+        yield from index.words.find_exact(name)
 
 
 def _standard_names(value: str, language: str) -> set[str]:

@@ -10,8 +10,9 @@ from glossline.extraction.grounding.dates import date_places
 from glossline.extraction.grounding.digits import AMOUNT
 from glossline.extraction.grounding.evidence import Evidence, evidence_at, fit, labels_of
 from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.names import inflected_places
+from glossline.extraction.grounding.names import name_places
 from glossline.extraction.grounding.numbers import check_number, number_places
+from glossline.extraction.grounding.other_names import other_name_places
 from glossline.extraction.grounding.times import time_places
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.grounding.words import WordSpan
@@ -137,4 +138,6 @@ def _places(value: Any, role: Role, index: TextIndex) -> Sequence[tuple[int, int
         return amounts
     spellings = (value, *role.aliases_of(value))
     exact = [span for spelling in spellings for span in words.find_exact(spelling)]
-    return exact or list(words.find(value)) or inflected_places(value, index)
+    if same_letters := exact or list(words.find(value)):
+        return same_letters
+    return name_places(value, index) or list(other_name_places(value, index))

@@ -14,7 +14,6 @@ from glossline.text.dates import read_dates
 from glossline.text.numbers import has_sum, in_digits
 
 _ISO_MONTH = re.compile(r"([12][0-9]{3})-(0[1-9]|1[0-2])")
-_ISO_DURATION = re.compile(r"P(?:[0-9]+[YMWD])+|P(?:[0-9]+D)?T(?:[0-9]+[HMS])+")
 _WORD = re.compile(r"(?<!\w)[^\W\d_]+")
 _NAME_IN_A_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 # Enough for "up to … EUR gross per year".
@@ -35,7 +34,7 @@ def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
         return addresses.check_address(value, index)
     if format == "time":
         return times.check_time(value, index)
-    if format == "duration" or _ISO_DURATION.fullmatch(value):
+    if format == "duration" or times.ISO_DURATION.fullmatch(value):
         return times.check_duration(value, index)
     if digits.AMOUNT.fullmatch(value):
         return digits.check_amount(value, role, index)

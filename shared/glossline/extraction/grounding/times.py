@@ -3,9 +3,10 @@
 import re
 from decimal import Decimal
 
-from glossline.extraction.grounding.conversions import is_converted
+from glossline.extraction.grounding.conversions import sources_of
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound, not_stated
+from glossline.extraction.grounding.quantities import Quantity
 from glossline.text.times import MINUTES_IN_A_DAY, read_times
 from glossline.text.units import units_named
 
@@ -15,6 +16,7 @@ ISO_TIME = re.compile(
     re.IGNORECASE,
 )
 CLOCK = re.compile(rf"{ISO_TIME.pattern}|[01]?[0-9](?::[0-5][0-9])? ?[ap]\.?m\.?", re.IGNORECASE)
+ISO_DURATION = re.compile(r"P(?:[0-9]+[YMWD])+|P(?:[0-9]+D)?T(?:[0-9]+[HMS])+")
 _DURATION_PART = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([A-Z])")
 _DATE_UNITS = {"Y": "year", "M": "month", "W": "week", "D": "day"}
 _TIME_UNITS = {"H": "hour", "M": "minute", "S": "second"}
@@ -30,7 +32,9 @@ def check_time(value: str, index: TextIndex) -> Outcome:
 
 
 def time_places(value: str, index: TextIndex) -> list[tuple[int, int]]:
-    """Where the text gives a time such as `14:30:00`, if the value is one."""
+    """Where the text gives a time such as `14:30:00`, or a duration such as `PT1H30M`."""
+    if ISO_DURATION.fullmatch(value):
+        return [(one.start, one.end) for one in _lengths(value, index)]
     if not (clock := ISO_TIME.fullmatch(value)):
         return []
     minute, _ = _minute_and_offset(clock)
@@ -39,20 +43,26 @@ def time_places(value: str, index: TextIndex) -> list[tuple[int, int]]:
 
 def check_duration(value: str, index: TextIndex) -> Outcome:
     """An ISO 8601 duration, such as `PT1H30M`."""
-    days, _, time = value.upper().partition("T")
+    is_zero = not any(digit in value for digit in "123456789")
+    if is_zero or index.words.has(value) or _lengths(value, index):
+        return None
+    return Unfound(not_stated(value))
+
+
+def _lengths(duration: str, index: TextIndex) -> list[Quantity]:
+    """The lengths of time in the text that come to a duration."""
+    days, _, time = duration.upper().partition("T")
     parts = [
         (Decimal(amount), max(units_named(names[letter]), key=lambda unit: unit.size))
         for written, names in ((days, _DATE_UNITS), (time, _TIME_UNITS))
         for amount, letter in _DURATION_PART.findall(written)
         if letter in names and Decimal(amount)
     ]
-    if not parts or index.words.has(value):
-        return None
+    if not parts:
+        return []
     smallest = parts[-1][1]
     total = smallest.from_base(sum((unit.to_base(amount) for amount, unit in parts), Decimal(0)))
-    if is_converted(total, units_named(smallest.name), index.quantities):
-        return None
-    return Unfound(not_stated(value))
+    return list(sources_of(total, units_named(smallest.name), index.quantities))
 
 
 def check_clock(clock: re.Match[str], index: TextIndex, *, is_timestamp: bool) -> Outcome:
