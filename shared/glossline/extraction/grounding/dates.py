@@ -72,10 +72,14 @@ def _settle_day(pointed: set[date], value: str, index: TextIndex) -> date | Outc
         reason = f"{places[0][1]} can be read two ways, and no locale settles which"
         return Replaced(None, "date", reason)
     lacks_year = any((day.month, day.day) in days.without_year for day in pointed)
-    # If the model's year stands elsewhere in the text, a quote may still connect the two.
-    if lacks_year and index.words.distinct.isdisjoint(map(str, years)):
+    if lacks_year and not any(_is_followed_by_its_year(day, index) for day in pointed):
         return Replaced(None, "date", "the text does not settle the year")
     return Unfound(not_stated(value))
+
+
+def _is_followed_by_its_year(day: date, index: TextIndex) -> bool:
+    """As in `28 June, in the year 2031`. Code cannot read that, so the model may quote it."""
+    return bool(re.search(rf"(?<![0-9]){day.day}[^0-9.\n]{{1,30}}{day.year}", index.text))
 
 
 def _is_same_moment(day: date, clock: re.Match[str], index: TextIndex) -> bool:
