@@ -7,7 +7,6 @@ import time
 from collections import Counter
 
 from tests.simulation.backlog import drain_backlog
-from tests.simulation.lists import simulate_lists
 from tests.simulation.run import simulate
 from tests.simulation.tenants import beside_a_held_backfill
 
@@ -19,10 +18,10 @@ def main():
     parser.add_argument("--history", type=int, default=40, help="lines to print for a failure")
     parser.add_argument("--backlog", type=int, help="drain this many bulk records instead")
     parser.add_argument("--held", type=int, help="hold this many at a budget instead")
-    parser.add_argument("--lists", action="store_true", help="run the scenario with lists instead")
     options = parser.parse_args()
     # The collector need not walk the imported modules again and again.
     gc.freeze()
+    gc.set_threshold(50_000)
     began = time.process_time()
     if options.backlog:
         failed = _shown(drain_backlog(options.backlog))
@@ -37,7 +36,7 @@ def main():
 def _seeds(options):
     tally, failures = Counter(), 0
     for seed in range(options.first, options.first + options.seeds):
-        outcome = simulate_lists(seed) if options.lists else simulate(seed)
+        outcome = simulate(seed)
         tally += outcome.tally
         if outcome.broken:
             # One history is enough to start on; each of the others replays by its seed.

@@ -3,24 +3,28 @@
 from collections import defaultdict
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 from unittest.mock import patch
 
 from greenlet import getcurrent
 
-from glossline.errors import Conflict
+from glossline.errors import Conflict, NotFound
 from glossline.pipeline.saves import save as save_module
 from glossline.pipeline.workers import worker
 from glossline.records.announcing import announcements
 from glossline.records.view import view
+from tests.simulation import list_checks
 from tests.simulation.cloud import WORKERS, Broken, here
+from tests.simulation.items import as_tagged
 from tests.simulation.model import Model, Question
 from tests.simulation.spending import Spending
-from tests.simulation.truth import PARAGRAPH, Approval, Correction, Reprocess, Truth
+from tests.simulation.truth import PARAGRAPH, Approval, Correction, Discard, Reprocess, Truth, Undo
 from tests.support.memory import answers
 
 ATTEMPTS = 6
 MACHINES = ("model", "rule")
+Decision = Approval | Correction | Undo
 
 
 class Written(NamedTuple):
@@ -35,6 +39,12 @@ class Written(NamedTuple):
 class Checker:
     def __init__(self):
         self.saves = {}
+        self.numbers = count(1)
+        """For the services' saves and texts."""
+        self.ever_shown = set()
+        """What each item is known by, with each language and value that it has rightly shown."""
+        self.decided_over = {}
+        """By the record and revision that a decision wrote, the truth just before it."""
         self.subscribers = []
         self.edits = {}
         self.remembered = {}
@@ -71,7 +81,12 @@ class Checker:
                     services, record, instruction, event_id, lane, queued_at, backfill
                 )
             except Conflict as error:
-                if not before.is_late(save, arrived_at):
+                if not before.may_be_refused(save, arrived_at):
+                    raise Broken("2 nothing is lost", f"{save.id}: {error}", record.key) from None
+                save.settled = True
+                raise
+            except NotFound as error:
+                if not (save.parts and before.texts is None and queued_at is None):
                     raise Broken("2 nothing is lost", f"{save.id}: {error}", record.key) from None
                 save.settled = True
                 raise
@@ -98,6 +113,9 @@ class Checker:
         """What the record ought to hold at a revision, or now."""
         truths = self._truths.setdefault(key, {(0, 0): Truth(key.type)})
         return truths[revision or next(reversed(truths))]
+
+    def truths_since(self, key, version):
+        return [truth for revision, truth in self._truths[key].items() if revision[0] >= version]
 
     def published(self, envelope):
         for subscriber in self.subscribers:
@@ -148,9 +166,15 @@ class Checker:
                 raise Broken("5 late work", f"the late save {save.id} was applied", record.key)
             deployment = invocation.process.deployment
             return before.after_save(save, deployment, record.version, now, arrived_at)
-        is_decision = isinstance(intent, Approval | Correction)
-        if is_decision and before.cells[intent.cell].changed_in > intent.seen:
-            raise Broken("5 late work", "an editor decided on what they had not seen", record.key)
+        if isinstance(intent, Decision):
+            if not _is_as_seen(before, intent):
+                why = "an editor decided on what they had not seen"
+                raise Broken("5 late work", why, record.key)
+            self.decided_over[record.key, record.revision] = before
+        if isinstance(intent, Undo):
+            return before.after_undo(intent)
+        if isinstance(intent, Discard):
+            return before.after_discard(intent.cell)
         if isinstance(intent, Approval):
             return before.after_approval(intent)
         if isinstance(intent, Correction):
@@ -169,6 +193,7 @@ class Checker:
             what = getcurrent().saving[0].id if getcurrent().saving else here().intent or ""
             facts = f"{shown['status']} {shown['fields']} {[f['code'] for f in shown['failures']]}"
             self.cloud.note(f"v{record.version} {what} {facts} {_progress(record)}", key)
+        shown = list_checks.by_item(shown, after, key)
         texts = {
             name: value["en"] if isinstance(value, dict) else value
             for name, value in shown["fields"].items()
@@ -180,13 +205,17 @@ class Checker:
             cell: self._judge_cell(before, after, cell, *on_show(shown, cell), record)
             for cell in after.cells
         }
+        names = {item.position: name for name, item in after.items.items()}
         for event in announcements(old, record) if written else ():
             for entry in getattr(event, "patch", ()):
-                cell = entry.field, entry.language
-                if entry.value and entry.owner != "caller":
-                    ours = [value for value in cells[cell].ours if value != entry.value]
-                    cells[cell] = cells[cell]._replace(ours=(*ours, entry.value))
-        after = after.with_cells(cells)
+                cell = names.get(entry.field, entry.field), entry.language
+                value = as_tagged(entry.value)
+                if value and entry.owner != "caller":
+                    ours = [earlier for earlier in cells[cell].ours if earlier != value]
+                    cells[cell] = cells[cell]._replace(ours=(*ours, value))
+        after = self._judge_items(before, after.with_cells(cells), shown, record)
+        cells = after.cells
+        list_checks.check_set_aside(shown, after, key)
         _check_nothing_is_outdated(before, after, shown, key)
         stopped = {stop["task"] for stop in (*shown["failures"], *shown.get("skipped", ()))}
         if "translate" in stopped:
@@ -201,6 +230,23 @@ class Checker:
             self._judge_skips(key, shown)
         return after
 
+    def _judge_items(self, before, truth, shown, record):
+        """Returns the truth, with the words that each cell now has."""
+        if record.key.type != "recipe":
+            return truth
+        cells = {}
+        for cell, facts in truth.cells.items():
+            if item := truth.items.get(cell[0]):
+                in_question = list_checks.is_in_question(before, truth, cell)
+                list_checks.check_doubt(cell, in_question, on_show(shown, cell)[1], record.key)
+                self.ever_shown.add((item.known_by, cell[1], facts.shown[0]))
+                words = list_checks.phrases(item.text, facts.shown[0], facts.caller)
+                cells[cell] = facts._replace(words=facts.words | words, in_question=in_question)
+        truth = truth.with_cells(cells)
+        # An answer that is on its way may be kept until its task ends.
+        list_checks.check_nothing_is_left(truth, record.updated(work={}), record.key)
+        return truth
+
     def _judge_cell(self, before, after, cell, value, about, record):
         facts, key = after.cells[cell], record.key
         owner = about.get("owner")
@@ -212,10 +258,11 @@ class Checker:
             fine = owner != "editor" and (not facts.caller or (owner and facts.may_outrank))
         if not fine:
             raise Broken("4 people win", f"{cell} shows the {owner}'s {value!r}; {facts}", key)
+        _check_staleness(after, cell, about, key)
         # Nothing follows the sources of an extraction that is no longer configured.
         source_changed = before.source(cell) != after.source(cell) and (cell[1] or facts.required)
         is_unchanged = (value, owner) == facts.shown and not source_changed
-        facts = _judge_approval(before, after, cell, about, key, is_unchanged)
+        facts = _judge_approval(before, after, cell, value, about, key, is_unchanged)
         if is_unchanged:
             return facts
         facts = facts._replace(changed_in=record.version)
@@ -229,7 +276,7 @@ class Checker:
         elif here().function_name in WORKERS:
             if answers != after.source(cell) or not before.needs(cell):
                 raise Broken("5 late work", f"{cell} took {value!r}, made of {answers!r}", key)
-            facts = facts._replace(forced=False, reopened=False)
+            facts = facts._replace(forced=False, reopened=False, made=value)
         return facts._replace(shown=(value, owner), answers=answers)
 
     def _origin(self, key, cell, value, about):
@@ -284,14 +331,44 @@ class Checker:
         return len(strikes)
 
 
-def _judge_approval(before, after, cell, about, key, is_unchanged):
+def _is_as_seen(truth, decision):
+    if decision.cell[1] and decision.cell[0] not in (truth.texts or {}):
+        return False
+    if decision.cell not in truth.cells:
+        return False
+    if isinstance(decision, Undo):
+        return truth.source(decision.cell) == decision.source
+    if decision.seen.content:
+        return truth.content(decision.cell) == decision.seen.content
+    return truth.cells[decision.cell].changed_in <= decision.seen.version
+
+
+def _check_staleness(truth, cell, about, key):
+    """A person's translation is not passed off as that of a text which they never saw."""
+    facts = truth.cells[cell]
+    if not cell[1] or "approved" in about:
+        return
+    if facts.editor:
+        is_stale = facts.written_for != truth.source(cell)
+    elif facts.inherited and about.get("owner") == "caller":
+        is_stale = True
+    else:
+        return
+    if is_stale != ("stale" in about):
+        raise Broken("readers", f"{cell} is wrong about being stale: {about}", key)
+
+
+def _judge_approval(before, after, cell, value, about, key, is_unchanged):
     """An approval lasts as long as its value and its source, and only a person ends it sooner."""
     facts, shown = after.cells[cell], "approved" in about
     same_source = before.source(cell) == after.source(cell)
-    by_a_person = getcurrent().saving or isinstance(here().intent, Approval | Correction)
+    by_a_person = getcurrent().saving or isinstance(here().intent, Decision)
     if facts.approved and not shown and same_source and (is_unchanged or not by_a_person):
         raise Broken("4 people win", f"{cell} lost its approval", key)
-    if shown and not (facts.approved and is_unchanged):
+    is_restored = isinstance(here().intent, Undo) and here().intent.cell == cell
+    if is_restored and shown != (facts.approved and value == here().intent.earlier.shown[0]):
+        raise Broken("4 people win", f"an undo left {cell} with the wrong approval", key)
+    if shown and not (facts.approved and (is_unchanged or is_restored)):
         raise Broken("readers", f"nobody approved what {cell} now shows", key)
     if shown and ("doubts" in about or "stale" in about):
         raise Broken("readers", f"{cell} is approved, and still doubted or stale", key)

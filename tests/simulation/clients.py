@@ -38,7 +38,8 @@ class Clients:
         return None
 
 
-def some_cell(random, key, texts):
-    cells = [(f, tag) for f in TRANSLATED[key.type] if f in texts for tag in LANGUAGES[:2]]
+def some_cell(random, key, texts, items=()):
+    fields = [name for name in TRANSLATED[key.type] if name in texts] + list(items)
+    cells = [(name, tag) for name in fields for tag in LANGUAGES[:2]]
     cells += [(name, None) for name in EXTRACTED if key.type == "job"]
     return random.choice(cells) if cells else None

@@ -5,7 +5,15 @@ from functools import cached_property
 
 from glossline_cli.project.configuration import checked
 
-TRANSLATED = {"label": ("text",), "job": ("title", "body")}
+TRANSLATED = {"label": ("text",), "job": ("title", "body"), "recipe": ("title",)}
+LEAVES = {
+    "tags[]": None,
+    "steps[].text": None,
+    "steps[].tip": None,
+    "sizes[].label": {"key": "sku"},
+    "story..text": None,
+}
+"""The other translated texts of a recipe."""
 SOURCES = ("title", "description")
 EXTRACTED = ("gist", "mood")
 LANGUAGES = ("de", "fr", "nl")
@@ -25,6 +33,7 @@ class Deployment:
             for name, fields in TRANSLATED.items()
         }
         types["label"]["trusted"] = True
+        types["recipe"]["translate"]["fields"] = {"title": None, **LEAVES}
         if self.extracts:
             properties = {name: {"type": "string"} for name in EXTRACTED}
             types["job"]["extract"] = {

@@ -1,22 +1,46 @@
 """What must be true once the faults have stopped and the system has drained."""
 
+from copy import deepcopy
+
+from glossline import apply_patch
+from glossline.records.announcing import announcements
+from glossline.records.record import Record
 from glossline.records.view import view
+from tests.simulation import list_checks
 from tests.simulation.checker import covers, on_show
 from tests.simulation.cloud import Broken
+from tests.simulation.deployments import LANGUAGES
+from tests.simulation.items import read_items, texts_at
+from tests.simulation.truth import WHOLE
 from tests.support.memory import answers
 
+_UNDID = "exempt: upstream undid a patch, and its saves did not differ"
 
-def check_ending(cloud, checker, upstream):
-    _check_saves(checker, upstream)
-    for key in upstream.keys:
-        truth, shown = checker.truth(key), view(cloud.records.get(key))
-        _check_filled(key, truth, shown)
-        _check_copies(checker, key, truth)
-        _check_failure_rows(cloud, checker, key, shown)
-        _check_mirror(upstream, key, truth, shown)
-        _check_upstream(upstream, key, truth, shown)
+
+def check_ending(cloud, checker, services):
+    _check_saves(checker, services[0])
+    for upstream in services:
+        for key in upstream.keys:
+            _check_record(cloud, checker, upstream, key)
     _check_memory(cloud, checker)
     checker.spending.check_ledger()
+
+
+def _check_record(cloud, checker, upstream, key):
+    truth, record = checker.truth(key), cloud.records.get(key)
+    read = view(record)
+    shown = list_checks.by_item(read, truth, key)
+    _check_filled(key, truth, shown)
+    _check_copies(checker, key, truth)
+    _check_failure_rows(cloud, checker, key, read)
+    if key.type == "recipe":
+        list_checks.check_nothing_is_left(truth, record, key)
+        _check_reannouncing(record, truth)
+        _check_recipe_mirror(upstream, key, truth, read, shown)
+        _check_cookbook(upstream, key, truth, shown)
+    else:
+        _check_mirror(upstream, key, truth, shown)
+        _check_upstream(upstream, key, truth, shown)
 
 
 def _check_saves(checker, upstream):
@@ -78,7 +102,7 @@ def _check_mirror(upstream, key, truth, shown):
 
 def _check_upstream(upstream, key, truth, shown):
     """The service that saves, echoes and edits. With no versions, an older save may win."""
-    if truth.last is not upstream.last_sent.get(key):
+    if truth.last.get(WHOLE) is not upstream.last_sent.get((key, WHOLE)):
         return
     held = {cell: value for cell, (value, _) in upstream.table.cells(key).items()}
     for cell in {**held, **truth.cells}:
@@ -87,12 +111,77 @@ def _check_upstream(upstream, key, truth, shown):
             continue
         no_edit_since = truth.last_edit.id in upstream.own_changes.get((key, cell), ())
         if no_edit_since and truth.cells[cell].said == held.get(cell):
-            upstream.cloud.tally[
-                "exempt: upstream undid a patch, and its saves did not differ"
-            ] += 1
+            upstream.cloud.tally[_UNDID] += 1
         else:
             why = f"upstream has {held.get(cell)!r} in {cell}, and the table {value!r}"
             raise Broken("consumer", why, key)
+
+
+def _check_reannouncing(record, truth):
+    """Only the items that are there are sent again."""
+    cells = {(item.position, tag) for item in truth.items.values() for tag in LANGUAGES}
+    for event in announcements(Record(record.key), record):
+        for entry in getattr(event, "patch", ()):
+            if entry.leaf and (entry.leaf.removed or (entry.field, entry.language) not in cells):
+                raise Broken("erasure", f"a removed item would be sent again: {entry}", record.key)
+
+
+def _translations(fields, truth):
+    """Those in a consumer's row whose items are the table's, by cell."""
+    found = read_items(fields)
+    by_name = {name: found[item] for name, item in truth.items.items() if item in found}
+    by_name["title"] = fields.get("title") or {}
+    return {(name, tag): texts.get(tag) for name, texts in by_name.items() for tag in LANGUAGES}
+
+
+def _check_recipe_mirror(upstream, key, truth, read, shown):
+    """A subscriber that has only listened is at last given the lists, with no translations."""
+    if not truth.texts or key not in upstream.last_heard:
+        return
+    mirror, lists = upstream.mirrors[key], deepcopy(read["fields"])
+    lists.pop("title", None)
+    for item in truth.items.values():
+        for language in LANGUAGES:
+            texts_at(lists, item.path).pop(language, None)
+    mirror = apply_patch(mirror | {"fields": mirror["fields"] | lists}, upstream.last_heard[key])
+    for cell, held in _translations(mirror["fields"], truth).items():
+        value, about = on_show(shown, cell)
+        if about.get("owner") != "caller" and held != value:
+            why = f"a subscriber has {held!r} in {cell}, and the table {value!r}"
+            raise Broken("consumer", why, key)
+    if mirror["status"] != shown["status"]:
+        why = f"a subscriber says {mirror['status']}, and the table {shown['status']}"
+        raise Broken("consumer", why, key)
+
+
+def _check_cookbook(upstream, key, truth, shown):
+    """As `_check_upstream`, for each part of a recipe whose last save won."""
+    row, is_same = upstream.rows[key], True
+    for cell, held in _translations(row["fields"], truth).items():
+        part, (value, _) = truth.part(cell), on_show(shown, cell)
+        if truth.last.get(part) is not upstream.last_sent.get((key, part)):
+            is_same = False
+        elif held == value:
+            upstream.cloud.tally["cells of recipes that upstream agrees on"] += 1
+        elif _undid_unseen(upstream, key, truth, cell, held):
+            is_same = False
+            upstream.cloud.tally[_UNDID] += 1
+        else:
+            why = f"upstream has {held!r} in {cell}, and the table {value!r}"
+            raise Broken("consumer", why, key)
+    is_last = all(
+        save is truth.last.get(p) for (k, p), save in upstream.last_sent.items() if k == key
+    )
+    if is_same and is_last and truth.texts and row.get("status") != shown["status"]:
+        why = f"upstream says {row.get('status')}, and the table {shown['status']}"
+        raise Broken("consumer", why, key)
+
+
+def _undid_unseen(upstream, key, truth, cell, held):
+    """Whether upstream changed the cell's list or title in a way that no save has shown."""
+    no_edit_since = truth.last_edit.id in upstream.own_changes.get((key, truth.part(cell)), ())
+    sent = held if upstream.sends_ours or held in upstream.typed else None
+    return no_edit_since and cell in truth.cells and truth.cells[cell].said == sent
 
 
 def _check_memory(cloud, checker):

@@ -18,6 +18,7 @@ from glossline.translation import meaning, prompts
 from glossline.verdicts import Doubt, Verdict
 from tests.simulation.cloud import Broken, here
 from tests.simulation.deployments import EXTRACTED, FORBIDDEN, SOURCES
+from tests.simulation.items import BOLD, END_BOLD
 
 PLACEHOLDER = "{name}"
 POISON = "lethal"
@@ -201,6 +202,8 @@ class Model:
         if self._cloud.happens("bad_answer"):
             return f"Falsch {item.text.replace(PLACEHOLDER, 'niemand')}"
         pattern = "Wort {} " + language + " für {" + PLACEHOLDER + "}."
+        if BOLD in item.text:
+            pattern += f" {BOLD}Jetzt{END_BOLD}"
         question = Question(item.text, language)
         if self._cloud.happens("doubt"):
             # It may be stored, but it is also worth one more call.

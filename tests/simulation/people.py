@@ -1,9 +1,11 @@
 """Who does what, and when. People go on with their day whatever the weather."""
 
 from glossline.ports.messaging import DEAD_LETTER_QUEUES
+from glossline.records.record import Key
 from tests.simulation.clients import Clients
+from tests.simulation.cookbook import Cookbook
+from tests.simulation.job_board import JobBoard
 from tests.simulation.staff import Staff
-from tests.simulation.upstream import Upstream
 
 ACTIONS = {
     "edit": 10,
@@ -22,6 +24,8 @@ ACTIONS = {
     "blunder": 1,
     "correct": 4,
     "release": 3,
+    "discard": 3,
+    "decide_and_undo": 3,
     "approve": 2,
     "approve_and_disturb": 4,
     "unapprove": 1,
@@ -33,18 +37,33 @@ ACTIONS = {
     "redrive": 1,
     "deploy": 1,
 }
+# Each seed has records of one of these sets of types.
+_TYPES = (("label",), ("job",), ("label", "job"), ("recipe",), ("recipe",), ("recipe", "job"))
 
 
 class People:
     def __init__(self, cloud, checker):
         self.cloud, self.random = cloud, cloud.random
         self.clients = Clients(cloud)
-        self.upstream = Upstream(cloud, checker, self.clients)
-        self.keys = self.upstream.keys
+        types = self.random.choice(_TYPES)
+        most = 2 if "recipe" in types else 4
+        ids = range(self.random.randint(1, most))
+        self.keys = [Key(self.random.choice(types), str(id)) for id in ids]
+        recipes = [key for key in self.keys if key.type == "recipe"]
+        others = [key for key in self.keys if key not in recipes]
+        self.services = [
+            service(cloud, checker, self.clients, keys)
+            for service, keys in ((Cookbook, recipes), (JobBoard, others))
+            if keys
+        ]
+        self._owners = {key: service for service in self.services for key in service.keys}
         self.actions_left = self.random.randint(4, 16)
         self._staff = Staff(cloud, checker, self.clients)
         self._weights = {name: w for name, w in ACTIONS.items() if self.random.random() < 0.7}
         self._weights["edit"] = ACTIONS["edit"]
+        if recipes:
+            # What goes wrong in a list needs a correction in it first.
+            self._weights["correct_and_copy"] = ACTIONS["edit"]
         cloud.meddle = self._meddle
 
     def live(self):
@@ -65,14 +84,16 @@ class People:
         """What the alarms would have an operator do. Returns whether there was anything."""
         if any(self.cloud.queues.depth(f"{name}-dlq") for name in DEAD_LETTER_QUEUES):
             self.clients.start(self._staff.redrive, None)
-        elif self.upstream.missed_events:
-            self.upstream.missed_events = False
+        elif any(service.missed_events for service in self.services):
+            for service in self.services:
+                service.missed_events = False
             self.clients.start(self._staff.reannounce, None)
         return bool(self.clients.busy)
 
     def correct_and_copy(self, key):
         self._staff.correct(key)
-        self.upstream.copy_corrected(self.random.choice(self.keys))
+        service = self._owners[key]
+        service.copy_corrected(self.random.choice(service.keys))
 
     def approve_and_disturb(self, key):
         self._staff.approve(key)
@@ -88,5 +109,5 @@ class People:
         name = name or self.random.choices(list(self._weights), list(self._weights.values()))[0]
         self.actions_left -= 1
         self.cloud.tally[name] += 1
-        actor = next(a for a in (self, self.upstream, self._staff) if hasattr(a, name))
+        actor = next(a for a in (self, self._owners[key], self._staff) if hasattr(a, name))
         self.clients.start(getattr(actor, name), key)

@@ -53,7 +53,7 @@ def simulate(seed):
             cloud.clock.run(lambda: not people.clients.busy)
             people.end_holds()
             drain(cloud, people)
-            check_ending(cloud, checker, people.upstream)
+            check_ending(cloud, checker, people.services)
         except Broken as error:
             broken = error
     cloud.tally["writes"] = sum(record.version for record in cloud.records.items.values())

@@ -177,7 +177,7 @@ def _occasion(call, key, cell):
     truth, _ = call.invocation.claims[key]
     if cell[1] is None:
         return truth.deleted_in, truth.row
-    if key.type == "label" or PARAGRAPH in truth.source(cell):
+    if key.type != "job" or PARAGRAPH in truth.source(cell):
         return truth.deleted_in
-    # An untrusted record's short text is reused only beside the same other texts.
+    # A job's short text is reused only beside the same other texts.
     return truth.deleted_in, *map(truth.texts.get, TRANSLATED[key.type])

@@ -1,19 +1,40 @@
 """Editors and operators."""
 
+from functools import partial
 from itertools import count
+from typing import NamedTuple
 
 from glossline.pipeline.backfills import Feed
 from glossline.pipeline.budgets import Limit, Scope
-from glossline.pipeline.operations import backfills, corrections, failures, replay, reprocess
+from glossline.pipeline.operations import (
+    backfills,
+    corrections,
+    failures,
+    replay,
+    reprocess,
+    review,
+)
 from glossline.pipeline.operations.corrections import Action
 from glossline.pipeline.operations.queries import Walk
 from glossline.ports.messaging import DEAD_LETTER_QUEUES
 from glossline.records.reopening import Selection
+from glossline.records.deciding import Shown
+from glossline.records.view import view
 from tests.simulation.clients import some_cell
 from tests.simulation.cloud import Broken
 from tests.simulation.deployments import DEPLOYMENTS, TRANSLATED
+from tests.simulation.items import BOLD, END_BOLD
+from tests.simulation.list_checks import as_listed, listed
 from tests.simulation.model import PLACEHOLDER, word
-from tests.simulation.truth import PARAGRAPH, Approval, Correction, Reprocess
+from tests.simulation.truth import PARAGRAPH, Approval, Correction, Discard, Reprocess, Seen, Undo
+
+
+class _Made(NamedTuple):
+    """A decision that was stored: its number in the cell's history, and how to undo it."""
+
+    cell: tuple
+    change: int
+    undo: object
 
 
 class Staff:
@@ -22,49 +43,31 @@ class Staff:
         self.random = cloud.random
         self._numbers = count()
 
-    def correct(self, key):
+    def correct(self, key, cell=None):
         truth = self.checker.truth(key)
-        if cell := some_cell(self.random, key, truth.texts or {}):
+        if cell := cell or some_cell(self.random, key, truth.texts or {}, truth.items):
             parts = (truth.source(cell) or "").split(PARAGRAPH) if cell[1] else [""]
-            value = PARAGRAPH.join(
-                f"Besser {word(next(self._numbers))} für {PLACEHOLDER}." for _ in parts
-            )
-            self._submit(key, cell, None if self.random.random() < 0.1 else value)
+            value = PARAGRAPH.join(self._better(part) for part in parts)
+            value = None if self.random.random() < 0.1 else value
+            return self._decide(key, cell, Action.CORRECT, partial(Correction, cell, value), value)
+        return None
+
+    def _better(self, source):
+        value = f"Besser {word(next(self._numbers))} für {PLACEHOLDER}."
+        return f"{value} {BOLD}Nun{END_BOLD}" if BOLD in source else value
 
     def release(self, key):
         if cells := [cell for cell, facts in self.checker.truth(key).cells.items() if facts.editor]:
-            self._submit(key, self.random.choice(cells), None, release=True)
-
-    def _submit(self, key, cell, value, release=False):
-        seen = self.cloud.records.get(key).version
-        self.cloud.clock.sleep(self.random.choice((0, 0, 3)))
-        edit = corrections.Edit(
-            key, *cell, "editor", seen, Action.RELEASE if release else Action.CORRECT, value
-        )
-
-        def submit(services, _):
-            return corrections.apply_one(services, edit).stored
-
-        record = self._clients.insist("operate", submit, Correction(cell, value, seen, release))
-        if not isinstance(record, Exception):
-            facts = self.checker.truth(key, record.revision).cells[cell]
-            if facts.editor != (() if release else (value,)):
-                raise Broken("2 nothing is lost", f"the edit of {cell} was not stored", key)
+            cell = self.random.choice(cells)
+            intent = partial(Correction, cell, None, release=True)
+            return self._decide(key, cell, Action.RELEASE, intent)
+        return None
 
     def approve(self, key, action=Action.APPROVE):
         if cell := self._to_review(key, action):
-            seen = self.cloud.records.get(key).version
-            self.cloud.clock.sleep(self.random.choice((0, 0, 3)))
-            edit = corrections.Edit(key, *cell, "editor", seen, action)
-            intent = Approval(cell, seen, given=action is Action.APPROVE)
-            done = self._clients.insist(
-                "operate", lambda s, _: corrections.apply_one(s, edit), intent
-            )
-            if not isinstance(done, Exception):
-                self.cloud.tally[f"{action}: stored"] += 1
-                facts = self.checker.truth(key, done.stored.revision).cells[cell]
-                if facts.approved != intent.given:
-                    raise Broken("2 nothing is lost", f"{intent} was not stored", key)
+            intent = partial(Approval, cell, given=action is Action.APPROVE)
+            return self._decide(key, cell, action, intent)
+        return None
 
     def _to_review(self, key, action):
         """Some cell that shows a value, or is approved. The reviewer waits a little for one."""
@@ -78,7 +81,77 @@ class Staff:
         return None
 
     def unapprove(self, key):
-        self.approve(key, Action.UNAPPROVE)
+        return self.approve(key, Action.UNAPPROVE)
+
+    def decide_and_undo(self, key):
+        """Make a decision, perhaps correct the same cell after it, and take them back in turn."""
+        first = self.random.choice((self.correct, self.correct, self.approve, self.release))(key)
+        made = [first]
+        if first and self.random.random() < 0.5:
+            made.insert(0, self.correct(key, first.cell))
+        self.cloud.clock.sleep(self.random.choice((0, 0, 5)))
+        for cell, change, undo in filter(None, made):
+            self._decide(key, cell, Action.UNDO, undo, change=change)
+
+    def _decide(self, key, cell, action, intent, value=None, **more):
+        """Look at a cell, think, and send a decision. Returns what is needed to undo it."""
+        record, truth = self.cloud.records.get(key), self.checker.truth(key)
+        if not (looked_at := self._look(record, truth, cell)):
+            return None
+        if action is Action.UNDO or self.random.random() < 0.8:
+            seen = Shown(**looked_at.shown.model_dump())
+            intent = intent(Seen(record.version, truth.content(cell)))
+        else:
+            seen = record.version
+            intent = intent(Seen(record.version, None))
+        self.cloud.clock.sleep(self.random.choice((0, 0, 3)))
+        edit = corrections.Edit(key, looked_at.field, cell[1], "ed", seen, action, value, **more)
+        done = self._clients.insist("operate", lambda s, _: corrections.apply_one(s, edit), intent)
+        if isinstance(done, Exception):
+            self.cloud.tally[f"{action}: {done.code}"] += 1
+            self._check_refusal(key, intent, done)
+            return None
+        self.cloud.tally[f"{action}: stored"] += 1
+        if not _is_stored(intent, self.checker.truth(key, done.stored.revision).cells.get(cell)):
+            raise Broken("2 nothing is lost", f"{intent} was not stored", key)
+        if not done.change:
+            return None
+        before = self.checker.decided_over[key, done.stored.revision]
+        undo = partial(Undo, cell, source=before.source(cell), earlier=before.cells[cell])
+        return _Made(cell, done.change, undo)
+
+    def _look(self, record, truth, cell):
+        """The cell as the review page shows it, if it is there."""
+        position = truth.items[cell[0]].position if cell[0] in truth.items else cell[0]
+        slot = record.find(record.named(position), cell[1])
+        if slot is None or cell not in truth.cells or cell[0] in truth.gone:
+            return None
+        return review.cell_view(record, slot, self.cloud.deployment.config.type(record.key.type))
+
+    def _check_refusal(self, key, decision, error):
+        """A decision that says what was shown is not refused because its item has only moved."""
+        seen, cell = decision.seen, decision.cell
+        if seen.content and error.code == "changed":
+            since = self.checker.truths_since(key, seen.version)
+            is_there = (cell[0] not in t.gone and cell in t.cells for t in since)
+            if all(is_there) and all(t.content(cell) == seen.content for t in since):
+                raise Broken("4 people win", f"{decision} was refused: {error}", key)
+
+    def discard(self, key):
+        truth = self.checker.truth(key)
+        entries = view(self.cloud.records.get(key)).get("set_aside", ())
+        # Null corrections of twins look alike, so nobody could say which of them they meant.
+        if entries := [entry for entry in entries if entry["value"]]:
+            entry = self.random.choice(entries)
+            aside = (cell for cell, facts in truth.cells.items() if facts.aside)
+            cell = next(cell for cell in aside if as_listed(truth, cell) == listed(entry))
+            self.cloud.clock.sleep(self.random.choice((0, 0, 3)))
+            done = self._clients.insist(
+                "operate",
+                lambda services, _: corrections.release_set_aside(services, key, entry["id"]),
+                Discard(cell),
+            )
+            self.cloud.tally["discard: stored"] += not isinstance(done, Exception)
 
     def retry(self, key):
         wanted = failures.FailureFilter(*self.random.choice(((), key)))
@@ -156,3 +229,13 @@ class Staff:
             result = self._clients.insist("operate", lambda s, d, at=cursor: page(s, at, d), intent)
             if isinstance(result, Exception) or (cursor := result[-1]) is None:
                 return
+
+
+def _is_stored(decision, facts):
+    if facts is None:
+        return False
+    if isinstance(decision, Approval):
+        return facts.approved == decision.given
+    if isinstance(decision, Undo):
+        return facts.editor == decision.earlier.editor
+    return facts.editor == (() if decision.release else (decision.value,))

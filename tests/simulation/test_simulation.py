@@ -5,9 +5,10 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from tests.simulation.cookbook import CHANGES
+from tests.simulation.items import LISTS
 
 from tests.simulation.backlog import drain_backlog, live_save_during_backlog
-from tests.simulation.lists import LIST_ACTIONS, simulate_lists
 from tests.simulation.people import ACTIONS
 from tests.simulation.run import simulate
 from tests.simulation.safeguards import SAFEGUARDS
@@ -22,29 +23,9 @@ def test_the_quick_seeds_meet_every_fault_and_break_no_promise():
         outcome = simulate(seed)
         assert not outcome.broken, outcome.story()
         tally += outcome.tally
-    assert [name for name in (*CHANCES, *ACTIONS) if not tally[name]] == []
-
-
-def test_lists_that_change_under_faults_break_no_promise():
-    tally = Counter()
-    for seed in QUICK_SEEDS:
-        outcome = simulate_lists(seed)
-        assert not outcome.broken, outcome.story()
-        tally += outcome.tally
-    assert [name for name in (*LIST_ACTIONS, "partial") if not tally[name]] == []
-
-
-@pytest.mark.parametrize(
-    ("target", "without"),
-    [
-        ("glossline.records.rearranging._share_echoes", lambda *_: None),
-        ("glossline.records.settling._settled_leaves", lambda *_: {}),
-        ("glossline.records.saving._is_new_here", lambda *_: False),
-    ],
-)
-def test_the_checker_of_lists_notices_a_missing_safeguard(target, without, monkeypatch):
-    monkeypatch.setattr(target, without)
-    assert any(simulate_lists(seed).broken for seed in range(300))
+    in_lists = [*CHANGES, "partial", *(f"changes to {name}" for name in LISTS)]
+    decisions = [f"{action}: stored" for action in ("correct", "approve", "release", "undo")]
+    assert [name for name in (*CHANCES, *ACTIONS, *in_lists, *decisions) if not tally[name]] == []
 
 
 @pytest.mark.parametrize("name", SAFEGUARDS)

@@ -4,8 +4,13 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from tests.simulation.deployments import EXTRACTED, LANGUAGES, SOURCES, TRANSLATED
+from tests.simulation.items import LISTS, name_items
 
 PARAGRAPH = "\n\n"
+WHOLE = "whole"
+"""The part of a record that only a full save sets: all but its lists."""
+# A full save with a lower version may be refused this long after a partial one.
+_OVERTAKING_SECONDS = 900
 
 
 @dataclass(eq=False)
@@ -17,9 +22,15 @@ class Save:
     source_version: int | None
     texts: dict | None
     values: dict = field(default_factory=dict)
-    """By field and language: what a person typed, or what upstream took from our patches."""
+    """By position and language: what a person typed, or what upstream took from our patches."""
     echoes: frozenset = frozenset()
     """The cells whose value no caller wrote."""
+    items: tuple = ()
+    parts: frozenset | None = None
+    """The lists that it sets, if it is partial."""
+    languages: tuple | None = None
+    fields: dict | None = None
+    """A recipe's, as they are sent."""
     force: bool = False
     malformed: bool = False
     accepted: bool = False
@@ -30,18 +41,41 @@ class Save:
     settled: bool = False
 
 
+class Seen(NamedTuple):
+    """What an editor was looking at."""
+
+    version: int
+    content: tuple | None
+    """The source and the value, if the decision names them in place of the version."""
+
+
 class Correction(NamedTuple):
     cell: tuple
     value: str | None
-    seen: int
+    seen: Seen
     release: bool = False
 
 
 class Approval(NamedTuple):
     cell: tuple
-    seen: int
+    seen: Seen
     given: bool
     """False if it is withdrawn."""
+
+
+class Undo(NamedTuple):
+    cell: tuple
+    seen: Seen
+    source: object
+    """The source when the decision was made."""
+    earlier: "Cell"
+    """The cell just before the decision that is undone."""
+
+
+class Discard(NamedTuple):
+    """A set-aside correction is given up for good."""
+
+    cell: tuple
 
 
 class Reprocess(NamedTuple):
@@ -55,7 +89,11 @@ class Cell(NamedTuple):
     """The editor's value, which may be None, alone in a tuple."""
     aside: tuple = ()
     """Likewise, while the cell's source is withdrawn."""
+    written_for: object = None
+    """The source that the editor's value was written for."""
     caller: str | None = None
+    inherited: bool = False
+    """The caller's value was left on an item whose text was edited."""
     said: str | None = None
     """What the previous save had here."""
     ours: tuple = ()
@@ -73,18 +111,32 @@ class Cell(NamedTuple):
     answers: object = None
     """The source that a machine's value on show was made from."""
     changed_in: int = 0
+    made: str | None = None
+    """The last value that a worker stored."""
+    in_question: bool = False
+    """Its list has had a correction set aside ever since its item was added."""
+    words: frozenset = frozenset()
+    """Every source and value that it has had."""
 
 
 @dataclass(frozen=True)
 class Truth:
     type: str
     texts: dict | None = None
+    """By a top-level field's name, or by an item's."""
+    items: dict = field(default_factory=dict)
+    gone: dict = field(default_factory=dict)
+    """The items that have been removed, by name."""
+    languages: tuple | None = None
     cells: dict = field(default_factory=dict)
     order: tuple = ()
-    """The source version and the arrival of each save and delete that was applied."""
+    """The source version and the arrival of each full save and delete that was applied."""
+    partials: dict = field(default_factory=dict)
+    """Likewise, of the last partial save of each list."""
     deleted_in: int = 0
     obeyed: frozenset = frozenset()
-    last: Save | None = None
+    last: dict = field(default_factory=dict)
+    """The save or delete that set each part."""
     last_edit: Save | None = None
     """The last save that changed a text."""
     row: int = 0
@@ -105,7 +157,34 @@ class Truth:
             return False
         return facts.reopened or facts.answers != source
 
+    def content(self, cell):
+        """What an editor sees of a cell."""
+        value, owner = self.cells[cell].shown
+        # An editor's null is a value too.
+        return self.source(cell), value, owner is not None
+
+    def part(self, cell):
+        item = self.items.get(cell[0]) or self.gone.get(cell[0])
+        return item.list if item else WHOLE
+
     def is_late(self, save, arrived_at):
+        return self._is_behind_the_whole(save, arrived_at) or not self._parts(save, arrived_at)
+
+    def may_be_refused(self, save, arrived_at):
+        """Whether it is late, or so far behind a partial save that its versions seem restarted."""
+        mine = save.source_version or 0
+        ahead = [at for version, at in self.partials.values() if version > mine]
+        patience = _OVERTAKING_SECONDS * (self.texts is not None)
+        seems_restarted = not save.parts and any(arrived_at >= at + patience for at in ahead)
+        return seems_restarted or self.is_late(save, arrived_at)
+
+    def _parts(self, save, arrived_at):
+        """The parts that a save sets: those that it has, and that no later partial save has set."""
+        rank = save.source_version or 0, arrived_at
+        parts = save.parts or (WHOLE, *LISTS)
+        return {part for part in parts if self.partials.get(part, rank) <= rank}
+
+    def _is_behind_the_whole(self, save, arrived_at):
         """Different versions decide. Between any other two saves, arrival does."""
         if not self.order:
             return False
@@ -120,47 +199,98 @@ class Truth:
 
     def has_noted(self, save, arrived_at):
         """Whether the order is already what this save would make it. Events can share a second."""
+        if save.parts:
+            rank = save.source_version or 0, arrived_at
+            return all(self.partials.get(part) == rank for part in self._parts(save, arrived_at))
         versions = [v for v, at in self.order if v is not None or at == arrived_at]
         return save.source_version in versions and self.order[-1][1] == arrived_at
 
     def after_save(self, save, deployment, version, now, arrived_at):
-        order = (*self.order, (save.source_version, arrived_at))
+        parts = self._parts(save, arrived_at)
+        ordered = self._with_order(save, parts, arrived_at)
         if save.texts is None:
-            deleted_in = self.deleted_in if self.texts is None and self.deleted_in else version
-            return Truth(self.type, None, {}, order, deleted_in, last=save)
+            ordered = ordered._erased(parts, version)
+            if ordered.texts is None:
+                return ordered
+        after = ordered._with_texts(save, parts)
+        positions = {name: item.position for name, item in after.items.items()}
         force = save.force and save.id not in self.obeyed
         cells = {}
-        for cell in _cells(self.type, save.texts):
-            facts = self.cells.get(cell, Cell())
-            facts = facts._replace(editor=facts.editor or facts.aside, aside=())
-            required = cell[1] in deployment.languages if cell[1] else deployment.extracts
-            facts = _told(
-                facts._replace(required=required), save.values.get(cell), cell in save.echoes
+        for cell in _cells(self.type, after.texts, after.items):
+            facts = ordered.cells.get(cell, Cell())
+            languages = after.languages or deployment.languages
+            facts = facts._replace(
+                editor=facts.editor or facts.aside,
+                aside=(),
+                required=cell[1] in languages if cell[1] else deployment.extracts,
             )
-            spared = facts.editor or self._stays_approved(cell, facts, save)
+            if after.part(cell) in parts:
+                place = positions.get(cell[0], cell[0]), cell[1]
+                facts = _told(facts, save.values.get(place), place in save.echoes)
+            if cell[0] in after.items and cell[0] not in ordered.items:
+                inherited = ordered._is_inherited(after, cell, facts.caller)
+                facts = facts._replace(inherited=inherited)
+            same_source = self.source(cell) == after.source(cell)
+            spared = facts.editor or (same_source and _stays_approved(facts))
             cells[cell] = _forced(facts, now) if force and cell[1] and not spared else facts
-        # A field that is withdrawn takes its values along, but a correction comes back with it.
-        gone = {
-            cell: Cell(ours=f.ours, aside=f.editor or f.aside)
-            for cell, f in self.cells.items()
-            if cell not in cells
-        }
+        withdrawn = {c: _withdrawn(f) for c, f in ordered.cells.items() if c not in cells}
+        is_edit = (after.texts, after.items) != (self.texts, self.items)
         return replace(
-            self,
-            texts=save.texts,
-            cells=cells | gone,
-            order=order,
-            obeyed=self.obeyed | {save.id},
-            last=save,
-            last_edit=self.last_edit if save.texts == self.texts else save,
+            after,
+            cells=cells | withdrawn,
+            obeyed=after.obeyed | {save.id},
+            last_edit=save if is_edit else self.last_edit,
         )
 
-    def _stays_approved(self, cell, facts, save):
-        """Whether a save, which has made these facts of a cell, leaves its approved value alone."""
-        if not facts.approved or self.source(cell) != replace(self, texts=save.texts).source(cell):
-            return False
-        value, owner = facts.shown
-        return facts.caller == value if owner == "caller" else not facts.caller or facts.may_outrank
+    def _with_order(self, save, parts, arrived_at):
+        last = self.last | dict.fromkeys(parts, save)
+        if save.parts:
+            partials = self.partials | dict.fromkeys(parts, (save.source_version or 0, arrived_at))
+            return replace(self, last=last, partials=partials)
+        return replace(self, last=last, order=(*self.order, (save.source_version, arrived_at)))
+
+    def _erased(self, parts, version):
+        """A delete leaves only what the partial saves that overtook it have said."""
+        deleted_in = self.deleted_in if self.texts is None and self.deleted_in else version
+        order = {"order": self.order, "partials": self.partials, "last": self.last}
+        erased = Truth(self.type, deleted_in=deleted_in, **order)
+        if parts.issuperset(LISTS):
+            return erased
+        items = {name: item for name, item in self.items.items() if item.list not in parts}
+        cells = {
+            cell: Cell(caller=facts.caller, said=facts.said)
+            for cell, facts in self.cells.items()
+            if cell[0] in items
+        }
+        return replace(erased, texts={}, items=items, cells=cells)
+
+    def _with_texts(self, save, parts):
+        """The sources and the items after a save that sets these parts."""
+        staying = [item for item in self.items.values() if item.list not in parts]
+        saved = [item for item in save.items if item.list in parts]
+        in_order = sorted([*staying, *saved], key=lambda item: LISTS.index(item.list))
+        waiting = {name for (name, _), facts in self.cells.items() if facts.aside}
+        missed = {name: item for name, item in self.gone.items() if name in waiting}
+        items = name_items(in_order, self.items, missed)
+        gone = {name: item for name, item in (self.gone | self.items).items() if name not in items}
+        if WHOLE in parts:
+            texts, languages = save.texts or {}, save.languages
+        else:
+            texts = {name: t for name, t in (self.texts or {}).items() if name not in self.items}
+            languages = self.languages
+        texts = texts | {name: item.text for name, item in items.items()}
+        return replace(self, texts=texts, items=items, gone=gone, languages=languages)
+
+    def _is_inherited(self, after, cell, value):
+        """Whether a new item has the caller's value for another text, which has just gone."""
+        new = after.items[cell[0]]
+        holders = [
+            name
+            for name, item in self.items.items()
+            if value and item.kind == new.kind and self.cells[name, cell[1]].caller == value
+        ]
+        is_edited = (name in after.gone and self.texts[name] != new.text for name in holders)
+        return bool(holders) and all(is_edited)
 
     def after_approval(self, approval):
         facts = self.cells[approval.cell]._replace(approved=approval.given)
@@ -172,8 +302,26 @@ class Truth:
         facts = self.cells[correction.cell]
         if correction.release:
             return self.with_cells({correction.cell: facts._replace(editor=())})
-        facts = facts._replace(editor=(correction.value,), forced=False, reopened=False)
+        facts = facts._replace(
+            editor=(correction.value,),
+            written_for=self.source(correction.cell),
+            forced=False,
+            reopened=False,
+        )
         return self.with_cells({correction.cell: facts})
+
+    def after_undo(self, undo):
+        earlier = undo.earlier
+        facts = self.cells[undo.cell]._replace(
+            editor=earlier.editor, written_for=earlier.written_for, approved=earlier.approved
+        )
+        if (facts.caller, facts.made) == (earlier.caller, earlier.made):
+            # A new value that was being awaited is awaited again.
+            facts = facts._replace(forced=earlier.forced, reopened=earlier.reopened)
+        return self.with_cells({undo.cell: facts})
+
+    def after_discard(self, cell):
+        return self.with_cells({cell: self.cells[cell]._replace(aside=())})
 
     def after_reprocess(self, choice, now):
         return self.with_cells(
@@ -190,8 +338,8 @@ class Truth:
         return replace(self, cells=self.cells | cells)
 
 
-def _cells(type_name, texts):
-    fields = [name for name in TRANSLATED[type_name] if name in texts]
+def _cells(type_name, texts, items):
+    fields = [name for name in TRANSLATED[type_name] if name in texts] + list(items)
     extracted = EXTRACTED if type_name == "job" else ()
     return [(f, tag) for f in fields for tag in LANGUAGES] + [(name, None) for name in extracted]
 
@@ -209,7 +357,27 @@ def _told(facts, value, is_echo):
     if is_echo:
         # Upstream has gone back to an older value of ours, and so given up any of its own.
         return said._replace(caller=None)
-    return said._replace(caller=value, ours=(), may_outrank=False, forced=False, reopened=False)
+    return said._replace(
+        caller=value, inherited=False, ours=(), may_outrank=False, forced=False, reopened=False
+    )
+
+
+def _stays_approved(facts):
+    """Whether a save, which has made these facts of a cell, leaves its approved value alone."""
+    value, owner = facts.shown
+    if not facts.approved:
+        return False
+    return facts.caller == value if owner == "caller" else not facts.caller or facts.may_outrank
+
+
+def _withdrawn(facts):
+    """A field or an item that goes takes its values along, but a correction comes back with it."""
+    return Cell(
+        ours=facts.ours,
+        aside=facts.editor or facts.aside,
+        written_for=facts.written_for,
+        words=facts.words,
+    )
 
 
 def _forced(facts, now):
