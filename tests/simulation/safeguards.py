@@ -6,6 +6,7 @@ from typing import NamedTuple
 from glossline.entry import invocation
 from glossline.errors import Retry
 from glossline.extraction.checks import Checks
+from glossline.patches.places import Places
 from glossline.pipeline import announce, copies, sweep
 from glossline.pipeline.saves import ingest, save
 from glossline.pipeline.spending import Meter
@@ -16,10 +17,14 @@ from glossline.records import (
     deciding,
     echoes,
     erasing,
+    history,
     ordering,
+    partial,
+    rearranging,
     reopening,
     saving,
     settling,
+    twins,
     work,
 )
 from glossline.records.cells import Cell
@@ -134,6 +139,44 @@ def _dropping_corrections(emptied):
     return lambda cell: emptied(cell)._replace(set_aside=None)
 
 
+def _matching_by_position(match):
+    """A new leaf takes the place, and the values, of one that has gone from its position."""
+
+    def guess(old, removed, new):
+        ids = match(old, removed, new)
+        left = {leaf.path: field for field, leaf in old.leaves.items() if field not in ids.values()}
+        return {
+            field: id if id in old.leaves else left.get(new.leaves[field].path, id)
+            for field, id in ids.items()
+        }
+
+    return guess
+
+
+def _none_returning(match):
+    return lambda old, removed, new: match(old, {}, new)
+
+
+def _keeping_history(remaining_cells):
+    def with_history(record, flat):
+        cells = remaining_cells(record, flat)
+        return {s: cell._replace(history=record.cells[s].history) for s, cell in cells.items()}
+
+    return with_history
+
+
+def _by_position(cell_meant):
+    return lambda record, name, language, item=None: cell_meant(record, name, language)
+
+
+def _never_overtaken(in_order):
+    return lambda *arguments: (in_order(*arguments)[0], frozenset())
+
+
+def _first_namesake(places, leaf):
+    return next(iter(places.namesakes(leaf)), None)
+
+
 SAFEGUARDS = {
     "a save calls no model": Safeguard("1", 0, save, "send_requests", _asking_the_model),
     "the sweep requests overdue work": Safeguard("2", 11, sweep, "_send", _returns(None)),
@@ -226,5 +269,38 @@ SAFEGUARDS = {
     ),
     "the stream erases what a delete missed": Safeguard(
         "erasure", 85, announce, "erase_traces", _returns(None)
+    ),
+    "a reworded item is a new item": Safeguard("4", 0, rearranging, "match", _matching_by_position),
+    "twins are told apart by their other members": Safeguard(
+        "4", 0, twins.Document, "members", _returns("")
+    ),
+    "a correction returns with its item": Safeguard("4", 0, rearranging, "match", _none_returning),
+    "a set-aside correction says which item it is for": Safeguard(
+        "4", 0, rearranging, "_removed_leaves", _returns({})
+    ),
+    "a removed item's history goes": Safeguard(
+        "erasure", 0, rearranging, "_remaining_cells", _keeping_history
+    ),
+    "an echo is recognised in another item": Safeguard(
+        "4", 0, rearranging, "_shared_echoes", _returns({})
+    ),
+    "a translation left on a reworded item is stale": Safeguard(
+        "readers", 0, saving, "with_left_over_translations_stale", _becomes(lambda old, new: new)
+    ),
+    "a new item is doubted while a correction is set aside": Safeguard(
+        "readers", 0, settling, "with_new_items_doubted", _returns({})
+    ),
+    "a new item's old translations are withdrawn": Safeguard(
+        "consumer", 0, rearranging, "_cells_to_clear", _returns({})
+    ),
+    "a patch finds the right twin": Safeguard(
+        "consumer", 0, Places, "find", _becomes(_first_namesake)
+    ),
+    "a decision follows its item": Safeguard("4", 0, deciding, "cell_meant", _by_position),
+    "a late save leaves a newer list alone": Safeguard(
+        "5", 0, partial, "in_order", _never_overtaken
+    ),
+    "an undo brings back the earlier correction": Safeguard(
+        "4", 0, history, "_correction", _returns(None)
     ),
 }

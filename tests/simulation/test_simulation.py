@@ -5,10 +5,10 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from tests.simulation.cookbook import CHANGES
-from tests.simulation.items import LISTS
 
 from tests.simulation.backlog import drain_backlog, live_save_during_backlog
+from tests.simulation.cookbook import CHANGES
+from tests.simulation.items import LISTS
 from tests.simulation.people import ACTIONS
 from tests.simulation.run import simulate
 from tests.simulation.safeguards import SAFEGUARDS
