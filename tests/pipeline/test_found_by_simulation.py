@@ -1,8 +1,10 @@
 """Faults that took a search to find, each replayed step by step on the real adapters."""
 
+from glossline import apply_patch
 from glossline.pipeline.announce import reannounce
 from glossline.ports.engine import StopReason
-from tests.support.stack import job, label, stopping, with_type
+from tests.support.nested import dish, settings
+from tests.support.stack import job, label, refusal, stopping, with_type
 
 
 def remembered(stack):
@@ -143,3 +145,42 @@ def test_a_callers_value_is_announced_where_an_earlier_patch_overrode_it(stack):
     stack.fill(label(own))
     german = [entry["value"] for entry in stack.patch() if entry["language"] == "de"]
     assert german[-1] == stack.texts()["de"] == "Korb"
+
+
+def test_our_values_stay_ours_when_two_keyed_items_trade_their_texts(stack):
+    stack.deploy(settings())
+    stack.fill(dish(variants=[{"sku": 1, "name": "Red"}, {"sku": 2, "name": "Green"}]))
+    red, green = (variant["name"] for variant in stack.record()["fields"]["variants"])
+    stack.fill(dish(variants=[{"sku": 1, "name": green}, {"sku": 2, "name": red}]))
+    provenance = stack.record()["provenance"].values()
+    assert [by_language["de"]["owner"] for by_language in provenance] == ["model", "model"]
+
+
+def test_a_subscriber_that_gets_a_list_late_can_place_the_values_of_a_new_twins_sibling(stack):
+    stack.deploy(settings())
+    shirt, pizza = {"label": "Large", "of": "shirt"}, {"label": "Large", "of": "pizza"}
+    stack.fill(dish(sizes=[shirt]))
+    [translated] = stack.record()["fields"]["sizes"]
+    stack.fill(dish(sizes=[translated, pizza]))
+    row = {"fields": {"sizes": [shirt, pizza]}}
+    for kind, detail in stack.published:
+        row = apply_patch(row, {"detail-type": kind, "detail": detail})
+    assert row["fields"] == stack.record()["fields"]
+
+
+def test_a_release_by_version_is_refused_if_its_item_has_moved_but_may_be_repeated(stack):
+    def release(field, version):
+        query = {"field": field, "language": "de", "version": version}
+        return stack.api.call(
+            "DELETE", "/corrections/{type}/{id}", query=query, type="label", id="1"
+        )
+
+    stack.deploy(settings())
+    stack.fill(dish(steps=["Slice", "Boil"]))
+    stack.correct("steps[0]", "de", "Schneiden")
+    before_the_move = stack.record()["version"]
+    stack.fill(dish(steps=["Boil", "Slice"]))
+    assert refusal(release, "steps[0]", before_the_move) == (409, "changed")
+
+    after_the_move = stack.record()["version"]
+    assert release("steps[1]", after_the_move) == release("steps[1]", after_the_move)

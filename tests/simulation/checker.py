@@ -350,8 +350,8 @@ def _check_staleness(truth, cell, about, key):
         return
     if facts.editor:
         is_stale = facts.written_for != truth.source(cell)
-    elif facts.inherited and about.get("owner") == "caller":
-        is_stale = True
+    elif facts.typed_for and about.get("owner") == "caller":
+        is_stale = facts.typed_for != truth.source(cell)
     else:
         return
     if is_stale != ("stale" in about):

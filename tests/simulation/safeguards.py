@@ -270,37 +270,42 @@ SAFEGUARDS = {
     "the stream erases what a delete missed": Safeguard(
         "erasure", 85, announce, "erase_traces", _returns(None)
     ),
-    "a reworded item is a new item": Safeguard("4", 0, rearranging, "match", _matching_by_position),
-    "twins are told apart by their other members": Safeguard(
-        "4", 0, twins.Document, "members", _returns("")
+    "a reworded item is a new item": Safeguard(
+        "4", 15, rearranging, "match", _matching_by_position
     ),
-    "a correction returns with its item": Safeguard("4", 0, rearranging, "match", _none_returning),
+    "twins are told apart by their other members": Safeguard(
+        "4", 18, twins.Document, "members", _returns("")
+    ),
+    "a correction returns with its item": Safeguard("4", 59, rearranging, "match", _none_returning),
     "a set-aside correction says which item it is for": Safeguard(
-        "4", 0, rearranging, "_removed_leaves", _returns({})
+        "4", 14, rearranging, "_removed_leaves", _returns({})
     ),
     "a removed item's history goes": Safeguard(
-        "erasure", 0, rearranging, "_remaining_cells", _keeping_history
+        "erasure", 67, rearranging, "_remaining_cells", _keeping_history
     ),
     "an echo is recognised in another item": Safeguard(
-        "4", 0, rearranging, "_shared_echoes", _returns({})
+        "4", 2, rearranging, "_shared_echoes", _returns({})
     ),
     "a translation left on a reworded item is stale": Safeguard(
-        "readers", 0, saving, "with_left_over_translations_stale", _becomes(lambda old, new: new)
+        "readers", 33, saving, "with_left_over_translations_stale", _becomes(lambda old, new: new)
     ),
     "a new item is doubted while a correction is set aside": Safeguard(
-        "readers", 0, settling, "with_new_items_doubted", _returns({})
+        "readers", 14, settling, "with_new_items_doubted", _returns({})
     ),
     "a new item's old translations are withdrawn": Safeguard(
-        "consumer", 0, rearranging, "_cells_to_clear", _returns({})
+        "consumer", 62, rearranging, "_cells_to_clear", _returns({})
+    ),
+    "a leaf whose twins change is announced again": Safeguard(
+        "consumer", 35, settling, "found_differently", _returns(set())
     ),
     "a patch finds the right twin": Safeguard(
-        "consumer", 0, Places, "find", _becomes(_first_namesake)
+        "consumer", 4, Places, "find", _becomes(_first_namesake)
     ),
-    "a decision follows its item": Safeguard("4", 0, deciding, "cell_meant", _by_position),
+    "a decision follows its item": Safeguard("4", 38, deciding, "cell_meant", _by_position),
     "a late save leaves a newer list alone": Safeguard(
-        "5", 0, partial, "in_order", _never_overtaken
+        "5", 10, partial, "in_order", _never_overtaken
     ),
     "an undo brings back the earlier correction": Safeguard(
-        "4", 0, history, "_correction", _returns(None)
+        "4", 7, history, "_correction", _returns(None)
     ),
 }

@@ -92,8 +92,8 @@ class Cell(NamedTuple):
     written_for: object = None
     """The source that the editor's value was written for."""
     caller: str | None = None
-    inherited: bool = False
-    """The caller's value was left on an item whose text was edited."""
+    typed_for: str | None = None
+    """The text of the item that the caller's value was typed in, where that is certain."""
     said: str | None = None
     """What the previous save had here."""
     ours: tuple = ()
@@ -224,12 +224,12 @@ class Truth:
                 aside=(),
                 required=cell[1] in languages if cell[1] else deployment.extracts,
             )
+            typed = facts.caller
             if after.part(cell) in parts:
                 place = positions.get(cell[0], cell[0]), cell[1]
                 facts = _told(facts, save.values.get(place), place in save.echoes)
-            if cell[0] in after.items and cell[0] not in ordered.items:
-                inherited = ordered._is_inherited(after, cell, facts.caller)
-                facts = facts._replace(inherited=inherited)
+            if cell[0] in after.items and facts.caller not in (None, typed):
+                facts = facts._replace(typed_for=ordered._typed_for(after, cell, facts.caller))
             same_source = self.source(cell) == after.source(cell)
             spared = facts.editor or (same_source and _stays_approved(facts))
             cells[cell] = _forced(facts, now) if force and cell[1] and not spared else facts
@@ -281,16 +281,19 @@ class Truth:
         texts = texts | {name: item.text for name, item in items.items()}
         return replace(self, texts=texts, items=items, gone=gone, languages=languages)
 
-    def _is_inherited(self, after, cell, value):
-        """Whether a new item has the caller's value for another text, which has just gone."""
-        new = after.items[cell[0]]
+    def _typed_for(self, after, cell, value):
+        """A value that is left on a reworded item is for the old text. A copy may be for either."""
+        item = after.items[cell[0]]
         holders = [
             name
-            for name, item in self.items.items()
-            if value and item.kind == new.kind and self.cells[name, cell[1]].caller == value
+            for name, other in self.items.items()
+            if other.kind == item.kind and self.cells[name, cell[1]].caller == value
         ]
-        is_edited = (name in after.gone and self.texts[name] != new.text for name in holders)
-        return bool(holders) and all(is_edited)
+        if cell[0] in self.items or not holders:
+            return item.text
+        texts = {self.cells[name, cell[1]].typed_for for name in holders}
+        is_reworded = all(name in after.gone for name in holders)
+        return texts.pop() if is_reworded and len(texts) == 1 else None
 
     def after_approval(self, approval):
         facts = self.cells[approval.cell]._replace(approved=approval.given)
@@ -357,9 +360,7 @@ def _told(facts, value, is_echo):
     if is_echo:
         # Upstream has gone back to an older value of ours, and so given up any of its own.
         return said._replace(caller=None)
-    return said._replace(
-        caller=value, inherited=False, ours=(), may_outrank=False, forced=False, reopened=False
-    )
+    return said._replace(caller=value, ours=(), may_outrank=False, forced=False, reopened=False)
 
 
 def _stays_approved(facts):

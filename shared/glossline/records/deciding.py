@@ -67,6 +67,8 @@ def release(record: Record, slot: Slot, seen: Seen, signature: Signature) -> Rec
     """Take a correction away. What lay under it is back, and is redone if it is outdated."""
     cell = record.cells[slot]
     if not (cell.editor or cell.set_aside):
+        if isinstance(seen, int) and slot.field in record.leaves:
+            _check_released_since(record, slot, seen)
         return record
     _check_seen(record, slot, seen)
     released = cell._replace(editor=None, set_aside=None)
@@ -127,6 +129,14 @@ def _check_seen(record: Record, slot: Slot, seen: Seen) -> None:
         # Leases and other cells move the record's version too, so only the cell's own counts.
         message = f"version: the cell or its source changed in version {cell.version}"
         raise Conflict("changed", message)
+
+
+def _check_released_since(record: Record, slot: Slot, seen: int) -> None:
+    """A repeated release finds no correction. So does one whose item has since moved away."""
+    last = history.last_change(record.cells[slot])
+    is_repeat = last and last.action is Action.RELEASE and last.number > seen
+    if not is_repeat:
+        _check_seen(record, slot, seen)
 
 
 def _answered(cell: Cell) -> Cell:

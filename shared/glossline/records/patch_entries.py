@@ -42,6 +42,22 @@ def patch_entries(
     return patches
 
 
+def found_differently(old: Record, new: Record) -> set[str]:
+    """The leaves that an earlier entry no longer leads to, because their twins have changed."""
+    if new.leaves is old.leaves:
+        return set()
+    if not any(leaf.occurrence for leaf in (*old.leaves.values(), *new.leaves.values())):
+        return set()
+    twins_before = _twin_numbers(old, _addresses(old))
+    twins_after = _twin_numbers(new, _addresses(new))
+    return {
+        field
+        for field in old.leaves.keys() & new.leaves.keys()
+        if twins_before.get(field) != twins_after.get(field)
+        or _hints(old.leaves[field]) != _hints(new.leaves[field])
+    }
+
+
 def _places(
     old: Record, new: Record, slots: Sequence[Slot], extracted_from: Sequence[str]
 ) -> dict[tuple[str, Task], Entry]:
@@ -117,15 +133,17 @@ def _twin_numbers(record: Record, addresses: dict[str, str]) -> dict[str, Any]:
     alike = defaultdict(list)
     for field, known_by in addresses.items():
         if how_many_have[known_by] > 1:
-            route = record.leaves[field].route
-            hints = [step.get("like") for step in route if isinstance(step, dict)]
-            alike[known_by, digest(hints)].append(field)
+            alike[known_by, digest(_hints(record.leaves[field]))].append(field)
     return {
         field: {"number": number, "of": len(fields)}
         for fields in alike.values()
         if len(fields) > 1
         for number, field in enumerate(fields)
     }
+
+
+def _hints(leaf: Leaf) -> list[Any]:
+    return [step.get("like") for step in leaf.route if isinstance(step, dict)]
 
 
 def _entry(place: Entry, slot: Slot, before: Cell, cell: Cell) -> Entry:

@@ -166,7 +166,8 @@ def _announced_for_others(old: Record, flat: Flat) -> dict[tuple[str, object], s
     )
     unsettled = {pattern for (pattern, _), count in texts.items() if count > 1}
     for field, leaf in flat.leaves.items():
-        if field not in old.leaves or old.leaves[field].path != leaf.path:
+        is_in_place = field in old.leaves and old.leaves[field].path == leaf.path
+        if not is_in_place or old.source(field) != flat.fields[field].get(leaf.language):
             unsettled.add(configured_as(field))
     announced: dict[tuple[str, object], set[str]] = defaultdict(set)
     for slot, cell in old.cells.items():

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from glossline.records.cells import EMPTY, Cell, Slot, Task
+from glossline.records.patch_entries import found_differently
 from glossline.records.record import Lane, Record, Work
 from glossline.records.set_aside import with_new_items_doubted
 from glossline.records.snapshot import respelt_cells
@@ -67,11 +68,15 @@ def _settled_cells(old: Record, new: Record) -> dict[Slot, Cell]:
     # A save may spell a language in another way.
     earlier = old.cells if old.cells.keys() <= new.cells.keys() else respelt_cells(old, new.cells)
     moved = {field for field, leaf in new.leaves.items() if old.leaves.get(field) != leaf}
+    misplaced = found_differently(old, new)
     cells = {}
     for slot, cell in {**new.cells, **with_new_items_doubted(old, new)}.items():
         before = earlier.get(slot, EMPTY)
         cell = _without_what_has_ended(before, cell)
         if cell != before and (cell.announced_in == version or _is_news(old, before, cell)):
+            cell = cell.announced(version)
+        elif cell.announced_in and slot.field in misplaced:
+            # A consumer that gets the new list before the last patch cannot place that patch.
             cell = cell.announced(version)
         # An editor who read `steps[0]` before it moved must not correct the item that is there now.
         if before.held != cell.held or before.input != cell.input or slot.field in moved:
