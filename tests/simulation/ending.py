@@ -1,5 +1,6 @@
 """What must be true once the faults have stopped and the system has drained."""
 
+import re
 from copy import deepcopy
 
 from glossline import apply_patch
@@ -14,6 +15,7 @@ from tests.simulation.items import read_items, texts_at
 from tests.simulation.truth import WHOLE
 from tests.support.memory import answers
 
+_KEY = re.compile("[0-9a-f]{32}")
 _UNDID = "exempt: upstream undid a patch, and its saves did not differ"
 
 
@@ -186,8 +188,8 @@ def _undid_unseen(upstream, key, truth, cell, held):
 
 def _check_memory(cloud, checker):
     for entry in answers(cloud.memory.entries):
-        if "#" in entry.origin.type or not entry.text:
-            continue  # These only point to a record.
+        if "#" in entry.origin.type or not entry.text or _KEY.fullmatch(entry.text):
+            continue  # These only point to a record, or to another entry.
         truth = checker.truth(entry.origin)
         if entry.model:
             _, read = checker.model.call_behind(entry).invocation.claims[entry.origin]
