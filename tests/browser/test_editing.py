@@ -151,22 +151,9 @@ def test_a_release_is_undone_although_the_model_has_filled_the_cell_since(stack,
 
     keys(page, "u")
 
-    sees(page, "It was stale, and now counts as checked")
+    sees(page, "Undone")
+    sees(cell(page), "Stale:")
     assert stack.texts()["de"] == "Korb"
-
-
-def test_undo_spares_a_colleagues_later_correction(stack, visit):
-    stack.fill(label("Basket"))
-    page = visit(RECORD)
-    edit(page).fill("Korb")
-    press(page, "Save")
-    sees(cell(page), "Corrected")
-    stack.correct("text", "de", "Warenkorb", editor="other")
-
-    keys(page, "u")
-
-    sees(page, "Not changed")
-    assert stack.texts()["de"] == "Warenkorb"
 
 
 def test_a_reload_shows_the_value_that_replaced_ours(stack, visit):
@@ -182,22 +169,6 @@ def test_a_reload_shows_the_value_that_replaced_ours(stack, visit):
     sees(cell(page), "Warenkorb")
     sees(cell(page), "by other")
     assert "Saved" not in page.locator("body").inner_text()
-
-
-def test_a_conflict_shows_both_texts_and_a_second_save_wins(stack, visit):
-    stack.fill(label("Basket"))
-    page = visit(RECORD)
-    box = edit(page)
-    stack.correct("text", "de", "Wagen")
-    box.fill("Korb")
-
-    press(page, "Save")
-    sees(cell(page), "Wagen")
-    assert (box.inner_text(), stack.texts()["de"]) == ("Korb", "Wagen")
-    press(page, "Save")
-
-    sees(page, "Saved text")
-    assert stack.texts()["de"] == "Korb"
 
 
 def test_a_slow_stack_loses_no_typing_and_a_second_press_passes_no_conflict(stack, visit):

@@ -1,10 +1,11 @@
 """Finishing by hand what the model got wrong, and leaving alone what was only looked at."""
 
+import re
 from dataclasses import replace
 
 import pytest
 
-from tests.support.browser import cell, keys, sees
+from tests.support.browser import PHONE, cell, edit, is_on_top, keys, press, sees
 from tests.support.stack import job, label
 
 pytestmark = pytest.mark.browser
@@ -43,19 +44,66 @@ def test_the_good_fields_of_a_refused_answer_are_accepted_one_by_one(stack, visi
     assert stack.record("job")["fields"]["seniority"] == "senior"
 
 
-def test_one_refused_paragraph_is_shown_but_does_not_stand_for_the_text(stack, visit):
+def test_correcting_the_one_wrong_field_finishes_the_row(stack, visit):
+    answering(stack, {"seniority": "senior", "salary_min": 12345, "skills": ["sourdough"]})
+    stack.fill(job())
+    page = visit("queue?type=job&language=fields&show=failed")
+    sees(cell(page, "salary_min of 1"), "Correct the fields at fault")
+
+    edit(page, "salary_min of 1").fill("40000")
+    keys(page, "Enter")
+
+    sees(page, "On this page: 2 to review")
+    fields = stack.record("job")["fields"]
+    assert (fields["seniority"], fields["salary_min"]) == ("senior", 40_000)
+
+
+def test_undo_brings_back_a_cells_failure_and_the_records(stack, visit):
+    answering(stack, {"rows": [["A", "Guten Tag"]]})
+    stack.fill(label("Hello {name}", languages=["de"]))
+    page = visit("record?type=label&id=1")
+    edit(page).fill("Hallo {name}")
+    keys(page, "Enter")
+    sees(page.locator("#status"), "done")
+
+    keys(page, "u")
+
+    sees(page.locator("#status"), "failed")
+    sees(cell(page), "Failed:")
+    sees(page, "Retry")
+    assert stack.record()["status"] == "failed"
+
+
+@pytest.mark.parametrize("screen", [{}, PHONE], ids=["desktop", "phone"])
+def test_one_refused_paragraph_is_mended_among_the_good_ones(stack, visit, screen):
     def without_names(_, answer):
-        rows = [[text.replace("{name}", "") for text in row] for row in answer.json["rows"]]
+        rows = [[re.sub(r"\{name\} ?", "", text) for text in row] for row in answer.json["rows"]]
         return replace(answer, json={"rows": rows})
 
     stack.model.always = without_names
-    lines = [f"Parcel {number} is on its way." for number in range(20)]
-    stack.fill(label("\n\n".join([*lines, "Goodbye for now {name}"]), languages=["de"]))
+    lines = [f"Parcel {number} is on its way." for number in range(1, 121)]
+    lines[89] = "The parcel for {name} is on its way."
+    stack.fill(label("\n\n".join(lines), languages=["de"]))
+    page = visit(GERMAN + "failed", **screen)
+    sees(page, "See paragraph 90.")
 
-    page = visit(GERMAN + "failed")
+    keys(page, "Enter")
+    texts = page.get_by_role("textbox").all_inner_texts()
+    assert len(texts) == 120
+    assert all(text and text != line for text, line in zip(texts, lines, strict=True))
+    box = page.get_by_label("paragraph 90")
+    assert is_on_top(box)
+    press(page, "Save")
+    sees(page, "Not changed")
+    sees(page.locator(".editor"), "See paragraph 90.")
+    assert page.locator(".editor .suspect").get_attribute("data-number") == "90"
+    assert is_on_top(page.get_by_role("button", name="Save", exact=True))
 
-    sees(page, "The model wrote")
-    assert page.locator("[data-draft], .suspect").count() == 0
+    texts[89] = "Das Paket für {name} ist unterwegs."
+    box.fill(texts[89])
+    press(page, "Save")
+    sees(page, "This page is done")
+    assert stack.texts()["de"] == "\n\n".join(texts)
 
 
 def test_enter_twice_stores_nothing_in_a_cell_that_needs_no_approval(stack, visit):

@@ -3,9 +3,9 @@
 import pytest
 from openpyxl import load_workbook
 
-from tests.support.browser import cell, edit, focused, keys, press, sees
+from tests.support.browser import cell, edit, focused, is_on_top, keys, press, sees
 from tests.support.notes import DOUBT, add_notes
-from tests.support.stack import job, label
+from tests.support.stack import job, label, with_type
 
 pytestmark = pytest.mark.browser
 
@@ -225,3 +225,98 @@ def test_a_reviewers_workbook_goes_out_and_comes_back(stack, visit, goods, tmp_p
     sees(page, "its source changed after the export")
     assert ids(page) == ["bread"]
     assert stack.texts(id="apples")["de"] == "Frische Äpfel"
+
+
+def test_a_double_click_applies_a_file_once_and_no_name_is_not_ours(stack, visit, goods, tmp_path):
+    goods(3)
+    page, path = visit(QUEUE), tmp_path / "agency.xlsx"
+    page.get_by_text("Files").click()
+    with page.expect_download() as downloaded:
+        press(page, "Workbook")
+    downloaded.value.save_as(path)
+    page.get_by_label("The reviewer's file").set_input_files(path)
+    page.get_by_label("Approve what was left alone").check()
+    uploads = []
+    page.on("request", lambda request: "upload" in request.url and uploads.append(request))
+
+    page.get_by_role("button", name="Apply").dblclick(delay=30)
+
+    sees(page, "The file was read: 3 approved.")
+    assert len(uploads) == 1
+    approval = stack.record(id="apples")["provenance"]["text"]["de"]["approved"]
+    assert approval["by"] == "the reviewer of agency.xlsx (local)"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("review.csv", "ref,value\n1,Äpfel".encode("cp1252")), ("a.xlsx", b"no"), ("a.xlf", b"<a")],
+)
+def test_a_bad_file_is_named_with_no_path_or_option(visit, goods, name, content):
+    goods(1)
+    page = visit(QUEUE)
+    page.get_by_text("Files").click()
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.get_by_label("The reviewer's file").set_input_files(file)
+
+    press(page, "Apply")
+
+    said = page.locator(".toast.bad").inner_text()
+    assert name in said
+    assert "/" not in said
+    assert "--" not in said
+
+
+def test_back_from_a_record_keeps_the_place_among_the_rows_that_are_left(stack, visit):
+    stack.fill(*(label(f"Parcel {number}", f"{number:02}") for number in range(45)))
+    page = visit(QUEUE)
+    keys(page, *["j"] * 10, *["a"] * 20, "k")
+    sees(page, "On this page: 25 to review")
+    keys(page, "o")
+    page.wait_for_url("**/record?*")
+
+    page.go_back()
+
+    page.locator("article:focus").wait_for()
+    assert focused(page) == "30"
+    assert is_on_top(row(page, "30"))
+    keys(page, "a")
+    sees(page, "Approved text in German of 30.")
+
+
+def test_a_key_only_scrolls_to_a_row_that_is_out_of_view(stack, visit, goods):
+    goods(20)
+    page = visit(QUEUE, viewport={"width": 1280, "height": 400})
+    page.evaluate("scrollTo(0, 700)")
+
+    keys(page, "a")
+
+    sees(page, "Press the key again")
+    assert set(states(stack).values()) == {"unreviewed"}
+    keys(page, "a")
+    sees(page, "Approved text in German of apples.")
+
+
+def test_after_a_language_is_chosen_the_next_key_is_for_the_first_row(stack, visit):
+    stack.deploy(with_type("label", translate={"languages": ["de", "ru", "ar"]}))
+    stack.fill(label("Basket"))
+    page = visit(QUEUE)
+    languages = page.get_by_label("Language")
+
+    languages.focus()
+    languages.select_option("Russian")
+    cell(page, "text in Russian of 1").wait_for()
+    keys(page, "a")
+
+    sees(page, "Approved text in Russian of 1.")
+    assert languages.input_value() == "ru"
+
+
+def test_the_status_bar_does_not_cover_save(stack, visit, goods):
+    goods(20)
+    page = visit(QUEUE, viewport={"width": 375, "height": 667})
+
+    for name in GOODS[1:6]:
+        keys(page, "a", "Enter")
+        sees(page, "Approved text")
+        assert is_on_top(row(page, name).get_by_role("button", name="Save", exact=True))
+        keys(page, "Escape")

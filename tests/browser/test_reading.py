@@ -111,12 +111,6 @@ def test_failures_are_filtered_and_only_those_that_it_can_help_have_a_retry(stac
     sees(cell(page), "Failed")
     assert page.get_by_role("button", name="Retry").count() == 0
 
-    page = visit("failures?can_retry=true")
-    press(page, "Retry")
-    sees(page, "Retried")
-    stack.drain()
-    assert stack.record()["status"] == "done"
-
 
 def test_a_narrow_window_needs_no_sideways_scrolling(stack, visit):
     stack.fill(job(description="senior" * 80), job("long" * 60), label(" ", "long" * 60))

@@ -137,8 +137,8 @@ def test_an_editor_retries_after_the_model_timed_out(api, models, visit):
     page = visit("failures")
 
     press(page, "Retry")
-    sees(page, "Retried")
-    page.get_by_role("link", name="label / slow").click()
+    page.get_by_role("article").wait_for(state="detached")
+    page.goto(page.url.replace("failures", "record?type=label&id=slow"))
 
     cell(page).get_by_text("Unreviewed").wait_for(timeout=120_000)
     sees(cell(page), api.get("label", "slow").fields["text"]["de"])

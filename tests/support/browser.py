@@ -4,6 +4,7 @@ import os
 import shutil
 import threading
 from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 
 import pytest
 
@@ -16,6 +17,8 @@ NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM = os.getenv("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
 NO_CHROMIUM = "Chromium is not on PATH: install it, or set CHROMIUM to its path."
 SECRET = "s3cret"
+PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True}
+_MS_BETWEEN_KEYS = 40
 
 
 @contextmanager
@@ -33,17 +36,23 @@ def served(chromium, target, name="local state"):
     """Yields a function that opens a page. A script's error, or a CSP's refusal, fails the test."""
     errors = []
 
-    def opened(path, **options):
+    @cache
+    def port_of(editor):
+        """Each editor runs a page of their own."""
+        server = listening(create_app(Site(target, work, name, editor), SECRET), 0)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        on_exit.callback(server.shutdown)
+        return server.port
+
+    def opened(path, editor=None, **options):
+        address = f"http://{HOST}:{port_of(editor)}/{SECRET}/{path}"
         page = on_exit.enter_context(chromium.new_context(**options)).new_page()
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
-        page.goto(f"http://{HOST}:{server.port}/{SECRET}/{path}")
+        page.goto(address)
         return page
 
     with closing(BackgroundWork(target)) as work, ExitStack() as on_exit:
-        server = listening(create_app(Site(target, work, name), SECRET), 0)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        on_exit.callback(server.shutdown)
         yield opened
     assert errors == []
 
@@ -65,6 +74,22 @@ def press(within, name):
 def keys(page, *names):
     for name in names:
         page.keyboard.press(name)
+
+
+def retype(page, text):
+    """Replaces the focused box's text, at a person's speed."""
+    keys(page, "ControlOrMeta+a")
+    page.keyboard.type(text, delay=_MS_BETWEEN_KEYS)
+
+
+def is_on_top(locator):
+    """Whether the element's middle is in the window, with nothing covering or clipping it."""
+    return locator.evaluate(
+        """(element) => {
+            const { x, y, width, height } = element.getClientRects()[0];
+            return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+        }"""
+    )
 
 
 def sees(within, text):

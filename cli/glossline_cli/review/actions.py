@@ -7,14 +7,16 @@ from typing import Any, Literal
 from flask import Blueprint, get_template_attribute, request
 from pydantic import BaseModel, Field
 
-from glossline.review_replies import ReviewCell, ReviewOutcome
-from glossline_cli.review import paragraphs
-from glossline_cli.review.controls import control_for
-from glossline_cli.review.layout import Row
-from glossline_cli.review.site import site
+from glossline.review_replies import ReviewOutcome
+from glossline.text.search import search_terms
+from glossline_cli.review import forms, paragraphs, wording
+from glossline_cli.review.differences import differences
+from glossline_cli.review.hits import hits
+from glossline_cli.review.layout import Row, outline_of
+from glossline_cli.review.site import sentence, site
 
-_CONFLICT = 409
-_CHANGED = "This value or its source changed after you opened the page, so it was left as it is."
+_NOT_FOUND, _CONFLICT = 404, 409
+_CHANGED = "This value or its source changed after it was shown to you, so it was left as it is."
 
 actions = Blueprint("actions", __name__)
 
@@ -23,12 +25,17 @@ class Change(BaseModel):
     id: str
     field: str
     language: str | None
-    version: int
-    action: Literal["approve", "unapprove", "correct", "release"]
+    shown: dict[str, str | None]
+    """The item, the source and the value that the editor saw, as the stack names them."""
+    state: str
+    is_rich: bool = False
+    action: Literal["approve", "unapprove", "correct", "release", "undo"]
+    change: int | None = None
+    """The one to undo."""
     stored: str = "null"
     """The JSON of a value: the one to store, unless something was typed in its place."""
-    typed: list[str] | None = None
-    """What the control of an extracted field holds."""
+    form: forms.Entry | None = None
+    """What the controls of an extracted field hold."""
     typed_paragraphs: list[paragraphs.Paragraph] | None = None
 
 
@@ -37,6 +44,25 @@ class Changes(BaseModel):
     in_queue: bool
     changes: list[Change] = Field(min_length=1)
     dry_run: bool = False
+
+
+class Texts(BaseModel):
+    """What a row shows, with a line for each paragraph."""
+
+    source: str
+    value: str
+
+
+class Conflict(BaseModel):
+    type: str
+    before: Texts
+    now: Texts
+    typed: Change | None = None
+
+
+class Search(BaseModel):
+    search: str
+    texts: list[str]
 
 
 @actions.post("/changes")
@@ -49,8 +75,36 @@ def change() -> dict[str, Any]:
     outcomes = site().target.client.review(
         asked.type, decisions, editor=site().editor, dry_run=asked.dry_run
     )
-    answered = zip(asked.changes, outcomes, strict=True)
-    return {"results": [_result(asked, change, outcome) for change, outcome in answered]}
+    answered = list(zip(asked.changes, outcomes, strict=True))
+    if not asked.dry_run and any(_opens_work(*answer) for answer in answered):
+        site().work.start()
+    return {"results": [_result(asked, *answer) for answer in answered]}
+
+
+@actions.post("/comparison")
+def comparison() -> dict[str, Any]:
+    """What differs in a row that somebody else has changed."""
+    conflict = Conflict.model_validate_json(request.get_data())
+    before, now = conflict.before, conflict.now
+    try:
+        typed = _typed_text(conflict.type, conflict.typed) if conflict.typed else None
+    except ValueError as error:
+        return {"problem": f"{error}."}
+    html = _render(
+        "comparison",
+        source=differences(before.source, now.source),
+        value=differences(before.value, now.value),
+        typed=None if typed is None else differences(now.value, typed),
+    )
+    return {"html": html}
+
+
+@actions.post("/hits")
+def search_hits() -> dict[str, Any]:
+    """For each text, the places of the search's words, counted in code points."""
+    asked = Search.model_validate_json(request.get_data())
+    words = search_terms(asked.search)
+    return {"hits": [hits(text, words) for text in asked.texts]}
 
 
 @actions.post("/retry")
@@ -58,67 +112,109 @@ def retry() -> dict[str, Any]:
     chosen = {name: request.args[name] for name in ("type", "id", "task", "code")}
     if not site().target.client.retry(chosen):
         return {"said": "That failure is already gone."}
-    site().work.start()
-    return {"said": "Trying again. If it fails again, the failure comes back."}
+    return _started("It was tried again." if site().target.local else "Trying again.")
 
 
 @actions.post("/finish")
 def finish() -> dict[str, Any]:
-    site().work.start()
-    return {"said": "The open work was started."}
+    return _started("The open work was started.")
 
 
-def _after_work(type_name: str, cell: ReviewCell) -> ReviewCell:
-    """A released cell waits for the model, which on the local stack may answer at once."""
-    if cell.state != "pending" or not site().target.local:
-        return cell
-    site().work.start()
-    cells = site().target.client.review_cells(type_name, cell.language, ids=[cell.id])
-    return next((each for each in cells if each.field == cell.field), cell)
+@actions.post("/discard")
+def discard() -> dict[str, Any]:
+    named = request.args
+    site().target.client.release_set_aside(named["type"], named["id"], named["set_aside"])
+    return {"said": "The correction was discarded."}
+
+
+def _started(said: str) -> dict[str, Any]:
+    """Start the open work, and say what holds it, if anything does."""
+    work = site().work
+    work.start()
+    if holds := work.holds():
+        return {"said": f"Work is held: {'; '.join(holds)}.", "is_held": True}
+    if work.error:
+        return {"said": f"The open work has stopped: {sentence(work.error)}", "is_held": True}
+    return {"said": said}
+
+
+def _opens_work(change: Change, outcome: ReviewOutcome) -> bool:
+    """A released cell waits for the model. So does the rest of a failed row that is mended."""
+    if outcome.error or not outcome.cell:
+        return False
+    mends_a_row = change.state == "failed" and change.language is None
+    return mends_a_row or outcome.cell.state == "pending"
 
 
 def _decision(type_name: str, change: Change) -> dict[str, Any]:
-    decision = change.model_dump(include={"id", "field", "language", "version", "action"})
-    if change.action != "correct":
-        return decision
-    value = json.loads(change.stored)
-    if change.typed is not None:
-        value = control_for(site().types.get(type_name), change.field, value).read(change.typed)
-    elif change.typed_paragraphs is not None:
-        value = paragraphs.joined(change.typed_paragraphs)
-    return {**decision, "value": value}
+    decision = change.model_dump(include={"id", "field", "language", "shown", "action"})
+    if change.action == "undo":
+        decision["change"] = change.change
+    if change.action == "correct":
+        decision["value"] = _value(type_name, change)
+    return decision
+
+
+def _value(type_name: str, change: Change) -> Any:
+    if change.form:
+        return forms.value_of(change.form, outline_of(type_name, change.field))
+    if change.typed_paragraphs is None:
+        return json.loads(change.stored)
+    text = paragraphs.joined(change.typed_paragraphs)
+    return wording.escaped(text) if text and change.is_rich else text
+
+
+def _typed_text(type_name: str, change: Change) -> str:
+    if change.typed_paragraphs is None:
+        return wording.in_words(_value(type_name, change))
+    return "\n".join(text.replace("\r\n", "\n") for _, text in change.typed_paragraphs)
 
 
 def _result(asked: Changes, change: Change, outcome: ReviewOutcome) -> dict[str, Any]:
-    problems, warnings = _problems(outcome), [warning.message for warning in outcome.warnings]
-    result = {"problems": problems, "warnings": warnings, "conflict": outcome.status == _CONFLICT}
+    problems = _problems(outcome)
+    warnings = [warning.message for warning in outcome.warnings]
+    result: dict[str, Any] = {
+        "problems": problems,
+        "warnings": warnings,
+        "conflict": _is_changed(outcome),
+        "gone": outcome.status == _NOT_FOUND,
+        "change": outcome.change,
+    }
     if outcome.cell is None:
         return result
-    is_stored = not (asked.dry_run or problems)
-    cell = _after_work(asked.type, outcome.cell) if is_stored else outcome.cell
-    row = Row(asked.type, cell, asked.in_queue)
-    if not asked.dry_run:
-        # A newer version is shown, and so may be replaced, only with word of the conflict.
-        is_shown = is_stored or result["conflict"]
-        return {**result, "html": _render("stored", row, warnings)} if is_shown else result
-    if change.typed_paragraphs is None:
-        return result if problems else {**result, "preview": _render("preview", row, change.action)}
+
+    row = Row(asked.type, outcome.cell, asked.in_queue)
+    # A value that the editor has not seen is drawn, and so can be replaced, only with its refusal.
+    if not asked.dry_run and (not problems or outcome.status == _CONFLICT):
+        result["html"] = _render("cell_row", row=row, warnings=warnings)
+    elif change.typed_paragraphs is not None:
+        result |= _pointers(row, change.typed_paragraphs, [*problems, *warnings])
+    elif not problems:
+        result["preview"] = _render("preview", row=row, action=change.action)
+    return result
+
+
+def _pointers(row: Row, typed: list[paragraphs.Paragraph], remarks: list[str]) -> dict[str, Any]:
+    """Where the typed paragraphs have their placeholders, and which ones the remarks are about."""
     sources = chain((pair.source for pair in row.pairs), repeat(""))
-    typed = [paragraphs.Pair(next(sources), *paragraph) for paragraph in change.typed_paragraphs]
+    pairs = [paragraphs.Pair(next(sources), *paragraph) for paragraph in typed]
     return {
-        **result,
-        "tokens": [paragraphs.with_tokens(pair.text, pair.source) for pair in typed],
-        "suspects": paragraphs.suspects(typed, [*problems, *warnings]) if row.is_long else [],
+        "tokens": [paragraphs.with_tokens(pair.text, pair.source) for pair in pairs],
+        "suspects": paragraphs.suspects(pairs, remarks) if row.is_long and remarks else [],
     }
+
+
+def _is_changed(outcome: ReviewOutcome) -> bool:
+    return outcome.error is not None and outcome.error.code == "changed"
 
 
 def _problems(outcome: ReviewOutcome) -> list[str]:
     if not (error := outcome.error):
         return []
-    if outcome.status == _CONFLICT:
+    if _is_changed(outcome):
         return [_CHANGED]
     return [finding.message for finding in error.findings] or [f"{error.message.rstrip('.')}."]
 
 
-def _render(macro: str, *arguments: Any) -> str:
-    return str(get_template_attribute("cell.html", macro)(*arguments))
+def _render(macro: str, **arguments: Any) -> str:
+    return str(get_template_attribute("cell.html", macro)(**arguments))

@@ -1,5 +1,6 @@
 """The Flask application: its pages, what its templates may call, and its one error page."""
 
+import json
 import traceback
 from datetime import timedelta
 from typing import Any
@@ -14,13 +15,15 @@ from glossline import limits
 from glossline.errors import GlosslineError
 from glossline.ports.engine import MOCK_MODEL
 from glossline.text.languages import describe, is_rtl, parse_language
+from glossline.text.paths import name_of
 from glossline_cli.review.actions import actions
 from glossline_cli.review.exchange import exchange
 from glossline_cli.review.guard import guarded
-from glossline_cli.review.layout import anchor, as_text
+from glossline_cli.review.layout import anchor
 from glossline_cli.review.pages import pages
 from glossline_cli.review.paragraphs import with_tokens
 from glossline_cli.review.site import Site, sentence, site, status_of
+from glossline_cli.review.wording import as_text, in_words
 from glossline_cli.terminal import console
 
 
@@ -39,7 +42,11 @@ def create_app(shared: Site, secret: str) -> Flask:
         counted=console.counted,
         dollars=console.dollars,
         duration=_duration,
+        in_words=in_words,
+        json=json.dumps,
         language_name=describe,
+        moment=_moment,
+        name_of=name_of,
         number="{:,}".format,
         sentence=sentence,
         with_tokens=with_tokens,
@@ -79,6 +86,10 @@ def _written_in(tag: str | None) -> dict[str, Any]:
     if tag is None:
         return {"dir": "auto"}
     return {"lang": parse_language(tag).tag, "dir": "rtl" if is_rtl(tag) else "ltr"}
+
+
+def _moment(timestamp: str) -> str:
+    return f"{timestamp[:16].replace('T', ' ')} UTC"
 
 
 def _duration(seconds: float) -> str:

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from glossline.replies import TypeSummary
+from glossline.replies import Outline, TypeSummary
 from glossline_cli.files.cells import from_cell, from_json_cell, to_cell
 from glossline_cli.files.dates import to_iso
+from glossline_cli.review.wording import without_options
 
 _DATE_FORMATS = ("date", "time", "date-time")
 _NUMBERS = {"integer", "number"}
@@ -42,6 +43,13 @@ class Control:
         items = value if isinstance(value, list) else [value]
         return "\n".join(item if isinstance(item, str) else to_cell(item) for item in items)
 
+    def typed(self, value: Any) -> list[str]:
+        """What a browser sends if the editor leaves the control alone."""
+        if self.kind not in ("choice", "choices"):
+            return [re.sub(r"\r\n?", "\n", self.text(value))]
+        chosen = [key for key, (_, is_chosen) in self.options(value).items() if is_chosen]
+        return [""] if self.kind == "choice" and not chosen else chosen
+
     def read(self, typed: Sequence[str]) -> Any:
         """The value that was entered, or a ValueError that says how to write it."""
         text = "".join(typed)
@@ -64,7 +72,7 @@ class Control:
         try:
             return to_iso(text, self.format)
         except ValueError as error:
-            raise ValueError(str(error).removesuffix(", or use --date-order")) from None
+            raise ValueError(without_options(str(error))) from None
 
     def _json(self, text: str) -> Any:
         try:
@@ -78,24 +86,29 @@ class Control:
         return value
 
 
-def control_for(config: TypeSummary | None, field: str, value: Any) -> Control:
-    """`config` is None for a role that may not read it. The value then shows what it takes."""
-    if config is None or field not in config.extracted:
+def control_for(outline: Outline, value: Any) -> Control:
+    """Where the outline says nothing, as for a role that may not read it, the value does."""
+    if not outline.types:
         guessed = _TYPES_OF_VALUES.get(type(value))
         return _of_types([guessed] if guessed else [])
-    items = config.item_types.get(field, [])
-    if choices := config.choices.get(field):
-        return Control("choices" if items else "choice", choices=choices)
-    if (format := config.string_formats.get(field)) in _DATE_FORMATS:
-        return Control("date", format=format)
-    return lines_for(config, field, value) or _of_types(config.extracted[field])
+    if outline.choices:
+        return Control("choice", choices=outline.choices)
+    if outline.format and outline.format in _DATE_FORMATS:
+        return Control("date", format=outline.format)
+    items = outline.items or Outline()
+    if items.choices:
+        return Control("choices", choices=items.choices)
+    return _lines(items.types, value) or _of_types(outline.types)
 
 
 def lines_for(config: TypeSummary, field: str, value: Any) -> Control | None:
     """The control with one item a line, if the field is a list of plain values."""
-    items = config.item_types.get(field, [])
-    is_plain = _of_types(items).kind in ("text", "number") and _fits_lines(value)
-    return Control("lines", items) if is_plain else None
+    return _lines(config.item_types.get(field, []), value)
+
+
+def _lines(item_types: Sequence[str], value: Any) -> Control | None:
+    is_plain = _of_types(item_types).kind in ("text", "number") and _fits_lines(value)
+    return Control("lines", item_types) if is_plain else None
 
 
 def as_json(value: Any) -> str:

@@ -12,10 +12,12 @@ from werkzeug.utils import secure_filename
 from glossline_cli.options import Sheet
 from glossline_cli.review.filters import chosen_queue
 from glossline_cli.review.site import site
+from glossline_cli.review.wording import without_options
 from glossline_cli.review_files.applying import apply_file
 from glossline_cli.review_files.exporting import export_queue
 
 _UPLOAD_BYTES = 200_000_000
+_NAME_CHARACTERS = 40
 
 exchange = Blueprint("exchange", __name__)
 
@@ -37,6 +39,8 @@ def upload() -> dict[str, Any]:
     request.max_content_length = _UPLOAD_BYTES
     file, form = request.files["file"], request.form
     given = Path(file.filename or "")
+    # Without a name, the file's changes would pass for those of whoever runs the page.
+    editor = form.get("editor", "").strip() or f"the reviewer of {given.name[-_NAME_CHARACTERS:]}"
     with TemporaryDirectory() as folder:
         path = Path(
             folder, secure_filename(f"{secure_filename(given.stem) or 'file'}{given.suffix}")
@@ -46,10 +50,12 @@ def upload() -> dict[str, Any]:
             site().target,
             path,
             Sheet(),
-            editor=form.get("editor", "").strip() or None,
+            editor=editor,
             approve_unchanged="approve_unchanged" in form,
             dry_run="dry_run" in form,
             uploaded=True,
         )
+    for result in results:
+        result.message = result.message and without_options(result.message)
     counts = Counter(result.outcome for result in results)
     return {"report": render_template("report.html", results=results, counts=counts)}

@@ -1,23 +1,21 @@
 """Cells arranged for reading: translations beside their source, fields beside their evidence."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from glossline.record_replies import RecordView
-from glossline.replies import TypeSummary
+from glossline.record_replies import Evidence, RecordView
+from glossline.replies import Outline, TypeSummary
 from glossline.review_replies import ReviewCell
 from glossline.text.paths import path_of
 from glossline.text.values import digest
-from glossline_cli.review import paragraphs
-from glossline_cli.review.controls import Control, as_json, control_for
+from glossline_cli.review import paragraphs, wording
 from glossline_cli.review.evidence import Passage, passage
+from glossline_cli.review.forms import Part
 from glossline_cli.review.site import site
 
-_PREVIEW_CHARACTERS, _BEFORE_A_MATCH = 200, 30
 _OPENING_PARAGRAPHS, _SUSPECT_PARAGRAPHS = 2, 5
 
 
@@ -31,30 +29,47 @@ class Row:
 
     @property
     def key(self) -> dict[str, Any]:
-        """What the script sends back to name this row."""
-        named = self.cell.model_dump(include={"id", "field", "language", "version"})
-        # Undo stores an editor's value again. JSON text keeps a long number whole in a browser.
-        is_needed = self.is_correction or not self.cell.language
-        stored = json.dumps(self.cell.value if is_needed else None, ensure_ascii=False)
-        return {"type": self.type, "in_queue": self.in_queue, "stored": stored, **named}
+        """What the script sends back to name this row, and what it showed."""
+        named = self.cell.model_dump(include={"id", "field", "language", "shown", "state"})
+        return {"type": self.type, "in_queue": self.in_queue, "is_rich": self.is_rich, **named}
 
     @property
     def is_correction(self) -> bool:
         return self.cell.provenance is not None and self.cell.provenance.owner == "editor"
 
     @property
+    def is_rich(self) -> bool:
+        return self.cell.tags is not None
+
+    @property
     def uses_crlf(self) -> bool:
         """Browsers turn every line break into a line feed, so the script turns them back."""
-        return "\r\n" in (as_text(self.cell.value) or self.source)
+        return "\r\n" in (self.text(self.cell.value) or self.source)
 
     @property
     def anchor(self) -> str:
-        return anchor(self.cell.id, self.cell.field, self.cell.language)
+        return anchor(*self._subject, self.cell.language)
 
     @property
+    def source_anchor(self) -> str:
+        """Of the source that a translation shares with its other languages."""
+        return anchor(*self._subject)
+
+    @property
+    def _subject(self) -> tuple[str, str]:
+        """A list's item keeps its id on the page when it moves."""
+        return self.cell.id, self.cell.shown.item or self.cell.field
+
+    def text(self, value: Any) -> str:
+        """One of this cell's texts, as it is shown and typed."""
+        if self.is_rich and isinstance(value, str):
+            return wording.unescaped(value)
+        return wording.as_text(value)
+
+    @cached_property
     def source(self) -> str:
         """Of a translation."""
-        return as_text(next(iter(self.cell.sources.values()), None))
+        return self.text(next(iter(self.cell.sources.values()), None))
 
     @property
     def is_long(self) -> bool:
@@ -67,10 +82,13 @@ class Row:
     @cached_property
     def draft(self) -> Any:
         """A refused answer that the editor can start from. One segment of a text will not do."""
-        candidate = self.cell.candidate if self.cell.value is None else None
-        if self.cell.language and not paragraphs.is_whole(as_text(candidate), self.source):
+        cell = self.cell
+        if cell.value is not None:
             return None
-        return candidate
+        if not cell.language:
+            return cell.candidate
+        text = cell.draft.text if cell.draft else cell.candidate
+        return text if paragraphs.is_whole(self.text(text), self.source) else None
 
     @property
     def shown(self) -> Any:
@@ -78,21 +96,43 @@ class Row:
 
     @cached_property
     def pairs(self) -> list[paragraphs.Pair]:
-        return paragraphs.pairs(self.source, as_text(self.shown))
+        pairs = paragraphs.pairs(self.source, self.text(self.shown))
+        # A draft has its source where the model gave nothing, and that is no translation.
+        for index in self._unfinished:
+            if pairs[index].text == pairs[index].source:
+                pairs[index] = pairs[index]._replace(text="")
+        return pairs
+
+    @cached_property
+    def _unfinished(self) -> list[int]:
+        if self.draft is None or not (self.cell.draft and self.is_long):
+            return []
+        return paragraphs.holding(self.source, map(self.text, self.cell.draft.open_segments))
 
     @cached_property
     def suspects(self) -> list[int]:
-        messages = (reason.message for reason in self.cell.reasons)
-        return paragraphs.suspects(self.pairs, messages) if self.is_long and self.shown else []
+        if not (self.is_long and self.shown):
+            return []
+        messages = [reason.message for reason in self.cell.reasons]
+        return self._unfinished or (paragraphs.suspects(self.pairs, messages) if messages else [])
 
     @property
     def excerpt(self) -> Sequence[int]:
         """The paragraphs that show while a long text is collapsed."""
         return self.suspects[:_SUSPECT_PARAGRAPHS] or range(_OPENING_PARAGRAPHS)
 
+    def offer(self, value: Any) -> list[str]:
+        """An earlier text, cut to fill this row's boxes."""
+        return [pair.text for pair in paragraphs.pairs(self.source, self.text(value))]
+
     @cached_property
-    def control(self) -> Control:
-        return control_for(site().types.get(self.type), self.cell.field, self.cell.value)
+    def form(self) -> Part:
+        """Of an extracted value."""
+        return Part((self.cell.field,), outline_of(self.type, self.cell.field), self.shown)
+
+    @property
+    def quotes(self) -> dict[str, Evidence]:
+        return self.cell.provenance.quotes(self.cell.field) if self.cell.provenance else {}
 
 
 class Extraction(NamedTuple):
@@ -102,24 +142,14 @@ class Extraction(NamedTuple):
     passages: list[Passage]
 
 
-class ListLine(NamedTuple):
-    """A record's line in a list, with how many of its cells are in each state."""
-
-    record: RecordView
-    text: str
-    language: str | None
-    corrected: int
-    stale: int
-    doubted: int
-
-
 def anchor(*place: Any) -> str:
     """An element's id. Names may hold any character, so they are not used as they are."""
     return f"at-{digest(list(place))}"
 
 
-def as_text(value: Any) -> str:
-    return "" if value is None else value if isinstance(value, str) else as_json(value)
+def outline_of(type_name: str, field: str) -> Outline:
+    config = site().types.get(type_name)
+    return config.outlines.get(field, Outline()) if config else Outline()
 
 
 def rows_of(record: RecordView, cells: Iterable[ReviewCell]) -> list[Row]:
@@ -156,34 +186,6 @@ def other_fields(record: RecordView, rows: Iterable[Row]) -> dict[str, Any]:
     return {name: value for name, value in record.fields.items() if name not in shown}
 
 
-def list_line(record: RecordView, config: TypeSummary | None, search: str) -> ListLine:
-    """The line shows the text in which the search's first word was found, or else the source."""
-    cells = list(record.cells())
-    filled = [cell.provenance for cell in cells if cell.provenance]
-    main = [*config.translated, *config.sources] if config else []
-    cells.sort(key=lambda cell: (cell.provenance is not None, cell.field not in main))
-    texts = [pair for cell in cells for pair in _texts(record, cell.value, cell.language)]
-    word = next(iter(search.lower().split()), "")
-    text, language = next(
-        (pair for pair in texts if word in pair[0].lower()), texts[0] if texts else ("", None)
-    )
-    start = max(text.lower().find(word) - _BEFORE_A_MATCH, 0)
-    return ListLine(
-        record,
-        "…" * bool(start) + text[start : start + _PREVIEW_CHARACTERS],
-        language,
-        corrected=sum(provenance.owner == "editor" for provenance in filled),
-        stale=sum(provenance.stale for provenance in filled),
-        doubted=sum(bool(provenance.doubts) for provenance in filled),
-    )
-
-
-def _texts(record: RecordView, value: Any, language: str | None) -> list[tuple[str, str | None]]:
-    if isinstance(value, dict):  # A source that has no translation yet
-        value = value.get(record.base_language)
-    return [(value, language)] if isinstance(value, str) and value.strip() else []
-
-
 def _extraction(rows: list[Row]) -> Extraction:
     config = site().types.get(rows[0].type)
     # A stale value's offsets point into a text that is gone.
@@ -191,7 +193,7 @@ def _extraction(rows: list[Row]) -> Extraction:
         path: quote
         for row in rows
         if row.cell.provenance and not row.cell.provenance.stale
-        for path, quote in row.cell.provenance.quotes(row.cell.field).items()
+        for path, quote in row.quotes.items()
     }
     passages = [
         passage(name, value, _formats(config, name), quotes)

@@ -17,13 +17,14 @@ from glossline.replies import FailurePage, FailureView, RecordPage, StackStatus,
 from glossline.review_replies import Progress, ReviewCell
 from glossline.spending_replies import BackfillList
 from glossline.text.languages import describe
-from glossline_cli.review import chart, layout
+from glossline.text.search import search_terms
+from glossline_cli.review import chart, layout, previews
 from glossline_cli.review.filters import EXTRACTED, VIEWS, chosen_queue, chosen_search, chosen_type
 from glossline_cli.review.layout import Row
 from glossline_cli.review.paging import listing
 from glossline_cli.review.site import part, read_types, site
 
-_identity = attrgetter("task", "code", "field", "language")
+_identity = attrgetter("task", "code", "field", "language", "message")
 
 pages = Blueprint("pages", __name__)
 pages.before_request(read_types)
@@ -78,6 +79,15 @@ def queue() -> str:
     )
 
 
+@pages.get("/queue/record")
+def queue_rows() -> str:
+    """One record's rows as the queue shows them, for the script to bring its own up to date."""
+    name, language = request.args["type"], request.args.get("language")
+    cells = site().target.client.review_cells(name, language, ids=[request.args["id"]])
+    rows = [Row(name, cell, in_queue=True) for cell in cells]
+    return render_template("rows.html", rows=rows, extractions=layout.extractions(rows))
+
+
 @pages.get("/records")
 def records() -> str:
     name, show, search = chosen_type(), request.args.get("show") or None, chosen_search()
@@ -94,9 +104,8 @@ def records() -> str:
 
     listed = listing(fetch) if name else None
     config = site().types.get(name)
-    lines = (
-        [layout.list_line(each, config, search or "") for each in listed.items] if listed else []
-    )
+    words = search_terms(search or "")
+    lines = [previews.list_line(each, config, words) for each in listed.items] if listed else []
     return render_template("records.html", type=name, show=show, listed=listed, lines=lines)
 
 
@@ -128,6 +137,15 @@ def failures() -> str:
     return render_template(
         "failures.html", listed=listing(fetch), filters=filters, languages=languages
     )
+
+
+@pages.get("/failures/record")
+def retried() -> str:
+    """What became of a retry. The list of failures lags, so this asks the record."""
+    shown = site().target.client.get(request.args["type"], request.args["id"])
+    retried = request.args["task"]
+    left = [failure for failure in _failures_of(shown) if failure["task"] == retried]
+    return render_template("retried.html", record=shown, failures=left)
 
 
 def _as_id(search: str | None) -> str | None:

@@ -61,7 +61,7 @@ def suspects(texts: Sequence[Pair], messages: Iterable[str]) -> list[int]:
     """The paragraphs that findings or doubts are likely to be about.
 
     A message quotes what is wrong, as in "must have the placeholder '{name}'". A paragraph is
-    suspect if it and its source hold those words a different number of times.
+    suspect if it and its source hold those words a different number of times. So is an empty one.
     """
     quotes = {
         max(quote.split("…"), key=len).strip()
@@ -71,8 +71,21 @@ def suspects(texts: Sequence[Pair], messages: Iterable[str]) -> list[int]:
     return [
         index
         for index, pair in enumerate(texts)
-        if any(pair.source.count(quote) != pair.text.count(quote) for quote in quotes)
+        if (pair.source and not pair.text.strip())
+        or any(pair.source.count(quote) != pair.text.count(quote) for quote in quotes)
     ]
+
+
+def holding(source: str, segments: Iterable[str]) -> list[int]:
+    """The paragraphs of the source that these segments were cut from."""
+    texts = [paragraph.text for paragraph in _paragraphs(source)]
+    found: set[int] = set()
+    for segment in segments:
+        for _, line in _paragraphs(segment):
+            # A heading such as "Care" may be a word of other paragraphs too, which are longer.
+            tightest = min((text for text in texts if line in text), key=len, default=None)
+            found.update(index for index, text in enumerate(texts) if text == tightest)
+    return sorted(found)
 
 
 def with_tokens(text: str, source: str = "") -> Markup:

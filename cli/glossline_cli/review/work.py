@@ -2,6 +2,9 @@
 
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 
+from glossline.pipeline.backfills import must_wait
+from glossline.ports.storage import END_OF_TIME
+from glossline.records.record import Lane
 from glossline_cli.api.target import Target
 
 # A request waits this long, so that quick work shows as finished on the next page.
@@ -28,6 +31,15 @@ class BackgroundWork:
         """What ended the latest run early."""
         latest = self._latest
         return latest.exception() if latest and latest.done() else None
+
+    def holds(self) -> list[str]:
+        """The spent budgets and the pauses that keep some open work from running."""
+        if not self._target.local:
+            return []
+        services = self._target.local.services
+        payers = {due.payer for lane in Lane for due in services.records.due(lane, END_OF_TIME)}
+        waits = [must_wait(services, payer) for payer in payers]
+        return sorted({wait.message for wait in waits if wait})
 
     def close(self) -> None:
         """Wait for the running batch, whose answers are paid for. The other work stays open."""

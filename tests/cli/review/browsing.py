@@ -66,7 +66,7 @@ class Page:
     def save(self, name, *typed, dry_run=False):
         if " in " in name:
             return self.change(name, "correct", dry_run, typed_paragraphs=[["", *typed]])
-        return self.change(name, "correct", dry_run, typed=typed)
+        return self.change(name, "correct", dry_run, form={"typed": typed})
 
 
 class Browser:

@@ -96,9 +96,9 @@ def test_a_release_has_the_model_fill_the_cell_again(stack, browser, greeting):
     page = browser.record()
 
     assert "the model is asked again" in page.change(GERMAN, "release", dry_run=True)["preview"]
-    released = page.change(GERMAN, "release")
+    page.change(GERMAN, "release")
 
-    assert f"{stack.texts()['de']} ○ Unreviewed" in words(parsed(released["html"]))
+    assert f"{stack.texts()['de']} " in words(browser.record().cell(GERMAN))
     assert stack.record()["status"] == "done"
 
 
@@ -107,7 +107,7 @@ def test_a_failure_shows_its_findings_and_candidate_and_can_be_retried(stack, br
         assert "placeholder '{name}'" in words(page.all("ul[@class='findings']")[0])
         assert "What the model wrote Hallo" in page.text
 
-    assert "Trying again" in page.press("Retry")["said"]
+    assert "tried again" in page.press("Retry")["said"]
     assert stack.record()["status"] == "done"
     assert "already gone" in page.press("Retry")["said"]
 

@@ -4,28 +4,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glossline.replies import TypeSummary
+from glossline.replies import Outline
 from glossline_cli.review.controls import control_for
 
-CONFIG = TypeSummary(
-    **{name: [] for name in ("translated", "languages", "sources", "labels")},
-    formats={},
-    models={},
-    extracted={
-        "pay": ["number"],
-        "rooms": ["integer"],
-        "team": ["string"],
-        "level": ["string"],
-        "remote": ["boolean"],
-        "start": ["string"],
-        "size": ["number", "string"],
-        "range": ["object"],
-        **{name: ["array"] for name in ("skills", "prices", "perks")},
-    },
-    string_formats={"start": "date"},
-    item_types={"skills": ["string"], "prices": ["number"], "perks": ["string"]},
-    choices={"level": ["mid", "lead"], "perks": ["bike", "gym"]},
-)
+STRING, NUMBER = {"types": ["string"]}, {"types": ["number"]}
+OUTLINES = {
+    "pay": NUMBER,
+    "rooms": {"types": ["integer"]},
+    "team": STRING,
+    "start": {**STRING, "format": "date"},
+    "size": {"types": ["number", "string"]},
+    "range": {"types": ["object"]},
+    "skills": {"types": ["array"], "items": STRING},
+    "prices": {"types": ["array"], "items": NUMBER},
+    "perks": {"types": ["array"], "items": {**STRING, "choices": ["bike", "gym"]}},
+}
 NUMBERS = st.integers() | st.integers(-(10**7), 10**7).map(lambda n: n / 1000)
 WORDS = st.text(max_size=8)
 VALUES = {
@@ -38,8 +31,12 @@ VALUES = {
 }
 
 
+def outline(field):
+    return Outline(**OUTLINES.get(field, {}))
+
+
 def read(field, *typed):
-    return control_for(CONFIG, field, None).read(typed)
+    return control_for(outline(field), None).read(typed)
 
 
 @pytest.mark.parametrize(
@@ -88,14 +85,14 @@ def test_what_cannot_be_read_is_refused_by_name(field, typed, said):
 def test_an_untouched_control_gives_its_value_back(field, data):
     value = data.draw(VALUES[field])
 
-    for config in (CONFIG, None):
-        control = control_for(config, field, value)
-        if config or not isinstance(value, str) or value.strip():
+    for known in (outline(field), Outline()):
+        control = control_for(known, value)
+        if known.types or not isinstance(value, str) or value.strip():
             assert control.read([control.text(value)]) == value
 
 
 def test_a_list_of_choices_keeps_its_order_and_a_choice_that_the_schema_has_dropped():
-    control = control_for(CONFIG, "perks", ["gym", "car"])
+    control = control_for(outline("perks"), ["gym", "car"])
 
     options = control.options(["gym", "car"])
 

@@ -91,5 +91,5 @@ def test_the_evidence_for_a_part_of_a_value_is_highlighted(stack, browser):
     evidence = {"field": "description", "start": 23, "end": 32, "quote": "sourdough"}
     add_notes(stack, "skills", None, "job", evidence_at={"skills[0]": evidence})
     page = browser.record("job")
-    assert "Evidence for skills[0]: sourdough" in words(page.cell("skills"))
+    assert page.cell("skills").find("div").get("data-paths") == '["skills[0]"]'
     assert [words(mark) for mark in page.all("mark")] == ["sourdough"]

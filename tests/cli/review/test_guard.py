@@ -9,8 +9,8 @@ CORRECT = f"/{SECRET}/changes"
 
 def correct(stack, browser, address=CORRECT, **headers):
     stack.fill(label("Basket"))
-    cell = {"id": "1", "field": "text", "language": "de", "version": stack.record()["version"]}
-    change = {**cell, "action": "correct", "stored": '"Korb"'}
+    [cell] = stack.api.review_cells("label", "de")
+    change = cell.decision("correct", state=cell.state, stored='"Korb"')
     body = {"type": "label", "in_queue": False, "changes": [change]}
     browser.http.post(address, json=body, headers=headers)
     return stack.texts()["de"] == "Korb"

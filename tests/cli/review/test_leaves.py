@@ -14,7 +14,7 @@ def test_a_sentence_is_corrected_as_tagged_text_and_shown_when_set_aside(stack, 
     assert text in words(browser.record().cell(SENTENCE))
     assert stack.texts("body")[0]["children"]["de"][0] == {"text": "Waschen", "bold": True}
     stack.fill(dish(body=[]))
-    assert "German correction is set aside" in browser.record().text
+    assert "1 set-aside correction" in browser.record().text
 
 
 def test_each_leaf_is_shown_once_and_a_sentence_as_tagged_text(stack, local):

@@ -190,7 +190,7 @@ def test_the_overview_shows_budgets_and_running_imports(stack, local):
 
     assert "Daily budget of label $0.0" in page.text
     assert [words(each) for each in page.all("td")[:4]] == ["label", "shop", "translate", "model-a"]
-    assert "is running, with 1 of 1 record left" in page.text
+    assert "is running: 0 of 2 values filled, in 1 record" in page.text
 
 
 def test_the_page_says_when_the_mock_is_in_use(stack, local, deployed):

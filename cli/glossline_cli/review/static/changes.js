@@ -1,8 +1,20 @@
 // Approving, correcting and releasing cells, and undoing that. Changes are sent one after another.
 
-import { attach, close, draftOf, editorOf, isUnsaved, showVerdict, typedIn } from "./editor.js";
-import { here, markOutdated, returnTo } from "./navigation.js";
-import { keyOf, parsed, say, send, stateOf, storedIn } from "./shared.js";
+import { showConflict } from "./conflicts.js";
+import {
+  asOpened,
+  attach,
+  close,
+  draftOf,
+  editorOf,
+  isUnsaved,
+  settle,
+  showVerdict,
+  typedIn,
+} from "./editor.js";
+import { here, returnTo } from "./navigation.js";
+import { catchUp, redraw } from "./redrawing.js";
+import { keyOf, parsed, say, send, stateOf, textsOf } from "./shared.js";
 
 const DONE = {
   approve: "Approved",
@@ -10,18 +22,25 @@ const DONE = {
   correct: "Saved",
   release: "Released",
 };
-const OPPOSITE = { approve: "unapprove", unapprove: "approve" };
+const NOT_OURS = "It was already so, and your decision changed nothing.";
 
 const undoable = [];
-const ownVersions = new WeakMap();
 let latest = Promise.resolve();
 let waiting = 0;
+let turns = 0;
 
 export const isSending = () => waiting > 0;
+
+// For a read in the background. What it returns says whether nothing has been sent since.
+export function whileQuiet() {
+  const turn = turns;
+  return () => turn === turns && !isSending();
+}
 
 // Keys may be pressed faster than the stack answers. Each step waits for those before it.
 export function inTurn(step) {
   waiting++;
+  turns++;
   latest = latest
     .then(step)
     .catch(reportError)
@@ -29,122 +48,121 @@ export function inTurn(step) {
   return latest;
 }
 
-// Resolves to whether every cell was changed.
-export async function change(cells, action, more = {}) {
+// A decision is about the row as it stood when the key was pressed.
+function stepFor(cell, decision) {
+  return {
+    cell,
+    decision: { ...keyOf(cell), ...decision },
+    seen: asOpened(cell)?.texts ?? textsOf(cell),
+    draft: draftOf(cell),
+  };
+}
+
+export function change(cells, action, more = {}) {
   // If the first of two presses met a conflict, the second would replace a value that nobody saw.
-  if (cells.some((cell) => cell.ariaBusy)) return false;
-  const steps = cells.map((cell) => ({ cell, editor: editorOf(cell), draft: draftOf(cell) }));
+  if (cells.some((cell) => cell.ariaBusy)) return;
+  const steps = cells.map((cell) => stepFor(cell, { action, ...more }));
   for (const cell of cells) cell.ariaBusy = true;
-  return inTurn(async () => {
-    for (const step of steps) step.back = wayBack(step.cell, action);
-    const done = await apply(steps, () => ({ action, ...more }));
-    // The editor may have typed on while the stack answered.
-    for (const { cell, draft } of done) if (draftOf(cell) === draft) close(cell);
-    // A record's failures end when a person fills their cells.
-    if (done.length && document.querySelector(".failure")) markOutdated();
+  inTurn(async () => {
+    const done = await apply(steps);
+    for (const step of done) finish(step);
     if (done.length) undoable.push({ page: here(), steps: done });
     report(DONE[action], done, steps);
-    return done.length === cells.length;
+    await catchUpWith(steps);
+    for (const { cell, result, seen } of steps) if (result.conflict) await showConflict(cell, seen);
   });
 }
 
 export const save = (cell) => change([cell], "correct", typedIn(editorOf(cell)));
 
+function finish(step) {
+  const { cell, decision, draft } = step;
+  settle(cell);
+  // The editor may have typed on while the stack answered.
+  if (draftOf(cell) !== draft) return;
+  // Release and "Save as no value" store nothing of what was typed, so their undo brings it back.
+  const storesTyping = decision.form || decision.typed_paragraphs;
+  if (isUnsaved(cell) && !storesTyping) step.editor = editorOf(cell);
+  close(cell);
+}
+
 export const undo = () =>
   inTurn(async () => {
     const last = undoable.pop();
     if (!last) return say("There is nothing to undo.");
-    const { steps, page } = last;
-    if (!returnTo(page)) return undoable.push(last);
-    const done = await apply(steps, undoing);
-    // The model may have filled a released cell since. Its value is no reason to stop.
-    done.push(
-      ...(await apply(
-        steps.filter((step) => step.conflict && !isPersons(step.cell)),
-        undoing,
-      )),
-    );
-    const wereApproved = done.filter(
-      (step) => step.back.approved && stateOf(step.cell) === "unreviewed",
-    );
-    await apply(wereApproved, () => ({ action: "approve" }));
-    for (const step of steps) restoreDraft(step);
-    const unsent = steps.filter((step) => step.isUnsent);
-    if (unsent.length) undoable.push({ page, steps: unsent });
-    steps[0].cell.focus();
-    report("Undone:", done, steps, aboutOldValue(steps[0]));
+    if (!returnTo(last.page)) return undoable.push(last);
+    last.steps[0].cell.focus();
+    const ours = last.steps.filter((step) => step.result.change);
+    if (!ours.length) return report("", [], [], `There is nothing of yours to undo. ${NOT_OURS}`);
+
+    const undoing = (made) => ({
+      ...stepFor(made.cell, { action: "undo", change: made.result.change }),
+      made,
+    });
+    const steps = ours.map(undoing);
+    await apply(steps);
+    // A row may be behind, as when the model has filled a released cell. The stack decides whether
+    // that stands in the way, and never undoes another person's change.
+    const behind = steps.filter((step) => step.result.conflict);
+    for (const step of behind) step.decision = undoing(step.made).decision;
+    await apply(behind);
+
+    const done = steps.filter(isDone);
+    for (const { cell, made } of done) {
+      settle(cell);
+      if (!isUnsaved(cell)) close(cell);
+      if (made.editor && !editorOf(cell)) attach(cell, made.editor);
+    }
+    const unsent = steps.filter((step) => step.result.isUnsent).map((step) => step.made);
+    if (unsent.length) undoable.push({ page: last.page, steps: unsent });
+    report("Undone:", done, steps);
+    await catchUpWith(steps);
+    for (const { cell, seen } of behind) {
+      if (cell.matches(".conflict")) await showConflict(cell, seen);
+    }
   });
 
-const isPersons = (cell) => ["approved", "corrected"].includes(stateOf(cell));
-
-// With the version of our own last change, the stack refuses to undo a colleague's later one.
-function undoing({ cell, back }) {
-  if (!isPersons(cell) && back.action === "correct") return back;
-  return { ...back, version: ownVersions.get(cell) };
-}
-
-// What was typed comes back too, unsaved.
-function restoreDraft({ cell, editor }) {
-  if (editor && !isUnsaved(cell)) attach(cell, editor);
-  if (!isUnsaved(cell)) close(cell);
-}
-
-// A correction for an earlier source can only come back as a new one, and the checks may refuse it.
-function aboutOldValue({ back, problem }) {
-  if (!back.stale) return "";
-  return problem
-    ? `It was ${back.stored}`
-    : "It was stale, and now counts as checked: read it again.";
-}
-
-// The change that undoes `action` on the cell as it now is.
-function wayBack(cell, action) {
-  if (action in OPPOSITE) return { action: OPPOSITE[action] };
-  if ("correction" in storedIn(cell).dataset) {
-    return { action: "correct", stored: keyOf(cell).stored, stale: stateOf(cell) === "unreviewed" };
-  }
-  return { action: "release", approved: stateOf(cell) === "approved" };
-}
+const isDone = (step) => !step.result.problems.length;
 
 // Returns the steps that were stored.
-async function apply(steps, changeFor) {
+async function apply(steps) {
   if (!steps.length) return [];
-  const results = await send(
-    steps.map((step) => step.cell),
-    steps.map(changeFor),
-  );
+  const results = await send(steps.map((step) => step.decision));
   steps.forEach((step, index) => {
     const { cell } = step;
-    const { html, problems, conflict, isUnsent } = results[index];
-    Object.assign(step, { problem: problems[0], conflict, isUnsent });
+    const result = (step.result = results[index]);
     cell.ariaBusy = null;
-    if (html) redraw(cell, html);
-    if (step.problem) showRefusal(cell, results[index]);
-    else ownVersions.set(cell, keyOf(cell).version);
+    if (result.html) redraw(cell, parsed(result.html).firstElementChild);
+    if (result.conflict) {
+      settle(cell);
+      cell.classList.add("conflict");
+    }
+    cell.classList.toggle("gone", Boolean(result.gone));
+    // An editor with nothing typed in it would hide the new value.
+    if (result.html && !isDone(step) && !isUnsaved(cell)) close(cell);
+    if (!isDone(step)) showVerdict(cell, result);
   });
   dispatchEvent(new Event("cellschanged"));
-  return steps.filter((step) => !step.problem);
+  return steps.filter(isDone);
 }
 
-function redraw(cell, html) {
-  if (storedIn(cell).contains(document.activeElement)) cell.focus({ preventScroll: true });
-  storedIn(cell).replaceWith(parsed(html));
+// Some changes reach past their cell: to a source that rows share, to the other fields of a failed
+// row, or to the record's status.
+function reachesFurther({ cell, decision, result }) {
+  if (!result.html) return result.gone && !decision.in_queue;
+  const states = [decision.state, stateOf(cell)];
+  const hasMoved = keyOf(cell).field !== decision.field;
+  return result.conflict || hasMoved || states.includes("failed") || states.includes("pending");
 }
 
-function showRefusal(cell, result) {
-  if (result.conflict) {
-    cell.classList.toggle("conflict", editorOf(cell) !== null);
-    result.problems.push("Read it as it is now, above, then try again.");
-  }
-  showVerdict(cell, result);
-}
+const catchUpWith = (steps) => catchUp(steps.filter(reachesFurther).map((step) => step.cell));
 
 function report(verb, done, steps, remark) {
   const what = (some) => (some.length === 1 ? some[0].cell.ariaLabel : `${some.length} values`);
   const left = steps.filter((step) => !done.includes(step));
   const lines = [
     done.length && `${verb} ${what(done)}.`,
-    left.length && `Not changed: ${what(left)}. ${left[0].problem}`,
+    left.length && `Not changed: ${what(left)}. ${left[0].result.problems[0]}`,
     remark,
   ];
   say(lines.filter(Boolean).join(" "), { bad: Boolean(left.length || remark) });

@@ -17,12 +17,19 @@ export async function download(button) {
 }
 
 export async function upload(form, button) {
+  // A second click would apply the file again, and report that nothing had changed.
+  if (form.ariaBusy) return;
+  form.ariaBusy = true;
   say("Reading the file…");
   const { report, problem } = await post(form.action, new FormData(form, button));
+  form.ariaBusy = null;
   if (!report) return say(problem, { bad: true });
   say("");
   form.closest("details").open = false;
-  if (button.name !== "dry_run") await turnTo(location.href);
+  if (button.name !== "dry_run") {
+    form.reset();
+    await turnTo(location.href);
+  }
   main().querySelector(".report")?.remove();
   main().prepend(parsed(report));
   main().querySelector(".report").focus();

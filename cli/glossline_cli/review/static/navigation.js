@@ -1,7 +1,9 @@
 // Filters and pagers replace the content with no page load. The address holds the whole place.
 
 import { isUnsaved } from "./editor.js";
-import { all, read, say, stateOf } from "./shared.js";
+import { highlightSearch } from "./highlights.js";
+import { update } from "./redrawing.js";
+import { all, read, say } from "./shared.js";
 
 export const ROWS = ".cell, .lines li, .failure";
 const IN_USE = ".editor, .unfolded, details[open], input:focus, select:focus";
@@ -70,20 +72,16 @@ export async function turnTo(wanted, { back = false, onward = false } = {}) {
 export function returnTo({ address, content }) {
   if (content === main()) return true;
   if (!mayLeave()) return false;
-  const focused = document.activeElement;
   kept.set(shownAddress, main());
   if (kept.size > KEPT_PAGES) kept.delete(kept.keys().next().value);
   if (address !== pageOf(location.href)) history.pushState(null, "", address);
   shownAddress = address;
   main().replaceWith(content);
   scrollTo(0, 0);
-  // After choosing a filter the editor may want another. After anything else, the work begins.
-  const filter = focused.matches(".filters select") && document.getElementById(focused.id);
-  arrive(filter || main().querySelector(`${ROWS}, #next`) || document.getElementById(focused.id));
+  // The focus never stays in a filter, where the next shortcut would choose another language.
+  arrive(main().querySelector(`${ROWS}, #next`) ?? main());
   return true;
 }
-
-const shownIn = (cell) => stateOf(cell) + cell.querySelector(".value").textContent;
 
 // For a change that affects more than its cell. The page is read again as soon as it is idle.
 export function markOutdated() {
@@ -98,12 +96,12 @@ export async function refresh(isWanted) {
   const content = isIdle() && (await mainOf(shownAddress));
   if (!content || main() !== before || !isIdle() || content.innerHTML === refreshedTo) return;
   refreshedTo = content.innerHTML;
-  // Undo holds on to cells, so they stay. One whose value is the same keeps its warnings too.
+  // Undo holds on to cells, so they stay.
   const focused = document.activeElement.id;
   for (const fresh of content.querySelectorAll(".cell")) {
     const cell = document.getElementById(fresh.id);
     if (!cell) continue;
-    if (shownIn(cell) !== shownIn(fresh)) cell.replaceChildren(...fresh.children);
+    update(cell, fresh);
     fresh.replaceWith(cell);
   }
   for (const part of content.querySelectorAll("[data-include]")) {
@@ -118,11 +116,24 @@ export async function refresh(isWanted) {
 
 // The focus goes to the row that the address names, and else to `start`.
 export function arrive(start) {
-  const marked = document.getElementById(location.hash.slice(1));
+  const marked = markedRow();
   marked?.scrollIntoView({ block: "center" });
   (marked ?? start)?.focus();
+  // The browser would go back to the same height in a list that has lost its reviewed rows.
+  if (isList()) history.scrollRestoration = "manual";
   prepare();
+  highlightSearch({ reveal: true });
 }
+
+// If the row has left the queue, the next one that is still there has taken its place.
+function markedRow() {
+  const id = location.hash.slice(1);
+  const following = JSON.parse(recalled("following") ?? "[]");
+  const ids = following[0] === id ? following : [id];
+  return ids.map((each) => document.getElementById(each)).find(Boolean);
+}
+
+const isList = () => LISTS.includes(main().dataset.section);
 
 function prepare() {
   remember();
@@ -142,13 +153,17 @@ function prepare() {
 // Keeps the row in use in the address, for Back, and a list's address for the links that lead to it.
 export function remember(row) {
   if (row) history.replaceState(null, "", `#${row.id}`);
-  if (!LISTS.includes(main().dataset.section)) return;
+  if (!isList()) return;
+  if (row) {
+    const ids = all(ROWS).map((each) => each.id);
+    sessionStorage.setItem(keyFor("following"), JSON.stringify(ids.slice(ids.indexOf(row.id))));
+  }
   for (const name of ["list", location.pathname])
     sessionStorage.setItem(keyFor(name), location.href);
 }
 
 // A new start of the server has a new address, at which the old ones are refused.
-const keyFor = (name) => `${document.body.dataset.changes} ${name}`;
+const keyFor = (name) => `${document.body.dataset.root} ${name}`;
 const recalled = (name) => sessionStorage.getItem(keyFor(name));
 
 addEventListener("popstate", async () => {

@@ -1,7 +1,17 @@
 // What each key, click and form does.
 
-import { change, inTurn, isSending, save, undo } from "./changes.js";
-import { close, isUnsaved, onInput, open } from "./editor.js";
+import { change, inTurn, isSending, save, undo, whileQuiet } from "./changes.js";
+import { compare } from "./conflicts.js";
+import {
+  addItem,
+  close,
+  isUnsaved,
+  onInput,
+  open,
+  removeItem,
+  settle,
+  startFrom,
+} from "./editor.js";
 import { download, upload } from "./exchange.js";
 import { highlightSearch, showEvidence } from "./highlights.js";
 import {
@@ -14,12 +24,23 @@ import {
   turnTo,
   unsavedCells,
 } from "./navigation.js";
+import { follow, hasJustChanged, showRetried } from "./redrawing.js";
 import { all, post, say, stateOf } from "./shared.js";
 
 const REFRESH_MS = 3000;
 const UNFINISHED = { unreviewed: "to review", failed: "failed", pending: "pending" };
 
-const canApprove = (cell) => stateOf(cell) === "unreviewed" && !isUnsaved(cell) && !cell.ariaBusy;
+const CHOOSE = "Somebody has changed this row. Read what differs, then use one of its buttons.";
+// A row that shows less than this is not in view.
+const VISIBLE_PIXELS = 24;
+
+let lastRow = null;
+
+// A key is pressed by habit, so none decides about a value that changed under the editor's hands.
+const isUnread = (cell) => cell.matches(".conflict") || hasJustChanged(cell);
+
+const canApprove = (cell) =>
+  stateOf(cell) === "unreviewed" && !isUnsaved(cell) && !cell.ariaBusy && !isUnread(cell);
 
 // What a button's `data-do` names.
 const commands = {
@@ -28,7 +49,15 @@ const commands = {
   clear: (cell) => change([cell], "correct", { stored: "null" }),
   release: (cell) => change([cell], "release"),
   edit: (cell) => open(cell),
-  discard: close,
+  discard(cell) {
+    close(cell);
+    settle(cell);
+  },
+  replace: save,
+  putBack: (cell, button) => change([cell], "correct", { stored: button.dataset.stored }),
+  useText: (cell, button) => startFrom(cell, JSON.parse(button.dataset.texts)),
+  addItem,
+  removeItem,
   undo,
   download: (_, button) => download(button),
   approvePage() {
@@ -46,12 +75,17 @@ const keys = {
   k: (row) => move(row, -1),
   a(row) {
     if (!row?.matches(".cell")) return;
+    if (isUnread(row)) return say(CHOOSE, { bad: true });
     if (isUnsaved(row)) return say("Save or discard your text first.", { bad: true });
     if (canApprove(row)) commands.approve(row);
     move(row, 1);
   },
   A: commands.approvePage,
-  e: (row) => (row?.matches(".cell") ? open(row) : keys.o(row)),
+  e(row) {
+    if (!row?.matches(".cell")) keys.o(row);
+    else if (row.matches(".conflict")) say(CHOOSE, { bad: true });
+    else if (!row.ariaBusy) open(row);
+  },
   o: (row) =>
     (
       row?.querySelector("[data-record]") ?? row?.closest(".beside")?.querySelector("[data-record]")
@@ -64,6 +98,15 @@ const keys = {
 };
 // These keep their usual meaning unless a row itself has the focus.
 const rowKeys = { ArrowDown: keys.j, ArrowUp: keys.k, Enter: keys.e };
+
+const ACT_ON_THE_ROW = [keys.a, keys.e, keys.o];
+
+function isInView(row) {
+  const { top, bottom } = row.getBoundingClientRect();
+  const toolbar = document.querySelector(".toolbar")?.getBoundingClientRect().bottom ?? 0;
+  const bar = document.querySelector(".toast").getBoundingClientRect().top;
+  return Math.min(bottom, bar) - Math.max(top, toolbar, 0) >= VISIBLE_PIXELS;
+}
 
 function closePopups() {
   for (const popup of all(".popup")) popup.open = false;
@@ -78,17 +121,12 @@ function move(row, by) {
 
 // Saving a machine's value as it is means that it is right. Other untouched cells stay as they are.
 function submit(cell) {
-  if (isUnsaved(cell) || cell.matches(".conflict, :has([data-draft])")) return save(cell);
-  if (stateOf(cell) === "unreviewed") return commands.approve(cell);
-  close(cell);
-  return true;
-}
-
-async function submitAndMoveOn(cell) {
-  const saving = submit(cell);
-  move(cell, 1);
-  const next = document.activeElement;
-  if (!(await saving) && document.activeElement === next) open(cell);
+  if (cell.matches(".conflict")) {
+    say(CHOOSE, { bad: true });
+    compare(cell);
+  } else if (isUnsaved(cell) || cell.matches(":has([data-draft])")) save(cell);
+  else if (stateOf(cell) === "unreviewed") commands.approve(cell);
+  else close(cell);
 }
 
 function onEditorKey(event, cell) {
@@ -102,7 +140,9 @@ function onEditorKey(event, cell) {
     (event.ctrlKey || event.metaKey || !(event.shiftKey || hasLines || target.matches("button")))
   ) {
     event.preventDefault();
-    submitAndMoveOn(cell);
+    submit(cell);
+    // A refusal does not take the focus back, or the keys for the next row would land in this text.
+    move(cell, 1);
   }
 }
 
@@ -118,6 +158,7 @@ addEventListener("keydown", (event) => {
   if (event.isComposing) return;
   if (target.closest(".editor")) return onEditorKey(event, row);
   if (event.key === "Escape") closePopups();
+  if (target.matches(".filters select")) return onFilterKey(event);
   if (target.matches("input, select") || event.altKey) return;
   const letter = letterOf(event);
   const hasModifier = event.ctrlKey || event.metaKey;
@@ -127,21 +168,35 @@ addEventListener("keydown", (event) => {
   if (!command) return;
   event.preventDefault();
   // A key that is held down moves, and approves nothing unread.
-  if (!event.repeat || command === keys.j || command === keys.k) command(row);
+  if (event.repeat && command !== keys.j && command !== keys.k) return;
+  if (row && ACT_ON_THE_ROW.includes(command) && !isInView(row)) {
+    row.scrollIntoView({ block: "center" });
+    return say("This is the row that you were at. Press the key again.");
+  }
+  command(row);
 });
+
+// A closed list would choose at the first letter of "Arabic", and the rest would be shortcuts.
+function onFilterKey(event) {
+  const choosesAtOnce = event.key.length === 1 || event.key.startsWith("Arrow");
+  if (!choosesAtOnce || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  event.target.showPicker();
+}
 
 addEventListener("click", (event) => {
   const { target } = event;
   const row = target.closest(ROWS);
   const button = target.closest("[data-do], [data-post]");
   const pager = target.closest(".pager a");
-  if (row) remember(row);
+  if (row || target.closest("a")) remember(row ?? rowBeside(target));
+  if (target.closest(".value")) showEvidence(row, target)?.scrollIntoView({ block: "nearest" });
   if (!target.closest(".popup")) closePopups();
   if (target.closest(".toast") && getSelection().isCollapsed) say("");
   // The second half of a double click would land on the button that undoes the first.
   if (button && event.detail > 1 && button.id !== "undo") return;
   if (button?.dataset.do) commands[button.dataset.do](row, button);
-  else if (button) startWork(button);
+  else if (button) postAndShow(button);
   else if (pager && !(event.ctrlKey || event.metaKey)) {
     event.preventDefault();
     inTurn(() => turnTo(pager.href, { back: pager.rel === "prev", onward: pager.rel === "next" }));
@@ -150,14 +205,21 @@ addEventListener("click", (event) => {
   }
 });
 
-async function startWork(button) {
+// The row to come back to from a link that is in none.
+function rowBeside(link) {
+  const section = link.closest(".beside");
+  if (section && !section.contains(lastRow)) return section.querySelector(".cell");
+  return lastRow?.isConnected ? lastRow : null;
+}
+
+async function postAndShow(button) {
   button.disabled = true;
-  const { said, problem } = await post(button.dataset.post);
-  say(said ?? problem, { bad: !said });
-  button.disabled = Boolean(said);
+  const { said, problem, is_held } = await post(button.dataset.post);
+  say(said ?? problem, { bad: !said || Boolean(is_held) });
+  button.disabled = false;
   if (!said) return;
-  // On a deployed stack the list of failures lags. Read again, it would show this one as new.
-  if (main().dataset.section === "failures") return button.replaceWith("Retried");
+  if (button.dataset.outcome) return showRetried(button.dataset.outcome);
+  button.closest("details")?.removeAttribute("open");
   markOutdated();
   refresh(() => true);
 }
@@ -176,6 +238,7 @@ addEventListener(
 );
 
 function applyFilters(form, changed) {
+  changed?.blur();
   const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
   // Each type has languages of its own.
   if (changed?.name === "type" && main().dataset.section === "queue") query.delete("language");
@@ -187,10 +250,12 @@ addEventListener(
   ({ target }) => target.closest(".editor") && onInput(target.closest(".cell"), target),
 );
 
-addEventListener(
-  "focusin",
-  ({ target }) => target.closest(".cell") && showEvidence(target.closest(".cell")),
-);
+addEventListener("checked", ({ target }) => compare(target));
+
+addEventListener("focusin", ({ target }) => {
+  lastRow = target.closest(ROWS) ?? lastRow;
+  if (target.closest(".cell")) showEvidence(target.closest(".cell"), target);
+});
 
 addEventListener("cellschanged", () => {
   const cells = all(".cell");
@@ -201,6 +266,8 @@ addEventListener("cellschanged", () => {
   const tally = left.length ? `On this page: ${left.join(", ")}` : "This page is done";
   document.getElementById("tally")?.replaceChildren(cells.length ? tally : "");
   highlightSearch();
+  const row = document.activeElement.closest(".cell");
+  if (row && !document.querySelector("mark.current")) showEvidence(row, document.activeElement);
 });
 
 addEventListener("beforeunload", (event) => {
@@ -208,9 +275,11 @@ addEventListener("beforeunload", (event) => {
 });
 
 const IN_PROGRESS = "[data-in-progress], [data-section=record] [data-state=pending]";
-setInterval(
-  () => refresh(() => !document.hidden && !isSending() && document.querySelector(IN_PROGRESS)),
-  REFRESH_MS,
-);
+setInterval(() => {
+  const isQuiet = whileQuiet();
+  if (document.hidden || !isQuiet()) return;
+  refresh(() => isQuiet() && document.querySelector(IN_PROGRESS));
+  follow(isQuiet);
+}, REFRESH_MS);
 
 arrive(document.querySelector("[data-section=queue] .cell"));

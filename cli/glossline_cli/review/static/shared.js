@@ -36,22 +36,34 @@ export function parsed(html) {
   return Object.assign(document.createElement("template"), { innerHTML: html }).content;
 }
 
-// Sends one change for each cell, and returns one result for each.
-export async function send(cells, changes, dryRun = false) {
-  const keys = cells.map(keyOf);
-  const body = {
-    type: keys[0].type,
-    in_queue: keys[0].in_queue,
-    changes: keys.map((key, index) => ({ ...key, ...changes[index] })),
-    dry_run: dryRun,
-  };
-  const reply = await post(document.body.dataset.changes, JSON.stringify(body));
-  return (
-    reply.results ?? cells.map(() => ({ problems: [reply.problem], warnings: [], isUnsent: true }))
-  );
+// Returns one result for each decision. Each holds its row's key.
+export async function send(decisions, dryRun = false) {
+  const { type, in_queue } = decisions[0];
+  const body = { type, in_queue, changes: decisions, dry_run: dryRun };
+  const reply = await post(address("changes"), JSON.stringify(body));
+  const unsent = () => ({ problems: [reply.problem], warnings: [], isUnsent: true });
+  return reply.results ?? decisions.map(unsent);
 }
 
+export const address = (path) => document.body.dataset.root + path;
 export const all = (selector) => [...document.querySelectorAll(selector)];
 export const storedIn = (cell) => cell.querySelector(".stored");
 export const keyOf = (cell) => JSON.parse(storedIn(cell).dataset.key);
 export const stateOf = (cell) => storedIn(cell).dataset.state;
+
+// The source and the stored value that a row shows, with a line for each paragraph.
+export function textsOf(cell) {
+  const stored = storedIn(cell);
+  const lines = (within, selector) =>
+    [...within.querySelectorAll(selector)].map((each) => each.textContent).join("\n");
+  const source = cell.matches(".with-source")
+    ? lines(stored, ".value .original")
+    : lines(cell.closest("section"), ".source > div > .text");
+  const translation = "draft" in stored.dataset ? "" : lines(stored, ".value .translation");
+  return { source, value: stored.dataset.words ?? translation };
+}
+
+// The status bar covers the bottom of the window, so buttons and scrolling keep clear of it.
+new ResizeObserver(([{ target }]) => {
+  document.documentElement.style.setProperty("--bar", `${target.offsetHeight}px`);
+}).observe(document.querySelector(".toast"));

@@ -35,10 +35,15 @@ def unfinished(
     translations = {
         segment: hit.text for segment, place in place_of.items() if (hit := remembered.at(place))
     }
+    if not translations:
+        return None
 
     open_segments = [segment for segment in place_of if segment not in translations]
     # A failure does not name its segment, so its answer has a sure place only if one is open.
-    if len(open_segments) == 1 and failure.candidate:
-        translations[open_segments[0]] = failure.candidate
+    if len(open_segments) == 1 and (answer := failure.candidate):
+        [segment] = open_segments
+        # With other line breaks, it would move every later paragraph away from its source.
+        if answer.count("\n") == segment.count("\n"):
+            translations[segment] = answer
     joined = text.join([translations.get(segment, segment) for segment in text.segments])
     return Unfinished(text=joined, open_segments=open_segments)
