@@ -72,6 +72,8 @@ def instructions(model):
         ("ru", "Буду в половине восьмого.", "время", TIME, "07:30:00Z", "половине восьмого"),
         ("ja", "七時半に着きます。", "時刻", TIME, "07:30:00Z", "七時半"),
         ("cs", "Přijdu v půl osmé.", "čas", TIME, "07:30:00Z", "půl osmé"),
+        ("en", "Thank you\n29,02.20 14:05", "date", DATE, "2020-02-29", "29,02.20"),
+        ("pl", "Kosztuje trzy stówy.", "cena", STRING, "300 zł", "trzy stówy"),
         ("en", "TOTAL 1O.5O", "total", NUMBER, 10.5, "1O.5O"),
     ],
 )
@@ -115,6 +117,8 @@ def test_without_a_quote_from_the_text_it_is_a_finding(quote):
     [
         (STRING, {}, "INV-2027-0042"),
         (STRING, {}, "90210"),
+        (STRING, {}, "+49 30 1234567"),
+        (STRING, {}, "300 g of AB-4711"),
         (STRING, {}, "https://shop.test/saw"),
         (STRING, {}, "ann@shop.test"),
         (NUMBER, {"grounding": "stated"}, 0.75),
@@ -188,6 +192,17 @@ def test_a_declared_unit_is_enforced_and_may_be_compound(unit, language, text, r
     for value in wrong:
         park = parked(extraction, subject(text, language), Quoting("x", value, text))
         assert park.message.endswith(f"convert it to {unit}")
+
+
+def test_a_summary_and_a_score_under_polish_names_are_kept_and_one_setting_spares_them():
+    properties = {"podsumowanie": STRING, "pewność": NUMBER | {"minimum": 0, "maximum": 1}}
+    answer = {"podsumowanie": "Klient jest zadowolony z zakupu.", "pewność": 0.8}
+    record = subject("Wiertarka działa świetnie.", "pl")
+    row = extractor(properties).extract(record, Script(answer))
+    assert (values(row), list(doubts(row))) == (answer, list(answer))
+    fields = {name: {"grounding": "judgement"} for name in answer}
+    row = extractor(properties, fields=fields).extract(record, Script(answer))
+    assert (values(row), doubts(row), row.repaired) == (answer, {}, False)
 
 
 def test_a_unit_in_a_fields_name_only_asks():

@@ -57,11 +57,12 @@ def check_amount(value: str, role: Role, index: TextIndex) -> Outcome:
     return outcome
 
 
-def check_digits(value: str, index: TextIndex) -> type[Refused | Doubted] | None:
-    """Whether to refuse or to doubt a phrase whose numbers or codes the text lacks."""
+def check_digits(value: str, index: TextIndex) -> type[Refused | Unfound | Doubted] | None:
+    """What becomes of a phrase whose numbers or codes the text lacks."""
     if _PHONE.fullmatch(value) and _is_stated_phone(value, index):
         return None
-    return _check_figures(value, index) or _check_codes(value, index)
+    of_figures, of_codes = _check_figures(value, index), _check_codes(value, index)
+    return Refused if of_codes is Refused else of_figures or of_codes
 
 
 def absent_figure(prose: str, index: TextIndex) -> str | None:
@@ -109,7 +110,7 @@ def is_measure(value: str, language: str) -> bool:
     return bool(mention and mention.end == len(lowered))
 
 
-def _check_figures(value: str, index: TextIndex) -> type[Refused | Doubted] | None:
+def _check_figures(value: str, index: TextIndex) -> type[Refused | Unfound | Doubted] | None:
     """Each number in the string must be in the text: as digits, as an amount or as a measure."""
     lowered, outcome = plain(value), None
     is_sum = has_sum(value)
@@ -125,7 +126,8 @@ def _check_figures(value: str, index: TextIndex) -> type[Refused | Doubted] | No
         if any(plain(index.text[start:end]) == digits[0] for start, end in places):
             continue
         if is_sum or sum(map(str.isdigit, digits[0])) >= _IDENTIFIER_DIGITS:
-            return Refused
+            # A text may give an amount in words or in another unit. A code has one spelling.
+            return Unfound if is_amount else Refused
         outcome = Doubted
     return outcome
 
