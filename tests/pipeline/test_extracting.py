@@ -136,3 +136,14 @@ def test_a_doubt_reaches_provenance_and_proofreading_is_counted(stack):
     assert "Friday 2027-05-14" in stack.model.requests[0].messages[0].text
     (quality,) = stack.api.call("GET", "/usage")["quality"]
     assert (quality["read"], quality["doubted"]) == (3, 1)
+
+
+@pytest.mark.parametrize(("default", "status"), [("en", "failed"), ("de", "done")])
+def test_only_a_language_that_is_not_the_default_proves_a_decimal_comma(stack, default, status):
+    schema = {"type": "object", "properties": {"gewicht": {"type": "number"}}}
+    types = {"invoice": {"extract": {"from": ["text"], "schema": schema, "proofread": 0}}}
+    stack.deploy(SETTINGS | {"default_language": default, "types": types})
+    stack.model.always = lambda _, answer: replace(answer, json={"gewicht": 1250})
+    stack.save(bill("Gewicht: 1,250 kg") | {"base_language": "de"})
+    stack.drain()
+    assert stack.record("invoice")["status"] == status

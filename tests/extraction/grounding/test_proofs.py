@@ -28,6 +28,11 @@ IBAN = "GB82 WEST 1234 5698 7654 32"
         ("Model WH-1000XM5", "WH-1000", REFUSED),
         ("Model WH-1000XM5, or the old WH-1000", "WH-1000", STORED),
         ("Order AB1234 2 boxes", "AB1234", STORED),
+        ("Call +1-202-555-0143", "202-555-0143", STORED),
+        ("Tel 030 1234 5678 10115 Berlin", "030 1234 5678", STORED),
+        ("On 2024-03-15", "2024-03", STORED),
+        ("Windows 10 and 11", "Windows 11", STORED),
+        ("Ward 4, bed 7", "Ward 7", DOUBTED),
         ("Ward 4. Bring 7 boxes.", "Ward 7", DOUBTED),
         ("Палата 4. Принесите 7 коробок.", "Палата 7", DOUBTED),
         ("Ward no. 7. Bring 4 boxes.", "Ward 7", STORED),
@@ -47,6 +52,11 @@ def test_a_number_cannot_keep_the_zero_of_a_code():
 )
 def test_a_damaged_character_is_refused_in_any_string(said, options):
     assert fate(STRING, "Besançon\nFrance", said, **options) == REFUSED
+
+
+def test_a_word_that_has_lost_its_accented_letter_is_doubted():
+    assert fate(STRING, "Besançon", "Besanon") == DOUBTED
+    assert fate(STRING, "Besançon", "Besancon") == STORED
 
 
 @pytest.mark.parametrize("written", ["Besan\ufffdon", "BesanÃ§on", "C:\\new\\table"])
@@ -72,6 +82,7 @@ def test_a_verbatim_string_keeps_its_accents(said, expected):
     [
         ("16 bar, 5 year warranty", DOUBTED),
         ("A quiet pump of 1.3 kW", DOUBTED),
+        ("A quiet pump of 1.2 kg", DOUBTED),
         ("A quiet pump of 1.2 kW, with a 2 year warranty", STORED),
         ("A pump of 1200 W for €1450, ready on 2027-05-03 from 14:00", STORED),
         ("1. Quiet\n2. Cheap\n3. Ready soon", STORED),

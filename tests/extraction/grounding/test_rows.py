@@ -26,6 +26,7 @@ FORMS = {
     "markdown": markdown,
     "html": html,
     "csv": lambda rows: "\n".join(map(",".join, rows)),
+    "csv with spaces": lambda rows: "\n".join(map(", ".join, rows)),
     "tabs": lambda rows: "\n".join(map("\t".join, rows)),
     "aligned": lambda rows: "\n".join("".join(cell.ljust(12) for cell in row) for row in rows),
 }

@@ -5,7 +5,7 @@ import unicodedata
 from itertools import pairwise
 
 from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.outcomes import Outcome, Refused
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.schema.values import shown
 
@@ -24,6 +24,7 @@ _DAMAGED = re.compile(
 )
 # A backslash that was doubled in JSON, so that the escape itself became text.
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|[nrt\"])")
+_WORD = re.compile(r"\b[A-Za-z]{5,}\b")
 
 
 def check_characters(value: str, role: Role, index: TextIndex) -> Outcome:
@@ -38,6 +39,9 @@ def check_characters(value: str, role: Role, index: TextIndex) -> Outcome:
     leak = _TOOL_MARKUP.search(value) or (_MARKUP.search(value) if is_plain else None)
     if leak and not index.words.has_exact(leak[0]):
         return Refused(f"it holds the markup {shown(leak[0])}", "give the plain value alone")
+    for word in _WORD.findall(value):
+        if whole := index.words.by_plain_letters.get(word.casefold()):
+            return Doubted(f"it has {shown(word)}, where the text has {shown(whole)}")
     return None
 
 

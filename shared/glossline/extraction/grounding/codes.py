@@ -2,6 +2,8 @@
 
 import re
 
+import regex
+
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused
 from glossline.extraction.grounding.words import WordSpan
@@ -10,7 +12,10 @@ from glossline.extraction.schema.values import shown
 # Five or more capitals and digits in groups, of which at least two characters are digits.
 _CODE = re.compile(r"(?=.{5})(?=(?:[^0-9]*[0-9]){2})\+?[A-Z0-9]+(?:[-/_. ][A-Z0-9]+)*")
 _JOINER = re.compile(r"[-/_. ]")
-_GROUP_WITH_A_DIGIT = re.compile(r"[A-Z]*[0-9][A-Z0-9]*(?![a-z]|[.,:][0-9])")
+_GROUP = r"(?P<group>[A-Z]*[0-9][A-Z0-9]*)"
+_NEXT_GROUP = regex.compile(rf"(?P<joiner>[-/_. ]){_GROUP}(?!\w|[,:][0-9]|(?<= \w+)\.[0-9])")
+# A phone number is whole without its country's code, as in `+1-`.
+_PREVIOUS_GROUP = regex.compile(rf"(?<=(?<![\w+]){_GROUP}(?P<joiner>[-/_. ]))")
 _CAPITAL_OR_DIGIT = re.compile(r"[A-Z0-9](?![a-z]{2})")
 _LONGEST_CODE = 60
 # `007` and `09` may be padded numbers. With more digits than this, a leading zero is a code's.
@@ -57,13 +62,14 @@ def _has_more_groups(place: WordSpan, text: str) -> bool:
     joiners, groups = set(_JOINER.findall(written)), _JOINER.split(written)
     if not joiners and not written.isdigit():
         joiners = {"-", "_"}
-    before, after = text[max(place.start - 2, 0) : place.start], text[place.end : place.end + 1]
-    if " " in joiners:
-        # A space also parts two values, so it joins only groups of one length.
-        size = len(groups[0])
-        previous = text[max(place.start - size - 2, 0) : place.start].split()[-1:]
-        has_one_before = before[1:] == " " and len(previous) == 1 and len(previous[0]) == size
-        before = before if has_one_before else ""
-        after = after if len(groups[-1]) == len(groups[-2]) else ""
-    goes_on = after in joiners and _GROUP_WITH_A_DIGIT.match(text, place.end + 1)
-    return bool(goes_on) or (before[1:] in joiners and before[:1].isdigit())
+    lengths = [len(group) for group in groups]
+    following = _NEXT_GROUP.match(text, place.end)
+    previous = _PREVIOUS_GROUP.match(text, place.start)
+    goes_on = following and following["joiner"] in joiners
+    goes_back = previous and previous["joiner"] in joiners
+    # A space also parts two values. It joins only groups of one length, and a shorter last one.
+    if following and goes_on and following["joiner"] == " ":
+        goes_on = len(following["group"]) <= lengths[-1] == lengths[-2]
+    if previous and goes_back and previous["joiner"] == " ":
+        goes_back = len(previous["group"]) == lengths[0]
+    return bool(goes_on or goes_back)

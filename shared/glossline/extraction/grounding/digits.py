@@ -84,16 +84,23 @@ def absent_figure(prose: str, index: TextIndex) -> str | None:
     ]
     for digits in _DIGITS.finditer(lowered):
         is_stated = any(start <= digits.start() < end for start, end in stated)
-        if not (is_stated or _differs_in_separators_alone(digits[0], index)):
+        if is_stated:
+            continue
+        has_unit = unit_after(lowered, digits.end(), index.language)
+        if has_unit or not _differs_in_separators_alone(digits[0], index):
             return digits[0]
     return None
 
 
 def _is_stated_in_prose(figure: Figure, prose: str, index: TextIndex) -> bool:
-    """Prose may be in another language than the text, so its units may be unreadable."""
-    return any(map(index.quantities.written_as, figure.values)) or _is_stated_figure(
-        figure, prose, index
-    )
+    """`5 years` is not the text's `5 kg`. A unit that code cannot read, on either side, may fit."""
+    places = [place for value in figure.values for place in index.quantities.written_as(value)]
+    mention = unit_after(prose, figure.digits_end or figure.end, index.language)
+    if not mention:
+        return bool(places) or _is_stated_figure(figure, prose, index)
+    dimensions = {unit.dimension for unit in mention.units}
+    has_place = any(not one.dimensions or one.dimensions & dimensions for one in places)
+    return has_place or _is_stated_figure(figure, prose, index)
 
 
 def is_code(value: str) -> bool:

@@ -88,9 +88,10 @@ def _up_to_a_number(first: int, last: int, index: TextIndex) -> set[str]:
         tokens[max(first - _REACH, 0) : first][::-1],
         tokens[last + 1 : last + 1 + _REACH],
     ):
-        for token in side:
+        for step, token in enumerate(side):
             near.add(token)
-            if token.isdigit():
+            # The numbers of `Windows 10 and 11` share their word.
+            if token.isdigit() and not _FILLERS.issuperset(side[:step]):
                 break
     return near
 

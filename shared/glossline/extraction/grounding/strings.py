@@ -38,7 +38,7 @@ def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
         return times.check_duration(value, index)
     if digits.AMOUNT.fullmatch(value):
         return digits.check_amount(value, role, index)
-    if cut := check_whole(value, index):
+    if not _ISO_MONTH.fullmatch(value) and (cut := check_whole(value, index)):
         return cut
     if role.lists_as_a_choice(value):
         return None

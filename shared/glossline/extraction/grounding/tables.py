@@ -22,6 +22,9 @@ _GROUPED_NUMBER = re.compile(r"[0-9],[0-9]")
 _ALIGNED_CELL = re.compile(r"\S+(?: \S+)*")
 _SPACED_ROW = re.compile(r"(\S+) (.+) (\S*[0-9]\S*)")
 _NUMBER = re.compile(r"(?:[A-Z]{3} )?\W{0,2}[0-9][0-9., ]*\W{0,2}(?:[^\W\d]{1,4})?")
+# These also stand in prose, so they part cells only in short lines that end no sentence.
+_LOOSE_SEPARATORS = ("; ", ", ")
+_SHORT_LINE = re.compile(r".{1,100}[^.!?:,;]")
 _LONGEST_ROW = 2_000
 # A header, subtotals and a total are rows too, so a list may lack this many.
 _SPARE_ROWS = 4
@@ -176,7 +179,10 @@ class Tables:
 
 
 def _is_a_table(rows: list[_TableRow]) -> bool:
-    return len(rows) > 1 and (rows[0].separator != " " or len(rows) >= _LEAST_SPACED_ROWS)
+    separator = rows[0].separator if rows else ""
+    if separator == " ":
+        return len(rows) >= _LEAST_SPACED_ROWS
+    return len(rows) > (2 if separator in _LOOSE_SEPARATORS else 1)
 
 
 def _key(cell: str) -> str:
@@ -212,6 +218,8 @@ def _row(start: int, line: str, above: _TableRow | None) -> _TableRow | None:
     separator = "\t" if "\t" in line else gap
     # Prose has commas too, but with a space after them.
     separator = separator or next((m for m in ";," if re.search(f"{m}\\S", line)), "")
+    if not separator and _SHORT_LINE.fullmatch(line.strip()):
+        separator = next((mark for mark in _LOOSE_SEPARATORS if mark in line), "")
     if not separator and (spaced := _SPACED_ROW.fullmatch(line.strip())):
         return _TableRow(start, line, " ", spaced.groups())
     cells = _cells(line, separator) if separator else ()
@@ -222,8 +230,8 @@ def _cells(line: str, separator: str) -> tuple[str, ...]:
     line = line.strip(" \r").replace("\r", " ")
     if separator == "  ":
         cells = _COLUMN_GAP.split(line)
-    elif separator == "|":
-        cells = line.split("|")
+    elif separator in ("|", *_LOOSE_SEPARATORS):
+        cells = line.split(separator)
     else:
         cells = next(csv.reader([line], delimiter=separator))
     return tuple(cell.strip() for cell in cells)

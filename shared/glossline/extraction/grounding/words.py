@@ -25,6 +25,7 @@ _TOKEN = regex.compile(
 _IS_SPACED = regex.compile(rf"{_LETTER}|\p{{N}}", regex.V1)
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _IGNORED = regex.compile(r"[\u0300-\u036f\u00ad\u200b]")
+_ACCENT_INSIDE = regex.compile(r"\b[A-Za-z]++(?:[À-ɏ]++[A-Za-z]++)++\b")
 _CAPITAL_WORD = r"\p{Lu}[\p{L}\p{M}]*+"
 _NAME = regex.compile(rf"\b{_CAPITAL_WORD}(?:(?:[- '’]|(?<=\b\p{{Lu}})\. ?){_CAPITAL_WORD}){{0,9}}")
 # `1.2 TB` does not hold `2 TB`.
@@ -94,6 +95,13 @@ class Words:
     @cached_property
     def names_by_start(self) -> dict[str, list[str]]:
         return grouped((word[:3], word) for word in self.names_with)
+
+    @cached_property
+    def by_plain_letters(self) -> dict[str, str]:
+        """Each word with an accent inside, by what is left if that letter is lost: `besanon`."""
+        words = () if self._text.isascii() else set(_ACCENT_INSIDE.findall(self._text))
+        left = {word.encode("ascii", "ignore").decode().lower(): word for word in sorted(words)}
+        return {plain: word for plain, word in left.items() if plain not in self.distinct}
 
     @cached_property
     def long_numbers(self) -> str:
