@@ -48,6 +48,7 @@ def measures(data: Path, scratch: Path, lingo: Path | None) -> dict[str, Callabl
     return {
         "costs": lambda: costs.measure_costs(catalog(), lines("jobs")),
         "catalog": lambda: catalog_cost.measure(catalog()),
+        "catalog_objections": lambda: catalog_cost.measure(catalog(), objections=25),
         "catalog_clean": lambda: catalog_cost.measure(catalog().clean()),
         "catalog_one": lambda: catalog_cost.measure(catalog().in_one_language()),
         "html": lambda: ads.measure_tokens(lines("jobs")),

@@ -1,6 +1,6 @@
 """What translating a catalog costs, counted at a loopback model server.
 
-    python bench/catalog_cost.py CATALOG.json [--json]
+    python bench/catalog_cost.py CATALOG.json [--json] [--objections 25]
 
 The catalog is `{"strings": {key: {language: text}}}`. Each key is imported in bulk as one record,
 the real functions work them off, and the server answers with the catalog's own translations.
@@ -13,6 +13,9 @@ human translation, the repair is counted apart; the server repeats itself, so th
 The server answers as the request says: short texts share rows, and it stands by a doubted text with
 an empty cell. `in_full` is the cost if a model did neither. `--clean` leaves out the keys that have
 a rejected translation, and keeps the doubted ones.
+
+`ratio` counts first answers alone. `with_repairs` is the whole bill, with the default second
+reading. Its reader objects to nothing, or to 1 value in `--objections`, and the model stands by it.
 """
 
 import argparse
@@ -31,6 +34,7 @@ from bench.stack import Stack
 from bench.tokens import token_counter
 from glossline.config.root import Config
 from glossline.errors import GlosslineError
+from glossline.proofreading import position
 from glossline.text.values import to_json
 from glossline.translation import gate, prompts
 from glossline.translation.masks import mask
@@ -105,8 +109,9 @@ class Catalog:
     def in_one_language(self) -> "Catalog":
         return replace(self, languages=self.languages[:1])
 
-    def config(self) -> Config:
-        label = {"trusted": True, "translate": {"fields": ["text"], "languages": self.languages}}
+    def config(self, proofread: float | str = "auto") -> Config:
+        translate = {"fields": ["text"], "languages": self.languages, "proofread": proofread}
+        label = {"trusted": True, "translate": translate}
         return checked({"default_language": self.source, "types": {"label": label}})
 
     def records(self) -> list[dict[str, Any]]:
@@ -125,9 +130,10 @@ def _choose(coverage: Mapping[str, int]) -> list[str]:
 
 
 class Translators:
-    """Answers a call with what people wrote."""
+    """Answers a call with what people wrote. As a reader, it objects to 1 value in `objections`."""
 
-    def __init__(self) -> None:
+    def __init__(self, objections: int = 0) -> None:
+        self._objections = objections
         self._known: dict[str, dict[str, str]] = {}
 
     def learn(self, catalog: Catalog) -> None:
@@ -140,17 +146,34 @@ class Translators:
                 self._known.setdefault(masked.text, row)
 
     def __call__(self, call: Call) -> dict[str, Any]:
+        if _is_reading(call):
+            return self._read(call)
         question = prompts.read_request(call.messages[0].text)
         return prompts.write_answer(question, self._cell)
 
     def in_full(self, call: Call) -> dict[str, Any]:
         """The answer of a model that writes one text in each row, and every text out again."""
+        if _is_reading(call):
+            return self._read(call)
         question = replace(prompts.read_request(call.messages[0].text), per_row=1)
         return prompts.write_answer(question, lambda item, tag: self._known[item.text][tag])
+
+    def _read(self, call: Call) -> dict[str, Any]:
+        wrong = [
+            {"id": id, "reason": "The wording changes the meaning of the source text."}
+            for entry in json.loads(call.messages[0].text)["check"]
+            for id, *value in entry["values"]
+            if self._objections and position(value) < 1 / self._objections
+        ]
+        return {"wrong": wrong}
 
     def _cell(self, item: prompts.Item, tag: str) -> str:
         """It stands by a doubted text, as the request allows. A rejected one is written again."""
         return "" if "doubted" in item.fix.get(tag, ()) else self._known[item.text][tag]
+
+
+def _is_reading(call: Call) -> bool:
+    return call.purpose.endswith(".proofread")
 
 
 def _divided(translation: str, parts: int) -> Sequence[str]:
@@ -174,8 +197,8 @@ def bill(exchanges: Sequence[Exchange]) -> dict[str, int]:
     }
 
 
-def measure(catalog: Catalog) -> dict[str, Any]:
-    floor, people = catalog.floor(), Translators()
+def measure(catalog: Catalog, objections: int = 0) -> dict[str, Any]:
+    floor, people = catalog.floor(), Translators(objections)
     with (
         ModelServer(people, count_tokens=token_counter(), delay=_CALL_SECONDS) as server,
         Stack(catalog.config(), server.environ("bedrock")) as stack,
@@ -191,7 +214,7 @@ def measure(catalog: Catalog) -> dict[str, Any]:
         exchanges, statuses = run(catalog), stack.statuses()
         written = sum(token_counter()(to_json(people.in_full(e.call))) for e in exchanges)
         again = run(catalog.edited())
-    first = bill([exchange for exchange in exchanges if not exchange.call.repair])
+    first = bill([e for e in exchanges if not e.call.repair and not _is_reading(e.call)])
     total = bill(exchanges)
     return {
         **first,
@@ -200,6 +223,7 @@ def measure(catalog: Catalog) -> dict[str, Any]:
         "largest_answer": max((exchange.usage.output for exchange in exchanges), default=0),
         "answers_over_limit": sum(e.usage.output > e.call.max_tokens for e in exchanges),
         "repairs": bill([exchange for exchange in exchanges if exchange.call.repair]),
+        "readings": bill([exchange for exchange in exchanges if _is_reading(exchange.call)]),
         "with_repairs": {**total, "ratio": round(total["cost"] / floor, 4)},
         "in_full": round((total["input_tokens"] + OUTPUT_WEIGHT * written) / floor, 4),
         "edited": {**bill(again), "share": round(bill(again)["cost"] / max(first["cost"], 1), 4)},
@@ -217,6 +241,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--languages", help="with commas between; default: up to seven, as printed")
     parser.add_argument("--clean", action="store_true", help="only keys that have no finding")
+    parser.add_argument("--objections", type=int, default=0, help="to 1 value in so many")
     arguments = parser.parse_args()
     languages = arguments.languages.split(",") if arguments.languages else ()
     try:
@@ -226,7 +251,7 @@ def main() -> None:
     except (OSError, ValueError) as error:
         parser.error(f"{arguments.catalog}: {error}")
     try:
-        result = measure(catalog.clean() if arguments.clean else catalog)
+        result = measure(catalog.clean() if arguments.clean else catalog, arguments.objections)
     except GlosslineError as error:
         parser.error(error.message)
     if arguments.json:

@@ -6,6 +6,9 @@ About 60 labels and 60 ads are saved through the API, one at a time. A record sa
 invocation and no call, and no input token gets the cache's discount, so this is the expensive case.
 For `bulk_label`, the whole catalog is sent to `POST /imports`, and the sweep feeds the bulk lane.
 
+Each is measured with no second reading and with every record read. The result lies between them,
+at the share that `proofread: auto` reads of a stream without faults.
+
 An invocation's GB-seconds are computed: an assumed time for each of its model calls and AWS calls,
 as if none ran side by side, plus its measured CPU at the share of a core that its memory buys.
 Storage, backups, traces, metrics, alarms, cold starts and the polling of empty queues are left out.
@@ -28,6 +31,7 @@ from bench.tokens import token_counter
 from glossline.config.root import Config
 from glossline.engines.models import price_of
 from glossline.engines.registry import default_model
+from glossline.pipeline.sampling import LEAST_SHARE
 from glossline.pipeline.spending import cost
 from tests.support.model_server import ModelServer
 
@@ -55,11 +59,11 @@ def measure_costs(catalog: Catalog, ads: Sequence[Ad]) -> dict[str, Any]:
     people = Translators()
     people.learn(catalog)
     labels, some = catalog.records(), _spread(ads)
-    ad = _units(job_config(), answer, list(saves(some, len(some))), _one_at_a_time)
+    ad = _sampled(job_config, answer, list(saves(some, len(some))), _one_at_a_time)
     return {
-        "label": _priced(_units(catalog.config(), people, _spread(labels), _one_at_a_time)),
+        "label": _priced(_sampled(catalog.config, people, _spread(labels), _one_at_a_time)),
         "ad": {**_priced(ad), "a_day": ads_a_day(ad)},
-        "bulk_label": _priced(_units(catalog.config(), people, labels, _in_bulk)),
+        "bulk_label": _priced(_sampled(catalog.config, people, labels, _in_bulk)),
     }
 
 
@@ -73,9 +77,15 @@ def _spread(items: Sequence[Any]) -> Sequence[Any]:
 
 def _priced(units: dict[str, float]) -> dict[str, Any]:
     tokens = {name: round(MILLION * units[name]) for name in ("input", "output")}
-    model = cost(tokens, price_of(default_model("bedrock") or ""))
+    price = price_of(default_model("bedrock") or "")
+    all_read = {name: round(MILLION * units[f"{name}, all read"]) for name in tokens}
     floor = sum(_dollars(_floor(units)).values())
-    return {"units": units, "dollars": {"Model": model, **_dollars(units)}, "floor": floor}
+    return {
+        "units": units,
+        "dollars": {"Model": cost(tokens, price), **_dollars(units)},
+        "floor": floor,
+        "model_if_all_read": cost(all_read, price),
+    }
 
 
 def _dollars(units: dict[str, float]) -> dict[str, float]:
@@ -128,6 +138,15 @@ class _MeteredStack(Stack):
 
     def _waited(self) -> float:
         return len(self.server.exchanges) * CALL_SECONDS + self.cloud.calls.total() * AWS_SECONDS
+
+
+def _sampled(config: Callable[[float], Config], *run: Any) -> dict[str, float]:
+    unread, read = _units(config(0), *run), _units(config(1), *run)
+    mixed = {
+        name: (1 - LEAST_SHARE) * unread.get(name, 0) + LEAST_SHARE * amount
+        for name, amount in read.items()
+    }
+    return mixed | {f"{name}, all read": read[name] for name in ("input", "output")}
 
 
 def _units(

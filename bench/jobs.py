@@ -21,10 +21,10 @@ EXTRACT = {
 BASELINE = {"ExtractFunction": ROOT / "bench" / "baseline.py"}
 
 
-def job_config() -> Config:
-    """A type for each format that an ad may have."""
+def job_config(proofread: float = 0) -> Config:
+    """A type for each format that an ad may have. The baseline has no second reading."""
     types = {
-        name: {"extract": EXTRACT, "formats": {"description": name}}
+        name: {"extract": EXTRACT | {"proofread": proofread}, "formats": {"description": name}}
         for name in ("text", "markdown", "html")
     }
     return checked({"types": types}, ROOT)

@@ -82,6 +82,8 @@ CASES: dict[str, tuple[str, int, Callable[[int], Fields]]] = {
 
 
 def _respond(call: Call) -> Any:
+    if call.purpose.endswith(".proofread"):
+        return Scripted(json={"wrong": []})
     asked = call.messages[0].text
     if "Flood" in asked:
         return Scripted(json={"parties": [{"name": _WIDE + "x" * (48_000 + 20 * call.max_tokens)}]})

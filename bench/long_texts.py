@@ -26,6 +26,8 @@ _MAKERS: dict[str, Callable[[int], tuple[str, dict[str, Any]]]] = {
 
 def _respond(call: Call) -> Scripted:
     """A model that is cut off at `max_tokens`, as a real one is."""
+    if call.purpose.endswith(".proofread"):
+        return Scripted(json={"wrong": []})
     answer = read_like_a_model(untagged(call.messages[0].text)["text"], call.schema)
     if estimate_tokens(json.dumps(answer, separators=(",", ":"))) > call.max_tokens:
         return Scripted(text="{", stop="max_tokens")

@@ -34,6 +34,8 @@ SIZES = (50, 500)
 
 def respond(call: Call) -> Scripted:
     """Real sentences, so that the checks of meaning do their usual work."""
+    if call.purpose.endswith(".proofread"):
+        return Scripted(json={"wrong": []})
 
     def translate(item: Any, language: str) -> str:
         return TRANSLATIONS[language].format(item.text.split()[2])

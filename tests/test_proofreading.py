@@ -3,7 +3,7 @@ import json
 import pytest
 
 from glossline import proofreading
-from glossline.config.tasks import Proofread
+from glossline.config.tasks import Proofread, TaskConfig
 from glossline.engines.mock import MockEngine
 from glossline.errors import Alert, Park, Retry, Wait
 from glossline.proofreading import Item, is_sampled, proofread
@@ -48,7 +48,7 @@ def test_many_values_are_split_among_calls_and_each_is_read_once():
     requests = []
     reports = list(proofread("translate.proofread", items, reader(bool, requests)))
     assert sorted(id for report in reports for id in report.doubts) == list(range(300))
-    assert len(requests) == len(proofreading.estimate("translate.proofread", items)) == 4
+    assert len(requests) == len(proofreading.estimate("translate.proofread", items)) == 3
 
 
 @pytest.mark.parametrize("answer", [None, [], {"rows": []}, {"wrong": "v1"}, {"wrong": ["v1"]}])
@@ -91,3 +91,28 @@ def test_the_mock_objects_to_nothing(purpose):
     [report] = proofread(purpose, ITEMS, MockEngine().ask)
     assert not report.failed
     assert not report.doubts
+
+
+@pytest.mark.parametrize(
+    ("settings", "share"),
+    [
+        ({}, "auto"),
+        ({"proofread": "auto"}, "auto"),
+        ({"proofread": {"share": "auto", "model": "model-b"}}, "auto"),
+        ({"proofread": {"model": "model-b"}}, 1),
+        ({"proofread": 0.05}, 0.05),
+        ({"proofread": 0}, None),
+        ({"proofread": False}, None),
+        ({"proofread": {"share": 0}}, None),
+    ],
+)
+def test_the_setting_is_auto_a_share_or_off_and_survives_the_build(settings, share):
+    config = TaskConfig.model_validate(settings)
+    built = TaskConfig.model_validate(config.model_dump(mode="json", exclude_unset=True))
+    assert (built.proofread and built.proofread.share) == share
+
+
+@pytest.mark.parametrize("share", ["always", 2, -0.1, {"share": None}])
+def test_another_share_is_refused_with_the_choices(share):
+    with pytest.raises(ValueError, match="expected auto, or a number"):
+        TaskConfig.model_validate({"proofread": share})

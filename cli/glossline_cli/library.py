@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import cache, partial
 from os import PathLike
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any
 
 from glossline.client import Client, Save, body_of, overdue
 from glossline.client.requests import Send
+from glossline.pipeline.sampling import Streams
 from glossline.record_replies import RecordView
 from glossline.records.record import Key, Status
 from glossline_cli.api.target import opened_locally
@@ -22,6 +24,8 @@ from glossline_cli.project.configuration import checked, load_config
 DoWork = Callable[[str, str, float], None]
 
 _log = logging.getLogger(__name__)
+# Each `fill` has a stack of its own, to which `proofread: auto` would find every stream new.
+_STREAMS = Streams()
 
 
 class _Enough(Exception):
@@ -50,6 +54,7 @@ def fill(
     settings = checked(dict(config)) if isinstance(config, Mapping) else load_config(Path(config))
     with ExitStack() as held:
         stack = held.enter_context(open_stack(settings, None))
+        stack.services = replace(stack.services, streams=_STREAMS)
         client = Client(send=stack.send)
         receipt = client.save({"id": "fill", **body_of(save), "partial": False})
         if stack.services.meter.limits and not stack.uses_only_mock:

@@ -90,9 +90,9 @@ class Provenance(Reply):
     evidence_at: dict[str, Evidence] = Field(default_factory=dict)
     """For the parts of a nested value, by path: `items[3].price`."""
     reason: str | None = None
-    """Why an extracted value was withdrawn or changed."""
+    """Why a value was withdrawn or changed."""
     candidate: Any = None
-    """The model's value that was withdrawn."""
+    """The model's other value: one that it withdrew, or that the second reading objected to."""
     doubts: list[DoubtView] = Field(default_factory=list)
     """Why the value may be wrong."""
     approved: Approved | None = None

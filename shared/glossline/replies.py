@@ -142,6 +142,8 @@ class QualityRow(Reply):
     """The model that wrote the values."""
     read: int
     doubted: int
+    changed: int = 0
+    """The values that were replaced after an objection."""
     share: float
     """Of the values that were proofread, the share that was doubted."""
 

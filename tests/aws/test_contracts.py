@@ -306,6 +306,14 @@ def test_the_ledger_tells_senders_apart(ports):
     assert ports.ledger.between(account.day, account.day) == {account: {"calls": 3}}
 
 
+def test_the_ledger_keeps_the_highest_number_of_a_counter_that_asks_for_it(ports):
+    account, base = Account("2027-01-01", "job", "quality:de", "model-a"), 1_800_000_000_000_000
+    for number, token in enumerate(["a/1", "b/1", "a/2"], base):
+        ports.ledger.add(account, {"read": 1, "highest_fault_x": number}, token)
+    [counts] = ports.ledger.between(account.day, account.day).values()
+    assert counts == {"read": 3, "highest_fault_x": base + 2}
+
+
 def test_the_ledger_adds_once_for_each_token(ports):
     day, next_day = (Account(f"2027-01-0{n}", "label", "translate", "model-a") for n in (1, 2))
     for token in ("a", "a", "b"):

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from glossline.errors import Park, Retry, Wait
-from glossline.extraction.row import ProofreadCount
+from glossline.extraction.proofreader import SecondReading
 from glossline.ports.engine import Answer, StopReason, Usage
+from glossline.proofreading import Tally
 from tests.support.extraction import (
     NUMBER,
     STRING,
@@ -50,12 +51,12 @@ def proofreading(**options):
 
 
 def test_a_doubt_is_asked_once_and_then_stored_with_the_value():
-    model = Proofread(WRONG_KIND)
-    row = proofreading().extract(TEXT, model)
+    model, reading = Proofread(WRONG_KIND), SecondReading()
+    row = proofreading().extract(TEXT, model, reading)
     assert (values(row), doubts(row)) == (WRONG_KIND, {"kind": ["proofread"]})
     assert "kind: A proofreader objects: Not so. Is that intended?" in model.last_message
     assert (len(model.requests), len(model.read)) == (2, 1)
-    assert row.proofread == (ProofreadCount("scripted", 3, 1),)
+    assert reading.tally == Tally("scripted", read=3, doubted=1, changed=0, is_fault=False)
 
 
 def test_a_name_that_the_text_lacks_is_stored_with_a_doubt():
@@ -70,6 +71,109 @@ def test_a_corrected_value_is_proofread_alone_and_has_no_doubt():
     row = proofreading().extract(TEXT, model)
     assert (values(row), doubts(row), row.repaired) == (RIGHT, {}, True)
     assert [value for _, _, value in model.read[1]["values"]] == ["room"]
+
+
+def test_a_changed_value_keeps_the_first_in_provenance_and_is_a_fault():
+    reading = SecondReading(is_drawn=True)
+    row = extractor(FIELDS).extract(TEXT, Proofread(WRONG_KIND, RIGHT), reading)
+    notes = row.values["kind"].notes
+    assert (notes["candidate"], notes["reason"]) == ("flat", "kind: A proofreader objects: Not so.")
+    assert reading.tally == Tally("scripted", read=3, doubted=1, changed=1, is_fault=True)
+
+
+@pytest.mark.parametrize("given_way", ["flat", None])
+def test_an_objection_alone_does_not_talk_the_model_out_of_a_value(given_way):
+    model = Proofread(RIGHT, RIGHT | {"kind": given_way}, wrong=("room", given_way))
+    reading = SecondReading(is_drawn=True)
+    row = extractor(FIELDS).extract(TEXT, model, reading)
+    assert (values(row), doubts(row)) == (RIGHT, {"kind": ["proofread"]})
+    assert (row.values["kind"].notes["candidate"], reading.tally.changed) == (given_way, 0)
+
+
+def test_a_value_that_the_repair_spoils_in_passing_comes_back():
+    model = Proofread(WRONG_KIND, RIGHT | {"deposit": None}, wrong=("flat", None))
+    row = proofreading().extract(TEXT, model)
+    assert (values(row), doubts(row)) == (RIGHT, {})
+
+
+def test_a_first_value_does_not_come_back_to_fail_a_check():
+    swapped = RIGHT | {"rent": 1800, "deposit": 900}
+    model = Proofread(swapped, RIGHT, wrong=(900,))
+    row = proofreading(checks=["rent < deposit"]).extract(TEXT, model)
+    assert (values(row), doubts(row)) == (RIGHT, {"rent": ["proofread"]})
+
+
+def test_a_changed_value_that_could_not_be_read_again_says_so():
+    model = Proofread(WRONG_KIND, RIGHT)
+
+    def ask(request):
+        model.failing = Retry("timeout", "Slow.") if model.read else None
+        return model(request)
+
+    row = extractor(FIELDS).extract(TEXT, ask, SecondReading(is_drawn=True))
+    assert (values(row), doubts(row)) == (RIGHT, {"kind": ["not_proofread"]})
+
+
+@pytest.mark.parametrize("on_doubt", ["store", "fail"])
+def test_a_failed_reading_of_a_sample_costs_the_row_nothing(on_doubt):
+    model, reading = Proofread(RIGHT, failing=Park("refused", "No.")), SecondReading(is_drawn=True)
+    row = extractor(FIELDS, on_doubt=on_doubt).extract(TEXT, model, reading)
+    assert (values(row), doubts(row), reading.tally) == (RIGHT, {}, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "schema", "wrong", "right"),
+    [
+        ("Gross 1,000 and net 850.", "pay", {**NUMBER, "description": "Net"}, 1000, 850),
+        ("A table for 4, sorry, make it 6.", "guests", NUMBER, 4, 6),
+        ("We pay 14 000 zł.", "salary_usd", NUMBER, 14_000, None),
+        ("No Java needed.", "skills", STRINGS, ["Java"], []),
+        ("Rent 900, deposit 1800.", "rent", NUMBER, None, 900),
+    ],
+)
+def test_the_reader_is_shown_a_wrong_value_beside_its_text_and_field(
+    text, field, schema, wrong, right
+):
+    model = Proofread({field: wrong}, wrong=(wrong,))
+    row = extractor({field: schema}).extract(subject(text), model, SecondReading(is_drawn=True))
+    (entry,) = model.read
+    assert (entry["source"], entry["values"]) == (f"text: {text}", [["v1", field, wrong]])
+    assert schema.get("description", field) in entry["context"]
+    assert "proofread" in doubts(row)[field]
+
+    model = Proofread({field: wrong}, {field: right}, wrong=(wrong,))
+    row = extractor({field: schema}).extract(subject(text), model, SecondReading(is_drawn=True))
+    assert (values(row), doubts(row)) == ({field: right}, {})
+
+
+QUOTED = {"guests": 12, "quotes": {"guests": "tosina"}}
+FINNISH = subject("Meitä on tosina.", "fi")
+
+
+@pytest.mark.parametrize(
+    ("options", "reading", "readings"),
+    [
+        ({}, SecondReading(), 1),
+        ({"proofread": 0.001}, SecondReading(is_preview=True), 1),
+        ({}, SecondReading(is_preview=True), 0),
+        ({"proofread": 0}, SecondReading(), 0),
+    ],
+)
+def test_a_quoted_value_is_read_whatever_the_sample_unless_reading_is_off(
+    options, reading, readings
+):
+    model = Proofread({"guests": 12}, QUOTED)
+    row = extractor({"guests": NUMBER}, **options).extract(FINNISH, model, reading)
+    assert (doubts(row), len(model.read)) == ({"guests": ["derived"]}, readings)
+
+
+def test_a_quoted_value_is_refused_if_the_reader_objects_and_kept_if_it_fails():
+    extraction = extractor({"guests": NUMBER}, forbidden={"mail": {"pattern": r"\w@\w"}})
+    objecting = Proofread({"guests": 12}, QUOTED, wrong=(12,), reason="kai@lets.test")
+    findings = parked(extraction, FINNISH, objecting).findings
+    assert (findings[-1].code, "@" in repr(findings)) == ("proofread", False)
+    failing = Proofread({"guests": 12}, QUOTED, failing=Retry("timeout", "Slow."))
+    assert doubts(extraction.extract(FINNISH, failing)) == {"guests": ["derived"]}
 
 
 def test_the_proofreader_sees_the_text_the_choices_and_the_instructions():

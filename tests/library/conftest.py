@@ -6,7 +6,7 @@ from glossline_cli.project.configuration import checked
 from tests.support import nested
 from tests.support.model_server import ModelServer
 from tests.support.patches import Dish
-from tests.support.stack import SETTINGS
+from tests.support.stack import SETTINGS, read_once
 from tests.support.translating import spare_mock_words
 
 
@@ -17,7 +17,7 @@ def configure(tmp_path, monkeypatch):
 
     def configure(**more):
         settings = {"types": SETTINGS["types"], **more}
-        (tmp_path / "glossline.yaml").write_text(yaml.safe_dump(settings))
+        (tmp_path / "glossline.yaml").write_text(yaml.safe_dump(read_once(settings)))
 
     configure()
     return configure

@@ -243,12 +243,12 @@ def test_proofreading_has_its_own_task_and_gives_a_quality_for_each_language_and
     meter.note_proofread("job", "de", "model-a", read=6, doubted=1)
     meter.note_proofread("job", None, "model-b", read=5, doubted=0)
     stack.clock.sleep(86_400)
-    meter.note_proofread("job", "de", "model-a", read=2, doubted=1)
+    meter.note_proofread("job", "de", "model-a", read=2, doubted=1, changed=1)
     for purpose in ("translate.proofread", "extract.proofread"):
         meter.note_call("job", purpose, "model-b", Usage(10, 2), repair=False)
     report = usage(stack)
     assert [(row["task"], row["calls"]) for row in report["rows"]] == [("proofread", 2)]
     assert [list(row.values()) for row in report["quality"]] == [
-        ["job", None, "model-b", 5, 0, 0],
-        ["job", "de", "model-a", 8, 2, 0.25],
+        ["job", None, "model-b", 5, 0, 0, 0],
+        ["job", "de", "model-a", 8, 2, 1, 0.25],
     ]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from glossline_cli.project.configuration import checked
+from tests.support.stack import read_once
 
 TRANSLATED = {"label": ("text",), "job": ("title", "body"), "recipe": ("title",)}
 LEAVES = {
@@ -42,7 +43,7 @@ class Deployment:
                 "prefilter": {"question": "It is a job."},
                 "forbidden": {"nonsense": {"pattern": FORBIDDEN}},
             }
-        return checked({"engine": "bedrock", "model": self.model, "types": types})
+        return checked(read_once({"engine": "bedrock", "model": self.model, "types": types}))
 
 
 DEPLOYMENTS = (

@@ -9,7 +9,15 @@ from itertools import count
 from typing import NamedTuple
 
 from glossline.errors import NotFound
-from glossline.ports.storage import BACKFILL_COUNTS, Backfill, Backlog, DroppedFile, Due, OpenWork
+from glossline.ports.storage import (
+    BACKFILL_COUNTS,
+    Backfill,
+    Backlog,
+    DroppedFile,
+    Due,
+    OpenWork,
+    add_counts,
+)
 from glossline.records.announcing import is_quiet
 from glossline.records.record import Lane, Record
 from glossline_cli.local import schema
@@ -175,7 +183,7 @@ class FakeLedger:
     def add(self, account, counts, token):
         if token not in self._tokens:
             self._tokens.add(token)
-            self.totals[account].update(counts)
+            add_counts(self.totals[account], counts)
 
     def between(self, first_day, last_day):
         return {a: dict(c) for a, c in self.totals.items() if first_day <= a.day <= last_day}

@@ -59,6 +59,19 @@ def with_type(name, **changes):
     return {**SETTINGS, "types": {**SETTINGS["types"], name: kind}}
 
 
+def read_once(settings):
+    """The settings with no second reading, except in a task that names `proofread`.
+
+    Most tests count the calls of something else.
+    """
+    types = {name: dict(kind) for name, kind in settings["types"].items()}
+    for kind in types.values():
+        for task in ("translate", "extract"):
+            if kind.get(task):
+                kind[task] = {"proofread": 0, **kind[task]}
+    return {**settings, "types": types}
+
+
 class Crash(BaseException):
     """The process dies."""
 
@@ -149,7 +162,7 @@ class Stack:
 
     def deploy(self, settings):
         """A new configuration, on the same tables. Messages in flight are lost."""
-        self.local.deploy(checked(settings))
+        self.local.deploy(checked(read_once(settings)))
         real, named = self.local.services.engines, {}
 
         def engines(name, model):

@@ -63,6 +63,8 @@ JOBS = [
 
 
 def respond(call):
+    if call.purpose.endswith(".proofread"):
+        return {"wrong": []}
     poor, asked = call.model.startswith("poor"), call.messages[0].text
     if call.purpose == "translate":
         return prompts.write_answer(prompts.read_request(asked), _poor_cell if poor else _good_cell)

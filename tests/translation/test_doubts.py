@@ -6,8 +6,9 @@ import pytest
 
 from glossline.errors import Finding, Park, Retry, Wait
 from glossline.ports.engine import StopReason
+from glossline.proofreading import Tally
 from glossline.translation import meaning
-from glossline.translation.batches import Batch
+from glossline.translation.batches import Batch, to_proofread
 from glossline.translation.drafts import Draft, Step
 from glossline.translation.translator import Translator
 from glossline.translation.units import Rejected, Unit, check_correction
@@ -19,6 +20,7 @@ GOOD, ODD, ODDER = "{name} speichern", "{name} retten?", "{name} retten??"
 WRONG, BROKEN = "{name} löschen!", "Speichern"
 
 either_way = pytest.mark.parametrize("run", [settle, settle_with_waits])
+OTHER = "Ablegen {name}"
 
 
 @pytest.fixture(autouse=True)
@@ -144,6 +146,36 @@ def test_a_proofreaders_verdict_is_a_doubt_like_any(run, first, second, disliked
     assert model.steps == ["translate", *steps.split()]
 
 
+@either_way
+@pytest.mark.parametrize(
+    ("disliked", "stored", "other"),
+    [([GOOD], (OTHER, []), GOOD), ([GOOD, OTHER], (GOOD, ["proofread"]), OTHER)],
+)
+def test_a_changed_answer_stands_only_if_the_reader_passes_it(run, disliked, stored, other):
+    result = run([SAVE], Pair(GOOD, OTHER, disliked), options(proofread=1))[SAVE]
+    assert (outcome(result), result.other[0]) == (stored, other)
+    assert Draft.from_json(Draft.of(result).to_json()).other.candidate == other
+
+
+def test_a_changed_answer_is_read_again_by_a_worker_that_would_not_have_drawn_it():
+    batch, model = Batch((SAVE,)), Pair(GOOD, Wait("throttled", "Later."), [GOOD])
+    first = Translator(batch, options(), model, drawn={SAVE})
+    with pytest.raises(Wait):
+        list(first.run())
+    model, tallies = Pair(GOOD, OTHER, Retry("timeout", "Slow.")), []
+    second = Translator(
+        batch, options(), model, first.drafts(), on_proofread=lambda _, t: tallies.append(t)
+    )
+    [settled] = second.run()
+    assert outcome(settled[SAVE]) == (OTHER, ["not_proofread"])
+    assert tallies == [Tally("model-a", read=1, doubted=1, changed=1, is_fault=True)]
+
+
+def test_the_reader_is_told_the_prescribed_terms():
+    config = options(glossary={"save": {"de": "sichern"}, "open": {"de": "öffnen"}})
+    assert to_proofread(SAVE, GOOD, config).context == 'Prescribed terms: {"save":"sichern"}'
+
+
 def test_on_doubt_fail_obeys_a_proofreader():
     settled = settle([SAVE], Pair(GOOD, GOOD, [GOOD]), options(proofread=1, on_doubt="fail"))
     assert outcome(settled[SAVE]) == ("rejected", ["proofread"])
@@ -170,7 +202,7 @@ def test_a_sample_reads_some_texts_in_all_their_languages():
     list(
         Translator(Batch(tuple(units)), config, model, on_proofread=lambda *a: read.append(a)).run()
     )
-    assert 5 < len({unit.text for unit, _, _ in read}) == len(read) / 2 < 25
+    assert 5 < len({unit.text for unit, _ in read}) == len(read) / 2 < 25
     assert model.steps == ["translate", "proofread"]
 
 

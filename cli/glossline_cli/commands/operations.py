@@ -13,7 +13,7 @@ from glossline_cli.terminal.spending import show_budgets, show_totals
 from glossline_cli.terminal.tables import describe_failure, show_record, show_reopened
 
 if TYPE_CHECKING:
-    from glossline.replies import FailureView
+    from glossline.replies import FailureView, UsageReport
 
 OfType = Annotated[str | None, typer.Option("--type", help="Only records of this type.")]
 WithId = Annotated[str | None, typer.Option("--id", help="Only the record with this id.")]
@@ -177,18 +177,25 @@ def usage(
         console.show(f"estimated: the tokens of {calls} that timed out or reported none")
     console.show(f"calls saved by: {_counts(report.saved_calls)}")
     if report.quality:
-        proofread = (
-            (
-                row.type,
-                row.language,
-                row.model,
-                *_numbers(row.read, row.doubted),
-                f"{row.share:.1%}",
-            )
-            for row in report.quality
-        )
-        console.table(("type", "language", "model", "proofread", "doubted", "share"), proofread)
+        _show_second_reading(report)
     show_budgets(report)
+
+
+def _show_second_reading(report: "UsageReport") -> None:
+    rows = (
+        (
+            *(row.type, row.language, row.model),
+            *_numbers(row.read, row.doubted, row.changed),
+            f"{row.share:.1%}",
+        )
+        for row in report.quality
+    )
+    console.table(("type", "language", "model", "proofread", "doubted", "changed", "share"), rows)
+    read = console.counted(sum(row.read for row in report.quality), "value")
+    changed = sum(row.changed for row in report.quality)
+    costs = [row.cost_usd for row in report.rows if row.task == "proofread"]
+    cost = None if None in costs else sum(filter(None, costs))
+    console.show(f"second reading: {read} read, {changed:,} changed, for {console.dollars(cost)}")
 
 
 def _numbers(*numbers: int) -> list[str]:

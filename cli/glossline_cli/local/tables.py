@@ -9,7 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from glossline.errors import Finding
-from glossline.ports.storage import BACKFILL_COUNTS, Account, Backfill, FailureRow, Remembered
+from glossline.ports.storage import (
+    BACKFILL_COUNTS,
+    HIGHEST,
+    Account,
+    Backfill,
+    FailureRow,
+    Remembered,
+    add_counts,
+)
 from glossline.records.record import Key
 from glossline.text.values import to_json
 from glossline.verdicts import Doubt
@@ -116,9 +124,8 @@ class SqliteLedger:
         name, (sender, _, number) = account.name, token.partition("/")
         note_token = """INSERT INTO usage_senders VALUES (?1, ?2, ?3)
             ON CONFLICT DO UPDATE SET number = ?3 WHERE number < ?3 RETURNING 1"""
-        add = (
-            "INSERT INTO usage VALUES (?, ?, ?, ?4) ON CONFLICT DO UPDATE SET amount = amount + ?4"
-        )
+        add = f"""INSERT INTO usage VALUES (?, ?, ?3, ?4) ON CONFLICT DO UPDATE
+            SET amount = iif(?3 GLOB '{HIGHEST}*', max(amount, ?4), amount + ?4)"""
         with self._database.transaction():
             if self._database.run(note_token, name, sender, int(number or 0)):
                 self._database.run_many(add, ((account.day, name, *c) for c in counts.items()))
@@ -138,8 +145,7 @@ class SqliteLedger:
                 raise StateFailure(f"it shares a budget with {folder}: {failure}") from None
         totals: dict[Account, dict[str, int]] = defaultdict(dict)
         for name, counter, amount in rows:
-            counts = totals[Account(*json.loads(name))]
-            counts[counter] = counts.get(counter, 0) + amount
+            add_counts(totals[Account(*json.loads(name))], {counter: amount})
         return dict(totals)
 
     def note_backfill(self, backfill_id: str, **facts: Any) -> None:

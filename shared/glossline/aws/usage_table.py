@@ -8,7 +8,7 @@ from typing import Any
 
 from glossline.aws.attributes import from_item, to_attribute, to_item
 from glossline.aws.clients import Aws, AwsError
-from glossline.ports.storage import BACKFILL_COUNTS, Account, Backfill
+from glossline.ports.storage import BACKFILL_COUNTS, HIGHEST, Account, Backfill, add_counts
 
 _SHARDS = 8
 # An item has one such attribute for each process that has added to it.
@@ -25,7 +25,8 @@ class DynamoLedger:
     def add(self, account: Account, counts: Mapping[str, int], token: str) -> None:
         sender, _, number = token.partition("/")
         shard = f"{account.day[:4]}#{zlib.crc32(sender.encode()) % _SHARDS}"
-        additions = ", ".join(f"#{name} :{name}" for name in counts)
+        additions = ", ".join(f"#{name} :{name}" for name in counts if not name.startswith(HIGHEST))
+        settings = "".join(f", #{name} = :{name}" for name in counts if name.startswith(HIGHEST))
         values = {f":{name}": count for name, count in counts.items()}
         try:
             self._aws.call(
@@ -33,7 +34,7 @@ class DynamoLedger:
                 "update_item",
                 TableName=self._table,
                 Key=to_item(shard=shard, account=account.name),
-                UpdateExpression=f"SET #last = :number ADD {additions}",
+                UpdateExpression=f"SET #last = :number{settings} ADD {additions}",
                 # A write that landed but timed out is sent again, and must not count twice.
                 ConditionExpression="attribute_not_exists(#last) OR #last < :number",
                 ExpressionAttributeNames={"#last": _LAST_NUMBER + sender}
@@ -48,7 +49,8 @@ class DynamoLedger:
         totals: dict[Account, Counter[str]] = defaultdict(Counter)
         for row in self._rows(first_day, last_day):
             account = Account(*json.loads(row.pop("account")))
-            totals[account].update({k: n for k, n in row.items() if not k.startswith(_LAST_NUMBER)})
+            counts = {name: n for name, n in row.items() if not name.startswith(_LAST_NUMBER)}
+            add_counts(totals[account], counts)
         return {account: dict(counts) for account, counts in totals.items()}
 
     def note_backfill(self, backfill_id: str, **facts: Any) -> None:

@@ -15,13 +15,13 @@ from glossline.extraction.grounding import Grounding
 from glossline.extraction.grounding.explaining import FieldCheck, explain
 from glossline.extraction.grounding.places import limited
 from glossline.extraction.judging import Candidate, Judge
-from glossline.extraction.proofreader import Proofreader
+from glossline.extraction.proofreader import Proofreader, SecondReading
 from glossline.extraction.row import Extracted, ExtractedRow, Offer, Skipped, Subject, is_empty
 from glossline.extraction.rules import Rules
 from glossline.extraction.schema import Part, RowSchema
 from glossline.extraction.schema.values import flaw
 from glossline.ports.engine import Answer, Ask, Purpose, Request, Usage
-from glossline.proofreading import doubts_if_unread
+from glossline.proofreading import DOUBT_CODE
 from glossline.text.formats import Format
 from glossline.verdicts import Verdict, doubt_notes
 
@@ -57,7 +57,9 @@ class Extractor:
         places = (place for name in self.fields for place in self.schema.places(name))
         self._links = any(map(asks_for_address, places))
 
-    def extract(self, subject: Subject, ask: Ask) -> ExtractedRow | Skipped:
+    def extract(
+        self, subject: Subject, ask: Ask, reading: SecondReading | None = None
+    ) -> ExtractedRow | Skipped:
         """A value for every field that is not known, or `Park`: never half a row."""
         plan = self._plan(subject)
         if not plan.questions:
@@ -68,14 +70,16 @@ class Extractor:
             raise Park("invalid_answer", faults[0].message, findings=faults)
 
         calls = [call for question in plan.questions for call in question.calls(ask)]
-        judge, proofreader = plan.judge, Proofreader(self._config, self.schema, plan.document.texts)
+        judge = plan.judge
+        proofreader = Proofreader(self._config, self.schema, plan.document.texts, reading)
         answers = [judge.answer(call, last=False) for call in calls]
         candidate = judge.row(proofreader.read(answers, ask))
         needs_repair = any(verdict.needs_repair for verdict in candidate.verdicts)
         if needs_repair:
             answers = proofreader.read(repairing.ask_again(candidate, judge, ask), ask)
             candidate = repairing.best_row(candidate, answers, judge)
-        if findings := candidate.findings:
+        candidate = proofreader.concluded(candidate, judge)
+        if findings := list(map(self._without_forbidden, candidate.findings)):
             raise Park(
                 "invalid_answer",
                 f"The answer is still wrong after a repair: {findings[0].message}",
@@ -83,7 +87,7 @@ class Extractor:
                 candidate={name: offer.value for name, offer in candidate.offers.items()},
             )
         repaired = needs_repair or any(call.request.repair for call in calls)
-        return replace(self._row(subject, plan, candidate, proofreader), repaired=repaired)
+        return replace(self._row(subject, plan, candidate), repaired=repaired)
 
     def check(self, field: str, value: Any, row: Mapping[str, Any]) -> list[Finding]:
         """What is wrong with an editor's value. A person needs no grounding."""
@@ -95,16 +99,19 @@ class Extractor:
         """Whether a model's answer holds content that must not be stored."""
         return self._checks.holds_forbidden(answer)
 
-    def estimate(self, subject: Subject) -> list[tuple[Purpose, Usage]]:
+    def estimate(
+        self, subject: Subject, reading: SecondReading | None = None
+    ) -> list[tuple[Purpose, Usage]]:
         """The calls that `extract` would make if no repair is needed. It may `Park` likewise."""
         plan = self._plan(subject)
-        proofreader = Proofreader(self._config, self.schema, plan.document.texts)
+        proofreader = Proofreader(self._config, self.schema, plan.document.texts, reading)
         prefilter = self._prefilter(plan)
         calls: list[tuple[Purpose, Usage]] = []
         calls += [("prefilter", usual_usage(prefilter))] if prefilter else []
         for question in plan.questions:
-            calls.append(("extract", question.estimate()))
-            usages = proofreader.estimate(question.index, question.excerpt)
+            extracting = question.estimate()
+            calls.append(("extract", extracting))
+            usages = proofreader.estimate(question.index, question.excerpt, extracting.output)
             calls += [("extract.proofread", usage) for usage in usages]
         return calls
 
@@ -165,13 +172,10 @@ class Extractor:
         config = self._config.prefilter
         return prompts.prefilter(config, plan.document.texts) if config and plan.questions else None
 
-    def _row(
-        self, subject: Subject, plan: _Plan, candidate: Candidate, proofreader: Proofreader
-    ) -> ExtractedRow:
+    def _row(self, subject: Subject, plan: _Plan, candidate: Candidate) -> ExtractedRow:
         values = dict(plan.ruled)
         for name, offer in candidate.offers.items():
-            unread = doubts_if_unread(self._config.proofread) if name in proofreader.unread else ()
-            doubted = offer.remarked(*unread, *(() if is_empty(offer.value) else subject.doubts))
+            doubted = offer.remarked(*(() if is_empty(offer.value) else subject.doubts))
             values[name] = Extracted(offer.value, offer.model, self._notes(name, doubted))
         answers = candidate.answers
         fixes = (fix for answer in answers for o in answer.offers.values() for fix in o.fixes)
@@ -180,8 +184,13 @@ class Extractor:
             tuple(dict.fromkeys(fixes)),
             tuple(dict.fromkeys(name for answer in answers for name in answer.disagreements)),
             calls_saved=len(self.schema.parts) - len({q.index for q in plan.questions}),
-            proofread=tuple(proofreader.counts),
         )
+
+    def _without_forbidden(self, finding: Finding) -> Finding:
+        """A reader's objection may quote the text."""
+        if finding.code == DOUBT_CODE and self.holds_forbidden(finding.message):
+            return replace(finding, message=f"A proofreader objects. {_NOT_SHOWN}")
+        return finding
 
     def _notes(self, name: str, offer: Offer) -> dict[str, Any]:
         """The value's provenance. Reasons and doubts quote the model, so `forbidden` applies."""

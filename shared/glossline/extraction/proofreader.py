@@ -1,32 +1,60 @@
 """Have a second call read one row's values beside their text."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from glossline import proofreading
 from glossline.config.extraction import ExtractConfig
+from glossline.errors import Finding
 from glossline.extraction import prompts
 from glossline.extraction.excerpts import Excerpt
-from glossline.extraction.judging import Judged
-from glossline.extraction.row import Offer, ProofreadCount, is_empty
+from glossline.extraction.judging import Candidate, Judge, Judged
+from glossline.extraction.row import Offer, is_empty
 from glossline.extraction.schema import RowSchema
 from glossline.ports.engine import Ask, Usage
-from glossline.proofreading import Item
+from glossline.proofreading import NOT_PROOFREAD, Item, Tally
 from glossline.text.values import digest, to_json
 from glossline.verdicts import Doubt
+
+
+@dataclass
+class SecondReading:
+    """What `proofread: auto` wants for one row, and then what the reading made of it."""
+
+    is_drawn: bool = False
+    """The row is in the sample. Outside it, only values that rest on a quote are read."""
+    is_preview: bool = False
+    """Nothing is read, unless the configuration gives a number."""
+    tally: Tally | None = None
+
+
+class _Place(NamedTuple):
+    """A field in one of the row's answers."""
+
+    answer: int
+    field: str
 
 
 class Proofreader:
     """For one row. It remembers its verdicts, so a value that survives the repair is read once."""
 
-    def __init__(self, config: ExtractConfig, schema: RowSchema, texts: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        config: ExtractConfig,
+        schema: RowSchema,
+        texts: Mapping[str, str],
+        reading: SecondReading | None = None,
+    ) -> None:
         self._config, self._schema = config, schema
-        self._is_on = proofreading.is_sampled(config.proofread, dict(texts))
-        self._verdicts: dict[tuple[int, str, str], Doubt | None] = {}
-        self.unread: set[str] = set()
-        """The fields whose call failed."""
-        self.counts: list[ProofreadCount] = []
+        self._reading = reading = reading or SecondReading()
+        settings = config.proofread
+        self._is_on = bool(settings and not (reading.is_preview and config.proofreads_as_needed))
+        self._reads_all = reading.is_drawn or proofreading.is_sampled(settings, dict(texts))
+        self._verdicts: dict[tuple[_Place, str], Doubt | None] = {}
+        """By place and value: the objection, None for none, or NOT_PROOFREAD."""
+        self._first: dict[_Place, Offer] = {}
+        """The first value that was read in each place."""
 
     def read(self, answers: Sequence[Judged], ask: Ask) -> list[Judged]:
         """The answers, with a doubt on each value that the proofreader objects to."""
@@ -34,34 +62,106 @@ class Proofreader:
             return list(answers)
         return [self._read(index, answer, ask) for index, answer in enumerate(answers)]
 
-    def estimate(self, part: int, excerpt: Excerpt) -> list[Usage]:
-        values = dict.fromkeys(self._schema.parts[part].fields) if self._is_on else {}
-        return proofreading.estimate("extract.proofread", self._items(part, excerpt, values))
+    def concluded(self, candidate: Candidate, judge: Judge) -> Candidate:
+        """The row to store, once the repair has changed what it would.
+
+        An objection alone must not talk the model out of a right value. So a first value comes
+        back if the reader objects to what replaced it. Provenance keeps the one that is not stored.
+        """
+        noted, restored = {}, {}
+        for place, first in self._first.items():
+            last = candidate.answers[place.answer].offers.get(place.field)
+            if last is None or digest(last.value) == digest(first.value):
+                continue
+            if objection := self._objection(place, first):
+                noted[place] = _noted(last, first, objection)
+            if objection := self._objection(place, last):
+                restored[place] = _noted(first, last, objection)
+        row = _with_offers(candidate, noted | restored, judge)
+        if restored and row.findings:  # A first value fails a check beside the repaired ones.
+            restored, row = {}, _with_offers(candidate, noted, judge)
+        model = candidate.answers[0].call.answer.model
+        self._count(model, changed=len(noted.keys() - restored.keys()), is_fault=bool(noted))
+        return row
+
+    def estimate(self, part: int, excerpt: Excerpt, value_tokens: int) -> list[Usage]:
+        """The calls that read an answer of so many tokens."""
+        values = dict.fromkeys(self._schema.parts[part].fields) if self._reads_all else {}
+        usages = proofreading.estimate("extract.proofread", self._items(part, excerpt, values))
+        return [replace(usage, input=usage.input + value_tokens) for usage in usages]
 
     def _read(self, index: int, answer: Judged, ask: Ask) -> Judged:
-        call = answer.call
-        keys = {
-            name: (index, name, digest(offer.value))
-            for name, offer in answer.offers.items()
-            if _is_worth_reading(offer, call.excerpt)
-        }
-        new = {name: answer.offers[name].value for name in keys if keys[name] not in self._verdicts}
-        items = self._items(call.part, call.excerpt, new)
-        required = proofreading.is_required(self._config.proofread, self._config.on_doubt)
-        for report in proofreading.proofread("extract.proofread", items, ask, required=required):
-            names = [item.id for item in report.items]
-            self._verdicts |= {keys[name]: report.doubts.get(name) for name in names}
-            if report.failed:
-                self.unread.update(names)
-            else:
-                count = ProofreadCount(call.answer.model, len(names), len(report.doubts))
-                self.counts.append(count)
-        doubted = {
-            name: answer.offers[name].remarked(replace(doubt, message=f"{name}: {doubt.message}"))
-            for name, key in keys.items()
-            if (doubt := self._verdicts[key])
-        }
-        return replace(answer, offers={**answer.offers, **doubted})
+        places = {_Place(index, name): offer for name, offer in answer.offers.items()}
+        wanted = {p: o for p, o in places.items() if self._wants(p, o, answer.call.excerpt)}
+        new = {p: o for p, o in wanted.items() if (p, digest(o.value)) not in self._verdicts}
+        self._ask_about(index, answer, new, ask)
+        offers = dict(answer.offers)
+        for place, offer in wanted.items():
+            offers[place.field] = self._with_verdict(place, offer)
+            # A value that only its quote supports has not passed, so it cannot come back.
+            if self._verdict(place, offer) is not NOT_PROOFREAD and not offer.if_refuted:
+                self._first.setdefault(place, offers[place.field])
+        return replace(answer, offers=offers)
+
+    def _wants(self, place: _Place, offer: Offer, excerpt: Excerpt) -> bool:
+        if offer.findings:  # It is repaired or refused anyway.
+            return False
+        if offer.if_refuted or place in self._first:
+            return True
+        # Another excerpt may fill a null.
+        return self._reads_all and (excerpt.is_whole or not is_empty(offer.value))
+
+    def _ask_about(
+        self, index: int, answer: Judged, offers: Mapping[_Place, Offer], ask: Ask
+    ) -> None:
+        values = {place.field: offer.value for place, offer in offers.items()}
+        items = self._items(answer.call.part, answer.call.excerpt, values)
+        is_rereading = any(map(self._was_objected_to, offers))
+        required = proofreading.is_required(self._config, is_rereading=is_rereading)
+        is_auto = self._config.proofreads_as_needed
+        for report in proofreading.proofread(
+            "extract.proofread", items, ask, required=required, is_auto=is_auto
+        ):
+            for item in report.items:
+                verdict = NOT_PROOFREAD if report.failed else report.doubts.get(item.id)
+                self._verdicts[_Place(index, item.id), digest(item.value)] = verdict
+
+    def _with_verdict(self, place: _Place, offer: Offer) -> Offer:
+        if self._verdict(place, offer) is NOT_PROOFREAD:
+            is_rereading = self._was_objected_to(place)
+            unread = proofreading.doubts_if_unread(self._config, is_rereading=is_rereading)
+            return offer.remarked(*unread)
+        if not (objection := self._objection(place, offer)):
+            return offer
+        if offer.if_refuted is None:
+            return offer.remarked(objection)
+        if offer.if_refuted.findings:
+            return offer.if_refuted.remarked(
+                Finding(objection.code, objection.message, place.field)
+            )
+        return offer.if_refuted
+
+    def _verdict(self, place: _Place, offer: Offer) -> Doubt | None:
+        return self._verdicts.get((place, digest(offer.value)))
+
+    def _objection(self, place: _Place, offer: Offer) -> Doubt | None:
+        doubt = self._verdict(place, offer)
+        if doubt is None or doubt is NOT_PROOFREAD:
+            return None
+        return replace(doubt, message=f"{place.field}: {doubt.message}")
+
+    def _was_objected_to(self, place: _Place) -> bool:
+        return place in self._first and bool(self._objection(place, self._first[place]))
+
+    def _count(self, model: str, *, changed: int, is_fault: bool) -> None:
+        read, doubted = set(), set()
+        for (place, _), verdict in self._verdicts.items():
+            if verdict is not NOT_PROOFREAD:
+                read.add(place)
+                if verdict:
+                    doubted.add(place)
+        if read:
+            self._reading.tally = Tally(model, len(read), len(doubted), changed, is_fault)
 
     def _items(self, part: int, excerpt: Excerpt, values: Mapping[str, Any]) -> list[Item[str]]:
         if not values:
@@ -69,13 +169,24 @@ class Proofreader:
         document = excerpt.document
         source = "\n".join(f"{field}: {text}" for field, text in document.texts.items())
         # With the schema's choices and descriptions, it can tell that another value fits better.
-        fields = f"The fields: {to_json(self._schema.parts[part].wire['properties'])}"
+        wire = self._schema.parts[part].wire
+        fields = f"The fields: {to_json(wire['properties'])}"
         units = [f"{path} is in {o.unit}." for path, o in self._config.fields.items() if o.unit]
-        notes = (fields, *units, self._config.instructions, prompts.dated(document.written_at))
+        date = prompts.dated(document.written_at)
+        notes = (wire.get("description"), fields, *units, self._config.instructions, date)
         context = "\n".join(filter(None, notes))
         return [Item(name, source, name, value, context) for name, value in values.items()]
 
 
-def _is_worth_reading(offer: Offer, excerpt: Excerpt) -> bool:
-    """A value with a finding is repaired anyway, and another excerpt may fill a null."""
-    return not offer.findings and (excerpt.is_whole or not is_empty(offer.value))
+def _noted(kept: Offer, other: Offer, objection: Doubt) -> Offer:
+    notes = proofreading.notes_on_other(other.value, objection)
+    return replace(kept, notes={**kept.notes, **notes})
+
+
+def _with_offers(candidate: Candidate, offers: Mapping[_Place, Offer], judge: Judge) -> Candidate:
+    if not offers:
+        return candidate
+    answers = list(candidate.answers)
+    for (index, field), offer in offers.items():
+        answers[index] = replace(answers[index], offers={**answers[index].offers, field: offer})
+    return judge.row(answers)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from glossline.errors import Finding
 from glossline.extraction.schema import Fix
@@ -58,14 +58,6 @@ class Offer:
         return replace(self, findings=verdict.findings, doubts=verdict.doubts)
 
 
-class ProofreadCount(NamedTuple):
-    """What one proofreading call made of the values that `model` gave."""
-
-    model: str
-    read: int
-    doubted: int
-
-
 @dataclass(frozen=True, slots=True)
 class Extracted:
     value: Any
@@ -86,7 +78,6 @@ class ExtractedRow:
     repaired: bool = False
     calls_saved: int = 0
     """Parts of the schema that needed no call."""
-    proofread: tuple[ProofreadCount, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from glossline.config.engines import EngineChoice, EngineName
 from glossline.config.root import Config
 from glossline.pipeline.pacing import Pacers
+from glossline.pipeline.sampling import Streams
 from glossline.pipeline.spending import Meter
 from glossline.ports.engine import Engine
 from glossline.ports.messaging import Bus, Queues
@@ -40,6 +41,8 @@ class Services:
     telemetry: Telemetry
     timing: Timing = field(default_factory=Timing)
     pacers: Pacers = field(default_factory=Pacers)
+    streams: Streams | None = field(default_factory=Streams)
+    """What `proofread: auto` goes by. None in a preview, which is read only under a number."""
     cache_minimum: Callable[[str], int | None] = lambda model: None
     """The shortest prefix of a prompt that a model caches, in tokens."""
     held_work: dict[Lane, HeldWork] = field(default_factory=dict)

@@ -15,7 +15,7 @@ from glossline.errors import Alert, Unavailable, Wait
 from glossline.pipeline.budgets import Limit, Scope, Spent, is_budgeted
 from glossline.ports.engine import Request, Usage
 from glossline.ports.runtime import Runtime, Telemetry
-from glossline.ports.storage import Account, Backfill, Ledger
+from glossline.ports.storage import Account, Backfill, Ledger, add_counts
 from glossline.records.record import Lane, Payer
 from glossline.text.values import to_json
 
@@ -184,10 +184,9 @@ class Meter:
         self._note(type_name, task, "-", {f"saved_{by}": calls})
 
     def note_proofread(
-        self, type_name: str, language: str | None, author_model: str, read: int, doubted: int
+        self, type_name: str, language: str | None, author_model: str, **counts: int
     ) -> None:
         """Count the values of one model that were proofread. Extracted values have no language."""
-        counts = {"read": read, "doubted": doubted}
         self._note(type_name, QUALITY + (language or ""), author_model, counts)
 
     def flush(self) -> None:
@@ -306,4 +305,4 @@ class Meter:
     def _note(self, type_name: str, task: str, model: str, counts: Mapping[str, int]) -> None:
         account = Account(day_of(self._runtime.now()), type_name, str(task), model)
         with self._lock:
-            self._counts[account].update(counts)
+            add_counts(self._counts[account], counts)

@@ -1,7 +1,7 @@
 """Where things are kept. Any method may raise Unavailable."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -232,6 +232,16 @@ class Backfill(NamedTuple):
 BACKFILL_COUNTS = ("records", "translate_cells", "extract_cells")
 
 
+HIGHEST = "highest_"
+"""A counter whose name starts so is not added up: the highest number counts."""
+
+
+def add_counts(totals: MutableMapping[str, int], counts: Mapping[str, int]) -> None:
+    for name, number in counts.items():
+        before = totals.get(name, 0)
+        totals[name] = max(before, number) if name.startswith(HIGHEST) else before + number
+
+
 class Ledger(Protocol):
     """What has been spent, and the backfills that spend."""
 
@@ -240,6 +250,8 @@ class Ledger(Protocol):
 
         A token is `sender/number`. A sender's numbers rise, and it sends an account's next addition
         only once the last was taken, so a ledger need keep only each sender's last number.
+
+        Of a `HIGHEST` counter, a ledger may keep the last number that it got, not the highest.
         """
 
     def between(self, first_day: str, last_day: str) -> dict[Account, dict[str, int]]: ...

@@ -1,7 +1,7 @@
 """Divide units among the fewest calls that each finish quickly, and estimate their cost."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
@@ -9,8 +9,11 @@ from typing import TypeVar
 from glossline import proofreading
 from glossline.config.translation import TranslateConfig
 from glossline.ports.engine import Purpose, Usage
+from glossline.text.languages import parse_language
+from glossline.text.values import to_json
 from glossline.translation.examples import NO_EXAMPLES, Examples
 from glossline.translation.requests import BatchRequest, Row, rows_of, units_of
+from glossline.translation.terms import glossary_for, kept_terms
 from glossline.translation.units import Unit
 
 # Expected tokens in a full answer. Real ones then stay under 2,500, and inside a tight timeout.
@@ -64,16 +67,29 @@ def estimate(batch: Batch, config: TranslateConfig, examples: Examples = NO_EXAM
     return request.expected(sum(row.answer_tokens() for row in rows))
 
 
-def estimate_proofreading(batch: Batch, config: TranslateConfig) -> list[tuple[Purpose, Usage]]:
+def estimate_proofreading(
+    batch: Batch, config: TranslateConfig, drawn: Container[Unit] = ()
+) -> list[tuple[Purpose, Usage]]:
     """The expected proofreading calls. Each source stands in for its translation."""
-    units = [unit for unit in batch.units if proofreading.is_sampled(config.proofread, unit.text)]
-    items = [to_proofread(unit, unit.text) for unit in units]
+    units = [unit for unit in batch.units if is_to_be_read(unit, config, drawn)]
+    items = [to_proofread(unit, unit.text, config) for unit in units]
     usages = proofreading.estimate("translate.proofread", items)
     return [("translate.proofread", usage) for usage in usages]
 
 
-def to_proofread(unit: Unit, text: str | None) -> proofreading.Item[Unit]:
-    return proofreading.Item(unit, unit.text, unit.target_lang, text, unit.context)
+def is_to_be_read(unit: Unit, config: TranslateConfig, drawn: Container[Unit]) -> bool:
+    # A fixed share holds whole rows, so that a source is paid for once for all its languages.
+    return unit in drawn or proofreading.is_sampled(config.proofread, unit.text)
+
+
+def to_proofread(unit: Unit, text: str | None, config: TranslateConfig) -> proofreading.Item[Unit]:
+    """The reader is told the prescribed terms, so that it does not object to them."""
+    source, target = parse_language(unit.source_lang), parse_language(unit.target_lang)
+    glossary = glossary_for(unit.text, source, target, config)
+    terms = glossary | {term: term for term in kept_terms(unit.text, config)}
+    notes = (unit.context, f"Prescribed terms: {to_json(terms)}" if terms else None)
+    context = "\n".join(filter(None, notes)) or None
+    return proofreading.Item(unit, unit.text, unit.target_lang, text, context)
 
 
 def _by_languages(row: Row, most: int, answer_tokens: int) -> Iterator[Row]:

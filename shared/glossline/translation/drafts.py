@@ -1,11 +1,11 @@
 """What the calls so far have shown about a unit. It is kept on the record while work must wait."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from glossline.errors import Finding
-from glossline.proofreading import NOT_PROOFREAD
+from glossline.proofreading import DOUBT_CODE, NOT_PROOFREAD, Tally
 from glossline.translation.units import Translated
 from glossline.verdicts import Doubt, Verdict
 
@@ -39,13 +39,31 @@ class Draft:
     unread: bool = False
     """Its proofreading call failed."""
     split: Split | None = None
+    was_read: bool = False
+    """This answer, or the one before its repair, was proofread."""
+    other: "Draft | None" = None
+    """Where the repair changed an answer that the reader objected to: the one that is set aside."""
+
+    @property
+    def objection(self) -> Doubt | None:
+        return next((doubt for doubt in self.verdict.doubts if doubt.code == DOUBT_CODE), None)
+
+    def tally(self) -> Tally:
+        """What the second reading made of a unit that was read."""
+        is_fault = self.other is not None
+        is_doubted = is_fault or self.objection is not None
+        return Tally(self.model, 1, int(is_doubted), int(is_fault and self.repaired), is_fault)
 
     @classmethod
     def of(cls, done: Translated) -> "Draft":
         """The draft of a unit that only needs storing."""
         doubts = tuple(doubt for doubt in done.doubts if doubt.code != NOT_PROOFREAD.code)
         unread = doubts != done.doubts
-        return cls(Step.STORE, done.text, done.model, Verdict((), doubts), done.repaired, unread)
+        draft = cls(Step.STORE, done.text, done.model, Verdict((), doubts), done.repaired, unread)
+        if done.other is None:
+            return draft
+        text, objection = done.other
+        return replace(draft, other=cls(Step.STORE, text, verdict=Verdict((), (objection,))))
 
     def to_json(self) -> dict[str, Any]:
         entries = {
@@ -57,6 +75,8 @@ class Draft:
             "repaired": self.repaired,
             "unread": self.unread,
             "split": self.split and list(self.split),
+            "was_read": self.was_read,
+            "other": self.other and self.other.to_json(),
         }
         return {name: value for name, value in entries.items() if value}
 
@@ -77,4 +97,6 @@ class Draft:
             stored.get("repaired", False),
             stored.get("unread", False),
             Split(*stored["split"]) if "split" in stored else None,
+            stored.get("was_read", False),
+            cls.from_json(stored["other"]) if "other" in stored else None,
         )

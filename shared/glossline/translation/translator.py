@@ -3,16 +3,19 @@
     ask ─► check ─► proofread ─► repair ─► check ─► proofread what changed ─► store or reject
 
 A unit skips the steps that it does not need, and is yielded as soon as it is settled.
+
+An objection alone must not talk the model out of a right answer. So the first answer comes back if
+the reader objects to the changed one too, and provenance keeps the one that is not stored.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from glossline import proofreading
 from glossline.config.translation import TranslateConfig
 from glossline.errors import Finding, Park, Retry
 from glossline.ports.engine import Ask
-from glossline.translation.batches import Batch, to_proofread
+from glossline.translation.batches import Batch, is_to_be_read, to_proofread
 from glossline.translation.checking import check_reply, with_doubt
 from glossline.translation.drafts import Draft, Step
 from glossline.translation.examples import NO_EXAMPLES, Examples
@@ -22,8 +25,8 @@ from glossline.translation.units import Rejected, Translated, Unit
 from glossline.verdicts import Verdict
 
 Settled = dict[Unit, Translated | Rejected]
-OnProofread = Callable[[Unit, str, bool], None]
-"""Called for each value that was proofread, with its unit, its model and whether it was doubted."""
+OnProofread = Callable[[Unit, proofreading.Tally], None]
+"""Called for each unit that was proofread, when it is settled."""
 HandOver = Callable[[Mapping[Unit, Draft]], bool]
 """Called with the drafts that need a repair. True if the caller will have them repaired."""
 
@@ -34,7 +37,10 @@ _MISSING = Finding(
 
 
 class Translator:
-    """The work on one batch. To resume after Wait, Retry or Alert, pass on its `drafts()`."""
+    """The work on one batch. To resume after Wait, Retry or Alert, pass on its `drafts()`.
+
+    `drawn` holds the units that `proofread: auto` wants read.
+    """
 
     def __init__(
         self,
@@ -44,6 +50,7 @@ class Translator:
         drafts: Mapping[Unit, Draft] | None = None,
         *,
         examples: Examples = NO_EXAMPLES,
+        drawn: Container[Unit] = (),
         on_proofread: OnProofread | None = None,
     ) -> None:
         drafts = drafts or {}
@@ -51,7 +58,7 @@ class Translator:
         self._ask = ask
         self._examples = examples
         self._on_proofread = on_proofread
-        self._must_read = proofreading.is_required(config.proofread, config.on_doubt)
+        self._drawn = drawn
         self._open = dict.fromkeys(batch.units, Draft()) | dict(drafts)
         self._splitter = Splitter(ask, {unit: d.split for unit, d in drafts.items() if d.split})
 
@@ -117,12 +124,15 @@ class Translator:
         if is_worse and self._can_store(first):
             return first
         step = Step.PROOFREAD if self._needs_proofreading(unit, verdict) else Step.STORE
-        return Draft(step, text, model, verdict, repaired=True)
+        other = first if first.objection else None
+        return Draft(step, text, model, verdict, True, was_read=first.was_read, other=other)
 
     def _needs_proofreading(self, unit: Unit, verdict: Verdict) -> bool:
-        # A sample holds whole rows, so that a source is paid for once for all its languages.
-        is_sampled = proofreading.is_sampled(self._config.proofread, unit.text)
-        return is_sampled and not verdict.under(self._config.on_doubt).findings
+        is_wanted = self._open[unit].was_read or is_to_be_read(unit, self._config, self._drawn)
+        return is_wanted and not verdict.under(self._config.on_doubt).findings
+
+    def _must_be_read(self, draft: Draft) -> bool:
+        return proofreading.is_required(self._config, is_rereading=draft.other is not None)
 
     def _after(self, verdict: Verdict, repaired: bool = False) -> Step:
         """Repair or store: the step after any proofreading. A text is repaired only once."""
@@ -130,12 +140,13 @@ class Translator:
         return Step.REPAIR if needs_repair and not repaired else Step.STORE
 
     def _reports(self) -> Iterator[proofreading.Report[Unit]]:
-        items = [
-            to_proofread(unit, self._open[unit].candidate) for unit in self._at(Step.PROOFREAD)
-        ]
+        drafts = {unit: self._open[unit] for unit in self._at(Step.PROOFREAD)}
+        items = [to_proofread(unit, d.candidate, self._config) for unit, d in drafts.items()]
+        required = any(map(self._must_be_read, drafts.values()))
+        is_auto = self._config.proofreads_as_needed
         try:
             yield from proofreading.proofread(
-                "translate.proofread", items, self._ask, required=self._must_read
+                "translate.proofread", items, self._ask, required=required, is_auto=is_auto
             )
         except Park as park:
             # One text may be at fault for a shared call. A record's last attempts are made alone.
@@ -146,16 +157,22 @@ class Translator:
             units = [item.id for item in report.items]
             for unit in units:
                 draft = self._open[unit]
-                if self._on_proofread and not report.failed:
-                    self._on_proofread(unit, draft.model, unit in report.doubts)
                 verdict = with_doubt(draft.verdict, report.doubts.get(unit))
-                step = self._after(verdict, draft.repaired)
-                self._open[unit] = replace(draft, step=step, verdict=verdict, unread=report.failed)
+                draft = replace(
+                    draft,
+                    step=self._after(verdict, draft.repaired),
+                    verdict=verdict,
+                    unread=report.failed,
+                    was_read=draft.was_read or not report.failed,
+                )
+                if draft.other and draft.objection:
+                    draft = replace(draft.other, other=replace(draft, other=None))
+                self._open[unit] = draft
             yield self._settle(units)
 
     def _can_store(self, draft: Draft) -> bool:
         has_findings = draft.verdict.under(self._config.on_doubt).findings
-        awaits_reading = self._must_read and draft.step is Step.PROOFREAD
+        awaits_reading = draft.step is Step.PROOFREAD and self._must_be_read(draft)
         return draft.candidate is not None and not has_findings and not awaits_reading
 
     def _settle(self, units: Iterable[Unit]) -> Settled:
@@ -166,11 +183,17 @@ class Translator:
         verdict = draft.verdict.under(self._config.on_doubt)
         if verdict.findings or draft.candidate is None:
             return Rejected.invalid(verdict.findings, draft.candidate)
-        doubts = verdict.doubts
+        doubts, other = verdict.doubts, draft.other
         if draft.unread or draft.step is Step.PROOFREAD:
-            doubts += proofreading.doubts_if_unread(self._config.proofread)
-        return Translated(draft.candidate, draft.model, draft.repaired, doubts)
+            doubts += proofreading.doubts_if_unread(self._config, is_rereading=other is not None)
+        done = Translated(draft.candidate, draft.model, draft.repaired, doubts)
+        if other and other.candidate is not None and other.objection:
+            return replace(done, other=(other.candidate, other.objection))
+        return done
 
     def _close(self, unit: Unit) -> Draft:
         self._splitter.release(unit)
-        return self._open.pop(unit)
+        draft = self._open.pop(unit)
+        if draft.was_read and self._on_proofread:
+            self._on_proofread(unit, draft.tally())
+        return draft

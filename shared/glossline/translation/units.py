@@ -33,6 +33,8 @@ class Translated:
     model: str
     repaired: bool
     doubts: tuple[Doubt, ...] = ()
+    other: tuple[str, Doubt] | None = None
+    """The model's other answer, and the objection for which that one is not stored."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,7 +19,11 @@ def server(monkeypatch):
 
 
 def configure(project, *catalogs, **translate):
-    types = {"types": {"ui": {"translate": {"fields": ["text"], **translate}}}} if translate else {}
+    types = (
+        {"types": {"ui": {"translate": {"fields": ["text"], "proofread": 0, **translate}}}}
+        if translate
+        else {}
+    )
     project.write("glossline.yaml", {"catalogs": catalogs, **types})
 
 
@@ -38,9 +42,10 @@ def test_init_finds_catalogs_and_bare_commands_cover_them_in_shared_calls(
     assert listed == [{"path": "po/app.pot"}, {"path": "web"}]
 
     [estimate] = glossline("translate", "--dry-run", "--json").lines
-    assert (estimate["calls"], estimate["cost_usd"] > 0, server.calls) == (1, True, [])
+    assert (estimate["calls"], estimate["cost_usd"] > 0, server.calls) == (2, True, [])
     assert not Path(".glossline").exists()
-    assert (glossline("translate").code, len(server.calls)) == (0, 1)
+    assert glossline("translate").code == 0
+    assert [call.purpose for call in server.calls] == ["translate", "translate.proofread"]
     assert project.json("web/de/shop.json")["cart"]
     assert project.text(".glossline/.gitignore") == "*\n"
     assert "3 translations checked" in glossline("check").err
@@ -66,7 +71,7 @@ def test_a_blanked_text_is_asked_for_again_with_the_only_types_terms(glossline, 
     glossline("translate", "en.json", "--to", "de")
     project.write("de.json", project.json("de.json") | {"a": ""})
     glossline("translate", "en.json", "--to", "de")
-    assert len(server.calls) == 2
+    assert [call.purpose for call in server.calls].count("translate") == 2
     project.write("de.json", project.json("de.json") | {"a": "Korb öffnen"})
     configure(project, {"path": "en.json"}, do_not_translate=["basket"])
     assert glossline("check").code == 1

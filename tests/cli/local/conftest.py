@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from tests.support.model_server import ModelServer
-from tests.support.stack import SETTINGS
+from tests.support.stack import SETTINGS, read_once
 
 # As the `glossline` fixture does, this lets the server's mock words pass for a real model's.
 _MAIN = """
@@ -22,7 +22,7 @@ main()
 
 @pytest.fixture
 def project(glossline):
-    Path("glossline.yaml").write_text(yaml.safe_dump({"types": SETTINGS["types"]}))
+    Path("glossline.yaml").write_text(yaml.safe_dump(read_once({"types": SETTINGS["types"]})))
 
 
 @pytest.fixture

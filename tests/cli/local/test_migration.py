@@ -48,8 +48,8 @@ def test_every_record_failure_and_count_opens_whole(glossline, before):
 
 def test_only_the_open_record_is_paid_for(glossline, server):
     glossline("run", "records.jsonl")
-    [call] = server.calls
-    assert "Still open" in call.messages[0].text
+    assert [call.purpose for call in server.calls] == ["translate", "translate.proofread"]
+    assert all("Still open" in call.messages[0].text for call in server.calls)
     assert glossline("get", "label", "open", "--json").lines[0]["status"] == "done"
 
 

@@ -8,7 +8,7 @@ import yaml
 
 from tests.support.cli import write_lines
 from tests.support.model_server import OPENAI_MODEL
-from tests.support.stack import label
+from tests.support.stack import label, read_once
 
 TYPES = {"label": {"translate": {"fields": ["text"], "languages": ["de"]}}}
 WORDS = ("Door", "Gate", "Roof")
@@ -21,7 +21,7 @@ def configure(shop_usd=None, budget=None):
         "prices": {OPENAI_MODEL: {"input": 1000, "output": 1000}},
         "budget": budget or {"services": {"shop": {"daily_usd": shop_usd}}},
     }
-    Path("glossline.yaml").write_text(yaml.safe_dump(settings))
+    Path("glossline.yaml").write_text(yaml.safe_dump(read_once(settings)))
 
 
 @pytest.fixture

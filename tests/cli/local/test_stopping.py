@@ -12,14 +12,14 @@ from glossline.pipeline.workers import worker
 from glossline.pipeline.workers.calls import Calls
 from tests.support.cli import write_lines
 from tests.support.model_server import OPENAI_MODEL
-from tests.support.stack import label
+from tests.support.stack import label, read_once
 
 TYPES = {"label": {"translate": {"fields": ["text"], "languages": ["de"]}}}
 WORDS = ("Door", "Gate", "Roof", "Wall", "Yard")
 
 
 def configure(**settings):
-    Path("glossline.yaml").write_text(yaml.safe_dump({"types": TYPES, **settings}))
+    Path("glossline.yaml").write_text(yaml.safe_dump(read_once({"types": TYPES, **settings})))
 
 
 def ctrl_c_during_first_call(server, monkeypatch, answer):

@@ -10,6 +10,7 @@ from glossline.errors import Conflict, GlosslineError, Invalid, Park
 from glossline.pipeline.budgets import Limit
 from glossline.pipeline.changes import Change
 from glossline.pipeline.operations.preview import plan_jobs
+from glossline.pipeline.sampling import PlannedStreams
 from glossline.pipeline.saves.imports import read_lines
 from glossline.pipeline.saves.save import record_after
 from glossline.pipeline.services import Services
@@ -29,7 +30,9 @@ def estimate(services: Services, edits: Sequence[Change]) -> Estimate:
     return _estimate_open_work(services, [edit for edit in edits if fresh_tasks(*edit)])
 
 
-def _estimate_open_work(services: Services, edits: Sequence[Change]) -> Estimate:
+def _estimate_open_work(
+    services: Services, edits: Sequence[Change], earlier_records: int = 0
+) -> Estimate:
     now = services.runtime.now()
     by_payer: dict[Payer, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     cached: set[tuple[str, int]] = set()
@@ -47,7 +50,9 @@ def _estimate_open_work(services: Services, edits: Sequence[Change]) -> Estimate
         record, detecting = with_likely_language(services, new)
         records.append(settle(old, record, now, services.timing))
         count([record], detecting)
-    for job in plan_jobs(replace(services, meter=services.meter.silent()), records)[1]:
+    streams = PlannedStreams(earlier_records)
+    dry_run = replace(services, meter=services.meter.silent(), streams=streams)
+    for job in plan_jobs(dry_run, records)[1]:
         with suppress(Park):
             count([claim.record for claim in job.claims], job.estimate())
     every = (counts for by_model in by_payer.values() for counts in by_model.values())
@@ -109,4 +114,5 @@ def estimate_import(
         except (Invalid, Conflict) as error:
             bad[number] = error
     unfinished = [edit for edit in edits.values() if any(map(edit.new.open_cells, Task))]
-    return _estimate_open_work(services, unfinished), dict(sorted(bad.items()))
+    earlier_lines = min(lines, default=1) - 1
+    return _estimate_open_work(services, unfinished, earlier_lines), dict(sorted(bad.items()))

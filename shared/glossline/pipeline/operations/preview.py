@@ -50,7 +50,11 @@ def unsaved(services: Services, save: RecordSubmitted) -> Record:
 def fill_in_place(
     services: Services, records: Sequence[Record], calls: Calls, *, hurried: bool = False
 ) -> list[tuple[Record, GlosslineError | None]]:
-    """Run every open task once. Each record comes back with its setback, if it met one."""
+    """Run every open task once. Each record comes back with its setback, if it met one.
+
+    `proofread: auto` reads nothing here: these records are no sample of what is stored.
+    """
+    services = replace(services, streams=None)
     filled = _with_languages(services, records, calls)
     ready = [record for record, setback in filled.values() if setback is None]
     claims, jobs = plan_jobs(services, ready, hurried=hurried)

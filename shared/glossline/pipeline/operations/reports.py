@@ -104,7 +104,7 @@ def _budgets(services: Services) -> list[BudgetView]:
 
 
 def _quality(accounts: Iterable[tuple[Account, Mapping[str, int]]]) -> list[QualityRow]:
-    """What proofreading doubted, for each type, language and model, over all the days."""
+    """What the second reading did, for each type, language and model, over all the days."""
     totals: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     for account, counts in accounts:
         if account.task.startswith(QUALITY):
@@ -116,6 +116,7 @@ def _quality(accounts: Iterable[tuple[Account, Mapping[str, int]]]) -> list[Qual
             model=model,
             read=counts["read"],
             doubted=counts["doubted"],
+            changed=counts["changed"],
             share=counts["doubted"] / counts["read"],
         )
         for (type_name, language, model), counts in sorted(totals.items())

@@ -4,15 +4,17 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from glossline.config.root import TypeConfig
 from glossline.errors import Park, Unavailable
 from glossline.extraction.extractor import Extractor
+from glossline.extraction.proofreader import SecondReading
 from glossline.extraction.row import ExtractedRow, Skipped, Subject
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.claims import Claim, Job, guarded, parked
 from glossline.pipeline.workers.language import extraction_doubts
+from glossline.pipeline.workers.samples import Sample
 from glossline.ports.engine import MOCK_MODEL, Answer, Ask, Request, StopReason, Usage
 from glossline.ports.storage import Remembered
 from glossline.records.cells import Blocker, Owner, Slot, Task, Value
@@ -21,6 +23,7 @@ from glossline.text.values import digest
 
 # Memory leaves out a larger entry without an error.
 _MAX_REMEMBERED_BYTES = 300_000
+_DRAWN = "drawn"
 
 
 def extractor_for(type_config: TypeConfig) -> Extractor:
@@ -44,10 +47,17 @@ class PaidAnswers:
     Each answer goes into memory at once. So the calls of a long text survive a wait and a crash,
     and a text that changes back costs nothing. An answer that memory does not take, or that holds
     forbidden content, becomes a draft, which lasts only until the row is finished.
+
+    A first answer remembers whether it was drawn for the second reading. The share may change
+    before it is used again, and another decision would waste a paid reading and its repair.
     """
 
-    def __init__(self, services: Services, claim: Claim, extractor: Extractor, ask: Ask) -> None:
+    def __init__(
+        self, services: Services, claim: Claim, extractor: Extractor, ask: Ask, is_drawn: bool
+    ) -> None:
         self._services, self._claim, self._extractor, self._ask = services, claim, extractor, ask
+        self._is_drawn = is_drawn
+        self.reading = SecondReading(is_preview=services.streams is None)
         versions = claim.record.open_cells(Task.EXTRACT).values()
         # `reprocess` and `force_update` want a new answer, not one from before they asked.
         self._since = max((version.reopened_at or 0 for version in versions), default=0)
@@ -59,7 +69,9 @@ class PaidAnswers:
         if answer := self._recall(key):
             return answer
         answer = self._ask(request)
-        self._keep(key, answer)
+        is_drawn = self._is_drawn and request.purpose == "extract" and not request.repair
+        self.reading.is_drawn |= is_drawn
+        self._keep(key, answer, is_drawn)
         return answer
 
     def forget(self) -> None:
@@ -82,13 +94,17 @@ class PaidAnswers:
             text, model, at = hit.text, hit.model, hit.at
         else:
             return None
-        value, stop = json.loads(text)
-        return Answer(value, StopReason(stop), model, Usage()) if at > self._since else None
+        if at <= self._since:
+            return None
+        value, stop, *marks = json.loads(text)
+        self.reading.is_drawn |= _DRAWN in marks
+        return Answer(value, StopReason(stop), model, Usage())
 
-    def _keep(self, key: str, answer: Answer) -> None:
+    def _keep(self, key: str, answer: Answer, is_drawn: bool) -> None:
         services, claim = self._services, self._claim
+        marks = [_DRAWN] if is_drawn else []
         # As ASCII, because a model's string may hold half a surrogate pair.
-        text, now = json.dumps([answer.json, answer.stop]), services.runtime.now()
+        text, now = json.dumps([answer.json, answer.stop, *marks]), services.runtime.now()
         if len(text) <= _MAX_REMEMBERED_BYTES and not self._extractor.holds_forbidden(answer.json):
             claim.remembered.append(key)
             try:
@@ -111,30 +127,43 @@ class Extraction:
 
     def jobs(self, claims: Sequence[Claim]) -> list[Job]:
         jobs = []
+        sample_of = cache(partial(Sample, self._services, task=self.task))
         for claim in claims:
             with guarded(self._services, [claim]):
-                jobs.append(self._job(claim))
+                jobs.append(self._job(claim, sample_of(claim.record.key.type)))
         return jobs
 
-    def _job(self, claim: Claim) -> Job:
+    def _job(self, claim: Claim, sample: Sample) -> Job:
         record = claim.record
         extractor = extractor_for(self._services.config.type(record.key.type))
         fields = {s.field: record.source(s.field) for s, c in record.cells.items() if c.caller}
         subject = Subject(fields, record.base_language, record.known_fields(), record.written_at)
         is_default = record.base_language == self._services.config.default_language
         subject = replace(subject, is_language_assumed=is_default and not record.detection)
-        run = partial(self._run, claim, extractor, subject)
-        return Job([claim], run, partial(extractor.estimate, subject))
+        is_drawn = sample.draws(record, record.base_language)
+        run = partial(self._run, claim, extractor, subject, sample, is_drawn)
+        return Job([claim], run, partial(extractor.estimate, subject, SecondReading(is_drawn)))
 
-    def _run(self, claim: Claim, extractor: Extractor, subject: Subject, ask: Ask) -> None:
+    def _run(
+        self,
+        claim: Claim,
+        extractor: Extractor,
+        subject: Subject,
+        sample: Sample,
+        is_drawn: bool,
+        ask: Ask,
+    ) -> None:
         record, services = claim.record, self._services
-        answers = PaidAnswers(services, claim, extractor, ask)
+        answers = PaidAnswers(services, claim, extractor, ask, is_drawn)
+        reading = answers.reading
         subject = replace(subject, doubts=extraction_doubts(services, record))
         result: ExtractedRow | Skipped | Park
         try:
-            result = extractor.extract(subject, answers.ask)
+            result = extractor.extract(subject, answers.ask, reading)
         except Park as park:
             result = park
+        if reading.tally:
+            sample.note(record, record.base_language, reading.tally, was_drawn=reading.is_drawn)
         match result:
             case ExtractedRow():
                 outcomes = self._row(record, result)
@@ -174,8 +203,6 @@ class Extraction:
         telemetry = self._services.telemetry
         self._services.meter.note_saved(record.key.type, self.task, "rules", row.calls_saved)
         telemetry.count("AnswersRepaired" if row.repaired else "AnswersPassed", task=self.task)
-        for count in row.proofread:
-            self._services.meter.note_proofread(record.key.type, None, *count)
         for fix in row.fixes:
             telemetry.log("value fixed", record, field=fix.field, fix=fix.kind)
         for field in row.disagreements:

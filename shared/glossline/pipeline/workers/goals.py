@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from glossline.config.root import TypeConfig
 from glossline.config.translation import TranslateConfig
 from glossline.pipeline.workers.claims import Claim, parked
 from glossline.pipeline.workers.memory import Places, whole_unit
 from glossline.pipeline.workers.recollection import Place, Recollection
+from glossline.proofreading import notes_on_other
 from glossline.records.cells import Owner, Slot, Task, Value
 from glossline.records.leaves import configured_as
 from glossline.text.rich_text import like_source
@@ -90,9 +92,18 @@ class Goal:
             self._park(Rejected.invalid(findings, text))
         elif models := {done.model for done in self.done.values()}:
             notes = doubt_notes(doubt for unit in self.places for doubt in self.done[unit].doubts)
+            notes |= self._notes_on_others()
             self._fill(Value(text, Owner.MODEL, author=", ".join(sorted(models)), notes=notes))
         else:
             self._fill(Value(text, Owner.RULE, notes={"rule": "nothing_to_translate"}))
+
+    def _notes_on_others(self) -> dict[str, Any]:
+        """Provenance for the answers that objections set aside, one for each such segment."""
+        others = [other for unit in self.places if (other := self.done[unit].other)]
+        if not others:
+            return {}
+        texts, objections = zip(*others, strict=True)
+        return notes_on_other("\n\n".join(texts), objections[0])
 
     def _fill(self, value: Value) -> None:
         """Settle the cell with a checked text, which for rich text becomes the editor's nodes."""

@@ -4,7 +4,7 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from glossline.errors import Alert, Unavailable, Wait
 from glossline.pipeline.examples import find_examples
@@ -13,8 +13,10 @@ from glossline.pipeline.workers.claims import Claim, Job, guarded
 from glossline.pipeline.workers.goals import Goal, goals_of
 from glossline.pipeline.workers.memory import sharing_group
 from glossline.pipeline.workers.recollection import Place, Recollection
+from glossline.pipeline.workers.samples import Sample
 from glossline.ports.engine import MOCK_MODEL, Ask, Purpose, Usage
 from glossline.ports.storage import Remembered
+from glossline.proofreading import Tally
 from glossline.records.cells import Task
 from glossline.records.record import Key, Record
 from glossline.records.terms import with_own_terms
@@ -58,19 +60,19 @@ class Translation:
         for claim in claims:
             record = claim.record
             alike[digest([record.key.type, record.glossary, record.do_not_translate])].append(claim)
-        return [
-            job
-            for some in alike.values()
-            for job in _Run(self._services, some[0].record, self._can_wait).jobs(
-                some, self._answer_tokens
-            )
-        ]
+        sample_of = cache(partial(Sample, self._services, task=self.task))
+        jobs = []
+        for some in alike.values():
+            record = some[0].record
+            run = _Run(self._services, record, sample_of(record.key.type), self._can_wait)
+            jobs += run.jobs(some, self._answer_tokens)
+        return jobs
 
 
 class _Run:
     """The goals of those records in a batch that have the same type and terms as `record`."""
 
-    def __init__(self, services: Services, record: Record, can_wait: bool) -> None:
+    def __init__(self, services: Services, record: Record, sample: Sample, can_wait: bool) -> None:
         type_name = record.key.type
         self.services = services
         self.can_wait = can_wait
@@ -80,6 +82,9 @@ class _Run:
         self.config = self.type_config.translate
         self.model = services.engine(type_name, "translate").model
         self.lock = threading.Lock()
+        self.sample = sample
+        self.drawn: set[tuple[Claim, str]] = set()
+        """The records that `proofread: auto` wants read, in each language."""
 
     def jobs(self, claims: Sequence[Claim], answer_tokens: int) -> list[Job]:
         goals: dict[Claim, list[Goal]] = {}
@@ -99,6 +104,7 @@ class _Run:
                 for goal in some:
                     for unit in goal.missing():
                         needs[unit].append(goal)
+                self._draw(claim, some)
                 if all(goal.settled for goal in some) and any(goal.units for goal in some):
                     self.services.meter.note_saved(self.type_name, Task.TRANSLATE, "memory")
         units = [unit for needs in groups.values() for unit in needs]
@@ -109,6 +115,20 @@ class _Run:
         return [
             job for needs in groups.values() for job in self._jobs(needs, examples, answer_tokens)
         ]
+
+    def _draw(self, claim: Claim, goals: Sequence[Goal]) -> None:
+        for language in dict.fromkeys(goal.whole.target_lang for goal in goals if not goal.settled):
+            if self.sample.draws(claim.record, language):
+                self.drawn.add((claim, language))
+
+    def _drawn_units(self, batch: Batch, needs: _Needs) -> dict[Unit, Record]:
+        """The batch's units that are to be read, each with a record that was drawn for it."""
+        return {
+            unit: goal.claim.record
+            for unit in batch.units
+            for goal in needs[unit]
+            if (goal.claim, unit.target_lang) in self.drawn
+        }
 
     def _call_group(self, claim: Claim) -> str:
         # One text may be what makes a shared call fail, so the last attempts are made apart.
@@ -131,7 +151,8 @@ class _Run:
     def _job(self, batch: Batch, needs: _Needs, examples: Examples, pool: set[Unit] | None) -> Job:
         def expected() -> list[tuple[Purpose, Usage]]:
             translating = estimate(batch, self.config, examples)
-            return [("translate", translating), *estimate_proofreading(batch, self.config)]
+            reading = estimate_proofreading(batch, self.config, self._drawn_units(batch, needs))
+            return [("translate", translating), *reading]
 
         claims = list(dict.fromkeys(goal.claim for unit in batch.units for goal in needs[unit]))
         return Job(claims, partial(self._run, batch, needs, examples, pool), expected)
@@ -145,8 +166,20 @@ class _Run:
             for unit, goal in asking
             if (stored := goal.claim.drafts.get(goal.draft_key(unit)))
         }
+        drawn = self._drawn_units(batch, needs)
+
+        def note_reading(unit: Unit, tally: Tally) -> None:
+            record = drawn.get(unit) or needs[unit][0].claim.record
+            self.sample.note(record, unit.target_lang, tally)
+
         translator = Translator(
-            batch, self.config, ask, drafts, examples=examples, on_proofread=self._note_proofread
+            batch,
+            self.config,
+            ask,
+            drafts,
+            examples=examples,
+            drawn=drawn,
+            on_proofread=note_reading,
         )
 
         def leave_to_pool(drafts: Mapping[Unit, Draft]) -> bool:
@@ -238,6 +271,3 @@ class _Run:
         )
         for outcome, count in outcomes.items():
             self.services.telemetry.count(f"Answers{outcome}", count, task=Task.TRANSLATE)
-
-    def _note_proofread(self, unit: Unit, model: str, doubted: bool) -> None:
-        self.services.meter.note_proofread(self.type_name, unit.target_lang, model, 1, int(doubted))

@@ -15,6 +15,7 @@ from glossline.pipeline.workers import capacity
 from glossline.pipeline.workers.calls import Calls
 from glossline.pipeline.workers.claims import Claim, Job, JobPlanner, guarded, run_jobs
 from glossline.pipeline.workers.language import Edit, language_edits
+from glossline.pipeline.workers.samples import waves
 from glossline.ports.messaging import Delivery
 from glossline.records import work
 from glossline.records.announcing import request
@@ -101,11 +102,11 @@ class _Batch:
                 suspects.append(record.key)
                 continue
             if (load := capacity.load_of(record)) > space:
-                self._fill(together)
+                self._fill_sample_first(together)
                 together, space = [], most
             together.append(record)
             space -= load
-        self._fill(together)
+        self._fill_sample_first(together)
         # A record that may have killed a worker runs last and alone, so no other is charged for it.
         for key in suspects:
             self._fill([key])
@@ -143,6 +144,10 @@ class _Batch:
             del self.unfinished[record.key]
             self.services.telemetry.log("passed to the bulk queue", record, task=self.task)
         return True
+
+    def _fill_sample_first(self, records: Sequence[Record]) -> None:
+        for wave in waves(self.services, self.task, records):
+            self._fill(wave)
 
     def _fill(self, records: Sequence[Record | Key]) -> None:
         if not records or self.services.runtime.now() > self.deadline.wrap_up:
