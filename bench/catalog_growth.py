@@ -11,10 +11,10 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from glossline_cli.catalogs.checking import check_jobs
-from glossline_cli.catalogs.planning import Redo, plan_jobs
-from glossline_cli.catalogs.project import Project
-from glossline_cli.catalogs.writing import FilledText
+from glossline_cli.locales.check.checking import check_jobs
+from glossline_cli.locales.discovery.project import Project
+from glossline_cli.locales.sync.planning import Redo, plan_jobs
+from glossline_cli.locales.sync.writing import FilledText
 
 KEYS = 20_000
 SECTIONS = 50

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from glossline_cli.catalogs.lock import Mark, update_lock
-from glossline_cli.catalogs.pairs import peoples_translations
+from glossline_cli.locales.sync.lock import Mark, update_lock
+from glossline_cli.locales.sync.pairs import peoples_translations
 from tests.support.catalogs import plan
 from tests.support.cli import write_lines
 

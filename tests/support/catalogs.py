@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from glossline_cli.catalogs.discovery import fail
-from glossline_cli.catalogs.pairs import pairs_in
-from glossline_cli.catalogs.planning import Redo, plan_jobs
-from glossline_cli.catalogs.project import Project
-from glossline_cli.catalogs.sources import checked_tag
-from glossline_cli.catalogs.targets import open_targets
+from glossline_cli.locales.discovery.jobs import fail
+from glossline_cli.locales.discovery.project import Project
+from glossline_cli.locales.discovery.sources import checked_tag
+from glossline_cli.locales.sync.pairs import pairs_in
+from glossline_cli.locales.sync.planning import Redo, plan_jobs
+from glossline_cli.locales.sync.targets import open_targets
 
 
 def plan(source, languages, *, source_language=None, out=None, redo_mock=False):

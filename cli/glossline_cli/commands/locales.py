@@ -45,11 +45,16 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Check translations, with no model. Exits with 1 on a finding; doubts are only shown."""
-    from glossline_cli.catalogs.baseline import Baseline
-    from glossline_cli.catalogs.check_report import CheckReport
-    from glossline_cli.catalogs.checking import Checked, check_jobs, check_pairs, holds_catalogs
-    from glossline_cli.catalogs.pairs import nothing_to_check
-    from glossline_cli.catalogs.project import Project
+    from glossline_cli.locales.check.baseline import Baseline
+    from glossline_cli.locales.check.checking import (
+        Checked,
+        check_jobs,
+        check_pairs,
+        holds_catalogs,
+    )
+    from glossline_cli.locales.check.report import CheckReport
+    from glossline_cli.locales.discovery.project import Project
+    from glossline_cli.locales.sync.pairs import nothing_to_check
 
     of_pairs = path is not None and not holds_catalogs(path, encoding)
     project = Project(None, config.parent if config else Path())
@@ -104,10 +109,10 @@ def translate(
     as_json: AsJson = False,
 ) -> None:
     """Fill what is missing or outdated in locale catalogs, and leave people's work as it is."""
-    from glossline_cli.catalogs.planning import Redo
-    from glossline_cli.catalogs.project import Project, narrowed
-    from glossline_cli.catalogs.sources import checked_tag
-    from glossline_cli.catalogs.translate_run import TranslateRun
+    from glossline_cli.locales.discovery.project import Project, narrowed
+    from glossline_cli.locales.discovery.sources import checked_tag
+    from glossline_cli.locales.sync.planning import Redo
+    from glossline_cli.locales.sync.run import TranslateRun
 
     languages = [checked_tag(tag.strip(), "--to") for tag in (to or "").split(",") if tag.strip()]
     if to is not None and not languages:

@@ -48,7 +48,7 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Write a configuration for the locale catalogs here, or else a starter with records."""
-    from glossline_cli.catalogs.project import found_catalogs
+    from glossline_cli.locales.discovery.project import found_catalogs
 
     go_there = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
     if not records and folder.is_dir() and (catalogs := found_catalogs(folder)):

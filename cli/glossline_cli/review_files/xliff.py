@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import IO
 
 from glossline.review_replies import ReviewCell
-from glossline_cli.catalogs.slots import read_bytes
-from glossline_cli.catalogs.xliff_syntax import XliffFile
-from glossline_cli.catalogs.xml_syntax import escape, quote
 from glossline_cli.files import Line
+from glossline_cli.locales.formats.catalog import read_bytes
+from glossline_cli.locales.formats.xliff.syntax import XliffFile
+from glossline_cli.locales.formats.xml_syntax import escape, quote
 from glossline_cli.review_files.rows import Ref, Row, new_export_id, notes, shown
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

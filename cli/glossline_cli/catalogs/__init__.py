@@ -1,1 +1,0 @@
-"""Locale catalogs, in the formats that `formats.py` lists."""

@@ -1,0 +1,1 @@
+"""Judging the translations that catalogs hold."""

@@ -1,0 +1,147 @@
+"""The gate's checks, run over catalogs or a file of pairs."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
+
+from glossline.config.base import LanguageTag
+from glossline.config.translation import Term, TranslateConfig
+from glossline.errors import Finding, Invalid
+from glossline.translation.units import NO_TERMS, Unit, check_answer, check_correction, check_unit
+from glossline.verdicts import Doubt, Verdict
+from glossline_cli.files import ReadOptions, read_pairs
+from glossline_cli.locales.check.liberties import chosen
+from glossline_cli.locales.check.usage import Usage
+from glossline_cli.locales.discovery.jobs import Job
+from glossline_cli.locales.discovery.project import Project
+from glossline_cli.locales.formats.catalog import Catalog, digest
+from glossline_cli.locales.formats.table import SUFFIXES
+from glossline_cli.locales.sync.assumed_language import wrong_assumption
+from glossline_cli.locales.sync.pairs import Pair, pairs_in
+from glossline_cli.locales.sync.targets import Opened, open_targets
+
+_UNFINISHED = {
+    "missing": Doubt("missing", "There is no translation."),
+    "stale": Doubt("stale", "The translation is fuzzy, or its source has changed since."),
+    "mock": Doubt("mock", "The text is the mock's, and no real translation."),
+}
+
+
+class _Line(BaseModel):
+    """A line of a file of pairs. Other keys are ignored."""
+
+    source: str
+    target: str
+    source_lang: LanguageTag
+    target_lang: LanguageTag
+    context: str | None = None
+    max_length: int | None = Field(default=None, gt=0)
+    glossary: dict[Term, Term | dict[LanguageTag, Term]] | None = None
+    """For each term, its translation, or a map of translations as in the configuration."""
+    do_not_translate: tuple[Term, ...] | None = Field(
+        default=None, validation_alias=AliasChoices("do_not_translate", "keep")
+    )
+
+    def config(self) -> TranslateConfig:
+        if not self.glossary and not self.do_not_translate:
+            return NO_TERMS
+        glossary = {
+            term: {self.target_lang: given} if isinstance(given, str) else given
+            for term, given in (self.glossary or {}).items()
+        }
+        terms = {"glossary": glossary, "do_not_translate": self.do_not_translate or ()}
+        return NO_TERMS.model_copy(update=terms)
+
+
+class Checked(NamedTuple):
+    path: Path
+    line: int
+    location: str
+    verdict: Verdict
+    identity: str | None = None
+    """The same while the texts and the key are. None for a line that cannot be read."""
+
+
+def check_jobs(
+    project: Project, jobs: Sequence[Job], type_name: str | None, *, strict: bool
+) -> Iterator[Checked | Invalid]:
+    """Each translation's verdict, and then why any file could not be used."""
+    usage = None
+    for name, some in project.by_type(jobs, type_name).items():
+        for target in open_targets(some, project.note):
+            if not usage or usage.source is not target.source:
+                usage = Usage(target)
+            if target.data and (error := wrong_assumption(target)):
+                project.note(error)
+            elif target.data or strict:
+                yield from _check_catalog(target, project.terms(name), usage, strict=strict)
+    yield from project.errors
+
+
+def _check_catalog(
+    target: Opened, terms: TranslateConfig, usage: Usage, *, strict: bool
+) -> Iterator[Checked]:
+    """`strict` also doubts the catalog's gaps."""
+    for pair in pairs_in(target, with_gaps=strict and not target.is_override):
+        assert pair.slot
+        verdict = _check_pair(pair, target.catalog, terms, usage)
+        if strict and pair.state in _UNFINISHED:
+            verdict = Verdict(verdict.findings, (*verdict.doubts, _UNFINISHED[pair.state]))
+        if pair.slot.flaw:
+            flaw = Finding("placeholder_syntax", pair.slot.flaw)
+            verdict = Verdict((*verdict.findings, flaw), verdict.doubts)
+        identity = ""
+        if verdict.findings or verdict.doubts:
+            identity = f"{digest(pair.source, pair.target, target.spelling)} {pair.slot.key}"
+        yield Checked(target.path, pair.slot.line, pair.location, verdict, identity)
+
+
+def check_pairs(path: Path, encoding: str) -> Iterator[Checked]:
+    for line in read_pairs(path, ReadOptions(encoding=encoding)):
+        verdict = _bad_line(line.error or "") if line.body is None else _check_line(line.body)
+        identity = None if line.body is None else digest(json.dumps(line.body, sort_keys=True))
+        yield Checked(path, line.number, f"{path}:{line.number}", verdict, identity)
+
+
+def holds_catalogs(path: Path, encoding: str) -> bool:
+    if path.is_file() and path.suffix.lower() == ".json":
+        first = next(read_pairs(path, ReadOptions(encoding=encoding)), None)
+        return not (first and first.body and "target_lang" in first.body)
+    return path.is_dir() or path.suffix.lower() in SUFFIXES
+
+
+def _check_pair(pair: Pair, catalog: Catalog, terms: TranslateConfig, usage: Usage) -> Verdict:
+    """Only a model's text is held to the checks of meaning. For a person's they are warnings."""
+    unit = Unit(pair.source, pair.source_lang, pair.target_lang)
+    if pair.state == "missing":
+        verdict = Verdict()
+    elif pair.state == "mock":
+        verdict = Verdict(tuple(check_unit(unit, pair.target, terms)))
+    elif pair.state == "model":
+        verdict = check_answer(unit, pair.target, terms)
+    else:
+        verdict = check_correction(unit, pair.target, terms)
+        doubted = chosen(verdict.findings, pair, catalog, usage)
+        verdict = Verdict(
+            tuple(finding for finding in verdict.findings if finding not in doubted),
+            (*(Doubt(finding.code, finding.message) for finding in doubted), *verdict.doubts),
+        )
+    return verdict
+
+
+def _check_line(body: dict[str, Any]) -> Verdict:
+    try:
+        line = _Line.model_validate(body)
+    except ValidationError as error:
+        faults = {str(fault["loc"][0]): fault["msg"] for fault in reversed(error.errors())}
+        listed = (f"{key}: {text.removeprefix('Value error, ')}" for key, text in faults.items())
+        return _bad_line("; ".join(sorted(listed)))
+    unit = Unit(line.source, line.source_lang, line.target_lang, line.context, line.max_length)
+    return check_answer(unit, line.target, line.config())
+
+
+def _bad_line(message: str) -> Verdict:
+    return Verdict((Finding("bad_line", message),))

@@ -1,0 +1,75 @@
+"""What `glossline check` prints, for people, programs and GitHub."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from glossline.errors import Invalid
+from glossline.verdicts import Verdict
+from glossline_cli.locales.check.baseline import Baseline
+from glossline_cli.locales.check.checking import Checked
+from glossline_cli.terminal import console
+
+_PLACE = re.compile(r"(.+?), line (\d+): ")
+
+
+@dataclass(slots=True)
+class CheckReport:
+    strict: bool
+    github: bool
+    as_json: bool
+    total: int = 0
+    broken: int = 0
+    doubted: int = 0
+    unusable: int = 0
+
+    def add(self, checked: Checked, verdict: Verdict) -> None:
+        self.total += 1
+        self.broken += bool(verdict.findings)
+        self.doubted += bool(verdict.doubts)
+        if self.as_json:
+            findings = [{"code": f.code, "message": f.message} for f in verdict.findings]
+            doubts = [{"code": d.code, "message": d.message} for d in verdict.doubts]
+            console.emit({"findings": findings, "doubts": doubts, "location": checked.location})
+            return
+        for finding in verdict.findings:
+            console.show(f"{checked.location}: {finding.code}: {finding.message}")
+            self._annotate("error", checked.path, checked.line, finding.code, finding.message)
+        for doubt in verdict.doubts:
+            console.show(f"{checked.location}: {doubt.code} (doubt): {doubt.message}")
+            level = "error" if self.strict else "warning"
+            self._annotate(level, checked.path, checked.line, doubt.code, doubt.message)
+
+    def add_unusable(self, error: Invalid) -> None:
+        self.unusable += 1
+        console.note(f"glossline: {error.message}")
+        if not self.as_json and (place := _PLACE.match(error.message)):
+            cause = error.message[place.end() :]
+            self._annotate("error", Path(place[1]), int(place[2]), error.code, cause)
+
+    def finish(self, baseline: Baseline) -> int:
+        """Sum up, and give the exit code."""
+        if not self.total:
+            return 2
+        parts = [
+            f"{console.counted(self.total, 'translation')} checked",
+            f"{self.broken:,} with findings",
+            f"{self.doubted:,} with doubts",
+        ]
+        if baseline.hidden:
+            parts.append(f"{console.counted(baseline.hidden, 'known fault')} in {baseline.path}")
+        if self.unusable:
+            parts.append(f"{console.counted(self.unusable, 'catalog')} not read")
+        console.note(", ".join(parts) + ".")
+        return int(bool(self.broken or self.unusable or (self.strict and self.doubted)))
+
+    def _annotate(self, level: str, path: Path, line: int, code: str, message: str) -> None:
+        if self.github:
+            file = Path(os.path.relpath(path, os.environ.get("GITHUB_WORKSPACE") or ".")).as_posix()
+            place = f"file={_escaped(file, ':,')},line={line},title={code}"
+            console.show(f"::{level} {place}::{_escaped(message)}")
+
+
+def _escaped(text: str, more: str = "") -> str:
+    return re.sub(f"[%\r\n{more}]", lambda mark: f"%{ord(mark[0]):02X}", text)

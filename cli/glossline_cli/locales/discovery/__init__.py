@@ -1,0 +1,1 @@
+"""Finding a project's source catalogs, and the settings for each."""

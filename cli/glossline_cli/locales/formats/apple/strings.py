@@ -1,0 +1,180 @@
+"""Apple's `.strings` files: `"key" = "text";` in a folder such as `de.lproj`."""
+
+import codecs
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from glossline_cli.files.columns import usual_case
+from glossline_cli.locales.formats.catalog import (
+    Catalog,
+    Document,
+    Edit,
+    Target,
+    TextSlot,
+    context,
+    decode,
+    join_surrogates,
+    malformed,
+    newline_of,
+    splice,
+)
+from glossline_cli.locales.formats.layouts import (
+    Layout,
+    Located,
+    Spelling,
+    above,
+    tag_of,
+)
+
+_UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_COMMENT = r"/\*(?s:.*?)\*/|//[^\r\n]*+"
+_GAP = rf"(?>[\s\ufeff]++|{_COMMENT})*+"
+_STRING = r""""(?:[^"\\]++|\\(?s:.))*+"|'(?:[^'\\]++|\\(?s:.))*+'|[\w$/:.-]++"""
+_ENTRY = re.compile(
+    rf"(?P<key>{_STRING}){_GAP}(?:={_GAP}(?P<value>{_STRING}){_GAP})?;"
+    r"(?P<remark>[ \t]*+(?://[^\r\n]*+|/\*(?:(?!\*/).)*+\*/(?=[ \t]*+\r?$)))?",
+    re.MULTILINE,
+)
+_BETWEEN_ENTRIES = re.compile(_GAP)
+_AT_MOST_ONE_LINE_BREAK = re.compile(r"[ \t\r]*+\n?[ \t]*+")
+_COMMENTS = re.compile(_COMMENT)
+_ESCAPE = re.compile(r"\\(?:[Uu]([0-9a-fA-F]{1,4})|([0-7]{1,3})|(.))", re.DOTALL)
+_CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_ESCAPED = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+_NO_NOTE = "No comment provided by engineer."
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    match: re.Match[str]
+    line: int
+    text: str
+    comment: str  # the one just above, as it is written
+    is_spaced: bool  # a blank line comes before it
+
+    @property
+    def note(self) -> str:
+        comments = (self.comment, self.match["remark"] or "")
+        return " ".join(" ".join(c.strip("/* \t") for c in comments).replace(_NO_NOTE, "").split())
+
+
+@dataclass(frozen=True, slots=True)
+class _File:
+    text: str
+    encoding: str
+    entries: dict[str, _Entry]
+
+
+def apple_tag(tag: str) -> str:
+    """A new language as Xcode names it: with hyphens, and Chinese by its script."""
+    tag = usual_case(tag.replace("_", "-"))
+    return {"zh": "zh-Hans", "zh-CN": "zh-Hans", "zh-TW": "zh-Hant"}.get(tag, tag)
+
+
+def locate(path: Path, likely: str) -> Located | None:
+    folder, resources = path.parent.resolve(), above(path, 2)
+    base = resources / "Base.lproj" / path.name
+    layout = Layout(resources, "", f".lproj/{path.name}", Spelling(apple_tag), base)
+    if folder.suffix != ".lproj" or not (folder.stem == "Base" or tag_of(folder.stem)):
+        return None
+    return layout, tag_of(folder.stem) or ""
+
+
+def is_catalog(path: Path) -> bool:
+    return locate(path, "") is not None
+
+
+def read_strings(path: Path, data: bytes) -> Document:
+    return Document(partial(StringsCatalog, _parse(path, data)), falls_back=False)
+
+
+def _parse(path: Path, data: bytes) -> _File:
+    """Where a key appears twice, the last one counts, as it does in the app."""
+    encoding = _UTF_16.get(data[:2], "utf-8")
+    text = decode(path, data, encoding)
+    entries: dict[str, _Entry] = {}
+    position, line = 0, 1
+    while True:
+        between = _BETWEEN_ENTRIES.match(text, position)
+        assert between is not None
+        line += between[0].count("\n")
+        if between.end() == len(text):
+            return _File(text, encoding, entries)
+        if not (match := _ENTRY.match(text, between.end())):
+            raise malformed(path, line, 'this is not "key" = "text"; check its quotes and its ;')
+        gap = between[0]
+        above = [c[0] for c in _COMMENTS.finditer(gap) if _is_just_above(gap, c.end())]
+        is_spaced = not position or bool(re.match(r"[ \t]*\r?\n[ \t]*\r?\n", gap))
+        value = _unquote(match["value"] or match["key"])
+        entries[_unquote(match["key"])] = _Entry(match, line, value, "".join(above), is_spaced)
+        position, line = match.end(), line + match[0].count("\n")
+
+
+def _is_just_above(gap: str, comment_end: int) -> bool:
+    return bool(_AT_MOST_ONE_LINE_BREAK.fullmatch(gap, comment_end))
+
+
+def _unquote(string: str) -> str:
+    def meaning(escape: re.Match[str]) -> str:
+        hexadecimal, octal, letter = escape.groups()
+        if letter:
+            return _CONTROLS.get(letter, letter)
+        return chr(int(hexadecimal, 16) if hexadecimal else int(octal, 8))
+
+    return join_surrogates(_ESCAPE.sub(meaning, string[1:-1])) if string[0] in "\"'" else string
+
+
+class StringsCatalog(Catalog):
+    def __init__(self, source: _File, target: Target) -> None:
+        self.source, self.target = source, _parse(target.path, target.data)
+        self.encoding = self.target.encoding
+        self.slots = []
+        for key, original in source.entries.items():
+            there = self.target.entries.get(key)
+            name = f"Key: {key}" if key != original.text else None
+            if original.text.strip():
+                self.slots.append(
+                    TextSlot(
+                        key=key,
+                        group=key,
+                        source=original.text,
+                        context=context(original.note, name),
+                        value=there.text if there and there.text.strip() else None,
+                        line=there.line if there else 1,
+                    )
+                )
+
+    def filled(self, texts: Mapping[str, str]) -> str:
+        """Each new entry goes after the one that precedes it in the source, with its comment."""
+        text = self.target.text
+        newline = newline_of(text or self.source.text)
+        edits: list[Edit] = []
+        last: list[str] = []
+        previous: _Entry | None = None
+        for key, original in self.source.entries.items():
+            there = self.target.entries.get(key)
+            previous = there or previous
+            if key not in texts:
+                continue
+            quoted = f'"{texts[key].translate(_ESCAPED)}"'
+            if there and there.match["value"]:
+                edits.append((*there.match.span("value"), quoted))
+            elif there:
+                edits.append((there.match.end("key"), there.match.end("key"), f" = {quoted}"))
+            elif previous:
+                end = previous.match.end()
+                edits.append((end, end, _new_entry(original, quoted, newline)))
+            else:
+                last.append(_new_entry(original, quoted, newline))
+        end, added = len(text.rstrip()), "".join(last)
+        if added and not end:
+            added = added.lstrip() + ("" if text else newline)
+        return splice(text, [*edits, (end, end, added)])
+
+
+def _new_entry(original: _Entry, quoted: str, newline: str) -> str:
+    lines = [""] * (1 + original.is_spaced) + original.comment.splitlines()
+    return newline.join([*lines, f"{original.match['key']} = {quoted};"])

@@ -1,0 +1,140 @@
+"""Apple's `.stringsdict` files: sentences such as `%#@files@ left`, and each variable's plural."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+
+from glossline.text.languages import PLURAL_CATEGORIES
+from glossline_cli.locales.formats.apple.xcstrings import plurals_with_zero
+from glossline_cli.locales.formats.catalog import (
+    Catalog,
+    Document,
+    Edit,
+    Target,
+    TextSlot,
+    context,
+    malformed,
+    newline_of,
+    splice,
+)
+from glossline_cli.locales.formats.plurals import Plural
+from glossline_cli.locales.formats.xml_syntax import (
+    Element,
+    XmlFile,
+    escape,
+    markup_fault,
+    parse_xml,
+)
+
+_SENTENCE = "NSStringLocalizedFormatKey"
+_SETTINGS = ("NSStringFormatSpecTypeKey", "NSStringFormatValueTypeKey")
+_Path = tuple[str, ...]
+_Tree = dict[str, "_Tree | str"]
+
+
+def read_stringsdict(path: Path, data: bytes) -> Document:
+    return Document(partial(StringsdictCatalog, _parse(path, data)), falls_back=False)
+
+
+def _parse(path: Path, data: bytes) -> XmlFile:
+    file = parse_xml(path, data)
+    if file.root.name != "plist" or not file.root.child("dict"):
+        raise malformed(path, file.root.line, "a .stringsdict has a <dict> in a <plist>")
+    return file
+
+
+def _members(parent: Element | None) -> dict[str, Element]:
+    children = parent.children() if parent else []
+    return {key.text: value for key, value in zip(children[::2], children[1::2], strict=False)}
+
+
+class StringsdictCatalog(Catalog):
+    def __init__(self, source: XmlFile, target: Target) -> None:
+        self.languages = target.source_language, target.language
+        top = source.root.children("dict")[0]
+        empty = splice(source.text, [top.holding("")]).encode()
+        self.target = _parse(target.path, target.data if target.data.strip() else empty)
+        self.top = self.target.root.children("dict")[0]
+        self.newline = newline_of(self.target.text)
+        self.indent = "".join(source.gap(key).lstrip("\r\n") for key in top.children()[:1])
+        self.slots = []
+        self.wanted: dict[_Path, str | TextSlot] = {}  # a setting is copied
+        existing = _members(self.top)
+        for key, entry in _members(top).items():
+            ours, theirs = _members(entry), _members(existing.get(key))
+            # A translator may divide a sentence into other variables, which have no source.
+            if theirs.keys() <= ours.keys() and not _drops_a_variable(theirs, ours):
+                self._add((key,), entry, existing.get(key), ours.get(_SENTENCE))
+
+    def _add(
+        self, path: _Path, source: Element, target: Element | None, sentence: Element | None
+    ) -> None:
+        members, existing = _members(source), _members(target)
+        forms = {name: members[name].text for name in PLURAL_CATEGORIES if name in members}
+        for name, member in members.items():
+            if member.name == "dict":
+                self._add((*path, name), member, existing.get(name), sentence)
+            elif name in _SETTINGS or not member.text.strip():
+                self.wanted[*path, name] = member.text
+            elif name not in forms:
+                self._add_text((*path, name), member.text, None, existing.get(name), None)
+        for plural in plurals_with_zero(forms, *self.languages):
+            name, within = plural.form.category, sentence.text if sentence else ""
+            note = f"It replaces %#@{path[-1]}@ in: {within}"
+            self._add_text((*path, name), plural.source, note, existing.get(name), plural)
+
+    def _add_text(
+        self, path: _Path, text: str, note: str | None, there: Element | None, plural: Plural | None
+    ) -> None:
+        self.wanted[path] = slot = TextSlot(
+            key="/".join(name for name in path if name != _SENTENCE),
+            group=path[0],
+            source=text,
+            context=context(f"Key: {path[0]}", note, plural),
+            value=there.text if there and there.text.strip() else None,
+            line=(there or self.top).line,
+            plural=plural,
+        )
+        self.slots.append(slot)
+
+    def fault(self, slot: TextSlot, text: str) -> str | None:
+        return markup_fault(escape(text), text, lambda element: element.text)
+
+    def filled(self, texts: Mapping[str, str]) -> str:
+        answered = {slot.group for slot in self.slots if slot.key in texts}
+        changes: _Tree = {}
+        for path, wanted in self.wanted.items():
+            text = wanted if isinstance(wanted, str) else texts.get(wanted.key)
+            if text is not None and path[0] in answered:
+                parent = changes
+                for name in path[:-1]:
+                    parent = parent.setdefault(name, {})  # type: ignore[assignment]
+                parent[path[-1]] = text
+        return splice(self.target.text, list(self._merge(self.top, changes)))
+
+    def _merge(self, parent: Element, changes: _Tree) -> Iterator[Edit]:
+        existing, new = _members(parent), {}
+        for name, change in changes.items():
+            if name not in existing:
+                new[name] = change
+            elif isinstance(change, dict):
+                yield from self._merge(existing[name], change)
+            elif change and name not in _SETTINGS:
+                yield existing[name].holding(escape(change))
+        if new:
+            gap = self.target.gap(parent) + self.indent
+            gap = self.target.gap(parent.children()[0]) if existing else gap
+            yield self.target.appending(parent, self._markup(new, gap), self.newline)
+
+    def _markup(self, members: _Tree, gap: str) -> str:
+        def value(member: "_Tree | str") -> str:
+            if isinstance(member, str):
+                return f"<string>{escape(member)}</string>"
+            return f"<dict>{self._markup(member, gap + self.indent)}{gap}</dict>"
+
+        return "".join(f"{gap}<key>{escape(k)}</key>{gap}{value(v)}" for k, v in members.items())
+
+
+def _drops_a_variable(target: Mapping[str, Element], source: Mapping[str, Element]) -> bool:
+    sentence = target[_SENTENCE].text if _SENTENCE in target else ""
+    return bool(sentence) and any(name not in sentence for name in source.keys() - target.keys())

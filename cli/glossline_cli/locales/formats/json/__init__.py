@@ -1,0 +1,1 @@
+"""JSON catalogs, and Flutter's ARB."""

@@ -1,0 +1,144 @@
+"""JSON with the place of each value, so that a file can be edited without being rewritten."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from glossline.text.values import to_json
+from glossline_cli.files.disk import BOM
+from glossline_cli.files.lines import STRING
+from glossline_cli.locales.formats.catalog import MAX_DEPTH, TOO_DEEP, decode, malformed, newline_of
+
+TOKEN = re.compile(STRING + r'|[\[\]{}\n]|[^\s\[\]{},:"\ufeff]+')
+
+
+@dataclass(slots=True)
+class Node:
+    kind: str  # `{`, `[`, `"`, or empty for a number, true, false and null
+    lead: int  # where the member starts: at its key, if it has one
+    start: int
+    end: int
+    line: int
+    text: str = ""  # a string's value, or another leaf as it is written
+    children: dict[str, "Node"] = field(default_factory=dict)  # an array's keys are "0", "1", …
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.text.strip() if self.kind == '"' else self.text == "null"
+
+    def string(self, key: str) -> str | None:
+        child = self.children.get(key)
+        return child.text if child and child.kind == '"' and not child.is_blank else None
+
+
+@dataclass(frozen=True, slots=True)
+class JsonFile:
+    text: str
+    root: Node
+
+
+def parse_document(path: Path, data: bytes) -> JsonFile:
+    text = decode(path, data)
+    if not text.removeprefix(BOM).strip():
+        text = "{}"
+    root = _tree(path, text)
+    if root.kind != "{":
+        raise malformed(path, root.line, "a catalog is one JSON object; put its texts in {...}")
+    return JsonFile(text, root)
+
+
+def _validate(path: Path, text: str) -> None:
+    try:
+        json.loads(text.removeprefix(BOM), parse_int=str)
+    except json.JSONDecodeError as error:
+        raise malformed(path, error.lineno, f"not valid JSON ({error.msg}); fix it") from error
+    except RecursionError:
+        pass  # _tree reports too deep a file, with its line
+
+
+def _tree(path: Path, text: str) -> Node:
+    _validate(path, text)
+    stack, line = [Node("[", 0, 0, 0, 0)], 1
+    key: re.Match[str] | None = None
+    for token in TOKEN.finditer(text):
+        mark, parent = token[0], stack[-1]
+        if mark == "\n":
+            line += 1
+        elif mark in "]}":
+            stack.pop().end = token.end()
+        elif parent.kind == "{" and key is None:
+            key = token
+        else:
+            name = json.loads(key[0]) if key else str(len(parent.children))
+            if name in parent.children:
+                raise malformed(path, line, f"the key {name!r} appears twice; keep one")
+            node = parent.children[name] = _node(token, (key or token).start(), line)
+            key = None
+            if mark in "[{":
+                stack.append(node)
+            if len(stack) > MAX_DEPTH + 1:
+                raise malformed(path, line, TOO_DEEP)
+    return stack[0].children["0"]
+
+
+def _node(token: re.Match[str], lead: int, line: int) -> Node:
+    mark = token[0]
+    kind = mark[0] if mark[0] in '{["' else ""
+    return Node(kind, lead, *token.span(), line, json.loads(mark) if kind == '"' else mark)
+
+
+class Literal(str):
+    """JSON that is written as it stands, such as the number 1.10."""
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    """How a file is written, for what is added to it."""
+
+    newline: str
+    indent: str | None  # None for a file on one line
+    colon: str
+    ascii_only: bool
+    escapes_slash: bool
+
+    @classmethod
+    def of(cls, document: JsonFile) -> "Style":
+        text = document.text
+        indent = re.search(r'\n([ \t]*)"', text)
+        colon = re.search(STRING + r"( *: *)", text.lstrip(BOM + "{ \t\r\n")[:10_000])
+        marks = set(re.findall(r"\\u00[0-7]|\\.|/", text))
+        return cls(
+            newline_of(text),
+            indent[1] if indent else None,
+            colon[1] if colon else ": ",
+            text.removeprefix(BOM).isascii() and "\\u" in marks,
+            "\\/" in marks and "/" not in marks,
+        )
+
+    @property
+    def space(self) -> str:
+        """What follows a comma within a line."""
+        return " " if " " in self.colon else ""
+
+    def gap(self, margin: str) -> str:
+        """What follows a comma."""
+        return self.space if self.indent is None else self.newline + margin
+
+    def member(self, key: str | None, value: Any, margin: str) -> str:
+        name = "" if key is None else self.write(key, margin) + self.colon
+        return name + self.write(value, margin)
+
+    def write(self, value: Any, margin: str) -> str:
+        if isinstance(value, Literal):
+            return value
+        if isinstance(value, str) or not value:
+            text = json.dumps(value) if self.ascii_only else to_json(value)
+            return text.replace("/", "\\/") if self.escapes_slash else text
+        inner = margin + (self.indent or "")
+        items = value.items() if isinstance(value, dict) else ((None, item) for item in value)
+        body = f",{self.gap(inner)}".join(self.member(key, item, inner) for key, item in items)
+        if self.indent is not None:
+            body = self.gap(inner) + body + self.gap(margin)
+        return f"{{{body}}}" if isinstance(value, dict) else f"[{body}]"

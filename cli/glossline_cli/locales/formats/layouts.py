@@ -1,0 +1,280 @@
+"""Where a project keeps each language's catalog, worked out from the path of one of them."""
+
+import os
+import re
+import time
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import takewhile
+from pathlib import Path
+
+from babel.localedata import exists
+
+from glossline.text.languages import Language, parse_language
+from glossline.text.locales import ENGLISH
+from glossline_cli.files.columns import usual_case
+
+# Narrower than BCP 47, in which `sign-in-button` is nearly a tag too.
+TAG = re.compile(
+    r"(?P<code>[a-z]{2,3})(?:[-_](?:[a-z]{4}|[a-z]{2}|[0-9]{3})){0,2}"
+    r"(?:[-_](?:formal|informal|valencia))?(?:@[a-z]+)?",
+    re.IGNORECASE,
+)
+MAX_FOLDERS = 4
+# A folder that changed this recently could change again and keep its time of change.
+_SETTLED_NS = 2 * 10**9
+_OTHER_SUFFIX = {".xlf": ".xliff", ".xliff": ".xlf", ".yml": ".yaml", ".yaml": ".yml"}
+
+
+@lru_cache(maxsize=4096)
+def tag_of(name: str) -> str | None:
+    """The file or folder name if it is a language tag, or else None."""
+    match = TAG.fullmatch(name)
+    # Most three-letter words are some language's code (app, lib, nav); few are in CLDR's list.
+    if not match or (len(match["code"]) == 3 and match["code"].lower() not in ENGLISH.languages):
+        return None
+    return name if _language(name) else None
+
+
+def is_language(name: str | None, language: str) -> bool:
+    """Whether the name is a tag of this language, in any region or script."""
+    found = _language(name) if name else None
+    return found is not None and found.code == parse_language(language).code
+
+
+def above(path: Path, levels: int = 1) -> Path:
+    """Like `parents`, but it also goes above a relative path's start."""
+    return Path(os.path.normpath(path / ("../" * levels)))
+
+
+def folders_above(path: Path, most: int) -> Iterator[tuple[Path, str, str]]:
+    """Each folder, with its name and the file's path in it."""
+    whole = Path(os.path.normpath(path.absolute()))
+    for levels, folder in enumerate(whole.parents[:most], 1):
+        yield above(path, levels), folder.name, whole.relative_to(folder).as_posix()
+
+
+def _language(name: str) -> Language | None:
+    try:
+        return parse_language(name)
+    except ValueError:
+        return None
+
+
+class Listing:
+    """What a folder holds. Each page asks about its neighbours, so a folder is listed only once."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.names = sorted(path.name for path in folder.glob("*"))
+
+    def starting_with(self, prefix: str) -> list[str]:
+        later = self.names[bisect_left(self.names, prefix) :]
+        return list(takewhile(lambda name: name.startswith(prefix), later))
+
+    @cached_property
+    def folders(self) -> list[str]:
+        return [name for name in self.names if (self._folder / name).is_dir()]
+
+
+def listing(folder: Path) -> Listing:
+    """Empty for a folder that does not exist."""
+    changed = folder.stat().st_ctime_ns if folder.is_dir() else time.time_ns()
+    is_settled = time.time_ns() - changed > _SETTLED_NS
+    return _kept(folder.absolute(), changed) if is_settled else Listing(folder)
+
+
+@lru_cache(maxsize=64)
+def _kept(folder: Path, changed: int) -> Listing:
+    return Listing(folder)
+
+
+@dataclass(frozen=True, slots=True)
+class Spelling:
+    """How an ecosystem writes a language in a path, such as Android's `pt-rBR`."""
+
+    write: Callable[[str], str] = usual_case
+    read: Callable[[str], str | None] = tag_of  # None for a name that is no language
+    is_free: bool = False  # projects spell as they like, so `write` yields to their other files
+
+
+PLAIN = Spelling(is_free=True)
+POSIX = Spelling(lambda tag: usual_case(tag.replace("-", "_")))
+GETTEXT = replace(POSIX, is_free=True)  # Lingui and others read pt-BR.po.
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """The paths `folder/{prefix}NAME{rest}`, where NAME spells a language."""
+
+    folder: Path
+    prefix: str
+    rest: str
+    spelling: Spelling = PLAIN
+    untagged: Path | None = None  # where a source that names no language is: values/strings.xml
+
+    @classmethod
+    def of_pattern(cls, pattern: str, spelling: Spelling = PLAIN) -> "Layout":
+        before, _, rest = pattern.partition("{lang}")
+        folder, prefix = os.path.split(before)
+        return cls(Path(folder), prefix, rest, spelling)
+
+    def named(self, names: Mapping[str, str]) -> "Layout":
+        """The same layout, in which these languages have names of their own: `zh-Hans` as `cn`."""
+        if not names:
+            return self
+        tags = {name: tag for tag, name in names.items()}
+        by_language = {parse_language(tag): name for tag, name in names.items()}
+        spelling = Spelling(
+            lambda tag: by_language.get(parse_language(tag)) or self.spell(tag),
+            lambda name: tags.get(name) or self.tag(name),
+        )
+        return replace(self, spelling=spelling)
+
+    def path(self, name: str) -> Path:
+        """A file that exists keeps its spelling of the suffix: fr.xliff beside en.xlf."""
+        path = self.folder / f"{self.prefix}{name}{self.rest.replace('{lang}', name)}"
+        other = path.with_suffix(_OTHER_SUFFIX.get(path.suffix, path.suffix))
+        return other if other != path and other.exists() and not path.exists() else path
+
+    def tag(self, name: str) -> str | None:
+        return self.spelling.read(name)
+
+    def names(self) -> list[str]:
+        """The file or folder names that stand where this layout has the language tag."""
+        suffix = re.split(r"[/\\]", self.rest)[0]
+        stem, dot, last = suffix.rpartition(".")
+        names = {
+            rest.removesuffix(end)
+            for name in listing(self.folder).starting_with(self.prefix)
+            for end in {suffix, stem + _OTHER_SUFFIX.get(dot + last, dot + last)}
+            if (rest := name.removeprefix(self.prefix)).endswith(end)
+        }
+        return sorted(names)
+
+    def existing(self) -> list[str]:
+        return [name for name in self.names() if self.tag(name) and self.path(name).is_file()]
+
+    def tags(self, *, but: Path | None = None) -> list[str]:
+        """The languages that have a file."""
+        return [self.tag(name) or name for name in self.existing() if self.path(name) != but]
+
+    def find(self, tag: str) -> str | None:
+        """How the project spells this language, if it has it."""
+        wanted = parse_language(tag)
+        same = [n for n in self.names() if "." not in n and _language(self.tag(n) or n) == wanted]
+        return min(same, key=lambda n: (not self.path(n).is_file(), n != tag), default=None)
+
+    def spell(self, tag: str) -> str:
+        """As the project spells this language, or else its others: `pt_br` beside `zh_cn`."""
+        if found := self.find(tag):
+            return found
+        if not self.spelling.is_free or not (others := self._neighbours()):
+            return self.spelling.write(tag)
+        if same := [name for name in others if _language(name) == parse_language(tag)]:
+            return max(same, key=others.count)
+        mark = max("_-", key="".join(others).count)
+        case = max(usual_case, str.lower, key=lambda case: sum(case(n) == n for n in others))
+        return case(re.sub("[-_]", mark, tag))
+
+    def _neighbours(self) -> tuple[str, ...]:
+        """Other catalogs count too: Rails must load devise.pt_br.yml and pt_br.yml as one."""
+        if "/" in self.rest:
+            return _long_tags(tuple(self.names()))
+        suffixes = (suffix := self.path("en").suffix, _OTHER_SUFFIX.get(suffix, suffix))
+        return _long_tags_of_files(listing(self.folder), suffixes)
+
+
+@lru_cache(maxsize=8)
+def _long_tags_of_files(files: Listing, suffixes: tuple[str, ...]) -> tuple[str, ...]:
+    return _long_tags(tuple(n.rpartition(".")[0] for n in files.names if n.endswith(suffixes)))
+
+
+@lru_cache(maxsize=8)
+def _long_tags(names: tuple[str, ...]) -> tuple[str, ...]:
+    """The tags of several parts that end these names. `to-do` is none: CLDR has no such locale."""
+    tags = (tag for _, tag in map(split_tag, names) if re.search("[-_]", tag))
+    return tuple(tag for tag in tags if _is_locale(parse_language(tag)))
+
+
+def _is_locale(language: Language) -> bool:
+    code, script, region, _ = language
+    return not region or exists(f"{code}_{region}") or exists(f"{code}_{script}_{region}")
+
+
+Located = tuple[Layout, str]
+"""A file's layout, and the name of its own language in it: empty for the untagged source."""
+
+
+@dataclass(frozen=True, slots=True)
+class Naming:
+    """Files that have their language in their name, or in a folder's."""
+
+    spelling: Spelling = PLAIN
+    separator: str | None = None
+    """Set where a source may name no language: with `_`, app.arb has app_de.arb beside it."""
+
+    def locate(self, path: Path, likely: str) -> Located | None:
+        """Short words look like tags (`how_to.json`, `en/it.json`, `/home/li/`), so a part of the
+        path counts for more when neighbours differ in it, or when it is the `likely` language.
+        """
+        plain = None
+        if self.separator:
+            plain = Layout(
+                path.parent, path.stem + self.separator, path.suffix, self.spelling, path
+            )
+            if not split_tag(path.stem)[1] and plain.existing():
+                return plain, ""  # be/messages.xlf is no Belarusian, beside be/messages.de.xlf.
+        ranked = []
+        for layout, name, is_usual_place in _candidates(path):
+            layout = replace(layout, spelling=self.spelling)
+            if self.separator and layout.prefix.endswith(self.separator):
+                untagged = layout.folder / f"{layout.prefix[:-1]}{layout.rest}"
+                layout = replace(layout, untagged=untagged)
+                is_usual_place = path.suffix.lower() == ".arb" or untagged.is_file()
+            if tag := layout.tag(name):
+                neighbours, is_likely = len(layout.existing()) - 1, is_language(tag, likely)
+                if neighbours > 0 or is_likely or is_usual_place:
+                    ranked.append(((neighbours, is_likely), layout, name))
+        if ranked:
+            return max(ranked, key=lambda found: found[0])[1:]
+        return (plain, "") if plain else None
+
+
+def split_tag(stem: str) -> tuple[str, str]:
+    """`("app_", "pt_BR")`. The longest tag wins, or pt_BR would also be Breton."""
+    starts = [0, *(mark.end() for mark in re.finditer("[-_.]", stem))]
+    start = next((at for at in starts if tag_of(stem[at:])), len(stem))
+    return stem[:start], stem[start:]
+
+
+def _candidates(path: Path) -> Iterator[tuple[Layout, str, bool]]:
+    prefix, name = split_tag(path.stem)
+    if name:
+        # WordPress's `shop-de_DE.po` is clear even with no neighbour.
+        has_region = path.suffix.lower() == ".po" and "_" in name
+        yield Layout(path.parent, prefix, path.suffix), name, not prefix or has_region
+    for depth, (folder, name, inside) in enumerate(folders_above(path, MAX_FOLDERS)):
+        is_usual_place = depth == 0 or inside == f"LC_MESSAGES/{path.name}"
+        yield Layout(above(folder), "", f"/{inside}"), name, is_usual_place
+
+
+def template_layout(template: Path) -> Layout:
+    """Where the translations of a POT file are: `de.po` beside it, unless others are elsewhere."""
+    folder, domain = template.parent, template.stem
+    layouts = [
+        Layout(folder, "", f"/LC_MESSAGES/{domain}.po"),
+        Layout(folder, "", f"/{domain}.po"),
+        Layout(folder, f"{domain}-", ".po"),
+        Layout(folder, f"{domain}_", ".po"),
+        Layout(folder, f"{domain}.", ".po"),
+        Layout(folder / "..", "", f"/LC_MESSAGES/{domain}.po"),
+        Layout(folder / "../..", "", f"/LC_MESSAGES/{domain}.po"),
+    ]
+    layouts = [replace(layout, spelling=GETTEXT) for layout in layouts]
+    beside = Layout(folder, "", ".po", GETTEXT)
+    if found := next((layout for layout in [*layouts, beside] if layout.existing()), None):
+        return found
+    return layouts[0] if any(folder.glob("*/LC_MESSAGES")) else beside

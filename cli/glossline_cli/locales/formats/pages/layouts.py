@@ -1,0 +1,139 @@
+"""Where a site keeps each language's copy of a page."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from pathlib import Path
+
+from glossline_cli.locales.formats.layouts import (
+    Layout,
+    Located,
+    above,
+    folders_above,
+    is_language,
+    listing,
+    tag_of,
+)
+
+SUFFIXES = (".md", ".mdx", ".markdown")
+MAX_FOLDERS = 10
+SAMPLE_PAGES = 20
+_DOCUSAURUS = {
+    "docs": "docusaurus-plugin-content-docs/current",
+    "blog": "docusaurus-plugin-content-blog",
+    "src/pages": "docusaurus-plugin-content-pages",
+}
+
+
+def locate(path: Path, likely: str) -> Located:
+    """In a site that has no translation yet, intro.md gets intro.de.md beside it."""
+    beside = Layout(path.parent, f"{path.stem}.", path.suffix, untagged=path)
+    return (
+        _in_docusaurus(path)
+        or _by_name(path, likely)
+        or _by_folder(path, likely)
+        or _with_neighbours(path)
+        or _above_language_folders(path)
+        or (beside, "")
+    )
+
+
+def is_catalog(path: Path) -> bool:
+    """Whether the page has a translation, or is in a site that has folders for languages."""
+    layout, _ = locate(path, "en")
+    return any(map(layout.tag, layout.names()))
+
+
+def is_page(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
+
+
+def pages_folder(path: Path, layout: Layout) -> Path:
+    """The folder that each language's folder mirrors: docs/ for docs/guide/intro.md."""
+    inside = zip(reversed(path.parts), reversed(layout.rest.split("/")), strict=False)
+    return path.parents[len(list(takewhile(lambda pair: pair[0] == pair[1], inside))) - 1]
+
+
+def site_folder(path: Path, layout: Layout) -> Path:
+    """The folder of the pages that may link to this one."""
+    if "/" in layout.rest:
+        return pages_folder(path, layout)
+    outer = (folder for folder, _, _ in islice(_folders(path), 1, None))
+    inside = (folder for folder in outer if folder.resolve().is_relative_to(Path.cwd()))
+    return [path.parent, *(folder for folder in inside if any(folder.glob("*.md*")))][-1]
+
+
+def _folders(path: Path) -> Iterator[tuple[Path, str, str]]:
+    """Each folder above the page in its repository, with its name and the page's path in it."""
+    for folder, name, inside in folders_above(path, MAX_FOLDERS):
+        yield folder, name, inside
+        if (folder / ".git").exists():
+            return
+
+
+def _in_docusaurus(path: Path) -> Located | None:
+    for site, _, inside in _folders(path):
+        if not any((site / f"docusaurus.config.{end}").exists() for end in ("js", "ts", "mjs")):
+            continue
+        for folder, plugin in _DOCUSAURUS.items():
+            if found := re.fullmatch(f"(?:{folder}|i18n/([^/]+)/{plugin})/(.+)", inside):
+                rest, source = f"/{plugin}/{found[2]}", site / folder / found[2]
+                return Layout(site / "i18n", "", rest, untagged=source), found[1] or ""
+    return None
+
+
+def _by_name(path: Path, likely: str) -> Located | None:
+    """intro.de.md or README_de.md. Only its source can show that opt-in.md is no translation."""
+    for mark in re.finditer("[-_.]", path.stem):
+        base, name = path.stem[: mark.start()], path.stem[mark.end() :]
+        if tag_of(name) and (mark[0] == "." or base.isupper() or is_language(name, likely)):
+            untagged = path.with_name(base + path.suffix)
+            layout = Layout(path.parent, base + mark[0], path.suffix, untagged=untagged)
+            tags = [name, *layout.existing()]
+            if untagged.is_file() or any(is_language(tag, likely) for tag in tags):
+                return layout, name
+    return None
+
+
+def _with_neighbours(path: Path) -> Located | None:
+    """README.md, where README.de.md or README_de.md is already there."""
+    for mark in "._-" if path.stem.isupper() else ".":
+        layout = Layout(path.parent, path.stem + mark, path.suffix, untagged=path)
+        if layout.existing():
+            return layout, ""
+    return None
+
+
+def _by_folder(path: Path, likely: str) -> Located | None:
+    """en/guide/intro.md, or de/guide/intro.md."""
+    for folder, name, inside in _folders(path):
+        if tag_of(name):
+            site = above(folder)
+            source = _source_folder(site, likely)
+            if is_language(name, likely) or _mirrors(folder, source):
+                untagged = site / inside if source == site else None
+                return Layout(site, "", f"/{inside}", untagged=untagged), name
+    return None
+
+
+def _above_language_folders(path: Path) -> Located | None:
+    """guide/intro.md, where de/ is beside guide/, as in Starlight and VitePress."""
+    for folder, _, inside in _folders(path):
+        if any(_mirrors(other, folder) for other in _language_folders(folder)):
+            return Layout(folder, "", f"/{inside}", untagged=path), ""
+    return None
+
+
+def _language_folders(folder: Path) -> list[Path]:
+    return [folder / name for name in listing(folder).folders if tag_of(name)]
+
+
+def _source_folder(folder: Path, likely: str) -> Path:
+    return next((f for f in _language_folders(folder) if is_language(f.name, likely)), folder)
+
+
+def _mirrors(folder: Path, source: Path) -> bool:
+    """Whether most of the folder's pages have a source: `ml/` may be about machine learning."""
+    pages = (path for path in folder.rglob("*.m*") if is_page(path))
+    found = [(source / p.relative_to(folder)).is_file() for p in islice(pages, SAMPLE_PAGES)]
+    return sum(found) * 2 > len(found)

@@ -1,0 +1,139 @@
+"""gettext entries with their place in the file. polib gives none, and re-wraps what it saves."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polib
+
+from glossline_cli.files.disk import BOM
+from glossline_cli.locales.formats.catalog import decode, malformed
+
+WIDTH = 79
+LINE = re.compile(r"[^\n]*\n|[^\n]+")
+QUOTED = r'"((?:[^"\\]++|\\.)*+)"'
+STATEMENT = re.compile(
+    rf"(msgctxt|msgid_plural|msgid|msgstr(?:\[[0-9]\])?)?\s*((?:{QUOTED}\s*)++)(?:#.*)?"
+)
+CHARSET = re.compile(rb'^"Content-Type:[^\n]*charset=(?!CHARSET)([\w-]+)', re.MULTILINE)
+
+Span = tuple[int, int]
+
+
+@dataclass(slots=True)
+class PoEntry:
+    line: int
+    end: int = 0
+    obsolete: bool = False
+    comments: list[tuple[Span, str]] = field(default_factory=list)
+    strings: dict[str, str] = field(default_factory=dict)  # by keyword: msgid, msgstr[0], …
+    spans: dict[str, Span] = field(default_factory=dict)
+
+    @property
+    def identity(self) -> tuple[str | None, str]:
+        return self.strings.get("msgctxt"), self.strings["msgid"]
+
+    @property
+    def is_header(self) -> bool:
+        return self.identity == (None, "") and not self.obsolete
+
+    @property
+    def keywords(self) -> list[str]:
+        """The keywords that hold its translations: `msgstr`, or `msgstr[0]` and so on."""
+        return [keyword for keyword in self.strings if keyword.startswith("msgstr")]
+
+    @property
+    def flags(self) -> list[str]:
+        return [flag.strip() for line in self.notes("#,") for flag in line.split(",")]
+
+    def notes(self, mark: str) -> list[str]:
+        return [text[len(mark) :].strip() for _, text in self.comments if text.startswith(mark)]
+
+    def translation(self, keyword: str) -> str | None:
+        # A single space is a translation: it is how gettext users say "nothing".
+        return self.strings.get(keyword) or None
+
+
+@dataclass(frozen=True, slots=True)
+class PoFile:
+    path: Path
+    text: str
+    encoding: str
+    header: PoEntry | None
+    entries: list[PoEntry]
+
+    def setting(self, name: str) -> str:
+        text = self.header.strings.get("msgstr", "") if self.header else ""
+        match = re.search(rf"^{name}:(.*)", text, re.MULTILINE | re.IGNORECASE)
+        return match[1].strip() if match else ""
+
+
+def parse_po(path: Path, data: bytes) -> PoFile:
+    charset = CHARSET.search(data)
+    encoding = charset[1].decode() if charset else "utf-8"
+    text = decode(path, data, encoding)
+    entries, seen = [], set()
+    for entry in _entries(path, text):
+        if "msgid" not in entry.strings or not entry.keywords:
+            raise malformed(path, entry.line, "an entry needs a msgid and a msgstr; add them")
+        if not entry.obsolete:
+            if any(("[" in name) != ("msgid_plural" in entry.strings) for name in entry.keywords):
+                raise malformed(path, entry.line, "use msgstr[0] with msgid_plural, and only there")
+            if entry.identity in seen:
+                raise malformed(path, entry.line, "this message is defined twice; run msguniq")
+            seen.add(entry.identity)
+        entries.append(entry)
+    header = next((entry for entry in entries if entry.is_header), None)
+    return PoFile(path, text, encoding, header, [e for e in entries if e is not header])
+
+
+def _entries(path: Path, text: str) -> Iterator[PoEntry]:
+    entry, keyword = PoEntry(1), ""
+    parts: dict[str, list[str]] = {}
+
+    def finished() -> PoEntry:
+        entry.strings = {name: polib.unescape("".join(part)) for name, part in parts.items()}
+        return entry
+
+    for number, match in enumerate(LINE.finditer(text, int(text.startswith(BOM))), 1):
+        line = match[0].strip()
+        obsolete = line.startswith("#~")
+        line = line.replace("#~|", "#|", 1).removeprefix("#~").strip() if obsolete else line
+        if not line:
+            continue
+        if keyword.startswith("msgstr") and line.startswith(("#", "msgctxt", "msgid")):
+            yield finished()
+            entry, keyword, parts = PoEntry(number), "", {}
+        if line.startswith("#"):
+            entry.comments.append((match.span(), line))
+            continue
+        statement = STATEMENT.fullmatch(line)
+        if not statement or statement[1] in parts or not (keyword := statement[1] or keyword):
+            raise malformed(path, number, "not valid PO syntax; check its keyword and quotes")
+        entry.line = entry.line if parts else number
+        entry.obsolete, entry.end = obsolete, match.end()
+        entry.spans[keyword] = (entry.spans.get(keyword, match.span())[0], match.end())
+        parts.setdefault(keyword, []).extend(re.findall(QUOTED, statement[2]))
+    if parts:
+        yield finished()
+
+
+def write_statement(keyword: str, text: str, *, wrap: bool) -> str:
+    """A keyword and its string, broken into lines much as gettext breaks them."""
+    paragraphs = [polib.escape(paragraph) for paragraph in LINE.findall(text)]
+    whole = f'{keyword} "{"".join(paragraphs)}"'
+    if len(paragraphs) <= 1 and (not wrap or len(whole) <= WIDTH):
+        return whole + "\n"
+    lines = [line for part in paragraphs for line in (_wrapped(part) if wrap else [part])]
+    return f'{keyword} ""\n' + "".join(f'"{line}"\n' for line in lines)
+
+
+def _wrapped(text: str) -> Iterator[str]:
+    line = ""
+    for word in re.findall(r"[^ ]+ *| +", text):
+        if line and len(line) + len(word) > WIDTH - 2:
+            yield line
+            line = ""
+        line += word
+    yield line

@@ -1,0 +1,45 @@
+"""The one table of catalog formats. A format is a module of its own, and a row here."""
+
+from pathlib import Path
+
+from glossline.errors import Invalid
+from glossline_cli.locales.formats.android import catalog as android
+from glossline_cli.locales.formats.apple import strings as apple
+from glossline_cli.locales.formats.apple.stringsdict import read_stringsdict
+from glossline_cli.locales.formats.apple.xcstrings import read_xcstrings
+from glossline_cli.locales.formats.catalog import Format, Holds
+from glossline_cli.locales.formats.json import catalog as json
+from glossline_cli.locales.formats.layouts import POSIX, Naming
+from glossline_cli.locales.formats.pages import layouts as pages
+from glossline_cli.locales.formats.pages.catalog import read_page
+from glossline_cli.locales.formats.po import catalog as po
+from glossline_cli.locales.formats.properties import catalog as java
+from glossline_cli.locales.formats.xliff.catalog import read_xliff
+from glossline_cli.locales.formats.yaml import catalog as yaml
+
+FORMATS = (
+    Format((".json",), json.read_json, json.locate, json.is_catalog),
+    Format((".arb",), json.read_arb, Naming(POSIX, separator="_").locate),
+    Format((".po", ".pot"), po.read_po, po.locate, holds=Holds.PAIRS),
+    Format((".xml",), android.read_android, android.locate, android.is_catalog),
+    Format((".strings",), apple.read_strings, apple.locate, apple.is_catalog),
+    Format((".stringsdict",), read_stringsdict, apple.locate, apple.is_catalog),
+    Format((".xcstrings",), read_xcstrings, holds=Holds.ALL),
+    Format((".xlf", ".xliff"), read_xliff, Naming(separator=".").locate, holds=Holds.PAIRS),
+    Format((".yml", ".yaml"), yaml.read_yaml, is_catalog=yaml.is_catalog),
+    Format((".properties",), java.read_properties, java.locate, java.is_catalog),
+    Format(pages.SUFFIXES, read_page, pages.locate, pages.is_catalog),
+)
+
+SUFFIXES = {suffix: row for row in FORMATS for suffix in row.suffixes}
+
+
+def is_catalog(path: Path) -> bool:
+    row = SUFFIXES.get(path.suffix.lower())
+    return row is not None and not path.name.startswith(".") and row.is_catalog(path)
+
+
+def format_of(path: Path) -> Format:
+    if row := SUFFIXES.get(path.suffix.lower()):
+        return row
+    raise Invalid("bad_catalog", f"{path} is not a catalog; name a {', '.join(SUFFIXES)} file.")

@@ -1,0 +1,104 @@
+"""The units of an XLIFF 1.2 or 2.0 file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from glossline_cli.locales.formats.catalog import malformed
+from glossline_cli.locales.formats.layouts import tag_of
+from glossline_cli.locales.formats.xliff.text import read_text
+from glossline_cli.locales.formats.xml_syntax import Element, parse_xml
+
+_UNTRANSLATED_STATES = ("new", "needs-translation", "initial")
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    element: Element  # <trans-unit>, or 2.0's <unit>
+    file: Element
+    is_translatable: bool
+
+    @property
+    def segments(self) -> list[Element]:
+        """The elements that hold a <source> and its <target>."""
+        holders = [self.element, *self.element.children("segment")]
+        return [holder for holder in holders if holder.child("source")]
+
+    def name(self, *, is_symfony: bool) -> str:
+        """Symfony looks a text up by its name or its <source>, and numbers ids as it likes."""
+        attributes = self.element.attributes
+        if is_symfony:
+            source = "".join(source_of(segment).text for segment in self.segments)
+            return attributes.get("resname") or attributes.get("name") or source
+        return attributes.get("id", "")
+
+
+class XliffFile:
+    def __init__(self, path: Path, data: bytes, source: "XliffFile | None" = None) -> None:
+        self.xml = parse_xml(path, data)
+        root = self.xml.root
+        self.files = root.children("file")
+        if root.name != "xliff" or not self.files:
+            raise malformed(path, root.line, "this is not XLIFF, which has a <file> in an <xliff>")
+        self.is_2 = root.attributes.get("version", "").startswith("2")
+        languages = root.attributes if self.is_2 else self.files[0].attributes
+        self.source_language = tag_of(
+            languages.get("srcLang" if self.is_2 else "source-language", "")
+        )
+        self.language = tag_of(languages.get(self.language_attribute, ""))
+        self.is_symfony: bool = source.is_symfony if source else _is_symfony(self.files[0])
+        self.units: dict[tuple[str, str, int], Unit] = {}
+        """By their file (if there are several), their name, and which use of that name it is."""
+        uses: dict[tuple[str, str], int] = {}
+        for file in self.files:
+            for unit in units_in(file):
+                name = (
+                    file_name(file) if len(self.files) > 1 else "",
+                    unit.name(is_symfony=self.is_symfony),
+                )
+                uses[name] = uses.get(name, 0) + 1
+                self.units[*name, uses[name]] = unit
+
+    @property
+    def language_attribute(self) -> str:
+        return "trgLang" if self.is_2 else "target-language"
+
+
+def units_in(file: Element) -> Iterator[Unit]:
+    return _units(file, file, is_translatable=True)
+
+
+def _units(parent: Element, file: Element, *, is_translatable: bool) -> Iterator[Unit]:
+    """`translate="no"` on a group or a file holds for its units, unless they say otherwise."""
+    is_translatable = parent.attributes.get("translate", "yes" if is_translatable else "no") != "no"
+    if parent.name in ("trans-unit", "unit"):
+        yield Unit(parent, file, is_translatable)
+    for child in parent.children("body", "group", "trans-unit", "unit"):
+        yield from _units(child, file, is_translatable=is_translatable)
+
+
+def _is_symfony(file: Element) -> bool:
+    """Its 1.2 files say `original="file.ext"`, and its 2.0 files have ids like `messages.en`."""
+    language = file.attributes.get("id", "").partition(".")[2]
+    return file_name(file) == "file.ext" or bool(tag_of(language))
+
+
+def file_name(file: Element) -> str:
+    return file.attributes.get("original") or file.attributes.get("id", "")
+
+
+def source_of(segment: Element) -> Element:
+    return segment.children("source")[0]
+
+
+def translation_of(segment: Element) -> Element | None:
+    """The <target>, unless it is blank or the copy of the source that an extractor left there."""
+    target = segment.child("target")
+    if not target or not (text := read_text(target)):
+        return None
+    source = read_text(source_of(segment))
+    state = target.attributes.get("state") or segment.attributes.get("state")
+    is_copy = text == f"__{source}" or (
+        text.split() == source.split() and state in _UNTRANSLATED_STATES
+    )
+    return None if is_copy else target

@@ -1,0 +1,1 @@
+"""Filling what is missing or outdated in catalogs, and keeping the lock file."""

@@ -1,0 +1,185 @@
+"""One run of `glossline translate`: plan, ask, write and report."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from glossline.client import Client
+from glossline.engines.registry import default_model
+from glossline.errors import Invalid
+from glossline.wiring import with_overrides
+from glossline_cli.api.target import LocalTarget
+from glossline_cli.local.stack import open_stack
+from glossline_cli.locales.discovery.jobs import Job, fail
+from glossline_cli.locales.discovery.keys import matcher
+from glossline_cli.locales.discovery.project import Project
+from glossline_cli.locales.sync import filling
+from glossline_cli.locales.sync.pairs import peoples_translations
+from glossline_cli.locales.sync.planning import FillPlan, Redo, plan_jobs
+from glossline_cli.locales.sync.targets import Opened
+from glossline_cli.locales.sync.writing import Results
+from glossline_cli.terminal import console
+from glossline_cli.terminal.prompts import agree_to, total_estimate
+
+_DEAD_KEYS_SHOWN = 20
+
+
+class TypePlan(NamedTuple):
+    """The plan for all catalogs of one type, which share calls."""
+
+    type_name: str | None
+    is_mock: bool
+    plan: FillPlan
+
+
+@dataclass(frozen=True, slots=True)
+class TranslateRun:
+    project: Project
+    state: Path
+    write_mock: bool
+    dry_run: bool
+    as_json: bool
+
+    @property
+    def _prices_a_real_run(self) -> bool:
+        """Whoever tries a dry run before setting up an engine wants to know what one will cost."""
+        return self.dry_run and not self.write_mock
+
+    def plan(
+        self, jobs: Sequence[Job], type_name: str | None, redo: Redo, *, go_on: bool
+    ) -> list[TypePlan]:
+        plans, errors = [], self.project.errors
+        for name, some in self.project.by_type(jobs, type_name).items():
+            config = filling.catalog_config(self.project.config, name).on_a_laptop()
+            config = with_overrides(config, os.environ)
+            is_mock = any(config.choice(*use).engine == "mock" for use in config.purposes())
+            again = replace(redo, mock=not is_mock or self._prices_a_real_run)
+            planned = plan_jobs(some, again, self.project.note if go_on else fail)
+            plans.append(TypePlan(name, is_mock, planned))
+        if not any(planned.plan.works for planned in plans):
+            if not errors:
+                cause = "no language to translate into" if jobs else "no source catalog"
+                fix = "name one with --to" if jobs else "check the path, or use --from"
+                errors.append(Invalid("usage", f"there is {cause}; {fix}."))
+            last = errors.pop()
+            self._report_errors()
+            raise last
+        self._report_errors()
+        targets = [work.target for planned in plans for work in planned.plan.works]
+        _report_idle(jobs, targets)
+        _report_unmatched(redo.keys, targets)
+        return plans
+
+    def estimate(self, plans: Sequence[TypePlan]) -> bool:
+        """Show what a run would fill and cost. Returns whether any file could not be used."""
+        estimates = []
+        for planned in plans:
+            for work in planned.plan.works:
+                if count := work.size:
+                    console.note(f"{work.target.path}: {work.target.language}: {count:,} to fill")
+            self._report_plan(planned.plan)
+            if planned.plan.entries:
+                with self._stack(planned, self.state if self.state.exists() else None) as target:
+                    estimates.append(filling.estimate(target, planned.plan.entries))
+        agree_to(total_estimate(estimates), dry_run=True, yes=False, as_json=self.as_json)
+        return bool(self.project.errors)
+
+    def fill(self, plans: Sequence[TypePlan]) -> bool:
+        """Returns whether anything failed."""
+        in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
+        if in_ci and not self.write_mock and any(planned.is_mock for planned in plans):
+            raise Invalid(
+                "no_engine",
+                "CI is set, and the engine is the mock, which would write nothing; "
+                "set GLOSSLINE_ENGINE or `engine`, or pass --write-mock.",
+            )
+        works = [work for planned in plans for work in planned.plan.works]
+        failed = [self._fill(planned) for planned in plans]
+        if not any(work.size or work.reordered.lists for work in works):
+            console.note("There is nothing to fill.")
+        return any(failed) or bool(self.project.errors)
+
+    def _fill(self, planned: TypePlan) -> bool:
+        plan, failed = planned.plan, False
+        results: Results = {}
+        if plan.entries:
+            with self._stack(planned, self.state) as target:
+                results, failed = filling.fill(target, plan.entries)
+        self._report_plan(plan)
+        if planned.is_mock and not self.write_mock:
+            self._show_unwritten(plan, results)
+            return failed
+        for written in plan.apply(results):
+            report = {**asdict(written), "path": str(written.path)}
+            done = (
+                f"{written.filled:,} filled" if written.filled or written.problems else "reordered"
+            )
+            line = f"{written.path}: {done}"
+            console.result(report, line, as_json=self.as_json)
+            for problem in written.problems:
+                failed = True
+                console.note(problem)
+        return failed
+
+    @contextmanager
+    def _stack(self, planned: TypePlan, state: Path | None) -> Iterator[LocalTarget]:
+        """Every file in a language lends its examples, also one that has nothing to fill."""
+        languages = {tag for entry in planned.plan.entries for tag in entry.languages}
+        targets = (work.target for work in planned.plan.works)
+        examples = peoples_translations(t for t in targets if t.language in languages)
+        config = filling.catalog_config(self.project.config, planned.type_name, examples)
+        environ = dict(os.environ)
+        if planned.is_mock and self._prices_a_real_run:
+            environ["GLOSSLINE_ENGINE"] = "bedrock"
+            model = with_overrides(config, environ).choice(*config.purposes()[0]).model
+            console.note(
+                f"No real engine is set, so this is for {model or default_model('bedrock')}."
+            )
+        with open_stack(config, state, environ) as stack:
+            target = LocalTarget(Client(send=stack.send), stack)
+            target.mention_mock()
+            yield target
+
+    def _show_unwritten(self, plan: FillPlan, results: Results) -> None:
+        texts = {entry.id: entry.text for entry in plan.entries}
+        for (entry_id, language), result in results.items():
+            shown = {"source": texts[entry_id], "language": language, "text": result.text}
+            console.result(shown, f"{language}: {result.text}", as_json=self.as_json)
+        if results or any(work.copies or work.moves for work in plan.works):
+            console.note(
+                "No file was written, because these are the mock's. --write-mock writes them."
+            )
+
+    def _report_plan(self, plan: FillPlan) -> None:
+        for target in (work.target for work in plan.works if work.target.inherited):
+            left = f"gaps left to the general language's catalog: {len(target.inherited):,}"
+            console.note(f"{target.path}: {left}; --to {target.spelling} fills them")
+        for stale in plan.stale:
+            console.note(f"{stale.location}: {stale.language}: {stale.reason}")
+        for path, keys in plan.dead.items():
+            more = len(keys) - _DEAD_KEYS_SHOWN
+            shown = ", ".join(keys[:_DEAD_KEYS_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+            console.note(f"{path}: no longer in the source, and left as they are: {shown}")
+
+    def _report_errors(self) -> None:
+        for error in self.project.errors:
+            console.note(f"glossline: {error.message}")
+
+
+def _report_idle(jobs: Sequence[Job], targets: Sequence[Opened]) -> None:
+    used = {target.source.path for target in targets}
+    for job in jobs:
+        # A source that cannot be read has been reported already.
+        with suppress(Invalid):
+            if not (job.path in used or job.is_own_target or job.languages(job.open())):
+                console.note(f"{job.path} has no translation yet; list `languages`, or use --to.")
+
+
+def _report_unmatched(patterns: Sequence[str], targets: Sequence[Opened]) -> None:
+    for pattern in patterns:
+        matches = matcher((pattern,))
+        if not any(matches(slot) for target in targets for slot in target.slots()):
+            console.note(f"--redo {pattern} matches no key.")
