@@ -72,3 +72,9 @@ def test_arabic_runs_right_to_left_in_both_kinds_of_workbook(glossline):
         glossline("queue", "label", "-l", language, "--out", f"{language}.xlsx")
     assert leftwards("all.xlsx", 0) == ["text.ar"]
     assert (leftwards("ar.xlsx", 1), leftwards("de.xlsx", 1)) == (["value"], [])
+
+
+def test_every_value_of_an_exported_sheet_is_a_reference_for_a_comparison(glossline):
+    glossline("export", "--type", "job", "--out", "jobs.csv")
+    [report] = glossline("compare", "jobs.csv", "--model", "mock", "--json").lines
+    assert {row["references"] for row in report["fields"] if row["field"] == "title"} == {1}

@@ -64,6 +64,7 @@ def test_every_reply_and_event_fits_its_contract(stack):
     shown = api.review_queue("job", "*").cells
     api.review("job", [cell.decision("approve") for cell in shown])
     api.review_progress("job")
+    api.restore_lines(json.dumps({**stack.record("job"), "id": "restored"}).encode())
     stack.delete("job")
     api.reset_record_order("job", "1")
     stack.save(label("Trolley"))

@@ -83,7 +83,9 @@ class Testbed:
     def _from_file(self, file: Path, sheet: Sheet) -> Iterable[Body]:
         """As in a run, the last line about a record wins."""
         bodies: dict[Key, Body] = {}
-        for line in read_saves(file, self.source.read_options(sheet)):
+        # People check a sheet to use it as references, and leave the right values as they are.
+        options = replace(self.source.read_options(sheet), reads_provenance=False)
+        for line in read_saves(file, options):
             try:
                 if line.body is None:
                     raise Invalid("invalid", line.error or "")

@@ -67,6 +67,8 @@ class ReadOptions:
     date_order: str | None = None
     types: Mapping[str, SheetType] = field(default_factory=dict)
     default_language: str = "en"
+    reads_provenance: bool = True
+    """Off, a sheet's values all count as a person's."""
 
 
 class Column(NamedTuple):
@@ -141,6 +143,8 @@ class Columns:
         for header, cell in supplied:
             try:
                 key = self.key(header)
+                if key == "provenance" and not self.options.reads_provenance:
+                    continue
                 if key == "provenance":
                     body.setdefault(key, {}).update(from_cell(cell, ("object",)))
                 elif key:

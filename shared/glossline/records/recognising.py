@@ -90,7 +90,9 @@ def _origins(
     unplaced: dict[Slot, set[str]] = {}
     for slot, data in offered.items():
         if not is_empty(data):
-            digests = echo_digests(data) | echo_digests(respelt.get(slot, data))
+            digests = echo_digests(data)
+            if slot in respelt:
+                digests |= echo_digests(respelt[slot])
             here = by_place.get(_place(record, slot))
             if here and here.digest in digests:
                 found[slot] = here
