@@ -48,6 +48,8 @@ def test_every_reply_and_event_fits_its_contract(stack):
     stack.fill(job(), job("2", title="", description=""))
     stack.correct("title", "de", "Bäcker", type="job")
     stack.release("title", "de", type="job")
+    api.history("job", "1", "title", language="de")
+    api.purge_history("job", "1")
     api.call("PATCH", "/records/{type}/{id}", body={"fields": {"pay": 5}}, type="job", id="1")
     stack.submit({"type": "job"})
     for dry_run in (True, False):

@@ -161,6 +161,8 @@ class Tour:
         stack.fill(label("Basket"), job("c", **BULKY))
         stack.correct("text", "de", "Korb")
         stack.release("text", "de")
+        stack.api.history("label", "1", "text", language="de")
+        stack.api.purge_history("label", "1")
         stack.correct("seniority", None, "mid", "job", "c")
         stack.correct("text", "fr", "Panier")
         stack.correct("text", "de", "Korb")

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from glossline.errors import Conflict, GlosslineError, Invalid, NotFound, Unavailable
 from glossline.pipeline.backfills import Feed
 from glossline.pipeline.copies import share_restored
-from glossline.pipeline.saves.ingest import reject
+from glossline.pipeline.rejections import reject
 from glossline.pipeline.saves.save import Arrival, Outcome, save_all
 from glossline.pipeline.services import Deadline, Services
 from glossline.ports.messaging import Delivery

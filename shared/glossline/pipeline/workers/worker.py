@@ -9,7 +9,7 @@ from glossline.errors import Alert, GlosslineError, Invalid, Retry, Unavailable
 from glossline.events import About
 from glossline.pipeline.backfills import after_cancel, must_wait
 from glossline.pipeline.changes import change, readable_records, send_requests
-from glossline.pipeline.saves.ingest import reject
+from glossline.pipeline.rejections import reject
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers import capacity
 from glossline.pipeline.workers.calls import Calls
