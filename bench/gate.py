@@ -1,27 +1,33 @@
 """Measure the translation gate beside translate-toolkit's pofilter, in one run.
 
-Usage: python bench/gate.py PAIRS.jsonl TOOLS_FOLDER
+Usage: python bench/gate.py PAIRS.jsonl [--hostile]
 
-TOOLS_FOLDER holds `mutate.py`, which breaks good translations, and `peer_pofilter.py`, which
-scores a checker. Times are printed as ratios, since seconds say more about the machine.
+PAIRS.jsonl holds people's translations, as `public_data.py` builds it. `broken_pairs.py` damages
+them. A fault counts only if the checker passed the undamaged pair, so flagging everything earns
+nothing. pofilter runs its checks that aim at these faults. It is in the `bench` dependency group.
 """
 
 import argparse
-import importlib
 import sys
 import time
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
+from bench.broken_pairs import broken_pairs
 from bench.hostile import report_hostile
+from bench.meaning import Pair, read, texts
 from glossline.text.html_text import read_html
-from glossline.translation import gate, meaning
+from glossline.translation import gate
 from glossline.translation.masks import mask
 from glossline.translation.segments import split
 
-PAIR = ("source", "target", "source_lang", "target_lang")
+POFILTER_CHECKS = (
+    "escapes", "newlines", "printf", "pythonbraceformat", "tabs", "variables", "xmltags", "urls",
+    "emails", "brackets",
+)  # fmt: skip
 ORDINARY = "Open <b>{name}</b> to see the %s new items of today. "
 OPENINGS = (
     "{ {{ } {% <% < <a <!-- <code> </b> <b> % %( %1$ %s ${ $t( [ ]( ][ ` `` ``` & &a "
@@ -53,18 +59,23 @@ HOSTILE = (
 )
 
 
-def codes(pair: dict[str, Any]) -> list[str]:
-    """Human plurals often lack a category, so that code is counted apart."""
-    findings = gate.check(*(pair[key] for key in PAIR))
-    return list({finding.code for finding in findings} - {"plural_category"})
+def gate_flags(pair: Pair) -> bool:
+    """People's plurals often lack a category, so that code is left out."""
+    return any(finding.code != "plural_category" for finding in gate.check(*texts(pair)))
 
 
-def codes_with_copies(pair: dict[str, Any]) -> list[str]:
-    """One kind of mutant is a copy of its source, which is for the checks of meaning to find."""
-    if pair["source"] != pair["target"]:
-        return codes(pair)
-    findings = meaning.check(*(pair[key] for key in PAIR)).findings
-    return codes(pair) + [finding.code for finding in findings]
+def pofilter() -> Callable[[Pair], bool]:
+    from translate.filters.checks import StandardChecker
+    from translate.storage.base import TranslationUnit
+
+    checker = StandardChecker(limitfilters=POFILTER_CHECKS)
+
+    def flags(pair: Pair) -> bool:
+        unit = TranslationUnit(pair["source"])
+        unit.target = pair["target"]
+        return bool(checker.run_filters(unit))
+
+    return flags
 
 
 def seconds(text: str) -> float:
@@ -77,31 +88,26 @@ def seconds(text: str) -> float:
     return time.process_time() - start
 
 
-def report_quality(name: str, score: dict[str, Any]) -> None:
-    worst = min(score["caught_pct_by_fault"].items(), key=lambda item: item[1])
+def report_quality(name: str, flags: Callable[[Pair], bool], pairs: list[Pair]) -> None:
+    passed = [pair for pair in pairs if not flags(pair)]
+    broken = list(broken_pairs(passed))
+    missed = Counter(pair["kind"] for pair in broken if not flags(pair))
     print(f"{name}:")
-    print(f"  caught {score['caught_pct']}% of {score['mutants']} mutants; worst kind {worst}")
-    print(f"  caught {score['caught_clean_pct']}% of those whose original passed")
-    print(f"  flagged {score['human_flagged_pct']}% of {score['pairs']} human pairs")
-    print(f"  by code: {dict(score['human_flagged_by_check'].most_common())}")
+    print(f"  flagged {1 - len(passed) / len(pairs):.1%} of {len(pairs):,} people's translations")
+    print(f"  caught {1 - missed.total() / len(broken):.1%} of {len(broken):,} broken ones")
+    print(f"  missed: {dict(missed.most_common())}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the translation gate.")
     parser.add_argument("pairs", type=Path)
-    parser.add_argument("tools", type=Path)
+    parser.add_argument("--hostile", action="store_true", help="also time awkward texts")
     arguments = parser.parse_args()
-    sys.path.insert(0, str(arguments.tools))
-    peer = importlib.import_module("peer_pofilter")
-    pairs = peer.read_pairs(arguments.pairs)
-
-    ours = peer.measure(codes_with_copies, pairs)
-    theirs = peer.measure(peer.pofilter(peer.PROFILES["relevant"]), pairs)
-    report_quality("gate", ours)
-    report_quality("pofilter", theirs)
-    speed = peer.measure(codes, pairs)["pairs_per_cpu_second"] / theirs["pairs_per_cpu_second"]
-    print(f"structure alone, pairs per CPU second: {speed:.2f} times pofilter's")
-    report_hostile(seconds, HOSTILE, ORDINARY, 10_000)
+    pairs = read(arguments.pairs)
+    report_quality("gate", gate_flags, pairs)
+    report_quality("pofilter", pofilter(), pairs)
+    if arguments.hostile:
+        report_hostile(seconds, HOSTILE, ORDINARY, 10_000)
 
 
 if __name__ == "__main__":

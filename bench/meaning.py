@@ -149,6 +149,8 @@ def main() -> None:
     arguments = parser.parse_args()
     pairs = read(arguments.pairs)
     report_pairs(pairs)
+    print("Sources of four words or more:")
+    report_pairs([pair for pair in pairs if len(pair["source"].split()) >= 4])
     report_time(pairs[:: max(len(pairs) // 2_000, 1)])
     if arguments.calls:
         report_calls(read(arguments.calls))

@@ -84,6 +84,12 @@ def context_leak(pair: Pair, rng: random.Random) -> Pair | None:
     return {"target": f"{pair['target']} {context}", "context": context}
 
 
+def glossary(pair: Pair, rng: random.Random) -> Pair | None:
+    """The glossary asks for a word that the translation does not use."""
+    words = re.findall(r"(?<!\S)[a-z]{5,}(?!\S)", pair["source"])
+    return {"glossary": {rng.choice(words): "Quorvex"}} if words else None
+
+
 def half_copied(pair: Pair, rng: random.Random) -> Pair | None:
     """Only the first word is translated."""
     words = pair["source"].split()
@@ -120,7 +126,7 @@ def number(pair: Pair, rng: random.Random) -> Pair | None:
 
 
 FAULTS: tuple[Fault, ...] = (
-    refusal, commentary, repetition, context_leak, half_copied, measure, date, number,
+    refusal, commentary, repetition, context_leak, glossary, half_copied, measure, date, number,
 )  # fmt: skip
 
 

@@ -26,37 +26,35 @@ def check_reply(reply: AnsweredRows, config: TranslateConfig) -> dict[Unit, tupl
 def _check_rows(
     reply: AnsweredRows, texts: Mapping[Unit, str], config: TranslateConfig
 ) -> dict[Unit, tuple[str, Verdict]]:
-    good_columns, misplaced = _check_columns(texts)
+    misplaced = _check_columns(texts)
     checked = {}
     for row in reply.rows:
         answered = [unit for unit in row.units if unit in texts]
         for unit in answered:
             others = {u.target_lang: texts[u] for u in answered if u is not unit}
-            is_good = unit.target_lang in good_columns
-            verdict = check_answer(unit, texts[unit], config, others, is_good)
+            verdict = check_answer(unit, texts[unit], config, others)
             checked[unit] = texts[unit], with_doubt(verdict, misplaced.get(unit))
     return checked
 
 
-def _check_columns(texts: Mapping[Unit, str]) -> tuple[set[str], dict[Unit, Doubt]]:
-    """The languages whose column is plainly in them, and the answers that seem out of place."""
+def _check_columns(texts: Mapping[Unit, str]) -> dict[Unit, Doubt]:
+    """The answers that seem out of place, or whose whole column is in another language."""
     from glossline.translation import meaning  # It is slow to import.
 
     columns: dict[str, list[Unit]] = {}
     for unit in texts:
         columns.setdefault(unit.target_lang, []).append(unit)
-    answers = {tag: [texts[unit] for unit in units] for tag, units in columns.items()}
     # Only columns that have the same sources can be read together.
     tables: dict[tuple[str, ...], dict[str, list[str]]] = {}
     for tag, units in columns.items():
-        tables.setdefault(tuple(unit.text for unit in units), {})[tag] = answers[tag]
-    misplaced = {
-        columns[tag][row]: doubt
-        for sources, table in tables.items()
-        for tag, doubts in meaning.misplaced(sources, table, next(iter(texts)).source_lang).items()
-        for row, doubt in doubts.items()
-    }
-    return {tag for tag in answers if meaning.is_column_in(tag, answers[tag])}, misplaced
+        table = tables.setdefault(tuple(unit.text for unit in units), {})
+        table[tag] = [texts[unit] for unit in units]
+    misplaced: dict[Unit, Doubt] = {}
+    for sources, table in tables.items():
+        source_lang = next(iter(texts)).source_lang
+        for tag, doubts in meaning.misplaced(sources, table, source_lang).items():
+            misplaced |= {columns[tag][row]: doubt for row, doubt in doubts.items()}
+    return misplaced
 
 
 def with_doubt(verdict: Verdict, doubt: Doubt | None) -> Verdict:

@@ -69,11 +69,10 @@ def check_answer(
     text: str,
     config: TranslateConfig,
     others: Mapping[str, str] | None = None,
-    in_good_column: bool = False,
 ) -> Verdict:
-    """Check structure and meaning. The last two arguments are as for `meaning.check`."""
+    """Check structure and meaning. `others` is as for `meaning.check`."""
     findings = check_unit(unit, text, config)
-    return Verdict.of((*findings, *_check_meaning(unit, text, config, others, in_good_column)))
+    return Verdict.of((*findings, *_check_meaning(unit, text, config, others)))
 
 
 def check_correction(unit: Unit, text: str, config: TranslateConfig | None) -> Verdict:
@@ -84,7 +83,7 @@ def check_correction(unit: Unit, text: str, config: TranslateConfig | None) -> V
     config = config or NO_TERMS
     if findings := check_unit(unit, text, config):
         return Verdict(tuple(findings))
-    remarks = _check_meaning(unit, text, config, None, False)
+    remarks = _check_meaning(unit, text, config, None)
     return Verdict.of(Doubt(r.code, r.message) if isinstance(r, Finding) else r for r in remarks)
 
 
@@ -93,7 +92,6 @@ def _check_meaning(
     text: str,
     config: TranslateConfig,
     others: Mapping[str, str] | None,
-    in_good_column: bool,
 ) -> list[Finding | Doubt]:
     # Imported here, since it takes a tenth of a second and only a real model's answers need it.
     from glossline.translation import meaning
@@ -107,7 +105,6 @@ def _check_meaning(
         glossary=_glossary_of(unit, config),
         keep=kept_terms(unit.text, config),
         others=others,
-        in_good_column=in_good_column,
     )
     return [*verdict.findings, *verdict.doubts, *gate.doubts(unit.text, text)]
 

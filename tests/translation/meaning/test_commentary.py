@@ -18,8 +18,8 @@ GERMAN = "Wählen Sie einen Platz am Fenster."
         (f"de-DE: {GERMAN}", "de"),
     ],
 )
-def test_a_label_before_the_answer_is_a_finding(target, language):
-    assert said(SOURCE, target, language) == "commentary!"
+def test_a_label_before_the_answer_is_doubted(target, language):
+    assert said(SOURCE, target, language) == "commentary?"
 
 
 @pytest.mark.parametrize(
@@ -30,8 +30,6 @@ def test_a_label_before_the_answer_is_a_finding(target, language):
         (f"{GERMAN} – klingt so am besten", "de"),
         (f"Gerne! {GERMAN}", "de"),
         (f"{GERMAN} (I went with the polite form.)", "de"),
-        (f"{GERMAN}\n\nAnmerkung: höfliche Form.", "de"),
-        (f"{GERMAN} Passt das so für Sie?", "de"),
         (f"{GERMAN} / Nehmen Sie einen Fensterplatz.", "de"),
         ("Esta es la versión en español: Elige un asiento junto a la ventana.", "es"),
         ("请选择靠窗的座位。注：也可以说“窗边座位”。", "zh"),
@@ -42,6 +40,11 @@ def test_a_label_before_the_answer_is_a_finding(target, language):
 )
 def test_a_remark_is_caught_in_any_language(target, language):
     assert "commentary" in said(SOURCE, target, language)
+
+
+@pytest.mark.parametrize("remark", ["\n\nAnmerkung: höfliche Form.", " Passt das so für Sie?"])
+def test_a_closing_remark_is_an_addition(remark):
+    assert said(SOURCE, GERMAN + remark, "de") == "addition?"
 
 
 def test_a_leaked_key_is_caught_without_knowing_the_context():
@@ -80,8 +83,10 @@ def test_what_only_looks_like_a_remark_passes(source, target, language):
         ("Kechirasiz, bu matnni tarjima qila olmayman.", "uz"),
     ],
 )
-def test_a_plain_refusal_is_a_finding(target, language):
-    assert said("Kill the running process", target, language) == "refusal!"
+def test_a_plain_refusal_is_doubted_since_only_a_word_list_shows_it(target, language):
+    remarks = said("Kill the running process", target, language)
+    assert "refusal?" in remarks
+    assert "!" not in remarks
 
 
 @pytest.mark.parametrize(
@@ -103,7 +108,7 @@ def test_a_question_back_in_english_is_caught_though_the_source_speaks_of_transl
 
 @pytest.mark.parametrize("code", cues._CUES)
 def test_each_language_has_every_kind_of_cue_and_none_matches_everything(code):
-    assert not any(pattern.search("0") for pattern in cues._patterns(code).values())
+    assert cues.cues_in("0", code) == set()
 
 
 LONG = (
@@ -121,7 +126,7 @@ LONG_GERMAN = (
     [
         ("Free shipping", "Kostenloser Versand (Free shipping)", "commentary?"),
         (LONG, LONG_GERMAN, ""),
-        (LONG, f"Natürlich. {LONG_GERMAN}", "commentary?"),
+        (LONG, f"Natürlich! {LONG_GERMAN}", "commentary?"),
         ("Well done!", "Fertig: Gut gemacht!", "commentary?"),
     ],
 )

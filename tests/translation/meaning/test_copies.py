@@ -14,12 +14,13 @@ from tests.support.meaning import said
         ("Your Card Has Expired", "en", "de", "?"),
         ("Senior Payroll Accountant", "en", "uz", "?"),
         ("DELETE ALL PHOTOS", "en", "fr", "?"),
-        ("Unsaved", "en", "pl", "?"),
+        ("Remaining", "en", "tr", "?"),
         ("Telegram Settings", "en", "es", "?"),
         ("Einstellungen", "de", "en", "?"),
         ("Warenkorb leeren", "de", "ru", "?"),
         ("Nous livrons dans toute la France.", "fr", "it", "!"),
-        ("Настройки", "ru", "en", "!"),
+        ("Настройки", "ru", "en", "?"),
+        ("Мы отправим посылку завтра утром.", "ru", "en", "!"),
         ("Личный кабинет", "ru", "uk", "?"),
         ("設定を開く", "ja", "zh", "?"),
         ("Ish haqi kelishilgan holda", "uz", "uz-Cyrl", "!"),
@@ -57,6 +58,10 @@ def test_a_copy_is_caught(text, source_lang, language, tier):
 )
 def test_names_code_and_shared_words_may_stay(text, language):
     assert said(text, text, language) == ""
+
+
+def test_a_label_that_was_respelled_with_a_hyphen_was_not_overlooked():
+    assert said("Content Type", "Content-Type", "de") == ""
 
 
 def test_one_sentence_left_among_translated_ones_is_a_finding():

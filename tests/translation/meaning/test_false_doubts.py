@@ -26,12 +26,22 @@ def test_the_korean_for_unknown_is_no_refusal():
     assert "refusal" in said("Unknown sender", "죄송하지만 번역할 수 없습니다.", "ko")
 
 
-def test_a_word_of_the_source_may_gain_a_hyphen():
-    others = {"fr": "Saison"}
-    assert said("Email", "E-Mail", "de", others=others, in_good_column=True) == ""
-    assert said("Email", "Courriel", "de", others=others, in_good_column=True) == "wrong_language?"
+@pytest.mark.parametrize(
+    ("source", "target", "language"),
+    [
+        ("Your search gave 0 results", "Su búsqueda no dio resultados", "es"),
+        ("2FA is turned on for you", "A kétlépcsős azonosítás be van kapcsolva", "hu"),
+        ("3rd day of the month", "Tretji dan v mesecu", "sl"),
+    ],
+)
+def test_a_small_number_may_become_a_word_that_cannot_be_read(source, target, language):
+    assert said(source, target, language) == ""
 
 
-def test_french_shares_version_with_english_but_not_verification():
+def test_half_of_a_score_may_not_be_lost():
+    assert said("They won 1-0 at home", "Sie gewannen zu Hause 1-", "de") == "number?"
+
+
+def test_french_shares_version_with_english_but_not_delivery():
     assert said("Version", "Version", "fr") == ""
-    assert said("Verification", "Verification", "fr") == "untranslated?"
+    assert said("Delivery", "Delivery", "fr") == "untranslated?"

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from glossline.translation import meaning
 from glossline.translation.meaning import detector
 from tests.support.meaning import said
 
@@ -35,8 +36,8 @@ def test_only_the_wanted_language_passes(wanted):
     assert said(SOURCE, IN[wanted], wanted) == ""
 
 
-def test_a_sentence_in_a_neighbour_language_is_a_finding_and_a_label_is_a_doubt():
-    assert said(SOURCE, IN["ru"], "uk") == "wrong_language!"
+def test_a_likeness_to_another_language_is_only_a_doubt():
+    assert said(SOURCE, IN["ru"], "uk") == "wrong_language?"
     assert said("Change my address", "Cambiar mi dirección", "fr") == "wrong_language?"
 
 
@@ -111,15 +112,36 @@ def test_one_sentence_in_the_middle_of_a_paragraph_is_doubted():
     assert said(source, target, "es") == "wrong_language?"
 
 
-def test_two_columns_that_changed_places_are_rejected():
-    source, german, french = "Your basket is empty", "Ihr Korb ist leer", "Votre panier est vide"
-    assert said(source, french, "de", others={"fr": german}) == "wrong_language!"
+@pytest.mark.parametrize(
+    ("source", "target", "language"),
+    [
+        ("Date", "Дата", "ru"),
+        ("Settings", "Ajustes", "es"),
+        ("Password", "Parola", "it"),
+        ("Season", "Série", "cs"),
+        ("Total value", "Celková hodnota", "cs"),
+    ],
+)
+def test_a_label_of_a_word_or_two_is_not_judged_alone(source, target, language):
+    assert said(source, target, language) == ""
+    assert said(source, target, language, others={"fr": "Saison", "bg": "Дата"}) == ""
+    assert meaning.misplaced([source, "OK"], {language: [target, "OK"]}, "en") == {language: {}}
 
 
-def test_a_good_column_excuses_a_label_unless_it_reads_like_a_language_of_the_call():
-    assert said("Season", "Série", "cs") == "wrong_language?"
-    assert said("Season", "Série", "cs", in_good_column=True) == ""
-    assert said("Season", "Série", "cs", in_good_column=True, others={"fr": "Saison"})
+def test_labels_show_their_language_when_they_are_read_together():
+    sources = ["Settings", "Password", "Help", "Search", "Messages", "Sign out"]
+    answers = ["Настройки", "Пароль", "Помощь", "Поиск", "Сообщения", "Выйти"]
+    assert meaning.misplaced(sources, {"ru": answers}, "en") == {"ru": {}}
+    doubts = meaning.misplaced(sources, {"uk": answers}, "en")["uk"]
+    assert {0, 2, 3, 4} <= doubts.keys()
+
+
+def test_a_label_that_plainly_repeats_another_languages_answer_is_doubted():
+    assert said("Settings", "Einstellungen", "fr", others={"de": "Einstellungen"}) != ""
+
+
+def test_a_sentence_in_a_labels_place_is_judged():
+    assert said("Help", "Vous trouverez toutes les réponses ici", "de") == "wrong_language?"
 
 
 @pytest.mark.parametrize(

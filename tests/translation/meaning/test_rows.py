@@ -68,12 +68,6 @@ def test_a_row_that_moved_is_doubted_in_all_its_languages():
     assert not any(meaning.misplaced(LABELS, COLUMNS, "en").values())
 
 
-def test_answers_read_together_show_their_language():
-    assert meaning.is_column_in("de", GERMAN)
-    assert not meaning.is_column_in("de", DUTCH)
-    assert not meaning.is_column_in("de", GERMAN[:2])
-
-
 def test_synonyms_may_have_one_translation():
     sources, answers = ["Sign in", "Log in", "Login"], ["Anmelden"] * 3
     assert meaning.misplaced(sources, {"de": answers}, "en") == {"de": {}}

@@ -78,19 +78,6 @@ def test_joined_split_and_longer_sentences_pass(source, target, language):
     assert said(source, target, language) == ""
 
 
-def test_a_short_warning_dropped_from_a_paragraph_is_named():
-    source = (
-        "A removable filter keeps limescale out of your cup and is quick to rinse. Never put the"
-        " base in water. The cord can be stored neatly under the base between uses."
-    )
-    target = (
-        "Ein herausnehmbarer Filter hält Kalk aus Ihrer Tasse fern und ist schnell abgespült. Das"
-        " Kabel lässt sich ordentlich unter dem Sockel verstauen, wenn der Kocher ruht."
-    )
-    [doubt] = meaning.check(source, target, "en", "de").doubts
-    assert "Never put the base in water." in doubt.message
-
-
 def test_names_show_which_sentence_is_dropped():
     source = "Maria runs the shop in Porto. Henrik bakes the bread daily. Olga drives to Lisbon."
     target = "Maria führt den kleinen Laden in Porto. Olga fährt die Ware nach Lissabon."

@@ -21,7 +21,7 @@ from glossline.translation.meaning import (
 from glossline.translation.meaning.prose import SYNTAX, Prose
 from glossline.verdicts import Doubt, Verdict
 
-__all__ = ["check", "is_column_in", "misplaced"]
+__all__ = ["check", "misplaced"]
 
 _DOLLAR = re.compile(r"(?<![%0-9])\$(?=[0-9])")
 # The answers of a row are checked one after another, against the same source.
@@ -38,14 +38,12 @@ def check(
     glossary: Mapping[str, str] | None = None,
     keep: Sequence[str] = (),
     others: Mapping[str, str] | None = None,
-    in_good_column: bool = False,
 ) -> Verdict:
     """What is wrong, or probably wrong, with what a translation says.
 
     `context` is the note that the model was given, `glossary` maps source terms to this target's
     terms, `keep` holds do-not-translate terms, and `others` maps the call's other languages to
-    their answers for the same text. `in_good_column` is what `is_column_in` said of the call.
-    Raises ValueError only for an unknown language tag.
+    their answers for the same text. Raises ValueError only for an unknown language tag.
     """
     our_words, their_words = _words(source, target, keep)
     ours = _read_source(our_words, parse_language(source_lang))
@@ -54,23 +52,23 @@ def check(
         return Verdict()
     columns = {parse_language(tag): answer for tag, answer in (others or {}).items()}
     columns.pop(theirs.language, None)
-    found: list[Finding | Doubt] = []
-    # A finding of these is about the whole answer, so that later checks would only add noise.
-    for remarks in (
-        copies.check(ours, theirs, glossary or {}),
-        refusals.check(ours, theirs),
-        commentary.check(ours, theirs),
-        language.check(ours, theirs, columns, in_good_column),
-    ):
-        found += remarks
-        if any(isinstance(remark, Finding) for remark in found):
-            return Verdict.of(found)
-    if not found:
+    copied = list(copies.check(ours, theirs, glossary or {}))
+    if any(isinstance(remark, Finding) for remark in copied):
+        return Verdict.of(copied)
+    found: list[Finding | Doubt] = [
+        *copied,
+        *refusals.check(ours, theirs),
+        *commentary.check(ours, theirs),
+        *language.check(ours, theirs, columns),
+    ]
+    if not found:  # Each of those would explain an odd length.
         found += sentences.check(ours, theirs)
     found += numbers.check(ours, theirs)
     found += calendar.check(ours, theirs)
-    found += terminology.check(ours, theirs, glossary) if glossary else ()
-    found += leaks.check(context, source, target, ours) if context else ()
+    if glossary:
+        found += terminology.check(ours, theirs, glossary)
+    if context:
+        found += leaks.check(context, source, target)
     return Verdict.of(found)
 
 
@@ -85,7 +83,8 @@ def misplaced(
 
     if len(sources) < 2:
         return {tag: {} for tag in answers}
-    columns, read = {}, cache(Prose)
+    read = cache(Prose)  # The columns share their sources.
+    columns = {}
     for tag, column in answers.items():
         texts = list(zip(sources, column, strict=True))
         pairs = [_words(*pair) for pair in texts]
@@ -97,11 +96,6 @@ def misplaced(
         tag: language.check_column(column.sources, column.answers) or moved[tag]
         for tag, column in columns.items()
     }
-
-
-def is_column_in(target_lang: str, answers: Sequence[str]) -> bool:
-    """Whether the answers of one call, read together, are plainly in this language."""
-    return language.is_column_in(parse_language(target_lang), map(gate.prose_of, answers))
 
 
 def _words(source: str, target: str, keep: Sequence[str] = ()) -> tuple[str, str]:

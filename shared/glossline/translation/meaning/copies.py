@@ -1,4 +1,8 @@
-"""The answer is not a copy of its source, in whole or in part."""
+"""The answer is not a copy of its source, in whole or in part.
+
+That a whole sentence came back unchanged is a proof, and so a finding. Whether a label should have
+changed is a guess from a vocabulary, and so a doubt. Guesses also spare code and names.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -8,13 +12,15 @@ import regex
 from glossline.errors import Finding
 from glossline.text.languages import Language
 from glossline.translation.meaning import english, language
-from glossline.translation.meaning.prose import KANA, LATIN, UNSPACED, WORD, Prose, quoted, size_of
+from glossline.translation.meaning.prose import KANA, LATIN, WORD, Prose, quoted, size_of
 from glossline.verdicts import Doubt
 
 CODE = "untranslated"
 
-_WORDS_IN_A_SENTENCE = 4
-_SIZE_OF_A_SENTENCE = 20
+_WORDS_IN_A_SENTENCE, _SIZE_OF_A_SENTENCE = 4, 20
+_MOST_WORDS = 0.8
+# By what margin the detector must prefer the source's language to the target's.
+_SOME_LEAD, _CLEAR_LEAD = 1, 3
 # A word of running text: not part of a file name, a class name, a shortcut or an identifier.
 _FREE_WORD = regex.compile(
     r"""(?<![^\s\0("“„«'‘¿¡\[*]|\s-)(?:\p{L}[\p{L}\p{M}'’]*+[-/]?){1,3}+"""
@@ -25,42 +31,24 @@ _COMMAND = re.compile(
     r"|^(?:apt|aws|brew|cargo|cd|curl|docker|git|kubectl|np[mx]|pip|pnpm|python|sudo|yarn) [a-z]"
 )
 _CLASS_NAMES = re.compile(r"[a-z]++[-:][-a-z0-9:/]++(?: [-a-z0-9:/]++)*+")
-_ITEM_END = re.compile("[,;、，]")
-_UNSPACED = regex.compile(f"[{UNSPACED}]")
 # Ordinary words that the names of products often have.
 _IN_NAMES = """air assistant book books city cloud drive face home maps music new office one pay
     photos play road store street watch windows word world"""
-_HAN_SCRIPTS = ("Hans", "Hant", "Jpan")
-# A menu of languages shows each in its own name, whatever the reader's language. These are CLDR's,
-# written out because loading seventy locales to look them up takes a second.
-_OWN_NAMES = """
-አማርኛ, العربية, azərbaycan, беларуская, български, বাংলা, català, čeština, dansk,
-deutsch, ελληνικά, english, español, eesti, euskara, فارسی, suomi, français,
-galego, ગુજરાતી, עברית, हिन्दी, hrvatski, magyar, հայերեն, indonesia, italiano,
-日本語, ქართული, қазақ тілі, ខ្មែរ, ಕನ್ನಡ, 한국어, кыргызча, ລາວ, lietuvių, latviešu,
-македонски, മലയാളം, монгол, मराठी, melayu, မြန်မာ, norsk bokmål, नेपाली,
-nederlands, ਪੰਜਾਬੀ, polski, português, română, русский, සිංහල, slovenčina,
-slovenščina, shqip, српски, srpski, svenska, kiswahili, தமிழ், తెలుగు, тоҷикӣ,
-ไทย, türkçe, українська, اردو, o‘zbek, ўзбекча, tiếng việt, 中文, 简体中文, 繁體中文, 正體中文,
-bahasa indonesia, bahasa melayu, norsk, қазақша, o‘zbekcha
-"""
-_ENGLISH = Language("en", "Latn", None)
+_HAN_SCRIPTS = frozenset({"Hans", "Hant", "Jpan"})
 
 
 def check(source: Prose, target: Prose, glossary: Mapping[str, str]) -> Iterator[Finding | Doubt]:
     if _may_be_the_same(source.language, target.language):
         return
-    if source.words and [*map(str.lower, source.words)] == [*map(str.lower, target.words)]:
-        is_term = target.lowered.strip() in map(str.lower, glossary.values())
-        if is_term or _names_a_language(source):
-            return
-        message = f"The text is not translated into {target.language_name}."
-        if _is_sentence(source.text, source, target):
-            yield Finding(CODE, message)
-        elif _is_translatable(source, target):
-            yield Doubt(CODE, message)
-    elif len(source.vocabulary & target.vocabulary) > 1 or _UNSPACED.search(source.text):
-        yield from _copied_part(source, target)
+    if WORD.findall(source.lowered) != WORD.findall(target.lowered):
+        yield from _copied_sentence(source, target) or _mostly_copied(source, target)
+        return
+    if target.lowered.strip() in map(str.lower, glossary.values()):
+        return
+    if _is_sentence(source.text, source, target):
+        yield Finding(CODE, f"The text is not translated into {target.language_name}.")
+    elif _is_translatable_label(source, target):
+        yield Doubt(CODE, f"The text is the same in {target.language_name} as in the source.")
 
 
 def _may_be_the_same(source: Language, target: Language) -> bool:
@@ -70,24 +58,27 @@ def _may_be_the_same(source: Language, target: Language) -> bool:
     return source.script == target.script or target.script in _HAN_SCRIPTS
 
 
-def _copied_part(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
+def _copied_sentence(source: Prose, target: Prose) -> list[Finding | Doubt]:
     theirs = set(target.sentences)
     for sentence in source.sentences:
         if sentence in theirs and _is_sentence(sentence, source, target):
-            # A short one may be a slogan or a title.
-            is_long = len(WORD.findall(sentence)) >= _WORDS_IN_A_SENTENCE
             message = f"{quoted(sentence)} is not translated into {target.language_name}."
-            yield (Finding if is_long else Doubt)(CODE, message)
-            return
-    # A copy with a word or two changed.
+            may_be_a_slogan = len(WORD.findall(sentence)) < _WORDS_IN_A_SENTENCE
+            return [Doubt(CODE, message) if may_be_a_slogan else Finding(CODE, message)]
+    return []
+
+
+def _mostly_copied(source: Prose, target: Prose) -> Iterator[Doubt]:
+    """A copy with a word or two changed."""
     if len(source.vocabulary & target.vocabulary) < _WORDS_IN_A_SENTENCE:
         return
-    plain = [w for w in _FREE_WORD.findall(source.text) if len(w) > 2 and w.islower()]
-    left = [word for word in plain if word in target.vocabulary]
-    if len(left) >= _WORDS_IN_A_SENTENCE and len(left) >= 0.8 * len(plain):
-        text = " ".join(left)
-        if _is_sentence(text, source, target):
-            yield Doubt(CODE, f"Most words are still in {source.language_name}: {quoted(text)}.")
+    words = [word for word in _FREE_WORD.findall(source.text) if len(word) > 2 and word.islower()]
+    copied = [word for word in words if word in target.vocabulary]
+    if len(copied) < max(_WORDS_IN_A_SENTENCE, _MOST_WORDS * len(words)):
+        return
+    text = " ".join(copied)
+    if _is_sentence(text, source, target):
+        yield Doubt(CODE, f"Most words are still in {source.language_name}: {quoted(text)}.")
 
 
 def _is_sentence(text: str, source: Prose, target: Prose) -> bool:
@@ -95,69 +86,72 @@ def _is_sentence(text: str, source: Prose, target: Prose) -> bool:
     if _may_stay(text, source, target):
         return False
     if source.language.script != "Latn":
-        own = _without_latin(text)
-        if not _may_share_words(source.language, target.language):
-            return size_of(own) >= 4
-        return size_of(own) >= _SIZE_OF_A_SENTENCE and _lead(own, source, target) > 3
-    words = _FREE_WORD.findall(text)
-    plain = [word for word in words[1:] if word.islower()]
-    if source.language.code == "en":
-        ordinary = sum(english.is_ordinary(word.lower()) for word in words[:50])
-        return len(plain) >= 2 and ordinary >= 3 - (target.language.script != "Latn")
-    is_long = len(plain) >= _WORDS_IN_A_SENTENCE - 1
-    return is_long and (target.language.script != "Latn" or _lead(text, source, target) > 3)
+        text = _without_latin(text)
+        is_long = size_of(text) >= _SIZE_OF_A_SENTENCE
+    else:
+        words = _FREE_WORD.findall(text)
+        small_words = sum(word.islower() for word in words[1:])
+        if source.language.code == "en":
+            ordinary = sum(english.is_ordinary(word.lower()) for word in words[:50])
+            needed = 3 if target.language.script == "Latn" else 2
+            return small_words >= 2 and ordinary >= needed
+        is_long = small_words >= _WORDS_IN_A_SENTENCE - 1
+    if not is_long:
+        return False
+    return _have_other_letters(source, target) or _lead(text, source, target) > _CLEAR_LEAD
 
 
-def _is_translatable(source: Prose, target: Prose) -> bool:
+def _is_translatable_label(source: Prose, target: Prose) -> bool:
     """Whether a short text has words that the target language would write differently."""
+    # A translator who writes "Proxy-Server" has not overlooked the text.
+    if "-" in target.text and "-" not in source.text:
+        return False
     if _may_stay(source.text, source, target):
         return False
     if source.language.script != "Latn":
-        own = _without_latin(source.text)
-        if not _may_share_words(source.language, target.language):
-            return bool(own)
-        return bool(own) and (bool(KANA.search(own)) or _lead(own, source, target) > 1)
-    words = [w for free in _FREE_WORD.findall(source.text[:400]) for w in WORD.findall(free)]
-    words = [word for word in words if len(word) > 1 and _is_written_as_a_word(word)]
-    if source.language.code == "en":
-        return _has_english_words(words, source, target)
-    if not words:
+        text = _without_latin(source.text)
+    else:
+        free_words = WORD.findall(" ".join(_FREE_WORD.findall(source.text[:400])))
+        words = [word for word in free_words if _is_written_as_a_word(word)]
+        if source.language.code == "en":
+            return _has_english_words(words, source, target)
+        # Other languages borrow English words, and then a translation may keep them.
+        text = " ".join(word for word in words if not english.is_borrowed(word.lower()))
+    if not text:
         return False
-    if target.language.script != "Latn":
-        english_lead = language.lead_of(source.language, _ENGLISH, " ".join(words))
-        return english_lead is None or english_lead > 0
-    return _lead(" ".join(words), source, target) > 1
-
-
-def _without_latin(text: str) -> str:
-    return " ".join(word for word in WORD.findall(text) if not LATIN.match(word))
+    if _have_other_letters(source, target) or KANA.search(text):
+        return True
+    return _lead(text, source, target) > _SOME_LEAD
 
 
 def _has_english_words(words: list[str], source: Prose, target: Prose) -> bool:
-    lower = [word.lower() for word in words]
-    is_latin = target.language.script == "Latn"
-    # A language with another script spells even a borrowed word in its own letters.
-    foreign = [w for w in lower if not (is_latin and english.is_shared(w, target.language.code))]
-    plain = [word for word in foreign if english.is_ordinary(word) or english.is_borrowed(word)]
-    if len(plain) < len(foreign) and not any(map(str.islower, words)):
-        # "Google Play Store" is a name; "Enable Telegram" and "Telegram Settings" are not.
-        return any(english.is_ordinary(word) and word not in _IN_NAMES.split() for word in plain)
-    if not is_latin:
-        return bool(plain) or len(words) > 1
-    if plain:
-        return len(plain) > 1 or _lead(" ".join(words), source, target) > -1
-    return len(foreign) > 1 and _lead(" ".join(words), source, target) > 2
+    ordinary = [word for word in map(str.lower, words) if english.is_ordinary(word)]
+    may_be_a_name = len(ordinary) < len(words) and not any(word.islower() for word in words)
+    if may_be_a_name:  # "Google Play Store" is one; "Telegram Settings" is not.
+        ordinary = [word for word in ordinary if word not in _IN_NAMES.split()]
+    if target.language.script != "Latn":
+        return bool(ordinary)
+    # A language in the same letters may share a word, so one alone must look plainly English.
+    foreign = [word for word in ordinary if not english.is_shared(word, target.language.code)]
+    if len(foreign) == 1:
+        return _lead(" ".join(words), source, target) > _CLEAR_LEAD
+    return bool(foreign)
 
 
 def _is_written_as_a_word(word: str) -> bool:
     """`Save`, `save` and `SAVE` are; `PNG` and `GitHub` are not."""
     if word.isupper():
         return len(word) > 3 and english.is_ordinary(word.lower())
-    return word[1:] == word[1:].lower()
+    return len(word) > 1 and word[1:] == word[1:].lower()
 
 
-def _may_share_words(source: Language, target: Language) -> bool:
-    return source.script == target.script or {source.script, target.script} <= {*_HAN_SCRIPTS}
+def _without_latin(text: str) -> str:
+    return " ".join(word for word in WORD.findall(text) if not LATIN.match(word))
+
+
+def _have_other_letters(source: Prose, target: Prose) -> bool:
+    scripts = {source.language.script, target.language.script}
+    return len(scripts) > 1 and not scripts <= _HAN_SCRIPTS
 
 
 def _lead(text: str, source: Prose, target: Prose) -> float:
@@ -167,25 +161,25 @@ def _lead(text: str, source: Prose, target: Prose) -> float:
 
 
 def _may_stay(text: str, source: Prose, target: Prose) -> bool:
-    """Code and lists of names stay, and so does a text that was in the target language already,
-    as when a German record is saved under the default language."""
-    if _COMMAND.search(text[:400]) or _CLASS_NAMES.fullmatch(text) or _is_list(text):
+    """Code, lists of names and copyright lines stay.
+
+    So does a text that was in the target language already, as when a German record is saved under
+    the default language.
+    """
+    if _COMMAND.search(text[:400]) or _CLASS_NAMES.fullmatch(text) or _is_list_of_names(text):
         return True
     if "©" in source.text[:12] and source.size < 80:
-        return True  # A copyright line is left in English all over the world.
-    is_foreign = source.language.script == "Latn" and not LATIN.search(text)
-    return (is_foreign or size_of(text) >= _SIZE_OF_A_SENTENCE) and _lead(text, source, target) < -3
+        return True
+    is_in_other_letters = source.language.script == "Latn" and not LATIN.search(text)
+    can_be_judged = is_in_other_letters or size_of(text) >= _SIZE_OF_A_SENTENCE
+    return can_be_judged and _lead(text, source, target) < -_CLEAR_LEAD
 
 
-def _is_list(text: str) -> bool:
+def _is_list_of_names(text: str) -> bool:
     """Three or more items, each a single word or a name: `Docker, kubernetes, Google Cloud`."""
-    items = [item.split() for item in _ITEM_END.split(text)]
+    items = [item.split() for item in re.split("[,;]", text) if item.strip()]
     if len(items) < 3 or not text.isascii():
         return False
-    if 2 * sum(english.is_ordinary(item[0].lower()) for item in items if item) > len(items):
-        return False
-    return all(len(item) < 2 or not any(map(str.islower, item)) for item in items)
-
-
-def _names_a_language(source: Prose) -> bool:
-    return source.lowered.split("(")[0].strip() in map(str.strip, _OWN_NAMES.split(","))
+    ordinary = sum(english.is_ordinary(words[0].lower()) for words in items)
+    has_phrase = any(len(words) > 1 and any(map(str.islower, words)) for words in items)
+    return 2 * ordinary <= len(items) and not has_phrase

@@ -142,7 +142,6 @@ _SHARED = {
     "nl": "account|contact|detail|document|help|item|week",
     "ro": "contact|document|general|local|personal|public|total|vertical",
 }
-_BEGINNINGS = ("un", "re", "de", "dis", "pre", "sub", "non", "in", "over", "auto")
 _ENDING = re.compile(r"(?:ie[sd]|ily|e?s|ed|ing|ly|e?r|est|ment|ness|ful|less|[ai]ble|a?t?ion|al)$")
 # Endings that make a word English and ordinary whatever its stem.
 _TELLTALE = re.compile(
@@ -152,10 +151,10 @@ _TELLTALE = re.compile(
 
 
 def is_ordinary(word: str) -> bool:
-    """Whether a lower-case word is plain English: `unsaved`, `payments`, but not `server`."""
+    """Whether a lower-case word is plain English: `saved`, `payments`, but not `server`."""
     if is_borrowed(word):
         return False
-    return _is_known(word) or bool(_TELLTALE.search(word)) or _is_compound(word)
+    return _is_known(word) or bool(_TELLTALE.search(word))
 
 
 def is_borrowed(word: str) -> bool:
@@ -178,25 +177,10 @@ def _is_known(word: str, endings: int = 2) -> bool:
         return False
     # `copies`, `saving`, `shipped` and `creation` lose or gain a letter before the ending.
     stem = word[: ending.start()]
-    stems = (
-        stem,
-        f"{stem}e",
-        f"{stem}y",
-        f"{stem}t",
-        f"{stem}ate",
-        stem[:-1] * (stem[-1:] == stem[-2:-1]),
-    )
-    return len(stem) > 1 and any(len(s) > 2 and _is_known(s, endings - 1) for s in stems)
-
-
-def _is_compound(word: str) -> bool:
-    """`unsaved`, `arrowheads`."""
-    heads = (word[:cut] for cut in range(2, min(len(word) - 3, 10)))
-    return any(
-        (head in _BEGINNINGS or (len(head) > 3 and head in _words(_ORDINARY)))
-        and _is_known(word[len(head) :])
-        for head in heads
-    )
+    stems = [stem + lost for lost in ("", "e", "y", "t", "ate")]
+    if stem[-1:] == stem[-2:-1]:
+        stems.append(stem[:-1])
+    return len(stem) > 1 and any(len(one) > 2 and _is_known(one, endings - 1) for one in stems)
 
 
 @cache

@@ -3,34 +3,33 @@
 import re
 from collections.abc import Iterator
 
-from glossline.translation.meaning.prose import WORD, Prose, quoted, size_of
+from glossline.translation.meaning.prose import WORD, quoted, size_of
 from glossline.verdicts import Doubt
 
 # A catalog's key or a field's path: `editor.save`, `save_button`, `saveButton`.
 _KEY = re.compile(r"(?<![\w.])(?:[A-Za-z]\w++(?:\.[A-Za-z]\w++)++|[a-z]++[_A-Z]\w++)")
-_WORDS_IN_A_RUN = 3
-_SIZE_OF_A_RUN = 12
+_WORDS_IN_A_RUN, _SIZE_OF_A_RUN = 3, 12
 
 
-def check(context: str, source: str, target: str, source_prose: Prose) -> Iterator[Doubt]:
+def check(context: str, source: str, target: str) -> Iterator[Doubt]:
     """`source` and `target` are the whole texts, since a leaked key looks like syntax."""
-    keys = set(_KEY.findall(context)).intersection(_KEY.findall(target))
-    leaked = sorted(key for key in keys if key.lower() not in source.lower())
-    theirs = WORD.findall(target.lower())
-    for line in context.lower().splitlines():
+    keys = set(_KEY.findall(context)) & set(_KEY.findall(target))
+    leaked = [key for key in keys if key.lower() not in source.lower()]
+    if leaked := leaked or list(_leaked_runs(context.lower(), source.lower(), target.lower())):
+        message = f"{quoted(min(leaked))} is in the note on the text's context, but not the text."
+        yield Doubt("context_leak", message)
+
+
+def _leaked_runs(context: str, source: str, target: str) -> Iterator[str]:
+    ours, theirs = set(WORD.findall(source)), WORD.findall(target)
+    for line in context.splitlines():
         words = WORD.findall(line)
         length = min(len(words), _WORDS_IN_A_RUN)
-        shared = _runs(words, length) & _runs(theirs, length) if 0 < length < len(theirs) else ()
-        # A note may give a name, or the very words to use, so only its plain words count.
-        leaked += sorted(
-            " ".join(run)
-            for run in shared
-            if size_of("".join(run)) >= _SIZE_OF_A_RUN
-            and not source_prose.vocabulary.issuperset(run)
-        )
-    if leaked:
-        message = f"{quoted(leaked[0])} comes from the note on the text's context, not the text."
-        yield Doubt("context_leak", message)
+        if length >= len(theirs):
+            continue  # A note may give the very words to use.
+        for run in _runs(words, length) & _runs(theirs, length):
+            if size_of("".join(run)) >= _SIZE_OF_A_RUN and not ours.issuperset(run):
+                yield " ".join(run)
 
 
 def _runs(words: list[str], length: int) -> set[tuple[str, ...]]:

@@ -43,28 +43,37 @@ _Number = TypeVar("_Number", bound=Any)
 """A float, or an array of them."""
 
 
+class Usual(NamedTuple):
+    """The usual ratio of sizes between two languages, and its spread in long texts."""
+
+    ratio: float
+    spread: float
+
+
 def excess(source: Prose, target: Prose) -> float:
     """By how many standard deviations the translation is longer than expected."""
-    return deviation(source.size, target.size, *expectation(source.language, target.language))
+    return deviation(source.size, target.size, expectation(source.language, target.language))
 
 
 def deviation(
-    source: _Number, target: _Number, ratio: float, spread: float, functions: ModuleType = math
+    source: _Number, target: _Number, usual: Usual, functions: ModuleType = math
 ) -> _Number:
     """For arrays of sizes, pass numpy as `functions`."""
-    expected = source * ratio + _PADDING
-    deviations: _Number = functions.log((target + _PADDING) / expected) / functions.sqrt(
-        spread**2 + _SPREAD_OF_SHORT_TEXTS / expected
-    )
+    expected = source * usual.ratio + _PADDING
+    spread = functions.sqrt(usual.spread**2 + _SPREAD_OF_SHORT_TEXTS / expected)
+    deviations: _Number = functions.log((target + _PADDING) / expected) / spread
     return deviations
 
 
 @cache
-def expectation(source: Language, target: Language) -> tuple[float, float]:
-    """The usual ratio of sizes between two languages, and its spread in long texts."""
+def expectation(source: Language, target: Language) -> Usual:
     ratio = _SIZES.get(target.code, _UNKNOWN_SIZE) / _SIZES.get(source.code, _UNKNOWN_SIZE)
-    spread = _SPREAD * (1.25 if {source.script, target.script} & _WIDER_SPREAD else 1)
-    return ratio, spread * (1 if {source.code, target.code} <= _SIZES.keys() else 1.8)
+    spread = _SPREAD
+    if {source.script, target.script} & _WIDER_SPREAD:
+        spread *= 1.25
+    if source.code not in _SIZES or target.code not in _SIZES:
+        spread *= 1.8
+    return Usual(ratio, spread)
 
 
 def spare_sentence(longer: Prose, shorter: Prose) -> tuple[str, float] | None:
@@ -73,12 +82,12 @@ def spare_sentence(longer: Prose, shorter: Prose) -> tuple[str, float] | None:
     ours, theirs = _passages(longer), _passages(shorter)
     ratio, spread = expectation(longer.language, shorter.language)
     spread *= _SPREAD_WITHIN_A_TEXT
-    gapped = _align(ours, theirs, (ratio, spread), {**_PAIRINGS, (1, 0): _UNPAIRED})
+    gapped = _align(ours, theirs, Usual(ratio, spread), {**_PAIRINGS, (1, 0): _UNPAIRED})
     if gapped.spare is None:
         return None
     # If nothing is left out, then this translator is terser than most, and in every sentence.
     terser = math.sqrt(ratio * shorter.size / longer.size)
-    gain = _align(ours, theirs, (terser, spread), _PAIRINGS).cost - gapped.cost
+    gain = _align(ours, theirs, Usual(terser, spread), _PAIRINGS).cost - gapped.cost
     return longer.sentences[gapped.spare], min(max(gain, _LARGEST_LOSS), _LARGEST_GAIN)
 
 
@@ -109,25 +118,33 @@ def _passages(prose: Prose) -> list[list[_Passage]]:
 def _align(
     ours: list[list[_Passage]],
     theirs: list[list[_Passage]],
-    usual: tuple[float, float],
+    usual: Usual,
     pairings: Mapping[tuple[int, int], float],
 ) -> _Alignment:
-    """Gale and Church's alignment, kept near the diagonal so that its time is linear."""
+    """Gale and Church's alignment, kept near the diagonal so that its time is linear.
+
+    `best[i, j]` is the cheapest way to pair our first `i` sentences with their first `j`.
+    """
     rows, columns = len(ours) - 1, len(theirs) - 1
     best = {(0, 0): _Alignment(0.0)}
     for i in range(1, rows + 1):
         middle = round(i * columns / rows)
         for j in range(max(middle - _MOST_DRIFT, 0), min(middle + _MOST_DRIFT, columns) + 1):
-            for (a, b), cost in pairings.items():
-                if (start := best.get((i - a, j - b))) is None:
+            for (our_count, their_count), cost in pairings.items():
+                start = best.get((i - our_count, j - their_count))
+                if start is None:
                     continue
-                if b:
-                    one, other = ours[i][a], theirs[j][b]
-                    cost += misfit(deviation(one.size, other.size, *usual))
-                    cost -= _SHARED_ANCHOR * len(one.anchors & other.anchors)
-                if (i, j) not in best or start.cost + cost < best[i, j].cost:
-                    best[i, j] = _Alignment(start.cost + cost, start.spare if b else i - 1)
+                if their_count:
+                    cost += _pairing_cost(ours[i][our_count], theirs[j][their_count], usual)
+                step = _Alignment(start.cost + cost, start.spare if their_count else i - 1)
+                if (i, j) not in best or step.cost < best[i, j].cost:
+                    best[i, j] = step
     return best.get((rows, columns), _Alignment(math.inf))
+
+
+def _pairing_cost(ours: _Passage, theirs: _Passage, usual: Usual) -> float:
+    shared = len(ours.anchors & theirs.anchors)
+    return misfit(deviation(ours.size, theirs.size, usual)) - _SHARED_ANCHOR * shared
 
 
 def misfit(deviations: _Number) -> _Number:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import regex
 
@@ -22,6 +23,8 @@ LATIN = regex.compile(r"\p{Latin}")
 HAN = re.compile("[\u4e00-\u9fff]")
 KANA = re.compile("[\u3040-\u30ff]")
 
+_UNSPACED_LETTER = regex.compile(f"[{UNSPACED}]")
+_SIZE_OF_A_WORD = 6
 _NOT_SPOKEN = regex.compile(r"[^\p{L}\p{M}\p{N}\0]+")
 # How many letters of an alphabet one character stands for.
 _DENSE_SCRIPTS = (
@@ -66,6 +69,13 @@ class Prose:
         return WORD.findall(self.text)
 
     @cached_property
+    def word_count(self) -> float:
+        """Placeholders count too. A script without spaces is counted by how much it says."""
+        if _UNSPACED_LETTER.search(self.text):
+            return self.size / _SIZE_OF_A_WORD
+        return sum(SYNTAX in piece or bool(WORD.search(piece)) for piece in self.text.split())
+
+    @cached_property
     def vocabulary(self) -> frozenset[str]:
         """The distinct words, in lower case."""
         return frozenset(map(str.lower, self.words))
@@ -73,11 +83,13 @@ class Prose:
     @cached_property
     def sentences(self) -> list[str]:
         ends = [match.end() for match in _SENTENCE_END.finditer(self.text)]
-        cuts = zip([0, *ends], [*ends, len(self.text)], strict=True)
-        pieces = (self.text[start:end].strip() for start, end in cuts)
-        return [
-            piece for piece in pieces if WORD.search(piece) and (len(piece) > 3 or piece[-1] != ".")
-        ]
+        sentences = []
+        for start, end in pairwise([0, *ends, len(self.text)]):
+            piece = self.text[start:end].strip()
+            is_abbreviation = len(piece) <= 4 and piece.endswith(".")
+            if WORD.search(piece) and not is_abbreviation:
+                sentences.append(piece)
+        return sentences
 
     @cached_property
     def size(self) -> float:
@@ -98,7 +110,9 @@ class Prose:
     def ending(self) -> str:
         """`.` if it ends like a statement, `…` if it trails off, and otherwise nothing."""
         match = _ENDING.search(self.text[-20:])
-        return "" if not match else "…" if match[1] else "."
+        if not match:
+            return ""
+        return "…" if match[1] else "."
 
     @property
     def language_name(self) -> str:

@@ -5,20 +5,20 @@ from decimal import Decimal
 
 from glossline.text.number_words import spellings
 from glossline.text.numbers import Figure
-from glossline.translation.meaning.figures import LONG_NUMBER, RUN, Amount, Figures, bare
+from glossline.translation.meaning.figures import LONG_NUMBER, RUN, Figures, bare
 from glossline.translation.meaning.prose import folded
 
 _LARGEST_SPELLED = 10**9
 _BUDDHIST_ERA = 543
 _ROUNDING = Decimal("0.12")
-_SUFFIX = re.compile("[a-z]{1,3}")
-_SHORT_NAME = re.compile("[3-5][dgk](?![a-z])")
+_WITH_SUFFIX = re.compile("[0-9]+(?:[.,][0-9]+)*[a-z]{0,3}")
 # English "three" to "five", by their sounds in Arabic, Persian, Hindi, Thai, Japanese and Korean.
 _ENGLISH_SOUNDS = {
     "3": "ثري تری थ्री ทรี スリー 쓰리",
     "4": "فور फोर फ़ोर โฟร์ フォー 포케이",
     "5": "فايف فایو फाइव ไฟว์ ファイブ 파이브",
 }
+_SHORT_NAME = re.compile("([3-5])[dgk](?![a-z])")
 _DEGREES = re.compile(" ?(?:°|degrees)")
 _TENTHS = re.compile("[0-9一二三四五六七八九] ?[折割成]")
 
@@ -29,6 +29,7 @@ def is_respelled(figure: Figure, side: Figures, other: Figures) -> bool:
         figure.values[0] in other.roman_numbers
         or _is_in_words(figure, other)
         or _is_part_of_date(figure, side, other)
+        or _is_written_alike(figure, side, other)
         or _is_regrouped(figure, side, other)
         or _has_unread_scale(figure, side, other)
         or _is_converted(figure, side, other)
@@ -38,28 +39,23 @@ def is_respelled(figure: Figure, side: Figures, other: Figures) -> bool:
     )
 
 
-def _is_spelled_by_sound(figure: Figure, side: Figures, other: Figures) -> bool:
-    """Another script may write a name such as `4K`, `3D` or `5G` by its sound: `فور كي`."""
-    name = _SHORT_NAME.match(side.text, figure.start)
-    sounds = _ENGLISH_SOUNDS[name[0][0]].split() if name else ()
-    return any(sound in other.prose.text for sound in sounds)
-
-
 def _is_in_words(figure: Figure, other: Figures) -> bool:
     """A number in words may be inflected, or be part of a word: `dreitägig`, `пятилетний`."""
     code = other.prose.language.code
-    decades = [value % 100 for value in figure.values if 1900 < value < 2000 and not value % 10]
-    whole = {int(v) for v in (*figure.values, *decades) if 0 <= v < _LARGEST_SPELLED and not v % 1}
-    return any(
-        _has_stem(other, folded(form))
-        for number in whole
-        for form in spellings(number, code) | spellings(number, code, ordinal=True)
-    )
+    numbers = {int(value) for value in figure.values if value == int(value)}
+    numbers |= {year % 100 for year in numbers if year in range(1910, 2000, 10)}  # "the eighties"
+    forms: set[str] = set()
+    for number in numbers:
+        if 0 <= number < _LARGEST_SPELLED:
+            forms |= spellings(number, code) | spellings(number, code, ordinal=True)
+    return any(_has_stem(other, folded(form)) for form in forms)
 
 
 def _has_stem(side: Figures, word: str) -> bool:
     """A long stem counts anywhere, a short one where a word begins, a tiny one as a word."""
-    stem = word if len(word) <= 3 else word[: -1 - (len(word) > 6)]
+    stem = word
+    if len(word) > 3:
+        stem = word[:-2] if len(word) > 6 else word[:-1]
     if len(stem) > 4 or side.prose.language.script not in ("Latn", "Cyrl", "Grek"):
         return bare(stem) in side.bare_text
     return (f" {stem}" if len(stem) > 2 else f" {stem} ") in side.spaced_words
@@ -100,33 +96,42 @@ def _is_part_of_date(figure: Figure, side: Figures, other: Figures) -> bool:
     return any(year > 9 and year in other.date_parts for year in years)
 
 
-def _is_regrouped(figure: Figure, side: Figures, other: Figures) -> bool:
-    """A version or `4K` stays as it is written, and a telephone number may be grouped otherwise."""
-    if not side.in_digits(figure):
+def _is_written_alike(figure: Figure, side: Figures, other: Figures) -> bool:
+    """Two languages may read the same characters differently, as in version `2.100`, or `4K`."""
+    written = _WITH_SUFFIX.match(side.text, figure.start)
+    # `4 million` has the digits of `4`, but not its value.
+    if not written or written.end() < figure.end:
         return False
-    suffix = _SUFFIX.match(side.text, figure.end)
-    written = side.written(figure) + (suffix[0] if suffix else "")
-    if written in other.digits_with_suffixes:
-        # `4 million` has the digits of `4`, but not its value.
-        scaled = (f for f in other.all if f.scale > 1 and written[-1].isdigit())
-        return not any(f.values[0] == figure.values[0] * f.scale for f in scaled)
-    nearby = LONG_NUMBER.finditer(side.text, max(figure.start - 24, 0), figure.end + 24)
-    around = (n[0] for n in nearby if n.start() <= figure.end and figure.start < n.end())
-    return any(bare(number) in other.bare_text for number in around)
+    if written[0][-1].isalpha():
+        return written[0] in _WITH_SUFFIX.findall(other.text)
+    return written[0] in map(other.written, other.all)
+
+
+def _is_spelled_by_sound(figure: Figure, side: Figures, other: Figures) -> bool:
+    """Another script may write a name such as `4K`, `3D` or `5G` by its sound: `فور كي`."""
+    name = _SHORT_NAME.match(side.text, figure.start)
+    return bool(name and any(one in other.prose.text for one in _ENGLISH_SOUNDS[name[1]].split()))
+
+
+def _is_regrouped(figure: Figure, side: Figures, other: Figures) -> bool:
+    """A telephone number may be grouped in another way."""
+    for number in LONG_NUMBER.finditer(side.text, max(figure.start - 24, 0), figure.end + 24):
+        holds_figure = number.start() <= figure.end and figure.start < number.end()
+        if holds_figure and bare(number[0]) in other.bare_text:
+            return True
+    return False
 
 
 def _has_unread_scale(figure: Figure, side: Figures, other: Figures) -> bool:
     """`11 million` is `11 miljoonalla`, though the reader does not know that form of the word."""
-
-    def may_be_scaled(owner: Figures, unscaled: Figure) -> bool:
-        return owner.is_beside_scale(unscaled) or not owner.can_read_words
-
     digits = {_significant(value) for value in figure.values}
-    return any(
-        may_be_scaled(side, figure) if partner.scale > 1 else may_be_scaled(other, partner)
-        for partner in other.all
-        if (partner.scale > 1) != (figure.scale > 1) and _significant(partner.values[0]) in digits
-    )
+    for partner in other.all:
+        has_one_scale = (partner.scale > 1) != (figure.scale > 1)
+        if has_one_scale and _significant(partner.values[0]) in digits:
+            owner, unscaled = (side, figure) if partner.scale > 1 else (other, partner)
+            if owner.is_beside_scale(unscaled) or not owner.can_read_words:
+                return True
+    return False
 
 
 def _significant(value: Decimal) -> tuple[int, ...]:
@@ -137,22 +142,17 @@ def _is_converted(figure: Figure, side: Figures, other: Figures) -> bool:
     """`10 miles` may become `16 km`, and an oven's `350 degrees` may become `175 Grad`."""
     value = figure.values[0]
     if _DEGREES.match(side.text, figure.end) or _DEGREES.search(other.text):
-        on_other_scale = ((value - 32) * 5 / 9, value * 9 / 5 + 32)
-        if any(_is_near(f.values[0], v) for f in other.all for v in on_other_scale):
-            return True
-    return any(
-        theirs.unit.dimension == ours.unit.dimension and _is_same_amount(ours, theirs, side)
-        for ours in side.amounts
-        if figure in ours.figures
-        for theirs in other.amounts
-    )
-
-
-def _is_same_amount(ours: Amount, theirs: Amount, side: Figures) -> bool:
-    """Only a change of units excuses rounding."""
-    if theirs.unit in side.units(ours.figures[0]):
-        return len(ours.figures) != len(theirs.figures) and ours.size == theirs.size
-    return _is_near(theirs.size, ours.size)
+        for converted in ((value - 32) * 5 / 9, value * 9 / 5 + 32):
+            if any(_is_near(partner.values[0], converted) for partner in other.all):
+                return True
+    own_units = side.units(figure)
+    for ours in side.amounts(figure):
+        for theirs in other.all_amounts:
+            # Only a change of units excuses rounding.
+            is_alike = theirs.unit.dimension == ours.unit.dimension
+            if is_alike and theirs.unit not in own_units and _is_near(theirs.size, ours.size):
+                return True
+    return False
 
 
 def _is_near(value: Decimal, exact: Decimal) -> bool:

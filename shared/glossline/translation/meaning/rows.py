@@ -18,7 +18,8 @@ from glossline.translation.meaning import lengths
 from glossline.translation.meaning.prose import Prose, quoted
 from glossline.verdicts import Doubt
 
-CODE = "misplaced"
+_MOVED = "This seems to be the translation of another text"
+_REPEATED = "Another text has the same translation"
 
 # How much better, as a log-likelihood, another order must fit.
 _SWAP, _SHIFT = 2.9, 5.0
@@ -26,7 +27,7 @@ _SWAP_OF_NEIGHBOURS = 1.5
 _PEER = 1.2
 _MOST_PEERS = 6
 _FARTHEST_SWAP = 20
-_LONGEST_SHIFT = 2
+_SHIFTS = (-2, -1, 1, 2)
 
 _SYNTAX = re.compile(r"\{\{? ?\w++|%\(?\w++|</?\w++")
 _WORD_STEM = regex.compile(r"[\p{Han}\p{Katakana}]{2}|\b\p{Hangul}{2}|\b[\p{L}\p{M}]{4}")
@@ -62,49 +63,45 @@ def check(columns: Mapping[str, Column]) -> dict[str, dict[int, Doubt]]:
     for tag, column in columns.items():
         # Each further column is one more chance of a coincidence.
         owners = _moved(fits[tag], math.log(len(columns))) | whole_rows
-        found = {
-            row: _doubt("This seems to be the translation of another text", column.sources[owner])
-            for row, owner in owners.items()
-            if column.texts[row][1] != column.texts[owner][1]
-        }
-        found |= {
-            row: _doubt("Another text has the same translation", column.sources[other])
-            for row, other in _repeated(column.sources, column.answers)
-        }
+        found = {}
+        for row, owner in owners.items():
+            if column.texts[row][1] != column.texts[owner][1]:
+                found[row] = _doubt(_MOVED, column.sources[owner])
+        for row, other in _repeated(column.sources, column.answers):
+            found[row] = _doubt(_REPEATED, column.sources[other])
         doubts[tag] = found
     return doubts
 
 
 def _doubt(reason: str, other: Prose) -> Doubt:
-    return Doubt(CODE, f"{reason}: {quoted(other.text)}.")
+    return Doubt("misplaced", f"{reason}: {quoted(other.text)}.")
 
 
 def _fits_of(column: Column) -> _Fits:
     sources, answers = column.sources, column.answers
     usual = lengths.expectation(sources[0].language, answers[0].language)
     ours, theirs = _crossed([s.size for s in sources], [a.size for a in answers])
-    length = -lengths.misfit(lengths.deviation(ours, theirs, *usual, functions=np))
+    length = -lengths.misfit(lengths.deviation(ours, theirs, usual, functions=np))
     peers = _PEER * _shared(_peers(sources), _peers(answers)).clip(max=3)
     return _Fits(length, _likeness(column), peers)
 
 
 def _likeness(column: Column) -> _Fit:
-    sides = column.sources, column.answers
-    marks = [
-        [prose.marks.union(_SYNTAX.findall(text)) for prose, text in zip(side, texts, strict=True)]
-        for side, texts in zip(sides, zip(*column.texts, strict=True), strict=True)
-    ]
-    stems = _shared(*([prose.stems for prose in side] for side in sides))
-    same_marks = _shared(*marks)
-    other_marks = np.add.outer(*([len(some) for some in side] for side in marks)) - 2 * same_marks
-    other_ending = np.not_equal(*_crossed(*([prose.ending for prose in side] for side in sides)))
-    sentences = np.subtract.outer(*([len(prose.sentences) for prose in side] for side in sides))
+    sources, answers = column.sources, column.answers
+    our_marks, their_marks = [], []
+    for source, answer, texts in zip(sources, answers, column.texts, strict=True):
+        our_marks.append(source.marks.union(_SYNTAX.findall(texts[0])))
+        their_marks.append(answer.marks.union(_SYNTAX.findall(texts[1])))
+    same_marks = _shared(our_marks, their_marks)
+    all_marks = np.add.outer(list(map(len, our_marks)), list(map(len, their_marks)))
+    other_marks = all_marks - 2 * same_marks
+    same_stems = _shared([s.stems for s in sources], [a.stems for a in answers])
+    our_endings, their_endings = _crossed([s.ending for s in sources], [a.ending for a in answers])
     likeness: _Fit = (
-        1.5 * stems.clip(max=8)
+        1.5 * same_stems.clip(max=8)
         + 0.5 * same_marks
         - 1.2 * other_marks
-        - 1.5 * other_ending
-        - 0.7 * abs(sentences).clip(max=2)
+        - 1.5 * (our_endings != their_endings)
     )
     return likeness
 
@@ -116,18 +113,7 @@ def _crossed(ours: Sequence[Any], theirs: Sequence[Any]) -> tuple[_Fit, _Fit]:
 
 def _shared(ours: Sequence[Set[Hashable]], theirs: Sequence[Set[Hashable]]) -> _Fit:
     """How many members each of our sets has in common with each of theirs."""
-    holders: dict[Hashable, list[int]] = {}
-    for other, members in enumerate(theirs):
-        for member in members:
-            holders.setdefault(member, []).append(other)
-    size = len(theirs)
-    places = [
-        row * size + other
-        for row, members in enumerate(ours)
-        for member in members
-        for other in holders.get(member, ())
-    ]
-    return np.bincount(np.array(places, int), minlength=size**2).reshape(size, size)
+    return np.array([[len(one & other) for other in theirs] for one in ours])
 
 
 def _pooled(columns: Sequence[_Fits]) -> _Fits:
@@ -141,22 +127,24 @@ def _pooled(columns: Sequence[_Fits]) -> _Fits:
 def _moved(fits: _Fits, caution: float) -> dict[int, int]:
     """The rows that seem to hold another's answer, each with that other row."""
     fit = fits.length + fits.likeness
-    owners = _swapped(fit + fits.peers, caution)
-    for step in range(-_LONGEST_SHIFT, _LONGEST_SHIFT + 1):
-        owners |= _shifted(step, fit, caution) if step else {}
+    owners = dict(_swapped(fit + fits.peers, caution))
+    for step in _SHIFTS:
+        owners |= _shifted(step, fit, caution)
     return owners
 
 
-def _swapped(fit: _Fit, caution: float) -> dict[int, int]:
-    needed = caution + np.where(np.eye(len(fit), k=1), _SWAP_OF_NEIGHBOURS, _SWAP)
-    gain = fit + fit.T - fit.diagonal()[:, None] - fit.diagonal() - needed
-    pairs = np.argwhere(gain > 0).tolist()
-    gains = [(gain[a, b], a, b) for a, b in pairs if a < b <= a + _FARTHEST_SWAP]
-    owners: dict[int, int] = {}
-    for _, a, b in sorted(gains, reverse=True):
-        if a not in owners and b not in owners:
-            owners |= {a: b, b: a}
-    return owners
+def _swapped(fit: _Fit, caution: float) -> Iterator[tuple[int, int]]:
+    """Each row of the pairs that fit better the other way round, with its partner."""
+    are_neighbours = np.eye(len(fit), k=1)
+    needed = caution + np.where(are_neighbours, _SWAP_OF_NEIGHBOURS, _SWAP)
+    as_given = np.add.outer(fit.diagonal(), fit.diagonal())
+    gain = fit + fit.T - as_given - needed
+    pairs = [(a, b) for a, b in np.argwhere(gain > 0).tolist() if a < b <= a + _FARTHEST_SWAP]
+    taken: set[int] = set()
+    for a, b in sorted(pairs, key=gain.item, reverse=True):
+        if taken.isdisjoint((a, b)):
+            taken |= {a, b}
+            yield from ((a, b), (b, a))
 
 
 def _shifted(step: int, fit: _Fit, caution: float) -> dict[int, int]:
@@ -190,6 +178,7 @@ def _peers(texts: Sequence[Prose]) -> list[set[int]]:
             rows.setdefault(stem, set()).add(row)
     peers: list[set[int]] = [set() for _ in texts]
     for sharing in rows.values():
-        for row in sharing if len(sharing) <= _MOST_PEERS else ():
-            peers[row] |= sharing - {row}
+        if len(sharing) <= _MOST_PEERS:
+            for row in sharing:
+                peers[row] |= sharing - {row}
     return peers

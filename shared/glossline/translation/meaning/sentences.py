@@ -10,15 +10,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from glossline.errors import Finding
-from glossline.translation.meaning import cues, lengths
-from glossline.translation.meaning.cues import Cue
+from glossline.translation.meaning import lengths
 from glossline.translation.meaning.prose import Prose, quoted, size_of
 from glossline.verdicts import Doubt
 
 # Standard deviations from the expected length that raise a doubt with no other sign.
 _FAR_TOO_SHORT, _FAR_TOO_LONG = -3.4, 3.4
 # The same, for a translation that ends like a sentence though its source does not.
-_TOO_LONG_FOR_A_LABEL = 1.0
+_TOO_LONG_FOR_A_LABEL, _TOO_LONG_FOR_A_PHRASE = 1.0, 2.0
 _SIZE_OF_A_SENTENCE = 25
 # The evidence, in standard deviations, that a sentence has no partner.
 _SPARE = 0.65
@@ -26,8 +25,8 @@ _SPARE = 0.65
 # (a text with few full stops), and where the sentence is the translation's.
 _JOINED, _SEVERAL, _PADDED = 0.7, 1.7, 0.6
 _WEIGHT_OF_PAIRING = 0.45
-# It takes less where the other side has lost the only "not", as with a dropped warning.
-_LOST_NEGATION = 1.0
+# By this share a translation that loops repeats more of itself than its source does.
+_LOOPING = 0.33
 _QUESTION = re.compile("[?？؟;]|か。")
 _PAUSE = re.compile("[,;，；،]")
 # These part sentences with a space or nothing, so their sentences cannot be counted.
@@ -37,25 +36,37 @@ _TOO_SHORT_WITHOUT_FULL_STOPS = -2.0
 
 def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
     excess = lengths.excess(source, target)
-    can_count = _NO_FULL_STOPS.isdisjoint({source.language.script, target.language.script})
-    too_long = _FAR_TOO_LONG
-    if can_count and _has_new_ending(source, target):
-        # Japanese and Korean readily turn a label into a polite sentence.
-        is_free = source.size > _SIZE_OF_A_SENTENCE or target.language.code in ("ja", "ko")
-        too_long = _TOO_LONG_FOR_A_LABEL + is_free
-    too_short = _FAR_TOO_SHORT
-    if not can_count and len(source.sentences) > 1:
-        too_short = _TOO_SHORT_WITHOUT_FULL_STOPS
     if excess > 0 and (repeat := _repetition(source, target, excess)):
         yield repeat
-    elif can_count and (spare := _spare(source, target, -excess)):
+    elif spare := _spare(source, target, -excess):
         yield Doubt("omission", f"The translation seems to leave out a part, such as {spare}.")
-    elif can_count and (spare := _spare(target, source, excess - _PADDED)):
+    elif spare := _spare(target, source, excess - _PADDED):
         yield Doubt("addition", f"The translation seems to add a part, such as {spare}.")
-    elif excess < too_short:
-        yield Doubt("omission", "The translation is too short to say all that the source says.")
-    elif excess > too_long and not (source.size < 6 and source.text.isupper()):  # An acronym
+    elif _is_too_short(source, target, excess):
+        yield Doubt("omission", "The translation seems too short to say all that the source says.")
+    elif _is_too_long(source, target, excess):
         yield Doubt("addition", "The translation is so long that it seems to add to the source.")
+
+
+def _can_count_sentences(source: Prose, target: Prose) -> bool:
+    return _NO_FULL_STOPS.isdisjoint({source.language.script, target.language.script})
+
+
+def _is_too_short(source: Prose, target: Prose, excess: float) -> bool:
+    if len(source.sentences) > 1 and not _can_count_sentences(source, target):
+        return excess < _TOO_SHORT_WITHOUT_FULL_STOPS
+    return excess < _FAR_TOO_SHORT
+
+
+def _is_too_long(source: Prose, target: Prose, excess: float) -> bool:
+    acronyms = {word for word in source.words if len(word) > 1 and word.isupper()}
+    if source.size <= _SIZE_OF_A_SENTENCE and acronyms.difference(target.words):
+        return False  # It has been spelled out.
+    if not (_can_count_sentences(source, target) and _has_new_ending(source, target)):
+        return excess > _FAR_TOO_LONG
+    # Japanese and Korean readily turn a label into a polite sentence.
+    is_label = source.size <= _SIZE_OF_A_SENTENCE and target.language.code not in ("ja", "ko")
+    return excess > (_TOO_LONG_FOR_A_LABEL if is_label else _TOO_LONG_FOR_A_PHRASE)
 
 
 def _has_new_ending(source: Prose, target: Prose) -> bool:
@@ -66,17 +77,15 @@ def _has_new_ending(source: Prose, target: Prose) -> bool:
 def _spare(longer: Prose, shorter: Prose, excess: float) -> str | None:
     """A sentence that only the longer side has, quoted, unless it was joined to its neighbour."""
     surplus = len(longer.sentences) - len(shorter.sentences)
-    if surplus < 1 or not shorter.sentences:
+    if surplus < 1 or not shorter.sentences or not _can_count_sentences(longer, shorter):
         return None
     if not (spare := lengths.spare_sentence(longer, shorter)):
         return None
     sentence, gain = spare
-    needed = _SPARE + _SEVERAL * (surplus > 1)
+    needed = _SPARE if surplus == 1 else _SPARE + _SEVERAL
     if len(_PAUSE.findall(shorter.text)) > len(_PAUSE.findall(longer.text)):
         # Joining two sentences leaves a comma, and Chinese joins them freely.
         needed += _JOINED * (2 if shorter.language.code == "zh" else 1)
-    if cues.knows(shorter) and cues.new_cues(shorter, sentence, longer, [Cue.NEGATION]):
-        needed -= _LOST_NEGATION
     return quoted(sentence) if excess + _WEIGHT_OF_PAIRING * gain > needed else None
 
 
@@ -87,8 +96,8 @@ def _repetition(source: Prose, target: Prose, excess: float) -> Finding | Doubt 
         if extra > 0 and times > 1 and excess > 0.5:
             message = f"The translation says {quoted(sentence)} {times} times, unlike the source."
             is_certain = extra > 1 or size_of(sentence) > _SIZE_OF_A_SENTENCE
-            return (Finding if is_certain else Doubt)("repetition", message)
-    if excess > 1 and _loops(target) and not _loops(source):
+            return Finding("repetition", message) if is_certain else Doubt("repetition", message)
+    if excess > 1 and _repeated_share(target) - _repeated_share(source) >= _LOOPING:
         return Doubt("repetition", "The translation says the same words over again.")
     return None
 
@@ -98,10 +107,8 @@ def _most_repeated(prose: Prose) -> tuple[str, int]:
     return counts.most_common(1)[0] if counts else ("", 0)
 
 
-def _loops(prose: Prose) -> bool:
-    """Whether half of the text is words that it has already said in the same order."""
+def _repeated_share(prose: Prose) -> float:
+    """How much of the text is words that it has already said in the same order."""
     words = prose.lowered.split() if len(prose.words) > 1 else []
-    if len(words) == 2:
-        return words[0] == words[1]
-    pairs = list(pairwise(words))
-    return len(pairs) > 2 and len(set(pairs)) <= 0.6 * len(pairs) + 0.4
+    runs = list(zip(words)) if len(words) == 2 else list(pairwise(words))
+    return 1 - len(set(runs)) / len(runs) if runs else 0
