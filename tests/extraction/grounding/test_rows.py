@@ -67,6 +67,12 @@ def test_a_row_under_a_merged_cell_is_not_taken_for_another():
     assert fate(films, text, [{"kind": "short", "film": "Locomotive", "year": 1975}]) == STORED
 
 
+@pytest.mark.parametrize("below", ["| | b", "b | c"])
+def test_a_cell_that_may_count_for_two_rows_does_not_prove_a_repeat(below):
+    text = f"Tool | Price | Note\nAxe | 9.00 | a\n{below}"
+    assert fate(TOOLS, text, tools(("Axe", 9), ("Axe", 9))) == DOUBTED
+
+
 def test_a_csv_header_may_have_digits():
     text = "Tool,Stock 2027,Price\nAxe,3,250\nAwl,4,125"
     assert fate(TOOLS, text, tools(("Axe", 250), ("Awl", 125))) == STORED

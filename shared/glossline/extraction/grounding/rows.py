@@ -95,7 +95,10 @@ def _check_repeats(
         rarest = min(item.values, key=lambda value: len(value.cells))
         if seen[content] > len(rarest.cells) and all(rarest.cells):
             problem = f"it repeats an item, and the table has no further {shown(rarest.leaf.value)}"
-            yield item.path, Refused(problem, "list each row once")
+            cells = filter(None, rarest.cells)
+            is_shared = any(table.may_reach_down(row, column) for table, row, column in cells)
+            refused = Refused(problem, "list each row once")
+            yield item.path, Doubted(problem, "table") if is_shared else refused
 
 
 def _check_columns(items: list[_Item]) -> Iterator[tuple[Path, Outcome]]:
@@ -140,6 +143,8 @@ def _other_row(item: _Item, value: _Value, column: int, uses: int) -> Outcome:
     if not sources:
         return None
     own, source = item.table.text(item.row, column), item.table.text(sources[0].row, column)
+    if tokens_of(own) == tokens_of(source):
+        return None
     problem = f"{shown(value.leaf.value)} is from another row; this item's row has {shown(own)}"
     if _is_a_name(value):
         # A model may give one spelling for two, such as `New York` for `NYC` too.

@@ -46,6 +46,7 @@ class _TableRow:
 @dataclass(frozen=True, eq=False)
 class Table:
     rows: list[_TableRow]
+    next_line: str
 
     @cached_property
     def header(self) -> tuple[str, ...]:
@@ -71,6 +72,12 @@ class Table:
         is_named = self.header and self.header[column]
         return f"the column {shown(self.header[column])}" if is_named else f"column {column + 1}"
 
+    def may_reach_down(self, row: int, column: int) -> bool:
+        """Whether a cell may also count for later rows, as one above an empty cell does."""
+        has_merged_cells = "|" in self.next_line  # The table goes on, with another width.
+        is_above_a_gap = row + 1 < len(self.rows) and not _key(self.text(row + 1, column))
+        return has_merged_cells or is_above_a_gap
+
     def is_full(self, column: int) -> bool:
         return all(_key(row.cells[column]) for row in self.rows[1:])
 
@@ -90,7 +97,8 @@ class Tables:
         tables = ([row for row in run if row] for _, run in runs)
         self._tables = [rows for rows in tables if _is_a_table(rows)]
         headed = (rows for rows in self._tables if rows[0].separator != " ")
-        self._rows = [(table, n) for table in map(Table, headed) for n in range(len(table.rows))]
+        with_cells = (Table(rows, _line_after(rows[-1], text)) for rows in headed)
+        self._rows = [(table, n) for table in with_cells for n in range(len(table.rows))]
         self._starts = [table.rows[number].start for table, number in self._rows]
         self._cells: dict[int, Cell | None] = {}
 
@@ -183,6 +191,11 @@ def _is_a_table(rows: list[_TableRow]) -> bool:
     if separator == " ":
         return len(rows) >= _LEAST_SPACED_ROWS
     return len(rows) > (2 if separator in _LOOSE_SEPARATORS else 1)
+
+
+def _line_after(row: _TableRow, text: str) -> str:
+    line = _LINE.match(text, row.start + len(row.text) + 1)
+    return line[0] if line else ""
 
 
 def _key(cell: str) -> str:
