@@ -1,0 +1,60 @@
+"""Refused saves and messages, which have no reply to carry their error."""
+
+import json
+import re
+
+from glossline import limits
+from glossline.errors import GlosslineError, Unavailable
+from glossline.events import RecordRejected
+from glossline.pipeline.services import Services
+from glossline.ports.storage import FailureRow
+from glossline.records.record import Key
+from glossline.text.values import storable
+
+_KEPT_CHARACTERS = 20_000
+_NAME = re.compile(rf"[^\x00-\x1f\ud800-\udfff]{{1,{limits.ID_CHARACTERS}}}")
+
+
+def reject(services: Services, raw: str, error: GlosslineError, reference: str) -> None:
+    """Keep a refused save where an operator will see it, and tell its sender."""
+    type_name, record_id, service, correlation_id = _names(raw)
+    row = FailureRow(
+        key=Key(type_name, record_id) if type_name and record_id else None,
+        task="save",
+        code=error.code,
+        message=error.message,
+        retryable=False,
+        at=services.runtime.now(),
+        # The text of a late save may be what its record's delete has just erased.
+        candidate=None if error.code == "outdated" else storable(raw, _KEPT_CHARACTERS),
+        service=service,
+        correlation_id=correlation_id if type_name and record_id and correlation_id else reference,
+    )
+    services.failures.write(put=[row])
+    event = RecordRejected(
+        service=service,
+        type=type_name,
+        id=record_id,
+        correlation_id=correlation_id or reference,
+        code=error.code,
+        message=error.message,
+    )
+    if services.bus.publish([event]):
+        raise Unavailable("bus", "the bus did not take RecordRejected")
+    services.telemetry.log(
+        "save rejected", row.key, "warning", code=error.code, reference=reference
+    )
+    services.telemetry.count("Rejections")
+
+
+def _names(raw: str) -> list[str | None]:
+    """Whose a refused body is, as far as that can be read: a delete must find its text."""
+    try:
+        body = json.loads(raw)
+        if "detail-type" in body:
+            body = {"correlation_id": body.get("id"), **body["detail"]}
+        values = [body.get(name) for name in ("type", "id", "service", "correlation_id")]
+    except (ValueError, RecursionError, TypeError, KeyError, AttributeError):
+        return [None] * 4
+    texts = (str(value) if type(value) in (str, int) else "" for value in values)
+    return [text if _NAME.fullmatch(text) else None for text in texts]
