@@ -123,3 +123,18 @@ def test_plain_values_may_be_one_section_of_a_small_table():
         for name in ["Item", "Cash", "Stock", "Land", "Loans", "Tax", "Pay", "Rent", "Fuel"]
     )
     assert fate(STRINGS, text, ["Cash", "Stock"]) == STORED
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "said", "expected"),
+    [
+        ("en", "Rated 4.5 stars", "4 stars", DOUBTED),
+        ("de", "Mindestens 4,5 Sterne", "4 Sterne", DOUBTED),
+        ("zh", "评分4.5分以上", "4分以上", DOUBTED),
+        ("en", "Rated 4.0 stars", "4 stars", STORED),
+    ],
+)
+def test_a_phrase_does_not_take_its_figure_from_before_a_decimal_sign(
+    language, text, said, expected
+):
+    assert fate(STRING, text, said, language=language) == expected

@@ -22,6 +22,8 @@ _PHONE = re.compile(r"\+?[0-9(][-0-9()./ ]{6,24}")
 # A model may add a country's code to a telephone number, and drop its leading zero.
 _MOST_PREFIX_DIGITS, _LEAST_PHONE_DIGITS = 4, 7
 _DIGITS = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+# A number that goes on with decimals is another number: `4.5 stars` does not state `4 stars`.
+_DECIMALS = re.compile(r"[.,](?:[1-9][0-9]?|0[1-9])(?![.,]?[0-9])")
 _FRACTION = re.compile(r"(?<![0-9.,])[0-9]+[.,]([0-9]{1,2})(?![.,]?[0-9])")
 _CODE = re.compile(r"(?<![^\W_])(?=[-/\w]{0,40}[0-9])[^\W_]+(?:[-/_][^\W_]+)*")
 _NUMBER_AND_SUFFIX = re.compile(
@@ -130,7 +132,8 @@ def _check_figures(value: str, index: TextIndex) -> type[Refused | Unfound | Dou
             continue
         is_amount = is_sum or unit_after(lowered, digits.end(), index.language)
         places = () if is_amount else index.words.find(digits[0])
-        if any(plain(index.text[start:end]) == digits[0] for start, end in places):
+        whole = (place for place in places if not _DECIMALS.match(index.text, place.end))
+        if any(plain(index.text[start:end]) == digits[0] for start, end in whole):
             continue
         if is_sum or sum(map(str.isdigit, digits[0])) >= _IDENTIFIER_DIGITS:
             # A text may give an amount in words or in another unit. A code has one spelling.
