@@ -12,8 +12,8 @@ Files are read at a fixed commit, so the result is always the same. DATA receive
 | `tuning.jsonl`, `unseen.jsonl` | Applications' catalogs in their own order, for `meaning.py` |
 | `news.jsonl` | Sentences from the news, in their own order |
 
-The checks were tuned on `tuning.jsonl`, and never on `unseen.jsonl`. All texts keep the licences
-of their projects, whose translators wrote them.
+The checks were tuned on `tuning.jsonl` before they first met `unseen.jsonl`. All texts keep the
+licences of their projects, whose translators wrote them.
 """
 
 import argparse
@@ -70,12 +70,16 @@ TUNING = (
     Project("louislam/uptime-kuma", "6398a9581", "src/lang/*.json"),
     Project("filebrowser/filebrowser", "833d9088", "frontend/src/i18n/*.json"),
     Project("gethomepage/homepage", "b2a52ff2a", "public/locales/*/common.json"),
-)
-UNSEEN = (
     Project("advplyr/audiobookshelf", "1b46d6802", "client/strings/*.json", "en-us"),
     Project("go-vikunja/vikunja", "762dc4ebe", "frontend/src/i18n/lang/*.json"),
     Project("localsend/localsend", "af0416be", "app/assets/i18n/*.json"),
     Project("umami-software/umami", "c0ea3aefb", "public/intl/messages/*.json", "en-US"),
+)
+UNSEEN = (
+    Project("karakeep-app/karakeep", "7ca5ee23", "apps/web/lib/i18n/locales/*/translation.json"),
+    Project("sysadminsmedia/homebox", "8222a88d", "frontend/locales/*.json"),
+    Project("gotson/komga", "cba53ed3", "komga-webui/src/locales/*.json"),
+    Project("jeffvli/feishin", "98b84095", "src/i18n/locales/*.json"),
 )
 NEWS = Project("MicrosoftTranslator/NTREX", "8561f6a", "NTREX-128/newstest2019-*.txt", "src.eng")
 NEWS_LANGUAGES = {

@@ -87,6 +87,7 @@ def test_a_changed_number_is_caught(source, target, language, expected):
         ("Aug", "8月", "ja"),
         ("Pay is 5 000 000 a month.", "Maosh oyiga 5 mln.", "uz"),
         ("Tested for COVID-19", "Проверен на ковид-19", "ru"),
+        ("Search for '100-200' now", "Jetzt nach „100-200“ suchen", "de"),
         ("No results", "0件", "ja"),
     ],
 )

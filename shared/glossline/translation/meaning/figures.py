@@ -112,14 +112,18 @@ class Figures:
         """The units that follow the figure, or the range that it opens."""
         # The reader takes the `m` of `5 m` into the figure, because it may mean million.
         suffix = _SHORT_SUFFIX.search(self.written(figure))
-        end, tag = figure.end - (len(suffix[0]) if suffix else 0), self.prose.language.tag
-        if _NO_UNIT.match(self.text, end):
-            return frozenset()
-        mention = unit_after(self.text, end, tag)
+        end = figure.end - (len(suffix[0]) if suffix else 0)
+        units = self._units_at(end)
         rest = _REST_OF_RANGE.match(self.text, end)
         # The `a` of `1 a 14 días` is no year.
-        if rest and (not mention or rest[0].startswith(" a ")):
-            mention = unit_after(self.text, rest.end(), tag)
+        if rest and (not units or rest[0].startswith(" a ")):
+            return self._units_at(rest.end())
+        return units
+
+    def _units_at(self, place: int) -> frozenset[Unit]:
+        if _NO_UNIT.match(self.text, place):
+            return frozenset()
+        mention = unit_after(self.text, place, self.prose.language.tag)
         return mention.units if mention else frozenset()
 
     def amounts(self, figure: Figure) -> list[Amount]:

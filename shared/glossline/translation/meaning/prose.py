@@ -46,9 +46,12 @@ _ABBREVIATION = r"\b(?:\p{Lu}|\p{Ll}|[DFJMNS]r|[MS]t|Mr?s|Prof|vs|[^\P{Lo}\p{Han
 _SENTENCE_END = regex.compile(
     # Before a small letter, a mark ends a sentence only after a word of some length.
     rf"(?:(?<!{_ABBREVIATION})\.|[!?…؟۔։]|(?<=\p{{Greek}});|(?<=\p{{Devanagari}} ?)\|)"
-    rf"(?: »)?{_CLOSERS}(?:\0{{0,9}}+\s++(?!\p{{Ll}})|\0{{2,}}+|(?<!\.\.|…)(?=\p{{Han}}))"
+    rf"(?: »)?{_CLOSERS}"
+    rf"(?:\0{{0,9}}+\s++(?!\p{{Ll}})|\0{{2,}}+|\0(?=\p{{Lu}})|(?<!\.\.|…)(?=\p{{Han}}))"
     rf"|(?<=\p{{Ll}}{{4}})[.!?] (?=\p{{Ll}})"
-    rf"|[！？]++(?![\"”」』])|[。।።။។]++{_CLOSERS}|\n"
+    rf"|[！？]++(?![\"”」』])|[。।።။។]++{_CLOSERS}"
+    # A line break before a small letter only wraps a sentence.
+    r"|\n(?! *\p{Ll})"
 )
 _ENDING = regex.compile(rf"(?:(\.\.\.|…)|[.!。！।።။។۔։]){_CLOSERS}[\s\0]*+\Z")
 

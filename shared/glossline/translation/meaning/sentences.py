@@ -19,6 +19,7 @@ _FAR_TOO_SHORT, _FAR_TOO_LONG = -3.4, 3.4
 # The same, for a translation that ends like a sentence though its source does not.
 _TOO_LONG_FOR_A_LABEL, _TOO_LONG_FOR_A_PHRASE = 1.0, 2.0
 _SIZE_OF_A_SENTENCE = 25
+_SIZE_OF_A_BRIEF_MESSAGE, _TOO_SHORT_FOR_A_BRIEF_MESSAGE = 40, -5.5
 # The evidence, in standard deviations, that a sentence has no partner.
 _SPARE = 0.65
 # It takes this much more where the other side has more commas, where several sentences are spare
@@ -55,7 +56,9 @@ def _can_count_sentences(source: Prose, target: Prose) -> bool:
 def _is_too_short(source: Prose, target: Prose, excess: float) -> bool:
     if len(source.sentences) > 1 and not _can_count_sentences(source, target):
         return excess < _TOO_SHORT_WITHOUT_FULL_STOPS
-    return excess < _FAR_TOO_SHORT
+    # "The task was deleted successfully" may well become "Task deleted".
+    is_brief = len(source.sentences) == 1 and source.size < _SIZE_OF_A_BRIEF_MESSAGE
+    return excess < (_TOO_SHORT_FOR_A_BRIEF_MESSAGE if is_brief else _FAR_TOO_SHORT)
 
 
 def _is_too_long(source: Prose, target: Prose, excess: float) -> bool:
@@ -79,6 +82,8 @@ def _spare(longer: Prose, shorter: Prose, excess: float) -> str | None:
     surplus = len(longer.sentences) - len(shorter.sentences)
     if surplus < 1 or not shorter.sentences or not _can_count_sentences(longer, shorter):
         return None
+    if longer.word_count <= 2:
+        return None  # The full stop of "excl. VAT" ends no sentence.
     if not (spare := lengths.spare_sentence(longer, shorter)):
         return None
     sentence, gain = spare
