@@ -184,3 +184,23 @@ def test_a_release_by_version_is_refused_if_its_item_has_moved_but_may_be_repeat
 
     after_the_move = stack.record()["version"]
     assert release("steps[1]", after_the_move) == release("steps[1]", after_the_move)
+
+
+def test_a_late_correction_of_a_removed_twin_does_not_land_on_the_one_that_is_left(stack):
+    stack.deploy(settings())
+    shirt, pizza = {"label": "Large", "of": "shirt"}, {"label": "Large", "of": "pizza"}
+    stack.fill(dish(sizes=[shirt]))
+    stack.correct("sizes[0].label", "de", "Weit")
+    stack.drain()
+    [correction] = stack.events("RecordCorrected")
+    stack.fill(dish(sizes=[shirt, pizza]))
+    stack.published.clear()
+    stack.fill(dish(sizes=[pizza]))
+    [last] = stack.events("TranslationCompleted")
+
+    # A large patch comes as several events, of which only the last has `cells`.
+    for_the_pizza = [entry for entry in last["patch"] if not entry["leaf"].get("removed")]
+    row = {"fields": {"sizes": [pizza]}}
+    for detail in ({**last, "patch": for_the_pizza, "cells": None}, correction):
+        row = apply_patch(row, {"detail-type": "TranslationCompleted", "detail": detail})
+    assert row["fields"] == stack.record()["fields"]

@@ -130,7 +130,7 @@ class Cookbook(Service):
 
     def _add_twin(self, key, name, items):
         """Its text is another's, and its other members mostly are not."""
-        entry = self._without_translations(name, self.random.choice(items))
+        entry = self._without_translations(name, items[self._pick(key, name, items)])
         self._insert(items, entry | self._members(name))
 
     def _copy(self, key, name, items):
@@ -138,7 +138,7 @@ class Cookbook(Service):
         self._insert(items, self._with_own_key(name, deepcopy(self.random.choice(items))))
 
     def _remove(self, key, name, items):
-        self._removed[key, name].append(items.pop(self.random.randrange(len(items))))
+        self._removed[key, name].append(items.pop(self._pick(key, name, items)))
 
     def _replace(self, key, name, items):
         """One save removes an item, and adds another that is much like it."""
@@ -163,7 +163,7 @@ class Cookbook(Service):
 
     def _reword(self, key, name, items):
         """The old translations stay beside the new text."""
-        index = self.random.randrange(len(items))
+        index = self._pick(key, name, items)
         if name != "sizes":
             self._removed[key, name].append(deepcopy(items[index]))
         items[index] = self._reworded(name, items[index])
@@ -182,6 +182,14 @@ class Cookbook(Service):
 
     def _change_languages(self, key, name, items):
         self._languages[key] = self.random.choice((None, ("de",), ("fr", "nl")))
+
+    def _pick(self, key, name, items):
+        """The index of some item. It is most often one that an editor has corrected."""
+        truth = self.checker.truth(key)
+        corrected = {truth.source(cell) for cell, facts in truth.cells.items() if facts.editor}
+        texts = ({item.text for item in read_items(_holding(name, entry))} for entry in items)
+        weights = [5 if corrected & some else 1 for some in texts]
+        return self.random.choices(range(len(items)), weights)[0]
 
     def _insert(self, items, entry):
         items.insert(self.random.randint(0, len(items)), entry)

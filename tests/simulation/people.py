@@ -24,7 +24,7 @@ ACTIONS = {
     "blunder": 1,
     "correct": 4,
     "release": 3,
-    "discard": 3,
+    "correct_and_discard": 2,
     "decide_and_undo": 3,
     "approve": 2,
     "approve_and_disturb": 4,
@@ -94,6 +94,11 @@ class People:
         self._staff.correct(key)
         service = self._owners[key]
         service.copy_corrected(self.random.choice(service.keys))
+
+    def correct_and_discard(self, key):
+        self._staff.correct(key)
+        self._act(key, self.random.choice(("edit", "lose_source")))
+        self._staff.discard(key)
 
     def approve_and_disturb(self, key):
         self._staff.approve(key)

@@ -138,10 +138,8 @@ class Staff:
                 raise Broken("4 people win", f"{decision} was refused: {error}", key)
 
     def discard(self, key):
-        truth = self.checker.truth(key)
-        entries = view(self.cloud.records.get(key)).get("set_aside", ())
-        # Null corrections of twins look alike, so nobody could say which of them they meant.
-        if entries := [entry for entry in entries if entry["value"]]:
+        if entries := self._set_aside(key):
+            truth = self.checker.truth(key)
             entry = self.random.choice(entries)
             aside = (cell for cell, facts in truth.cells.items() if facts.aside)
             cell = next(cell for cell in aside if as_listed(truth, cell) == listed(entry))
@@ -152,6 +150,16 @@ class Staff:
                 Discard(cell),
             )
             self.cloud.tally["discard: stored"] += not isinstance(done, Exception)
+
+    def _set_aside(self, key):
+        """The corrections that are set aside. The editor waits a little for one."""
+        for pause in (1, 5, 20, 300):
+            entries = view(self.cloud.records.get(key)).get("set_aside", ())
+            # Null corrections of twins look alike, so nobody could say which of them they meant.
+            if entries := [entry for entry in entries if entry["value"]]:
+                return entries
+            self.cloud.clock.sleep(pause)
+        return []
 
     def retry(self, key):
         wanted = failures.FailureFilter(*self.random.choice(((), key)))

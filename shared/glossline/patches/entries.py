@@ -5,6 +5,7 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 from glossline.patches.order import CellName
+from glossline.text.values import digest
 
 Leaf = Mapping[str, Any]
 """The `leaf` of a patch entry."""
@@ -57,6 +58,13 @@ class Entry(NamedTuple):
     @property
     def top_field(self) -> str:
         return str(self.leaf["path"][0]) if self.leaf else self.field
+
+    @property
+    def known_by_text(self) -> str | None:
+        """A digest of the text that finds its leaf. Twins share it, and so does a later item."""
+        if not self.leaf or self.leaf.get("source") is None:
+            return None
+        return digest([self.leaf["pattern"], self.leaf["source"]], size=4)
 
     @property
     def withdraws(self) -> bool:

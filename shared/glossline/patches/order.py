@@ -30,15 +30,20 @@ class Order:
         """The version of each cell that was patched after `listed_in`."""
         self.missing = _unpacked(notes.get("missing", ()))
         """The listed patches that have not come yet."""
+        self._texts: dict[str, list[str]] = notes.get("texts", {})
+        """By a digest of their text, the ids of the leaves in `seen` that are known by it."""
 
     def stored(self) -> dict[str, Any]:
         newest = {"version": self.newest, "status": self.status}
+        seen = {name for name, _ in self.seen}
+        texts = {text: [id for id in ids if id in seen] for text, ids in self._texts.items()}
         return {
             "erased_in": self.erased_in,
             "listed_in": self.listed_in,
             "newest": newest if self.status else None,
             "seen": _packed(self.seen),
             "missing": _packed(self.missing),
+            "texts": {text: ids for text, ids in texts.items() if ids},
         }
 
     @property
@@ -60,6 +65,14 @@ class Order:
         self.missing.pop(cell, None)
         if version > self.listed_in:
             self.seen[cell] = version
+
+    def note_text(self, leaf_id: str, text: str) -> None:
+        self._texts[text] = sorted({*self._texts.get(text, ()), leaf_id})
+
+    def is_overtaken(self, text: str, language: str, version: int) -> bool:
+        """Whether a later patch has come for some leaf with this text, since the last listing."""
+        leaf_ids = self._texts.get(text, ())
+        return any(self.seen.get((leaf_id, language), 0) > version for leaf_id in leaf_ids)
 
     def note_status(self, status: str, version: int) -> None:
         if version > self.newest:

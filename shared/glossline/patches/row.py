@@ -36,6 +36,8 @@ class Delay(Enum):
     """The row does not hold the entry's item, and lacks nothing without it."""
     PERSONS_VALUE = auto()
     """No patch wrote the value that is there. A late entry may yet show that it is Glossline's."""
+    OVERTAKEN = auto()
+    """Its item may have given way to another with the same text. The next listing will say."""
 
 
 class Row:
@@ -109,6 +111,8 @@ class Row:
         self.waiting[cell] = entry
         if not entry.leaf:
             self.flag(entry)
+        elif entry.known_by_text and not entry.leaf.get("removed"):
+            self.order.note_text(cell[0], entry.known_by_text)
 
     def flag(self, entry: Entry) -> None:
         name = "/".join(entry.cell_name)
@@ -181,6 +185,9 @@ class Row:
             return None  # One of them has a person's text.
 
         self._recognise(cell, entry)
+        text = entry.known_by_text
+        if text and self.order.is_overtaken(text, entry.language, entry.version):
+            return Delay.OVERTAKEN
         held = self.value(cell)
         if self._is_a_persons(cell) and not is_same(held, entry.overrides):
             may_be_ours = self.note(cell).owner is Owner.FOUND and entry.owner != "caller"
