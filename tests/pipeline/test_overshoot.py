@@ -12,7 +12,7 @@ from glossline.pipeline.pacing import Pacer
 from glossline.pipeline.spending import Meter, most_usage
 from glossline.pipeline.workers.calls import PROBE
 from glossline.records.record import Lane, Payer
-from glossline_cli.compare.trials import Tally
+from glossline_cli.compare.trials import CallTally
 from tests.support.fakes import FakeLedger
 from tests.support.stack import VirtualTime
 
@@ -25,7 +25,7 @@ def workers(count, usd, period="daily"):
     """Their clock stands still, as if the model took no time."""
     ledger, limits = FakeLedger(), [Limit(Scope(service="shop"), period, usd)]
     clock = VirtualTime()
-    return [Meter(ledger, lambda _: A_DOLLAR_A_CALL, limits, clock, Tally()) for _ in range(count)]
+    return [Meter(ledger, lambda _: A_DOLLAR_A_CALL, limits, clock, CallTally()) for _ in range(count)]
 
 
 def calls_made(meters, payer):

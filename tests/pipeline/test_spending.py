@@ -12,7 +12,7 @@ from glossline.pipeline.budgets import Limit, Scope
 from glossline.pipeline.spending import Meter, cost, token_counts
 from glossline.ports.engine import StopReason, Unanswered, Usage
 from glossline.records.timing import MAX_ATTEMPTS
-from glossline_cli.compare.trials import Tally
+from glossline_cli.compare.trials import CallTally
 from tests.support.fakes import FakeLedger
 from tests.support.stack import SETTINGS, VirtualTime, job, label, with_type
 
@@ -26,7 +26,7 @@ def usage(stack):
 
 def meter_on(ledger, *limits):
     prices = {"model-a": Price(input=1, output=5)}
-    return Meter(ledger, prices.get, limits, VirtualTime(), Tally())
+    return Meter(ledger, prices.get, limits, VirtualTime(), CallTally())
 
 
 def spend_a_dollar(meter):
@@ -59,7 +59,7 @@ def test_a_count_that_landed_unseen_is_counted_once_after_others_reach_its_item(
             ledger.add(*addition)
             raise Unavailable("dynamodb", "timed out")
 
-    unlucky, other = (Meter(ledger, price_of, (), stack.clock, Tally()) for _ in range(2))
+    unlucky, other = (Meter(ledger, price_of, (), stack.clock, CallTally()) for _ in range(2))
     unlucky.ledger = LosingReplies()
     for meter in (unlucky, other, unlucky, other):
         spend_a_dollar(meter)

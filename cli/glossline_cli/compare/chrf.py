@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 _LONGEST_RUN = 6
+# The standard chrF counts recall twice as much as precision, and its formula squares that.
 _RECALL_WEIGHT = 2**2
 
 
@@ -15,7 +16,7 @@ def chrf(pairs: Sequence[tuple[str, str]]) -> float:
     for length in range(1, _LONGEST_RUN + 1):
         offered = wanted = shared = 0
         for candidate, reference in pairs:
-            # A reference too short to have such a run says nothing against the candidate's.
+            # A pair is skipped if its reference is shorter than the run.
             if theirs := _runs(reference, length):
                 ours = _runs(candidate, length)
                 offered += ours.total()

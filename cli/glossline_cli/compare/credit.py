@@ -1,5 +1,6 @@
 """How much of a reference value a model's value gets right, from 0 to 1."""
 
+from itertools import chain, product
 from typing import Any
 
 from glossline.text.lookups import grouped
@@ -10,14 +11,15 @@ _MAX_PAIRS = 10_000
 
 
 def normal_form(value: Any) -> str:
-    """Equal for values that differ only in the order of a list or the kind of empty.
+    """A digest to compare values by. The order of a list and empty members do not change it.
 
-    It is "" for an empty value.
+    It is "" for every empty value, so null, `[]` and `{"a": null}` are alike.
     """
     if isinstance(value, list):
         value = sorted(filter(None, map(normal_form, value)))
     elif isinstance(value, dict):
-        value = {key: form for key, member in value.items() if (form := normal_form(member))}
+        forms = {key: normal_form(member) for key, member in value.items()}
+        value = {key: form for key, form in forms.items() if form}
     return "" if is_blank(value) or value in ([], {}) else loose_digest(value)
 
 
@@ -26,7 +28,7 @@ def credit(value: Any, reference: Any) -> float:
     if normal_form(value) == normal_form(reference):
         return 1
     if isinstance(value, dict) and isinstance(reference, dict):
-        keys = {key for side in (value, reference) for key in side if normal_form(side[key])}
+        keys = {key for key, member in [*value.items(), *reference.items()] if normal_form(member)}
         return sum(credit(value.get(key), reference.get(key)) for key in sorted(keys)) / len(keys)
     if isinstance(value, list) and isinstance(reference, list):
         return 2 * _matched(value, reference) / (len(value) + len(reference))
@@ -42,11 +44,15 @@ def _matched(items: list[Any], references: list[Any]) -> float:
             equal.pop()
         else:
             others.append(item)
-    left = [reference for group in unpaired.values() for reference in group]
-    total = float(len(items) - len(others))
-    if len(others) * len(left) > _MAX_PAIRS:
-        return total + sum(map(credit, others, left))
-    pairs = [(credit(a, b), i, j) for i, a in enumerate(others) for j, b in enumerate(left)]
+    exact_matches = len(items) - len(others)
+    references_left = list(chain.from_iterable(unpaired.values()))
+    if len(others) * len(references_left) > _MAX_PAIRS:
+        return exact_matches + sum(map(credit, others, references_left))
+    pairs = [
+        (credit(item, reference), i, j)
+        for (i, item), (j, reference) in product(enumerate(others), enumerate(references_left))
+    ]
+    total = float(exact_matches)
     taken_items, taken_references = set(), set()
     for earned, i, j in sorted(pairs, reverse=True):
         if i not in taken_items and j not in taken_references:

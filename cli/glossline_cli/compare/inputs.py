@@ -48,9 +48,11 @@ class Testbed:
     """How many lines or records had to be left out."""
 
     def trial(self, name: str) -> Trial:
+        """A trial of the model that `--model` names, as `engine:id` or as a bare id."""
         # Bedrock's and Ollama's ids hold colons too, so only an engine's name is a prefix.
         engine, _, model = name.partition(":")
-        if names_engine := engine in get_args(EngineName):
+        names_engine = engine in get_args(EngineName)
+        if names_engine:
             chosen = {"GLOSSLINE_ENGINE": engine, "GLOSSLINE_MODEL": model}
         else:
             chosen = {**os.environ, "GLOSSLINE_MODEL": name}
@@ -62,10 +64,14 @@ class Testbed:
         return Trial(name, self.services, config)
 
     def cases(self, file: Path | None, sheet: Sheet, size: int, seed: int) -> list[Case]:
-        """Ranking by a hash draws the same records in whatever order they come."""
+        """A sample of the records. It is drawn by a hash, so their order does not change it."""
+
+        def rank(body: Body) -> str:
+            return digest([seed, body["type"], body["id"]])
+
         bodies = self._from_file(file, sheet) if file else self._stored(sheet.type)
         cases = []
-        for body in heapq.nsmallest(size, bodies, lambda b: digest([seed, b["type"], b["id"]])):
+        for body in heapq.nsmallest(size, bodies, rank):
             try:
                 cases.append(case_of(self.services, body))
             except Invalid as error:
@@ -76,27 +82,28 @@ class Testbed:
 
     def _stored(self, type_name: str | None) -> Iterator[Body]:
         if type_name:
-            self.services.config.type(type_name)
-        for name in [type_name] if type_name else self.services.config.types:
+            self.services.config.type(type_name)  # Raises for an unknown type.
+        type_names = [type_name] if type_name else list(self.services.config.types)
+        for name in type_names:
             yield from (record.as_json() for record in self.source.client.list(name))
 
     def _from_file(self, file: Path, sheet: Sheet) -> Iterable[Body]:
-        """As in a run, the last line about a record wins."""
+        """A file's records. As in `glossline run`, the last line about a record wins."""
         bodies: dict[Key, Body] = {}
-        # People check a sheet to use it as references, and leave the right values as they are.
+        # Every value of a sheet is a reference, a model's too: people checked it and left it there.
         options = replace(self.source.read_options(sheet), reads_provenance=False)
         for line in read_saves(file, options):
             try:
                 if line.body is None:
                     raise Invalid("invalid", line.error or "")
-                said = read_instruction(read_json(encode(line.body)), self.services.config)
+                instruction = read_instruction(read_json(encode(line.body)), self.services.config)
             except Invalid as error:
                 self._leave_out(f"line {line.number}", error)
                 continue
-            if isinstance(said, RecordDeleted):
-                bodies.pop(Key(said.type, said.id), None)
+            if isinstance(instruction, RecordDeleted):
+                bodies.pop(Key(instruction.type, instruction.id), None)
             else:
-                bodies[Key(said.type, said.id)] = {**line.body, "id": said.id}
+                bodies[Key(instruction.type, instruction.id)] = {**line.body, "id": instruction.id}
         return bodies.values()
 
     def _leave_out(self, what: str, error: Invalid) -> None:

@@ -1,6 +1,7 @@
 """A comparison as tables."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 from typing import Any
 
 from glossline.text.values import to_json
@@ -17,17 +18,17 @@ def _figure(form: str, value: float | None) -> str:
 
 
 _ROWS: dict[str, Callable[[ModelScore], Any]] = {
-    "answers": lambda m: f"{m.answers:,}",
-    "passed first": lambda m: _figure("{:.0%}", m.first_pass_rate),
-    "repaired": lambda m: _figure("{:.0%}", m.repair_rate),
-    "parked": lambda m: _figure("{:.0%}", m.park_rate),
-    "cells left unanswered": lambda m: f"{m.unanswered_cells:,}",
-    "calls": lambda m: f"{m.calls:,}",
-    "median call": lambda m: _figure("{:.2f} s", m.median_seconds),
-    "95th percentile": lambda m: _figure("{:.2f} s", m.p95_seconds),
-    "tokens in": lambda m: f"{m.input_tokens:,}",
-    "tokens out": lambda m: f"{m.output_tokens:,}",
-    "cost": lambda m: console.dollars(m.cost_usd),
+    "answers": lambda model: f"{model.answers:,}",
+    "passed first": lambda model: _figure("{:.0%}", model.first_pass_rate),
+    "repaired": lambda model: _figure("{:.0%}", model.repair_rate),
+    "parked": lambda model: _figure("{:.0%}", model.park_rate),
+    "cells left unanswered": lambda model: f"{model.unanswered_cells:,}",
+    "calls": lambda model: f"{model.calls:,}",
+    "median call": lambda model: _figure("{:.2f} s", model.median_seconds),
+    "95th percentile": lambda model: _figure("{:.2f} s", model.p95_seconds),
+    "tokens in": lambda model: f"{model.input_tokens:,}",
+    "tokens out": lambda model: f"{model.output_tokens:,}",
+    "cost": lambda model: console.dollars(model.cost_usd),
 }
 
 
@@ -40,7 +41,7 @@ def show_comparison(comparison: ModelComparison) -> None:
         ((label, *map(figure, models)) for label, figure in _ROWS.items()),
     )
     console.show("")
-    scores = (f"{name} {letter}" for name in ("accuracy", "chrF", "invented") for letter in letters)
+    scores = map(" ".join, product(("accuracy", "chrF", "invented"), letters))
     console.table(
         ("type", "field", "cells", "agreement", "by people", *scores),
         map(_field_row, comparison.fields),
@@ -54,6 +55,8 @@ def show_comparison(comparison: ModelComparison) -> None:
 
 def _field_row(score: FieldScore) -> tuple[Any, ...]:
     unknown = [None] * len(score.invented)
+    nulls = score.null_references
+    invented = [f"{count}/{nulls}" if nulls else "-" for count in score.invented]
     return (
         score.type,
         cell_name(score.field, score.language),
@@ -62,7 +65,7 @@ def _field_row(score: FieldScore) -> tuple[Any, ...]:
         score.references,
         *(_figure("{:.0%}", share) for share in score.accuracy or unknown),
         *(_figure("{:.1f}", points) for points in score.chrf or unknown),
-        *(f"{n}/{score.null_references}" if score.null_references else "-" for n in score.invented),
+        *invented,
     )
 
 

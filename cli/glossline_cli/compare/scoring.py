@@ -4,8 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from glossline.records.cells import Owner, Slot, Task
 from glossline.records.leaves import configured_as
@@ -20,7 +21,7 @@ from glossline_cli.compare.trials import Case, Trial
 
 @dataclass(frozen=True, slots=True)
 class ModelScore:
-    """An answer is one text in one language, or one row."""
+    """One model's figures. An answer is one text in one language, or one extracted row."""
 
     name: str
     answers: int
@@ -78,6 +79,10 @@ class ComparedCell:
     def is_right(self, model: int) -> bool:
         return self.credit(model) == 1
 
+    def is_difference(self) -> bool:
+        """Whether the models differ from each other, or agree on what a person did not write."""
+        return not self.agreed() or (self.has_reference and not self.is_right(0))
+
 
 @dataclass(frozen=True, slots=True)
 class ModelComparison:
@@ -89,86 +94,113 @@ class ModelComparison:
 
 
 def score(cases: Sequence[Case], trials: Sequence[Trial]) -> ModelComparison:
-    """Over the cases that every model finished."""
+    """Compare the models on the cases that all of them finished."""
     finished = list(zip(cases, *(trial.records for trial in trials), strict=False))
-    outcomes = [outcome for case, *filled in finished for outcome in _outcomes(case, filled)]
-    columns = grouped(
-        ((o.type, o.field, o.language and parse_language(o.language).tag), o) for o in outcomes
-    )
-    in_order = sorted(columns, key=lambda column: [part or "" for part in column])
+    cells: list[ComparedCell] = []
+    for case, *filled in finished:
+        cells += _compared_cells(case, filled)
+    by_field = grouped((_field_key(cell), cell) for cell in cells)
+    models = range(len(trials))
     return ModelComparison(
-        len(finished),
-        [_model_score(trial) for trial in trials],
-        [_field_score(columns[column], column[-1], range(len(trials))) for column in in_order],
-        [o for o in outcomes if not o.agreed() or (o.has_reference and not o.is_right(0))],
+        records=len(finished),
+        models=[_model_score(trial) for trial in trials],
+        fields=[_field_score(key, by_field[key], models) for key in sorted(by_field)],
+        differences=[cell for cell in cells if cell.is_difference()],
     )
 
 
-def _outcomes(case: Case, filled: Sequence[Record]) -> Iterator[ComparedCell]:
-    for slot in (slot for task in Task for slot in case.record.open_cells(task)):
-        held = [record.cells[slot].held for record in filled]
-        # A rule's value says nothing about the model.
-        if not any(value and value.owner is Owner.RULE for value in held):
-            yield ComparedCell(
-                *case.record.key,
-                configured_as(slot.field),
-                slot.language,
-                values=[_scored(case, slot, value and value.data) for value in held],
-                failures=[_failure(record, slot) for record in filled],
-                has_reference=slot in case.references,
-                reference=_scored(case, slot, case.references.get(slot)),
-            )
+class _FieldKey(NamedTuple):
+    type: str
+    field: str
+    language: str
+    """Empty for an extracted field."""
 
 
-def _scored(case: Case, slot: Slot, data: Any) -> Any:
-    """A rich-text sentence is scored as tagged text."""
+def _field_key(cell: ComparedCell) -> _FieldKey:
+    language = parse_language(cell.language).tag if cell.language else ""
+    return _FieldKey(cell.type, cell.field, language)
+
+
+def _compared_cells(case: Case, filled: Sequence[Record]) -> Iterator[ComparedCell]:
+    """The cells that the models had to fill. `filled` is each model's copy of the record."""
+    for slot in chain.from_iterable(case.record.open_cells(task) for task in Task):
+        values = [record.cells[slot].held for record in filled]
+        if any(value and value.owner is Owner.RULE for value in values):
+            continue  # A rule's value says nothing about the model.
+        yield ComparedCell(
+            *case.record.key,
+            configured_as(slot.field),
+            slot.language,
+            values=[_comparable(case, slot, value.data) if value else None for value in values],
+            failures=[_failure(record, slot) for record in filled],
+            has_reference=slot in case.references,
+            reference=_comparable(case, slot, case.references.get(slot)),
+        )
+
+
+def _comparable(case: Case, slot: Slot, data: Any) -> Any:
+    """A value in the form in which it is scored. Rich text becomes text with tags."""
     return as_text(data, case.record.source(slot.field)) if slot.language and data else data
 
 
 def _failure(record: Record, slot: Slot) -> str | None:
+    """The code of the reason why a cell has no value, if there is one."""
     cell = record.cells[slot]
-    why = cell.blocker or (record.work[cell.task].setback if cell.task and cell.is_open else None)
-    return why.code if why else None
+    if cell.blocker:
+        return cell.blocker.code
+    setback = record.work[cell.task].setback if cell.task and cell.is_open else None
+    return setback.code if setback else None
 
 
-def _field_score(
-    outcomes: Sequence[ComparedCell], language: str | None, models: range
-) -> FieldScore:
-    known = [outcome for outcome in outcomes if outcome.has_reference]
-    nulls = [outcome for outcome in known if not normal_form(outcome.reference)]
+def _field_score(key: _FieldKey, cells: Sequence[ComparedCell], models: range) -> FieldScore:
+    known = [cell for cell in cells if cell.has_reference]
+    nulls = [cell for cell in known if not normal_form(cell.reference)]
     accuracy = exact = nearness = None
     if known:
-        accuracy = [fmean(o.credit(model) for o in known) for model in models]
-        exact = [fmean(o.is_right(model) for o in known) for model in models]
-    if known and language:
-        nearness = [chrf([(o.values[m] or "", o.reference or "") for o in known]) for m in models]
+        accuracy = [fmean(cell.credit(model) for cell in known) for model in models]
+        exact = [fmean(cell.is_right(model) for cell in known) for model in models]
+    if known and key.language:
+        nearness = [_nearness(known, model) for model in models]
     return FieldScore(
-        outcomes[0].type,
-        outcomes[0].field,
-        language,
-        cells=len(outcomes),
-        agreement=fmean(outcome.agreed() for outcome in outcomes) if len(models) > 1 else None,
+        key.type,
+        key.field,
+        key.language or None,
+        cells=len(cells),
+        agreement=fmean(cell.agreed() for cell in cells) if len(models) > 1 else None,
         references=len(known),
         accuracy=accuracy,
         exact=exact,
         null_references=len(nulls),
-        invented=[sum(bool(normal_form(o.values[model])) for o in nulls) for model in models],
+        invented=[_values_given(nulls, model) for model in models],
         chrf=nearness,
     )
+
+
+def _nearness(cells: Sequence[ComparedCell], model: int) -> float:
+    return chrf([(cell.values[model] or "", cell.reference or "") for cell in cells])
+
+
+def _values_given(cells: Sequence[ComparedCell], model: int) -> int:
+    return sum(1 for cell in cells if normal_form(cell.values[model]))
+
+
+def _open_cells(record: Record) -> int:
+    return sum(1 for cell in record.cells.values() if cell.is_open)
 
 
 def _model_score(trial: Trial) -> ModelScore:
     tally = trial.tally
     counts = [tally.metrics[f"Answers{how}"] for how in ("Passed", "Repaired", "Parked")]
-    passed, repaired, parked = (n / sum(counts) if any(counts) else None for n in counts)
+    answers = sum(counts)
+    passed, repaired, parked = (count / answers if answers else None for count in counts)
     tokens = sum(tally.tokens.values(), Counter[str]())
     return ModelScore(
         name=trial.name,
-        answers=sum(counts),
+        answers=answers,
         first_pass_rate=passed,
         repair_rate=repaired,
         park_rate=parked,
-        unanswered_cells=sum(c.is_open for r in trial.records for c in r.cells.values()),
+        unanswered_cells=sum(map(_open_cells, trial.records)),
         calls=len(tally.seconds),
         median_seconds=_percentile(tally.seconds, 50),
         p95_seconds=_percentile(tally.seconds, 95),

@@ -5,7 +5,6 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
 from typing import Any
 
 from glossline.config.root import Config
@@ -27,7 +26,7 @@ from glossline.text.values import is_blank
 from glossline.validation import read_save
 
 # As many as a worker takes from a live queue, so that calls are shared as they are there.
-_WAVE = 10
+_BATCH_SIZE = 10
 _ATTEMPTS = 3
 _WAITS = 20
 _LONGEST_CALL = 240
@@ -44,7 +43,7 @@ class Case:
 
 
 def case_of(services: Services, body: Mapping[str, Any]) -> Case:
-    """From a save, or from a record as the API shows it. Raises Invalid."""
+    """The case for a save, or for a record as the API shows it. Raises Invalid."""
     save = read_save(body, services.config)
     type_config = services.config.type(save.type)
     blank = Record(Key(save.type, save.id))
@@ -52,8 +51,10 @@ def case_of(services: Services, body: Mapping[str, Any]) -> Case:
     flat = flatten(blank, save.fields, type_config, base_language)
     blank = replace(blank, leaves=flat.leaves)
     snapshot = read_snapshot(blank, flat.fields, type_config, base_language)
+    # The same fields, with null for every value that a model could give.
+    hidden = dict.fromkeys(snapshot.offered)
     fields: dict[str, Any] = {}
-    for (name, language), data in {**snapshot.own, **dict.fromkeys(snapshot.offered)}.items():
+    for (name, language), data in {**snapshot.own, **hidden}.items():
         fields[name] = {**fields.get(name, {}), language: data} if language else data
     for name, leaf in flat.leaves.items():
         put_at(fields, leaf.path, fields.pop(name))
@@ -67,10 +68,10 @@ def case_of(services: Services, body: Mapping[str, Any]) -> Case:
 
 
 def _provenance(body: Mapping[str, Any], slot: Slot) -> Mapping[str, Any]:
-    about: Any = body
-    for step in filter(None, ("provenance", *slot)):
-        about = about.get(step) if isinstance(about, dict) else None
-    return about if isinstance(about, dict) else {}
+    provenance: Any = body
+    for step in filter(None, ("provenance", slot.field, slot.language)):
+        provenance = provenance.get(step) if isinstance(provenance, dict) else None
+    return provenance if isinstance(provenance, dict) else {}
 
 
 def _is_reference(body: Mapping[str, Any], slot: Slot, data: Any) -> bool:
@@ -81,14 +82,14 @@ def _is_reference(body: Mapping[str, Any], slot: Slot, data: Any) -> bool:
     """
     if "provenance" not in body:
         return slot.language is None or not is_blank(data)
-    about = _provenance(body, slot)
-    owner = about.get("owner", Owner.CALLER)
+    provenance = _provenance(body, slot)
+    owner = provenance.get("owner", Owner.CALLER)
     by_a_person = owner == Owner.EDITOR or (owner == Owner.CALLER and not is_blank(data))
-    return by_a_person and not about.get("stale")
+    return by_a_person and not provenance.get("stale")
 
 
 @dataclass
-class Tally:
+class CallTally:
     """What one model's calls came to. It takes the telemetry's place, so nothing is logged."""
 
     metrics: Counter[str] = field(default_factory=Counter)
@@ -121,7 +122,7 @@ class _WaitingEngine:
 
     engine: Engine
     services: Services
-    tally: Tally
+    tally: CallTally
 
     @property
     def model(self) -> str:
@@ -131,15 +132,17 @@ class _WaitingEngine:
         return self.engine.configured()
 
     def ask(self, request: Request) -> Answer:
-        runtime, waits = self.services.runtime, count(1)
+        runtime = self.services.runtime
+        waits = 0
         while True:
             began = runtime.now()
             try:
                 answer = self.engine.ask(request)
             except Wait as wait:
-                if (so_far := next(waits)) > _WAITS:
+                waits += 1
+                if waits > _WAITS:
                     raise
-                runtime.sleep(_TIMING.after_wait(so_far, runtime.random(), wait.retry_after))
+                runtime.sleep(_TIMING.after_wait(waits, runtime.random(), wait.retry_after))
             else:
                 self.tally.note(answer, runtime.now() - began)
                 return answer
@@ -150,7 +153,7 @@ class Trial:
 
     def __init__(self, name: str, services: Services, config: Config) -> None:
         self.name = name
-        self.tally = Tally()
+        self.tally = CallTally()
         self.records: list[Record] = []
         self._services = replace(
             services,
@@ -170,7 +173,10 @@ class Trial:
         return self._services.meter.cost_of(self.tally.tokens)
 
     def fill(self, records: Sequence[Record]) -> None:
-        """Cells that no attempt answered stay open. Raises Alert or Wait if none could."""
+        """Fill the records, and add them to `self.records`. Unanswered cells stay open.
+
+        Raises Alert or Wait if the model cannot be used at all.
+        """
         runtime = self._services.runtime
         calls = Calls(self._services, Deadline.after(math.inf, runtime), longest=_LONGEST_CALL)
         for attempt in range(_ATTEMPTS):
@@ -180,7 +186,10 @@ class Trial:
             for _, setback in filled:
                 if isinstance(setback, Alert | Wait):
                     raise type(setback)(setback.code, f"{self.name}: {setback.message}")
-            records = [_set_back(r, why) if isinstance(why, Retry) else r for r, why in filled]
+            records = [
+                _set_back(record, setback) if isinstance(setback, Retry) else record
+                for record, setback in filled
+            ]
             if not any(record.due() for record in records):
                 break
         self.records += records
@@ -195,17 +204,20 @@ def _set_back(record: Record, error: Retry) -> Record:
 def run_trials(
     cases: Sequence[Case], trials: Sequence[Trial], advance: Callable[[int], None]
 ) -> str | None:
-    """The models take turns, so a wrong id costs little. Returns why they stopped early, if so."""
+    """Run each model on the cases. Returns why they stopped early, or None if they finished.
+
+    The models take turns, a batch at a time, so that a wrong model id is found at little cost.
+    """
     for trial in trials:
         trial.check()
-    for start in range(0, len(cases), _WAVE):
-        wave = [case.record for case in cases[start : start + _WAVE]]
+    for start in range(0, len(cases), _BATCH_SIZE):
+        batch = [case.record for case in cases[start : start + _BATCH_SIZE]]
         try:
             for trial in trials:
-                trial.fill(wave)
+                trial.fill(batch)
         except (Alert, Wait) as error:
             if not start:
                 raise
             return error.message  # What all have finished is paid for, and worth reading.
-        advance(start + len(wave))
+        advance(start + len(batch))
     return None

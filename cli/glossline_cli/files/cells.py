@@ -19,22 +19,33 @@ _ERRORS = (
     r"FIELD|BLOCKED|BUSY|CONNECT|UNKNOWN|ERROR)[!?])|Err:5[0-9]{2}"
 )
 ERROR = re.compile(rf"\s*+(?:{_ERRORS})\s*+")
-# Text that only looks guarded gets a guard too, so that taking one off is always right.
+# A guard is the `'` that stops a spreadsheet from running `=1+1` or reading `#N/A` as an error.
+# Text that only looks guarded, such as `'=1`, gets one too, so that taking one off is always right.
 NEEDS_GUARD = re.compile(rf"'*+(?:[\t\r\n]|\s*+[=+\-@＝＋－＠]|{ERROR.pattern}\Z)")
+# `1,234` and `1.234` are a thousand in some languages, and a fraction in others.
 AMBIGUOUS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+# `1200`, `1 200,5`, `1,200.50`, `12,34,567` or `1.2e3`. The decimal sign is not the grouping sign.
 NUMBER = re.compile(
     r"(?P<whole>[+-]?(?:[0-9]*|[1-9][0-9]{0,2}(?P<group>[.,'’\s])"
     r"(?:[0-9]{2,3}(?P=group))*[0-9]{3}))"
     r"(?:(?!(?P=group))[.,](?P<fraction>[0-9]+))?(?P<exponent>[eE][+-]?[0-9]{1,3})?"
 )
 ASCII_FIGURES = str.maketrans("０１２３４５６７８９．，－−", "0123456789.,--")
-MAX_NUMBER = 400
+MAX_NUMBER_LENGTH = 400
 RIGHT_TO_LEFT = ""
-"""No column has this name. A row lists under it the columns whose text runs right to left."""
+"""The key under which a row lists its right-to-left columns. No real column has an empty name."""
 SHEET_DIGITS = 15
 """A spreadsheet keeps so many digits of a number."""
 _QUOTED = "'\""
 BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_KIND_BY_BRACKET = {"[": "array", "{": "object"}
+_EXPECTED = {
+    "integer": "a whole number, such as 1200",
+    "number": "a number, such as 1200.5",
+    "boolean": "true or false",
+    "array": 'a JSON list, such as ["a", "b"]',
+    "object": 'a JSON object, such as {"a": 1}',
+}
 
 
 class NumberCell(str):
@@ -79,13 +90,13 @@ def text_of(cell: str) -> str:
 
 
 def to_name_cell(name: str) -> str:
-    """An id or a service. The rare one with spaces around it is quoted, so that they survive."""
+    """The cell for an id or a service. One with spaces around it is quoted, to keep them."""
     plain = name == name.strip() and not name.startswith(_QUOTED)
     return guard(name) if plain else f"'{json.dumps(name, ensure_ascii=False)}"
 
 
 def from_name_cell(cell: str) -> str:
-    """A stray space must not make another record out of `008 `."""
+    """The id or service in a cell. Unquoted spaces are dropped: `008 ` names the record `008`."""
     if cell.startswith(_QUOTED):
         return str(json.loads(cell[1:]))
     return text_of(cell).strip()
@@ -111,20 +122,15 @@ def from_cell(cell: str, kinds: Collection[str]) -> Any:
     if not wanted or "string" in wanted:
         return text
     text = text.strip()
-    if wanted & {"integer", "number"} and (number := _number(text, wanted)) is not None:
-        return number
+    if wanted & {"integer", "number"}:
+        number = _number(text, wanted)
+        if number is not None:
+            return number
     if "boolean" in wanted and text.casefold() in BOOLEANS:
         return BOOLEANS[text.casefold()]
-    if {"[": "array", "{": "object"}.get(text[:1]) in wanted:
+    if _KIND_BY_BRACKET.get(text[:1]) in wanted:
         return from_json_cell(text)
-    examples = {
-        "integer": "a whole number, such as 1200",
-        "number": "a number, such as 1200.5",
-        "boolean": "true or false",
-        "array": 'a JSON list, such as ["a", "b"]',
-        "object": 'a JSON object, such as {"a": 1}',
-    }
-    expected = " or ".join(example for kind, example in examples.items() if kind in wanted)
+    expected = " or ".join(example for kind, example in _EXPECTED.items() if kind in wanted)
     raise ValueError(f"{text[:40]!r} is not {expected}")
 
 
@@ -136,18 +142,14 @@ def from_json_cell(cell: str) -> Any:
 
 
 def _number(text: str, wanted: Collection[str]) -> int | float | None:
+    """The number that `text` spells, or None if it spells none of the wanted types."""
     text = text.translate(ASCII_FIGURES)
-    if AMBIGUOUS.fullmatch(text):
-        whole, rest = text[:-4], text[-3:]
-        raise ValueError(
-            f"{text} is ambiguous, since {text[-4]!r} may mark thousands or decimals; "
-            f"write {whole}{rest} or {whole}.{rest}0"
-        )
-    if text.endswith("%") and (percent := _number(text[:-1].strip(), ("number",))) is not None:
-        share = Decimal(str(percent)) / 100
-        raise ValueError(f"{text} is ambiguous; write {percent} or {share:f}, with no percent sign")
-    match = NUMBER.fullmatch(text) if len(text) <= MAX_NUMBER else None
-    if not match or not (match["whole"].strip("+-") or match["fraction"]):
+    _refuse_ambiguous(text)
+    match = NUMBER.fullmatch(text) if len(text) <= MAX_NUMBER_LENGTH else None
+    if not match:
+        return None
+    has_digits = match["whole"].strip("+-") or match["fraction"]
+    if not has_digits:
         return None
     whole = re.sub(r"[^0-9-]", "", match["whole"])
     if not match["fraction"] and not match["exponent"]:
@@ -157,3 +159,17 @@ def _number(text: str, wanted: Collection[str]) -> int | float | None:
         return float(number) if math.isfinite(number) else None
     # A spreadsheet that shows 1.23E+15 has already dropped the other digits.
     return int(number) if number == int(number) and not match["exponent"] else None
+
+
+def _refuse_ambiguous(text: str) -> None:
+    """Raise a ValueError for a number with two readings: `1,234`, or `20%` (20 or 0.2)."""
+    if AMBIGUOUS.fullmatch(text):
+        whole, separator, rest = text[:-4], text[-4], text[-3:]
+        raise ValueError(
+            f"{text} is ambiguous, since {separator!r} may mark thousands or decimals; "
+            f"write {whole}{rest} or {whole}.{rest}0"
+        )
+    percent = _number(text[:-1].strip(), ("number",)) if text.endswith("%") else None
+    if percent is not None:
+        share = Decimal(str(percent)) / 100
+        raise ValueError(f"{text} is ambiguous; write {percent} or {share:f}, with no percent sign")

@@ -24,6 +24,7 @@ LITERAL = "fields."
 JSON = ":json"
 # A cell holds only so much, so a long provenance goes on in `save.provenance 2`, and so on.
 PROVENANCE = "save.provenance"
+# The optional keys of a save, each with the JSON types of its cell. No types means plain text.
 OPTIONAL = {
     "service": (),
     "source_version": (),
@@ -41,6 +42,8 @@ HEADERS = {
     name: f"save.{name}"
     for name in ("partial", "written_at", "languages", "context", "glossary", "do_not_translate")
 }
+# The region or script of a lowercased language tag: `br` in `pt_br`, `cyrl` in `uz-cyrl`.
+_SUBTAG = re.compile(r"(?<=[-_])(?:[a-z]{2}|[a-z]{4})(?![a-z0-9])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,10 +71,12 @@ class ReadOptions:
     types: Mapping[str, SheetType] = field(default_factory=dict)
     default_language: str = "en"
     reads_provenance: bool = True
-    """Off, a sheet's values all count as a person's."""
+    """If False, the provenance columns are ignored, so every value counts as a person's."""
 
 
-class Column(NamedTuple):
+class FieldColumn(NamedTuple):
+    """The field and language that a column holds, and whether its cells are JSON."""
+
     field: str
     language: str | None = None
     is_json: bool = False
@@ -93,36 +98,38 @@ class Columns:
         keys |= {fold(self.options.type_column): "type", fold(self.options.id_column): "id"}
         return keys.get(fold(header))
 
-    def _column(self, type_name: str, header: str) -> Column:
+    def _column(self, type_name: str, header: str) -> FieldColumn:
+        """What a header names. The most exact reading wins: `title`, `title.de`, `Title (de)`."""
         sheet_type = self._type(type_name)
         name = unguard(header)
         is_json = name.casefold().endswith(JSON)
         name = name[: -len(JSON)] if is_json else name
         if name.startswith(LITERAL):
-            return Column(name.removeprefix(LITERAL), None, is_json)
-        if known := _configured(
-            name, (*sheet_type.translated, *sheet_type.plain, *sheet_type.schema)
-        ):
-            return Column(known, None, is_json)
+            return FieldColumn(name.removeprefix(LITERAL), None, is_json)
+        field_names = (*sheet_type.translated, *sheet_type.plain, *sheet_type.schema)
+        if known := _configured(name, field_names):
+            return FieldColumn(known, None, is_json)
         stem, _, tag = name.rpartition(".")
-        if tag and (translated := _configured(stem, sheet_type.translated)):
-            return Column(translated, usual_case(tag.strip()), is_json)
+        translated = _configured(stem, sheet_type.translated)
+        if tag and translated:
+            return FieldColumn(translated, usual_case(tag.strip()), is_json)
         if sheet_type.is_leaf(name):
-            return Column(name, None, is_json)
+            return FieldColumn(name, None, is_json)
         if sheet_type.is_leaf(stem):
-            return Column(stem, usual_case(tag.strip()), is_json)
+            return FieldColumn(stem, usual_case(tag.strip()), is_json)
         languages = (*sheet_type.languages, self.options.default_language)
         for stem, written in splits(name):
             leaf = stem if sheet_type.is_leaf(stem) else None
             translated = _configured(stem, sheet_type.translated) or leaf
             if translated and (language := language_tag(written, languages)):
-                return Column(translated, usual_case(language), is_json)
-        return Column(name, None, is_json)
+                return FieldColumn(translated, usual_case(language), is_json)
+        return FieldColumn(name, None, is_json)
 
     def _type(self, name: str) -> SheetType:
         return self.options.types.get(name) or SheetType()
 
-    def value(self, type_name: str, column: Column, cell: str) -> Any:
+    def value(self, type_name: str, column: FieldColumn, cell: str) -> Any:
+        """The cell's value, in the type and format that the schema gives its field."""
         if column.is_json:
             return from_json_cell(text_of(cell))
         sheet_type = self._type(type_name)
@@ -136,11 +143,31 @@ class Columns:
 
     def save(self, row: Mapping[str, str]) -> dict[str, Any]:
         """The body that a row stands for, or a ValueError that names the column at fault."""
+        type_name = self._type_name(row)
+        body, values = self._read_cells(type_name, row)
+        if "source_version" in body:
+            body["source_version"] = _version(body["source_version"])
+        if "base_language" in body:
+            body["base_language"] = usual_case(body["base_language"])
+        base = body.get("base_language", self.options.default_language)
+        fields = {name: _field(name, by_language, base) for name, by_language in values.items()}
+        sheet_type = self._type(type_name)
+        leaves = [name for name in fields if sheet_type.is_leaf(name)]
+        for name in leaves:
+            _nest(fields, name, base, may_be_field=name in sheet_type.translated)
+        if type_name:
+            body["type"] = type_name
+        return {**body, "fields": fields}
+
+    def _read_cells(
+        self, type_name: str, row: Mapping[str, str]
+    ) -> tuple[dict[str, Any], dict[str, dict[str | None, Any]]]:
+        """The save's own keys, such as `id`, and each field's values by language."""
         body: dict[str, Any] = {}
         values: dict[str, dict[str | None, Any]] = {}
-        supplied = [(header, cell) for header, cell in row.items() if cell.strip()]
-        type_name = self._type_name(row)
-        for header, cell in supplied:
+        for header, cell in row.items():
+            if not cell.strip():
+                continue
             try:
                 key = self.key(header)
                 if key == "provenance" and not self.options.reads_provenance:
@@ -156,18 +183,7 @@ class Columns:
                     _put(values.setdefault(column.field, {}), column.language, value)
             except ValueError as error:
                 raise ValueError(f"column {header!r}: {error}") from error
-        if "source_version" in body:
-            body["source_version"] = _version(body["source_version"])
-        if "base_language" in body:
-            body["base_language"] = usual_case(body["base_language"])
-        base = body.get("base_language", self.options.default_language)
-        fields = {name: _field(name, cells, base) for name, cells in values.items()}
-        sheet_type = self._type(type_name)
-        for name in [name for name in fields if sheet_type.is_leaf(name)]:
-            _nest(fields, name, base, may_be_field=name in sheet_type.translated)
-        if type_name:
-            body["type"] = type_name
-        return {**body, "fields": fields}
+        return body, values
 
     def _type_name(self, row: Mapping[str, str]) -> str:
         cell = next((cell for header, cell in row.items() if self.key(header) == "type"), "")
@@ -177,25 +193,28 @@ class Columns:
 
 def _configured(name: str, names: Iterable[str]) -> str | None:
     """The one configured name that `name` spells."""
-    matches = {known for known in names if fold(known) == fold(name)}
-    if name in matches:
+    alike = {known for known in names if fold(known) == fold(name)}
+    if name in alike:
         return name
-    return matches.pop() if len(matches) == 1 else None
+    return alike.pop() if len(alike) == 1 else None
 
 
 def usual_case(tag: str) -> str:
     """`UZ-CYRL` as `uz-Cyrl`, and `pt_br` as `pt_BR`."""
-    return re.sub(
-        r"(?<=[-_])(?:[a-z]{2}|[a-z]{4})(?![a-z0-9])",
-        lambda part: part[0].upper() if len(part[0]) == 2 else part[0].title(),
-        tag.lower(),
-    )
+
+    def recased(subtag: re.Match[str]) -> str:
+        is_region = len(subtag[0]) == 2
+        return subtag[0].upper() if is_region else subtag[0].title()
+
+    return _SUBTAG.sub(recased, tag.lower())
 
 
 def _version(cell: str) -> Version:
-    """A counter may be written as any number, such as `1 200`. Times and padding stay as text."""
+    """A `source_version` as a number (`1 200`), or as text if it is a time or zero-padded."""
+    if re.match("0[0-9]", cell):
+        return cell
     try:
-        return cell if re.match("0[0-9]", cell) else int(from_cell(cell, ("integer",)))
+        return int(from_cell(cell, ("integer",)))
     except ValueError:
         return cell
 
@@ -206,14 +225,19 @@ def _put(values: dict[Any, Any], key: str | None, value: Any) -> None:
 
 
 def _nest(fields: dict[str, Any], name: str, base: str, *, may_be_field: bool) -> None:
-    """Move a leaf's columns into its place in the JSON of its field."""
+    """Move a leaf's texts, such as those of `faq[0].answer`, into the JSON of its field.
+
+    The JSON must have null there, or the source text if the leaf's columns hold only translations.
+    Otherwise the name is kept as a field's, if `may_be_field`, or refused.
+    """
     texts, path = fields.pop(name), path_of(name)
     source = lookup(fields, name)
-    has_source = not isinstance(texts, dict) or base in texts
+    columns_have_source = not isinstance(texts, dict) or base in texts
+    is_taken = source is not None and (columns_have_source or isinstance(source, dict))
     try:
-        if source is not None and (has_source or isinstance(source, dict)):
+        if is_taken:
             raise LookupError
-        value_at(fields, path)
+        value_at(fields, path)  # Raises if the JSON has no such place.
         put_at(fields, path, texts if source is None else {base: source, **texts})
     except (LookupError, TypeError):
         if not may_be_field:
@@ -223,6 +247,7 @@ def _nest(fields: dict[str, Any], name: str, base: str, *, may_be_field: bool) -
 
 
 def _field(name: str, cells: dict[str | None, Any], base: str) -> Any:
+    """A field's value from its cells by language. The key None is the column with no language."""
     if None not in cells:
         return cells
     source = cells.pop(None)

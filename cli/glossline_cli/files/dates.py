@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, time, timedelta
+from typing import NamedTuple
 
 from glossline.extraction.schema.formats import FORMATS, conforms
 from glossline.text.dates import read_dates
@@ -10,15 +11,26 @@ from glossline.text.locales import plain
 DAY_ZERO = date(1899, 12, 30)
 """What a spreadsheet counts days from, unless its workbook says 1904."""
 
-# Five digits are the years 1927 to 2118. With fewer, the number may be a year itself.
+# A count of days since day zero, such as `46389.5`. It must have five digits (the years 1927 to
+# 2118), since a shorter number may be a year.
 _SERIAL = re.compile(r"([1-7][0-9]{4})(?:[.,]([0-9]+))?")
+# A time at the end of the text: `9:30`, `9:30 p.m.` or `21:30:00.5+01:00`.
 _TIME = re.compile(
     r"(?<![0-9:+-])(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2}))?"
     r"(?P<fraction>\.[0-9]+)?\s?(?:(?P<half>[ap])\.?m\.?)?\s?(?P<zone>Z|[+-][0-9]{2}:[0-9]{2})?$",
     re.IGNORECASE,
 )
-_WEEKDAY = re.compile(r"^[^\W\d]+\.?,\s*")
+_WEEKDAY = re.compile(r"^[^\W\d]+\.?,\s*")  # `Mon, ` in `Mon, 4 Jan 2027`
 _LONGEST = 80
+_SECONDS_A_DAY = 86_400
+
+
+class _Moment(NamedTuple):
+    """A part that the text does not give is empty."""
+
+    day: date | None = None
+    clock: str = ""
+    zone: str = ""
 
 
 def to_iso(text: str, format: str, order: str | None = None, day_zero: date = DAY_ZERO) -> str:
@@ -29,7 +41,7 @@ def to_iso(text: str, format: str, order: str | None = None, day_zero: date = DA
     text = text.strip()
     if conforms(text, format):
         return text
-    day, clock, zone = _parts(text, order, day_zero) if len(text) <= _LONGEST else (None, "", "")
+    day, clock, zone = _read_moment(text, order, day_zero)
     forms = {
         "date": f"{day}",
         "time": "" if day else f"{clock}{zone}",
@@ -40,37 +52,44 @@ def to_iso(text: str, format: str, order: str | None = None, day_zero: date = DA
     return forms[format]
 
 
-def _parts(text: str, order: str | None, day_zero: date) -> tuple[date | None, str, str]:
-    """The day, the time of day and the zone, each empty if the text has none."""
+def _read_moment(text: str, order: str | None, day_zero: date) -> _Moment:
+    if len(text) > _LONGEST:
+        return _Moment()
     if serial := _SERIAL.fullmatch(text):
-        days, seconds = divmod(round(float(f"{serial[1]}.{serial[2] or 0}") * 86400), 86400)
-        clock = time(seconds // 3600, seconds // 60 % 60, seconds % 60)
-        return day_zero + timedelta(int(days)), clock.isoformat(), ""
-    if not (found := _TIME.search(text)):
-        return _day(text, order), "", ""
-    before = re.sub(r"(?<=[0-9])T$", "", text[: found.start()]).rstrip(", ")
-    day = _day(before, order)
-    if before and not day:
-        return None, "", ""
-    hour = int(found["hour"])
-    if found["half"]:
-        hour = hour % 12 + (12 if found["half"].lower() == "p" else 0)
-    written = f"{hour:02}:{found['minute']}:{found['second'] or '00'}{found['fraction'] or ''}"
-    return day, written, (found["zone"] or "").upper()
+        exact_days = float(f"{serial[1]}.{serial[2] or 0}")
+        days, seconds = divmod(round(exact_days * _SECONDS_A_DAY), _SECONDS_A_DAY)
+        time_of_day = time(seconds // 3600, seconds // 60 % 60, seconds % 60)
+        return _Moment(day_zero + timedelta(days), time_of_day.isoformat())
+    match = _TIME.search(text)
+    if not match:
+        return _Moment(_day(text, order))
+    day_text = re.sub(r"(?<=[0-9])T$", "", text[: match.start()]).rstrip(", ")
+    day = _day(day_text, order)
+    if day_text and not day:
+        return _Moment()
+    hour = int(match["hour"])
+    if match["half"]:
+        hour = hour % 12 + (12 if match["half"].lower() == "p" else 0)
+    clock = f"{hour:02}:{match['minute']}:{match['second'] or '00'}{match['fraction'] or ''}"
+    return _Moment(day, clock, (match["zone"] or "").upper())
 
 
 def _day(text: str, order: str | None) -> date | None:
     """The one day that the whole text means. `order` settles `03/04/2027`."""
     bare = plain(_WEEKDAY.sub("", text)).rstrip(".")
-    whole = [found for found in read_dates(bare, "en") if found.end - found.start == len(bare)]
-    if not whole:
+    full_matches = [
+        match for match in read_dates(bare, "en") if match.end - match.start == len(bare)
+    ]
+    if not full_matches:
         return None
     if not re.search("[0-9]{4}", bare):
         raise ValueError(f"{text} is ambiguous; write its year with four digits")
-    days = {day for found in whole for day in found.readings.values()}
+    days: set[date] = set()
+    for match in full_matches:
+        days.update(match.readings.values())
     if len(days) == 1:
         return days.pop()
-    if order in whole[0].readings:
-        return whole[0].readings[order]
-    option = ", or use --date-order" if whole[0].separator else ""
+    if order in full_matches[0].readings:
+        return full_matches[0].readings[order]
+    option = ", or use --date-order" if full_matches[0].separator else ""
     raise ValueError(f"{text} is ambiguous; write {' or '.join(map(str, sorted(days)))}{option}")

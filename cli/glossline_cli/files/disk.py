@@ -38,7 +38,7 @@ def as_text(copy: IO[bytes], name: str, encoding: str) -> TextIO:
     """The copy as text that is known to decode to its end."""
     try:
         text = io.TextIOWrapper(copy, encoding, newline="")
-        while text.read(1 << 20):
+        while text.read(1 << 20):  # Reading it all raises now what a later line would.
             pass
     except LookupError as error:
         raise Invalid(

@@ -9,9 +9,11 @@ from glossline.text.languages import MAX_TAG_LENGTH, parse_language
 from glossline.text.locales import locale_of
 from glossline_cli.files.sheets import fold
 
-_BRACKETS = re.compile(r"(.+)[(\[]([^()\[\]]+)[)\]]")
+_BRACKETS = re.compile(r"(.+)[(\[]([^()\[\]]+)[)\]]")  # `Title (Polish)`, `title[de]`
+# Where two words meet: in `title_de`, `title / de` or `titleDe`.
 _JOINT = re.compile(r"[\s_:/@|-]+|(?<=[a-z])(?=[A-Z])")
-# `title_id` is seldom Indonesian, or `title_no` Norwegian, unless the type has that language.
+# These codes are also common words, so they count only if the type has that language.
+# `title_id` is seldom Indonesian, and `title_no` seldom Norwegian.
 _USUALLY_WORDS = frozenset(
     {"am", "an", "as", "be", "id", "ie", "io", "is", "lg", "my", "no", "or", "so", "to", "ts"}
 )
@@ -33,7 +35,7 @@ def splits(header: str) -> Iterator[tuple[str, str]]:
 def language_tag(written: str, configured: Collection[str]) -> str | None:
     """The tag that `written` stands for: a two-letter code, or a configured language or its name.
 
-    Most words of three letters, such as `new` and `alt`, are also some language's code.
+    A three-letter code must be configured: words such as `new` and `alt` are also languages' codes.
     """
     try:
         code = parse_language(written[: MAX_TAG_LENGTH + 1]).code
@@ -47,6 +49,7 @@ def language_tag(written: str, configured: Collection[str]) -> str | None:
 
 
 def _names(tag: str) -> set[str]:
+    """A language's name in English and in itself, folded: `polish` and `polski`."""
     locale = locale_of(tag)
     if locale.language != parse_language(tag).code:
         return set()

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from glossline import limits
 from glossline.errors import Invalid
 from glossline.validation import parse_body
 
-# The closing quote is optional, so that an unclosed string is scanned once.
+# A JSON string. The closing quote is optional, so that an unclosed string is scanned only once.
 STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 STRUCTURE = re.compile(STRING + r"|[\[\]{},]")
 NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
@@ -43,37 +43,47 @@ def json_lines(text: TextIO) -> Iterator[Line]:
 
 def json_array(text: TextIO) -> Iterator[Line]:
     """The objects of an array, or objects that follow each other, however they are indented."""
-    start, parts = 0, list[str]()
-    for number, part, ends in _parts(text):
-        if parts or part.strip():
-            start = start if parts else number
-            parts.append(part)
-        if ends and parts:
-            yield _line(start, "".join(parts))
-            parts = []
+    first_line = 0
+    item: list[str] = []
+    for piece in _pieces(text):
+        if item:
+            item.append(piece.text)
+        elif piece.text.strip():
+            first_line, item = piece.line, [piece.text]
+        if piece.ends_item and item:
+            yield _line(first_line, "".join(item))
+            item = []
 
 
-def _parts(text: TextIO) -> Iterator[tuple[int, str, bool]]:
-    """Pieces of lines between the array's own punctuation, and whether each ends an item."""
+class _Piece(NamedTuple):
+    line: int
+    text: str
+    ends_item: bool
+
+
+def _pieces(text: TextIO) -> Iterator[_Piece]:
+    """Each line, cut wherever an item ends, without the outer array's brackets and commas."""
     depth, number, in_array = 0, 0, False
     for number, line in enumerate(text, 1):
-        taken = 0
+        start = 0
         for token in STRUCTURE.finditer(line):
-            mark = token[0]
-            if depth == 0 and mark in (",]" if in_array else ",["):
-                in_array = in_array if mark == "," else mark == "["
-                yield number, line[taken : token.start()], True
-                taken = token.end()
+            symbol = token[0]
+            outer_bracket = "]" if in_array else "["
+            if depth == 0 and symbol in (",", outer_bracket):
+                if symbol == outer_bracket:
+                    in_array = not in_array
+                yield _Piece(number, line[start : token.start()], ends_item=True)
+                start = token.end()
                 continue
-            depth = max(0, depth + NESTING.get(mark, 0))
-            if depth == 0 and mark == "}":
-                yield number, line[taken : token.end()], True
-                taken = token.end()
-        yield number, line[taken:], False
-    yield number, "", True
+            depth = max(0, depth + NESTING.get(symbol, 0))
+            if depth == 0 and symbol == "}":
+                yield _Piece(number, line[start : token.end()], ends_item=True)
+                start = token.end()
+        yield _Piece(number, line[start:], ends_item=False)
+    yield _Piece(number, "", ends_item=True)
     if in_array and depth == 0:
-        # A file that was cut off between two items must not pass for a whole one.
-        yield number, "[", True
+        # The file was cut off between two items. `_line` makes an error of a lone bracket.
+        yield _Piece(number, "[", ends_item=True)
 
 
 def _line(number: int, text: str) -> Line:

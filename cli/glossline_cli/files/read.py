@@ -18,6 +18,10 @@ JSON_LINES = {".jsonl", ".ndjson"}
 WORKBOOKS = {".xlsx", ".xlsm"}
 # A zip archive, and the container of .xls files and of workbooks with a password.
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OPTIONAL_PAIR_COLUMNS = ("context", "max_length")
+_ARRAY_OF_OBJECTS = re.compile(r"\[\s*\{")
+# An array, or an object whose first line is `{` or ends with a comma.
+_INDENTED_JSON = re.compile(r"\[|\{(?:.*,)?[ \t]*\r?\n")
 
 
 def read_saves(path: Path, options: ReadOptions) -> Iterator[Line]:
@@ -34,15 +38,20 @@ def read_saves(path: Path, options: ReadOptions) -> Iterator[Line]:
 
 
 def _note_repeated_id(line: Line, last_saves: dict[tuple[str, str], tuple[int, Any]]) -> Line:
-    """Say when a save replaces an earlier line's, unless versions show that this is meant."""
-    match body := line.body or {}:
+    """The line, with a note if it replaces an earlier line's save and no versions order the two.
+
+    `last_saves` is kept up to date with each record's last line number and `source_version`.
+    """
+    body = line.body or {}
+    match body:
         case {"type": str(type_name), "id": str(record_id) | int(record_id), "fields": _}:
-            key, version = (type_name, str(record_id)), body.get("source_version")
-            number, earlier = last_saves.get(key, (None, None))
+            key = (type_name, str(record_id))
+            version = body.get("source_version")
+            earlier_line, earlier_version = last_saves.get(key, (None, None))
             last_saves[key] = line.number, version
-            is_ordered = None not in (version, earlier) and version != earlier
-            if number and not is_ordered and not body.get("partial"):
-                note = f"{'/'.join(key)} is also on line {number}; the later line replaces it"
+            is_ordered = None not in (version, earlier_version) and version != earlier_version
+            if earlier_line and not is_ordered and not body.get("partial"):
+                note = f"{'/'.join(key)} is also on line {earlier_line}; the later line replaces it"
                 return replace(line, note=note)
     return line
 
@@ -54,12 +63,11 @@ def read_pairs(path: Path, options: ReadOptions) -> Iterator[Line]:
 
 
 def _pair(row: Mapping[str, str]) -> dict[str, Any]:
-    wanted = (*PAIR_COLUMNS, "context", "max_length")
+    wanted = (*PAIR_COLUMNS, *_OPTIONAL_PAIR_COLUMNS)
     cells = {fold(header): text_of(cell) for header, cell in row.items() if fold(header) in wanted}
     pair = {key: cells[key].strip() if "lang" in key else cells[key] for key in PAIR_COLUMNS}
-    return pair | {
-        key: cells[key] for key in ("context", "max_length") if cells.get(key, "").strip()
-    }
+    optional = {key: cells[key] for key in _OPTIONAL_PAIR_COLUMNS if cells.get(key, "").strip()}
+    return pair | optional
 
 
 def read_rows(
@@ -99,12 +107,12 @@ def _json_reader(path: Path, text: TextIO) -> Callable[[TextIO], Iterator[Line]]
     suffix = path.suffix.lower()
     if suffix in SHEETS:
         return None
-    place = text.tell()
+    position = text.tell()
     start = text.read(4096).lstrip()
-    text.seek(place)
+    text.seek(position)
     if suffix in JSON_LINES or path == STDIN:
         # A first line of [1, 2] is one bad line, not the start of an array of records.
-        return json_array if re.match(r"\[\s*\{", start) else json_lines
-    if re.match(r"\[|\{(?:.*,)?[ \t]*\r?\n", start):
+        return json_array if _ARRAY_OF_OBJECTS.match(start) else json_lines
+    if _INDENTED_JSON.match(start):
         return json_array
     return json_lines if suffix == ".json" or start[:1] in ("{", "") else None

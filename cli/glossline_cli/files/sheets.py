@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import TextIO
 
@@ -13,16 +13,19 @@ from glossline.errors import Invalid
 from glossline_cli.files.lines import Line
 
 HEADER_WITHIN = 100
+"""The header is looked for in this many lines, since a title may stand above it."""
 MAX_CELL = 64 << 20
 DELIMITERS = ",;\t|"
+_LINES_TO_REREAD = 1_000_000
 
-Row = tuple[int, dict[int, str]]
+SheetRow = tuple[int, dict[int, str]]
 """A row's number, and its cells that hold anything, by column from 1."""
 
 
 @dataclass(frozen=True, slots=True)
-class Header:
+class CsvHeader:
     names: list[str]
+    last_line: int
     delimiter: str
     padded: bool  # written as `a, b, c`, so the space belongs to the delimiter
 
@@ -41,8 +44,8 @@ def sheet_lines(text: TextIO, name: str, required: Mapping[str, str]) -> Iterato
     """Rows as maps from header to cell. `required` gives the fix for each column it names."""
     csv.field_size_limit(MAX_CELL)
     head = list(islice(text, HEADER_WITHIN))
-    header, height = _find_csv_header(head, name, required)
-    for row in _rows(chain(head[height:], text), height + 1, header):
+    header = _find_csv_header(head, name, required)
+    for row in _rows(chain(head[header.last_line :], text), header):
         if isinstance(row, Line):
             yield row
             continue
@@ -60,13 +63,15 @@ def sheet_lines(text: TextIO, name: str, required: Mapping[str, str]) -> Iterato
 
 
 def find_header(
-    rows: Iterable[Row], name: str, required: Mapping[str, str]
+    rows: Iterable[SheetRow], name: str, required: Mapping[str, str]
 ) -> tuple[int, list[str]]:
     """The index and names of the first row with the required columns. A title is passed over."""
-    missing, where = list(required), f"{name}: the first {HEADER_WITHIN} lines have"
+    # If no row has them all, the error speaks of the row that lacks the fewest.
+    missing = list(required)
+    where = f"{name}: the first {HEADER_WITHIN} lines have"
     for index, (number, cells) in enumerate(rows):
-        found = set(map(fold, cells.values()))
-        lacks = [column for column in required if fold(column) not in found]
+        present = set(map(fold, cells.values()))
+        lacks = [column for column in required if fold(column) not in present]
         if not lacks:
             names = [cells.get(column, "").strip() for column in range(1, max(cells) + 1)]
             _refuse_duplicates(names, f"{name}, line {number}", required)
@@ -77,13 +82,14 @@ def find_header(
     raise Invalid("missing_column", f"{where} no column {column!r}; {required[column]}.")
 
 
-def row_lines(rows: Iterable[Row], names: Sequence[str]) -> Iterator[Line]:
+def row_lines(rows: Iterable[SheetRow], names: Sequence[str]) -> Iterator[Line]:
     """Rows as maps from header to cell. Joined exports repeat their header, which is skipped."""
     header = {column: name for column, name in enumerate(names, 1) if name}
     for number, cells in rows:
+        is_header = {column: cell.strip() for column, cell in cells.items()} == header
         if unnamed := cells.keys() - header.keys():
             yield Line(number, None, f"column {min(unnamed)} has a value but no header; name it")
-        elif cells and {column: cell.strip() for column, cell in cells.items()} != header:
+        elif cells and not is_header:
             yield Line(number, {name: cells.get(column, "") for column, name in header.items()})
 
 
@@ -91,30 +97,32 @@ def _filled(cells: Iterable[str]) -> dict[int, str]:
     return {column: cell for column, cell in enumerate(cells, 1) if cell.strip()}
 
 
-def _find_csv_header(head: list[str], name: str, required: Mapping[str, str]) -> tuple[Header, int]:
-    """The header and the line on which it ends. Each line is tried with each of its delimiters."""
-    readings: list[tuple[str, bool, int]] = []
+def _find_csv_header(head: list[str], name: str, required: Mapping[str, str]) -> CsvHeader:
+    """The header among a file's first lines. Each line is tried with each delimiter that it has."""
+    tried: list[CsvHeader] = []
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[SheetRow]:
         for index, line in enumerate(head):
-            for delimiter in filter(line.__contains__, DELIMITERS):
+            for delimiter in DELIMITERS:
+                if delimiter not in line:
+                    continue
                 reader = csv.reader(head[index:], delimiter=delimiter, skipinitialspace=True)
                 try:
                     cells = _filled(next(reader))
                 except csv.Error:
-                    continue  # a cell past the limit is no header's
+                    continue  # A cell is over the limit, so this is not the header.
                 padded = line.count(delimiter) == line.count(delimiter + " ")
-                readings.append((delimiter, padded, index + reader.line_num))
+                tried.append(CsvHeader([], index + reader.line_num, delimiter, padded))
                 yield index + 1, cells
 
-    found, names = find_header(rows(), name, required)
-    delimiter, padded, height = readings[found]
-    return Header(names, delimiter, padded), height
+    chosen, names = find_header(rows(), name, required)
+    return replace(tried[chosen], names=names)
 
 
 def _refuse_duplicates(names: Iterable[str], where: str, required: Iterable[str]) -> None:
-    single = set(map(fold, required))
-    counts = Counter(fold(n) if fold(n) in single else n for n in names if n)
+    """No name may appear twice, and a required one not even in two spellings (`id` and `ID`)."""
+    required_names = set(map(fold, required))
+    counts = Counter(fold(name) if fold(name) in required_names else name for name in names if name)
     for column, count in counts.items():
         if count > 1:
             raise Invalid(
@@ -124,20 +132,23 @@ def _refuse_duplicates(names: Iterable[str], where: str, required: Iterable[str]
             )
 
 
-def _rows(
-    lines: Iterator[str], number: int, header: Header
-) -> Iterator[tuple[int, list[str]] | Line]:
+def _rows(lines: Iterator[str], header: CsvHeader) -> Iterator[tuple[int, list[str]] | Line]:
     """Rows with their line numbers. The lines that an unclosed quote swallowed are read again."""
-    again: deque[str] = deque()
-    taken: list[str] = []
+    number = header.last_line + 1
+    to_reread: deque[str] = deque()
+    taken: list[str] = []  # The lines of the row that is being read.
 
     def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, ""):
+        while True:
+            line = to_reread.popleft() if to_reread else next(lines, "")
+            if not line:
+                return
             taken.append(line)
             yield line
 
-    # Reading again is paid for by reading on, which keeps a file full of stray quotes linear.
-    credit = 1_000_000
+    # Rereading a line costs a credit, and a good line earns one. With no credit left, swallowed
+    # lines are given up, so that a file full of stray quotes still takes linear time.
+    credit = _LINES_TO_REREAD
     while True:
         try:
             for cells in header.split(feed()):
@@ -153,12 +164,13 @@ def _rows(
                 yield Line(number, None, f"a cell runs past {MAX_CELL >> 20} MB; check its quotes")
             else:
                 yield _misquoted(number, taken[:lost], header)
-            again.extendleft(reversed(taken[lost:]))
+            to_reread.extendleft(reversed(taken[lost:]))
             number += lost
             taken.clear()
 
 
-def _misquoted(number: int, lines: list[str], header: Header) -> tuple[int, list[str]] | Line:
+def _misquoted(number: int, lines: list[str], header: CsvHeader) -> tuple[int, list[str]] | Line:
+    """The error for a row with a stray quote, or its cells if it is a whole row of TSV."""
     cells = lines[0].rstrip("\r\n").split("\t")
     if header.delimiter == "\t" and len(lines) == 1 and len(cells) == len(header.names):
         # Databases write TSV without quoting, so there a quote can simply start the text.

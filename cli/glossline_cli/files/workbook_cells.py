@@ -10,26 +10,30 @@ from glossline_cli.files.cells import SHEET_DIGITS, BrokenCell, NumberCell
 # each as `_x000D_`, and so must also escape the underscore of a text that looks like that.
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
-# In a number format: quoted text, an escaped character, padding, a colour or locale, or one mark.
+# In a number format: quoted text, an escaped character, padding, a colour or locale, or a symbol.
 _FORMAT_PART = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|.')
+_FIXED_DECIMALS = re.compile(r"\.(0+)(?![0Ee])")  # `.00` in `0.00`, but not in `0.00E+00`
+_ZERO_PADDED = re.compile(r"[-+() ]*0[-+() 0]*")  # `000` or `(000) 000-0000`
 
 
 def escape(text: str) -> str:
-    return _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+    return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
 def unescape(text: str) -> str:
     if "_x" not in text:
         return text
-    units = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text)
+    units = _ESCAPED.sub(lambda match: chr(int(match[1], 16)), text)
     # An emoji may be escaped as its two UTF-16 halves.
     return units.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
 def moment_cell(value: date | time | timedelta, number_format: str) -> str:
+    """A date or time in ISO form, or a duration as `h:mm:ss`. A hidden midnight is left out."""
     if isinstance(value, timedelta):
+        sign = "-" if value.days < 0 else ""
         minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
-        return f"{'-' if value.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     shows_time = "h" in map(str.lower, _FORMAT_PART.findall(number_format))
     if isinstance(value, datetime) and value.time() == time() and not shows_time:
         return value.date().isoformat()
@@ -50,19 +54,26 @@ def number_cell(value: float, number_format: str, day_zero: date) -> str:
 
 
 def _shown(number: Decimal, parts: list[str]) -> str:
-    """7 is `007` in the format `000`, `A-07` in `"A-"00`, and `7.00` in `0.00`."""
+    """The number in a format: 7 is `007` in `000`, `A-07` in `"A-"00`, and `7.00` in `0.00`."""
     digits = f"{number:f}"
-    marks = "".join(part for part in parts if len(part) == 1)
-    if decimals := re.search(r"\.(0+)(?![0Ee])", marks):
+    symbols = "".join(part for part in parts if len(part) == 1)
+    if decimals := _FIXED_DECIMALS.search(symbols):
         whole, _, fraction = digits.partition(".")
         return f"{whole}.{fraction.ljust(len(decimals[1]), '0')}"
-    if not digits.isdigit() or not re.fullmatch(r"[-+() ]*0[-+() 0]*", marks):
+    if not digits.isdigit() or not _ZERO_PADDED.fullmatch(symbols):
         return digits
+    # Each 0 takes a digit, from the right. Digits that are left over go before the first 0.
     unplaced = list(digits.zfill(parts.count("0")))
-    shown = [unplaced.pop() if part == "0" else _literal(part) for part in reversed(parts)][::-1]
+    shown = [unplaced.pop() if part == "0" else _literal(part) for part in reversed(parts)]
+    shown.reverse()
     shown.insert(parts.index("0"), "".join(unplaced))
     return "".join(shown)
 
 
 def _literal(part: str) -> str:
-    return {'"': part[1:-1], "\\": part[1:], "_": "", "*": "", "[": ""}.get(part[0], part)
+    """The text that a part of a format shows. Padding, colours and locales show none."""
+    if part.startswith('"'):
+        return part[1:-1]
+    if part.startswith(("_", "*", "[")):
+        return ""
+    return part.removeprefix("\\")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import date, time, timedelta
 from itertools import islice
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from xml.parsers import expat
 from zipfile import BadZipFile, ZipFile
 
@@ -21,7 +21,7 @@ from openpyxl.xml.functions import iterparse
 from glossline.errors import Invalid
 from glossline_cli.files.cells import ERROR, BrokenCell, guard
 from glossline_cli.files.lines import Line
-from glossline_cli.files.sheets import HEADER_WITHIN, Row, find_header, row_lines
+from glossline_cli.files.sheets import HEADER_WITHIN, SheetRow, find_header, row_lines
 from glossline_cli.files.workbook_cells import moment_cell, number_cell, unescape
 
 MAX_UNPACKED = 500 << 20
@@ -29,8 +29,17 @@ MAX_ELEMENTS = 20_000_000
 _NOT_CALCULATED = "the formula has no saved result; recalculate the workbook and save it"
 # openpyxl reports a damaged part with whatever error its code happens to meet.
 _DAMAGE = (
-    *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError, SyntaxError),
-    *(BadZipFile, EOFError, OSError, RuntimeError, zlib.error),
+    ArithmeticError,
+    AttributeError,
+    BadZipFile,
+    EOFError,
+    LookupError,
+    OSError,
+    RuntimeError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+    zlib.error,
 )
 
 
@@ -66,7 +75,11 @@ def _not_a_workbook(name: str) -> Invalid:
 
 
 class _Survey:
-    """One pass over the XML before openpyxl sees it: the limits, and what streaming would miss."""
+    """One pass over the XML before openpyxl sees it, which refuses a workbook that is too large.
+
+    It also notes what openpyxl's streaming misses: each sheet's merged ranges, and whether the
+    formulas have yet to be calculated.
+    """
 
     def __init__(self, archive: ZipFile, name: str) -> None:
         self.merged: dict[str, list[str]] = {}
@@ -75,7 +88,8 @@ class _Survey:
         # `zipfile` never unpacks more than the size that a part declares.
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
             raise self._too_large(f"unpacks to over {MAX_UNPACKED >> 20} MB")
-        for self._part in archive.namelist():
+        for part_name in archive.namelist():
+            self._part = part_name
             parser = expat.ParserCreate(namespace_separator=" ")
             parser.StartDoctypeDeclHandler = self._doctype
             parser.StartElementHandler = self._element
@@ -107,7 +121,7 @@ class _Survey:
         return Invalid("too_large", f"{self._name} {cause}; split it, or save it as CSV.")
 
 
-class _Reader(ExcelReader):
+class _EscapedTextReader(ExcelReader):
     def read_strings(self) -> None:
         """Keep the texts escaped. openpyxl deletes every `x005F_`, which loses characters."""
         package: Any = self.package
@@ -125,7 +139,7 @@ class _Reader(ExcelReader):
         """A chart holds no rows."""
 
 
-class _Parser(WorkSheetParser):
+class _FormulaAwareParser(WorkSheetParser):
     def parse_cell(self, element: Any) -> dict[str, Any]:
         """Also say whether the value is a formula's, which openpyxl's cells do not."""
         return {**super().parse_cell(element), "formula": element.find(FORMULA_TAG) is not None}
@@ -136,10 +150,15 @@ def _is_marked_as_text(cell: ReadOnlyCell) -> bool:
     return bool(cell.style_array.quotePrefix) or cell.number_format == "@"
 
 
+class _MergedCell(NamedTuple):
+    last_row: int
+    text: str
+
+
 class _Workbook:
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._name = name
-        reader = _Reader(file, read_only=True, data_only=True, keep_links=False)
+        reader = _EscapedTextReader(file, read_only=True, data_only=True, keep_links=False)
         self._survey = _Survey(reader.archive, name)
         reader.read()
         self._book: Any = reader.wb
@@ -147,20 +166,21 @@ class _Workbook:
 
     def choose(self, required: Mapping[str, str], sheet_name: str | None) -> Any:
         """The named sheet, or else the only visible one that has the required columns."""
-        if not (sheets := self._book.worksheets):
+        sheets = self._book.worksheets
+        if not sheets:
             raise _not_a_workbook(self._name)
         if sheet_name is not None:
-            found = [sheet for sheet in sheets if sheet.title.casefold() == sheet_name.casefold()]
+            fitting = [sheet for sheet in sheets if sheet.title.casefold() == sheet_name.casefold()]
             problem = f"has no sheet {sheet_name!r}"
         else:
-            found = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-            if len(found) > 1:
-                found = [sheet for sheet in found if self._has_header(sheet, required)]
+            fitting = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+            if len(fitting) > 1:
+                fitting = [sheet for sheet in fitting if self._has_header(sheet, required)]
             columns = " and ".join(map(repr, required))
-            problem = f"has {len(found) or 'no'} visible sheets with a column for {columns}"
-        if len(found) == 1:
-            return found[0]
-        titles = ", ".join(repr(sheet.title) for sheet in found or sheets)
+            problem = f"has {len(fitting) or 'no'} visible sheets with a column for {columns}"
+        if len(fitting) == 1:
+            return fitting[0]
+        titles = ", ".join(repr(sheet.title) for sheet in fitting or sheets)
         raise Invalid("which_sheet", f"{self._name} {problem}; use --sheet with one of {titles}.")
 
     def _has_header(self, sheet: Any, required: Mapping[str, str]) -> bool:
@@ -170,13 +190,13 @@ class _Workbook:
             return error.code != "missing_column"
         return True
 
-    def rows(self, sheet: Any) -> Iterator[Row]:
+    def rows(self, sheet: Any) -> Iterator[SheetRow]:
         """The rows that hold anything. A cell merged downwards counts in each of its rows."""
         merged: Any = map(range_boundaries, self._survey.merged.get(sheet._worksheet_path, ()))
         last_rows = {(top, left): bottom for left, top, _, bottom in merged if bottom > top}
-        above: dict[int, tuple[int, str]] = {}
+        spanning: dict[int, _MergedCell] = {}  # By column.
         with sheet._get_source() as source:
-            parser = _Parser(
+            parser = _FormulaAwareParser(
                 source,
                 self._strings,
                 data_only=True,
@@ -185,21 +205,26 @@ class _Workbook:
                 timedelta_formats=self._book._timedelta_formats,
             )
             for number, parsed in parser.parse():
-                cells = {c["column"]: text for c in parsed if (text := self._text(sheet, **c))}
+                texts = {cell["column"]: self._text(sheet, **cell) for cell in parsed}
+                cells = {column: text for column, text in texts.items() if text}
                 if not cells:
                     continue
-                above = {column: span for column, span in above.items() if span[0] >= number}
+                spanning = {
+                    column: cell for column, cell in spanning.items() if cell.last_row >= number
+                }
                 for column, text in cells.items():
                     if last_row := last_rows.get((number, column)):
-                        above[column] = last_row, text
-                yield number, cells | {column: text for column, (_, text) in above.items()}
+                        spanning[column] = _MergedCell(last_row, text)
+                yield number, cells | {column: cell.text for column, cell in spanning.items()}
 
     def _text(self, sheet: Any, formula: bool, **parsed: Any) -> str:
+        """The cell as the same sheet would have it in CSV."""
         cell = ReadOnlyCell(sheet, **parsed)
         value: Any = cell.value
         # A program that cannot calculate saves no result, or 0 and a request to calculate.
         is_placeholder = value == 0 and self._survey.awaits_calculation
-        if formula and (is_placeholder or (value is None and parsed["data_type"] != "str")):
+        has_no_result = value is None and parsed["data_type"] != "str"
+        if formula and (is_placeholder or has_no_result):
             return BrokenCell(_NOT_CALCULATED)
         match value:
             case None:
@@ -209,7 +234,8 @@ class _Workbook:
             case str() if ERROR.fullmatch(value) and not _is_marked_as_text(cell):
                 return value  # An error that was copied as text.
             case str():
-                return guard(text) if (text := unescape(value)).strip() else ""
+                text = unescape(value)
+                return guard(text) if text.strip() else ""
             case bool():
                 return str(value).upper()
             case date() | time() | timedelta():

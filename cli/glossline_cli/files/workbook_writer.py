@@ -15,6 +15,7 @@ from glossline_cli.files.workbook_cells import escape
 MAX_CELL = 32_767
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
+_TEXT_FORMAT = "@"
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
 _LEFTWARDS = Alignment(horizontal="right", readingOrder=2)
 _WRAPPED_LEFTWARDS = Alignment(horizontal="right", readingOrder=2, wrap_text=True, vertical="top")
@@ -37,24 +38,24 @@ def write_workbook(
         raise _too_large(f"the records need {len(names):,} columns", MAX_COLUMNS)
     book = Workbook(write_only=True)
     sheet = book.create_sheet("Records")
-    sheet.freeze_panes = "C3" if title else "C2"
-    for number, name in enumerate(names if widths else (), 1):
-        column = sheet.column_dimensions[get_column_letter(number)]
-        # What is typed into an empty cell stays text too.
-        column.width, column.number_format = (widths or {})[name], "@"
-    # The last column has the rest of the screen.
-    wrapped = (widths or {}).keys() - {names[-1]}
+    first_row = 3 if title else 2
+    sheet.freeze_panes = f"C{first_row}"
+    wrapped: set[str] = set()
+    if widths:
+        _set_widths(sheet, [widths[name] for name in names])
+        # The last column is not wrapped, since it has the rest of the screen.
+        wrapped = widths.keys() - {names[-1]}
 
-    def cell(row: Mapping[str, Any], name: str) -> Any:
-        made = _cell(sheet, row.get(name), f"{name} of {row['type']}/{row['id']}")
+    def aligned_cell(row: Mapping[str, Any], name: str) -> Any:
+        cell = _cell(sheet, row.get(name), f"{name} of {row['type']}/{row['id']}")
         if name in row.get(RIGHT_TO_LEFT, ()):
-            # An empty cell too, for what will be typed into it.
-            made = made or WriteOnlyCell(sheet)
-            made.number_format = "@"
-            made.alignment = _WRAPPED_LEFTWARDS if name in wrapped else _LEFTWARDS
-        elif made and name in wrapped:
-            made.alignment = _WRAPPED
-        return made
+            # An empty cell is aligned too, for what will be typed into it.
+            cell = cell or WriteOnlyCell(sheet)
+            cell.number_format = _TEXT_FORMAT
+            cell.alignment = _WRAPPED_LEFTWARDS if name in wrapped else _LEFTWARDS
+        elif cell and name in wrapped:
+            cell.alignment = _WRAPPED
+        return cell
 
     try:
         if title:
@@ -63,23 +64,33 @@ def write_workbook(
         for heading in header:
             heading.font = _BOLD
         sheet.append(header)
-        for number, row in enumerate(rows, 3 if title else 2):
+        for number, row in enumerate(rows, first_row):
             if number > MAX_ROWS:
                 raise _too_large("the records need too many rows", MAX_ROWS)
-            sheet.append([cell(row, name) for name in names])
+            sheet.append([aligned_cell(row, name) for name in names])
     finally:
         sheet.close()
     book.save(out)
 
 
+def _set_widths(sheet: Any, widths: Sequence[int]) -> None:
+    for number, width in enumerate(widths, 1):
+        column = sheet.column_dimensions[get_column_letter(number)]
+        column.width = width
+        column.number_format = _TEXT_FORMAT  # What is typed into an empty cell stays text too.
+
+
 def length_of(text: str) -> int:
-    """Spreadsheets count an emoji as two characters."""
+    """A text's length as a spreadsheet counts it, where an emoji is two characters."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def _cell(sheet: Any, value: Any, where: str) -> Any:
-    if not isinstance(value, str) or not value:
-        return None if value == "" else value
+    """What to append for a value: a text cell for a string, and anything else as it is."""
+    if not isinstance(value, str):
+        return value
+    if not value:
+        return None
     text = unguard(value)
     if (length := length_of(text)) > MAX_CELL:
         raise _too_large(f"{where} has {length:,} characters", MAX_CELL)
@@ -87,7 +98,7 @@ def _cell(sheet: Any, value: Any, where: str) -> Any:
     # Setting `value` would make a formula of `=1`, and cut the escaped text to the limit.
     cell._value, cell.data_type = escape(text), "s"
     # With these, the cell is still text after a person has edited it.
-    cell.number_format = "@"
+    cell.number_format = _TEXT_FORMAT
     if guard(text) != text:
         cell.quotePrefix = True
     return cell

@@ -3,9 +3,11 @@
 import csv
 import json
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
-from typing import Any, Literal, TextIO
+from itertools import chain
+from typing import Any, Literal, NamedTuple, TextIO
 
 from glossline.text.json_values import Path
 from glossline.text.languages import is_rtl
@@ -25,8 +27,8 @@ from glossline_cli.files.columns import (
     JSON,
     LITERAL,
     PROVENANCE,
-    Column,
     Columns,
+    FieldColumn,
     ReadOptions,
     SheetType,
 )
@@ -34,6 +36,13 @@ from glossline_cli.files.columns import (
 KEYS = ("type", "id", "service", "source_version", "base_language")
 # A cell of a workbook holds 32,767 characters.
 _PROVENANCE_BYTES = 30_000
+
+
+class _FieldCell(NamedTuple):
+    field: str
+    header: str
+    text: str
+    value: Any
 
 
 def write_records(
@@ -46,30 +55,13 @@ def write_records(
     if format == "jsonl":
         out.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
         return
-    columns = Columns(ReadOptions(types=types or {}))
-    headers: dict[str, dict[str, None]] = {}
-    last_headers: dict[str, None] = {}
+    layout = _SheetLayout(Columns(ReadOptions(types=types or {})), is_workbook=format == "xlsx")
     # The header depends on the last record too, so the rows wait on disk.
     with tempfile.TemporaryFile("w+", encoding="ascii") as rows:
         for record in records:
-            row: dict[str, Any] = {
-                key: to_name_cell(str(record[key])) for key in KEYS if record.get(key) is not None
-            }
-            for key, header in HEADERS.items():
-                if record.get(key) is not None:
-                    headers.setdefault(header, {})[header] = None
-                    row[header] = to_cell(record[key])
-            for field, header, cell, value in _cells(record, columns):
-                headers.setdefault(field, {})[header] = None
-                is_typed = format == "xlsx" and not header.endswith(JSON) and _fits_a_cell(value)
-                row[header] = value if is_typed else cell
-            row[RIGHT_TO_LEFT] = [name for name in row if _is_rtl(name, record["type"], columns)]
-            for header, cell in _provenance_cells(record):
-                last_headers[header], row[header] = None, cell
-            rows.write(json.dumps(row) + "\n")
+            rows.write(json.dumps(layout.add_row(record)) + "\n")
         rows.seek(0)
-        names = [*KEYS, *dict.fromkeys(name for group in headers.values() for name in group)]
-        names += last_headers
+        names = layout.headers()
         if format == "xlsx":
             from glossline_cli.files.workbook_writer import write_workbook  # Slow to import.
 
@@ -81,6 +73,39 @@ def write_records(
         writer.writerows(map(json.loads, rows))
 
 
+class _SheetLayout:
+    """Makes rows of records, and collects their headers. A field's columns stay side by side."""
+
+    def __init__(self, columns: Columns, *, is_workbook: bool) -> None:
+        self._columns = columns
+        self._is_workbook = is_workbook
+        # Each dict of None is a set that keeps its order.
+        self._headers_by_field: dict[str, dict[str, None]] = defaultdict(dict)
+        self._provenance_headers: dict[str, None] = {}
+
+    def add_row(self, record: Mapping[str, Any]) -> dict[str, Any]:
+        row: dict[str, Any] = {
+            key: to_name_cell(str(record[key])) for key in KEYS if record.get(key) is not None
+        }
+        for key, header in HEADERS.items():
+            if record.get(key) is not None:
+                self._headers_by_field[header][header] = None
+                row[header] = to_cell(record[key])
+        for field, header, text, value in _cells(record, self._columns):
+            self._headers_by_field[field][header] = None
+            is_typed = self._is_workbook and not header.endswith(JSON) and _fits_a_cell(value)
+            row[header] = value if is_typed else text
+        row[RIGHT_TO_LEFT] = [name for name in row if _is_rtl(name, record["type"], self._columns)]
+        for header, text in _provenance_cells(record):
+            self._provenance_headers[header] = None
+            row[header] = text
+        return row
+
+    def headers(self) -> list[str]:
+        field_headers = dict.fromkeys(chain.from_iterable(self._headers_by_field.values()))
+        return [*KEYS, *field_headers, *self._provenance_headers]
+
+
 def _is_rtl(header: str, type_name: str, columns: Columns) -> bool:
     language = columns.column(type_name, header).language
     return language is not None and is_language(language) and is_rtl(language)
@@ -90,22 +115,24 @@ def _provenance_cells(record: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """As much of the provenance as a save reads, so that a machine's value comes back as one."""
     parts: list[dict[str, Any]] = []
     room = 0
-    for name, about in record.get("provenance", {}).items():
-        brief = {tag: _brief(entry) for tag, entry in provenance_entries(about).items()}
+    for name, provenance in record.get("provenance", {}).items():
+        brief = {tag: _brief(entry) for tag, entry in provenance_entries(provenance).items()}
         size = json_size({name: brief})
         if size > room:
             parts.append({})
             room = _PROVENANCE_BYTES
+        # An extracted field has one entry, under the language None.
         parts[-1][name] = brief.get(None, brief)
         room -= size
     for number, part in enumerate(parts, 1):
-        yield PROVENANCE if number == 1 else f"{PROVENANCE} {number}", to_json(part)
+        header = PROVENANCE if number == 1 else f"{PROVENANCE} {number}"
+        yield header, to_json(part)
 
 
 def _brief(entry: Mapping[str, str]) -> dict[str, str]:
-    needed = (
-        ("owner", "digest", "source_hash") if entry["owner"] == "editor" else ("owner", "digest")
-    )
+    needed = ["owner", "digest"]
+    if entry["owner"] == "editor":
+        needed.append("source_hash")
     return {key: entry[key] for key in needed if key in entry}
 
 
@@ -116,15 +143,14 @@ def _fits_a_cell(value: Any) -> bool:
     return isinstance(value, int) and abs(value) < 10**SHEET_DIGITS
 
 
-def _cells(record: Mapping[str, Any], columns: Columns) -> Iterator[tuple[str, str, str, Any]]:
-    """The field, header, text and value of each cell, in the plainest form that reads back."""
+def _cells(record: Mapping[str, Any], columns: Columns) -> Iterator[_FieldCell]:
+    """A cell for each field and language: as plain text if that reads back, or else as JSON."""
     type_name = record["type"]
     sheet_type = columns.options.types.get(type_name) or SheetType()
     leaves = _leaves(record, sheet_type)
     for field, whole in _beside_leaves(record["fields"], leaves).items():
-        by_language = (field in sheet_type.translated or field in leaves) and isinstance(
-            whole, dict
-        )
+        is_translated = field in sheet_type.translated or field in leaves
+        by_language = is_translated and isinstance(whole, dict)
         values = whole if by_language else {None: whole}
         for language, value in values.items():
             header = f"{field}.{language}" if language else field
@@ -133,14 +159,14 @@ def _cells(record: Mapping[str, Any], columns: Columns) -> Iterator[tuple[str, s
             # An empty cell leaves a field out, which for a plain field is not the same as null.
             empty = value is None and (by_language or field in sheet_type.schema)
             cell = "" if empty else to_cell(value)
-            if header.rstrip() != header or header.casefold().endswith(JSON):
-                plain = False
-            else:
-                plain = empty or _reads_back(cell, value, field, type_name, columns)
-            if not plain:
+            is_header_plain = header.rstrip() == header and not header.casefold().endswith(JSON)
+            is_plain = is_header_plain and (
+                empty or _reads_back(cell, value, field, type_name, columns)
+            )
+            if not is_plain:
                 header += JSON
                 cell = "" if empty else json.dumps(value, ensure_ascii=False)
-            yield field, guard(header), cell, value
+            yield _FieldCell(field, guard(header), cell, value)
 
 
 def _leaves(record: Mapping[str, Any], sheet_type: SheetType) -> dict[str, Path]:
@@ -158,17 +184,18 @@ def _beside_leaves(fields: Mapping[str, Any], leaves: Mapping[str, Path]) -> dic
 
 
 def _names_field(name: str, type_name: str, columns: Columns) -> bool:
+    """Whether a column of this name is read back as this field. One called `id` is not."""
     header = guard(name).strip()
     return (
         bool(header)
         and not columns.key(header)
-        and columns.column(type_name, header) == Column(name)
+        and columns.column(type_name, header) == FieldColumn(name)
     )
 
 
 def _reads_back(cell: str, value: Any, field: str, type_name: str, columns: Columns) -> bool:
     try:
-        read = columns.value(type_name, Column(field), cell)
+        read = columns.value(type_name, FieldColumn(field), cell)
     except ValueError:
         return False
     return bool(unguard(cell).strip()) and type(read) is type(value) and bool(read == value)

@@ -42,6 +42,8 @@ def key_of(line: Line) -> Key | None:
 
 
 class Sent(NamedTuple):
+    """What became of the line with this number."""
+
     number: int
     code: str | None = None
     message: str | None = None
@@ -60,21 +62,23 @@ class Sent(NamedTuple):
 
 
 def waves(lines: Iterable[Line], size: int = 200) -> Iterator[Wave]:
-    first, used = 1, 0
-    some: list[Line] = []
+    """The lines, grouped to fit a request. A bad line keeps its place, with an empty body."""
+    first, used_bytes = 1, 0
+    batch: list[Line] = []
     bodies: list[bytes] = []
     for line in lines:
         body = b"" if line.body is None else encode(line.body)
         if len(body) > limits.SAVE_BYTES:
             line, body = Line(line.number, None, TOO_LARGE), b""
-        if some and (len(some) == size or used + len(body) > _REQUEST_BYTES):
-            yield Wave(first, some, bodies)
-            first, used, some, bodies = first + len(some), 0, [], []
-        some.append(line)
+        if batch and (len(batch) == size or used_bytes + len(body) > _REQUEST_BYTES):
+            yield Wave(first, batch, bodies)
+            first += len(batch)
+            batch, bodies, used_bytes = [], [], 0
+        batch.append(line)
         bodies.append(body)
-        used += len(body)
-    if some:
-        yield Wave(first, some, bodies)
+        used_bytes += len(body)
+    if batch:
+        yield Wave(first, batch, bodies)
 
 
 def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], Imported]:
@@ -83,8 +87,8 @@ def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], Imported
     With `restore=True`, the lines go to the route that restores an export.
     """
     sent = {
-        i: Sent(line.number, "unreadable", line.error)
-        for i, line in enumerate(wave.lines)
+        index: Sent(line.number, "unreadable", line.error)
+        for index, line in enumerate(wave.lines)
         if line.error
     }
     bodies = list(wave.bodies)
@@ -95,13 +99,17 @@ def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], Imported
         query["started_at"] = reply.started_at
         unavailable = [result for result in reply.lines if result.status >= 500]
         for result in reply.lines:
-            index, error = result.line - wave.first, result.error
+            index = result.line - wave.first
             line = wave.lines[index]
-            code, message = (error.code, error.message) if error else (None, line.note)
-            sent[index] = Sent(line.number, code, message)
+            if result.error:
+                sent[index] = Sent(line.number, result.error.code, result.error.message)
+            else:
+                sent[index] = Sent(line.number, None, line.note)
         if not unavailable:
             return [sent[index] for index in sorted(sent)], reply
         # Later lines go again too, because the saves of one record must keep their order.
-        landed = unavailable[0].line - wave.first
-        bodies[:landed] = [b""] * landed
-    raise Unavailable("unavailable", f"line {wave.lines[landed].number}: {sent[landed].message}")
+        first_unsaved = unavailable[0].line - wave.first
+        bodies[:first_unsaved] = [b""] * first_unsaved
+    raise Unavailable(
+        "unavailable", f"line {wave.lines[first_unsaved].number}: {sent[first_unsaved].message}"
+    )

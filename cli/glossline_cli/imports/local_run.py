@@ -29,8 +29,9 @@ class Run:
         return bool(self.bad_lines or self.statuses["failed"])
 
     def records(self, lines: Iterable[Line], advance: Callable[[int], None]) -> Iterator[Record]:
-        """Each finished record, in the order of the lines. Raises Wait last if any was held."""
-        new_id, forced = secrets.token_hex(8), []
+        """Each finished record, in the lines' order. Ends with Wait if any had to be left open."""
+        new_id = secrets.token_hex(8)
+        forcing_waves: list[str] = []  # Their digests.
 
         def show_progress(sent: int) -> None:
             advance(max(0, sent - self._stack.unfinished))
@@ -39,8 +40,10 @@ class Run:
             for wave in batches.waves(lines):
                 import_id = new_id
                 if any(line.body and line.body.get("force_update") for line in wave.lines):
-                    forced.append(hashlib.sha256(b"\n".join(wave.bodies)).hexdigest())
-                    import_id = self._stack.runs.import_id(forced[-1], new_id)
+                    # An interrupted run resumes under its old id, so nothing is forced twice.
+                    wave_digest = hashlib.sha256(b"\n".join(wave.bodies)).hexdigest()
+                    forcing_waves.append(wave_digest)
+                    import_id = self._stack.runs.import_id(wave_digest, new_id)
                 sent, _ = batches.send(self._client, wave, import_id=import_id, live=True)
                 self._report(sent)
                 keys = _accepted(wave, sent)
@@ -51,18 +54,20 @@ class Run:
                     if not record.due():
                         yield record
                 advance(wave.last)
-        self._stack.runs.finish(forced)
+        self._stack.runs.finish(forcing_waves)
 
     def summary(self) -> str:
         spent = self._stack.ledger.added
-        by_status = ", ".join(f"{n:,} {status}" for status, n in sorted(self.statuses.items()))
-        read = spent["input"] + spent["cache_read"] + spent["cache_write"]
+        by_status = ", ".join(
+            f"{count:,} {status}" for status, count in sorted(self.statuses.items())
+        )
+        tokens_in = spent["input"] + spent["cache_read"] + spent["cache_write"]
         records = console.counted(self.statuses.total(), "record")
         calls = console.counted(spent["calls"], "call")
         parts = [
             f"{records} ({by_status})" if by_status else records,
             f"{calls} ({spent['repairs']:,} to repair)" if spent["repairs"] else calls,
-            f"{read:,} tokens in and {spent['output']:,} out",
+            f"{tokens_in:,} tokens in and {spent['output']:,} out",
             console.counted(self.statuses["failed"] + self.bad_lines, "failure"),
         ]
         return ", ".join(parts) + "."

@@ -34,7 +34,7 @@ _OWNERS_ARE_LOST = (
 
 
 class Import:
-    """The checkpoint belongs to one content on one stack, so a changed file starts afresh."""
+    """One file's import. A checkpoint on disk lets it go on where it was interrupted."""
 
     def __init__(
         self, target: Target, where: Where, file: Path, sheet: Sheet, restore: bool
@@ -43,17 +43,13 @@ class Import:
         self._target = target
         self._file = file
         self._options = target.read_options(sheet)
-        with file.open("rb") as content:
-            fingerprint = hashlib.file_digest(content, "sha256")
-        fingerprint.update(repr((where.stack, where.profile, where.region, sheet)).encode())
-        if restore:
-            fingerprint.update(b"restore")
-        self._checkpoint = where.state / "imports" / f"{fingerprint.hexdigest()[:32]}.json"
+        self._checkpoint = _checkpoint_path(where, file, sheet, restore)
         self._progress: dict[str, Any] = {"id": secrets.token_hex(8), "sent": 0, "bad_lines": []}
-        earlier = self._checkpoint.exists() and json.loads(self._checkpoint.read_text("utf-8"))
-        if earlier and not target.is_cancelled(earlier["id"]):
-            self._progress = earlier
-            console.note(f"Resuming after {console.counted(self._progress['sent'], 'record')}.")
+        if self._checkpoint.exists():
+            earlier = json.loads(self._checkpoint.read_text("utf-8"))
+            if earlier and not target.is_cancelled(earlier["id"]):
+                self._progress = earlier
+                console.note(f"Resuming after {console.counted(earlier['sent'], 'record')}.")
         self.bad_lines: list[dict[str, Any]] = self._progress["bad_lines"]
         self.backfill: str = self._progress["id"]
         self._total = 0
@@ -64,7 +60,7 @@ class Import:
     def of(
         cls, target: Target, where: Where, file: Path, sheet: Sheet, *, restore: bool = False
     ) -> Iterator["Import"]:
-        """The file is read twice, for the estimate and for the import, so a pipe is spooled."""
+        """The import of a file. Standard input is copied to disk, since it is read twice."""
         if file != STDIN:
             if file.exists() and not file.is_file():
                 raise Invalid("unreadable", f"{file} is not a file")
@@ -76,13 +72,13 @@ class Import:
             yield cls(target, where, Path(spool.name), sheet, restore)
 
     def estimates(self, *, report: bool) -> Iterator[Estimate | None]:
-        """Lines that were sent before an interruption count too: their work may still be open."""
+        """An estimate for each wave. Lines sent before an interruption count: they may be open."""
         is_export = False
         with console.progress("Estimating", None) as advance:
             for wave in self._waves():
                 is_export = is_export or any(map(_owners_in, wave.lines))
                 sent, reply = self._send(wave, dry_run=True)
-                # By the stack's clock. Every line then loses to a save that is made from here on.
+                # The start, by the stack's clock. A save made after it wins over the file's line.
                 self._progress.setdefault("started_at", reply.started_at)
                 if report and wave.first > self._progress["sent"]:
                     self._report(sent)
@@ -93,7 +89,10 @@ class Import:
             console.note(_OWNERS_ARE_LOST)
 
     def run(self, rate: float) -> dict[str, int]:
-        """Locally too, every line is saved before any is filled, so progress is of the whole."""
+        """Send the lines, at most `rate` a second, and count them by outcome.
+
+        A local stack fills the records only after the last is saved, so progress is of the whole.
+        """
         outcome = Counter(saved=0, ignored=0, refused=0)
         self._save_checkpoint(self._progress["sent"])
         keys: list[Key] = []
@@ -126,13 +125,13 @@ class Import:
         yield from (line for line in self._lines() if "editor" not in _owners_in(line))
 
     def _send(self, wave: batches.Wave, **query: bool) -> tuple[list[batches.Sent], Imported]:
-        about = {"name": self._name, "started_at": self._progress.get("started_at")}
         return batches.send(
             self._target.client,
             wave,
             restore=self._restore,
             import_id=self.backfill,
-            **about,
+            name=self._name,
+            started_at=self._progress.get("started_at"),
             **query,
         )
 
@@ -152,9 +151,22 @@ class Import:
             json.dump(self._progress, stream)
 
 
+def _checkpoint_path(where: Where, file: Path, sheet: Sheet, restore: bool) -> Path:
+    """A path named after the content, the stack and the options: a changed file starts afresh."""
+    with file.open("rb") as content:
+        fingerprint = hashlib.file_digest(content, "sha256")
+    fingerprint.update(repr((where.stack, where.profile, where.region, sheet)).encode())
+    if restore:
+        fingerprint.update(b"restore")
+    return where.state / "imports" / f"{fingerprint.hexdigest()[:32]}.json"
+
+
 def _owners_in(line: Line) -> set[str | None]:
     """Who gave the values of an exported record, apart from its caller."""
-    provenance = line.body and line.body.get("provenance")
-    fields = provenance.values() if isinstance(provenance, dict) else ()
-    entries = (entry for about in fields for entry in provenance_entries(about).values())
-    return {entry.get("owner") for entry in entries} - {"caller"}
+    provenance = line.body.get("provenance") if line.body else None
+    if not isinstance(provenance, dict):
+        return set()
+    owners: set[str | None] = set()
+    for of_field in provenance.values():
+        owners.update(entry.get("owner") for entry in provenance_entries(of_field).values())
+    return owners - {"caller"}

@@ -15,16 +15,16 @@ from glossline_cli.files import Line, ReadOptions
 from glossline_cli.files.columns import Columns
 from glossline_cli.options import Sheet
 from glossline_cli.review_files import workbook, xliff
-from glossline_cli.review_files.deciding import Decided, Reader
+from glossline_cli.review_files.deciding import Decided, Decider
 from glossline_cli.review_files.exporting import XLIFF
-from glossline_cli.review_files.rows import Row
+from glossline_cli.review_files.rows import ReturnedRow
 
 Outcome = Literal["approved", "unapproved", "corrected", "unchanged", "refused"]
 Cells = dict[tuple[str, str, str], ReviewCell]
 
 # API Gateway takes an address of 10,240 characters.
 _IDS_IN_AN_ADDRESS = 4_000
-_MOVED_VALUES = 3
+_FEWEST_MOVED_TO_REFUSE = 3
 _OUTCOMES: dict[str, Outcome] = {
     "approve": "approved",
     "unapprove": "unapproved",
@@ -38,7 +38,7 @@ _WITHOUT_OPTIONS = {
 
 
 @dataclass
-class Result:
+class RowResult:
     """What became of one row."""
 
     line: int
@@ -59,7 +59,7 @@ def apply_file(
     approve_unchanged: bool = False,
     dry_run: bool = False,
     uploaded: bool = False,
-) -> list[Result]:
+) -> list[RowResult]:
     """Apply every row that can be. Applying a file again changes nothing."""
     config = target.client.get_config()
     options = target.read_options(sheet, config)
@@ -68,17 +68,17 @@ def apply_file(
     by_type = defaultdict(list)
     for row in rows:
         by_type[row.ref.type].append(row)
-    for type_name, some in by_type.items():
-        cells = _current_cells(target, type_name, some)
-        reader = Reader(config.types[type_name], Columns(options), editor, approve_unchanged)
+    for type_name, rows_of_type in by_type.items():
+        cells = _current_cells(target, type_name, rows_of_type)
+        decider = Decider(config.types[type_name], Columns(options), editor, approve_unchanged)
         by_via = defaultdict(list)
-        for each in _decided(reader, some, cells):
-            if isinstance(each, Result):
-                results.append(each)
+        for verdict in _decided(decider, rows_of_type, cells):
+            if isinstance(verdict, RowResult):
+                results.append(verdict)
             else:
-                by_via[each.via].append(each)
+                by_via[verdict.via].append(verdict)
         for via, decided in by_via.items():
-            decisions = [each.decision for each in decided]
+            decisions = [verdict.decision for verdict in decided]
             outcomes = target.client.review(
                 type_name, decisions, editor=editor, via=via, dry_run=dry_run
             )
@@ -86,18 +86,21 @@ def apply_file(
     return sorted(results, key=lambda result: result.line)
 
 
-def _read(path: Path, options: ReadOptions, uploaded: bool) -> tuple[list[Row], list[Result]]:
-    """The rows, and a refusal for each line that is none."""
+def _read(
+    path: Path, options: ReadOptions, uploaded: bool
+) -> tuple[list[ReturnedRow], list[RowResult]]:
+    """The rows, and a refusal for each line that cannot be read as one."""
     try:
-        read = list(xliff.read(path) if _is_xliff(path) else workbook.read(path, options))
+        lines = list(xliff.read(path) if _is_xliff(path) else workbook.read(path, options))
     except Invalid as error:
         if not uploaded:
             raise
         cause = _WITHOUT_OPTIONS.get(error.code)
         message = f"{path.name} {cause}." if cause else error.message.replace(str(path), path.name)
         raise Invalid(error.code, message) from None
-    rows = [row for row in read if isinstance(row, Row)]
-    refused = [Result(r.number, "refused", None, r.error) for r in read if isinstance(r, Line)]
+    rows = [row for row in lines if isinstance(row, ReturnedRow)]
+    unreadable = [line for line in lines if isinstance(line, Line)]
+    refused = [RowResult(line.number, "refused", None, line.error) for line in unreadable]
     if not rows:
         cause = f"line {refused[0].line}: {refused[0].message}" if refused else "it has no values"
         raise Invalid("nothing_to_apply", f"{path.name} is not a reviewer's file: {cause}")
@@ -108,12 +111,12 @@ def _is_xliff(path: Path) -> bool:
     return path.suffix.lower() in (*XLIFF, ".xml", ".sdlxliff", ".mqxliff")
 
 
-def _refuse_moved_values(path: Path, rows: Sequence[Row]) -> None:
-    """Sorting one column alone would otherwise store each value as a correction of another."""
+def _refuse_moved_values(path: Path, rows: Sequence[ReturnedRow]) -> None:
+    """Refuse a file in which most edits are other rows' values, as after sorting one column."""
     edited = [row for row in rows if row.is_edited and row.text.strip()]
     exported = {row.ref.value for row in rows if row.is_edited}
     moved = [row for row in edited if loose_digest(row.text) in exported]
-    if len(moved) >= _MOVED_VALUES and 2 * len(moved) > len(edited):
+    if len(moved) >= _FEWEST_MOVED_TO_REFUSE and 2 * len(moved) > len(edited):
         raise Invalid(
             "moved_values",
             f"{path.name}: {len(moved)} values stand in another value's row, from line "
@@ -121,52 +124,65 @@ def _refuse_moved_values(path: Path, rows: Sequence[Row]) -> None:
         )
 
 
-def _decided(reader: Reader, rows: Sequence[Row], cells: Cells) -> Iterator[Decided | Result]:
+def _decided(
+    decider: Decider, rows: Sequence[ReturnedRow], cells: Cells
+) -> Iterator[Decided | RowResult]:
     """Each row's decision, or its result if it needs none or is refused."""
-    texts = defaultdict(set)
+    # A cell may have several rows. These are the texts of those that ask for something.
+    texts_by_cell = defaultdict(set)
     for row in rows:
-        if row.is_edited or row.approved or reader.approve_unchanged:
-            texts[row.ref.place].add(loose_digest(row.text))
-    taken = set()
+        if row.is_edited or row.approved or decider.approve_unchanged:
+            texts_by_cell[row.ref.cell_key].add(loose_digest(row.text))
+    decided_cells = set()
     for row in rows:
-        place = row.ref.place
-        # A row that is left alone has no say beside another that the reviewer has filled in.
-        has_say = place not in texts or loose_digest(row.text) in texts[place]
+        key = row.ref.cell_key
+        texts = texts_by_cell[key]
+        if texts and loose_digest(row.text) not in texts:
+            # This row was left alone, and another row of its cell was filled in.
+            yield _result(row, "unchanged")
+            continue
         try:
-            if has_say and len(texts.get(place, ())) > 1:
+            if len(texts) > 1:
                 raise ValueError("another row has a different value for this cell; keep one")
-            decided = reader.decide(row, cells.get(place)) if has_say else None
+            decided = decider.decide(row, cells.get(key))
         except ValueError as error:
             yield _result(row, "refused", str(error))
             continue
-        if decided and place not in taken:
-            taken.add(place)
+        if decided and key not in decided_cells:
+            decided_cells.add(key)
             yield decided
         else:
             yield _result(row, "unchanged")
 
 
-def _current_cells(target: Target, type_name: str, rows: Sequence[Row]) -> Cells:
-    """The cells of the rows' records, by each `Ref.place` that may name them."""
+def _current_cells(target: Target, type_name: str, rows: Sequence[ReturnedRow]) -> Cells:
+    """The cells of the rows' records, by each `Ref.cell_key` that may name them."""
     languages = {row.ref.language for row in rows}
-    language = "*" if len(languages) > 1 else languages.pop() or None
-    groups: list[list[str]] = [[]]
-    length = 0
-    for record_id in sorted({row.ref.id for row in rows}):
-        if length > _IDS_IN_AN_ADDRESS:
-            groups.append([])
-            length = 0
-        groups[-1].append(record_id)
-        length += len(quote(f"{record_id!a}, "))
+    if len(languages) > 1:
+        languages = {"*"}
+    language = languages.pop() or None
     cells = {}
-    for ids in groups:
+    for ids in _fitting_an_address(sorted({row.ref.id for row in rows})):
         for cell in target.client.review_cells(type_name, language, ids=ids):
             for name in filter(None, (cell.field, cell.shown.item)):
                 cells[cell.id, name, cell.language or ""] = cell
     return cells
 
 
-def _answered(decided: Decided, outcome: ReviewOutcome) -> Result:
+def _fitting_an_address(ids: Sequence[str]) -> list[list[str]]:
+    """The ids, in groups that are short enough for one request's URL."""
+    groups: list[list[str]] = [[]]
+    length = 0
+    for record_id in ids:
+        if length > _IDS_IN_AN_ADDRESS:
+            groups.append([])
+            length = 0
+        groups[-1].append(record_id)
+        length += len(quote(f"{record_id!a}, "))
+    return groups
+
+
+def _answered(decided: Decided, outcome: ReviewOutcome) -> RowResult:
     row = decided.row
     if outcome.error:
         return _result(row, "refused", outcome.error.message)
@@ -176,7 +192,7 @@ def _answered(decided: Decided, outcome: ReviewOutcome) -> Result:
     return result
 
 
-def _result(row: Row, outcome: Outcome, message: str | None = None) -> Result:
-    type_name, record_id, field_name, language, *_ = row.ref
-    name = f"{type_name}/{record_id} {field_name} {language}".rstrip()
-    return Result(row.line, outcome, name, message)
+def _result(row: ReturnedRow, outcome: Outcome, message: str | None = None) -> RowResult:
+    ref = row.ref
+    name = f"{ref.type}/{ref.id} {ref.field} {ref.language}".rstrip()
+    return RowResult(row.line, outcome, name, message)

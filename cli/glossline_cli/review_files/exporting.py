@@ -9,6 +9,8 @@ from glossline.review_replies import ReviewCell
 from glossline_cli.review_files import workbook, xliff
 
 XLIFF = (".xlf", ".xliff")
+_NONE_FITS_XLIFF = "XLIFF holds only translations, so choose a language"
+_NONE_FITS_A_WORKBOOK = "every value is too long for a workbook, so use XLIFF"
 
 
 def export_queue(
@@ -18,20 +20,23 @@ def export_queue(
     out: IO[bytes],
     summary: TypeSummary | None,
 ) -> tuple[int, list[ReviewCell]]:
-    """Returns how many cells were written, and those that the format cannot hold."""
+    """Write the cells. Returns how many were written, and those that the format cannot hold."""
     if suffix.lower() not in (".xlsx", *XLIFF):
         raise Invalid("usage", "a reviewer's file is a workbook (.xlsx) or XLIFF (.xlf)")
-    form = xliff if suffix.lower() in XLIFF else workbook
-    held: list[ReviewCell] = []
+    is_xliff = suffix.lower() in XLIFF
+    fits = xliff.fits if is_xliff else workbook.fits
+    fitting: list[ReviewCell] = []
     left_out: list[ReviewCell] = []
     for cell in cells:
-        (held if form.fits(cell) else left_out).append(cell)
-    if not held:
-        why = "XLIFF holds only translations, so choose a language" if form is xliff else ""
-        cause = why or "every value is too long for a workbook, so use XLIFF"
+        if fits(cell):
+            fitting.append(cell)
+        else:
+            left_out.append(cell)
+    if not fitting:
+        cause = _NONE_FITS_XLIFF if is_xliff else _NONE_FITS_A_WORKBOOK
         raise Invalid("nothing_to_export", cause if left_out else "the queue is empty")
-    if form is xliff:
-        xliff.write(type_name, held, out)
+    if is_xliff:
+        xliff.write(type_name, fitting, out)
     else:
-        workbook.write(type_name, held, out, summary)
-    return len(held), left_out
+        workbook.write(type_name, fitting, out, summary)
+    return len(fitting), left_out

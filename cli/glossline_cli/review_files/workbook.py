@@ -14,7 +14,14 @@ from glossline_cli.files.cells import RIGHT_TO_LEFT, guard, text_of
 from glossline_cli.files.read import read_rows
 from glossline_cli.files.sheets import fold
 from glossline_cli.files.workbook_writer import MAX_CELL, length_of, write_workbook
-from glossline_cli.review_files.rows import Ref, Row, lines_of, new_export_id, notes, shown
+from glossline_cli.review_files.rows import (
+    Ref,
+    ReturnedRow,
+    cell_text,
+    list_control,
+    new_export_id,
+    notes,
+)
 
 _TITLE = "Correct a value in its place, or put x under approve if it is right. Leave ref as it is."
 _WIDTHS = {
@@ -33,7 +40,7 @@ _NO = {"", "no", "n", "false", "0"}
 
 
 def fits(cell: ReviewCell) -> bool:
-    return length_of(shown(cell.value)) <= MAX_CELL
+    return length_of(cell_text(cell.value)) <= MAX_CELL
 
 
 def write(
@@ -47,15 +54,16 @@ def write(
 def _exported(
     type_name: str, cell: ReviewCell, export: str, summary: TypeSummary | None
 ) -> dict[str, Any]:
-    sources, remarks = list(map(shown, cell.sources.values())), notes(cell)
+    sources = [cell_text(source) for source in cell.sources.values()]
+    remarks = notes(cell)
     if summary and not cell.language:
         sources = [
             _without_tags(text) if summary.formats.get(name) == "html" else text
             for name, text in zip(cell.sources, sources, strict=True)
         ]
         if choices := summary.choices.get(cell.field):
-            remarks.append(f"Choose from: {', '.join(map(shown, choices))}")
-    if lines := lines_of(cell, summary):
+            remarks.append(f"Choose from: {', '.join(map(cell_text, choices))}")
+    if lines := list_control(cell, summary):
         remarks.append("One item on each line.")
     texts = {
         "type": type_name,
@@ -63,7 +71,7 @@ def _exported(
         "field": cell.field,
         "language": cell.language or "",
         "source": _shortened("\n\n".join(sources)),
-        "value": shown(cell.value, lines),
+        "value": cell_text(cell.value, lines),
         "approve": "x" if cell.state == "approved" else "",
         "notes": _shortened("\n".join(remarks)),
         "state": cell.state,
@@ -83,23 +91,25 @@ def _shortened(text: str) -> str:
     return text if length_of(text) <= MAX_CELL else f"{text[: MAX_CELL // 2]}… (shortened)"
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Row | Line]:
+def read(path: Path, options: ReadOptions) -> Iterator[ReturnedRow | Line]:
     """Each row, or why it cannot be read."""
     hint = "use the file that `glossline queue --out` wrote, with its columns' names"
-    for line in read_rows(path, options, dict.fromkeys(("approve", "value", "ref"), hint), dict):
+    required = dict.fromkeys(("approve", "value", "ref"), hint)
+    for line in read_rows(path, options, required, from_row=dict):
         try:
             yield line if line.body is None else _returned(line.number, line.body)
         except ValueError as error:
             yield Line(line.number, None, str(error))
 
 
-def _returned(number: int, body: Mapping[str, Any]) -> Row:
+def _returned(number: int, body: Mapping[str, Any]) -> ReturnedRow:
     cells = {fold(name): cell for name, cell in body.items() if isinstance(cell, str)}
-    ref, mark, value = (cells.get(name, "") for name in ("ref", "approve", "value"))
-    if (mark := text_of(mark).strip().casefold()) not in _YES | _NO:
-        raise ValueError(f"{mark[:40]!r} under approve is unclear; write x, or leave it empty")
-    exported = Ref.parse(text_of(ref))
-    if not exported.export and cells.get("state") == "approved":
-        exported = exported._replace(mark="x")
+    approve = text_of(cells.get("approve", "")).strip().casefold()
+    if approve not in _YES | _NO:
+        raise ValueError(f"{approve[:40]!r} under approve is unclear; write x, or leave it empty")
+    ref = Ref.parse(text_of(cells.get("ref", "")))
+    if not ref.export and cells.get("state") == "approved":
+        ref = ref._replace(approval="x")  # In a file of 0.2.0, only the state column says so.
     added = [name for name, cell in body.items() if fold(name) not in _WIDTHS and str(cell).strip()]
-    return Row(number, exported, text_of(value), value, mark in _YES, added)
+    value = cells.get("value", "")
+    return ReturnedRow(number, ref, text_of(value), value, approve in _YES, added)

@@ -32,10 +32,17 @@ def note(line: str) -> None:
 
 
 def printable(text: str) -> str:
-    """Record text must not be able to drive the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(repr(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+    """The text with its control characters escaped, so that a record cannot drive the terminal."""
+    return text if text.isprintable() else "".join(map(_escaped, text))
+
+
+def _escaped(character: str) -> str:
+    is_control_or_surrogate = unicodedata.category(character) in ("Cc", "Cs")
+    return repr(character).strip("'") if is_control_or_surrogate else character
+
+
+def _cell_text(value: Any) -> str:
+    return "" if value is None else printable(str(value))
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -45,7 +52,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    lines = [[printable("" if c is None else str(c)) for c in row] for row in (headers, *rows)]
+    lines = [list(map(_cell_text, row)) for row in (headers, *rows)]
     if len(lines) > _MOST_WRAPPED_ROWS:
         widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
         for line in lines:
@@ -60,7 +67,9 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def dollars(amount: float | None) -> str:
-    return "an unknown price" if amount is None else f"${amount:,.{2 if amount >= 1 else 4}f}"
+    if amount is None:
+        return "an unknown price"
+    return f"${amount:,.2f}" if amount >= 1 else f"${amount:,.4f}"
 
 
 def counted(number: int, noun: str) -> str:
@@ -76,7 +85,8 @@ def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
+    label_column, bar_column, *_ = Progress.get_default_columns()
+    columns = (label_column, bar_column, MofNCompleteColumn())
     console = Console(stderr=True)
     with Progress(
         *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()

@@ -21,9 +21,10 @@ def total_estimate(estimates: Iterable["Estimate | None"]) -> "Estimate":
     parts = list(filter(None, estimates))
     costs = [part.cost_usd for part in parts]
     budgets: dict[str, BudgetCost] = {}
-    for each in (each for part in parts for each in part.budgets):
-        before = budgets[each.budget].cost_usd if each.budget in budgets else 0
-        budgets[each.budget] = each.model_copy(update={"cost_usd": before + each.cost_usd})
+    for part in parts:
+        for share in part.budgets:
+            so_far = budgets[share.budget].cost_usd if share.budget in budgets else 0
+            budgets[share.budget] = share.model_copy(update={"cost_usd": so_far + share.cost_usd})
     return Estimate(
         records=sum(part.records for part in parts),
         calls=sum(part.calls for part in parts),
@@ -45,13 +46,16 @@ def agree_to(estimate: "Estimate", *, dry_run: bool, yes: bool, as_json: bool) -
         console.result(estimate.as_json(), sentence, as_json=as_json)
     else:
         console.note(sentence)
-    for each in estimate.budgets:
-        if each.cost_usd > each.left_usd:
+    for share in estimate.budgets:
+        if share.cost_usd > share.left_usd:
             console.note(
-                f"Warning: this passes {each.budget}. It needs {console.dollars(each.cost_usd)}, "
-                f"and may spend {console.dollars(each.left_usd)} before the budget renews."
+                f"Warning: this passes {share.budget}. "
+                f"It needs {console.dollars(share.cost_usd)}, "
+                f"and may spend {console.dollars(share.left_usd)} before the budget renews."
             )
-    return not dry_run and (not estimate.calls or confirmed("Go ahead?", yes=yes))
+    if dry_run:
+        return False
+    return not estimate.calls or confirmed("Go ahead?", yes=yes)
 
 
 def confirmed(question: str, *, yes: bool) -> bool:

@@ -24,7 +24,10 @@ def show_record(record: "Receipt", *, as_json: bool) -> None:
         return
     console.show(f"{record.type}/{record.id}: {record.status}, version {record.version}")
     if isinstance(record, RecordView):
-        rows = ((c.field, c.language, _shown(c), _origin(c.provenance)) for c in record.cells())
+        rows = (
+            (cell.field, cell.language, _shown(cell), _origin(cell.provenance))
+            for cell in record.cells()
+        )
         console.table(("field", "language", "value", "from"), rows)
         _show_remarks(record)
 
@@ -50,8 +53,10 @@ def show_cell(cell: "ReviewCell", *, as_json: bool) -> None:
     name = cell_name(cell.field, cell.language)
     console.show(f"{cell.state:<10} v{cell.version:<4} {cell.id} {name}")
     lines = [f"{field}: {_short(text)}" for field, text in cell.sources.items()]
-    lines += [f"{name}: {_short(cell.value)}"] if cell.provenance else []
-    lines += [] if cell.candidate is None else [f"refused: {_short(cell.candidate)}"]
+    if cell.provenance:
+        lines.append(f"{name}: {_short(cell.value)}")
+    if cell.candidate is not None:
+        lines.append(f"refused: {_short(cell.candidate)}")
     lines += [f"{reason.code}: {reason.message}" for reason in cell.reasons]
     for line in filter(None, [*lines, cell.remedy]):
         console.show(f"    {line}")
@@ -63,8 +68,11 @@ def show_progress(progress: "Progress", *, as_json: bool) -> None:
     if as_json:
         console.emit(progress.as_json())
         return
-    groups = {**progress.languages, "extracted": progress.extracted}.items()
-    rows = ((name, *(f"{n:,}" for _, n in counts)) for name, counts in groups if counts)
+    rows = []
+    for name, counts in {**progress.languages, "extracted": progress.extracted}.items():
+        if counts:
+            figures = [f"{count:,}" for _state, count in counts]
+            rows.append([name, *figures])
     console.table(("", *Counts.model_fields), rows)
     if progress.cursor:
         console.show(f"These are only the first {progress.records:,} records by id: add --all.")
@@ -72,13 +80,8 @@ def show_progress(progress: "Progress", *, as_json: bool) -> None:
 
 def _show_remarks(record: "RecordView") -> None:
     for field, language, _, provenance in record.cells():
-        name = cell_name(field, language)
-        for doubt in provenance.doubts if provenance else ():
-            console.show(f"doubted: {name}: {doubt.code}: {doubt.message}")
-        if provenance and provenance.reason:
-            candidate = provenance.candidate
-            said = "" if candidate is None else f" (the model said {_short(candidate)})"
-            console.show(f"note: {name}: {provenance.reason.removeprefix(f'{name}: ')}{said}")
+        if provenance:
+            _show_doubts_and_reason(cell_name(field, language), provenance)
     for aside in record.set_aside:
         name = cell_name(aside.field, aside.language)
         was = f"{_short(aside.source)}, which was {name}" if aside.source else name
@@ -91,17 +94,26 @@ def _show_remarks(record: "RecordView") -> None:
         console.show(f"waiting: {wait.task}: {wait.message}")
 
 
+def _show_doubts_and_reason(name: str, provenance: "Provenance") -> None:
+    for doubt in provenance.doubts:
+        console.show(f"doubted: {name}: {doubt.code}: {doubt.message}")
+    if provenance.reason:
+        reason = provenance.reason.removeprefix(f"{name}: ")
+        if provenance.candidate is not None:
+            reason += f" (the model said {_short(provenance.candidate)})"
+        console.show(f"note: {name}: {reason}")
+
+
 def show_history(values: Sequence["PastValue"], *, as_json: bool) -> None:
     for past in values:
-        remarks = [
-            past.at,
-            past.by,
-            past.current and "current",
-            past.stale and "for another source",
-        ]
-        about = ", ".join(remark for remark in remarks if remark)
+        remarks = [past.at, past.by]
+        if past.current:
+            remarks.append("current")
+        if past.stale:
+            remarks.append("for another source")
+        details = ", ".join(filter(None, remarks))
         text = past.value if isinstance(past.value, str) else json.dumps(past.value)
-        console.result(past.as_json(), f"{past.change} ({about}): {text}", as_json=as_json)
+        console.result(past.as_json(), f"{past.change} ({details}): {text}", as_json=as_json)
     if not values:
         console.note("No editor has given this cell a value.")
 
@@ -141,5 +153,10 @@ def _origin(provenance: "Provenance | None") -> str:
         return "caller"
     author = provenance.model or provenance.by
     origin = f"{provenance.owner} ({author})" if author else provenance.owner
-    origin += f", approved by {provenance.approved.by}" if provenance.approved else ""
-    return origin + ", stale" * provenance.stale + ", doubted" * bool(provenance.doubts)
+    if provenance.approved:
+        origin += f", approved by {provenance.approved.by}"
+    if provenance.stale:
+        origin += ", stale"
+    if provenance.doubts:
+        origin += ", doubted"
+    return origin

@@ -73,7 +73,7 @@ def test_an_untouched_list_is_never_a_correction(glossline, export, field, value
 @pytest.mark.parametrize("as_json", [False, True])
 def test_lines_and_json_are_read(glossline, export, monkeypatch, field, typed, value, as_json):
     if as_json:
-        monkeypatch.setattr(workbook, "lines_of", lambda cell, summary: None)
+        monkeypatch.setattr(workbook, "list_control", lambda cell, summary: None)
     export(skills=["Go", "SQL"], rates=[1], shifts=["day"])
     edit("job.xlsx", {field: {"value": typed}}, by="field")
     assert glossline("apply-review", "job.xlsx").code == 0
