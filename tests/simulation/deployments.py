@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from glossline_cli.project.configuration import checked
-from tests.support.stack import read_once
 
 TRANSLATED = {"label": ("text",), "job": ("title", "body"), "recipe": ("title",)}
 LEAVES = {
@@ -26,6 +25,7 @@ class Deployment:
     languages: tuple[str, ...] = LANGUAGES[:2]
     model: str = "model-a"
     extracts: bool = True
+    proofread: str | int = 0
 
     @cached_property
     def config(self):
@@ -43,13 +43,16 @@ class Deployment:
                 "prefilter": {"question": "It is a job."},
                 "forbidden": {"nonsense": {"pattern": FORBIDDEN}},
             }
-        return checked(read_once({"engine": "bedrock", "model": self.model, "types": types}))
+        for sections in types.values():
+            for task in sections.keys() & {"translate", "extract"}:
+                sections[task]["proofread"] = self.proofread
+        return checked({"engine": "bedrock", "model": self.model, "types": types})
 
 
 DEPLOYMENTS = (
     Deployment(),
-    Deployment(model="model-b"),
-    Deployment(languages=LANGUAGES[:1]),
+    Deployment(model="model-b", proofread="auto"),
+    Deployment(languages=LANGUAGES[:1], proofread="auto"),
     Deployment(languages=LANGUAGES[1:], model="model-b"),
     Deployment(extracts=False),
 )

@@ -77,6 +77,8 @@ class Model:
         """For each good value, its call and its question."""
         self.spoiled = set()
         """The questions that were ever answered badly, or refused."""
+        self.objected_to = set()
+        """The values that the reader has named, which are therefore worth a repair."""
 
     def engine(self, name, model):
         return SimpleNamespace(model=model, ask=partial(self._ask, model))
@@ -95,7 +97,7 @@ class Model:
         """The call whose answer an entry of memory holds: a translation, or a whole extraction."""
         if entry.text in self.gave:
             return self.gave[entry.text][0]
-        json, _ = loads(entry.text)
+        json, *_ = loads(entry.text)
         return next(
             call
             for call in reversed(self.calls)
@@ -107,6 +109,8 @@ class Model:
 
     def _ask(self, model, request):
         cloud, text = self._cloud, request.messages[0].text
+        if request.purpose.endswith(".proofread"):
+            return self._proofread(model, request)
         if request.purpose == "translate":
             asked = prompts.read_request(text)
             questions = [Question(i.text, tag) for i in asked.items for tag in i.languages]
@@ -140,6 +144,30 @@ class Model:
         cloud.gap("after the model")
         getcurrent().answered = call
         return Answer(json, stop, model, call.usage)
+
+    def _proofread(self, model, request):
+        """A reading has no questions, so nothing that befalls it can excuse a failure."""
+        cloud = self._cloud
+        call = Call(len(self.calls), here(), model, [], request, output=10)
+        self._checker.asking(call)
+        cloud.gap("before the model")
+        self._admit()
+        if cloud.weather.is_down("service", cloud.clock.moment) or cloud.happens("model_error"):
+            self._fail(call, hangs=cloud.random.random() < 0.5)
+        self._write(call)
+        call.number, call.answered_at = len(self.calls), cloud.clock.moment
+        self.calls.append(call)
+        values = [v for entry in loads(request.messages[0].text)["check"] for v in entry["values"]]
+        named = {id: value for id, _, value in values if cloud.happens("doubt")}
+        self.objected_to.update(named.values())
+        call.json = {"wrong": [{"id": id, "reason": "It is odd."} for id in named]}
+        if cloud.happens("bad_answer"):
+            call.json = {"rows": []}
+        cloud.tally["second readings"] += 1
+        cloud.note(f"call {call.number} reads {values}: {call.json}")
+        cloud.gap("after the model")
+        getcurrent().answered = call
+        return Answer(call.json, StopReason.COMPLETE, model, call.usage)
 
     def _admit(self):
         cloud = self._cloud

@@ -132,6 +132,9 @@ class Spending:
         for earlier in self._paid[question, key, _occasion(call, key, cell)]:
             if earlier.answered_at <= truth.cells[cell].reopened_at:
                 continue
+            was_objected_to = self._checker.model.objected_to.intersection(earlier.good[question])
+            if call.request.repair and was_objected_to:
+                continue
             if not (excuse := self._excuse(earlier, call, question, cell)):
                 return earlier
         if excuse:
@@ -145,7 +148,8 @@ class Spending:
         if cell[1] is None:
             if worker.killed:
                 return "a worker died"
-            if json.dumps([earlier.json, "complete"]) in self._erased:
+            remembered = ([earlier.json, "complete"], [earlier.json, "complete", "drawn"])
+            if self._erased.intersection(map(json.dumps, remembered)):
                 return "a delete erased the answer"
             both_down = worker.lost_the_table and worker.faults["memory"]
             return "memory and the table were down" if both_down else None
