@@ -180,6 +180,16 @@ def test_a_drawn_row_that_must_wait_is_finished_as_it_began(stack, throttled_cal
     assert record["provenance"]["seniority"]["candidate"] == "junior"
 
 
+def test_an_answer_that_awaits_its_reading_outlasts_an_edit_to_another_field(stack):
+    stack.deploy(with_type("job", translate=AUTO, extract=None))
+    stack.model.next(None, Wait("throttled", "Later.", retry_after=60))
+    stack.save(job(summary="Early hours"))
+    stack.step()
+    stack.fill(job(summary="Late hours"))
+    asked = [r.messages[0].text for r in stack.model.requests if r.purpose == "translate"]
+    assert ["Baker" in text for text in asked] == [True, False]
+
+
 @either_task
 def test_a_value_that_spends_the_budget_is_stored_unread(stack, task):
     only = {"translate": None, "extract": None, task: AUTO}

@@ -26,6 +26,7 @@ def test_the_quick_seeds_meet_every_fault_and_break_no_promise():
     in_lists = [*CHANGES, "partial", *(f"changes to {name}" for name in LISTS)]
     decisions = [f"{action}: stored" for action in ("correct", "approve", "release", "undo")]
     assert [name for name in (*CHANCES, *ACTIONS, *in_lists, *decisions) if not tally[name]] == []
+    assert tally["second readings"]
 
 
 @pytest.mark.parametrize("name", SAFEGUARDS)

@@ -45,10 +45,14 @@ class Goal:
     def missing(self) -> list[Unit]:
         return [] if self.settled else [unit for unit in self.places if unit not in self.done]
 
-    def draft_key(self, unit: Unit) -> str:
-        """A cell that is reopened wants a new answer, so it does not find its earlier drafts."""
+    def draft_keys(self, unit: Unit) -> list[str]:
+        """Where the unit's draft may be. The last key outlasts an edit to another field.
+
+        A cell that is reopened wants a new answer, so it does not find its earlier drafts.
+        """
         reopened_at = self.claim.record.cells[self.slot].reopened_at
-        return self.places[unit][0].key + (f"@{reopened_at}" if reopened_at else "")
+        suffix = f"@{reopened_at}" if reopened_at else ""
+        return [place.key + suffix for place in self.places[unit]]
 
     def recall(self, remembered: Recollection) -> None:
         """Take an editor's translation from memory, or else the segments that a model has done."""

@@ -164,7 +164,8 @@ class _Run:
         drafts = {
             unit: Draft.from_json(stored)
             for unit, goal in asking
-            if (stored := goal.claim.drafts.get(goal.draft_key(unit)))
+            for key in goal.draft_keys(unit)
+            if (stored := goal.claim.drafts.get(key))
         }
         drawn = self._drawn_units(batch, needs)
 
@@ -212,7 +213,8 @@ class _Run:
     def _keep(self, unit: Unit, draft: Draft, needs: _Needs) -> bool:
         """Whether each record that waits for the unit had space for its draft."""
         waiting = [goal for goal in needs[unit] if not goal.settled]
-        kept = [goal.claim.keep_draft(goal.draft_key(unit), draft.to_json()) for goal in waiting]
+        stored = draft.to_json()
+        kept = [goal.claim.keep_draft(goal.draft_keys(unit)[-1], stored) for goal in waiting]
         return all(kept)
 
     def _store(self, results: Settled, needs: _Needs) -> None:
@@ -228,7 +230,8 @@ class _Run:
                 for goal in needs[unit]:
                     goal.take(unit, result)
                     if goal.claim.drafts:
-                        goal.claim.drop_draft(goal.draft_key(unit))
+                        for key in goal.draft_keys(unit):
+                            goal.claim.drop_draft(key)
         # Segments of an unfinished text are held nowhere else.
         for unit, result in () if is_remembered else good.items():
             self._keep(unit, Draft.of(result), needs)
