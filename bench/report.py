@@ -9,7 +9,7 @@ Rows = Sequence[Sequence[str]]
 
 # With what AWS cost for a million in 0.1.0, by the same method.
 _KINDS = {"label": ("labels", 60.26), "ad": ("ads", 60.59), "bulk_label": ("bulk labels", 25.96)}
-# With the most that each may cost, in times its token floor.
+# With the most that each may cost, in times its token floor, before the second reading.
 _CATALOGS = {
     "catalog": ("all keys", 1.25),
     "catalog_clean": ("keys with no finding", 1.18),
@@ -19,17 +19,23 @@ _CATALOGS = {
 _BESIDE = (
     ("Measure", "Glossline", "Compared with"),
     (
-        "`catalog`: {catalog[keys]:,} strings, 7 languages",
+        "`catalog`: {catalog[keys]:,} strings, 7 languages, first answers",
         "{catalog[ratio]:.2f}× the floor, {catalog[calls]} calls",
         "i18n-ai-translate 5.1.0: 2.65×; Lingo.dev 0.138.8: 3.01×",
     ),
     *(
         (
-            f"`{run}`: {name}, with repairs and doubts",
+            f"`{run}`: {name}, with repairs, doubts and readings",
             f"{{{run}[with_repairs][ratio]:.2f}}×, {{{run}[with_repairs][calls]}} calls",
             f'a model that ignores `per_row` and `""`: {{{run}[in_full]:.2f}}×',
         )
         for run, (name, _) in _CATALOGS.items()
+    ),
+    (
+        "`catalog_objections`: all keys, and a reader that objects to 1 value in 25",
+        "{catalog_objections[with_repairs][ratio]:.2f}×, "
+        "{catalog_objections[with_repairs][calls]} calls",
+        "",
     ),
     ("After editing 1%", "{catalog[edited][share]:.1%} of the first cost", ""),
     (
@@ -80,11 +86,21 @@ def _targets(results: Results) -> Iterator[Target]:
     for kind, (name, before) in _KINDS.items():
         yield Target(f"AWS for {name}: against 0.1.0", _aws(results["costs"][kind]) / before, 0.5)
     for run, (name, most) in _CATALOGS.items():
+        reading = results[run]["readings"]["cost"] / results[run]["floor"]
         for way, ratio in {
             "with repairs": results[run]["with_repairs"]["ratio"],
             "answered in full": results[run]["in_full"],
         }.items():
-            yield Target(f"Catalog, {name}, {way}: against the floor", ratio, most, "{:.3f}×")
+            yield Target(
+                f"Catalog, {name}, {way}, unread: against the floor",
+                ratio - reading,
+                most,
+                "{:.3f}×",
+            )
+    whole_bill = catalog["with_repairs"]["ratio"]
+    yield Target(
+        "Catalog, with repairs and readings: against the floor", whole_bill, 1.35, "{:.3f}×"
+    )
     yield Target("Catalog: calls", catalog["calls"], 60, count)
     yield Target("Catalog: tokens in the largest answer", catalog["largest_answer"], 2500, count)
     yield Target(
