@@ -135,13 +135,13 @@ class Spending:
             was_objected_to = self._checker.model.objected_to.intersection(earlier.good[question])
             if call.request.repair and was_objected_to:
                 continue
-            if not (excuse := self._excuse(earlier, call, question, cell)):
+            if not (excuse := self._excuse(earlier, call, question, key, cell)):
                 return earlier
         if excuse:
             self._checker.cloud.tally[f"exempt: paid again, {excuse}"] += 1
         return None
 
-    def _excuse(self, earlier, call, question, cell):
+    def _excuse(self, earlier, call, question, key, cell):
         worker = earlier.invocation
         if call.invocation.frozen or worker.frozen:
             return "a worker outlived its lease"
@@ -162,7 +162,24 @@ class Spending:
             return None
         if worker.killed:
             return "a worker died"
-        return "memory was down" if worker.faults["memory"] else None
+        if worker.faults["memory"]:
+            return "memory was down"
+        return self._draft_excuse(earlier, call, key, cell)
+
+    def _draft_excuse(self, earlier, call, key, cell):
+        """An answer that awaits its reading is only a draft, kept with the record's open work."""
+        worker = earlier.invocation
+        if not worker.process.deployment.proofread:
+            return None
+        if worker.lost_the_table:
+            return "the table did not take a draft"
+        then, now = (each.invocation.claims[key][0].cells[cell] for each in (earlier, call))
+        if then.reopened_at != now.reopened_at:
+            return "a draft was older than a forced save"
+        work = self._checker.cloud.records.get(key).work.get(Task.TRANSLATE)
+        if work is None or work.since > earlier.answered_at:
+            return "a draft's work ended, and its text came back"
+        return None
 
 
 def _parts(about):
