@@ -91,10 +91,6 @@ class Quantities:
     def units(self) -> frozenset[Unit]:
         return frozenset(unit for quantity in self.all for unit in quantity.units)
 
-    @cached_property
-    def heading_scales(self) -> frozenset[int]:
-        return frozenset(quantity.heading_scale for quantity in self.all) - {1}
-
     def within(self, start: int, end: int) -> "Quantities":
         """Those that overlap a span of the text."""
         first = bisect_left(self.all, start - _LONGEST_MENTION, key=lambda one: one.start)
