@@ -205,6 +205,22 @@ def test_undo_after_a_colleagues_replacement_shows_their_text_and_says_why(stack
     assert stack.texts()["de"] == "Warenkorb"
 
 
+def test_a_refused_undo_does_not_let_a_new_draft_pass_over_the_colleagues_text(stack, visit):
+    stack.fill(label("Basket"))
+    page = visit(RECORD)
+    save(page, "Korb")
+    sees(page, "Saved")
+    edit(page).fill("Körbchen")
+    stack.correct("text", "de", "Wagen", editor="ben")
+
+    keys(page, "Escape", "u")
+
+    sees(page, "Stored now")
+    page.get_by_role("textbox").press("Enter")
+    page.wait_for_timeout(HABIT_MS)
+    assert (stack.texts()["de"], marked(cell(page))) == ("Wagen", ["Wagen", "Körbchen"])
+
+
 def test_undo_of_a_change_that_a_colleague_made_first_leaves_it(stack, visit):
     stack.fill(label("Basket"))
     ana, ben = visit(RECORD, editor="ana"), visit(RECORD, editor="ben")

@@ -50,6 +50,7 @@ def test_a_list_has_a_row_for_each_item_and_rows_come_and_go(stack, flat, visit)
     page = visit(JOB)
 
     edit(page, "rooms")
+    assert is_on_top(page.locator("mark.current"))
     press(page, "Remove rooms[0]")
     press(page, "Add an item to rooms")
     keys(page, *"Bath", "Tab", "6")

@@ -6,8 +6,10 @@ from dataclasses import replace
 import pytest
 
 from glossline.ports.engine import StopReason
-from tests.support.browser import press, sees
-from tests.support.stack import label, stopping, with_type
+from glossline_cli.api.target import local_target
+from glossline_cli.project.configuration import checked
+from tests.support.browser import press, sees, served
+from tests.support.stack import SETTINGS, label, stopping, with_type
 
 pytestmark = pytest.mark.browser
 
@@ -18,9 +20,9 @@ def failed(stack):
     stack.fill(label("Hello {name}", languages=["de"]))
 
 
-def import_labels(stack, *texts):
+def import_labels(client, *texts):
     lines = [json.dumps(label(text, text)) for text in texts]
-    stack.api.import_lines("\n".join(lines).encode(), name="labels.csv")
+    client.import_lines("\n".join(lines).encode(), name="labels.csv")
 
 
 def test_a_retry_that_works_takes_the_row_off_the_list(stack, failed, visit):
@@ -48,21 +50,24 @@ def test_a_retry_that_fails_again_shows_its_new_error(stack, failed, visit):
     assert "placeholder" not in page.locator("main").inner_text()
 
 
-def test_finishing_the_work_names_the_pause_that_holds_it(stack, visit):
-    import_labels(stack, "Basket")
-    [backfill] = stack.api.call("GET", "/backfills")["backfills"]
-    stack.api.call("POST", "/backfills/{backfill}/pause", backfill=backfill["id"])
-    page = visit("")
+def test_finishing_the_work_names_the_pause_that_holds_it(chromium, tmp_path):
+    config = checked({"engine": "mock", "types": SETTINGS["types"]})
+    with local_target(config, tmp_path) as target, served(chromium, target) as visit:
+        import_labels(target.client, "Basket")
+        [backfill] = target.client.call("GET", "/backfills")["backfills"]
+        target.client.call("POST", "/backfills/{backfill}/pause", backfill=backfill["id"])
+        page = visit("")
 
-    press(page, "Finish the open work")
+        press(page, "Finish the open work")
 
-    sees(page, f"Work is held: backfill {backfill['id']} is paused.")
-    assert stack.model.calls() == 0
+        sees(page, f"Work is held: backfill {backfill['id']} is paused.")
+        assert target.client.get("label", "Basket").status == "pending"
 
 
 def test_finishing_the_work_names_the_budget_that_holds_it(stack, visit):
     stack.deploy(with_type("label", budget={"daily_usd": 0.00001}))
-    stack.fill(label("Basket"))
+    stack.save(label("Basket"))
+    stack.step()
     stack.save(label("Trolley", "2"))
     page = visit("record?type=label&id=2")
 
@@ -73,7 +78,7 @@ def test_finishing_the_work_names_the_budget_that_holds_it(stack, visit):
 
 
 def test_a_backfill_counts_values_and_gives_no_estimate_before_it_has_one(stack, visit):
-    import_labels(stack, "Basket", "Trolley")
+    import_labels(stack.api, "Basket", "Trolley")
     stack.correct("text", "de", "Korb", id="Basket")
 
     page = visit("")

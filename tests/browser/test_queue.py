@@ -311,6 +311,18 @@ def test_after_a_language_is_chosen_the_next_key_is_for_the_first_row(stack, vis
     assert languages.input_value() == "ru"
 
 
+def test_letters_typed_into_a_filter_choose_nothing_until_enter(stack, visit):
+    stack.deploy(with_type("label", translate={"languages": ["de", "ru", "ar"]}))
+    stack.fill(label("Basket"))
+    page = visit(QUEUE)
+    page.get_by_label("Language").focus()
+
+    page.keyboard.type("Ara", delay=300)
+
+    assert page.url.endswith("language=de")
+    assert {each.state for each in stack.api.review_cells("label", "*")} == {"unreviewed"}
+
+
 def test_the_status_bar_does_not_cover_save(stack, visit, goods):
     goods(20)
     page = visit(QUEUE, viewport={"width": 375, "height": 667})

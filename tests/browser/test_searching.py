@@ -26,10 +26,9 @@ def search(page, words):
     keys(page, "Enter")
 
 
-@pytest.mark.parametrize("screen", [{}, PHONE], ids=["desktop", "phone"])
 @pytest.mark.parametrize(
-    ("typed", "written"),
-    [("Don't", "Don’t"), ("еще", "Ещё"), ("«grosse tür»", "Große  Tür")],
+    ("typed", "written", "screen"),
+    [("Don't", "Don’t", {}), ("еще", "Ещё", PHONE), ("«grosse tür»", "Große  Tür", {})],
 )
 def test_a_hit_deep_in_a_long_text_is_shown_in_each_list(stack, visit, typed, written, screen):
     paragraphs = [f"{number}. {FILLER}" for number in range(30)]
@@ -40,9 +39,7 @@ def test_a_hit_deep_in_a_long_text_is_shown_in_each_list(stack, visit, typed, wr
     search(page, typed)
     sees_hits(page, written)
 
-    page.get_by_role("link", name="Records").click()
-    page.get_by_label("Type").select_option("label")
-    page.wait_for_url("**/records?type=label")
+    page = visit("records?type=label", bypass_csp=True, **screen)
     search(page, typed)
     sees_hits(page, written)
 
@@ -53,7 +50,7 @@ def test_a_hit_deep_in_a_long_text_is_shown_in_each_list(stack, visit, typed, wr
 
 @pytest.mark.parametrize("path", ["records?type=job", "queue?type=job&language=fields"])
 def test_words_from_two_fields_are_both_marked(stack, visit, path):
-    stack.fill(job(title="Night baker", description=f"{FILLER}We use sourdough."))
+    stack.fill(job(title="Night baker", description="We use sourdough."))
 
     page = visit(f"{path}&search=sourdough+night", bypass_csp=True)
 

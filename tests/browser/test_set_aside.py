@@ -42,6 +42,7 @@ def test_a_set_aside_correction_is_discarded_only_after_a_second_step(stack, edi
 
     page.get_by_role("heading", name="Set-aside corrections").wait_for(state="detached")
     assert "set_aside" not in stack.record()
+    assert "Das Brot backen" not in page.locator("main").inner_text()
 
 
 def test_rich_text_is_read_and_typed_with_no_escapes_or_nodes(stack, visit):

@@ -176,7 +176,7 @@ def _result(asked: Changes, change: Change, outcome: ReviewOutcome) -> dict[str,
     result: dict[str, Any] = {
         "problems": problems,
         "warnings": warnings,
-        "conflict": _is_changed(outcome),
+        "conflict": _shows_another(change, outcome),
         "gone": outcome.status == _NOT_FOUND,
         "change": outcome.change,
     }
@@ -202,6 +202,13 @@ def _pointers(row: Row, typed: list[paragraphs.Paragraph], remarks: list[str]) -
         "tokens": [paragraphs.with_tokens(pair.text, pair.source) for pair in pairs],
         "suspects": paragraphs.suspects(pairs, remarks) if row.is_long and remarks else [],
     }
+
+
+def _shows_another(change: Change, outcome: ReviewOutcome) -> bool:
+    """Whether a refusal comes with a source or a value that the editor has not seen."""
+    if outcome.status != _CONFLICT or not outcome.cell:
+        return _is_changed(outcome)
+    return outcome.cell.shown.model_dump() != change.shown
 
 
 def _is_changed(outcome: ReviewOutcome) -> bool:

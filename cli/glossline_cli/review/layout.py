@@ -34,6 +34,11 @@ class Row:
         return {"type": self.type, "in_queue": self.in_queue, "is_rich": self.is_rich, **named}
 
     @property
+    def fingerprint(self) -> str:
+        """Changes whenever the row would be drawn differently."""
+        return digest(self.cell.model_dump(exclude={"version"}))
+
+    @property
     def is_correction(self) -> bool:
         return self.cell.provenance is not None and self.cell.provenance.owner == "editor"
 

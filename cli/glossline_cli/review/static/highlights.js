@@ -31,13 +31,17 @@ function scrollBoxTo(box, place) {
 export async function highlightSearch({ reveal = false } = {}) {
   const search = new URLSearchParams(location.search).get("search");
   if (!search) return CSS.highlights.delete("found");
+  const startedAt = scrollY;
   const elements = all(TEXTS);
   const nodes = elements.map(textNodesOf);
   const texts = nodes.map((some) => some.map((node) => node.data).join(""));
   const { hits = [] } = await post(address("hits"), JSON.stringify({ search, texts }));
   const ranges = hits.map((found, index) => rangesAt(found, nodes[index]));
   CSS.highlights.set("found", new Highlight(...ranges.flat()));
-  if (reveal) revealHits(ranges.filter((some) => some.length).map(([first]) => first));
+  if (!reveal) return;
+  const firstHits = ranges.filter((some) => some.length).map(([first]) => first);
+  // The page moves only while the editor has not chosen a place of their own.
+  revealHits(firstHits, !location.hash && scrollY === startedAt);
 }
 
 function textNodesOf(element) {
@@ -67,7 +71,7 @@ function rangesAt(hits, nodes) {
   });
 }
 
-function revealHits(hits) {
+function revealHits(hits, mayMovePage) {
   const holder = (hit) => hit.startContainer.parentElement;
   const shown = hits.filter((hit) => hit.startContainer.isConnected);
   for (const hit of shown) holder(hit).closest(".pair")?.classList.add("has-hit");
@@ -76,8 +80,7 @@ function revealHits(hits) {
     const box = holder(hit).closest(".source > div, .text");
     for (const each of [box, box?.closest(".source > div")]) if (each) scrollBoxTo(each, hit);
   }
-  // The page moves only while the editor has not chosen a place of their own.
-  if (!shown.length || location.hash || scrollY) return;
+  if (!shown.length || !mayMovePage) return;
   const { top, bottom } = shown[0].getBoundingClientRect();
-  if (bottom > innerHeight * 0.9) scrollBy(0, top - innerHeight / 2);
+  if (top < innerHeight * 0.1 || bottom > innerHeight * 0.9) scrollBy(0, top - innerHeight / 2);
 }

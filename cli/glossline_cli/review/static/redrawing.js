@@ -24,9 +24,10 @@ export function redraw(cell, fresh) {
 export function update(cell, fresh) {
   // A decision that is being made keeps the row that it is about, and is refused if that is old.
   if (editorOf(cell) || cell.ariaBusy) return;
-  if (storedIn(cell).dataset.key === storedIn(fresh).dataset.key) return;
+  const [before, after] = [storedIn(cell).dataset, storedIn(fresh).dataset];
+  if (before.fingerprint === after.fingerprint) return;
   redraw(cell, fresh);
-  changedAt.set(cell, performance.now());
+  if (before.key !== after.key) changedAt.set(cell, performance.now());
 }
 
 // Reads these rows' records again, and redraws whatever the page shows of them.

@@ -125,7 +125,7 @@ function submit(cell) {
     say(CHOOSE, { bad: true });
     compare(cell);
   } else if (isUnsaved(cell) || cell.matches(":has([data-draft])")) save(cell);
-  else if (stateOf(cell) === "unreviewed") commands.approve(cell);
+  else if (canApprove(cell)) commands.approve(cell);
   else close(cell);
 }
 
@@ -190,7 +190,9 @@ addEventListener("click", (event) => {
   const button = target.closest("[data-do], [data-post]");
   const pager = target.closest(".pager a");
   if (row || target.closest("a")) remember(row ?? rowBeside(target));
-  if (target.closest(".value")) showEvidence(row, target)?.scrollIntoView({ block: "nearest" });
+  if (target.closest(".value, .controls")) {
+    showEvidence(row, target)?.scrollIntoView({ block: "nearest" });
+  }
   if (!target.closest(".popup")) closePopups();
   if (target.closest(".toast") && getSelection().isCollapsed) say("");
   // The second half of a double click would land on the button that undoes the first.
@@ -254,7 +256,10 @@ addEventListener("checked", ({ target }) => compare(target));
 
 addEventListener("focusin", ({ target }) => {
   lastRow = target.closest(ROWS) ?? lastRow;
-  if (target.closest(".cell")) showEvidence(target.closest(".cell"), target);
+  const mark = target.closest(".cell") && showEvidence(target.closest(".cell"), target);
+  // The page does not move under a pressed mouse button, or the click would miss.
+  const mayScroll = target.closest(".editor") && !document.body.matches(":active");
+  if (mayScroll) mark?.scrollIntoView({ block: "nearest" });
 });
 
 addEventListener("cellschanged", () => {
