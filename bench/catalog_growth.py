@@ -90,7 +90,7 @@ def _cpu_for_a_key(files: Files, keys: int) -> float:
             plan = plan_jobs(jobs, Redo())
             answers = {
                 (e.id, "de"): FilledText(e.text.replace("Open box", "Öffne Kiste"), "mock")
-                for e in plan.entries
+                for e in plan.requests
             }
             plan.apply(answers)
             cpu += time.process_time() - began

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from glossline_cli.locales.sync.lock import Mark, update_lock
+from glossline_cli.locales.sync.lock import Stamp, update_lock
 from glossline_cli.locales.sync.pairs import peoples_translations
 from tests.support.catalogs import plan
 from tests.support.cli import write_lines
@@ -16,11 +16,11 @@ def codes(checked, tier):
     return [[entry["code"] for entry in line[tier]] for line in checked.lines]
 
 
-def catalogs(english, german, marks=()):
+def catalogs(english, german, stamps=()):
     Path("locales").mkdir()
     for name, texts in (("en", english), ("de", german)):
         Path(f"locales/{name}.json").write_text(json.dumps(texts))
-    update_lock(Path("locales/glossline.lock"), {"de.json": dict(marks)})
+    update_lock(Path("locales/glossline.lock"), {"de.json": dict(stamps)})
 
 
 def test_doubts_are_shown_and_change_the_exit_code_only_with_strict(glossline):
@@ -56,8 +56,11 @@ def test_a_bad_option_is_a_bad_line_that_names_it(glossline, bad):
 
 def test_strict_also_lists_missing_stale_and_mock_translations(glossline):
     english = {"a": "Open", "b": "Close", "c": "Basket", "d": "Print"}
-    marks = {"b": Mark.of("person", "Shut", "Schließen"), "c": Mark.of("mock", "Basket", "Báskét")}
-    catalogs(english, {"a": "Öffnen", "b": "Schließen", "c": "Báskét"}, marks)
+    stamps = {
+        "b": Stamp.of("person", "Shut", "Schließen"),
+        "c": Stamp.of("mock", "Basket", "Báskét"),
+    }
+    catalogs(english, {"a": "Öffnen", "b": "Schließen", "c": "Báskét"}, stamps)
     assert codes(glossline("check", "locales", "--json"), "doubts") == [[], [], []]
     strict = glossline("check", "locales", "--json", "--strict")
     assert (strict.code, codes(strict, "doubts")) == (1, [[], ["stale"], ["mock"], ["missing"]])
@@ -65,9 +68,12 @@ def test_strict_also_lists_missing_stale_and_mock_translations(glossline):
 
 def test_only_peoples_current_translations_of_a_catalog_are_examples(glossline):
     english = {"a": "Open", "b": "Close", "c": "Basket", "d": "Print", "e": "{n} left", "f": "Hi"}
-    marks = {"b": Mark.of("person", "Shut", "Schließen"), "c": Mark.of("model", "Basket", "Korb")}
+    stamps = {
+        "b": Stamp.of("person", "Shut", "Schließen"),
+        "c": Stamp.of("model", "Basket", "Korb"),
+    }
     broken = {"d": "Print", "e": "Übrig", "f": "Hallo \ud83d"}
-    catalogs(english, {"a": "Öffnen", "b": "Schließen", "c": "Korb", **broken}, marks)
+    catalogs(english, {"a": "Öffnen", "b": "Schließen", "c": "Korb", **broken}, stamps)
     planned = plan(Path("locales/en.json"), ["de", "fr"], source_language=None)
     found = peoples_translations(work.target for work in planned.works)
     assert found == [{"en": "Open", "de": "Öffnen"}]

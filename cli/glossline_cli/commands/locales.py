@@ -56,30 +56,34 @@ def check(
     from glossline_cli.locales.discovery.project import Project
     from glossline_cli.locales.sync.pairs import nothing_to_check
 
-    of_pairs = path is not None and not holds_catalogs(path, encoding)
-    project = Project(None, config.parent if config else Path())
-    project = project if of_pairs else Project.open(config, type_name)
-    usual = project.folder / DEFAULT_BASELINE
-    known = Baseline(baseline or usual, may_be_missing=update_baseline or not baseline)
+    is_file_of_pairs = path is not None and not holds_catalogs(path, encoding)
+    if is_file_of_pairs:
+        project = Project(None, config.parent if config else Path())
+    else:
+        project = Project.open(config, type_name)
+    usual_baseline = project.folder / DEFAULT_BASELINE
+    known_faults = Baseline(
+        baseline or usual_baseline, may_be_missing=update_baseline or not baseline
+    )
     report = CheckReport(strict=strict, github=github, as_json=as_json)
     results: Iterator[Checked | Invalid]
-    if path and of_pairs:
+    if path and is_file_of_pairs:
         results = check_pairs(path, encoding)
-        nothing = Invalid("nothing_to_check", f"{path} holds no translation to check.")
+        error_if_empty = Invalid("nothing_to_check", f"{path} holds no translation to check.")
     else:
         jobs = project.jobs(path, source_language, is_source=False)
         results = check_jobs(project, jobs, type_name, strict=strict)
-        nothing = nothing_to_check(path or Path("catalogs"), source_language)
+        error_if_empty = nothing_to_check(path or Path("catalogs"), source_language)
     for checked in results:
         if isinstance(checked, Invalid):
             report.add_unusable(checked)
         else:
-            report.add(checked, known.new_faults(checked, accept=update_baseline))
+            report.add(checked, known_faults.new_faults(checked, accept=update_baseline))
     if not (report.total or report.unusable):
-        raise nothing
+        raise error_if_empty
     if update_baseline:
-        known.save()
-    raise typer.Exit(report.finish(known))
+        known_faults.save()
+    raise typer.Exit(report.finish(known_faults))
 
 
 def translate(
@@ -122,11 +126,11 @@ def translate(
     if languages:
         jobs = [job.only(languages) for job in jobs] if catalog else narrowed(jobs, languages)
     if fuzzy:
-        jobs = [job.but(fuzzy=True) for job in jobs]
-    again = Redo(keys=tuple(redo or ()), copies=redo_copies)
+        jobs = [job.with_settings(fuzzy=True) for job in jobs]
+    to_redo = Redo(keys=tuple(redo or ()), copies=redo_copies)
     if state == CATALOGS_STATE and not config:
         state = project.folder / state  # A run in a subfolder shares the project's budget.
     run = TranslateRun(project, state, write_mock=write_mock, dry_run=dry_run, as_json=as_json)
     # A mistake in the one catalog that was named is refused before any work.
-    plans = run.plan(jobs, type_name, again, go_on=catalog is None or catalog.is_dir())
+    plans = run.plan(jobs, type_name, to_redo, go_on=catalog is None or catalog.is_dir())
     raise typer.Exit(run.estimate(plans) if dry_run else run.fill(plans))

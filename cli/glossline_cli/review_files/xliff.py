@@ -8,7 +8,7 @@ from typing import IO
 
 from glossline.review_replies import ReviewCell
 from glossline_cli.files import Line
-from glossline_cli.locales.formats.catalog import read_bytes
+from glossline_cli.locales.formats.file_text import read_bytes
 from glossline_cli.locales.formats.xliff.syntax import XliffFile
 from glossline_cli.locales.formats.xml_syntax import escape, quote
 from glossline_cli.review_files.rows import Ref, ReturnedRow, cell_text, new_export_id, notes

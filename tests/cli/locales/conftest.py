@@ -36,7 +36,7 @@ class Project:
     def answers(self, plan, model="a-model", failing=lambda entry: False):
         return {
             (entry.id, language): FilledText(f"{language}:{entry.text}", model)
-            for entry in plan.entries
+            for entry in plan.requests
             for language in entry.languages
             if not failing(entry)
         }

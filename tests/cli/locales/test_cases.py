@@ -12,7 +12,7 @@ from glossline.translation.segments import split
 
 
 def asked(planned):
-    return [entry.text for entry in planned.entries]
+    return [entry.text for entry in planned.requests]
 
 
 def test_a_changed_note_redoes_the_models_text_alone(project):
@@ -62,7 +62,7 @@ def test_a_persons_text_follows_a_renamed_key_and_the_dead_key_is_listed(project
     project.fill("en.json", "de")
     project.write("en.json", {"nav": {"basket": "Basket"}})
     planned = project.plan("en.json", "de")
-    assert (planned.entries, planned.dead) == ([], {Path("de.json"): ["nav.cart"]})
+    assert (planned.requests, planned.dead) == ([], {Path("de.json"): ["nav.cart"]})
     planned.apply({})
     assert project.json("de.json")["nav"]["basket"] == "Korb"
     assert project.json("glossline.lock")["de.json"]["nav/basket"].startswith("person")
@@ -101,7 +101,7 @@ def test_what_a_program_reads_is_copied_and_the_locale_is_set(project):
 def test_a_browser_extensions_description_is_context(project):
     entry = {"message": "Hi $U$", "description": "Greets", "placeholders": {"u": {"content": "$1"}}}
     project.write("_locales/en/messages.json", {"hi": entry})
-    [only] = project.plan("_locales/en/messages.json", "pt-BR").entries
+    [only] = project.plan("_locales/en/messages.json", "pt-BR").requests
     assert "Greets" in only.context
     project.fill("_locales/en/messages.json", "pt-BR")
     assert project.json("_locales/pt_BR/messages.json") == {

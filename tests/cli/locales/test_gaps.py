@@ -134,7 +134,7 @@ def test_an_android_string_in_another_file_is_not_defined_twice(project):
     project.write("values/strings.xml", android({"a": "Street"}))
     project.write("values/shop.xml", android({"b": "Size", "e": "Basket"}))
     project.write("values-de/strings.xml", android({"a": "Straße", "b": "Größe", "z": "Alt"}))
-    assert [entry.text for entry in project.plan("values/shop.xml", "de").entries] == ["Basket"]
+    assert [entry.text for entry in project.plan("values/shop.xml", "de").requests] == ["Basket"]
     assert list(project.plan("values/strings.xml", "de").dead.values()) == [["z"]]
 
 
@@ -142,7 +142,7 @@ def test_a_rails_text_in_another_file_is_not_overridden(project):
     project.write("shop.en.yml", "en:\n  size: Size\n  basket: Basket\n")
     project.write("de.yml", "de:\n  size: Größe\n")
     project.write("fr.yml", "fr:\n  basket: Panier\n")
-    assert [entry.text for entry in project.plan("shop.en.yml", "de").entries] == ["Basket"]
+    assert [entry.text for entry in project.plan("shop.en.yml", "de").requests] == ["Basket"]
 
 
 def test_a_kept_rails_text_is_copied_into_an_existing_file(project):

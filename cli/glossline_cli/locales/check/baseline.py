@@ -10,7 +10,7 @@ from glossline.errors import Invalid
 from glossline.verdicts import Verdict
 from glossline_cli.files.disk import atomic_write
 from glossline_cli.locales.check.checking import Checked
-from glossline_cli.locales.formats.catalog import read_bytes
+from glossline_cli.locales.formats.file_text import read_bytes
 
 
 class Baseline:
@@ -38,16 +38,18 @@ class Baseline:
             return verdict
         name = Path(os.path.relpath(checked.path, self.path.parent)).as_posix()
         seen = self._seen.setdefault(name, set())
-        codes = [f.code for f in verdict.findings] + [d.code for d in verdict.doubts]
-        seen.update(f"{code} {checked.identity}" for code in codes)
+        codes = [finding.code for finding in verdict.findings]
+        codes += [doubt.code for doubt in verdict.doubts]
+        lines = {code: f"{code} {checked.identity}" for code in codes}
+        seen.update(lines.values())
         known = seen if accept else self._known.get(name, set())
-        findings = tuple(f for f in verdict.findings if f"{f.code} {checked.identity}" not in known)
-        doubts = tuple(d for d in verdict.doubts if f"{d.code} {checked.identity}" not in known)
-        self.hidden += len(verdict.findings) + len(verdict.doubts) - len(findings) - len(doubts)
+        findings = tuple(fault for fault in verdict.findings if lines[fault.code] not in known)
+        doubts = tuple(fault for fault in verdict.doubts if lines[fault.code] not in known)
+        self.hidden += len(codes) - len(findings) - len(doubts)
         return Verdict(findings, doubts)
 
     def save(self) -> None:
-        """Files that were not checked in this run keep their lines."""
+        """Write the faults that were seen. Files that were not checked keep their lines."""
         files = {name: sorted(lines) for name, lines in (self._known | self._seen).items() if lines}
         with atomic_write(self.path) as out:
             out.write(json.dumps(files, indent=1, sort_keys=True) + "\n")

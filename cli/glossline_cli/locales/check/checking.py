@@ -13,15 +13,15 @@ from glossline.errors import Finding, Invalid
 from glossline.translation.units import NO_TERMS, Unit, check_answer, check_correction, check_unit
 from glossline.verdicts import Doubt, Verdict
 from glossline_cli.files import ReadOptions, read_pairs
-from glossline_cli.locales.check.liberties import chosen
-from glossline_cli.locales.check.usage import Usage
-from glossline_cli.locales.discovery.jobs import Job
+from glossline_cli.locales.check.liberties import possible_choices
+from glossline_cli.locales.check.usage import PlaceholderUsage
+from glossline_cli.locales.discovery.jobs import CatalogJob
 from glossline_cli.locales.discovery.project import Project
 from glossline_cli.locales.formats.catalog import Catalog, digest
 from glossline_cli.locales.formats.table import SUFFIXES
 from glossline_cli.locales.sync.assumed_language import wrong_assumption
-from glossline_cli.locales.sync.pairs import Pair, pairs_in
-from glossline_cli.locales.sync.targets import Opened, open_targets
+from glossline_cli.locales.sync.pairs import TranslationPair, pairs_in
+from glossline_cli.locales.sync.targets import OpenTarget, open_targets
 
 _UNFINISHED = {
     "missing": Doubt("missing", "There is no translation."),
@@ -30,7 +30,7 @@ _UNFINISHED = {
 }
 
 
-class _Line(BaseModel):
+class _PairLine(BaseModel):
     """A line of a file of pairs. Other keys are ignored."""
 
     source: str
@@ -66,14 +66,14 @@ class Checked(NamedTuple):
 
 
 def check_jobs(
-    project: Project, jobs: Sequence[Job], type_name: str | None, *, strict: bool
+    project: Project, jobs: Sequence[CatalogJob], type_name: str | None, *, strict: bool
 ) -> Iterator[Checked | Invalid]:
     """Each translation's verdict, and then why any file could not be used."""
     usage = None
-    for name, some in project.by_type(jobs, type_name).items():
-        for target in open_targets(some, project.note):
+    for name, its_jobs in project.by_type(jobs, type_name).items():
+        for target in open_targets(its_jobs, project.note):
             if not usage or usage.source is not target.source:
-                usage = Usage(target)
+                usage = PlaceholderUsage(target)
             if target.data and (error := wrong_assumption(target)):
                 project.note(error)
             elif target.data or strict:
@@ -82,21 +82,21 @@ def check_jobs(
 
 
 def _check_catalog(
-    target: Opened, terms: TranslateConfig, usage: Usage, *, strict: bool
+    target: OpenTarget, terms: TranslateConfig, usage: PlaceholderUsage, *, strict: bool
 ) -> Iterator[Checked]:
-    """`strict` also doubts the catalog's gaps."""
+    """Each translation's verdict. `strict` also doubts missing, stale and mock texts."""
     for pair in pairs_in(target, with_gaps=strict and not target.is_override):
-        assert pair.slot
+        assert pair.message
         verdict = _check_pair(pair, target.catalog, terms, usage)
         if strict and pair.state in _UNFINISHED:
             verdict = Verdict(verdict.findings, (*verdict.doubts, _UNFINISHED[pair.state]))
-        if pair.slot.flaw:
-            flaw = Finding("placeholder_syntax", pair.slot.flaw)
+        if pair.message.flaw:
+            flaw = Finding("placeholder_syntax", pair.message.flaw)
             verdict = Verdict((*verdict.findings, flaw), verdict.doubts)
         identity = ""
         if verdict.findings or verdict.doubts:
-            identity = f"{digest(pair.source, pair.target, target.spelling)} {pair.slot.key}"
-        yield Checked(target.path, pair.slot.line, pair.location, verdict, identity)
+            identity = f"{digest(pair.source, pair.target, target.spelling)} {pair.message.key}"
+        yield Checked(target.path, pair.message.line, pair.location, verdict, identity)
 
 
 def check_pairs(path: Path, encoding: str) -> Iterator[Checked]:
@@ -107,14 +107,20 @@ def check_pairs(path: Path, encoding: str) -> Iterator[Checked]:
 
 
 def holds_catalogs(path: Path, encoding: str) -> bool:
+    """Whether the path is a catalog or a folder, and not a file of pairs, which may be JSON too."""
     if path.is_file() and path.suffix.lower() == ".json":
         first = next(read_pairs(path, ReadOptions(encoding=encoding)), None)
         return not (first and first.body and "target_lang" in first.body)
     return path.is_dir() or path.suffix.lower() in SUFFIXES
 
 
-def _check_pair(pair: Pair, catalog: Catalog, terms: TranslateConfig, usage: Usage) -> Verdict:
-    """Only a model's text is held to the checks of meaning. For a person's they are warnings."""
+def _check_pair(
+    pair: TranslationPair, catalog: Catalog, terms: TranslateConfig, usage: PlaceholderUsage
+) -> Verdict:
+    """The verdict for a translation. The checks depend on who wrote it.
+
+    Only a model's text is held to the checks of meaning. For a person's they are warnings.
+    """
     unit = Unit(pair.source, pair.source_lang, pair.target_lang)
     if pair.state == "missing":
         verdict = Verdict()
@@ -124,17 +130,16 @@ def _check_pair(pair: Pair, catalog: Catalog, terms: TranslateConfig, usage: Usa
         verdict = check_answer(unit, pair.target, terms)
     else:
         verdict = check_correction(unit, pair.target, terms)
-        doubted = chosen(verdict.findings, pair, catalog, usage)
-        verdict = Verdict(
-            tuple(finding for finding in verdict.findings if finding not in doubted),
-            (*(Doubt(finding.code, finding.message) for finding in doubted), *verdict.doubts),
-        )
+        doubted = possible_choices(verdict.findings, pair, catalog, usage)
+        findings = tuple(finding for finding in verdict.findings if finding not in doubted)
+        new_doubts = [Doubt(finding.code, finding.message) for finding in doubted]
+        verdict = Verdict(findings, (*new_doubts, *verdict.doubts))
     return verdict
 
 
 def _check_line(body: dict[str, Any]) -> Verdict:
     try:
-        line = _Line.model_validate(body)
+        line = _PairLine.model_validate(body)
     except ValidationError as error:
         faults = {str(fault["loc"][0]): fault["msg"] for fault in reversed(error.errors())}
         listed = (f"{key}: {text.removeprefix('Value error, ')}" for key, text in faults.items())

@@ -4,6 +4,7 @@ A finding stays one where formatting fails, readers see syntax, or a value or li
 both texts are stripped of harmless differences and go through the gate again.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,9 +16,9 @@ from glossline.translation import gate
 from glossline.translation.gate.icu import render
 from glossline.translation.gate.scan import TEXT, ScannedText, prose, scan
 from glossline_cli.locales.check.harmless import stripped
-from glossline_cli.locales.check.usage import Usage, placeholders
-from glossline_cli.locales.formats.catalog import Catalog, TextSlot
-from glossline_cli.locales.sync.pairs import Pair
+from glossline_cli.locales.check.usage import PlaceholderUsage, placeholders
+from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage
+from glossline_cli.locales.sync.pairs import TranslationPair
 
 # Translators rewrap lines, give examples a local address, shorten, and borrow words.
 _MATTERS_OF_LAYOUT = {"whitespace", "line_breaks", "markdown", "link", "escaped", "wrapped"}
@@ -25,34 +26,42 @@ _MATTERS_OF_FACT = {"url", "email", "code", "date_pattern"}
 _MATTERS_OF_WORDING = {"empty", "runaway", "truncated", "wrong_script"}
 _SYNTAX = ("placeholder_", "tag_", "icu_", "entity", "bad_character", "json")
 
-_COUNT_OF_LIST = regex.compile(r"\{(?:count|n)\}|%count%|:count$")  # vue-i18n, Symfony, Laravel
+# The number that chooses among forms with `|` between them.
+_COUNT_OF_LIST = re.compile(r"\{(?:count|n)\}|%count%|:count$")  # vue-i18n, Symfony, Laravel
 # The "s" of `%d file%s`. An unnumbered one must be the last, or the next would take its value.
 _ENDING = regex.compile(r"(?<=\b[a-z]{3,20})(?:%[s@](?!.*%)|%\d\$[s@]|%?\{+\w+\}+)(?!\w)", regex.S)
 _OWN_FORM = regex.compile(r"\b(?:two|few|many)\s*\{")
 _EMPTY_ONE = regex.compile(r"\bone \{\}")
 
 
-def chosen(
-    findings: Sequence[Finding], pair: Pair, catalog: Catalog, usage: Usage
+def possible_choices(
+    findings: Sequence[Finding], pair: TranslationPair, catalog: Catalog, usage: PlaceholderUsage
 ) -> list[Finding]:
     """The findings that may be the translator's choice."""
-    assert pair.slot
-    if pair.slot.is_adaptable:
+    message = pair.message
+    assert message
+    if message.is_adaptable:
         return list(findings)
+    harmless: set[str] = set()
     codes = _syntax_codes(findings)
-    is_gettext = pair.slot.key_holds_source
-    if codes and is_gettext and not pair.slot.plural and catalog.fault(pair.slot, pair.target):
-        codes = set()  # msgfmt refuses it.
-    left = _faults_left(pair, pair.slot, usage) if codes else set()
-    harmless = codes - left if left <= codes else set()
-    return [f for f in findings if f.code in harmless or _is_wording(f, pair)]
+    if codes and not _msgfmt_refuses(pair.target, message, catalog):
+        remaining = _faults_left(pair, message, usage)
+        if remaining <= codes:  # A fault that only stripping brings out excuses nothing.
+            harmless = codes - remaining
+    return [
+        finding for finding in findings if finding.code in harmless or _is_wording(finding, pair)
+    ]
+
+
+def _msgfmt_refuses(text: str, message: CatalogMessage, catalog: Catalog) -> bool:
+    return message.key_holds_source and not message.plural and bool(catalog.fault(message, text))
 
 
 def _syntax_codes(findings: Sequence[Finding]) -> set[str]:
     return {finding.code for finding in findings if finding.code.startswith(_SYNTAX)}
 
 
-def _is_wording(finding: Finding, pair: Pair) -> bool:
+def _is_wording(finding: Finding, pair: TranslationPair) -> bool:
     if finding.code == "plural_category":
         # Whoever wrote `few` knows the language's forms, and lets `other` serve for the rest.
         is_adapted = _OWN_FORM.search(pair.target) or ("=1" in pair.source and "=1" in pair.target)
@@ -61,20 +70,29 @@ def _is_wording(finding: Finding, pair: Pair) -> bool:
 
 
 def _inflects_by_number(text: str) -> bool:
-    """`other` serves in a wording such as "Files: #", and in a heading that shows no number."""
-    message = scan(text)
-    shown = _shown(message)
-    counted = (c for c in message.choices if "one" in c.branches and f"{{{c.name}}}" in shown)
-    return any(
-        len({prose(render(message, {(c.name, c.kind): key})) for key in ("one", "other")}) > 1
-        for c in counted
-    )
+    """Whether the words around a shown number differ between `one` and `other`.
+
+    If they do not, as in "Files: #", `other` can serve for every number.
+    """
+    scanned = scan(text)
+    shown = _shown(scanned)
+    for choice in scanned.choices:
+        if "one" in choice.branches and f"{{{choice.name}}}" in shown:
+            singular = prose(render(scanned, {(choice.name, choice.kind): "one"}))
+            plural = prose(render(scanned, {(choice.name, choice.kind): "other"}))
+            if singular != plural:
+                return True
+    return False
 
 
-def _faults_left(pair: Pair, slot: TextSlot, usage: Usage) -> set[str]:
-    source, target, language = _source_of_form(pair, slot), pair.target, pair.target_lang
-    if plural_numbers(parse_language(language), False).get("one", frozenset()) <= {0, 1}:
-        # French `one` is also for 0, which many texts are never shown with.
+def _faults_left(
+    pair: TranslationPair, message: CatalogMessage, usage: PlaceholderUsage
+) -> set[str]:
+    """The codes of the syntax faults that remain once all that is harmless is taken out."""
+    source, target, language = _source_of_form(pair, message), pair.target, pair.target_lang
+    numbers_of_one = plural_numbers(parse_language(language), False).get("one", frozenset())
+    if numbers_of_one <= {0, 1}:
+        # French `one` is also for 0, but many texts never show 0. So it is judged like English.
         language = "en"
         if "=1" in target:
             target = _EMPTY_ONE.sub("", target)  # Some tools add it, and `=1` hides it.
@@ -90,13 +108,13 @@ def _faults_left(pair: Pair, slot: TextSlot, usage: Usage) -> set[str]:
     if "placeholder_missing" in left and not faults(_ENDING.sub("", source), target):
         return set()
     if left & {"placeholder_added", "placeholder_missing"}:
-        return faults(*_without_excused(source, pair, slot, usage))
+        return faults(*_without_excused(source, pair, message, usage))
     return left
 
 
-def _source_of_form(pair: Pair, slot: TextSlot) -> str:
+def _source_of_form(pair: TranslationPair, message: CatalogMessage) -> str:
     """The source, without the number where the plural form may spell it out."""
-    if not (plural := slot.plural):
+    if not (plural := message.plural):
         return pair.source
     # Unless an application installs other rules, Rails uses `one` for 1 alone.
     is_rails_one = plural.form.category == "one" and "%{count}" in pair.source
@@ -105,43 +123,54 @@ def _source_of_form(pair: Pair, slot: TextSlot) -> str:
     return pair.source
 
 
-def _without_excused(source: str, pair: Pair, slot: TextSlot, usage: Usage) -> tuple[str, str]:
+def _without_excused(
+    source: str, pair: TranslationPair, message: CatalogMessage, usage: PlaceholderUsage
+) -> tuple[str, str]:
     """Both texts, without each placeholder that one of them may well have alone."""
-    target, plural = pair.target, slot.plural
-    ours, theirs = placeholders(source), placeholders(target)
-    counted_by = plural.counted_by if plural else _COUNT_OF_LIST if "|" in target else None
+    target, plural = pair.target, message.plural
+    in_source, in_target = placeholders(source), placeholders(target)
+    counted_by = plural.counted_by if plural else None
+    if not plural and "|" in target:
+        counted_by = _COUNT_OF_LIST
     in_other_forms = placeholders(f"{plural.nearest} {plural.general}") if plural else set()
     added = {
         name
-        for name in theirs - ours
+        for name in in_target - in_source
         if (counted_by and counted_by.match(name))  # It chooses the form, so it is always passed.
         or (name in in_other_forms and not _is_unnumbered(name))
-        or usage.is_probably_passed(name, slot, pair.target_lang)
+        or usage.is_probably_passed(name, message, pair.target_lang)
     }
-    lost = ours - theirs
+    lost = in_source - in_target
     if added:
         # One name in another's place is a slip, unless it shows the number in another way.
         is_number = counted_by and len(lost) == 1 and any(map(counted_by.match, lost | added))
         omitted = lost if is_number else set()
-    elif theirs and any(map(_is_unnumbered, lost)):
+    elif in_target and any(map(_is_unnumbered, lost)):
         omitted = set()  # The others would take its value.
     elif plural and plural.form.numbers == (0,):
         omitted = lost  # "Nobody commented" names nobody.
-    elif len(lost) == 1 and _is_spelled_out(min(lost), pair, slot, usage):
+    elif len(lost) == 1 and _is_spelled_out(min(lost), pair, message, usage):
         omitted = lost
     else:
-        omitted = {name for name in lost if usage.is_often_omitted(name, slot, pair.target_lang)}
+        omitted = {name for name in lost if usage.is_often_omitted(name, message, pair.target_lang)}
     return _without(source, omitted), _without(target, added)
 
 
-def _is_spelled_out(placeholder: str, pair: Pair, slot: TextSlot, usage: Usage) -> bool:
+def _is_spelled_out(
+    placeholder: str, pair: TranslationPair, message: CatalogMessage, usage: PlaceholderUsage
+) -> bool:
     # In "%1$d day, %2$d hours", either number may be the one that chose the form.
-    if slot.plural and slot.plural.form.is_single and placeholder.endswith(("$d", "$,d", "$lld")):
+    if (
+        message.plural
+        and message.plural.form.is_single
+        and placeholder.endswith(("$d", "$,d", "$lld"))
+    ):
         return True
-    return usage.is_written_out(placeholder, slot, pair.target)
+    return usage.is_written_out(placeholder, message, pair.target)
 
 
 def _is_unnumbered(placeholder: str) -> bool:
+    """Whether it takes its value by its position, as `%s` and `{}` do."""
     return bool(regex.fullmatch(r"%[^\s$({%]+|\{\}", placeholder))
 
 
@@ -152,17 +181,22 @@ def _without(text: str, names: set[str]) -> str:
 
 
 def _has_same_arguments(source: str, target: str) -> bool:
-    """An ICU message may branch less or more than its source, on the same values and keys."""
-    ours, theirs = map(scan, stripped(source, target))
-    keys = {(choice.name, key) for choice in ours.choices for key in choice.branches}
-    counts = {choice.name for choice in ours.choices if choice.kind != "select"}
-    return _shown(ours) == _shown(theirs) and all(
-        all((choice.name, key) in keys for key in choice.branches)
-        if choice.kind == "select"
-        else choice.name in counts or f"{{{choice.name}}}" in _shown(ours)
-        for choice in theirs.choices
-    )
+    """Whether an ICU translation uses only its source's values and keys, however it branches."""
+    original, translation = map(scan, stripped(source, target))
+    shown = _shown(original)
+    if shown != _shown(translation):
+        return False
+    keys = {(choice.name, key) for choice in original.choices for key in choice.branches}
+    numbers = {choice.name for choice in original.choices if choice.kind != "select"}
+    for choice in translation.choices:
+        if choice.kind == "select":
+            if any((choice.name, key) not in keys for key in choice.branches):
+                return False
+        elif choice.name not in numbers and f"{{{choice.name}}}" not in shown:
+            return False
+    return True
 
 
-def _shown(message: ScannedText) -> set[str]:
-    return {span.text for span in message.spans if span.kind not in (TEXT, "icu")}
+def _shown(scanned: ScannedText) -> set[str]:
+    """The placeholders and tags that a text shows."""
+    return {span.text for span in scanned.spans if span.kind not in (TEXT, "icu")}

@@ -11,7 +11,7 @@ from glossline_cli.locales.check.baseline import Baseline
 from glossline_cli.locales.check.checking import Checked
 from glossline_cli.terminal import console
 
-_PLACE = re.compile(r"(.+?), line (\d+): ")
+_FILE_AND_LINE = re.compile(r"(.+?), line (\d+): ")  # how an error about a file begins
 
 
 @dataclass(slots=True)
@@ -26,11 +26,15 @@ class CheckReport:
 
     def add(self, checked: Checked, verdict: Verdict) -> None:
         self.total += 1
-        self.broken += bool(verdict.findings)
-        self.doubted += bool(verdict.doubts)
+        if verdict.findings:
+            self.broken += 1
+        if verdict.doubts:
+            self.doubted += 1
         if self.as_json:
-            findings = [{"code": f.code, "message": f.message} for f in verdict.findings]
-            doubts = [{"code": d.code, "message": d.message} for d in verdict.doubts]
+            findings = [
+                {"code": fault.code, "message": fault.message} for fault in verdict.findings
+            ]
+            doubts = [{"code": fault.code, "message": fault.message} for fault in verdict.doubts]
             console.emit({"findings": findings, "doubts": doubts, "location": checked.location})
             return
         for finding in verdict.findings:
@@ -44,7 +48,7 @@ class CheckReport:
     def add_unusable(self, error: Invalid) -> None:
         self.unusable += 1
         console.note(f"glossline: {error.message}")
-        if not self.as_json and (place := _PLACE.match(error.message)):
+        if not self.as_json and (place := _FILE_AND_LINE.match(error.message)):
             cause = error.message[place.end() :]
             self._annotate("error", Path(place[1]), int(place[2]), error.code, cause)
 
@@ -62,7 +66,8 @@ class CheckReport:
         if self.unusable:
             parts.append(f"{console.counted(self.unusable, 'catalog')} not read")
         console.note(", ".join(parts) + ".")
-        return int(bool(self.broken or self.unusable or (self.strict and self.doubted)))
+        has_failed = self.broken or self.unusable or (self.strict and self.doubted)
+        return 1 if has_failed else 0
 
     def _annotate(self, level: str, path: Path, line: int, code: str, message: str) -> None:
         if self.github:
@@ -72,4 +77,5 @@ class CheckReport:
 
 
 def _escaped(text: str, more: str = "") -> str:
-    return re.sub(f"[%\r\n{more}]", lambda mark: f"%{ord(mark[0]):02X}", text)
+    """The text with `%`, line breaks and `more` percent-encoded, as GitHub's commands need."""
+    return re.sub(f"[%\r\n{more}]", lambda match: f"%{ord(match[0]):02X}", text)

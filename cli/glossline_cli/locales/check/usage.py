@@ -6,88 +6,95 @@ from functools import cached_property
 from typing import NamedTuple
 
 from glossline.text.languages import PLURAL_CATEGORIES, parse_language
-from glossline_cli.locales.discovery.jobs import Job
+from glossline_cli.locales.discovery.jobs import CatalogJob
 from glossline_cli.locales.discovery.keys import dotted
-from glossline_cli.locales.formats.catalog import TextSlot
+from glossline_cli.locales.formats.catalog import CatalogMessage
 from glossline_cli.locales.formats.plurals import PLACEHOLDER
-from glossline_cli.locales.sync.targets import Opened, open_targets
+from glossline_cli.locales.sync.targets import OpenTarget, open_targets
 
-LANGUAGES_THAT_OMIT = 3
-USES_OF_A_NAME = 3
+LANGUAGES_THAT_OMIT = 3  # so many other languages excuse a lost placeholder
+USES_OF_A_NAME = 3  # so many uses with a capital make a word a name
 
-_NAMED = re.compile(r"%[^\W\d]\w+%|(?<![\w:/]):[a-z]\w+")
+_NAMED = re.compile(r"%[^\W\d]\w+%|(?<![\w:/]):[a-z]\w+")  # Symfony's %name%, Laravel's :name
 _PLACEHOLDER = re.compile(f"{_NAMED.pattern}|{PLACEHOLDER.pattern}")
-_WITH_NOUN = re.compile(rf"(?:{_PLACEHOLDER.pattern}) \w+")
+_WITH_NOUN = re.compile(rf"(?:{_PLACEHOLDER.pattern}) \w+")  # `%d days`
 _WORD = re.compile(r"[^\W\d]{3,}")
-_LINK = re.compile(r"\$t\(([^(),]+)(?:,[^()]*)?\)")
+_HAS_A_NAME = re.compile(r"[^\W\d]\w|\{[^\W\d]")  # `%{user}` and `{n}`, but not `%s`
+_CAPITALISED_IN_SENTENCE = re.compile(r"(?<=[a-z] )[A-Z][a-z]\w+")
+_LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z]+(?![./]?\w)")  # but not in `hatbox.example`
+_LINK = re.compile(r"\$t\(([^(),]+)(?:,[^()]*)?\)")  # i18next's `$t(key, options)`
 _VALUE = re.compile(r"\{\{[^{}]+\}\}")
-_FORM = re.compile(rf"_(?:{'|'.join(PLURAL_CATEGORIES)})$")
+_PLURAL_SUFFIX = re.compile(rf"_(?:{'|'.join(PLURAL_CATEGORIES)})$")
 _RAISES_IF_NOT_PASSED = ("%{", "%(")  # Ruby and Python. Others show the name, or nothing.
 
 
-class _Habits(NamedTuple):
+class _AcrossLanguages(NamedTuple):
     adding: dict[tuple[str, str], set[str]]
     """For a text's group and a placeholder, the languages that add it."""
     omitting: dict[tuple[str, str], set[str]]
+    """For a text's key and a placeholder, the languages that leave it out."""
     nearby: set[tuple[str, str]]
     """Each parent key, with each placeholder of the source's texts under it."""
 
 
-class Usage:
-    """Reads every language of the source when first asked, whichever of them are being checked."""
+class PlaceholderUsage:
+    """Evidence on one source's placeholders, from all its languages, checked or not."""
 
-    def __init__(self, target: Opened) -> None:
+    def __init__(self, target: OpenTarget) -> None:
         self.source = target.source
-        self._slots = target.catalog.slots
-        self._texts = [slot.source for slot in self._slots]
+        self._messages = target.catalog.messages
+        self._texts = [message.source for message in self._messages]
 
-    def is_probably_passed(self, placeholder: str, slot: TextSlot, language: str) -> bool:
+    def is_probably_passed(self, placeholder: str, message: CatalogMessage, language: str) -> bool:
         """Whether another language also adds it to this text.
 
         Old translations agree too, after the source has lost a placeholder. Where that would be a
         crash, a neighbouring text of the source must still use the name.
         """
-        is_named = re.search(r"[^\W\d]\w|\{[^\W\d]", placeholder)
-        if slot.key_holds_source or not (is_named or placeholder == "{0}"):
+        is_named = _HAS_A_NAME.search(placeholder)
+        if message.key_holds_source or not (is_named or placeholder == "{0}"):
             return False
-        if placeholder.startswith(_RAISES_IF_NOT_PASSED) and (
-            (_parent(slot), placeholder) not in self._habits.nearby
-        ):
+        usage = self._across_languages
+        would_crash = placeholder.startswith(_RAISES_IF_NOT_PASSED)
+        if would_crash and (_parent(message), placeholder) not in usage.nearby:
             return False
-        return bool(_others(self._habits.adding[slot.group, placeholder], language))
+        return bool(_others(usage.adding[message.group, placeholder], language))
 
-    def is_written_out(self, placeholder: str, slot: TextSlot, text: str) -> bool:
+    def is_written_out(self, placeholder: str, message: CatalogMessage, text: str) -> bool:
         """Whether words probably say its value: the 1 of a singular, or the product's name.
 
         `%d day` is a singular if the source also has `%d days`.
         """
-        own = (found for found in _WITH_NOUN.findall(slot.source) if found.startswith(placeholder))
-        if not slot.plural and any(f"{found}s" in self._with_nouns for found in own):
-            return True
-        return any(word in self._names and word not in slot.source for word in _WORD.findall(text))
+        if not message.plural:
+            for phrase in _WITH_NOUN.findall(message.source):
+                if phrase.startswith(placeholder) and f"{phrase}s" in self._with_nouns:
+                    return True
+        return any(
+            word in self._names and word not in message.source for word in _WORD.findall(text)
+        )
 
-    def is_often_omitted(self, placeholder: str, slot: TextSlot, language: str) -> bool:
+    def is_often_omitted(self, placeholder: str, message: CatalogMessage, language: str) -> bool:
         """Whether several other languages do without it, as when the source gained it later."""
-        if slot.key_holds_source:
+        if message.key_holds_source:
             return False
-        others = _others(self._habits.omitting[slot.key, placeholder], language)
+        others = _others(self._across_languages.omitting[message.key, placeholder], language)
         return len(others) >= LANGUAGES_THAT_OMIT
 
     def without_links(self, text: str) -> str:
-        """i18next's `$t(hat_one)` is words of another text, which grammar may choose or replace.
+        """The text without i18next's links, such as `$t(hat_one)`, which a translator may replace.
 
-        The values that it passes on stay, and so does a link to a key that does not exist.
+        The values that a link passes on stay, and so does a link to a key that does not exist.
         """
 
         def values(link: re.Match[str]) -> str:
-            is_known = _FORM.sub("", link[1].strip()) in self._keys
+            is_known = _PLURAL_SUFFIX.sub("", link[1].strip()) in self._keys
             return " ".join(["", *_VALUE.findall(link[0]), ""]) if is_known else link[0]
 
         return _LINK.sub(values, text)
 
     @cached_property
     def _keys(self) -> set[str]:
-        return {_FORM.sub("", dotted(slot.key)) for slot in self._slots}
+        return {_PLURAL_SUFFIX.sub("", dotted(message.key)) for message in self._messages}
 
     @cached_property
     def _with_nouns(self) -> set[str]:
@@ -97,38 +104,39 @@ class Usage:
     def _names(self) -> set[str]:
         """The words that the source writes like `HatBox`, or never without a capital."""
         text = "\n".join(self._texts)
-        uses = Counter(re.findall(r"(?<=[a-z] )[A-Z][a-z]\w+", text))
-        words = set(re.findall(r"(?<!\S)[a-z]+(?![./]?\w)", text))
+        uses = Counter(_CAPITALISED_IN_SENTENCE.findall(text))
+        words = set(_LOWER_CASE_WORD.findall(text))
         common = (word for word, count in uses.items() if count >= USES_OF_A_NAME)
         return {word for word in common if not word.istitle() or word.lower() not in words}
 
     @cached_property
-    def _habits(self) -> _Habits:
-        habits = _Habits(defaultdict(set), defaultdict(set), set())
-        job = Job(self.source.path, self.source.settings, likely=self.source.language)
+    def _across_languages(self) -> _AcrossLanguages:
+        usage = _AcrossLanguages(defaultdict(set), defaultdict(set), set())
+        job = CatalogJob(self.source.path, self.source.settings, likely=self.source.language)
         job = job.only(self.source.existing_languages())
         for target in open_targets([job], on_error=lambda _: None):
             code = parse_language(target.language).code
-            for slot in target.slots():
-                if not slot.value or slot.fuzzy:
+            for message in target.messages():
+                if not message.value or message.fuzzy:
                     continue
-                ours, theirs = placeholders(slot.source), placeholders(slot.value)
-                habits.nearby.update((_parent(slot), name) for name in ours)
-                for name in theirs - ours:
-                    habits.adding[slot.group, name].add(code)
-                for name in ours - theirs if theirs < ours else ():
-                    habits.omitting[slot.key, name].add(code)
-        return habits
+                in_source, in_target = placeholders(message.source), placeholders(message.value)
+                usage.nearby.update((_parent(message), name) for name in in_source)
+                for name in in_target - in_source:
+                    usage.adding[message.group, name].add(code)
+                if in_target < in_source:
+                    for name in in_source - in_target:
+                        usage.omitting[message.key, name].add(code)
+        return usage
 
 
 def placeholders(text: str) -> set[str]:
     return set(_PLACEHOLDER.findall(text)) - {"%%"}
 
 
-def _parent(slot: TextSlot) -> str:
-    return dotted(slot.group).rpartition(".")[0]
+def _parent(message: CatalogMessage) -> str:
+    return dotted(message.group).rpartition(".")[0]
 
 
 def _others(codes: set[str], language: str) -> set[str]:
-    """de-CH was probably copied from de, so it is no second witness."""
+    """The codes of other languages. de does not count for de-CH, which may be copied from it."""
     return codes - {parse_language(language).code}

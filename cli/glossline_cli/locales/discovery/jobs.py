@@ -1,6 +1,7 @@
 """Finding the source catalogs in a folder or a glob, and the settings that apply to each."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,7 +13,8 @@ from glossline.config.root import Config
 from glossline.errors import Invalid
 from glossline.text.languages import AUTO
 from glossline_cli.locales.discovery.sources import USUAL_SOURCE, Source, open_source
-from glossline_cli.locales.formats.catalog import Format, Holds, read_bytes
+from glossline_cli.locales.formats.catalog import CatalogFormat, Holds
+from glossline_cli.locales.formats.file_text import read_bytes
 from glossline_cli.locales.formats.layouts import Layout, is_language, split_tag
 from glossline_cli.locales.formats.pages.layouts import is_page
 from glossline_cli.locales.formats.table import format_of, is_catalog
@@ -28,7 +30,7 @@ def fail(error: Invalid) -> None:
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class CatalogJob:
     """A source catalog, with the settings that apply to it."""
 
     path: Path
@@ -42,172 +44,202 @@ class Job:
     likely: str | None = None
     """The source language that it was found by. `from` overrides it."""
 
-    def only(self, languages: Sequence[str]) -> "Job":
-        return self.but(languages=tuple(languages))
+    def only(self, languages: Sequence[str]) -> "CatalogJob":
+        return self.with_settings(languages=tuple(languages))
 
-    def but(self, **settings: Any) -> "Job":
+    def with_settings(self, **settings: Any) -> "CatalogJob":
         return replace(self, settings=self.settings.model_copy(update=settings))
 
-    def for_file(self, path: Path) -> "Job | None":
+    def for_file(self, path: Path) -> "CatalogJob | None":
         """This job in one language alone, if the file holds its translation into that language."""
         if path.suffix.lower() not in format_of(self.path).suffixes or self.is_own_target:
             return None
-        layout, _ = _locate(self.path, self.settings.source_language or self.likely or USUAL_SOURCE)
+        layout = _layout_of(self.path, self.settings.source_language or self.likely or USUAL_SOURCE)
         if self.settings.out:
             layout = Layout.of_pattern(self.settings.out.replace("{name}", self.path.name))
         if not layout or path.resolve() == self.path.resolve():
             return None
         layout = layout.named(self.settings.names)
-        names = (n for n in layout.existing() if layout.path(n).resolve() == path.resolve())
-        return next((self.only([layout.tag(name) or name]) for name in names), None)
+        for name in layout.existing():
+            if layout.path(name).resolve() == path.resolve():
+                return self.only([layout.tag(name) or name])
+        return None
 
     def open(self) -> Source:
         return open_source(self.path, self.settings, self.likely)
 
     def languages(self, source: Source) -> Sequence[str]:
-        if not self.is_own_target:
-            own = source.languages_within() if source.is_translation else ()
-            existing = (*own, *self.existing, *source.existing_languages())
-            if found := self.settings.languages or existing:
-                return found
-            # A translated README says nothing about the CHANGELOG beside it.
-            return (not is_page(self.path) and _languages_beside(source)) or self.usual
+        """The target languages: those that are listed, that exist, or that its neighbours have."""
+        if self.is_own_target:
+            return self._languages_without_template(source)
+        own = source.languages_within() if source.is_translation else ()
+        existing = (*own, *self.existing, *source.existing_languages())
+        if self.settings.languages or existing:
+            return self.settings.languages or existing
+        if is_page(self.path):
+            return self.usual  # A translated README says nothing about the CHANGELOG beside it.
+        return _languages_beside(source) or self.usual
+
+    def _languages_without_template(self, source: Source) -> list[str]:
+        """Its own language, and new ones if it comes first and so is their template."""
         wanted = self.settings.languages
         [language] = source.languages_within()
-        # With no template, the first of the translations serves as one for new languages.
         new = [tag for tag in wanted if source.is_first_without(tag)]
         is_wanted = not wanted or any(is_language(language, tag) for tag in wanted)
         return [language, *new] if is_wanted and language != source.language else new
 
 
-def configured_jobs(config: Config, folder: Path, on_error: OnError) -> list[Job]:
+def configured_jobs(config: Config, folder: Path, on_error: OnError) -> list[CatalogJob]:
     """The jobs that `catalogs` lists. The first entry that covers a file applies to it."""
-    jobs: dict[Path, Job] = {}
+    jobs: dict[Path, CatalogJob] = {}
     likely = USUAL_SOURCE if config.default_language == AUTO else config.default_language
     for entry in config.catalogs:
         language = entry.source_language or likely
         pattern = entry.path.replace("{lang}", entry.names.get(language, language))
         matches = [folder / pattern] if (folder / pattern).exists() else _matches(pattern, folder)
-        settings = entry.model_copy(update={"out": entry.out and str(folder / entry.out)})
-        found = find_jobs(matches, settings, language)
-        if not found:
+        out = str(folder / entry.out) if entry.out else entry.out
+        settings = entry.model_copy(update={"out": out})
+        its_jobs = find_jobs(matches, settings, language)
+        if not its_jobs:
             problem = f"catalogs: {entry.path} holds no source catalog in {language}"
             on_error(Invalid("no_catalog", f"{problem}; check the path, or set `from`."))
-        for job in found:
+        for job in its_jobs:
             jobs.setdefault(job.path.resolve(), job)
-    usual = {tag: None for job in jobs.values() for tag in job.settings.languages or job.existing}
-    return [replace(job, usual=tuple(usual)) for job in jobs.values()]
+    tags = (tag for job in jobs.values() for tag in job.settings.languages or job.existing)
+    usual = tuple(dict.fromkeys(tags))
+    return [replace(job, usual=usual) for job in jobs.values()]
 
 
 def _languages_beside(source: Source) -> Sequence[str]:
-    """Those of en.yml for devise.en.yml, and those of values/strings.xml for values/arrays.xml."""
-    if not (layout := source.layout):
+    """The languages of the catalogs beside a source: those of en.yml for devise.en.yml."""
+    layout = source.layout
+    if not layout:
         return ()
-    if "/" in layout.rest:
-        folders = {name: layout.path(name).parent for name in layout.names() if layout.tag(name)}
-        # The source's side shows what a file is, since a translation may still be empty.
-        is_text = cache(
-            lambda name: (file := source.path.with_name(name)).is_file() and is_catalog(file)
-        )
-        names = [
-            n for n, folder in folders.items() if any(is_text(f.name) for f in folder.glob("*"))
-        ]
+
+    @cache
+    def is_source_catalog(file_name: str) -> bool:
+        """The source's side shows what a file is, since a translation may still be empty."""
+        file = source.path.with_name(file_name)
+        return file.is_file() and is_catalog(file)
+
+    names = []
+    if layout.has_language_folders:
+        for name in filter(layout.tag, layout.names()):
+            files = layout.path(name).parent.glob("*")
+            if any(is_source_catalog(file.name) for file in files):
+                names.append(name)
     else:
         stems = {path.stem for path in layout.folder.glob(f"*{layout.rest}")}
-        own = source.own_language or ""
-        # Only its source shows that how_to.json is no translation.
-        names = [n for p, n in map(split_tag, sorted(stems)) if n and {p + own, p[:-1]} & stems]
+        for prefix, name in map(split_tag, sorted(stems)):
+            # A translation has a source. how_to.json is none without how_en.json or how.json.
+            tagged, untagged = prefix + (source.own_language or ""), prefix[:-1]
+            if name and (tagged in stems or untagged in stems):
+                names.append(name)
     tags = (layout.tag(name) or name for name in names)
     return [tag for tag in tags if not is_language(tag, source.language)]
 
 
 def _matches(pattern: str, folder: Path) -> list[Path]:
+    """The folders and catalogs that match a glob. Skipped folders count only if it names them."""
     anchor = Path(pattern).anchor
-    found = sorted((folder / anchor).glob(pattern.removeprefix(anchor)))
+    skipped = _SKIPPED_FOLDERS - set((folder / pattern).parts)
+    asks_for_pages = ".m" in Path(pattern).name  # as `*.md` and `*.mdx` do
+    matches = sorted((folder / anchor).glob(pattern.removeprefix(anchor)))
+    matches = [path for path in matches if skipped.isdisjoint(path.parts)]
     return [
-        match
-        for match in found
-        if _SKIPPED_FOLDERS.isdisjoint(set(match.parts) - set((folder / pattern).parts))
-        if match.is_dir() or is_catalog(match) or (is_page(match) and ".m" in Path(pattern).name)
+        path
+        for path in matches
+        if path.is_dir() or is_catalog(path) or (asks_for_pages and is_page(path))
     ]
 
 
-def jobs_at(path: Path, settings: CatalogConfig, language: str) -> list[Job]:
+def jobs_at(path: Path, settings: CatalogConfig, language: str) -> list[CatalogJob]:
     """The jobs of a folder or a source. For a translation, its source's, in its language alone."""
     if path.is_dir():
         return find_jobs([path], settings, language)
-    read_bytes(path)
+    read_bytes(path)  # A file that cannot be read is refused here.
     jobs = find_jobs([path], settings, language)
     return [job.for_file(path) or job for job in jobs]
 
 
-def find_jobs(paths: Sequence[Path], settings: CatalogConfig, language: str) -> list[Job]:
+def find_jobs(paths: Sequence[Path], settings: CatalogConfig, language: str) -> list[CatalogJob]:
     """One job for each source among these files and folders, or behind a translation in them."""
     files = dict.fromkeys(file for path in paths for file in _files(path))
-    jobs: list[Job] = []
+    jobs: list[CatalogJob] = []
     covered: set[Path] = set()
     # A template goes first, since its translations do not lead back to it.
     for file in sorted(files, key=lambda file: file.suffix.lower() != ".pot"):
-        if file.resolve() not in covered and (found := _job(file, settings, language)):
-            job, its_files = found
-            if job.path.resolve() not in covered:
-                jobs.append(job)
-            covered.update(path.resolve() for path in its_files)
+        if file.resolve() in covered:
+            continue
+        job, its_files = _job(file, settings, language)
+        if job and job.path.resolve() not in covered:
+            jobs.append(job)
+        covered.update(path.resolve() for path in its_files)
     # A namespace that no language has yet is wanted in the languages of its neighbours.
-    by_folder: dict[tuple[Format, Path], dict[str, None]] = {}
-    shared = [by_folder.setdefault(_family(job, language), {}) for job in jobs]
-    for job, languages in zip(jobs, shared, strict=True):
-        languages.update(dict.fromkeys(job.existing))
-    pairs = zip(jobs, shared, strict=True)
-    jobs = [replace(job, existing=tuple(languages)) for job, languages in pairs]
+    families = {job.path: _family(job, language) for job in jobs}
+    languages: dict[tuple[CatalogFormat, Path], dict[str, None]] = defaultdict(dict)
+    for job in jobs:
+        languages[families[job.path]].update(dict.fromkeys(job.existing))
+    jobs = [replace(job, existing=tuple(languages[families[job.path]])) for job in jobs]
     return sorted(jobs, key=lambda job: job.path)
 
 
-def _family(job: Job, language: str) -> tuple[Format, Path]:
-    """Equal for the namespaces of one application: en/common.json and en/shop.json."""
-    layout, _ = _locate(job.path, language)
-    has_language_folder = layout is not None and "/" in layout.rest
-    folder = layout.folder if layout and has_language_folder else job.path
+def _family(job: CatalogJob, language: str) -> tuple[CatalogFormat, Path]:
+    """A value that the namespaces of one application share: en/common.json and en/shop.json."""
+    layout = _layout_of(job.path, language)
+    folder = layout.folder if layout and layout.has_language_folders else job.path
     return format_of(job.path), folder
 
 
 def files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(n for n in folders if n[0] != "." and n not in _SKIPPED_FOLDERS)
+        folders[:] = sorted(filter(_is_searched, folders))
         yield from (Path(parent, name) for name in sorted(names))
 
 
+def _is_searched(folder_name: str) -> bool:
+    return not folder_name.startswith(".") and folder_name not in _SKIPPED_FOLDERS
+
+
 def _files(path: Path) -> list[Path]:
+    """The file itself, or the catalogs under a folder."""
     if not path.is_dir():
-        format_of(path)
+        format_of(path)  # It refuses a file that is no catalog.
         return [path]
     files = list(files_under(path))
     catalogs = list(filter(is_catalog, files))
+    if all(map(is_page, catalogs)):
+        return list(filter(is_page, files))
     # Beside an application's catalogs, a page with no translation is a README or the like.
-    return list(filter(is_page, files)) if all(map(is_page, catalogs)) else catalogs
+    return catalogs
 
 
-def _locate(file: Path, language: str) -> tuple[Layout | None, str]:
-    row = format_of(file)
-    return (row.holds is not Holds.ALL and row.locate(file, language)) or (None, "")
+def _layout_of(file: Path, language: str) -> Layout | None:
+    file_format = format_of(file)
+    if file_format.holds is Holds.ALL:
+        return None
+    located = file_format.locate(file, language)
+    return located.layout if located else None
 
 
-def _job(file: Path, settings: CatalogConfig, language: str) -> tuple[Job, list[Path]] | None:
-    """The job that a file belongs to, and all of that job's files."""
+def _job(
+    file: Path, settings: CatalogConfig, language: str
+) -> tuple[CatalogJob | None, list[Path]]:
+    """The job that a file belongs to, if any, and all of that job's files."""
     holds = format_of(file).holds
     if holds is Holds.ALL:
-        return Job(file, settings), [file]
+        return CatalogJob(file, settings), [file]
     if settings.out:
-        return Job(file, settings, likely=language), [file]
-    layout, _ = _locate(file, language)
-    layout = layout and layout.named(settings.names)
-    if layout and (source := _source_path(layout, language, holds)):
-        tags = tuple(layout.tags(but=source))
-        job = Job(source, settings, tags, likely=None if language == USUAL_SOURCE else language)
-        return job, [source, *map(layout.path, layout.existing())]
+        return CatalogJob(file, settings, likely=language), [file]
+    if layout := _layout_of(file, language):
+        layout = layout.named(settings.names)
+        if source := _source_path(layout, language, holds):
+            likely = None if language == USUAL_SOURCE else language
+            job = CatalogJob(source, settings, tuple(layout.tags(but=source)), likely=likely)
+            return job, [source, *map(layout.path, layout.existing())]
     if holds is Holds.PAIRS or (layout and _has_source_keys(file)):
-        return Job(file, settings, is_own_target=True, likely=language), [file]
-    return None
+        return CatalogJob(file, settings, is_own_target=True, likely=language), [file]
+    return None, []
 
 
 def _has_source_keys(file: Path) -> bool:
@@ -222,8 +254,9 @@ def _source_path(layout: Layout, language: str, holds: Holds) -> Path | None:
     if layout.untagged and layout.untagged.is_file():
         return layout.untagged
     names = [name for name in layout.existing() if is_language(layout.tag(name) or name, language)]
-    if (exact := layout.find(language)) in names:
+    exact = layout.find(language)
+    if exact in names:
         return layout.path(exact)
     if names and holds is Holds.TEXTS:
-        return layout.path(min(names, key=lambda name: not name.upper().endswith("US")))
+        return layout.path(max(names, key=lambda name: name.upper().endswith("US")))
     return None

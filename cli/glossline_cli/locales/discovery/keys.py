@@ -5,13 +5,15 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from glossline_cli.locales.formats.catalog import TextSlot
+from glossline_cli.locales.formats.catalog import CatalogMessage
 
-# `/month` follows a price, and `#add` is a hashtag.
 _FOR_A_PROGRAM = re.compile(
+    # A route, such as /help/billing. But `/month` follows a price.
     r"/(?!(?:s|sec|second|min|minute|h|hr|hour|day|night|wk|week|mo|month|yr|year"
     r"|user|seat|person|member|item|unit|piece|page)s?\Z)[a-z][a-z0-9_./#?=&-]*"
+    # A file, such as img/logo.png.
     r"|[\w@./-]+\.(?:png|jpe?g|gif|svg|webp|avif|ico|pdf|mp[34]|webm|css|woff2?)"
+    # A colour, such as #fa0 or #fff. But `#add` is a hashtag.
     r"|#(?:[0-9a-fA-F]{6}|[0-9a-fA-F]{8}|(?=.*\d|(.)\1\1)[0-9a-fA-F]{3})",
     re.ASCII,
 )
@@ -23,24 +25,26 @@ def is_for_a_program(text: str) -> bool:
 
 
 def dotted(key: str) -> str:
-    """A slot's key as an application writes it: `nav.home`."""
+    """A message's key as an application writes it: `nav.home`."""
     return key.replace("/", ".").replace("~1", "/").replace("~0", "~")
 
 
 @lru_cache(maxsize=64)
-def matcher(patterns: tuple[str, ...]) -> Callable[[TextSlot], bool]:
-    """A pattern names a key with all that is under it, or, as in gettext, a source text."""
+def matcher(patterns: tuple[str, ...]) -> Callable[[CatalogMessage], bool]:
+    """A test of whether any pattern names a message: its key, a parent key, or its msgid."""
     if not patterns:
-        return lambda slot: False
-    forms = (f"{p.replace('[', '[[]')}{below}" for p in patterns for below in ("", ".*"))
-    match = re.compile("|".join(map(fnmatch.translate, forms))).match
+        return lambda message: False
+    globs = [pattern.replace("[", "[[]") for pattern in patterns]  # A bracket is no wildcard.
+    globs += [f"{glob}.*" for glob in globs]
+    match = re.compile("|".join(map(fnmatch.translate, globs))).match
 
-    def matches(slot: TextSlot) -> bool:
-        names = [dotted(slot.key), slot.name or slot.key, slot.key]
-        if slot.plural:
-            names += (names[0].rpartition("_")[0], dotted(slot.group))
-        if slot.key_holds_source:
-            names.append(slot.source)
+    def matches(message: CatalogMessage) -> bool:
+        names = [dotted(message.key), message.name or message.key, message.key]
+        if message.plural:
+            stem, _, _ = dotted(message.key).rpartition("_")  # `files`, for `files_one`
+            names += [stem, dotted(message.group)]
+        if message.key_holds_source:
+            names.append(message.source)
         return any(map(match, names))
 
     return matches

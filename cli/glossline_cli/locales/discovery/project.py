@@ -11,8 +11,8 @@ from glossline.config.translation import TranslateConfig
 from glossline.errors import Invalid
 from glossline.text.languages import parse_language
 from glossline.translation.units import NO_TERMS
-from glossline_cli.locales.discovery.jobs import Job, configured_jobs, find_jobs, jobs_at
-from glossline_cli.locales.discovery.sources import USUAL_SOURCE, checked_tag
+from glossline_cli.locales.discovery.jobs import CatalogJob, configured_jobs, find_jobs, jobs_at
+from glossline_cli.locales.discovery.sources import USUAL_SOURCE, Source, checked_tag
 from glossline_cli.locales.formats.catalog import Holds
 from glossline_cli.locales.formats.pages.layouts import is_page, pages_folder
 from glossline_cli.locales.formats.table import format_of
@@ -29,6 +29,7 @@ class Project:
 
     @classmethod
     def open(cls, path: Path | None, type_name: str | None) -> "Project":
+        """The project of the named configuration, of this folder's, or of a parent folder's."""
         if not (path or DEFAULT_CONFIG.exists()) and (above := _config_above()):
             config = load_config(above)
             if config.catalogs:
@@ -38,15 +39,16 @@ class Project:
         return cls(load_config(path) if is_wanted else None, path.parent)
 
     def note(self, error: Invalid) -> None:
-        """A file that several languages share, such as the lock file, is named once."""
+        """Keep an error for the report, once: several languages may share a damaged file."""
         if all(error.message != known.message for known in self.errors):
             self.errors.append(error)
 
     def jobs(
         self, path: Path | None, language: str | None, out: str | None = None, *, is_source: bool
-    ) -> list[Job]:
-        """`is_source`: a file at `path` is the source, whatever its name suggests."""
-        language = language and checked_tag(language, "--from")
+    ) -> list[CatalogJob]:
+        """The jobs at `path`, or all configured ones. `is_source` takes a file as the source."""
+        if language:
+            checked_tag(language, "--from")
         if path is None:
             if not (self.config and self.config.catalogs):
                 fix = f"list `catalogs` in {DEFAULT_CONFIG}, as `glossline init` does"
@@ -60,14 +62,22 @@ class Project:
         within = [job for job in listed if job.path.resolve().is_relative_to(path.resolve())]
         plain = CatalogConfig(path=str(path)).model_copy(update=given)
         if is_source and not path.is_dir():
-            job = within[0] if within else Job(path, plain)
-            return [Job(path, job.settings, usual=job.usual, likely=job.likely).but(**given)]
+            job = within[0] if within else CatalogJob(path, plain)
+            return [
+                CatalogJob(path, job.settings, usual=job.usual, likely=job.likely).with_settings(
+                    **given
+                )
+            ]
         if within:
-            return [job.but(**given) for job in within]
-        own = () if path.is_dir() else filter(None, (job.for_file(path) for job in listed))
-        return [job.but(**given) for job in own] or jobs_at(path, plain, language or USUAL_SOURCE)
+            return [job.with_settings(**given) for job in within]
+        if not path.is_dir():
+            # The file may be a translation of a listed source.
+            narrowed_jobs = (job.for_file(path) for job in listed)
+            if jobs := [job.with_settings(**given) for job in narrowed_jobs if job]:
+                return jobs
+        return jobs_at(path, plain, language or USUAL_SOURCE)
 
-    def type_of(self, job: Job, asked: str | None) -> str | None:
+    def type_of(self, job: CatalogJob, asked: str | None) -> str | None:
         """The type whose settings apply: the one that is named, or else the only translated one."""
         if not self.config:
             return None
@@ -78,14 +88,18 @@ class Project:
         translated = [name for name, options in self.config.types.items() if options.translate]
         return translated[0] if len(translated) == 1 else None
 
-    def by_type(self, jobs: Sequence[Job], asked: str | None) -> dict[str | None, list[Job]]:
-        groups: dict[str | None, list[Job]] = {}
+    def by_type(
+        self, jobs: Sequence[CatalogJob], asked: str | None
+    ) -> dict[str | None, list[CatalogJob]]:
+        groups: dict[str | None, list[CatalogJob]] = {}
         for job in jobs:
             groups.setdefault(self.type_of(job, asked), []).append(job)
         return groups
 
     def terms(self, type_name: str | None) -> TranslateConfig:
-        return (self.config and type_name and self.config.type(type_name).translate) or NO_TERMS
+        if not self.config or not type_name:
+            return NO_TERMS
+        return self.config.type(type_name).translate or NO_TERMS
 
 
 def _config_above() -> Path | None:
@@ -100,29 +114,26 @@ def _config_above() -> Path | None:
     return None
 
 
-def narrowed(jobs: Sequence[Job], languages: Sequence[str]) -> list[Job]:
-    """Of the listed catalogs, one with `languages` of its own gains no other by `--to`."""
+def narrowed(jobs: Sequence[CatalogJob], languages: Sequence[str]) -> list[CatalogJob]:
+    """The listed jobs, in the languages of `--to`. One that lists `languages` gains no other."""
+    asked = {parse_language(tag) for tag in languages}
     kept = []
     for job in jobs:
-        own = job.settings.languages
-        wanted = [tag for tag in own if any(_means(asked, tag) for asked in languages)]
-        if wanted or not own:
-            kept.append(job.only(wanted or languages))
+        listed = job.settings.languages
+        wanted = [tag for tag in listed if parse_language(tag) in asked] if listed else languages
+        if wanted or not listed:
+            kept.append(job.only(wanted))
     if not kept:
         raise Invalid("usage", "--to names no language that `catalogs` lists; add it there.")
     return kept
 
 
-def _means(asked: str, tag: str) -> bool:
-    return parse_language(asked) == parse_language(tag)
-
-
 def found_catalogs(folder: Path) -> dict[str, Invalid | None]:
-    """The source catalogs under a folder, or the folders that hold many, as relative paths.
+    """What `init` lists: the sources under a folder, or folders that hold many, as relative paths.
 
-    An unreadable one has its error, and no folder stands for it.
+    A source that cannot be read comes with its error, and no folder stands for it.
     """
-    places: dict[Path, Path] = {}
+    listed_as: dict[Path, Path] = {}
     errors: dict[Path, Invalid] = {}
     jobs = find_jobs([folder], CatalogConfig(path=str(folder)), USUAL_SOURCE)
     androids = [job for job in jobs if job.path.name == "strings.xml"]
@@ -136,16 +147,33 @@ def found_catalogs(folder: Path) -> dict[str, Invalid | None]:
             errors[job.path] = error
             # With no translation beside it, a JSON or YAML file may be no catalog at all.
             if job.existing or format_of(job.path).holds is not Holds.TEXTS:
-                places[job.path] = job.path
+                listed_as[job.path] = job.path
             continue
-        layout = source.layout
-        is_tagged = bool(source.own_language or not layout or source.carries_sources)
         # README.md could be a source, but only a translation of it says that it is one.
-        if languages and layout and is_page(job.path) and not layout.prefix and not is_tagged:
-            places[job.path] = pages_folder(job.path, layout)
-        elif languages or is_tagged or job in untranslated_app:
-            is_one_of_many = layout and (job.is_own_target or (is_tagged and "/" in layout.rest))
-            places[job.path] = layout.folder if layout and is_one_of_many else job.path
-    spoiled = {parent for path in errors for parent in path.resolve().parents}
-    listed = (path if place.resolve() in spoiled else place for path, place in places.items())
-    return {Path(os.path.relpath(path, folder)).as_posix(): errors.get(path) for path in listed}
+        if languages or _is_plainly_a_catalog(source) or job in untranslated_app:
+            listed_as[job.path] = _path_to_list(job, source)
+    with_errors = {parent for path in errors for parent in path.resolve().parents}
+    catalogs = {}
+    for own_path, path in listed_as.items():
+        if path.resolve() in with_errors:
+            path = own_path
+        catalogs[Path(os.path.relpath(path, folder)).as_posix()] = errors.get(path)
+    return catalogs
+
+
+def _is_plainly_a_catalog(source: Source) -> bool:
+    """Whether its name or its format shows that, as those of en.json and shop.pot do."""
+    return bool(source.own_language) or source.layout is None or source.carries_sources
+
+
+def _path_to_list(job: CatalogJob, source: Source) -> Path:
+    """The folder that holds this source and its like, or else the source itself."""
+    layout = source.layout
+    if layout is None:
+        return job.path
+    is_plain = _is_plainly_a_catalog(source)
+    if is_page(job.path) and not layout.prefix and not is_plain:
+        return pages_folder(job.path, layout)
+    if job.is_own_target or (is_plain and layout.has_language_folders):
+        return layout.folder
+    return job.path

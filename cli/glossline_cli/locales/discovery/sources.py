@@ -11,12 +11,12 @@ from glossline.text.languages import parse_language
 from glossline_cli.files.columns import usual_case
 from glossline_cli.locales.formats.catalog import (
     Catalog,
-    Document,
-    Format,
+    CatalogFormat,
     Holds,
-    Target,
-    read_bytes,
+    ParsedFile,
+    TargetFile,
 )
+from glossline_cli.locales.formats.file_text import read_bytes
 from glossline_cli.locales.formats.layouts import PLAIN, Layout, is_language
 from glossline_cli.locales.formats.table import format_of
 
@@ -26,9 +26,11 @@ USUAL_SOURCE = "en"
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """A source catalog that has been read, with its language and the layout of its targets."""
+
     path: Path
-    format: Format
-    document: Document
+    format: CatalogFormat
+    document: ParsedFile
     language: str  # of the texts to translate
     own_language: str | None  # of the file: de.po has English texts to translate
     layout: Layout | None
@@ -37,21 +39,23 @@ class Source:
 
     @property
     def carries_sources(self) -> bool:
+        """Whether each translation of it holds the source texts too, as a PO file does."""
         return self.format.holds is Holds.PAIRS or self.document.has_source_keys
 
     @property
     def hides_new_texts(self) -> bool:
+        """Whether new texts are flagged fuzzy, so that no reader is shown them yet."""
         return self.settings.fuzzy and self.document.has_fuzzy_flag
 
     @property
     def is_translation(self) -> bool:
-        """As de.po is, whose own gaps are filled too."""
+        """Whether it is itself a translation, as de.po is. Its own gaps are then filled too."""
         own = self.own_language
         return bool(own and self.carries_sources and not is_language(own, self.language))
 
     def catalog(self, path: Path, data: bytes, language: str) -> Catalog:
         return self.document.catalog(
-            Target(path, data, language, self.language, self.settings.fuzzy)
+            TargetFile(path, data, language, self.language, self.settings.fuzzy)
         )
 
     def languages_within(self) -> Sequence[str]:
@@ -69,7 +73,8 @@ class Source:
             return False
         names = self.layout.existing()
         has_it = any(is_language(tag, language) for tag in self.layout.tags())
-        return not has_it and [self.layout.path(name) for name in names[:1]] == [self.path]
+        is_first = bool(names) and self.layout.path(names[0]) == self.path
+        return is_first and not has_it
 
     def existing_languages(self) -> Sequence[str]:
         return self.layout.tags(but=self.path) if self.layout else self.document.languages
@@ -92,23 +97,29 @@ def checked_tag(tag: str, option: str) -> str:
 
 
 def open_source(path: Path, settings: CatalogConfig, likely: str | None) -> Source:
-    row = format_of(path)
-    document = row.read(path, read_bytes(path))
+    """Read a source. Its language is that of `from`, `likely`, its content or its path."""
+    file_format = format_of(path)
+    document = file_format.read(path, read_bytes(path))
     language = settings.source_language or likely or document.source_language
-    if row.holds is Holds.ALL:
-        return Source(path, row, document, language or USUAL_SOURCE, None, None, settings)
+    if file_format.holds is Holds.ALL:
+        return Source(path, file_format, document, language or USUAL_SOURCE, None, None, settings)
     declared = next(iter(document.languages), None)
-    layout, name = row.locate(path, declared or language or USUAL_SOURCE) or (None, "")
-    own = (layout.tag(name) if layout and name else None) or declared
-    if row.holds is Holds.PAIRS or (layout and not name):
-        language = language or USUAL_SOURCE
-    if not (language := language or own):
+    layout, name = file_format.locate(path, declared or language or USUAL_SOURCE) or (None, "")
+    in_path = layout.tag(name) if layout and name else None
+    own = in_path or declared
+    if not language:
+        is_untagged = layout is not None and not name
+        language = USUAL_SOURCE if file_format.holds is Holds.PAIRS or is_untagged else own
+    if not language:
         raise Invalid("no_language", f"{path}: its path names no language; give one with --from.")
     if pattern := settings.out:
         if "{lang}" not in pattern:
             raise Invalid("bad_pattern", f"--out {pattern} names no language; put {{lang}} in it.")
         spelling = layout.spelling if layout else PLAIN
         layout = Layout.of_pattern(pattern.replace("{name}", path.name), spelling)
-    layout = layout and layout.named(settings.names)
+    if layout:
+        layout = layout.named(settings.names)
     is_named = settings.source_language or document.source_language or is_language(own, language)
-    return Source(path, row, document, language, own, layout, settings, not is_named)
+    return Source(
+        path, file_format, document, language, own, layout, settings, is_assumed=not is_named
+    )

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from babel.localedata import exists
 
@@ -16,13 +17,13 @@ from glossline.text.languages import Language, parse_language
 from glossline.text.locales import ENGLISH
 from glossline_cli.files.columns import usual_case
 
-# Narrower than BCP 47, in which `sign-in-button` is nearly a tag too.
+# `de`, `pt_BR`, `de-formal` or `sr@latin`. It is narrower than BCP 47, to leave ordinary names out.
 TAG = re.compile(
     r"(?P<code>[a-z]{2,3})(?:[-_](?:[a-z]{4}|[a-z]{2}|[0-9]{3})){0,2}"
     r"(?:[-_](?:formal|informal|valencia))?(?:@[a-z]+)?",
     re.IGNORECASE,
 )
-MAX_FOLDERS = 4
+MAX_FOLDERS = 4  # how far above a file its language's folder may be
 # A folder that changed this recently could change again and keep its time of change.
 _SETTLED_NS = 2 * 10**9
 _OTHER_SUFFIX = {".xlf": ".xliff", ".xliff": ".xlf", ".yml": ".yaml", ".yaml": ".yml"}
@@ -40,8 +41,8 @@ def tag_of(name: str) -> str | None:
 
 def is_language(name: str | None, language: str) -> bool:
     """Whether the name is a tag of this language, in any region or script."""
-    found = _language(name) if name else None
-    return found is not None and found.code == parse_language(language).code
+    named = _language(name) if name else None
+    return named is not None and named.code == parse_language(language).code
 
 
 def above(path: Path, levels: int = 1) -> Path:
@@ -50,7 +51,7 @@ def above(path: Path, levels: int = 1) -> Path:
 
 
 def folders_above(path: Path, most: int) -> Iterator[tuple[Path, str, str]]:
-    """Each folder, with its name and the file's path in it."""
+    """The nearest folders above a file, each with its name and the file's path inside it."""
     whole = Path(os.path.normpath(path.absolute()))
     for levels, folder in enumerate(whole.parents[:most], 1):
         yield above(path, levels), folder.name, whole.relative_to(folder).as_posix()
@@ -63,8 +64,8 @@ def _language(name: str) -> Language | None:
         return None
 
 
-class Listing:
-    """What a folder holds. Each page asks about its neighbours, so a folder is listed only once."""
+class FolderListing:
+    """The names in a folder."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -79,16 +80,16 @@ class Listing:
         return [name for name in self.names if (self._folder / name).is_dir()]
 
 
-def listing(folder: Path) -> Listing:
-    """Empty for a folder that does not exist."""
+def listing(folder: Path) -> FolderListing:
+    """The folder's names, cached until it changes, since each page asks about its neighbours."""
     changed = folder.stat().st_ctime_ns if folder.is_dir() else time.time_ns()
     is_settled = time.time_ns() - changed > _SETTLED_NS
-    return _kept(folder.absolute(), changed) if is_settled else Listing(folder)
+    return _cached_listing(folder.absolute(), changed) if is_settled else FolderListing(folder)
 
 
 @lru_cache(maxsize=64)
-def _kept(folder: Path, changed: int) -> Listing:
-    return Listing(folder)
+def _cached_listing(folder: Path, changed: int) -> FolderListing:
+    return FolderListing(folder)
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +118,7 @@ class Layout:
 
     @classmethod
     def of_pattern(cls, pattern: str, spelling: Spelling = PLAIN) -> "Layout":
+        """The layout of a pattern such as `locales/{lang}/app.json`."""
         before, _, rest = pattern.partition("{lang}")
         folder, prefix = os.path.split(before)
         return cls(Path(folder), prefix, rest, spelling)
@@ -134,27 +136,34 @@ class Layout:
         return replace(self, spelling=spelling)
 
     def path(self, name: str) -> Path:
-        """A file that exists keeps its spelling of the suffix: fr.xliff beside en.xlf."""
+        """The file for a name. One that exists keeps its own suffix: fr.xliff beside en.xlf."""
         path = self.folder / f"{self.prefix}{name}{self.rest.replace('{lang}', name)}"
         other = path.with_suffix(_OTHER_SUFFIX.get(path.suffix, path.suffix))
         return other if other != path and other.exists() and not path.exists() else path
 
     def tag(self, name: str) -> str | None:
+        """The language that a name spells, if any."""
         return self.spelling.read(name)
+
+    @property
+    def has_language_folders(self) -> bool:
+        """True for `de/app.json`, and false for `app.de.json`."""
+        return "/" in self.rest
 
     def names(self) -> list[str]:
         """The file or folder names that stand where this layout has the language tag."""
-        suffix = re.split(r"[/\\]", self.rest)[0]
-        stem, dot, last = suffix.rpartition(".")
-        names = {
-            rest.removesuffix(end)
-            for name in listing(self.folder).starting_with(self.prefix)
-            for end in {suffix, stem + _OTHER_SUFFIX.get(dot + last, dot + last)}
-            if (rest := name.removeprefix(self.prefix)).endswith(end)
-        }
+        ending = re.split(r"[/\\]", self.rest)[0]
+        stem, dot, extension = ending.rpartition(".")
+        suffix = dot + extension
+        endings = {ending, stem + _OTHER_SUFFIX.get(suffix, suffix)}
+        names: set[str] = set()
+        for file_name in listing(self.folder).starting_with(self.prefix):
+            rest = file_name.removeprefix(self.prefix)
+            names.update(rest.removesuffix(end) for end in endings if rest.endswith(end))
         return sorted(names)
 
     def existing(self) -> list[str]:
+        """The names that spell a language and have a file."""
         return [name for name in self.names() if self.tag(name) and self.path(name).is_file()]
 
     def tags(self, *, but: Path | None = None) -> list[str]:
@@ -162,34 +171,40 @@ class Layout:
         return [self.tag(name) or name for name in self.existing() if self.path(name) != but]
 
     def find(self, tag: str) -> str | None:
-        """How the project spells this language, if it has it."""
+        """How the project spells this language, if it has it. A name with a file is preferred."""
         wanted = parse_language(tag)
-        same = [n for n in self.names() if "." not in n and _language(self.tag(n) or n) == wanted]
-        return min(same, key=lambda n: (not self.path(n).is_file(), n != tag), default=None)
+        names = (name for name in self.names() if "." not in name)
+        same = [name for name in names if _language(self.tag(name) or name) == wanted]
+        return max(same, key=lambda name: (self.path(name).is_file(), name == tag), default=None)
 
     def spell(self, tag: str) -> str:
-        """As the project spells this language, or else its others: `pt_br` beside `zh_cn`."""
-        if found := self.find(tag):
-            return found
-        if not self.spelling.is_free or not (others := self._neighbours()):
+        """The language's name: as the project has it, or like its others (`pt_br` by `zh_cn`)."""
+        if name := self.find(tag):
+            return name
+        others = self._long_tags_nearby() if self.spelling.is_free else ()
+        if not others:
             return self.spelling.write(tag)
         if same := [name for name in others if _language(name) == parse_language(tag)]:
             return max(same, key=others.count)
-        mark = max("_-", key="".join(others).count)
-        case = max(usual_case, str.lower, key=lambda case: sum(case(n) == n for n in others))
-        return case(re.sub("[-_]", mark, tag))
+        separator = max("_-", key="".join(others).count)
+        name = re.sub("[-_]", separator, tag)
+        in_lower_case = sum(other == other.lower() for other in others)
+        in_usual_case = sum(other == usual_case(other) for other in others)
+        return name.lower() if in_lower_case > in_usual_case else usual_case(name)
 
-    def _neighbours(self) -> tuple[str, ...]:
-        """Other catalogs count too: Rails must load devise.pt_br.yml and pt_br.yml as one."""
-        if "/" in self.rest:
+    def _long_tags_nearby(self) -> tuple[str, ...]:
+        """Tags such as `pt_br`, in other catalogs too: devise.pt_br.yml must match pt_br.yml."""
+        if self.has_language_folders:
             return _long_tags(tuple(self.names()))
-        suffixes = (suffix := self.path("en").suffix, _OTHER_SUFFIX.get(suffix, suffix))
+        suffix = self.path("en").suffix
+        suffixes = (suffix, _OTHER_SUFFIX.get(suffix, suffix))
         return _long_tags_of_files(listing(self.folder), suffixes)
 
 
 @lru_cache(maxsize=8)
-def _long_tags_of_files(files: Listing, suffixes: tuple[str, ...]) -> tuple[str, ...]:
-    return _long_tags(tuple(n.rpartition(".")[0] for n in files.names if n.endswith(suffixes)))
+def _long_tags_of_files(files: FolderListing, suffixes: tuple[str, ...]) -> tuple[str, ...]:
+    stems = (name.rpartition(".")[0] for name in files.names if name.endswith(suffixes))
+    return _long_tags(tuple(stems))
 
 
 @lru_cache(maxsize=8)
@@ -204,8 +219,11 @@ def _is_locale(language: Language) -> bool:
     return not region or exists(f"{code}_{region}") or exists(f"{code}_{script}_{region}")
 
 
-Located = tuple[Layout, str]
-"""A file's layout, and the name of its own language in it: empty for the untagged source."""
+class Located(NamedTuple):
+    """Where a file is among its languages' files."""
+
+    layout: Layout
+    name: str  # of the file's own language; empty for the untagged source
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,17 +235,19 @@ class Naming:
     """Set where a source may name no language: with `_`, app.arb has app_de.arb beside it."""
 
     def locate(self, path: Path, likely: str) -> Located | None:
-        """Short words look like tags (`how_to.json`, `en/it.json`, `/home/li/`), so a part of the
-        path counts for more when neighbours differ in it, or when it is the `likely` language.
+        """Which part of the path is the language.
+
+        Short words look like tags: `how_to.json`, `en/it.json`, `/home/li/`. So the part wins in
+        which most neighbours differ, and then the one that is the `likely` language.
         """
-        plain = None
+        best = None
         if self.separator:
-            plain = Layout(
-                path.parent, path.stem + self.separator, path.suffix, self.spelling, path
-            )
-            if not split_tag(path.stem)[1] and plain.existing():
-                return plain, ""  # be/messages.xlf is no Belarusian, beside be/messages.de.xlf.
-        ranked = []
+            prefix = path.stem + self.separator
+            best = Located(Layout(path.parent, prefix, path.suffix, self.spelling, path), "")
+            _, own_tag = split_tag(path.stem)
+            if not own_tag and best.layout.existing():
+                return best  # be/messages.xlf is no Belarusian, beside be/messages.de.xlf.
+        best_rank = None
         for layout, name, is_usual_place in _candidates(path):
             layout = replace(layout, spelling=self.spelling)
             if self.separator and layout.prefix.endswith(self.separator):
@@ -236,21 +256,22 @@ class Naming:
                 is_usual_place = path.suffix.lower() == ".arb" or untagged.is_file()
             if tag := layout.tag(name):
                 neighbours, is_likely = len(layout.existing()) - 1, is_language(tag, likely)
-                if neighbours > 0 or is_likely or is_usual_place:
-                    ranked.append(((neighbours, is_likely), layout, name))
-        if ranked:
-            return max(ranked, key=lambda found: found[0])[1:]
-        return (plain, "") if plain else None
+                is_plausible = neighbours > 0 or is_likely or is_usual_place
+                rank = (neighbours, is_likely)
+                if is_plausible and (best_rank is None or rank > best_rank):
+                    best, best_rank = Located(layout, name), rank
+        return best
 
 
 def split_tag(stem: str) -> tuple[str, str]:
-    """`("app_", "pt_BR")`. The longest tag wins, or pt_BR would also be Breton."""
-    starts = [0, *(mark.end() for mark in re.finditer("[-_.]", stem))]
+    """`app_pt_BR` as `("app_", "pt_BR")`. The longest tag wins, or this would be Breton, `BR`."""
+    starts = [0, *(separator.end() for separator in re.finditer("[-_.]", stem))]
     start = next((at for at in starts if tag_of(stem[at:])), len(stem))
     return stem[:start], stem[start:]
 
 
 def _candidates(path: Path) -> Iterator[tuple[Layout, str, bool]]:
+    """Each layout that the path could be in, the name in it, and whether tags are usually there."""
     prefix, name = split_tag(path.stem)
     if name:
         # WordPress's `shop-de_DE.po` is clear even with no neighbour.
@@ -275,6 +296,7 @@ def template_layout(template: Path) -> Layout:
     ]
     layouts = [replace(layout, spelling=GETTEXT) for layout in layouts]
     beside = Layout(folder, "", ".po", GETTEXT)
-    if found := next((layout for layout in [*layouts, beside] if layout.existing()), None):
-        return found
+    for layout in [*layouts, beside]:
+        if layout.existing():
+            return layout
     return layouts[0] if any(folder.glob("*/LC_MESSAGES")) else beside

@@ -12,15 +12,17 @@ from babel.messages.plurals import get_plural
 from glossline.text.languages import PLURAL_CATEGORIES
 from glossline.text.locales import locale_of
 
-# The millions have a form of their own in French and Spanish, and i18next looks for it.
+# The numbers that forms are sampled with. Millions have a form of their own in French and Spanish.
 WHOLE = (*range(1, 201), 1000, 1_000_000, 2_000_000, 0)
 FRACTIONS = (Decimal("1.5"), Decimal("0.1"), Decimal("2.5"))
 MAX_FORMS = 10
 
+# {{name}}, {name}, %{name}, <%= name %>, Apple's %arg, and printf's %s, %1$d or %(name)s.
 PLACEHOLDER = re.compile(
     r"\{\{[^{}]*\}\}|%?\{[^{}]*\}|<%=[^<>%]*%>|%%|%arg"
     r"|%(?:\([^()]*\)|[0-9]+\$)?(?:,(?=[0-9.]*[df]\b))?[-+#0'.0-9]*(?:ll?|hh?|[zjt])?[a-zA-Z@]"
 )
+# A placeholder that is named like a number: {count}, %(total)d.
 COUNT_NAME = re.compile(r"[({]\s*(?:count|counter|n|num|number|amount|total)\s*[,:!)}]")
 
 
@@ -37,16 +39,16 @@ class PluralForm:
 
 @dataclass(frozen=True, slots=True)
 class Plural:
-    """One form of a message. `nearest` is what the source says for the same numbers."""
+    """One plural form of the target language, with the source's texts for it."""
 
     form: PluralForm
-    nearest: str
-    general: str
+    nearest: str  # what the source says for the same numbers
+    general: str  # the source's `other` form
     counted_by: re.Pattern[str] | None = None  # where the format fixes the number's placeholder
 
     @property
     def source(self) -> str:
-        # "One file" cannot be the source of a form that also stands for 21 files.
+        """The text to translate. "One file" will not do for a form that also means 21 files."""
         keeps_number = _placeholders(self.nearest) >= _placeholders(self.general)
         return self.nearest if self.form.is_single or keeps_number else self.general
 
@@ -56,7 +58,7 @@ class Plural:
         name = f'{"Ordinal" if form.ordinal else "Plural"} form "{form.category}"'
         if form.is_single:
             return f"{name}, used only when the number is {form.numbers[0]}."
-        examples = ", ".join(map(str, _spread(form.numbers))) or "a fraction such as 1.5"
+        examples = ", ".join(map(str, _examples(form.numbers))) or "a fraction such as 1.5"
         return (
             f"{name}, used when the number is, for example, {examples}. "
             "Inflect for those numbers, and keep the number's placeholder."
@@ -71,36 +73,41 @@ class Plural:
             return self.general
         if not self.form.is_single:
             return source
-        for spelled_out in self._counts() - used:
-            mark = re.escape(spelled_out)
-            source = re.sub(f"^{mark} | ?{mark}", "", source)
+        for spelled_out in self._number_placeholders() - used:
+            pattern = re.escape(spelled_out)
+            source = re.sub(f"^{pattern} | ?{pattern}", "", source)
         return source
 
-    def _counts(self) -> set[str]:
-        marks = _placeholders(self.general)
+    def _number_placeholders(self) -> set[str]:
+        """The placeholders that show the number which chooses the form."""
+        placeholders = _placeholders(self.general)
         if self.counted_by:
-            return set(filter(self.counted_by.match, marks))
+            return set(filter(self.counted_by.match, placeholders))
         # gettext does not say which placeholder is the number, so take the likeliest single one.
-        candidates = (
-            marks - _placeholders(self.nearest),
-            set(filter(COUNT_NAME.search, marks)),
-            {mark for mark in marks if mark[-1] in "diu"},
-            marks,
+        guesses = (
+            placeholders - _placeholders(self.nearest),
+            set(filter(COUNT_NAME.search, placeholders)),
+            {name for name in placeholders if name.endswith(("d", "i", "u"))},
+            placeholders,
         )
-        return next((found for found in candidates if len(found) == 1), set())
+        return next((guess for guess in guesses if len(guess) == 1), set())
 
 
 def _placeholders(text: str) -> set[str]:
     return set(PLACEHOLDER.findall(text)) - {"%%"}
 
 
-def _spread(numbers: Sequence[int]) -> list[int]:
-    """Numbers of this form: the first few, and one over 20, where many languages repeat."""
-    later = [number for number in numbers if number > 20][:1]
-    return sorted({*numbers[:3], *later, *numbers[-1:]} - ({2_000_000} if numbers[3:] else set()))
+def _examples(numbers: Sequence[int]) -> list[int]:
+    """A form's first three numbers, its last, and one over 20, where many languages repeat."""
+    over_twenty = [number for number in numbers if number > 20]
+    examples = {*numbers[:3], *over_twenty[:1], *numbers[-1:]}
+    if len(numbers) > 3:
+        examples.discard(2_000_000)
+    return sorted(examples)
 
 
 def category_of(language: str, *, ordinal: bool = False) -> Callable[[int | Decimal], str]:
+    """The function that gives a number's plural category in this language."""
     locale = locale_of(language)
     return locale.ordinal_form if ordinal else locale.plural_form
 
@@ -119,9 +126,13 @@ def cldr_forms(language: str, *, ordinal: bool = False) -> tuple[PluralForm, ...
 
 def plurals_for(texts: Mapping[str, str], source_language: str, language: str) -> list[Plural]:
     """Each form that `language` needs, given the source's text for each CLDR category."""
-    general = texts.get("other") or ["", *texts.values()][-1]
-    rule, plurals = category_of(source_language), []
-    for form in cldr_forms(language) if general else ():
+    last_text = next(reversed(list(texts.values())), "")
+    general = texts.get("other") or last_text
+    rule = category_of(source_language)
+    if not general:
+        return []
+    plurals = []
+    for form in cldr_forms(language):
         nearest = rule(form.numbers[0]) if form.numbers and form.category != "other" else "other"
         plurals.append(Plural(form, texts.get(nearest) or general, general))
     return plurals

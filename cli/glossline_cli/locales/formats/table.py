@@ -7,7 +7,7 @@ from glossline_cli.locales.formats.android import catalog as android
 from glossline_cli.locales.formats.apple import strings as apple
 from glossline_cli.locales.formats.apple.stringsdict import read_stringsdict
 from glossline_cli.locales.formats.apple.xcstrings import read_xcstrings
-from glossline_cli.locales.formats.catalog import Format, Holds
+from glossline_cli.locales.formats.catalog import CatalogFormat, Holds
 from glossline_cli.locales.formats.json import catalog as json
 from glossline_cli.locales.formats.layouts import POSIX, Naming
 from glossline_cli.locales.formats.pages import layouts as pages
@@ -18,28 +18,30 @@ from glossline_cli.locales.formats.xliff.catalog import read_xliff
 from glossline_cli.locales.formats.yaml import catalog as yaml
 
 FORMATS = (
-    Format((".json",), json.read_json, json.locate, json.is_catalog),
-    Format((".arb",), json.read_arb, Naming(POSIX, separator="_").locate),
-    Format((".po", ".pot"), po.read_po, po.locate, holds=Holds.PAIRS),
-    Format((".xml",), android.read_android, android.locate, android.is_catalog),
-    Format((".strings",), apple.read_strings, apple.locate, apple.is_catalog),
-    Format((".stringsdict",), read_stringsdict, apple.locate, apple.is_catalog),
-    Format((".xcstrings",), read_xcstrings, holds=Holds.ALL),
-    Format((".xlf", ".xliff"), read_xliff, Naming(separator=".").locate, holds=Holds.PAIRS),
-    Format((".yml", ".yaml"), yaml.read_yaml, is_catalog=yaml.is_catalog),
-    Format((".properties",), java.read_properties, java.locate, java.is_catalog),
-    Format(pages.SUFFIXES, read_page, pages.locate, pages.is_catalog),
+    CatalogFormat((".json",), json.read_json, json.locate, json.is_catalog),
+    CatalogFormat((".arb",), json.read_arb, Naming(POSIX, separator="_").locate),
+    CatalogFormat((".po", ".pot"), po.read_po, po.locate, holds=Holds.PAIRS),
+    CatalogFormat((".xml",), android.read_android, android.locate, android.is_catalog),
+    CatalogFormat((".strings",), apple.read_strings, apple.locate, apple.is_catalog),
+    CatalogFormat((".stringsdict",), read_stringsdict, apple.locate, apple.is_catalog),
+    CatalogFormat((".xcstrings",), read_xcstrings, holds=Holds.ALL),
+    CatalogFormat((".xlf", ".xliff"), read_xliff, Naming(separator=".").locate, holds=Holds.PAIRS),
+    CatalogFormat((".yml", ".yaml"), yaml.read_yaml, is_catalog=yaml.is_catalog),
+    CatalogFormat((".properties",), java.read_properties, java.locate, java.is_catalog),
+    CatalogFormat(pages.SUFFIXES, read_page, pages.locate, pages.is_catalog),
 )
 
-SUFFIXES = {suffix: row for row in FORMATS for suffix in row.suffixes}
+SUFFIXES = {suffix: file_format for file_format in FORMATS for suffix in file_format.suffixes}
 
 
 def is_catalog(path: Path) -> bool:
-    row = SUFFIXES.get(path.suffix.lower())
-    return row is not None and not path.name.startswith(".") and row.is_catalog(path)
+    file_format = SUFFIXES.get(path.suffix.lower())
+    return (
+        file_format is not None and not path.name.startswith(".") and file_format.is_catalog(path)
+    )
 
 
-def format_of(path: Path) -> Format:
-    if row := SUFFIXES.get(path.suffix.lower()):
-        return row
+def format_of(path: Path) -> CatalogFormat:
+    if file_format := SUFFIXES.get(path.suffix.lower()):
+        return file_format
     raise Invalid("bad_catalog", f"{path} is not a catalog; name a {', '.join(SUFFIXES)} file.")

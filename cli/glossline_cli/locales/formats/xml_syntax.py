@@ -12,7 +12,7 @@ from typing import NoReturn
 from xml.parsers import expat
 
 from glossline.errors import Invalid
-from glossline_cli.locales.formats.catalog import (
+from glossline_cli.locales.formats.file_text import (
     MAX_DEPTH,
     TOO_DEEP,
     Edit,
@@ -28,7 +28,7 @@ MAX_EXPANSION = 10
 _TAG = re.compile(r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 _ATTRIBUTE = re.compile(r"""([^\s=]++)\s*+=\s*+("[^"]*+"|'[^']*+')""")
 _TRAILING_COMMENT = re.compile(r"[ \t]*+<!--(?:(?!-->).)*+-->")
-_MARKUP = re.compile(r"<|&(?!#|(?:amp|lt|gt|quot|apos);)")
+_MARKUP = re.compile(r"<|&(?!#|(?:amp|lt|gt|quot|apos);)")  # a tag, or an entity of the file's own
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 
 
@@ -69,21 +69,21 @@ class Element:
             yield child
             yield from child.descendants()
 
-    def holding(self, markup: str) -> Edit:
+    def replace_content(self, markup: str) -> Edit:
         """The edit that replaces this element's content."""
         if self.closing:
-            return self.inner_start, self.end - len(self.closing), markup
-        return self.end - 2, self.end, f">{markup}</{self.full_name}>"
+            return Edit(self.inner_start, self.end - len(self.closing), markup)
+        return Edit(self.end - len("/>"), self.end, f">{markup}</{self.full_name}>")
 
-    def setting(self, name: str, value: str) -> Edit:
+    def set_attribute(self, name: str, value: str) -> Edit:
         """The edit that adds or changes an attribute."""
         written = quote(value)
         end = 1 + len(self.full_name)
         for match in _ATTRIBUTE.finditer(self.opening, end):
             if match[1] == name:
-                return self.start + match.start(2), self.start + match.end(2), written
+                return Edit(self.start + match.start(2), self.start + match.end(2), written)
             end = match.end()
-        return self.start + end, self.start + end, f" {name}={written}"
+        return Edit.insert(self.start + end, f" {name}={written}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +94,7 @@ class XmlFile:
 
     def written(self, element: Element, edits: Iterable[Edit] = ()) -> str:
         """An element as the file has it, or as these edits inside it would make it."""
-        moved = [(start - element.start, end - element.start, new) for start, end, new in edits]
+        moved = [Edit(start - element.start, end - element.start, new) for start, end, new in edits]
         return splice(self.text[element.start : element.end], moved)
 
     def inner(self, element: Element) -> str:
@@ -107,28 +107,29 @@ class XmlFile:
             start -= 1
         if self.text[start - 1 : start] != "\n":
             return ""
-        return self.text[start - 1 - self.text.endswith("\r\n", 0, start) : element.start]
+        newline = "\r\n" if self.text.endswith("\r\n", 0, start) else "\n"
+        return newline + self.text[start : element.start]
 
-    def after(self, element: Element, markup: str) -> Edit:
+    def insert_after(self, element: Element, markup: str) -> Edit:
         """The edit that adds markup after an element, and after a comment on the same line."""
         comment = _TRAILING_COMMENT.match(self.text, element.end)
         end = comment.end() if comment else element.end
-        return end, end, markup
+        return Edit.insert(end, markup)
 
-    def appending(self, parent: Element, markup: str, newline: str) -> Edit:
+    def append_to(self, parent: Element, markup: str, newline: str) -> Edit:
         """The edit that adds lines at the end of an element."""
         if not (inner := self.inner(parent)):
-            return parent.holding(markup + (self.gap(parent) or newline))
+            return parent.replace_content(markup + (self.gap(parent) or newline))
         end = parent.inner_start + len(inner.rstrip())
-        return end, end, markup
+        return Edit.insert(end, markup)
 
 
 def parse_xml(path: Path, data: bytes) -> XmlFile:
     text = decode(path, data)
-    return XmlFile(path, text, _Reader(path, text).read())
+    return XmlFile(path, text, _XmlReader(path, text).read())
 
 
-class _Reader:
+class _XmlReader:
     """Builds elements from expat's events. expat counts bytes, and edits count characters."""
 
     def __init__(self, path: Path, text: str) -> None:
@@ -162,6 +163,7 @@ class _Reader:
         raise malformed(self.path, self.parser.CurrentLineNumber, cause_and_fix)
 
     def _tag(self) -> re.Match[str]:
+        """The tag that the parser is at, as it is written."""
         position = self.parser.CurrentByteIndex
         self.characters_read += len(self.data[self.bytes_read : position].decode())
         self.bytes_read = position
@@ -215,7 +217,7 @@ class _Reader:
         self.open[-1].has_cdata = True
 
     def _comment(self, text: str) -> None:
-        """A comment on the line where an element ends is about that element, not the next."""
+        """Give a comment to the next element, or to the last one if that ends on the same line."""
         before = [part for part in self.open[-1].content[-2:] if isinstance(part, Element)]
         if before and self.parser.CurrentLineNumber == self.last_end_line:
             before[-1].comment = " ".join(text.split())
@@ -241,14 +243,17 @@ def to_markup(
     if not tags:
         return write_text(text)
     uses = {shown: cycle(written) for shown, written in tags.items()}
-    parts = re.split(f"({'|'.join(map(re.escape, sorted(tags, key=len, reverse=True)))})", text)
-    return "".join(next(uses[p]) if n % 2 else write_text(p) for n, p in enumerate(parts))
+    any_tag = "|".join(map(re.escape, sorted(tags, key=len, reverse=True)))
+    parts = re.split(f"({any_tag})", text)
+    parts[::2] = [write_text(words) for words in parts[::2]]
+    parts[1::2] = [next(uses[tag]) for tag in parts[1::2]]
+    return "".join(parts)
 
 
 def markup_fault(markup: str, text: str, read: Callable[[Element], str]) -> str | None:
     """Why `markup` cannot stand for `text` in a file: it is not XML, or reads back differently."""
     try:
-        root = _Reader(Path(), f"<text>{markup}</text>").read()
+        root = _XmlReader(Path(), f"<text>{markup}</text>").read()
     except Invalid:
         return "its tags or characters are not valid XML"
     return None if read(root) == text else "it would not read back from the file as it is"

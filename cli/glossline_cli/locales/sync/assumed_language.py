@@ -2,36 +2,43 @@
 
 from collections import Counter
 from functools import lru_cache
+from itertools import pairwise
 
 from glossline.errors import Invalid
 from glossline.text.languages import describe
 from glossline.translation.gate import prose_of
-from glossline_cli.locales.sync.targets import Opened
+from glossline_cli.locales.sync.targets import OpenTarget
 
 _TEXTS_READ, _CHARACTERS_READ = 100, 20_000
 _MOST_PARTS, _PART_CHARACTERS = 5, 300
 
 
-def wrong_assumption(target: Opened) -> Invalid | None:
-    source, slots = target.source, target.catalog.slots
-    texts = (slot.source[:_CHARACTERS_READ] for slot in slots[:: len(slots) // _TEXTS_READ + 1])
-    if not (found := source.is_assumed and _other_language(tuple(texts), source.language)):
+def wrong_assumption(target: OpenTarget) -> Invalid | None:
+    """The error to report if the source plainly is in another language than was assumed."""
+    source, messages = target.source, target.catalog.messages
+    if not source.is_assumed:
         return None
-    cause = f"{source.path} reads like {describe(found)}, not {describe(source.language)}"
-    fix = f"give its language, as in --from {found}, or `from: {found}` under `catalogs`"
+    step = len(messages) // _TEXTS_READ + 1
+    texts = tuple(message.source[:_CHARACTERS_READ] for message in messages[::step])
+    language = _other_language(texts, source.language)
+    if not language:
+        return None
+    cause = f"{source.path} reads like {describe(language)}, not {describe(source.language)}"
+    fix = f"give its language, as in --from {language}, or `from: {language}` under `catalogs`"
     return Invalid("no_language", f"{cause}; {fix}.")
 
 
 @lru_cache(maxsize=1)  # A source's targets come in a row.
 def _other_language(texts: tuple[str, ...], assumed: str) -> str | None:
-    """Most parts must plainly be in one other language, so that a quotation decides nothing."""
+    """The other language that most parts of the texts are in. One quotation decides nothing."""
     # Slow to import, and most sources name their language.
     from glossline.translation.detection import sample_of, source_doubt, sure_language
 
     prose = " ".join(" ".join(map(prose_of, texts)).replace("\0", " ").split())
     count = min(_MOST_PARTS, len(prose) // _PART_CHARACTERS + 1)
-    parts = (prose[len(prose) * n // count : len(prose) * (n + 1) // count] for n in range(count))
-    found = Counter(
+    bounds = [len(prose) * number // count for number in range(count + 1)]
+    parts = (prose[start:end] for start, end in pairwise(bounds))
+    votes_for = Counter(
         sure_language(sample_of([(part, None)])) for part in parts if source_doubt(part, assumed)
     )
-    return next((tag for tag, votes in found.items() if 2 * votes > count), None)
+    return next((tag for tag, votes in votes_for.items() if 2 * votes > count), None)

@@ -1,4 +1,4 @@
-"""A catalog's open entries, sent through the pipeline as one record each."""
+"""Getting the requested texts translated: each goes through the pipeline as one record."""
 
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +17,7 @@ from glossline_cli.files import Line
 from glossline_cli.imports import batches
 from glossline_cli.imports.local_run import Run
 from glossline_cli.locales.formats.catalog import digest
-from glossline_cli.locales.sync.planning import Entry
+from glossline_cli.locales.sync.planning import TextRequest
 from glossline_cli.locales.sync.writing import FilledText, Results
 from glossline_cli.terminal import console
 from glossline_cli.terminal.prompts import total_estimate
@@ -25,13 +25,13 @@ from glossline_cli.terminal.tables import describe_failure
 
 _TYPE = "catalog"
 _MARKUPS = get_args(Markup)
-"""An entry's one field is named after its markup."""
+"""A request's one field is named after its markup."""
 
 
 def catalog_config(
     config: Config | None, type_name: str | None, examples: Sequence[Mapping[str, str]] = ()
 ) -> Config:
-    """One type for all entries. The text is the team's own, so it is `trusted` and shares calls."""
+    """A configuration with one type for all texts. They are the team's own, so it is `trusted`."""
     settings: dict[str, Any] = {}
     type_settings: dict[str, Any] = {}
     if config:
@@ -49,76 +49,84 @@ def catalog_config(
     return Config.model_validate({**settings, "types": types})
 
 
-def estimate(target: LocalTarget, entries: Sequence[Entry]) -> Estimate:
-    waves = batches.waves(_lines(target, _by_record_id(target, entries)))
+def estimate(target: LocalTarget, requests: Sequence[TextRequest]) -> Estimate:
+    waves = batches.waves(_lines(target, _by_record_id(target, requests)))
     query = {"import_id": secrets.token_hex(8), "dry_run": True, "live": True}
-    return total_estimate(batches.send(target.client, wave, **query)[1].estimate for wave in waves)
+    sent = (batches.send(target.client, wave, **query) for wave in waves)
+    return total_estimate(reply.estimate for _, reply in sent)
 
 
-def fill(target: LocalTarget, wanted: Sequence[Entry]) -> tuple[Results, bool]:
-    """The translations by entry and language, and whether any failed."""
-    entries = _by_record_id(target, wanted)
-    lines = _lines(target, entries)
+def fill(target: LocalTarget, wanted: Sequence[TextRequest]) -> tuple[Results, bool]:
+    """The translations by request and language, and whether any failed."""
+    requests = _by_record_id(target, wanted)
+    lines = _lines(target, requests)
     run, results = Run(target), {}
     try:
-        with console.progress("Translating", len(entries)) as advance:
+        with console.progress("Translating", len(requests)) as advance:
             for record in run.records(lines, advance):
-                entry = entries[record.key.id]
-                for language, result in _results(record, entry):
-                    results[entry.id, language] = result
+                request = requests[record.key.id]
+                for language, result in _results(record, request):
+                    results[request.id, language] = result
                 if record.doubted or record.blockers():
-                    _report(RecordView(**view(record)), entry)
+                    _report(RecordView(**view(record)), request)
     finally:
         console.note(run.summary())
     return results, run.failed
 
 
-def _by_record_id(target: LocalTarget, entries: Sequence[Entry]) -> dict[str, Entry]:
-    """New terms or a new tone make new records. Memory answers the texts that they do not touch."""
+def _by_record_id(target: LocalTarget, requests: Sequence[TextRequest]) -> dict[str, TextRequest]:
+    """The requests by the ids of their records.
+
+    The id covers the terms and the tone, so changing those makes new records. Memory still answers
+    the texts that the change does not touch.
+    """
     section = target.local.services.config.type(_TYPE).translate
     assert section
     terms = section.model_dump_json(
         include={"glossary", "do_not_translate", "tone"}, exclude_defaults=True
     )
     suffix = "" if terms == "{}" else f"-{digest(terms)}"
-    return {entry.id + suffix: entry for entry in entries}
+    return {request.id + suffix: request for request in requests}
 
 
-def _lines(target: LocalTarget, entries: Mapping[str, Entry]) -> Iterator[Line]:
-    """An entry that failed in an earlier run is asked for again: the model may be another."""
-    stored = target.local.services.records.get_many([Key(_TYPE, name) for name in entries])
+def _lines(target: LocalTarget, requests: Mapping[str, TextRequest]) -> Iterator[Line]:
+    """A save for each request. One that failed before is forced, as the model may be another."""
+    stored = target.local.services.records.get_many([Key(_TYPE, name) for name in requests])
     failed = {record.key.id for record in stored if record.blockers()}
-    for number, (name, entry) in enumerate(entries.items(), 1):
-        force = {"force_update": True} if entry.is_redo or name in failed else {}
-        yield Line(number, _save(name, entry) | force)
+    for number, (name, request) in enumerate(requests.items(), 1):
+        force = {"force_update": True} if request.is_redo or name in failed else {}
+        yield Line(number, _save(name, request) | force)
 
 
-def _save(record_id: str, entry: Entry) -> dict[str, Any]:
-    source_language = entry.source_language
+def _save(record_id: str, request: TextRequest) -> dict[str, Any]:
+    texts = {**dict.fromkeys(request.languages), request.source_language: request.text}
+    context = (request.context or "")[: limits.CONTEXT_CHARACTERS]
     return {
         "type": _TYPE,
         "id": record_id,
-        "base_language": source_language,
+        "base_language": request.source_language,
         "languages": [],
-        "do_not_translate": list(entry.do_not_translate[: limits.TERMS]) or None,
-        "fields": {entry.markup: {**dict.fromkeys(entry.languages), source_language: entry.text}},
-        "context": {entry.markup: entry.context[: limits.CONTEXT_CHARACTERS]}
-        if entry.context
-        else None,
+        "do_not_translate": list(request.do_not_translate[: limits.TERMS]) or None,
+        "fields": {request.markup: texts},
+        "context": {request.markup: context} if context else None,
     }
 
 
-def _results(record: Record, entry: Entry) -> Iterator[tuple[str, FilledText]]:
-    for language in entry.languages:
-        cell = record.cells.get(record.find(entry.markup, language) or Slot(entry.markup, language))
-        if cell and cell.held and "stale" not in (about := provenance(cell, cell.held)):
-            yield language, FilledText(cell.held.data, about.get("model", Owner.RULE.value))
+def _results(record: Record, request: TextRequest) -> Iterator[tuple[str, FilledText]]:
+    for language in request.languages:
+        slot = record.find(request.markup, language) or Slot(request.markup, language)
+        cell = record.cells.get(slot)
+        if cell and cell.held:
+            origin = provenance(cell, cell.held)
+            if "stale" not in origin:
+                yield language, FilledText(cell.held.data, origin.get("model", Owner.RULE.value))
 
 
-def _report(record: RecordView, entry: Entry) -> None:
-    text = repr(entry.text[:60])
+def _report(record: RecordView, request: TextRequest) -> None:
+    text = repr(request.text[:60])
     for failure in record.failures:
         console.note(f"{text}: {describe_failure(failure)}")
-    for language, about in record.translations(entry.markup).items():
-        for doubt in about.doubts if language in entry.languages else ():
-            console.note(f"{text}: {language}: {doubt.code} (doubt): {doubt.message}")
+    for language, translation in record.translations(request.markup).items():
+        if language in request.languages:
+            for doubt in translation.doubts:
+                console.note(f"{text}: {language}: {doubt.code} (doubt): {doubt.message}")

@@ -5,68 +5,94 @@ another. An item whose source is gone is deleted if it is the model's, and other
 """
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
-from glossline_cli.locales.formats.catalog import Edit, ListItem, ListPair, digest, splice
-from glossline_cli.locales.sync.lock import OURS, REMOVED, Mark, Marks, text_digest
-from glossline_cli.locales.sync.targets import Opened
+from glossline_cli.locales.formats.catalog import ListItem, ListPair, digest
+from glossline_cli.locales.formats.file_text import Edit, splice
+from glossline_cli.locales.sync.lock import GENERATED, REMOVED, Stamp, Stamps, text_digest
+from glossline_cli.locales.sync.targets import OpenTarget
 
-_Place = tuple[int, str]
-"""An item's index, and the rest of a text's key: `(2, "/title")` for `steps/2/title`."""
 _Sources = frozenset[str]
 """What an item is recognised by: the digests of its source texts."""
+_Order = list[int | None]
+"""For each position in the new list, the old index of its item. None is a new item."""
+
+
+class _ItemKey(NamedTuple):
+    """A text's key within its list: `(2, "/title")` for `steps/2/title`."""
+
+    position: int
+    rest: str
 
 
 @dataclass(frozen=True, slots=True)
 class Reordered:
-    target: Opened  # as if its file were reordered already, with blanks for the new items
+    target: OpenTarget  # as if its file were reordered already, with blanks for the new items
     lists: frozenset[str]  # the keys of the outermost lists that were changed
-    leftovers: Mapping[str, Mark]  # people's texts whose source has left its list
+    leftovers: Mapping[str, Stamp]  # people's texts whose source has left its list
 
 
 @dataclass(frozen=True, slots=True)
-class _Translated:
+class _TranslatedItem:
     item: ListItem
-    marks: dict[str, Mark]  # by the rest of the key
-    sources: _Sources
+    stamps: dict[str, Stamp]  # by the rest of the key
+    sources: _Sources  # what it was written for
 
     def is_owned_by(self, owners: Container[str]) -> bool:
-        marked = {rest: mark.value for rest, mark in self.marks.items() if mark.owner in owners}
+        """Whether all its texts are still as one of these owners wrote them."""
+        owned = {rest: stamp.value for rest, stamp in self.stamps.items() if stamp.owner in owners}
         texts = self.item.texts.items()
-        return bool(marked) and all(marked.get(rest) == text_digest(text) for rest, text in texts)
+        return bool(owned) and all(owned.get(rest) == text_digest(text) for rest, text in texts)
 
 
-def reorder_lists(target: Opened, *, skipped: Container[str] = ()) -> Reordered:
-    """Outer lists go first, since that changes the keys of the lists inside them."""
-    changed, leftovers, depth = set[str](), dict[str, Mark](), -1
-    while (marks := target.marks).marks:
-        every = {pair.key: pair for pair in target.catalog.lists() if pair.source and pair.target}
-        if not (depths := [key.count("/") for key in every if key.count("/") > depth]):
+def reorder_lists(target: OpenTarget, *, skipped: Container[str] = ()) -> Reordered:
+    """The target with its lists in the source's order. Nothing is written."""
+    result = Reordered(target, frozenset(), {})
+    depth = -1
+    # Outer lists go first, since moving their items changes the keys of the lists inside them.
+    while result.target.stamps.confirmed:
+        lists = result.target.catalog.lists()
+        pairs = {pair.key: pair for pair in lists if pair.source and pair.target}
+        deeper = [key.count("/") for key in pairs if key.count("/") > depth]
+        if not deeper:
             break
-        depth = min(depths)
-        keys = {key for key in every if key.count("/") == depth and not list_of(key, skipped)}
-        confirmed, unconfirmed, edits = dict(marks.marks), dict(marks.unconfirmed), list[Edit]()
-        intended, text = _by_list(unconfirmed, keys), target.data.decode()
-        for key, old in _by_list(confirmed, keys).items():
-            pair = every[key]
-            items, order = _arrange(pair, old, intended[key])
-            for index, rest in (*old, *intended[key]):
-                confirmed.pop(f"{key}/{index}{rest}", None)
-                unconfirmed.pop(f"{key}/{index}{rest}", None)
-            for index, origin in enumerate(order):
-                is_leftover = index >= len(pair.source)
-                for rest, mark in () if origin is None else items[origin].marks.items():
-                    if is_leftover:
-                        mark = leftovers[f"{key}/{index}{rest}"] = mark._replace(owner=REMOVED)
-                    confirmed[f"{key}/{index}{rest}"] = mark.in_use()
-            if order != list(range(len(items))):
-                edits.append(_rewritten(pair, order, text))
-                changed.add(list_of(key, every) or key)
-        target = replace(target, marks=Marks(confirmed, unconfirmed))
-        if edits:
-            target = target.holding(splice(text, edits).encode())
+        depth = min(deeper)
+        keys = {key for key in pairs if key.count("/") == depth and not list_of(key, skipped)}
+        result = _reorder_level(result, pairs, keys)
+    return result
+
+
+def _reorder_level(so_far: Reordered, pairs: Mapping[str, ListPair], keys: set[str]) -> Reordered:
+    """Reorder the lists with these keys, none of which is inside another, and move their stamps."""
+    target, changed, leftovers = so_far.target, set(so_far.lists), dict(so_far.leftovers)
+    confirmed, unconfirmed = dict(target.stamps.confirmed), dict(target.stamps.unconfirmed)
+    unconfirmed_by_list = _by_list(unconfirmed, keys)
+    text = target.data.decode()
+    edits = []
+    for key, stamps in _by_list(confirmed, keys).items():
+        pair = pairs[key]
+        items, order = _arrange(pair, stamps, unconfirmed_by_list[key])
+        for index, rest in (*stamps, *unconfirmed_by_list[key]):
+            confirmed.pop(f"{key}/{index}{rest}", None)
+            unconfirmed.pop(f"{key}/{index}{rest}", None)
+        for index, origin in enumerate(order):
+            if origin is None:
+                continue
+            for rest, stamp in items[origin].stamps.items():
+                new_key = f"{key}/{index}{rest}"
+                if index >= len(pair.source):
+                    stamp = stamp._replace(owner=REMOVED)
+                    leftovers[new_key] = stamp
+                confirmed[new_key] = stamp.in_use()
+        if order != list(range(len(items))):
+            edits.append(_rewritten(pair, order, text))
+            changed.add(list_of(key, pairs) or key)
+    target = replace(target, stamps=Stamps(confirmed, unconfirmed))
+    if edits:
+        target = target.with_data(splice(text, edits).encode())
     return Reordered(target, frozenset(changed), leftovers)
 
 
@@ -77,125 +103,170 @@ def list_of(key: str, lists: Container[str]) -> str | None:
     return next((parent for parent in parents if parent in lists), None)
 
 
-def _by_list(marks: Mapping[str, Mark], lists: Container[str]) -> dict[str, dict[_Place, Mark]]:
-    found: dict[str, dict[_Place, Mark]] = defaultdict(dict)
-    for key, mark in marks.items():
-        if name := list_of(key, lists):
-            index, slash, rest = key[len(name) + 1 :].partition("/")
+def _by_list(
+    stamps: Mapping[str, Stamp], lists: Container[str]
+) -> dict[str, dict[_ItemKey, Stamp]]:
+    """The stamps of the texts in each of these lists."""
+    by_list: dict[str, dict[_ItemKey, Stamp]] = defaultdict(dict)
+    for key, stamp in stamps.items():
+        if list_key := list_of(key, lists):
+            index, slash, rest = key[len(list_key) + 1 :].partition("/")
             if index.isdecimal():
-                found[name][int(index), slash + rest] = mark
-    return found
+                by_list[list_key][_ItemKey(int(index), slash + rest)] = stamp
+    return by_list
 
 
 def _arrange(
-    pair: ListPair, marks: Mapping[_Place, Mark], intended: Mapping[_Place, Mark]
-) -> tuple[list[_Translated], list[int | None]]:
-    """The translated items, and the index of the one for each place. None is a new item."""
-    wanted = [frozenset(map(digest, item.texts.values() or [item.blank])) for item in pair.source]
-    items = _translated(pair, marks, intended, wanted)
-    if all(_fits(mark, wanted, index) for (index, _), mark in marks.items()):
+    pair: ListPair, stamps: Mapping[_ItemKey, Stamp], unconfirmed: Mapping[_ItemKey, Stamp]
+) -> tuple[list[_TranslatedItem], _Order]:
+    """The target's items, and the order that they should be in."""
+    sources = [_digests(item) for item in pair.source]
+    items = _translated_items(pair, stamps, unconfirmed, sources)
+    same_order: _Order = list(range(len(items)))
+    if all(_fits(stamp, sources, key.position) for key, stamp in stamps.items()):
         # The source is the same, so any other order is a person's choice, as in a sorted list.
-        stay = [
-            replace(one, marks={r: m for r, m in one.marks.items() if _fits(m, wanted, index)})
-            for index, one in enumerate(items)
-        ]
-        return stay, list(range(len(items)))
-    origins = _same_items([one.sources for one in items], wanted)
-    origins |= _edited_items(items, len(wanted), origins)
-    used = set(origins.values())
-    peoples = (n for n, one in enumerate(items) if one.item.texts and not one.is_owned_by(OURS))
-    left = [index for index in peoples if index not in used]
-    order = [*map(origins.get, range(len(wanted))), *left]
-    is_only_longer = order == [*range(len(items)), *[None] * (len(order) - len(items))]
-    return items, order[: len(items)] if is_only_longer else order
+        # Each item stays, and loses the stamps that were for another position.
+        for index, item in enumerate(items):
+            for rest, stamp in list(item.stamps.items()):
+                if not _fits(stamp, sources, index):
+                    del item.stamps[rest]
+        return items, same_order
+    origins = _same_items([item.sources for item in items], sources)
+    origins |= _edited_items(items, len(sources), origins)
+    order = [origins.get(index) for index in range(len(sources))]
+    placed = set(origins.values())
+    for index, item in enumerate(items):
+        if index not in placed and item.item.texts and not item.is_owned_by(GENERATED):
+            order.append(index)  # A person's item is never deleted.
+    # New items at the end are ordinary gaps, which need no reordering.
+    start, end = order[: len(items)], order[len(items) :]
+    is_only_longer = start == same_order and all(origin is None for origin in end)
+    return items, same_order if is_only_longer else order
 
 
-def _fits(mark: Mark, wanted: Sequence[_Sources], index: int) -> bool:
-    if mark.owner == REMOVED:
-        return index >= len(wanted)
-    return index < len(wanted) and mark.source in wanted[index]
+def _digests(item: ListItem) -> _Sources:
+    return frozenset(map(digest, item.texts.values() or [item.blank]))
 
 
-def _translated(
+def _fits(stamp: Stamp, sources: Sequence[_Sources], index: int) -> bool:
+    """Whether the stamp is for the source's item at this index. A leftover fits past the end."""
+    if stamp.owner == REMOVED:
+        return index >= len(sources)
+    return index < len(sources) and stamp.source in sources[index]
+
+
+def _translated_items(
     pair: ListPair,
-    marks: Mapping[_Place, Mark],
-    intended: Mapping[_Place, Mark],
-    wanted: Sequence[_Sources],
-) -> list[_Translated]:
-    """Which source each item was written for. A person may have moved or edited it since."""
-    held = {
-        (index, rest): text_digest(text)
+    stamps: Mapping[_ItemKey, Stamp],
+    unconfirmed: Mapping[_ItemKey, Stamp],
+    sources: Sequence[_Sources],
+) -> list[_TranslatedItem]:
+    """The target's items, each with the source that it was written for.
+
+    A person may have moved or edited an item since it was stamped, so stamps follow their texts.
+    """
+    values = {
+        _ItemKey(index, rest): text_digest(text)
         for index, item in enumerate(pair.target)
         for rest, text in item.texts.items()
     }
-    written = {place: mark for place, mark in intended.items() if held.get(place) == mark.value}
-    found = {place: mark for place, mark in marks.items() if held.get(place) == mark.value}
-    displaced = [mark for place, mark in marks.items() if place not in found]
-    by_text = {mark.value: mark for mark in sorted(displaced, key=lambda m: m.owner not in OURS)}
-    moved = {p: by_text[text] for p, text in held.items() if p not in found and text in by_text}
-    # Where a person has followed the source's change, a new text is for the place that it is in.
-    is_resized = len(pair.target) == len(wanted) != 1 + max(marks)[0]
-    is_followed = moved or is_resized or (not found and len(held) > 1)
-    by_item: dict[int, dict[str, Mark]] = defaultdict(dict)
-    for (index, rest), mark in {**(found if is_followed else marks), **moved, **written}.items():
-        by_item[index][rest] = mark
-    items, every = [], frozenset().union(*wanted)
+    written = {key: stamp for key, stamp in unconfirmed.items() if values.get(key) == stamp.value}
+    in_place = {key: stamp for key, stamp in stamps.items() if values.get(key) == stamp.value}
+    displaced = [stamp for key, stamp in stamps.items() if key not in in_place]
+    displaced.sort(key=lambda stamp: not stamp.is_generated)  # Of equal texts, a person's wins.
+    by_value = {stamp.value: stamp for stamp in displaced}
+    moved = {
+        key: by_value[value]
+        for key, value in values.items()
+        if key not in in_place and value in by_value
+    }
+
+    # If a person has already adapted the list to the source's change, a text with no stamp is for
+    # the position that it is in. Otherwise, it is an edit of the text that was stamped there.
+    old_length = 1 + max(key.position for key in stamps)
+    is_resized = len(pair.target) == len(sources) and len(sources) != old_length
+    is_rewritten = not in_place and len(values) > 1
+    is_adapted = bool(moved) or is_resized or is_rewritten
+    kept = in_place if is_adapted else stamps
+    stamps_of_item: dict[int, dict[str, Stamp]] = defaultdict(dict)
+    for key, stamp in {**kept, **moved, **written}.items():
+        stamps_of_item[key.position][key.rest] = stamp
+
+    all_sources = frozenset().union(*sources)
+    items = []
     for index, item in enumerate(pair.target):
-        sources = frozenset(mark.source for mark in by_item[index].values())
-        copies = every.intersection(map(digest, item.texts.values() or [item.blank]))
-        here = wanted[index] if is_followed and index < len(wanted) else frozenset()
-        items.append(_Translated(item, by_item[index], sources or copies or here))
+        written_for = frozenset(stamp.source for stamp in stamps_of_item[index].values())
+        if not written_for:
+            written_for = all_sources & _digests(item)  # It may be a copy of its source.
+        if not written_for and is_adapted and index < len(sources):
+            written_for = sources[index]
+        items.append(_TranslatedItem(item, stamps_of_item[index], written_for))
     return items
 
 
 def _same_items(old: Sequence[_Sources], new: Sequence[_Sources]) -> dict[int, int]:
-    """The old index for each new one whose source is still there, at least in part."""
+    """The old index for each new one whose source is still there, at least in part.
+
+    Items are paired in three rounds, by ever weaker clues.
+    """
+    old_uses = Counter(source for sources in old for source in sources)
+    new_uses = Counter(source for sources in new for source in sources)
+    unique = {source for source in old_uses if old_uses[source] == new_uses[source] == 1}
+
+    def item_and_previous(items: Sequence[_Sources], index: int) -> Iterable[Hashable]:
+        previous = items[index - 1] if index else None  # It tells equal items apart.
+        return [(items[index], previous)]
+
+    def whole_item(items: Sequence[_Sources], index: int) -> Iterable[Hashable]:
+        return [items[index]]
+
+    def unique_texts(items: Sequence[_Sources], index: int) -> Iterable[Hashable]:
+        return sorted(items[index] & unique)
+
     origins: dict[int, int] = {}
-    counts = [Counter(source for sources in side for source in sources) for side in (old, new)]
-    clues: list[Callable[[Sequence[_Sources], int], Iterable[Hashable]]] = [
-        lambda side, n: [(side[n], side[n - 1] if n else None)],  # tells equal items apart
-        lambda side, n: [side[n]],
-        lambda side, n: sorted(s for s in side[n] if counts[0][s] == counts[1][s] == 1),
-    ]
-    for clues_of in clues:
-        free = set(range(len(old))) - set(origins.values())
-        candidates: dict[Hashable, deque[int]] = defaultdict(deque)
-        for index in sorted(free):
+    unpaired = set(range(len(old)))
+    for clues_of in (item_and_previous, whole_item, unique_texts):
+        old_by_clue: dict[Hashable, deque[int]] = defaultdict(deque)
+        for index in sorted(unpaired):
             for clue in clues_of(old, index):
-                candidates[clue].append(index)
+                old_by_clue[clue].append(index)
         for index in range(len(new)):
             for clue in clues_of(new, index):
-                if index not in origins and candidates[clue] and candidates[clue][0] in free:
-                    origins[index] = candidates[clue].popleft()
-                    free.remove(origins[index])
+                candidates = old_by_clue[clue]
+                if index not in origins and candidates and candidates[0] in unpaired:
+                    origins[index] = candidates.popleft()
+                    unpaired.remove(origins[index])
     return origins
 
 
 def _edited_items(
-    items: Sequence[_Translated], count: int, origins: Mapping[int, int]
+    items: Sequence[_TranslatedItem], new_length: int, origins: Mapping[int, int]
 ) -> dict[int, int]:
-    """An item was edited if its source went and another came after the same neighbour."""
-    used = set(origins.values())
-    gone: dict[int, list[int]] = defaultdict(list)
-    came: dict[int, list[int]] = defaultdict(list)
-    for previous, end in pairwise([-1, *sorted(used), len(items)]):
-        gone[previous] = [
-            n for n in range(previous + 1, end) if not items[n].is_owned_by([REMOVED])
-        ]
-    for previous, end in pairwise([-1, *sorted(origins), count]):
-        came[origins.get(previous, -1)] = list(range(previous + 1, end))
+    """The old index for each new one whose source was edited.
+
+    An item counts as edited if its source went and another came after the same neighbour: B in
+    `A B C`, which became `A X C`. If other items have shifted, as many must come as went.
+    """
+    gone_after: dict[int, list[int]] = {}  # by the neighbour's old index; -1 is the list's start
+    for neighbour, end in pairwise([-1, *sorted(origins.values()), len(items)]):
+        between = range(neighbour + 1, end)
+        gone_after[neighbour] = [old for old in between if not items[old].is_owned_by([REMOVED])]
     has_shifted = any(index != origin for index, origin in origins.items())
-    return {
-        index: origin
-        for neighbour, indexes in came.items()
-        if len(indexes) == len(gone[neighbour]) or not has_shifted
-        for index, origin in zip(indexes, gone[neighbour], strict=False)
-    }
+    edited: dict[int, int] = {}
+    for neighbour, end in pairwise([-1, *sorted(origins), new_length]):
+        came = range(neighbour + 1, end)
+        gone = gone_after[origins.get(neighbour, -1)]
+        if len(came) == len(gone) or not has_shifted:
+            edited.update(zip(came, gone, strict=False))
+    return edited
 
 
-def _rewritten(pair: ListPair, order: Sequence[int | None], text: str) -> Edit:
-    items = (
-        pair.source[index].blank if origin is None else text[slice(*pair.target[origin].span)]
-        for index, origin in enumerate(order)
-    )
-    return pair.target[0].span[0], pair.target[-1].span[1], pair.separator.join(items)
+def _rewritten(pair: ListPair, order: _Order, text: str) -> Edit:
+    """The edit that puts the target's items in this order, with a blank for each new one."""
+    items = []
+    for index, origin in enumerate(order):
+        if origin is None:
+            items.append(pair.source[index].blank)
+        else:
+            items.append(text[pair.target[origin].start : pair.target[origin].end])
+    return Edit(pair.target[0].start, pair.target[-1].end, pair.separator.join(items))

@@ -1,4 +1,4 @@
-"""Who wrote each translation, and for which source: the hashes that tell outdated from current."""
+"""The lock file, which has a stamp for each translation: who wrote it, and for which source."""
 
 import json
 import re
@@ -10,161 +10,200 @@ from typing import NamedTuple
 
 from glossline.errors import Invalid
 from glossline_cli.files.disk import atomic_write
-from glossline_cli.locales.formats.catalog import TextSlot, decode, digest, read_existing
+from glossline_cli.locales.formats.catalog import CatalogMessage, digest
+from glossline_cli.locales.formats.file_text import decode, read_existing
 
 LOCK_NAME = "glossline.lock"
-OURS = ("model", "mock", "draft", "copy")
+GENERATED = ("model", "mock", "draft", "copy")  # the owners whose texts Glossline may replace
 REMOVED = "removed"
 NO_NOTE = "-"
 ABOUT_TO_WRITE = " (about to write)"
-"""After a catalog's name: the marks of texts that may or may not have reached that catalog."""
+"""After a catalog's name: the stamps of texts that may or may not have reached that catalog."""
 UNUSED = "(unused) "
-"""Before a key that the source has lost. Its mark is kept, in case the key comes back."""
+"""Before a key that the source has lost. Its stamp is kept, in case the key comes back."""
 
+# A conflict as Git writes it. The groups are its two sides, without the `|||||||` base.
 _CONFLICT = re.compile(r"^<{7}.*\n((?s:.*?))(?:^\|{7}(?s:.*?))?^={7}\s+?((?s:.*?))^>{7}.*", re.M)
 
 
-class Mark(NamedTuple):
+# The end of a line of JSON, with or without its comma. Group 2 is set if another key follows.
+_LINE_END = re.compile(r'(["}]),?(?=\r?\n\s*+(?:(")|\}))')
+
+
+class Stamp(NamedTuple):
+    """One translation's line in the lock file. Its owner is one of:
+
+    model    the model's answer
+    mock     the mock engine's answer
+    draft    the model's answer, flagged as fuzzy
+    copy     a copy of the source
+    person   a person's text
+    stale    a person's text, for a source that has changed since
+    removed  a person's text, for a source that has left its list
+    """
+
     owner: str
-    """`model`; `mock`; `draft`, a model's that was flagged fuzzy; `copy`, of the source; `person`;
-    `stale`, a person's for a source that has since changed; or `removed`, a person's for a source
-    that has left its list."""
-    source: str
-    value: str
-    note: str = ""  # the translator's note that a model was given; empty if that is not known
+    source: str  # a digest of the source text
+    value: str  # a digest of the translation
+    note: str = ""  # a digest of the note that the model was given; empty if that is not known
 
     @classmethod
-    def of(cls, owner: str, source: str, value: str) -> "Mark":
+    def of(cls, owner: str, source: str, value: str) -> "Stamp":
         return cls(owner, digest(source), text_digest(value))
 
     @classmethod
-    def of_slot(cls, owner: str, slot: TextSlot, value: str) -> "Mark":
-        return cls(owner, digest(slot.source), text_digest(value), _note(slot.context))
+    def of_message(cls, owner: str, message: CatalogMessage, value: str) -> "Stamp":
+        return cls(owner, digest(message.source), text_digest(value), _note_digest(message.context))
 
-    def in_use(self) -> "Mark":
+    @property
+    def is_generated(self) -> bool:
+        return self.owner in GENERATED
+
+    def in_use(self) -> "Stamp":
+        """The stamp for a text that has a source again."""
         return self._replace(owner="person") if self.owner == REMOVED else self
 
 
 def text_digest(translation: str) -> str:
-    """Leading and trailing line breaks are copied from the msgid, so they do not count."""
+    """A translation's digest, without the outer line breaks that gettext copies from the msgid."""
     return digest(translation.strip("\n"))
 
 
 @lru_cache(maxsize=1 << 16)
-def _note(context: str | None) -> str:
+def _note_digest(context: str | None) -> str:
     """A digest of what people wrote for the translator: all but the key and the plural form."""
-    made = ("Key: ", "Plural form ", "Ordinal form ")
-    note = "\n".join(line for line in (context or "").split("\n") if not line.startswith(made))
+    added_by_us = ("Key: ", "Plural form ", "Ordinal form ")
+    note = "\n".join(
+        line for line in (context or "").split("\n") if not line.startswith(added_by_us)
+    )
     return digest(note) if note else NO_NOTE
 
 
-class State(Enum):
+class MessageState(Enum):
     CURRENT = auto()
-    OPEN = auto()
-    STALE = auto()
+    OPEN = auto()  # to be filled
+    STALE = auto()  # outdated, but only a person may change it
 
 
-class Marks:
+class Stamps:
     """One catalog's part of the lock file."""
 
     def __init__(
-        self, marks: Mapping[str, Mark], unconfirmed: Mapping[str, Mark] | None = None
+        self, confirmed: Mapping[str, Stamp], unconfirmed: Mapping[str, Stamp] | None = None
     ) -> None:
-        self.marks = marks
-        self.unconfirmed = unconfirmed or {}
-        both = (*self.marks.values(), *self.unconfirmed.values())
-        self.ours = {mark.value: mark for mark in both if mark.owner in OURS}
+        self.confirmed = confirmed
+        self.unconfirmed = unconfirmed or {}  # see ABOUT_TO_WRITE
+        both = (*self.confirmed.values(), *self.unconfirmed.values())
+        self._generated_by_value = {stamp.value: stamp for stamp in both if stamp.is_generated}
 
     @classmethod
-    def of(cls, lock: Mapping[str, Mapping[str, Mark]], name: str) -> "Marks":
+    def of(cls, lock: Mapping[str, Mapping[str, Stamp]], name: str) -> "Stamps":
         return cls(lock.get(name, {}), lock.get(name + ABOUT_TO_WRITE))
 
-    def without_root(self, language: str, slots: Sequence[TextSlot]) -> "Marks":
-        """Version 0.1 took the root of `{"en": {…}}` for a part of each key."""
+    def without_root(self, language: str, messages: Sequence[CatalogMessage]) -> "Stamps":
+        """These stamps without `en/` before each key, which version 0.1 wrote for `{"en": {…}}`."""
         root = f"{language}/"
-        has_root = self.marks and all(key.startswith(root) for key in self.marks)
-        if not has_root or any(slot.key.startswith(root) for slot in slots):
+        has_root = self.confirmed and all(key.startswith(root) for key in self.confirmed)
+        if not has_root or any(message.key.startswith(root) for message in messages):
             return self
-        return Marks({key.removeprefix(root): mark for key, mark in self.marks.items()})
+        return Stamps({key.removeprefix(root): stamp for key, stamp in self.confirmed.items()})
 
-    def was_removed(self, slot: TextSlot) -> bool:
+    def was_removed(self, message: CatalogMessage) -> bool:
         """Whether somebody blanked or deleted a translation of this very source."""
-        mark = self.marks.get(slot.key) if slot.value is None else None
-        return mark is not None and mark.source == digest(slot.source)
+        stamp = self.confirmed.get(message.key) if message.value is None else None
+        return stamp is not None and stamp.source == digest(message.source)
 
-    def is_copy(self, slot: TextSlot) -> bool:
-        mark = self.marks.get(slot.key)
-        return mark is not None and mark.owner == "copy" and slot.value == slot.source
+    def is_copy(self, message: CatalogMessage) -> bool:
+        stamp = self.confirmed.get(message.key)
+        return stamp is not None and stamp.owner == "copy" and message.value == message.source
 
-    def last(self, key: str) -> Mark | None:
-        return self.marks.get(key) or self.marks.get(UNUSED + key)
+    def last(self, key: str) -> Stamp | None:
+        return self.confirmed.get(key) or self.confirmed.get(UNUSED + key)
 
-    def current(self, slot: TextSlot) -> Mark | None:
-        """The mark for what the slot holds now."""
-        if slot.value is None:
+    def current(self, message: CatalogMessage) -> Stamp | None:
+        """The stamp for the message's translation. A text that no stamp knows is a person's."""
+        if message.value is None:
             return None
-        now, before = Mark.of("person", slot.source, slot.value), self.last(slot.key)
-        if (intended := self.unconfirmed.get(slot.key)) and intended.value == now.value:
-            before = intended
-        if before is None:
+        persons = Stamp.of("person", message.source, message.value)
+        recorded = self.last(message.key)
+        unconfirmed = self.unconfirmed.get(message.key)
+        if unconfirmed and unconfirmed.value == persons.value:
+            recorded = unconfirmed
+        if recorded is None:
             # msgmerge carries a translation over to the reworded msgid, and flags it fuzzy.
-            return self.ours.get(now.value, now) if slot.fuzzy else now
-        if before.value == now.value:
-            if before.owner == "draft" and not slot.fuzzy:
-                return now  # A person has reviewed it.
-            moved_on = before.owner not in OURS and before.source != now.source
-            return now._replace(owner="stale") if moved_on else before
-        # A person edited the model's text, which was for an older source. The edit may be too.
-        if before.owner in OURS and before.source != now.source:
-            return now._replace(owner="stale")
-        return now
+            return (
+                self._generated_by_value.get(persons.value, persons) if message.fuzzy else persons
+            )
+        source_changed = recorded.source != persons.source
+        if recorded.value != persons.value:
+            # A person has edited it. An edit of an outdated generated text may be outdated too.
+            is_stale = recorded.is_generated and source_changed
+            return persons._replace(owner="stale") if is_stale else persons
+        if recorded.owner == "draft" and not message.fuzzy:
+            return persons  # A person has reviewed it.
+        if source_changed and not recorded.is_generated:
+            return persons._replace(owner="stale")
+        return recorded
 
-    def state(self, slot: TextSlot, *, redo_mock: bool) -> State:
-        mark = self.current(slot)
-        if mark is None:
-            return State.STALE if slot.obstacle else State.OPEN
-        # A person who takes the fuzzy flag off has accepted the text for its new msgid.
-        accepted = slot.key_holds_source and not slot.fuzzy
-        if mark.owner in OURS and mark.source != digest(slot.source) and not accepted:
-            return State.OPEN
-        if mark.owner in OURS and mark.note and mark.note != _note(slot.context):
-            return State.OPEN
-        if mark.owner == "mock" and redo_mock:
-            return State.OPEN
-        return State.STALE if slot.fuzzy or mark.owner == "stale" else State.CURRENT
+    def state(self, message: CatalogMessage, *, redo_mock: bool) -> MessageState:
+        """A generated text is open again when its source or its note changes."""
+        stamp = self.current(message)
+        if stamp is None:
+            return MessageState.STALE if message.obstacle else MessageState.OPEN
+        if stamp.is_generated:
+            # A person who takes the fuzzy flag off has accepted the text for its new msgid.
+            is_accepted = message.key_holds_source and not message.fuzzy
+            source_changed = stamp.source != digest(message.source) and not is_accepted
+            note_changed = stamp.note and stamp.note != _note_digest(message.context)
+            if source_changed or note_changed or (redo_mock and stamp.owner == "mock"):
+                return MessageState.OPEN
+        if message.fuzzy or stamp.owner == "stale":
+            return MessageState.STALE
+        return MessageState.CURRENT
 
-    def updated(self, slots: Iterable[TextSlot], written: Mapping[str, Mark]) -> dict[str, Mark]:
-        marks = {}
-        for slot in slots:
-            mark = written.get(slot.key) or self.current(slot)
-            if mark and not (mark.owner == "person" and slot.key_holds_source):
-                # Marks of version 0.1 take today's note, but an idle run rewrites few of them.
-                if mark.owner in OURS and not mark.note:
-                    note = _note(slot.context)
-                    mark = mark._replace(note=note) if written or note != NO_NOTE else mark
-                marks[slot.key] = mark
-        return marks
+    def updated(
+        self, messages: Iterable[CatalogMessage], written: Mapping[str, Stamp]
+    ) -> dict[str, Stamp]:
+        """The stamps to store for these messages, once the `written` ones are in the file."""
+        stamps = {}
+        for message in messages:
+            stamp = written.get(message.key) or self.current(message)
+            # Where a new source makes a new key, a person's text cannot go stale unnoticed.
+            if stamp is None or (stamp.owner == "person" and message.key_holds_source):
+                continue
+            # Stamps of version 0.1 take today's note, but an idle run rewrites few of them.
+            if stamp.is_generated and not stamp.note:
+                note = _note_digest(message.context)
+                if written or note != NO_NOTE:
+                    stamp = stamp._replace(note=note)
+            stamps[message.key] = stamp
+        return stamps
 
 
-def read_lock(path: Path) -> dict[str, dict[str, Mark]]:
-    return _read(path)[0]
+def read_lock(path: Path) -> dict[str, dict[str, Stamp]]:
+    """The stamps by catalog and key."""
+    lock, _ = _read(path)
+    return lock
 
 
-def _read(path: Path) -> tuple[dict[str, dict[str, Mark]], bool]:
-    """The marks, and whether the file needs mending.
+def _read(path: Path) -> tuple[dict[str, dict[str, Stamp]], bool]:
+    """The stamps, and whether the file needs mending.
 
     Of a merge's conflict, both sides are read. Where they differ, the catalog's text decides.
     """
     text = decode(path, read_existing(path), "utf-8-sig") or "{}"
-    sides = list(dict.fromkeys(_with_commas(_CONFLICT.sub(side, text)) for side in (r"\1", r"\2")))
-    lock: dict[str, dict[str, Mark]] = {}
+    first, second = (_with_commas(_CONFLICT.sub(side, text)) for side in (r"\1", r"\2"))
+    sides = [first] if first == second else [first, second]
+    lock: dict[str, dict[str, Stamp]] = {}
     try:
-        for name, lines in (file for side in sides for file in json.loads(side).items()):
-            marks = lock.setdefault(name, {})
-            for key, line in lines.items():
-                mark = Mark(*line.split())
-                if marks.setdefault(key, mark).value != mark.value:
-                    lock.setdefault(name + ABOUT_TO_WRITE, {})[key] = mark
+        for side in sides:
+            for name, lines in json.loads(side).items():
+                stamps = lock.setdefault(name, {})
+                for key, line in lines.items():
+                    stamp = Stamp(*line.split())
+                    first_seen = stamps.setdefault(key, stamp)
+                    if first_seen.value != stamp.value:
+                        lock.setdefault(name + ABOUT_TO_WRITE, {})[key] = stamp
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         where = f"{path}, line {error.lineno}" if isinstance(error, json.JSONDecodeError) else path
         raise Invalid("bad_lock", f"{where}: the lock file is damaged; restore it.") from error
@@ -172,19 +211,19 @@ def _read(path: Path) -> tuple[dict[str, dict[str, Mark]], bool]:
 
 
 def _with_commas(text: str) -> str:
-    """People delete lines and keep both sides of a conflict, without minding JSON's commas."""
-    return re.sub(r'(["}]),?(?=\r?\n\s*+(?:(")|\}))', lambda m: m[1] + "," * bool(m[2]), text)
+    """The JSON with its commas put right, since people resolve conflicts without minding them."""
+    return _LINE_END.sub(lambda end: f"{end[1]}," if end[2] else end[1], text)
 
 
-def update_lock(path: Path, changes: Mapping[str, dict[str, Mark]]) -> None:
-    """Replace these catalogs' marks. The file is read again, since another run may share it."""
+def update_lock(path: Path, changes: Mapping[str, dict[str, Stamp]]) -> None:
+    """Replace these catalogs' stamps. The file is read again, since another run may share it."""
     before, needs_mending = _read(path)
-    after = {name: marks for name, marks in {**before, **changes}.items() if marks}
+    after = {name: stamps for name, stamps in {**before, **changes}.items() if stamps}
     if after == before and not needs_mending:
         return
     files = {
-        name: {key: " ".join(m).rstrip() for key, m in marks.items()}
-        for name, marks in after.items()
+        name: {key: " ".join(stamp).rstrip() for key, stamp in stamps.items()}
+        for name, stamps in after.items()
     }
     with atomic_write(path) as out:
         out.write(json.dumps(files, indent=1, sort_keys=True) + "\n")

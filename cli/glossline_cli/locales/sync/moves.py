@@ -3,39 +3,42 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from glossline_cli.locales.formats.catalog import TextSlot, digest
-from glossline_cli.locales.sync.lock import Mark, text_digest
+from glossline_cli.locales.formats.catalog import CatalogMessage, digest
+from glossline_cli.locales.sync.lock import Stamp, text_digest
 
 
 class Move(NamedTuple):
     origin: str  # the key that it comes from
     text: str
-    mark: Mark
+    stamp: Stamp
 
 
 def find_moves(
-    slots: Sequence[TextSlot], marks: Mapping[str, Mark], dead: Mapping[str, str]
+    messages: Sequence[CatalogMessage], stamps: Mapping[str, Stamp], dead: Mapping[str, str]
 ) -> dict[str, Move]:
-    """By the key that each goes to. `dead` has the texts under keys that the source has lost."""
+    """The moves, by their new keys. `dead` has the texts under keys that the source has lost."""
     by_source: dict[str, list[Move]] = {}
-    for key, text in reversed(list(dead.items())):
-        if mark := marks.get(key):
+    for key, text in dead.items():
+        if stamp := stamps.get(key):
             value = text_digest(text)
-            mark = mark.in_use() if value == mark.value else Mark("person", mark.source, value)
-            by_source.setdefault(mark.source, []).append(Move(key, text, mark))
+            if value != stamp.value:
+                stamp = Stamp("person", stamp.source, value)  # It has been edited.
+            by_source.setdefault(stamp.source, []).append(Move(key, text, stamp.in_use()))
+    if not by_source:
+        return {}
     moves = {}
-    for slot in slots if by_source else ():
-        is_new = slot.value is None and slot.key not in marks
-        candidates = by_source.get(digest(slot.source))
-        if candidates and is_new and not (slot.obstacle or slot.key_holds_source):
-            moves[slot.key] = candidates.pop(_best(candidates, slot))
+    for message in messages:
+        is_new = message.value is None and message.key not in stamps
+        candidates = by_source.get(digest(message.source))
+        if candidates and is_new and not message.obstacle and not message.key_holds_source:
+            moves[message.key] = candidates.pop(_best_index(candidates, message))
     return moves
 
 
-def _best(candidates: Sequence[Move], slot: TextSlot) -> int:
-    """Plural forms share their source, so `files_few` must come from `items_few`."""
-    if slot.plural:
-        for index, move in enumerate(reversed(candidates), 1):
-            if move.origin.endswith(slot.plural.form.category):
-                return -index
-    return -1
+def _best_index(candidates: Sequence[Move], message: CatalogMessage) -> int:
+    """The first candidate, or that of the same plural form: `items_few` for `files_few`."""
+    if message.plural:
+        for index, move in enumerate(candidates):
+            if move.origin.endswith(message.plural.form.category):
+                return index
+    return 0

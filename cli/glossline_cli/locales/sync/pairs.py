@@ -9,17 +9,16 @@ from glossline.errors import Invalid
 from glossline.text.values import storable
 from glossline.translation import gate
 from glossline.translation.examples import LONGEST_EXAMPLE
-from glossline_cli.locales.discovery.keys import is_for_a_program, matcher
 from glossline_cli.locales.discovery.sources import USUAL_SOURCE
-from glossline_cli.locales.formats.catalog import TextSlot
-from glossline_cli.locales.sync.lock import Marks, State
-from glossline_cli.locales.sync.targets import Opened
+from glossline_cli.locales.formats.catalog import CatalogMessage
+from glossline_cli.locales.sync.lock import MessageState, Stamps
+from glossline_cli.locales.sync.targets import OpenTarget
 
 PairState = Literal["person", "model", "mock", "stale", "missing"]
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
+class TranslationPair:
     location: str
     source: str
     target: str
@@ -27,7 +26,7 @@ class Pair:
     target_lang: str
     state: PairState = "person"
     """Who wrote it for the current source, as the lock file says, or that nobody has."""
-    slot: TextSlot | None = field(default=None, compare=False)
+    message: CatalogMessage | None = field(default=None, compare=False)
 
 
 def nothing_to_check(path: Path, language: str | None) -> Invalid:
@@ -38,34 +37,34 @@ def nothing_to_check(path: Path, language: str | None) -> Invalid:
     )
 
 
-def pairs_in(target: Opened, *, with_gaps: bool = False) -> Iterator[Pair]:
-    """`with_gaps` adds the entries that are missing or fuzzy, which no reader is shown."""
-    is_locked = matcher(target.source.settings.locked)
-    for slot in target.slots():
-        if slot.value == slot.source and (is_locked(slot) or is_for_a_program(slot.source)):
+def pairs_in(target: OpenTarget, *, with_gaps: bool = False) -> Iterator[TranslationPair]:
+    """The translations that readers are shown. `with_gaps` adds the missing and fuzzy ones."""
+    for message in target.messages():
+        if message.value == message.source and target.is_copied(message):
             continue
-        if (with_gaps and not target.is_elsewhere(slot)) or (slot.value and not slot.fuzzy):
-            text = slot.value or ""
-            source = slot.plural.source_for(text) if slot.plural else slot.source
-            languages = target.source.language, target.language
-            state = _state(slot, target.marks)
-            yield Pair(slot.location(target.path), source, text, *languages, state, slot)
+        is_shown = message.value and not message.fuzzy
+        if is_shown or (with_gaps and not target.is_elsewhere(message)):
+            text = message.value or ""
+            source = message.plural.source_for(text) if message.plural else message.source
+            location, state = message.location(target.path), _state(message, target.stamps)
+            yield TranslationPair(
+                location, source, text, target.source.language, target.language, state, message
+            )
 
 
-def peoples_translations(targets: Iterable[Opened]) -> list[dict[str, str]]:
+def peoples_translations(targets: Iterable[OpenTarget]) -> list[dict[str, str]]:
     """What people have translated in these catalogs, each text as a map from language to text."""
     texts: dict[tuple[str, str], dict[str, str]] = {}
     for target in targets:
-        for pair in filter(_is_worth_showing, pairs_in(target)):
-            source = {pair.source_lang: pair.source}
-            texts.setdefault((pair.source_lang, pair.source), source)[pair.target_lang] = (
-                pair.target
-            )
+        for pair in filter(_is_good_example, pairs_in(target)):
+            key = pair.source_lang, pair.source
+            by_language = texts.setdefault(key, {pair.source_lang: pair.source})
+            by_language[pair.target_lang] = pair.target
     return list(texts.values())
 
 
-def _is_worth_showing(pair: Pair) -> bool:
-    """A person's, not broken, and not one of the copies that some tools pad a catalog with."""
+def _is_good_example(pair: TranslationPair) -> bool:
+    """Whether it is a person's, short, not broken, and no copy that a tool padded the file with."""
     source, target = pair.source.strip(), pair.target.strip()
     if pair.state != "person" or not source or target == source or storable(source) != source:
         return False
@@ -73,12 +72,12 @@ def _is_worth_showing(pair: Pair) -> bool:
     return is_short and not gate.check(source, target, pair.source_lang, pair.target_lang)
 
 
-def _state(slot: TextSlot, marks: Marks) -> PairState:
-    mark = marks.current(slot)
-    if mark is None:
+def _state(message: CatalogMessage, stamps: Stamps) -> PairState:
+    stamp = stamps.current(message)
+    if stamp is None:
         return "missing"
-    if mark.owner == "mock":
+    if stamp.owner == "mock":
         return "mock"
-    if marks.state(slot, redo_mock=False) is not State.CURRENT:
+    if stamps.state(message, redo_mock=False) is not MessageState.CURRENT:
         return "stale"
-    return "model" if mark.owner == "model" else "person"
+    return "model" if stamp.owner == "model" else "person"

@@ -1,4 +1,4 @@
-"""What a set of catalogs lacks."""
+"""Planning a run: which texts to ask for, copy or move, and which to leave to a person."""
 
 import os
 import re
@@ -9,18 +9,19 @@ from functools import cache
 from pathlib import Path
 
 from glossline.text.formats import Format as Markup
-from glossline_cli.locales.discovery.jobs import Job, OnError, fail, files_under
+from glossline_cli.locales.discovery.jobs import CatalogJob, OnError, fail, files_under
 from glossline_cli.locales.discovery.keys import dotted, is_for_a_program, matcher
-from glossline_cli.locales.formats.catalog import TextSlot, digest, read_bytes
+from glossline_cli.locales.formats.catalog import CatalogMessage, digest
+from glossline_cli.locales.formats.file_text import read_bytes
 from glossline_cli.locales.formats.pages.catalog import PageCatalog
 from glossline_cli.locales.formats.pages.layouts import is_page, site_folder
 from glossline_cli.locales.formats.pages.links import Links, broken
 from glossline_cli.locales.sync.assumed_language import wrong_assumption
 from glossline_cli.locales.sync.lists import reorder_lists
-from glossline_cli.locales.sync.lock import OURS, Mark, State
+from glossline_cli.locales.sync.lock import MessageState, Stamp
 from glossline_cli.locales.sync.moves import Move, find_moves
-from glossline_cli.locales.sync.targets import Opened, open_targets
-from glossline_cli.locales.sync.writing import Results, Work, Written, write_all
+from glossline_cli.locales.sync.targets import OpenTarget, open_targets
+from glossline_cli.locales.sync.writing import CatalogWork, Results, Written, write_all
 
 CHANGED = "its source has changed since a person translated it"
 LEFT_OVER = "its source has left the list; a person wrote it, so it is last until you delete it"
@@ -31,33 +32,32 @@ FUZZY = "it is marked fuzzy, and waits for a person's review"
 class Redo:
     """Which texts are asked for again although their source is the same."""
 
-    mock: bool = False
-    keys: tuple[str, ...] = ()
-    """Patterns for the model's texts."""
-    copies: bool = False
-    """People's texts that equal their source: all of them, or those among `keys`."""
+    mock: bool = False  # the mock's texts
+    keys: tuple[str, ...] = ()  # generated texts whose keys match these patterns
+    copies: bool = False  # people's texts that equal their source; among `keys`, if there are any
 
-    def takes(self, slot: TextSlot, mark: Mark | None) -> bool:
-        if mark is None or slot.obstacle or (self.keys and not matcher(self.keys)(slot)):
+    def applies_to(self, message: CatalogMessage, stamp: Stamp | None) -> bool:
+        if stamp is None or message.obstacle:
             return False
-        if mark.owner in OURS:
+        if self.keys and not matcher(self.keys)(message):
+            return False
+        if stamp.is_generated:
             return bool(self.keys)
-        return self.copies and slot.value == slot.source
+        return self.copies and message.value == message.source
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+@dataclass(slots=True)
+class TextRequest:
     """A text to ask for. Languages share it when its key, text and context are the same."""
 
     id: str
     text: str
     context: str | None
-    languages: tuple[str, ...]
     markup: Markup
     source_language: str
-    is_redo: bool
-    """An earlier answer was unwanted, so it must not come back from memory."""
-    do_not_translate: tuple[str, ...] = ()
+    do_not_translate: tuple[str, ...]
+    languages: tuple[str, ...] = ()
+    is_redo: bool = False  # an earlier answer was unwanted, so it must not come back from memory
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,126 +71,144 @@ class Stale:
 
 @dataclass(slots=True)
 class FillPlan:
-    entries: list[Entry] = field(default_factory=list)
+    requests: list[TextRequest] = field(default_factory=list)
     stale: list[Stale] = field(default_factory=list)
     dead: dict[Path, list[str]] = field(default_factory=dict)
     """Each file's keys that its source does not have. They are left as they are."""
-    works: list[Work] = field(default_factory=list)
+    works: list[CatalogWork] = field(default_factory=list)
 
     def apply(self, results: Results) -> list[Written]:
         """Write what was answered. With no results, it still notes what people have written."""
         return write_all(self.works, results)
 
 
-def plan_jobs(jobs: Iterable[Job], redo: Redo, on_error: OnError = fail) -> FillPlan:
+class _Requests:
+    """Collects the requests of all catalogs, so that each text is asked for once."""
+
+    def __init__(self) -> None:
+        self.by_id: dict[str, TextRequest] = {}
+        self._id_of = cache(_request_id)
+
+    def add(self, message: CatalogMessage, target: OpenTarget, redo: Redo) -> str:
+        """Ask for the message in the target's language. Returns the request's id."""
+        source, text, context = target.source, message.source, message.context
+        request_id = self._id_of(source.path, source.language, message.key, text, context)
+        if request_id not in self.by_id:
+            self.by_id[request_id] = TextRequest(
+                request_id, text, context, message.markup, source.language, message.kept
+            )
+        request = self.by_id[request_id]
+        if target.language not in request.languages:
+            request.languages += (target.language,)
+        if target.data:
+            stamp = target.stamps.current(message)
+            if target.stamps.was_removed(message) or redo.applies_to(message, stamp):
+                request.is_redo = True
+        return request_id
+
+
+def plan_jobs(jobs: Iterable[CatalogJob], redo: Redo, on_error: OnError = fail) -> FillPlan:
     """Find what is missing or outdated in each language's catalog. Nothing is written."""
-    planned, entry_id = FillPlan(), cache(_entry_id)
-    wanted: dict[str, tuple[TextSlot, str, dict[str, None]]] = {}
-    redone: set[str] = set()
+    plan, requests = FillPlan(), _Requests()
     for on_disk in open_targets(jobs, on_error):
         if on_disk.is_override:
             continue
         reordered = reorder_lists(on_disk.without_outgrown())
         target = reordered.target
-        dead, source = target.dead_keys(), target.source
-        moves = find_moves(target.slots(), target.marks.marks, dead)
-        opened, outdated = _open_and_stale(target, moves, redo)
-        if opened and (error := wrong_assumption(target)):
+        dead = target.dead_keys()
+        moves = find_moves(target.messages(), target.stamps.confirmed, dead)
+        to_fill, stale = _open_and_stale(target, moves, redo)
+        if to_fill and (error := wrong_assumption(target)):
             on_error(error)
             continue
+
         unused = [key for key in dead if key not in reordered.leftovers]
-        work = Work(on_disk, reordered, moves, [*unused, *on_disk.outgrown()])
-        is_locked = matcher(source.settings.locked)
-        for slot in opened:
-            if is_locked(slot) or is_for_a_program(slot.source):
-                work.copies.append(slot)
-                continue
-            key = entry_id(source.path, source.language, slot.key, slot.source, slot.context)
-            work.asked.append((key, slot))
-            wanted.setdefault(key, (slot, source.language, {}))[2][target.language] = None
-            marks = target.marks
-            if target.data and (marks.was_removed(slot) or redo.takes(slot, marks.current(slot))):
-                redone.add(key)
-        work.copies.extend(_ignored_parts(target, {s.group for s in opened} | reordered.lists))
-        planned.works.append(work)
-        planned.stale += _as_stale(outdated, target)
-        for key in filter(dead.__contains__, reordered.leftovers):
-            planned.stale.append(Stale(f"{target.path} ({key})", target.language, LEFT_OVER))
+        work = CatalogWork(on_disk, reordered, moves, [*unused, *on_disk.outgrown()])
+        for message in to_fill:
+            if target.is_copied(message):
+                work.copies.append(message)
+            else:
+                work.asked.append((requests.add(message, target, redo), message))
+        changed_groups = {message.group for message in to_fill} | reordered.lists
+        work.copies.extend(_ignored_gaps(target, changed_groups))
+        plan.works.append(work)
+
+        plan.stale += _as_stale(stale, target)
+        for key in reordered.leftovers:
+            if key in dead:
+                plan.stale.append(Stale(f"{target.path} ({key})", target.language, LEFT_OVER))
         if unused:
-            planned.dead[target.path] = list(map(dotted, unused))
-    if pages := [work for work in planned.works if is_page(work.target.path)]:
-        planned.stale += _keep_links(pages)
-    planned.entries = [
-        Entry(
-            key,
-            slot.source,
-            slot.context,
-            tuple(tags),
-            slot.markup,
-            language,
-            key in redone,
-            slot.kept,
-        )
-        for key, (slot, language, tags) in wanted.items()
-    ]
-    return planned
+            plan.dead[target.path] = [dotted(key) for key in unused]
+    plan.stale += _keep_links([work for work in plan.works if is_page(work.target.path)])
+    plan.requests = list(requests.by_id.values())
+    return plan
 
 
 def _open_and_stale(
-    target: Opened, moves: Mapping[str, Move], redo: Redo
-) -> tuple[list[TextSlot], list[TextSlot]]:
-    """The slots to fill, and those that wait for a person."""
-    opened, outdated = [], []
-    is_locked = matcher(target.source.settings.locked)
-    for slot in target.slots():
-        if slot.key in moves or target.is_elsewhere(slot):
+    target: OpenTarget, moves: Mapping[str, Move], redo: Redo
+) -> tuple[list[CatalogMessage], list[CatalogMessage]]:
+    """The messages to fill, and those that wait for a person."""
+    to_fill, stale = [], []
+    for message in target.messages():
+        if message.key in moves or target.is_elsewhere(message):
             continue
-        state = target.marks.state(slot, redo_mock=redo.mock)
-        if slot.value is not None and (redo.keys or redo.copies or is_locked(slot)):
-            mark = target.marks.current(slot)
-            if not (is_locked(slot) or is_for_a_program(slot.source)):
-                state = State.OPEN if redo.takes(slot, mark) else state
-            elif mark and mark.owner in OURS and slot.value != slot.source:
-                state = State.OPEN
-        elif slot.value and target.marks.is_copy(slot) and not is_for_a_program(slot.source):
-            state = State.OPEN  # It was locked, and no longer is.
-        if state is State.OPEN:
-            opened.append(slot)
-        elif state is State.STALE:
-            outdated.append(slot)
+        state = target.stamps.state(message, redo_mock=redo.mock)
+        if state is MessageState.OPEN or _is_reopened(message, target, redo):
+            to_fill.append(message)
+        elif state is MessageState.STALE:
+            stale.append(message)
     # Filling part of a fuzzy entry would pass the rest off as reviewed.
-    held = {slot.group for slot in outdated if slot.fuzzy or slot.obstacle}
-    return [slot for slot in opened if slot.group not in held], outdated
+    blocked = {message.group for message in stale if message.fuzzy or message.obstacle}
+    return [message for message in to_fill if message.group not in blocked], stale
 
 
-def _ignored_parts(target: Opened, groups: set[str]) -> list[TextSlot]:
-    """A list cannot have holes, so an ignored item is copied when the others are filled."""
+def _is_reopened(message: CatalogMessage, target: OpenTarget, redo: Redo) -> bool:
+    """Whether a translation is replaced because of `redo`, or because `locked` has changed."""
+    if message.value is None:
+        return False
+    if not (redo.keys or redo.copies or target.is_locked(message)):
+        # A copy that was made while the key was locked is translated once it is unlocked.
+        is_copy = bool(message.value) and target.stamps.is_copy(message)
+        return is_copy and not is_for_a_program(message.source)
+    stamp = target.stamps.current(message)
+    if target.is_copied(message):
+        # A generated translation gives way to a copy of the source. A person's stays.
+        return stamp is not None and stamp.is_generated and message.value != message.source
+    return redo.applies_to(message, stamp)
+
+
+def _ignored_gaps(target: OpenTarget, groups: set[str]) -> list[CatalogMessage]:
+    """The ignored messages that these groups lack. They are copied: a list cannot have holes."""
     is_ignored = matcher(target.source.settings.ignored)
-    gaps = (slot for slot in target.catalog.slots if slot.value is None and slot.group in groups)
-    return list(filter(is_ignored, gaps))
+    in_groups = (message for message in target.catalog.messages if message.group in groups)
+    return [message for message in in_groups if message.value is None and is_ignored(message)]
 
 
-def _keep_links(pages: Sequence[Work]) -> Iterator[Stale]:
-    """Give the model's pages the anchors that links need. A person's page is only listed."""
+def _keep_links(works: Sequence[CatalogWork]) -> Iterator[Stale]:
+    """Give generated pages the anchors that links need, and yield people's pages that lack one."""
     links_under = cache(_links_under)
-    marks = [(w, slot, w.target.marks.current(slot)) for w in pages for slot in w.target.slots()]
-    by_the_model: dict[str, list[str]] = defaultdict(list)
-    for work, slot, mark in marks:
-        if work.asked or (mark and mark.owner in OURS):
-            by_the_model[work.target.language].append(slot.source)
-    models_links = {language: Links(texts) for language, texts in by_the_model.items()}
-    for work, slot, mark in marks:
+    pages = []
+    generated: dict[str, list[str]] = defaultdict(list)  # the pages' sources, by target language
+    for work in works:
+        for message in work.target.messages():
+            stamp = work.target.stamps.current(message)
+            pages.append((work, message, stamp))
+            if work.asked or (stamp and stamp.is_generated):
+                generated[work.target.language].append(message.source)
+    generated_links = {language: Links(texts) for language, texts in generated.items()}
+    for work, message, stamp in pages:
         page, source, language = work.target.catalog, work.target.source, work.target.language
         assert isinstance(page, PageCatalog)
         assert source.layout
-        if mark is None or mark.owner in OURS:
+        if stamp is None or stamp.is_generated:
             links = links_under(site_folder(source.path, source.layout))
-            page.linked |= links.to(source.path, slot.source)
-            if mark and not work.size and broken(page.linked, slot.source, page.text):
-                work.moves[slot.key] = Move(slot.key, slot.value or "", mark)
-        elif language in models_links:
-            linked = models_links[language].to(source.path, slot.source)
-            for name in broken(linked, slot.source, page.text):
+            page.linked |= links.to(source.path, message.source)
+            if stamp and not work.size and broken(page.linked, message.source, page.text):
+                # A move onto itself writes the page again, now with its anchors.
+                work.moves[message.key] = Move(message.key, message.value or "", stamp)
+        elif language in generated_links:
+            linked = generated_links[language].to(source.path, message.source)
+            for name in broken(linked, message.source, page.text):
                 reason = f'the model\'s pages link to #{name}; put <a id="{name}"></a> above it'
                 yield Stale(str(work.target.path), language, reason)
 
@@ -200,16 +218,17 @@ def _links_under(folder: Path) -> Links:
     return Links(read_bytes(page).decode(errors="replace") for page in pages)
 
 
-def _as_stale(slots: Sequence[TextSlot], target: Opened) -> Iterator[Stale]:
-    """A fuzzy entry is listed once, however many plural forms it has."""
-    last = {slot.group: slot for slot in slots}
-    for slot in slots:
-        if not slot.fuzzy or last[slot.group] is slot:
-            reason = slot.obstacle or (FUZZY if slot.fuzzy else CHANGED)
-            yield Stale(slot.location(target.path), target.language, reason)
+def _as_stale(messages: Sequence[CatalogMessage], target: OpenTarget) -> Iterator[Stale]:
+    """A report for each message, but only one for a fuzzy entry with several plural forms."""
+    last_of_group = {message.group: message for message in messages}
+    for message in messages:
+        if not message.fuzzy or last_of_group[message.group] is message:
+            reason = message.obstacle or (FUZZY if message.fuzzy else CHANGED)
+            yield Stale(message.location(target.path), target.language, reason)
 
 
-def _entry_id(source: Path, language: str, key: str, text: str, context: str | None) -> str:
+def _request_id(source: Path, language: str, key: str, text: str, context: str | None) -> str:
+    """An id that is the same from run to run, such as `en.nav-home-1f0c2a9be377`."""
     readable = re.sub(r"[^A-Za-z0-9_.]+", "-", f"{source.stem}.{key}")[:100].strip("-.")
     name = source.name if language == "en" else f"{source.name} {language}"
     return f"{readable or 'entry'}-{digest(name, key, text, context)}"

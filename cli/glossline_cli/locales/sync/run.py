@@ -13,13 +13,13 @@ from glossline.errors import Invalid
 from glossline.wiring import with_overrides
 from glossline_cli.api.target import LocalTarget
 from glossline_cli.local.stack import open_stack
-from glossline_cli.locales.discovery.jobs import Job, fail
+from glossline_cli.locales.discovery.jobs import CatalogJob, fail
 from glossline_cli.locales.discovery.keys import matcher
 from glossline_cli.locales.discovery.project import Project
 from glossline_cli.locales.sync import filling
 from glossline_cli.locales.sync.pairs import peoples_translations
 from glossline_cli.locales.sync.planning import FillPlan, Redo, plan_jobs
-from glossline_cli.locales.sync.targets import Opened
+from glossline_cli.locales.sync.targets import OpenTarget
 from glossline_cli.locales.sync.writing import Results
 from glossline_cli.terminal import console
 from glossline_cli.terminal.prompts import agree_to, total_estimate
@@ -45,19 +45,20 @@ class TranslateRun:
 
     @property
     def _prices_a_real_run(self) -> bool:
-        """Whoever tries a dry run before setting up an engine wants to know what one will cost."""
+        """Whether to price a real engine in place of the mock, which is what a dry run is for."""
         return self.dry_run and not self.write_mock
 
     def plan(
-        self, jobs: Sequence[Job], type_name: str | None, redo: Redo, *, go_on: bool
+        self, jobs: Sequence[CatalogJob], type_name: str | None, redo: Redo, *, go_on: bool
     ) -> list[TypePlan]:
+        """A plan for each type. With `go_on`, a file that cannot be used does not stop the rest."""
         plans, errors = [], self.project.errors
-        for name, some in self.project.by_type(jobs, type_name).items():
+        for name, its_jobs in self.project.by_type(jobs, type_name).items():
             config = filling.catalog_config(self.project.config, name).on_a_laptop()
             config = with_overrides(config, os.environ)
             is_mock = any(config.choice(*use).engine == "mock" for use in config.purposes())
-            again = replace(redo, mock=not is_mock or self._prices_a_real_run)
-            planned = plan_jobs(some, again, self.project.note if go_on else fail)
+            its_redo = replace(redo, mock=not is_mock or self._prices_a_real_run)
+            planned = plan_jobs(its_jobs, its_redo, self.project.note if go_on else fail)
             plans.append(TypePlan(name, is_mock, planned))
         if not any(planned.plan.works for planned in plans):
             if not errors:
@@ -81,14 +82,14 @@ class TranslateRun:
                 if count := work.size:
                     console.note(f"{work.target.path}: {work.target.language}: {count:,} to fill")
             self._report_plan(planned.plan)
-            if planned.plan.entries:
+            if planned.plan.requests:
                 with self._stack(planned, self.state if self.state.exists() else None) as target:
-                    estimates.append(filling.estimate(target, planned.plan.entries))
+                    estimates.append(filling.estimate(target, planned.plan.requests))
         agree_to(total_estimate(estimates), dry_run=True, yes=False, as_json=self.as_json)
         return bool(self.project.errors)
 
     def fill(self, plans: Sequence[TypePlan]) -> bool:
-        """Returns whether anything failed."""
+        """Translate and write. Returns whether anything failed."""
         in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
         if in_ci and not self.write_mock and any(planned.is_mock for planned in plans):
             raise Invalid(
@@ -105,20 +106,18 @@ class TranslateRun:
     def _fill(self, planned: TypePlan) -> bool:
         plan, failed = planned.plan, False
         results: Results = {}
-        if plan.entries:
+        if plan.requests:
             with self._stack(planned, self.state) as target:
-                results, failed = filling.fill(target, plan.entries)
+                results, failed = filling.fill(target, plan.requests)
         self._report_plan(plan)
         if planned.is_mock and not self.write_mock:
             self._show_unwritten(plan, results)
             return failed
         for written in plan.apply(results):
             report = {**asdict(written), "path": str(written.path)}
-            done = (
-                f"{written.filled:,} filled" if written.filled or written.problems else "reordered"
-            )
-            line = f"{written.path}: {done}"
-            console.result(report, line, as_json=self.as_json)
+            is_only_reordered = not written.filled and not written.problems
+            outcome = "reordered" if is_only_reordered else f"{written.filled:,} filled"
+            console.result(report, f"{written.path}: {outcome}", as_json=self.as_json)
             for problem in written.problems:
                 failed = True
                 console.note(problem)
@@ -126,10 +125,10 @@ class TranslateRun:
 
     @contextmanager
     def _stack(self, planned: TypePlan, state: Path | None) -> Iterator[LocalTarget]:
-        """Every file in a language lends its examples, also one that has nothing to fill."""
-        languages = {tag for entry in planned.plan.entries for tag in entry.languages}
+        """A local stack for the plan, with people's translations in its languages as examples."""
+        languages = {tag for request in planned.plan.requests for tag in request.languages}
         targets = (work.target for work in planned.plan.works)
-        examples = peoples_translations(t for t in targets if t.language in languages)
+        examples = peoples_translations(file for file in targets if file.language in languages)
         config = filling.catalog_config(self.project.config, planned.type_name, examples)
         environ = dict(os.environ)
         if planned.is_mock and self._prices_a_real_run:
@@ -144,9 +143,9 @@ class TranslateRun:
             yield target
 
     def _show_unwritten(self, plan: FillPlan, results: Results) -> None:
-        texts = {entry.id: entry.text for entry in plan.entries}
-        for (entry_id, language), result in results.items():
-            shown = {"source": texts[entry_id], "language": language, "text": result.text}
+        texts = {request.id: request.text for request in plan.requests}
+        for (request_id, language), result in results.items():
+            shown = {"source": texts[request_id], "language": language, "text": result.text}
             console.result(shown, f"{language}: {result.text}", as_json=self.as_json)
         if results or any(work.copies or work.moves for work in plan.works):
             console.note(
@@ -169,7 +168,8 @@ class TranslateRun:
             console.note(f"glossline: {error.message}")
 
 
-def _report_idle(jobs: Sequence[Job], targets: Sequence[Opened]) -> None:
+def _report_idle(jobs: Sequence[CatalogJob], targets: Sequence[OpenTarget]) -> None:
+    """Name each source that has no language to be translated into."""
     used = {target.source.path for target in targets}
     for job in jobs:
         # A source that cannot be read has been reported already.
@@ -178,8 +178,8 @@ def _report_idle(jobs: Sequence[Job], targets: Sequence[Opened]) -> None:
                 console.note(f"{job.path} has no translation yet; list `languages`, or use --to.")
 
 
-def _report_unmatched(patterns: Sequence[str], targets: Sequence[Opened]) -> None:
+def _report_unmatched(patterns: Sequence[str], targets: Sequence[OpenTarget]) -> None:
     for pattern in patterns:
         matches = matcher((pattern,))
-        if not any(matches(slot) for target in targets for slot in target.slots()):
+        if not any(matches(message) for target in targets for message in target.messages()):
             console.note(f"--redo {pattern} matches no key.")

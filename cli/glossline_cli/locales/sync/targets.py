@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 
 import regex
@@ -13,30 +13,32 @@ from babel.localedata import exists
 
 from glossline.errors import Invalid
 from glossline.text.languages import Language, parse_language
-from glossline_cli.locales.discovery.jobs import Job, OnError
-from glossline_cli.locales.discovery.keys import dotted, matcher
+from glossline_cli.locales.discovery.jobs import CatalogJob, OnError
+from glossline_cli.locales.discovery.keys import dotted, is_for_a_program, matcher
 from glossline_cli.locales.discovery.sources import Source
 from glossline_cli.locales.formats.catalog import (
     OTHER_SHAPE,
     Catalog,
-    Format,
+    CatalogFormat,
+    CatalogMessage,
     Holds,
-    Target,
-    TextSlot,
-    read_bytes,
-    read_existing,
+    TargetFile,
 )
+from glossline_cli.locales.formats.file_text import read_bytes, read_existing
 from glossline_cli.locales.formats.layouts import Layout
-from glossline_cli.locales.sync.lock import LOCK_NAME, OURS, Mark, Marks, read_lock, text_digest
+from glossline_cli.locales.sync.lock import LOCK_NAME, Stamp, Stamps, read_lock, text_digest
 
 _SCRIPTS = {"Cyrl": r"\p{Cyrillic}", "Arab": r"\p{Arabic}", "Latn": r"\p{Latin}"}
+_NAMES_A_SCRIPT = regex.compile(r"(?i)[-_+][a-z]{4}(?![a-z])|@")  # sr-Latn, sr@latin
 _TEXTS_SAMPLED = 200
 
-_ReadLock = Callable[[Path], Mapping[str, Mapping[str, Mark]]]
+_ReadLock = Callable[[Path], Mapping[str, Mapping[str, Stamp]]]
 
 
 @dataclass(frozen=True, slots=True)
-class Opened:
+class OpenTarget:
+    """One language's catalog, with its source and its stamps. Its file need not exist yet."""
+
     source: Source
     path: Path
     spelling: str  # the language's tag as the file has it
@@ -45,70 +47,94 @@ class Opened:
     catalog: Catalog
     lock: Path
     name: str  # in the lock file
-    marks: Marks
+    stamps: Stamps
     inherited: frozenset[str] = frozenset()
     """The groups that a regional catalog leaves to its language's: de-CH to de."""
     beside: frozenset[str] = frozenset()
     """The groups that another file of this language holds."""
 
-    def holding(self, data: bytes) -> "Opened":
+    def with_data(self, data: bytes) -> "OpenTarget":
         """The same catalog, if its file held this."""
         return replace(self, data=data, catalog=self.source.catalog(self.path, data, self.spelling))
 
-    def outgrown(self) -> dict[str, Mark]:
-        """The model's texts whose source has become a plural, a list or an object."""
-        keys = (slot.key.split("/") for slot in self.catalog.slots if slot.obstacle == OTHER_SHAPE)
-        parents = {"/".join(key[:end]) for key in keys for end in range(1, len(key))}
-        marks = ((key, self.marks.last(key)) for key in parents.union(self.catalog.flat_plurals))
-        return {key: mark for key, mark in marks if mark and mark.owner in OURS}
+    def outgrown(self) -> dict[str, Stamp]:
+        """The stamps of generated texts whose source has become a plural, a list or an object."""
+        keys = set(self.catalog.flat_plurals)
+        for message in self.catalog.messages:
+            if message.obstacle == OTHER_SHAPE:
+                parts = message.key.split("/")
+                keys.update("/".join(parts[:end]) for end in range(1, len(parts)))
+        stamps = {key: self.stamps.last(key) for key in keys}
+        return {key: stamp for key, stamp in stamps.items() if stamp and stamp.is_generated}
 
-    def without_outgrown(self) -> "Opened":
-        """With those texts blanked, unless a person has edited them."""
-        if not (written := {key: mark.value for key, mark in self.outgrown().items()}):
+    def without_outgrown(self) -> "OpenTarget":
+        """The catalog with its outgrown texts blanked, unless a person has edited them."""
+        written = {key: stamp.value for key, stamp in self.outgrown().items()}
+        if not written:
             return self
-        itself = Target(self.path, self.data, self.spelling, self.spelling)
-        own = self.source.format.read(self.path, self.data).catalog(itself)
-        blanks = {s.key: "" for s in own.slots if written.get(s.key) == text_digest(s.source)}
-        return self.holding(own.filled(blanks).encode()) if blanks else self
+        # Read against itself, the file shows its texts in the shape that they have there.
+        itself = TargetFile(self.path, self.data, self.spelling, self.spelling)
+        catalog = self.source.format.read(self.path, self.data).catalog(itself)
+        blanks = {
+            message.key: ""
+            for message in catalog.messages
+            if written.get(message.key) == text_digest(message.source)
+        }
+        return self.with_data(catalog.filled(blanks).encode()) if blanks else self
 
-    def is_elsewhere(self, slot: TextSlot) -> bool:
-        return slot.group in self.inherited or slot.group in self.beside
+    def is_locked(self, message: CatalogMessage) -> bool:
+        return matcher(self.source.settings.locked)(message)
+
+    def is_copied(self, message: CatalogMessage) -> bool:
+        """Whether the source's text is used as it is, and not translated."""
+        return self.is_locked(message) or is_for_a_program(message.source)
+
+    def is_elsewhere(self, message: CatalogMessage) -> bool:
+        return message.group in self.inherited or message.group in self.beside
 
     def absent_groups(self) -> frozenset[str]:
-        slots = self.catalog.slots
-        return frozenset({s.group for s in slots} - {s.group for s in slots if s.value})
+        """The groups that have no translation at all."""
+        messages = self.catalog.messages
+        translated = {message.group for message in messages if message.value}
+        return frozenset(message.group for message in messages) - translated
 
     @property
     def is_override(self) -> bool:
-        """An unlisted en-GB beside en holds only the texts that differ, so it has no gaps."""
-        ours, theirs = parse_language(self.source.language), parse_language(self.language)
-        return not self.source.settings.languages and ours[:2] == theirs[:2]
+        """Whether it holds only the texts that differ, as an unlisted en-GB beside en does."""
+        source, target = parse_language(self.source.language), parse_language(self.language)
+        is_variant = source.code == target.code and source.script == target.script
+        return is_variant and not self.source.settings.languages
 
-    def slots(self) -> Sequence[TextSlot]:
-        """All but the ignored."""
-        if not (ignored := self.source.settings.ignored):
-            return self.catalog.slots
-        return list(filterfalse(matcher(ignored), self.catalog.slots))
+    def messages(self) -> Sequence[CatalogMessage]:
+        """The messages that are not ignored."""
+        if not self.source.settings.ignored:
+            return self.catalog.messages
+        is_ignored = matcher(self.source.settings.ignored)
+        return [message for message in self.catalog.messages if not is_ignored(message)]
 
     def dead_keys(self) -> dict[str, str]:
         """The texts that the file holds under keys that the source does not have."""
-        slots, row = self.catalog.slots, self.source.format
-        if not self.data or row.holds is not Holds.TEXTS or self.path == self.source.path:
+        source = self.source
+        if not self.data or source.format.holds is not Holds.TEXTS or self.path == source.path:
             return {}
         if not self.catalog.may_have_dead_keys():
             return {}
-        held = own_texts(row, self.path, self.data, self.spelling)
-        live = {dotted(slot.key) for slot in slots}
-        is_ignored = matcher((*self.source.settings.ignored, *self.catalog.copied_keys))
-        dead = [slot for slot in held if dotted(slot.key) not in live and not is_ignored(slot)]
-        moved = groups_beside(self.source, self.source.path, self.source.language) if dead else ()
-        return {slot.key: slot.source for slot in dead if slot.group not in moved}
+        live = {dotted(message.key) for message in self.catalog.messages}
+        is_ignored = matcher((*source.settings.ignored, *self.catalog.copied_keys))
+        dead = [
+            message
+            for message in _all_messages(source.format, self.path, self.data, self.spelling)
+            if dotted(message.key) not in live and not is_ignored(message)
+        ]
+        # A key that has moved to another file of the source is still in use.
+        moved = _groups_beside(source, source.path, source.language) if dead else ()
+        return {message.key: message.source for message in dead if message.group not in moved}
 
 
-def open_targets(jobs: Iterable[Job], on_error: OnError) -> Iterator[Opened]:
+def open_targets(jobs: Iterable[CatalogJob], on_error: OnError) -> Iterator[OpenTarget]:
     """Each job's catalog for each of its languages, whether its file exists or not."""
     read_once = cache(read_lock)
-    sources: dict[tuple[Path, Language], Path] = {}
+    source_of_target: dict[tuple[Path, Language], Path] = {}
     for job in jobs:
         try:
             source = job.open()
@@ -122,9 +148,11 @@ def open_targets(jobs: Iterable[Job], on_error: OnError) -> Iterator[Opened]:
             try:
                 target = _open(source, tag, list(wanted), read_once)
                 target = _with_fallbacks(target, wanted, read_once)
-                first = sources.setdefault((target.path.resolve(), language), job.path)
-                if first != job.path:
-                    clash = f"{first} and {job.path} would both go to {target.path}"
+                first_source = source_of_target.setdefault(
+                    (target.path.resolve(), language), job.path
+                )
+                if first_source != job.path:
+                    clash = f"{first_source} and {job.path} would both go to {target.path}"
                     raise Invalid("bad_pattern", f"{clash}; set `out`, with {{name}} in it.")
             except Invalid as error:
                 on_error(error)
@@ -132,43 +160,54 @@ def open_targets(jobs: Iterable[Job], on_error: OnError) -> Iterator[Opened]:
             yield target
 
 
-def _with_fallbacks(target: Opened, tags: Mapping[Language, str], read: _ReadLock) -> Opened:
+def _with_fallbacks(
+    target: OpenTarget, tags: Mapping[Language, str], read: _ReadLock
+) -> OpenTarget:
+    """The target, with the gaps noted that the application fills from other files."""
     if not (absent := target.absent_groups()):
         return target
-    beside = absent & groups_beside(target.source, target.path, target.spelling)
+    beside = absent & _groups_beside(target.source, target.path, target.spelling)
     return replace(target, beside=beside, inherited=_inherited(target, absent - beside, tags, read))
 
 
 def _inherited(
-    target: Opened, absent: frozenset[str], tags: Mapping[Language, str], read: _ReadLock
+    target: OpenTarget, absent: frozenset[str], tags: Mapping[Language, str], read: _ReadLock
 ) -> frozenset[str]:
-    """What de-CH lacks and a person wrote in de. If it lacks most texts, all that it lacks."""
+    """The absent groups that a regional catalog, such as de-CH, leaves to the general one, de.
+
+    These are the ones that a person wrote in de, or all of them if de-CH lacks most texts.
+    """
     source, language = target.source, parse_language(target.spelling)
+    if source.settings.languages or not source.document.falls_back or not language.region:
+        return frozenset()
     general = language._replace(region=None)
-    if source.settings.languages or not (source.document.falls_back and language.region):
+    if general not in tags or general == parse_language(source.language):
         return frozenset()
-    if not (tag := tags.get(general)) or general == parse_language(source.language):
-        return frozenset()
-    if 2 * len(absent) > len({slot.group for slot in target.catalog.slots}):
+    groups = {message.group for message in target.catalog.messages}
+    if len(absent) > len(groups) / 2:
         return absent
-    parent = _open(source, tag, [general], read)
-    marks = ((slot, parent.marks.current(slot)) for slot in parent.slots() if not slot.fuzzy)
-    return absent & {slot.group for slot, mark in marks if mark and mark.owner not in OURS}
+    parent = _open(source, tags[general], [general], read)
+    by_people = set()
+    for message in parent.messages():
+        stamp = parent.stamps.current(message)
+        if stamp and not stamp.is_generated and not message.fuzzy:
+            by_people.add(message.group)
+    return absent & by_people
 
 
-def _open(source: Source, tag: str, wanted: Sequence[Language], read: _ReadLock) -> Opened:
-    path, spelling = _place(source, tag, wanted)
+def _open(source: Source, tag: str, wanted: Sequence[Language], read: _ReadLock) -> OpenTarget:
+    path, spelling = _path_and_tag(source, tag, wanted)
     data = read_existing(path)
     catalog = source.catalog(path, data, spelling)
     language = tag if parse_language(tag) == parse_language(spelling) else spelling
     lock = (source.layout.folder if source.layout else source.path.parent) / LOCK_NAME
     name = source.lock_name(path, spelling, lock.parent)
-    marks = Marks.of(read(lock), name).without_root(source.language, catalog.slots)
-    language = _with_script(language, catalog.slots)
-    return Opened(source, path, spelling, language, data, catalog, lock, name, marks)
+    stamps = Stamps.of(read(lock), name).without_root(source.language, catalog.messages)
+    language = _with_script(language, catalog.messages)
+    return OpenTarget(source, path, spelling, language, data, catalog, lock, name, stamps)
 
 
-def _place(source: Source, tag: str, wanted: Sequence[Language]) -> tuple[Path, str]:
+def _path_and_tag(source: Source, tag: str, wanted: Sequence[Language]) -> tuple[Path, str]:
     """The language's file, and its tag there."""
     language, layout = parse_language(tag), source.layout
     if language == parse_language(source.language):
@@ -190,8 +229,9 @@ def _place(source: Source, tag: str, wanted: Sequence[Language]) -> tuple[Path, 
             f"{source.path}: its path does not show where other languages go; "
             f"say so with --out, such as --out '{example}'.",
         )
-    name = layout.find(tag) or _regional(layout, tag, [*wanted, parse_language(source.language)])
-    path = layout.path(name := name or layout.spell(tag))
+    taken = [*wanted, parse_language(source.language)]
+    name = layout.find(tag) or _regional(layout, tag, taken) or layout.spell(tag)
+    path = layout.path(name)
     if path.resolve() == source.path.resolve() and not fills_itself:
         raise Invalid("bad_pattern", f"{path} is the source; choose another --to or --out.")
     return path, layout.tag(name) or tag
@@ -207,10 +247,13 @@ def _regional(layout: Layout, tag: str, taken: Sequence[Language]) -> str | None
         if other._replace(region=language.region) == language and other not in taken
     }
     likely = get_global("likely_subtags")
-    home = likely.get(f"{language.code}_{language.script}", likely[language.code]).split("_")[-1]
+    likely_locale = likely.get(f"{language.code}_{language.script}", likely[language.code])
+    home = likely_locale.split("_")[-1]  # DE, from de_Latn_DE
     if language.region:
-        is_home = language.region == home == language.code.upper()
-        return next((name for name, other in alike.items() if is_home and not other.region), None)
+        # `de` stands for de-DE, but `pt` need not stand for pt-BR.
+        if language.region != home or home != language.code.upper():
+            return None
+        return next((name for name, other in alike.items() if not other.region), None)
     if [other.region for other in alike.values()] == [home]:
         return next(iter(alike))
     if alike:
@@ -222,17 +265,19 @@ def _regional(layout: Layout, tag: str, taken: Sequence[Language]) -> str | None
     return None
 
 
-def _with_script(tag: str, slots: Sequence[TextSlot]) -> str:
+def _with_script(tag: str, messages: Sequence[CatalogMessage]) -> str:
     """`sr-Latn` for `sr`, if the file's texts are in Latin script."""
     language = parse_language(tag)
     scripts = [script for script in _SCRIPTS if exists(f"{language.code}_{script}")]
-    if len(scripts) < 2 or regex.search(r"(?i)[-_+][a-z]{4}(?![a-z])|@", tag):
+    if len(scripts) < 2 or _NAMES_A_SCRIPT.search(tag):
         return tag
-    own = (slot.value for slot in slots if slot.value and slot.value != slot.source)
+    translations = (
+        message.value for message in messages if message.value and message.value != message.source
+    )
     # Placeholders and brands are Latin in any text, so Latin is tried last.
     used = [
         next((script for script in scripts if regex.search(_SCRIPTS[script], text)), None)
-        for text in islice(own, _TEXTS_SAMPLED)
+        for text in islice(translations, _TEXTS_SAMPLED)
     ]
     script = max(scripts, key=used.count)
     if used.count(script) <= 2 * used.count(language.script):
@@ -240,28 +285,37 @@ def _with_script(tag: str, slots: Sequence[TextSlot]) -> str:
     return language._replace(script=script).tag
 
 
-def groups_beside(source: Source, path: Path, language: str) -> set[str]:
-    """The groups of slots that the language's other files in this file's folder hold."""
+def _groups_beside(source: Source, path: Path, language: str) -> set[str]:
+    """The groups that the language's other files in this file's folder hold.
+
+    Some applications merge such files: Android's `values-de/*.xml`, Rails' `*.de.yml`. A text that
+    one holds must not be written to another: Android would refuse to build, and Rails might show
+    the new text in place of a person's.
+    """
     if not source.document.shares_keys:
         return set()
     is_tagged = re.compile(rf"(?:.*[._-])?{re.escape(language)}").fullmatch
-    return {
-        group
-        for other in path.parent.glob(f"*{path.suffix}")
-        if other.name != path.name and other.is_file()
-        if is_tagged(other.stem) or not is_tagged(path.stem)
-        for group in _groups(source.format, other, read_bytes(other), language)
-    }
+    groups: set[str] = set()
+    for other in path.parent.glob(f"*{path.suffix}"):
+        # If the file's name has no tag, the whole folder is in its language.
+        is_same_language = is_tagged(other.stem) or not is_tagged(path.stem)
+        if is_same_language and other.name != path.name and other.is_file():
+            groups |= _groups(source.format, other, read_bytes(other), language)
+    return groups
 
 
-def own_texts(row: Format, path: Path, data: bytes, language: str) -> list[TextSlot]:
+def _all_messages(
+    file_format: CatalogFormat, path: Path, data: bytes, language: str
+) -> list[CatalogMessage]:
     """All of a file's texts, found by reading it as a source."""
     try:
-        return row.read(path, data).catalog(Target(path, b"", language, language)).slots
+        return (
+            file_format.read(path, data).catalog(TargetFile(path, b"", language, language)).messages
+        )
     except Invalid:
         return []  # It is reported where it is a catalog itself.
 
 
 @lru_cache(maxsize=64)
-def _groups(row: Format, path: Path, data: bytes, language: str) -> frozenset[str]:
-    return frozenset(slot.group for slot in own_texts(row, path, data, language))
+def _groups(file_format: CatalogFormat, path: Path, data: bytes, language: str) -> frozenset[str]:
+    return frozenset(message.group for message in _all_messages(file_format, path, data, language))

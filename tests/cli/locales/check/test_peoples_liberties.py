@@ -133,7 +133,7 @@ def test_a_harmless_difference_is_a_doubt(project, language, source, target):
 def test_a_model_has_none_of_these_liberties(project, language, source, target):
     write(project, source)
     plan = project.plan("en.json", language)
-    plan.apply({(entry.id, language): FilledText(target, "a-model") for entry in plan.entries})
+    plan.apply({(entry.id, language): FilledText(target, "a-model") for entry in plan.requests})
     assert tiers(project) == {language: "finding"}
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from glossline.translation.segments import split
 from glossline_cli.locales.formats.apple.stringsdict import read_stringsdict
-from glossline_cli.locales.formats.catalog import Target
+from glossline_cli.locales.formats.catalog import TargetFile
 from tests.cli.locales.formats.test_page_catalog import translate
 from tests.cli.locales.test_gaps import ENGLISH, android, xliff
 
@@ -36,7 +36,7 @@ def test_a_heading_that_another_page_links_to_keeps_its_address(
     if is_link_later:
         translate(project, "docs/en/guide.md", "de ")
     project.write("docs/en/deep/intro.md", f"See [the guide]({link}).\n")
-    assert bool(translate(project, "docs/en/guide.md", "de ").entries) != is_link_later
+    assert bool(translate(project, "docs/en/guide.md", "de ").requests) != is_link_later
     assert project.fill("docs/en/guide.md", "de") == []
     assert project.text("docs/de/guide.md").count("<a ") == bool(anchor)
     assert not anchor or f'<a id="{anchor}"></a>' in project.text("docs/de/guide.md")
@@ -198,8 +198,8 @@ def test_a_stringsdict_gets_the_targets_forms_and_keeps_peoples(glossline, proje
 @given(st.text(" \n<>&\"'%é😀a", min_size=1).filter(str.strip))
 def test_any_text_reads_back_from_a_stringsdict(text):
     document = read_stringsdict(Path("a"), plist({text: plural(other="%d")}).encode())
-    catalog = document.catalog(Target(Path("b"), b"", "ja", "en"))
-    filled = catalog.filled({slot.key: text for slot in catalog.slots})
+    catalog = document.catalog(TargetFile(Path("b"), b"", "ja", "en"))
+    filled = catalog.filled({message.key: text for message in catalog.messages})
     assert plistlib.loads(filled.encode()) == {text: plural(text, other=text)}
 
 
@@ -208,7 +208,7 @@ def test_a_translation_fills_itself_and_lends_only_its_keys(glossline, project):
     project.write("de.json", german)
     project.write("ja.json", {})
     planned = project.plan("de.json", "ja", source_language="en")
-    assert [entry.text for entry in planned.entries] == ["Log in", "{{count}} file"]
+    assert [entry.text for entry in planned.requests] == ["Log in", "{{count}} file"]
     assert (
         "de.json: 1 filled" in glossline("translate", "de.json", "--from", "en", "--write-mock").out
     )

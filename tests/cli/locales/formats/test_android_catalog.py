@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from glossline.errors import Invalid
 from glossline_cli.locales.formats.android.catalog import read_android
-from glossline_cli.locales.formats.catalog import Target
+from glossline_cli.locales.formats.catalog import TargetFile
 from glossline_cli.locales.sync.writing import FilledText
 from tests.support.catalogs import catalog_pairs
 
@@ -22,7 +22,7 @@ def resources(*lines, attributes=""):
 
 def catalog(source, target=""):
     document = read_android(Path(SOURCE), source.encode())
-    return document.catalog(Target(Path(GERMAN), target.encode(), "de", "en"))
+    return document.catalog(TargetFile(Path(GERMAN), target.encode(), "de", "en"))
 
 
 def one_string(markup):
@@ -68,7 +68,7 @@ def test_what_is_not_for_translation_has_no_slot():
         '<string-array name="d" translatable="false"><item>x</item></string-array>',
         '<string name="e">Aliased in German</string>',
     )
-    assert catalog(source, resources('<string name="e">@string/a</string>')).slots == []
+    assert catalog(source, resources('<string name="e">@string/a</string>')).messages == []
 
 
 def test_plurals_get_the_targets_quantities_in_order(project):
@@ -118,7 +118,7 @@ def test_an_array_is_filled_whole_and_keeps_its_references(project):
     ],
 )
 def test_the_model_sees_what_the_app_shows(markup, text):
-    assert catalog(one_string(markup)).slots[0].source == text
+    assert catalog(one_string(markup)).messages[0].source == text
 
 
 @pytest.mark.parametrize(
@@ -139,7 +139,7 @@ def test_xliff_g_is_explained_kept_and_declared(project):
     line = f'<string name="a">Get {kept}</string>'
     project.write(SOURCE, resources("<!-- A button -->", line, attributes=XLIFF))
     planned = project.plan(SOURCE, "de")
-    (entry,) = planned.entries
+    (entry,) = planned.requests
     assert entry.context == "A button\nKey: a\nKeep Acme Go as it is: app, such as Notes."
     assert entry.do_not_translate == ("Acme Go",)
     (report,) = planned.apply({(entry.id, "de"): FilledText("Acme Los holen", "m")})
@@ -169,7 +169,7 @@ def test_check_finds_an_apostrophe_that_stops_the_build(project, markup, finding
 
 def test_unbalanced_tags_are_a_fault():
     found = catalog(one_string("<b>Hi</b>"))
-    assert "not valid XML" in found.fault(found.slots[0], "</b>a<b>")
+    assert "not valid XML" in found.fault(found.messages[0], "</b>a<b>")
 
 
 def test_a_name_that_appears_twice_is_refused():
@@ -187,4 +187,4 @@ PIECES = [*" \n\t\r\\'\"@?&<>a%é😀\u2003\xa0\x01", "]]>", "u0041", "<b>x</b>"
 def test_any_text_reads_back_as_it_was_written(text, markup):
     written = catalog(one_string(markup)).filled({"a": text})
     ElementTree.fromstring(written)
-    assert catalog(one_string(markup), written).slots[0].value == text
+    assert catalog(one_string(markup), written).messages[0].value == text

@@ -9,7 +9,7 @@ from glossline.errors import Invalid
 from glossline.translation import gate
 from glossline_cli.locales.formats.apple.strings import read_strings
 from glossline_cli.locales.formats.apple.xcstrings import read_xcstrings
-from glossline_cli.locales.formats.catalog import Target
+from glossline_cli.locales.formats.catalog import TargetFile
 from tests.support.catalogs import catalog_pairs
 
 CATALOG = "Localizable.xcstrings"
@@ -43,7 +43,7 @@ def test_languages_are_added_as_xcode_would_write_them(project):
     bye = {"en": text("Bye"), "es": text("Adiós")}
     before = {"Hi": {}, "bye": {"comment": "A button", **entry(**bye, fr=text("Bye", "new"))}}
     project.write(CATALOG, xcstrings(before | left))
-    contexts = [e.context for e in project.plan(CATALOG, "de").entries]
+    contexts = [e.context for e in project.plan(CATALOG, "de").requests]
     assert contexts == [None, "A button\nKey: bye"]
     project.fill(CATALOG, "de", "fr")
     after = {
@@ -52,7 +52,7 @@ def test_languages_are_added_as_xcode_would_write_them(project):
     }
     assert project.text(CATALOG) == xcstrings(after | left)
     again = project.plan(CATALOG, "de", "fr")
-    assert (again.entries, again.stale) == ([], [])
+    assert (again.requests, again.stale) == ([], [])
     states = {(p.target_lang, p.state) for p in catalog_pairs(".")}
     assert states == {("de", "model"), ("es", "person"), ("fr", "model")}
 
@@ -110,13 +110,13 @@ def test_a_language_that_varies_a_text_in_its_own_way_is_left_alone(project):
     plural = vary("plural", one=text("%lld Nuss"), other=text("%lld Nüsse"))
     strings = {"a": entry(en=text("%lld nuts"), de=plural), "b": entry(en=plural, de=text("%lld"))}
     project.write(CATALOG, xcstrings(strings))
-    assert project.plan(CATALOG, "de").entries == []
+    assert project.plan(CATALOG, "de").requests == []
 
 
 def test_strings_are_added_with_their_comments_and_nothing_else_changes(project):
     project.write(ENGLISH, '// Licence\n\na = "A";\n\n/* A verb */\n"b" = "B";\n"c" = "C";\n')
     project.write(GERMAN, '"a"="Ä"; // gut\r\n"c" = "";')
-    assert project.plan(ENGLISH, "de").entries[0].context == "A verb\nKey: b"
+    assert project.plan(ENGLISH, "de").requests[0].context == "A verb\nKey: b"
     project.fill(ENGLISH, "de", "pt-BR")
     german = '"a"="Ä"; // gut\r\n\r\n/* A verb */\r\n"b" = "de:B";\r\n"c" = "de:C";'
     assert project.text(GERMAN) == german
@@ -150,8 +150,10 @@ def test_a_missing_semicolon_is_refused_with_its_line(project):
 )
 def test_any_texts_read_back_after_two_runs(read, source, first, second):
     def catalog(data):
-        target = Target(Path("target"), data.encode(), "de", "en")
+        target = TargetFile(Path("target"), data.encode(), "de", "en")
         return read(Path("source"), source.encode()).catalog(target)
 
     written = catalog(catalog("").filled(first)).filled(second)
-    assert {slot.key: slot.value for slot in catalog(written).slots if slot.value} == first | second
+    assert {
+        message.key: message.value for message in catalog(written).messages if message.value
+    } == first | second

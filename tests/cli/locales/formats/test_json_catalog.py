@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glossline.errors import Invalid
-from glossline_cli.locales.formats.catalog import Target
+from glossline_cli.locales.formats.catalog import TargetFile
 from glossline_cli.locales.formats.json.catalog import JsonCatalog
 from glossline_cli.locales.formats.json.syntax import parse_document
 
@@ -81,7 +81,7 @@ def test_plural_keys_become_the_target_languages(project, language, forms):
 
 def test_each_plural_form_says_which_numbers_it_is_for(project):
     project.write("en.json", {"n_one": "{{count}} file", "n_other": "{{count}} files"})
-    one, few, _, other = project.plan("en.json", "ru").entries
+    one, few, _, other = project.plan("en.json", "ru").requests
     assert one.text == "{{count}} file"
     assert '"one"' in one.context
     assert "1, 21, 31" in one.context
@@ -98,7 +98,7 @@ def test_ordinals_follow_the_ordinal_rules(project):
 
 def test_arb_descriptions_are_context_and_stay_in_the_source(project):
     project.write("app_en.arb", {"@@locale": "en", "go": "Go", "@go": {"description": "A verb"}})
-    assert "A verb" in project.plan("app_en.arb", "pt-BR").entries[0].context
+    assert "A verb" in project.plan("app_en.arb", "pt-BR").requests[0].context
     project.write("app_de.arb", {"@@locale": "de"})
     project.fill("app_en.arb", "pt-BR", "de")
     assert project.json("app_pt_BR.arb") == {"@@locale": "pt_BR", "go": "pt-BR:Go"}
@@ -144,6 +144,8 @@ def test_filling_the_gaps_of_a_copy_restores_it(tree, indent, random):
         parse_document(Path("x.json"), json.dumps(t, indent=indent, ensure_ascii=False).encode())
         for t in (tree, with_gaps(tree, random))
     )
-    catalog = JsonCatalog(source, Target(Path("x"), target.text.encode(), "de", "en"), is_arb=False)
-    texts = {slot.key: slot.source for slot in catalog.slots if slot.value is None}
+    catalog = JsonCatalog(
+        source, TargetFile(Path("x"), target.text.encode(), "de", "en"), is_arb=False
+    )
+    texts = {message.key: message.source for message in catalog.messages if message.value is None}
     assert catalog.filled(texts) == source.text

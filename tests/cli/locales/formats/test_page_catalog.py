@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from glossline.config.root import Config
 from glossline.translation.segments import split
 from glossline_cli.locales.discovery.project import Project, found_catalogs
-from glossline_cli.locales.formats.catalog import Target
+from glossline_cli.locales.formats.catalog import TargetFile
 from glossline_cli.locales.formats.pages.catalog import read_page
 from glossline_cli.locales.sync.writing import FilledText
 
@@ -18,7 +18,7 @@ DOCUSAURUS = "i18n/de/docusaurus-plugin-content"
 def translate(project, source, prefix=""):
     """Fill German with each of the pipeline's segments in «»."""
     plan, results = project.plan(source, "de"), {}
-    for entry in plan.entries:
+    for entry in plan.requests:
         parts = split(entry.text, entry.markup)
         text = parts.join([f"«{prefix}{segment}»" for segment in parts.segments])
         results[entry.id, "de"] = FilledText(text, "a-model")
@@ -91,7 +91,7 @@ def test_relative_imports_and_images_still_lead_to_their_files(project):
 
 def test_front_matter_may_forbid_translation(project):
     project.write("en/terms.md", "---\ntranslate: false\n---\nOur terms.\n")
-    assert not project.plan("en/terms.md", "de").entries
+    assert not project.plan("en/terms.md", "de").requests
 
 
 PIECES = [
@@ -114,8 +114,8 @@ PIECES = [
 def test_a_page_answered_with_itself_is_written_as_it_was(text, newline):
     page = f"{text}End\n".replace("\n", newline)
     document = read_page(Path("en/a.md"), page.encode())
-    found = document.catalog(Target(Path("de/a.md"), b"", "de", "en"))
-    assert found.filled({slot.key: slot.source for slot in found.slots}) == page
+    found = document.catalog(TargetFile(Path("de/a.md"), b"", "de", "en"))
+    assert found.filled({message.key: message.source for message in found.messages}) == page
 
 
 def test_the_language_is_set_and_links_to_headings_keep_working(project):
@@ -164,4 +164,4 @@ def test_init_lists_a_sites_folder_and_not_each_page(project, others):
 def test_prose_that_starts_like_a_path_is_left_alone(project):
     page = f"Run ./{'长' * 150}\n"
     project.write("en/a.md", page)
-    assert project.plan("en/a.md", "de").entries[0].text == page
+    assert project.plan("en/a.md", "de").requests[0].text == page

@@ -56,7 +56,7 @@ def test_msgfmt_accepts_a_filled_language(project, language, start):
 
 def test_a_new_language_gets_its_plural_forms_and_the_templates_comments(project):
     project.write("shop.pot", TEMPLATE)
-    assert project.plan("shop.pot", "ru").entries[0].context == "Context: verb\nA button"
+    assert project.plan("shop.pot", "ru").requests[0].context == "Context: verb\nA button"
     project.fill("shop.pot", "ru", "de")
     russian, german = polib.pofile("ru.po"), polib.pofile("de.po")
     assert russian.metadata["Plural-Forms"].startswith("nplurals=3;")
@@ -92,7 +92,7 @@ def test_a_persons_fuzzy_or_obsolete_translation_is_kept_and_listed(project):
         "de.po", HEADER + '#, fuzzy\nmsgid "a"\nmsgstr "A"\n\n#~ msgid "b"\n#~ msgstr "B"'
     )
     planned = project.plan("shop.pot", "de")
-    assert planned.entries == []
+    assert planned.requests == []
     assert [stale.location for stale in planned.stale] == ["de.po:9 (a)", "de.po:12 (b)"]
 
 
@@ -125,7 +125,7 @@ def test_an_answer_that_would_break_the_file_is_reported(project, charset, answe
     before = HEADER.replace("UTF-8", charset) + '#, c-format\nmsgid "%s sure"\nmsgstr ""\n'
     project.write("de.po", before)
     planned = project.plan("de.po", "de")
-    [written] = planned.apply({(planned.entries[0].id, "de"): FilledText(answer, "a-model")})
+    [written] = planned.apply({(planned.requests[0].id, "de"): FilledText(answer, "a-model")})
     assert cause in written.problems[0]
     assert project.text("de.po") == before
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glossline.errors import Invalid
-from glossline_cli.locales.formats.catalog import Target
+from glossline_cli.locales.formats.catalog import TargetFile
 from glossline_cli.locales.formats.properties.catalog import read_properties
 from glossline_cli.locales.formats.properties.syntax import parse_properties
 from glossline_cli.locales.sync.writing import FilledText
@@ -13,7 +13,7 @@ from glossline_cli.locales.sync.writing import FilledText
 
 def catalog(source, target=b""):
     document = read_properties(Path("m.properties"), source.encode())
-    return document.catalog(Target(Path("none/m_fr.properties"), target, "fr", "en"))
+    return document.catalog(TargetFile(Path("none/m_fr.properties"), target, "fr", "en"))
 
 
 @pytest.mark.parametrize("source", ["messages.properties", "messages_en.properties"])
@@ -58,7 +58,7 @@ def test_a_file_keeps_its_encoding(project, before, added):
     project.write("m.properties", "a=One\nb=Two\n")
     Path("m_pl.properties").write_bytes(before)
     plan = project.plan("m.properties", "pl")
-    plan.apply({(plan.entries[0].id, "pl"): FilledText("ż", "a-model")})
+    plan.apply({(plan.requests[0].id, "pl"): FilledText("ż", "a-model")})
     assert Path("m_pl.properties").read_bytes() == before + added
 
 
@@ -90,7 +90,7 @@ def test_a_new_file_is_utf8_where_its_neighbours_are(project):
 def test_apostrophes_are_doubled_where_message_format_reads_the_text(source, answer, written):
     text = catalog(source).filled({"a": answer})
     assert text == f"a={written}\n"
-    assert catalog(source, text.encode()).slots[0].value == answer
+    assert catalog(source, text.encode()).messages[0].value == answer
 
 
 def test_check_finds_an_apostrophe_that_hides_an_argument(project):
@@ -102,8 +102,8 @@ def test_check_finds_an_apostrophe_that_hides_an_argument(project):
 
 
 def test_comments_are_notes_and_may_forbid_translation():
-    (slot,) = catalog("# Licence\n\n# A verb\nopen=Open\n#NOI18N\nicon=Open\n").slots
-    assert slot.context == "Key: open\nA verb"
+    (message,) = catalog("# Licence\n\n# A verb\nopen=Open\n#NOI18N\nicon=Open\n").messages
+    assert message.context == "Key: open\nA verb"
 
 
 @pytest.mark.parametrize(
@@ -130,12 +130,14 @@ def test_any_text_reads_back_and_no_other_changes(texts, lines, newline):
     source, target = "a=A\nb=B {0}\nc=C\nd=D\n", newline.join(lines).encode()
     before = catalog(source, target)
     after = catalog(source, before.filled(texts).encode())
-    assert {s.key: s.value for s in after.slots} == {s.key: s.value for s in before.slots} | texts
+    assert {s.key: s.value for s in after.messages} == {
+        s.key: s.value for s in before.messages
+    } | texts
 
 
 def test_words_inside_an_expression_are_left_to_a_person():
-    slots = catalog("a=${n} left\nb=Below ${equal ? 'or at ' : ''}{max}\n").slots
-    assert [slot.key for slot in slots if slot.obstacle] == ["b"]
+    messages = catalog("a=${n} left\nb=Below ${equal ? 'or at ' : ''}{max}\n").messages
+    assert [message.key for message in messages if message.obstacle] == ["b"]
 
 
 @pytest.mark.parametrize(("italian", "written"), [("l''uno", "L''ami"), ("l'uno", "L'ami")])
@@ -144,5 +146,5 @@ def test_all_languages_show_whether_plain_texts_are_formatted(project, italian, 
     project.write("m_fr.properties", "a=l''un\n")
     project.write("m_it.properties", f"a={italian}\nb={italian}\n")
     plan = project.plan("m.properties", "fr")
-    plan.apply({(plan.entries[0].id, "fr"): FilledText("L'ami", "a-model")})
+    plan.apply({(plan.requests[0].id, "fr"): FilledText("L'ami", "a-model")})
     assert project.text("m_fr.properties") == f"a=l''un\nb={written}\n"

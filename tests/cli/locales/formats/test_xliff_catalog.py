@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glossline.errors import Invalid
-from glossline_cli.locales.formats.catalog import Target
+from glossline_cli.locales.formats.catalog import TargetFile
 from glossline_cli.locales.formats.xliff.catalog import read_xliff
 from tests.support.catalogs import catalog_pairs
 
@@ -31,20 +31,20 @@ def unreviewed(text):
 
 def catalog(source, target=""):
     document = read_xliff(Path(SOURCE), source.encode())
-    return document.catalog(Target(Path(FRENCH), target.encode(), "fr", "en"))
+    return document.catalog(TargetFile(Path(FRENCH), target.encode(), "fr", "en"))
 
 
 def test_a_new_file_has_the_answered_units_with_their_codes_and_notes(project):
     note, brand = "<note>A greeting</note>", unit("b", "Acme", attributes=' translate="no"')
     project.write(SOURCE, xliff(unit("a", f" Hi {NAME} ", note), brand, unit("c", "Fails")))
     planned = project.plan(SOURCE, "fr")
-    assert planned.entries[0].text == 'Hi <x id="PH"/>'
-    assert planned.entries[0].context == 'A greeting\nKey: a\n<x id="PH"/> stands for user.name'
+    assert planned.requests[0].text == 'Hi <x id="PH"/>'
+    assert planned.requests[0].context == 'A greeting\nKey: a\n<x id="PH"/> stands for user.name'
     planned.apply(project.answers(planned, failing=lambda entry: entry.text == "Fails"))
     filled = unit("a", f" Hi {NAME} ", unreviewed(f" fr:Hi {NAME} ") + note)
     assert project.text(FRENCH) == xliff(filled, brand, language="fr")
     again = project.plan(SOURCE, "fr")
-    assert ([entry.text for entry in again.entries], again.stale) == (["Fails"], [])
+    assert ([entry.text for entry in again.requests], again.stale) == (["Fails"], [])
 
 
 def test_gaps_and_an_extractors_copies_are_filled_and_peoples_texts_stay(project):
@@ -98,7 +98,7 @@ def test_a_file_element_that_the_target_lacks_is_added():
     source = files(*(xliff(unit("a", name), original=name) for name in ("One", "Two", "Three")))
     target = files(xliff(unit("a", "One", "<target>Un</target>"), language="fr", original="One"))
     written = catalog(source, target).filled({"Two/a": "Deux"})
-    assert [slot.value for slot in catalog(source, written).slots] == ["Un", "Deux", None]
+    assert [message.value for message in catalog(source, written).messages] == ["Un", "Deux", None]
     assert len(ElementTree.fromstring(written)) == 2
 
 
@@ -113,9 +113,9 @@ def xliff_2(source, target="", language="", state=""):
 def test_version_2_gets_its_language_state_and_inline_elements():
     link = '<pc id="0" dispStart="&lt;a>">{}</pc><ph id="1"/>'
     found = catalog(xliff_2(link.format("Go")))
-    (slot,) = found.slots
-    assert slot.source == '<pc id="0">Go</pc><ph id="1"/>'
-    assert slot.context == 'A link\n<pc id="0"> stands for <a>'
+    (message,) = found.messages
+    assert message.source == '<pc id="0">Go</pc><ph id="1"/>'
+    assert message.context == 'A link\n<pc id="0"> stands for <a>'
     assert found.filled({"1": '<pc id="0">Va & vient</pc><ph id="1"/>'}) == xliff_2(
         link.format("Go"),
         f"<target>{link.format('Va &amp; vient')}</target>",
@@ -140,7 +140,7 @@ def test_version_2_gets_its_language_state_and_inline_elements():
 )
 def test_an_answer_that_tools_would_refuse_is_a_fault(source, attributes, answer, fault):
     found = catalog(xliff(unit("a", source, attributes=attributes)))
-    assert fault in found.fault(found.slots[0], answer)
+    assert fault in found.fault(found.messages[0], answer)
 
 
 def test_versions_may_not_be_mixed():
@@ -159,4 +159,4 @@ PIECES = [*" \n\r\"'&<>aé😀", "]]>", "&amp;", '<ph id="1"/>', '<g id="2">b</g
 def test_any_text_reads_back_as_it_was_written(text, source, version):
     written = catalog(version(source)).filled({"1": text})
     ElementTree.fromstring(written)
-    assert catalog(version(source), written).slots[0].value == text
+    assert catalog(version(source), written).messages[0].value == text

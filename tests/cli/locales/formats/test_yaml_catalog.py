@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glossline.errors import Invalid
-from glossline_cli.locales.formats.catalog import Target
+from glossline_cli.locales.formats.catalog import TargetFile
 from glossline_cli.locales.formats.yaml.catalog import read_yaml
 
 FILES = "en:\n  files:\n    one: One file\n    other: '%{count} files'\n"
@@ -14,13 +14,15 @@ FILES = "en:\n  files:\n    one: One file\n    other: '%{count} files'\n"
 
 def catalog(source, target="", language="de"):
     document = read_yaml(Path("en.yml"), source.encode())
-    return document.catalog(Target(Path(f"{language}.yml"), target.encode(), language, "en"))
+    return document.catalog(TargetFile(Path(f"{language}.yml"), target.encode(), language, "en"))
 
 
 def filled(source, target="", language="de"):
     found = catalog(source, target, language)
-    missing = [slot for slot in found.slots if slot.value is None and not slot.obstacle]
-    return found.filled({slot.key: slot.source.replace("e", "é") for slot in missing})
+    missing = [
+        message for message in found.messages if message.value is None and not message.obstacle
+    ]
+    return found.filled({message.key: message.source.replace("e", "é") for message in missing})
 
 
 @pytest.mark.parametrize(
@@ -76,14 +78,19 @@ def test_zero_is_kept_in_every_language():
 
 def test_other_alone_makes_no_plural():
     source = "en:\n  pet:\n    cat: Cat\n    other: Other\n"
-    assert [slot.key for slot in catalog(source, language="pl").slots] == ["pet/cat", "pet/other"]
+    assert [message.key for message in catalog(source, language="pl").messages] == [
+        "pet/cat",
+        "pet/other",
+    ]
 
 
 def test_a_person_may_write_a_plural_as_one_text_or_the_reverse():
-    (slot,) = catalog(FILES, "ja:\n  files: '%{count} 件'\n", "ja").slots
-    assert (slot.value, slot.obstacle) == ("%{count} 件", None)
-    slots = catalog("en:\n  files: 'Files: %{count}'\n", FILES.replace("en:", "pl:"), "pl").slots
-    assert [slot.value for slot in slots] == ["One file", "%{count} files"]
+    (message,) = catalog(FILES, "ja:\n  files: '%{count} 件'\n", "ja").messages
+    assert (message.value, message.obstacle) == ("%{count} 件", None)
+    messages = catalog(
+        "en:\n  files: 'Files: %{count}'\n", FILES.replace("en:", "pl:"), "pl"
+    ).messages
+    assert [message.value for message in messages] == ["One file", "%{count} files"]
 
 
 def test_check_lets_one_spell_its_number_out_but_no_other_form(project):
@@ -128,8 +135,8 @@ def test_comments_are_notes_and_may_forbid_translation():
         "en:\n  # Do not translate %{name}\n  hi: Hey %{name} # a greeting\n"
         "  # Do not translate\n  brand: Acme\n"
     )
-    (slot,) = catalog(source).slots
-    assert slot.context == "Key: hi\nDo not translate %{name}\na greeting"
+    (message,) = catalog(source).messages
+    assert message.context == "Key: hi\nDo not translate %{name}\na greeting"
     assert yaml.safe_load(filled(source))["de"]["brand"] == "Acme"
 
 
@@ -150,7 +157,10 @@ def test_an_alias_in_both_files_is_filled_at_its_anchor():
 def test_nothing_is_written_through_an_alias_or_over_another_shape():
     source = "en:\n  a: {x: Ten}\n  b: {x: Ten, z: Zero}\n  c: {x: Ten}\n"
     target = "de:\n  a: &ours {x: Zehn}\n  b: *ours\n  c: Text\n"
-    assert [slot.key for slot in catalog(source, target).slots if slot.obstacle] == ["b/z", "c/x"]
+    assert [message.key for message in catalog(source, target).messages if message.obstacle] == [
+        "b/z",
+        "c/x",
+    ]
     assert filled(source, target) == target
 
 
@@ -247,9 +257,13 @@ def test_any_partial_file_is_completed_to_the_whole(tree, source_style, target_s
     target = yaml.safe_dump({"de": thinned(tree, random)}, **target_style)
     found = catalog(source, target)
     assert found.filled({}) == target
-    written = found.filled({slot.key: slot.source for slot in found.slots if slot.value is None})
+    written = found.filled(
+        {message.key: message.source for message in found.messages if message.value is None}
+    )
     assert yaml.safe_load(written) == {"de": tree}
-    redone = catalog(source, written).filled({slot.key: slot.source for slot in found.slots})
+    redone = catalog(source, written).filled(
+        {message.key: message.source for message in found.messages}
+    )
     assert yaml.safe_load(redone) == {"de": tree}
 
 

@@ -12,7 +12,7 @@ LOCK = "glossline.lock"
 
 
 def asked(project, source="en.json"):
-    return [entry.text for entry in project.plan(source, "de").entries]
+    return [entry.text for entry in project.plan(source, "de").requests]
 
 
 def lock_of_branch(project, base, english, *languages):
@@ -74,7 +74,7 @@ def test_a_text_whose_key_comes_back_does_not_pass_for_a_persons(project, englis
         project.fill("en.json", "de", model=model)
     project.write("en.json", {"b": english, "c": "Coat"})
     planned = project.plan("en.json", "de", redo_mock=True)
-    assert [entry.text for entry in planned.entries] == [english, "Coat"]
+    assert [entry.text for entry in planned.requests] == [english, "Coat"]
 
 
 @pytest.mark.parametrize("grown", [{"one": "A hat", "other": "Hats"}, ["A hat", "Hats"]])

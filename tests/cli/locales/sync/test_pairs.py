@@ -2,7 +2,7 @@ import pytest
 
 from glossline.errors import Invalid
 from glossline.translation.gate import check
-from glossline_cli.locales.sync.pairs import Pair
+from glossline_cli.locales.sync.pairs import TranslationPair
 from tests.support.catalogs import catalog_pairs as pairs
 
 
@@ -19,9 +19,9 @@ def test_a_folder_gives_every_translation_of_every_format(project):
     project.write("po/fr.po", 'msgid "Yes"\nmsgstr "Oui"\n\n#, fuzzy\nmsgid "No"\nmsgstr "Oui"\n')
     project.write("node_modules/x/fr.po", "not ours")
     assert pairs(".") == [
-        Pair("app/app_pt_BR.arb:3 (go)", "Go", "Ir", "en", "pt_BR"),
-        Pair("po/fr.po:1 (Yes)", "Yes", "Oui", "en", "fr"),
-        Pair("web/de/nav.json:2 (home)", "Home", "Start", "en", "de"),
+        TranslationPair("app/app_pt_BR.arb:3 (go)", "Go", "Ir", "en", "pt_BR"),
+        TranslationPair("po/fr.po:1 (Yes)", "Yes", "Oui", "en", "fr"),
+        TranslationPair("web/de/nav.json:2 (home)", "Home", "Start", "en", "de"),
     ]
 
 

@@ -81,11 +81,11 @@ def test_a_request_that_cannot_be_met_names_the_fix(project, source, language, o
 def test_languages_share_an_entry_with_a_short_stable_id(project):
     project.write("en.json", {"k" * 500 + "a": "A", "k" * 500 + "b": "B"})
     project.write("fr.json", {"k" * 500 + "a": "Mien"})
-    first, second = project.plan("en.json", "de", "fr").entries
+    first, second = project.plan("en.json", "de", "fr").requests
     assert (first.languages, second.languages) == (("de",), ("de", "fr"))
     assert first.id != second.id
     assert len(second.id) <= 200
-    assert project.plan(Path("en.json").absolute(), "fr").entries[0].id == second.id
+    assert project.plan(Path("en.json").absolute(), "fr").requests[0].id == second.id
 
 
 def test_a_second_run_touches_nothing(project):
@@ -118,16 +118,16 @@ def test_an_outdated_text_stays_until_its_replacement_arrives(project):
     project.write("en.json", {"a": "A2"})
     project.plan("en.json", "de").apply({})
     assert project.json("de.json") == {"a": "de:A"}
-    assert [entry.text for entry in project.plan("en.json", "de").entries] == ["A2"]
+    assert [entry.text for entry in project.plan("en.json", "de").requests] == ["A2"]
 
 
 def test_what_the_mock_wrote_is_asked_for_again_unless_a_person_changed_it(project):
     project.write("en.json", {"a": "A", "b": "B"})
     project.fill("en.json", "de", model="mock")
     project.write("de.json", project.json("de.json") | {"b": "Meins"})
-    assert project.plan("en.json", "de").entries == []
+    assert project.plan("en.json", "de").requests == []
     assert project.fill("en.json", "de", redo_mock=True) == [Written(Path("de.json"), 1)]
-    assert project.plan("en.json", "de", redo_mock=True).entries == []
+    assert project.plan("en.json", "de", redo_mock=True).requests == []
 
 
 def test_a_file_changed_during_the_run_is_left_alone(project):

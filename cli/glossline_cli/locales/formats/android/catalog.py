@@ -10,19 +10,22 @@ from glossline_cli.files.columns import usual_case
 from glossline_cli.locales.formats.android.text import flaw, protected, read_text, write_text
 from glossline_cli.locales.formats.catalog import (
     Catalog,
-    Document,
-    Edit,
+    CatalogMessage,
     ListItem,
     ListPair,
-    Target,
-    TextSlot,
-    context,
+    ParsedFile,
+    TargetFile,
+)
+from glossline_cli.locales.formats.file_text import (
+    Edit,
     malformed,
     newline_of,
+    non_blank,
     read_bytes,
     splice,
 )
 from glossline_cli.locales.formats.layouts import Layout, Located, Spelling, above, tag_of
+from glossline_cli.locales.formats.notes import context
 from glossline_cli.locales.formats.plurals import Plural, plurals_for
 from glossline_cli.locales.formats.xml_syntax import (
     Element,
@@ -35,17 +38,20 @@ from glossline_cli.locales.formats.xml_syntax import (
 _KINDS = ("string", "plurals", "string-array")
 _COPIED_ATTRIBUTES = ("name", "product", "formatted")
 _HAS_TEXTS = re.compile(rb"<(?:string|plurals)")
-_REFERENCE = re.compile(r"\s*[@?]\S+\s*")
-_KEPT_FILE = re.compile(r"(?i)(?:do_?no?t_?|no_)translate|(?:un|no[nt]_?)translatable")
-_SETTINGS_NAME = re.compile(r"(?i)(?:values|keys)$")
-_SETTING = re.compile(r"[a-z]\S*|[A-Z_\d]+")
-# `values-car` is for cars, not for speakers of Carib.
+_REFERENCE = re.compile(r"\s*[@?]\S+\s*")  # `@string/ok` or `?attr/title`
+_KEPT_FILE = re.compile(
+    r"(?i)(?:do_?no?t_?|no_)translate|(?:un|no[nt]_?)translatable"
+)  # a file's name
+_SETTINGS_NAME = re.compile(r"(?i)(?:values|keys)$")  # an array's name: `theme_values`
+_SETTING = re.compile(r"[a-z]\S*|[A-Z_\d]+")  # an item: `dark` or `NIGHT_MODE`
+# `de`, `pt-rBR` or `b+sr+Latn`. `values-car` is for cars, not for speakers of Carib.
 _QUALIFIER = re.compile(r"(?!car$)[a-z]{2,3}(?:-r[A-Z]{2})?|b(?:\+\w+)+")
 # Before Android 15, resources in these languages are found only under their old codes.
 _OLD_CODES = {"he": "iw", "id": "in", "yi": "ji"}
 
 
 def _qualifier(tag: str) -> str:
+    """How a folder's name spells a language: `pt-rBR`, or `b+sr+Latn`."""
     code, *rest = re.split("[-_]", usual_case(tag))
     code = _OLD_CODES.get(code, code)
     if not rest or (len(rest) == 1 and len(rest[0]) == 2):
@@ -65,18 +71,18 @@ def locate(path: Path, likely: str) -> Located | None:
     layout = Layout(resources, "values-", f"/{path.name}", Spelling(_qualifier, _tag), default)
     folder, _, qualifier = path.parent.resolve().name.partition("-")
     is_language = not qualifier or _tag(qualifier)
-    return (layout, qualifier) if folder == "values" and is_language else None
+    return Located(layout, qualifier) if folder == "values" and is_language else None
 
 
 def is_catalog(path: Path) -> bool:
-    """Colours, sizes and styles are in `values/` too."""
+    """Whether the file holds texts. Colours, sizes and styles are in `values/` too."""
     return bool(locate(path, "") and _HAS_TEXTS.search(read_bytes(path)))
 
 
-def read_android(path: Path, data: bytes) -> Document:
+def read_android(path: Path, data: bytes) -> ParsedFile:
     source = _parse(path, data)
     declared = tag_of(source.root.attributes.get("tools:locale", ""))
-    return Document(partial(AndroidCatalog, source), declared, shares_keys=True)
+    return ParsedFile(partial(AndroidCatalog, source), declared, shares_keys=True)
 
 
 def _parse(path: Path, data: bytes) -> XmlFile:
@@ -88,8 +94,8 @@ def _parse(path: Path, data: bytes) -> XmlFile:
 
 
 def _resources(file: XmlFile) -> dict[str, Element]:
-    """By key. A string, a plural and an array may share a name, and so may two products."""
-    found: dict[str, Element] = {}
+    """The resources by key. It has their kind and product, since those may share a name."""
+    resources: dict[str, Element] = {}
     for element in file.root.children(*_KINDS, "array"):
         if not (key := element.attributes.get("name")):
             raise malformed(file.path, element.line, f"<{element.name}> has no name; give it one")
@@ -97,9 +103,9 @@ def _resources(file: XmlFile) -> dict[str, Element]:
             key = f"{element.name.removeprefix('string-')}/{key}"
         if (product := element.attributes.get("product", "default")) != "default":
             key += f"@{product}"
-        if found.setdefault(key, element) is not element:
+        if resources.setdefault(key, element) is not element:
             raise malformed(file.path, element.line, f"the name {key!r} appears twice; keep one")
-    return found
+    return resources
 
 
 def _is_translatable(element: Element) -> bool:
@@ -107,7 +113,7 @@ def _is_translatable(element: Element) -> bool:
 
 
 def _is_shown(resource: Element) -> bool:
-    """An array of numbers, or `theme_values` with `dark`, holds what a preference stores."""
+    """False for an array of what a preference stores: numbers, or `theme_values` with `dark`."""
     if resource.name != "string-array":
         return True
     texts = (read_text(item) for item in resource.children("item") if _is_text(item))
@@ -121,7 +127,7 @@ def _is_text(element: Element) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class _Text:
+class _ResourceText:
     """A string, or an item of a plural or an array."""
 
     key: str
@@ -131,108 +137,122 @@ class _Text:
 
 
 class AndroidCatalog(Catalog):
-    def __init__(self, source: XmlFile, target: Target) -> None:
+    def __init__(self, source: XmlFile, target: TargetFile) -> None:
         self.source, self.languages = source, (target.source_language, target.language)
         self.target = _parse(target.path, target.data if target.data.strip() else _empty(source))
         self.newline = newline_of(self.target.text)
         self.originals, self.existing = _resources(source), _resources(self.target)
-        self.slots = []
-        self.texts: dict[str, list[_Text]] = {}
+        self.messages = []
+        self.texts: dict[str, list[_ResourceText]] = {}
         self.sources: dict[str, Element] = {}
         if _is_translatable(source.root) and not _KEPT_FILE.search(source.path.stem):
             for key, original in self.originals.items():
                 if original.name in _KINDS and _is_translatable(original) and _is_shown(original):
                     self._add(key, original, self.existing.get(key))
 
-    def _add(self, key: str, original: Element, there: Element | None) -> None:
-        self.texts[key] = list(self._texts(key, original, there))
+    def _add(self, key: str, original: Element, existing: Element | None) -> None:
+        self.texts[key] = list(self._texts(key, original, existing))
         for text in self.texts[key]:
             # A reference in the target, such as @string/ok, is a person's choice, and no text.
             is_reference = text.target and _REFERENCE.fullmatch(text.target.text)
             if is_reference or not _is_text(text.source):
                 continue
             value = read_text(text.target) if text.target else ""
-            allowed = there.attributes.get("tools:ignore", "") if there else ""
+            ignored_checks = existing.attributes.get("tools:ignore", "") if existing else ""
             self.sources[text.key] = text.source
-            self.slots.append(
-                TextSlot(
+            self.messages.append(
+                CatalogMessage(
                     key=text.key,
                     group=key,
                     name=original.attributes["name"],
                     source=text.plural.source if text.plural else read_text(text.source),
                     context=_context(original, text),
-                    value=value if value.strip() else None,
-                    line=(text.target or there or self.target.root).line,
+                    value=non_blank(value),
+                    line=(text.target or existing or self.target.root).line,
                     plural=text.plural,
                     # The gate checks placeholders, and lets a translation number them.
                     kept=tuple(kept for kept in protected(text.source) if "%" not in kept),
-                    is_adaptable="StringFormatCount" in allowed,
+                    is_adaptable="StringFormatCount" in ignored_checks,
                     flaw=flaw(text.target) if text.target else None,
                 )
             )
 
-    def _texts(self, key: str, original: Element, there: Element | None) -> Iterator[_Text]:
-        items, translated = original.children("item"), there.children("item") if there else []
+    def _texts(
+        self, key: str, original: Element, existing: Element | None
+    ) -> Iterator[_ResourceText]:
+        items, translated = original.children("item"), existing.children("item") if existing else []
         if original.name == "string":
-            yield _Text(key, original, there)
+            yield _ResourceText(key, original, existing)
         elif original.name == "string-array":
-            for n, item in enumerate(items):
-                yield _Text(f"{key}/{n}", item, translated[n] if n < len(translated) else None)
+            for index, item in enumerate(items):
+                translation = translated[index] if index < len(translated) else None
+                yield _ResourceText(f"{key}/{index}", item, translation)
         else:
             by_text = {read_text(item): item for item in items}
             forms = {item.attributes.get("quantity", ""): read_text(item) for item in items}
-            existing = {item.attributes.get("quantity"): item for item in translated}
+            by_quantity = {item.attributes.get("quantity"): item for item in translated}
             for plural in plurals_for(forms, *self.languages):
                 name = plural.form.category
-                yield _Text(f"{key}/{name}", by_text[plural.source], existing.get(name), plural)
+                yield _ResourceText(
+                    f"{key}/{name}", by_text[plural.source], by_quantity.get(name), plural
+                )
 
     def lists(self) -> Iterator[ListPair]:
         for key in self.texts:
-            there = self.existing.get(key)
-            if key.startswith("array/") and there and (first := there.child("item")):
-                items = _items(self.source, self.originals[key]), _items(self.target, there)
-                yield ListPair(key, *items, self.target.gap(first))
+            existing = self.existing.get(key)
+            if key.startswith("array/") and existing and (first := existing.child("item")):
+                originals = _items(self.source, self.originals[key])
+                yield ListPair(
+                    key, originals, _items(self.target, existing), self.target.gap(first)
+                )
 
-    def fault(self, slot: TextSlot, text: str) -> str | None:
-        source = self.sources[slot.key]
-        if lost := [kept for kept in slot.kept if kept not in text]:
+    def fault(self, message: CatalogMessage, text: str) -> str | None:
+        source = self.sources[message.key]
+        if lost := [kept for kept in message.kept if kept not in text]:
             return f"it lacks {lost[0]!r}, which <xliff:g> marks as not to be translated"
         return markup_fault(write_text(text, source), text, read_text)
 
     def filled(self, texts: Mapping[str, str]) -> str:
         """Each new resource goes after the one that precedes it in the source."""
-        root, edits, last = self.target.root, list[Edit](), list[str]()
+        root, edits, appended = self.target.root, list[Edit](), list[str]()
         previous: Element | None = None
         first = next(iter(root.children()), None)
         gap = self._gap(self.target, first) if first else None
         for key, original in self.originals.items():
-            there, parts = self.existing.get(key), self.texts.get(key, [])
+            existing, parts = self.existing.get(key), self.texts.get(key, [])
             if any(text.key in texts for text in parts):
-                if there:
-                    edits += self._refill(there, parts, texts)
+                if existing:
+                    edits += self._refill(existing, parts, texts)
                 else:
-                    markup = self._new(original, parts, texts, gap)
+                    markup = self._new_resource(original, parts, texts, gap)
                     if previous:
-                        edits.append(self.target.after(previous, markup))
+                        edits.append(self.target.insert_after(previous, markup))
                     else:
-                        last.append(markup)
-            previous = there or previous
-        if last:
-            edits.append(self.target.appending(root, "".join(last), self.newline))
+                        appended.append(markup)
+            previous = existing or previous
+        if appended:
+            edits.append(self.target.append_to(root, "".join(appended), self.newline))
         return splice(self.target.text, [*self._namespaces(edits), *edits])
 
     def _namespaces(self, edits: list[Edit]) -> Iterator[Edit]:
         """Declare the prefixes that the new texts bring, such as that of `xliff:g`."""
         for name, address in self.source.root.attributes.items():
             is_missing = name.startswith("xmlns:") and name not in self.target.root.attributes
-            if is_missing and any(f"<{name.removeprefix('xmlns:')}:" in e[2] for e in edits):
-                yield self.target.root.setting(name, address)
+            if is_missing and any(
+                f"<{name.removeprefix('xmlns:')}:" in edit.text for edit in edits
+            ):
+                yield self.target.root.set_attribute(name, address)
 
     def _gap(self, file: XmlFile, element: Element) -> str:
+        """The line break and indentation before an element, with the target's line ending."""
         return self.newline + file.gap(element).lstrip("\r\n")
 
-    def _new(
-        self, original: Element, parts: list[_Text], texts: Mapping[str, str], gap: str | None
+    def _new_resource(
+        self,
+        original: Element,
+        parts: list[_ResourceText],
+        texts: Mapping[str, str],
+        gap: str | None,
     ) -> str:
         gap = gap or self._gap(self.source, original)
         attributes = "".join(
@@ -247,8 +267,8 @@ class AndroidCatalog(Catalog):
             inner = "".join(deeper + self._item(text, texts) for text in parts) + gap
         return f"{gap}<{original.name}{attributes}>{inner}</{original.name}>"
 
-    def _item(self, text: _Text, texts: Mapping[str, str]) -> str:
-        """An item that is no text, such as a reference, is copied to keep the others in place."""
+    def _item(self, text: _ResourceText, texts: Mapping[str, str]) -> str:
+        """An <item>. One that is no text, such as a reference, is copied to keep its position."""
         if text.key in texts:
             markup = write_text(texts[text.key], text.source)
         else:
@@ -257,30 +277,32 @@ class AndroidCatalog(Catalog):
         return f"<item{quantity}>{markup}</item>"
 
     def _refill(
-        self, there: Element, parts: list[_Text], texts: Mapping[str, str]
+        self, existing: Element, parts: list[_ResourceText], texts: Mapping[str, str]
     ) -> Iterator[Edit]:
-        items, gap = there.children("item"), self._gap(self.target, there)
+        """The edits for a resource that the target has. Missing items go in the source's order."""
+        items, gap = existing.children("item"), self._gap(self.target, existing)
         gap = self.target.gap(items[0]) if items else gap + gap.lstrip("\r\n")
         waiting: list[str] = []
         for text in parts:
             if not text.target:
                 waiting.append(self._item(text, texts))
                 continue
-            yield text.target.start, text.target.start, "".join(item + gap for item in waiting)
+            yield Edit.insert(text.target.start, "".join(item + gap for item in waiting))
             waiting = []
             if text.key in texts:
-                yield text.target.holding(write_text(texts[text.key], text.source))
+                yield text.target.replace_content(write_text(texts[text.key], text.source))
         if waiting:
-            yield self.target.appending(there, gap + gap.join(waiting), self.newline)
+            yield self.target.append_to(existing, gap + gap.join(waiting), self.newline)
 
 
 def _items(file: XmlFile, array: Element) -> list[ListItem]:
+    """An array's items, each with the comments above it and the one after it."""
     items, end = [], array.inner_start
     for item in array.children("item"):
         start = item.start - len(file.text[end : item.start].lstrip())
-        end = file.after(item, "")[0]
+        end = file.insert_after(item, "").start
         texts = {"": read_text(item)} if _is_text(item) else {}
-        items.append(ListItem((start, end), texts, "<item/>" if texts else file.written(item)))
+        items.append(ListItem(start, end, texts, "<item/>" if texts else file.written(item)))
     return items
 
 
@@ -289,10 +311,10 @@ def _empty(source: XmlFile) -> bytes:
     return newline_of(source.text).join(lines).encode()
 
 
-def _context(resource: Element, text: _Text) -> str | None:
+def _context(resource: Element, text: _ResourceText) -> str | None:
     notes = [resource.comment, text.source.comment if text.source is not resource else None]
     notes += [resource.attributes.get("description"), f"Key: {resource.attributes['name']}"]
     for kept, element in protected(text.source).items():
-        about = ", such as ".join(filter(None, map(element.attributes.get, ("id", "example"))))
-        notes.append(f"Keep {kept} as it is" + (f": {about}." if about else "."))
+        meaning = ", such as ".join(filter(None, map(element.attributes.get, ("id", "example"))))
+        notes.append(f"Keep {kept} as it is" + (f": {meaning}." if meaning else "."))
     return context(*notes, text.plural)

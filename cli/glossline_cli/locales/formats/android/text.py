@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
+from typing import NamedTuple
 
-from glossline_cli.locales.formats.catalog import join_surrogates
+from glossline_cli.locales.formats.file_text import join_surrogates
 from glossline_cli.locales.formats.xml_syntax import Element, escape, to_markup
 
 _SPACE = " \t\r\n"
+# What aapt2 does not take as it stands: an escape, a quote, or a run of white space.
 _TOKEN = re.compile(rf'\\u[0-9a-fA-F]{{4}}|\\.?|"|[{_SPACE}]+', re.DOTALL)
 _ESCAPED_OR_QUOTED = re.compile(r'\\.|"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _CONTROLS = {"\\n": "\n", "\\t": "\t"}
@@ -17,32 +19,39 @@ _NEEDS_ESCAPE = re.compile(r"""[\\'"\x00-\x1f]|(?<= ) |[^\S \xa0\u202f]""")
 _ESCAPED = {"\n": "\\n", "\t": "\\t", "\\": "\\\\", "'": "\\'", '"': '\\"'}
 
 
+class _Piece(NamedTuple):
+    is_tag: bool
+    text: str
+
+
 def read_text(element: Element) -> str:
     """What the app shows, with its styling tags. An `xliff:g` gives only its content."""
     runs = [
-        (is_tag, "".join(text for _, text in run))
-        for is_tag, run in groupby(_pieces(element), key=lambda piece: piece[0])
+        _Piece(is_tag, "".join(piece.text for piece in run))
+        for is_tag, run in groupby(_pieces(element), key=lambda piece: piece.is_tag)
     ]
+    last = len(runs) - 1
     return "".join(
-        text if is_tag else _unescape(text, is_first=n == 0, is_last=n == len(runs) - 1)
-        for n, (is_tag, text) in enumerate(runs)
+        run.text if run.is_tag else _unescape(run.text, is_first=index == 0, is_last=index == last)
+        for index, run in enumerate(runs)
     )
 
 
-def _pieces(element: Element) -> Iterator[tuple[bool, str]]:
-    """Each tag and text in order, and whether it is a tag."""
+def _pieces(element: Element) -> Iterator[_Piece]:
+    """Each tag and text in order."""
     for part in element.content:
         if isinstance(part, str):
-            yield False, part
+            yield _Piece(is_tag=False, text=part)
         elif part.name == "g":
             yield from _pieces(part)
         else:
-            yield True, part.opening
+            yield _Piece(is_tag=True, text=part.opening)
             yield from _pieces(part)
-            yield True, part.closing
+            yield _Piece(is_tag=True, text=part.closing)
 
 
 def _unescape(text: str, *, is_first: bool, is_last: bool) -> str:
+    """A run of text as aapt2 reads it. Outside quotes, white space is merged and trimmed."""
     is_quoted = False
 
     def meaning(token: re.Match[str]) -> str:
@@ -53,8 +62,10 @@ def _unescape(text: str, *, is_first: bool, is_last: bool) -> str:
         if token[0][0] == "\\":
             is_code = len(token[0]) > 2
             return chr(int(token[0][2:], 16)) if is_code else _CONTROLS.get(token[0], token[0][1:])
+        if is_quoted:
+            return token[0]
         is_edge = (is_first and token.start() == 0) or (is_last and token.end() == len(text))
-        return token[0] if is_quoted else "" if is_edge else " "
+        return "" if is_edge else " "
 
     return join_surrogates(_TOKEN.sub(meaning, text))
 
@@ -67,8 +78,8 @@ def flaw(element: Element) -> str | None:
 
 def protected(source: Element) -> dict[str, Element]:
     """The `xliff:g` elements, which translators must leave alone, by their text."""
-    found = (element for element in source.descendants() if element.name == "g")
-    return {text: element for element in found if (text := read_text(element)).strip()}
+    by_text = {read_text(part): part for part in source.descendants() if part.name == "g"}
+    return {text: element for text, element in by_text.items() if text.strip()}
 
 
 def write_text(text: str, source: Element) -> str:
@@ -78,15 +89,17 @@ def write_text(text: str, source: Element) -> str:
         inner = to_markup(kept, tags, partial(_escape, as_cdata=False))
         tags[kept] = [element.opening + inner + element.closing]
     as_cdata = source.has_cdata and not tags
-    markup = to_markup(text, tags, partial(_escape, as_cdata=as_cdata))
-    return _with_edges(markup) if not as_cdata else f"<![CDATA[{_with_edges(markup)}]]>"
+    markup = _escape_edges(to_markup(text, tags, partial(_escape, as_cdata=as_cdata)))
+    return f"<![CDATA[{markup}]]>" if as_cdata else markup
 
 
 def _escape(text: str, *, as_cdata: bool) -> str:
-    text = _NEEDS_ESCAPE.sub(lambda m: _ESCAPED.get(m[0]) or f"\\u{ord(m[0]):04X}", text)
+    text = _NEEDS_ESCAPE.sub(lambda char: _ESCAPED.get(char[0]) or f"\\u{ord(char[0]):04X}", text)
     return text.replace("]]>", "]]\\u003E") if as_cdata else escape(text)
 
 
-def _with_edges(markup: str) -> str:
-    """Outer spaces would be trimmed, and a leading @ or ? would refer to another resource."""
-    return re.sub(r"\A | \Z", r"\\u0020", re.sub(r"\A(?=[@?])", r"\\", markup))
+def _escape_edges(markup: str) -> str:
+    """Escape outer spaces, which would be trimmed, and a first @ or ?, which means a reference."""
+    if markup.startswith(("@", "?")):
+        markup = "\\" + markup
+    return re.sub(r"\A | \Z", r"\\u0020", markup)

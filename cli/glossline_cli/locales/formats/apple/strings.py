@@ -8,31 +8,24 @@ from functools import partial
 from pathlib import Path
 
 from glossline_cli.files.columns import usual_case
-from glossline_cli.locales.formats.catalog import (
-    Catalog,
-    Document,
+from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
+from glossline_cli.locales.formats.file_text import (
     Edit,
-    Target,
-    TextSlot,
-    context,
     decode,
     join_surrogates,
     malformed,
     newline_of,
+    non_blank,
     splice,
 )
-from glossline_cli.locales.formats.layouts import (
-    Layout,
-    Located,
-    Spelling,
-    above,
-    tag_of,
-)
+from glossline_cli.locales.formats.layouts import Layout, Located, Spelling, above, tag_of
+from glossline_cli.locales.formats.notes import context
 
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _COMMENT = r"/\*(?s:.*?)\*/|//[^\r\n]*+"
 _GAP = rf"(?>[\s\ufeff]++|{_COMMENT})*+"
 _STRING = r""""(?:[^"\\]++|\\(?s:.))*+"|'(?:[^'\\]++|\\(?s:.))*+'|[\w$/:.-]++"""
+# `"key" = "text"; // remark`. The text may be left out, and is then the key.
 _ENTRY = re.compile(
     rf"(?P<key>{_STRING}){_GAP}(?:={_GAP}(?P<value>{_STRING}){_GAP})?;"
     r"(?P<remark>[ \t]*+(?://[^\r\n]*+|/\*(?:(?!\*/).)*+\*/(?=[ \t]*+\r?$)))?",
@@ -40,6 +33,7 @@ _ENTRY = re.compile(
 )
 _BETWEEN_ENTRIES = re.compile(_GAP)
 _AT_MOST_ONE_LINE_BREAK = re.compile(r"[ \t\r]*+\n?[ \t]*+")
+_BLANK_LINE = re.compile(r"[ \t]*\r?\n[ \t]*\r?\n")
 _COMMENTS = re.compile(_COMMENT)
 _ESCAPE = re.compile(r"\\(?:[Uu]([0-9a-fA-F]{1,4})|([0-7]{1,3})|(.))", re.DOTALL)
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
@@ -48,7 +42,7 @@ _NO_NOTE = "No comment provided by engineer."
 
 
 @dataclass(frozen=True, slots=True)
-class _Entry:
+class _StringsEntry:
     match: re.Match[str]
     line: int
     text: str
@@ -58,14 +52,15 @@ class _Entry:
     @property
     def note(self) -> str:
         comments = (self.comment, self.match["remark"] or "")
-        return " ".join(" ".join(c.strip("/* \t") for c in comments).replace(_NO_NOTE, "").split())
+        text = " ".join(comment.strip("/* \t") for comment in comments)
+        return " ".join(text.replace(_NO_NOTE, "").split())
 
 
 @dataclass(frozen=True, slots=True)
-class _File:
+class _StringsFile:
     text: str
     encoding: str
-    entries: dict[str, _Entry]
+    entries: dict[str, _StringsEntry]
 
 
 def apple_tag(tag: str) -> str:
@@ -80,36 +75,38 @@ def locate(path: Path, likely: str) -> Located | None:
     layout = Layout(resources, "", f".lproj/{path.name}", Spelling(apple_tag), base)
     if folder.suffix != ".lproj" or not (folder.stem == "Base" or tag_of(folder.stem)):
         return None
-    return layout, tag_of(folder.stem) or ""
+    return Located(layout, tag_of(folder.stem) or "")
 
 
 def is_catalog(path: Path) -> bool:
     return locate(path, "") is not None
 
 
-def read_strings(path: Path, data: bytes) -> Document:
-    return Document(partial(StringsCatalog, _parse(path, data)), falls_back=False)
+def read_strings(path: Path, data: bytes) -> ParsedFile:
+    return ParsedFile(partial(StringsCatalog, _parse(path, data)), falls_back=False)
 
 
-def _parse(path: Path, data: bytes) -> _File:
-    """Where a key appears twice, the last one counts, as it does in the app."""
+def _parse(path: Path, data: bytes) -> _StringsFile:
+    """The file's entries. Where a key appears twice, the last one counts, as it does in the app."""
     encoding = _UTF_16.get(data[:2], "utf-8")
     text = decode(path, data, encoding)
-    entries: dict[str, _Entry] = {}
+    entries: dict[str, _StringsEntry] = {}
     position, line = 0, 1
     while True:
         between = _BETWEEN_ENTRIES.match(text, position)
         assert between is not None
         line += between[0].count("\n")
         if between.end() == len(text):
-            return _File(text, encoding, entries)
+            return _StringsFile(text, encoding, entries)
         if not (match := _ENTRY.match(text, between.end())):
             raise malformed(path, line, 'this is not "key" = "text"; check its quotes and its ;')
         gap = between[0]
-        above = [c[0] for c in _COMMENTS.finditer(gap) if _is_just_above(gap, c.end())]
-        is_spaced = not position or bool(re.match(r"[ \t]*\r?\n[ \t]*\r?\n", gap))
+        above = [note[0] for note in _COMMENTS.finditer(gap) if _is_just_above(gap, note.end())]
+        is_spaced = position == 0 or bool(_BLANK_LINE.match(gap))
         value = _unquote(match["value"] or match["key"])
-        entries[_unquote(match["key"])] = _Entry(match, line, value, "".join(above), is_spaced)
+        entries[_unquote(match["key"])] = _StringsEntry(
+            match, line, value, "".join(above), is_spaced
+        )
         position, line = match.end(), line + match[0].count("\n")
 
 
@@ -128,22 +125,22 @@ def _unquote(string: str) -> str:
 
 
 class StringsCatalog(Catalog):
-    def __init__(self, source: _File, target: Target) -> None:
+    def __init__(self, source: _StringsFile, target: TargetFile) -> None:
         self.source, self.target = source, _parse(target.path, target.data)
         self.encoding = self.target.encoding
-        self.slots = []
+        self.messages = []
         for key, original in source.entries.items():
-            there = self.target.entries.get(key)
+            existing = self.target.entries.get(key)
             name = f"Key: {key}" if key != original.text else None
             if original.text.strip():
-                self.slots.append(
-                    TextSlot(
+                self.messages.append(
+                    CatalogMessage(
                         key=key,
                         group=key,
                         source=original.text,
                         context=context(original.note, name),
-                        value=there.text if there and there.text.strip() else None,
-                        line=there.line if there else 1,
+                        value=non_blank(existing.text) if existing else None,
+                        line=existing.line if existing else 1,
                     )
                 )
 
@@ -152,29 +149,31 @@ class StringsCatalog(Catalog):
         text = self.target.text
         newline = newline_of(text or self.source.text)
         edits: list[Edit] = []
-        last: list[str] = []
-        previous: _Entry | None = None
+        appended: list[str] = []
+        previous: _StringsEntry | None = None
         for key, original in self.source.entries.items():
-            there = self.target.entries.get(key)
-            previous = there or previous
+            existing = self.target.entries.get(key)
+            previous = existing or previous
             if key not in texts:
                 continue
             quoted = f'"{texts[key].translate(_ESCAPED)}"'
-            if there and there.match["value"]:
-                edits.append((*there.match.span("value"), quoted))
-            elif there:
-                edits.append((there.match.end("key"), there.match.end("key"), f" = {quoted}"))
+            if existing and existing.match["value"]:
+                edits.append(Edit(*existing.match.span("value"), quoted))
+            elif existing:
+                edits.append(Edit.insert(existing.match.end("key"), f" = {quoted}"))
             elif previous:
-                end = previous.match.end()
-                edits.append((end, end, _new_entry(original, quoted, newline)))
+                edits.append(
+                    Edit.insert(previous.match.end(), _new_entry(original, quoted, newline))
+                )
             else:
-                last.append(_new_entry(original, quoted, newline))
-        end, added = len(text.rstrip()), "".join(last)
+                appended.append(_new_entry(original, quoted, newline))
+        end, added = len(text.rstrip()), "".join(appended)
         if added and not end:
             added = added.lstrip() + ("" if text else newline)
-        return splice(text, [*edits, (end, end, added)])
+        return splice(text, [*edits, Edit.insert(end, added)])
 
 
-def _new_entry(original: _Entry, quoted: str, newline: str) -> str:
-    lines = [""] * (1 + original.is_spaced) + original.comment.splitlines()
-    return newline.join([*lines, f"{original.match['key']} = {quoted};"])
+def _new_entry(original: _StringsEntry, quoted: str, newline: str) -> str:
+    gap = newline * 2 if original.is_spaced else newline
+    lines = [*original.comment.splitlines(), f"{original.match['key']} = {quoted};"]
+    return gap + newline.join(lines)

@@ -6,17 +6,9 @@ from pathlib import Path
 
 from glossline.text.languages import PLURAL_CATEGORIES
 from glossline_cli.locales.formats.apple.xcstrings import plurals_with_zero
-from glossline_cli.locales.formats.catalog import (
-    Catalog,
-    Document,
-    Edit,
-    Target,
-    TextSlot,
-    context,
-    malformed,
-    newline_of,
-    splice,
-)
+from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
+from glossline_cli.locales.formats.file_text import Edit, malformed, newline_of, non_blank, splice
+from glossline_cli.locales.formats.notes import context
 from glossline_cli.locales.formats.plurals import Plural
 from glossline_cli.locales.formats.xml_syntax import (
     Element,
@@ -32,8 +24,8 @@ _Path = tuple[str, ...]
 _Tree = dict[str, "_Tree | str"]
 
 
-def read_stringsdict(path: Path, data: bytes) -> Document:
-    return Document(partial(StringsdictCatalog, _parse(path, data)), falls_back=False)
+def read_stringsdict(path: Path, data: bytes) -> ParsedFile:
+    return ParsedFile(partial(StringsdictCatalog, _parse(path, data)), falls_back=False)
 
 
 def _parse(path: Path, data: bytes) -> XmlFile:
@@ -44,27 +36,30 @@ def _parse(path: Path, data: bytes) -> XmlFile:
 
 
 def _members(parent: Element | None) -> dict[str, Element]:
+    """A <dict>'s values by their keys, which alternate with them."""
     children = parent.children() if parent else []
     return {key.text: value for key, value in zip(children[::2], children[1::2], strict=False)}
 
 
 class StringsdictCatalog(Catalog):
-    def __init__(self, source: XmlFile, target: Target) -> None:
+    def __init__(self, source: XmlFile, target: TargetFile) -> None:
         self.languages = target.source_language, target.language
         top = source.root.children("dict")[0]
-        empty = splice(source.text, [top.holding("")]).encode()
+        empty = splice(source.text, [top.replace_content("")]).encode()
         self.target = _parse(target.path, target.data if target.data.strip() else empty)
         self.top = self.target.root.children("dict")[0]
         self.newline = newline_of(self.target.text)
-        self.indent = "".join(source.gap(key).lstrip("\r\n") for key in top.children()[:1])
-        self.slots = []
-        self.wanted: dict[_Path, str | TextSlot] = {}  # a setting is copied
+        self.indent = source.gap(top.children()[0]).lstrip("\r\n") if top.children() else ""
+        self.messages = []
+        self.wanted: dict[_Path, str | CatalogMessage] = {}  # a setting is copied
         existing = _members(self.top)
         for key, entry in _members(top).items():
-            ours, theirs = _members(entry), _members(existing.get(key))
+            originals, translations = _members(entry), _members(existing.get(key))
             # A translator may divide a sentence into other variables, which have no source.
-            if theirs.keys() <= ours.keys() and not _drops_a_variable(theirs, ours):
-                self._add((key,), entry, existing.get(key), ours.get(_SENTENCE))
+            if translations.keys() <= originals.keys() and not _drops_a_variable(
+                translations, originals
+            ):
+                self._add((key,), entry, existing.get(key), originals.get(_SENTENCE))
 
     def _add(
         self, path: _Path, source: Element, target: Element | None, sentence: Element | None
@@ -84,24 +79,29 @@ class StringsdictCatalog(Catalog):
             self._add_text((*path, name), plural.source, note, existing.get(name), plural)
 
     def _add_text(
-        self, path: _Path, text: str, note: str | None, there: Element | None, plural: Plural | None
+        self,
+        path: _Path,
+        text: str,
+        note: str | None,
+        existing: Element | None,
+        plural: Plural | None,
     ) -> None:
-        self.wanted[path] = slot = TextSlot(
+        self.wanted[path] = message = CatalogMessage(
             key="/".join(name for name in path if name != _SENTENCE),
             group=path[0],
             source=text,
             context=context(f"Key: {path[0]}", note, plural),
-            value=there.text if there and there.text.strip() else None,
-            line=(there or self.top).line,
+            value=non_blank(existing.text) if existing else None,
+            line=(existing or self.top).line,
             plural=plural,
         )
-        self.slots.append(slot)
+        self.messages.append(message)
 
-    def fault(self, slot: TextSlot, text: str) -> str | None:
+    def fault(self, message: CatalogMessage, text: str) -> str | None:
         return markup_fault(escape(text), text, lambda element: element.text)
 
     def filled(self, texts: Mapping[str, str]) -> str:
-        answered = {slot.group for slot in self.slots if slot.key in texts}
+        answered = {message.group for message in self.messages if message.key in texts}
         changes: _Tree = {}
         for path, wanted in self.wanted.items():
             text = wanted if isinstance(wanted, str) else texts.get(wanted.key)
@@ -120,11 +120,13 @@ class StringsdictCatalog(Catalog):
             elif isinstance(change, dict):
                 yield from self._merge(existing[name], change)
             elif change and name not in _SETTINGS:
-                yield existing[name].holding(escape(change))
+                yield existing[name].replace_content(escape(change))
         if new:
-            gap = self.target.gap(parent) + self.indent
-            gap = self.target.gap(parent.children()[0]) if existing else gap
-            yield self.target.appending(parent, self._markup(new, gap), self.newline)
+            if existing:
+                gap = self.target.gap(parent.children()[0])
+            else:
+                gap = self.target.gap(parent) + self.indent
+            yield self.target.append_to(parent, self._markup(new, gap), self.newline)
 
     def _markup(self, members: _Tree, gap: str) -> str:
         def value(member: "_Tree | str") -> str:
@@ -132,9 +134,13 @@ class StringsdictCatalog(Catalog):
                 return f"<string>{escape(member)}</string>"
             return f"<dict>{self._markup(member, gap + self.indent)}{gap}</dict>"
 
-        return "".join(f"{gap}<key>{escape(k)}</key>{gap}{value(v)}" for k, v in members.items())
+        return "".join(
+            f"{gap}<key>{escape(name)}</key>{gap}{value(member)}"
+            for name, member in members.items()
+        )
 
 
 def _drops_a_variable(target: Mapping[str, Element], source: Mapping[str, Element]) -> bool:
+    """Whether the target's sentence does without a variable that the source has."""
     sentence = target[_SENTENCE].text if _SENTENCE in target else ""
     return bool(sentence) and any(name not in sentence for name in source.keys() - target.keys())

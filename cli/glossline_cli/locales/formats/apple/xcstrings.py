@@ -10,18 +10,18 @@ from typing import Any
 
 from glossline.text.languages import parse_language
 from glossline_cli.locales.formats.apple.strings import apple_tag
-from glossline_cli.locales.formats.catalog import (
-    Catalog,
-    Document,
-    Edit,
-    Target,
-    TextSlot,
-    context,
-    malformed,
-    splice,
+from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
+from glossline_cli.locales.formats.file_text import Edit, malformed, splice
+from glossline_cli.locales.formats.json.syntax import (
+    OBJECT,
+    JsonFile,
+    JsonNode,
+    RawJson,
+    Style,
+    parse_document,
 )
-from glossline_cli.locales.formats.json.syntax import JsonFile, Literal, Node, Style, parse_document
 from glossline_cli.locales.formats.layouts import tag_of
+from glossline_cli.locales.formats.notes import context
 from glossline_cli.locales.formats.plurals import PLACEHOLDER, Plural, PluralForm, plurals_for
 
 _STRUCTURE = ("variations", "substitutions")
@@ -29,13 +29,13 @@ _NUMBER = re.compile(r"%(?:[0-9]+\$)?l{0,2}[diu]")  # which a substitution may w
 _Path = tuple[str, ...]
 
 
-def read_xcstrings(path: Path, data: bytes) -> Document:
+def read_xcstrings(path: Path, data: bytes) -> ParsedFile:
     file = _parse(path, data)
     source_language = file.root.string("sourceLanguage") or ""
     languages = tuple(name for name in _languages(file) if name != source_language)
     spell = partial(_spelling, (source_language, *languages))
     catalog = partial(XcstringsCatalog, file, data, spell)
-    return Document(catalog, source_language, languages, spell=spell, falls_back=False)
+    return ParsedFile(catalog, source_language, languages, spell=spell, falls_back=False)
 
 
 def _parse(path: Path, data: bytes) -> JsonFile:
@@ -45,16 +45,17 @@ def _parse(path: Path, data: bytes) -> JsonFile:
     return file
 
 
-def _members(node: Node | None, *path: str) -> dict[str, Node]:
+def _members(node: JsonNode | None, *path: str) -> dict[str, JsonNode]:
     """The members of the object at this path, or none."""
     for key in path:
         node = node.children.get(key) if node else None
-    return node.children if node and node.kind == "{" else {}
+    return node.children if node and node.kind == OBJECT else {}
 
 
 def _languages(file: JsonFile) -> list[str]:
     entries = _members(file.root, "strings").values()
-    return sorted(filter(tag_of, {name for e in entries for name in _members(e, "localizations")}))
+    names = {name for entry in entries for name in _members(entry, "localizations")}
+    return sorted(filter(tag_of, names))
 
 
 def _spelling(languages: Sequence[str], tag: str) -> str:
@@ -64,18 +65,18 @@ def _spelling(languages: Sequence[str], tag: str) -> str:
     return tag if tag in same else next(iter(same), apple_tag(tag))
 
 
-def _text(node: Node | None) -> str | None:
+def _text(node: JsonNode | None) -> str | None:
     unit = _members(node).get("stringUnit")
     return unit.string("value") if unit else None
 
 
-def _general_text(node: Node | None) -> str | None:
+def _general_text(node: JsonNode | None) -> str | None:
     """A localization's text, or that of its `other` variation."""
     others = (_members(cases).get("other") for cases in _members(node, "variations").values())
     return _text(node) or next(filter(None, map(_general_text, others)), None)
 
 
-def _division(node: Node | None) -> dict[str, bool]:
+def _division(node: JsonNode | None) -> dict[str, bool]:
     """Each substitution, and whether it has words or only the number.
 
     A translator may move "votes" from the sentence into `%#@count@`, to inflect it. The parts of
@@ -88,38 +89,41 @@ def _division(node: Node | None) -> dict[str, bool]:
 
 
 @dataclass(frozen=True, slots=True)
-class _Text:
+class _Variation:
     path: _Path  # from the localization to the object that has the `stringUnit`
     source: str
-    target: Node | None
+    target: JsonNode | None
     plural: Plural | None = None
 
 
 class XcstringsCatalog(Catalog):
     def __init__(
-        self, source: JsonFile, source_data: bytes, spell: Callable[[str], str], target: Target
+        self, source: JsonFile, source_data: bytes, spell: Callable[[str], str], target: TargetFile
     ) -> None:
         is_unchanged = target.data == source_data or not target.data
         self.file = source if is_unchanged else _parse(target.path, target.data)
         self.source_language = spell(target.source_language)
         self.language = spell(target.language)
-        self.slots = []
+        self.messages = []
         self.paths: dict[str, tuple[str, _Path]] = {}
         self.entries = _members(self.file.root, "strings")
         for key, entry in self.entries.items():
             flag = _members(entry).get("shouldTranslate")
             is_unused = entry.string("extractionState") == "stale"
-            if entry.kind == "{" and not is_unused and not (flag and flag.text == "false"):
+            if entry.kind == OBJECT and not is_unused and not (flag and flag.text == "false"):
                 self._add(key, entry)
 
-    def _add(self, key: str, entry: Node) -> None:
+    def _add(self, key: str, entry: JsonNode) -> None:
         localizations = _members(entry, "localizations")
-        original, there = localizations.get(self.source_language), localizations.get(self.language)
-        if "stringSet" in _members(original) | _members(there):
+        original, existing = (
+            localizations.get(self.source_language),
+            localizations.get(self.language),
+        )
+        if "stringSet" in _members(original) | _members(existing):
             return  # Siri's phrases, which are not translated one for one
         # With no text of its own, the source language shows the key.
         general = _general_text(original) if _members(original) else key
-        for text in self._texts((), original, there, general):
+        for text in self._texts((), original, existing, general):
             names = [name for name in text.path if name not in _STRUCTURE]
             name = f"{key} [{'/'.join(names)}]" if names else key
             self.paths[name] = key, text.path
@@ -127,23 +131,23 @@ class XcstringsCatalog(Catalog):
             if value and "%arg" in text.source and "%arg" not in value:
                 value = _NUMBER.sub("%arg", value, count=1)
             is_copy = unit and unit.string("state") == "new" and value == text.source
-            self.slots.append(
-                TextSlot(
+            self.messages.append(
+                CatalogMessage(
                     key=name,
                     group=key,
                     name=key,
                     source=text.source,
                     context=_context(key, entry, text, general),
                     value=None if is_copy else value,
-                    line=(unit or there or entry).line,
+                    line=(unit or existing or entry).line,
                     plural=text.plural,
                 )
             )
 
     def _texts(
-        self, path: _Path, source: Node | None, target: Node | None, general: str | None
-    ) -> Iterator[_Text]:
-        """Each language may vary a text in its own way, so an existing target's shape wins."""
+        self, path: _Path, source: JsonNode | None, target: JsonNode | None, general: str | None
+    ) -> Iterator[_Variation]:
+        """The texts of a localization. Where the target has variations, those count."""
         general = _general_text(source) or general
         shape = target if _text(target) or _members(target, "variations") else source
         substitutions = _members(source, "substitutions")
@@ -151,66 +155,72 @@ class XcstringsCatalog(Catalog):
             return
         if variations := _members(shape, "variations"):
             for kind, cases in variations.items():
-                ours, theirs = (_members(side, "variations", kind) for side in (source, target))
+                originals, translations = (
+                    _members(side, "variations", kind) for side in (source, target)
+                )
                 within = (*path, "variations", kind)
                 if kind == "plural":
-                    yield from self._plurals(within, ours, theirs, general)
+                    yield from self._plurals(within, originals, translations, general)
                 else:
                     for case in _members(cases):
                         yield from self._texts(
-                            (*within, case), ours.get(case), theirs.get(case), general
+                            (*within, case), originals.get(case), translations.get(case), general
                         )
         elif general and general.strip():
-            yield _Text(path, general, target)
+            yield _Variation(path, general, target)
         for name, substitution in substitutions.items():
-            there = _members(target, "substitutions").get(name)
-            yield from self._texts((*path, "substitutions", name), substitution, there, None)
+            existing = _members(target, "substitutions").get(name)
+            yield from self._texts((*path, "substitutions", name), substitution, existing, None)
 
     def _plurals(
-        self, path: _Path, source: dict[str, Node], target: dict[str, Node], general: str | None
-    ) -> Iterator[_Text]:
+        self,
+        path: _Path,
+        source: dict[str, JsonNode],
+        target: dict[str, JsonNode],
+        general: str | None,
+    ) -> Iterator[_Variation]:
         forms = {name: text for name, node in source.items() if (text := _text(node))}
         if not (general := forms.get("other") or general):
             return
         forms["other"] = general
         for plural in plurals_with_zero(forms, self.source_language, self.language):
             name = plural.form.category
-            yield _Text((*path, name), plural.source, target.get(name), plural)
+            yield _Variation((*path, name), plural.source, target.get(name), plural)
 
     def filled(self, texts: Mapping[str, str]) -> str:
         changes: dict[str, Any] = {}
         for name, text in texts.items():
             key, path = self.paths[name]
-            source = _members(self.entries[key], "localizations").get(self.source_language)
-            there = _members(self.entries[key], "localizations").get(self.language)
-            change = changes.setdefault(key, {"localizations": {self.language: {}}})
-            change = change["localizations"][self.language]
+            localizations = _members(self.entries[key], "localizations")
+            source = localizations.get(self.source_language)
+            existing = localizations.get(self.language)
+            entry_change = changes.setdefault(key, {"localizations": {self.language: {}}})
+            change = entry_change["localizations"][self.language]
             for step in path:
-                source, there = _members(source).get(step), _members(there).get(step)
+                source, existing = _members(source).get(step), _members(existing).get(step)
                 change = change.setdefault(step, {})
-                for setting in {"argNum", "formatSpecifier"} & _members(source).keys():
-                    node = _members(source)[setting]
-                    if not _members(there):
-                        change[setting] = node.text if node.kind else Literal(node.text)
+                if not _members(existing):  # A new substitution takes the source's settings.
+                    for setting in {"argNum", "formatSpecifier"} & _members(source).keys():
+                        node = _members(source)[setting]
+                        change[setting] = node.text if node.kind else RawJson(node.text)
             change["stringUnit"] = {"state": "needs_review", "value": text}
-        style = Style.of(self.file)
-        edits = _merge(self.file.root, {"strings": changes}, style, "")
-        return splice(self.file.text, list(edits))
+        edits = _merge(self.file.root, {"strings": changes}, Style.of(self.file), "")
+        return splice(self.file.text, edits)
 
 
 def plurals_with_zero(texts: Mapping[str, str], source: str, language: str) -> list[Plural]:
-    """Apple takes `zero` for 0 in every language."""
+    """The language's forms, and `zero` if the source has it: Apple uses that in every language."""
     plurals = plurals_for(texts, source, language)
     if texts.get("zero") and plurals and plurals[0].form.category != "zero":
         plurals.insert(0, Plural(PluralForm("zero", (0,)), texts["zero"], plurals[0].general))
     return plurals
 
 
-def _merge(node: Node, changes: Any, style: Style, margin: str) -> Iterator[Edit]:
+def _merge(node: JsonNode, changes: Any, style: Style, margin: str) -> Iterator[Edit]:
     """Set these members, and keep the others. New ones go in sorted order, as Xcode puts them."""
     members = _members(node)
     if not members or not isinstance(changes, dict):
-        yield node.start, node.end, style.write(_sorted(changes), margin)
+        yield Edit(node.start, node.end, style.write(_sorted(changes), margin))
         return
     margin += style.indent or ""
     for key, change in sorted(changes.items()):
@@ -218,18 +228,19 @@ def _merge(node: Node, changes: Any, style: Style, margin: str) -> Iterator[Edit
             yield from _merge(members[key], change, style, margin)
             continue
         member = style.member(key, _sorted(change), margin)
-        if following := next((n for name, n in members.items() if name > key), None):
-            yield following.lead, following.lead, f"{member},{style.gap(margin)}"
+        following = next((members[name] for name in members if name > key), None)
+        if following:
+            yield Edit.insert(following.lead, f"{member},{style.gap(margin)}")
         else:
             end = next(reversed(members.values())).end
-            yield end, end, f",{style.gap(margin)}{member}"
+            yield Edit.insert(end, f",{style.gap(margin)}{member}")
 
 
 def _sorted(value: Any) -> Any:
-    return {k: _sorted(value[k]) for k in sorted(value)} if isinstance(value, dict) else value
+    return {key: _sorted(value[key]) for key in sorted(value)} if isinstance(value, dict) else value
 
 
-def _context(key: str, entry: Node, text: _Text, sentence: str | None) -> str | None:
+def _context(key: str, entry: JsonNode, text: _Variation, sentence: str | None) -> str | None:
     notes = [entry.string("comment"), f"Key: {key}" if key != sentence else None]
     for kind, name in pairwise(text.path):
         if kind == "device" and name != "other":

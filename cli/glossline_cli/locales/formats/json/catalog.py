@@ -10,19 +10,25 @@ from glossline.errors import Invalid
 from glossline_cli.locales.formats.catalog import (
     OTHER_SHAPE,
     Catalog,
-    Document,
-    Edit,
+    CatalogMessage,
     ListItem,
     ListPair,
-    Target,
-    TextSlot,
-    context,
+    ParsedFile,
+    TargetFile,
     pointer,
-    read_bytes,
-    splice,
 )
+from glossline_cli.locales.formats.file_text import Edit, read_bytes, splice
 from glossline_cli.locales.formats.json import shapes
-from glossline_cli.locales.formats.json.syntax import JsonFile, Literal, Node, Style, parse_document
+from glossline_cli.locales.formats.json.syntax import (
+    ARRAY,
+    OBJECT,
+    TEXT,
+    JsonFile,
+    JsonNode,
+    RawJson,
+    Style,
+    parse_document,
+)
 from glossline_cli.locales.formats.layouts import (
     PLAIN,
     POSIX,
@@ -32,39 +38,41 @@ from glossline_cli.locales.formats.layouts import (
     is_language,
     tag_of,
 )
+from glossline_cli.locales.formats.notes import context
 from glossline_cli.locales.formats.plurals import Plural
 
 
 def locate(path: Path, likely: str) -> Located | None:
-    """A browser extension's folders are spelled `_locales/pt_BR`."""
-    found = Naming(POSIX if "_locales" in path.absolute().parts else PLAIN).locate(path, likely)
+    """The file's layout. A browser extension's folders are spelled `_locales/pt_BR`."""
+    by_name = Naming(POSIX if "_locales" in path.absolute().parts else PLAIN).locate(path, likely)
     # Angular's and VS Code's sources name no language. Neither does tsconfig.json, beside its .es.
     for stem in ("messages", "package.nls"):
         source = path.with_name(f"{stem}.json")
         layout = Layout(path.parent, f"{stem}.", ".json", untagged=source)
         name = path.stem.removeprefix(stem).removeprefix(".")
         is_member = path == source or (path == layout.path(name) and tag_of(name))
-        if is_member and source.is_file() and (layout.existing() or not found):
-            return layout, name
-    return found
+        if is_member and source.is_file() and (layout.existing() or not by_name):
+            return Located(layout, name)
+    return by_name
 
 
 def is_catalog(path: Path) -> bool:
-    """Tools keep their reports beside the catalogs under such names as `_missing_de.json`."""
+    """False for the reports that tools keep beside catalogs, such as `_missing_de.json`."""
     return not path.name.startswith("_")
 
 
-def read_json(path: Path, data: bytes) -> Document:
+def read_json(path: Path, data: bytes) -> ParsedFile:
     source = parse_document(path, data)
     root = source.root
-    message = shapes.message_key(path, root)
+    text_key = shapes.entry_text_key(path, root)
     has_source_keys = shapes.has_source_keys(root) if root.children else bool(_all_keys(path))
     is_angulars = root.children.keys() == {"locale", "translations"}
 
-    def catalog(target: Target) -> JsonCatalog:
+    def catalog(target: TargetFile) -> JsonCatalog:
         if not has_source_keys:
-            return JsonCatalog(source, target, message=message)
-        own = tag_of((locate(path, target.source_language) or (None, ""))[1])
+            return JsonCatalog(source, target, text_key=text_key)
+        located = locate(path, target.source_language)
+        own = tag_of(located.name) if located else None
         if root.children and (not own or is_language(own, target.source_language)):
             texts = shapes.with_keys_as_texts(root.children, only_blank=True)
         else:  # No file lists the source's texts, so they are the keys that any language has.
@@ -73,40 +81,43 @@ def read_json(path: Path, data: bytes) -> Document:
         return JsonCatalog(with_texts, target, has_source_keys=True)
 
     all_keys = cache(partial(_all_keys, path))
-    return Document(catalog, has_source_keys=has_source_keys, falls_back=not is_angulars)
+    return ParsedFile(catalog, has_source_keys=has_source_keys, falls_back=not is_angulars)
 
 
-def _all_keys(path: Path) -> dict[str, Node]:
-    """Of this catalog's languages, where their keys are source texts."""
-    layout, _ = locate(path, "en") or (None, "")
-    files = map(layout.path, layout.existing()) if layout else ()
-    return {key: node for file in files for key, node in _source_keys(read_bytes(file)).items()}
+def _all_keys(path: Path) -> dict[str, JsonNode]:
+    """The keys in all of this catalog's languages, where those keys are source texts."""
+    keys: dict[str, JsonNode] = {}
+    if located := locate(path, "en"):
+        for name in located.layout.existing():
+            keys |= _source_keys(read_bytes(located.layout.path(name)))
+    return keys
 
 
 @lru_cache(maxsize=128)
-def _source_keys(data: bytes) -> dict[str, Node]:
+def _source_keys(data: bytes) -> dict[str, JsonNode]:
     try:
         root = parse_document(Path(), data).root
     except Invalid:
         return {}  # It is reported when its turn comes.
-    members = root.children.items() if shapes.has_source_keys(root) else ()
-    return {key: node for key, node in members if node.kind == '"'}
+    if not shapes.has_source_keys(root):
+        return {}
+    return {key: node for key, node in root.children.items() if node.kind == TEXT}
 
 
-def read_arb(path: Path, data: bytes) -> Document:
+def read_arb(path: Path, data: bytes) -> ParsedFile:
     source = parse_document(path, data)
     declared = tag_of(source.root.string("@@locale") or "")
-    return Document(partial(JsonCatalog, source, is_arb=True), declared)
+    return ParsedFile(partial(JsonCatalog, source, is_arb=True), declared)
 
 
 @dataclass(slots=True)
-class Wanted:
-    """A part of the target as the source asks for it: a slot, a value to copy, or a container."""
+class WantedJson:
+    """A part of the target as the source asks for it: a message, a copy, or a container."""
 
     kind: str
-    slot: TextSlot | None = None
+    message: CatalogMessage | None = None
     copy: Any = None
-    children: dict[str, "Wanted"] = field(default_factory=dict)
+    children: dict[str, "WantedJson"] = field(default_factory=dict)
     is_entry: bool = False  # one text, with its notes
 
 
@@ -114,98 +125,115 @@ class JsonCatalog(Catalog):
     def __init__(
         self,
         source: JsonFile,
-        file: Target,
+        file: TargetFile,
         *,
         is_arb: bool = False,
         has_source_keys: bool = False,
-        message: str | None = None,
+        text_key: str | None = None,
     ) -> None:
-        """`message`: where an entry has its text, if the rest of it is notes and settings."""
+        """`text_key`: where an entry has its text, if the rest of it is notes and settings."""
         self.source, self.target = source, parse_document(file.path, file.data)
-        self.is_arb, self.has_source_keys, self.message = is_arb, has_source_keys, message
+        self.is_arb, self.has_source_keys, self.text_key = is_arb, has_source_keys, text_key
         self.source_language, self.language = file.source_language, file.language
-        self.slots = []
-        self.elsewhere: dict[str, Node] = {}  # texts that are flat in one file, nested in the other
-        self.source_root = shapes.language_root(source.root, self.source_language)
-        self.target_root = self.source_root and shapes.language_root(
-            self.target.root, self.language, self.source_language
-        )
-        self.ours = source.root.children[self.source_root] if self.source_root else source.root
-        root = self.target.root
-        self.theirs = root.children[self.target_root] if self.target_root else root
-        self.wanted = self._container(self.ours, self.theirs, (), None, clash=False)
-        if is_arb and not self.theirs.children:
-            locale = Wanted('"', copy=self.language.replace("-", "_"))
+        self.messages = []
+        self.elsewhere: dict[str, JsonNode] = {}  # texts that only one of the files has nested
+        # In `{"en": {…}}`, the texts start below the root.
+        self.source_top, self.target_top = source.root, self.target.root
+        self.source_root_key = shapes.language_root(source.root, self.source_language)
+        self.target_root_key = None
+        if self.source_root_key:
+            self.source_top = source.root.children[self.source_root_key]
+            languages = self.language, self.source_language
+            self.target_root_key = shapes.language_root(self.target.root, *languages)
+        if self.target_root_key:
+            self.target_top = self.target.root.children[self.target_root_key]
+        self.wanted = self._container(self.source_top, self.target_top, (), None, clash=False)
+        if is_arb and not self.target_top.children:
+            locale = WantedJson(TEXT, copy=self.language.replace("-", "_"))
             self.wanted.children = {"@@locale": locale, **self.wanted.children}
 
     def lists(self) -> Iterator[ListPair]:
-        return self._lists(self.ours, self.theirs, ())
+        return self._lists(self.source_top, self.target_top, ())
 
-    def _lists(self, source: Node, target: Node, path: tuple[str, ...]) -> Iterator[ListPair]:
-        if source.kind == target.kind == "[" and target.children:
+    def _lists(
+        self, source: JsonNode, target: JsonNode, path: tuple[str, ...]
+    ) -> Iterator[ListPair]:
+        if source.kind == target.kind == ARRAY and target.children:
             gap = self.target.text[target.start + 1 : target.children["0"].start]
-            items = _items(self.source, source), _items(self.target, target)
-            yield ListPair(pointer(path), *items, "," + (gap or self._style.space))
+            originals, translations = _items(self.source, source), _items(self.target, target)
+            yield ListPair(pointer(path), originals, translations, "," + (gap or self._style.space))
         for key, child in source.children.items():
             if child.children and key in target.children:
                 yield from self._lists(child, target.children[key], (*path, key))
 
     def may_have_dead_keys(self) -> bool:
-        return sum(1 for _ in _texts(self.theirs)) != sum(bool(s.value) for s in self.slots)
+        translated = [message for message in self.messages if message.value]
+        return len(list(_texts(self.target_top))) != len(translated)
 
     def _container(
         self,
-        source: Node,
-        target: Node | None,
+        source: JsonNode,
+        target: JsonNode | None,
         path: tuple[str, ...],
         group: str | None,
         *,
         clash: bool,
-    ) -> Wanted:
-        wanted = Wanted(source.kind, is_entry=bool(self.message) and len(path) == 1)
+    ) -> WantedJson:
+        """What the target should have for an object or array. Its texts join `messages`.
+
+        `clash`: here or above, the target has another kind of value than the source.
+        """
+        wanted = WantedJson(source.kind, is_entry=bool(self.text_key) and len(path) == 1)
         # An array cannot have holes, so it is filled whole.
-        group = group or (pointer(path) if source.kind == "[" else None)
+        group = group or (pointer(path) if source.kind == ARRAY else None)
         for key, node, plural in self._members(source):
-            there = target.children.get(key) if target else None
-            if wanted.is_entry and key != self.message:
-                if not (target and target.string(self.message or "")):
-                    wanted.children[key] = Wanted(node.kind, copy=_plain(node))
+            existing = target.children.get(key) if target else None
+            if wanted.is_entry and key != self.text_key:
+                if not (target and target.string(self.text_key or "")):
+                    wanted.children[key] = WantedJson(node.kind, copy=_plain(node))
                 continue
-            if not there and node.kind == '"' and not group:
-                there = self._find_elsewhere((*path, key))
-            there = None if there and there.is_blank else there
-            clashes = clash or bool(there and there.kind != node.kind)
+            if not existing and node.kind == TEXT and not group:
+                existing = self._find_elsewhere((*path, key))
+            if existing and existing.is_blank:
+                existing = None
+            clashes = clash or bool(existing and existing.kind != node.kind)
             text = plural.source if plural else source.string(key)
-            if node.kind in ("{", "["):
-                child = self._container(node, there, (*path, key), group, clash=clashes)
+            if node.kind in (OBJECT, ARRAY):
+                child = self._container(node, existing, (*path, key), group, clash=clashes)
             elif not path and shapes.states_language(key, node, self.source_language):
-                child = Wanted('"', copy=self.language)
+                child = WantedJson(TEXT, copy=self.language)
             elif not text or key == "$schema":
-                child = Wanted(node.kind, copy=_plain(node))
+                child = WantedJson(node.kind, copy=_plain(node))
             else:
                 name = pointer((*path, key))
-                slot = TextSlot(
+                message = CatalogMessage(
                     key=name,
                     group=group or name,
                     source=text,
                     context=self._context(source, (*path, key), plural, text),
-                    value=there.text if there and not clashes else None,
-                    line=(there or target or self.target.root).line,
+                    value=existing.text if existing and not clashes else None,
+                    line=(existing or target or self.target.root).line,
                     plural=plural,
                     obstacle=OTHER_SHAPE if clashes else None,
                 )
-                self.slots.append(slot)
-                child = Wanted(node.kind, None if name in self.elsewhere else slot)
+                self.messages.append(message)
+                child = WantedJson(node.kind, None if name in self.elsewhere else message)
             wanted.children[key] = child
         return wanted
 
-    def _members(self, parent: Node) -> Iterator[tuple[str, Node, Plural | None]]:
+    def _members(self, parent: JsonNode) -> Iterator[tuple[str, JsonNode, Plural | None]]:
+        """The members that the target should have, which leaves out notes."""
         if self.is_arb:
-            return ((key, node, None) for key, node in parent.children.items() if key[:1] != "@")
-        members = shapes.members(parent, self.source_language, self.language)
-        return (one for one in members if self.has_source_keys or not shapes.is_note(one[0]))
+            for key, node in parent.children.items():
+                if not key.startswith("@"):
+                    yield key, node, None
+            return
+        for key, node, plural in shapes.members(parent, self.source_language, self.language):
+            if self.has_source_keys or not shapes.is_note(key):
+                yield key, node, plural
 
-    def _find_elsewhere(self, path: tuple[str, ...]) -> Node | None:
+    def _find_elsewhere(self, path: tuple[str, ...]) -> JsonNode | None:
+        """The target's text under another nesting: `"nav.home"` for `"nav": {"home": …}`."""
         node = self._unmatched.get(".".join(path))
         if node:
             self.elsewhere[pointer(path)] = node
@@ -216,20 +244,22 @@ class JsonCatalog(Catalog):
         return Style.of(self.target)
 
     @cached_property
-    def _unmatched(self) -> dict[str, Node]:
+    def _unmatched(self) -> dict[str, JsonNode]:
         """The target's texts at places that the source lacks, by their dotted keys."""
-        if not self.theirs.children:
+        if not self.target_top.children:
             return {}
-        ours = {path for path, _ in _texts(self.ours)}
-        return {".".join(path): node for path, node in _texts(self.theirs) if path not in ours}
+        in_source = {path for path, _ in _texts(self.source_top)}
+        return {
+            ".".join(path): node for path, node in _texts(self.target_top) if path not in in_source
+        }
 
     def _context(
-        self, parent: Node, path: tuple[str, ...], plural: Plural | None, text: str
+        self, parent: JsonNode, path: tuple[str, ...], plural: Plural | None, text: str
     ) -> str | None:
-        about = parent.children.get(f"@{path[-1]}") if self.is_arb else None
-        if self.message and len(path) == 2:
-            about, path = parent, path[:1]
-        notes = [about.string("description"), about.string("context")] if about else []
+        metadata = parent.children.get(f"@{path[-1]}") if self.is_arb else None
+        if self.text_key and len(path) == 2:
+            metadata, path = parent, path[:1]
+        notes = [metadata.string("description"), metadata.string("context")] if metadata else []
         is_source = self.has_source_keys and path == (text,)
         return context(*notes, None if is_source else f"Key: {'.'.join(path)}", plural)
 
@@ -238,80 +268,86 @@ class JsonCatalog(Catalog):
             style = Style.of(self.source)
             ending = style.newline if self.source.text.endswith("\n") else ""
             value = _value(self.wanted, texts)
-            return style.write({self.language: value} if self.source_root else value, "") + ending
+            return (
+                style.write({self.language: value} if self.source_root_key else value, "") + ending
+            )
         style = self._style
-        margin = (style.indent or "") if self.target_root else ""
-        edits = list(
-            _Writer(self.target.text, style, texts).edits(self.wanted, self.theirs, margin)
-        )
+        margin = (style.indent or "") if self.target_root_key else ""
+        writer = _JsonWriter(self.target.text, style, texts)
+        edits = list(writer.edits(self.wanted, self.target_top, margin))
         for key, node in self.elsewhere.items():
             if key in texts:
-                edits.append((node.start, node.end, style.write(texts[key], "")))
-        if self.target_root and self.target_root == self.source_root:
-            start = self.theirs.lead + 1
-            edits.append((start, start + len(self.target_root), self.language))
+                edits.append(Edit(node.start, node.end, style.write(texts[key], "")))
+        if self.target_root_key and self.target_root_key == self.source_root_key:
+            # The file began as a copy of the source, and still names the source's language.
+            start = self.target_top.lead + 1
+            edits.append(Edit(start, start + len(self.target_root_key), self.language))
         return splice(self.target.text, edits)
 
 
-def _texts(node: Node, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Node]]:
-    if node.kind == '"':
+def _texts(
+    node: JsonNode, path: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], JsonNode]]:
+    """Each string under a node, with its path."""
+    if node.kind == TEXT:
         yield path, node
     for key, child in node.children.items():
         yield from _texts(child, (*path, key))
 
 
-def _items(file: JsonFile, array: Node) -> list[ListItem]:
+def _items(file: JsonFile, array: JsonNode) -> list[ListItem]:
     items = []
     for node in array.children.values():
         texts = {
             pointer(("", *path)): leaf.text for path, leaf in _texts(node) if not leaf.is_blank
         }
         blank = "null" if texts else file.text[node.start : node.end]
-        items.append(ListItem((node.start, node.end), texts, blank))
+        items.append(ListItem(node.start, node.end, texts, blank))
     return items
 
 
-def _plain(node: Node) -> Any:
+def _plain(node: JsonNode) -> Any:
     """The node as a value to write."""
-    if node.kind in ("{", "["):
+    if node.kind in (OBJECT, ARRAY):
         values = {key: _plain(child) for key, child in node.children.items()}
-        return values if node.kind == "{" else list(values.values())
-    return node.text if node.kind else Literal(node.text)
+        return values if node.kind == OBJECT else list(values.values())
+    return node.text if node.kind else RawJson(node.text)
 
 
-def _value(wanted: Wanted, texts: Mapping[str, str]) -> Any:
+def _value(wanted: WantedJson, texts: Mapping[str, str]) -> Any:
     """The value for a place that the target lacks, or None if there is nothing to write there."""
-    if wanted.slot:
-        return texts.get(wanted.slot.key)
-    if wanted.copy is not None or wanted.kind == '"':
+    if wanted.message:
+        return texts.get(wanted.message.key)
+    if wanted.copy is not None or wanted.kind == TEXT:
         return wanted.copy
     values = {key: _value(child, texts) for key, child in wanted.children.items()}
-    if wanted.kind == "[":
+    if wanted.kind == ARRAY:
         return None if None in values.values() else list(values.values())
     known = {key: value for key, value in values.items() if value is not None}
     if values and not known:
         return None
     # Notes and settings are not worth writing without the text that they belong to.
-    has_slot = [key for key, child in wanted.children.items() if child.slot]
-    return None if wanted.is_entry and known.keys().isdisjoint(has_slot) else known
+    text_keys = [key for key, child in wanted.children.items() if child.message]
+    return None if wanted.is_entry and known.keys().isdisjoint(text_keys) else known
 
 
 @dataclass(frozen=True, slots=True)
-class _Writer:
+class _JsonWriter:
     text: str
     style: Style
     texts: Mapping[str, str]
 
-    def edits(self, wanted: Wanted, node: Node, margin: str) -> Iterator[Edit]:
-        is_same_container = node.kind == wanted.kind and node.kind in ("{", "[")
+    def edits(self, wanted: WantedJson, node: JsonNode, margin: str) -> Iterator[Edit]:
+        is_same_container = node.kind == wanted.kind and node.kind in (OBJECT, ARRAY)
         if is_same_container and node.children:
             yield from self._merge(wanted, node, margin + (self.style.indent or ""))
             return
-        is_open = wanted.slot or (wanted.children and (node.is_blank or is_same_container))
-        if is_open and (value := _value(wanted, self.texts)) not in (None, {}, []):
-            yield node.start, node.end, self.style.write(value, margin)
+        is_open = wanted.message or (wanted.children and (node.is_blank or is_same_container))
+        value = _value(wanted, self.texts) if is_open else None
+        if value not in (None, {}, []):
+            yield Edit(node.start, node.end, self.style.write(value, margin))
 
-    def _merge(self, wanted: Wanted, node: Node, margin: str) -> Iterator[Edit]:
+    def _merge(self, wanted: WantedJson, node: JsonNode, margin: str) -> Iterator[Edit]:
         """Each missing member goes after the one that precedes it in the source."""
         first = next(iter(node.children.values()))
         gap = self.text[node.start + 1 : first.lead]
@@ -322,19 +358,20 @@ class _Writer:
             gap = self.style.space
         previous = None
         for key, child in wanted.children.items():
-            if there := node.children.get(key):
-                yield from self.edits(child, there, margin)
-                previous = there
+            if existing := node.children.get(key):
+                yield from self.edits(child, existing, margin)
+                previous = existing
             elif (value := _value(child, self.texts)) is not None:
-                member = self.style.member(key if node.kind == "{" else None, value, margin)
+                member = self.style.member(key if node.kind == OBJECT else None, value, margin)
                 if previous:
-                    yield previous.end, previous.end, f",{gap}{member}"
+                    yield Edit.insert(previous.end, f",{gap}{member}")
                 elif self._is_header(first):
-                    yield first.end, first.end, f",{gap}{member}"
+                    yield Edit.insert(first.end, f",{gap}{member}")
                 else:
-                    yield first.lead, first.lead, f"{member},{gap}"
-            elif node.kind == "[":
-                return
+                    yield Edit.insert(first.lead, f"{member},{gap}")
+            elif node.kind == ARRAY:
+                return  # Later items would land in the wrong positions.
 
-    def _is_header(self, member: Node) -> bool:
+    def _is_header(self, member: JsonNode) -> bool:
+        """Whether it is one that stays first, such as ARB's `@@locale`."""
         return self.text.startswith('"@@', member.lead)

@@ -6,52 +6,48 @@ from dataclasses import replace
 from pathlib import Path
 
 from glossline.text.languages import PLURAL_CATEGORIES
-from glossline_cli.locales.formats.json.syntax import Node
+from glossline_cli.locales.formats.json.syntax import OBJECT, TEXT, JsonNode
 from glossline_cli.locales.formats.layouts import is_language, tag_of
 from glossline_cli.locales.formats.plurals import Plural, PluralForm, category_of, cldr_forms
 
-_PLURAL_KEY = re.compile(rf"(.+_)({'|'.join(PLURAL_CATEGORIES)})", re.DOTALL)
+_PLURAL_KEY = re.compile(rf"(.+_)({'|'.join(PLURAL_CATEGORIES)})", re.DOTALL)  # `files_one`
 _I18NEXT_COUNT = re.compile(r"\{\{-?\s*count\s*[,}]")
 _ANY_COUNT = re.compile(r"\{-?\s*count\s*[,}]")
-_SENTENCE = re.compile(r"\S \S|^[A-Z][a-z]+[.!?:]?$")
+_SENTENCE = re.compile(r"\S \S|^[A-Z][a-z]+[.!?:]?$")  # several words, or one like `Save`
 _LANGUAGE_KEYS = ("locale", "lang", "language", "@@locale")
 
 
 def members(
-    parent: Node, source_language: str, language: str
-) -> Iterator[tuple[str, Node, Plural | None]]:
+    parent: JsonNode, source_language: str, language: str
+) -> Iterator[tuple[str, JsonNode, Plural | None]]:
     """The source's members, with plural forms exchanged for the target language's.
 
     The forms are keys with a suffix, as in `files_one`, or else all of an object's keys.
     """
     is_plural_object = parent.children.keys() <= set(PLURAL_CATEGORIES)
-    stems: dict[str, bool] = {}
+    plurals_of: dict[str, list[Plural]] = {}  # by stem; empty if its keys only look like forms
     for key, node in parent.children.items():
         match = _PLURAL_KEY.fullmatch(key) if key.endswith(PLURAL_CATEGORIES) else None
         if not (match or is_plural_object) or not parent.string(key):
             yield key, node, None
             continue
         stem = match[1] if match else ""
-        if stem not in stems:
-            ordinal = stem.endswith("_ordinal_")
-            texts = {c: text for c in PLURAL_CATEGORIES if (text := parent.string(stem + c))}
-            has_bare_key = bool(stem and parent.string(stem[:-1]))
-            stems[stem] = _is_plural(texts, source_language, ordinal, has_bare_key)
-            counted_by = _I18NEXT_COUNT if stem else None
-            if stems[stem]:
-                forms = _plurals(texts, (source_language, language), ordinal, counted_by)
-                yield from ((stem + plural.form.category, node, plural) for plural in forms)
-        if not stems[stem]:
+        if stem not in plurals_of:
+            plurals_of[stem] = list(_plurals(parent, stem, source_language, language))
+            for plural in plurals_of[stem]:
+                yield stem + plural.form.category, node, plural
+        if not plurals_of[stem]:
             yield key, node, None
 
 
-def _plurals(
-    texts: Mapping[str, str],
-    languages: tuple[str, str],
-    ordinal: bool,
-    counted_by: re.Pattern[str] | None,
-) -> Iterator[Plural]:
-    source_language, language = languages
+def _plurals(parent: JsonNode, stem: str, source_language: str, language: str) -> Iterator[Plural]:
+    """The target's forms for the keys with this stem, such as `files_`, if they are a plural."""
+    ordinal = stem.endswith("_ordinal_")
+    texts = {name: text for name in PLURAL_CATEGORIES if (text := parent.string(stem + name))}
+    has_bare_key = bool(stem and parent.string(stem[:-1]))
+    if not _is_plural(texts, source_language, ordinal, has_bare_key):
+        return
+    counted_by = _I18NEXT_COUNT if stem else None
     forms, general = cldr_forms(language, ordinal=ordinal), texts["other"]
     zero = None if ordinal else texts.get("zero")
     if zero and forms[0].category != "zero":
@@ -68,20 +64,24 @@ def _plurals(
 
 
 def _is_plural(texts: Mapping[str, str], language: str, ordinal: bool, has_bare_key: bool) -> bool:
-    """English has no form `two`, so `beds_one`, `beds_two` and `beds_other` are three texts."""
+    """Whether texts with the names of plural categories are forms of one plural.
+
+    A form that the language lacks must show the count. English has no `two`, so `beds_one`,
+    `beds_two` and `beds_other` may be three texts.
+    """
     if "other" not in texts:
         return False
-    own = {form.category for form in cldr_forms(language, ordinal=ordinal)}
-    if not all(_ANY_COUNT.search(texts[extra]) for extra in texts.keys() - own - {"zero"}):
+    categories = {form.category for form in cldr_forms(language, ordinal=ordinal)}
+    if not all(_ANY_COUNT.search(texts[extra]) for extra in texts.keys() - categories - {"zero"}):
         return False
     if "one" in texts:
         return True
     # A lone `by_and_other` would leave English with no text for 1.
-    is_whole = has_bare_key or ordinal or "one" not in own or "zero" in texts
+    is_whole = has_bare_key or ordinal or "one" not in categories or "zero" in texts
     return is_whole and bool(_ANY_COUNT.search(texts["other"]))
 
 
-def message_key(path: Path, root: Node) -> str | None:
+def entry_text_key(path: Path, root: JsonNode) -> str | None:
     """Where each entry has its text, if entries are objects with a `description` beside it."""
     entries = [node.children.keys() for key, node in root.children.items() if key != "$schema"]
     if entries and all("defaultMessage" in keys for keys in entries):
@@ -92,13 +92,13 @@ def message_key(path: Path, root: Node) -> str | None:
     return "message" if is_chromes or any("placeholders" in keys for keys in entries) else None
 
 
-def language_root(root: Node, *languages: str) -> str | None:
+def language_root(root: JsonNode, *languages: str) -> str | None:
     """The only key, if it is one of these languages and all texts are under it."""
     if len(root.children) != 1:
         return None
     [(key, node)] = root.children.items()
     is_named = tag_of(key) and any(is_language(key, language) for language in languages)
-    return key if is_named and node.kind == "{" else None
+    return key if is_named and node.kind == OBJECT else None
 
 
 def is_note(key: str) -> bool:
@@ -106,27 +106,27 @@ def is_note(key: str) -> bool:
     return key[:1] == "@" and key[1:].isidentifier()
 
 
-def states_language(key: str, node: Node, language: str) -> bool:
-    """As Angular's `"locale": "en-US"` does."""
+def states_language(key: str, node: JsonNode, language: str) -> bool:
+    """Whether the member names the file's language, as Angular's `"locale": "en-US"` does."""
     return key in _LANGUAGE_KEYS and is_language(tag_of(node.text), language)
 
 
-def with_keys_as_texts(members: Mapping[str, Node], *, only_blank: bool) -> dict[str, Node]:
-    """`"Log in": "Anmelden"` has the source "Log in", and `"{{count}} file_one"` has its stem."""
+def with_keys_as_texts(members: Mapping[str, JsonNode], *, only_blank: bool) -> dict[str, JsonNode]:
+    """The members with their keys for texts: "Log in" for `"Log in": "Anmelden"`.
 
-    def text(key: str) -> str:
-        form = _PLURAL_KEY.fullmatch(key)
-        return form[1].removesuffix("_") if form and f"{form[1]}other" in members else key
+    A plural form's key loses its suffix: `{{count}} file_one` gives "{{count}} file".
+    """
+    changed = dict(members)
+    for key, node in members.items():
+        if node.kind == TEXT and (node.is_blank or not only_blank):
+            form = _PLURAL_KEY.fullmatch(key)
+            text = form[1].removesuffix("_") if form and f"{form[1]}other" in members else key
+            changed[key] = replace(node, text=text)
+    return changed
 
-    return {
-        key: replace(node, text=text(key))
-        if node.kind == '"' and (node.is_blank or not only_blank)
-        else node
-        for key, node in members.items()
-    }
 
-
-def has_source_keys(root: Node) -> bool:
+def has_source_keys(root: JsonNode) -> bool:
     """Whether the keys are sentences, as in Laravel's catalogs, and not names like `nav.home`."""
-    keys = [key for key, node in root.children.items() if node.kind == '"']
-    return 2 * sum(1 for key in keys if _SENTENCE.search(key)) > len(keys)
+    keys = [key for key, node in root.children.items() if node.kind == TEXT]
+    sentences = [key for key in keys if _SENTENCE.search(key)]
+    return len(sentences) > len(keys) / 2

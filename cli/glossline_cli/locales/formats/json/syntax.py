@@ -9,34 +9,46 @@ from typing import Any
 from glossline.text.values import to_json
 from glossline_cli.files.disk import BOM
 from glossline_cli.files.lines import STRING
-from glossline_cli.locales.formats.catalog import MAX_DEPTH, TOO_DEEP, decode, malformed, newline_of
+from glossline_cli.locales.formats.file_text import (
+    MAX_DEPTH,
+    TOO_DEEP,
+    decode,
+    malformed,
+    newline_of,
+)
 
+# A string, a bracket, a line break or another value. Commas and colons are passed over.
 TOKEN = re.compile(STRING + r'|[\[\]{}\n]|[^\s\[\]{},:"\ufeff]+')
 
 
+# The kinds of value. A number, true, false and null have an empty kind.
+OBJECT, ARRAY, TEXT = "{", "[", '"'
+
+
 @dataclass(slots=True)
-class Node:
-    kind: str  # `{`, `[`, `"`, or empty for a number, true, false and null
+class JsonNode:
+    kind: str
     lead: int  # where the member starts: at its key, if it has one
     start: int
     end: int
     line: int
     text: str = ""  # a string's value, or another leaf as it is written
-    children: dict[str, "Node"] = field(default_factory=dict)  # an array's keys are "0", "1", …
+    children: dict[str, "JsonNode"] = field(default_factory=dict)  # an array's keys are "0", "1", …
 
     @property
     def is_blank(self) -> bool:
-        return not self.text.strip() if self.kind == '"' else self.text == "null"
+        return not self.text.strip() if self.kind == TEXT else self.text == "null"
 
     def string(self, key: str) -> str | None:
+        """The member's value, if it is a string that is not blank."""
         child = self.children.get(key)
-        return child.text if child and child.kind == '"' and not child.is_blank else None
+        return child.text if child and child.kind == TEXT and not child.is_blank else None
 
 
 @dataclass(frozen=True, slots=True)
 class JsonFile:
     text: str
-    root: Node
+    root: JsonNode
 
 
 def parse_document(path: Path, data: bytes) -> JsonFile:
@@ -44,7 +56,7 @@ def parse_document(path: Path, data: bytes) -> JsonFile:
     if not text.removeprefix(BOM).strip():
         text = "{}"
     root = _tree(path, text)
-    if root.kind != "{":
+    if root.kind != OBJECT:
         raise malformed(path, root.line, "a catalog is one JSON object; put its texts in {...}")
     return JsonFile(text, root)
 
@@ -58,17 +70,18 @@ def _validate(path: Path, text: str) -> None:
         pass  # _tree reports too deep a file, with its line
 
 
-def _tree(path: Path, text: str) -> Node:
+def _tree(path: Path, text: str) -> JsonNode:
     _validate(path, text)
-    stack, line = [Node("[", 0, 0, 0, 0)], 1
+    holder = JsonNode(ARRAY, 0, 0, 0, 0)  # The root becomes its only item.
+    stack, line = [holder], 1
     key: re.Match[str] | None = None
     for token in TOKEN.finditer(text):
-        mark, parent = token[0], stack[-1]
-        if mark == "\n":
+        written, parent = token[0], stack[-1]
+        if written == "\n":
             line += 1
-        elif mark in "]}":
+        elif written in ("]", "}"):
             stack.pop().end = token.end()
-        elif parent.kind == "{" and key is None:
+        elif parent.kind == OBJECT and key is None:
             key = token
         else:
             name = json.loads(key[0]) if key else str(len(parent.children))
@@ -76,20 +89,21 @@ def _tree(path: Path, text: str) -> Node:
                 raise malformed(path, line, f"the key {name!r} appears twice; keep one")
             node = parent.children[name] = _node(token, (key or token).start(), line)
             key = None
-            if mark in "[{":
+            if node.kind in (OBJECT, ARRAY):
                 stack.append(node)
             if len(stack) > MAX_DEPTH + 1:
                 raise malformed(path, line, TOO_DEEP)
-    return stack[0].children["0"]
+    return holder.children["0"]
 
 
-def _node(token: re.Match[str], lead: int, line: int) -> Node:
-    mark = token[0]
-    kind = mark[0] if mark[0] in '{["' else ""
-    return Node(kind, lead, *token.span(), line, json.loads(mark) if kind == '"' else mark)
+def _node(token: re.Match[str], lead: int, line: int) -> JsonNode:
+    written = token[0]
+    kind = written[0] if written[0] in (OBJECT, ARRAY, TEXT) else ""
+    text = json.loads(written) if kind == TEXT else written
+    return JsonNode(kind, lead, token.start(), token.end(), line, text)
 
 
-class Literal(str):
+class RawJson(str):
     """JSON that is written as it stands, such as the number 1.10."""
 
 
@@ -108,13 +122,14 @@ class Style:
         text = document.text
         indent = re.search(r'\n([ \t]*)"', text)
         colon = re.search(STRING + r"( *: *)", text.lstrip(BOM + "{ \t\r\n")[:10_000])
-        marks = set(re.findall(r"\\u00[0-7]|\\.|/", text))
+        # An escaped ASCII character, such as \u003c, is found whole and so does not count as \u.
+        escapes_and_slashes = set(re.findall(r"\\u00[0-7]|\\.|/", text))
         return cls(
-            newline_of(text),
-            indent[1] if indent else None,
-            colon[1] if colon else ": ",
-            text.removeprefix(BOM).isascii() and "\\u" in marks,
-            "\\/" in marks and "/" not in marks,
+            newline=newline_of(text),
+            indent=indent[1] if indent else None,
+            colon=colon[1] if colon else ": ",
+            ascii_only=text.removeprefix(BOM).isascii() and "\\u" in escapes_and_slashes,
+            escapes_slash="\\/" in escapes_and_slashes and "/" not in escapes_and_slashes,
         )
 
     @property
@@ -131,7 +146,8 @@ class Style:
         return name + self.write(value, margin)
 
     def write(self, value: Any, margin: str) -> str:
-        if isinstance(value, Literal):
+        """The value as JSON, for a line that is indented by `margin`."""
+        if isinstance(value, RawJson):
             return value
         if isinstance(value, str) or not value:
             text = json.dumps(value) if self.ascii_only else to_json(value)

@@ -12,20 +12,13 @@ from urllib.parse import unquote
 
 from glossline.text.syntax import markdown
 from glossline_cli.files.disk import BOM
-from glossline_cli.locales.formats.catalog import (
-    Catalog,
-    Document,
-    Edit,
-    Target,
-    TextSlot,
-    decode,
-    newline_of,
-    splice,
-)
+from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
+from glossline_cli.locales.formats.file_text import Edit, decode, newline_of, non_blank, splice
 from glossline_cli.locales.formats.pages import links
 from glossline_cli.locales.formats.pages.layouts import is_page
 
 KEY = "page"
+# `./chart` or `../logo.png` after a quote or a space, and any path after `](` or `src="`.
 _RELATIVE_PATH = re.compile(
     r"""(?:(?<=["' ])(?=\.\.?/)|(?<=\]\()|(?<=src="))[\w.][^\s"'()#?:*]{0,200}+(?![^\s"')#?])"""
 )
@@ -34,41 +27,46 @@ _LANGUAGE = re.compile(r"""^(?:lang|language|locale): *+(["']?)([\w-]++)""", re.
 _LINK_IN_PAGE = re.compile(r"""(?:\]\(|\]: *+|href=["'])#([^\s"'()#]++)""")
 
 
-def read_page(path: Path, data: bytes) -> Document:
-    return Document(partial(PageCatalog, path, decode(path, data)), falls_back=False)
+def read_page(path: Path, data: bytes) -> ParsedFile:
+    return ParsedFile(partial(PageCatalog, path, decode(path, data)), falls_back=False)
 
 
 class PageCatalog(Catalog):
-    def __init__(self, path: Path, written: str, file: Target) -> None:
+    def __init__(self, path: Path, written: str, file: TargetFile) -> None:
         existing = decode(file.path, file.data)
         self.newline = newline_of(existing or written)
         source, self.text = _normalized(written), _normalized(existing)
         front_matter = markdown.FRONT_MATTER.match(source)
-        self.slots = []
+        self.messages = []
         self.linked: set[str] = set()
         """The addresses of headings that the translation must keep."""
         if source.strip() and not (front_matter and _NOT_TRANSLATED.search(front_matter[0])):
             source = _adapted(source, path, file)
             value, self.linked = links.without_anchors(self.text, source)
             self.linked |= links.own_links(source)
-            found = value if value.strip() else None
-            context = f"Page: {path.name}"
-            slot = TextSlot(
-                KEY, KEY, source, context, found, 1, markup="markdown", is_adaptable=True
+            message = CatalogMessage(
+                key=KEY,
+                group=KEY,
+                source=source,
+                context=f"Page: {path.name}",
+                value=non_blank(value),
+                line=1,
+                markup="markdown",
+                is_adaptable=True,
             )
-            self.slots.append(slot)
+            self.messages.append(message)
 
     def filled(self, texts: Mapping[str, str]) -> str:
-        text = links.with_anchors(texts[KEY], self.slots[0].source, self.linked)
+        text = links.with_anchors(texts[KEY], self.messages[0].source, self.linked)
         return text.replace("\n", self.newline)
 
 
 def _normalized(text: str) -> str:
-    """Git may change a page's line endings, and that is nobody's edit."""
+    """The text with LF line endings and no BOM. Git may change those, and that is nobody's edit."""
     return re.sub(r"\r\n?", "\n", text.removeprefix(BOM))
 
 
-def _adapted(text: str, path: Path, file: Target) -> str:
+def _adapted(text: str, path: Path, file: TargetFile) -> str:
     """The source with the changes, besides its words, that it needs to work as the translation."""
     in_example = links.in_examples(text)
     edits = (
@@ -76,35 +74,39 @@ def _adapted(text: str, path: Path, file: Target) -> str:
         *_new_paths(text, path.parent, file.path.parent),
         *_new_anchors(text),
     )
-    return splice(text, [edit for edit in edits if not in_example[edit[0]]])
+    return splice(text, [edit for edit in edits if not in_example[edit.start]])
 
 
-def _new_language(text: str, file: Target) -> Iterator[Edit]:
-    """Jekyll and others take a page's language from `lang: en` in its front matter."""
+def _new_language(text: str, file: TargetFile) -> Iterator[Edit]:
+    """Change `lang: en` in the front matter, from which Jekyll and others take the language."""
     if front_matter := markdown.FRONT_MATTER.match(text):
-        for found in _LANGUAGE.finditer(front_matter[0]):
-            if found[2].lower() == file.source_language.lower():
-                language = file.language
-                yield *found.span(2), '"no"' if language == "no" and not found[1] else language
+        for setting in _LANGUAGE.finditer(front_matter[0]):
+            quote, language = setting.groups()
+            if language.lower() == file.source_language.lower():
+                # Unquoted, Norwegian's `no` would be false.
+                written = '"no"' if file.language == "no" and not quote else file.language
+                yield Edit(*setting.span(2), written)
 
 
 def _new_paths(text: str, source: Path, target: Path) -> Iterator[Edit]:
-    """Relative imports and images must still lead to their files from the target's folder."""
-    for found in _RELATIVE_PATH.finditer(text):
-        file, copy = (Path(os.path.normpath(folder / found[0])) for folder in (source, target))
+    """Change relative imports and images to lead to their files from the target's folder."""
+    for match in _RELATIVE_PATH.finditer(text):
+        file, copy = (Path(os.path.normpath(folder / match[0])) for folder in (source, target))
         if _is_asset(file) and not _is_asset(copy):
             path = Path(os.path.relpath(file, target)).as_posix()
-            yield *found.span(), path if path.startswith("../") else f"./{path}"
+            yield Edit(*match.span(), path if path.startswith("../") else f"./{path}")
 
 
 def _new_anchors(text: str) -> Iterator[Edit]:
-    """A translated heading has another address, so one that the page links to keeps its old one."""
+    """Add an anchor above each heading that the page links to, as its address will change."""
     linked = set(map(unquote, _LINK_IN_PAGE.findall(text)))
-    for at, heading in links.headings(text) if linked else ():
+    if not linked:
+        return
+    for start, heading in links.headings(text):
         slug = re.sub(r"[^\w -]", "", heading.lower()).strip().replace(" ", "-")
-        if slug in linked and text[at] == "#":
-            gap = "" if not at or text.endswith("\n\n", 0, at) else "\n"
-            yield at, at, f'{gap}<a id="{slug}"></a>\n\n'
+        if slug in linked and text[start] == "#":
+            gap = "" if not start or text.endswith("\n\n", 0, start) else "\n"
+            yield Edit.insert(start, f'{gap}<a id="{slug}"></a>\n\n')
 
 
 def _is_asset(path: Path) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice
 from pathlib import Path
 
 from glossline_cli.locales.formats.layouts import (
@@ -26,7 +26,7 @@ _DOCUSAURUS = {
 
 
 def locate(path: Path, likely: str) -> Located:
-    """In a site that has no translation yet, intro.md gets intro.de.md beside it."""
+    """The page's layout, by the first convention that fits, or else as in intro.de.md."""
     beside = Layout(path.parent, f"{path.stem}.", path.suffix, untagged=path)
     return (
         _in_docusaurus(path)
@@ -34,7 +34,7 @@ def locate(path: Path, likely: str) -> Located:
         or _by_folder(path, likely)
         or _with_neighbours(path)
         or _above_language_folders(path)
-        or (beside, "")
+        or Located(beside, "")
     )
 
 
@@ -50,17 +50,23 @@ def is_page(path: Path) -> bool:
 
 def pages_folder(path: Path, layout: Layout) -> Path:
     """The folder that each language's folder mirrors: docs/ for docs/guide/intro.md."""
-    inside = zip(reversed(path.parts), reversed(layout.rest.split("/")), strict=False)
-    return path.parents[len(list(takewhile(lambda pair: pair[0] == pair[1], inside))) - 1]
+    shared = 0  # how many of the path's last parts are the same in every language
+    for own, mirrored in zip(reversed(path.parts), reversed(layout.rest.split("/")), strict=False):
+        if own != mirrored:
+            break
+        shared += 1
+    return path.parents[shared - 1]
 
 
 def site_folder(path: Path, layout: Layout) -> Path:
-    """The folder of the pages that may link to this one."""
-    if "/" in layout.rest:
+    """The folder of the pages that may link to this one: the outermost that has pages."""
+    if layout.has_language_folders:
         return pages_folder(path, layout)
-    outer = (folder for folder, _, _ in islice(_folders(path), 1, None))
-    inside = (folder for folder in outer if folder.resolve().is_relative_to(Path.cwd()))
-    return [path.parent, *(folder for folder in inside if any(folder.glob("*.md*")))][-1]
+    outermost = path.parent
+    for folder, _, _ in islice(_folders(path), 1, None):
+        if folder.resolve().is_relative_to(Path.cwd()) and any(folder.glob("*.md*")):
+            outermost = folder
+    return outermost
 
 
 def _folders(path: Path) -> Iterator[tuple[Path, str, str]]:
@@ -72,35 +78,37 @@ def _folders(path: Path) -> Iterator[tuple[Path, str, str]]:
 
 
 def _in_docusaurus(path: Path) -> Located | None:
+    """docs/intro.md, or i18n/de/docusaurus-plugin-content-docs/current/intro.md."""
     for site, _, inside in _folders(path):
         if not any((site / f"docusaurus.config.{end}").exists() for end in ("js", "ts", "mjs")):
             continue
         for folder, plugin in _DOCUSAURUS.items():
-            if found := re.fullmatch(f"(?:{folder}|i18n/([^/]+)/{plugin})/(.+)", inside):
-                rest, source = f"/{plugin}/{found[2]}", site / folder / found[2]
-                return Layout(site / "i18n", "", rest, untagged=source), found[1] or ""
+            if match := re.fullmatch(f"(?:{folder}|i18n/([^/]+)/{plugin})/(.+)", inside):
+                rest, source = f"/{plugin}/{match[2]}", site / folder / match[2]
+                return Located(Layout(site / "i18n", "", rest, untagged=source), match[1] or "")
     return None
 
 
 def _by_name(path: Path, likely: str) -> Located | None:
     """intro.de.md or README_de.md. Only its source can show that opt-in.md is no translation."""
-    for mark in re.finditer("[-_.]", path.stem):
-        base, name = path.stem[: mark.start()], path.stem[mark.end() :]
-        if tag_of(name) and (mark[0] == "." or base.isupper() or is_language(name, likely)):
+    for separator in re.finditer("[-_.]", path.stem):
+        base, name = path.stem[: separator.start()], path.stem[separator.end() :]
+        if tag_of(name) and (separator[0] == "." or base.isupper() or is_language(name, likely)):
             untagged = path.with_name(base + path.suffix)
-            layout = Layout(path.parent, base + mark[0], path.suffix, untagged=untagged)
+            layout = Layout(path.parent, base + separator[0], path.suffix, untagged=untagged)
             tags = [name, *layout.existing()]
             if untagged.is_file() or any(is_language(tag, likely) for tag in tags):
-                return layout, name
+                return Located(layout, name)
     return None
 
 
 def _with_neighbours(path: Path) -> Located | None:
     """README.md, where README.de.md or README_de.md is already there."""
-    for mark in "._-" if path.stem.isupper() else ".":
-        layout = Layout(path.parent, path.stem + mark, path.suffix, untagged=path)
+    separators = "._-" if path.stem.isupper() else "."
+    for separator in separators:
+        layout = Layout(path.parent, path.stem + separator, path.suffix, untagged=path)
         if layout.existing():
-            return layout, ""
+            return Located(layout, "")
     return None
 
 
@@ -112,7 +120,7 @@ def _by_folder(path: Path, likely: str) -> Located | None:
             source = _source_folder(site, likely)
             if is_language(name, likely) or _mirrors(folder, source):
                 untagged = site / inside if source == site else None
-                return Layout(site, "", f"/{inside}", untagged=untagged), name
+                return Located(Layout(site, "", f"/{inside}", untagged=untagged), name)
     return None
 
 
@@ -120,7 +128,7 @@ def _above_language_folders(path: Path) -> Located | None:
     """guide/intro.md, where de/ is beside guide/, as in Starlight and VitePress."""
     for folder, _, inside in _folders(path):
         if any(_mirrors(other, folder) for other in _language_folders(folder)):
-            return Layout(folder, "", f"/{inside}", untagged=path), ""
+            return Located(Layout(folder, "", f"/{inside}", untagged=path), "")
     return None
 
 
@@ -129,11 +137,14 @@ def _language_folders(folder: Path) -> list[Path]:
 
 
 def _source_folder(folder: Path, likely: str) -> Path:
-    return next((f for f in _language_folders(folder) if is_language(f.name, likely)), folder)
+    return next(
+        (child for child in _language_folders(folder) if is_language(child.name, likely)), folder
+    )
 
 
 def _mirrors(folder: Path, source: Path) -> bool:
     """Whether most of the folder's pages have a source: `ml/` may be about machine learning."""
     pages = (path for path in folder.rglob("*.m*") if is_page(path))
-    found = [(source / p.relative_to(folder)).is_file() for p in islice(pages, SAMPLE_PAGES)]
-    return sum(found) * 2 > len(found)
+    sample = list(islice(pages, SAMPLE_PAGES))
+    with_source = [page for page in sample if (source / page.relative_to(folder)).is_file()]
+    return len(with_source) > len(sample) / 2

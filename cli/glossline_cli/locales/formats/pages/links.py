@@ -1,5 +1,7 @@
-"""Links to a page's headings. A translated heading has another address, so it keeps its old one
-as an anchor: `<a id="set-up"></a>` above `## Einrichten`.
+"""Links to a page's headings.
+
+A translated heading has another address, so it keeps its old one as an anchor:
+`<a id="set-up"></a>` above `## Einrichten`.
 """
 
 import re
@@ -9,13 +11,18 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from glossline.text.syntax import markdown
-from glossline_cli.locales.formats.catalog import splice
+from glossline_cli.locales.formats.file_text import Edit, splice
 
+# A link to a heading, in Markdown, HTML or front matter. Its groups are the page and the fragment.
 _LINK = re.compile(
     r"""(?:\]\(<?|\]: *+|(?:href|to)=["']|link: *+["']?)([^\s"'()#:]*+)#([\w%-]++)"""
 )
+# `## Title`, or a title with `===` or `---` under it.
 _HEADING = re.compile(r"^#{1,6}[ \t]++(.++)|(?<=\n\n)(\w.*+)\n(?:=++|--++)$", re.MULTILINE)
-_NOT_SHOWN = re.compile(r"\]\([^()]*+\)|<[^<>]*+>")
+_NOT_SHOWN = re.compile(r"\]\([^()]*+\)|<[^<>]*+>")  # a link's address, or a tag
+_FRAGMENT = re.compile(r"[\w-]+")
+_SLUG = re.compile(r"""(?m)^(?:slug|id|permalink): *+["']?([^\s"']++)""")  # in front matter
+# An anchor as `with_anchors` writes it.
 _ANCHOR = re.compile(r'<a id="([\w-]++)"></a>\n\n|\n<a id="([\w-]++)"></a>\n(?=#)')
 
 
@@ -26,12 +33,13 @@ class Links:
         self._by_name: dict[str, set[str]] = defaultdict(set)
         for text in pages:
             for address, fragment in _LINK.findall(text):
-                if address and re.fullmatch(r"[\w-]+", fragment := unquote(fragment)):
+                fragment = unquote(fragment)
+                if address and _FRAGMENT.fullmatch(fragment):
                     self._by_name[_name(Path(unquote(address)))].add(fragment)
 
     def to(self, path: Path, text: str) -> set[str]:
-        """Sites make addresses in many ways, so only the page's name or slug is compared."""
-        slugs = re.findall(r"""(?m)^(?:slug|id|permalink): *+["']?([^\s"']++)""", text)
+        """The fragments of links to this page, known by its name or slug, as sites' paths vary."""
+        slugs = _SLUG.findall(text)
         names = {_name(path), *(_name(Path(slug)) for slug in slugs)}
         if path.name.lower().startswith(("index.", "_index.", "readme.")):
             names |= {_name(path.absolute().parent), ""}
@@ -44,7 +52,7 @@ def _name(path: Path) -> str:
 
 
 def _letters(heading: str) -> str:
-    """Sites also differ in punctuation: `whats-new` or `what-s-new`."""
+    """A heading or fragment without punctuation: sites write `whats-new` or `what-s-new`."""
     return re.sub(r"[\W_]", "", _NOT_SHOWN.sub("", heading).lower())
 
 
@@ -59,13 +67,14 @@ def in_examples(text: str) -> bytearray:
 
 
 def headings(text: str) -> Iterator[tuple[int, str]]:
+    """Each heading's position and text."""
     front_matter, is_code = markdown.FRONT_MATTER.match(text), in_examples(text)
-    for found in _HEADING.finditer(text, front_matter.end() if front_matter else 0):
-        if not is_code[found.start()]:
-            yield found.start(), found[1] or found[2]
+    for match in _HEADING.finditer(text, front_matter.end() if front_matter else 0):
+        if not is_code[match.start()]:
+            yield match.start(), match[1] or match[2]
 
 
-def _numbers(source: str) -> dict[str, int]:
+def _heading_numbers(source: str) -> dict[str, int]:
     """Which heading each address means. The second "Usage" is `usage-1`."""
     numbers, uses = dict[str, int](), Counter[str]()
     for number, (start, heading) in enumerate(headings(source)):
@@ -79,35 +88,52 @@ def _numbers(source: str) -> dict[str, int]:
 
 def without_anchors(translation: str, source: str) -> tuple[str, set[str]]:
     """The translation as it was before `with_anchors`, and the addresses that it was given."""
-    found = [(m, m[1] or m[2]) for m in _ANCHOR.finditer(translation)]
-    numbers = _numbers(source) if found else {}
-    added = [(m, n) for m, n in found if _letters(n) in numbers and f'id="{n}"' not in source]
-    return splice(translation, [(*m.span(), "") for m, _ in added]), {name for _, name in added}
+    anchors = list(_ANCHOR.finditer(translation))
+    numbers = _heading_numbers(source) if anchors else {}
+    removals, names = [], set()
+    for anchor in anchors:
+        name = anchor[1] or anchor[2]
+        if _letters(name) in numbers and f'id="{name}"' not in source:
+            removals.append(Edit(anchor.start(), anchor.end(), ""))
+            names.add(name)
+    return splice(translation, removals), names
 
 
 def own_links(text: str) -> set[str]:
-    found = (unquote(fragment) for address, fragment in _LINK.findall(text) if not address)
-    return {fragment for fragment in found if re.fullmatch(r"[\w-]+", fragment)}
+    """The fragments of a page's links to itself."""
+    fragments = (unquote(fragment) for address, fragment in _LINK.findall(text) if not address)
+    return set(filter(_FRAGMENT.fullmatch, fragments))
 
 
 def broken(fragments: Set[str], source: str, translation: str) -> list[str]:
     """The addresses that lead to a heading in the source, and nowhere in the translation."""
-    numbers, kept = (_numbers(text) if fragments else {} for text in (source, translation))
-    lost = (name for name in fragments if _letters(name) in numbers and _letters(name) not in kept)
-    return sorted(
-        n for n in lost if not re.search(rf'(?:id="|name="|\{{ ?#){n}["}} ]', translation)
-    )
+    if not fragments:
+        return []
+    lost_headings = _heading_numbers(source).keys() - _heading_numbers(translation).keys()
+    lost = (name for name in fragments if _letters(name) in lost_headings)
+    return sorted(name for name in lost if not _has_anchor(translation, name))
+
+
+def _has_anchor(text: str, name: str) -> bool:
+    """Whether the text has `id="name"`, `name="name"` or `{#name}`."""
+    return bool(re.search(rf'(?:id="|name="|\{{ ?#){name}["}} ]', text))
 
 
 def with_anchors(translation: str, source: str, fragments: Set[str]) -> str:
-    """The gate has seen to it that the model's page has as many headings as its source."""
-    if not (names := broken(fragments, source, translation)):
+    """The translation, with an anchor for each fragment that would otherwise be broken.
+
+    Headings are matched by their order, since the gate makes sure that both pages have as many.
+    """
+    names = broken(fragments, source, translation)
+    if not names:
         return translation
-    numbers, starts = _numbers(source), [start for start, _ in headings(translation)]
+    numbers = _heading_numbers(source)
+    starts = [start for start, _ in headings(translation)]
     edits = []
     for name in names:
-        for at in starts[numbers[_letters(name)] :][:1]:
-            anchor = f'<a id="{name}"></a>\n'
-            is_spaced = not at or translation.endswith("\n\n", 0, at)
-            edits.append((at, at, f"{anchor}\n" if is_spaced else f"\n{anchor}"))
+        number = numbers[_letters(name)]
+        if number < len(starts):
+            start, anchor = starts[number], f'<a id="{name}"></a>\n'
+            is_spaced = start == 0 or translation.endswith("\n\n", 0, start)
+            edits.append(Edit.insert(start, f"{anchor}\n" if is_spaced else f"\n{anchor}"))
     return splice(translation, edits)

@@ -8,11 +8,12 @@ from pathlib import Path
 import polib
 
 from glossline_cli.files.disk import BOM
-from glossline_cli.locales.formats.catalog import decode, malformed
+from glossline_cli.locales.formats.file_text import decode, malformed
 
 WIDTH = 79
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
 QUOTED = r'"((?:[^"\\]++|\\.)*+)"'
+# `msgid "text"`, or a line of only strings, which continues the statement above it.
 STATEMENT = re.compile(
     rf"(msgctxt|msgid_plural|msgid|msgstr(?:\[[0-9]\])?)?\s*((?:{QUOTED}\s*)++)(?:#.*)?"
 )
@@ -47,8 +48,9 @@ class PoEntry:
     def flags(self) -> list[str]:
         return [flag.strip() for line in self.notes("#,") for flag in line.split(",")]
 
-    def notes(self, mark: str) -> list[str]:
-        return [text[len(mark) :].strip() for _, text in self.comments if text.startswith(mark)]
+    def notes(self, prefix: str) -> list[str]:
+        """The comments of one kind, such as `#.` for a developer's."""
+        return [text[len(prefix) :].strip() for _, text in self.comments if text.startswith(prefix)]
 
     def translation(self, keyword: str) -> str | None:
         # A single space is a translation: it is how gettext users say "nothing".
@@ -78,14 +80,15 @@ def parse_po(path: Path, data: bytes) -> PoFile:
         if "msgid" not in entry.strings or not entry.keywords:
             raise malformed(path, entry.line, "an entry needs a msgid and a msgstr; add them")
         if not entry.obsolete:
-            if any(("[" in name) != ("msgid_plural" in entry.strings) for name in entry.keywords):
+            is_plural = "msgid_plural" in entry.strings
+            if any(keyword.startswith("msgstr[") != is_plural for keyword in entry.keywords):
                 raise malformed(path, entry.line, "use msgstr[0] with msgid_plural, and only there")
             if entry.identity in seen:
                 raise malformed(path, entry.line, "this message is defined twice; run msguniq")
             seen.add(entry.identity)
         entries.append(entry)
     header = next((entry for entry in entries if entry.is_header), None)
-    return PoFile(path, text, encoding, header, [e for e in entries if e is not header])
+    return PoFile(path, text, encoding, header, [entry for entry in entries if entry is not header])
 
 
 def _entries(path: Path, text: str) -> Iterator[PoEntry]:
@@ -96,10 +99,12 @@ def _entries(path: Path, text: str) -> Iterator[PoEntry]:
         entry.strings = {name: polib.unescape("".join(part)) for name, part in parts.items()}
         return entry
 
-    for number, match in enumerate(LINE.finditer(text, int(text.startswith(BOM))), 1):
+    start = len(BOM) if text.startswith(BOM) else 0
+    for number, match in enumerate(LINE.finditer(text, start), 1):
         line = match[0].strip()
         obsolete = line.startswith("#~")
-        line = line.replace("#~|", "#|", 1).removeprefix("#~").strip() if obsolete else line
+        if obsolete:
+            line = line.replace("#~|", "#|", 1).removeprefix("#~").strip()
         if not line:
             continue
         if keyword.startswith("msgstr") and line.startswith(("#", "msgctxt", "msgid")):
@@ -109,11 +114,15 @@ def _entries(path: Path, text: str) -> Iterator[PoEntry]:
             entry.comments.append((match.span(), line))
             continue
         statement = STATEMENT.fullmatch(line)
-        if not statement or statement[1] in parts or not (keyword := statement[1] or keyword):
+        if statement:
+            keyword = statement[1] or keyword
+        if not statement or not keyword or statement[1] in parts:
             raise malformed(path, number, "not valid PO syntax; check its keyword and quotes")
-        entry.line = entry.line if parts else number
+        if not parts:
+            entry.line = number
         entry.obsolete, entry.end = obsolete, match.end()
-        entry.spans[keyword] = (entry.spans.get(keyword, match.span())[0], match.end())
+        statement_start, _ = entry.spans.get(keyword, match.span())
+        entry.spans[keyword] = (statement_start, match.end())
         parts.setdefault(keyword, []).extend(re.findall(QUOTED, statement[2]))
     if parts:
         yield finished()
@@ -125,7 +134,7 @@ def write_statement(keyword: str, text: str, *, wrap: bool) -> str:
     whole = f'{keyword} "{"".join(paragraphs)}"'
     if len(paragraphs) <= 1 and (not wrap or len(whole) <= WIDTH):
         return whole + "\n"
-    lines = [line for part in paragraphs for line in (_wrapped(part) if wrap else [part])]
+    lines = [line for part in paragraphs for line in _wrapped(part)] if wrap else paragraphs
     return f'{keyword} ""\n' + "".join(f'"{line}"\n' for line in lines)
 
 

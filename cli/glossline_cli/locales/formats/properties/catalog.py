@@ -9,19 +9,10 @@ from typing import NamedTuple
 
 from glossline.errors import Invalid
 from glossline_cli.files.disk import BOM
-from glossline_cli.locales.formats.catalog import (
-    Catalog,
-    Document,
-    Edit,
-    Target,
-    TextSlot,
-    comment_context,
-    forbids_translation,
-    newline_of,
-    read_bytes,
-    splice,
-)
+from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
+from glossline_cli.locales.formats.file_text import Edit, newline_of, non_blank, read_bytes, splice
 from glossline_cli.locales.formats.layouts import POSIX, Naming
+from glossline_cli.locales.formats.notes import comment_context, forbids_translation
 from glossline_cli.locales.formats.properties.syntax import (
     ARGUMENT,
     PropertiesFile,
@@ -37,23 +28,24 @@ from glossline_cli.locales.formats.properties.syntax import (
 LONE_APOSTROPHE = "An apostrophe hides an argument from MessageFormat; write it twice ('')."
 
 WORDS_IN_CODE = "it has words inside ${…}, which a model may not change; translate it by hand"
+# Bean Validation's choice between quoted words: `${n == 1 ? 'file' : 'files'}`.
 _WORDS_IN_CODE = re.compile(r"\$\{[^{}?]*+\?[^{}']*+(?:''[^{}']*+)*+'[^{}']")
 
 locate = Naming(POSIX, separator="_").locate
 
 
 def is_catalog(path: Path) -> bool:
-    """application.properties and its like are configuration."""
+    """Whether it is named `messages` or has languages. application.properties is configuration."""
     located = locate(path, "en")
-    return path.stem.lower().endswith("messages") or bool(located and located[0].existing())
+    return path.stem.lower().endswith("messages") or bool(located and located.layout.existing())
 
 
-def read_properties(path: Path, data: bytes) -> Document:
-    return Document(partial(PropertiesCatalog, parse_properties(path, data)))
+def read_properties(path: Path, data: bytes) -> ParsedFile:
+    return ParsedFile(partial(PropertiesCatalog, parse_properties(path, data)))
 
 
 class PropertiesCatalog(Catalog):
-    def __init__(self, source: PropertiesFile, file: Target) -> None:
+    def __init__(self, source: PropertiesFile, file: TargetFile) -> None:
         self.source, self.target = source, parse_properties(file.path, file.data)
         # This codec is Latin-1 with \uXXXX for other characters, so it refuses no translation.
         self.encoding = "utf-8" if self.target.is_utf8 else "raw_unicode_escape"
@@ -61,34 +53,38 @@ class PropertiesCatalog(Catalog):
         # all texts, or none, and only their apostrophes show which. One lone apostrophe is a slip.
         self.formats_arguments = _doubling(source.entries.values(), with_arguments=True) >= -1
         bundle = f"{glob.escape(file.path.stem.partition('_')[0])}*.properties"
-        self.habits = [_habits(read_bytes(path)) for path in file.path.parent.glob(bundle)]
-        in_source = _doubling(source.entries.values(), with_arguments=False)
-        self.formats_all = (in_source or sum(habits.doubling for habits in self.habits)) > 0
-        self.slots = [
-            self._slot(name, entry)
+        self.styles = [_file_style(read_bytes(path)) for path in file.path.parent.glob(bundle)]
+        doubling = _doubling(source.entries.values(), with_arguments=False)
+        if doubling == 0:  # The source does not show it, so ask the translations.
+            doubling = sum(style.doubling for style in self.styles)
+        self.formats_all = doubling > 0
+        self.messages = [
+            self._message(name, entry)
             for name, entry in source.entries.items()
             if entry.value.strip() and not forbids_translation(entry.comments)
         ]
 
     def _is_formatted(self, original: Property) -> bool:
+        """Whether the program passes this text through MessageFormat."""
         usual = self.formats_arguments if ARGUMENT.search(original.value) else self.formats_all
         return usual or apostrophe_style(original.value) > 0
 
-    def _slot(self, name: str, original: Property) -> TextSlot:
-        there = self.target.entries.get(name)
-        source, value, flaw = original.value, there.value if there else "", None
+    def _message(self, name: str, original: Property) -> CatalogMessage:
+        existing = self.target.entries.get(name)
+        source, flaw = original.value, None
+        value = existing.value if existing else ""
         if self._is_formatted(original):
             if hidden_arguments(value) - hidden_arguments(source):
                 flaw = LONE_APOSTROPHE
             source, value = from_message_format(source), from_message_format(value)
         has_words_in_code = bool(_WORDS_IN_CODE.search(source))
-        return TextSlot(
+        return CatalogMessage(
             key=name,
             group=name,
             source=source,
             context=comment_context(name, original.comments),
-            value=value if value.strip() else None,
-            line=there.line if there else 1,
+            value=non_blank(value),
+            line=existing.line if existing else 1,
             obstacle=WORDS_IN_CODE if has_words_in_code and not value.strip() else None,
             is_adaptable=has_words_in_code,
             flaw=flaw,
@@ -97,67 +93,76 @@ class PropertiesCatalog(Catalog):
     def filled(self, texts: Mapping[str, str]) -> str:
         """Each missing key goes after the one that precedes it in the source, or else last."""
         text, ascii_only = self.target.text, self._is_ascii_only()
-        model = self.target if self.target.entries else self.source
-        newline = newline_of(model.text)
-        separator = next((e.separator for e in model.entries.values() if _is_usual(e)), "=")
+        example = self.target if self.target.entries else self.source
+        newline = newline_of(example.text)
+        usual = filter(_has_usual_separator, example.entries.values())
+        separator = next((entry.separator for entry in usual), "=")
         edits: list[Edit] = []
-        last, previous = [], None
+        appended, previous = [], None
         for name, original in self.source.entries.items():
-            there = self.target.entries.get(name)
-            previous = there or previous
+            existing = self.target.entries.get(name)
+            previous = existing or previous
             if name not in texts:
                 continue
             value = texts[name]
             if self._is_formatted(original):
                 value = to_message_format(value, original.value)
             value = escape(value, ascii_only=ascii_only)
-            if there:
-                edits.append((there.start, there.end, value if there.separator else f"={value}"))
+            if existing:
+                written = value if existing.separator else f"={value}"
+                edits.append(Edit(existing.start, existing.end, written))
                 continue
             key = original.key
             if not key.isascii() and ascii_only:
-                key = "".join(c if c.isascii() else escape(c, ascii_only=True) for c in key)
+                key = "".join(
+                    char if char.isascii() else escape(char, ascii_only=True) for char in key
+                )
             if previous and previous.end < len(text):
-                edits.append((previous.end, previous.end, f"{newline}{key}{separator}{value}"))
+                edits.append(Edit.insert(previous.end, f"{newline}{key}{separator}{value}"))
             else:
-                last.append(f"{key}{separator}{value}{newline}")
+                appended.append(f"{key}{separator}{value}{newline}")
         text = splice(text, edits)
-        if last and text.removeprefix(BOM):
-            text += newline * (not text.endswith(("\n", "\r")))
-            # A backslash at the end of the file would continue into the first new line.
-            text += newline * text.endswith(f"\\{newline}")
-        return text + "".join(last)
+        return _with_last_line_ended(text, newline) + "".join(appended) if appended else text
 
     def _is_ascii_only(self) -> bool:
-        """Escapes work in every Java, so UTF-8 is written only where the project already has it."""
+        """Whether to write escapes. They work in every Java, so UTF-8 needs a file that has it."""
         if not self.target.text.isascii():
             return not self.target.is_utf8
         if "\\u" in self.target.text:
             return True
-        return not any(habits.writes_utf8 for habits in self.habits)
+        return not any(style.writes_utf8 for style in self.styles)
 
 
-class _Habits(NamedTuple):
-    doubling: int = 0
+def _with_last_line_ended(text: str, newline: str) -> str:
+    if text.removeprefix(BOM) and not text.endswith(("\n", "\r")):
+        text += newline
+    # A backslash at the end of the file would continue into the next line.
+    return text + newline if text.endswith(f"\\{newline}") else text
+
+
+class _FileStyle(NamedTuple):
+    doubling: int = 0  # as `_doubling` counts it, for texts without arguments
     writes_utf8: bool = False
 
 
 @lru_cache(maxsize=128)
-def _habits(data: bytes) -> _Habits:
+def _file_style(data: bytes) -> _FileStyle:
     """How one file of the bundle is written. A broken file is reported when its turn comes."""
     try:
         file = parse_properties(Path(), data)
     except Invalid:
-        return _Habits()
+        return _FileStyle()
     doubling = _doubling(file.entries.values(), with_arguments=False)
-    return _Habits(doubling, file.is_utf8 and not file.text.isascii())
+    return _FileStyle(doubling, file.is_utf8 and not file.text.isascii())
 
 
-def _is_usual(entry: Property) -> bool:
+def _has_usual_separator(entry: Property) -> bool:
     return bool(entry.value) and entry.separator.strip() in ("=", ":") and len(entry.separator) < 4
 
 
 def _doubling(entries: Iterable[Property], *, with_arguments: bool) -> int:
     """How many more of these texts have doubled apostrophes than have only lone ones."""
-    values = (e.value for e in entries if bool(ARGUMENT.search(e.value)) == with_arguments)
+    values = (
+        entry.value for entry in entries if bool(ARGUMENT.search(entry.value)) == with_arguments
+    )
     return sum(map(apostrophe_style, values))

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from glossline_cli.locales.formats.catalog import malformed
+from glossline_cli.locales.formats.file_text import malformed
 
 _BREAK = r"(?:\r\n?|\n)"
 _CONTINUATION = rf"\\{_BREAK}[ \t\f]*+"
 _GAP = rf"(?:[ \t\f]|{_CONTINUATION})*+"
+# One logical line: a comment, or `key = value`. A backslash continues it on the next line.
 _LINE = re.compile(
     rf"\ufeff?{_GAP}(?:(?P<comment>[#!][^\r\n]*+)"
     rf"|(?P<key>(?:[^\\=: \t\f\r\n]|{_CONTINUATION}|\\.)*+)(?P<separator>{_GAP}[=:]?{_GAP})"
@@ -19,8 +20,8 @@ _ESCAPE = re.compile(rf"{_CONTINUATION}|\\(u[0-9a-fA-F]{{4}}|.|\Z)")
 _CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
 _ESCAPED = {"\\": "\\\\", " ": "\\ "} | {char: f"\\{name}" for name, char in _CONTROLS.items()}
 
-ARGUMENT = re.compile(r"\{[0-9]++[,}]")
-_STYLED_ARGUMENT = r"\{[0-9]++,(?:[^{}]|\{[^{}]*+\})*+\}"
+ARGUMENT = re.compile(r"\{([0-9]++)[,}]")  # `{0}`, or the start of `{0,number}`
+_STYLED_ARGUMENT = r"\{[0-9]++,(?:[^{}]|\{[^{}]*+\})*+\}"  # `{0,date,d MMMM}`
 # Quoted braces, arguments and Bean Validation's `${n == 1 ? '' : 's'}` have quotes of their own.
 _OWN_QUOTES = re.compile(
     rf"('')|'[{{}}]++'|\$\{{(?:[^{{}}]|\{{[^{{}}]*+\}})*+\}}|{_STYLED_ARGUMENT}"
@@ -60,28 +61,28 @@ def parse_properties(path: Path, data: bytes) -> PropertiesFile:
     text, is_utf8 = _decode(data)
     entries, line = {}, 1
     comments: list[str] = []
-    for found in _LINE.finditer(text):
-        if found["comment"]:
-            comments.append(found["comment"])
+    for match in _LINE.finditer(text):
+        if match["comment"]:
+            comments.append(match["comment"])
         else:
-            if key := found["key"]:
+            if key := match["key"]:
                 try:
-                    name, value = _unescape(key), _unescape(found["value"])
+                    name, value = _unescape(key), _unescape(match["value"])
                 except ValueError as error:
                     cause = r"a \u escape is not a whole character; write a backslash as \\"
                     raise malformed(path, line, cause) from error
                 # As in Java, the last of two equal keys counts.
                 entries[name] = Property(
-                    key, found["separator"], value, *found.span("value"), line, tuple(comments)
+                    key, match["separator"], value, *match.span("value"), line, tuple(comments)
                 )
             comments = []
-        line += found[0].count("\n") or found[0].count("\r")
+        line += match[0].count("\n") or match[0].count("\r")
     return PropertiesFile(text, is_utf8, entries)
 
 
 def _unescape(written: str) -> str:
-    def character(found: re.Match[str]) -> str:
-        name = found[1] or ""
+    def character(match: re.Match[str]) -> str:
+        name = match[1] or ""
         return chr(int(name[1:], 16)) if name.startswith("u") else _CONTROLS.get(name, name)
 
     # Java writes a character above U+FFFF as two escapes.
@@ -89,11 +90,13 @@ def _unescape(written: str) -> str:
 
 
 def escape(text: str, *, ascii_only: bool) -> str:
-    def written(found: re.Match[str]) -> str:
-        if found[0] in "=:":
-            return f"\\{found[0]}"
-        units = found[0].encode("utf-16-be").hex(" ", 2).split()
-        return _ESCAPED.get(found[0]) or "".join(f"\\u{unit}" for unit in units)
+    """The text as a value. A space, `=` or `:` is escaped only at its start."""
+
+    def written(char: re.Match[str]) -> str:
+        if char[0] in "=:":
+            return f"\\{char[0]}"
+        units = char[0].encode("utf-16-be").hex(" ", 2).split()
+        return _ESCAPED.get(char[0]) or "".join(f"\\u{unit}" for unit in units)
 
     special = r"[^ -~]" if ascii_only else r"[\x00-\x1f\x7f-\x9f]"
     return re.sub(rf"\A[ =:]|\\|{special}", written, text)
@@ -101,8 +104,10 @@ def escape(text: str, *, ascii_only: bool) -> str:
 
 def apostrophe_style(value: str) -> int:
     """1 if the text doubles its apostrophes, -1 if it does not, and 0 if it has none."""
-    prose = _OWN_QUOTES.sub(lambda found: found[1] or "", value)
-    return -1 if "'" in prose.replace("''", "") else int("'" in prose)
+    prose = _OWN_QUOTES.sub(lambda match: match[1] or "", value)
+    if "'" not in prose:
+        return 0
+    return -1 if "'" in prose.replace("''", "") else 1
 
 
 def from_message_format(pattern: str) -> str:
@@ -116,19 +121,25 @@ def to_message_format(text: str, source_pattern: str) -> str:
 
 
 def _change_apostrophes(text: str, change: Callable[[str], str], source_pattern: str) -> str:
+    """Apply `change` to the words, but not to arguments, or braces that the source quotes."""
+
     def argument(written: str) -> str:
         # In `{0,date,d 'de' MMMM}`, they are the date pattern's own quotes.
         if not re.match(r"\{[0-9]++,\s*+choice", written):
             return written
         # A branch that holds an argument is formatted twice.
-        branches = written[1:].split("|")
-        return "{" + "|".join(change(change(b) if "{" in b else b) for b in branches)
+        branches = [change(part) if "{" in part else part for part in written[1:].split("|")]
+        return "{" + "|".join(map(change, branches))
 
     kept = sorted(set(filter(None, _QUOTED_BRACE.findall(source_pattern))))
-    parts = re.split(f"({'|'.join([*map(re.escape, kept), _STYLED_ARGUMENT])})", text)
-    return "".join(argument(part) if at % 2 else change(part) for at, part in enumerate(parts))
+    syntax = "|".join([*map(re.escape, kept), _STYLED_ARGUMENT])
+    parts = re.split(f"({syntax})", text)
+    parts[::2] = map(change, parts[::2])
+    parts[1::2] = map(argument, parts[1::2])
+    return "".join(parts)
 
 
 def hidden_arguments(pattern: str) -> set[str]:
     """The arguments that MessageFormat prints as they stand, as it does `{0}` in `l'ami {0}`."""
-    return set(re.findall(r"\{([0-9]++)[,}]", "".join(pattern.split("'")[1::2])))
+    between_apostrophes = pattern.split("'")[1::2]
+    return set(ARGUMENT.findall("".join(between_apostrophes)))

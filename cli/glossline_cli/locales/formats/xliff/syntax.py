@@ -1,10 +1,12 @@
 """The units of an XLIFF 1.2 or 2.0 file."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from glossline_cli.locales.formats.catalog import malformed
+from glossline_cli.locales.formats.file_text import malformed
 from glossline_cli.locales.formats.layouts import tag_of
 from glossline_cli.locales.formats.xliff.text import read_text
 from glossline_cli.locales.formats.xml_syntax import Element, parse_xml
@@ -13,7 +15,7 @@ _UNTRANSLATED_STATES = ("new", "needs-translation", "initial")
 
 
 @dataclass(frozen=True, slots=True)
-class Unit:
+class XliffUnit:
     element: Element  # <trans-unit>, or 2.0's <unit>
     file: Element
     is_translatable: bool
@@ -25,12 +27,18 @@ class Unit:
         return [holder for holder in holders if holder.child("source")]
 
     def name(self, *, is_symfony: bool) -> str:
-        """Symfony looks a text up by its name or its <source>, and numbers ids as it likes."""
+        """The unit's id. Symfony's ids mean nothing, so there it is the name or the <source>."""
         attributes = self.element.attributes
         if is_symfony:
             source = "".join(source_of(segment).text for segment in self.segments)
             return attributes.get("resname") or attributes.get("name") or source
         return attributes.get("id", "")
+
+
+class UnitKey(NamedTuple):
+    file: str  # empty if there is only one <file>
+    name: str
+    use: int  # 2 for the second unit of that name
 
 
 class XliffFile:
@@ -40,39 +48,36 @@ class XliffFile:
         self.files = root.children("file")
         if root.name != "xliff" or not self.files:
             raise malformed(path, root.line, "this is not XLIFF, which has a <file> in an <xliff>")
-        self.is_2 = root.attributes.get("version", "").startswith("2")
-        languages = root.attributes if self.is_2 else self.files[0].attributes
-        self.source_language = tag_of(
-            languages.get("srcLang" if self.is_2 else "source-language", "")
-        )
+        self.is_version_2 = root.attributes.get("version", "").startswith("2")
+        languages = root.attributes if self.is_version_2 else self.files[0].attributes
+        source_attribute = "srcLang" if self.is_version_2 else "source-language"
+        self.source_language = tag_of(languages.get(source_attribute, ""))
         self.language = tag_of(languages.get(self.language_attribute, ""))
         self.is_symfony: bool = source.is_symfony if source else _is_symfony(self.files[0])
-        self.units: dict[tuple[str, str, int], Unit] = {}
-        """By their file (if there are several), their name, and which use of that name it is."""
-        uses: dict[tuple[str, str], int] = {}
+        self.units: dict[UnitKey, XliffUnit] = {}
+        uses = Counter[tuple[str, str]]()
         for file in self.files:
+            scope = file_name(file) if len(self.files) > 1 else ""
             for unit in units_in(file):
-                name = (
-                    file_name(file) if len(self.files) > 1 else "",
-                    unit.name(is_symfony=self.is_symfony),
-                )
-                uses[name] = uses.get(name, 0) + 1
-                self.units[*name, uses[name]] = unit
+                name = unit.name(is_symfony=self.is_symfony)
+                uses[scope, name] += 1
+                self.units[UnitKey(scope, name, uses[scope, name])] = unit
 
     @property
     def language_attribute(self) -> str:
-        return "trgLang" if self.is_2 else "target-language"
+        return "trgLang" if self.is_version_2 else "target-language"
 
 
-def units_in(file: Element) -> Iterator[Unit]:
+def units_in(file: Element) -> Iterator[XliffUnit]:
     return _units(file, file, is_translatable=True)
 
 
-def _units(parent: Element, file: Element, *, is_translatable: bool) -> Iterator[Unit]:
+def _units(parent: Element, file: Element, *, is_translatable: bool) -> Iterator[XliffUnit]:
     """`translate="no"` on a group or a file holds for its units, unless they say otherwise."""
-    is_translatable = parent.attributes.get("translate", "yes" if is_translatable else "no") != "no"
+    if "translate" in parent.attributes:
+        is_translatable = parent.attributes["translate"] != "no"
     if parent.name in ("trans-unit", "unit"):
-        yield Unit(parent, file, is_translatable)
+        yield XliffUnit(parent, file, is_translatable)
     for child in parent.children("body", "group", "trans-unit", "unit"):
         yield from _units(child, file, is_translatable=is_translatable)
 
@@ -98,7 +103,6 @@ def translation_of(segment: Element) -> Element | None:
         return None
     source = read_text(source_of(segment))
     state = target.attributes.get("state") or segment.attributes.get("state")
-    is_copy = text == f"__{source}" or (
-        text.split() == source.split() and state in _UNTRANSLATED_STATES
-    )
-    return None if is_copy else target
+    is_symfonys_copy = text == f"__{source}"
+    is_copy = text.split() == source.split() and state in _UNTRANSLATED_STATES
+    return None if is_symfonys_copy or is_copy else target

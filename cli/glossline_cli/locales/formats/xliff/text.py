@@ -29,7 +29,7 @@ def _tags(element: Element) -> tuple[str, str]:
 
 
 def _name(element: Element) -> str:
-    """Angular's XLIFF 2.0 numbers the ids afresh in each text, and goes by `equiv` alone."""
+    """An inline element's name. Angular's `equiv` comes first, as its ids change in each text."""
     names = [element.attributes.get(key, "") for key in ("equiv", "equivStart")]
     names = [name for name in names if re.fullmatch(r"[A-Z][A-Z0-9_]*", name)]
     names += [element.attributes.get(key, "") for key in (*_NAMED_BY, "mid")]
@@ -43,19 +43,21 @@ def _shown(element: Element) -> Iterator[str]:
         else:
             opening, closing = _tags(part)
             yield opening
-            yield from () if part.name in _CODES else _shown(part)
+            if part.name not in _CODES:
+                yield from _shown(part)
             yield closing
 
 
 def read_text(element: Element) -> str:
-    """Without its outer white space, which `write_text` takes from the source."""
+    """An element's text, without outer white space. `write_text` takes that from the source."""
     return "".join(_shown(element)).strip()
 
 
 def _inline(element: Element) -> Iterator[Element]:
     for child in element.children():
         yield child
-        yield from () if child.name in _CODES else _inline(child)
+        if child.name not in _CODES:
+            yield from _inline(child)
 
 
 def write_text(text: str, source: Element, file: XmlFile) -> str:
@@ -69,7 +71,8 @@ def write_text(text: str, source: Element, file: XmlFile) -> str:
         elif opening:
             tags.setdefault(opening, []).append(file.written(element))
     whole = "".join(_shown(source))
-    text = whole[: len(whole) - len(whole.lstrip())] + text + whole[len(whole.rstrip()) :]
+    leading, trailing = whole.removesuffix(whole.lstrip()), whole.removeprefix(whole.rstrip())
+    text = leading + text + trailing
     if source.has_cdata and not tags and not re.search(r"]]>|\r", text):
         return f"<![CDATA[{text}]]>"
     return to_markup(text, tags, escape)
@@ -78,12 +81,12 @@ def write_text(text: str, source: Element, file: XmlFile) -> str:
 def notes(source: Element) -> Iterator[str]:
     """What each inline code stands for, where the file says."""
     for element in _inline(source):
-        meanings = (
-            *map(element.attributes.get, _DESCRIBED_BY),
-            element.name in _CODES and element.text,
-        )
+        meanings = [element.attributes.get(name) for name in _DESCRIBED_BY]
+        if element.name in _CODES:
+            meanings.append(element.text)
         if meaning := next(filter(None, meanings), None):
-            yield f"{_tags(element)[0]} stands for {' '.join(meaning.split())[:80]}"
+            opening, _ = _tags(element)
+            yield f"{opening} stands for {' '.join(meaning.split())[:80]}"
 
 
 def closes_too_early(text: str) -> bool:

@@ -1,6 +1,6 @@
-"""YAML with the place of each value, so that a file can be edited without being rewritten.
+"""YAML with the position of each value, so that a file can be edited without being rewritten.
 
-The parser is libyaml, as in Ruby. Its events are used because composed nodes lose an alias's place.
+The parser is libyaml, as in Ruby. Its events are used, since its nodes lose where an alias is.
 """
 
 import json
@@ -14,15 +14,16 @@ from typing import Any
 import yaml
 
 from glossline_cli.files.disk import BOM
-from glossline_cli.locales.formats.catalog import MAX_DEPTH, TOO_DEEP, decode, malformed
+from glossline_cli.locales.formats.file_text import MAX_DEPTH, TOO_DEEP, decode, malformed
 
 MAX_REPEATED = 200_000
 """The values that aliases may repeat in one file. A text counts once for each 100 characters."""
 
 _TAG = "tag:yaml.org,2002:"
 _RESOLVER = yaml.resolver.Resolver()
+# A text that needs no quotes: it starts with a letter, is no boolean, and has no `: ` or ` #`.
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)\Z)[^\W\d_](?!.*(?:: | #|[: ]\Z))")
-_BEFORE_FIRST_DASH = re.compile(r"(?:\s|#.*|[&!]\S*)*+")
+_BEFORE_FIRST_DASH = re.compile(r"(?:\s|#.*|[&!]\S*)*+")  # comments, an anchor, a tag
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -36,7 +37,7 @@ class Kind(Enum):
 
 
 @dataclass(slots=True, eq=False)
-class Node:
+class YamlNode:
     kind: Kind
     start: int
     end: int
@@ -56,7 +57,7 @@ class Node:
 @dataclass(frozen=True, slots=True)
 class Member:
     key: str  # as it is written: Ruby reads `no` as false, and `"no"` as a word
-    node: Node
+    node: YamlNode
     lead: int  # where the member starts
     end: int  # of its value, or of the alias that stands for it
     line: int
@@ -68,16 +69,18 @@ class Member:
 class YamlFile:
     text: str  # without the byte order mark
     bom: str
-    root: Node
+    root: YamlNode
 
     def line_start(self, position: int) -> int:
         return self.text.rfind("\n", 0, position) + 1
 
     def line_end(self, position: int) -> int:
         end = self.text.find("\n", position)
-        return len(self.text) if end < 0 else end - (self.text[end - 1] == "\r")
+        if end < 0:
+            return len(self.text)
+        return end - 1 if self.text[end - 1] == "\r" else end
 
-    def item_spans(self, node: Node) -> Iterator[tuple[int, int]]:
+    def item_spans(self, node: YamlNode) -> Iterator[tuple[int, int]]:
         """Where a list's items are. Outside brackets, each has its dash and its comments."""
         before = _BEFORE_FIRST_DASH.match(self.text, node.start)
         end = before.end() if before else node.start
@@ -94,8 +97,10 @@ class YamlFile:
         if not member.starts_line:
             return []
         after = self.text[member.end : self.line_end(member.end)].strip()
-        is_own = after.startswith("#") and not member.node.members
-        return self.comments_above(member, column)[1] + [after] * is_own
+        _, comments = self.comments_above(member, column)
+        if after.startswith("#") and not member.node.members:
+            comments.append(after)
+        return comments
 
     def comments_above(self, member: Member, column: int) -> tuple[int, list[str]]:
         """Where the comment lines above a member start, and their texts."""
@@ -116,7 +121,7 @@ def parse_yaml(path: Path, data: bytes) -> YamlFile:
     if "\r" in text and "\n" not in text:
         raise malformed(path, 1, "its lines end in CR alone; save it with LF or CRLF")
     try:
-        root = _Reader(path, text).document()
+        root = _YamlReader(path, text).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise malformed(path, line, f"not valid YAML ({error.problem}); fix it") from error
@@ -125,29 +130,29 @@ def parse_yaml(path: Path, data: bytes) -> YamlFile:
         raise malformed(path, line, f"not valid YAML ({error.reason}); fix it") from error
     if root.kind not in (Kind.MAP, Kind.BLANK):
         raise malformed(path, 1, "a catalog is a map of keys; write its texts as `key: text`")
-    return YamlFile(text, BOM * (text != whole), root)
+    return YamlFile(text, BOM if whole.startswith(BOM) else "", root)
 
 
-class _Reader:
+class _YamlReader:
     def __init__(self, path: Path, text: str) -> None:
         self.path, self.text = path, text
         self.events: Iterator[Any] = yaml.parse(text, yaml.CSafeLoader)
-        self.anchors: dict[str, Node] = {}
+        self.anchors: dict[str, YamlNode] = {}
         self.repeated = 0
 
-    def document(self) -> Node:
+    def document(self) -> YamlNode:
         root = None
         for event in self.events:
             if isinstance(event, yaml.DocumentStartEvent):
                 if root:
                     raise self._error(event, "a second document starts here; keep one")
                 root = self._node(next(self.events), 0)
-        return root or Node(Kind.BLANK, len(self.text), len(self.text))
+        return root or YamlNode(Kind.BLANK, len(self.text), len(self.text))
 
     def _error(self, event: Any, cause_and_fix: str) -> Exception:
         return malformed(self.path, event.start_mark.line + 1, cause_and_fix)
 
-    def _node(self, event: Any, depth: int) -> Node:
+    def _node(self, event: Any, depth: int) -> YamlNode:
         is_alias = isinstance(event, yaml.AliasEvent)
         aliased = self._aliased(event) if is_alias else None
         if depth + (aliased.height if aliased else 0) > MAX_DEPTH:
@@ -160,7 +165,7 @@ class _Reader:
             node.anchor, self.anchors[event.anchor] = event.anchor, node
         return node
 
-    def _aliased(self, event: Any) -> Node:
+    def _aliased(self, event: Any) -> YamlNode:
         if not (node := self.anchors.get(event.anchor)):
             raise self._error(event, f"*{event.anchor} names no anchor that ends above it; fix it")
         self.repeated += node.size
@@ -168,7 +173,7 @@ class _Reader:
             raise self._error(event, f"aliases repeat over {MAX_REPEATED:,} values; use fewer")
         return node
 
-    def _scalar(self, event: Any) -> Node:
+    def _scalar(self, event: Any) -> YamlNode:
         start, end, style = event.start_mark.index, event.end_mark.index, event.style or ""
         if style in ("|", ">"):
             # The blank lines after a block belong to it only if its header says `+`.
@@ -178,27 +183,31 @@ class _Reader:
                 written.removesuffix("\n").removesuffix("\r") if keeps else written.rstrip("\r\n")
             )
             end = start + len(body)
-        return Node(_kind(event), start, end, event.value, style, size=1 + len(event.value) // 100)
+        return YamlNode(
+            _kind(event), start, end, event.value, style, size=1 + len(event.value) // 100
+        )
 
-    def _container(self, opening: Any, depth: int) -> Node:
-        is_map, mark = isinstance(opening, yaml.MappingStartEvent), opening.end_mark
-        node = Node(Kind.MAP if is_map else Kind.LIST, opening.start_mark.index, mark.index)
+    def _container(self, opening: Any, depth: int) -> YamlNode:
+        is_map, opened_at = isinstance(opening, yaml.MappingStartEvent), opening.end_mark
+        node = YamlNode(
+            Kind.MAP if is_map else Kind.LIST, opening.start_mark.index, opened_at.index
+        )
         # A list that is not indented under its key is reported after its first dash.
-        node.column = mark.column - self.text.endswith("-", 0, mark.index)
+        is_after_dash = self.text.endswith("-", 0, opened_at.index)
+        node.column = opened_at.column - 1 if is_after_dash else opened_at.column
         for event in self.events:
             if isinstance(event, yaml.CollectionEndEvent):
                 break
-            name, key = self._key(event, depth) if is_map else (str(len(node.members)), "")
-            value = next(self.events) if is_map else event
+            if is_map:
+                name, key = self._key(event, depth)
+                value = next(self.events)
+            else:
+                name, key, value = str(len(node.members)), "", event
             child, is_alias = self._node(value, depth + 1), isinstance(value, yaml.AliasEvent)
             node.end = value.end_mark.index if is_alias else child.end
             node.size, node.height = node.size + child.size, max(node.height, child.height + 1)
             if key == "<<":
-                maps = [m.node for m in child.members.values()] if child.kind is Kind.LIST else []
-                for other in reversed(maps or [child]):
-                    node.merged |= other.all_members()
-                # In Ruby, a merge overrides the keys above it.
-                node.members = {k: m for k, m in node.members.items() if k not in node.merged}
+                _merge_into(node, child)
             else:
                 lead, line = event.start_mark.index, event.start_mark.line + 1
                 # As in Ruby, the last of two equal keys counts.
@@ -219,6 +228,15 @@ class _Reader:
         return name, quoted(node.text) if node.anchor or "\n" in written else written
 
 
+def _merge_into(node: YamlNode, merged: YamlNode) -> None:
+    """Apply `<<`, whose value is a map or a list of maps. The first map that has a key wins."""
+    maps = [item.node for item in merged.members.values()] if merged.kind is Kind.LIST else [merged]
+    for other in reversed(maps):
+        node.merged |= other.all_members()
+    for name in node.merged:
+        node.members.pop(name, None)  # In Ruby, a merge overrides the keys above it.
+
+
 def _kind(event: Any) -> Kind:
     is_plain = not event.style and not event.tag
     if is_plain and re.match(r":\S", event.value):
@@ -233,7 +251,7 @@ def _kind(event: Any) -> Kind:
 
 def quoted(text: str) -> str:
     written = json.dumps(text, ensure_ascii=False)
-    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", written)
+    return _UNPRINTABLE.sub(lambda char: f"\\u{ord(char[0]):04x}", written)
 
 
 def inline(text: str, style: str) -> str:
@@ -250,4 +268,7 @@ def block(text: str, style: str) -> tuple[str, list[str]] | None:
     body = text.removesuffix("\n")
     if style not in ("|", ">") or body != body.strip() or _UNPRINTABLE.search(text):
         return None
-    return ("|" if "\n" in body else style) + "-" * (body == text), body.split("\n")
+    header = "|" if "\n" in body else style
+    if not text.endswith("\n"):
+        header += "-"
+    return header, body.split("\n")

@@ -4,59 +4,69 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from glossline_cli.locales.formats.catalog import Edit, newline_of, splice
+from glossline_cli.locales.formats.file_text import Edit, newline_of, splice
 from glossline_cli.locales.formats.yaml.syntax import (
     Kind,
     Member,
-    Node,
     YamlFile,
+    YamlNode,
     block,
     inline,
     quoted,
 )
 
-_NEXT_LINE = re.compile(r"[\r\n]*+( *+)(\S|\Z)?")
+_NEXT_LINE = re.compile(r"[\r\n]*+( *+)(\S|\Z)?")  # group 1 is its indentation
+# A top-level key, any comments and blank lines, and then the indentation of its first member.
+_FIRST_INDENT = re.compile(r"(?m)^[^\s#].*:[ \r]*+\n(?:\s*+#.*\n|\s*\n)*+( ++)[^\s-]")
+_UNSAFE_IN_BRACKETS = re.compile(r"[^\"'].*[,\[\]{}]")  # an unquoted key with a comma or a bracket
 
 
 @dataclass(slots=True)
-class Wanted:
-    """A part of the target as the source asks for it: a slot, a value to copy, or a container."""
+class WantedYaml:
+    """A part of the target as the source asks for it: a message, a copy, or a container."""
 
     key: str  # as it is written; empty in a list
-    like: Node  # the source's value
-    slot: str | None = None
-    children: dict[str, "Wanted"] = field(default_factory=dict)
+    like: YamlNode  # the source's value
+    message_key: str | None = None
+    children: dict[str, "WantedYaml"] = field(default_factory=dict)
     is_kept: bool = False  # marked do-not-translate
 
 
 class YamlWriter:
+    """Writes answers into a target. `in_flow` means inside brackets, as in `{a: b}`.
+
+    `allow_blocks` means that a text may take several lines, after `|` or `>`.
+    """
+
     def __init__(self, source: YamlFile, target: YamlFile, texts: Mapping[str, str]) -> None:
         self.source, self.target, self.texts = source, target, texts
-        model = target.text if target.root.members else source.text
-        self.newline = newline_of(model)
-        indent = re.search(r"(?m)^[^\s#].*:[ \r]*+\n(?:\s*+#.*\n|\s*\n)*+( ++)[^\s-]", model)
+        example = target.text if target.root.members else source.text
+        self.newline = newline_of(example)
+        indent = _FIRST_INDENT.search(example)
         self.indent = len(indent[1]) if indent else 2
 
-    def filled(self, wanted: Wanted) -> str:
+    def filled(self, wanted: WantedYaml) -> str:
         text, root = self.target.text, self.target.root
         if root.kind is Kind.MAP:
             return self.target.bom + splice(text, list(self._merge(wanted, root, in_flow=False)))
         head = text[: root.start] + text[root.end :]
         if not head and self.source.text.startswith("---"):
             head = "---"
-        lines = [*filter(None, [head.rstrip()]), *self._body(wanted, 0, blocks=True), ""]
-        return self.target.bom + self.newline.join(lines)
+        lines = self._body(wanted, 0, allow_blocks=True)
+        if head.strip():
+            lines.insert(0, head.rstrip())
+        return self.target.bom + "".join(line + self.newline for line in lines)
 
-    def _merge(self, wanted: Wanted, node: Node, *, in_flow: bool) -> Iterator[Edit]:
+    def _merge(self, wanted: WantedYaml, node: YamlNode, *, in_flow: bool) -> Iterator[Edit]:
         """Each missing member goes after the one that precedes it in the source."""
         previous, in_flow = None, in_flow or bool(node.style)
-        missing: dict[Member | None, list[Wanted]] = {}
+        missing: dict[Member | None, list[WantedYaml]] = {}
         is_extended = node.kind is Kind.LIST and _has_text(wanted, self.texts)
         for name, child in wanted.children.items():
-            if there := node.members.get(name):
-                previous = there
+            if existing := node.members.get(name):
+                previous = existing
                 if _has_text(child, self.texts):
-                    yield from self._edits(child, there, node.column, in_flow=in_flow)
+                    yield from self._edits(child, existing, node.column, in_flow=in_flow)
             elif (
                 is_extended or _has_text(child, self.texts) or self._is_new_copy(child, name, node)
             ):
@@ -65,78 +75,88 @@ class YamlWriter:
             add = self._add_in_flow if in_flow else self._add_lines
             yield add(children, node, previous)
 
-    def _is_new_copy(self, wanted: Wanted, name: str, node: Node) -> bool:
+    def _is_new_copy(self, wanted: WantedYaml, name: str, node: YamlNode) -> bool:
         return (wanted.is_kept or wanted.like.kind is Kind.SYMBOL) and name not in node.merged
 
-    def _add_in_flow(self, children: list[Wanted], node: Node, previous: Member | None) -> Edit:
+    def _add_in_flow(
+        self, children: list[WantedYaml], node: YamlNode, previous: Member | None
+    ) -> Edit:
         added = _flow_members(children, self.texts)
         if previous:
-            return previous.end, previous.end, f", {added}"
-        at = node.end - 1
+            return Edit.insert(previous.end, f", {added}")
         if node.members and not node.merged:
-            at = min(member.lead for member in node.members.values())
-            return at, at, f"{added}, "
-        return at, at, f", {added}" if node.merged else added
+            return Edit.insert(min(member.lead for member in node.members.values()), f"{added}, ")
+        closing_bracket = node.end - 1
+        return Edit.insert(closing_bracket, f", {added}" if node.merged else added)
 
-    def _add_lines(self, children: list[Wanted], node: Node, previous: Member | None) -> Edit:
-        at = self.target.line_end(previous.end if previous else node.end)
+    def _add_lines(
+        self, children: list[WantedYaml], node: YamlNode, previous: Member | None
+    ) -> Edit:
+        """Add members after `previous`, or else above the first member and its comments."""
+        position = self.target.line_end(previous.end if previous else node.end)
         first = next(iter(node.members.values()), None)
         if first and not previous and not node.merged:
             start, _ = self.target.comments_above(first, node.column)
-            if (
-                start
-                and self.target.text[self.target.line_start(first.lead) : first.lead].isspace()
-            ):
-                at = self.target.line_end(start - 1)
-        blocks = self._may_end_block(at, node.column)
-        lines = [line for child in children for line in self._lines(child, node.column, blocks)]
-        return self._insertion(at, lines)
+            before_first = self.target.text[self.target.line_start(first.lead) : first.lead]
+            if start > 0 and before_first.isspace():
+                position = self.target.line_end(start - 1)
+        allow_blocks = self._may_end_block(position, node.column)
+        lines = [
+            line for child in children for line in self._lines(child, node.column, allow_blocks)
+        ]
+        return self._insertion(position, lines)
 
-    def _insertion(self, at: int, lines: list[str]) -> Edit:
-        return at, at, "".join(self.newline + line for line in lines)
+    def _insertion(self, position: int, lines: list[str]) -> Edit:
+        return Edit.insert(position, "".join(self.newline + line for line in lines))
 
-    def _may_end_block(self, at: int, column: int) -> bool:
-        """A block scalar would swallow an indented comment after it, and needs a final newline."""
-        after = _NEXT_LINE.match(self.target.text, at)
-        return bool(after and after[0] and len(after[1]) <= column and at < len(self.target.text))
+    def _may_end_block(self, position: int, column: int) -> bool:
+        """Whether a block may end here: a newline must follow, and then no indented comment."""
+        after = _NEXT_LINE.match(self.target.text, position)
+        if not after or not after[0] or position >= len(self.target.text):
+            return False
+        return len(after[1]) <= column
 
     def _edits(
-        self, wanted: Wanted, there: Member, column: int, *, in_flow: bool
+        self, wanted: WantedYaml, existing: Member, column: int, *, in_flow: bool
     ) -> Iterator[Edit]:
-        node, text = there.node, self.target.text
-        if not wanted.slot and (node.members or node.merged):
+        """The edits for a member that the target has."""
+        node, text = existing.node, self.target.text
+        if not wanted.message_key and (node.members or node.merged):
             yield from self._merge(wanted, node, in_flow=in_flow)
             return
-        start = node.start - (text[node.start - 1] == " ")
-        anchor, end = f" &{node.anchor}" if node.anchor else "", self.target.line_end(node.end)
+        start = node.start - 1 if text[node.start - 1] == " " else node.start
+        anchor = f" &{node.anchor}" if node.anchor else ""
         if in_flow:
-            yield start, node.end, f"{anchor} {flow(wanted, self.texts)}"
+            yield Edit(start, node.end, f"{anchor} {flow(wanted, self.texts)}")
             return
-        blocks = end == node.end and self._may_end_block(end, column)
-        head, lines = self._value(wanted, column, blocks)
-        if lines and not (head or anchor or wanted.key) and self.indent > 1 and end == node.end:
+        end = self.target.line_end(node.end)
+        ends_line = end == node.end
+        allow_blocks = ends_line and self._may_end_block(end, column)
+        head, lines = self._value(wanted, column, allow_blocks)
+        if lines and not (head or anchor or wanted.key) and self.indent > 1 and ends_line:
             head = lines.pop(0)[column + 1 :]  # A list's item starts on the line of its dash.
-        yield start, node.end, anchor + head
+        yield Edit(start, node.end, anchor + head)
         yield self._insertion(end, lines)
 
-    def _value(self, wanted: Wanted, column: int, blocks: bool) -> tuple[str, list[str]]:
+    def _value(self, wanted: WantedYaml, column: int, allow_blocks: bool) -> tuple[str, list[str]]:
         """What follows the key or dash on its line, and the lines below."""
         inner = column + self.indent
-        if wanted.slot:
-            text = self.texts[wanted.slot]
-            if blocks and (found := block(text, wanted.like.style)):
-                return f" {found[0]}", [line and " " * inner + line for line in found[1]]
+        if wanted.message_key:
+            text = self.texts[wanted.message_key]
+            if allow_blocks and (as_block := block(text, wanted.like.style)):
+                header, lines = as_block
+                return f" {header}", [" " * inner + line if line else "" for line in lines]
             return f" {inline(text, wanted.like.style)}", []
-        if lines := self._body(wanted, inner, blocks=blocks):
+        if lines := self._body(wanted, inner, allow_blocks=allow_blocks):
             return "", lines
         return f" {flow(wanted, self.texts)}".removesuffix(" null"), []
 
-    def _body(self, wanted: Wanted, column: int, *, blocks: bool) -> list[str]:
+    def _body(self, wanted: WantedYaml, column: int, *, allow_blocks: bool) -> list[str]:
         children = _children(wanted, self.texts)
-        return [line for child in children for line in self._lines(child, column, blocks)]
+        return [line for child in children for line in self._lines(child, column, allow_blocks)]
 
-    def _lines(self, wanted: Wanted, column: int, blocks: bool) -> list[str]:
-        head, lines = self._value(wanted, column, blocks)
+    def _lines(self, wanted: WantedYaml, column: int, allow_blocks: bool) -> list[str]:
+        head, lines = self._value(wanted, column, allow_blocks)
         margin = " " * column
         if wanted.key:
             return [f"{margin}{wanted.key}:{head}", *lines]
@@ -145,32 +165,38 @@ class YamlWriter:
         return [f"{margin}-{head}", *lines]
 
 
-def _has_text(wanted: Wanted, texts: Mapping[str, str]) -> bool:
-    return wanted.slot in texts or any(_has_text(c, texts) for c in wanted.children.values())
+def _has_text(wanted: WantedYaml, texts: Mapping[str, str]) -> bool:
+    return wanted.message_key in texts or any(
+        _has_text(child, texts) for child in wanted.children.values()
+    )
 
 
-def _has_slot(wanted: Wanted) -> bool:
-    return wanted.slot is not None or any(map(_has_slot, wanted.children.values()))
+def _has_message(wanted: WantedYaml) -> bool:
+    return wanted.message_key is not None or any(map(_has_message, wanted.children.values()))
 
 
-def _children(wanted: Wanted, texts: Mapping[str, str]) -> list[Wanted]:
+def _children(wanted: WantedYaml, texts: Mapping[str, str]) -> list[WantedYaml]:
     """What a new container holds: the texts that were answered, and the values to copy."""
-    return [c for c in wanted.children.values() if _has_text(c, texts) or not _has_slot(c)]
+    return [
+        child
+        for child in wanted.children.values()
+        if _has_text(child, texts) or not _has_message(child)
+    ]
 
 
-def _flow_members(members: list[Wanted], texts: Mapping[str, str]) -> str:
-    def member(wanted: Wanted) -> str:
-        key = quoted(wanted.key) if re.match(r"[^\"'].*[,\[\]{}]", wanted.key) else wanted.key
+def _flow_members(members: list[WantedYaml], texts: Mapping[str, str]) -> str:
+    def member(wanted: WantedYaml) -> str:
+        key = quoted(wanted.key) if _UNSAFE_IN_BRACKETS.match(wanted.key) else wanted.key
         return f"{key}: {flow(wanted, texts)}" if key else flow(wanted, texts)
 
     return ", ".join(map(member, members))
 
 
-def flow(wanted: Wanted, texts: Mapping[str, str]) -> str:
+def flow(wanted: WantedYaml, texts: Mapping[str, str]) -> str:
     """The value on one line, with containers in brackets."""
     like = wanted.like
-    if wanted.slot:
-        return quoted(texts[wanted.slot])
+    if wanted.message_key:
+        return quoted(texts[wanted.message_key])
     if like.kind in (Kind.MAP, Kind.LIST):
         body = _flow_members(_children(wanted, texts), texts)
         return f"{{{body}}}" if like.kind is Kind.MAP else f"[{body}]"
