@@ -18,7 +18,7 @@ from glossline.verdicts import Doubt
 CODE = "number"
 
 # Each unmatched number is looked for in the whole of the other text, so their count is limited.
-_MOST_COMPARED = 20
+_MOST_COMPARED, _MOST_PARTNERS = 20, 5
 _DIGIT = re.compile(r"\d")
 # `KT-4410-B` is a code. `COVID-19` is a word with a number, and the word may be translated.
 _ARTICLE_CODE = re.compile(
@@ -161,8 +161,10 @@ def _compare_times(ours: Figures, theirs: Figures) -> Doubt | None:
 def _compare_measures(ours: Figures, theirs: Figures) -> Doubt | None:
     """A number that both sides have is doubted if it fits none of its places in the source."""
     for figure in filter(theirs.in_digits, theirs.all):
-        partners = [one for value in figure.values for one in ours.by_value.get(abs(value), ())]
-        doubts = [_compare_measure(ours, partner, theirs, figure) for partner in partners[:5]]
+        partners: list[Figure] = []
+        for value in figure.values:
+            partners += ours.by_value.get(abs(value), [])[:_MOST_PARTNERS]
+        doubts = [_compare_measure(ours, partner, theirs, figure) for partner in partners]
         if doubts and all(doubts):
             return doubts[0]
     return None

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
+from glossline.text.lookups import grouped
 from glossline.translation.meaning import lengths
 from glossline.translation.meaning.prose import Prose, quoted
 from glossline.verdicts import Doubt
@@ -113,7 +114,13 @@ def _crossed(ours: Sequence[Any], theirs: Sequence[Any]) -> tuple[_Fit, _Fit]:
 
 def _shared(ours: Sequence[Set[Hashable]], theirs: Sequence[Set[Hashable]]) -> _Fit:
     """How many members each of our sets has in common with each of theirs."""
-    return np.array([[len(one & other) for other in theirs] for one in ours])
+    holders = grouped((member, other) for other, some in enumerate(theirs) for member in some)
+    counts = [[0] * len(theirs) for _ in ours]
+    for row, members in enumerate(ours):
+        for member in members:
+            for other in holders.get(member, ()):
+                counts[row][other] += 1
+    return np.array(counts)
 
 
 def _pooled(columns: Sequence[_Fits]) -> _Fits:
