@@ -105,9 +105,9 @@ def _dropping_unsent(flush):
 
 
 def _no_nulls(patches):
-    return lambda old, new: {
+    return lambda *arguments: {
         event: [entry for entry in entries if entry["value"] is not None]
-        for event, entries in patches(old, new).items()
+        for event, entries in patches(*arguments).items()
     }
 
 
@@ -179,13 +179,13 @@ def _first_namesake(places, leaf):
 
 SAFEGUARDS = {
     "a save calls no model": Safeguard("1", 0, save, "send_requests", _asking_the_model),
-    "the sweep requests overdue work": Safeguard("2", 11, sweep, "_send", _returns(None)),
+    "the sweep requests overdue work": Safeguard("2", 6, sweep, "_send", _returns(None)),
     "a batch names its failed messages": Safeguard(
         "2", 17, invocation, "_failed", _returns({"batchItemFailures": []})
     ),
-    "attempts are bounded": Safeguard("2", 4, work, "MAX_ATTEMPTS", _becomes(10**6)),
+    "attempts are bounded": Safeguard("2", 38, work, "MAX_ATTEMPTS", _becomes(10**6)),
     "translations pass the gate": Safeguard("3", 7, gate, "check", _returns([])),
-    "extracted rows are checked": Safeguard("3", 39, Checks, "findings", _returns([])),
+    "extracted rows are checked": Safeguard("3", 53, Checks, "findings", _returns([])),
     "an editor outranks the model": Safeguard(
         "4",
         2,
@@ -194,7 +194,7 @@ SAFEGUARDS = {
         lambda held: property(lambda c: c.machine if c.editor and c.machine else held.fget(c)),
     ),
     "a caller outranks the model": Safeguard(
-        "4", 2, Cell, "held", _becomes(property(lambda c: c.editor or c.machine or c.caller))
+        "4", 71, Cell, "held", _becomes(property(lambda c: c.editor or c.machine or c.caller))
     ),
     "an echo is recognised": Safeguard(
         "4",
@@ -203,31 +203,31 @@ SAFEGUARDS = {
         "announced",
         _becomes(lambda cell, version: cell._replace(announced_in=version)),
     ),
-    "an answer needs its question to be open still": Safeguard("5", 0, work, "accept", _any_ticket),
+    "an answer needs its question to be open still": Safeguard("5", 2, work, "accept", _any_ticket),
     "an editor must have seen the cell": Safeguard("5", 3, deciding, "_check_seen", _returns(None)),
     "an approved value is not redone": Safeguard(
-        "4", 77, reopening, "reprocess", _ignoring_approvals
+        "4", 44, reopening, "reprocess", _ignoring_approvals
     ),
     "an approval ends with its value or source": Safeguard(
-        "readers", 48, Cell, "approved", _becomes(property(lambda cell: cell.approval))
+        "readers", 28, Cell, "approved", _becomes(property(lambda cell: cell.approval))
     ),
-    "a lease keeps a second worker away": Safeguard("6", 8, work, "busy_until", _returns(None)),
+    "a lease keeps a second worker away": Safeguard("6", 1, work, "busy_until", _returns(None)),
     "a forced save is obeyed once": Safeguard(
         "6",
-        158,
+        36,
         saving,
         "force",
         lambda force: lambda record, *a: force(replace(record, forces=()), *a),
     ),
-    "translations are remembered": Safeguard("6", 0, translate._Run, "_remember", _returns(None)),
+    "translations are remembered": Safeguard("6", 2, translate._Run, "_remember", _returns(None)),
     "an interrupted extraction keeps its answers": Safeguard(
-        "6", 11, extract.PaidAnswers, "_keep", _returns(None)
+        "6", 19, extract.PaidAnswers, "_keep", _returns(None)
     ),
     "waiting uses no attempt": Safeguard("7", 3, work, "set_back", _every_setback_counts),
-    "a suspect record runs alone": Safeguard("7", 186, work, "is_suspect", _returns(False)),
+    "a suspect record runs alone": Safeguard("7", 38, work, "is_suspect", _returns(False)),
     "a value names its model": Safeguard("8", 1, work, "accept", _no_author),
     "a count that the ledger refused is sent again": Safeguard(
-        "8", 0, Meter, "flush", _dropping_unsent
+        "8", 9, Meter, "flush", _dropping_unsent
     ),
     "every entry of PutEvents is checked": Safeguard(
         "consumer", 44, announce, "_announce_group", _all_finished
@@ -236,30 +236,30 @@ SAFEGUARDS = {
         "consumer", 2, announcing, "patch_entries", _no_nulls
     ),
     "the stream keeps the failure table": Safeguard(
-        "failure table", 4, announce, "_project_failures", _returns(None)
+        "failure table", 0, announce, "_project_failures", _returns(None)
     ),
     "a run that pays and keeps nothing uses an attempt": Safeguard(
         "spending", 205, worker, "Claim", _keeping_nothing
     ),
     "a call's timeout grows with its answer": Safeguard(
-        "7", 44, calls, "_TOKENS_A_SECOND", _becomes(10**9)
+        "7", 90, calls, "_TOKENS_A_SECOND", _becomes(10**9)
     ),
-    "a call that times out is counted": Safeguard("8", 1, calls, "Unanswered", _becomes(KeyError)),
+    "a call that times out is counted": Safeguard("8", 12, calls, "Unanswered", _becomes(KeyError)),
     "a lower version is refused": Safeguard("5", 1, ordering, "in_order", _ignoring_versions),
     "an event keeps its place": Safeguard("5", 2, ingest, "_arrival", _becomes(lambda _, at: at)),
     "a tombstone keeps its source version": Safeguard(
-        "5", 7, erasing, "erase", _erasing(source_version=None)
+        "5", 35, erasing, "erase", _erasing(source_version=None)
     ),
     "a tombstone keeps its time of arrival": Safeguard(
         "5", 0, erasing, "erase", _erasing(arrived_at=0, unversioned_at=0)
     ),
     "a tombstone keeps the digests of echoes": Safeguard(
-        "4", 0, erasing, "erase", _erasing(cells={})
+        "4", 4, erasing, "erase", _erasing(cells={})
     ),
-    "a respelt echo is recognised": Safeguard("4", 2, echoes, "_markup", _becomes(str)),
-    "a correction outlives its source": Safeguard("4", 44, Cell, "emptied", _dropping_corrections),
+    "a respelt echo is recognised": Safeguard("4", 16, echoes, "_markup", _becomes(str)),
+    "a correction outlives its source": Safeguard("4", 0, Cell, "emptied", _dropping_corrections),
     "an outdated value is withdrawn": Safeguard(
-        "readers", 29, settling, "_without_what_has_ended", _keeping_outdated
+        "readers", 22, settling, "_without_what_has_ended", _keeping_outdated
     ),
     "a copy goes with its correction": Safeguard(
         "readers", 185, copies, "_check_copiers", _returns(None)
@@ -268,20 +268,22 @@ SAFEGUARDS = {
         "consumer", 188, saving, "_must_be_sent_again", _returns(False)
     ),
     "the stream erases what a delete missed": Safeguard(
-        "erasure", 85, announce, "erase_traces", _returns(None)
+        "erasure", 12, announce, "erase_traces", _returns(None)
     ),
     "a reworded item is a new item": Safeguard(
         "4", 15, rearranging, "match", _matching_by_position
     ),
     "twins are told apart by their other members": Safeguard(
-        "4", 18, twins.Document, "members", _returns("")
+        "4", 59, twins.Document, "members", _returns("")
     ),
-    "a correction returns with its item": Safeguard("4", 59, rearranging, "match", _none_returning),
+    "a correction returns with its item": Safeguard(
+        "4", 165, rearranging, "match", _none_returning
+    ),
     "a set-aside correction says which item it is for": Safeguard(
         "4", 14, rearranging, "_removed_leaves", _returns({})
     ),
     "a removed item's history goes": Safeguard(
-        "erasure", 67, rearranging, "_remaining_cells", _keeping_history
+        "erasure", 2, rearranging, "_remaining_cells", _keeping_history
     ),
     "an echo is recognised in another item": Safeguard(
         "4", 2, rearranging, "_shared_echoes", _returns({})
@@ -290,7 +292,7 @@ SAFEGUARDS = {
         "readers", 33, saving, "with_left_over_translations_stale", _becomes(lambda old, new: new)
     ),
     "a new item is doubted while a correction is set aside": Safeguard(
-        "readers", 14, settling, "with_new_items_doubted", _returns({})
+        "readers", 0, settling, "with_new_items_doubted", _returns({})
     ),
     "a new item's old translations are withdrawn": Safeguard(
         "consumer", 62, rearranging, "_cells_to_clear", _returns({})
