@@ -25,7 +25,7 @@ from glossline_cli.commands import (
     review,
     start,
 )
-from glossline_cli.options import grouped
+from glossline_cli.options import with_option_groups
 from glossline_cli.terminal import console
 
 _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
@@ -87,7 +87,7 @@ app = typer.Typer(
 )
 for _panel, _commands in _COMMANDS.items():
     for _name, _command in _commands.items():
-        app.command(_name, rich_help_panel=_panel)(grouped(_command))
+        app.command(_name, rich_help_panel=_panel)(with_option_groups(_command))
 
 
 def _show_version(asked: bool) -> None:
@@ -106,7 +106,7 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Nearly all objects are freed by their reference counts, so collecting often is wasted.
+    # Nearly all objects are freed by their reference counts, so collect seldom, and not at exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
@@ -123,6 +123,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _exit_code(error: GlosslineError) -> int:
+    """2 if the command or the set-up must be fixed, and otherwise 1. `status` is the API's."""
     if error.status:
         return 2 if error.status in (400, 403, 502) else 1
     return 1 if isinstance(error, Wait | Unavailable) else 2

@@ -81,18 +81,24 @@ class Filters:
     def conditions(self) -> dict[str, Any]:
         """All that was given but the limit, by the API's names."""
         given = asdict(self).items()
-        return {k: value for k, value in given if k != "limit" and value not in (None, False)}
+        return {
+            name: value for name, value in given if name != "limit" and value not in (None, False)
+        }
 
 
-def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Spread a command's `Where`, `Sheet` and `Filters` parameters into options, for typer."""
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """The command for typer, with an option for each field of its `Where`, `Sheet` and `Filters`.
+
+    The command itself still receives each group as one object.
+    """
     hints = get_type_hints(command, include_extras=True)
     groups = {name: hint for name, hint in hints.items() if hint in (Where, Sheet, Filters)}
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
-    parameters = [p for p in inspect.signature(command).parameters.values() if p.name not in groups]
-    for spread in members.values():
-        parameters += spread.values()
-    parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in parameters]
+    declared = inspect.signature(command).parameters
+    parameters = [parameter for name, parameter in declared.items() if name not in groups]
+    for of_group in members.values():
+        parameters += of_group.values()
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
 
     @wraps(command)
     def wrapper(**given: Any) -> None:

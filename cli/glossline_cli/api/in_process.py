@@ -29,7 +29,7 @@ def answer(services: Services, request: Request, deadline: Deadline) -> tuple[in
 
 
 def _apis() -> Iterator[Api]:
-    """Each is imported only when it is reached, so that a short command starts quickly."""
+    """The three APIs. Each is imported only when reached, so that a short command starts fast."""
     from glossline.entry import records_api
 
     yield records_api.api

@@ -54,6 +54,7 @@ def smoke(
 
 
 def _canary(summary: TypeSummary) -> dict[str, Any]:
+    """A save with a text in each translated field and in each source of the extraction."""
     # The number keeps the translation memory from answering in the model's place.
     text = f"Hello {{name}}, no. {100_000 + secrets.randbelow(900_000)}"
     fields: dict[str, Any] = dict.fromkeys(
@@ -87,22 +88,23 @@ def _contract(
     record: RecordView, summary: TypeSummary, target: Target, timeout: float
 ) -> Iterator[Check]:
     if record.status == "pending":
-        waits = [f"{each.task}: {each.message}" for each in record.waiting]
+        waits = [f"{wait.task}: {wait.message}" for wait in record.waiting]
         paused = target.client.get_status().paused
-        yield _check("finished", "; ".join(waits) or paused or f"still pending after {timeout:g} s")
+        cause = "; ".join(waits) or paused or f"still pending after {timeout:g} s"
+        yield _check("finished", cause)
         return
-    failures = dict.fromkeys(f"{f.task}: {f.code}: {f.message}" for f in record.failures)
+    failures = dict.fromkeys(
+        f"{failure.task}: {failure.code}: {failure.message}" for failure in record.failures
+    )
     yield _check("finished", "; ".join(failures), record.status)
     if summary.translated:
-        yield _check(
-            "translations", "; ".join(_translation_faults(record, summary)), "pass the gate"
-        )
+        faults = "; ".join(_translation_faults(record, summary))
+        yield _check("translations", faults, "pass the gate")
     if skips := [skip.reason for skip in record.skipped if skip.task == "extract"]:
         yield _check("extraction", None, f"skipped, so not checked: {skips[0]}")
     elif summary.extracted:
-        yield _check(
-            "extraction", "; ".join(_extraction_faults(record, summary)), "fits the schema"
-        )
+        faults = "; ".join(_extraction_faults(record, summary))
+        yield _check("extraction", faults, "fits the schema")
     if not target.local:
         mocked = MOCK_MODEL in summary.models.values()
         models = ", ".join(sorted(set(summary.models.values())))
@@ -113,10 +115,12 @@ def _translation_faults(record: RecordView, summary: TypeSummary) -> Iterator[st
     base = record.base_language
     for field in dict.fromkeys([*summary.translated, *record.leaves]):
         texts = {parse_language(tag): text for tag, text in record.by_name.get(field, {}).items()}
-        if not (source := texts.get(parse_language(base))):
+        source = texts.get(parse_language(base))
+        if not source:
             continue
         for language in record.languages or summary.languages:
-            if not (text := texts.get(parse_language(language))):
+            text = texts.get(parse_language(language))
+            if not text:
                 yield f"{field}.{language} is missing"
             elif parse_language(language) != parse_language(base):
                 findings = gate.check(as_text(source), as_text(text, source), base, language)
@@ -125,12 +129,16 @@ def _translation_faults(record: RecordView, summary: TypeSummary) -> Iterator[st
 
 def _extraction_faults(record: RecordView, summary: TypeSummary) -> Iterator[str]:
     for field, allowed in summary.extracted.items():
+        value = record.fields.get(field)
         if field not in record.fields:
             yield f"{field} is missing"
-        elif (value := record.fields[field]) is not None and allowed:
-            whole = {"integer"} if isinstance(value, float) and value.is_integer() else set()
-            if not (_JSON_TYPES[type(value)] | whole) & set(allowed):
-                yield f"{field} is not of type {' or '.join(allowed)}"
+        elif value is not None and allowed and _json_types(value).isdisjoint(allowed):
+            yield f"{field} is not of type {' or '.join(allowed)}"
+
+
+def _json_types(value: Any) -> set[str]:
+    is_whole = isinstance(value, float) and value.is_integer()
+    return _JSON_TYPES[int if is_whole else type(value)]
 
 
 def _remove(target: Target, key: Key) -> Check:
@@ -142,5 +150,6 @@ def _remove(target: Target, key: Key) -> Check:
     return _check("removed", "it can still be read after its delete")
 
 
-def _check(name: str, fault: str | None, found: str = "") -> Check:
-    return Check(name=name, ok=not fault, detail=fault or found)
+def _check(name: str, fault: str | None, detail: str = "") -> Check:
+    """A check that fails with `fault`, or passes with `detail` if there is none."""
+    return Check(name=name, ok=not fault, detail=fault or detail)

@@ -1,7 +1,7 @@
 """Backfills: the two commands that can spend a lot, and so ask first, and those that steer them."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -46,9 +46,10 @@ def import_records(
         target.mention_mock()
         estimate = total_estimate(job.estimates(report=dry_run))
         if agree_to(estimate, dry_run=dry_run, yes=yes, as_json=as_json):
-            _mention(job.backfill)
+            _mention_backfill(job.backfill)
+            default_rate = math.inf if target.local else _DEPLOYED_RATE
             with target.only_own_work():
-                outcome = job.run(rate or (math.inf if target.local else _DEPLOYED_RATE))
+                outcome = job.run(rate or default_rate)
             _require_uncancelled(target, job.backfill)
             text = ", ".join(f"{count:,} {name}" for name, count in outcome.items())
             console.result({**outcome, "bad_lines": job.bad_lines}, f"{text}.", as_json=as_json)
@@ -74,32 +75,47 @@ def reprocess(
     as_json: AsJson = False,
 ) -> None:
     """Ask the model again for the cells that match. People's and approved values stay."""
-    chosen = {"task": task, "field": field, "model": model}
-    only = {**chosen, **filters.conditions(), "limit": filters.limit, "missing_only": missing_only}
-    body = {**only, "type": type_name, "cursor": cursor}
+    body = {
+        "task": task,
+        "field": field,
+        "model": model,
+        **filters.conditions(),
+        "limit": filters.limit,
+        "missing_only": missing_only,
+        "type": type_name,
+        "cursor": cursor,
+    }
     with opened(where) as target:
         target.mention_mock()
         pages = target.client.reprocess_records({**body, "dry_run": True})
         estimate = total_estimate(page.estimate for page in pages)
         if not agree_to(estimate, dry_run=dry_run, yes=yes, as_json=as_json):
             return
-        records, backfill = 0, ""
-        try:
-            with target.only_own_work():
-                with console.progress("Reopening", estimate.records) as advance:
-                    for page in target.client.reprocess_records(body):
-                        if page.backfill and not backfill:
-                            _mention(backfill := page.backfill)
-                        records, cursor = records + page.records, page.cursor
-                        advance(records)
-                target.finish_backfill(backfill)
-        except (KeyboardInterrupt, GlosslineError) as error:
-            if (cursor or backfill) and not isinstance(error, Conflict):
-                how = f"add --cursor {cursor}" if cursor else f"run `glossline resume {backfill}`"
-                console.note(f"To go on without paying twice, {how}")
-            raise
-        _require_uncancelled(target, backfill)
+        records = _reopen_and_fill(target, body, estimate.records)
     show_reopened(records, as_json=as_json)
+
+
+def _reopen_and_fill(target: Target, body: dict[str, Any], expected_records: int) -> int:
+    """Run a reprocess, and count its records. If it is stopped, say how to go on."""
+    records, backfill, cursor = 0, "", body["cursor"]
+    try:
+        with target.only_own_work():
+            with console.progress("Reopening", expected_records) as advance:
+                for page in target.client.reprocess_records(body):
+                    if page.backfill and not backfill:
+                        backfill = page.backfill
+                        _mention_backfill(backfill)
+                    records += page.records
+                    cursor = page.cursor
+                    advance(records)
+            target.finish_backfill(backfill)
+    except (KeyboardInterrupt, GlosslineError) as error:
+        if (cursor or backfill) and not isinstance(error, Conflict):
+            how = f"add --cursor {cursor}" if cursor else f"run `glossline resume {backfill}`"
+            console.note(f"To go on without paying twice, {how}")
+        raise
+    _require_uncancelled(target, backfill)
+    return records
 
 
 def backfills(
@@ -110,8 +126,8 @@ def backfills(
     """Show the progress, cost and time left of imports and reprocesses."""
     with opened(where) as target:
         client = target.client
-        shown = [client.get_backfill(backfill)] if backfill else client.list_backfills()
-    show_backfills(shown, as_json=as_json)
+        views = [client.get_backfill(backfill)] if backfill else client.list_backfills()
+    show_backfills(views, as_json=as_json)
 
 
 def pause(backfill: BackfillId, where: Where, as_json: AsJson = False) -> None:
@@ -123,33 +139,33 @@ def pause(backfill: BackfillId, where: Where, as_json: AsJson = False) -> None:
 def resume(backfill: BackfillId, where: Where, as_json: AsJson = False) -> None:
     """Go on with a paused backfill. Locally, also with one that was stopped."""
     with opened(where) as target:
-        shown = target.client.resume_backfill(backfill)
+        view = target.client.resume_backfill(backfill)
         if target.local:
             target.mention_mock()
             target.finish_backfill(backfill)
-            shown = target.client.get_backfill(backfill)
-    show_backfills([shown], as_json=as_json)
+            view = target.client.get_backfill(backfill)
+    show_backfills([view], as_json=as_json)
 
 
 def cancel(backfill: BackfillId, where: Where, yes: Yes = False, as_json: AsJson = False) -> None:
     """Give up a backfill. Its unfilled cells are skipped, and current values stay."""
     with opened(where) as target:
-        shown = target.client.get_backfill(backfill)
-        question = f"Give up the work on {console.counted(shown.open, 'record')}?"
-        if shown.open and not confirmed(question, yes=yes):
+        view = target.client.get_backfill(backfill)
+        question = f"Give up the work on {console.counted(view.open, 'record')}?"
+        if view.open and not confirmed(question, yes=yes):
             return
-        shown = target.client.cancel_backfill(backfill)
-        if target.local and shown.open:
+        view = target.client.cancel_backfill(backfill)
+        if target.local and view.open:
             target.finish_backfill(backfill)
-            shown = target.client.get_backfill(backfill)
-    show_backfills([shown], as_json=as_json)
+            view = target.client.get_backfill(backfill)
+    show_backfills([view], as_json=as_json)
 
 
 def _require_uncancelled(target: Target, backfill: str) -> None:
-    """Local work that another command cancels would otherwise seem to have been done."""
+    """Raise if another command cancelled the local work, which would otherwise look finished."""
     if target.local and backfill and target.is_cancelled(backfill):
         raise Conflict("cancelled", f"backfill {backfill} is cancelled")
 
 
-def _mention(backfill: str) -> None:
+def _mention_backfill(backfill: str) -> None:
     console.note(f"This is backfill {backfill}. `glossline backfills` shows its progress.")

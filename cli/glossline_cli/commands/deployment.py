@@ -54,11 +54,11 @@ def deploy(
 ) -> None:
     """Build the stack, show what will change, deploy it with SAM, and run `doctor`."""
     from glossline_cli.deploying.build import build_stack
-    from glossline_cli.deploying.sam import Plan, SamDeployment
+    from glossline_cli.deploying.sam import DeployOptions, SamDeployment
     from glossline_cli.project.configuration import load_config
 
     settings = load_config(config)
-    sam = SamDeployment(Plan(stack, profile, region, env, parameter or (), yes))
+    sam = SamDeployment(DeployOptions(stack, profile, region, env, parameter or (), yes))
     console.note(f"Building Glossline {VERSION} for the stack {sam.stack} in {sam.region}.")
     if sam.version not in (None, VERSION):
         console.note(f"Warning: this replaces Glossline {sam.version}, which the stack runs now.")

@@ -22,13 +22,17 @@ def engines(config: ConfigPath = None, as_json: AsJson = False) -> None:
     from glossline.config.root import Config
     from glossline_cli.project.configuration import load_config
 
-    found = config or DEFAULT_CONFIG.exists()
-    settings = load_config(config or DEFAULT_CONFIG) if found else Config.model_construct(types={})
+    if config or DEFAULT_CONFIG.exists():
+        settings = load_config(config or DEFAULT_CONFIG)
+    else:
+        settings = Config.model_construct(types={})
     report = wiring.registry(settings, os.environ).report()
     if as_json:
         console.emit([{**asdict(engine), "configured": not engine.missing} for engine in report])
     else:
-        rows = ((e.name, e.default_model, e.missing or "configured") for e in report)
+        rows = (
+            (engine.name, engine.default_model, engine.missing or "configured") for engine in report
+        )
         console.table(("engine", "default model", "state"), rows)
 
 

@@ -54,8 +54,8 @@ def failures(
 
 
 def _show_failure(failure: "FailureView") -> None:
-    whose = f"{failure.type}/{failure.id}" if failure.id else failure.correlation_id
-    line = f"{whose}: {describe_failure(failure)}"
+    record = f"{failure.type}/{failure.id}" if failure.id else failure.correlation_id
+    line = f"{record}: {describe_failure(failure)}"
     console.show(f"{line} (retryable)" if failure.retryable else line)
     for finding in failure.findings:
         console.show(f"    {finding.code}: {finding.message}")
@@ -83,10 +83,11 @@ def retry(
         pages = list(target.client.retry_failures({**body, "language": language, "field": field}))
         target.finish_work()
     show_reopened(sum(page.records for page in pages), as_json=as_json)
-    left: Counter[tuple[str, str]] = Counter()
-    for each in (each for page in pages for each in page.not_retried):
-        left[each.code, each.remedy] += each.failures
-    for (code, remedy), count in left.items():
+    not_retried: Counter[tuple[str, str]] = Counter()
+    for page in pages:
+        for group in page.not_retried:
+            not_retried[group.code, group.remedy] += group.failures
+    for (code, remedy), count in not_retried.items():
         console.note(f"A retry cannot fix {console.counted(count, 'failure')} ({code}). {remedy}")
 
 
@@ -113,7 +114,8 @@ def reannounce(
     """Rebuild outbound events and failure rows from the table."""
     with opened(where) as target:
         pages = list(target.client.reannounce_records({"type": type_name, "id": record_id}))
-    records, events = sum(page.records for page in pages), sum(page.events for page in pages)
+    records = sum(page.records for page in pages)
+    events = sum(page.events for page in pages)
     sentence = f"Sent {events:,} events for {console.counted(records, 'record')}."
     console.result({"records": records, "events": events}, sentence, as_json=as_json)
 
@@ -168,8 +170,8 @@ def usage(
         )
         for row in report.rows
     )
-    whose = ("day", "type", "service", "task", "model")
-    console.table((*whose, "calls", "repairs", "in", "out", "cached", "cost"), rows)
+    account = ("day", "type", "service", "task", "model")
+    console.table((*account, "calls", "repairs", "in", "out", "cached", "cost"), rows)
     console.show(f"total: {console.dollars(report.cost_usd)}")
     show_totals(report)
     if estimated := sum(row.estimated_calls for row in report.rows):

@@ -30,7 +30,7 @@ RecordId = Annotated[str, typer.Argument(metavar="ID", help="The record's id.")]
 FieldName = Annotated[str, typer.Argument(help="A translated or an extracted field.")]
 Language = Annotated[str | None, typer.Option("--language", "-l", help="For a translated field.")]
 Editor = Annotated[str | None, typer.Option(help="Your name, beside your IAM identity.")]
-Seen = Annotated[
+SeenVersion = Annotated[
     int | None,
     typer.Option("--version", help="The version that you read. Default: the current one."),
 ]
@@ -59,7 +59,7 @@ def approve(
     language: Language = None,
     undo: Annotated[bool, typer.Option("--undo", help="Withdraw the approval.")] = False,
     editor: Editor = None,
-    version: Seen = None,
+    version: SeenVersion = None,
     as_json: AsJson = False,
 ) -> None:
     """Accept a value. Its doubts clear, and only a new source redoes it."""
@@ -85,14 +85,17 @@ def correct(
     language: Language = None,
     null: Annotated[bool, typer.Option("--null", help="The right value is no value.")] = False,
     editor: Editor = None,
-    version: Seen = None,
+    version: SeenVersion = None,
     as_json: AsJson = False,
 ) -> None:
     """Correct a cell. No model or caller replaces it until it is released."""
-    if (value is None) != null:
+    has_value = value is not None
+    if has_value == null:
         raise Invalid("usage", "give either a value or --null")
     with opened(where) as target:
-        typed = value if language or value is None else _typed(target, type_name, field, value)
+        typed: Any = value
+        if value is not None and not language:
+            typed = _value_for_field(target, type_name, field, value)
         record = target.client.correct(
             type_name, record_id, field, typed, language=language, version=version, editor=editor
         )
@@ -122,10 +125,11 @@ def history(
     with opened(where) as target:
         if purge:
             question = f"Forget the earlier values of {type_name}/{record_id} for good?"
-            if not sys.stdin.isatty() or confirmed(question, yes=yes):
-                cells = target.client.purge_history(type_name, record_id, field, language=language)
-                said = f"Purged the history of {console.counted(cells, 'cell')}."
-                console.result({"cells": cells}, said, as_json=as_json)
+            if sys.stdin.isatty() and not confirmed(question, yes=yes):
+                return
+            cells = target.client.purge_history(type_name, record_id, field, language=language)
+            sentence = f"Purged the history of {console.counted(cells, 'cell')}."
+            console.result({"cells": cells}, sentence, as_json=as_json)
             return
         if field is None:
             raise Invalid("usage", "name the FIELD whose history to show")
@@ -151,7 +155,7 @@ def history(
 
 
 def _with_its_work_finished(target: Target, record: "Corrected") -> "Corrected":
-    """A correction can reopen other cells, such as the rest of a failed row."""
+    """The record once a local stack has filled what the correction reopened, if anything."""
     if record.status != "pending" or not target.local:
         return record
     target.mention_mock()
@@ -172,7 +176,7 @@ def release(
         str | None,
         typer.Option(metavar="ID", help="Discard a set-aside correction that `get` lists."),
     ] = None,
-    version: Seen = None,
+    version: SeenVersion = None,
     as_json: AsJson = False,
 ) -> None:
     """Take a correction away, and give the cell back to the caller or the model."""
@@ -206,7 +210,7 @@ def delete(
             return
         with target.only_own_work():
             receipt = target.client.delete(type_name, record_id, any_service=True)
-            if receipt.version == 1:
+            if receipt.version == 1:  # The delete was the record's first write.
                 console.note("There was no such record; check the id.")
             show_record(receipt, as_json=as_json)
             # Other records may have copied a correction of this one, and are now redone.
@@ -235,7 +239,7 @@ def export(
     with opened(where) as target:
         types = target.read_options(Sheet()).types
         names = [type_name] if type_name else list(types)
-        records = (r.as_json() for r in _matching(target, names, filters))
+        records = (record.as_json() for record in _matching(target, names, filters))
         # Without the byte-order mark, Excel misreads everything outside ASCII.
         encoding = "utf-8" if chosen == "jsonl" else "utf-8-sig"
         with atomic_write(out, encoding) if out else nullcontext(sys.stdout) as stream:
@@ -248,7 +252,7 @@ def _matching(target: Target, type_names: list[str], filters: Filters) -> Iterat
 
 
 def _format_of(out: Path | None) -> Literal["jsonl", "csv", "tsv", "xlsx"]:
-    match out and out.suffix.lower():
+    match out.suffix.lower() if out else "":
         case ".csv":
             return "csv"
         case ".tsv" | ".tab":
@@ -260,12 +264,15 @@ def _format_of(out: Path | None) -> Literal["jsonl", "csv", "tsv", "xlsx"]:
     return "jsonl"
 
 
-def _typed(target: Target, type_name: str, field: str, text: str) -> Any:
+def _value_for_field(target: Target, type_name: str, field: str, text: str) -> Any:
+    """What was typed, as a value of the extracted field's type."""
     summary = target.client.get_config().types.get(type_name)
-    json_types = (summary.extracted if summary else {}).get(field, ["string"])
+    extracted = summary.extracted if summary else {}
+    json_types = extracted.get(field, ["string"])
     value = typed_value(text, json_types)
     is_number = json_types and set(json_types) <= {"integer", "number"}
-    # A script writes 1.234. No JSON writer spells 80 as `80.000`, so a person has typed that.
+    # A number spelled as JSON writes it, such as `1.234`, is taken as it is. Any other spelling,
+    # such as `80.000`, is a person's, and is read as a sheet's cell is.
     if not is_number or json.dumps(value) == text:
         return value
     from glossline_cli.files.cells import from_cell

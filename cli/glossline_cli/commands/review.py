@@ -154,7 +154,7 @@ def apply_review(
             console.show(f"{place}: warning: {' '.join(result.warnings)}")
     counts = Counter(result.outcome for result in results)
     summary = ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(counts.items()))
-    console.note(f"{summary}.{' Nothing was stored.' if dry_run else ''}")
+    console.note(f"{summary}. Nothing was stored." if dry_run else f"{summary}.")
     raise typer.Exit(bool(counts["refused"]))
 
 

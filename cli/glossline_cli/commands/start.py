@@ -51,19 +51,23 @@ def init(
     from glossline_cli.locales.discovery.project import found_catalogs
 
     go_there = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
-    if not records and folder.is_dir() and (catalogs := found_catalogs(folder)):
+    catalogs = found_catalogs(folder) if folder.is_dir() and not records else {}
+    if catalogs:
         written = [_write_catalogs(folder / DEFAULT_CONFIG, catalogs)]
         command = "translate --dry-run"
     else:
-        written, command = _write_starter(folder), "run records.jsonl --table"
+        written = _write_starter(folder)
+        command = "run records.jsonl --table"
     console.result({"written": written}, f"Wrote {', '.join(written)}", as_json=as_json)
     console.note(f"Next: {go_there}glossline {command}")
 
 
 def _write_catalogs(path: Path, catalogs: dict[str, Invalid | None]) -> str:
+    """Write a configuration that lists the catalogs. Each comes with its error, if unreadable."""
     entries = ""
     for name, error in catalogs.items():
-        entries += f"  {'# ' if error else ''}- path: {json.dumps(name, ensure_ascii=False)}\n"
+        comment_sign = "# " if error else ""
+        entries += f"  {comment_sign}- path: {json.dumps(name, ensure_ascii=False)}\n"
         if error:
             console.note(f"glossline: {error.message}")
     if all(catalogs.values()):
@@ -115,7 +119,8 @@ def run(
         try:
             with console.progress("Filling", total) as advance:
                 for record in work.records(chain(first, lines), advance):
-                    show_record(reply := reply_for(record), as_json=as_json)
+                    reply = reply_for(record)
+                    show_record(reply, as_json=as_json)
                     if as_json and isinstance(reply, RecordView):
                         for failure in reply.failures:
                             console.note(f"{record.key}: {describe_failure(failure)}")

@@ -17,6 +17,8 @@ _PACKAGE = Path(__file__).parent.parent
 _LAYER = "layers/common"
 _MACHINES = {Architecture.ARM64: "aarch64", Architecture.X86_64: "x86_64"}
 _HEADER = "# Written by `glossline build`"
+# The layer's `Metadata` block, with its indented settings, which would make `sam build` run make.
+_BUILD_METHOD = re.compile(r" +Metadata:\n +BuildMethod: makefile\n(?: {6}.+\n)*")
 
 
 def build_stack(out: Path, config: Config, architecture: Architecture) -> Path:
@@ -41,7 +43,7 @@ def build_stack(out: Path, config: Config, architecture: Architecture) -> Path:
 
 
 def _refuse_other_files(out: Path) -> None:
-    """A team's own SAM application has files of the same names."""
+    """Refuse to replace what no build wrote. A team's own SAM application has the same names."""
     template = out / TEMPLATE
     if template.is_file() and template.read_bytes().startswith(_HEADER.encode()):
         return
@@ -53,7 +55,7 @@ def _refuse_other_files(out: Path) -> None:
 def _built_template(architecture: Architecture) -> str:
     """The one template, marked so that a parent application's `sam build` leaves it as it is."""
     text = (_PACKAGE / TEMPLATE).read_text("utf-8")
-    text = re.sub(r" +Metadata:\n +BuildMethod: makefile\n(?: {6}.+\n)*", "", text)
+    text = _BUILD_METHOD.sub("", text)
     function = "    Type: AWS::Serverless::Function\n"
     text = text.replace(function, f"{function}    Metadata: {{SkipBuild: true}}\n")
     text = text.replace("Architectures: [arm64]", f"Architectures: [{architecture}]")

@@ -42,11 +42,19 @@ def build_layer(folder: Path, config: Config, machine: str) -> None:
 def _install_dependencies(target: Path, machine: str) -> None:
     locked = _uv("export", f"--project={_LOCKED}", "--frozen", "--only-group=layer", "--no-header")
     _uv(
-        *("pip", "install", "--require-hashes", "--only-binary=:all:", "--no-deps", "-r-"),
-        *(f"--target={target}", "--link-mode=copy", "--no-compile-bytecode"),
-        *(f"--python-version={RUNTIME}", f"--python-platform={machine}-manylinux_2_34"),
+        "pip",
+        "install",
+        "--require-hashes",
+        "--only-binary=:all:",
+        "--no-deps",
+        "-r-",  # The requirements come on standard input.
+        f"--target={target}",
+        "--link-mode=copy",
+        "--no-compile-bytecode",
+        f"--python-version={RUNTIME}",
+        f"--python-platform={machine}-manylinux_2_34",
         f"--python={sys.executable}",
-        given=locked,
+        stdin=locked,
     )
     # Scripts name this machine's interpreter, and installers' records hold those scripts' hashes.
     shutil.rmtree(target / "bin", ignore_errors=True)
@@ -55,24 +63,25 @@ def _install_dependencies(target: Path, machine: str) -> None:
 
 
 def _remove_unused(packages: Path) -> None:
-    """Tests, type stubs, parts of numpy, and the AWS services that Glossline never names."""
+    """Remove tests, type stubs, parts of numpy, and the AWS services that Glossline never names."""
     source = "".join(path.read_text("utf-8") for path in packages.glob("glossline/**/*.py"))
-    services = (path for path in packages.glob("botocore/data/*") if path.is_dir())
-    unnamed = [s for s in services if f'"{s.name}"' not in source and s.name not in _FOR_SIGNING_IN]
-    for folder in (*unnamed, *packages.glob("**/tests"), *map(packages.joinpath, _NUMPY_EXTRAS)):
+    unused = [*packages.glob("**/tests"), *map(packages.joinpath, _NUMPY_EXTRAS)]
+    for service in packages.glob("botocore/data/*"):
+        is_needed = f'"{service.name}"' in source or service.name in _FOR_SIGNING_IN
+        if service.is_dir() and not is_needed:
+            unused.append(service)
+    for folder in unused:
         shutil.rmtree(folder, ignore_errors=True)
     for stub in list(packages.glob("**/*.pyi")):
         stub.unlink()
 
 
 def _compile(folder: Path) -> None:
-    """Lambda mounts the layer read-only at /opt, so it would compile at every cold start."""
+    """Add bytecode. The layer is read-only in Lambda, which would compile at every cold start."""
+    print_path = "import sys; print(sys.executable)"
     try:
         # uv downloads this Python if the machine has none.
-        python = _uv(
-            *("run", "--no-project", f"--python={RUNTIME}"),
-            *("python", "-c", "import sys; print(sys.executable)"),
-        ).strip()
+        python = _uv("run", "--no-project", f"--python={RUNTIME}", "python", "-c", print_path)
     except Alert:
         console.note(
             f"No Python {RUNTIME} could be found or downloaded, so the layer has no bytecode. "
@@ -80,15 +89,16 @@ def _compile(folder: Path) -> None:
         )
         return
     # Packaging resets file times, which would make ordinary bytecode look stale.
-    command = [python, "-I", "-m", "compileall", "-qj0", "--invalidation-mode=unchecked-hash"]
-    if subprocess.run([*command, "-s", folder, "-p", "/opt", folder], check=False).returncode:
+    options = ["-qj0", "--invalidation-mode=unchecked-hash", "-s", str(folder), "-p", "/opt"]
+    command = [python.strip(), "-I", "-m", "compileall", *options, str(folder)]
+    if subprocess.run(command, check=False).returncode:
         raise Alert("build_failed", "the layer holds a file that does not compile")
 
 
-def _uv(*arguments: str, given: str = "") -> str:
+def _uv(*arguments: str, stdin: str = "") -> str:
     done = subprocess.run(
         [find_uv_bin(), "--quiet", *arguments],
-        input=given,
+        input=stdin,
         capture_output=True,
         encoding="utf-8",
         check=False,

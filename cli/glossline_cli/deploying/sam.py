@@ -1,5 +1,6 @@
 """Running `sam deploy` on a built stack."""
 
+import math
 import os
 import re
 import shlex
@@ -21,12 +22,13 @@ from glossline_cli.local.template import document
 _SAM_CONFIG = Path("samconfig.toml")
 # Queues are named after the stack, and SQS allows 80 characters.
 _STACK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]{0,59}")
-_CDK_MARKS = re.compile("BootstrapVersion|CDKMetadata|aws:cdk:path")
+_SIGNS_OF_CDK = re.compile("BootstrapVersion|CDKMetadata|aws:cdk:path")
 _NOT_CREATED = (None, "REVIEW_IN_PROGRESS")
+_RELEASE = re.compile(r"Glossline (\d\S*) fills")  # In the template's description.
 
 
 @dataclass(frozen=True)
-class Plan:
+class DeployOptions:
     """What the command line asks for. Its options outrank those of `samconfig.toml`."""
 
     stack: str | None
@@ -38,72 +40,87 @@ class Plan:
 
 
 class SamDeployment:
-    """Making one checks all that can be checked before the build, which takes a while."""
+    """One run of `sam deploy`. The constructor checks all that it can, before the slow build."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, options: DeployOptions) -> None:
         self._sam = _find_sam()
-        self._plan = plan
-        self._settings = _read_settings(plan.env) if plan.env else {}
-        self._overrides = _overrides(plan)
+        self._options = options
+        self._settings = _read_settings(options.env) if options.env else {}
+        self._overrides = _overrides(options)
         _check_saved_overrides(self._settings.get("parameter_overrides", ""))
-        self.stack: str = plan.stack or self._settings.get("stack_name") or DEFAULT_STACK
+        self.stack: str = options.stack or self._settings.get("stack_name") or DEFAULT_STACK
         if not _STACK_NAME.fullmatch(self.stack):
             rule = "up to 60 letters, digits and hyphens, and starts with a letter"
             raise Invalid("usage", f"{self.stack}: a stack's name has {rule}")
-        self.profile: str | None = plan.profile or self._settings.get("profile")
-        region = plan.region or self._settings.get("region") or os.getenv("AWS_REGION")
+        self.profile: str | None = options.profile or self._settings.get("profile")
+        region = options.region or self._settings.get("region") or os.getenv("AWS_REGION")
         try:
             session = boto3.Session(profile_name=self.profile, region_name=region)
             self._cloudformation = session.client("cloudformation")
         except BotoCoreError as error:
             raise Alert("no_account", f"{error} Use --profile and --region.") from None
         self.region = session.region_name
-        described = self._described()
-        template = ""
-        if described.get("StackStatus") not in _NOT_CREATED:
-            template = str(self._ask("get_template"))
-            self._check_updatable(described, template)
-        release = re.search(r"Glossline (\d\S*) fills", template)
-        self.version = release[1] if release else None
+        self.version = self._check_existing_stack()
         """The release that the stack runs now, if it says."""
 
     def run(self, template: Path) -> bool:
         """Show the changes, ask, and apply them. Returns whether the stack is now deployed."""
         # Only --env lets SAM read this folder's settings, which may be another application's.
-        settings = _SAM_CONFIG.resolve() if self._plan.env else template.with_name(_SAM_CONFIG.name)
-        if not self._plan.env:
-            settings.write_text("version = 0.1\n", "utf-8")
-        asks = not self._plan.yes and self._settings.get("confirm_changeset", True)
-        command = [
-            *(self._sam, "deploy", f"--template-file={template}", f"--config-file={settings}"),
-            *(f"--config-env={self._plan.env or 'default'}", f"--stack-name={self.stack}"),
-            *(f"--region={self.region}", "--no-fail-on-empty-changeset"),
-            "--confirm-changeset" if asks else "--no-confirm-changeset",
-            *([f"--profile={self.profile}"] if self.profile else []),
-            *([] if "s3_bucket" in self._settings else ["--resolve-s3"]),
-            *("--capabilities", "CAPABILITY_IAM"),
-            *(["--parameter-overrides", *self._overrides] if self._overrides else []),
-        ]
+        if self._options.env:
+            config_file = _SAM_CONFIG.resolve()
+        else:
+            config_file = template.with_name(_SAM_CONFIG.name)
+            config_file.write_text("version = 0.1\n", "utf-8")
+        command = self._command(template, config_file)
         # SAM also exits with 0 when the answer is no. A new stack then stays in review.
         failed = subprocess.run(command, check=False).returncode
-        return not failed and self._described().get("StackStatus") not in _NOT_CREATED
+        return not failed and self._describe_stack().get("StackStatus") not in _NOT_CREATED
 
-    def _check_updatable(self, described: dict[str, Any], template: str) -> None:
+    def _command(self, template: Path, config_file: Path) -> list[str]:
+        asks = not self._options.yes and self._settings.get("confirm_changeset", True)
+        command = [
+            self._sam,
+            "deploy",
+            f"--template-file={template}",
+            f"--config-file={config_file}",
+            f"--config-env={self._options.env or 'default'}",
+            f"--stack-name={self.stack}",
+            f"--region={self.region}",
+            "--no-fail-on-empty-changeset",
+            "--confirm-changeset" if asks else "--no-confirm-changeset",
+        ]
+        if self.profile:
+            command.append(f"--profile={self.profile}")
+        if "s3_bucket" not in self._settings:
+            command.append("--resolve-s3")
+        command += ["--capabilities", "CAPABILITY_IAM"]
+        if self._overrides:
+            command += ["--parameter-overrides", *self._overrides]
+        return command
+
+    def _check_existing_stack(self) -> str | None:
+        """Refuse a stack of this name that must not be updated. Returns the release it runs."""
+        description = self._describe_stack()
+        if description.get("StackStatus") in _NOT_CREATED:
+            return None
+        template = str(self._ask("get_template"))
         # CDK's CfnInclude puts Glossline's resources in one stack with the application's own.
-        is_included = "ParentId" in described or _CDK_MARKS.search(template)
+        is_included = "ParentId" in description or _SIGNS_OF_CDK.search(template)
         if is_included or "CallModelsPolicy" not in template:
             # CloudFormation would delete all that the stack holds now.
             raise Invalid("not_ours", f"{self.stack} is another application's stack: use --stack")
-        if described["StackStatus"] == "ROLLBACK_COMPLETE":
+        if description["StackStatus"] == "ROLLBACK_COMPLETE":
             raise Alert(
                 "rolled_back",
                 f"the first deployment of {self.stack} failed, and CloudFormation cannot update "
                 f"what is left. Run `sam delete --stack-name {self.stack}`, and deploy again",
             )
+        release = _RELEASE.search(template)
+        return release[1] if release else None
 
-    def _described(self) -> dict[str, Any]:
-        found = self._ask("describe_stacks")
-        return found["Stacks"][0] if found else {}
+    def _describe_stack(self) -> dict[str, Any]:
+        reply = self._ask("describe_stacks")
+        return reply["Stacks"][0] if reply else {}
 
     def _ask(self, operation: str) -> Any:
         """CloudFormation's reply about the stack, or None if there is no such stack."""
@@ -116,8 +133,8 @@ class SamDeployment:
 
 
 def _find_sam() -> str:
-    if found := shutil.which("sam"):
-        return found
+    if path := shutil.which("sam"):
+        return path
     raise Alert(
         "no_sam",
         "deploying needs the AWS SAM CLI, and `sam` is not on the PATH. Install it with "
@@ -132,30 +149,36 @@ def _read_settings(env: str) -> dict[str, Any]:
         raise BadConfig(str(_SAM_CONFIG), str(error)) from None
     if not isinstance(tables.get(env), dict):
         raise BadConfig(str(_SAM_CONFIG), f"has no [{env}.deploy.parameters]")
-    shared, own = (tables[env].get(name, {}).get("parameters", {}) for name in ("global", "deploy"))
-    return {**shared, **own}
+    for_all_commands = tables[env].get("global", {}).get("parameters", {})
+    for_deploy = tables[env].get("deploy", {}).get("parameters", {})
+    return {**for_all_commands, **for_deploy}
 
 
-def _overrides(plan: Plan) -> list[str]:
-    if plan.env and plan.parameters:
+def _overrides(options: DeployOptions) -> list[str]:
+    if options.env and options.parameters:
         raise Invalid("usage", f"with --env, set parameter_overrides in {_SAM_CONFIG}")
-    return ['{}="{}"'.format(*_checked("--parameter", each)) for each in plan.parameters]
+    checked = (_checked("--parameter", assignment) for assignment in options.parameters)
+    return [f'{name}="{value}"' for name, value in checked]
 
 
 def _check_saved_overrides(saved: str | list[str]) -> None:
     where = f"{_SAM_CONFIG}: parameter_overrides:"
     try:
-        given = shlex.split(saved if isinstance(saved, str) else " ".join(map(str, saved)))
+        assignments = shlex.split(saved if isinstance(saved, str) else " ".join(map(str, saved)))
     except ValueError as error:
         raise Invalid("usage", f"{where} {error}") from None
-    for each in given:
+    for assignment in assignments:
         # SAM has other forms too: `file://…`, and `ParameterKey=NAME,ParameterValue=VALUE`.
-        if re.match(r"\w+=", each):
-            _checked(where, re.sub(r"^ParameterKey=(\w+),ParameterValue=", r"\1=", each))
+        if re.match(r"\w+=", assignment):
+            short_form = re.sub(r"^ParameterKey=(\w+),ParameterValue=", r"\1=", assignment)
+            _checked(where, short_form)
 
 
 def _checked(where: str, assignment: str) -> tuple[str, str]:
-    """SAM ignores a name that it does not know, so a misspelt key would encrypt nothing."""
+    """The name and value in `NAME=VALUE`, if the template accepts them.
+
+    SAM ignores a name that it does not know: a misspelt encryption key would go unnoticed.
+    """
     name, equals, value = assignment.partition("=")
     known = document()["Parameters"]
     if name not in known or not equals:
@@ -166,14 +189,15 @@ def _checked(where: str, assignment: str) -> tuple[str, str]:
 
 
 def _broken_rule(parameter: dict[str, Any], value: str) -> str | None:
-    """CloudFormation checks the same, but only after the build and the upload."""
-    allowed = [str(each) for each in parameter.get("AllowedValues", ())]
+    """The rule that the value breaks, which CloudFormation would tell only after the upload."""
+    allowed = [str(choice) for choice in parameter.get("AllowedValues", ())]
     if allowed and value not in allowed:
         return f"be one of {', '.join(allowed)}"
-    if not re.fullmatch(pattern := parameter.get("AllowedPattern", ".*"), value):
+    pattern = parameter.get("AllowedPattern", ".*")
+    if not re.fullmatch(pattern, value):
         return f"match {pattern}"
     if "MinValue" in parameter:
         least, most = parameter["MinValue"], parameter.get("MaxValue")
-        if not (value.isdecimal() and least <= int(value) <= (most or int(value))):
+        if not value.isdecimal() or not least <= int(value) <= (most or math.inf):
             return f"be a whole number from {least}" + (f" to {most}" if most else "")
     return None

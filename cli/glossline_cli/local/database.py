@@ -26,8 +26,8 @@ _SETTINGS = (
 class StateFailure(BaseException):
     """The state cannot be used: the disk is full, or the file is damaged.
 
-    Use cases catch every Exception to try again later, which here would pay for answers that
-    cannot be stored. So this passes them by, as Ctrl-C does.
+    Like Ctrl-C, it is not an Exception. Use cases catch those and try again later, which here
+    would pay for answers that cannot be stored.
     """
 
 
@@ -46,7 +46,7 @@ def _failure(error: sqlite3.Error) -> StateFailure:
 
 
 def _state_file(folder: Path) -> Path:
-    """SQLite takes an empty file for a new database. Ours is never empty, so that is damage."""
+    """The folder's file, created if missing. An empty one is damaged: SQLite would start anew."""
     file = folder / FILE_NAME
     if not file.exists():
         _create(file)
@@ -56,9 +56,9 @@ def _state_file(folder: Path) -> Path:
 
 
 def _create(file: Path) -> None:
-    """The file gets its name once it has its header. Commands that start together take turns."""
-    turn, draft = file.with_suffix(".turn"), file.with_suffix(".new")
-    with closing(sqlite3.connect(turn, timeout=_BUSY_SECONDS, isolation_level=None)) as lock:
+    """Create the file under another name, then rename it. Commands take turns through a lock."""
+    lock_file, draft = file.with_suffix(".turn"), file.with_suffix(".new")
+    with closing(sqlite3.connect(lock_file, timeout=_BUSY_SECONDS, isolation_level=None)) as lock:
         lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         if not file.exists():
             with closing(sqlite3.connect(draft)) as connection:
@@ -66,11 +66,11 @@ def _create(file: Path) -> None:
             draft.replace(file)
     # Another command may have removed it, or on Windows still have it open.
     with suppress(OSError):
-        turn.unlink()
+        lock_file.unlink()
 
 
 class Database:
-    """With no folder, it lives in memory. Outside a transaction, each statement is committed."""
+    """The folder's database, or one in memory. Outside a transaction, each statement commits."""
 
     def __init__(self, folder: Path | None) -> None:
         self._lock = threading.RLock()
@@ -115,7 +115,8 @@ class Database:
 
     def run_many(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
         """Run a statement once for each row of parameters, in one transaction."""
-        if rows := list(rows):
+        rows = list(rows)
+        if rows:
             with self.transaction():
                 self.write(statement, *rows)
 
@@ -160,7 +161,7 @@ class Database:
             self._connection.close()
 
     def _use_write_ahead_log(self) -> None:
-        """Then readers and a writer do not wait for each other."""
+        """Switch to the journal mode in which readers and a writer do not wait for each other."""
         give_up_at = time.monotonic() + _BUSY_SECONDS
         while True:
             try:

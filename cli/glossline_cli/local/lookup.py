@@ -10,7 +10,8 @@ from glossline.text.search import searchable
 from glossline.text.values import to_json
 from glossline_cli.local.database import Database
 
-# `marks` counts cells, as in {"de:approved":2}. `words` comes last, since it may be long.
+# `marks` counts a record's cells by language and review state, as in {"de:approved":2}.
+# `words` comes last, since it may be long.
 TABLE = """CREATE TABLE lookup (
     type TEXT, id TEXT, status TEXT NOT NULL, marks TEXT NOT NULL, words TEXT NOT NULL,
     PRIMARY KEY (type, id))"""
@@ -26,23 +27,27 @@ class SqliteLookup:
         if not record.exists:
             self._database.run("DELETE FROM lookup WHERE type = ? AND id = ?", *record.key)
             return
-        marks = to_json({f"{group}:{mark}": n for (group, mark), n in tally(record).items()})
-        values = [v.data for c in record.cells.values() for v in (c.held, c.task and c.caller) if v]
-        row = (*record.key, record.status, marks, searchable([record.key.id, *values]))
+        counts = {f"{group}:{state}": count for (group, state), count in tally(record).items()}
+        texts = [record.key.id]
+        for cell in record.cells.values():
+            if cell.held:
+                texts.append(cell.held.data)
+            if cell.task and cell.caller:
+                texts.append(cell.caller.data)
+        row = (*record.key, record.status, to_json(counts), searchable(texts))
         self._database.run("REPLACE INTO lookup VALUES (?, ?, ?, ?, ?)", *row)
 
     def keys(self, type_name: str, clues: Clues, after: str | None, limit: int) -> list[Key]:
-        group = ":" if clues.group is None else f'"{clues.group}:'
-        marks = [f'{group}{mark}"' for mark in clues.marks] or [group] * (clues.group is not None)
-        tests = [
-            ("id > ?", after or ""),
-            *[("status = ?", clues.status)] * bool(clues.status),
-            *(("instr(marks, ?)", mark) for mark in marks),
-            *(("instr(words, ?)", word) for word in clues.words[:_MOST_WORDS]),
-        ]
-        where = " AND ".join(test for test, _ in tests)
-        query = f"SELECT id FROM lookup WHERE type = ? AND {where} ORDER BY id LIMIT ?"
-        rows = self._database.run(query, type_name, *(value for _, value in tests), limit)
+        # Each condition has one parameter.
+        conditions = [("type = ?", type_name), ("id > ?", after or "")]
+        if clues.status:
+            conditions.append(("status = ?", clues.status))
+        conditions += [("instr(marks, ?)", part) for part in _parts_of_marks(clues)]
+        conditions += [("instr(words, ?)", word) for word in clues.words[:_MOST_WORDS]]
+        where = " AND ".join(condition for condition, _ in conditions)
+        parameters = [parameter for _, parameter in conditions]
+        query = f"SELECT id FROM lookup WHERE {where} ORDER BY id LIMIT ?"
+        rows = self._database.run(query, *parameters, limit)
         return [Key(type_name, record_id) for (record_id,) in rows]
 
     def tally(self, type_name: str) -> tuple[int, Tally]:
@@ -51,6 +56,15 @@ class SqliteLookup:
         total: Tally = Counter()
         for marks, records in rows:
             for name, cells in json.loads(marks).items():
-                group, _, mark = name.partition(":")
-                total[group, mark] += cells * records
+                group, _, state = name.partition(":")
+                total[group, state] += cells * records
         return sum(records for _, records in rows), total
+
+
+def _parts_of_marks(clues: Clues) -> list[str]:
+    """What the JSON in `marks` must contain: `"de:approved"`, or `:approved"` for any language."""
+    if clues.group is None:
+        return [f':{state}"' for state in clues.marks]
+    if not clues.marks:
+        return [f'"{clues.group}:']
+    return [f'"{clues.group}:{state}"' for state in clues.marks]

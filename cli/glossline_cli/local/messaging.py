@@ -64,6 +64,7 @@ class LocalQueues:
         self._now = now
         self._redrive = redrive or {}
         self._messages: dict[str, dict[int, _Message]] = defaultdict(dict)
+        # For each queue, a heap of (visible at, message number). Outdated entries are skipped.
         self._schedules: dict[str, list[tuple[float, int]]] = defaultdict(list)
         self._numbers = count()
         self._lock = threading.RLock()
@@ -110,9 +111,9 @@ class LocalQueues:
         with self._lock:
             schedule, messages = self._schedules[queue], self._messages[queue]
             while schedule:
-                at, number = schedule[0]
-                if number in messages and messages[number].visible_at == at:
-                    return at
+                visible_at, number = schedule[0]
+                if number in messages and messages[number].visible_at == visible_at:
+                    return visible_at
                 heapq.heappop(schedule)
         return math.inf
 
@@ -122,8 +123,9 @@ class LocalQueues:
             self._hide(queue, number, 0)
 
     def _hide(self, queue: str, number: int, seconds: float) -> None:
-        at = self._messages[queue][number].visible_at = self._now() + seconds
-        heapq.heappush(self._schedules[queue], (at, number))
+        visible_at = self._now() + seconds
+        self._messages[queue][number].visible_at = visible_at
+        heapq.heappush(self._schedules[queue], (visible_at, number))
 
 
 class NoInbox:

@@ -42,7 +42,8 @@ def _items(database: Database, table: str) -> Iterator[Item]:
 def _record(database: Database, item: Item) -> Record:
     def large_value(name: str) -> Any:
         query = "SELECT content FROM items WHERE place = 's3' AND key = ?"
-        if (content := database.value(query, f"{_VALUES_BUCKET}/{name}")) is None:
+        content = database.value(query, f"{_VALUES_BUCKET}/{name}")
+        if content is None:
             raise _ValueMissing
         return json.loads(content)
 
@@ -50,7 +51,7 @@ def _record(database: Database, item: Item) -> Record:
 
 
 def _move_change(database: Database, change: dict[str, Item]) -> None:
-    """A large value is missing only if a delete removed it, and then its text is of no use."""
+    """Move an unannounced change. An image whose large value a delete has removed is dropped."""
     if "quiet" in change["NewImage"]:
         return
     try:
@@ -67,13 +68,14 @@ def _move_change(database: Database, change: dict[str, Item]) -> None:
 def _move_tables(database: Database) -> None:
     for row in map(from_item, _items(database, "failures")):
         key = [row["type"], row["id"]] if "id" in row else None
-        keys = ("record", "cause", "type", "id", "expires_at")
-        columns = {name: value for name, value in row.items() if name not in keys}
+        table_keys = ("record", "cause", "type", "id", "expires_at")
+        columns = {name: value for name, value in row.items() if name not in table_keys}
         SqliteFailures(database).write([failure_row(key, **columns)])
     for row in map(from_item, _items(database, "memory")):
         entry = Remembered(row["text"], row.get("model"), row["at"], Key.parse(row["origin"]))
         SqliteMemory(database).remember({row["entry"]: entry})
     for row in map(from_item, _items(database, "usage")):
-        account, token = Account(*json.loads(row.pop("account"))), row.pop("last_token")
+        account = Account(*json.loads(row.pop("account")))
+        token = row.pop("last_token")
         del row["shard"]
         SqliteLedger(database).add(account, row, token)

@@ -24,23 +24,25 @@ class Presence:
     @contextmanager
     def shown(self) -> Iterator[None]:
         """Tell other commands, for as long as the block runs, that this one is working."""
-        with ExitStack() as held:
+        with ExitStack() as on_exit:
             if self._folder:
                 path = self._folder / f"{self.name}{_SUFFIX}"
-                held.callback(path.unlink, missing_ok=True)
+                on_exit.callback(path.unlink, missing_ok=True)
                 # Between making the file and locking it, `others` would take it for a dead one's.
                 with self._database.transaction():
                     try:
-                        held.enter_context(closing(_lock(path)))
+                        on_exit.enter_context(closing(_lock(path)))
                     except sqlite3.Error as error:
                         raise StateFailure(error) from None
             yield
 
     def others(self) -> tuple[str, ...]:
         """The names of the other working commands. The files of dead ones are removed."""
+        if not self._folder:
+            return ()
         alive = []
         with self._database.transaction():
-            for path in self._folder.glob(f"*{_SUFFIX}") if self._folder else ():
+            for path in self._folder.glob(f"*{_SUFFIX}"):
                 try:
                     _lock(path).close()
                     path.unlink(missing_ok=True)
@@ -50,7 +52,7 @@ class Presence:
 
 
 def _lock(path: Path) -> sqlite3.Connection:
-    """SQLite's file locks work on every system, and also between the threads of one process."""
+    """Lock a file, or raise if it is locked. SQLite's locks work on every system and thread."""
     connection = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
     try:
         connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")

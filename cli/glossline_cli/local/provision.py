@@ -19,13 +19,15 @@ def create_tables(template: Template, client: Any) -> None:
 
 def create_buckets(template: Template, client: Any) -> None:
     for logical_id, properties in template.resources("AWS::S3::Bucket"):
-        client.create_bucket(Bucket=(name := template.name(logical_id)))
+        name = template.name(logical_id)
+        client.create_bucket(Bucket=name)
         if versioning := properties.get("VersioningConfiguration"):
             client.put_bucket_versioning(Bucket=name, VersioningConfiguration=versioning)
 
 
 def create_queues(template: Template, client: Any) -> None:
     queues = [properties for _, properties in template.resources("AWS::SQS::Queue")]
+    # A dead-letter queue must exist before the queue that names it.
     for queue in sorted(queues, key=lambda queue: "RedrivePolicy" in queue):
         name = queue.pop("QueueName")
         attributes = {key: json.dumps(value) for key, value in queue.items()}

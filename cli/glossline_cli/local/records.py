@@ -51,13 +51,15 @@ class SqliteRecords:
 
     def put(self, old: Record, new: Record) -> Record | None:
         row = to_row(new, quiet=is_quiet(old, new))
-        statement, read = (_UPDATE, old.revision) if old.version else (INSERT, ())
+        statement = _UPDATE if old.version else INSERT
+        parameters = (*row, *old.revision) if old.version else row
         with self._database.transaction():
-            if not self._database.write(statement, (*row, *read)):
+            if not self._database.write(statement, parameters):
                 return None
             if new.cells != old.cells or new.exists != old.exists:
                 self.lookup.note(new)
-        self._cache.add(row[-1], new)
+        *_, body = row
+        self._cache.add(body, new)
         self._on_write(old, new)
         return new
 
@@ -82,9 +84,8 @@ class SqliteRecords:
         query = """SELECT type, id, due_tasks, open_since,
                 json_extract(body, '$.service'), json_extract(body, '$.backfill')
             FROM records WHERE lane = ? AND due_at BETWEEN ? AND ? ORDER BY due_at"""
-        for name, record_id, tasks, since, service, backfill in self._database.run(
-            query, lane, start, now
-        ):
+        rows = self._database.run(query, lane, start, now)
+        for name, record_id, tasks, since, service, backfill in rows:
             times = {Task(task): at for task, at in json.loads(tasks).items() if task != "cells"}
             yield Due(Key(name, record_id), times, since, Payer(name, service, lane, backfill))
 
@@ -131,7 +132,8 @@ class SqliteRecords:
         self._database.run("DELETE FROM changes WHERE position <= ?", through)
 
     def _decode(self, body: str) -> Record:
-        if not (record := self._cache.records.get(body)):
+        record = self._cache.records.get(body)
+        if not record:
             try:
                 record = from_stored(json.loads(body))
             except NewerFormat:
@@ -163,6 +165,7 @@ def to_body(record: Record) -> str:
 
 
 def to_row(record: Record, *, quiet: bool) -> tuple[Any, ...]:
+    """The columns of `records`. `due_tasks` has each task's time, and open counts as `cells`."""
     due = record.due()
     return (
         *record.key,

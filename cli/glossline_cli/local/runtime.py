@@ -40,7 +40,10 @@ class LocalRuntime(SystemRuntime):
         items: Sequence[T],
         on_interrupt: Callable[[], None] | None = None,
     ) -> list[R]:
-        """Only model calls gain from threads. Writes to SQLite are quickest in one commit."""
+        """Run model calls on threads, and other work in turn, in one commit.
+
+        Model calls are the work that comes with an `on_interrupt`.
+        """
         if self.threads and on_interrupt:
             return super().map(function, items, on_interrupt)
         with self.database.transaction() if len(items) > 1 else nullcontext():

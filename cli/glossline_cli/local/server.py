@@ -30,6 +30,8 @@ _SETTINGS = {
 
 
 def dummy_session() -> boto3.Session:
+    """A session with dummy keys, which ignores the user's AWS settings."""
+    # Each is botocore's (key in the config file, environment variable, default, converter).
     settings = {name: (None, None, value, None) for name, value in _SETTINGS.items()}
     core = botocore.session.Session(session_vars=settings)
     return boto3.Session("local", "local", region_name=REGION, botocore_session=core)
@@ -43,13 +45,14 @@ def emulate(endpoint: str, function_endpoint: str | None) -> dict[str, str]:
         try:
             create(template, session.client(service, endpoint_url=endpoint, config=_DIRECT))  # type: ignore[call-overload]
         except (BotoCoreError, ClientError, ResponseParserError) as error:
-            if not (isinstance(error, ClientError) and error.response["Error"]["Code"] in _EXISTS):
-                remedy = (
-                    "Install it with `pip install 'moto[server]'`, "
-                    f"and start it with `moto_server -H 127.0.0.1 -p {port}`."
-                )
-                cause = f"{endpoint} does not answer as a moto server ({type(error).__name__})"
-                raise Alert("no_emulator", f"{cause}. {remedy}") from None
+            if isinstance(error, ClientError) and error.response["Error"]["Code"] in _EXISTS:
+                continue
+            raise Alert(
+                "no_emulator",
+                f"{endpoint} does not answer as a moto server ({type(error).__name__}). "
+                "Install it with `pip install 'moto[server]'`, "
+                f"and start it with `moto_server -H 127.0.0.1 -p {port}`.",
+            ) from None
     return {
         **template.environment(),
         "GLOSSLINE_ENGINE": "mock",
@@ -58,6 +61,7 @@ def emulate(endpoint: str, function_endpoint: str | None) -> dict[str, str]:
 
 
 def loopback_port(endpoint: str) -> int:
+    """The endpoint's port. Raises Invalid unless it is plain HTTP on this machine."""
     try:
         parts = urlsplit(endpoint)
         local = parts.hostname == "localhost" or ip_address(parts.hostname or "").is_loopback

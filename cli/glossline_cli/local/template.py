@@ -11,7 +11,7 @@ import yaml
 ACCOUNT = "123456789012"
 REGION = "us-east-1"
 STACK = "glossline"
-_NAMES = {"AWS::SQS::Queue": "QueueName", "AWS::Events::EventBus": "Name"}
+_NAME_PROPERTIES = {"AWS::SQS::Queue": "QueueName", "AWS::Events::EventBus": "Name"}
 _ARNS = {
     "AWS::DynamoDB::Table": f"arn:aws:dynamodb:{REGION}:{ACCOUNT}:table/{{}}",
     "AWS::Events::EventBus": f"arn:aws:events:{REGION}:{ACCOUNT}:event-bus/{{}}",
@@ -20,23 +20,23 @@ _ARNS = {
 }
 
 
-class _Loader(yaml.CSafeLoader):
+class _TemplateLoader(yaml.CSafeLoader):
     """Reads `!Ref x` as `{"Ref": "x"}`."""
 
 
-def _intrinsic(loader: _Loader, tag: str, node: yaml.Node) -> dict[str, Any]:
+def _intrinsic(loader: _TemplateLoader, tag: str, node: yaml.Node) -> dict[str, Any]:
     if isinstance(node, yaml.SequenceNode):
         return {f"Fn::{tag}": loader.construct_sequence(node, deep=True)}
     return {tag if tag == "Ref" else f"Fn::{tag}": node.value}
 
 
-_Loader.add_multi_constructor("!", _intrinsic)
+_TemplateLoader.add_multi_constructor("!", _intrinsic)
 
 
 @cache
 def document() -> dict[str, Any]:
     text = (Path(__file__).parent.parent / "template.yaml").read_text("utf-8")
-    return dict(yaml.load(text, _Loader))
+    return dict(yaml.load(text, _TemplateLoader))
 
 
 class Template:
@@ -66,7 +66,8 @@ class Template:
 
     def name(self, logical_id: str) -> str:
         resource = self._resources[logical_id]
-        given = resource.get("Properties", {}).get(_NAMES.get(resource["Type"]))
+        name_property = _NAME_PROPERTIES.get(resource["Type"])
+        given = resource.get("Properties", {}).get(name_property)
         return str(self.resolve(given)) if given else f"{STACK}-{logical_id}".lower()
 
     def resolve(self, node: Any) -> Any:
@@ -100,9 +101,13 @@ class Template:
         return condition is None or bool(self.resolve(document()["Conditions"][condition]))
 
     def _substitute(self, text: str, names: Mapping[str, Any]) -> str:
-        return re.sub(r"\$\{(.+?)\}", lambda m: str(names.get(m[1]) or self._reference(m[1])), text)
+        def value_of(variable: re.Match[str]) -> str:
+            return str(names.get(variable[1]) or self._reference(variable[1]))
+
+        return re.sub(r"\$\{(.+?)\}", value_of, text)
 
     def _reference(self, reference: str) -> Any:
+        """The value of a parameter, of a resource (`Bus`) or of its attribute (`Bus.Arn`)."""
         if reference in self._values:
             return self._values[reference]
         logical_id, _, attribute = reference.partition(".")

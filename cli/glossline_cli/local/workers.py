@@ -32,7 +32,7 @@ _IDLE_SECONDS = 0.25
 _SECONDS_BETWEEN_NOTICES = 60
 _QUEUES = {work_queue(task, lane): task for lane in Lane for task in Task}
 
-OpenWork = Mapping[tuple[Key, Task], Work]
+WorkByTask = Mapping[tuple[Key, Task], Work]
 
 
 class Workers:
@@ -69,11 +69,14 @@ class Workers:
                 self._work(open_work)
                 open_work = self._open_work(keys)
 
-    def _open_work(self, keys: Iterable[Key]) -> OpenWork:
+    def _open_work(self, keys: Iterable[Key]) -> WorkByTask:
+        """The work that can be done on these records. One that has none is no longer awaited."""
         open_work = {}
-        for record in self._services.records.get_many([k for k in keys if k in self._awaited]):
+        awaited = [key for key in keys if key in self._awaited]
+        for record in self._services.records.get_many(awaited):
             tasks = record.due()
-            if tasks and (hold := must_wait(self._services, record.payer)):
+            hold = must_wait(self._services, record.payer) if tasks else None
+            if hold:
                 self._on_held(hold)
                 tasks = {}
             if not tasks:
@@ -81,53 +84,64 @@ class Workers:
             open_work.update({(record.key, task): record.work[task] for task in tasks})
         return open_work
 
-    def _restart(self, open_work: OpenWork, *, forget_setbacks: bool) -> bool:
+    def _restart(self, open_work: WorkByTask, *, forget_setbacks: bool) -> bool:
         """Free the leases of commands that have ended. An earlier run's backoff may end too.
 
         Returns whether any work had a lease or a backoff.
         """
-        hindered = {
-            place: work
-            for place, work in open_work.items()
-            if work.lease or (forget_setbacks and (work.setback or work.not_before))
-        }
-        alive = self._presence.others() if hindered else ()
+        hindered = {}
+        for (key, task), work in open_work.items():
+            has_backoff = work.setback or work.not_before
+            if work.lease or (forget_setbacks and has_backoff):
+                hindered[key, task] = work
+        running_commands = self._presence.others() if hindered else ()
         for (key, task), work in hindered.items():
-            if not (work.lease and work.lease.token.startswith(alive)):
+            # A lease's token starts with the name of the command that took it.
+            if not (work.lease and work.lease.token.startswith(running_commands)):
                 change(self._services, key, partial(_restarted, task, work))
         return bool(hindered)
 
-    def _work(self, open_work: OpenWork) -> None:
+    def _work(self, open_work: WorkByTask) -> None:
         """Deliver one batch from each queue that has one, or else wait a moment."""
         services = self._services
-        idle = {t for t in Task if not any(self._queues.depth(work_queue(t, n)) for n in Lane)}
-        unasked = [(key, task) for key, task in open_work if task in idle]
-        send_requests(services, [request(services.records.get(k), task) for k, task in unasked])
+        idle = {task for task in Task if not self._has_messages(task)}
+        requests = [
+            request(services.records.get(key), task) for key, task in open_work if task in idle
+        ]
+        send_requests(services, requests)
         delivered = [self._deliver(queue, task) for queue, task in _QUEUES.items()]
         if not any(delivered):
             soonest = min(map(self._queues.next_visible, _QUEUES)) - services.runtime.now()
             services.runtime.sleep(max(0, min(soonest, _IDLE_SECONDS)))
 
+    def _has_messages(self, task: Task) -> bool:
+        return any(self._queues.depth(work_queue(task, lane)) for lane in Lane)
+
     def _deliver(self, queue: str, task: Task) -> bool:
-        if not (batch := self._queues.receive(queue, BATCH_SIZES[task])):
+        """Give a worker one batch from the queue. Returns whether there was one."""
+        batch = self._queues.receive(queue, BATCH_SIZES[task])
+        if not batch:
             return False
         deadline = Deadline.after(WORKER_SECONDS, self._services.runtime)
-        again = work_on(self._services, _planner(self._services, task), deadline, batch)
-        self._queues.delay(queue, again)
-        self._queues.delete(queue, [delivery for delivery in batch if delivery not in again])
+        delays = work_on(self._services, _planner(self._services, task), deadline, batch)
+        self._queues.delay(queue, delays)
+        self._queues.delete(queue, [delivery for delivery in batch if delivery not in delays])
         self._after_batch()
         return True
 
-    def _raise_if_stuck(self, open_work: OpenWork) -> None:
+    def _raise_if_stuck(self, open_work: WorkByTask) -> None:
         setbacks = [work.setback for work in open_work.values() if work.setback]
         alerts = [setback for setback in setbacks if setback.kind == "alert"]
         # What can still be done, such as another type with another model, is done first.
         if len(alerts) == len(open_work):
             raise Alert(alerts[0].code, alerts[0].message)
 
-    def _say_what_waits(self, open_work: OpenWork) -> None:
+    def _say_what_waits(self, open_work: WorkByTask) -> None:
         now = self._services.runtime.now()
-        waits = {key: cause for (key, _), work in open_work.items() if (cause := _waits_for(work))}
+        waits = {}
+        for (key, _), work in open_work.items():
+            if cause := _waits_for(work):
+                waits[key] = cause
         if waits and now >= self._noticed_at + _SECONDS_BETWEEN_NOTICES:
             self._noticed_at = now
             cause = next(iter(waits.values())).removesuffix(".")
@@ -145,13 +159,14 @@ def _waits_for(work: Work) -> str | None:
 
 
 def _restarted(task: Task, seen: Work, record: Record) -> Record:
+    """The record with the task free to start, unless its work has changed since it was seen."""
     if record.work.get(task) != seen:
         return record
     return record.with_work(task, lease=None, not_before=0, setback=None)
 
 
 def _planner(services: Services, task: Task) -> JobPlanner:
-    """Each is imported when it first has work, since a command often needs only one."""
+    """The task's planner. It is imported only now, since a command often needs only one."""
     match task:
         case Task.TRANSLATE:
             from glossline.pipeline.workers.translate import Translation

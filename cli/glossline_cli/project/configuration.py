@@ -24,12 +24,12 @@ _MOST_ALIASED_CHARACTERS = 2_000_000
 _CHARACTERS_PER_NODE = 10
 
 
-class _Loader(yaml.SafeLoader):
+class _ConfigLoader(yaml.SafeLoader):
     """Reads YAML 1.2, in which `no` is Norwegian and not false. Refuses a key that is set twice."""
 
     yaml_implicit_resolvers = {  # noqa: RUF012
-        first: [(tag, pattern) for tag, pattern in found if tag not in (_BOOL, _TIMESTAMP)]
-        for first, found in yaml.SafeLoader.yaml_implicit_resolvers.items()
+        first: [(tag, pattern) for tag, pattern in resolvers if tag not in (_BOOL, _TIMESTAMP)]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
     def __init__(self, text: str) -> None:
@@ -38,7 +38,7 @@ class _Loader(yaml.SafeLoader):
         self._aliased = 0
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
-        """Add up what aliases stand for, as ten lines of nested ones can stand for gigabytes."""
+        """Also limit what aliases expand to: ten lines of nested ones can stand for gigabytes."""
         event = self.peek_event()  # type: ignore[no-untyped-call]
         node: Any = super().compose_node(parent, index)
         if not isinstance(event, yaml.AliasEvent):
@@ -67,18 +67,20 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-_Loader.add_implicit_resolver(_BOOL, re.compile("(?i)^(true|false)$"), list("tTfF"))
+_ConfigLoader.add_implicit_resolver(_BOOL, re.compile("(?i)^(true|false)$"), list("tTfF"))
 
 
-def _refusal(problem: str, place: Any) -> yaml.MarkedYAMLError:
-    return yaml.MarkedYAMLError(None, None, problem, place.start_mark)
+def _refusal(problem: str, event_or_node: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(None, None, problem, event_or_node.start_mark)
 
 
 def read_document(path: Path) -> Any:
     """A JSON or YAML file."""
     try:
         text = path.read_text("utf-8-sig")
-        return json.loads(text) if path.suffix.lower() == ".json" else yaml.load(text, _Loader)
+        return (
+            json.loads(text) if path.suffix.lower() == ".json" else yaml.load(text, _ConfigLoader)
+        )
     except OSError as error:
         raise BadConfig(str(path), f"cannot be read: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
@@ -125,16 +127,22 @@ def checked(settings: dict[str, Any], folder: Path = Path()) -> Config:
 
 
 def _check_paths(type_config: TypeConfig) -> None:
-    for name, options in type_config.translate.fields.items() if type_config.translate else ():
+    """Refuse a translated path, such as `sizes[].label`, or its `key`, if it could not work."""
+    if not type_config.translate:
+        return
+    for name, options in type_config.translate.fields.items():
+        setting = f"translate.fields.{name}"
         pattern = parse_pattern(name)
-        if options.key and not (pattern and any(step.kind != "." for step in pattern.steps)):
-            raise BadConfig(f"translate.fields.{name}.key", "needs a path through a list")
-        if options.key and f"{name.rpartition('[]')[0]}[].{options.key}" in type_config.translated:
-            raise BadConfig(f"translate.fields.{name}.key", "is a path that is translated itself")
+        if options.key:
+            if not pattern or all(step.kind == "." for step in pattern.steps):
+                raise BadConfig(f"{setting}.key", "needs a path through a list")
+            innermost_list, _, _ = name.rpartition("[]")
+            if f"{innermost_list}[].{options.key}" in type_config.translated:
+                raise BadConfig(f"{setting}.key", "is a path that is translated itself")
         if not pattern and ("[]" in name or "[*]" in name):
-            raise BadConfig(f"translate.fields.{name}", "is not a path such as sizes[].label")
+            raise BadConfig(setting, "is not a path such as sizes[].label")
         if pattern and "[]" in name and pattern.field in type_config.translated:
-            raise BadConfig(f"translate.fields.{name}", f"is inside the text {pattern.field}")
+            raise BadConfig(setting, f"is inside the text {pattern.field}")
 
 
 def _checked_type(type_config: TypeConfig, folder: Path) -> TypeConfig:
@@ -147,26 +155,33 @@ def _checked_type(type_config: TypeConfig, folder: Path) -> TypeConfig:
     if unread := set(type_config.formats) - {*type_config.translated, *sources}:
         raise BadConfig(f"formats.{min(unread)}", "is neither translated nor read for extraction")
     _check_paths(type_config)
-    if not type_config.extract:
+    return _with_compiled_schema(type_config, folder)
+
+
+def _with_compiled_schema(type_config: TypeConfig, folder: Path) -> TypeConfig:
+    """The type with its schema read from its file, if it names one, and its extracted fields."""
+    extract = type_config.extract
+    if not extract:
         return type_config
     # This loads jsonschema, which a configuration that only translates does not need.
     from glossline.pipeline.workers.extract import extractor_for
 
+    source = extract.json_schema
     try:
-        if isinstance(source := type_config.extract.json_schema, str):
+        if isinstance(source, str):
             schema = read_document(folder / source)
             if not isinstance(schema, dict):
                 raise BadConfig("schema", f"{source} must hold a JSON Schema object")
-            type_config = type_config.model_copy(
-                update={"extract": type_config.extract.model_copy(update={"json_schema": schema})}
-            )
+            extract = extract.model_copy(update={"json_schema": schema})
+            type_config = type_config.model_copy(update={"extract": extract})
         fields = extractor_for(type_config).fields
     except BadConfig as error:
-        from_file = isinstance(source, str) and error.key.startswith(str(folder / source))
-        key, cause = ("schema", error.message) if from_file else (error.key, error.cause)
-        raise BadConfig(f"extract.{key}", cause) from None
-    lists = (parse_pattern(name) for name in type_config.translated if "[]" in name)
-    if both := set(fields) & {*type_config.translated, *(path.field for path in lists if path)}:
+        if isinstance(source, str) and error.key.startswith(str(folder / source)):
+            raise BadConfig("extract.schema", error.message) from None
+        raise BadConfig(f"extract.{error.key}", error.cause) from None
+    list_paths = (parse_pattern(name) for name in type_config.translated if "[]" in name)
+    translated = {*type_config.translated} | {path.field for path in list_paths if path}
+    if both := set(fields) & translated:
         raise BadConfig(
             "extract.schema", f"{min(both)} is translated, so it cannot be extracted too"
         )

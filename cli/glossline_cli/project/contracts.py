@@ -44,7 +44,7 @@ _SIGV4 = {
 }
 
 
-class _Described(GenerateJsonSchema):
+class _DescribingGenerator(GenerateJsonSchema):
     """Describes each field by its docstring.
 
     Pydantic's `use_attribute_docstrings` does the same, but parses the source of every model at
@@ -52,25 +52,29 @@ class _Described(GenerateJsonSchema):
     """
 
     def model_schema(self, schema: Any) -> dict[str, Any]:
-        generated, model = super().model_schema(schema), schema["cls"]
+        generated = super().model_schema(schema)
+        model = schema["cls"]
         for name, text in _field_docstrings(model).items():
-            generated["properties"][model.model_fields[name].alias or name]["description"] = text
+            key = model.model_fields[name].alias or name
+            generated["properties"][key]["description"] = text
         return generated
 
 
 def _field_docstrings(model: type[BaseModel]) -> dict[str, str]:
-    found = {}
-    for base in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):
+    """The string below each field in the source of the model and of its bases, by field name."""
+    docstrings = {}
+    own_classes = model.__mro__[: model.__mro__.index(BaseModel)]
+    for base in reversed(own_classes):
         definition: Any = ast.parse(inspect.getsource(base)).body[0]
         for pair in pairwise(definition.body):
             match pair:
                 case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
-                    found[name] = inspect.cleandoc(text)
-    return {name: text for name, text in found.items() if name in model.model_fields}
+                    docstrings[name] = inspect.cleandoc(text)
+    return {name: text for name, text in docstrings.items() if name in model.model_fields}
 
 
 def _document(model: type[BaseModel]) -> dict[str, Any]:
-    return {**_DIALECT, **model.model_json_schema(schema_generator=_Described)}
+    return {**_DIALECT, **model.model_json_schema(schema_generator=_DescribingGenerator)}
 
 
 def contracts() -> dict[str, str]:
@@ -78,22 +82,25 @@ def contracts() -> dict[str, str]:
     documents = {
         "openapi.json": openapi(),
         "glossline.schema.json": _document(Config),
-        **{f"events/{m.__name__}.json": _document(m) for m in EVENTS},
+        **{f"events/{model.__name__}.json": _document(model) for model in EVENTS},
     }
     return {
-        name: json.dumps(d, indent=2, ensure_ascii=False) + "\n" for name, d in documents.items()
+        name: json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+        for name, document in documents.items()
     }
 
 
 def openapi() -> dict[str, Any]:
     models: list[type[BaseModel]] = [ErrorReply, *map(_reply_of, ROUTES.values())]
-    models += [r.body for r in ROUTES.values() if r.body and issubclass(r.body, BaseModel)]
-    _, found = models_json_schema(
-        [(m, "validation") for m in models],
+    models += [
+        route.body for route in ROUTES.values() if route.body and issubclass(route.body, BaseModel)
+    ]
+    _, generated = models_json_schema(
+        [(model, "validation") for model in models],
         ref_template=_COMPONENTS + "{model}",
-        schema_generator=_Described,
+        schema_generator=_DescribingGenerator,
     )
-    schemas = found["$defs"]
+    schemas = generated["$defs"]
     # Over HTTP, the path names the record.
     schemas["RecordSubmitted"]["required"] = ["fields"]
     paths: dict[str, Any] = {}
@@ -113,29 +120,29 @@ def _reply_of(route: Route) -> type[BaseModel]:
     return reply
 
 
-def _operation(resource: str, route: Route, schemas: dict[str, Any]) -> dict[str, Any]:
+def _parameters(resource: str, route: Route, schemas: dict[str, Any]) -> list[dict[str, Any]]:
+    """A route's path and query parameters. What they refer to is added to `schemas`."""
     parameters = [
         {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
         for name in re.findall(r"\{(\w+)\}", resource)
     ]
     if route.query:
         query = route.query.model_json_schema(
-            ref_template=_COMPONENTS + "{model}", schema_generator=_Described
+            ref_template=_COMPONENTS + "{model}", schema_generator=_DescribingGenerator
         )
-        schemas.update({f: s for f, s in query.get("$defs", {}).items() if f not in schemas})
-        parameters += [
-            {
-                "name": name,
-                "in": "query",
-                "required": name in query.get("required", ()),
-                "schema": s,
-            }
-            for name, s in query["properties"].items()
-        ]
+        for name, schema in query.get("$defs", {}).items():
+            schemas.setdefault(name, schema)
+        for name, schema in query["properties"].items():
+            required = name in query.get("required", ())
+            parameters.append({"name": name, "in": "query", "required": required, "schema": schema})
+    return parameters
+
+
+def _operation(resource: str, route: Route, schemas: dict[str, Any]) -> dict[str, Any]:
     operation: dict[str, Any] = {
         "operationId": route.function.__name__,
         "summary": inspect.getdoc(route.function),
-        "parameters": parameters,
+        "parameters": _parameters(resource, route, schemas),
         "responses": {
             "200": {"description": "Done.", "content": _json(_reply_of(route).__name__)},
             "default": {
@@ -157,5 +164,6 @@ def _json(model_name: str) -> dict[str, Any]:
 
 if __name__ == "__main__":
     for _name, _text in contracts().items():
-        (_path := Path(sys.argv[1], _name)).parent.mkdir(parents=True, exist_ok=True)
+        _path = Path(sys.argv[1], _name)
+        _path.parent.mkdir(parents=True, exist_ok=True)
         _path.write_text(_text, "utf-8")

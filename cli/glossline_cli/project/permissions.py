@@ -19,8 +19,8 @@ _BLOCK = re.compile(
 )
 # No wildcard, space or `${`: a name must neither widen a permission nor break the YAML.
 _NAME = re.compile(r"[\w/+=.@:-]*[\w/+=.@-]", re.ASCII)
-_HERE = "${AWS::Region}:${AWS::AccountId}"
-# A policy cannot be empty.
+_REGION_AND_ACCOUNT = "${AWS::Region}:${AWS::AccountId}"
+# A policy cannot be empty, so this stands in it when no model needs a permission.
 _NOTHING = '- {Effect: Deny, Action: [bedrock:InvokeModel], Resource: "*"}\n'
 
 
@@ -43,20 +43,22 @@ class Grant(NamedTuple):
 
 def grants(config: Config) -> list[Grant]:
     """What the functions that call models must be allowed, each once."""
-    found: list[Grant] = []
+    needed: list[Grant] = []
     for name, purpose in config.purposes():
         choice = config.choice(name, purpose)
         engine = choice.engine or "bedrock"
         provider = config.providers.get(engine) or Provider()
         if engine in ("bedrock", "converse"):
-            model = _plain(f"types.{name}.model", choice.model or default_model(engine) or "")
-            region = provider.region and _plain(f"providers.{engine}.region", provider.region)
-            profile, foundation = bedrock_resources(model, region)
-            found += [Grant("bedrock:InvokeModel", profile)] if profile else []
-            found.append(Grant("bedrock:InvokeModel", foundation, profile))
+            model = _arn_part(f"types.{name}.model", choice.model or default_model(engine) or "")
+            if provider.region:
+                _arn_part(f"providers.{engine}.region", provider.region)
+            profile, foundation = bedrock_resources(model, provider.region)
+            if profile:
+                needed.append(Grant("bedrock:InvokeModel", profile))
+            needed.append(Grant("bedrock:InvokeModel", foundation, profile))
         elif engine != "mock":
-            found += _key_grants(engine, provider)
-    return list(dict.fromkeys(found))
+            needed += _key_grants(engine, provider)
+    return list(dict.fromkeys(needed))
 
 
 def rewrite(template: Path, config: Config) -> bool:
@@ -65,17 +67,18 @@ def rewrite(template: Path, config: Config) -> bool:
     block = _block(template, text)
     statements = "".join(grant.statement() for grant in grants(config)) or _NOTHING
     body = _indented(statements, block["indent"])
-    if body != block["body"]:
-        template.write_text(text[: block.start("body")] + body + text[block.end() :], "utf-8")
-    return body != block["body"]
+    if body == block["body"]:
+        return False
+    template.write_text(text[: block.start("body")] + body + text[block.end() :], "utf-8")
+    return True
 
 
 def check(template: Path, config: Config) -> None:
     """Refuse a template whose functions would be denied a configured model or key."""
     block = _block(template, template.read_text("utf-8"))
-    held = set(re.split(r"(?m)^(?= *- )", block["body"]))
+    statements = set(re.split(r"(?m)^(?= *- )", block["body"]))  # Each starts with a dash.
     for grant in grants(config):
-        if _indented(grant.statement(), block["indent"]) not in held:
+        if _indented(grant.statement(), block["indent"]) not in statements:
             raise BadConfig(
                 template.name,
                 f"does not allow {grant.action} on {grant.resource.rpartition('/')[2]}. "
@@ -85,20 +88,20 @@ def check(template: Path, config: Config) -> None:
 
 def _key_grants(engine: EngineName, provider: Provider) -> Iterator[Grant]:
     if provider.api_key_secret:
-        secret = _plain(f"providers.{engine}.api_key_secret", provider.api_key_secret)
+        secret = _arn_part(f"providers.{engine}.api_key_secret", provider.api_key_secret)
         if secret.startswith("arn:"):
             yield Grant("secretsmanager:GetSecretValue", secret)
         else:
-            secret = f"arn:${{AWS::Partition}}:secretsmanager:{_HERE}:secret:{secret}"
+            secret = f"arn:${{AWS::Partition}}:secretsmanager:{_REGION_AND_ACCOUNT}:secret:{secret}"
         # Secrets Manager ends an ARN with six random characters, which a partial ARN leaves out.
         yield Grant("secretsmanager:GetSecretValue", f"{secret}-??????")
     elif provider.api_key_parameter:
-        name = _plain(f"providers.{engine}.api_key_parameter", provider.api_key_parameter)
-        home, _, path = name.partition(":parameter/")
+        name = _arn_part(f"providers.{engine}.api_key_parameter", provider.api_key_parameter)
+        arn_start, _, path = name.partition(":parameter/")
         if not path:
-            home, path = f"arn:${{AWS::Partition}}:ssm:{_HERE}", name.lstrip("/")
+            arn_start, path = f"arn:${{AWS::Partition}}:ssm:{_REGION_AND_ACCOUNT}", name.lstrip("/")
         # What follows a colon picks a version, and is no part of the ARN.
-        yield Grant("ssm:GetParameter", f"{home}:parameter/{path.partition(':')[0]}")
+        yield Grant("ssm:GetParameter", f"{arn_start}:parameter/{path.partition(':')[0]}")
     elif engine == "anthropic" or not provider.base_url:
         raise BadConfig(
             f"providers.{engine}",
@@ -106,7 +109,8 @@ def _key_grants(engine: EngineName, provider: Provider) -> Iterator[Grant]:
         )
 
 
-def _plain(key: str, name: str) -> str:
+def _arn_part(key: str, name: str) -> str:
+    """The value of the setting `key`, refused unless it is safe to put into an ARN."""
     if not _NAME.fullmatch(name):
         raise BadConfig(key, f"{name!r} cannot be part of an ARN")
     return name
@@ -119,6 +123,7 @@ def _block(template: Path, text: str) -> re.Match[str]:
 
 
 def _scalar(arn: str) -> str:
+    """An ARN as YAML, with `!Sub` if it holds a variable."""
     return f"!Sub {arn}" if "${" in arn else arn
 
 
