@@ -138,6 +138,8 @@ class LocalStack:
             is_import = request.resource in ("/imports", "/restores")
             with self._database.transaction() if is_import else nullcontext():
                 reply = in_process.answer(services, request, deadline)
+            if (request.method, request.resource) == ("DELETE", "/history/{type}/{id}"):
+                self._database.note_erasure()
             with suppress(DiskFull) if request.method == "GET" else nullcontext():
                 self.announce()
             # The deletes of an import share one scrub, when the command ends.
@@ -146,7 +148,7 @@ class LocalStack:
         return reply
 
     def scrub(self) -> None:
-        """Rewrite the file after a delete. If there is no room, a later command does it."""
+        """Rewrite the file after a delete or a purge. With no room, a later command does it."""
         if self._lacks_room_to_scrub:
             return
         try:

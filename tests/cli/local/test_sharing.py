@@ -89,6 +89,16 @@ def test_a_delete_leaves_no_text_while_another_command_has_the_state_open(glossl
     assert not [text for text in translations if text.encode() in files]
 
 
+def test_a_purge_leaves_no_earlier_value_in_the_files(glossline, stored_bytes):
+    glossline("run", write_lines(Path("one.jsonl"), label("A basket")))
+    with local_target(load_config(Path("glossline.yaml")), Path(".glossline")) as page:
+        page.client.correct("label", "1", "text", "Geheimer Korb", language="de")
+        page.client.correct("label", "1", "text", "Ein Korb", language="de")
+        assert b"Geheimer" in stored_bytes()
+        page.client.purge_history("label", "1")
+        assert b"Geheimer" not in stored_bytes()
+
+
 def test_a_delete_that_is_killed_halfway_is_finished_by_the_next_command(
     glossline, start, stored_bytes
 ):
