@@ -67,6 +67,12 @@ def test_blanking_a_value_gives_the_cell_back():
         assert record["fields"] == {"title": {"de": "C"}}
 
 
+def test_a_persons_text_reaches_a_leaf_by_the_name_that_the_api_gives_it():
+    row = {"fields": {"steps": ["Stir", "Boil"]}, "base_language": "en"}
+    typed = set_by_person(row, "steps[1]", "de", "Kochen")
+    assert typed["fields"] == {"steps": ["Stir", {"en": "Boil", "de": "Kochen"}]}
+
+
 def test_a_persons_zero_is_a_value():
     record = apply_patch(set_by_person(None, "pay", None, 0), event(2, entry(9, "pay", None)))
     assert record["fields"] == {"pay": 0}

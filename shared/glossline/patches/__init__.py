@@ -20,6 +20,7 @@ from glossline.patches.order import Standing
 from glossline.patches.owners import FOUND, TYPED
 from glossline.patches.row import AUTO, Row
 from glossline.records.echoes import is_empty
+from glossline.text.paths import lookup, path_of
 
 Fetch = Callable[[str, str], Mapping[str, Any]]
 
@@ -70,11 +71,13 @@ def set_by_person(
 ) -> dict[str, Any]:
     """Return a copy of a row with a value that a person typed in your service.
 
-    `field` is a name, or a leaf's path such as `("steps", 0)`. `language` is None for an extracted
-    field. A blank value gives the cell back to Glossline.
+    `field` is a name, or a leaf as `"steps[0]"` or `("steps", 0)`. `language` is None for an
+    extracted field. A blank value gives the cell back to Glossline.
     """
     row = Row(record)
     path = (field,) if isinstance(field, str) else tuple(field)
+    if isinstance(field, str) and field not in row.fields and lookup(row.fields, field) is not None:
+        path = path_of(field)
     note = FOUND if is_empty(value) else TYPED
     row.write((path, language or ""), value, note, row.base_language)
     return row.stored()
