@@ -34,16 +34,18 @@ def cell_changes(steps):
 @many
 @given(HISTORIES)
 def test_an_approval_lasts_exactly_as_long_as_its_value_and_its_source(steps):
+    given_so_far = []
     for step, slot, was, now in cell_changes(steps):
         assert now.approval == now.approved
+        given_so_far.append((slot, was.approved))
         if step == ("approve", slot):
             assert now.held == was.held
             assert state_of(now) is CellState.APPROVED
             assert not {"doubts", "stale"} & provenance(now, now.held).keys()
-        elif step in (("unapprove", slot), ("undo", slot)) or (was.held, was.input) != (
-            now.held,
-            now.input,
-        ):
+        elif step == ("undo", slot):
+            # Undoing a correction brings back the approval that it ended, and makes no new one.
+            assert not now.approved or (slot, now.approved) in given_so_far
+        elif step == ("unapprove", slot) or (was.held, was.input) != (now.held, now.input):
             assert not now.approved
         else:
             assert now.approved == was.approved
