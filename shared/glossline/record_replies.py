@@ -85,6 +85,8 @@ class Provenance(Reply):
     """The source has changed since the value was written."""
     overrides: Any = None
     """The caller's own value, where a correction or `force_update` outranks it."""
+    overrides_stale: bool = False
+    """That value was saved for an earlier source."""
     rule: str | None = None
     evidence: Evidence | None = None
     evidence_at: dict[str, Evidence] = Field(default_factory=dict)

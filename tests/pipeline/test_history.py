@@ -164,3 +164,27 @@ def test_correcting_the_wrong_field_finishes_a_failed_row_and_undo_fails_it_agai
     record = stack.record("job")
     assert (record["status"], record["fields"]["skills"]) == ("done", ["sourdough"])
     assert stack.failures() == []
+
+
+def set_aside_title(stack):
+    stack.deploy(settings())
+    stack.fill(dish(title="Soup"))
+    stack.correct("title", "de", "Suppe")
+    stack.fill(dish(steps=[]))
+
+
+def test_a_set_aside_correction_that_is_released_by_its_field_can_be_brought_back(stack):
+    set_aside_title(stack)
+    stack.api.purge_history("label", "1")
+    before = state(stack)
+    title = {"id": "1", "field": "title", "language": "de", "version": stack.record()["version"]}
+    [released] = stack.api.review("label", [{**title, "action": "release"}])
+    assert ("set_aside" in stack.record(), values(stack, "title")) == (False, ["Suppe"])
+    stack.api.review("label", [{**title, "action": "undo", "change": released.change}])
+    assert state(stack) == before
+
+
+def test_a_correction_that_is_discarded_for_good_leaves_the_history_too(stack):
+    set_aside_title(stack)
+    stack.api.release_set_aside("label", "1", stack.record()["set_aside"][0]["id"])
+    assert "Suppe" not in repr(stack.stored())

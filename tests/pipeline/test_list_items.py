@@ -188,3 +188,26 @@ def test_a_patch_says_how_to_find_a_twin_and_which_source_it_answers(stack):
     assert [leaf.get("twin") for leaf in sizes] == [None, *({"number": n, "of": 2} for n in (0, 1))]
     assert entries["title"]["sources"] == {"title": text_digest(" Soup")}
     assert entries["variants[0].name"]["leaf"]["source_digest"] == text_digest("Red")
+
+
+def test_each_of_many_rewritten_items_is_offered_the_correction_from_its_place(stack):
+    stack.fill(dish(steps=[f"Stir pot {n}" for n in range(25)]))
+    cells = stack.api.review_cells("label", "de")
+    corrections = [cell.decision("correct", value=f"Topf {n}") for n, cell in enumerate(cells)]
+    stack.api.review("label", corrections)
+    stack.fill(dish(steps=[f"Stir the pot {n}" for n in range(25)]))
+    cells = stack.api.review_cells("label", "de")
+    offers = [[offer.value for offer in cell.set_aside] for cell in cells]
+    assert [len(values) for values in offers] == [10] * 25
+    assert all(f"Topf {n}" in values for n, values in enumerate(offers))
+
+
+def test_a_correction_whose_language_became_the_source_keeps_its_items_name(stack):
+    stack.fill(dish(variants=[{"sku": "a", "name": "Red"}]))
+    stack.correct("variants[0].name", "de", "Knallrot")
+    for variants in [{"sku": "a", "name": "Rot"}], []:
+        stack.fill({**dish(variants=variants), "base_language": "de"})
+        [aside] = stack.record()["set_aside"]
+        assert (aside["field"], aside["value"]) == ("variants[0].name", "Knallrot")
+    stack.fill(dish(variants=[{"sku": "a", "name": "Red"}]))
+    assert stack.texts("variants")[0]["name"]["de"] == "Knallrot"

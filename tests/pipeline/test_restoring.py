@@ -41,7 +41,7 @@ def as_0_2_0_wrote(export):
     abouts = export["provenance"].values()
     entries = [e for about in abouts for e in ([about] if "owner" in about else about.values())]
     for entry in (*entries, *export.get("set_aside", ())):
-        for key in ("digest", "source_hash", "id", "path", "twin"):
+        for key in ("digest", "source_hash", "overrides_stale", "id", "path", "twin"):
             entry.pop(key, None)
     return export
 
@@ -79,6 +79,7 @@ def test_every_owner_author_note_approval_and_override_is_restored(reviewed):
     assert about(reviewed, "summary", "pl", "job")["stale"]
     reviewed.release("title", "de", "job", "2")
     assert reviewed.texts("title", "job", "2")["de"] == "Bäcker"
+    assert about(reviewed, "title", "de", "job") == {"owner": "caller", "stale": True}
 
 
 def test_an_export_of_0_2_0_is_restored_too(reviewed):
@@ -272,3 +273,13 @@ def test_a_line_that_is_no_whole_export_is_refused_and_stores_nothing(stack, cha
     stack.fill(label("Basket"))
     assert restore(stack, exported(stack) | change, label("Cart")) == ["invalid", "not_an_export"]
     assert stack.stored(id="2").version == 0
+
+
+def test_a_correction_whose_language_became_the_source_is_restored_to_its_item(stack):
+    stack.deploy(settings())
+    stack.fill(dish(variants=[{"sku": "a", "name": "Red"}]))
+    stack.correct("variants[0].name", "de", "Knallrot")
+    stack.fill({**dish(variants=[{"sku": "a", "name": "Rot"}]), "base_language": "de"})
+    assert_restores(stack)
+    stack.fill(dish("2", variants=[{"sku": "a", "name": "Red"}]))
+    assert stack.texts("variants", id="2")[0]["name"]["de"] == "Knallrot"

@@ -31,6 +31,7 @@ _NOT_NOTES = {
     "by",
     "stale",
     "overrides",
+    "overrides_stale",
     "approved",
     "doubts",
     "digest",
@@ -67,11 +68,12 @@ def read_restore(body: Mapping[str, Any], config: Config) -> Restore:
 def rebuilt(record: Record, restore: Restore, type_config: TypeConfig) -> Record:
     """The exported record, made on one that holds nothing. Nothing but its open work is open."""
     export = restore.export
+    leaves = set(export.leaves)
     # With these, a field that has left the configuration is still read as translated or extracted.
     filled = {
         Slot(name, tag): Cell(Slot(name, tag).task, announced_in=record.next_version)
         for name, tag, _ in _entries(export)
-        if name not in export.leaves
+        if name not in leaves
     }
     save = restore.model_copy(update={"provenance": None})
     # A record whose language is still to be found needs its `detection` for that.
@@ -134,7 +136,8 @@ def _owned(cell: Cell, data: Any, about: Provenance, version: int) -> Cell:
 
     cell = cell._replace(caller=None, saved=None, may_be_rewritten=doubts != own_doubts)
     if not is_empty(about.overrides):
-        caller = Value(about.overrides, Owner.CALLER, cell.input)
+        written_for = _EARLIER_SOURCE if about.overrides_stale else cell.input
+        caller = Value(about.overrides, Owner.CALLER, written_for)
         cell = cell._replace(caller=caller, saved=loose_digest(caller.data))
     if owner is Owner.EDITOR:
         return cell._replace(editor=value).announced(version)
@@ -170,7 +173,10 @@ def _closed(record: Record, slot: Slot, export: RecordView) -> Cell:
 def _with_set_aside(record: Record, correction: SetAside, type_config: TypeConfig) -> Record:
     field = correction.field
     patterns = [pattern for pattern in type_config.translated if matches(pattern, field)]
-    if correction.path or patterns:
+    if correction.source is None and not correction.path and record.named(field) in record.leaves:
+        # The item is still there, and the correction's language has become its source language.
+        field = record.named(field)
+    elif correction.path or patterns:
         removed = _removed_leaf(correction, record.base_language)
         field = _id_for(record, removed, patterns[0] if patterns else field, correction.language)
         record = record.updated(removed_leaves={**record.removed_leaves, field: removed})

@@ -25,7 +25,7 @@ def recorded(before: Cell, after: Cell, action: Action, signature: Signature, ve
     history = _whole_history(before)
     # Numbers start from the record's version, so none is used again after a purge or an undo.
     number = max([version, *(entry.number + 1 for entry in history)])
-    replaced = current_entry(before)
+    replaced = _entry_of(before.editor or before.set_aside, history)
     approval = before.approved
     earlier = Earlier(
         correction=replaced.number if replaced else None,
@@ -50,7 +50,11 @@ def undone(cell: Cell, number: int, editor: str) -> Cell:
         for each in cell.history
         if each is not entry or each.action is Action.CORRECT
     )
-    cell = cell._replace(editor=_correction(cell, earlier), approval=None, history=history)
+    correction = _correction(cell, earlier)
+    if not cell.input:
+        # The cell has no source to show a correction beside.
+        return cell._replace(set_aside=correction, history=history)
+    cell = cell._replace(editor=correction, approval=None, history=history)
     if earlier.beneath != _beneath(cell) and not cell.editor:
         # A save or a model has since replaced the value that was approved, or was being redone.
         return cell
@@ -112,7 +116,7 @@ def _entry_of(value: Value | None, history: tuple[HistoryEntry, ...]) -> History
 
 def _whole_history(cell: Cell) -> tuple[HistoryEntry, ...]:
     """The history, with the cell's correction even if that is older, as after a purge."""
-    value = cell.editor
+    value = cell.editor or cell.set_aside
     if value is None or _entry_of(value, cell.history):
         return cell.history
     number = max((entry.number + 1 for entry in cell.history), default=0)

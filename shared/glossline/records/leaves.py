@@ -6,7 +6,9 @@ lives, wherever its item moves.
 
 from typing import Any, NamedTuple
 
+from glossline.records.cells import Slot
 from glossline.text.json_values import Path
+from glossline.text.languages import parse_language
 from glossline.text.leaves import Route, path_along
 from glossline.text.paths import name_of, parse_pattern
 from glossline.text.values import digest
@@ -32,6 +34,11 @@ class Leaf(NamedTuple):
     def name(self) -> str:
         return name_of(self.path)
 
+    @property
+    def indexes(self) -> list[int]:
+        """Its position in each list on its path."""
+        return [step for step in self.path if isinstance(step, int)]
+
 
 class RemovedLeaf(NamedTuple):
     """A leaf that has gone. It is kept only for as long as one of its corrections is set aside."""
@@ -56,6 +63,11 @@ def is_leaf(field: str) -> bool:
 def configured_as(field: str) -> str:
     """A field's entry in `translate.fields`: a leaf's pattern, or a top-level field's name."""
     return field.partition(_SEPARATOR)[0]
+
+
+def list_and_language(slot: Slot) -> tuple[str, object]:
+    """Equal for the cells that one pattern's leaves have in one language."""
+    return configured_as(slot.field), slot.language and parse_language(slot.language)
 
 
 def top_field(field: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from glossline.records.cells import EMPTY, Cell, Slot, Task
 from glossline.records.echoes import echo_digests, is_empty
-from glossline.records.leaves import RemovedLeaf, configured_as, is_leaf
+from glossline.records.leaves import RemovedLeaf, configured_as, is_leaf, list_and_language
 from glossline.records.matching import match
 from glossline.records.nesting import Flat
 from glossline.records.record import Record
@@ -61,15 +61,10 @@ def with_left_over_translations_stale(old: Record, new: Record) -> Record:
     return new.with_cells(cells)
 
 
-def list_and_language(slot: Slot) -> tuple[str, object]:
-    """Equal for the cells that one pattern's leaves have in one language."""
-    return identity(Slot(configured_as(slot.field), slot.language))
-
-
 def _removed_leaves(record: Record, old: Document, flat: Flat) -> dict[str, RemovedLeaf]:
     """The leaves whose corrections are set aside after this save, the latest last."""
     removed = {f: was for f, was in record.removed_leaves.items() if f not in flat.leaves}
-    corrected = {slot.field for slot, cell in record.cells.items() if cell.editor}
+    corrected = {slot.field for slot, cell in record.cells.items() if cell.editor or cell.set_aside}
     for twins in old.by_address.values():
         for field in twins:
             if field in corrected and field not in flat.leaves:

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from glossline.records.cells import Blocker, Cell, InputVersion, Slot, Task
-from glossline.records.leaves import Leaf, RemovedLeaf, configured_as, public_id
+from glossline.records.leaves import Leaf, RemovedLeaf, configured_as, list_and_language, public_id
 from glossline.text.languages import AUTO, parse_language
+from glossline.text.leaves import is_known_by_text
 from glossline.text.versions import Version
 
 
@@ -250,7 +251,23 @@ class Record:
 
     def leaf_with_id(self, item: str) -> str | None:
         """The field of the leaf that patches and editors know by this id."""
-        return next((field for field in self.leaves if public_id(field) == item), None)
+        return self._leaves_by_id.get(item)
+
+    @cached_property
+    def _leaves_by_id(self) -> dict[str, str]:
+        return {public_id(field): field for field in self.leaves}
+
+    @cached_property
+    def set_aside_by_list(self) -> dict[tuple[str, object], list[Slot]]:
+        """The corrections of removed items that had no key, in the order of their last places."""
+        by_list: dict[tuple[str, object], list[Slot]] = {}
+        for slot, cell in self.cells.items():
+            was = cell.set_aside and self.removed_leaves.get(slot.field)
+            if was and is_known_by_text(was.leaf.route):
+                by_list.setdefault(list_and_language(slot), []).append(slot)
+        for slots in by_list.values():
+            slots.sort(key=lambda slot: self.removed_leaves[slot.field].leaf.indexes)
+        return by_list
 
     def find(self, field: str, language: str | None) -> Slot | None:
         """The slot of a cell, however its language is spelt."""
@@ -285,6 +302,9 @@ class Record:
             vars(copy).pop("_open_by_task", None)
         if "leaves" in changes:
             vars(copy).pop("_leaves_by_name", None)
+            vars(copy).pop("_leaves_by_id", None)
+        if "cells" in changes or "removed_leaves" in changes:
+            vars(copy).pop("set_aside_by_list", None)
         return copy
 
     def with_cells(self, cells: Mapping[Slot, Cell]) -> Self:

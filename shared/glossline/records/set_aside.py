@@ -1,13 +1,15 @@
 """Corrections whose source has gone. Each returns with its source, or is released by its id."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 from glossline.errors import NotFound
 from glossline.records.cells import Cell, Slot, Value
-from glossline.records.rearranging import list_and_language
+from glossline.records.leaves import list_and_language
 from glossline.records.record import Record
-from glossline.text.leaves import is_known_by_text
 from glossline.text.values import digest
+
+_MOST_OFFERED = 10
 
 
 class SetAsideCorrection(NamedTuple):
@@ -29,15 +31,22 @@ def set_aside_in(record: Record) -> list[SetAsideCorrection]:
 
 
 def offered_to(record: Record, slot: Slot) -> list[SetAsideCorrection]:
-    """The corrections that may have been written for a new item's earlier text, newest first."""
+    """The corrections that may have been written for a new item's earlier text, newest first.
+
+    Of many, it is offered those whose items stood nearest to its own place.
+    """
     if not record.cells[slot].may_be_rewritten:
         return []
-    offered = [
-        correction
-        for correction in _of_items_with_no_key(record)
-        if list_and_language(correction.slot) == list_and_language(slot)
-    ]
-    return sorted(offered, key=lambda correction: -record.cells[correction.slot].version)
+
+    def last_place(other: Slot) -> list[int]:
+        return record.removed_leaves[other.field].leaf.indexes
+
+    slots = record.set_aside_by_list.get(list_and_language(slot), [])
+    here = bisect_left(slots, record.leaves[slot.field].indexes, key=last_place)
+    start = max(0, min(here - _MOST_OFFERED // 2, len(slots) - _MOST_OFFERED))
+    nearest = slots[start : start + _MOST_OFFERED]
+    nearest.sort(key=lambda other: -record.cells[other].version)
+    return [SetAsideCorrection(s, value) for s in nearest if (value := record.cells[s].set_aside)]
 
 
 def with_new_items_doubted(old: Record, new: Record) -> dict[Slot, Cell]:
@@ -48,7 +57,7 @@ def with_new_items_doubted(old: Record, new: Record) -> dict[Slot, Cell]:
     """
     if not (old.removed_leaves or new.removed_leaves):
         return {}
-    lists = {list_and_language(correction.slot) for correction in _of_items_with_no_key(new)}
+    lists = new.set_aside_by_list
     cells = {}
     for slot, cell in new.cells.items():
         if cell.task and slot.field in new.leaves:
@@ -64,12 +73,9 @@ def release(record: Record, correction_id: str) -> Record:
     found = next((each for each in set_aside_in(record) if each.id == correction_id), None)
     if found is None:
         raise NotFound("no_such_cell", f"{record.key} has no correction set aside with that id")
-    record = record.with_cells({found.slot: record.cells[found.slot]._replace(set_aside=None)})
+    cell = record.cells[found.slot]
+    history = tuple(entry for entry in cell.history if entry.data != found.value.data)
+    record = record.with_cells({found.slot: cell._replace(set_aside=None, history=history)})
     needed = {correction.slot.field for correction in set_aside_in(record)}
     removed = {field: was for field, was in record.removed_leaves.items() if field in needed}
     return record.updated(removed_leaves=removed)
-
-
-def _of_items_with_no_key(record: Record) -> list[SetAsideCorrection]:
-    fields = {f for f, was in record.removed_leaves.items() if is_known_by_text(was.leaf.route)}
-    return [correction for correction in set_aside_in(record) if correction.slot.field in fields]

@@ -83,7 +83,7 @@ def set_aside_view(record: Record, correction: SetAsideCorrection) -> dict[str, 
     removed = record.removed_leaves.get(field)
     return {
         "id": correction.id,
-        "field": removed.leaf.name if removed else field,
+        "field": removed.leaf.name if removed else record.name(field),
         "language": language,
         "source": removed.source if removed else None,
         "value": correction.value.data,
@@ -141,6 +141,8 @@ def provenance(cell: Cell, held: Value) -> dict[str, Any]:
 def _with_digests(cell: Cell, held: Value) -> dict[str, Any]:
     """The provenance, with what a save of a copy needs to tell whether it was edited."""
     entry = provenance(cell, held)
+    if cell.caller and not cell.shows_caller and cell.caller.input != cell.input:
+        entry["overrides_stale"] = True
     if held.owner is not Owner.CALLER:
         entry["digest"] = echo_digest(held.data)
         entry["source_hash"] = held.input if cell.stale else cell.input

@@ -34,7 +34,6 @@ from glossline.text.values import json_size
 _SECONDS = 6
 _RECORDS_AT_A_TIME = 100
 _PAGE_BYTES = 1_000_000
-_MOST_OFFERED = 10
 _STALE = {"code": "stale", "message": "The source has changed since this value was written."}
 
 
@@ -176,7 +175,7 @@ def _signed(entry: HistoryEntry) -> dict[str, Any]:
 
 def _offered(record: Record, slot: Slot) -> list[dict[str, Any]]:
     """The set-aside corrections that a new item is offered, as text that an editor can take."""
-    views = [set_aside_view(record, each) for each in offered_to(record, slot)[:_MOST_OFFERED]]
+    views = [set_aside_view(record, each) for each in offered_to(record, slot)]
     for offer in views:
         if isinstance(offer["source"], list):
             if isinstance(offer["value"], list):
