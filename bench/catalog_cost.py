@@ -197,11 +197,13 @@ def bill(exchanges: Sequence[Exchange]) -> dict[str, int]:
     }
 
 
-def measure(catalog: Catalog, objections: int = 0) -> dict[str, Any]:
+def measure(
+    catalog: Catalog, objections: int = 0, proofread: float | str = "auto"
+) -> dict[str, Any]:
     floor, people = catalog.floor(), Translators(objections)
     with (
         ModelServer(people, count_tokens=token_counter(), delay=_CALL_SECONDS) as server,
-        Stack(catalog.config(), server.environ("bedrock")) as stack,
+        Stack(catalog.config(proofread), server.environ("bedrock")) as stack,
     ):
 
         def run(version: Catalog) -> list[Exchange]:

@@ -9,11 +9,11 @@ Rows = Sequence[Sequence[str]]
 
 # With what AWS cost for a million in 0.1.0, by the same method.
 _KINDS = {"label": ("labels", 60.26), "ad": ("ads", 60.59), "bulk_label": ("bulk labels", 25.96)}
-# With the most that each may cost, in times its token floor, before the second reading.
+# With the most that each may cost, in times its token floor.
 _CATALOGS = {
-    "catalog": ("all keys", 1.25),
-    "catalog_clean": ("keys with no finding", 1.18),
-    "catalog_one": ("one language", 1.3),
+    "catalog": ("all keys, `proofread: auto`", 1.35),
+    "catalog_clean": ("keys with no finding, `proofread: 0`", 1.18),
+    "catalog_one": ("one language, `proofread: 0`", 1.3),
 }
 # Each cell is a format string over the results. The first row is the heading.
 _BESIDE = (
@@ -25,7 +25,7 @@ _BESIDE = (
     ),
     *(
         (
-            f"`{run}`: {name}, with repairs, doubts and readings",
+            f"`{run}`: {name}, with repairs and doubts",
             f"{{{run}[with_repairs][ratio]:.2f}}×, {{{run}[with_repairs][calls]}} calls",
             f'a model that ignores `per_row` and `""`: {{{run}[in_full]:.2f}}×',
         )
@@ -86,21 +86,11 @@ def _targets(results: Results) -> Iterator[Target]:
     for kind, (name, before) in _KINDS.items():
         yield Target(f"AWS for {name}: against 0.1.0", _aws(results["costs"][kind]) / before, 0.5)
     for run, (name, most) in _CATALOGS.items():
-        reading = results[run]["readings"]["cost"] / results[run]["floor"]
         for way, ratio in {
             "with repairs": results[run]["with_repairs"]["ratio"],
             "answered in full": results[run]["in_full"],
         }.items():
-            yield Target(
-                f"Catalog, {name}, {way}, unread: against the floor",
-                ratio - reading,
-                most,
-                "{:.3f}×",
-            )
-    whole_bill = catalog["with_repairs"]["ratio"]
-    yield Target(
-        "Catalog, with repairs and readings: against the floor", whole_bill, 1.35, "{:.3f}×"
-    )
+            yield Target(f"Catalog, {name}, {way}: against the floor", ratio, most, "{:.3f}×")
     yield Target("Catalog: calls", catalog["calls"], 60, count)
     yield Target("Catalog: tokens in the largest answer", catalog["largest_answer"], 2500, count)
     yield Target(

@@ -25,7 +25,9 @@ def workers(count, usd, period="daily"):
     """Their clock stands still, as if the model took no time."""
     ledger, limits = FakeLedger(), [Limit(Scope(service="shop"), period, usd)]
     clock = VirtualTime()
-    return [Meter(ledger, lambda _: A_DOLLAR_A_CALL, limits, clock, CallTally()) for _ in range(count)]
+    return [
+        Meter(ledger, lambda _: A_DOLLAR_A_CALL, limits, clock, CallTally()) for _ in range(count)
+    ]
 
 
 def calls_made(meters, payer):
