@@ -86,7 +86,7 @@ def test_what_only_looks_like_a_remark_passes(source, target, language):
 def test_a_plain_refusal_is_doubted_since_only_a_word_list_shows_it(target, language):
     remarks = said("Kill the running process", target, language)
     assert "refusal?" in remarks
-    assert "!" not in remarks
+    assert "refusal!" not in remarks
 
 
 @pytest.mark.parametrize(

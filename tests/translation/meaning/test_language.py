@@ -36,8 +36,8 @@ def test_only_the_wanted_language_passes(wanted):
     assert said(SOURCE, IN[wanted], wanted) == ""
 
 
-def test_a_likeness_to_another_language_is_only_a_doubt():
-    assert said(SOURCE, IN["ru"], "uk") == "wrong_language?"
+def test_a_whole_sentence_in_another_language_is_refused_and_a_likeness_is_doubted():
+    assert said(SOURCE, IN["ru"], "uk") == said(SOURCE, IN["es"], "de") == "wrong_language!"
     assert said("Change my address", "Cambiar mi dirección", "fr") == "wrong_language?"
 
 
@@ -141,7 +141,7 @@ def test_a_label_that_plainly_repeats_another_languages_answer_is_doubted():
 
 
 def test_a_sentence_in_a_labels_place_is_judged():
-    assert said("Help", "Vous trouverez toutes les réponses ici", "de") == "wrong_language?"
+    assert said("Help", "Vous trouverez toutes les réponses ici", "de") == "wrong_language!"
 
 
 @pytest.mark.parametrize(

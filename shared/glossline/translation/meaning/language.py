@@ -2,7 +2,8 @@
 
 A detector's best guess is often wrong on a short text, so the test is relative: how much better
 than the wanted language does its best rival explain the words that the source does not have?
-That is a likeness and no proof, so it only raises doubts.
+A margin that leaves room for chance raises a doubt. Only a whole sentence that is overwhelmingly
+in another language is refused.
 """
 
 import re
@@ -12,6 +13,7 @@ from functools import cache
 
 import regex
 
+from glossline.errors import Finding
 from glossline.text.languages import Language, describe, parse_language
 from glossline.translation import gate
 from glossline.translation.meaning import detector
@@ -19,7 +21,7 @@ from glossline.translation.meaning.prose import WORD, Prose, quoted, size_of
 from glossline.verdicts import Doubt
 
 # A margin is a difference of log-likelihoods, divided by the fourth root of the text's bytes.
-_LEANING, _DOUBTFUL, _CLEAR = 1.0, 3.75, 7.5
+_LEANING, _DOUBTFUL, _CLEAR, _CERTAIN = 1.0, 3.75, 7.5, 12.0
 _WORDS_IN_A_LABEL, _SIZE_OF_A_PHRASE = 2, 25
 # Sizes, in letters, below which a sentence or a whole column says too little to be judged.
 _SMALLEST_SENTENCE, _SMALLEST_COLUMN = 17, 40
@@ -57,7 +59,9 @@ class _Scores:
         return float((self.by_code[rival] - own) / self.length**0.25)
 
 
-def check(source: Prose, target: Prose, others: Mapping[Language, str]) -> Iterator[Doubt]:
+def check(
+    source: Prose, target: Prose, others: Mapping[Language, str]
+) -> Iterator[Finding | Doubt]:
     """Judge the whole answer, then the answer beside the rest of its row, then each sentence."""
     text = _new_words(target.text, source)
     wanted = detector.code_of(target.language)
@@ -71,7 +75,9 @@ def check(source: Prose, target: Prose, others: Mapping[Language, str]) -> Itera
     if not _is_label(source, target):
         is_short = source.word_count <= _WORDS_IN_A_LABEL + 1 and size_of(text) < _SIZE_OF_A_PHRASE
         rival = _rival(text, wanted, _CLEAR if is_short else _DOUBTFUL)
-    if rival := rival or _other_column(text, wanted, source, others):
+    if rival and size_of(text) >= _SIZE_OF_A_PHRASE and _rival(text, wanted, _CERTAIN):
+        yield _finding(rival, target.language)
+    elif rival := rival or _other_column(text, wanted, source, others):
         yield _doubt("The translation", rival, target.language)
     elif doubt := _stray_sentence(source, target, wanted):
         yield doubt
@@ -175,7 +181,15 @@ def _alike(code: str) -> list[str]:
     return next((group for group in groups if code in group), [code])
 
 
+def _finding(rival: str, language: Language) -> Finding:
+    message = f"The translation is in {_name(rival)}; it must be in {describe(language.tag)}."
+    return Finding("wrong_language", message)
+
+
 def _doubt(subject: str, rival: str, language: Language) -> Doubt:
-    rival_name = describe(parse_language(rival).code).split(",")[0]
-    message = f"{subject} reads like {rival_name}, not {describe(language.tag)}."
+    message = f"{subject} reads like {_name(rival)}, not {describe(language.tag)}."
     return Doubt("wrong_language", message)
+
+
+def _name(code: str) -> str:
+    return describe(parse_language(code).code).split(",")[0]
