@@ -30,7 +30,7 @@ class GlosslineError(Exception):
         self.findings = tuple(findings)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Process pools and task queues pickle errors, and `args` cannot make one again."""
+        """Make errors picklable, for process pools. The default would pass only the message."""
         return _empty, (type(self),), {**vars(self), "args": self.args}
 
 

@@ -26,6 +26,7 @@ CellName = Annotated[
     str, Field(min_length=1, max_length=limits.LEAF_NAME_CHARACTERS, pattern=_PRINTABLE)
 ]
 """A field, or a leaf such as `steps[0]`."""
+# An integer id is taken as its digits.
 RecordId = Annotated[
     str,
     Field(min_length=1, max_length=limits.ID_CHARACTERS, pattern=_PRINTABLE),
@@ -43,7 +44,8 @@ def _iso_moment(text: str) -> str:
         moment = datetime.fromisoformat(text)
     except ValueError:
         raise ValueError("must be an ISO date or time, such as 2027-03-14T09:00:00Z") from None
-    return moment.isoformat() if len(text) > len("2027-03-14") else moment.date().isoformat()
+    has_time = len(text) > len("2027-03-14")
+    return moment.isoformat() if has_time else moment.date().isoformat()
 
 
 IsoMoment = Annotated[str, Field(max_length=64), AfterValidator(_iso_moment)]

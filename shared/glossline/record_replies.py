@@ -106,7 +106,8 @@ class Provenance(Reply):
 
     def quotes(self, field: str) -> dict[str, Evidence]:
         """All the evidence, by the path that it supports."""
-        return {**({field: self.evidence} if self.evidence else {}), **self.evidence_at}
+        of_whole_value = {field: self.evidence} if self.evidence else {}
+        return of_whole_value | self.evidence_at
 
 
 class Skip(Reply):
@@ -193,17 +194,18 @@ class RecordView(Receipt):
 
     def translations(self, field: str) -> dict[str, Provenance]:
         """The provenance of each filled language. Empty for a field that is not translated."""
-        found = self.provenance.get(field)
-        return found if isinstance(found, dict) else {}
+        provenance = self.provenance.get(field)
+        return provenance if isinstance(provenance, dict) else {}
 
     def extraction(self, field: str) -> Provenance | None:
         """The provenance of an extracted field that is filled."""
-        found = self.provenance.get(field)
-        return found if isinstance(found, Provenance) else None
+        provenance = self.provenance.get(field)
+        return provenance if isinstance(provenance, Provenance) else None
 
     def cells(self) -> Iterator[CellView]:
         for field, value in self.by_name.items():
-            if (filled := self.translations(field)) and not self.plain:
+            filled = self.translations(field)
+            if filled and not self.plain:
                 yield from (CellView(field, tag, value[tag], filled.get(tag)) for tag in value)
             else:
                 yield CellView(field, None, value, self.extraction(field))

@@ -10,7 +10,7 @@ _BY_CODE = {
 
 
 def remedy_for(task: str, code: str) -> str | None:
-    """None if a retry may help."""
+    """Who must change what, for a failure. None if a retry may help."""
     if task == "save":
         return "Nothing of this save was stored. Its sender must fix it and send it again."
     return _BY_CODE.get(code)

@@ -1,7 +1,7 @@
 """The one validator behind every entrance: HTTP, events, files and the command line."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -17,7 +17,7 @@ from glossline.text.paths import name_of, selects
 
 Model = TypeVar("Model", bound=BaseModel)
 
-# A record that was read can be edited and saved again.
+# These keys of a read record are ignored in a save, so that it can be edited and saved again.
 _READ_ONLY = (
     "version",
     "status",
@@ -28,6 +28,13 @@ _READ_ONLY = (
     "leaves",
     "set_aside",
 )
+_MOST_CAUSES = 5
+_PLAIN_CAUSES = {
+    "extra_forbidden": "is not a known key",
+    "missing": "is required",
+    "model_type": "must be a map of keys and values",
+    "string_pattern_mismatch": "has a character that is not allowed",
+}
 
 
 def read_json(raw: str | bytes) -> dict[str, Any]:
@@ -61,7 +68,7 @@ def parse_body(raw: str | bytes) -> dict[str, Any]:
 def read_instruction(body: Mapping[str, Any], config: Config) -> RecordSubmitted | RecordDeleted:
     """A line of a file: a save, or a delete if it says `"deleted": true`."""
     if body.get("deleted") is True:
-        return read_model(RecordDeleted, {k: v for k, v in body.items() if k != "deleted"})
+        return read_model(RecordDeleted, _without(body, ["deleted"]))
     return read_save(body, config)
 
 
@@ -69,26 +76,31 @@ def read_save(body: Mapping[str, Any], config: Config) -> RecordSubmitted:
     if isinstance(body.get("plain"), dict):
         cause = "a plain read has translations where its sources were"
         raise Invalid("invalid", f"plain: {cause}; read the record without plain to save it again")
-    save = read_model(RecordSubmitted, {k: v for k, v in body.items() if k not in _READ_ONLY})
+    save = read_model(RecordSubmitted, _without(body, _READ_ONLY))
     type_config = config.type(save.type)
     for field in type_config.translated:
         _check_translations(f"fields.{field}", save.fields.get(field))
     check_leaves(save.fields, type_config)
     filled = (*type_config.translated, *type_config.extracted)
-    for name in save.force_update if isinstance(save.force_update, list) else ():
+    forced = save.force_update if isinstance(save.force_update, list) else []
+    for name in forced:
         if not any(selects(name, configured) for configured in filled):
             raise Invalid("invalid", f"force_update: {save.type} fills no field named {name!r}")
     return save
 
 
-def provenance_entries(about: Any) -> dict[str | None, Mapping[str, str]]:
-    """The texts in one field's provenance, by language. An extracted field's are under None.
+def _without(body: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
+    return {key: value for key, value in body.items() if key not in keys}
+
+
+def provenance_entries(provenance: Any) -> dict[str | None, Mapping[str, str]]:
+    """One field's provenance by language, with only its strings. None is for an extracted field.
 
     A save's provenance is only a hint, so what cannot be read in it is passed over.
     """
-    if not isinstance(about, dict):
+    if not isinstance(provenance, dict):
         return {}
-    by_language = {None: about} if isinstance(about.get("owner"), str) else about
+    by_language = {None: provenance} if isinstance(provenance.get("owner"), str) else provenance
     entries: dict[str | None, Mapping[str, str]] = {}
     for tag, entry in by_language.items():
         if isinstance(entry, dict) and "owner" in entry and (tag is None or is_language(tag)):
@@ -124,42 +136,38 @@ def read_model(model: type[Model], body: Mapping[str, Any]) -> Model:
     try:
         return model.model_validate(body)
     except ValidationError as error:
-        raise Invalid("invalid", "; ".join(map(": ".join, causes(error)[:5]))) from None
+        faults = [f"{key}: {cause}" for key, cause in causes(error)[:_MOST_CAUSES]]
+        raise Invalid("invalid", "; ".join(faults)) from None
 
 
 def causes(error: ValidationError) -> list[tuple[str, str]]:
     """The key and the cause of each fault, without the offending values."""
-    plain = {
-        "extra_forbidden": "is not a known key",
-        "missing": "is required",
-        "model_type": "must be a map of keys and values",
-        "string_pattern_mismatch": "has a character that is not allowed",
-    }
-    return [
-        (
-            ".".join(str(step)[:60] for step in fault["loc"] if step != "[key]"),
-            plain.get(fault["type"]) or fault["msg"].removeprefix("Value error, "),
-        )
-        for fault in error.errors(include_url=False, include_input=False)
-    ]
+    keys_and_causes = []
+    for fault in error.errors(include_url=False, include_input=False):
+        key = ".".join(str(step)[:60] for step in fault["loc"] if step != "[key]")
+        cause = _PLAIN_CAUSES.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
+        keys_and_causes.append((key, cause))
+    return keys_and_causes
 
 
 def _check_translations(path: str, value: Any) -> None:
+    """Refuse a translated field that is not a text, or a map from distinct languages to texts."""
     if value is None or isinstance(value, str):
         return
     if not isinstance(value, dict):
-        raise Invalid(
-            "invalid", f"{path}: {leaves.not_a_text(value, path.removeprefix('fields.'))}"
-        )
+        cause = leaves.not_a_text(value, path.removeprefix("fields."))
+        raise Invalid("invalid", f"{path}: {cause}")
     if len(value) > limits.LANGUAGES:
         raise TooLarge("too_large", f"{path}: has more than {limits.LANGUAGES} languages")
     spellings: dict[object, str] = {}
     for tag, text in value.items():
         try:
-            first = spellings.setdefault(parse_language(tag), tag)
+            first_spelling = spellings.setdefault(parse_language(tag), tag)
         except ValueError as error:
             raise Invalid("invalid", f"{path}: {error}") from None
-        if first != tag:
-            raise Invalid("invalid", f"{path}: {first!r} and {tag!r} are the same language")
+        if first_spelling != tag:
+            raise Invalid(
+                "invalid", f"{path}: {first_spelling!r} and {tag!r} are the same language"
+            )
         if text is not None and not isinstance(text, str):
             raise Invalid("invalid", f"{path}.{tag}: must be a string or null")

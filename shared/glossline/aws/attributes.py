@@ -7,7 +7,10 @@ from decimal import Decimal
 from typing import Any
 
 Attribute = dict[str, Any]
+# DynamoDB's limits, with some room to spare.
 _DEEPEST = 28
+_KEY_LENGTH = 250
+_LARGEST, _SMALLEST = 10**38, 1e-120
 
 
 class NotNative(Exception):
@@ -23,12 +26,12 @@ def to_attribute(value: Any, depth: int = 0) -> Attribute:
         case bool():
             return {"BOOL": value}
         case int() | float():
-            if abs(value) >= 10**38 or 0 < abs(value) < 1e-120:
+            if abs(value) >= _LARGEST or 0 < abs(value) < _SMALLEST:
                 raise NotNative
             return {"N": repr(value)}
         case list() | tuple() if depth < _DEEPEST:
             return {"L": [to_attribute(item, depth + 1) for item in value]}
-        case dict() if depth < _DEEPEST and all(0 < len(key) < 250 for key in value):
+        case dict() if depth < _DEEPEST and all(0 < len(key) < _KEY_LENGTH for key in value):
             return {"M": {key: to_attribute(item, depth + 1) for key, item in value.items()}}
     raise NotNative
 

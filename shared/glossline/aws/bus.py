@@ -17,6 +17,7 @@ class EventBridgeBus:
         self._name = name
 
     def publish(self, events: Sequence[Event]) -> list[int]:
+        """Publish the events. Returns the indexes of those that failed."""
         entries = [
             {
                 "EventBusName": self._name,
@@ -29,20 +30,22 @@ class EventBridgeBus:
         failed: list[int] = []
 
         def send(indexes: Sequence[int]) -> list[int]:
+            """Returns the indexes that are worth sending again."""
             reply = self._aws.call("events", "put_events", Entries=[entries[i] for i in indexes])
-            codes = {i: r.get("ErrorCode") for i, r in zip(indexes, reply["Entries"], strict=True)}
-            for code in set(filter(None, codes.values())):
+            results = zip(indexes, reply["Entries"], strict=True)
+            errors = {i: result["ErrorCode"] for i, result in results if result.get("ErrorCode")}
+            for code in set(errors.values()):
                 self._aws.report("events put_events", code)
-            failed.extend(i for i, code in codes.items() if code and code not in _RETRYABLE)
-            return [index for index, code in codes.items() if code in _RETRYABLE]
+            failed.extend(index for index, code in errors.items() if code not in _RETRYABLE)
+            return [index for index, code in errors.items() if code in _RETRYABLE]
 
         def size(index: int) -> int:
             return len(entries[index]["Detail"].encode()) + _ENTRY_OVERHEAD
 
-        for some in batches(range(len(entries)), 10, size):
+        for batch in batches(range(len(entries)), 10, size):
             try:
-                failed.extend(self._aws.send_all(send, some))
+                failed.extend(self._aws.send_all(send, batch))
             except Unavailable:
                 # The SDK has retried already, and later batches would only wait as long again.
-                return sorted({*failed, *range(some[0], len(entries))})
+                return sorted({*failed, *range(batch[0], len(entries))})
         return sorted(failed)

@@ -24,7 +24,7 @@ _CONFIG = Config(
     # Every request is built by code that the tests run, and the check walks each item again.
     parameter_validation=False,
 )
-_ROUNDS = 5
+_MOST_STALLS = 5
 # Another thread may need a new connection, whose handshake costs as much as several calls.
 _BATCHES_A_THREAD = 8
 _EXPECTED = ("ConditionalCheckFailedException", "NoSuchKey", "NoSuchVersion", "InvalidRange")
@@ -67,6 +67,16 @@ class Aws:
             self.report(f"{service} {operation}", code)
         raise AwsError(code, f"{service} {operation} failed: {code}")
 
+    def write_if(self, operation: str, **parameters: Any) -> bool:
+        """A conditional write to DynamoDB. Returns whether its condition held."""
+        try:
+            self.call("dynamodb", operation, **parameters)
+        except AwsError as error:
+            if error.code != "ConditionalCheckFailedException":
+                raise
+            return False
+        return True
+
     def report(self, operation: str, code: str, about: Key | None = None) -> None:
         """Log a failed call. Use cases retry every failure, so a lasting one must alert here."""
         if self._telemetry:
@@ -95,31 +105,37 @@ class Aws:
                 return
             parameters["ExclusiveStartKey"] = page["LastEvaluatedKey"]
 
+    def query(self, **parameters: Any) -> Iterator[dict[str, Any]]:
+        """The items of a DynamoDB query, from all its pages."""
+        for page in self.pages("query", **parameters):
+            yield from page["Items"]
+
     def send_all(
         self, send: Callable[[Sequence[T]], Sequence[T]], items: Sequence[T]
     ) -> Sequence[T]:
         """Resend the items that a batch call left over, while that helps. Returns those unsent."""
         stalls = 0
-        while items and stalls < _ROUNDS:
+        while items and stalls < _MOST_STALLS:
             if stalls:
                 self.runtime.sleep(0.025 * 2**stalls * (0.5 + self.runtime.random()))
-            sent, items = len(items), send(items)
-            stalls = stalls + 1 if len(items) == sent else 0
+            left_over = send(items)
+            stalls = stalls + 1 if len(left_over) == len(items) else 0
+            items = left_over
         return items
 
     def get_items(
         self, table: str, keys: Sequence[Mapping[str, Any]], *, consistent: bool = True
     ) -> list[dict[str, Any]]:
-        found: list[dict[str, Any]] = []
+        items: list[dict[str, Any]] = []
 
-        def get(some: Sequence[Any]) -> Sequence[Any]:
-            wanted = {table: {"Keys": list(some), "ConsistentRead": consistent}}
+        def get(batch: Sequence[Any]) -> Sequence[Any]:
+            wanted = {table: {"Keys": list(batch), "ConsistentRead": consistent}}
             reply = self.call("dynamodb", "batch_get_item", RequestItems=wanted)
-            found.extend(reply["Responses"].get(table, ()))
+            items.extend(reply["Responses"].get(table, ()))
             return list(reply.get("UnprocessedKeys", {}).get(table, {}).get("Keys", ()))
 
-        self._in_batches(get, keys, 100)
-        return found
+        self._in_batches(get, keys, size=100)
+        return items
 
     def write_items(
         self,
@@ -127,19 +143,20 @@ class Aws:
         put: Sequence[Mapping[str, Any]] = (),
         delete: Sequence[Mapping[str, Any]] = (),
     ) -> None:
-        def write(some: Sequence[Any]) -> Sequence[Any]:
-            reply = self.call("dynamodb", "batch_write_item", RequestItems={table: list(some)})
+        def write(batch: Sequence[Any]) -> Sequence[Any]:
+            reply = self.call("dynamodb", "batch_write_item", RequestItems={table: list(batch)})
             return list(reply.get("UnprocessedItems", {}).get(table, ()))
 
         puts = [{"PutRequest": {"Item": item}} for item in put]
-        self._in_batches(write, [*puts, *({"DeleteRequest": {"Key": key}} for key in delete)], 25)
+        deletes = [{"DeleteRequest": {"Key": key}} for key in delete]
+        self._in_batches(write, [*puts, *deletes], size=25)
 
     def _in_batches(
         self, send: Callable[[Sequence[T]], Sequence[T]], items: Sequence[T], size: int
     ) -> None:
         def send_in_turn(share: Sequence[T]) -> None:
-            for some in batches(share, size):
-                if self.send_all(send, some):
+            for batch in batches(share, size):
+                if self.send_all(send, batch):
                     raise Unavailable("throttled", "DynamoDB left part of a batch unprocessed")
 
         self.runtime.map(send_in_turn, list(batches(items, size * _BATCHES_A_THREAD)))

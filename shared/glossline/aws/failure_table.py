@@ -1,6 +1,7 @@
 """The failure table: a row for each cause, under its record."""
 
 from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import Any
 
 from glossline.aws.attributes import from_item, to_item
@@ -26,15 +27,14 @@ class DynamoFailures:
         self._aws.write_items(self._table, list(items.values()), keys)
 
     def of(self, key: Key) -> list[FailureRow]:
-        pages = self._aws.pages(
-            "query",
+        items = self._aws.query(
             TableName=self._table,
             KeyConditionExpression="#record = :record",
             ExpressionAttributeNames={"#record": "record"},
             ExpressionAttributeValues=to_item(**{":record": str(key)}),
             ConsistentRead=True,
         )
-        return [_decode(item) for page in pages for item in page["Items"]]
+        return [_decode(item) for item in items]
 
     def refusals(self, keys: Collection[Key]) -> list[FailureRow]:
         if len(keys) >= _KEYS_FOR_A_SCAN:
@@ -49,16 +49,14 @@ class DynamoFailures:
 
     def count(self) -> int:
         pages = self._aws.pages("scan", TableName=self._table, Select="COUNT")
-        return sum(page["Count"] for page, _ in zip(pages, range(_COUNT_PAGES), strict=False))
+        return sum(page["Count"] for page in islice(pages, _COUNT_PAGES))
 
     def page(self, cursor: Any, limit: int) -> tuple[list[FailureRow], Any]:
         start = {"ExclusiveStartKey": _key(*cursor)} if cursor else {}
         page = self._aws.call("dynamodb", "scan", TableName=self._table, Limit=limit, **start)
         last = from_item(page.get("LastEvaluatedKey", {}))
-        return [_decode(item) for item in page["Items"]], [
-            last["record"],
-            last["cause"],
-        ] if last else None
+        next_cursor = [last["record"], last["cause"]] if last else None
+        return [_decode(item) for item in page["Items"]], next_cursor
 
 
 def _key(record: str, cause: str) -> dict[str, Any]:

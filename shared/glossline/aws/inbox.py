@@ -31,11 +31,11 @@ def dropped_files(notification: Delivery) -> dict[DroppedFile, float]:
 
 
 class _RangeReader(io.RawIOBase):
-    """Each read is one short download, because S3 resets a connection that is read slowly."""
+    """Reads an object from an offset, in short downloads: S3 resets one that is read slowly."""
 
-    def __init__(self, aws: Aws, where: Mapping[str, str], offset: int) -> None:
+    def __init__(self, aws: Aws, location: Mapping[str, str], offset: int) -> None:
         self._aws = aws
-        self._where = where
+        self._location = location
         self._offset = offset
         self._ended = False
 
@@ -47,7 +47,7 @@ class _RangeReader(io.RawIOBase):
             return 0
         wanted = f"bytes={self._offset}-{self._offset + len(buffer) - 1}"
         try:
-            content = self._aws.read_object(**self._where, Range=wanted)
+            content = self._aws.read_object(**self._location, Range=wanted)
         except AwsError as error:
             if error.code == "InvalidRange":
                 return 0
@@ -55,7 +55,7 @@ class _RangeReader(io.RawIOBase):
                 raise
             content = None
         if content is None:
-            raise NotFound("not_found", f"{self._where['Key']} is not in the bucket")
+            raise NotFound("not_found", f"{self._location['Key']} is not in the bucket")
         buffer[: len(content)] = content
         self._offset += len(content)
         # Asking again would cost a request, and an emulator that ignores ranges would never end.
@@ -74,8 +74,10 @@ class S3Inbox:
         with io.BufferedReader(reader, _RANGE_BYTES) as stream:
             while line := stream.readline(limits.SAVE_BYTES + 1):
                 # The start of an overlong line is enough to refuse it; the rest is skipped.
-                rest, offset = line, offset + len(line)
-                while not rest.endswith(b"\n") and (rest := stream.readline(1 << 20)):
+                offset += len(line)
+                rest = line
+                while rest and not rest.endswith(b"\n"):
+                    rest = stream.readline(1 << 20)
                     offset += len(rest)
                 yield line, offset
 
@@ -83,15 +85,17 @@ class S3Inbox:
         self._aws.call("s3", "delete_object", **self._object(file))
 
     def progress(self, file: DroppedFile) -> dict[str, Any] | None:
-        content = self._aws.read_object(**self._note(file))
+        content = self._aws.read_object(**self._progress_object(file))
         return None if content is None else dict(json.loads(content))
 
     def note_progress(self, file: DroppedFile, progress: Mapping[str, Any]) -> None:
-        self._aws.call("s3", "put_object", **self._note(file), Body=to_json(progress).encode())
+        self._aws.call(
+            "s3", "put_object", **self._progress_object(file), Body=to_json(progress).encode()
+        )
 
     def _object(self, file: DroppedFile) -> dict[str, str]:
         version = {"VersionId": file.version} if file.version else {}
         return {"Bucket": self._bucket, "Key": file.name, **version}
 
-    def _note(self, file: DroppedFile) -> dict[str, str]:
+    def _progress_object(self, file: DroppedFile) -> dict[str, str]:
         return {"Bucket": self._notes_bucket, "Key": f"imports/{digest(list(file), size=16)}.json"}

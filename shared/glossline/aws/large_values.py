@@ -17,7 +17,13 @@ def content_id(content: bytes) -> str:
 
 
 def content_id_in(name: str) -> str:
-    return name.rpartition("-")[2]
+    return name.rsplit("-", 1)[-1]
+
+
+def _version_in(name: str) -> int:
+    file_name = name.rsplit("/", 1)[-1]
+    version, _, _digest = file_name.partition("-")
+    return int(version)
 
 
 class LargeValues:
@@ -35,22 +41,20 @@ class LargeValues:
 
     def clean(self, key: Key, version: int, used: Collection[str]) -> None:
         """Delete what `version` does not use. Writes of later versions may be under way."""
-        folder = _folder(key)
-        listing = {"Bucket": self._bucket, "Prefix": folder}
+        listing = {"Bucket": self._bucket, "Prefix": _folder(key)}
         while True:
             page = self._aws.call("s3", "list_objects_v2", **listing)
             names = [entry["Key"] for entry in page.get("Contents", ()) if entry["Key"] not in used]
-            self._delete([n for n in names if int(n[len(folder) :].partition("-")[0]) <= version])
+            self._delete([name for name in names if _version_in(name) <= version])
             if not page.get("IsTruncated"):
                 return
             listing["ContinuationToken"] = page["NextContinuationToken"]
 
     def _delete(self, names: list[str]) -> None:
-        for some in batches(names, 1000):
-            objects = {"Objects": [{"Key": name} for name in some], "Quiet": True}
-            if self._aws.call("s3", "delete_objects", Bucket=self._bucket, Delete=objects).get(
-                "Errors"
-            ):
+        for batch in batches(names, 1000):
+            objects = {"Objects": [{"Key": name} for name in batch], "Quiet": True}
+            reply = self._aws.call("s3", "delete_objects", Bucket=self._bucket, Delete=objects)
+            if reply.get("Errors"):
                 raise Unavailable("s3", "some large values could not be deleted")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from glossline.aws.attributes import from_item, to_item
-from glossline.aws.clients import Aws, AwsError
+from glossline.aws.clients import Aws
 from glossline.ports.storage import NO_ORIGIN, Remembered
 from glossline.records.record import Key
 from glossline.verdicts import Doubt
@@ -19,7 +19,7 @@ class DynamoMemory:
         self._aws = aws
         self._table = table
         self._predates_marks: bool | None = None
-        self._is_noted = False
+        self._has_layout_note = False
 
     def recall(self, keys: Collection[str]) -> dict[str, Remembered]:
         return self._read(keys, consistent=True)
@@ -36,14 +36,19 @@ class DynamoMemory:
         return [item["entry"]["S"] for item, done in zip(items, stored, strict=True) if not done]
 
     def predates_marks(self) -> bool:
-        """Whether the table had entries before this release's first write, which notes that."""
+        """Whether the table has entries of an earlier release.
+
+        This release's first write stores the answer, as the layout note. Until then, any entry
+        is an old one.
+        """
         if self._predates_marks is None:
-            is_old = self._noted_age()
+            is_old = self._read_layout_note()
             if is_old is None:
-                page = self._call("scan", Limit=1, Select="COUNT", ConsistentRead=True)
+                any_entry = {"Limit": 1, "Select": "COUNT", "ConsistentRead": True}
+                page = self._aws.call("dynamodb", "scan", TableName=self._table, **any_entry)
                 # What the scan found may be new, but then the note has been written before it.
-                is_old = self._noted_age()
-            self._is_noted = is_old is not None
+                is_old = self._read_layout_note()
+            self._has_layout_note = is_old is not None
             self._predates_marks = page["Count"] > 0 if is_old is None else is_old
         return self._predates_marks
 
@@ -51,16 +56,15 @@ class DynamoMemory:
         self._aws.write_items(self._table, delete=[to_item(entry=key) for key in set(keys)])
 
     def left_by(self, origin: Key) -> list[str]:
-        pages = self._aws.pages(
-            "query",
+        items = self._aws.query(
             TableName=self._table,
             IndexName="by-origin",
             KeyConditionExpression="origin = :origin",
             ExpressionAttributeValues=to_item(**{":origin": str(origin)}),
         )
-        return [item["entry"]["S"] for page in pages for item in page["Items"]]
+        return [item["entry"]["S"] for item in items]
 
-    def _noted_age(self) -> bool | None:
+    def _read_layout_note(self) -> bool | None:
         notes = self._aws.get_items(self._table, [_LAYOUT_KEY])
         return from_item(notes[0])["old"] if notes else None
 
@@ -70,11 +74,12 @@ class DynamoMemory:
         return {row["entry"]: _decode(row) for row in map(from_item, items)}
 
     def _items(self, entries: Mapping[str, Remembered]) -> list[dict[str, Any]]:
+        """The entries that fit in an item. Writes the layout note first, if there is none."""
         if entries:
             is_old = self.predates_marks()
-            if not self._is_noted:
+            if not self._has_layout_note:
                 self._aws.write_items(self._table, put=[_LAYOUT_KEY | to_item(old=is_old)])
-                self._is_noted = True
+                self._has_layout_note = True
         return [
             _encode(key, entry)
             for key, entry in entries.items()
@@ -82,21 +87,13 @@ class DynamoMemory:
         ]
 
     def _put_unless_taken(self, item: dict[str, Any]) -> bool:
-        try:
-            self._call(
-                "put_item",
-                Item=item,
-                ConditionExpression="attribute_not_exists(origin) OR origin = :origin",
-                ExpressionAttributeValues={":origin": item["origin"]},
-            )
-        except AwsError as error:
-            if error.code != "ConditionalCheckFailedException":
-                raise
-            return False
-        return True
-
-    def _call(self, operation: str, **parameters: Any) -> Any:
-        return self._aws.call("dynamodb", operation, TableName=self._table, **parameters)
+        return self._aws.write_if(
+            "put_item",
+            TableName=self._table,
+            Item=item,
+            ConditionExpression="attribute_not_exists(origin) OR origin = :origin",
+            ExpressionAttributeValues={":origin": item["origin"]},
+        )
 
 
 def _encode(key: str, entry: Remembered) -> dict[str, Any]:

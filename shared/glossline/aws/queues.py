@@ -19,9 +19,10 @@ def delivery_of(record: Mapping[str, Any]) -> Delivery:
     )
 
 
-def _delivery(message_id: str, body: str, receipt: str, facts: Mapping[str, str]) -> Delivery:
-    count, sent_at = int(facts["ApproximateReceiveCount"]), int(facts["SentTimestamp"]) / 1000
-    return Delivery(message_id, body, receipt, count, sent_at)
+def _delivery(message_id: str, body: str, receipt: str, attributes: Mapping[str, str]) -> Delivery:
+    receives = int(attributes["ApproximateReceiveCount"])
+    sent_at = int(attributes["SentTimestamp"]) / 1000
+    return Delivery(message_id, body, receipt, receives, sent_at)
 
 
 class SqsQueues:
@@ -31,8 +32,9 @@ class SqsQueues:
 
     def named_by(self, arn: str) -> str | None:
         """The short name of the queue that an event came from."""
-        ending = "/" + arn.rpartition(":")[2]
-        return next((name for name, url in self._urls.items() if url.endswith(ending)), None)
+        _, _, full_name = arn.rpartition(":")
+        names = (name for name, url in self._urls.items() if url.endswith(f"/{full_name}"))
+        return next(names, None)
 
     def depth(self, queue: str) -> int:
         reply = self._call("get_queue_attributes", queue, AttributeNames=_DEPTHS)
@@ -75,13 +77,14 @@ class SqsQueues:
         self._batch("change_message_visibility_batch", queue, entries)
 
     def _batch(self, operation: str, queue: str, entries: Sequence[Mapping[str, Any]]) -> None:
-        def send(some: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
-            numbered = [{**entry, "Id": str(index)} for index, entry in enumerate(some)]
+        def send(batch: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+            numbered = [{**entry, "Id": str(index)} for index, entry in enumerate(batch)]
             reply = self._call(operation, queue, Entries=numbered)
-            return [some[int(failure["Id"])] for failure in reply.get("Failed", ())]
+            return [batch[int(failure["Id"])] for failure in reply.get("Failed", ())]
 
         sized = batches(entries, 10, lambda entry: len(entry.get("MessageBody", "").encode()))
-        if any(self._aws.runtime.map(lambda some: self._aws.send_all(send, some), list(sized))):
+        unsent = self._aws.runtime.map(lambda batch: self._aws.send_all(send, batch), list(sized))
+        if any(unsent):
             raise Unavailable("sqs", f"sqs {operation} failed for some messages")
 
     def _call(self, operation: str, queue: str, **parameters: Any) -> Any:

@@ -30,7 +30,8 @@ class RecordIndexes:
     def keys(
         self, type_name: str, status: Status | None, after: str | None, limit: int
     ) -> list[Key]:
-        if status is Status.PENDING and (pending := self._few_pending()) is not None:
+        pending = self._few_pending() if status is Status.PENDING else None
+        if pending is not None:
             later = (key for key in pending if key.type == type_name and key.id > (after or ""))
             return heapq.nsmallest(limit, later)
         if status in (None, Status.PENDING):
@@ -45,18 +46,23 @@ class RecordIndexes:
     def count(self, type_name: str, status: Status) -> int:
         if status is Status.PENDING:
             of_type = "begins_with(#record, :value)"
-            found = self._find_due(Lane, of_type, "record", str(Key(type_name, "")), Select="COUNT")
-            return sum(page["Count"] for page in found)
+            due_pages = self._find_due(
+                Lane, of_type, "record", str(Key(type_name, "")), Select="COUNT"
+            )
+            return sum(page["Count"] for page in due_pages)
         groups = [status_group(type_name, status, to_review) for to_review in (False, True)]
-        pages = (self._group("by-status", "type_status", g, None, Select="COUNT") for g in groups)
+        pages = (
+            self._group("by-status", "type_status", group, None, Select="COUNT") for group in groups
+        )
         return sum(page["Count"] for page in chain.from_iterable(pages))
 
     def count_open(self, backfill: str) -> OpenWork:
-        its_own, only_cells = "due_tasks.#backfill = :value", "due_lane, due_tasks.cells"
+        of_backfill, only_cells = "due_tasks.#backfill = :value", "due_lane, due_tasks.cells"
         pages = self._find_due(
-            [Lane.BULK], its_own, "backfill", backfill, ProjectionExpression=only_cells
+            [Lane.BULK], of_backfill, "backfill", backfill, ProjectionExpression=only_cells
         )
-        return OpenWork.of(entry.get("due_tasks", {}).get("cells", {}) for entry in _entries(pages))
+        due_tasks = (entry.get("due_tasks", {}) for entry in _entries(pages))
+        return OpenWork.of(tasks.get("cells", {}) for tasks in due_tasks)
 
     def due(self, lane: Lane, now: float, start: float = 0) -> Iterator[Due]:
         shards = [_entries(self._due_pages(shard, start, now)) for shard in _shards([lane])]
@@ -67,7 +73,9 @@ class RecordIndexes:
             yield Due(key, tasks, entry["open_since"], payer)
 
     def awaiting_cleanup(self, now: float, limit: int) -> list[Key]:
-        pages = chain.from_iterable(self._due_pages(s, 0, now) for s in _shards([CLEANUP_LANE]))
+        pages = chain.from_iterable(
+            self._due_pages(shard, 0, now) for shard in _shards([CLEANUP_LANE])
+        )
         return [Key.parse(entry["record"]) for entry in islice(_entries(pages), limit)]
 
     def backlog(self, lane: Lane) -> Backlog:
@@ -82,11 +90,13 @@ class RecordIndexes:
         )
         if any("LastEvaluatedKey" in page for page in pages):
             return None
-        return {Key.parse(item["record"]["S"]) for page in pages for item in page["Items"]}
+        return {Key.parse(entry["record"]) for entry in _entries(pages)}
 
     def _find_due(
         self, lanes: Iterable[str], condition: str, name: str, value: str, **more: str
     ) -> Iterator[Page]:
+        """The due index's pages, filtered by a `condition` on `#name` and `:value`."""
+
         def find(shard: str) -> list[Page]:
             pages = self._query(
                 "by-due",
@@ -109,11 +119,13 @@ class RecordIndexes:
             entries = _entries(self._group(index, attribute, group, after, Limit=limit))
             return [Key.parse(entry["record"]) for entry in islice(entries, limit)]
 
-        return sorted(set(chain.from_iterable(self._aws.runtime.map(first_of, groups))))[:limit]
+        keys_by_group = self._aws.runtime.map(first_of, groups)
+        return sorted(set(chain.from_iterable(keys_by_group)))[:limit]
 
     def _group(
         self, index: str, attribute: str, group: str, after: str | None, **more: Any
     ) -> Iterator[Page]:
+        """The pages of one partition of an index, from the id `after` on."""
         condition = "#group = :group" + (" AND id > :after" if after else "")
         values = {":group": group, ":after": after or None}
         names = {"#group": attribute}
@@ -144,4 +156,5 @@ def _shards(lanes: Iterable[str]) -> list[str]:
 
 
 def _entries(pages: Iterable[Page]) -> Iterator[dict[str, Any]]:
-    return (from_item(item) for page in pages for item in page["Items"])
+    for page in pages:
+        yield from map(from_item, page["Items"])

@@ -73,22 +73,19 @@ def to_record_item(record: Record, stash: Stash) -> Item:
     attributes = {name: state.pop(name, None) for name in _ATTRIBUTES}
     fields = _move_values_out(record, state, stash)
     body = {name: state[name] for name in _MOVED_WITH_CELLS if name in state}
-    if len(text := to_json([body, fields]).encode()) > _CELLS_BYTES:
+    text = to_json([body, fields]).encode()
+    if len(text) > _CELLS_BYTES:
         state = {name: value for name, value in state.items() if name not in body}
         state["stored_in"], fields = stash(text), {}
     for work in state.get("work", {}).values():
         _stash_if_large(work, "drafts", stash)
     status = "deleted" if record.deleted else record.status.value
     to_review = record.needs_review
-    by_status = status not in ("deleted", Status.PENDING) or to_review
+    is_indexed_by_status = status not in ("deleted", Status.PENDING) or to_review
+    group = status_group(record.key.type, status, to_review) if is_indexed_by_status else None
     return {
         **item_key(record.key),
-        **to_item(
-            **attributes,
-            **_due_index(record),
-            status=status,
-            type_status=status_group(record.key.type, status, to_review) if by_status else None,
-        ),
+        **to_item(**attributes, **_due_index(record), status=status, type_status=group),
         "state": {"B": zlib.compress(to_json(state).encode())},
         "fields": {"M": fields},
     }
@@ -98,11 +95,13 @@ def from_record_item(item: Item, fetch: Fetch) -> Record:
     attributes = {name: from_attribute(item[name]) for name in _ATTRIBUTES if name in item}
     check_format(attributes["format"])
     state, fields = _read_state(item["state"]), item["fields"]["M"]
-    if "stored_in" in state and (moved := fetch(state["stored_in"])) is not GONE:
+    moved = fetch(state["stored_in"]) if "stored_in" in state else GONE
+    if moved is not GONE:
         body, fields = moved
         state.update(body)
     for work in state.get("work", {}).values():
-        if "stored_in" in work and (drafts := fetch(work["stored_in"])) is not GONE:
+        drafts = fetch(work["stored_in"]) if "stored_in" in work else GONE
+        if drafts is not GONE:
             work["drafts"] = drafts
     cells = [_with_values(cell, fields, fetch) for cell in state.get("cells", ())]
     return from_stored({**state, **attributes, "cells": cells})
@@ -121,17 +120,16 @@ def _read_state(attribute: Attribute) -> Any:
 def _due_index(record: Record) -> dict[str, Any]:
     shard = zlib.crc32(record.key.id.encode()) % DUE_SHARDS
     if due := record.due():
-        whose = {"service": record.service, "backfill": record.backfill}
-        counts = {"cells": record.open_counts()} if record.backfill else {}
+        # The index cannot gain attributes, so this map also tells the sweep whose work it is.
+        due_tasks: dict[str, Any] = dict(due.items())
+        if record.service:
+            due_tasks["service"] = record.service
+        if record.backfill:
+            due_tasks |= {"backfill": record.backfill, "cells": record.open_counts()}
         return {
             "due_lane": f"{record.lane}#{shard}",
             "due_at": min(due.values()),
-            # The index cannot gain attributes, so this map also tells the sweep whose work it is.
-            "due_tasks": {
-                **due,
-                **counts,
-                **{name: value for name, value in whose.items() if value},
-            },
+            "due_tasks": due_tasks,
             "open_since": min(record.work[task].since for task in due),
         }
     if record.cleanup_at:
@@ -142,25 +140,29 @@ def _due_index(record: Record) -> dict[str, Any]:
 def _move_values_out(record: Record, stored: Stored, stash: Stash) -> Item:
     """Take large values, and short ones that readers see, out of `stored`. Returns the latter."""
     fields: Item = {}
-    for cell, (field, language, entry) in zip(
-        record.cells.values(), stored.get("cells", ()), strict=True
-    ):
-        sizes = {k: _stash_if_large(entry[k], "data", stash) for k in entry.keys() & VALUE_KEYS}
+    stored_cells = stored.get("cells", ())
+    for cell, (field, language, entry) in zip(record.cells.values(), stored_cells, strict=True):
+        sizes = {}
+        for owner in entry.keys() & VALUE_KEYS:
+            sizes[owner] = _stash_if_large(entry[owner], "data", stash)
         for change in entry.get("history", ()):
             _stash_if_large(change, "data", stash)
         if cell.held and field not in record.leaves and sizes[cell.held.owner] <= _NATIVE_BYTES:
             with suppress(NotNative):
                 shown = entry[cell.held.owner]
                 native = to_attribute(shown["data"])
-                place = fields.setdefault(field, {"M": {}})["M"] if language else fields
-                place[language or field] = native
+                if language:
+                    fields.setdefault(field, {"M": {}})["M"][language] = native
+                else:
+                    fields[field] = native
                 del shown["data"]
     return fields
 
 
 def _stash_if_large(entry: Stored, key: str, stash: Stash) -> int:
-    """Returns the size of the value."""
-    if len(text := to_json(entry.get(key)).encode()) > LARGE_VALUE_BYTES:
+    """Replace `entry[key]` with its name in S3 if it is large. Returns its size either way."""
+    text = to_json(entry.get(key)).encode()
+    if len(text) > LARGE_VALUE_BYTES:
         del entry[key]
         entry["stored_in"] = stash(text)
     return len(text)

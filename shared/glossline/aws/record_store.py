@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from glossline.aws.attributes import to_item
-from glossline.aws.clients import Aws, AwsError, batches
+from glossline.aws.clients import Aws, batches
 from glossline.aws.large_values import LargeValues, content_id, content_id_in
 from glossline.aws.record_indexes import RecordIndexes
 from glossline.aws.record_item import (
@@ -31,47 +31,47 @@ class DynamoRecords(RecordIndexes):
 
     def get(self, key: Key) -> Record:
         for _ in range(3):
-            record, whole = self._decode(key, self._items([key]).get(str(key)))
+            record, is_whole = self._decode(key, self._items([key]).get(str(key)))
             # A large value is missing only if a newer version has replaced it since the read.
-            if whole:
+            if is_whole:
                 return record
         self._aws.report("s3 get_object", "LargeValueNotFound", key)
         raise Damaged(record)
 
     def get_many(self, keys: Collection[Key]) -> Iterator[Record]:
-        for some in batches(list(keys), 100):
-            items = self._items(some)
-            for key in some:
-                record, whole = self._decode(key, items.pop(str(key), None))
+        for batch in batches(list(keys), 100):
+            items = self._items(batch)
+            for key in batch:
+                record, is_whole = self._decode(key, items.pop(str(key), None))
                 with suppress(Damaged):
-                    yield record if whole else self.get(key)
+                    yield record if is_whole else self.get(key)
 
     def put(self, old: Record, new: Record) -> Record | None:
-        stored: dict[str, str] = {content_id_in(name): name for name in old.storage or ()}
+        read_names: set[str] = set(old.storage or ())
+        names_by_content: dict[str, str] = {content_id_in(name): name for name in old.storage or ()}
         used: set[str] = set()
 
         def stash(content: bytes) -> str:
-            if (wanted := content_id(content)) not in stored:
+            digest = content_id(content)
+            if digest not in names_by_content:
                 # Not `new.version`: a repeat keeps its version, whose clean-up may be under way.
-                stored[wanted] = self._large.put(new.key, old.next_version, content)
-            used.add(stored[wanted])
-            return stored[wanted]
+                names_by_content[digest] = self._large.put(new.key, old.next_version, content)
+            used.add(names_by_content[digest])
+            return names_by_content[digest]
 
         item = to_record_item(new, stash)
         # A lease or a postponement has nothing to announce, so the stream need not load it.
-        quiet = is_quiet(old, new) and used == set(old.storage or ())
-        item.update(to_item(quiet=quiet or None))
-        try:
-            self._call("put_item", Item=item, **_unchanged_since(old))
-        except AwsError as error:
-            if error.code != "ConditionalCheckFailedException":
-                raise
-            uploaded = used - set(old.storage or ())
-            if uploaded and (winner := self.get(new.key)).erased_in > old.version:
-                # The delete has cleaned up already, and would not see what was just uploaded.
+        if is_quiet(old, new) and used == read_names:
+            item.update(to_item(quiet=True))
+        condition = _unchanged_since(old)
+        if self._aws.write_if("put_item", TableName=self._table, Item=item, **condition):
+            return replace(new, storage=frozenset(used))
+        if used - read_names:
+            winner = self.get(new.key)
+            if winner.erased_in > old.version:
+                # A delete won, and has cleaned up already. It did not see what was just uploaded.
                 self.clean(winner)
-            return None
-        return replace(new, storage=frozenset(used))
+        return None
 
     def orphans_large_values(self, old: Record, new: Record) -> bool:
         return (old.storage or None) != (new.storage or None)
@@ -83,20 +83,22 @@ class DynamoRecords(RecordIndexes):
         """The two versions in a stream record, or None if there is nothing to announce."""
         if "NewImage" not in change or "quiet" in change["NewImage"]:
             return None
-        key, cache = Key.parse(change["Keys"]["record"]["S"]), dict[str, Any]()
+        key = Key.parse(change["Keys"]["record"]["S"])
+        cache: dict[str, Any] = {}
         old, _ = self._decode(key, change.get("OldImage"), cache)
         new, _ = self._decode(key, change["NewImage"], cache)
-        # Cells that are gone as a whole were cleaned up by a delete, or after they were announced.
-        unreadable = any(r.exists and not r.cells and r.storage for r in (old, new))
-        return None if unreadable and not new.deleted else (old, new)
+        if (_has_lost_its_cells(old) or _has_lost_its_cells(new)) and not new.deleted:
+            return None
+        return old, new
 
     def _items(self, keys: Sequence[Key]) -> dict[str, Item]:
         if len(keys) == 1:
-            reply = self._call("get_item", Key=item_key(keys[0]), ConsistentRead=True)
-            found = [reply["Item"]] if "Item" in reply else []
+            wanted = {"Key": item_key(keys[0]), "ConsistentRead": True}
+            reply = self._aws.call("dynamodb", "get_item", TableName=self._table, **wanted)
+            items = [reply["Item"]] if "Item" in reply else []
         else:
-            found = self._aws.get_items(self._table, [item_key(key) for key in keys])
-        return {item["record"]["S"]: item for item in found}
+            items = self._aws.get_items(self._table, [item_key(key) for key in keys])
+        return {item["record"]["S"]: item for item in items}
 
     def _decode(
         self, key: Key, item: Item | None, cache: dict[str, Any] | None = None
@@ -114,17 +116,20 @@ class DynamoRecords(RecordIndexes):
         while True:
             # The first pass only learns the names, so that the objects can be read side by side.
             record = from_record_item(item, fetch)
-            if not (unread := sorted(names - values.keys())):
+            unread = sorted(names - values.keys())
+            if not unread:
                 break
-            for name, content in zip(
-                unread, self._aws.runtime.map(self._large.get, unread), strict=True
-            ):
+            contents = self._aws.runtime.map(self._large.get, unread)
+            for name, content in zip(unread, contents, strict=True):
                 values[name] = GONE if content is None else json.loads(content)
-        whole = all(values[name] is not GONE for name in names)
-        return (replace(record, storage=frozenset(names)) if names else record), whole
+        if names:
+            record = replace(record, storage=frozenset(names))
+        return record, all(values[name] is not GONE for name in names)
 
-    def _call(self, operation: str, **parameters: Any) -> Any:
-        return self._aws.call("dynamodb", operation, TableName=self._table, **parameters)
+
+def _has_lost_its_cells(record: Record) -> bool:
+    """Whether its cells were in S3, and were cleaned up: by a delete, or once announced."""
+    return record.exists and not record.cells and bool(record.storage)
 
 
 def _unchanged_since(read: Record) -> dict[str, Any]:

@@ -39,7 +39,8 @@ class SystemRuntime:
             futures = [pool.submit(function, item) for item in items]
             for future in futures:
                 # A BaseException, such as a failed local state, ends the work as Ctrl-C does.
-                if (error := future.exception()) and not isinstance(error, Exception):
+                error = future.exception()
+                if error and not isinstance(error, Exception):
                     raise error
         except BaseException:
             if on_interrupt:

@@ -17,9 +17,8 @@ _MISCONFIGURED = (
 def read_key(aws: Aws, provider: Provider) -> str | None:
     try:
         if name := provider.api_key_secret:
-            return str(
-                aws.call("secretsmanager", "get_secret_value", SecretId=name)["SecretString"]
-            ).strip()
+            reply = aws.call("secretsmanager", "get_secret_value", SecretId=name)
+            return str(reply["SecretString"]).strip()
         if name := provider.api_key_parameter:
             reply = aws.call("ssm", "get_parameter", Name=name, WithDecryption=True)
             return str(reply["Parameter"]["Value"]).strip()

@@ -4,7 +4,7 @@ import json
 import threading
 import time
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from aws_lambda_powertools import Logger
 
@@ -27,12 +27,11 @@ class PowertoolsTelemetry(Log):
         self._counts: dict[tuple[tuple[str, str], ...], dict[str, float]] = defaultdict(dict)
 
     def write(self, level: Level, event: str, facts: dict[str, Any]) -> None:
-        getattr(self.logger, level)(
-            event, extra=facts if level == "info" else facts | self.invocation
-        )
+        extra = facts if level == "info" else facts | self.invocation
+        getattr(self.logger, level)(event, extra=extra)
 
     def count(self, metric: str, amount: float = 1, **dimensions: str) -> None:
-        # A sum is the same without its zeros. A duration of zero is news.
+        # A count of zero changes no sum, so it is not sent. A duration of zero is.
         if amount or metric.endswith("Seconds"):
             with self._lock:
                 amounts = self._counts[tuple(sorted(dimensions.items()))]
@@ -42,19 +41,28 @@ class PowertoolsTelemetry(Log):
         """Print the counts. Those whose names and values do not clash share a line."""
         with self._lock:
             counts, self._counts = self._counts, defaultdict(dict)
-        lines: list[tuple[dict[str, Any], list[Any]]] = []
+        lines: list[_MetricsLine] = []
         for dimensions, amounts in counts.items():
             names = {"service": self._stack, **dict(dimensions)}
-            fitting = (
-                line
-                for line in lines
-                if line[0].keys().isdisjoint(amounts) and line[0] | names == names | line[0]
-            )
-            if not (line := next(fitting, None)):
-                lines.append(line := ({}, []))
-            line[0].update(names | amounts)
+            line = next((line for line in lines if line.can_take(names, amounts)), None)
+            if line is None:
+                line = _MetricsLine(values={}, groups=[])
+                lines.append(line)
+            line.values.update(names | amounts)
             metrics = [{"Name": metric} for metric in amounts]
-            line[1].append({"Namespace": NAMESPACE, "Dimensions": [[*names]], "Metrics": metrics})
-        for values, groups in lines:
-            head = {"Timestamp": int(time.time() * 1000), "CloudWatchMetrics": groups}
-            print(json.dumps({"_aws": head, **values}, separators=(",", ":")))
+            line.groups.append(
+                {"Namespace": NAMESPACE, "Dimensions": [[*names]], "Metrics": metrics}
+            )
+        for line in lines:
+            head = {"Timestamp": int(time.time() * 1000), "CloudWatchMetrics": line.groups}
+            print(json.dumps({"_aws": head, **line.values}, separators=(",", ":")))
+
+
+class _MetricsLine(NamedTuple):
+    values: dict[str, Any]
+    """Each dimension's value and each metric's amount, by name."""
+    groups: list[dict[str, Any]]
+
+    def can_take(self, dimensions: dict[str, str], amounts: dict[str, float]) -> bool:
+        agrees = all(self.values.get(name, value) == value for name, value in dimensions.items())
+        return agrees and self.values.keys().isdisjoint(amounts)

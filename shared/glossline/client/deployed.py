@@ -23,6 +23,7 @@ from glossline.errors import Alert, Invalid, Unavailable
 
 _SECONDS_BEFORE_RETRIES = (0.5, 1, 2, 4, 8)
 _ROUTES_THAT_PAY = ("/preview/{type}", "/doctor")
+# Such as https://abc123.execute-api.eu-west-1.amazonaws.com/v1
 _GATEWAY_URL = re.compile(
     r"https://(?P<id>[^./]+)\.execute-api\.(?P<region>[^./]+)[^/]*(?P<stage>.*)"
 )
@@ -77,36 +78,43 @@ class DeployedStack:
                 response = self._http.send(self._signed(request, key))
                 status, text = response.status_code, response.content.decode(errors="replace")
             except BotoCoreError as error:
-                lost = isinstance(error, _NOT_ANSWERED) and _is_repeatable(request)
-                if not pauses or not (lost or isinstance(error, _NOT_SENT)):
+                is_reply_lost = isinstance(error, _NOT_ANSWERED) and _is_repeatable(request)
+                may_resend = is_reply_lost or isinstance(error, _NOT_SENT)
+                if not pauses or not may_resend:
                     message = f"{self._url} cannot be reached: {error}"
                     raise Unavailable("unreachable", message) from None
             else:
-                ours = text.startswith("{" if status == 200 else '{"error"')
-                if not pauses or not _may_retry(request, status, ours=ours):
-                    return (status, text) if ours else _gateway_error(request, status, text)
+                # API Gateway's own errors start with {"message", and a proxy's may be HTML.
+                is_ours = text.startswith("{" if status == 200 else '{"error"')
+                if not pauses or not _may_retry(request, status, is_ours=is_ours):
+                    return (status, text) if is_ours else _gateway_error(request, status, text)
             sleep(pauses.pop(0) * random.uniform(0.75, 1.25))
 
     def _url_of(self, name: str) -> str:
         cloudformation = self._session.client("cloudformation", region_name=self._region)
         [stack] = cloudformation.describe_stacks(StackName=name)["Stacks"]
-        outputs = {each["OutputKey"]: each["OutputValue"] for each in stack.get("Outputs", ())}
+        outputs = {
+            output["OutputKey"]: output["OutputValue"] for output in stack.get("Outputs", ())
+        }
         if "ApiUrl" not in outputs:
             message = f"{name} has no ApiUrl output: it is not a finished Glossline stack"
             raise Alert("no_stack", message)
         url: str = outputs["ApiUrl"]
         # An emulator's output names amazonaws.com, but it serves the API under a path of its own.
-        if (emulator := os.getenv("AWS_ENDPOINT_URL")) and (gateway := _GATEWAY_URL.match(url)):
+        emulator, gateway = os.getenv("AWS_ENDPOINT_URL"), _GATEWAY_URL.match(url)
+        if emulator and gateway:
             url = f"{emulator.rstrip('/')}/_aws/execute-api/{gateway['id']}{gateway['stage']}"
         return os.getenv("GLOSSLINE_API_URL") or url
 
     def _signed(self, request: Request, key: str) -> AWSPreparedRequest:
-        path = request.resource.format_map({k: _segment(v) for k, v in request.path.items()})
+        segments = {name: _segment(value) for name, value in request.path.items()}
+        path = request.resource.format_map(segments)
         query = f"?{urlencode(request.query, quote_via=quote)}" if request.query else ""
         headers = {"Content-Type": "application/json", "Idempotency-Key": key}
         signed = AWSRequest(request.method, self._url + path + query, headers, request.body)
         try:
-            if not (credentials := self._session.get_credentials()):
+            credentials = self._session.get_credentials()
+            if not credentials:
                 raise exceptions.NoCredentialsError
             frozen = credentials.get_frozen_credentials()
             SigV4Auth(frozen, "execute-api", self._region).add_auth(signed)
@@ -120,13 +128,16 @@ def _is_repeatable(request: Request) -> bool:
     return request.method != "POST"
 
 
-def _may_retry(request: Request, status: int, *, ours: bool) -> bool:
-    """API Gateway answers 429 when it throttles, and 500 when Lambda does. No function ran then.
+def _may_retry(request: Request, status: int, *, is_ours: bool) -> bool:
+    """Whether to send a request again after this status.
 
+    API Gateway answers 429 when it throttles, and 500 when Lambda does. No function ran then.
     Its 502 and 504 mean that a function died or ran out of time. A 500 of our own is a bug, which
     would happen again.
     """
-    if not ours and (status in (429, 500) or (status in (502, 504) and _is_repeatable(request))):
+    was_throttled = status in (429, 500)
+    died_harmlessly = status in (502, 504) and _is_repeatable(request)
+    if not is_ours and (was_throttled or died_harmlessly):
         return True
     return status in (429, 503) and request.resource not in _ROUTES_THAT_PAY
 

@@ -69,7 +69,10 @@ class Reviewing(Operations):
         `whole` follows the cursor, which on a deployed stack reads every record.
         """
         pages = self.pages("GET", "/progress/{type}", {"cursor": cursor}, type=type_name)
-        return parsed(Progress, reduce(_added, pages) | {"cursor": None} if whole else next(pages))
+        if not whole:
+            return parsed(Progress, next(pages))
+        total = reduce(_added, pages)
+        return parsed(Progress, total | {"cursor": None})
 
     def review(
         self,
@@ -89,18 +92,18 @@ class Reviewing(Operations):
         listed = [dict(decision) for decision in decisions]
         outcomes: dict[int, ReviewOutcome] = {}
         # In order of id, a record's decisions share a request, and so one write.
-        left = dict(sorted(enumerate(listed), key=lambda pair: str(pair[1].get("id"))))
+        numbers = sorted(range(len(listed)), key=lambda number: str(listed[number].get("id")))
         for _ in range(_TRIES):
-            for some in _in_requests(left):
+            for batch in _in_requests({number: listed[number] for number in numbers}):
                 body = {
-                    "decisions": list(some.values()),
+                    "decisions": list(batch.values()),
                     "editor": editor,
                     "dry_run": dry_run,
                     "via": via,
                 }
                 reply = parsed(Reviewed, self.call("PUT", _REVIEW, body=body, type=type_name))
-                outcomes.update(zip(some, reply.outcomes, strict=True))
-            left = {n: decision for n, decision in left.items() if outcomes[n].status == 503}
+                outcomes.update(zip(batch, reply.outcomes, strict=True))
+            numbers = [number for number in numbers if outcomes[number].status == 503]
         return [outcomes[number] for number in range(len(listed))]
 
     def approve(
@@ -169,6 +172,7 @@ class Reviewing(Operations):
         language: str | None,
         version: int | None,
     ) -> dict[str, Any]:
+        """What names a cell in a request. With no version, the record's current one is read."""
         if version is None:
             version = self.read(Receipt, RECORD, type=type_name, id=record_id).version
         return {"field": field, "language": language, "version": version}
@@ -193,14 +197,15 @@ def _added(total: Any, page: Any) -> Any:
 
 
 def _in_requests(decisions: Mapping[int, Any]) -> Iterator[dict[int, Any]]:
-    some: dict[int, Any] = {}
-    used = 0
+    """The numbered decisions, in groups that each fit in a request."""
+    batch: dict[int, Any] = {}
+    used_bytes = 0
     for number, decision in decisions.items():
         size = len(encode(decision))
-        if some and (len(some) == limits.DECISIONS or used + size > _BYTES_IN_A_REQUEST):
-            yield some
-            some, used = {}, 0
-        some[number] = decision
-        used += size
-    if some:
-        yield some
+        if batch and (len(batch) == limits.DECISIONS or used_bytes + size > _BYTES_IN_A_REQUEST):
+            yield batch
+            batch, used_bytes = {}, 0
+        batch[number] = decision
+        used_bytes += size
+    if batch:
+        yield batch

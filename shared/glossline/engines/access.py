@@ -49,17 +49,19 @@ class KeyAccess:
         self._name = name
         self._provider = provider
         self._variable = f"{name.upper()}_API_KEY"
-        self._given = environ.get(self._variable, "").strip()
-        stored = provider.api_key_secret or provider.api_key_parameter
-        self._read_key = read_key if stored else None
+        self._key_from_environment = environ.get(self._variable, "").strip()
+        is_stored = provider.api_key_secret or provider.api_key_parameter
+        self._read_key = read_key if is_stored else None
         # Servers such as Ollama and llama.cpp take no key.
         self._optional = name == "openai" and self.base_url is not None
         self._key: str | None = None
         self._lock = Lock()
 
     def missing(self) -> str | None:
-        has_key = self._read_key or self._given or self._optional
-        return _bad_url(self._name, self.base_url) or (None if has_key else self._no_key())
+        if problem := _bad_url(self._name, self.base_url):
+            return problem
+        has_key = self._read_key or self._key_from_environment or self._optional
+        return None if has_key else self._no_key()
 
     def secret(self) -> str:
         with self._lock:
@@ -78,7 +80,7 @@ class KeyAccess:
             stored = self._read_key(self._provider) if self._read_key else None
         except Unavailable as error:
             raise Wait("key_unavailable", f"The API key could not be read: {error}") from error
-        key = (stored or "").strip() or self._given
+        key = (stored or "").strip() or self._key_from_environment
         if not key and not self._optional:
             raise Alert("not_configured", self._no_key())
         if not all("!" <= character <= "~" for character in key):
@@ -180,7 +182,7 @@ def _bad_url(name: EngineName, url: str | None) -> str | None:
 def _is_http_url(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        located = bool(parts.hostname) and parts.port != 0
+        has_host = bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
-    return located and parts.scheme in ("http", "https") and url.isprintable() and " " not in url
+    return has_host and parts.scheme in ("http", "https") and url.isprintable() and " " not in url

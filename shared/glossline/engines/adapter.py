@@ -26,7 +26,7 @@ TOOL_DESCRIPTION = "Hand in the complete answer."
 # Several models refuse a forced tool, so the prompt asks instead.
 TOOL_HINT = f"\n\nGive your answer by calling the `{TOOL_NAME}` tool exactly once."
 
-# No two providers use one word in different senses, and gateways pass on each other's.
+# One table serves all providers: no word has two senses, and gateways pass on each other's words.
 _STOP_REASONS = {
     StopReason.COMPLETE: ("end_turn", "tool_use", "stop_sequence", "stop", "tool_calls"),
     StopReason.CUT_OFF: ("max_tokens", "length"),
@@ -65,7 +65,8 @@ class ProviderRequest:
 
     @property
     def system(self) -> str:
-        return self.request.system + ("" if self.dialect.form is Form.FORMAT else TOOL_HINT)
+        uses_tool = self.dialect.form is not Form.FORMAT
+        return self.request.system + TOOL_HINT if uses_tool else self.request.system
 
     @property
     def max_tokens(self) -> int:
@@ -126,8 +127,8 @@ class ProviderRejection(Exception):
             dig(error, str, "code"),
             dig(error, str, "details", "error_code"),
         )
-        said = dig(error, str, "message") or dig(error, str, "Message")
-        message = said or body[:2000].decode(errors="replace")
+        stated = dig(error, str, "message") or dig(error, str, "Message")
+        message = stated or body[:2000].decode(errors="replace")
         return cls(status, " ".join(filter(None, kinds)), message, headers)
 
 
@@ -139,25 +140,26 @@ class Adapter(Protocol):
 
 
 def stop_for(reason: str) -> StopReason:
+    """What a provider's stop reason means. For an unknown one, the request is sent again."""
     known = (stop for stop, reasons in _STOP_REASONS.items() if reason in reasons)
     return next(known, StopReason.RESEND)
 
 
-def read_body(chunks: Iterable[bytes], most: int) -> bytes:
+def read_body(chunks: Iterable[bytes], max_bytes: int) -> bytes:
     """A reply's body, from its decompressed chunks. Stops reading after `most` bytes."""
     body = bytearray()
     for chunk in chunks:
         body += chunk
-        if len(body) > most:
-            message = f"The provider's reply is over {most:,} bytes, so it was dropped."
+        if len(body) > max_bytes:
+            message = f"The provider's reply is over {max_bytes:,} bytes, so it was dropped."
             raise Unanswered("reply_too_large", message)
     return bytes(body)
 
 
-def read_response(response: "BaseHTTPResponse", most: int) -> bytes:
+def read_response(response: "BaseHTTPResponse", max_bytes: int) -> bytes:
     """`read_body` for urllib3. Only a connection that was read to its end is used again."""
     try:
-        return read_body(response.stream(decode_content=True), most)
+        return read_body(response.stream(decode_content=True), max_bytes)
     finally:
         response.close()
         response.release_conn()
@@ -172,11 +174,11 @@ def envelope(body: bytes) -> Any:
 
 
 def dig(data: Any, kind: type[T], *path: str) -> T:
-    """The value at `path`, or an empty one of its kind if the reply has another shape."""
+    """The value at `path`, or an empty `kind` ("", 0, [], {}) if the reply has another shape."""
     for key in path:
         data = data.get(key) if isinstance(data, dict) else None
     return data if type(data) is kind else kind()
 
 
-def count(data: Any, *path: str) -> int:
+def token_count(data: Any, *path: str) -> int:
     return max(dig(data, int, *path), 0)

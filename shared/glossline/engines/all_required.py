@@ -10,10 +10,11 @@ def all_required(schema: Schema) -> dict[str, Any]:
     """`schema` with every property required, and the optional ones nullable."""
     result = dict(schema)
     if "properties" in schema:
-        result["properties"] = {
-            name: _or_null(all_required(child)) if _stands_in(schema, name) else all_required(child)
-            for name, child in schema["properties"].items()
-        }
+        result["properties"] = {}
+        for name, child in schema["properties"].items():
+            strict = all_required(child)
+            is_nullable = _null_means_missing(schema, name)
+            result["properties"][name] = _or_null(strict) if is_nullable else strict
         result["required"] = list(schema["properties"])
     if "items" in schema:
         result["items"] = all_required(schema["items"])
@@ -30,7 +31,8 @@ def without_stand_ins(value: Any, schema: Schema, root: Schema) -> Any:
         schema = root.get("$defs", {}).get(schema["$ref"].removeprefix("#/$defs/"), {})
         return without_stand_ins(value, schema, root)
     for branch in schema.get("anyOf", ()):
-        if (restored := without_stand_ins(value, branch, root)) is not value:
+        restored = without_stand_ins(value, branch, root)
+        if restored is not value:  # A branch that does not fit returns the value itself.
             return restored
     if isinstance(value, list) and "items" in schema:
         return [without_stand_ins(item, schema["items"], root) for item in value]
@@ -39,12 +41,12 @@ def without_stand_ins(value: Any, schema: Schema, root: Schema) -> Any:
         return {
             name: without_stand_ins(item, properties[name], root)
             for name, item in value.items()
-            if item is not None or not _stands_in(schema, name)
+            if item is not None or not _null_means_missing(schema, name)
         }
     return value
 
 
-def _stands_in(parent: Schema, name: str) -> bool:
+def _null_means_missing(parent: Schema, name: str) -> bool:
     return name not in parent.get("required", ()) and not _takes_null(parent["properties"][name])
 
 

@@ -17,11 +17,11 @@ from glossline.engines.adapter import (
     ProviderRejection,
     ProviderReply,
     ProviderRequest,
-    count,
     dig,
     envelope,
     read_body,
     stop_for,
+    token_count,
 )
 from glossline.engines.faults import network_fault
 from glossline.ports.engine import Usage
@@ -114,11 +114,13 @@ def _body(call: ProviderRequest) -> dict[str, Any]:
     body: dict[str, Any] = {
         "model": call.model,
         "max_tokens": call.max_tokens,
-        "messages": [{"role": m.role, "content": m.text} for m in call.request.messages],
+        "messages": [
+            {"role": message.role, "content": message.text} for message in call.request.messages
+        ],
     }
     if call.system:
-        mark = {"cache_control": {"type": "ephemeral"}} if call.cacheable else {}
-        body["system"] = [{"type": "text", "text": call.system, **mark}]
+        caching = {"cache_control": {"type": "ephemeral"}} if call.cacheable else {}
+        body["system"] = [{"type": "text", "text": call.system, **caching}]
     if traits.thinking:
         body["thinking"] = {"type": traits.thinking}
     if traits.effort:
@@ -133,15 +135,16 @@ def _body(call: ProviderRequest) -> dict[str, Any]:
 
 def _reply(data: Any) -> ProviderReply:
     reason = dig(data, str, "stop_reason")
+    category = dig(data, str, "stop_details", "category") if reason else ""
     blocks = [(dig(block, str, "type"), block) for block in dig(data, list, "content")]
     return ProviderReply(
         stop=stop_for(reason),
-        detail=reason and (dig(data, str, "stop_details", "category") or reason),
+        detail=category or reason,
         usage=Usage(
-            input=count(data, "usage", "input_tokens"),
-            output=count(data, "usage", "output_tokens"),
-            cache_read=count(data, "usage", "cache_read_input_tokens"),
-            cache_write=count(data, "usage", "cache_creation_input_tokens"),
+            input=token_count(data, "usage", "input_tokens"),
+            output=token_count(data, "usage", "output_tokens"),
+            cache_read=token_count(data, "usage", "cache_read_input_tokens"),
+            cache_write=token_count(data, "usage", "cache_creation_input_tokens"),
         ),
         text="".join(dig(block, str, "text") for kind, block in blocks if kind == "text"),
         tool_inputs=[block.get("input") for kind, block in blocks if kind == "tool_use"],

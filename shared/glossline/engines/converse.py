@@ -16,15 +16,16 @@ from glossline.engines.adapter import (
     ProviderRejection,
     ProviderReply,
     ProviderRequest,
-    count,
     dig,
     envelope,
     read_response,
     stop_for,
+    token_count,
 )
 from glossline.engines.faults import network_fault
 from glossline.ports.engine import Usage
 
+# The call that this thread is making, for the hooks that botocore runs.
 _call: ContextVar[ProviderRequest] = ContextVar("call")
 
 
@@ -77,7 +78,7 @@ class _ReplyReceived(Exception):
 
 
 def _set_read_timeout(context: dict[str, Any], **_: Any) -> None:
-    """The client's own timeout is the same for every call, and ours is not."""
+    """Give the call the time that it has left, in place of the client's fixed timeout."""
     context["read_timeout"] = _call.get().seconds
 
 
@@ -87,12 +88,13 @@ def _arguments(call: ProviderRequest) -> dict[str, Any]:
         "modelId": call.model,
         "inferenceConfig": {"maxTokens": call.max_tokens},
         "messages": [
-            {"role": m.role, "content": [{"text": m.text}]} for m in call.request.messages
+            {"role": message.role, "content": [{"text": message.text}]}
+            for message in call.request.messages
         ],
     }
     if call.system:
-        mark = [{"cachePoint": {"type": "default"}}] if call.cacheable else []
-        arguments["system"] = [{"text": call.system}, *mark]
+        cache_point = [{"cachePoint": {"type": "default"}}] if call.cacheable else []
+        arguments["system"] = [{"text": call.system}, *cache_point]
     if traits.thinking:
         arguments["additionalModelRequestFields"] = {"thinking": {"type": traits.thinking}}
     if traits.effort:
@@ -111,15 +113,16 @@ def _arguments(call: ProviderRequest) -> dict[str, Any]:
 def _reply(data: Any) -> ProviderReply:
     reason = dig(data, str, "stopReason")
     blocks = dig(data, list, "output", "message", "content")
+    tool_uses = [dig(block, dict, "toolUse") for block in blocks]
     return ProviderReply(
         stop=stop_for(reason),
         detail=reason,
         usage=Usage(
-            input=count(data, "usage", "inputTokens"),
-            output=count(data, "usage", "outputTokens"),
-            cache_read=count(data, "usage", "cacheReadInputTokens"),
-            cache_write=count(data, "usage", "cacheWriteInputTokens"),
+            input=token_count(data, "usage", "inputTokens"),
+            output=token_count(data, "usage", "outputTokens"),
+            cache_read=token_count(data, "usage", "cacheReadInputTokens"),
+            cache_write=token_count(data, "usage", "cacheWriteInputTokens"),
         ),
         text="".join(dig(block, str, "text") for block in blocks),
-        tool_inputs=[use.get("input") for block in blocks if (use := dig(block, dict, "toolUse"))],
+        tool_inputs=[use.get("input") for use in tool_uses if use],
     )

@@ -41,6 +41,9 @@ _SETTINGS = (
     r"extra inputs|(unknown|unsupported|unrecognized) (param|field|request)|(anthropic|api).version"
     r"|(does not|doesn't) support|access to .{0,40}not allowed"
 )
+_WRONG_PARAMETER = r"unsupported param|not supported|unrecognized|not permitted"
+# The highest `max_tokens` that a message allows, as in `must be at most 8192`.
+_STATED_LIMIT = r"(?:>|limit of|at most|or equal to|range \[1,) `?(\d{3,7})\b"
 _SET_UP = (_SCHEMA, _MODEL, _ACCOUNT, _USE_CASE_FORM, _CREDENTIALS, _FORM, _OUTPUT_LIMIT, _SETTINGS)
 
 _REMEDIES = {
@@ -97,24 +100,27 @@ def reworded(
 def _objection(rejection: ProviderRejection) -> str | None:
     """The words of a rejection, unless no other way of asking could help."""
     words = _words(rejection)
-    final = "|".join((_BILLING, _QUOTA, _TOO_LARGE, _FILTERED, _MODEL, _ACCOUNT))
-    return words if rejection.status in (400, 422) and not re.search(final, words) else None
+    hopeless = "|".join((_BILLING, _QUOTA, _TOO_LARGE, _FILTERED, _MODEL, _ACCOUNT))
+    return words if rejection.status in (400, 422) and not re.search(hopeless, words) else None
 
 
 def _with_other_limit(dialect: Dialect, max_tokens: int, words: str) -> Dialect | None:
-    if re.search(r"unsupported param|not supported|unrecognized|not permitted", words):
+    """The dialect with the other name for the output limit, or with the limit that was stated."""
+    if re.search(_WRONG_PARAMETER, words):
         return replace(dialect, other_limit_name=not dialect.other_limit_name)
-    limit = re.search(r"(?:>|limit of|at most|or equal to|range \[1,) `?(\d{3,7})\b", words)
+    limit = re.search(_STATED_LIMIT, words)
     if limit and int(limit[1]) < max_tokens:
         return replace(dialect, output_limit=int(limit[1]))
     return None
 
 
-def fault(rejection: ProviderRejection, who: str, said: str) -> GlosslineError:
-    """The port's error for a rejection. `said` is the provider's message, cleared of secrets."""
+def error_for_rejection(
+    rejection: ProviderRejection, who: str, provider_message: str
+) -> GlosslineError:
+    """The error that says what to do. `provider_message` must be cleared of secrets."""
     status, words = rejection.status, _words(rejection)
     heading = f"{who} answered HTTP {status} {rejection.kind}".rstrip()
-    message = f"{heading}: {storable(said, MAX_QUOTE).rstrip('. ')}."
+    message = f"{heading}: {storable(provider_message, MAX_QUOTE).rstrip('. ')}."
     if status == 402 or re.search(_BILLING, words):
         return Alert("billing", f"{message} {_REMEDIES['billing']}")
     if status in (429, 503, 529) or re.search(_QUOTA, rejection.kind.lower()):
@@ -133,13 +139,15 @@ def fault(rejection: ProviderRejection, who: str, said: str) -> GlosslineError:
 
 
 def _input_fault(status: int, words: str) -> str | None:
+    """The code to park the record with, or None if the fault is not in its text."""
     if status == 413:
         return "too_large"
     if status not in (400, 422):
         return None
-    signs = {"too_large": _TOO_LARGE, "refused": _FILTERED, "bad_input": _BAD_TEXT}
-    if named := next((code for code, sign in signs.items() if re.search(sign, words)), None):
-        return named
+    patterns = {"too_large": _TOO_LARGE, "refused": _FILTERED, "bad_input": _BAD_TEXT}
+    for code, pattern in patterns.items():
+        if re.search(pattern, words):
+            return code
     # Unknown words may be about one record, which waiting would never fix. The caller probes.
     return None if re.search("|".join(_SET_UP), words) else "bad_request"
 
@@ -160,7 +168,7 @@ def _set_up_fault(status: int, words: str) -> str:
 
 
 def network_fault(error: BaseException) -> GlosslineError:
-    """The port's error for a call that got no status. Libraries' texts can quote headers."""
+    """The error for a call that got no status. It omits the library's text: that can hold a key."""
     for cause in _causes(error):
         if isinstance(cause, Unanswered):
             return cause

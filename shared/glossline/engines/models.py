@@ -37,7 +37,7 @@ def _always_thinks(cache_minimum: int | None) -> Traits:
 # Traits, then US dollars for a million tokens of input, output and cache reads.
 _KNOWN: dict[str, tuple[Traits, float, float, float | None]] = {
     "claude-haiku-5-5": (Traits(thinking="disabled", cache_minimum=512), 0.1, 0.5, 0.01),
-    # The 5.6 minimums are unpublished. Too low a guess is harmless: the mark is then ignored.
+    # The 5.6 minimums are unpublished. Too low a guess is harmless: caching is then skipped.
     "claude-sonnet-5-6": (_always_thinks(512), 2, 10, 0.1),
     "claude-opus-5-6": (_always_thinks(512), 4, 20, 0.2),
     "claude-sonnet-5-5": (Traits(thinking="between_tools", cache_minimum=512), 2, 10, 0.1),
@@ -57,16 +57,17 @@ _KNOWN: dict[str, tuple[Traits, float, float, float | None]] = {
     "deepseek.v3.2": (Traits(thinking_tokens=THINKING_TOKENS), 0.62, 1.85, None),
 }
 
-_PROFILE = re.compile(r"(global|us|us-gov|eu|apac|au|jp|ca|in)\.(?=[^.]+\.)")
-_RELEASE = re.compile(r"(-\d{8})?(-v\d+(:\d+)?)?$")
-_OLD_CLAUDE = re.compile(r"claude-(3-|[a-z]+-4(-[0-6])?$)")
-_OPENAI_REASONER = re.compile(r"o\d|gpt-([5-9]|oss)")
+_PROFILE = re.compile(r"(global|us|us-gov|eu|apac|au|jp|ca|in)\.(?=[^.]+\.)")  # `eu.` in an id
+_RELEASE = re.compile(r"(-\d{8})?(-v\d+(:\d+)?)?$")  # `-20251001-v1:0`
+_OLD_CLAUDE = re.compile(r"claude-(3-|[a-z]+-4(-[0-6])?$)")  # Up to version 4.6.
+_OPENAI_REASONER = re.compile(r"o\d|gpt-([5-9]|oss)")  # `o3`, `gpt-5`
 
 
 def traits_of(model: str) -> Traits:
     name = _family(model)
     if name in _KNOWN:
-        return _KNOWN[name][0]
+        traits, *_prices = _KNOWN[name]
+        return traits
     if _OLD_CLAUDE.match(name):
         return Traits(old_api=True)
     if _OPENAI_REASONER.match(name):
@@ -80,15 +81,17 @@ def price_of(model: str) -> Price | None:
     """The list price, or None for a model that we do not know."""
     if model == MOCK_MODEL:
         return Price(input=0, output=0)
-    if (known := _KNOWN.get(_family(model))) is None:
+    name = _family(model)
+    if name not in _KNOWN:
         return None
-    _, read, written, cached = known
-    rate = _PROFILE_SURCHARGES.get(_split(model)[0], REGIONAL_SURCHARGE)
+    _traits, input_usd, output_usd, cache_read_usd = _KNOWN[name]
+    geography, _ = _split(model)
+    surcharge = _PROFILE_SURCHARGES.get(geography, REGIONAL_SURCHARGE)
     return Price(
-        input=round(read * rate, 6),
-        output=round(written * rate, 6),
-        cache_read=None if cached is None else round(cached * rate, 6),
-        long_prompt=_LONG_PROMPT_SURCHARGES.get(_family(model), 1),
+        input=round(input_usd * surcharge, 6),
+        output=round(output_usd * surcharge, 6),
+        cache_read=None if cache_read_usd is None else round(cache_read_usd * surcharge, 6),
+        long_prompt=_LONG_PROMPT_SURCHARGES.get(name, 1),
     )
 
 
@@ -128,4 +131,6 @@ def _split(model: str) -> tuple[str | None, str]:
 
 
 def _family(model: str) -> str:
-    return _RELEASE.sub("", _split(model)[1].removeprefix("anthropic."), count=1)
+    """The model's name in `_KNOWN`: its id with no geography, `anthropic.` or release."""
+    _, bare = _split(model)
+    return _RELEASE.sub("", bare.removeprefix("anthropic."), count=1)

@@ -16,11 +16,11 @@ from glossline.engines.adapter import (
     ProviderRejection,
     ProviderReply,
     ProviderRequest,
-    count,
     dig,
     envelope,
     read_response,
     stop_for,
+    token_count,
 )
 from glossline.engines.all_required import all_required, without_stand_ins
 from glossline.engines.faults import network_fault
@@ -66,16 +66,20 @@ class OpenAI:
     def _body(self, call: ProviderRequest) -> dict[str, Any]:
         dialect, schema = call.dialect, dict(call.request.schema)
         # OpenAI's newer models refuse the old name, and some servers silently ignore the new one.
-        new_name = self._hosted != dialect.other_limit_name
-        # Other servers only hold the output to the schema. Their model never sees it unless told.
-        unseen = dialect.form is Form.FORMAT and not self._hosted
-        system = _system_with_schema(call) if unseen else call.system
+        wants_new_name = not self._hosted if dialect.other_limit_name else self._hosted
+        limit_name = "max_completion_tokens" if wants_new_name else "max_tokens"
+        # A self-hosted server enforces the schema without showing it to the model.
+        is_schema_unseen = dialect.form is Form.FORMAT and not self._hosted
+        system = _system_with_schema(call) if is_schema_unseen else call.system
         body: dict[str, Any] = {
             "model": call.model,
-            "max_completion_tokens" if new_name else "max_tokens": call.max_tokens,
+            limit_name: call.max_tokens,
             "messages": [
                 {"role": "system", "content": system},
-                *({"role": m.role, "content": m.text} for m in call.request.messages),
+                *(
+                    {"role": message.role, "content": message.text}
+                    for message in call.request.messages
+                ),
             ],
         }
         if dialect.traits.effort:
@@ -92,7 +96,7 @@ class OpenAI:
 
 
 def _system_with_schema(call: ProviderRequest) -> str:
-    """For self-hosted servers. Their models are often small, and need an example of rows too."""
+    """The system prompt with the schema, and for translation an example: small models need both."""
     system = call.system
     if call.request.purpose == "translate":
         from glossline.translation.prompts import example_for  # The extract worker never needs it.
@@ -107,7 +111,7 @@ def _pool(base: SplitResult) -> urllib3.PoolManager:
     if not proxy or proxy_bypass(base.netloc):
         return urllib3.PoolManager(maxsize=POOL_SIZE)
     login = urllib3.util.parse_url(proxy).auth
-    headers = urllib3.make_headers(proxy_basic_auth=login and unquote(login))
+    headers = urllib3.make_headers(proxy_basic_auth=unquote(login) if login else None)
     return urllib3.ProxyManager(proxy, proxy_headers=headers, maxsize=POOL_SIZE)
 
 
@@ -115,18 +119,18 @@ def _reply(data: Any, call: ProviderRequest) -> ProviderReply:
     choice = next(iter(dig(data, list, "choices")), None)
     message = dig(choice, dict, "message")
     reason = "refusal" if message.get("refusal") else dig(choice, str, "finish_reason")
-    cached = count(data, "usage", "prompt_tokens_details", "cached_tokens")
-    written = count(data, "usage", "prompt_tokens_details", "cache_write_tokens")
+    cache_read = token_count(data, "usage", "prompt_tokens_details", "cached_tokens")
+    cache_write = token_count(data, "usage", "prompt_tokens_details", "cache_write_tokens")
     parts = [dig(part, str, "text") for part in dig(message, list, "content")]
     tool_calls = dig(message, list, "tool_calls")
     return ProviderReply(
         stop=stop_for(reason),
         detail=reason,
         usage=Usage(
-            input=max(count(data, "usage", "prompt_tokens") - cached - written, 0),
-            output=count(data, "usage", "completion_tokens"),
-            cache_read=cached,
-            cache_write=written,
+            input=max(token_count(data, "usage", "prompt_tokens") - cache_read - cache_write, 0),
+            output=token_count(data, "usage", "completion_tokens"),
+            cache_read=cache_read,
+            cache_write=cache_write,
         ),
         text=dig(message, str, "content") or "".join(parts),
         tool_inputs=[dig(use, dict, "function").get("arguments") for use in tool_calls],

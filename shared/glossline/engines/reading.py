@@ -16,7 +16,8 @@ FENCE = "```"
 
 
 def answer_from(reply: ProviderReply, call: ProviderRequest) -> Answer:
-    if not (reply.detail or reply.text or reply.tool_inputs) and reply.usage == Usage():
+    has_content = reply.detail or reply.text or reply.tool_inputs
+    if not has_content and reply.usage == Usage():
         raise Retry("malformed_reply", "The provider answered 200, but not with a model's reply.")
     stop, value = reply.stop, None
     # Text that was cut off or refused can still be valid JSON, so the stop reason comes first.
@@ -27,7 +28,8 @@ def answer_from(reply: ProviderReply, call: ProviderRequest) -> Answer:
             stop = StopReason.UNREADABLE
     usage = _usage(reply, call)
     partial = storable(_written(reply)) if stop is StopReason.CUT_OFF else ""
-    return Answer(value, stop, call.model, usage, reply.detail, partial, usage != reply.usage)
+    is_estimated = usage != reply.usage
+    return Answer(value, stop, call.model, usage, reply.detail, partial, is_estimated)
 
 
 def _usage(reply: ProviderReply, call: ProviderRequest) -> Usage:
@@ -43,7 +45,8 @@ def _usage(reply: ProviderReply, call: ProviderRequest) -> Usage:
 
 
 def _written(reply: ProviderReply) -> str:
-    first, *_ = reply.tool_inputs or [reply.text]
+    """What the model wrote, as text."""
+    first = reply.tool_inputs[0] if reply.tool_inputs else reply.text
     try:
         return first if isinstance(first, str) else to_json(first)
     except RecursionError:
@@ -54,15 +57,17 @@ def _parse(text: str) -> Any:
     """The JSON in `text`, bare or in one code fence. Raises ValueError or RecursionError."""
     text = text.strip()
     if text.startswith("<think>"):  # Open models think aloud unless their server hides it.
-        text = text.partition("</think>")[2]
+        _, _, text = text.partition("</think>")
     try:
         return json.loads(text)
     except ValueError:
-        fenced = text.partition(FENCE)[2].rpartition(FENCE)[0]
+        _, _, after_opening = text.partition(FENCE)
+        fenced, _, _ = after_opening.rpartition(FENCE)
         return json.loads(fenced[4:] if fenced[:4].lower() == "json" else fenced)
 
 
 def _value(reply: ProviderReply) -> Any:
+    """The reply's one answer. Raises ValueError or RecursionError if there is no usable one."""
     first, *others = reply.tool_inputs or [reply.text]
     if any(other != first for other in others):
         raise ValueError("several different answers")

@@ -53,8 +53,13 @@ class Registry:
             access = KeyAccess(name, providers.get(name) or Provider(), environ, read_key)
             return Connection(name, access, lambda: _key_adapter(name, access))
 
-        made = (on_aws("bedrock"), on_aws("converse"), with_key("anthropic"), with_key("openai"))
-        self._connections = {connection.name: connection for connection in made}
+        connections = (
+            on_aws("bedrock"),
+            on_aws("converse"),
+            with_key("anthropic"),
+            with_key("openai"),
+        )
+        self._connections = {connection.name: connection for connection in connections}
         self._engines: dict[tuple[EngineName, str], Engine] = {}
         self._mock = MockEngine()
         self._lock = Lock()
@@ -71,7 +76,9 @@ class Registry:
 
     def report(self) -> list[EngineStatus]:
         """Which engines could run. It reads no stored key and calls no model."""
-        missing = {name: each.access.missing() for name, each in self._connections.items()}
+        missing = {
+            name: connection.access.missing() for name, connection in self._connections.items()
+        }
         names: tuple[EngineName, ...] = get_args(EngineName)
         return [EngineStatus(name, default_model(name), missing.get(name)) for name in names]
 

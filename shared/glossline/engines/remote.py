@@ -5,18 +5,26 @@ from collections.abc import Callable
 from concurrent.futures import Future, as_completed, wait
 from contextlib import suppress
 from dataclasses import astuple, replace
+from functools import partial
 from threading import Lock, Thread
 
 from glossline.engines.access import Access
 from glossline.engines.adapter import Adapter, Dialect, Form, ProviderRejection, ProviderRequest
-from glossline.engines.faults import fault, refuses_schema, reworded, timed_out, unsent
+from glossline.engines.faults import (
+    error_for_rejection,
+    refuses_schema,
+    reworded,
+    timed_out,
+    unsent,
+)
 from glossline.engines.models import traits_of
 from glossline.engines.reading import answer_from
 from glossline.errors import Alert, GlosslineError, Park
 from glossline.ports.engine import Answer, Request, Usage
 from glossline.text.values import digest
 
-# The part of a hurried call's time after which its schema is taken to be still compiling.
+# Providers compile a new schema, which can take minutes. When a hurried call has used this share of
+# its time, a second call is made with the plain tool, and the first answer to arrive is used.
 _PATIENCE = 1 / 3
 
 
@@ -64,23 +72,25 @@ class RemoteEngine:
         if missing := self._missing_model():
             raise Alert("not_configured", missing)
         _require_unicode(request)
-        schema, deadline = digest(dict(request.schema)), time.monotonic() + request.timeout
-        usual = _in_background(lambda: self._negotiate(request, schema, deadline))
-        may_compile = request.hurried and schema not in self._ready_schemas
+        schema_digest = digest(dict(request.schema))
+        deadline = time.monotonic() + request.timeout
+        negotiate = partial(self._negotiate, request, schema_digest, deadline)
+        usual = _in_background(negotiate)
+        may_compile = request.hurried and schema_digest not in self._ready_schemas
         if may_compile and not wait([usual], request.timeout * _PATIENCE).done:
-            plain = _in_background(lambda: self._negotiate(request, schema, deadline, plain=True))
+            plain = _in_background(partial(negotiate, plain=True))
             first = _first_answered([usual, plain], deadline - time.monotonic())
             if first is plain:
                 return _billed_twice(replace(plain.result(), unenforced="compiling"))
             if first is usual:
                 return _billed_twice(usual.result())
         if not wait([usual], deadline - time.monotonic()).done:
-            self._ready_schemas.discard(schema)
+            self._ready_schemas.discard(schema_digest)
             raise timed_out()
         return usual.result()
 
     def _negotiate(
-        self, request: Request, schema: str, deadline: float, *, plain: bool = False
+        self, request: Request, schema_digest: str, deadline: float, *, plain: bool = False
     ) -> Answer:
         """Send the request, and again while the provider objects only to its wording or old key.
 
@@ -91,7 +101,8 @@ class RemoteEngine:
         tried = [self._dialect]
         may_renew = True
         while True:
-            secret, refused = access.secret(), schema in self._refused_schemas
+            secret = access.secret()
+            refused = schema_digest in self._refused_schemas
             dialect = replace(tried[-1], form=Form.PLAIN_TOOL) if plain or refused else tried[-1]
             call = ProviderRequest(self._model, request, dialect, deadline - time.monotonic())
             if call.seconds <= 0:
@@ -105,17 +116,22 @@ class RemoteEngine:
                 if len(tried) > 1:
                     self._dialect = tried[-1]
                 if not plain:
-                    self._ready_schemas.add(schema)
+                    self._ready_schemas.add(schema_digest)
                 return replace(answer_from(reply, call), unenforced="refused" if refused else None)
             if rejection.status == 401 and may_renew and access.renew(secret):
                 may_renew = False
-            elif dialect.form is not Form.PLAIN_TOOL and refuses_schema(rejection):
-                self._refused_schemas.add(schema)
-            elif (other := reworded(call, rejection, tried[-1])) and other not in tried:
-                tried.append(other)
-            else:
-                said = rejection.message.replace(secret, "[key]") if secret else rejection.message
-                raise fault(rejection, f"{self._connection.name} ({self._model})", said)
+                continue
+            if dialect.form is not Form.PLAIN_TOOL and refuses_schema(rejection):
+                self._refused_schemas.add(schema_digest)
+                continue
+            next_dialect = reworded(call, rejection, tried[-1])
+            if not next_dialect or next_dialect in tried:
+                raise self._error_for(rejection, secret)
+            tried.append(next_dialect)
+
+    def _error_for(self, rejection: ProviderRejection, secret: str | None) -> GlosslineError:
+        message = rejection.message.replace(secret, "[key]") if secret else rejection.message
+        return error_for_rejection(rejection, f"{self._connection.name} ({self._model})", message)
 
     def _missing_model(self) -> str | None:
         if self._model.strip(". ;"):
@@ -150,7 +166,7 @@ def _first_answered(calls: list[Future[Answer]], seconds: float) -> Future[Answe
 
 
 def _billed_twice(answer: Answer) -> Answer:
-    """Of two calls for one request, the one that we did not wait for costs about the same."""
+    """The answer with its usage doubled, since the call that lost the race costs about the same."""
     usage = Usage(*(2 * tokens for tokens in astuple(answer.usage)))
     return replace(answer, usage=usage, estimated=True)
 

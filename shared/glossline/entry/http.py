@@ -69,9 +69,8 @@ class ApiRequest:
     @property
     def event_id(self) -> str:
         """The same for each try of one request, if the client sends an `Idempotency-Key`."""
-        return (self.header("idempotency-key") or str(self.event["requestContext"]["requestId"]))[
-            :100
-        ]
+        request_id = self.header("idempotency-key") or self.event["requestContext"]["requestId"]
+        return str(request_id)[:100]
 
     @property
     def principal(self) -> str:
@@ -133,16 +132,19 @@ class Api:
 
 
 def status_of(error: errors.GlosslineError) -> int:
-    return 422 if error.findings else next(s for kind, s in _STATUSES if isinstance(error, kind))
+    if error.findings:
+        return 422
+    return next(status for kind, status in _STATUSES if isinstance(error, kind))
 
 
 def to_cursor(position: Any) -> str | None:
-    return (
-        None if position is None else base64.urlsafe_b64encode(to_json(position).encode()).decode()
-    )
+    if position is None:
+        return None
+    return base64.urlsafe_b64encode(to_json(position).encode()).decode()
 
 
 def from_cursor(cursor: str | None, shape: Any) -> Any:
+    """The position that `to_cursor` encoded, checked against the type `shape`."""
     if cursor is None:
         return None
     try:

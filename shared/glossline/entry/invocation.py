@@ -26,7 +26,8 @@ class Invocation(NamedTuple):
 
 @contextmanager
 def invocation(context: LambdaContext) -> Iterator[Invocation]:
-    services, _, _, telemetry = aws.current()
+    wired = aws.current()
+    services, telemetry = wired.services, wired.telemetry
     telemetry.invocation = {"function": context.function_name, "request_id": context.aws_request_id}
     deadline = Deadline.after(context.get_remaining_time_in_millis() / 1000, services.runtime)
     try:
@@ -42,23 +43,23 @@ def invocation(context: LambdaContext) -> Iterator[Invocation]:
 
 def consume_queue(event: Event, consumer: Consumer) -> BatchResponse:
     """Hand a batch to its consumer, and give back to SQS what must be tried again."""
-    again = consumer([delivery_of(record) for record in event["Records"]])
-    _, _, queues, telemetry = aws.current()
-    if again and (queue := queues.named_by(event["Records"][0]["eventSourceARN"])):
+    delays = consumer([delivery_of(record) for record in event["Records"]])
+    wired = aws.current()
+    queue = wired.queues.named_by(event["Records"][0]["eventSourceARN"]) if delays else None
+    if queue:
         try:
-            queues.delay(queue, again)
+            wired.queues.delay(queue, delays)
         except Unavailable as error:
-            telemetry.log(
-                "backoff left to the visibility timeout", None, "warning", code=error.code
-            )
-    return _failed([delivery.id for delivery in again])
+            message = "backoff left to the visibility timeout"
+            wired.telemetry.log(message, None, "warning", code=error.code)
+    return _failed([delivery.id for delivery in delays])
 
 
 def consume_stream(event: Event, consumer: Callable[[Iterator[Change]], int]) -> BatchResponse:
     """Hand changes to a consumer that says how many it finished. Lambda resumes at the next."""
     records = aws.current().records
-    positions: list[str] = []
-    reading: str | None = None
+    positions: list[str] = []  # Of the changes that the consumer was given.
+    reading: str | None = None  # The position last read, until the whole batch has been.
 
     def changes() -> Iterator[Change]:
         nonlocal reading

@@ -43,6 +43,9 @@ from glossline.text.values import digest
 
 api = Api({**review_api.api.routes, **backfills_api.api.routes})
 
+_USUAL_PERIOD = timedelta(days=30)
+_LONGEST_PERIOD = timedelta(days=732)
+
 
 class Filtered(CellFilters):
     """A record matches if one of its cells meets every condition."""
@@ -55,11 +58,11 @@ class Filtered(CellFilters):
     """The value does not fit today's schema."""
 
     def filter(self) -> Filter:
-        own = set(Filtered.model_fields) - {"cursor", "language", "unreviewed"}
+        conditions = set(Filtered.model_fields) - {"cursor", "language", "unreviewed"}
         return Filter(
-            group=self.language and group_of(self.language),
+            group=group_of(self.language) if self.language else None,
             state=CellState.UNREVIEWED if self.unreviewed else None,
-            **self.model_dump(include=own),
+            **self.model_dump(include=conditions),
         )
 
 
@@ -142,8 +145,8 @@ def list_records(request: ApiRequest) -> replies.RecordPage:
     walk = queries.Walk(
         request.services, request.deadline, request.path("type"), after, query.filter(), query.limit
     )
-    found = queries.list_records(walk)
-    records = [RecordView.model_validate(view) for view in found]
+    views = queries.list_records(walk)
+    records = [RecordView.model_validate(view) for view in views]
     return replies.RecordPage(
         records=records, looked_at=walk.looked_at, cursor=to_cursor(walk.after)
     )
@@ -169,9 +172,9 @@ def retry_failures(request: ApiRequest) -> replies.Retried:
     """Reopen the failures that match."""
     body = request.body(FailureQuery)
     cursor = from_cursor(body.cursor, tuple[str, str])
-    records, left, cursor = failures.retry(request.services, body.filter(), cursor)
+    records, not_retried, cursor = failures.retry(request.services, body.filter(), cursor)
     return replies.Retried(
-        records=records, estimate=None, not_retried=left, cursor=to_cursor(cursor)
+        records=records, estimate=None, not_retried=not_retried, cursor=to_cursor(cursor)
     )
 
 
@@ -182,14 +185,16 @@ def reprocess_records(request: ApiRequest) -> replies.Reopened:
     selection = Selection(body.task, body.field, body.language, body.model, body.missing_only)
     runtime = request.services.runtime
     first_page = (None, 0, digest(runtime.new_id(), size=6))
+    # A cursor holds the last id that was read, the records reopened so far, and the backfill's id.
     after, done, backfill_id = from_cursor(body.cursor, tuple[RecordId, int, Name]) or first_page
     backfill = Feed(backfill_id, "reprocess", body.type, runtime.now())
-    most = body.limit and max(body.limit - done, 0)
+    most = max(body.limit - done, 0) if body.limit else None
     # The language is the selection's to match: records may have no cell in it yet.
     chosen = replace(body.filter(), group=None)
     walk = queries.Walk(request.services, request.deadline, body.type, after, chosen)
     records, estimate = reprocess(walk, selection, backfill, dry_run=body.dry_run, most=most)
-    position = (walk.after, done + records, backfill_id) if walk.after and records != most else None
+    has_more = walk.after and records != most
+    position = (walk.after, done + records, backfill_id) if has_more else None
     return replies.Reopened(
         records=records,
         estimate=estimate,
@@ -207,10 +212,12 @@ def reannounce_records(request: ApiRequest) -> replies.Reannounced:
     if body.id and body.type:
         key = Key(body.type, body.id)
         record = services.records.get(key)
-        events = reannounce(services, record if record.deleted else queries.existing(services, key))
+        if not record.deleted:
+            record = queries.existing(services, key)  # Raises if it was never saved.
+        events = reannounce(services, record)
         return replies.Reannounced(records=1, events=events, cursor=None)
     if body.type:
-        services.config.type(body.type)
+        services.config.type(body.type)  # Raises for an unknown type.
     types = [body.type] if body.type else list(services.config.types)
     cursor = from_cursor(body.cursor, tuple[Name, RecordId | None])
     records, events, cursor = replay.reannounce_page(services, request.deadline, types, cursor)
@@ -251,10 +258,10 @@ def _imported(request: ApiRequest, *, restore: bool) -> replies.Imported:
         lane = Lane.LIVE if query.live else Lane.BULK
         estimate, refused = estimate_import(services, numbered, import_id, lane, restore=restore)
         return replies.Imported(lines=_results(refused), started_at=started_at, estimate=estimate)
-    backfill_id = None if query.live else query.import_id or digest(started_at, size=6)
-    backfill = (
-        Feed(backfill_id, "import", query.name, services.runtime.now()) if backfill_id else None
-    )
+    backfill_id = backfill = None
+    if not query.live:
+        backfill_id = query.import_id or digest(started_at, size=6)
+        backfill = Feed(backfill_id, "import", query.name, services.runtime.now())
     outcomes = imports.import_lines(
         services,
         numbered,
@@ -279,8 +286,9 @@ def get_usage(request: ApiRequest) -> replies.UsageReport:
     query = request.query(UsageQuery)
     today = date.fromisoformat(day_of(request.services.runtime.now()))
     until = min(query.until or today, today)
-    since = query.since or max(until, date.min + timedelta(30)) - timedelta(30)
-    if not timedelta() <= until - since <= timedelta(732):
+    # The `max` keeps the default from falling before the first day that a date can hold.
+    since = query.since or max(until, date.min + _USUAL_PERIOD) - _USUAL_PERIOD
+    if since > until or until - since > _LONGEST_PERIOD:
         raise Invalid("invalid", "since: must be before `until` and today, by two years at most")
     return reports.usage(request.services, since.isoformat(), until.isoformat())
 

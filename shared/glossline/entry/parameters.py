@@ -27,7 +27,7 @@ class CellFilters(Paged):
     @field_validator("search")
     @classmethod
     def _has_a_word(cls, search: str | None) -> str | None:
-        """A blank one would widen a `reprocess` to everything."""
+        """Refuse a blank search, which would widen a `reprocess` to everything."""
         if search and not search.strip():
             raise ValueError("has no word")
         return search

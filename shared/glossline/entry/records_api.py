@@ -57,26 +57,27 @@ def get_record(request: ApiRequest) -> RecordView:
     query = request.query(ReadQuery)
     if query.plain and not query.language:
         raise Invalid("invalid", "language: is required with plain")
-    shown = queries.get(request.services, request.key, query.language, plain=query.plain)
-    return RecordView.model_validate(shown)
+    view = queries.get(request.services, request.key, query.language, plain=query.plain)
+    return RecordView.model_validate(view)
 
 
 @api.route("DELETE", "/records/{type}/{id}", query=DeleteQuery)
 def delete_record(request: ApiRequest) -> Receipt:
     """Erase a record's content, failure rows, large values and memory."""
     key, query = request.key, request.query(DeleteQuery)
-    named = query.model_dump(exclude={"any_service"}, exclude_none=True)
+    given = query.model_dump(exclude={"any_service"}, exclude_none=True)
     if query.source_version:
-        named["source_version"] = from_text(query.source_version)
+        given["source_version"] = from_text(query.source_version)
     if query.any_service:
-        if named:
-            raise Invalid("invalid", f"any_service: cannot be given with {min(named)}")
+        if given:
+            raise Invalid("invalid", f"any_service: cannot be given with {min(given)}")
         return Receipt.model_validate(erase_any(request.services, key, request.event_id))
-    delete = read_model(RecordDeleted, {**key._asdict(), **named})
+    delete = read_model(RecordDeleted, {**key._asdict(), **given})
     return Receipt.model_validate(save(request.services, delete, request.event_id))
 
 
 def with_path(body: dict[str, Any], **path: str) -> dict[str, Any]:
+    """The body with the path's `type` and `id` in it. It may repeat them, but not differ."""
     for name, value in path.items():
         if str(body.get(name, value)) != value:
             raise Invalid("invalid", f"{name}: the body and the path do not agree")

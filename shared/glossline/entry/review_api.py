@@ -25,7 +25,8 @@ from glossline.text.values import json_size
 
 api = Api()
 
-_PLACE = tuple[bool, RecordId | None, RecordId | None, Annotated[int, Field(ge=0, le=10**6)]]
+# The fields of the queue's position, which a cursor holds as a list.
+_QUEUE_CURSOR = tuple[bool, RecordId | None, RecordId | None, Annotated[int, Field(ge=0, le=10**6)]]
 
 
 def _or_all(language: Any, check: Callable[[Any], str]) -> str:
@@ -69,7 +70,9 @@ class SeenCell(NamedCell):
 
     @property
     def seen(self) -> Seen:
-        return Shown(**self.shown.model_dump()) if self.shown else self.version or 0
+        if self.shown:
+            return Shown(**self.shown.model_dump())
+        return self.version or 0
 
 
 class ReleaseQuery(Parameters):
@@ -131,8 +134,8 @@ def get_queue(request: ApiRequest) -> ReviewPage:
     query = request.query(QueueQuery)
     conditions = query.model_dump(exclude={"cursor", "language", "limit"})
     chosen = Filter(group=None if query.language == "*" else group_of(query.language), **conditions)
-    place = from_cursor(query.cursor, _PLACE)
-    queue = review.Queue(request.services, request.path("type"), chosen, review.Place(*place or ()))
+    place = from_cursor(query.cursor, _QUEUE_CURSOR) or ()
+    queue = review.Queue(request.services, request.path("type"), chosen, review.Place(*place))
     return ReviewPage(
         cells=queue.page(query.limit),
         cursor=to_cursor(queue.place),
@@ -148,34 +151,33 @@ def review_cells(request: ApiRequest) -> Reviewed:
     type_config, editor = request.services.config.type(type_name), body.signature(request)
     edits = [
         Edit(
-            Key(type_name, d.id),
-            d.field,
-            d.language,
+            Key(type_name, decision.id),
+            decision.field,
+            decision.language,
             editor,
-            d.seen,
-            d.action,
-            d.value,
-            change=d.change or 0,
+            decision.seen,
+            decision.action,
+            decision.value,
+            change=decision.change or 0,
             via=body.via,
         )
-        for d in body.decisions
+        for decision in body.decisions
     ]
-    outcomes, size = [], 0
-    for edited in corrections.apply_all(
-        request.services, edits, request.deadline, dry_run=body.dry_run
-    ):
+    outcomes, reply_bytes = [], 0
+    results = corrections.apply_all(request.services, edits, request.deadline, dry_run=body.dry_run)
+    for edited in results:
         record, slot, error = edited.outcome, edited.slot, edited.error
         cell = None
         if slot and state_of(record.cells.get(slot, EMPTY)):
             cell = review.cell_view(record, slot, type_config)
-            size += json_size(cell.as_json())
+            reply_bytes += json_size(cell.as_json())
         outcomes.append(
             ReviewOutcome(
                 status=status_of(error) if error else 200,
                 error=Error.of(error) if error else None,
                 warnings=_warnings(edited),
                 change=edited.change,
-                cell=cell if size <= limits.REPLY_BYTES else None,
+                cell=cell if reply_bytes <= limits.REPLY_BYTES else None,
             )
         )
     return Reviewed(outcomes=outcomes)
@@ -199,8 +201,8 @@ def correct_cell(request: ApiRequest) -> Corrected:
         request.key, body.field, body.language, editor, body.seen, Action.CORRECT, body.value
     )
     edited = corrections.apply_one(request.services, edit, dry_run=body.dry_run)
-    shown, warnings = queries.fitted_view(edited.stored), _warnings(edited)
-    return Corrected.model_validate({**shown, "warnings": warnings} if warnings else shown)
+    view, warnings = queries.fitted_view(edited.stored), _warnings(edited)
+    return Corrected.model_validate({**view, "warnings": warnings} if warnings else view)
 
 
 @api.route("DELETE", "/corrections/{type}/{id}", query=ReleaseQuery)

@@ -16,7 +16,10 @@ gc.set_threshold(200_000)
 
 
 def start(task: Literal["translate", "extract"] | None = None) -> None:
-    """Anywhere but in Lambda this does nothing, so a handler can be imported with no stack."""
+    """Load the stack's adapters, and for a worker its task's code and engines.
+
+    Outside Lambda this does nothing, so that a handler can be imported with no stack.
+    """
     from glossline.wiring import aws
 
     if not aws.in_lambda(os.environ):
@@ -31,8 +34,8 @@ def start(task: Literal["translate", "extract"] | None = None) -> None:
             from glossline.engines.remote import RemoteEngine
             from glossline.pipeline.workers.preloading import preload
 
-            uses = (use for use in services.config.purposes() if use[1] == task)
-            engines = {services.engine(*use) for use in uses}
+            uses = services.config.purposes()
+            engines = {services.engine(name, purpose) for name, purpose in uses if purpose == task}
             if remote := [engine for engine in engines if isinstance(engine, RemoteEngine)]:
                 preload(services, task)
                 for engine in remote:

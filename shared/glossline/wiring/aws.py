@@ -48,7 +48,8 @@ def current() -> Wired:
         # Few of the objects that an invocation makes are in cycles, so collecting is mostly wasted.
         gc.set_threshold(50_000)
         compiled = Path(__file__).parents[2] / wiring.COMPILED_CONFIG
-        use(wire(from_compiled(compiled.read_text("utf-8")), os.environ, SystemRuntime()))
+        config = from_compiled(compiled.read_text("utf-8"))
+        use(wire(config, os.environ, SystemRuntime()))
     return _current[0]
 
 
@@ -71,8 +72,10 @@ def wire(
     settings = StackSettings.read(environ)
     telemetry = PowertoolsTelemetry(settings.stack)
     aws = Aws(runtime, session, telemetry)
-    for service in ("dynamodb", "events") if in_lambda(environ) else ():
-        aws.client(service)
+    if in_lambda(environ):
+        # Made now, in the init phase, which has more CPU than a handler.
+        aws.client("dynamodb")
+        aws.client("events")
     records = DynamoRecords(aws, settings.records_table, LargeValues(aws, settings.values_bucket))
     queues = SqsQueues(aws, settings.queue_urls)
     adapters = wiring.Adapters(
