@@ -30,8 +30,8 @@ from bench.scaling import respond, work_off
 from bench.stack import MEGABYTES_FOR_A_CORE, ROOT, Invocation, Stack
 from bench.starts import ROUNDS, Layer
 from glossline.config.compiled import to_compiled
-from glossline.wiring import COMPILED_CONFIG
-from glossline_cli.project.configuration import checked
+from glossline.entry.wiring import COMPILED_CONFIG
+from glossline.local.configuration import checked
 from tests.support.model_server import ModelServer
 from tests.support.stack import read_once
 

@@ -32,15 +32,15 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from bench.stack import Stack
 from bench.tokens import token_counter
+from glossline.checks.proofreading import position
 from glossline.config.root import Config
 from glossline.errors import GlosslineError
-from glossline.proofreading import position
+from glossline.local.configuration import checked
 from glossline.text.values import to_json
 from glossline.translation import gate, prompts
 from glossline.translation.masks import mask
 from glossline.translation.segments import split
 from glossline.translation.units import NO_TERMS, Unit, check_answer
-from glossline_cli.project.configuration import checked
 from tests.support.model_server import Call, Exchange, ModelServer
 
 USUAL_LANGUAGES = ("de", "fr", "ru", "pl", "ar", "ko", "zh-Hans")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from math import ceil
 
 from glossline.config.root import Config
-from glossline_cli.local.template import Template
+from glossline_cli.deploying.template import Template
 
 CALL_SECONDS = 2
 """Assumed, for any one call."""

@@ -20,7 +20,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 from botocore import xform_name
 
 from bench.tables import Body, Refusal, Tables
-from glossline_cli.local.template import Template
+from glossline_cli.deploying.template import Template
 
 _BILLED_BYTES = 64 * 1024
 _SQS_BATCH = 10

@@ -17,7 +17,7 @@ import yaml
 from bench.inputs import GUIDE, guide, job, label
 from bench.local import GLOSSLINE, cpu_seconds
 from bench.stack import ROOT
-from glossline.client import Client
+from glossline.client.api import Client
 
 SIZES = {"small": 200, "large": 2_000}
 COMMANDS = (

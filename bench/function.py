@@ -45,7 +45,7 @@ def main() -> None:
     if share := os.environ.get("BENCH_SHARE"):
         slow_down(float(share))
     if config := os.environ.get("BENCH_CONFIG"):
-        from glossline import wiring
+        from glossline.entry import wiring
 
         wiring.COMPILED_CONFIG = config
     app = sys.modules["app"] = ModuleType("app")

@@ -4,7 +4,7 @@ import random
 import re
 from typing import Any
 
-from glossline.review_replies import ReviewCell
+from glossline.contracts.review_replies import ReviewCell
 
 _WORDS = (
     "harbour lantern orchard copper meadow window kitchen garden river market winter quiet narrow "

@@ -8,7 +8,7 @@ from typing import Any
 from bench.stack import ROOT, Stack
 from glossline.config.root import Config
 from glossline.engines import mock
-from glossline_cli.project.configuration import checked
+from glossline.local.configuration import checked
 from tests.support.model_server import Call
 
 Ad = dict[str, Any]

@@ -23,9 +23,9 @@ from bench.scaling import work_off
 from bench.stack import Stack
 from glossline import limits
 from glossline.extraction.prompts import untagged
+from glossline.local.configuration import checked
 from glossline.text.languages import parse_language
 from glossline.translation.prompts import read_request, write_answer
-from glossline_cli.project.configuration import checked
 from tests.support.long_texts import CONTRACT, INVOICE, contract, invoice, read_like_a_model
 from tests.support.model_server import Call, ModelServer, Scripted
 

@@ -15,11 +15,11 @@ from typing import Any
 
 from bench.inputs import GUIDE, LANGUAGES, decision, guide, label
 from glossline import Client, apply_patch, fill
+from glossline.local.configuration import checked
+from glossline.local.stack import LocalStack, open_stack
 from glossline.records.announcing import announcements
 from glossline.records.record import Key, Record
 from glossline_cli.api.target import Target
-from glossline_cli.local.stack import LocalStack, open_stack
-from glossline_cli.project.configuration import checked
 from glossline_cli.review.app import create_app
 from glossline_cli.review.site import Site
 from glossline_cli.review.work import BackgroundWork

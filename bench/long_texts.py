@@ -10,8 +10,8 @@ from typing import Any
 from bench.scaling import work_off
 from bench.stack import Stack
 from glossline.extraction.prompts import untagged
+from glossline.local.configuration import checked
 from glossline.text.tokens import estimate_tokens
-from glossline_cli.project.configuration import checked
 from tests.support.long_texts import CONTRACT, INVOICE, contract, invoice, read_like_a_model
 from tests.support.model_server import Call, ModelServer, Scripted
 

@@ -20,8 +20,8 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from bench.hostile import report_hostile
+from glossline.checks.verdicts import Verdict
 from glossline.translation import gate, meaning
-from glossline.verdicts import Verdict
 
 Pair = dict[str, Any]
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from bench.scaling import work_off
 from bench.stack import Stack
+from glossline.local.configuration import checked
 from glossline.text.values import json_size
 from glossline.translation.prompts import read_request, write_answer
-from glossline_cli.project.configuration import checked
 from tests.support.model_server import Call, ModelServer, Scripted
 
 STEP = "Tighten screw {} on the back of the machine."

@@ -24,9 +24,9 @@ Resolve = Callable[[], dict[str, Any]]
 
 def ours() -> Resolve:
     import_module("glossline.entry.records_api")
+    from glossline.contracts.events import RecordSubmitted
+    from glossline.contracts.record_replies import Receipt
     from glossline.entry.http import Api, ApiRequest
-    from glossline.events import RecordSubmitted
-    from glossline.record_replies import Receipt
 
     api = Api()
     unused: Any = None
@@ -42,8 +42,8 @@ def ours() -> Resolve:
 def powertools() -> Resolve:
     from aws_lambda_powertools.event_handler import APIGatewayRestResolver
 
-    from glossline.events import RecordSubmitted
-    from glossline.record_replies import Receipt
+    from glossline.contracts.events import RecordSubmitted
+    from glossline.contracts.record_replies import Receipt
 
     app = APIGatewayRestResolver(enable_validation=True)
     unused: Any = None

@@ -18,11 +18,11 @@ from http.client import HTTPConnection
 from pathlib import Path
 from threading import Thread
 
-from glossline.client import Client
+from glossline.client.api import Client
+from glossline.local.configuration import checked
+from glossline.local.stack import LocalStack, open_stack
 from glossline.records.record import Key, Record
 from glossline_cli.api.target import Target
-from glossline_cli.local.stack import LocalStack, open_stack
-from glossline_cli.project.configuration import checked
 from glossline_cli.review.app import create_app
 from glossline_cli.review.server import HOST, listening
 from glossline_cli.review.site import Site

@@ -10,8 +10,8 @@ from bench.inputs import LANGUAGES, job, label, translate
 from bench.stack import ROOT, Stack
 from glossline.engines import mock
 from glossline.extraction.prompts import untagged
+from glossline.local.configuration import checked
 from glossline.translation.prompts import read_request, write_answer
-from glossline_cli.project.configuration import checked
 from tests.support.long_texts import read_like_a_model
 from tests.support.model_server import Call, ModelServer
 

@@ -24,11 +24,12 @@ from urllib.parse import quote
 
 from bench.cloud import Clock, Cloud
 from glossline import limits
-from glossline.client import Client
-from glossline.client.requests import Request, encode
+from glossline.client.api import Client
+from glossline.client.requests import encode
 from glossline.config.compiled import to_compiled
 from glossline.config.root import Config
-from glossline_cli.local.template import REGION, Template
+from glossline.contracts.requests import Request
+from glossline_cli.deploying.template import REGION, Template
 
 ROOT = Path(__file__).parent.parent
 DUMMY_AWS = {

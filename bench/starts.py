@@ -23,8 +23,8 @@ from uv import find_uv_bin
 from bench.jobs import Ad, Baseline, answer, job_config, saves
 from bench.stack import ROOT, Invocation, Stack
 from glossline.config.root import Config
+from glossline.local.configuration import load_config
 from glossline_cli.deploying.layer import RUNTIME, build_layer
-from glossline_cli.project.configuration import load_config
 from tests.support.model_server import ModelServer
 
 ROUNDS = 5

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
+from glossline.local.configuration import load_config
 from glossline_cli.api.target import local_target
 from glossline_cli.files import ReadOptions, read_saves
 from glossline_cli.imports.local_run import Run, reply_for
-from glossline_cli.project.configuration import load_config
 from glossline_cli.terminal import console
 from glossline_cli.terminal.tables import show_record
 

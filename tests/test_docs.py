@@ -11,10 +11,11 @@ import pytest
 import typer
 import yaml
 
-from glossline import events, limits, record_replies
-from glossline.validation import read_save
+from glossline import limits
+from glossline.contracts import events, record_replies
+from glossline.contracts.validation import read_save
+from glossline.local.configuration import checked, load_config
 from glossline_cli.main import app
-from glossline_cli.project.configuration import checked, load_config
 from glossline_cli.project.contracts import ROUTES
 
 ROOT = Path(__file__).parent.parent

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from glossline import proofreading
+from glossline.checks import proofreading
+from glossline.checks.proofreading import Item, is_sampled, proofread
 from glossline.config.tasks import Proofread, TaskConfig
 from glossline.engines.mock import MockEngine
 from glossline.errors import Alert, Park, Retry, Wait
-from glossline.proofreading import Item, is_sampled, proofread
 from tests.support.translating import reply
 
 ITEMS = [

@@ -1,9 +1,9 @@
 import pytest
 
+from glossline.config.settings import Overrides, StackSettings
 from glossline.errors import BadConfig
-from glossline.settings import Overrides, StackSettings
-from glossline_cli.local.template import Template
-from glossline_cli.local.workers import BATCH_SIZES, WORKER_SECONDS
+from glossline.local.workers import BATCH_SIZES, WORKER_SECONDS
+from glossline_cli.deploying.template import Template
 from tests.simulation.blueprint import blueprint
 
 DEPLOYED = Template().environment()

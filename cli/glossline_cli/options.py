@@ -9,8 +9,7 @@ from typing import Annotated, Any, Literal, get_type_hints
 
 from typer import Argument, Option
 
-DEFAULT_CONFIG = Path("glossline.yaml")
-DEFAULT_STATE = Path(".glossline")
+from glossline.local.folder import DEFAULT_STATE
 
 TypeName = Annotated[str, Argument(metavar="TYPE", help="A type of the configuration.")]
 RecordsFile = Annotated[Path, Argument(help="JSONL, JSON, CSV, TSV or XLSX; - is JSONL on stdin.")]

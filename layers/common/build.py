@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 from glossline.errors import GlosslineError
+from glossline.local.configuration import load_config
+from glossline.local.folder import DEFAULT_CONFIG
 from glossline_cli.deploying.layer import build_layer
-from glossline_cli.options import DEFAULT_CONFIG
 from glossline_cli.project import permissions
-from glossline_cli.project.configuration import load_config
 
 if __name__ == "__main__":
     folder, machine = sys.argv[1:]

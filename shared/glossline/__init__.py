@@ -7,12 +7,12 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # Type checkers take this name as true, and `typing` stays unloaded.
 if TYPE_CHECKING:
-    from glossline.client import Client
-    from glossline.patches import apply_patch, apply_waiting, set_by_person
-    from glossline.patches.copying import own_fields, row_from_record
-    from glossline.patches.plain import plain_view
-    from glossline.record_replies import Receipt, RecordView
-    from glossline_cli.library import fill
+    from glossline.client.api import Client
+    from glossline.client.filling import fill
+    from glossline.client.patches import apply_patch, apply_waiting, set_by_person
+    from glossline.client.patches.copying import own_fields, row_from_record
+    from glossline.client.patches.plain import plain_view
+    from glossline.contracts.record_replies import Receipt, RecordView
 
     __version__: str
 
@@ -30,17 +30,17 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Client": "glossline.client",
-    "Receipt": "glossline.record_replies",
-    "RecordView": "glossline.record_replies",
-    "apply_patch": "glossline.patches",
-    "apply_waiting": "glossline.patches",
-    "set_by_person": "glossline.patches",
-    "own_fields": "glossline.patches.copying",
-    "row_from_record": "glossline.patches.copying",
-    "plain_view": "glossline.patches.plain",
-    # It reads YAML and runs the local stack, so it comes with the wheel and not with the layer.
-    "fill": "glossline_cli.library",
+    "Client": "glossline.client.api",
+    "Receipt": "glossline.contracts.record_replies",
+    "RecordView": "glossline.contracts.record_replies",
+    "apply_patch": "glossline.client.patches",
+    "apply_waiting": "glossline.client.patches",
+    "set_by_person": "glossline.client.patches",
+    "own_fields": "glossline.client.patches.copying",
+    "row_from_record": "glossline.client.patches.copying",
+    "plain_view": "glossline.client.patches.plain",
+    # It reads YAML and runs the local stack, which comes with the wheel and not with the layer.
+    "fill": "glossline.client.filling",
 }
 
 if not TYPE_CHECKING:  # Hidden, or a misspelt name would pass a type check.

@@ -7,8 +7,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from glossline.contracts.events import RecordErased, RecordSubmitted, TranslationRequested
 from glossline.errors import Finding, NotFound
-from glossline.events import RecordErased, RecordSubmitted, TranslationRequested
+from glossline.local import schema
+from glossline.local.configuration import checked
+from glossline.local.database import Database
+from glossline.local.messaging import DeadLetterRule, LocalBus, LocalQueues
+from glossline.local.records import SqliteRecords
+from glossline.local.tables import SqliteFailures, SqliteLedger, SqliteMemory
 from glossline.ports.storage import (
     NO_ORIGIN,
     Account,
@@ -18,18 +24,14 @@ from glossline.ports.storage import (
     FailureRow,
     Remembered,
 )
-from glossline.records import deciding, saving, work
+from glossline.records import work
 from glossline.records.cells import Blocker, Owner, Slot, Task, Value
-from glossline.records.history import Signature
 from glossline.records.record import Key, Lane, Lease, Payer, Record, Status
+from glossline.records.review import deciding
+from glossline.records.review.history import Signature
+from glossline.records.saves import saving
 from glossline.records.settling import settle
 from glossline.records.timing import Timing
-from glossline_cli.local import schema
-from glossline_cli.local.database import Database
-from glossline_cli.local.messaging import DeadLetterRule, LocalBus, LocalQueues
-from glossline_cli.local.records import SqliteRecords
-from glossline_cli.local.tables import SqliteFailures, SqliteLedger, SqliteMemory
-from glossline_cli.project.configuration import checked
 from tests.simulation.blueprint import blueprint
 from tests.support import fakes
 from tests.support.stack import SETTINGS, Stack, VirtualTime

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from glossline.local.configuration import checked
 from glossline.ports.engine import StopReason
 from glossline_cli.api.target import local_target
-from glossline_cli.project.configuration import checked
 from tests.support.browser import press, sees, served
 from tests.support.stack import SETTINGS, label, stopping, with_type
 

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from glossline import wiring
 from glossline.config.compiled import from_compiled, to_compiled
+from glossline.entry import wiring
 from glossline.errors import BadConfig
-from glossline_cli.project.configuration import checked, load_config
+from glossline.local.configuration import checked, load_config
 
 ROOT = Path(__file__).parents[2]
 LABEL = "types:\n  label:\n    translate: {fields: [text], languages: [de]}\n"

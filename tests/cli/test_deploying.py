@@ -12,7 +12,7 @@ from cfnlint.decode import cfn_yaml
 from glossline.errors import Alert
 from glossline.records.stored import FORMAT
 from glossline.version import VERSION
-from glossline_cli.local.template import document
+from glossline_cli.deploying.template import document
 from tests.functions.samples import ROOT
 from tests.template.reading import FUNCTIONS
 

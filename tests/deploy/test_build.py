@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from glossline.config.compiled import from_compiled
-from glossline_cli.project.configuration import load_config
+from glossline.local.configuration import load_config
 from tests.deploy.tools import TOOLS, run, sam_build
 from tests.functions.samples import ROOT
 

@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, quote, unquote
 
 import pytest
 
-from glossline.client import Client
+from glossline.client.api import Client
 from glossline.errors import Alert, GlosslineError, NotFound, Unavailable
 
 RECORD = "/records/{type}/{id}"

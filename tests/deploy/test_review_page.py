@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from glossline.client import Client
+from glossline.client.api import Client
 from glossline_cli.api.target import Target
-from glossline_cli.local.server import dummy_session
+from glossline_cli.deploying.emulator import dummy_session
 from tests.deploy import phrasebook
 from tests.deploy.tools import PARAMETERS, Deployment, eventually, sam_deploy
 from tests.support.browser import (

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from glossline.client import Client
+from glossline.client.api import Client
 from glossline.errors import Alert, Invalid, Park
 from glossline_cli.api.smoke import SERVICE, smoke
 from glossline_cli.api.target import Target

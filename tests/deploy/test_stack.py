@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from glossline.client import Client
+from glossline.client.api import Client
+from glossline.local.configuration import load_config
 from glossline_cli.project import permissions
-from glossline_cli.project.configuration import load_config
 from tests.deploy import phrasebook
 from tests.deploy.tools import STACK, eventually
 from tests.functions.samples import ROOT, sample

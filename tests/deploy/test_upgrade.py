@@ -8,7 +8,7 @@ import pytest
 from glossline import Client
 from glossline.errors import Alert
 from glossline.version import VERSION
-from glossline_cli.local.server import dummy_session
+from glossline_cli.deploying.emulator import dummy_session
 from tests.deploy import phrasebook
 from tests.deploy.tools import (
     GLOSSLINE,

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from glossline_cli.local.server import dummy_session
+from glossline_cli.deploying.emulator import dummy_session
 from tests.conftest import DUMMY_AWS, PROVIDER_SETTINGS
 from tests.functions.samples import ROOT
 

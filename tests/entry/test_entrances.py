@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glossline import limits
+from glossline.contracts.validation import read_json, read_save
 from glossline.errors import Invalid
-from glossline.validation import read_json, read_save
-from glossline_cli.project.configuration import checked
+from glossline.local.configuration import checked
 from tests.support.stack import SETTINGS, job, label, refusal
 
 CONFIG = checked(SETTINGS)

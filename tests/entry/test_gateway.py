@@ -9,7 +9,7 @@ from threading import Thread
 
 import pytest
 
-from glossline.client import Client
+from glossline.client.api import Client
 from glossline.client.requests import RECORD
 from glossline.errors import Alert, Unavailable
 from tests.deploy.test_deployed import Gateway, api, gateway  # noqa: F401

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from glossline.aws.clients import Aws, AwsError
-from glossline.client import Client
+from glossline.client.api import Client
 from glossline.entry.http import ApiRequest
 from glossline.entry.operations_api import api
 from glossline.pipeline.services import Deadline

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from glossline.checks.proofreading import Tally
 from glossline.errors import Park, Retry, Wait
 from glossline.extraction.proofreader import SecondReading
 from glossline.ports.engine import Answer, StopReason, Usage
-from glossline.proofreading import Tally
 from tests.support.extraction import (
     NUMBER,
     STRING,

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from glossline_cli.project.configuration import load_config
+from glossline.local.configuration import load_config
 from tests.functions.samples import NAMES, ROOT, function_for, sample
 from tests.template.reading import FUNCTIONS, MAPPINGS, function_of, routes_of
 

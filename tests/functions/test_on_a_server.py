@@ -12,12 +12,12 @@ from moto.core.base_backend import BackendDict
 from moto.server import ThreadedMotoServer
 
 from glossline.config.compiled import to_compiled
+from glossline.entry.wiring import COMPILED_CONFIG
 from glossline.errors import Alert, Invalid
-from glossline.wiring import COMPILED_CONFIG
+from glossline.local.configuration import load_config
 from glossline_cli.commands.deployment import emulate
-from glossline_cli.local.server import loopback_port
-from glossline_cli.local.template import document
-from glossline_cli.project.configuration import load_config
+from glossline_cli.deploying.emulator import loopback_port
+from glossline_cli.deploying.template import document
 from tests.functions.samples import ROOT, sample
 
 HEAVY = {"anthropic", "httpx2", "jsonschema", "yaml", "glossline_cli", "moto"}

@@ -1,8 +1,8 @@
 import pytest
 import yaml
 
-from glossline_cli.local.stack import open_stack
-from glossline_cli.project.configuration import checked
+from glossline.local.configuration import checked
+from glossline.local.stack import open_stack
 from tests.support import nested
 from tests.support.model_server import ModelServer
 from tests.support.patches import Dish

@@ -10,7 +10,8 @@ from cfnlint.api import lint
 from cfnlint.decode import cfn_yaml
 
 from examples.consumer.src import app
-from glossline import events, set_by_person
+from glossline import set_by_person
+from glossline.contracts import events
 from tests.support.stack import job, label
 
 TEMPLATE = Path(app.__file__).parents[1] / "template.yaml"

@@ -16,8 +16,8 @@ from glossline import (
     row_from_record,
     set_by_person,
 )
+from glossline.client.patches import places
 from glossline.errors import Invalid
-from glossline.patches import places
 from glossline.text.values import text_digest
 from tests.support import nested
 from tests.support.patches import applied, entry, erased, event, finished, jumbled

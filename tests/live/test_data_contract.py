@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from glossline_cli.api.target import DEFAULT_CONFIG, local_target
-from glossline_cli.project.configuration import checked, read_document
+from glossline.local.configuration import checked, read_document
+from glossline.local.folder import DEFAULT_CONFIG
+from glossline_cli.api.target import local_target
 
 pytestmark = pytest.mark.live
 

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from glossline.aws.attributes import to_item
 from glossline.errors import BadConfig
+from glossline.local.configuration import checked
 from glossline.pipeline.budgets import Limit, Scope, Spent, limits_of
 from glossline.pipeline.spending import day_of, split
 from glossline.ports.engine import Usage
 from glossline.records.record import Payer
-from glossline_cli.project.configuration import checked
 from tests.support.stack import SETTINGS, job, label, refusal, with_type
 
 DAY = 86_400

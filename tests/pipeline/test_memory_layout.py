@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from glossline.aws.attributes import to_item
 from glossline.aws.memory_table import DynamoMemory
+from glossline.contracts.doubts import Doubt
 from glossline.pipeline.workers.recollection import Place, Recollection
 from glossline.ports.storage import Remembered
 from glossline.records.record import Key
-from glossline.verdicts import Doubt
 from tests.pipeline.test_translating import examples
 from tests.support.fakes import FakeMemory
 from tests.support.memory import answers

@@ -262,7 +262,7 @@ def test_leaves_are_listed_in_the_order_of_their_list(stack):
 
 
 def test_removed_leaves_are_forgotten_but_not_their_corrections(stack, monkeypatch):
-    monkeypatch.setattr("glossline.records.rearranging._REMOVED_KEPT", 1)
+    monkeypatch.setattr("glossline.records.lists.rearranging._REMOVED_KEPT", 1)
     stack.fill(dish(steps=[SLICE]))
     stack.correct("steps[0]", "de", "Zwiebeln schneiden")
     for text in (BOIL, SERVE, "Add salt", "Enjoy", "Clean up"):

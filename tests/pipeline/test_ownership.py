@@ -7,8 +7,8 @@ import pytest
 
 from glossline.ports.engine import StopReason
 from glossline.ports.storage import Remembered
-from glossline.records.erasing import DIGESTS_KEPT_SECONDS, LATE_WRITES_SECONDS
 from glossline.records.record import Key
+from glossline.records.saves.erasing import DIGESTS_KEPT_SECONDS, LATE_WRITES_SECONDS
 from tests.support.notes import DIGESTS
 from tests.support.stack import job, label, stopping, with_type
 

@@ -4,13 +4,13 @@ from itertools import permutations
 
 import pytest
 
-from glossline.events import RecordDeleted
+from glossline.contracts.events import RecordDeleted
+from glossline.contracts.validation import read_save
 from glossline.pipeline.saves.save import record_after
-from glossline.records.ordering import Outdated, VersionsRestarted
 from glossline.records.record import Key, Lane, Record
+from glossline.records.saves.ordering import Outdated, VersionsRestarted
 from glossline.records.settling import settle
 from glossline.records.view import view
-from glossline.validation import read_save
 from tests.support.nested import dish, lexical, prosemirror, settings, slate
 from tests.support.stack import job, label, refusal, with_type
 

@@ -2,10 +2,11 @@
 
 import pytest
 
+from glossline.checks.verdicts import Verdict
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Retry, Wait
 from glossline.pipeline.workers import claims
 from glossline.translation import meaning, prompts
-from glossline.verdicts import Doubt, Verdict
 from tests.support.stack import job, label
 
 FILLER = " and the gate stays open for all who come" * 8

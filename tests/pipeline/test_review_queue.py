@@ -4,10 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from glossline.client import Client
+from glossline.client.api import Client
 from glossline.errors import Invalid
-from glossline_cli.local.stack import open_stack
-from glossline_cli.project.configuration import checked
+from glossline.local.configuration import checked
+from glossline.local.stack import open_stack
 from tests.support.notes import DOUBT, add_notes
 from tests.support.stack import SETTINGS, job, label
 

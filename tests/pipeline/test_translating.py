@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pytest
 
+from glossline.checks.verdicts import Verdict
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Retry, Unavailable, Wait
 from glossline.pipeline.workers import claims
 from glossline.ports.engine import StopReason
 from glossline.translation import meaning
-from glossline.verdicts import Doubt, Verdict
 from tests.support.stack import job, label, stopping, with_type
 
 ODD = {"code": "odd", "message": "It is odd."}

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from glossline.records.announcing import announcements
 from glossline.records.cells import EMPTY, Slot, Task
-from glossline.records.reviewing import CellState, state_of
+from glossline.records.review.reviewing import CellState, state_of
 from glossline.records.stored import from_stored, to_stored
 from glossline.records.view import provenance, view
 from tests.support.histories import STEPS, edit, play

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glossline.records.cells import ECHO_WINDOW, Cell, Owner, Task, Value
-from glossline.records.saving import Saved, classify
+from glossline.records.saves.saving import Saved, classify
 
 
 def announced(*values):

@@ -6,8 +6,8 @@ from random import Random
 from types import SimpleNamespace
 from typing import NamedTuple
 
+from glossline.contracts.events import RecordSubmitted
 from glossline.errors import Wait
-from glossline.events import RecordSubmitted
 from glossline.pipeline.saves.save import save
 from glossline.ports.engine import Answer, StopReason, Usage
 from glossline.records.record import Key

@@ -4,8 +4,8 @@ import importlib
 from functools import cache
 from typing import Any, NamedTuple
 
-from glossline_cli.local.messaging import DeadLetterRule
-from glossline_cli.local.template import STACK, Template
+from glossline.local.messaging import DeadLetterRule
+from glossline_cli.deploying.template import STACK, Template
 from tests.support.fakes import QueueSettings
 
 _DEFAULT_RETENTION = 4 * 86_400

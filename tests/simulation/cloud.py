@@ -14,10 +14,10 @@ from unittest.mock import patch
 from greenlet import getcurrent
 
 from glossline.config.engines import Price
+from glossline.entry.wiring import aws as wiring
 from glossline.errors import Unavailable
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.spending import Meter
-from glossline.wiring import aws as wiring
 from tests.simulation.scheduler import EPOCH, Crash, Scheduler, Threading
 from tests.simulation.triggers import QueuePoller, StreamPoller, SweepSchedule
 from tests.simulation.weather import Weather

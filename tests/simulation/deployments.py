@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from glossline_cli.project.configuration import checked
+from glossline.local.configuration import checked
 
 TRANSLATED = {"label": ("text",), "job": ("title", "body"), "recipe": ("title",)}
 LEAVES = {

@@ -11,11 +11,12 @@ from unittest.mock import patch
 
 from greenlet import getcurrent
 
+from glossline.checks.verdicts import Verdict
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Alert, Retry, Wait
 from glossline.extraction.prompts import untagged
 from glossline.ports.engine import Answer, StopReason, Unanswered, Usage
 from glossline.translation import meaning, prompts
-from glossline.verdicts import Doubt, Verdict
 from tests.simulation.cloud import Broken, here
 from tests.simulation.deployments import EXTRACTED, FORBIDDEN, SOURCES
 from tests.simulation.items import BOLD, END_BOLD

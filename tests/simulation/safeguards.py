@@ -3,31 +3,20 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from glossline.client.patches.places import Places
 from glossline.entry import invocation
 from glossline.errors import Retry
 from glossline.extraction.checks import Checks
-from glossline.patches.places import Places
 from glossline.pipeline import announce, copies, sweep
 from glossline.pipeline.saves import ingest, save
 from glossline.pipeline.spending import Meter
 from glossline.pipeline.workers import calls, extract, translate, worker
 from glossline.ports.engine import Message, Request
-from glossline.records import (
-    announcing,
-    deciding,
-    echoes,
-    erasing,
-    history,
-    ordering,
-    partial,
-    rearranging,
-    reopening,
-    saving,
-    settling,
-    twins,
-    work,
-)
+from glossline.records import announcing, echoes, reopening, settling, work
 from glossline.records.cells import Cell
+from glossline.records.lists import rearranging, twins
+from glossline.records.review import deciding, history
+from glossline.records.saves import erasing, ordering, partial, saving
 from glossline.translation import gate, prompts
 
 

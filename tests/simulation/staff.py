@@ -17,8 +17,8 @@ from glossline.pipeline.operations import (
 from glossline.pipeline.operations.corrections import Action
 from glossline.pipeline.operations.queries import Walk
 from glossline.ports.messaging import DEAD_LETTER_QUEUES
-from glossline.records.deciding import Shown
 from glossline.records.reopening import Selection
+from glossline.records.review.deciding import Shown
 from glossline.records.view import view
 from tests.simulation.clients import some_cell
 from tests.simulation.cloud import Broken

@@ -4,7 +4,7 @@ import json
 from random import Random
 from typing import NamedTuple
 
-from glossline.events import RecordSubmitted
+from glossline.contracts.events import RecordSubmitted
 from glossline.pipeline.budgets import Limit, Scope
 from glossline.pipeline.saves.save import save
 from glossline.records.record import Key

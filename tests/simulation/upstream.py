@@ -4,13 +4,13 @@ import json
 from datetime import UTC, datetime
 from functools import partial
 
+from glossline.contracts.events import RecordDeleted
+from glossline.contracts.validation import read_save
 from glossline.errors import NotFound, Unavailable
-from glossline.events import RecordDeleted
 from glossline.pipeline.backfills import Feed
 from glossline.pipeline.saves import imports
 from glossline.pipeline.saves.save import save as save_now
 from glossline.records.record import Key
-from glossline.validation import read_save
 from tests.simulation.items import LISTS
 from tests.simulation.model import NOT_A_JOB, PLACEHOLDER, POISON, word
 from tests.simulation.truth import WHOLE

@@ -9,6 +9,10 @@ from itertools import count
 from typing import NamedTuple
 
 from glossline.errors import NotFound
+from glossline.local import schema
+from glossline.local.database import Database
+from glossline.local.messaging import DeadLetterRule, LocalQueues
+from glossline.local.tables import SqliteFailures
 from glossline.ports.storage import (
     BACKFILL_COUNTS,
     Backfill,
@@ -20,10 +24,6 @@ from glossline.ports.storage import (
 )
 from glossline.records.announcing import is_quiet
 from glossline.records.record import Lane, Record
-from glossline_cli.local import schema
-from glossline_cli.local.database import Database
-from glossline_cli.local.messaging import DeadLetterRule, LocalQueues
-from glossline_cli.local.tables import SqliteFailures
 
 
 class StreamEntry(NamedTuple):

@@ -2,14 +2,16 @@
 
 from hypothesis import strategies as st
 
+from glossline.contracts.events import RecordSubmitted
 from glossline.errors import Conflict, Finding, Invalid, NotFound, Retry
-from glossline.events import RecordSubmitted
-from glossline.records import deciding, erasing, history, reopening, saving, work
+from glossline.local.configuration import checked
+from glossline.records import reopening, work
 from glossline.records.cells import Blocker, Owner, Task, Value
 from glossline.records.record import Key, Lease, Record
+from glossline.records.review import deciding, history
+from glossline.records.saves import erasing, saving
 from glossline.records.settling import settle
 from glossline.records.timing import Timing
-from glossline_cli.project.configuration import checked
 from tests.support.notes import DOUBT
 from tests.support.stack import SETTINGS
 

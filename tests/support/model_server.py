@@ -21,7 +21,7 @@ from threading import Event, Lock, Thread
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from glossline import proofreading
+from glossline.checks import proofreading
 from glossline.engines import mock
 from glossline.engines.access import URL_VARIABLES
 from glossline.extraction import prompts

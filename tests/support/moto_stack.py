@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from glossline.aws.queues import delivery_of
+from glossline.entry.wiring import aws as wiring
 from glossline.errors import Alert, Wait
 from glossline.records.record import Key
-from glossline.wiring import aws as wiring
-from glossline_cli.local.template import Template, queue_url
+from glossline_cli.deploying.template import Template, queue_url
 from tests.support.emulator import Emulator
 
 

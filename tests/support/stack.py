@@ -11,12 +11,12 @@ from itertools import count
 import pytest
 
 from glossline.aws.runtime import SystemRuntime
-from glossline.client import Client
-from glossline.client.requests import Request
+from glossline.client.api import Client
+from glossline.contracts.requests import Request
 from glossline.engines.mock import MockEngine
 from glossline.errors import GlosslineError
+from glossline.local.configuration import checked
 from glossline.records.record import Key
-from glossline_cli.project.configuration import checked
 from tests.support.moto_stack import MotoStack
 from tests.support.translating import spare_mock_words
 

@@ -11,16 +11,16 @@ from dataclasses import replace
 from random import Random
 from types import SimpleNamespace
 
-from glossline.client import Client
+from glossline.client.api import Client
 from glossline.engines.mock.translate import pseudo_translate
+from glossline.local.configuration import checked
+from glossline.local.stack import open_stack
 from glossline.ports.engine import Answer, StopReason
 from glossline.records.record import Key
 from glossline.records.view import view
 from glossline.text.tokens import estimate_tokens
 from glossline.text.values import to_json
 from glossline.translation import prompts
-from glossline_cli.local.stack import open_stack
-from glossline_cli.project.configuration import checked
 
 FIELDS = ("gross", "net", "fee", "tip", "rent", "deposit", "toll", "fare", "wage", "bonus")
 _NUMBER = re.compile(r"shelf (\d+)")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from glossline import apply_patch, set_by_person
-from glossline.patches.row import Row
+from glossline.client.patches.row import Row
 
 
 class Subscriber:

@@ -3,6 +3,7 @@
 import json
 import re
 
+from glossline.checks.verdicts import Verdict
 from glossline.config.translation import TranslateConfig
 from glossline.engines.mock.translate import pseudo_translate
 from glossline.errors import Wait
@@ -11,7 +12,6 @@ from glossline.translation import meaning, prompts
 from glossline.translation.batches import pack
 from glossline.translation.drafts import Draft
 from glossline.translation.translator import Translator
-from glossline.verdicts import Verdict
 
 _MOCK_SIGNATURE = re.compile(r"(?<!l)·|·(?!l)")
 

@@ -3,7 +3,7 @@ from unittest import mock
 
 import pytest
 
-from glossline_cli.local.template import Template
+from glossline_cli.deploying.template import Template
 from tests.conftest import DUMMY_AWS
 from tests.template.tour import Tour
 

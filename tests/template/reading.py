@@ -2,7 +2,7 @@
 
 from fnmatch import fnmatchcase
 
-from glossline_cli.local.template import Template
+from glossline_cli.deploying.template import Template
 
 
 def of_kind(kind, template=None):

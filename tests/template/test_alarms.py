@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from glossline_cli.local.template import Template
+from glossline_cli.deploying.template import Template
 from tests.template.reading import FUNCTIONS, QUEUES, of_kind
 
 ALARMS = of_kind("CloudWatch::Alarm")

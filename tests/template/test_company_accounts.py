@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from glossline_cli.local.template import Template, document
+from glossline_cli.deploying.template import Template, document
 from tests.template.reading import FUNCTIONS, ROLES, grants, of_kind
 
 KEY = "arn:aws:kms:us-east-1:123456789012:key/0a1b"

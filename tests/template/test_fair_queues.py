@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from glossline_cli.local.template import queue_url
+from glossline_cli.deploying.template import queue_url
 from tests.support.stack import job
 from tests.template.reading import QUEUES, of_kind
 

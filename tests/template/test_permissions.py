@@ -8,9 +8,9 @@ from cfnlint.api import lint
 from cfnlint.decode import cfn_yaml
 
 from glossline.errors import BadConfig
-from glossline_cli.local.template import Template
+from glossline.local.configuration import checked, load_config
+from glossline_cli.deploying.template import Template
 from glossline_cli.project import permissions
-from glossline_cli.project.configuration import checked, load_config
 
 ROOT = Path(__file__).parents[2]
 HERE = "us-east-1:123456789012"

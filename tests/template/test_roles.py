@@ -2,7 +2,7 @@
 
 import pytest
 
-from glossline_cli.local.template import Template
+from glossline_cli.deploying.template import Template
 from tests.template.reading import (
     FUNCTIONS,
     MAPPINGS,

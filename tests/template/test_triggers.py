@@ -5,9 +5,9 @@ import tomllib
 
 import pytest
 
-from glossline.events import RecordDeleted, RecordSubmitted
+from glossline.contracts.events import RecordDeleted, RecordSubmitted
 from glossline.pipeline.workers.capacity import LARGE_MEGABYTES
-from glossline_cli.local.template import Template, document, queue_url
+from glossline_cli.deploying.template import Template, document, queue_url
 from tests.functions.samples import ROOT
 from tests.template.reading import (
     FUNCTIONS,

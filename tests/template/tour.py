@@ -11,7 +11,7 @@ from glossline.pipeline.spending import Meter
 from glossline.ports.engine import Usage
 from glossline.ports.storage import Remembered
 from glossline.records.record import Key
-from glossline_cli.local.template import ACCOUNT, REGION
+from glossline_cli.deploying.template import ACCOUNT, REGION
 from tests.support.notes import DOUBT, add_notes
 from tests.support.stack import SETTINGS, Stack, job, label
 

@@ -5,7 +5,7 @@ from babel.dates import format_date
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glossline.text.dates import read_dates
+from glossline.text.calendar.dates import read_dates
 from glossline.text.locales import locale_of
 
 JUNE_5, MAY_6 = date(2027, 6, 5), date(2027, 5, 6)

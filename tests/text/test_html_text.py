@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glossline.text.html_text import read_html
 from glossline.text.numbers import read_numbers
+from glossline.text.syntax.html_text import read_html
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from babel.dates import format_time
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glossline.text.times import read_times
+from glossline.text.calendar.times import read_times
 
 
 @pytest.mark.parametrize(

@@ -4,15 +4,16 @@ import json
 
 import pytest
 
+from glossline.checks.proofreading import Tally
+from glossline.checks.verdicts import Verdict
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding, Park, Retry, Wait
 from glossline.ports.engine import StopReason
-from glossline.proofreading import Tally
 from glossline.translation import meaning
 from glossline.translation.batches import Batch, to_proofread
 from glossline.translation.drafts import Draft, Step
 from glossline.translation.translator import Translator
 from glossline.translation.units import Rejected, Unit, check_correction
-from glossline.verdicts import Doubt, Verdict
 from tests.support.translating import Model, options, reply, settle, settle_with_waits
 
 SAVE = Unit("Save {name}", "en", "de")

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from glossline.client.requests import BAD_REPLY
+from glossline.contracts.record_replies import RecordView
+from glossline.contracts.replies import Check, TypeSummary
 from glossline.errors import Alert, Invalid, NotFound, Unavailable, Wait
 from glossline.ports.engine import MOCK_MODEL
-from glossline.record_replies import RecordView
 from glossline.records.record import Key
-from glossline.replies import Check, TypeSummary
 from glossline.text.languages import parse_language
 from glossline.text.paths import Pattern, parse_pattern
 from glossline.text.rich_text import as_text

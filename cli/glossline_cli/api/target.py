@@ -1,25 +1,25 @@
 """Opening the stack that a command works on."""
 
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glossline.errors import Alert, Invalid, NotFound
+from glossline.local.folder import config_path, remember_config
 from glossline.version import VERSION
-from glossline_cli.options import DEFAULT_CONFIG, Sheet, Where
+from glossline_cli.options import Sheet, Where
 from glossline_cli.terminal import console
 
 if TYPE_CHECKING:
-    from glossline.client import Client
+    from glossline.client.api import Client
     from glossline.config.root import Config
+    from glossline.contracts.replies import ConfigSummary
+    from glossline.local.stack import LocalStack
     from glossline.records.record import Key
-    from glossline.replies import ConfigSummary
     from glossline_cli.files import ReadOptions
-    from glossline_cli.local.stack import LocalStack
-
-_LAST_CONFIG = "last-config"
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def opened(
     """
     if not where.stack:
         return opened_locally(where, starts=starts, keeps=keeps)
-    from glossline.client import Client
+    from glossline.client.api import Client
 
     client = Client(where.stack, profile=where.profile, region=where.region)
     _warn_of_another_version(where.stack, client)
@@ -109,9 +109,8 @@ def _warn_of_another_version(stack: str, client: "Client") -> None:
 def opened_locally(
     where: Where, *, starts: bool = False, keeps: bool = True
 ) -> Iterator[LocalTarget]:
-    from glossline_cli.files import atomic_write
-    from glossline_cli.local.database import FILE_NAME
-    from glossline_cli.project.configuration import load_config
+    from glossline.local.configuration import load_config
+    from glossline.local.database import FILE_NAME
 
     if where.profile or where.region:
         raise Invalid("usage", "--profile and --region go with --stack, which is missing")
@@ -121,31 +120,28 @@ def opened_locally(
             "no_state",
             f"{where.state} holds no local state: use `glossline run`, --state or --stack",
         )
-    path = config_path(where, prefer_default=starts or not keeps)
+    path = config_path(where.state, where.config, prefer_default=starts or not keeps)
     with local_target(load_config(path), where.state if keeps or exists else None) as target:
         if starts:
-            with atomic_write(where.state / _LAST_CONFIG) as last:
-                last.write(str(path.resolve()))
+            remember_config(where.state, path)
         yield target
 
 
 @contextmanager
 def local_target(config: "Config", state: Path | None) -> Iterator[LocalTarget]:
-    from glossline.client import Client
-    from glossline_cli.local.stack import open_stack
+    from glossline.client.api import Client
 
-    with open_stack(config, state) as stack:
+    with opened_stack(config, state) as stack:
         yield LocalTarget(Client(send=stack.send), stack)
 
 
-def config_path(where: Where, *, prefer_default: bool = True) -> Path:
-    last = where.state / _LAST_CONFIG
-    if where.config:
-        return where.config
-    if last.exists() and not (prefer_default and DEFAULT_CONFIG.exists()):
-        return Path(last.read_text("utf-8"))
-    if not DEFAULT_CONFIG.exists():
-        raise Invalid(
-            "no_config", f"there is no {DEFAULT_CONFIG} here: use --config, or `glossline init`"
-        )
-    return DEFAULT_CONFIG
+@contextmanager
+def opened_stack(
+    config: "Config", state: Path | None, environ: Mapping[str, str] = os.environ
+) -> Iterator["LocalStack"]:
+    """The local stack, with its notices going to the terminal."""
+    from glossline.local.stack import open_stack
+
+    with open_stack(config, state, environ, warn=console.note) as stack:
+        stack.on_waiting = lambda notice: console.note(f"{notice} Ctrl-C keeps the work.")
+        yield stack

@@ -8,11 +8,12 @@ from typing import Annotated
 from typer import Exit, Option
 
 from glossline.errors import Invalid
+from glossline.local.folder import DEFAULT_CONFIG, DEFAULT_STATE
 from glossline.version import VERSION
 from glossline_cli.api.target import opened
 from glossline_cli.commands.models import doctor
 from glossline_cli.deploying import DEFAULT_STACK, Architecture
-from glossline_cli.options import DEFAULT_CONFIG, DEFAULT_STATE, AsJson, Where, Yes
+from glossline_cli.options import AsJson, Where, Yes
 from glossline_cli.terminal import console
 from glossline_cli.terminal.tables import describe_check
 
@@ -28,8 +29,8 @@ def build(
     architecture: _Processor = Architecture.ARM64,
 ) -> None:
     """Write the whole stack, ready for `sam deploy` or for nesting in another application."""
+    from glossline.local.configuration import load_config
     from glossline_cli.deploying.build import build_stack
-    from glossline_cli.project.configuration import load_config
 
     template = build_stack(out, load_config(config), architecture)
     console.show(f"Wrote {template}, with its functions and layer.")
@@ -53,9 +54,9 @@ def deploy(
     yes: Yes = False,
 ) -> None:
     """Build the stack, show what will change, deploy it with SAM, and run `doctor`."""
+    from glossline.local.configuration import load_config
     from glossline_cli.deploying.build import build_stack
     from glossline_cli.deploying.sam import DeployOptions, SamDeployment
-    from glossline_cli.project.configuration import load_config
 
     settings = load_config(config)
     sam = SamDeployment(DeployOptions(stack, profile, region, env, parameter or (), yes))
@@ -81,7 +82,7 @@ def smoke(
     as_json: AsJson = False,
 ) -> None:
     """Send a canary record through the stack, check it, and remove it."""
-    from glossline.validation import read_json
+    from glossline.contracts.validation import read_json
     from glossline_cli.api.smoke import smoke
 
     try:
@@ -107,7 +108,7 @@ def permissions(
     template: Annotated[Path, Option(help="The template to rewrite.")] = Path("template.yaml"),
 ) -> None:
     """For plain `sam build`: make the template allow the configured models, and no others."""
-    from glossline_cli.project.configuration import load_config
+    from glossline.local.configuration import load_config
     from glossline_cli.project.permissions import rewrite
 
     changed = rewrite(template, load_config(config))
@@ -127,8 +128,8 @@ def emulate(
     ] = DEFAULT_STATE / "sam-env.json",
 ) -> None:
     """Create the stack's resources on a moto server, for `sam local invoke`."""
-    from glossline_cli.local.server import emulate
-    from glossline_cli.local.template import REGION
+    from glossline_cli.deploying.emulator import emulate
+    from glossline_cli.deploying.template import REGION
 
     variables = emulate(endpoint, function_endpoint)
     output.parent.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,8 @@ import typer
 from typer import Argument, Option
 
 from glossline.errors import Invalid
-from glossline_cli.options import DEFAULT_STATE, AsJson, ConfigPath, DryRun, StatePath
+from glossline.local.folder import DEFAULT_STATE
+from glossline_cli.options import AsJson, ConfigPath, DryRun, StatePath
 
 CATALOGS_STATE = DEFAULT_STATE / "catalogs"
 DEFAULT_BASELINE = Path("glossline-baseline.json")

@@ -9,18 +9,19 @@ from typing import Annotated
 import typer
 
 from glossline.errors import Invalid
+from glossline.local.folder import DEFAULT_CONFIG
 from glossline.version import VERSION
 from glossline_cli.api.target import opened
-from glossline_cli.options import DEFAULT_CONFIG, AsJson, ConfigPath, Sheet, Where
+from glossline_cli.options import AsJson, ConfigPath, Sheet, Where
 from glossline_cli.terminal import console
 from glossline_cli.terminal.tables import describe_check
 
 
 def engines(config: ConfigPath = None, as_json: AsJson = False) -> None:
     """Say which engines are configured on this machine, and why the others are not."""
-    from glossline import wiring
     from glossline.config.root import Config
-    from glossline_cli.project.configuration import load_config
+    from glossline.entry import wiring
+    from glossline.local.configuration import load_config
 
     if config or DEFAULT_CONFIG.exists():
         settings = load_config(config or DEFAULT_CONFIG)
@@ -38,7 +39,7 @@ def engines(config: ConfigPath = None, as_json: AsJson = False) -> None:
 
 def doctor(where: Where, as_json: AsJson = False) -> None:
     """Check credentials, region, model access and strict output, and warm each schema."""
-    from glossline.replies import Check
+    from glossline.contracts.replies import Check
 
     healthy = True
     with opened(where, keeps=False) as target:

@@ -13,7 +13,7 @@ from glossline_cli.terminal.spending import show_budgets, show_totals
 from glossline_cli.terminal.tables import describe_failure, show_record, show_reopened
 
 if TYPE_CHECKING:
-    from glossline.replies import FailureView, UsageReport
+    from glossline.contracts.replies import FailureView, UsageReport
 
 OfType = Annotated[str | None, typer.Option("--type", help="Only records of this type.")]
 WithId = Annotated[str | None, typer.Option("--id", help="Only the record with this id.")]

@@ -23,8 +23,8 @@ from glossline_cli.terminal.tables import (
 )
 
 if TYPE_CHECKING:
-    from glossline.record_replies import RecordView
-    from glossline.replies import Corrected
+    from glossline.contracts.record_replies import RecordView
+    from glossline.contracts.replies import Corrected
 
 RecordId = Annotated[str, typer.Argument(metavar="ID", help="The record's id.")]
 FieldName = Annotated[str, typer.Argument(help="A translated or an extracted field.")]

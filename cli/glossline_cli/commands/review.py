@@ -20,8 +20,8 @@ from glossline_cli.terminal import console
 from glossline_cli.terminal.tables import show_cell, show_progress
 
 if TYPE_CHECKING:
-    from glossline.replies import TypeSummary
-    from glossline.review_replies import ReviewCell
+    from glossline.contracts.replies import TypeSummary
+    from glossline.contracts.review_replies import ReviewCell
 
 
 def ui(
@@ -106,7 +106,7 @@ def _export(
     type_name: str, cells: Iterable["ReviewCell"], out: Path, summary: "TypeSummary | None"
 ) -> None:
     from glossline_cli.files import atomic_write
-    from glossline_cli.review_files.exporting import export_queue
+    from glossline_cli.review.files.exporting import export_queue
 
     with atomic_write(out) as stream:
         written, left_out = export_queue(type_name, cells, out.suffix, stream.buffer, summary)
@@ -132,7 +132,7 @@ def apply_review(
     as_json: AsJson = False,
 ) -> None:
     """Store a reviewer's file as approvals and corrections."""
-    from glossline_cli.review_files.applying import apply_file
+    from glossline_cli.review.files.applying import apply_file
 
     reading = Sheet(encoding=encoding, sheet_name=sheet, date_order=date_order)
     with opened(where) as target:

@@ -10,17 +10,9 @@ from typing import Annotated
 import typer
 
 from glossline.errors import Invalid
+from glossline.local.folder import DEFAULT_CONFIG, DEFAULT_STATE
 from glossline_cli.api.target import opened, opened_locally
-from glossline_cli.options import (
-    DEFAULT_CONFIG,
-    DEFAULT_STATE,
-    AsJson,
-    ConfigPath,
-    RecordsFile,
-    Sheet,
-    StatePath,
-    Where,
-)
+from glossline_cli.options import AsJson, ConfigPath, RecordsFile, Sheet, StatePath, Where
 from glossline_cli.terminal import console
 from glossline_cli.terminal.tables import describe_failure, show_record
 
@@ -104,7 +96,7 @@ def run(
     ] = True,
 ) -> None:
     """Run the whole pipeline on this machine, and print each finished record."""
-    from glossline.record_replies import RecordView
+    from glossline.contracts.record_replies import RecordView
     from glossline_cli.files import read_saves
     from glossline_cli.imports.local_run import Run, reply_for
 

@@ -11,28 +11,22 @@ from typing import Any, get_args
 import boto3
 from botocore.exceptions import BotoCoreError
 
-from glossline import wiring
 from glossline.client.requests import encode
 from glossline.config.engines import EngineName
 from glossline.config.root import Config
+from glossline.contracts.events import RecordDeleted
+from glossline.contracts.validation import read_instruction, read_json
+from glossline.entry import wiring
 from glossline.errors import Invalid
-from glossline.events import RecordDeleted
+from glossline.local.configuration import load_config
+from glossline.local.folder import config_path
 from glossline.pipeline.services import Services
 from glossline.records.record import Key
 from glossline.text.values import digest
-from glossline.validation import read_instruction, read_json
-from glossline_cli.api.target import (
-    LocalTarget,
-    Target,
-    config_path,
-    local_target,
-    opened,
-    opened_locally,
-)
+from glossline_cli.api.target import LocalTarget, Target, local_target, opened, opened_locally
 from glossline_cli.compare.trials import Case, Trial, case_of
 from glossline_cli.files import read_saves
 from glossline_cli.options import Sheet, Where
-from glossline_cli.project.configuration import load_config
 from glossline_cli.terminal import console
 
 Body = dict[str, Any]
@@ -116,7 +110,7 @@ def open_testbed(where: Where, *, stored: bool) -> Iterator[Testbed]:
     """Spending counts in the local stack's ledger, or with `--stack` in a temporary one."""
     session = _session(where)
     if where.stack:
-        config = load_config(config_path(where))
+        config = load_config(config_path(where.state, where.config))
         with opened(where) as source, local_target(config, None) as local:
             yield Testbed(source, replace(_services(local, session), config=config))
     else:

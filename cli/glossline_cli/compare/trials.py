@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glossline.config.root import Config
+from glossline.contracts.validation import read_save
 from glossline.errors import Alert, Retry, Wait
 from glossline.pipeline.operations.preview import NoMemory, fill_in_place, unsaved
 from glossline.pipeline.services import Deadline, Services
@@ -15,15 +16,14 @@ from glossline.pipeline.spending import token_counts
 from glossline.pipeline.workers.calls import Calls
 from glossline.ports.engine import Answer, Engine, Request
 from glossline.records import work
-from glossline.records.base_language import base_language_of
 from glossline.records.cells import Owner, Slot
-from glossline.records.nesting import flatten
+from glossline.records.lists.nesting import flatten
 from glossline.records.record import Key, Record
+from glossline.records.saves.base_language import base_language_of
 from glossline.records.snapshot import read_snapshot
 from glossline.records.timing import Timing
 from glossline.text.paths import put_at
 from glossline.text.values import is_blank
-from glossline.validation import read_save
 
 # As many as a worker takes from a live queue, so that calls are shared as they are there.
 _BATCH_SIZE = 10

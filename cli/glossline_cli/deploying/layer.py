@@ -11,9 +11,9 @@ from uv import find_uv_bin
 import glossline
 from glossline.config.compiled import to_compiled
 from glossline.config.root import Config
+from glossline.entry.wiring import COMPILED_CONFIG
 from glossline.errors import Alert
 from glossline.translation.meaning.detector_model import unpack_in_place
-from glossline.wiring import COMPILED_CONFIG
 from glossline_cli.terminal import console
 
 RUNTIME = "3.13"
@@ -33,6 +33,8 @@ def build_layer(folder: Path, config: Config, machine: str) -> None:
     packages = folder / "python"
     _install_dependencies(packages, machine)
     shutil.copytree(Path(glossline.__file__).parent, packages / "glossline", ignore=NO_CACHES)
+    # The SQLite stack is for laptops, and no function imports it.
+    shutil.rmtree(packages / "glossline" / "local")
     _remove_unused(packages)
     unpack_in_place(packages)
     (packages / COMPILED_CONFIG).write_text(to_compiled(config), "utf-8")

@@ -17,7 +17,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from glossline.errors import Alert, BadConfig, Invalid
 from glossline_cli.deploying import DEFAULT_STACK
-from glossline_cli.local.template import document
+from glossline_cli.deploying.template import document
 
 _SAM_CONFIG = Path("samconfig.toml")
 # Queues are named after the stack, and SQS allows 80 characters.

@@ -5,7 +5,7 @@ from datetime import date, time, timedelta
 from typing import NamedTuple
 
 from glossline.extraction.schema.formats import FORMATS, conforms
-from glossline.text.dates import read_dates
+from glossline.text.calendar.dates import read_dates
 from glossline.text.locales import plain
 
 DAY_ZERO = date(1899, 12, 30)

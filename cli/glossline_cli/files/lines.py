@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any, NamedTuple, TextIO
 
 from glossline import limits
+from glossline.contracts.validation import parse_body
 from glossline.errors import Invalid
-from glossline.validation import parse_body
 
 # A JSON string. The closing quote is optional, so that an unclosed string is scanned only once.
 STRING = r'"(?:[^"\\\n]++|\\.)*+"?'

@@ -9,11 +9,11 @@ from copy import deepcopy
 from itertools import chain
 from typing import Any, Literal, NamedTuple, TextIO
 
+from glossline.contracts.validation import is_language, provenance_entries
 from glossline.text.json_values import Path
 from glossline.text.languages import is_rtl
 from glossline.text.paths import path_of, put_at, value_at
 from glossline.text.values import json_size, to_json
-from glossline.validation import is_language, provenance_entries
 from glossline_cli.files.cells import (
     RIGHT_TO_LEFT,
     SHEET_DIGITS,

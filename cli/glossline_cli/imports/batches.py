@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from glossline import limits
-from glossline.client import Client
+from glossline.client.api import Client
 from glossline.client.requests import encode
+from glossline.contracts.replies import Imported
 from glossline.errors import Unavailable
 from glossline.records.record import Key
-from glossline.replies import Imported
 from glossline.text.values import storable
 from glossline_cli.files.lines import TOO_LARGE, Line
 

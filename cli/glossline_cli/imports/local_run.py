@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from glossline.record_replies import Receipt, RecordView
+from glossline.contracts.record_replies import Receipt, RecordView
 from glossline.records.record import Key, Record
 from glossline.records.view import receipt, view
 from glossline_cli.api.target import LocalTarget

@@ -13,15 +13,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from glossline.contracts.replies import Estimate, Imported
+from glossline.contracts.validation import provenance_entries
 from glossline.errors import Invalid
+from glossline.local.folder import make_folder
 from glossline.records.record import Key
-from glossline.replies import Estimate, Imported
 from glossline.text.values import storable
-from glossline.validation import provenance_entries
 from glossline_cli.api.target import Target
 from glossline_cli.files import STDIN, Line, atomic_write, read_saves
 from glossline_cli.imports import batches
-from glossline_cli.local.folder import make_folder
 from glossline_cli.options import Sheet, Where
 from glossline_cli.terminal import console
 

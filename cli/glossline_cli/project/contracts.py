@@ -12,11 +12,11 @@ from typing import Any, get_type_hints
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from glossline import events
 from glossline.config.root import Config
+from glossline.contracts import events
+from glossline.contracts.record_replies import ErrorReply
 from glossline.entry import operations_api, preview_api, records_api
 from glossline.entry.http import Route
-from glossline.record_replies import ErrorReply
 
 EVENTS: tuple[type[BaseModel], ...] = (
     events.RecordSubmitted,

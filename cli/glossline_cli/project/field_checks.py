@@ -8,8 +8,8 @@ from glossline.errors import Invalid
 from glossline.extraction.extractor import Extractor
 from glossline.extraction.schema import RowSchema
 from glossline.extraction.schema.values import unused
+from glossline.local.configuration import load_config, read_document
 from glossline.pipeline.workers.extract import extractor_for
-from glossline_cli.project.configuration import load_config, read_document
 from glossline_cli.terminal import console
 
 _WHERE_TO_SET = "Settings go under types.TYPE.extract.fields.FIELD in glossline.yaml."

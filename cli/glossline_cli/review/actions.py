@@ -7,7 +7,7 @@ from typing import Any, Literal
 from flask import Blueprint, get_template_attribute, request
 from pydantic import BaseModel, Field
 
-from glossline.review_replies import ReviewOutcome
+from glossline.contracts.review_replies import ReviewOutcome
 from glossline.text.search import search_terms
 from glossline_cli.review import forms, paragraphs, wording
 from glossline_cli.review.differences import differences

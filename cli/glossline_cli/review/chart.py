@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from math import floor, log10
 from typing import Any, NamedTuple
 
-from glossline.replies import UsageRow
+from glossline.contracts.replies import UsageRow
 from glossline_cli.terminal import console
 
 DAYS = 31

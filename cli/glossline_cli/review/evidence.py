@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from glossline.contracts.record_replies import Evidence
 from glossline.extraction.document import readable
-from glossline.record_replies import Evidence
 from glossline.text.formats import Format
 
 

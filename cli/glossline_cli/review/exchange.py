@@ -10,11 +10,11 @@ from flask import Blueprint, Response, render_template, request, send_file
 from werkzeug.utils import secure_filename
 
 from glossline_cli.options import Sheet
+from glossline_cli.review.files.applying import apply_file
+from glossline_cli.review.files.exporting import export_queue
 from glossline_cli.review.filters import chosen_queue
 from glossline_cli.review.site import site
 from glossline_cli.review.wording import without_options
-from glossline_cli.review_files.applying import apply_file
-from glossline_cli.review_files.exporting import export_queue
 
 _UPLOAD_BYTES = 200_000_000
 _NAME_CHARACTERS = 40

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from glossline.replies import Outline
+from glossline.contracts.replies import Outline
 from glossline.text.json_values import Path
 from glossline.text.paths import name_of
 from glossline_cli.review.controls import Control, control_for

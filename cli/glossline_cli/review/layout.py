@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from glossline.record_replies import Evidence, RecordView
-from glossline.replies import Outline, TypeSummary
-from glossline.review_replies import ReviewCell
+from glossline.contracts.record_replies import Evidence, RecordView
+from glossline.contracts.replies import Outline, TypeSummary
+from glossline.contracts.review_replies import ReviewCell
 from glossline.text.paths import path_of
 from glossline.text.values import digest
 from glossline_cli.review import paragraphs, wording

@@ -10,12 +10,18 @@ from flask import Blueprint, render_template, request
 from pydantic import TypeAdapter, ValidationError
 
 from glossline.client.requests import RECORDS
-from glossline.events import RecordId
-from glossline.record_replies import RecordView
-from glossline.remedies import remedy_for
-from glossline.replies import FailurePage, FailureView, RecordPage, StackStatus, UsageReport
-from glossline.review_replies import Progress, ReviewCell
-from glossline.spending_replies import BackfillList
+from glossline.contracts.events import RecordId
+from glossline.contracts.record_replies import RecordView
+from glossline.contracts.remedies import remedy_for
+from glossline.contracts.replies import (
+    FailurePage,
+    FailureView,
+    RecordPage,
+    StackStatus,
+    UsageReport,
+)
+from glossline.contracts.review_replies import Progress, ReviewCell
+from glossline.contracts.spending_replies import BackfillList
 from glossline.text.languages import describe
 from glossline.text.search import search_terms
 from glossline_cli.review import chart, layout, previews

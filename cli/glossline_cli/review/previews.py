@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from glossline.contracts.record_replies import RecordView
+from glossline.contracts.replies import TypeSummary
 from glossline.extraction.document import MAX_HTML_CHARACTERS, readable
-from glossline.record_replies import RecordView
-from glossline.replies import TypeSummary
 from glossline_cli.review.hits import hits
 from glossline_cli.review.wording import as_text, in_words
 

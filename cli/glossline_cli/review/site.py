@@ -6,8 +6,8 @@ from typing import Generic, NamedTuple
 from flask import current_app
 
 from glossline.client.requests import Parameters, SomeReply
+from glossline.contracts.replies import ConfigSummary, TypeSummary
 from glossline.errors import GlosslineError
-from glossline.replies import ConfigSummary, TypeSummary
 from glossline_cli.api.target import Target
 from glossline_cli.review.work import BackgroundWork
 

@@ -11,12 +11,12 @@ from glossline.errors import Invalid
 from glossline_cli.terminal import console
 
 if TYPE_CHECKING:
-    from glossline.replies import Estimate
-    from glossline.spending_replies import BudgetCost
+    from glossline.contracts.replies import Estimate
+    from glossline.contracts.spending_replies import BudgetCost
 
 
 def total_estimate(estimates: Iterable["Estimate | None"]) -> "Estimate":
-    from glossline.replies import Estimate
+    from glossline.contracts.replies import Estimate
 
     parts = list(filter(None, estimates))
     costs = [part.cost_usd for part in parts]

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from glossline_cli.terminal import console
 
 if TYPE_CHECKING:
-    from glossline.replies import StackStatus, UsageReport
-    from glossline.spending_replies import BackfillView
+    from glossline.contracts.replies import StackStatus, UsageReport
+    from glossline.contracts.spending_replies import BackfillView
 
 _UNITS = (("days", 86_400), ("hours", 3600), ("minutes", 60))
 

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 from glossline_cli.terminal import console
 
 if TYPE_CHECKING:
-    from glossline.events import Failure
-    from glossline.record_replies import CellView, Provenance, Receipt, RecordView
-    from glossline.replies import Check, Corrected
-    from glossline.review_replies import PastValue, Progress, ReviewCell
+    from glossline.contracts.events import Failure
+    from glossline.contracts.record_replies import CellView, Provenance, Receipt, RecordView
+    from glossline.contracts.replies import Check, Corrected
+    from glossline.contracts.review_replies import PastValue, Progress, ReviewCell
 
 _LONGEST = 160
 
 
 def show_record(record: "Receipt", *, as_json: bool) -> None:
     """A record's cells, or only the heading for a receipt."""
-    from glossline.record_replies import RecordView
+    from glossline.contracts.record_replies import RecordView
 
     if as_json:
         console.emit(record.as_json())
@@ -63,7 +63,7 @@ def show_cell(cell: "ReviewCell", *, as_json: bool) -> None:
 
 
 def show_progress(progress: "Progress", *, as_json: bool) -> None:
-    from glossline.review_replies import Counts
+    from glossline.contracts.review_replies import Counts
 
     if as_json:
         console.emit(progress.as_json())

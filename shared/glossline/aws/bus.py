@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from glossline.aws.clients import Aws, batches
+from glossline.contracts.events import SOURCE, Event
 from glossline.errors import Unavailable
-from glossline.events import SOURCE, Event
 from glossline.text.values import to_json
 
 _RETRYABLE = ("InternalFailure", "InternalException", "ThrottlingException")

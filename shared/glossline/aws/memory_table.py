@@ -5,9 +5,9 @@ from typing import Any
 
 from glossline.aws.attributes import from_item, to_item
 from glossline.aws.clients import Aws
+from glossline.contracts.doubts import Doubt
 from glossline.ports.storage import NO_ORIGIN, Remembered
 from glossline.records.record import Key
-from glossline.verdicts import Doubt
 
 _KEPT_SECONDS = 365 * 86_400
 _LONGEST_BYTES = 300_000

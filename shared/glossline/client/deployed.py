@@ -18,7 +18,8 @@ from botocore.exceptions import BotoCoreError, ClientError
 from botocore.httpsession import URLLib3Session
 from botocore.utils import get_environ_proxies
 
-from glossline.client.requests import GATEWAY, Request
+from glossline.client.requests import GATEWAY
+from glossline.contracts.requests import Request
 from glossline.errors import Alert, Invalid, Unavailable
 
 _SECONDS_BEFORE_RETRIES = (0.5, 1, 2, 4, 8)

@@ -5,19 +5,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
-from glossline import replies
-from glossline.client.requests import (
-    Parameters,
-    Request,
-    Send,
-    SomeReply,
-    encode,
-    error_for,
-    parsed,
-)
+from glossline.client.requests import Parameters, SomeReply, encode, error_for, parsed
+from glossline.contracts import replies
+from glossline.contracts.record_replies import ErrorReply, Receipt
+from glossline.contracts.requests import Request, Send
+from glossline.contracts.spending_replies import BackfillList, BackfillView
 from glossline.errors import Invalid
-from glossline.record_replies import ErrorReply, Receipt
-from glossline.spending_replies import BackfillList, BackfillView
 
 SomePage = TypeVar("SomePage", bound=replies.Page)
 

@@ -1,8 +1,7 @@
-"""One request to the REST API, and how its reply becomes a typed model or an error."""
+"""Encoding a request to the REST API, and how its reply becomes a typed model or an error."""
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
 from typing import Any, TypeVar
@@ -11,7 +10,7 @@ from uuid import UUID
 from pydantic import ValidationError
 
 from glossline import errors
-from glossline.record_replies import Error, Reply
+from glossline.contracts.record_replies import Error, Reply
 
 SomeReply = TypeVar("SomeReply", bound=Reply)
 Id = str | int | UUID
@@ -35,21 +34,6 @@ _ERRORS: dict[int, type[errors.GlosslineError]] = {
     500: errors.Alert,
     502: errors.Alert,
 }
-
-
-@dataclass(frozen=True)
-class Request:
-    method: str
-    resource: str
-    """As the template spells it: `/records/{type}/{id}`."""
-    path: Mapping[str, str] = field(default_factory=dict)
-    query: Mapping[str, str] = field(default_factory=dict)
-    body: bytes | None = None
-    idempotency_key: str | None = None
-
-
-Send = Callable[[Request], tuple[int, str]]
-"""Answers a request with a status and a JSON body."""
 
 
 def encode(body: Any) -> bytes:

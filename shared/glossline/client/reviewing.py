@@ -8,8 +8,8 @@ from typing import Any, TypedDict, Unpack
 from glossline import limits
 from glossline.client.operations import Operations
 from glossline.client.requests import RECORD, Id, encode, error_for, parsed
-from glossline.record_replies import Receipt
-from glossline.review_replies import (
+from glossline.contracts.record_replies import Receipt
+from glossline.contracts.review_replies import (
     History,
     PastValue,
     Progress,

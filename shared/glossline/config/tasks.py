@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from glossline.config.engines import EngineChoice
-from glossline.verdicts import OnDoubt
+
+OnDoubt = Literal["store", "fail"]
 
 
 class Proofread(EngineChoice):

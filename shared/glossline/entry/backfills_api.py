@@ -1,10 +1,10 @@
 """The routes that watch and steer backfills, served by the operate function."""
 
+from glossline.contracts.events import Name
+from glossline.contracts.spending_replies import BackfillList, BackfillView
+from glossline.contracts.validation import read_model
 from glossline.entry.http import Api, ApiRequest, Parameters
-from glossline.events import Name
 from glossline.pipeline.operations import backfills
-from glossline.spending_replies import BackfillList, BackfillView
-from glossline.validation import read_model
 
 api = Api()
 

@@ -18,12 +18,12 @@ from urllib.parse import unquote
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
 from glossline import errors
-from glossline.events import Contract, Instruction
+from glossline.contracts.events import Contract, Instruction
+from glossline.contracts.record_replies import Error, ErrorReply, Reply
+from glossline.contracts.validation import read_json, read_model
 from glossline.pipeline.services import Deadline, Services
-from glossline.record_replies import Error, ErrorReply, Reply
 from glossline.records.record import Key
 from glossline.text.values import to_json
-from glossline.validation import read_json, read_model
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from glossline.aws.queues import delivery_of
+from glossline.entry.wiring import aws
 from glossline.errors import Unavailable
 from glossline.pipeline.changes import Change
 from glossline.pipeline.services import Deadline, Services
 from glossline.ports.messaging import Delivery
-from glossline.wiring import aws
 
 Event = Mapping[str, Any]
 BatchResponse = dict[str, list[dict[str, str]]]

@@ -11,8 +11,11 @@ from typing import Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from glossline import limits, replies
+from glossline import limits
 from glossline.config.base import LanguageTag
+from glossline.contracts import replies
+from glossline.contracts.events import CellName, Name, RecordId
+from glossline.contracts.record_replies import Error, Receipt, RecordView
 from glossline.entry import backfills_api, review_api
 from glossline.entry.http import (
     Api,
@@ -24,7 +27,6 @@ from glossline.entry.http import (
 )
 from glossline.entry.parameters import CellFilters, Paged
 from glossline.errors import GlosslineError, Invalid, TooLarge
-from glossline.events import CellName, Name, RecordId
 from glossline.pipeline.announce import reannounce
 from glossline.pipeline.backfills import Feed
 from glossline.pipeline.operations import failures, queries, replay, reports
@@ -34,11 +36,10 @@ from glossline.pipeline.operations.reprocess import reprocess
 from glossline.pipeline.saves import imports
 from glossline.pipeline.saves.save import Outcome, reset_order
 from glossline.pipeline.spending import day_of
-from glossline.record_replies import Error, Receipt, RecordView
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Status
 from glossline.records.reopening import Selection
-from glossline.records.reviewing import CellState, group_of
+from glossline.records.review.reviewing import CellState, group_of
 from glossline.text.values import digest
 
 api = Api({**review_api.api.routes, **backfills_api.api.routes})

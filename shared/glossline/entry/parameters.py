@@ -6,8 +6,8 @@ from pydantic import Field, field_validator
 from pydantic_core import from_json
 
 from glossline import limits
+from glossline.contracts.events import RecordId
 from glossline.entry.http import Parameters
-from glossline.events import RecordId
 
 
 class Paged(Parameters):

@@ -2,15 +2,15 @@
 
 from pydantic import NonNegativeInt
 
-from glossline import replies
+from glossline.contracts import replies
+from glossline.contracts.events import RecordSubmitted
+from glossline.contracts.record_replies import RecordView
+from glossline.contracts.validation import read_json, read_save
 from glossline.entry.http import Api, ApiRequest, Parameters, from_cursor, to_cursor
 from glossline.entry.records_api import with_path
-from glossline.events import RecordSubmitted
 from glossline.pipeline.operations.doctor import diagnose
 from glossline.pipeline.operations.preview import preview
 from glossline.pipeline.operations.queries import fitted_view
-from glossline.record_replies import RecordView
-from glossline.validation import read_json, read_save
 
 api = Api()
 

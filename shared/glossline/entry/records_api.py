@@ -3,14 +3,14 @@
 from typing import Any
 
 from glossline.config.base import LanguageTag
+from glossline.contracts.events import Name, RecordDeleted, RecordSubmitted
+from glossline.contracts.record_replies import Receipt, RecordView
+from glossline.contracts.validation import read_json, read_model, read_save
 from glossline.entry.http import Api, ApiRequest, Parameters
 from glossline.errors import Invalid
-from glossline.events import Name, RecordDeleted, RecordSubmitted
 from glossline.pipeline.operations import queries
 from glossline.pipeline.saves.save import erase_any, save
-from glossline.record_replies import Receipt, RecordView
 from glossline.text.versions import from_text
-from glossline.validation import read_json, read_model, read_save
 
 api = Api()
 

@@ -7,20 +7,27 @@ from pydantic import Field, WrapValidator, model_validator
 
 from glossline import limits
 from glossline.config.base import LanguageTag
+from glossline.contracts.events import CellName, Name, RecordId
+from glossline.contracts.record_replies import DoubtView, Error, RecordView
+from glossline.contracts.replies import Corrected
+from glossline.contracts.review_replies import (
+    History,
+    Progress,
+    Purged,
+    Reviewed,
+    ReviewOutcome,
+    ReviewPage,
+)
 from glossline.entry.http import Api, ApiRequest, Parameters, from_cursor, status_of, to_cursor
 from glossline.entry.parameters import CellFilters, Paged
 from glossline.errors import Invalid
-from glossline.events import CellName, Name, RecordId
 from glossline.pipeline.operations import corrections, queries, review
 from glossline.pipeline.operations.corrections import Edit
 from glossline.pipeline.operations.filters import Filter
-from glossline.record_replies import DoubtView, Error, RecordView
 from glossline.records.cells import EMPTY, Action
-from glossline.records.deciding import Seen, Shown, cell_meant
 from glossline.records.record import Key
-from glossline.records.reviewing import EXTRACTED, CellState, group_of, state_of
-from glossline.replies import Corrected
-from glossline.review_replies import History, Progress, Purged, Reviewed, ReviewOutcome, ReviewPage
+from glossline.records.review.deciding import Seen, Shown, cell_meant
+from glossline.records.review.reviewing import EXTRACTED, CellState, group_of, state_of
 from glossline.text.values import json_size
 
 api = Api()

@@ -20,7 +20,7 @@ def start(task: Literal["translate", "extract"] | None = None) -> None:
 
     Outside Lambda this does nothing, so that a handler can be imported with no stack.
     """
-    from glossline.wiring import aws
+    from glossline.entry.wiring import aws
 
     if not aws.in_lambda(os.environ):
         return

@@ -15,7 +15,7 @@ from glossline.extraction.json_ld import Thing, describe, read_things
 from glossline.extraction.row import is_empty
 from glossline.extraction.schema import ScalarValue
 from glossline.text.formats import Format
-from glossline.text.html_text import read_html
+from glossline.text.syntax.html_text import read_html
 
 MAX_HTML_CHARACTERS = 5_000_000
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from glossline.checks.proofreading import DOUBT_CODE
+from glossline.checks.verdicts import Verdict, doubt_notes
 from glossline.config.extraction import ExtractConfig
 from glossline.errors import BadConfig, Finding, Park
 from glossline.extraction import prompts, repairing
@@ -21,9 +23,7 @@ from glossline.extraction.rules import Rules
 from glossline.extraction.schema import Part, RowSchema
 from glossline.extraction.schema.values import flaw
 from glossline.ports.engine import Answer, Ask, Purpose, Request, Usage
-from glossline.proofreading import DOUBT_CODE
 from glossline.text.formats import Format
-from glossline.verdicts import Verdict, doubt_notes
 
 MAX_CALLS = 1_000
 """First calls for one row: excerpts times parts of the schema."""

@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from glossline.text.html_text import read_html
+from glossline.text.syntax.html_text import read_html
 from glossline.text.values import storable
 
 _MAX_DEPTH = 12

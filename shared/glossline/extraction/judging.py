@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from glossline.checks.verdicts import Verdict
 from glossline.config.extraction import ExtractConfig
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.extraction.calls import Exchange
 from glossline.extraction.checks import Checks
@@ -15,7 +17,6 @@ from glossline.extraction.row import Offer, is_empty
 from glossline.extraction.schema import Reading, RowSchema
 from glossline.text.json_values import Path
 from glossline.text.values import digest
-from glossline.verdicts import Doubt, Verdict
 
 
 @dataclass(frozen=True, slots=True)

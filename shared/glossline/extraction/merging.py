@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from glossline.contracts.doubts import Doubt
 from glossline.extraction.row import Offer, is_empty
 from glossline.extraction.schema.shapes import ListShape, Shape
 from glossline.extraction.schema.values import shown, spell
 from glossline.text.json_values import Path
 from glossline.text.lookups import grouped
 from glossline.text.values import loose_digest
-from glossline.verdicts import Doubt
 
 _MAX_REASONS = 5
 # A list with no more items than this for each excerpt is not what a table's rows went into.

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from glossline import proofreading
+from glossline.checks import proofreading
+from glossline.checks.proofreading import NOT_PROOFREAD, Item, Tally
 from glossline.config.extraction import ExtractConfig
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.extraction import prompts
 from glossline.extraction.excerpts import Excerpt
@@ -13,9 +15,7 @@ from glossline.extraction.judging import Candidate, Judge, Judged
 from glossline.extraction.row import Offer, is_empty
 from glossline.extraction.schema import RowSchema
 from glossline.ports.engine import Ask, Usage
-from glossline.proofreading import NOT_PROOFREAD, Item, Tally
 from glossline.text.values import digest, to_json
-from glossline.verdicts import Doubt
 
 
 @dataclass

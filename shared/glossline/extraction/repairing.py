@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
+from glossline.checks.verdicts import Verdict
 from glossline.errors import Finding, Park, Retry
 from glossline.extraction import prompts
 from glossline.extraction.calls import Exchange, cut_off
@@ -15,7 +16,6 @@ from glossline.extraction.schema.values import MAX_JSON_DEPTH, flaw
 from glossline.ports.engine import Ask, StopReason
 from glossline.text.json_values import Path
 from glossline.text.values import digest, to_json
-from glossline.verdicts import Verdict
 
 _MAX_CANDIDATE_CHARACTERS = 2_000
 _MAX_REASON_CHARACTERS = 300

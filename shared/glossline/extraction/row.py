@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from glossline.checks.verdicts import Verdict
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.extraction.schema import Fix
 from glossline.text.json_values import Path
-from glossline.verdicts import Doubt, Verdict
 
 
 def is_empty(value: Any) -> bool:

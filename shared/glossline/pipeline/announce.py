@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable, Sequence
 
+from glossline.contracts.events import Event
 from glossline.errors import Unavailable
-from glossline.events import Event
 from glossline.pipeline import copies
 from glossline.pipeline.changes import Change
 from glossline.pipeline.examples import index_examples
@@ -13,8 +13,8 @@ from glossline.pipeline.services import Services
 from glossline.ports.storage import FailureRow
 from glossline.records.announcing import announcements, new_blockers
 from glossline.records.cells import EMPTY, Blocker
-from glossline.records.partial import sets_since
 from glossline.records.record import Key, Record, Status
+from glossline.records.saves.partial import sets_since
 
 _CHARACTERS_IN_HAND = 8_000_000
 _EVENTS_A_CALL = 10

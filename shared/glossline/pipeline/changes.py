@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from glossline.contracts.events import Event
 from glossline.errors import NewerFormat, Unavailable
-from glossline.events import Event
 from glossline.pipeline.services import Services
 from glossline.ports.storage import Damaged
 from glossline.records.announcing import request

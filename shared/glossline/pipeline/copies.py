@@ -16,7 +16,7 @@ from glossline.pipeline.workers import memory
 from glossline.ports.storage import Damaged, Remembered
 from glossline.records.cells import Slot, Value
 from glossline.records.record import Key, Lane, Record
-from glossline.records.reviewing import group_of
+from glossline.records.review.reviewing import group_of
 from glossline.records.settling import in_lane
 from glossline.text.rich_text import as_text
 from glossline.text.values import digest

@@ -4,8 +4,8 @@ import json
 import re
 
 from glossline import limits
+from glossline.contracts.events import RecordRejected
 from glossline.errors import GlosslineError, Unavailable
-from glossline.events import RecordRejected
 from glossline.pipeline.services import Services
 from glossline.ports.storage import FailureRow
 from glossline.records.record import Key

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from itertools import islice
 
+from glossline.contracts.events import WorkRequested
 from glossline.errors import Unavailable
-from glossline.events import WorkRequested
 from glossline.pipeline.backfills import after_cancel, must_wait
 from glossline.pipeline.changes import change, readable_records, send_requests
 from glossline.pipeline.saves.erasure import clean_up_after_deletes

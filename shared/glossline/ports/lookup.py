@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from glossline.ports.storage import RecordStore
 from glossline.records.record import Key, Status
-from glossline.records.reviewing import Tally
+from glossline.records.review.reviewing import Tally
 
 
 class Clues(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from glossline.events import Event
+from glossline.contracts.events import Event
 from glossline.records.cells import Task
 from glossline.records.record import Lane
 

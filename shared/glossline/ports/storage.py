@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, MutableMapp
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding, Unavailable
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Payer, Record, Status
 from glossline.text.values import to_json
-from glossline.verdicts import Doubt
 
 END_OF_TIME = 2.0**40
 """By when all open work is due."""

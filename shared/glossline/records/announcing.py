@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from glossline import events, limits
+from glossline import limits
+from glossline.contracts import events
 from glossline.records.cells import Blocker, Task
 from glossline.records.leaves import configured_as, is_leaf, public_id
 from glossline.records.patch_entries import patch_entries

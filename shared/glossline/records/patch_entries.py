@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from glossline import events, limits
+from glossline import limits
+from glossline.contracts import events
 from glossline.records.cells import EMPTY, Cell, Slot, Task
 from glossline.records.leaves import Leaf, configured_as, is_leaf, public_id
+from glossline.records.lists.twins import without_hints
 from glossline.records.record import Record
 from glossline.records.stored import GONE
-from glossline.records.twins import without_hints
 from glossline.records.view import provenance
 from glossline.text.json_values import has_long_integer
 from glossline.text.leaves import address, is_known_by_text

@@ -7,7 +7,7 @@ from glossline.config.root import TypeConfig
 from glossline.records.cells import Blocker, Cell, Slot, Task
 from glossline.records.planning import is_configured, plan
 from glossline.records.record import Record
-from glossline.records.saving import with_new_leaves
+from glossline.records.saves.saving import with_new_leaves
 from glossline.text.languages import parse_language
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from glossline.records.cells import EMPTY, Cell, Slot, Task
+from glossline.records.lists.set_aside import with_new_items_doubted
 from glossline.records.patch_entries import found_differently
 from glossline.records.record import Lane, Record, Work
-from glossline.records.set_aside import with_new_items_doubted
 from glossline.records.snapshot import respelt_cells
 from glossline.records.timing import Timing
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from glossline.records.cells import Blocker, Cell, Owner, Slot, Value
 from glossline.records.echoes import echo_digest
+from glossline.records.lists.set_aside import SetAsideCorrection, set_aside_in
 from glossline.records.record import Record
-from glossline.records.set_aside import SetAsideCorrection, set_aside_in
 from glossline.text.leaves import text_in
 from glossline.text.paths import put_at
 

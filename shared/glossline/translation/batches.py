@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
 
-from glossline import proofreading
+from glossline.checks import proofreading
 from glossline.config.translation import TranslateConfig
 from glossline.ports.engine import Purpose, Usage
 from glossline.text.languages import parse_language

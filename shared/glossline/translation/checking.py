@@ -3,12 +3,13 @@
 import threading
 from collections.abc import Mapping
 
+from glossline.checks.verdicts import Verdict
 from glossline.config.translation import TranslateConfig
+from glossline.contracts.doubts import Doubt
 from glossline.ports.engine import MOCK_MODEL
 from glossline.translation import gate
 from glossline.translation.splitting import AnsweredRows
 from glossline.translation.units import Unit, check_answer, check_unit
-from glossline.verdicts import Doubt, Verdict
 
 # `regex` and numpy give up the GIL at every call, so threads that check at once keep switching.
 _checking = threading.Lock()

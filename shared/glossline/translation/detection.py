@@ -10,17 +10,18 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from glossline.checks.verdicts import Verdict
 from glossline.config.translation import TranslateConfig
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Park
 from glossline.ports.engine import Ask, Message, Purpose, Request, Usage
-from glossline.text.html_text import read_html
 from glossline.text.languages import AUTO, describe, parse_language
+from glossline.text.syntax.html_text import read_html
 from glossline.text.values import to_json
 from glossline.translation import gate
 from glossline.translation.meaning import detector, english
 from glossline.translation.meaning.prose import HAN, KANA, LATIN, WORD, size_of
 from glossline.translation.units import Rejected, Translated, Unit
-from glossline.verdicts import Doubt, Verdict
 
 _CHARACTERS_READ = 20_000
 _SAMPLE_CHARACTERS = 600

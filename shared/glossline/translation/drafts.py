@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from glossline.checks.proofreading import DOUBT_CODE, NOT_PROOFREAD, Tally
+from glossline.checks.verdicts import Verdict
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
-from glossline.proofreading import DOUBT_CODE, NOT_PROOFREAD, Tally
 from glossline.translation.units import Translated
-from glossline.verdicts import Doubt, Verdict
 
 
 class Step(StrEnum):

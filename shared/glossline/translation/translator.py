@@ -11,7 +11,8 @@ the reader objects to the changed one too, and provenance keeps the one that is 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from glossline import proofreading
+from glossline.checks import proofreading
+from glossline.checks.verdicts import Verdict
 from glossline.config.translation import TranslateConfig
 from glossline.errors import Finding, Park, Retry
 from glossline.ports.engine import Ask
@@ -22,7 +23,6 @@ from glossline.translation.examples import NO_EXAMPLES, Examples
 from glossline.translation.requests import BatchRequest, Row, units_of
 from glossline.translation.splitting import FailedRows, Splitter
 from glossline.translation.units import Rejected, Translated, Unit
-from glossline.verdicts import Verdict
 
 Settled = dict[Unit, Translated | Rejected]
 OnProofread = Callable[[Unit, proofreading.Tally], None]

@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from glossline.checks.verdicts import Verdict
 from glossline.config.translation import TranslateConfig
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.text.languages import parse_language
 from glossline.translation import gate
 from glossline.translation.terms import glossary_for, kept_terms, terms_spelled_in, tone_for
-from glossline.verdicts import Doubt, Verdict
 
 NO_TERMS = TranslateConfig.model_construct(fields={})
 """The configuration for checking a text that belongs to no type."""

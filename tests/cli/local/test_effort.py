@@ -4,8 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from glossline_cli.local.database import Database
-from glossline_cli.local.runtime import LocalRuntime
+from glossline.local.database import Database
+from glossline.local.runtime import LocalRuntime
 
 
 def test_the_mock_fills_a_catalog_without_loading_the_checks_of_meaning(glossline):

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from glossline_cli.local import migration
-from glossline_cli.local.database import Database
-from glossline_cli.local.tables import SqliteLedger
+from glossline.local import migration
+from glossline.local.database import Database
+from glossline.local.tables import SqliteLedger
 from tests.support.cli import write_lines
 from tests.support.releases import holds, unpack_project
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from glossline.engines import mock
+from glossline.local import database, workers
 from glossline_cli.imports import batches
-from glossline_cli.local import database, workers
 from tests.support.cli import write_lines
 from tests.support.model_server import Scripted
 from tests.support.stack import label

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from glossline.engines import mock
+from glossline.local.configuration import load_config
+from glossline.local.runtime import LocalRuntime
 from glossline_cli.api.target import local_target
-from glossline_cli.local.runtime import LocalRuntime
-from glossline_cli.project.configuration import load_config
 from tests.support.cli import write_lines
 from tests.support.stack import label
 
@@ -113,7 +113,7 @@ def test_a_delete_that_is_killed_halfway_is_finished_by_the_next_command(
 def test_get_reads_one_record_and_loads_no_sdk(glossline, start):
     glossline("run", write_lines(Path("all.jsonl"), *(label("Yes", id=n) for n in range(20))))
     report = """
-import atexit, glossline_cli.local.records as r
+import atexit, glossline.local.records as r
 read, real = [], r.from_stored
 r.from_stored = lambda stored: read.append(1) or real(stored)
 heavy = {"anthropic", "aws_lambda_powertools", "boto3", "moto", "numpy"}

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from glossline.client import Client
+from glossline.client.api import Client
 from glossline_cli.api.target import Target
 from glossline_cli.review.app import create_app
 from glossline_cli.review.site import Site

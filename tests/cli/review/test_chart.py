@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from glossline.replies import UsageRow
+from glossline.contracts.replies import UsageRow
 from glossline_cli.review.chart import chart, totals
 
 TODAY = date(2027, 3, 31)

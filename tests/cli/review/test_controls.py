@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glossline.replies import Outline
+from glossline.contracts.replies import Outline
 from glossline_cli.review.controls import control_for
 
 STRING, NUMBER = {"types": ["string"]}, {"types": ["number"]}

@@ -2,8 +2,9 @@
 
 import pytest
 
+from glossline.checks.verdicts import Verdict
+from glossline.contracts.doubts import Doubt
 from glossline.pipeline.operations import corrections
-from glossline.verdicts import Doubt, Verdict
 from glossline_cli.terminal.tables import describe_record, show_corrected, show_record
 from tests.cli.review.browsing import parsed, words
 from tests.support.notes import DOUBT, add_notes

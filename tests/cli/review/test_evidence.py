@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glossline.record_replies import Evidence
+from glossline.contracts.record_replies import Evidence
 from glossline_cli.review.evidence import passage
 
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glossline.contracts.replies import Outline
 from glossline.extraction.schema import RowSchema
 from glossline.extraction.schema.outlines import outline
-from glossline.replies import Outline
 from glossline_cli.review.forms import Entry, Part, value_of
 
 ROOM = {

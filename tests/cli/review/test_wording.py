@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glossline.text.search import search_terms
-from glossline.text.tag_meanings import tag_meanings
+from glossline.text.syntax.tag_meanings import tag_meanings
 from glossline_cli.review.differences import differences
 from glossline_cli.review.hits import hits
 from glossline_cli.review.wording import escaped, in_words, unescaped, without_options

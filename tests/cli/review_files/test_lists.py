@@ -6,7 +6,7 @@ import pytest
 import yaml
 from openpyxl import load_workbook
 
-from glossline_cli.review_files import workbook
+from glossline_cli.review.files import workbook
 from tests.cli.review_files.test_round_trip import edit, outcomes
 from tests.support.cli import write_lines
 from tests.support.stack import job

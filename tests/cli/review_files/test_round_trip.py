@@ -9,15 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
+from glossline.contracts.review_replies import ReviewCell
 from glossline.errors import Invalid
-from glossline.review_replies import ReviewCell
 from glossline.text.values import digest
 from glossline_cli.api.target import opened
 from glossline_cli.files import ReadOptions
 from glossline_cli.options import Sheet, Where
-from glossline_cli.review_files import workbook, xliff
-from glossline_cli.review_files.applying import apply_file
-from glossline_cli.review_files.rows import Ref
+from glossline_cli.review.files import workbook, xliff
+from glossline_cli.review.files.applying import apply_file
+from glossline_cli.review.files.rows import Ref
 from tests.support.cli import write_lines
 from tests.support.stack import JOB_SCHEMA, SETTINGS, job, label
 

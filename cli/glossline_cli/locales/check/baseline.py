@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from glossline.checks.verdicts import Verdict
 from glossline.errors import Invalid
-from glossline.verdicts import Verdict
 from glossline_cli.files.disk import atomic_write
 from glossline_cli.locales.check.checking import Checked
 from glossline_cli.locales.formats.file_text import read_bytes

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
+from glossline.checks.verdicts import Verdict
 from glossline.config.base import LanguageTag
 from glossline.config.translation import Term, TranslateConfig
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding, Invalid
 from glossline.translation.units import NO_TERMS, Unit, check_answer, check_correction, check_unit
-from glossline.verdicts import Doubt, Verdict
 from glossline_cli.files import ReadOptions, read_pairs
 from glossline_cli.locales.check.liberties import possible_choices
 from glossline_cli.locales.check.usage import PlaceholderUsage

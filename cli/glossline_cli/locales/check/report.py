@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from glossline.checks.verdicts import Verdict
 from glossline.errors import Invalid
-from glossline.verdicts import Verdict
 from glossline_cli.locales.check.baseline import Baseline
 from glossline_cli.locales.check.checking import Checked
 from glossline_cli.terminal import console

@@ -9,6 +9,8 @@ from glossline.config.catalogs import CatalogConfig
 from glossline.config.root import Config
 from glossline.config.translation import TranslateConfig
 from glossline.errors import Invalid
+from glossline.local.configuration import load_config
+from glossline.local.folder import DEFAULT_CONFIG
 from glossline.text.languages import parse_language
 from glossline.translation.units import NO_TERMS
 from glossline_cli.locales.discovery.jobs import CatalogJob, configured_jobs, find_jobs, jobs_at
@@ -16,8 +18,6 @@ from glossline_cli.locales.discovery.sources import USUAL_SOURCE, Source, checke
 from glossline_cli.locales.formats.catalog import Holds
 from glossline_cli.locales.formats.pages.layouts import is_page, pages_folder
 from glossline_cli.locales.formats.table import format_of
-from glossline_cli.options import DEFAULT_CONFIG
-from glossline_cli.project.configuration import load_config
 
 
 @dataclass(slots=True)

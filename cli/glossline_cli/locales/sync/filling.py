@@ -6,11 +6,11 @@ from typing import Any, get_args
 
 from glossline import limits
 from glossline.config.root import Config, TypeConfig
-from glossline.record_replies import RecordView
+from glossline.contracts.record_replies import RecordView
+from glossline.contracts.replies import Estimate
 from glossline.records.cells import Owner, Slot
 from glossline.records.record import Key, Record
 from glossline.records.view import provenance, view
-from glossline.replies import Estimate
 from glossline.text.formats import Format as Markup
 from glossline_cli.api.target import LocalTarget
 from glossline_cli.files import Line

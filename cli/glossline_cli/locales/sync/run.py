@@ -7,12 +7,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from glossline.client import Client
+from glossline.client.api import Client
 from glossline.engines.registry import default_model
+from glossline.entry.wiring import with_overrides
 from glossline.errors import Invalid
-from glossline.wiring import with_overrides
-from glossline_cli.api.target import LocalTarget
-from glossline_cli.local.stack import open_stack
+from glossline_cli.api.target import LocalTarget, opened_stack
 from glossline_cli.locales.discovery.jobs import CatalogJob, fail
 from glossline_cli.locales.discovery.keys import matcher
 from glossline_cli.locales.discovery.project import Project
@@ -137,7 +136,7 @@ class TranslateRun:
             console.note(
                 f"No real engine is set, so this is for {model or default_model('bedrock')}."
             )
-        with open_stack(config, state, environ) as stack:
+        with opened_stack(config, state, environ) as stack:
             target = LocalTarget(Client(send=stack.send), stack)
             target.mention_mock()
             yield target

@@ -13,7 +13,7 @@ from glossline.extraction.prompts import RECONSIDER, untagged
 from glossline.extraction.schema.formats import conforms
 from glossline.extraction.schema.parts import REQUIRED_HINT
 from glossline.ports.engine import Request
-from glossline.text.dates import read_dates
+from glossline.text.calendar.dates import read_dates
 from glossline.text.locales import plain
 from glossline.text.numbers import read_numbers
 from glossline.text.units import unit_after, units_named

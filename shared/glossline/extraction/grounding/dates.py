@@ -7,8 +7,8 @@ from datetime import date, timedelta
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Outcome, Replaced, Unfound, not_stated
 from glossline.extraction.grounding.times import ISO_TIME, check_clock, days_moved
-from glossline.text.dates import read_dates
-from glossline.text.months import month_names
+from glossline.text.calendar.dates import read_dates
+from glossline.text.calendar.months import month_names
 
 ISO_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?=$|[T ][0-9]{2}:)")
 

@@ -9,8 +9,8 @@ from functools import cached_property
 
 import regex
 
-from glossline.text.dates import WrittenDate, days_without_year, read_dates
-from glossline.text.dates_relative import RelativeDate, read_relative_dates
+from glossline.text.calendar.dates import WrittenDate, days_without_year, read_dates
+from glossline.text.calendar.relative_dates import RelativeDate, read_relative_dates
 from glossline.text.lookups import grouped
 from glossline.text.numbers import with_digits
 from glossline.text.rewriting import Rewritten

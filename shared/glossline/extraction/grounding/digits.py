@@ -11,10 +11,10 @@ from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, U
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.grounding.words import fold, tokens_of
 from glossline.extraction.schema.values import shown
-from glossline.text.dates import read_dates
+from glossline.text.calendar.dates import read_dates
+from glossline.text.calendar.times import read_zoned_times
 from glossline.text.locales import plain
 from glossline.text.numbers import Figure, has_sum, read_numbers
-from glossline.text.times import read_zoned_times
 from glossline.text.units import unit_after
 
 AMOUNT = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?")

@@ -7,6 +7,7 @@ from typing import Any
 from babel.numbers import is_currency
 
 from glossline.config.extraction import ExtractConfig
+from glossline.contracts.doubts import Doubt
 from glossline.errors import BadConfig, Finding
 from glossline.extraction.grounding.evidence import Evidence, Quotes
 from glossline.extraction.grounding.field_units import about_units, unit_named, unit_of_sibling
@@ -22,7 +23,6 @@ from glossline.extraction.schema.shapes import Shape
 from glossline.extraction.schema.values import dotted, spell
 from glossline.text.json_values import Path
 from glossline.text.paths import value_at
-from glossline.verdicts import Doubt
 
 _MOST_REASONS = 5
 _QUOTE_IT = "quote the words that give it, or answer null"

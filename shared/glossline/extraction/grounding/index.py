@@ -11,8 +11,8 @@ from glossline.extraction.grounding.quantities import Quantities
 from glossline.extraction.grounding.separators import Separators
 from glossline.extraction.grounding.tables import Tables
 from glossline.extraction.grounding.words import Words
+from glossline.text.calendar.times import WrittenTime, read_zoned_times
 from glossline.text.lookups import grouped
-from glossline.text.times import WrittenTime, read_zoned_times
 
 _LONG_TEXT = 2_000
 _LIST_NUMBER = re.compile(r"(?:^ {0,8}|[.:;] )\(?([0-9]{1,2})[.)] +[^\W\d]", re.MULTILINE)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
+from glossline.contracts.doubts import Doubt
 from glossline.extraction.grounding.addresses import address_places, is_address
 from glossline.extraction.grounding.dates import date_places
 from glossline.extraction.grounding.digits import AMOUNT
@@ -20,7 +21,6 @@ from glossline.extraction.schema import ScalarValue
 from glossline.extraction.schema.values import is_number
 from glossline.text.json_values import Path
 from glossline.text.lookups import grouped
-from glossline.verdicts import Doubt
 
 MOST_EVIDENCE = 2_000
 """For one field. The evidence of a very long table would be too large for a reply."""

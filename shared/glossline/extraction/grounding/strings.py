@@ -10,7 +10,7 @@ from glossline.extraction.grounding.names import check_name, stray_number
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.schema.values import shown
-from glossline.text.dates import read_dates
+from glossline.text.calendar.dates import read_dates
 from glossline.text.numbers import has_sum, in_digits
 
 _ISO_MONTH = re.compile(r"([12][0-9]{3})-(0[1-9]|1[0-2])")

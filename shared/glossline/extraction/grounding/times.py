@@ -7,7 +7,7 @@ from glossline.extraction.grounding.conversions import sources_of
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound, not_stated
 from glossline.extraction.grounding.quantities import Quantity
-from glossline.text.times import MINUTES_IN_A_DAY, read_times
+from glossline.text.calendar.times import MINUTES_IN_A_DAY, read_times
 from glossline.text.units import units_named
 
 ISO_TIME = re.compile(

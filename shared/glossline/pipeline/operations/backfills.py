@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice, takewhile
 from typing import Literal
 
+from glossline.contracts.spending_replies import BackfillView
 from glossline.errors import Conflict, NotFound
 from glossline.pipeline.backfills import after_cancel
 from glossline.pipeline.changes import change, readable_records
@@ -15,7 +16,6 @@ from glossline.pipeline.spending import day_of
 from glossline.ports.storage import END_OF_TIME, Account, Backfill, OpenWork
 from glossline.records.cells import Task
 from glossline.records.record import Lane, Payer
-from glossline.spending_replies import BackfillView
 
 _LISTED = 20
 _AT_A_TIME = 100

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from glossline.checks.verdicts import Verdict
 from glossline.config.root import TypeConfig
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Conflict, Finding, GlosslineError, Invalid, NotFound, Unavailable
 from glossline.pipeline.changes import change, requests_for, send_requests
 from glossline.pipeline.copies import share_corrections
@@ -14,17 +16,17 @@ from glossline.pipeline.operations.review import as_editors_see
 from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers import memory
-from glossline.records import deciding, set_aside
 from glossline.records.cells import Action, Slot
-from glossline.records.deciding import Seen, Shown
-from glossline.records.history import Signature
+from glossline.records.lists import set_aside
 from glossline.records.record import Key, Lane, Record
+from glossline.records.review import deciding
+from glossline.records.review.deciding import Seen, Shown
+from glossline.records.review.history import Signature
 from glossline.records.settling import in_lane, settle
 from glossline.records.terms import with_own_terms
 from glossline.text import rich_text
 from glossline.translation.gate import tidy
 from glossline.translation.units import NO_TERMS, check_correction, check_unit
-from glossline.verdicts import Doubt, Verdict
 
 _LOGGED = {
     Action.APPROVE: "approved",

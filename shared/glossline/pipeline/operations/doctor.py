@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from glossline import proofreading
+from glossline.checks import proofreading
 from glossline.config.translation import TranslateConfig, TranslatedField
+from glossline.contracts.replies import Check
 from glossline.errors import GlosslineError, Wait
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.calls import PROBE, counted_call
 from glossline.ports.engine import BEDROCK_SUBSCRIPTION, Answer, Engine, Request
-from glossline.replies import Check
 from glossline.translation.requests import BatchRequest, rows_of
 from glossline.translation.units import Unit
 

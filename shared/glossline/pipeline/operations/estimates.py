@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from glossline.contracts.replies import Estimate
+from glossline.contracts.spending_replies import BudgetCost
 from glossline.errors import Conflict, GlosslineError, Invalid, Park
 from glossline.pipeline.budgets import Limit
 from glossline.pipeline.changes import Change
@@ -21,8 +23,6 @@ from glossline.ports.engine import Purpose, Usage
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Payer, Record
 from glossline.records.settling import fresh_tasks, settle
-from glossline.replies import Estimate
-from glossline.spending_replies import BudgetCost
 
 
 def estimate(services: Services, edits: Sequence[Change]) -> Estimate:

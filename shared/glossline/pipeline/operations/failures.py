@@ -5,16 +5,16 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from glossline.contracts.remedies import remedy_for
+from glossline.contracts.replies import FailureView, NotRetried
 from glossline.pipeline.changes import change, requests_for, send_requests
 from glossline.pipeline.services import Services
 from glossline.ports.storage import FailureRow
 from glossline.records import reopening
 from glossline.records.cells import Blocker, Task
 from glossline.records.record import Key, Lane, Record
-from glossline.records.reviewing import group_of
+from glossline.records.review.reviewing import group_of
 from glossline.records.settling import in_lane
-from glossline.remedies import remedy_for
-from glossline.replies import FailureView, NotRetried
 
 _PAGE = 100
 _MOST_PAGES = 10

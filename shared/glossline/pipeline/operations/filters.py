@@ -12,7 +12,7 @@ from glossline.config.root import TypeConfig
 from glossline.ports.lookup import Clues
 from glossline.records.cells import Cell, Slot, Task
 from glossline.records.record import Record, Status
-from glossline.records.reviewing import DOUBTED, STALE, URGENT, CellState, group_of, state_of
+from glossline.records.review.reviewing import DOUBTED, STALE, URGENT, CellState, group_of, state_of
 from glossline.text.search import search_terms, searchable
 
 ChoosesCell = Callable[[Slot, Cell], bool]

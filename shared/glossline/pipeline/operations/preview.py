@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import assert_never
 
+from glossline.contracts.events import RecordSubmitted
 from glossline.errors import Alert, GlosslineError, Wait
-from glossline.events import RecordSubmitted
 from glossline.pipeline.saves.save import record_after
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers.calls import SHORTEST_HURRIED_CALL, Calls

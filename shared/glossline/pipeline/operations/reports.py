@@ -5,13 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from glossline.config.root import TypeConfig
-from glossline.pipeline.services import Services
-from glossline.pipeline.spending import QUALITY, SAVINGS, cost
-from glossline.ports.messaging import DEAD_LETTER_QUEUES, dead_letter_queue, work_queue
-from glossline.ports.storage import END_OF_TIME, Account
-from glossline.records.cells import Task
-from glossline.records.record import Lane, Status
-from glossline.replies import (
+from glossline.contracts.replies import (
     ConfigSummary,
     LaneStatus,
     QualityRow,
@@ -20,7 +14,13 @@ from glossline.replies import (
     UsageReport,
     UsageRow,
 )
-from glossline.spending_replies import BudgetView
+from glossline.contracts.spending_replies import BudgetView
+from glossline.pipeline.services import Services
+from glossline.pipeline.spending import QUALITY, SAVINGS, cost
+from glossline.ports.messaging import DEAD_LETTER_QUEUES, dead_letter_queue, work_queue
+from glossline.ports.storage import END_OF_TIME, Account
+from glossline.records.cells import Task
+from glossline.records.record import Lane, Status
 from glossline.version import VERSION
 
 

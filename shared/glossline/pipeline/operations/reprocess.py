@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
+from glossline.contracts.replies import Estimate
 from glossline.errors import Invalid, TooLarge
 from glossline.pipeline.backfills import Feed, Opened, after_cancel
 from glossline.pipeline.changes import Change, change
@@ -13,7 +14,6 @@ from glossline.records import reopening
 from glossline.records.cells import Cell, Slot
 from glossline.records.record import Lane, Record
 from glossline.records.settling import fresh_tasks, in_lane
-from glossline.replies import Estimate
 from glossline.text.paths import selects
 
 # An estimate cuts every text into segments, which must fit in one request's time.

@@ -11,23 +11,23 @@ from typing import Any, NamedTuple
 
 from glossline import limits
 from glossline.config.root import TypeConfig
+from glossline.contracts.remedies import remedy_for
+from glossline.contracts.review_replies import Counts, PastValue, ReviewCell
 from glossline.pipeline.operations.filters import Filter, sources_of
 from glossline.pipeline.operations.queries import Walk
 from glossline.pipeline.operations.unfinished import unfinished
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers.memory import whole_unit
 from glossline.ports.lookup import lookup_of
-from glossline.records import history
 from glossline.records.cells import Blocker, Cell, HistoryEntry, Slot
-from glossline.records.deciding import shown
+from glossline.records.lists.set_aside import offered_to
 from glossline.records.record import Record
-from glossline.records.reviewing import CellState, Tally, group_of, state_of, tally
-from glossline.records.set_aside import offered_to
+from glossline.records.review import history
+from glossline.records.review.deciding import shown
+from glossline.records.review.reviewing import CellState, Tally, group_of, state_of, tally
 from glossline.records.view import iso_time, provenance, set_aside_view
-from glossline.remedies import remedy_for
-from glossline.review_replies import Counts, PastValue, ReviewCell
 from glossline.text.rich_text import are_nodes, as_text
-from glossline.text.tag_meanings import tag_meanings
+from glossline.text.syntax.tag_meanings import tag_meanings
 from glossline.text.values import json_size
 
 # A `Walk` stops reading after half of this, since somebody is waiting.

@@ -4,13 +4,13 @@ A failure keeps only the segment at fault. The segments that passed are in memor
 """
 
 from glossline.config.root import TypeConfig
+from glossline.contracts.review_replies import Unfinished
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.memory import Places, whole_unit
 from glossline.pipeline.workers.recollection import Recollection
 from glossline.records.cells import Slot
 from glossline.records.leaves import configured_as
 from glossline.records.record import Record
-from glossline.review_replies import Unfinished
 from glossline.translation.segments import split
 
 

@@ -7,8 +7,8 @@ from glossline.pipeline.changes import change
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.bundles import answers_in
 from glossline.ports.storage import Damaged, Remembered
-from glossline.records.erasing import LATE_WRITES_SECONDS, cleaned_up
 from glossline.records.record import Key, Record
+from glossline.records.saves.erasing import LATE_WRITES_SECONDS, cleaned_up
 
 _CLEANUPS_A_SWEEP = 1000
 

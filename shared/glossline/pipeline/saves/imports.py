@@ -7,6 +7,7 @@ order, and a line that is sent again, or reached an hour later, undoes no save t
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
+from glossline.contracts.validation import read_instruction, read_json
 from glossline.errors import Conflict, GlosslineError, Invalid, NotFound, Unavailable
 from glossline.pipeline.backfills import Feed
 from glossline.pipeline.copies import share_restored
@@ -15,10 +16,9 @@ from glossline.pipeline.saves.save import Arrival, Outcome, save_all
 from glossline.pipeline.services import Deadline, Services
 from glossline.ports.messaging import Delivery
 from glossline.ports.storage import DroppedFile
-from glossline.records.exports import read_restore
 from glossline.records.record import Key
+from glossline.records.saves.exports import read_restore
 from glossline.text.values import digest
-from glossline.validation import read_instruction, read_json
 
 LINES_A_SECOND = 200
 _SECONDS_BETWEEN_LINES = 1e-6

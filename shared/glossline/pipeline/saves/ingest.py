@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
+from glossline.contracts.events import RecordDeleted
+from glossline.contracts.validation import read_json, read_model, read_save
 from glossline.errors import GlosslineError, Invalid, Unavailable
-from glossline.events import RecordDeleted
 from glossline.pipeline.rejections import reject
 from glossline.pipeline.saves.save import Arrival, save_all
 from glossline.pipeline.services import Services
 from glossline.ports.messaging import Delivery
-from glossline.records.ordering import Outdated
-from glossline.validation import read_json, read_model, read_save
+from glossline.records.saves.ordering import Outdated
 
 _FIRST_QUEUED = "glossline-first-queued"
 # The bus gives up after a day, so an older `time` is the sender's own and says nothing of arrival.

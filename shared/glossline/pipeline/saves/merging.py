@@ -4,14 +4,14 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from glossline.config.root import TypeConfig
-from glossline.events import RecordSubmitted
+from glossline.contracts.events import RecordSubmitted
 from glossline.pipeline.saves import mock_values
 from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Services
-from glossline.records import partial, saving
-from glossline.records.base_language import base_language_of
 from glossline.records.cells import EMPTY, Cell
 from glossline.records.record import Record
+from glossline.records.saves import partial, saving
+from glossline.records.saves.base_language import base_language_of
 from glossline.text.values import digest
 from glossline.text.versions import rank
 

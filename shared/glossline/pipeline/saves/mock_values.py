@@ -5,8 +5,8 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
+from glossline.contracts.events import RecordSubmitted
 from glossline.errors import Invalid
-from glossline.events import RecordSubmitted
 from glossline.pipeline.services import Services
 from glossline.ports.engine import MOCK_MODEL
 from glossline.records.cells import Task

@@ -3,11 +3,11 @@
 from glossline.pipeline.saves.merging import merged
 from glossline.pipeline.saves.mock_values import redo_mock_values
 from glossline.pipeline.services import Services
-from glossline.records.exports import Restore, rebuilt
-from glossline.records.ordering import Outdated
 from glossline.records.record import Record
-from glossline.records.restoring import filled_from
-from glossline.records.saving import remembering
+from glossline.records.saves.exports import Restore, rebuilt
+from glossline.records.saves.ordering import Outdated
+from glossline.records.saves.restoring import filled_from
+from glossline.records.saves.saving import remembering
 from glossline.text.values import digest
 from glossline.text.versions import rank
 

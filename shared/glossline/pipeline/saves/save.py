@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from glossline.contracts.events import Event, RecordDeleted, RecordSubmitted
 from glossline.errors import Conflict, GlosslineError, Invalid, NotFound, Unavailable
-from glossline.events import Event, RecordDeleted, RecordSubmitted
 from glossline.pipeline.backfills import Feed, Opened, after_cancel
 from glossline.pipeline.changes import Change, change, requests_for, send_requests
 from glossline.pipeline.saves.erasure import erase_traces
@@ -13,10 +13,10 @@ from glossline.pipeline.saves.merging import after_late_delete, merged
 from glossline.pipeline.saves.restores import restored
 from glossline.pipeline.services import Services
 from glossline.ports.storage import Damaged
-from glossline.records import erasing, ordering, partial
 from glossline.records.cells import Task
-from glossline.records.exports import Restore
 from glossline.records.record import Key, Lane, Record
+from glossline.records.saves import erasing, ordering, partial
+from glossline.records.saves.exports import Restore
 from glossline.records.settling import fresh_tasks, in_lane
 from glossline.records.view import receipt
 

@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from glossline.contracts.doubts import Doubt
 from glossline.ports.storage import Remembered
 from glossline.text.values import to_json
-from glossline.verdicts import Doubt
 
 KEY_PREFIX = "all:"
 

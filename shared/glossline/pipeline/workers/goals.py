@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from glossline.checks.proofreading import notes_on_other
+from glossline.checks.verdicts import doubt_notes
 from glossline.config.root import TypeConfig
 from glossline.config.translation import TranslateConfig
 from glossline.pipeline.workers.claims import Claim, parked
 from glossline.pipeline.workers.memory import Places, whole_unit
 from glossline.pipeline.workers.recollection import Place, Recollection
-from glossline.proofreading import notes_on_other
 from glossline.records.cells import Owner, Slot, Task, Value
 from glossline.records.leaves import configured_as
 from glossline.text.rich_text import like_source
 from glossline.translation.drafts import Draft
 from glossline.translation.segments import Segmented, split
 from glossline.translation.units import Rejected, Translated, Unit, check_unit
-from glossline.verdicts import doubt_notes
 
 
 @dataclass(eq=False)

@@ -4,17 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from glossline.config.root import TypeConfig
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Park
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.calls import Calls
 from glossline.pipeline.workers.claims import Claim, Job, guarded, run_jobs
 from glossline.ports.engine import MOCK_MODEL, Ask, Purpose, Usage
-from glossline.records.base_language import detected, undetected, unlabelled_texts
 from glossline.records.cells import Task
 from glossline.records.leaves import configured_as
 from glossline.records.record import Detection, Record
+from glossline.records.saves.base_language import detected, undetected, unlabelled_texts
 from glossline.text.languages import AUTO, parse_language
-from glossline.verdicts import Doubt
 
 Edit = Callable[[Record], Record]
 

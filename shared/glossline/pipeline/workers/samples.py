@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from glossline.checks.proofreading import Tally, position
 from glossline.config.tasks import TaskConfig
 from glossline.pipeline.services import Services
 from glossline.ports.engine import MOCK_MODEL
-from glossline.proofreading import Tally, position
 from glossline.records.cells import Task
 from glossline.records.record import Key, Record
 from glossline.text.values import digest

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
+from glossline.checks.proofreading import Tally
 from glossline.errors import Alert, Unavailable, Wait
 from glossline.pipeline.examples import find_examples
 from glossline.pipeline.services import Services
@@ -16,7 +17,6 @@ from glossline.pipeline.workers.recollection import Place, Recollection
 from glossline.pipeline.workers.samples import Sample
 from glossline.ports.engine import MOCK_MODEL, Ask, Purpose, Usage
 from glossline.ports.storage import Remembered
-from glossline.proofreading import Tally
 from glossline.records.cells import Task
 from glossline.records.record import Key, Record
 from glossline.records.terms import with_own_terms

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Literal
 
+from glossline.contracts.events import About
+from glossline.contracts.validation import read_model
 from glossline.errors import Alert, GlosslineError, Invalid, Retry, Unavailable
-from glossline.events import About
 from glossline.pipeline.backfills import after_cancel, must_wait
 from glossline.pipeline.changes import change, readable_records, send_requests
 from glossline.pipeline.rejections import reject
@@ -22,7 +23,6 @@ from glossline.records.announcing import request
 from glossline.records.cells import Slot, Task
 from glossline.records.record import Key, Lane, Lease, Record
 from glossline.text.languages import AUTO
-from glossline.validation import read_model
 
 # A lease must outlast the invocation, whose clock may differ a little from its successor's.
 _LEASE_MARGIN = 5

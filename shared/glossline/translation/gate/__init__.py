@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.text.languages import Language, parse_language
 from glossline.text.syntax import json_text
@@ -24,7 +25,6 @@ from glossline.translation.gate import (
 from glossline.translation.gate.findings import listed
 from glossline.translation.gate.patterns import MAY_HOLD_SYNTAX
 from glossline.translation.gate.scan import TEXT, ScannedText, Span, prose, scan
-from glossline.verdicts import Doubt
 
 __all__ = [
     "Span",

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.text.syntax import json_text
 from glossline.translation.gate.findings import listed
 from glossline.translation.gate.scan import Span
-from glossline.verdicts import Doubt
 
 # Each search reads the whole translation. Past this many, a piece counts as lost.
 _MOST_SEARCHES = 50

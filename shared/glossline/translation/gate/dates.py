@@ -6,9 +6,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.translation.gate.findings import differences, listed
-from glossline.verdicts import Doubt
 
 _LONGEST_PATTERN = 60
 # The letters of each field, by formatter. The last entry may come or go: `a` in `h:mm a`.

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 
+from glossline.checks.verdicts import Verdict
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.text.languages import parse_language
 from glossline.translation import gate
@@ -19,7 +21,6 @@ from glossline.translation.meaning import (
     terminology,
 )
 from glossline.translation.meaning.prose import SYNTAX, Prose
-from glossline.verdicts import Doubt, Verdict
 
 __all__ = ["check", "misplaced"]
 

@@ -5,10 +5,10 @@ from functools import cache
 
 import regex
 
+from glossline.contracts.doubts import Doubt
 from glossline.text.languages import Language
 from glossline.text.locales import any_of, locale_of, plain
 from glossline.translation.meaning.prose import UNSPACED, Prose
-from glossline.verdicts import Doubt
 
 WITH_OWN_CALENDAR = frozenset({"am", "fa", "ne", "ps", "ti"})
 """Languages whose readers expect dates in another calendar than the Gregorian."""

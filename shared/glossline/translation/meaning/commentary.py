@@ -10,10 +10,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from glossline.contracts.doubts import Doubt
 from glossline.translation.meaning import lengths
 from glossline.translation.meaning.cues import Cue, cues_in
 from glossline.translation.meaning.prose import WORD, Prose, quoted, size_of
-from glossline.verdicts import Doubt
 
 _OPENING_BRACKET = re.compile(r"[(\[（［【]")
 _BRACKETED = r"([(\[（【][^()\[\]（）【】]{2,400}+[)\]）】])"

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping
 
 import regex
 
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.text.languages import Language
 from glossline.translation.meaning import english, language
 from glossline.translation.meaning.prose import KANA, LATIN, WORD, Prose, quoted, size_of
-from glossline.verdicts import Doubt
 
 CODE = "untranslated"
 

@@ -6,12 +6,12 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
+from glossline.text.calendar.times import read_times
 from glossline.text.currencies import currencies_beside
 from glossline.text.locales import locale_of, plain
 from glossline.text.lookups import grouped
 from glossline.text.number_words import scale_words, spellings
 from glossline.text.numbers import Figure, read_numbers
-from glossline.text.times import read_times
 from glossline.text.units import Unit, unit_after
 from glossline.translation.meaning import calendar
 from glossline.translation.meaning.prose import Prose, folded

@@ -13,12 +13,12 @@ from functools import cache
 
 import regex
 
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.text.languages import Language, describe, parse_language
 from glossline.translation import gate
 from glossline.translation.meaning import detector
 from glossline.translation.meaning.prose import WORD, Prose, quoted, size_of
-from glossline.verdicts import Doubt
 
 # A margin is a difference of log-likelihoods, divided by the fourth root of the text's bytes.
 _LEANING, _DOUBTFUL, _CLEAR, _CERTAIN = 1.0, 3.75, 7.5, 12.0

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from glossline.contracts.doubts import Doubt
 from glossline.translation.meaning.prose import WORD, quoted, size_of
-from glossline.verdicts import Doubt
 
 # A catalog's key or a field's path: `editor.save`, `save_button`, `saveButton`.
 _KEY = re.compile(r"(?<![\w.])(?:[A-Za-z]\w++(?:\.[A-Za-z]\w++)++|[a-z]++[_A-Z]\w++)")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.text.number_words import spellings
 from glossline.text.numbers import Figure
@@ -13,7 +14,6 @@ from glossline.translation.meaning import calendar
 from glossline.translation.meaning.figures import LONG_NUMBER, Figures, bare
 from glossline.translation.meaning.prose import Prose
 from glossline.translation.meaning.respellings import is_respelled
-from glossline.verdicts import Doubt
 
 CODE = "number"
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from glossline.contracts.doubts import Doubt
 from glossline.translation.meaning.cues import Cue, cues_in
 from glossline.translation.meaning.prose import Prose
-from glossline.verdicts import Doubt
 
 # A refusal says so in its first words.
 _OPENING = 200

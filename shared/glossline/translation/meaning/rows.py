@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
+from glossline.contracts.doubts import Doubt
 from glossline.text.lookups import grouped
 from glossline.translation.meaning import lengths
 from glossline.translation.meaning.prose import Prose, quoted
-from glossline.verdicts import Doubt
 
 _MOVED = "This seems to be the translation of another text"
 _REPEATED = "Another text has the same translation"

@@ -9,10 +9,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
+from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.translation.meaning import lengths
 from glossline.translation.meaning.prose import Prose, quoted, size_of
-from glossline.verdicts import Doubt
 
 # Standard deviations from the expected length that raise a doubt with no other sign.
 _FAR_TOO_SHORT, _FAR_TOO_LONG = -3.4, 3.4

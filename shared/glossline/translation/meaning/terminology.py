@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 
 import regex
 
+from glossline.contracts.doubts import Doubt
 from glossline.text.terms import term_pattern
 from glossline.translation.meaning.prose import SYNTAX, WORD, Prose, folded
-from glossline.verdicts import Doubt
 
 _LONGEST_ENDING, _SHORTEST_STEM = 3, 3
 _HAN_STEM = regex.compile(r"(.*[\p{Han}\p{Katakana}ー])\p{Hiragana}*")

@@ -1,0 +1,130 @@
+"""What one row of a reviewer's file asks for, given its cell as that is now.
+
+A row that cannot be applied raises a ValueError, whose message is for the reviewer.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from glossline.contracts.replies import TypeSummary
+from glossline.contracts.review_replies import ReviewCell
+from glossline.text.values import digest, loose_digest
+from glossline_cli.files.cells import NumberCell, from_cell
+from glossline_cli.files.columns import Columns, FieldColumn
+from glossline_cli.review.controls import Control
+from glossline_cli.review.files.rows import ReturnedRow, cell_text, is_json_list, list_control
+
+_SETTLED = ("approved", "corrected", "supplied")
+
+
+class Decided(NamedTuple):
+    row: ReturnedRow
+    decision: dict[str, Any]
+    via: str | None
+    """The file's tag, which the cell's history keeps."""
+
+
+@dataclass(frozen=True)
+class Decider:
+    """Turns the rows of one type into decisions."""
+
+    summary: TypeSummary
+    columns: Columns
+    editor: str | None
+    approve_unchanged: bool
+
+    def decide(self, row: ReturnedRow, cell: ReviewCell | None) -> Decided | None:
+        """The row's decision. None if it asks for nothing, or for what is already so."""
+        if row.unread and not row.is_edited:
+            column = f"the column {row.unread[0][:40]!r}"
+            raise ValueError(f"{column} is not read; move its text to value, or delete the column")
+        is_filled_in = row.is_edited or row.approved
+        if not is_filled_in and cell and self._withdraws_approval(row, cell):
+            return Decided(row, cell.decision("unapprove"), self._file_tag(row))
+        if not is_filled_in and cell and self._was_corrected_by_file(row, cell):
+            raise ValueError("this file corrected it before; put x to go back to the first text")
+        if not is_filled_in and (row.ref.approval or not self.approve_unchanged):
+            return None
+        if cell is None:
+            raise ValueError("the record or this field of it is gone")
+        if not row.ref.has_source_of(cell):
+            raise ValueError("its source changed after the export")
+        decision = self._approval_or_correction(row, cell)
+        if not decision:
+            return None
+        # An approval by `approve_unchanged` is not tagged. It has no x in the file, so applying the
+        # file again would take it for one that was withdrawn.
+        return Decided(row, decision, self._file_tag(row) if is_filled_in else None)
+
+    def _approval_or_correction(self, row: ReturnedRow, cell: ReviewCell) -> dict[str, Any] | None:
+        lines = list_control(cell, self.summary)
+        is_as_exported = self._is_as_exported(row, cell)
+        value, is_same = cell.value, True
+        if row.is_edited or not is_as_exported:
+            value = self._value(row, lines)
+            is_same = loose_digest(cell_text(value)) == loose_digest(cell_text(cell.value))
+        if is_same and cell.state in _SETTLED:
+            return None
+        if not is_as_exported and not self._last_change_was(row, cell, "correct"):
+            raise ValueError("its value changed after the export")
+        is_newly_approved = row.approved and not row.ref.approval
+        if is_same:
+            # A spreadsheet that only respelt a number or a date has made no correction.
+            is_left_alone = not row.is_edited and cell.state == "unreviewed"
+            is_meant = is_newly_approved or (is_left_alone and not row.ref.approval)
+            return cell.decision("approve") if is_meant else None
+        if value is None and not is_newly_approved:
+            remedy = "if no value is right, add an x under approve, or say so on the review page"
+            raise ValueError(f"the value was emptied; {remedy}")
+        return cell.decision("correct", value=value)
+
+    def _withdraws_approval(self, row: ReturnedRow, cell: ReviewCell) -> bool:
+        """Whether the row, which has no x now, had one for the approval that stands."""
+        if cell.state != "approved" or not row.ref.has_source_of(cell):
+            return False
+        was_exported_approved = bool(row.ref.approval) and self._is_as_exported(row, cell)
+        gave_it = self._last_change_was(row, cell, "approve") and not self.approve_unchanged
+        return was_exported_approved or gave_it
+
+    def _was_corrected_by_file(self, row: ReturnedRow, cell: ReviewCell) -> bool:
+        return self._last_change_was(row, cell, "correct") and not self._is_as_exported(row, cell)
+
+    def _is_as_exported(self, row: ReturnedRow, cell: ReviewCell) -> bool:
+        # A list has two spellings: a user who may not read the configuration exports it as JSON.
+        spellings = cell_text(cell.value), cell_text(cell.value, list_control(cell, self.summary))
+        return row.ref.value in map(loose_digest, spellings)
+
+    def _last_change_was(self, row: ReturnedRow, cell: ReviewCell, action: str) -> bool:
+        """Whether the cell's last change was of this kind, and came from this file."""
+        change, file_tag = cell.last_change, self._file_tag(row)
+        if not change or not file_tag:
+            return False
+        return change.action == action and change.via == file_tag
+
+    def _file_tag(self, row: ReturnedRow) -> str | None:
+        """A name for this editor's copy of the export. One copy must not overwrite another."""
+        if not row.ref.export:
+            return None
+        return f"file {digest([row.ref.export, self.editor], size=4)}"
+
+    def _value(self, row: ReturnedRow, lines: Control | None) -> Any:
+        """What a row holds. An extracted value is read as in a sheet of records."""
+        if not row.text.strip():
+            return None
+        if row.ref.language:
+            return row.text
+        choices = self.summary.choices.get(row.ref.field, ())
+        if not lines or is_json_list(row.text):
+            value = self.columns.value(row.ref.type, FieldColumn(row.ref.field), row.sheet_cell)
+            return _chosen(value, choices)
+        if isinstance(row.sheet_cell, NumberCell):  # Its text may be rounded.
+            return [from_cell(row.sheet_cell, lines.types)]
+        return [_chosen(item, choices) for item in lines.read([row.text])]
+
+
+def _chosen(value: Any, choices: Sequence[Any]) -> Any:
+    """The allowed value that was typed in another case, or else the value as it is."""
+    typed = str(value).strip().casefold()
+    meant = [choice for choice in choices if str(choice).casefold() == typed]
+    return meant[0] if len(meant) == 1 and isinstance(value, str) else value

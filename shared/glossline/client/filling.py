@@ -1,0 +1,54 @@
+"""`fill`: one record through the local stack, in the caller's process, with nothing stored."""
+
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from glossline.client.api import Client, Save, body_of, overdue
+from glossline.contracts.record_replies import RecordView
+from glossline.local.configuration import checked, load_config
+from glossline.local.folder import DEFAULT_CONFIG, DEFAULT_STATE
+from glossline.local.stack import open_stack
+from glossline.local.waiting import do_work
+from glossline.pipeline.sampling import Streams
+
+# Each `fill` has a stack of its own, to which `proofread: auto` would find every stream new.
+_STREAMS = Streams()
+
+
+def fill(
+    save: Save,
+    config: str | PathLike[str] | Mapping[str, Any] = DEFAULT_CONFIG,
+    *,
+    state: str | PathLike[str] = DEFAULT_STATE,
+    timeout: float = 900,
+) -> RecordView:
+    """Translate and extract one record in this process, with the workers' checks and retries.
+
+    Nothing of the record is stored. A cell that fails its checks is in the result's `failures`.
+    `config` is a file, or its contents.
+    The engine is chosen as for `glossline run`: the mock, unless one is named.
+
+    A budget must outlive the process. So where the configuration has one, a real model's token
+    counts are added to those of the local commands, in the folder `state`.
+
+    Raises Invalid for a bad save, Alert for a broken model set-up, and Wait if the budget is spent
+    or `timeout` seconds have passed. A batch of calls that has begun is never cut short.
+    """
+    settings = checked(dict(config)) if isinstance(config, Mapping) else load_config(Path(config))
+    with ExitStack() as held:
+        stack = held.enter_context(open_stack(settings, None))
+        stack.services = replace(stack.services, streams=_STREAMS)
+        client = Client(send=stack.send)
+        receipt = client.save({"id": "fill", **body_of(save), "partial": False})
+        if stack.services.meter.limits and not stack.uses_only_mock:
+            lasting = held.enter_context(open_stack(settings, Path(state)))
+            stack.services.meter.ledger = lasting.ledger
+        do_work(stack, receipt.type, receipt.id, time.monotonic() + timeout)
+        if (record := client.get(receipt.type, receipt.id)).status == "pending":
+            raise overdue(record, timeout)
+        return record

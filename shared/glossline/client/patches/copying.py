@@ -1,0 +1,59 @@
+"""Copying between a row and a record, without changing whose any value is."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from glossline.client.patches.entries import Entry
+from glossline.client.patches.owners import FOUND, Note, Owner
+from glossline.client.patches.row import Row
+from glossline.errors import Invalid
+from glossline.records.echoes import is_empty
+from glossline.text.paths import name_of, path_of
+
+if TYPE_CHECKING:
+    from glossline.contracts.record_replies import RecordView
+
+
+def row_from_record(record: "RecordView | Mapping[str, Any]") -> dict[str, Any]:
+    """Start a row from a record that was read or exported in all its languages.
+
+    The row knows whose each value is, and ignores events that are older than the read.
+    """
+    read = record if isinstance(record, Mapping) else record.as_json()
+    if not {"version", "status", "base_language", "fields", "provenance"} <= read.keys():
+        raise Invalid("invalid", "a row starts from a whole record, as `get` or `export` gives it")
+    if read.get("plain") or read.get("omitted_languages"):
+        raise Invalid("invalid", "a row starts from a record with all its languages")
+
+    version, leaves = read["version"], set(read.get("leaves", ()))
+    row = Row({"fields": read["fields"]})
+    row.note_event({**read, "cells": {}})
+    for name, provenance in read["provenance"].items():
+        path = path_of(name) if name in leaves else (name,)
+        by_language = {"": provenance} if "owner" in provenance else provenance
+        for language, about in by_language.items():
+            owner = about["owner"]
+            row.set_note((path, language), FOUND if owner == "caller" else Note.of(owner, version))
+            if name not in leaves:
+                given = {**about, "field": name, "language": language, "value": None}
+                row.flag(Entry.from_event(given, version, None))
+    row.apply_waiting()
+    return row.stored()
+
+
+def own_fields(record: Mapping[str, Any]) -> dict[str, Any]:
+    """A row's fields without the machine's values, ready to be saved under any id.
+
+    What people wrote stays, editors' corrections included.
+    """
+    row = Row(record)
+    for cell, note in row.notes().items():
+        if note.owner is Owner.UNKNOWN and not is_empty(row.value(cell)):
+            raise Invalid(
+                "unknown_owner",
+                f"{name_of(cell[0])}: the row does not say whether a person or a machine wrote "
+                "this, as when Glossline 0.2 patched it. Start it again with `row_from_record`.",
+            )
+        if note.owner in (Owner.MACHINE, Owner.UNKNOWN):
+            row.remove(cell)
+    return row.fields

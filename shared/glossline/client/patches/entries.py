@@ -1,0 +1,103 @@
+"""A patch entry, and how a row stores the entries that it cannot apply yet."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from glossline.client.patches.order import CellName
+from glossline.text.values import digest
+
+Leaf = Mapping[str, Any]
+"""The `leaf` of a patch entry."""
+
+# The entries of one text differ only in these, and in their language, owner and value.
+_OPTIONAL = ("stale", "overrides")
+_SHARED = ("version", "field", "leaf", "sources", "base_language")
+
+
+class Entry(NamedTuple):
+    version: int
+    field: str
+    language: str
+    """Empty for an extracted field."""
+    value: Any
+    owner: str | None
+    base_language: str | None = None
+    leaf: Leaf | None = None
+    sources: Mapping[str, str] | None = None
+    stale: bool = False
+    doubts: Any = None
+    overrides: Any = None
+    replaces: Any = None
+
+    @classmethod
+    def from_event(
+        cls, given: Mapping[str, Any], version: int, base_language: str | None
+    ) -> "Entry":
+        leaf = given.get("leaf")
+        return cls(
+            version=version,
+            field=given["field"],
+            language=given["language"] or "",
+            value=given["value"],
+            owner=given.get("owner"),
+            base_language=leaf["source_language"] if leaf else base_language,
+            leaf=leaf,
+            sources=given.get("sources"),
+            stale=given.get("stale", False),
+            doubts=given.get("doubts"),
+            overrides=given.get("overrides"),
+            replaces=given.get("replaces"),
+        )
+
+    @property
+    def cell_name(self) -> CellName:
+        """A leaf goes by its id, because its `field` is only its position at one version."""
+        return self.leaf["id"] if self.leaf else self.field, self.language
+
+    @property
+    def top_field(self) -> str:
+        return str(self.leaf["path"][0]) if self.leaf else self.field
+
+    @property
+    def known_by_text(self) -> str | None:
+        """A digest of the text that finds its leaf. Twins share it, and so does a later item."""
+        if not self.leaf or self.leaf.get("source") is None:
+            return None
+        return digest([self.leaf["pattern"], self.leaf["source"]], size=4)
+
+    @property
+    def withdraws(self) -> bool:
+        """Null with an owner is not a withdrawal but an answer: the text gives no such value."""
+        return self.value is None and self.owner is None
+
+
+def key_names(leaf: Leaf) -> list[str]:
+    return [name for step in list_steps(leaf) for name in step.get("key", ())]
+
+
+def list_steps(leaf: Leaf) -> list[dict[str, Any]]:
+    return [step for step in leaf["path"] if isinstance(step, dict)]
+
+
+def packed(entries: Iterable[Entry]) -> list[dict[str, Any]]:
+    """The entries of one text and version are stored together, so its place is stored once."""
+    groups: dict[tuple[str, int], dict[str, Any]] = {}
+    for entry in sorted(entries, key=lambda entry: entry.cell_name):
+        key = entry.cell_name[0], entry.version
+        if key not in groups:
+            groups[key] = {**_given(entry, _SHARED), "values": {}}
+        groups[key]["values"][entry.language] = [entry.owner, entry.value, _given(entry, _OPTIONAL)]
+    return deepcopy(list(groups.values()))
+
+
+def unpacked(groups: Iterable[Mapping[str, Any]]) -> Iterator[Entry]:
+    for group in groups:
+        shared = {name: group[name] for name in _SHARED if name in group}
+        for language, (owner, value, optional) in group["values"].items():
+            yield Entry(language=language, value=value, owner=owner, **shared, **optional)
+
+
+def _given(entry: Entry, names: Iterable[str]) -> dict[str, Any]:
+    values = {name: getattr(entry, name) for name in names}
+    return {name: v for name, v in values.items() if v is not Entry._field_defaults.get(name)}

@@ -1,0 +1,120 @@
+"""Finding the leaf that a patch entry means, in a row's own fields.
+
+An item is known by its key, or else by its exact text. Its other members only tell twins apart.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from glossline.client.patches.entries import Leaf, key_names, list_steps
+from glossline.client.patches.owners import as_json
+from glossline.text import leaves, rich_text
+from glossline.text.json_values import Path
+from glossline.text.languages import AUTO
+from glossline.text.paths import lookup, name_of, value_at
+from glossline.text.values import digest
+
+PathsByDigest = dict[str, list[Path]]
+
+
+class Places:
+    """Each list is read once, however many entries there are."""
+
+    def __init__(self, fields: Mapping[str, Any]) -> None:
+        self._fields = fields
+        self._by_address: dict[tuple[str, str | None, str], PathsByDigest] = {}
+        self._by_members: dict[str, PathsByDigest] = {}
+
+    def find(self, leaf: Leaf) -> Path | None:
+        """None if the item is gone or was edited, or if it cannot be told from its twins."""
+        alike = self._with_its_members(leaf)
+        if "twin" not in leaf:
+            return self._by_occurrence(leaf, alike)
+        twin = leaf["twin"] or {"number": 0, "of": 1}
+        return alike[int(twin["number"])] if len(alike) == twin["of"] else None
+
+    def namesakes(self, leaf: Leaf) -> list[Path]:
+        """The leaves with the same keys, and the same text where a list has no key."""
+        key = next(iter(key_names(leaf)), None)
+        pattern, language = leaf["pattern"], leaf["source_language"]
+        if (pattern, key, language) not in self._by_address:
+            self._by_address[pattern, key, language] = self._index(pattern, key, language)
+        return self._by_address[pattern, key, language].get(_address(leaf), [])
+
+    def _index(self, pattern: str, key: str | None, language: str) -> PathsByDigest:
+        fields = {name: as_json(v) for name, v in self._fields.items() if pattern.startswith(name)}
+        index: PathsByDigest = defaultdict(list)
+        for path, value, flaw in _find(pattern, fields, language):
+            if not flaw:
+                route = leaves.route_to(fields, path, key)
+                source = leaves.text_in(leaves.as_map(value, language), language)
+                index[leaves.address(route, source)].append(path)
+        return index
+
+    def _with_its_members(self, leaf: Leaf) -> list[Path]:
+        """The namesakes whose items have the members in the steps' `like`."""
+        likes = [step.get("like", {}) for step in list_steps(leaf)]
+        if not any(likes):
+            return self.namesakes(leaf)
+        names, language = [sorted(like) for like in likes], leaf["source_language"]
+        question = digest([leaf["pattern"], _address(leaf), names, language])
+        if question not in self._by_members:
+            index = self._by_members[question] = defaultdict(list)
+            for path in self.namesakes(leaf):
+                index[_members_digest(self._items(path), names, language)].append(path)
+        return self._by_members[question].get(_members_digest(likes, names, language), [])
+
+    def _items(self, path: Path) -> list[Any]:
+        depths = [depth for depth, step in enumerate(path, 1) if isinstance(step, int)]
+        return [value_at(self._fields, path[:depth]) for depth in depths]
+
+    def _by_occurrence(self, leaf: Leaf, alike: list[Path]) -> Path | None:
+        """Glossline 0.2 sent no `twin`. It numbered a leaf among all its namesakes."""
+        if len(alike) == 1 and any("like" in step for step in list_steps(leaf)):
+            return alike[0]
+        occurrence = int(leaf.get("occurrence", 0))
+        namesakes = self.namesakes(leaf)
+        if occurrence >= len(namesakes):
+            return None
+        path = namesakes[occurrence]
+        return path if len(alike) == len(namesakes) or path in alike else None
+
+
+def _find(pattern: str, fields: Mapping[str, Any], language: str) -> Iterator[leaves.Found]:
+    """Glossline 0.2 patched each run of a Contentful sentence, so an entry may mean either."""
+    found = {each.path: each for each in leaves.find(pattern, fields)}
+    yield from found.values()
+    if not pattern.endswith(f"..{rich_text.CONTENTFUL_TEXT}"):
+        return
+    for path, nodes, _ in found.values():
+        if isinstance(nodes, list):
+            for run in leaves.find(f"nodes..{rich_text.CONTENTFUL_TEXT}", {"nodes": nodes}):
+                yield run._replace(path=(*path, *run.path[1:]))
+    for sentence in leaves.find(pattern, _sources_only(fields, language)):
+        has_patched_runs = isinstance(lookup(fields, name_of(sentence.path)), list)
+        if has_patched_runs and sentence.path not in found:
+            yield sentence
+
+
+def _address(leaf: Leaf) -> str:
+    return leaves.address(*as_json([leaf["path"], leaf.get("source")]))
+
+
+def _members_digest(items: list[Any], names: list[list[str]], language: str) -> str:
+    members = [
+        [item.get(name) if isinstance(item, dict) else None for name in wanted]
+        for item, wanted in zip(items, names, strict=True)
+    ]
+    return digest(_sources_only(as_json(members), language))
+
+
+def _sources_only(value: Any, language: str) -> Any:
+    """The value with each map of languages replaced by its source text."""
+    if isinstance(value, list):
+        return [_sources_only(item, language) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if language in value or AUTO in value:
+        return value.get(language, value.get(AUTO))
+    return {name: _sources_only(member, language) for name, member in value.items()}

@@ -1,0 +1,129 @@
+"""Taking over a row that `apply_patch` of Glossline 0.2 wrote. Its notes are:
+
+    {"cells": {"title/pl": {"version": 3, "field": "title", "language": "pl"}},
+     "by_people": {"title/de": ["Bäcker:in"]}, "erased_in": 0,
+     "newest": {"version": 3, "status": "done", "missing": {}}}
+
+They say which cells were patched, but not with what, nor whose the values were.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any
+
+from glossline.client.patches.entries import Entry
+from glossline.client.patches.order import CellName
+from glossline.client.patches.owners import TYPED, Cell, Note, Owner, values_in
+from glossline.records.echoes import is_empty
+from glossline.text import rich_text
+from glossline.text.json_values import Path
+from glossline.text.paths import put_at
+
+if TYPE_CHECKING:
+    from glossline.client.patches.row import Row
+
+
+def read_first_format(row: "Row", notes: Mapping[str, Any]) -> None:
+    entries = [_entry(cell) for cell in notes.get("cells", {}).values()]
+    _read_order(row, notes, entries)
+
+    patched: dict[CellName, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        patched[entry.top_field, entry.language].append(entry)
+        if entry.value is not None:
+            row.waiting[entry.cell_name] = entry
+        if not entry.leaf:
+            row.flag(entry)
+    for (field, language), some in patched.items():
+        _read_patched(row, field, language, some)
+
+    for name, typed in notes.get("by_people", {}).items():
+        field, language = _cell_name(name)
+        for cell, value in _cells(row, field, language).items():
+            is_top_level = len(cell[0]) == 1
+            if typed and not is_empty(value) and (is_top_level or value in typed):
+                row.set_note(cell, TYPED)
+
+
+def join_runs(row: "Row") -> None:
+    """Make way for the entries of whole sentences, where each run has its own translations.
+
+    A sentence in which a person translated a run is left as it is.
+    """
+    sentences = {}
+    for entry in row.waiting.values():
+        leaf = entry.leaf or {}
+        is_sentence = isinstance(leaf.get("source"), list) and not leaf.get("removed")
+        if is_sentence and (path := row.places.find(leaf)) and isinstance(row.at(path), list):
+            sentences[path] = entry
+
+    for path, entry in sentences.items():
+        owners, nodes = row.owners(entry.top_field), row.at(path)
+        texts = [run[rich_text.text_key(run)] for run in rich_text.runs(nodes)]
+        tags = {tag for text in texts if isinstance(text, dict) for tag in text}
+        translations = dict(values_in(tags - {entry.base_language, "auto"}, nodes, path))
+        if any(row.note(c).is_local and not is_empty(text) for c, text in translations.items()):
+            continue
+        for cell in translations:
+            owners.notes.pop(cell, None)
+        assert entry.leaf
+        put_at(row.fields, path, {entry.base_language: deepcopy(entry.leaf["source"])})
+    if sentences:
+        row.forget_places()
+
+
+def has_maps_in_runs(row: "Row", path: Path) -> bool:
+    nodes = row.at(path)
+    if len(path) == 1 or not rich_text.are_nodes(nodes):
+        return False
+    return any(isinstance(run[rich_text.text_key(run)], dict) for run in rich_text.runs(nodes))
+
+
+def _read_order(row: "Row", notes: Mapping[str, Any], entries: list[Entry]) -> None:
+    order, newest = row.order, notes.get("newest", {})
+    order.erased_in = notes.get("erased_in", 0)
+    if "status" in newest:
+        order.note_status(newest["status"], newest["version"])
+    if "missing" in newest:
+        order.listed_in = newest["version"]
+    for entry in entries:
+        order.note_patch(entry.cell_name, entry.version)
+    order.missing = {_cell_name(name): v for name, v in newest.get("missing", {}).items()}
+
+
+def _read_patched(row: "Row", field: str, language: str, entries: list[Entry]) -> None:
+    """Note the values that patches may have written in one field and language."""
+    versions: dict[Cell, int] = {}
+    has_lost_an_item = False
+    for entry in entries:
+        path = row.places.find(entry.leaf) if entry.leaf else (field,)
+        if path:
+            versions[path, language] = entry.version
+        else:
+            has_lost_an_item = True
+
+    cells = _cells(row, field, language)
+    written = {repr(value) for cell, value in cells.items() if cell in versions}
+    for cell, value in cells.items():
+        # An item that the service has copied or edited since still has a patch's value in it.
+        # That is not certain, so such a value has no version, and no erasure removes it.
+        if has_lost_an_item or repr(value) in written:
+            row.set_note(cell, Note(Owner.UNKNOWN, versions.get(cell, 0)))
+
+
+def _cells(row: "Row", field: str, language: str) -> dict[Cell, Any]:
+    owners = row.owners(field)
+    owners.languages.add(language)
+    return {cell: value for cell, value in owners.cells() if cell[1] == language}
+
+
+def _entry(cell: Mapping[str, Any]) -> Entry:
+    """A cell has its `value` only if the row had no place for it."""
+    given = {"language": None, "value": None, "owner": "unknown", **cell}
+    return Entry.from_event(given, cell["version"], None)
+
+
+def _cell_name(name: str) -> CellName:
+    field, _, language = name.rpartition("/")
+    return field, language

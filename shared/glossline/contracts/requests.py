@@ -1,0 +1,19 @@
+"""A request to the REST API, whether a deployed stack answers it or the local one."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    resource: str
+    """As the template spells it: `/records/{type}/{id}`."""
+    path: Mapping[str, str] = field(default_factory=dict)
+    query: Mapping[str, str] = field(default_factory=dict)
+    body: bytes | None = None
+    idempotency_key: str | None = None
+
+
+Send = Callable[[Request], tuple[int, str]]
+"""Answers a request with a status and a JSON body."""

@@ -1,0 +1,108 @@
+"""Which leaf of the record each leaf of a save is.
+
+A leaf is known by its address: its items' keys, or where an item has no key, its exact text.
+Position and likeness count for nothing, so an edited item with no key is a new item.
+
+| Leaves with one address | They are the same leaf if |
+|---|---|
+| One before the save, and one after | Always |
+| Twins, before or after | All the other members of their items are equal. Equals go in order. |
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Iterator, Mapping
+from itertools import count
+
+from glossline.records.leaves import RemovedLeaf, configured_as, leaf_id
+from glossline.records.lists.twins import Document
+from glossline.text.leaves import address, route_to
+from glossline.text.values import digest
+
+
+def match(old: Document, removed: Mapping[str, RemovedLeaf], new: Document) -> dict[str, str]:
+    """For each leaf of `new`, the id of the leaf that it is, or else an unused id."""
+    gone: dict[str, dict[str, RemovedLeaf]] = defaultdict(dict)
+    for field, was in removed.items():
+        gone[address(was.leaf.route, was.source)][field] = was
+    before = _with_new_keys(old, new).by_address
+    ids: dict[str, str] = {}
+    for known_by, after in new.by_address.items():
+        ids |= _same_leaves(old, before.get(known_by, []), gone[known_by], new, after)
+    ids |= _that_gained_a_key(old, new, ids)
+    # If two patterns reach one place, the leaf that the other one found is not this leaf.
+    ids = {now: was for now, was in ids.items() if configured_as(now) == configured_as(was)}
+    return ids | _new_ids(new, ids, taken={*old.leaves, *removed})
+
+
+def _same_leaves(
+    old: Document,
+    before: list[str],
+    gone: Mapping[str, RemovedLeaf],
+    new: Document,
+    after: list[str],
+) -> dict[str, str]:
+    """Pair the leaves that have one address. Those in `gone` may have come back."""
+    is_alone = len(after) == 1
+    if is_alone and len(before) == 1 and not gone:
+        return {after[0]: before[0]}
+    waiting: dict[str, deque[str]] = defaultdict(deque)
+    for field in before:
+        waiting[old.members(field)].append(field)
+    for field, was in gone.items():
+        waiting[was.members].append(field)
+    pairs = {}
+    for field in after if waiting else []:
+        if equals := waiting[new.members(field)]:
+            pairs[field] = equals.popleft()
+    if pairs or not is_alone:
+        return pairs
+    candidates = before or [field for field, was in gone.items() if not was.had_twins]
+    return {after[0]: candidates[0]} if len(candidates) == 1 else {}
+
+
+def _with_new_keys(old: Document, new: Document) -> Document:
+    """The old leaves as they would be known today, if the configuration has changed a `key`."""
+    keys = {configured_as(field): leaf.key for field, leaf in new.leaves.items()}
+    rekeyed = {}
+    for field, leaf in old.leaves.items():
+        key = keys.get(configured_as(field), leaf.key)
+        if key != leaf.key:
+            rekeyed[field] = leaf._replace(route=route_to(old.fields, leaf.path, key))
+    return Document(old.fields, {**old.leaves, **rekeyed}) if rekeyed else old
+
+
+def _that_gained_a_key(old: Document, new: Document, ids: Mapping[str, str]) -> dict[str, str]:
+    """An item that had no key was known by its text, and so it is found by that once more."""
+    paired = set(ids.values())
+    left = {
+        known_by: fields[0]
+        for known_by, fields in old.by_address.items()
+        if len(fields) == 1 and fields[0] not in paired
+    }
+    if not left:
+        return {}
+    by_text = {
+        field: address(route_to(new.fields, leaf.path, None), new.source(field))
+        for field, leaf in new.leaves.items()
+        if leaf.key
+    }
+    counts = Counter(by_text.values())
+    return {
+        field: left[known_by]
+        for field, known_by in by_text.items()
+        if field not in ids and counts[known_by] == 1 and known_by in left
+    }
+
+
+def _new_ids(new: Document, ids: Mapping[str, str], taken: Collection[str]) -> dict[str, str]:
+    """An id comes from what its leaf is known by, so one that comes back knows its old echoes."""
+    fresh = {}
+    numbers: dict[str, Iterator[int]] = defaultdict(count)
+    for known_by, fields in new.by_address.items():
+        for field in fields:
+            if field in ids:
+                continue
+            name = known_by if len(fields) == 1 else digest([known_by, new.members(field)])
+            candidates = (leaf_id(configured_as(field), name, n) for n in numbers[name])
+            fresh[field] = next(each for each in candidates if each not in taken)
+    return fresh

@@ -1,0 +1,179 @@
+"""What a save does to a record's leaves: some stay or move, some go, and some are new."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from glossline.records.cells import EMPTY, Cell, Slot, Task
+from glossline.records.echoes import echo_digests, is_empty
+from glossline.records.leaves import RemovedLeaf, configured_as, is_leaf, list_and_language
+from glossline.records.lists.matching import match
+from glossline.records.lists.nesting import Flat
+from glossline.records.lists.twins import Document, without_hints
+from glossline.records.record import Record
+from glossline.records.snapshot import identity
+from glossline.text.languages import parse_language
+from glossline.text.values import digest, loose_digest
+
+# The digests of so many removed leaves' values are kept, so that a late echo is recognised.
+_REMOVED_KEPT = 200
+
+
+def rearranged(record: Record, flat: Flat) -> tuple[Record, Flat]:
+    """The record with the save's leaves, and the save with the record's ids for them."""
+    if not flat.leaves and not record.leaves:
+        return record, flat
+    stored = {leaf.route[0]: record.source(leaf.route[0]) for leaf in record.leaves.values()}
+    old = Document(stored, record.leaves)
+    new = Document(flat.fields, flat.leaves)
+    ids = match(old, record.removed_leaves, new)
+    flat = Flat(
+        fields={ids.get(field, field): value for field, value in flat.fields.items()},
+        leaves={ids[field]: leaf for field, leaf in new.with_hints().items()},
+    )
+    moved = record.updated(
+        leaves=flat.leaves,
+        removed_leaves=_removed_leaves(record, old, flat),
+        cells=_remaining_cells(record, flat),
+    )
+    moved = moved.with_cells(_cells_to_clear(record, flat))
+    return moved.with_cells(_shared_echoes(record, moved, flat)), flat
+
+
+def with_left_over_translations_stale(old: Record, new: Record) -> Record:
+    """A caller's translation that a save leaves on a rewritten item still answers the old text."""
+    gone = {f for f in old.leaves.keys() - new.leaves.keys() if old.source(f) is not None}
+    if not gone:
+        return new
+    answered = {
+        (list_and_language(slot), loose_digest(cell.caller.data)): cell.caller.input
+        for slot, cell in old.cells.items()
+        if slot.field in gone and cell.task and cell.caller
+    }
+    cells = {}
+    for slot, cell in new.cells.items():
+        is_new_leaf = slot.field in new.leaves and slot.field not in old.leaves
+        if is_new_leaf and cell.task and cell.caller:
+            earlier = answered.get((list_and_language(slot), loose_digest(cell.caller.data)))
+            if earlier:
+                cells[slot] = cell._replace(caller=replace(cell.caller, input=earlier))
+    return new.with_cells(cells)
+
+
+def _removed_leaves(record: Record, old: Document, flat: Flat) -> dict[str, RemovedLeaf]:
+    """The leaves whose corrections are set aside after this save, the latest last."""
+    removed = {f: was for f, was in record.removed_leaves.items() if f not in flat.leaves}
+    corrected = {slot.field for slot, cell in record.cells.items() if cell.editor or cell.set_aside}
+    for twins in old.by_address.values():
+        for field in twins:
+            if field in corrected and field not in flat.leaves:
+                leaf = old.leaves[field]
+                removed[field] = RemovedLeaf(
+                    leaf._replace(route=without_hints(leaf.route)),
+                    old.source(field),
+                    old.members(field),
+                    had_twins=len(twins) > 1,
+                )
+    return removed
+
+
+def _remaining_cells(record: Record, flat: Flat) -> dict[Slot, Cell]:
+    """A leaf that goes leaves its corrections, set aside, and for a while the digests of echoes."""
+    forgotten = _forgotten(record, flat)
+    cells = {}
+    for slot, cell in record.cells.items():
+        if slot.field in record.leaves and slot.field not in flat.leaves:
+            cells[slot] = cell.emptied()._replace(history=())
+        elif slot.field not in forgotten:
+            cells[slot] = cell
+    return cells
+
+
+def _forgotten(record: Record, flat: Flat) -> set[str]:
+    """The leaves that were removed longest ago. One with a correction is never forgotten."""
+    kept = {*record.leaves, *record.removed_leaves, *flat.leaves}
+    removed_in: dict[str, int] = {}
+    for (field, _), cell in record.cells.items():
+        if is_leaf(field) and field not in kept:
+            removed_in[field] = max(cell.version, removed_in.get(field, 0))
+    oldest_first = sorted(removed_in, key=removed_in.__getitem__)
+    return set(oldest_first[:-_REMOVED_KEPT])
+
+
+def _cells_to_clear(record: Record, flat: Flat) -> dict[Slot, Cell]:
+    """A new leaf is announced at once, in each language that its list was ever patched in.
+
+    A consumer that rewrites or copies an item keeps the old translations in it, even in a language
+    that is no longer wanted. The patch withdraws them.
+    """
+    added = {field: leaf for field, leaf in flat.leaves.items() if field not in record.leaves}
+    if not added or not record.exists:
+        return {}
+    patched: dict[str, dict[object, str]] = defaultdict(dict)
+    for (field, tag), cell in record.cells.items():
+        if tag and cell.sent:
+            patched[configured_as(field)][parse_language(tag)] = tag
+    spelt = {identity(slot): slot for slot in record.cells if slot.field in added}
+    cells = {}
+    for field, leaf in added.items():
+        source_language = parse_language(leaf.language)
+        for language, tag in patched[configured_as(field)].items():
+            if language != source_language:
+                slot = spelt.get((field, language), Slot(field, tag))
+                cell = record.cells.get(slot, Cell(Task.TRANSLATE))
+                cells[slot] = cell._replace(announced_in=record.next_version)
+    return cells
+
+
+def _shared_echoes(old: Record, new: Record, flat: Flat) -> dict[Slot, Cell]:
+    """Let a leaf recognise the values that were announced for others in its list.
+
+    A service that copies an item, or keeps translations by position, saves our German for one item
+    beside the English of another. It must not become the service's own.
+    """
+    announced = _announced_for_others(old, flat)
+    if not announced:
+        return {}
+    spelt = {identity(slot): slot for slot in new.cells}
+    cells = {}
+    for saved_as, text in _translations(flat):
+        slot = spelt.get(identity(saved_as), saved_as)
+        cell = new.cells.get(slot, EMPTY)
+        ours = announced.get(list_and_language(slot))
+        if not ours or loose_digest(text) == cell.saved:
+            continue
+        digests = echo_digests(text)
+        if digests.isdisjoint(cell.sent) and (others := sorted(digests & ours)):
+            cells[slot] = cell._replace(task=Task.TRANSLATE, sent=(*others, *cell.sent))
+    return cells
+
+
+def _announced_for_others(old: Record, flat: Flat) -> dict[tuple[str, object], set[str]]:
+    """By list and language, the digests of our values that may have strayed to another item.
+
+    Those of removed items always may. Those of the others may only if the list has changed, or has
+    twins. In any other list, a value that equals another item's was typed by a person.
+    """
+    texts = Counter(
+        (configured_as(field), digest(flat.fields[field].get(leaf.language)))
+        for field, leaf in flat.leaves.items()
+    )
+    unsettled = {pattern for (pattern, _), count in texts.items() if count > 1}
+    for field, leaf in flat.leaves.items():
+        is_in_place = field in old.leaves and old.leaves[field].path == leaf.path
+        if not is_in_place or old.source(field) != flat.fields[field].get(leaf.language):
+            unsettled.add(configured_as(field))
+    announced: dict[tuple[str, object], set[str]] = defaultdict(set)
+    for slot, cell in old.cells.items():
+        is_removed = is_leaf(slot.field) and slot.field not in old.leaves
+        if cell.sent and (is_removed or configured_as(slot.field) in unsettled):
+            announced[list_and_language(slot)].update(cell.sent)
+    return announced
+
+
+def _translations(flat: Flat) -> Iterator[tuple[Slot, Any]]:
+    for field, leaf in flat.leaves.items():
+        for tag, text in flat.fields[field].items():
+            if tag != leaf.language and not is_empty(text):
+                yield Slot(field, tag), text

@@ -1,0 +1,1 @@
+"""What editors do to a record's cells."""

@@ -1,0 +1,167 @@
+"""What an editor does to a cell: approve it, correct it, or take either back."""
+
+from typing import Any, NamedTuple
+
+from glossline.errors import Conflict, Invalid, NotFound
+from glossline.records.cells import Action, Approval, Cell, Owner, Slot, Task, Value
+from glossline.records.leaves import public_id
+from glossline.records.record import Record
+from glossline.records.review import history
+from glossline.records.review.history import Signature
+from glossline.text.values import digest
+
+
+class Shown(NamedTuple):
+    """What an editor was shown. A decision is about this, and about nothing that came later."""
+
+    item: str | None
+    """The id of a leaf. None for a top-level field."""
+    source: str
+    value: str
+
+
+Seen = Shown | int
+"""What was shown, or only the version of the record that was read."""
+
+
+def shown(record: Record, slot: Slot) -> Shown:
+    cell = record.cells[slot]
+    value = digest([cell.held.data] if cell.held else [])
+    return Shown(public_id(slot.field) or None, cell.input, value)
+
+
+def cell_meant(record: Record, name: str, language: str | None, item: str | None = None) -> Slot:
+    """The slot that an editor means. A leaf is found by `item`, if given, wherever it is now."""
+    field = record.leaf_with_id(item) if item else record.named(name)
+    if field is None:
+        message = f"the item that was {name} has been removed or rewritten"
+        raise NotFound("no_such_cell", message)
+    slot = record.find(field, language)
+    if slot:
+        cell = record.cells[slot]
+        if not cell.task:
+            raise Invalid("not_editable", f"{name} is the caller's own text: change it with a save")
+        if cell.wanted or cell.held or cell.set_aside or cell.history:
+            return slot
+    if language is None and any(s.field == field and s.language for s in record.cells):
+        raise Invalid("invalid", f"language: is required, because {name} is translated")
+    missing = f"{name} in {language}" if language else name
+    raise NotFound("no_such_cell", f"{record.key} has no {missing}")
+
+
+def correct(record: Record, slot: Slot, data: Any, seen: Seen, signature: Signature) -> Record:
+    cell = record.cells[slot]
+    if not (cell.wanted or cell.held):
+        raise NotFound("no_such_cell", f"{record.name(slot.field)} is not there to be corrected")
+    # A repeated request, or a colleague's same correction, leaves nothing to do.
+    is_there = cell.editor and (cell.editor.data, cell.editor.input) == (data, cell.input)
+    is_same_source = not isinstance(seen, Shown) or seen.source == cell.input
+    if is_there and is_same_source:
+        return record
+    _check_seen(record, slot, seen)
+    corrected = _answered(cell)._replace(editor=Value(data, Owner.EDITOR, cell.input, signature.by))
+    return _with_row_reopened(_changed(record, slot, corrected, Action.CORRECT, signature), cell)
+
+
+def release(record: Record, slot: Slot, seen: Seen, signature: Signature) -> Record:
+    """Take a correction away. What lay under it is back, and is redone if it is outdated."""
+    cell = record.cells[slot]
+    if not (cell.editor or cell.set_aside):
+        if isinstance(seen, int) and slot.field in record.leaves:
+            _check_released_since(record, slot, seen)
+        return record
+    _check_seen(record, slot, seen)
+    released = cell._replace(editor=None, set_aside=None)
+    return _changed(record, slot, released, Action.RELEASE, signature)
+
+
+def approve(record: Record, slot: Slot, seen: Seen, signature: Signature) -> Record:
+    """Accept a machine's value, or confirm that a person's stale one fits today's source."""
+    cell = record.cells[slot]
+    _check_seen(record, slot, seen)
+    if cell.approved:
+        return record
+    name = record.name(slot.field)
+    if not cell.held or (cell.shows_machine and cell.stale):
+        raise Conflict("no_value", f"{name} has no value for its current source")
+    if not (cell.shows_machine or cell.stale):
+        message = f"{name} is the {cell.held.owner}'s own value, which needs no approval"
+        raise Invalid("needs_no_approval", message)
+    approval = Approval(signature.by, signature.at, cell.held, cell.input)
+    approved = _answered(cell)._replace(approval=approval)
+    return _changed(record, slot, approved, Action.APPROVE, signature)
+
+
+def unapprove(record: Record, slot: Slot, seen: Seen, signature: Signature) -> Record:
+    """Withdraw an approval. The value's doubts are back, and so is its staleness."""
+    cell = record.cells[slot]
+    _check_seen(record, slot, seen)
+    if not cell.approval:
+        return record
+    return _changed(record, slot, cell._replace(approval=None), Action.UNAPPROVE, signature)
+
+
+def undo(record: Record, slot: Slot, number: int, editor: str) -> Record:
+    cell = history.undone(record.cells[slot], number, editor)
+    cells = {slot: cell}
+    if cell.task is Task.EXTRACT and cell.blocked_by:
+        # The correction had reopened the rest of a failed row, which now fails again.
+        for other in record.open_cells(Task.EXTRACT):
+            cells[other] = record.cells[other]._replace(blocker=cell.blocked_by)
+    return record.with_cells(cells)
+
+
+def purge_history(record: Record, only: Slot | None = None) -> Record:
+    """Forget the earlier values of one cell, or of all. Current corrections stay."""
+    slots = [only] if only else list(record.cells)
+    return record.with_cells({slot: record.cells[slot]._replace(history=()) for slot in slots})
+
+
+def _check_seen(record: Record, slot: Slot, seen: Seen) -> None:
+    cell = record.cells[slot]
+    if isinstance(seen, Shown):
+        now = shown(record, slot)
+        if seen.source != now.source:
+            raise Conflict("changed", "the source has changed since it was shown")
+        if seen.value != now.value:
+            raise Conflict("changed", "the value has changed since it was shown")
+    elif cell.version > seen:
+        # Leases and other cells move the record's version too, so only the cell's own counts.
+        message = f"version: the cell or its source changed in version {cell.version}"
+        raise Conflict("changed", message)
+
+
+def _check_released_since(record: Record, slot: Slot, seen: int) -> None:
+    """A repeated release finds no correction. So does one whose item has since moved away."""
+    last = history.last_change(record.cells[slot])
+    is_repeat = last and last.action is Action.RELEASE and last.number > seen
+    if not is_repeat:
+        _check_seen(record, slot, seen)
+
+
+def _answered(cell: Cell) -> Cell:
+    """A person has given the answer, so a `reprocess` or `force_update` that is under way ends."""
+    return cell._replace(forced=cell.forced and cell.machine is not None, reopened_at=None)
+
+
+def _changed(
+    record: Record, slot: Slot, cell: Cell, action: Action, signature: Signature
+) -> Record:
+    before = record.cells[slot]
+    cell = history.recorded(before, cell, action, signature, record.next_version)
+    if cell.editor != before.editor:
+        # At once, so that a second decision in the same request sees that the cell has changed.
+        cell = cell._replace(version=record.next_version)
+    return record.with_cells({slot: cell})
+
+
+def _with_row_reopened(record: Record, was: Cell) -> Record:
+    """Extracted fields fail together. Once people have filled those at fault, the rest reopen."""
+    failure = was.blocked_by
+    if failure is None or failure.task is not Task.EXTRACT or not failure.findings:
+        return record
+    at_fault = {Slot(finding.field or "") for finding in failure.findings}
+    failed = [slot for slot, cell in record.cells.items() if cell.blocked_by == failure]
+    if not at_fault <= record.cells.keys() or not at_fault.isdisjoint(failed):
+        return record
+    return record.with_cells({slot: record.cells[slot]._replace(blocker=None) for slot in failed})

@@ -1,0 +1,1 @@
+"""What a save, a restore or a delete does to a record."""

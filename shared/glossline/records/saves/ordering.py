@@ -1,0 +1,71 @@
+"""The order of a record's saves and deletes, and which service may send them.
+
+Two that have different `source_version`s are ordered by those. Any other two are ordered by when
+they arrived, which for an event is when it reached the bus, and not when we came to apply it.
+"""
+
+from dataclasses import replace
+
+from glossline.contracts.events import RecordDeleted, RecordSubmitted
+from glossline.errors import Conflict
+from glossline.records.record import Record
+from glossline.text.versions import rank
+
+DEFAULT_SERVICE = "default"
+# Events overtake each other by seconds. One that is this late was not overtaken.
+_OVERTAKING_SECONDS = 900
+
+
+class Outdated(Conflict):
+    """A save or a delete that lost to a later one, in the ordinary way. Nobody needs telling."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("outdated", message)
+
+
+class VersionsRestarted(Conflict):
+    """A lower version that came too late to have been overtaken, so its sender must be told.
+
+    The id may have been used again after a delete, or a mistaken huge version came before.
+    """
+
+    def __init__(self, message: str) -> None:
+        hint = "if its versions have started again, an operator can reset its order"
+        super().__init__("outdated", f"{message}; {hint}")
+
+
+def check_service(record: Record, service: str | None) -> None:
+    service = service or DEFAULT_SERVICE
+    if record.service not in (None, service):
+        message = f"service: the record belongs to {record.service!r}, not {service!r}"
+        hint = "; it was deleted, so an operator can free its id by resetting its order"
+        raise Conflict("other_service", message + hint if record.deleted else message)
+
+
+def in_order(
+    record: Record, instruction: RecordSubmitted | RecordDeleted, arrived_at: float
+) -> Record:
+    """The record with this save or delete noted as its latest. Raises Conflict if it is not."""
+    theirs, ours = instruction.source_version, record.source_version
+    lead = None if theirs is None or ours is None else rank(theirs) - rank(ours)
+    if arrived_at < (record.unversioned_at if lead else record.arrived_at):
+        raise Outdated("a save or a delete that arrived later has been applied")
+    if theirs is None:
+        return record.updated(arrived_at=arrived_at, unversioned_at=arrived_at)
+    # A save that is delivered twice must not undo the delete that followed it.
+    undoes_delete = record.deleted and lead == 0 and isinstance(instruction, RecordSubmitted)
+    if undoes_delete or (lead and lead < 0):
+        state, patience = (
+            ("was deleted", 0) if record.deleted else ("is already", _OVERTAKING_SECONDS)
+        )
+        message = f"source_version: {theirs} is late; the record {state} at {ours}"
+        lost = isinstance(instruction, RecordSubmitted) or not record.deleted
+        overtaken = arrived_at < record.arrived_at + patience
+        raise VersionsRestarted(message) if lost and not overtaken else Outdated(message)
+    return record.updated(source_version=theirs, arrived_at=arrived_at)
+
+
+def reset_order(record: Record) -> Record:
+    """Let the next save have any `source_version` and, after a delete, come from any service."""
+    service = None if record.deleted else record.service
+    return replace(record, service=service, source_version=None, forces=(), partials={})

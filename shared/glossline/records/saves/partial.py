@@ -1,0 +1,239 @@
+"""Partial saves: what stays as it was, and their order.
+
+A **part** is the least that a partial save can set: a field, one language of a translated field,
+one field's `context`, or another key of the save. Each part has an order of its own. So a partial
+save that is overtaken still sets the parts that no later save has set, and so does a full one.
+"""
+
+from collections.abc import Callable, Collection, Mapping
+from copy import deepcopy
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+from glossline import limits
+from glossline.config.root import Config, TypeConfig
+from glossline.contracts.events import RecordDeleted, RecordSubmitted
+from glossline.errors import Conflict, Invalid, TooLarge
+from glossline.records.cells import Slot
+from glossline.records.leaves import is_leaf, top_field
+from glossline.records.record import Position, Record
+from glossline.records.saves import ordering
+from glossline.text.languages import AUTO, parse_language
+from glossline.text.leaves import as_map, is_language_map
+from glossline.text.paths import put_at
+from glossline.text.rich_text import CONTENTFUL_TEXT
+
+# In `Record.partials`, the last full save or delete. It set every part that is not listed.
+_WHOLE = ""
+_KEYS = ("base_language", "languages", "written_at", "glossary", "do_not_translate")
+_PARTS_REMEMBERED = 2_000
+
+
+class Completed(NamedTuple):
+    """A full save, made of what a save sets and what stays."""
+
+    save: RecordSubmitted
+    keeps: Callable[[Slot], bool]
+    """Whether a translated or extracted cell that `save` leaves out stays, and is not blanked."""
+
+
+def parts_of(record: Record, save: RecordSubmitted, type_config: TypeConfig) -> set[str]:
+    """The parts that a partial save sets."""
+    parts = save.model_fields_set.intersection(_KEYS)
+    if "context" in save.model_fields_set:
+        parts |= {
+            _note(name) for name in (record.context if save.context is None else save.context)
+        }
+    base = _base(record, save.base_language)
+    roots = {leaf.name: leaf.route[0] for leaf in record.leaves.values()}
+    for name, data in save.fields.items():
+        if (root := roots.get(name)) and root not in save.fields:
+            raise Invalid("invalid", f"fields.{name}: is a part of {root}; save {root} whole")
+        if isinstance(data, dict) and _is_translated(record, name, data, type_config):
+            parts |= {_text(name, tag, base) for tag in data}
+        else:
+            parts.add(field_part(name))
+    return parts
+
+
+def in_order(
+    record: Record,
+    instruction: RecordSubmitted | RecordDeleted,
+    arrived_at: float,
+    parts: Collection[str] | None,
+) -> tuple[Record, frozenset[str]]:
+    """The record with this arrival noted, and the parts that later partial saves have set.
+
+    `parts` is None for a full save or a delete. Raises Conflict if nothing of it is left to apply.
+    """
+    if parts is None and not record.partials:
+        return ordering.in_order(record, instruction, arrived_at), frozenset()
+
+    @cache
+    def after(position: Position) -> Position | Conflict:
+        try:
+            there = replace(record, **position._asdict())
+            return ordering.in_order(there, instruction, arrived_at).position
+        except Conflict as conflict:
+            return conflict
+
+    known = {_WHOLE: record.position, **record.partials}
+    if isinstance(whole := after(known[_WHOLE]), Conflict):
+        raise whole
+    lost = {part: late for part, at in known.items() if isinstance(late := after(at), Conflict)}
+    latest = after(record.position)
+    if parts is None:
+        if isinstance(latest, ordering.VersionsRestarted):
+            raise latest
+        is_last = not lost and isinstance(latest, Position)
+        partials = {} if is_last else {_WHOLE: whole, **{part: known[part] for part in lost}}
+    elif parts and lost.keys() >= set(parts):
+        raise lost[min(parts)]
+    else:
+        moved = ((part, after(known.get(part, known[_WHOLE]))) for part in sorted(parts))
+        partials = _bounded(known | {part: at for part, at in moved if isinstance(at, Position)})
+    position = latest if isinstance(latest, Position) else record.position
+    return replace(record, partials=partials, **position._asdict()), frozenset(lost)
+
+
+def completed(
+    record: Record,
+    save: RecordSubmitted,
+    config: Config,
+    parts: Collection[str] | None,
+    overtaken: Collection[str] = (),
+) -> Completed:
+    """The full save that has the record's own value for each part that stays.
+
+    A part stays if later saves have `overtaken` it, or a partial save's `parts` leave it out.
+    """
+
+    def stays(part: str) -> bool:
+        return part in overtaken or (parts is not None and part not in parts)
+
+    type_config = config.type(save.type)
+    held = {key: getattr(record, key) for key in _KEYS}
+    held["base_language"] = AUTO if record.detection else record.base_language or None
+    keys = {key: held[key] if stays(key) else getattr(save, key) for key in _KEYS}
+    notes = {name: note for name, note in record.context.items() if stays(_note(name))}
+    notes |= {name: note for name, note in (save.context or {}).items() if not stays(_note(name))}
+    base = _base(record, keys["base_language"] or config.default_language)
+
+    stored = _stored_fields(record, keys["base_language"])
+    fields = {name: data for name, data in stored.items() if stays(field_part(name))}
+    for name, data in save.fields.items():
+        if isinstance(data, dict) and _is_translated(record, name, data, type_config):
+            texts = {
+                tag: text
+                for tag, text in data.items()
+                if _text(name, tag, base) not in overtaken
+                and _text(name, tag, AUTO) not in overtaken
+            }
+            source = fields.get(name)
+            data = _joined({AUTO: source} if isinstance(source, str) else source, texts)
+        elif stays(field_part(name)):
+            continue
+        if data is not None or not save.partial:
+            fields[name] = data
+    # A map that created the record had no base language to go by, so its text keeps its label.
+    for field in record.source_fields() if overtaken else ():
+        if _text(field, record.base_language, AUTO) in overtaken:
+            text = {record.base_language: record.source(field)}
+            fields[field] = _joined(as_map(fields.get(field) or {}, base), text)
+    if len(fields) > limits.FIELDS:
+        raise TooLarge("too_large", f"fields: the record would have over {limits.FIELDS} fields")
+
+    def keeps(slot: Slot) -> bool:
+        if slot.language and not is_leaf(slot.field):
+            return stays(_text(slot.field, slot.language, AUTO))
+        return stays(field_part(top_field(slot.field)))
+
+    in_place = {name: fields[name] for name in (*stored, *fields) if name in fields}
+    return Completed(save.model_copy(update={**keys, "context": notes, "fields": in_place}), keeps)
+
+
+def sets_since(record: Record, names: Collection[str], since: float) -> bool:
+    """Whether saves that arrived after `since` have set each of these fields, or a part of it."""
+    recent = [part.split("\t") for part, at in record.partials.items() if at.arrived_at >= since]
+    fields = {steps[1] for steps in recent if steps[0] == "fields"}
+    return [_WHOLE] in recent or fields.issuperset(names)
+
+
+def field_part(name: str) -> str:
+    """A field's value, or if it is translated, its source text."""
+    return f"fields\t{name}"
+
+
+def _text(name: str, tag: str, base: str) -> str:
+    language = parse_language(tag)
+    is_source = language in (parse_language(base), parse_language(AUTO))
+    return field_part(name) if is_source else f"{field_part(name)}\t{language.tag}"
+
+
+def _note(name: str) -> str:
+    return f"context\t{name}"
+
+
+def _base(record: Record, named: str | None) -> str:
+    """The language whose key in a map holds the source text."""
+    return named if named and named != AUTO else record.last_language or AUTO
+
+
+def _is_translated(record: Record, name: str, data: Any, type_config: TypeConfig) -> bool:
+    was_translated = name in record.source_fields() and is_language_map(data)
+    return name in type_config.translated or was_translated
+
+
+def _joined(stored: Any, texts: Mapping[str, Any]) -> dict[str, Any] | None:
+    named = set(map(parse_language, texts))
+    earlier = stored.items() if is_language_map(stored) else ()
+    return {**{t: text for t, text in earlier if parse_language(t) not in named}, **texts} or None
+
+
+def _stored_fields(record: Record, base: str | None) -> dict[str, Any]:
+    """The source texts and plain fields, as a save in the base language `base` would have them."""
+    own = {s: c.caller.data for s, c in record.cells.items() if c.caller and not c.task}
+    roots = {leaf.route[0] for leaf in record.leaves.values()}
+    fields: dict[str, Any] = {}
+    for slot, data in own.items():
+        if slot.language is None:
+            fields[slot.field] = deepcopy(data) if slot.field in roots else data
+        elif not is_leaf(slot.field):
+            fields[slot.field] = _stored_text(record, slot, base)
+    for field, leaf in record.leaves.items():
+        if record.source(field) is None:
+            put_at(fields, leaf.path, _callers_texts(record, field))
+        elif leaf.path[-1] == CONTENTFUL_TEXT:
+            # As maps, the runs of a sentence that are leaves stay so, and keep their translations.
+            put_at(fields, leaf.path, {AUTO: record.source(field)})
+    return fields
+
+
+def _stored_text(record: Record, source: Slot, base: str | None) -> dict[str, Any]:
+    """A source moves to a new base language, unless the caller has a text in that language."""
+    text = record.source(source.field)
+    if text is None:
+        return _callers_texts(record, source.field)
+    there = record.find(source.field, base) if base and base != AUTO else None
+    if there == source:
+        return {source.language or AUTO: text}
+    if there and record.base_language != AUTO and (caller := record.cells[there].caller):
+        return {source.language or AUTO: text, there.language or AUTO: caller.data}
+    return {AUTO: text}
+
+
+def _callers_texts(record: Record, field: str) -> dict[str, Any]:
+    return {
+        slot.language: cell.caller.data
+        for slot, cell in record.cells.items()
+        if slot.field == field and slot.language and cell.task and cell.caller
+    }
+
+
+def _bounded(partials: dict[str, Position]) -> dict[str, Position]:
+    """Forget the parts that were set longest ago. A save from before then counts as outdated."""
+    by_age = sorted(partials.keys() - {_WHOLE}, key=lambda part: (partials[part].arrived_at, part))
+    for part in by_age[:-_PARTS_REMEMBERED]:
+        partials[_WHOLE] = partials.pop(part)
+    return partials

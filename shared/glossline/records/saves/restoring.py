@@ -1,0 +1,72 @@
+"""Restoring an export onto a record that the stack already holds, which loses nothing by it.
+
+| The stack's cell | It takes from the export |
+|---|---|
+| Has been corrected, approved or released here | Nothing |
+| Has the exported value as the caller's, as after a plain import | That value's true owner |
+| Has no correction | The correction. It is stale if the source has changed, or set aside. |
+| Has no machine's value for its source | The machine's value, if that is for the same source |
+"""
+
+from glossline.config.root import Config
+from glossline.contracts.events import RecordSubmitted
+from glossline.records.cells import Cell, Slot
+from glossline.records.echoes import echo_digest, echo_digests
+from glossline.records.lists.set_aside import set_aside_in
+from glossline.records.record import Record
+from glossline.records.saves import partial
+from glossline.records.saves.saving import merge
+
+
+def filled_from(record: Record, exported: Record, config: Config) -> Record:
+    exported = _with_sources_of(record, exported, config)
+    cells = {}
+    for slot, theirs in exported.cells.items():
+        if theirs.task and theirs.held and not theirs.shows_caller:
+            # Both records have the same leaves now, though twins may have other ids in each.
+            here = record.find(record.named(exported.name(slot.field)), slot.language)
+            if here and record.cells[here].task:
+                cells[here] = _filled(record.cells[here], theirs)
+            elif not here and theirs.editor:
+                # The language is no longer wanted here, but a person's text is never dropped.
+                here = Slot(record.named(exported.name(slot.field)), slot.language)
+                cells[here] = Cell(theirs.task, editor=theirs.editor, input=theirs.input)
+    return _with_set_aside(record.with_cells(cells), exported)
+
+
+def _with_sources_of(record: Record, exported: Record, config: Config) -> Record:
+    """The export as it would be after the saves that the record has had since."""
+    nothing = RecordSubmitted.model_construct(
+        **record.key._asdict(), service=record.service, fields={}
+    )
+    sources = partial.completed(record, nothing, config, parts=()).save
+    type_config = config.type(record.key.type)
+    return merge(exported, sources, type_config, record.base_language, keeps=lambda slot: True)
+
+
+def _filled(cell: Cell, theirs: Cell) -> Cell:
+    if cell.editor or cell.approval or cell.history:
+        return cell
+    assert theirs.held
+    if cell.caller and echo_digest(theirs.held.data) in echo_digests(cell.caller.data):
+        mark = echo_digest(theirs.held.data)
+        sent = cell.sent if mark in cell.sent else (mark, *cell.sent)
+        cell = cell._replace(caller=theirs.caller, forced=theirs.forced, saved=mark, sent=sent)
+    if theirs.editor:
+        return cell._replace(editor=theirs.editor, approval=theirs.approved, reopened_at=None)
+    is_current = theirs.held.input == cell.input
+    has_its_own = cell.machine is not None and cell.machine.input == cell.input
+    if is_current and cell.reopened_at is None and (theirs.approved or not has_its_own):
+        return cell._replace(machine=theirs.machine, approval=theirs.approved, blocker=None)
+    return cell
+
+
+def _with_set_aside(record: Record, exported: Record) -> Record:
+    for slot, correction in set_aside_in(exported):
+        cell = record.cells.get(slot, Cell(slot.task))
+        if cell.set_aside or cell.history or slot.field in record.leaves:
+            continue
+        record = record.with_cells({slot: cell._replace(set_aside=correction)})
+        if removed := exported.removed_leaves.get(slot.field):
+            record = record.updated(removed_leaves={slot.field: removed, **record.removed_leaves})
+    return record

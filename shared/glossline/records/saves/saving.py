@@ -1,0 +1,242 @@
+"""What a save or a delete does to a record's cells: whose each value is, and what is announced."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from enum import Enum, auto
+from typing import Any, assert_never
+
+from glossline.config.root import TypeConfig
+from glossline.contracts.events import RecordSubmitted
+from glossline.records.cells import EMPTY, Cell, Owner, Slot, Task, Value
+from glossline.records.echoes import echo_digest, echo_digests, is_empty
+from glossline.records.lists.nesting import flatten
+from glossline.records.lists.rearranging import rearranged, with_left_over_translations_stale
+from glossline.records.lists.twins import Document
+from glossline.records.planning import UNKNOWN_LANGUAGE, plan, unfollowed_extractions
+from glossline.records.record import Record
+from glossline.records.saves.ordering import DEFAULT_SERVICE
+from glossline.records.saves.recognising import recognised
+from glossline.records.snapshot import Snapshot, read_snapshot
+from glossline.records.terms import with_changed_terms
+from glossline.text.languages import AUTO
+from glossline.text.values import digest, loose_digest
+
+_FORCES_REMEMBERED = 16
+# The input hash of a caller's new value, until `plan` has worked out the real one.
+_JUST_SAVED = "?"
+
+
+class Saved(Enum):
+    """What a save's value for a translated or extracted cell turns out to be."""
+
+    BLANK = auto()
+    UNCHANGED = auto()
+    ECHO = auto()
+    REVERT = auto()
+    NEW = auto()
+
+
+def classify(cell: Cell, data: Any) -> tuple[Saved, str | None]:
+    """The echo decision, and the digest to remember the value by. The first row that fits wins.
+
+    | The saved value is | Row | The caller's value |
+    |---|---|---|
+    | missing, null, blank text, `[]` or `{}` | BLANK | is withdrawn |
+    | the same as in the previous save | UNCHANGED | stays |
+    | the one that readers see, or one announced since the last ECHO or NEW | ECHO | stays |
+    | one that was announced before that | REVERT | is withdrawn |
+    | anything else | NEW | becomes this one |
+    """
+    if is_empty(data):
+        return Saved.BLANK, None
+    mark = loose_digest(data)
+    if mark == cell.saved:
+        return Saved.UNCHANGED, mark
+    if cell.held and mark == loose_digest(cell.held.data):
+        return Saved.ECHO, mark if cell.shows_caller else echo_digest(cell.held.data)
+    respellings = echo_digests(data) if cell.sent else set()
+    ours = next((sent for sent in reversed(cell.sent) if sent in respellings), None)
+    if ours is None:
+        return Saved.NEW, mark
+    if ours == cell.saved:
+        return Saved.UNCHANGED, ours
+    on_show = cell.held and not cell.shows_caller and ours == echo_digest(cell.held.data)
+    return Saved.ECHO if on_show or cell.awaits(ours) else Saved.REVERT, ours
+
+
+def merge(
+    record: Record,
+    save: RecordSubmitted,
+    type_config: TypeConfig,
+    base_language: str,
+    keeps: Callable[[Slot], bool] = lambda slot: False,
+) -> Record:
+    """The record after a save. A cell that it leaves out is blanked, unless it `keeps` the cell."""
+    moved, flat = rearranged(record, flatten(record, save.fields, type_config, base_language))
+    snapshot = read_snapshot(moved, flat.fields, type_config, base_language)
+    snapshot, written_for = recognised(snapshot, moved, save.provenance or {}, type_config)
+    kept = {
+        slot: cell
+        for slot, cell in snapshot.held.items()
+        if cell.task and slot not in snapshot.own and slot not in snapshot.offered and keeps(slot)
+    }
+    cells = _merged_cells(snapshot, type_config) | kept
+    merged = moved.updated(
+        service=save.service or DEFAULT_SERVICE,
+        base_language=base_language,
+        languages=None if save.languages is None else tuple(save.languages),
+        context=save.context or {},
+        written_at=save.written_at,
+        glossary=save.glossary or {},
+        do_not_translate=tuple(save.do_not_translate or ()),
+        cells=cells if base_language == AUTO else _with_language_known(cells),
+        deleted=False,
+    )
+    merged = with_changed_terms(merged, record.glossary)
+    merged = plan(unfollowed_extractions(record, merged, type_config), type_config)
+    cells = {slot: _dated(cell, written_for.get(slot)) for slot, cell in merged.cells.items()}
+    changed = base_language != record.base_language or _has_news(snapshot.held, cells)
+    for slot, cell in cells.items():
+        before = None if slot in kept else snapshot.held.get(slot)
+        # Consumers know a patched cell by its spelling, so `pt_BR` is sent again as `pt-BR`.
+        respelt = cell.announced_in and slot not in moved.cells
+        if respelt or (before and _must_be_sent_again(before, cell, changed)):
+            cells[slot] = cell.announced(record.next_version)
+    return with_left_over_translations_stale(record, merged.updated(cells=cells))
+
+
+def with_new_leaves(record: Record, type_config: TypeConfig) -> Record:
+    """Find the leaves of patterns that were configured after the record was saved."""
+    plain = {s.field: c.caller.data for s, c in record.cells.items() if c.caller and not c.task}
+    flat = flatten(record, plain, type_config, record.base_language)
+    # A sentence whose runs are leaves already stays so until it is saved again.
+    paths = [leaf.path for leaf in record.leaves.values()]
+    known = {path[:depth] for path in paths for depth in range(2, len(path) + 1)}
+    hinted = Document(flat.fields, flat.leaves).with_hints()
+    leaves = {field: leaf for field, leaf in hinted.items() if leaf.path not in known}
+    if not leaves:
+        return record
+    record = replace(record, leaves={**record.leaves, **leaves})
+    fields = {f: flat.fields[f] for f in (*leaves, *(leaf.route[0] for leaf in leaves.values()))}
+    snapshot = read_snapshot(record, fields, type_config, record.base_language)
+    cells = {s: c for s, c in _merged_cells(snapshot, type_config).items() if s.field in fields}
+    planned = plan(record.with_cells(cells), type_config).cells
+    return record.with_cells(
+        {s: _dated(c._replace(input=planned.get(s, c).input)) for s, c in cells.items()}
+    )
+
+
+def force(
+    record: Record, type_config: TypeConfig, token: str, now: float, names: Collection[str] = ()
+) -> Record:
+    """Obey `force_update`, once for each token however often the save is delivered.
+
+    Without `names`, it is for every translation.
+    """
+    if token in record.forces:
+        return record
+    record = plan(record, type_config, asked=names)
+    reopened = {
+        # A value that lay under the caller's must not surface while the new one is awaited.
+        slot: cell._replace(
+            machine=None if cell.shows_caller else cell.machine,
+            forced=True,
+            reopened_at=now,
+            blocker=None,
+        )
+        for slot, cell in record.cells.items()
+        if cell.wanted and not (cell.editor or cell.approved)
+        if (
+            any(name in names for name in record.names(slot.field))
+            if names
+            else cell.task is Task.TRANSLATE
+        )
+    }
+    # Planning again blocks the cells whose source is unusable, forced or not.
+    return plan(remembering(record.with_cells(reopened), token), type_config)
+
+
+def remembering(record: Record, token: str) -> Record:
+    """Note that a forced save, or a line of a restore, has been obeyed."""
+    return record.updated(forces=(*record.forces, token)[-_FORCES_REMEMBERED:])
+
+
+def _merged_cells(snapshot: Snapshot, type_config: TypeConfig) -> dict[Slot, Cell]:
+    cells = {
+        slot: _own(snapshot.held.get(slot, EMPTY), data) for slot, data in snapshot.own.items()
+    }
+    for slot in {**snapshot.held, **snapshot.offered}:
+        before = snapshot.held.get(slot, EMPTY)
+        is_plain = slot.language is None and not before.task
+        if slot in cells or (is_plain and slot.field not in type_config.extracted):
+            continue
+        cell = _offered(before, slot, snapshot)
+        if cell.held or cell.named or cell.wanted or cell.must_be_kept:
+            cells[slot] = cell
+    return cells
+
+
+def _with_language_known(cells: dict[Slot, Cell]) -> dict[Slot, Cell]:
+    failed = (s for s, c in cells.items() if c.blocker and c.blocker.code == UNKNOWN_LANGUAGE)
+    return cells | {slot: cells[slot]._replace(blocker=None) for slot in failed}
+
+
+def _own(before: Cell, data: Any) -> Cell:
+    """Source text and plain fields are the caller's alone, and are kept exactly."""
+    mark = digest(data)
+    if not before.task and before.saved == mark:
+        return before
+    return before.emptied()._replace(task=None, caller=Value(data, Owner.CALLER), saved=mark)
+
+
+def _offered(cell: Cell, slot: Slot, snapshot: Snapshot) -> Cell:
+    """Take in what the save says about a cell that a model or an editor may fill too."""
+    data = snapshot.offered.get(slot)
+    if not cell.task:
+        cell = cell.emptied()._replace(task=slot.task)
+    row, mark = classify(cell, data)
+    match row:
+        case Saved.BLANK:
+            named = slot.language is not None and slot in snapshot.offered
+            return cell._replace(caller=None, saved=None, named=named)
+        case Saved.UNCHANGED:
+            return cell
+        case Saved.ECHO:
+            return cell.echoed(mark)
+        case Saved.REVERT:
+            return cell._replace(caller=None, saved=mark)
+        case Saved.NEW:
+            # The caller's own value, respelt by its database, still answers the source that it did.
+            old = cell.caller
+            respelt = old and cell.shows_caller and echo_digest(old.data) in echo_digests(data)
+            caller = Value(data, Owner.CALLER, old.input if old and respelt else _JUST_SAVED)
+            return cell._replace(
+                caller=caller, saved=mark, awaited=0, forced=False, reopened_at=None
+            )
+        case _:
+            assert_never(row)
+
+
+def _dated(cell: Cell, written_for: str | None = None) -> Cell:
+    """A caller's new value answers the source that came with it, unless its provenance says not."""
+    if cell.caller and cell.caller.input == _JUST_SAVED:
+        return cell._replace(caller=replace(cell.caller, input=written_for or cell.input))
+    return cell
+
+
+def _has_news(old: dict[Slot, Cell], new: dict[Slot, Cell]) -> bool:
+    """Whether the save differs from the previous one by more than echoes."""
+    pairs = ((old.get(slot, EMPTY), new.get(slot, EMPTY)) for slot in {**old, **new})
+    return any(was.caller != now.caller or (was.saved and not now.saved) for was, now in pairs)
+
+
+def _must_be_sent_again(before: Cell, cell: Cell, changed: bool) -> bool:
+    """Whether the save shows that the service lacks what readers see in this cell.
+
+    If a save changes the record but leaves `title.de` blank, or has an older German title of ours,
+    the stored one is announced again. A save that is merely repeated announces nothing, so that a
+    service which saves on every patch cannot start a loop.
+    """
+    if not cell.task or cell.is_open or not (changed or cell.saved != before.saved):
+        return False
+    return cell.differs_upstream

@@ -1,0 +1,1 @@
+"""Reading dates and times of day in running text."""
