@@ -27,12 +27,12 @@ def show_totals(report: "UsageReport") -> None:
 def show_budgets(report: "StackStatus | UsageReport") -> None:
     rows = [
         (
-            each.period,
-            each.type or "all",
-            each.service or "all",
-            *map(console.dollars, (each.spent_usd, each.bulk_limit_usd, each.limit_usd)),
+            budget.period,
+            budget.type or "all",
+            budget.service or "all",
+            *map(console.dollars, (budget.spent_usd, budget.bulk_limit_usd, budget.limit_usd)),
         )
-        for each in report.budgets
+        for budget in report.budgets
     ]
     if rows:
         console.table(("budget", "type", "service", "spent", "bulk waits at", "all waits at"), rows)
@@ -42,30 +42,33 @@ def show_budgets(report: "StackStatus | UsageReport") -> None:
 
 def show_backfills(backfills: Sequence["BackfillView"], *, as_json: bool) -> None:
     if as_json:
-        for each in backfills:
-            console.emit(each.as_json())
+        for backfill in backfills:
+            console.emit(backfill.as_json())
         return
     if not backfills:
         console.show("There are no backfills.")
         return
     rows = (
         (
-            each.id,
-            f"{each.kind} {each.name}",
-            each.state,
-            f"{each.cells - each.open_cells:,} of {each.cells:,}",
-            f"{each.open:,} of {each.records:,}",
-            console.dollars(each.cost_usd),
-            None if each.seconds_left is None else _duration(each.seconds_left),
+            backfill.id,
+            f"{backfill.kind} {backfill.name}",
+            backfill.state,
+            f"{backfill.cells - backfill.open_cells:,} of {backfill.cells:,}",
+            f"{backfill.open:,} of {backfill.records:,}",
+            console.dollars(backfill.cost_usd),
+            None if backfill.seconds_left is None else _duration(backfill.seconds_left),
         )
-        for each in backfills
+        for backfill in backfills
     )
     console.table(("id", "what", "state", "cells done", "records open", "cost", "time left"), rows)
-    for each in backfills:
-        if each.waiting:
-            console.show(f"waiting: {each.id}: {each.waiting}")
+    for backfill in backfills:
+        if backfill.waiting:
+            console.show(f"waiting: {backfill.id}: {backfill.waiting}")
 
 
 def _duration(seconds: float) -> str:
-    unit, length = next((pair for pair in _UNITS if seconds >= 2 * pair[1]), ("seconds", 1))
-    return f"{seconds / length:,.0f} {unit}"
+    """The time in the largest unit of which it has at least two."""
+    for unit, length in _UNITS:
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{seconds:,.0f} seconds"

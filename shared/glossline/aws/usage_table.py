@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from glossline.aws.attributes import from_item, to_attribute, to_item
-from glossline.aws.clients import Aws, AwsError
+from glossline.aws.clients import Aws
 from glossline.ports.storage import BACKFILL_COUNTS, HIGHEST, Account, Backfill, add_counts
 
 _SHARDS = 8
@@ -15,6 +15,7 @@ _SHARDS = 8
 _LAST_NUMBER = "last_"
 _BACKFILLS = "backfills"
 """The shard that has an item for each backfill."""
+_BEFORE_ALL_IDS, _AFTER_ALL_IDS = "\x01", "\U0010ffff"
 
 
 class DynamoLedger:
@@ -28,28 +29,25 @@ class DynamoLedger:
         additions = ", ".join(f"#{name} :{name}" for name in counts if not name.startswith(HIGHEST))
         settings = "".join(f", #{name} = :{name}" for name in counts if name.startswith(HIGHEST))
         values = {f":{name}": count for name, count in counts.items()}
-        try:
-            self._aws.call(
-                "dynamodb",
-                "update_item",
-                TableName=self._table,
-                Key=to_item(shard=shard, account=account.name),
-                UpdateExpression=f"SET #last = :number{settings} ADD {additions}",
-                # A write that landed but timed out is sent again, and must not count twice.
-                ConditionExpression="attribute_not_exists(#last) OR #last < :number",
-                ExpressionAttributeNames={"#last": _LAST_NUMBER + sender}
-                | {f"#{name}": name for name in counts},
-                ExpressionAttributeValues=to_item(**values, **{":number": int(number or 0)}),
-            )
-        except AwsError as error:
-            if error.code != "ConditionalCheckFailedException":
-                raise
+        names = {f"#{name}": name for name in counts}
+        self._aws.write_if(
+            "update_item",
+            TableName=self._table,
+            Key=to_item(shard=shard, account=account.name),
+            UpdateExpression=f"SET #last = :number{settings} ADD {additions}",
+            # A write that landed but timed out is sent again, and must not count twice.
+            ConditionExpression="attribute_not_exists(#last) OR #last < :number",
+            ExpressionAttributeNames={"#last": _LAST_NUMBER + sender, **names},
+            ExpressionAttributeValues=to_item(**values, **{":number": int(number or 0)}),
+        )
 
     def between(self, first_day: str, last_day: str) -> dict[Account, dict[str, int]]:
         totals: dict[Account, Counter[str]] = defaultdict(Counter)
         for row in self._rows(first_day, last_day):
             account = Account(*json.loads(row.pop("account")))
-            counts = {name: n for name, n in row.items() if not name.startswith(_LAST_NUMBER)}
+            counts = {
+                name: count for name, count in row.items() if not name.startswith(_LAST_NUMBER)
+            }
             add_counts(totals[account], counts)
         return {account: dict(counts) for account, counts in totals.items()}
 
@@ -70,11 +68,13 @@ class DynamoLedger:
             Key=to_item(shard=_BACKFILLS, account=backfill_id),
             UpdateExpression=f"SET {settings} ADD {additions}",
             ExpressionAttributeNames={f"#{name}": name for name in values},
-            ExpressionAttributeValues={f":{name}": to_attribute(v) for name, v in values.items()},
+            ExpressionAttributeValues={
+                f":{name}": to_attribute(value) for name, value in values.items()
+            },
         )
 
     def backfills(self, only_id: str | None = None) -> list[Backfill]:
-        rows = self._query(_BACKFILLS, only_id or "\x01", only_id or "\U0010ffff")
+        rows = self._query(_BACKFILLS, only_id or _BEFORE_ALL_IDS, only_id or _AFTER_ALL_IDS)
         return [Backfill(row.pop("account"), **row) for row in rows]
 
     def _rows(self, first_day: str, last_day: str) -> Iterator[dict[str, Any]]:
@@ -84,14 +84,13 @@ class DynamoLedger:
                 yield from self._query(f"{year}#{shard}", f'["{first_day}"', f'["{last_day}"~')
 
     def _query(self, shard: str, first: str, last: str) -> Iterator[dict[str, Any]]:
-        pages = self._aws.pages(
-            "query",
+        items = self._aws.query(
             TableName=self._table,
             KeyConditionExpression="#shard = :shard AND #account BETWEEN :first AND :last",
             ExpressionAttributeNames={"#shard": "shard", "#account": "account"},
             ExpressionAttributeValues=to_item(**{":shard": shard, ":first": first, ":last": last}),
             ConsistentRead=True,
         )
-        for item in (item for page in pages for item in page["Items"]):
+        for item in items:
             del item["shard"]
             yield from_item(item)

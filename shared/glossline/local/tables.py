@@ -55,14 +55,16 @@ class SqliteFailures:
         return rows, list(rows[-1].id) if len(rows) == limit else None
 
     def _select(self, condition: str, *parameters: Any) -> list[FailureRow]:
-        found = self._database.run(f"SELECT body FROM failures WHERE {condition}", *parameters)
-        return [failure_row(**json.loads(body)) for (body,) in found]
+        rows = self._database.run(f"SELECT body FROM failures WHERE {condition}", *parameters)
+        return [failure_row(**json.loads(body)) for (body,) in rows]
 
 
 def failure_row(key: list[str] | None, findings: list[dict[str, Any]], **rest: Any) -> FailureRow:
     """A failure row from its JSON."""
     return FailureRow(
-        Key(*key) if key else None, findings=tuple(Finding(**f) for f in findings), **rest
+        Key(*key) if key else None,
+        findings=tuple(Finding(**finding) for finding in findings),
+        **rest,
     )
 
 
@@ -88,13 +90,13 @@ class SqliteMemory:
 
     def remember_unless_taken(self, entries: Mapping[str, Remembered]) -> list[str]:
         with self._database.transaction():
-            held = self.recall(entries)
-            taken = {key for key, entry in held.items() if entry.origin != entries[key].origin}
+            stored = self.recall(entries)
+            taken = {key for key, entry in stored.items() if entry.origin != entries[key].origin}
             self.remember({key: entry for key, entry in entries.items() if key not in taken})
         return list(taken)
 
     def predates_marks(self) -> bool:
-        """Looking costs nothing here, so any state is taken for an old one."""
+        """Always true: looking for an earlier release's entries costs nothing here."""
         return True
 
     def discard(self, keys: Collection[str]) -> None:
@@ -120,14 +122,18 @@ class SqliteLedger:
         self._database = database
 
     def add(self, account: Account, counts: Mapping[str, int], token: str) -> None:
-        name, (sender, _, number) = account.name, token.partition("/")
+        """Add the counts, unless the token, `sender/number`, shows that they are a repeat."""
+        name = account.name
+        sender, _, number = token.partition("/")
         note_token = """INSERT INTO usage_senders VALUES (?1, ?2, ?3)
             ON CONFLICT DO UPDATE SET number = ?3 WHERE number < ?3 RETURNING 1"""
         add = f"""INSERT INTO usage VALUES (?, ?, ?3, ?4) ON CONFLICT DO UPDATE
             SET amount = iif(?3 GLOB '{HIGHEST}*', max(amount, ?4), amount + ?4)"""
         with self._database.transaction():
             if self._database.run(note_token, name, sender, int(number or 0)):
-                self._database.run_many(add, ((account.day, name, *c) for c in counts.items()))
+                self._database.run_many(
+                    add, ((account.day, name, *count) for count in counts.items())
+                )
                 self.added.update(counts)
 
     def between(self, first_day: str, last_day: str) -> dict[Account, dict[str, int]]:
@@ -135,7 +141,8 @@ class SqliteLedger:
         query = "SELECT account, counter, amount FROM usage WHERE day BETWEEN ? AND ?"
         rows = self._database.run(query, first_day, last_day)
         file = self._database.value("SELECT file FROM pragma_database_list WHERE name = 'main'")
-        if file and ((folder := companion(Path(file).parent)) / FILE_NAME).exists():
+        folder = companion(Path(file).parent) if file else None
+        if folder and (folder / FILE_NAME).exists():
             try:
                 with closing(Database(folder)) as other:
                     if 0 < other.value("PRAGMA user_version") <= LAYOUT:
@@ -149,7 +156,8 @@ class SqliteLedger:
 
     def note_backfill(self, backfill_id: str, **facts: Any) -> None:
         with self._database.transaction():
-            known = next((each._asdict() for each in self.backfills(backfill_id)), {})
+            stored = self.backfills(backfill_id)
+            known = stored[0]._asdict() if stored else {}
             counts = {name: known.get(name, 0) + facts.get(name, 0) for name in BACKFILL_COUNTS}
             facts = known | facts | counts | {"id": backfill_id}
             facts["started_at"] = known.get("started_at") or facts["started_at"]

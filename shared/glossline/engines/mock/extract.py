@@ -1,9 +1,13 @@
-"""Extraction by simple matching, from the schema and the messages alone."""
+"""Extraction by simple matching, from the schema and the messages alone.
+
+A property's limits reach the model as hints in its description, such as `>=0; max 10 chars`.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, pairwise
+from operator import ge, gt, itemgetter, le, lt
 from string import ascii_letters
 from typing import Any, NamedTuple
 
@@ -20,17 +24,20 @@ from glossline.text.units import unit_after, units_named
 
 Schema = Mapping[str, Any]
 
-_LABELLED = re.compile(r"[-#* ]*([^:]{1,40}):[* ]*(.*)")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*")
-_BOUND = re.compile(r"([<>])(=?)(-?[0-9]+(?:\.[0-9]+)?)")
+_LABELLED = re.compile(r"[-#* ]*([^:]{1,40}):[* ]*(.*)")  # `- **Salary:** 5000`
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*")  # Each word of `salaryMin` or `price_EUR`.
+_BOUND = re.compile(r"([<>]=?)(-?[0-9]+(?:\.[0-9]+)?)")  # `>=0`, `<2.5`
+# Hints that matching cannot obey, so a property that has one is not looked for.
 _OTHER_LIMIT = re.compile(r"regex |multiple of |as text|JSON|(min|max) [0-9]+ |in order: ")
+# The `^[A-Z]+$` in `regex ^[A-Z]+$; required`.
 _PATTERN = re.compile(r"(?:^|; )regex (.*?)(?:, [\w -]+)*; required")
-_LOWER, _UPPER = {"min", "minimum", "from", "low"}, {"max", "maximum", "to", "high"}
+_LOWER_END, _UPPER_END = {"min", "minimum", "from", "low"}, {"max", "maximum", "to", "high"}
 _SIGNS = {"EUR": "€", "GBP": "£", "PLN": "zł", "USD": "$"}
 _CATCH_ALLS = {"", "other", "none", "unknown"}
 _BOOLEANS = {"yes": True, "true": True, "no": False, "false": False}
+_COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge}
 _MAX_STRING = 200
-_NEAR = 120
+_NEAR_CHARACTERS = 120
 
 
 class _Quoted(NamedTuple):
@@ -44,24 +51,24 @@ def answer(request: Request) -> Any:
     if request.purpose == "prefilter":
         return _verdict(request.system, text)
     properties = request.schema.get("properties", {})
-    # The mock cannot see every check. It withdraws a value with a finding, and keeps a doubted one.
-    repair = request.messages[-1].text if len(request.messages) > 1 else ""
-    faults = "\n".join(re.findall(r"(?m)^- .*", repair.partition(RECONSIDER)[0]))
-    withdrawn = (
-        set(properties) if "the record:" in faults else {n for n in properties if n in faults}
-    )
-    source = _Text(text)
-    found = {
-        name: match
-        for name, schema in properties.items()
-        if name not in withdrawn and (match := source.find(name, schema))
-    }
-    record = _filled(request.schema, found, source)
+    source = _RecordText(text)
+    matches = source.find_all(_not_withdrawn(properties, request))
+    record = _filled(request.schema, matches, source)
     for name, schema in properties.items():
         quoted = schema.get("properties", {})
         if name.lstrip("_") == "quotes" and quoted and quoted.keys() <= properties.keys():
-            record[name] = {key: found[key].quote if key in found else "" for key in quoted}
+            record[name] = {key: matches[key].quote if key in matches else "" for key in quoted}
     return record
+
+
+def _not_withdrawn(properties: Schema, request: Request) -> Schema:
+    """The properties that a repair's findings do not name. The mock cannot fix a value."""
+    repair = request.messages[-1].text if len(request.messages) > 1 else ""
+    findings, _, _doubts = repair.partition(RECONSIDER)
+    listed = "\n".join(re.findall(r"(?m)^- .*", findings))
+    if "the record:" in listed:
+        return {}
+    return {name: schema for name, schema in properties.items() if name not in listed}
 
 
 def _verdict(system: str, text: str) -> dict[str, Any]:
@@ -71,25 +78,31 @@ def _verdict(system: str, text: str) -> dict[str, Any]:
     return {"keep": not denial, "reason": f'The text says "{denial[0]}".' if denial else ""}
 
 
-def _filled(schema: Schema, found: Mapping[str, _Quoted], source: "_Text") -> dict[str, Any]:
-    return {
-        name: found[name].value if name in found else _default(child, source)
-        for name, child in schema.get("properties", {}).items()
-        if name in found or name in schema.get("required", ()) or _is_required(child)
-    }
+def _filled(
+    schema: Schema, matches: Mapping[str, _Quoted], source: "_RecordText"
+) -> dict[str, Any]:
+    """An object with the matched properties, and a default for each other that it must have."""
+    filled = {}
+    for name, child in schema.get("properties", {}).items():
+        if name in matches:
+            filled[name] = matches[name].value
+        elif name in schema.get("required", ()) or _is_required(child):
+            filled[name] = _default(child, source)
+    return filled
 
 
 def _is_required(schema: Schema) -> bool:
     return REQUIRED_HINT in schema.get("description", "").split("; ")
 
 
-def _default(schema: Schema, source: "_Text") -> Any:
+def _default(schema: Schema, source: "_RecordText") -> Any:
     """The answer for a property that matching did not find."""
     stand_in = source.stand_in(schema) if _is_required(schema) else None
     return _absent(schema) if stand_in is None else stand_in
 
 
 def _absent(schema: Schema) -> Any:
+    """How the schema says "no value": null, or else an empty object, list or string."""
     options = {option["type"]: option for option in _options(schema)}
     if "null" in options:
         return None
@@ -100,27 +113,34 @@ def _absent(schema: Schema) -> Any:
 
 
 def _options(schema: Schema) -> list[Schema]:
+    """The schema's alternatives, each with one type."""
     if "anyOf" in schema:
         return list(schema["anyOf"])
     kinds = schema.get("type", "null")
-    return [{**schema, "type": kind} for kind in ([kinds] if isinstance(kinds, str) else kinds)]
+    kinds = [kinds] if isinstance(kinds, str) else kinds
+    return [{**schema, "type": kind} for kind in kinds]
 
 
 def _words(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name))
 
 
-class _Text:
+class _RecordText:
     """A record's text, in which values are found by their labels and neighbouring words."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.labels: dict[tuple[str, ...], str] = {}
-        lines = self.lines = [line.strip() for line in text.splitlines() if line.strip()]
-        for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        self.lines = [line.strip() for line in text.splitlines() if line.strip()]
+        for line, following in pairwise([*self.lines, ""]):
             if match := _LABELLED.match(line):
+                # A label with nothing after it takes the next line, unless that has a label too.
                 value = match[2] or ("" if ":" in following else following)
                 self.labels.setdefault(_words(match[1]), value)
+
+    def find_all(self, properties: Schema) -> dict[str, _Quoted]:
+        matches = {name: self.find(name, schema) for name, schema in properties.items()}
+        return {name: match for name, match in matches.items() if match}
 
     def find(self, name: str, schema: Schema) -> _Quoted | None:
         hints = schema.get("description", "")
@@ -133,35 +153,38 @@ class _Text:
         """A value for a required property: any that fits, taken from the text where it must be."""
         option, hints = _options(schema)[0], schema.get("description", "")
         if members := option.get("enum"):
-            return next((m for m in members if str(m).lower() in _CATCH_ALLS), members[0])
+            catch_alls = (member for member in members if str(member).lower() in _CATCH_ALLS)
+            return next(catch_alls, members[0])
         match option["type"]:
             case "object":
                 return _filled(option, {}, self)
             case "array":
-                size = _hinted(hints, "min", "items") or 1
+                size = _hinted_limit(hints, "min", "items") or 1
                 if option["items"].get("type") == "string" and "enum" not in option["items"]:
                     return list(islice(self._strings(option["items"], ""), size))
-                return [item for item in [self.stand_in(option["items"])] if item is not None]
+                item = self.stand_in(option["items"])
+                return [] if item is None else [item]
             case "boolean":
                 return False
             case "string":
                 return next(self._strings(option, hints), None)
             case kind:
                 numbers = [figure.value for figure in _figures(self.text)]
-                numbers += [Decimal(bound) for _, _, bound in _BOUND.findall(hints)]
+                numbers += [Decimal(bound) for _, bound in _BOUND.findall(hints)]
                 fitting = (_as_json(number, kind, hints) for number in numbers)
                 return next((number for number in fitting if number is not None), None)
 
     def _strings(self, schema: Schema, hints: str) -> Iterator[str]:
         """The lines, words and dates of the text that are within a string's limits."""
-        days = [d.isoformat() for w in read_dates(self.text) for d in w.readings.values()]
-        pieces = [*self.lines, *(word.strip(".,:;()") for word in self.text.split()), *days]
-        lengths = range(
-            _hinted(hints, "min", "chars") or 1, (_hinted(hints, "max", "chars") or _MAX_STRING) + 1
-        )
-        pattern = found[1] if (found := _PATTERN.search(hints)) else ""
-        for piece in dict.fromkeys([*pieces, *(f"{day}T00:00:00Z" for day in days)]):
-            fits = len(piece) in lengths and conforms(piece, schema.get("format", ""))
+        days = _days(self.text)
+        words = [word.strip(".,:;()") for word in self.text.split()]
+        midnights = [f"{day}T00:00:00Z" for day in days]
+        shortest = _hinted_limit(hints, "min", "chars") or 1
+        longest = _hinted_limit(hints, "max", "chars") or _MAX_STRING
+        pattern_hint = _PATTERN.search(hints)
+        pattern = pattern_hint[1] if pattern_hint else ""
+        for piece in dict.fromkeys([*self.lines, *words, *days, *midnights]):
+            fits = shortest <= len(piece) <= longest and conforms(piece, schema.get("format", ""))
             if fits and regex.search(pattern, piece, timeout=1):
                 yield piece
 
@@ -172,10 +195,9 @@ class _Text:
         if kind in ("number", "integer"):
             return self._number(words, kind, hints)
         if kind == "object":
-            children = {n: self.find(n, child) for n, child in schema.get("properties", {}).items()}
-            found = {name: child for name, child in children.items() if child}
-            first = next(iter(found.values()), None)
-            return first and _Quoted(_filled(schema, found, self), first.quote)
+            children = self.find_all(schema.get("properties", {}))
+            first = next(iter(children.values()), None)
+            return _Quoted(_filled(schema, children, self), first.quote) if first else None
         if kind == "array":
             items = self._items(words, schema["items"])
             values = list(dict.fromkeys(item.value for item in items))
@@ -190,49 +212,75 @@ class _Text:
         if schema.get("type") != "string" or _OTHER_LIMIT.search(schema.get("description", "")):
             return []
         pieces = re.split("[,;] ", self.labels.get(words, ""))
-        return [item for piece in pieces if (item := _string(piece.strip(), schema))]
+        items = (_string(piece.strip(), schema) for piece in pieces)
+        return [item for item in items if item]
 
     def _members(self, words: tuple[str, ...], members: list[Any]) -> Iterator[_Quoted]:
         """The members that the text names, those nearest to the field's name first."""
         labelled = self.labels.get(words, "")
-        yield from (_Quoted(m, labelled) for m in members if labelled and str(m) == labelled)
-        named = [m for m in members if isinstance(m, str) and m.lower() not in _CATCH_ALLS]
-        for scope in (labelled, *(after for _, after in self._around(words[0])), self.text):
-            mentions = [(match, m) for m in named if len(m) > 2 and (match := _mention(m, scope))]
-            for match, member in sorted(mentions, key=lambda mention: mention[0].start()):
-                yield _Quoted(member, match[0])
+        for member in members:
+            if labelled and str(member) == labelled:
+                yield _Quoted(member, labelled)
+        findable = list(filter(_is_distinctive, members))
+        after_the_name = [after for _, after in self._around(words[0])]
+        for scope in (labelled, *after_the_name, self.text):
+            matches = [(member, _mention(member, scope)) for member in findable]
+            mentions = [
+                (match.start(), _Quoted(member, match[0])) for member, match in matches if match
+            ]
+            yield from (quoted for _start, quoted in sorted(mentions, key=itemgetter(0)))
 
     def _number(self, words: tuple[str, ...], kind: str, hints: str) -> _Quoted | None:
-        stem = next((word for word in words if word not in _LOWER | _UPPER), words[0])
+        """The first fitting number beside the field's main word: `salary` for `salary_min`."""
+        stem = next((word for word in words if word not in _LOWER_END | _UPPER_END), words[0])
         for before, after in self._around(stem):
-            figures = _figures(after)
-            if figures and set(words) & (_LOWER | _UPPER):
-                # The ends of a range are of one magnitude; grades and steps beside them are not.
-                top = max(figure.value for figure in figures)
-                ends = [figure for figure in figures if figure.value >= top / 10] or figures
-                figures = [max(ends) if set(words) & _UPPER else min(ends)]
-            elif not after.startswith(":"):
-                figures = _figures("".join(before.split()[-1:]))  # "two bedrooms"
-            for value, quote in figures[:1]:
-                # A quote may end in the `m` of `2 m`, which could also mean millions.
-                following = after.partition(quote.rstrip(ascii_letters + " ") or quote)[2]
-                amount = _converted(value, following, words[-1])
-                if (number := _as_json(amount, kind, hints)) is not None:
-                    return _Quoted(number, quote)
+            figure = _figure_beside(words, before, after)
+            if not figure:
+                continue
+            # A quote may end in the `m` of `2 m`, which could also mean millions.
+            digits = figure.quote.rstrip(ascii_letters + " ") or figure.quote
+            _, _, following = after.partition(digits)
+            number = _as_json(_converted(figure.value, following, words[-1]), kind, hints)
+            if number is not None:
+                return _Quoted(number, figure.quote)
         return None
 
     def _around(self, word: str) -> Iterator[tuple[str, str]]:
         """The words just before and just after each use of `word`, within its line."""
         for match in re.finditer(rf"\b{re.escape(word)}\b", self.text, re.IGNORECASE):
-            before = self.text[max(match.start() - _NEAR, 0) : match.start()].rpartition("\n")[2]
-            after, end, _ = self.text[match.end() : match.end() + _NEAR].partition("\n")
-            is_whole = end or len(after) < _NEAR
-            yield before, after if is_whole else re.sub(r"[\d\s.,]*\S*$", "", after)
+            start = max(match.start() - _NEAR_CHARACTERS, 0)
+            _, _, before = self.text[start : match.start()].rpartition("\n")
+            end = match.end() + _NEAR_CHARACTERS
+            after, newline, _ = self.text[match.end() : end].partition("\n")
+            if not newline and len(after) == _NEAR_CHARACTERS:
+                after = re.sub(r"[\d\s.,]*\S*$", "", after)  # Its last word or number may be cut.
+            yield before, after
+
+
+def _figure_beside(words: tuple[str, ...], before: str, after: str) -> _Quoted | None:
+    """The figure that a field of these words takes, from the text around its main word."""
+    figures = _figures(after)
+    if figures and set(words) & (_LOWER_END | _UPPER_END):
+        # The ends of a range are of one magnitude; grades and steps beside them are not.
+        top = max(figure.value for figure in figures)
+        ends = [figure for figure in figures if figure.value >= top / 10] or figures
+        return max(ends) if set(words) & _UPPER_END else min(ends)
+    if not after.startswith(":"):
+        word_before = "".join(before.split()[-1:])  # "two bedrooms"
+        figures = _figures(word_before)
+    return figures[0] if figures else None
+
+
+def _is_distinctive(member: Any) -> bool:
+    """Whether finding this member of an enum in a text means anything."""
+    return isinstance(member, str) and len(member) > 2 and member.lower() not in _CATCH_ALLS
 
 
 def _mention(member: str, scope: str) -> re.Match[str] | None:
+    """Where the text names a member: `full time` for `FULL_TIME`, or `€` for `EUR`."""
     sign = _SIGNS.get(member)
-    if sign and (currency := re.search(rf"\b{member}\b|{re.escape(sign)}", scope)):
+    currency = re.search(rf"\b{member}\b|{re.escape(sign)}", scope) if sign else None
+    if currency:
         return currency
     spelling = r"[ _-]?".join(map(re.escape, re.split("[ _-]", member)))
     is_code = member.isupper() and "_" not in member
@@ -240,11 +288,22 @@ def _mention(member: str, scope: str) -> re.Match[str] | None:
 
 
 def _figures(text: str) -> list[_Quoted]:
-    return [_Quoted(f.values[0], text[f.start : f.end]) for f in read_numbers(text, "en")]
+    return [
+        _Quoted(figure.values[0], text[figure.start : figure.end])
+        for figure in read_numbers(text, "en")
+    ]
+
+
+def _days(text: str) -> list[str]:
+    """Each reading of each date in the text, in ISO form."""
+    days: list[str] = []
+    for written in read_dates(text):
+        days += [day.isoformat() for day in written.readings.values()]
+    return days
 
 
 def _converted(value: Decimal, following: str, field_unit: str) -> Decimal:
-    """`2 kg` is 2000 for `weight_g`. Without two units of one kind, the value stays as it is."""
+    """The value in the field's unit, if the text gives another: `2 kg` is 2000 for `weight_g`."""
     written = unit_after(plain(following), 0, "en")
     for unit in sorted(written.units if written else (), key=str):
         for wanted in sorted(units_named(field_unit), key=str):
@@ -253,30 +312,30 @@ def _converted(value: Decimal, following: str, field_unit: str) -> Decimal:
     return value
 
 
-def _hinted(hints: str, end: str, unit: str) -> int | None:
+def _hinted_limit(hints: str, end: str, unit: str) -> int | None:
     """The number in a hint such as `max 10 chars`."""
-    found = re.search(rf"{end} ([0-9]+) {unit}", hints)
-    return int(found[1]) if found else None
+    match = re.search(rf"{end} ([0-9]+) {unit}", hints)
+    return int(match[1]) if match else None
 
 
 def _as_json(value: Decimal, kind: str, hints: str) -> float | None:
     """The number, if it is of the schema's type and within its bounds."""
     if not _within(value, hints):
         return None
-    return int(value) if value == int(value) else float(value) if kind == "number" else None
+    if value == int(value):
+        return int(value)
+    return float(value) if kind == "number" else None
 
 
 def _within(value: Decimal, hints: str) -> bool:
-    return all(
-        bool(inclusive) if value == Decimal(bound) else (value < Decimal(bound)) == (sign == "<")
-        for sign, inclusive, bound in _BOUND.findall(hints)
-    )
+    bounds = _BOUND.findall(hints)
+    return all(_COMPARISONS[sign](value, Decimal(bound)) for sign, bound in bounds)
 
 
 def _string(labelled: str, schema: Schema) -> _Quoted | None:
     if schema.get("format") == "date":
-        days = (day for written in read_dates(labelled) for day in written.readings.values())
-        return next((_Quoted(day.isoformat(), labelled) for day in days), None)
+        days = _days(labelled)
+        return _Quoted(days[0], labelled) if days else None
     if "format" in schema or not 0 < len(labelled) <= _MAX_STRING:
         return None
     return _Quoted(labelled, labelled)

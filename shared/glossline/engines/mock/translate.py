@@ -31,6 +31,7 @@ _ALPHABETS = {
 _WRITTEN_AS = {"Aran": "Arab", "Hanb": "Hant", "Jamo": "Kore"}
 # These say in one character what takes an alphabet two or three.
 _DENSE = frozenset(("Jpan", "Kore", "Hans", "Hant"))
+# The head of an ICU plural, `{count, plural,`, and then each of its branches, `one {# item}`.
 _PLURAL = regex.compile(r"\{\s*+[\w.-]++\s*+,\s*+(plural|selectordinal)\s*+,(?:\s*+offset:\s*\d+)?")
 _BRANCH = regex.compile(r"\s*+([^\s{}]++)\s*+(?<body>\{(?:[^{}]++|(?&body))*+\})")
 
@@ -50,9 +51,15 @@ def answer(request: Request) -> Any:
 def pseudo_translate(text: str, tag: str, terms: Mapping[str, str], max_length: int | None) -> str:
     """Respell each word, and sign the last with the language: `Basket` to de is `Báskét·dé`."""
     language = parse_language(tag)
-    parts = list(_split(_with_plurals(text, tag) if "{" in text else text, tuple(terms)))
-    words = [index for index in range(1, len(parts), 2) if parts[index] not in terms]
-    parts[1::2] = [terms.get(word) or _respell(word, language.script) for word in parts[1::2]]
+    if "{" in text:
+        text = _with_plurals(text, tag)
+    parts = list(_split(text, tuple(terms)))
+    words = []  # The indexes of the parts that are words, and not terms.
+    for index in range(1, len(parts), 2):
+        part = parts[index]
+        parts[index] = terms.get(part) or _respell(part, language.script)
+        if part not in terms:
+            words.append(index)
     if words:
         parts[words[-1]] += _signature(tag)
     if max_length is not None:
@@ -64,13 +71,17 @@ def pseudo_translate(text: str, tag: str, terms: Mapping[str, str], max_length: 
 def _split(text: str, terms: tuple[str, ...]) -> tuple[str, ...]:
     """The text in pieces, of which every second is a term or a word that a translator reads."""
     pattern = _word_pattern(terms)
-    words = (word for start, end in _prose(text) for word in pattern.finditer(text, start, end))
-    cuts = [0, *(edge for word in words for edge in word.span()), len(text)]
+    cuts = [0]
+    for start, end in _prose(text):
+        for word in pattern.finditer(text, start, end):
+            cuts += word.span()
+    cuts.append(len(text))
     return tuple(text[start:end] for start, end in pairwise(cuts))
 
 
 @lru_cache(maxsize=64)
 def _word_pattern(terms: tuple[str, ...]) -> regex.Pattern[str]:
+    """Matches one of the terms, or else a run of letters up to the next term."""
     longest_first = "|".join(map(regex.escape, sorted(terms, key=len, reverse=True)))
     term = rf"(?<![A-Za-z])(?:{longest_first or '(?!)'})(?![A-Za-z])"
     # The n of a line break that is written out as \n starts no word.
@@ -78,13 +89,15 @@ def _word_pattern(terms: tuple[str, ...]) -> regex.Pattern[str]:
 
 
 def _prose(text: str) -> Iterator[Range]:
+    """The ranges to translate: all but placeholders, code and tags, and also `alt="…"` in tags."""
     done = 0
     for span in gate.protected_spans(text):
         yield done, span.start
         done = span.end
         if span.kind == "tag":
             for start, end in Tag.of(span.text, span.start).quoted_values(prose=True):
-                yield from ((start + a, start + b) for a, b in _prose(text[start:end]))
+                for inner_start, inner_end in _prose(text[start:end]):
+                    yield start + inner_start, start + inner_end
     yield done, len(text)
 
 
@@ -111,6 +124,7 @@ def _letter(char: str, script: str) -> str:
 
 @cache
 def _alphabet(script: str) -> str:
+    """The first 26 lowercase or caseless letters of a script."""
     everything = "".join(map(chr, range(0x20000)))
     return "".join(regex.findall(rf"(?=[\p{{Ll}}\p{{Lo}}])\p{{{script}}}", everything)[:26])
 
