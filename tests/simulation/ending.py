@@ -111,7 +111,7 @@ def _check_upstream(upstream, key, truth, shown):
         value, _ = on_show(shown, cell)
         if held.get(cell) == value:
             continue
-        no_edit_since = truth.last_edit.id in upstream.own_changes.get((key, cell), ())
+        no_edit_since = truth.last_edit[WHOLE].id in upstream.own_changes.get((key, cell), ())
         if no_edit_since and truth.cells[cell].said == held.get(cell):
             upstream.cloud.tally[_UNDID] += 1
         else:
@@ -181,7 +181,9 @@ def _check_cookbook(upstream, key, truth, shown):
 
 def _undid_unseen(upstream, key, truth, cell, held):
     """Whether upstream changed the cell's list or title in a way that no save has shown."""
-    no_edit_since = truth.last_edit.id in upstream.own_changes.get((key, truth.part(cell)), ())
+    part = truth.part(cell)
+    edit = truth.last_edit.get(part)
+    no_edit_since = edit is None or edit.id in upstream.own_changes.get((key, part), ())
     sent = held if upstream.sends_ours or held in upstream.typed else None
     return no_edit_since and cell in truth.cells and truth.cells[cell].said == sent
 

@@ -173,8 +173,9 @@ class Spending:
             return None
         if worker.lost_the_table:
             return "the table did not take a draft"
-        then, now = (each.invocation.claims[key][0].cells[cell] for each in (earlier, call))
-        if then.reopened_at != now.reopened_at:
+        then, now = (each.invocation.claims[key][0].cells.get(cell) for each in (earlier, call))
+        # The earlier call may have been made for another item with the same text.
+        if then and then.reopened_at != now.reopened_at:
             return "a draft was older than a forced save"
         work = self._checker.cloud.records.get(key).work.get(Task.TRANSLATE)
         if work is None or work.since > earlier.answered_at:

@@ -137,8 +137,8 @@ class Truth:
     obeyed: frozenset = frozenset()
     last: dict = field(default_factory=dict)
     """The save or delete that set each part."""
-    last_edit: Save | None = None
-    """The last save that changed a text."""
+    last_edit: dict = field(default_factory=dict)
+    """For each part, the last save that set it and changed a text of the record."""
     row: int = 0
     """Counts the changes after which an extraction starts afresh."""
 
@@ -239,7 +239,7 @@ class Truth:
             after,
             cells=cells | withdrawn,
             obeyed=after.obeyed | {save.id},
-            last_edit=save if is_edit else self.last_edit,
+            last_edit=self.last_edit | dict.fromkeys(parts if is_edit else (), save),
         )
 
     def _with_order(self, save, parts, arrived_at):
