@@ -130,8 +130,9 @@ class Checker:
             written = self.cloud.memory.recall(arguments[0])
             for answer in answers(written):
                 self.remembered[answer.text] = here(), self.cloud.clock.moment
+            self.spending.remembered(written)
         elif method == "discard":
-            self.spending.discarded()
+            self.spending.discarded(arguments[0])
         elif port == "failures" and method == "write":
             refused = [row.key for row in named.get("put", ()) if row.refused]
             self.refused_at.update(dict.fromkeys(refused, self.cloud.clock.moment))

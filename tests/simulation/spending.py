@@ -35,6 +35,7 @@ class Spending:
         self._checker = checker
         self._paid = defaultdict(list)
         self._erased = set()
+        self._texts_under = defaultdict(set)
         self._bills = {}
 
     def askers(self, call, question):
@@ -89,12 +90,18 @@ class Spending:
             for key, cell in self.askers(call, question):
                 self._paid[question, key, _occasion(call, key, cell)].append(call)
 
-    def discarded(self):
+    def remembered(self, entries):
+        for key, entry in entries.items():
+            self._texts_under[key].update(answer.text for answer in answers({key: entry}))
+
+    def discarded(self, keys):
         """Erasing a record takes its answers out of memory, and whoever shared them pays again."""
         checker = self._checker
         kept = {entry.text for entry in answers(checker.cloud.memory.entries)}
         if checker.deleted_at:
             self._erased.update(text for text in checker.remembered if text not in kept)
+            # A recipe's answer is kept twice, and the copy that is left may be for other texts.
+            self._erased.update(text for key in keys for text in self._texts_under[key])
 
     def check_ledger(self):
         cloud, counted = self._checker.cloud, defaultdict(int)
