@@ -31,10 +31,8 @@ class CheckReport:
         if verdict.doubts:
             self.doubted += 1
         if self.as_json:
-            findings = [
-                {"code": fault.code, "message": fault.message} for fault in verdict.findings
-            ]
-            doubts = [{"code": fault.code, "message": fault.message} for fault in verdict.doubts]
+            findings = [{"code": item.code, "message": item.message} for item in verdict.findings]
+            doubts = [{"code": item.code, "message": item.message} for item in verdict.doubts]
             console.emit({"findings": findings, "doubts": doubts, "location": checked.location})
             return
         for finding in verdict.findings:

@@ -69,9 +69,8 @@ class PlaceholderUsage:
             for phrase in _WITH_NOUN.findall(message.source):
                 if phrase.startswith(placeholder) and f"{phrase}s" in self._with_nouns:
                     return True
-        return any(
-            word in self._names and word not in message.source for word in _WORD.findall(text)
-        )
+        names = self._names.intersection(_WORD.findall(text))
+        return any(name not in message.source for name in names)
 
     def is_often_omitted(self, placeholder: str, message: CatalogMessage, language: str) -> bool:
         """Whether several other languages do without it, as when the source gained it later."""

@@ -30,13 +30,15 @@ class Project:
     @classmethod
     def open(cls, path: Path | None, type_name: str | None) -> "Project":
         """The project of the named configuration, of this folder's, or of a parent folder's."""
-        if not (path or DEFAULT_CONFIG.exists()) and (above := _config_above()):
+        if path or DEFAULT_CONFIG.exists():
+            path = path or DEFAULT_CONFIG
+            return cls(load_config(path), path.parent)
+        if above := _config_above():
             config = load_config(above)
             if config.catalogs:
                 return cls(config, above.parent)
-        is_wanted = path or type_name or DEFAULT_CONFIG.exists()
-        path = path or DEFAULT_CONFIG
-        return cls(load_config(path) if is_wanted else None, path.parent)
+        # `--type` needs a configuration, so `load_config` then reports that there is none.
+        return cls(load_config(DEFAULT_CONFIG) if type_name else None, DEFAULT_CONFIG.parent)
 
     def note(self, error: Invalid) -> None:
         """Keep an error for the report, once: several languages may share a damaged file."""
@@ -63,11 +65,8 @@ class Project:
         plain = CatalogConfig(path=str(path)).model_copy(update=given)
         if is_source and not path.is_dir():
             job = within[0] if within else CatalogJob(path, plain)
-            return [
-                CatalogJob(path, job.settings, usual=job.usual, likely=job.likely).with_settings(
-                    **given
-                )
-            ]
+            as_source = CatalogJob(path, job.settings, usual=job.usual, likely=job.likely)
+            return [as_source.with_settings(**given)]
         if within:
             return [job.with_settings(**given) for job in within]
         if not path.is_dir():

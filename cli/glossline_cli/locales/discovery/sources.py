@@ -54,9 +54,8 @@ class Source:
         return bool(own and self.carries_sources and not is_language(own, self.language))
 
     def catalog(self, path: Path, data: bytes, language: str) -> Catalog:
-        return self.document.catalog(
-            TargetFile(path, data, language, self.language, self.settings.fuzzy)
-        )
+        target = TargetFile(path, data, language, self.language, self.settings.fuzzy)
+        return self.document.catalog(target)
 
     def languages_within(self) -> Sequence[str]:
         """The languages of the translations in this very file."""
@@ -120,6 +119,4 @@ def open_source(path: Path, settings: CatalogConfig, likely: str | None) -> Sour
     if layout:
         layout = layout.named(settings.names)
     is_named = settings.source_language or document.source_language or is_language(own, language)
-    return Source(
-        path, file_format, document, language, own, layout, settings, is_assumed=not is_named
-    )
+    return Source(path, file_format, document, language, own, layout, settings, not is_named)

@@ -36,9 +36,8 @@ SUFFIXES = {suffix: file_format for file_format in FORMATS for suffix in file_fo
 
 def is_catalog(path: Path) -> bool:
     file_format = SUFFIXES.get(path.suffix.lower())
-    return (
-        file_format is not None and not path.name.startswith(".") and file_format.is_catalog(path)
-    )
+    is_hidden = path.name.startswith(".")
+    return file_format is not None and not is_hidden and file_format.is_catalog(path)
 
 
 def format_of(path: Path) -> CatalogFormat:

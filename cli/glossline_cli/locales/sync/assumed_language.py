@@ -38,7 +38,6 @@ def _other_language(texts: tuple[str, ...], assumed: str) -> str | None:
     count = min(_MOST_PARTS, len(prose) // _PART_CHARACTERS + 1)
     bounds = [len(prose) * number // count for number in range(count + 1)]
     parts = (prose[start:end] for start, end in pairwise(bounds))
-    votes_for = Counter(
-        sure_language(sample_of([(part, None)])) for part in parts if source_doubt(part, assumed)
-    )
+    doubted = (part for part in parts if source_doubt(part, assumed))
+    votes_for = Counter(sure_language(sample_of([(part, None)])) for part in doubted)
     return next((tag for tag, votes in votes_for.items() if 2 * votes > count), None)

@@ -43,9 +43,8 @@ def catalog_config(
     section = {**type_settings.get("translate", {}), "fields": list(_MARKUPS), "languages": []}
     section["examples"] = [*section.get("examples", ()), *examples]
     type_settings["formats"] = {markup: markup for markup in _MARKUPS}
-    types = {
-        _TYPE: TypeConfig.model_validate({**type_settings, "trusted": True, "translate": section})
-    }
+    type_settings |= {"trusted": True, "translate": section}
+    types = {_TYPE: TypeConfig.model_validate(type_settings)}
     return Config.model_validate({**settings, "types": types})
 
 

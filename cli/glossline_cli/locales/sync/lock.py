@@ -73,9 +73,8 @@ def text_digest(translation: str) -> str:
 def _note_digest(context: str | None) -> str:
     """A digest of what people wrote for the translator: all but the key and the plural form."""
     added_by_us = ("Key: ", "Plural form ", "Ordinal form ")
-    note = "\n".join(
-        line for line in (context or "").split("\n") if not line.startswith(added_by_us)
-    )
+    lines = (context or "").split("\n")
+    note = "\n".join(line for line in lines if not line.startswith(added_by_us))
     return digest(note) if note else NO_NOTE
 
 
@@ -129,11 +128,11 @@ class Stamps:
         unconfirmed = self.unconfirmed.get(message.key)
         if unconfirmed and unconfirmed.value == persons.value:
             recorded = unconfirmed
-        if recorded is None:
+        if recorded is None and message.fuzzy:
             # msgmerge carries a translation over to the reworded msgid, and flags it fuzzy.
-            return (
-                self._generated_by_value.get(persons.value, persons) if message.fuzzy else persons
-            )
+            return self._generated_by_value.get(persons.value, persons)
+        if recorded is None:
+            return persons
         source_changed = recorded.source != persons.source
         if recorded.value != persons.value:
             # A person has edited it. An edit of an outdated generated text may be outdated too.

@@ -64,7 +64,7 @@ class TranslateRun:
                 cause = "no language to translate into" if jobs else "no source catalog"
                 fix = "name one with --to" if jobs else "check the path, or use --from"
                 errors.append(Invalid("usage", f"there is {cause}; {fix}."))
-            last = errors.pop()
+            last = errors.pop()  # Nothing can be done, so the last error ends the run.
             self._report_errors()
             raise last
         self._report_errors()

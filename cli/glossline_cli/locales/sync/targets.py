@@ -1,6 +1,7 @@
 """One language's catalog, opened beside its source and its part of the lock file."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -148,9 +149,8 @@ def open_targets(jobs: Iterable[CatalogJob], on_error: OnError) -> Iterator[Open
             try:
                 target = _open(source, tag, list(wanted), read_once)
                 target = _with_fallbacks(target, wanted, read_once)
-                first_source = source_of_target.setdefault(
-                    (target.path.resolve(), language), job.path
-                )
+                destination = target.path.resolve(), language
+                first_source = source_of_target.setdefault(destination, job.path)
                 if first_source != job.path:
                     clash = f"{first_source} and {job.path} would both go to {target.path}"
                     raise Invalid("bad_pattern", f"{clash}; set `out`, with {{name}} in it.")
@@ -271,18 +271,15 @@ def _with_script(tag: str, messages: Sequence[CatalogMessage]) -> str:
     scripts = [script for script in _SCRIPTS if exists(f"{language.code}_{script}")]
     if len(scripts) < 2 or _NAMES_A_SCRIPT.search(tag):
         return tag
-    translations = (
-        message.value for message in messages if message.value and message.value != message.source
-    )
+    translations = (text.value for text in messages if text.value and text.value != text.source)
     # Placeholders and brands are Latin in any text, so Latin is tried last.
-    used = [
-        next((script for script in scripts if regex.search(_SCRIPTS[script], text)), None)
-        for text in islice(translations, _TEXTS_SAMPLED)
-    ]
-    script = max(scripts, key=used.count)
-    if used.count(script) <= 2 * used.count(language.script):
-        return tag
-    return language._replace(script=script).tag
+    uses = Counter[str]()
+    for translation in islice(translations, _TEXTS_SAMPLED):
+        in_text = [script for script in scripts if regex.search(_SCRIPTS[script], translation)]
+        uses.update(in_text[:1])
+    most_used = max(scripts, key=lambda script: uses[script])
+    is_clear = uses[most_used] > 2 * uses[language.script]
+    return language._replace(script=most_used).tag if is_clear else tag
 
 
 def _groups_beside(source: Source, path: Path, language: str) -> set[str]:
@@ -309,9 +306,8 @@ def _all_messages(
 ) -> list[CatalogMessage]:
     """All of a file's texts, found by reading it as a source."""
     try:
-        return (
-            file_format.read(path, data).catalog(TargetFile(path, b"", language, language)).messages
-        )
+        no_target = TargetFile(path, b"", language, language)
+        return file_format.read(path, data).catalog(no_target).messages
     except Invalid:
         return []  # It is reported where it is a catalog itself.
 

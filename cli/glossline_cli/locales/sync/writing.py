@@ -43,9 +43,7 @@ class CatalogWork:
     reordered: Reordered
     moves: dict[str, Move]
     unused: Sequence[str]  # the keys that the source has lost or outgrown
-    asked: list[tuple[str, CatalogMessage]] = field(
-        default_factory=list
-    )  # each with its request's id
+    asked: list[tuple[str, CatalogMessage]] = field(default_factory=list)  # with request ids
     copies: list[CatalogMessage] = field(default_factory=list)
 
     @property

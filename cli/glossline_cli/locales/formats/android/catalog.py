@@ -39,9 +39,8 @@ _KINDS = ("string", "plurals", "string-array")
 _COPIED_ATTRIBUTES = ("name", "product", "formatted")
 _HAS_TEXTS = re.compile(rb"<(?:string|plurals)")
 _REFERENCE = re.compile(r"\s*[@?]\S+\s*")  # `@string/ok` or `?attr/title`
-_KEPT_FILE = re.compile(
-    r"(?i)(?:do_?no?t_?|no_)translate|(?:un|no[nt]_?)translatable"
-)  # a file's name
+# The name of a file that is not to be translated, such as donottranslate.xml.
+_KEPT_FILE = re.compile(r"(?i)(?:do_?no?t_?|no_)translate|(?:un|no[nt]_?)translatable")
 _SETTINGS_NAME = re.compile(r"(?i)(?:values|keys)$")  # an array's name: `theme_values`
 _SETTING = re.compile(r"[a-z]\S*|[A-Z_\d]+")  # an item: `dark` or `NIGHT_MODE`
 # `de`, `pt-rBR` or `b+sr+Latn`. `values-car` is for cars, not for speakers of Carib.
@@ -94,7 +93,7 @@ def _parse(path: Path, data: bytes) -> XmlFile:
 
 
 def _resources(file: XmlFile) -> dict[str, Element]:
-    """The resources by key. It has their kind and product, since those may share a name."""
+    """The resources by key, such as `array/steps@tablet`. Kinds and products may share a name."""
     resources: dict[str, Element] = {}
     for element in file.root.children(*_KINDS, "array"):
         if not (key := element.attributes.get("name")):
@@ -180,7 +179,8 @@ class AndroidCatalog(Catalog):
     def _texts(
         self, key: str, original: Element, existing: Element | None
     ) -> Iterator[_ResourceText]:
-        items, translated = original.children("item"), existing.children("item") if existing else []
+        items = original.children("item")
+        translated = existing.children("item") if existing else []
         if original.name == "string":
             yield _ResourceText(key, original, existing)
         elif original.name == "string-array":
@@ -192,19 +192,16 @@ class AndroidCatalog(Catalog):
             forms = {item.attributes.get("quantity", ""): read_text(item) for item in items}
             by_quantity = {item.attributes.get("quantity"): item for item in translated}
             for plural in plurals_for(forms, *self.languages):
-                name = plural.form.category
-                yield _ResourceText(
-                    f"{key}/{name}", by_text[plural.source], by_quantity.get(name), plural
-                )
+                name, item = plural.form.category, by_text[plural.source]
+                yield _ResourceText(f"{key}/{name}", item, by_quantity.get(name), plural)
 
     def lists(self) -> Iterator[ListPair]:
         for key in self.texts:
             existing = self.existing.get(key)
             if key.startswith("array/") and existing and (first := existing.child("item")):
                 originals = _items(self.source, self.originals[key])
-                yield ListPair(
-                    key, originals, _items(self.target, existing), self.target.gap(first)
-                )
+                translations = _items(self.target, existing)
+                yield ListPair(key, originals, translations, self.target.gap(first))
 
     def fault(self, message: CatalogMessage, text: str) -> str | None:
         source = self.sources[message.key]
@@ -238,9 +235,8 @@ class AndroidCatalog(Catalog):
         """Declare the prefixes that the new texts bring, such as that of `xliff:g`."""
         for name, address in self.source.root.attributes.items():
             is_missing = name.startswith("xmlns:") and name not in self.target.root.attributes
-            if is_missing and any(
-                f"<{name.removeprefix('xmlns:')}:" in edit.text for edit in edits
-            ):
+            prefix = name.removeprefix("xmlns:")
+            if is_missing and any(f"<{prefix}:" in edit.text for edit in edits):
                 yield self.target.root.set_attribute(name, address)
 
     def _gap(self, file: XmlFile, element: Element) -> str:

@@ -104,9 +104,8 @@ def _parse(path: Path, data: bytes) -> _StringsFile:
         above = [note[0] for note in _COMMENTS.finditer(gap) if _is_just_above(gap, note.end())]
         is_spaced = position == 0 or bool(_BLANK_LINE.match(gap))
         value = _unquote(match["value"] or match["key"])
-        entries[_unquote(match["key"])] = _StringsEntry(
-            match, line, value, "".join(above), is_spaced
-        )
+        key = _unquote(match["key"])
+        entries[key] = _StringsEntry(match, line, value, "".join(above), is_spaced)
         position, line = match.end(), line + match[0].count("\n")
 
 
@@ -162,9 +161,8 @@ class StringsCatalog(Catalog):
             elif existing:
                 edits.append(Edit.insert(existing.match.end("key"), f" = {quoted}"))
             elif previous:
-                edits.append(
-                    Edit.insert(previous.match.end(), _new_entry(original, quoted, newline))
-                )
+                entry = _new_entry(original, quoted, newline)
+                edits.append(Edit.insert(previous.match.end(), entry))
             else:
                 appended.append(_new_entry(original, quoted, newline))
         end, added = len(text.rstrip()), "".join(appended)

@@ -56,9 +56,8 @@ class StringsdictCatalog(Catalog):
         for key, entry in _members(top).items():
             originals, translations = _members(entry), _members(existing.get(key))
             # A translator may divide a sentence into other variables, which have no source.
-            if translations.keys() <= originals.keys() and not _drops_a_variable(
-                translations, originals
-            ):
+            adds_a_variable = translations.keys() - originals.keys()
+            if not adds_a_variable and not _drops_a_variable(translations, originals):
                 self._add((key,), entry, existing.get(key), originals.get(_SENTENCE))
 
     def _add(

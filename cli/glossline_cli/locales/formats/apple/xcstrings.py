@@ -155,17 +155,15 @@ class XcstringsCatalog(Catalog):
             return
         if variations := _members(shape, "variations"):
             for kind, cases in variations.items():
-                originals, translations = (
-                    _members(side, "variations", kind) for side in (source, target)
-                )
+                originals = _members(source, "variations", kind)
+                translations = _members(target, "variations", kind)
                 within = (*path, "variations", kind)
                 if kind == "plural":
                     yield from self._plurals(within, originals, translations, general)
                 else:
                     for case in _members(cases):
-                        yield from self._texts(
-                            (*within, case), originals.get(case), translations.get(case), general
-                        )
+                        original, existing = originals.get(case), translations.get(case)
+                        yield from self._texts((*within, case), original, existing, general)
         elif general and general.strip():
             yield _Variation(path, general, target)
         for name, substitution in substitutions.items():

@@ -249,9 +249,8 @@ class JsonCatalog(Catalog):
         if not self.target_top.children:
             return {}
         in_source = {path for path, _ in _texts(self.source_top)}
-        return {
-            ".".join(path): node for path, node in _texts(self.target_top) if path not in in_source
-        }
+        in_target = _texts(self.target_top)
+        return {".".join(path): node for path, node in in_target if path not in in_source}
 
     def _context(
         self, parent: JsonNode, path: tuple[str, ...], plural: Plural | None, text: str
@@ -268,9 +267,9 @@ class JsonCatalog(Catalog):
             style = Style.of(self.source)
             ending = style.newline if self.source.text.endswith("\n") else ""
             value = _value(self.wanted, texts)
-            return (
-                style.write({self.language: value} if self.source_root_key else value, "") + ending
-            )
+            if self.source_root_key:
+                value = {self.language: value}
+            return style.write(value, "") + ending
         style = self._style
         margin = (style.indent or "") if self.target_root_key else ""
         writer = _JsonWriter(self.target.text, style, texts)
@@ -298,9 +297,8 @@ def _texts(
 def _items(file: JsonFile, array: JsonNode) -> list[ListItem]:
     items = []
     for node in array.children.values():
-        texts = {
-            pointer(("", *path)): leaf.text for path, leaf in _texts(node) if not leaf.is_blank
-        }
+        leaves = _texts(node, ("",))  # so that each key starts with a slash
+        texts = {pointer(path): leaf.text for path, leaf in leaves if not leaf.is_blank}
         blank = "null" if texts else file.text[node.start : node.end]
         items.append(ListItem(node.start, node.end, texts, blank))
     return items

@@ -16,7 +16,7 @@ from glossline_cli.locales.formats.layouts import (
 )
 
 SUFFIXES = (".md", ".mdx", ".markdown")
-MAX_FOLDERS = 10
+MAX_FOLDERS = 10  # how far above a page its site may begin
 SAMPLE_PAGES = 20
 _DOCUSAURUS = {
     "docs": "docusaurus-plugin-content-docs/current",
@@ -137,9 +137,9 @@ def _language_folders(folder: Path) -> list[Path]:
 
 
 def _source_folder(folder: Path, likely: str) -> Path:
-    return next(
-        (child for child in _language_folders(folder) if is_language(child.name, likely)), folder
-    )
+    """The source language's folder in this one, or else this one itself."""
+    children = _language_folders(folder)
+    return next((child for child in children if is_language(child.name, likely)), folder)
 
 
 def _mirrors(folder: Path, source: Path) -> bool:

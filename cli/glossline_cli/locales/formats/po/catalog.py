@@ -261,9 +261,8 @@ def _new_entry(original: PoEntry, strings: Mapping[str, str], *, wrap: bool, fuz
         for keyword, text in original.strings.items()
         if keyword not in original.keywords
     }
-    statements = [
-        write_statement(keyword, text, wrap=wrap) for keyword, text in {**ids, **strings}.items()
-    ]
+    all_strings = {**ids, **strings}
+    statements = [write_statement(name, text, wrap=wrap) for name, text in all_strings.items()]
     return "".join([*comments, _flag_line(original.flags, fuzzy), *statements])
 
 

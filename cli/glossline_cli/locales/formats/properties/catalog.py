@@ -113,10 +113,8 @@ class PropertiesCatalog(Catalog):
                 edits.append(Edit(existing.start, existing.end, written))
                 continue
             key = original.key
-            if not key.isascii() and ascii_only:
-                key = "".join(
-                    char if char.isascii() else escape(char, ascii_only=True) for char in key
-                )
+            if ascii_only:
+                key = re.sub(r"[^\x00-\x7f]+", lambda run: escape(run[0], ascii_only=True), key)
             if previous and previous.end < len(text):
                 edits.append(Edit.insert(previous.end, f"{newline}{key}{separator}{value}"))
             else:
@@ -162,7 +160,6 @@ def _has_usual_separator(entry: Property) -> bool:
 
 def _doubling(entries: Iterable[Property], *, with_arguments: bool) -> int:
     """How many more of these texts have doubled apostrophes than have only lone ones."""
-    values = (
-        entry.value for entry in entries if bool(ARGUMENT.search(entry.value)) == with_arguments
-    )
-    return sum(map(apostrophe_style, values))
+    texts = (entry.value for entry in entries)
+    chosen = (text for text in texts if bool(ARGUMENT.search(text)) == with_arguments)
+    return sum(map(apostrophe_style, chosen))

@@ -11,7 +11,6 @@ from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, Parse
 from glossline_cli.locales.formats.file_text import Edit, malformed, newline_of, splice
 from glossline_cli.locales.formats.layouts import is_language, tag_of
 from glossline_cli.locales.formats.notes import context
-from glossline_cli.locales.formats.xliff import text as xliff_text
 from glossline_cli.locales.formats.xliff.syntax import (
     XliffFile,
     XliffUnit,
@@ -20,7 +19,12 @@ from glossline_cli.locales.formats.xliff.syntax import (
     translation_of,
     units_in,
 )
-from glossline_cli.locales.formats.xliff.text import read_text, write_text
+from glossline_cli.locales.formats.xliff.text import (
+    closes_too_early,
+    code_notes,
+    read_text,
+    write_text,
+)
 from glossline_cli.locales.formats.xml_syntax import Element, XmlFile, markup_fault
 
 _OUTDATED = "its <source> is not the source file's; update that, or blank its <target>"
@@ -102,14 +106,13 @@ class XliffCatalog(Catalog):
             )
 
     def fault(self, message: CatalogMessage, text: str) -> str | None:
-        if xliff_text.closes_too_early(text) and not xliff_text.closes_too_early(message.source):
+        if closes_too_early(text) and not closes_too_early(message.source):
             return "a closing code comes before its opening one"
         destination = self.destinations[message.key]
         if destination.max_length and len(text) > destination.max_length:
             return f"it is longer than its maxwidth of {destination.max_length} characters"
-        return markup_fault(
-            write_text(text, destination.wording, destination.file), text, read_text
-        )
+        markup = write_text(text, destination.wording, destination.file)
+        return markup_fault(markup, text, read_text)
 
     def filled(self, texts: Mapping[str, str]) -> str:
         if self.target:
@@ -143,9 +146,8 @@ class XliffCatalog(Catalog):
                 elif file:
                     appended.setdefault(file.child("body") or file, []).append(markup)
         if len(self.source.files) > 1:  # A <file> that the target lacks is added whole.
-            answered = {
-                unit.file for unit in self.source.units.values() if self._answered(unit, texts)
-            }
+            units = self.source.units.values()
+            answered = {unit.file for unit in units if self._answered(unit, texts)}
             for file in self.source.files:
                 if file in answered and file_name(file) not in files:
                     markup = self._lines(file, self._copy(file, texts))
@@ -251,5 +253,5 @@ def _context(unit: XliffUnit, name: str, wording: Element) -> str | None:
     is_hash = len(name) > 15 and not name.strip("0123456789abcdef")
     if not (is_hash or name.isdecimal() or name == read_text(wording)):
         notes.append(f"Key: {name}")
-    notes += xliff_text.notes(wording)
+    notes += code_notes(wording)
     return context(*dict.fromkeys(notes))

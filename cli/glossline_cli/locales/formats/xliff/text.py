@@ -78,7 +78,7 @@ def write_text(text: str, source: Element, file: XmlFile) -> str:
     return to_markup(text, tags, escape)
 
 
-def notes(source: Element) -> Iterator[str]:
+def code_notes(source: Element) -> Iterator[str]:
     """What each inline code stands for, where the file says."""
     for element in _inline(source):
         meanings = [element.attributes.get(name) for name in _DESCRIBED_BY]

@@ -65,15 +65,13 @@ class _Position:
     is_shared: bool = False  # reached through an alias, so that an edit would change other keys
 
     def child(self, name: str) -> "_Position":
-        parent = self.node
+        parent, path = self.node, (*self.path, name)
         existing = (parent.members.get(name) or parent.merged.get(name)) if parent else None
         if not parent or not existing:
-            return _Position((*self.path, name), None, self.line, self.group, self.obstacle)
+            return _Position(path, None, self.line, self.group, self.obstacle)
         is_shared = self.is_shared or existing.is_alias or name not in parent.members
         obstacle = SHARED if is_shared else None
-        return _Position(
-            (*self.path, name), existing.node, existing.line, self.group, obstacle, is_shared
-        )
+        return _Position(path, existing.node, existing.line, self.group, obstacle, is_shared)
 
 
 class YamlCatalog(Catalog):
@@ -150,7 +148,7 @@ class YamlCatalog(Catalog):
             self._visited.add((node, position.node))
         position = _expecting(node.kind, position)
         if node.kind is Kind.LIST:  # a list cannot have holes, so it is filled whole
-            position = replace(position, group=position.group or pointer(position.path))
+            position = _grouped(position)
             if position.node and position.node.kind is Kind.LIST and not position.is_shared:
                 self._lists.append((pointer(position.path), node, position.node))
         for name, member in node.all_members().items():
@@ -167,9 +165,7 @@ class YamlCatalog(Catalog):
         notes: list[str],
     ) -> WantedYaml:
         """The forms that Rails needs or the target has, and the map's other members."""
-        position = replace(
-            _expecting(Kind.MAP, position), group=position.group or pointer(position.path)
-        )
+        position = _grouped(_expecting(Kind.MAP, position))
         members = node.all_members()
         wanted = WantedYaml(key, replace(node, kind=Kind.MAP))
         for plural in self._forms(texts):
@@ -180,9 +176,7 @@ class YamlCatalog(Catalog):
                 original = members.get(name) or members.get("other")
                 own_notes = self.source.comments(original, node.column) if original else []
                 example = original.node if original else node
-                wanted.children[name] = self._text(
-                    name, example, child, [*notes, *own_notes], plural
-                )
+                wanted.children[name] = self._text(name, example, child, notes + own_notes, plural)
         for name, member in members.items():
             is_ordinary = name not in PLURAL_CATEGORIES
             if is_ordinary and (other := self._wanted(member, node.column, position.child(name))):
@@ -245,11 +239,15 @@ def _expecting(kind: Kind, position: _Position) -> _Position:
     return position
 
 
+def _grouped(position: _Position) -> _Position:
+    """The position, with all texts under it to be filled together."""
+    return replace(position, group=position.group or pointer(position.path))
+
+
 def _copy(key: str, node: YamlNode) -> WantedYaml:
     members = node.all_members().items()
-    return WantedYaml(
-        key, node, children={name: _copy(member.key, member.node) for name, member in members}
-    )
+    children = {name: _copy(member.key, member.node) for name, member in members}
+    return WantedYaml(key, node, children=children)
 
 
 def _descendants(node: YamlNode, key: str = "") -> Iterator[tuple[str, Member]]:

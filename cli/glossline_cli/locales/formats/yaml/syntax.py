@@ -178,20 +178,18 @@ class _YamlReader:
         if style in ("|", ">"):
             # The blank lines after a block belong to it only if its header says `+`.
             written = self.text[start:end]
-            keeps = "+" in written.partition("\n")[0].partition("#")[0]
-            body = (
-                written.removesuffix("\n").removesuffix("\r") if keeps else written.rstrip("\r\n")
-            )
-            end = start + len(body)
-        return YamlNode(
-            _kind(event), start, end, event.value, style, size=1 + len(event.value) // 100
-        )
+            header = written.partition("\n")[0].partition("#")[0]
+            if "+" in header:
+                end = start + len(written.removesuffix("\n").removesuffix("\r"))
+            else:
+                end = start + len(written.rstrip("\r\n"))
+        size = 1 + len(event.value) // 100  # see MAX_REPEATED
+        return YamlNode(_kind(event), start, end, event.value, style, size=size)
 
     def _container(self, opening: Any, depth: int) -> YamlNode:
         is_map, opened_at = isinstance(opening, yaml.MappingStartEvent), opening.end_mark
-        node = YamlNode(
-            Kind.MAP if is_map else Kind.LIST, opening.start_mark.index, opened_at.index
-        )
+        kind = Kind.MAP if is_map else Kind.LIST
+        node = YamlNode(kind, opening.start_mark.index, opened_at.index)
         # A list that is not indented under its key is reported after its first dash.
         is_after_dash = self.text.endswith("-", 0, opened_at.index)
         node.column = opened_at.column - 1 if is_after_dash else opened_at.column

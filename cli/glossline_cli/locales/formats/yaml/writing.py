@@ -67,16 +67,11 @@ class YamlWriter:
                 previous = existing
                 if _has_text(child, self.texts):
                     yield from self._edits(child, existing, node.column, in_flow=in_flow)
-            elif (
-                is_extended or _has_text(child, self.texts) or self._is_new_copy(child, name, node)
-            ):
+            elif is_extended or _has_text(child, self.texts) or _is_new_copy(child, name, node):
                 missing.setdefault(previous, []).append(child)
         for previous, children in missing.items():
             add = self._add_in_flow if in_flow else self._add_lines
             yield add(children, node, previous)
-
-    def _is_new_copy(self, wanted: WantedYaml, name: str, node: YamlNode) -> bool:
-        return (wanted.is_kept or wanted.like.kind is Kind.SYMBOL) and name not in node.merged
 
     def _add_in_flow(
         self, children: list[WantedYaml], node: YamlNode, previous: Member | None
@@ -101,9 +96,9 @@ class YamlWriter:
             if start > 0 and before_first.isspace():
                 position = self.target.line_end(start - 1)
         allow_blocks = self._may_end_block(position, node.column)
-        lines = [
-            line for child in children for line in self._lines(child, node.column, allow_blocks)
-        ]
+        lines = []
+        for child in children:
+            lines += self._lines(child, node.column, allow_blocks)
         return self._insertion(position, lines)
 
     def _insertion(self, position: int, lines: list[str]) -> Edit:
@@ -165,10 +160,14 @@ class YamlWriter:
         return [f"{margin}-{head}", *lines]
 
 
+def _is_new_copy(wanted: WantedYaml, name: str, node: YamlNode) -> bool:
+    """Whether it is a do-not-translate text or a symbol that no `<<` already gives the target."""
+    return (wanted.is_kept or wanted.like.kind is Kind.SYMBOL) and name not in node.merged
+
+
 def _has_text(wanted: WantedYaml, texts: Mapping[str, str]) -> bool:
-    return wanted.message_key in texts or any(
-        _has_text(child, texts) for child in wanted.children.values()
-    )
+    children = wanted.children.values()
+    return wanted.message_key in texts or any(_has_text(child, texts) for child in children)
 
 
 def _has_message(wanted: WantedYaml) -> bool:
