@@ -102,8 +102,11 @@ def _check_catalog(
 
 def check_pairs(path: Path, encoding: str) -> Iterator[Checked]:
     for line in read_pairs(path, ReadOptions(encoding=encoding)):
-        verdict = _bad_line(line.error or "") if line.body is None else _check_line(line.body)
-        identity = None if line.body is None else digest(json.dumps(line.body, sort_keys=True))
+        if line.body is None:
+            verdict, identity = _bad_line(line.error or ""), None
+        else:
+            verdict = _check_line(line.body)
+            identity = digest(json.dumps(line.body, sort_keys=True))
         yield Checked(path, line.number, f"{path}:{line.number}", verdict, identity)
 
 

@@ -119,8 +119,9 @@ def narrowed(jobs: Sequence[CatalogJob], languages: Sequence[str]) -> list[Catal
     kept = []
     for job in jobs:
         listed = job.settings.languages
-        wanted = [tag for tag in listed if parse_language(tag) in asked] if listed else languages
-        if wanted or not listed:
+        if not listed:
+            kept.append(job.only(languages))
+        elif wanted := [tag for tag in listed if parse_language(tag) in asked]:
             kept.append(job.only(wanted))
     if not kept:
         raise Invalid("usage", "--to names no language that `catalogs` lists; add it there.")

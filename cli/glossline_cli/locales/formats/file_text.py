@@ -12,7 +12,7 @@ MAX_DEPTH = 100
 TOO_DEEP = f"nested more than {MAX_DEPTH} levels; flatten it"
 
 
-class Edit(NamedTuple):
+class TextEdit(NamedTuple):
     """New text for the characters from `start` to `end`."""
 
     start: int
@@ -20,7 +20,7 @@ class Edit(NamedTuple):
     text: str
 
     @classmethod
-    def insert(cls, position: int, text: str) -> "Edit":
+    def insert(cls, position: int, text: str) -> "TextEdit":
         return cls(position, position, text)
 
 
@@ -66,7 +66,7 @@ def non_blank(text: str) -> str | None:
     return text if text.strip() else None
 
 
-def splice(text: str, edits: Iterable[Edit]) -> str:
+def splice(text: str, edits: Iterable[TextEdit]) -> str:
     """The text with the edits made. Insertions at one position keep their order."""
     parts, position = [], 0
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):

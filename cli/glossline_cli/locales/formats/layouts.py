@@ -235,10 +235,10 @@ class Naming:
     """Set where a source may name no language: with `_`, app.arb has app_de.arb beside it."""
 
     def locate(self, path: Path, likely: str) -> Located | None:
-        """Which part of the path is the language.
+        """The layout in which one part of the path is the language, or else the untagged one.
 
-        Short words look like tags: `how_to.json`, `en/it.json`, `/home/li/`. So the part wins in
-        which most neighbours differ, and then the one that is the `likely` language.
+        Short words look like tags: `how_to.json`, `en/it.json`, `/home/li/`. So the part with
+        the most files in other languages wins. In a tie, the `likely` language wins.
         """
         best = None
         if self.separator:

@@ -15,7 +15,7 @@ from glossline.errors import Invalid
 from glossline_cli.locales.formats.file_text import (
     MAX_DEPTH,
     TOO_DEEP,
-    Edit,
+    TextEdit,
     decode,
     malformed,
     splice,
@@ -51,6 +51,7 @@ class Element:
 
     @property
     def full_name(self) -> str:
+        """The name with its prefix, such as `xliff:g`."""
         return re.split(r"[\s/>]", self.opening[1:], maxsplit=1)[0]
 
     @property
@@ -69,21 +70,21 @@ class Element:
             yield child
             yield from child.descendants()
 
-    def replace_content(self, markup: str) -> Edit:
+    def replace_content(self, markup: str) -> TextEdit:
         """The edit that replaces this element's content."""
         if self.closing:
-            return Edit(self.inner_start, self.end - len(self.closing), markup)
-        return Edit(self.end - len("/>"), self.end, f">{markup}</{self.full_name}>")
+            return TextEdit(self.inner_start, self.end - len(self.closing), markup)
+        return TextEdit(self.end - len("/>"), self.end, f">{markup}</{self.full_name}>")
 
-    def set_attribute(self, name: str, value: str) -> Edit:
+    def set_attribute(self, name: str, value: str) -> TextEdit:
         """The edit that adds or changes an attribute."""
         written = quote(value)
         end = 1 + len(self.full_name)
         for match in _ATTRIBUTE.finditer(self.opening, end):
             if match[1] == name:
-                return Edit(self.start + match.start(2), self.start + match.end(2), written)
+                return TextEdit(self.start + match.start(2), self.start + match.end(2), written)
             end = match.end()
-        return Edit.insert(self.start + end, f" {name}={written}")
+        return TextEdit.insert(self.start + end, f" {name}={written}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,9 +93,11 @@ class XmlFile:
     text: str
     root: Element
 
-    def written(self, element: Element, edits: Iterable[Edit] = ()) -> str:
+    def written(self, element: Element, edits: Iterable[TextEdit] = ()) -> str:
         """An element as the file has it, or as these edits inside it would make it."""
-        moved = [Edit(start - element.start, end - element.start, new) for start, end, new in edits]
+        moved = [
+            TextEdit(start - element.start, end - element.start, new) for start, end, new in edits
+        ]
         return splice(self.text[element.start : element.end], moved)
 
     def inner(self, element: Element) -> str:
@@ -110,18 +113,18 @@ class XmlFile:
         newline = "\r\n" if self.text.endswith("\r\n", 0, start) else "\n"
         return newline + self.text[start : element.start]
 
-    def insert_after(self, element: Element, markup: str) -> Edit:
+    def insert_after(self, element: Element, markup: str) -> TextEdit:
         """The edit that adds markup after an element, and after a comment on the same line."""
         comment = _TRAILING_COMMENT.match(self.text, element.end)
         end = comment.end() if comment else element.end
-        return Edit.insert(end, markup)
+        return TextEdit.insert(end, markup)
 
-    def append_to(self, parent: Element, markup: str, newline: str) -> Edit:
+    def append_to(self, parent: Element, markup: str, newline: str) -> TextEdit:
         """The edit that adds lines at the end of an element."""
         if not (inner := self.inner(parent)):
             return parent.replace_content(markup + (self.gap(parent) or newline))
         end = parent.inner_start + len(inner.rstrip())
-        return Edit.insert(end, markup)
+        return TextEdit.insert(end, markup)
 
 
 def parse_xml(path: Path, data: bytes) -> XmlFile:

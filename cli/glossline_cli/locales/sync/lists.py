@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from glossline_cli.locales.formats.catalog import ListItem, ListPair, digest
-from glossline_cli.locales.formats.file_text import Edit, splice
+from glossline_cli.locales.formats.file_text import TextEdit, splice
 from glossline_cli.locales.sync.lock import GENERATED, REMOVED, Stamp, Stamps, text_digest
 from glossline_cli.locales.sync.targets import OpenTarget
 
@@ -261,7 +261,7 @@ def _edited_items(
     return edited
 
 
-def _rewritten(pair: ListPair, order: _Order, text: str) -> Edit:
+def _rewritten(pair: ListPair, order: _Order, text: str) -> TextEdit:
     """The edit that puts the target's items in this order, with a blank for each new one."""
     items = []
     for index, origin in enumerate(order):
@@ -269,4 +269,4 @@ def _rewritten(pair: ListPair, order: _Order, text: str) -> Edit:
             items.append(pair.source[index].blank)
         else:
             items.append(text[pair.target[origin].start : pair.target[origin].end])
-    return Edit(pair.target[0].start, pair.target[-1].end, pair.separator.join(items))
+    return TextEdit(pair.target[0].start, pair.target[-1].end, pair.separator.join(items))

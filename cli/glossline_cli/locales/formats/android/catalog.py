@@ -17,7 +17,7 @@ from glossline_cli.locales.formats.catalog import (
     TargetFile,
 )
 from glossline_cli.locales.formats.file_text import (
-    Edit,
+    TextEdit,
     malformed,
     newline_of,
     non_blank,
@@ -211,7 +211,7 @@ class AndroidCatalog(Catalog):
 
     def filled(self, texts: Mapping[str, str]) -> str:
         """Each new resource goes after the one that precedes it in the source."""
-        root, edits, appended = self.target.root, list[Edit](), list[str]()
+        root, edits, appended = self.target.root, list[TextEdit](), list[str]()
         previous: Element | None = None
         first = next(iter(root.children()), None)
         gap = self._gap(self.target, first) if first else None
@@ -231,7 +231,7 @@ class AndroidCatalog(Catalog):
             edits.append(self.target.append_to(root, "".join(appended), self.newline))
         return splice(self.target.text, [*self._namespaces(edits), *edits])
 
-    def _namespaces(self, edits: list[Edit]) -> Iterator[Edit]:
+    def _namespaces(self, edits: list[TextEdit]) -> Iterator[TextEdit]:
         """Declare the prefixes that the new texts bring, such as that of `xliff:g`."""
         for name, address in self.source.root.attributes.items():
             is_missing = name.startswith("xmlns:") and name not in self.target.root.attributes
@@ -274,7 +274,7 @@ class AndroidCatalog(Catalog):
 
     def _refill(
         self, existing: Element, parts: list[_ResourceText], texts: Mapping[str, str]
-    ) -> Iterator[Edit]:
+    ) -> Iterator[TextEdit]:
         """The edits for a resource that the target has. Missing items go in the source's order."""
         items, gap = existing.children("item"), self._gap(self.target, existing)
         gap = self.target.gap(items[0]) if items else gap + gap.lstrip("\r\n")
@@ -283,7 +283,7 @@ class AndroidCatalog(Catalog):
             if not text.target:
                 waiting.append(self._item(text, texts))
                 continue
-            yield Edit.insert(text.target.start, "".join(item + gap for item in waiting))
+            yield TextEdit.insert(text.target.start, "".join(item + gap for item in waiting))
             waiting = []
             if text.key in texts:
                 yield text.target.replace_content(write_text(texts[text.key], text.source))

@@ -19,7 +19,7 @@ _NEEDS_ESCAPE = re.compile(r"""[\\'"\x00-\x1f]|(?<= ) |[^\S \xa0\u202f]""")
 _ESCAPED = {"\n": "\\n", "\t": "\\t", "\\": "\\\\", "'": "\\'", '"': '\\"'}
 
 
-class _Piece(NamedTuple):
+class _TagOrText(NamedTuple):
     is_tag: bool
     text: str
 
@@ -27,7 +27,7 @@ class _Piece(NamedTuple):
 def read_text(element: Element) -> str:
     """What the app shows, with its styling tags. An `xliff:g` gives only its content."""
     runs = [
-        _Piece(is_tag, "".join(piece.text for piece in run))
+        _TagOrText(is_tag, "".join(piece.text for piece in run))
         for is_tag, run in groupby(_pieces(element), key=lambda piece: piece.is_tag)
     ]
     last = len(runs) - 1
@@ -37,17 +37,17 @@ def read_text(element: Element) -> str:
     )
 
 
-def _pieces(element: Element) -> Iterator[_Piece]:
+def _pieces(element: Element) -> Iterator[_TagOrText]:
     """Each tag and text in order."""
     for part in element.content:
         if isinstance(part, str):
-            yield _Piece(is_tag=False, text=part)
+            yield _TagOrText(is_tag=False, text=part)
         elif part.name == "g":
             yield from _pieces(part)
         else:
-            yield _Piece(is_tag=True, text=part.opening)
+            yield _TagOrText(is_tag=True, text=part.opening)
             yield from _pieces(part)
-            yield _Piece(is_tag=True, text=part.closing)
+            yield _TagOrText(is_tag=True, text=part.closing)
 
 
 def _unescape(text: str, *, is_first: bool, is_last: bool) -> str:

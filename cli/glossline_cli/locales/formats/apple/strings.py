@@ -10,7 +10,7 @@ from pathlib import Path
 from glossline_cli.files.columns import usual_case
 from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
 from glossline_cli.locales.formats.file_text import (
-    Edit,
+    TextEdit,
     decode,
     join_surrogates,
     malformed,
@@ -147,7 +147,7 @@ class StringsCatalog(Catalog):
         """Each new entry goes after the one that precedes it in the source, with its comment."""
         text = self.target.text
         newline = newline_of(text or self.source.text)
-        edits: list[Edit] = []
+        edits: list[TextEdit] = []
         appended: list[str] = []
         previous: _StringsEntry | None = None
         for key, original in self.source.entries.items():
@@ -157,18 +157,18 @@ class StringsCatalog(Catalog):
                 continue
             quoted = f'"{texts[key].translate(_ESCAPED)}"'
             if existing and existing.match["value"]:
-                edits.append(Edit(*existing.match.span("value"), quoted))
+                edits.append(TextEdit(*existing.match.span("value"), quoted))
             elif existing:
-                edits.append(Edit.insert(existing.match.end("key"), f" = {quoted}"))
+                edits.append(TextEdit.insert(existing.match.end("key"), f" = {quoted}"))
             elif previous:
                 entry = _new_entry(original, quoted, newline)
-                edits.append(Edit.insert(previous.match.end(), entry))
+                edits.append(TextEdit.insert(previous.match.end(), entry))
             else:
                 appended.append(_new_entry(original, quoted, newline))
         end, added = len(text.rstrip()), "".join(appended)
         if added and not end:
             added = added.lstrip() + ("" if text else newline)
-        return splice(text, [*edits, Edit.insert(end, added)])
+        return splice(text, [*edits, TextEdit.insert(end, added)])
 
 
 def _new_entry(original: _StringsEntry, quoted: str, newline: str) -> str:

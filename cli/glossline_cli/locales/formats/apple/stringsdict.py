@@ -7,7 +7,13 @@ from pathlib import Path
 from glossline.text.languages import PLURAL_CATEGORIES
 from glossline_cli.locales.formats.apple.xcstrings import plurals_with_zero
 from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from glossline_cli.locales.formats.file_text import Edit, malformed, newline_of, non_blank, splice
+from glossline_cli.locales.formats.file_text import (
+    TextEdit,
+    malformed,
+    newline_of,
+    non_blank,
+    splice,
+)
 from glossline_cli.locales.formats.notes import context
 from glossline_cli.locales.formats.plurals import Plural
 from glossline_cli.locales.formats.xml_syntax import (
@@ -111,7 +117,7 @@ class StringsdictCatalog(Catalog):
                 parent[path[-1]] = text
         return splice(self.target.text, list(self._merge(self.top, changes)))
 
-    def _merge(self, parent: Element, changes: _Tree) -> Iterator[Edit]:
+    def _merge(self, parent: Element, changes: _Tree) -> Iterator[TextEdit]:
         existing, new = _members(parent), {}
         for name, change in changes.items():
             if name not in existing:

@@ -11,7 +11,7 @@ from typing import Any
 from glossline.text.languages import parse_language
 from glossline_cli.locales.formats.apple.strings import apple_tag
 from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from glossline_cli.locales.formats.file_text import Edit, malformed, splice
+from glossline_cli.locales.formats.file_text import TextEdit, malformed, splice
 from glossline_cli.locales.formats.json.syntax import (
     OBJECT,
     JsonFile,
@@ -115,10 +115,8 @@ class XcstringsCatalog(Catalog):
 
     def _add(self, key: str, entry: JsonNode) -> None:
         localizations = _members(entry, "localizations")
-        original, existing = (
-            localizations.get(self.source_language),
-            localizations.get(self.language),
-        )
+        original = localizations.get(self.source_language)
+        existing = localizations.get(self.language)
         if "stringSet" in _members(original) | _members(existing):
             return  # Siri's phrases, which are not translated one for one
         # With no text of its own, the source language shows the key.
@@ -129,7 +127,7 @@ class XcstringsCatalog(Catalog):
             self.paths[name] = key, text.path
             value, unit = _text(text.target), _members(text.target).get("stringUnit")
             if value and "%arg" in text.source and "%arg" not in value:
-                value = _NUMBER.sub("%arg", value, count=1)
+                value = _NUMBER.sub("%arg", value, count=1)  # Both show the number.
             is_copy = unit and unit.string("state") == "new" and value == text.source
             self.messages.append(
                 CatalogMessage(
@@ -214,11 +212,11 @@ def plurals_with_zero(texts: Mapping[str, str], source: str, language: str) -> l
     return plurals
 
 
-def _merge(node: JsonNode, changes: Any, style: Style, margin: str) -> Iterator[Edit]:
+def _merge(node: JsonNode, changes: Any, style: Style, margin: str) -> Iterator[TextEdit]:
     """Set these members, and keep the others. New ones go in sorted order, as Xcode puts them."""
     members = _members(node)
     if not members or not isinstance(changes, dict):
-        yield Edit(node.start, node.end, style.write(_sorted(changes), margin))
+        yield TextEdit(node.start, node.end, style.write(_sorted(changes), margin))
         return
     margin += style.indent or ""
     for key, change in sorted(changes.items()):
@@ -228,13 +226,14 @@ def _merge(node: JsonNode, changes: Any, style: Style, margin: str) -> Iterator[
         member = style.member(key, _sorted(change), margin)
         following = next((members[name] for name in members if name > key), None)
         if following:
-            yield Edit.insert(following.lead, f"{member},{style.gap(margin)}")
+            yield TextEdit.insert(following.lead, f"{member},{style.gap(margin)}")
         else:
             end = next(reversed(members.values())).end
-            yield Edit.insert(end, f",{style.gap(margin)}{member}")
+            yield TextEdit.insert(end, f",{style.gap(margin)}{member}")
 
 
 def _sorted(value: Any) -> Any:
+    """The value with its keys in order, at every depth."""
     return {key: _sorted(value[key]) for key in sorted(value)} if isinstance(value, dict) else value
 
 

@@ -17,7 +17,7 @@ from glossline_cli.locales.formats.catalog import (
     TargetFile,
     pointer,
 )
-from glossline_cli.locales.formats.file_text import Edit, read_bytes, splice
+from glossline_cli.locales.formats.file_text import TextEdit, read_bytes, splice
 from glossline_cli.locales.formats.json import shapes
 from glossline_cli.locales.formats.json.syntax import (
     ARRAY,
@@ -45,7 +45,7 @@ from glossline_cli.locales.formats.plurals import Plural
 def locate(path: Path, likely: str) -> Located | None:
     """The file's layout. A browser extension's folders are spelled `_locales/pt_BR`."""
     by_name = Naming(POSIX if "_locales" in path.absolute().parts else PLAIN).locate(path, likely)
-    # Angular's and VS Code's sources name no language. Neither does tsconfig.json, beside its .es.
+    # Only Angular's and VS Code's sources may name no language: tsconfig.es.json is no Spanish.
     for stem in ("messages", "package.nls"):
         source = path.with_name(f"{stem}.json")
         layout = Layout(path.parent, f"{stem}.", ".json", untagged=source)
@@ -256,7 +256,7 @@ class JsonCatalog(Catalog):
         self, parent: JsonNode, path: tuple[str, ...], plural: Plural | None, text: str
     ) -> str | None:
         metadata = parent.children.get(f"@{path[-1]}") if self.is_arb else None
-        if self.text_key and len(path) == 2:
+        if self.text_key and len(path) == 2:  # The entry has the notes, and its key is the text's.
             metadata, path = parent, path[:1]
         notes = [metadata.string("description"), metadata.string("context")] if metadata else []
         is_source = self.has_source_keys and path == (text,)
@@ -276,11 +276,11 @@ class JsonCatalog(Catalog):
         edits = list(writer.edits(self.wanted, self.target_top, margin))
         for key, node in self.elsewhere.items():
             if key in texts:
-                edits.append(Edit(node.start, node.end, style.write(texts[key], "")))
+                edits.append(TextEdit(node.start, node.end, style.write(texts[key], "")))
         if self.target_root_key and self.target_root_key == self.source_root_key:
             # The file began as a copy of the source, and still names the source's language.
             start = self.target_top.lead + 1
-            edits.append(Edit(start, start + len(self.target_root_key), self.language))
+            edits.append(TextEdit(start, start + len(self.target_root_key), self.language))
         return splice(self.target.text, edits)
 
 
@@ -335,7 +335,7 @@ class _JsonWriter:
     style: Style
     texts: Mapping[str, str]
 
-    def edits(self, wanted: WantedJson, node: JsonNode, margin: str) -> Iterator[Edit]:
+    def edits(self, wanted: WantedJson, node: JsonNode, margin: str) -> Iterator[TextEdit]:
         is_same_container = node.kind == wanted.kind and node.kind in (OBJECT, ARRAY)
         if is_same_container and node.children:
             yield from self._merge(wanted, node, margin + (self.style.indent or ""))
@@ -343,9 +343,9 @@ class _JsonWriter:
         is_open = wanted.message or (wanted.children and (node.is_blank or is_same_container))
         value = _value(wanted, self.texts) if is_open else None
         if value not in (None, {}, []):
-            yield Edit(node.start, node.end, self.style.write(value, margin))
+            yield TextEdit(node.start, node.end, self.style.write(value, margin))
 
-    def _merge(self, wanted: WantedJson, node: JsonNode, margin: str) -> Iterator[Edit]:
+    def _merge(self, wanted: WantedJson, node: JsonNode, margin: str) -> Iterator[TextEdit]:
         """Each missing member goes after the one that precedes it in the source."""
         first = next(iter(node.children.values()))
         gap = self.text[node.start + 1 : first.lead]
@@ -362,11 +362,11 @@ class _JsonWriter:
             elif (value := _value(child, self.texts)) is not None:
                 member = self.style.member(key if node.kind == OBJECT else None, value, margin)
                 if previous:
-                    yield Edit.insert(previous.end, f",{gap}{member}")
+                    yield TextEdit.insert(previous.end, f",{gap}{member}")
                 elif self._is_header(first):
-                    yield Edit.insert(first.end, f",{gap}{member}")
+                    yield TextEdit.insert(first.end, f",{gap}{member}")
                 else:
-                    yield Edit.insert(first.lead, f"{member},{gap}")
+                    yield TextEdit.insert(first.lead, f"{member},{gap}")
             elif node.kind == ARRAY:
                 return  # Later items would land in the wrong positions.
 

@@ -37,6 +37,7 @@ class JsonNode:
 
     @property
     def is_blank(self) -> bool:
+        """Whether it is null, or a string of only white space."""
         return not self.text.strip() if self.kind == TEXT else self.text == "null"
 
     def string(self, key: str) -> str | None:

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from glossline.text.syntax import markdown
 from glossline_cli.files.disk import BOM
 from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from glossline_cli.locales.formats.file_text import Edit, decode, newline_of, non_blank, splice
+from glossline_cli.locales.formats.file_text import TextEdit, decode, newline_of, non_blank, splice
 from glossline_cli.locales.formats.pages import links
 from glossline_cli.locales.formats.pages.layouts import is_page
 
@@ -77,7 +77,7 @@ def _adapted(text: str, path: Path, file: TargetFile) -> str:
     return splice(text, [edit for edit in edits if not in_example[edit.start]])
 
 
-def _new_language(text: str, file: TargetFile) -> Iterator[Edit]:
+def _new_language(text: str, file: TargetFile) -> Iterator[TextEdit]:
     """Change `lang: en` in the front matter, from which Jekyll and others take the language."""
     if front_matter := markdown.FRONT_MATTER.match(text):
         for setting in _LANGUAGE.finditer(front_matter[0]):
@@ -85,19 +85,19 @@ def _new_language(text: str, file: TargetFile) -> Iterator[Edit]:
             if language.lower() == file.source_language.lower():
                 # Unquoted, Norwegian's `no` would be false.
                 written = '"no"' if file.language == "no" and not quote else file.language
-                yield Edit(*setting.span(2), written)
+                yield TextEdit(*setting.span(2), written)
 
 
-def _new_paths(text: str, source: Path, target: Path) -> Iterator[Edit]:
+def _new_paths(text: str, source: Path, target: Path) -> Iterator[TextEdit]:
     """Change relative imports and images to lead to their files from the target's folder."""
     for match in _RELATIVE_PATH.finditer(text):
         file, copy = (Path(os.path.normpath(folder / match[0])) for folder in (source, target))
         if _is_asset(file) and not _is_asset(copy):
             path = Path(os.path.relpath(file, target)).as_posix()
-            yield Edit(*match.span(), path if path.startswith("../") else f"./{path}")
+            yield TextEdit(*match.span(), path if path.startswith("../") else f"./{path}")
 
 
-def _new_anchors(text: str) -> Iterator[Edit]:
+def _new_anchors(text: str) -> Iterator[TextEdit]:
     """Add an anchor above each heading that the page links to, as its address will change."""
     linked = set(map(unquote, _LINK_IN_PAGE.findall(text)))
     if not linked:
@@ -106,7 +106,7 @@ def _new_anchors(text: str) -> Iterator[Edit]:
         slug = re.sub(r"[^\w -]", "", heading.lower()).strip().replace(" ", "-")
         if slug in linked and text[start] == "#":
             gap = "" if not start or text.endswith("\n\n", 0, start) else "\n"
-            yield Edit.insert(start, f'{gap}<a id="{slug}"></a>\n\n')
+            yield TextEdit.insert(start, f'{gap}<a id="{slug}"></a>\n\n')
 
 
 def _is_asset(path: Path) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from glossline.text.syntax import markdown
-from glossline_cli.locales.formats.file_text import Edit, splice
+from glossline_cli.locales.formats.file_text import TextEdit, splice
 
 # A link to a heading, in Markdown, HTML or front matter. Its groups are the page and the fragment.
 _LINK = re.compile(
@@ -80,8 +80,10 @@ def _heading_numbers(source: str) -> dict[str, int]:
     for number, (start, heading) in enumerate(headings(source)):
         name = _letters(heading)
         # A title must stay first, and a link that misses it shows the top of the page anyway.
-        if number or not source.startswith("# ", start):
-            numbers.setdefault(f"{name}{uses[name] or ''}", number)
+        is_title = number == 0 and source.startswith("# ", start)
+        if not is_title:
+            address = f"{name}{uses[name]}" if uses[name] else name
+            numbers.setdefault(address, number)
         uses[name] += 1
     return numbers
 
@@ -94,7 +96,7 @@ def without_anchors(translation: str, source: str) -> tuple[str, set[str]]:
     for anchor in anchors:
         name = anchor[1] or anchor[2]
         if _letters(name) in numbers and f'id="{name}"' not in source:
-            removals.append(Edit(anchor.start(), anchor.end(), ""))
+            removals.append(TextEdit(anchor.start(), anchor.end(), ""))
             names.add(name)
     return splice(translation, removals), names
 
@@ -135,5 +137,5 @@ def with_anchors(translation: str, source: str, fragments: Set[str]) -> str:
         if number < len(starts):
             start, anchor = starts[number], f'<a id="{name}"></a>\n'
             is_spaced = start == 0 or translation.endswith("\n\n", 0, start)
-            edits.append(Edit.insert(start, f"{anchor}\n" if is_spaced else f"\n{anchor}"))
+            edits.append(TextEdit.insert(start, f"{anchor}\n" if is_spaced else f"\n{anchor}"))
     return splice(translation, edits)

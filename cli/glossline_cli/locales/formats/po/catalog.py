@@ -13,7 +13,7 @@ from glossline_cli.locales.formats.catalog import (
     TargetFile,
     digest,
 )
-from glossline_cli.locales.formats.file_text import Edit, malformed, newline_of, splice
+from glossline_cli.locales.formats.file_text import TextEdit, malformed, newline_of, splice
 from glossline_cli.locales.formats.layouts import (
     GETTEXT,
     Located,
@@ -179,7 +179,7 @@ class PoCatalog(Catalog):
                 strings[keyword] = _with_edges(texts[message.key], first.entry.strings["msgid"])
             if first.is_new:
                 written = _new_entry(first.entry, strings, wrap=wrap, fuzzy=self.fuzzy)
-                edits.append(Edit.insert(end, "\n" + written))
+                edits.append(TextEdit.insert(end, "\n" + written))
             else:
                 edits += _refill(first.entry, strings, wrap=wrap, fuzzy=self.fuzzy)
         newline = newline_of(example)
@@ -187,7 +187,7 @@ class PoCatalog(Catalog):
         edits = [edit._replace(text=edit.text.replace("\n", newline)) for edit in edits]
         return splice(text, edits)
 
-    def _header(self, *, has_plurals: bool, wrap: bool) -> Iterator[Edit]:
+    def _header(self, *, has_plurals: bool, wrap: bool) -> Iterator[TextEdit]:
         """A header for a file without one, or the settings that the new entries depend on."""
         header, settings = self.target.header, {}
         if not header:
@@ -211,20 +211,20 @@ class PoCatalog(Catalog):
         lines += [f"{name}: {value}" for name, value in settings.items()]
         statement = write_statement("msgstr", "\n".join(lines) + "\n", wrap=wrap)
         if header:
-            yield Edit(*header.spans[header.keywords[0]], statement)
+            yield TextEdit(*header.spans[header.keywords[0]], statement)
         else:
             start = len(self.target.text) - len(self.target.text.lstrip(BOM))
             blank_line = "\n" if self.target.text.strip() else ""
-            yield Edit.insert(start, 'msgid ""\n' + statement + blank_line)
+            yield TextEdit.insert(start, 'msgid ""\n' + statement + blank_line)
 
 
-def _last_line_break(text: str, edits: list[Edit]) -> Iterator[Edit]:
+def _last_line_break(text: str, edits: list[TextEdit]) -> Iterator[TextEdit]:
     """Appending to a file whose last line has no line break must add one first."""
     size = len(text)
     appends = any(edit.start == size for edit in edits)
     rewrites_last_line = any(edit.start < size and edit.end == size for edit in edits)
     if text and not text.endswith("\n") and appends and not rewrites_last_line:
-        yield Edit.insert(size, "\n")
+        yield TextEdit.insert(size, "\n")
 
 
 def _is_one(form: PluralForm) -> bool:
@@ -268,22 +268,22 @@ def _new_entry(original: PoEntry, strings: Mapping[str, str], *, wrap: bool, fuz
 
 def _refill(
     entry: PoEntry, strings: Mapping[str, str], *, wrap: bool, fuzzy: bool
-) -> Iterator[Edit]:
+) -> Iterator[TextEdit]:
     """The edits that put these strings into an entry, and set or clear its fuzzy flag."""
     for keyword, text in strings.items():
         span = entry.spans.get(keyword, (entry.end, entry.end))
-        yield Edit(*span, write_statement(keyword, text, wrap=wrap))
+        yield TextEdit(*span, write_statement(keyword, text, wrap=wrap))
     for keyword in entry.keywords:
         if keyword not in strings and not entry.strings[keyword]:
-            yield Edit(*entry.spans[keyword], "")  # a template's form that the language lacks
+            yield TextEdit(*entry.spans[keyword], "")  # a template's form that the language lacks
     if fuzzy or "fuzzy" in entry.flags:
         flags = _flag_line(entry.flags, fuzzy)
         for span, comment in entry.comments:
             if comment.startswith("#,"):
-                yield Edit(*span, flags)
+                yield TextEdit(*span, flags)
                 flags = ""
             elif comment.startswith("#|"):
-                yield Edit(*span, "")  # the previous msgid, which msgmerge noted
+                yield TextEdit(*span, "")  # the previous msgid, which msgmerge noted
         if flags:
             start = min(start for start, _ in entry.spans.values())
-            yield Edit.insert(start, flags)
+            yield TextEdit.insert(start, flags)

@@ -10,7 +10,13 @@ from typing import NamedTuple
 from glossline.errors import Invalid
 from glossline_cli.files.disk import BOM
 from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from glossline_cli.locales.formats.file_text import Edit, newline_of, non_blank, read_bytes, splice
+from glossline_cli.locales.formats.file_text import (
+    TextEdit,
+    newline_of,
+    non_blank,
+    read_bytes,
+    splice,
+)
 from glossline_cli.locales.formats.layouts import POSIX, Naming
 from glossline_cli.locales.formats.notes import comment_context, forbids_translation
 from glossline_cli.locales.formats.properties.syntax import (
@@ -97,7 +103,7 @@ class PropertiesCatalog(Catalog):
         newline = newline_of(example.text)
         usual = filter(_has_usual_separator, example.entries.values())
         separator = next((entry.separator for entry in usual), "=")
-        edits: list[Edit] = []
+        edits: list[TextEdit] = []
         appended, previous = [], None
         for name, original in self.source.entries.items():
             existing = self.target.entries.get(name)
@@ -110,13 +116,13 @@ class PropertiesCatalog(Catalog):
             value = escape(value, ascii_only=ascii_only)
             if existing:
                 written = value if existing.separator else f"={value}"
-                edits.append(Edit(existing.start, existing.end, written))
+                edits.append(TextEdit(existing.start, existing.end, written))
                 continue
             key = original.key
             if ascii_only:
                 key = re.sub(r"[^\x00-\x7f]+", lambda run: escape(run[0], ascii_only=True), key)
             if previous and previous.end < len(text):
-                edits.append(Edit.insert(previous.end, f"{newline}{key}{separator}{value}"))
+                edits.append(TextEdit.insert(previous.end, f"{newline}{key}{separator}{value}"))
             else:
                 appended.append(f"{key}{separator}{value}{newline}")
         text = splice(text, edits)

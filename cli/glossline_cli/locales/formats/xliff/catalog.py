@@ -8,7 +8,7 @@ from pathlib import Path
 
 from glossline_cli.files.columns import usual_case
 from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from glossline_cli.locales.formats.file_text import Edit, malformed, newline_of, splice
+from glossline_cli.locales.formats.file_text import TextEdit, malformed, newline_of, splice
 from glossline_cli.locales.formats.layouts import is_language, tag_of
 from glossline_cli.locales.formats.notes import context
 from glossline_cli.locales.formats.xliff.syntax import (
@@ -122,7 +122,7 @@ class XliffCatalog(Catalog):
             edits.append(self.source.xml.root.set_attribute("trgLang", self.language))
         return splice(self.source.xml.text, edits)
 
-    def _merge(self, target: XliffFile, texts: Mapping[str, str]) -> list[Edit]:
+    def _merge(self, target: XliffFile, texts: Mapping[str, str]) -> list[TextEdit]:
         """The edits for a target that exists. New units go in the source's order."""
         xml, attribute = target.xml, target.language_attribute
         holders = [xml.root] if target.is_version_2 else target.files
@@ -156,12 +156,12 @@ class XliffCatalog(Catalog):
             edits.append(xml.append_to(parent, "".join(parts), self.newline))
         return edits
 
-    def _lines(self, element: Element, edits: list[Edit]) -> str:
+    def _lines(self, element: Element, edits: list[TextEdit]) -> str:
         """An element of the source file, edited, to be added to the target."""
         markup = self.source.xml.gap(element) + self.source.xml.written(element, edits)
         return markup.replace("\r\n", "\n").replace("\n", self.newline)
 
-    def _copy(self, file: Element, texts: Mapping[str, str]) -> list[Edit]:
+    def _copy(self, file: Element, texts: Mapping[str, str]) -> list[TextEdit]:
         """The edits that turn a <file> of the source into the target's.
 
         A unit with no answer is left out, so that the application falls back to another language.
@@ -183,12 +183,12 @@ class XliffCatalog(Catalog):
     def _answered(self, unit: XliffUnit, texts: Mapping[str, str]) -> list[str]:
         return [key for key in self.keys.get(unit.element, ()) if key in texts]
 
-    def _fill(self, unit: XliffUnit, texts: Mapping[str, str], xml: XmlFile) -> list[Edit]:
+    def _fill(self, unit: XliffUnit, texts: Mapping[str, str], xml: XmlFile) -> list[TextEdit]:
         """The edits that write a unit's answers into `xml`, flagged for review.
 
         A new unit is copied from the source file, without the translations that it has there.
         """
-        edits: list[Edit] = []
+        edits: list[TextEdit] = []
         is_new = xml is self.source.xml
         for key in self._answered(unit, texts):
             destination = self.destinations[key]
@@ -207,7 +207,7 @@ class XliffCatalog(Catalog):
             space = ' xml:space="preserve"' if keeps_space else ""
             written = f"<{name}{state}{space}>{markup}</{name}>"
             if not is_new and (target := segment.child("target")):
-                edits.append(Edit(target.start, target.end, written))
+                edits.append(TextEdit(target.start, target.end, written))
             else:
                 before = segment.child("seg-source") or source
                 edits.append(xml.insert_after(before, xml.gap(source) + written))
@@ -220,11 +220,13 @@ def _words(element: Element) -> list[str]:
     return read_text(element).split()
 
 
-def _removals(elements: Iterable[Element], xml: XmlFile) -> list[Edit]:
-    return [Edit(element.start - len(xml.gap(element)), element.end, "") for element in elements]
+def _removals(elements: Iterable[Element], xml: XmlFile) -> list[TextEdit]:
+    return [
+        TextEdit(element.start - len(xml.gap(element)), element.end, "") for element in elements
+    ]
 
 
-def _unique_id(unit: Element, file: str, taken: set[tuple[str, str | None]]) -> list[Edit]:
+def _unique_id(unit: Element, file: str, taken: set[tuple[str, str | None]]) -> list[TextEdit]:
     """The edit that changes a new unit's id if it is taken, as it may be in Symfony's files."""
     own = unit.attributes.get("id", "")
     ids = chain([own], (f"{own}-{number}" for number in count(2)))

@@ -70,6 +70,7 @@ def write_text(text: str, source: Element, file: XmlFile) -> str:
             tags[closing] = [f"</{element.full_name}>"]
         elif opening:
             tags.setdefault(opening, []).append(file.written(element))
+    # The translation gets the white space that the source has around its text.
     whole = "".join(_shown(source))
     leading, trailing = whole.removesuffix(whole.lstrip()), whole.removeprefix(whole.rstrip())
     text = leading + text + trailing

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from glossline_cli.locales.formats.file_text import Edit, newline_of, splice
+from glossline_cli.locales.formats.file_text import TextEdit, newline_of, splice
 from glossline_cli.locales.formats.yaml.syntax import (
     Kind,
     Member,
@@ -57,7 +57,7 @@ class YamlWriter:
             lines.insert(0, head.rstrip())
         return self.target.bom + "".join(line + self.newline for line in lines)
 
-    def _merge(self, wanted: WantedYaml, node: YamlNode, *, in_flow: bool) -> Iterator[Edit]:
+    def _merge(self, wanted: WantedYaml, node: YamlNode, *, in_flow: bool) -> Iterator[TextEdit]:
         """Each missing member goes after the one that precedes it in the source."""
         previous, in_flow = None, in_flow or bool(node.style)
         missing: dict[Member | None, list[WantedYaml]] = {}
@@ -75,18 +75,20 @@ class YamlWriter:
 
     def _add_in_flow(
         self, children: list[WantedYaml], node: YamlNode, previous: Member | None
-    ) -> Edit:
+    ) -> TextEdit:
         added = _flow_members(children, self.texts)
         if previous:
-            return Edit.insert(previous.end, f", {added}")
+            return TextEdit.insert(previous.end, f", {added}")
         if node.members and not node.merged:
-            return Edit.insert(min(member.lead for member in node.members.values()), f"{added}, ")
+            return TextEdit.insert(
+                min(member.lead for member in node.members.values()), f"{added}, "
+            )
         closing_bracket = node.end - 1
-        return Edit.insert(closing_bracket, f", {added}" if node.merged else added)
+        return TextEdit.insert(closing_bracket, f", {added}" if node.merged else added)
 
     def _add_lines(
         self, children: list[WantedYaml], node: YamlNode, previous: Member | None
-    ) -> Edit:
+    ) -> TextEdit:
         """Add members after `previous`, or else above the first member and its comments."""
         position = self.target.line_end(previous.end if previous else node.end)
         first = next(iter(node.members.values()), None)
@@ -101,8 +103,8 @@ class YamlWriter:
             lines += self._lines(child, node.column, allow_blocks)
         return self._insertion(position, lines)
 
-    def _insertion(self, position: int, lines: list[str]) -> Edit:
-        return Edit.insert(position, "".join(self.newline + line for line in lines))
+    def _insertion(self, position: int, lines: list[str]) -> TextEdit:
+        return TextEdit.insert(position, "".join(self.newline + line for line in lines))
 
     def _may_end_block(self, position: int, column: int) -> bool:
         """Whether a block may end here: a newline must follow, and then no indented comment."""
@@ -113,7 +115,7 @@ class YamlWriter:
 
     def _edits(
         self, wanted: WantedYaml, existing: Member, column: int, *, in_flow: bool
-    ) -> Iterator[Edit]:
+    ) -> Iterator[TextEdit]:
         """The edits for a member that the target has."""
         node, text = existing.node, self.target.text
         if not wanted.message_key and (node.members or node.merged):
@@ -122,7 +124,7 @@ class YamlWriter:
         start = node.start - 1 if text[node.start - 1] == " " else node.start
         anchor = f" &{node.anchor}" if node.anchor else ""
         if in_flow:
-            yield Edit(start, node.end, f"{anchor} {flow(wanted, self.texts)}")
+            yield TextEdit(start, node.end, f"{anchor} {flow(wanted, self.texts)}")
             return
         end = self.target.line_end(node.end)
         ends_line = end == node.end
@@ -130,7 +132,7 @@ class YamlWriter:
         head, lines = self._value(wanted, column, allow_blocks)
         if lines and not (head or anchor or wanted.key) and self.indent > 1 and ends_line:
             head = lines.pop(0)[column + 1 :]  # A list's item starts on the line of its dash.
-        yield Edit(start, node.end, anchor + head)
+        yield TextEdit(start, node.end, anchor + head)
         yield self._insertion(end, lines)
 
     def _value(self, wanted: WantedYaml, column: int, allow_blocks: bool) -> tuple[str, list[str]]:
@@ -144,7 +146,7 @@ class YamlWriter:
             return f" {inline(text, wanted.like.style)}", []
         if lines := self._body(wanted, inner, allow_blocks=allow_blocks):
             return "", lines
-        return f" {flow(wanted, self.texts)}".removesuffix(" null"), []
+        return f" {flow(wanted, self.texts)}".removesuffix(" null"), []  # A null is left blank.
 
     def _body(self, wanted: WantedYaml, column: int, *, allow_blocks: bool) -> list[str]:
         children = _children(wanted, self.texts)
