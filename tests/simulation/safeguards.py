@@ -222,7 +222,7 @@ SAFEGUARDS = {
         "consumer", 44, announce, "_announce_group", _all_finished
     ),
     "a value that vanishes is announced": Safeguard(
-        "consumer", 2, announcing, "patch_entries", _no_nulls
+        "consumer", 0, announcing, "patch_entries", _no_nulls
     ),
     "the stream keeps the failure table": Safeguard(
         "failure table", 0, announce, "_project_failures", _returns(None)
@@ -251,7 +251,7 @@ SAFEGUARDS = {
         "readers", 22, settling, "_without_what_has_ended", _keeping_outdated
     ),
     "a copy goes with its correction": Safeguard(
-        "readers", 185, copies, "_check_copiers", _returns(None)
+        "readers", 26, copies, "_check_copiers", _returns(None)
     ),
     "what upstream lacks is sent again": Safeguard(
         "consumer", 188, saving, "_must_be_sent_again", _returns(False)
@@ -284,19 +284,19 @@ SAFEGUARDS = {
         "readers", 0, settling, "with_new_items_doubted", _returns({})
     ),
     "a new item's old translations are withdrawn": Safeguard(
-        "consumer", 62, rearranging, "_cells_to_clear", _returns({})
+        "consumer", 416, rearranging, "_cells_to_clear", _returns({})
     ),
     "a leaf whose twins change is announced again": Safeguard(
-        "consumer", 35, settling, "found_differently", _returns(set())
+        "consumer", 49, settling, "found_differently", _returns(set())
     ),
     "a patch finds the right twin": Safeguard(
         "consumer", 4, Places, "find", _becomes(_first_namesake)
     ),
     "a decision follows its item": Safeguard("4", 38, deciding, "cell_meant", _by_position),
     "a late save leaves a newer list alone": Safeguard(
-        "5", 10, partial, "in_order", _never_overtaken
+        "5", 59, partial, "in_order", _never_overtaken
     ),
     "an undo brings back the earlier correction": Safeguard(
-        "4", 7, history, "_correction", _returns(None)
+        "4", 35, history, "_correction", _returns(None)
     ),
 }
