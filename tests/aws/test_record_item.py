@@ -13,6 +13,7 @@ from glossline.records.stored import FORMAT
 from glossline.records.view import view
 from glossline.text.values import digest
 from tests.support.histories import STEPS, play
+from tests.support.releases import holds
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 OLDER = {path.stem: json.loads(path.read_text("utf-8")) for path in FIXTURES.glob("format-*.json")}
@@ -75,7 +76,7 @@ def test_an_item_of_an_older_format_opens_whole(stored, objects):
     assert (
         record.deleted
         if stored["view"] is None
-        else json.loads(json.dumps(view(record))) == stored["view"]
+        else holds(json.loads(json.dumps(view(record))), stored["view"])
     )
 
 
