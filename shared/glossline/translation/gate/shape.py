@@ -19,8 +19,8 @@ _GARBLED = re.compile(
     r"|[^\W\d]{2}%20[^\W\d]|%[C-E][0-9A-F]%[89AB][0-9A-F]"
 )
 # What is left when a text is escaped twice. A written-out `\n` is counted with the line breaks.
-# A command of TeX, such as `\textit{…}`, is no escape.
-_ESCAPE = re.compile(r"""\\(?![a-z]{2,20}\{)(?:["'/\\tr]|x[0-9A-Fa-f]{2})""")
+# A command of TeX, such as `\textit`, is no escape.
+_ESCAPE = re.compile(r"""\\(?:["'/\\]|[tr](?![a-z])|x[0-9A-Fa-f]{2})""")
 MAY_BE_DAMAGED = re.compile(rf"[{_BAD}\\Â-í%](?:(?<![Â-í%])|{_SECOND_BYTE}|(?<=%)[2C-E])")
 _ONE_SPACE = (" ", "\xa0", "\u202f")
 _NO_SPACE_BEFORE = re.compile(r"[,.:;!?)،](?:\s|$)|[。：，、；！？（）「」]")
