@@ -311,8 +311,8 @@ def test_the_notes_are_smaller_than_fields_that_people_filled():
 
 def test_each_twin_is_looked_at_once(monkeypatch):
     looks = []
-    look = places.Places._items
-    monkeypatch.setattr(places.Places, "_items", lambda *a: looks.append(a) or look(*a))
+    look = places.LeafFinder._items
+    monkeypatch.setattr(places.LeafFinder, "_items", lambda *a: looks.append(a) or look(*a))
     row = row_of(steps=[{"text": "Large", "cm": cm} for cm in range(100)])
     row = apply_patch(row, done(2, *(step("Large", f"{n}", like={"cm": n}) for n in range(100))))
     assert (german(row, "steps", "text"), len(looks)) == ([f"{n}" for n in range(100)], 100)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from glossline.client.patches.places import Places
+from glossline.client.patches.places import LeafFinder
 from glossline.entry import invocation
 from glossline.errors import Retry
 from glossline.extraction.checks import Checks
@@ -290,7 +290,7 @@ SAFEGUARDS = {
         "consumer", 49, settling, "found_differently", _returns(set())
     ),
     "a patch finds the right twin": Safeguard(
-        "consumer", 4, Places, "find", _becomes(_first_namesake)
+        "consumer", 4, LeafFinder, "find", _becomes(_first_namesake)
     ),
     "a decision follows its item": Safeguard("4", 38, deciding, "cell_meant", _by_position),
     "a late save leaves a newer list alone": Safeguard(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from glossline import apply_patch, set_by_person
+from glossline.client.patches.owners import CellPath
 from glossline.client.patches.row import Row
 
 
@@ -41,7 +42,7 @@ class Subscriber:
         for field, language in sorted(self._cells[key], key=str):
             cell = (field,), language or ""
             if (value := row.value(cell)) is not None:
-                found[field, language] = value, row.note(cell).is_local
+                found[field, language] = value, row.note(CellPath(*cell)).is_local
         return found
 
     def stale_cells(self, key):

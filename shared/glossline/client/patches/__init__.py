@@ -15,9 +15,10 @@ from copy import deepcopy
 from typing import Any
 
 from glossline.client.patches.entries import Entry
-from glossline.client.patches.order import Standing
-from glossline.client.patches.owners import FOUND, TYPED
-from glossline.client.patches.row import AUTO, Row
+from glossline.client.patches.order import Recency
+from glossline.client.patches.owners import FOUND, TYPED, CellPath
+from glossline.client.patches.row import Row
+from glossline.client.patches.row_data import AUTO
 from glossline.errors import Invalid, NotFound
 from glossline.records.echoes import is_empty
 from glossline.text.paths import lookup, path_of
@@ -79,7 +80,7 @@ def set_by_person(
     if isinstance(field, str) and field not in row.fields and lookup(row.fields, field) is not None:
         path = path_of(field)
     note = FOUND if is_empty(value) else TYPED
-    row.write((path, language or ""), value, note, row.base_language)
+    row.write(CellPath(path, language or ""), value, note, row.base_language)
     return row.stored()
 
 
@@ -95,7 +96,7 @@ def _entries(row: Row, detail: Mapping[str, Any], fetch: Fetch | None) -> list[E
         entry = Entry.from_event(given, detail["version"], base_language)
         if not given.get("fetch"):
             entries.append(entry)
-        elif row.order.standing(entry.cell_name, entry.version) is Standing.NEWS:
+        elif row.order.recency(entry.cell_name, entry.version) is Recency.NEWS:
             fetched = fetched or _fetched(detail, fetch)
             entries.append(entry._replace(value=fetched.value_for(entry)))
     return entries

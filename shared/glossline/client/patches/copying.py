@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from glossline.client.patches.entries import Entry
-from glossline.client.patches.owners import FOUND, Note, Owner
+from glossline.client.patches.owners import FOUND, CellPath, Note, RowOwner
 from glossline.client.patches.row import Row
 from glossline.errors import Invalid
 from glossline.records.echoes import is_empty
@@ -31,11 +31,12 @@ def row_from_record(record: "RecordView | Mapping[str, Any]") -> dict[str, Any]:
     for name, provenance in read["provenance"].items():
         path = path_of(name) if name in leaves else (name,)
         by_language = {"": provenance} if "owner" in provenance else provenance
-        for language, about in by_language.items():
-            owner = about["owner"]
-            row.set_note((path, language), FOUND if owner == "caller" else Note.of(owner, version))
+        for language, facts in by_language.items():
+            owner = facts["owner"]
+            note = FOUND if owner == "caller" else Note.of(owner, version)
+            row.set_note(CellPath(path, language), note)
             if name not in leaves:
-                given = {**about, "field": name, "language": language, "value": None}
+                given = {**facts, "field": name, "language": language, "value": None}
                 row.flag(Entry.from_event(given, version, None))
     row.apply_waiting()
     return row.stored()
@@ -48,12 +49,12 @@ def own_fields(record: Mapping[str, Any]) -> dict[str, Any]:
     """
     row = Row(record)
     for cell, note in row.notes().items():
-        if note.owner is Owner.UNKNOWN and not is_empty(row.value(cell)):
+        if note.owner is RowOwner.UNKNOWN and not is_empty(row.value(cell)):
             raise Invalid(
                 "unknown_owner",
-                f"{name_of(cell[0])}: the row does not say whether a person or a machine wrote "
+                f"{name_of(cell.path)}: the row does not say whether a person or a machine wrote "
                 "this, as when Glossline 0.2 patched it. Start it again with `row_from_record`.",
             )
-        if note.owner in (Owner.MACHINE, Owner.UNKNOWN):
+        if note.owner in (RowOwner.MACHINE, RowOwner.UNKNOWN):
             row.remove(cell)
     return row.fields

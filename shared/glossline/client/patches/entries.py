@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from glossline.client.patches.order import CellName
 from glossline.text.values import digest
 
-Leaf = Mapping[str, Any]
+LeafAddress = Mapping[str, Any]
 """The `leaf` of a patch entry."""
 
 # The entries of one text differ only in these, and in their language, owner and value.
@@ -23,7 +23,7 @@ class Entry(NamedTuple):
     value: Any
     owner: str | None
     base_language: str | None = None
-    leaf: Leaf | None = None
+    leaf: LeafAddress | None = None
     sources: Mapping[str, str] | None = None
     stale: bool = False
     doubts: Any = None
@@ -72,11 +72,11 @@ class Entry(NamedTuple):
         return self.value is None and self.owner is None
 
 
-def key_names(leaf: Leaf) -> list[str]:
+def key_names(leaf: LeafAddress) -> list[str]:
     return [name for step in list_steps(leaf) for name in step.get("key", ())]
 
 
-def list_steps(leaf: Leaf) -> list[dict[str, Any]]:
+def list_steps(leaf: LeafAddress) -> list[dict[str, Any]]:
     return [step for step in leaf["path"] if isinstance(step, dict)]
 
 
@@ -84,10 +84,11 @@ def packed(entries: Iterable[Entry]) -> list[dict[str, Any]]:
     """The entries of one text and version are stored together, so its place is stored once."""
     groups: dict[tuple[str, int], dict[str, Any]] = {}
     for entry in sorted(entries, key=lambda entry: entry.cell_name):
-        key = entry.cell_name[0], entry.version
-        if key not in groups:
-            groups[key] = {**_given(entry, _SHARED), "values": {}}
-        groups[key]["values"][entry.language] = [entry.owner, entry.value, _given(entry, _OPTIONAL)]
+        name, language = entry.cell_name
+        group = groups.setdefault(
+            (name, entry.version), {**_non_defaults(entry, _SHARED), "values": {}}
+        )
+        group["values"][language] = [entry.owner, entry.value, _non_defaults(entry, _OPTIONAL)]
     return deepcopy(list(groups.values()))
 
 
@@ -98,6 +99,6 @@ def unpacked(groups: Iterable[Mapping[str, Any]]) -> Iterator[Entry]:
             yield Entry(language=language, value=value, owner=owner, **shared, **optional)
 
 
-def _given(entry: Entry, names: Iterable[str]) -> dict[str, Any]:
+def _non_defaults(entry: Entry, names: Iterable[str]) -> dict[str, Any]:
     values = {name: getattr(entry, name) for name in names}
     return {name: v for name, v in values.items() if v is not Entry._field_defaults.get(name)}

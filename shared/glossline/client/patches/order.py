@@ -13,7 +13,7 @@ CellName = tuple[str, str]
 """A field's name or a leaf's id, and a language. An extracted field's language is ""."""
 
 
-class Standing(Enum):
+class Recency(Enum):
     NEWS = auto()
     REPEAT = auto()
     """The cell's newest version again, as `reannounce` sends it."""
@@ -51,15 +51,15 @@ class Order:
         """Whether every patch of the newest version is in. `done` can overtake a patch."""
         return self.listed_in == self.newest and not self.missing
 
-    def standing(self, cell: CellName, version: int) -> Standing:
+    def recency(self, cell: CellName, version: int) -> Recency:
         if version <= self.erased_in:
-            return Standing.LATE
+            return Recency.LATE
         if cell in self.missing:
-            return Standing.NEWS if version >= self.missing[cell] else Standing.LATE
+            return Recency.NEWS if version >= self.missing[cell] else Recency.LATE
         last = self.seen.get(cell, self.listed_in)
         if version == last:
-            return Standing.REPEAT
-        return Standing.NEWS if version > last else Standing.LATE
+            return Recency.REPEAT
+        return Recency.NEWS if version > last else Recency.LATE
 
     def note_patch(self, cell: CellName, version: int) -> None:
         self.missing.pop(cell, None)
@@ -82,7 +82,7 @@ class Order:
         self.missing = {
             cell: patched_in
             for cell, patched_in in listed.items()
-            if self.standing(cell, patched_in) is Standing.NEWS
+            if self.recency(cell, patched_in) is Recency.NEWS
         }
         self.listed_in = version
         self.seen = _after(version, self.seen)

@@ -16,6 +16,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from enum import StrEnum
+from itertools import chain
 from typing import Any, NamedTuple
 
 from glossline.records.echoes import echo_digest, echo_digests
@@ -23,14 +24,24 @@ from glossline.text.json_values import Path
 from glossline.text.paths import value_at
 from glossline.text.values import digest
 
-Cell = tuple[Path, str]
-"""The path of a map of languages and one of them, or the path of an extracted field and ""."""
-
 _VALUE_DIGITS = 8
 _PLACE_DIGITS = 5
 
 
-class Owner(StrEnum):
+class CellPath(NamedTuple):
+    """Where a cell is in a row's fields."""
+
+    path: Path
+    """Of a map of languages, or of an extracted field."""
+    language: str
+    """Empty for an extracted field."""
+
+    @property
+    def top_field(self) -> str:
+        return str(self.path[0])
+
+
+class RowOwner(StrEnum):
     """From the least protected to the most."""
 
     MACHINE = "m"
@@ -45,28 +56,32 @@ class Owner(StrEnum):
     """It was given to `set_by_person`."""
 
 
-_PROTECTION = {owner: rank for rank, owner in enumerate(Owner)}
-_OWNER_IN_THE_ROW = {"editor": Owner.EDITOR, "caller": Owner.CALLER, "unknown": Owner.UNKNOWN}
+_PROTECTION = {owner: rank for rank, owner in enumerate(RowOwner)}
+_OWNER_IN_THE_ROW = {
+    "editor": RowOwner.EDITOR,
+    "caller": RowOwner.CALLER,
+    "unknown": RowOwner.UNKNOWN,
+}
 
 
 class Note(NamedTuple):
-    owner: Owner
+    owner: RowOwner
     version: int = 0
     """Of the patch that wrote the value. An erasure of this version or a later one removes it."""
 
     @classmethod
     def of(cls, owner: str | None, version: int) -> "Note":
         """The note for a value whose `owner` an entry or a read gives."""
-        return cls(_OWNER_IN_THE_ROW.get(owner or "", Owner.MACHINE), version)
+        return cls(_OWNER_IN_THE_ROW.get(owner or "", RowOwner.MACHINE), version)
 
     @property
     def is_local(self) -> bool:
         """Whether a person wrote the value in this service."""
-        return self.owner in (Owner.FOUND, Owner.TYPED)
+        return self.owner in (RowOwner.FOUND, RowOwner.TYPED)
 
 
-FOUND = Note(Owner.FOUND)
-TYPED = Note(Owner.TYPED)
+FOUND = Note(RowOwner.FOUND)
+TYPED = Note(RowOwner.TYPED)
 
 
 class _Place(NamedTuple):
@@ -90,7 +105,7 @@ class Owners:
         fields: Mapping[str, Any],
         field: str,
         stored: Mapping[str, Any],
-        earlier: dict[str, Owner],
+        earlier: dict[str, RowOwner],
         base_language: str | None,
     ) -> None:
         self._fields = fields
@@ -98,11 +113,11 @@ class Owners:
         self._earlier = earlier
         self.languages: set[str] = set(stored.get("languages", ()))
         self.keys: set[str] = set(stored.get("keys", ()))
-        self.notes: dict[Cell, Note] = {}
+        self.notes: dict[CellPath, Note] = {}
         """A cell that is not here is FOUND."""
 
         self._by_value = {
-            word[1:]: Note(Owner(word[0]), int(version))
+            word[1:]: Note(RowOwner(word[0]), int(version))
             for version, words in stored.get("values", {}).items()
             for word in words.split()
         }
@@ -118,24 +133,24 @@ class Owners:
                 # Its version is forgotten, so any erasure removes it.
                 self.notes.update(dict.fromkeys(cells, Note(earlier[value_digest], version=1)))
 
-    def cells(self) -> Iterator[tuple[Cell, Any]]:
+    def cells(self) -> Iterator[tuple[CellPath, Any]]:
         """Each value that the field holds in one of its `languages`."""
         if self._field not in self._fields:
             return
         path = (self._field,)
         if "" in self.languages:
-            yield (path, ""), self._fields[self._field]
+            yield CellPath(path, ""), self._fields[self._field]
         yield from values_in(self.languages - {""}, self._fields[self._field], path)
 
     def stored(self, base_language: str | None) -> dict[str, Any]:
-        held = self._cells_by_value()
-        self._remember_the_rest(held)
+        cells_by_value = self._cells_by_value()
+        self._remember_lost_values(cells_by_value)
         words_by_version: dict[str, list[str]] = defaultdict(list)
         shared = {}
-        for value_digest, cells in held.items():
+        for value_digest, cells in cells_by_value.items():
             notes = [self.notes.get(cell, FOUND) for cell in cells]
             owners = {note.owner for note in notes}
-            if owners == {Owner.FOUND}:
+            if owners == {RowOwner.FOUND}:
                 continue
             version = max(note.version for note in notes)
             owner = min(owners, key=_PROTECTION.__getitem__)
@@ -145,25 +160,26 @@ class Owners:
                     note.owner + "".join(self._place(cell, base_language))
                     for cell, note in zip(cells, notes, strict=True)
                 )
+        values = {version: " ".join(sorted(words)) for version, words in words_by_version.items()}
         stored = {
             "languages": sorted(self.languages),
             "keys": sorted(self.keys),
-            "values": {v: " ".join(sorted(words)) for v, words in words_by_version.items()},
+            "values": values,
             "shared": shared,
         }
         return {name: part for name, part in stored.items() if part}
 
-    def _remember_the_rest(self, held: Mapping[str, object]) -> None:
-        for value_digest in held:
+    def _remember_lost_values(self, present: Mapping[str, object]) -> None:
+        for value_digest in present:
             self._earlier.pop(value_digest, None)
         for value_digest, note in self._by_value.items():
-            if value_digest not in held and note.owner in (Owner.MACHINE, Owner.EDITOR):
+            if value_digest not in present and note.owner in (RowOwner.MACHINE, RowOwner.EDITOR):
                 self._earlier[value_digest] = note.owner
 
-    def _cells_by_value(self) -> dict[str, list[Cell]]:
-        cells: dict[str, list[Cell]] = defaultdict(list)
+    def _cells_by_value(self) -> dict[str, list[CellPath]]:
+        cells: dict[str, list[CellPath]] = defaultdict(list)
         for cell, value in self.cells():
-            cells[self._digest(value, cell[1])].append(cell)
+            cells[self._digest(value, cell.language)].append(cell)
         return cells
 
     def _digest(self, value: Any, language: str) -> str:
@@ -180,8 +196,8 @@ class Owners:
                     return respelling
         return shortened(echo_digest(value))
 
-    def _place(self, cell: Cell, base_language: str | None) -> _Place:
-        path = cell[0]
+    def _place(self, cell: CellPath, base_language: str | None) -> _Place:
+        path = cell.path
         source = value_at(self._fields, path).get(base_language)
         items = [
             value_at(self._fields, path[: depth + 1])
@@ -197,9 +213,9 @@ class Owners:
         return _Place(known_by[:_PLACE_DIGITS], whole[:_PLACE_DIGITS])
 
 
-def is_same(held: Any, announced: Any) -> bool:
+def is_same(value: Any, announced: Any) -> bool:
     """Whether a row's value is one that Glossline announced, however a database has respelt it."""
-    return announced is not None and echo_digest(as_json(announced)) in echo_digests(as_json(held))
+    return announced is not None and echo_digest(as_json(announced)) in echo_digests(as_json(value))
 
 
 def as_json(value: Any) -> Any:
@@ -215,40 +231,46 @@ def _json_scalar(value: Any) -> Any:
     return str(value)
 
 
-def _owners_by_place(places: Mapping[Cell, _Place], words: Sequence[str]) -> dict[Cell, Owner]:
-    """Share out the owners of one value among the cells that hold it now."""
-    noted: dict[str, deque[str]] = defaultdict(deque)
+def _owners_by_place(
+    places: Mapping[CellPath, _Place], words: Sequence[str]
+) -> dict[CellPath, RowOwner]:
+    """Share out the owners of one value among the cells that hold it now.
+
+    Each word is an owner's letter, followed by the two digests of its place.
+    """
+    noted: dict[str, deque[tuple[RowOwner, str]]] = defaultdict(deque)
     for word in words:
-        noted[word[-_PLACE_DIGITS:]].append(word)
+        known_by, members = word[1:-_PLACE_DIGITS], word[-_PLACE_DIGITS:]
+        noted[members].append((RowOwner(word[0]), known_by))
 
     # Items that have not changed. Wholly identical ones are taken in order.
     owners = {}
     for cell, place in places.items():
         if noted[place.members]:
-            owners[cell] = Owner(noted[place.members].popleft()[0])
+            owners[cell], _ = noted[place.members].popleft()
 
     # Items that have changed. Where it is not certain whose one is, a person's claim wins.
-    left = [word for same in noted.values() for word in same]
-    left.sort(key=lambda word: _PROTECTION[Owner(word[0])])
-    by_identity = {word[1:-_PLACE_DIGITS]: Owner(word[0]) for word in left}
+    unmatched = sorted(chain(*noted.values()), key=lambda pair: _PROTECTION[pair[0]])
+    by_identity = {known_by: owner for owner, known_by in unmatched}
     present = {place.known_by for cell, place in places.items() if cell not in owners}
-    edited = [Owner(word[0]) for word in left if word[1:-_PLACE_DIGITS] not in present]
+    edited = [owner for owner, known_by in unmatched if known_by not in present]
     # If no item was edited, an item that is new is a copy, and a save takes its value for an echo.
-    of_a_copy = min((Owner(word[0]) for word in words), key=_PROTECTION.__getitem__)
+    of_a_copy = min((RowOwner(word[0]) for word in words), key=_PROTECTION.__getitem__)
     otherwise = edited[-1] if edited else of_a_copy
     for cell, place in places.items():
         owners.setdefault(cell, by_identity.get(place.known_by, otherwise))
     return owners
 
 
-def values_in(languages: set[str], value: Any, path: Path) -> Iterator[tuple[Cell, Any]]:
+def values_in(languages: set[str], value: Any, path: Path) -> Iterator[tuple[CellPath, Any]]:
+    """Every member of `value`, at any depth, whose name is one of the languages."""
     if isinstance(value, list):
         for index, item in enumerate(value):
             yield from values_in(languages, item, (*path, index))
     elif isinstance(value, dict):
         for name, member in value.items():
             if name in languages:
-                yield (path, name), member
+                yield CellPath(path, name), member
             yield from values_in(languages, member, (*path, name))
 
 

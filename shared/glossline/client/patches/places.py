@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from glossline.client.patches.entries import Leaf, key_names, list_steps
+from glossline.client.patches.entries import LeafAddress, key_names, list_steps
 from glossline.client.patches.owners import as_json
 from glossline.text import leaves, rich_text
 from glossline.text.json_values import Path
@@ -18,15 +18,15 @@ from glossline.text.values import digest
 PathsByDigest = dict[str, list[Path]]
 
 
-class Places:
-    """Each list is read once, however many entries there are."""
+class LeafFinder:
+    """Finds leaves in a row's fields. Each list is read once, for all the entries."""
 
     def __init__(self, fields: Mapping[str, Any]) -> None:
         self._fields = fields
         self._by_address: dict[tuple[str, str | None, str], PathsByDigest] = {}
         self._by_members: dict[str, PathsByDigest] = {}
 
-    def find(self, leaf: Leaf) -> Path | None:
+    def find(self, leaf: LeafAddress) -> Path | None:
         """None if the item is gone or was edited, or if it cannot be told from its twins."""
         alike = self._with_its_members(leaf)
         if "twin" not in leaf:
@@ -34,7 +34,7 @@ class Places:
         twin = leaf["twin"] or {"number": 0, "of": 1}
         return alike[int(twin["number"])] if len(alike) == twin["of"] else None
 
-    def namesakes(self, leaf: Leaf) -> list[Path]:
+    def namesakes(self, leaf: LeafAddress) -> list[Path]:
         """The leaves with the same keys, and the same text where a list has no key."""
         key = next(iter(key_names(leaf)), None)
         pattern, language = leaf["pattern"], leaf["source_language"]
@@ -52,24 +52,24 @@ class Places:
                 index[leaves.address(route, source)].append(path)
         return index
 
-    def _with_its_members(self, leaf: Leaf) -> list[Path]:
+    def _with_its_members(self, leaf: LeafAddress) -> list[Path]:
         """The namesakes whose items have the members in the steps' `like`."""
         likes = [step.get("like", {}) for step in list_steps(leaf)]
         if not any(likes):
             return self.namesakes(leaf)
         names, language = [sorted(like) for like in likes], leaf["source_language"]
-        question = digest([leaf["pattern"], _address(leaf), names, language])
-        if question not in self._by_members:
-            index = self._by_members[question] = defaultdict(list)
+        query = digest([leaf["pattern"], _address(leaf), names, language])
+        if query not in self._by_members:
+            index = self._by_members[query] = defaultdict(list)
             for path in self.namesakes(leaf):
                 index[_members_digest(self._items(path), names, language)].append(path)
-        return self._by_members[question].get(_members_digest(likes, names, language), [])
+        return self._by_members[query].get(_members_digest(likes, names, language), [])
 
     def _items(self, path: Path) -> list[Any]:
         depths = [depth for depth, step in enumerate(path, 1) if isinstance(step, int)]
         return [value_at(self._fields, path[:depth]) for depth in depths]
 
-    def _by_occurrence(self, leaf: Leaf, alike: list[Path]) -> Path | None:
+    def _by_occurrence(self, leaf: LeafAddress, alike: list[Path]) -> Path | None:
         """Glossline 0.2 sent no `twin`. It numbered a leaf among all its namesakes."""
         if len(alike) == 1 and any("like" in step for step in list_steps(leaf)):
             return alike[0]
@@ -97,7 +97,7 @@ def _find(pattern: str, fields: Mapping[str, Any], language: str) -> Iterator[le
             yield sentence
 
 
-def _address(leaf: Leaf) -> str:
+def _address(leaf: LeafAddress) -> str:
     return leaves.address(*as_json([leaf["path"], leaf.get("source")]))
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from glossline.client.patches.row import AUTO, Row
+from glossline.client.patches.row import Row
+from glossline.client.patches.row_data import AUTO
 from glossline.errors import Invalid
 from glossline.text import leaves
 from glossline.text.json_values import Path
@@ -33,11 +34,11 @@ def plain_view(
     paths: list[Path]
     if translated is None:
         # A row that only listens has translations without their source.
-        paths = [cell[0] for cell in row.notes() if cell[1] and len(cell[0]) == 1]
+        paths = [path for path, tag in row.notes() if tag and len(path) == 1]
         for field, value in row.fields.items():
-            paths.extend(_maps(value, (field,), base_language))
+            paths.extend(_paths_of_maps(value, (field,), base_language))
     else:
-        paths = [path for name in translated for path in _configured(name, row.fields)]
+        paths = [path for name in translated for path in _configured_paths(name, row.fields)]
 
     untranslated = []
     for path in dict.fromkeys(paths):
@@ -50,18 +51,18 @@ def plain_view(
     return {"fields": row.fields, "untranslated": untranslated}
 
 
-def _configured(name: str, fields: Mapping[str, Any]) -> list[Path]:
+def _configured_paths(name: str, fields: Mapping[str, Any]) -> list[Path]:
     if fields.get(name) is not None:
         return [(name,)]
     return [found.path for found in leaves.find(name, fields) if not found.flaw]
 
 
-def _maps(value: Any, path: Path, base_language: str) -> Iterator[Path]:
+def _paths_of_maps(value: Any, path: Path, base_language: str) -> Iterator[Path]:
     if leaves.has_languages(value) and (base_language in value or AUTO in value):
         yield path
     elif isinstance(value, dict):
         for name, member in value.items():
-            yield from _maps(member, (*path, name), base_language)
+            yield from _paths_of_maps(member, (*path, name), base_language)
     elif isinstance(value, list):
         for index, item in enumerate(value):
-            yield from _maps(item, (*path, index), base_language)
+            yield from _paths_of_maps(item, (*path, index), base_language)

@@ -2,26 +2,17 @@
 
 import json
 from collections.abc import Mapping
-from copy import deepcopy
 from enum import Enum, auto
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from glossline.client.patches.entries import Entry, key_names, packed, unpacked
-from glossline.client.patches.order import CellName, Order, Standing
-from glossline.client.patches.owners import FOUND, Cell, Note, Owner, Owners, is_same
+from glossline.client.patches.entries import Entry, key_names, packed
+from glossline.client.patches.order import CellName, Recency
+from glossline.client.patches.owners import CellPath, Note, RowOwner, is_same
+from glossline.client.patches.row_data import AUTO, FORMAT, RowData
 from glossline.client.patches.upgrading import has_maps_in_runs, join_runs, read_first_format
-from glossline.errors import Invalid
 from glossline.records.echoes import is_empty
-from glossline.text.json_values import Path
-from glossline.text.paths import lookup, put_at, value_at
+from glossline.text.paths import lookup, value_at
 from glossline.text.values import text_digest
-
-if TYPE_CHECKING:
-    from glossline.client.patches.places import Places
-
-AUTO = "auto"
-FORMAT = 2
 
 _LEAST_ROOM = 1000
 _BYTES_OF_AN_EARLIER_VALUE = 10
@@ -40,29 +31,15 @@ class Delay(Enum):
     """Its item may have given way to another with the same text. The next listing will say."""
 
 
-class Row:
-    def __init__(self, record: Mapping[str, Any] | None) -> None:
-        self._record: dict[str, Any] = deepcopy(dict(record or {}))
-        self.fields: dict[str, Any] = self._record.setdefault("fields", {})
-        notes = self._record.get("glossline") or {"format": FORMAT}
-        if notes.get("format", FORMAT) > FORMAT:
-            raise Invalid("invalid", "a newer Glossline patched this row; upgrade this one")
+class Row(RowData):
+    """A row, with the rules by which events change it."""
 
-        is_current = "format" in notes
-        current = notes if is_current else {}
-        self.order = Order(current)
-        self.waiting = {entry.cell_name: entry for entry in unpacked(current.get("waiting", ()))}
-        self.flags: dict[str, Any] = current.get("cells", {})
-        """The `stale` and `doubts` of the top-level cells that have any."""
-        self._language_of_notes = current.get("base_language")
-        self.base_language: str | None = self._record.get("base_language", self._language_of_notes)
-        self._stored_owners: dict[str, Any] = current.get("owners", {})
-        self._earlier = {word[1:]: Owner(word[0]) for word in current.get("earlier", "").split()}
-        self._owners: dict[str, Owners] = {}
+    def __init__(self, record: Mapping[str, Any] | None) -> None:
+        super().__init__(record)
         self._delays: dict[CellName, Delay] = {}
-        self._gaps: dict[Cell, bool] = {}
-        if not is_current:
-            read_first_format(self, notes)
+        self._gaps: dict[CellPath, bool] = {}
+        if self._first_format_notes:
+            read_first_format(self, self._first_format_notes)
 
     def stored(self) -> dict[str, Any]:
         """The row as JSON data."""
@@ -96,13 +73,13 @@ class Row:
     def receive(self, entry: Entry) -> None:
         """Make an entry wait, unless the row has had a newer one for its cell."""
         cell = entry.cell_name
-        standing = self.order.standing(cell, entry.version)
-        if standing is Standing.LATE:
+        recency = self.order.recency(cell, entry.version)
+        if recency is Recency.LATE:
             is_unsettled = cell in self.waiting or cell in self.order.missing
             if is_unsettled and (place := self._cell_of(entry)):
                 self._recognise(place, entry)
             return
-        if standing is Standing.REPEAT:
+        if recency is Recency.REPEAT:
             # A repeat restores a value that the row has lost. It never displaces a person's again.
             if cell in self.waiting or self._is_a_persons(self._cell_of(entry)):
                 return
@@ -112,17 +89,10 @@ class Row:
         if not entry.leaf:
             self.flag(entry)
         elif entry.known_by_text and not entry.leaf.get("removed"):
-            self.order.note_text(cell[0], entry.known_by_text)
-
-    def flag(self, entry: Entry) -> None:
-        name = "/".join(entry.cell_name)
-        self.flags.pop(name, None)
-        if entry.stale or entry.doubts:
-            parts = ("field", "language", "version", "stale", "doubts")
-            values = {part: getattr(entry, part) for part in parts}
-            self.flags[name] = {part: deepcopy(value) for part, value in values.items() if value}
+            self.order.note_text(entry.leaf["id"], entry.known_by_text)
 
     def note_event(self, detail: Mapping[str, Any]) -> None:
+        """Take in an event's base language, its status, and its listing of patches."""
         version = detail["version"]
         if detail.get("base_language") and (version >= self.order.newest or not self.base_language):
             self.base_language = detail["base_language"]
@@ -149,7 +119,9 @@ class Row:
         if version <= self.order.erased_in:
             return
         self.order.note_erasure(version)
-        self.waiting = {c: entry for c, entry in self.waiting.items() if entry.version > version}
+        self.waiting = {
+            name: entry for name, entry in self.waiting.items() if entry.version > version
+        }
         self.flags = {name: flag for name, flag in self.flags.items() if flag["version"] > version}
         for cell, note in self.notes().items():
             if not note.is_local and 0 < note.version <= version:
@@ -174,6 +146,7 @@ class Row:
             self._record["status"] = status if is_final else "pending"
 
     def _apply(self, entry: Entry) -> Delay | None:
+        """Write a waiting entry into the row. Returns why it must wait on, if it must."""
         if entry.leaf and entry.leaf.get("removed"):
             self.owners(entry.top_field)  # Reading them drops the notes on values that have gone.
             return None
@@ -181,16 +154,16 @@ class Row:
         if cell is None:
             return None if entry.withdraws else Delay.NO_PLACE
 
-        if has_maps_in_runs(self, cell[0]):
+        if has_maps_in_runs(self, cell.path):
             return None  # One of them has a person's text.
 
         self._recognise(cell, entry)
         text = entry.known_by_text
         if text and self.order.is_overtaken(text, entry.language, entry.version):
             return Delay.OVERTAKEN
-        held = self.value(cell)
-        if self._is_a_persons(cell) and not is_same(held, entry.overrides):
-            may_be_ours = self.note(cell).owner is Owner.FOUND and entry.owner != "caller"
+        value = self.value(cell)
+        if self._is_a_persons(cell) and not is_same(value, entry.overrides):
+            may_be_ours = self.note(cell).owner is RowOwner.FOUND and entry.owner != "caller"
             return Delay.PERSONS_VALUE if may_be_ours else None
         if entry.withdraws:
             self.remove(cell)
@@ -201,33 +174,34 @@ class Row:
             self.write(cell, entry.value, note, entry.base_language)
         return None
 
-    def _recognise(self, cell: Cell, entry: Entry) -> None:
+    def _recognise(self, cell: CellPath, entry: Entry) -> None:
         """A value that no patch wrote is Glossline's if it is the entry's `value` or `replaces`."""
-        held = self.value(cell)
-        if self.note(cell).owner is not Owner.FOUND or is_empty(held):
+        value = self.value(cell)
+        if self.note(cell).owner is not RowOwner.FOUND or is_empty(value):
             return
-        if is_same(held, entry.value):
+        if is_same(value, entry.value):
             if entry.owner != "caller":
                 self.set_note(cell, Note.of(entry.owner, entry.version))
-        elif is_same(held, entry.replaces) and not is_same(held, entry.overrides):
-            self.set_note(cell, Note(Owner.UNKNOWN, entry.version))
+        elif is_same(value, entry.replaces) and not is_same(value, entry.overrides):
+            self.set_note(cell, Note(RowOwner.UNKNOWN, entry.version))
 
-    def _is_a_persons(self, cell: Cell | None) -> bool:
+    def _is_a_persons(self, cell: CellPath | None) -> bool:
         return cell is not None and self.note(cell).is_local and not is_empty(self.value(cell))
 
-    def _has_another_source(self, cell: Cell, entry: Entry) -> bool:
+    def _has_another_source(self, cell: CellPath, entry: Entry) -> bool:
         """A source that the row does not hold at all is not compared."""
         if entry.stale and entry.owner in ("editor", "caller"):
             return False  # A person's stale value is shown beside any source.
+        sources = []
         if entry.leaf:
-            sources = [(value_at(self.fields, cell[0]), entry.leaf.get("source_digest"))]
+            sources.append((value_at(self.fields, cell.path), entry.leaf.get("source_digest")))
         else:
-            sources = [
-                (lookup(self.fields, f), given) for f, given in (entry.sources or {}).items()
-            ]
-        for held, given in sources:
-            text = held.get(entry.base_language, held.get(AUTO)) if isinstance(held, dict) else held
-            if isinstance(text, str) and given is not None and text_digest(text) != given:
+            for field, source_digest in (entry.sources or {}).items():
+                sources.append((lookup(self.fields, field), source_digest))
+        for text, expected in sources:
+            if isinstance(text, dict):
+                text = text.get(entry.base_language, text.get(AUTO))
+            if isinstance(text, str) and expected is not None and text_digest(text) != expected:
                 return True
         return False
 
@@ -239,101 +213,24 @@ class Row:
             # An item with no key may have been edited. One with a key is simply not in the row.
             return leaf.get("source") is not None and bool(self.fields.get(entry.top_field))
         # The row has other twins than the record.
-        first = namesakes[0], entry.language
+        first = CellPath(namesakes[0], entry.language)
         if first not in self._gaps:
-            values = (self.value((path, entry.language)) for path in namesakes)
+            values = (self.value(CellPath(path, entry.language)) for path in namesakes)
             self._gaps[first] = any(map(is_empty, values))
         return self._gaps[first]
 
-    def _cell_of(self, entry: Entry) -> Cell | None:
+    def _cell_of(self, entry: Entry) -> CellPath | None:
         if not entry.leaf:
-            return (entry.field,), entry.language
+            return CellPath((entry.field,), entry.language)
         path = self.places.find(entry.leaf)
         if path is None:
             return None
         self.owners(entry.top_field).keys.update(key_names(entry.leaf))
-        return path, entry.language
+        return CellPath(path, entry.language)
 
     def value_for(self, entry: Entry) -> Any:
         cell = self._cell_of(entry)
         return self.value(cell) if cell else None
-
-    def value(self, cell: Cell) -> Any:
-        path, language = cell
-        held = self.at(path)
-        if not language:
-            return held
-        return held.get(language) if isinstance(held, dict) else None
-
-    def write(self, cell: Cell, value: Any, note: Note, base_language: str | None) -> None:
-        path, language = cell
-        self.set_note(cell, note)
-        if language:
-            self.as_map(path, base_language)[language] = deepcopy(value)
-        else:
-            put_at(self.fields, path, deepcopy(value))
-
-    def remove(self, cell: Cell) -> None:
-        path, language = cell
-        self.set_note(cell, FOUND)
-        texts = self.at(path)
-        if language and isinstance(texts, dict):
-            texts.pop(language, None)
-        if len(path) == 1 and (not language or texts == {}):
-            self.fields.pop(str(path[0]), None)
-
-    def at(self, path: Path) -> Any:
-        """A top-level field may be absent. A leaf's path always exists."""
-        return self.fields.get(str(path[0])) if len(path) == 1 else value_at(self.fields, path)
-
-    def as_map(self, path: Path, base_language: str | None) -> dict[str, Any]:
-        """The map of languages at a path. A lone text there is replaced by a map.
-
-        Until its language has been detected, the text is under `auto`, as it is in a read.
-        """
-        holder = value_at(self.fields, path[:-1])
-        held = holder.get(path[-1]) if isinstance(holder, dict) else holder[path[-1]]
-        if isinstance(held, dict):
-            if AUTO in held and base_language:
-                held[base_language] = held.pop(AUTO)
-            return held
-        if held is not None and base_language is None:
-            message = f"{path[-1]}: is a lone text, so the record needs its `base_language`"
-            raise Invalid("invalid", message)
-        texts = {} if held is None else {str(base_language): held}
-        holder[path[-1]] = texts
-        return texts
-
-    def note(self, cell: Cell) -> Note:
-        return self.owners(str(cell[0][0])).notes.get(cell, FOUND)
-
-    def set_note(self, cell: Cell, note: Note) -> None:
-        owners = self.owners(str(cell[0][0]))
-        owners.languages.add(cell[1])
-        owners.notes[cell] = note
-
-    def notes(self) -> dict[Cell, Note]:
-        fields = [*self._stored_owners, *self._owners]
-        return {cell: note for field in fields for cell, note in self.owners(field).notes.items()}
-
-    def owners(self, field: str) -> Owners:
-        """They are read when first needed, which must be before the field is changed."""
-        if field not in self._owners:
-            stored = self._stored_owners.get(field, {})
-            language = self._language_of_notes
-            self._owners[field] = Owners(self.fields, field, stored, self._earlier, language)
-        return self._owners[field]
-
-    def forget_places(self) -> None:
-        vars(self).pop("places", None)
-
-    @cached_property
-    def places(self) -> "Places":
-        from glossline.client.patches.places import (
-            Places,  # It loads Babel, which flat rows do not need.
-        )
-
-        return Places(self.fields)
 
 
 def _size(value: Any) -> int:

@@ -10,21 +10,19 @@ They say which cells were patched, but not with what, nor whose the values were.
 from collections import defaultdict
 from collections.abc import Mapping
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from glossline.client.patches.entries import Entry
 from glossline.client.patches.order import CellName
-from glossline.client.patches.owners import TYPED, Cell, Note, Owner, values_in
+from glossline.client.patches.owners import TYPED, CellPath, Note, RowOwner, values_in
+from glossline.client.patches.row_data import RowData
 from glossline.records.echoes import is_empty
 from glossline.text import rich_text
 from glossline.text.json_values import Path
 from glossline.text.paths import put_at
 
-if TYPE_CHECKING:
-    from glossline.client.patches.row import Row
 
-
-def read_first_format(row: "Row", notes: Mapping[str, Any]) -> None:
+def read_first_format(row: RowData, notes: Mapping[str, Any]) -> None:
     entries = [_entry(cell) for cell in notes.get("cells", {}).values()]
     _read_order(row, notes, entries)
 
@@ -35,18 +33,18 @@ def read_first_format(row: "Row", notes: Mapping[str, Any]) -> None:
             row.waiting[entry.cell_name] = entry
         if not entry.leaf:
             row.flag(entry)
-    for (field, language), some in patched.items():
-        _read_patched(row, field, language, some)
+    for (field, language), of_cell in patched.items():
+        _read_patched(row, field, language, of_cell)
 
     for name, typed in notes.get("by_people", {}).items():
         field, language = _cell_name(name)
         for cell, value in _cells(row, field, language).items():
-            is_top_level = len(cell[0]) == 1
+            is_top_level = len(cell.path) == 1
             if typed and not is_empty(value) and (is_top_level or value in typed):
                 row.set_note(cell, TYPED)
 
 
-def join_runs(row: "Row") -> None:
+def join_runs(row: RowData) -> None:
     """Make way for the entries of whole sentences, where each run has its own translations.
 
     A sentence in which a person translated a run is left as it is.
@@ -54,16 +52,18 @@ def join_runs(row: "Row") -> None:
     sentences = {}
     for entry in row.waiting.values():
         leaf = entry.leaf or {}
-        is_sentence = isinstance(leaf.get("source"), list) and not leaf.get("removed")
-        if is_sentence and (path := row.places.find(leaf)) and isinstance(row.at(path), list):
-            sentences[path] = entry
+        if isinstance(leaf.get("source"), list) and not leaf.get("removed"):
+            path = row.places.find(leaf)
+            if path and isinstance(row.at(path), list):
+                sentences[path] = entry
 
     for path, entry in sentences.items():
         owners, nodes = row.owners(entry.top_field), row.at(path)
         texts = [run[rich_text.text_key(run)] for run in rich_text.runs(nodes)]
         tags = {tag for text in texts if isinstance(text, dict) for tag in text}
         translations = dict(values_in(tags - {entry.base_language, "auto"}, nodes, path))
-        if any(row.note(c).is_local and not is_empty(text) for c, text in translations.items()):
+        written = [cell for cell, text in translations.items() if not is_empty(text)]
+        if any(row.note(cell).is_local for cell in written):
             continue
         for cell in translations:
             owners.notes.pop(cell, None)
@@ -73,14 +73,15 @@ def join_runs(row: "Row") -> None:
         row.forget_places()
 
 
-def has_maps_in_runs(row: "Row", path: Path) -> bool:
+def has_maps_in_runs(row: RowData, path: Path) -> bool:
+    """Whether a sentence still has translations run by run, as 0.2 patched it."""
     nodes = row.at(path)
     if len(path) == 1 or not rich_text.are_nodes(nodes):
         return False
     return any(isinstance(run[rich_text.text_key(run)], dict) for run in rich_text.runs(nodes))
 
 
-def _read_order(row: "Row", notes: Mapping[str, Any], entries: list[Entry]) -> None:
+def _read_order(row: RowData, notes: Mapping[str, Any], entries: list[Entry]) -> None:
     order, newest = row.order, notes.get("newest", {})
     order.erased_in = notes.get("erased_in", 0)
     if "status" in newest:
@@ -92,14 +93,14 @@ def _read_order(row: "Row", notes: Mapping[str, Any], entries: list[Entry]) -> N
     order.missing = {_cell_name(name): v for name, v in newest.get("missing", {}).items()}
 
 
-def _read_patched(row: "Row", field: str, language: str, entries: list[Entry]) -> None:
+def _read_patched(row: RowData, field: str, language: str, entries: list[Entry]) -> None:
     """Note the values that patches may have written in one field and language."""
-    versions: dict[Cell, int] = {}
+    versions: dict[CellPath, int] = {}
     has_lost_an_item = False
     for entry in entries:
         path = row.places.find(entry.leaf) if entry.leaf else (field,)
         if path:
-            versions[path, language] = entry.version
+            versions[CellPath(path, language)] = entry.version
         else:
             has_lost_an_item = True
 
@@ -109,13 +110,13 @@ def _read_patched(row: "Row", field: str, language: str, entries: list[Entry]) -
         # An item that the service has copied or edited since still has a patch's value in it.
         # That is not certain, so such a value has no version, and no erasure removes it.
         if has_lost_an_item or repr(value) in written:
-            row.set_note(cell, Note(Owner.UNKNOWN, versions.get(cell, 0)))
+            row.set_note(cell, Note(RowOwner.UNKNOWN, versions.get(cell, 0)))
 
 
-def _cells(row: "Row", field: str, language: str) -> dict[Cell, Any]:
+def _cells(row: RowData, field: str, language: str) -> dict[CellPath, Any]:
     owners = row.owners(field)
     owners.languages.add(language)
-    return {cell: value for cell, value in owners.cells() if cell[1] == language}
+    return {cell: value for cell, value in owners.cells() if cell.language == language}
 
 
 def _entry(cell: Mapping[str, Any]) -> Entry:

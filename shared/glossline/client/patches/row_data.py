@@ -1,0 +1,126 @@
+"""A copy of a row: its values and notes, and how to read and write them."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from glossline.client.patches.entries import Entry, unpacked
+from glossline.client.patches.order import Order
+from glossline.client.patches.owners import FOUND, CellPath, Note, Owners, RowOwner
+from glossline.errors import Invalid
+from glossline.text.json_values import Path
+from glossline.text.paths import put_at, value_at
+
+if TYPE_CHECKING:
+    from glossline.client.patches.places import LeafFinder
+
+AUTO = "auto"
+FORMAT = 2
+
+
+class RowData:
+    def __init__(self, record: Mapping[str, Any] | None) -> None:
+        self._record: dict[str, Any] = deepcopy(dict(record or {}))
+        self.fields: dict[str, Any] = self._record.setdefault("fields", {})
+        notes = self._record.get("glossline") or {"format": FORMAT}
+        if notes.get("format", FORMAT) > FORMAT:
+            raise Invalid("invalid", "a newer Glossline patched this row; upgrade this one")
+
+        is_current = "format" in notes
+        current = notes if is_current else {}
+        self._first_format_notes = None if is_current else notes
+        self.order = Order(current)
+        self.waiting = {entry.cell_name: entry for entry in unpacked(current.get("waiting", ()))}
+        self.flags: dict[str, Any] = current.get("cells", {})
+        """The `stale` and `doubts` of the top-level cells that have any."""
+        self._language_of_notes = current.get("base_language")
+        self.base_language: str | None = self._record.get("base_language", self._language_of_notes)
+        self._stored_owners: dict[str, Any] = current.get("owners", {})
+        self._earlier = {word[1:]: RowOwner(word[0]) for word in current.get("earlier", "").split()}
+        self._owners: dict[str, Owners] = {}
+
+    def flag(self, entry: Entry) -> None:
+        """Keep a top-level entry's `stale` and `doubts` in the notes, in place of earlier ones."""
+        name = "/".join(entry.cell_name)
+        self.flags.pop(name, None)
+        if entry.stale or entry.doubts:
+            parts = ("field", "language", "version", "stale", "doubts")
+            values = {part: getattr(entry, part) for part in parts}
+            self.flags[name] = {part: deepcopy(value) for part, value in values.items() if value}
+
+    def value(self, cell: CellPath) -> Any:
+        path, language = cell
+        value = self.at(path)
+        if not language:
+            return value
+        return value.get(language) if isinstance(value, dict) else None
+
+    def write(self, cell: CellPath, value: Any, note: Note, base_language: str | None) -> None:
+        path, language = cell
+        self.set_note(cell, note)
+        if language:
+            self.as_map(path, base_language)[language] = deepcopy(value)
+        else:
+            put_at(self.fields, path, deepcopy(value))
+
+    def remove(self, cell: CellPath) -> None:
+        path, language = cell
+        self.set_note(cell, FOUND)
+        texts = self.at(path)
+        if language and isinstance(texts, dict):
+            texts.pop(language, None)
+        if len(path) == 1 and (not language or texts == {}):
+            self.fields.pop(str(path[0]), None)
+
+    def at(self, path: Path) -> Any:
+        """The value at a path. A top-level field may be absent, but a leaf's path exists."""
+        return self.fields.get(str(path[0])) if len(path) == 1 else value_at(self.fields, path)
+
+    def as_map(self, path: Path, base_language: str | None) -> dict[str, Any]:
+        """The map of languages at a path. A lone text there is replaced by a map.
+
+        Until its language has been detected, the text is under `auto`, as it is in a read.
+        """
+        holder = value_at(self.fields, path[:-1])
+        value = holder.get(path[-1]) if isinstance(holder, dict) else holder[path[-1]]
+        if isinstance(value, dict):
+            if AUTO in value and base_language:
+                value[base_language] = value.pop(AUTO)
+            return value
+        if value is not None and base_language is None:
+            message = f"{path[-1]}: is a lone text, so the record needs its `base_language`"
+            raise Invalid("invalid", message)
+        texts = {} if value is None else {str(base_language): value}
+        holder[path[-1]] = texts
+        return texts
+
+    def note(self, cell: CellPath) -> Note:
+        return self.owners(cell.top_field).notes.get(cell, FOUND)
+
+    def set_note(self, cell: CellPath, note: Note) -> None:
+        owners = self.owners(cell.top_field)
+        owners.languages.add(cell.language)
+        owners.notes[cell] = note
+
+    def notes(self) -> dict[CellPath, Note]:
+        fields = [*self._stored_owners, *self._owners]
+        return {cell: note for field in fields for cell, note in self.owners(field).notes.items()}
+
+    def owners(self, field: str) -> Owners:
+        """A field's owners. They are read when first needed, which must be before it changes."""
+        if field not in self._owners:
+            stored = self._stored_owners.get(field, {})
+            language = self._language_of_notes
+            self._owners[field] = Owners(self.fields, field, stored, self._earlier, language)
+        return self._owners[field]
+
+    def forget_places(self) -> None:
+        vars(self).pop("places", None)
+
+    @cached_property
+    def places(self) -> "LeafFinder":
+        # It loads Babel, which flat rows do not need.
+        from glossline.client.patches.places import LeafFinder
+
+        return LeafFinder(self.fields)
