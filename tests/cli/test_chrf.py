@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glossline_cli.compare.chrf import chrf
+from glossline_cli.compare.credit import chrf
 
 WORDS = st.text("abcä保", min_size=1, max_size=12)
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from glossline_cli.compare.chrf import chrf
+from glossline_cli.compare.credit import chrf
 from glossline_cli.main import main
 from tests.support.model_server import ModelServer
 from tests.support.two_models import GERMAN, JOBS, LABELS, POOR_GERMAN, SETTINGS, respond

@@ -12,8 +12,7 @@ from moto.backends import get_backend
 from moto.core.base_backend import BackendDict
 from moto.core.botocore_stubber import BotocoreStubber, MockRawResponse
 
-from glossline_cli.deploying.emulator import dummy_session
-from glossline_cli.deploying.provision import CREATORS
+from glossline_cli.deploying.emulator import CREATORS, dummy_session
 from glossline_cli.deploying.template import ACCOUNT, REGION
 
 

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Target:
+    """The stack that a command works on. `local` is None for a deployed one."""
+
     client: "Client"
     local: "LocalStack | None" = None
 
@@ -79,15 +81,15 @@ class LocalTarget(Target):
 
 
 def opened(
-    where: Where, *, starts: bool = False, keeps: bool = True
+    where: Where, *, creates_state: bool = False, needs_state: bool = True
 ) -> AbstractContextManager[Target]:
     """The deployed stack that `--stack` names, or else the local one.
 
-    `starts` lets the command create a local state, as `run` does. With `keeps=False`, as for
-    `preview`, it uses an existing state if there is one, and otherwise runs in memory.
+    A missing local state is an error, unless the command `creates_state`, as `run` does. With
+    `needs_state=False`, as for `preview`, the stack then runs in memory.
     """
     if not where.stack:
-        return opened_locally(where, starts=starts, keeps=keeps)
+        return opened_locally(where, creates_state=creates_state, needs_state=needs_state)
     from glossline.client.api import Client
 
     client = Client(where.stack, profile=where.profile, region=where.region)
@@ -98,7 +100,8 @@ def opened(
 def _warn_of_another_version(stack: str, client: "Client") -> None:
     # A role that may not read the configuration may still be allowed the command itself.
     with suppress(Alert):
-        if (theirs := client.get_config().version) != VERSION:
+        theirs = client.get_config().version
+        if theirs != VERSION:
             console.note(
                 f"Warning: {stack} runs Glossline {theirs}, and this command is {VERSION}. "
                 "Upgrade the older one."
@@ -107,7 +110,7 @@ def _warn_of_another_version(stack: str, client: "Client") -> None:
 
 @contextmanager
 def opened_locally(
-    where: Where, *, starts: bool = False, keeps: bool = True
+    where: Where, *, creates_state: bool = False, needs_state: bool = True
 ) -> Iterator[LocalTarget]:
     from glossline.local.configuration import load_config
     from glossline.local.database import FILE_NAME
@@ -115,14 +118,15 @@ def opened_locally(
     if where.profile or where.region:
         raise Invalid("usage", "--profile and --region go with --stack, which is missing")
     exists = (where.state / FILE_NAME).exists()
-    if keeps and not starts and not exists:
+    if needs_state and not creates_state and not exists:
         raise Invalid(
             "no_state",
             f"{where.state} holds no local state: use `glossline run`, --state or --stack",
         )
-    path = config_path(where.state, where.config, prefer_default=starts or not keeps)
-    with local_target(load_config(path), where.state if keeps or exists else None) as target:
-        if starts:
+    path = config_path(where.state, where.config, prefer_default=creates_state or not needs_state)
+    folder = where.state if needs_state or exists else None
+    with local_target(load_config(path), folder) as target:
+        if creates_state:
             remember_config(where.state, path)
         yield target
 

@@ -40,7 +40,7 @@ def import_records(
     from glossline_cli.imports.resumable import Import
 
     with (
-        opened(where, starts=True) as target,
+        opened(where, creates_state=True) as target,
         Import.of(target, where, file, sheet, restore=restore) as job,
     ):
         target.mention_mock()

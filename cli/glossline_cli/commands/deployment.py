@@ -91,7 +91,7 @@ def smoke(
         raise Invalid(error.code, f"{sample}: {error.message}") from None
     if body and not type_name and isinstance(body.get("type"), str):
         type_name = body["type"]
-    with opened(where, keeps=False) as target:
+    with opened(where, needs_state=False) as target:
         target.mention_mock()
         checks = smoke(target, type_name, body, timeout)
     healthy = all(check.ok for check in checks)

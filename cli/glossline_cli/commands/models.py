@@ -42,7 +42,7 @@ def doctor(where: Where, as_json: AsJson = False) -> None:
     from glossline.contracts.replies import Check
 
     healthy = True
-    with opened(where, keeps=False) as target:
+    with opened(where, needs_state=False) as target:
         target.mention_mock()
         versions = f"stack {target.client.get_config().version}, command line {VERSION}"
         version = Check(name="version", ok=True, detail=versions)

@@ -100,7 +100,7 @@ def run(
     from glossline_cli.files import read_saves
     from glossline_cli.imports.local_run import Run, reply_for
 
-    with opened_locally(Where(config=config, state=state), starts=True) as target:
+    with opened_locally(Where(config=config, state=state), creates_state=True) as target:
         options = target.read_options(sheet)
         lines = read_saves(file, options)
         # An unreadable file is refused at its first line, before there is anything to sum up.
@@ -130,7 +130,7 @@ def preview(file: RecordsFile, sheet: Sheet, where: Where, as_json: AsJson = Fal
     """Fill one record at once, with the same checks, and store nothing."""
     from glossline_cli.files import read_saves
 
-    with opened(where, keeps=False) as target:
+    with opened(where, needs_state=False) as target:
         lines = list(islice(read_saves(file, target.read_options(sheet)), 2))
         if len(lines) != 1:
             raise Invalid(

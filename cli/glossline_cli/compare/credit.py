@@ -1,6 +1,9 @@
-"""How much of a reference value a model's value gets right, from 0 to 1."""
+"""How much of a person's value a model gets right: a credit for any value, and chrF for texts."""
 
+from collections import Counter
+from collections.abc import Sequence
 from itertools import chain, product
+from statistics import fmean
 from typing import Any
 
 from glossline.text.lookups import grouped
@@ -8,6 +11,9 @@ from glossline.text.values import is_blank, loose_digest
 
 # Beyond this many pairs, the items that differ are paired in order instead of by likeness.
 _MAX_PAIRS = 10_000
+_LONGEST_RUN = 6
+# The standard chrF counts recall twice as much as precision, and its formula squares that.
+_RECALL_WEIGHT = 2**2
 
 
 def normal_form(value: Any) -> str:
@@ -60,3 +66,29 @@ def _matched(items: list[Any], references: list[Any]) -> float:
             taken_references.add(j)
             total += earned
     return total
+
+
+def chrf(pairs: Sequence[tuple[str, str]]) -> float:
+    """How near translations are to their references, from 0 to 100, by shared runs of letters."""
+    pairs = [("".join(ours.split()), "".join(theirs.split())) for ours, theirs in pairs]
+    precisions, recalls = [], []
+    for length in range(1, _LONGEST_RUN + 1):
+        offered = wanted = shared = 0
+        for candidate, reference in pairs:
+            # A pair is skipped if its reference is shorter than the run.
+            if theirs := _runs(reference, length):
+                ours = _runs(candidate, length)
+                offered += ours.total()
+                wanted += theirs.total()
+                shared += (ours & theirs).total()
+        if offered:
+            precisions.append(shared / offered)
+            recalls.append(shared / wanted)
+    if not any(precisions):
+        return 0.0
+    precision, recall = fmean(precisions), fmean(recalls)
+    return 100 * (1 + _RECALL_WEIGHT) * precision * recall / (_RECALL_WEIGHT * precision + recall)
+
+
+def _runs(text: str, length: int) -> Counter[str]:
+    return Counter(text[start : start + length] for start in range(len(text) - length + 1))

@@ -114,7 +114,7 @@ def open_testbed(where: Where, *, stored: bool) -> Iterator[Testbed]:
         with opened(where) as source, local_target(config, None) as local:
             yield Testbed(source, replace(_services(local, session), config=config))
     else:
-        with opened_locally(replace(where, profile=None, region=None), keeps=stored) as local:
+        with opened_locally(replace(where, profile=None, region=None), needs_state=stored) as local:
             yield Testbed(local, _services(local, session))
 
 

@@ -14,8 +14,7 @@ from glossline.records.record import Record
 from glossline.text.languages import parse_language
 from glossline.text.lookups import grouped
 from glossline.text.rich_text import as_text
-from glossline_cli.compare.chrf import chrf
-from glossline_cli.compare.credit import credit, normal_form
+from glossline_cli.compare.credit import chrf, credit, normal_form
 from glossline_cli.compare.trials import Case, Trial
 
 

@@ -1,11 +1,15 @@
 """What each column of a sheet means, and the save that a row stands for."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from babel.localedata import exists
+
+from glossline.text.languages import MAX_TAG_LENGTH, parse_language
+from glossline.text.locales import locale_of
 from glossline.text.paths import lookup, matches, path_of, put_at, value_at
 from glossline.text.versions import Version
 from glossline_cli.files.cells import (
@@ -16,7 +20,6 @@ from glossline_cli.files.cells import (
     text_of,
     unguard,
 )
-from glossline_cli.files.language_headers import language_tag, splits
 from glossline_cli.files.sheets import fold
 
 # `fields.id` is the field `id`, spelled exactly so; the cells of `tags:json` are JSON.
@@ -44,6 +47,15 @@ HEADERS = {
 }
 # The region or script of a lowercased language tag: `br` in `pt_br`, `cyrl` in `uz-cyrl`.
 _SUBTAG = re.compile(r"(?<=[-_])(?:[a-z]{2}|[a-z]{4})(?![a-z0-9])")
+_BRACKETS = re.compile(r"(.+)[(\[]([^()\[\]]+)[)\]]")  # `Title (Polish)`, `title[de]`
+# Where two words meet: in `title_de`, `title / de` or `titleDe`.
+_JOINT = re.compile(r"[\s_:/@|-]+|(?<=[a-z])(?=[A-Z])")
+# These codes are also common words, so they count only if the type has that language.
+# `title_id` is seldom Indonesian, and `title_no` seldom Norwegian.
+_USUALLY_WORDS = frozenset(
+    {"am", "an", "as", "be", "id", "ie", "io", "is", "lg", "my", "no", "or", "so", "to", "ts"}
+)
+_LONGEST_HEADER = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,10 +130,10 @@ class Columns:
         if sheet_type.is_leaf(stem):
             return FieldColumn(stem, usual_case(tag.strip()), is_json)
         languages = (*sheet_type.languages, self.options.default_language)
-        for stem, written in splits(name):
+        for stem, written in _field_and_language_splits(name):
             leaf = stem if sheet_type.is_leaf(stem) else None
             translated = _configured(stem, sheet_type.translated) or leaf
-            if translated and (language := language_tag(written, languages)):
+            if translated and (language := _language_tag(written, languages)):
                 return FieldColumn(translated, usual_case(language), is_json)
         return FieldColumn(name, None, is_json)
 
@@ -254,3 +266,39 @@ def _field(name: str, cells: dict[str | None, Any], base: str) -> Any:
     if cells.get(base, source) != source:
         raise ValueError(f"the columns '{name}' and '{name}.{base}' differ; keep one of them")
     return {base: source, **cells} if cells else source
+
+
+def _field_and_language_splits(header: str) -> Iterator[tuple[str, str]]:
+    """Each way to cut a header such as `title_de` or `DE title` into a field and a language."""
+    if len(header) > _LONGEST_HEADER:
+        return
+    if bracketed := _BRACKETS.fullmatch(header):
+        yield bracketed[1].rstrip(" _"), bracketed[2].strip()
+    for joint in _JOINT.finditer(header):
+        before, after = header[: joint.start()], header[joint.end() :]
+        yield before, after
+        yield after, before
+
+
+def _language_tag(written: str, configured: Collection[str]) -> str | None:
+    """The tag that `written` stands for: a two-letter code, or a configured language or its name.
+
+    A three-letter code must be configured: words such as `new` and `alt` are also languages' codes.
+    """
+    try:
+        code = parse_language(written[: MAX_TAG_LENGTH + 1]).code
+    except ValueError:
+        named = [tag for tag in set(configured) if fold(written) in _language_names(tag)]
+        return named[0] if len(named) == 1 else None
+    start = re.split("[-_]", written.lower())[0]
+    is_configured = any(parse_language(tag).code == code for tag in configured)
+    is_code = len(start) == 2 and start not in _USUALLY_WORDS and exists(code)
+    return written if is_configured or is_code else None
+
+
+def _language_names(tag: str) -> set[str]:
+    """A language's name in English and in itself, folded: `polish` and `polski`."""
+    locale = locale_of(tag)
+    if locale.language != parse_language(tag).code:
+        return set()
+    return {fold(name) for name in (locale.get_language_name("en"), locale.language_name) if name}

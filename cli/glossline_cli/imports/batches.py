@@ -10,6 +10,7 @@ from glossline.client.requests import encode
 from glossline.contracts.replies import Imported
 from glossline.errors import Unavailable
 from glossline.records.record import Key
+from glossline.text.lookups import batches
 from glossline.text.values import storable
 from glossline_cli.files.lines import TOO_LARGE, Line
 
@@ -63,22 +64,22 @@ class Sent(NamedTuple):
 
 def waves(lines: Iterable[Line], size: int = 200) -> Iterator[Wave]:
     """The lines, grouped to fit a request. A bad line keeps its place, with an empty body."""
-    first, used_bytes = 1, 0
-    batch: list[Line] = []
-    bodies: list[bytes] = []
-    for line in lines:
-        body = b"" if line.body is None else encode(line.body)
-        if len(body) > limits.SAVE_BYTES:
-            line, body = Line(line.number, None, TOO_LARGE), b""
-        if batch and (len(batch) == size or used_bytes + len(body) > _REQUEST_BYTES):
-            yield Wave(first, batch, bodies)
-            first += len(batch)
-            batch, bodies, used_bytes = [], [], 0
-        batch.append(line)
-        bodies.append(body)
-        used_bytes += len(body)
-    if batch:
-        yield Wave(first, batch, bodies)
+    first = 1
+    for batch in batches(map(_with_body, lines), size, _body_bytes, _REQUEST_BYTES):
+        yield Wave(first, [line for line, _ in batch], [body for _, body in batch])
+        first += len(batch)
+
+
+def _with_body(line: Line) -> tuple[Line, bytes]:
+    body = b"" if line.body is None else encode(line.body)
+    if len(body) > limits.SAVE_BYTES:
+        return Line(line.number, None, TOO_LARGE), b""
+    return line, body
+
+
+def _body_bytes(line_and_body: tuple[Line, bytes]) -> int:
+    _, body = line_and_body
+    return len(body)
 
 
 def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], Imported]:

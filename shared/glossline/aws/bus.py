@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from glossline.aws.clients import Aws, batches
+from glossline.aws.clients import Aws
 from glossline.contracts.events import SOURCE, Event
 from glossline.errors import Unavailable
+from glossline.text.lookups import batches
 from glossline.text.values import to_json
 
 _RETRYABLE = ("InternalFailure", "InternalException", "ThrottlingException")

@@ -11,6 +11,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from glossline.errors import Unavailable
 from glossline.ports.runtime import Runtime, Telemetry
 from glossline.records.record import Key
+from glossline.text.lookups import batches
 
 T = TypeVar("T")
 
@@ -170,18 +171,3 @@ class Aws:
                     make: Any = self._session.client
                     self._clients[service] = make(service, config=_CONFIG)
         return self._clients[service]
-
-
-def batches(
-    items: Sequence[T], size: int, weigh: Callable[[T], int] | None = None, limit: int = 1_000_000
-) -> Iterator[Sequence[T]]:
-    """Runs of at most `size` items, and at most `limit` bytes."""
-    start = used = 0
-    for index, item in enumerate(items):
-        weight = weigh(item) if weigh else 0
-        if index > start and (index - start == size or used + weight > limit):
-            yield items[start:index]
-            start, used = index, 0
-        used += weight
-    if items:
-        yield items[start:]

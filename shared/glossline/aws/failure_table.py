@@ -1,6 +1,7 @@
 """The failure table: a row for each cause, under its record."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import fields
 from itertools import islice
 from typing import Any
 
@@ -14,6 +15,7 @@ from glossline.records.stored import read_finding, write_finding
 _REFUSAL_SECONDS = 30 * 86_400
 _COUNT_PAGES = 20
 _KEYS_FOR_A_SCAN = 8
+_PLAIN_ATTRIBUTES = {field.name for field in fields(FailureRow)} - {"key", "findings"}
 
 
 class DynamoFailures:
@@ -64,25 +66,11 @@ def _key(record: str, cause: str) -> dict[str, Any]:
 
 
 def _encode(row: FailureRow) -> dict[str, Any]:
-    return {
-        **_key(*row.id),
-        **to_item(
-            **(row.key._asdict() if row.key else {}),
-            task=row.task,
-            code=row.code,
-            message=row.message,
-            retryable=row.retryable,
-            at=row.at,
-            field=row.field,
-            language=row.language,
-            candidate=row.candidate,
-            model=row.model,
-            service=row.service,
-            correlation_id=row.correlation_id,
-            findings=[write_finding(finding) for finding in row.findings],
-            expires_at=int(row.at) + _REFUSAL_SECONDS if row.refused else None,
-        ),
-    }
+    record = row.key._asdict() if row.key else {}
+    plain = {name: getattr(row, name) for name in _PLAIN_ATTRIBUTES}
+    findings = [write_finding(finding) for finding in row.findings]
+    expires_at = int(row.at) + _REFUSAL_SECONDS if row.refused else None
+    return _key(*row.id) | to_item(**record, **plain, findings=findings, expires_at=expires_at)
 
 
 def _decode(item: dict[str, Any]) -> FailureRow:
@@ -90,15 +78,5 @@ def _decode(item: dict[str, Any]) -> FailureRow:
     return FailureRow(
         key=Key(row["type"], row["id"]) if "id" in row else None,
         findings=tuple(map(read_finding, row["findings"])),
-        task=row["task"],
-        code=row["code"],
-        message=row["message"],
-        retryable=row["retryable"],
-        at=row["at"],
-        field=row.get("field"),
-        language=row.get("language"),
-        candidate=row.get("candidate"),
-        model=row.get("model"),
-        service=row.get("service"),
-        correlation_id=row.get("correlation_id"),
+        **{name: row[name] for name in _PLAIN_ATTRIBUTES if name in row},
     )

@@ -7,9 +7,10 @@ it, so an object that a later version has dropped can never be needed again.
 import hashlib
 from collections.abc import Collection
 
-from glossline.aws.clients import Aws, batches
+from glossline.aws.clients import Aws
 from glossline.errors import Unavailable
 from glossline.records.record import Key
+from glossline.text.lookups import batches
 
 
 def content_id(content: bytes) -> str:

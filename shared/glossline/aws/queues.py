@@ -4,9 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from glossline.aws.clients import Aws, batches
+from glossline.aws.clients import Aws
 from glossline.errors import Unavailable
 from glossline.ports.messaging import Delivery
+from glossline.text.lookups import batches
 
 _DEPTHS = [f"ApproximateNumberOfMessages{kind}" for kind in ("", "NotVisible", "Delayed")]
 _HIDDEN_SECONDS = 30

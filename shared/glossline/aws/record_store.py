@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from glossline.aws.attributes import to_item
-from glossline.aws.clients import Aws, batches
+from glossline.aws.clients import Aws
 from glossline.aws.large_values import LargeValues, content_id, content_id_in
 from glossline.aws.record_indexes import RecordIndexes
 from glossline.aws.record_item import (
@@ -20,6 +20,7 @@ from glossline.ports.storage import Damaged
 from glossline.records.announcing import is_quiet
 from glossline.records.record import Key, Record
 from glossline.records.stored import GONE
+from glossline.text.lookups import batches
 
 
 class DynamoRecords(RecordIndexes):

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
@@ -15,6 +15,7 @@ from glossline.contracts import replies
 from glossline.contracts.record_replies import Receipt, RecordView
 from glossline.contracts.requests import Send
 from glossline.errors import Alert, Invalid, Unavailable, Wait
+from glossline.text.lookups import batches
 from glossline.text.paths import path_of, value_at
 
 if TYPE_CHECKING:
@@ -65,7 +66,8 @@ class Client(Reviewing):
         region: str | None = None,
         session: "boto3.Session | None" = None,
     ) -> None:
-        if sum(map(bool, (stack, url, state, send))) != 1:
+        given = [source for source in (stack, url, state, send) if source]
+        if len(given) != 1:
             raise Invalid("usage", "give exactly one of stack, url and state")
         if config and not state:
             raise Invalid("usage", "config goes with state: a deployed stack has its own")
@@ -133,14 +135,18 @@ class Client(Reviewing):
         until, pause = time.monotonic() + timeout, _FIRST_PAUSE_SECONDS
         if self._do_work:
             self._do_work(type_name, str(record_id), until)
-        while (record := self.get(type_name, record_id)).status == "pending":
-            if alert := next((each for each in record.waiting if each.kind == "alert"), None):
-                raise Alert(alert.code, alert.message)
-            if (left := until - time.monotonic()) <= 0:
+        while True:
+            record = self.get(type_name, record_id)
+            if record.status != "pending":
+                return record
+            for waiting in record.waiting:
+                if waiting.kind == "alert":
+                    raise Alert(waiting.code, waiting.message)
+            seconds_left = until - time.monotonic()
+            if seconds_left <= 0:
                 raise overdue(record, timeout)
-            time.sleep(min(pause, left))
+            time.sleep(min(pause, seconds_left))
             pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
-        return record
 
     def list(
         self,
@@ -154,13 +160,13 @@ class Client(Reviewing):
         """A type's records in order of id, fetched a page at a time as you iterate."""
         given = {name: value for name, value in filters.items() if value is not False}
         groups = [None] if ids is None else _in_groups(ids)
-        records = (
-            record
-            for query in ({**given, "status": status, "ids": group} for group in groups)
-            for page in self._pages(replies.RecordPage, "GET", RECORDS, query, type=type_name)
-            for record in page.records
-        )
+        queries = ({**given, "status": status, "ids": group} for group in groups)
+        records = chain.from_iterable(self._listed(type_name, query) for query in queries)
         yield from map(self._with_all_languages, islice(records, limit))
+
+    def _listed(self, type_name: str, query: Mapping[str, Any]) -> Iterator[RecordView]:
+        for page in self._pages(replies.RecordPage, "GET", RECORDS, query, type=type_name):
+            yield from page.records
 
     def correct(
         self,
@@ -243,7 +249,7 @@ class Client(Reviewing):
 
 def overdue(record: RecordView, timeout: float) -> Wait:
     late = f"{record.type}/{record.id} is still pending after {timeout:g} s"
-    return Wait("timeout", ": ".join([late, *(each.message for each in record.waiting)]))
+    return Wait("timeout", ": ".join([late, *(waiting.message for waiting in record.waiting)]))
 
 
 def body_of(save: Save) -> Mapping[str, Any]:
@@ -258,5 +264,4 @@ def _in_groups(ids: Collection[Id]) -> Iterator[str]:
     """JSON lists of the ids, each short enough for a URL."""
     # A lone id would otherwise be read as its characters.
     ordered = [ids] if isinstance(ids, str) else sorted(set(map(str, ids)))
-    for start in range(0, len(ordered), _IDS_IN_A_URL):
-        yield json.dumps(ordered[start : start + _IDS_IN_A_URL])
+    return map(json.dumps, batches(ordered, _IDS_IN_A_URL))

@@ -16,7 +16,7 @@ from glossline.local.stack import open_stack
 from glossline.local.waiting import do_work
 from glossline.pipeline.sampling import Streams
 
-# Each `fill` has a stack of its own, to which `proofread: auto` would find every stream new.
+# Shared by all calls, or `proofread: auto` would take each record for the first, and read it.
 _STREAMS = Streams()
 
 
@@ -40,15 +40,16 @@ def fill(
     or `timeout` seconds have passed. A batch of calls that has begun is never cut short.
     """
     settings = checked(dict(config)) if isinstance(config, Mapping) else load_config(Path(config))
-    with ExitStack() as held:
-        stack = held.enter_context(open_stack(settings, None))
+    with ExitStack() as on_exit:
+        stack = on_exit.enter_context(open_stack(settings, None))
         stack.services = replace(stack.services, streams=_STREAMS)
         client = Client(send=stack.send)
         receipt = client.save({"id": "fill", **body_of(save), "partial": False})
         if stack.services.meter.limits and not stack.uses_only_mock:
-            lasting = held.enter_context(open_stack(settings, Path(state)))
+            lasting = on_exit.enter_context(open_stack(settings, Path(state)))
             stack.services.meter.ledger = lasting.ledger
         do_work(stack, receipt.type, receipt.id, time.monotonic() + timeout)
-        if (record := client.get(receipt.type, receipt.id)).status == "pending":
+        record = client.get(receipt.type, receipt.id)
+        if record.status == "pending":
             raise overdue(record, timeout)
         return record

@@ -46,7 +46,7 @@ def encode(body: Any) -> bytes:
 
 
 def _as_json(value: object) -> str | int | float:
-    """What database drivers return. boto3 gives even a whole number as a Decimal."""
+    """JSON for the types that database drivers return. boto3 gives any number as a Decimal."""
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, UUID):
@@ -74,5 +74,7 @@ def error_for(status: int, reply: Error) -> errors.GlosslineError:
         kind = errors.Alert if status < 500 else errors.Unavailable
     error = kind(reply.code, reply.message)
     error.status = status
-    error.findings = tuple(errors.Finding(f.code, f.message, f.field) for f in reply.findings)
+    error.findings = tuple(
+        errors.Finding(view.code, view.message, view.field) for view in reply.findings
+    )
     return error

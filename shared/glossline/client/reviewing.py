@@ -20,6 +20,7 @@ from glossline.contracts.review_replies import (
     ReviewPage,
     State,
 )
+from glossline.text.lookups import batches
 
 _REVIEW = "/review/{type}"
 _HISTORY = "/history/{type}/{id}"
@@ -90,17 +91,17 @@ class Reviewing(Operations):
         `via` is a label that the history keeps with each change.
         """
         listed = [dict(decision) for decision in decisions]
+
+        def size_of(number: int) -> int:
+            return len(encode(listed[number]))
+
         outcomes: dict[int, ReviewOutcome] = {}
         # In order of id, a record's decisions share a request, and so one write.
         numbers = sorted(range(len(listed)), key=lambda number: str(listed[number].get("id")))
         for _ in range(_TRIES):
-            for batch in _in_requests({number: listed[number] for number in numbers}):
-                body = {
-                    "decisions": list(batch.values()),
-                    "editor": editor,
-                    "dry_run": dry_run,
-                    "via": via,
-                }
+            for batch in batches(numbers, limits.DECISIONS, size_of, _BYTES_IN_A_REQUEST):
+                chosen = [listed[number] for number in batch]
+                body = {"decisions": chosen, "editor": editor, "dry_run": dry_run, "via": via}
                 reply = parsed(Reviewed, self.call("PUT", _REVIEW, body=body, type=type_name))
                 outcomes.update(zip(batch, reply.outcomes, strict=True))
             numbers = [number for number in numbers if outcomes[number].status == 503]
@@ -194,18 +195,3 @@ def _added(total: Any, page: Any) -> Any:
     if isinstance(page, dict):
         return total | {name: _added(total.get(name), value) for name, value in page.items()}
     return total + page if isinstance(page, int) else page
-
-
-def _in_requests(decisions: Mapping[int, Any]) -> Iterator[dict[int, Any]]:
-    """The numbered decisions, in groups that each fit in a request."""
-    batch: dict[int, Any] = {}
-    used_bytes = 0
-    for number, decision in decisions.items():
-        size = len(encode(decision))
-        if batch and (len(batch) == limits.DECISIONS or used_bytes + size > _BYTES_IN_A_REQUEST):
-            yield batch
-            batch, used_bytes = {}, 0
-        batch[number] = decision
-        used_bytes += size
-    if batch:
-        yield batch

@@ -1,6 +1,7 @@
 """Any endpoint that speaks OpenAI's Chat Completions: Azure, vLLM, Ollama, llama.cpp."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -22,13 +23,13 @@ from glossline.engines.adapter import (
     stop_for,
     token_count,
 )
-from glossline.engines.all_required import all_required, without_stand_ins
 from glossline.engines.faults import network_fault
 from glossline.ports.engine import Usage
 
 DEFAULT_BASE_URL = "https://api.openai.com/v1"
 AZURE_DOMAINS = (".azure.com", ".azure.us", ".azure.cn", ".azure-api.net")
 SCHEMA_HINT = "\n\nAnswer with JSON in this schema: "
+Schema = Mapping[str, Any]
 
 
 class OpenAI:
@@ -85,7 +86,7 @@ class OpenAI:
         if dialect.traits.effort:
             body["reasoning_effort"] = dialect.traits.effort
         if dialect.form is not Form.PLAIN_TOOL:
-            schema = all_required(schema)
+            schema = _all_required(schema)
         if dialect.form is Form.FORMAT:
             named = {"name": TOOL_NAME, "strict": True, "schema": schema}
             body["response_format"] = {"type": "json_schema", "json_schema": named}
@@ -134,5 +135,59 @@ def _reply(data: Any, call: ProviderRequest) -> ProviderReply:
         ),
         text=dig(message, str, "content") or "".join(parts),
         tool_inputs=[dig(use, dict, "function").get("arguments") for use in tool_calls],
-        restore=lambda value: without_stand_ins(value, call.request.schema, call.request.schema),
+        restore=lambda value: _without_stand_ins(value, call.request.schema, call.request.schema),
     )
+
+
+def _all_required(schema: Schema) -> dict[str, Any]:
+    """`schema` for strict mode, which has no optional properties: null stands in for one."""
+    result = dict(schema)
+    if "properties" in schema:
+        result["properties"] = {}
+        for name, child in schema["properties"].items():
+            strict = _all_required(child)
+            is_nullable = _null_means_missing(schema, name)
+            result["properties"][name] = _or_null(strict) if is_nullable else strict
+        result["required"] = list(schema["properties"])
+    if "items" in schema:
+        result["items"] = _all_required(schema["items"])
+    if "anyOf" in schema:
+        result["anyOf"] = [_all_required(branch) for branch in schema["anyOf"]]
+    if "$defs" in schema:
+        result["$defs"] = {name: _all_required(child) for name, child in schema["$defs"].items()}
+    return result
+
+
+def _without_stand_ins(value: Any, schema: Schema, root: Schema) -> Any:
+    """An answer to `_all_required(schema)` as an answer to `schema`."""
+    if "$ref" in schema:
+        schema = root.get("$defs", {}).get(schema["$ref"].removeprefix("#/$defs/"), {})
+        return _without_stand_ins(value, schema, root)
+    for branch in schema.get("anyOf", ()):
+        restored = _without_stand_ins(value, branch, root)
+        if restored is not value:  # A branch that does not fit returns the value itself.
+            return restored
+    if isinstance(value, list) and "items" in schema:
+        return [_without_stand_ins(item, schema["items"], root) for item in value]
+    properties = schema.get("properties")
+    if isinstance(value, dict) and properties and value.keys() <= properties.keys():
+        return {
+            name: _without_stand_ins(item, properties[name], root)
+            for name, item in value.items()
+            if item is not None or not _null_means_missing(schema, name)
+        }
+    return value
+
+
+def _null_means_missing(parent: Schema, name: str) -> bool:
+    return name not in parent.get("required", ()) and not _takes_null(parent["properties"][name])
+
+
+def _takes_null(schema: Schema) -> bool:
+    return "null" in schema.get("type", ()) or any(map(_takes_null, schema.get("anyOf", ())))
+
+
+def _or_null(schema: Schema) -> dict[str, Any]:
+    if "anyOf" in schema:
+        return {**schema, "anyOf": [*schema["anyOf"], {"type": "null"}]}
+    return {"anyOf": [schema, {"type": "null"}]}

@@ -16,7 +16,9 @@ from glossline.config.base import LanguageTag
 from glossline.contracts import replies
 from glossline.contracts.events import CellName, Name, RecordId
 from glossline.contracts.record_replies import Error, Receipt, RecordView
-from glossline.entry import backfills_api, review_api
+from glossline.contracts.spending_replies import BackfillList, BackfillView
+from glossline.contracts.validation import read_model
+from glossline.entry import review_api
 from glossline.entry.http import (
     Api,
     ApiRequest,
@@ -29,7 +31,7 @@ from glossline.entry.parameters import CellFilters, Paged
 from glossline.errors import GlosslineError, Invalid, TooLarge
 from glossline.pipeline.announce import reannounce
 from glossline.pipeline.backfills import Feed
-from glossline.pipeline.operations import failures, queries, replay, reports
+from glossline.pipeline.operations import backfills, failures, queries, replay, reports
 from glossline.pipeline.operations.estimates import estimate_import
 from glossline.pipeline.operations.filters import Filter
 from glossline.pipeline.operations.reprocess import reprocess
@@ -42,7 +44,7 @@ from glossline.records.reopening import Selection
 from glossline.records.review.reviewing import CellState, group_of
 from glossline.text.values import digest
 
-api = Api({**review_api.api.routes, **backfills_api.api.routes})
+api = Api(dict(review_api.api.routes))
 
 _USUAL_PERIOD = timedelta(days=30)
 _LONGEST_PERIOD = timedelta(days=732)
@@ -136,6 +138,44 @@ class _StreamPosition(TypedDict):
     since: float
     until: float
     page: tuple[str, str | None] | None
+
+
+class _BackfillPath(Parameters):
+    backfill: Name
+
+
+@api.route("GET", "/backfills")
+def list_backfills(request: ApiRequest) -> BackfillList:
+    """The newest 20 imports, dropped files and reprocesses, and any other that is paused."""
+    return BackfillList(backfills=backfills.recent(request.services))
+
+
+@api.route("GET", "/backfills/{backfill}")
+def get_backfill(request: ApiRequest) -> BackfillView:
+    """A backfill's progress, cost and time left."""
+    return backfills.get(request.services, _backfill(request))
+
+
+@api.route("POST", "/backfills/{backfill}/pause")
+def pause_backfill(request: ApiRequest) -> BackfillView:
+    """Make no more calls for a backfill until it is resumed."""
+    return backfills.pause(request.services, _backfill(request))
+
+
+@api.route("POST", "/backfills/{backfill}/resume")
+def resume_backfill(request: ApiRequest) -> BackfillView:
+    """End a backfill's pause."""
+    return backfills.resume(request.services, _backfill(request))
+
+
+@api.route("POST", "/backfills/{backfill}/cancel")
+def cancel_backfill(request: ApiRequest) -> BackfillView:
+    """Give up a backfill. Its unfilled cells are skipped, and current values stay."""
+    return backfills.cancel(request.services, _backfill(request), request.deadline)
+
+
+def _backfill(request: ApiRequest) -> str:
+    return read_model(_BackfillPath, {"backfill": request.path("backfill")}).backfill
 
 
 @api.route("GET", "/records/{type}", query=ListQuery)

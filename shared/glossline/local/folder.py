@@ -11,18 +11,19 @@ _LAST_CONFIG = "last-config"
 
 
 def make_folder(folder: Path) -> None:
-    """It holds record text, so only its owner may read it, and git leaves it alone."""
+    """Make a state's folder, private to its owner and ignored by git: it holds record text."""
     if folder.parent.name == DEFAULT_STATE.name:
         make_folder(folder.parent)
     # `--state .` names a folder of the user's, whose other files git must go on seeing.
     is_ours = folder.name == DEFAULT_STATE.name or not folder.exists()
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-    if is_ours and not (ignore := folder / ".gitignore").exists():
+    ignore = folder / ".gitignore"
+    if is_ours and not ignore.exists():
         ignore.write_text("*\n", "utf-8")
 
 
 def companion(folder: Path) -> Path:
-    """A project's other state: that of its catalogs for that of its records, and the reverse."""
+    """A project's other state. Records are in `.glossline`, catalogs in `.glossline/catalogs`."""
     return folder.parent if folder.name == "catalogs" else folder / "catalogs"
 
 

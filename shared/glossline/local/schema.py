@@ -52,7 +52,7 @@ def prepare(database: Database) -> None:
             database.run("CREATE TABLE backfills (id TEXT PRIMARY KEY, body TEXT NOT NULL)")
             database.run(lookup.TABLE)
         if layout < 3:
-            # Searches have come to ignore accents and the shapes of quotes.
+            # Layout 3 stores the words for searches without accents or the shapes of quotes.
             SqliteRecords(database).rebuild_lookup()
         database.run(f"PRAGMA user_version = {LAYOUT}")
 

@@ -3,17 +3,19 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from glossline.config.root import Config
 from glossline.contracts.requests import Request
 from glossline.entry import wiring
+from glossline.entry.http import Api, ApiRequest
 from glossline.errors import Invalid, Wait
-from glossline.local import in_process, schema
+from glossline.local import schema
 from glossline.local.database import Database, DiskFull, StateFailure
 from glossline.local.folder import make_folder
 from glossline.local.messaging import LocalBus, LocalQueues, NoInbox
@@ -24,7 +26,7 @@ from glossline.local.tables import SqliteFailures, SqliteLedger, SqliteMemory, U
 from glossline.pipeline.announce import announce
 from glossline.pipeline.backfills import must_wait
 from glossline.pipeline.saves.erasure import clean_up_after_deletes
-from glossline.pipeline.services import Deadline
+from glossline.pipeline.services import Deadline, Services
 from glossline.ports.storage import END_OF_TIME
 from glossline.records.record import Key, Lane, Payer, Record
 from glossline.records.settling import fresh_tasks
@@ -53,7 +55,7 @@ def open_stack(
     warn: Warn = _log.warning,
 ) -> Iterator["LocalStack"]:
     """The stack on the state in a folder. With no folder, it remembers nothing."""
-    with _reporting(folder):
+    with _as_bad_state(folder):
         if folder:
             try:
                 make_folder(folder)
@@ -76,7 +78,7 @@ def open_stack(
 
 
 @contextmanager
-def _reporting(folder: Path | None) -> Iterator[None]:
+def _as_bad_state(folder: Path | None) -> Iterator[None]:
     try:
         yield
     except StateFailure as failure:
@@ -96,7 +98,7 @@ class LocalStack:
         self._database = database
         self._presence = Presence(folder, database)
         self._records = SqliteRecords(database, self._note_write)
-        self._awaited: dict[Key, None] = {}
+        self._awaited: dict[Key, None] = {}  # The records to finish, as an ordered set.
         self._is_working = False
         self._lacks_room_to_scrub = False
         self._hold: Wait | None = None
@@ -142,11 +144,11 @@ class LocalStack:
         calls_a_model = request.resource in _ROUTES_THAT_CALL_A_MODEL
         services = self.services if calls_a_model else self._on_one_thread
         deadline = Deadline.after(_ROUTE_SECONDS, services.runtime)
-        with _reporting(self._folder):
+        with _as_bad_state(self._folder):
             # The lines of an import share one commit.
             is_import = request.resource in ("/imports", "/restores")
             with self._database.transaction() if is_import else nullcontext():
-                reply = in_process.answer(services, request, deadline)
+                reply = _answer(services, request, deadline)
             if (request.method, request.resource) == ("DELETE", "/history/{type}/{id}"):
                 self._database.note_erasure()
             with suppress(DiskFull) if request.method == "GET" else nullcontext():
@@ -189,15 +191,14 @@ class LocalStack:
         if self._is_working:
             yield
             return
-        with ExitStack() as on_exit:
-            on_exit.enter_context(self._presence.shown())
-            on_exit.callback(setattr, self, "_is_working", False)
+        with self._presence.shown():
             self._is_working, self._hold = True, None
-            if takes_over and not self._presence.others():
-                waits = cache(partial(must_wait, self.services))
-                due = (each for lane in Lane for each in self._records.due(lane, END_OF_TIME))
-                self._awaited.update({each.key: None for each in due if not waits(each.payer)})
-            yield
+            try:
+                if takes_over and not self._presence.others():
+                    self._await_all_open_work()
+                yield
+            finally:
+                self._is_working = False
         if self._hold:
             raise self._hold
 
@@ -205,7 +206,7 @@ class LocalStack:
         self, on_progress: Callable[[], None] = lambda: None, keys: Iterable[Key] = ()
     ) -> None:
         """Finish these records and this command's open work. Raises Alert or Wait if it cannot."""
-        with _reporting(self._folder), self.working():
+        with _as_bad_state(self._folder), self.working():
             self._awaited.update(dict.fromkeys(keys))
             if self._awaited:
                 self._workers.finish(on_progress)
@@ -229,6 +230,13 @@ class LocalStack:
             self._note_hold,
         )
 
+    def _await_all_open_work(self) -> None:
+        is_held = cache(partial(must_wait, self.services))
+        for lane in Lane:
+            for due in self._records.due(lane, END_OF_TIME):
+                if not is_held(due.payer):
+                    self._awaited[due.key] = None
+
     def _note_hold(self, hold: Wait) -> None:
         self._hold = Wait(hold.code, f"{hold.message}; the open work waits for a later run")
         # Once the budget of the whole state is spent, no later record could be filled either.
@@ -236,5 +244,39 @@ class LocalStack:
             raise self._hold
 
     def _note_write(self, old: Record, new: Record) -> None:
+        """Wait for each record on which this command's write has opened work."""
         if new.key not in self._awaited and fresh_tasks(old, new):
             self._awaited[new.key] = None
+
+
+def _answer(services: Services, request: Request, deadline: Deadline) -> tuple[int, str]:
+    """The status and the body that API Gateway would return."""
+    event = {
+        "httpMethod": request.method,
+        "resource": request.resource,
+        "pathParameters": {name: quote(value, safe="") for name, value in request.path.items()},
+        "queryStringParameters": request.query,
+        "body": request.body,
+        "headers": {"Idempotency-Key": request.idempotency_key},
+        "requestContext": {
+            "requestId": services.runtime.new_id(),
+            "identity": {"userArn": "local"},
+        },
+    }
+    route = (request.method, request.resource)
+    api = next((api for api in _apis() if route in api.routes), Api())
+    response = api.resolve(ApiRequest(services, deadline, event))
+    return response["statusCode"], response["body"]
+
+
+def _apis() -> Iterator[Api]:
+    """The three APIs. Each is imported only when reached, so that a short command starts fast."""
+    from glossline.entry import records_api
+
+    yield records_api.api
+    from glossline.entry import operations_api
+
+    yield operations_api.api
+    from glossline.entry import preview_api
+
+    yield preview_api.api

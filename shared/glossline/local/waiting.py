@@ -37,14 +37,15 @@ def open_state(
 
 
 def _do_work_in_turn(
-    turn: threading.Lock, stack: LocalStack, type_name: str, record_id: str, until: float
+    lock: threading.Lock, stack: LocalStack, type_name: str, record_id: str, until: float
 ) -> None:
     """One thread at a time may run a local stack's workers."""
-    if turn.acquire(timeout=min(max(0, until - time.monotonic()), threading.TIMEOUT_MAX)):
+    seconds_left = max(0, until - time.monotonic())
+    if lock.acquire(timeout=min(seconds_left, threading.TIMEOUT_MAX)):
         try:
             do_work(stack, type_name, record_id, until)
         finally:
-            turn.release()
+            lock.release()
 
 
 def do_work(stack: LocalStack, type_name: str, record_id: str, until: float) -> None:

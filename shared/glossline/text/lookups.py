@@ -1,6 +1,6 @@
-"""Builders of lookup tables."""
+"""Builders of lookup tables, groups and batches."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 K = TypeVar("K")
@@ -13,6 +13,23 @@ def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
     for key, value in pairs:
         groups.setdefault(key, []).append(value)
     return groups
+
+
+def batches(
+    items: Iterable[V], size: int, weigh: Callable[[V], int] = lambda _: 0, limit: int = 1_000_000
+) -> Iterator[list[V]]:
+    """The items in order, at most `size` to a batch, whose weights add up to at most `limit`."""
+    batch: list[V] = []
+    total = 0
+    for item in items:
+        weight = weigh(item)
+        if batch and (len(batch) == size or total + weight > limit):
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += weight
+    if batch:
+        yield batch
 
 
 def set_of(words: str) -> frozenset[str]:
