@@ -28,7 +28,7 @@ from glossline.client.api import Client
 from glossline.client.requests import encode
 from glossline.config.compiled import to_compiled
 from glossline.config.root import Config
-from glossline.contracts.requests import Request
+from glossline.contracts.requests import RestRequest
 from glossline_cli.deploying.template import REGION, Template
 
 ROOT = Path(__file__).parent.parent
@@ -166,7 +166,7 @@ class Stack:
         self.invocations.append(invocation := Invocation(function, **reply))
         return invocation
 
-    def send(self, request: Request) -> tuple[int, str]:
+    def send(self, request: RestRequest) -> tuple[int, str]:
         route = {"Method": request.method.lower(), "Path": request.resource}
         [function] = [
             name

@@ -12,6 +12,8 @@ from typer import Argument, Option
 from glossline.local.folder import DEFAULT_STATE
 
 TypeName = Annotated[str, Argument(metavar="TYPE", help="A type of the configuration.")]
+RecordId = Annotated[str, Argument(metavar="ID", help="The record's id.")]
+OfType = Annotated[str | None, Option("--type", help="Only records of this type.")]
 RecordsFile = Annotated[Path, Argument(help="JSONL, JSON, CSV, TSV or XLSX; - is JSONL on stdin.")]
 ConfigPath = Annotated[
     Path | None,
@@ -53,7 +55,7 @@ class Sheet:
 
 
 @dataclass(frozen=True)
-class Filters:
+class FilterOptions:
     """Which records, and which of their cells, a command works on."""
 
     ids: Annotated[list[str] | None, _only("--id", help="Only this record. Repeat for more.")] = (
@@ -86,12 +88,9 @@ class Filters:
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """The command for typer, with an option for each field of its `Where`, `Sheet` and `Filters`.
-
-    The command itself still receives each group as one object.
-    """
+    """The command for typer, with an option for each field of the option groups that it takes."""
     hints = get_type_hints(command, include_extras=True)
-    groups = {name: hint for name, hint in hints.items() if hint in (Where, Sheet, Filters)}
+    groups = {name: hint for name, hint in hints.items() if hint in (Where, Sheet, FilterOptions)}
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
     declared = inspect.signature(command).parameters
     parameters = [parameter for name, parameter in declared.items() if name not in groups]

@@ -168,7 +168,7 @@ def test_a_request_that_would_pay_twice_is_not_sent_again(gateway, reply):
 
 
 def test_waiting_on_a_stack_polls_until_the_end_or_an_alert(gateway, monkeypatch):
-    monkeypatch.setattr("glossline.client.time.sleep", lambda _: None)
+    monkeypatch.setattr("glossline.client.api.time.sleep", lambda _: None)
     alert = {"task": "translate", "kind": "alert", "code": "no_access", "message": "Enable it"}
     changes = ({}, {}, {"status": "failed"}, {}, {"waiting": [alert]})
     gateway.replies = [(200, json.dumps(RECORD | change)) for change in changes]

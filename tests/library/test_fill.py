@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from glossline import fill
-from glossline.client import filling
 from glossline.errors import Alert, BadConfig, Invalid, Wait
+from glossline.local import waiting
 from tests.support.cli import write_lines
 from tests.support.model_server import NO_USE_CASE_FORM, Scripted
 from tests.support.stack import job, label
@@ -37,7 +37,7 @@ def test_nothing_is_stored_or_remembered(server):
 
 def test_the_mock_is_announced_and_needs_no_ledger(configure, caplog):
     configure(budget=TINY_BUDGET)
-    filling._mention_mock.cache_clear()
+    waiting._mention_mock.cache_clear()
     with caplog.at_level(logging.WARNING):
         fill({"type": "label", "fields": {"text": "Basket"}})
     assert "mock engine" in caplog.text

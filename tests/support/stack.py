@@ -12,7 +12,7 @@ import pytest
 
 from glossline.aws.runtime import SystemRuntime
 from glossline.client.api import Client
-from glossline.contracts.requests import Request
+from glossline.contracts.requests import RestRequest
 from glossline.engines.mock import MockEngine
 from glossline.errors import GlosslineError
 from glossline.local.configuration import checked
@@ -202,7 +202,7 @@ class Stack:
         return self.api.call("POST", "/imports", query=query, body=lines)
 
     def raw(self, method, resource, body=None, query=(), **path):
-        status, text = self.local.send(Request(method, resource, path, dict(query), body))
+        status, text = self.local.send(RestRequest(method, resource, path, dict(query), body))
         return status, json.loads(text)
 
     def correct(self, field, language, value, type="label", id="1", **more):

@@ -7,7 +7,16 @@ import typer
 
 from glossline.errors import Conflict, GlosslineError
 from glossline_cli.api.target import Target, opened
-from glossline_cli.options import AsJson, DryRun, Filters, RecordsFile, Sheet, TypeName, Where, Yes
+from glossline_cli.options import (
+    AsJson,
+    DryRun,
+    FilterOptions,
+    RecordsFile,
+    Sheet,
+    TypeName,
+    Where,
+    Yes,
+)
 from glossline_cli.terminal import console
 from glossline_cli.terminal.prompts import agree_to, confirmed, total_estimate
 from glossline_cli.terminal.spending import show_backfills
@@ -59,7 +68,7 @@ def import_records(
 def reprocess(
     type_name: TypeName,
     where: Where,
-    filters: Filters,
+    filters: FilterOptions,
     task: Annotated[
         Literal["translate", "extract"] | None, typer.Option(help="Only this task.")
     ] = None,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from glossline_cli.api.target import opened
-from glossline_cli.options import AsJson, TypeName, Where
+from glossline_cli.options import AsJson, OfType, RecordId, TypeName, Where
 from glossline_cli.terminal import console
 from glossline_cli.terminal.spending import show_budgets, show_totals
 from glossline_cli.terminal.tables import describe_failure, show_record, show_reopened
@@ -15,7 +15,6 @@ from glossline_cli.terminal.tables import describe_failure, show_record, show_re
 if TYPE_CHECKING:
     from glossline.contracts.replies import FailureView, UsageReport
 
-OfType = Annotated[str | None, typer.Option("--type", help="Only records of this type.")]
 WithId = Annotated[str | None, typer.Option("--id", help="Only the record with this id.")]
 OfTask = Annotated[
     Literal["translate", "extract", "save"] | None, typer.Option(help="Only this task.")
@@ -121,10 +120,7 @@ def reannounce(
 
 
 def reset_order(
-    type_name: TypeName,
-    record_id: Annotated[str, typer.Argument(metavar="ID", help="The record's id.")],
-    where: Where,
-    as_json: AsJson = False,
+    type_name: TypeName, record_id: RecordId, where: Where, as_json: AsJson = False
 ) -> None:
     """Forget a record's source_version, so that its next save may have any."""
     with opened(where) as target:

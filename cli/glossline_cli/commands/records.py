@@ -12,7 +12,16 @@ import typer
 
 from glossline.errors import Invalid
 from glossline_cli.api.target import Target, opened
-from glossline_cli.options import AsJson, Filters, Sheet, TypeName, Where, Yes
+from glossline_cli.options import (
+    AsJson,
+    FilterOptions,
+    OfType,
+    RecordId,
+    Sheet,
+    TypeName,
+    Where,
+    Yes,
+)
 from glossline_cli.terminal import console
 from glossline_cli.terminal.prompts import confirmed, typed_value
 from glossline_cli.terminal.tables import (
@@ -26,7 +35,6 @@ if TYPE_CHECKING:
     from glossline.contracts.record_replies import RecordView
     from glossline.contracts.replies import Corrected
 
-RecordId = Annotated[str, typer.Argument(metavar="ID", help="The record's id.")]
 FieldName = Annotated[str, typer.Argument(help="A translated or an extracted field.")]
 Language = Annotated[str | None, typer.Option("--language", "-l", help="For a translated field.")]
 Editor = Annotated[str | None, typer.Option(help="Your name, beside your IAM identity.")]
@@ -43,7 +51,7 @@ def get(type_name: TypeName, record_id: RecordId, where: Where, as_json: AsJson 
 
 
 def list_records(
-    type_name: TypeName, where: Where, filters: Filters, as_json: AsJson = False
+    type_name: TypeName, where: Where, filters: FilterOptions, as_json: AsJson = False
 ) -> None:
     """List a type's records."""
     with opened(where) as target:
@@ -219,10 +227,8 @@ def delete(
 
 def export(
     where: Where,
-    filters: Filters,
-    type_name: Annotated[
-        str | None, typer.Option("--type", help="Only records of this type.")
-    ] = None,
+    filters: FilterOptions,
+    type_name: OfType = None,
     file_format: Annotated[
         Literal["jsonl", "csv", "tsv", "xlsx"] | None,
         typer.Option("--format", help="Default: by the name of --out, else jsonl."),
@@ -246,7 +252,9 @@ def export(
             write_records(records, stream, chosen, types)
 
 
-def _matching(target: Target, type_names: list[str], filters: Filters) -> Iterator["RecordView"]:
+def _matching(
+    target: Target, type_names: list[str], filters: FilterOptions
+) -> Iterator["RecordView"]:
     lists = (target.client.list(name, **filters.conditions()) for name in type_names)
     return islice(chain.from_iterable(lists), filters.limit)
 

@@ -19,7 +19,7 @@ from botocore.httpsession import URLLib3Session
 from botocore.utils import get_environ_proxies
 
 from glossline.client.requests import GATEWAY
-from glossline.contracts.requests import Request
+from glossline.contracts.requests import RestRequest
 from glossline.errors import Alert, Invalid, Unavailable
 
 _SECONDS_BEFORE_RETRIES = (0.5, 1, 2, 4, 8)
@@ -70,7 +70,7 @@ class DeployedStack:
     def close(self) -> None:
         self._http.close()
 
-    def send(self, request: Request) -> tuple[int, str]:
+    def send(self, request: RestRequest) -> tuple[int, str]:
         # With one key for all its tries, a forced save or import is paid for once.
         key = quote(request.idempotency_key or str(uuid4()))
         pauses = list(_SECONDS_BEFORE_RETRIES)
@@ -107,7 +107,7 @@ class DeployedStack:
             url = f"{emulator.rstrip('/')}/_aws/execute-api/{gateway['id']}{gateway['stage']}"
         return os.getenv("GLOSSLINE_API_URL") or url
 
-    def _signed(self, request: Request, key: str) -> AWSPreparedRequest:
+    def _signed(self, request: RestRequest, key: str) -> AWSPreparedRequest:
         segments = {name: _segment(value) for name, value in request.path.items()}
         path = request.resource.format_map(segments)
         query = f"?{urlencode(request.query, quote_via=quote)}" if request.query else ""
@@ -124,12 +124,12 @@ class DeployedStack:
         return signed.prepare()
 
 
-def _is_repeatable(request: Request) -> bool:
+def _is_repeatable(request: RestRequest) -> bool:
     """Whether a second try is harmless if the first one ran, and only its reply was lost."""
     return request.method != "POST"
 
 
-def _may_retry(request: Request, status: int, *, is_ours: bool) -> bool:
+def _may_retry(request: RestRequest, status: int, *, is_ours: bool) -> bool:
     """Whether to send a request again after this status.
 
     API Gateway answers 429 when it throttles, and 500 when Lambda does. No function ran then.
@@ -148,7 +148,7 @@ def _segment(value: str) -> str:
     return value.replace(".", "%2E") if value in (".", "..") else quote(value, safe="")
 
 
-def _gateway_error(request: Request, status: int, text: str) -> tuple[int, str]:
+def _gateway_error(request: RestRequest, status: int, text: str) -> tuple[int, str]:
     """API Gateway's own errors, in our shape."""
     message = f"API Gateway answered {status}: {text[:300]}"
     if status == 403:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from glossline.client.requests import Parameters, SomeReply, encode, error_for, parsed
 from glossline.contracts import replies
 from glossline.contracts.record_replies import ErrorReply, Receipt
-from glossline.contracts.requests import Request, Send
+from glossline.contracts.requests import RestRequest, Send
 from glossline.contracts.spending_replies import BackfillList, BackfillView
 from glossline.errors import Invalid
 
@@ -36,7 +36,9 @@ class Operations:
         for name, value in path.items():
             if value in (None, ""):  # An empty step would name another route.
                 raise Invalid("invalid", f"{name}: is required")
-        request = Request(method, resource, _texts(path), _texts(query), content, idempotency_key)
+        request = RestRequest(
+            method, resource, _texts(path), _texts(query), content, idempotency_key
+        )
         status, text = self._send(request)
         reply = json.loads(text)
         if status >= 400:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Request:
+class RestRequest:
     method: str
     resource: str
     """As the template spells it: `/records/{type}/{id}`."""
@@ -15,5 +15,5 @@ class Request:
     idempotency_key: str | None = None
 
 
-Send = Callable[[Request], tuple[int, str]]
+Send = Callable[[RestRequest], tuple[int, str]]
 """Answers a request with a status and a JSON body."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from glossline.config.root import Config
-from glossline.contracts.requests import Request
+from glossline.contracts.requests import RestRequest
 from glossline.entry import wiring
 from glossline.entry.http import Api, ApiRequest
 from glossline.errors import Invalid, Wait
@@ -139,7 +139,7 @@ class LocalStack:
         """How many records this command still waits for."""
         return len(self._awaited)
 
-    def send(self, request: Request) -> tuple[int, str]:
+    def send(self, request: RestRequest) -> tuple[int, str]:
         """Answer a request, and announce what it changed."""
         calls_a_model = request.resource in _ROUTES_THAT_CALL_A_MODEL
         services = self.services if calls_a_model else self._on_one_thread
@@ -249,7 +249,7 @@ class LocalStack:
             self._awaited[new.key] = None
 
 
-def _answer(services: Services, request: Request, deadline: Deadline) -> tuple[int, str]:
+def _answer(services: Services, request: RestRequest, deadline: Deadline) -> tuple[int, str]:
     """The status and the body that API Gateway would return."""
     event = {
         "httpMethod": request.method,

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from itertools import islice, pairwise
-from operator import ge, gt, itemgetter, le, lt
+from operator import ge, gt, le, lt
 from string import ascii_letters
 from typing import Any, NamedTuple
 
@@ -224,11 +224,7 @@ class _RecordText:
         findable = list(filter(_is_distinctive, members))
         after_the_name = [after for _, after in self._around(words[0])]
         for scope in (labelled, *after_the_name, self.text):
-            matches = [(member, _mention(member, scope)) for member in findable]
-            mentions = [
-                (match.start(), _Quoted(member, match[0])) for member, match in matches if match
-            ]
-            yield from (quoted for _start, quoted in sorted(mentions, key=itemgetter(0)))
+            yield from _mentioned(findable, scope)
 
     def _number(self, words: tuple[str, ...], kind: str, hints: str) -> _Quoted | None:
         """The first fitting number beside the field's main word: `salary` for `salary_min`."""
@@ -274,6 +270,14 @@ def _figure_beside(words: tuple[str, ...], before: str, after: str) -> _Quoted |
 def _is_distinctive(member: Any) -> bool:
     """Whether finding this member of an enum in a text means anything."""
     return isinstance(member, str) and len(member) > 2 and member.lower() not in _CATCH_ALLS
+
+
+def _mentioned(members: list[str], scope: str) -> list[_Quoted]:
+    """The members that the text names, in the text's order."""
+    matches = {member: _mention(member, scope) for member in members}
+    mentions = {member: match for member, match in matches.items() if match}
+    in_order = sorted(mentions, key=lambda member: mentions[member].start())
+    return [_Quoted(member, mentions[member][0]) for member in in_order]
 
 
 def _mention(member: str, scope: str) -> re.Match[str] | None:
