@@ -2,6 +2,7 @@
 
 import doctest
 import json
+import os
 import re
 import shlex
 import shutil
@@ -29,11 +30,12 @@ def blocks(page, language):
     return re.findall(rf"^```{language} ?(\w*)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
 
 
-def everywhere(language):
+def everywhere(language, but=None):
     return [
         pytest.param(label, text, id=f"{page.name}-{number}")
         for page in PAGES
         for number, (label, text) in enumerate(blocks(page, language))
+        if label != but
     ]
 
 
@@ -75,7 +77,7 @@ def merged(base, changes):
     return {**base, **{key: merged(base.get(key), value) for key, value in changes.items()}}
 
 
-@pytest.mark.parametrize(("label", "text"), everywhere("yaml"))
+@pytest.mark.parametrize(("label", "text"), everywhere("yaml", but="template"))
 def test_configurations_load(label, text):
     """A fragment is tried as a part of the job example."""
     example, fragment = yaml.safe_load((JOBS / "glossline.yaml").read_text()), yaml.safe_load(text)
@@ -107,6 +109,19 @@ def test_python_examples_print_what_they_show():
     outcome = doctest.testfile(str(ROOT / "docs/gate.md"), module_relative=False, encoding="utf-8")
     assert outcome.attempted
     assert not outcome.failed
+
+
+def test_the_readmes_first_commands_fill_the_samples(glossline):
+    [commands] = [text for label, text in blocks(PAGES[0], "sh") if label == "start"]
+    Path("clone").mkdir()
+    os.chdir("clone")
+    _venv, _install, init_and_cd, run = commands.splitlines()
+    init, cd = init_and_cd.split(" && ")
+    assert glossline(*init.split()[1:]).code == 0
+    os.chdir(cd.removeprefix("cd "))
+    outcome = glossline(*run.split()[1:])
+    assert outcome.code == 0
+    assert "5 records" in outcome.err
 
 
 def test_the_operations_page_runs_from_top_to_bottom(glossline):

@@ -52,8 +52,8 @@ def wheel(folder):
     return str(next(folder.glob("*.whl")))
 
 
-def git_url(_):
-    return f"git+{ROOT.as_uri()}@{run('git', 'rev-parse', 'HEAD').stdout.strip()}"
+def clone(_):
+    return str(ROOT)
 
 
 def deploy_consumer(stack, folder, shell):
@@ -70,8 +70,8 @@ def deploy_consumer(stack, folder, shell):
 
 @pytest.mark.parametrize(
     ("source", "python"),
-    [(wheel, sys.executable), (git_url, TOOLS / "runtime/bin/python")],
-    ids=["wheel", "git"],
+    [(wheel, sys.executable), (clone, TOOLS / "runtime/bin/python")],
+    ids=["wheel", "clone"],
 )
 def test_from_nothing_to_a_result_in_the_consumers_table(tmp_path, emulator, source, python):
     project, venv = tmp_path / "project", tmp_path / "venv"
@@ -87,6 +87,8 @@ def test_from_nothing_to_a_result_in_the_consumers_table(tmp_path, emulator, sou
     def shell(line, cwd=project, **options):
         return run("sh", "-c", line, cwd=cwd, **options, **variables).stdout
 
+    shell('pip install "$GLOSSLINE"')
+    shell("glossline init")
     [commands] = [text for label, text in blocks(ROOT / "README.md", "sh") if label == "deploy"]
     for line in (line.partition("#")[0].strip() for line in commands.splitlines()):
         if line.startswith("glossline deploy"):

@@ -197,6 +197,17 @@ class Stack:
         entry = {"Source": "upstream", "DetailType": kind, "Detail": json.dumps(detail)}
         self.local.emulator.client("events").put_events(Entries=[{**entry, "EventBusName": bus}])
 
+    def subscribe(self, queue, pattern):
+        """Create a queue for the bus's events that match a rule's pattern. Returns its URL."""
+        events, sqs = (self.local.emulator.client(name) for name in ("events", "sqs"))
+        bus = self.local.template.environment()["GLOSSLINE_BUS"]
+        url = sqs.create_queue(QueueName=queue)["QueueUrl"]
+        attributes = sqs.get_queue_attributes(QueueUrl=url, AttributeNames=["QueueArn"])
+        target = {"Id": "queue", "Arn": attributes["Attributes"]["QueueArn"]}
+        events.put_rule(Name=queue, EventBusName=bus, EventPattern=json.dumps(pattern))
+        events.put_targets(Rule=queue, EventBusName=bus, Targets=[target])
+        return url
+
     def bulk(self, bodies, **query):
         lines = "\n".join(map(json.dumps, bodies)).encode()
         return self.api.call("POST", "/imports", query=query, body=lines)
