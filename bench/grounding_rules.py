@@ -70,14 +70,14 @@ _GROUNDING = {
     "strings": [("a sentence may reword", "_is_sentence", False)],
 }
 _READERS = {
-    "dates": [
+    "calendar.dates": [
         ("months in another language", "_FOREIGN", None),
         ("dates without separators", "_COMPACT", None),
         ("dates without a year, in digits", "_YEARLESS", None),
         ("the year of a title", "_TITLE_YEAR", None),
         ("the year of a neighbouring date", "_years_beside", ()),
     ],
-    "dates_relative": [
+    "calendar.relative_dates": [
         ("`in 3 days`, from CLDR", "_counted", ()),
         ("`within 30 days`, `2 weeks later`", "_spans", ()),
         ("`net 30`", "_PAYMENT_TERM", None),
@@ -85,7 +85,7 @@ _READERS = {
         ("`the 5th`", "_DAY_OF_MONTH", None),
         ("`end of the month`", "_END_OF_MONTH", None),
     ],
-    "times": [
+    "calendar.times": [
         ("noon and midnight", "_NAMED_HOUR", None),
         ("zones", "_zone_at", frozenset()),
         ("a zone for all times", "_ALL_TIMES", None),

@@ -175,3 +175,60 @@ def test_tomorrow_counts_from_the_day_of_writing_alone(heading, written_at, repl
 def test_each_message_of_a_thread_has_its_own_tomorrow():
     text = "[1 March 2027] When?\n[8 March 2027] Tomorrow."
     assert fate(DATE, text, "2027-03-09", written_at="2027-03-20") == STORED
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "AB-12345 due 5 May 2027",
+        "300 guests, order 7712044",
+        "2027-05-04T10:00 at www.example.com",
+        "+49 30 12 34 56",
+        "06.12.34.56.78",
+        "555-123-4567",
+        "PO 7712",
+        "0042",
+    ],
+)
+def test_no_quote_excuses_a_code_a_link_or_a_phone_number_beside_anything(said):
+    assert fate(STRING, "Order placed today", said, quote="Order placed") == REFUSED
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("the summer of '98", "1998"), ("the summer of '98", "Summer 1998"), ("trzy stówy", "300")],
+)
+def test_a_year_or_an_amount_in_a_string_is_no_code_and_may_be_quoted(text, said):
+    assert fate(STRING, text, said, quote=text) == DOUBTED
+    assert fate(STRING, text, said) == REFUSED
+
+
+@pytest.mark.parametrize(
+    ("quote", "said", "expected"),
+    [("three bags of 2 kg", 6, DOUBTED), ("2 kg", 6, REFUSED), ("bags of 2 kg", 2000, REFUSED)],
+)
+def test_a_quote_contradicts_a_value_only_if_it_leaves_no_room_for_a_total(quote, said, expected):
+    assert fate(NUMBER, "We sent three bags of 2 kg.", said, quote=quote, unit="kg") == expected
+    assert fate(NUMBER, "A pair of 2 kg weights", 4, quote="pair of 2 kg", unit="kg") == DOUBTED
+
+
+def test_a_doubt_about_a_letter_does_not_hide_a_finding():
+    assert fate(STRING, "Besançon", "Besanon", grounding="verbatim") == REFUSED
+
+
+def test_formatting_does_not_fail_a_text_that_the_model_writes_itself():
+    said = "<p>Der Umsatz stieg.</p>"
+    assert fate(STRING, "Mehr Umsatz", said, grounding="judgement") == DOUBTED
+    assert fate(STRING, "Mehr Umsatz", said) == REFUSED
+    assert fate(STRING, "Mehr Umsatz", "Mehr</invoke>", grounding="judgement") == REFUSED
+
+
+def test_a_round_count_is_not_refused_for_its_separator():
+    assert fate(NUMBER, "Wir haben 10,000 Nutzer", 10000, language="de") == DOUBTED
+    assert fate(NUMBER, "Gewicht: 1,000 kg", 1000, language="de") == REFUSED
+
+
+def test_the_evidence_of_a_measure_has_its_unit():
+    weights = extractor({"x": NUMBER}, fields={"x": {"unit": "kg"}})
+    row = weights.extract(subject("It costs 12 EUR and weighs 12 kg."), Script({"x": 12}))
+    assert row.values["x"].notes["evidence"]["quote"] == "12 kg"

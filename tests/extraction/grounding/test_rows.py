@@ -45,8 +45,8 @@ def tools(*pairs):
         (tools(("Hammer", 31), ("Saw", 12.5)), REFUSED),
         (tools(("Saw", 12.5)), REFUSED),
         (tools(*[("Saw", 31)] * 6), REFUSED),
-        (tools(("Hammer", 12.5), ("Saw", 0.6)), REFUSED),
         # Only the field's name says that these are wrong.
+        (tools(("Hammer", 12.5), ("Saw", 0.6)), DOUBTED),
         (tools(("Hammer", 0.8), ("Saw", 0.6)), DOUBTED),
     ],
 )
@@ -136,3 +136,14 @@ def test_a_tables_own_rows_pass_in_any_order_however_its_cells_repeat(rows, form
     text = FORMS[form]([("Tool", "Stock", "Price"), *([str(cell) for cell in row] for row in rows)])
     said = tools(*((name, price) for name, _, price in rng.sample(rows, len(rows))))
     assert fate(TOOLS, text, said) == STORED
+
+
+@pytest.mark.parametrize("name", ["price", "cena"])
+def test_only_the_other_items_prove_a_column_whatever_the_field_is_called(name):
+    rows = [(tool, f"{10 + n}", f"{20 + n}") for n, tool in enumerate("ABCDE")]
+    text = markdown([("Tool", "Price", "Sale"), *rows])
+    schema = {"type": "array", "items": record_of(tool=STRING, **{name: NUMBER})}
+    said = [{"tool": tool, name: int(price)} for tool, price, _ in rows]
+    said[0][name] = 20
+    assert fate(schema, text, said[:3]) == DOUBTED
+    assert fate(schema, text, said) == REFUSED

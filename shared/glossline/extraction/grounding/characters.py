@@ -17,6 +17,8 @@ _MARKUP = re.compile(
     r"</[A-Za-z][\w:-]{0,40}>|<[A-Za-z][\w:-]{0,40} [\w-]{1,40}=|<br ?/?>|```"
     r"|\", ?\"\w{1,60}\" ?:|^\*\*.+\*\*$"
 )
+# Markup that is complete, unlike a stray `</p>`.
+_FORMATTING = re.compile(r"^\s*<\w.*>\s*$|<(\w+)>.{0,200}</\1>|<br|\*\*|```", re.DOTALL)
 _WANTS_MARKUP = re.compile(r"\b(?:html|markdown|xml|json|source code|snippet)\b", re.IGNORECASE)
 # A control character, the sign for a lost one, or `ç` read in the wrong encoding as `Ã§`.
 _DAMAGED = re.compile(
@@ -36,9 +38,13 @@ def check_characters(value: str, role: Role, index: TextIndex) -> Outcome:
         if damaged not in index.text:
             problem = f"it holds {damaged!a}, which the text does not"
             return Refused(problem, "write each character as itself")
-    leak = _TOOL_MARKUP.search(value) or (_MARKUP.search(value) if is_plain else None)
-    if leak and not index.words.has_exact(leak[0]):
-        return Refused(f"it holds the markup {shown(leak[0])}", "give the plain value alone")
+    leak = _TOOL_MARKUP.search(value)
+    markup = leak or (_MARKUP.search(value) if is_plain else None)
+    if markup and not index.words.has_exact(markup[0]):
+        problem = f"it holds the markup {shown(markup[0])}"
+        # Where the model chooses its words, it may have been asked to format them, in any language.
+        may_be_wanted = role.treatment == "judge" and not leak and _FORMATTING.search(value)
+        return Doubted(problem) if may_be_wanted else Refused(problem, "give the plain value alone")
     for word in _WORD.findall(value):
         if whole := index.words.by_plain_letters.get(word.casefold()):
             return Doubted(f"it has {shown(word)}, where the text has {shown(whole)}")

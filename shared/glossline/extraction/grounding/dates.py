@@ -11,6 +11,8 @@ from glossline.text.calendar.dates import read_dates
 from glossline.text.calendar.months import month_names
 
 ISO_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?=$|[T ][0-9]{2}:)")
+ISO_MOMENT = re.compile(rf"{ISO_DAY.pattern}(?:[T ]{ISO_TIME.pattern})?", re.IGNORECASE)
+"""A date or a timestamp, with nothing after it."""
 
 
 def check_date(value: str, index: TextIndex) -> Outcome:

@@ -1,13 +1,21 @@
 """Check the digits in a string: an amount, a measure, a telephone number or a code."""
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 
 from glossline.extraction.grounding.codes import check_whole, lost_zeros
 from glossline.extraction.grounding.conversions import is_converted
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.numbers import check_number, is_coincidence, number_places
-from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound
+from glossline.extraction.grounding.outcomes import (
+    Doubted,
+    Outcome,
+    Refused,
+    Unfound,
+    gravest,
+    not_stated,
+)
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.grounding.words import fold, tokens_of
 from glossline.extraction.schema.values import shown
@@ -32,6 +40,15 @@ _NUMBER_AND_SUFFIX = re.compile(
 # Fewer digits than this are as likely a size or a version as an identifier.
 _IDENTIFIER_DIGITS = 3
 _LEAST_GROUPED = 5
+# Digits that are a code on their own, as `77120` and `0042` are. `300` and `1998` may be an amount
+# or a year that the text gives in words.
+_CODE_DIGITS = re.compile(r"[0-9]{5,}|0[0-9]+[1-9]")
+# What can only be a telephone number: `+49 30 12 34 56`, `(555) 123-4567` or `06.12.34.56.78`.
+_SURELY_A_PHONE = re.compile(
+    r"\+[0-9](?:[-()./ ]{0,2}[0-9]){8,14}"
+    r"|\(?[0-9]{3}\)?[-. ]?[0-9]{3}[-. ][0-9]{4}"
+    r"|0[0-9]([-. ])(?:[0-9]{2}\1){3}[0-9]{2}"
+)
 _ITEM_NUMBER = re.compile(r"^ *[0-9]{1,2}[.)] |\([0-9]\)|(?<=[.:;] )[0-9][.)] ", re.MULTILINE)
 
 
@@ -54,17 +71,22 @@ def check_amount(value: str, role: Role, index: TextIndex) -> Outcome:
     is_cut = len(value) > _IDENTIFIER_DIGITS and value.isdigit() and not role.is_money
     if is_cut and isinstance(outcome, Unfound) and value in index.words.long_numbers:
         return Doubted(f"{shown(value)} is only a part of a longer number in the text")
-    if isinstance(outcome, Unfound) and is_code(value) and not role.options.unit:
+    if isinstance(outcome, Unfound) and _CODE_DIGITS.fullmatch(value) and not role.options.unit:
         return Refused(outcome.problem)
     return outcome
 
 
-def check_digits(value: str, index: TextIndex) -> type[Refused | Unfound | Doubted] | None:
-    """What becomes of a phrase whose numbers or codes the text lacks."""
-    if _PHONE.fullmatch(value) and _is_stated_phone(value, index):
+def check_digits(phrase: str, index: TextIndex, problem: str) -> Outcome:
+    """Check each number and each code in a phrase. Any outcome is worded as `problem`."""
+    if _PHONE.fullmatch(phrase) and _is_stated_phone(phrase, index):
         return None
-    of_figures, of_codes = _check_figures(value, index), _check_codes(value, index)
-    return Refused if of_codes is Refused else of_figures or of_codes
+    return gravest(*_check_figures(phrase, index, problem), *_check_codes(phrase, index, problem))
+
+
+def check_phone(value: str, index: TextIndex) -> Outcome:
+    """Refuse a telephone number that the text lacks. Any other string passes."""
+    is_absent = _SURELY_A_PHONE.fullmatch(value) and not _is_stated_phone(value, index)
+    return Refused(not_stated(value)) if is_absent else None
 
 
 def absent_figure(prose: str, index: TextIndex) -> str | None:
@@ -119,12 +141,12 @@ def is_measure(value: str, language: str) -> bool:
     return bool(mention and mention.end == len(lowered))
 
 
-def _check_figures(value: str, index: TextIndex) -> type[Refused | Unfound | Doubted] | None:
+def _check_figures(value: str, index: TextIndex, problem: str) -> Iterator[Outcome]:
     """Each number in the string must be in the text: as digits, as an amount or as a measure."""
-    lowered, outcome = plain(value), None
+    lowered = plain(value)
     is_sum = has_sum(value)
     if not is_sum and _differs_in_separators_alone(value, index):
-        return None
+        return
     figures = read_numbers(value, index.language)
     stated = [one for one in figures if _is_stated_figure(one, lowered, index)]
     for digits in _DIGITS.finditer(lowered):
@@ -135,11 +157,14 @@ def _check_figures(value: str, index: TextIndex) -> type[Refused | Unfound | Dou
         whole = (place for place in places if not _DECIMALS.match(index.text, place.end))
         if any(plain(index.text[start:end]) == digits[0] for start, end in whole):
             continue
-        if is_sum or sum(map(str.isdigit, digits[0])) >= _IDENTIFIER_DIGITS:
-            # A text may give an amount in words or in another unit. A code has one spelling.
-            return Unfound if is_amount else Refused
-        outcome = Doubted
-    return outcome
+        is_short = sum(map(str.isdigit, digits[0])) < _IDENTIFIER_DIGITS
+        # A text may give an amount in words or in another unit. A code has one spelling.
+        if is_short and not is_sum:
+            yield Doubted(problem)
+        elif not is_amount and (value.isupper() or _CODE_DIGITS.fullmatch(digits[0])):
+            yield Refused(problem)
+        else:
+            yield Unfound(problem)
 
 
 def _differs_in_separators_alone(value: str, index: TextIndex) -> bool:
@@ -167,15 +192,14 @@ def _is_stated_figure(figure: Figure, value: str, index: TextIndex) -> bool:
     )
 
 
-def _check_codes(value: str, index: TextIndex) -> type[Refused | Doubted] | None:
+def _check_codes(value: str, index: TextIndex, problem: str) -> Iterator[Outcome]:
     """A code must stand in the text whole. One put together from the text's pieces is a doubt."""
     for code in _CODE.findall(value):
         if _NUMBER_AND_SUFFIX.fullmatch(code) or code.isdigit() or index.words.has(code):
             continue
         has_pieces = all(index.words.has(piece) for piece in tokens_of(code))
         is_identifier = sum(map(str.isdigit, code)) >= _IDENTIFIER_DIGITS
-        return Refused if is_identifier and not has_pieces else Doubted
-    return None
+        yield Refused(problem) if is_identifier and not has_pieces else Doubted(problem)
 
 
 def _is_stated_phone(value: str, index: TextIndex) -> bool:

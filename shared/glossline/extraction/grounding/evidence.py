@@ -72,13 +72,21 @@ class Quotes:
         return None
 
     def _contradiction(self, place: WordSpan, leaf: ScalarValue, role: Role) -> Refused | None:
-        """A quote is no excuse if it is one measure that code can convert to the declared unit."""
+        """Refuse a value whose quote holds one measure that converts to another value.
+
+        Further words may make the value a total or a share, as 6 kg is of `three bags of 2 kg`. So
+        they leave it to the second reading, unless the value only moves the measure's decimal sign.
+        """
         if not (role.unit and role.unit.is_declared):
             return None
         quoted = [one for one in self._index.quantities.within(*place).all if not one.is_part]
         if len(quoted) != 1 or not quoted[0].dimensions & role.unit.dimensions:
             return None
         written = self._index.text[quoted[0].start : quoted[0].end]
+        has_more_words = tokens_of(self._index.text[place.start : place.end]) != tokens_of(written)
+        has_same_digits = _digits_of(leaf.value) in map(_digits_of, quoted[0].values)
+        if has_more_words and not has_same_digits:
+            return None
         problem = f"the text says {shown(written)}, which is not {leaf.value} {role.options.unit}"
         return Refused(problem, f"convert it to {role.options.unit}")
 
@@ -175,6 +183,11 @@ class Quotes:
         quotes = [self._reading.quotes.get(path) for path in beside]
         is_reused = quotes.count(self._reading.quotes[spell(leaf.path)]) > 1
         return not (is_reused or is_said_elsewhere)
+
+
+def _digits_of(number: Any) -> str:
+    """`75` for 750, 7.5 and 0.075."""
+    return str(number).replace(".", "").strip("-0")
 
 
 def _says_something(quote: str) -> bool:

@@ -54,5 +54,14 @@ class Replaced:
 Outcome = Unfound | Refused | Doubted | Replaced | None
 
 
+def gravest(*outcomes: Outcome) -> Outcome:
+    """The outcome that counts for a value with several, so that a mild one hides no refusal."""
+    for kind in (Refused, Unfound, Doubted, Replaced):
+        for outcome in outcomes:
+            if isinstance(outcome, kind):
+                return outcome
+    return None
+
+
 def not_stated(value: Any) -> str:
     return f"the text does not state {shown(value)}"

@@ -75,23 +75,25 @@ class Places:
     def _best(self, leaf: ScalarValue, role: Role, anchor: int | None) -> WordSpan:
         places = self.of(leaf.value, role)
         if anchor is not None:
-            nearest = min(places, key=lambda place: abs(place.start - anchor))
+            following = bisect_left(places, (anchor, 0))
+            neighbours = places[max(following - 1, 0) : following + 1]
+            nearest = min(neighbours, key=lambda place: abs(place.start - anchor))
             places = _within(places, self._line_of(anchor)) or [nearest]
         if len(places) == 1:
             return places[0]
         labels = labels_of(" ".join(role.words), role.description)
 
-        def rank(place: WordSpan) -> tuple[bool, float]:
-            return self._is_sound(leaf.value, role, place), fit(place, labels, self.index)
+        def rank(place: WordSpan) -> tuple[bool, bool, float]:
+            # A number's best place passes the checks and has the field's unit: the 3 of `3 kg` is
+            # better than that of `3 EUR`, which is better than that of `3 May 2027`.
+            is_sound = has_unit = True
+            if is_number(leaf.value):
+                numbers = self.index.quantities.within(*place)
+                is_sound = not check_number(Decimal(str(leaf.value)), role, self.index, numbers)
+                has_unit = not role.unit or bool(numbers.units)
+            return is_sound, has_unit, fit(place, labels, self.index)
 
         return max(places[:_MOST_COMPARED], key=rank)
-
-    def _is_sound(self, value: Any, role: Role, place: WordSpan) -> bool:
-        """The 3 of `3 May` is a poorer place for a number than the 3 of `3 rooms`."""
-        if not is_number(value):
-            return True
-        there = self.index.quantities.within(*place)
-        return check_number(Decimal(str(value)), role, self.index, there) is None
 
     def _line_of(self, position: int) -> WordSpan:
         text = self.index.text

@@ -6,185 +6,236 @@ and a value from the prose around the table are all left alone.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused
 from glossline.extraction.grounding.places import Leaves, Places, item_of
 from glossline.extraction.grounding.tables import Cell, Table
 from glossline.extraction.grounding.treatments import Role
-from glossline.extraction.grounding.words import tokens_of
+from glossline.extraction.grounding.words import WordSpan, tokens_of
 from glossline.extraction.schema import ScalarValue
 from glossline.extraction.schema.values import dotted, shown
 from glossline.text.json_values import Path
 from glossline.text.lookups import grouped
 
-# With no header to name a property's column, this many other items must have used it.
+# A property's column is proved once this many items have taken their values from it.
 _LEAST_WITNESSES = 4
+# A value that stands in more cells than this does not tell which row its item is from.
+_MOST_TELLING_CELLS = 200
 
 
-@dataclass(frozen=True, slots=True)
-class _Value:
-    leaf: ScalarValue
-    role: Role
-    cells: list[Cell | None]
-    """The cell of each place that states it. None for a place that is in no table's body."""
+class _Occurrences:
+    """The cells that state one value. Items that repeat the value share them."""
 
-    @property
-    def name(self) -> str:
-        return dotted(self.leaf.path)
+    def __init__(self, spans: list[WordSpan], places: Places) -> None:
+        cells = [places.index.tables.cell_at(span.start) for span in spans]
+        self.count = len(cells)
+        self.cells = [cell for cell in cells if cell]
+        self.is_only_in_cells = len(self.cells) == self.count
+        by_table = grouped((cell.table, cell.column) for cell in self.cells)
+        self._columns = {table: set(columns) for table, columns in by_table.items()}
+        self._by_row = grouped(((cell.table, cell.row), cell) for cell in self.cells)
 
     def is_only_in(self, table: Table) -> bool:
-        return all(cell and cell.table is table for cell in self.cells)
+        return self.is_only_in_cells and self._columns.keys() == {table}
 
     def columns(self, table: Table, row: int | None = None) -> set[int]:
-        """The columns that hold it, in one row or in any."""
-        own = (cell for cell in self.cells if cell and cell.table is table)
-        return {cell.column for cell in own if row is None or cell.row == row}
+        """The columns that hold the value, in one row or in any."""
+        if row is None:
+            return self._columns.get(table, set())
+        return {cell.column for cell in self._by_row.get((table, row), ())}
 
 
 @dataclass(frozen=True, slots=True)
-class _Item:
+class _ItemValue:
+    leaf: ScalarValue
+    role: Role
+    occurrences: _Occurrences
+
+    @property
+    def is_name(self) -> bool:
+        return isinstance(self.leaf.value, str) and any(map(str.isalpha, self.leaf.value))
+
+
+@dataclass(frozen=True, slots=True)
+class _PlacedItem:
+    """An item of a list, with the row that it was taken from."""
+
     path: Path
-    values: list[_Value]
+    values: list[_ItemValue]
     table: Table
     row: int
 
+    def columns_with(self, value: _ItemValue) -> set[int]:
+        """The columns of its row that hold the value."""
+        return value.occurrences.columns(self.table, self.row)
+
+
+_Column = list[tuple[_PlacedItem, _ItemValue]]
+"""The values that a list's items give for one property."""
+
 
 def check_rows(leaves: Leaves, places: Places) -> Iterator[tuple[Path, Outcome]]:
-    in_lists = grouped((item_of(leaf.path), (leaf, role)) for leaf, role in leaves)
-    in_lists.pop((), None)
-    if not (in_lists and places.index.tables.has_cells):
+    leaves_by_item = grouped((item_of(leaf.path), (leaf, role)) for leaf, role in leaves)
+    leaves_by_item.pop((), None)
+    if not (leaves_by_item and places.index.tables.has_cells):
         return
-    items = list(_placed(in_lists, places))
-    for same_table in grouped(((item.path[:-1], item.table), item) for item in items).values():
-        yield from _check_repeats(same_table, in_lists)
-        yield from _check_columns(same_table)
+    placed = _placed_items(leaves_by_item, places)
+    for items in grouped(((item.path[:-1], item.table), item) for item in placed).values():
+        yield from _check_repeats(items, leaves_by_item)
+        yield from _check_columns(items)
 
 
-def _placed(items: dict[Path, list[tuple[ScalarValue, Role]]], places: Places) -> Iterator[_Item]:
+def _placed_items(leaves_by_item: Mapping[Path, Leaves], places: Places) -> Iterator[_PlacedItem]:
     """Each item that has a value in a table, with the row that holds most of its values."""
-    cell_at = places.index.tables.cell_at
-    for path, leaves in items.items():
-        values = [
-            _Value(leaf, role, [cell_at(place.start) for place in found])
-            for leaf, role in leaves
-            if (found := places.of(leaf.value, role))
-        ]
-        # Of two rows that hold as much, the one with the item's name is its own.
-        ranked = sorted(values, key=lambda one: (not _is_a_name(one), len(one.cells)))
-        votes: Counter[tuple[Table, int]] = Counter()
-        for value in ranked:
-            votes.update(dict.fromkeys(((c.table, c.row) for c in value.cells if c), 1))
-        for (table, row), _ in votes.most_common(1):
-            yield _Item(path, values, table, row)
+    occurrences: dict[tuple[int, str], _Occurrences] = {}
+    for path, leaves in leaves_by_item.items():
+        values = []
+        for leaf, role in leaves:
+            key = (id(role), repr(leaf.value))
+            if key not in occurrences:
+                occurrences[key] = _Occurrences(places.of(leaf.value, role), places)
+            if occurrences[key].count:
+                values.append(_ItemValue(leaf, role, occurrences[key]))
+        if cell := _cell_in_best_row(values):
+            yield _PlacedItem(path, values, cell.table, cell.row)
 
 
-def _is_a_name(value: _Value) -> bool:
-    return isinstance(value.leaf.value, str) and any(map(str.isalpha, value.leaf.value))
+def _cell_in_best_row(values: list[_ItemValue]) -> Cell | None:
+    """Of two rows that hold as many values, the best has the item's name, or its rarer value."""
+    candidates: list[Cell] = []
+    for value in sorted(values, key=lambda value: (not value.is_name, value.occurrences.count)):
+        if len(value.occurrences.cells) <= _MOST_TELLING_CELLS:
+            candidates += value.occurrences.cells
+
+    def values_in_row(cell: Cell) -> int:
+        return sum(1 for value in values if value.occurrences.columns(cell.table, cell.row))
+
+    return max(candidates, key=values_in_row, default=None)
 
 
 def _check_repeats(
-    items: list[_Item], leaves: dict[Path, list[tuple[ScalarValue, Role]]]
+    items: list[_PlacedItem], leaves_by_item: Mapping[Path, Leaves]
 ) -> Iterator[tuple[Path, Outcome]]:
     """An item may not be listed more often than the text states its rarest value."""
-    seen: Counter[tuple[tuple[str, object], ...]] = Counter()
+    times_listed: Counter[tuple[tuple[str, object], ...]] = Counter()
     for item in items:
-        content = tuple((dotted(leaf.path), leaf.value) for leaf, _ in leaves[item.path])
-        seen[content] += 1
-        rarest = min(item.values, key=lambda value: len(value.cells))
-        if seen[content] > len(rarest.cells) and all(rarest.cells):
-            problem = f"it repeats an item, and the table has no further {shown(rarest.leaf.value)}"
-            cells = filter(None, rarest.cells)
-            is_shared = any(table.may_reach_down(row, column) for table, row, column in cells)
-            refused = Refused(problem, "list each row once")
-            yield item.path, Doubted(problem, "table") if is_shared else refused
+        content = tuple((dotted(leaf.path), leaf.value) for leaf, _ in leaves_by_item[item.path])
+        times_listed[content] += 1
+        rarest = min(item.values, key=lambda value: value.occurrences.count)
+        occurrences = rarest.occurrences
+        if times_listed[content] <= occurrences.count or not occurrences.is_only_in_cells:
+            continue
+        problem = f"it repeats an item, and the table has no further {shown(rarest.leaf.value)}"
+        if any(table.may_reach_down(row, column) for table, row, column in occurrences.cells):
+            yield item.path, Doubted(problem, "table")
+        else:
+            yield item.path, Refused(problem, "list each row once")
 
 
-def _check_columns(items: list[_Item]) -> Iterator[tuple[Path, Outcome]]:
-    by_name = grouped((value.name, (item, value)) for item in items for value in item.values)
-    columns = {name: _column_of(given) for name, given in by_name.items()}
-    owners = Counter(columns.values())
+def _check_columns(items: list[_PlacedItem]) -> Iterator[tuple[Path, Outcome]]:
+    """Check that each property keeps to its usual column, in the row of each item."""
+    table = items[0].table
+    by_property: dict[str, _Column] = grouped(
+        (dotted(value.leaf.path), (item, value)) for item in items for value in item.values
+    )
+    usual_columns = {name: _usual_column(table, given) for name, given in by_property.items()}
+    properties_using = Counter(usual_columns.values())
     # Several items from one row read it across, as in a table with a column for each year.
     has_one_item_a_row = len({item.row for item in items}) == len(items)
-    for name, given in by_name.items():
-        column = columns[name]
+    for name, given in by_property.items():
+        column = usual_columns[name]
         if column is None:
             continue
-        witnesses = sum(column in value.columns(item.table, item.row) for item, value in given)
+        witnesses = sum(1 for item, value in given if column in item.columns_with(value))
         uses = Counter(value.leaf.value for _, value in given)
         for item, value in given:
-            in_its_row = value.columns(item.table, item.row)
-            if not value.is_only_in(item.table):
+            in_its_row = item.columns_with(value)
+            if not value.occurrences.is_only_in(table):
                 continue
             if column in in_its_row:
-                yield value.leaf.path, _check_header(item, value, in_its_row)
-            elif owners[column] > 1 or not item.table.text(item.row, column):
+                yield value.leaf.path, _check_header(item, value)
+            elif properties_using[column] > 1 or not table.text(item.row, column):
                 continue
             elif not in_its_row:
                 yield value.leaf.path, _other_row(item, value, column, uses[value.leaf.value])
-            elif has_one_item_a_row and item.table.has_columns:
-                is_taken = any(owners[other] for other in in_its_row)
+            elif has_one_item_a_row and table.has_columns:
+                is_taken = any(properties_using[other] for other in in_its_row)
                 is_sure = is_taken or witnesses >= _LEAST_WITNESSES
                 yield value.leaf.path, _other_column(item, value, column, is_sure=is_sure)
 
 
-def _column_of(given: list[tuple[_Item, _Value]]) -> int | None:
+def _usual_column(table: Table, given: _Column) -> int | None:
     """The column that gives a property at least half of its values."""
-    table, role = given[0][0].table, given[0][1].role
-    in_own_row = Counter(c for item, value in given for c in value.columns(table, item.row))
-    in_any_row = Counter(column for _, value in given for column in value.columns(table))
+    in_own_row: Counter[int] = Counter()
+    in_any_row: Counter[int] = Counter()
+    for item, value in given:
+        in_own_row.update(item.columns_with(value))
+        in_any_row.update(value.occurrences.columns(table))
     usual = [column for column, count in in_any_row.items() if 2 * count >= len(given)]
-    return max(usual, key=lambda c: (in_own_row[c], _is_named(table, c, role)), default=None)
+    _, first_value = given[0]
+
+    def rank(column: int) -> tuple[int, bool]:
+        return in_own_row[column], _is_named(table, column, first_value.role)
+
+    return max(usual, key=rank, default=None)
 
 
-def _other_row(item: _Item, value: _Value, column: int, uses: int) -> Outcome:
-    sources = [cell for cell in value.cells if cell and cell.column == column]
-    if not sources:
-        return None
-    own, source = item.table.text(item.row, column), item.table.text(sources[0].row, column)
-    if tokens_of(own) == tokens_of(source):
-        return None
-    problem = f"{shown(value.leaf.value)} is from another row; this item's row has {shown(own)}"
-    if _is_a_name(value):
-        # A model may give one spelling for two, such as `New York` for `NYC` too.
-        is_sure = uses == 1 and tokens_of(source) == tokens_of(value.leaf.value)
-    elif not _has_digits(own):
-        return None  # A dash, `free` or a ditto mark may well mean the same.
-    else:
-        is_sure = _have_one_form(own, source)
-    others = [one for one in item.values if one is not value]
-    if not any(one.is_only_in(item.table) and one.columns(item.table, item.row) for one in others):
-        # Its true row may be a line with merged cells, which is not read as part of the table.
-        is_elsewhere = not all(one.columns(item.table) for one in others)
-        return None if is_elsewhere else Doubted(problem, "table")
-    return Refused(problem, "take each item from one row") if is_sure else Doubted(problem, "table")
-
-
-def _other_column(item: _Item, value: _Value, column: int, *, is_sure: bool) -> Outcome:
+def _other_row(item: _PlacedItem, value: _ItemValue, column: int, uses: int) -> Outcome:
+    """Judge a value that is not in its item's row. `uses` counts the items that give it."""
     table = item.table
-    other = min(value.columns(table, item.row))
-    own = table.text(item.row, column)
-    if not tokens_of(own) or not (_is_a_name(value) or _has_digits(own)):
+    source = next((cell for cell in value.occurrences.cells if cell.column == column), None)
+    if not source:
+        return None
+    expected, taken = table.text(item.row, column), table.text(source.row, column)
+    if tokens_of(expected) == tokens_of(taken):
+        return None
+    if value.is_name:
+        # A model may give one spelling for two, such as `New York` for `NYC` too.
+        is_sure = uses == 1 and tokens_of(taken) == tokens_of(value.leaf.value)
+    elif _has_digits(expected):
+        is_sure = _have_one_form(expected, taken)
+    else:
+        return None  # A dash, `free` or a ditto mark may well mean the same.
+    others = [other.occurrences for other in item.values if other is not value]
+    is_row_proved = any(
+        other.is_only_in(table) and other.columns(table, item.row) for other in others
+    )
+    if not is_row_proved and not all(other.columns(table) for other in others):
+        return None  # Its true row may have merged cells, and so not be read as part of the table.
+    problem = (
+        f"{shown(value.leaf.value)} is from another row; this item's row has {shown(expected)}"
+    )
+    if is_sure and is_row_proved:
+        return Refused(problem, "take each item from one row")
+    return Doubted(problem, "table")
+
+
+def _other_column(item: _PlacedItem, value: _ItemValue, column: int, *, is_sure: bool) -> Outcome:
+    """Judge a value that is in its item's row, but not in its property's usual column."""
+    table = item.table
+    other = min(item.columns_with(value))
+    expected = table.text(item.row, column)
+    if not tokens_of(expected) or not (value.is_name or _has_digits(expected)):
         return None  # Its own column has a dash or `n/a`, so another may stand in.
     problem = (
         f"{shown(value.leaf.value)} is from {table.column_name(other)}, "
         f"but other items take it from {table.column_name(column)}"
     )
     # A column with gaps, such as one for a reduced price, may stand in for the usual one.
-    is_sure = (is_sure or _is_named(table, column, value.role)) and table.is_full(other)
-    return Refused(problem, "keep to one column") if is_sure else Doubted(problem, "table")
+    if is_sure and table.is_full(other):
+        return Refused(problem, "keep to one column")
+    return Doubted(problem, "table")
 
 
-def _check_header(item: _Item, value: _Value, used: set[int]) -> Outcome:
+def _check_header(item: _PlacedItem, value: _ItemValue) -> Outcome:
     """Ask about a value that all items take from one column, while another has the field's name."""
-    table = item.table
+    table, used = item.table, item.columns_with(value)
     named = [column for column in range(len(table.header)) if _is_named(table, column, value.role)]
-    if (
-        not (named and table.has_columns)
-        or used.intersection(named)
-        or not any(tokens_of(table.text(item.row, named[0])))
-    ):
+    if not (named and table.has_columns) or used.intersection(named):
+        return None
+    if not tokens_of(table.text(item.row, named[0])):
         return None
     source, expected = table.column_name(min(used)), table.column_name(named[0])
     return Doubted(f"{shown(value.leaf.value)} is from {source}, and not {expected}", "table")

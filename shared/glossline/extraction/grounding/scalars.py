@@ -8,7 +8,14 @@ from glossline.extraction.grounding.characters import check_characters
 from glossline.extraction.grounding.codes import lost_zeros
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.numbers import check_number, number_places
-from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced, Unfound
+from glossline.extraction.grounding.outcomes import (
+    Doubted,
+    Outcome,
+    Refused,
+    Replaced,
+    Unfound,
+    gravest,
+)
 from glossline.extraction.grounding.strings import check_string
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.schema.values import is_number, shown
@@ -29,9 +36,10 @@ def check_scalar(value: Any, said: Any, role: Role, index: TextIndex) -> Outcome
         return _check_number(value, said, role, index)
     if not isinstance(value, str):
         return None
-    if "enum" not in role.schema and (damage := check_characters(value, role, index)):
+    damage = None if "enum" in role.schema else check_characters(value, role, index)
+    if role.options.grounding == "judgement" or isinstance(damage, Refused):
         return damage
-    return None if role.options.grounding == "judgement" else check_string(value, role, index)
+    return gravest(damage, check_string(value, role, index))
 
 
 def _check_number(value: float, said: float, role: Role, index: TextIndex) -> Outcome:

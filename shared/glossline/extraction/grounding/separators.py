@@ -54,7 +54,10 @@ class Separators:
         problem = (
             f"the text says {written}, and in {language} {shown(self._sign)} is a decimal sign"
         )
-        return Refused(problem) if self._is_proved else Doubted(problem, "scale")
+        # Scales print `1,000 kg`, but whoever writes `10,000 users` does not mean ten.
+        is_round_count = value % 1000 == 0 and not places[0].units
+        is_proved = self._is_proved and not is_round_count
+        return Refused(problem) if is_proved else Doubted(problem, "scale")
 
     @cached_property
     def _is_proved(self) -> bool:

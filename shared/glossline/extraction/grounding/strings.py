@@ -7,7 +7,7 @@ from glossline.extraction.grounding.characters import has_same_letters
 from glossline.extraction.grounding.codes import check_whole
 from glossline.extraction.grounding.index import TextIndex
 from glossline.extraction.grounding.names import check_name, stray_number
-from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated
+from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, gravest, not_stated
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.schema.values import shown
 from glossline.text.calendar.dates import read_dates
@@ -24,7 +24,7 @@ _MOST_UNSPACED_CHARACTERS = 30
 
 def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
     format = role.schema.get("format")
-    if format in ("date", "date-time") or dates.ISO_DAY.match(value):
+    if format in ("date", "date-time") or dates.ISO_MOMENT.fullmatch(value):
         return dates.check_date(value, index)
     if role.options.grounding == "verbatim":
         return _check_verbatim(value, role, index)
@@ -89,8 +89,10 @@ def _is_sentence(value: str) -> bool:
 def _check_sentence(value: str, role: Role, index: TextIndex) -> Outcome:
     """A short sentence in a field that asks for no prose. It may reword, but not add facts."""
     names = _NAME_IN_A_SENTENCE.findall(value) if index.language.startswith("en") else []
-    if digits.check_digits(value, index) or any(check_name(one, role, index) for one in names):
-        return Doubted(not_stated(value))
+    problem = not_stated(value)
+    has_new_name = any(check_name(name, role, index) for name in names)
+    if has_new_name or digits.check_digits(value, index, problem):
+        return Doubted(problem)
     return check_name(value, role, index, is_sentence=True)
 
 
@@ -102,10 +104,11 @@ def _check_phrase(value: str, role: Role, index: TextIndex) -> Outcome:
         return times.check_time(value, index)
     if month := _ISO_MONTH.fullmatch(value):
         return dates.check_month(int(month[1]), int(month[2]), index)
-    for address in addresses.ADDRESS.findall(value):
-        if outcome := addresses.check_address(address, index):
-            return outcome
-    return _check_words_and_digits(addresses.ADDRESS.sub(" ", value), value, role, index)
+    return gravest(
+        digits.check_phone(value, index),
+        *(addresses.check_address(address, index) for address in addresses.ADDRESS.findall(value)),
+        _check_words_and_digits(addresses.ADDRESS.sub(" ", value), value, role, index),
+    )
 
 
 def _check_words_and_digits(rest: str, value: str, role: Role, index: TextIndex) -> Outcome:
@@ -113,12 +116,13 @@ def _check_words_and_digits(rest: str, value: str, role: Role, index: TextIndex)
     if digits.is_measure(figures := in_digits(rest, index.language), index.language):
         rest = figures  # `two years`
     if any(map(str.isdigit, rest)):
-        for written in read_dates(rest, *index.languages)[:1]:
-            if outcome := dates.check_written_date(rest[written.start : written.end], index):
-                return outcome
-            rest = f"{rest[: written.start]} {rest[written.end :]}"
-        if tier := digits.check_digits(rest, index):
-            return tier(not_stated(value))
+        of_date = None
+        if written_dates := read_dates(rest, *index.languages):
+            start, end = written_dates[0].start, written_dates[0].end
+            of_date = dates.check_written_date(rest[start:end], index)
+            rest = f"{rest[:start]} {rest[end:]}"
+        if outcome := gravest(of_date, digits.check_digits(rest, index, not_stated(value))):
+            return outcome
         is_sum = has_sum(rest) and len(_WORD.findall(rest)) <= _MOST_WORDS_IN_A_SUM
         if is_sum or digits.is_measure(rest, index.language):
             return None
