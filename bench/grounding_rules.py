@@ -51,7 +51,6 @@ _GROUNDING = {
         ("the codes of a phrase", "_check_codes", None),
         ("other separators in a phrase", "_differs_in_separators_alone", False),
         ("a phone number's prefix", "_is_stated_phone", False),
-        ("a string that is a measure", "is_measure", False),
     ],
     "names": [
         ("a name's words stand together", "_apart", ()),

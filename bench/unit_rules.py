@@ -40,7 +40,6 @@ _RULES = {
         ("`1h30`, `5'10`", "_NEXT_SMALLER", {}),
         ("`10 x 20 cm`", "_SHARES_UNIT", None),
         ("a unit in a label or a header", "_units_in_label", frozenset()),
-        ("`an hour`", "_measures_of_one", ()),
     ],
     "extraction.grounding.conversions": [("a rounded factor", "_is_round", True)],
     "extraction.grounding.field_units": [

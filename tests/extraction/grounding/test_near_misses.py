@@ -37,7 +37,7 @@ RENT = "Rent is due on the first day of each month, under the law of Ohio."
         ("unit", "13 g/dL after 500 mg", "mg/dL", DOUBTED),
         ("terms", "Net 30. Tax 2.60", "Net 60", DOUBTED),
         ("capacity", "Disk, 1.2TB", "2 TB", DOUBTED),
-        ("term", CLAUSES, "24 months", STORED),
+        ("term", CLAUSES, "24 months", DOUBTED),
         ("term", CLAUSES, "P2Y", STORED),
         ("term", CLAUSES, "3 years", DOUBTED),
         ("term", CLAUSES, "one year", DOUBTED),

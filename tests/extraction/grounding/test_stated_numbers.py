@@ -102,7 +102,7 @@ def test_a_number_keeps_its_sign_and_scale(name, text, said, expected):
         ("minutes", "Takes 2 hours and 15 minutes", 135, 2),
         ("minutes", "Takes 1h45", 105, 1),
         ("minutes", "Takes half an hour", 30, 0.5),
-        ("duration_min", "Takes an hour and a half", 90, 60.5),
+        ("duration_min", "Takes 1 hour and a half", 90, 60.5),
         ("warranty_months", "A two-year warranty", 24, 2),
         ("years_experience", "18 months in the trade", 1.5, 18),
         ("notice_days", "six (6) weeks' notice", 42, 6),

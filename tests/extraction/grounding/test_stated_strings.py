@@ -38,7 +38,7 @@ from tests.support.extraction import (
         ("Has 9.1GB", "9.8 GB", DOUBTED),
         ("Host 10.0.0.12", "10.0.0.1", REFUSED),
         ("Bolt M6", "Bolt M8", DOUBTED),
-        ("Holds 1.5 litres", "1500 ml", STORED),
+        ("Holds 1.5 litres", "1500 ml", DOUBTED),
         ("Holds 1.5 litres", "15 litres", DOUBTED),
         ("It is 45 cm long", "45 m", DOUBTED),
         ("Has 8GB", "8 Gigabytes", STORED),

@@ -133,14 +133,6 @@ def is_code(value: str) -> bool:
     return bool(is_one_word) and sum(map(str.isdigit, value)) >= _IDENTIFIER_DIGITS
 
 
-def is_measure(value: str, language: str) -> bool:
-    """Whether the whole string is a number and its unit."""
-    lowered = plain(value).strip(" .")
-    digits = _DIGITS.match(lowered)
-    mention = digits and unit_after(lowered, digits.end(), language)
-    return bool(mention and mention.end == len(lowered))
-
-
 def _check_figures(value: str, index: TextIndex, problem: str) -> Iterator[Outcome]:
     """Each number in the string must be in the text: as digits, as an amount or as a measure."""
     lowered = plain(value)

@@ -29,7 +29,6 @@ _LABEL_UNIT = regex.compile(
     r"|((?<![^\s_\"/])[^\s_:|\"/()]{2,15}|(?<=_)[gm])\"? ?(?::|$)"
 )
 _LABEL_LENGTH = 50
-_ONE_OF_A_UNIT = regex.compile(r"(?<!half )\ban?(?= \p{L})")
 _AND_A_HALF = " and a half"
 # The unit of the bare second number in `1h30`, `5'10` and `1m80`.
 _NEXT_SMALLER = {"hour": "minute", "foot": "inch", "meter": "centimeter"}
@@ -48,7 +47,7 @@ class Quantity(Figure):
     is_part: bool = False
     """Whether it is only part of a measure, as the 30 in `1 hour 30 minutes` is."""
     is_implied: bool = False
-    """Whether its number is not written, as in `an hour`. It then counts only as a measure."""
+    """Whether its number is only the sum of its parts. It then counts only as a measure."""
 
     @property
     def dimensions(self) -> set[str]:
@@ -84,7 +83,6 @@ class Quantities:
         figures = read_numbers(tables.with_cells_apart(), language)
         found = _with_compounds(lowered, _with_units_or_scales(lowered, language, figures))
         _share_units(lowered, language, found, tables)
-        found += _measures_of_one(lowered, language)
         return cls(sorted(found, key=lambda quantity: quantity.start))
 
     @cached_property
@@ -181,7 +179,8 @@ def _sum_of(text: str, first: Quantity, second: Quantity) -> Quantity | None:
             part, one = second.values[0] * smaller.size, larger.size
             if smaller.dimension == larger.dimension and smaller.size < one and part < one:
                 total = _ROUNDED.plus(first.likely[0] * one / smaller.size + second.values[0])
-                return _implied(first.start, second.end, total, frozenset({smaller}))
+                units = frozenset({smaller})
+                return Quantity(first.start, second.end, (total,), units=units, is_implied=True)
     return None
 
 
@@ -220,16 +219,3 @@ def _units_in_label(label: str, language: str) -> frozenset[Unit]:
         if is_clear and (units := units_named(name, language)):
             return units
     return frozenset()
-
-
-def _measures_of_one(text: str, language: str) -> Iterator[Quantity]:
-    """`an hour`, `a year and a half`."""
-    for match in _ONE_OF_A_UNIT.finditer(text):
-        mention = unit_after(text, match.end(), language)
-        if mention and mention.end - match.end() > len(" kg"):
-            value = Decimal("1.5") if text.startswith(_AND_A_HALF, mention.end) else Decimal(1)
-            yield _implied(match.start(), mention.end, value, mention.units)
-
-
-def _implied(start: int, end: int, value: Decimal, units: frozenset[Unit]) -> Quantity:
-    return Quantity(start, end, (value,), units=units, is_implied=True)

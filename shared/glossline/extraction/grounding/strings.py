@@ -11,7 +11,7 @@ from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, g
 from glossline.extraction.grounding.treatments import Role
 from glossline.extraction.schema.values import shown
 from glossline.text.calendar.dates import read_dates
-from glossline.text.numbers import has_sum, in_digits
+from glossline.text.numbers import has_sum
 
 _ISO_MONTH = re.compile(r"([12][0-9]{3})-(0[1-9]|1[0-2])")
 _WORD = re.compile(r"(?<!\w)[^\W\d_]+")
@@ -113,8 +113,6 @@ def _check_phrase(value: str, role: Role, index: TextIndex) -> Outcome:
 
 def _check_words_and_digits(rest: str, value: str, role: Role, index: TextIndex) -> Outcome:
     """`rest` is the value without its addresses."""
-    if digits.is_measure(figures := in_digits(rest, index.language), index.language):
-        rest = figures  # `two years`
     if any(map(str.isdigit, rest)):
         of_date = None
         if written_dates := read_dates(rest, *index.languages):
@@ -123,8 +121,7 @@ def _check_words_and_digits(rest: str, value: str, role: Role, index: TextIndex)
             rest = f"{rest[:start]} {rest[end:]}"
         if outcome := gravest(of_date, digits.check_digits(rest, index, not_stated(value))):
             return outcome
-        is_sum = has_sum(rest) and len(_WORD.findall(rest)) <= _MOST_WORDS_IN_A_SUM
-        if is_sum or digits.is_measure(rest, index.language):
+        if has_sum(rest) and len(_WORD.findall(rest)) <= _MOST_WORDS_IN_A_SUM:
             return None
         if number := stray_number(rest, index):
             return Doubted(f"the text has {number}, but not as in {shown(value)}")

@@ -1,6 +1,6 @@
 """The numbers that a text states, however it writes them."""
 
 from glossline.text.numbers.figure import Figure
-from glossline.text.numbers.reading import has_sum, in_digits, read_numbers, with_digits
+from glossline.text.numbers.reading import has_sum, read_numbers, with_digits
 
-__all__ = ["Figure", "has_sum", "in_digits", "read_numbers", "with_digits"]
+__all__ = ["Figure", "has_sum", "read_numbers", "with_digits"]

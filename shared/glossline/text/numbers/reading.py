@@ -96,13 +96,8 @@ def read_numbers(text: str, language: str) -> list[Figure]:
     return sorted(figures, key=lambda figure: figure.start)
 
 
-def in_digits(text: str, language: str, *, ordinals: bool = False) -> str:
-    """The text with its spelled numbers in digits, for the readers of dates and times."""
-    return with_digits(text, language, ordinals=ordinals).text
-
-
 def with_digits(text: str, language: str, *, ordinals: bool = False) -> Rewritten:
-    """The same, for a reader that must point back into the text."""
+    """The text with its spelled numbers in digits, for the readers of dates and times."""
     lowered = plain(text)
     numbers = {}
     for number in read_spelled(lowered, language, ordinals=ordinals):
