@@ -25,48 +25,48 @@ from glossline.ports.engine import Answer, StopReason, Usage
 
 # For each module: a rule's name, where it is defined, and what it gives while it is off.
 _GROUNDING = {
-    "addresses": [
+    "values.addresses": [
         ("an address written as `at` and `dot`", "_DISGUISE", None),
     ],
-    "codes": [
+    "values.codes": [
         ("a code is whole", "check_whole", None),
         ("a code keeps its zeros", "lost_zeros", None),
     ],
-    "characters": [("no damaged character or markup", "check_characters", None)],
-    "separators": [("the language's decimal sign", "Separators._misreadings", [])],
-    "dates": [
+    "values.characters": [("no damaged character or markup", "check_characters", None)],
+    "indexes.separators": [("the language's decimal sign", "Separators._misreadings", [])],
+    "values.dates": [
         ("a timestamp in another zone", "_is_same_moment", False),
         ("a month that is named", "_names_month", False),
     ],
-    "days": [
+    "indexes.days": [
         ("relative days", "Days.derived", {}),
         ("dates in words", "Days._in_words", {}),
         ("the order of the text's other dates", "Days._orders", {}),
         ("a number inside a date", "Days.covers", False),
         ("a weekday beside its date", "Days._belongs_to_a_date", False),
     ],
-    "digits": [
+    "values.digits": [
         ("the figures of prose", "absent_figure", None),
         ("the figures of a phrase", "_check_figures", None),
         ("the codes of a phrase", "_check_codes", None),
         ("other separators in a phrase", "_differs_in_separators_alone", False),
         ("a phone number's prefix", "_is_stated_phone", False),
     ],
-    "names": [
+    "values.names": [
         ("a name's words stand together", "_apart", ()),
         ("a number stands by its word", "stray_number", None),
         ("base forms", "_inflections", set()),
     ],
-    "numbers": [
+    "values.numbers": [
         ("`no children`, `a room`, `free`", "_none_or_one", []),
         ("ordinals", "_ordinals", []),
         ("a small number by coincidence", "is_coincidence", False),
     ],
-    "other_names": [
+    "values.other_names": [
         ("other names of countries, languages and currencies", "has_other_name", False),
     ],
-    "index": [("the numbers of clauses", "TextIndex.list_numbers", set())],
-    "strings": [("a sentence may reword", "_is_sentence", False)],
+    "indexes.text": [("the numbers of clauses", "TextIndex.list_numbers", set())],
+    "values.strings": [("a sentence may reword", "_is_sentence", False)],
 }
 _READERS = {
     "calendar.dates": [

@@ -2,7 +2,7 @@
 
 A rule is named by where it is defined, as `module:name` or `module:Class.name`:
 
-    Rule("ordinals", "glossline.extraction.grounding.numbers:_is_an_ordinal", off=False)
+    Rule("ordinals", "glossline.extraction.grounding.values.numbers:_is_an_ordinal", off=False)
 
 | The rule is | While it is off | A case reaches it if |
 |---|---|---|

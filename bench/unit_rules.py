@@ -35,19 +35,19 @@ _LANGUAGES = {"English": "en", "French": "fr", "German": "de", "Spanish": "es", 
 _MOST_OF_A_FIELD = 200
 
 _RULES = {
-    "extraction.grounding.quantities": [
+    "extraction.grounding.indexes.quantities": [
         ("`1 hour 30 minutes`", "_sum_of", None),
         ("`1h30`, `5'10`", "_NEXT_SMALLER", {}),
         ("`10 x 20 cm`", "_SHARES_UNIT", None),
         ("a unit in a label or a header", "_units_in_label", frozenset()),
     ],
-    "extraction.grounding.conversions": [("a rounded factor", "_is_round", True)],
+    "extraction.grounding.indexes.conversions": [("a rounded factor", "_is_round", True)],
     "extraction.grounding.field_units": [
         ("a unit in the name", "_in_name", iter(())),
         ("a unit in the description", "_in_description", None),
         ("a unit in a sibling", "unit_of_sibling", None),
     ],
-    "extraction.grounding.treatments": [
+    "extraction.grounding.roles": [
         ("a score", "Role._is_score", False),
         ("prose", "Role._is_prose", False),
         ("copied text", "Role.is_copied_text", False),

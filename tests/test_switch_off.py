@@ -1,5 +1,6 @@
 """The trial that switches rules off one at a time."""
 
+from bench import grounding_rules, unit_rules
 from bench.switch_off import Result, Rule, trial
 from glossline.text import locales
 
@@ -18,3 +19,8 @@ def test_a_rule_is_credited_with_the_cases_that_change_without_it():
         Result("other commas", 0, {}),
     ]
     assert judge("١٢") == "read"
+
+
+def test_every_rule_of_grounding_that_a_trial_names_exists():
+    rules = grounding_rules.RULES + unit_rules.RULES
+    assert [result.reached or 0 for result in trial(rules, [], str)] == [0] * len(rules)

@@ -10,7 +10,7 @@ from typing import Any
 
 from glossline.errors import Park
 from glossline.extraction.grounding import TextIndex
-from glossline.extraction.grounding.addresses import ADDRESS_FORMATS
+from glossline.extraction.grounding.values.addresses import ADDRESS_FORMATS
 from glossline.extraction.json_ld import Thing, describe, read_things
 from glossline.extraction.row import is_empty
 from glossline.extraction.schema import ScalarValue

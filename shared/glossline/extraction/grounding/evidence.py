@@ -6,12 +6,12 @@ from decimal import Decimal
 from typing import Any
 from unicodedata import category
 
-from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.numbers import check_number
+from glossline.extraction.grounding.indexes.text import TextIndex
+from glossline.extraction.grounding.indexes.words import STEM_LENGTH, WordSpan, are_alike, tokens_of
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound
-from glossline.extraction.grounding.strings import check_string
-from glossline.extraction.grounding.treatments import Role, name_words
-from glossline.extraction.grounding.words import STEM_LENGTH, WordSpan, are_alike, tokens_of
+from glossline.extraction.grounding.roles import Role, name_words
+from glossline.extraction.grounding.values.numbers import check_number
+from glossline.extraction.grounding.values.strings import check_string
 from glossline.extraction.schema import Reading, RowSchema, ScalarValue
 from glossline.extraction.schema.values import dotted, is_number, shown, spell
 from glossline.text.json_values import Path

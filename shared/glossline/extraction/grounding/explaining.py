@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from glossline.extraction.grounding.treatments import Role
+from glossline.extraction.grounding.roles import Role
 from glossline.extraction.schema import ScalarValue
 from glossline.extraction.schema.values import dotted
 

@@ -11,12 +11,12 @@ from glossline.contracts.doubts import Doubt
 from glossline.errors import BadConfig, Finding
 from glossline.extraction.grounding.evidence import Evidence, Quotes
 from glossline.extraction.grounding.field_units import about_units, unit_named, unit_of_sibling
-from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.indexes.text import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced, Unfound
 from glossline.extraction.grounding.places import Places
+from glossline.extraction.grounding.roles import Role, name_words
 from glossline.extraction.grounding.rows import check_rows
-from glossline.extraction.grounding.scalars import check_scalar
-from glossline.extraction.grounding.treatments import Role, name_words
+from glossline.extraction.grounding.values.scalars import check_scalar
 from glossline.extraction.paths import steps_of
 from glossline.extraction.schema import Fix, Reading, RowSchema, ScalarValue
 from glossline.extraction.schema.shapes import Shape

@@ -6,17 +6,17 @@ from decimal import Decimal
 from typing import Any
 
 from glossline.contracts.doubts import Doubt
-from glossline.extraction.grounding.addresses import address_places, is_address
-from glossline.extraction.grounding.dates import date_places
-from glossline.extraction.grounding.digits import AMOUNT
 from glossline.extraction.grounding.evidence import Evidence, evidence_at, fit, labels_of
-from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.names import name_places
-from glossline.extraction.grounding.numbers import check_number, number_places
-from glossline.extraction.grounding.other_names import other_name_places
-from glossline.extraction.grounding.times import time_places
-from glossline.extraction.grounding.treatments import Role
-from glossline.extraction.grounding.words import WordSpan
+from glossline.extraction.grounding.indexes.text import TextIndex
+from glossline.extraction.grounding.indexes.words import WordSpan
+from glossline.extraction.grounding.roles import Role
+from glossline.extraction.grounding.values.addresses import address_places, is_address
+from glossline.extraction.grounding.values.dates import date_places
+from glossline.extraction.grounding.values.digits import AMOUNT
+from glossline.extraction.grounding.values.names import name_places
+from glossline.extraction.grounding.values.numbers import check_number, number_places
+from glossline.extraction.grounding.values.other_names import other_name_places
+from glossline.extraction.grounding.values.times import time_places
 from glossline.extraction.schema import ScalarValue
 from glossline.extraction.schema.values import is_number
 from glossline.text.json_values import Path

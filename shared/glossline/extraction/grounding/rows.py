@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from glossline.extraction.grounding.indexes.tables import Cell, Table
+from glossline.extraction.grounding.indexes.words import WordSpan, tokens_of
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused
 from glossline.extraction.grounding.places import Leaves, Places, item_of
-from glossline.extraction.grounding.tables import Cell, Table
-from glossline.extraction.grounding.treatments import Role
-from glossline.extraction.grounding.words import WordSpan, tokens_of
+from glossline.extraction.grounding.roles import Role
 from glossline.extraction.schema import ScalarValue
 from glossline.extraction.schema.values import dotted, shown
 from glossline.text.json_values import Path

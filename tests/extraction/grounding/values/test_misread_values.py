@@ -2,7 +2,7 @@
 
 import pytest
 
-from glossline.extraction.grounding import numbers
+from glossline.extraction.grounding.values import numbers
 from glossline.extraction.row import Subject
 from tests.extraction.grounding.insisting import DOUBTED, REFUSED, STORED, fate, row_of
 from tests.support.extraction import NUMBER, STRING, Script, extractor

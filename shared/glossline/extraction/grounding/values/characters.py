@@ -4,9 +4,9 @@ import re
 import unicodedata
 from itertools import pairwise
 
-from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.indexes.text import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused
-from glossline.extraction.grounding.treatments import Role
+from glossline.extraction.grounding.roles import Role
 from glossline.extraction.schema.values import shown
 
 _TOOL_MARKUP = re.compile(

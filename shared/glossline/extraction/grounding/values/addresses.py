@@ -2,10 +2,10 @@
 
 import re
 
-from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.indexes.text import TextIndex
+from glossline.extraction.grounding.indexes.words import fold
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, not_stated
-from glossline.extraction.grounding.treatments import Role
-from glossline.extraction.grounding.words import fold
+from glossline.extraction.grounding.roles import Role
 from glossline.text.lookups import set_of
 
 ADDRESS_FORMATS = set_of("email idn-email hostname uri url iri")

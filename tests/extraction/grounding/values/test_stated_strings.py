@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glossline.errors import Park
-from glossline.extraction.grounding.words import Words
+from glossline.extraction.grounding.indexes.words import Words
 from tests.extraction.grounding.insisting import (
     DOUBTED,
     REFUSED,

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from glossline.extraction.grounding.codes import check_whole, lost_zeros
-from glossline.extraction.grounding.conversions import is_converted
-from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.numbers import check_number, is_coincidence, number_places
+from glossline.extraction.grounding.indexes.conversions import is_converted
+from glossline.extraction.grounding.indexes.text import TextIndex
+from glossline.extraction.grounding.indexes.words import fold, tokens_of
 from glossline.extraction.grounding.outcomes import (
     Doubted,
     Outcome,
@@ -16,8 +15,13 @@ from glossline.extraction.grounding.outcomes import (
     gravest,
     not_stated,
 )
-from glossline.extraction.grounding.treatments import Role
-from glossline.extraction.grounding.words import fold, tokens_of
+from glossline.extraction.grounding.roles import Role
+from glossline.extraction.grounding.values.codes import check_whole, lost_zeros
+from glossline.extraction.grounding.values.numbers import (
+    check_number,
+    is_coincidence,
+    number_places,
+)
 from glossline.extraction.schema.values import shown
 from glossline.text.calendar.dates import read_dates
 from glossline.text.calendar.times import read_zoned_times

@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 from babel import Locale, localedata
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
+from glossline.extraction.grounding.indexes.quantities import Quantities, Quantity
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused
-from glossline.extraction.grounding.quantities import Quantities, Quantity
 from glossline.extraction.schema.values import shown
 from glossline.text.languages import parse_language
 from glossline.text.locales import locale_of

@@ -10,8 +10,8 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from glossline.extraction.grounding.indexes.words import are_alike, tokens_of
 from glossline.extraction.grounding.outcomes import Doubted
-from glossline.extraction.grounding.words import are_alike, tokens_of
 from glossline.extraction.schema.values import shown
 
 _LINE = re.compile(r"^.*$", re.MULTILINE)

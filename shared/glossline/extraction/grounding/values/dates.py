@@ -4,9 +4,9 @@ import re
 from calendar import monthrange
 from datetime import date, timedelta
 
-from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.indexes.text import TextIndex
 from glossline.extraction.grounding.outcomes import Outcome, Replaced, Unfound, not_stated
-from glossline.extraction.grounding.times import ISO_TIME, check_clock, days_moved
+from glossline.extraction.grounding.values.times import ISO_TIME, check_clock, days_moved
 from glossline.text.calendar.dates import read_dates
 from glossline.text.calendar.months import month_names
 

@@ -5,11 +5,11 @@ from itertools import islice
 
 import regex
 
-from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.other_names import has_other_name
+from glossline.extraction.grounding.indexes.text import TextIndex
+from glossline.extraction.grounding.indexes.words import WordSpan, fold, is_unspaced, tokens_of
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, not_stated
-from glossline.extraction.grounding.treatments import Role
-from glossline.extraction.grounding.words import WordSpan, fold, is_unspaced, tokens_of
+from glossline.extraction.grounding.roles import Role
+from glossline.extraction.grounding.values.other_names import has_other_name
 from glossline.extraction.schema.values import shown
 from glossline.text.lookups import set_of
 from glossline.text.units import units_named

@@ -4,9 +4,9 @@ import re
 
 import regex
 
-from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.indexes.text import TextIndex
+from glossline.extraction.grounding.indexes.words import WordSpan
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused
-from glossline.extraction.grounding.words import WordSpan
 from glossline.extraction.schema.values import shown
 
 # Five or more capitals and digits in groups, of which at least two characters are digits.

@@ -4,10 +4,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from glossline.extraction.grounding.characters import check_characters
-from glossline.extraction.grounding.codes import lost_zeros
-from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.numbers import check_number, number_places
+from glossline.extraction.grounding.indexes.text import TextIndex
 from glossline.extraction.grounding.outcomes import (
     Doubted,
     Outcome,
@@ -16,8 +13,11 @@ from glossline.extraction.grounding.outcomes import (
     Unfound,
     gravest,
 )
-from glossline.extraction.grounding.strings import check_string
-from glossline.extraction.grounding.treatments import Role
+from glossline.extraction.grounding.roles import Role
+from glossline.extraction.grounding.values.characters import check_characters
+from glossline.extraction.grounding.values.codes import lost_zeros
+from glossline.extraction.grounding.values.numbers import check_number, number_places
+from glossline.extraction.grounding.values.strings import check_string
 from glossline.extraction.schema.values import is_number, shown
 
 # Numbers that models give for "unknown".

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from glossline.extraction.grounding.quantities import Quantities, Quantity
+from glossline.extraction.grounding.indexes.quantities import Quantities, Quantity
 from glossline.text.units import Unit
 
 # The share of a value that rounding may have changed: 2.54 may become 2.5, and as an integer 3.

@@ -3,10 +3,10 @@
 import re
 from decimal import Decimal
 
-from glossline.extraction.grounding.conversions import sources_of
-from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.indexes.conversions import sources_of
+from glossline.extraction.grounding.indexes.quantities import Quantity
+from glossline.extraction.grounding.indexes.text import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound, not_stated
-from glossline.extraction.grounding.quantities import Quantity
 from glossline.text.calendar.times import MINUTES_IN_A_DAY, read_times
 from glossline.text.units import units_named
 

@@ -2,13 +2,13 @@
 
 import re
 
-from glossline.extraction.grounding import addresses, dates, digits, times
-from glossline.extraction.grounding.characters import has_same_letters
-from glossline.extraction.grounding.codes import check_whole
-from glossline.extraction.grounding.index import TextIndex
-from glossline.extraction.grounding.names import check_name, stray_number
+from glossline.extraction.grounding.indexes.text import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, gravest, not_stated
-from glossline.extraction.grounding.treatments import Role
+from glossline.extraction.grounding.roles import Role
+from glossline.extraction.grounding.values import addresses, dates, digits, times
+from glossline.extraction.grounding.values.characters import has_same_letters
+from glossline.extraction.grounding.values.codes import check_whole
+from glossline.extraction.grounding.values.names import check_name, stray_number
 from glossline.extraction.schema.values import shown
 from glossline.text.calendar.dates import read_dates
 from glossline.text.numbers import has_sum

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import regex
 
 from glossline.extraction.grounding.field_units import AMBIGUOUS_NAMES, SCALE
-from glossline.extraction.grounding.tables import Tables
+from glossline.extraction.grounding.indexes.tables import Tables
 from glossline.text.locales import any_of, locale_of, plain
 from glossline.text.lookups import by_word, grouped
 from glossline.text.number_words import scale_words

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 
-from glossline.extraction.grounding.days import Days
-from glossline.extraction.grounding.quantities import Quantities
-from glossline.extraction.grounding.separators import Separators
-from glossline.extraction.grounding.tables import Tables
-from glossline.extraction.grounding.words import Words
+from glossline.extraction.grounding.indexes.days import Days
+from glossline.extraction.grounding.indexes.quantities import Quantities
+from glossline.extraction.grounding.indexes.separators import Separators
+from glossline.extraction.grounding.indexes.tables import Tables
+from glossline.extraction.grounding.indexes.words import Words
 from glossline.text.calendar.times import WrittenTime, read_zoned_times
 from glossline.text.lookups import grouped
 

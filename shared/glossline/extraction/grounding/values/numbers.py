@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-from glossline.extraction.grounding.conversions import (
+from glossline.extraction.grounding.field_units import SCALE, FieldUnit
+from glossline.extraction.grounding.indexes.conversions import (
     FINE,
     WHOLE,
     sources_of,
 )
-from glossline.extraction.grounding.field_units import SCALE, FieldUnit
-from glossline.extraction.grounding.index import TextIndex
+from glossline.extraction.grounding.indexes.quantities import Quantities, Quantity
+from glossline.extraction.grounding.indexes.text import TextIndex
+from glossline.extraction.grounding.indexes.words import STEM_LENGTH, WordSpan
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound, not_stated
-from glossline.extraction.grounding.quantities import Quantities, Quantity
-from glossline.extraction.grounding.treatments import Role
-from glossline.extraction.grounding.words import STEM_LENGTH, WordSpan
+from glossline.extraction.grounding.roles import Role
 from glossline.extraction.schema.values import shown
 from glossline.text.locales import locale_of
 from glossline.text.lookups import set_of
