@@ -8,13 +8,12 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
 
 from glossline.checks.verdicts import Verdict
 from glossline.config.translation import TranslateConfig
 from glossline.contracts.doubts import Doubt
 from glossline.errors import Park
-from glossline.ports.engine import Ask, Message, Purpose, Request, Usage
+from glossline.ports.engine import Ask, Message, Purpose, Request, Usage, strict_object
 from glossline.text.languages import AUTO, describe, parse_language
 from glossline.text.syntax.html_text import read_html
 from glossline.text.values import to_json
@@ -47,12 +46,7 @@ _SYSTEM = (
     "Reply in JSON with a BCP 47 tag that has no region, and a script only where the language has "
     'several: {"language":"de"}, {"language":"zh-Hant"}. If it is in no language, the tag is und.'
 )
-_SCHEMA: dict[str, Any] = {
-    "type": "object",
-    "properties": {"language": {"type": "string"}},
-    "required": ["language"],
-    "additionalProperties": False,
-}
+_SCHEMA = strict_object({"language": {"type": "string"}})
 
 
 def sample_of(texts: Iterable[tuple[str, str | None]]) -> str:

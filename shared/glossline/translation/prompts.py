@@ -29,19 +29,14 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from glossline.ports.engine import strict_object
 from glossline.text.languages import describe, parse_language, plural_categories, plural_numbers
 from glossline.text.syntax.tags import PROSE_ATTRIBUTES, Tag
 from glossline.text.values import to_json
 from glossline.translation import gate
 
-SCHEMA: Mapping[str, Any] = {
-    "type": "object",
-    "properties": {
-        "rows": {"type": "array", "items": {"type": "array", "items": {"type": "string"}}}
-    },
-    "required": ["rows"],
-    "additionalProperties": False,
-}
+_STRINGS = {"type": "array", "items": {"type": "string"}}
+SCHEMA = strict_object({"rows": {"type": "array", "items": _STRINGS}})
 
 _TASK = (
     "Translate each text into every language in `to`, as a native writer would. "

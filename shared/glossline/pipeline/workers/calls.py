@@ -11,7 +11,15 @@ from glossline.errors import Alert, Park, Retry, Wait
 from glossline.pipeline.pacing import MINUTE
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.spending import most_usage
-from glossline.ports.engine import Answer, Engine, Message, Request, StopReason, Unanswered
+from glossline.ports.engine import (
+    Answer,
+    Engine,
+    Message,
+    Request,
+    StopReason,
+    Unanswered,
+    strict_object,
+)
 from glossline.records.cells import Task
 from glossline.records.record import Payer, Record
 
@@ -19,12 +27,7 @@ PROBE = Request(
     "probe",
     "Answer in JSON.",
     (Message("user", '<text-2b48 field="note">\nReady: yes\n</text-2b48>'),),
-    {
-        "type": "object",
-        "properties": {"ready": {"type": "boolean"}},
-        "required": ["ready"],
-        "additionalProperties": False,
-    },
+    strict_object({"ready": {"type": "boolean"}}),
     max_tokens=32,
 )
 """A call that any working set-up answers, for next to nothing."""
