@@ -8,9 +8,11 @@ from hypothesis import HealthCheck, given
 from hypothesis import settings as runs
 from hypothesis import strategies as st
 
+from glossline import row_from_record
 from glossline.errors import Park
 from tests.support.nested import dish, settings
 from tests.support.notes import DOUBT, add_notes
+from tests.support.patches import applied
 from tests.support.stack import SETTINGS, job, label, with_type
 
 
@@ -24,6 +26,11 @@ def restore(stack, *exports, id="2"):
 
 def exported(stack, type="label", id="1"):
     return {**stack.record(type, id), "id": None, "version": 1}
+
+
+def restored_events(stack):
+    events = [{"detail-type": kind, "detail": detail} for kind, detail in stack.published]
+    return [event for event in events if event["detail"].get("id") == "2"]
 
 
 def assert_restores(stack, type="label"):
@@ -145,6 +152,52 @@ def test_a_set_aside_correction_is_restored_and_returns_with_its_item(stack, old
     stack.fill(dish("2", steps=["Cut"]))
     assert stack.texts("steps", id="2") == [{"en": "Cut", "de": "Schneiden", "fr": "Couper"}]
     assert about(stack, "steps[0]").get("stale", False) is older
+
+
+@pytest.mark.parametrize("is_held", [False, True])
+def test_a_restored_set_aside_correction_that_is_echoed_stays_the_editors(stack, is_held):
+    stack.deploy(settings())
+    stack.fill(dish(steps=["Wash", "Cut"]))
+    stack.correct("steps[1]", "de", "Schneiden")
+    stack.fill(dish(steps=["Wash"]))
+    if is_held:
+        stack.fill(dish("2", steps=["Wash"]))
+    assert restore(stack, exported(stack)) == ["restored"]
+
+    stack.fill(dish("2", steps=[{"en": "Cut", "de": "Schneiden"}]))
+    stack.release("steps[0]", "de", "label", "2")
+    stack.drain()
+
+    assert about(stack, "steps[0]")["owner"] == "model"
+
+
+@pytest.mark.parametrize("is_held", [False, True])
+def test_a_consumer_of_the_first_stack_takes_patches_after_a_restore(stack, is_held):
+    stack.fill(label("Basket"))
+    for text in ("Korb", "Körbchen", "Einkaufskorb", "Tasche", "Beutel"):
+        stack.correct("text", "de", text)
+    export = stack.record("label", "1")
+    row = row_from_record(export)
+    if is_held:
+        stack.fill(label("Basket", "2"))
+    restore(stack, export)
+
+    stack.correct("text", "de", "Warenkorb", id="2")
+    stack.drain()
+
+    row = applied(restored_events(stack), row)
+    assert (row["fields"]["text"]["de"], row["status"]) == ("Warenkorb", "done")
+
+
+def test_a_restore_announces_its_values_at_the_version_after_the_exports(stack):
+    stack.fill(label("Basket"))
+    export = {**exported(stack), "version": 40}
+    assert restore(stack, {**export, "version": 2**63}) == ["invalid"]
+    assert restore(stack, export) == ["restored"]
+
+    row = applied(restored_events(stack))
+    assert (row["fields"]["text"]["de"], row["status"]) == (export["fields"]["text"]["de"], "done")
+    assert stack.record("label", "2")["version"] == 41
 
 
 _SIZES = st.lists(

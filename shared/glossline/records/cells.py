@@ -264,6 +264,13 @@ class Cell(NamedTuple):
         awaited = min(self.awaited + (not self.awaits(mark)), len(sent))
         return cell._replace(sent=sent, awaited=awaited)
 
+    def knowing(self, mark: str) -> Self:
+        """The cell, as if it had announced the value with this echo digest long ago."""
+        if mark in self.sent:
+            return self
+        newer = self.sent[1 - ECHO_WINDOW :]
+        return self._replace(sent=(mark, *newer), awaited=min(self.awaited, len(newer)))
+
     def emptied(self) -> "Cell":
         """The cell without its values. A correction is set aside, and echoes are still known."""
         return Cell(

@@ -12,7 +12,7 @@ from glossline.records.timing import Timing
 
 def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
     """Make the record that is stored after `old`, out of an edited copy."""
-    version = old.next_version
+    version = _next_version(old, new)
     # A write that only takes or frees a lease has the cells that were settled last time.
     if not new.deleted and new.cells is not old.cells:
         new = new.updated(cells=_settled_cells(old, new))
@@ -40,6 +40,11 @@ def in_lane(old: Record, new: Record, lane: Lane, backfill: str | None = None) -
     return new.updated(lane=lane, backfill=backfill)
 
 
+def _next_version(old: Record, new: Record) -> int:
+    """Only a restore gives `new` a higher version than `old` has."""
+    return max(old.next_version, new.next_version)
+
+
 def _asks_anew(old: Record, new: Record, task: Task) -> bool:
     return not new.open_cells(task).items() <= old.open_cells(task).items()
 
@@ -64,7 +69,7 @@ def _is_repeat(old: Record, new: Record) -> bool:
 
 
 def _settled_cells(old: Record, new: Record) -> dict[Slot, Cell]:
-    version = old.next_version
+    version = _next_version(old, new)
     # A save may spell a language in another way.
     earlier = old.cells if old.cells.keys() <= new.cells.keys() else respelt_cells(old, new.cells)
     moved = {field for field, leaf in new.leaves.items() if old.leaves.get(field) != leaf}

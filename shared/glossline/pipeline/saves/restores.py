@@ -6,7 +6,7 @@ from glossline.pipeline.services import Services
 from glossline.records.record import Record
 from glossline.records.saves.exports import Restore, rebuilt
 from glossline.records.saves.ordering import Outdated
-from glossline.records.saves.restoring import filled_from
+from glossline.records.saves.restoring import continued_from, filled_from
 from glossline.records.saves.saving import remembering
 from glossline.text.values import digest
 from glossline.text.versions import rank
@@ -39,4 +39,5 @@ def restored(services: Services, record: Record, restore: Restore) -> Record:
         edited = rebuilt(record.updated(source_version=theirs), restore, type_config)
     if edited == record:
         raise Outdated("the stack has all of this record, or something newer")
-    return remembering(redo_mock_values(services, edited), token)
+    edited = remembering(redo_mock_values(services, edited), token)
+    return continued_from(edited, restore.export.version)

@@ -13,7 +13,7 @@ from glossline.contracts.record_replies import Provenance, RecordView, SetAside
 from glossline.contracts.validation import is_language, read_model, read_save
 from glossline.errors import Invalid
 from glossline.records.cells import SET_ASIDE_DOUBT, Approval, Blocker, Cell, Owner, Slot, Value
-from glossline.records.echoes import echo_digests, is_empty
+from glossline.records.echoes import echo_digest, echo_digests, is_empty
 from glossline.records.leaves import Leaf, RemovedLeaf, leaf_id
 from glossline.records.record import Record
 from glossline.records.saves.base_language import as_detected, base_language_of
@@ -24,6 +24,8 @@ from glossline.text.values import digest, loose_digest
 
 # The input hash of a value whose source the export does not name.
 _EARLIER_SOURCE = "earlier"
+# A restored record counts on from its export's version, which must leave room for that.
+_HIGHEST_VERSION = 10**12
 # A cell works these out. All else in a provenance is a note of its value.
 _NOT_NOTES = {
     "owner",
@@ -45,6 +47,7 @@ class _SetAside(SetAside):
 
 
 class _Export(RecordView):
+    version: int = Field(le=_HIGHEST_VERSION)
     set_aside: list[_SetAside] = Field(default_factory=list)  # type: ignore[assignment]
 
 
@@ -183,7 +186,7 @@ def _with_set_aside(record: Record, correction: SetAside, type_config: TypeConfi
     slot = record.find(field, correction.language) or Slot(field, correction.language)
     answers = correction.source_hash or _EARLIER_SOURCE
     value = Value(correction.value, Owner.EDITOR, answers, correction.by)
-    cell = record.cells.get(slot, Cell(slot.task))
+    cell = record.cells.get(slot, Cell(slot.task)).knowing(echo_digest(value.data))
     return record.with_cells({slot: cell._replace(set_aside=value)})
 
 

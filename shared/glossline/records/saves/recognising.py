@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from glossline.config.root import TypeConfig
 from glossline.contracts.validation import provenance_entries
-from glossline.records.cells import ECHO_WINDOW, EMPTY, Cell, Owner, Slot
+from glossline.records.cells import EMPTY, Owner, Slot
 from glossline.records.echoes import echo_digests, is_empty
 from glossline.records.leaves import configured_as
 from glossline.records.record import Record
@@ -45,7 +45,7 @@ def recognised(
     written_for = {}
     for slot, origin in _origins(record, offered, respelt, provenance).items():
         if origin.owner in (Owner.MODEL, Owner.RULE):
-            held[slot] = _knowing(held.get(slot, EMPTY), origin.digest)
+            held[slot] = held.get(slot, EMPTY).knowing(origin.digest)
         elif origin.source_hash:
             written_for[slot] = origin.source_hash
     for slot, data in respelt.items():
@@ -66,14 +66,6 @@ def _respelt_choices(snapshot: Snapshot, type_config: TypeConfig) -> dict[Slot, 
             if meant != data:
                 respelt[slot] = meant
     return respelt
-
-
-def _knowing(cell: Cell, mark: str) -> Cell:
-    """The cell, as if it had announced this value long ago."""
-    if mark in cell.sent:
-        return cell
-    newer = cell.sent[1 - ECHO_WINDOW :]
-    return cell._replace(sent=(mark, *newer), awaited=min(cell.awaited, len(newer)))
 
 
 def _origins(

@@ -34,6 +34,21 @@ def filled_from(record: Record, exported: Record, config: Config) -> Record:
     return _with_set_aside(record.with_cells(cells), exported)
 
 
+def continued_from(record: Record, version: int) -> Record:
+    """The record, with its versions going on from the export's.
+
+    Consumers hold that version, and ignore any patch with a lower one.
+    """
+    if version <= record.version:
+        return record
+    announced = {
+        slot: cell._replace(announced_in=version + 1)
+        for slot, cell in record.cells.items()
+        if cell.announced_in == record.next_version
+    }
+    return record.with_cells(announced).updated(version=version)
+
+
 def _with_sources_of(record: Record, exported: Record, config: Config) -> Record:
     """The export as it would be after the saves that the record has had since."""
     nothing = RecordSubmitted.model_construct(
@@ -66,6 +81,7 @@ def _with_set_aside(record: Record, exported: Record) -> Record:
         cell = record.cells.get(slot, Cell(slot.task))
         if cell.set_aside or cell.history or slot.field in record.leaves:
             continue
+        cell = cell.knowing(echo_digest(correction.data))
         record = record.with_cells({slot: cell._replace(set_aside=correction)})
         if removed := exported.removed_leaves.get(slot.field):
             record = record.updated(removed_leaves={slot.field: removed, **record.removed_leaves})
