@@ -1,4 +1,5 @@
 import csv
+import html
 import io
 import re
 from pathlib import Path
@@ -18,6 +19,7 @@ from glossline_cli.options import Sheet, Where
 from glossline_cli.review.files import workbook, xliff
 from glossline_cli.review.files.applying import apply_file
 from glossline_cli.review.files.rows import Ref
+from tests.support import nested
 from tests.support.cli import write_lines
 from tests.support.stack import JOB_SCHEMA, SETTINGS, job, label
 
@@ -134,6 +136,59 @@ def test_a_column_that_was_sorted_alone_applies_nothing(glossline, sheet, cells)
 
     assert (result.code, "sort and move only whole rows" in result.err) == (2, True)
     assert cells() == before
+
+
+def test_rows_that_were_sorted_without_their_ref_are_not_applied(glossline, sheet, cells):
+    before = cells()
+    edit(sheet, {"007": {"id": "3", "value": "Summe"}, "3": {"id": "007", "value": "Korb"}})
+
+    result = glossline("apply-review", sheet)
+
+    assert (result.code, result.out.count("sort only whole rows, with ref")) == (1, 2)
+    assert cells() == before
+
+
+@pytest.mark.parametrize(
+    ("change", "state"),
+    [
+        ({"language": "pl"}, "unreviewed"),
+        ({"field": "title"}, "unreviewed"),
+        ({"id": 7}, "corrected"),
+        ({"id": "7E+00"}, "corrected"),
+        ({"id": None, "field": None, "language": None}, "corrected"),
+    ],
+)
+def test_a_row_is_applied_unless_it_names_another_cell(glossline, filled, cells, change, state):
+    filled(label("Shelf", "7"))
+    glossline("queue", "label", "-l", "de", "--out", "de.xlsx")
+    edit("de.xlsx", {"007": {"value": "Korb", **change}})
+
+    glossline("apply-review", "de.xlsx")
+
+    assert (cells()["007"][0], cells()["7"][0]) == (state, "unreviewed")
+
+
+@pytest.mark.parametrize("name", ["de.xlsx", "de.xlf"])
+def test_a_file_offers_set_aside_texts_and_explains_tags(glossline, name):
+    Path("glossline.yaml").write_text(yaml.safe_dump({"types": nested.settings()["types"]}))
+
+    def save(**fields):
+        glossline("run", write_lines(Path("records.jsonl"), nested.dish(**fields)))
+
+    save(steps=["Bake"], body=nested.prosemirror())
+    glossline("correct", "label", "1", "steps[0]", "Backen", "-l", "de")
+    sentence = glossline("queue", "label", "-l", "de", "--search", "hand", "--json").lines[0]
+    text = sentence["value"].replace("</g1>", " bitte</g1>")
+    assert glossline("correct", "label", "1", sentence["field"], text, "-l", "de").code == 0
+    save(steps=["Bake slowly"], body=nested.prosemirror("https://example.com/new"))
+
+    glossline("queue", "label", "-l", "de", "--out", name)
+
+    is_workbook = name.endswith("xlsx")
+    shown = str(list(load_workbook(name).active.values)) if is_workbook else Path(name).read_text()
+    assert "Set aside, for “Bake”: Backen" in shown
+    assert "Keep the tag g1: it is bold." in shown
+    assert "bitte</g1>" in html.unescape(shown)
 
 
 def test_a_csv_of_the_workbook_applies_alike_and_two_answers_for_a_cell_do_not(

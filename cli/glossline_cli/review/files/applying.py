@@ -30,6 +30,10 @@ _OUTCOMES: dict[str, Outcome] = {
     "unapprove": "unapproved",
     "correct": "corrected",
 }
+_NOT_ITS_REF = (
+    "its id, field or language is not the one in its ref; "
+    "leave those as they are, and sort only whole rows, with ref"
+)
 # The usual messages for these faults name options of the command, which the page does not have.
 _WITHOUT_OPTIONS = {
     "bad_encoding": "is not UTF-8 text; save it as a workbook (.xlsx), or as CSV UTF-8",
@@ -65,9 +69,13 @@ def apply_file(
     options = target.read_options(sheet, config)
     rows, results = _read(path, options, uploaded)
     _refuse_moved_values(path, rows)
+    ids_in_file = {row.ref.id for row in rows}
     by_type = defaultdict(list)
     for row in rows:
-        by_type[row.ref.type].append(row)
+        if row.labels.contradict(row.ref, ids_in_file):
+            results.append(_result(row, "refused", _NOT_ITS_REF))
+        else:
+            by_type[row.ref.type].append(row)
     for type_name, rows_of_type in by_type.items():
         cells = _current_cells(target, type_name, rows_of_type)
         decider = Decider(config.types[type_name], Columns(options), editor, approve_unchanged)

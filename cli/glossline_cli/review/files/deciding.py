@@ -47,7 +47,9 @@ class Decider:
         if not is_filled_in and (row.ref.approval or not self.approve_unchanged):
             return None
         if cell is None:
-            raise ValueError("the record or this field of it is gone")
+            raise ValueError(
+                "its record or field is gone, or its list item was removed or rewritten"
+            )
         if not row.ref.has_source_of(cell):
             raise ValueError("its source changed after the export")
         decision = self._approval_or_correction(row, cell)

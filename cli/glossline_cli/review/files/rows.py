@@ -1,7 +1,7 @@
 """A cell as a reviewer's file shows it, and a row as it comes back."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple, Self
 from urllib.parse import quote, unquote
 
@@ -73,6 +73,24 @@ class Ref(NamedTuple):
         return self.source == digest([cell.base_language, cell.sources, cell.context], size=6)
 
 
+class Labels(NamedTuple):
+    """The columns that tell the reviewer which cell a row is. A missing one is empty."""
+
+    id: str = ""
+    field: str = ""
+    language: str = ""
+
+    def contradict(self, ref: Ref, ids_in_file: Container[str]) -> bool:
+        """Whether the reviewer saw another cell than the one that `ref` names.
+
+        A spreadsheet may respell an id, as `007` to `7`, so only another row's id counts.
+        """
+        is_other_record = self.id in ids_in_file and self.id.lstrip("0") != ref.id.lstrip("0")
+        is_other_field = self.field not in ("", ref.field.strip())
+        is_other_language = self.language not in ("", ref.language)
+        return is_other_record or is_other_field or is_other_language
+
+
 class ReturnedRow(NamedTuple):
     """A row of the file that the reviewer sent back."""
 
@@ -84,6 +102,7 @@ class ReturnedRow(NamedTuple):
     approved: bool
     unread: Sequence[str] = ()
     """The columns that the reviewer added, and filled in this row."""
+    labels: Labels = Labels()
 
     @property
     def is_edited(self) -> bool:
@@ -120,6 +139,11 @@ def notes(cell: ReviewCell) -> list[str]:
     remarks = [reason.message for reason in cell.reasons]
     if cell.candidate is not None:
         remarks.append(f"The model wrote: {cell_text(cell.candidate)}")
+    for correction in cell.set_aside:
+        text = cell_text(correction.value)
+        remarks.append(f"Set aside, for “{correction.source}”: {text}")
+    for tag, meaning in (cell.tags or {}).items():
+        remarks.append(f"Keep the tag {tag}: it is {meaning}.")
     if cell.context:
         remarks.append(cell.context)
     if cell.max_length:

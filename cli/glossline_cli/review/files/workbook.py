@@ -15,6 +15,7 @@ from glossline_cli.files.read import read_rows
 from glossline_cli.files.sheets import fold
 from glossline_cli.files.workbook_writer import MAX_CELL, length_of, write_workbook
 from glossline_cli.review.files.rows import (
+    Labels,
     Ref,
     ReturnedRow,
     cell_text,
@@ -112,4 +113,5 @@ def _returned(number: int, body: Mapping[str, Any]) -> ReturnedRow:
         ref = ref._replace(approval="x")  # In a file of 0.2.0, only the state column says so.
     added = [name for name, cell in body.items() if fold(name) not in _WIDTHS and str(cell).strip()]
     value = cells.get("value", "")
-    return ReturnedRow(number, ref, text_of(value), value, approve in _YES, added)
+    labels = Labels(*(text_of(cells.get(name, "")).strip() for name in Labels._fields))
+    return ReturnedRow(number, ref, text_of(value), value, approve in _YES, added, labels)

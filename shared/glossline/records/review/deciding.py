@@ -34,7 +34,7 @@ def cell_meant(record: Record, name: str, language: str | None, item: str | None
     """The slot that an editor means. A leaf is found by `item`, if given, wherever it is now."""
     field = record.leaf_with_id(item) if item else record.named(name)
     if field is None:
-        message = f"the item that was {name} has been removed or rewritten"
+        message = f"The item that was {name} has been removed or rewritten"
         raise NotFound("no_such_cell", message)
     slot = record.find(field, language)
     if slot:
