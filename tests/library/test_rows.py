@@ -17,7 +17,7 @@ from glossline import (
     set_by_person,
 )
 from glossline.client.patches import places
-from glossline.errors import Invalid
+from glossline.errors import Invalid, NotFound
 from glossline.text.values import text_digest
 from tests.support import nested
 from tests.support.patches import applied, entry, erased, event, finished, jumbled
@@ -398,3 +398,28 @@ def test_a_row_ends_as_the_record_reads_and_no_value_changes_its_owner(dish, see
         service.hear(chance.randint(0, len(service.in_flight)))
     service.hear(len(service.in_flight))
     assert (service.row["fields"], service.row["status"]) == (dish.read().fields, "done")
+
+
+@pytest.mark.parametrize("leaf", ["steps[3]", ("steps", 3), "sizes[0]", ("sizes", 0), "seo.text"])
+def test_a_persons_text_for_a_leaf_that_the_row_lacks_is_refused(leaf):
+    with pytest.raises(NotFound, match="the row has no"):
+        set_by_person(row_of(steps=["Stir"], seo={"title": "Soup"}), leaf, "de", "Rühren")
+
+
+@pytest.mark.parametrize("field", ["title", "page.title", "Product name"])
+def test_a_persons_text_may_start_a_top_level_field(field):
+    assert set_by_person(row_of(), field, "de", "Suppe")["fields"] == {field: {"de": "Suppe"}}
+
+
+def test_own_fields_does_not_take_a_records_values_for_peoples(stack):
+    stack.fill(job())
+    record = stack.api.get("job", "1")
+    for read in (record, record.as_json()):
+        with pytest.raises(Invalid, match="row_from_record"):
+            own_fields(read)
+
+
+def test_a_read_in_one_language_leaves_out_the_others(stack):
+    stack.fill(job())
+    record = stack.api.get("job", "1", language="de")
+    assert (record.fields["title"].keys(), record.omitted_languages) == ({"en", "de"}, ["pl"])

@@ -124,7 +124,7 @@ class Client(Reviewing):
         """
         query = {"language": language, "plain": plain or None}
         record = self.read(RecordView, RECORD, query, type=type_name, id=record_id)
-        return self._with_all_languages(record)
+        return record if language else self._with_all_languages(record)
 
     def wait(self, type_name: str, record_id: Id, *, timeout: float = 120) -> RecordView:
         """The record, once it is no longer pending. Its status may then be `failed`.

@@ -21,7 +21,8 @@ from glossline.client.patches.row import Row
 from glossline.client.patches.row_data import AUTO
 from glossline.errors import Invalid, NotFound
 from glossline.records.echoes import is_empty
-from glossline.text.paths import lookup, path_of
+from glossline.text.json_values import Path
+from glossline.text.paths import lookup, name_of, path_of
 
 Fetch = Callable[[str, str], Mapping[str, Any]]
 
@@ -76,12 +77,29 @@ def set_by_person(
     extracted field. A blank value gives the cell back to Glossline.
     """
     row = Row(record)
-    path = (field,) if isinstance(field, str) else tuple(field)
-    if isinstance(field, str) and field not in row.fields and lookup(row.fields, field) is not None:
-        path = path_of(field)
+    path = _path_in(row.fields, field)
     note = FOUND if is_empty(value) else TYPED
     row.write(CellPath(path, language or ""), value, note, row.base_language)
     return row.stored()
+
+
+def _path_in(fields: Mapping[str, Any], field: str | Sequence[str | int]) -> Path:
+    """Where a value belongs. A top-level field may be new to the row, but a leaf must be there."""
+    if isinstance(field, str):
+        if field in fields:
+            return (field,)
+        try:
+            path = path_of(field)
+        except ValueError:
+            return (field,)
+        is_in_a_list = any(isinstance(step, int) for step in path)
+        if path[0] not in fields and not is_in_a_list:
+            return (field,)
+    else:
+        path = tuple(field)
+    if len(path) > 1 and lookup(fields, name_of(path)) is None:
+        raise NotFound("no_such_cell", f"the row has no {name_of(path)}; add its source text first")
+    return path
 
 
 def _entries(row: Row, detail: Mapping[str, Any], fetch: Fetch | None) -> list[Entry]:

@@ -47,6 +47,10 @@ def own_fields(record: Mapping[str, Any]) -> dict[str, Any]:
 
     What people wrote stays, editors' corrections included.
     """
+    keys = dict(record or {}).keys()
+    if {"version", "provenance"} <= keys and "glossline" not in keys:
+        message = "this is a record, not a row: save it whole, or pass `row_from_record(record)`"
+        raise Invalid("invalid", message)
     row = Row(record)
     for cell, note in row.notes().items():
         if note.owner is RowOwner.UNKNOWN and not is_empty(row.value(cell)):
