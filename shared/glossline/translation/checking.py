@@ -27,7 +27,7 @@ def check_reply(reply: AnsweredRows, config: TranslateConfig) -> dict[Unit, tupl
 def _check_rows(
     reply: AnsweredRows, texts: Mapping[Unit, str], config: TranslateConfig
 ) -> dict[Unit, tuple[str, Verdict]]:
-    misplaced = _check_columns(texts)
+    misplaced = _check_columns(texts, config)
     checked = {}
     for row in reply.rows:
         answered = [unit for unit in row.units if unit in texts]
@@ -38,7 +38,7 @@ def _check_rows(
     return checked
 
 
-def _check_columns(texts: Mapping[Unit, str]) -> dict[Unit, Doubt]:
+def _check_columns(texts: Mapping[Unit, str], config: TranslateConfig) -> dict[Unit, Doubt]:
     """The answers that seem out of place, or whose whole column is in another language."""
     from glossline.translation import meaning  # It is slow to import.
 
@@ -51,12 +51,13 @@ def _check_columns(texts: Mapping[Unit, str]) -> dict[Unit, Doubt]:
         table = tables.setdefault(tuple(unit.text for unit in units), {})
         table[tag] = [texts[unit] for unit in units]
     misplaced: dict[Unit, Doubt] = {}
+    keep = [*config.do_not_translate, *config.glossary]
     for sources, table in tables.items():
         source_lang = next(iter(texts)).source_lang
-        for tag, doubts in meaning.misplaced(sources, table, source_lang).items():
+        for tag, doubts in meaning.misplaced(sources, table, source_lang, keep).items():
             misplaced |= {columns[tag][row]: doubt for row, doubt in doubts.items()}
     return misplaced
 
 
 def with_doubt(verdict: Verdict, doubt: Doubt | None) -> Verdict:
-    return Verdict(verdict.findings, (*verdict.doubts, doubt)) if doubt else verdict
+    return Verdict.of((*verdict.findings, *verdict.doubts, doubt)) if doubt else verdict

@@ -1,5 +1,6 @@
 import pytest
 
+from glossline.translation import meaning
 from tests.support.meaning import said
 
 
@@ -12,10 +13,9 @@ from tests.support.meaning import said
         ("Shipping Options", "en", "ja", "?"),
         ("Summary", "en", "ru", "?"),
         ("Your Card Has Expired", "en", "de", "?"),
-        ("Senior Payroll Accountant", "en", "uz", "?"),
+        ("Order History", "en", "de", "?"),
+        ("Edit the Radarr Server", "en", "de", "?"),
         ("DELETE ALL PHOTOS", "en", "fr", "?"),
-        ("Remaining", "en", "tr", "?"),
-        ("Telegram Settings", "en", "es", "?"),
         ("Einstellungen", "de", "en", "?"),
         ("Warenkorb leeren", "de", "ru", "?"),
         ("Nous livrons dans toute la France.", "fr", "it", "!"),
@@ -36,6 +36,11 @@ def test_a_copy_is_caught(text, source_lang, language, tier):
         ("Telegram", "ru"),
         ("Microsoft Word", "ja"),
         ("Apple Music", "de"),
+        ("Google Play Store", "ru"),
+        ("Cloud ID", "ja"),
+        ("Streams", "hr"),
+        ("User Agent", "nl"),
+        ("Import/Export", "hu"),
         ("PDF", "ar"),
         ("iPhone 15 Pro", "ko"),
         ("Status", "de"),
@@ -87,3 +92,20 @@ def test_the_terms_of_the_configuration_may_stay():
 def test_a_label_copied_into_every_language_of_the_call_is_still_doubted():
     copies = {"ja": "Order History", "ru": "Order History"}
     assert said("Order History", "Order History", "de", others=copies) == "untranslated?"
+
+
+@pytest.mark.parametrize(
+    ("language", "answers", "keep", "doubted"),
+    [
+        ("de", ["Basket", "Delete", "Search", "Status", "Drucken"], [], [0, 1, 2]),
+        ("de", ["Korb", "Löschen", "Search", "Status", "Drucken"], [], []),
+        ("de", ["Basket", "Delete", "Search", "Status", "Drucken"], ["search"], [0, 1]),
+        ("en-GB", ["Basket", "Delete", "Search", "Status", "Print"], [], []),
+    ],
+)
+def test_copied_words_are_doubted_when_they_are_most_of_a_call(language, answers, keep, doubted):
+    sources = ["Basket", "Delete", "Search", "Status", "Print"]
+    doubts = meaning.misplaced(sources, {language: answers}, "en", keep)[language]
+    assert {row: doubt.code for row, doubt in doubts.items()} == dict.fromkeys(
+        doubted, "untranslated"
+    )

@@ -44,4 +44,4 @@ def test_half_of_a_score_may_not_be_lost():
 
 def test_french_shares_version_with_english_but_not_delivery():
     assert said("Version", "Version", "fr") == ""
-    assert said("Delivery", "Delivery", "fr") == "untranslated?"
+    assert said("Delivery Address", "Delivery Address", "fr") == "untranslated?"

@@ -74,11 +74,15 @@ def check(
 
 
 def misplaced(
-    sources: Sequence[str], answers: Mapping[str, Sequence[str]], source_lang: str
+    sources: Sequence[str],
+    answers: Mapping[str, Sequence[str]],
+    source_lang: str,
+    keep: Sequence[str] = (),
 ) -> dict[str, dict[int, Doubt]]:
     """The answers of one call that seem to be out of place, by their language and index.
 
-    They fit other rows better, or their whole column is in another language.
+    They fit other rows better, or their whole column is copied or in another language.
+    `keep` holds the terms that may be copied.
     """
     from glossline.translation.meaning import rows  # It loads numpy.
 
@@ -86,17 +90,19 @@ def misplaced(
         return {tag: {} for tag in answers}
     read = cache(Prose)  # The columns share their sources.
     columns = {}
-    for tag, column in answers.items():
-        texts = list(zip(sources, column, strict=True))
+    for tag, its_answers in answers.items():
+        texts = list(zip(sources, its_answers, strict=True))
         pairs = [_words(*pair) for pair in texts]
         ours = [read(source, parse_language(source_lang)) for source, _ in pairs]
         theirs = [read(answer, parse_language(tag)) for _, answer in pairs]
         columns[tag] = rows.Column(texts, ours, theirs)
-    moved = rows.check(columns)
-    return {
-        tag: language.check_column(column.sources, column.answers) or moved[tag]
-        for tag, column in columns.items()
-    }
+    doubts = rows.check(columns)
+    for tag, column in columns.items():
+        doubts[tag] = language.check_column(column.sources, column.answers) or doubts[tag]
+        for row, doubt in copies.check_column(column.sources, column.answers).items():
+            if not any(term.lower() in sources[row].lower() for term in keep):
+                doubts[tag][row] = doubt
+    return doubts
 
 
 def _words(source: str, target: str, keep: Sequence[str] = ()) -> tuple[str, str]:

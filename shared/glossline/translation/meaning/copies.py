@@ -5,7 +5,7 @@ changed is a guess from a vocabulary, and so a doubt. Guesses also spare code an
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import regex
 
@@ -31,9 +31,7 @@ _COMMAND = re.compile(
     r"|^(?:apt|aws|brew|cargo|cd|curl|docker|git|kubectl|np[mx]|pip|pnpm|python|sudo|yarn) [a-z]"
 )
 _CLASS_NAMES = re.compile(r"[a-z]++[-:][-a-z0-9:/]++(?: [-a-z0-9:/]++)*+")
-# Ordinary words that the names of products often have.
-_IN_NAMES = """air assistant book books city cloud drive face home maps music new office one pay
-    photos play road store street watch windows word world"""
+_FEWEST_COPIES_IN_A_COLUMN = 3
 _HAN_SCRIPTS = frozenset({"Hans", "Hant", "Jpan"})
 
 
@@ -48,7 +46,27 @@ def check(source: Prose, target: Prose, glossary: Mapping[str, str]) -> Iterator
     if _is_sentence(source.text, source, target):
         yield Finding(CODE, f"The text is not translated into {target.language_name}.")
     elif _is_translatable_label(source, target):
-        yield Doubt(CODE, f"The text is the same in {target.language_name} as in the source.")
+        yield _same_text(target)
+
+
+def check_column(sources: Sequence[Prose], answers: Sequence[Prose]) -> dict[int, Doubt]:
+    """Doubt copied labels, by row, if they are most of a call's answers in one language.
+
+    One copy may be a loanword. That many show that the language was skipped.
+    """
+    source_language = sources[0].language
+    if source_language.code != "en" or _may_be_the_same(source_language, answers[0].language):
+        return {}
+    doubts = {}
+    for row, (source, answer) in enumerate(zip(sources, answers, strict=True)):
+        if source.vocabulary == answer.vocabulary and _english_words(source.words, answer):
+            doubts[row] = _same_text(answer)
+    is_skipped = len(doubts) >= _FEWEST_COPIES_IN_A_COLUMN and len(doubts) > len(answers) / 2
+    return doubts if is_skipped else {}
+
+
+def _same_text(target: Prose) -> Doubt:
+    return Doubt(CODE, f"The text is the same in {target.language_name} as in the source.")
 
 
 def _may_be_the_same(source: Language, target: Language) -> bool:
@@ -114,7 +132,7 @@ def _is_translatable_label(source: Prose, target: Prose) -> bool:
         free_words = WORD.findall(" ".join(_FREE_WORD.findall(source.text[:400])))
         words = [word for word in free_words if _is_written_as_a_word(word)]
         if source.language.code == "en":
-            return _has_english_words(words, source, target)
+            return _has_enough_english(words, source, target)
         # Other languages borrow English words, and then a translation may keep them.
         text = " ".join(word for word in words if not english.is_borrowed(word.lower()))
     if not text:
@@ -124,18 +142,24 @@ def _is_translatable_label(source: Prose, target: Prose) -> bool:
     return _lead(text, source, target) > _SOME_LEAD
 
 
-def _has_english_words(words: list[str], source: Prose, target: Prose) -> bool:
+def _has_enough_english(words: list[str], source: Prose, target: Prose) -> bool:
+    """Whether a copied English label has too many ordinary words to have been kept on purpose."""
+    is_short = len(source.text.split()) < _WORDS_IN_A_SENTENCE
+    if is_short and not all(map(english.is_known, source.vocabulary)):
+        needed = 3  # The unknown word may belong to a name: "Google Play Store".
+    elif is_short and target.language.script == "Latn":
+        needed = 2  # These languages borrow single words: "Streams".
+    else:
+        needed = 1
+    return len(_english_words(words, target)) >= needed
+
+
+def _english_words(words: list[str], target: Prose) -> list[str]:
+    """The ordinary English words among these that the target language does not share."""
     ordinary = [word for word in map(str.lower, words) if english.is_ordinary(word)]
-    may_be_a_name = len(ordinary) < len(words) and not any(word.islower() for word in words)
-    if may_be_a_name:  # "Google Play Store" is one; "Telegram Settings" is not.
-        ordinary = [word for word in ordinary if word not in _IN_NAMES.split()]
     if target.language.script != "Latn":
-        return bool(ordinary)
-    # A language in the same letters may share a word, so one alone must look plainly English.
-    foreign = [word for word in ordinary if not english.is_shared(word, target.language.code)]
-    if len(foreign) == 1:
-        return _lead(" ".join(words), source, target) > _CLEAR_LEAD
-    return bool(foreign)
+        return ordinary
+    return [word for word in ordinary if not english.is_shared(word, target.language.code)]
 
 
 def _is_written_as_a_word(word: str) -> bool:

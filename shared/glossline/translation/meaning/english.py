@@ -120,7 +120,7 @@ offline online original partner playlist plugin port post premium proxy radio re
 script senior server software standard start status studio symbol system tablet tag test token
 trailer video web webhook widget zoom
 """
-# The languages that are close to English, or borrow from it freely, also have these.
+# Many of those languages have these too, but a language in other letters translates them.
 _ANGLICISMS = """
 backup browser budget client computer dashboard database download editor export feedback header icon
 import information instrument interval label layout live login logout material maximum meter minimum
@@ -128,7 +128,6 @@ moment name newsletter option password plan platform player position problem pro
 protocol scanner score service session set setup shop smart sport stop stream support sync tab team
 text ticket timeout tip type update upgrade upload version website zone
 """
-_BORROWERS = frozenset({"af", "da", "de", "fil", "id", "it", "lb", "ms", "nb", "nl", "nn", "sv"})
 _SHARED = {
     "fr": r"(?!sel|cre|gen|veri|ope|pre|ref|res|dec|edi|exe|loc)\w{2,}(?:[ts]ion|ance|ence|ure)"
     "|article|contact|date|document|image|menu|message|minute|note|page|public|source|total|volume"
@@ -154,7 +153,11 @@ def is_ordinary(word: str) -> bool:
     """Whether a lower-case word is plain English: `saved`, `payments`, but not `server`."""
     if is_borrowed(word):
         return False
-    return _is_known(word) or bool(_TELLTALE.search(word))
+    return _is_listed(word) or bool(_TELLTALE.search(word))
+
+
+def is_known(word: str) -> bool:
+    return is_borrowed(word) or is_ordinary(word)
 
 
 def is_borrowed(word: str) -> bool:
@@ -164,12 +167,12 @@ def is_borrowed(word: str) -> bool:
 def is_shared(word: str, language: str) -> bool:
     """Whether another language spells the word the same way: `description` in French."""
     forms = {word, word.removesuffix("s")}
-    if is_borrowed(word) or (language in _BORROWERS and forms & _words(_ANGLICISMS)):
+    if forms & _words(_ANGLICISMS):
         return True
     return language in _SHARED and bool(re.fullmatch(f"(?:{_SHARED[language]})s?", word))
 
 
-def _is_known(word: str, endings: int = 2) -> bool:
+def _is_listed(word: str, endings: int = 2) -> bool:
     if word in _words(_ORDINARY) or word in _words(_ANGLICISMS):
         return True
     ending = _ENDING.search(word)
@@ -180,7 +183,7 @@ def _is_known(word: str, endings: int = 2) -> bool:
     stems = [stem + lost for lost in ("", "e", "y", "t", "ate")]
     if stem[-1:] == stem[-2:-1]:
         stems.append(stem[:-1])
-    return len(stem) > 1 and any(len(one) > 2 and _is_known(one, endings - 1) for one in stems)
+    return len(stem) > 1 and any(len(one) > 2 and _is_listed(one, endings - 1) for one in stems)
 
 
 @cache

@@ -22,7 +22,7 @@ from glossline.translation.meaning.prose import WORD, Prose, quoted, size_of
 
 # A margin is a difference of log-likelihoods, divided by the fourth root of the text's bytes.
 _LEANING, _DOUBTFUL, _CLEAR, _CERTAIN = 1.0, 3.75, 7.5, 12.0
-_WORDS_IN_A_LABEL, _SIZE_OF_A_PHRASE = 2, 25
+_WORDS_IN_A_LABEL, _SIZE_OF_A_LABEL, _SIZE_OF_A_PHRASE = 2, 12, 25
 # Sizes, in letters, below which a sentence or a whole column says too little to be judged.
 _SMALLEST_SENTENCE, _SMALLEST_COLUMN = 17, 40
 # More of a text than this would take time and change no verdict.
@@ -73,8 +73,7 @@ def check(
         return
     rival = None
     if not _is_label(source, target):
-        is_short = source.word_count <= _WORDS_IN_A_LABEL + 1 and size_of(text) < _SIZE_OF_A_PHRASE
-        rival = _rival(text, wanted, _CLEAR if is_short else _DOUBTFUL)
+        rival = _rival(text, wanted, _CLEAR if _says_little(text, source) else _DOUBTFUL)
     if rival and size_of(text) >= _SIZE_OF_A_PHRASE and _rival(text, wanted, _CERTAIN):
         yield _finding(rival, target.language)
     elif rival := rival or _other_column(text, wanted, source, others):
@@ -114,6 +113,13 @@ def lead_of(language: Language, other: Language, text: str) -> float | None:
 def _is_label(source: Prose, target: Prose) -> bool:
     """A word or two belong to many languages. A sentence in a label's place is judged, though."""
     return source.word_count <= _WORDS_IN_A_LABEL and target.word_count <= 2 * _WORDS_IN_A_LABEL
+
+
+def _says_little(new_words: str, source: Prose) -> bool:
+    """Whether the detector has little to go on, as where most of a text is names."""
+    if source.word_count <= _WORDS_IN_A_LABEL + 1:
+        return size_of(new_words) < _SIZE_OF_A_PHRASE
+    return size_of(new_words) <= _SIZE_OF_A_LABEL
 
 
 def _is_plainly_english(text: str) -> bool:

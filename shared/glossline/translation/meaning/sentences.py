@@ -65,10 +65,13 @@ def _is_too_long(source: Prose, target: Prose, excess: float) -> bool:
     acronyms = {word for word in source.words if len(word) > 1 and word.isupper()}
     if source.size <= _SIZE_OF_A_SENTENCE and acronyms.difference(target.words):
         return False  # It has been spelled out.
-    if not (_can_count_sentences(source, target) and _has_new_ending(source, target)):
-        return excess > _FAR_TOO_LONG
     # Japanese and Korean readily turn a label into a polite sentence.
-    is_label = source.size <= _SIZE_OF_A_SENTENCE and target.language.code not in ("ja", "ko")
+    may_gain_ending = target.language.code in ("ja", "ko") or not _can_count_sentences(
+        source, target
+    )
+    if may_gain_ending or not _has_new_ending(source, target):
+        return excess > _FAR_TOO_LONG
+    is_label = source.size <= _SIZE_OF_A_SENTENCE
     return excess > (_TOO_LONG_FOR_A_LABEL if is_label else _TOO_LONG_FOR_A_PHRASE)
 
 
