@@ -76,3 +76,13 @@ def test_a_term_of_no_known_language_is_in_the_texts_unless_it_is_translated_int
     glossary = {**GLOSSARY, "Korb": {"fr": "panier"}}
     used = terms_used("Hose im Korb", parse_language("de"), parse_language("fr"), glossary, {})
     assert used == {"Korb": "panier"}
+
+
+@pytest.mark.parametrize(
+    ("source", "term_languages"),
+    [("en", {}), ("en-US", {}), ("en-US", {"cart": "en"}), ("en-AU", {"cart": "en-US"})],
+)
+def test_a_word_for_another_region_does_not_hide_the_term(source, term_languages):
+    glossary = {"cart": {"en-GB": "basket", "de": "Korb"}}
+    languages = parse_language(source), parse_language("de")
+    assert terms_used("Your cart", *languages, glossary, term_languages) == {"cart": "Korb"}

@@ -57,9 +57,9 @@ def terms_used(
             words[own_language] = term
         if target not in words:
             continue
-        ours = _word_in(source, target, words) or (None if own_language else term)
-        if ours and term_pattern(ours, source.code).search(lowered):
-            used[ours] = words[target]
+        for word in _words_to_look_for(source, target, words, None if own_language else term):
+            if term_pattern(word, source.code).search(lowered):
+                used[word] = words[target]
     return used
 
 
@@ -79,14 +79,23 @@ def _unaccented(text: str) -> str:
     return _ACCENT.sub("", unicodedata.normalize("NFD", text))
 
 
-def _word_in(source: Language, target: Language, words: Mapping[Language, str]) -> str | None:
-    """A text in Swiss German may use the word for German, unless it is translated into that."""
+def _words_to_look_for(
+    source: Language, target: Language, words: Mapping[Language, str], unlabelled: str | None
+) -> list[str]:
+    """How a text in `source` may say a term. `unlabelled` is the term, if its language is unknown.
+
+    The word for the text's own variety is best. Next comes that for its language: a Swiss text may
+    use the German word. Failing both, any variety's word may stand there, or the term itself.
+    """
     if source in words:
-        return words[source]
-    for language, word in words.items():
-        if language.code == source.code and language != target:
-            return word
-    return None
+        return [words[source]]
+    related = {
+        language: word
+        for language, word in words.items()
+        if language.code == source.code and language != target
+    }
+    general = [word for language, word in related.items() if language.region is None]
+    return general or [word for word in (*related.values(), unlabelled) if word]
 
 
 @lru_cache(maxsize=4096)
