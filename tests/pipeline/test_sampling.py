@@ -75,6 +75,22 @@ def test_a_later_command_goes_on_where_the_last_one_stopped(task, tmp_path):
     assert share_read(20) == 1
 
 
+@either_task
+def test_a_reader_that_keeps_failing_gets_only_the_sample_until_it_answers_again(task):
+    stream = Stream(task)
+    answer = stream.answer
+
+    def answer_or_fail(request):
+        reply = answer(request)
+        is_down = max(stream.read, default=(0,))[0] < 200
+        return {} if "wrong" in reply and is_down else reply
+
+    stream.answer = answer_or_fail
+    stream.run(stream.saves(300), at_once=10)
+    assert stream.share_read(50, 200) < 0.2
+    assert stream.share_read(260) == 1
+
+
 def worker(ledger, now):
     streams = Streams()
     streams.catch_up("s", ledger, now)

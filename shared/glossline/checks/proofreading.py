@@ -93,6 +93,7 @@ class Tally(NamedTuple):
     model: str
     """The model that wrote them."""
     read: int
+    """0 if the reading failed."""
     doubted: int
     changed: int
     """Those that were replaced after an objection."""

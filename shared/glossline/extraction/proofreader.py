@@ -160,7 +160,7 @@ class Proofreader:
                 read.add(place)
                 if verdict:
                     doubted.add(place)
-        if read:
+        if self._verdicts:
             self._reading.tally = Tally(model, len(read), len(doubted), changed, is_fault)
 
     def _items(self, part: int, excerpt: Excerpt, values: Mapping[str, Any]) -> list[Item[str]]:

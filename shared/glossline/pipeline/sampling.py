@@ -4,6 +4,7 @@ A stream is one type's work in one language, by one model, under one configurati
 
 | The stream | Is read |
 |---|---|
+| Could not be read in this worker's last 5 batches | 1 record in 12 |
 | Is new: fewer than 100 of its records have been read | In full |
 | Has had a fault, and fewer than 150 values have passed since | In full |
 | Otherwise | 1 record in 12 |
@@ -28,6 +29,7 @@ from glossline.ports.storage import HIGHEST, Ledger, add_counts
 LEAST_SHARE = 1 / 12
 _FIRST_RECORDS = 100
 _CLEAN_VALUES = 150
+_FAILED_BATCHES = 5
 
 _DAY = 86_400
 _REMEMBERED_DAYS = 30
@@ -71,6 +73,7 @@ class Streams:
 
     def __init__(self) -> None:
         self._standings: dict[str, Standing] = defaultdict(Standing)
+        self._failed_batches = Counter[str]()
         self._lock = threading.Lock()
         self._today: Mapping[str, int] = {}
         self._today_read_at = -math.inf
@@ -82,7 +85,14 @@ class Streams:
 
     def draws(self, name: str, position: float) -> bool:
         """Whether to read the record at this position, from 0 to 1."""
+        if self._failed_batches[name] >= _FAILED_BATCHES:
+            return position < LEAST_SHARE
         return position < self.standing(name).share
+
+    def note_failed_batch(self, name: str) -> None:
+        """A reader that keeps failing is paid for only in the sample, until it answers again."""
+        with self._lock:
+            self._failed_batches[name] += 1
 
     def catch_up(self, name: str, ledger: Ledger, now: float) -> None:
         """Learn what other processes have read. Without the ledger, a stream seems new."""
@@ -106,6 +116,7 @@ class Streams:
     ) -> dict[str, int]:
         """Take in what was read. Returns the counts that tell the ledger of it."""
         with self._lock:
+            del self._failed_batches[name]
             old = self._standings[name]
             new = old._replace(records=old.records + records)
             if is_fault:

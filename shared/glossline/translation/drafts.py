@@ -50,10 +50,11 @@ class Draft:
         return next((doubt for doubt in self.verdict.doubts if doubt.code == DOUBT_CODE), None)
 
     def tally(self) -> Tally:
-        """What the second reading made of a unit that was read."""
+        """What the second reading made of a unit that was sent to it."""
         is_fault = self.other is not None
         is_doubted = is_fault or self.objection is not None
-        return Tally(self.model, 1, int(is_doubted), int(is_fault and self.repaired), is_fault)
+        is_changed = is_fault and self.repaired
+        return Tally(self.model, int(self.was_read), int(is_doubted), int(is_changed), is_fault)
 
     @classmethod
     def of(cls, done: Translated) -> "Draft":

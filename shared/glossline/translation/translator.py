@@ -26,7 +26,7 @@ from glossline.translation.units import Rejected, Translated, Unit
 
 Settled = dict[Unit, Translated | Rejected]
 OnProofread = Callable[[Unit, proofreading.Tally], None]
-"""Called for each unit that was proofread, when it is settled."""
+"""Called for each unit that was sent to the reader, when it is settled."""
 HandOver = Callable[[Mapping[Unit, Draft]], bool]
 """Called with the drafts that need a repair. True if the caller will have them repaired."""
 
@@ -194,6 +194,6 @@ class Translator:
     def _close(self, unit: Unit) -> Draft:
         self._splitter.release(unit)
         draft = self._open.pop(unit)
-        if draft.was_read and self._on_proofread:
+        if (draft.was_read or draft.unread) and self._on_proofread:
             self._on_proofread(unit, draft.tally())
         return draft

@@ -43,6 +43,7 @@ class Sample:
         self._names: dict[str, str] = {}
         self._positions: dict[Key, float] = {}
         self._values_counted = Counter[tuple[Key, str]]()
+        self._failed_languages: set[str] = set()
         self._lock = threading.Lock()
 
     def draws(self, record: Record, language: str) -> bool:
@@ -59,6 +60,9 @@ class Sample:
 
     def note(self, record: Record, language: str, tally: Tally, *, was_drawn: bool = True) -> None:
         """Count a reading. One outside the sample says nothing about its stream."""
+        if not tally.read:
+            self._note_failure(language)
+            return
         counts = {"read": tally.read, "doubted": tally.doubted, "changed": tally.changed}
         if self._streams is not None and was_drawn:
             with self._lock:
@@ -74,6 +78,12 @@ class Sample:
             )
         shown_language = language if self._task is Task.TRANSLATE else None
         self._services.meter.note_proofread(self._type_name, shown_language, tally.model, **counts)
+
+    def _note_failure(self, language: str) -> None:
+        with self._lock:
+            if self._streams is not None and language not in self._failed_languages:
+                self._failed_languages.add(language)
+                self._streams.note_failed_batch(self._stream_name(language))
 
     def _stream_name(self, language: str) -> str:
         if language not in self._names:
