@@ -76,10 +76,11 @@ TUNING = (
     Project("umami-software/umami", "c0ea3aefb", "public/intl/messages/*.json", "en-US"),
 )
 UNSEEN = (
-    Project("karakeep-app/karakeep", "7ca5ee23", "apps/web/lib/i18n/locales/*/translation.json"),
-    Project("sysadminsmedia/homebox", "8222a88d", "frontend/locales/*.json"),
-    Project("gotson/komga", "cba53ed3", "komga-webui/src/locales/*.json"),
-    Project("jeffvli/feishin", "98b84095", "src/i18n/locales/*.json"),
+    Project(
+        "docmost/docmost", "549cf7c00", "apps/client/public/locales/*/translation.json", "en-US"
+    ),
+    Project("lukevella/rallly", "c629b3148", "apps/web/public/locales/*/app.json"),
+    Project("Sonarr/Sonarr", "49df353fa", "src/NzbDrone.Core/Localization/Core/*.json"),
 )
 NEWS = Project("MicrosoftTranslator/NTREX", "8561f6a", "NTREX-128/newstest2019-*.txt", "src.eng")
 NEWS_LANGUAGES = {

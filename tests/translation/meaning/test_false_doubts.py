@@ -45,3 +45,8 @@ def test_half_of_a_score_may_not_be_lost():
 def test_french_shares_version_with_english_but_not_delivery():
     assert said("Version", "Version", "fr") == ""
     assert said("Delivery Address", "Delivery Address", "fr") == "untranslated?"
+
+
+def test_the_same_word_before_two_placeholders_is_no_repetition():
+    source, target = "Due {month} {day}, {year}", "Vence el {day} de {month} de {year}"
+    assert "repetition" not in said(source, target, "es")

@@ -12,7 +12,7 @@ from itertools import pairwise
 from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.translation.meaning import lengths
-from glossline.translation.meaning.prose import Prose, quoted, size_of
+from glossline.translation.meaning.prose import SYNTAX, Prose, quoted, size_of
 
 # Standard deviations from the expected length that raise a doubt with no other sign.
 _FAR_TOO_SHORT, _FAR_TOO_LONG = -3.4, 3.4
@@ -117,6 +117,6 @@ def _most_repeated(prose: Prose) -> tuple[str, int]:
 
 def _repeated_share(prose: Prose) -> float:
     """How much of the text is words that it has already said in the same order."""
-    words = prose.lowered.split() if len(prose.words) > 1 else []
+    words = prose.lowered.replace(SYNTAX, "").split() if len(prose.words) > 1 else []
     runs = list(zip(words)) if len(words) == 2 else list(pairwise(words))
     return 1 - len(set(runs)) / len(runs) if runs else 0
