@@ -28,6 +28,8 @@ FORMS = {
     "csv": lambda rows: "\n".join(map(",".join, rows)),
     "csv with spaces": lambda rows: "\n".join(map(", ".join, rows)),
     "tabs": lambda rows: "\n".join(map("\t".join, rows)),
+    "wide pipes": lambda rows: "\n".join(f"｜{'｜'.join(row)}｜" for row in rows),
+    "wide spaces": lambda rows: "\n".join(map("\u3000".join, rows)),
     "aligned": lambda rows: "\n".join("".join(cell.ljust(12) for cell in row) for row in rows),
 }
 
@@ -52,6 +54,26 @@ def tools(*pairs):
 )
 def test_an_item_comes_from_one_row_and_a_value_from_its_column(form, said, expected):
     assert fate(TOOLS, FORMS[form](ROWS), said) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "品名\u3000\u3000単価\n金づち\u30001,250円\nのこぎり\u3000 3,100円",
+        "品名,単価\n金づち\u3000大,1250\nのこぎり\u3000小,3100",
+    ],
+)
+def test_wide_spaces_part_cells_unless_commas_do(text):
+    right = tools(("金づち", 1250), ("のこぎり", 3100))
+    swapped = tools(("金づち", 3100), ("のこぎり", 1250))
+    assert fate(TOOLS, text, right, language="ja") == STORED
+    assert fate(TOOLS, text, swapped, language="ja") == REFUSED
+
+
+@pytest.mark.parametrize("gap", ["\u3000", "\t"])
+def test_labelled_lines_are_not_the_rows_of_items(gap):
+    text = "品名 金づち\n価格 1250円\n品名 のこぎり\n価格 3100円".replace(" ", gap)
+    assert fate(TOOLS, text, tools(("金づち", 1250), ("のこぎり", 3100)), language="ja") == STORED
 
 
 @pytest.mark.parametrize("form", ["markdown", "html", "csv", "tabs"])

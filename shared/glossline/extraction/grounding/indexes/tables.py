@@ -19,12 +19,14 @@ _RULE = re.compile(r"[-=+|: \t\r]*")
 _COLUMN_GAP = re.compile(r" {2,}")
 _COMMA = re.compile(r'("[^"]*")|,')
 _GROUPED_NUMBER = re.compile(r"[0-9],[0-9]")
+_CELL_MARK = re.compile(r";|(?<![0-9]),|,(?![0-9]{3})")
 _ALIGNED_CELL = re.compile(r"\S+(?: \S+)*")
 _SPACED_ROW = re.compile(r"(\S+) (.+) (\S*[0-9]\S*)")
 _NUMBER = re.compile(r"(?:[A-Z]{3} )?\W{0,2}[0-9][0-9., ]*\W{0,2}(?:[^\W\d]{1,4})?")
 # These also stand in prose, so they part cells only in short lines that end no sentence.
-_LOOSE_SEPARATORS = ("; ", ", ")
-_SHORT_LINE = re.compile(r".{1,100}[^.!?:,;]")
+_WIDE_SPACE = "\u3000"
+_LOOSE_SEPARATORS = ("; ", ", ", _WIDE_SPACE)
+_SHORT_LINE = re.compile(r".{1,100}[^.!?:,;。、]")
 _LONGEST_ROW = 2_000
 # A header, subtotals and a total are rows too, so a list may lack this many.
 _SPARE_ROWS = 4
@@ -57,6 +59,8 @@ class Table:
     @cached_property
     def has_columns(self) -> bool:
         """In aligned text an empty cell leaves no trace, so each cell must be under the first's."""
+        if self.rows[0].separator == _WIDE_SPACE:
+            return bool(self.header)  # A row with as many cells as its header has no empty one.
         if self.rows[0].separator != "  ":
             return True
         first, *others = ([m.span() for m in _ALIGNED_CELL.finditer(row.text)] for row in self.rows)
@@ -93,7 +97,8 @@ class Tables:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        runs = groupby(_rows_of(text), key=lambda row: row and (row.separator, len(row.cells)))
+        lines = _rows_of(text.replace("｜", "|"))
+        runs = groupby(lines, key=lambda row: row and (row.separator, len(row.cells)))
         tables = ([row for row in run if row] for _, run in runs)
         self._tables = [rows for rows in tables if _is_a_table(rows)]
         headed = (rows for rows in self._tables if rows[0].separator != " ")
@@ -229,6 +234,9 @@ def _row(start: int, line: str, above: _TableRow | None) -> _TableRow | None:
         return _piped_row(start, line, above)
     gap = "  " if _COLUMN_GAP.search(line.strip()) else ""
     separator = "\t" if "\t" in line else gap
+    # Wide spaces come before commas, which may only group the digits of a cell: `1,250円`.
+    if not separator and _WIDE_SPACE in line.strip() and not _CELL_MARK.search(line):
+        separator = _WIDE_SPACE if _SHORT_LINE.fullmatch(line.strip()) else ""
     # Prose has commas too, but with a space after them.
     separator = separator or next((m for m in ";," if re.search(f"{m}\\S", line)), "")
     if not separator and _SHORT_LINE.fullmatch(line.strip()):
@@ -243,6 +251,8 @@ def _cells(line: str, separator: str) -> tuple[str, ...]:
     line = line.strip(" \r").replace("\r", " ")
     if separator == "  ":
         cells = _COLUMN_GAP.split(line)
+    elif separator == _WIDE_SPACE:
+        cells = [cell for cell in line.split(separator) if cell.strip()]
     elif separator in ("|", *_LOOSE_SEPARATORS):
         cells = line.split(separator)
     else:

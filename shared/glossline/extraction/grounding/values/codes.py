@@ -18,20 +18,27 @@ _NEXT_GROUP = regex.compile(rf"(?P<joiner>[-/_. ]){_GROUP}(?!\w|[,:][0-9]|(?<= \
 _PREVIOUS_GROUP = regex.compile(rf"(?<=(?<![\w+]){_GROUP}(?P<joiner>[-/_. ]))")
 _CAPITAL_OR_DIGIT = re.compile(r"[A-Z0-9](?![a-z]{2})")
 _LONGEST_CODE = 60
+# A full-width character counts as its ASCII twin, and keeps its offset: ＷＨ－１０ is WH-10.
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | str.maketrans("−‐\u3000", "-- ")
+# A group that joins a code is looked for this many characters before and after it.
+_REACH = 100
 # `007` and `09` may be padded numbers. With more digits than this, a leading zero is a code's.
 _MOST_PADDED_DIGITS = 3
 
 
 def check_whole(value: str, index: TextIndex) -> Outcome:
     """Object to a code if every place that has it goes on, as the rest of an IBAN does."""
-    if len(value) > _LONGEST_CODE or not _CODE.fullmatch(value):
+    if len(value) > _LONGEST_CODE or not _CODE.fullmatch(value.translate(_NARROW)):
         return None
     problem = f"{shown(value)} is only a part of a longer code in the text"
     outcome: Outcome = None
-    for place in index.words.find(value):
-        if _is_cut_inside_a_group(place, index.text):
+    for start, end in index.words.find(value):
+        offset = max(start - _REACH, 0)
+        around = index.text[offset : end + _REACH].translate(_NARROW)
+        place = WordSpan(start - offset, end - offset)
+        if _is_cut_inside_a_group(place, around):
             outcome = outcome or Refused(problem, "give the whole code")
-        elif _has_more_groups(place, index.text):
+        elif _has_more_groups(place, around):
             outcome = Doubted(problem)
         else:
             return None
