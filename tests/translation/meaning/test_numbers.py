@@ -100,6 +100,9 @@ def test_a_respelled_number_passes(source, target, language):
     [
         ("Büro im 1. Stock", "de", "Office on the 2nd floor", "en"),
         ("Office on the 2nd floor", "en", "Büro im 1. Stock", "de"),
+        ("3. OG mit Aufzug", "de", "エレベーター付き4階", "ja"),
+        ("Mieszkanie na 3. piętrze", "pl", "Квартира на 4 этаже", "ru"),
+        ("Квартира на 4-м этаже", "ru", "Appartement au 3e étage", "fr"),
         ("令和5年に設立", "ja", "Founded in 2023", "en"),
         ("Founded in 2021", "en", "تأسیس در سال ۱۴۰۰", "fa"),
     ],
@@ -130,4 +133,25 @@ def test_a_price_passes_in_the_local_format_and_fails_with_another_value(price, 
     ],
 )
 def test_an_amount_is_compared_as_a_whole(source, target, languages, expected):
+    assert said(source, target, *languages) == expected
+
+
+def test_a_floor_may_differ_by_one_and_no_more():
+    assert said("3. OG mit Aufzug", "エレベーター付き8階", "ja", "de") == "number!"
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "languages", "expected"),
+    [
+        ("Gewicht: 1,250 kg", "Weight: 1,250 kg", ("en", "de"), "number?"),
+        ("Gewicht: 1,250 kg", "Weight: 1.250 kg", ("en", "de"), ""),
+        ("Gewicht: 1,250 kg", "Masa: 1,250 kg", ("pl", "de"), ""),
+        ("Price: 1,250 EUR", "Preis: 1,250 EUR", ("de", "en"), "number?"),
+        ("Price: 1,250 EUR", "価格：1,250 EUR", ("ja", "en"), ""),
+        ("Install version 2.100", "Version 2.100 installieren", ("de", "en"), ""),
+    ],
+)
+def test_a_copied_amount_is_doubted_where_its_mark_changes_meaning(
+    source, target, languages, expected
+):
     assert said(source, target, *languages) == expected

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from babel.numbers import get_decimal_symbol
+
 from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
+from glossline.text.locales import locale_of
 from glossline.text.number_words import spellings
 from glossline.text.numbers import Figure
 from glossline.text.units import Unit
@@ -28,6 +31,9 @@ _ARTICLE_CODE = re.compile(
 # `03.04.2027` and `09.00-17.00` begin with a zero, but are no telephone numbers.
 _DATE_OR_HOURS = re.compile(r"[0-9]{1,4}([-./]) ?[0-9]{1,2}\1 ?[0-9]{2,4}|[0-9]{2}\.[0-9]{2}\.? ?-")
 _ORDINAL = re.compile("(?:st|nd|rd|th) ")
+# What marks a place in an order, in other languages: `3. OG`, `3e`, `3.º`, `4-й`, `4階`.
+_OTHER_ORDINAL = re.compile(r"(?:\.|e|er|ème|\.?[ºª°]|-[а-я]{1,3}) |[階楼樓층]")
+_TWO_WAYS = re.compile(r"[1-9][0-9]{0,2}([.,])(?!000)[0-9]{3}")
 _HALF_OF_DAY = re.compile(r"[0-9] ?(?:pm|p\.m|a\.m)\b|[0-9]am\b")
 _BELOW_ZERO = re.compile("[-–]|minus|moins|meno|bajo cero|минус|мінус|零下|氷点下|マイナス|영하")
 # Amounts that languages have other words for: half an hour, сутки, a fortnight, "pure".
@@ -109,11 +115,14 @@ def _is_changed(ours: Figures, lost: Figure, theirs: Figures, new: Figure) -> bo
     before, after = ours.units(lost), theirs.units(new)
     smaller, larger = sorted((lost.values[0], new.values[0]))
     languages = {ours.prose.language.code, theirs.prose.language.code}
+    places = ((ours.text, lost.end), (theirs.text, new.end))
+    is_ordinal = any(_OTHER_ORDINAL.match(text, end) for text, end in places)
     return not (
         ((before or after) and before.isdisjoint(after))
         or theirs.is_beside_scale(new)
         or _ORDINAL.match(ours.text, lost.end)  # Floors are counted from 0 or from 1.
         or _ORDINAL.match(theirs.text, new.end)
+        or (is_ordinal and larger - smaller == 1)
         or (1900 < larger < 2100 and smaller < 1500)  # A year of another era: 令和5年
         or languages & calendar.WITH_OWN_CALENDAR
         or ours.times  # A time may be given in another zone.
@@ -175,6 +184,8 @@ def _compare_measure(ours: Figures, was: Figure, theirs: Figures, now: Figure) -
     shown = repr(theirs.shown(now))
     our_currencies, their_currencies = ours.currencies(was), theirs.currencies(now)
     our_units, their_units = ours.units(was), theirs.units(now)
+    if (our_units or our_currencies) and _is_read_otherwise(ours, was, theirs, now):
+        return Doubt(CODE, f"{shown} is copied, but the languages have different decimal signs.")
     if our_currencies and their_currencies:
         if our_currencies & their_currencies:
             return None
@@ -192,6 +203,15 @@ def _compare_measure(ours: Figures, was: Figure, theirs: Figures, now: Figure) -
         if not _BELOW_ZERO.search(around):
             return Doubt(CODE, f"The temperature {shown} is below zero in the source.")
     return None
+
+
+def _is_read_otherwise(ours: Figures, was: Figure, theirs: Figures, now: Figure) -> bool:
+    """Whether a copied number changes by a factor of 1,000, as `1,250` does from German."""
+    copied = _TWO_WAYS.fullmatch(ours.written(was))
+    if not copied or copied[0] != theirs.written(now):
+        return False
+    signs = [get_decimal_symbol(locale_of(side.prose.language.tag)) for side in (ours, theirs)]
+    return signs.count(copied[1]) == 1
 
 
 def _is_percent(units: frozenset[Unit]) -> bool:
