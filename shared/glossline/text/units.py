@@ -83,6 +83,8 @@ _GAP = regex.compile(
     r"[+)]? {0,2}-?(?:(?<=half |quarter of )an? |\([lwhd]\) |(?:calendar|full|more) )?"
 )
 # Chinese, Japanese and Korean put no space after a unit. An `x` may join sizes: `10cmx20cm`.
+# Babel lists one grammatical case of a unit, so a whole word may take an ending: граммов, Litern.
+_ENDING, _SHORTEST_INFLECTED = regex.compile(r"[\p{Latin}\p{Cyrillic}]{1,2}\b"), 5
 _WORD_GOES_ON = regex.compile(
     r"(?<![\p{Han}\p{Katakana}\p{Hiragana}\p{Hangul}\p{Thai}\W])"
     r"(?!x ?[0-9]|[\p{Han}\p{Katakana}\p{Hiragana}\p{Hangul}])[\p{L}\p{M}²³]"
@@ -151,11 +153,15 @@ def _compound_at(text: str, start: int, language: str) -> list[UnitMention]:
 
 def _simple_unit_at(text: str, start: int, language: str) -> UnitMention | None:
     names, lengths = _names(locale_of(language))
+    may_inflect = locale_of(language).language != "en"
     for length in lengths.get(text[start : start + 1], ()):
         name = text[start : start + length]
-        if name in names and not _WORD_GOES_ON.match(text, start + len(name)):
+        end = start + len(name)
+        if may_inflect and length >= _SHORTEST_INFLECTED and (ending := _ENDING.match(text, end)):
+            end = ending.end()
+        if name in names and not _WORD_GOES_ON.match(text, end):
             is_preposition = name == "in" and _PREPOSITION_IN.match(text, start)
-            return None if is_preposition else UnitMention(names[name], start + len(name))
+            return None if is_preposition else UnitMention(names[name], end)
     return None
 
 
