@@ -171,7 +171,7 @@ def test_a_quoted_value_is_refused_if_the_reader_objects_and_kept_if_it_fails():
     extraction = extractor({"guests": NUMBER}, forbidden={"mail": {"pattern": r"\w@\w"}})
     objecting = Proofread({"guests": 12}, QUOTED, wrong=(12,), reason="kai@lets.test")
     findings = parked(extraction, FINNISH, objecting).findings
-    assert (findings[-1].code, "@" in repr(findings)) == ("proofread", False)
+    assert (findings[0].code, "@" in repr(findings)) == ("proofread", False)
     failing = Proofread({"guests": 12}, QUOTED, failing=Retry("timeout", "Slow."))
     assert doubts(extraction.extract(FINNISH, failing)) == {"guests": ["derived"]}
 

@@ -110,6 +110,7 @@ def test_one_schema_serves_the_repairs_of_all_plain_fields():
 def test_without_a_quote_from_the_text_it_is_a_finding(quote):
     park = parked(extractor({"x": NUMBER}), subject("Net 750 g."), Quoting("x", 0.75, quote))
     assert [finding.code for finding in park.findings] == ["ungrounded"]
+    assert "`grounding: judgement`" in park.message
 
 
 @pytest.mark.parametrize(
@@ -180,6 +181,8 @@ def test_evidence_follows_its_item_when_an_earlier_one_is_dropped():
         ("kg/m3", "en", "2.7 g/cm³", 2700, [2.7, 0.0027]),
         ("N·m", "en", "50 ft-lb", 67.8, [50, 15_240_000_000]),
         ("Nm", "de", "0,2 kN·m", 200, [0.2]),
+        ("kg", "ru", "Вес 750 граммов", 0.75, [750]),
+        ("ml", "de", "Mit 2 Litern Inhalt", 2000, [2]),
         ("km/h", "en", "10 ft/s", 10.97, [10]),
         ("mg/kg/day", "en", "0.5 g/kg/day", 500, [0.5]),
         ("hours", "en", "40 hours per week", 40, [2400]),

@@ -80,9 +80,12 @@ class Extractor:
             candidate = repairing.best_row(candidate, answers, judge)
         candidate = proofreader.concluded(candidate, judge)
         if findings := list(map(self._without_forbidden, candidate.findings)):
+            message = f"The answer is still wrong after a repair: {findings[0].message}"
+            if any(findings[0] in offer.unfound for offer in candidate.offers.values()):
+                message += ". If it need not be in the text, give the field `grounding: judgement`."
             raise Park(
                 "invalid_answer",
-                f"The answer is still wrong after a repair: {findings[0].message}",
+                message,
                 findings=findings,
                 candidate={name: offer.value for name, offer in candidate.offers.items()},
             )

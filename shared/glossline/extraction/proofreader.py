@@ -136,9 +136,9 @@ class Proofreader:
         if offer.if_refuted is None:
             return offer.remarked(objection)
         if offer.if_refuted.findings:
-            return offer.if_refuted.remarked(
-                Finding(objection.code, objection.message, place.field)
-            )
+            # The objection comes first, because a failure's message gives the first finding.
+            cause = Finding(objection.code, objection.message, place.field)
+            return replace(offer.if_refuted, findings=(cause, *offer.if_refuted.findings))
         return offer.if_refuted
 
     def _verdict(self, place: _Place, offer: Offer) -> Doubt | None:
