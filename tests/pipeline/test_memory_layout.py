@@ -124,7 +124,7 @@ def test_an_example_that_an_earlier_release_indexed_is_found(upgraded, monkeypat
 def test_every_process_agrees_on_whether_the_table_is_old(stack):
     stack.fill(label("Basket"))
     later = DynamoMemory(stack.services.memory._aws, table_of(stack))
-    assert not later.predates_marks()
+    assert not later.predates_markers()
 
 
 LANGUAGES = st.sets(st.sampled_from(["de", "fr", "es", "ja"]), min_size=1).map(sorted)

@@ -27,7 +27,7 @@ INDEX_LAG = 0.9
 PRICE = Price(input=1000, output=0, cache_read=0)
 """A dollar for a thousand tokens of input."""
 WORKERS = ("translate", "extract")
-_NO_CALL = ("read_change", "orphans_large_values", "named_by", "predates_marks")
+_NO_CALL = ("read_change", "orphans_large_values", "named_by", "predates_markers")
 _BATCH_WRITES = ("remember", "remember_unless_taken", "discard", "write")
 
 

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import count
 from typing import NamedTuple
 
-from glossline.pipeline.backfills import Feed
+from glossline.pipeline.backfills import BackfillFeed
 from glossline.pipeline.budgets import Limit, Scope
 from glossline.pipeline.operations import (
     backfills,
@@ -170,7 +170,7 @@ class Staff:
         choice = Reprocess(field, self.random.choice((None, "de")), self.random.random() < 0.3)
         selection = Selection(**choice._asdict())
 
-        backfill = Feed(self.cloud.new_id(), "reprocess", key.type, self.cloud.clock.moment)
+        backfill = BackfillFeed(self.cloud.new_id(), "reprocess", key.type, self.cloud.clock.moment)
 
         def page(services, after, deadline):
             walk = Walk(services, deadline, key.type, after)

@@ -7,7 +7,7 @@ from functools import partial
 from glossline.contracts.events import RecordDeleted
 from glossline.contracts.validation import read_save
 from glossline.errors import NotFound, Unavailable
-from glossline.pipeline.backfills import Feed
+from glossline.pipeline.backfills import BackfillFeed
 from glossline.pipeline.saves import imports
 from glossline.pipeline.saves.save import save as save_now
 from glossline.records.record import Key
@@ -172,7 +172,7 @@ class Service:
 
 def _import(lines, import_id, services, _):
     now = services.runtime.now()
-    backfill = Feed(import_id, "import", f"{import_id}.jsonl", now)
+    backfill = BackfillFeed(import_id, "import", f"{import_id}.jsonl", now)
     for outcome in imports.import_lines(services, lines, import_id, now, backfill).values():
         if isinstance(outcome, Unavailable):
             raise outcome

@@ -162,7 +162,7 @@ class FakeMemory:
         self.remember({key: entry for key, entry in entries.items() if key not in taken})
         return taken
 
-    def predates_marks(self):
+    def predates_markers(self):
         return self._is_old
 
     def discard(self, keys):

@@ -91,7 +91,7 @@ class Tour:
     def _run(self, function, event):
         names = [name for name, _ in self.template.resources("AWS::Serverless::Function")]
         # Any function may be the first to use memory, and so the one to find out its age.
-        self.stack.services.memory._predates_marks = None
+        self.stack.services.memory._predates_markers = None
         note = {"entry": {"S": "layout"}}
         self.dynamodb.delete_item(TableName=self.template.name("MemoryTable"), Key=note)
         self._running.append(next(n for n in names if function in (n, self.template.name(n))))

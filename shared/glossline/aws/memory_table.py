@@ -18,7 +18,7 @@ class DynamoMemory:
     def __init__(self, aws: Aws, table: str) -> None:
         self._aws = aws
         self._table = table
-        self._predates_marks: bool | None = None
+        self._predates_markers: bool | None = None
         self._has_layout_note = False
 
     def recall(self, keys: Collection[str]) -> dict[str, Remembered]:
@@ -35,13 +35,13 @@ class DynamoMemory:
         stored = self._aws.runtime.map(self._put_unless_taken, items)
         return [item["entry"]["S"] for item, done in zip(items, stored, strict=True) if not done]
 
-    def predates_marks(self) -> bool:
+    def predates_markers(self) -> bool:
         """Whether the table has entries of an earlier release.
 
         This release's first write stores the answer, as the layout note. Until then, any entry
         is an old one.
         """
-        if self._predates_marks is None:
+        if self._predates_markers is None:
             is_old = self._read_layout_note()
             if is_old is None:
                 any_entry = {"Limit": 1, "Select": "COUNT", "ConsistentRead": True}
@@ -49,8 +49,8 @@ class DynamoMemory:
                 # What the scan found may be new, but then the note has been written before it.
                 is_old = self._read_layout_note()
             self._has_layout_note = is_old is not None
-            self._predates_marks = page["Count"] > 0 if is_old is None else is_old
-        return self._predates_marks
+            self._predates_markers = page["Count"] > 0 if is_old is None else is_old
+        return self._predates_markers
 
     def discard(self, keys: Collection[str]) -> None:
         self._aws.write_items(self._table, delete=[to_item(entry=key) for key in set(keys)])
@@ -76,7 +76,7 @@ class DynamoMemory:
     def _items(self, entries: Mapping[str, Remembered]) -> list[dict[str, Any]]:
         """The entries that fit in an item. Writes the layout note first, if there is none."""
         if entries:
-            is_old = self.predates_marks()
+            is_old = self.predates_markers()
             if not self._has_layout_note:
                 self._aws.write_items(self._table, put=[_LAYOUT_KEY | to_item(old=is_old)])
                 self._has_layout_note = True

@@ -116,8 +116,8 @@ class ExtractConfig(TaskConfig):
         names = [step for step in path if isinstance(step, str)]
         options: dict[str, Any] = {"if_ungrounded": self.if_ungrounded}
         for depth in range(1, len(names) + 1):
-            if own := self.fields.get(".".join(names[:depth])):
-                options |= {name: getattr(own, name) for name in own.model_fields_set}
+            if enclosing := self.fields.get(".".join(names[:depth])):
+                options |= {name: getattr(enclosing, name) for name in enclosing.model_fields_set}
         return ExtractedField.model_construct(**options)
 
     def grounded_by(self, grounding: str) -> list[str]:

@@ -39,6 +39,15 @@ class TypeConfig(EngineChoice):
         return self._extracted
 
     @property
+    def extracted_from(self) -> tuple[str, ...]:
+        """The fields whose text the model extracts from."""
+        return self.extract.sources if self.extract else ()
+
+    @property
+    def target_languages(self) -> tuple[str, ...]:
+        return self.translate.languages if self.translate else ()
+
+    @property
     def calls(self) -> dict[str, tuple[EngineChoice, ...]]:
         """Each kind of call that the type makes, with the sections that may choose its model."""
         calls: dict[str, tuple[EngineChoice, ...]] = {}
@@ -59,6 +68,7 @@ class TypeConfig(EngineChoice):
         return pattern.field not in (*self.translated, *self.extracted)
 
     def extracting(self, fields: tuple[str, ...]) -> Self:
+        """A copy that knows the top-level fields of its extraction schema."""
         compiled = self.model_copy()
         compiled._extracted = fields
         return compiled
@@ -83,6 +93,7 @@ class Config(EngineChoice):
     @model_validator(mode="before")
     @classmethod
     def _catalogs_alone(cls, settings: Any) -> Any:
+        """A file with `catalogs` and no `types` gets one type to translate them with."""
         if isinstance(settings, dict) and settings.get("catalogs") and "types" not in settings:
             return {**settings, "types": {"catalog": {"translate": {"fields": ["text"]}}}}
         return settings
@@ -135,9 +146,11 @@ class Config(EngineChoice):
         # A record's language is detected by the model of the task that needs it.
         sections = type_config.calls.get(purpose.removesuffix(".detect"), ())
         for level in filter(None, (self, type_config, *sections, self._override)):
-            # A model named with no engine is Bedrock's, unless the environment names the engine.
-            owner = engine or (level.engine if level is self._override else "bedrock")
-            if owner and level.engine and not _share_model_ids(owner, level.engine):
+            # A model's id means nothing to another provider, so a new engine drops it. A model
+            # named with no engine is Bedrock's, unless the environment names the engine.
+            implied_engine = level.engine if level is self._override else "bedrock"
+            models_engine = engine or implied_engine
+            if models_engine and level.engine and not _share_model_ids(models_engine, level.engine):
                 model = None
             engine = level.engine or engine
             model = level.model or model

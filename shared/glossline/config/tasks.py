@@ -40,6 +40,7 @@ class TaskConfig(EngineChoice):
     )
     @classmethod
     def _share_alone(cls, proofread: Any) -> Any:
+        """Read `proofread: 0.1` as `proofread: {share: 0.1}`."""
         if isinstance(proofread, int | float):
             return {"share": float(proofread)}
         return {"share": proofread} if isinstance(proofread, str) else proofread

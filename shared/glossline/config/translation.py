@@ -46,7 +46,7 @@ class TranslateConfig(TaskConfig):
         return self._term_languages
 
     def take_terms_to_be_in(self, tag: str) -> None:
-        """A term that has a translation into this language is in some other."""
+        """Note the glossary's language. A term with a translation into it is in another."""
         if tag == AUTO:
             return
         self._term_languages = {

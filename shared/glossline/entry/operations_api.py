@@ -30,7 +30,7 @@ from glossline.entry.http import (
 from glossline.entry.parameters import CellFilters, Paged
 from glossline.errors import GlosslineError, Invalid, TooLarge
 from glossline.pipeline.announce import reannounce
-from glossline.pipeline.backfills import Feed
+from glossline.pipeline.backfills import BackfillFeed
 from glossline.pipeline.operations import backfills, failures, queries, replay, reports
 from glossline.pipeline.operations.estimates import estimate_import
 from glossline.pipeline.operations.filters import Filter
@@ -228,7 +228,7 @@ def reprocess_records(request: ApiRequest) -> replies.Reopened:
     first_page = (None, 0, digest(runtime.new_id(), size=6))
     # A cursor holds the last id that was read, the records reopened so far, and the backfill's id.
     after, done, backfill_id = from_cursor(body.cursor, tuple[RecordId, int, Name]) or first_page
-    backfill = Feed(backfill_id, "reprocess", body.type, runtime.now())
+    backfill = BackfillFeed(backfill_id, "reprocess", body.type, runtime.now())
     most = max(body.limit - done, 0) if body.limit else None
     # The language is the selection's to match: records may have no cell in it yet.
     chosen = replace(body.filter(), group=None)
@@ -302,7 +302,7 @@ def _imported(request: ApiRequest, *, restore: bool) -> replies.Imported:
     backfill_id = backfill = None
     if not query.live:
         backfill_id = query.import_id or digest(started_at, size=6)
-        backfill = Feed(backfill_id, "import", query.name, services.runtime.now())
+        backfill = BackfillFeed(backfill_id, "import", query.name, services.runtime.now())
     outcomes = imports.import_lines(
         services,
         numbered,

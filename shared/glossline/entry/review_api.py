@@ -142,7 +142,9 @@ def get_queue(request: ApiRequest) -> ReviewPage:
     conditions = query.model_dump(exclude={"cursor", "language", "limit"})
     chosen = Filter(group=None if query.language == "*" else group_of(query.language), **conditions)
     place = from_cursor(query.cursor, _QUEUE_CURSOR) or ()
-    queue = review.Queue(request.services, request.path("type"), chosen, review.Place(*place))
+    queue = review.QueuePage(
+        request.services, request.path("type"), chosen, review.QueuePosition(*place)
+    )
     return ReviewPage(
         cells=queue.page(query.limit),
         cursor=to_cursor(queue.place),

@@ -42,7 +42,7 @@ class SqliteLookup:
         conditions = [("type = ?", type_name), ("id > ?", after or "")]
         if clues.status:
             conditions.append(("status = ?", clues.status))
-        conditions += [("instr(marks, ?)", part) for part in _parts_of_marks(clues)]
+        conditions += [("instr(marks, ?)", part) for part in _parts_of_states(clues)]
         conditions += [("instr(words, ?)", word) for word in clues.words[:_MOST_WORDS]]
         where = " AND ".join(condition for condition, _ in conditions)
         parameters = [parameter for _, parameter in conditions]
@@ -61,10 +61,10 @@ class SqliteLookup:
         return sum(records for _, records in rows), total
 
 
-def _parts_of_marks(clues: Clues) -> list[str]:
+def _parts_of_states(clues: Clues) -> list[str]:
     """What the JSON in `marks` must contain: `"de:approved"`, or `:approved"` for any language."""
     if clues.group is None:
-        return [f':{state}"' for state in clues.marks]
-    if not clues.marks:
+        return [f':{state}"' for state in clues.states]
+    if not clues.states:
         return [f'"{clues.group}:']
-    return [f'"{clues.group}:{state}"' for state in clues.marks]
+    return [f'"{clues.group}:{state}"' for state in clues.states]

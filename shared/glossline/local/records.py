@@ -74,7 +74,7 @@ class SqliteRecords:
         return [Key(type_name, record_id) for (record_id,) in rows]
 
     def keys_to_review(self, type_name: str, after: str | None, limit: int) -> list[Key]:
-        return self.lookup.keys(type_name, Clues(marks=[URGENT]), after, limit)
+        return self.lookup.keys(type_name, Clues(states=[URGENT]), after, limit)
 
     def count(self, type_name: str, status: Status) -> int:
         query = "SELECT count(*) FROM records WHERE type = ? AND status = ?"

@@ -95,7 +95,7 @@ class SqliteMemory:
             self.remember({key: entry for key, entry in entries.items() if key not in taken})
         return list(taken)
 
-    def predates_marks(self) -> bool:
+    def predates_markers(self) -> bool:
         """Always true: looking for an earlier release's entries costs nothing here."""
         return True
 

@@ -50,8 +50,9 @@ def reannounce(services: Services, *records: Record) -> int:
         copies.check_copies(services, record.key)
         return services.records.get(record.key)
 
-    latest = services.runtime.map(put_right, records)
-    events = [event for record in latest for event in _events(services, Record(record.key), record)]
+    events = []
+    for record in services.runtime.map(put_right, records):
+        events += _events(services, Record(record.key), record)
     calls = [events[at : at + _EVENTS_A_CALL] for at in range(0, len(events), _EVENTS_A_CALL)]
     if any(services.runtime.map(services.bus.publish, calls)):
         raise Unavailable("bus", "the bus did not take every event")
@@ -60,8 +61,7 @@ def reannounce(services: Services, *records: Record) -> int:
 
 def _events(services: Services, old: Record, new: Record) -> list[Event]:
     type_config = services.config.types.get(new.key.type)
-    extract = type_config.extract if type_config else None
-    return list(announcements(old, new, extract.sources if extract else ()))
+    return list(announcements(old, new, type_config.extracted_from if type_config else ()))
 
 
 def _stored_rows(services: Services, keys: Sequence[Key]) -> list[FailureRow]:
@@ -80,13 +80,15 @@ def _rebuild_rows(services: Services, record: Record, stored: Iterable[FailureRo
     if wanted or stale:
         services.failures.write(wanted, stale)
         # That write may have undone the stream's, if the record has changed since it was read.
-        if (latest := services.records.get(record.key)).blockers() != record.blockers():
+        latest = services.records.get(record.key)
+        if latest.blockers() != record.blockers():
             _rebuild_rows(services, latest, services.failures.of(record.key))
 
 
 def _in_groups(
     services: Services, changes: Iterable[Change]
 ) -> Iterable[list[tuple[Change, list[Event]]]]:
+    """The changes with their events, in groups that fit in memory."""
     group: list[tuple[Change, list[Event]]] = []
     size = 0
     for changed in changes:
@@ -100,12 +102,13 @@ def _in_groups(
 
 
 def _announce_group(services: Services, group: Sequence[tuple[Change, list[Event]]]) -> int:
+    """Publish a group's events. Returns how many changes come before the first lost event."""
     changes = [changed for changed, _ in group]
     _project_failures(services, changes)
     index_examples(services, changes)
-    owners = [index for index, (_, events) in enumerate(group) for _ in events]
+    change_of_event = [index for index, (_, events) in enumerate(group) for _ in events]
     lost = services.bus.publish([event for _, events in group for event in events])
-    finished = min((owners[index] for index in lost), default=len(group))
+    finished = min((change_of_event[index] for index in lost), default=len(group))
     for (old, new), events in group[:finished]:
         # Only now: a change that is tried again needs the large values that it replaced.
         _follow_up(services, old, new)
@@ -123,18 +126,20 @@ def _follow_up(services: Services, old: Record, new: Record) -> None:
         written_at = new.updated_at if erased else copies.last_written(services, old)
         indexed_at = min(written_at, new.updated_at) + services.timing.index_lag
         services.runtime.sleep(max(0, indexed_at - services.runtime.now()))
-    if erased or new.cleanup_at != old.cleanup_at:
+    is_cleanup = new.cleanup_at != old.cleanup_at
+    if erased or is_cleanup:
         erase_traces(services, new, new.erased_at)
     elif services.records.orphans_large_values(old, new):
         services.records.clean(new)
-    if withdrawn or (new.cleanup_at != old.cleanup_at and copies.sharers(services, [new.key])):
+    if withdrawn or (is_cleanup and copies.sharers(services, [new.key])):
         copies.withdraw_corrections(services, new.key)
-    had = copies.copies_in(old)
-    if any(had.get(slot) != copy for slot, copy in copies.copies_in(new).items()):
+    old_copies = copies.copies_in(old)
+    if any(old_copies.get(slot) != copy for slot, copy in copies.copies_in(new).items()):
         copies.check_copies(services, new.key)
 
 
 def _project_failures(services: Services, changes: Sequence[Change]) -> None:
+    """Bring the failure table into line with these changes, in one write."""
     rows: dict[tuple[str, str], tuple[FailureRow, bool]] = {}
     saved: dict[Key, Record] = {}
     for old, new in changes:
@@ -159,9 +164,11 @@ def _project_failures(services: Services, changes: Sequence[Change]) -> None:
 
 
 def _is_made_good(refusal: FailureRow, record: Record) -> bool:
-    """A partial save stands in for a refused one only if it sets the same fields."""
-    if record.saved_at < refusal.at or not record.partials:
-        return record.saved_at >= refusal.at
+    """Whether a later save replaces a refused one. A partial save must set the same fields."""
+    if record.saved_at < refusal.at:
+        return False
+    if not record.partials:
+        return True
     try:
         body = json.loads(refusal.candidate or "")
         return sets_since(record, list(body.get("detail", body)["fields"]), refusal.at)
@@ -195,8 +202,8 @@ def _report(services: Services, old: Record, new: Record, events: Sequence[Event
     if events:
         services.telemetry.log("announced", new, "debug", events=[type(e).__name__ for e in events])
     for slot, cell in new.cells.items():
-        stored = cell.machine and cell.machine != old.cells.get(slot, EMPTY).machine
-        if stored and cell.machine and cell.machine.notes.get("doubts"):
+        is_new = cell.machine != old.cells.get(slot, EMPTY).machine
+        if cell.machine and is_new and cell.machine.notes.get("doubts"):
             services.telemetry.count("ValuesDoubted", task=slot.task)
     was_pending = old.status is Status.PENDING
     if new.exists and new.status is not Status.PENDING and (was_pending or new_blockers(old, new)):

@@ -17,7 +17,7 @@ from glossline.records.planning import CANCELLED
 from glossline.records.record import Payer, Record
 
 
-class Opened(NamedTuple):
+class OpenedWork(NamedTuple):
     """The work that one change opened, and whose it is."""
 
     payer: Payer
@@ -25,7 +25,7 @@ class Opened(NamedTuple):
     """Under the names of `BACKFILL_COUNTS`."""
 
     @classmethod
-    def by(cls, old: Record, new: Record) -> "Opened":
+    def by(cls, old: Record, new: Record) -> "OpenedWork":
         """A record that joins a backfill brings along the cells that were open before."""
         joins = new.backfill != old.backfill
         counts = {"records": int(joins)}
@@ -35,7 +35,7 @@ class Opened(NamedTuple):
         return cls(new.payer, counts)
 
 
-class Feed(NamedTuple):
+class BackfillFeed(NamedTuple):
     """A backfill, as the code that opens its work knows it."""
 
     id: str
@@ -47,14 +47,14 @@ class Feed(NamedTuple):
         if is_cancelled(services, self.id):
             raise Conflict(CANCELLED, f"backfill {self.id} is cancelled")
 
-    def note(self, services: Services, opened: Iterable[Opened]) -> None:
+    def note(self, services: Services, opened: Iterable[OpenedWork]) -> None:
         """List the backfill, and count its new records and cells."""
         counts: Counter[str] = Counter()
-        whose = {}
+        last_payer = {}
         for payer, added in opened:
             if payer.backfill == self.id:
                 counts.update(added)
-                whose = {"type": payer.type, "service": payer.service}
+                last_payer = {"type": payer.type, "service": payer.service}
         # The records are written, and are worked on even if their backfill is never listed.
         with suppress(Unavailable):
             services.meter.ledger.note_backfill(
@@ -63,15 +63,14 @@ class Feed(NamedTuple):
                 name=self.name,
                 started_at=self.started_at,
                 fed_at=services.runtime.now(),
-                **whose,
+                **last_payer,
                 **counts,
             )
 
 
 def is_cancelled(services: Services, backfill_id: str | None) -> bool:
-    return bool(
-        backfill_id and (known := services.meter.backfill(backfill_id)) and known.cancelled_at
-    )
+    backfill = services.meter.backfill(backfill_id) if backfill_id else None
+    return bool(backfill and backfill.cancelled_at)
 
 
 def must_wait(services: Services, payer: Payer) -> Wait | None:

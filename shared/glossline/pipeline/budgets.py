@@ -23,9 +23,7 @@ class Scope(NamedTuple):
 
     def and_wider(self) -> list["Scope"]:
         """Every scope that this one's spending counts in, the widest first."""
-        scopes = (
-            Scope(name, service) for service in (None, self.service) for name in (None, self.type)
-        )
+        scopes = [Scope(), Scope(type=self.type), Scope(service=self.service), self]
         return list(dict.fromkeys(scopes))
 
 
@@ -72,32 +70,33 @@ class Limit(NamedTuple):
 
     def seconds_to_afford(self, usd: float, spent: Spent, now: float) -> float:
         """How long bulk work that costs `usd` must wait for this budget to renew often enough."""
-        if (short := usd - self.left(Lane.BULK, spent)) <= 0:
+        shortfall = usd - self.left(Lane.BULK, spent)
+        if shortfall <= 0:
             return 0
-        days_left, days = 0, 1
+        days_a_period = days_to_renewal = 1
         if self.period == "monthly":
             today = datetime.fromtimestamp(now, UTC)
-            days = calendar.monthrange(today.year, today.month)[1]
-            days_left = days - today.day
-        return _DAY * (1 + days_left + days * (math.ceil(short / self.bulk_usd) - 1)) - now % _DAY
+            _, days_a_period = calendar.monthrange(today.year, today.month)
+            days_to_renewal = days_a_period - today.day + 1
+        renewals = math.ceil(shortfall / self.bulk_usd)
+        days = days_to_renewal + days_a_period * (renewals - 1)
+        return days * _DAY - now % _DAY
 
 
 def limits_of(config: Config) -> list[Limit]:
-    budgets = [(None, config.budget), *((name, t.budget) for name, t in config.types.items())]
-    amounts: dict[Scope, Amounts] = {
-        Scope(type_name, service): each
-        for type_name, budget in budgets
-        if budget
-        for service, each in [(None, budget), *budget.services.items()]
-    }
-    usual = _live_share(config.budget, _LIVE_SHARE)
-    periods: tuple[Period, ...] = ("daily", "monthly")
-    return [
-        Limit(scope, period, usd, _live_share(each, usual))
-        for scope, each in amounts.items()
-        for period, usd in zip(periods, (each.daily_usd, each.monthly_usd), strict=True)
-        if usd
-    ]
+    budgets = {None: config.budget} | {name: each.budget for name, each in config.types.items()}
+    usual_share = _live_share(config.budget, _LIVE_SHARE)
+    limits = []
+    for type_name, budget in budgets.items():
+        if not budget:
+            continue
+        for service, amounts in [(None, budget), *budget.services.items()]:
+            scope, share = Scope(type_name, service), _live_share(amounts, usual_share)
+            if amounts.daily_usd:
+                limits.append(Limit(scope, "daily", amounts.daily_usd, share))
+            if amounts.monthly_usd:
+                limits.append(Limit(scope, "monthly", amounts.monthly_usd, share))
+    return limits
 
 
 def is_budgeted(limits: list[Limit], type_name: str) -> bool:

@@ -34,9 +34,8 @@ def change(
             edited = edit(record)
             if edited == record:
                 return Change(record, record)
-            attempt = Change(
-                record, settle(record, edited, services.runtime.now(), services.timing)
-            )
+            settled = settle(record, edited, services.runtime.now(), services.timing)
+            attempt = Change(record, settled)
             if stored := services.records.put(*attempt):
                 return Change(record, stored)
         except (Damaged, NewerFormat):
@@ -45,12 +44,13 @@ def change(
             fault = error
         record = None
         if number:
-            services.runtime.sleep(services.runtime.random() * min(0.02 * 2**number, 2))
+            longest_pause = min(0.02 * 2**number, 2)
+            services.runtime.sleep(services.runtime.random() * longest_pause)
     raise fault
 
 
 def readable_records(services: Services, keys: Collection[Key]) -> Iterator[Record]:
-    """Leaves out records of a newer format, so that the others' work goes on after a rollback."""
+    """The records, without those of a newer format, so work goes on after a rollback."""
     unread = dict.fromkeys(keys)
     try:
         for record in services.records.get_many(keys):

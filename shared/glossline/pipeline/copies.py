@@ -10,7 +10,7 @@ from typing import Any
 
 from glossline.config.root import TypeConfig
 from glossline.pipeline.changes import change, requests_for, send_requests
-from glossline.pipeline.marks import mark_key, marks
+from glossline.pipeline.markers import marker_key, markers
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers import memory
 from glossline.ports.storage import Damaged, Remembered
@@ -30,30 +30,30 @@ _RECEIPT = "receipt:"
 
 
 def copies_in(record: Record) -> dict[Slot, Value]:
-    """A copy that a person has approved in this record no longer depends on its original."""
-    return {
-        slot: cell.machine
-        for slot, cell in record.cells.items()
-        if cell.machine and cell.machine.notes.get("rule") == "editor"
-        if not (cell.approved and cell.shows_machine)
-    }
+    """The values that were copied from other records' corrections, and still depend on them."""
+    copies = {}
+    for slot, cell in record.cells.items():
+        if cell.machine and cell.machine.notes.get("rule") == "editor":
+            is_approved_here = cell.approved and cell.shows_machine
+            if not is_approved_here:
+                copies[slot] = cell.machine
+    return copies
 
 
 def corrections_in(record: Record) -> dict[Slot, str]:
     """The translations that editors wrote in this record."""
-    return {
-        slot: _text(record, slot, value)
-        for slot, cell in record.cells.items()
-        if slot.language and (value := cell.editor or cell.set_aside)
-        if isinstance(value.data, str | list)
-    }
+    corrections = {}
+    for slot, cell in record.cells.items():
+        value = cell.editor or cell.set_aside
+        if slot.language and value and isinstance(value.data, str | list):
+            corrections[slot] = _text(record, slot, value)
+    return corrections
 
 
 def _text(record: Record, slot: Slot, value: Value) -> str:
     """A translation as memory holds it."""
-    return (
-        as_text(value.data, record.source(slot.field)) if type(value.data) is list else value.data
-    )
+    source = record.source(slot.field)
+    return as_text(value.data, source) if type(value.data) is list else value.data
 
 
 def share_corrections(
@@ -66,30 +66,34 @@ def share_corrections(
 ) -> None:
     """Give the editors' words to the next record with each source. None takes them back."""
     now = services.runtime.now()
-    keys, marked = set(), [_shared(record.key)]
+    to_take_back, marker_keys = set(), [_shared_marker(record.key)]
     given: dict[str, Remembered] = {}
     receipts: dict[str, Remembered] = {}
     for slot, text in texts.items():
-        unit = memory.whole_unit(record, slot, type_config) if slot.language else None
-        if not (unit and (key := memory.editor_key(record, unit, type_config))):
+        if not slot.language:
             continue
-        keys.add(key)
+        unit = memory.whole_unit(record, slot, type_config)
+        key = memory.editor_key(record, unit, type_config)
+        if not key:
+            continue
+        to_take_back.add(key)
         if text is not None:
             given[key] = Remembered(text, None, now, record.key)
             receipts[_receipt_key(record, slot)] = Remembered(key, None, now, record.key)
-            marked.append(memory.text_mark(record, unit.text))
+            marker_keys.append(memory.text_marker(record, unit.text))
     if given:
-        services.memory.remember(marks(marked))
+        services.memory.remember(markers(marker_keys))
         remember = services.memory.remember if replacing else services.memory.remember_unless_taken
         remember(receipts | given)
-        if services.records.get(record.key).erased_in < record.version:
-            keys -= given.keys()
+        was_erased_meanwhile = services.records.get(record.key).erased_in >= record.version
+        if was_erased_meanwhile:
+            to_take_back |= receipts.keys()
         else:
-            keys |= receipts.keys()
+            to_take_back -= given.keys()
     # Another record's editor may have had the last word; that is not this record's to take back.
-    found = services.memory.recall(sorted(keys)) if keys else {}
-    if own := [key for key, entry in found.items() if entry.origin == record.key]:
-        services.memory.discard(own)
+    entries = services.memory.recall(sorted(to_take_back)) if to_take_back else {}
+    if ours := [key for key, entry in entries.items() if entry.origin == record.key]:
+        services.memory.discard(ours)
 
 
 def share_restored(services: Services, record: Record) -> None:
@@ -106,16 +110,16 @@ def share_restored(services: Services, record: Record) -> None:
 def sharers(services: Services, keys: Collection[Key]) -> set[Key]:
     """Those of the records that may ever have shared a correction."""
     trusted = {name for name, type_config in services.config.types.items() if type_config.trusted}
-    unmarked = trusted if services.memory.predates_marks() else ()
-    found = services.memory.recall({_shared(key) for key in keys})
-    return {key for key in keys if key.type in unmarked or _shared(key) in found}
+    unmarked = trusted if services.memory.predates_markers() else ()
+    found = services.memory.recall({_shared_marker(key) for key in keys})
+    return {key for key in keys if key.type in unmarked or _shared_marker(key) in found}
 
 
 def last_written(services: Services, record: Record) -> float:
     """By when memory held the record's corrections and the notes of their copies, if any."""
-    found = services.memory.recall([_shared(record.key), _copied(record.key)])
-    shared_at = record.updated_at if _shared(record.key) in found else 0
-    copied_at = mark.at if (mark := found.get(_copied(record.key))) else 0
+    found = services.memory.recall([_shared_marker(record.key), _copied_marker(record.key)])
+    shared_at = record.updated_at if _shared_marker(record.key) in found else 0
+    copied_at = marker.at if (marker := found.get(_copied_marker(record.key))) else 0
     return max(shared_at, copied_at) + _WRITING_SECONDS
 
 
@@ -131,18 +135,18 @@ def check_copies(services: Services, key: Key, lane: Lane = Lane.LIVE) -> None:
     now = services.runtime.now()
     origins = set(_origins(services, record, type_config).values())
     notes = {_note_key(o, key): Remembered(key.id, None, now, _notes_of(o)) for o in origins}
-    services.memory.remember(marks(map(_copied, sorted(origins)), now))
+    services.memory.remember(markers(map(_copied_marker, sorted(origins)), now))
     services.memory.remember(notes)
     # A correction that was released meanwhile was looked at before these notes were there.
-    noted = {
-        s for s, origin in _origins(services, record, type_config).items() if origin in origins
-    }
+    origins_now = _origins(services, record, type_config)
+    noted = {slot for slot, origin in origins_now.items() if origin in origins}
 
     def without_orphans(latest: Record) -> Record:
-        orphans = (
-            s for s, copy in copies_in(latest).items() if s not in noted and copy == copies.get(s)
-        )
-        cells = {slot: latest.cells[slot]._replace(machine=None) for slot in orphans}
+        cells = {
+            slot: latest.cells[slot]._replace(machine=None)
+            for slot, copy in copies_in(latest).items()
+            if slot not in noted and copy == copies.get(slot)
+        }
         return in_lane(latest, latest.with_cells(cells), lane)
 
     send_requests(services, requests_for(change(services, record, without_orphans)))
@@ -155,18 +159,18 @@ def withdraw_corrections(services: Services, key: Key) -> None:
     """
     entries = services.memory.recall(services.memory.left_by(key))
     texts = {k: entry.text for k, entry in entries.items() if entry.model is None and entry.text}
-    standing = _standing(services, services.records.get(key), texts) if texts else set()
+    standing = _keys_still_valid(services, services.records.get(key), texts) if texts else set()
     services.memory.discard(sorted(texts.keys() - standing))
     _check_copiers(services, key)
 
 
-def _standing(services: Services, record: Record, texts: Mapping[str, str]) -> set[str]:
+def _keys_still_valid(services: Services, record: Record, texts: Mapping[str, str]) -> set[str]:
     """The keys of the shared corrections that the record still has, and of their receipts.
 
     Two cells may hold the same words for different sources, so the words alone do not tell.
     """
     type_config = services.config.types.get(record.key.type)
-    standing = set()
+    valid = set()
     for slot, text in corrections_in(record).items():
         cell, receipt = record.cells[slot], _receipt_key(record, slot)
         shared_as = texts.get(receipt)
@@ -175,19 +179,20 @@ def _standing(services: Services, record: Record, texts: Mapping[str, str]) -> s
             shared_as = memory.editor_key(record, unit, type_config)
         # A stale correction that was shared with no receipt can be known only by its words.
         keys = [shared_as] if shared_as else texts
-        standing |= {receipt, *(key for key in keys if texts.get(key) == text)}
-    return standing
+        valid |= {receipt, *(key for key in keys if texts.get(key) == text)}
+    return valid
 
 
 def _receipt_key(record: Record, slot: Slot) -> str:
     """A correction keeps the hash of the source that it was written for, so this key lasts."""
     cell = record.cells[slot]
     correction = cell.editor or cell.set_aside
-    language, source = group_of(slot.language), correction and correction.input
+    language, source = group_of(slot.language), correction.input if correction else None
     return _RECEIPT + digest([str(record.key), slot.field, language, source], size=16)
 
 
 def _check_copiers(services: Services, origin: Key) -> None:
+    """Run `check_copies` on each record that has copied a correction of `origin`."""
     notes = services.memory.left_by(_notes_of(origin))
     lane = Lane.LIVE if len(notes) <= _AT_A_TIME else Lane.BULK
     for start in range(0, len(notes), _AT_A_TIME):
@@ -207,18 +212,20 @@ def _origins(services: Services, record: Record, type_config: TypeConfig) -> dic
         for slot in copies
     }
     entries = services.memory.recall(sorted(set(filter(None, keys.values()))))
-    found = ((slot, entries.get(key or "")) for slot, key in keys.items())
-    return {
-        s: entry.origin for s, entry in found if entry and entry.text == _text(record, s, copies[s])
-    }
+    origins = {}
+    for slot, key in keys.items():
+        entry = entries.get(key or "")
+        if entry and entry.text == _text(record, slot, copies[slot]):
+            origins[slot] = entry.origin
+    return origins
 
 
-def _shared(origin: Key) -> str:
-    return mark_key(*origin, "shared")
+def _shared_marker(origin: Key) -> str:
+    return marker_key(*origin, "shared")
 
 
-def _copied(origin: Key) -> str:
-    return mark_key(*origin, "copied")
+def _copied_marker(origin: Key) -> str:
+    return marker_key(*origin, "copied")
 
 
 def _notes_of(origin: Key) -> Key:

@@ -6,7 +6,7 @@ call for them. They hold no text: a worker reads the record itself, so a transla
 changed, released or deleted is never shown.
 
 A text that people translated into all the type's languages has one entry for each word. Any other
-has one for each word and language. Marks say which words have those, and which types have any.
+has one for each word and language. Markers say which words have those, and which types have any.
 """
 
 from collections import Counter, defaultdict
@@ -17,7 +17,7 @@ from itertools import chain, islice
 from glossline.config.root import TypeConfig
 from glossline.errors import Unavailable
 from glossline.pipeline.changes import readable_records
-from glossline.pipeline.marks import mark_key, marks
+from glossline.pipeline.markers import marker_key, markers
 from glossline.pipeline.services import Services
 from glossline.ports.engine import MOCK_MODEL
 from glossline.ports.storage import Memory, Remembered
@@ -57,8 +57,9 @@ def _entries(type_config: TypeConfig, old: Record, new: Record) -> dict[str, Rem
     translated: dict[str, set[Language]] = defaultdict(set)
     for example in examples:
         translated[example.source].add(example.target_lang)
-    type_name, keys, marked = new.key.type, [], []
-    for source_lang, source, target_lang, text in (e for e in examples if e not in known):
+    type_name, keys, marker_keys = new.key.type, [], []
+    new_examples = [example for example in examples if example not in known]
+    for source_lang, source, target_lang, text in new_examples:
         words = sorted(stems(source), key=len, reverse=True)[:_WORDS_INDEXED]
         usual = _usual_languages(type_config, source_lang)
         if target_lang in usual and usual <= translated[source]:
@@ -67,8 +68,9 @@ def _entries(type_config: TypeConfig, old: Record, new: Record) -> dict[str, Rem
         if form_shown(target_lang, source, text):
             words.append(_ADDRESS)
         keys += [_key(type_name, source_lang, target_lang.tag, word) for word in words]
-        marked += [_mark(type_name), *(_mark(type_name, word) for word in words)]
-    return marks(marked) | dict.fromkeys(keys, Remembered("", None, new.updated_at, new.key))
+        marker_keys += [_marker(type_name), *(_marker(type_name, word) for word in words)]
+    entry = Remembered("", None, new.updated_at, new.key)
+    return markers(marker_keys) | dict.fromkeys(keys, entry)
 
 
 def find_examples(
@@ -99,8 +101,8 @@ def _look_up(
     memory: Memory, type_name: str, type_config: TypeConfig, units: Collection[Unit]
 ) -> list[Key]:
     """The records that the index names for the units' words and languages, best first."""
-    is_old = memory.predates_marks()
-    if not (is_old or memory.glance([_mark(type_name)])):
+    is_old = memory.predates_markers()
+    if not (is_old or memory.glance([_marker(type_name)])):
         return []
     tags = dict.fromkeys((unit.source_lang, unit.target_lang) for unit in units)
     pairs = [(parse_language(source), parse_language(target)) for source, target in tags]
@@ -110,22 +112,25 @@ def _look_up(
     words = [_ADDRESS, *sorted(uses, key=lambda stem: (-len(stem), -uses[stem]))]
     wanted = list(islice(((word, *pair) for word in words for pair in pairs), _KEYS_READ))
 
-    in_all = {(w, s): _key(type_name, s, _ALL_LANGUAGES, w) for w, s, _ in wanted if w != _ADDRESS}
-    mark = {word: _mark(type_name, word) for word, _, _ in wanted}
-    found = memory.glance([*in_all.values(), *set(mark.values())])
+    in_all = {
+        (word, source): _key(type_name, source, _ALL_LANGUAGES, word)
+        for word, source, _ in wanted
+        if word != _ADDRESS
+    }
+    marker = {word: _marker(type_name, word) for word, _, _ in wanted}
+    found = memory.glance([*in_all.values(), *set(marker.values())])
     keys = []
     for word, source, target in wanted:
         if in_all.get((word, source)) in found and target in usual[source]:
             keys.append(in_all[word, source])
-        elif is_old or mark[word] in found:
+        elif is_old or marker[word] in found:
             keys.append(_key(type_name, source, target.tag, word))
     found |= memory.glance(sorted(set(keys) - found.keys()))
     return [found[key].origin for key in keys if key in found]
 
 
 def _usual_languages(type_config: TypeConfig, source: Language) -> set[Language]:
-    tags = type_config.translate.languages if type_config.translate else ()
-    return set(map(parse_language, tags)) - {source}
+    return set(map(parse_language, type_config.target_languages)) - {source}
 
 
 def _written_by_people(record: Record) -> Iterator[Example]:
@@ -133,16 +138,17 @@ def _written_by_people(record: Record) -> Iterator[Example]:
     for slot, cell in record.cells.items():
         if not (slot.language and (cell.editor or cell.caller or cell.approval)):
             continue
-        if not (value := cell.held) or cell.task is not Task.TRANSLATE:
+        value = cell.held
+        if not value or cell.task is not Task.TRANSLATE:
             continue
         is_approved = cell.approved and value.author != MOCK_MODEL
         if not (is_approved or value.owner in (Owner.EDITOR, Owner.CALLER)):
             continue
         source, text = record.source(slot.field), value.data
         is_current = not cell.stale and not cell.unanswered
-        if is_current and _is_short(source) and _is_short(text, 3) and text != source:
-            languages = parse_language(record.base_language), parse_language(slot.language)
-            yield Example(languages[0], source, languages[1], text)
+        if is_current and _is_short(source) and _is_short(text, factor=3) and text != source:
+            source_lang = parse_language(record.base_language)
+            yield Example(source_lang, source, parse_language(slot.language), text)
 
 
 def _is_short(text: object, factor: int = 1) -> bool:
@@ -153,5 +159,5 @@ def _key(type_name: str, source: Language, target_tag: str, word: str) -> str:
     return digest([type_name, "example", source.tag, target_tag, word], size=16)
 
 
-def _mark(type_name: str, *word: str) -> str:
-    return mark_key(type_name, "example", *word)
+def _marker(type_name: str, *word: str) -> str:
+    return marker_key(type_name, "example", *word)

@@ -59,6 +59,7 @@ class Pace:
         return self._started_at + wait if wait else -math.inf
 
     def start(self, now: float, jitter: float) -> None:
+        """Note that a call starts. After a long idle time, the old rate is forgotten."""
         if now - self._started_at > _FORGOTTEN_AFTER * self._minute:
             self._rate, self._pause = math.inf, 0
         self._started_at = now
@@ -68,6 +69,7 @@ class Pace:
             self._accepted.popleft()
 
     def throttled(self, began: float, now: float) -> None:
+        """Slow down, because the provider throttled the call that `began` then."""
         if began in self._accepted:
             self._accepted.remove(began)
         # Calls that began together are throttled together; that is one signal, not many.
@@ -79,6 +81,7 @@ class Pace:
         self._pause = _PAUSE * self._minute
 
     def answered(self, now: float) -> None:
+        """Speed up, because a call was answered."""
         # The provider reserves `max_tokens` for a call, and an answer frees what it did not use.
         self._pause = 0
         self._streak += 1

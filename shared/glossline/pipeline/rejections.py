@@ -12,14 +12,16 @@ from glossline.records.record import Key
 from glossline.text.values import storable
 
 _KEPT_CHARACTERS = 20_000
+# A name that a table can hold: not too long, with no control character or lone surrogate.
 _NAME = re.compile(rf"[^\x00-\x1f\ud800-\udfff]{{1,{limits.ID_CHARACTERS}}}")
 
 
 def reject(services: Services, raw: str, error: GlosslineError, reference: str) -> None:
     """Keep a refused save where an operator will see it, and tell its sender."""
     type_name, record_id, service, correlation_id = _names(raw)
+    key = Key(type_name, record_id) if type_name and record_id else None
     row = FailureRow(
-        key=Key(type_name, record_id) if type_name and record_id else None,
+        key=key,
         task="save",
         code=error.code,
         message=error.message,
@@ -28,7 +30,7 @@ def reject(services: Services, raw: str, error: GlosslineError, reference: str) 
         # The text of a late save may be what its record's delete has just erased.
         candidate=None if error.code == "outdated" else storable(raw, _KEPT_CHARACTERS),
         service=service,
-        correlation_id=correlation_id if type_name and record_id and correlation_id else reference,
+        correlation_id=correlation_id if key and correlation_id else reference,
     )
     services.failures.write(put=[row])
     event = RecordRejected(
@@ -41,14 +43,12 @@ def reject(services: Services, raw: str, error: GlosslineError, reference: str) 
     )
     if services.bus.publish([event]):
         raise Unavailable("bus", "the bus did not take RecordRejected")
-    services.telemetry.log(
-        "save rejected", row.key, "warning", code=error.code, reference=reference
-    )
+    services.telemetry.log("save rejected", key, "warning", code=error.code, reference=reference)
     services.telemetry.count("Rejections")
 
 
 def _names(raw: str) -> list[str | None]:
-    """Whose a refused body is, as far as that can be read: a delete must find its text."""
+    """A refused body's type, id, service and correlation id, as far as they can be read."""
     try:
         body = json.loads(raw)
         if "detail-type" in body:

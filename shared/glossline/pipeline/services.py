@@ -79,6 +79,11 @@ class Deadline:
         return cls(now, now + seconds)
 
     @property
+    def halfway(self) -> float:
+        """When to stop reading, so that the other half is left for acting on what was read."""
+        return (self.began + self.at) / 2
+
+    @property
     def wrap_up(self) -> float:
         """When to stop starting things, so that results are committed in time."""
         return self.at - min(10, (self.at - self.began) / 10)

@@ -103,9 +103,10 @@ class _Reading:
             self.since[scope] = self.since.get(scope, 0) + usd
 
     def raise_to(self, earlier: "_Reading") -> None:
-        """A day's spending never falls."""
-        for scope, spent in earlier.usd.items() if earlier.day == self.day else ():
-            self.usd[scope] = Spent(*map(max, spent, self.of(scope)))
+        """Take the higher of each amount, because a day's spending never falls."""
+        if earlier.day == self.day:
+            for scope, spent in earlier.usd.items():
+                self.usd[scope] = Spent(*map(max, spent, self.of(scope)))
 
     def of(self, scope: Scope) -> Spent:
         return self.usd.get(scope, Spent(0))
@@ -170,7 +171,8 @@ class Meter:
         counts = {"calls": 1, "repairs": int(repair), "estimated": int(estimated)}
         counts |= token_counts(usage)
         payers = payers or {Payer(type_name): 1}
-        day, price = day_of(self._runtime.now()), self.price(model) if self.limits else None
+        day = day_of(self._runtime.now())
+        price = self.price(model) if self.limits else None
         for payer, share in zip(payers, split(counts, payers.values()), strict=True):
             account = Account(day, type_name, task, model, payer.service, payer.backfill)
             with self._lock:
@@ -225,13 +227,18 @@ class Meter:
 
     def calls_at_once(self, payers: Iterable[Payer], model: str, request: Request) -> float:
         """How many such calls may be in flight, so that bulk work stops close to its budgets."""
-        limits = {n for payer in payers if payer.lane is Lane.BULK for n in self.limits_on(payer)}
+        bulk_payers = [payer for payer in payers if payer.lane is Lane.BULK]
+        limits = {limit for payer in bulk_payers for limit in self.limits_on(payer)}
+        amounts_left = [limit.left(Lane.BULK, self.spent(limit)) for limit in limits]
         # A budget with nothing left makes no call wait for its turn: `hold` refuses it.
-        left = [usd for limit in limits if (usd := limit.left(Lane.BULK, self.spent(limit)))]
-        each = left and cost(token_counts(most_usage(request)), self.price(model))
-        return min(left) * _ONE_WORKERS_PART / each if each else math.inf
+        least_left = min(filter(None, amounts_left), default=None)
+        if least_left is None:
+            return math.inf
+        usd_a_call = cost(token_counts(most_usage(request)), self.price(model))
+        return least_left * _ONE_WORKERS_PART / usd_a_call if usd_a_call else math.inf
 
     def spent(self, limit: Limit) -> Spent:
+        """What counts against a limit. Close to the limit, the ledger is read again at once."""
         spent = self._spent(limit)
         unchecked = self._today.since.get(limit.scope, 0)
         if any(0 < limit.left(lane, spent) * _ONE_WORKERS_PART < unchecked for lane in Lane):
@@ -260,7 +267,8 @@ class Meter:
             return self._today.of(limit.scope)
         earlier = self._earlier_days
         if today != earlier.day or now >= earlier.at + _RECHECKS_OF_TODAY * self._recheck_seconds:
-            earlier = self._earlier_days = self._read(today[:8] + "01", day_of(now - 86_400), now)
+            first_of_month, yesterday = today[:8] + "01", day_of(now - 86_400)
+            earlier = self._earlier_days = self._read(first_of_month, yesterday, now)
         return Spent(*map(add, self._today.of(limit.scope), earlier.of(limit.scope)))
 
     def _read(self, first_day: str, last_day: str, now: float) -> _Reading:
@@ -286,8 +294,10 @@ class Meter:
         with self._lock:
             if account in self._sending:
                 return False
-            if not (addition := self._unsent.pop(account, None)):
-                if not (counts := +self._counts.pop(account, Counter())):
+            addition = self._unsent.pop(account, None)
+            if not addition:
+                counts = +self._counts.pop(account, Counter())  # The `+` drops counts of zero.
+                if not counts:
                     return False
                 addition = counts, next(self._tokens)
             self._sending.add(account)

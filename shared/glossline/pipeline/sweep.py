@@ -7,7 +7,6 @@ them again each minute.
 
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from itertools import islice
 
 from glossline.contracts.events import WorkRequested
 from glossline.errors import Unavailable
@@ -56,9 +55,8 @@ def _sweep_lane(services: Services, lane: Lane, now: float, deadline: Deadline) 
     def advance(known: Record) -> list[_Request]:
         def overdue(record: Record) -> list[Task]:
             # The index may be out of date, so check the record itself.
-            return [
-                task for task, at in record.due().items() if at <= now and task in chosen[known.key]
-            ]
+            tasks = chosen[known.key]
+            return [task for task, at in record.due().items() if at <= now and task in tasks]
 
         def edit(record: Record) -> Record:
             record = after_cancel(services, record)
@@ -70,19 +68,24 @@ def _sweep_lane(services: Services, lane: Lane, now: float, deadline: Deadline) 
             return []
         return [(task, request(new, task)) for task in overdue(old) if new.open_cells(task)]
 
-    keys, requested = iter(chosen), 0
+    keys, requested = list(chosen), 0
     seen: set[str] = set()
     repeats: list[_Request] = []
     try:
-        while services.runtime.now() < deadline.wrap_up and (some := [*islice(keys, _AT_A_TIME)]):
-            records = list(readable_records(services, some))
+        for start in range(0, len(keys), _AT_A_TIME):
+            if services.runtime.now() >= deadline.wrap_up:
+                break
+            records = list(readable_records(services, keys[start : start + _AT_A_TIME]))
             firsts: list[_Request] = []
-            for record, its in zip(records, services.runtime.map(advance, records), strict=True):
+            advanced = services.runtime.map(advance, records)
+            for record, requests in zip(records, advanced, strict=True):
                 # Batches that run side by side would each pay for a text that is in both. Sent
                 # last, a bulk record that repeats another finds its translations in memory.
-                is_repeat = lane is Lane.BULK and _repeats_texts(record, seen)
-                (repeats if is_repeat else firsts).extend(its)
-                requested += len(its)
+                if lane is Lane.BULK and _repeats_texts(record, seen):
+                    repeats += requests
+                else:
+                    firsts += requests
+                requested += len(requests)
             _send(services, lane, firsts)
     finally:
         _send(services, lane, repeats)
@@ -104,7 +107,9 @@ def _send(services: Services, lane: Lane, requests: Sequence[_Request]) -> None:
         send_requests(services, [event for _, event in requests])
     else:
         for task in Task:
-            _queue_in_bulk(services, task, [event for its, event in requests if its is task])
+            _queue_in_bulk(
+                services, task, [event for of_task, event in requests if of_task is task]
+            )
 
 
 def _queue_in_bulk(services: Services, task: Task, requests: Sequence[WorkRequested]) -> None:
@@ -121,17 +126,18 @@ def _queue_in_bulk(services: Services, task: Task, requests: Sequence[WorkReques
 def _choose(
     services: Services, lane: Lane, now: float, deadline: Deadline
 ) -> dict[Key, list[Task]]:
-    free_slots = {
-        t: services.queue_target - services.queues.depth(work_queue(t, lane)) for t in Task
+    """The due tasks of each record, oldest first, for as long as their queues have room."""
+    room = {
+        task: services.queue_target - services.queues.depth(work_queue(task, lane)) for task in Task
     }
     chosen: dict[Key, list[Task]] = {}
     for due in _unheld(services, lane, now, deadline):
-        if max(free_slots.values()) <= 0:
+        if max(room.values()) <= 0:
             break
         for task, at in due.tasks.items():
-            if at <= now and free_slots[task] > 0:
+            if at <= now and room[task] > 0:
                 chosen.setdefault(due.key, []).append(task)
-                free_slots[task] -= 1
+                room[task] -= 1
     return chosen
 
 

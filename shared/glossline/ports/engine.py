@@ -61,8 +61,8 @@ class Request:
     def expected(self, output: int) -> "Usage":
         """The estimated tokens of this call, if its answer has so many."""
         prefix = estimate_tokens(self.system) + estimate_tokens(to_json(dict(self.schema)))
-        said = sum(estimate_tokens(message.text) for message in self.messages)
-        return Usage(prefix + said, output, prefix=prefix)
+        messages = sum(estimate_tokens(message.text) for message in self.messages)
+        return Usage(prefix + messages, output, prefix=prefix)
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,8 +13,8 @@ class Clues(NamedTuple):
 
     status: Status | None = None
     group: str | None = None
-    marks: Sequence[str] = ()
-    """As `tally` counts them: in that group, or in any."""
+    states: Sequence[str] = ()
+    """Review states, as `tally` counts them: in that group, or in any."""
     words: Sequence[str] = ()
     """Each is a part of the `searchable` text of the record's id or values."""
 
@@ -28,5 +28,5 @@ class Lookup(Protocol):
 
 
 def lookup_of(store: RecordStore) -> Lookup | None:
-    """SQLite has one. In DynamoDB it would cost a write for every record."""
+    """The store's lookup, if it has one. In DynamoDB it would cost a write for every record."""
     return getattr(store, "lookup", None)

@@ -42,9 +42,9 @@ class OpenWork(NamedTuple):
     @classmethod
     def of(cls, cells_by_record: Iterable[Mapping[str, int]]) -> "OpenWork":
         records, cells = 0, Counter[str]()
-        for some in cells_by_record:
+        for open_by_task in cells_by_record:
             records += 1
-            cells.update(some)
+            cells.update(open_by_task)
         return cls(records, cells)
 
 
@@ -178,8 +178,8 @@ class Memory(Protocol):
     def remember_unless_taken(self, entries: Mapping[str, Remembered]) -> list[str]:
         """Leaves out, and returns, the keys that hold an entry of another origin."""
 
-    def predates_marks(self) -> bool:
-        """Whether a release that wrote no marks may have left entries here."""
+    def predates_markers(self) -> bool:
+        """Whether a release that wrote no markers may have left entries here."""
 
     def discard(self, keys: Collection[str]) -> None: ...
 

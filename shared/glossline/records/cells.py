@@ -12,6 +12,9 @@ from glossline.text.values import loose_digest
 ECHO_WINDOW = 200
 """How many of its announced values a cell recognises when they come back."""
 
+EARLIER_SOURCE = "earlier"
+"""The input hash of a value that was written for a source text which the record never held."""
+
 SET_ASIDE_DOUBT = {
     "code": "set_aside",
     "message": "This item is new, and a correction was set aside from its list. It may fit here.",

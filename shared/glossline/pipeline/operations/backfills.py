@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 from functools import partial
 from itertools import islice, takewhile
 from typing import Literal
@@ -16,6 +15,7 @@ from glossline.pipeline.spending import day_of
 from glossline.ports.storage import END_OF_TIME, Account, Backfill, OpenWork
 from glossline.records.cells import Task
 from glossline.records.record import Lane, Payer
+from glossline.records.view import iso_time
 
 _LISTED = 20
 _AT_A_TIME = 100
@@ -25,7 +25,7 @@ _SETTLING_SECONDS = 60
 _TELLING_SHARE = 0.05
 _TELLING_CELLS = 500
 
-Spent = Mapping[Account, Mapping[str, int]]
+CountsByAccount = Mapping[Account, Mapping[str, int]]
 
 
 def recent(services: Services) -> list[BackfillView]:
@@ -64,13 +64,12 @@ def cancel(services: Services, backfill_id: str, deadline: Deadline) -> Backfill
     if not backfill.cancelled_at:
         services.meter.ledger.note_backfill(backfill_id, cancelled_at=now)
         services.meter.backfill(backfill_id, afresh=True)  # So that this process obeys at once.
-    halfway = (deadline.began + deadline.at) / 2
     entries = services.records.due(Lane.BULK, END_OF_TIME)
-    in_time = takewhile(lambda _: services.runtime.now() < halfway, entries)
+    in_time = takewhile(lambda _: services.runtime.now() < deadline.halfway, entries)
     keys = (due.key for due in in_time if due.payer.backfill == backfill_id)
     close = partial(change, services, edit=partial(after_cancel, services))
-    while some := list(islice(keys, _AT_A_TIME)):
-        services.runtime.map(close, list(readable_records(services, some)))
+    while batch := list(islice(keys, _AT_A_TIME)):
+        services.runtime.map(close, list(readable_records(services, batch)))
     return get(services, backfill_id)
 
 
@@ -96,20 +95,21 @@ def _views(services: Services, backfills: Sequence[Backfill]) -> list[BackfillVi
     return services.runtime.map(lambda each: _view(services, each, spent[each.id]), backfills)
 
 
-def _view(services: Services, backfill: Backfill, spent: Spent) -> BackfillView:
+def _view(services: Services, backfill: Backfill, spent: CountsByAccount) -> BackfillView:
     still_open = _count_open(services, backfill)
     state = _state(backfill, still_open.records)
     seconds = waiting = None
     if state == "running":
         payer = _last_to_finish(services, backfill, spent)
-        waiting = hold.message if (hold := services.meter.hold(payer)) else None
+        if hold := services.meter.hold(payer):
+            waiting = hold.message
         seconds = _seconds_left(services, backfill, payer, still_open, spent)
     return BackfillView(
         id=backfill.id,
         kind=backfill.kind,
         name=backfill.name,
         state=state,
-        started_at=datetime.fromtimestamp(backfill.started_at, UTC).isoformat(timespec="seconds"),
+        started_at=iso_time(backfill.started_at),
         records=max(backfill.records, still_open.records),
         open=still_open.records,
         cells=(_opened(backfill) | still_open.cells).total(),
@@ -131,7 +131,7 @@ def _opened(backfill: Backfill) -> Counter[str]:
     return Counter({Task.TRANSLATE: backfill.translate_cells, Task.EXTRACT: backfill.extract_cells})
 
 
-def _cost(services: Services, spent: Spent, task: str | None = None) -> float | None:
+def _cost(services: Services, spent: CountsByAccount, task: str | None = None) -> float | None:
     by_model: dict[str, Counter[str]] = defaultdict(Counter)
     for account, counts in spent.items():
         if task in (None, account.task):
@@ -140,7 +140,11 @@ def _cost(services: Services, spent: Spent, task: str | None = None) -> float | 
 
 
 def _seconds_left(
-    services: Services, backfill: Backfill, payer: Payer, still_open: OpenWork, spent: Spent
+    services: Services,
+    backfill: Backfill,
+    payer: Payer,
+    still_open: OpenWork,
+    spent: CountsByAccount,
 ) -> int | None:
     """Until the budgets can pay the rest, or if they can now, at the pace so far.
 

@@ -92,15 +92,15 @@ def apply_all(
 
     def apply(key: Key) -> list[Edited]:
         try:
-            if services.runtime.now() > (deadline.began + deadline.at) / 2:
+            if services.runtime.now() > deadline.halfway:
                 raise Unavailable("busy", "the request ran out of time; send this again")
             return _apply(services, by_record[key], dry_run)
         except GlosslineError as error:
             return [Edited(Record(key), Record(key), error=error)] * len(by_record[key])
 
-    results = map(iter, services.runtime.map(apply, list(by_record)))
-    of_record = dict(zip(by_record, results, strict=True))
-    return [next(of_record[edit.key]) for edit in edits]
+    results = services.runtime.map(apply, list(by_record))
+    remaining = {key: iter(of_record) for key, of_record in zip(by_record, results, strict=True)}
+    return [next(remaining[edit.key]) for edit in edits]
 
 
 def release_set_aside(services: Services, key: Key, correction_id: str) -> Record:
@@ -123,7 +123,7 @@ def purge_history(services: Services, key: Key, field: str | None, language: str
 
 
 def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edited]:
-    """The edits are all of one record."""
+    """Apply edits that are all of one record, and share their corrections through memory."""
     type_config, now = services.config.type(edits[0].key.type), services.runtime.now()
     steps: dict[int, _Step] = {}
 
@@ -133,11 +133,13 @@ def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edi
             record, steps[number] = _step(record, edit, type_config, now)
         # A new minimum that contradicted the old maximum may fit the new one that came after it.
         for number, edit in enumerate(edits[:-1]):
-            if not edit.language and (error := steps[number].error) and error.findings:
+            error = steps[number].error
+            if not edit.language and error and error.findings:
                 record, steps[number] = _step(record, edit, type_config, now)
         return in_lane(old, rechecked_row(type_config, old, record), Lane.LIVE)
 
     def done(*actions: Action) -> list[Slot]:
+        """The cells of the edits with these actions that were not refused."""
         accepted = (steps[n] for n, edit in enumerate(edits) if edit.action in actions)
         return [step.slot for step in accepted if step.slot and not step.error]
 

@@ -43,30 +43,32 @@ def diagnose(services: Services, step: int) -> tuple[list[Check], int | None]:
     current = steps[step]
     is_model = current.request is PROBE
     checks = [*_check_model(services, current)] if is_model else [_check_schema(services, current)]
+    step += 1
     if is_model and not all(check.ok for check in checks):
         # Its schemas would only fail the same way.
-        while step + 1 < len(steps) and steps[step + 1].engine is current.engine:
+        while step < len(steps) and steps[step].engine is current.engine:
             step += 1
-    return checks, step + 1 if step + 1 < len(steps) else None
+    return checks, step if step < len(steps) else None
 
 
 def _steps(services: Services) -> Iterator[_Step]:
+    """For each engine, a call that tries the model, and then one for each schema it will get."""
     uses: dict[Engine, list[tuple[str, str]]] = {}
     for type_name, purpose in services.config.purposes():
         uses.setdefault(services.engine(type_name, purpose), []).append((type_name, purpose))
     for engine, purposes in uses.items():
-        first = purposes[0]
-        yield _Step(f"{services.engine_name(*first)} {engine.model}", first[0], engine, PROBE)
+        first_type, first_purpose = purposes[0]
+        engine_name = services.engine_name(first_type, first_purpose)
+        yield _Step(f"{engine_name} {engine.model}", first_type, engine, PROBE)
         if translating := [name for name, purpose in purposes if purpose == "translate"]:
-            word = rows_of([Unit("Yes", "en", "de")])
-            request = BatchRequest(
-                word, TranslateConfig(fields={"text": TranslatedField()}), {}
-            ).request()
+            config = TranslateConfig(fields={"text": TranslatedField()})
+            request = BatchRequest(rows_of([Unit("Yes", "en", "de")]), config, {}).request()
             yield _Step("schema: translation", translating[0], engine, request)
-        if reading := [use for use in purposes if use[1].endswith(".proofread")]:
+        if reading := [name for name, purpose in purposes if purpose.endswith(".proofread")]:
             request = replace(PROBE, schema=proofreading.SCHEMA)
-            yield _Step("schema: proofreading", reading[0][0], engine, request)
-        for name in (name for name, purpose in purposes if purpose == "extract"):
+            yield _Step("schema: proofreading", reading[0], engine, request)
+        extracting = [name for name, purpose in purposes if purpose == "extract"]
+        for name in extracting:
             from glossline.pipeline.workers.extract import extractor_for  # Slow to import.
 
             for number, request in enumerate(extractor_for(services.config.type(name)).probes(), 1):

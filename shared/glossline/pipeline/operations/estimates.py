@@ -52,7 +52,8 @@ def _estimate_open_work(
         count([record], detecting)
     streams = PlannedStreams(earlier_records)
     dry_run = replace(services, meter=services.meter.silent(), streams=streams)
-    for job in plan_jobs(dry_run, records)[1]:
+    _, jobs = plan_jobs(dry_run, records)
+    for job in jobs:
         with suppress(Park):
             count([claim.record for claim in job.claims], job.estimate())
     every = (counts for by_model in by_payer.values() for counts in by_model.values())
@@ -88,7 +89,10 @@ def _by_budget(meter: Meter, costs: Mapping[Payer, float | None]) -> list[Budget
             totals[limit] += usd or 0
             free = limit.left(payer.lane, meter.spent(limit))
             left[limit] = min(free, left.get(limit, free))
-    return [BudgetCost(budget=str(n), cost_usd=usd, left_usd=left[n]) for n, usd in totals.items()]
+    return [
+        BudgetCost(budget=str(limit), cost_usd=usd, left_usd=left[limit])
+        for limit, usd in totals.items()
+    ]
 
 
 def estimate_import(
@@ -104,7 +108,7 @@ def estimate_import(
     Work that is already open on their records counts too, as after an interrupted import.
     """
     good, bad = read_lines(services, lines, import_id, restore=restore)
-    keys = dict.fromkeys(Key(instruction.type, instruction.id) for instruction, *_ in good.values())
+    keys = dict.fromkeys(arrival.key for arrival in good.values())
     edits = {record.key: Change(record, record) for record in services.records.get_many(keys)}
     for number, (instruction, event_id, _) in good.items():
         key = Key(instruction.type, instruction.id)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 from typing import Any
 
 from glossline.contracts.remedies import remedy_for
@@ -15,6 +14,7 @@ from glossline.records.cells import Blocker, Task
 from glossline.records.record import Key, Lane, Record
 from glossline.records.review.reviewing import group_of
 from glossline.records.settling import in_lane
+from glossline.records.view import iso_time
 
 _PAGE = 100
 _MOST_PAGES = 10
@@ -35,9 +35,10 @@ class FailureFilter:
     can_retry: bool | None = None
 
     def matches(self, key: Key | None, failure: FailureRow | Blocker) -> bool:
+        type_name, record_id = key or (None, None)
         return (
-            self.type in (None, key and key.type)
-            and self.id in (None, key and key.id)
+            self.type in (None, type_name)
+            and self.id in (None, record_id)
             and self.task in (None, failure.task)
             and self.code in (None, failure.code)
             and self.retryable in (None, failure.retryable)
@@ -69,7 +70,8 @@ def retry(
         # Somebody is watching this one, and its row may not have been written yet.
         keys, lane = [Key(wanted.type, wanted.id)], Lane.LIVE
     else:
-        keys, lane = list(dict.fromkeys(r.key for r in rows if r.key and not r.refused)), Lane.BULK
+        keys = list(dict.fromkeys(row.key for row in rows if row.key and not row.refused))
+        lane = Lane.BULK
 
     def reopened(record: Record) -> Record:
         type_config = services.config.types.get(record.key.type)
@@ -83,7 +85,8 @@ def retry(
     changes = services.runtime.map(lambda key: change(services, key, reopened), keys)
     send_requests(services, [event for changed in changes for event in requests_for(changed)])
     left: list[FailureRow | Blocker] = [row for row in rows if row.refused]
-    left += [b for _, new in changes for b in new.blockers() if wanted.matches(new.key, b)]
+    for _, record in changes:
+        left += [blocker for blocker in record.blockers() if wanted.matches(record.key, blocker)]
     causes = Counter((failure.code, remedy_for(failure.task, failure.code)) for failure in left)
     not_retried = [
         NotRetried(code=code, remedy=remedy, failures=count)
@@ -99,7 +102,8 @@ def _page(services: Services, wanted: FailureFilter, cursor: Any) -> tuple[list[
         return [row for row in rows if wanted.matches(row.key, row)], None
     for _ in range(_MOST_PAGES):
         rows, cursor = services.failures.page(cursor, _PAGE)
-        if (rows := [row for row in rows if wanted.matches(row.key, row)]) or cursor is None:
+        rows = [row for row in rows if wanted.matches(row.key, row)]
+        if rows or cursor is None:
             break
     return rows, cursor
 
@@ -107,6 +111,5 @@ def _page(services: Services, wanted: FailureFilter, cursor: Any) -> tuple[list[
 def _view(row: FailureRow) -> FailureView:
     facts = {name: value for name, value in asdict(row).items() if name != "key"}
     type_name, record_id = row.key or (None, None)
-    at = datetime.fromtimestamp(row.at, UTC).isoformat(timespec="seconds")
-    facts |= {"type": type_name, "id": record_id, "at": at}
+    facts |= {"type": type_name, "id": record_id, "at": iso_time(row.at)}
     return FailureView.model_validate({**facts, "remedy": remedy_for(row.task, row.code)})

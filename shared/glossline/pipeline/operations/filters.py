@@ -68,9 +68,9 @@ class Filter:
     def clues(self) -> Clues:
         """What every matching record has, for a store that can leave the others out."""
         flags = {STALE: self.stale, DOUBTED: self.doubted, URGENT: self.urgent}
-        marks = [mark for mark, wanted in flags.items() if wanted]
-        marks += [self.state] if self.state else []
-        return Clues(self.status, self.group, marks, search_terms(self.search))
+        states = [state for state, wanted in flags.items() if wanted]
+        states += [self.state] if self.state else []
+        return Clues(self.status, self.group, states, search_terms(self.search))
 
 
 EVERYTHING = Filter()
@@ -102,14 +102,14 @@ def _searching(record: Record, type_config: TypeConfig, query: str | None) -> Ch
             texts.append(searchable(cell.held.data))
         return {word for word in words if any(word in text for text in texts)}
 
-    found = {slot: words_in(slot, cell) for slot, cell in record.cells.items()}
-    in_record = set().union(*found.values())
-    together_in = {slot.language for slot, some in found.items() if some == words}
+    words_by_slot = {slot: words_in(slot, cell) for slot, cell in record.cells.items()}
+    in_record = set().union(*words_by_slot.values())
+    together_in = {slot.language for slot, its_words in words_by_slot.items() if its_words == words}
 
     def is_hit(slot: Slot, cell: Cell) -> bool:
-        own = found[slot] if slot in found else words_in(slot, cell)
+        its_words = words_by_slot[slot] if slot in words_by_slot else words_in(slot, cell)
         are_spread = in_record == words and slot.language not in together_in
-        return own == words or (bool(own) and are_spread)
+        return its_words == words or (bool(its_words) and are_spread)
 
     return is_hit
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import assert_never
 
 from glossline.contracts.events import RecordSubmitted
 from glossline.errors import Alert, GlosslineError, Wait
@@ -63,7 +62,7 @@ def fill_in_place(
     for claim in claims:
         claim.commit()
         record, setback = filled[claim.record.key]
-        cells = {s: c for s, c in claim.latest.cells.items() if c.task is claim.task}
+        cells = {slot: cell for slot, cell in claim.latest.cells.items() if cell.task is claim.task}
         record = record.with_cells(cells).with_work(claim.task, drafts=claim.drafts)
         filled[record.key] = record, setback or claim.setback
     return list(filled.values())
@@ -92,10 +91,14 @@ def plan_jobs(
     """The jobs that the workers would run, on claims that write nowhere."""
     claims, jobs = [], []
     for task in Task:
-        current = (work.retire(r, task, services.config.types.get(r.key.type)) for r in records)
-        some = [Claim(record, task, work.accept) for record in current if record.open_cells(task)]
-        claims += some
-        jobs += _planner(services, task, hurried).jobs(some) if some else []
+        task_claims = []
+        for record in records:
+            current = work.retire(record, task, services.config.types.get(record.key.type))
+            if current.open_cells(task):
+                task_claims.append(Claim(current, task, work.accept))
+        if task_claims:
+            claims += task_claims
+            jobs += _planner(services, task, hurried).jobs(task_claims)
     return claims, jobs
 
 
@@ -109,8 +112,6 @@ def _planner(services: Services, task: Task, hurried: bool) -> JobPlanner:
             from glossline.pipeline.workers.extract import Extraction  # Slow to import.
 
             return Extraction(services)
-        case _:
-            assert_never(task)
 
 
 class NoMemory:
@@ -122,7 +123,7 @@ class NoMemory:
     def remember_unless_taken(self, entries: Mapping[str, Remembered]) -> list[str]:
         return []
 
-    def predates_marks(self) -> bool:
+    def predates_markers(self) -> bool:
         return False
 
     def remember(self, entries: Mapping[str, Remembered]) -> None:

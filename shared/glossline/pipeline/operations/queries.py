@@ -19,9 +19,8 @@ from glossline.text.values import json_size
 def existing(services: Services, key: Key) -> Record:
     record = services.records.get(key)
     if not record.exists:
-        raise NotFound(
-            "not_found", f"{key} was deleted" if record.deleted else f"{key} does not exist"
-        )
+        state = "was deleted" if record.deleted else "does not exist"
+        raise NotFound("not_found", f"{key} {state}")
     return record
 
 
@@ -45,13 +44,15 @@ def fitted_view(
     record: Record, language: str | None = None, *, plain: bool = False
 ) -> dict[str, Any]:
     """A view that fits a reply: with one target language if asked, or with none if it must."""
-    if language is None and json_size(whole := view(record)) <= limits.REPLY_BYTES:
-        return whole
-    meant = language and parse_language(language)
+    if language is None:
+        whole = view(record)
+        if json_size(whole) <= limits.REPLY_BYTES:
+            return whole
+    meant = parse_language(language) if language else None
     omitted = {
-        s
-        for s, c in record.cells.items()
-        if c.task and s.language and parse_language(s.language) != meant
+        slot
+        for slot, cell in record.cells.items()
+        if cell.task and slot.language and parse_language(slot.language) != meant
     }
     languages = sorted({slot.language or "" for slot in omitted})
     if plain:
@@ -86,8 +87,7 @@ class Walk:
 
     @property
     def is_late(self) -> bool:
-        """The other half of the time is for what the caller does with the page."""
-        return self.services.runtime.now() > (self.deadline.began + self.deadline.at) / 2
+        return self.services.runtime.now() > self.deadline.halfway
 
     def urgent_ids(self) -> set[str] | None:
         """Which of this page's records a walk for `urgent` cells finds. None if it misses none."""

@@ -10,7 +10,7 @@ from typing import Any
 from glossline.errors import Invalid
 from glossline.pipeline.announce import reannounce
 from glossline.pipeline.operations.queries import Walk
-from glossline.pipeline.saves.ingest import keeping_its_place
+from glossline.pipeline.saves.ingest import with_first_queued_time
 from glossline.pipeline.services import Deadline, Services
 from glossline.ports.messaging import DEAD_LETTER_QUEUES, Delivery, dead_letter_queue, work_queue
 from glossline.records.cells import Task
@@ -34,7 +34,8 @@ def reannounce_page(
     walk = Walk(services, deadline, type_name, after)
     records = events = 0
     for group in _in_groups(record for record in walk if record.updated_at >= since):
-        records, events = records + len(group), events + reannounce(services, *group)
+        records += len(group)
+        events += reannounce(services, *group)
     if walk.after is not None:
         return records, events, [type_name, walk.after]
     later = types[types.index(type_name) + 1 :] if type_name in types else []
@@ -71,15 +72,19 @@ def redrive(
 
     def move(most: int) -> int:
         if letters := services.queues.receive(source, most):
-            bodies = [keeping_its_place(m) if consumer == "ingest" else m.body for m in letters]
+            bodies = [
+                with_first_queued_time(m) if consumer == "ingest" else m.body for m in letters
+            ]
             services.queues.send(target, bodies)
             services.queues.delete(source, letters)
         return len(letters)
 
     while moved < left:
-        if (began := services.runtime.now()) + 1 > deadline.wrap_up:
+        began = services.runtime.now()
+        if began + 1 > deadline.wrap_up:
             return moved, left - moved
-        count = sum(services.runtime.map(move, _in_tens(min(int(rate), left - moved, _IN_HAND))))
+        this_second = min(int(rate), left - moved, _IN_HAND)
+        count = sum(services.runtime.map(move, _in_tens(this_second)))
         if not count:
             break
         moved += count
@@ -93,7 +98,10 @@ def _in_tens(letters: int) -> list[int]:
 
 
 def _redrive_stream(services: Services, deadline: Deadline, cursor: Any) -> tuple[int, Any]:
-    """A stream's dead letter holds only positions, which expire. The table has what they meant."""
+    """Announce again every record that changed since the stream's oldest dead letter.
+
+    Such a letter holds only positions in the stream, which expire. The table has what they meant.
+    """
     queue = dead_letter_queue("announce")
     if cursor is None:
         notices = list(_notices(services, queue))
@@ -103,9 +111,8 @@ def _redrive_stream(services: Services, deadline: Deadline, cursor: Any) -> tupl
         since = min(began for _, began in notices)
         cursor = {"since": since, "until": services.runtime.now(), "page": None}
     types = list(services.config.types)
-    *_, page = reannounce_page(
-        services, deadline, types, cursor["page"], cursor["since"] - _CLOCK_MARGIN
-    )
+    since = cursor["since"] - _CLOCK_MARGIN
+    _, _, page = reannounce_page(services, deadline, types, cursor["page"], since)
     if page:
         return 0, {**cursor, "page": page}
     covered = [
@@ -123,7 +130,8 @@ def _notices(services: Services, queue: str) -> Iterator[tuple[Delivery, float]]
     while count < _NOTICES_AT_A_TIME:
         # Most often there are few, so the calls made side by side grow with what has been found.
         calls = _in_tens(min(max(10, count), _IN_HAND))
-        if not (notices := list(chain.from_iterable(services.runtime.map(receive, calls)))):
+        notices = list(chain.from_iterable(services.runtime.map(receive, calls)))
+        if not notices:
             return
         count += len(notices)
         for notice in notices:

@@ -27,7 +27,8 @@ from glossline.version import VERSION
 def status(services: Services) -> StackStatus:
     now, runtime, depth = services.runtime.now(), services.runtime, services.queues.depth
     pairs = [(name, status) for name in services.config.types for status in Status]
-    counts = dict(zip(pairs, runtime.map(lambda p: services.records.count(*p), pairs), strict=True))
+    totals = runtime.map(lambda pair: services.records.count(*pair), pairs)
+    counts = dict(zip(pairs, totals, strict=True))
     backlogs = {lane: services.records.backlog(lane) for lane in Lane}
     queues = ["ingest", "import", *(work_queue(task, lane) for task in Task for lane in Lane)]
     depths = {queue: depth(queue) for queue in queues}
@@ -137,22 +138,17 @@ def configuration(services: Services) -> ConfigSummary:
 
 
 def _summary(services: Services, name: str, type_config: TypeConfig) -> TypeSummary:
-    extract = type_config.extract
-    labels = {
-        label for field in type_config.extracted if extract for label in extract.rule_sources(field)
-    }
+    labels: set[str] = set()
+    if type_config.extract:
+        labels.update(*map(type_config.extract.rule_sources, type_config.extracted))
     return TypeSummary(
         translated=list(type_config.translated),
-        languages=list(type_config.translate.languages) if type_config.translate else [],
-        sources=list(extract.sources) if extract else [],
+        languages=list(type_config.target_languages),
+        sources=list(type_config.extracted_from),
         **_schema_fields(type_config),
         labels=sorted(labels),
         formats=dict(type_config.formats),
-        models={
-            purpose: services.engine(name, purpose).model
-            for type_name, purpose in services.config.purposes()
-            if type_name == name
-        },
+        models={purpose: services.engine(name, purpose).model for purpose in type_config.calls},
     )
 
 

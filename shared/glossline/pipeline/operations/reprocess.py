@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 from glossline.contracts.replies import Estimate
 from glossline.errors import Invalid, TooLarge
-from glossline.pipeline.backfills import Feed, Opened, after_cancel
+from glossline.pipeline.backfills import BackfillFeed, OpenedWork, after_cancel
 from glossline.pipeline.changes import Change, change
 from glossline.pipeline.operations.estimates import estimate
 from glossline.pipeline.operations.filters import ChoosesCell
@@ -33,7 +33,7 @@ class _Filtered(reopening.Selection):
 def reprocess(
     walk: Walk,
     selection: reopening.Selection,
-    backfill: Feed,
+    backfill: BackfillFeed,
     *,
     dry_run: bool,
     most: int | None = None,
@@ -66,12 +66,13 @@ def reprocess(
         if with_work == most or (edits and in_hand > _CHARACTERS_IN_HAND):
             break
         edits.append(Change(record, reopened(record)))
-        with_work += bool(fresh_tasks(*edits[-1]))
+        if fresh_tasks(*edits[-1]):
+            with_work += 1
     if dry_run:
         expected = estimate(services, edits)
         return expected.records, expected
     backfill.require_uncancelled(services)
     records = [old for old, new in edits if new != old]
     changes = services.runtime.map(lambda record: change(services, record, reopened), records)
-    backfill.note(services, [Opened.by(*changed) for changed in changes])
+    backfill.note(services, [OpenedWork.by(*changed) for changed in changes])
     return sum(bool(fresh_tasks(*changed)) for changed in changes), None

@@ -37,7 +37,7 @@ _PAGE_BYTES = 1_000_000
 _STALE = {"code": "stale", "message": "The source has changed since this value was written."}
 
 
-class Place(NamedTuple):
+class QueuePosition(NamedTuple):
     """A position in the queue, which passes over a type's records twice."""
 
     urgent: bool = True
@@ -51,13 +51,13 @@ class Place(NamedTuple):
 
 
 @dataclass
-class Queue:
+class QueuePage:
     """One page of a type's cells: the doubted and stale ones, then the rest, each by id."""
 
     services: Services
     type_name: str
     filter: Filter
-    place: Place | None
+    place: QueuePosition | None
     """Where the page starts. Afterwards, where the next one does, or None at the end."""
     looked_at: int = 0
     looked_through: str | None = None
@@ -95,12 +95,12 @@ class Queue:
                 for number, (slot, cell) in islice(enumerate(record.cells.items()), first, None):
                     is_repeat = was_shown and cell.needs_review
                     if not is_repeat and chooses(slot, cell) and state_of(cell):
-                        self.place = Place(start.urgent, walk.after, record.key.id, number)
+                        self.place = QueuePosition(start.urgent, walk.after, record.key.id, number)
                         yield record, slot
             if walk.after is None:
-                self.place = Place(urgent=False) if start.urgent else None
+                self.place = QueuePosition(urgent=False) if start.urgent else None
                 continue
-            self.place = Place(start.urgent, walk.after)
+            self.place = QueuePosition(start.urgent, walk.after)
             if self.looked_at >= limits.REVIEW_RECORDS or walk.is_late:
                 self.looked_through = walk.after
                 return
@@ -114,7 +114,7 @@ def cell_view(record: Record, slot: Slot, type_config: TypeConfig) -> ReviewCell
     if unit:
         sources = {record.name(slot.field): unit.text}
     failure = record.blocker_at(slot)
-    reasons = [*cell.doubts, *[_STALE] * cell.stale]
+    reasons = [*cell.doubts, _STALE] if cell.stale else list(cell.doubts)
     if failure:
         reasons.append({"code": failure.code, "message": _fault(failure, slot)})
     return ReviewCell.model_validate(
@@ -126,15 +126,15 @@ def cell_view(record: Record, slot: Slot, type_config: TypeConfig) -> ReviewCell
             "shown": shown(record, slot)._asdict(),
             "base_language": record.base_language,
             "sources": {name: text for name, text in sources.items() if text is not None},
-            "context": unit and unit.context,
-            "max_length": unit and unit.max_length,
+            "context": unit.context if unit else None,
+            "max_length": unit.max_length if unit else None,
             "value": value,
             "state": str(state_of(cell) or CellState.PENDING),
-            "provenance": cell.held and provenance(cell, cell.held),
+            "provenance": provenance(cell, cell.held) if cell.held else None,
             "reasons": reasons,
-            "candidate": failure and _candidate(failure, slot),
-            "tags": unit and tag_meanings(record.source(slot.field)),
-            "remedy": failure and remedy_for(failure.task, failure.code),
+            "candidate": _candidate(failure, slot) if failure else None,
+            "tags": tag_meanings(record.source(slot.field)) if unit else None,
+            "remedy": remedy_for(failure.task, failure.code) if failure else None,
             "history": past_values(record, slot),
             "last_change": _last_change(cell),
             "set_aside": _offered(record, slot),
@@ -189,8 +189,10 @@ def _fault(failure: Blocker, slot: Slot) -> str:
     fields = {finding.field or "" for finding in failure.findings}
     if slot.language or not fields or "" in fields:
         return failure.message
-    own = " ".join(finding.message for finding in failure.findings if finding.field == slot.field)
-    return own or f"The same answer was wrong about {', '.join(sorted(fields))}."
+    about_field = " ".join(
+        finding.message for finding in failure.findings if finding.field == slot.field
+    )
+    return about_field or f"The same answer was wrong about {', '.join(sorted(fields))}."
 
 
 def _candidate(failure: Blocker, slot: Slot) -> Any:
@@ -207,10 +209,11 @@ def progress(
     services: Services, type_name: str, after: str | None
 ) -> tuple[int, dict[str, Counts], str | None]:
     """How many records were counted, their counts by language, and where to go on, if anywhere."""
-    translate = services.config.type(type_name).translate
+    languages = services.config.type(type_name).target_languages
     total: Tally = Counter()
     if lookup := lookup_of(services.records):
-        (records, total), after = lookup.tally(type_name), None
+        records, total = lookup.tally(type_name)
+        after = None
     else:
         deadline = Deadline.after(_SECONDS, services.runtime)
         walk = Walk(services, deadline, type_name, after, limit=limits.REVIEW_RECORDS)
@@ -219,11 +222,11 @@ def progress(
             records += record.exists
             total.update(tally(record))
         after = walk.after
-    names = {group_of(tag): tag for tag in (translate.languages if translate else ())}
+    names = {group_of(tag): tag for tag in languages}
     names |= {group: _short(group) for group, _ in sorted(total) if group not in names}
     counted = {group for group, _ in total}
     counts = {
-        name: Counts(**{mark: total[group, mark] for mark in Counts.model_fields})
+        name: Counts(**{state: total[group, state] for state in Counts.model_fields})
         for group, name in names.items()
         if group in counted
     }

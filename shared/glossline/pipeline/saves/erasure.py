@@ -23,8 +23,10 @@ def erase_traces(services: Services, record: Record, until: float) -> None:
     rows = services.failures.of(record.key)
     services.failures.write(delete=[row for row in rows if row.refused and row.at <= until])
     keys = services.memory.left_by(record.key)
-    if keys and not (latest := _latest(services, record)).deleted:
-        keys = _of_earlier_life(latest, services.memory.recall(keys))
+    if keys:
+        latest = read_even_if_damaged(services, record.key)
+        if not latest.deleted:
+            keys = _of_earlier_life(latest, services.memory.recall(keys))
     services.memory.discard(keys)
     services.records.clean(record)
 
@@ -41,17 +43,20 @@ def clean_up_after_deletes(services: Services) -> None:
     services.runtime.map(clean_up, services.records.awaiting_cleanup(now, _CLEANUPS_A_SWEEP))
 
 
-def _latest(services: Services, record: Record) -> Record:
+def read_even_if_damaged(services: Services, key: Key) -> Record:
     try:
-        return services.records.get(record.key)
+        return services.records.get(key)
     except Damaged as damage:
         return damage.remains
 
 
 def _of_earlier_life(record: Record, entries: dict[str, Remembered]) -> list[str]:
     """Which entries of a record that has been made again belong to the one that was deleted."""
-    values = (v for c in record.cells.values() for v in (c.editor, c.set_aside, c.machine) if v)
-    current = "\n".join(value.data for value in values if isinstance(value.data, str))
+    texts = []
+    for cell in record.cells.values():
+        values = filter(None, (cell.editor, cell.set_aside, cell.machine))
+        texts += [value.data for value in values if isinstance(value.data, str)]
+    current = "\n".join(texts)
     # Until the last clean-up, an entry from after the delete may be for the new record's open work.
     late = record.erased_at + (0 if record.cleanup_at else LATE_WRITES_SECONDS)
     return [

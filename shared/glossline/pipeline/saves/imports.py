@@ -9,14 +9,13 @@ from dataclasses import asdict, dataclass, replace
 
 from glossline.contracts.validation import read_instruction, read_json
 from glossline.errors import Conflict, GlosslineError, Invalid, NotFound, Unavailable
-from glossline.pipeline.backfills import Feed
+from glossline.pipeline.backfills import BackfillFeed
 from glossline.pipeline.copies import share_restored
 from glossline.pipeline.rejections import reject
 from glossline.pipeline.saves.save import Arrival, Outcome, save_all
 from glossline.pipeline.services import Deadline, Services
 from glossline.ports.messaging import Delivery
 from glossline.ports.storage import DroppedFile
-from glossline.records.record import Key
 from glossline.records.saves.exports import read_restore
 from glossline.text.values import digest
 
@@ -71,7 +70,7 @@ def import_lines(
     lines: Mapping[int, str | bytes],
     import_id: str,
     started_at: float,
-    backfill: Feed | None,
+    backfill: BackfillFeed | None,
     *,
     start_now: bool = False,
     restore: bool = False,
@@ -82,11 +81,12 @@ def import_lines(
     good, bad = read_lines(services, lines, import_id, started_at, restore=restore)
     outcomes = save_all(services, list(good.values()), backfill, start_now=start_now)
     if restore:
-        keys = {Key(line.type, line.id) for line, *_ in good.values()}
+        keys = {arrival.key for arrival in good.values()}
         trusted = sorted(key for key in keys if services.config.type(key.type).trusted)
         records = list(services.records.get_many(trusted))
         services.runtime.map(lambda record: share_restored(services, record), records)
-    return dict(sorted({**bad, **dict(zip(good, outcomes, strict=True))}.items()))
+    by_number: dict[int, Outcome] = dict(zip(good, outcomes, strict=True))
+    return dict(sorted((by_number | bad).items()))
 
 
 def import_files(
@@ -96,13 +96,13 @@ def import_files(
     again = {}
     for delivery, uploads in files.items():
         try:
-            if not all(_FileImport(services, *upload).run(deadline) for upload in uploads.items()):
+            imports = (_FileImport(services, file, at) for file, at in uploads.items())
+            if not all(each.run(deadline) for each in imports):
                 again[delivery] = 0.0
         except Unavailable as error:
             services.telemetry.log("import interrupted", None, "warning", code=error.code)
-            again[delivery] = services.timing.after_wait(
-                delivery.receives, services.runtime.random()
-            )
+            jitter = services.runtime.random()
+            again[delivery] = services.timing.after_wait(delivery.receives, jitter)
     return again
 
 
@@ -160,7 +160,7 @@ class _FileImport:
         next_chunk_at = services.runtime.now() + len(chunk) / LINES_A_SECOND
         lines = dict(enumerate(chunk, before.lines + 1))
         refused, outdated = before.refused, before.outdated
-        backfill = Feed(self._id, "file", self._file.name, self._uploaded_at)
+        backfill = BackfillFeed(self._id, "file", self._file.name, self._uploaded_at)
         outcomes = import_lines(services, lines, self._id, self._uploaded_at, backfill)
         for number, outcome in outcomes.items():
             match outcome:

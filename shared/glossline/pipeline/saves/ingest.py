@@ -28,7 +28,7 @@ def ingest(services: Services, deliveries: Sequence[Delivery]) -> dict[Delivery,
         except Invalid as error:
             faults[delivery] = error
     outcomes = zip(accepted, save_all(services, list(accepted.values())), strict=True)
-    faults.update({d: outcome for d, outcome in outcomes if isinstance(outcome, GlosslineError)})
+    faults |= {sent: outcome for sent, outcome in outcomes if isinstance(outcome, GlosslineError)}
 
     again = [delivery for delivery, fault in faults.items() if isinstance(fault, Unavailable)]
     for delivery, fault in faults.items():
@@ -40,8 +40,8 @@ def ingest(services: Services, deliveries: Sequence[Delivery]) -> dict[Delivery,
     return {d: services.timing.after_wait(d.receives, services.runtime.random()) for d in again}
 
 
-def keeping_its_place(letter: Delivery) -> str:
-    """A dead letter's body, marked so that sending it again does not make it the newest save."""
+def with_first_queued_time(letter: Delivery) -> str:
+    """A dead letter's body, with its first time, so that it does not become the newest save."""
     if letter.body.startswith(f'{{"{_FIRST_QUEUED}":'):
         return letter.body
     return letter.body.replace("{", f'{{"{_FIRST_QUEUED}":{float(letter.sent_at)},', 1)

@@ -8,15 +8,12 @@ from glossline.contracts.events import RecordSubmitted
 from glossline.pipeline.saves import mock_values
 from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Services
-from glossline.records.cells import EMPTY, Cell
+from glossline.records.cells import EARLIER_SOURCE, EMPTY, Cell
 from glossline.records.record import Record
 from glossline.records.saves import partial, saving
 from glossline.records.saves.base_language import base_language_of
 from glossline.text.values import digest
 from glossline.text.versions import rank
-
-# The input hash of a value that was written for a source text which the record never held.
-_EARLIER_SOURCE = "earlier"
 
 
 def merged(
@@ -27,7 +24,10 @@ def merged(
     parts: Collection[str] | None,
     overtaken: Collection[str],
 ) -> Record:
-    """`parts` are those that a partial save sets. Later saves have set the `overtaken` ones."""
+    """The record after a save.
+
+    `parts` are those that a partial save sets. Later saves have set the `overtaken` ones.
+    """
     type_config = services.config.type(save.type)
     if save.provenance and not record.exists:
         save = mock_values.without_unfinished_values(services, save)
@@ -45,16 +45,15 @@ def after_late_delete(
     services: Services, record: Record, erased: Record, overtaken: Collection[str]
 ) -> Record:
     """A delete that partial saves overtook erases all that came before it, and leaves theirs."""
-    nothing = RecordSubmitted.model_construct(
-        **record.key._asdict(), service=record.service, fields={}
-    )
-    whole = partial.completed(record, nothing, services.config, None, overtaken)
-    theirs = {
+    whole = partial.completed(record, partial.empty_save(record), services.config, None, overtaken)
+    saved_since = {
         slot: Cell(cell.task, caller=cell.caller, saved=cell.saved, sent=cell.sent)
         for slot, cell in record.cells.items()
         if cell.task and cell.caller and whole.keeps(slot)
     }
-    return _merged(services, replace(erased.with_cells(theirs), partials=record.partials), whole)
+    return _merged(
+        services, replace(erased.with_cells(saved_since), partials=record.partials), whole
+    )
 
 
 def _merged(services: Services, record: Record, whole: partial.Completed) -> Record:
@@ -67,19 +66,17 @@ def _with_late_values_stale(
     old: Record, new: Record, type_config: TypeConfig, overtaken: Collection[str]
 ) -> Record:
     """A late save's translation was not written for the source text that overtook it."""
-    extracted_from = type_config.extract.sources if type_config.extract else ()
-    return new.with_cells(
-        {
-            slot: cell._replace(caller=replace(cell.caller, input=_EARLIER_SOURCE))
-            for slot, cell in new.cells.items()
-            if cell.task and cell.caller and cell.caller != old.cells.get(slot, EMPTY).caller
-            for source in ((slot.field,) if slot.language else extracted_from)
-            if partial.field_part(source) in overtaken
-        }
-    )
+    cells = {}
+    for slot, cell in new.cells.items():
+        if cell.task and cell.caller and cell.caller != old.cells.get(slot, EMPTY).caller:
+            sources = [slot.field] if slot.language else type_config.extracted_from
+            if any(partial.field_part(source) in overtaken for source in sources):
+                cells[slot] = cell._replace(caller=replace(cell.caller, input=EARLIER_SOURCE))
+    return new.with_cells(cells)
 
 
 def _forced(services: Services, record: Record, save: RecordSubmitted, event_id: str) -> Record:
+    """Obey `force_update`. The token names the save, so a second delivery forces nothing."""
     names = sorted(set(save.force_update)) if isinstance(save.force_update, list) else []
     token = event_id if save.source_version is None else f"v{rank(save.source_version)}"
     token += f":{digest(names)}" if names else ""

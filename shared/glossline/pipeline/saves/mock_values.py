@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from glossline.contracts.events import RecordSubmitted
@@ -37,16 +38,16 @@ def without_mock_approvals(services: Services, record: Record) -> Record:
 
 def without_mock_language(services: Services, record: Record) -> Record:
     """Under a real engine, a language that the mock named is detected again."""
-    found, type_name = record.detection, record.key.type
-    if not found or found.by != MOCK_MODEL or any(_is_mock(services, type_name, t) for t in Task):
-        return record
-    return replace(record, detection=found._replace(by=None))
+    detection = record.detection
+    if detection and detection.by == MOCK_MODEL and not _mocked_tasks(services, record.key.type):
+        return replace(record, detection=detection._replace(by=None))
+    return record
 
 
 def protect_real_values(services: Services, old: Record, new: Record) -> None:
     """Forgetting to name the engine must not turn values that were paid for into pseudo-text."""
-    mocked = [task for task in Task if _is_mock(services, new.key.type, task)]
-    for slot in (slot for task in mocked for slot in new.open_cells(task)):
+    mocked = _mocked_tasks(services, new.key.type)
+    for slot in chain.from_iterable(map(new.open_cells, mocked)):
         before = old.cells.get(slot)
         if not before or not before.machine or before.is_open:
             continue
@@ -59,23 +60,29 @@ def protect_real_values(services: Services, old: Record, new: Record) -> None:
 def without_unfinished_values(services: Services, save: RecordSubmitted) -> RecordSubmitted:
     """Drop the stale and mock values of an export that has no digests to tell echoes by."""
 
-    def unfinished(about: Any, task: Task) -> bool:
-        if not isinstance(about, Mapping) or about.get("owner") not in ("model", "rule"):
+    def unfinished(facts: Any, task: Task) -> bool:
+        if not isinstance(facts, Mapping) or facts.get("owner") not in ("model", "rule"):
             return False
-        if "digest" in about:
+        if "digest" in facts:
             return False
-        from_mock = about.get("model") == MOCK_MODEL and not _is_mock(services, save.type, task)
-        return from_mock or bool(about.get("stale"))
+        from_mock = facts.get("model") == MOCK_MODEL and not _is_mock(services, save.type, task)
+        return from_mock or bool(facts.get("stale"))
 
     fields = deepcopy(save.fields)
-    for name, about in (save.provenance or {}).items():
-        if unfinished(about, Task.EXTRACT):
+    for name, facts in (save.provenance or {}).items():
+        texts = lookup(fields, name)
+        if unfinished(facts, Task.EXTRACT):
             fields.pop(name, None)
-        elif isinstance(about, Mapping) and isinstance(texts := lookup(fields, name), dict):
-            for tag in [tag for tag in texts if unfinished(about.get(tag), Task.TRANSLATE)]:
-                del texts[tag]
+        elif isinstance(facts, Mapping) and isinstance(texts, dict):
+            for tag in list(texts):
+                if unfinished(facts.get(tag), Task.TRANSLATE):
+                    del texts[tag]
     return save.model_copy(update={"fields": fields})
 
 
 def _is_mock(services: Services, type_name: str, task: Task) -> bool:
     return services.engine_name(type_name, task) == "mock"
+
+
+def _mocked_tasks(services: Services, type_name: str) -> list[Task]:
+    return [task for task in Task if _is_mock(services, type_name, task)]

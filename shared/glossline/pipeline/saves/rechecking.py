@@ -1,5 +1,7 @@
 """Checking a machine's extracted values again when the values beside them have changed."""
 
+from typing import Any
+
 from glossline.config.root import TypeConfig
 from glossline.records.cells import Cell, Slot
 from glossline.records.record import Record
@@ -12,34 +14,43 @@ def rechecked_row(type_config: TypeConfig, old: Record, new: Record) -> Record:
     that a caller has just saved, nor come back from under a correction that is released. If the
     model then withdraws its 8000, or fails over it, it is asked again once that minimum has gone.
     """
-    row, before = new.known_fields(), old.known_fields()
-    cells = {f: new.cells[Slot(f)] for f in type_config.extracted if Slot(f) in new.cells}
-    machines = [f for f, cell in cells.items() if row.get(f) is not None and cell.shows_machine]
-    uncovered = any(
-        Slot(field) in old.cells and not old.cells[Slot(field)].shows_machine for field in machines
-    )
-    changed = type_config.extract and type_config.extract.checks and row != before
-    if not (uncovered or changed):
+    row, old_row = new.known_fields(), old.known_fields()
+    slots = [slot for slot in map(Slot, type_config.extracted) if slot in new.cells]
+    by_machine = [slot for slot in slots if slot.field in row and new.cells[slot].shows_machine]
+    filled = [slot for slot in by_machine if row[slot.field] is not None]
+    is_uncovered = any(slot in old.cells and not old.cells[slot].shows_machine for slot in filled)
+    has_checks = type_config.extract and type_config.extract.checks
+    if not (is_uncovered or (has_checks and row != old_row)):
         return new
-    reopened = {f: c._replace(blocker=None) for f, c in cells.items() if _contradicted(c)}
-    withdrawn = {
-        field: machine.notes["candidate"]
-        for field, cell in cells.items()
-        if field in row and row[field] is None and cell.shows_machine
-        if (machine := cell.machine) and "candidate" in machine.notes
-    }
-    if machines or withdrawn:
-        # Few saves come this far, and the others must not pay for loading the schema compiler.
-        from glossline.pipeline.workers.extract import extractor_for
 
-        check = extractor_for(type_config).check
-        failed = [f for f in machines if check(f, row[f], row)]
-        freed = [f for f, d in withdrawn.items() if check(f, d, before) and not check(f, d, row)]
-        reopened |= {f: cells[f]._replace(machine=None, blocker=None) for f in (*failed, *freed)}
-    return new.with_cells({Slot(field): cell for field, cell in reopened.items()})
+    reopened = {}
+    for slot in slots:
+        cell = new.cells[slot]
+        if slot in by_machine and _must_be_asked_again(type_config, slot.field, cell, old_row, row):
+            reopened[slot] = cell._replace(machine=None, blocker=None)
+        elif _contradicted(cell):
+            reopened[slot] = cell._replace(blocker=None)
+    return new.with_cells(reopened)
 
 
 def _contradicted(cell: Cell) -> bool:
     """Whether the cell failed because its row's values did not agree with each other."""
     findings = cell.blocked_by.findings if cell.blocked_by else ()
     return any(finding.code == "cross_field" for finding in findings)
+
+
+def _must_be_asked_again(
+    type_config: TypeConfig, field: str, cell: Cell, old_row: dict[str, Any], row: dict[str, Any]
+) -> bool:
+    """Whether a machine's value fails the checks now, or one that it withdrew passes them now."""
+    notes = cell.machine.notes if cell.machine else {}
+    if row[field] is None and "candidate" not in notes:
+        return False
+    # Few saves come this far, and the others must not pay for loading the schema compiler.
+    from glossline.pipeline.workers.extract import extractor_for
+
+    check = extractor_for(type_config).check
+    if row[field] is not None:
+        return bool(check(field, row[field], row))
+    withdrawn = notes["candidate"]
+    return bool(check(field, withdrawn, old_row)) and not check(field, withdrawn, row)

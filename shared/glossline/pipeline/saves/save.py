@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from glossline.contracts.events import Event, RecordDeleted, RecordSubmitted
 from glossline.errors import Conflict, GlosslineError, Invalid, NotFound, Unavailable
-from glossline.pipeline.backfills import Feed, Opened, after_cancel
+from glossline.pipeline.backfills import BackfillFeed, OpenedWork, after_cancel
 from glossline.pipeline.changes import Change, change, requests_for, send_requests
-from glossline.pipeline.saves.erasure import erase_traces
+from glossline.pipeline.saves.erasure import erase_traces, read_even_if_damaged
 from glossline.pipeline.saves.merging import after_late_delete, merged
 from glossline.pipeline.saves.restores import restored
 from glossline.pipeline.services import Services
@@ -29,6 +29,10 @@ class Arrival(NamedTuple):
     queued_at: float | None = None
     """When a queue took it, which may be long before it is applied."""
 
+    @property
+    def key(self) -> Key:
+        return Key(self.instruction.type, self.instruction.id)
+
 
 Outcome = dict[str, Any] | GlosslineError
 """A receipt, or why there is none."""
@@ -46,10 +50,7 @@ def save(services: Services, instruction: Instruction, event_id: str) -> dict[st
 
 def erase_any(services: Services, key: Key, event_id: str) -> dict[str, Any]:
     """An operator's delete, which needs neither the record's service nor its version."""
-    try:
-        service = services.records.get(key).service
-    except Damaged as damage:
-        service = damage.remains.service
+    service = read_even_if_damaged(services, key).service
     return save(services, RecordDeleted(type=key.type, id=key.id, service=service), event_id)
 
 
@@ -69,16 +70,17 @@ def reset_order(services: Services, key: Key) -> dict[str, Any]:
 def save_all(
     services: Services,
     arrivals: Sequence[Arrival],
-    backfill: Feed | None = None,
+    backfill: BackfillFeed | None = None,
     *,
     start_now: bool = False,
 ) -> list[Outcome]:
     """Apply saves and deletes, in bulk if for a backfill. Those of one record keep their order."""
     by_key: dict[Key, list[int]] = defaultdict(list)
-    for index, (instruction, *_) in enumerate(arrivals):
-        by_key[Key(instruction.type, instruction.id)].append(index)
+    for index, arrival in enumerate(arrivals):
+        by_key[arrival.key].append(index)
+    backfill_id = backfill.id if backfill else None
     outcomes: dict[int, Outcome] = {}
-    opened: list[Opened] = []
+    opened: list[OpenedWork] = []
     requests: dict[tuple[Key, type[Event]], Event] = {}
 
     def apply_in_order(known: Key | Record) -> None:
@@ -89,9 +91,7 @@ def save_all(
                 if interrupted:
                     # Applied now, it would make the one before it late when that is sent again.
                     raise interrupted
-                changed = _apply(
-                    services, known, arrivals[index], backfill.id if backfill else None
-                )
+                changed = _apply(services, known, arrivals[index], backfill_id)
             except (Invalid, NotFound, Conflict, Unavailable) as error:
                 services.telemetry.log("save refused", key, "warning", code=error.code)
                 outcomes[index], known = error, key
@@ -104,15 +104,14 @@ def save_all(
                 outcomes[index], known = bug, key
                 continue
             outcomes[index], known = receipt(changed.new), changed.new
-            opened.append(Opened.by(*changed))
+            opened.append(OpenedWork.by(*changed))
             for event in requests_for(changed, bulk_too=start_now):
                 requests[key, type(event)] = event
 
     keys = list(by_key)
     for start in range(0, len(keys), _READ_TOGETHER):
-        services.runtime.map(
-            apply_in_order, _prefetch(services, keys[start : start + _READ_TOGETHER])
-        )
+        records = _prefetch(services, keys[start : start + _READ_TOGETHER])
+        services.runtime.map(apply_in_order, records)
     if backfill:
         backfill.note(services, opened)
     send_requests(services, list(requests.values()))
@@ -157,14 +156,14 @@ def record_after(
         return record
     # Work that is under way keeps the id of the save that asked for it.
     repeated = edited == ordered and edited.source_version == record.source_version
-    if not (
-        record.correlation_id and (repeated or (edited.cells == record.cells and record.due()))
-    ):
+    adds_no_work = edited.cells == record.cells and record.due()
+    if not record.correlation_id or not (repeated or adds_no_work):
         edited = edited.updated(correlation_id=instruction.correlation_id or event_id)
     return in_lane(record, edited, lane, backfill).updated(saved_at=now)
 
 
 def _prefetch(services: Services, keys: list[Key]) -> Sequence[Key | Record]:
+    """Each key's record, read together. Where that fails, the key itself, to be read alone."""
     try:
         found = {record.key: record for record in services.records.get_many(keys)}
     except Unavailable:

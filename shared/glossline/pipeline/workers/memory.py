@@ -8,7 +8,7 @@ record reuses its own answers.
 from functools import cache, partial
 
 from glossline.config.root import TypeConfig
-from glossline.pipeline.marks import mark_key
+from glossline.pipeline.markers import marker_key
 from glossline.pipeline.workers import bundles
 from glossline.pipeline.workers.recollection import Place
 from glossline.ports.engine import MOCK_MODEL
@@ -70,14 +70,14 @@ class Places:
         self._source = parse_language(record.base_language)
         self._languages = set(map(parse_language, config.languages)) - {self._source}
         self._fingerprint = cache(lambda unit: fingerprint(unit, config))
-        self._mark = cache(partial(text_mark, record))
+        self._marker = cache(partial(text_marker, record))
         self._bundle = cache(lambda *about: bundles.KEY_PREFIX + digest(about, size=16))
 
     def of_editor(self, unit: Unit) -> Place | None:
         if not self._trusted:
             return None
         key = _key(self._type, "editor", editors_fingerprint(unit, self.config))
-        return Place(key, self._mark(unit.text))
+        return Place(key, self._marker(unit.text))
 
     def of_model(self, unit: Unit, *, is_long: bool) -> list[Place]:
         question = self._author, unit.text, self._source.tag, unit.context or None, unit.max_length
@@ -85,7 +85,7 @@ class Places:
         return [
             Place(
                 _key(scope, self._author, self._fingerprint(unit)),
-                self._mark(unit.text),
+                self._marker(unit.text),
                 self._bundle(scope, *question),
                 len(self._languages),
                 joins,
@@ -108,9 +108,9 @@ def editor_key(record: Record, unit: Unit, type_config: TypeConfig) -> str | Non
     return _key(record.key.type, "editor", editors_fingerprint(unit, config))
 
 
-def text_mark(record: Record, text: str) -> str:
-    """The mark without which the text's single entries, such as an editor's, are not found."""
-    return mark_key(record.key.type, text)
+def text_marker(record: Record, text: str) -> str:
+    """The marker without which the text's single entries, such as an editor's, are not found."""
+    return marker_key(record.key.type, text)
 
 
 def _key(scope: str, author: str, unit_fingerprint: str) -> str:

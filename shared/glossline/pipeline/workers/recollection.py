@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from glossline.pipeline.marks import marks
+from glossline.pipeline.markers import markers
 from glossline.pipeline.workers import bundles
 from glossline.ports.storage import Memory, Remembered
 from glossline.records.record import Key
@@ -26,7 +26,7 @@ class Place(NamedTuple):
 
     key: str
     """Of its single entry."""
-    mark: str
+    marker: str
     bundle: str | None = None
     full_at: int = 0
     """How many answers the bundle can hold, if that is known: one for each language of the type."""
@@ -75,10 +75,10 @@ class Recollection:
     def __init__(self, memory: Memory, places: Collection[Place]) -> None:
         self._memory = memory
         bundle_keys = sorted({place.bundle for place in places if place.bundle})
-        found = memory.recall([*bundle_keys, *sorted({place.mark for place in places})])
-        if marked := {place.key for place in places if place.mark in found}:
+        found = memory.recall([*bundle_keys, *sorted({place.marker for place in places})])
+        if marked := {place.key for place in places if place.marker in found}:
             found |= memory.recall(sorted(marked))
-        if places and memory.predates_marks():
+        if places and memory.predates_markers():
             found |= memory.glance(sorted({place.key for place in places} - marked))
         self._found = found
         self._recalled = {key: bundles.unpack(found[key]) for key in bundle_keys if key in found}
@@ -105,8 +105,8 @@ class Recollection:
         singles = {place: answer for some in answers.values() for place, answer in some.items()}
         for place in (place for each in packed.values() for place in each.places):
             del singles[place]
-        if unmarked := {place.mark for place in singles} - self._found.keys():
-            self._memory.remember(marks(sorted(unmarked)))
+        if unmarked := {place.marker for place in singles} - self._found.keys():
+            self._memory.remember(markers(sorted(unmarked)))
 
         entries = {key: each.entry for key, each in packed.items() if each.is_full}
         entries |= {place.key: answer for place, answer in singles.items()}

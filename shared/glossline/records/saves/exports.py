@@ -12,7 +12,16 @@ from glossline.contracts.events import RecordSubmitted
 from glossline.contracts.record_replies import Provenance, RecordView, SetAside
 from glossline.contracts.validation import is_language, read_model, read_save
 from glossline.errors import Invalid
-from glossline.records.cells import SET_ASIDE_DOUBT, Approval, Blocker, Cell, Owner, Slot, Value
+from glossline.records.cells import (
+    EARLIER_SOURCE,
+    SET_ASIDE_DOUBT,
+    Approval,
+    Blocker,
+    Cell,
+    Owner,
+    Slot,
+    Value,
+)
 from glossline.records.echoes import echo_digest, echo_digests, is_empty
 from glossline.records.leaves import Leaf, RemovedLeaf, leaf_id
 from glossline.records.record import Record
@@ -22,8 +31,6 @@ from glossline.text.leaves import address, path_along
 from glossline.text.paths import lookup, matches, name_of, path_of
 from glossline.text.values import digest, loose_digest
 
-# The input hash of a value whose source the export does not name.
-_EARLIER_SOURCE = "earlier"
 # A restored record counts on from its export's version, which must leave room for that.
 _HIGHEST_VERSION = 10**12
 # A cell works these out. All else in a provenance is a note of its value.
@@ -119,11 +126,11 @@ def _owned(cell: Cell, data: Any, about: Provenance, version: int) -> Cell:
     owner = Owner(about.owner)
     # A cell that has left the configuration has no input of its own.
     cell = cell._replace(input=cell.input or about.source_hash or digest(data))
-    answers = about.source_hash or (_EARLIER_SOURCE if about.stale else cell.input)
+    answers = about.source_hash or (EARLIER_SOURCE if about.stale else cell.input)
     is_approved = answers == cell.input
     if about.approved and owner in (Owner.EDITOR, Owner.CALLER):
         # A person's value is approved only once it is stale.
-        answers = _EARLIER_SOURCE
+        answers = EARLIER_SOURCE
 
     doubts = [doubt.as_json() for doubt in (about.approved or about).doubts]
     own_doubts = [doubt for doubt in doubts if doubt["code"] != SET_ASIDE_DOUBT["code"]]
@@ -139,7 +146,7 @@ def _owned(cell: Cell, data: Any, about: Provenance, version: int) -> Cell:
 
     cell = cell._replace(caller=None, saved=None, may_be_rewritten=doubts != own_doubts)
     if not is_empty(about.overrides):
-        written_for = _EARLIER_SOURCE if about.overrides_stale else cell.input
+        written_for = EARLIER_SOURCE if about.overrides_stale else cell.input
         caller = Value(about.overrides, Owner.CALLER, written_for)
         cell = cell._replace(caller=caller, saved=loose_digest(caller.data))
     if owner is Owner.EDITOR:
@@ -184,7 +191,7 @@ def _with_set_aside(record: Record, correction: SetAside, type_config: TypeConfi
         field = _id_for(record, removed, patterns[0] if patterns else field, correction.language)
         record = record.updated(removed_leaves={**record.removed_leaves, field: removed})
     slot = record.find(field, correction.language) or Slot(field, correction.language)
-    answers = correction.source_hash or _EARLIER_SOURCE
+    answers = correction.source_hash or EARLIER_SOURCE
     value = Value(correction.value, Owner.EDITOR, answers, correction.by)
     cell = record.cells.get(slot, Cell(slot.task)).knowing(echo_digest(value.data))
     return record.with_cells({slot: cell._replace(set_aside=value)})

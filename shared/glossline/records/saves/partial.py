@@ -153,6 +153,13 @@ def completed(
     return Completed(save.model_copy(update={**keys, "context": notes, "fields": in_place}), keeps)
 
 
+def empty_save(record: Record, **keys: Any) -> RecordSubmitted:
+    """A save of this record with no fields, for `completed` to fill."""
+    return RecordSubmitted.model_construct(
+        type=record.key.type, id=record.key.id, service=record.service, fields={}, **keys
+    )
+
+
 def sets_since(record: Record, names: Collection[str], since: float) -> bool:
     """Whether saves that arrived after `since` have set each of these fields, or a part of it."""
     recent = [part.split("\t") for part, at in record.partials.items() if at.arrived_at >= since]
