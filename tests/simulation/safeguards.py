@@ -263,7 +263,7 @@ SAFEGUARDS = {
         "4", 15, rearranging, "match", _matching_by_position
     ),
     "twins are told apart by their other members": Safeguard(
-        "4", 59, twins.Document, "members", _returns("")
+        "4", 59, twins.LeafTree, "members", _returns("")
     ),
     "a correction returns with its item": Safeguard(
         "4", 165, rearranging, "match", _none_returning

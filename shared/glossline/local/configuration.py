@@ -148,10 +148,10 @@ def _check_paths(type_config: TypeConfig) -> None:
 def _checked_type(type_config: TypeConfig, folder: Path) -> TypeConfig:
     if not type_config.translate and not type_config.extract:
         raise BadConfig("translate", "a type needs `translate`, `extract` or both")
-    languages = type_config.translate.languages if type_config.translate else ()
+    languages = type_config.target_languages
     if len({parse_language(tag) for tag in languages}) < len(languages):
         raise BadConfig("translate.languages", "names one language twice")
-    sources = type_config.extract.sources if type_config.extract else ()
+    sources = type_config.extracted_from
     if unread := set(type_config.formats) - {*type_config.translated, *sources}:
         raise BadConfig(f"formats.{min(unread)}", "is neither translated nor read for extraction")
     _check_paths(type_config)

@@ -5,7 +5,7 @@ from typing import Any
 
 from glossline import limits
 from glossline.contracts import events
-from glossline.records.cells import Blocker, Task
+from glossline.records.cells import Blocker, Cell, Task
 from glossline.records.leaves import configured_as, is_leaf, public_id
 from glossline.records.patch_entries import patch_entries
 from glossline.records.record import Record, Status
@@ -21,7 +21,7 @@ _FAILED = {Task.TRANSLATE: events.TranslationFailed, Task.EXTRACT: events.Extrac
 def request(record: Record, task: Task) -> events.WorkRequested:
     slots = record.open_cells(task)
     return _REQUESTED[task](
-        **_about(record),
+        **_naming(record),
         lane=record.lane.value,
         group=digest(record.service, size=4),
         fields=list(dict.fromkeys(configured_as(slot.field) for slot in slots)),
@@ -37,7 +37,7 @@ def announcements(
     `extracted_from` names the fields that the record's type extracts from.
     """
     head = {
-        **_about(new),
+        **_naming(new),
         **receipt(new),
         "source_version": new.source_version,
         "base_language": None if new.base_language == AUTO else new.last_language,
@@ -76,11 +76,16 @@ def _saves_content(old: Record, new: Record) -> bool:
     """
     if not old.exists or new.saved_at == old.saved_at:
         return not old.exists
-    was, now = ([c for s, c in r.cells.items() if c.task or s.language] for r in (old, new))
-    return len(was) != len(now) or any(cell.version > old.version for cell in now)
+    cells_before, cells = _content_cells(old), _content_cells(new)
+    return len(cells_before) != len(cells) or any(cell.version > old.version for cell in cells)
+
+
+def _content_cells(record: Record) -> list[Cell]:
+    return [cell for slot, cell in record.cells.items() if cell.task or slot.language]
 
 
 def _last_patched(record: Record) -> dict[str, dict[str, int]]:
+    """By field and language, the version of each cell's last patch."""
     versions: dict[str, dict[str, int]] = {}
     for (field, language), cell in record.cells.items():
         is_removed = is_leaf(field) and field not in record.leaves
@@ -100,7 +105,8 @@ def _patch_events(
 def _blocker_events(old: Record, new: Record, head: dict[str, Any]) -> Iterator[events.Event]:
     blockers = new_blockers(old, new)
     for task, failed in _FAILED.items():
-        for chunk in _in_chunks(failure(s) for s in blockers if s.task is task and not s.skipped):
+        failures = [blocker for blocker in blockers if blocker.task is task and not blocker.skipped]
+        for chunk in _in_chunks(map(failure, failures)):
             yield failed(**head, failures=[events.Failure(**entry) for entry in chunk])
     for blocker in blockers:
         if blocker.skipped:
@@ -111,12 +117,8 @@ def _blocker_events(old: Record, new: Record, head: dict[str, Any]) -> Iterator[
 
 def is_quiet(old: Record, new: Record) -> bool:
     """Whether a write gives the stream nothing to do, as when it only takes a lease."""
-    unchanged = (new.saved_at, new.cleanup_at, new.cells) == (
-        old.saved_at,
-        old.cleanup_at,
-        old.cells,
-    )
-    return old.version > 0 and unchanged
+    has_same_times = new.saved_at == old.saved_at and new.cleanup_at == old.cleanup_at
+    return old.version > 0 and has_same_times and new.cells == old.cells
 
 
 def new_blockers(old: Record, new: Record) -> list[Blocker]:
@@ -124,7 +126,7 @@ def new_blockers(old: Record, new: Record) -> list[Blocker]:
     return [blocker for blocker in new.blockers() if blocker not in known]
 
 
-def _about(record: Record) -> dict[str, Any]:
+def _naming(record: Record) -> dict[str, Any]:
     return {
         "service": record.service,
         "type": record.key.type,

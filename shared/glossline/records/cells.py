@@ -218,6 +218,7 @@ class Cell(NamedTuple):
 
     @property
     def unanswered(self) -> bool:
+        """Whether a machine's value is wanted here, and there is none for today's input."""
         if not self.wanted or self.editor or (self.caller and not self.forced):
             return False
         return self.reopened_at is not None or not self.machine or self.machine.input != self.input
@@ -248,31 +249,33 @@ class Cell(NamedTuple):
             return (self.saved is None) != is_empty(data)
         return self.saved != loose_digest(data) and self.saved != echo_digest(data)
 
-    def awaits(self, mark: str | None) -> bool:
+    def awaits(self, value_digest: str | None) -> bool:
         """Whether this digest is of a value that was announced since the last echo."""
-        return mark in self.sent[len(self.sent) - self.awaited :]
+        return value_digest in self.sent[len(self.sent) - self.awaited :]
 
-    def echoed(self, mark: str | None) -> Self:
+    def echoed(self, value_digest: str | None) -> Self:
         """The cell after a save has brought back the announced value with this digest."""
-        newer = self.sent[::-1].index(mark) if self.awaits(mark) else self.awaited
-        return self._replace(saved=mark, awaited=newer)
+        if not self.awaits(value_digest):
+            return self._replace(saved=value_digest)
+        return self._replace(saved=value_digest, awaited=self.sent[::-1].index(value_digest))
 
     def announced(self, version: int) -> Self:
         """Put the value that readers see, or its absence, in the patch of that record version."""
         cell = self._replace(announced_in=version)
         if not self.held or self.shows_caller or is_empty(self.held.data):
             return cell
-        mark = echo_digest(self.held.data)
-        sent = (*(earlier for earlier in self.sent if earlier != mark), mark)[-ECHO_WINDOW:]
-        awaited = min(self.awaited + (not self.awaits(mark)), len(sent))
-        return cell._replace(sent=sent, awaited=awaited)
+        value_digest = echo_digest(self.held.data)
+        others = [earlier for earlier in self.sent if earlier != value_digest]
+        sent = (*others, value_digest)[-ECHO_WINDOW:]
+        awaited = self.awaited if self.awaits(value_digest) else self.awaited + 1
+        return cell._replace(sent=sent, awaited=min(awaited, len(sent)))
 
-    def knowing(self, mark: str) -> Self:
+    def knowing(self, value_digest: str) -> Self:
         """The cell, as if it had announced the value with this echo digest long ago."""
-        if mark in self.sent:
+        if value_digest in self.sent:
             return self
         newer = self.sent[1 - ECHO_WINDOW :]
-        return self._replace(sent=(mark, *newer), awaited=min(self.awaited, len(newer)))
+        return self._replace(sent=(value_digest, *newer), awaited=min(self.awaited, len(newer)))
 
     def emptied(self) -> "Cell":
         """The cell without its values. A correction is set aside, and echoes are still known."""

@@ -85,24 +85,24 @@ def _plain(value: Any) -> Any:
         case dict():
             return {key: _plain(item) for key, item in value.items() if not is_empty(item)}
         case str() if number := _DECIMAL.fullmatch(value.strip()):
-            return float(value) if number[2] or number[3] else int(number[1])
+            whole_part, fraction, exponent = number.groups()
+            return float(value) if fraction or exponent else int(whole_part)
         case str():
             return _BOOLEANS.get(value.strip().lower(), _text(value))
     return value
 
 
 def _text(text: str) -> str | int:
+    """One spelling for a text that may be a whole number, a date, a time or HTML."""
     text = text.strip()
     if _INTEGER.fullmatch(text):
         return int(text)
     with suppress(ValueError, OverflowError):
         if _DATE.fullmatch(text):
             moment = datetime.fromisoformat(text)
-            return (
-                (moment.astimezone(UTC) if moment.tzinfo else moment)
-                .replace(tzinfo=None)
-                .isoformat()
-            )
+            if moment.tzinfo:
+                moment = moment.astimezone(UTC)
+            return moment.replace(tzinfo=None).isoformat()
         if _TIME.fullmatch(text):
             return time.fromisoformat(text).isoformat()
     return _markup(text) if "<" in text or "&" in text else text
@@ -123,5 +123,5 @@ def _plain_tag(tag: Tag) -> str:
     name = _SYNONYMS.get(tag.name.lower(), tag.name.lower())
     kept = sorted(f" {a.name}={a.value}" for a in tag.attributes() if not _STYLING.match(a.name))
     text = f"</{name}>" if tag.closes else f"<{name}{''.join(kept)}>"
-    # The marks say where white space means nothing.
+    # A null character stands where white space means nothing.
     return f"\0{'' if text in _IMPLIED else text}\0" if _BLOCKS.fullmatch(name) else text

@@ -16,7 +16,7 @@ from glossline.text.json_values import has_long_integer
 from glossline.text.leaves import address, is_known_by_text
 from glossline.text.values import digest, json_size, text_digest
 
-Entry = dict[str, Any]
+EntryJson = dict[str, Any]
 
 _OF_PROVENANCE = ("owner", "model", "stale", "doubts", "overrides")
 _COMPLETED = {Task.TRANSLATE: events.TranslationCompleted, Task.EXTRACT: events.ExtractionCompleted}
@@ -24,12 +24,12 @@ _COMPLETED = {Task.TRANSLATE: events.TranslationCompleted, Task.EXTRACT: events.
 
 def patch_entries(
     old: Record, new: Record, extracted_from: Sequence[str]
-) -> dict[type[events.Patched], list[Entry]]:
+) -> dict[type[events.Patched], list[EntryJson]]:
     """The entries for the cells that were announced since `old`, by the event that carries them."""
     announced = [slot for slot, cell in new.cells.items() if cell.announced_in > old.version]
     places = _places(old, new, announced, extracted_from)
     removed = old.leaves.keys() - new.leaves.keys()
-    patches: dict[type[events.Patched], list[Entry]] = defaultdict(list)
+    patches: dict[type[events.Patched], list[EntryJson]] = defaultdict(list)
     # A removed leaf's name may be another's by now, so its entries come last.
     for slot in sorted(announced, key=lambda slot: slot.field in removed):
         cell = new.cells[slot]
@@ -61,7 +61,7 @@ def found_differently(old: Record, new: Record) -> set[str]:
 
 def _places(
     old: Record, new: Record, slots: Sequence[Slot], extracted_from: Sequence[str]
-) -> dict[tuple[str, Task], Entry]:
+) -> dict[tuple[str, Task], EntryJson]:
     """For each field and task, the keys of an entry that say where it belongs."""
     wanted = {(slot.field, slot.task) for slot in slots}
     leaves = _leaf_places(old, new, {field for field, _ in wanted if is_leaf(field)})
@@ -80,7 +80,7 @@ def _source_digests(record: Record, fields: Sequence[str]) -> dict[str, str]:
     return {f: text_digest(text) for f, text in texts.items() if isinstance(text, str | None)}
 
 
-def _leaf_places(old: Record, new: Record, fields: set[str]) -> dict[str, Entry]:
+def _leaf_places(old: Record, new: Record, fields: set[str]) -> dict[str, EntryJson]:
     """A leaf that was removed before `old` has no place, nor has one whose large text is gone."""
     if not fields:
         return {}
@@ -104,8 +104,8 @@ def _leaf_places(old: Record, new: Record, fields: set[str]) -> dict[str, Entry]
     return places
 
 
-def _leaf_place(field: str, leaf: Leaf, source: Any) -> Entry:
-    place: Entry = {
+def _leaf_place(field: str, leaf: Leaf, source: Any) -> EntryJson:
+    place: EntryJson = {
         "id": public_id(field),
         "pattern": configured_as(field),
         "path": leaf.route,
@@ -147,24 +147,24 @@ def _hints(leaf: Leaf) -> list[Any]:
     return [step.get("like") for step in leaf.route if isinstance(step, dict)]
 
 
-def _entry(place: Entry, slot: Slot, before: Cell, cell: Cell) -> Entry:
-    held, was = cell.held, before.held
+def _entry(place: EntryJson, slot: Slot, before: Cell, cell: Cell) -> EntryJson:
+    held, replaced = cell.held, before.held
     entry = {
         **place,
         "language": slot.language,
         "value": held.data if held else None,
-        "replaces": was.data if was and was != held and was.data is not GONE else None,
+        "replaces": replaced.data
+        if replaced and replaced != held and replaced.data is not GONE
+        else None,
         "source_hash": held.input if held and cell.stale else cell.input,
     }
     if held:
         facts = provenance(cell, held).items()
-        entry.update(
-            {key: fact for key, fact in facts if key in _OF_PROVENANCE and fact is not GONE}
-        )
+        entry |= {key: fact for key, fact in facts if key in _OF_PROVENANCE and fact is not GONE}
     return _cut_to_fit(entry)
 
 
-def _cut_to_fit(entry: Entry) -> Entry:
+def _cut_to_fit(entry: EntryJson) -> EntryJson:
     """Leave out what a consumer can best do without, until an event can carry the entry."""
     if _fits(entry):
         return entry
@@ -177,5 +177,5 @@ def _cut_to_fit(entry: Entry) -> Entry:
     return entry
 
 
-def _fits(entry: Entry) -> bool:
+def _fits(entry: EntryJson) -> bool:
     return json_size(entry) <= limits.PATCH_BYTES and not has_long_integer(entry)

@@ -26,13 +26,13 @@ CANCELLED = "cancelled"
 
 
 def plan(record: Record, type_config: TypeConfig, *, asked: Container[str] = ()) -> Record:
-    """A property that is new in the schema waits for the next extraction, unless it is `asked`."""
-    cells = {
-        **record.cells,
-        **_translations(record, type_config),
-        **_extraction(record, type_config, asked),
-    }
-    kept = {s: c for s, c in cells.items() if not c.task or c.held or c.wanted or c.must_be_kept}
+    """The record with each cell's input hash, and whether it is wanted, brought up to date.
+
+    A property that is new in the schema waits for the next extraction, unless it is `asked`.
+    """
+    cells = {**record.cells, **_translations(record, type_config)}
+    cells |= _extraction(record, type_config, asked)
+    kept = {slot: cell for slot, cell in cells.items() if not _is_needless(cell)}
     planned = record.updated(cells=kept)
     _check_size(planned)
     return planned
@@ -50,15 +50,11 @@ def unfollowed_extractions(old: Record, new: Record, type_config: TypeConfig) ->
     }
     if not left or not old.exists:
         return new
-    own = {slot.field for r in (old, new) for slot, cell in r.cells.items() if not cell.task}
-    sources = type_config.extract.sources if type_config.extract else sorted(own)
-    was, now = (
-        {f: text for f in sources if isinstance(text := r.source(f), str) and not is_blank(text)}
-        for r in (old, new)
-    )
-    if was == now:
+    sources = type_config.extracted_from or sorted(_saved_fields(old) | _saved_fields(new))
+    texts = _texts_in(new, sources)
+    if texts == _texts_in(old, sources):
         return new
-    return new.with_cells({slot: cell._replace(input=digest(now)) for slot, cell in left.items()})
+    return new.with_cells({slot: cell._replace(input=digest(texts)) for slot, cell in left.items()})
 
 
 def is_configured(record: Record, slot: Slot, type_config: TypeConfig | None) -> bool:
@@ -79,31 +75,48 @@ def note_for(record: Record, field: str) -> str | None:
     return next((record.context[name] for name in names if name in record.context), None)
 
 
+def _is_needless(cell: Cell) -> bool:
+    return bool(cell.task) and not (cell.held or cell.wanted or cell.must_be_kept)
+
+
+def _saved_fields(record: Record) -> set[str]:
+    return {slot.field for slot, cell in record.cells.items() if not cell.task}
+
+
+def _texts_in(record: Record, fields: Iterable[str]) -> dict[str, str]:
+    values = {field: record.source(field) for field in fields}
+    return {f: text for f, text in values.items() if isinstance(text, str) and not is_blank(text)}
+
+
 def _hashed_language(record: Record) -> str:
     """An edit under `auto` seldom changes the language, so the other texts do not become stale."""
     return parse_language(record.last_language or AUTO).tag
 
 
 def _targets(record: Record, type_config: TypeConfig) -> Iterable[str]:
-    if record.languages is not None:
-        return record.languages
-    return type_config.translate.languages if type_config.translate else ()
+    return type_config.target_languages if record.languages is None else record.languages
 
 
 def _translations(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
-    sources = {s.field: c for s, c in record.cells.items() if s.language and not c.task}
+    """Each translated cell: those that the record has, and those that it should have."""
+    sources = {s.field: cell for s, cell in record.cells.items() if s.language and not cell.task}
+    order = {name: number for number, name in enumerate(type_config.translated)}
+    translated = {field for field in sources if configured_as(field) in order}
+
+    # A cell that exists keeps its spelling of its language. New ones go in the configured order.
     slots = {identity(slot): slot for slot in record.cells if slot.language}
     targets = set()
-    order = {name: number for number, name in enumerate(type_config.translated)}
-    translated = {f: order[name] for f in sources if (name := configured_as(f)) in order}
-    for field in sorted(translated, key=translated.__getitem__):
-        for tag in _targets(record, type_config):
-            meant = identity(Slot(field, tag))
-            targets.add(slots.setdefault(meant, Slot(field, tag)))
+    for field in sorted(sources, key=lambda field: order.get(configured_as(field), 0)):
+        if field in translated:
+            for tag in _targets(record, type_config):
+                slot = Slot(field, tag)
+                targets.add(slots.setdefault(identity(slot), slot))
 
     base, with_terms = _hashed_language(record), hashing_terms(record)
-    hashes = {f: digest([base, c.saved, note_for(record, f)]) for f, c in sources.items()}
-    blockers = {f: _unusable(record.name(f), c, record.base_language) for f, c in sources.items()}
+    hashes, blockers = {}, {}
+    for field, source in sources.items():
+        hashes[field] = digest([base, source.saved, note_for(record, field)])
+        blockers[field] = _unusable(record.name(field), source, record.base_language)
     cells = {}
     for slot in slots.values():
         cell = record.cells.get(slot, Cell(Task.TRANSLATE))
@@ -123,6 +136,7 @@ def _translations(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
 
 
 def _unusable(field: str, source: Cell, base_language: str) -> Blocker | None:
+    """Why a source text cannot be translated, if it cannot."""
     text = source.caller.data if source.caller else None
     if text is None and base_language == AUTO:
         return None
@@ -146,12 +160,11 @@ def _extraction(record: Record, type_config: TypeConfig, asked: Container[str]) 
     if not type_config.extract:
         return cells
     # The model is shown neither a blank source nor a missing one, so they are the same input.
-    texts = [
-        None if is_blank(t := record.source(field)) else t for field in type_config.extract.sources
-    ]
+    values = map(record.source, type_config.extract.sources)
+    texts = [None if is_blank(value) else value for value in values]
     # A service may send a new `written_at` with every save, so only its day counts.
     day = [record.written_at[:10]] if record.written_at else []
-    shared = digest([_hashed_language(record), texts, *day])
+    text_hash = digest([_hashed_language(record), texts, *day])
     empty = None
     if all(text is None for text in texts):
         cause = f"there is no text in {', '.join(type_config.extract.sources)}"
@@ -159,11 +172,11 @@ def _extraction(record: Record, type_config: TypeConfig, asked: Container[str]) 
     for field in type_config.extracted:
         # A label that only a rule reads must not send the other fields back to the model.
         labels = [record.source(label) for label in type_config.extract.rule_sources(field)]
-        input_hash = digest([shared, labels]) if labels else shared
+        input_hash = digest([text_hash, labels]) if labels else text_hash
         cell = _extracted(record.cells.get(Slot(field), EMPTY), input_hash)
         cell = _asking(cell, input_hash, wanted=True)
         cells[Slot(field)] = cell._replace(blocker=empty) if empty else cell
-    for slot in _waiting_properties(record, cells, shared, asked):
+    for slot in _waiting_properties(record, cells, text_hash, asked):
         cells[slot] = cells[slot]._replace(wanted=False)
     if any(cell.is_open for cell in cells.values()):
         # A row is stored whole or not at all, so it is also asked for whole.
@@ -194,9 +207,9 @@ def _extracted(cell: Cell, input_hash: str) -> Cell:
 
 
 def _asking(cell: Cell, input_hash: str, wanted: bool) -> Cell:
-    if cell.blocker and (
-        cell.input != input_hash or (wanted and cell.blocker.code in ("not_configured", CANCELLED))
-    ):
+    """The cell with this input. A new input lifts any blocker, and being wanted lifts a skip."""
+    is_skip_over = cell.blocker and wanted and cell.blocker.code in ("not_configured", CANCELLED)
+    if is_skip_over or (cell.blocker and cell.input != input_hash):
         # A forced translation that failed gives no leave to replace the caller's value later.
         forced = cell.forced and cell.machine is not None
         cell = cell._replace(blocker=None, forced=forced, reopened_at=None)
@@ -206,8 +219,8 @@ def _asking(cell: Cell, input_hash: str, wanted: bool) -> Cell:
 
 
 def _check_size(record: Record) -> None:
-    live = record.leaves
-    if sum(not is_leaf(s.field) or s.field in live for s in record.cells) > limits.CELLS:
+    live = [slot for slot in record.cells if not is_leaf(slot.field) or slot.field in record.leaves]
+    if len(live) > limits.CELLS:
         raise TooLarge("too_large", f"fields times languages is over {limits.CELLS:,} cells")
     wanted = [s.field for s, c in record.cells.items() if s.language and c.wanted and not c.blocker]
     lengths = {field: len(as_text(record.source(field))) for field in set(wanted)}

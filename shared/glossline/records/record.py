@@ -1,6 +1,6 @@
 """A record: its cells, and the state of the work on them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -232,6 +232,11 @@ class Record:
         """The translated fields and the leaves that the last save had."""
         return [slot.field for slot, cell in self.cells.items() if slot.language and not cell.task]
 
+    @property
+    def nested_fields(self) -> set[str]:
+        """The top-level fields that hold leaves."""
+        return {leaf.route[0] for leaf in self.leaves.values()}
+
     def name(self, field: str) -> str:
         """What users call a cell's field: `title`, or `steps[0]` for a leaf."""
         return leaf.name if (leaf := self.leaves.get(field)) else field
@@ -262,8 +267,8 @@ class Record:
         """The corrections of removed items that had no key, in the order of their last places."""
         by_list: dict[tuple[str, object], list[Slot]] = {}
         for slot, cell in self.cells.items():
-            was = cell.set_aside and self.removed_leaves.get(slot.field)
-            if was and is_known_by_text(was.leaf.route):
+            removed = self.removed_leaves.get(slot.field)
+            if cell.set_aside and removed and is_known_by_text(removed.leaf.route):
                 by_list.setdefault(list_and_language(slot), []).append(slot)
         for slots in by_list.values():
             slots.sort(key=lambda slot: self.removed_leaves[slot.field].leaf.indexes)
@@ -276,15 +281,23 @@ class Record:
         if language is None:
             return None
         meant = parse_language(language)
-        others = (s for s in self.cells if s.field == field and s.language)
-        return next((s for s in others if parse_language(s.language or "") == meant), None)
+        for slot in self.cells:
+            if slot.field == field and slot.language and parse_language(slot.language) == meant:
+                return slot
+        return None
 
     def source(self, field: str) -> Any:
         """What the caller saved in a field: for a translated one, its base-language text."""
         leaf = self.leaves.get(field)
-        slot = self.find(field, leaf and leaf.language) or self.find(field, self.base_language)
+        language = leaf.language if leaf else None
+        slot = self.find(field, language) or self.find(field, self.base_language)
         value = self.cells[slot].caller if slot else None
         return value.data if value else None
+
+    def own_values(self) -> dict[Slot, Any]:
+        """The source texts and plain fields, which only the caller writes."""
+        cells = self.cells.items()
+        return {slot: cell.caller.data for slot, cell in cells if cell.caller and not cell.task}
 
     def known_fields(self) -> dict[str, Any]:
         """The extracted fields that hold a value which no model is about to replace."""
@@ -309,6 +322,9 @@ class Record:
 
     def with_cells(self, cells: Mapping[Slot, Cell]) -> Self:
         return self.updated(cells={**self.cells, **cells}) if cells else self
+
+    def with_blocker(self, slots: Iterable[Slot], blocker: Blocker | None) -> Self:
+        return self.with_cells({slot: self.cells[slot]._replace(blocker=blocker) for slot in slots})
 
     def with_work(self, task: Task, **changes: Any) -> Self:
         return self.updated(work={**self.work, task: replace(self.work[task], **changes)})

@@ -34,12 +34,13 @@ class Selection:
     def matches(self, record: Record, slot: Slot, cell: Cell) -> bool:
         # A long text may have segments from several models.
         authors = (cell.machine.author or "").split(", ") if cell.machine else []
-        spoken = slot.language and parse_language(slot.language)
+        language = parse_language(slot.language) if slot.language else None
+        failed_model = cell.blocker.model if cell.blocker else None
         return (
             self.task in (None, cell.task)
             and (self.field is None or self.field in record.names(slot.field))
-            and self.model in (None, *authors, cell.blocker and cell.blocker.model)
-            and (self.language is None or parse_language(self.language) == spoken)
+            and self.model in (None, *authors, failed_model)
+            and (self.language is None or parse_language(self.language) == language)
         )
 
 
@@ -47,9 +48,10 @@ def reprocess(record: Record, type_config: TypeConfig, selection: Selection, now
     """Apply today's configuration to the chosen cells, and ask for them again."""
     record = with_new_leaves(_with_new_sources(record, type_config), type_config)
     planned = plan(record, type_config, asked=type_config.extracted)
-    chosen = {s: c for s, c in planned.cells.items() if c.task and selection.matches(record, s, c)}
-    if not selection.missing_only:
-        chosen = {s: c if c.approved else _reopened(c, now) for s, c in chosen.items()}
+    chosen = {}
+    for slot, cell in planned.cells.items():
+        if cell.task and selection.matches(record, slot, cell):
+            chosen[slot] = cell if selection.missing_only or cell.approved else _reopened(cell, now)
     return _replanned(record.with_cells(chosen), type_config, chosen)
 
 
@@ -57,14 +59,12 @@ def redo_model(
     record: Record, type_config: TypeConfig, task: Task, model: str, now: float
 ) -> Record:
     """Reopen whatever one model answered, refused or skipped, even if it was approved."""
-    cells = {
-        slot: _reopened(cell, now)
-        for slot, cell in record.cells.items()
-        if cell.task is task
-        and model in (cell.machine and cell.machine.author, cell.blocker and cell.blocker.model)
-        and (cell.blocker is None or cell.blocker.model == model)
-        and is_configured(record, slot, type_config)
-    }
+    cells = {}
+    for slot, cell in record.cells.items():
+        author = cell.machine.author if cell.machine else None
+        last_model = cell.blocker.model if cell.blocker else author
+        if cell.task is task and last_model == model and is_configured(record, slot, type_config):
+            cells[slot] = _reopened(cell, now)
     return record.with_cells(cells)
 
 
@@ -84,12 +84,9 @@ def _with_new_sources(record: Record, type_config: TypeConfig) -> Record:
     """Turn plain text into source text, for fields that are translated since it was saved."""
     cells = {}
     for slot, cell in record.cells.items():
-        plain = slot.language is None and not cell.task and cell.caller
-        if (
-            plain
-            and slot.field in type_config.translated
-            and isinstance(record.source(slot.field), str)
-        ):
+        is_plain = slot.language is None and not cell.task and cell.caller
+        is_translated = slot.field in type_config.translated
+        if is_plain and is_translated and isinstance(record.source(slot.field), str):
             slot = Slot(slot.field, record.base_language)
         cells[slot] = cell
     return replace(record, cells=cells)

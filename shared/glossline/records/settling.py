@@ -18,7 +18,8 @@ def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
         new = new.updated(cells=_settled_cells(old, new))
     if old.version and _is_repeat(old, new):
         return new.updated(repeats=old.repeats + 1, updated_at=now)
-    work = {task: w for task in Task if (w := _schedule(old, new, task, now, timing))}
+    scheduled = {task: _schedule(old, new, task, now, timing) for task in Task}
+    work = {task: each for task, each in scheduled.items() if each}
     backfill = new.backfill if work else None
     return new.updated(version=version, repeats=0, work=work, backfill=backfill, updated_at=now)
 
@@ -46,6 +47,7 @@ def _next_version(old: Record, new: Record) -> int:
 
 
 def _asks_anew(old: Record, new: Record, task: Task) -> bool:
+    """Whether a cell is open now that was not, or was open for another input."""
     return not new.open_cells(task).items() <= old.open_cells(task).items()
 
 
@@ -123,6 +125,7 @@ def _seen_by_readers(cell: Cell) -> tuple[object, ...]:
 
 
 def _schedule(old: Record, new: Record, task: Task, now: float, timing: Timing) -> Work | None:
+    """A task's work after this write, with the time at which the sweep should request it."""
     work = new.work.get(task)
     leased = work is not None and work.lease is not None and work.lease.until > now
     if not new.open_cells(task):

@@ -35,19 +35,19 @@ def read_snapshot(
         if cell.task
         and (cell.held or cell.announced_in or (cell.sent and not _is_lone_text(slot, fields)))
     }
-    nested = {leaf.route[0] for leaf in record.leaves.values()}
+    nested = record.nested_fields
     for field, data in fields.items():
         if field in nested:
             own[Slot(field)] = data
             continue
-        was = filled.get(field)
+        filled_slot = filled.get(field)
         is_translated = field in type_config.translated or is_leaf(field)
-        if is_translated or (was and was.language and _is_text(data)):
+        if is_translated or (filled_slot and filled_slot.language and _is_text(data)):
             if data is not None:
                 source, targets = _split(field, data, base_language)
                 own.update(source)
                 offered.update(targets)
-        elif field in type_config.extracted or (was and not was.language):
+        elif field in type_config.extracted or (filled_slot and not filled_slot.language):
             offered[Slot(field)] = data
         else:
             own[Slot(field)] = data
@@ -55,10 +55,12 @@ def read_snapshot(
 
 
 def identity(slot: Slot) -> tuple[str, object]:
+    """Equal for two slots that differ only in how their language is spelt."""
     return slot.field, slot.language and parse_language(slot.language)
 
 
 def _split(field: str, data: Any, base_language: str) -> tuple[dict[Slot, Any], dict[Slot, Any]]:
+    """A translated field's source text, and its translations."""
     texts = as_map(data, base_language)
     base = parse_language(base_language)
     spelt = next((tag for tag in texts if parse_language(tag) == base), base_language)
@@ -66,9 +68,9 @@ def _split(field: str, data: Any, base_language: str) -> tuple[dict[Slot, Any], 
     return {Slot(field, spelt): texts.get(spelt)}, targets
 
 
-def respelt_cells(record: Record, said: Iterable[Slot]) -> dict[Slot, Cell]:
+def respelt_cells(record: Record, slots: Iterable[Slot]) -> dict[Slot, Cell]:
     """The record's cells, with `pt-BR` as `pt_br` if that is how one of these slots spells it."""
-    spellings = {identity(slot): slot for slot in said}
+    spellings = {identity(slot): slot for slot in slots}
     return {spellings.get(identity(slot), slot): cell for slot, cell in record.cells.items()}
 
 

@@ -51,7 +51,7 @@ def to_stored(record: Record) -> Stored:
             repeats=record.repeats,
             service=record.service,
             base_language=record.base_language,
-            detection=record.detection and list(record.detection),
+            detection=list(record.detection or ()),
             context=record.context,
             glossary=record.glossary,
             do_not_translate=record.do_not_translate,
@@ -129,8 +129,9 @@ def _present(**values: Any) -> Stored:
 
 
 def _write_cell(cell: Cell, blockers: dict[Blocker, int]) -> Stored:
+    """`blockers` numbers the record's blockers, so that cells which share one store it once."""
     pairs = (
-        ("task", cell.task and str(cell.task)),
+        ("task", str(cell.task or "")),
         ("forced", cell.forced),
         ("input", cell.input),
         ("wanted", cell.wanted),
@@ -246,12 +247,12 @@ def _read_earlier(stored: Stored) -> Earlier:
 
 def _write_leaves(record: Record) -> Stored:
     stored = {field: _write_leaf(leaf) for field, leaf in record.leaves.items()}
-    for field, was in record.removed_leaves.items():
+    for field, removed in record.removed_leaves.items():
         stored[field] = {
-            **_write_leaf(was.leaf),
+            **_write_leaf(removed.leaf),
             "removed": True,
-            "last_source": was.source,
-            **_present(members=was.members, had_twins=was.had_twins),
+            "last_source": removed.source,
+            **_present(members=removed.members, had_twins=removed.had_twins),
         }
     return stored
 
@@ -266,7 +267,7 @@ def _read_leaves(
     stored: Stored, cells: Mapping[Slot, Cell]
 ) -> tuple[dict[str, Leaf], dict[str, RemovedLeaf]]:
     """Formats 2 and 3 also kept the texts of removed leaves that had no correction."""
-    corrected = {slot.field for slot, cell in cells.items() if cell.set_aside} if stored else ()
+    corrected = {slot.field for slot, cell in cells.items() if cell.set_aside}
     leaves, removed = {}, {}
     for field, entry in stored.items():
         get = entry.get
@@ -328,9 +329,9 @@ def _write_work(work: Work) -> Stored:
         not_before=work.not_before,
         attempts=work.attempts,
         timeouts=work.timeouts,
-        lease=lease and [lease.token, lease.until],
+        lease=[lease.token, lease.until] if lease else None,
         alone=work.alone,
-        setback=setback and [setback.kind, setback.code, setback.message],
+        setback=[setback.kind, setback.code, setback.message] if setback else None,
         drafts=work.drafts,
     )
 
@@ -356,13 +357,14 @@ def _from_format_1(record: Record, entries: list[list[Any]]) -> Record:
     for (slot, cell), (*_, entry) in zip(record.cells.items(), entries, strict=True):
         if not cell.task:
             continue
-        values = [v.data for v in (cell.machine, cell.editor) if v and v.data is not GONE]
-        current = {loose_digest(data): echo_digest(data) for data in values if data is not None}
-        awaited = dict.fromkeys(current.get(mark, mark) for mark in entry.get("unechoed", ()))
+        values = [value.data for value in (cell.machine, cell.editor) if value]
+        # Format 1 kept each value's loose digest, where an echo digest is kept now.
+        upgraded = {loose_digest(v): echo_digest(v) for v in values if v not in (None, GONE)}
+        awaited = dict.fromkeys(upgraded.get(old, old) for old in entry.get("unechoed", ()))
         callers = cell.caller and cell.caller.data is not GONE and loose_digest(cell.caller.data)
-        saved = cell.saved if cell.saved == callers else current.get(cell.saved or "", cell.saved)
-        echoed = [mark for mark in (saved, *current.values()) if mark and mark != callers]
-        sent = (*(mark for mark in dict.fromkeys(echoed) if mark not in awaited), *awaited)
-        cells[slot] = cell._replace(saved=saved, sent=sent, awaited=len(awaited))
+        saved = cell.saved if cell.saved == callers else upgraded.get(cell.saved or "", cell.saved)
+        ours = dict.fromkeys(filter(None, (saved, *upgraded.values())))
+        echoed = [each for each in ours if each != callers and each not in awaited]
+        cells[slot] = cell._replace(saved=saved, sent=(*echoed, *awaited), awaited=len(awaited))
     unversioned_at = record.arrived_at if record.source_version is None else 0
     return replace(record.with_cells(cells), unversioned_at=unversioned_at)

@@ -18,16 +18,16 @@ def with_own_terms(type_config: TypeConfig, record: Record) -> TypeConfig:
     if config is None or not (record.glossary or record.do_not_translate):
         return type_config
     kept = {term.lower() for term in record.do_not_translate}
-    own = {term.lower(): set(map(parse_language, by)) for term, by in record.glossary.items()}
-    glossary = {
-        term: {
-            t: text for t, text in by.items() if parse_language(t) not in own.get(term.lower(), ())
-        }
-        for term, by in config.glossary.items()
-        if term.lower() not in kept
-    }
-    for term, by in record.glossary.items():
-        glossary[term] = {**glossary.get(term, {}), **by}
+    own = {term.lower(): set(map(parse_language, tags)) for term, tags in record.glossary.items()}
+    glossary = {}
+    for term, texts in config.glossary.items():
+        if term.lower() not in kept:
+            replaced = own.get(term.lower(), ())
+            glossary[term] = {
+                t: text for t, text in texts.items() if parse_language(t) not in replaced
+            }
+    for term, added in record.glossary.items():
+        glossary[term] = {**glossary.get(term, {}), **added}
     inherited = (term for term in config.do_not_translate if term.lower() not in own)
     terms = {"glossary": glossary, "do_not_translate": (*inherited, *record.do_not_translate)}
     return type_config.model_copy(update={"translate": config.model_copy(update=terms)})

@@ -16,9 +16,9 @@ from glossline.text.paths import put_at
 def view(
     record: Record, omitted: Container[Slot] = (), *, plain_in: str | None = None
 ) -> dict[str, Any]:
-    """With `plain_in`, each translated text is that language's alone, in place of a map."""
+    """The record as the API gives it. With `plain_in`, each map is that language's text."""
     fields: dict[str, Any] = {}
-    about: dict[str, Any] = {}
+    provenances: dict[str, Any] = {}
     for (field, language), cell in record.cells.items():
         held = cell.held
         if held is None or Slot(field, language) in omitted:
@@ -26,28 +26,29 @@ def view(
         if language is None:
             fields[field] = held.data
             if cell.task:
-                about[field] = _with_digests(cell, held)
+                provenances[field] = _with_digests(cell, held)
             continue
         texts = fields.setdefault(field, {})
         if cell.task or held.data is not None:
             texts[language] = held.data
         if cell.task:
-            about.setdefault(field, {})[language] = _with_digests(cell, held)
+            provenances.setdefault(field, {})[language] = _with_digests(cell, held)
     untranslated = _keep_only(plain_in, record, fields) if plain_in else []
     leaves = record.leaves
-    for field in {leaf.route[0] for leaf in leaves.values()}:
+    for field in record.nested_fields:
         fields[field] = deepcopy(fields[field])
     for field, leaf in leaves.items():
         put_at(fields, leaf.path, fields.pop(field))
     blockers = record.blockers()
-    skipped = [{"task": s.task, "code": s.code, "reason": s.message} for s in blockers if s.skipped]
+    skips = [blocker for blocker in blockers if blocker.skipped]
+    skipped = [{"task": skip.task, "code": skip.code, "reason": skip.message} for skip in skips]
     waiting = [{"task": t, **w.setback._asdict()} for t, w in record.work.items() if w.setback]
     optional = {
         "languages": record.languages,
         "context": record.context or None,
         "glossary": record.glossary or None,
         "do_not_translate": record.do_not_translate or None,
-        "detected_by": record.detection and record.detection.by,
+        "detected_by": record.detection.by if record.detection else None,
         "written_at": record.written_at,
         "leaves": [leaf.name for leaf in leaves.values()] or None,
         "set_aside": [set_aside_view(record, each) for each in set_aside_in(record)] or None,
@@ -61,7 +62,7 @@ def view(
         "source_version": record.source_version,
         "base_language": record.base_language,
         "fields": fields,
-        "provenance": {record.name(field): facts for field, facts in about.items()},
+        "provenance": {record.name(field): facts for field, facts in provenances.items()},
         "failures": [failure(blocker) for blocker in blockers if not blocker.skipped],
         **{name: value for name, value in optional.items() if value is not None},
     }

@@ -36,7 +36,7 @@ def claim(record: Record, task: Task, lease: Lease, now: float) -> Record:
     work = record.work[task]
     if work.lease:
         # A worker that died with several records in hand does not tell which one killed it.
-        attempts = work.attempts + work.alone
+        attempts = work.attempts + 1 if work.alone else work.attempts
         if attempts >= MAX_ATTEMPTS:
             return _give_up(record, task, "crashed", "the worker died or ran out of memory")
         record = record.with_work(task, attempts=attempts, alone=True)
@@ -52,33 +52,29 @@ def holds(record: Record, task: Task, lease: Lease) -> bool:
 def accept(record: Record, results: Mapping[Slot, Result]) -> Record:
     """Store the results that still answer an open cell."""
     cells = {}
-    for slot, (input_version, outcome) in results.items():
+    for asked, (input_version, outcome) in results.items():
         # A save or a correction may have landed while the model was answering.
-        found = record.find(*slot)
-        if (
-            not found
-            or not (cell := record.cells[found]).is_open
-            or cell.input_version != input_version
-        ):
+        slot = record.find(*asked)
+        if slot is None:
+            continue
+        cell = record.cells[slot]
+        if not cell.is_open or cell.input_version != input_version:
             continue
         if isinstance(outcome, Blocker):
-            cells[found] = cell._replace(blocker=outcome)
+            cells[slot] = cell._replace(blocker=outcome)
         else:
             value = outcome.answering(input_version.input)
-            cells[found] = cell._replace(machine=value, reopened_at=None)
+            cells[slot] = cell._replace(machine=value, reopened_at=None)
     return record.with_cells(cells)
 
 
 def retire(record: Record, task: Task, type_config: TypeConfig | None) -> Record:
     """Skip the open cells whose configuration is gone."""
-    blocker = Blocker(
-        task, "not_configured", "the configuration no longer asks for this", skipped=True
-    )
-    open_cells = record.open_cells(task).items()
-    return accept(
-        record,
-        {s: Result(t, blocker) for s, t in open_cells if not is_configured(record, s, type_config)},
-    )
+    cause = "the configuration no longer asks for this"
+    gone = [
+        slot for slot in record.open_cells(task) if not is_configured(record, slot, type_config)
+    ]
+    return record.with_blocker(gone, Blocker(task, "not_configured", cause, skipped=True))
 
 
 def cancel(record: Record, now: float) -> Record:
@@ -113,16 +109,16 @@ def set_back(
 ) -> Record:
     """Note why the work is still open. Only a Retry uses an attempt."""
     work = record.work[task]
-    attempts = work.attempts + isinstance(error, Retry)
+    attempts = work.attempts + 1 if isinstance(error, Retry) else work.attempts
     if attempts >= MAX_ATTEMPTS:
         return _give_up(record, task, error.code, error.message)
-    severity = (
-        "retry" if isinstance(error, Retry) else "alert" if isinstance(error, Alert) else "wait"
-    )
+    severity = "retry" if isinstance(error, Retry) else "wait"
+    if isinstance(error, Alert):
+        severity = "alert"
     return record.with_work(
         task,
         attempts=attempts,
-        timeouts=work.timeouts + (error.code == "timeout"),
+        timeouts=work.timeouts + 1 if error.code == "timeout" else work.timeouts,
         not_before=not_before,
         setback=Setback(severity, error.code, error.message[:1000]),
         drafts=drafts,
@@ -145,4 +141,4 @@ def due_now(task: Task, now: float, record: Record) -> Record:
 
 def _give_up(record: Record, task: Task, code: str, cause: str) -> Record:
     blocker = Blocker(task, code, f"{cause[:1000]} ({MAX_ATTEMPTS} attempts)", retryable=True)
-    return accept(record, {s: Result(t, blocker) for s, t in record.open_cells(task).items()})
+    return record.with_blocker(record.open_cells(task), blocker)

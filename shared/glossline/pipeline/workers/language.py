@@ -36,18 +36,20 @@ def language_edits(services: Services, claims: Sequence[Claim], calls: Calls) ->
 
     edits: dict[Claim, Edit] = {}
 
-    def found(claim: Claim, mark: str, language: str, by: str) -> None:
-        result = Detection(mark, _as_spelt(language, claim.record), by)
+    def found(claim: Claim, texts_digest: str, language: str, by: str) -> None:
+        result = Detection(texts_digest, _as_spelt(language, claim.record), by)
         edits[claim] = lambda record: detected(record, services.config, result)
         services.telemetry.log("language detected", claim.record, language=language, by=by)
 
-    def ask_model(claim: Claim, mark: str, sample: str, ask: Ask) -> None:
+    def ask_model(claim: Claim, texts_digest: str, sample: str, ask: Ask) -> None:
         purpose = _PURPOSES[claim.task]
         try:
-            found(claim, mark, *detection.ask_model(sample, purpose, ask))
+            found(claim, texts_digest, *detection.ask_model(sample, purpose, ask))
         except Park as park:
             model = services.engine(claim.record.key.type, purpose).model
-            edits[claim] = partial(undetected, mark=mark, cause=park.message, model=model)
+            edits[claim] = partial(
+                undetected, texts_digest=texts_digest, cause=park.message, model=model
+            )
 
     jobs = []
     for claim in claims:
@@ -59,15 +61,20 @@ def language_edits(services: Services, claims: Sequence[Claim], calls: Calls) ->
         ):
             continue
         with guarded(services, [claim]):
-            mark, type_config = record.detection.input, services.config.type(record.key.type)
+            texts_digest, type_config = (
+                record.detection.input,
+                services.config.type(record.key.type),
+            )
             sample = _sample(unlabelled_texts(record, type_config), type_config)
             if language := detection.sure_language(sample):
-                found(claim, mark, language, "detector")
+                found(claim, texts_digest, language, "detector")
             elif sample:
-                jobs.append(Job([claim], partial(ask_model, claim, mark, sample), list))
+                jobs.append(Job([claim], partial(ask_model, claim, texts_digest, sample), list))
             elif any(record.source(field) is None for field in record.source_fields()):
                 cause = "no text shows which language of each map is the source"
-                edits[claim] = partial(undetected, mark=mark, cause=cause, model=None)
+                edits[claim] = partial(
+                    undetected, texts_digest=texts_digest, cause=cause, model=None
+                )
     run_jobs(services, jobs, calls)
     return edits
 

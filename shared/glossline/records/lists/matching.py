@@ -14,31 +14,31 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import count
 
 from glossline.records.leaves import RemovedLeaf, configured_as, leaf_id
-from glossline.records.lists.twins import Document
+from glossline.records.lists.twins import LeafTree
 from glossline.text.leaves import address, route_to
 from glossline.text.values import digest
 
 
-def match(old: Document, removed: Mapping[str, RemovedLeaf], new: Document) -> dict[str, str]:
+def match(old: LeafTree, removed: Mapping[str, RemovedLeaf], new: LeafTree) -> dict[str, str]:
     """For each leaf of `new`, the id of the leaf that it is, or else an unused id."""
     gone: dict[str, dict[str, RemovedLeaf]] = defaultdict(dict)
-    for field, was in removed.items():
-        gone[address(was.leaf.route, was.source)][field] = was
+    for field, each in removed.items():
+        gone[address(each.leaf.route, each.source)][field] = each
     before = _with_new_keys(old, new).by_address
     ids: dict[str, str] = {}
     for known_by, after in new.by_address.items():
         ids |= _same_leaves(old, before.get(known_by, []), gone[known_by], new, after)
     ids |= _that_gained_a_key(old, new, ids)
     # If two patterns reach one place, the leaf that the other one found is not this leaf.
-    ids = {now: was for now, was in ids.items() if configured_as(now) == configured_as(was)}
+    ids = {now: then for now, then in ids.items() if configured_as(now) == configured_as(then)}
     return ids | _new_ids(new, ids, taken={*old.leaves, *removed})
 
 
 def _same_leaves(
-    old: Document,
+    old: LeafTree,
     before: list[str],
     gone: Mapping[str, RemovedLeaf],
-    new: Document,
+    new: LeafTree,
     after: list[str],
 ) -> dict[str, str]:
     """Pair the leaves that have one address. Those in `gone` may have come back."""
@@ -48,19 +48,21 @@ def _same_leaves(
     waiting: dict[str, deque[str]] = defaultdict(deque)
     for field in before:
         waiting[old.members(field)].append(field)
-    for field, was in gone.items():
-        waiting[was.members].append(field)
+    for field, removed in gone.items():
+        waiting[removed.members].append(field)
+    if not waiting:
+        return {}
     pairs = {}
-    for field in after if waiting else []:
+    for field in after:
         if equals := waiting[new.members(field)]:
             pairs[field] = equals.popleft()
     if pairs or not is_alone:
         return pairs
-    candidates = before or [field for field, was in gone.items() if not was.had_twins]
+    candidates = before or [field for field, removed in gone.items() if not removed.had_twins]
     return {after[0]: candidates[0]} if len(candidates) == 1 else {}
 
 
-def _with_new_keys(old: Document, new: Document) -> Document:
+def _with_new_keys(old: LeafTree, new: LeafTree) -> LeafTree:
     """The old leaves as they would be known today, if the configuration has changed a `key`."""
     keys = {configured_as(field): leaf.key for field, leaf in new.leaves.items()}
     rekeyed = {}
@@ -68,10 +70,10 @@ def _with_new_keys(old: Document, new: Document) -> Document:
         key = keys.get(configured_as(field), leaf.key)
         if key != leaf.key:
             rekeyed[field] = leaf._replace(route=route_to(old.fields, leaf.path, key))
-    return Document(old.fields, {**old.leaves, **rekeyed}) if rekeyed else old
+    return LeafTree(old.fields, {**old.leaves, **rekeyed}) if rekeyed else old
 
 
-def _that_gained_a_key(old: Document, new: Document, ids: Mapping[str, str]) -> dict[str, str]:
+def _that_gained_a_key(old: LeafTree, new: LeafTree, ids: Mapping[str, str]) -> dict[str, str]:
     """An item that had no key was known by its text, and so it is found by that once more."""
     paired = set(ids.values())
     left = {
@@ -94,7 +96,7 @@ def _that_gained_a_key(old: Document, new: Document, ids: Mapping[str, str]) -> 
     }
 
 
-def _new_ids(new: Document, ids: Mapping[str, str], taken: Collection[str]) -> dict[str, str]:
+def _new_ids(new: LeafTree, ids: Mapping[str, str], taken: Collection[str]) -> dict[str, str]:
     """An id comes from what its leaf is known by, so one that comes back knows its old echoes."""
     fresh = {}
     numbers: dict[str, Iterator[int]] = defaultdict(count)

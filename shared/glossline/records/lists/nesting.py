@@ -20,7 +20,7 @@ from glossline.text.languages import parse_language
 from glossline.text.paths import name_of, put_at
 
 
-class Flat(NamedTuple):
+class FlatSave(NamedTuple):
     fields: dict[str, Any]
     """The save's fields, and each leaf's value under its id."""
     leaves: dict[str, Leaf]
@@ -43,7 +43,7 @@ def _patterns(
 
 def flatten(
     record: Record, fields: Mapping[str, Any], type_config: TypeConfig, base_language: str
-) -> Flat:
+) -> FlatSave:
     found: dict[Path, tuple[str, Any]] = {}
     keys = _patterns(record, fields, type_config)
     for pattern in keys:
@@ -52,13 +52,15 @@ def flatten(
                 found.setdefault(path, (pattern, value))
     if len(found) > limits.CELLS:
         raise TooLarge("too_large", f"fields times languages is over {limits.CELLS:,} cells")
-    flat = Flat({**fields, **{f: deepcopy(fields[f]) for f in {str(p[0]) for p in found}}}, {})
+    nested = {str(path[0]) for path in found}
+    flat = FlatSave({**fields, **{name: deepcopy(fields[name]) for name in nested}}, {})
     seen: Counter[str] = Counter()
     base = parse_language(base_language)
     for path, (pattern, value) in found.items():
         if any(path[:depth] in found for depth in range(2, len(path))):
-            continue
-        if fields.get(name := name_of(path)) is not None:
+            continue  # It lies inside another leaf.
+        name = name_of(path)
+        if fields.get(name) is not None:
             raise Invalid("invalid", f"fields.{name}: is both a field and a part of {path[0]}")
         texts = leaves.as_map(value, base_language)
         language = next((tag for tag in texts if parse_language(tag) == base), base_language)

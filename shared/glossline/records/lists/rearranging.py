@@ -9,8 +9,8 @@ from glossline.records.cells import EMPTY, Cell, Slot, Task
 from glossline.records.echoes import echo_digests, is_empty
 from glossline.records.leaves import RemovedLeaf, configured_as, is_leaf, list_and_language
 from glossline.records.lists.matching import match
-from glossline.records.lists.nesting import Flat
-from glossline.records.lists.twins import Document, without_hints
+from glossline.records.lists.nesting import FlatSave
+from glossline.records.lists.twins import LeafTree, without_hints
 from glossline.records.record import Record
 from glossline.records.snapshot import identity
 from glossline.text.languages import parse_language
@@ -20,15 +20,15 @@ from glossline.text.values import digest, loose_digest
 _REMOVED_KEPT = 200
 
 
-def rearranged(record: Record, flat: Flat) -> tuple[Record, Flat]:
+def rearranged(record: Record, flat: FlatSave) -> tuple[Record, FlatSave]:
     """The record with the save's leaves, and the save with the record's ids for them."""
     if not flat.leaves and not record.leaves:
         return record, flat
-    stored = {leaf.route[0]: record.source(leaf.route[0]) for leaf in record.leaves.values()}
-    old = Document(stored, record.leaves)
-    new = Document(flat.fields, flat.leaves)
+    stored = {field: record.source(field) for field in record.nested_fields}
+    old = LeafTree(stored, record.leaves)
+    new = LeafTree(flat.fields, flat.leaves)
     ids = match(old, record.removed_leaves, new)
-    flat = Flat(
+    flat = FlatSave(
         fields={ids.get(field, field): value for field, value in flat.fields.items()},
         leaves={ids[field]: leaf for field, leaf in new.with_hints().items()},
     )
@@ -61,9 +61,11 @@ def with_left_over_translations_stale(old: Record, new: Record) -> Record:
     return new.with_cells(cells)
 
 
-def _removed_leaves(record: Record, old: Document, flat: Flat) -> dict[str, RemovedLeaf]:
+def _removed_leaves(record: Record, old: LeafTree, flat: FlatSave) -> dict[str, RemovedLeaf]:
     """The leaves whose corrections are set aside after this save, the latest last."""
-    removed = {f: was for f, was in record.removed_leaves.items() if f not in flat.leaves}
+    removed = {
+        f: removed_leaf for f, removed_leaf in record.removed_leaves.items() if f not in flat.leaves
+    }
     corrected = {slot.field for slot, cell in record.cells.items() if cell.editor or cell.set_aside}
     for twins in old.by_address.values():
         for field in twins:
@@ -78,7 +80,7 @@ def _removed_leaves(record: Record, old: Document, flat: Flat) -> dict[str, Remo
     return removed
 
 
-def _remaining_cells(record: Record, flat: Flat) -> dict[Slot, Cell]:
+def _remaining_cells(record: Record, flat: FlatSave) -> dict[Slot, Cell]:
     """A leaf that goes leaves its corrections, set aside, and for a while the digests of echoes."""
     forgotten = _forgotten(record, flat)
     cells = {}
@@ -90,7 +92,7 @@ def _remaining_cells(record: Record, flat: Flat) -> dict[Slot, Cell]:
     return cells
 
 
-def _forgotten(record: Record, flat: Flat) -> set[str]:
+def _forgotten(record: Record, flat: FlatSave) -> set[str]:
     """The leaves that were removed longest ago. One with a correction is never forgotten."""
     kept = {*record.leaves, *record.removed_leaves, *flat.leaves}
     removed_in: dict[str, int] = {}
@@ -101,7 +103,7 @@ def _forgotten(record: Record, flat: Flat) -> set[str]:
     return set(oldest_first[:-_REMOVED_KEPT])
 
 
-def _cells_to_clear(record: Record, flat: Flat) -> dict[Slot, Cell]:
+def _cells_to_clear(record: Record, flat: FlatSave) -> dict[Slot, Cell]:
     """A new leaf is announced at once, in each language that its list was ever patched in.
 
     A consumer that rewrites or copies an item keeps the old translations in it, even in a language
@@ -114,19 +116,19 @@ def _cells_to_clear(record: Record, flat: Flat) -> dict[Slot, Cell]:
     for (field, tag), cell in record.cells.items():
         if tag and cell.sent:
             patched[configured_as(field)][parse_language(tag)] = tag
-    spelt = {identity(slot): slot for slot in record.cells if slot.field in added}
+    slot_by_identity = {identity(slot): slot for slot in record.cells if slot.field in added}
     cells = {}
     for field, leaf in added.items():
         source_language = parse_language(leaf.language)
         for language, tag in patched[configured_as(field)].items():
             if language != source_language:
-                slot = spelt.get((field, language), Slot(field, tag))
+                slot = slot_by_identity.get((field, language), Slot(field, tag))
                 cell = record.cells.get(slot, Cell(Task.TRANSLATE))
                 cells[slot] = cell._replace(announced_in=record.next_version)
     return cells
 
 
-def _shared_echoes(old: Record, new: Record, flat: Flat) -> dict[Slot, Cell]:
+def _shared_echoes(old: Record, new: Record, flat: FlatSave) -> dict[Slot, Cell]:
     """Let a leaf recognise the values that were announced for others in its list.
 
     A service that copies an item, or keeps translations by position, saves our German for one item
@@ -135,21 +137,21 @@ def _shared_echoes(old: Record, new: Record, flat: Flat) -> dict[Slot, Cell]:
     announced = _announced_for_others(old, flat)
     if not announced:
         return {}
-    spelt = {identity(slot): slot for slot in new.cells}
+    slot_by_identity = {identity(slot): slot for slot in new.cells}
     cells = {}
     for saved_as, text in _translations(flat):
-        slot = spelt.get(identity(saved_as), saved_as)
+        slot = slot_by_identity.get(identity(saved_as), saved_as)
         cell = new.cells.get(slot, EMPTY)
-        ours = announced.get(list_and_language(slot))
-        if not ours or loose_digest(text) == cell.saved:
+        in_this_list = announced.get(list_and_language(slot))
+        if not in_this_list or loose_digest(text) == cell.saved:
             continue
         digests = echo_digests(text)
-        if digests.isdisjoint(cell.sent) and (others := sorted(digests & ours)):
+        if digests.isdisjoint(cell.sent) and (others := sorted(digests & in_this_list)):
             cells[slot] = cell._replace(task=Task.TRANSLATE, sent=(*others, *cell.sent))
     return cells
 
 
-def _announced_for_others(old: Record, flat: Flat) -> dict[tuple[str, object], set[str]]:
+def _announced_for_others(old: Record, flat: FlatSave) -> dict[tuple[str, object], set[str]]:
     """By list and language, the digests of our values that may have strayed to another item.
 
     Those of removed items always may. Those of the others may only if the list has changed, or has
@@ -159,20 +161,20 @@ def _announced_for_others(old: Record, flat: Flat) -> dict[tuple[str, object], s
         (configured_as(field), digest(flat.fields[field].get(leaf.language)))
         for field, leaf in flat.leaves.items()
     )
-    unsettled = {pattern for (pattern, _), count in texts.items() if count > 1}
+    changed_lists = {pattern for (pattern, _), count in texts.items() if count > 1}
     for field, leaf in flat.leaves.items():
         is_in_place = field in old.leaves and old.leaves[field].path == leaf.path
         if not is_in_place or old.source(field) != flat.fields[field].get(leaf.language):
-            unsettled.add(configured_as(field))
+            changed_lists.add(configured_as(field))
     announced: dict[tuple[str, object], set[str]] = defaultdict(set)
     for slot, cell in old.cells.items():
         is_removed = is_leaf(slot.field) and slot.field not in old.leaves
-        if cell.sent and (is_removed or configured_as(slot.field) in unsettled):
+        if cell.sent and (is_removed or configured_as(slot.field) in changed_lists):
             announced[list_and_language(slot)].update(cell.sent)
     return announced
 
 
-def _translations(flat: Flat) -> Iterator[tuple[Slot, Any]]:
+def _translations(flat: FlatSave) -> Iterator[tuple[Slot, Any]]:
     for field, leaf in flat.leaves.items():
         for tag, text in flat.fields[field].items():
             if tag != leaf.language and not is_empty(text):

@@ -70,12 +70,12 @@ def with_new_items_doubted(old: Record, new: Record) -> dict[Slot, Cell]:
 
 def release(record: Record, correction_id: str) -> Record:
     """Remove a set-aside correction for good, and with a leaf's last one, that leaf's old text."""
-    found = next((each for each in set_aside_in(record) if each.id == correction_id), None)
-    if found is None:
+    correction = next((each for each in set_aside_in(record) if each.id == correction_id), None)
+    if correction is None:
         raise NotFound("no_such_cell", f"{record.key} has no correction set aside with that id")
-    cell = record.cells[found.slot]
-    history = tuple(entry for entry in cell.history if entry.data != found.value.data)
-    record = record.with_cells({found.slot: cell._replace(set_aside=None, history=history)})
+    cell = record.cells[correction.slot]
+    history = tuple(entry for entry in cell.history if entry.data != correction.value.data)
+    record = record.with_cells({correction.slot: cell._replace(set_aside=None, history=history)})
     needed = {correction.slot.field for correction in set_aside_in(record)}
-    removed = {field: was for field, was in record.removed_leaves.items() if field in needed}
+    removed = {field: leaf for field, leaf in record.removed_leaves.items() if field in needed}
     return record.updated(removed_leaves=removed)

@@ -18,7 +18,7 @@ from glossline.text.values import digest, json_size
 _HINT_BYTES = 1_000
 
 
-class Document:
+class LeafTree:
     """A record's fields, with each leaf's source text in its place, and the leaves among them."""
 
     def __init__(self, fields: Mapping[str, Any], leaves: Mapping[str, Leaf]) -> None:

@@ -54,9 +54,9 @@ def correct(record: Record, slot: Slot, data: Any, seen: Seen, signature: Signat
     if not (cell.wanted or cell.held):
         raise NotFound("no_such_cell", f"{record.name(slot.field)} is not there to be corrected")
     # A repeated request, or a colleague's same correction, leaves nothing to do.
-    is_there = cell.editor and (cell.editor.data, cell.editor.input) == (data, cell.input)
+    is_stored = cell.editor and (cell.editor.data, cell.editor.input) == (data, cell.input)
     is_same_source = not isinstance(seen, Shown) or seen.source == cell.input
-    if is_there and is_same_source:
+    if is_stored and is_same_source:
         return record
     _check_seen(record, slot, seen)
     corrected = _answered(cell)._replace(editor=Value(data, Owner.EDITOR, cell.input, signature.by))
@@ -103,12 +103,11 @@ def unapprove(record: Record, slot: Slot, seen: Seen, signature: Signature) -> R
 
 def undo(record: Record, slot: Slot, number: int, editor: str) -> Record:
     cell = history.undone(record.cells[slot], number, editor)
-    cells = {slot: cell}
+    undone = record.with_cells({slot: cell})
     if cell.task is Task.EXTRACT and cell.blocked_by:
         # The correction had reopened the rest of a failed row, which now fails again.
-        for other in record.open_cells(Task.EXTRACT):
-            cells[other] = record.cells[other]._replace(blocker=cell.blocked_by)
-    return record.with_cells(cells)
+        return undone.with_blocker(record.open_cells(Task.EXTRACT), cell.blocked_by)
+    return undone
 
 
 def purge_history(record: Record, only: Slot | None = None) -> Record:
@@ -155,13 +154,13 @@ def _changed(
     return record.with_cells({slot: cell})
 
 
-def _with_row_reopened(record: Record, was: Cell) -> Record:
+def _with_row_reopened(record: Record, before: Cell) -> Record:
     """Extracted fields fail together. Once people have filled those at fault, the rest reopen."""
-    failure = was.blocked_by
+    failure = before.blocked_by
     if failure is None or failure.task is not Task.EXTRACT or not failure.findings:
         return record
     at_fault = {Slot(finding.field or "") for finding in failure.findings}
     failed = [slot for slot, cell in record.cells.items() if cell.blocked_by == failure]
     if not at_fault <= record.cells.keys() or not at_fault.isdisjoint(failed):
         return record
-    return record.with_cells({slot: record.cells[slot]._replace(blocker=None) for slot in failed})
+    return record.with_blocker(failed, None)

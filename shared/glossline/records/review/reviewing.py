@@ -12,7 +12,7 @@ EXTRACTED = ""
 """Stands for the extracted fields, where cells are grouped by language."""
 
 Tally = Counter[tuple[str, str]]
-"""How many cells have each language and mark. A mark is a state, or one of the three above."""
+"""How many cells have each language and review state: a CellState, or one of the three above."""
 
 
 class CellState(StrEnum):
@@ -46,12 +46,11 @@ def group_of(language: str | None) -> str:
 
 
 def tally(record: Record) -> Tally:
-    marked = []
+    counts: Tally = Counter()
     for slot, cell in record.cells.items():
         if state := state_of(cell):
             group = group_of(slot.language)
-            marked.append((group, state.value))
-            if cell.doubts or cell.stale:
-                marks = {DOUBTED: cell.doubts, STALE: cell.stale, URGENT: cell.needs_review}
-                marked += [(group, mark) for mark, applies in marks.items() if applies]
-    return Counter(marked)
+            flags = {DOUBTED: cell.doubts, STALE: cell.stale, URGENT: cell.needs_review}
+            counts[group, state.value] += 1
+            counts.update((group, flag) for flag, applies in flags.items() if applies)
+    return counts

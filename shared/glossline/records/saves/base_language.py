@@ -20,11 +20,11 @@ from typing import Any
 
 from glossline.config.root import Config, TypeConfig
 from glossline.contracts.events import RecordSubmitted
-from glossline.records.cells import Blocker, Cell, Task, Value
+from glossline.records.cells import EMPTY, Blocker, Cell, Task
 from glossline.records.lists.nesting import flatten
 from glossline.records.planning import UNKNOWN_LANGUAGE
 from glossline.records.record import Detection, Record
-from glossline.records.saves.partial import completed
+from glossline.records.saves.partial import completed, empty_save
 from glossline.records.saves.saving import merge
 from glossline.text.languages import AUTO, Language, parse_language
 from glossline.text.leaves import text_in
@@ -40,64 +40,55 @@ def base_language_of(
     if declared and declared != AUTO:
         # A record that was read and is saved again names the language that was found.
         if earlier and not save.partial and declared == record.base_language:
-            mark = _digest(_texts(record, save.fields, type_config), declared, save, type_config)
-            return declared, earlier if mark == earlier.input else None
+            texts = _texts(record, save.fields, type_config)
+            if _digest(texts, declared, save, type_config) == earlier.input:
+                return declared, earlier
         return declared, None
 
     texts, known = _texts(record, save.fields, type_config), record.last_language
-    maps = [labels for text in texts if AUTO not in text and (labels := _labels(text))]
-    sole = {language: tag for m in maps if len(m) == 1 for language, tag in m.items()}
-    named = next(iter(sole.values())) if len(sole) == 1 else None
+    maps = [_labels(text) for text in texts if AUTO not in text]
+    language = _sole_language(maps)
     # Once a service has applied our patches, its maps have many languages. The source stays.
-    still_there = known if known and any(parse_language(known) in m for m in maps) else None
-    if (declared or default) != AUTO and not (earlier and still_there):
-        usual = (parse_language(default), parse_language(AUTO))
-        if not named or any(parse_language(tag) in usual for text in texts for tag in text):
+    has_known = known and any(parse_language(known) in labels for labels in maps)
+    is_auto = (declared or default) == AUTO
+    if not is_auto and not (earlier and has_known):
+        languages = {parse_language(tag) for text in texts for tag in text}
+        if not language or languages & {parse_language(default), parse_language(AUTO)}:
             return default, None
 
-    named = still_there or named
-    if not named and not any(any(map(str.isalpha, as_text(text.get(AUTO)))) for text in texts):
-        named = _commonest(maps)
-    mark = _digest(texts, named or AUTO, save, type_config)
-    if known and earlier and earlier.by and earlier.input == mark and named in (None, known):
+    if has_known:
+        language = known
+    unlabelled = (as_text(text.get(AUTO)) for text in texts)
+    if not language and not any(char.isalpha() for text in unlabelled for char in text):
+        language = _commonest(maps)
+    texts_digest = _digest(texts, language or AUTO, save, type_config)
+    is_same_text = earlier and earlier.by and earlier.input == texts_digest
+    if known and is_same_text and language in (None, known):
         return known, earlier
-    return (named, Detection(mark, named, "map")) if named else (AUTO, Detection(mark, known))
+    if language:
+        return language, Detection(texts_digest, language, "map")
+    return AUTO, Detection(texts_digest, known)
 
 
 def detected(record: Record, config: Config, found: Detection) -> Record:
     """Move the unlabelled text to the language that was found, unless it has changed since."""
     if not _awaits(record, found.input) or not found.language:
         return record
-    save = RecordSubmitted.model_construct(
-        **record.key._asdict(), service=record.service, base_language=found.language, fields={}
-    )
+    save = empty_save(record, base_language=found.language)
     whole, keeps = completed(record, save, config, {"base_language"})
     type_config = config.type(record.key.type)
     moved = merge(replace(record, detection=found), whole, type_config, found.language, keeps)
-    # The text is the same, so people's values that answered it still do.
-    moved = moved.with_cells(
-        {
-            slot: cell._replace(
-                editor=_redated(cell.editor, before, cell),
-                caller=_redated(cell.caller, before, cell),
-                history=tuple(
-                    entry._replace(input=cell.input) if entry.input == before.input else entry
-                    for entry in cell.history
-                ),
-            )
-            for slot, cell in moved.cells.items()
-            if cell.task and (before := record.cells.get(slot)) and before.task
-        }
-    )
     # A consumer that was patched meanwhile holds the source under `auto`, until the next patch.
-    since = {s.field: cell.version for s, cell in record.cells.items() if s.language == AUTO}
-    return moved.with_cells(
-        {
-            slot: cell.announced(record.next_version)
-            for slot, cell in moved.cells.items()
-            if cell.task and slot.field in since and cell.announced_in >= since[slot.field]
-        }
-    )
+    saved_in = {s.field: cell.version for s, cell in record.cells.items() if s.language == AUTO}
+    cells = {}
+    for slot, cell in moved.cells.items():
+        before = record.cells.get(slot, EMPTY)
+        if cell.task and before.task:
+            cell = _with_input_rehashed(cell, before.input)
+        if cell.task and slot.field in saved_in and cell.announced_in >= saved_in[slot.field]:
+            cell = cell.announced(record.next_version)
+        cells[slot] = cell
+    return moved.with_cells(cells)
 
 
 def as_detected(
@@ -107,30 +98,25 @@ def as_detected(
     if by is None or record.base_language == AUTO:
         return record
     language = record.base_language
-    mark = _digest(_texts(record, save.fields, type_config), language, save, type_config)
-    return record.updated(detection=Detection(mark, language, by))
+    texts_digest = _digest(_texts(record, save.fields, type_config), language, save, type_config)
+    return record.updated(detection=Detection(texts_digest, language, by))
 
 
-def undetected(record: Record, mark: str, cause: str, model: str | None) -> Record:
+def undetected(record: Record, texts_digest: str, cause: str, model: str | None) -> Record:
     """Fail the open cells, which cannot be filled without the language."""
-    if not _awaits(record, mark):
+    if not _awaits(record, texts_digest):
         return record
     message = f"{cause}; save the record with a base_language"
-    return record.with_cells(
-        {
-            slot: record.cells[slot]._replace(
-                blocker=Blocker(task, UNKNOWN_LANGUAGE, message, model=model)
-            )
-            for task in Task
-            for slot in record.open_cells(task)
-        }
-    )
+    for task in Task:
+        blocker = Blocker(task, UNKNOWN_LANGUAGE, message, model=model)
+        record = record.with_blocker(record.open_cells(task), blocker)
+    return record
 
 
 def unlabelled_texts(record: Record, type_config: TypeConfig) -> dict[str, str]:
     """What a worker detects the language from, by field."""
-    sources = type_config.extract.sources if type_config.extract else ()
-    texts = ((field, record.source(field)) for field in (*record.source_fields(), *sources))
+    fields = (*record.source_fields(), *type_config.extracted_from)
+    texts = ((field, record.source(field)) for field in fields)
     return {
         field: as_text(text)
         for field, text in texts
@@ -152,27 +138,40 @@ def _digest(
 ) -> str:
     """Of the source texts alone, so that neither an echo nor a reordered list changes it."""
     sources = sorted(as_text(text.get(AUTO) or text_in(text, language)) for text in texts)
-    others = type_config.extract.sources if type_config.extract else ()
-    return digest(
-        [sources, [save.fields.get(f) for f in others if f not in type_config.translated]]
-    )
+    others = [field for field in type_config.extracted_from if field not in type_config.translated]
+    return digest([sources, [save.fields.get(field) for field in others]])
 
 
 def _labels(text: Mapping[str, Any]) -> dict[Language, str]:
     return {parse_language(tag): tag for tag, value in text.items() if not is_blank(value)}
 
 
-def _awaits(record: Record, mark: str) -> bool:
-    return record.base_language == AUTO and bool(
-        record.detection and record.detection.input == mark
+def _awaits(record: Record, texts_digest: str) -> bool:
+    """Whether the record still waits to have the language of these texts detected."""
+    detection = record.detection
+    return (
+        record.base_language == AUTO and detection is not None and detection.input == texts_digest
     )
 
 
-def _redated(value: Value | None, before: Cell, cell: Cell) -> Value | None:
-    return replace(value, input=cell.input) if value and value.input == before.input else value
+def _with_input_rehashed(cell: Cell, old_hash: str) -> Cell:
+    """The text is the same, so people's values that answered its old hash answer its new one."""
+    if cell.editor and cell.editor.input == old_hash:
+        cell = cell._replace(editor=cell.editor.answering(cell.input))
+    if cell.caller and cell.caller.input == old_hash:
+        cell = cell._replace(caller=cell.caller.answering(cell.input))
+    history = [e._replace(input=cell.input) if e.input == old_hash else e for e in cell.history]
+    return cell._replace(history=tuple(history))
+
+
+def _sole_language(maps: list[dict[Language, str]]) -> str | None:
+    """The tag that all the maps with a single language have, if they agree."""
+    tags = {language: tag for each in maps if len(each) == 1 for language, tag in each.items()}
+    return next(iter(tags.values())) if len(tags) == 1 else None
 
 
 def _commonest(maps: list[dict[Language, str]]) -> str | None:
+    """The language that most maps have, as the first of them spells it."""
     tags: dict[Language, list[str]] = defaultdict(list)
     for labels in maps:
         for language, tag in labels.items():

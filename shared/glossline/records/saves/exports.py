@@ -92,62 +92,60 @@ def rebuilt(record: Record, restore: Restore, type_config: TypeConfig) -> Record
     record = merge(record, save, type_config, base)
     record = as_detected(record, save, type_config, export.detected_by)
     owned = {}
-    for name, tag, about in _entries(export):
+    for name, tag, facts in _entries(export):
         slot = record.find(record.named(name), tag)
         texts = lookup(export.fields, name)
         if not slot or not record.cells[slot].task or (tag and not isinstance(texts, dict)):
             cause = f"{name} is not filled here; restore with the configuration that exported it"
             raise Invalid("invalid", f"provenance: {cause}")
         data = texts.get(tag) if tag else texts
-        owned[slot] = _owned(record.cells[slot], data, about, record.next_version)
+        owned[slot] = _owned(record.cells[slot], data, facts, record.next_version)
     record = record.with_cells(owned)
-    unfilled = {slot: cell for slot, cell in record.cells.items() if slot not in owned}
-    record = record.with_cells(
-        {s: _closed(record, s, export) for s, cell in unfilled.items() if cell.is_open}
-    )
+    unfilled = [slot for slot, cell in record.cells.items() if cell.is_open and slot not in owned]
+    record = record.with_cells({slot: _closed(record, slot, export) for slot in unfilled})
     for correction in export.set_aside:
         record = _with_set_aside(record, correction, type_config)
     return record
 
 
 def _entries(export: RecordView) -> Iterator[tuple[str, str | None, Provenance]]:
-    for name, about in export.provenance.items():
-        if isinstance(about, Provenance):
-            yield name, None, about
+    for name, facts in export.provenance.items():
+        if isinstance(facts, Provenance):
+            yield name, None, facts
         else:
-            yield from ((name, tag, each) for tag, each in about.items())
+            yield from ((name, tag, each) for tag, each in facts.items())
 
 
-def _owned(cell: Cell, data: Any, about: Provenance, version: int) -> Cell:
+def _owned(cell: Cell, data: Any, facts: Provenance, version: int) -> Cell:
     """A cell that has taken its value as the caller's, with that value given to its owner."""
-    if about.digest and about.digest not in echo_digests(data):
+    if facts.digest and facts.digest not in echo_digests(data):
         # Somebody has edited the file, and those words are neither a model's nor that editor's.
         return cell
-    owner = Owner(about.owner)
+    owner = Owner(facts.owner)
     # A cell that has left the configuration has no input of its own.
-    cell = cell._replace(input=cell.input or about.source_hash or digest(data))
-    answers = about.source_hash or (EARLIER_SOURCE if about.stale else cell.input)
-    is_approved = answers == cell.input
-    if about.approved and owner in (Owner.EDITOR, Owner.CALLER):
+    cell = cell._replace(input=cell.input or facts.source_hash or digest(data))
+    input_hash = facts.source_hash or (EARLIER_SOURCE if facts.stale else cell.input)
+    is_approved = input_hash == cell.input
+    if facts.approved and owner in (Owner.EDITOR, Owner.CALLER):
         # A person's value is approved only once it is stale.
-        answers = EARLIER_SOURCE
+        input_hash = EARLIER_SOURCE
 
-    doubts = [doubt.as_json() for doubt in (about.approved or about).doubts]
+    doubts = [doubt.as_json() for doubt in (facts.approved or facts).doubts]
     own_doubts = [doubt for doubt in doubts if doubt["code"] != SET_ASIDE_DOUBT["code"]]
-    notes = {key: note for key, note in about.as_json().items() if key not in _NOT_NOTES}
+    notes = {key: note for key, note in facts.as_json().items() if key not in _NOT_NOTES}
     if own_doubts:
         notes["doubts"] = own_doubts
-    value = Value(data, owner, answers, about.by or about.model, notes)
-    if about.approved and is_approved:
-        approval = Approval(about.approved.by, _moment(about.approved.at), value, cell.input)
+    value = Value(data, owner, input_hash, facts.by or facts.model, notes)
+    if facts.approved and is_approved:
+        approval = Approval(facts.approved.by, _moment(facts.approved.at), value, cell.input)
         cell = cell._replace(approval=approval)
     if owner is Owner.CALLER:
         return cell._replace(caller=value) if cell.caller else cell
 
     cell = cell._replace(caller=None, saved=None, may_be_rewritten=doubts != own_doubts)
-    if not is_empty(about.overrides):
-        written_for = EARLIER_SOURCE if about.overrides_stale else cell.input
-        caller = Value(about.overrides, Owner.CALLER, written_for)
+    if not is_empty(facts.overrides):
+        written_for = EARLIER_SOURCE if facts.overrides_stale else cell.input
+        caller = Value(facts.overrides, Owner.CALLER, written_for)
         cell = cell._replace(caller=caller, saved=loose_digest(caller.data))
     if owner is Owner.EDITOR:
         return cell._replace(editor=value).announced(version)
@@ -191,8 +189,8 @@ def _with_set_aside(record: Record, correction: SetAside, type_config: TypeConfi
         field = _id_for(record, removed, patterns[0] if patterns else field, correction.language)
         record = record.updated(removed_leaves={**record.removed_leaves, field: removed})
     slot = record.find(field, correction.language) or Slot(field, correction.language)
-    answers = correction.source_hash or EARLIER_SOURCE
-    value = Value(correction.value, Owner.EDITOR, answers, correction.by)
+    input_hash = correction.source_hash or EARLIER_SOURCE
+    value = Value(correction.value, Owner.EDITOR, input_hash, correction.by)
     cell = record.cells.get(slot, Cell(slot.task)).knowing(echo_digest(value.data))
     return record.with_cells({slot: cell._replace(set_aside=value)})
 

@@ -46,23 +46,24 @@ def in_order(
     record: Record, instruction: RecordSubmitted | RecordDeleted, arrived_at: float
 ) -> Record:
     """The record with this save or delete noted as its latest. Raises Conflict if it is not."""
-    theirs, ours = instruction.source_version, record.source_version
-    lead = None if theirs is None or ours is None else rank(theirs) - rank(ours)
+    incoming, stored = instruction.source_version, record.source_version
+    is_save = isinstance(instruction, RecordSubmitted)
+    lead = None if incoming is None or stored is None else rank(incoming) - rank(stored)
+    # Where the versions differ they decide, so only a save with no version can have come later.
     if arrived_at < (record.unversioned_at if lead else record.arrived_at):
         raise Outdated("a save or a delete that arrived later has been applied")
-    if theirs is None:
+    if incoming is None:
         return record.updated(arrived_at=arrived_at, unversioned_at=arrived_at)
     # A save that is delivered twice must not undo the delete that followed it.
-    undoes_delete = record.deleted and lead == 0 and isinstance(instruction, RecordSubmitted)
+    undoes_delete = record.deleted and lead == 0 and is_save
     if undoes_delete or (lead and lead < 0):
-        state, patience = (
-            ("was deleted", 0) if record.deleted else ("is already", _OVERTAKING_SECONDS)
-        )
-        message = f"source_version: {theirs} is late; the record {state} at {ours}"
-        lost = isinstance(instruction, RecordSubmitted) or not record.deleted
-        overtaken = arrived_at < record.arrived_at + patience
-        raise VersionsRestarted(message) if lost and not overtaken else Outdated(message)
-    return record.updated(source_version=theirs, arrived_at=arrived_at)
+        state = "was deleted" if record.deleted else "is already"
+        message = f"source_version: {incoming} is late; the record {state} at {stored}"
+        patience = 0 if record.deleted else _OVERTAKING_SECONDS
+        is_lost = is_save or not record.deleted
+        is_overtaken = arrived_at < record.arrived_at + patience
+        raise VersionsRestarted(message) if is_lost and not is_overtaken else Outdated(message)
+    return record.updated(source_version=incoming, arrived_at=arrived_at)
 
 
 def reset_order(record: Record) -> Record:

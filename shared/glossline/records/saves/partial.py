@@ -42,16 +42,14 @@ def parts_of(record: Record, save: RecordSubmitted, type_config: TypeConfig) -> 
     """The parts that a partial save sets."""
     parts = save.model_fields_set.intersection(_KEYS)
     if "context" in save.model_fields_set:
-        parts |= {
-            _note(name) for name in (record.context if save.context is None else save.context)
-        }
-    base = _base(record, save.base_language)
+        parts.update(map(_context_part, record.context if save.context is None else save.context))
+    base = _source_language(record, save.base_language)
     roots = {leaf.name: leaf.route[0] for leaf in record.leaves.values()}
     for name, data in save.fields.items():
         if (root := roots.get(name)) and root not in save.fields:
             raise Invalid("invalid", f"fields.{name}: is a part of {root}; save {root} whole")
         if isinstance(data, dict) and _is_translated(record, name, data, type_config):
-            parts |= {_text(name, tag, base) for tag in data}
+            parts |= {_text_part(name, tag, base) for tag in data}
         else:
             parts.add(field_part(name))
     return parts
@@ -72,27 +70,29 @@ def in_order(
 
     @cache
     def after(position: Position) -> Position | Conflict:
+        """Where a part at this position stands after the arrival, or why the arrival is late."""
         try:
-            there = replace(record, **position._asdict())
-            return ordering.in_order(there, instruction, arrived_at).position
+            at_position = replace(record, **position._asdict())
+            return ordering.in_order(at_position, instruction, arrived_at).position
         except Conflict as conflict:
             return conflict
 
-    known = {_WHOLE: record.position, **record.partials}
-    if isinstance(whole := after(known[_WHOLE]), Conflict):
+    positions = {_WHOLE: record.position, **record.partials}
+    whole, latest = after(positions[_WHOLE]), after(record.position)
+    if isinstance(whole, Conflict):
         raise whole
-    lost = {part: late for part, at in known.items() if isinstance(late := after(at), Conflict)}
-    latest = after(record.position)
+    outcomes = {part: after(position) for part, position in positions.items()}
+    lost = {part: error for part, error in outcomes.items() if isinstance(error, Conflict)}
     if parts is None:
         if isinstance(latest, ordering.VersionsRestarted):
             raise latest
         is_last = not lost and isinstance(latest, Position)
-        partials = {} if is_last else {_WHOLE: whole, **{part: known[part] for part in lost}}
+        partials = {} if is_last else {_WHOLE: whole, **{part: positions[part] for part in lost}}
     elif parts and lost.keys() >= set(parts):
         raise lost[min(parts)]
     else:
-        moved = ((part, after(known.get(part, known[_WHOLE]))) for part in sorted(parts))
-        partials = _bounded(known | {part: at for part, at in moved if isinstance(at, Position)})
+        moved = ((part, outcomes.get(part, whole)) for part in sorted(parts))
+        partials = _bounded(positions | {p: at for p, at in moved if isinstance(at, Position)})
     position = latest if isinstance(latest, Position) else record.position
     return replace(record, partials=partials, **position._asdict()), frozenset(lost)
 
@@ -113,23 +113,20 @@ def completed(
         return part in overtaken or (parts is not None and part not in parts)
 
     type_config = config.type(save.type)
-    held = {key: getattr(record, key) for key in _KEYS}
-    held["base_language"] = AUTO if record.detection else record.base_language or None
-    keys = {key: held[key] if stays(key) else getattr(save, key) for key in _KEYS}
-    notes = {name: note for name, note in record.context.items() if stays(_note(name))}
-    notes |= {name: note for name, note in (save.context or {}).items() if not stays(_note(name))}
-    base = _base(record, keys["base_language"] or config.default_language)
+    stored_keys = {key: getattr(record, key) for key in _KEYS}
+    stored_keys["base_language"] = AUTO if record.detection else record.base_language or None
+    keys = {key: stored_keys[key] if stays(key) else getattr(save, key) for key in _KEYS}
+    notes = {name: note for name, note in record.context.items() if stays(_context_part(name))}
+    notes |= {
+        name: note for name, note in (save.context or {}).items() if not stays(_context_part(name))
+    }
+    base = _source_language(record, keys["base_language"] or config.default_language)
 
     stored = _stored_fields(record, keys["base_language"])
     fields = {name: data for name, data in stored.items() if stays(field_part(name))}
     for name, data in save.fields.items():
         if isinstance(data, dict) and _is_translated(record, name, data, type_config):
-            texts = {
-                tag: text
-                for tag, text in data.items()
-                if _text(name, tag, base) not in overtaken
-                and _text(name, tag, AUTO) not in overtaken
-            }
+            texts = _without_overtaken(name, data, base, overtaken)
             source = fields.get(name)
             data = _joined({AUTO: source} if isinstance(source, str) else source, texts)
         elif stays(field_part(name)):
@@ -137,8 +134,8 @@ def completed(
         if data is not None or not save.partial:
             fields[name] = data
     # A map that created the record had no base language to go by, so its text keeps its label.
-    for field in record.source_fields() if overtaken else ():
-        if _text(field, record.base_language, AUTO) in overtaken:
+    for field in record.source_fields():
+        if overtaken and _text_part(field, record.base_language, AUTO) in overtaken:
             text = {record.base_language: record.source(field)}
             fields[field] = _joined(as_map(fields.get(field) or {}, base), text)
     if len(fields) > limits.FIELDS:
@@ -146,7 +143,7 @@ def completed(
 
     def keeps(slot: Slot) -> bool:
         if slot.language and not is_leaf(slot.field):
-            return stays(_text(slot.field, slot.language, AUTO))
+            return stays(_text_part(slot.field, slot.language, AUTO))
         return stays(field_part(top_field(slot.field)))
 
     in_place = {name: fields[name] for name in (*stored, *fields) if name in fields}
@@ -172,17 +169,17 @@ def field_part(name: str) -> str:
     return f"fields\t{name}"
 
 
-def _text(name: str, tag: str, base: str) -> str:
+def _text_part(name: str, tag: str, base: str) -> str:
     language = parse_language(tag)
     is_source = language in (parse_language(base), parse_language(AUTO))
     return field_part(name) if is_source else f"{field_part(name)}\t{language.tag}"
 
 
-def _note(name: str) -> str:
+def _context_part(name: str) -> str:
     return f"context\t{name}"
 
 
-def _base(record: Record, named: str | None) -> str:
+def _source_language(record: Record, named: str | None) -> str:
     """The language whose key in a map holds the source text."""
     return named if named and named != AUTO else record.last_language or AUTO
 
@@ -192,7 +189,19 @@ def _is_translated(record: Record, name: str, data: Any, type_config: TypeConfig
     return name in type_config.translated or was_translated
 
 
+def _without_overtaken(
+    name: str, texts: Mapping[str, Any], base: str, overtaken: Collection[str]
+) -> dict[str, Any]:
+    """A map's texts, without those that a later save has set as a source or as a translation."""
+    return {
+        tag: text
+        for tag, text in texts.items()
+        if {_text_part(name, tag, base), _text_part(name, tag, AUTO)}.isdisjoint(overtaken)
+    }
+
+
 def _joined(stored: Any, texts: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The stored map of languages, with these texts in place of its own. None if it is empty."""
     named = set(map(parse_language, texts))
     earlier = stored.items() if is_language_map(stored) else ()
     return {**{t: text for t, text in earlier if parse_language(t) not in named}, **texts} or None
@@ -200,12 +209,11 @@ def _joined(stored: Any, texts: Mapping[str, Any]) -> dict[str, Any] | None:
 
 def _stored_fields(record: Record, base: str | None) -> dict[str, Any]:
     """The source texts and plain fields, as a save in the base language `base` would have them."""
-    own = {s: c.caller.data for s, c in record.cells.items() if c.caller and not c.task}
-    roots = {leaf.route[0] for leaf in record.leaves.values()}
+    nested = record.nested_fields
     fields: dict[str, Any] = {}
-    for slot, data in own.items():
+    for slot, data in record.own_values().items():
         if slot.language is None:
-            fields[slot.field] = deepcopy(data) if slot.field in roots else data
+            fields[slot.field] = deepcopy(data) if slot.field in nested else data
         elif not is_leaf(slot.field):
             fields[slot.field] = _stored_text(record, slot, base)
     for field, leaf in record.leaves.items():
@@ -222,11 +230,11 @@ def _stored_text(record: Record, source: Slot, base: str | None) -> dict[str, An
     text = record.source(source.field)
     if text is None:
         return _callers_texts(record, source.field)
-    there = record.find(source.field, base) if base and base != AUTO else None
-    if there == source:
+    in_base = record.find(source.field, base) if base and base != AUTO else None
+    if in_base == source:
         return {source.language or AUTO: text}
-    if there and record.base_language != AUTO and (caller := record.cells[there].caller):
-        return {source.language or AUTO: text, there.language or AUTO: caller.data}
+    if in_base and record.base_language != AUTO and (caller := record.cells[in_base].caller):
+        return {source.language or AUTO: text, in_base.language or AUTO: caller.data}
     return {AUTO: text}
 
 

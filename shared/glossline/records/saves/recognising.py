@@ -8,6 +8,7 @@ only ever takes away: it makes a value an echo, or stale, and never a machine's 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from glossline.config.root import TypeConfig
@@ -99,7 +100,7 @@ def _origins(
         name, language = _place(record, slot)
         here = by_place.get((name, language))
         is_callers = here is not None and here.owner == Owner.CALLER
-        for origin in (each for mark in sorted(digests) for each in by_digest[language, mark]):
+        for origin in chain.from_iterable(by_digest[language, each] for each in sorted(digests)):
             # The caller may have given one item the very words that a machine gave another.
             is_coincidence = is_callers and origin in unmoved
             if matches(configured_as(slot.field), origin.name) and not is_coincidence:
@@ -109,12 +110,15 @@ def _origins(
 
 
 def _place(record: Record, slot: Slot) -> tuple[str, object]:
-    return record.name(slot.field), identity(slot)[1]
+    _, language = identity(slot)
+    return record.name(slot.field), language
 
 
 def _read(provenance: Mapping[str, Any]) -> Iterator[Origin]:
-    for name, about in provenance.items():
-        for tag, entry in provenance_entries(about).items():
+    for name, facts in provenance.items():
+        for tag, entry in provenance_entries(facts).items():
             _, language = identity(Slot(name, tag))
-            mark, source_hash = entry.get("digest", ""), entry.get("source_hash", "")
-            yield Origin(name, language, entry.get("owner", ""), mark, source_hash[:_LONGEST_HASH])
+            value_digest, source_hash = entry.get("digest", ""), entry.get("source_hash", "")
+            yield Origin(
+                name, language, entry.get("owner", ""), value_digest, source_hash[:_LONGEST_HASH]
+            )

@@ -9,7 +9,6 @@
 """
 
 from glossline.config.root import Config
-from glossline.contracts.events import RecordSubmitted
 from glossline.records.cells import Cell, Slot
 from glossline.records.echoes import echo_digest, echo_digests
 from glossline.records.lists.set_aside import set_aside_in
@@ -24,12 +23,13 @@ def filled_from(record: Record, exported: Record, config: Config) -> Record:
     for slot, theirs in exported.cells.items():
         if theirs.task and theirs.held and not theirs.shows_caller:
             # Both records have the same leaves now, though twins may have other ids in each.
-            here = record.find(record.named(exported.name(slot.field)), slot.language)
+            field = record.named(exported.name(slot.field))
+            here = record.find(field, slot.language)
             if here and record.cells[here].task:
                 cells[here] = _filled(record.cells[here], theirs)
             elif not here and theirs.editor:
                 # The language is no longer wanted here, but a person's text is never dropped.
-                here = Slot(record.named(exported.name(slot.field)), slot.language)
+                here = Slot(field, slot.language)
                 cells[here] = Cell(theirs.task, editor=theirs.editor, input=theirs.input)
     return _with_set_aside(record.with_cells(cells), exported)
 
@@ -51,28 +51,27 @@ def continued_from(record: Record, version: int) -> Record:
 
 def _with_sources_of(record: Record, exported: Record, config: Config) -> Record:
     """The export as it would be after the saves that the record has had since."""
-    nothing = RecordSubmitted.model_construct(
-        **record.key._asdict(), service=record.service, fields={}
-    )
-    sources = partial.completed(record, nothing, config, parts=()).save
+    sources = partial.completed(record, partial.empty_save(record), config, parts=()).save
     type_config = config.type(record.key.type)
     return merge(exported, sources, type_config, record.base_language, keeps=lambda slot: True)
 
 
-def _filled(cell: Cell, theirs: Cell) -> Cell:
+def _filled(cell: Cell, exported: Cell) -> Cell:
     if cell.editor or cell.approval or cell.history:
         return cell
-    assert theirs.held
-    if cell.caller and echo_digest(theirs.held.data) in echo_digests(cell.caller.data):
-        mark = echo_digest(theirs.held.data)
-        sent = cell.sent if mark in cell.sent else (mark, *cell.sent)
-        cell = cell._replace(caller=theirs.caller, forced=theirs.forced, saved=mark, sent=sent)
-    if theirs.editor:
-        return cell._replace(editor=theirs.editor, approval=theirs.approved, reopened_at=None)
-    is_current = theirs.held.input == cell.input
+    assert exported.held
+    exported_digest = echo_digest(exported.held.data)
+    if cell.caller and exported_digest in echo_digests(cell.caller.data):
+        sent = cell.sent if exported_digest in cell.sent else (exported_digest, *cell.sent)
+        cell = cell._replace(
+            caller=exported.caller, forced=exported.forced, saved=exported_digest, sent=sent
+        )
+    if exported.editor:
+        return cell._replace(editor=exported.editor, approval=exported.approved, reopened_at=None)
+    is_current = exported.held.input == cell.input
     has_its_own = cell.machine is not None and cell.machine.input == cell.input
-    if is_current and cell.reopened_at is None and (theirs.approved or not has_its_own):
-        return cell._replace(machine=theirs.machine, approval=theirs.approved, blocker=None)
+    if is_current and cell.reopened_at is None and (exported.approved or not has_its_own):
+        return cell._replace(machine=exported.machine, approval=exported.approved, blocker=None)
     return cell
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from enum import Enum, auto
-from typing import Any, assert_never
+from typing import Any
 
 from glossline.config.root import TypeConfig
 from glossline.contracts.events import RecordSubmitted
@@ -11,7 +11,7 @@ from glossline.records.cells import EMPTY, Cell, Owner, Slot, Task, Value
 from glossline.records.echoes import echo_digest, echo_digests, is_empty
 from glossline.records.lists.nesting import flatten
 from glossline.records.lists.rearranging import rearranged, with_left_over_translations_stale
-from glossline.records.lists.twins import Document
+from glossline.records.lists.twins import LeafTree
 from glossline.records.planning import UNKNOWN_LANGUAGE, plan, unfollowed_extractions
 from glossline.records.record import Record
 from glossline.records.saves.ordering import DEFAULT_SERVICE
@@ -49,19 +49,19 @@ def classify(cell: Cell, data: Any) -> tuple[Saved, str | None]:
     """
     if is_empty(data):
         return Saved.BLANK, None
-    mark = loose_digest(data)
-    if mark == cell.saved:
-        return Saved.UNCHANGED, mark
-    if cell.held and mark == loose_digest(cell.held.data):
-        return Saved.ECHO, mark if cell.shows_caller else echo_digest(cell.held.data)
+    saved_digest = loose_digest(data)
+    if saved_digest == cell.saved:
+        return Saved.UNCHANGED, saved_digest
+    if cell.held and saved_digest == loose_digest(cell.held.data):
+        return Saved.ECHO, saved_digest if cell.shows_caller else echo_digest(cell.held.data)
     respellings = echo_digests(data) if cell.sent else set()
-    ours = next((sent for sent in reversed(cell.sent) if sent in respellings), None)
-    if ours is None:
-        return Saved.NEW, mark
-    if ours == cell.saved:
-        return Saved.UNCHANGED, ours
-    on_show = cell.held and not cell.shows_caller and ours == echo_digest(cell.held.data)
-    return Saved.ECHO if on_show or cell.awaits(ours) else Saved.REVERT, ours
+    sent_digest = next((sent for sent in reversed(cell.sent) if sent in respellings), None)
+    if sent_digest is None:
+        return Saved.NEW, saved_digest
+    if sent_digest == cell.saved:
+        return Saved.UNCHANGED, sent_digest
+    on_show = cell.held and not cell.shows_caller and sent_digest == echo_digest(cell.held.data)
+    return Saved.ECHO if on_show or cell.awaits(sent_digest) else Saved.REVERT, sent_digest
 
 
 def merge(
@@ -107,23 +107,25 @@ def merge(
 
 def with_new_leaves(record: Record, type_config: TypeConfig) -> Record:
     """Find the leaves of patterns that were configured after the record was saved."""
-    plain = {s.field: c.caller.data for s, c in record.cells.items() if c.caller and not c.task}
+    plain = {slot.field: data for slot, data in record.own_values().items()}
     flat = flatten(record, plain, type_config, record.base_language)
     # A sentence whose runs are leaves already stays so until it is saved again.
     paths = [leaf.path for leaf in record.leaves.values()]
     known = {path[:depth] for path in paths for depth in range(2, len(path) + 1)}
-    hinted = Document(flat.fields, flat.leaves).with_hints()
+    hinted = LeafTree(flat.fields, flat.leaves).with_hints()
     leaves = {field: leaf for field, leaf in hinted.items() if leaf.path not in known}
     if not leaves:
         return record
     record = replace(record, leaves={**record.leaves, **leaves})
-    fields = {f: flat.fields[f] for f in (*leaves, *(leaf.route[0] for leaf in leaves.values()))}
+    nested = [leaf.route[0] for leaf in leaves.values()]
+    fields = {field: flat.fields[field] for field in (*leaves, *nested)}
     snapshot = read_snapshot(record, fields, type_config, record.base_language)
-    cells = {s: c for s, c in _merged_cells(snapshot, type_config).items() if s.field in fields}
+    merged = _merged_cells(snapshot, type_config)
+    cells = {slot: cell for slot, cell in merged.items() if slot.field in fields}
     planned = plan(record.with_cells(cells), type_config).cells
-    return record.with_cells(
-        {s: _dated(c._replace(input=planned.get(s, c).input)) for s, c in cells.items()}
-    )
+    for slot, cell in cells.items():
+        cells[slot] = _dated(cell._replace(input=planned.get(slot, cell).input))
+    return record.with_cells(cells)
 
 
 def force(
@@ -136,22 +138,16 @@ def force(
     if token in record.forces:
         return record
     record = plan(record, type_config, asked=names)
-    reopened = {
-        # A value that lay under the caller's must not surface while the new one is awaited.
-        slot: cell._replace(
-            machine=None if cell.shows_caller else cell.machine,
-            forced=True,
-            reopened_at=now,
-            blocker=None,
-        )
-        for slot, cell in record.cells.items()
-        if cell.wanted and not (cell.editor or cell.approved)
-        if (
-            any(name in names for name in record.names(slot.field))
-            if names
-            else cell.task is Task.TRANSLATE
-        )
-    }
+    reopened = {}
+    for slot, cell in record.cells.items():
+        is_named = any(name in names for name in record.names(slot.field))
+        is_chosen = is_named if names else cell.task is Task.TRANSLATE
+        if is_chosen and cell.wanted and not (cell.editor or cell.approved):
+            # A value that lay under the caller's must not surface while the new one is awaited.
+            machine = None if cell.shows_caller else cell.machine
+            reopened[slot] = cell._replace(
+                machine=machine, forced=True, reopened_at=now, blocker=None
+            )
     # Planning again blocks the cells whose source is unusable, forced or not.
     return plan(remembering(record.with_cells(reopened), token), type_config)
 
@@ -163,58 +159,60 @@ def remembering(record: Record, token: str) -> Record:
 
 def _merged_cells(snapshot: Snapshot, type_config: TypeConfig) -> dict[Slot, Cell]:
     cells = {
-        slot: _own(snapshot.held.get(slot, EMPTY), data) for slot, data in snapshot.own.items()
+        slot: _merged_own(snapshot.held.get(slot, EMPTY), data)
+        for slot, data in snapshot.own.items()
     }
     for slot in {**snapshot.held, **snapshot.offered}:
         before = snapshot.held.get(slot, EMPTY)
         is_plain = slot.language is None and not before.task
         if slot in cells or (is_plain and slot.field not in type_config.extracted):
             continue
-        cell = _offered(before, slot, snapshot)
+        cell = _merged_offer(before, slot, snapshot)
         if cell.held or cell.named or cell.wanted or cell.must_be_kept:
             cells[slot] = cell
     return cells
 
 
 def _with_language_known(cells: dict[Slot, Cell]) -> dict[Slot, Cell]:
+    """The cells, without the failures that came of not knowing their language."""
     failed = (s for s, c in cells.items() if c.blocker and c.blocker.code == UNKNOWN_LANGUAGE)
     return cells | {slot: cells[slot]._replace(blocker=None) for slot in failed}
 
 
-def _own(before: Cell, data: Any) -> Cell:
+def _merged_own(before: Cell, data: Any) -> Cell:
     """Source text and plain fields are the caller's alone, and are kept exactly."""
-    mark = digest(data)
-    if not before.task and before.saved == mark:
+    saved_digest = digest(data)
+    if not before.task and before.saved == saved_digest:
         return before
-    return before.emptied()._replace(task=None, caller=Value(data, Owner.CALLER), saved=mark)
+    return before.emptied()._replace(
+        task=None, caller=Value(data, Owner.CALLER), saved=saved_digest
+    )
 
 
-def _offered(cell: Cell, slot: Slot, snapshot: Snapshot) -> Cell:
+def _merged_offer(cell: Cell, slot: Slot, snapshot: Snapshot) -> Cell:
     """Take in what the save says about a cell that a model or an editor may fill too."""
     data = snapshot.offered.get(slot)
     if not cell.task:
         cell = cell.emptied()._replace(task=slot.task)
-    row, mark = classify(cell, data)
-    match row:
+    kind, saved_digest = classify(cell, data)
+    match kind:
         case Saved.BLANK:
             named = slot.language is not None and slot in snapshot.offered
             return cell._replace(caller=None, saved=None, named=named)
         case Saved.UNCHANGED:
             return cell
         case Saved.ECHO:
-            return cell.echoed(mark)
+            return cell.echoed(saved_digest)
         case Saved.REVERT:
-            return cell._replace(caller=None, saved=mark)
+            return cell._replace(caller=None, saved=saved_digest)
         case Saved.NEW:
             # The caller's own value, respelt by its database, still answers the source that it did.
             old = cell.caller
             respelt = old and cell.shows_caller and echo_digest(old.data) in echo_digests(data)
             caller = Value(data, Owner.CALLER, old.input if old and respelt else _JUST_SAVED)
             return cell._replace(
-                caller=caller, saved=mark, awaited=0, forced=False, reopened_at=None
+                caller=caller, saved=saved_digest, awaited=0, forced=False, reopened_at=None
             )
-        case _:
-            assert_never(row)
 
 
 def _dated(cell: Cell, written_for: str | None = None) -> Cell:
