@@ -12,7 +12,7 @@ from glossline.text.search import search_terms
 from glossline_cli.review import forms, paragraphs, wording
 from glossline_cli.review.differences import differences
 from glossline_cli.review.hits import hits
-from glossline_cli.review.layout import Row, outline_of
+from glossline_cli.review.layout import CellRow, outline_of
 from glossline_cli.review.site import sentence, site
 
 _NOT_FOUND, _CONFLICT = 404, 409
@@ -21,7 +21,7 @@ _CHANGED = "This value or its source changed after it was shown to you, so it wa
 actions = Blueprint("actions", __name__)
 
 
-class Change(BaseModel):
+class PostedChange(BaseModel):
     id: str
     field: str
     language: str | None
@@ -34,15 +34,15 @@ class Change(BaseModel):
     """The one to undo."""
     stored: str = "null"
     """The JSON of a value: the one to store, unless something was typed in its place."""
-    form: forms.Entry | None = None
+    form: forms.FormInput | None = None
     """What the controls of an extracted field hold."""
     typed_paragraphs: list[paragraphs.Paragraph] | None = None
 
 
-class Changes(BaseModel):
+class PostedChanges(BaseModel):
     type: str
     in_queue: bool
-    changes: list[Change] = Field(min_length=1)
+    changes: list[PostedChange] = Field(min_length=1)
     dry_run: bool = False
 
 
@@ -53,11 +53,11 @@ class Texts(BaseModel):
     value: str
 
 
-class Conflict(BaseModel):
+class ChangedRow(BaseModel):
     type: str
     before: Texts
     now: Texts
-    typed: Change | None = None
+    typed: PostedChange | None = None
 
 
 class Search(BaseModel):
@@ -67,7 +67,7 @@ class Search(BaseModel):
 
 @actions.post("/changes")
 def change() -> dict[str, Any]:
-    asked = Changes.model_validate_json(request.get_data())
+    asked = PostedChanges.model_validate_json(request.get_data())
     try:
         decisions = [_decision(asked.type, change) for change in asked.changes]
     except ValueError as error:
@@ -84,7 +84,7 @@ def change() -> dict[str, Any]:
 @actions.post("/comparison")
 def comparison() -> dict[str, Any]:
     """What differs in a row that somebody else has changed."""
-    conflict = Conflict.model_validate_json(request.get_data())
+    conflict = ChangedRow.model_validate_json(request.get_data())
     before, now = conflict.before, conflict.now
     try:
         typed = _typed_text(conflict.type, conflict.typed) if conflict.typed else None
@@ -127,7 +127,7 @@ def discard() -> dict[str, Any]:
     return {"said": "The correction was discarded."}
 
 
-def _started(said: str) -> dict[str, Any]:
+def _started(message: str) -> dict[str, Any]:
     """Start the open work, and say what holds it, if anything does."""
     work = site().work
     work.start()
@@ -135,10 +135,10 @@ def _started(said: str) -> dict[str, Any]:
         return {"said": f"Work is held: {'; '.join(holds)}.", "is_held": True}
     if work.error:
         return {"said": f"The open work has stopped: {sentence(work.error)}", "is_held": True}
-    return {"said": said}
+    return {"said": message}
 
 
-def _opens_work(change: Change, outcome: ReviewOutcome) -> bool:
+def _opens_work(change: PostedChange, outcome: ReviewOutcome) -> bool:
     """A released cell waits for the model. So does the rest of a failed row that is mended."""
     if outcome.error or not outcome.cell:
         return False
@@ -146,7 +146,7 @@ def _opens_work(change: Change, outcome: ReviewOutcome) -> bool:
     return mends_a_row or outcome.cell.state == "pending"
 
 
-def _decision(type_name: str, change: Change) -> dict[str, Any]:
+def _decision(type_name: str, change: PostedChange) -> dict[str, Any]:
     decision = change.model_dump(include={"id", "field", "language", "shown", "action"})
     if change.action == "undo":
         decision["change"] = change.change
@@ -155,7 +155,7 @@ def _decision(type_name: str, change: Change) -> dict[str, Any]:
     return decision
 
 
-def _value(type_name: str, change: Change) -> Any:
+def _value(type_name: str, change: PostedChange) -> Any:
     if change.form:
         return forms.value_of(change.form, outline_of(type_name, change.field))
     if change.typed_paragraphs is None:
@@ -164,13 +164,14 @@ def _value(type_name: str, change: Change) -> Any:
     return wording.escaped(text) if text and change.is_rich else text
 
 
-def _typed_text(type_name: str, change: Change) -> str:
+def _typed_text(type_name: str, change: PostedChange) -> str:
     if change.typed_paragraphs is None:
         return wording.in_words(_value(type_name, change))
     return "\n".join(text.replace("\r\n", "\n") for _, text in change.typed_paragraphs)
 
 
-def _result(asked: Changes, change: Change, outcome: ReviewOutcome) -> dict[str, Any]:
+def _result(asked: PostedChanges, change: PostedChange, outcome: ReviewOutcome) -> dict[str, Any]:
+    """What the script needs to show one change's outcome."""
     problems = _problems(outcome)
     warnings = [warning.message for warning in outcome.warnings]
     result: dict[str, Any] = {
@@ -183,7 +184,7 @@ def _result(asked: Changes, change: Change, outcome: ReviewOutcome) -> dict[str,
     if outcome.cell is None:
         return result
 
-    row = Row(asked.type, outcome.cell, asked.in_queue)
+    row = CellRow(asked.type, outcome.cell, asked.in_queue)
     # A value that the editor has not seen is drawn, and so can be replaced, only with its refusal.
     if not asked.dry_run and (not problems or outcome.status == _CONFLICT):
         result["html"] = _render("cell_row", row=row, warnings=warnings)
@@ -194,7 +195,9 @@ def _result(asked: Changes, change: Change, outcome: ReviewOutcome) -> dict[str,
     return result
 
 
-def _pointers(row: Row, typed: list[paragraphs.Paragraph], remarks: list[str]) -> dict[str, Any]:
+def _pointers(
+    row: CellRow, typed: list[paragraphs.Paragraph], remarks: list[str]
+) -> dict[str, Any]:
     """Where the typed paragraphs have their placeholders, and which ones the remarks are about."""
     sources = chain((pair.source for pair in row.pairs), repeat(""))
     pairs = [paragraphs.Pair(next(sources), *paragraph) for paragraph in typed]
@@ -204,7 +207,7 @@ def _pointers(row: Row, typed: list[paragraphs.Paragraph], remarks: list[str]) -
     }
 
 
-def _shows_another(change: Change, outcome: ReviewOutcome) -> bool:
+def _shows_another(change: PostedChange, outcome: ReviewOutcome) -> bool:
     """Whether a refusal comes with a source or a value that the editor has not seen."""
     if outcome.status != _CONFLICT or not outcome.cell:
         return _is_changed(outcome)

@@ -46,10 +46,12 @@ def chart(rows: Sequence[UsageRow], today: date) -> Chart:
     for x, day in days.items():
         y = 100.0
         for task, amount in sorted(amounts[day].items(), reverse=True):
-            said = console.dollars(amount) if in_dollars else console.counted(int(amount), "call")
-            y -= (height := amount / top * 100)
-            bars.append(Bar(task, f"{day}, {task}: {said}", x, y, height))
-    levels = {y: f"{'$' * in_dollars}{_plain(top * (1 - y / 100))}" for y in (0.0, 50.0, 100.0)}
+            label = console.dollars(amount) if in_dollars else console.counted(int(amount), "call")
+            height = amount / top * 100
+            y -= height
+            bars.append(Bar(task, f"{day}, {task}: {label}", x, y, height))
+    sign = "$" if in_dollars else ""
+    levels = {y: sign + _plain(top * (1 - y / 100)) for y in (0.0, 50.0, 100.0)}
     named = {x: f"{day.day} {day:%b}" for x, day in list(days.items())[::10]}
     return Chart(in_dollars, bars, levels, named)
 

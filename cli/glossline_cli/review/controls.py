@@ -17,6 +17,7 @@ from glossline_cli.review.wording import without_options
 _DATE_FORMATS = ("date", "time", "date-time")
 _NUMBERS = {"integer", "number"}
 _TYPES_OF_VALUES = {str: "string", bool: "boolean", int: "number", float: "number"}
+# In JSON, a whole string, or else a decimal such as `80.000`, which is the group.
 _STRING_OR_DECIMAL = re.compile(r'"(?:\\.|[^"\\])*+"|(-?[0-9]++\.[0-9]++)(?![eE])')
 
 
@@ -30,7 +31,7 @@ class Control:
 
     def options(self, value: Any) -> dict[str, tuple[Any, bool]]:
         """Each choice by its JSON, and whether it is chosen. A list keeps the order it has."""
-        chosen = [] if value is None else value if isinstance(value, list) else [value]
+        chosen = _as_list(value)
         order = [*chosen, *self.choices] if self.kind == "choices" else [*self.choices, *chosen]
         return {json.dumps(choice): (choice, choice in chosen) for choice in order}
 
@@ -40,7 +41,7 @@ class Control:
             return ""
         if self.kind == "json":
             return _STRING_OR_DECIMAL.sub(_unambiguous, as_json(value))
-        items = value if isinstance(value, list) else [value]
+        items = _as_list(value)
         return "\n".join(item if isinstance(item, str) else to_cell(item) for item in items)
 
     def typed(self, value: Any) -> list[str]:
@@ -132,3 +133,9 @@ def _fits_lines(value: Any) -> bool:
 
 def _unambiguous(found: re.Match[str]) -> str:
     return to_cell(float(found[1])) if found[1] else found[0]
+
+
+def _as_list(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]

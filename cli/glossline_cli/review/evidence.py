@@ -28,7 +28,10 @@ class Passage:
 def passage(
     field: str, value: Any, formats: Sequence[Format], quotes: Mapping[str, Evidence]
 ) -> Passage:
-    """`quotes` is the evidence of each extracted field. Of `formats`, the one it fits is used."""
+    """A source field's text, in pieces that each name the extracted fields which quote them.
+
+    `quotes` is the evidence of each extracted field. Of `formats`, the one it fits is used.
+    """
     readings = [readable(value, each, links=links) for each in formats for links in (False, True)]
     text = max(readings, key=lambda reading: len(_found_in(field, reading, quotes)))
     changes: dict[int, set[str]] = defaultdict(set)
@@ -37,7 +40,7 @@ def passage(
         changes[quote.end].add(name)
     pieces, inside = [], set[str]()
     for start, end in pairwise(sorted({0, len(text), *changes})):
-        inside ^= changes[start]
+        inside ^= changes[start]  # A quote's name enters at its start, and leaves at its end.
         pieces.append(Piece(text[start:end], sorted(inside)))
     return Passage(field, pieces, value if isinstance(value, str) and value != text else None)
 

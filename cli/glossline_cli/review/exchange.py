@@ -42,9 +42,8 @@ def upload() -> dict[str, Any]:
     # Without a name, the file's changes would pass for those of whoever runs the page.
     editor = form.get("editor", "").strip() or f"the reviewer of {given.name[-_NAME_CHARACTERS:]}"
     with TemporaryDirectory() as folder:
-        path = Path(
-            folder, secure_filename(f"{secure_filename(given.stem) or 'file'}{given.suffix}")
-        )
+        stem = secure_filename(given.stem) or "file"
+        path = Path(folder, secure_filename(stem + given.suffix))
         file.save(path)
         results = apply_file(
             site().target,

@@ -22,7 +22,7 @@ VIEWS: dict[str, tuple[str, QueueFilters]] = {
 """By the value of `?show=`: its label, and its filters."""
 
 
-class Queue(NamedTuple):
+class ChosenQueue(NamedTuple):
     type: str
     """Empty if the address names none, and the stack's types cannot be read."""
     language: str
@@ -37,19 +37,19 @@ class Queue(NamedTuple):
 
     @property
     def filters(self) -> QueueFilters:
-        return {**VIEWS[self.show][1], "search": self.search}
+        _, filters = VIEWS[self.show]
+        return {**filters, "search": self.search}
 
 
-def chosen_queue() -> Queue:
+def chosen_queue() -> ChosenQueue:
     name, show = chosen_type(), request.args.get("show", "")
     config = site().types.get(name)
     languages = {tag: describe(tag) for tag in config.languages} if config else {}
     if config and config.extracted:
         languages[EXTRACTED] = "Extracted fields"
     language = request.args.get("language") or next(iter(languages), EXTRACTED)
-    return Queue(
-        name, language, show if show in VIEWS else "unreviewed", chosen_search(), languages
-    )
+    show = show if show in VIEWS else "unreviewed"
+    return ChosenQueue(name, language, show, chosen_search(), languages)
 
 
 def chosen_type() -> str:

@@ -16,7 +16,7 @@ _NOTHING: Any = object()
 
 
 @dataclass(frozen=True)
-class Part:
+class FormPart:
     """A value, or a part of one, as the editor finds it."""
 
     path: Path
@@ -44,15 +44,15 @@ class Part:
         return "list" if needs_rows and isinstance(self.value, list | None) else "control"
 
     @property
-    def parts(self) -> list["Part"]:
+    def parts(self) -> list["FormPart"]:
         if self.kind == "list":
             return [self._child(index, item) for index, item in enumerate(self.value or ())]
-        held = self.value or {}
-        names = dict.fromkeys([*(self.outline.properties or ()), *held])
-        return [self._child(name, held.get(name, _NOTHING)) for name in names]
+        members = self.value or {}
+        names = dict.fromkeys([*(self.outline.properties or ()), *members])
+        return [self._child(name, members.get(name, _NOTHING)) for name in names]
 
     @property
-    def new_item(self) -> "Part":
+    def new_item(self) -> "FormPart":
         return self._child("new", _NOTHING)
 
     @property
@@ -66,27 +66,27 @@ class Part:
             return "[]"
         return json.dumps(self.value) if _is_blank(self.value) else None
 
-    def _child(self, step: str | int, given: Any) -> "Part":
-        return Part((*self.path, step), _outline_under(self.outline, step), given)
+    def _child(self, step: str | int, given: Any) -> "FormPart":
+        return FormPart((*self.path, step), _outline_under(self.outline, step), given)
 
 
-class Entry(BaseModel):
+class FormInput(BaseModel):
     """What the editor has left in a part. It has `properties`, `items` or `typed`."""
 
-    properties: dict[str, "Entry"] | None = None
-    items: list["Entry"] | None = None
+    properties: dict[str, "FormInput"] | None = None
+    items: list["FormInput"] | None = None
     typed: list[str] = []
     stored: str | None = None
     """The part's own `stored`, sent back."""
 
 
-def value_of(entry: Entry, outline: Outline) -> Any:
+def value_of(entry: FormInput, outline: Outline) -> Any:
     """The value that was entered, or a ValueError that says where it is wrong."""
     value = _read(entry, outline, ())
     return None if value is _NOTHING else value
 
 
-def _read(entry: Entry, outline: Outline, path: Path) -> Any:
+def _read(entry: FormInput, outline: Outline, path: Path) -> Any:
     stored = _NOTHING if entry.stored is None else json.loads(entry.stored)
     if entry.properties is not None:
         members = _members(entry.properties, outline, path)
@@ -109,7 +109,7 @@ def _read(entry: Entry, outline: Outline, path: Path) -> Any:
     return _NOTHING if value is None else value
 
 
-def _members(entries: dict[str, Entry], outline: Outline, path: Path) -> dict[str, Any]:
+def _members(entries: dict[str, FormInput], outline: Outline, path: Path) -> dict[str, Any]:
     members = {}
     for name, entry in entries.items():
         value = _read(entry, _outline_under(outline, name), (*path, name))

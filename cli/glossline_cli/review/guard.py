@@ -50,9 +50,8 @@ def _refusal(request: Request, given: str, secret: str) -> str | None:
     if not compare_digest(given.encode(), secret.encode()):
         return "Open the whole address that `glossline ui` printed. It is new at every start."
     ours = f"http://{host}"
-    foreign = request.headers.get("Origin", ours) != ours or (
-        request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
-    )
+    site = request.headers.get("Sec-Fetch-Site", "none")
+    foreign = request.headers.get("Origin", ours) != ours or site not in ("none", "same-origin")
     # A terminal in a browser is another site, and its link to the page must work.
     is_link = request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document"
     return "Other sites may not use this page." if foreign and not is_link else None

@@ -13,14 +13,14 @@ from glossline.text.paths import path_of
 from glossline.text.values import digest
 from glossline_cli.review import paragraphs, wording
 from glossline_cli.review.evidence import Passage, passage
-from glossline_cli.review.forms import Part
+from glossline_cli.review.forms import FormPart
 from glossline_cli.review.site import site
 
 _OPENING_PARAGRAPHS, _SUSPECT_PARAGRAPHS = 2, 5
 
 
 @dataclass(frozen=True)
-class Row:
+class CellRow:
     """One cell as the page shows it, in the queue or on its record's page."""
 
     type: str
@@ -110,12 +110,14 @@ class Row:
 
     @cached_property
     def _unfinished(self) -> list[int]:
+        """The indexes of the paragraphs that a failed translation never reached."""
         if self.draft is None or not (self.cell.draft and self.is_long):
             return []
         return paragraphs.holding(self.source, map(self.text, self.cell.draft.open_segments))
 
     @cached_property
     def suspects(self) -> list[int]:
+        """The indexes of the paragraphs that an editor should look at first."""
         if not (self.is_long and self.shown):
             return []
         messages = [reason.message for reason in self.cell.reasons]
@@ -131,19 +133,19 @@ class Row:
         return [pair.text for pair in paragraphs.pairs(self.source, self.text(value))]
 
     @cached_property
-    def form(self) -> Part:
+    def form(self) -> FormPart:
         """Of an extracted value."""
-        return Part((self.cell.field,), outline_of(self.type, self.cell.field), self.shown)
+        return FormPart((self.cell.field,), outline_of(self.type, self.cell.field), self.shown)
 
     @property
     def quotes(self) -> dict[str, Evidence]:
         return self.cell.provenance.quotes(self.cell.field) if self.cell.provenance else {}
 
 
-class Extraction(NamedTuple):
+class ExtractedRecord(NamedTuple):
     """One record's extracted values, with the texts that they were read from."""
 
-    rows: list[Row]
+    rows: list[CellRow]
     passages: list[Passage]
 
 
@@ -157,7 +159,7 @@ def outline_of(type_name: str, field: str) -> Outline:
     return config.outlines.get(field, Outline()) if config else Outline()
 
 
-def rows_of(record: RecordView, cells: Iterable[ReviewCell]) -> list[Row]:
+def rows_of(record: RecordView, cells: Iterable[ReviewCell]) -> list[CellRow]:
     """In the configuration's order, so that a cell keeps its place when its doubt is cleared."""
     config = site().types.get(record.type)
     known = [*config.translated, *config.extracted, *config.languages] if config else []
@@ -167,31 +169,31 @@ def rows_of(record: RecordView, cells: Iterable[ReviewCell]) -> list[Row]:
         language = cell.language or ""
         return place.get(cell.field, len(place)), place.get(language, len(place)), language
 
-    return [Row(record.type, cell, in_queue=False) for cell in sorted(cells, key=order)]
+    return [CellRow(record.type, cell, in_queue=False) for cell in sorted(cells, key=order)]
 
 
-def translations(rows: Iterable[Row]) -> list[list[Row]]:
+def translations(rows: Iterable[CellRow]) -> list[list[CellRow]]:
     """One record's translations, by field."""
-    fields: dict[str, list[Row]] = {}
+    fields: dict[str, list[CellRow]] = {}
     for row in rows:
         if row.cell.language:
             fields.setdefault(row.cell.field, []).append(row)
     return list(fields.values())
 
 
-def extractions(rows: Iterable[Row]) -> list[Extraction]:
+def extractions(rows: Iterable[CellRow]) -> list[ExtractedRecord]:
     extracted = (row for row in rows if not row.cell.language)
     return [_extraction(list(group)) for _, group in groupby(extracted, lambda row: row.cell.id)]
 
 
-def other_fields(record: RecordView, rows: Iterable[Row]) -> dict[str, Any]:
+def other_fields(record: RecordView, rows: Iterable[CellRow]) -> dict[str, Any]:
     """What was saved with the record and is neither a source nor filled in."""
     shown = {name for row in rows for name in (row.cell.field, *row.cell.sources)}
     shown.update(str(path_of(name)[0]) for name in record.leaves)
     return {name: value for name, value in record.fields.items() if name not in shown}
 
 
-def _extraction(rows: list[Row]) -> Extraction:
+def _extraction(rows: list[CellRow]) -> ExtractedRecord:
     config = site().types.get(rows[0].type)
     # A stale value's offsets point into a text that is gone.
     quotes = {
@@ -205,7 +207,7 @@ def _extraction(rows: list[Row]) -> Extraction:
         for name, value in rows[0].cell.sources.items()
         if value is not None
     ]
-    return Extraction(rows, passages)
+    return ExtractedRecord(rows, passages)
 
 
 def _formats(config: TypeSummary | None, field: str) -> list[Any]:

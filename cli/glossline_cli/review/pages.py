@@ -26,9 +26,9 @@ from glossline.text.languages import describe
 from glossline.text.search import search_terms
 from glossline_cli.review import chart, layout, previews
 from glossline_cli.review.filters import EXTRACTED, VIEWS, chosen_queue, chosen_search, chosen_type
-from glossline_cli.review.layout import Row
+from glossline_cli.review.layout import CellRow
 from glossline_cli.review.paging import listing
-from glossline_cli.review.site import part, read_types, site
+from glossline_cli.review.site import optional_reply, read_types, site
 
 _identity = attrgetter("task", "code", "field", "language", "message")
 
@@ -38,15 +38,15 @@ pages.before_request(read_types)
 
 @pages.get("/")
 def overview() -> str:
-    usage = part(UsageReport, "/usage")
+    usage = optional_reply(UsageReport, "/usage")
     rows = usage.reply.rows if usage.reply else []
-    backfills = part(BackfillList, "/backfills").reply
+    backfills = optional_reply(BackfillList, "/backfills").reply
     return render_template(
         "overview.html",
         backfills=backfills.backfills if backfills else [],
-        status=part(StackStatus, "/status"),
+        status=optional_reply(StackStatus, "/status"),
         usage=usage,
-        chart=rows and chart.chart(rows, datetime.now(UTC).date()),
+        chart=chart.chart(rows, datetime.now(UTC).date()) if rows else None,
         totals=chart.totals(rows),
     )
 
@@ -55,7 +55,7 @@ def overview() -> str:
 def progress() -> str:
     """A part of the overview. Counting reads records, so the overview does not wait for it."""
     name = request.args["type"]
-    counted = part(Progress, "/progress/{type}", type=name)
+    counted = optional_reply(Progress, "/progress/{type}", type=name)
     return render_template("progress.html", type=name, counted=counted, extracted=EXTRACTED)
 
 
@@ -74,7 +74,7 @@ def queue() -> str:
         return [*exact, *others], page.cursor, page.looked_at
 
     listed = listing(fetch) if chosen.type else None
-    rows = [Row(chosen.type, cell, in_queue=True) for cell in (listed.items if listed else ())]
+    rows = [CellRow(chosen.type, cell, in_queue=True) for cell in listed.items] if listed else []
     return render_template(
         "queue.html",
         queue=chosen,
@@ -90,7 +90,7 @@ def queue_rows() -> str:
     """One record's rows as the queue shows them, for the script to bring its own up to date."""
     name, language = request.args["type"], request.args.get("language")
     cells = site().target.client.review_cells(name, language, ids=[request.args["id"]])
-    rows = [Row(name, cell, in_queue=True) for cell in cells]
+    rows = [CellRow(name, cell, in_queue=True) for cell in cells]
     return render_template("rows.html", rows=rows, extractions=layout.extractions(rows))
 
 
@@ -167,8 +167,8 @@ def _failures_of(shown: RecordView) -> list[dict[str, Any]]:
     if not shown.failures:
         return []
     key = {"type": shown.type, "id": shown.id}
-    page = part(FailurePage, "/failures", key).reply
-    details = {_identity(row): dict(row) for row in (page.failures if page else ())}
+    page = optional_reply(FailurePage, "/failures", key).reply
+    details = {_identity(row): dict(row) for row in page.failures} if page else {}
     return [
         {
             **details.get(_identity(failure), {}),

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from flask import request
 
 from glossline.errors import GlosslineError
-from glossline_cli.review.site import Place, sentence, site
+from glossline_cli.review.site import PagePosition, sentence, site
 
 PAGE_SIZE = 50
 PATIENCE_SECONDS = 1.0
@@ -23,7 +23,7 @@ Fetch = Callable[[str | None, int], tuple[Sequence[Item], str | None, int]]
 @dataclass(frozen=True)
 class Listing(Generic[Item]):
     items: list[Item]
-    place: Place
+    place: PagePosition
     next: str | None = None
     looked_at: int = 0
     """Records, for this page and those before it."""
@@ -38,7 +38,7 @@ def listing(fetch: Fetch[Item]) -> Listing[Item]:
     """The page that the request's cursor names."""
     cursor = request.args.get("cursor") or None
     here = _address(cursor)
-    place = site().places.get(here) or Place(_address(None) if cursor else None)
+    place = site().places.get(here) or PagePosition(_address(None) if cursor else None)
     items: list[Item] = []
     looked_at, until = place.looked_at, time.monotonic() + PATIENCE_SECONDS
     while True:
@@ -53,11 +53,15 @@ def listing(fetch: Fetch[Item]) -> Listing[Item]:
         if len(items) >= PAGE_SIZE or time.monotonic() >= until:
             break
     # Going back skips the stretches in which nothing was found.
-    behind = (here, place.number + 1) if items else (place.previous, place.number)
-    site().places[_address(cursor)] = Place(*behind, looked_at)
+    if items:
+        following = PagePosition(here, place.number + 1, looked_at)
+    else:
+        following = place._replace(looked_at=looked_at)
+    site().places[_address(cursor)] = following
     return Listing(items, place, _address(cursor), looked_at)
 
 
 def _address(cursor: str | None) -> str:
-    query = sorted({**request.args, "cursor": cursor or ""}.items())
-    return f"{request.script_root}{request.path}?{urlencode([pair for pair in query if pair[1]])}"
+    query = {**request.args, "cursor": cursor or ""}
+    given = [(name, value) for name, value in sorted(query.items()) if value]
+    return f"{request.script_root}{request.path}?{urlencode(given)}"

@@ -15,6 +15,7 @@ from glossline.translation.segments import LONGEST_SEGMENT
 
 _LONG_CHARACTERS, _LONG_LINES = 1_200, 12
 _ICU = "icu"
+# The end of an HTML block that the next follows on the same line, as in `</p><p>`.
 _BLOCK_END = re.compile(r"</(?:p|li|h[1-6]|tr|div|blockquote|pre)>(?=\S)")
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _QUOTED = re.compile(r"""(?<!\w)(['"])(.+?)\1(?!\w)""")
@@ -47,8 +48,8 @@ def pairs(source: str, text: str) -> list[Pair]:
     if not is_long(source):
         return [Pair(source, "", text)]
     return [
-        Pair(ours.text if ours else "", (theirs or ours).gap, theirs.text if theirs else "")
-        for ours, theirs in zip_longest(_paragraphs(source), _paragraphs(text))
+        Pair(left.text if left else "", (right or left).gap, right.text if right else "")
+        for left, right in zip_longest(_paragraphs(source), _paragraphs(text))
     ]
 
 
@@ -92,11 +93,14 @@ def with_tokens(text: str, source: str = "") -> Markup:
     """HTML in which each tag and placeholder is isolated, so that in Arabic `%d` is not `d%`."""
     token = Markup('<bdi class="token" dir="ltr">{}</bdi>')
     pieces: list[tuple[str, str]] = []
+    previous_kind = None
     for span in scan(text, scan(source) if source else None).spans:
-        # `} other {` reads best as one piece.
-        continues = span.kind == _ICU and pieces and pieces[-1][0] == _ICU
-        before = pieces.pop()[1] if continues else ""
-        pieces.append((span.kind, before + text[span.start : span.end]))
+        piece = text[span.start : span.end]
+        if span.kind == previous_kind == _ICU:
+            _, before = pieces.pop()  # `} other {` reads best as one piece.
+            piece = before + piece
+        pieces.append((span.kind, piece))
+        previous_kind = span.kind
     return Markup().join(piece if kind == TEXT else token.format(piece) for kind, piece in pieces)
 
 

@@ -12,14 +12,14 @@ from glossline_cli.review.wording import as_text, in_words
 _PREVIEW_CHARACTERS, _BEFORE_A_HIT = 200, 20
 
 
-class Excerpt(NamedTuple):
+class Snippet(NamedTuple):
     text: str
     language: str | None
 
 
 class ListLine(NamedTuple):
     record: RecordView
-    excerpts: list[Excerpt]
+    excerpts: list[Snippet]
     corrected: int
     stale: int
     doubted: int
@@ -30,7 +30,7 @@ def list_line(record: RecordView, config: TypeSummary | None, words: Sequence[st
     texts = list(_texts(record, config))
     excerpts = [excerpt for word in words if (excerpt := _around(word, texts))]
     if texts and not excerpts:
-        excerpts = [_from(0, texts[0])]
+        excerpts = [_cut_at(0, texts[0])]
     filled = [cell.provenance for cell in record.cells() if cell.provenance]
     return ListLine(
         record,
@@ -41,20 +41,20 @@ def list_line(record: RecordView, config: TypeSummary | None, words: Sequence[st
     )
 
 
-def _around(word: str, texts: Sequence[Excerpt]) -> Excerpt | None:
+def _around(word: str, texts: Sequence[Snippet]) -> Snippet | None:
     for whole in texts:
         if found := hits(whole.text, [word]):
             first_start, _ = found[0]
-            return _from(max(first_start - _BEFORE_A_HIT, 0), whole)
+            return _cut_at(max(first_start - _BEFORE_A_HIT, 0), whole)
     return None
 
 
-def _from(start: int, whole: Excerpt) -> Excerpt:
+def _cut_at(start: int, whole: Snippet) -> Snippet:
     text = whole.text[start : start + _PREVIEW_CHARACTERS]
-    return Excerpt(f"…{text}" if start else text, whole.language)
+    return Snippet(f"…{text}" if start else text, whole.language)
 
 
-def _texts(record: RecordView, config: TypeSummary | None) -> Iterator[Excerpt]:
+def _texts(record: RecordView, config: TypeSummary | None) -> Iterator[Snippet]:
     """Sources first, and of them those that the model reads."""
     main = [*config.translated, *config.sources, *record.leaves] if config else record.leaves
     cells = sorted(
@@ -71,4 +71,4 @@ def _texts(record: RecordView, config: TypeSummary | None) -> Iterator[Excerpt]:
         if config and config.formats.get(cell.field) == "html":
             text = readable(text[:MAX_HTML_CHARACTERS], "html")
         if text.strip():
-            yield Excerpt(text, cell.language)
+            yield Snippet(text, cell.language)

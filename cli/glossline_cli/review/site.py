@@ -12,7 +12,7 @@ from glossline_cli.api.target import Target
 from glossline_cli.review.work import BackgroundWork
 
 
-class Place(NamedTuple):
+class PagePosition(NamedTuple):
     """Where a page stands in its list."""
 
     previous: str | None
@@ -32,7 +32,7 @@ class Site:
     """The name that changes carry, beside the IAM identity."""
     types: dict[str, TypeSummary] = field(default_factory=dict)
     """As the latest page read them. Empty for a role that may not read the configuration."""
-    places: dict[str, Place] = field(default_factory=dict)
+    places: dict[str, PagePosition] = field(default_factory=dict)
     """By a page's address. Addresses hold the secret, so none outlives this process."""
 
 
@@ -49,7 +49,7 @@ def site() -> Site:
     return current
 
 
-def part(
+def optional_reply(
     reply: type[SomeReply], resource: str, query: Parameters | None = None, **path: str
 ) -> OptionalReply[SomeReply]:
     try:
@@ -59,7 +59,7 @@ def part(
 
 
 def read_types() -> None:
-    config = part(ConfigSummary, "/config").reply
+    config = optional_reply(ConfigSummary, "/config").reply
     site().types = config.types if config else {}
 
 

@@ -9,12 +9,13 @@ from glossline.text.json_values import Path
 from glossline.text.paths import name_of
 from glossline.text.values import to_json
 
-_TAG = r"/?[gx]\d{1,6} ?/?"
+_TAG = r"/?[gx]\d{1,6} ?/?"  # What stands inside `<g1>`, `</g1>` or `<x2/>`.
 # An escape stays where the bare character would be read as part of a tag or of another escape.
 _NEEDLESS_ESCAPE = re.compile(rf"&amp;(?!(?:amp|lt|gt);)|&lt;(?!{_TAG}&gt;)|&gt;")
 _BARE = re.compile(rf"<{_TAG}>|&(?:amp|lt|gt);|([&<>])")
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _CHARACTERS = {escape: character for character, escape in _ESCAPES.items()}
+# A last clause that names an option: "; pass --encoding".
 _OPTION_ADVICE = re.compile(r"(?:, or |; )[^,;]*?(?<![\w-])--[a-z].*?(?=\.?$)")
 
 
@@ -47,7 +48,8 @@ def without_options(message: str) -> str:
 
 def _lines(value: Any, path: Path) -> Iterator[str]:
     if value and isinstance(value, dict | list):
-        for step, part in value.items() if isinstance(value, dict) else enumerate(value):
+        parts = value.items() if isinstance(value, dict) else enumerate(value)
+        for step, part in parts:
             yield from _lines(part, (*path, step))
     elif any(isinstance(step, str) for step in path):
         yield f"{name_of(path)}: {_single(value)}"

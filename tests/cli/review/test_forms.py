@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from glossline.contracts.replies import Outline
 from glossline.extraction.schema import RowSchema
 from glossline.extraction.schema.outlines import outline
-from glossline_cli.review.forms import Entry, Part, value_of
+from glossline_cli.review.forms import FormInput, FormPart, value_of
 
 ROOM = {
     "name": {"type": "string"},
@@ -31,31 +31,31 @@ MEMBERS = {
 
 def untouched(part):
     if part.kind == "list":
-        return Entry(stored=part.stored, items=[untouched(each) for each in part.parts])
+        return FormInput(stored=part.stored, items=[untouched(each) for each in part.parts])
     if part.kind == "object":
         members = {each.path[-1]: untouched(each) for each in part.parts}
-        return Entry(stored=part.stored, properties=members)
-    return Entry(stored=part.stored, typed=part.control.typed(part.value))
+        return FormInput(stored=part.stored, properties=members)
+    return FormInput(stored=part.stored, typed=part.control.typed(part.value))
 
 
 @given(st.none() | st.lists(st.fixed_dictionaries(MEMBERS, optional={"old": WORDS}), max_size=3))
 def test_a_form_that_is_left_alone_gives_its_value_back(rooms):
-    assert value_of(untouched(Part(("rooms",), OUTLINE, rooms)), OUTLINE) == rooms
+    assert value_of(untouched(FormPart(("rooms",), OUTLINE, rooms)), OUTLINE) == rooms
 
 
 def test_a_new_item_has_the_nulls_that_the_model_would_give_and_a_blank_one_is_dropped():
-    rooms = Part(("rooms",), OUTLINE, None)
+    rooms = FormPart(("rooms",), OUTLINE, None)
     typed, blank = untouched(rooms.new_item), untouched(rooms.new_item)
     typed.properties["size"].typed = ["1 200"]
 
-    value = value_of(Entry(items=[typed, blank]), OUTLINE)
+    value = value_of(FormInput(items=[typed, blank]), OUTLINE)
 
     assert value == [{**dict.fromkeys(OUTLINE.items.always), "size": 1200}]
     assert SCHEMA.validate("rooms", value) == []
 
 
 def test_what_cannot_be_read_is_named_by_its_place():
-    entry = Entry(items=[Entry(properties={"size": Entry(typed=["large"])})])
+    entry = FormInput(items=[FormInput(properties={"size": FormInput(typed=["large"])})])
 
     with pytest.raises(ValueError, match=r"^\[0\]\.size: .*not a number"):
         value_of(entry, OUTLINE)
