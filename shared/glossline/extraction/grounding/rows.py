@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from glossline.extraction.grounding.indexes.tables import Cell, Table
+from glossline.extraction.grounding.indexes.tables import Table, TableCell
 from glossline.extraction.grounding.indexes.words import WordSpan, tokens_of
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused
 from glossline.extraction.grounding.places import Leaves, Places, item_of
@@ -102,14 +102,14 @@ def _placed_items(leaves_by_item: Mapping[Path, Leaves], places: Places) -> Iter
             yield _PlacedItem(path, values, cell.table, cell.row)
 
 
-def _cell_in_best_row(values: list[_ItemValue]) -> Cell | None:
+def _cell_in_best_row(values: list[_ItemValue]) -> TableCell | None:
     """Of two rows that hold as many values, the best has the item's name, or its rarer value."""
-    candidates: list[Cell] = []
+    candidates: list[TableCell] = []
     for value in sorted(values, key=lambda value: (not value.is_name, value.occurrences.count)):
         if len(value.occurrences.cells) <= _MOST_TELLING_CELLS:
             candidates += value.occurrences.cells
 
-    def values_in_row(cell: Cell) -> int:
+    def values_in_row(cell: TableCell) -> int:
         return sum(1 for value in values if value.occurrences.columns(cell.table, cell.row))
 
     return max(candidates, key=values_in_row, default=None)

@@ -86,7 +86,7 @@ class Table:
         return all(_key(row.cells[column]) for row in self.rows[1:])
 
 
-class Cell(NamedTuple):
+class TableCell(NamedTuple):
     table: Table
     row: int
     column: int
@@ -105,7 +105,7 @@ class Tables:
         with_cells = (Table(rows, _line_after(rows[-1], text)) for rows in headed)
         self._rows = [(table, n) for table in with_cells for n in range(len(table.rows))]
         self._starts = [table.rows[number].start for table, number in self._rows]
-        self._cells: dict[int, Cell | None] = {}
+        self._cells: dict[int, TableCell | None] = {}
 
     @property
     def has_cells(self) -> bool:
@@ -127,14 +127,14 @@ class Tables:
         cell = self._cell_at(position)
         return cell.table.text(0, cell.column) if cell and cell.row else ""
 
-    def cell_at(self, position: int) -> Cell | None:
+    def cell_at(self, position: int) -> TableCell | None:
         """The cell that a position of the text is in, unless that is a header."""
         if position not in self._cells:
             cell = self._cell_at(position)
             self._cells[position] = cell if cell and (cell.row or not cell.table.header) else None
         return self._cells[position]
 
-    def _cell_at(self, position: int) -> Cell | None:
+    def _cell_at(self, position: int) -> TableCell | None:
         if not (index := bisect_right(self._starts, position)):
             return None
         table, number = self._rows[index - 1]
@@ -142,7 +142,7 @@ class Tables:
         if position >= row.start + len(row.text):
             return None
         column = len(_cells(row.text[: position - row.start] + "x", row.separator)) - 1
-        return Cell(table, number, column) if column < len(row.cells) else None
+        return TableCell(table, number, column) if column < len(row.cells) else None
 
     def check_list(self, items: Sequence[Any], most_items: int | None) -> Doubted | None:
         """Doubt a list whose items are cells of one column that has many more."""
