@@ -167,7 +167,7 @@ class Translators:
         ]
         return {"wrong": wrong}
 
-    def _cell(self, item: prompts.Item, tag: str) -> str:
+    def _cell(self, item: prompts.AskedText, tag: str) -> str:
         """It stands by a doubted text, as the request allows. A rejected one is written again."""
         return "" if "doubted" in item.fix.get(tag, ()) else self._known[item.text][tag]
 

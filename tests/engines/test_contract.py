@@ -18,7 +18,7 @@ pytestmark = pytest.mark.parametrize("name", [*REMOTE, "mock"])
 
 def translation(text):
     question = translation_prompts.Question(
-        "en", (translation_prompts.Item("1", text, ("de", "ru")),)
+        "en", (translation_prompts.AskedText("1", text, ("de", "ru")),)
     )
     system, user = translation_prompts.write_request(question, {})
     return Request("translate", system, (Message("user", user),), translation_prompts.SCHEMA, 200)

@@ -45,7 +45,7 @@ def _returns(value):
 def _asking_the_model(send):
     def ask_first(services, requests):
         system, user = prompts.write_request(
-            prompts.Question("en", (prompts.Item("A", "Hi", ("de",)),)), {}
+            prompts.Question("en", (prompts.AskedText("A", "Hi", ("de",)),)), {}
         )
         request = Request("translate", system, (Message("user", user),), prompts.SCHEMA, 100)
         services.engine("label", "translate").ask(request)

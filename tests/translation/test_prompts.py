@@ -21,7 +21,7 @@ def sent(units, **settings):
 
 @given(st.lists(NOTES, min_size=1, max_size=30))
 def test_a_request_and_its_answer_read_back_as_written(entries):
-    items = tuple(prompts.Item(prompts.row_id(n), *entry) for n, entry in enumerate(entries))
+    items = tuple(prompts.AskedText(prompts.row_id(n), *entry) for n, entry in enumerate(entries))
     question = prompts.Question("en", items, {"de": {"basket": "Korb"}}, ("Acme",))
     assert prompts.read_request(prompts.write_request(question, {})[1]) == question
     answer = prompts.write_answer(question, lambda item, tag: tag + item.text)
@@ -97,7 +97,7 @@ def test_icu_rules_are_named_only_where_they_apply():
     ],
 )
 def test_a_cell_that_repeats_the_labels_of_the_request_is_no_candidate(source, cell, taken):
-    question = prompts.Question("en", (prompts.Item("A", source, ("de",)),))
+    question = prompts.Question("en", (prompts.AskedText("A", source, ("de",)),))
     assert bool(prompts.read_answer(question, {"rows": [["A", cell]]})) is taken
 
 
@@ -111,7 +111,7 @@ def test_a_cell_that_repeats_the_labels_of_the_request_is_no_candidate(source, c
 )
 def test_the_example_has_the_shape_of_the_call(texts, tags, rows):
     question = prompts.Question(
-        "en", tuple(prompts.Item(prompts.row_id(n), "x", tags) for n in range(texts))
+        "en", tuple(prompts.AskedText(prompts.row_id(n), "x", tags) for n in range(texts))
     )
     example = prompts.example_for(prompts.write_request(question, {})[1])
     assert json.loads(example.partition(" gives ")[2]) == {"rows": rows}

@@ -16,7 +16,7 @@ SEATS = "{n, plural, one {# seat} other {# seats}}"
 
 
 def asking(count, per_row, tags=("de",)):
-    items = tuple(prompts.Item(prompts.row_id(n), f"text {n}", tags) for n in range(count))
+    items = tuple(prompts.AskedText(prompts.row_id(n), f"text {n}", tags) for n in range(count))
     return prompts.Question("en", items, per_row=per_row)
 
 
@@ -67,7 +67,7 @@ def test_among_single_rows_a_second_choice_does_not_pass_for_the_missing_next_te
 
 
 def test_a_row_that_ignores_only_gives_just_the_languages_that_were_wanted():
-    items = (prompts.Item("A", "Yes", ("de", "fr")), prompts.Item("B", "No", ("fr",)))
+    items = (prompts.AskedText("A", "Yes", ("de", "fr")), prompts.AskedText("B", "No", ("fr",)))
     answer = {"rows": [["B", "Nein", "Non"]]}
     assert prompts.read_answer(prompts.Question("en", items), answer) == {("B", "fr"): "Non"}
 

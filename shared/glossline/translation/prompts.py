@@ -74,7 +74,7 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class AskedText:
     """One text of a call, masked, and the languages that its row must hold."""
 
     id: str
@@ -91,7 +91,7 @@ class Question:
     """All that the user message says."""
 
     source_lang: str
-    items: tuple[Item, ...]
+    items: tuple[AskedText, ...]
     glossary: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """For each language, the translation of each term."""
     keep: tuple[str, ...] = ()
@@ -147,11 +147,11 @@ def read_request(user_text: str) -> Question:
     message = json.loads(user_text)
     languages = [entry.partition(":")[0] for entry in message["to"]]
 
-    def item(id: str, entry: str | dict[str, Any]) -> Item:
+    def item(id: str, entry: str | dict[str, Any]) -> AskedText:
         notes: dict[str, Any] = {"text": entry} if isinstance(entry, str) else entry
         text, wanted = notes["text"], tuple(notes.get("only", languages))
         fixes = {tag: fix for tags, fix in notes.get("fix", {}).items() for tag in tags.split()}
-        return Item(id, text, wanted, notes.get("context"), notes.get("max"), fixes)
+        return AskedText(id, text, wanted, notes.get("context"), notes.get("max"), fixes)
 
     items = tuple(item(*entry) for entry in message["texts"].items())
     glossary, examples = message.get("glossary", {}), message.get("examples", {})
@@ -159,7 +159,7 @@ def read_request(user_text: str) -> Question:
     return Question(message["from"], items, glossary, keep, examples, per_row)
 
 
-def write_answer(question: Question, translate: Callable[[Item, str], str]) -> dict[str, Any]:
+def write_answer(question: Question, translate: Callable[[AskedText, str], str]) -> dict[str, Any]:
     """The JSON that answers `question` with `translate(item, language)` in each cell."""
     rows: list[list[str]] = []
     for index, item in enumerate(question.items):
@@ -187,8 +187,8 @@ def read_answer(question: Question, answer: Any) -> dict[tuple[str, str], str]:
 
 
 def _placed(
-    cells: Sequence[Any], items: Sequence[Item], languages: Sequence[str]
-) -> list[tuple[Item, str, Any]]:
+    cells: Sequence[Any], items: Sequence[AskedText], languages: Sequence[str]
+) -> list[tuple[AskedText, str, Any]]:
     """Each cell of a row with its text and language. The row may have ignored `only`."""
     places = [(item, tag) for item in items for tag in item.languages]
     if len(cells) != len(places):
@@ -198,7 +198,7 @@ def _placed(
     return [(*place, cell) for place, cell in zip(places, cells, strict=True)]
 
 
-def _runs(question: Question, ids: Collection[str]) -> dict[str, Sequence[Item]]:
+def _runs(question: Question, ids: Collection[str]) -> dict[str, Sequence[AskedText]]:
     """For each id that starts a row of the answer, the texts that the row must hold.
 
     If most rows skip ids, each must hold exactly the texts up to the next row. In a row far longer
@@ -227,7 +227,7 @@ def finished_rows(partial: str) -> dict[str, Any]:
     return {"rows": []}
 
 
-def _is_labelled(cell: str, item: Item) -> bool:
+def _is_labelled(cell: str, item: AskedText) -> bool:
     """Whether the model wrote the request's own labels, as in "de: German" or "A: Korb"."""
     label, colon, _ = cell.partition(":")
     labels = {name.lower() for name in (item.id, *item.languages)}
@@ -239,7 +239,7 @@ def example_for(user_text: str) -> str:
     question = read_request(user_text)
     tags = ("es", "fr")[: len(question.languages)]
     texts = list(_SAMPLES)[: len(question.items)]
-    items = tuple(Item(row_id(n), text, tags) for n, text in enumerate(texts))
+    items = tuple(AskedText(row_id(n), text, tags) for n, text in enumerate(texts))
     asked = {"to": tags, "texts": {item.id: item.text for item in items}}
     answer = write_answer(Question("en", items), lambda item, tag: _SAMPLES[item.text][tag])
     return f"Example: {to_json(asked)} gives {to_json(answer)}"
@@ -284,7 +284,7 @@ def _one_means_several(tag: str) -> bool:
     return len(plural_numbers(parse_language(tag), False).get("one", ())) > 1
 
 
-def _notes(item: Item, languages: tuple[str, ...]) -> dict[str, Any]:
+def _notes(item: AskedText, languages: tuple[str, ...]) -> dict[str, Any]:
     only = item.languages != languages and item.languages
     alike: dict[str, list[str]] = {}
     for tag, fix in item.fix.items():

@@ -170,11 +170,11 @@ class BatchRequest:
             return 1
         return max(min(_SHARED_ROW_TOKENS * len(rows) // self._expected_tokens, _MOST_PER_ROW), 1)
 
-    def _item(self, id: str, row: Row) -> prompts.Item:
+    def _item(self, id: str, row: Row) -> prompts.AskedText:
         unit = row.units[0]
         hidden = len(unit.text) - len(row.masked.text)
         cells = {tag: row.cells[lang][0] for lang, tag in self._tags.items() if lang in row.cells}
-        return prompts.Item(
+        return prompts.AskedText(
             id=id,
             text=row.masked.text,
             languages=tuple(cells),

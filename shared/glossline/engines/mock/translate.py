@@ -42,7 +42,7 @@ def answer(request: Request) -> Any:
     kept = {term: term for term in question.keep}
     terms = {tag: {**question.glossary.get(tag, {}), **kept} for tag in question.languages}
 
-    def translate(item: prompts.Item, tag: str) -> str:
+    def translate(item: prompts.AskedText, tag: str) -> str:
         return pseudo_translate(item.text, tag, terms[tag], item.max_length)
 
     return prompts.write_answer(question, translate)
