@@ -31,7 +31,7 @@ _TOKEN = re.compile(f"{_MARKDOWN}|{_HTML}", re.MULTILINE)
 _MESSAGE = re.compile(ICU_HEAD)
 
 
-class Outline:
+class TextOutline:
     """The structure of a text. Plain text is read as Markdown with HTML, which it often holds."""
 
     def __init__(self, text: str, format: Format) -> None:

@@ -15,7 +15,7 @@ import regex
 from glossline.text.formats import Format
 from glossline.text.syntax import Range, json_text, markdown
 from glossline.translation import gate
-from glossline.translation.outline import Outline
+from glossline.translation.outline import TextOutline
 
 # A text within both of these is a label or a message, and reads best as a whole.
 SHORT_CHARACTERS = 500
@@ -105,7 +105,7 @@ def split(text: str, format: Format) -> Segmented:
     is_label = len(text) <= SHORT_CHARACTERS and "\n" not in text and "<" not in text
     if format == "text" and is_label and _has_prose(text):
         return Segmented((text,), ("", ""), (None,))
-    outline = Outline(text, format)
+    outline = TextOutline(text, format)
     cutter = _Cutter(text, format, outline)
     prose = list(cutter.prose())
     is_short = len(text) <= SHORT_CHARACTERS and len(prose) <= SHORT_PARAGRAPHS
@@ -196,7 +196,7 @@ def _escape(text: str, piece: Range, format: Format, in_table: bool) -> Escape |
 class _Cutter:
     """Finds the stretches of prose in an outlined text."""
 
-    def __init__(self, text: str, format: Format, outline: Outline) -> None:
+    def __init__(self, text: str, format: Format, outline: TextOutline) -> None:
         self._text = text
         self._paragraphs = _PARAGRAPHS[format]
         self._elements = {opening[0]: (opening, closing) for opening, closing in outline.elements}
