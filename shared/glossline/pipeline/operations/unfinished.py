@@ -6,7 +6,7 @@ A failure keeps only the segment at fault. The segments that passed are in memor
 from glossline.config.root import TypeConfig
 from glossline.contracts.review_replies import Unfinished
 from glossline.pipeline.services import Services
-from glossline.pipeline.workers.memory import Places, whole_unit
+from glossline.pipeline.workers.memory import MemoryPlaces, whole_unit
 from glossline.pipeline.workers.recollection import Recollection
 from glossline.records.cells import Slot
 from glossline.records.leaves import configured_as
@@ -26,7 +26,7 @@ def unfinished(
     if len(text.segments) < 2:
         return None
 
-    places = Places(record, type_config, failure.model)
+    places = MemoryPlaces(record, type_config, failure.model)
     place_of = {}
     for segment in text.segments:
         unit = whole._replace(text=segment, max_length=None)

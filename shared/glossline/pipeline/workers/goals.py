@@ -9,7 +9,7 @@ from glossline.checks.verdicts import doubt_notes
 from glossline.config.root import TypeConfig
 from glossline.config.translation import TranslateConfig
 from glossline.pipeline.workers.claims import Claim, parked
-from glossline.pipeline.workers.memory import Places, whole_unit
+from glossline.pipeline.workers.memory import MemoryPlaces, whole_unit
 from glossline.pipeline.workers.recollection import Place, Recollection
 from glossline.records.cells import Owner, Slot, Task, Value
 from glossline.records.leaves import configured_as
@@ -132,7 +132,7 @@ class Goal:
 def goals_of(claim: Claim, type_config: TypeConfig, model: str) -> Iterator[Goal]:
     """`type_config` is without the record's own terms."""
     record = claim.record
-    places = Places(record, type_config, model)
+    places = MemoryPlaces(record, type_config, model)
     sources: dict[str, tuple[Unit, Segmented]] = {}
     for slot in record.open_cells(Task.TRANSLATE):
         if slot.field not in sources:

@@ -55,7 +55,7 @@ def _scopes(record: Record, type_config: TypeConfig, *, is_long: bool) -> list[s
     return [sharing_group(record, type_config), *own]
 
 
-class Places:
+class MemoryPlaces:
     """Where memory holds the translations that one record may use."""
 
     def __init__(self, record: Record, type_config: TypeConfig, model: str) -> None:
