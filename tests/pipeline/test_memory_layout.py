@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from glossline.aws.attributes import to_item
 from glossline.aws.memory_table import DynamoMemory
 from glossline.contracts.doubts import Doubt
-from glossline.pipeline.workers.recollection import Place, Recollection
+from glossline.pipeline.workers.recollection import MemoryPlace, Recollection
 from glossline.ports.storage import Remembered
 from glossline.records.record import Key
 from tests.pipeline.test_translating import examples
@@ -131,7 +131,7 @@ LANGUAGES = st.sets(st.sampled_from(["de", "fr", "es", "ja"]), min_size=1).map(s
 
 
 def place(language):
-    return Place(language, "mark", "all:text", full_at=3, joins=language != "ja")
+    return MemoryPlace(language, "mark", "all:text", full_at=3, joins=language != "ja")
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)

@@ -10,7 +10,7 @@ from glossline.config.root import TypeConfig
 from glossline.config.translation import TranslateConfig
 from glossline.pipeline.workers.claims import Claim, parked
 from glossline.pipeline.workers.memory import MemoryPlaces, whole_unit
-from glossline.pipeline.workers.recollection import Place, Recollection
+from glossline.pipeline.workers.recollection import MemoryPlace, Recollection
 from glossline.records.cells import Owner, Slot, Task, Value
 from glossline.records.leaves import configured_as
 from glossline.text.rich_text import like_source
@@ -30,13 +30,13 @@ class Goal:
     whole: Unit
     text: Segmented
     units: list[Unit]
-    places: dict[Unit, list[Place]]
+    places: dict[Unit, list[MemoryPlace]]
     """Where each segment is remembered."""
-    editors_place: Place | None
+    editors_place: MemoryPlace | None
     done: dict[Unit, Translated] = field(default_factory=dict)
     settled: bool = False
 
-    def all_places(self) -> Iterator[Place]:
+    def all_places(self) -> Iterator[MemoryPlace]:
         if self.editors_place:
             yield self.editors_place
         for places in self.places.values():

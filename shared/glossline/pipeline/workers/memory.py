@@ -10,7 +10,7 @@ from functools import cache, partial
 from glossline.config.root import TypeConfig
 from glossline.pipeline.markers import marker_key
 from glossline.pipeline.workers import bundles
-from glossline.pipeline.workers.recollection import Place
+from glossline.pipeline.workers.recollection import MemoryPlace
 from glossline.ports.engine import MOCK_MODEL
 from glossline.records.cells import Slot
 from glossline.records.leaves import configured_as
@@ -73,17 +73,17 @@ class MemoryPlaces:
         self._marker = cache(partial(text_marker, record))
         self._bundle = cache(lambda *about: bundles.KEY_PREFIX + digest(about, size=16))
 
-    def of_editor(self, unit: Unit) -> Place | None:
+    def of_editor(self, unit: Unit) -> MemoryPlace | None:
         if not self._trusted:
             return None
         key = _key(self._type, "editor", editors_fingerprint(unit, self.config))
-        return Place(key, self._marker(unit.text))
+        return MemoryPlace(key, self._marker(unit.text))
 
-    def of_model(self, unit: Unit, *, is_long: bool) -> list[Place]:
+    def of_model(self, unit: Unit, *, is_long: bool) -> list[MemoryPlace]:
         question = self._author, unit.text, self._source.tag, unit.context or None, unit.max_length
         joins = not self._languages or self._is_usual(unit)
         return [
-            Place(
+            MemoryPlace(
                 _key(scope, self._author, self._fingerprint(unit)),
                 self._marker(unit.text),
                 self._bundle(scope, *question),

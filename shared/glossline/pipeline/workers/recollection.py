@@ -21,7 +21,7 @@ _WORTH_REWRITING = 1000
 """Characters for each new answer. Writing them again costs as much as indexing an entry."""
 
 
-class Place(NamedTuple):
+class MemoryPlace(NamedTuple):
     """Where one text's translation into one language may be."""
 
     key: str
@@ -62,7 +62,7 @@ class _Packed(NamedTuple):
 
     bundle: _Bundle
     entry: Remembered
-    places: list[Place]
+    places: list[MemoryPlace]
 
     @property
     def is_full(self) -> bool:
@@ -72,7 +72,7 @@ class _Packed(NamedTuple):
 class Recollection:
     """What memory holds in some places. New answers for those places are written through it."""
 
-    def __init__(self, memory: Memory, places: Collection[Place]) -> None:
+    def __init__(self, memory: Memory, places: Collection[MemoryPlace]) -> None:
         self._memory = memory
         bundle_keys = sorted({place.bundle for place in places if place.bundle})
         found = memory.recall([*bundle_keys, *sorted({place.marker for place in places})])
@@ -84,13 +84,15 @@ class Recollection:
         self._recalled = {key: bundles.unpack(found[key]) for key in bundle_keys if key in found}
         self._writable = {key: _Bundle(self._recalled.get(key, {})) for key in bundle_keys}
 
-    def at(self, place: Place) -> Remembered | None:
+    def at(self, place: MemoryPlace) -> Remembered | None:
         """The newest translation that was in the place."""
         bundled = self._recalled.get(place.bundle or "", {}).get(place.name)
         single = self._found.get(place.key)
         return single if not bundled or (single and single.at >= bundled.at) else bundled
 
-    def add(self, answers: Mapping[Key, Mapping[Place, Remembered]], sent: dict[str, Key]) -> None:
+    def add(
+        self, answers: Mapping[Key, Mapping[MemoryPlace, Remembered]], sent: dict[str, Key]
+    ) -> None:
         """Store the answers that each record asked for. One that several asked for is stored once.
 
         `sent` gets each key that may have been written, with its record, even if the call raises.
@@ -115,7 +117,7 @@ class Recollection:
             self._memory.remember(entries)
         self._writable |= {key: each.bundle for key, each in packed.items()}
 
-    def _pack(self, answers: Mapping[Key, Mapping[Place, Remembered]]) -> dict[str, _Packed]:
+    def _pack(self, answers: Mapping[Key, Mapping[MemoryPlace, Remembered]]) -> dict[str, _Packed]:
         """The bundles that can take new answers, by key."""
         packed = {}
         for key, (origin, places) in _by_bundle(answers).items():
@@ -128,9 +130,11 @@ class Recollection:
         return packed
 
 
-def _by_bundle(answers: Mapping[Key, Collection[Place]]) -> dict[str, tuple[Key, list[Place]]]:
+def _by_bundle(
+    answers: Mapping[Key, Collection[MemoryPlace]],
+) -> dict[str, tuple[Key, list[MemoryPlace]]]:
     """For each bundle, the record that has most answers for it, and their places."""
-    asked: dict[tuple[str, Key], list[Place]] = defaultdict(list)
+    asked: dict[tuple[str, Key], list[MemoryPlace]] = defaultdict(list)
     for origin, places in answers.items():
         for place in places:
             if place.bundle and place.joins:

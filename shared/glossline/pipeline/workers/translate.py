@@ -13,7 +13,7 @@ from glossline.pipeline.services import Services
 from glossline.pipeline.workers.claims import Claim, Job, guarded
 from glossline.pipeline.workers.goals import Goal, goals_of
 from glossline.pipeline.workers.memory import sharing_group
-from glossline.pipeline.workers.recollection import Place, Recollection
+from glossline.pipeline.workers.recollection import MemoryPlace, Recollection
 from glossline.pipeline.workers.samples import Sample
 from glossline.ports.engine import MOCK_MODEL, Ask, Purpose, Usage
 from glossline.ports.storage import Remembered
@@ -246,7 +246,7 @@ class _Run:
         """Put answers into memory, and say whether it took them."""
         now = self.services.runtime.now()
         claims: dict[Key, Claim] = {}
-        answers: dict[Key, dict[Place, Remembered]] = defaultdict(dict)
+        answers: dict[Key, dict[MemoryPlace, Remembered]] = defaultdict(dict)
         for unit, result in results.items():
             for goal in needs[unit]:
                 origin = goal.claim.record.key
