@@ -12,7 +12,7 @@ from glossline.ports.engine import Purpose, Usage
 from glossline.text.languages import parse_language
 from glossline.text.values import to_json
 from glossline.translation.examples import NO_EXAMPLES, Examples
-from glossline.translation.requests import BatchRequest, Row, rows_of, units_of
+from glossline.translation.requests import BatchRequest, UnitRow, rows_of, units_of
 from glossline.translation.terms import glossary_for, kept_terms
 from glossline.translation.units import Unit
 
@@ -36,7 +36,7 @@ def pack(
 
     Plurals come last, so that few calls need the rules for them.
     """
-    groups: dict[object, list[Row]] = {}
+    groups: dict[object, list[UnitRow]] = {}
     for whole in sorted(rows_of(units), key=lambda row: row.has_plural):
         for row in _by_languages(whole, config.languages_per_call, answer_tokens):
             groups.setdefault((row.source, frozenset(row.cells)), []).append(row)
@@ -45,18 +45,18 @@ def pack(
 
 def pack_repairs(batches: Iterable[Batch], units: Set[Unit], answer_tokens: int) -> list[Batch]:
     """Gather some units of these batches. Those whose batches had the same languages may share."""
-    groups: dict[object, list[Row]] = {}
+    groups: dict[object, list[UnitRow]] = {}
     for batch in batches:
         languages = frozenset((unit.source_lang, unit.target_lang) for unit in batch.units)
         groups.setdefault(languages, []).extend(rows_of(filter(units.__contains__, batch.units)))
     return _batches(filter(None, groups.values()), answer_tokens)
 
 
-def _batches(groups: Iterable[Sequence[Row]], answer_tokens: int) -> list[Batch]:
+def _batches(groups: Iterable[Sequence[UnitRow]], answer_tokens: int) -> list[Batch]:
     return [
         Batch(tuple(units_of(rows)))
         for group in groups
-        for rows in _even_runs(group, Row.answer_tokens, answer_tokens)
+        for rows in _even_runs(group, UnitRow.answer_tokens, answer_tokens)
     ]
 
 
@@ -92,7 +92,7 @@ def to_proofread(unit: Unit, text: str | None, config: TranslateConfig) -> proof
     return proofreading.Item(unit, unit.text, unit.target_lang, text, context)
 
 
-def _by_languages(row: Row, most: int, answer_tokens: int) -> Iterator[Row]:
+def _by_languages(row: UnitRow, most: int, answer_tokens: int) -> Iterator[UnitRow]:
     """Divide a row that has too many languages, or is too long to answer in all of them at once."""
     languages = sorted(row.cells, key=lambda language: language.tag)
     for run in _even_runs(languages, lambda _: 1, most):

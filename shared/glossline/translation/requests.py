@@ -38,7 +38,7 @@ _SELF_EXPLAINING = {
 _SHORT_MESSAGES = {"plural_category": "A listed plural category is missing."}
 
 
-class Row(NamedTuple):
+class UnitRow(NamedTuple):
     """The units that differ only in their target. Two spellings of a language share a cell."""
 
     masked: Masked
@@ -48,7 +48,7 @@ class Row(NamedTuple):
     has_plural: bool
 
     @classmethod
-    def of(cls, cells: Mapping[Language, Sequence[Unit]]) -> "Row":
+    def of(cls, cells: Mapping[Language, Sequence[Unit]]) -> "UnitRow":
         unit = next(iter(cells.values()))[0]
         masked = mask(unit.text)
         has_plural = "{" in masked.text and bool(gate.choice_kinds(masked.text) - {"select"})
@@ -59,7 +59,7 @@ class Row(NamedTuple):
     def units(self) -> list[Unit]:
         return units_of([self])
 
-    def only(self, languages: Iterable[Language]) -> "Row":
+    def only(self, languages: Iterable[Language]) -> "UnitRow":
         return self._replace(cells={language: self.cells[language] for language in languages})
 
     def answer_tokens(self) -> int:
@@ -75,16 +75,16 @@ def _growth(source: Language, target: Language, has_plural: bool) -> float:
     return growth(source, target) * (max(forms, 1) if has_plural else 1)
 
 
-def rows_of(units: Iterable[Unit]) -> list[Row]:
+def rows_of(units: Iterable[Unit]) -> list[UnitRow]:
     """One row for each distinct text, in order of arrival, so that neighbours give context."""
     rows: dict[object, dict[Language, list[Unit]]] = {}
     for unit in dict.fromkeys(units):
         key = (unit.text, parse_language(unit.source_lang), unit.context, unit.max_length)
         rows.setdefault(key, {}).setdefault(parse_language(unit.target_lang), []).append(unit)
-    return [Row.of(cells) for cells in rows.values()]
+    return [UnitRow.of(cells) for cells in rows.values()]
 
 
-def units_of(rows: Iterable[Row]) -> list[Unit]:
+def units_of(rows: Iterable[UnitRow]) -> list[Unit]:
     return [unit for row in rows for units in row.cells.values() for unit in units]
 
 
@@ -101,7 +101,7 @@ class BatchRequest:
 
     def __init__(
         self,
-        rows: Sequence[Row],
+        rows: Sequence[UnitRow],
         config: TranslateConfig,
         repairs: Mapping[Unit, Draft],
         examples: Examples = NO_EXAMPLES,
@@ -165,12 +165,12 @@ class BatchRequest:
             for unit in units
         }
 
-    def _per_row(self, rows: Sequence[Row]) -> int:
+    def _per_row(self, rows: Sequence[UnitRow]) -> int:
         if len(rows) < _FEWEST_TO_SHARE_ROWS or any(len(r.cells) < len(self._tags) for r in rows):
             return 1
         return max(min(_SHARED_ROW_TOKENS * len(rows) // self._expected_tokens, _MOST_PER_ROW), 1)
 
-    def _item(self, id: str, row: Row) -> prompts.AskedText:
+    def _item(self, id: str, row: UnitRow) -> prompts.AskedText:
         unit = row.units[0]
         hidden = len(unit.text) - len(row.masked.text)
         cells = {tag: row.cells[lang][0] for lang, tag in self._tags.items() if lang in row.cells}

@@ -17,7 +17,7 @@ from glossline.translation.drafts import Split
 from glossline.translation.requests import (
     MOST_ANSWER_TOKENS,
     BatchRequest,
-    Row,
+    UnitRow,
     max_tokens_for,
     rows_of,
     units_of,
@@ -41,13 +41,13 @@ _TOO_LARGE = Rejected(
     candidate=None,
 )
 
-Prepare = Callable[[Sequence[Row], bool], BatchRequest]
+Prepare = Callable[[Sequence[UnitRow], bool], BatchRequest]
 """Makes the request for some rows, given whether an answer to them has been cut off."""
 
 
 @dataclass(frozen=True, slots=True)
 class AnsweredRows:
-    rows: Sequence[Row]
+    rows: Sequence[UnitRow]
     candidates: Mapping[Unit, str]
     """Not yet checked. A unit is absent if the answer had no usable row for it."""
     model: str
@@ -55,7 +55,7 @@ class AnsweredRows:
 
 @dataclass(frozen=True, slots=True)
 class FailedRows:
-    rows: Sequence[Row]
+    rows: Sequence[UnitRow]
     why: Rejected
 
 
@@ -78,7 +78,9 @@ class Splitter:
         for unit in units:
             groups.setdefault((self._groups.get(unit), unit in self._weights), []).append(unit)
         # Large groups go first, so that few texts fail if the allowance runs out.
-        queue = deque[Sequence[Row]](sorted(map(rows_of, groups.values()), key=len, reverse=True))
+        queue = deque[Sequence[UnitRow]](
+            sorted(map(rows_of, groups.values()), key=len, reverse=True)
+        )
         while queue:
             reply, parts = self._call(queue.popleft(), prepare)
             for part in parts:
@@ -106,8 +108,8 @@ class Splitter:
         return Split(group, tokens) if group or tokens is not None else None
 
     def _call(
-        self, rows: Sequence[Row], prepare: Prepare
-    ) -> tuple[AnsweredRows | FailedRows | None, list[Sequence[Row]]]:
+        self, rows: Sequence[UnitRow], prepare: Prepare
+    ) -> tuple[AnsweredRows | FailedRows | None, list[Sequence[UnitRow]]]:
         """What one call settles, and the parts of it that must be asked again."""
         is_lone, is_retry = len(rows) == 1, rows[0].units[0] in self._weights
         expected = sum(row.answer_tokens() for row in rows)
@@ -140,7 +142,7 @@ class Splitter:
         rest = [row for row in rows if row.units[0] not in salvaged]
         return AnsweredRows(whole, salvaged, answer.model), [p for p in (rest[1:], rest[:1]) if p]
 
-    def _retry_tokens(self, rows: Sequence[Row], expected: int) -> int | None:
+    def _retry_tokens(self, rows: Sequence[UnitRow], expected: int) -> int | None:
         """The max tokens for a call that draws on the allowance, or None if too little is left."""
         share = self._share(units_of(rows))
         least = max_tokens_for(expected, spare=_LEAST_SPARE_TOKENS)
@@ -161,6 +163,6 @@ class Splitter:
         return self._allowance * weight // sum(self._weights.values())
 
 
-def _halves(rows: Sequence[Row]) -> list[Sequence[Row]]:
+def _halves(rows: Sequence[UnitRow]) -> list[Sequence[UnitRow]]:
     middle = len(rows) // 2
     return [rows[:middle], rows[middle:]]

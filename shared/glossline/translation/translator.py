@@ -20,7 +20,7 @@ from glossline.translation.batches import Batch, is_to_be_read, to_proofread
 from glossline.translation.checking import check_reply, with_doubt
 from glossline.translation.drafts import Draft, Step
 from glossline.translation.examples import NO_EXAMPLES, Examples
-from glossline.translation.requests import BatchRequest, Row, units_of
+from glossline.translation.requests import BatchRequest, UnitRow, units_of
 from glossline.translation.splitting import FailedRows, Splitter
 from glossline.translation.units import Rejected, Translated, Unit
 
@@ -88,7 +88,7 @@ class Translator:
         return [unit for unit, draft in self._open.items() if draft.step is step]
 
     def _translate(self, step: Step) -> Iterator[Settled]:
-        def prepare(rows: Sequence[Row], is_retry: bool) -> BatchRequest:
+        def prepare(rows: Sequence[UnitRow], is_retry: bool) -> BatchRequest:
             repairs = {unit: self._open[unit] for unit in units_of(rows) if step is Step.REPAIR}
             return BatchRequest(rows, self._config, repairs, self._examples, is_retry)
 
