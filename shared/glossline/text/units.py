@@ -93,7 +93,7 @@ _PREPOSITION_IN = regex.compile(r"in (?!(?:wide|long|high|tall|deep|thick|by|in|
 
 
 @dataclass(frozen=True, slots=True)
-class Unit:
+class MeasureUnit:
     name: str
     """CLDR's name, such as `kilogram`."""
     dimension: str
@@ -111,7 +111,7 @@ class Unit:
 
 @dataclass(frozen=True, slots=True)
 class UnitMention:
-    units: frozenset[Unit]
+    units: frozenset[MeasureUnit]
     """Each unit that the word can mean: `m` is a metre or a minute."""
     end: int
 
@@ -128,7 +128,7 @@ def unit_after(text: str, end: int, language: str) -> UnitMention | None:
     return UnitMention(frozenset().union(*(step.units for step in steps)), steps[-1].end)
 
 
-def units_named(name: str, language: str = "en") -> frozenset[Unit]:
+def units_named(name: str, language: str = "en") -> frozenset[MeasureUnit]:
     """The units that a whole name such as `kg`, `Pounds`, `sq ft` or `kg/m3` can mean."""
     name = plain(name).strip().rstrip(".")
     if units := _names(locale_of(language))[0].get(name):
@@ -165,22 +165,22 @@ def _simple_unit_at(text: str, start: int, language: str) -> UnitMention | None:
     return None
 
 
-def _joined(first: Unit, sign: str, second: Unit) -> Unit:
+def _joined(first: MeasureUnit, sign: str, second: MeasureUnit) -> MeasureUnit:
     size = first.size / second.size if sign == "/" else first.size * second.size
     compound = f"{first.dimension}{sign}{second.dimension}"
     dimension, factor = _NAMED_COMPOUNDS.get(compound, (compound, Decimal(1)))
-    return Unit(f"{first.name}{sign}{second.name}", dimension, size * factor)
+    return MeasureUnit(f"{first.name}{sign}{second.name}", dimension, size * factor)
 
 
 @lru_cache(maxsize=64)
-def _names(locale: Locale) -> tuple[dict[str, frozenset[Unit]], dict[str, list[int]]]:
+def _names(locale: Locale) -> tuple[dict[str, frozenset[MeasureUnit]], dict[str, list[int]]]:
     """The units for each name, and for each first letter the names' lengths, longest first."""
-    names: dict[str, frozenset[Unit]] = {}
+    names: dict[str, frozenset[MeasureUnit]] = {}
     for dimension, rows in _TABLE.items():
         for row in rows.split(";"):
             name, sizes, *extras = row.split()
             zero = _FREEZING_POINTS.get(name, Decimal(0))
-            units = {Unit(name, dimension, Decimal(size), zero) for size in sizes.split("/")}
+            units = {MeasureUnit(name, dimension, Decimal(size), zero) for size in sizes.split("/")}
             spellings = {extra.replace("_", " ") for extra in extras} | {name.replace("-", " ")}
             for one in {ENGLISH, locale_of("en-GB"), locale}:
                 spellings.update(_cldr_names(one, f"{dimension}-{name}"))

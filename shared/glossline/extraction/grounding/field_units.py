@@ -7,13 +7,13 @@ from decimal import Decimal
 from typing import Any
 
 from glossline.text.lookups import set_of
-from glossline.text.units import Unit, units_named
+from glossline.text.units import MeasureUnit, units_named
 
 SCALE = "scale"
 """The dimension of units that only count in a power of ten, as `price_cents` does."""
 
 _SCALES = {
-    name: frozenset({Unit(names.split()[0], SCALE, Decimal(10) ** power)})
+    name: frozenset({MeasureUnit(names.split()[0], SCALE, Decimal(10) ** power)})
     for names, power in {
         "cents cent pence": -2,
         "thousands thousand": 3,
@@ -55,7 +55,7 @@ _UNIT_WORDS = set_of("unit units uom scale")
 @dataclass(frozen=True, slots=True)
 class FieldUnit:
     name: str
-    units: frozenset[Unit]
+    units: frozenset[MeasureUnit]
     """Each unit that the name can mean."""
     is_declared: bool = False
     """Whether the field's `unit` option gives it. Any other unit is a guess, and proves nothing."""

@@ -12,7 +12,7 @@ from glossline.text.locales import locale_of, plain
 from glossline.text.lookups import grouped
 from glossline.text.number_words import scale_words, spellings
 from glossline.text.numbers import Figure, read_numbers
-from glossline.text.units import Unit, unit_after
+from glossline.text.units import MeasureUnit, unit_after
 from glossline.translation.meaning import calendar
 from glossline.translation.meaning.prose import Prose, folded
 
@@ -36,7 +36,7 @@ _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 
 
 class Amount(NamedTuple):
-    unit: Unit
+    unit: MeasureUnit
     size: Decimal
     """In the base unit of its dimension."""
 
@@ -108,7 +108,7 @@ class Figures:
     def has_minus(self, figure: Figure) -> bool:
         return bool(_MINUS.match(self.text, max(figure.start - 1, 0)))
 
-    def units(self, figure: Figure) -> frozenset[Unit]:
+    def units(self, figure: Figure) -> frozenset[MeasureUnit]:
         """The units that follow the figure, or the range that it opens."""
         # The reader takes the `m` of `5 m` into the figure, because it may mean million.
         suffix = _SHORT_SUFFIX.search(self.written(figure))
@@ -120,7 +120,7 @@ class Figures:
             return self._units_at(rest.end())
         return units
 
-    def _units_at(self, place: int) -> frozenset[Unit]:
+    def _units_at(self, place: int) -> frozenset[MeasureUnit]:
         if _NO_UNIT.match(self.text, place):
             return frozenset()
         mention = unit_after(self.text, place, self.prose.language.tag)

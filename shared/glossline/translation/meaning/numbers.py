@@ -11,7 +11,7 @@ from glossline.errors import Finding
 from glossline.text.locales import locale_of
 from glossline.text.number_words import spellings
 from glossline.text.numbers import Figure
-from glossline.text.units import Unit
+from glossline.text.units import MeasureUnit
 from glossline.translation.gate.findings import listed
 from glossline.translation.meaning import calendar
 from glossline.translation.meaning.figures import LONG_NUMBER, Figures, bare
@@ -214,11 +214,11 @@ def _is_read_otherwise(ours: Figures, was: Figure, theirs: Figures, now: Figure)
     return signs.count(copied[1]) == 1
 
 
-def _is_percent(units: frozenset[Unit]) -> bool:
+def _is_percent(units: frozenset[MeasureUnit]) -> bool:
     return any(unit.name == "percent" for unit in units)
 
 
-def _clash(ours: frozenset[Unit], theirs: frozenset[Unit]) -> bool:
+def _clash(ours: frozenset[MeasureUnit], theirs: frozenset[MeasureUnit]) -> bool:
     if not ours or not theirs or ours & theirs:
         return False
     before, after = {unit.dimension for unit in ours}, {unit.dimension for unit in theirs}

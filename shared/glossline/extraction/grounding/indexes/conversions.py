@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from glossline.extraction.grounding.indexes.quantities import Quantities, Quantity
-from glossline.text.units import Unit
+from glossline.text.units import MeasureUnit
 
 # The share of a value that rounding may have changed: 2.54 may become 2.5, and as an integer 3.
 FINE, WHOLE = Decimal("0.03"), Decimal("0.16")
@@ -17,7 +17,7 @@ _EXACT = Decimal("1e-9")
 
 
 def sources_of(
-    value: Decimal, units: Iterable[Unit], quantities: Quantities, rounding: Decimal = FINE
+    value: Decimal, units: Iterable[MeasureUnit], quantities: Quantities, rounding: Decimal = FINE
 ) -> Iterator[Quantity]:
     """The measures that come to the value in one of the units, to as many places as it has."""
     for unit in units:
@@ -35,11 +35,11 @@ def sources_of(
                 yield quantity
 
 
-def is_converted(value: Decimal, units: Iterable[Unit], quantities: Quantities) -> bool:
+def is_converted(value: Decimal, units: Iterable[MeasureUnit], quantities: Quantities) -> bool:
     return any(sources_of(value, units, quantities))
 
 
-def _margin(value: Decimal, unit: Unit, rounding: Decimal) -> Decimal:
+def _margin(value: Decimal, unit: MeasureUnit, rounding: Decimal) -> Decimal:
     """Half of the value's last place, but no more than the share that rounding may change."""
     half = Decimal("0.5").scaleb(min(int(value.normalize().as_tuple().exponent), 0))
     # Degrees have no natural zero, so no share of them is small or large.

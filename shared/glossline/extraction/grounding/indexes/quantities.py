@@ -16,7 +16,7 @@ from glossline.text.locales import any_of, locale_of, plain
 from glossline.text.lookups import by_word, grouped
 from glossline.text.number_words import scale_words
 from glossline.text.numbers import Figure, read_numbers
-from glossline.text.units import Unit, unit_after, units_named
+from glossline.text.units import MeasureUnit, unit_after, units_named
 
 # `10 x 20 x 30 cm` and `2 to 3 kg` give one unit for all their numbers.
 _SHARES_UNIT = regex.compile(
@@ -41,7 +41,7 @@ _ROUNDED = Context(prec=12)
 
 @dataclass(frozen=True, slots=True)
 class Quantity(Figure):
-    units: frozenset[Unit] = frozenset()
+    units: frozenset[MeasureUnit] = frozenset()
     heading_scale: int = 1
     """What a heading such as `(in millions)` multiplies it by."""
     is_part: bool = False
@@ -59,13 +59,13 @@ class Quantity(Figure):
             # `15%` is also read as 0.15, which is not 0.15 percent.
             amounts = self.likely[:1] if unit.dimension == "concentr" else self.likely
             yield from (Measure(self, unit, amount) for amount in amounts)
-        scale = Unit("number", SCALE, Decimal(self.heading_scale))
+        scale = MeasureUnit("number", SCALE, Decimal(self.heading_scale))
         yield from (Measure(self, scale, value) for value in self.likely if not self.is_implied)
 
 
 class Measure(NamedTuple):
     quantity: Quantity
-    unit: Unit
+    unit: MeasureUnit
     amount: Decimal
 
     def size(self) -> Decimal:
@@ -86,7 +86,7 @@ class Quantities:
         return cls(sorted(found, key=lambda quantity: quantity.start))
 
     @cached_property
-    def units(self) -> frozenset[Unit]:
+    def units(self) -> frozenset[MeasureUnit]:
         return frozenset(unit for quantity in self.all for unit in quantity.units)
 
     def within(self, start: int, end: int) -> "Quantities":
@@ -128,7 +128,7 @@ def _with_units_or_scales(text: str, language: str, figures: list[Figure]) -> It
         for one in _heading_pattern(language).finditer(text)
     ]
     for figure in figures:
-        end, values, units, scale = figure.end, figure.values, frozenset[Unit](), 1
+        end, values, units, scale = figure.end, figure.values, frozenset[MeasureUnit](), 1
         if mention := unit_after(text, figure.digits_end or end, language):
             end, units = mention.end, mention.units
             values += (values[0] + Decimal("0.5"),) if text.startswith(_AND_A_HALF, end) else ()
@@ -198,7 +198,7 @@ def _share_units(text: str, language: str, found: list[Quantity], tables: Tables
         lacks_unit = second.units and not first.units
         if lacks_unit and _SHARES_UNIT.fullmatch(text, first.end, second.start):
             found[before] = replace(first, units=second.units)
-    previous, labelled = 0, frozenset[Unit]()
+    previous, labelled = 0, frozenset[MeasureUnit]()
     for index in whole:
         quantity = found[index]
         start = max(previous, quantity.start - _LABEL_LENGTH)
@@ -211,7 +211,7 @@ def _share_units(text: str, language: str, found: list[Quantity], tables: Tables
                 found[index] = replace(quantity, units=units)
 
 
-def _units_in_label(label: str, language: str) -> frozenset[Unit]:
+def _units_in_label(label: str, language: str) -> frozenset[MeasureUnit]:
     """The unit in `Weight (kg)`, `Width in mm` or `length_cm:`."""
     for match in _LABEL_UNIT.finditer(label):
         name = match[1] or match[2] or match[3]
