@@ -16,29 +16,24 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bench import (
+from bench import catalog_cost, costs, detection, grounding, meaning, report
+from bench.harness.stack import ROOT
+from bench.measures import (
     ads,
-    catalog_cost,
     catalog_growth,
     commands,
-    costs,
-    detection,
-    grounding,
     largest,
     library,
     local,
     long_texts,
-    meaning,
     nested,
     quota,
-    report,
     review,
     routes,
     scaling,
     schemas,
     starts,
 )
-from bench.stack import ROOT
 
 
 def measures(data: Path, scratch: Path, lingo: Path | None) -> dict[str, Callable[[], Any]]:

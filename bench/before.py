@@ -22,17 +22,17 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from bench import inputs
-from bench.ceilings import CALL_SECONDS
 from bench.costs import AWS_SECONDS
-from bench.jobs import EXTRACT
-from bench.scaling import respond, work_off
-from bench.stack import MEGABYTES_FOR_A_CORE, ROOT, Invocation, Stack
-from bench.starts import ROUNDS, Layer
+from bench.harness import inputs
+from bench.harness.jobs import EXTRACT
+from bench.harness.stack import MEGABYTES_FOR_A_CORE, ROOT, Invocation, Stack
+from bench.measures.ceilings import CALL_SECONDS
+from bench.measures.scaling import respond, work_off
+from bench.measures.starts import ROUNDS, Layer
 from glossline.config.compiled import to_compiled
 from glossline.entry.wiring import COMPILED_CONFIG
 from glossline.local.configuration import checked
-from tests.support.model_server import ModelServer
+from tests.support.models.model_server import ModelServer
 from tests.support.stack import read_once
 
 WARM_RECORDS = 30

@@ -30,8 +30,8 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from bench.stack import Stack
-from bench.tokens import token_counter
+from bench.harness.stack import Stack
+from bench.harness.tokens import token_counter
 from glossline.checks.proofreading import position
 from glossline.config.root import Config
 from glossline.errors import GlosslineError
@@ -41,7 +41,7 @@ from glossline.translation import gate, prompts
 from glossline.translation.masks import mask
 from glossline.translation.segments import split
 from glossline.translation.units import NO_TERMS, Unit, check_answer
-from tests.support.model_server import Call, Exchange, ModelServer
+from tests.support.models.model_server import Call, Exchange, ModelServer
 
 USUAL_LANGUAGES = ("de", "fr", "ru", "pl", "ar", "ko", "zh-Hans")
 OUTPUT_WEIGHT = 5

@@ -22,18 +22,18 @@ from pathlib import Path
 from typing import Any
 
 from bench.catalog_cost import Catalog, Translators, bill
-from bench.ceilings import CALL_SECONDS, ads_a_day
-from bench.jobs import Ad, Save, answer, job_config, saves
+from bench.harness.jobs import Ad, Save, answer, job_config, saves
+from bench.harness.stack import Invocation, Stack
+from bench.harness.tokens import token_counter
 from bench.meaning import read
-from bench.scaling import work_off
-from bench.stack import Invocation, Stack
-from bench.tokens import token_counter
+from bench.measures.ceilings import CALL_SECONDS, ads_a_day
+from bench.measures.scaling import work_off
 from glossline.config.root import Config
 from glossline.engines.models import price_of
 from glossline.engines.registry import default_model
 from glossline.pipeline.sampling import LEAST_SHARE
 from glossline.pipeline.spending import cost
-from tests.support.model_server import ModelServer
+from tests.support.models.model_server import ModelServer
 
 MILLION = 1_000_000
 # US dollars for one unit, in us-east-1, with no free tier. Lambda's GB-second is from

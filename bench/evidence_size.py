@@ -16,7 +16,7 @@ from statistics import mean
 from typing import Any
 
 from bench.grounding import Ad, job_extractor, subject
-from bench.tables import item_bytes
+from bench.harness.tables import item_bytes
 from glossline.aws.record_item import to_record_item
 from glossline.extraction.document import readable
 from glossline.extraction.row import ExtractedRow

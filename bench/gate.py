@@ -16,9 +16,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from bench.broken_pairs import broken_pairs
-from bench.hostile import report_hostile
 from bench.meaning import Pair, read, texts
+from bench.trials.broken_pairs import broken_pairs
+from bench.trials.hostile import report_hostile
 from glossline.text.syntax.html_text import read_html
 from glossline.translation import gate
 from glossline.translation.masks import mask

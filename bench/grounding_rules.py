@@ -2,9 +2,9 @@
 
     python -m bench.grounding_rules gold.jsonl SETS
 
-`bench/labelled.py` describes SETS. A scripted model insists on one value at a time. It quotes a
-right value when asked, with the words that the set marks or else the whole text. It has no quote
-for an invented one.
+`bench/trials/labelled.py` describes SETS. A scripted model insists on one value at a time. It
+quotes a right value when asked, with the words that the set marks or else the whole text. It has no
+quote for an invented one.
 """
 
 import argparse
@@ -15,8 +15,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from bench.labelled import Case, gold_cases, public_cases
-from bench.switch_off import Rule, table, trial
+from bench.trials.labelled import Case, gold_cases, public_cases
+from bench.trials.switch_off import Rule, table, trial
 from glossline.config.extraction import ExtractConfig
 from glossline.errors import Park
 from glossline.extraction.extractor import Extractor

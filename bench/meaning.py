@@ -19,7 +19,7 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from bench.hostile import report_hostile
+from bench.trials.hostile import report_hostile
 from glossline.checks.verdicts import Verdict
 from glossline.translation import gate, meaning
 

@@ -17,9 +17,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bench import meaning_faults
 from bench.meaning import Pair, read, texts
-from bench.switch_off import Rule, table, trial
+from bench.trials import meaning_faults
+from bench.trials.switch_off import Rule, table, trial
 from glossline.translation import gate, meaning
 
 ROWS_IN_A_CALL = 20

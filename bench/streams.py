@@ -18,8 +18,8 @@ import pytest
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
+from tests.support.models.translating import spare_mock_words
 from tests.support.streams import Stream
-from tests.support.translating import spare_mock_words
 
 KINDS: dict[str, dict[str, Any]] = {
     "10 fields extracted": {"task": "extract", "width": 10},

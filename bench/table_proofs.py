@@ -2,9 +2,10 @@
 
     python -m bench.table_proofs SETS
 
-SETS holds a clone of WikiTableQuestions, as `bench/labelled.py` describes. Each table of 3 to 18
-rows is written in four forms. The right answer lists its rows, from up to four of its columns. Its
-field names are not the table's headers. A script makes each wrong answer from the right one.
+SETS holds a clone of WikiTableQuestions, as `bench/trials/labelled.py` describes. Each table of 3
+to 18 rows is written in four forms. The right answer lists its rows, from up to four of its
+columns. Its field names are not the table's headers. A script makes each wrong answer from the
+right one.
 """
 
 import argparse

@@ -17,8 +17,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from bench.grounding_rules import judge
-from bench.labelled import Case, gold_cases
-from bench.switch_off import Rule, table, trial
+from bench.trials.labelled import Case, gold_cases
+from bench.trials.switch_off import Rule, table, trial
 from glossline.text.lookups import grouped
 
 _NUMBER = {"type": "number"}

@@ -50,7 +50,7 @@ def stack(monkeypatch, tmp_path):
 def glossline(capsys, monkeypatch, tmp_path):
     """The command, in an empty working directory."""
     from tests.support.cli import runner
-    from tests.support.translating import spare_mock_words
+    from tests.support.models.translating import spare_mock_words
 
     spare_mock_words(monkeypatch)
     monkeypatch.chdir(tmp_path)

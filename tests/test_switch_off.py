@@ -1,7 +1,7 @@
 """The trial that switches rules off one at a time."""
 
 from bench import grounding_rules, unit_rules
-from bench.switch_off import Result, Rule, trial
+from bench.trials.switch_off import Result, Rule, trial
 from glossline.text import locales
 
 DIGITS = Rule("other digits", "glossline.text.locales:_OTHER_DIGIT")

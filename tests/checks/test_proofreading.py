@@ -7,7 +7,7 @@ from glossline.checks.proofreading import Item, is_sampled, proofread
 from glossline.config.tasks import Proofread, TaskConfig
 from glossline.engines.mock import MockEngine
 from glossline.errors import Alert, Park, Retry, Wait
-from tests.support.translating import reply
+from tests.support.models.translating import reply
 
 ITEMS = [
     Item(1, "Basket", "de", "Korb", "button"),

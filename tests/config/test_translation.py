@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from tests.support.translating import options
+from tests.support.models.translating import options
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from tests.deploy import phrasebook
 from tests.deploy.tools import Deployment, ministack, sam_build, sam_deploy
-from tests.support.model_server import ModelServer
+from tests.support.models.model_server import ModelServer
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 from glossline.engines import mock
 from glossline.translation import prompts
-from tests.support.translating import fake
+from tests.support.models.translating import fake
 
 # The sample job's texts.
 PHRASES = {

@@ -26,7 +26,7 @@ from tests.support.browser import (
     sees,
     served,
 )
-from tests.support.model_server import Scripted
+from tests.support.models.model_server import Scripted
 from tests.support.stack import label
 
 pytestmark = [pytest.mark.deploy, pytest.mark.skipif(not CHROMIUM, reason=NO_CHROMIUM)]

@@ -10,7 +10,7 @@ from glossline_cli.project import permissions
 from tests.deploy import phrasebook
 from tests.deploy.tools import STACK, eventually
 from tests.functions.samples import ROOT, sample
-from tests.support.model_server import Scripted
+from tests.support.models.model_server import Scripted
 from tests.support.stack import label
 
 pytestmark = pytest.mark.deploy

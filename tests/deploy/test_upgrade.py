@@ -22,7 +22,7 @@ from tests.deploy.tools import (
     sam_deploy,
 )
 from tests.functions.samples import sample
-from tests.support.model_server import Scripted
+from tests.support.models.model_server import Scripted
 from tests.support.stack import label
 
 pytestmark = pytest.mark.deploy

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engines.asking import ANSWER, REMOTE, engine_at
-from tests.support.model_server import ModelServer
+from tests.support.models.model_server import ModelServer
 
 
 @pytest.fixture

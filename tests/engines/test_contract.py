@@ -11,7 +11,7 @@ from glossline.extraction import prompts
 from glossline.ports.engine import Message, Request, StopReason
 from glossline.translation import prompts as translation_prompts
 from tests.engines.asking import REMOTE, SCHEMA, engine_at
-from tests.support.model_server import ModelServer
+from tests.support.models.model_server import ModelServer
 
 pytestmark = pytest.mark.parametrize("name", [*REMOTE, "mock"])
 

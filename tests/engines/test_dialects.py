@@ -8,7 +8,7 @@ from glossline.config.engines import Provider
 from glossline.engines.registry import Registry
 from glossline.errors import Alert, Wait
 from tests.engines.asking import ANSWER, REQUEST, SCHEMA, engine_at, request
-from tests.support.model_server import API_KEY, Scripted
+from tests.support.models.model_server import API_KEY, Scripted
 
 CLAUDE_ENGINES = ["bedrock", "converse", "anthropic"]
 ARN = "arn:aws:bedrock:eu-west-1:123456789012:application-inference-profile/abc123"

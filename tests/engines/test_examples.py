@@ -3,7 +3,7 @@ import pytest
 from glossline.translation import prompts
 from glossline.translation.units import Unit
 from tests.engines.asking import REMOTE, engine_at
-from tests.support.translating import settle
+from tests.support.models.translating import settle
 
 
 @pytest.mark.parametrize("name", REMOTE)

@@ -11,7 +11,7 @@ from glossline.engines.registry import Registry
 from glossline.errors import Alert, GlosslineError, Park, Retry, Wait
 from glossline.ports.engine import Message, Unanswered
 from tests.engines.asking import ANSWER, REQUEST, request
-from tests.support.model_server import NO_USE_CASE_FORM, Scripted
+from tests.support.models.model_server import NO_USE_CASE_FORM, Scripted
 
 STATUSES = {
     (Wait, "throttled"): [429],

@@ -14,7 +14,7 @@ from glossline.engines.reading import MAX_DEPTH, answer_from
 from glossline.errors import Retry
 from glossline.ports.engine import Message, StopReason, Unanswered, Usage
 from tests.engines.asking import ANSWER, REQUEST, engine_at, request
-from tests.support.model_server import Scripted
+from tests.support.models.model_server import Scripted
 
 CLAUDE = {
     "end_turn": "complete",

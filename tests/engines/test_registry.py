@@ -16,7 +16,7 @@ from glossline.config.engines import Provider
 from glossline.engines.registry import Registry
 from glossline.errors import Alert, GlosslineError, Unavailable, Wait
 from tests.engines.asking import ANSWER, REQUEST, engine_at
-from tests.support.model_server import API_KEY, Scripted
+from tests.support.models.model_server import API_KEY, Scripted
 
 with_keys = pytest.mark.parametrize("name", ["anthropic", "openai"])
 on_aws = pytest.mark.parametrize("name", ["bedrock", "converse"])

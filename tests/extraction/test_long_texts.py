@@ -23,7 +23,7 @@ from tests.support.extraction import (
     subject,
     values,
 )
-from tests.support.long_texts import (
+from tests.support.models.long_texts import (
     CONTRACT,
     HEADER,
     INVOICE,

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from glossline.translation import prompts
-from tests.support.model_server import ModelServer
+from tests.support.models.model_server import ModelServer
 
 HERE = Path(__file__).parent
 # For the start of each source, a good translation and a bad one that the gate lets through.

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from glossline.errors import Alert, Wait
 from glossline.pipeline.pacing import Pace, Pacer
-from tests.support.quota import KINDS, Bucket, Load, overload
+from tests.support.models.quota import KINDS, Bucket, Load, overload
 from tests.support.stack import VirtualTime, label
 
 THROTTLED = Wait("throttled", "too many tokens")

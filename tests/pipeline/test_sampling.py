@@ -14,10 +14,10 @@ from glossline.pipeline.spending import day_of
 from glossline.ports.storage import Account
 from tests.support.cli import write_lines
 from tests.support.fakes import FakeLedger
-from tests.support.model_server import ModelServer
+from tests.support.models.model_server import ModelServer
+from tests.support.models.translating import spare_mock_words
 from tests.support.stack import job, label, with_type
 from tests.support.streams import Stream
-from tests.support.translating import spare_mock_words
 
 NOW, DAY = 1_800_000_000.0, 86_400
 AUTO = {"proofread": "auto"}

@@ -12,10 +12,10 @@ from glossline.pipeline.saves.save import save
 from glossline.ports.engine import Answer, StopReason, Usage
 from glossline.records.record import Key
 from glossline.translation import prompts
+from tests.simulation.actors.model import Model, word
 from tests.simulation.blueprint import blueprint
 from tests.simulation.cloud import Cloud
 from tests.simulation.deployments import Deployment
-from tests.simulation.model import Model, word
 from tests.simulation.scheduler import EPOCH
 
 _LONGEST = 7 * 86_400

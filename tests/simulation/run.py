@@ -5,12 +5,12 @@ from collections import Counter
 from random import Random
 from typing import NamedTuple
 
+from tests.simulation.actors.people import People
 from tests.simulation.blueprint import blueprint
-from tests.simulation.checker import Checker
 from tests.simulation.cloud import Broken, Cloud
 from tests.simulation.deployments import DEPLOYMENTS
-from tests.simulation.ending import check_ending
-from tests.simulation.people import People
+from tests.simulation.judges.checker import Checker
+from tests.simulation.judges.ending import check_ending
 from tests.simulation.weather import HOUR, Weather, forecast
 
 _LONGEST_DRAIN = 8 * HOUR

@@ -8,11 +8,11 @@ from glossline.contracts.events import RecordSubmitted
 from glossline.pipeline.budgets import Limit, Scope
 from glossline.pipeline.saves.save import save
 from glossline.records.record import Key
+from tests.simulation.actors.model import Model, word
 from tests.simulation.backlog import Events, Quota
 from tests.simulation.blueprint import blueprint
 from tests.simulation.cloud import Cloud
 from tests.simulation.deployments import Deployment
-from tests.simulation.model import Model, word
 from tests.simulation.weather import HOUR
 
 _DAY = 24 * HOUR

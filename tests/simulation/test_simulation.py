@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.simulation.actors.cookbook import CHANGES
+from tests.simulation.actors.people import ACTIONS
 from tests.simulation.backlog import drain_backlog, live_save_during_backlog
-from tests.simulation.cookbook import CHANGES
-from tests.simulation.items import LISTS
-from tests.simulation.people import ACTIONS
+from tests.simulation.judges.items import LISTS
 from tests.simulation.run import simulate
 from tests.simulation.safeguards import SAFEGUARDS
 from tests.simulation.weather import CHANCES

@@ -17,8 +17,8 @@ from glossline.engines.mock import MockEngine
 from glossline.errors import GlosslineError
 from glossline.local.configuration import checked
 from glossline.records.record import Key
+from tests.support.models.translating import spare_mock_words
 from tests.support.moto_stack import MotoStack
-from tests.support.translating import spare_mock_words
 
 JOB_SCHEMA = {
     "type": "object",

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from glossline.translation.batches import ANSWER_TOKENS, estimate, pack
 from glossline.translation.units import Unit
-from tests.support.translating import Model, options, settle
+from tests.support.models.translating import Model, options, settle
 
 TAGS = ["de", "fr", "ru", "ko", "th"]
 TEXTS = st.builds(

@@ -14,7 +14,7 @@ from glossline.translation.batches import Batch, to_proofread
 from glossline.translation.drafts import Draft, Step
 from glossline.translation.translator import Translator
 from glossline.translation.units import Rejected, Unit, check_correction
-from tests.support.translating import Model, options, reply, settle, settle_with_waits
+from tests.support.models.translating import Model, options, reply, settle, settle_with_waits
 
 SAVE = Unit("Save {name}", "en", "de")
 GOOD, ODD, ODDER = "{name} speichern", "{name} retten?", "{name} retten??"

@@ -9,7 +9,7 @@ from glossline.translation.address import form_of_address
 from glossline.translation.examples import Examples, configured, stems
 from glossline.translation.requests import BatchRequest, rows_of
 from glossline.translation.units import Unit, fingerprint
-from tests.support.translating import options
+from tests.support.models.translating import options
 
 PEOPLES = [
     {"en": "Your basket is empty", "de": "Dein Korb ist leer", "fr": "Ton panier est vide"},

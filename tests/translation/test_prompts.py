@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from glossline.translation import prompts
 from glossline.translation.units import Unit
-from tests.support.translating import Model, options, settle
+from tests.support.models.translating import Model, options, settle
 
 TAGS = st.lists(st.sampled_from(["de", "pt_BR", "ZH-hant"]), min_size=1, unique=True).map(tuple)
 NOTES = st.tuples(st.text(), TAGS, st.none() | st.text(min_size=1), st.none() | st.integers(1))

@@ -10,7 +10,7 @@ from glossline.translation import gate
 from glossline.translation.batches import estimate, pack
 from glossline.translation.segments import LONGEST_SEGMENT, split
 from glossline.translation.units import Unit
-from tests.support.translating import options
+from tests.support.models.translating import options
 
 FORMATS = ["text", "html", "markdown"]
 FILLER = "Bread is baked here every day. " * 40

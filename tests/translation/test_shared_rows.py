@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from glossline.translation import prompts
 from glossline.translation.batches import pack, pack_repairs
 from glossline.translation.units import Translated, Unit
-from tests.support.translating import Model, fake, options, settle
+from tests.support.models.translating import Model, fake, options, settle
 
 LABELS = [Unit(f"Gate {n} is open", "en", "de") for n in range(20)]
 SEATS = "{n, plural, one {# seat} other {# seats}}"

@@ -12,7 +12,7 @@ from glossline.text.values import to_json
 from glossline.translation import prompts
 from glossline.translation.requests import rows_of
 from glossline.translation.units import Rejected, Translated, Unit
-from tests.support.translating import Model, fake, reply, settle, settle_with_waits
+from tests.support.models.translating import Model, fake, reply, settle, settle_with_waits
 
 either_way = pytest.mark.parametrize("run", [settle, settle_with_waits])
 

@@ -7,7 +7,7 @@ from glossline.ports.engine import MOCK_MODEL, StopReason
 from glossline.translation.batches import Batch
 from glossline.translation.translator import Translator
 from glossline.translation.units import Rejected, Translated, Unit
-from tests.support.translating import Model, fake, options, reply, settle
+from tests.support.models.translating import Model, fake, options, reply, settle
 
 GERMAN = {"Items to translate": "Zu übersetzende Einträge", "Yes": "Ja", "No": "Nein"}
 THREE = [Unit(text, "en", "de") for text in GERMAN]

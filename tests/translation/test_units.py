@@ -1,7 +1,7 @@
 import pytest
 
 from glossline.translation.units import Unit, editors_fingerprint, fingerprint
-from tests.support.translating import options
+from tests.support.models.translating import options
 
 UNIT = Unit("Open the Acme basket", "en", "uz")
 

@@ -3,7 +3,7 @@ from babel.core import get_global
 
 from glossline.engines.mock import MockEngine
 from glossline.translation.units import Rejected, Unit
-from tests.support.translating import options, settle
+from tests.support.models.translating import options, settle
 
 TAGS = [
     *["de", "pt", "pt-BR", "cy", "ru", "uz-Cyrl", "el", "ka", "am"],

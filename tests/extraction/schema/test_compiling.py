@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from glossline.errors import BadConfig
 from glossline.extraction.schema import RowSchema
 from tests.support.extraction import extractor
-from tests.support.schemas import (
+from tests.support.models.schemas import (
     BOOLEAN,
     INTEGER,
     NUMBER,
@@ -23,7 +23,7 @@ from tests.support.schemas import (
     read_all,
     record,
 )
-from tests.support.strict_schema import violations
+from tests.support.models.strict_schema import violations
 
 DRAFT4 = "http://json-schema.org/draft-04/schema#"
 

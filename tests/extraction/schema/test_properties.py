@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from glossline.errors import BadConfig
-from tests.support.schemas import (
+from tests.support.models.schemas import (
     BOOLEAN,
     NUMBER,
     STRING,

@@ -1,7 +1,7 @@
 import pytest
 
 from glossline.extraction.schema import Fix
-from tests.support.schemas import (
+from tests.support.models.schemas import (
     BOOLEAN,
     INTEGER,
     NUMBER,

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.schemas import INTEGER, STRING, compiled, list_of, record
+from tests.support.models.schemas import INTEGER, STRING, compiled, list_of, record
 
 
 def test_a_correction_is_checked_as_it_stands():

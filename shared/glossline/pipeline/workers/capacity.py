@@ -1,4 +1,4 @@
-"""How much a worker may hold at a time. `bench/largest.py` measures the result.
+"""How much a worker may hold at a time. `bench/measures/largest.py` measures the result.
 
 A live worker mostly waits for the model, so it is small. It passes what it cannot hold to the bulk
 queue, whose worker is large.

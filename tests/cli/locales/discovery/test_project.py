@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.model_server import ModelServer
+from tests.support.models.model_server import ModelServer
 
 BROKEN = {"hi": "Hallo"}
 
