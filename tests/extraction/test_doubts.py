@@ -118,7 +118,7 @@ def test_a_changed_value_that_could_not_be_read_again_says_so():
 def test_a_failed_reading_of_a_sample_costs_the_row_nothing(on_doubt):
     model, reading = Proofread(RIGHT, failing=Park("refused", "No.")), SecondReading(is_drawn=True)
     row = extractor(FIELDS, on_doubt=on_doubt).extract(TEXT, model, reading)
-    assert (values(row), doubts(row), reading.tally) == (RIGHT, {}, None)
+    assert (values(row), doubts(row), reading.tally.read) == (RIGHT, {}, 0)
 
 
 @pytest.mark.parametrize(
