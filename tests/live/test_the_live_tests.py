@@ -44,6 +44,8 @@ def live_tests(environ):
 
 def against_a_model(*, bad):
     def respond(call):
+        if call.purpose.endswith(".proofread"):
+            return {"wrong": []}
         if call.purpose == "extract":
             return ROW | {"salary_min": 12} if bad else ROW
         question = prompts.read_request(call.messages[0].text)

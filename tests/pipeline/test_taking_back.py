@@ -62,6 +62,7 @@ def test_a_correction_can_be_released_while_it_has_no_source(stack, without):
     stack.release("text", "de")
     stack.fill(label("Basket"))
     assert stack.texts() == first
+    stack.api.purge_history("label", "1")
     assert "Henkelkorb" not in stack.everything_stored()
 
 

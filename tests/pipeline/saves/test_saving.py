@@ -19,7 +19,9 @@ def test_a_saved_record_comes_back_translated_and_extracted(stack):
     assert list(record["fields"]["title"]) == ["en", "de", "pl"]
     assert record["fields"]["seniority"] == "senior"
     assert record["fields"]["salary_min"] is None
-    assert record["provenance"]["skills"] == {"owner": "model", "model": "model-a", **DIGESTS}
+    skills = record["provenance"]["skills"]
+    assert skills.pop("evidence_at")["skills[0]"]["quote"] == "sourdough"
+    assert skills == {"owner": "model", "model": "model-a", **DIGESTS}
     [completed] = stack.events("TranslationCompleted")
     assert (completed["service"], completed["source_version"]) == ("job-board", 7)
     assert set(completed["patch"][0]) == {

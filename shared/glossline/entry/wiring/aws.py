@@ -47,7 +47,8 @@ def current() -> Wired:
     if not _current:
         # Few of the objects that an invocation makes are in cycles, so collecting is mostly wasted.
         gc.set_threshold(50_000)
-        compiled = Path(__file__).parents[2] / wiring.COMPILED_CONFIG
+        # The build writes it at the top of the layer, beside the `glossline` package.
+        compiled = Path(__file__).parents[3] / wiring.COMPILED_CONFIG
         config = from_compiled(compiled.read_text("utf-8"))
         use(wire(config, os.environ, SystemRuntime()))
     return _current[0]

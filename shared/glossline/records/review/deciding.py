@@ -39,8 +39,9 @@ def cell_meant(record: Record, name: str, language: str | None, item: str | None
     slot = record.find(field, language)
     if slot:
         cell = record.cells[slot]
-        if not cell.task:
-            raise Invalid("not_editable", f"{name} is the caller's own text: change it with a save")
+        # A language that has become the source may still have a correction set aside, to release.
+        if not (cell.task or cell.set_aside):
+            raise _not_editable(name)
         if cell.wanted or cell.held or cell.set_aside or cell.history:
             return slot
     if language is None and any(s.field == field and s.language for s in record.cells):
@@ -51,6 +52,8 @@ def cell_meant(record: Record, name: str, language: str | None, item: str | None
 
 def correct(record: Record, slot: Slot, data: Any, seen: Seen, signature: Signature) -> Record:
     cell = record.cells[slot]
+    if not cell.task:
+        raise _not_editable(record.name(slot.field))
     if not (cell.wanted or cell.held):
         raise NotFound("no_such_cell", f"{record.name(slot.field)} is not there to be corrected")
     # A repeated request, or a colleague's same correction, leaves nothing to do.
@@ -136,6 +139,10 @@ def _check_released_since(record: Record, slot: Slot, seen: int) -> None:
     is_repeat = last and last.action is Action.RELEASE and last.number > seen
     if not is_repeat:
         _check_seen(record, slot, seen)
+
+
+def _not_editable(name: str) -> Invalid:
+    return Invalid("not_editable", f"{name} is the caller's own text: change it with a save")
 
 
 def _answered(cell: Cell) -> Cell:
