@@ -55,15 +55,13 @@ _GROUNDING = {
     "values.names": [
         ("a name's words stand together", "_apart", ()),
         ("a number stands by its word", "stray_number", None),
+        ("other names of countries, languages and currencies", "has_other_name", False),
         ("base forms", "_inflections", set()),
     ],
     "values.numbers": [
         ("`no children`, `a room`, `free`", "_none_or_one", []),
         ("ordinals", "_ordinals", []),
         ("a small number by coincidence", "is_coincidence", False),
-    ],
-    "values.other_names": [
-        ("other names of countries, languages and currencies", "has_other_name", False),
     ],
     "indexes.text": [("the numbers of clauses", "TextIndex.list_numbers", set())],
     "values.strings": [("a sentence may reword", "_is_sentence", False)],

@@ -40,8 +40,8 @@ _RULES = {
         ("`1h30`, `5'10`", "_NEXT_SMALLER", {}),
         ("`10 x 20 cm`", "_SHARES_UNIT", None),
         ("a unit in a label or a header", "_units_in_label", frozenset()),
+        ("a rounded factor", "_is_round", True),
     ],
-    "extraction.grounding.indexes.conversions": [("a rounded factor", "_is_round", True)],
     "extraction.grounding.field_units": [
         ("a unit in the name", "_in_name", iter(())),
         ("a unit in the description", "_in_description", None),

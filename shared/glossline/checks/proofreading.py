@@ -150,9 +150,9 @@ def proofread(
     If reading is `required`, a failed call raises Retry or Park too, and gets no report.
     Under `auto`, a paid value does not wait for a budget to renew: it is left unread.
     """
-    for some in _calls(items):
+    for batch in _calls(items):
         try:
-            answer = ask(_request(purpose, some)).json
+            answer = ask(_request(purpose, batch)).json
         except (Park, Retry):
             if required:
                 raise
@@ -161,7 +161,7 @@ def proofread(
             if required or not is_auto or wait.code not in _LONG_WAITS:
                 raise
             answer = None
-        report = _report(purpose, some, answer)
+        report = _report(purpose, batch, answer)
         if report.failed and required:
             raise Park(NOT_PROOFREAD.code, "The proofreading call gave no usable answer.")
         yield report
@@ -169,7 +169,7 @@ def proofread(
 
 def estimate(purpose: ProofreadPurpose, items: Sequence[Item[Id]]) -> list[Usage]:
     """The expected tokens of each call, if about one value in twenty is named."""
-    return [_request(purpose, some).expected(5 + len(some)) for some in _calls(items)]
+    return [_request(purpose, batch).expected(5 + len(batch)) for batch in _calls(items)]
 
 
 def _by_source(items: Sequence[Item[Id]]) -> dict[tuple[str, str | None], list[Item[Id]]]:
@@ -222,6 +222,6 @@ def _report(purpose: ProofreadPurpose, items: Sequence[Item[Id]], answer: Any) -
             words = str(entry.get("reason") or "").replace("\0", " ").split()
             reason = storable(" ".join(words), _REASON_CHARACTERS)
             message = f"A proofreader objects: {reason.rstrip('.') or 'no reason given'}."
-            about = item.label if purpose == "extract.proofread" else None
-            doubts[item.id] = Doubt(DOUBT_CODE, message, about)
+            field_name = item.label if purpose == "extract.proofread" else None
+            doubts[item.id] = Doubt(DOUBT_CODE, message, field_name)
     return Report(items, doubts)

@@ -47,6 +47,6 @@ class Verdict:
 
 def doubt_notes(doubts: Iterable[Doubt]) -> dict[str, Any]:
     """The entry for a stored value's notes, from where doubts reach provenance and patches."""
-    distinct = dict.fromkeys((d.code, d.message[:_STORED_MESSAGE_CHARACTERS]) for d in doubts)
-    listed = [{"code": code, "message": message} for code, message in distinct]
+    clipped = ((doubt.code, doubt.message[:_STORED_MESSAGE_CHARACTERS]) for doubt in doubts)
+    listed = [{"code": code, "message": message} for code, message in dict.fromkeys(clipped)]
     return {"doubts": listed[:_MOST_STORED_DOUBTS]} if listed else {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from glossline.errors import Finding, Park
 from glossline.extraction import prompts
 from glossline.extraction.excerpts import Excerpt
-from glossline.extraction.schema import Part
+from glossline.extraction.schema import SchemaPart
 from glossline.extraction.schema.parts import BASE_TOKENS, MAX_TOKENS
 from glossline.ports.engine import Answer, Ask, Request, StopReason, Usage
 
@@ -31,7 +31,7 @@ class PartQuestion:
     """One part of the schema, to be filled from one excerpt."""
 
     index: int
-    part: Part
+    part: SchemaPart
     system: str
     excerpt: Excerpt
 

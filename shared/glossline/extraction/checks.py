@@ -30,16 +30,18 @@ class Checks:
 
         A `partial` row comes from one excerpt, so what needs the whole row is not checked.
         """
-        comparisons = (c for c in self._comparisons if not (partial and c.has_totals))
-        found = [f for comparison in comparisons for f in comparison.findings(row, blamed)]
+        findings: list[Finding] = []
+        for comparison in self._comparisons:
+            if not (partial and comparison.has_totals):
+                findings += comparison.findings(row, blamed)
         for ban in self._bans:
-            found += ban.findings({field: row.get(field) for field in blamed})
+            findings += ban.findings({field: row.get(field) for field in blamed})
         in_row = [] if partial else self._schema.validate_row(row)
         if all(finding.field in blamed for finding in in_row):
-            return found + in_row
+            return findings + in_row
         others = {field: value for field, value in row.items() if field not in blamed}
-        theirs = self._schema.validate_row(others)
-        return found + [finding for finding in in_row if finding not in theirs]
+        of_others = self._schema.validate_row(others)
+        return findings + [finding for finding in in_row if finding not in of_others]
 
     def quote_findings(self, field: str, quote: str) -> list[Finding]:
         """Evidence is stored beside its value, so what is forbidden there is forbidden here."""
@@ -80,16 +82,19 @@ class _Ban:
         ]
 
     def matches(self, value: Any) -> bool:
+        strings = _strings(value)
         try:
-            return any(self.pattern.search(s, timeout=_PATTERN_SECONDS) for s in _strings(value))
+            return any(self.pattern.search(one, timeout=_PATTERN_SECONDS) for one in strings)
         except TimeoutError:
             return True  # What cannot be checked is not stored.
 
 
 def _strings(value: Any) -> Iterator[str]:
-    """Keys too, since in an open map the model writes them."""
+    """Every string in a value. Keys count too, since in an open map the model writes them."""
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list):
-        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from _strings([*value, *value.values()])
+    elif isinstance(value, list):
+        for item in value:
             yield from _strings(item)

@@ -43,7 +43,7 @@ _MAX_CHARACTERS = 500
 _GRAMMAR = f"expected fields, numbers, + - * /, abs() and {'(), '.join(_TOTALS)}() of a list"
 
 
-class _Result(NamedTuple):
+class _Evaluated(NamedTuple):
     value: Any
     terms: int = 1
     """How many figures went into it. The text may have rounded each of them."""
@@ -81,9 +81,11 @@ class Comparison:
 
     def findings(self, row: Mapping[str, Any], blamed: Collection[str]) -> list[Finding]:
         """A finding for each `blamed` field that takes part, if the comparison fails."""
-        fields = [f for f in dict.fromkeys(p[0] for p in self._paths.values()) if f in blamed]
-        totals: dict[tuple[ast.Call, int], _Result] = {}
-        for bound in bindings(row, self._bound) if fields else ():
+        fields = dict.fromkeys(path[0] for path in self._paths.values() if path[0] in blamed)
+        if not fields:
+            return []
+        totals: dict[tuple[ast.Call, int], _Evaluated] = {}
+        for bound in bindings(row, self._bound):
             try:
                 left, right = (self._evaluate(side, bound, totals) for side in self._sides)
                 if left.value is None or right.value is None or self._holds(left, right):
@@ -109,7 +111,8 @@ class Comparison:
         ):
             return ast.Name(name(side))
         fields = "|".join(map(re.escape, sorted(self._schema.fields, key=len, reverse=True)))
-        source = re.sub(rf"(?<![\w.])(?:{fields})(?:\.\w+)*(?![\w(])", lambda m: name(m[0]), side)
+        path = rf"(?<![\w.])(?:{fields})(?:\.\w+)*(?![\w(])"
+        source = re.sub(path, lambda match: name(match[0]), side)
         try:
             return ast.parse(source, mode="eval").body
         except (SyntaxError, ValueError):
@@ -156,50 +159,54 @@ class Comparison:
         self,
         node: ast.expr,
         bound: Mapping[Steps, Any],
-        totals: dict[tuple[ast.Call, int], _Result],
-    ) -> _Result:
+        totals: dict[tuple[ast.Call, int], _Evaluated],
+    ) -> _Evaluated:
         match node:
             case ast.Name(name):
-                return _Result(_comparable(bound[self._paths[name]]))
+                return _Evaluated(_comparable(bound[self._paths[name]]))
             case ast.Constant(number):
-                return _Result(_comparable(number), terms=0)
+                return _Evaluated(_comparable(number), terms=0)
             case ast.UnaryOp(_, operand) | ast.Call(ast.Name("abs"), [operand]):
                 value, terms = self._evaluate(operand, bound, totals)
-                return _Result(-value if isinstance(node, ast.UnaryOp) else abs(value), terms)
+                return _Evaluated(-value if isinstance(node, ast.UnaryOp) else abs(value), terms)
             case ast.BinOp(left, sign, right):
                 one, other = (self._evaluate(side, bound, totals) for side in (left, right))
                 value = _OPERATORS[type(sign)](one.value, other.value)
-                days = value / timedelta(days=1) if isinstance(value, timedelta) else None
-                return _Result(value if days is None else _comparable(days), one[1] + other[1])
+                if isinstance(value, timedelta):
+                    value = _comparable(value / timedelta(days=1))
+                return _Evaluated(value, one.terms + other.terms)
             case ast.Call(ast.Name(name), [operand]):
                 paths, scope = self._totals[node]
-                if (key := (node, id(bound[scope]))) not in totals:
-                    totals[key] = _Result(None)  # It stays so if an item is null.
+                key = (node, id(bound[scope]))
+                if key not in totals:
+                    totals[key] = _Evaluated(None)  # It stays so if an item is null.
                     items = bindings(bound[scope], paths, len(scope))
                     values = [self._evaluate(operand, item, totals).value for item in items]
                     if values != [None] and (values or name == "count"):
-                        totals[key] = _Result(_TOTALS[name](values), len(values) * (name == "sum"))
+                        terms = len(values) if name == "sum" else 0
+                        totals[key] = _Evaluated(_TOTALS[name](values), terms)
                 return totals[key]
         raise AssertionError("the expression was checked when it was parsed")
 
-    def _holds(self, left: _Result, right: _Result) -> bool:
+    def _holds(self, left: _Evaluated, right: _Evaluated) -> bool:
         if self._sign not in ("<", ">") and self._differ_by_rounding(left, right):
             right = left
         return _SIGNS[self._sign](left.value, right.value)
 
-    def _differ_by_rounding(self, left: _Result, right: _Result) -> bool:
+    def _differ_by_rounding(self, left: _Evaluated, right: _Evaluated) -> bool:
         """Calculated values may be off by one last digit, times the root of the number of terms.
 
         That is 1 cent for `net + tax == total`, and 44 cents for a sum of 2,000 rows. A field with
         more than two decimals has a smaller last digit, and an integer field may be off by a half.
         """
-        results = list(zip(self._sides, (left.value, right.value), strict=True))
-        fields = [(self._paths[s.id], value) for s, value in results if isinstance(s, ast.Name)]
         is_calculated = any(isinstance(side, ast.BinOp | ast.Call) for side in self._sides)
-        if not (is_calculated and all(isinstance(value, Decimal) for _, value in results)):
+        values = (left.value, right.value)
+        if not (is_calculated and all(isinstance(value, Decimal) for value in values)):
             return False
+        sides = zip(self._sides, values, strict=True)
+        fields = [(side.id, value) for side, value in sides if isinstance(side, ast.Name)]
         difference: Decimal = abs(left.value - right.value)
-        if any(self._is_integer(path) for path, _ in fields):
+        if any(self._is_integer(self._paths[name]) for name, _ in fields):
             return difference <= Decimal("0.5")
         digit = Decimal(10) ** min([-2, *(value.as_tuple().exponent for _, value in fields)])
         return bool(difference <= digit * Decimal(left.terms + right.terms).sqrt())

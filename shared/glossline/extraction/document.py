@@ -154,9 +154,12 @@ class Document:
         links: bool = False,
     ) -> "Document":
         """Read the fields that `formats` names."""
-        read = {name: _read(fields.get(name), form, links) for name, form in formats.items()}
-        texts = {name: text for name, (text, _) in read.items() if text.strip()}
-        things = [thing for _, found in read.values() for thing in found]
+        texts, things = {}, []
+        for name, format in formats.items():
+            text, things_in_field = _read(fields.get(name), format, links)
+            things += things_in_field
+            if text.strip():
+                texts[name] = text
         kind = datetime if len(written_at or "") > len("2027-05-10") else date
         return cls(texts, things, languages, kind.fromisoformat(written_at) if written_at else None)
 
@@ -171,8 +174,8 @@ class Document:
         for name, text in texts.items():
             if name not in addresses and (content := _encoded_content(text)):
                 raise _not_text(name, content)
-        others = sum(len(text) for name, text in texts.items() if name not in addresses)
-        if not others or (files and others < _MORE_THAN_A_TITLE):
+        text_size = sum(len(text) for name, text in texts.items() if name not in addresses)
+        if not text_size or (files and text_size < _MORE_THAN_A_TITLE):
             raise _not_text(addresses[0], "only the address of a file or page")
 
     @cached_property

@@ -40,31 +40,31 @@ _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
 @dataclass(slots=True)
-class _Line:
+class _TextLine:
     field: str
     start: int
     text: str
     tokens: int
     is_row: bool = False
-    heading: Sequence["_Line"] = ()
+    heading: Sequence["_TextLine"] = ()
     """For a row: the caption and the header of its table."""
 
 
 @dataclass(frozen=True)
 class Excerpt:
     source: Document
-    lines: Sequence[_Line]
+    lines: Sequence[_TextLine]
     is_whole: bool = False
     is_dense: bool = False
     """An answer about this text was cut off, so any line of it may be an item of a list."""
 
     @classmethod
     def whole(cls, document: Document) -> "Excerpt":
-        lines: list[_Line] = []
+        lines: list[_TextLine] = []
         for field, text in document.texts.items():
             first = len(lines)
             for match in _LINE.finditer(text):
-                lines.append(_Line(field, match.start(), match[0], estimate_tokens(match[0])))
+                lines.append(_TextLine(field, match.start(), match[0], estimate_tokens(match[0])))
                 if len(lines) > MAX_LINES:
                     raise Park("too_large", f"The text has more than {MAX_LINES:,} lines.")
             _mark_tables(lines[first:])
@@ -107,18 +107,20 @@ class Excerpt:
             return dict(evidence)
         repeated = sum(len(line.text) for line in heading)
         shift = heading[0].start if end <= repeated else first.start - repeated
-        # A quote that runs from the heading into the rows keeps only the rows.
-        start, end = shift + (max(start, repeated) if end > repeated else start), shift + end
+        if end > repeated:
+            start = max(start, repeated)  # A quote that runs on from the heading keeps the rows.
+        start, end = shift + start, shift + end
         quote = self.source.texts[field][start:end]
         return {"field": field, "start": start, "end": end, "quote": quote}
 
-    def _answer_tokens(self, line: _Line, item_tokens: int) -> int:
+    def _answer_tokens(self, line: _TextLine, item_tokens: int) -> int:
         if item_tokens and self.is_dense:
             return 2 * line.tokens + item_tokens
         return line.tokens + item_tokens if item_tokens and line.is_row else 0
 
-    def _pieces(self, item_tokens: int, text_tokens: int) -> Iterator[Sequence[_Line]]:
-        lines, start, end, read, written = self.lines, 0, 0, 0, 0
+    def _pieces(self, item_tokens: int, text_tokens: int) -> Iterator[Sequence[_TextLine]]:
+        lines = self.lines
+        start = end = read = written = 0
         while end < len(lines):
             read += lines[end].tokens
             written += self._answer_tokens(lines[end], item_tokens)
@@ -132,16 +134,16 @@ class Excerpt:
         yield lines[start:]
 
 
-def _break_quality(line: _Line) -> int:
+def _break_quality(line: _TextLine) -> int:
     """How good it is to cut after this line: best after a paragraph or a row, then a sentence."""
     if line.is_row or _PARAGRAPH_END.search(line.text[-20:]):
         return 2
-    return line.text.rstrip().endswith(_SENTENCE_ENDS)
+    return 1 if line.text.rstrip().endswith(_SENTENCE_ENDS) else 0
 
 
-def _mark_tables(lines: Sequence[_Line]) -> None:
+def _mark_tables(lines: Sequence[_TextLine]) -> None:
     """Mark the rows of long tables and lists: runs of lines that are laid out alike."""
-    before: list[_Line] = []
+    before: list[_TextLine] = []
     for layout, group in groupby(lines, key=_layout):
         run = list(group)
         if not layout or len(run) < _MIN_TABLE_ROWS:
@@ -157,7 +159,7 @@ def _mark_tables(lines: Sequence[_Line]) -> None:
             row.is_row, row.heading = True, heading
 
 
-def _layout(line: _Line) -> str | None:
+def _layout(line: _TextLine) -> str | None:
     text = line.text.strip()
     if "|" in text or "\t" in text:
         return "cells"
@@ -166,9 +168,14 @@ def _layout(line: _Line) -> str | None:
     return "items" if is_item else None
 
 
-def _header_length(run: Sequence[_Line]) -> int:
+def _header_length(run: Sequence[_TextLine]) -> int:
     """A header ends at a rule such as `|---|`, or is a line without figures above one with some."""
-    if rule := next((count for count in (2, 3) if _RULE.fullmatch(run[count - 1].text)), 0):
-        return rule
-    first, second = (any(map(str.isdigit, _YEAR.sub("", line.text))) for line in run[:2])
-    return int(second and not first and not run[0].text.lstrip().startswith(("-", "*", "•")))
+    for length in (2, 3):
+        if _RULE.fullmatch(run[length - 1].text):
+            return length
+    is_bullet = run[0].text.lstrip().startswith(("-", "*", "•"))
+    return 1 if _has_figures(run[1]) and not _has_figures(run[0]) and not is_bullet else 0
+
+
+def _has_figures(line: _TextLine) -> bool:
+    return any(map(str.isdigit, _YEAR.sub("", line.text)))

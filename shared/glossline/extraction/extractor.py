@@ -14,13 +14,13 @@ from glossline.extraction.checks import Checks
 from glossline.extraction.document import Document, asks_for_address
 from glossline.extraction.excerpts import Excerpt
 from glossline.extraction.grounding import Grounding
-from glossline.extraction.grounding.explaining import FieldCheck, explain
-from glossline.extraction.grounding.places import limited
+from glossline.extraction.grounding.places import cut_short
+from glossline.extraction.grounding.roles import FieldCheck, explain
 from glossline.extraction.judging import Candidate, Judge
 from glossline.extraction.proofreader import Proofreader, SecondReading
 from glossline.extraction.row import Extracted, ExtractedRow, Offer, Skipped, Subject, is_empty
 from glossline.extraction.rules import Rules
-from glossline.extraction.schema import Part, RowSchema
+from glossline.extraction.schema import RowSchema, SchemaPart
 from glossline.extraction.schema.values import flaw
 from glossline.ports.engine import Answer, Ask, Purpose, Request, Usage
 from glossline.text.formats import Format
@@ -54,8 +54,7 @@ class Extractor:
         self._rules = Rules(config, self.schema, self._checks)
         self._check_examples()
         self._systems = [self._system(part) for part in self.schema.parts]
-        places = (place for name in self.fields for place in self.schema.places(name))
-        self._links = any(map(asks_for_address, places))
+        self._links = any(map(asks_for_address, self.schema.places(*self.fields)))
 
     def extract(
         self, subject: Subject, ask: Ask, reading: SecondReading | None = None
@@ -64,7 +63,9 @@ class Extractor:
         plan = self._plan(subject)
         if not plan.questions:
             return ExtractedRow(plan.ruled, calls_saved=len(self.schema.parts))
-        if (request := self._prefilter(plan)) and (skipped := _skipped(ask(request))):
+        prefilter = self._prefilter(plan)
+        skipped = _skipped(ask(prefilter)) if prefilter else None
+        if skipped:
             return skipped
         if faults := Verdict.of(subject.doubts).under(self._config.on_doubt).findings:
             raise Park("invalid_answer", faults[0].message, findings=faults)
@@ -110,7 +111,8 @@ class Extractor:
         proofreader = Proofreader(self._config, self.schema, plan.document.texts, reading)
         prefilter = self._prefilter(plan)
         calls: list[tuple[Purpose, Usage]] = []
-        calls += [("prefilter", usual_usage(prefilter))] if prefilter else []
+        if prefilter:
+            calls.append(("prefilter", usual_usage(prefilter)))
         for question in plan.questions:
             extracting = question.estimate()
             calls.append(("extract", extracting))
@@ -120,7 +122,7 @@ class Extractor:
 
     def field_checks(self) -> list[FieldCheck]:
         """How each value of a row will be checked."""
-        places = (place for name in self.fields for place in self.schema.places(name))
+        places = self.schema.places(*self.fields)
         return [explain(place, self._grounding.role(place)) for place in places]
 
     def probes(self) -> list[Request]:
@@ -130,16 +132,18 @@ class Extractor:
     def _check_examples(self) -> None:
         for index, example in enumerate(self._config.examples):
             key = f"examples.{index}"
-            for name in example.text if isinstance(example.text, dict) else ():
+            named_texts = example.text if isinstance(example.text, dict) else {}
+            for name in named_texts:
                 if name not in self._formats:
                     raise BadConfig(f"{key}.text", f"{name!r} is not one of the `from` fields")
             row = {**dict.fromkeys(self.fields), **example.values}
             findings = [f for name, value in row.items() for f in self.schema.validate(name, value)]
-            if findings := findings or self._checks.findings(row, row):
+            findings = findings or self._checks.findings(row, row)
+            if findings:
                 raise BadConfig(f"{key}.values", findings[0].message)
 
-    def _system(self, part: Part) -> str:
-        places = (place for name in part.fields for place in self.schema.places(name))
+    def _system(self, part: SchemaPart) -> str:
+        places = self.schema.places(*part.fields)
         roles = [(place, self._grounding.role(place).without_guesses()) for place in places]
         return prompts.system(self._config, part.fields, roles)
 
@@ -178,15 +182,17 @@ class Extractor:
     def _row(self, subject: Subject, plan: _Plan, candidate: Candidate) -> ExtractedRow:
         values = dict(plan.ruled)
         for name, offer in candidate.offers.items():
-            doubted = offer.remarked(*(() if is_empty(offer.value) else subject.doubts))
+            doubted = offer if is_empty(offer.value) else offer.remarked(*subject.doubts)
             values[name] = Extracted(offer.value, offer.model, self._notes(name, doubted))
         answers = candidate.answers
-        fixes = (fix for answer in answers for o in answer.offers.values() for fix in o.fixes)
+        offers = (offer for answer in answers for offer in answer.offers.values())
+        fixes = (fix for offer in offers for fix in offer.fixes)
         return ExtractedRow(
             {name: values[name] for name in self.fields if name in values},
             tuple(dict.fromkeys(fixes)),
             tuple(dict.fromkeys(name for answer in answers for name in answer.disagreements)),
-            calls_saved=len(self.schema.parts) - len({q.index for q in plan.questions}),
+            calls_saved=len(self.schema.parts)
+            - len({question.index for question in plan.questions}),
         )
 
     def _without_forbidden(self, finding: Finding) -> Finding:
@@ -200,7 +206,7 @@ class Extractor:
         notes = dict(offer.notes)
         is_asked_for = any(f"{path}.".startswith(f"{name}.") for path in self.schema.quoted)
         if "evidence_at" in notes and not is_asked_for:
-            notes["evidence_at"] = limited(notes["evidence_at"], offer.doubts)
+            notes["evidence_at"] = cut_short(notes["evidence_at"], offer.doubts)
         if self.holds_forbidden([notes.get("reason"), notes.get("candidate")]):
             notes.pop("candidate", None)
             notes["reason"] = f"A value was withdrawn. {_NOT_SHOWN}"

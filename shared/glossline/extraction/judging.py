@@ -14,7 +14,7 @@ from glossline.extraction.checks import Checks
 from glossline.extraction.grounding import Grounded, Grounding
 from glossline.extraction.merging import merge
 from glossline.extraction.row import Offer, is_empty
-from glossline.extraction.schema import Reading, RowSchema
+from glossline.extraction.schema import ReadAnswer, RowSchema
 from glossline.text.json_values import Path
 from glossline.text.values import digest
 
@@ -43,7 +43,8 @@ class Candidate:
 
     @property
     def findings(self) -> list[Finding]:
-        return list(dict.fromkeys(f for verdict in self.verdicts for f in verdict.findings))
+        findings = (finding for verdict in self.verdicts for finding in verdict.findings)
+        return list(dict.fromkeys(findings))
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,10 +71,10 @@ class Judge:
                 offers[str(finding.field)] = offers[str(finding.field)].remarked(finding)
         disagreements = (
             name
-            for name, said in reading.values.items()
+            for name, given in reading.values.items()
             if name in self.settled
-            and not is_empty(said)
-            and not _agree(said, self.schema.fix(name, self.settled[name]))
+            and not is_empty(given)
+            and not _agree(given, self.schema.fix(name, self.settled[name]))
         )
         unreadable = (finding for finding in reading.findings if finding.field is None)
         return Judged(call, offers, tuple(unreadable), tuple(disagreements))
@@ -85,25 +86,27 @@ class Judge:
         overall: list[Finding | Doubt] = []
         explained: set[str | None] = set()
         for name in self.schema.fields:
-            given = {i: a.offers[name] for i, a in enumerate(answers) if name in a.offers}
-            if not (own := _with_passing_value_first(given)):
+            by_answer = _offers_for(name, answers)
+            if not by_answer:
                 continue
-            for index, one in own.items():
-                remarks[index] += one.remarks
-            offer, doubts = merge(name, self.schema.root.child(name), list(own.values()))
-            offers[name] = offer.remarked(*doubts)
-            if len(own) > 1:
-                overall += [*doubts, *self.schema.validate(name, offer.value)]
-                explained |= {finding.field for one in own.values() for finding in one.findings}
+            for index, offer in by_answer.items():
+                remarks[index] += offer.remarks
+            merged, doubts = merge(name, self.schema.root.child(name), list(by_answer.values()))
+            offers[name] = merged.remarked(*doubts)
+            if len(by_answer) > 1:
+                overall += [*doubts, *self.schema.validate(name, merged.value)]
+                for offer in by_answer.values():
+                    explained.update(finding.field for finding in offer.findings)
         row = {**{name: offer.value for name, offer in offers.items()}, **self.settled}
         overall += self.checks.findings(row, offers)
 
         # One wrong row also breaks the sum, which is no reason to ask about other excerpts.
         consequences = {remark.message for remark in overall if remark.field in explained}
-        for remark in (remark for remark in overall if remark.message not in consequences):
-            for index in _to_ask_again(remark.field, answers):
-                remarks[index].append(remark)
-        verdicts = [Verdict.of(some).under(self.config.on_doubt) for some in remarks]
+        for remark in overall:
+            if remark.message not in consequences:
+                for index in _to_ask_again(remark.field, answers):
+                    remarks[index].append(remark)
+        verdicts = [Verdict.of(of_answer).under(self.config.on_doubt) for of_answer in remarks]
         return Candidate(answers, verdicts, offers)
 
     def asking_for_quotes(self, paths: Collection[Path]) -> "Judge":
@@ -114,7 +117,7 @@ class Judge:
         # quote of every plain top-level field.
         return replace(self, schema=self.schema.with_quotes([*paths, *self.grounding.quotable]))
 
-    def _offer(self, name: str, reading: Reading, call: Exchange, *, last: bool) -> Offer:
+    def _offer(self, name: str, reading: ReadAnswer, call: Exchange, *, last: bool) -> Offer:
         excerpt = call.excerpt
         index, is_partial = excerpt.document.index, not excerpt.is_whole
         ground = partial(self.grounding.ground, name, reading, index, last=last, partial=is_partial)
@@ -125,37 +128,39 @@ class Judge:
         unquoted = self._checked(name, ground(trusts_quotes=False), reading, call)
         return replace(offer, if_refuted=unquoted)
 
-    def _checked(self, name: str, grounded: Grounded, reading: Reading, call: Exchange) -> Offer:
+    def _checked(self, name: str, grounded: Grounded, reading: ReadAnswer, call: Exchange) -> Offer:
         excerpt = call.excerpt
         findings = self.schema.validate(name, grounded.value, partial=not excerpt.is_whole)
-        findings += [f for f in reading.findings if f.field == name] + grounded.findings
+        findings += [finding for finding in reading.findings if finding.field == name]
+        findings += grounded.findings
         for path, found in grounded.found.items():
             # The model did not choose this quote, so forbidden content costs only the evidence.
             if not self.checks.quote_findings(name, found["quote"]):
                 grounded.evidence.setdefault(path, found)
-        notes = grounded.notes
-        for evidence in filter(
-            None, (notes.get("evidence"), *notes.get("evidence_at", {}).values())
-        ):
-            evidence.update(excerpt.located(evidence))
-            findings += self.checks.quote_findings(name, evidence["quote"])
+        for path, evidence in grounded.evidence.items():
+            grounded.evidence[path] = excerpt.located(evidence)
+            findings += self.checks.quote_findings(name, grounded.evidence[path]["quote"])
         fixes = [fix for fix in reading.fixes if fix.field == name] + grounded.fixes
-        offer = Offer(grounded.value, call.answer.model, notes, fixes=tuple(fixes))
+        offer = Offer(grounded.value, call.answer.model, grounded.notes, fixes=tuple(fixes))
         offer = replace(offer, from_listing=excerpt.is_listing, unfound=grounded.unfound)
         return offer.remarked(*findings, *grounded.doubts)
 
 
-def _with_passing_value_first(offers: dict[int, Offer]) -> dict[int, Offer]:
-    """If an excerpt gives a number or a string that passes every check, that value is stored.
+def _offers_for(field: str, answers: Sequence[Judged]) -> dict[int, Offer]:
+    """What each answer offers for a field, by the answer's index.
 
-    What is wrong with the other excerpts' values then needs no repair. They only count as a
-    conflict, if they differ.
+    A number or a string that passes every check comes first, and so is stored. What is wrong with
+    the other excerpts' values then needs no repair. They only count as a conflict, if they differ.
     """
-    values = (offer.value for offer in offers.values())
-    if any(isinstance(value, dict | list | bool) for value in values):
+    offers = {index: one.offers[field] for index, one in enumerate(answers) if field in one.offers}
+    if any(isinstance(offer.value, dict | list | bool) for offer in offers.values()):
         return offers
-    passing = {i: o for i, o in offers.items() if o.value is not None and not o.remarks}
-    others = {i: replace(o, findings=(), doubts=()) for i, o in offers.items() if i not in passing}
+    passing, others = {}, {}
+    for index, offer in offers.items():
+        if offer.value is not None and not offer.remarks:
+            passing[index] = offer
+        else:
+            others[index] = replace(offer, findings=(), doubts=())
     return passing | others if passing else offers
 
 
@@ -167,11 +172,13 @@ def _to_ask_again(field: str | None, answers: Sequence[Judged]) -> list[int]:
     """
     asked = [index for index, answer in enumerate(answers) if field in answer.offers]
     if field is None or not asked:
-        return list({a.call.part: i for i, a in reversed(list(enumerate(answers)))}.values())
-    return [i for i in asked if not is_empty(answers[i].offers[field].value)] or asked[:1]
+        parts = [answer.call.part for answer in answers]
+        return [parts.index(part) for part in set(parts)]
+    givers = [index for index in asked if not is_empty(answers[index].offers[field].value)]
+    return givers or asked[:1]
 
 
-def _agree(said: Any, settled: Any) -> bool:
-    if isinstance(said, list) and isinstance(settled, list):
-        return set(map(digest, said)) == set(map(digest, settled))
-    return bool(said == settled)
+def _agree(given: Any, settled: Any) -> bool:
+    if isinstance(given, list) and isinstance(settled, list):
+        return set(map(digest, given)) == set(map(digest, settled))
+    return bool(given == settled)

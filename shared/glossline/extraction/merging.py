@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from glossline.contracts.doubts import Doubt
 from glossline.extraction.row import Offer, is_empty
-from glossline.extraction.schema.shapes import ListShape, Shape
+from glossline.extraction.schema.shapes import ListShape, Shape, child_of
 from glossline.extraction.schema.values import shown, spell
 from glossline.text.json_values import Path
 from glossline.text.lookups import grouped
@@ -65,16 +65,20 @@ class _Merger:
                 for key, member in source.value.items()
             )
             return {
-                key: self.value(shape and shape.child(key), (*path, key), values)
+                key: self.value(child_of(shape, key), (*path, key), values)
                 for key, values in members.items()
             }
-        sequence = shape and shape.sequence
-        if sequence and not sequence.positions and all(isinstance(s.value, list) for s in given):
+        sequence = shape.sequence if shape else None
+        are_lists = all(isinstance(source.value, list) for source in given)
+        if sequence and not sequence.positions and are_lists:
             return self._list(sequence, path, given)
         winner = next((source for source in given if source.value is True), given[0])
-        self._moved |= {(s.offer, spell(s.path)): None for s in sources if s is not winner}
-        if rival := next((s for s in given if _identity(s.value) != _identity(winner.value)), None):
-            values = f"{shown(winner.value)} and {shown(rival.value)}"
+        for source in sources:
+            if source is not winner:
+                self._moved[source.offer, spell(source.path)] = None
+        rivals = [source for source in given if _identity(source.value) != _identity(winner.value)]
+        if rivals:
+            values = f"{shown(winner.value)} and {shown(rivals[0].value)}"
             self._doubt("conflict", path, f"parts of the text give different values, {values}")
         return winner.value
 
@@ -83,27 +87,29 @@ class _Merger:
         for end in reversed([match.start() for match in re.finditer(r"[.\[]|$", path)]):
             if (offer, path[:end]) in self._moved:
                 moved = self._moved[offer, path[:end]]
-                return moved and moved + path[end:]
+                return moved + path[end:] if moved else None
         return path
 
     def reworded(self, offer: int, message: str) -> str | None:
         """A message such as `items[3].price: …`, about the same value in its new place."""
         path, colon, rest = message.partition(": ")
         renamed = self.renamed(offer, path)
-        return renamed and renamed + colon + rest
+        return renamed + colon + rest if renamed else None
 
     def notes(self, kept: Sequence[int]) -> dict[str, Any]:
         notes: dict[str, Any] = {}
         reasons: list[str | None] = []
         for index in kept:
-            own = self._offers[index].notes
-            for path, evidence in own.get("evidence_at", {}).items():
+            given = self._offers[index].notes
+            for path, evidence in given.get("evidence_at", {}).items():
                 if renamed := self.renamed(index, path):
                     notes.setdefault("evidence_at", {}).setdefault(renamed, evidence)
-            reasons += [self.reworded(index, r) for r in own.get("reason", "").split("; ")]
-            notes = {name: own[name] for name in ("evidence", "candidate") if name in own} | notes
-        if reason := "; ".join(list(dict.fromkeys(filter(None, reasons)))[:_MAX_REASONS]):
-            notes["reason"] = reason
+            given_reasons = given.get("reason", "").split("; ")
+            reasons += [self.reworded(index, reason) for reason in given_reasons]
+            first = {name: given[name] for name in ("evidence", "candidate") if name in given}
+            notes = first | notes
+        if distinct := list(dict.fromkeys(filter(None, reasons))):
+            notes["reason"] = "; ".join(distinct[:_MAX_REASONS])
         return notes
 
     def _list(self, sequence: ListShape, path: Path, given: Sequence[_Given]) -> list[Any]:
@@ -138,7 +144,7 @@ class _Merger:
                     may_repeat = not sequence.unique and (is_table or not isinstance(item, dict))
                 keys = [] if may_repeat else list(_keys(item))
                 earlier = (known[key] for key in keys if key in known)
-                group = next((g for g in earlier if _belongs(offer, item, g)), [])
+                group = next((group for group in earlier if _belongs(offer, item, group)), [])
                 if not group:
                     groups.append(group)
                 group.append(_Given(offer, (*path, index), item))
@@ -154,9 +160,10 @@ class _Merger:
 def _keys(item: Any) -> Iterator[str]:
     """What an item is recognised by: all of it, and for an object its first string, its name."""
     yield _identity(item)
-    strings = (v for v in item.values() if isinstance(v, str)) if isinstance(item, dict) else ()
-    if name := next(iter(strings), None):
-        yield f"name {_identity(name)}"
+    if isinstance(item, dict):
+        strings = [value for value in item.values() if isinstance(value, str)]
+        if strings and strings[0]:
+            yield f"name {_identity(strings[0])}"
 
 
 def _belongs(offer: int, item: Any, group: Sequence[_Given]) -> bool:

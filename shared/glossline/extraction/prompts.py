@@ -65,7 +65,8 @@ def tagged(texts: Mapping[str, str]) -> str:
     """The texts, unchanged, between tags whose name none of them holds."""
     whole = "".join(texts.values())
     digest = sha256(whole.encode(errors="replace")).hexdigest()
-    tag = next(tag for n in range(4, 65) if (tag := f"text-{digest[:n]}") not in whole)
+    tags = (f"text-{digest[:length]}" for length in range(4, len(digest) + 1))
+    tag = next(tag for tag in tags if tag not in whole)
     return "\n".join(
         f"<{tag} field={json.dumps(name, ensure_ascii=False)}>\n{text}\n</{tag}>"
         for name, text in texts.items()
@@ -94,8 +95,9 @@ def system(
         if listed := ", ".join(dict.fromkeys(names)):
             lines.append(f"{task}: {listed}.")
     starts = tuple(f"{field}." for field in fields)
-    if own := [path for path in config.grounded_by("verbatim") if f"{path}.".startswith(starts)]:
-        lines.append(f"Use the text's own words for: {', '.join(own)}.")
+    verbatim = [path for path in config.grounded_by("verbatim") if f"{path}.".startswith(starts)]
+    if verbatim:
+        lines.append(f"Use the text's own words for: {', '.join(verbatim)}.")
     formats = {place.schema.get("format") for place, _ in places}
     lines += [advice for wanted, advice in _FORMAT_ADVICE if formats & wanted]
     if any(_is_an_amount(place) for place, _ in places):
@@ -147,10 +149,11 @@ def repair(
     to_quote = _bullets(finding.message for finding in findings if finding in unfound)
     questions = _bullets(doubt.question for doubt in doubts if doubt.ask_model)
     lines = [CORRECT, *faults] if faults else ["Answer again in full."]
-    lines += [QUOTE, *to_quote] if to_quote else []
-    lines += [RECONSIDER, *questions] if questions else []
-    said = Message("assistant", json.dumps(answer, ensure_ascii=False))
-    messages = (*request.messages, said, Message("user", "\n".join(lines)))
+    for heading, bullets in ((QUOTE, to_quote), (RECONSIDER, questions)):
+        if bullets:
+            lines += [heading, *bullets]
+    previous = Message("assistant", json.dumps(answer, ensure_ascii=False))
+    messages = (*request.messages, previous, Message("user", "\n".join(lines)))
     return replace(request, messages=messages, repair=True)
 
 

@@ -29,7 +29,7 @@ class SecondReading:
     tally: Tally | None = None
 
 
-class _Place(NamedTuple):
+class _FieldAt(NamedTuple):
     """A field in one of the row's answers."""
 
     answer: int
@@ -51,9 +51,9 @@ class Proofreader:
         settings = config.proofread
         self._is_on = bool(settings and not (reading.is_preview and config.proofreads_as_needed))
         self._reads_all = reading.is_drawn or proofreading.is_sampled(settings, dict(texts))
-        self._verdicts: dict[tuple[_Place, str], Doubt | None] = {}
+        self._verdicts: dict[tuple[_FieldAt, str], Doubt | None] = {}
         """By place and value: the objection, None for none, or NOT_PROOFREAD."""
-        self._first: dict[_Place, Offer] = {}
+        self._first: dict[_FieldAt, Offer] = {}
         """The first value that was read in each place."""
 
     def read(self, answers: Sequence[Judged], ask: Ask) -> list[Judged]:
@@ -91,10 +91,14 @@ class Proofreader:
         return [replace(usage, input=usage.input + value_tokens) for usage in usages]
 
     def _read(self, index: int, answer: Judged, ask: Ask) -> Judged:
-        places = {_Place(index, name): offer for name, offer in answer.offers.items()}
-        wanted = {p: o for p, o in places.items() if self._wants(p, o, answer.call.excerpt)}
-        new = {p: o for p, o in wanted.items() if (p, digest(o.value)) not in self._verdicts}
-        self._ask_about(index, answer, new, ask)
+        wanted, unread = {}, {}
+        for field, offer in answer.offers.items():
+            place = _FieldAt(index, field)
+            if self._wants(place, offer, answer.call.excerpt):
+                wanted[place] = offer
+                if (place, digest(offer.value)) not in self._verdicts:
+                    unread[place] = offer
+        self._ask_about(index, answer, unread, ask)
         offers = dict(answer.offers)
         for place, offer in wanted.items():
             offers[place.field] = self._with_verdict(place, offer)
@@ -103,7 +107,7 @@ class Proofreader:
                 self._first.setdefault(place, offers[place.field])
         return replace(answer, offers=offers)
 
-    def _wants(self, place: _Place, offer: Offer, excerpt: Excerpt) -> bool:
+    def _wants(self, place: _FieldAt, offer: Offer, excerpt: Excerpt) -> bool:
         if offer.findings:  # It is repaired or refused anyway.
             return False
         if offer.if_refuted or place in self._first:
@@ -112,7 +116,7 @@ class Proofreader:
         return self._reads_all and (excerpt.is_whole or not is_empty(offer.value))
 
     def _ask_about(
-        self, index: int, answer: Judged, offers: Mapping[_Place, Offer], ask: Ask
+        self, index: int, answer: Judged, offers: Mapping[_FieldAt, Offer], ask: Ask
     ) -> None:
         values = {place.field: offer.value for place, offer in offers.items()}
         items = self._items(answer.call.part, answer.call.excerpt, values)
@@ -124,9 +128,9 @@ class Proofreader:
         ):
             for item in report.items:
                 verdict = NOT_PROOFREAD if report.failed else report.doubts.get(item.id)
-                self._verdicts[_Place(index, item.id), digest(item.value)] = verdict
+                self._verdicts[_FieldAt(index, item.id), digest(item.value)] = verdict
 
-    def _with_verdict(self, place: _Place, offer: Offer) -> Offer:
+    def _with_verdict(self, place: _FieldAt, offer: Offer) -> Offer:
         if self._verdict(place, offer) is NOT_PROOFREAD:
             is_rereading = self._was_objected_to(place)
             unread = proofreading.doubts_if_unread(self._config, is_rereading=is_rereading)
@@ -141,16 +145,16 @@ class Proofreader:
             return replace(offer.if_refuted, findings=(cause, *offer.if_refuted.findings))
         return offer.if_refuted
 
-    def _verdict(self, place: _Place, offer: Offer) -> Doubt | None:
+    def _verdict(self, place: _FieldAt, offer: Offer) -> Doubt | None:
         return self._verdicts.get((place, digest(offer.value)))
 
-    def _objection(self, place: _Place, offer: Offer) -> Doubt | None:
+    def _objection(self, place: _FieldAt, offer: Offer) -> Doubt | None:
         doubt = self._verdict(place, offer)
         if doubt is None or doubt is NOT_PROOFREAD:
             return None
         return replace(doubt, message=f"{place.field}: {doubt.message}")
 
-    def _was_objected_to(self, place: _Place) -> bool:
+    def _was_objected_to(self, place: _FieldAt) -> bool:
         return place in self._first and bool(self._objection(place, self._first[place]))
 
     def _count(self, model: str, *, changed: int, is_fault: bool) -> None:
@@ -171,7 +175,8 @@ class Proofreader:
         # With the schema's choices and descriptions, it can tell that another value fits better.
         wire = self._schema.parts[part].wire
         fields = f"The fields: {to_json(wire['properties'])}"
-        units = [f"{path} is in {o.unit}." for path, o in self._config.fields.items() if o.unit]
+        options = self._config.fields
+        units = [f"{path} is in {options[path].unit}." for path in options if options[path].unit]
         date = prompts.dated(document.written_at)
         notes = (wire.get("description"), fields, *units, self._config.instructions, date)
         context = "\n".join(filter(None, notes))
@@ -183,7 +188,7 @@ def _noted(kept: Offer, other: Offer, objection: Doubt) -> Offer:
     return replace(kept, notes={**kept.notes, **notes})
 
 
-def _with_offers(candidate: Candidate, offers: Mapping[_Place, Offer], judge: Judge) -> Candidate:
+def _with_offers(candidate: Candidate, offers: Mapping[_FieldAt, Offer], judge: Judge) -> Candidate:
     if not offers:
         return candidate
     answers = list(candidate.answers)

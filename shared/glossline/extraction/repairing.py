@@ -61,8 +61,8 @@ def _unfound(answer: Judged, verdict: Verdict) -> dict[Finding, Path]:
 def _repair_call(
     call: Exchange, verdict: Verdict, unfound: Collection[Finding], schema: RowSchema, ask: Ask
 ) -> Exchange:
-    said = None if flaw(call.answer.json, MAX_JSON_DEPTH) else call.answer.json
-    request = prompts.repair(call.request, said, verdict.findings, verdict.doubts, unfound)
+    previous = None if flaw(call.answer.json, MAX_JSON_DEPTH) else call.answer.json
+    request = prompts.repair(call.request, previous, verdict.findings, verdict.doubts, unfound)
     part = schema.parts[call.part]
     max_tokens = max(request.max_tokens, part.max_tokens)
     request = replace(request, schema=part.wire, max_tokens=max_tokens)
@@ -77,6 +77,7 @@ def _repair_call(
 
 
 def _only_corrections(first: Judged, repaired: Judged, verdict: Verdict) -> Judged:
+    """The first answer, with the repaired values for those of its fields that had a finding."""
     faulty = {finding.field for finding in verdict.findings}
     if repaired.unreadable or not faulty <= first.offers.keys():
         return repaired if faulty else first
@@ -88,7 +89,8 @@ def _with_withdrawals(first: Judged, repaired: Judged, verdict: Verdict) -> Judg
     """Note what the repair took back. It may have been right, and only hard to verify."""
     offers = dict(repaired.offers)
     for name in offers.keys() & first.offers.keys():
-        if not is_empty(gone := _withdrawn(first.offers[name].value, offers[name].value)):
+        gone = _withdrawn(first.offers[name].value, offers[name].value)
+        if not is_empty(gone):
             told = [one.message for one in verdict.under("fail").findings if one.field == name]
             why = f"when told: {told[0]}" if told else "while it corrected another field."
             offers[name] = _noted(offers[name], gone, f"The model withdrew it {why}")

@@ -30,7 +30,8 @@ class Rules:
         for field in self._rules:
             if field not in subject.known:
                 first = next(self._offers(field, subject.fields, things), None)
-                ruled |= {field: first} if first else {}
+                if first:
+                    ruled[field] = first
         row = {**subject.known, **{field: offer.value for field, offer in ruled.items()}}
         faulty = {finding.field for finding in self._checks.findings(row, ruled)}
         if faulty - ruled.keys():

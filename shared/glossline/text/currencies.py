@@ -16,6 +16,7 @@ _SIGNS = {
 }  # fmt: skip
 _OTHERS = "CHF HUF RON BGN AED SAR IDR MYR ZAR PKR"
 _CODES = frozenset(" ".join((*_SIGNS.values(), _OTHERS)).split())
+_ALSO_WORDS = frozenset({"TRY", "PHP", "COP"})
 # Names are inflected, so they are known by their first letters.
 _STEM = 4
 _BEFORE = regex.compile(r"(?<=(\p{Sc}|\b[a-z]{3}) ?)")
@@ -27,7 +28,7 @@ def currencies_beside(text: str, start: int, end: int, language: str) -> frozens
     """The ISO codes that the number at `text[start:end]` may be in. `text` is `plain`."""
     names = _names(language)
     before, after = _BEFORE.match(text, start), _AFTER.match(text, end)
-    if before and (before[1] in _SIGNS or before[1].upper() in _CODES - {"TRY", "PHP", "COP"}):
+    if before and (before[1] in _SIGNS or before[1].upper() in _CODES - _ALSO_WORDS):
         return names[before[1]]
     if not after:
         return frozenset()
@@ -37,7 +38,7 @@ def currencies_beside(text: str, start: int, end: int, language: str) -> frozens
         return next((names[name] for name in beginnings if name in names), frozenset())
     first, second = (names.get((part or "")[:_STEM], frozenset()) for part in after.groups())
     # "Canadian dollars" is narrower than either word.
-    return first & second or first
+    return (first & second) or first
 
 
 def signs_of(code: str) -> list[str]:
@@ -47,15 +48,15 @@ def signs_of(code: str) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _names(language: str) -> dict[str, frozenset[str]]:
-    found = {sign: set(codes.split()) for sign, codes in _SIGNS.items()}
+    codes_by_name = {sign: set(codes.split()) for sign, codes in _SIGNS.items()}
     for code in _CODES:
-        found[code.lower()] = {code}
+        codes_by_name[code.lower()] = {code}
         for locale in (ENGLISH, locale_of(language)):
             for word in regex.findall(r"[\p{L}\p{M}]+", plain(locale.currencies.get(code, ""))):
                 if _UNSPACED.match(word):
                     forms = [word[cut:] for cut in range(max(len(word) - 1, 1))]
                 else:
-                    forms = [word[:_STEM]] * (len(word) > 2)
+                    forms = [word[:_STEM]] if len(word) > 2 else []
                 for form in forms:
-                    found.setdefault(form, set()).add(code)
-    return {name: frozenset(codes) for name, codes in found.items()}
+                    codes_by_name.setdefault(form, set()).add(code)
+    return {name: frozenset(codes) for name, codes in codes_by_name.items()}

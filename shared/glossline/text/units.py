@@ -131,8 +131,9 @@ def unit_after(text: str, end: int, language: str) -> UnitMention | None:
 def units_named(name: str, language: str = "en") -> frozenset[MeasureUnit]:
     """The units that a whole name such as `kg`, `Pounds`, `sq ft` or `kg/m3` can mean."""
     name = plain(name).strip().rstrip(".")
-    if units := _names(locale_of(language))[0].get(name):
-        return units
+    units_by_name, _ = _names(locale_of(language))
+    if name in units_by_name:
+        return units_by_name[name]
     steps = _compound_at(name, 0, language)
     return steps[-1].units if steps and steps[-1].end == len(name) else frozenset()
 
@@ -141,9 +142,10 @@ def _compound_at(text: str, start: int, language: str) -> list[UnitMention]:
     """The unit that starts here, as it grows part by part: `mg`, `mg/kg`, `mg/kg/day`."""
     first = _simple_unit_at(text, start, language)
     steps = [first] if first else []
-    while 0 < len(steps) < _MOST_PARTS and (joiner := _JOINER.match(text, steps[-1].end)):
-        part = _simple_unit_at(text, joiner.end(), language)
-        if not part:
+    while 0 < len(steps) < _MOST_PARTS:
+        joiner = _JOINER.match(text, steps[-1].end)
+        part = _simple_unit_at(text, joiner.end(), language) if joiner else None
+        if not (joiner and part):
             break
         sign = "/" if joiner["per"] else "·"
         pairs = product(steps[-1].units, part.units)
@@ -187,7 +189,7 @@ def _names(locale: Locale) -> tuple[dict[str, frozenset[MeasureUnit]], dict[str,
             for spelling in filter(None, spellings):
                 names[spelling] = names.get(spelling, frozenset()) | units
     lengths = grouped((spelling[0], len(spelling)) for spelling in names)
-    return names, {letter: sorted(set(found), reverse=True) for letter, found in lengths.items()}
+    return names, {letter: sorted(set(sizes), reverse=True) for letter, sizes in lengths.items()}
 
 
 def _cldr_names(locale: Locale, unit: str) -> Iterator[str]:

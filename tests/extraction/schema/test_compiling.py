@@ -338,4 +338,4 @@ def test_an_id_may_be_an_anchor_as_in_older_drafts(draft, root, holder):
     declared = {"$schema": f"http://json-schema.org/{draft}/schema#"} if draft else {}
     anchored = {holder: {"zip": {"$id": "#z", **INTEGER}}}
     schema = RowSchema(record(a={"$ref": "#z"}) | anchored | root | declared)
-    assert schema.json_types("a") == {"integer"}
+    assert schema.root.child("a").json_types == {"integer"}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hypothesis import strategies as st
 
-from glossline.extraction.schema import Reading, RowSchema
+from glossline.extraction.schema import ReadAnswer, RowSchema
 from tests.support.models.strict_schema import violations
 
 STRING = {"type": "string"}
@@ -36,7 +36,7 @@ def compiled(schema, **options):
 
 def read_all(row, answers, text="", **options):
     """One reading of the answers, which are given by their parts' indexes."""
-    whole = Reading({}, {}, [], [], {})
+    whole = ReadAnswer({}, {}, [], [], {})
     for index, answer in answers.items():
         reading = row.read(index, answer, text, **options)
         whole.values.update(reading.values)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from datetime import date
 from decimal import Decimal
 from typing import Any
 from unicodedata import category
@@ -12,7 +13,7 @@ from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, U
 from glossline.extraction.grounding.roles import Role, name_words
 from glossline.extraction.grounding.values.numbers import check_number
 from glossline.extraction.grounding.values.strings import check_string
-from glossline.extraction.schema import Reading, RowSchema, ScalarValue
+from glossline.extraction.schema import ReadAnswer, RowSchema, ScalarValue
 from glossline.extraction.schema.values import dotted, is_number, shown, spell
 from glossline.text.json_values import Path
 from glossline.text.paths import value_at
@@ -42,7 +43,7 @@ def evidence_at(start: int, end: int, index: TextIndex) -> Evidence:
 class Quotes:
     """Places the quotes of one field, in the order of its values."""
 
-    def __init__(self, schema: RowSchema, reading: Reading, index: TextIndex) -> None:
+    def __init__(self, schema: RowSchema, reading: ReadAnswer, index: TextIndex) -> None:
         self._schema, self._reading, self._index = schema, reading, index
         self.evidence: dict[Path, Evidence] = {}
         """For each quote that has been placed, by the path of the property that it is for."""
@@ -107,16 +108,15 @@ class Quotes:
     def _settle(self, path: Path, places: list[WordSpan], leaf: ScalarValue) -> None:
         """Take the place that fits best. Of equals the first wins: for a list item, the nearest."""
         labels = labels_of(str(path[-1]), leaf.description)
-        place = max(places[:_MOST_PLACES], key=lambda place: fit(place, labels, self._index))
+        place = max(places[:_MOST_PLACES], key=lambda one: label_fit(one, labels, self._index))
         self._spans[path] = place
         self._previous_end = place.end
         self.evidence[path] = evidence_at(*place, self._index)
 
     def _find(self, words: str) -> list[WordSpan]:
         if words not in self._places:
-            locate = self._index.locate
             spans = self._index.words.find_exact(words)
-            self._places[words] = sorted(s for s in spans if locate(s.start)[0] == locate(s.end)[0])
+            self._places[words] = sorted(filter(self._index.is_in_one_field, spans))
         return self._places[words]
 
     def _candidates(self, path: Path) -> list[WordSpan]:
@@ -125,8 +125,10 @@ class Quotes:
         if len(places) < 2 or not any(isinstance(step, int) for step in path):
             return places
         item = value_at(self._reading.values, path[:-1])
-        beside = (self._find(value) for value in item.values() if isinstance(value, str))
-        anchor = next((found[0].start for found in beside if len(found) == 1), self._previous_end)
+        # A string of the item that the text has only once shows where the item stands.
+        of_strings = (self._find(value) for value in item.values() if isinstance(value, str))
+        unique = (spans[0].start for spans in of_strings if len(spans) == 1)
+        anchor = next(unique, self._previous_end)
         middle = bisect_left(places, (anchor, 0))
         near = places[max(middle - _NEAREST, 0) : middle + _NEAREST]
         if anchor == self._previous_end:
@@ -163,21 +165,27 @@ class Quotes:
             return is_in_quote or not self._text_has_number(leaf, role)
         # `tomorrow` or `5 June` in the quote counts from the dates of the whole text.
         is_date = leaf.value[:4].isdigit()
-        days = (index.days.anchors if is_date else None) or [index.written_at]
+        days: Iterable[date | None] = [index.written_at]
+        if is_date and index.days.anchors:
+            days = index.days.anchors
         in_quote = (TextIndex({"": quote}, index.languages, day) for day in days)
         if any(_passes(check_string(leaf.value, role, one)) for one in in_quote):
             return True
         return not _passes(check_string(leaf.value, role, index))
 
     def _supports_choice(self, quote: str, leaf: ScalarValue, role: Role) -> bool:
-        """Code cannot see that `Dogs welcome` means pets, so only a clear misquote fails."""
-        own = name_words(leaf.value) if isinstance(leaf.value, str) else role.words
-        own = (*own, *tokens_of(" ".join(role.aliases_of(leaf.value))))
+        """Whether a quote may support a choice. Code cannot see that `Dogs welcome` means pets.
+
+        So a quote fails only if it serves another field too, or the text names the choice
+        elsewhere.
+        """
+        choice_words = name_words(leaf.value) if isinstance(leaf.value, str) else role.words
+        choice_words = (*choice_words, *tokens_of(" ".join(role.aliases_of(leaf.value))))
         labels = labels_of(str(leaf.path[-1]), leaf.description)
-        if _has_alike(tokens_of(quote), {*labels, *own}):
+        if _has_alike(tokens_of(quote), {*labels, *choice_words}):
             return True
-        long = [word for word in own if len(word) >= STEM_LENGTH]
-        is_said_elsewhere = bool(long) and all(map(self._index.words.forms_of, long))
+        long_words = [word for word in choice_words if len(word) >= STEM_LENGTH]
+        is_said_elsewhere = bool(long_words) and all(map(self._index.words.forms_of, long_words))
         owner = leaf.path[:-1]
         beside = (spell((*owner, name)) for name in value_at(self._reading.values, owner))
         quotes = [self._reading.quotes.get(path) for path in beside]
@@ -191,7 +199,7 @@ def _digits_of(number: Any) -> str:
 
 
 def _says_something(quote: str) -> bool:
-    """A full stop or a bracket stands in any text, and gives no value."""
+    """Whether a quote is more than punctuation, which stands in any text and gives no value."""
     return not all(category(character)[0] in "PZ" for character in quote)
 
 
@@ -204,18 +212,18 @@ def _properties_along(path: Path) -> list[Path]:
     return [path[: depth + 1] for depth, step in enumerate(path) if isinstance(step, str)]
 
 
-def fit(place: WordSpan, labels: set[str], index: TextIndex) -> float:
+def label_fit(place: WordSpan, labels: set[str], index: TextIndex) -> float:
     """How closely the field's own words precede a place, or less so follow it."""
-    text, (start, end) = index.text, place
+    text, start, end = index.text, place.start, place.end
     before = tokens_of(text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2])[::-1]
     after = tokens_of(text[end : end + _CONTEXT].partition("\n")[0].partition(". ")[0])
     above = tokens_of(index.tables.heading_above(start))
-    return sum(
-        weight / distance
-        for weight, words in ((1, before), (1, above), (0.4, after))
-        for distance, word in enumerate(words, start=1)
-        if _has_alike([word], labels)
-    )
+    closeness = 0.0
+    for weight, words in ((1, before), (1, above), (0.4, after)):
+        for distance, word in enumerate(words, start=1):
+            if _has_alike([word], labels):
+                closeness += weight / distance
+    return closeness
 
 
 def labels_of(name: str, description: str) -> set[str]:

@@ -91,13 +91,15 @@ def unit_of_field(
     """`words` are those of the field's name, and `siblings` those of the names beside it."""
     if configured:
         unit = unit_named(configured, words)
-        return unit and replace(unit, is_declared=True)
-    if "min" in words and tuple("max" if word == "min" else word for word in words) in siblings:
+        return replace(unit, is_declared=True) if unit else None
+    # Beside `wait_max`, the `min` of `wait_min` is no minute.
+    with_max = tuple("max" if word == "min" else word for word in words)
+    if "min" in words and with_max in siblings:
         words = tuple(word for word in words if word != "min")
     return next(_in_name(words), None) or _in_description(description, words)
 
 
-def about_units(values: Mapping[tuple[str, ...], Any]) -> dict[tuple[str, ...], Any]:
+def unit_siblings(values: Mapping[tuple[str, ...], Any]) -> dict[tuple[str, ...], Any]:
     """Those of an object's values, by the words of their names, that `unit_of_sibling` reads."""
     kept = _UNIT_WORDS | _QUANTITY_WORDS
     return {name: value for name, value in values.items() if name and name[-1] in kept}
@@ -117,7 +119,7 @@ def unit_of_sibling(
         is_its_unit = set(name[:-1]) <= set(words) if len(name) > 1 else takes_bare_unit
         if name[-1] in _UNIT_WORDS and name != words and is_its_unit and isinstance(value, str):
             unit = unit_named(value, words, language)
-            return unit and replace(unit, is_from_model=True)
+            return replace(unit, is_from_model=True) if unit else None
     return None
 
 
@@ -127,7 +129,9 @@ def _guessed(name: str, words: tuple[str, ...]) -> FieldUnit | None:
     `hours per week` counts hours, `kg/lb` offers a choice, and `weight_kg_min` is a least weight.
     """
     unit = unit_named(name, words)
-    for dimension in unit.dimensions if unit else ():
+    if not unit:
+        return None
+    for dimension in unit.dimensions:
         first, is_compound, second = dimension.partition("/")
         if is_compound and (" per " in name or first in (second, *dimensions_of(words))):
             return None
@@ -136,18 +140,20 @@ def _guessed(name: str, words: tuple[str, ...]) -> FieldUnit | None:
 
 def _in_name(words: tuple[str, ...]) -> Iterator[FieldUnit]:
     # A name may end in a compound: `km_per_hour`, `flow_l_min`.
-    for ending in (" ".join(words[-3:]), "/".join(words[-2:])) if len(words) >= 3 else ():
-        if unit := _guessed(ending, words):
-            yield unit
+    if len(words) >= 3:
+        for ending in (" ".join(words[-3:]), "/".join(words[-2:])):
+            if unit := _guessed(ending, words):
+                yield unit
     # Otherwise what follows `per` is not the field's unit.
     head = words[: words.index("per")] if "per" in words else words
     runs = [head[start : start + size] for size in (2, 1) for start in reversed(range(len(head)))]
     for run in runs:
         name = " ".join(run)
         is_suffix = len(words) > 1 and run[-1] == words[-1]
-        unit = unit_named(name, words)
-        if unit and (_is_clear(unit, words) if is_suffix else not _is_ambiguous(name)):
-            yield unit
+        if unit := unit_named(name, words):
+            is_meant = _is_clear(unit, words) if is_suffix else not _is_ambiguous(name)
+            if is_meant:
+                yield unit
 
 
 def _is_ambiguous(name: str) -> bool:
@@ -164,11 +170,11 @@ def _in_description(description: str, words: tuple[str, ...]) -> FieldUnit | Non
     """The only unit that the description names, as in `Depth, in mm`. `in kg or lb` names none."""
     if alone := _guessed(description, words):
         return alone
-    found = {}
+    named = {}
     for phrase in _DESCRIBED.findall(_CONDITION.sub("", description)):
         following = phrase.split()
         starts = (" ".join(following[:size]) for size in range(len(following), 0, -1))
         unit = next(filter(None, (_guessed(start.rstrip("."), words) for start in starts)), None)
         if unit and _is_clear(unit, words):
-            found[unit.units] = unit
-    return next(iter(found.values())) if len(found) == 1 else None
+            named[unit.units] = unit
+    return next(iter(named.values())) if len(named) == 1 else None

@@ -10,17 +10,17 @@ from glossline.config.extraction import ExtractConfig
 from glossline.contracts.doubts import Doubt
 from glossline.errors import BadConfig, Finding
 from glossline.extraction.grounding.evidence import Evidence, Quotes
-from glossline.extraction.grounding.field_units import about_units, unit_named, unit_of_sibling
+from glossline.extraction.grounding.field_units import unit_named, unit_of_sibling, unit_siblings
 from glossline.extraction.grounding.indexes.text import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced, Unfound
-from glossline.extraction.grounding.places import Places
+from glossline.extraction.grounding.places import ValuePlaces
 from glossline.extraction.grounding.roles import Role, name_words
 from glossline.extraction.grounding.rows import check_rows
 from glossline.extraction.grounding.values.scalars import check_scalar
 from glossline.extraction.paths import steps_of
-from glossline.extraction.schema import Fix, Reading, RowSchema, ScalarValue
-from glossline.extraction.schema.shapes import Shape
-from glossline.extraction.schema.values import dotted, spell
+from glossline.extraction.schema import Fix, ReadAnswer, RowSchema, ScalarValue
+from glossline.extraction.schema.shapes import Shape, child_of
+from glossline.extraction.schema.values import dotted, path_in, spell
 from glossline.text.json_values import Path
 from glossline.text.paths import value_at
 
@@ -80,10 +80,11 @@ class Grounding:
                     " name or a symbol, such as kg, l/min or N·m"
                 )
                 raise BadConfig(f"fields.{path}.unit", message)
-            for alias, meaning in () if below else options.aliases.items():
-                self._check_alias(name, alias, meaning)
-        places = (place for name in schema.fields for place in schema.places(name))
-        self.quotable = [p.path for p in places if len(p.path) == 1 and self.role(p).takes_a_quote]
+            if not below:
+                for alias, meaning in options.aliases.items():
+                    self._check_alias(name, alias, meaning)
+        top_level = [place for place in schema.places(*schema.fields) if len(place.path) == 1]
+        self.quotable = [place.path for place in top_level if self.role(place).takes_a_quote]
         """The paths of the plain top-level fields for which a quote may stand in."""
 
     def role(self, leaf: ScalarValue) -> Role:
@@ -95,7 +96,7 @@ class Grounding:
     def ground(
         self,
         name: str,
-        reading: Reading,
+        reading: ReadAnswer,
         index: TextIndex,
         *,
         last: bool,
@@ -118,7 +119,7 @@ class Grounding:
                 outcome = quotes.excuse(leaf, role) or outcome
             outcomes.append((leaf.path, outcome))
         outcomes += _check_lists((name,), self._schema.root.child(name), result.value, index)
-        places = Places(index)
+        places = ValuePlaces(index)
         outcomes += check_rows(leaves, places)
         result.evidence = quotes.evidence
         self._apply(name, outcomes, result, last=last)
@@ -126,7 +127,7 @@ class Grounding:
             self._drop_invalid(name, result, partial=partial)
         if result.value is not reading.values[name]:
             changed = replace(reading, values={**reading.values, name: result.value})
-            leaves, places = list(self._with_roles(name, changed, index)), Places(index)
+            leaves, places = list(self._with_roles(name, changed, index)), ValuePlaces(index)
         result.found = dict(places.evidence(leaves))
         return result
 
@@ -152,7 +153,8 @@ class Grounding:
                 case Replaced(value, kind, reason):
                     result.fixes.append(Fix(name, kind))
                     changes.setdefault(path, value)
-                    result.reasons += [f"{where}: {reason}"] if reason else []
+                    if reason:
+                        result.reasons.append(f"{where}: {reason}")
         self._change(name, result, changes)
 
     def _drop_invalid(self, name: str, result: Grounded, *, partial: bool) -> None:
@@ -161,7 +163,7 @@ class Grounding:
         paths = {spell(path): path for path in [(name,), *(leaf.path for leaf in leaves)]}
         changes: dict[Path, Any] = {}
         for finding in self._schema.validate(name, result.value, partial=partial):
-            path = paths.get(finding.message.partition(": ")[0])
+            path = paths.get(path_in(finding.message))
             shape = self._shape_at(path) if path else None
             if path and shape and not shape.required and self._may_be_null(path):
                 changes[path] = None
@@ -181,38 +183,41 @@ class Grounding:
             result.evidence.clear()
             result.doubts.clear()
         spelled = set(map(spell, gone))
-        result.doubts = [d for d in result.doubts if d.message.partition(": ")[0] not in spelled]
+        result.doubts = [doubt for doubt in result.doubts if path_in(doubt.message) not in spelled]
         kept = (path for path in result.evidence if path not in gone)
         result.evidence = {_moved_up(path, gone): result.evidence[path] for path in kept}
 
     def _check_alias(self, name: str, alias: str, meaning: Any) -> None:
         value = self._schema.fix(name, meaning)
         # An alias for one item of a list need not be a whole valid list.
-        about = f"{name}[" if isinstance(value, list) else name
+        prefix = f"{name}[" if isinstance(value, list) else name
         for finding in self._schema.validate(name, value):
-            if finding.message.startswith(about):
+            if finding.message.startswith(prefix):
                 raise BadConfig(f"fields.{name}.aliases.{alias}", finding.message)
 
     def _shape_at(self, path: Path) -> Shape | None:
         shape: Shape | None = self._schema.root
         for step in path:
-            shape = shape and shape.child(step)
+            shape = child_of(shape, step)
         return shape
 
     def _with_roles(
-        self, name: str, reading: Reading, index: TextIndex
+        self, name: str, reading: ReadAnswer, index: TextIndex
     ) -> Iterator[tuple[ScalarValue, Role]]:
         """Each leaf with its role. All the items of a list share one, unless their units differ."""
         roles: dict[tuple[Any, ...], Role] = {}
         siblings: dict[Path, dict[tuple[str, ...], Any]] = {}
         for leaf in self._schema.leaves(name, reading.values[name]):
             key = (dotted(leaf.path), id(leaf.schema) if leaf.schema else None, leaf.description)
-            role = roles.get(key) or roles.setdefault(key, self.role(leaf))
+            if key not in roles:
+                roles[key] = self.role(leaf)
+            role = roles[key]
             if not (role.options.unit or isinstance(leaf.value, bool)):
                 owner = _owner(leaf.path)
                 if owner not in siblings:
-                    beside = value_at(reading.values, owner).items()
-                    siblings[owner] = about_units({name_words(k): v for k, v in beside})
+                    members = value_at(reading.values, owner)
+                    by_words = {name_words(key): value for key, value in members.items()}
+                    siblings[owner] = unit_siblings(by_words)
                 if unit := unit_of_sibling(role.words, siblings[owner], index.language):
                     role = roles.setdefault((*key, unit), replace(role, unit=unit))
             yield leaf, role
@@ -231,24 +236,24 @@ class Grounding:
 
 
 def _check_leaves(
-    leaves: list[tuple[ScalarValue, Role]], reading: Reading, index: TextIndex
+    leaves: list[tuple[ScalarValue, Role]], reading: ReadAnswer, index: TextIndex
 ) -> Iterator[tuple[ScalarValue, Role, Outcome]]:
-    """A long table repeats its values, so each is checked once for each role."""
+    """Each leaf with its outcome. A value that a long table repeats is checked once for a role."""
     known: dict[tuple[int, Any, Any], Outcome] = {}
     for leaf, role in leaves:
-        said = reading.clamped.get(leaf.path, leaf.value)
-        key = (id(role), leaf.value, said)
+        given = reading.clamped.get(leaf.path, leaf.value)
+        key = (id(role), leaf.value, given)
         if key not in known:
-            known[key] = _check_leaf(leaf.value, said, role, index)
+            known[key] = _check_leaf(leaf.value, given, role, index)
         yield leaf, role, known[key]
 
 
-def _check_leaf(value: Any, said: Any, role: Role, index: TextIndex) -> Outcome:
-    """A guess may spare a value or doubt it. A finding must also hold without any guess."""
-    outcome = check_scalar(value, said, role, index)
+def _check_leaf(value: Any, given: Any, role: Role, index: TextIndex) -> Outcome:
+    """Check one value. A guess may spare it or doubt it, but a finding must hold without any."""
+    outcome = check_scalar(value, given, role, index)
     if not isinstance(outcome, Refused | Unfound):
         return outcome
-    proven = check_scalar(value, said, role.without_guesses(), index)
+    proven = check_scalar(value, given, role.without_guesses(), index)
     return proven if isinstance(proven, Refused | Unfound) else Doubted(outcome.problem)
 
 
@@ -257,8 +262,8 @@ def _moved_up(path: Path, gone: Collection[Path]) -> Path:
     moved = list(path)
     for depth, step in enumerate(path):
         if isinstance(step, int):
-            siblings = (one[-1] for one in gone if one[:-1] == path[:depth])
-            moved[depth] = step - sum(int(sibling) < step for sibling in siblings)
+            removed = [int(other[-1]) for other in gone if other[:-1] == path[:depth]]
+            moved[depth] = step - sum(1 for index in removed if index < step)
     return tuple(moved)
 
 
@@ -273,10 +278,11 @@ def _check_lists(
     """Compare each list with the text's tables. A list within a list is only a part of one."""
     if not shape:
         return
-    if (sequence := shape.sequence) and not (shape.untyped or sequence.positions):
+    sequence = shape.sequence
+    if sequence and not (shape.untyped or sequence.positions):
         if not value:
             names = (str(path[-1]), *sequence.items.properties)
-            yield path, index.tables.check_empty({w for one in names for w in name_words(one)})
+            yield path, index.tables.check_empty(set(name_words(" ".join(names))))
         elif isinstance(value, list):
             yield path, index.tables.check_list(value, sequence.max_items)
     members = value if isinstance(value, dict) else {}

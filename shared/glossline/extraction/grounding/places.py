@@ -6,19 +6,18 @@ from decimal import Decimal
 from typing import Any
 
 from glossline.contracts.doubts import Doubt
-from glossline.extraction.grounding.evidence import Evidence, evidence_at, fit, labels_of
+from glossline.extraction.grounding.evidence import Evidence, evidence_at, label_fit, labels_of
 from glossline.extraction.grounding.indexes.text import TextIndex
 from glossline.extraction.grounding.indexes.words import WordSpan
 from glossline.extraction.grounding.roles import Role
 from glossline.extraction.grounding.values.addresses import address_places, is_address
 from glossline.extraction.grounding.values.dates import date_places
 from glossline.extraction.grounding.values.digits import AMOUNT
-from glossline.extraction.grounding.values.names import name_places
+from glossline.extraction.grounding.values.names import name_places, other_name_places
 from glossline.extraction.grounding.values.numbers import check_number, number_places
-from glossline.extraction.grounding.values.other_names import other_name_places
 from glossline.extraction.grounding.values.times import time_places
 from glossline.extraction.schema import ScalarValue
-from glossline.extraction.schema.values import is_number
+from glossline.extraction.schema.values import is_number, path_in
 from glossline.text.json_values import Path
 from glossline.text.lookups import grouped
 
@@ -31,7 +30,7 @@ _MOST_COMPARED = 12
 Leaves = Sequence[tuple[ScalarValue, Role]]
 
 
-class Places:
+class ValuePlaces:
     """The places of one field's values. A long table repeats a value, so each is sought once."""
 
     def __init__(self, index: TextIndex) -> None:
@@ -43,23 +42,25 @@ class Places:
         key = (id(role), type(value), value)
         if key not in self._known:
             spans = {WordSpan(*span) for span in _places(value, role, self.index)}
-            self._known[key] = sorted(filter(self._is_in_one_field, spans))
+            self._known[key] = sorted(filter(self.index.is_in_one_field, spans))
         return self._known[key]
 
     def evidence(self, leaves: Leaves) -> Iterator[tuple[Path, Evidence]]:
         """One place for each value that has any."""
-        found = [(leaf, role) for leaf, role in leaves if self.of(leaf.value, role)]
-        items = grouped((item_of(leaf.path), (leaf, role)) for leaf, role in found)
+        with_places = [(leaf, role) for leaf, role in leaves if self.of(leaf.value, role)]
+        items = grouped((item_of(leaf.path), (leaf, role)) for leaf, role in with_places)
         previous_end = 0
         for item, values in items.items():
             anchor = self._anchor(values, previous_end) if item else None
             for leaf, role in values:
                 yield leaf.path, evidence_at(*self._best(leaf, role, anchor), self.index)
-            previous_end = previous_end if anchor is None else self._line_of(anchor).end
+            if anchor is not None:
+                previous_end = self._line_of(anchor).end
 
     def _anchor(self, item: Leaves, previous_end: int) -> int | None:
         """Where an item of a list stands: at its rarest value, on the line that has most of it."""
-        if len(item) == 1 and isinstance(item[0][0].path[-1], int):
+        first_leaf, _ = item[0]
+        if len(item) == 1 and isinstance(first_leaf.path[-1], int):
             return None  # A plain value in a list has nothing that belongs beside it.
         all_places = [self.of(leaf.value, role) for leaf, role in item]
         rarest = min(all_places, key=len)
@@ -68,7 +69,7 @@ class Places:
 
         def values_on_line(place: WordSpan) -> int:
             line = self._line_of(place.start)
-            return sum(bool(_within(places, line)) for places in all_places)
+            return sum(1 for places in all_places if _within(places, line))
 
         return max(candidates, key=values_on_line).start
 
@@ -91,7 +92,7 @@ class Places:
                 numbers = self.index.quantities.within(*place)
                 is_sound = not check_number(Decimal(str(leaf.value)), role, self.index, numbers)
                 has_unit = not role.unit or bool(numbers.units)
-            return is_sound, has_unit, fit(place, labels, self.index)
+            return is_sound, has_unit, label_fit(place, labels, self.index)
 
         return max(places[:_MOST_COMPARED], key=rank)
 
@@ -100,13 +101,10 @@ class Places:
         end = text.find("\n", position)
         return WordSpan(text.rfind("\n", 0, position) + 1, end if end >= 0 else len(text))
 
-    def _is_in_one_field(self, span: WordSpan) -> bool:
-        return self.index.locate(span.start)[0] == self.index.locate(span.end)[0]
 
-
-def limited(evidence_at: Mapping[str, Evidence], doubts: Iterable[Doubt]) -> dict[str, Evidence]:
+def cut_short(evidence_at: Mapping[str, Evidence], doubts: Iterable[Doubt]) -> dict[str, Evidence]:
     """The evidence of a field's first values, and of each later one that is doubted."""
-    doubted = {doubt.message.partition(": ")[0] for doubt in doubts}
+    doubted = {path_in(doubt.message) for doubt in doubts}
     return {
         path: evidence
         for number, (path, evidence) in enumerate(evidence_at.items())
@@ -131,15 +129,13 @@ def _places(value: Any, role: Role, index: TextIndex) -> Sequence[tuple[int, int
         return number_places(Decimal(str(value)), role, index)
     if not isinstance(value, str):
         return []
-    words = index.words
-    if meant := date_places(value, index) or time_places(value, index):
-        return meant
+    if moments := date_places(value, index) or time_places(value, index):
+        return moments
     if is_address(value, role):
         return address_places(value, index)
     if AMOUNT.fullmatch(value) and (amounts := number_places(Decimal(value), role, index)):
         return amounts
     spellings = (value, *role.aliases_of(value))
-    exact = [span for spelling in spellings for span in words.find_exact(spelling)]
-    if same_letters := exact or list(words.find(value)):
-        return same_letters
-    return name_places(value, index) or list(other_name_places(value, index))
+    exact = [span for spelling in spellings for span in index.words.find_exact(spelling)]
+    same_letters = exact or list(index.words.find(value))
+    return same_letters or name_places(value, index) or list(other_name_places(value, index))

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from glossline.config.extraction import ExtractedField
 from glossline.extraction.grounding.field_units import FieldUnit, unit_of_field
 from glossline.extraction.schema import ScalarValue
+from glossline.extraction.schema.values import dotted
 from glossline.text.lookups import set_of
 
 _NARROW_SPAN = 100
@@ -55,6 +56,7 @@ _ASKS_TO_COPY = re.compile(
     r"\b(?:verbatim|exact (?:word|text|sentence|phrase)|as (?:written|printed)|copy\b|copied)",
     re.IGNORECASE,
 )
+_ASKS_TO_COUNT = re.compile(r"\b(?:number of|how many|count)\b", re.IGNORECASE)
 _COPIED = set_of("quote quotation clause address verbatim")
 _OFFERS_CHOICES = re.compile(r"\b(?:one of|either|choose|options|allowed values)\b", re.IGNORECASE)
 _RANGE = re.compile(r"\b[01](?:\.0)? ?(?:-|–|to|and|\.\.) ?(?:1|5|10|100)\b")
@@ -89,10 +91,11 @@ class Role:
         words = name_words(next(step for step in reversed(leaf.path) if isinstance(step, str)))
         others = set(map(name_words, siblings))
         unit = unit_of_field(options.unit, words, leaf.description, others)
-        splits = unit is not None and any(
-            other and other.dimensions & unit.dimensions and other.units != unit.units
-            for other in (unit_of_field(None, name, "", others) for name in others)
-        )
+        splits = False
+        if unit:
+            sibling_units = filter(None, (unit_of_field(None, name, "", others) for name in others))
+            comparable = (other for other in sibling_units if other.dimensions & unit.dimensions)
+            splits = any(other.units != unit.units for other in comparable)
         is_in_list = any(isinstance(step, int) for step in leaf.path[:-1])
         return cls(leaf.schema, leaf.description, options, words, unit, is_in_list, splits)
 
@@ -172,7 +175,7 @@ class Role:
         if self.is_named(_JUDGED_IF_BOUNDED) or _ASKS_TO_JUDGE.search(self.description):
             return not self.unit
         is_plural = any(_singular(word) != word for word in self.words)
-        counts = re.search(r"(?i)\b(?:number of|how many|count)\b", self.description)
+        counts = _ASKS_TO_COUNT.search(self.description)
         is_count = is_plural or counts or self.unit or self.is_named(_COUNTED)
         # With no other clue, 1 to 5 or 0 to 10 is a scale.
         return self.schema.get("type") == "integer" and self._span <= _SCALE_SPAN and not is_count
@@ -199,3 +202,46 @@ def _singular(word: str) -> str:
     if word.endswith("sses"):
         return word[:-2]
     return word if word.endswith(("ss", "us", "is")) else word.removesuffix("s")
+
+
+class FieldCheck(NamedTuple):
+    field: str
+    check: str
+    setting: str
+    """The options under `extract.fields.FIELD` that would check it otherwise."""
+
+
+def explain(place: ScalarValue, role: Role) -> FieldCheck:
+    """Say in words how a field will be checked, and which setting changes that."""
+    check, setting = _check_and_setting(role)
+    if role.options.grounding == "evidence":
+        check += "; always needs a quote"
+    if role.options.if_ungrounded == "null":
+        check += "; null if it fails"
+    return FieldCheck(dotted(place.path), check, setting)
+
+
+def _check_and_setting(role: Role) -> tuple[str, str]:
+    grounding = role.options.grounding
+    is_number = role.schema.get("type") in ("number", "integer")
+    if role.treatment == "classify":
+        setting = "grounding: null" if grounding == "evidence" else "grounding: evidence"
+        return "a choice, which need not be in the text", setting
+    if role.treatment == "judge":
+        why = "as set" if grounding == "judgement" else "guessed from its name or schema"
+        return f"a judgement, which need not be in the text ({why})", "grounding: stated"
+    if grounding == "verbatim":
+        return "must be in the text word for word", "grounding: stated"
+
+    check = "must be in the text"
+    if role.takes_a_quote:
+        check += ", or else is doubted or needs a quote"
+    if role.options.unit:
+        check += f"; in {role.options.unit}"
+    elif role.treatment == "convert" and role.unit:
+        check += f"; may be in {role.unit.name} (guessed, so another unit is only doubted)"
+    if is_number:
+        return check, "grounding: judgement, or unit"
+    if "format" in role.schema:
+        return check, "grounding: judgement"
+    return check, "grounding: judgement, or grounding: verbatim"

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from glossline.extraction.grounding.indexes.tables import Table, TableCell
 from glossline.extraction.grounding.indexes.words import WordSpan, tokens_of
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused
-from glossline.extraction.grounding.places import Leaves, Places, item_of
+from glossline.extraction.grounding.places import Leaves, ValuePlaces, item_of
 from glossline.extraction.grounding.roles import Role
 from glossline.extraction.schema import ScalarValue
 from glossline.extraction.schema.values import dotted, shown
@@ -28,7 +28,7 @@ _MOST_TELLING_CELLS = 200
 class _Occurrences:
     """The cells that state one value. Items that repeat the value share them."""
 
-    def __init__(self, spans: list[WordSpan], places: Places) -> None:
+    def __init__(self, spans: list[WordSpan], places: ValuePlaces) -> None:
         cells = [places.index.tables.cell_at(span.start) for span in spans]
         self.count = len(cells)
         self.cells = [cell for cell in cells if cell]
@@ -76,7 +76,7 @@ _Column = list[tuple[_PlacedItem, _ItemValue]]
 """The values that a list's items give for one property."""
 
 
-def check_rows(leaves: Leaves, places: Places) -> Iterator[tuple[Path, Outcome]]:
+def check_rows(leaves: Leaves, places: ValuePlaces) -> Iterator[tuple[Path, Outcome]]:
     leaves_by_item = grouped((item_of(leaf.path), (leaf, role)) for leaf, role in leaves)
     leaves_by_item.pop((), None)
     if not (leaves_by_item and places.index.tables.has_cells):
@@ -87,7 +87,9 @@ def check_rows(leaves: Leaves, places: Places) -> Iterator[tuple[Path, Outcome]]
         yield from _check_columns(items)
 
 
-def _placed_items(leaves_by_item: Mapping[Path, Leaves], places: Places) -> Iterator[_PlacedItem]:
+def _placed_items(
+    leaves_by_item: Mapping[Path, Leaves], places: ValuePlaces
+) -> Iterator[_PlacedItem]:
     """Each item that has a value in a table, with the row that holds most of its values."""
     occurrences: dict[tuple[int, str], _Occurrences] = {}
     for path, leaves in leaves_by_item.items():

@@ -1,6 +1,7 @@
 """Multiply out `$ref`, `allOf`, `anyOf` and `oneOf` at one level of a schema."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from glossline.errors import BadConfig
@@ -27,22 +28,30 @@ class Alternative:
     terms: tuple[Schema, ...] = ()
     conditional: tuple[Schema, ...] = ()
 
+    @property
+    def all_terms(self) -> tuple[Schema, ...]:
+        return self.terms + self.conditional
+
     def all(self, keyword: str) -> list[Any]:
         return [term[keyword] for term in self.terms if keyword in term]
+
+    def lists(self, keyword: str, name: str) -> bool:
+        """Whether some term has the name under `properties` or `required`."""
+        return any(name in names for names in self.all(keyword))
 
     def members(self) -> list[Any] | None:
         """The values that every `enum` and `const` allows, or None when there is no such list."""
         lists = [*self.all("enum"), *([value] for value in self.all("const"))]
         if not lists:
             return None
-        others = [set(map(to_sorted_json, members)) for members in lists[1:]]
-        return [m for m in lists[0] if all(to_sorted_json(m) in other for other in others)]
+        shared = set.intersection(*(set(map(to_sorted_json, members)) for members in lists))
+        return [member for member in lists[0] if to_sorted_json(member) in shared]
 
     def types(self) -> list[str] | None:
         """The types allowed, or None when nothing is said about them."""
         if {} in self.all("not"):
             return []
-        declared = [{*t, "integer"} if "number" in t else {*t} for t in self.all("type")]
+        declared = [{*one, "integer"} if "number" in one else {*one} for one in self.all("type")]
         allowed = set(TYPES).intersection(*declared)
         if (members := self.members()) is not None:
             allowed &= {type_of(member) for member in members}
@@ -72,24 +81,23 @@ class Expander:
             raise BadConfig(path, "references go round in a circle, or on for too long")
         self.spend(1 + len(schema.get("enum", ())) // 10, path)
 
-        def each(schemas: list[Schema]) -> list[Alternative]:
-            return [found for one in schemas for found in self.expand(one, path, depth + 1)]
+        def expanded(schemas: list[Schema]) -> list[Alternative]:
+            return [option for one in schemas for option in self.expand(one, path, depth + 1)]
 
         branches = [schema[key] for key in ("then", "else") if key in schema]
         branches += schema.get("dependentSchemas", {}).values()
-        conditional = (term for b in each(branches) for term in (*b.terms, *b.conditional))
-        found = [Alternative((schema,), tuple(conditional))]
+        conditional = (term for branch in expanded(branches) for term in branch.all_terms)
+        alternatives = [Alternative((schema,), tuple(conditional))]
 
         choices = [[target(schema["$ref"], self.document)]] if "$ref" in schema else []
         choices += [[one] for one in schema.get("allOf", ())]
         choices += [schema[key] for key in ("anyOf", "oneOf") if key in schema]
         for choice in choices:
-            options = each(choice)
-            carried = sum(len(a.terms) + len(a.conditional) for a in found)
-            self.spend(len(options) * (len(found) + carried // 10), path)
-            found = [
-                Alternative(a.terms + b.terms, a.conditional + b.conditional)
-                for a in found
-                for b in options
+            options = expanded(choice)
+            carried = sum(len(alternative.all_terms) for alternative in alternatives)
+            self.spend(len(options) * (len(alternatives) + carried // 10), path)
+            alternatives = [
+                Alternative(left.terms + right.terms, left.conditional + right.conditional)
+                for left, right in product(alternatives, options)
             ]
-        return found
+        return alternatives

@@ -47,20 +47,19 @@ def kinds(shape: Shape) -> list[str]:
     if shape.repeats:
         return ["string"]
     types = shape.types - {"integer"} if "number" in shape.types else shape.types
-    found = sorted(types, reverse=True)
-    if not shape.untyped:
-        found += ["array"] * bool(shape.sequence) + ["object"] * bool(shape.mapping)
-    return found
+    containers = set() if shape.untyped else shape.json_types - shape.types
+    return sorted(types, reverse=True) + sorted(containers)
 
 
 def split(fields: Mapping[str, Shape]) -> list[list[str]]:
     """Group the fields into as few calls as first-fit, largest first, finds."""
     loads = {name: _load(shape) for name, shape in fields.items()}
     groups: list[list[str]] = []
-    for name in sorted(fields, key=lambda n: (-loads[n].places, -loads[n].unions)):
+    for name in sorted(fields, key=lambda name: (-loads[name].places, -loads[name].unions)):
         for group in groups:
             together = [loads[member] for member in (*group, name)]
-            unions, places = sum(x.unions for x in together), sum(x.places for x in together)
+            unions = sum(load.unions for load in together)
+            places = sum(load.places for load in together)
             if unions <= MAX_UNIONS and places <= _PLACES:
                 group.append(name)
                 break
@@ -73,18 +72,22 @@ def split(fields: Mapping[str, Shape]) -> list[list[str]]:
 
 def allot(fields: list[Shape]) -> dict[Shape, Absence]:
     """Choose, for the fields of one call and all below them, how each says that it is absent."""
-    sites: dict[Shape, tuple[bool, bool, _Need]] = {}
+    needs: dict[Shape, _Need] = {}
+    ranks: dict[Shape, tuple[bool, bool, _Need]] = {}
     for field in fields:
-        oversized = _load(field).oversized
-        sites |= {s: (need is _Need.OBJECT, oversized, need) for s, need in _needs(field)}
-    ranked = sorted(sites, key=sites.__getitem__)
-    unions = [shape for shape in ranked if sites[shape][-1] is _Need.UNION]
-    others = [shape for shape in ranked if sites[shape][-1] is not _Need.UNION]
-    plan = dict.fromkeys(sites, Absence.BLANK) | dict.fromkeys(unions[:MAX_UNIONS], Absence.NULL)
+        is_oversized = _load(field).oversized
+        for shape, need in _needs(field):
+            needs[shape] = need
+            # Objects come last, and before them whatever is in a field that cannot fit anyway.
+            ranks[shape] = (need is _Need.OBJECT, is_oversized, need)
+    ranked = sorted(ranks, key=lambda shape: ranks[shape])
+    unions = [shape for shape in ranked if needs[shape] is _Need.UNION]
+    others = [shape for shape in ranked if needs[shape] is not _Need.UNION]
+    plan = dict.fromkeys(needs, Absence.BLANK) | dict.fromkeys(unions[:MAX_UNIONS], Absence.NULL)
     spare = max(MAX_UNIONS - len(unions), 0)
     placed = set(others[: spare + MAX_OPTIONAL])
     # In the schema's order, because optional properties must come last on the wire.
-    for index, shape in enumerate(shape for shape in sites if shape in placed):
+    for index, shape in enumerate(shape for shape in needs if shape in placed):
         plan[shape] = Absence.NULL if index < spare else Absence.OMITTED
     return plan
 
@@ -100,7 +103,11 @@ def _load(field: Shape) -> _Load:
 
 
 def _needs(shape: Shape, named: bool = True, gaps: bool = False) -> Iterator[tuple[Shape, _Need]]:
-    """Items of lists and maps are not `named`: they are absent by not being listed."""
+    """Each shape from this one down that needs a place in a budget.
+
+    Items of lists and maps are not `named`: they are absent by not being listed. A tuple has
+    `gaps`.
+    """
     types = kinds(shape)
     if len(types) > 1 or (types and not named and (shape.nullable or gaps)):
         yield shape, _Need.UNION

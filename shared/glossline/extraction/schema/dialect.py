@@ -76,8 +76,10 @@ def target(reference: str, document: Schema) -> Schema:
 class _Rewriter:
     def __init__(self, root: Schema) -> None:
         draft = re.search(r"draft-0(\d)", str(root.get("$schema")))
-        self.spec = DRAFT202012 if not draft else DRAFT4 if draft[1] < "6" else DRAFT7
-        own_id = next((root[k] for k in ("$id", "id") if isinstance(root.get(k), str)), "")
+        self.spec = DRAFT202012
+        if draft:
+            self.spec = DRAFT4 if draft[1] < "6" else DRAFT7
+        own_id = next((root[key] for key in ("$id", "id") if isinstance(root.get(key), str)), "")
         base = own_id.partition("#")[0]
         registry: Registry[Any] = Registry().with_resource(base, self.spec.create_resource(root))
         self.top = registry.resolver(base)
@@ -105,34 +107,34 @@ class _Rewriter:
             return {} if node else {"not": {}}
         if not isinstance(node, dict):
             raise BadConfig(path, "must be a schema: an object, true or false")
-        out: Schema = {k: node[k] for k in _NOTES if isinstance(node.get(k), str)}
-        if keyword := next((k for k in _REFERENCES if k in node), None):
-            out["$ref"] = self.refer(node[keyword], f"{path}.{keyword}", scope)
+        rewritten: Schema = {key: node[key] for key in _NOTES if isinstance(node.get(key), str)}
+        if keyword := next((key for key in _REFERENCES if key in node), None):
+            rewritten["$ref"] = self.refer(node[keyword], f"{path}.{keyword}", scope)
         # Up to draft 7, a reference hides the keywords beside it.
         if not keyword or self.spec is DRAFT202012:
             node = _modernise(node)
-            out |= _plain_keywords(node, path) | self.subschemas(node, path, scope)
-        return out | {ORIGIN: path} if out else out
+            rewritten |= _plain_keywords(node, path) | self.subschemas(node, path, scope)
+        return rewritten | {ORIGIN: path} if rewritten else rewritten
 
     def subschemas(self, node: Schema, path: str, scope: "Resolver[Any]") -> Schema:
         def child(value: Any, step: str) -> Schema:
             return self.rewrite(value, f"{path}.{step}", self.enter(value, scope))
 
-        out: Schema = {}
+        rewritten: Schema = {}
         for key, value in node.items():
             if key in _ONE_SCHEMA:
                 # Validators word their messages better for a plain false.
                 closes = value is False and key.endswith(("Properties", "Items", "items"))
-                out[key] = False if closes else child(value, key)
+                rewritten[key] = False if closes else child(value, key)
             elif key in _SCHEMA_LISTS:
                 _expect(isinstance(value, list), f"{path}.{key}", "a list of schemas")
-                out[key] = [child(v, f"{key}[{index}]") for index, v in enumerate(value)]
+                rewritten[key] = [child(v, f"{key}[{index}]") for index, v in enumerate(value)]
             elif key in _SCHEMA_MAPS:
                 _expect(isinstance(value, dict), f"{path}.{key}", "a map of schemas")
-                out[key] = {name: child(v, f"{key}.{name}") for name, v in value.items()}
-        for pattern in out.get("patternProperties", ()):
+                rewritten[key] = {name: child(v, f"{key}.{name}") for name, v in value.items()}
+        for pattern in rewritten.get("patternProperties", ()):
             _check_pattern(pattern, f"{path}.patternProperties")
-        return out
+        return rewritten
 
     def enter(self, node: Any, scope: "Resolver[Any]") -> "Resolver[Any]":
         """The scope of a subschema, which an id of its own changes."""
@@ -191,26 +193,28 @@ def _modernise(original: Schema) -> Schema:
     if isinstance(node.get("required"), bool):
         del node["required"]
     for bound, exclusive in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
-        if isinstance(node.get(exclusive), bool) and node.pop(exclusive) and bound in node:
-            node[exclusive] = node.pop(bound)
+        if isinstance(node.get(exclusive), bool):
+            is_exclusive = node.pop(exclusive)
+            if is_exclusive and bound in node:
+                node[exclusive] = node.pop(bound)
     if isinstance(node.get("items"), list):
         node["prefixItems"] = node.pop("items")
         if "additionalItems" in node:
             node["items"] = node["additionalItems"]
     if isinstance(needs := node.get("dependencies"), dict):
-        node["dependentRequired"] = {k: v for k, v in needs.items() if isinstance(v, list)}
-        node["dependentSchemas"] = {k: v for k, v in needs.items() if not isinstance(v, list)}
+        node["dependentRequired"] = {key: v for key, v in needs.items() if isinstance(v, list)}
+        node["dependentSchemas"] = {key: v for key, v in needs.items() if not isinstance(v, list)}
     return node
 
 
 def _plain_keywords(node: Schema, path: str) -> Schema:
-    out = {key: value for key, value in node.items() if key in _PLAIN}
-    for key, value in out.items():
+    rewritten = {key: value for key, value in node.items() if key in _PLAIN}
+    for key, value in rewritten.items():
         fits, wanted = _PLAIN[key]
         _expect(fits(value), f"{path}.{key}", wanted)
-    if "pattern" in out:
-        _check_pattern(out["pattern"], f"{path}.pattern")
-    return out
+    if "pattern" in rewritten:
+        _check_pattern(rewritten["pattern"], f"{path}.pattern")
+    return rewritten
 
 
 def _check_pattern(pattern: str, path: str) -> None:

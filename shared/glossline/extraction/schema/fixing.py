@@ -63,7 +63,9 @@ class Fixer:
         """Keep the quotes that the model gave for the properties of the object at `path`."""
         if isinstance(given, str):
             given = scalars.json_in(given)
-        for name, quote in given.items() if isinstance(given, dict) else ():
+        if not isinstance(given, dict):
+            return
+        for name, quote in given.items():
             if isinstance(quote, str) and quote.strip() and not flaw(quote, 0):
                 self.quotes[spell((*path, name))] = quote.strip()
 
@@ -77,7 +79,9 @@ class Fixer:
             if isinstance(value, list) and shape.sequence and not shape.sequence.min_items:
                 return []
             if isinstance(value, dict) and shape.mapping:
-                return {n: None for n in shape.mapping.properties if n in shape.mapping.always}
+                return {
+                    name: None for name in shape.mapping.properties if name in shape.mapping.always
+                }
         return fixed
 
     def value(self, value: Any, shape: Shape, path: Path) -> Any:
@@ -99,7 +103,7 @@ class Fixer:
         return self._number(value, shape, path) if is_number(value) else value
 
     def _string(self, given: str, shape: Shape, path: Path) -> Any:
-        value = given if given in scalars.members(shape) else scalars.tidy(given)
+        value = given if given in shape.members else scalars.tidy(given)
         if value != given:
             self.note(path, "white_space")
         aliases = self.aliases.get(dotted(path), {})
@@ -108,7 +112,7 @@ class Fixer:
                 if meaning != value:
                     self.note(path, "alias")
                 return meaning
-        if value in scalars.members(shape):
+        if value in shape.members:
             return value
         if (member := scalars.member_like(value, shape)) is not None:
             self.note(path, "enum_case")
@@ -119,14 +123,15 @@ class Fixer:
         """The null, number, boolean, list or object that a string encodes, or else the string."""
         asked = shape in self.blank or shape.untyped
         parsed = scalars.json_in(given)
-        if parsed is not None and (shape.mapping if isinstance(parsed, dict) else shape.sequence):
+        container = shape.mapping if isinstance(parsed, dict) else shape.sequence
+        if parsed is not None and container:
             if not asked:
                 self.note(path, "stringified")
             return parsed
         if scalars.is_null_word(value, shape, self.text):
             self.note(path, "null_word")
             return None
-        if any(s["type"] == "string" and "enum" not in s for s in shape.scalars):
+        if any(scalar["type"] == "string" and "enum" not in scalar for scalar in shape.scalars):
             return scalars.literal_in(value, shape) if shape in self.blank else value
         for kind, meant in (
             ("number_in_string", scalars.number_in(value, shape, asked=asked)),
@@ -170,7 +175,8 @@ class Fixer:
                     continue
                 seen.add(key)
             items.append(item)
-        return items if items or not (given or sequence.min_items) else None
+        is_rightly_empty = not given and sequence.min_items == 0
+        return items if items or is_rightly_empty else None
 
     def _forget_since(self, clamps: int, quotes: int) -> None:
         """Forget what was noted about a dropped item, whose index the next item takes."""
@@ -180,22 +186,22 @@ class Fixer:
             self.quotes.popitem()
 
     def _object(self, given: dict[str, Any], shape: Shape, mapping: ObjectShape, path: Path) -> Any:
-        found: dict[str, Any] = {}
-        raws: dict[str, Any] = {}
+        fixed: dict[str, Any] = {}
+        as_given: dict[str, Any] = {}
         for key, raw in self._entries(given, mapping, path):
-            if key in raws and found.get(key) is not None:
-                if raw is not None and raw != raws[key]:
+            if key in as_given and fixed.get(key) is not None:
+                if raw is not None and raw != as_given[key]:
                     self.findings.append(finding((*path, key), "is given twice; give it once"))
                 continue
-            raws[key] = raw
+            as_given[key] = raw
             value = self.child(raw, shape, (*path, key))
             stated_null = raw is None and key not in mapping.properties
             if value is not None or (stated_null and mapping.values and mapping.values.nullable):
-                found[key] = value
-        if not found:
+                fixed[key] = value
+        if not fixed:
             return {} if shape.untyped and not given else None
-        listed = (name for name in mapping.properties if name in found or name in mapping.always)
-        return dict.fromkeys(listed) | found
+        listed = (name for name in mapping.properties if name in fixed or name in mapping.always)
+        return dict.fromkeys(listed) | fixed
 
     def _entries(
         self, given: dict[str, Any], mapping: ObjectShape, path: Path
@@ -232,6 +238,6 @@ def _is_lone_item(value: Any, shape: Shape) -> bool:
 
 def _identity(item: Any, shape: Shape) -> tuple[str | None, str]:
     """Equal for items that say the same. Enum members that differ by case are different."""
-    if isinstance(item, str) and item not in scalars.members(shape):
+    if isinstance(item, str) and item not in shape.members:
         return "text", item.casefold()
     return type_of(item), to_sorted_json(item)

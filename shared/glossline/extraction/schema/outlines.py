@@ -1,5 +1,6 @@
 """As much of a schema as a form needs, to offer a control for each part of a value."""
 
+from collections import defaultdict
 from typing import Any
 
 from glossline.extraction.schema.shapes import Shape
@@ -9,20 +10,33 @@ def outline(shape: Shape) -> dict[str, Any]:
     """The fields of `replies.Outline`. Empty where anything goes, or the schema repeats itself."""
     if shape.untyped or shape.repeats:
         return {}
-    containers = {"object": shape.mapping, "array": shape.sequence}
-    types = sorted(shape.types | {name for name, present in containers.items() if present})
-    found: dict[str, Any] = {"types": types}
+    types = sorted(shape.json_types)
+    fields: dict[str, Any] = {"types": types}
     # An open map and a tuple have no fixed list of parts.
     if types == ["object"] and shape.mapping and not shape.mapping.values:
-        found["properties"] = {name: outline(each) for name, each in shape.properties.items()}
-        found["always"] = sorted(shape.mapping.always)
+        fields["properties"] = {name: outline(each) for name, each in shape.properties.items()}
+        fields["always"] = sorted(shape.mapping.always)
     if types == ["array"] and shape.sequence and not shape.sequence.positions:
-        found["items"] = outline(shape.sequence.items)
-    if shape.mapping or shape.sequence:
-        return found
-    if all("enum" in scalar for scalar in shape.scalars):
-        found["choices"] = [choice for scalar in shape.scalars for choice in scalar["enum"]]
-    formats = {scalar.get("format") for scalar in shape.scalars}
-    if types == ["string"] and len(formats) == 1:
-        found["format"] = formats.pop()
-    return found
+        fields["items"] = outline(shape.sequence.items)
+    if shape.is_choice:
+        fields["choices"] = shape.members
+    if shape.string_format:
+        fields["format"] = shape.string_format
+    return fields
+
+
+def schema_summary(root: Shape) -> dict[str, Any]:
+    """The keys of `replies.TypeSummary` that say what each top-level field takes."""
+    summary: dict[str, Any] = defaultdict(dict)
+    for name, shape in root.properties.items():
+        summary["extracted"][name] = sorted(shape.json_types)
+        summary["outlines"][name] = outline(shape)
+        if shape.string_format:
+            summary["string_formats"][name] = shape.string_format
+        chosen = shape
+        if shape.sequence and shape.json_types == {"array"} and shape.sequence.items.json_types:
+            chosen = shape.sequence.items
+            summary["item_types"][name] = sorted(chosen.json_types)
+        if chosen.is_choice and chosen.members:
+            summary["choices"][name] = chosen.members
+    return summary

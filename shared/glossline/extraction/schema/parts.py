@@ -1,4 +1,4 @@
-"""Write the strict schemas that the provider is sent."""
+"""Write the strict schemas that the provider is sent, with hints for what they cannot say."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,8 +7,7 @@ from typing import Any
 from glossline.extraction.schema.budget import Absence, kinds
 from glossline.extraction.schema.dialect import Schema
 from glossline.extraction.schema.formats import FORMATS
-from glossline.extraction.schema.hints import describe
-from glossline.extraction.schema.shapes import ObjectShape, Shape
+from glossline.extraction.schema.shapes import ListShape, ObjectShape, Shape
 from glossline.ports.engine import strict_object
 from glossline.text.values import to_sorted_json
 
@@ -21,10 +20,22 @@ _STRING_TOKENS = 100
 _SCALAR_TOKENS = 20
 _KEY_TOKENS = 3
 _ITEMS = 15
+# Limits above these are a database column's, and no honest answer comes near them.
+_LONG_STRING = 1_000
+_LONG_LIST = 100
+
+_BOUNDS = {
+    "minimum": ">=",
+    "exclusiveMinimum": ">",
+    "maximum": "<=",
+    "exclusiveMaximum": "<",
+    "multipleOf": "multiple of ",
+    "pattern": "regex ",
+}
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class SchemaPart:
     """One call: the top-level fields it asks for, its strict schema and its output limit."""
 
     fields: tuple[str, ...]
@@ -36,7 +47,7 @@ class Part:
 
 def write_part(
     root: ObjectShape, names: list[str], plan: Mapping[Shape, Absence], description: str
-) -> Part:
+) -> SchemaPart:
     fields = {name: root.properties[name] for name in names}
     row = ObjectShape(fields)
     wire = _object(row, plan, _quotes(row, root.quotes))
@@ -44,7 +55,7 @@ def write_part(
         wire["description"] = description
     tokens = BASE_TOKENS + sum(map(_tokens, fields.values()))
     item_tokens = max(map(_item_tokens, fields.values()))
-    return Part(tuple(fields), wire, min(tokens, MAX_TOKENS), item_tokens)
+    return SchemaPart(tuple(fields), wire, min(tokens, MAX_TOKENS), item_tokens)
 
 
 def _value(shape: Shape, plan: Mapping[Shape, Absence], name: str = "") -> Schema:
@@ -62,8 +73,8 @@ def _value(shape: Shape, plan: Mapping[Shape, Absence], name: str = "") -> Schem
         wire = {"type": [option["type"] for option in options]}
     else:
         wire = {"anyOf": options}
-    plain = types == ["string"] and not any(s.keys() & {"enum", "format"} for s in shape.scalars)
-    notes = [describe(shape, name, as_text=as_text and not plain)]
+    plain = types == ["string"] and all(map(_is_free, shape.scalars))
+    notes = [_describe(shape, name, as_text=as_text and not plain)]
     if shape.required:
         notes.append(REQUIRED_HINT)
     if blank:
@@ -73,12 +84,16 @@ def _value(shape: Shape, plan: Mapping[Shape, Absence], name: str = "") -> Schem
     return wire
 
 
+def _is_free(scalar: Schema) -> bool:
+    return "enum" not in scalar and "format" not in scalar
+
+
 def _option(shape: Shape, kind: str, plan: Mapping[Shape, Absence]) -> Schema:
     if kind == "array" and shape.sequence:
         return {"type": "array", "items": _value(shape.sequence.items, plan)}
     if kind == "object" and shape.mapping:
-        own = _pairs(shape.mapping, plan) | _quotes(shape.mapping, shape.mapping.quotes)
-        return _object(shape.mapping, plan, own)
+        ours = _pairs(shape.mapping, plan) | _quotes(shape.mapping, shape.mapping.quotes)
+        return _object(shape.mapping, plan, ours)
     covered = ("number", "integer") if kind == "number" else (kind,)
     scalars = [scalar for scalar in shape.scalars if scalar["type"] in covered]
     if scalars and all("enum" in scalar for scalar in scalars):
@@ -107,13 +122,13 @@ def _quotes(mapping: ObjectShape, key: str) -> dict[str, Schema]:
     return {key: quotes}
 
 
-def _object(mapping: ObjectShape, plan: Mapping[Shape, Absence], own: dict[str, Schema]) -> Schema:
+def _object(mapping: ObjectShape, plan: Mapping[Shape, Absence], ours: dict[str, Schema]) -> Schema:
     required: dict[str, Schema] = {}
     optional: dict[str, Schema] = {}
     for name, shape in mapping.properties.items():
         group = optional if plan.get(shape) is Absence.OMITTED else required
         group[name] = _value(shape, plan, name)
-    wire = strict_object(required | own)
+    wire = strict_object(required | ours)
     # Models can skip an optional property that stands before a required one.
     wire["properties"] |= optional
     return wire
@@ -124,14 +139,14 @@ def _tokens(shape: Shape) -> int:
     if shape.untyped or shape.repeats:
         return 2 * _STRING_TOKENS
     sizes = [_SCALAR_TOKENS]
-    free = [s for s in shape.scalars if s["type"] == "string" and not s.keys() & {"enum", "format"}]
-    sizes += [_STRING_TOKENS] * bool(free)
+    if any(scalar["type"] == "string" and _is_free(scalar) for scalar in shape.scalars):
+        sizes.append(_STRING_TOKENS)
     if shape.sequence:
         sizes.append(_tokens(shape.sequence.items) * (len(shape.sequence.positions) or _ITEMS))
     if shape.mapping:
         entries = _ITEMS * _tokens(shape.mapping.values) if shape.mapping.values else 0
         sizes.append(entries + sum(map(_tokens, shape.mapping.properties.values())))
-    return max(sizes) + _STRING_TOKENS * shape.quoted
+    return max(sizes) + (_STRING_TOKENS if shape.quoted else 0)
 
 
 def _item_tokens(shape: Shape) -> int:
@@ -140,7 +155,8 @@ def _item_tokens(shape: Shape) -> int:
     sizes = [0]
     if shape.sequence and not shape.sequence.positions:
         limit = shape.sequence.max_items
-        sizes += [_key_tokens(shape.sequence.items)] * (limit is None or limit > _ITEMS)
+        if limit is None or limit > _ITEMS:
+            sizes.append(_key_tokens(shape.sequence.items))
     sizes += map(_item_tokens, shape.properties.values())
     if shape.mapping and shape.mapping.values:
         sizes.append(2 * _KEY_TOKENS + _key_tokens(shape.mapping.values))
@@ -148,8 +164,69 @@ def _item_tokens(shape: Shape) -> int:
 
 
 def _key_tokens(shape: Shape) -> int:
-    sizes = (
-        _KEY_TOKENS + len(name) // 4 + _key_tokens(child) + _SCALAR_TOKENS * child.quoted
-        for name, child in shape.properties.items()
-    )
-    return 1 + sum(sizes)
+    """The tokens that one value of this shape spends on keys, punctuation and quotes."""
+    tokens = 1
+    for name, child in shape.properties.items():
+        tokens += _KEY_TOKENS + len(name) // 4 + _key_tokens(child)
+        if child.quoted:
+            tokens += _SCALAR_TOKENS
+    return tokens
+
+
+def _describe(shape: Shape, name: str, *, as_text: bool) -> str:
+    """The user's description, then the hints. `as_text` when the value travels in a string."""
+    # pydantic titles every field with its own name.
+    notes = [] if _letters(shape.description) == _letters(name) else [shape.description]
+    if shape.repeats:
+        notes.append(f"JSON text, nested like its parents: {_form_in_words(shape.repeats)}")
+    elif shape.untyped:
+        notes.append("a list or object goes in as JSON text")
+        if members := shape.schema.get("enum"):
+            notes.append(f"one of {to_sorted_json(members)}")
+    elif as_text:
+        notes.append(f"as text: {_form_in_words(shape)}")
+    choices = dict.fromkeys(_scalar_hint(scalar, as_text) for scalar in shape.scalars)
+    notes.append(" or ".join(filter(None, choices)))
+    if shape.sequence:
+        notes += _list_hints(shape.sequence)
+    return "; ".join(filter(None, notes))
+
+
+def _scalar_hint(scalar: Schema, as_text: bool) -> str:
+    if "enum" in scalar:
+        meaning = scalar.get("description")
+        members = ", ".join(map(to_sorted_json, scalar["enum"]))
+        if meaning:
+            return f"{members} ({meaning})"
+        return members if as_text else ""
+    notes = [f"{sign}{scalar[key]}" for key, sign in _BOUNDS.items() if key in scalar]
+    if "format" in scalar and (as_text or scalar["format"] not in FORMATS):
+        notes.append(scalar["format"])
+    if scalar.get("minLength", 0) > 1:
+        notes.append(f"min {scalar['minLength']} chars")
+    if scalar.get("maxLength", _LONG_STRING) < _LONG_STRING:
+        notes.append(f"max {scalar['maxLength']} chars")
+    return ", ".join(notes)
+
+
+def _list_hints(sequence: ListShape) -> list[str]:
+    if sequence.positions:
+        order = (item.description or "/".join(kinds(item)) for item in sequence.positions)
+        return [f"in order: {', '.join(order)}"]
+    notes = [f"min {sequence.min_items} items"] if sequence.min_items > 1 else []
+    if sequence.max_items is not None and sequence.max_items < _LONG_LIST:
+        notes.append(f"max {sequence.max_items} items")
+    return notes
+
+
+def _form_in_words(shape: Shape) -> str:
+    forms = [kind for kind in kinds(shape) if kind not in ("array", "object")]
+    if shape.sequence:
+        forms.append("JSON list")
+    if shape.mapping:
+        forms.append(f"JSON object {{{', '.join(shape.mapping.properties)}}}")
+    return " or ".join(forms)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -11,8 +11,8 @@ from glossline.extraction.schema import scalars
 from glossline.extraction.schema.budget import Absence, allot, split
 from glossline.extraction.schema.dialect import normalise
 from glossline.extraction.schema.fixing import Aliases, Fix, Fixer
-from glossline.extraction.schema.parts import write_part
-from glossline.extraction.schema.shapes import Shape, root_shape
+from glossline.extraction.schema.parts import SchemaPart, write_part
+from glossline.extraction.schema.shapes import Shape, child_of, root_shape
 from glossline.extraction.schema.validation import IS_REQUIRED, Checker, finding
 from glossline.extraction.schema.values import (
     MAX_JSON_DEPTH,
@@ -21,17 +21,17 @@ from glossline.extraction.schema.values import (
     flaw,
     type_of,
 )
-from glossline.extraction.schema.wrapping import find_record
 from glossline.text.json_values import Path
 
 # Each call repeats the whole text.
 MAX_PARTS = 25
 
 _NO_ALIASES: Aliases = MappingProxyType({})
+_MAX_WRAPPERS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ReadAnswer:
     """An answer in the user's shape. A value that could not be fixed stays as the model gave it."""
 
     values: dict[str, Any]
@@ -93,13 +93,15 @@ class RowSchema:
         """
         return _with_quotes(self, frozenset(_listed(self.root, path) for path in paths))
 
-    def read(self, index: int, answer: Any, text: str, aliases: Aliases = _NO_ALIASES) -> Reading:
+    def read(
+        self, index: int, answer: Any, text: str, aliases: Aliases = _NO_ALIASES
+    ) -> ReadAnswer:
         """Read and fix the answer for one of the parts. It never raises, whatever the JSON."""
         part, fixer = self.parts[index], Fixer(text, aliases, self._blank)
-        record = find_record(answer, part, self._shapes, self._quotes_key)
+        record = _find_record(answer, part, self._shapes, self._quotes_key)
         if record is None:
             message = f"the answer must be a JSON object with {', '.join(part.fields)}"
-            return Reading({}, {}, [], [Finding("not_a_record", message)], {})
+            return ReadAnswer({}, {}, [], [Finding("not_a_record", message)], {})
         if record is not answer:
             fixer.note(part.fields[:1], "wrapped")
         record = fixer.respell(record, self._shapes, ())
@@ -110,7 +112,7 @@ class RowSchema:
             else:
                 values[name] = fixer.child(record.get(name), self.root, (name,))
         fixer.take_quotes(record.get(self._quotes_key), ())
-        return Reading(values, fixer.quotes, list(fixer.fixes), fixer.findings, fixer.clamped)
+        return ReadAnswer(values, fixer.quotes, list(fixer.fixes), fixer.findings, fixer.clamped)
 
     def validate(self, field: str, value: Any, *, partial: bool = False) -> list[Finding]:
         """What is wrong with one top-level value. Whether it may be null is for `validate_row`.
@@ -132,9 +134,9 @@ class RowSchema:
         """
         valid = {name: value for name, value in values.items() if not self.validate(name, value)}
         nulls = (name for name in valid if valid[name] is None and self._shapes[name].required)
-        found = [finding((name,), IS_REQUIRED) for name in nulls]
-        found += self._checker.findings(valid, self.root, (), partial=False)
-        return [one for one in dict.fromkeys(found) if one.field is None or one.field in valid]
+        findings = [finding((name,), IS_REQUIRED) for name in nulls]
+        findings += self._checker.findings(valid, self.root, (), partial=False)
+        return [one for one in dict.fromkeys(findings) if one.field is None or one.field in valid]
 
     def fix(self, field: str, value: Any, aliases: Aliases = _NO_ALIASES) -> Any:
         """A rule's value in the field's shape. It is not clamped, and still needs `validate`."""
@@ -147,33 +149,10 @@ class RowSchema:
         """Every scalar in a top-level value, with its schema."""
         return _leaves(value, self.root.child(field), (field,), "")
 
-    def places(self, field: str) -> Iterator[ScalarValue]:
-        """A leaf with no value for each scalar that a field can hold. A list's item is index 0."""
-        return _places(self._shapes[field], (field,), "")
-
-    def json_types(self, field: str) -> set[str]:
-        """The JSON types that a top-level field takes, apart from null."""
-        return _json_types(self._shapes[field])
-
-    def item_types(self, field: str) -> set[str]:
-        """The JSON types of the items of a top-level field. Empty unless it takes only lists."""
-        shape = self._shapes[field]
-        is_list = _json_types(shape) == {"array"}
-        return _json_types(shape.sequence.items) if shape.sequence and is_list else set()
-
-    def choices(self, field: str) -> list[Any]:
-        """All the values that a top-level field, or each of its items, takes. Empty if open."""
-        shape = self._shapes[field]
-        if shape.sequence and self.item_types(field):
-            shape = shape.sequence.items
-        if shape.mapping or shape.sequence or not all("enum" in each for each in shape.scalars):
-            return []
-        return [choice for scalar in shape.scalars for choice in scalar["enum"]]
-
-    def string_format(self, field: str) -> str | None:
-        """The `format` of a top-level field that takes only text of that format."""
-        formats = {scalar.get("format") for scalar in self._shapes[field].scalars}
-        return formats.pop() if len(formats) == 1 and self.json_types(field) == {"string"} else None
+    def places(self, *fields: str) -> Iterator[ScalarValue]:
+        """A leaf with no value for each scalar that the fields can hold. An item is index 0."""
+        for field in fields:
+            yield from _places(self._shapes[field], (field,), "")
 
     def has_path(self, path: str) -> bool:
         """Whether a dotted path, with list indexes left out, names a place in a row."""
@@ -195,11 +174,6 @@ def _listed(shape: Shape, path: Path) -> str:
         else:
             return dotted(path[:depth])
     return dotted(path)
-
-
-def _json_types(shape: Shape) -> set[str]:
-    containers = {"object": shape.mapping, "array": shape.sequence}
-    return shape.types | {name for name, present in containers.items() if present}
 
 
 def _places(shape: Shape, path: Path, description: str) -> Iterator[ScalarValue]:
@@ -227,18 +201,22 @@ def _quote(shape: Shape, path: str) -> bool:
 
 
 def _leaves(value: Any, shape: Shape | None, path: Path, description: str) -> Iterator[ScalarValue]:
-    description = (shape and shape.description) or description
-    if isinstance(value, dict | list):
-        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-            inherited = description if isinstance(value, list) else ""
-            yield from _leaves(item, shape and shape.child(step), (*path, step), inherited)
+    if shape and shape.description:
+        description = shape.description
+    if isinstance(value, dict):
+        for key, member in value.items():
+            yield from _leaves(member, child_of(shape, key), (*path, key), "")
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _leaves(item, child_of(shape, index), (*path, index), description)
     elif value is not None:
         kind = type_of(value)
         types = ("integer", "number") if kind == "integer" else (kind,)
-        typed = [scalar for scalar in (shape.scalars if shape else ()) if scalar["type"] in types]
+        typed = [scalar for scalar in shape.scalars if scalar["type"] in types] if shape else []
         fitting = [scalar for scalar in typed if scalars.admits(scalar, value)]
         # A value may not be valid yet, such as a date in the text's own form.
-        yield ScalarValue(path, value, (fitting or typed or [{}])[0], description)
+        candidates = fitting or typed
+        yield ScalarValue(path, value, candidates[0] if candidates else {}, description)
 
 
 def _reaches(shape: Shape, path: str, lists: frozenset[Shape] = frozenset()) -> bool:
@@ -254,3 +232,44 @@ def _reaches(shape: Shape, path: str, lists: frozenset[Shape] = frozenset()) -> 
     if shape.sequence and shape not in lists:
         return _reaches(shape.sequence.items, path, lists | {shape})
     return False
+
+
+def _find_record(
+    answer: Any, part: SchemaPart, shapes: Mapping[str, Shape], quotes_key: str
+) -> dict[str, Any] | None:
+    """The one object that holds the part's fields, even inside a wrapper: `{"output": {...}}`."""
+    # The quotes, or a field that is an object, may have keys named like fields, yet wrap nothing.
+    not_wrappers = {quotes_key, *(name for name, shape in shapes.items() if shape.mapping)}
+    answer = _unquoted(answer)
+    for _ in range(_MAX_WRAPPERS + 1):
+        if isinstance(answer, dict):
+            if _is_record(answer, part, not_wrappers):
+                return answer
+            answer = [value for key, value in answer.items() if key not in not_wrappers]
+        if not isinstance(answer, list):
+            break
+        inner = [item for item in map(_unquoted, answer) if item and isinstance(item, dict | list)]
+        if len(inner) != 1:
+            break
+        answer = inner[0]
+    return None
+
+
+def _unquoted(value: Any) -> Any:
+    return scalars.json_in(value) if isinstance(value, str) else value
+
+
+def _is_record(answer: dict[str, Any], part: SchemaPart, not_wrappers: set[str]) -> bool:
+    if len(answer) == 1:
+        # A wrapper may share its name with a field.
+        ((name, value),) = answer.items()
+        if name not in not_wrappers and isinstance(value, dict) and _has_fields(value, part):
+            return False
+    if _has_fields(answer, part):
+        return True
+    required = {*part.wire["required"]}
+    return required.isdisjoint(part.fields) and answer.keys() <= required
+
+
+def _has_fields(value: dict[str, Any], part: SchemaPart) -> bool:
+    return not {*map(str.casefold, value)}.isdisjoint(map(str.casefold, part.fields))

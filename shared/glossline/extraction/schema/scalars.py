@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from glossline.extraction.schema.dialect import Schema
@@ -47,18 +46,13 @@ def is_null_word(value: str, shape: Shape, text: str) -> bool:
     return re.search(name, text) is None
 
 
-def members(shape: Shape) -> Iterator[Any]:
-    for scalar in shape.scalars:
-        yield from scalar.get("enum", ())
-
-
 def member_like(value: str, shape: Shape) -> str | None:
     """The one enum member that differs from the string only in case, or in its word separators."""
+    strings = [member for member in shape.members if isinstance(member, str)]
     for fold in (str.casefold, _words):
-        wanted = fold(value)
-        found = {m for m in members(shape) if isinstance(m, str) and fold(m) == wanted}
-        if len(found) == 1:
-            return found.pop()
+        alike = {member for member in strings if fold(member) == fold(value)}
+        if len(alike) == 1:
+            return alike.pop()
     return None
 
 
@@ -85,9 +79,11 @@ def boolean_in(value: str, shape: Shape) -> bool | None:
 
 
 def literal_in(value: str, shape: Shape) -> Any:
-    """A union that had to travel as a string: `7` and `true` are JSON, but `007` is text."""
-    meant = (number_in(value, shape, asked=True), boolean_in(value, shape))
-    return next((m for m in meant if m is not None and to_sorted_json(m) == value), value)
+    """The value of a union that travelled as a string: `7` and `true` are JSON, `007` is text."""
+    for literal in (number_in(value, shape, asked=True), boolean_in(value, shape)):
+        if literal is not None and to_sorted_json(literal) == value:
+            return literal
+    return value
 
 
 def json_in(value: str) -> dict[str, Any] | list[Any] | None:
@@ -106,7 +102,7 @@ def clamp(number: float, shape: Shape) -> float:
     """The nearest number within the shape's bounds."""
     ranges = [scalar for scalar in shape.scalars if scalar["type"] in ("integer", "number")]
     nearest = (_within(number, scalar) for scalar in ranges if "enum" not in scalar)
-    if number in members(shape):
+    if number in shape.members:
         return number
     return min(nearest, key=lambda candidate: abs(float(candidate) - number), default=number)
 

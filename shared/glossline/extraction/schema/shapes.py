@@ -5,8 +5,10 @@ properties, and likewise the lists. So a value's JSON type alone says how to rea
 validation against the user's schema has the last word.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import regex
@@ -24,8 +26,12 @@ UNROLLED = 2
 _LARGE_SCHEMA = 200
 
 _SCALARS = ("string", "integer", "number", "boolean")
-_LOWER = ("minimum", "exclusiveMinimum", "minLength")
-_UPPER = ("maximum", "exclusiveMaximum", "maxLength")
+# The keywords of each type, with how to choose among several values for one of them.
+_FIRST = itemgetter(0)
+_NUMERIC: dict[str, Callable[[list[Any]], Any]] = {"minimum": max, "maximum": min}
+_NUMERIC |= {"exclusiveMinimum": max, "exclusiveMaximum": min, "multipleOf": _FIRST}
+_KEYWORDS = {"integer": _NUMERIC, "number": _NUMERIC, "boolean": {}}
+_KEYWORDS["string"] = {"minLength": max, "maxLength": min, "pattern": _FIRST, "format": _FIRST}
 _STRUCTURE = {"properties", "patternProperties", "additionalProperties", "items", "prefixItems"}
 
 
@@ -53,18 +59,41 @@ class Shape:
         return {scalar["type"] for scalar in self.scalars}
 
     @property
+    def json_types(self) -> set[str]:
+        """All the JSON types that it takes, apart from null."""
+        containers = {"object": self.mapping, "array": self.sequence}
+        return self.types | {name for name, present in containers.items() if present}
+
+    @property
+    def members(self) -> list[Any]:
+        """The values that its enums list."""
+        return [member for scalar in self.scalars for member in scalar.get("enum", ())]
+
+    @property
+    def is_choice(self) -> bool:
+        """Whether it takes nothing but its `members`."""
+        is_container = self.mapping or self.sequence
+        return not is_container and all("enum" in scalar for scalar in self.scalars)
+
+    @property
+    def string_format(self) -> str | None:
+        """Its `format`, if it takes only text of that format."""
+        formats = {scalar.get("format") for scalar in self.scalars}
+        return formats.pop() if len(formats) == 1 and self.json_types == {"string"} else None
+
+    @property
     def properties(self) -> dict[str, "Shape"]:
         return self.mapping.properties if self.mapping else {}
 
     def child(self, step: str | int) -> "Shape | None":
         """The shape under a key or an index."""
-        found = None
+        child = None
         if isinstance(step, str) and self.mapping:
-            found = self.mapping.properties.get(step, self.mapping.values)
+            child = self.mapping.properties.get(step, self.mapping.values)
         elif isinstance(step, int) and self.sequence:
             positions = self.sequence.positions
-            found = positions[step] if step < len(positions) else self.sequence.items
-        return found and (found.repeats or found)
+            child = positions[step] if step < len(positions) else self.sequence.items
+        return child.repeats if child and child.repeats else child
 
 
 @dataclass(slots=True)
@@ -106,6 +135,11 @@ _Above = tuple[tuple[frozenset[int], Shape], ...]
 """The enclosing shapes, each with the ids of the subschemas that gave it its structure."""
 
 
+def child_of(shape: Shape | None, step: str | int) -> Shape | None:
+    """The shape under a key or an index, for a value that may be outside its schema."""
+    return shape.child(step) if shape else None
+
+
 def root_shape(document: Schema) -> Shape:
     """The shape of a whole row."""
     return _Builder(document).build(document, "$", ())
@@ -132,9 +166,11 @@ class _Builder:
         if ORIGIN in schema and not any(types or option.all("not") for option, types in options):
             raise BadConfig(path, "no value can satisfy this: its type, enum or branches disagree")
 
-        identity = frozenset(id(t) for o, _ in options for t in o.terms if t.keys() & _STRUCTURE)
+        terms = (term for option, _ in options for term in option.terms)
+        identity = frozenset(id(term) for term in terms if term.keys() & _STRUCTURE)
         same = [outer for key, outer in above if identity and key == identity]
-        if len(same) >= (UNROLLED if self.count < _LARGE_SCHEMA else 1):
+        most_repeats = UNROLLED if self.count < _LARGE_SCHEMA else 1
+        if len(same) >= most_repeats:
             shape.repeats = same[-1]
             return shape
         above = (*above, (identity, shape))
@@ -152,32 +188,33 @@ class _Builder:
     def mapping(self, options: list[Alternative], path: str, above: _Above) -> ObjectShape:
         declared = [_names(option) for option in options]
         properties, always, required = {}, set(), set()
-        for name in dict.fromkeys(name for names in declared for name in names):
-            owners = [o for o, names in zip(options, declared, strict=True) if name in names]
-            self.expander.spend(sum(len(o.terms) + len(o.conditional) for o in owners), path)
-            schema = _any_of(_property(option, name) for option in owners)
+        for name in dict.fromkeys(chain(*declared)):
+            owners = [one for one, names in zip(options, declared, strict=True) if name in names]
+            self.expander.spend(sum(len(owner.all_terms) for owner in owners), path)
+            schema = _any_of(_property(owner, name) for owner in owners)
             shape = properties[name] = self.build(schema, path, above)
-            if all(any(name in names for names in o.all("required")) for o in owners):
+            if all(owner.lists("required", name) for owner in owners):
                 required.add(name)
-            everywhere = all(any(name in p for p in o.all("properties")) for o in options)
+            everywhere = all(option.lists("properties", name) for option in options)
             if everywhere and (name in required or (shape.nullable and not shape.untyped)):
                 always.add(name)
             shape.required = everywhere and name in required and not shape.nullable
         mapping = ObjectShape(properties, frozenset(always), frozenset(required))
         # A row has named fields only.
-        if len(above) > 1 and (entries := [e for option in options for e in _entries(option)]):
+        entries = list(chain(*map(_entries, options))) if len(above) > 1 else []
+        if entries:
             mapping.keys = self.build(_any_of(keys for keys, _ in entries), path, above)
             mapping.values = self.build(_any_of(values for _, values in entries), path, above)
         return mapping
 
     def sequence(self, options: list[Alternative], path: str, above: _Above) -> ListShape:
-        length = max((len(p) for option in options for p in option.all("prefixItems")), default=0)
-        positions = [_any_of(_item(o, index) for o in options) for index in range(length)]
+        prefixes = [prefix for option in options for prefix in option.all("prefixItems")]
+        length = max(map(len, prefixes), default=0)
+        positions = [_any_of(_item(one, index) for one in options) for index in range(length)]
         limits = [min(option.all("maxItems"), default=None) for option in options]
         # What follows a tuple is asked for only when the schema describes it.
-        rest = [
-            _item(o, length) for o in options if any(o.all("items")) or not o.all("prefixItems")
-        ]
+        open_ended = [one for one in options if any(one.all("items")) or not one.all("prefixItems")]
+        rest = [_item(option, length) for option in open_ended]
         unique = {flag for option in options for flag in option.all("uniqueItems") or [None]}
         return ListShape(
             items=self.build(_any_of([*positions, *rest] or [{}]), path, above),
@@ -203,46 +240,49 @@ def _has_compound_members(option: Alternative) -> bool:
 def _description(options: list[Alternative]) -> str:
     """The outermost description. Those of single choices in a union stay with their choice."""
     terms = [term for option in options for term in option.terms]
-    shared = [t for t in terms if len(options) == 1 or "const" not in t]
+    shared = [term for term in terms if len(options) == 1 or "const" not in term]
     notes = (term[key] for key in ("description", "title") for term in shared if key in term)
     return " ".join(next(notes, "").split())
 
 
 def _scalar(name: str, option: Alternative) -> Schema:
+    """What an alternative says about its values of one type, as one flat schema."""
     flat: Schema = {"type": name}
     if (members := option.members()) is not None:
         flat["enum"] = [member for member in members if type_of(member) == name]
-        if notes := [t.get("description", t.get("title")) for t in option.terms if "const" in t]:
-            flat["description"] = notes[0] or ""
-    numeric = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
-    textual = ("minLength", "maxLength", "pattern", "format")
-    for key in {"string": textual, "boolean": ()}.get(name, numeric):
-        if found := option.all(key):
-            flat[key] = max(found) if key in _LOWER else min(found) if key in _UPPER else found[0]
+        if constants := [term for term in option.terms if "const" in term]:
+            flat["description"] = constants[0].get("description", constants[0].get("title")) or ""
+    for keyword, strictest in _KEYWORDS[name].items():
+        if values := option.all(keyword):
+            flat[keyword] = strictest(values)
     return flat
 
 
 def _names(option: Alternative) -> dict[str, None]:
-    names = [n for t in (*option.terms, *option.conditional) for n in t.get("properties", ())]
+    """The properties that an alternative lists, or requires without listing them."""
+    names = [name for term in option.all_terms for name in term.get("properties", ())]
     if False not in option.all("additionalProperties"):
-        names += [name for required in option.all("required") for name in required]
+        names += chain(*option.all("required"))
     return dict.fromkeys(names)
 
 
 def _property(option: Alternative, name: str) -> Schema:
     """Everything that one alternative says about one property."""
-    found = []
+    binding = []
     for term in option.terms:
-        own = [term["properties"][name]] if name in term.get("properties", ()) else []
-        own += [s for p, s in term.get("patternProperties", {}).items() if regex.search(p, name)]
-        found += own or [term.get("additionalProperties", {})]
-    maybe = [t["properties"][name] for t in option.conditional if name in t.get("properties", ())]
-    if not maybe:
-        return _all_of(found)
-    if not any(name in properties for properties in option.all("properties")):
-        return _all_of([*found, _any_of(maybe)])
+        patterns = term.get("patternProperties", {})
+        matching = [schema for pattern, schema in patterns.items() if regex.search(pattern, name)]
+        if name in term.get("properties", ()):
+            matching.insert(0, term["properties"][name])
+        binding += matching or [term.get("additionalProperties", {})]
+    listings = (term.get("properties", {}) for term in option.conditional)
+    conditional = [properties[name] for properties in listings if name in properties]
+    if not conditional:
+        return _all_of(binding)
+    if not option.lists("properties", name):
+        return _all_of([*binding, _any_of(conditional)])
     # A `then` with no `if` binds nothing, yet its nested properties are asked for.
-    return _all_of([*found, {"then": _any_of(maybe)}])
+    return _all_of([*binding, {"then": _any_of(conditional)}])
 
 
 def _entries(option: Alternative) -> list[tuple[Schema, Schema]]:
@@ -254,23 +294,23 @@ def _entries(option: Alternative) -> list[tuple[Schema, Schema]]:
         for pattern, values in patterns.items()
     ]
     others = option.all("additionalProperties") + option.all("unevaluatedProperties")
-    listed = entries or any(t.get("properties") for t in (*option.terms, *option.conditional))
+    listed = entries or any(term.get("properties") for term in option.all_terms)
     if False not in others and (any(others) or not listed):
         entries.append((_all_of(keys), _all_of(others)))
     return entries
 
 
 def _item(option: Alternative, index: int) -> Schema:
-    return _all_of(
-        prefix[index]
-        if index < len(prefix := term.get("prefixItems", ()))
-        else term.get("items", {})
-        for term in option.terms
-    )
+    """Everything that one alternative says about the item at an index."""
+    schemas = []
+    for term in option.terms:
+        prefix = term.get("prefixItems", ())
+        schemas.append(prefix[index] if index < len(prefix) else term.get("items", {}))
+    return _all_of(schemas)
 
 
 def _all_of(schemas: Iterable[Any]) -> Schema:
-    return _join("allOf", [{"not": {}} if s is False else s for s in schemas if s != {}])
+    return _join("allOf", [{"not": {}} if one is False else one for one in schemas if one != {}])
 
 
 def _any_of(schemas: Iterable[Schema]) -> Schema:
@@ -279,4 +319,6 @@ def _any_of(schemas: Iterable[Schema]) -> Schema:
 
 def _join(keyword: str, schemas: list[Schema]) -> Schema:
     distinct = list({id(schema): schema for schema in schemas}.values())
-    return distinct[0] if len(distinct) == 1 else {keyword: distinct} if distinct else {}
+    if not distinct:
+        return {}
+    return distinct[0] if len(distinct) == 1 else {keyword: distinct}

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextvars import ContextVar
 from fractions import Fraction
 from itertools import islice
@@ -49,13 +49,17 @@ def _matches(pattern: str, text: str) -> bool:
     return regex.search(pattern, text, timeout=PATTERN_SECONDS) is not None
 
 
+def _keys_of(value: Any) -> Collection[str]:
+    return value.keys() if isinstance(value, dict) else ()
+
+
 def _pattern(validator: Any, pattern: str, value: Any, schema: Schema) -> _Errors:
     if isinstance(value, str) and not _matches(pattern, value):
         yield ValidationError(f"{shown(value)} must match the pattern {pattern}")
 
 
 def _patterned_keys(validator: Any, patterns: Schema, value: Any, schema: Schema) -> _Errors:
-    for key in value if isinstance(value, dict) else ():
+    for key in _keys_of(value):
         for pattern, wanted in patterns.items():
             if _matches(pattern, key):
                 yield from validator.descend(value[key], wanted, path=key)
@@ -63,7 +67,7 @@ def _patterned_keys(validator: Any, patterns: Schema, value: Any, schema: Schema
 
 def _other_keys(validator: Any, wanted: Schema | bool, value: Any, schema: Schema) -> _Errors:
     patterns = schema.get("patternProperties", ())
-    for key in value if isinstance(value, dict) else ():
+    for key in _keys_of(value):
         if key in schema.get("properties", ()) or any(_matches(p, key) for p in patterns):
             continue
         if wanted is False:
@@ -95,14 +99,14 @@ def _format(validator: Any, name: str, value: Any, schema: Schema) -> _Errors:
 
 
 def _required(validator: Any, names: list[str], value: Any, schema: Schema) -> _Errors:
-    for name in names if isinstance(value, dict) else ():
-        if name not in value:
+    for name in names:
+        if isinstance(value, dict) and name not in value:
             yield ValidationError(IS_REQUIRED, path=[name])
 
 
 def _required_together(validator: Any, needs: Schema, value: Any, schema: Schema) -> _Errors:
-    for given, names in needs.items() if isinstance(value, dict) else ():
-        if given in value:
+    for given, names in needs.items():
+        if given in _keys_of(value):
             yield from _required(validator, names, value, schema)
 
 
@@ -187,12 +191,12 @@ class Checker:
             return [finding(at, "is too complex to check against the schema")]
         finally:
             _checked.reset(token)
-        found = (
+        findings = (
             finding((*at, *error.path), _wording(error))
             for error in errors
             if not (partial and _is_shortfall(error))
         )
-        return list(dict.fromkeys(found))[:MAX_FINDINGS]
+        return list(dict.fromkeys(findings))[:MAX_FINDINGS]
 
     def _errors(self, value: Any, shape: Shape) -> list[ValidationError]:
         validator = self._validator.evolve(schema=shape.schema)
@@ -226,12 +230,13 @@ def _without_absent(value: Any, shape: Shape | None, *, keep_optional: bool) -> 
     if isinstance(value, list):
         return [clean(item, shape.child(index)) for index, item in enumerate(value)]
     required = shape.mapping.required if shape.mapping else ()
-    return {
-        key: clean(item, shape.child(key))
-        for key, item in value.items()
-        if item is not None
-        or ((keep_optional or key in required) and (child := shape.child(key)) and child.nullable)
-    }
+    kept = {}
+    for key, member in value.items():
+        child = shape.child(key)
+        keeps_null = child and child.nullable and (keep_optional or key in required)
+        if member is not None or keeps_null:
+            kept[key] = clean(member, child)
+    return kept
 
 
 def _wording(error: ValidationError) -> str:

@@ -38,6 +38,11 @@ def spell(path: Path) -> str:
     return "".join(steps).removeprefix(".")
 
 
+def path_in(message: str) -> str:
+    """The path that a message is about: `jobs[0].title` for `jobs[0].title: is too long`."""
+    return message.partition(": ")[0]
+
+
 def dotted(path: Path) -> str:
     """A path as the configuration writes it, without indexes: `jobs.title`."""
     return ".".join(step for step in path if isinstance(step, str))

@@ -156,14 +156,7 @@ def _schema_fields(type_config: TypeConfig) -> dict[str, Any]:
     """The keys of a summary that say what each extracted field takes."""
     if not type_config.extract:
         return {"extracted": {}}
-    from glossline.extraction.schema.outlines import outline
+    from glossline.extraction.schema.outlines import schema_summary
     from glossline.pipeline.workers.extract import extractor_for  # Slow to import.
 
-    schema, fields = extractor_for(type_config).schema, type_config.extracted
-    return {
-        "extracted": {field: sorted(schema.json_types(field)) for field in fields},
-        "string_formats": {f: name for f in fields if (name := schema.string_format(f))},
-        "item_types": {f: sorted(types) for f in fields if (types := schema.item_types(f))},
-        "outlines": {f: outline(shape) for f, shape in schema.root.properties.items()},
-        "choices": {f: values for f in fields if (values := schema.choices(f))},
-    }
+    return schema_summary(extractor_for(type_config).schema.root)

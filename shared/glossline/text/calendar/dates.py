@@ -13,6 +13,7 @@ from glossline.text.calendar.months import foreign_month, month_names
 from glossline.text.languages import parse_language
 from glossline.text.locales import any_of, locale_of, plain
 
+# `05/06/2027`, `2027-06-05` or `5. 6. 27`; then `20270605`; then `5/6` or `5.6.`.
 _NUMERIC = regex.compile(
     r"(?<![0-9]|[0-9][./])([0-9]{4}|[0-9]{1,2}) ?([-./]) ?([0-9]{1,2}) ?\2 ?([0-9]{4}|[0-9]{1,2})"
     r"(?:(?![0-9])|(?<=[0-9]{4})(?=[0-9]{2}:[0-9]{2}))"
@@ -92,11 +93,12 @@ def read_dates(text: str, *languages: str, written_on: date | None = None) -> li
     title_years = [int(year) for year in _TITLE_YEAR.findall(title[0])] if title else []
     for mention in filter(_lacks_year, mentions):
         years = [*_years_beside(mention, full, text, languages), *title_years[:2]]
-        years += _years_around(_likeliest(mention, languages), written_on) if written_on else ()
+        if written_on:
+            years += _years_around(_likeliest(mention, languages), written_on)
         for year in dict.fromkeys(years):
             orders = {order: (year, day.month, day.day) for order, day in mention.readings.items()}
             dated.append(replace(mention, readings=_valid(**orders)))
-    return sorted((written for written in dated if written.readings), key=lambda w: w.start)
+    return _in_order(dated)
 
 
 def days_without_year(text: str, *languages: str) -> set[tuple[int, int]]:
@@ -106,8 +108,13 @@ def days_without_year(text: str, *languages: str) -> set[tuple[int, int]]:
 
 
 def _mentions(text: str, languages: tuple[str, ...]) -> list[WrittenDate]:
-    found = [*_numeric(text), *_yearless(text), *_named(text, languages)]
-    return sorted((written for written in found if written.readings), key=lambda w: w.start)
+    dates = [*_numeric(text), *_yearless(text), *_named(text, languages)]
+    return _in_order(dates)
+
+
+def _in_order(dates: list[WrittenDate]) -> list[WrittenDate]:
+    """Those that can mean some day, in the order of the text."""
+    return sorted((one for one in dates if one.readings), key=lambda one: one.start)
 
 
 def _lacks_year(written: WrittenDate) -> bool:
@@ -123,7 +130,8 @@ def _years_beside(
     following = full[index : index + 1]
     if following and _RANGE.fullmatch(text, mention.end, following[0].start):
         last = _likeliest(following[0], languages)
-        yield last.year - ((day.month, day.day) >= (last.month, last.day))
+        spans_new_year = (day.month, day.day) >= (last.month, last.day)
+        yield last.year - 1 if spans_new_year else last.year
         return
     for neighbour in full[max(index - 1, 0) : index + 1]:
         yield from _years_around(day, _likeliest(neighbour, languages))
@@ -132,8 +140,8 @@ def _years_beside(
 def _years_around(day: date, known: date) -> list[int]:
     """The years that put a day within a year after, or six months before, a known date."""
     is_earlier = (day.month, day.day) < (known.month, known.day)
-    coming = known.year + is_earlier
-    months_ago = (known.month - day.month) % 12 or (0 if is_earlier else 12)
+    coming = known.year + 1 if is_earlier else known.year
+    months_ago = (known.year - (coming - 1)) * 12 + known.month - day.month
     return [coming, coming - 1] if months_ago <= 6 else [coming]
 
 
@@ -150,7 +158,7 @@ def _valid(**orders: tuple[int, int, int]) -> dict[str, date]:
 
 
 def _full_years(written: str) -> tuple[int, int]:
-    """Two digits fit either century, POSIX's first. One digit is no year, so it gives year 0."""
+    """The years that digits can mean, the likelier century first. One digit gives the invalid 0."""
     number = int(written)
     if len(written) == 2:
         return (2000 + number, 1900 + number) if number < 69 else (1900 + number, 2000 + number)
@@ -160,10 +168,10 @@ def _full_years(written: str) -> tuple[int, int]:
 def _numeric(text: str) -> Iterator[WrittenDate]:
     for match in _NUMERIC.finditer(text):
         first, separator, middle, last = match.groups()
-        a, b, c = int(first), int(middle), int(last)
+        left, centre, right = int(first), int(middle), int(last)
         centuries = zip(_full_years(first), _full_years(last), strict=True)
         usual, other = (
-            _valid(dmy=(year, b, a), mdy=(year, a, b), ymd=(leading, b, c))
+            _valid(dmy=(year, centre, left), mdy=(year, left, centre), ymd=(leading, centre, right))
             for leading, year in centuries
         )
         yield WrittenDate(*match.span(), usual, separator)
@@ -175,8 +183,9 @@ def _numeric(text: str) -> Iterator[WrittenDate]:
 
 def _yearless(text: str) -> Iterator[WrittenDate]:
     for match in _YEARLESS.finditer(text):
-        a, b = int(match[1]), int(match[2] or match[3])
-        readings = _valid(dmy=(_NO_YEAR, b, a), mdy=(_NO_YEAR, a, b), ymd=(_NO_YEAR, a, b))
+        left, right = int(match[1]), int(match[2] or match[3])
+        day_first, month_first = (_NO_YEAR, right, left), (_NO_YEAR, left, right)
+        readings = _valid(dmy=day_first, mdy=month_first, ymd=month_first)
         yield WrittenDate(*match.span(), readings, "/" if match[2] else ".")
 
 

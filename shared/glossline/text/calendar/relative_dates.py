@@ -89,7 +89,8 @@ class RelativeDate:
             return written + _STEPS[self.unit or "day"] * count
         weeks, rest = divmod(count, 5)
         weekday = min(written.weekday(), 4)
-        days = 7 * weeks + rest + 2 * (weekday + rest > 4)
+        weekend = 2 if weekday + rest > 4 else 0
+        days = 7 * weeks + rest + weekend
         return written + timedelta(weekday - written.weekday() + days)
 
     def _weekdays(self, written: date, weekday: int) -> set[date]:
@@ -106,25 +107,28 @@ def read_relative_dates(text: str, language: str) -> list[RelativeDate]:
     """Every relative date in a text whose numbers are in digits."""
     text = plain(text)
     phrases, pattern, counted = _vocabulary(language)
-    found = [replace(phrases[m[0]], start=m.start(), end=m.end()) for m in pattern.finditer(text)]
-    found += [
+    matches = pattern.finditer(text)
+    dates = [replace(phrases[match[0]], start=match.start(), end=match.end()) for match in matches]
+    dates += [
         RelativeDate(*match.span(), day_of_month=int(match["day"]))
         for match in _DAY_OF_MONTH.finditer(text)
         if 0 < int(match["day"]) <= 31
     ]
-    found.sort(key=lambda relative: relative.start)
-    found = [*_in_their_periods(found), *_counted(text, counted), *_spans(text, language)]
+    dates.sort(key=lambda relative: relative.start)
+    dates = [*_in_their_periods(dates), *_counted(text, counted), *_spans(text, language)]
     for match in _END_OF_MONTH.finditer(text):
         count = {"last": -1, "next": 1}.get(match[1], 0)
-        found.append(RelativeDate(*match.span(), "month", count, day_of_month=_LAST_DAY))
-    return found
+        dates.append(RelativeDate(*match.span(), "month", count, day_of_month=_LAST_DAY))
+    return dates
 
 
-def _in_their_periods(found: list[RelativeDate]) -> Iterator[RelativeDate]:
+def _in_their_periods(dates: list[RelativeDate]) -> Iterator[RelativeDate]:
     """Join `Friday` to `next week`, and `the 25th` to `this month`, in either order."""
-    for index, one in enumerate(found):
-        unit = "week" if one.weekday is not None else "month" if one.day_of_month else None
-        for other in found[max(index - 1, 0) : index + 2]:
+    for index, one in enumerate(dates):
+        unit = "month" if one.day_of_month else None
+        if one.weekday is not None:
+            unit = "week"
+        for other in dates[max(index - 1, 0) : index + 2]:
             gap = max(other.start - one.end, one.start - other.end)
             if other.is_period and other.unit == unit and gap <= _NEARBY:
                 yield replace(one, unit=unit, count=other.count)

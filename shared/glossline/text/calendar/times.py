@@ -27,7 +27,7 @@ _LEAD = (
     r"|[àa]s|las?|alle|le ore|ore|om|rond|klo?|klockan|godz|saat|soat|в"
     r"|(?<=between [0-9:.]{1,5} )and)\.? "
 )
-_MARK = (
+_OCLOCK = (
     r"(?:h|hrs|u|uhr|uur|heures?|horas?|o'? ?clock|ч|час\p{L}{0,2}|बजे|बजकर|'[dt][ae])(?!\p{L})"
     r"|[時时点點시]"
 )
@@ -98,6 +98,11 @@ def read_zoned_times(text: str, language: str) -> Iterator[WrittenTime]:
 
 @lru_cache(maxsize=64)
 def _pattern(language: str) -> tuple[regex.Pattern[str], dict[str, range]]:
+    """A pattern for a time, and the parts of the day that it may name.
+
+    Its groups, in order: `evening`, `at`, `20 past`, `half`, the hour and its minutes, `o'clock`,
+    `pm`, `y media`.
+    """
     parts_of_day = _parts_of_day(language)
     part = rf"(?<!\p{{Latin}})(?P<part>{any_of(parts_of_day)})(?!\p{{Latin}})"
     minutes = r"(?P<unit> ?(?:min\p{L}{0,4}|मिनट|[分분]))?"
@@ -109,13 +114,13 @@ def _pattern(language: str) -> tuple[regex.Pattern[str], dict[str, range]]:
         r"(?:(?:[:.hu]|(?P<space> (?![0-9]{2}:)))(?P<minute>[0-5][0-9])"
         r"(?::[0-5][0-9](?:\.[0-9]{1,9})?)?"
         rf"|(?P<minute>[0-5][0-9])"
-        rf"(?= ?(?:{_MARK}|[ap]\.?m\b|(?<=\b0[0-9]{{3}} )hours)))?(?![0-9]|[.,/][0-9])"
-        rf"(?: ?(?P<mark>{_MARK}))?(?: ?{_HALF_OF_DAY})?"
+        rf"(?= ?(?:{_OCLOCK}|[ap]\.?m\b|(?<=\b0[0-9]{{3}} )hours)))?(?![0-9]|[.,/][0-9])"
+        rf"(?: ?(?P<mark>{_OCLOCK}))?(?: ?{_HALF_OF_DAY})?"
         rf"(?:(?: (?:y|e|et|und|(?P<less>menos|meno|moins)) |(?(mark) ?|(?!)))"
-        rf"(?P<more>{_AMOUNT})(?![:.][0-9]| ?(?:{_MARK})){minutes})?"
+        rf"(?P<more>{_AMOUNT})(?![:.][0-9]| ?(?:{_OCLOCK})){minutes})?"
         rf"(?: ?{_HALF_OF_DAY}| (?:[\p{{L}}']{{1,4}} ){{0,2}}{part})?"
-        # The mark may follow the other end of a range: 9-11 am.
-        rf"(?=(?P<range> ?(?:[-–~〜]|to|bis|and) ?[0-9:.]{{1,5}} ?(?:{_MARK}|[ap]\.?m\b))?)"
+        # The `am` or `o'clock` may follow the other end of a range: 9-11 am.
+        rf"(?=(?P<range> ?(?:[-–~〜]|to|bis|and) ?[0-9:.]{{1,5}} ?(?:{_OCLOCK}|[ap]\.?m\b))?)"
     )
     return regex.compile(pattern), parts_of_day
 
@@ -127,7 +132,8 @@ def _parts_of_day(language: str) -> dict[str, range]:
     spans |= {"am": range(12), "pm": range(12, 24)}
     for context in locale_of(language).day_periods.values():
         for key, name in context.get("wide", {}).items():
-            if (span := spans.get(key.rstrip("12"))) and not regex.match(r"[AaPp]\W*[Mm]\b", name):
+            span = spans.get(key.rstrip("12"))
+            if span and not regex.match(r"[AaPp]\W*[Mm]\b", name):
                 hours.setdefault(plain(name), span)
     return hours
 
@@ -157,15 +163,15 @@ def _shifted(
     """`20 past 7`, and `10 to 4`, which may also be a range from one time to another."""
     shift = _amount(match["shift"])
     is_spoken = not match["minute"] and bool(match["unit"] or shift % 5 == 0)
-    spoken = {
-        hour * 60 + minute + (-shift if match["to"] else shift)
-        for hour in (hours if is_spoken else ())
-        for minute in minutes or {0}
-    }
+    spoken = set()
+    if is_spoken:
+        offset = -shift if match["to"] else shift
+        spoken = {hour * 60 + minute + offset for hour in hours for minute in minutes or {0}}
     is_range = match["to"] and match["shift"].isdigit() and not match["unit"] and 0 < shift < 24
     if not (is_range and times):
         return spoken or times
-    return spoken | times | {shift * 60, (shift + 12 * (shift < 12)) * 60}
+    in_the_afternoon = shift + 12 if shift < 12 else shift
+    return spoken | times | {shift * 60, in_the_afternoon * 60}
 
 
 def _amount(words: str) -> int:

@@ -76,7 +76,7 @@ def _fractions(text: str) -> Iterator[Figure]:
 def _in_words(text: str, figures: list[Figure], locale: Locale) -> Iterator[Figure]:
     """Parts in words: `half an hour`, `two and a half million`, `3 dozen`."""
     for match in _HALF.finditer(text):
-        part = "0.25" if match["quarter"] else "1.5" if match["more"] else "0.5"
+        part = {"quarter": "0.25", "more": "1.5", None: "0.5"}[match.lastgroup]
         yield _times_next(text, *match.span(), Decimal(part), locale)
     for figure in figures:
         if half := _AND_A_HALF.match(text, figure.end):
@@ -103,8 +103,10 @@ def _with_points(text: str, figures: list[Figure]) -> Iterator[Figure]:
 
 
 def _times_next(text: str, start: int, end: int, value: Decimal, locale: Locale) -> Figure:
+    """The figure, multiplied by any word such as `million` or `dozen` that follows it."""
     match = _MULTIPLIER.match(text, end)
-    factor = match and (12 if match[1] == "dozen" else scale_words(locale).get(match[1]))
-    if not (match and factor):
-        return Figure(start, end, (value,))
-    return Figure(start, match.end(), (value * factor,))
+    if match:
+        factor = 12 if match[1] == "dozen" else scale_words(locale).get(match[1])
+        if factor:
+            return Figure(start, match.end(), (value * factor,))
+    return Figure(start, end, (value,))

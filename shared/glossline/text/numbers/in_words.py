@@ -72,17 +72,17 @@ def _parts(text: str, vocabulary: _Vocabulary) -> Iterator[_Term]:
 
 def _phrase(text: str, start: int, vocabulary: _Vocabulary) -> _Term | None:
     """The longest run of words from `start` that is one entry: `treinta y uno`."""
-    found, letters, position = None, "", start
+    longest, letters, position = None, "", start
     for _ in range(_MOST_WORDS_BELOW_100):
         if not (word := _WORD.match(text, position)):
             break
         letters += word[0]
         if letters in vocabulary.numbers:
-            found = _Term(start, word.end(), vocabulary.numbers[letters])
+            longest = _Term(start, word.end(), vocabulary.numbers[letters])
         if not _SEPARATORS.match(text, word.end()) or text[word.end()] == "\n":
             break
         position = word.end() + 1
-    return found
+    return longest
 
 
 def _compound(word: str, vocabulary: _Vocabulary) -> list[int]:
@@ -108,14 +108,16 @@ def _number_from(text: str, parts: list[_Term], first: int) -> tuple[Figure | No
         return None, first + 1
     total = group = last_scale = 0
     index = first
-    while index < len(parts) and (
-        index == first or _are_joined(text, *parts[index - 1 : index + 1])
-    ):
+    while index < len(parts):
+        if index > first and not _are_joined(text, parts[index - 1], parts[index]):
+            break
         value = parts[index].value
         if value >= 1000 and value != last_scale and total < 10**15:
             # `mil millones` multiplies all that came before; `two million five thousand` adds.
-            is_larger = value > last_scale
-            total = ((total + group) or 1) * value if is_larger else total + (group or 1) * value
+            if value > last_scale:
+                total = max(total + group, 1) * value
+            else:
+                total += max(group, 1) * value
             group, last_scale = 0, value
         elif value == 100 and 0 < group < 100:
             group *= 100
@@ -149,13 +151,14 @@ def _vocabulary(language: str, ordinals: bool) -> _Vocabulary:
     locale = locale_of(language)
     written = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
     for tag in ("en", locale.language):
-        for number in range(1, _LAST_ORDINAL + 1) if ordinals else ():
-            written |= dict.fromkeys(spellings(number, tag, ordinal=True), number)
+        if ordinals:
+            for number in range(1, _LAST_ORDINAL + 1):
+                written |= dict.fromkeys(spellings(number, tag, ordinal=True), number)
         for number in (*range(100), *range(100, 1001, 100)):
             written |= dict.fromkeys(spellings(number, tag), number)
     # A hundred may change when more follows: `cien`, but `ciento dos`.
     written |= {
-        " ".join(w for w in word.removesuffix(two).split() if w not in _AND): hundreds
+        " ".join(part for part in word.removesuffix(two).split() if part not in _AND): hundreds
         for hundreds in range(100, 1000, 100)
         for word in spellings(hundreds + 2, locale.language)
         for two in spellings(2, locale.language)

@@ -144,8 +144,8 @@ def _read(match: regex.Match[str], locale: Locale) -> Iterator[Figure]:
         scaled = [value * scale for value in values]
         # A short suffix may be a unit or a word: 5m, 300 K, £80 B&B. Two signs settle it.
         is_joined = match.start("scale") == match.end("digits") and not match["period"]  # 60kPa
-        signs = around.is_money + (suffix in ("k", "к")) + is_joined
-        if len(suffix) > 2 or signs >= 2:
+        signs_of_a_scale = [around.is_money, suffix in ("k", "к"), is_joined]
+        if len(suffix) > 2 or signs_of_a_scale.count(True) >= 2:
             values = scaled
         else:
             unlikely = list(values if around.is_money or suffix in _NO_UNITS else scaled)
@@ -163,7 +163,8 @@ def _signed(text: str, figure: Figure) -> Figure:
     if not (has_minus or _IN_BRACKETS.match(text, start, end + 1)):
         return figure if values is figure.values else replace(figure, values=values)
     is_negative = _is_a_sign(text, start, end) if has_minus else _LOSS.match(text, start)
-    unlikely = (*(values if is_negative else figure.unlikely), *(-v for v in figure.unlikely))
+    unlikely = values if is_negative else figure.unlikely
+    unlikely += tuple(-value for value in figure.unlikely)
     negated = (value.copy_negate() for value in values)
     return replace(figure, values=(*values, *negated), unlikely=tuple(filter(None, unlikely)))
 
@@ -171,8 +172,10 @@ def _signed(text: str, figure: Figure) -> Figure:
 def _is_a_sign(text: str, start: int, end: int) -> bool:
     """Whether the dash before a number is surely a minus. `12.00 -3.50` cannot be a range."""
     dash = _MAYBE_DASH.match(text, start)
-    if not dash or not _WITH_CENTS.fullmatch(text, start, end):
-        return not dash
+    if not dash:
+        return True
+    if not _WITH_CENTS.fullmatch(text, start, end):
+        return False
     low, high = (regex.sub("[^0-9]", "", one) for one in (dash["low"] or "", text[start:end]))
     return not low or int(low) >= int(high)
 
@@ -186,7 +189,8 @@ def _readings(digits: str, around: _Neighbours) -> list[Decimal]:
         cuts.discard(1)
     if around.currency_after and groups[-1].isdigit():
         cuts.discard(len(groups) - 1)
-    parts = (" ".join(groups[a:b]) for a, b in combinations(sorted({0, *cuts, len(groups)}), 2))
+    edges = sorted({0, *cuts, len(groups)})
+    parts = (" ".join(groups[first:last]) for first, last in combinations(edges, 2))
     return [value for part in dict.fromkeys((digits, *parts)) for value in _values(part, around)]
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
+from operator import itemgetter
 
 import regex
 
@@ -38,7 +39,8 @@ class Days:
         if figures := self._in_figures.get(day):
             return [(one.start, one.end) for one, _ in figures]
         spelled = [(one.start, one.end) for one, _ in self._in_words.get(day, ())]
-        return [self._rewritten.original(*span) for span in spelled or self.derived.get(day, [])]
+        in_words = spelled or self.derived.get(day, [])
+        return [self._rewritten.original(start, end) for start, end in in_words]
 
     def meaning_of(self, written: WrittenDate) -> date | None:
         """The day by the locale, or else by the order of the text's unambiguous dates."""
@@ -47,8 +49,8 @@ class Days:
 
     def covers(self, position: int) -> bool:
         """Whether a position of the text is inside a date that has its year."""
-        index = bisect(self._full_spans, position, key=lambda span: span[0])
-        return bool(index) and position < self._full_spans[index - 1][1]
+        started = bisect(self._with_years, position, key=lambda written: written.start)
+        return started > 0 and position < self._with_years[started - 1].end
 
     @cached_property
     def without_year(self) -> set[tuple[int, int]]:
@@ -57,8 +59,17 @@ class Days:
     @cached_property
     def derived(self) -> dict[date, list[tuple[int, int]]]:
         """The days that words such as `tomorrow` give, with where those words first stand."""
-        pairs = self._anchored.items()
-        return grouped((day, span) for (one, anchor), span in pairs for day in one.days(anchor))
+        first_spans: dict[tuple[RelativeDate, date], tuple[int, int]] = {}
+        for relative in read_relative_dates(self._digits, self._languages[0]):
+            if not self._belongs_to_a_date(relative):
+                meaning = replace(relative, start=0, end=0)
+                for anchor in self._anchors_of(relative):
+                    first_spans.setdefault((meaning, anchor), (relative.start, relative.end))
+        spans: dict[date, list[tuple[int, int]]] = {}
+        for (meaning, anchor), span in first_spans.items():
+            for day in meaning.days(anchor):
+                spans.setdefault(day, []).append(span)
+        return spans
 
     @cached_property
     def parts(self) -> dict[str, set[int]]:
@@ -99,21 +110,20 @@ class Days:
         return _by_day(self._written_in_digits, self._digits)
 
     @cached_property
-    def _full_spans(self) -> list[tuple[int, int]]:
-        spans = ((one.start, one.end) for one in self._written)
-        return [span for span in spans if _ANY_YEAR.search(self._text, *span)]
+    def _with_years(self) -> list[WrittenDate]:
+        return [one for one in self._written if _ANY_YEAR.search(self._text, one.start, one.end)]
 
     @cached_property
     def _orders(self) -> dict[str, str]:
         """For each separator, `dmy` or `mdy`, if all the dates that show an order agree on it."""
-        shown = {
+        clear_orders = {
             (one.separator, *one.readings)
             for one in self._written
             if one.readings.keys() in ({"dmy"}, {"mdy"})
             and _YEAR.search(self._text, one.start, one.end)
         }
-        counts = Counter(separator for separator, _ in shown)
-        return {separator: order for separator, order in shown if counts[separator] == 1}
+        counts = Counter(separator for separator, _ in clear_orders)
+        return {separator: order for separator, order in clear_orders if counts[separator] == 1}
 
     @cached_property
     def _full_dates(self) -> list[tuple[int, date]]:
@@ -124,38 +134,31 @@ class Days:
                 days.setdefault(one.start, day)
         return list(days.items())
 
-    @cached_property
-    def _anchored(self) -> dict[tuple[RelativeDate, date], tuple[int, int]]:
-        """Each relative date with each day that it may count from, and where it first stands."""
-        found: dict[tuple[RelativeDate, date], tuple[int, int]] = {}
-        for relative in read_relative_dates(self._digits, self._languages[0]):
-            if not self._belongs_to_a_date(relative):
-                anywhere = replace(relative, start=0, end=0)
-                for anchor in self._anchors_of(relative):
-                    found.setdefault((anywhere, anchor), (relative.start, relative.end))
-        return found
-
     def _anchors_of(self, relative: RelativeDate) -> set[date]:
-        """`tomorrow` counts from the day of writing. `30 days later` may count from any date."""
+        """The days that a relative date may count from.
+
+        `30 days later` may count from any date beside it. `tomorrow` counts from a day of writing.
+        """
         if relative.is_counted or relative.day_of_month:
-            index = bisect(self._full_dates, relative.start, key=lambda pair: pair[0])
-            return self.anchors | {
-                day for _, day in self._full_dates[max(index - 1, 0) : index + 1]
-            }
-        index = bisect(self._stamps, relative.start, key=lambda pair: pair[0])
-        days = {day for _, day in self._stamps[max(index - 1, 0) : index]}
+            index = bisect(self._full_dates, relative.start, key=itemgetter(0))
+            beside = self._full_dates[max(index - 1, 0) : index + 1]
+            return self.anchors | {day for _, day in beside}
+        index = bisect(self._stamps, relative.start, key=itemgetter(0))
+        last_stamp = {day for _, day in self._stamps[max(index - 1, 0) : index]}
         if self._written_on:
-            return days | (self.anchors & {self._written_on})
+            return last_stamp | (self.anchors & {self._written_on})
         # A letter's date may also follow the name of a town, or stand at its foot.
-        first = [day for start, day in self._full_dates[:1] if start < relative.start]
-        return days or set(first) or {day for _, day in self._stamps[:1]}
+        first_date = {day for start, day in self._full_dates[:1] if start < relative.start}
+        return last_stamp or first_date or {day for _, day in self._stamps[:1]}
 
     @cached_property
     def _stamps(self) -> list[tuple[int, date]]:
         """The dates that say when a message was written. Each has its year, and opens a line."""
         digits = self._digits
         dated = {
-            o.start for o in self._written_in_digits if _ANY_YEAR.search(digits, o.start, o.end)
+            one.start
+            for one in self._written_in_digits
+            if _ANY_YEAR.search(digits, one.start, one.end)
         }
         return [
             (start, day)
@@ -183,7 +186,7 @@ class Days:
         return relative.start < nearest.end + margin and is_its_weekday and not relative.count
 
 
-def _by_day(found: list[WrittenDate], text: str) -> dict[date, list[tuple[WrittenDate, str]]]:
+def _by_day(dates: list[WrittenDate], text: str) -> dict[date, list[tuple[WrittenDate, str]]]:
     return grouped(
-        (day, (one, text[one.start : one.end])) for one in found for day in one.readings.values()
+        (day, (one, text[one.start : one.end])) for one in dates for day in one.readings.values()
     )

@@ -1,4 +1,4 @@
-"""An index of a text's numbers, each with its unit and with the scale of its heading."""
+"""An index of a text's numbers, with their units and scales, and what they convert to."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -37,6 +37,14 @@ _HAN_SCALES = by_word({"千 천": 1000, "万": 10**4, "百万 백만": 10**6, "�
 _YEAR = regex.compile(r"(?<!\p{Sc} ?)(?:19[89]|20[0-4])[0-9]")
 _LONGEST_MENTION = 200
 _ROUNDED = Context(prec=12)
+# The share of a value that rounding may have changed: 2.54 may become 2.5, and as an integer 3.
+FINE, WHOLE = Decimal("0.03"), Decimal("0.16")
+
+# What a rounded factor, such as 2.2 pounds to the kilogram, may change.
+_FACTOR_ERROR = Decimal("0.003")
+# A number with more decimals than this is a fraction, which nobody copies in full.
+_MOST_DECIMALS = 3
+_EXACT = Decimal("1e-9")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,17 +81,17 @@ class Measure(NamedTuple):
 
 
 class Quantities:
-    def __init__(self, found: Sequence[Quantity]) -> None:
-        """`found` is in the order of the text."""
-        self.all = found
+    def __init__(self, quantities: Sequence[Quantity]) -> None:
+        """`quantities` are in the order of the text."""
+        self.all = quantities
 
     @classmethod
     def read(cls, text: str, language: str, tables: Tables) -> "Quantities":
         lowered = plain(text)
         figures = read_numbers(tables.with_cells_apart(), language)
-        found = _with_compounds(lowered, _with_units_or_scales(lowered, language, figures))
-        _share_units(lowered, language, found, tables)
-        return cls(sorted(found, key=lambda quantity: quantity.start))
+        quantities = _with_compounds(lowered, _with_units_or_scales(lowered, language, figures))
+        _share_units(lowered, language, quantities, tables)
+        return cls(sorted(quantities, key=lambda quantity: quantity.start))
 
     @cached_property
     def units(self) -> frozenset[MeasureUnit]:
@@ -116,22 +124,24 @@ class Quantities:
 
     @cached_property
     def _by_dimension(self) -> dict[str, list[Measure]]:
-        measures = sorted((m for one in self.all for m in one.measures()), key=Measure.size)
+        measures = [measure for quantity in self.all for measure in quantity.measures()]
+        measures.sort(key=Measure.size)
         return grouped((measure.unit.dimension, measure) for measure in measures)
 
 
 def _with_units_or_scales(text: str, language: str, figures: list[Figure]) -> Iterator[Quantity]:
     """Each figure with its unit, or the scale of the heading above it or else the first below."""
     scales = scale_words(locale_of(language))
-    headings = [
-        (one.start(), _HAN_SCALES[one["han"]] if one["han"] else scales.get(one["scale"], 1000))
-        for one in _heading_pattern(language).finditer(text)
-    ]
+    headings = []
+    for match in _heading_pattern(language).finditer(text):
+        scale = _HAN_SCALES[match["han"]] if match["han"] else scales.get(match["scale"], 1000)
+        headings.append((match.start(), scale))
     for figure in figures:
         end, values, units, scale = figure.end, figure.values, frozenset[MeasureUnit](), 1
         if mention := unit_after(text, figure.digits_end or end, language):
             end, units = mention.end, mention.units
-            values += (values[0] + Decimal("0.5"),) if text.startswith(_AND_A_HALF, end) else ()
+            if text.startswith(_AND_A_HALF, end):
+                values += (values[0] + Decimal("0.5"),)
         elif headings and figure.scale == 1 and not _YEAR.fullmatch(text, figure.start, end):
             _, scale = headings[max(bisect_left(headings, (figure.start, 0)) - 1, 0)]
         yield Quantity(
@@ -155,10 +165,10 @@ def _heading_pattern(language: str) -> regex.Pattern[str]:
     )
 
 
-def _with_compounds(text: str, found: Iterable[Quantity]) -> list[Quantity]:
+def _with_compounds(text: str, quantities: Iterable[Quantity]) -> list[Quantity]:
     """Add each measure that is written in several units, and mark its parts."""
     result: list[Quantity] = []
-    for quantity in found:
+    for quantity in quantities:
         whole = _sum_of(text, result[-1], quantity) if result else None
         if whole:
             result[-1] = replace(result[-1], is_part=True)
@@ -176,39 +186,41 @@ def _sum_of(text: str, first: Quantity, second: Quantity) -> Quantity | None:
         is_joined = second.start == first.end and larger.name in _NEXT_SMALLER
         implied = units_named(_NEXT_SMALLER[larger.name]) if is_joined else frozenset()
         for smaller in second.units or implied:
-            part, one = second.values[0] * smaller.size, larger.size
-            if smaller.dimension == larger.dimension and smaller.size < one and part < one:
-                total = _ROUNDED.plus(first.likely[0] * one / smaller.size + second.values[0])
+            rest = second.values[0]
+            is_a_fraction = smaller.size < larger.size and rest * smaller.size < larger.size
+            if smaller.dimension == larger.dimension and is_a_fraction:
+                total = _ROUNDED.plus(first.likely[0] * larger.size / smaller.size + rest)
                 units = frozenset({smaller})
                 return Quantity(first.start, second.end, (total,), units=units, is_implied=True)
     return None
 
 
-def _share_units(text: str, language: str, found: list[Quantity], tables: Tables) -> None:
+def _share_units(text: str, language: str, quantities: list[Quantity], tables: Tables) -> None:
     """Give a bare number the unit of its neighbour, of its label, or of its column."""
     longest: Quantity | None = None
-    for index, quantity in enumerate(found):
+    for index, quantity in enumerate(quantities):
         if longest and longest.units and quantity.end <= longest.end:
-            found[index] = replace(quantity, is_part=True)  # The 2 in `1/2 cup`.
+            quantities[index] = replace(quantity, is_part=True)  # The 2 in `1/2 cup`.
         else:
             longest = quantity
-    whole = [index for index, quantity in enumerate(found) if not quantity.is_part]
+    whole = [index for index, quantity in enumerate(quantities) if not quantity.is_part]
     for before, after in reversed(list(pairwise(whole))):
-        first, second = found[before], found[after]
+        first, second = quantities[before], quantities[after]
         lacks_unit = second.units and not first.units
         if lacks_unit and _SHARES_UNIT.fullmatch(text, first.end, second.start):
-            found[before] = replace(first, units=second.units)
-    previous, labelled = 0, frozenset[MeasureUnit]()
+            quantities[before] = replace(first, units=second.units)
+    previous_end, label_units = 0, frozenset[MeasureUnit]()
     for index in whole:
-        quantity = found[index]
-        start = max(previous, quantity.start - _LABEL_LENGTH)
-        label, previous = text[start : quantity.start].rpartition("\n")[2], quantity.end
+        quantity = quantities[index]
+        start = max(previous_end, quantity.start - _LABEL_LENGTH)
+        label = text[start : quantity.start].rpartition("\n")[2]
+        previous_end = quantity.end
         if not (_SHARES_UNIT.fullmatch(label) or _NEXT_CELL.fullmatch(label)):
-            labelled = _units_in_label(label, language)
+            label_units = _units_in_label(label, language)
         if not quantity.units:
             heading = plain(tables.heading_above(quantity.start))
-            if units := _units_in_label(heading, language) or labelled:
-                found[index] = replace(quantity, units=units)
+            if units := _units_in_label(heading, language) or label_units:
+                quantities[index] = replace(quantity, units=units)
 
 
 def _units_in_label(label: str, language: str) -> frozenset[MeasureUnit]:
@@ -219,3 +231,42 @@ def _units_in_label(label: str, language: str) -> frozenset[MeasureUnit]:
         if is_clear and (units := units_named(name, language)):
             return units
     return frozenset()
+
+
+def sources_of(
+    value: Decimal, units: Iterable[MeasureUnit], quantities: Quantities, rounding: Decimal = FINE
+) -> Iterator[Quantity]:
+    """The measures that come to the value in one of the units, to as many places as it has."""
+    for unit in units:
+        margin = _margin(value, unit, rounding)
+        loose = max(margin, abs(value) * _FACTOR_ERROR)
+        low, high = unit.to_base(value - loose), unit.to_base(value + loose)
+        for quantity, written_in, amount in quantities.between(unit.dimension, low, high):
+            error = abs(unit.from_base(written_in.to_base(amount)) - value)
+            if written_in.name == unit.name:
+                # In the text's own unit a number is copied, unless it has too many decimals.
+                is_copied = rounding == FINE and _decimals(amount) <= _MOST_DECIMALS
+                allowed = _EXACT if is_copied else margin
+                fits = written_in == unit and error <= allowed
+            else:
+                fits = error <= margin or not _is_round(written_in.size / unit.size)
+            if fits:
+                yield quantity
+
+
+def _decimals(number: Decimal) -> int:
+    return max(-int(number.as_tuple().exponent), 0)
+
+
+def _margin(value: Decimal, unit: MeasureUnit, rounding: Decimal) -> Decimal:
+    """Half of the value's last place, but no more than the share that rounding may change."""
+    half = Decimal("0.5").scaleb(-_decimals(value.normalize()))
+    # Degrees have no natural zero, so no share of them is small or large.
+    if unit.dimension == "temperature":
+        return half
+    return min(half, abs(value) * rounding)
+
+
+def _is_round(factor: Decimal) -> bool:
+    """Whether nobody would round the factor, as from centimetres to millimetres."""
+    return any(one >= 1 and round(one, 6) == round(one) for one in (factor, 1 / factor))

@@ -1,4 +1,4 @@
-"""Whether the mark in `1,250` is a decimal sign or groups thousands. CLDR says, by language."""
+"""Whether the comma in `1,250` is a decimal sign or groups thousands. CLDR says, by language."""
 
 import re
 from dataclasses import replace
@@ -16,7 +16,7 @@ from glossline.text.locales import locale_of
 
 _TWO_WAYS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}(?![.,]?[0-9])")
 _OTHER_SIGN = {",": ".", ".": ","}
-# In `2,400.50` the first mark groups thousands. In `3.5` the mark is probably a decimal sign.
+# In `2,400.50` the comma groups thousands. In `3.5` the point is probably a decimal sign.
 _GROUPING = re.compile(r"[0-9]([.,])[0-9]{3}[.,][0-9]")
 _FRACTION = re.compile(r"(?<![0-9.,])[0-9]+([.,])[0-9]{1,2}(?![.,]?[0-9]|\.)")
 
@@ -26,28 +26,29 @@ class Separators:
 
     def __init__(self, text: str, languages: tuple[str, ...], *, is_assumed: bool) -> None:
         """`is_assumed` if only a default gave the record its language."""
-        own, configured = languages[0], languages[-1]
+        of_record, configured = languages[0], languages[-1]
         # A configured locale is declared, and names the region that a bare language lacks.
-        is_closer = is_assumed or parse_language(own).code == parse_language(configured).code
-        self._tag = configured if is_closer and not parse_language(own).region else own
+        is_closer = is_assumed or parse_language(of_record).code == parse_language(configured).code
+        self._tag = configured if is_closer and not parse_language(of_record).region else of_record
         self._is_declared = not is_assumed or len(languages) > 1
         self._sign = get_decimal_symbol(locale_of(self._tag))
         self._text = text
         is_in_cldr = locale_of(self._tag).language == parse_language(self._tag).code
         # The numbers were read in the record's language, so another sign would find no reading.
-        is_read_so = self._sign == get_decimal_symbol(locale_of(own))
+        is_read_so = self._sign == get_decimal_symbol(locale_of(of_record))
         self._applies = is_in_cldr and is_read_so and self._sign not in _GROUPING.findall(text)
 
     def settled(self, quantities: Quantities) -> Quantities:
         """The same numbers, in which German `1,250` is unlikely to be 1250."""
         if not self._applies:
             return quantities
-        return Quantities(list(map(self._marked, quantities.all)))
+        return Quantities(list(map(self._with_misreadings, quantities.all)))
 
     def check(self, value: Decimal, quantities: Quantities) -> Outcome:
         """Object to a number that the text has only if its decimal sign groups thousands."""
         places = quantities.written_as(value)
-        if not (self._applies and places and all(value in self._misreadings(p) for p in places)):
+        is_always_misread = all(value in self._misreadings(place) for place in places)
+        if not (self._applies and places and is_always_misread):
             return None
         written = shown(self._text[places[0].start : places[0].end])
         language = locale_of(self._tag).english_name
@@ -61,14 +62,16 @@ class Separators:
 
     @cached_property
     def _is_proved(self) -> bool:
+        """Whether the language is declared, and neither it nor the text leaves any doubt."""
         is_mixed = _OTHER_SIGN.get(self._sign) in _FRACTION.findall(self._text)
         return self._is_declared and not is_mixed and not _groups_with(self._tag, self._sign)
 
-    def _marked(self, quantity: Quantity) -> Quantity:
+    def _with_misreadings(self, quantity: Quantity) -> Quantity:
         misread = self._misreadings(quantity)
         return replace(quantity, unlikely=(*quantity.unlikely, *misread)) if misread else quantity
 
     def _misreadings(self, quantity: Quantity) -> list[Decimal]:
+        """The values that take the decimal sign for a separator of thousands."""
         digits = _TWO_WAYS.match(self._text, quantity.start)
         if not digits or self._sign not in digits[0]:
             return []
@@ -79,10 +82,11 @@ class Separators:
 
 
 @lru_cache(maxsize=256)
-def _groups_with(tag: str, mark: str) -> bool:
-    """Whether the mark groups thousands anywhere that the tag may mean: bare `es` may be Mexico."""
+def _groups_with(tag: str, sign: str) -> bool:
+    """Whether the sign groups thousands anywhere that the tag may mean: bare `es` may be Mexico."""
     locale = locale_of(tag)
     if locale.territory:
         return False
-    regional = (n for n in localedata.locale_identifiers() if n.startswith(f"{locale.language}_"))
-    return any(get_group_symbol(Locale.parse(name)) == mark for name in sorted(regional))
+    prefix = f"{locale.language}_"
+    regional = (name for name in localedata.locale_identifiers() if name.startswith(prefix))
+    return any(get_group_symbol(Locale.parse(name)) == sign for name in sorted(regional))

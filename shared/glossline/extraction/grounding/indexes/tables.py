@@ -58,16 +58,17 @@ class Table:
 
     @cached_property
     def has_columns(self) -> bool:
-        """In aligned text an empty cell leaves no trace, so each cell must be under the first's."""
+        """Whether each cell is under its column's first. Aligned text hides an empty cell."""
         if self.rows[0].separator == _WIDE_SPACE:
             return bool(self.header)  # A row with as many cells as its header has no empty one.
         if self.rows[0].separator != "  ":
             return True
-        first, *others = ([m.span() for m in _ALIGNED_CELL.finditer(row.text)] for row in self.rows)
-        pairs = (pair for spans in others for pair in zip(first, spans, strict=False))
-        return all(
-            start < top_end and top_start < end for (top_start, top_end), (start, end) in pairs
-        )
+        first_row = list(_ALIGNED_CELL.finditer(self.rows[0].text))
+        for row in self.rows[1:]:
+            for top, cell in zip(first_row, _ALIGNED_CELL.finditer(row.text), strict=False):
+                if cell.start() >= top.end() or cell.end() <= top.start():
+                    return False
+        return True
 
     def text(self, row: int, column: int) -> str:
         return self.rows[row].cells[column]
@@ -79,11 +80,11 @@ class Table:
     def may_reach_down(self, row: int, column: int) -> bool:
         """Whether a cell may also count for later rows, as one above an empty cell does."""
         has_merged_cells = "|" in self.next_line  # The table goes on, with another width.
-        is_above_a_gap = row + 1 < len(self.rows) and not _key(self.text(row + 1, column))
+        is_above_a_gap = row + 1 < len(self.rows) and not _content(self.text(row + 1, column))
         return has_merged_cells or is_above_a_gap
 
     def is_full(self, column: int) -> bool:
-        return all(_key(row.cells[column]) for row in self.rows[1:])
+        return all(_content(row.cells[column]) for row in self.rows[1:])
 
 
 class TableCell(NamedTuple):
@@ -98,14 +99,14 @@ class Tables:
     def __init__(self, text: str) -> None:
         self._text = text
         lines = _rows_of(text.replace("｜", "|"))
-        runs = groupby(lines, key=lambda row: row and (row.separator, len(row.cells)))
-        tables = ([row for row in run if row] for _, run in runs)
-        self._tables = [rows for rows in tables if _is_a_table(rows)]
-        headed = (rows for rows in self._tables if rows[0].separator != " ")
-        with_cells = (Table(rows, _line_after(rows[-1], text)) for rows in headed)
-        self._rows = [(table, n) for table in with_cells for n in range(len(table.rows))]
+        runs = [list(filter(None, run)) for _, run in groupby(lines, key=_layout)]
+        self._tables = [rows for rows in runs if _is_a_table(rows)]
+        self._rows: list[tuple[Table, int]] = []
+        for rows in self._tables:
+            if rows[0].separator != " ":  # Single spaces do not show where a cell ends.
+                table = Table(rows, _line_after(rows[-1], text))
+                self._rows += [(table, number) for number in range(len(rows))]
         self._starts = [table.rows[number].start for table, number in self._rows]
-        self._cells: dict[int, TableCell | None] = {}
 
     @property
     def has_cells(self) -> bool:
@@ -129,19 +130,20 @@ class Tables:
 
     def cell_at(self, position: int) -> TableCell | None:
         """The cell that a position of the text is in, unless that is a header."""
-        if position not in self._cells:
-            cell = self._cell_at(position)
-            self._cells[position] = cell if cell and (cell.row or not cell.table.header) else None
-        return self._cells[position]
+        cell = self._cell_at(position)
+        is_header = cell and cell.row == 0 and cell.table.header
+        return None if is_header else cell
 
     def _cell_at(self, position: int) -> TableCell | None:
-        if not (index := bisect_right(self._starts, position)):
+        index = bisect_right(self._starts, position)
+        if index == 0:
             return None
         table, number = self._rows[index - 1]
         row = table.rows[number]
         if position >= row.start + len(row.text):
             return None
-        column = len(_cells(row.text[: position - row.start] + "x", row.separator)) - 1
+        up_to_cell = row.text[: position - row.start] + "x"  # The letter stands for the cell.
+        column = len(_cells(up_to_cell, row.separator)) - 1
         return TableCell(table, number, column) if column < len(row.cells) else None
 
     def check_list(self, items: Sequence[Any], most_items: int | None) -> Doubted | None:
@@ -164,9 +166,8 @@ class Tables:
     def check_empty(self, names: set[str]) -> Doubted | None:
         """Doubt an empty list if a table's header has the `names` of its properties."""
         for header, *rows in self._tables:
-            cells = [tokens_of(cell) for cell in header.cells]
-            shared = sum(any(are_alike(w, name) for w in cell for name in names) for cell in cells)
-            if len(rows) > _SPARE_ROWS and shared >= min(2, len(names)):
+            named = [cell for cell in header.cells if _has_a_word_like(cell, names)]
+            if len(rows) > _SPARE_ROWS and len(named) >= min(2, len(names)):
                 problem = f"is empty, but the text has a table of {len(rows)} rows that fits it"
                 return Doubted(problem, "incomplete_list")
         return None
@@ -177,7 +178,8 @@ class Tables:
 
     def _columns_with(self, item: Any) -> set[tuple[int, int]]:
         values = item.values() if isinstance(item, dict) else [item]
-        keys = (_key(str(value)) for value in values if not isinstance(value, dict | list | None))
+        scalars = (value for value in values if not isinstance(value, dict | list | None))
+        keys = (_content(str(value)) for value in scalars)
         return {column for key in keys for column in self._columns.get(key, ())}
 
     @cached_property
@@ -185,10 +187,19 @@ class Tables:
         """For each cell's text, the tables and columns that hold it."""
         columns: dict[str, set[tuple[int, int]]] = {}
         for table, rows in enumerate(self._tables):
-            for column, cell in (pair for row in rows for pair in enumerate(row.cells)):
-                if key := _key(cell):
-                    columns.setdefault(key, set()).add((table, column))
+            for row in rows:
+                for column, key in enumerate(map(_content, row.cells)):
+                    if key:
+                        columns.setdefault(key, set()).add((table, column))
         return columns
+
+
+def _has_a_word_like(cell: str, names: set[str]) -> bool:
+    return any(are_alike(word, name) for word in tokens_of(cell) for name in names)
+
+
+def _layout(row: _TableRow | None) -> tuple[str, int] | None:
+    return (row.separator, len(row.cells)) if row else None
 
 
 def _is_a_table(rows: list[_TableRow]) -> bool:
@@ -203,7 +214,8 @@ def _line_after(row: _TableRow, text: str) -> str:
     return line[0] if line else ""
 
 
-def _key(cell: str) -> str:
+def _content(cell: str) -> str:
+    """The letters and digits of a cell, folded."""
     return "".join(tokens_of(cell))
 
 
@@ -217,7 +229,9 @@ def _rows_of(text: str) -> Iterator[_TableRow | None]:
 
 
 def _piped_row(start: int, line: str, above: _TableRow | None) -> _TableRow | None:
-    """Markdown frames a row in pipes. In a page's text, an outer pipe marks an empty cell."""
+    """A line with pipes as a row. Markdown frames it in them; in a page's text, an outer pipe marks
+    an empty cell.
+    """
     cells = tuple(cell.strip() for cell in line.split("|"))
     continues_unframed = above and above.separator == "|" and len(above.cells) == len(cells)
     if cells[0] or cells[-1] or continues_unframed:
@@ -238,9 +252,9 @@ def _row(start: int, line: str, above: _TableRow | None) -> _TableRow | None:
     if not separator and _WIDE_SPACE in line.strip() and not _CELL_MARK.search(line):
         separator = _WIDE_SPACE if _SHORT_LINE.fullmatch(line.strip()) else ""
     # Prose has commas too, but with a space after them.
-    separator = separator or next((m for m in ";," if re.search(f"{m}\\S", line)), "")
+    separator = separator or next((sign for sign in ";," if re.search(f"{sign}\\S", line)), "")
     if not separator and _SHORT_LINE.fullmatch(line.strip()):
-        separator = next((mark for mark in _LOOSE_SEPARATORS if mark in line), "")
+        separator = next((sign for sign in _LOOSE_SEPARATORS if sign in line), "")
     if not separator and (spaced := _SPACED_ROW.fullmatch(line.strip())):
         return _TableRow(start, line, " ", spaced.groups())
     cells = _cells(line, separator) if separator else ()

@@ -10,7 +10,7 @@ from glossline.extraction.grounding.indexes.days import Days
 from glossline.extraction.grounding.indexes.quantities import Quantities
 from glossline.extraction.grounding.indexes.separators import Separators
 from glossline.extraction.grounding.indexes.tables import Tables
-from glossline.extraction.grounding.indexes.words import Words
+from glossline.extraction.grounding.indexes.words import Words, WordSpan
 from glossline.text.calendar.times import WrittenTime, read_zoned_times
 from glossline.text.lookups import grouped
 
@@ -62,9 +62,9 @@ class TextIndex:
     @cached_property
     def list_numbers(self) -> set[int]:
         """Where the numbers of clauses and list items start: `3.` beside a `2.` or a `4.`."""
-        marks = {match.start(1): int(match[1]) for match in _LIST_NUMBER.finditer(self.text)}
-        seen = set(marks.values())
-        return {start for start, number in marks.items() if {number - 1, number + 1} & seen}
+        numbers = {match.start(1): int(match[1]) for match in _LIST_NUMBER.finditer(self.text)}
+        seen = set(numbers.values())
+        return {start for start, number in numbers.items() if {number - 1, number + 1} & seen}
 
     @cached_property
     def days(self) -> Days:
@@ -83,6 +83,9 @@ class TextIndex:
     @cached_property
     def written_times(self) -> dict[int, list[WrittenTime]]:
         return grouped((time.minute, time) for time in read_zoned_times(self.text, self.language))
+
+    def is_in_one_field(self, span: WordSpan) -> bool:
+        return self.locate(span.start)[0] == self.locate(span.end)[0]
 
     def locate(self, position: int) -> tuple[str, int]:
         """The field that a position is in, and the position within that field."""

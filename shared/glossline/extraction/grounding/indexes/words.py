@@ -123,15 +123,19 @@ class Words:
 
     def find_exact(self, phrase: str) -> Iterator[WordSpan]:
         """Where the phrase stands whole, with its punctuation. Case and spacing may differ."""
-        marks = list(_TOKEN.finditer(phrase := phrase.strip()))
-        if not marks:
-            start = self._text.find(phrase) if phrase else -1
-            yield from [WordSpan(start, start + len(phrase))] if start >= 0 else ()
+        phrase = phrase.strip()
+        tokens = list(_TOKEN.finditer(phrase))
+        if not tokens:
+            start = self._text.find(phrase)
+            if phrase and start >= 0:
+                yield WordSpan(start, start + len(phrase))
             return
-        before, after = _squeezed(phrase[: marks[0].start()]), _squeezed(phrase[marks[-1].end() :])
+        # `find` leaves out any punctuation before the first token and after the last.
+        before = len(_squeezed(phrase[: tokens[0].start()]))
+        after = len(_squeezed(phrase[tokens[-1].end() :]))
         wanted = _squeezed(phrase)
         for start, end in self.find(phrase):
-            span = WordSpan(self._widened(start, -len(before)), self._widened(end, len(after)))
+            span = WordSpan(self._widened(start, before, -1), self._widened(end, after, 1))
             if _squeezed(self._text[span.start : span.end]) == wanted and self._is_whole(span):
                 yield span
 
@@ -173,17 +177,17 @@ class Words:
             self._sorted.add(letter)
         return indexes
 
-    def _widened(self, position: int, marks: int) -> int:
-        """The position moved over that many characters other than spaces, backwards if negative."""
-        step = 1 if marks > 0 else -1
-        while marks and 0 <= position + step <= len(self._text):
-            marks -= 0 if self._text[min(position, position + step)].isspace() else step
+    def _widened(self, position: int, characters: int, step: int) -> int:
+        """The position moved over so many characters other than spaces. Step -1 is backwards."""
+        while characters and 0 <= position + step <= len(self._text):
+            if not self._text[min(position, position + step)].isspace():
+                characters -= 1
             position += step
         return position
 
     def _is_whole(self, span: WordSpan) -> bool:
-        """`S` is not in `S3`, nor `C` in `C++`."""
-        text, (start, end) = self._text, span
+        """Whether no word goes on at either end: `S` is not in `S3`, nor `C` in `C++`."""
+        text, start, end = self._text, span.start, span.end
         if start and _IS_SPACED.match(text, start) and _IS_SPACED.match(text, start - 1):
             return False
         goes_on = _IS_SPACED.match(text, end) or text.startswith(("++", "#"), end)

@@ -17,6 +17,7 @@ _SITES = set_of("url uri link website site domain homepage")
 _HOST = re.compile(r"[\w-]+(?:\.[\w-]+)+(?:/\S*)?")
 # What a model adds to an address to make it well formed.
 _TRIMMINGS = re.compile(r"^(?:[a-z][a-z0-9+.-]*:(?://)?)?(?:www\.)?[\W_]*|(?<![\W_])[\W_]+$")
+# The ` at ` and `[dot]` of `ann at acme[dot]com`.
 _DISGUISE = re.compile(r"\W{1,2}(at|dot)\W{1,2}")
 # Neither end may be cut from a longer name: acme.co is not in my-acme.co.uk.
 _GOES_ON = re.compile(r"[.-]?[a-z0-9]", re.IGNORECASE)
@@ -25,7 +26,9 @@ _MAILBOX_GOES_BACK = re.compile(r"(?<=[a-z0-9])|(?<=[a-z0-9][._+-])", re.IGNOREC
 
 
 def is_address(value: str, role: Role) -> bool:
-    """By the field's format or the value's shape. `Node.js` is a host only in a field for one."""
+    """Whether a value is an address, by its shape or its field. `Node.js` is one only in a field
+    for a site.
+    """
     if role.schema.get("format") in ADDRESS_FORMATS or ADDRESS.fullmatch(value):
         return True
     return role.is_named(_SITES) and bool(_HOST.fullmatch(value))
@@ -36,7 +39,8 @@ def check_address(value: str, index: TextIndex) -> Outcome:
         return None
     address = _TRIMMINGS.sub("", fold(value))
     # A page may link by path alone, and the model may know the site.
-    path = address[address.find("/") :] if "/" in address else ""
+    _, slash, below_host = address.partition("/")
+    path = slash + below_host
     for start, _ in index.words.find_exact(path):
         if not _HOST_GOES_BACK.match(index.text, start):
             return Doubted(f"the text links to {path}, but does not name its site")

@@ -38,16 +38,16 @@ def check_characters(value: str, role: Role, index: TextIndex) -> Outcome:
         if damaged not in index.text:
             problem = f"it holds {damaged!a}, which the text does not"
             return Refused(problem, "write each character as itself")
-    leak = _TOOL_MARKUP.search(value)
-    markup = leak or (_MARKUP.search(value) if is_plain else None)
+    tool_markup = _TOOL_MARKUP.search(value)
+    markup = tool_markup or (_MARKUP.search(value) if is_plain else None)
     if markup and not index.words.has_exact(markup[0]):
         problem = f"it holds the markup {shown(markup[0])}"
         # Where the model chooses its words, it may have been asked to format them, in any language.
-        may_be_wanted = role.treatment == "judge" and not leak and _FORMATTING.search(value)
+        may_be_wanted = role.treatment == "judge" and not tool_markup and _FORMATTING.search(value)
         return Doubted(problem) if may_be_wanted else Refused(problem, "give the plain value alone")
     for word in _WORD.findall(value):
-        if whole := index.words.by_plain_letters.get(word.casefold()):
-            return Doubted(f"it has {shown(word)}, where the text has {shown(whole)}")
+        if accented := index.words.by_plain_letters.get(word.casefold()):
+            return Doubted(f"it has {shown(word)}, where the text has {shown(accented)}")
     return None
 
 

@@ -47,11 +47,11 @@ def check_whole(value: str, index: TextIndex) -> Outcome:
 
 def lost_zeros(digits: str, places: list[tuple[int, int]], index: TextIndex) -> str | None:
     """How the text writes a number if it always has zeros in front: `01040` for `1040`."""
-    written = [index.text[start:end] for start, end in places]
+    spellings = [index.text[start:end] for start, end in places]
+    if not spellings or len(spellings[0]) <= _MOST_PADDED_DIGITS:
+        return None
     padded = re.compile(f"0+{re.escape(digits)}")
-    if written and all(map(padded.fullmatch, written)) and len(written[0]) > _MOST_PADDED_DIGITS:
-        return written[0]
-    return None
+    return spellings[0] if all(map(padded.fullmatch, spellings)) else None
 
 
 def _is_cut_inside_a_group(place: WordSpan, text: str) -> bool:
@@ -64,19 +64,20 @@ def _is_cut_inside_a_group(place: WordSpan, text: str) -> bool:
 
 
 def _has_more_groups(place: WordSpan, text: str) -> bool:
-    """Whether the mark between the code's own groups also joins a further group to it."""
+    """Whether the sign between the code's own groups also joins a further group to it."""
     written = text[place.start : place.end]
     joiners, groups = set(_JOINER.findall(written)), _JOINER.split(written)
     if not joiners and not written.isdigit():
         joiners = {"-", "_"}
-    lengths = [len(group) for group in groups]
-    following = _NEXT_GROUP.match(text, place.end)
-    previous = _PREVIOUS_GROUP.match(text, place.start)
-    goes_on = following and following["joiner"] in joiners
-    goes_back = previous and previous["joiner"] in joiners
     # A space also parts two values. It joins only groups of one length, and a shorter last one.
-    if following and goes_on and following["joiner"] == " ":
-        goes_on = len(following["group"]) <= lengths[-1] == lengths[-2]
-    if previous and goes_back and previous["joiner"] == " ":
-        goes_back = len(previous["group"]) == lengths[0]
-    return bool(goes_on or goes_back)
+    previous = _PREVIOUS_GROUP.match(text, place.start)
+    if previous and previous["joiner"] in joiners:
+        is_as_long = len(previous["group"]) == len(groups[0])
+        if previous["joiner"] != " " or is_as_long:
+            return True
+    following = _NEXT_GROUP.match(text, place.end)
+    if not following or following["joiner"] not in joiners:
+        return False
+    if following["joiner"] != " ":
+        return True
+    return len(groups[-1]) == len(groups[-2]) and len(following["group"]) <= len(groups[-1])

@@ -21,15 +21,16 @@ def check_date(value: str, index: TextIndex) -> Outcome:
     written = read_dates(iso[0] if iso else value, *index.languages)
     if len(written) != 1:
         return Unfound(not_stated(value)) if iso else None  # The schema refuses any other form.
-    pointed = set(written[0].readings.values())
+    candidates = set(written[0].readings.values())
     rest = value[iso.end() :] if iso else ""
     clock = ISO_TIME.match(rest[1:])
-    if clock and _is_same_moment(min(pointed), clock, index):
+    if clock and _is_same_moment(min(candidates), clock, index):
         return None
-    outcome = _settle_day(pointed, value, index)
+    outcome = _settle_day(candidates, value, index)
     if not isinstance(outcome, date):
         return outcome
-    if clock and (wrong_time := check_clock(clock, index, is_timestamp=True)):
+    wrong_time = check_clock(clock, index, is_timestamp=True) if clock else None
+    if wrong_time:
         return wrong_time
     settled = outcome.isoformat() + rest
     return None if settled == value else Replaced(settled, "date")
@@ -38,13 +39,13 @@ def check_date(value: str, index: TextIndex) -> Outcome:
 def date_places(value: str, index: TextIndex) -> list[tuple[int, int]]:
     """Where the text gives the day of an ISO date or timestamp, if the value is one."""
     iso = ISO_DAY.match(value)
-    days = [day for one in read_dates(iso[0], "en") for day in one.readings.values()] if iso else []
+    days = _days_in(iso[0], "en") if iso else ()
     return [span for day in days for span in index.days.spans(day)]
 
 
 def check_written_date(value: str, index: TextIndex) -> Outcome:
     """A string such as `12 March 2026`, which is stored as the model wrote it."""
-    days = {day for one in read_dates(value, *index.languages) for day in one.readings.values()}
+    days = _days_in(value, *index.languages)
     if any(index.days.places(day) or day in index.days.derived for day in days):
         return None
     return Unfound(not_stated(value))
@@ -58,29 +59,35 @@ def check_month(year: int, month: int, index: TextIndex) -> Outcome:
     return Unfound(not_stated(f"{year}-{month:02}"))
 
 
-def _settle_day(pointed: set[date], value: str, index: TextIndex) -> date | Outcome:
-    """The day that the text means, of those that the model's value can point at."""
+def _days_in(text: str, *languages: str) -> set[date]:
+    return {day for written in read_dates(text, *languages) for day in written.readings.values()}
+
+
+def _settle_day(candidates: set[date], value: str, index: TextIndex) -> date | Outcome:
+    """The day that the text means, of those that the value can mean, or else why there is none."""
     days = index.days
-    places = [place for day in sorted(pointed) for place in days.places(day)]
+    places = [place for day in sorted(candidates) for place in days.places(day)]
     # Code may swap day and month. Another year would be another date altogether.
-    years = {day.year for day in pointed}
+    years = {day.year for day in candidates}
     meant = (days.meaning_of(written) for written, _ in places)
     settled = [day for day in meant if day and day.year in years]
-    if stated := pointed.intersection(settled) or pointed & days.derived.keys():
+    stated = candidates.intersection(settled) or candidates.intersection(days.derived)
+    if stated:
         return min(stated)
     if settled:
         return settled[0]
     if places:
-        reason = f"{places[0][1]} can be read two ways, and no locale settles which"
+        _, words = places[0]
+        reason = f"{words} can be read two ways, and no locale settles which"
         return Replaced(None, "date", reason)
-    lacks_year = any((day.month, day.day) in days.without_year for day in pointed)
-    if lacks_year and not any(_is_followed_by_its_year(day, index) for day in pointed):
+    lacks_year = any((day.month, day.day) in days.without_year for day in candidates)
+    if lacks_year and not any(_is_followed_by_its_year(day, index) for day in candidates):
         return Replaced(None, "date", "the text does not settle the year")
     return Unfound(not_stated(value))
 
 
 def _is_followed_by_its_year(day: date, index: TextIndex) -> bool:
-    """As in `28 June, in the year 2031`. Code cannot read that, so the model may quote it."""
+    """Whether the year comes a few words after the day, as in `28 June, in the year 2031`."""
     return bool(re.search(rf"(?<![0-9]){day.day}[^0-9.\n]{{1,30}}{day.year}", index.text))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from glossline.extraction.grounding.indexes.conversions import is_converted
+from glossline.extraction.grounding.indexes.quantities import sources_of
 from glossline.extraction.grounding.indexes.text import TextIndex
 from glossline.extraction.grounding.indexes.words import fold, tokens_of
 from glossline.extraction.grounding.outcomes import (
@@ -23,8 +23,8 @@ from glossline.extraction.grounding.values.numbers import (
     number_places,
 )
 from glossline.extraction.schema.values import shown
-from glossline.text.calendar.dates import read_dates
-from glossline.text.calendar.times import read_zoned_times
+from glossline.text.calendar.dates import WrittenDate, read_dates
+from glossline.text.calendar.times import WrittenTime, read_zoned_times
 from glossline.text.locales import plain
 from glossline.text.numbers import Figure, has_sum, read_numbers
 from glossline.text.units import unit_after
@@ -36,8 +36,11 @@ _MOST_PREFIX_DIGITS, _LEAST_PHONE_DIGITS = 4, 7
 _DIGITS = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 # A number that goes on with decimals is another number: `4.5 stars` does not state `4 stars`.
 _DECIMALS = re.compile(r"[.,](?:[1-9][0-9]?|0[1-9])(?![.,]?[0-9])")
+# The decimals of `1.5` and `12,50`, but not the thousands of `1,250`.
 _FRACTION = re.compile(r"(?<![0-9.,])[0-9]+[.,]([0-9]{1,2})(?![.,]?[0-9])")
+# A word with a digit, or several joined: `A4`, `INV-2024/7`.
 _CODE = re.compile(r"(?<![^\W_])(?=[-/\w]{0,40}[0-9])[^\W_]+(?:[-/_][^\W_]+)*")
+# What only looks like a code: `3rd`, `12-inch`, `10x20cm`.
 _NUMBER_AND_SUFFIX = re.compile(
     r"[0-9]+-?[^\W\d_]+|(?:[0-9]{1,4}[^\W\d_]{0,2}[-/x]){0,2}[0-9]{1,4}[^\W\d_]*"
 )
@@ -58,26 +61,36 @@ _ITEM_NUMBER = re.compile(r"^ *[0-9]{1,2}[.)] |\([0-9]\)|(?<=[.:;] )[0-9][.)] ",
 
 def check_amount(value: str, role: Role, index: TextIndex) -> Outcome:
     """Digits alone: an amount, or an identifier that the text may write in groups."""
-    if padded := lost_zeros(value, number_places(Decimal(value), role, index), index):
+    number = Decimal(value)
+    if padded := lost_zeros(value, number_places(number, role, index), index):
         return Refused(f"the text writes {shown(padded)}", "keep its zeros")
-    if value.isdigit() and len(value) >= _LEAST_PHONE_DIGITS and (cut := check_whole(value, index)):
+    is_long_number = value.isdigit() and len(value) >= _LEAST_PHONE_DIGITS
+    if is_long_number and (cut := check_whole(value, index)):
         return cut
-    outcome = check_number(Decimal(value), role, index)
-    is_long = len(value) >= (_LEAST_GROUPED if role.is_an_identifier else _LEAST_PHONE_DIGITS)
-    is_grouped = is_long or value.startswith("0")
-    if outcome is None or (role.unit and index.quantities.written_as(Decimal(value))):
+    outcome = check_number(number, role, index)
+    is_checked_as_measure = role.unit and index.quantities.written_as(number)
+    if outcome is None or is_checked_as_measure:
         return outcome
-    find = index.words.find if is_grouped and "." not in value else index.words.find_exact
     is_misread = isinstance(outcome, Doubted) and outcome.code != "ungrounded"
-    if not is_misread and (any(find(value)) or _is_stated_phone(value, index)):
+    if not is_misread and _is_stated_identifier(value, role, index):
         return None
-    # The last digits of a card, or the maker's part of a bar code.
-    is_cut = len(value) > _IDENTIFIER_DIGITS and value.isdigit() and not role.is_money
-    if is_cut and isinstance(outcome, Unfound) and value in index.words.long_numbers:
+    if not isinstance(outcome, Unfound):
+        return outcome
+    # A part may be what was asked for: the last digits of a card, the maker's part of a bar code.
+    may_be_a_part = len(value) > _IDENTIFIER_DIGITS and value.isdigit() and not role.is_money
+    if may_be_a_part and value in index.words.long_numbers:
         return Doubted(f"{shown(value)} is only a part of a longer number in the text")
-    if isinstance(outcome, Unfound) and _CODE_DIGITS.fullmatch(value) and not role.options.unit:
+    if _CODE_DIGITS.fullmatch(value) and not role.options.unit:
         return Refused(outcome.problem)
     return outcome
+
+
+def _is_stated_identifier(digits: str, role: Role, index: TextIndex) -> bool:
+    """Whether the text has the digits as they are. A long run may stand in groups: `771 204 5`."""
+    least_grouped = _LEAST_GROUPED if role.is_an_identifier else _LEAST_PHONE_DIGITS
+    may_be_grouped = len(digits) >= least_grouped or digits.startswith("0")
+    has = index.words.has if may_be_grouped and "." not in digits else index.words.has_exact
+    return has(digits) or _is_stated_phone(digits, index)
 
 
 def check_digits(phrase: str, index: TextIndex, problem: str) -> Outcome:
@@ -95,24 +108,18 @@ def check_phone(value: str, index: TextIndex) -> Outcome:
 
 def absent_figure(prose: str, index: TextIndex) -> str | None:
     """The first number in digits that the text has in no form: as a number, a date or a time."""
-    lowered = plain(_ITEM_NUMBER.sub(lambda mark: " " * len(mark[0]), prose))
+    lowered = plain(_ITEM_NUMBER.sub(lambda number: " " * len(number[0]), prose))
     if not _DIGITS.search(lowered):
         return None
     figures = read_numbers(lowered, index.language)
     dates = read_dates(lowered, *index.languages)
     times = read_zoned_times(lowered, index.language)
-    stated = [
-        *((one.start, one.end) for one in figures if _is_stated_in_prose(one, lowered, index)),
-        *(
-            (one.start, one.end)
-            for one in dates
-            if any(map(index.days.spans, one.readings.values()))
-        ),
-        *((one.start, one.end) for one in times if one.minute in index.times),
-    ]
+    stated: list[Figure | WrittenDate | WrittenTime] = []
+    stated += (figure for figure in figures if _is_stated_in_prose(figure, lowered, index))
+    stated += (date for date in dates if any(map(index.days.spans, date.readings.values())))
+    stated += (time for time in times if time.minute in index.times)
     for digits in _DIGITS.finditer(lowered):
-        is_stated = any(start <= digits.start() < end for start, end in stated)
-        if is_stated:
+        if any(mention.start <= digits.start() < mention.end for mention in stated):
             continue
         has_unit = unit_after(lowered, digits.end(), index.language)
         if has_unit or not _differs_in_separators_alone(digits[0], index):
@@ -121,7 +128,10 @@ def absent_figure(prose: str, index: TextIndex) -> str | None:
 
 
 def _is_stated_in_prose(figure: Figure, prose: str, index: TextIndex) -> bool:
-    """`5 years` is not the text's `5 kg`. A unit that code cannot read, on either side, may fit."""
+    """Whether the text has a figure of the model's prose, with a unit that can be the same.
+
+    `5 years` is not the text's `5 kg`. A unit that code cannot read, on either side, may fit.
+    """
     places = [place for value in figure.values for place in index.quantities.written_as(value)]
     mention = unit_after(prose, figure.digits_end or figure.end, index.language)
     if not mention:
@@ -164,16 +174,17 @@ def _check_figures(value: str, index: TextIndex, problem: str) -> Iterator[Outco
 
 
 def _differs_in_separators_alone(value: str, index: TextIndex) -> bool:
-    """`PO-771204` is `PO 771 204`, but `15 litres` is not `1.5 litres`."""
+    """Whether the text has the value but for separators: `PO 771 204`, yet not `1.5` for `15`."""
     fractions = _FRACTION.findall(value)
     places = index.words.find(value)
     return any(_FRACTION.findall(index.text[start:end]) == fractions for start, end in places)
 
 
 def _is_stated_figure(figure: Figure, value: str, index: TextIndex) -> bool:
+    """Whether the text has a figure of `value`: as a number, or as a measure in any unit."""
     numbers = index.quantities
     if mention := unit_after(value, figure.digits_end or figure.end, index.language):
-        if any(is_converted(one, mention.units, numbers) for one in figure.likely):
+        if any(any(sources_of(amount, mention.units, numbers)) for amount in figure.likely):
             return True
         dimensions = {unit.dimension for unit in mention.units}
         return any(
@@ -199,11 +210,10 @@ def _check_codes(value: str, index: TextIndex, problem: str) -> Iterator[Outcome
 
 
 def _is_stated_phone(value: str, index: TextIndex) -> bool:
+    """Whether the text has a telephone number, with or without its country's code or first zero."""
     digits = "".join(filter(str.isdigit, fold(value)))
-    cuts = range(_MOST_PREFIX_DIGITS + 1 if value.startswith(("+", "00", "1")) else 1)
-    endings = [digits[cut:] for cut in cuts] + [digits.removeprefix("0")]
-    return any(
-        len(ending) >= _LEAST_PHONE_DIGITS
-        and (index.words.has(ending) or index.words.has(f"0{ending}"))
-        for ending in endings
-    )
+    endings = {digits, digits.removeprefix("0")}
+    if value.startswith(("+", "00", "1")):
+        endings.update(digits[cut:] for cut in range(_MOST_PREFIX_DIGITS + 1))
+    long_enough = (ending for ending in endings if len(ending) >= _LEAST_PHONE_DIGITS)
+    return any(index.words.has(ending) or index.words.has(f"0{ending}") for ending in long_enough)

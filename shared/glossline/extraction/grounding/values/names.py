@@ -1,16 +1,22 @@
 """Check the words of a name or a phrase. A model may tidy one, so a miss is only a doubt."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 
 import regex
+from babel import Locale, UnknownLocaleError
+from babel.core import get_global
 
 from glossline.extraction.grounding.indexes.text import TextIndex
 from glossline.extraction.grounding.indexes.words import WordSpan, fold, is_unspaced, tokens_of
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, not_stated
 from glossline.extraction.grounding.roles import Role
-from glossline.extraction.grounding.values.other_names import has_other_name
 from glossline.extraction.schema.values import shown
+from glossline.text.currencies import signs_of
+from glossline.text.locales import ENGLISH, locale_of
 from glossline.text.lookups import set_of
 from glossline.text.units import units_named
 
@@ -37,6 +43,18 @@ _TWO_VOWELS = regex.compile(_VOWELS * 2)
 _ENDING = regex.compile(rf"{_VOWELS}.{{0,3}}|.{{1,3}}{_VOWELS}")
 # How far apart two words of one name may stand, and how many places of each are tried.
 _REACH, _MOST_PLACES = 3, 100
+_SHORT_NAMES = {"US": ("USA", "U.S."), "GB": ("UK",), "GBP": ("quid",), "USD": ("bucks",)}
+# Babel leaves out CLDR's subdivisions. These are the ones that addresses write as codes.
+_STATES = """AL Alabama, AK Alaska, AZ Arizona, AR Arkansas, CA California, CO Colorado,
+    CT Connecticut, DE Delaware, FL Florida, GA Georgia, HI Hawaii, ID Idaho, IL Illinois,
+    IN Indiana, IA Iowa, KS Kansas, KY Kentucky, LA Louisiana, ME Maine, MD Maryland,
+    MA Massachusetts, MI Michigan, MN Minnesota, MS Mississippi, MO Missouri, MT Montana,
+    NE Nebraska, NV Nevada, OH Ohio, OK Oklahoma, OR Oregon, PA Pennsylvania, TN Tennessee,
+    TX Texas, UT Utah, VT Vermont, VA Virginia, WA Washington, WI Wisconsin, WY Wyoming,
+    AB Alberta, MB Manitoba, ON Ontario, QC Quebec, SK Saskatchewan, QLD Queensland,
+    TAS Tasmania, VIC Victoria"""
+_STATE_NAMES = dict(state.split() for state in _STATES.split(","))
+_STATE_CODES = {name.casefold(): code for code, name in _STATE_NAMES.items()}
 
 
 def check_name(value: str, role: Role, index: TextIndex, *, is_sentence: bool = False) -> Outcome:
@@ -51,18 +69,20 @@ def check_name(value: str, role: Role, index: TextIndex, *, is_sentence: bool = 
     names = [_significant_words(part) for part in parts if not has_other_name(part.strip(), index)]
     if not names:
         return None
-    own = [word for name in names for word in name] or list(_words_of(value))
-    missing = {word for word in own if not _has_word(word, index)}
+    wanted = {word for name in names for word in name} or set(_words_of(value))
+    missing = {word for word in wanted if not _has_word(word, index)}
     cased = [word for word in _WORD.findall(value) if fold(word) not in _FILLERS]
     is_proper = not is_sentence and not any(word.islower() for word in cased)
-    share = 0 if is_proper else _SENTENCE_SHARE if is_sentence else _PHRASE_SHARE
-    if missing and len(missing) >= len(set(own)) * share:
+    share = _SENTENCE_SHARE if is_sentence else _PHRASE_SHARE
+    too_many = 1 if is_proper else max(len(wanted) * share, 1)
+    if len(missing) >= too_many:
         return Doubted(not_stated(value))
-    # A long text holds most common words somewhere.
+    # The words of a name must also stand together. So must those of a phrase in a long text, which
+    # holds most common words somewhere.
     is_a_name = is_proper and not any(map(str.isdigit, value))
-    if (index.is_long and not is_sentence) or is_a_name:
-        unmatched = missing.union(*(_apart(name, index) for name in names))
-        if unmatched and len(unmatched) >= len(set(own)) * share:
+    if is_a_name or (index.is_long and not is_sentence):
+        scattered = {word for name in names for word in _apart(name, index)}
+        if len(missing | scattered) >= too_many:
             return Doubted(f"the text has the words of {shown(value)}, but not together")
     return None
 
@@ -84,10 +104,9 @@ def stray_number(value: str, index: TextIndex) -> str | None:
 def _up_to_a_number(first: int, last: int, index: TextIndex) -> set[str]:
     """The tokens near a place, on each side as far as the next number."""
     tokens, near = index.words.tokens, set()
-    for side in (
-        tokens[max(first - _REACH, 0) : first][::-1],
-        tokens[last + 1 : last + 1 + _REACH],
-    ):
+    backwards = tokens[max(first - _REACH, 0) : first][::-1]
+    forwards = tokens[last + 1 : last + 1 + _REACH]
+    for side in (backwards, forwards):
         for step, token in enumerate(side):
             near.add(token)
             # The numbers of `Windows 10 and 11` share their word.
@@ -108,11 +127,10 @@ def name_places(value: str, index: TextIndex) -> list[WordSpan]:
         window = range(max(first - len(wanted), 0), min(first + len(wanted) + 1, len(words.tokens)))
         # Of two equally near tokens, the later one is the likelier part of the name.
         nearest_first = sorted(window, key=lambda at: (abs(at - first), -at))
-        found = [
-            next((at for at in nearest_first if words.tokens[at] in one), -1) for one in wanted
-        ]
-        if -1 not in found:
-            places.append(words.span(min(found), max(found)))
+        matches = [[at for at in nearest_first if words.tokens[at] in forms] for forms in wanted]
+        if all(matches):
+            nearest = [match[0] for match in matches]
+            places.append(words.span(min(nearest), max(nearest)))
     return [place for place in places if "\n" not in index.text[place.start : place.end]]
 
 
@@ -132,6 +150,7 @@ def _significant_words(value: str) -> list[str]:
 
 
 def _forms(word: str, index: TextIndex) -> set[str]:
+    """The text's words that are this word, with any ending."""
     if word.isdigit():
         return {word} & index.words.distinct
     forms = index.words.forms_of(word)
@@ -166,30 +185,25 @@ def _has_word(word: str, index: TextIndex) -> bool:
     return bool(units) and not units.isdisjoint(index.quantities.units)
 
 
-def _neighbours(word: str, name: list[str]) -> list[str]:
-    place = name.index(word)
-    return name[max(place - 2, 0) : place] + name[place + 1 : place + 3]
-
-
-def _near(wanted: list[str], index: TextIndex) -> set[str]:
-    """The tokens that stand near any of the words."""
-    words = index.words
-    return {
-        token
-        for word in wanted
-        for form in _forms(word, index) or {word}
-        for first, last in islice(words.token_ranges(form), _MOST_PLACES)
-        for token in words.tokens[max(first - _REACH, 0) : last + _REACH + 1]
-    }
+def _near(forms: set[str], index: TextIndex) -> set[str]:
+    """The tokens that stand near any of the forms of a word."""
+    near = set()
+    for form in forms:
+        for first, last in islice(index.words.token_ranges(form), _MOST_PLACES):
+            near.update(index.words.tokens[max(first - _REACH, 0) : last + _REACH + 1])
+    return near
 
 
 def _apart(name: list[str], index: TextIndex) -> Iterator[str]:
     """The words that the text has, but never near their neighbours in the name."""
-    forms = {word: found for word in name if (found := _forms(word, index))}
-    near = {word: _near([word], index) for word in forms}
-    for word in forms if len(forms) > 1 else ():
-        others = _neighbours(word, list(forms))
-        close = [one for one in others if forms[word] & near[one] or forms[one] & near[word]]
+    forms = {word: _forms(word, index) for word in name}
+    stated = [word for word in name if forms[word]]
+    if len(stated) < 2:
+        return
+    near = {word: _near(forms[word], index) for word in stated}
+    for position, word in enumerate(stated):
+        neighbours = stated[max(position - 2, 0) : position] + stated[position + 1 : position + 3]
+        close = [one for one in neighbours if forms[word] & near[one] or forms[one] & near[word]]
         if all(_are_of_two_names(forms[word], forms[other], index) for other in close):
             yield word
 
@@ -197,7 +211,52 @@ def _apart(name: list[str], index: TextIndex) -> Iterator[str]:
 def _are_of_two_names(forms: set[str], others: set[str], index: TextIndex) -> bool:
     """Whether each word has a full name of its own: Anna and Stone in `Anna Berg, Clara Stone`."""
     names = index.words.names_with
-    own = {name for form in forms for name in names.get(form, ())}
-    theirs = {name for form in others for name in names.get(form, ())}
-    are_full = all(len(name) > 1 for name in own | theirs)
-    return bool(own and theirs) and are_full and own.isdisjoint(theirs)
+    its_names = {name for form in forms for name in names.get(form, ())}
+    their_names = {name for form in others for name in names.get(form, ())}
+    are_full = all(len(name) > 1 for name in its_names | their_names)
+    return bool(its_names and their_names) and are_full and its_names.isdisjoint(their_names)
+
+
+def has_other_name(value: str, index: TextIndex) -> bool:
+    """Whether the text has another name or the code of a country, language, currency or state."""
+    if any(other_name_places(value, index)):
+        return True
+    # The country or the currency of the record's own locale: DE, DEU or USD, but not USB.
+    territory = locale_of(index.languages[-1]).territory
+    if value in ENGLISH.currencies:
+        return value[:2] == territory
+    countries = get_global("territory_aliases").get(value, [value])
+    return value.isupper() and list(countries) == [territory]
+
+
+def other_name_places(value: str, index: TextIndex) -> Iterator[tuple[int, int]]:
+    if code := _STATE_CODES.get(value.casefold()):
+        # As in an address, and not as in `IN NO EVENT`.
+        codes = re.finditer(rf"(?:^|[a-z,:] )({code})\b(?! [A-Z]{{2}})", index.text)
+        yield from (match.span(1) for match in codes)
+    for name in _standard_names(value, index.language):
+        yield from index.words.find_exact(name)
+
+
+def _standard_names(value: str, language: str) -> set[str]:
+    names = {_STATE_NAMES.get(value, "")}
+    for code in _codes_by_name().get(value.casefold(), [value]):
+        for locale in (ENGLISH, locale_of(language)):
+            names |= {locale.territories.get(code, ""), locale.languages.get(code, "")}
+            if currency := locale.currencies.get(code):
+                noun = currency.split()[-1]
+                names |= {code, noun, f"{noun}s", locale.currency_symbols.get(code, code)}
+        if code in ENGLISH.currencies:
+            with suppress(UnknownLocaleError, ValueError):
+                names.add(Locale.parse(f"und_{code[:2]}").currency_symbols.get(code, ""))
+        names.update(_SHORT_NAMES.get(code, ()), signs_of(code))
+    return names - {""}
+
+
+@lru_cache(maxsize=1)
+def _codes_by_name() -> dict[str, list[str]]:
+    codes = {"united states of america": ["US"], "usa": ["US"], "uk": ["GB", "uk"]}
+    for names in (ENGLISH.territories, ENGLISH.languages, ENGLISH.currencies):
+        for code, name in names.items():
+            codes.setdefault(name.casefold(), []).append(code)
+    return codes

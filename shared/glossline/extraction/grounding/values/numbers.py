@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from itertools import chain
 
 from glossline.extraction.grounding.field_units import SCALE, FieldUnit
-from glossline.extraction.grounding.indexes.conversions import (
+from glossline.extraction.grounding.indexes.quantities import (
     FINE,
     WHOLE,
+    Quantities,
+    Quantity,
     sources_of,
 )
-from glossline.extraction.grounding.indexes.quantities import Quantities, Quantity
 from glossline.extraction.grounding.indexes.text import TextIndex
 from glossline.extraction.grounding.indexes.words import STEM_LENGTH, WordSpan
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound, not_stated
@@ -49,44 +51,49 @@ def check_number(
         outcome = _check_measure(value, role, role.unit, index, quantities)
     else:
         places = quantities.written_as(value)
-        outcome = _best(_check_plain(value, role, place, index) for place in places)
+        outcome = _mildest(_check_plain(value, role, place, index) for place in places)
     if outcome is _ABSENT:
         return _check_unwritten(value, role, index, quantities)
-    return outcome and (index.separators.check(value, quantities) or outcome)
+    if outcome is None:
+        return None
+    return index.separators.check(value, quantities) or outcome
 
 
 def number_places(value: Decimal, role: Role, index: TextIndex) -> list[tuple[int, int]]:
     """Where the text writes the number, or a measure that converts to it."""
     quantities = index.quantities
-    rounding = WHOLE if role.schema.get("type") == "integer" else FINE
     written = quantities.written_as(value)
     if role.unit:
-        converted = sources_of(value, role.unit.units, quantities, rounding)
+        converted = sources_of(value, role.unit.units, quantities, _rounding(role))
         return [(one.start, one.end) for one in (*converted, *written)]
     places = [(one.start, _end_without_a_short_unit(one, index)) for one in written]
     return places or [*_said_in_words(value, role, index)]
 
 
+def _rounding(role: Role) -> Decimal:
+    return WHOLE if role.schema.get("type") == "integer" else FINE
+
+
 def _end_without_a_short_unit(quantity: Quantity, index: TextIndex) -> int:
-    """A short unit may be an ordinary word, as in `5 in stock` and `900 a month`."""
+    """Where a number's evidence ends. A short unit may be an ordinary word, as in `5 in stock`."""
     number, _, unit = index.text[quantity.start : quantity.end].rpartition(" ")
     is_short = quantity.units and number and len(unit) <= 2 and unit.isalpha()
     return quantity.start + len(number) if is_short else quantity.end
 
 
-def _best(outcomes: Iterable[Outcome]) -> Outcome:
+def _mildest(outcomes: Iterable[Outcome]) -> Outcome:
     """The mildest of the outcomes for the places where the text writes a number."""
-    best: Outcome = _ABSENT
+    mildest: Outcome = _ABSENT
     for outcome in outcomes:
         if outcome is None:
             return None
-        if not isinstance(best, Doubted):
-            best = outcome
-    return best
+        if not isinstance(mildest, Doubted):
+            mildest = outcome
+    return mildest
 
 
 def _check_plain(value: Decimal, role: Role, quantity: Quantity, index: TextIndex) -> Outcome:
-    """One place where the text writes the value's digits."""
+    """Check one place where the text writes the value's digits."""
     written = shown(index.text[quantity.start : quantity.end])
     is_scaled = value not in quantity.values
     printed = value / quantity.heading_scale if is_scaled else value
@@ -109,6 +116,7 @@ def _check_plain(value: Decimal, role: Role, quantity: Quantity, index: TextInde
 
 
 def _check_unlikely(value: Decimal, role: Role, quantity: Quantity, written: str) -> Outcome:
+    """Check a value that drops the sign of the text's number, or misreads its suffix."""
     if -value in quantity.likely:
         has_no_sign = role.schema.get("minimum", -1) >= 0 or role.is_named(_DEDUCTIONS)
         problem = f"the text's number {written} is negative, and {_as_json(value)} is not"
@@ -127,20 +135,19 @@ def _is_in_a_date(quantity: Quantity, index: TextIndex) -> bool:
 def _check_measure(
     value: Decimal, role: Role, unit: FieldUnit, index: TextIndex, quantities: Quantities
 ) -> Outcome:
-    rounding = WHOLE if role.schema.get("type") == "integer" else FINE
     outcome = None
-    for quantity in sources_of(value, unit.units, quantities, rounding):
+    for quantity in sources_of(value, unit.units, quantities, _rounding(role)):
         if not quantity.is_part or role.splits_a_measure:
             return None
         outcome = Doubted(f"{_as_json(value)} is only a part of the text's measure", "unit")
     written = quantities.written_as(value)
-    return outcome or _best(_check_unconverted(value, role, unit, one, index) for one in written)
+    return outcome or _mildest(_check_unconverted(value, role, unit, one, index) for one in written)
 
 
 def _check_unconverted(
     value: Decimal, role: Role, unit: FieldUnit, quantity: Quantity, index: TextIndex
 ) -> Outcome:
-    """The text writes the value's digits, but not with the field's unit."""
+    """Check a place where the text writes the value's digits, but not with the field's unit."""
     written = index.text[quantity.start : quantity.end]
     problem = f"the text says {shown(written)}, which is not {_as_json(value)} {unit.name}"
     if not unit.is_declared:
@@ -176,7 +183,7 @@ def is_coincidence(value: Decimal, dimensions: set[str], bare: Quantity, index: 
 def _check_unwritten(
     value: Decimal, role: Role, index: TextIndex, quantities: Quantities
 ) -> Outcome:
-    """A number whose digits the text does not write."""
+    """Check a number whose digits the text does not write."""
     if _said_in_words(value, role, index):
         return None
     if any(value in index.days.parts[word] for word in role.words if word in ("year", "month")):
@@ -195,7 +202,7 @@ def _said_in_words(value: Decimal, role: Role, index: TextIndex) -> list[WordSpa
 
 
 def _none_or_one(value: Decimal, role: Role, index: TextIndex) -> list[WordSpan]:
-    """`no children` for `children`, `a double room` for `rooms`, `free` for a price."""
+    """Where words give 0 or 1: `no children`, `a double room`, or `free` for a price."""
     words = index.words
     if value == 0 and role.is_money:
         return [place for word in _FREE for place in words.find_exact(word)]
@@ -203,17 +210,15 @@ def _none_or_one(value: Decimal, role: Role, index: TextIndex) -> list[WordSpan]
         return []
     nouns = {form for word in role.words if len(word) > 2 for form in words.forms_of(word)}
     markers = _NONE if value == 0 else {"a", "an"}
-    return [
-        words.span(before, last)
-        for noun in nouns
-        for first, last in words.token_ranges(noun)
-        for before in range(max(first - 3, 0), first)
-        if words.tokens[before] in markers
-    ]
+    places = []
+    for first, last in chain.from_iterable(map(words.token_ranges, nouns)):
+        preceding = range(max(first - 3, 0), first)
+        places += [words.span(at, last) for at in preceding if words.tokens[at] in markers]
+    return places
 
 
 def _ordinals(value: Decimal, role: Role, index: TextIndex) -> list[WordSpan]:
-    """`the third floor` for `floor`."""
+    """Where an ordinal gives the value: `the third floor`."""
     if not (0 < value < 100 and value == int(value)) or role.unit or role.is_money:
         return []
     ordinals = spellings(int(value), locale_of(index.language).language, ordinal=True)

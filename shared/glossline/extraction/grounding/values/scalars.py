@@ -30,10 +30,10 @@ _PRESCRIBED = re.compile(
 )
 
 
-def check_scalar(value: Any, said: Any, role: Role, index: TextIndex) -> Outcome:
-    """`said` is what the model gave. It differs from `value` if code clamped it to the bounds."""
+def check_scalar(value: Any, given: Any, role: Role, index: TextIndex) -> Outcome:
+    """`given` is what the model gave. It differs from `value` if code clamped it to the bounds."""
     if is_number(value):
-        return _check_number(value, said, role, index)
+        return _check_number(value, given, role, index)
     if not isinstance(value, str):
         return None
     damage = None if "enum" in role.schema else check_characters(value, role, index)
@@ -42,22 +42,23 @@ def check_scalar(value: Any, said: Any, role: Role, index: TextIndex) -> Outcome
     return gravest(damage, check_string(value, role, index))
 
 
-def _check_number(value: float, said: float, role: Role, index: TextIndex) -> Outcome:
+def _check_number(value: float, given: float, role: Role, index: TextIndex) -> Outcome:
     prescribed = {int(one or other) for one, other in _PRESCRIBED.findall(role.description)}
-    if value == said and value in prescribed:
+    if value == given and value in prescribed:
         return None
-    is_free = role.treatment in ("judge", "classify")
-    is_on_its_scale = is_free and value == said and (role.is_narrow or "enum" in role.schema)
-    number = Decimal(str(said))
-    if said in _PLACEHOLDERS and not is_on_its_scale and not index.quantities.written_as(number):
-        return Replaced(None, "placeholder", f"the model gave {said}, which stands for unknown")
-    outcome = None if is_free else check_number(number, role, index)
-    if not (outcome or is_free or role.is_money):
-        padded = lost_zeros(str(said), number_places(number, role, index), index)
-        outcome = Doubted(f"the text writes it as {padded}, like a code") if padded else None
+    is_judged = role.treatment in ("judge", "classify")
+    is_on_its_scale = is_judged and value == given and (role.is_narrow or "enum" in role.schema)
+    number = Decimal(str(given))
+    if given in _PLACEHOLDERS and not is_on_its_scale and not index.quantities.written_as(number):
+        return Replaced(None, "placeholder", f"the model gave {given}, which stands for unknown")
+    outcome = None if is_judged else check_number(number, role, index)
+    if not (outcome or is_judged or role.is_money):
+        padded = lost_zeros(str(given), number_places(number, role, index), index)
+        if padded:
+            outcome = Doubted(f"the text writes it as {padded}, like a code")
     is_strict = role.options.grounding in ("stated", "verbatim")
-    if value != said:
-        problem = f"{shown(said)} is outside the field's bounds"
+    if value != given:
+        problem = f"{shown(given)} is outside the field's bounds"
         if is_strict or (isinstance(outcome, Refused | Unfound) and not role.is_narrow):
             return Refused(problem, "use null unless the text gives one within")
         return Doubted(f"{problem}, so {shown(value)} is stored", "clamped", ask_model=False)

@@ -56,9 +56,9 @@ def _check_verbatim(value: str, role: Role, index: TextIndex) -> Outcome:
 
 def _check_wording(value: str, role: Role, index: TextIndex) -> Outcome:
     """A string with no format of its own: prose, a code, a sentence or a phrase."""
-    is_free = role.treatment == "judge" or (_is_prose(value) and not role.is_copied_text)
+    is_written_freely = role.treatment == "judge" or (_is_prose(value) and not role.is_copied_text)
     is_code = digits.is_code(value)
-    if is_free and not is_code:
+    if is_written_freely and not is_code:
         return _check_prose(value, index)
     if index.words.has_exact(value) and not has_sum(value):
         return None

@@ -3,16 +3,15 @@
 import re
 from decimal import Decimal
 
-from glossline.extraction.grounding.indexes.conversions import sources_of
-from glossline.extraction.grounding.indexes.quantities import Quantity
+from glossline.extraction.grounding.indexes.quantities import Quantity, sources_of
 from glossline.extraction.grounding.indexes.text import TextIndex
 from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Unfound, not_stated
 from glossline.text.calendar.times import MINUTES_IN_A_DAY, read_times
 from glossline.text.units import units_named
 
 ISO_TIME = re.compile(
-    r"([01][0-9]|2[0-3]):([0-5][0-9])(?::[0-9]{2}(?:\.[0-9]+)?)?"
-    r"(?:(Z)|([+-])([0-9]{2}):?([0-9]{2}))?",
+    r"(?P<hour>[01][0-9]|2[0-3]):(?P<minute>[0-5][0-9])(?::[0-9]{2}(?:\.[0-9]+)?)?"
+    r"(?:(?P<utc>Z)|(?P<sign>[+-])(?P<zone_hours>[0-9]{2}):?(?P<zone_minutes>[0-9]{2}))?",
     re.IGNORECASE,
 )
 CLOCK = re.compile(rf"{ISO_TIME.pattern}|[01]?[0-9](?::[0-5][0-9])? ?[ap]\.?m\.?", re.IGNORECASE)
@@ -52,15 +51,15 @@ def check_duration(value: str, index: TextIndex) -> Outcome:
 def _lengths(duration: str, index: TextIndex) -> list[Quantity]:
     """The lengths of time in the text that come to a duration."""
     days, _, time = duration.upper().partition("T")
-    parts = [
-        (Decimal(amount), max(units_named(names[letter]), key=lambda unit: unit.size))
-        for written, names in ((days, _DATE_UNITS), (time, _TIME_UNITS))
-        for amount, letter in _DURATION_PART.findall(written)
-        if letter in names and Decimal(amount)
-    ]
+    parts = []
+    for written, names in ((days, _DATE_UNITS), (time, _TIME_UNITS)):
+        for amount, letter in _DURATION_PART.findall(written):
+            if letter in names and Decimal(amount):
+                unit = max(units_named(names[letter]), key=lambda unit: unit.size)
+                parts.append((Decimal(amount), unit))
     if not parts:
         return []
-    smallest = parts[-1][1]
+    _, smallest = parts[-1]
     total = smallest.from_base(sum((unit.to_base(amount) for amount, unit in parts), Decimal(0)))
     return list(sources_of(total, units_named(smallest.name), index.quantities))
 
@@ -73,7 +72,8 @@ def check_clock(clock: re.Match[str], index: TextIndex, *, is_timestamp: bool) -
     if is_whole_day or zones & {None, offset} or (zones and offset is None):
         return None
     if zones:
-        hours, minutes = divmod(abs(zone := min(zone for zone in zones if zone is not None)), 60)
+        zone = min(zone for zone in zones if zone is not None)
+        hours, minutes = divmod(abs(zone), 60)
         stated = f"{'-' if zone < 0 else '+'}{hours:02}:{minutes:02}"
         problem = f"the text gives that time in the zone {stated}"
         return Refused(problem, "keep its offset") if is_timestamp else Doubted(problem, "zone")
@@ -81,10 +81,12 @@ def check_clock(clock: re.Match[str], index: TextIndex, *, is_timestamp: bool) -
 
 
 def _minute_and_offset(clock: re.Match[str]) -> tuple[int, int | None]:
-    minute = int(clock[1]) * 60 + int(clock[2])
-    if not clock[4]:
-        return minute, 0 if clock[3] else None
-    return minute, (int(clock[5]) * 60 + int(clock[6])) * (-1 if clock[4] == "-" else 1)
+    """The minute of the day, and how many minutes its zone is ahead of UTC, if it has one."""
+    minute = int(clock["hour"]) * 60 + int(clock["minute"])
+    if not clock["sign"]:
+        return minute, 0 if clock["utc"] else None
+    offset = int(clock["zone_hours"]) * 60 + int(clock["zone_minutes"])
+    return minute, -offset if clock["sign"] == "-" else offset
 
 
 def days_moved(clock: re.Match[str], index: TextIndex) -> set[int]:
