@@ -208,7 +208,9 @@ SAFEGUARDS = {
         "force",
         lambda force: lambda record, *a: force(replace(record, forces=()), *a),
     ),
-    "translations are remembered": Safeguard("6", 2, translate._Run, "_remember", _returns(None)),
+    "translations are remembered": Safeguard(
+        "6", 2, translate._TranslationRun, "_remember", _returns(None)
+    ),
     "an interrupted extraction keeps its answers": Safeguard(
         "6", 19, extract.PaidAnswers, "_keep", _returns(None)
     ),

@@ -11,7 +11,7 @@ from glossline.errors import Finding, Park, Retry, Wait
 from glossline.ports.engine import StopReason
 from glossline.translation import meaning
 from glossline.translation.batches import Batch, to_proofread
-from glossline.translation.drafts import Draft, Step
+from glossline.translation.drafts import Draft, NextStep
 from glossline.translation.translator import Translator
 from glossline.translation.units import Rejected, Unit, check_correction
 from tests.support.models.translating import Model, options, reply, settle, settle_with_waits
@@ -225,7 +225,7 @@ def test_only_a_storable_answer_is_settled_early():
 
 def test_a_draft_of_stored_format_1_resumes_as_a_repair():
     draft = Draft.from_json(["invalid_answer", "Gone.", [["placeholder_missing", "Gone."]], BROKEN])
-    assert (draft.step, draft.candidate) == (Step.REPAIR, BROKEN)
+    assert (draft.step, draft.candidate) == (NextStep.REPAIR, BROKEN)
     model = Pair(None, GOOD)
     [results] = Translator(Batch((SAVE,)), options(), model, {SAVE: draft}).run()
     assert (outcome(results[SAVE]), model.steps) == ((GOOD, []), ["repair"])

@@ -63,11 +63,12 @@ def find_flaw(
         count += len(item)
         if count > max_values:
             return _too_many(max_values)
-        for key in item if isinstance(item, dict) else ():
-            if not isinstance(key, str):
-                return JsonFlaw("invalid", "has a key that is not a string", path)
-            if cause := _scalar_flaw(key, max_number):
-                return JsonFlaw("invalid", cause, (*path, key))
+        if isinstance(item, dict):
+            for key in item:
+                if not isinstance(key, str):
+                    return JsonFlaw("invalid", "has a key that is not a string", path)
+                if cause := _scalar_flaw(key, max_number):
+                    return JsonFlaw("invalid", cause, (*path, key))
         members = item.items() if isinstance(item, dict) else enumerate(item)
         pending += [((*path, step), member) for step, member in members]
     return None

@@ -49,12 +49,7 @@ class Language(NamedTuple):
 
     @property
     def tag(self) -> str:
-        return _tag_of(self)
-
-
-@lru_cache(maxsize=1024)
-def _tag_of(language: Language) -> str:
-    return "-".join(filter(None, (*language[:3], *language.variants)))
+        return "-".join(filter(None, (self.code, self.script, self.region, *self.variants)))
 
 
 @lru_cache(maxsize=1024)

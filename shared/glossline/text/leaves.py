@@ -143,7 +143,8 @@ def _search(value: Any, key: str, rest: Sequence[PatternStep], path: Path) -> It
     for name, member in value.items():
         here = (*path, name)
         holds_nodes = is_editor and name in rich_text.CHILD_KEYS and key not in value
-        if holds_nodes and (sentence := _sentence(member, here, key)) is not None:
+        sentence = _sentence(member, here, key) if holds_nodes else None
+        if sentence is not None:
             yield from sentence
             continue
         reached = _walk(member, rest, here) if name == key else ()

@@ -41,13 +41,11 @@ def parse_pattern(text: str) -> Pattern | None:
 
 def name_of(path: Path) -> str:
     """A key that would be misread is quoted: `specs["v1.2"].text`."""
-    steps = (
-        f".{step}"
-        if isinstance(step, str) and re.fullmatch(_KEY, step)
-        else f"[{json.dumps(step, ensure_ascii=False)}]"
-        for step in path
-    )
-    return "".join(steps).removeprefix(".")
+    name = ""
+    for step in path:
+        is_plain = isinstance(step, str) and re.fullmatch(_KEY, step)
+        name += f".{step}" if is_plain else f"[{json.dumps(step, ensure_ascii=False)}]"
+    return name.removeprefix(".")
 
 
 def path_of(name: str) -> Path:
@@ -72,7 +70,8 @@ def matches(pattern: str, name: str) -> bool:
 def selects(name: str, configured: str) -> bool:
     """Whether a name means a configured field, a pattern, its whole field, or one of its leaves."""
     pattern = parse_pattern(configured)
-    return name in (configured, pattern and pattern.field) or matches(configured, name)
+    field = pattern.field if pattern else configured
+    return name in (configured, field) or matches(configured, name)
 
 
 def value_at(document: Any, path: Path) -> Any:

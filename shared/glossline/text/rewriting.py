@@ -11,9 +11,9 @@ class Rewritten:
         self._new: list[tuple[int, int]] = [(0, 0)]
         pieces = []
         for start, end, words in sorted(changes):
-            done = self._old[-1][1]
+            (_, done), (_, written) = self._old[-1], self._new[-1]
             if start >= done:
-                new_start = self._new[-1][1] + start - done
+                new_start = written + start - done
                 pieces += [text[done:start], words]
                 self._old.append((start, end))
                 self._new.append((new_start, new_start + len(words)))

@@ -31,7 +31,7 @@ CHILD_KEYS = ("content", "children")
 _CODE_BLOCKS = ("code", "code_block", "codeBlock", "code-block")
 _LEXICAL_CODE = 16
 _SPAN_KEY = "_key"
-_TAG = re.compile(r"<(/?)([gx]\d{1,6}) ?(/?)>")
+_TAG = re.compile(r"<(?P<closes>/?)(?P<name>[gx]\d{1,6}) ?/?>")
 
 
 def is_sentence(nodes: Any) -> TypeGuard[list[Node]]:
@@ -120,10 +120,9 @@ class _Tags:
         self.write(source)
 
     def write(self, nodes: list[Node], inside: str = "") -> str:
-        if inside not in self._plainest and (
-            empty := [_without_text(n) for n in nodes if _is_run(n)]
-        ):
-            self._plainest[inside] = min(empty, key=_marks)
+        empty_runs = [_without_text(node) for node in nodes if _is_run(node)]
+        if empty_runs:
+            self._plainest.setdefault(inside, min(empty_runs, key=_amount_of_marks))
         parts = []
         for node in nodes:
             if _is_run(node):
@@ -146,21 +145,23 @@ class _Tags:
         plainest = self._plainest.get("") or next(iter(self._plainest.values()), {TEXT: ""})
         stack = [(sentence, plainest)]
         lists, start = [stack[0]], 0
-        for tag in (*(t for t in _TAG.finditer(text) if t[2] in self._nodes), None):
+        known_tags = [tag for tag in _TAG.finditer(text) if tag["name"] in self._nodes]
+        for tag in (*known_tags, None):
             nodes, run = stack[-1]
-            if piece := text[start : tag and tag.start()]:
+            if piece := text[start : tag.start() if tag else len(text)]:
                 piece = piece.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
                 nodes.append({**run, text_key(run): piece})
             if tag is None:
                 break
-            node, start = self._nodes[tag[2]], tag.end()
-            if tag[1]:
-                del stack[max(1, len(stack) - 1) :]
-            elif tag[2].startswith("x"):
+            node, start = self._nodes[tag["name"]], tag.end()
+            if tag["closes"]:
+                if len(stack) > 1:
+                    stack.pop()
+            elif tag["name"].startswith("x"):
                 nodes.append(node)
             elif key := _child_key(node):
                 nodes.append({**node, key: []})
-                stack.append((nodes[-1][key], self._plainest.get(tag[2], run)))
+                stack.append((nodes[-1][key], self._plainest.get(tag["name"], run)))
                 lists.append(stack[-1])
             else:
                 stack.append((nodes, node))
@@ -191,7 +192,7 @@ def _without_text(run: Node) -> Node:
     return common
 
 
-def _marks(run: Node) -> tuple[int, bool]:
+def _amount_of_marks(run: Node) -> tuple[int, bool]:
     """Least for the plainest run. Lexical keeps its marks as the bits of `format`."""
     return len(to_sorted_json(run)), bool(run.get("format"))
 

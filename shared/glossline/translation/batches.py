@@ -9,12 +9,11 @@ from typing import TypeVar
 from glossline.checks import proofreading
 from glossline.config.translation import TranslateConfig
 from glossline.ports.engine import Purpose, Usage
-from glossline.text.languages import parse_language
 from glossline.text.values import to_json
 from glossline.translation.examples import NO_EXAMPLES, Examples
 from glossline.translation.requests import BatchRequest, UnitRow, rows_of, units_of
-from glossline.translation.terms import glossary_for, kept_terms
-from glossline.translation.units import Unit
+from glossline.translation.terms import kept_terms
+from glossline.translation.units import Unit, glossary_of
 
 # Expected tokens in a full answer. Real ones then stay under 2,500, and inside a tight timeout.
 ANSWER_TOKENS = 2_200
@@ -44,11 +43,12 @@ def pack(
 
 
 def pack_repairs(batches: Iterable[Batch], units: Set[Unit], answer_tokens: int) -> list[Batch]:
-    """Gather some units of these batches. Those whose batches had the same languages may share."""
+    """New batches for `units`. Two may share one if their old batches had the same languages."""
     groups: dict[object, list[UnitRow]] = {}
     for batch in batches:
         languages = frozenset((unit.source_lang, unit.target_lang) for unit in batch.units)
-        groups.setdefault(languages, []).extend(rows_of(filter(units.__contains__, batch.units)))
+        rows = rows_of(unit for unit in batch.units if unit in units)
+        groups.setdefault(languages, []).extend(rows)
     return _batches(filter(None, groups.values()), answer_tokens)
 
 
@@ -83,10 +83,8 @@ def is_to_be_read(unit: Unit, config: TranslateConfig, drawn: Container[Unit]) -
 
 
 def to_proofread(unit: Unit, text: str | None, config: TranslateConfig) -> proofreading.Item[Unit]:
-    """The reader is told the prescribed terms, so that it does not object to them."""
-    source, target = parse_language(unit.source_lang), parse_language(unit.target_lang)
-    glossary = glossary_for(unit.text, source, target, config)
-    terms = glossary | {term: term for term in kept_terms(unit.text, config)}
+    """The item for the reader. It lists the prescribed terms, so that they draw no objection."""
+    terms = glossary_of(unit, config) | {term: term for term in kept_terms(unit.text, config)}
     notes = (unit.context, f"Prescribed terms: {to_json(terms)}" if terms else None)
     context = "\n".join(filter(None, notes)) or None
     return proofreading.Item(unit, unit.text, unit.target_lang, text, context)
@@ -96,7 +94,8 @@ def _by_languages(row: UnitRow, most: int, answer_tokens: int) -> Iterator[UnitR
     """Divide a row that has too many languages, or is too long to answer in all of them at once."""
     languages = sorted(row.cells, key=lambda language: language.tag)
     for run in _even_runs(languages, lambda _: 1, most):
-        if (whole := row.only(run)).answer_tokens() <= answer_tokens:
+        whole = row.only(run)
+        if whole.answer_tokens() <= answer_tokens:
             yield whole
             continue
         for part in _even_runs(run, lambda one: row.only([one]).answer_tokens(), answer_tokens):
@@ -110,7 +109,7 @@ def _even_runs(items: Sequence[T], weigh: Callable[[T], int], limit: int) -> lis
     if fewest == 1:
         return [items]
     tightest = bisect_left(range(limit), True, key=lambda n: len(_starts(weights, n)) <= fewest)
-    return [items[a:b] for a, b in pairwise([*_starts(weights, tightest), len(items)])]
+    return [items[start:end] for start, end in pairwise([*_starts(weights, tightest), len(items)])]
 
 
 def _starts(weights: Sequence[int], limit: int) -> list[int]:

@@ -7,6 +7,7 @@ from glossline.checks.verdicts import Verdict
 from glossline.config.translation import TranslateConfig
 from glossline.contracts.doubts import Doubt
 from glossline.ports.engine import MOCK_MODEL
+from glossline.text.lookups import grouped
 from glossline.translation import gate
 from glossline.translation.splitting import AnsweredRows
 from glossline.translation.units import Unit, check_answer, check_unit
@@ -19,32 +20,32 @@ def check_reply(reply: AnsweredRows, config: TranslateConfig) -> dict[Unit, tupl
     """Each candidate as it would be stored, with its verdict."""
     texts = {unit: gate.tidy(unit.text, text) for unit, text in reply.candidates.items()}
     if reply.model == MOCK_MODEL:  # Its words are in no language.
-        return {u: (text, Verdict(tuple(check_unit(u, text, config)))) for u, text in texts.items()}
-    with _checking:
-        return _check_rows(reply, texts, config)
+        verdicts = {unit: Verdict.of(check_unit(unit, texts[unit], config)) for unit in texts}
+    else:
+        with _checking:
+            verdicts = _check_rows(reply, texts, config)
+    return {unit: (texts[unit], verdict) for unit, verdict in verdicts.items()}
 
 
 def _check_rows(
     reply: AnsweredRows, texts: Mapping[Unit, str], config: TranslateConfig
-) -> dict[Unit, tuple[str, Verdict]]:
+) -> dict[Unit, Verdict]:
     misplaced = _check_columns(texts, config)
-    checked = {}
+    verdicts = {}
     for row in reply.rows:
         answered = [unit for unit in row.units if unit in texts]
         for unit in answered:
-            others = {u.target_lang: texts[u] for u in answered if u is not unit}
+            others = {other.target_lang: texts[other] for other in answered if other is not unit}
             verdict = check_answer(unit, texts[unit], config, others)
-            checked[unit] = texts[unit], with_doubt(verdict, misplaced.get(unit))
-    return checked
+            verdicts[unit] = with_doubt(verdict, misplaced.get(unit))
+    return verdicts
 
 
 def _check_columns(texts: Mapping[Unit, str], config: TranslateConfig) -> dict[Unit, Doubt]:
     """The answers that seem out of place, or whose whole column is in another language."""
     from glossline.translation import meaning  # It is slow to import.
 
-    columns: dict[str, list[Unit]] = {}
-    for unit in texts:
-        columns.setdefault(unit.target_lang, []).append(unit)
+    columns = grouped((unit.target_lang, unit) for unit in texts)
     # Only columns that have the same sources can be read together.
     tables: dict[tuple[str, ...], dict[str, list[str]]] = {}
     for tag, units in columns.items():

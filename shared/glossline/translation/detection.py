@@ -4,7 +4,6 @@ The detector always names a language, and on a short title it is often wrong. It
 when that language leads the next by a wide margin, in a text of several words.
 """
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
@@ -66,8 +65,9 @@ def sure_language(sample: str) -> str | None:
     """The language of a sample, if the detector is sure of it."""
     if size_of(" ".join(WORD.findall(sample))) < _SHORTEST_SURE:
         return None
-    (code, _), (_, margin) = _ranked(sample)[:2]
-    if code not in _TRUSTED or margin < _SURE_MARGIN or not _is_in_script(code, sample):
+    margins = _margins(sample)
+    code, runner_up = list(margins)[:2]
+    if code not in _TRUSTED or margins[runner_up] < _SURE_MARGIN or not _is_in_script(code, sample):
         return None
     return _chinese_script(sample) if code == "zh" else code
 
@@ -98,7 +98,7 @@ def _request(sample: str, purpose: Purpose, *, repair: bool) -> Request:
 
 def best_guess(user_text: str) -> str:
     """For the mock and for estimates: English, unless another common language is well ahead."""
-    margins = dict(_ranked(user_text.removeprefix('{"text":')))
+    margins = _margins(user_text.removeprefix('{"text":'))
     is_english = margins["en"] <= _SURE_MARGIN * 2
     return "en" if is_english else next(code for code in margins if code in _TRUSTED)
 
@@ -110,7 +110,8 @@ def with_source_checked(
 
     No repair can help, because the fault is the save's.
     """
-    if isinstance(result, Rejected) or not (doubt := source_doubt(unit.text, unit.source_lang)):
+    doubt = source_doubt(unit.text, unit.source_lang)
+    if isinstance(result, Rejected) or not doubt:
         return result
     if findings := Verdict.of([doubt]).under(config.on_doubt).findings:
         return Rejected.invalid(findings, result.text)
@@ -125,52 +126,49 @@ def source_doubt(text: str, declared: str) -> Doubt | None:
     sample = sample_of([(text, None)])
     if parse_language(declared).code == "en" and _is_plain_english(sample):
         return None
-    found = sure_language(sample)
-    code = found and detector.code_of(parse_language(declared))
-    if not found or not code:
+    if not (detected := sure_language(sample)):
         return None
-    if dict(_ranked(sample))[_VARIETIES.get(code, code)] < _PLAINLY_NOT_MARGIN:
+    code = detector.code_of(parse_language(declared))
+    if not code or _margins(sample)[_VARIETIES.get(code, code)] < _PLAINLY_NOT_MARGIN:
         return None
-    message = f"The source reads like {describe(found)}, but was saved as {describe(declared)}."
+    message = f"The source reads like {describe(detected)}, but was saved as {describe(declared)}."
     return Doubt("source_language", message, ask_model=False)
 
 
 def _is_plain_english(sample: str) -> bool:
-    """The usual case, for which the detector need not be loaded."""
+    """Whether half the words are ordinary English. Then the detector need not be loaded."""
     words = WORD.findall(sample.lower())[:30]
     return 2 * sum(map(english.is_ordinary, words)) >= len(words)
 
 
-def _ranked(sample: str) -> list[tuple[str, float]]:
+def _margins(sample: str) -> dict[str, float]:
     """Each language, likeliest first, with the margin by which it trails the first."""
     words = " ".join(WORD.findall(sample)).lower()
     scores: dict[str, float] = {}
     for code, score in detector.scores(words).items():
         scores.setdefault(_VARIETIES.get(code, code), score)
     best, scale = max(scores.values()), max(len(words.encode()), 1) ** 0.5
-    return [(code, (best - score) / scale) for code, score in scores.items()]
+    return {code: (best - score) / scale for code, score in scores.items()}
 
 
 def _is_in_script(code: str, sample: str) -> bool:
-    """A few foreign words can outweigh a Latin text, and Han without kana may not be Japanese."""
+    """Whether the letters fit the language. A few foreign words can mislead the detector."""
     if code in ("ja", "zh") and bool(KANA.search(sample)) != (code == "ja"):
         return False
-    sizes = Counter[bool]()
-    for word in WORD.findall(sample):
-        sizes[bool(LATIN.match(word))] += int(size_of(word))
-    is_latin = parse_language(code).script == "Latn"
-    return sizes[is_latin] > (9 if is_latin else 1) * sizes[not is_latin]
+    words = WORD.findall(sample)
+    latin = sum(int(size_of(word)) for word in words if LATIN.match(word))
+    other = sum(int(size_of(word)) for word in words if not LATIN.match(word))
+    return latin > 9 * other if parse_language(code).script == "Latn" else other > latin
 
 
 def _chinese_script(sample: str) -> str | None:
-    """By which of the two national character sets holds the text's characters."""
+    """The script whose national character set, alone, has all the characters (in two bytes)."""
     han = "".join(HAN.findall(sample))
-    not_simplified, not_traditional = (
-        len(han) - len(han.encode(charset, "ignore")) // 2 for charset in ("gb2312", "big5")
-    )
-    if bool(not_simplified) == bool(not_traditional):
+    is_simplified = len(han.encode("gb2312", "ignore")) == 2 * len(han)
+    is_traditional = len(han.encode("big5", "ignore")) == 2 * len(han)
+    if is_simplified == is_traditional:
         return None
-    return "zh-Hant" if not_simplified else "zh-Hans"
+    return "zh-Hans" if is_simplified else "zh-Hant"
 
 
 def _plain_tag(tag: str) -> str | None:

@@ -11,7 +11,7 @@ from glossline.errors import Finding
 from glossline.translation.units import Translated
 
 
-class Step(StrEnum):
+class NextStep(StrEnum):
     """What a unit needs next."""
 
     ASK = "ask"
@@ -31,7 +31,7 @@ class Split(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    step: Step = Step.ASK
+    step: NextStep = NextStep.ASK
     candidate: str | None = None
     model: str = ""
     verdict: Verdict = field(default_factory=Verdict)
@@ -61,11 +61,13 @@ class Draft:
         """The draft of a unit that only needs storing."""
         doubts = tuple(doubt for doubt in done.doubts if doubt.code != NOT_PROOFREAD.code)
         unread = doubts != done.doubts
-        draft = cls(Step.STORE, done.text, done.model, Verdict((), doubts), done.repaired, unread)
+        draft = cls(
+            NextStep.STORE, done.text, done.model, Verdict((), doubts), done.repaired, unread
+        )
         if done.other is None:
             return draft
         text, objection = done.other
-        return replace(draft, other=cls(Step.STORE, text, verdict=Verdict((), (objection,))))
+        return replace(draft, other=cls(NextStep.STORE, text, verdict=Verdict((), (objection,))))
 
     def to_json(self) -> dict[str, Any]:
         entries = {
@@ -76,9 +78,9 @@ class Draft:
             "doubts": [[d.code, d.message, d.ask_model] for d in self.verdict.doubts],
             "repaired": self.repaired,
             "unread": self.unread,
-            "split": self.split and list(self.split),
+            "split": list(self.split) if self.split else None,
             "was_read": self.was_read,
-            "other": self.other and self.other.to_json(),
+            "other": self.other.to_json() if self.other else None,
         }
         return {name: value for name, value in entries.items() if value}
 
@@ -86,13 +88,13 @@ class Draft:
     def from_json(cls, stored: dict[str, Any] | list[Any]) -> "Draft":
         if isinstance(stored, list):  # Stored format 1 kept only answers that await their repair.
             _, _, findings, candidate = stored
-            stored = {"step": Step.REPAIR, "findings": findings, "candidate": candidate}
+            stored = {"step": NextStep.REPAIR, "findings": findings, "candidate": candidate}
         verdict = Verdict(
             tuple(Finding(*finding) for finding in stored.get("findings", ())),
             tuple(Doubt(code, text, ask_model=ask) for code, text, ask in stored.get("doubts", ())),
         )
         return cls(
-            Step(stored["step"]),
+            NextStep(stored["step"]),
             stored.get("candidate"),
             stored.get("model", ""),
             verdict,

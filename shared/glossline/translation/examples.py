@@ -35,7 +35,8 @@ class Example(NamedTuple):
 def stems(text: str) -> list[str]:
     """The distinct words of a text, shortened so that "basket" and "Baskets" are one."""
     words = _WORD.findall(_SYNTAX.sub(" ", text).casefold())
-    return list(dict.fromkeys(pair or w.removesuffix("s")[:_STEM_LETTERS] for pair, w in words))
+    shortened = (pair or word.removesuffix("s")[:_STEM_LETTERS] for pair, word in words)
+    return list(dict.fromkeys(shortened))
 
 
 def configured(config: TranslateConfig, source_langs: Iterable[Language]) -> Iterator[Example]:
@@ -72,8 +73,10 @@ class Examples:
         self, texts: Sequence[str], source_lang: Language, tags: Mapping[Language, str], tokens: int
     ) -> dict[str, dict[str, str]]:
         """The sources most like `texts`, with their translations by tag, in about `tokens`."""
+        if not self._by_source:
+            return {}
         chosen: dict[str, dict[str, str]] = {}
-        for source in self._ranked(texts, source_lang) if self._by_source else ():
+        for source in self._ranked(texts, source_lang):
             known = self._by_source[source_lang, source]
             translations = {tag: known[lang] for lang, tag in tags.items() if lang in known}
             size = estimate_tokens(to_json([source, translations]))

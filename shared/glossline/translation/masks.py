@@ -48,7 +48,8 @@ def mask(text: str) -> Masked:
             masks[original] = shape.replace("#", next(numbers))
         pieces += (text[done:start], masks[original])
         done = end
-    return Masked("".join(pieces) + text[done:], {v: k for k, v in masks.items()})
+    originals = {short: original for original, short in masks.items()}
+    return Masked("".join(pieces) + text[done:], originals)
 
 
 def _maskable(text: str) -> Iterator[tuple[Range, str]]:
@@ -61,13 +62,14 @@ def _maskable(text: str) -> Iterator[tuple[Range, str]]:
         if span.kind in ("url", "email"):
             yield whole, "{#}"
         elif span.kind == "link" and span.text.startswith("]("):
-            yield (span.start + 2, span.end - span.text.endswith(")")), "{#}"
+            end = span.end - 1 if span.text.endswith(")") else span.end
+            yield (span.start + len("]("), end), "{#}"
         elif span.kind == "tag":
             tag = Tag.of(span.text, span.start)
             if any(start < end for start, end in tag.quoted_values(prose=True)):
                 yield from ((value, "{#}") for value in tag.quoted_values(prose=False))
             elif not tag.closes and any(tag.attributes()):
-                yield whole, f"<{tag.name} m=#{'/' * tag.closes_itself}>"
+                yield whole, f"<{tag.name} m=#/>" if tag.closes_itself else f"<{tag.name} m=#>"
 
 
 def _swap(text: str, replacements: Mapping[str, str]) -> str:

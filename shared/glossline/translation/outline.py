@@ -4,19 +4,18 @@ import re
 from collections import defaultdict
 
 from glossline.text.formats import Format
+from glossline.text.lookups import set_of
 from glossline.text.syntax import Range, markdown, tags
 from glossline.translation.gate.patterns import ICU_HEAD
 
-_BLOCK_NAMES = (
+_BLOCKS = set_of(
     "address article aside base blockquote body caption center col colgroup dd details dialog div "
     "dl dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html "
     "iframe legend li main menu meta nav noscript ol optgroup option p section select summary "
     "table tbody td template textarea tfoot th thead title tr ul"
 )
-_BLOCKS = frozenset(_BLOCK_NAMES.split())
-_CODE = frozenset(("code", "kbd", "samp", "var"))
-
-_RAW = frozenset(("script", "style", "pre", "svg", "math"))
+_CODE = set_of("code kbd samp var")
+_RAW = set_of("script style pre svg math")
 
 _HTML = (
     rf"(?P<comment><!--)|(?P<declaration>{tags.DECLARATION})|(?P<tag>{tags.TAG})"
@@ -107,8 +106,9 @@ class TextOutline:
         if end is None and self._format != "html":
             self._never_closed.add(closer)
             return opener.end()
-        self.skeleton.append((opener.start(), end.end() if end else len(self._text)))
-        return self.skeleton[-1][1]
+        hidden_until = end.end() if end else len(self._text)
+        self.skeleton.append((opener.start(), hidden_until))
+        return hidden_until
 
     def _read_tag(self, token: re.Match[str]) -> int:
         tag, span = tags.Tag.of(token[0], token.start()), token.span()

@@ -30,7 +30,9 @@ from typing import Any
 from pydantic_core import from_json
 
 from glossline.ports.engine import strict_object
+from glossline.text.json_values import SURROGATE
 from glossline.text.languages import describe, parse_language, plural_categories, plural_numbers
+from glossline.text.lookups import grouped
 from glossline.text.syntax.tags import PROSE_ATTRIBUTES, Tag
 from glossline.text.values import to_json
 from glossline.translation import gate
@@ -69,8 +71,6 @@ _KEYS = {
     'If it is wrong, correct it; if it is right, write "" in its place to keep it.',
 }
 _COLON = re.compile("[:：]")
-# JSON can spell one, but no request or table can carry it. The gate rejects what replaces it.
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,12 +125,12 @@ def write_request(
         {
             "from": question.source_lang,
             "to": [f"{tag}: {describe(tag)}" for tag in languages],
-            "plural": "plural" in kinds and _categories(languages, ordinal=False),
-            "selectordinal": "selectordinal" in kinds and _categories(languages, ordinal=True),
+            "plural": _categories(languages, "plural", kinds),
+            "selectordinal": _categories(languages, "selectordinal", kinds),
             "glossary": question.glossary,
             "keep": question.keep,
             "examples": question.examples,
-            "per_row": question.per_row > 1 and question.per_row,
+            "per_row": question.per_row if question.per_row > 1 else None,
             "texts": {
                 item.id: {"text": item.text, **note} if note else item.text
                 for item, note in zip(question.items, notes, strict=True)
@@ -177,13 +177,15 @@ def read_answer(question: Question, answer: Any) -> dict[tuple[str, str], str]:
     rows = [[str(row[0]), *row[1:]] for row in rows if isinstance(row, list) and row]
     uses = Counter(row[0] for row in rows)
     runs, languages = _runs(question, uses), question.languages
-    return {
-        (item.id, tag): _LONE_SURROGATE.sub("\ufffd", cell)
-        for id, *cells in rows
-        if id in runs and uses[id] == 1
-        for item, tag, cell in _placed(cells, runs[id], languages)
-        if tag in item.languages and isinstance(cell, str) and not _is_labelled(cell, item)
-    }
+    candidates = {}
+    for id, *cells in rows:
+        if id not in runs or uses[id] > 1:
+            continue
+        for item, tag, cell in _placed(cells, runs[id], languages):
+            if tag in item.languages and isinstance(cell, str) and not _is_labelled(cell, item):
+                # No table can hold half a surrogate pair. The gate rejects what replaces it.
+                candidates[item.id, tag] = SURROGATE.sub("\ufffd", cell)
+    return candidates
 
 
 def _placed(
@@ -208,11 +210,9 @@ def _runs(question: Question, ids: Collection[str]) -> dict[str, Sequence[AskedT
     starts = [index for index, item in enumerate(items) if item.id in ids]
     runs = [items[start:end] for start, end in pairwise([*starts, len(items)])]
     is_shared = question.per_row > 1 and runs and median_high(map(len, runs)) > 1
-    return {
-        run[0].id: run
-        for run in (runs if is_shared else [run[:1] for run in runs])
-        if len(run) <= 2 * question.per_row
-    }
+    if not is_shared:
+        runs = [run[:1] for run in runs]
+    return {run[0].id: run for run in runs if len(run) <= 2 * question.per_row}
 
 
 def finished_rows(partial: str) -> dict[str, Any]:
@@ -254,14 +254,16 @@ def _rules(texts: Sequence[str], languages: Sequence[str], keys: set[str]) -> st
     if any(span.kind == "date" for span in spans):
         rules.append(_DATES)
     tags = (Tag.of(span.text) for span in spans if span.kind == "tag")
-    if names := {a.name for tag in tags for a in tag.attributes() if a.name in PROSE_ATTRIBUTES}:
+    attributes = {attribute.name for tag in tags for attribute in tag.attributes()}
+    if names := attributes & PROSE_ATTRIBUTES:
         rules.append(_ATTRIBUTES.format(", ".join(sorted(names))))
     if any("\n" in text for text in texts):
         rules.append(_LINES)
     rules += [rule for key, rule in _KEYS.items() if key in keys]
     if any(map(gate.choice_kinds, texts)) and any(map(_is_latin, languages)):
         rules.append(_APOSTROPHE)
-    if "plural" in keys and (several := list(filter(_one_means_several, languages))):
+    several = list(filter(_one_means_several, languages)) if "plural" in keys else []
+    if several:
         rules.append(_NUMBER.format(", ".join(several)))
     return " ".join(rules)
 
@@ -280,21 +282,23 @@ def _is_latin(tag: str) -> bool:
 
 
 def _one_means_several(tag: str) -> bool:
-    """French `one` also serves 0, and Russian `one` 21."""
+    """Whether the category `one` serves other numbers too: 0 in French, 21 in Russian."""
     return len(plural_numbers(parse_language(tag), False).get("one", ())) > 1
 
 
 def _notes(item: AskedText, languages: tuple[str, ...]) -> dict[str, Any]:
-    only = item.languages != languages and item.languages
-    alike: dict[str, list[str]] = {}
-    for tag, fix in item.fix.items():
-        alike.setdefault(to_json(fix), []).append(tag)
+    only = item.languages if item.languages != languages else None
+    alike = grouped((to_json(fix), tag) for tag, fix in item.fix.items())
     # Languages that have the same fix share it, under a key such as "pl ru".
     fixes = {" ".join(tags): item.fix[tags[0]] for tags in alike.values()}
     return _present({"context": item.context, "max": item.max_length, "only": only, "fix": fixes})
 
 
-def _categories(languages: Sequence[str], *, ordinal: bool) -> dict[str, str]:
+def _categories(languages: Sequence[str], kind: str, used_kinds: set[str]) -> dict[str, str]:
+    """Each language's categories for this kind of ICU choice, if a text uses it."""
+    if kind not in used_kinds:
+        return {}
+    ordinal = kind == "selectordinal"
     return {tag: " ".join(plural_categories(tag, ordinal=ordinal)) for tag in languages}
 
 

@@ -28,8 +28,8 @@ _MOST_EXAMPLE_TOKENS = 300
 # Short texts share a row of the answer, up to this many texts and expected tokens. In a call of
 # few texts, that saves less than its instruction costs.
 _MOST_PER_ROW, _SHARED_ROW_TOKENS, _FEWEST_TO_SHARE_ROWS = 8, 400, 12
-# A repair does not show the text that these findings reject. They say what a translation must
-# have, or that none of this one is of use.
+# For these findings a repair is not shown the rejected text. Their messages say what a translation
+# must have, or that no part of the text is of use.
 _SELF_EXPLAINING = {
     *("placeholder_missing", "plural_category", "tag_missing", "term_missing"),
     *("refusal", "runaway", "untranslated", "wrong_language"),
@@ -70,7 +70,7 @@ class UnitRow(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _growth(source: Language, target: Language, has_plural: bool) -> float:
-    """A plural also grows by the forms that the target has and the source lacks."""
+    """How many times longer a text gets. A plural also gains the forms that its source lacks."""
     forms = len(plural_categories(target.tag)) / len(plural_categories(source.tag))
     return growth(source, target) * (max(forms, 1) if has_plural else 1)
 
@@ -115,20 +115,19 @@ class BatchRequest:
         for row in rows:
             for language, units in row.cells.items():
                 self._tags.setdefault(language, units[0].target_lang)
-        source_lang = rows[0].units[0].source_lang
+        source = rows[0].source
         texts = [row.units[0].text for row in rows]
         joined = "\n".join(texts)
         allowance = min(_LEAST_EXAMPLE_TOKENS + self._expected_tokens // 4, _MOST_EXAMPLE_TOKENS)
+        glossaries = {
+            tag: glossary_for(joined, source, target, config) for target, tag in self._tags.items()
+        }
         self._question = prompts.Question(
-            source_lang=source_lang,
+            source_lang=rows[0].units[0].source_lang,
             items=tuple(self._item(id, row) for id, row in self._rows.items()),
-            glossary={
-                tag: terms
-                for language, tag in self._tags.items()
-                if (terms := glossary_for(joined, parse_language(source_lang), language, config))
-            },
+            glossary={tag: terms for tag, terms in glossaries.items() if terms},
             keep=tuple(kept_terms(joined, config)),
-            examples=examples.like(texts, parse_language(source_lang), self._tags, allowance),
+            examples=examples.like(texts, source, self._tags, allowance),
             per_row=1 if repairs or is_retry else self._per_row(rows),
         )
         self._tones: dict[str, str] = {}
@@ -156,14 +155,13 @@ class BatchRequest:
         In a repair, an empty cell offers nothing: the model stands by its first answer.
         """
         cells = prompts.read_answer(self._question, answer)
-        return {
-            unit: row.masked.restore(cell)
-            for id, row in self._rows.items()
-            for language, units in row.cells.items()
-            if (cell := cells.get((id, self._tags[language]))) is not None
-            and (cell or not self._repairs)
-            for unit in units
-        }
+        candidates: dict[Unit, str] = {}
+        for id, row in self._rows.items():
+            for language, units in row.cells.items():
+                cell = cells.get((id, self._tags[language]))
+                if cell or (cell == "" and not self._repairs):
+                    candidates |= dict.fromkeys(units, row.masked.restore(cell))
+        return candidates
 
     def _per_row(self, rows: Sequence[UnitRow]) -> int:
         if len(rows) < _FEWEST_TO_SHARE_ROWS or any(len(r.cells) < len(self._tags) for r in rows):
@@ -179,7 +177,7 @@ class BatchRequest:
             text=row.masked.text,
             languages=tuple(cells),
             context=unit.context,
-            max_length=unit.max_length and max(unit.max_length - hidden, 1),
+            max_length=max(unit.max_length - hidden, 1) if unit.max_length else None,
             fix={
                 tag: self._fix(draft, row.masked)
                 for tag, cell in cells.items()
@@ -188,14 +186,14 @@ class BatchRequest:
         )
 
     def _fix(self, draft: Draft, masked: Masked) -> dict[str, object]:
-        """What the repair is told about one cell. A missing row is a fault too, because a model
-        that is asked in the same words may well leave it out again."""
+        """What the repair is told about one cell: its first answer, faults and doubts."""
         verdict = draft.verdict.under(self._on_doubt)
         name = "rejected" if verdict.findings else "doubted"
-        is_needed = draft.verdict.doubts or {f.code for f in verdict.findings} - _SELF_EXPLAINING
+        codes = {finding.code for finding in verdict.findings}
+        shows_candidate = draft.verdict.doubts or not codes <= _SELF_EXPLAINING
         faults = dict.fromkeys(_SHORT_MESSAGES.get(f.code, f.message) for f in verdict.findings)
         fix = {
-            name: masked.hide(draft.candidate) if draft.candidate and is_needed else None,
+            name: masked.hide(draft.candidate) if draft.candidate and shows_candidate else None,
             "faults": [masked.hide(fault) for fault in faults],
             "doubts": [masked.hide(doubt.message) for doubt in verdict.doubts if doubt.ask_model],
         }

@@ -138,7 +138,10 @@ def _split_json(text: str) -> Segmented:
     escapes: list[Escape | None] = []
     done = 0
     for value in json_text.values(text):
-        if not value.is_identifier and (inner := split(value.text, "text")).segments:
+        if value.is_identifier:
+            continue
+        inner = split(value.text, "text")
+        if inner.segments:
             first, *rest = map(json_text.escape, inner.skeleton)
             skeleton[-1] += text[done : value.range[0]] + first
             skeleton += rest
@@ -155,17 +158,19 @@ def _escape_in_json(inner: Escape | None, text: str) -> str:
 
 def _front_matter_prose(text: str) -> Iterator[tuple[Range, Escape]]:
     """The title, the description and the like. The rest of front matter is configuration."""
-    if front_matter := markdown.FRONT_MATTER.match(text):
-        for member in _FRONT_MATTER_MEMBER.finditer(text, 0, front_matter.end()):
-            value = _YAML_TEXT.fullmatch(text, *member.span("value"))
-            if value and _FRONT_MATTER_PROSE.fullmatch(member["key"]) and "<" not in value[0]:
-                start, end = value.span(value.lastindex or 0)
-                if not _has_prose(text[start:end]):
-                    continue
-                if margin := value["margin"]:
-                    yield (start, end), partial(_as_yaml_block, margin)
-                else:
-                    yield (start, end), _IN_YAML_QUOTES.get(text[end], _as_yaml)
+    if not (front_matter := markdown.FRONT_MATTER.match(text)):
+        return
+    for member in _FRONT_MATTER_MEMBER.finditer(text, 0, front_matter.end()):
+        value = _YAML_TEXT.fullmatch(text, *member.span("value"))
+        if not value or not _FRONT_MATTER_PROSE.fullmatch(member["key"]) or "<" in value[0]:
+            continue
+        start, end = value.span(value.lastindex or 0)
+        if not _has_prose(text[start:end]):
+            continue
+        if margin := value["margin"]:
+            yield (start, end), partial(_as_yaml_block, margin)
+        else:
+            yield (start, end), _IN_YAML_QUOTES.get(text[end], _as_yaml)
 
 
 def _as_yaml_block(margin: str, text: str) -> str:
@@ -177,20 +182,21 @@ def _as_yaml(text: str) -> str:
 
 
 def _escape(text: str, piece: Range, format: Format, in_table: bool) -> Escape | None:
-    """`1. Mai` is a right translation of `May 1`, but at the start of a line it opens a list."""
+    """What keeps a translation from becoming markup: `1. Mai` at a line's start opens a list."""
     start, end = piece
+    before = (
+        f"\n{text[:start]}" if start < _LONGEST_MARKERS else text[start - _LONGEST_MARKERS : start]
+    )
     if in_table:
-        marks = _BAR
+        signs = _BAR
     elif format != "markdown":
         return None
-    elif _OPENS_A_BLOCK.search(
-        "\n" * (start < _LONGEST_MARKERS) + text[max(start - _LONGEST_MARKERS, 0) : start]
-    ):
-        marks = _ANY_BLOCK_MARK
+    elif _OPENS_A_BLOCK.search(before):
+        signs = _ANY_BLOCK_MARK
     else:
-        marks = _LATER_BLOCK_MARK
-    # Marks that the source has there are meant.
-    return None if marks.search(text[start:end]) else partial(marks.sub, r"\\\g<0>")
+        signs = _LATER_BLOCK_MARK
+    # If the source has such signs too, they are meant, and are not escaped.
+    return None if signs.search(text[start:end]) else partial(signs.sub, r"\\\g<0>")
 
 
 class _Cutter:
@@ -235,11 +241,12 @@ class _Cutter:
                         yield first, last
 
     def _cut(self, start: int, end: int, boundary: regex.Pattern[str]) -> Iterator[Range]:
-        found = (m.span() for m in boundary.finditer(self._text, start, end))
-        free = (gap for gap in found if not self._locked[gap[0]] and not self._locked[gap[1]])
+        gaps = (m.span() for m in boundary.finditer(self._text, start, end))
+        free = (gap for gap in gaps if not self._locked[gap[0]] and not self._locked[gap[1]])
         return (self._trim(*piece) for piece in _between(free, start, end))
 
     def _fit(self, piece: Range, boundaries: Sequence[regex.Pattern[str]]) -> Iterator[Range]:
+        """Cut a piece that is too long: at the first kind of boundary, the next, and then words."""
         start, end = piece
         # Tags are masked on the wire, so they add little, however long they are.
         if self._not_prose.count(0, start, end) <= LONGEST_SEGMENT:
@@ -264,10 +271,12 @@ class _Cutter:
                 start = leading.end()
             if trailing := _TRAILING.match(self._text, start, end):
                 end = trailing.start()
-            element = self._elements.get(start)
-            if element is None or element[1][1] != end:
+            if start not in self._elements:
                 return start, end
-            start, end = element[0][1], element[1][0]
+            (_, content_start), (content_end, element_end) = self._elements[start]
+            if element_end != end:
+                return start, end
+            start, end = content_start, content_end
 
 
 def _has_prose(text: str, not_prose: bytes | bytearray = b"") -> bool:
@@ -276,7 +285,7 @@ def _has_prose(text: str, not_prose: bytes | bytearray = b"") -> bool:
     # A date pattern is reordered, and a shortcode may hold a caption.
     fixed = ((s.start, s.end) for s in spans if s.kind not in ("date", "shortcode"))
     letters = (m for gap in _between(fixed, 0, len(text)) for m in _LETTER.finditer(text, *gap))
-    if any(not (not_prose and not_prose[letter.start()]) for letter in letters):
+    if any(not not_prose or not not_prose[letter.start()] for letter in letters):
         return True
     is_bare = all(span.kind not in ("code", "tag", "url", "comment") for span in spans)
     return is_bare and bool(_LOCAL_FORMAT.search(text))

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from glossline.errors import Finding, Park
 from glossline.ports.engine import Ask, StopReason
+from glossline.text.lookups import grouped
 from glossline.text.values import digest
 from glossline.translation import prompts
 from glossline.translation.drafts import Split
@@ -74,9 +75,7 @@ class Splitter:
         self, units: Iterable[Unit], prepare: Prepare
     ) -> Iterator[AnsweredRows | FailedRows]:
         """Yield each unit once, unless a call raises Wait, Retry or Alert."""
-        groups: dict[object, list[Unit]] = {}
-        for unit in units:
-            groups.setdefault((self._groups.get(unit), unit in self._weights), []).append(unit)
+        groups = grouped(((self._groups.get(unit), unit in self._weights), unit) for unit in units)
         # Large groups go first, so that few texts fail if the allowance runs out.
         queue = deque[Sequence[UnitRow]](
             sorted(map(rows_of, groups.values()), key=len, reverse=True)
@@ -87,31 +86,33 @@ class Splitter:
                 members = units_of(part)
                 name = digest([(unit.text, unit.context) for unit in members], size=4)
                 self._groups.update(dict.fromkeys(members, name))
-            if parts and parts[0][0].units[0] not in self._weights:
+            if parts and not self._was_cut_off(parts[0]):
                 # After a refusal the halves go first: one failed segment spares the rest its call.
                 queue.extendleft(reversed(parts))
             else:
                 queue += parts
             if reply:
-                for unit in units_of(reply.rows) if self._groups else ():
+                for unit in units_of(reply.rows):
                     self._groups.pop(unit, None)
                 yield reply
 
     def release(self, unit: Unit) -> None:
         """The unit needs no more calls, so its share of the allowance goes to the others."""
-        if self._weights:
-            self._weights.pop(unit, None)
+        self._weights.pop(unit, None)
 
     def split_of(self, unit: Unit) -> Split | None:
         tokens = self._share([unit]) if unit in self._weights else None
         group = self._groups.get(unit, "")
         return Split(group, tokens) if group or tokens is not None else None
 
+    def _was_cut_off(self, rows: Sequence[UnitRow]) -> bool:
+        return rows[0].units[0] in self._weights
+
     def _call(
         self, rows: Sequence[UnitRow], prepare: Prepare
     ) -> tuple[AnsweredRows | FailedRows | None, list[Sequence[UnitRow]]]:
         """What one call settles, and the parts of it that must be asked again."""
-        is_lone, is_retry = len(rows) == 1, rows[0].units[0] in self._weights
+        is_lone, is_retry = len(rows) == 1, self._was_cut_off(rows)
         expected = sum(row.answer_tokens() for row in rows)
         if is_lone and expected > MOST_ANSWER_TOKENS:
             return FailedRows(rows, _TOO_LARGE), []
@@ -140,7 +141,8 @@ class Splitter:
             return None, _halves(rows)
         # The answer stopped in the first row that it lacks, so that text may be one that loops.
         rest = [row for row in rows if row.units[0] not in salvaged]
-        return AnsweredRows(whole, salvaged, answer.model), [p for p in (rest[1:], rest[:1]) if p]
+        suspect, others = rest[:1], rest[1:]
+        return AnsweredRows(whole, salvaged, answer.model), list(filter(None, (others, suspect)))
 
     def _retry_tokens(self, rows: Sequence[UnitRow], expected: int) -> int | None:
         """The max tokens for a call that draws on the allowance, or None if too little is left."""

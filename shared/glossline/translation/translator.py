@@ -18,7 +18,7 @@ from glossline.errors import Finding, Park, Retry
 from glossline.ports.engine import Ask
 from glossline.translation.batches import Batch, is_to_be_read, to_proofread
 from glossline.translation.checking import check_reply, with_doubt
-from glossline.translation.drafts import Draft, Step
+from glossline.translation.drafts import Draft, NextStep
 from glossline.translation.examples import NO_EXAMPLES, Examples
 from glossline.translation.requests import BatchRequest, UnitRow, units_of
 from glossline.translation.splitting import FailedRows, Splitter
@@ -67,32 +67,33 @@ class Translator:
 
         Units that `hand_over` takes are not repaired or yielded.
         """
-        if stored := self._settle(self._at(Step.STORE)):
+        if stored := self._settle(self._waiting_for(NextStep.STORE)):
             yield stored
-        for step in (Step.ASK, Step.REPAIR):
-            if step is Step.REPAIR and hand_over and hand_over(self.drafts()):
+        for step in (NextStep.ASK, NextStep.REPAIR):
+            if step is NextStep.REPAIR and hand_over and hand_over(self.drafts()):
                 return
             yield from filter(None, self._translate(step))
             yield from filter(None, self._proofread())
 
     def drafts(self) -> dict[Unit, Draft]:
         """The answers and verdicts so far of the units that are not settled."""
-        drafts = {u: replace(d, split=self._splitter.split_of(u)) for u, d in self._open.items()}
+        split_of = self._splitter.split_of
+        drafts = {unit: replace(draft, split=split_of(unit)) for unit, draft in self._open.items()}
         return {unit: draft for unit, draft in drafts.items() if draft != Draft()}
 
     def settle_early(self, units: Iterable[Unit]) -> Settled:
         """Give up the repair or proofreading of those units whose answer can be stored as it is."""
         return {unit: self._finish(unit) for unit in units if self._can_store(self._open[unit])}
 
-    def _at(self, step: Step) -> list[Unit]:
+    def _waiting_for(self, step: NextStep) -> list[Unit]:
         return [unit for unit, draft in self._open.items() if draft.step is step]
 
-    def _translate(self, step: Step) -> Iterator[Settled]:
+    def _translate(self, step: NextStep) -> Iterator[Settled]:
         def prepare(rows: Sequence[UnitRow], is_retry: bool) -> BatchRequest:
-            repairs = {unit: self._open[unit] for unit in units_of(rows) if step is Step.REPAIR}
+            repairs = {unit: self._open[unit] for unit in units_of(rows) if step is NextStep.REPAIR}
             return BatchRequest(rows, self._config, repairs, self._examples, is_retry)
 
-        for reply in self._splitter.replies(self._at(step), prepare):
+        for reply in self._splitter.replies(self._waiting_for(step), prepare):
             units = units_of(reply.rows)
             if isinstance(reply, FailedRows):
                 settled = self.settle_early(units)
@@ -102,20 +103,24 @@ class Translator:
                 yield settled | dict.fromkeys(failed, reply.why)
                 continue
             checked = check_reply(reply, self._config)
-            take = self._take_repair if step is Step.REPAIR else self._take_first
+            take = self._take_repair if step is NextStep.REPAIR else self._take_first
             for unit in units:
                 self._open[unit] = take(unit, checked.get(unit), reply.model)
             yield self._settle(units)
 
     def _take_first(self, unit: Unit, answer: tuple[str, Verdict] | None, model: str) -> Draft:
         if answer is None:
-            return Draft(Step.REPAIR, verdict=Verdict((_MISSING,)))
+            return Draft(NextStep.REPAIR, verdict=Verdict((_MISSING,)))
         text, verdict = answer
-        step = Step.PROOFREAD if self._needs_proofreading(unit, verdict) else self._after(verdict)
+        step = (
+            NextStep.PROOFREAD
+            if self._needs_proofreading(unit, verdict)
+            else self._step_after(verdict)
+        )
         return Draft(step, text, model, verdict)
 
     def _take_repair(self, unit: Unit, answer: tuple[str, Verdict] | None, model: str) -> Draft:
-        first = replace(self._open[unit], step=Step.STORE)
+        first = replace(self._open[unit], step=NextStep.STORE)
         # A model that repeats itself stands by its answer, and the first verdict stands too.
         if answer is None or answer[0] == first.candidate:
             return first
@@ -123,9 +128,11 @@ class Translator:
         is_worse = verdict.findings or len(verdict.doubts) > len(first.verdict.doubts)
         if is_worse and self._can_store(first):
             return first
-        step = Step.PROOFREAD if self._needs_proofreading(unit, verdict) else Step.STORE
+        step = NextStep.PROOFREAD if self._needs_proofreading(unit, verdict) else NextStep.STORE
         other = first if first.objection else None
-        return Draft(step, text, model, verdict, True, was_read=first.was_read, other=other)
+        return Draft(
+            step, text, model, verdict, repaired=True, was_read=first.was_read, other=other
+        )
 
     def _needs_proofreading(self, unit: Unit, verdict: Verdict) -> bool:
         is_wanted = self._open[unit].was_read or is_to_be_read(unit, self._config, self._drawn)
@@ -134,13 +141,13 @@ class Translator:
     def _must_be_read(self, draft: Draft) -> bool:
         return proofreading.is_required(self._config, is_rereading=draft.other is not None)
 
-    def _after(self, verdict: Verdict, repaired: bool = False) -> Step:
+    def _step_after(self, verdict: Verdict, repaired: bool = False) -> NextStep:
         """Repair or store: the step after any proofreading. A text is repaired only once."""
         needs_repair = verdict.under(self._config.on_doubt).needs_repair
-        return Step.REPAIR if needs_repair and not repaired else Step.STORE
+        return NextStep.REPAIR if needs_repair and not repaired else NextStep.STORE
 
     def _reports(self) -> Iterator[proofreading.Report[Unit]]:
-        drafts = {unit: self._open[unit] for unit in self._at(Step.PROOFREAD)}
+        drafts = {unit: self._open[unit] for unit in self._waiting_for(NextStep.PROOFREAD)}
         items = [to_proofread(unit, d.candidate, self._config) for unit, d in drafts.items()]
         required = any(map(self._must_be_read, drafts.values()))
         is_auto = self._config.proofreads_as_needed
@@ -160,23 +167,25 @@ class Translator:
                 verdict = with_doubt(draft.verdict, report.doubts.get(unit))
                 draft = replace(
                     draft,
-                    step=self._after(verdict, draft.repaired),
+                    step=self._step_after(verdict, draft.repaired),
                     verdict=verdict,
                     unread=report.failed,
                     was_read=draft.was_read or not report.failed,
                 )
-                if draft.other and draft.objection:
+                if draft.other and draft.objection:  # The change is no better: the first returns.
                     draft = replace(draft.other, other=replace(draft, other=None))
                 self._open[unit] = draft
             yield self._settle(units)
 
     def _can_store(self, draft: Draft) -> bool:
         has_findings = draft.verdict.under(self._config.on_doubt).findings
-        awaits_reading = draft.step is Step.PROOFREAD and self._must_be_read(draft)
+        awaits_reading = draft.step is NextStep.PROOFREAD and self._must_be_read(draft)
         return draft.candidate is not None and not has_findings and not awaits_reading
 
     def _settle(self, units: Iterable[Unit]) -> Settled:
-        return {unit: self._finish(unit) for unit in units if self._open[unit].step is Step.STORE}
+        return {
+            unit: self._finish(unit) for unit in units if self._open[unit].step is NextStep.STORE
+        }
 
     def _finish(self, unit: Unit) -> Translated | Rejected:
         draft = self._close(unit)
@@ -184,7 +193,7 @@ class Translator:
         if verdict.findings or draft.candidate is None:
             return Rejected.invalid(verdict.findings, draft.candidate)
         doubts, other = verdict.doubts, draft.other
-        if draft.unread or draft.step is Step.PROOFREAD:
+        if draft.unread or draft.step is NextStep.PROOFREAD:
             doubts += proofreading.doubts_if_unread(self._config, is_rereading=other is not None)
         done = Translated(draft.candidate, draft.model, draft.repaired, doubts)
         if other and other.candidate is not None and other.objection:

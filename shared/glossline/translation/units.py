@@ -1,4 +1,4 @@
-"""One text wanted in one language, how an answer to it is checked, and what can become of it."""
+"""What is to be translated, how an answer is checked, and what can become of it."""
 
 import hashlib
 import json
@@ -19,6 +19,8 @@ NO_TERMS = TranslateConfig.model_construct(fields={})
 
 
 class Unit(NamedTuple):
+    """One text that is wanted in one language."""
+
     text: str
     source_lang: str
     target_lang: str
@@ -66,10 +68,7 @@ def check_unit(unit: Unit, text: str, config: TranslateConfig) -> list[Finding]:
 
 
 def check_answer(
-    unit: Unit,
-    text: str,
-    config: TranslateConfig,
-    others: Mapping[str, str] | None = None,
+    unit: Unit, text: str, config: TranslateConfig, others: Mapping[str, str] | None = None
 ) -> Verdict:
     """Check structure and meaning. `others` is as for `meaning.check`."""
     findings = check_unit(unit, text, config)
@@ -85,14 +84,14 @@ def check_correction(unit: Unit, text: str, config: TranslateConfig | None) -> V
     if findings := check_unit(unit, text, config):
         return Verdict(tuple(findings))
     remarks = _check_meaning(unit, text, config, None)
-    return Verdict.of(Doubt(r.code, r.message) if isinstance(r, Finding) else r for r in remarks)
+    return Verdict.of(
+        Doubt(remark.code, remark.message) if isinstance(remark, Finding) else remark
+        for remark in remarks
+    )
 
 
 def _check_meaning(
-    unit: Unit,
-    text: str,
-    config: TranslateConfig,
-    others: Mapping[str, str] | None,
+    unit: Unit, text: str, config: TranslateConfig, others: Mapping[str, str] | None
 ) -> list[Finding | Doubt]:
     # Imported here, since it takes a tenth of a second and only a real model's answers need it.
     from glossline.translation import meaning
@@ -103,21 +102,21 @@ def _check_meaning(
         unit.source_lang,
         unit.target_lang,
         context=unit.context,
-        glossary=_glossary_of(unit, config),
+        glossary=glossary_of(unit, config),
         keep=kept_terms(unit.text, config),
         others=others,
     )
     return [*verdict.findings, *verdict.doubts, *gate.doubts(unit.text, text)]
 
 
-def _glossary_of(unit: Unit, config: TranslateConfig) -> dict[str, str]:
+def glossary_of(unit: Unit, config: TranslateConfig) -> dict[str, str]:
     source, target = parse_language(unit.source_lang), parse_language(unit.target_lang)
     return glossary_for(unit.text, source, target, config)
 
 
 def fingerprint(unit: Unit, config: TranslateConfig) -> str:
     """A digest of the text and the settings that apply to it: the key of a model's translation."""
-    return _digest(unit, config, _glossary_of(unit, config))
+    return _digest(unit, config, glossary_of(unit, config))
 
 
 def editors_fingerprint(unit: Unit, config: TranslateConfig) -> str:

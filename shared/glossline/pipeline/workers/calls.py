@@ -42,7 +42,7 @@ SHORTEST_HURRIED_CALL = 2
 _THROTTLES_IN_A_ROW = 20
 
 
-class _Use(NamedTuple):
+class _TypeAndPurpose(NamedTuple):
     """One type's calls for one purpose. They share an engine, a schema and their faults."""
 
     type_name: str
@@ -50,7 +50,7 @@ class _Use(NamedTuple):
 
 
 class _Call(NamedTuple):
-    use: _Use
+    use: _TypeAndPurpose
     engine: Engine
     records: Sequence[Record]
     payers: Mapping[Payer, int]
@@ -69,10 +69,10 @@ class Calls:
         self._hurried = deadline.at - deadline.began < MINUTE
         # Even the longest call must fit a fresh invocation, or its record would never run.
         self._longest = longest or 0.85 * (deadline.wrap_up - deadline.began)
-        self._alerts: dict[_Use, Alert] = {}
+        self._alerts: dict[_TypeAndPurpose, Alert] = {}
         self._overloaded: dict[str, Wait] = {}
         self._throttles: Counter[str] = Counter()
-        self._probed: set[_Use] = set()
+        self._probed: set[_TypeAndPurpose] = set()
         self._probing = threading.RLock()
         self._stopped = False
 
@@ -91,7 +91,7 @@ class Calls:
 
         `on_paid` hears of each call that is billed, whether or not it gives an answer.
         """
-        use = _Use(records[0].key.type, request.purpose)
+        use = _TypeAndPurpose(records[0].key.type, request.purpose)
         call = _Call(use, self._services.engine(*use), records, payers_of(records), on_paid)
         timeout = self._timeout(use, request.max_tokens, timeouts)
         try:
@@ -102,7 +102,7 @@ class Calls:
             raise
         return _usable(answer)
 
-    def _timeout(self, use: _Use, max_tokens: int, timeouts: int) -> float:
+    def _timeout(self, use: _TypeAndPurpose, max_tokens: int, timeouts: int) -> float:
         configured = self._services.config.choice(*use).timeout
         needed = _SECONDS_TO_START + max_tokens / _TOKENS_A_SECOND
         if self._hurried:
@@ -130,7 +130,7 @@ class Calls:
         services.meter.require_price(call.use.type_name, call.engine.model)
         needed = SHORTEST_HURRIED_CALL if self._hurried else request.timeout
         latest = self._deadline.wrap_up - needed
-        check = partial(self._check, call, latest)
+        check = partial(self._raise_if_held, call, latest)
         if self._hurried:
             check()
             return self._send(call, request)
@@ -140,7 +140,8 @@ class Calls:
         with pacer.turn(services.runtime, latest, check, affordable):
             return self._send(call, request)
 
-    def _check(self, call: _Call, latest: float) -> None:
+    def _raise_if_held(self, call: _Call, latest: float) -> None:
+        """Raise why the call may not start now: a budget, a pause, the deadline or a fault."""
         if self._stopped:
             raise Wait("interrupted", "the command was interrupted")
         holds = [self._services.meter.hold(payer) for payer in call.payers]
@@ -191,9 +192,12 @@ class Calls:
 def payers_of(records: Sequence[Record]) -> Mapping[Payer, int]:
     """Who pays for a call, each weighted by the characters that it wants translated."""
     weights = dict.fromkeys((record.payer for record in records), 1)
-    for record in records if len(weights) > 1 else ():
-        cells = Counter(slot.field for slot in record.open_cells(Task.TRANSLATE))
-        weights[record.payer] += sum(len(str(record.source(f))) * n for f, n in cells.items())
+    if len(weights) == 1:
+        return weights
+    for record in records:
+        fields = Counter(slot.field for slot in record.open_cells(Task.TRANSLATE))
+        for field, languages in fields.items():
+            weights[record.payer] += len(str(record.source(field))) * languages
     return weights
 
 

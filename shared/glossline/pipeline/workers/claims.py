@@ -65,10 +65,13 @@ class Claim:
                 results, remembered = dict(self.results), len(self.remembered)
             if not results:
                 return
-            before, self.latest = self.latest, self.write(self.latest, results)
+            before = self.latest
+            self.latest = self.write(before, results)
             with self._lock:
-                self.results = {s: r for s, r in self.results.items() if s not in results}
-                if self.latest is not before and self.latest.erased_in <= self.record.version:
+                for slot in results:
+                    del self.results[slot]
+                was_erased = self.latest.erased_in > self.record.version
+                if self.latest is not before and not was_erased:
                     del self.remembered[:remembered]
 
     def keep_draft(self, key: str, draft: Any) -> bool:
@@ -96,18 +99,17 @@ class Claim:
     def wasted(self) -> bool:
         """Whether the run paid for calls that the next run would have to make again."""
         before = self.record.work[self.task].drafts
-        return (
-            self.paid
-            and not self.progressed
-            and all(digest(before.get(key)) == digest(draft) for key, draft in self.drafts.items())
-        )
+        unchanged = (digest(before.get(key)) == digest(draft) for key, draft in self.drafts.items())
+        return self.paid and not self.progressed and all(unchanged)
 
     def _size_of(self, key: str) -> int:
         return json_size([key, self.drafts[key]]) if key in self.drafts else 0
 
 
 def _severity(error: GlosslineError) -> int:
-    return 2 if isinstance(error, Alert) else int(isinstance(error, Retry))
+    if isinstance(error, Alert):
+        return 2
+    return 1 if isinstance(error, Retry) else 0
 
 
 @dataclass(frozen=True)
@@ -191,6 +193,6 @@ def parked(
         field=slot.field if slot else None,
         language=slot.language if slot else None,
         findings=tuple(Finding(f.code, f.message[:500], f.field) for f in findings[:10]),
-        candidate=text and storable(text, 4000),
+        candidate=None if text is None else storable(text, 4000),
         model=model,
     )

@@ -27,11 +27,8 @@ _DRAWN = "drawn"
 
 
 def extractor_for(type_config: TypeConfig) -> Extractor:
-    return _compile(
-        type_config.model_dump_json(
-            by_alias=True, exclude_unset=True, include={"extract", "formats"}
-        )
-    )
+    used = {"extract", "formats"}
+    return _compile(type_config.model_dump_json(by_alias=True, exclude_unset=True, include=used))
 
 
 @lru_cache(maxsize=256)
@@ -80,11 +77,11 @@ class PaidAnswers:
             self._services.memory.discard(self._keys)
 
     def _key(self, request: Request) -> str:
-        """Without the model, which a deployment may change between two calls for one row."""
+        """The request's key. It leaves out the model, which a deployment may change mid-row."""
         record = self._claim.record
         is_mock = self._services.engine(record.key.type, request.purpose).model == MOCK_MODEL
-        said = [request.system, *(message.text for message in request.messages)]
-        question = [is_mock, said, request.schema, request.max_tokens, request.repair]
+        messages = [request.system, *(message.text for message in request.messages)]
+        question = [is_mock, messages, request.schema, request.max_tokens, request.repair]
         return digest([record.key, record.erased_in, question], size=16)
 
     def _recall(self, key: str) -> Answer | None:
@@ -96,21 +93,20 @@ class PaidAnswers:
             return None
         if at <= self._since:
             return None
-        value, stop, *marks = json.loads(text)
-        self.reading.is_drawn |= _DRAWN in marks
+        value, stop, *flags = json.loads(text)
+        self.reading.is_drawn |= _DRAWN in flags
         return Answer(value, StopReason(stop), model, Usage())
 
     def _keep(self, key: str, answer: Answer, is_drawn: bool) -> None:
         services, claim = self._services, self._claim
-        marks = [_DRAWN] if is_drawn else []
+        flags = [_DRAWN] if is_drawn else []
         # As ASCII, because a model's string may hold half a surrogate pair.
-        text, now = json.dumps([answer.json, answer.stop, *marks]), services.runtime.now()
+        text, now = json.dumps([answer.json, answer.stop, *flags]), services.runtime.now()
         if len(text) <= _MAX_REMEMBERED_BYTES and not self._extractor.holds_forbidden(answer.json):
             claim.remembered.append(key)
             try:
-                services.memory.remember(
-                    {key: Remembered(text, answer.model, now, claim.record.key)}
-                )
+                entry = Remembered(text, answer.model, now, claim.record.key)
+                services.memory.remember({key: entry})
                 claim.progressed = True
                 claim.drop_draft(key)
                 return
@@ -136,7 +132,8 @@ class Extraction:
     def _job(self, claim: Claim, sample: Sample) -> Job:
         record = claim.record
         extractor = extractor_for(self._services.config.type(record.key.type))
-        fields = {s.field: record.source(s.field) for s, c in record.cells.items() if c.caller}
+        saved = (slot.field for slot, cell in record.cells.items() if cell.caller)
+        fields = {field: record.source(field) for field in saved}
         subject = Subject(fields, record.base_language, record.known_fields(), record.written_at)
         is_default = record.base_language == self._services.config.default_language
         subject = replace(subject, is_language_assumed=is_default and not record.detection)
@@ -194,9 +191,8 @@ class Extraction:
 
     def _skip(self, record: Record, skipped: Skipped) -> dict[Slot, Value | Blocker]:
         self._services.meter.note_saved(record.key.type, self.task, "prefilter")
-        blocker = Blocker(
-            self.task, "prefilter", skipped.reason[:1000], skipped=True, model=skipped.model
-        )
+        reason = skipped.reason[:1000]
+        blocker = Blocker(self.task, "prefilter", reason, skipped=True, model=skipped.model)
         return dict.fromkeys(record.open_cells(self.task), blocker)
 
     def _row(self, record: Record, row: ExtractedRow) -> dict[Slot, Value | Blocker]:
@@ -213,7 +209,9 @@ class Extraction:
                 telemetry.count("Disagreements", type=record.key.type)
         outcomes: dict[Slot, Value | Blocker] = {}
         for slot in record.open_cells(self.task):
-            found = row.values[slot.field]
-            owner = Owner.MODEL if found.model else Owner.RULE
-            outcomes[slot] = Value(found.value, owner, author=found.model, notes=found.notes)
+            extracted = row.values[slot.field]
+            owner = Owner.MODEL if extracted.model else Owner.RULE
+            outcomes[slot] = Value(
+                extracted.value, owner, author=extracted.model, notes=extracted.notes
+            )
         return outcomes

@@ -63,12 +63,14 @@ class Goal:
             self._fill(Value(edited.text, Owner.RULE, notes={"rule": "editor"}))
             return
         for unit, places in self.places.items():
-            for hit in filter(None, map(remembered.at, places)):
+            for entry in filter(None, map(remembered.at, places)):
                 # A reopened cell wants a new answer, but not to pay twice for the same new answer.
-                if hit.model and hit.at > (cell.reopened_at or 0):
-                    found = Translated(hit.text, hit.model, repaired=False, doubts=hit.doubts)
-                    if self._still_passes(unit, found):
-                        self.done[unit] = found
+                if entry.model and entry.at > (cell.reopened_at or 0):
+                    translated = Translated(
+                        entry.text, entry.model, repaired=False, doubts=entry.doubts
+                    )
+                    if self._still_passes(unit, translated):
+                        self.done[unit] = translated
                         break
         self._complete()
 
@@ -81,18 +83,19 @@ class Goal:
         else:
             self._park(result)
 
-    def _still_passes(self, unit: Unit, found: Translated) -> bool:
-        """Its meaning was checked when it was new, so a hit never loads the language detector."""
-        if found.doubts and Draft.of(found).verdict.under(self.config.on_doubt).findings:
+    def _still_passes(self, unit: Unit, translated: Translated) -> bool:
+        """Check only the structure. Its meaning was checked when it was new, and that is slow."""
+        if translated.doubts and Draft.of(translated).verdict.under(self.config.on_doubt).findings:
             return False
-        return not check_unit(unit, found.text, self.config)
+        return not check_unit(unit, translated.text, self.config)
 
     def _complete(self) -> None:
         if len(self.done) < len(self.places):
             return
         text = self.text.join([self.done[unit].text for unit in self.units])
-        assembled = self.units and self.units != [self.whole]
-        if assembled and (findings := check_unit(self.whole, text, self.config)):
+        is_assembled = self.units and self.units != [self.whole]
+        findings = check_unit(self.whole, text, self.config) if is_assembled else []
+        if findings:
             self._park(Rejected.invalid(findings, text))
         elif models := {done.model for done in self.done.values()}:
             notes = doubt_notes(doubt for unit in self.places for doubt in self.done[unit].doubts)
@@ -103,7 +106,7 @@ class Goal:
 
     def _notes_on_others(self) -> dict[str, Any]:
         """Provenance for the answers that objections set aside, one for each such segment."""
-        others = [other for unit in self.places if (other := self.done[unit].other)]
+        others = list(filter(None, (self.done[unit].other for unit in self.places)))
         if not others:
             return {}
         texts, objections = zip(*others, strict=True)
@@ -113,7 +116,7 @@ class Goal:
         """Settle the cell with a checked text, which for rich text becomes the editor's nodes."""
         data = like_source(value.data, self.claim.record.source(self.slot.field))
         self.settled = True
-        self.claim.settle(self.slot, value if data is value.data else replace(value, data=data))
+        self.claim.settle(self.slot, replace(value, data=data))
 
     def _park(self, why: Rejected) -> None:
         self.settled = True

@@ -36,45 +36,37 @@ def language_edits(services: Services, claims: Sequence[Claim], calls: Calls) ->
 
     edits: dict[Claim, Edit] = {}
 
-    def found(claim: Claim, texts_digest: str, language: str, by: str) -> None:
-        result = Detection(texts_digest, _as_spelt(language, claim.record), by)
+    def note_language(claim: Claim, language: str, by: str) -> None:
+        result = _detection(claim.record, language, by)
         edits[claim] = lambda record: detected(record, services.config, result)
         services.telemetry.log("language detected", claim.record, language=language, by=by)
 
-    def ask_model(claim: Claim, texts_digest: str, sample: str, ask: Ask) -> None:
+    def note_failure(claim: Claim, cause: str, model: str | None) -> None:
+        assert claim.record.detection
+        digest = claim.record.detection.input
+        edits[claim] = partial(undetected, texts_digest=digest, cause=cause, model=model)
+
+    def ask_model(claim: Claim, sample: str, ask: Ask) -> None:
         purpose = _PURPOSES[claim.task]
         try:
-            found(claim, texts_digest, *detection.ask_model(sample, purpose, ask))
+            note_language(claim, *detection.ask_model(sample, purpose, ask))
         except Park as park:
-            model = services.engine(claim.record.key.type, purpose).model
-            edits[claim] = partial(
-                undetected, texts_digest=texts_digest, cause=park.message, model=model
-            )
+            note_failure(claim, park.message, services.engine(claim.record.key.type, purpose).model)
 
     jobs = []
     for claim in claims:
         record = claim.record
-        if (
-            record.base_language != AUTO
-            or not record.detection
-            or not record.open_cells(claim.task)
-        ):
+        if record.base_language != AUTO or not (record.detection and record.open_cells(claim.task)):
             continue
         with guarded(services, [claim]):
-            texts_digest, type_config = (
-                record.detection.input,
-                services.config.type(record.key.type),
-            )
+            type_config = services.config.type(record.key.type)
             sample = _sample(unlabelled_texts(record, type_config), type_config)
             if language := detection.sure_language(sample):
-                found(claim, texts_digest, language, "detector")
+                note_language(claim, language, "detector")
             elif sample:
-                jobs.append(Job([claim], partial(ask_model, claim, texts_digest, sample), list))
+                jobs.append(Job([claim], partial(ask_model, claim, sample), estimate=list))
             elif any(record.source(field) is None for field in record.source_fields()):
-                cause = "no text shows which language of each map is the source"
-                edits[claim] = partial(
-                    undetected, texts_digest=texts_digest, cause=cause, model=None
-                )
+                note_failure(claim, "no text shows which language of each map is the source", None)
     run_jobs(services, jobs, calls)
     return edits
 
@@ -89,14 +81,13 @@ def with_likely_language(
     from glossline.translation import detection
 
     type_config, purpose = services.config.types.get(record.key.type), _PURPOSES[task]
-    sample = type_config and _sample(unlabelled_texts(record, type_config), type_config)
+    sample = _sample(unlabelled_texts(record, type_config), type_config) if type_config else ""
     if not sample:
         return record, []
     sure = detection.sure_language(sample)
-    language = _as_spelt(sure or detection.best_guess(sample), record)
-    found = Detection(record.detection.input, language, "detector")
+    guess = _detection(record, sure or detection.best_guess(sample), "detector")
     calls = [] if sure else [(purpose, detection.usual_usage(sample, purpose))]
-    return detected(record, services.config, found), calls
+    return detected(record, services.config, guess), calls
 
 
 def extraction_doubts(services: Services, record: Record) -> tuple[Doubt, ...]:
@@ -124,12 +115,17 @@ def _sample(texts: Mapping[str, str], type_config: TypeConfig) -> str:
     return sample_of((text, type_config.formats.get(configured_as(f))) for f, text in texts.items())
 
 
-def _as_spelt(language: str, record: Record) -> str:
-    """Text in `pt` is taken as `pt-BR` where that is the record's only Portuguese.
+def _detection(record: Record, language: str, by: str) -> Detection:
+    assert record.detection
+    return Detection(record.detection.input, _as_spelt(language, record), by)
 
-    Otherwise it would be translated from Portuguese into Portuguese.
+
+def _as_spelt(language: str, record: Record) -> str:
+    """The record's own tag for a detected language, so that it is not translated into itself.
+
+    `pt` is taken as `pt-BR` where that is the record's only Portuguese.
     """
     meant = parse_language(language)
-    tags = {parse_language(s.language): s.language for s in record.cells if s.language}
-    alike = [tag for each, tag in tags.items() if (each.code, each.script) == meant[:2]]
+    tags = {parse_language(slot.language): slot.language for slot in record.cells if slot.language}
+    alike = [tags[each] for each in tags if (each.code, each.script) == (meant.code, meant.script)]
     return tags.get(meant) or (alike[0] if len(alike) == 1 else language)

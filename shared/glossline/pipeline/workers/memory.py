@@ -51,8 +51,8 @@ def _scopes(record: Record, type_config: TypeConfig, *, is_long: bool) -> list[s
     if is_long:
         return [str(record.key)]
     # The group changes with any translated field, but the record may always reuse its own answer.
-    own = [str(record.key)] if len(type_config.translated) > 1 or record.leaves else []
-    return [sharing_group(record, type_config), *own]
+    own_scope = [str(record.key)] if len(type_config.translated) > 1 or record.leaves else []
+    return [sharing_group(record, type_config), *own_scope]
 
 
 class MemoryPlaces:
@@ -71,7 +71,7 @@ class MemoryPlaces:
         self._languages = set(map(parse_language, config.languages)) - {self._source}
         self._fingerprint = cache(lambda unit: fingerprint(unit, config))
         self._marker = cache(partial(text_marker, record))
-        self._bundle = cache(lambda *about: bundles.KEY_PREFIX + digest(about, size=16))
+        self._bundle = cache(lambda *parts: bundles.KEY_PREFIX + digest(parts, size=16))
 
     def of_editor(self, unit: Unit) -> MemoryPlace | None:
         if not self._trusted:
@@ -94,7 +94,7 @@ class MemoryPlaces:
         ]
 
     def _is_usual(self, unit: Unit) -> bool:
-        """Whether a full bundle answers the unit: not if the save's languages or terms shape it."""
+        """Whether the type alone shapes the unit, and not the save's own languages or terms."""
         return parse_language(unit.target_lang) in self._languages and (
             self.config is self._usual or self._fingerprint(unit) == fingerprint(unit, self._usual)
         )

@@ -25,8 +25,9 @@ class MemoryPlace(NamedTuple):
     """Where one text's translation into one language may be."""
 
     key: str
-    """Of its single entry."""
+    """The key of its single entry."""
     marker: str
+    """The key that shows whether the text has any single entries."""
     bundle: str | None = None
     full_at: int = 0
     """How many answers the bundle can hold, if that is known: one for each language of the type."""
@@ -35,7 +36,7 @@ class MemoryPlace(NamedTuple):
 
     @property
     def name(self) -> str:
-        """In the bundle."""
+        """The name of its answer in the bundle."""
         return self.key[:10]
 
 
@@ -47,7 +48,7 @@ class _Bundle:
     written_for: Key | None = None
 
     def with_answers(self, new: dict[str, Remembered], origin: Key) -> "_Bundle | None":
-        """None if an answer would be lost.
+        """The bundle with new answers, or None if an old one would be lost.
 
         Only this worker's own are carried over. Others must stay under their own record and time,
         by which they are erased. Nor are long ones, which cost more to write again than it saves.
@@ -75,20 +76,20 @@ class Recollection:
     def __init__(self, memory: Memory, places: Collection[MemoryPlace]) -> None:
         self._memory = memory
         bundle_keys = sorted({place.bundle for place in places if place.bundle})
-        found = memory.recall([*bundle_keys, *sorted({place.marker for place in places})])
-        if marked := {place.key for place in places if place.marker in found}:
-            found |= memory.recall(sorted(marked))
+        entries = memory.recall([*bundle_keys, *sorted({place.marker for place in places})])
+        if marked := {place.key for place in places if place.marker in entries}:
+            entries |= memory.recall(sorted(marked))
         if places and memory.predates_markers():
-            found |= memory.glance(sorted({place.key for place in places} - marked))
-        self._found = found
-        self._recalled = {key: bundles.unpack(found[key]) for key in bundle_keys if key in found}
+            entries |= memory.glance(sorted({place.key for place in places} - marked))
+        self._entries = entries
+        self._recalled = {key: bundles.unpack(entries[key]) for key in entries.keys() & bundle_keys}
         self._writable = {key: _Bundle(self._recalled.get(key, {})) for key in bundle_keys}
 
     def at(self, place: MemoryPlace) -> Remembered | None:
         """The newest translation that was in the place."""
         bundled = self._recalled.get(place.bundle or "", {}).get(place.name)
-        single = self._found.get(place.key)
-        return single if not bundled or (single and single.at >= bundled.at) else bundled
+        single = self._entries.get(place.key)
+        return max(filter(None, (single, bundled)), key=lambda entry: entry.at, default=None)
 
     def add(
         self, answers: Mapping[Key, Mapping[MemoryPlace, Remembered]], sent: dict[str, Key]
@@ -101,13 +102,15 @@ class Recollection:
         sent |= {key: each.entry.origin for key, each in packed.items()}
         # A full bundle has whatever another worker can have put there since it was read.
         not_full = {key: each.entry for key, each in packed.items() if not each.is_full}
-        for key in self._memory.remember_unless_taken(not_full) if not_full else ():
-            del packed[key], sent[key]
+        if not_full:
+            for key in self._memory.remember_unless_taken(not_full):
+                del packed[key], sent[key]
 
-        singles = {place: answer for some in answers.values() for place, answer in some.items()}
-        for place in (place for each in packed.values() for place in each.places):
-            del singles[place]
-        if unmarked := {place.marker for place in singles} - self._found.keys():
+        singles = {place: answer for asked in answers.values() for place, answer in asked.items()}
+        for each in packed.values():
+            for place in each.places:
+                del singles[place]
+        if unmarked := {place.marker for place in singles} - self._entries.keys():
             self._memory.remember(markers(sorted(unmarked)))
 
         entries = {key: each.entry for key, each in packed.items() if each.is_full}
@@ -125,7 +128,10 @@ class Recollection:
             if not (before := self._writable.pop(key, None)):
                 continue
             after = before.with_answers({p.name: answers[origin][p] for p in places}, origin)
-            if after and len((entry := bundles.pack(after.answers)).text) <= _LONGEST_BUNDLE:
+            if after is None:
+                continue
+            entry = bundles.pack(after.answers)
+            if len(entry.text) <= _LONGEST_BUNDLE:
                 packed[key] = _Packed(after, entry, places)
         return packed
 

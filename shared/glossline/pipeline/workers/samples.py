@@ -105,7 +105,7 @@ class Sample:
         return self._services.engine(self._type_name, purpose).model
 
     def _position(self, record: Record) -> float:
-        """The same in all languages, so that a source is sent to the reader once."""
+        """The record's place in the draw. All languages share it, so a source is read once."""
         if record.key not in self._positions:
             inputs = {version.input for version in record.open_cells(self._task).values()}
             self._positions[record.key] = position([record.key, sorted(inputs)])
@@ -128,7 +128,8 @@ def waves(services: Services, task: Task, records: Sequence[Record]) -> Iterator
 
 
 def _to_read(services: Services, task: Task, records: Sequence[Record]) -> list[Record]:
-    samples = {name: Sample(services, name, task) for name in {r.key.type for r in records}}
+    """The next wave: some first records of new streams, or else all that are drawn."""
+    samples = {name: Sample(services, name, task) for name in {each.key.type for each in records}}
     drawn, of_new_streams, size = [], [], _SMALLEST_WAVE
     for record in records:
         sample, languages = samples[record.key.type], _languages(record, task)

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import chain
 
 from glossline.checks.proofreading import Tally
 from glossline.errors import Alert, Unavailable, Wait
@@ -21,6 +22,7 @@ from glossline.records.cells import Task
 from glossline.records.record import Key, Record
 from glossline.records.terms import with_own_terms
 from glossline.records.timing import MAX_ATTEMPTS
+from glossline.text.lookups import grouped
 from glossline.text.values import digest
 from glossline.translation.batches import (
     ANSWER_TOKENS,
@@ -56,31 +58,33 @@ class Translation:
         self._can_wait = can_wait
 
     def jobs(self, claims: Sequence[Claim]) -> list[Job]:
-        alike: dict[str, list[Claim]] = defaultdict(list)
-        for claim in claims:
-            record = claim.record
-            alike[digest([record.key.type, record.glossary, record.do_not_translate])].append(claim)
+        alike = grouped((_type_and_terms(claim.record), claim) for claim in claims)
         sample_of = cache(partial(Sample, self._services, task=self.task))
         jobs = []
-        for some in alike.values():
-            record = some[0].record
-            run = _Run(self._services, record, sample_of(record.key.type), self._can_wait)
-            jobs += run.jobs(some, self._answer_tokens)
+        for group in alike.values():
+            record = group[0].record
+            run = _TranslationRun(
+                self._services, record, sample_of(record.key.type), self._can_wait
+            )
+            jobs += run.jobs(group, self._answer_tokens)
         return jobs
 
 
-class _Run:
+def _type_and_terms(record: Record) -> str:
+    return digest([record.key.type, record.glossary, record.do_not_translate])
+
+
+class _TranslationRun:
     """The goals of those records in a batch that have the same type and terms as `record`."""
 
     def __init__(self, services: Services, record: Record, sample: Sample, can_wait: bool) -> None:
-        type_name = record.key.type
         self.services = services
         self.can_wait = can_wait
-        self.type_name = type_name
-        self.type_config = with_own_terms(services.config.type(type_name), record)
+        self.type_name = record.key.type
+        self.type_config = with_own_terms(services.config.type(self.type_name), record)
         assert self.type_config.translate
         self.config = self.type_config.translate
-        self.model = services.engine(type_name, "translate").model
+        self.model = services.engine(self.type_name, "translate").model
         self.lock = threading.Lock()
         self.sample = sample
         self.drawn: set[tuple[Claim, str]] = set()
@@ -92,20 +96,22 @@ class _Run:
             with guarded(self.services, [claim]):
                 type_config = self.services.config.type(self.type_name)
                 goals[claim] = list(goals_of(claim, type_config, self.model))
-        places = [place for some in goals.values() for goal in some for place in goal.all_places()]
+        places = [place for goal in chain(*goals.values()) for place in goal.all_places()]
         self.remembered = Recollection(self.services.memory, places)
 
         groups: dict[str, dict[Unit, list[Goal]]] = defaultdict(lambda: defaultdict(list))
-        for claim, some in goals.items():
+        for claim, its_goals in goals.items():
             with guarded(self.services, [claim]):
-                for goal in some:
+                for goal in its_goals:
                     goal.recall(self.remembered)
                 needs = groups[self._call_group(claim)]
-                for goal in some:
+                for goal in its_goals:
                     for unit in goal.missing():
                         needs[unit].append(goal)
-                self._draw(claim, some)
-                if all(goal.settled for goal in some) and any(goal.units for goal in some):
+                self._draw(claim, its_goals)
+                if all(goal.settled for goal in its_goals) and any(
+                    goal.units for goal in its_goals
+                ):
                     self.services.meter.note_saved(self.type_name, Task.TRANSLATE, "memory")
         units = [unit for needs in groups.values() for unit in needs]
         if not units:
@@ -161,12 +167,10 @@ class _Run:
         self, batch: Batch, needs: _Needs, examples: Examples, pool: set[Unit] | None, ask: Ask
     ) -> None:
         asking = [(unit, goal) for unit in batch.units for goal in needs[unit]]
-        drafts = {
-            unit: Draft.from_json(stored)
-            for unit, goal in asking
-            for key in goal.draft_keys(unit)
-            if (stored := goal.claim.drafts.get(key))
-        }
+        drafts = {}
+        for unit, goal in asking:
+            for stored in filter(None, map(goal.claim.drafts.get, goal.draft_keys(unit))):
+                drafts[unit] = Draft.from_json(stored)
         drawn = self._drawn_units(batch, needs)
 
         def note_reading(unit: Unit, tally: Tally) -> None:
@@ -192,7 +196,9 @@ class _Run:
         calls = translator.run(leave_to_pool)
         try:
             # One failed segment fails its whole cell, so the others are not worth a call.
-            while not all(goal.settled for _, goal in asking) and (results := next(calls, None)):
+            while not all(goal.settled for _, goal in asking):
+                if not (results := next(calls, None)):
+                    break
                 self._store(results, needs)
         except Exception as error:
             self._suspend(translator, needs, error)
@@ -229,12 +235,12 @@ class _Run:
             for unit, result in results.items():
                 for goal in needs[unit]:
                     goal.take(unit, result)
-                    if goal.claim.drafts:
-                        for key in goal.draft_keys(unit):
-                            goal.claim.drop_draft(key)
+                    for key in goal.draft_keys(unit):
+                        goal.claim.drop_draft(key)
         # Segments of an unfinished text are held nowhere else.
-        for unit, result in () if is_remembered else good.items():
-            self._keep(unit, Draft.of(result), needs)
+        if not is_remembered:
+            for unit, result in good.items():
+                self._keep(unit, Draft.of(result), needs)
         for claim in dict.fromkeys(goal.claim for unit in results for goal in needs[unit]):
             with guarded(self.services, [claim]):
                 if is_remembered:
@@ -268,9 +274,12 @@ class _Run:
         return True
 
     def _count(self, results: Settled) -> None:
-        outcomes = Counter(
-            "Parked" if isinstance(r, Rejected) else "Repaired" if r.repaired else "Passed"
-            for r in results.values()
-        )
+        outcomes = Counter(map(_outcome, results.values()))
         for outcome, count in outcomes.items():
             self.services.telemetry.count(f"Answers{outcome}", count, task=Task.TRANSLATE)
+
+
+def _outcome(result: Translated | Rejected) -> str:
+    if isinstance(result, Rejected):
+        return "Parked"
+    return "Repaired" if result.repaired else "Passed"

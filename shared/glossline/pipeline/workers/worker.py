@@ -37,14 +37,17 @@ def work_on(
 ) -> dict[Delivery, float]:
     """Fill the records that a batch names. Returns the deliveries to try again, with delays."""
     named: dict[Key, Delivery] = {}
+    lanes: dict[Key, str | None] = {}
     again: dict[Delivery, float] = {}
     for delivery in deliveries:
         try:
-            if key := _named_by(services, delivery):
+            if hint := _read_hint(services, delivery):
+                key, lane = hint
                 named.setdefault(key, delivery)
+                lanes.setdefault(key, lane)
         except Unavailable:
             again[delivery] = _backoff(services, delivery)
-    batch = _Batch(services, planner, named, deadline)
+    batch = _WorkerBatch(services, planner, named, lanes, deadline)
     try:
         batch.run()
     except Unavailable as error:
@@ -55,14 +58,16 @@ def work_on(
     return again
 
 
-def _named_by(services: Services, delivery: Delivery) -> Key | None:
+def _read_hint(services: Services, delivery: Delivery) -> tuple[Key, str | None] | None:
+    """The record that a message names, and its lane. A message that names none is rejected."""
     try:
-        about = read_model(About, json.loads(delivery.body)["detail"])
+        detail = json.loads(delivery.body)["detail"]
+        about = read_model(About, detail)
     except (ValueError, RecursionError, TypeError, KeyError, Invalid):
         error = Invalid("bad_request_event", "a work queue held a message that names no record")
         reject(services, delivery.body, error, delivery.id)
         return None
-    return Key(about.type, about.id)
+    return Key(about.type, about.id), detail.get("lane")
 
 
 def _backoff(services: Services, delivery: Delivery, asked: float | None = None) -> float:
@@ -73,18 +78,20 @@ def _erased_since(claim: Claim, record: Record) -> bool:
     return record.erased_in > claim.record.version
 
 
-class _Batch:
+class _WorkerBatch:
     def __init__(
         self,
         services: Services,
         planner: JobPlanner,
         named: Mapping[Key, Delivery],
+        lanes: Mapping[Key, str | None],
         deadline: Deadline,
     ) -> None:
         self.services = services
         self.planner = planner
         self.task = planner.task
         self.named = named
+        self.lanes = lanes
         self.deadline = deadline
         self.calls = Calls(services, deadline)
         self.lease = Lease(services.runtime.new_id(), deadline.at + _LEASE_MARGIN)
@@ -96,7 +103,7 @@ class _Batch:
         suspects: list[Key] = []
         space = most = capacity.SMALL_LOAD if self.services.is_small else capacity.LARGE_LOAD
         for record in readable_records(self.services, self.named):
-            if self._held(record) or not self._is_ready(record) or self._passed_on(record):
+            if self._is_on_hold(record) or not self._is_ready(record) or self._passed_on(record):
                 continue
             if work.is_suspect(record, self.task):
                 suspects.append(record.key)
@@ -111,8 +118,8 @@ class _Batch:
         for key in suspects:
             self._fill([key])
 
-    def _held(self, record: Record) -> bool:
-        """A budget or a pause can outlast a queue's retention, so the message is dropped."""
+    def _is_on_hold(self, record: Record) -> bool:
+        """Whether a budget or a pause holds it. Its message is dropped: it might expire first."""
         services = self.services
         if not (record.open_cells(self.task) and must_wait(services, record.payer)):
             return False
@@ -137,7 +144,7 @@ class _Batch:
         """Whether the record is left to the bulk queue's worker. That one never passes any on."""
         if not (self.services.is_small and capacity.needs_large_worker(record, self.task)):
             return False
-        if json.loads(self.named[record.key].body)["detail"].get("lane") == "bulk":
+        if self.lanes[record.key] == "bulk":
             return False
         in_bulk = request(record, self.task).model_copy(update={"lane": "bulk"})
         if not self.services.bus.publish([in_bulk]):
@@ -163,7 +170,8 @@ class _Batch:
             jobs = self.planner.jobs(ready)
         calling = dict.fromkeys(claim for job in jobs for claim in job.claims)
         # Records that were filled from memory are released before the others' calls begin.
-        self.services.runtime.map(self._finish, [c for c in claims if c not in calling])
+        idle = [claim for claim in claims if claim not in calling]
+        self.services.runtime.map(self._finish, idle)
         try:
             run_jobs(self.services, jobs, self.calls)
         except KeyboardInterrupt:

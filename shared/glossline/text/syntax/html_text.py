@@ -149,7 +149,7 @@ class _PageLine:
 
     def render(self) -> str:
         text = " ".join("".join(self.pieces).split())
-        return text and self.prefix + text
+        return self.prefix + text if text else ""
 
 
 class _PageReader:
@@ -303,7 +303,8 @@ class _PageReader:
             self._next_line = _PageLine(tag, prefix)
 
     def _write(self, text: str) -> None:
-        closed, opened, self._closed, self._opened = self._closed, self._opened, "", ""
+        closed, opened = self._closed, self._opened
+        self._closed = self._opened = ""
         if not text.strip():
             self.lines[-1].pieces.append(" ")
             return
@@ -331,7 +332,7 @@ def _address(value: str) -> str:
 
 
 def _gap(before: str, after: str, closed: str, opened: str) -> str:
-    """Style sheets set tags and badges apart: `<span>Remote</span><span>Berlin</span>`."""
+    """What to put between two texts that a style sheet would part, such as two badges."""
     last, first = before[-1:], after[0]
     if last.isdigit() and first.isdigit():
         is_apart = (closed and opened) or _BADGES & {closed, opened}

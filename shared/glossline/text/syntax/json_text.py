@@ -46,11 +46,13 @@ def objects_in(text: str) -> list[str]:
 
 def structure(text: str) -> str:
     """The JSON without its white space and the content of its string values."""
-    tokens = _TOKEN.finditer(text)
-    return "".join(
-        (f"{token['string']}:" if token["colon"] else '""') if token["string"] else token[0]
-        for token in tokens
-    )
+    pieces = []
+    for token in _TOKEN.finditer(text):
+        if token["colon"]:
+            pieces.append(f"{token['string']}:")
+        else:
+            pieces.append('""' if token["string"] else token[0])
+    return "".join(pieces)
 
 
 def values(text: str) -> Iterator[JsonString]:

@@ -73,7 +73,8 @@ class Tag(NamedTuple):
         for match in _ATTRIBUTE.finditer(self.text, after_name, len(self.text) - 1):
             start, end = match.span(2) if match[2] else (match.end(), match.end())
             value = self.text[start:end]
-            if is_quoted := len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
+            is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
+            if is_quoted:
                 start, end, value = start + 1, end - 1, value[1:-1]
             place = (self.start + start, self.start + end)
             yield Attribute(match[1].lower(), value, place, is_quoted)

@@ -26,16 +26,7 @@ from glossline.translation.gate.findings import listed
 from glossline.translation.gate.patterns import MAY_HOLD_SYNTAX
 from glossline.translation.gate.scan import TEXT, ScannedText, Span, prose, scan
 
-__all__ = [
-    "Span",
-    "check",
-    "choice_kinds",
-    "doubts",
-    "prose_of",
-    "prose_pair",
-    "protected_spans",
-    "tidy",
-]
+__all__ = ["check", "choice_kinds", "doubts", "prose_of", "prose_pair", "protected_spans", "tidy"]
 
 MAX_FINDINGS = 20
 
@@ -58,12 +49,12 @@ def check(
 
     `keep` holds do-not-translate terms. Raises ValueError only for an unknown language tag.
     """
-    parse_language(source_lang)
+    parse_language(source_lang)  # Only to refuse an unknown tag.
     findings = _check(source, target, parse_language(target_lang), keep)
     if max_length is not None and len(target) > max_length:
         message = f"The translation has {len(target)} characters; at most {max_length} fit."
         findings.insert(0, Finding("too_long", message))
-    return list(dict.fromkeys(findings))[:MAX_FINDINGS] if findings else findings
+    return list(dict.fromkeys(findings))[:MAX_FINDINGS]
 
 
 def _check(source: str, target: str, language: Language, keep: Sequence[str]) -> list[Finding]:
@@ -142,10 +133,10 @@ def _is_in_no_language(source: str, target: str) -> bool:
 
 def doubts(source: str, target: str) -> list[Doubt]:
     """What probably broke code in the text, where right translations can look the same."""
-    found = list(dates.doubts(source, target))
+    raised = list(dates.doubts(source, target))
     if code.MAY_BE_CODE.search(source):
-        found += code.doubts(*prose_pair(source, target), target)
-    return found
+        raised += code.doubts(*prose_pair(source, target), target)
+    return raised
 
 
 def prose_pair(source: str, target: str) -> tuple[str, str]:
@@ -246,12 +237,14 @@ def tidy(source: str, target: str) -> str:
 
 
 def _unescaped(source: ScannedText, target: str) -> str:
+    """The translation without the HTML escapes that its source does not use."""
     spans = scan(target, source).spans
     needless = set(markup.needless_entities(source.spans, spans))
     urls = {
         span.text.replace("&", "&amp;"): span.text for span in source.spans if span.kind == "url"
     }
-    pieces = ((span, target[span.start : span.end]) for span in spans)
-    return "".join(
-        html.unescape(text) if span in needless else urls.get(text, text) for span, text in pieces
-    )
+    pieces = []
+    for span in spans:
+        text = target[span.start : span.end]
+        pieces.append(html.unescape(text) if span in needless else urls.get(text, text))
+    return "".join(pieces)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from glossline.errors import Finding
 from glossline.text.languages import Language
@@ -17,12 +18,23 @@ _SIGN = re.compile(r"[^\s\0?…\u200b-\u200f\u2060-\u2069]")
 _UNIT = re.compile(r"\0 ?[^\W\d_]{1,3}\W*+")
 _NO_VALUE = frozenset({"null", "undefined", "None"})
 _QUOTATION = re.compile(r"""["«»“”„‹›「」『』《》〈〉`‘‚]|(?<!\w)'|&(?:quot|[lr][ad]quo);""")
-# Each wrapper, and what a source would have if the wrapper were its own.
-_LIST = re.compile(r'\[\s*+"(.+)"\s*+\]', re.DOTALL), re.compile(r"\[")
-_BOLD = re.compile(r"\*\*([^*]++)\*\*"), re.compile(r"\*|__")
-_FENCE = re.compile(r"```[\w-]*+\r?\n((?:(?!```).)++)```", re.DOTALL), re.compile("```")
-_STRAIGHT = re.compile(r'"([^"]++)"'), _QUOTATION
-_OTHER_QUOTES = re.compile(r"[«»“„'`]++([^«»“”„'`]++)[«»“”'`]++"), _QUOTATION
+
+
+class _Wrapper(NamedTuple):
+    whole: re.Pattern[str]
+    """Matches a wrapped answer. Its group is the content."""
+    in_source: re.Pattern[str]
+    """What a source would have if the wrapper were its own."""
+
+    def is_added(self, source: str, answer: str) -> bool:
+        return bool(self.whole.fullmatch(answer)) and not self.in_source.search(source)
+
+
+_LIST = _Wrapper(re.compile(r'\[\s*+"(.+)"\s*+\]', re.DOTALL), re.compile(r"\["))
+_BOLD = _Wrapper(re.compile(r"\*\*([^*]++)\*\*"), re.compile(r"\*|__"))
+_FENCE = _Wrapper(re.compile(r"```[\w-]*+\r?\n((?:(?!```).)++)```", re.DOTALL), re.compile("```"))
+_STRAIGHT = _Wrapper(re.compile(r'"([^"]++)"'), _QUOTATION)
+_OTHER_QUOTES = _Wrapper(re.compile(r"[«»“„'`]++([^«»“”„'`]++)[«»“”'`]++"), _QUOTATION)
 _WRAPPER_OPENINGS = "[*\"«»“„'`"
 
 
@@ -30,17 +42,13 @@ def unwrapped(source: str, answer: str) -> str:
     """Take off a JSON list, a code fence, bold marks or straight quotes that the source lacks."""
     if answer[:1] not in _WRAPPER_OPENINGS:
         return answer
-    if _is_wrapped(source, answer, _LIST):
+    if _LIST.is_added(source, answer):
         with suppress(ValueError):  # Several strings, or half a character: the gate rejects it.
             answer = json.loads(answer[1:-1]).encode().decode().strip()
     for wrapper in (_FENCE, _BOLD, _STRAIGHT):
-        if _is_wrapped(source, answer, wrapper):
-            answer = wrapper[0].sub(r"\1", answer).strip()
+        if wrapper.is_added(source, answer):
+            answer = wrapper.whole.sub(r"\1", answer).strip()
     return answer
-
-
-def _is_wrapped(source: str, answer: str, wrapper: tuple[re.Pattern[str], re.Pattern[str]]) -> bool:
-    return bool(wrapper[0].fullmatch(answer)) and not wrapper[1].search(source)
 
 
 def check_bare(source: str, answer: str, language: Language) -> Finding | None:
@@ -48,8 +56,10 @@ def check_bare(source: str, answer: str, language: Language) -> Finding | None:
     if answer[0] in _WRAPPER_OPENINGS:
         # Many languages put the name of a work or a firm in their own quotation marks.
         is_name = " " in source and source.istitle()
-        wrappers = (_LIST, _FENCE, _BOLD, _STRAIGHT) + (_OTHER_QUOTES,) * (not is_name)
-        if any(_is_wrapped(source, answer, wrapper) for wrapper in wrappers):
+        wrappers = [_LIST, _FENCE, _BOLD, _STRAIGHT]
+        if not is_name:
+            wrappers.append(_OTHER_QUOTES)
+        if any(wrapper.is_added(source, answer) for wrapper in wrappers):
             return Finding("wrapped", "The source has no such marks around it; leave them out.")
     elif answer in _NO_VALUE and not _may_mean(answer, source, language):
         return Finding("empty", f"{answer!r} is no translation.")
@@ -57,10 +67,12 @@ def check_bare(source: str, answer: str, language: Language) -> Finding | None:
 
 
 def _may_mean(answer: str, source: str, language: Language) -> bool:
-    """`null` is German for "zero", and the others are English words."""
+    """Whether `null`, `undefined` or `None` may be a word here: German "zero", or English."""
     if answer.lower() in source.lower():
         return True
-    return source.isalpha() and source.islower() if answer == "null" else language.code == "en"
+    if answer == "null":
+        return source.isalpha() and source.islower()
+    return language.code == "en"
 
 
 def check_wordless(source: str, target: str, spans: Sequence[Span]) -> Iterator[Finding]:

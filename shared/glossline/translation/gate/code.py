@@ -47,11 +47,9 @@ def check_literals(source: list[Span], target: list[Span]) -> Iterator[Finding]:
 def _absent(pieces: Iterable[str], text: str) -> list[str]:
     """The pieces that the text lacks. A particle may be joined on with a hyphen or apostrophe."""
     distinct = list(dict.fromkeys(pieces))
-    return [
-        piece
-        for piece in distinct[:_MOST_SEARCHES]
-        if piece not in text or not _as_word(piece).search(text)
-    ] + distinct[_MOST_SEARCHES:]
+    searched, unsearched = distinct[:_MOST_SEARCHES], distinct[_MOST_SEARCHES:]
+    lost = [piece for piece in searched if piece not in text or not _as_word(piece).search(text)]
+    return lost + unsearched
 
 
 def _as_word(piece: str) -> re.Pattern[str]:
@@ -74,7 +72,8 @@ def broken_json(sources: list[str]) -> Finding:
 
 def doubts(source: str, target: str, whole_target: str) -> Iterator[Doubt]:
     """`source` and `target` are prose. An identifier may also move into the target's syntax."""
-    if len(source) <= _LONGEST_LABEL and (key := _ACCESS_KEY.search(source)):
+    key = _ACCESS_KEY.search(source) if len(source) <= _LONGEST_LABEL else None
+    if key:
         mark = key[1]
         if source.count(mark) == 1 and not re.search(rf"{mark}\w", target):
             message = f"The '{mark}' in {listed([source])} marks an access key, which is gone."

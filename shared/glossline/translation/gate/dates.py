@@ -71,16 +71,18 @@ def is_pattern(text: str) -> bool:
 
 
 def may_be_hint(pattern: str) -> bool:
-    """`MM/DD/YYYY` also tells a person what to type, and then German has `TT.MM.JJJJ`."""
+    """Whether the pattern may tell a person what to type: `MM/DD/YYYY` is `TT.MM.JJJJ` then."""
     return (pattern.isupper() or pattern.islower()) and not re.search("MMM|:i", pattern)
 
 
 def _formatter(text: str) -> Mapping[str, str] | None:
+    """The table of letters by which the whole text is a date pattern, if there is one."""
     bare = _QUOTED.sub(" ", text).strip()
-    formatter = _UNICODE if _UNICODE_SIGN.search(bare) else _PHP if _PHP_SIGN.search(bare) else None
-    if formatter is None or _FIELD.sub("", bare):
-        return None
-    return None if _read(bare, formatter)[1] else formatter
+    for sign, formatter in ((_UNICODE_SIGN, _UNICODE), (_PHP_SIGN, _PHP)):
+        if sign.search(bare):
+            _, unknown_letters = _read(bare, formatter)
+            return None if unknown_letters or _FIELD.sub("", bare) else formatter
+    return None
 
 
 def _read(letters: str, formatter: Mapping[str, str]) -> tuple[list[str], list[str]]:
@@ -88,7 +90,7 @@ def _read(letters: str, formatter: Mapping[str, str]) -> tuple[list[str], list[s
     if formatter is _UNICODE:
         letters = _MOMENT_WEEKDAY.sub("E", letters)
     used = set(re.findall("[A-Za-z]", letters))
-    fields = [name for name, own in formatter.items() if name and not used.isdisjoint(own)]
+    fields = [name for name, codes in formatter.items() if name and not used.isdisjoint(codes)]
     return fields, sorted(used.difference(*formatter.values()))
 
 

@@ -12,7 +12,8 @@ _MAX_QUOTED = 120
 def listed(items: Iterable[str]) -> str:
     """Quote a few items; a finding stays short however broken the text is."""
     distinct = list(dict.fromkeys(items))
-    cut = (i if len(i) <= _MAX_QUOTED else f"{i[:_MAX_QUOTED]}…" for i in distinct[:_MAX_LISTED])
+    shown = distinct[:_MAX_LISTED]
+    cut = (item if len(item) <= _MAX_QUOTED else f"{item[:_MAX_QUOTED]}…" for item in shown)
     rest = len(distinct) - _MAX_LISTED
     return ", ".join(map(repr, cut)) + (f" and {rest} more" if rest > 0 else "")
 

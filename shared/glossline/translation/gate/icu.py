@@ -16,6 +16,7 @@ from glossline.translation.gate.scan import TEXT, Choice, ScannedText, Span
 MAX_RENDERED_PARTS = 100_000
 
 Case = Mapping[tuple[str, str], str]
+"""The branch that a reader gets, by the name and kind of each argument."""
 Compare = Callable[[list[Span], list[Span]], Iterable[Finding]]
 
 _EXACT = re.compile(r"=-?[0-9]+(?:\.[0-9]+)?")
@@ -38,7 +39,8 @@ def check_structure(
         message = "An apostrophe before a brace or '#' starts ICU quoting; write ’ or ''."
         yield Finding("icu_syntax", message)
     wanted, found = _merged(source), _merged(target)
-    plain = {match[1] for s in source.spans if (match := _NUMBER.fullmatch(s.text))}
+    numbers = (_NUMBER.fullmatch(span.text) for span in source.spans)
+    plain = {number[1] for number in numbers if number}
     one_form = _one_form_arguments(source, language)
     for (name, kind), choice in wanted.items():
         if (name, kind) in found:
@@ -61,7 +63,7 @@ def _one_form_arguments(source: ScannedText, language: Language) -> set[tuple[st
     """The plurals that need only `other`, because their number stands before the noun."""
     if language.code not in _ONE_FORM_AFTER_NUMBERS:
         return set()
-    shown = _split_numbers(render(source, {}), {choice.name for choice in source.choices})[1]
+    shown = _shown_numbers(render(source, {}), {choice.name for choice in source.choices})
     return {(name, "plural") for name in shown}
 
 
@@ -93,7 +95,8 @@ def _kept_branches(ours: Choice, theirs: Choice) -> Iterator[Finding]:
         fixed.remove("=1")
     if lost := [key for key in fixed if key not in theirs.branches]:
         yield Finding("icu_branch", f"{name!r} must keep the branch {listed(lost)}.")
-    if is_select and (added := [key for key in theirs.branches if key not in ours.branches]):
+    added = [key for key in theirs.branches if key not in ours.branches]
+    if is_select and added:
         yield Finding("icu_branch", f"In the source, {name!r} has no branch {listed(added)}.")
     if ours.offset != theirs.offset:
         yield Finding("icu_argument", f"The offset of {name!r} must be {ours.offset}.")
@@ -167,19 +170,20 @@ def check_renderings(
         if len(cases) > len(PLURAL_CATEGORIES) and work > MAX_RENDERED_PARTS:
             yield Finding("icu_too_complex", "The message has too many branches; split it up.")
             return
-        theirs, shown = _split_numbers(theirs, counted)
-        needed = _split_numbers(usual, counted)[1]
+        shown = _shown_numbers(theirs, counted)
+        theirs = _without_numbers(theirs, counted)
+        needed = _shown_numbers(usual, counted)
         spelled = {
             arg[0] for arg, key in case.items() if _is_single_number(choices[arg], key, language)
         }
-        faults = list(compare(_split_numbers(ours, counted)[0], theirs))
+        faults = list(compare(_without_numbers(ours, counted), theirs))
         if faults:
             # Russian `one` also means 21, so it may follow the source's `other`.
             allowed = [usual]
             if spelled:
                 singular = render(source, {**case, **{(n, "plural"): "one" for n in spelled}})
                 allowed += [_without_count(spans, singular, spelled) for spans in (ours, usual)]
-            if any(not any(compare(_split_numbers(m, counted)[0], theirs)) for m in allowed):
+            if not all(any(compare(_without_numbers(spans, counted), theirs)) for spans in allowed):
                 faults = []
         if lost := sorted(needed - shown - spelled):
             message = f"Show the number {listed(lost)}, since this text serves several numbers."
@@ -204,13 +208,13 @@ def _without_count(spans: list[Span], singular: list[Span], counted: set[str]) -
     `counter`, or is a `{1}` before a noun that is not the one in the `singular` text.
     """
     spans = [span for span in spans if span.text]
-    in_singular = set(_with_next_word(singular))
-    places = [i for i, span in enumerate(spans) if _split_numbers([span], counted)[1]] or [
-        i
-        for i, (text, word) in enumerate(_with_next_word(spans))
-        if spans[i].kind == "brace"
-        and (_COUNT_NAME.match(text) or (_POSITION.match(text) and (text, word) not in in_singular))
-    ]
+    places = [index for index, span in enumerate(spans) if _shown_numbers([span], counted)]
+    if not places:
+        in_singular = set(_with_next_word(singular))
+        for index, (text, word) in enumerate(_with_next_word(spans)):
+            is_before_plural = _POSITION.match(text) and (text, word) not in in_singular
+            if spans[index].kind == "brace" and (_COUNT_NAME.match(text) or is_before_plural):
+                places.append(index)
     if len(places) != 1:
         return spans
     start, end = places[0], places[0] + 1
@@ -228,13 +232,11 @@ def _with_next_word(spans: list[Span]) -> list[tuple[str, str]]:
     return pairs[::-1]
 
 
-def _split_numbers(spans: list[Span], counted: set[str]) -> tuple[list[Span], set[str]]:
-    """Take out `#`, `{n}` and `{n, number}`, which all show a plural's number."""
-    rest, shown = [], set()
-    for span in spans:
-        number = _NUMBER.fullmatch(span.text) if span.kind == "brace" else None
-        if number and number[1] in counted:
-            shown.add(number[1])
-        else:
-            rest.append(span)
-    return rest, shown
+def _shown_numbers(spans: list[Span], counted: set[str]) -> set[str]:
+    """The plurals whose number the spans show, as `#`, `{n}` or `{n, number}`."""
+    numbers = (_NUMBER.fullmatch(span.text) for span in spans if span.kind == "brace")
+    return {number[1] for number in numbers if number} & counted
+
+
+def _without_numbers(spans: list[Span], counted: set[str]) -> list[Span]:
+    return [span for span in spans if span.kind != "brace" or not _shown_numbers([span], counted)]

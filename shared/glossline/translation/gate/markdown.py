@@ -19,19 +19,20 @@ def check(source: str, target: str) -> Iterator[Finding]:
     ours, theirs = (list(markdown.LINE_MARKS.finditer(text)) for text in (source, target))
     # "# of seats" is no heading.
     if any(line["heading"] and not source[line.end() : line.end() + 1].islower() for line in ours):
-        wanted, found = (
-            [f"{m['heading']} " for m in side if m["heading"]] for side in (ours, theirs)
-        )
+        wanted, found = _headings(ours), _headings(theirs)
         yield from differences(wanted, found, "heading mark", "markdown", "markdown")
-    bullets = sum(
-        len(_BULLET.findall(target, m.start(), m.end() + 1)) for m in theirs if m["bullets"]
-    )
+    items = [line for line in theirs if line["bullets"]]
+    bullets = sum(len(_BULLET.findall(target, item.start(), item.end() + 1)) for item in items)
     if bullets and bullets > sum(len(marks.split()) for marks in _ANY_BULLETS.findall(source)):
         yield Finding("markdown", "A line starts with a bullet or '>' that the source lacks.")
     if "|" in source and markdown.TABLE.search(source) and _bars(source) != _bars(target):
         yield Finding("markdown", "Keep the table's '|' marks, and write any other as '\\|'.")
     if "*" in source or "_" in source or "~" in source:
         yield from _emphasis(source, target)
+
+
+def _headings(lines: list[re.Match[str]]) -> list[str]:
+    return [f"{line['heading']} " for line in lines if line["heading"]]
 
 
 def _bars(text: str) -> int:

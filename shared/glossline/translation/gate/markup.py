@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -37,10 +37,8 @@ def check_tags(source: list[Span], target: list[Span]) -> Iterator[Finding]:
 
 
 def _tag_differences(wanted: list[str], found: list[str]) -> Iterator[Finding]:
-    ours, theirs = (
-        [_without_attributes(tag) for tag in wanted],
-        [_without_attributes(tag) for tag in found],
-    )
+    ours = [_without_attributes(tag) for tag in wanted]
+    theirs = [_without_attributes(tag) for tag in found]
     if Counter(ours) != Counter(theirs):
         yield from differences(ours, theirs, "tag", "tag_missing", "tag_added")
         return
@@ -56,8 +54,9 @@ def _without_attributes(text: str) -> str:
     if text[1] in "!?]":
         return text
     tag, name = tags.Tag.of(text), tag_name(text)
-    alone = tag.closes_itself and name not in tags.VOID_ELEMENTS
-    return f"<{'/' * tag.closes}{name}{'/' * alone}>"
+    start = "</" if tag.closes else "<"
+    end = "/>" if tag.closes_itself and name not in tags.VOID_ELEMENTS else ">"
+    return start + name + end
 
 
 def _fixed_parts(text: str) -> tuple[str, ...]:
@@ -84,11 +83,12 @@ def _nesting(source: list[Span], target: list[Span]) -> Iterator[Finding]:
     if not ours:
         return
     # Only a name that is both opened and closed has an order to keep.
-    paired = {e.name for e in ours if e.closes} & {e.name for e in ours if not e.closes}
+    closed = {edge.name for edge in ours if edge.closes}
+    paired = {edge.name for edge in ours if not edge.closes} & closed
     theirs = _edges(target)
-    if Counter(edge[:2] for edge in ours if edge.name in paired) != Counter(
-        edge[:2] for edge in theirs if edge.name in paired
-    ):
+    wanted = Counter((edge.name, edge.closes) for edge in ours if edge.name in paired)
+    found = Counter((edge.name, edge.closes) for edge in theirs if edge.name in paired)
+    if wanted != found:
         return
     before, after = _nesting_faults(ours, paired), _nesting_faults(theirs, paired)
     for kind, messages in after.items():
@@ -98,23 +98,23 @@ def _nesting(source: list[Span], target: list[Span]) -> Iterator[Finding]:
 
 def _nesting_faults(edges: list[_Edge], paired: set[str]) -> dict[str, list[str]]:
     """Faults of nesting by kind. A translation may have those that its source has."""
-    faults: dict[str, list[str]] = {}
+    faults: dict[str, list[str]] = defaultdict(list)
     stack: list[_Edge] = []
     for edge in edges:
         parent = stack[-1] if stack else None
         if edge.name not in paired:
             if edge.name in ("else", "elif", "elsif") and parent is None:
-                faults.setdefault("loose", []).append(f"{_show(edge)} is outside its block.")
+                faults["loose"].append(f"{_show(edge)} is outside its block.")
         elif not edge.closes:
             if edge.name[1:] in _BOUND_TO_PARENT:
                 place = f"{edge.name} in {parent and parent.name}"
-                faults.setdefault(place, []).append(f"{_show(edge)} has left its parent element.")
+                faults[place].append(f"{_show(edge)} has left its parent element.")
             stack.append(edge)
         elif parent is None or parent.name != edge.name:
             why = f"while {_show(parent)} is still open" if parent else "before it is opened"
-            faults.setdefault("crossed", []).append(f"{_show(edge)} closes {why}.")
+            faults["crossed"].append(f"{_show(edge)} closes {why}.")
         elif stack.pop().span.end == edge.span.start:
-            faults.setdefault("empty", []).append(f"{_show(parent)} has lost its content.")
+            faults["empty"].append(f"{_show(parent)} has lost its content.")
     return faults
 
 
@@ -140,17 +140,17 @@ def _loose_brackets(source: str, target: str) -> Iterator[Finding]:
 
 def needless_entities(source: list[Span], target: list[Span]) -> list[Span]:
     """Entities that a reader would see as such, because the source is not escaped that way."""
-    own = {html.unescape(span.text) for span in source if span.kind == "entity"}
+    escaped_in_source = {html.unescape(span.text) for span in source if span.kind == "entity"}
     raw = set(prose(source))
     in_markup = all(any(span.kind == "tag" for span in side) for side in (source, target))
 
     def needless(entity: str) -> bool:
         character = html.unescape(entity)
-        if len(character) > 1 or character in own:
+        if len(character) > 1 or character in escaped_in_source:
             return False
         if character in raw and character in "<>&'\"":
-            return not own
-        return not own and (not in_markup or character in "'\"")
+            return not escaped_in_source
+        return not escaped_in_source and (not in_markup or character in "'\"")
 
     return [span for span in target if span.kind == "entity" and needless(span.text)]
 
@@ -163,7 +163,8 @@ def check_entities(source: list[Span], target: list[Span]) -> Iterator[Finding]:
     source_text, target_text = (
         "".join(s.text for s in side if s.kind in (TEXT, "entity")) for side in (source, target)
     )
-    if (twice := _DOUBLE_ESCAPE.findall(target_text)) and not _DOUBLE_ESCAPE.search(source_text):
+    twice = _DOUBLE_ESCAPE.findall(target_text)
+    if twice and not _DOUBLE_ESCAPE.search(source_text):
         yield Finding("escaped", f"{listed(twice)} is escaped twice.")
     present = {*map(html.unescape, found), *(set(target_text) - set("<>"))}
     if lost := [e for e in wanted if _carries_meaning(e) and html.unescape(e) not in present]:

@@ -9,6 +9,7 @@ from functools import cache
 
 from babel.core import get_global
 
+from glossline.text.lookups import set_of
 from glossline.text.syntax import markdown, tags
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
@@ -25,9 +26,9 @@ _SPEC = re.sub(r"\?P<\w+>", "?:", PRINTF_SPEC)
 # Scripts written without spaces run straight on from an address, so they end it.
 _URL_LETTER = r"[^\W\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\uffff]"
 _URL_PART = rf"{_URL_LETTER}|\([\w.,%-]{{0,99}}+\)|\{{\{{ ?[\w.]++ ?\}}\}}|\{{[\w.]*+\}}"
-_URL_MARK = r"(?!&(?:lt|gt|quot|nbsp);)[-.~:?#@!$&+,;=%*]"
+_URL_PUNCTUATION = r"(?!&(?:lt|gt|quot|nbsp);)[-.~:?#@!$&+,;=%*]"
 # Punctuation belongs to an address only if more of the address follows it.
-_URL_REST = rf"(?:(?:{_URL_MARK}){{0,8}}+(?:{_URL_PART}|/)|=)"
+_URL_REST = rf"(?:(?:{_URL_PUNCTUATION}){{0,8}}+(?:{_URL_PART}|/)|=)"
 _WIKI_CHOICE = "(?i:plural|gender|grammar):"
 _COUNTRIES = {code.lower() for code in get_global("territory_languages") if code.isalpha()}
 # These also end file names, or are words after a full stop that lost its space.
@@ -77,14 +78,13 @@ _COLOUR = r"#(?=[0-9]*+[A-Fa-f])[0-9A-Fa-f]{6}(?:[0-9A-Fa-f]{2})?\b"
 _EMOJI = r"(?<!\w):(?:[a-z][a-z0-9_+-]{1,40}+|[+-]1):(?![\w`])"
 
 # `<file>` or `<none>` may be a word in angle brackets. These are tags even if never closed.
-_ALWAYS_TAGS = (
+ALWAYS_TAGS = set_of(
     "a applet audio b big blockquote body br button center code dd del details dialog div dl dt "
     "em embed font form frame frameset h1 h2 h3 h4 h5 h6 hr html i iframe img input ins kbd li "
     "marquee math meta noembed noframes noscript ol p plaintext pre s script select small span "
     "strike strong style sub sup svg table tbody td template textarea th thead title tr tt u ul "
     "video wbr xmp"
 )
-ALWAYS_TAGS = frozenset(_ALWAYS_TAGS.split())
 
 PLACEHOLDERS = {
     "template": (
@@ -180,8 +180,8 @@ def tokens(*, icu: bool) -> re.Pattern[str]:
     # Placeholders come first because they are the commonest.
     patterns = PLACEHOLDERS | MARKUP
     if icu:
-        own = {"head": ICU_HEAD, "quoted": r"'[{}#]{1,2}'"}
-        patterns = own | patterns | {"prefixed": _PREFIXED, "mark": "[{}#]"}
+        icu_patterns = {"head": ICU_HEAD, "quoted": r"'[{}#]{1,2}'"}
+        patterns = icu_patterns | patterns | {"prefixed": _PREFIXED, "mark": "[{}#]"}
     return re.compile(_any_of(patterns))
 
 
@@ -200,12 +200,14 @@ def _any_of(patterns: dict[str, str]) -> str:
 
 
 # Trying every pattern at every position is slow, so these say where a token may start.
-_MARK = (
+_TOKEN_START = (
     r"[{}<%$#@:`\[\]&'*\\_\"(~./-]"
     r"(?:(?<![\"(~./-])|(?<=\()[0-9]|(?<=-)-[a-z]|(?<=[~./])(?<![A-Za-z0-9].)[\w./]|(?<=\")\S)"
 )
-OPENING = re.compile(_MARK)
-OPENING_OR_ADDRESS = re.compile(rf"{_MARK}|{_WORD_START}[A-Za-z0-9][A-Za-z0-9_+-]{{0,63}}+[.@:/]\S")
+OPENING = re.compile(_TOKEN_START)
+OPENING_OR_ADDRESS = re.compile(
+    rf"{_TOKEN_START}|{_WORD_START}[A-Za-z0-9][A-Za-z0-9_+-]{{0,63}}+[.@:/]\S"
+)
 _ADDRESS_HINT = r"@|:(?://|\\|(?<=tel:)|(?<=sms:))|\.(?:[A-Za-z]{2}|(?<=[wW]{3}\.))"
 MAY_HOLD_ADDRESS = re.compile(_ADDRESS_HINT)
 # Each alternative starts with a plain character, which lets `re` skip quickly over the rest.

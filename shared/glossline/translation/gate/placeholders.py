@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from glossline.errors import Finding
 from glossline.text.languages import Language, plural_categories
@@ -54,7 +55,8 @@ def _check_kind(
         case "escape":
             # It may go with its character, but that character may not stand bare.
             bare = set(prose(target)) - {" "}
-            return _compare([text for text in sorted({*ours} - {*theirs}) if text[2] in bare], [])
+            dropped = sorted(set(ours) - set(theirs))  # Each is like `{'@'}`.
+            return _compare([text for text in dropped if text[2] in bare], [])
         case "dollar" | "qt" if "%1" not in ours:
             return _compare(_without_amounts(ours, theirs, prose(target)), theirs)
     return _compare(ours, theirs)
@@ -109,7 +111,8 @@ def _braces(ours: list[str], theirs: list[str]) -> Iterator[Finding]:
         yield from _compare(ours, theirs)
         return
     is_positional = _POSITIONAL_BRACE.fullmatch
-    yield from _compare(*([t for t in side if not is_positional(t)] for side in (ours, theirs)))
+    wanted, found = (list(filterfalse(is_positional, side)) for side in (ours, theirs))
+    yield from _compare(wanted, found)
     ours, theirs = (list(filter(is_positional, side)) for side in (ours, theirs))
     yield from _by_position(ours, theirs, _POSITIONAL_BRACE, first=0)
 
@@ -138,6 +141,7 @@ def _arguments(
     """Each (position, type) that is used, and whether numbered and unnumbered ones are mixed."""
     arguments, unnumbered, numbered = set(), 0, False
     for match in filter(None, map(pattern.fullmatch, texts)):
+        # A `*` takes an argument of its own, and `%i` is `%d`.
         kind = "*" * match[0].count("*") + re.sub("i$", "d", match["type"] or "")
         if kind in ("n", "m", "Ln"):  # Java's line break, glibc's errno, Qt's count: no argument
             position = -1
@@ -156,7 +160,8 @@ def _stray_characters(wanted: dict[str, list[str]], source: str, target: str) ->
         yield Finding("placeholder_syntax", message)
     if wanted.keys() & {"brace", "mustache", "prefixed", "template", "choice"}:
         for brace in "{}":
-            if (found := target.count(brace)) != (expected := source.count(brace)):
+            found, expected = target.count(brace), source.count(brace)
+            if found != expected:
                 message = f"Outside placeholders there are {found} {brace!r}, not {expected}."
                 yield Finding("placeholder_syntax", message)
     doubles = "brace" in wanted and "''" in source and not _LONE_APOSTROPHE.search(source)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from glossline.text.lookups import set_of
 from glossline.text.syntax import json_text, markdown, tags
 from glossline.translation.gate import dates, patterns
 
@@ -25,20 +26,7 @@ _PERCENT_ENCODED = re.compile("%[0-9A-F]{2}")
 _QT_FIRST = re.compile(r"%L?1(?![0-9$]|\.[0-9])")
 _PLAIN_PRINTF = re.compile(r"%(?:[0-9]+\$)?(?:\.[0-9])?l{0,2}[sdf@](?![^\W\d]|['’])")
 # Prose is full of look-alikes of these (`$5`, `%5`), so they count only if the source has one.
-_AMBIGUOUS = frozenset(
-    {
-        "chevrons",
-        "code",
-        "colon",
-        "dollar",
-        "escape",
-        "literal",
-        "qt",
-        "range",
-        "shortcode",
-        "variable",
-    }
-)
+_AMBIGUOUS = set_of("chevrons code colon dollar escape literal qt range shortcode variable")
 _NEEDS_CONTEXT = _AMBIGUOUS | {"bbcode", "json_key", "prefixed", "printf", "tag"}
 
 
@@ -88,7 +76,8 @@ def scan(text: str, source: ScannedText | None = None) -> ScannedText:
 
 
 def _scan(text: str, source: ScannedText | None = None) -> ScannedText:
-    if source.is_date_pattern if source else dates.is_pattern(text):
+    is_date_pattern = source.is_date_pattern if source else dates.is_pattern(text)
+    if is_date_pattern:
         return _one_span(text, DATE)
     if not patterns.MAY_HOLD_SYNTAX.search(text):
         return _one_span(text, TEXT)
@@ -147,7 +136,8 @@ class _Scanner:
     @cached_property
     def closed(self) -> set[str]:
         """The names that have a closing tag, here or in the source."""
-        return set(_CLOSER.findall(self.text + self.source.text if self.source else self.text))
+        texts = self.text + (self.source.text if self.source else "")
+        return set(_CLOSER.findall(texts))
 
     @cached_property
     def bbcodes(self) -> set[str]:
@@ -238,7 +228,8 @@ class _Scanner:
         while opening := self.opening.search(self.text, position, limit):
             position = opening.start()
             match = self.pattern.match(self.text, position)
-            if match and (kind := match.lastgroup) and (number_name or match[0] != "#"):
+            if match and (number_name or match[0] != "#"):
+                kind = str(match.lastgroup)
                 if kind not in _NEEDS_CONTEXT:
                     return position, match.end(), kind
                 if found := self._read(match):
@@ -251,7 +242,8 @@ class _Scanner:
         kind, text = str(match.lastgroup), match[0]
         start, end = match.span()
         if kind == "bbcode":
-            return (start, end, kind) if _BBCODE_NAME.findall(text)[0][1] in self.bbcodes else None
+            _, name = _BBCODE_NAME.findall(text)[0]
+            return (start, end, kind) if name in self.bbcodes else None
         if kind == "json_key":
             return (start, end, kind) if self.quotes_json else None
         if kind == "tag":

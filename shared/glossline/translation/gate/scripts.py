@@ -36,7 +36,9 @@ _FOREIGN_RUN = {"Cyrl": re.compile("[A-Za-z]+"), "Latn": re.compile(f"[{_CYRILLI
 
 def weight(text: str) -> int:
     """A length that compares across scripts: a Han character counts as three letters."""
-    return len(text) if text.isascii() else 3 * len(text) - 2 * len(_DENSE.sub("", text))
+    if text.isascii():
+        return len(text)
+    return len(text) + 2 * sum(map(len, _DENSE.findall(text)))
 
 
 @cache
@@ -60,7 +62,8 @@ def check_script(source: str, target: str, language: Language) -> Iterator[Findi
         characters = set(source)
         new = [run for run in runs if run.lower() not in known]
         latin = [run for run in new if _LATIN.match(run) and not _is_code(run)]
-        strange = [r for r in new if not _LATIN.match(r) and _is_word(r) and set(r) - characters]
+        words = [run for run in new if weight(run) > 1]  # A letter alone, such as π, is a symbol.
+        strange = [word for word in words if not _LATIN.match(word) and set(word) - characters]
         if latin:
             native = weight("".join(own.findall(target)))
             # Among words of the right script, a capital marks a name.
@@ -76,7 +79,7 @@ def check_script(source: str, target: str, language: Language) -> Iterator[Findi
 
 
 def _mixed_words(source: str, target: str, foreign: re.Pattern[str]) -> Iterator[Finding]:
-    """A Latin "a" in a Cyrillic word looks right and defeats search. A name may take an ending."""
+    """Find words of two alphabets, which look right and defeat search. Names may take endings."""
     known = set(foreign.findall(source.lower()))
 
     def is_name(run: str) -> bool:
@@ -93,18 +96,14 @@ def _mixed_words(source: str, target: str, foreign: re.Pattern[str]) -> Iterator
 
 def _is_code(run: str) -> bool:
     """Units, acronyms and CamelCase names are written in Latin letters in every language."""
-    return len(run) <= 5 if run.isupper() else len(run) <= 2 or not run[1:].islower()
-
-
-def _is_word(run: str) -> bool:
-    """A letter alone, such as π or Ω, is a symbol."""
-    return weight(run) > 1
+    if run.isupper():
+        return len(run) <= 5
+    return len(run) <= 2 or not run[1:].islower()
 
 
 def _wrong_han(source: str, target: str, script: str) -> list[str]:
+    """The Han characters that do not belong in this script, such as Simplified in Traditional."""
     if script in _OWN_ALPHABETS and _OWN_ALPHABETS[script].search(target):
-        return []
-    if script[0] == "H" and {*map(_han_variant, _HAN.findall(target))} <= {script, None}:
         return []
     han = list(dict.fromkeys(_HAN.findall(target)))
     if script == "Kore":

@@ -46,12 +46,13 @@ def right_margins(source: str, target: str) -> tuple[str, str]:
     if our_start == our_end == " " and not start + end and _UNSPACED.fullmatch(theirs):
         return "", ""
     # Punctuation sets its own space: ", and " may be " und ", and "Name: " may be "名前：".
-    start_may_differ = our_start + start in _ONE_SPACE and _NO_SPACE_BEFORE.match(
-        theirs if our_start else ours
-    )
-    end_may_differ = our_end + end in _ONE_SPACE and (
-        _NO_SPACE_AFTER.search(theirs[-8:]) if our_end else ours[-1] in "：，、；"
-    )
+    start_may_differ = end_may_differ = False
+    if our_start + start in _ONE_SPACE:
+        start_may_differ = bool(_NO_SPACE_BEFORE.match(theirs if our_start else ours))
+    if our_end + end in _ONE_SPACE:
+        end_may_differ = (
+            bool(_NO_SPACE_AFTER.search(theirs[-8:])) if our_end else ours[-1] in "：，、；"
+        )
     is_padding = bool(end) and our_end.startswith("   ") and not (our_end + end).strip(" ")
     return (
         start if start_may_differ else our_start,
@@ -68,13 +69,14 @@ def check_margins(source: str, target: str) -> Iterator[Finding]:
 
 
 def check_characters(source: str, target: str) -> Iterator[Finding]:
-    if (garbled := _GARBLED.findall(target)) and not _GARBLED.search(source):
+    garbled = _GARBLED.findall(target)
+    if garbled and not _GARBLED.search(source):
         message = f"{listed(garbled)} is wrongly encoded; write the characters themselves."
         yield Finding("bad_character", message)
     if escapes := _new_escapes(source, target):
         message = f"The source has no escape such as {listed(escapes)}; write the character itself."
         yield Finding("bad_character", message)
-    if (bad := _BAD_CHARACTER.findall(target)) and (added := set(bad) - set(source)):
+    if added := set(_BAD_CHARACTER.findall(target)).difference(source):
         names = listed(f"U+{ord(character):04X}" for character in sorted(added))
         yield Finding("bad_character", f"The translation has the character {names}.")
 
@@ -89,7 +91,8 @@ def _new_escapes(source: str, target: str) -> list[str]:
 def check_line_breaks(source: str, target: str) -> Iterator[Finding]:
     source, target = source.strip(), target.strip()
     for mark, name in (("\n", "line breaks"), ("\\n", "written-out '\\n'")):
-        if (ours := source.count(mark)) != (theirs := target.count(mark)):
+        ours, theirs = source.count(mark), target.count(mark)
+        if ours != theirs:
             message = f"The number of {name} is {ours} in the source and {theirs} here."
             yield Finding("line_breaks", message)
 

@@ -24,6 +24,7 @@ from glossline.translation.meaning.prose import SYNTAX, Prose
 
 __all__ = ["check", "misplaced"]
 
+# `$5` could be a placeholder. It is respelled, so that these checks read it as a sum of money.
 _DOLLAR = re.compile(r"(?<![%0-9])\$(?=[0-9])")
 # The answers of a row are checked one after another, against the same source.
 _read_source = lru_cache(maxsize=1)(Prose)
@@ -46,31 +47,31 @@ def check(
     terms, `keep` holds do-not-translate terms, and `others` maps the call's other languages to
     their answers for the same text. Raises ValueError only for an unknown language tag.
     """
-    our_words, their_words = _words(source, target, keep)
-    ours = _read_source(our_words, parse_language(source_lang))
-    theirs = Prose(their_words, parse_language(target_lang))
-    if not ours.size or not theirs.text.strip(f"{SYNTAX} \n"):
+    source_words, target_words = _without_syntax(source, target, keep)
+    source_prose = _read_source(source_words, parse_language(source_lang))
+    target_prose = Prose(target_words, parse_language(target_lang))
+    if not source_prose.size or not target_prose.text.strip(f"{SYNTAX} \n"):
         return Verdict()
-    columns = {parse_language(tag): answer for tag, answer in (others or {}).items()}
-    columns.pop(theirs.language, None)
-    copied = list(copies.check(ours, theirs, glossary or {}))
+    other_answers = {parse_language(tag): answer for tag, answer in (others or {}).items()}
+    other_answers.pop(target_prose.language, None)
+    copied = list(copies.check(source_prose, target_prose, glossary or {}))
     if any(isinstance(remark, Finding) for remark in copied):
         return Verdict.of(copied)
-    found: list[Finding | Doubt] = [
+    remarks: list[Finding | Doubt] = [
         *copied,
-        *refusals.check(ours, theirs),
-        *commentary.check(ours, theirs),
-        *language.check(ours, theirs, columns),
+        *refusals.check(source_prose, target_prose),
+        *commentary.check(source_prose, target_prose),
+        *language.check(source_prose, target_prose, other_answers),
     ]
-    if not found:  # Each of those would explain an odd length.
-        found += sentences.check(ours, theirs)
-    found += numbers.check(ours, theirs)
-    found += calendar.check(ours, theirs)
+    if not remarks:  # Any of those would already explain an odd length.
+        remarks += sentences.check(source_prose, target_prose)
+    remarks += numbers.check(source_prose, target_prose)
+    remarks += calendar.check(source_prose, target_prose)
     if glossary:
-        found += terminology.check(ours, theirs, glossary)
+        remarks += terminology.check(source_prose, target_prose, glossary)
     if context:
-        found += leaks.check(context, source, target)
-    return Verdict.of(found)
+        remarks += leaks.check(context, source, target)
+    return Verdict.of(remarks)
 
 
 def misplaced(
@@ -92,10 +93,10 @@ def misplaced(
     columns = {}
     for tag, its_answers in answers.items():
         texts = list(zip(sources, its_answers, strict=True))
-        pairs = [_words(*pair) for pair in texts]
-        ours = [read(source, parse_language(source_lang)) for source, _ in pairs]
-        theirs = [read(answer, parse_language(tag)) for _, answer in pairs]
-        columns[tag] = rows.Column(texts, ours, theirs)
+        pairs = [_without_syntax(*pair) for pair in texts]
+        source_prose = [read(source, parse_language(source_lang)) for source, _ in pairs]
+        target_prose = [read(answer, parse_language(tag)) for _, answer in pairs]
+        columns[tag] = rows.Column(texts, source_prose, target_prose)
     doubts = rows.check(columns)
     for tag, column in columns.items():
         doubts[tag] = language.check_column(column.sources, column.answers) or doubts[tag]
@@ -105,8 +106,8 @@ def misplaced(
     return doubts
 
 
-def _words(source: str, target: str, keep: Sequence[str] = ()) -> tuple[str, str]:
-    # `$5` may be a placeholder, and then it is the same on both sides. Here it is read as a sum.
+def _without_syntax(source: str, target: str, keep: Sequence[str] = ()) -> tuple[str, str]:
+    """Both texts, with SYNTAX in the place of each piece of syntax and each kept term."""
     source, target = gate.prose_pair(_DOLLAR.sub("＄", source), _DOLLAR.sub("＄", target))
     for term in filter(None, keep):
         source, target = source.replace(term, SYNTAX), target.replace(term, SYNTAX)

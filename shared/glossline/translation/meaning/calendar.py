@@ -20,16 +20,17 @@ _MONDAY = 100
 
 
 def check(source: Prose, target: Prose) -> Iterator[Doubt]:
-    """Only a name in another's place counts, because many names are other words too."""
+    """Doubt a name that replaced another. One that is only lost may have been another word."""
     if {source.language.code, target.language.code} & WITH_OWN_CALENDAR:
         return
-    ours = _named(source)
-    theirs = _named(target) if ours else {}
-    for lost in ours.keys() - theirs.keys():
-        for new in theirs.keys() - ours.keys():
-            if (lost < _MONDAY) == (new < _MONDAY):
-                message = f"The source has {ours[lost]!r}, but the translation has {theirs[new]!r}."
-                yield Doubt("date", message)
+    in_source = _named(source)
+    in_target = _named(target) if in_source else {}
+    for lost in in_source.keys() - in_target.keys():
+        for new in in_target.keys() - in_source.keys():
+            are_of_one_kind = (lost < _MONDAY) == (new < _MONDAY)
+            if are_of_one_kind:
+                was, now = in_source[lost], in_target[new]
+                yield Doubt("date", f"The source has {was!r}, but the translation has {now!r}.")
                 return
 
 

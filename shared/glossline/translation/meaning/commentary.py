@@ -20,7 +20,7 @@ _BRACKETED = r"([(\[（【][^()\[\]（）【】]{2,400}+[)\]）】])"
 _FIRST_BRACKET = re.compile(rf"[\s*_\0]{{0,9}}+{_BRACKETED}")
 _LAST_BRACKET = re.compile(rf"{_BRACKETED}[\s.。*_\0]{{0,9}}+\Z")
 _COLON = re.compile(r"(?<![0-9]):(?![^\s\0\"„“«*])|：|(?<=[\u3040-\ud7ff]):")
-_CRY = re.compile(r"¡?[^\W\d][^.,:;!！。\n\0]{1,16}+[!！](?= ?\w)")
+_EXCLAMATION = re.compile(r"¡?[^\W\d][^.,:;!！。\n\0]{1,16}+[!！](?= ?\w)")
 _DASH_OR_ARROW = re.compile(r" (?:[-–—]{1,2}|//|#|->|=>|→) |—|※")
 _SLASH = re.compile(" / |／")
 _SENTENCE_END = re.compile(r"[.!?。！？।؟][\s\"»”“*_]{0,4}\Z")
@@ -33,7 +33,7 @@ _FAR_TOO_SHORT = -3
 _ANY_GAIN, _LITTLE_LOSS, _SOME_GAIN, _CLEAR_GAIN = -math.inf, -1.0, 0.75, 1.5
 
 
-class _Part(NamedTuple):
+class _Aside(NamedTuple):
     """A part of the answer that has the shape of a remark."""
 
     text: str
@@ -49,22 +49,23 @@ def check(source: Prose, target: Prose) -> Iterator[Doubt]:
             return
 
 
-def _brackets(source: Prose, target: Prose) -> Iterator[_Part]:
+def _brackets(source: Prose, target: Prose) -> Iterator[_Aside]:
     """A bracket at either end that the source lacks, unless it explains a name that was kept."""
     if not _has_more(_OPENING_BRACKET, source, target) or target.text.startswith(source.text):
         return
     if first := _FIRST_BRACKET.match(target.text):
-        yield _Part(first[1], 0)
+        yield _Aside(first[1], needed_gain=0)
     end = target.text[-_LONGEST_REMARK:]
     if last := _LAST_BRACKET.search(end):
         stands_apart = _SENTENCE_END.search(end[: last.start()]) or _COLON.search(last[1])
-        yield _Part(last[1], _ANY_GAIN if stands_apart else _SOME_GAIN)
+        yield _Aside(last[1], _ANY_GAIN if stands_apart else _SOME_GAIN)
 
 
-def _lead_in(source: Prose, target: Prose) -> Iterator[_Part]:
-    """A cry such as "Sure!", or what stands before a colon, where the source has no such mark."""
-    if (cry := _CRY.match(target.text)) and not re.search("[!！,]", source.text[:40]):
-        yield _Part(cry[0], _ANY_GAIN)
+def _lead_in(source: Prose, target: Prose) -> Iterator[_Aside]:
+    """An opening "Sure!", or the words before a colon, where the source has nothing like it."""
+    exclamation = _EXCLAMATION.match(target.text)
+    if exclamation and not re.search("[!！,]", source.text[:40]):
+        yield _Aside(exclamation[0], _ANY_GAIN)
     colon = _COLON.search(target.text, 0, _LONGEST_REMARK)
     if not colon or not _has_more(_COLON, source, target):
         return
@@ -73,10 +74,10 @@ def _lead_in(source: Prose, target: Prose) -> Iterator[_Part]:
     begins_afresh = rest[:1].isalpha() and (source.text[0].islower() or not rest[0].islower())
     replaces_a_break = _BREAK.search(source.text, 0, 2 * _LONGEST_PREAMBLE)
     is_preamble = begins_afresh and len(lead_in) < _LONGEST_PREAMBLE and not replaces_a_break
-    yield _Part(lead_in, _LITTLE_LOSS if is_preamble else _CLEAR_GAIN)
+    yield _Aside(lead_in, _LITTLE_LOSS if is_preamble else _CLEAR_GAIN)
 
 
-def _tails(source: Prose, target: Prose) -> Iterator[_Part]:
+def _tails(source: Prose, target: Prose) -> Iterator[_Aside]:
     """What follows a dash, an arrow or a slash that the source lacks."""
     for separator in (_DASH_OR_ARROW, _SLASH):
         *before, tail = separator.split(target.text)
@@ -86,15 +87,15 @@ def _tails(source: Prose, target: Prose) -> Iterator[_Part]:
         if separator is _SLASH and before[0][:4].lower() in tail.lower():
             continue
         stands_apart = _SENTENCE_END.search(before[-1]) and not _BREAK.search(source.text)
-        yield _Part(tail, _ANY_GAIN if stands_apart else _CLEAR_GAIN)
+        yield _Aside(tail, _ANY_GAIN if stands_apart else _CLEAR_GAIN)
 
 
 def _has_more(pattern: re.Pattern[str], source: Prose, target: Prose) -> bool:
     return len(pattern.findall(target.text)) > len(pattern.findall(source.text))
 
 
-def _makes_too_long(part: _Part, source: Prose, target: Prose) -> bool:
-    """A part that only gives a word of the source, such as a product's name, is no remark."""
+def _makes_too_long(part: _Aside, source: Prose, target: Prose) -> bool:
+    """Whether the answer's length fits better without the part. A product's name is no remark."""
     words = WORD.findall(part.text)
     new_words = [word for word in words if word.lower() not in source.vocabulary]
     repeats_source = source.text in part.text and any(word.islower() for word in words[1:])
@@ -106,7 +107,7 @@ def _makes_too_long(part: _Part, source: Prose, target: Prose) -> bool:
     return excess_without > _FAR_TOO_SHORT and gain > part.needed_gain
 
 
-def _speaks_of_translating(part: _Part, source: Prose, target: Prose) -> bool:
+def _speaks_of_translating(part: _Aside, source: Prose, target: Prose) -> bool:
     if Cue.TRANSLATING not in cues_in(part.text[:_LONGEST_REMARK], target.language.code):
         return False
     return Cue.TRANSLATING not in cues_in(source.text, source.language.code)

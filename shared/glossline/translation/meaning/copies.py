@@ -70,16 +70,16 @@ def _same_text(target: Prose) -> Doubt:
 
 
 def _may_be_the_same(source: Language, target: Language) -> bool:
-    """British English may equal American, and Traditional Chinese may equal Simplified."""
+    """Whether a right translation may equal its source, as British may equal American English."""
     if source.code != target.code:
         return {source.code, target.code} <= {"bs", "hr", "sr"} and source.script == target.script
     return source.script == target.script or target.script in _HAN_SCRIPTS
 
 
 def _copied_sentence(source: Prose, target: Prose) -> list[Finding | Doubt]:
-    theirs = set(target.sentences)
+    answered_sentences = set(target.sentences)
     for sentence in source.sentences:
-        if sentence in theirs and _is_sentence(sentence, source, target):
+        if sentence in answered_sentences and _is_sentence(sentence, source, target):
             message = f"{quoted(sentence)} is not translated into {target.language_name}."
             may_be_a_slogan = len(WORD.findall(sentence)) < _WORDS_IN_A_SENTENCE
             return [Doubt(CODE, message) if may_be_a_slogan else Finding(CODE, message)]
@@ -87,7 +87,7 @@ def _copied_sentence(source: Prose, target: Prose) -> list[Finding | Doubt]:
 
 
 def _mostly_copied(source: Prose, target: Prose) -> Iterator[Doubt]:
-    """A copy with a word or two changed."""
+    """Doubt a copy in which only a word or two were changed."""
     if len(source.vocabulary & target.vocabulary) < _WORDS_IN_A_SENTENCE:
         return
     words = [word for word in _FREE_WORD.findall(source.text) if len(word) > 2 and word.islower()]
@@ -185,10 +185,9 @@ def _lead(text: str, source: Prose, target: Prose) -> float:
 
 
 def _may_stay(text: str, source: Prose, target: Prose) -> bool:
-    """Code, lists of names and copyright lines stay.
+    """Whether the text is code, a list of names, a copyright line, or in the target language.
 
-    So does a text that was in the target language already, as when a German record is saved under
-    the default language.
+    The last happens when a German record is saved under the default language.
     """
     if _COMMAND.search(text[:400]) or _CLASS_NAMES.fullmatch(text) or _is_list_of_names(text):
         return True

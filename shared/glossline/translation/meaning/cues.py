@@ -3,6 +3,7 @@
 import re
 from enum import Enum, auto
 from functools import cache
+from itertools import chain
 
 
 class Cue(Enum):
@@ -148,7 +149,8 @@ def cues_in(text: str, language_code: str) -> set[Cue]:
     """The kinds of cue that a text has, in its own language or in English."""
     text = _APOSTROPHE.sub("'", text.lower())
     codes = {"en", language_code, _SHARED.get(language_code)} & _CUES.keys()
-    return {cue for code in codes for cue, pattern in _patterns(code) if pattern.search(text)}
+    patterns = chain.from_iterable(map(_patterns, codes))
+    return {cue for cue, pattern in patterns if pattern.search(text)}
 
 
 @cache

@@ -29,16 +29,16 @@ def load_identifier(packages: Path | None = None) -> Any:
     from py3langid.langid import MODEL_DIR, LanguageIdentifier
 
     packages = packages or MODEL_DIR.parent
-    is_unpacked = (packages / _UNPACKED).exists()
-    with (packages / _UNPACKED).open("rb") if is_unpacked else TemporaryFile() as file:
-        if not is_unpacked:
-            _unpack(packages, file)
-        arrays = _mapped_arrays(file)
+    if (packages / _UNPACKED).exists():
+        with (packages / _UNPACKED).open("rb") as file:
+            arrays = _mapped_arrays(file)
+    else:
+        with TemporaryFile() as temporary:
+            _unpack(packages, temporary)
+            arrays = _mapped_arrays(temporary)
     # These are indexed once for each byte of a text, which a memoryview does faster than numpy.
-    moves, rows, features = (
-        memoryview(array.view("B")).cast(array.dtype.char)
-        for array in map(arrays.__getitem__, ("nextmove", "nextmove_row", "out_feat"))
-    )
+    tables = (arrays[name] for name in ("nextmove", "nextmove_row", "out_feat"))
+    moves, rows, features = (memoryview(table.view("B")).cast(table.dtype.char) for table in tables)
     languages = arrays["classes"].tolist()
     return LanguageIdentifier(arrays["ptc"], arrays["pc"], languages, moves, features, tk_row=rows)
 

@@ -5,9 +5,10 @@ sees it, so this takes a vocabulary: that of apps, shops, job ads and everyday l
 """
 
 import re
-from functools import cache
 
-_ORDINARY = """
+from glossline.text.lookups import set_of
+
+_ORDINARY = set_of("""
 a about above accept access accessory accommodation accord account accountant accuracy achieve
 across act action activate active activity actual adapt add addition address adjust administration
 adult advance advantage advertise advice advisor affect after afternoon again against age agency ago
@@ -109,9 +110,9 @@ weight welcome well went were west wet what wheel when where whether which while
 wide width will win window wine winter wire wish with withdraw within without woman women wood
 wooden wool word work world would wrap write written wrong year yellow yes yesterday yet you young
 your yourself zero
-"""
+""")
 # Most languages that write Latin letters have these too.
-_BORROWED = """
+_BORROWED = set_of("""
 admin administrator agent album app audio auto avatar banner bar basis blog bonus bus cache chat
 code cookie data debug design desktop dialog digital domain element ellipse email emoji extra feed
 film filter format forum genre global host hotel index info internet junior laser link log logo mail
@@ -119,15 +120,15 @@ manager manual markdown marketing media medium menu mobile mode model modern mod
 offline online original partner playlist plugin port post premium proxy radio region router scan
 script senior server software standard start status studio symbol system tablet tag test token
 trailer video web webhook widget zoom
-"""
+""")
 # Many of those languages have these too, but a language in other letters translates them.
-_ANGLICISMS = """
+_ANGLICISMS = set_of("""
 backup browser budget client computer dashboard database download editor export feedback header icon
 import information instrument interval label layout live login logout material maximum meter minimum
 moment name newsletter option password plan platform player position problem process program
 protocol scanner score service session set setup shop smart sport stop stream support sync tab team
 text ticket timeout tip type update upgrade upload version website zone
-"""
+""")
 _SHARED = {
     "fr": r"(?!sel|cre|gen|veri|ope|pre|ref|res|dec|edi|exe|loc)\w{2,}(?:[ts]ion|ance|ence|ure)"
     "|article|contact|date|document|image|menu|message|minute|note|page|public|source|total|volume"
@@ -161,19 +162,20 @@ def is_known(word: str) -> bool:
 
 
 def is_borrowed(word: str) -> bool:
-    return word.removesuffix("s") in _words(_BORROWED) or word in _words(_BORROWED)
+    return word.removesuffix("s") in _BORROWED or word in _BORROWED
 
 
 def is_shared(word: str, language: str) -> bool:
     """Whether another language spells the word the same way: `description` in French."""
     forms = {word, word.removesuffix("s")}
-    if forms & _words(_ANGLICISMS):
+    if forms & _ANGLICISMS:
         return True
     return language in _SHARED and bool(re.fullmatch(f"(?:{_SHARED[language]})s?", word))
 
 
 def _is_listed(word: str, endings: int = 2) -> bool:
-    if word in _words(_ORDINARY) or word in _words(_ANGLICISMS):
+    """Whether the word is in the vocabulary, once up to so many endings are taken off."""
+    if word in _ORDINARY or word in _ANGLICISMS:
         return True
     ending = _ENDING.search(word)
     if not ending or not endings:
@@ -183,9 +185,4 @@ def _is_listed(word: str, endings: int = 2) -> bool:
     stems = [stem + lost for lost in ("", "e", "y", "t", "ate")]
     if stem[-1:] == stem[-2:-1]:
         stems.append(stem[:-1])
-    return len(stem) > 1 and any(len(one) > 2 and _is_listed(one, endings - 1) for one in stems)
-
-
-@cache
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
+    return len(stem) > 1 and any(len(base) > 2 and _is_listed(base, endings - 1) for base in stems)

@@ -70,7 +70,9 @@ class Figures:
     @cached_property
     def by_value(self) -> dict[Decimal, list[Figure]]:
         """The figures that can mean each value, whatever its sign."""
-        return grouped((value, one) for one in self.all for value in set(map(abs, one.values)))
+        return grouped(
+            (size, figure) for figure in self.all for size in set(map(abs, figure.values))
+        )
 
     @cached_property
     def times(self) -> set[tuple[int, int]]:
@@ -87,8 +89,8 @@ class Figures:
 
     @cached_property
     def roman_numbers(self) -> set[int]:
-        found = _ROMAN.findall(self.prose.text)
-        return {10 * len(tens) + _ROMAN_UNITS.index(units) for tens, units in found}
+        numerals = _ROMAN.findall(self.prose.text)
+        return {10 * len(tens) + _ROMAN_UNITS.index(units) for tens, units in numerals}
 
     @property
     def can_read_words(self) -> bool:
@@ -120,10 +122,10 @@ class Figures:
             return self._units_at(rest.end())
         return units
 
-    def _units_at(self, place: int) -> frozenset[MeasureUnit]:
-        if _NO_UNIT.match(self.text, place):
+    def _units_at(self, position: int) -> frozenset[MeasureUnit]:
+        if _NO_UNIT.match(self.text, position):
             return frozenset()
-        mention = unit_after(self.text, place, self.prose.language.tag)
+        mention = unit_after(self.text, position, self.prose.language.tag)
         return mention.units if mention else frozenset()
 
     def amounts(self, figure: Figure) -> list[Amount]:

@@ -55,8 +55,8 @@ class _Scores:
         return next(code for code in self.by_code if code != _NO_LANGUAGE)
 
     def margin(self, rival: str) -> float:
-        own = max(self.by_code[code] for code in _alike(self.wanted))
-        return float((self.by_code[rival] - own) / self.length**0.25)
+        wanted = max(self.by_code[code] for code in _alike(self.wanted))
+        return float((self.by_code[rival] - wanted) / self.length**0.25)
 
 
 def check(
@@ -75,16 +75,21 @@ def check(
     if not _is_label(source, target):
         rival = _rival(text, wanted, _CLEAR if _says_little(text, source) else _DOUBTFUL)
     if rival and size_of(text) >= _SIZE_OF_A_PHRASE and _rival(text, wanted, _CERTAIN):
-        yield _finding(rival, target.language)
-    elif rival := rival or _other_column(text, wanted, source, others):
+        message = f"The translation is in {_name(rival)}; it must be in {target.language_name}."
+        yield Finding("wrong_language", message)
+        return
+    rival = rival or _other_column(text, wanted, source, others)
+    if rival:
         yield _doubt("The translation", rival, target.language)
     elif doubt := _stray_sentence(source, target, wanted):
         yield doubt
 
 
 def check_column(sources: Sequence[Prose], answers: Sequence[Prose]) -> dict[int, Doubt]:
-    """Labels that are too short to judge one by one show their language when read together."""
-    texts = [_new_words(a.text, source) for source, a in zip(sources, answers, strict=True)]
+    """Doubt, by row, answers that are in another language when they are read together."""
+    texts = [
+        _new_words(answer.text, source) for source, answer in zip(sources, answers, strict=True)
+    ]
     pooled = " ".join(filter(None, texts))[: 4 * _MOST_CHARACTERS]
     language = answers[0].language
     wanted = detector.code_of(language)
@@ -111,7 +116,7 @@ def lead_of(language: Language, other: Language, text: str) -> float | None:
 
 
 def _is_label(source: Prose, target: Prose) -> bool:
-    """A word or two belong to many languages. A sentence in a label's place is judged, though."""
+    """Whether source and answer are both too short to show a language: "Дата" is in several."""
     return source.word_count <= _WORDS_IN_A_LABEL and target.word_count <= 2 * _WORDS_IN_A_LABEL
 
 
@@ -123,7 +128,7 @@ def _says_little(new_words: str, source: Prose) -> bool:
 
 
 def _is_plainly_english(text: str) -> bool:
-    """For a language that the detector lacks, any other guess would only name a neighbour."""
+    """Whether English leads every other language. It needs no model of the wanted one."""
     scores = _Scores.of(text, "en")
     runner_up = next(code for code in scores.by_code if code not in _alike("en"))
     return size_of(text) >= _SMALLEST_SENTENCE and scores.margin(runner_up) <= -_DOUBTFUL
@@ -158,7 +163,7 @@ def _other_column(
 
 
 def _stray_sentence(source: Prose, target: Prose, wanted: str) -> Doubt | None:
-    """A model may drift into another language for a sentence, or add a note in English."""
+    """Doubt one sentence in another language, such as a note in English."""
     if len(target.sentences) < 2:
         return None
     *earlier, last = target.sentences
@@ -185,11 +190,6 @@ def _new_words(text: str, source: Prose) -> str:
 def _alike(code: str) -> list[str]:
     groups = (group.split() for group in _ALIKE)
     return next((group for group in groups if code in group), [code])
-
-
-def _finding(rival: str, language: Language) -> Finding:
-    message = f"The translation is in {_name(rival)}; it must be in {describe(language.tag)}."
-    return Finding("wrong_language", message)
 
 
 def _doubt(subject: str, rival: str, language: Language) -> Doubt:

@@ -15,20 +15,22 @@ def check(context: str, source: str, target: str) -> Iterator[Doubt]:
     """`source` and `target` are the whole texts, since a leaked key looks like syntax."""
     keys = set(_KEY.findall(context)) & set(_KEY.findall(target))
     leaked = [key for key in keys if key.lower() not in source.lower()]
-    if leaked := leaked or list(_leaked_runs(context.lower(), source.lower(), target.lower())):
+    leaked = leaked or list(_leaked_runs(context.lower(), source.lower(), target.lower()))
+    if leaked:
         message = f"{quoted(min(leaked))} is in the note on the text's context, but not the text."
         yield Doubt("context_leak", message)
 
 
 def _leaked_runs(context: str, source: str, target: str) -> Iterator[str]:
-    ours, theirs = set(WORD.findall(source)), WORD.findall(target)
+    """Runs of the note's words that the translation has, and the source does not explain."""
+    source_words, target_words = set(WORD.findall(source)), WORD.findall(target)
     for line in context.splitlines():
         words = WORD.findall(line)
         length = min(len(words), _WORDS_IN_A_RUN)
-        if length >= len(theirs):
+        if length >= len(target_words):
             continue  # A note may give the very words to use.
-        for run in _runs(words, length) & _runs(theirs, length):
-            if size_of("".join(run)) >= _SIZE_OF_A_RUN and not ours.issuperset(run):
+        for run in _runs(words, length) & _runs(target_words, length):
+            if size_of("".join(run)) >= _SIZE_OF_A_RUN and not source_words.issuperset(run):
                 yield " ".join(run)
 
 

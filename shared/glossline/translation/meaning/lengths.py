@@ -58,7 +58,7 @@ def excess(source: Prose, target: Prose) -> float:
 def deviation(
     source: _Number, target: _Number, usual: Usual, functions: ModuleType = math
 ) -> _Number:
-    """For arrays of sizes, pass numpy as `functions`."""
+    """`excess`, for two sizes. For arrays of sizes, pass numpy as `functions`."""
     expected = source * usual.ratio + _PADDING
     spread = functions.sqrt(usual.spread**2 + _SPREAD_OF_SHORT_TEXTS / expected)
     deviations: _Number = functions.log((target + _PADDING) / expected) / spread
@@ -77,9 +77,11 @@ def expectation(source: Language, target: Language) -> Usual:
 
 
 def spare_sentence(longer: Prose, shorter: Prose) -> tuple[str, float] | None:
-    """The sentence of `longer` that most likely has no partner in `shorter`, and how much better,
-    as a log-likelihood, the other sentences pair up without it. None if all have partners."""
-    ours, theirs = _passages(longer), _passages(shorter)
+    """The sentence of `longer` that most likely has no partner in `shorter`, if there is one.
+
+    With it comes how much better, as a log-likelihood, the other sentences pair up without it.
+    """
+    ours, theirs = _sentence_runs(longer), _sentence_runs(shorter)
     ratio, spread = expectation(longer.language, shorter.language)
     spread *= _SPREAD_WITHIN_A_TEXT
     gapped = _align(ours, theirs, Usual(ratio, spread), {**_PAIRINGS, (1, 0): _UNPAIRED})
@@ -91,7 +93,7 @@ def spare_sentence(longer: Prose, shorter: Prose) -> tuple[str, float] | None:
     return longer.sentences[gapped.spare], min(max(gain, _LARGEST_LOSS), _LARGEST_GAIN)
 
 
-class _Passage(NamedTuple):
+class _SentenceRun(NamedTuple):
     """Sentences that follow each other."""
 
     size: float = 0.0
@@ -101,23 +103,25 @@ class _Passage(NamedTuple):
 class _Alignment(NamedTuple):
     cost: float
     spare: int | None = None
+    """The index of the last sentence that was left without a partner."""
 
 
-def _passages(prose: Prose) -> list[list[_Passage]]:
-    """`passages[end][count]` holds the `count` sentences before sentence `end`."""
-    passages = [[_Passage()]]
+def _sentence_runs(prose: Prose) -> list[list[_SentenceRun]]:
+    """`runs[end][count]` holds the `count` sentences before sentence `end`."""
+    runs = [[_SentenceRun()]]
     for text in prose.sentences:
         sentence = Prose(text, prose.language)
-        anchors = sentence.marks.union(s for s in sentence.stems if len(s) == STEM_LETTERS)
-        before = passages[-1][:3]
-        longer = (_Passage(p.size + sentence.size, p.anchors | anchors) for p in before)
-        passages.append([_Passage(), *longer])
-    return passages
+        anchors = sentence.symbols | {stem for stem in sentence.stems if len(stem) == STEM_LETTERS}
+        longer = [
+            _SentenceRun(run.size + sentence.size, run.anchors | anchors) for run in runs[-1][:3]
+        ]
+        runs.append([_SentenceRun(), *longer])
+    return runs
 
 
 def _align(
-    ours: list[list[_Passage]],
-    theirs: list[list[_Passage]],
+    ours: list[list[_SentenceRun]],
+    theirs: list[list[_SentenceRun]],
     usual: Usual,
     pairings: Mapping[tuple[int, int], float],
 ) -> _Alignment:
@@ -142,7 +146,7 @@ def _align(
     return best.get((rows, columns), _Alignment(math.inf))
 
 
-def _pairing_cost(ours: _Passage, theirs: _Passage, usual: Usual) -> float:
+def _pairing_cost(ours: _SentenceRun, theirs: _SentenceRun, usual: Usual) -> float:
     shared = len(ours.anchors & theirs.anchors)
     return misfit(deviation(ours.size, theirs.size, usual)) - _SHARED_ANCHOR * shared
 
@@ -150,5 +154,6 @@ def _pairing_cost(ours: _Passage, theirs: _Passage, usual: Usual) -> float:
 def misfit(deviations: _Number) -> _Number:
     """Minus the log-likelihood of a length. Free translations make the tails heavy."""
     size = abs(deviations)
+    # The square below 2, and a line above. An `if` would not work on arrays.
     cost: _Number = (size < 2) * size**2 / 2 + (size >= 2) * (2 * size - 2)
     return cost

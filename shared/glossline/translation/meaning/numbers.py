@@ -45,15 +45,19 @@ _ROUND_AMOUNTS = {
 _PLAIN_DIMENSIONS = frozenset({"digital", "length", "mass", "power", "volume"})
 
 
-def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
-    has_digits = _DIGIT.search(source.text) or _DIGIT.search(target.text)
-    if not has_digits and _has_the_same_number_words(source, target):
+def check(source_prose: Prose, target_prose: Prose) -> Iterator[Finding | Doubt]:
+    has_digits = _DIGIT.search(source_prose.text + target_prose.text)
+    if not has_digits and _has_the_same_number_words(source_prose, target_prose):
         return
-    ours, theirs = Figures(source), Figures(target)
-    remark = _compare_values(ours, theirs) or _compare_codes(ours, theirs)
-    if remark := remark or _compare_times(ours, theirs):
+    source, target = Figures(source_prose), Figures(target_prose)
+    remark = (
+        _compare_values(source, target)
+        or _compare_codes(source, target)
+        or _compare_times(source, target)
+    )
+    if remark:
         yield remark
-    if doubt := _compare_measures(ours, theirs):
+    if doubt := _compare_measures(source, target):
         yield doubt
 
 
@@ -72,20 +76,24 @@ def _number_words(code: str) -> dict[str, int]:
     return {word: number for number in numbers for word in spellings(number, code)}
 
 
-def _compare_values(ours: Figures, theirs: Figures) -> Finding | Doubt | None:
-    missing, added = _unmatched(ours, theirs), _unmatched(theirs, ours)
+def _compare_values(source: Figures, target: Figures) -> Finding | Doubt | None:
+    missing, added = _unmatched(source, target), _unmatched(target, source)
     if missing and added:
-        lost, new = listed(map(ours.shown, missing)), listed(map(theirs.shown, added))
+        lost, new = listed(map(source.shown, missing)), listed(map(target.shown, added))
         message = f"The source has {lost}, but the translation has {new}."
         pairs = zip(missing, added, strict=False)
-        if len(missing) == len(added) and all(_is_changed(ours, a, theirs, b) for a, b in pairs):
+        if len(missing) == len(added) and all(_is_changed(source, a, target, b) for a, b in pairs):
             return Finding(CODE, message)
         # Among several numbers in words, one that cannot be read is likelier than a wrong one.
-        if ours.in_digits(missing[0]) or theirs.in_digits(added[0]) or len(ours.all) == 1:
+        if source.in_digits(missing[0]) or target.in_digits(added[0]) or len(source.all) == 1:
             return Doubt(CODE, message)
-    if dropped := [ours.shown(one) for one in missing if _needs_partner(one, ours, theirs)]:
+    if dropped := [
+        source.shown(figure) for figure in missing if _needs_partner(figure, source, target)
+    ]:
         return Doubt(CODE, f"The translation lacks the source's number {listed(dropped)}.")
-    if extra := [theirs.shown(one) for one in added if _needs_partner(one, theirs, ours)]:
+    if extra := [
+        target.shown(figure) for figure in added if _needs_partner(figure, target, source)
+    ]:
         return Doubt(CODE, f"The translation has {listed(extra)}, which the source lacks.")
     return None
 
@@ -108,25 +116,22 @@ def _unmatched(side: Figures, other: Figures) -> list[Figure]:
     return unmatched
 
 
-def _is_changed(ours: Figures, lost: Figure, theirs: Figures, new: Figure) -> bool:
+def _is_changed(source: Figures, lost: Figure, target: Figures, new: Figure) -> bool:
     """Whether digits took the place of other digits, with no local custom to explain it."""
-    if not (ours.in_digits(lost) and theirs.in_digits(new)) or lost.scale != new.scale:
+    if not (source.in_digits(lost) and target.in_digits(new)) or lost.scale != new.scale:
         return False
-    before, after = ours.units(lost), theirs.units(new)
+    before, after = source.units(lost), target.units(new)
     smaller, larger = sorted((lost.values[0], new.values[0]))
-    languages = {ours.prose.language.code, theirs.prose.language.code}
-    places = ((ours.text, lost.end), (theirs.text, new.end))
-    is_ordinal = any(_OTHER_ORDINAL.match(text, end) for text, end in places)
+    languages = {source.prose.language.code, target.prose.language.code}
     return not (
         ((before or after) and before.isdisjoint(after))
-        or theirs.is_beside_scale(new)
-        or _ORDINAL.match(ours.text, lost.end)  # Floors are counted from 0 or from 1.
-        or _ORDINAL.match(theirs.text, new.end)
-        or (is_ordinal and larger - smaller == 1)
+        or target.is_beside_scale(new)
+        or _ORDINAL.match(source.text, lost.end)  # Floors are counted from 0 or from 1.
+        or _ORDINAL.match(target.text, new.end)
         or (1900 < larger < 2100 and smaller < 1500)  # A year of another era: 令和5年
         or languages & calendar.WITH_OWN_CALENDAR
-        or ours.times  # A time may be given in another zone.
-        or theirs.times
+        or source.times  # A time may be given in another zone.
+        or target.times
     )
 
 
@@ -148,58 +153,57 @@ def _needs_partner(figure: Figure, side: Figures, other: Figures) -> bool:
     return value > 100 or other.can_read_words
 
 
-def _compare_codes(ours: Figures, theirs: Figures) -> Doubt | None:
-    """A code or a telephone number keeps its order, and its letters too."""
-    codes = [code for code in _ARTICLE_CODE.findall(ours.prose.text) if _DIGIT.findall(code)[1:]]
-    codes += [one for one in LONG_NUMBER.findall(ours.text) if not _DATE_OR_HOURS.match(one)]
+def _compare_codes(source: Figures, target: Figures) -> Doubt | None:
+    """Doubt a code or a telephone number whose digits or letters changed, or changed order."""
+    articles = _ARTICLE_CODE.findall(source.prose.text)
+    codes = [code for code in articles if len(_DIGIT.findall(code)) > 1]
+    codes += [code for code in LONG_NUMBER.findall(source.text) if not _DATE_OR_HOURS.match(code)]
     distinct = list(dict.fromkeys(codes))[:_MOST_COMPARED]
-    if lost := [code for code in distinct if bare(code) not in theirs.bare_text]:
+    if lost := [code for code in distinct if bare(code) not in target.bare_text]:
         return Doubt(CODE, f"The translation does not have {listed(lost)} as it is written.")
     return None
 
 
-def _compare_times(ours: Figures, theirs: Figures) -> Doubt | None:
-    """`9 pm` and `9 Uhr morgens` have the same digits."""
-    if not (_HALF_OF_DAY.search(ours.text) or _HALF_OF_DAY.search(theirs.text)):
+def _compare_times(source: Figures, target: Figures) -> Doubt | None:
+    """Doubt another half of the day, which digits do not show: `9 pm` as `9 Uhr morgens`."""
+    if not (_HALF_OF_DAY.search(source.text) or _HALF_OF_DAY.search(target.text)):
         return None
-    if ours.times and theirs.times and ours.times.isdisjoint(theirs.times):
+    if source.times and target.times and source.times.isdisjoint(target.times):
         return Doubt(CODE, "The translation has another time of day than the source.")
     return None
 
 
-def _compare_measures(ours: Figures, theirs: Figures) -> Doubt | None:
-    """A number that both sides have is doubted if it fits none of its places in the source."""
-    for figure in filter(theirs.in_digits, theirs.all):
+def _compare_measures(source: Figures, target: Figures) -> Doubt | None:
+    """Doubt a number of both sides whose unit or currency fits none of its uses in the source."""
+    for figure in filter(target.in_digits, target.all):
         partners: list[Figure] = []
         for value in figure.values:
-            partners += ours.by_value.get(abs(value), [])[:_MOST_PARTNERS]
-        doubts = [_compare_measure(ours, partner, theirs, figure) for partner in partners]
+            partners += source.by_value.get(abs(value), [])[:_MOST_PARTNERS]
+        doubts = [_compare_measure(source, partner, target, figure) for partner in partners]
         if doubts and all(doubts):
             return doubts[0]
     return None
 
 
-def _compare_measure(ours: Figures, was: Figure, theirs: Figures, now: Figure) -> Doubt | None:
-    """A number keeps its currency or its unit, and a frost its minus."""
-    shown = repr(theirs.shown(now))
-    our_currencies, their_currencies = ours.currencies(was), theirs.currencies(now)
-    our_units, their_units = ours.units(was), theirs.units(now)
-    if (our_units or our_currencies) and _is_read_otherwise(ours, was, theirs, now):
-        return Doubt(CODE, f"{shown} is copied, but the languages have different decimal signs.")
-    if our_currencies and their_currencies:
-        if our_currencies & their_currencies:
+def _compare_measure(source: Figures, was: Figure, target: Figures, now: Figure) -> Doubt | None:
+    """Doubt another currency, another unit, or a temperature that lost its minus."""
+    shown = repr(target.shown(now))
+    source_currencies, target_currencies = source.currencies(was), target.currencies(now)
+    source_units, target_units = source.units(was), target.units(now)
+    if source_currencies and target_currencies:
+        if source_currencies & target_currencies:
             return None
         return Doubt("currency", f"The sum {shown} has another currency in the source.")
-    if our_currencies or their_currencies:
-        if _is_percent(our_units) == _is_percent(their_units):
+    if source_currencies or target_currencies:
+        if _is_percent(source_units) == _is_percent(target_units):
             return None
         return Doubt("unit", f"The number {shown} is a percentage on one side only.")
-    if _clash(our_units, their_units):
-        name = min(unit.name for unit in our_units)
+    if _clash(source_units, target_units):
+        name = min(unit.name for unit in source_units)
         return Doubt("unit", f"The number {shown} has another unit in the source ({name}).")
-    is_temperature = any(unit.dimension == "temperature" for unit in their_units)
-    if is_temperature and ours.has_minus(was):
-        around = theirs.text[max(now.start - 12, 0) : now.end + 20]
+    is_temperature = any(unit.dimension == "temperature" for unit in target_units)
+    if is_temperature and source.has_minus(was):
+        around = target.text[max(now.start - 12, 0) : now.end + 20]
         if not _BELOW_ZERO.search(around):
             return Doubt(CODE, f"The temperature {shown} is below zero in the source.")
     return None
@@ -218,8 +222,9 @@ def _is_percent(units: frozenset[MeasureUnit]) -> bool:
     return any(unit.name == "percent" for unit in units)
 
 
-def _clash(ours: frozenset[MeasureUnit], theirs: frozenset[MeasureUnit]) -> bool:
-    if not ours or not theirs or ours & theirs:
+def _clash(source: frozenset[MeasureUnit], target: frozenset[MeasureUnit]) -> bool:
+    """Whether two readings of a unit cannot mean the same, as pounds and kilograms."""
+    if not source or not target or source & target:
         return False
-    before, after = {unit.dimension for unit in ours}, {unit.dimension for unit in theirs}
+    before, after = {unit.dimension for unit in source}, {unit.dimension for unit in target}
     return bool(before & after) or before | after <= _PLAIN_DIMENSIONS

@@ -34,8 +34,11 @@ _DENSE_SCRIPTS = (
     (re.compile(r"[\u1200-\u137f]+"), 1.7),
 )
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200f]")
-_MARK = re.compile(r"""[0-9]+|[?!:(%/&+@\n]|\.\.\.""")
-_SAME_MARK = str.maketrans({"？": "?", "؟": "?", "！": "!", "：": ":", "（": "(", "…": "..."})
+_NUMBER_OR_PUNCTUATION = re.compile(r"""[0-9]+|[?!:(%/&+@\n]|\.\.\.""")
+_ASCII_PUNCTUATION = str.maketrans(
+    {"？": "?", "؟": "?", "！": "!", "：": ":", "（": "(", "…": "..."}
+)
+# Cyrillic, Greek and some Latin letters, as the Latin letter with the nearest sound.
 _SOUNDS = str.maketrans(
     "абвгдезиіклмнопрстуфхцыэαβγδεηικλμνοπρστυφωcqwyz",
     "abvgdesiiklmnoprstufhkieabgdeiiklmnoprstifokkvis",
@@ -99,9 +102,11 @@ class Prose:
         return size_of(self.text)
 
     @cached_property
-    def marks(self) -> frozenset[str]:
+    def symbols(self) -> frozenset[str]:
         """Numbers and punctuation, which a translation nearly always keeps."""
-        return frozenset(_MARK.findall(plain(self.text).translate(_SAME_MARK)))
+        return frozenset(
+            _NUMBER_OR_PUNCTUATION.findall(plain(self.text).translate(_ASCII_PUNCTUATION))
+        )
 
     @cached_property
     def stems(self) -> frozenset[str]:

@@ -17,7 +17,7 @@ _NEGATIVE = re.compile(
 
 
 def check(source: Prose, target: Prose) -> Iterator[Doubt]:
-    """Any one cue has innocent uses, so it takes two, or an inability where the source has none."""
+    """Doubt two cues that the source lacks, or a new "I cannot". One cue has innocent uses."""
     cues = cues_in(target.text[:_OPENING], target.language.code)
     if not cues:
         return

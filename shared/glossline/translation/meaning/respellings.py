@@ -52,7 +52,7 @@ def _is_in_words(figure: Figure, other: Figures) -> bool:
 
 
 def _has_stem(side: Figures, word: str) -> bool:
-    """A long stem counts anywhere, a short one where a word begins, a tiny one as a word."""
+    """Whether the text has the word's stem. A short one must begin a word, a tiny one be one."""
     stem = word
     if len(word) > 3:
         stem = word[:-2] if len(word) > 6 else word[:-1]
@@ -63,14 +63,14 @@ def _has_stem(side: Figures, word: str) -> bool:
 
 def _is_time(figure: Figure, side: Figures, other: Figures) -> bool:
     """`9 pm` is `21:00`, `21 Uhr` or `21h`."""
-    runs = {*map(int, RUN.findall(side.written(figure)))} or {int(figure.values[0])}
-    if max(runs) > 59:
+    numbers = set(map(int, RUN.findall(side.written(figure)))) or {int(figure.values[0])}
+    if max(numbers) > 59:
         return False
     for hour, minute in side.times | other.times:
         hours = {hour, hour % 12 or 12}
         is_shared = (hour, minute) in side.times and (hour, minute) in other.times
         has_parts = hours & other.date_parts and (not minute or minute in other.date_parts)
-        if runs <= {*hours, minute} and (is_shared or has_parts):
+        if numbers <= {*hours, minute} and (is_shared or has_parts):
             return True
     return False
 
@@ -110,7 +110,8 @@ def _is_written_alike(figure: Figure, side: Figures, other: Figures) -> bool:
 def _is_spelled_by_sound(figure: Figure, side: Figures, other: Figures) -> bool:
     """Another script may write a name such as `4K`, `3D` or `5G` by its sound: `فور كي`."""
     name = _SHORT_NAME.match(side.text, figure.start)
-    return bool(name and any(one in other.prose.text for one in _ENGLISH_SOUNDS[name[1]].split()))
+    sounds = _ENGLISH_SOUNDS[name[1]].split() if name else []
+    return any(sound in other.prose.text for sound in sounds)
 
 
 def _is_regrouped(figure: Figure, side: Figures, other: Figures) -> bool:
@@ -128,8 +129,8 @@ def _has_unread_scale(figure: Figure, side: Figures, other: Figures) -> bool:
     for partner in other.all:
         has_one_scale = (partner.scale > 1) != (figure.scale > 1)
         if has_one_scale and _significant(partner.values[0]) in digits:
-            owner, unscaled = (side, figure) if partner.scale > 1 else (other, partner)
-            if owner.is_beside_scale(unscaled) or not owner.can_read_words:
+            unscaled_side, unscaled = (side, figure) if partner.scale > 1 else (other, partner)
+            if unscaled_side.is_beside_scale(unscaled) or not unscaled_side.can_read_words:
                 return True
     return False
 
@@ -145,12 +146,11 @@ def _is_converted(figure: Figure, side: Figures, other: Figures) -> bool:
         for converted in ((value - 32) * 5 / 9, value * 9 / 5 + 32):
             if any(_is_near(partner.values[0], converted) for partner in other.all):
                 return True
-    own_units = side.units(figure)
-    for ours in side.amounts(figure):
-        for theirs in other.all_amounts:
-            # Only a change of units excuses rounding.
-            is_alike = theirs.unit.dimension == ours.unit.dimension
-            if is_alike and theirs.unit not in own_units and _is_near(theirs.size, ours.size):
+    units = side.units(figure)  # Only a change of units excuses rounding.
+    converted_amounts = [each for each in other.all_amounts if each.unit not in units]
+    for amount in side.amounts(figure):
+        for each in converted_amounts:
+            if each.unit.dimension == amount.unit.dimension and _is_near(each.size, amount.size):
                 return True
     return False
 

@@ -23,9 +23,8 @@ _MOVED = "This seems to be the translation of another text"
 _REPEATED = "Another text has the same translation"
 
 # How much better, as a log-likelihood, another order must fit.
-_SWAP, _SHIFT = 2.9, 5.0
-_SWAP_OF_NEIGHBOURS = 1.5
-_PEER = 1.2
+_SWAP, _SWAP_OF_NEIGHBOURS, _SHIFT = 2.9, 1.5, 5.0
+_WEIGHT_OF_A_PEER = 1.2
 _MOST_PEERS = 6
 _FARTHEST_SWAP = 20
 _SHIFTS = (-2, -1, 1, 2)
@@ -64,13 +63,14 @@ def check(columns: Mapping[str, Column]) -> dict[str, dict[int, Doubt]]:
     for tag, column in columns.items():
         # Each further column is one more chance of a coincidence.
         owners = _moved(fits[tag], math.log(len(columns))) | whole_rows
-        found = {}
+        by_row = {}
         for row, owner in owners.items():
-            if column.texts[row][1] != column.texts[owner][1]:
-                found[row] = _doubt(_MOVED, column.sources[owner])
+            (_, answer), (_, owners_answer) = column.texts[row], column.texts[owner]
+            if answer != owners_answer:
+                by_row[row] = _doubt(_MOVED, column.sources[owner])
         for row, other in _repeated(column.sources, column.answers):
-            found[row] = _doubt(_REPEATED, column.sources[other])
-        doubts[tag] = found
+            by_row[row] = _doubt(_REPEATED, column.sources[other])
+        doubts[tag] = by_row
     return doubts
 
 
@@ -83,25 +83,28 @@ def _fits_of(column: Column) -> _Fits:
     usual = lengths.expectation(sources[0].language, answers[0].language)
     ours, theirs = _crossed([s.size for s in sources], [a.size for a in answers])
     length = -lengths.misfit(lengths.deviation(ours, theirs, usual, functions=np))
-    peers = _PEER * _shared(_peers(sources), _peers(answers)).clip(max=3)
+    peers = _WEIGHT_OF_A_PEER * _shared(_peers(sources), _peers(answers)).clip(max=3)
     return _Fits(length, _likeness(column), peers)
 
 
 def _likeness(column: Column) -> _Fit:
+    """The fit by shared stems, numbers, punctuation and syntax."""
     sources, answers = column.sources, column.answers
-    our_marks, their_marks = [], []
-    for source, answer, texts in zip(sources, answers, column.texts, strict=True):
-        our_marks.append(source.marks.union(_SYNTAX.findall(texts[0])))
-        their_marks.append(answer.marks.union(_SYNTAX.findall(texts[1])))
-    same_marks = _shared(our_marks, their_marks)
-    all_marks = np.add.outer(list(map(len, our_marks)), list(map(len, their_marks)))
-    other_marks = all_marks - 2 * same_marks
+    source_symbols, answer_symbols = [], []
+    for source, answer, (whole_source, whole_answer) in zip(
+        sources, answers, column.texts, strict=True
+    ):
+        source_symbols.append(source.symbols.union(_SYNTAX.findall(whole_source)))
+        answer_symbols.append(answer.symbols.union(_SYNTAX.findall(whole_answer)))
+    same_symbols = _shared(source_symbols, answer_symbols)
+    all_symbols = np.add.outer(list(map(len, source_symbols)), list(map(len, answer_symbols)))
+    other_symbols = all_symbols - 2 * same_symbols
     same_stems = _shared([s.stems for s in sources], [a.stems for a in answers])
     our_endings, their_endings = _crossed([s.ending for s in sources], [a.ending for a in answers])
     likeness: _Fit = (
         1.5 * same_stems.clip(max=8)
-        + 0.5 * same_marks
-        - 1.2 * other_marks
+        + 0.5 * same_symbols
+        - 1.2 * other_symbols
         - 1.5 * (our_endings != their_endings)
     )
     return likeness
@@ -114,7 +117,7 @@ def _crossed(ours: Sequence[Any], theirs: Sequence[Any]) -> tuple[_Fit, _Fit]:
 
 def _shared(ours: Sequence[Set[Hashable]], theirs: Sequence[Set[Hashable]]) -> _Fit:
     """How many members each of our sets has in common with each of theirs."""
-    holders = grouped((member, other) for other, some in enumerate(theirs) for member in some)
+    holders = grouped((item, other) for other, items in enumerate(theirs) for item in items)
     counts = [[0] * len(theirs) for _ in ours]
     for row, members in enumerate(ours):
         for member in members:
@@ -124,8 +127,11 @@ def _shared(ours: Sequence[Set[Hashable]], theirs: Sequence[Set[Hashable]]) -> _
 
 
 def _pooled(columns: Sequence[_Fits]) -> _Fits:
-    """A text that is long in one language is long in all, so lengths are averaged. Languages agree
-    on much else too, so the rest grows only as the root of their number."""
+    """The fits of all languages together.
+
+    A text that is long in one language is long in all, so lengths are averaged. Languages agree on
+    much else too, so the rest grows only as the root of their number.
+    """
     length, likeness, peers = np.sum(columns, axis=0)
     root = math.sqrt(len(columns))
     return _Fits(length / len(columns), likeness / root, peers / root)
@@ -168,7 +174,7 @@ def _shifted(step: int, fit: _Fit, caution: float) -> dict[int, int]:
 
 
 def _repeated(sources: Sequence[Prose], answers: Sequence[Prose]) -> Iterator[tuple[int, int]]:
-    """Two texts with no word in common rarely have one translation, unless it is a word or two."""
+    """Pairs of rows with one answer, though their texts are phrases that share few words."""
     first: dict[str, int] = {}
     for row, answer in enumerate(answers):
         other = first.setdefault(answer.text, row)
@@ -179,12 +185,10 @@ def _repeated(sources: Sequence[Prose], answers: Sequence[Prose]) -> Iterator[tu
 
 def _peers(texts: Sequence[Prose]) -> list[set[int]]:
     """For each row, the other rows that share an uncommon word with it."""
-    rows: dict[str, set[int]] = {}
-    for row, prose in enumerate(texts):
-        for stem in _WORD_STEM.findall(prose.lowered[:200]):
-            rows.setdefault(stem, set()).add(row)
+    stems = [_WORD_STEM.findall(prose.lowered[:200]) for prose in texts]
+    rows_by_stem = grouped((stem, row) for row in range(len(texts)) for stem in stems[row])
     peers: list[set[int]] = [set() for _ in texts]
-    for sharing in rows.values():
+    for sharing in map(set, rows_by_stem.values()):
         if len(sharing) <= _MOST_PEERS:
             for row in sharing:
                 peers[row] |= sharing - {row}

@@ -22,9 +22,9 @@ _SIZE_OF_A_SENTENCE = 25
 _SIZE_OF_A_BRIEF_MESSAGE, _TOO_SHORT_FOR_A_BRIEF_MESSAGE = 40, -5.5
 # The evidence, in standard deviations, that a sentence has no partner.
 _SPARE = 0.65
-# It takes this much more where the other side has more commas, where several sentences are spare
-# (a text with few full stops), and where the sentence is the translation's.
-_JOINED, _SEVERAL, _PADDED = 0.7, 1.7, 0.6
+_JOINED = 0.7  # More, if the other side has more commas.
+_SEVERAL = 1.7  # More, if several sentences are spare, as where one side has few full stops.
+_PADDED = 0.6  # More, if the sentence is the translation's.
 _WEIGHT_OF_PAIRING = 0.45
 # By this share a translation that loops repeats more of itself than its source does.
 _LOOPING = 0.33
@@ -37,7 +37,7 @@ _TOO_SHORT_WITHOUT_FULL_STOPS = -2.0
 
 def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
     excess = lengths.excess(source, target)
-    if excess > 0 and (repeat := _repetition(source, target, excess)):
+    if repeat := _repetition(source, target, excess):
         yield repeat
     elif spare := _spare(source, target, -excess):
         yield Doubt("omission", f"The translation seems to leave out a part, such as {spare}.")
@@ -100,7 +100,8 @@ def _spare(longer: Prose, shorter: Prose, excess: float) -> str | None:
 def _repetition(source: Prose, target: Prose, excess: float) -> Finding | Doubt | None:
     if len(target.sentences) > len(source.sentences):
         sentence, times = _most_repeated(target)
-        extra = times - _most_repeated(source)[1]
+        _, times_in_source = _most_repeated(source)
+        extra = times - times_in_source
         if extra > 0 and times > 1 and excess > 0.5:
             message = f"The translation says {quoted(sentence)} {times} times, unlike the source."
             is_certain = extra > 1 or size_of(sentence) > _SIZE_OF_A_SENTENCE
@@ -118,5 +119,5 @@ def _most_repeated(prose: Prose) -> tuple[str, int]:
 def _repeated_share(prose: Prose) -> float:
     """How much of the text is words that it has already said in the same order."""
     words = prose.lowered.replace(SYNTAX, "").split() if len(prose.words) > 1 else []
-    runs = list(zip(words)) if len(words) == 2 else list(pairwise(words))
-    return 1 - len(set(runs)) / len(runs) if runs else 0
+    pieces = words if len(words) == 2 else list(pairwise(words))
+    return 1 - len(set(pieces)) / len(pieces) if pieces else 0
