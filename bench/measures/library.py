@@ -21,8 +21,7 @@ from glossline.records.announcing import announcements
 from glossline.records.record import Key, Record
 from glossline_cli.api.target import Target
 from glossline_cli.review.app import create_app
-from glossline_cli.review.site import Site
-from glossline_cli.review.work import BackgroundWork
+from glossline_cli.review.site import BackgroundWork, Site
 
 SIZES = {"first": 5, "small": 100, "large": 1_000}
 _LABEL = {"trusted": True, "translate": {"fields": ["text"], "languages": LANGUAGES}}

@@ -25,8 +25,7 @@ from glossline.records.record import Key, Record
 from glossline_cli.api.target import Target
 from glossline_cli.review.app import create_app
 from glossline_cli.review.server import HOST, listening
-from glossline_cli.review.site import Site
-from glossline_cli.review.work import BackgroundWork
+from glossline_cli.review.site import BackgroundWork, Site
 
 _TRANSLATE = {"fields": ["text"], "languages": ["de", "fr", "pl", "ru", "ja"]}
 _CONFIG = {"engine": "mock", "types": {"label": {"trusted": True, "translate": _TRANSLATE}}}

@@ -10,8 +10,7 @@ import pytest
 
 from glossline_cli.review.app import create_app
 from glossline_cli.review.server import HOST, listening
-from glossline_cli.review.site import Site
-from glossline_cli.review.work import BackgroundWork
+from glossline_cli.review.site import BackgroundWork, Site
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM = os.getenv("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)

@@ -42,8 +42,7 @@ def ui(
 
     from glossline_cli.review.app import create_app
     from glossline_cli.review.server import HOST, listening
-    from glossline_cli.review.site import Site
-    from glossline_cli.review.work import BackgroundWork
+    from glossline_cli.review.site import BackgroundWork, Site
 
     secret = secrets.token_urlsafe(16)
     with opened(where) as target, closing(BackgroundWork(target)) as work:

@@ -18,10 +18,10 @@ from glossline.text.languages import describe, is_rtl, parse_language
 from glossline.text.paths import name_of
 from glossline_cli.review.actions import actions
 from glossline_cli.review.exchange import exchange
-from glossline_cli.review.guard import guarded
 from glossline_cli.review.layout import anchor
 from glossline_cli.review.pages import pages
 from glossline_cli.review.paragraphs import with_tokens
+from glossline_cli.review.server import guarded
 from glossline_cli.review.site import Site, sentence, site, status_of
 from glossline_cli.review.wording import as_text, in_words
 from glossline_cli.terminal import console

@@ -15,6 +15,7 @@ from glossline.records.announcing import announcements, new_blockers
 from glossline.records.cells import EMPTY, Blocker
 from glossline.records.record import Key, Record, Status
 from glossline.records.saves.partial import sets_since
+from glossline.text.lookups import batches
 
 _CHARACTERS_IN_HAND = 8_000_000
 _EVENTS_A_CALL = 10
@@ -53,7 +54,7 @@ def reannounce(services: Services, *records: Record) -> int:
     events = []
     for record in services.runtime.map(put_right, records):
         events += _events(services, Record(record.key), record)
-    calls = [events[at : at + _EVENTS_A_CALL] for at in range(0, len(events), _EVENTS_A_CALL)]
+    calls = list(batches(events, _EVENTS_A_CALL))
     if any(services.runtime.map(services.bus.publish, calls)):
         raise Unavailable("bus", "the bus did not take every event")
     return len(events)

@@ -18,6 +18,7 @@ from glossline.records.cells import Slot, Value
 from glossline.records.record import Key, Lane, Record
 from glossline.records.review.reviewing import group_of
 from glossline.records.settling import in_lane
+from glossline.text.lookups import batches
 from glossline.text.rich_text import as_text
 from glossline.text.values import digest
 
@@ -195,8 +196,8 @@ def _check_copiers(services: Services, origin: Key) -> None:
     """Run `check_copies` on each record that has copied a correction of `origin`."""
     notes = services.memory.left_by(_notes_of(origin))
     lane = Lane.LIVE if len(notes) <= _AT_A_TIME else Lane.BULK
-    for start in range(0, len(notes), _AT_A_TIME):
-        found = services.memory.recall(notes[start : start + _AT_A_TIME])
+    for batch in batches(notes, _AT_A_TIME):
+        found = services.memory.recall(batch)
         copiers = [Key(origin.type, note.text) for note in found.values()]
         services.runtime.map(lambda key: check_copies(services, key, lane), copiers)
         # A note that `check_copies` has not just written again is of a copy that is gone.

@@ -20,6 +20,7 @@ from glossline.records.announcing import request
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record
 from glossline.records.work import postpone
+from glossline.text.lookups import batches
 from glossline.text.values import digest, to_json
 
 _AT_A_TIME = 50
@@ -68,14 +69,14 @@ def _sweep_lane(services: Services, lane: Lane, now: float, deadline: Deadline) 
             return []
         return [(task, request(new, task)) for task in overdue(old) if new.open_cells(task)]
 
-    keys, requested = list(chosen), 0
+    requested = 0
     seen: set[str] = set()
     repeats: list[_Request] = []
     try:
-        for start in range(0, len(keys), _AT_A_TIME):
+        for keys in batches(chosen, _AT_A_TIME):
             if services.runtime.now() >= deadline.wrap_up:
                 break
-            records = list(readable_records(services, keys[start : start + _AT_A_TIME]))
+            records = list(readable_records(services, keys))
             firsts: list[_Request] = []
             advanced = services.runtime.map(advance, records)
             for record, requests in zip(records, advanced, strict=True):

@@ -1,5 +1,6 @@
 """The events that a change to a record causes."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from glossline.records.patch_entries import patch_entries
 from glossline.records.record import Record, Status
 from glossline.records.view import failure, receipt
 from glossline.text.languages import AUTO
+from glossline.text.lookups import batches
 from glossline.text.values import digest, json_size
 
 _CELLS_BESIDE_A_PATCH = 50_000
@@ -136,14 +138,5 @@ def _naming(record: Record) -> dict[str, Any]:
 
 
 def _in_chunks(entries: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
-    chunk: list[dict[str, Any]] = []
-    used = 0
-    for entry in entries:
-        size = json_size(entry) + 1
-        if chunk and used + size > limits.PATCH_BYTES:
-            yield chunk
-            chunk, used = [], 0
-        chunk.append(entry)
-        used += size
-    if chunk:
-        yield chunk
+    """Any number of entries go together, as long as one event can carry them."""
+    return batches(entries, sys.maxsize, lambda entry: json_size(entry) + 1, limits.PATCH_BYTES)

@@ -86,9 +86,8 @@ def cancel(record: Record, now: float) -> Record:
     for task in record.due():
         if (lease := record.work[task].lease) and lease.until > now:
             continue
-        blocker = Blocker(
-            task, CANCELLED, f"backfill {record.backfill} was cancelled", skipped=True
-        )
+        cause = f"backfill {record.backfill} was cancelled"
+        blocker = Blocker(task, CANCELLED, cause, skipped=True)
         for slot in record.open_cells(task):
             cell = record.cells[slot]
             kept = cell._replace(reopened_at=None)

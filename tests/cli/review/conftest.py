@@ -5,15 +5,14 @@ import pytest
 from glossline.client.api import Client
 from glossline_cli.api.target import Target
 from glossline_cli.review.app import create_app
-from glossline_cli.review.site import Site
-from glossline_cli.review.work import BackgroundWork
+from glossline_cli.review.site import BackgroundWork, Site
 from tests.cli.review.browsing import SECRET, Browser
 
 
 @pytest.fixture
 def browse(monkeypatch):
     """Open the page on a target. Requests wait for the work that they start, however slow."""
-    monkeypatch.setattr("glossline_cli.review.work.PATIENCE_SECONDS", None)
+    monkeypatch.setattr("glossline_cli.review.site.PATIENCE_SECONDS", None)
     works = []
 
     def opened(target):

@@ -155,7 +155,7 @@ def test_the_page_answers_while_the_model_is_slow(stack, browse, failed, monkeyp
         asked.set()
         waits.append(may_answer.wait(10))
 
-    monkeypatch.setattr("glossline_cli.review.work.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("glossline_cli.review.site.PATIENCE_SECONDS", 0)
     stack.model.before_answering(slow)
     browser = browse(Target(stack.api, stack.local))
 

@@ -1,11 +1,11 @@
 import threading
 from types import SimpleNamespace
 
-from glossline_cli.review.work import BackgroundWork
+from glossline_cli.review.site import BackgroundWork
 
 
 def test_closing_ends_a_long_backlog_between_two_batches(monkeypatch):
-    monkeypatch.setattr("glossline_cli.review.work.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("glossline_cli.review.site.PATIENCE_SECONDS", 0)
     began = threading.Event()
 
     def endless(on_progress):

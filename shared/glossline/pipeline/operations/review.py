@@ -12,14 +12,15 @@ from typing import Any, NamedTuple
 from glossline import limits
 from glossline.config.root import TypeConfig
 from glossline.contracts.remedies import remedy_for
-from glossline.contracts.review_replies import Counts, PastValue, ReviewCell
+from glossline.contracts.review_replies import Counts, PastValue, ReviewCell, Unfinished
 from glossline.pipeline.operations.filters import Filter, sources_of
 from glossline.pipeline.operations.queries import Walk
-from glossline.pipeline.operations.unfinished import unfinished
 from glossline.pipeline.services import Deadline, Services
-from glossline.pipeline.workers.memory import whole_unit
+from glossline.pipeline.workers.memory import MemoryPlaces, whole_unit
+from glossline.pipeline.workers.recollection import Recollection
 from glossline.ports.lookup import lookup_of
 from glossline.records.cells import Blocker, Cell, HistoryEntry, Slot
+from glossline.records.leaves import configured_as
 from glossline.records.lists.set_aside import offered_to
 from glossline.records.record import Record
 from glossline.records.review import history
@@ -29,6 +30,7 @@ from glossline.records.view import iso_time, provenance, set_aside_view
 from glossline.text.rich_text import are_nodes, as_text
 from glossline.text.syntax.tag_meanings import tag_meanings
 from glossline.text.values import json_size
+from glossline.translation.segments import split
 
 # A `Walk` stops reading after half of this, since somebody is waiting.
 _SECONDS = 6
@@ -237,3 +239,41 @@ def _short(group: str) -> str:
     """A language as people write it, without a script that is implied: `pt-Latn-BR` is `pt-BR`."""
     short = re.sub(r"-[A-Z][a-z]{3}", "", group)
     return short if group_of(short) == group else group
+
+
+def unfinished(
+    services: Services, record: Record, slot: Slot, type_config: TypeConfig
+) -> Unfinished | None:
+    """A long text that a model failed at, put together again for a person to finish.
+
+    A failure keeps only the segment at fault. The segments that passed are in memory.
+    """
+    failure = record.blocker_at(slot)
+    if not (slot.language and type_config.translate and failure and failure.model):
+        return None
+    whole = whole_unit(record, slot, type_config)
+    text = split(whole.text, type_config.formats.get(configured_as(slot.field), "text"))
+    if len(text.segments) < 2:
+        return None
+
+    places = MemoryPlaces(record, type_config, failure.model)
+    place_of = {}
+    for segment in text.segments:
+        unit = whole._replace(text=segment, max_length=None)
+        [place_of[segment]] = places.of_model(unit, is_long=True)
+    remembered = Recollection(services.memory, place_of.values())
+    translations = {
+        segment: hit.text for segment, place in place_of.items() if (hit := remembered.at(place))
+    }
+    if not translations:
+        return None
+
+    open_segments = [segment for segment in place_of if segment not in translations]
+    # A failure does not name its segment, so its answer has a sure place only if one is open.
+    if len(open_segments) == 1 and (answer := failure.candidate):
+        [segment] = open_segments
+        # With other line breaks, it would move every later paragraph away from its source.
+        if answer.count("\n") == segment.count("\n"):
+            translations[segment] = answer
+    joined = text.join([translations.get(segment, segment) for segment in text.segments])
+    return Unfinished(text=joined, open_segments=open_segments)

@@ -1,4 +1,4 @@
-"""The steps that take a save, once it is known to be in order, into its record."""
+"""The steps that take a save that is in order, or a line of an export, into its record."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -6,12 +6,17 @@ from dataclasses import replace
 from glossline.config.root import TypeConfig
 from glossline.contracts.events import RecordSubmitted
 from glossline.pipeline.saves import mock_values
+from glossline.pipeline.saves.mock_values import redo_mock_values
 from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Services
 from glossline.records.cells import EARLIER_SOURCE, EMPTY, Cell
 from glossline.records.record import Record
 from glossline.records.saves import partial, saving
 from glossline.records.saves.base_language import base_language_of
+from glossline.records.saves.exports import Restore, rebuilt
+from glossline.records.saves.ordering import Outdated
+from glossline.records.saves.restoring import continued_from, filled_from
+from glossline.records.saves.saving import remembering
 from glossline.text.values import digest
 from glossline.text.versions import rank
 
@@ -84,3 +89,35 @@ def _forced(services: Services, record: Record, save: RecordSubmitted, event_id:
     forced = saving.force(record, type_config, token, services.runtime.now(), names)
     mock_values.protect_real_values(services, record, forced)
     return forced
+
+
+def restored(services: Services, record: Record, restore: Restore) -> Record:
+    """The record after a line of an export. Raises Outdated if that has nothing to add.
+
+    An export is older than any save or delete that the stack has had, unless its `source_version`
+    is higher. It leaves no time of arrival, so a save that is still on its way will win too.
+    """
+    token = f"restore:{digest(restore.export.as_json())}"
+    if token in record.forces:
+        raise Outdated("this line has been restored already")
+    exported_version, stored_version = restore.source_version, record.source_version
+    is_newer = False
+    if exported_version is not None and stored_version is not None and not record.unversioned_at:
+        is_newer = rank(exported_version) > rank(stored_version)
+    if record.deleted and not is_newer:
+        raise Outdated("the record was deleted here; to bring it back, save it and restore again")
+
+    type_config = services.config.type(record.key.type)
+    if record.exists:
+        exported = rebuilt(Record(record.key), restore, type_config)
+        edited = record
+        if is_newer:
+            edited = record.updated(source_version=exported_version, partials={})
+            edited = merged(services, edited, restore, token, None, ())
+        edited = filled_from(edited, exported, services.config)
+    else:
+        edited = rebuilt(record.updated(source_version=exported_version), restore, type_config)
+    if edited == record:
+        raise Outdated("the stack has all of this record, or something newer")
+    edited = remembering(redo_mock_values(services, edited), token)
+    return continued_from(edited, restore.export.version)

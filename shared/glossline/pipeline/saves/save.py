@@ -9,8 +9,7 @@ from glossline.errors import Conflict, GlosslineError, Invalid, NotFound, Unavai
 from glossline.pipeline.backfills import BackfillFeed, OpenedWork, after_cancel
 from glossline.pipeline.changes import Change, change, requests_for, send_requests
 from glossline.pipeline.saves.erasure import erase_traces, read_even_if_damaged
-from glossline.pipeline.saves.merging import after_late_delete, merged
-from glossline.pipeline.saves.restores import restored
+from glossline.pipeline.saves.merging import after_late_delete, merged, restored
 from glossline.pipeline.services import Services
 from glossline.ports.storage import Damaged
 from glossline.records.cells import Task
@@ -19,6 +18,7 @@ from glossline.records.saves import erasing, ordering, partial
 from glossline.records.saves.exports import Restore
 from glossline.records.settling import fresh_tasks, in_lane
 from glossline.records.view import receipt
+from glossline.text.lookups import batches
 
 Instruction = RecordSubmitted | RecordDeleted
 
@@ -108,10 +108,8 @@ def save_all(
             for event in requests_for(changed, bulk_too=start_now):
                 requests[key, type(event)] = event
 
-    keys = list(by_key)
-    for start in range(0, len(keys), _READ_TOGETHER):
-        records = _prefetch(services, keys[start : start + _READ_TOGETHER])
-        services.runtime.map(apply_in_order, records)
+    for keys in batches(by_key, _READ_TOGETHER):
+        services.runtime.map(apply_in_order, _prefetch(services, keys))
     if backfill:
         backfill.note(services, opened)
     send_requests(services, list(requests.values()))

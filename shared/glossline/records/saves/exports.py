@@ -28,24 +28,16 @@ from glossline.records.record import Record
 from glossline.records.saves.base_language import as_detected, base_language_of
 from glossline.records.saves.saving import merge
 from glossline.text.leaves import address, path_along
+from glossline.text.lookups import set_of
 from glossline.text.paths import lookup, matches, name_of, path_of
 from glossline.text.values import digest, loose_digest
 
 # A restored record counts on from its export's version, which must leave room for that.
 _HIGHEST_VERSION = 10**12
 # A cell works these out. All else in a provenance is a note of its value.
-_NOT_NOTES = {
-    "owner",
-    "model",
-    "by",
-    "stale",
-    "overrides",
-    "overrides_stale",
-    "approved",
-    "doubts",
-    "digest",
-    "source_hash",
-}
+_NOT_NOTES = set_of(
+    "owner model by stale overrides overrides_stale approved doubts digest source_hash"
+)
 
 
 class _SetAside(SetAside):
