@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from glossline.contracts.record_replies import Evidence, RecordView
 from glossline.contracts.replies import Outline, TypeSummary
 from glossline.contracts.review_replies import ReviewCell
+from glossline.text.lookups import grouped
 from glossline.text.paths import path_of
 from glossline.text.values import digest
 from glossline_cli.review import paragraphs, wording
@@ -174,11 +175,7 @@ def rows_of(record: RecordView, cells: Iterable[ReviewCell]) -> list[CellRow]:
 
 def translations(rows: Iterable[CellRow]) -> list[list[CellRow]]:
     """One record's translations, by field."""
-    fields: dict[str, list[CellRow]] = {}
-    for row in rows:
-        if row.cell.language:
-            fields.setdefault(row.cell.field, []).append(row)
-    return list(fields.values())
+    return list(grouped((row.cell.field, row) for row in rows if row.cell.language).values())
 
 
 def extractions(rows: Iterable[CellRow]) -> list[ExtractedRecord]:

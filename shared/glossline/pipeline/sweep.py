@@ -20,7 +20,7 @@ from glossline.records.announcing import request
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record
 from glossline.records.work import postpone
-from glossline.text.lookups import batches
+from glossline.text.lookups import batches, grouped
 from glossline.text.values import digest, to_json
 
 _AT_A_TIME = 50
@@ -107,10 +107,9 @@ def _send(services: Services, lane: Lane, requests: Sequence[_Request]) -> None:
     if lane is Lane.LIVE:
         send_requests(services, [event for _, event in requests])
     else:
+        by_task = grouped(requests)
         for task in Task:
-            _queue_in_bulk(
-                services, task, [event for of_task, event in requests if of_task is task]
-            )
+            _queue_in_bulk(services, task, by_task.get(task, []))
 
 
 def _queue_in_bulk(services: Services, task: Task, requests: Sequence[WorkRequested]) -> None:

@@ -71,9 +71,8 @@ def accept(record: Record, results: Mapping[Slot, Result]) -> Record:
 def retire(record: Record, task: Task, type_config: TypeConfig | None) -> Record:
     """Skip the open cells whose configuration is gone."""
     cause = "the configuration no longer asks for this"
-    gone = [
-        slot for slot in record.open_cells(task) if not is_configured(record, slot, type_config)
-    ]
+    slots = record.open_cells(task)
+    gone = [slot for slot in slots if not is_configured(record, slot, type_config)]
     return record.with_blocker(gone, Blocker(task, "not_configured", cause, skipped=True))
 
 

@@ -85,9 +85,8 @@ def packed(entries: Iterable[Entry]) -> list[dict[str, Any]]:
     groups: dict[tuple[str, int], dict[str, Any]] = {}
     for entry in sorted(entries, key=lambda entry: entry.cell_name):
         name, language = entry.cell_name
-        group = groups.setdefault(
-            (name, entry.version), {**_non_defaults(entry, _SHARED), "values": {}}
-        )
+        shared = _non_defaults(entry, _SHARED)
+        group = groups.setdefault((name, entry.version), {**shared, "values": {}})
         group["values"][language] = [entry.owner, entry.value, _non_defaults(entry, _OPTIONAL)]
     return deepcopy(list(groups.values()))
 

@@ -4,10 +4,11 @@ A finished version lists the last patch of every cell. From then on one number, 
 for all the cells' versions. So a row at rest keeps no version of any cell, removed ones included.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping
 from enum import Enum, auto
 from typing import Any
+
+from glossline.text.lookups import grouped
 
 CellName = tuple[str, str]
 """A field's name or a leaf's id, and a language. An extracted field's language is ""."""
@@ -99,12 +100,9 @@ def _after(version: int, versions: Mapping[CellName, int]) -> dict[CellName, int
 
 def _packed(versions: Mapping[CellName, int]) -> list[Any]:
     """Cells share their version and languages: `[[3, ["de", "pl"], ["summary", "title"]]]`."""
-    languages_of: dict[tuple[int, str], list[str]] = defaultdict(list)
-    for (name, language), version in sorted(versions.items()):
-        languages_of[version, name].append(language)
-    names_of: dict[tuple[int, tuple[str, ...]], list[str]] = defaultdict(list)
-    for (version, name), languages in languages_of.items():
-        names_of[version, tuple(languages)].append(name)
+    cells = sorted(versions.items())
+    languages_of = grouped(((version, name), tag) for (name, tag), version in cells)
+    names_of = grouped(((v, tuple(tags)), name) for (v, name), tags in languages_of.items())
     return [[version, list(tags), names] for (version, tags), names in names_of.items()]
 
 

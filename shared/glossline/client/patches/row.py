@@ -119,9 +119,7 @@ class Row(RowData):
         if version <= self.order.erased_in:
             return
         self.order.note_erasure(version)
-        self.waiting = {
-            name: entry for name, entry in self.waiting.items() if entry.version > version
-        }
+        self.waiting = {cell: each for cell, each in self.waiting.items() if each.version > version}
         self.flags = {name: flag for name, flag in self.flags.items() if flag["version"] > version}
         for cell, note in self.notes().items():
             if not note.is_local and 0 < note.version <= version:

@@ -7,7 +7,6 @@
 They say which cells were patched, but not with what, nor whose the values were.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
@@ -19,6 +18,7 @@ from glossline.client.patches.row_data import RowData
 from glossline.records.echoes import is_empty
 from glossline.text import rich_text
 from glossline.text.json_values import Path
+from glossline.text.lookups import grouped
 from glossline.text.paths import put_at
 
 
@@ -26,13 +26,12 @@ def read_first_format(row: RowData, notes: Mapping[str, Any]) -> None:
     entries = [_entry(cell) for cell in notes.get("cells", {}).values()]
     _read_order(row, notes, entries)
 
-    patched: dict[CellName, list[Entry]] = defaultdict(list)
     for entry in entries:
-        patched[entry.top_field, entry.language].append(entry)
         if entry.value is not None:
             row.waiting[entry.cell_name] = entry
         if not entry.leaf:
             row.flag(entry)
+    patched = grouped(((entry.top_field, entry.language), entry) for entry in entries)
     for (field, language), of_cell in patched.items():
         _read_patched(row, field, language, of_cell)
 

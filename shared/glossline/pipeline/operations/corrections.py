@@ -1,6 +1,5 @@
 """What editors decide about cells: approvals and corrections, one or many at a time."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -25,6 +24,7 @@ from glossline.records.review.history import Signature
 from glossline.records.settling import in_lane, settle
 from glossline.records.terms import with_own_terms
 from glossline.text import rich_text
+from glossline.text.lookups import grouped
 from glossline.translation.gate import tidy
 from glossline.translation.units import NO_TERMS, check_correction, check_unit
 
@@ -86,9 +86,7 @@ def apply_all(
     services: Services, edits: Sequence[Edit], deadline: Deadline, *, dry_run: bool = False
 ) -> list[Edited]:
     """Apply each edit that can be, with one write for each record. The results are in order."""
-    by_record = defaultdict(list)
-    for edit in edits:
-        by_record[edit.key].append(edit)
+    by_record = grouped((edit.key, edit) for edit in edits)
 
     def apply(key: Key) -> list[Edited]:
         try:

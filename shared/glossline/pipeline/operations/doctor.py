@@ -11,6 +11,7 @@ from glossline.errors import GlosslineError, Wait
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.calls import PROBE, counted_call
 from glossline.ports.engine import BEDROCK_SUBSCRIPTION, Answer, Engine, Request
+from glossline.text.lookups import grouped
 from glossline.translation.requests import BatchRequest, rows_of
 from glossline.translation.units import Unit
 
@@ -53,9 +54,7 @@ def diagnose(services: Services, step: int) -> tuple[list[Check], int | None]:
 
 def _steps(services: Services) -> Iterator[_Step]:
     """For each engine, a call that tries the model, and then one for each schema it will get."""
-    uses: dict[Engine, list[tuple[str, str]]] = {}
-    for type_name, purpose in services.config.purposes():
-        uses.setdefault(services.engine(type_name, purpose), []).append((type_name, purpose))
+    uses = grouped((services.engine(*use), use) for use in services.config.purposes())
     for engine, purposes in uses.items():
         first_type, first_purpose = purposes[0]
         engine_name = services.engine_name(first_type, first_purpose)

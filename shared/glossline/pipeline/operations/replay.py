@@ -10,7 +10,7 @@ from typing import Any
 from glossline.errors import Invalid
 from glossline.pipeline.announce import reannounce
 from glossline.pipeline.operations.queries import Walk
-from glossline.pipeline.saves.ingest import with_first_queued_time
+from glossline.pipeline.saves.ingest import with_first_time
 from glossline.pipeline.services import Deadline, Services
 from glossline.ports.messaging import DEAD_LETTER_QUEUES, Delivery, dead_letter_queue, work_queue
 from glossline.records.cells import Task
@@ -72,9 +72,7 @@ def redrive(
 
     def move(most: int) -> int:
         if letters := services.queues.receive(source, most):
-            bodies = [
-                with_first_queued_time(m) if consumer == "ingest" else m.body for m in letters
-            ]
+            bodies = [with_first_time(m) if consumer == "ingest" else m.body for m in letters]
             services.queues.send(target, bodies)
             services.queues.delete(source, letters)
         return len(letters)

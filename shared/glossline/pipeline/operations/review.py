@@ -191,10 +191,8 @@ def _fault(failure: Blocker, slot: Slot) -> str:
     fields = {finding.field or "" for finding in failure.findings}
     if slot.language or not fields or "" in fields:
         return failure.message
-    about_field = " ".join(
-        finding.message for finding in failure.findings if finding.field == slot.field
-    )
-    return about_field or f"The same answer was wrong about {', '.join(sorted(fields))}."
+    own_faults = " ".join(each.message for each in failure.findings if each.field == slot.field)
+    return own_faults or f"The same answer was wrong about {', '.join(sorted(fields))}."
 
 
 def _candidate(failure: Blocker, slot: Slot) -> Any:

@@ -40,7 +40,7 @@ def ingest(services: Services, deliveries: Sequence[Delivery]) -> dict[Delivery,
     return {d: services.timing.after_wait(d.receives, services.runtime.random()) for d in again}
 
 
-def with_first_queued_time(letter: Delivery) -> str:
+def with_first_time(letter: Delivery) -> str:
     """A dead letter's body, with its first time, so that it does not become the newest save."""
     if letter.body.startswith(f'{{"{_FIRST_QUEUED}":'):
         return letter.body

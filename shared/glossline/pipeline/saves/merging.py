@@ -56,9 +56,8 @@ def after_late_delete(
         for slot, cell in record.cells.items()
         if cell.task and cell.caller and whole.keeps(slot)
     }
-    return _merged(
-        services, replace(erased.with_cells(saved_since), partials=record.partials), whole
-    )
+    remains = replace(erased.with_cells(saved_since), partials=record.partials)
+    return _merged(services, remains, whole)
 
 
 def _merged(services: Services, record: Record, whole: partial.Completed) -> Record:

@@ -1,6 +1,5 @@
 """Saving and deleting records."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ from glossline.records.saves import erasing, ordering, partial
 from glossline.records.saves.exports import Restore
 from glossline.records.settling import fresh_tasks, in_lane
 from glossline.records.view import receipt
-from glossline.text.lookups import batches
+from glossline.text.lookups import batches, grouped
 
 Instruction = RecordSubmitted | RecordDeleted
 
@@ -75,9 +74,7 @@ def save_all(
     start_now: bool = False,
 ) -> list[Outcome]:
     """Apply saves and deletes, in bulk if for a backfill. Those of one record keep their order."""
-    by_key: dict[Key, list[int]] = defaultdict(list)
-    for index, arrival in enumerate(arrivals):
-        by_key[arrival.key].append(index)
+    by_key = grouped((arrival.key, index) for index, arrival in enumerate(arrivals))
     backfill_id = backfill.id if backfill else None
     outcomes: dict[int, Outcome] = {}
     opened: list[OpenedWork] = []

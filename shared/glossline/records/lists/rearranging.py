@@ -63,9 +63,7 @@ def with_left_over_translations_stale(old: Record, new: Record) -> Record:
 
 def _removed_leaves(record: Record, old: LeafTree, flat: FlatSave) -> dict[str, RemovedLeaf]:
     """The leaves whose corrections are set aside after this save, the latest last."""
-    removed = {
-        f: removed_leaf for f, removed_leaf in record.removed_leaves.items() if f not in flat.leaves
-    }
+    removed = {f: each for f, each in record.removed_leaves.items() if f not in flat.leaves}
     corrected = {slot.field for slot, cell in record.cells.items() if cell.editor or cell.set_aside}
     for twins in old.by_address.values():
         for field in twins:

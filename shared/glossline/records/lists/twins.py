@@ -4,7 +4,6 @@ Two sizes may both be labelled "Large". Only the other members of their items, s
 `"of": "shirt"` and `"of": "pizza"`, say which is which.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from glossline.records.leaves import Leaf
 from glossline.text.json_values import Path, has_long_integer
 from glossline.text.leaves import Route, address
+from glossline.text.lookups import grouped
 from glossline.text.paths import value_at
 from glossline.text.values import digest, json_size
 
@@ -32,10 +32,8 @@ class LeafTree:
     @cached_property
     def by_address(self) -> dict[str, list[str]]:
         """The ids of the leaves that have each address, in order. Several of them are twins."""
-        found = defaultdict(list)
-        for field, leaf in self.leaves.items():
-            found[address(leaf.route, self.source(field))].append(field)
-        return dict(found)
+        leaves = self.leaves.items()
+        return grouped((address(leaf.route, self.source(field)), field) for field, leaf in leaves)
 
     def members(self, field: str) -> str:
         """A digest of a leaf's text, and of all else in the list items that it lies in."""

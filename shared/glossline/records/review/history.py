@@ -120,17 +120,14 @@ def _whole_history(cell: Cell) -> tuple[HistoryEntry, ...]:
     if value is None or _entry_of(value, cell.history):
         return cell.history
     number = max((entry.number + 1 for entry in cell.history), default=0)
-    correction = HistoryEntry(
-        number, Action.CORRECT, value.author, None, None, value.input, value.data
-    )
-    return (*cell.history, correction)
+    older = HistoryEntry(number, Action.CORRECT, value.author, None, None, value.input, value.data)
+    return (*cell.history, older)
 
 
 def _beneath(cell: Cell) -> str:
     """A digest of the values that lie under a correction."""
-    return digest(
-        [[value.data] if value else None for value in (cell.caller, cell.machine)], size=6
-    )
+    values = [[value.data] if value else None for value in (cell.caller, cell.machine)]
+    return digest(values, size=6)
 
 
 def _bounded(history: list[HistoryEntry], replaced: int | None) -> tuple[HistoryEntry, ...]:

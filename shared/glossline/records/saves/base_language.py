@@ -13,7 +13,6 @@ For a save that declares no language, the first row that fits decides:
 | other text with no label | `auto`, until a worker has read it |
 """
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -28,6 +27,7 @@ from glossline.records.saves.partial import completed, empty_save
 from glossline.records.saves.saving import merge
 from glossline.text.languages import AUTO, Language, parse_language
 from glossline.text.leaves import text_in
+from glossline.text.lookups import grouped
 from glossline.text.rich_text import as_text
 from glossline.text.values import digest, is_blank
 
@@ -172,8 +172,5 @@ def _sole_language(maps: list[dict[Language, str]]) -> str | None:
 
 def _commonest(maps: list[dict[Language, str]]) -> str | None:
     """The language that most maps have, as the first of them spells it."""
-    tags: dict[Language, list[str]] = defaultdict(list)
-    for labels in maps:
-        for language, tag in labels.items():
-            tags[language].append(tag)
+    tags = grouped(label for labels in maps for label in labels.items())
     return max(tags.values(), key=len)[0] if tags else None

@@ -117,9 +117,8 @@ def completed(
     stored_keys["base_language"] = AUTO if record.detection else record.base_language or None
     keys = {key: stored_keys[key] if stays(key) else getattr(save, key) for key in _KEYS}
     notes = {name: note for name, note in record.context.items() if stays(_context_part(name))}
-    notes |= {
-        name: note for name, note in (save.context or {}).items() if not stays(_context_part(name))
-    }
+    new_notes = save.context or {}
+    notes |= {name: note for name, note in new_notes.items() if not stays(_context_part(name))}
     base = _source_language(record, keys["base_language"] or config.default_language)
 
     stored = _stored_fields(record, keys["base_language"])

@@ -118,7 +118,7 @@ def _read(provenance: Mapping[str, Any]) -> Iterator[Origin]:
     for name, facts in provenance.items():
         for tag, entry in provenance_entries(facts).items():
             _, language = identity(Slot(name, tag))
-            value_digest, source_hash = entry.get("digest", ""), entry.get("source_hash", "")
+            source_hash = entry.get("source_hash", "")[:_LONGEST_HASH]
             yield Origin(
-                name, language, entry.get("owner", ""), value_digest, source_hash[:_LONGEST_HASH]
+                name, language, entry.get("owner", ""), entry.get("digest", ""), source_hash
             )

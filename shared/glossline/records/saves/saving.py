@@ -184,9 +184,8 @@ def _merged_own(before: Cell, data: Any) -> Cell:
     saved_digest = digest(data)
     if not before.task and before.saved == saved_digest:
         return before
-    return before.emptied()._replace(
-        task=None, caller=Value(data, Owner.CALLER), saved=saved_digest
-    )
+    caller = Value(data, Owner.CALLER)
+    return before.emptied()._replace(task=None, caller=caller, saved=saved_digest)
 
 
 def _merged_offer(cell: Cell, slot: Slot, snapshot: Snapshot) -> Cell:
