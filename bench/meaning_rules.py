@@ -43,7 +43,7 @@ RULES_OF_PAIRS = (
     rule("refusals.check", ()),
     rule("commentary._brackets", ()),
     rule("commentary._lead_in", ()),
-    rule("commentary._CRY"),
+    rule("commentary._EXCLAMATION"),
     rule("commentary._tails", ()),
     rule("commentary._speaks_of_translating", False),
     rule("language._rival"),
