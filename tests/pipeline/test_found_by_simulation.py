@@ -204,3 +204,13 @@ def test_a_late_correction_of_a_removed_twin_does_not_land_on_the_one_that_is_le
     for detail in ({**last, "patch": for_the_pizza, "cells": None}, correction):
         row = apply_patch(row, {"detail-type": "TranslationCompleted", "detail": detail})
     assert row["fields"] == stack.record()["fields"]
+
+
+def test_identical_items_are_announced_together_since_a_consumer_may_have_swapped_them(stack):
+    stack.deploy(settings())
+    stack.fill(dish(steps=["Stir", "Boil", "Stir"]))
+    stack.published.clear()
+    stack.correct("steps[0]", "de", "Umrühren")
+    stack.drain()
+    patched = {(entry["field"], entry["language"]) for entry in stack.patch()}
+    assert patched == {("steps[0]", "de"), ("steps[2]", "de")}

@@ -1,7 +1,7 @@
 """The entries of a patch: each announced cell's value, and how a consumer finds its place."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from glossline import limits
@@ -57,6 +57,20 @@ def found_differently(old: Record, new: Record) -> set[str]:
         if twins_before.get(field) != twins_after.get(field)
         or _hints(old.leaves[field]) != _hints(new.leaves[field])
     }
+
+
+def announced_together(record: Record, announced: Iterable[Slot]) -> set[Slot]:
+    """The cells of the twins that a consumer can tell from these only by their order.
+
+    A consumer may have swapped two identical items, translations and all, and no save shows that.
+    A patch for only one of them would then leave the same translation in both.
+    """
+    if not any(leaf.occurrence for leaf in record.leaves.values()):
+        return set()
+    groups = _lookalikes(record, _addresses(record))
+    group_of = {field: number for number, fields in enumerate(groups) for field in fields}
+    touched = {(group_of[field], tag) for field, tag in announced if field in group_of}
+    return {Slot(field, tag) for number, tag in touched for field in groups[number]}
 
 
 def _places(
@@ -130,17 +144,21 @@ def _addresses(record: Record) -> dict[str, str]:
 
 def _twin_numbers(record: Record, addresses: dict[str, str]) -> dict[str, Any]:
     """For the twins that no hint tells apart, each one's number among them."""
+    return {
+        field: {"number": number, "of": len(fields)}
+        for fields in _lookalikes(record, addresses)
+        for number, field in enumerate(fields)
+    }
+
+
+def _lookalikes(record: Record, addresses: dict[str, str]) -> list[list[str]]:
+    """Each group of twins that no hint tells apart."""
     how_many_have = Counter(addresses.values())
     alike = defaultdict(list)
     for field, known_by in addresses.items():
         if how_many_have[known_by] > 1:
             alike[known_by, digest(_hints(record.leaves[field]))].append(field)
-    return {
-        field: {"number": number, "of": len(fields)}
-        for fields in alike.values()
-        if len(fields) > 1
-        for number, field in enumerate(fields)
-    }
+    return [fields for fields in alike.values() if len(fields) > 1]
 
 
 def _hints(leaf: Leaf) -> list[Any]:

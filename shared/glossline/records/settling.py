@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from glossline.records.cells import EMPTY, Cell, Slot, Task
 from glossline.records.lists.set_aside import with_new_items_doubted
-from glossline.records.patch_entries import found_differently
+from glossline.records.patch_entries import announced_together, found_differently
 from glossline.records.record import Lane, Record, Work
 from glossline.records.snapshot import respelt_cells
 from glossline.records.timing import Timing
@@ -89,6 +89,9 @@ def _settled_cells(old: Record, new: Record) -> dict[Slot, Cell]:
         if before.held != cell.held or before.input != cell.input or slot.field in moved:
             cell = cell._replace(version=version)
         cells[slot] = cell
+    announced = [slot for slot, cell in cells.items() if cell.announced_in == version]
+    for slot in announced_together(new, announced) & cells.keys():
+        cells[slot] = cells[slot].announced(version)
     return cells
 
 

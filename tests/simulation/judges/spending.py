@@ -165,6 +165,10 @@ class Spending:
             return "a delete erased the answer"
         if worker is call.invocation and len(self.askers(call, question)) > 1:
             return "records that share a text made their last attempts apart"
+        # A recipe's answer is kept twice. Only one of the copies outlasts a change of texts.
+        then, now = (each.invocation.claims[key][0].texts for each in (earlier, call))
+        if key.type == "recipe" and worker.faults["memory"] and then != now:
+            return "memory was down, and the record's texts then changed"
         if value in self._checker.remembered:
             return None
         if worker.killed:
