@@ -125,5 +125,6 @@ def main(arguments: list[str] | None = None) -> None:
 def _exit_code(error: GlosslineError) -> int:
     """2 if the command or the set-up must be fixed, and otherwise 1. `status` is the API's."""
     if error.status:
+        # A bad request, denied access, or an Alert, which needs a person.
         return 2 if error.status in (400, 403, 502) else 1
     return 1 if isinstance(error, Wait | Unavailable) else 2

@@ -88,7 +88,10 @@ class FilterOptions:
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """The command for typer, with an option for each field of the option groups that it takes."""
+    """The command for typer, with an option for each field of the option groups that it takes.
+
+    For `where: Where`, typer sees `--stack`, `--profile` and so on, and the command gets a `Where`.
+    """
     hints = get_type_hints(command, include_extras=True)
     groups = {name: hint for name, hint in hints.items() if hint in (Where, Sheet, FilterOptions)}
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}

@@ -33,6 +33,7 @@ _JSON_TYPES = {
 def smoke(
     target: Target, type_name: str | None, sample: Mapping[str, Any] | None, timeout: float
 ) -> list[Check]:
+    """Save a canary, check what it is filled with, and remove it whatever happens."""
     types = target.client.get_config().types
     type_name = type_name or next(iter(types))
     if type_name not in types:
@@ -42,8 +43,9 @@ def smoke(
     body = {**(sample or _canary(summary)), "type": key.type, "id": key.id, "service": SERVICE}
     try:
         target.client.save(body)
-        checks = [_check("saved", None, f"{key.type}/{key.id}")]
-        checks += _contract(_when_finished(target, key, timeout), summary, target, timeout)
+        checks = [_check("saved", detail=f"{key.type}/{key.id}")]
+        record = _when_finished(target, key, timeout)
+        checks += _contract_checks(record, summary, target, timeout)
     except Unavailable as error:
         if error.code != BAD_REPLY:
             raise
@@ -61,6 +63,7 @@ def _canary(summary: TypeSummary) -> dict[str, Any]:
         summary.sources, "This record tests the system, and states nothing else."
     )
     for name in summary.translated:
+        # Wrap the text from the inside out: `faq[].answer` gives `faq` as `[{"answer": text}]`.
         pattern = parse_pattern(name) or Pattern(name, ())
         value: Any = text
         for kind, key in reversed(pattern.steps):
@@ -75,7 +78,7 @@ def _when_finished(target: Target, key: Key, timeout: float) -> RecordView:
     try:
         target.finish_work()
     except (Alert, Wait):
-        until = 0
+        until = 0  # The local work cannot go on, so read the record only once.
     while True:
         record = target.client.get(key.type, key.id)
         stuck = any(setback.kind == "alert" for setback in record.waiting)
@@ -84,7 +87,7 @@ def _when_finished(target: Target, key: Key, timeout: float) -> RecordView:
         time.sleep(_POLL_SECONDS)
 
 
-def _contract(
+def _contract_checks(
     record: RecordView, summary: TypeSummary, target: Target, timeout: float
 ) -> Iterator[Check]:
     if record.status == "pending":
@@ -101,7 +104,7 @@ def _contract(
         faults = "; ".join(_translation_faults(record, summary))
         yield _check("translations", faults, "pass the gate")
     if skips := [skip.reason for skip in record.skipped if skip.task == "extract"]:
-        yield _check("extraction", None, f"skipped, so not checked: {skips[0]}")
+        yield _check("extraction", detail=f"skipped, so not checked: {skips[0]}")
     elif summary.extracted:
         faults = "; ".join(_extraction_faults(record, summary))
         yield _check("extraction", faults, "fits the schema")
@@ -146,10 +149,10 @@ def _remove(target: Target, key: Key) -> Check:
     try:
         target.client.get(key.type, key.id)
     except NotFound:
-        return _check("removed", None, "it can no longer be read")
+        return _check("removed", detail="it can no longer be read")
     return _check("removed", "it can still be read after its delete")
 
 
-def _check(name: str, fault: str | None, detail: str = "") -> Check:
+def _check(name: str, fault: str | None = None, detail: str = "") -> Check:
     """A check that fails with `fault`, or passes with `detail` if there is none."""
     return Check(name=name, ok=not fault, detail=fault or detail)

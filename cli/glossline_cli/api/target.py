@@ -48,7 +48,7 @@ class Target:
             return False
 
     def only_own_work(self) -> AbstractContextManager[None]:
-        """For a command that must not pay for what earlier commands left open."""
+        """A block in which the local stack does not pay for what earlier commands left open."""
         return self.local.working(takes_over=False) if self.local else nullcontext()
 
     def mention_mock(self) -> None:
@@ -59,16 +59,17 @@ class Target:
             )
 
     def read_options(self, sheet: Sheet, config: "ConfigSummary | None" = None) -> "ReadOptions":
+        """How to read a file: the command's options, and the fields of the stack's types."""
         from glossline_cli.files import ReadOptions, SheetType
 
         config = config or self.client.get_config()
         types = {
             name: SheetType(
-                summary.translated,
-                [*summary.sources, *summary.labels],
-                summary.extracted,
-                summary.languages,
-                summary.string_formats,
+                translated=summary.translated,
+                plain=[*summary.sources, *summary.labels],
+                schema=summary.extracted,
+                languages=summary.languages,
+                string_formats=summary.string_formats,
             )
             for name, summary in config.types.items()
         }
@@ -112,6 +113,7 @@ def _warn_of_another_version(stack: str, client: "Client") -> None:
 def opened_locally(
     where: Where, *, creates_state: bool = False, needs_state: bool = True
 ) -> Iterator[LocalTarget]:
+    """The local stack. The flags are as for `opened`."""
     from glossline.local.configuration import load_config
     from glossline.local.database import FILE_NAME
 
@@ -124,7 +126,7 @@ def opened_locally(
             f"{where.state} holds no local state: use `glossline run`, --state or --stack",
         )
     path = config_path(where.state, where.config, prefer_default=creates_state or not needs_state)
-    folder = where.state if needs_state or exists else None
+    folder = where.state if needs_state or exists else None  # None keeps the stack in memory.
     with local_target(load_config(path), folder) as target:
         if creates_state:
             remember_config(where.state, path)

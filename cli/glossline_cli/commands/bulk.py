@@ -119,7 +119,9 @@ def _reopen_and_fill(target: Target, body: dict[str, Any], expected_records: int
                     advance(records)
             target.finish_backfill(backfill)
     except (KeyboardInterrupt, GlosslineError) as error:
-        if (cursor or backfill) and not isinstance(error, Conflict):
+        has_begun = cursor or backfill
+        was_cancelled = isinstance(error, Conflict)
+        if has_begun and not was_cancelled:
             how = f"add --cursor {cursor}" if cursor else f"run `glossline resume {backfill}`"
             console.note(f"To go on without paying twice, {how}")
         raise

@@ -124,8 +124,10 @@ def translate(
         raise Invalid("usage", "--to names no language; write it as in de,pt-BR.")
     project = Project.open(config, type_name)
     jobs = project.jobs(catalog, source_language, out, is_source=True)
-    if languages:
-        jobs = [job.only(languages) for job in jobs] if catalog else narrowed(jobs, languages)
+    if languages and catalog:
+        jobs = [job.only(languages) for job in jobs]
+    elif languages:
+        jobs = narrowed(jobs, languages)
     if fuzzy:
         jobs = [job.with_settings(fuzzy=True) for job in jobs]
     to_redo = Redo(keys=tuple(redo or ()), copies=redo_copies)

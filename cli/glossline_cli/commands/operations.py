@@ -161,8 +161,9 @@ def usage(
     rows = (
         (
             *(row.day, row.type, row.service, row.task, row.model),
-            *_numbers(row.calls, row.repairs, row.input_tokens, row.output_tokens),
-            *(f"{row.cache_read_tokens:,}", console.dollars(row.cost_usd)),
+            *_numbers(row.calls, row.repairs),
+            *_numbers(row.input_tokens, row.output_tokens, row.cache_read_tokens),
+            console.dollars(row.cost_usd),
         )
         for row in report.rows
     )

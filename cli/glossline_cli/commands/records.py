@@ -98,7 +98,7 @@ def correct(
 ) -> None:
     """Correct a cell. No model or caller replaces it until it is released."""
     has_value = value is not None
-    if has_value == null:
+    if has_value == null:  # Both, or neither.
         raise Invalid("usage", "give either a value or --null")
     with opened(where) as target:
         typed: Any = value
@@ -141,6 +141,7 @@ def history(
             return
         if field is None:
             raise Invalid("usage", "name the FIELD whose history to show")
+        # The version is read first, so that `--put-back` cannot overwrite a change made meanwhile.
         version = target.client.get(type_name, record_id).version
         values = target.client.history(type_name, record_id, field, language=language)
         if put_back is None:
@@ -188,7 +189,7 @@ def release(
     as_json: AsJson = False,
 ) -> None:
     """Take a correction away, and give the cell back to the caller or the model."""
-    if (field is None) == (set_aside is None):
+    if (field is None) == (set_aside is None):  # Both, or neither.
         raise Invalid("usage", "give either a FIELD or --set-aside")
     with opened(where) as target:
         if field is None:

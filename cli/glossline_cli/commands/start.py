@@ -62,9 +62,10 @@ def _write_catalogs(path: Path, catalogs: dict[str, Invalid | None]) -> str:
         entries += f"  {comment_sign}- path: {json.dumps(name, ensure_ascii=False)}\n"
         if error:
             console.note(f"glossline: {error.message}")
-    if all(catalogs.values()):
+    errors = catalogs.values()
+    if all(errors):
         raise Invalid("bad_catalog", "no catalog here can be read; nothing was written")
-    if any(catalogs.values()):
+    if any(errors):
         console.note("What cannot be read is listed behind a #. Fix the file, then remove the #.")
     if path.exists():
         console.note("To have these catalogs looked after, add:")

@@ -30,7 +30,7 @@ def normal_form(value: Any) -> str:
 
 
 def credit(value: Any, reference: Any) -> float:
-    """An object gets the mean of its properties, and a list the F1 score of its items."""
+    """From 0 to 1. An object gets its properties' mean, and a list its items' F1 score."""
     if normal_form(value) == normal_form(reference):
         return 1
     if isinstance(value, dict) and isinstance(reference, dict):
@@ -44,19 +44,19 @@ def credit(value: Any, reference: Any) -> float:
 def _matched(items: list[Any], references: list[Any]) -> float:
     """The credit of all items, each paired with one reference, the closest pairs first."""
     unpaired = grouped((normal_form(reference), reference) for reference in references)
-    others = []
+    items_left = []
     for item in items:
         if equal := unpaired.get(normal_form(item)):
             equal.pop()
         else:
-            others.append(item)
-    exact_matches = len(items) - len(others)
+            items_left.append(item)
+    exact_matches = len(items) - len(items_left)
     references_left = list(chain.from_iterable(unpaired.values()))
-    if len(others) * len(references_left) > _MAX_PAIRS:
-        return exact_matches + sum(map(credit, others, references_left))
+    if len(items_left) * len(references_left) > _MAX_PAIRS:
+        return exact_matches + sum(map(credit, items_left, references_left))
     pairs = [
         (credit(item, reference), i, j)
-        for (i, item), (j, reference) in product(enumerate(others), enumerate(references_left))
+        for (i, item), (j, reference) in product(enumerate(items_left), enumerate(references_left))
     ]
     total = float(exact_matches)
     taken_items, taken_references = set(), set()
@@ -70,11 +70,11 @@ def _matched(items: list[Any], references: list[Any]) -> float:
 
 def chrf(pairs: Sequence[tuple[str, str]]) -> float:
     """How near translations are to their references, from 0 to 100, by shared runs of letters."""
-    pairs = [("".join(ours.split()), "".join(theirs.split())) for ours, theirs in pairs]
+    unspaced = [("".join(ours.split()), "".join(theirs.split())) for ours, theirs in pairs]
     precisions, recalls = [], []
     for length in range(1, _LONGEST_RUN + 1):
         offered = wanted = shared = 0
-        for candidate, reference in pairs:
+        for candidate, reference in unspaced:
             # A pair is skipped if its reference is shorter than the run.
             if theirs := _runs(reference, length):
                 ours = _runs(candidate, length)
@@ -91,4 +91,5 @@ def chrf(pairs: Sequence[tuple[str, str]]) -> float:
 
 
 def _runs(text: str, length: int) -> Counter[str]:
+    """Each run of so many letters, counted: `abab` has `ab` twice and `ba` once."""
     return Counter(text[start : start + length] for start in range(len(text) - length + 1))

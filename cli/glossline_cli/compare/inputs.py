@@ -107,11 +107,14 @@ class Testbed:
 
 @contextmanager
 def open_testbed(where: Where, *, stored: bool) -> Iterator[Testbed]:
-    """Spending counts in the local stack's ledger, or with `--stack` in a temporary one."""
+    """The testbed. `stored` says that the records come from the stack, not from a file.
+
+    Spending counts in the local stack's ledger, or with `--stack` in a temporary one.
+    """
     session = _session(where)
     if where.stack:
         config = load_config(config_path(where.state, where.config))
-        with opened(where) as source, local_target(config, None) as local:
+        with opened(where) as source, local_target(config, state=None) as local:
             yield Testbed(source, replace(_services(local, session), config=config))
     else:
         with opened_locally(replace(where, profile=None, region=None), needs_state=stored) as local:
@@ -130,6 +133,7 @@ def _session(where: Where) -> boto3.Session | None:
 
 
 def _services(target: LocalTarget, session: boto3.Session | None) -> Services:
+    """The local stack's services, with engines that sign in to AWS through `session`."""
     services = target.local.services
     return replace(services, engines=wiring.registry(services.config, os.environ, session).engine)
 

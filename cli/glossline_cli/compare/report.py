@@ -41,7 +41,7 @@ def show_comparison(comparison: ModelComparison) -> None:
         ((label, *map(figure, models)) for label, figure in _ROWS.items()),
     )
     console.show("")
-    scores = map(" ".join, product(("accuracy", "chrF", "invented"), letters))
+    scores = map(" ".join, product(("accuracy", "chrF", "invented"), letters))  # `chrF A`, `chrF B`
     console.table(
         ("type", "field", "cells", "agreement", "by people", *scores),
         map(_field_row, comparison.fields),
@@ -54,7 +54,7 @@ def show_comparison(comparison: ModelComparison) -> None:
 
 
 def _field_row(score: FieldScore) -> tuple[Any, ...]:
-    unknown = [None] * len(score.invented)
+    unknown = [None] * len(score.invented)  # One for each model.
     nulls = score.null_references
     invented = [f"{count}/{nulls}" if nulls else "-" for count in score.invented]
     return (

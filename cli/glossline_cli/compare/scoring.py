@@ -80,7 +80,7 @@ class ComparedCell:
 
     def is_difference(self) -> bool:
         """Whether the models differ from each other, or agree on what a person did not write."""
-        return not self.agreed() or (self.has_reference and not self.is_right(0))
+        return not self.agreed() or (self.has_reference and not self.is_right(model=0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,6 +188,7 @@ def _open_cells(record: Record) -> int:
 
 
 def _model_score(trial: Trial) -> ModelScore:
+    """One model's figures. Each rate is a share of its answers, or None if it gave none."""
     tally = trial.tally
     counts = [tally.metrics[f"Answers{how}"] for how in ("Passed", "Repaired", "Parked")]
     answers = sum(counts)

@@ -51,12 +51,13 @@ def case_of(services: Services, body: Mapping[str, Any]) -> Case:
     flat = flatten(blank, save.fields, type_config, base_language)
     blank = replace(blank, leaves=flat.leaves)
     snapshot = read_snapshot(blank, flat.fields, type_config, base_language)
-    # The same fields, with null for every value that a model could give.
+    # `own` is what only a caller gives, such as sources. `offered` is what a model could give too.
+    # Build the same fields again, with null for all that is offered.
     hidden = dict.fromkeys(snapshot.offered)
     fields: dict[str, Any] = {}
     for (name, language), data in {**snapshot.own, **hidden}.items():
         fields[name] = {**fields.get(name, {}), language: data} if language else data
-    for name, leaf in flat.leaves.items():
+    for name, leaf in flat.leaves.items():  # Nested texts go back into their lists and objects.
         put_at(fields, leaf.path, fields.pop(name))
     references = {
         slot: data
@@ -68,6 +69,7 @@ def case_of(services: Services, body: Mapping[str, Any]) -> Case:
 
 
 def _provenance(body: Mapping[str, Any], slot: Slot) -> Mapping[str, Any]:
+    """What the body has at `provenance.FIELD.LANGUAGE`, or `provenance.FIELD`. Else empty."""
     provenance: Any = body
     for step in filter(None, ("provenance", slot.field, slot.language)):
         provenance = provenance.get(step) if isinstance(provenance, dict) else None
@@ -129,6 +131,7 @@ class _WaitingEngine:
         return self.engine.model
 
     def configured(self) -> str | None:
+        """What the engine still lacks, or None if it is ready."""
         return self.engine.configured()
 
     def ask(self, request: Request) -> Answer:
@@ -164,6 +167,7 @@ class Trial:
         )
 
     def check(self) -> None:
+        """Raise an Alert if the model lacks something that it needs, such as a key."""
         for use in self._services.config.purposes():
             if missing := self._services.engine(*use).configured():
                 raise Alert("not_configured", f"{self.name} cannot run. {missing}")
@@ -196,8 +200,9 @@ class Trial:
 
 
 def _set_back(record: Record, error: Retry) -> Record:
+    """Note the error on each of the record's open tasks, which may be tried again at once."""
     for task in record.due():
-        record = work.set_back(record, task, error, 0, record.work[task].drafts)
+        record = work.set_back(record, task, error, not_before=0, drafts=record.work[task].drafts)
     return record
 
 
@@ -216,7 +221,7 @@ def run_trials(
             for trial in trials:
                 trial.fill(batch)
         except (Alert, Wait) as error:
-            if not start:
+            if start == 0:  # Nothing is finished, so there is nothing to report.
                 raise
             return error.message  # What all have finished is paid for, and worth reading.
         advance(start + len(batch))

@@ -51,7 +51,7 @@ def emulate(endpoint: str, function_endpoint: str | None) -> dict[str, str]:
             create(template, session.client(service, endpoint_url=endpoint, config=_DIRECT))  # type: ignore[call-overload]
         except (BotoCoreError, ClientError, ResponseParserError) as error:
             if isinstance(error, ClientError) and error.response["Error"]["Code"] in _EXISTS:
-                continue
+                continue  # An earlier run made this service's resources.
             raise Alert(
                 "no_emulator",
                 f"{endpoint} does not answer as a moto server ({type(error).__name__}). "

@@ -29,7 +29,7 @@ _NUMPY_EXTRAS = [
 
 
 def build_layer(folder: Path, config: Config, machine: str) -> None:
-    """`machine` is the processor as wheels name it: `aarch64` or `x86_64`."""
+    """Fill `folder` with the layer. `machine` is as wheels name it: `aarch64` or `x86_64`."""
     packages = folder / "python"
     _install_dependencies(packages, machine)
     shutil.copytree(Path(glossline.__file__).parent, packages / "glossline", ignore=NO_CACHES)
@@ -91,6 +91,7 @@ def _compile(folder: Path) -> None:
         )
         return
     # Packaging resets file times, which would make ordinary bytecode look stale.
+    # `-qj0` is quiet, on all cores. `-s` and `-p` make tracebacks show the paths of Lambda.
     options = ["-qj0", "--invalidation-mode=unchecked-hash", "-s", str(folder), "-p", "/opt"]
     command = [python.strip(), "-I", "-m", "compileall", *options, str(folder)]
     if subprocess.run(command, check=False).returncode:

@@ -23,6 +23,7 @@ _SAM_CONFIG = Path("samconfig.toml")
 # Queues are named after the stack, and SQS allows 80 characters.
 _STACK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]{0,59}")
 _SIGNS_OF_CDK = re.compile("BootstrapVersion|CDKMetadata|aws:cdk:path")
+_SIGN_OF_GLOSSLINE = "CallModelsPolicy"  # A resource of its template.
 _NOT_CREATED = (None, "REVIEW_IN_PROGRESS")
 _RELEASE = re.compile(r"Glossline (\d\S*) fills")  # In the template's description.
 
@@ -106,7 +107,7 @@ class SamDeployment:
         template = str(self._ask("get_template"))
         # CDK's CfnInclude puts Glossline's resources in one stack with the application's own.
         is_included = "ParentId" in description or _SIGNS_OF_CDK.search(template)
-        if is_included or "CallModelsPolicy" not in template:
+        if is_included or _SIGN_OF_GLOSSLINE not in template:
             # CloudFormation would delete all that the stack holds now.
             raise Invalid("not_ours", f"{self.stack} is another application's stack: use --stack")
         if description["StackStatus"] == "ROLLBACK_COMPLETE":
@@ -143,6 +144,7 @@ def _find_sam() -> str:
 
 
 def _read_settings(env: str) -> dict[str, Any]:
+    """What `samconfig.toml` gives `sam deploy` in this environment."""
     try:
         tables = tomllib.loads(_SAM_CONFIG.read_text("utf-8"))
     except ValueError as error:
@@ -155,6 +157,7 @@ def _read_settings(env: str) -> dict[str, Any]:
 
 
 def _overrides(options: DeployOptions) -> list[str]:
+    """Each `--parameter`, checked, and written as SAM takes it."""
     if options.env and options.parameters:
         raise Invalid("usage", f"with --env, set parameter_overrides in {_SAM_CONFIG}")
     checked = (_checked("--parameter", assignment) for assignment in options.parameters)
@@ -162,6 +165,7 @@ def _overrides(options: DeployOptions) -> list[str]:
 
 
 def _check_saved_overrides(saved: str | list[str]) -> None:
+    """Refuse a parameter in `samconfig.toml` that the template would not accept."""
     where = f"{_SAM_CONFIG}: parameter_overrides:"
     try:
         assignments = shlex.split(saved if isinstance(saved, str) else " ".join(map(str, saved)))

@@ -65,12 +65,14 @@ class Template:
         return {name: str(value) for name, value in variables.items()}
 
     def name(self, logical_id: str) -> str:
+        """A resource's own name, or else one made of its id, such as `glossline-table`."""
         resource = self._resources[logical_id]
         name_property = _NAME_PROPERTIES.get(resource["Type"])
         given = resource.get("Properties", {}).get(name_property)
         return str(self.resolve(given)) if given else f"{STACK}-{logical_id}".lower()
 
     def resolve(self, node: Any) -> Any:
+        """A part of the template with its functions worked out. `AWS::NoValue` drops out."""
         match node:
             case {"Ref": name} | {"Fn::GetAtt": name}:
                 return self._reference(name)
@@ -101,6 +103,8 @@ class Template:
         return condition is None or bool(self.resolve(document()["Conditions"][condition]))
 
     def _substitute(self, text: str, names: Mapping[str, Any]) -> str:
+        """Fill each `${Name}` from `names`, or else from the template."""
+
         def value_of(variable: re.Match[str]) -> str:
             return str(names.get(variable[1]) or self._reference(variable[1]))
 

@@ -36,7 +36,7 @@ RIGHT_TO_LEFT = ""
 """The key under which a row lists its right-to-left columns. No real column has an empty name."""
 SHEET_DIGITS = 15
 """A spreadsheet keeps so many digits of a number."""
-_QUOTED = "'\""
+_QUOTED = "'\""  # How a quoted name starts: a guard, then a JSON string, as in `'" 008"`.
 BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _KIND_BY_BRACKET = {"[": "array", "{": "object"}
 _EXPECTED = {
@@ -70,6 +70,7 @@ def guard(text: str) -> str:
 
 
 def unguard(cell: str) -> str:
+    """The cell without the `'` that `guard` adds: `'=1` is `=1`, but `'tis` stays."""
     return cell[1:] if cell.startswith("'") and NEEDS_GUARD.match(cell) else cell
 
 
@@ -103,6 +104,7 @@ def from_name_cell(cell: str) -> str:
 
 
 def to_cell(value: Any) -> str:
+    """A value as a cell: text is guarded, and anything else is written as JSON."""
     if isinstance(value, str):
         return guard(value)
     text = json.dumps(value, ensure_ascii=False)
@@ -111,12 +113,16 @@ def to_cell(value: Any) -> str:
 
 
 def from_cell(cell: str, kinds: Collection[str]) -> Any:
-    """The cell as one of the JSON types in `kinds`, or a ValueError that says why it is none."""
+    """The cell as one of the JSON types in `kinds`, or a ValueError that says why it is none.
+
+    It stays text wherever text is allowed, which includes a field with no `kinds`.
+    """
     wanted = set(kinds) - {"null"}
     if isinstance(cell, NumberCell) and "string" not in wanted:
         if "number" in wanted:
             return cell.value
         if wanted & {"integer", "boolean"}:
+            # Read the number itself, not the way in which the sheet shows it.
             cell = NumberCell(to_cell(cell.value), cell.value, cell.day_zero)
     text = text_of(cell)
     if not wanted or "string" in wanted:
@@ -145,7 +151,9 @@ def _number(text: str, wanted: Collection[str]) -> int | float | None:
     """The number that `text` spells, or None if it spells none of the wanted types."""
     text = text.translate(ASCII_FIGURES)
     _refuse_ambiguous(text)
-    match = NUMBER.fullmatch(text) if len(text) <= MAX_NUMBER_LENGTH else None
+    if len(text) > MAX_NUMBER_LENGTH:
+        return None
+    match = NUMBER.fullmatch(text)
     if not match:
         return None
     has_digits = match["whole"].strip("+-") or match["fraction"]
@@ -157,7 +165,7 @@ def _number(text: str, wanted: Collection[str]) -> int | float | None:
     number = Decimal(f"{whole}.{match['fraction'] or 0}{match['exponent'] or ''}")
     if "number" in wanted:
         return float(number) if math.isfinite(number) else None
-    # A spreadsheet that shows 1.23E+15 has already dropped the other digits.
+    # Only an integer will do. A spreadsheet that shows 1.23E+15 has dropped the other digits.
     return int(number) if number == int(number) and not match["exponent"] else None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -55,6 +56,7 @@ _JOINT = re.compile(r"[\s_:/@|-]+|(?<=[a-z])(?=[A-Z])")
 _USUALLY_WORDS = frozenset(
     {"am", "an", "as", "be", "id", "ie", "io", "is", "lg", "my", "no", "or", "so", "to", "ts"}
 )
+_ZERO_PADDED = re.compile("0[0-9]")  # The start of `007`.
 _LONGEST_HEADER = 300
 
 
@@ -69,6 +71,7 @@ class SheetType:
     string_formats: Mapping[str, str] = field(default_factory=dict)
 
     def is_leaf(self, name: str) -> bool:
+        """Whether a translated field or path covers the name, as `faq[].q` does `faq[0].q`."""
         return any(matches(pattern, name) for pattern in self.translated)
 
 
@@ -111,31 +114,35 @@ class Columns:
         return keys.get(fold(header))
 
     def _column(self, type_name: str, header: str) -> FieldColumn:
-        """What a header names. The most exact reading wins: `title`, `title.de`, `Title (de)`."""
-        sheet_type = self._type(type_name)
+        """What a header names: `title.de:json` is the field `title`, in German, as JSON."""
         name = unguard(header)
         is_json = name.casefold().endswith(JSON)
-        name = name[: -len(JSON)] if is_json else name
+        if is_json:
+            name = name[: -len(JSON)]
+        return self._named_column(self._type(type_name), name)._replace(is_json=is_json)
+
+    def _named_column(self, sheet_type: SheetType, name: str) -> FieldColumn:
+        """The field and language. The most exact reading wins: `title`, `title.de`, `title_de`."""
         if name.startswith(LITERAL):
-            return FieldColumn(name.removeprefix(LITERAL), None, is_json)
+            return FieldColumn(name.removeprefix(LITERAL))
         field_names = (*sheet_type.translated, *sheet_type.plain, *sheet_type.schema)
         if known := _configured(name, field_names):
-            return FieldColumn(known, None, is_json)
+            return FieldColumn(known)
         stem, _, tag = name.rpartition(".")
         translated = _configured(stem, sheet_type.translated)
         if tag and translated:
-            return FieldColumn(translated, usual_case(tag.strip()), is_json)
-        if sheet_type.is_leaf(name):
-            return FieldColumn(name, None, is_json)
-        if sheet_type.is_leaf(stem):
-            return FieldColumn(stem, usual_case(tag.strip()), is_json)
+            return FieldColumn(translated, usual_case(tag.strip()))
+        if sheet_type.is_leaf(name):  # `faq[0].answer`
+            return FieldColumn(name)
+        if sheet_type.is_leaf(stem):  # `faq[0].answer.de`
+            return FieldColumn(stem, usual_case(tag.strip()))
         languages = (*sheet_type.languages, self.options.default_language)
-        for stem, written in _field_and_language_splits(name):
-            leaf = stem if sheet_type.is_leaf(stem) else None
-            translated = _configured(stem, sheet_type.translated) or leaf
-            if translated and (language := _language_tag(written, languages)):
-                return FieldColumn(translated, usual_case(language), is_json)
-        return FieldColumn(name, None, is_json)
+        for field_part, language_part in _field_and_language_splits(name):
+            leaf = field_part if sheet_type.is_leaf(field_part) else None
+            field_name = _configured(field_part, sheet_type.translated) or leaf
+            if field_name and (language := _language_tag(language_part, languages)):
+                return FieldColumn(field_name, usual_case(language))
+        return FieldColumn(name)
 
     def _type(self, name: str) -> SheetType:
         return self.options.types.get(name) or SheetType()
@@ -187,8 +194,9 @@ class Columns:
                 if key == "provenance":
                     body.setdefault(key, {}).update(from_cell(cell, ("object",)))
                 elif key:
-                    kinds = OPTIONAL.get(key)
-                    _put(body, key, from_cell(cell, kinds) if kinds else from_name_cell(cell))
+                    json_types = OPTIONAL.get(key)
+                    value = from_cell(cell, json_types) if json_types else from_name_cell(cell)
+                    _put(body, key, value)
                 else:
                     column = self.column(type_name, header)
                     value = self.value(type_name, column, cell)
@@ -198,13 +206,14 @@ class Columns:
         return body, values
 
     def _type_name(self, row: Mapping[str, str]) -> str:
+        """The row's type, or else the options', spelled as it is configured. Empty if none."""
         cell = next((cell for header, cell in row.items() if self.key(header) == "type"), "")
         name = unguard(cell).strip() or self.options.type or ""
         return _configured(name, self.options.types) or name
 
 
 def _configured(name: str, names: Iterable[str]) -> str | None:
-    """The one configured name that `name` spells."""
+    """The one configured name that `name` spells: `Salary Min` finds `salary_min`."""
     alike = {known for known in names if fold(known) == fold(name)}
     if name in alike:
         return name
@@ -223,7 +232,7 @@ def usual_case(tag: str) -> str:
 
 def _version(cell: str) -> Version:
     """A `source_version` as a number (`1 200`), or as text if it is a time or zero-padded."""
-    if re.match("0[0-9]", cell):
+    if _ZERO_PADDED.match(cell):
         return cell
     try:
         return int(from_cell(cell, ("integer",)))
@@ -232,6 +241,7 @@ def _version(cell: str) -> Version:
 
 
 def _put(values: dict[Any, Any], key: str | None, value: Any) -> None:
+    """Set a key. Two columns may set the same one only if they agree."""
     if values.setdefault(key, value) != value:
         raise ValueError("it is a duplicate of another column, which differs; keep one of them")
 
@@ -246,16 +256,15 @@ def _nest(fields: dict[str, Any], name: str, base: str, *, may_be_field: bool) -
     source = lookup(fields, name)
     columns_have_source = not isinstance(texts, dict) or base in texts
     is_taken = source is not None and (columns_have_source or isinstance(source, dict))
-    try:
-        if is_taken:
-            raise LookupError
-        value_at(fields, path)  # Raises if the JSON has no such place.
-        put_at(fields, path, texts if source is None else {base: source, **texts})
-    except (LookupError, TypeError):
-        if not may_be_field:
-            cause = f"needs the column '{path[0]}{JSON}', with null in its place"
-            raise ValueError(f"the column {name!r} {cause}") from None
-        fields[name] = texts
+    if not is_taken:
+        with suppress(LookupError, TypeError):
+            value_at(fields, path)  # Raises if the JSON has no such place.
+            put_at(fields, path, texts if source is None else {base: source, **texts})
+            return
+    if not may_be_field:
+        cause = f"needs the column '{path[0]}{JSON}', with null in its place"
+        raise ValueError(f"the column {name!r} {cause}")
+    fields[name] = texts
 
 
 def _field(name: str, cells: dict[str | None, Any], base: str) -> Any:
@@ -287,12 +296,12 @@ def _language_tag(written: str, configured: Collection[str]) -> str | None:
     """
     try:
         code = parse_language(written[: MAX_TAG_LENGTH + 1]).code
-    except ValueError:
+    except ValueError:  # It is no tag, but it may be a name, such as `Polish`.
         named = [tag for tag in set(configured) if fold(written) in _language_names(tag)]
         return named[0] if len(named) == 1 else None
-    start = re.split("[-_]", written.lower())[0]
+    subtag = re.split("[-_]", written.lower())[0]  # `pt` in `pt-BR`
     is_configured = any(parse_language(tag).code == code for tag in configured)
-    is_code = len(start) == 2 and start not in _USUALLY_WORDS and exists(code)
+    is_code = len(subtag) == 2 and subtag not in _USUALLY_WORDS and exists(code)
     return written if is_configured or is_code else None
 
 
@@ -300,5 +309,5 @@ def _language_names(tag: str) -> set[str]:
     """A language's name in English and in itself, folded: `polish` and `polski`."""
     locale = locale_of(tag)
     if locale.language != parse_language(tag).code:
-        return set()
+        return set()  # The locale is a stand-in, whose names are another language's.
     return {fold(name) for name in (locale.get_language_name("en"), locale.language_name) if name}

@@ -21,6 +21,7 @@ _TIME = re.compile(
     re.IGNORECASE,
 )
 _WEEKDAY = re.compile(r"^[^\W\d]+\.?,\s*")  # `Mon, ` in `Mon, 4 Jan 2027`
+_ISO_JOINT = re.compile(r"(?<=[0-9])T$")  # The `T` left of `2027-01-04T09:30` without its time.
 _LONGEST = 80
 _SECONDS_A_DAY = 86_400
 
@@ -48,11 +49,13 @@ def to_iso(text: str, format: str, order: str | None = None, day_zero: date = DA
         "date-time": f"{day}T{clock or '00:00:00'}{zone or 'Z'}",
     }
     if not conforms(forms[format], format):
-        raise ValueError(f"{text[:40]!r} is not a {format}; write it as {FORMATS[format][0]}")
+        example = FORMATS[format][0]
+        raise ValueError(f"{text[:40]!r} is not a {format}; write it as {example}")
     return forms[format]
 
 
 def _read_moment(text: str, order: str | None, day_zero: date) -> _Moment:
+    """The parts of `46389.5` or `4 Jan 2027, 9:30 pm`. All are empty if it cannot be read."""
     if len(text) > _LONGEST:
         return _Moment()
     if serial := _SERIAL.fullmatch(text):
@@ -63,12 +66,12 @@ def _read_moment(text: str, order: str | None, day_zero: date) -> _Moment:
     match = _TIME.search(text)
     if not match:
         return _Moment(_day(text, order))
-    day_text = re.sub(r"(?<=[0-9])T$", "", text[: match.start()]).rstrip(", ")
+    day_text = _ISO_JOINT.sub("", text[: match.start()]).rstrip(", ")
     day = _day(day_text, order)
     if day_text and not day:
         return _Moment()
     hour = int(match["hour"])
-    if match["half"]:
+    if match["half"]:  # a.m. or p.m.
         hour = hour % 12 + (12 if match["half"].lower() == "p" else 0)
     clock = f"{hour:02}:{match['minute']}:{match['second'] or '00'}{match['fraction'] or ''}"
     return _Moment(day, clock, (match["zone"] or "").upper())
@@ -89,7 +92,8 @@ def _day(text: str, order: str | None) -> date | None:
         days.update(match.readings.values())
     if len(days) == 1:
         return days.pop()
-    if order in full_matches[0].readings:
-        return full_matches[0].readings[order]
+    day_by_order = full_matches[0].readings
+    if order in day_by_order:
+        return day_by_order[order]
     option = ", or use --date-order" if full_matches[0].separator else ""
     raise ValueError(f"{text} is ambiguous; write {' or '.join(map(str, sorted(days)))}{option}")

@@ -77,6 +77,7 @@ def atomic_write(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
 
 
 def _replace(path: Path, encoding: str) -> Iterator[TextIO]:
+    """Yield a draft beside `path` once, and then put the draft in its place."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".glossline-{secrets.token_hex(8)}.tmp")
     try:

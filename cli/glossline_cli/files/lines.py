@@ -31,6 +31,7 @@ class Line:
 
 
 def json_lines(text: TextIO) -> Iterator[Line]:
+    """Each line that is not blank, parsed alone."""
     read = partial(text.readline, _LONGEST + 1)
     for number, line in enumerate(iter(read, ""), 1):
         # The start of an overlong line is enough to refuse it; the rest is passed over.
@@ -63,7 +64,8 @@ class _Piece(NamedTuple):
 
 def _pieces(text: TextIO) -> Iterator[_Piece]:
     """Each line, cut wherever an item ends, without the outer array's brackets and commas."""
-    depth, number, in_array = 0, 0, False
+    depth = 0  # Within an item. The outer array does not count.
+    number, in_array = 0, False
     for number, line in enumerate(text, 1):
         start = 0
         for token in STRUCTURE.finditer(line):
@@ -87,6 +89,7 @@ def _pieces(text: TextIO) -> Iterator[_Piece]:
 
 
 def _line(number: int, text: str) -> Line:
+    """One item's text as a body, or as the reason why it is none."""
     if len(text) > _LONGEST:
         return Line(number, None, TOO_LARGE)
     if text == "[":

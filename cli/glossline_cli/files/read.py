@@ -26,7 +26,7 @@ _INDENTED_JSON = re.compile(r"\[|\{(?:.*,)?[ \t]*\r?\n")
 
 def read_saves(path: Path, options: ReadOptions) -> Iterator[Line]:
     """Each save of the file, parsed but not validated. Raises Invalid before the first, if ever."""
-    required = {}
+    required = {}  # Each column that a sheet must have, with the advice for when it is missing.
     if not options.type:
         required[options.type_column] = "add it, or use --type or --type-column"
     required[options.id_column] = "add it, or name yours with --id-column"
@@ -65,7 +65,9 @@ def read_pairs(path: Path, options: ReadOptions) -> Iterator[Line]:
 def _pair(row: Mapping[str, str]) -> dict[str, Any]:
     wanted = (*PAIR_COLUMNS, *_OPTIONAL_PAIR_COLUMNS)
     cells = {fold(header): text_of(cell) for header, cell in row.items() if fold(header) in wanted}
-    pair = {key: cells[key].strip() if "lang" in key else cells[key] for key in PAIR_COLUMNS}
+    pair = {key: cells[key] for key in PAIR_COLUMNS}
+    for key in ("source_lang", "target_lang"):
+        pair[key] = pair[key].strip()
     optional = {key: cells[key] for key in _OPTIONAL_PAIR_COLUMNS if cells.get(key, "").strip()}
     return pair | optional
 
@@ -76,7 +78,10 @@ def read_rows(
     required: Mapping[str, str],
     from_row: Callable[[Mapping[str, str]], dict[str, Any]],
 ) -> Iterator[Line]:
-    """JSON objects as they are, and a sheet's rows through `from_row`."""
+    """JSON objects as they are, and a sheet's rows through `from_row`.
+
+    `required` has each column that a sheet must have, with the advice for when it is missing.
+    """
     name = name_of(path)
     with open_copy(path) as copy:
         if _is_workbook(path, copy):
@@ -115,4 +120,5 @@ def _json_reader(path: Path, text: TextIO) -> Callable[[TextIO], Iterator[Line]]
         return json_array if _ARRAY_OF_OBJECTS.match(start) else json_lines
     if _INDENTED_JSON.match(start):
         return json_array
-    return json_lines if suffix == ".json" or start[:1] in ("{", "") else None
+    could_be_json = not start or start.startswith("{")
+    return json_lines if suffix == ".json" or could_be_json else None

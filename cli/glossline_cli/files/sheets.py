@@ -46,12 +46,15 @@ def sheet_lines(text: TextIO, name: str, required: Mapping[str, str]) -> Iterato
     head = list(islice(text, HEADER_WITHIN))
     header = _find_csv_header(head, name, required)
     for row in _rows(chain(head[header.last_line :], text), header):
-        if isinstance(row, Line):
+        if isinstance(row, Line):  # The row could not be read, and this says why.
             yield row
             continue
         number, cells = row
         filled = _filled(cells)
-        if filled and (len(cells) < len(header.names) or max(filled) > len(header.names)):
+        if not filled:
+            continue
+        # Extra cells are harmless while they are empty.
+        if len(cells) < len(header.names) or max(filled) > len(header.names):
             yield Line(
                 number,
                 None,
@@ -94,12 +97,13 @@ def row_lines(rows: Iterable[SheetRow], names: Sequence[str]) -> Iterator[Line]:
 
 
 def _filled(cells: Iterable[str]) -> dict[int, str]:
+    """The cells that hold anything, by column from 1."""
     return {column: cell for column, cell in enumerate(cells, 1) if cell.strip()}
 
 
 def _find_csv_header(head: list[str], name: str, required: Mapping[str, str]) -> CsvHeader:
     """The header among a file's first lines. Each line is tried with each delimiter that it has."""
-    tried: list[CsvHeader] = []
+    tried: list[CsvHeader] = []  # One for each row that `rows` yields, with no names yet.
 
     def rows() -> Iterator[SheetRow]:
         for index, line in enumerate(head):
@@ -159,7 +163,7 @@ def _rows(lines: Iterator[str], header: CsvHeader) -> Iterator[tuple[int, list[s
             return
         except csv.Error as error:
             credit -= len(taken)
-            lost = 1 if credit > 0 else len(taken)
+            lost = 1 if credit > 0 else len(taken)  # How many lines are not read again.
             if "field limit" in str(error):
                 yield Line(number, None, f"a cell runs past {MAX_CELL >> 20} MB; check its quotes")
             else:

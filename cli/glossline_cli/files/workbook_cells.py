@@ -17,6 +17,7 @@ _ZERO_PADDED = re.compile(r"[-+() ]*0[-+() 0]*")  # `000` or `(000) 000-0000`
 
 
 def escape(text: str) -> str:
+    """The text with `_x000D_` and the like for each character that XML cannot hold."""
     return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
@@ -46,7 +47,8 @@ def number_cell(value: float, number_format: str, day_zero: date) -> str:
     number = Decimal(f"{value:.{SHEET_DIGITS}g}")
     if not number.is_finite():
         return BrokenCell("the number is out of range")
-    parts = _FORMAT_PART.findall(number_format.partition(";")[0])
+    positive_format = number_format.partition(";")[0]  # Those for negatives and zero follow.
+    parts = _FORMAT_PART.findall(positive_format)
     if "%" in parts:
         return f"{(number * 100).normalize():f}%"
     exact = int(number) if number == int(number) else float(number)

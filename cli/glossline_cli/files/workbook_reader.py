@@ -58,6 +58,7 @@ def workbook_lines(
 
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
+    """Turn whatever a damaged workbook raises into one clear error."""
     try:
         # openpyxl warns of features that it would drop if it saved the workbook.
         with warnings.catch_warnings(action="ignore"):
@@ -126,11 +127,14 @@ class _EscapedTextReader(ExcelReader):
         """Keep the texts escaped. openpyxl deletes every `x005F_`, which loses characters."""
         package: Any = self.package
         part = package.find(SHARED_STRINGS)
-        if part is None or part.PartName[1:] not in self.valid_files:
+        if part is None:
             return
-        with self.archive.open(part.PartName[1:]) as source:
+        file_name = part.PartName[1:]  # Without its leading slash.
+        if file_name not in self.valid_files:
+            return
+        with self.archive.open(file_name) as source:
             for _, node in iterparse(source):
-                if node.tag == f"{{{SHEET_MAIN_NS}}}si":
+                if node.tag == f"{{{SHEET_MAIN_NS}}}si":  # One string item.
                     text: Any = Text.from_tree(node)
                     self.shared_strings.append(text.content)
                     node.clear()
@@ -184,6 +188,7 @@ class _Workbook:
         raise Invalid("which_sheet", f"{self._name} {problem}; use --sheet with one of {titles}.")
 
     def _has_header(self, sheet: Any, required: Mapping[str, str]) -> bool:
+        """Whether the sheet has the required columns, even if its header has another fault."""
         try:
             find_header(islice(self.rows(sheet), HEADER_WITHIN), self._name, required)
         except Invalid as error:
@@ -193,6 +198,7 @@ class _Workbook:
     def rows(self, sheet: Any) -> Iterator[SheetRow]:
         """The rows that hold anything. A cell merged downwards counts in each of its rows."""
         merged: Any = map(range_boundaries, self._survey.merged.get(sheet._worksheet_path, ()))
+        # Where each cell that is merged downwards ends, by the row and column where it starts.
         last_rows = {(top, left): bottom for left, top, _, bottom in merged if bottom > top}
         spanning: dict[int, _MergedCell] = {}  # By column.
         with sheet._get_source() as source:
@@ -223,13 +229,13 @@ class _Workbook:
         value: Any = cell.value
         # A program that cannot calculate saves no result, or 0 and a request to calculate.
         is_placeholder = value == 0 and self._survey.awaits_calculation
-        has_no_result = value is None and parsed["data_type"] != "str"
+        has_no_result = value is None and parsed["data_type"] != "str"  # Else its result is "".
         if formula and (is_placeholder or has_no_result):
             return BrokenCell(_NOT_CALCULATED)
         match value:
             case None:
                 return ""
-            case str() if parsed["data_type"] == "e":
+            case str() if parsed["data_type"] == "e":  # An error, such as `#N/A`.
                 return value if ERROR.fullmatch(value) else BrokenCell(f"the cell shows {value}")
             case str() if ERROR.fullmatch(value) and not _is_marked_as_text(cell):
                 return value  # An error that was copied as text.

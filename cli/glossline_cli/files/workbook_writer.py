@@ -39,7 +39,7 @@ def write_workbook(
     book = Workbook(write_only=True)
     sheet = book.create_sheet("Records")
     first_row = 3 if title else 2
-    sheet.freeze_panes = f"C{first_row}"
+    sheet.freeze_panes = f"C{first_row}"  # The header and two columns stay in view.
     wrapped: set[str] = set()
     if widths:
         _set_widths(sheet, [widths[name] for name in names])

@@ -84,6 +84,7 @@ class _SheetLayout:
         self._provenance_headers: dict[str, None] = {}
 
     def add_row(self, record: Mapping[str, Any]) -> dict[str, Any]:
+        """The record's cells by header. Each header is remembered, for `headers`."""
         row: dict[str, Any] = {
             key: to_name_cell(str(record[key])) for key in KEYS if record.get(key) is not None
         }
@@ -93,8 +94,8 @@ class _SheetLayout:
                 row[header] = to_cell(record[key])
         for field, header, text, value in _cells(record, self._columns):
             self._headers_by_field[field][header] = None
-            is_typed = self._is_workbook and not header.endswith(JSON) and _fits_a_cell(value)
-            row[header] = value if is_typed else text
+            keeps_type = self._is_workbook and not header.endswith(JSON) and _fits_a_cell(value)
+            row[header] = value if keeps_type else text
         row[RIGHT_TO_LEFT] = [name for name in row if _is_rtl(name, record["type"], self._columns)]
         for header, text in _provenance_cells(record):
             self._provenance_headers[header] = None
@@ -112,7 +113,10 @@ def _is_rtl(header: str, type_name: str, columns: Columns) -> bool:
 
 
 def _provenance_cells(record: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    """As much of the provenance as a save reads, so that a machine's value comes back as one."""
+    """The provenance as (header, JSON), spread over as many cells as it needs.
+
+    It is as much as a save reads, so that a machine's value comes back as one.
+    """
     parts: list[dict[str, Any]] = []
     room = 0
     for name, provenance in record.get("provenance", {}).items():
@@ -130,6 +134,7 @@ def _provenance_cells(record: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _brief(entry: Mapping[str, str]) -> dict[str, str]:
+    """The keys of a provenance entry that a save reads."""
     needed = ["owner", "digest"]
     if entry["owner"] == "editor":
         needed.append("source_hash")
@@ -157,20 +162,24 @@ def _cells(record: Mapping[str, Any], columns: Columns) -> Iterator[_FieldCell]:
             if not language and not _names_field(header, type_name, columns):
                 header = LITERAL + field
             # An empty cell leaves a field out, which for a plain field is not the same as null.
-            empty = value is None and (by_language or field in sheet_type.schema)
-            cell = "" if empty else to_cell(value)
+            is_empty = value is None and (by_language or field in sheet_type.schema)
+            cell = "" if is_empty else to_cell(value)
+            # A header that ends in a space, or in `:json` itself, is kept whole by that suffix.
             is_header_plain = header.rstrip() == header and not header.casefold().endswith(JSON)
             is_plain = is_header_plain and (
-                empty or _reads_back(cell, value, field, type_name, columns)
+                is_empty or _reads_back(cell, value, field, type_name, columns)
             )
             if not is_plain:
                 header += JSON
-                cell = "" if empty else json.dumps(value, ensure_ascii=False)
+                cell = "" if is_empty else json.dumps(value, ensure_ascii=False)
             yield _FieldCell(field, guard(header), cell, value)
 
 
 def _leaves(record: Mapping[str, Any], sheet_type: SheetType) -> dict[str, Path]:
-    """The leaves that get columns: those whose columns would be read back as such."""
+    """The path of each nested text, such as `faq[0].answer`, that gets columns of its own.
+
+    A text whose columns would not be read back as such stays in its field's JSON.
+    """
     return {name: path_of(name) for name in record.get("leaves", ()) if sheet_type.is_leaf(name)}
 
 
@@ -194,6 +203,7 @@ def _names_field(name: str, type_name: str, columns: Columns) -> bool:
 
 
 def _reads_back(cell: str, value: Any, field: str, type_name: str, columns: Columns) -> bool:
+    """Whether an import of the cell would give this very value. It skips a blank cell."""
     try:
         read = columns.value(type_name, FieldColumn(field), cell)
     except ValueError:

@@ -71,6 +71,7 @@ def waves(lines: Iterable[Line], size: int = 200) -> Iterator[Wave]:
 
 
 def _with_body(line: Line) -> tuple[Line, bytes]:
+    """The line and its encoded body. One that is too large becomes a bad line."""
     body = b"" if line.body is None else encode(line.body)
     if len(body) > limits.SAVE_BYTES:
         return Line(line.number, None, TOO_LARGE), b""
@@ -95,7 +96,7 @@ def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], Imported
     bodies = list(wave.bodies)
     post = client.restore_lines if query.pop("restore", False) else client.import_lines
     for attempt in range(_TRIES):
-        time.sleep(attempt)
+        time.sleep(attempt)  # No pause at first, and then a second longer each time.
         reply = post(b"\n".join(bodies), **query, first_line=wave.first)
         query["started_at"] = reply.started_at
         unavailable = [result for result in reply.lines if result.status >= 500]
@@ -109,6 +110,7 @@ def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], Imported
         if not unavailable:
             return [sent[index] for index in sorted(sent)], reply
         # Later lines go again too, because the saves of one record must keep their order.
+        # Earlier ones are blanked, not dropped, so that each line keeps its number.
         first_unsaved = unavailable[0].line - wave.first
         bodies[:first_unsaved] = [b""] * first_unsaved
     raise Unavailable(

@@ -51,7 +51,7 @@ class Run:
                 for record in self._stack.services.records.get_many(keys):
                     self.statuses["deleted" if record.deleted else record.status] += 1
                     self.retryable |= any(blocker.retryable for blocker in record.blockers())
-                    if not record.due():
+                    if not record.due():  # No task is left to do.
                         yield record
                 advance(wave.last)
         self._stack.runs.finish(forcing_waves)
@@ -77,7 +77,7 @@ class Run:
             if line.bad:
                 self.bad_lines += 1
                 console.note(f"line {line.number}: {line.message}")
-            elif line.code:
+            elif line.outcome == "ignored":
                 console.note(f"line {line.number}: ignored: {line.message}")
             elif line.message:
                 console.note(f"line {line.number}: {line.message}")

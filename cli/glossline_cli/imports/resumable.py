@@ -72,7 +72,10 @@ class Import:
             yield cls(target, where, Path(spool.name), sheet, restore)
 
     def estimates(self, *, report: bool) -> Iterator[Estimate | None]:
-        """An estimate for each wave. Lines sent before an interruption count: they may be open."""
+        """An estimate for each wave. Lines sent before an interruption count: they may be open.
+
+        With `report`, the unsent lines that would be refused are named and kept in `bad_lines`.
+        """
         is_export = False
         with console.progress("Estimating", None) as advance:
             for wave in self._waves():
@@ -80,7 +83,7 @@ class Import:
                 sent, reply = self._send(wave, dry_run=True)
                 # The start, by the stack's clock. A save made after it wins over the file's line.
                 self._progress.setdefault("started_at", reply.started_at)
-                if report and wave.first > self._progress["sent"]:
+                if report and self._is_unsent(wave):
                     self._report(sent)
                 self._total = wave.last
                 advance(self._total)
@@ -99,7 +102,7 @@ class Import:
         with console.progress("Importing", self._total) as advance:
             next_send = 0.0
             for wave in self._waves():
-                if wave.first > self._progress["sent"]:
+                if self._is_unsent(wave):
                     time.sleep(max(0, next_send - time.monotonic()))
                     next_send = time.monotonic() + len(wave.lines) / rate
                     sent, _ = self._send(wave)
@@ -112,6 +115,10 @@ class Import:
         self._target.finish_backfill(self.backfill, keys)
         self._checkpoint.unlink(missing_ok=True)
         return dict(outcome)
+
+    def _is_unsent(self, wave: batches.Wave) -> bool:
+        records_sent: int = self._progress["sent"]
+        return wave.first > records_sent
 
     def _waves(self) -> Iterator[batches.Wave]:
         return batches.waves(self._to_restore() if self._restore else self._lines())
@@ -146,7 +153,7 @@ class Import:
 
     def _save_checkpoint(self, sent: int) -> None:
         self._progress["sent"] = sent
-        make_folder(self._checkpoint.parent.parent)
+        make_folder(self._checkpoint.parent.parent)  # The state folder.
         with atomic_write(self._checkpoint) as stream:
             json.dump(self._progress, stream)
 

@@ -152,8 +152,8 @@ def _operation(resource: str, route: Route, schemas: dict[str, Any]) -> dict[str
         },
     }
     if route.body:
-        lines = {"application/jsonl": {"schema": {"type": "string"}}}
-        content = lines if route.body is str else _json(route.body.__name__)
+        json_lines = {"application/jsonl": {"schema": {"type": "string"}}}
+        content = json_lines if route.body is str else _json(route.body.__name__)
         operation["requestBody"] = {"required": True, "content": content}
     return operation
 

@@ -42,7 +42,7 @@ def show_file(file: Path) -> None:
     schema = RowSchema(document)
     print(json.dumps([part.wire for part in schema.parts], ensure_ascii=False, indent=2))
 
-    source = unused("text", schema.fields)
+    source = unused("text", schema.fields)  # A source is required, under a name that no field has.
     config = ExtractConfig.model_validate({"from": [source], "schema": document})
     console.note("With no settings, the fields are checked like this:")
     for field, check, setting in Extractor(config, {}).field_checks():

@@ -87,6 +87,7 @@ def check(template: Path, config: Config) -> None:
 
 
 def _key_grants(engine: EngineName, provider: Provider) -> Iterator[Grant]:
+    """What reading the engine's API key takes. Only an endpoint of one's own may need none."""
     if provider.api_key_secret:
         secret = _arn_part(f"providers.{engine}.api_key_secret", provider.api_key_secret)
         if secret.startswith("arn:"):
@@ -98,7 +99,7 @@ def _key_grants(engine: EngineName, provider: Provider) -> Iterator[Grant]:
     elif provider.api_key_parameter:
         name = _arn_part(f"providers.{engine}.api_key_parameter", provider.api_key_parameter)
         arn_start, _, path = name.partition(":parameter/")
-        if not path:
+        if not path:  # It is a name, not an ARN.
             arn_start, path = f"arn:${{AWS::Partition}}:ssm:{_REGION_AND_ACCOUNT}", name.lstrip("/")
         # What follows a colon picks a version, and is no part of the ARN.
         yield Grant("ssm:GetParameter", f"{arn_start}:parameter/{path.partition(':')[0]}")

@@ -12,6 +12,7 @@ _MOST_WRAPPED_ROWS = 500
 
 
 def emit(result: Any) -> None:
+    """Print a result as one line of JSON."""
     sys.stdout.write(json.dumps(result, ensure_ascii=False) + "\n")
 
 
@@ -46,6 +47,7 @@ def _cell_text(value: Any) -> str:
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Print rows under their headers. Cells are shown as plain text, never as markup."""
     from rich import box
     from rich.cells import cell_len, set_cell_size
     from rich.console import Console

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 def total_estimate(estimates: Iterable["Estimate | None"]) -> "Estimate":
+    """The sum of the estimates. Its cost is None if any part's price is unknown."""
     from glossline.contracts.replies import Estimate
 
     parts = list(filter(None, estimates))
@@ -36,7 +37,7 @@ def total_estimate(estimates: Iterable["Estimate | None"]) -> "Estimate":
 
 
 def agree_to(estimate: "Estimate", *, dry_run: bool, yes: bool, as_json: bool) -> bool:
-    """Show what something will cost, and ask before spending it."""
+    """Show what something will cost, and return whether to go ahead. Only calls need a yes."""
     sentence = (
         f"Estimate: {console.counted(estimate.records, 'record')}, "
         f"{console.counted(estimate.calls, 'call')}, {estimate.input_tokens:,} tokens in and "
@@ -59,6 +60,7 @@ def agree_to(estimate: "Estimate", *, dry_run: bool, yes: bool, as_json: bool) -
 
 
 def confirmed(question: str, *, yes: bool) -> bool:
+    """Whether the user agrees, or passed `--yes`. Raises Invalid if the question is aborted."""
     if yes:
         return True
     try:

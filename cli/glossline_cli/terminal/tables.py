@@ -149,6 +149,7 @@ def _short(value: Any) -> str:
 
 
 def _origin(provenance: "Provenance | None") -> str:
+    """Who gave a value, and how it stands: `editor (Ana), stale`."""
     if provenance is None:
         return "caller"
     author = provenance.model or provenance.by

@@ -74,6 +74,7 @@ class Client(Reviewing):
         if (profile or region or session) and not (stack or url):
             raise Invalid("usage", "profile, region and session go with stack or url")
         self._on_close = ExitStack()
+        # For a local state: does one record's work, given its type, its id and a deadline.
         self._do_work: Callable[[str, str, float], None] | None = None
         if state:
             # The local stack comes with the wheel, and is not in the Lambda layer.
@@ -159,7 +160,7 @@ class Client(Reviewing):
     ) -> Iterator[RecordView]:
         """A type's records in order of id, fetched a page at a time as you iterate."""
         given = {name: value for name, value in filters.items() if value is not False}
-        groups = [None] if ids is None else _in_groups(ids)
+        groups = [None] if ids is None else _in_groups(ids)  # With no ids, one query lists all.
         queries = ({**given, "status": status, "ids": group} for group in groups)
         records = chain.from_iterable(self._listed(type_name, query) for query in queries)
         yield from map(self._with_all_languages, islice(records, limit))
@@ -240,7 +241,9 @@ class Client(Reviewing):
             part = self.read(RecordView, RECORD, query, type=record.type, id=record.id)
             if (part.leaves, part.fields.keys()) != (record.leaves, record.fields.keys()):
                 raise Unavailable("busy", "the record changed while it was read; try again")
-            for name in filter(part.translations, part.provenance):
+            translated = [name for name in part.provenance if part.translations(name)]
+            for name in translated:
+                # A leaf is a nested text, named by its path: `faq[0].answer`.
                 path = path_of(name) if name in part.leaves else (name,)
                 value_at(whole["fields"], path).update(part.by_name[name])
                 whole["provenance"].setdefault(name, {}).update(part.translations(name))

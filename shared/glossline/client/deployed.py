@@ -64,6 +64,7 @@ class DeployedStack:
         self._http = URLLib3Session(
             verify=bundle or True,
             proxies=get_environ_proxies(self._url),
+            # Seconds to connect, and to read the reply.
             timeout=(5, 35),  # type: ignore[arg-type]
         )
 
@@ -71,6 +72,7 @@ class DeployedStack:
         self._http.close()
 
     def send(self, request: RestRequest) -> tuple[int, str]:
+        """The reply's status and text, after any retries that are safe."""
         # With one key for all its tries, a forced save or import is paid for once.
         key = quote(request.idempotency_key or str(uuid4()))
         pauses = list(_SECONDS_BEFORE_RETRIES)
@@ -92,6 +94,7 @@ class DeployedStack:
             sleep(pauses.pop(0) * random.uniform(0.75, 1.25))
 
     def _url_of(self, name: str) -> str:
+        """The API's address, from the stack's outputs, unless `GLOSSLINE_API_URL` gives one."""
         cloudformation = self._session.client("cloudformation", region_name=self._region)
         [stack] = cloudformation.describe_stacks(StackName=name)["Stacks"]
         outputs = {
@@ -157,4 +160,5 @@ def _gateway_error(request: RestRequest, status: int, text: str) -> tuple[int, s
         message = f"access is denied: you need {needed}. {message}"
     if status == 500:
         message += ". Lambda may be throttling the function: check the account's concurrency quota"
+    # A reply that is not ours is an error even with a status such as 200.
     return max(status, 400), json.dumps({"error": {"code": GATEWAY, "message": message}})

@@ -41,11 +41,12 @@ def fill(
     """
     settings = checked(dict(config)) if isinstance(config, Mapping) else load_config(Path(config))
     with ExitStack() as on_exit:
-        stack = on_exit.enter_context(open_stack(settings, None))
+        stack = on_exit.enter_context(open_stack(settings, None))  # No folder, so in memory.
         stack.services = replace(stack.services, streams=_STREAMS)
         client = Client(send=stack.send)
         receipt = client.save({"id": "fill", **body_of(save), "partial": False})
-        if stack.services.meter.limits and not stack.uses_only_mock:
+        has_budget = bool(stack.services.meter.limits)
+        if has_budget and not stack.uses_only_mock:
             lasting = on_exit.enter_context(open_stack(settings, Path(state)))
             stack.services.meter.ledger = lasting.ledger
         do_work(stack, receipt.type, receipt.id, time.monotonic() + timeout)

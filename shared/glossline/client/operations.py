@@ -138,6 +138,7 @@ class Operations:
 
 
 def _texts(values: Parameters | None) -> dict[str, str]:
+    """The values as text for a URL, without those that are None."""
     texts = {name: str(value) for name, value in (values or {}).items() if value is not None}
     for name, text in texts.items():
         if _SURROGATE.search(text):

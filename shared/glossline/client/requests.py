@@ -57,6 +57,7 @@ def _as_json(value: object) -> str | int | float:
 
 
 def parsed(reply: type[SomeReply], content: Any) -> SomeReply:
+    """The content as the given model, or Unavailable with the first thing that does not fit."""
     try:
         return reply.model_validate(content)
     except ValidationError as error:

@@ -104,6 +104,7 @@ class Reviewing(Operations):
                 body = {"decisions": chosen, "editor": editor, "dry_run": dry_run, "via": via}
                 reply = parsed(Reviewed, self.call("PUT", _REVIEW, body=body, type=type_name))
                 outcomes.update(zip(batch, reply.outcomes, strict=True))
+            # Only what the stack was too busy for is sent again.
             numbers = [number for number in numbers if outcomes[number].status == 503]
         return [outcomes[number] for number in range(len(listed))]
 
@@ -190,8 +191,10 @@ def _query(language: str | None, filters: QueueFilters) -> dict[str, Any]:
 
 def _added(total: Any, page: Any) -> Any:
     """The sum of two replies, count by count. Either may lack a language."""
-    if total is None or page is None:
-        return page if total is None else total
+    if total is None:
+        return page
+    if page is None:
+        return total
     if isinstance(page, dict):
         return total | {name: _added(total.get(name), value) for name, value in page.items()}
     return total + page if isinstance(page, int) else page

@@ -21,9 +21,11 @@ from glossline_cli.review.files.rows import ReturnedRow
 
 Outcome = Literal["approved", "unapproved", "corrected", "unchanged", "refused"]
 Cells = dict[tuple[str, str, str], ReviewCell]
+"""By record id, field or list item, and language ("" for an extracted field)."""
 
 # API Gateway takes an address of 10,240 characters.
 _IDS_IN_AN_ADDRESS = 4_000
+_ALL_LANGUAGES = "*"
 _FEWEST_MOVED_TO_REFUSE = 3
 _OUTCOMES: dict[str, Outcome] = {
     "approve": "approved",
@@ -64,7 +66,10 @@ def apply_file(
     dry_run: bool = False,
     uploaded: bool = False,
 ) -> list[RowResult]:
-    """Apply every row that can be. Applying a file again changes nothing."""
+    """Apply every row that can be. Applying a file again changes nothing.
+
+    For a file `uploaded` to the review page, errors name no option and no temporary path.
+    """
     config = target.client.get_config()
     options = target.read_options(sheet, config)
     rows, results = _read(path, options, uploaded)
@@ -79,7 +84,7 @@ def apply_file(
     for type_name, rows_of_type in by_type.items():
         cells = _current_cells(target, type_name, rows_of_type)
         decider = Decider(config.types[type_name], Columns(options), editor, approve_unchanged)
-        by_via = defaultdict(list)
+        by_via = defaultdict(list)  # A request carries one `via`: the file's tag in the history.
         for verdict in _decided(decider, rows_of_type, cells):
             if isinstance(verdict, RowResult):
                 results.append(verdict)
@@ -122,8 +127,8 @@ def _is_xliff(path: Path) -> bool:
 def _refuse_moved_values(path: Path, rows: Sequence[ReturnedRow]) -> None:
     """Refuse a file in which most edits are other rows' values, as after sorting one column."""
     edited = [row for row in rows if row.is_edited and row.text.strip()]
-    exported = {row.ref.value for row in rows if row.is_edited}
-    moved = [row for row in edited if loose_digest(row.text) in exported]
+    replaced_digests = {row.ref.value for row in rows if row.is_edited}
+    moved = [row for row in edited if loose_digest(row.text) in replaced_digests]
     if len(moved) >= _FEWEST_MOVED_TO_REFUSE and 2 * len(moved) > len(edited):
         raise Invalid(
             "moved_values",
@@ -166,12 +171,10 @@ def _decided(
 def _current_cells(target: Target, type_name: str, rows: Sequence[ReturnedRow]) -> Cells:
     """The cells of the rows' records, by each `Ref.cell_key` that may name them."""
     languages = {row.ref.language for row in rows}
-    if len(languages) > 1:
-        languages = {"*"}
-    language = languages.pop() or None
+    language = _ALL_LANGUAGES if len(languages) > 1 else languages.pop()
     cells = {}
     for ids in _fitting_an_address(sorted({row.ref.id for row in rows})):
-        for cell in target.client.review_cells(type_name, language, ids=ids):
+        for cell in target.client.review_cells(type_name, language or None, ids=ids):
             for name in filter(None, (cell.field, cell.shown.item)):
                 cells[cell.id, name, cell.language or ""] = cell
     return cells
@@ -186,11 +189,12 @@ def _fitting_an_address(ids: Sequence[str]) -> list[list[str]]:
             groups.append([])
             length = 0
         groups[-1].append(record_id)
-        length += len(quote(f"{record_id!a}, "))
+        length += len(quote(f"{record_id!a}, "))  # About its length as an item of a JSON list.
     return groups
 
 
 def _answered(decided: Decided, outcome: ReviewOutcome) -> RowResult:
+    """A row's result, from the API's answer to its decision."""
     row = decided.row
     if outcome.error:
         return _result(row, "refused", outcome.error.message)

@@ -40,12 +40,15 @@ class Decider:
             column = f"the column {row.unread[0][:40]!r}"
             raise ValueError(f"{column} is not read; move its text to value, or delete the column")
         is_filled_in = row.is_edited or row.approved
-        if not is_filled_in and cell and self._withdraws_approval(row, cell):
-            return Decided(row, cell.decision("unapprove"), self._file_tag(row))
-        if not is_filled_in and cell and self._was_corrected_by_file(row, cell):
-            raise ValueError("this file corrected it before; put x to go back to the first text")
-        if not is_filled_in and (row.ref.approval or not self.approve_unchanged):
-            return None
+        if not is_filled_in:
+            if cell and self._withdraws_approval(row, cell):
+                return Decided(row, cell.decision("unapprove"), self._file_tag(row))
+            if cell and self._was_corrected_by_file(row, cell):
+                remedy = "put x to go back to the first text"
+                raise ValueError(f"this file corrected it before; {remedy}")
+            # `approve_unchanged` is only for rows that were exported with no x.
+            if row.ref.approval or not self.approve_unchanged:
+                return None
         if cell is None:
             raise ValueError(
                 "its record or field is gone, or its list item was removed or rewritten"
@@ -60,6 +63,7 @@ class Decider:
         return Decided(row, decision, self._file_tag(row) if is_filled_in else None)
 
     def _approval_or_correction(self, row: ReturnedRow, cell: ReviewCell) -> dict[str, Any] | None:
+        """An approval if the row has the cell's value, else a correction. None if not needed."""
         lines = list_control(cell, self.summary)
         is_as_exported = self._is_as_exported(row, cell)
         value, is_same = cell.value, True
@@ -68,13 +72,15 @@ class Decider:
             is_same = loose_digest(cell_text(value)) == loose_digest(cell_text(cell.value))
         if is_same and cell.state in _SETTLED:
             return None
+        # A file may replace its own earlier correction, but nobody else's change.
         if not is_as_exported and not self._last_change_was(row, cell, "correct"):
             raise ValueError("its value changed after the export")
-        is_newly_approved = row.approved and not row.ref.approval
+        was_exported_approved = bool(row.ref.approval)
+        is_newly_approved = row.approved and not was_exported_approved
         if is_same:
             # A spreadsheet that only respelt a number or a date has made no correction.
             is_left_alone = not row.is_edited and cell.state == "unreviewed"
-            is_meant = is_newly_approved or (is_left_alone and not row.ref.approval)
+            is_meant = is_newly_approved or (is_left_alone and not was_exported_approved)
             return cell.decision("approve") if is_meant else None
         if value is None and not is_newly_approved:
             remedy = "if no value is right, add an x under approve, or say so on the review page"
@@ -86,13 +92,15 @@ class Decider:
         if cell.state != "approved" or not row.ref.has_source_of(cell):
             return False
         was_exported_approved = bool(row.ref.approval) and self._is_as_exported(row, cell)
-        gave_it = self._last_change_was(row, cell, "approve") and not self.approve_unchanged
-        return was_exported_approved or gave_it
+        was_approved_by_file = self._last_change_was(row, cell, "approve")
+        # With `approve_unchanged`, a row with no x still asks for the approval that it gave.
+        return was_exported_approved or (was_approved_by_file and not self.approve_unchanged)
 
     def _was_corrected_by_file(self, row: ReturnedRow, cell: ReviewCell) -> bool:
         return self._last_change_was(row, cell, "correct") and not self._is_as_exported(row, cell)
 
     def _is_as_exported(self, row: ReturnedRow, cell: ReviewCell) -> bool:
+        """Whether the cell still has the value that the export showed in this row."""
         # A list has two spellings: a user who may not read the configuration exports it as JSON.
         spellings = cell_text(cell.value), cell_text(cell.value, list_control(cell, self.summary))
         return row.ref.value in map(loose_digest, spellings)
@@ -111,7 +119,10 @@ class Decider:
         return f"file {digest([row.ref.export, self.editor], size=4)}"
 
     def _value(self, row: ReturnedRow, lines: Control | None) -> Any:
-        """What a row holds. An extracted value is read as in a sheet of records."""
+        """What a row holds. An extracted value is read as in a sheet of records.
+
+        `lines` is given for a list that the file shows with one item on each line.
+        """
         if not row.text.strip():
             return None
         if row.ref.language:

@@ -55,6 +55,7 @@ def write(
 def _exported(
     type_name: str, cell: ReviewCell, export: str, summary: TypeSummary | None
 ) -> dict[str, Any]:
+    """A cell as its row of the workbook, by column."""
     sources = [cell_text(source) for source in cell.sources.values()]
     remarks = notes(cell)
     if summary and not cell.language:
@@ -89,6 +90,7 @@ def _without_tags(html: str) -> str:
 
 
 def _shortened(text: str) -> str:
+    """The text, cut to fit a cell. At half the limit it fits even if it is all emoji."""
     return text if length_of(text) <= MAX_CELL else f"{text[: MAX_CELL // 2]}… (shortened)"
 
 
@@ -104,6 +106,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[ReturnedRow | Line]:
 
 
 def _returned(number: int, body: Mapping[str, Any]) -> ReturnedRow:
+    """The row that the reviewer sent back, or a ValueError if its ref or its x is unclear."""
     cells = {fold(name): cell for name, cell in body.items() if isinstance(cell, str)}
     approve = text_of(cells.get("approve", "")).strip().casefold()
     if approve not in _YES | _NO:
@@ -114,4 +117,6 @@ def _returned(number: int, body: Mapping[str, Any]) -> ReturnedRow:
     added = [name for name, cell in body.items() if fold(name) not in _WIDTHS and str(cell).strip()]
     value = cells.get("value", "")
     labels = Labels(*(text_of(cells.get(name, "")).strip() for name in Labels._fields))
-    return ReturnedRow(number, ref, text_of(value), value, approve in _YES, added, labels)
+    return ReturnedRow(
+        number, ref, text_of(value), value, approved=approve in _YES, unread=added, labels=labels
+    )

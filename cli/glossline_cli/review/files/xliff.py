@@ -53,10 +53,11 @@ def _unit(type_name: str, cell: ReviewCell, export: str) -> str:
     name = quote(f"{cell.id} {cell.field}")
     approved = "yes" if cell.state == "approved" else "no"
     state = _STATES.get(cell.state, "translated" if cell.value else "needs-translation")
+    source = "".join(map(cell_text, cell.sources.values()))
     return "\n".join(
         [
             f'  <trans-unit id={ref} resname={name} approved="{approved}" xml:space="preserve">',
-            f"    <source>{escape(''.join(map(cell_text, cell.sources.values())))}</source>",
+            f"    <source>{escape(source)}</source>",
             f'    <target state="{state}">{escape(cell_text(cell.value))}</target>',
             *(f"    <note>{escape(note)}</note>" for note in notes(cell)),
             "  </trans-unit>",
@@ -78,8 +79,7 @@ def read(path: Path) -> Iterator[ReturnedRow | Line]:
         if not text.strip():
             approved = False  # Tools leave the state as it was when a target is cleared.
         try:
-            yield ReturnedRow(
-                line, Ref.parse(element.attributes.get("id", "")), text, text, approved
-            )
+            ref = Ref.parse(element.attributes.get("id", ""))
+            yield ReturnedRow(line, ref, text, sheet_cell=text, approved=approved)
         except ValueError as error:
             yield Line(line, None, str(error))
