@@ -103,7 +103,8 @@ class Tally(NamedTuple):
 
 def position(content: Any) -> float:
     """A number from 0 to 1 that looks random, and is always the same for this JSON content."""
-    return int(digest(content, size=4), 16) / 2**32
+    four_bytes = int(digest(content, size=4), base=16)
+    return four_bytes / 2**32
 
 
 def is_sampled(settings: Proofread | None, content: Any) -> bool:
@@ -158,7 +159,8 @@ def proofread(
                 raise
             answer = None
         except Wait as wait:
-            if required or not is_auto or wait.code not in _LONG_WAITS:
+            may_go_unread = is_auto and not required and wait.code in _LONG_WAITS
+            if not may_go_unread:
                 raise
             answer = None
         report = _report(purpose, batch, answer)
@@ -212,6 +214,7 @@ def _request(purpose: ProofreadPurpose, items: Sequence[Item[Id]]) -> Request:
 
 
 def _report(purpose: ProofreadPurpose, items: Sequence[Item[Id]], answer: Any) -> Report[Id]:
+    """A doubt for each item that the answer names. An answer of another shape has failed."""
     wrong = answer.get("wrong") if isinstance(answer, dict) else None
     if not isinstance(wrong, list) or not all(isinstance(entry, dict) for entry in wrong):
         return Report(items, failed=True)

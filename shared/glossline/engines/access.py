@@ -58,6 +58,7 @@ class KeyAccess:
         self._lock = Lock()
 
     def missing(self) -> str | None:
+        """What a person must supply before a call can be made, or None."""
         if problem := _bad_url(self._name, self.base_url):
             return problem
         has_key = self._read_key or self._key_from_environment or self._optional
@@ -70,6 +71,7 @@ class KeyAccess:
             return self._key
 
     def renew(self, rejected: str | None) -> bool:
+        """Read the key again, unless another thread just has. True if it is a new one."""
         with self._lock:
             if self._key == rejected:
                 self._key = None
@@ -83,7 +85,8 @@ class KeyAccess:
         key = (stored or "").strip() or self._key_from_environment
         if not key and not self._optional:
             raise Alert("not_configured", self._no_key())
-        if not all("!" <= character <= "~" for character in key):
+        is_visible_ascii = all("!" <= character <= "~" for character in key)
+        if not is_visible_ascii:
             raise Alert(
                 "bad_credentials",
                 f"The {self._name} key holds spaces or characters outside ASCII. Store the key "
@@ -130,6 +133,7 @@ class AwsAccess:
         return self._region or self.session.region_name or self._ambient_region
 
     def missing(self) -> str | None:
+        """What a person must supply, or None. A passing failure to fetch keys is not counted."""
         try:
             self.secret()
         except GlosslineError as error:
@@ -139,6 +143,7 @@ class AwsAccess:
         return _bad_url(self._name, self.base_url)
 
     def secret(self) -> str | None:
+        """The token that travels with a call, which a provider's error might echo."""
         credentials = self.credentials()
         return credentials.token if credentials else self.bearer_token
 

@@ -146,7 +146,7 @@ def stop_for(reason: str) -> StopReason:
 
 
 def read_body(chunks: Iterable[bytes], max_bytes: int) -> bytes:
-    """A reply's body, from its decompressed chunks. Stops reading after `most` bytes."""
+    """A reply's body, from its decompressed chunks. Stops reading after `max_bytes`."""
     body = bytearray()
     for chunk in chunks:
         body += chunk

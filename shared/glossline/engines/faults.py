@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from http import HTTPStatus
 
 from glossline.engines.adapter import Dialect, Form, ProviderRejection, ProviderRequest
 from glossline.engines.models import THINKING_TOKENS
@@ -16,6 +17,9 @@ from glossline.text.values import storable
 
 MAX_RETRY_AFTER = 3600.0
 MAX_QUOTE = 500
+_BUSY_STATUSES = (429, 503, 529)
+_TIMEOUT_STATUSES = (408, 504)
+_PASSING_STATUSES = (409, 424, 499)  # A conflict, a failure in the model, a cancelled request.
 
 # Providers answer 400 for a bad record, a bad set-up and a missing feature alike. Only the words
 # tell them apart. The patterns are matched in lower case.
@@ -93,7 +97,7 @@ def reworded(
     if re.search(_OUTPUT_LIMIT, words):
         return _with_other_limit(dialect, call.max_tokens, words)
     if re.search(_FORM, words) and call.dialect.form is not Form.PLAIN_TOOL:
-        return replace(dialect, form=Form(dialect.form + 1))
+        return replace(dialect, form=Form(dialect.form + 1))  # The next less strict form.
     return None
 
 
@@ -121,14 +125,15 @@ def error_for_rejection(
     status, words = rejection.status, _words(rejection)
     heading = f"{who} answered HTTP {status} {rejection.kind}".rstrip()
     message = f"{heading}: {storable(provider_message, MAX_QUOTE).rstrip('. ')}."
-    if status == 402 or re.search(_BILLING, words):
+    if status == HTTPStatus.PAYMENT_REQUIRED or re.search(_BILLING, words):
         return Alert("billing", f"{message} {_REMEDIES['billing']}")
-    if status in (429, 503, 529) or re.search(_QUOTA, rejection.kind.lower()):
+    if status in _BUSY_STATUSES or re.search(_QUOTA, rejection.kind.lower()):
         code = "overloaded" if status >= 500 else "throttled"
         return Wait(code, message, retry_after=_retry_after(rejection.headers))
-    if status in (408, 504):
+    if status in _TIMEOUT_STATUSES:
         return Unanswered("timeout", message)
-    if status in (409, 424, 499) or (status >= 500 and status != 501):
+    is_server_fault = status >= 500 and status != HTTPStatus.NOT_IMPLEMENTED
+    if status in _PASSING_STATUSES or is_server_fault:
         return Retry("provider_error", message)
     if cause := _input_fault(status, words):
         return Park(cause, message)
@@ -140,7 +145,7 @@ def error_for_rejection(
 
 def _input_fault(status: int, words: str) -> str | None:
     """The code to park the record with, or None if the fault is not in its text."""
-    if status == 413:
+    if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
         return "too_large"
     if status not in (400, 422):
         return None
@@ -153,6 +158,7 @@ def _input_fault(status: int, words: str) -> str | None:
 
 
 def _set_up_fault(status: int, words: str) -> str:
+    """The key in `_REMEDIES` for a rejection that a person must put right."""
     # Bedrock answers 404 until the use-case form has been sent.
     if re.search(_USE_CASE_FORM, words):
         return "access_denied"
@@ -208,6 +214,7 @@ def _words(rejection: ProviderRejection) -> str:
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
+    """The seconds that the provider asks us to wait, given as a number or as a date."""
     value = headers.get("retry-after", "")
     try:
         if "retry-after-ms" in headers:

@@ -71,7 +71,7 @@ def traits_of(model: str) -> Traits:
     if _OLD_CLAUDE.match(name):
         return Traits(old_api=True)
     if _OPENAI_REASONER.match(name):
-        return _always_thinks(None)
+        return _always_thinks(cache_minimum=None)
     # A model that we do not know may think by default. A new Claude model surely does.
     may_be_claude = "claude" in name or model.startswith("arn:")
     return Traits(thinking_tokens=THINKING_TOKENS if may_be_claude else UNKNOWN_THINKING_TOKENS)

@@ -67,7 +67,9 @@ class OpenAI:
     def _body(self, call: ProviderRequest) -> dict[str, Any]:
         dialect, schema = call.dialect, dict(call.request.schema)
         # OpenAI's newer models refuse the old name, and some servers silently ignore the new one.
-        wants_new_name = not self._hosted if dialect.other_limit_name else self._hosted
+        wants_new_name = self._hosted
+        if dialect.other_limit_name:  # The endpoint refused our first choice.
+            wants_new_name = not wants_new_name
         limit_name = "max_completion_tokens" if wants_new_name else "max_tokens"
         # A self-hosted server enforces the schema without showing it to the model.
         is_schema_unseen = dialect.form is Form.FORMAT and not self._hosted
@@ -180,6 +182,7 @@ def _without_stand_ins(value: Any, schema: Schema, root: Schema) -> Any:
 
 
 def _null_means_missing(parent: Schema, name: str) -> bool:
+    """Whether a null for this property only stands in for leaving it out."""
     return name not in parent.get("required", ()) and not _takes_null(parent["properties"][name])
 
 

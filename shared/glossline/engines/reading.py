@@ -1,6 +1,7 @@
 """From a provider's reply to an answer that is safe to check and to store."""
 
 import json
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -13,9 +14,11 @@ from glossline.text.values import storable, to_json
 
 MAX_DEPTH = 64
 FENCE = "```"
+_FENCE_LANGUAGE = re.compile(r"\Ajson", re.IGNORECASE | re.ASCII)
 
 
 def answer_from(reply: ProviderReply, call: ProviderRequest) -> Answer:
+    """The reply's parsed value and usage. The value is None unless the reply is complete."""
     has_content = reply.detail or reply.text or reply.tool_inputs
     if not has_content and reply.usage == Usage():
         raise Retry("malformed_reply", "The provider answered 200, but not with a model's reply.")
@@ -63,7 +66,7 @@ def _parse(text: str) -> Any:
     except ValueError:
         _, _, after_opening = text.partition(FENCE)
         fenced, _, _ = after_opening.rpartition(FENCE)
-        return json.loads(fenced[4:] if fenced[:4].lower() == "json" else fenced)
+        return json.loads(_FENCE_LANGUAGE.sub("", fenced))
 
 
 def _value(reply: ProviderReply) -> Any:

@@ -69,6 +69,7 @@ class RemoteEngine:
         self._connection.adapter()
 
     def ask(self, request: Request) -> Answer:
+        """The answer, within the request's timeout. A slow hurried call is raced by another."""
         if missing := self._missing_model():
             raise Alert("not_configured", missing)
         _require_unicode(request)
@@ -134,7 +135,7 @@ class RemoteEngine:
         return error_for_rejection(rejection, f"{self._connection.name} ({self._model})", message)
 
     def _missing_model(self) -> str | None:
-        if self._model.strip(". ;"):
+        if self._model.strip(". ;"):  # Punctuation alone names no model.
             return None
         return f"The {self._connection.name} engine needs a model. Set `model` or GLOSSLINE_MODEL."
 
@@ -160,6 +161,7 @@ def _in_background(call: Callable[[], Answer]) -> Future[Answer]:
 
 
 def _first_answered(calls: list[Future[Answer]], seconds: float) -> Future[Answer] | None:
+    """The first call to succeed within the time, or None if none does."""
     with suppress(TimeoutError):
         return next((call for call in as_completed(calls, seconds) if not call.exception()), None)
     return None

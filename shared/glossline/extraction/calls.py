@@ -10,7 +10,7 @@ from glossline.extraction.schema import SchemaPart
 from glossline.extraction.schema.parts import BASE_TOKENS, MAX_TOKENS
 from glossline.ports.engine import Answer, Ask, Request, StopReason, Usage
 
-_MORE_TOKENS = 4
+_GROWTH_AFTER_CUT_OFF = 4
 _MIN_TOKENS_TO_HALVE = 2_000
 # Limits on output are generous; a usual answer takes about this share of one.
 _USUAL_SHARE = 0.1
@@ -58,6 +58,7 @@ class PartQuestion:
             # The model's context window may be smaller than an excerpt.
             if park.code != "too_large" or self.excerpt.tokens < _MIN_TOKENS_TO_HALVE:
                 raise
+            # A little over half, so that cutting at a paragraph leaves no third piece.
             halves = self.excerpt.split(self.part.item_tokens, self.excerpt.tokens * 3 // 5)
             if len(halves) == 1:
                 raise
@@ -67,8 +68,12 @@ class PartQuestion:
         if answer.stop is not StopReason.CUT_OFF:
             yield Exchange(self.index, self.excerpt, request, answer)
             return
+        yield from self._calls_after_cut_off(request.max_tokens, ask)
+
+    def _calls_after_cut_off(self, too_few_tokens: int, ask: Ask) -> Iterator[Exchange]:
+        """Ask once more, with more room, and in excerpts that assume an item on every line."""
         excerpts = replace(self.excerpt, is_dense=True).split(self.part.item_tokens)
-        max_tokens = min(request.max_tokens * _MORE_TOKENS, MAX_TOKENS)
+        max_tokens = min(too_few_tokens * _GROWTH_AFTER_CUT_OFF, MAX_TOKENS)
         for excerpt in excerpts:
             smaller = replace(self, excerpt=excerpt).request()
             request = replace(smaller, max_tokens=max_tokens, repair=True)

@@ -39,6 +39,7 @@ class Checks:
         in_row = [] if partial else self._schema.validate_row(row)
         if all(finding.field in blamed for finding in in_row):
             return findings + in_row
+        # What the other fields get wrong by themselves is not held against the blamed ones.
         others = {field: value for field, value in row.items() if field not in blamed}
         of_others = self._schema.validate_row(others)
         return findings + [finding for finding in in_row if finding not in of_others]

@@ -40,6 +40,7 @@ _COMPARISON = re.compile(rf"([^<>=!]+)({'|'.join(_SIGNS)})([^<>=!]+)")
 _ARITHMETIC = re.compile(r" [-+/] |[*(]")
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _MAX_CHARACTERS = 500
+_CENT_EXPONENT = -2
 _GRAMMAR = f"expected fields, numbers, + - * /, abs() and {'(), '.join(_TOTALS)}() of a list"
 
 
@@ -66,6 +67,7 @@ class Comparison:
             raise BadConfig(key, f"expected two short expressions around one of {' '.join(_SIGNS)}")
         self._sign = match[2]
         self._paths: dict[str, Steps] = {}
+        # `items[].amount` and `items.amount` are the same path.
         self._sides = [self._parse(side.strip().replace("[]", "")) for side in match.group(1, 3)]
         totals: list[ast.Call] = []
         outer = [path for side in self._sides for path in self._visit(side, totals)]
@@ -99,18 +101,18 @@ class Comparison:
         return []
 
     def _parse(self, side: str) -> ast.expr:
-        """Field names need not be Python names, so each path is first given one."""
+        """One side's tree. Each path is renamed `_0`, `_1`…, since it need not be a Python name."""
 
         def name(dotted: str) -> str:
             placeholder = f"_{len(self._paths)}"
             self._paths[placeholder] = steps_of(dotted, self._schema, self._key)
             return placeholder
 
-        if side in self._schema.fields or (
-            self._schema.has_path(side) and not _ARITHMETIC.search(side)
-        ):
+        is_lone_path = self._schema.has_path(side) and not _ARITHMETIC.search(side)
+        if side in self._schema.fields or is_lone_path:
             return ast.Name(name(side))
         fields = "|".join(map(re.escape, sorted(self._schema.fields, key=len, reverse=True)))
+        # A field and the steps below it, as in `items.price`, but not a function such as `sum(`.
         path = rf"(?<![\w.])(?:{fields})(?:\.\w+)*(?![\w(])"
         source = re.sub(path, lambda match: name(match[0]), side)
         try:
@@ -119,7 +121,10 @@ class Comparison:
             raise BadConfig(self._key, _GRAMMAR) from None
 
     def _visit(self, node: ast.expr, totals: list[ast.Call] | None) -> list[Steps]:
-        """Check an expression, collect its totals, and return the paths outside them."""
+        """Check an expression, add its totals to `totals`, and return the paths outside them.
+
+        `totals` is None inside a total, where another one is not allowed.
+        """
         match node:
             case ast.Name(name) if name in self._paths:
                 return [self._paths[name]]
@@ -137,7 +142,8 @@ class Comparison:
         raise BadConfig(self._key, _GRAMMAR)
 
     def _total(self, call: ast.Call, outer: list[Steps]) -> _Total:
-        paths = self._visit(call.args[0], None)
+        """A total's paths, and the innermost object that they share with an `outer` path."""
+        paths = self._visit(call.args[0], totals=None)
         innermost = max(map(self._innermost_list, paths), key=len, default=())
         if not innermost:
             raise BadConfig(self._key, "a total needs a path through a list: sum(items[].amount)")
@@ -147,7 +153,7 @@ class Comparison:
         return _Total(paths, scope)
 
     def _innermost_list(self, path: Steps) -> Steps:
-        """The start of a path, up to the last list or map that it passes through."""
+        """The start of a path, up to the last list that it passes through."""
         shape, depth = self._schema.root, 0
         for count, name in enumerate(path, 1):
             shape = shape.child(name) or shape
@@ -161,6 +167,7 @@ class Comparison:
         bound: Mapping[Steps, Any],
         totals: dict[tuple[ast.Call, int], _Evaluated],
     ) -> _Evaluated:
+        """An expression's value for the fields in `bound`. `totals` keeps those worked out."""
         match node:
             case ast.Name(name):
                 return _Evaluated(_comparable(bound[self._paths[name]]))
@@ -182,13 +189,15 @@ class Comparison:
                     totals[key] = _Evaluated(None)  # It stays so if an item is null.
                     items = bindings(bound[scope], paths, len(scope))
                     values = [self._evaluate(operand, item, totals).value for item in items]
-                    if values != [None] and (values or name == "count"):
+                    is_list_null = values == [None]
+                    if not is_list_null and (values or name == "count"):
                         terms = len(values) if name == "sum" else 0
                         totals[key] = _Evaluated(_TOTALS[name](values), terms)
                 return totals[key]
         raise AssertionError("the expression was checked when it was parsed")
 
     def _holds(self, left: _Evaluated, right: _Evaluated) -> bool:
+        """Whether the sign holds. Except for `<` and `>`, a rounding difference counts as equal."""
         if self._sign not in ("<", ">") and self._differ_by_rounding(left, right):
             right = left
         return _SIGNS[self._sign](left.value, right.value)
@@ -208,8 +217,9 @@ class Comparison:
         difference: Decimal = abs(left.value - right.value)
         if any(self._is_integer(self._paths[name]) for name, _ in fields):
             return difference <= Decimal("0.5")
-        digit = Decimal(10) ** min([-2, *(value.as_tuple().exponent for _, value in fields)])
-        return bool(difference <= digit * Decimal(left.terms + right.terms).sqrt())
+        exponents = [value.as_tuple().exponent for _, value in fields]  # -3 for 1.125
+        last_digit = Decimal(10) ** min([_CENT_EXPONENT, *exponents])
+        return bool(difference <= last_digit * Decimal(left.terms + right.terms).sqrt())
 
     def _is_integer(self, path: Steps) -> bool:
         return any(
@@ -220,6 +230,7 @@ class Comparison:
 
 
 def _under(paths: list[Steps], start: Steps) -> list[bool]:
+    """For each path, whether it begins with `start`."""
     return [path[: len(start)] == start for path in paths]
 
 

@@ -49,7 +49,8 @@ def readable(value: Any, format: Format, *, links: bool = False) -> str:
 
     With `links`, the address of each link and image of a page stands in the text.
     """
-    return _read(value, format, links)[0]
+    text, _things = _read(value, format, links)
+    return text
 
 
 def asks_for_address(place: ScalarValue) -> bool:
@@ -62,6 +63,7 @@ def asks_for_address(place: ScalarValue) -> bool:
 
 
 def _read(value: Any, format: Format, links: bool) -> tuple[str, list[Thing]]:
+    """A field's text and, for a page, its JSON-LD, whose facts also head the text."""
     if is_empty(value):
         return "", []
     if not isinstance(value, str):
@@ -103,7 +105,8 @@ def _strings_in(text: str) -> list[str]:
 def _encoded_content(text: str) -> str | None:
     """What the text is, if base64 is most of it or holds its attachment."""
     strings = _strings_in(text)
-    if 2 * sum(len(one) for one in strings if _is_base64(one)) > sum(map(len, strings)):
+    encoded_size = sum(len(string) for string in strings if _is_base64(string))
+    if encoded_size > sum(map(len, strings)) / 2:
         return "base64, not text"
     if any(_ENCODED_PART.search(one) for one in strings):
         return "a raw e-mail with a part in base64"
@@ -111,7 +114,8 @@ def _encoded_content(text: str) -> str | None:
 
 
 def _names_only_files(text: str) -> bool:
-    return _holds_only(_LISTED_FILE if text.startswith('["') else _FILE, text)
+    is_json_list = text.startswith('["')
+    return _holds_only(_LISTED_FILE if is_json_list else _FILE, text)
 
 
 def _holds_only(address: re.Pattern[str], text: str) -> bool:
@@ -160,8 +164,11 @@ class Document:
             things += things_in_field
             if text.strip():
                 texts[name] = text
-        kind = datetime if len(written_at or "") > len("2027-05-10") else date
-        return cls(texts, things, languages, kind.fromisoformat(written_at) if written_at else None)
+        if not written_at:
+            return cls(texts, things, languages)
+        has_time = len(written_at) > len("YYYY-MM-DD")
+        kind = datetime if has_time else date
+        return cls(texts, things, languages, kind.fromisoformat(written_at))
 
     def check(self, max_characters: int) -> None:
         """Raise `Park` if the fields are too long, or are not text that a model can read."""

@@ -34,7 +34,7 @@ _CAPTION_LINES = 2
 _MAX_CAPTION = 300
 # As in a CSV file. Prose has a space after its commas, or a group of digits.
 _SEPARATOR = re.compile(r"[,;](?!\s|\d{3}\b)")
-_ITEM = re.compile(r"\d|^[-*•] ")
+_ITEM = re.compile(r"\d|^[-*•] ")  # A digit anywhere, or a bullet.
 _RULE = re.compile(r"[-|:+= ]*---[-|:+= ]*\s*")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
@@ -106,19 +106,25 @@ class Excerpt:
         if self.is_whole or field != first.field:
             return dict(evidence)
         repeated = sum(len(line.text) for line in heading)
-        shift = heading[0].start if end <= repeated else first.start - repeated
-        if end > repeated:
+        if end <= repeated:  # The quote lies in the repeated heading.
+            shift = heading[0].start
+        else:
+            shift = first.start - repeated
             start = max(start, repeated)  # A quote that runs on from the heading keeps the rows.
         start, end = shift + start, shift + end
         quote = self.source.texts[field][start:end]
         return {"field": field, "start": start, "end": end, "quote": quote}
 
     def _answer_tokens(self, line: _TextLine, item_tokens: int) -> int:
-        if item_tokens and self.is_dense:
+        """What a line adds to the answer. `item_tokens` is 0 if the schema has no list to fill."""
+        if not item_tokens:
+            return 0
+        if self.is_dense:  # An answer was cut off already, so allow twice the room.
             return 2 * line.tokens + item_tokens
-        return line.tokens + item_tokens if item_tokens and line.is_row else 0
+        return line.tokens + item_tokens if line.is_row else 0
 
     def _pieces(self, item_tokens: int, text_tokens: int) -> Iterator[Sequence[_TextLine]]:
+        """Runs of lines within both limits. A full one is cut at the best break near its end."""
         lines = self.lines
         start = end = read = written = 0
         while end < len(lines):
@@ -153,13 +159,15 @@ def _mark_tables(lines: Sequence[_TextLine]) -> None:
         caption = before[-_CAPTION_LINES:]
         while any(len(line.text) > _MAX_CAPTION for line in caption):
             del caption[0]
-        header = _header_length(run)
-        heading, before = [*caption, *run[:header]], []
-        for row in run[header:]:
+        header_length = _header_length(run)
+        heading = [*caption, *run[:header_length]]
+        before = []
+        for row in run[header_length:]:
             row.is_row, row.heading = True, heading
 
 
 def _layout(line: _TextLine) -> str | None:
+    """ "cells" for a table's row, "items" for a list's item or a CSV line, and None for prose."""
     text = line.text.strip()
     if "|" in text or "\t" in text:
         return "cells"
@@ -178,4 +186,5 @@ def _header_length(run: Sequence[_TextLine]) -> int:
 
 
 def _has_figures(line: _TextLine) -> bool:
+    """Whether the line has digits outside years, which a header may name too."""
     return any(map(str.isdigit, _YEAR.sub("", line.text)))

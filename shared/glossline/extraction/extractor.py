@@ -67,6 +67,7 @@ class Extractor:
         skipped = _skipped(ask(prefilter)) if prefilter else None
         if skipped:
             return skipped
+        # Under `on_doubt: fail`, a doubt about the text itself would fail every value.
         if faults := Verdict.of(subject.doubts).under(self._config.on_doubt).findings:
             raise Park("invalid_answer", faults[0].message, findings=faults)
 
@@ -80,23 +81,15 @@ class Extractor:
             answers = proofreader.read(repairing.ask_again(candidate, judge, ask), ask)
             candidate = repairing.best_row(candidate, answers, judge)
         candidate = proofreader.concluded(candidate, judge)
-        if findings := list(map(self._without_forbidden, candidate.findings)):
-            message = f"The answer is still wrong after a repair: {findings[0].message}"
-            if any(findings[0] in offer.unfound for offer in candidate.offers.values()):
-                message += ". If it need not be in the text, give the field `grounding: judgement`."
-            raise Park(
-                "invalid_answer",
-                message,
-                findings=findings,
-                candidate={name: offer.value for name, offer in candidate.offers.items()},
-            )
+        if candidate.findings:
+            raise self._still_wrong(candidate)
         repaired = needs_repair or any(call.request.repair for call in calls)
         return replace(self._row(subject, plan, candidate), repaired=repaired)
 
     def check(self, field: str, value: Any, row: Mapping[str, Any]) -> list[Finding]:
         """What is wrong with an editor's value. A person needs no grounding."""
         return self.schema.validate(field, value) or self._checks.findings(
-            {**row, field: value}, [field]
+            {**row, field: value}, blamed=[field]
         )
 
     def holds_forbidden(self, answer: Any) -> bool:
@@ -138,7 +131,7 @@ class Extractor:
                     raise BadConfig(f"{key}.text", f"{name!r} is not one of the `from` fields")
             row = {**dict.fromkeys(self.fields), **example.values}
             findings = [f for name, value in row.items() for f in self.schema.validate(name, value)]
-            findings = findings or self._checks.findings(row, row)
+            findings = findings or self._checks.findings(row, blamed=row)
             if findings:
                 raise BadConfig(f"{key}.values", findings[0].message)
 
@@ -148,8 +141,10 @@ class Extractor:
         return prompts.system(self._config, part.fields, roles)
 
     def _plan(self, subject: Subject) -> _Plan:
+        """Read the text and apply the rules, then list the questions for the fields still open."""
         languages = tuple(filter(None, (subject.language, self._config.locale)))
-        formats = self._formats if any(name not in subject.known for name in self.fields) else {}
+        has_open_fields = any(name not in subject.known for name in self.fields)
+        formats = self._formats if has_open_fields else {}  # With no formats, no text is read.
         document = Document.of(
             subject.fields, formats, languages, subject.written_at, links=self._links
         )
@@ -158,9 +153,13 @@ class Extractor:
         ruled = self._rules.apply(subject, document.things)
         settled = {**subject.known, **{name: offer.value for name, offer in ruled.items()}}
         judge = Judge(self._config, self.schema, self._grounding, self._checks, settled)
-        parts = {i: p for i, p in enumerate(self.schema.parts) if set(p.fields) - settled.keys()}
+        parts = {
+            index: part
+            for index, part in enumerate(self.schema.parts)
+            if any(name not in settled for name in part.fields)
+        }
         if not parts:
-            return _Plan(document, ruled, judge, [])
+            return _Plan(document, ruled, judge, questions=[])
         if not document.texts:
             raise Park("empty_source", f"There is no text in {' or '.join(self._formats)}.")
         document.check(self._config.max_characters)
@@ -187,16 +186,25 @@ class Extractor:
         answers = candidate.answers
         offers = (offer for answer in answers for offer in answer.offers.values())
         fixes = (fix for offer in offers for fix in offer.fixes)
+        disagreements = (name for answer in answers for name in answer.disagreements)
+        asked_parts = {question.index for question in plan.questions}
         return ExtractedRow(
-            {name: values[name] for name in self.fields if name in values},
-            tuple(dict.fromkeys(fixes)),
-            tuple(dict.fromkeys(name for answer in answers for name in answer.disagreements)),
-            calls_saved=len(self.schema.parts)
-            - len({question.index for question in plan.questions}),
+            values={name: values[name] for name in self.fields if name in values},
+            fixes=tuple(dict.fromkeys(fixes)),
+            disagreements=tuple(dict.fromkeys(disagreements)),
+            calls_saved=len(self.schema.parts) - len(asked_parts),
         )
 
+    def _still_wrong(self, candidate: Candidate) -> Park:
+        findings = list(map(self._without_forbidden, candidate.findings))
+        message = f"The answer is still wrong after a repair: {findings[0].message}"
+        if any(findings[0] in offer.unfound for offer in candidate.offers.values()):
+            message += ". If it need not be in the text, give the field `grounding: judgement`."
+        values = {name: offer.value for name, offer in candidate.offers.items()}
+        return Park("invalid_answer", message, findings=findings, candidate=values)
+
     def _without_forbidden(self, finding: Finding) -> Finding:
-        """A reader's objection may quote the text."""
+        """The finding, without a proofreader's words if they quote forbidden content."""
         if finding.code == DOUBT_CODE and self.holds_forbidden(finding.message):
             return replace(finding, message=f"A proofreader objects. {_NOT_SHOWN}")
         return finding
@@ -204,8 +212,8 @@ class Extractor:
     def _notes(self, name: str, offer: Offer) -> dict[str, Any]:
         """The value's provenance. Reasons and doubts quote the model, so `forbidden` applies."""
         notes = dict(offer.notes)
-        is_asked_for = any(f"{path}.".startswith(f"{name}.") for path in self.schema.quoted)
-        if "evidence_at" in notes and not is_asked_for:
+        wants_evidence = any(f"{path}.".startswith(f"{name}.") for path in self.schema.quoted)
+        if "evidence_at" in notes and not wants_evidence:
             notes["evidence_at"] = cut_short(notes["evidence_at"], offer.doubts)
         if self.holds_forbidden([notes.get("reason"), notes.get("candidate")]):
             notes.pop("candidate", None)
@@ -235,6 +243,6 @@ def _skipped(answer: Answer) -> Skipped | None:
     if verdict.get("keep") is not False:
         return None
     reason = verdict.get("reason")
-    if not isinstance(reason, str) or not reason.strip() or flaw(reason, 0):
+    if not isinstance(reason, str) or not reason.strip() or flaw(reason, max_depth=0):
         reason = "The prefilter gave no reason."
     return Skipped(reason.strip()[:_MAX_REASON_CHARACTERS], answer.model)

@@ -16,6 +16,7 @@ _MAX_PATH = 120
 _PROSE = 200
 _ABOUT_THE_SITE = frozenset({"WebSite", "BreadcrumbList", "SiteNavigationElement", "ImageObject"})
 _DECORATION = frozenset({"image", "logo", "sameAs", "potentialAction", "breadcrumb", "isPartOf"})
+# Whatever stands before the JSON, such as `<!--` or `//<![CDATA[`.
 _WRAPPING = re.compile(r"^[^{\[]*(?:\[CDATA\[[^{\[]*)?")
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[}\]])', re.DOTALL)
 # Browsers never parse these scripts, so pages get away with raw line breaks in strings.
@@ -33,9 +34,9 @@ class Thing:
 def read_things(scripts: Iterable[str]) -> list[Thing]:
     """The nodes of the scripts. A script that cannot be parsed is left out."""
     return [
-        Thing(_types(node), tuple(_facts(node, "", 0)))
+        Thing(_types(node), tuple(_facts(node, path="", depth=0)))
         for script in scripts
-        for node in _nodes(_parse(script), 0)
+        for node in _nodes(_parse(script), depth=0)
     ]
 
 
@@ -60,6 +61,7 @@ def _lines(thing: Thing, seen: set[str]) -> Iterator[str]:
 
 
 def _parse(script: str) -> Any:
+    """The script's JSON, or None. A wrapping and trailing commas are dropped; strings are kept."""
     cleaned = _STRING_OR_TRAILING_COMMA.sub(r"\1", _WRAPPING.sub("", script))
     try:
         return _DECODER.raw_decode(cleaned)[0]
@@ -68,6 +70,7 @@ def _parse(script: str) -> Any:
 
 
 def _nodes(value: Any, depth: int) -> Iterator[dict[str, Any]]:
+    """Each top-level object, and then those that it holds under `@graph` or `mainEntity`."""
     if depth > _MAX_DEPTH:
         return
     if isinstance(value, list):
@@ -81,6 +84,7 @@ def _nodes(value: Any, depth: int) -> Iterator[dict[str, Any]]:
 
 
 def _types(node: dict[str, Any]) -> tuple[str, ...]:
+    """The node's types by their last word: `https://schema.org/JobPosting` is `JobPosting`."""
     declared = node.get("@type")
     names = declared if isinstance(declared, list) else [declared]
     return tuple(re.split("[/:#]", storable(name))[-1] for name in names if isinstance(name, str))
@@ -103,7 +107,7 @@ def _facts(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
 
 
 def _as_text(value: str) -> str:
-    """Descriptions come as HTML, and often as escaped HTML."""
+    """The plain text of a value. A description may be HTML, or escaped HTML that is read twice."""
     if "&lt;/" in value or "&lt;br" in value:
         value = read_html(value).text
     if re.search(r"</|<br|<p>|&#?\w{1,8};", value):

@@ -82,9 +82,10 @@ class Judge:
     def row(self, answers: Sequence[Judged]) -> Candidate:
         """Merge the answers, and check the result together with the settled values."""
         offers: dict[str, Offer] = {}
+        # A remark is a finding or a doubt. These are by answer; `overall` are about the whole row.
         remarks: list[list[Finding | Doubt]] = [list(answer.unreadable) for answer in answers]
         overall: list[Finding | Doubt] = []
-        explained: set[str | None] = set()
+        already_faulted: set[str | None] = set()
         for name in self.schema.fields:
             by_answer = _offers_for(name, answers)
             if not by_answer:
@@ -96,12 +97,12 @@ class Judge:
             if len(by_answer) > 1:
                 overall += [*doubts, *self.schema.validate(name, merged.value)]
                 for offer in by_answer.values():
-                    explained.update(finding.field for finding in offer.findings)
+                    already_faulted.update(finding.field for finding in offer.findings)
         row = {**{name: offer.value for name, offer in offers.items()}, **self.settled}
         overall += self.checks.findings(row, offers)
 
         # One wrong row also breaks the sum, which is no reason to ask about other excerpts.
-        consequences = {remark.message for remark in overall if remark.field in explained}
+        consequences = {remark.message for remark in overall if remark.field in already_faulted}
         for remark in overall:
             if remark.message not in consequences:
                 for index in _to_ask_again(remark.field, answers):
@@ -118,6 +119,7 @@ class Judge:
         return replace(self, schema=self.schema.with_quotes([*paths, *self.grounding.quotable]))
 
     def _offer(self, name: str, reading: ReadAnswer, call: Exchange, *, last: bool) -> Offer:
+        """One field's offer. If it rests on a quote alone, `if_refuted` is the offer without it."""
         excerpt = call.excerpt
         index, is_partial = excerpt.document.index, not excerpt.is_whole
         ground = partial(self.grounding.ground, name, reading, index, last=last, partial=is_partial)
@@ -129,6 +131,7 @@ class Judge:
         return replace(offer, if_refuted=unquoted)
 
     def _checked(self, name: str, grounded: Grounded, reading: ReadAnswer, call: Exchange) -> Offer:
+        """The grounded value as an offer: checked against the schema, its evidence placed."""
         excerpt = call.excerpt
         findings = self.schema.validate(name, grounded.value, partial=not excerpt.is_whole)
         findings += [finding for finding in reading.findings if finding.field == name]

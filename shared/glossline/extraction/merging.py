@@ -55,6 +55,7 @@ class _Merger:
         self._moved: dict[tuple[int, str], str | None] = {}
 
     def value(self, shape: Shape | None, path: Path, sources: Sequence[_Given]) -> Any:
+        """The one value for `path`, from what each offer gives. It notes what moved or lost."""
         given = [source for source in sources if not is_empty(source.value)]
         if not given:
             return next((source.value for source in sources if source.value is not None), None)
@@ -84,7 +85,9 @@ class _Merger:
 
     def renamed(self, offer: int, path: str) -> str | None:
         """Where a path of one offer is in the merged value. None if its value was not taken."""
-        for end in reversed([match.start() for match in re.finditer(r"[.\[]|$", path)]):
+        # The longest start that moved decides: `items[3].price`, then `items[3]`, then `items`.
+        step_ends = [match.start() for match in re.finditer(r"[.\[]|$", path)]
+        for end in reversed(step_ends):
             if (offer, path[:end]) in self._moved:
                 moved = self._moved[offer, path[:end]]
                 return moved + path[end:] if moved else None
@@ -97,6 +100,7 @@ class _Merger:
         return renamed + colon + rest if renamed else None
 
     def notes(self, kept: Sequence[int]) -> dict[str, Any]:
+        """The provenance of the kept offers as one, with paths into the merged value."""
         notes: dict[str, Any] = {}
         reasons: list[str | None] = []
         for index in kept:
@@ -107,7 +111,7 @@ class _Merger:
             given_reasons = given.get("reason", "").split("; ")
             reasons += [self.reworded(index, reason) for reason in given_reasons]
             first = {name: given[name] for name in ("evidence", "candidate") if name in given}
-            notes = first | notes
+            notes = first | notes  # An earlier offer's entry wins.
         if distinct := list(dict.fromkeys(filter(None, reasons))):
             notes["reason"] = "; ".join(distinct[:_MAX_REASONS])
         return notes
@@ -145,7 +149,7 @@ class _Merger:
                 keys = [] if may_repeat else list(_keys(item))
                 earlier = (known[key] for key in keys if key in known)
                 group = next((group for group in earlier if _belongs(offer, item, group)), [])
-                if not group:
+                if not group:  # No earlier group fits, so the item starts its own.
                     groups.append(group)
                 group.append(_Given(offer, (*path, index), item))
                 for key in keys:
@@ -168,16 +172,22 @@ def _keys(item: Any) -> Iterator[str]:
 
 def _belongs(offer: int, item: Any, group: Sequence[_Given]) -> bool:
     """Whether an item describes the same thing as a group from earlier excerpts."""
-    if group[-1].offer == offer:
+    if group[-1].offer == offer:  # Two items of one excerpt are two things.
         return False
-    # Lists and objects inside it are merged in turn, as for a section that spans two excerpts.
-    return not isinstance(item, dict) or all(
-        isinstance(value, dict | list | None)
-        or source.value.get(key) is None
-        or _identity(value) == _identity(source.value[key])
-        for source in group
-        for key, value in item.items()
-    )
+    if not isinstance(item, dict):
+        return True
+    return not any(_scalars_conflict(item, source.value) for source in group)
+
+
+def _scalars_conflict(item: dict[str, Any], other: dict[str, Any]) -> bool:
+    """Whether two objects give different scalars for one key. Null conflicts with nothing."""
+    for key, value in item.items():
+        # Lists and objects inside are merged in turn, as for a section that spans two excerpts.
+        if isinstance(value, dict | list | None) or other.get(key) is None:
+            continue
+        if _identity(value) != _identity(other[key]):
+            return True
+    return False
 
 
 def _identity(value: Any) -> str:

@@ -14,10 +14,13 @@ Steps = tuple[str, ...]
 
 def steps_of(dotted: str, schema: RowSchema, key: str) -> Steps:
     """Split a path. Raises `BadConfig` for `key` if the schema does not have it."""
-    field = max((f for f in schema.fields if f"{dotted}.".startswith(f"{f}.")), key=len, default="")
+    # A field's name may itself hold dots, so the longest one that starts the path is meant.
+    starts = [name for name in schema.fields if f"{dotted}.".startswith(f"{name}.")]
+    field = max(starts, key=len, default="")
     if not (field and schema.has_path(dotted)):
         raise BadConfig(key, f"the schema has no field {dotted!r}")
-    return (field, *dotted[len(field) :].split(".")[1:])
+    _, *steps_below = dotted.removeprefix(field).split(".")
+    return (field, *steps_below)
 
 
 def bindings(value: Any, paths: Collection[Steps], depth: int = 0) -> Iterator[dict[Steps, Any]]:

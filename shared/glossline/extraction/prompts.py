@@ -58,6 +58,7 @@ _NUMBER_ADVICE = (
 # Not `strftime`, whose names depend on the process's locale.
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MAX_REMARKS = 100
+# One text as `tagged` writes it: `<text-1a2b field="body">`, the text, and `</text-1a2b>`.
 _TAGGED = re.compile(r'^<(text-\w+) field=("(?:[^"\\]|\\.)*")>\n(.*?)\n</\1>$', re.M | re.S)
 
 
@@ -169,4 +170,5 @@ def prefilter(config: Prefilter, texts: Mapping[str, str]) -> Request:
 
 def probe(wire: Mapping[str, Any]) -> Request:
     """A call that costs next to nothing, and makes the provider compile the schema."""
-    return Request("probe", EXTRACT, (Message("user", "The record is empty."),), wire, 16)
+    message = Message("user", "The record is empty.")
+    return Request("probe", EXTRACT, (message,), wire, max_tokens=16)

@@ -68,6 +68,7 @@ class Proofreader:
         An objection alone must not talk the model out of a right value. So a first value comes
         back if the reader objects to what replaced it. Provenance keeps the one that is not stored.
         """
+        # `noted`: repaired values that replace a doubted one. `restored`: first values to put back.
         noted, restored = {}, {}
         for place, first in self._first.items():
             last = candidate.answers[place.answer].offers.get(place.field)
@@ -108,6 +109,7 @@ class Proofreader:
         return replace(answer, offers=offers)
 
     def _wants(self, place: _FieldAt, offer: Offer, excerpt: Excerpt) -> bool:
+        """Whether to read a value: it rests on a quote, replaces a read one, or all are read."""
         if offer.findings:  # It is repaired or refused anyway.
             return False
         if offer.if_refuted or place in self._first:
@@ -118,6 +120,7 @@ class Proofreader:
     def _ask_about(
         self, index: int, answer: Judged, offers: Mapping[_FieldAt, Offer], ask: Ask
     ) -> None:
+        """Have the offers of the answer at `index` read, and remember the verdicts."""
         values = {place.field: offer.value for place, offer in offers.items()}
         items = self._items(answer.call.part, answer.call.excerpt, values)
         is_rereading = any(map(self._was_objected_to, offers))
@@ -131,6 +134,7 @@ class Proofreader:
                 self._verdicts[_FieldAt(index, item.id), digest(item.value)] = verdict
 
     def _with_verdict(self, place: _FieldAt, offer: Offer) -> Offer:
+        """The offer with the reader's doubt, or its `if_refuted` stand-in after an objection."""
         if self._verdict(place, offer) is NOT_PROOFREAD:
             is_rereading = self._was_objected_to(place)
             unread = proofreading.doubts_if_unread(self._config, is_rereading=is_rereading)
@@ -158,6 +162,7 @@ class Proofreader:
         return place in self._first and bool(self._objection(place, self._first[place]))
 
     def _count(self, model: str, *, changed: int, is_fault: bool) -> None:
+        """Leave the row's tally in the `SecondReading`, if any value was sent to the reader."""
         read, doubted = set(), set()
         for (place, _), verdict in self._verdicts.items():
             if verdict is not NOT_PROOFREAD:
@@ -168,6 +173,7 @@ class Proofreader:
             self._reading.tally = Tally(model, len(read), len(doubted), changed, is_fault)
 
     def _items(self, part: int, excerpt: Excerpt, values: Mapping[str, Any]) -> list[Item[str]]:
+        """What the reader is sent: each value, with the text and what the fields mean."""
         if not values:
             return []
         document = excerpt.document
@@ -184,6 +190,7 @@ class Proofreader:
 
 
 def _noted(kept: Offer, other: Offer, objection: Doubt) -> Offer:
+    """The kept offer, whose provenance now holds the other value and the objection to it."""
     notes = proofreading.notes_on_other(other.value, objection)
     return replace(kept, notes={**kept.notes, **notes})
 

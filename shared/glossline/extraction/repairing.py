@@ -61,6 +61,7 @@ def _unfound(answer: Judged, verdict: Verdict) -> dict[Finding, Path]:
 def _repair_call(
     call: Exchange, verdict: Verdict, unfound: Collection[Finding], schema: RowSchema, ask: Ask
 ) -> Exchange:
+    """Send the call again with its faults. Raises `Park` if the answer stays cut off."""
     previous = None if flaw(call.answer.json, MAX_JSON_DEPTH) else call.answer.json
     request = prompts.repair(call.request, previous, verdict.findings, verdict.doubts, unfound)
     part = schema.parts[call.part]
@@ -80,6 +81,7 @@ def _only_corrections(first: Judged, repaired: Judged, verdict: Verdict) -> Judg
     """The first answer, with the repaired values for those of its fields that had a finding."""
     faulty = {finding.field for finding in verdict.findings}
     if repaired.unreadable or not faulty <= first.offers.keys():
+        # The two cannot be mixed field by field, so one answer is taken whole.
         return repaired if faulty else first
     corrections = {name: offer for name, offer in repaired.offers.items() if name in faulty}
     return replace(repaired, offers={**first.offers, **corrections})
@@ -98,6 +100,7 @@ def _with_withdrawals(first: Judged, repaired: Judged, verdict: Verdict) -> Judg
 
 
 def _noted(offer: Offer, candidate: Any, reason: str) -> Offer:
+    """The offer, whose provenance now holds the withdrawn `candidate` and the reason."""
     if flaw(candidate, MAX_JSON_DEPTH) or len(to_json(candidate)) > _MAX_CANDIDATE_CHARACTERS:
         candidate = to_json(candidate)[:_MAX_CANDIDATE_CHARACTERS]
     notes = {"reason": reason[:_MAX_REASON_CHARACTERS], **offer.notes, "candidate": candidate}
@@ -114,6 +117,8 @@ def _withdrawn(before: Any, after: Any) -> Any:
     if isinstance(before, list) and isinstance(after, list):
         if len(before) == len(after):
             return [gone for gone in map(_withdrawn, before, after) if not is_empty(gone)]
+        if len(before) < len(after):
+            return []
         kept = set(map(digest, after))
-        return [item for item in before if len(before) > len(after) and digest(item) not in kept]
+        return [item for item in before if digest(item) not in kept]
     return None

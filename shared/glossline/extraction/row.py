@@ -55,6 +55,7 @@ class Offer:
         return (*self.findings, *self.doubts)
 
     def remarked(self, *remarks: Finding | Doubt) -> Self:
+        """The offer with these findings and doubts added."""
         verdict = Verdict.of((*self.remarks, *remarks))
         return replace(self, findings=verdict.findings, doubts=verdict.doubts)
 

@@ -34,13 +34,14 @@ class Rules:
                     ruled[field] = first
         row = {**subject.known, **{field: offer.value for field, offer in ruled.items()}}
         faulty = {finding.field for finding in self._checks.findings(row, ruled)}
-        if faulty - ruled.keys():
+        if not faulty <= ruled.keys():
             return {}  # The schema refuses the combination, and does not say which value.
         return {field: offer for field, offer in ruled.items() if field not in faulty}
 
     def _offers(
         self, field: str, fields: Mapping[str, Any], things: Sequence[Thing]
     ) -> Iterator[Extracted]:
+        """The valid value of each of the field's rules that gives one, in the rules' order."""
         for rule in self._rules[field]:
             values = _labels(rule, fields, things)
             if rule.map is not None:
@@ -51,11 +52,13 @@ class Rules:
             # Several values fill a list. Any other field refuses them, and the next rule is tried.
             given = values[0] if len(values) == 1 else _flat(values)
             value = self._schema.fix(field, given, self._aliases)
-            if (value is not None or rule.map) and not self._schema.validate(field, value):
-                yield Extracted(value, None, {"rule": rule.field or rule.json_ld})
+            is_given = value is not None or rule.map  # Only a map can say "null" on purpose.
+            if is_given and not self._schema.validate(field, value):
+                yield Extracted(value, model=None, notes={"rule": rule.field or rule.json_ld})
 
 
 def _labels(rule: Rule, fields: Mapping[str, Any], things: Sequence[Thing]) -> list[Any]:
+    """What the rule reads: a caller's field, or JSON-LD facts such as `JobPosting.title`."""
     if rule.json_ld:
         kind, _, wanted = rule.json_ld.partition(".")
         facts = (fact for thing in things if kind in thing.types for fact in thing.facts)

@@ -56,6 +56,7 @@ def answer(request: Request) -> Any:
     record = _filled(request.schema, matches, source)
     for name, schema in properties.items():
         quoted = schema.get("properties", {})
+        # The property for quotes is named `quotes`, or `_quotes` if a field has that name.
         if name.lstrip("_") == "quotes" and quoted and quoted.keys() <= properties.keys():
             record[name] = {key: matches[key].quote if key in matches else "" for key in quoted}
     return record
@@ -66,7 +67,7 @@ def _not_withdrawn(properties: Schema, request: Request) -> Schema:
     repair = request.messages[-1].text if len(request.messages) > 1 else ""
     findings, _, _doubts = repair.partition(RECONSIDER)
     listed = "\n".join(re.findall(r"(?m)^- .*", findings))
-    if "the record:" in listed:
+    if "the record:" in listed:  # A finding about the whole row withdraws every value.
         return {}
     return {name: schema for name, schema in properties.items() if name not in listed}
 
@@ -143,6 +144,7 @@ class _RecordText:
         return {name: match for name, match in matches.items() if match}
 
     def find(self, name: str, schema: Schema) -> _Quoted | None:
+        """The first value that the text gives for a property, in any of the property's types."""
         hints = schema.get("description", "")
         if _OTHER_LIMIT.search(hints) or not _words(name):
             return None
@@ -157,11 +159,11 @@ class _RecordText:
             return next(catch_alls, members[0])
         match option["type"]:
             case "object":
-                return _filled(option, {}, self)
+                return _filled(option, matches={}, source=self)
             case "array":
                 size = _hinted_limit(hints, "min", "items") or 1
                 if option["items"].get("type") == "string" and "enum" not in option["items"]:
-                    return list(islice(self._strings(option["items"], ""), size))
+                    return list(islice(self._strings(option["items"], hints=""), size))
                 item = self.stand_in(option["items"])
                 return [] if item is None else [item]
             case "boolean":
@@ -189,6 +191,7 @@ class _RecordText:
                 yield piece
 
     def _find(self, words: tuple[str, ...], schema: Schema, hints: str) -> _Quoted | None:
+        """A value of the schema's one type, for the field whose name is made of `words`."""
         kind, labelled = schema["type"], self.labels.get(words, "")
         if "enum" in schema:
             return next(self._members(words, schema["enum"]), None)
@@ -236,7 +239,8 @@ class _RecordText:
             # A quote may end in the `m` of `2 m`, which could also mean millions.
             digits = figure.quote.rstrip(ascii_letters + " ") or figure.quote
             _, _, following = after.partition(digits)
-            number = _as_json(_converted(figure.value, following, words[-1]), kind, hints)
+            value = _converted(figure.value, following, field_unit=words[-1])
+            number = _as_json(value, kind, hints)
             if number is not None:
                 return _Quoted(number, figure.quote)
         return None
@@ -337,6 +341,7 @@ def _within(value: Decimal, hints: str) -> bool:
 
 
 def _string(labelled: str, schema: Schema) -> _Quoted | None:
+    """A label's value as a string. Of the formats, only a date is looked for."""
     if schema.get("format") == "date":
         days = _days(labelled)
         return _Quoted(days[0], labelled) if days else None

@@ -55,7 +55,7 @@ def pseudo_translate(text: str, tag: str, terms: Mapping[str, str], max_length: 
         text = _with_plurals(text, tag)
     parts = list(_split(text, tuple(terms)))
     words = []  # The indexes of the parts that are words, and not terms.
-    for index in range(1, len(parts), 2):
+    for index in range(1, len(parts), 2):  # The even parts stand between words, and stay.
         part = parts[index]
         parts[index] = terms.get(part) or _respell(part, language.script)
         if part not in terms:
@@ -63,7 +63,7 @@ def pseudo_translate(text: str, tag: str, terms: Mapping[str, str], max_length: 
     if words:
         parts[words[-1]] += _signature(tag)
     if max_length is not None:
-        _shorten(parts, words, sum(map(len, parts)) - max_length)
+        _shorten(parts, words, excess=sum(map(len, parts)) - max_length)
     return "".join(parts)
 
 
@@ -116,6 +116,7 @@ def _signature(tag: str) -> str:
 
 @cache
 def _letter(char: str, script: str) -> str:
+    """The script's stand-in for a letter, by its distance from `a`: `b` is `б` in Cyrillic."""
     script = _WRITTEN_AS.get(script, script)
     alphabet = _ALPHABETS.get(script) or _alphabet(script)
     letter = alphabet[(ord(char.lower()[0]) - ord("a")) % len(alphabet)]
@@ -135,7 +136,8 @@ def _shorten(parts: list[str], words: list[int], excess: int) -> None:
         if excess <= 0:
             return
         word = parts[index]
-        if excess >= len(word) and parts[index - 1] == " " and index != words[0]:
+        may_drop_word = parts[index - 1] == " " and index != words[0]
+        if may_drop_word and excess >= len(word):
             parts[index - 1] = parts[index] = ""
             excess -= len(word) + 1
         else:

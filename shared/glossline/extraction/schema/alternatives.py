@@ -33,6 +33,7 @@ class Alternative:
         return self.terms + self.conditional
 
     def all(self, keyword: str) -> list[Any]:
+        """The value of the keyword in each term that has it."""
         return [term[keyword] for term in self.terms if keyword in term]
 
     def lists(self, keyword: str, name: str) -> bool:
@@ -49,9 +50,12 @@ class Alternative:
 
     def types(self) -> list[str] | None:
         """The types allowed, or None when nothing is said about them."""
-        if {} in self.all("not"):
+        if {} in self.all("not"):  # `not: {}` allows nothing.
             return []
-        declared = [{*one, "integer"} if "number" in one else {*one} for one in self.all("type")]
+        declared = [set(names) for names in self.all("type")]
+        for names in declared:
+            if "number" in names:  # So `number` and `integer` together leave `integer`.
+                names.add("integer")
         allowed = set(TYPES).intersection(*declared)
         if (members := self.members()) is not None:
             allowed &= {type_of(member) for member in members}
@@ -71,11 +75,13 @@ class Expander:
         self.steps = 0
 
     def spend(self, steps: int, path: str) -> None:
+        """Count some work, and raise `BadConfig` once there has been too much."""
         self.steps += steps
         if self.steps > MAX_STEPS:
             raise BadConfig(path, "references and alternatives multiply out too far")
 
     def expand(self, schema: Schema, path: str, depth: int = 0) -> list[Alternative]:
+        """The ways to satisfy a schema: "A, and B or C" gives A with B, and A with C."""
         path = schema.get(ORIGIN, path)
         if depth > MAX_INDIRECTION:
             raise BadConfig(path, "references go round in a circle, or on for too long")
@@ -89,6 +95,7 @@ class Expander:
         conditional = (term for branch in expanded(branches) for term in branch.all_terms)
         alternatives = [Alternative((schema,), tuple(conditional))]
 
+        # One schema of each choice must hold. `$ref` and each part of `allOf` are choices of one.
         choices = [[target(schema["$ref"], self.document)]] if "$ref" in schema else []
         choices += [[one] for one in schema.get("allOf", ())]
         choices += [schema[key] for key in ("anyOf", "oneOf") if key in schema]

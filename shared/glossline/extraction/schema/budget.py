@@ -71,7 +71,11 @@ def split(fields: Mapping[str, Shape]) -> list[list[str]]:
 
 
 def allot(fields: list[Shape]) -> dict[Shape, Absence]:
-    """Choose, for the fields of one call and all below them, how each says that it is absent."""
+    """Choose, for the fields of one call and all below them, how each says that it is absent.
+
+    Unions must be nullable. The neediest of the others get the unions that are spare, then the
+    optional places. The rest are blank when absent.
+    """
     needs: dict[Shape, _Need] = {}
     ranks: dict[Shape, tuple[bool, bool, _Need]] = {}
     for field in fields:
@@ -93,6 +97,7 @@ def allot(fields: list[Shape]) -> dict[Shape, Absence]:
 
 
 def _load(field: Shape) -> _Load:
+    """How much of one call's limits a top-level field takes."""
     needs = [need for _, need in _needs(field) if need is not _Need.OBJECT]
     unions = needs.count(_Need.UNION)
     if unions <= MAX_UNIONS and len(needs) <= _PLACES:

@@ -42,6 +42,7 @@ def _is_names(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(name, str) for name in value)
 
 
+# Keywords that hold no subschema: a test of the value, and what the error says that it must be.
 _PLAIN: dict[str, tuple[Callable[[Any], bool], str]] = {
     **dict.fromkeys(_NUMBERS, (is_number, "a number")),
     "type": (lambda v: _is_names(v) and set(v) <= set(TYPES), f"among {', '.join(TYPES)}"),
@@ -86,6 +87,7 @@ class _Rewriter:
         self.anchors = {
             address + name: node for name, node in _old_anchors(root) for address in ("", base)
         }
+        # The name in `$defs` of each subschema that is referred to, by its `id()`.
         self.names: dict[int, str] = {}
         self.pending: list[tuple[str, Any, str, Resolver[Any]]] = []
         self.count = 0
@@ -114,7 +116,9 @@ class _Rewriter:
         if not keyword or self.spec is DRAFT202012:
             node = _modernise(node)
             rewritten |= _plain_keywords(node, path) | self.subschemas(node, path, scope)
-        return rewritten | {ORIGIN: path} if rewritten else rewritten
+        if rewritten:  # `{}` stays empty, so that it still reads as "anything goes".
+            rewritten[ORIGIN] = path
+        return rewritten
 
     def subschemas(self, node: Schema, path: str, scope: "Resolver[Any]") -> Schema:
         def child(value: Any, step: str) -> Schema:
@@ -145,6 +149,7 @@ class _Rewriter:
         return scope
 
     def refer(self, reference: Any, path: str, scope: "Resolver[Any]") -> str:
+        """The address in the flat `$defs` that replaces a reference, such as `#/$defs/3`."""
         _expect(isinstance(reference, str), path, "a string")
         # Generators give every subschema an id, and still mean the file's root by `#`.
         for resolver in (scope, self.top):
@@ -160,9 +165,11 @@ class _Rewriter:
         raise BadConfig(path, f"{reference} is outside this schema; copy it into $defs")
 
     def define(self, node: Any, reference: str, scope: "Resolver[Any]") -> str:
+        """The node's address in `$defs`. A new node is numbered, and queued for rewriting."""
         if id(node) not in self.names:
             name = self.names[id(node)] = str(len(self.names))
-            self.pending.append((name, node, reference.replace("#", "$").replace("/", "."), scope))
+            path = reference.replace("#", "$").replace("/", ".")  # `#/a/b` becomes `$.a.b`.
+            self.pending.append((name, node, path, scope))
         return f"#/$defs/{self.names[id(node)]}"
 
 
@@ -175,9 +182,12 @@ def _old_anchors(root: Schema) -> Iterator[tuple[str, Schema]]:
         if not isinstance(node, dict | list) or id(node) in seen:
             continue
         seen.add(id(node))
-        pending += node.values() if isinstance(node, dict) else node
-        name = node.get("$id", node.get("id")) if isinstance(node, dict) else None
-        if isinstance(node, dict) and isinstance(name, str) and re.fullmatch(r"#[^/]+", name):
+        if isinstance(node, list):
+            pending += node
+            continue
+        pending += node.values()
+        name = node.get("$id", node.get("id"))
+        if isinstance(name, str) and re.fullmatch(r"#[^/]+", name):
             yield name, node
 
 

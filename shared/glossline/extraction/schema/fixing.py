@@ -46,9 +46,12 @@ class Fixer:
     quotes: dict[str, str] = field(default_factory=dict)
 
     def note(self, path: Path, kind: str) -> None:
+        """Record a fix of this kind, once, under the top-level field that the path starts with."""
         self.fixes[Fix(str(path[0]), kind)] = None
 
-    def respell(self, given: dict[str, Any], names: Collection[str], path: Path) -> dict[str, Any]:
+    def fix_key_case(
+        self, given: dict[str, Any], names: Collection[str], path: Path
+    ) -> dict[str, Any]:
         """Put right the case of keys, whose values would otherwise be dropped as unknown."""
         missing = {name.casefold(): name for name in names if name not in given}
         respelled = {}
@@ -66,15 +69,15 @@ class Fixer:
         if not isinstance(given, dict):
             return
         for name, quote in given.items():
-            if isinstance(quote, str) and quote.strip() and not flaw(quote, 0):
+            if isinstance(quote, str) and quote.strip() and not flaw(quote, max_depth=0):
                 self.quotes[spell((*path, name))] = quote.strip()
 
-    def child(self, value: Any, parent: Shape, path: Path) -> Any:
+    def fix_child(self, value: Any, parent: Shape, path: Path) -> Any:
         """Fix a property or an item. A required list or object may be empty, rather than null."""
         shape = parent.child(path[-1])
         if not shape:
             return value
-        fixed = self.value(value, shape, path)
+        fixed = self.fix_value(value, shape, path)
         if fixed is None and shape.required:
             if isinstance(value, list) and shape.sequence and not shape.sequence.min_items:
                 return []
@@ -84,7 +87,8 @@ class Fixer:
                 }
         return fixed
 
-    def value(self, value: Any, shape: Shape, path: Path) -> Any:
+    def fix_value(self, value: Any, shape: Shape, path: Path) -> Any:
+        """The value in the form that the shape wants, or None if it says that there is no value."""
         if len(path) > MAX_VALUE_DEPTH + 1:
             return value
         if shape in self.blank and value in ("", []):
@@ -103,6 +107,7 @@ class Fixer:
         return self._number(value, shape, path) if is_number(value) else value
 
     def _string(self, given: str, shape: Shape, path: Path) -> Any:
+        """What a string means: an alias's value, an enum's member, or the value that it encodes."""
         value = given if given in shape.members else scalars.tidy(given)
         if value != given:
             self.note(path, "white_space")
@@ -121,6 +126,7 @@ class Fixer:
 
     def _decoded(self, value: str, given: str, shape: Shape, path: Path) -> Any:
         """The null, number, boolean, list or object that a string encodes, or else the string."""
+        # If the request asked for this value in a string, decoding it is not counted as a fix.
         asked = shape in self.blank or shape.untyped
         parsed = scalars.json_in(given)
         container = shape.mapping if isinstance(parsed, dict) else shape.sequence
@@ -156,19 +162,22 @@ class Fixer:
         return number
 
     def _list(self, given: list[Any], shape: Shape, sequence: ListShape, path: Path) -> Any:
+        """The fixed items, without absent ones and repeats. None if that leaves nothing."""
         if sequence.positions:
-            items = [self.child(item, shape, (*path, index)) for index, item in enumerate(given)]
+            items = [
+                self.fix_child(item, shape, (*path, index)) for index, item in enumerate(given)
+            ]
             return items if any(item is not None for item in items) else None
         items, seen = [], set()
         # Two equal numbers or objects are usually two facts; two equal strings are a mistake.
-        drops_words = sequence.unique is None and sequence.min_items <= 1
+        drops_repeated_strings = sequence.unique is None and sequence.min_items <= 1
         for raw in given:
             clamps, quotes = len(self.clamped), len(self.quotes)
-            item = self.child(raw, shape, (*path, len(items)))
+            item = self.fix_child(raw, shape, (*path, len(items)))
             if item is None and not (raw is None and sequence.items.nullable):
                 self._forget_since(clamps, quotes)
                 continue
-            if sequence.unique or (drops_words and isinstance(item, str)):
+            if sequence.unique or (drops_repeated_strings and isinstance(item, str)):
                 if (key := _identity(item, sequence.items)) in seen:
                     self.note(path, "duplicate")
                     self._forget_since(clamps, quotes)
@@ -186,17 +195,19 @@ class Fixer:
             self.quotes.popitem()
 
     def _object(self, given: dict[str, Any], shape: Shape, mapping: ObjectShape, path: Path) -> Any:
+        """The fixed entries, with null for each absent one in `always`. None if all are absent."""
         fixed: dict[str, Any] = {}
         as_given: dict[str, Any] = {}
         for key, raw in self._entries(given, mapping, path):
+            # A key can come twice: as a property and as a pair, or in two pairs.
             if key in as_given and fixed.get(key) is not None:
                 if raw is not None and raw != as_given[key]:
                     self.findings.append(finding((*path, key), "is given twice; give it once"))
                 continue
             as_given[key] = raw
-            value = self.child(raw, shape, (*path, key))
-            stated_null = raw is None and key not in mapping.properties
-            if value is not None or (stated_null and mapping.values and mapping.values.nullable):
+            value = self.fix_child(raw, shape, (*path, key))
+            is_null_entry = raw is None and key not in mapping.properties
+            if value is not None or (is_null_entry and mapping.values and mapping.values.nullable):
                 fixed[key] = value
         if not fixed:
             return {} if shape.untyped and not given else None
@@ -208,7 +219,7 @@ class Fixer:
     ) -> Iterator[tuple[str, Any]]:
         """The keys and values that the object holds, whether as properties or as pairs."""
         if not mapping.values:
-            given = self.respell(given, mapping.properties, path)
+            given = self.fix_key_case(given, mapping.properties, path)
         for key, raw in given.items():
             if mapping.keys and key == mapping.entries and _is_pairs(raw):
                 for pair in raw:

@@ -59,8 +59,11 @@ def write_part(
 
 
 def _value(shape: Shape, plan: Mapping[Shape, Absence], name: str = "") -> Schema:
+    """The strict schema of one value, which also allows the plan's way to say "not given"."""
     types, absence = kinds(shape), plan.get(shape)
+    # An absent object needs no blank of its own: all its properties are absent.
     blank = absence is Absence.BLANK and types != ["object"]
+    # Only a list or a string can be blank, so any other value travels in a string.
     as_text = blank and types != ["array"]
     options = [{"type": "string"}] if as_text else [_option(shape, kind, plan) for kind in types]
     if absence is Absence.NULL or not options:
@@ -69,11 +72,11 @@ def _value(shape: Shape, plan: Mapping[Shape, Absence], name: str = "") -> Schem
     wire: Schema
     if len(options) == 1:
         wire = options[0]
-    elif all(len(option) == 1 for option in options):
+    elif all(option.keys() == {"type"} for option in options):
         wire = {"type": [option["type"] for option in options]}
     else:
         wire = {"anyOf": options}
-    plain = types == ["string"] and all(map(_is_free, shape.scalars))
+    plain = types == ["string"] and all(map(_is_unconstrained, shape.scalars))
     notes = [_describe(shape, name, as_text=as_text and not plain)]
     if shape.required:
         notes.append(REQUIRED_HINT)
@@ -84,16 +87,17 @@ def _value(shape: Shape, plan: Mapping[Shape, Absence], name: str = "") -> Schem
     return wire
 
 
-def _is_free(scalar: Schema) -> bool:
+def _is_unconstrained(scalar: Schema) -> bool:
     return "enum" not in scalar and "format" not in scalar
 
 
 def _option(shape: Shape, kind: str, plan: Mapping[Shape, Absence]) -> Schema:
+    """The strict schema for those of the shape's values that are of one JSON type."""
     if kind == "array" and shape.sequence:
         return {"type": "array", "items": _value(shape.sequence.items, plan)}
     if kind == "object" and shape.mapping:
-        ours = _pairs(shape.mapping, plan) | _quotes(shape.mapping, shape.mapping.quotes)
-        return _object(shape.mapping, plan, ours)
+        added = _pairs(shape.mapping, plan) | _quotes(shape.mapping, shape.mapping.quotes)
+        return _object(shape.mapping, plan, added)
     covered = ("number", "integer") if kind == "number" else (kind,)
     scalars = [scalar for scalar in shape.scalars if scalar["type"] in covered]
     if scalars and all("enum" in scalar for scalar in scalars):
@@ -122,13 +126,16 @@ def _quotes(mapping: ObjectShape, key: str) -> dict[str, Schema]:
     return {key: quotes}
 
 
-def _object(mapping: ObjectShape, plan: Mapping[Shape, Absence], ours: dict[str, Schema]) -> Schema:
+def _object(
+    mapping: ObjectShape, plan: Mapping[Shape, Absence], added: dict[str, Schema]
+) -> Schema:
+    """A strict object of the user's properties, and those `added` for pairs and quotes."""
     required: dict[str, Schema] = {}
     optional: dict[str, Schema] = {}
     for name, shape in mapping.properties.items():
         group = optional if plan.get(shape) is Absence.OMITTED else required
         group[name] = _value(shape, plan, name)
-    wire = strict_object(required | ours)
+    wire = strict_object(required | added)
     # Models can skip an optional property that stands before a required one.
     wire["properties"] |= optional
     return wire
@@ -139,10 +146,11 @@ def _tokens(shape: Shape) -> int:
     if shape.untyped or shape.repeats:
         return 2 * _STRING_TOKENS
     sizes = [_SCALAR_TOKENS]
-    if any(scalar["type"] == "string" and _is_free(scalar) for scalar in shape.scalars):
+    if any(scalar["type"] == "string" and _is_unconstrained(scalar) for scalar in shape.scalars):
         sizes.append(_STRING_TOKENS)
     if shape.sequence:
-        sizes.append(_tokens(shape.sequence.items) * (len(shape.sequence.positions) or _ITEMS))
+        item_count = len(shape.sequence.positions) or _ITEMS
+        sizes.append(item_count * _tokens(shape.sequence.items))
     if shape.mapping:
         entries = _ITEMS * _tokens(shape.mapping.values) if shape.mapping.values else 0
         sizes.append(entries + sum(map(_tokens, shape.mapping.properties.values())))
@@ -150,6 +158,7 @@ def _tokens(shape: Shape) -> int:
 
 
 def _item_tokens(shape: Shape) -> int:
+    """The `_key_tokens` of the costliest item of a list or map that can grow, or else 0."""
     if shape.untyped or shape.repeats:
         return _KEY_TOKENS
     sizes = [0]
@@ -167,7 +176,8 @@ def _key_tokens(shape: Shape) -> int:
     """The tokens that one value of this shape spends on keys, punctuation and quotes."""
     tokens = 1
     for name, child in shape.properties.items():
-        tokens += _KEY_TOKENS + len(name) // 4 + _key_tokens(child)
+        name_tokens = len(name) // 4  # A token is about four characters.
+        tokens += _KEY_TOKENS + name_tokens + _key_tokens(child)
         if child.quoted:
             tokens += _SCALAR_TOKENS
     return tokens
@@ -193,6 +203,7 @@ def _describe(shape: Shape, name: str, *, as_text: bool) -> str:
 
 
 def _scalar_hint(scalar: Schema, as_text: bool) -> str:
+    """What the strict schema cannot say of a scalar, such as `>=0, <=5` or `max 10 chars`."""
     if "enum" in scalar:
         meaning = scalar.get("description")
         members = ", ".join(map(to_sorted_json, scalar["enum"]))

@@ -28,6 +28,7 @@ MAX_PARTS = 25
 
 _NO_ALIASES: Aliases = MappingProxyType({})
 _MAX_WRAPPERS = 3
+_ROW_PATH: Path = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,10 @@ class RowSchema:
         self._checker = Checker(document)
         self._quotes_key = self.root.mapping.quotes
         self.fields: tuple[str, ...] = tuple(self._shapes)
-        self.quoted = {path for path in evidence if _quote(self.root, path)}
+        self.quoted: set[str] = set()
+        for path in evidence:
+            if _ask_for_quote(self.root, path):
+                self.quoted.add(path)
 
         groups = split(self._shapes)
         if len(groups) > MAX_PARTS:
@@ -96,22 +100,29 @@ class RowSchema:
     def read(
         self, index: int, answer: Any, text: str, aliases: Aliases = _NO_ALIASES
     ) -> ReadAnswer:
-        """Read and fix the answer for one of the parts. It never raises, whatever the JSON."""
-        part, fixer = self.parts[index], Fixer(text, aliases, self._blank)
+        """The values and quotes in the answer for part `index`. It never raises, whatever the JSON.
+
+        Slips that need no second call are put right, and listed as fixes: "12" becomes 12 for a
+        number. `text` is what the model read.
+        """
+        part = self.parts[index]
         record = _find_record(answer, part, self._shapes, self._quotes_key)
         if record is None:
             message = f"the answer must be a JSON object with {', '.join(part.fields)}"
-            return ReadAnswer({}, {}, [], [Finding("not_a_record", message)], {})
+            unreadable = [Finding("not_a_record", message)]
+            return ReadAnswer(values={}, quotes={}, fixes=[], findings=unreadable, clamped={})
+        fixer = Fixer(text, aliases, self._blank)
         if record is not answer:
-            fixer.note(part.fields[:1], "wrapped")
-        record = fixer.respell(record, self._shapes, ())
+            # A fix is counted under one field, so the first stands for the whole answer.
+            fixer.note(path=(part.fields[0],), kind="wrapped")
+        record = fixer.fix_key_case(record, self._shapes, _ROW_PATH)
         values = dict.fromkeys(part.fields)
         for name in part.fields:
             if cause := flaw(record.get(name), MAX_JSON_DEPTH):
                 fixer.findings.append(finding((name,), cause))
             else:
-                values[name] = fixer.child(record.get(name), self.root, (name,))
-        fixer.take_quotes(record.get(self._quotes_key), ())
+                values[name] = fixer.fix_child(record.get(name), self.root, (name,))
+        fixer.take_quotes(record.get(self._quotes_key), _ROW_PATH)
         return ReadAnswer(values, fixer.quotes, list(fixer.fixes), fixer.findings, fixer.clamped)
 
     def validate(self, field: str, value: Any, *, partial: bool = False) -> list[Finding]:
@@ -135,7 +146,7 @@ class RowSchema:
         valid = {name: value for name, value in values.items() if not self.validate(name, value)}
         nulls = (name for name in valid if valid[name] is None and self._shapes[name].required)
         findings = [finding((name,), IS_REQUIRED) for name in nulls]
-        findings += self._checker.findings(valid, self.root, (), partial=False)
+        findings += self._checker.findings(valid, self.root, _ROW_PATH, partial=False)
         return [one for one in dict.fromkeys(findings) if one.field is None or one.field in valid]
 
     def fix(self, field: str, value: Any, aliases: Aliases = _NO_ALIASES) -> Any:
@@ -143,16 +154,17 @@ class RowSchema:
         if field not in self._shapes or flaw(value, MAX_VALUE_DEPTH):
             return value
         # The value comes from the record, so it is its own text.
-        return Fixer(str(value), aliases, clamps=False).value(value, self._shapes[field], (field,))
+        fixer = Fixer(str(value), aliases, clamps=False)
+        return fixer.fix_value(value, self._shapes[field], (field,))
 
     def leaves(self, field: str, value: Any) -> Iterator[ScalarValue]:
         """Every scalar in a top-level value, with its schema."""
-        return _leaves(value, self.root.child(field), (field,), "")
+        return _leaves(value, self.root.child(field), (field,))
 
     def places(self, *fields: str) -> Iterator[ScalarValue]:
         """A leaf with no value for each scalar that the fields can hold. An item is index 0."""
         for field in fields:
-            yield from _places(self._shapes[field], (field,), "")
+            yield from _places(self._shapes[field], (field,))
 
     def has_path(self, path: str) -> bool:
         """Whether a dotted path, with list indexes left out, names a place in a row."""
@@ -176,7 +188,7 @@ def _listed(shape: Shape, path: Path) -> str:
     return dotted(path)
 
 
-def _places(shape: Shape, path: Path, description: str) -> Iterator[ScalarValue]:
+def _places(shape: Shape, path: Path, description: str = "") -> Iterator[ScalarValue]:
     description = shape.description or description
     if shape.scalars:
         yield ScalarValue(path, None, shape.scalars[0], description)
@@ -186,40 +198,49 @@ def _places(shape: Shape, path: Path, description: str) -> Iterator[ScalarValue]
         for index, item in enumerate(shape.sequence.positions or [shape.sequence.items]):
             yield from _places(item, (*path, index), description)
     for name, child in shape.properties.items():
-        yield from _places(child, (*path, name), "")
+        yield from _places(child, (*path, name))
 
 
-def _quote(shape: Shape, path: str) -> bool:
+def _ask_for_quote(shape: Shape, path: str) -> bool:
     """Mark the property at a dotted path as one that needs a quote. False if there is none."""
     for name, child in shape.properties.items():
         if path == name:
             child.quoted = True
             return True
-        if path.startswith(f"{name}.") and _quote(child, path.removeprefix(f"{name}.")):
+        if path.startswith(f"{name}.") and _ask_for_quote(child, path.removeprefix(f"{name}.")):
             return True
-    return bool(shape.sequence and not shape.untyped and _quote(shape.sequence.items, path))
+    return bool(shape.sequence and not shape.untyped and _ask_for_quote(shape.sequence.items, path))
 
 
-def _leaves(value: Any, shape: Shape | None, path: Path, description: str) -> Iterator[ScalarValue]:
+def _leaves(
+    value: Any, shape: Shape | None, path: Path, description: str = ""
+) -> Iterator[ScalarValue]:
     if shape and shape.description:
         description = shape.description
     if isinstance(value, dict):
         for key, member in value.items():
-            yield from _leaves(member, child_of(shape, key), (*path, key), "")
+            yield from _leaves(member, child_of(shape, key), (*path, key))
     elif isinstance(value, list):
         for index, item in enumerate(value):
             yield from _leaves(item, child_of(shape, index), (*path, index), description)
     elif value is not None:
-        kind = type_of(value)
-        types = ("integer", "number") if kind == "integer" else (kind,)
-        typed = [scalar for scalar in shape.scalars if scalar["type"] in types] if shape else []
-        fitting = [scalar for scalar in typed if scalars.admits(scalar, value)]
-        # A value may not be valid yet, such as a date in the text's own form.
-        candidates = fitting or typed
-        yield ScalarValue(path, value, candidates[0] if candidates else {}, description)
+        schema = _schema_of(value, shape) if shape else {}
+        yield ScalarValue(path, value, schema, description)
+
+
+def _schema_of(value: Any, shape: Shape) -> Mapping[str, Any]:
+    """The first of the shape's scalars that admits the value, or else the first of its type."""
+    kind = type_of(value)
+    types = ("integer", "number") if kind == "integer" else (kind,)
+    typed = [scalar for scalar in shape.scalars if scalar["type"] in types]
+    fitting = [scalar for scalar in typed if scalars.admits(scalar, value)]
+    # A value may not be valid yet, such as a date in the text's own form.
+    candidates = fitting or typed
+    return candidates[0] if candidates else {}
 
 
 def _reaches(shape: Shape, path: str, lists: frozenset[Shape] = frozenset()) -> bool:
+    """Whether the dotted path exists below the shape. `lists` stops an endless list of lists."""
     shape = shape.repeats or shape
     # A name may itself hold dots.
     for name, child in shape.properties.items():
@@ -240,7 +261,7 @@ def _find_record(
     """The one object that holds the part's fields, even inside a wrapper: `{"output": {...}}`."""
     # The quotes, or a field that is an object, may have keys named like fields, yet wrap nothing.
     not_wrappers = {quotes_key, *(name for name, shape in shapes.items() if shape.mapping)}
-    answer = _unquoted(answer)
+    answer = _decoded(answer)
     for _ in range(_MAX_WRAPPERS + 1):
         if isinstance(answer, dict):
             if _is_record(answer, part, not_wrappers):
@@ -248,18 +269,19 @@ def _find_record(
             answer = [value for key, value in answer.items() if key not in not_wrappers]
         if not isinstance(answer, list):
             break
-        inner = [item for item in map(_unquoted, answer) if item and isinstance(item, dict | list)]
+        inner = [item for item in map(_decoded, answer) if item and isinstance(item, dict | list)]
         if len(inner) != 1:
             break
         answer = inner[0]
     return None
 
 
-def _unquoted(value: Any) -> Any:
+def _decoded(value: Any) -> Any:
     return scalars.json_in(value) if isinstance(value, str) else value
 
 
 def _is_record(answer: dict[str, Any], part: SchemaPart, not_wrappers: set[str]) -> bool:
+    """Whether the object is the record itself, and neither a wrapper nor something else."""
     if len(answer) == 1:
         # A wrapper may share its name with a field.
         ((name, value),) = answer.items()
@@ -267,9 +289,12 @@ def _is_record(answer: dict[str, Any], part: SchemaPart, not_wrappers: set[str])
             return False
     if _has_fields(answer, part):
         return True
-    required = {*part.wire["required"]}
+    # If every field is optional, a record may hold nothing, or only its quotes.
+    required = set(part.wire["required"])
     return required.isdisjoint(part.fields) and answer.keys() <= required
 
 
 def _has_fields(value: dict[str, Any], part: SchemaPart) -> bool:
-    return not {*map(str.casefold, value)}.isdisjoint(map(str.casefold, part.fields))
+    """Whether any key is one of the part's fields, in whatever case."""
+    fields = {field.casefold() for field in part.fields}
+    return any(key.casefold() in fields for key in value)

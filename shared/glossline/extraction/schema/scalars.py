@@ -23,7 +23,8 @@ _NULL_WORDS = frozenset(
 _NAMES = frozenset({"Null", "Nil", "Nan", "Na"})
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 _NUMBER = re.compile(r"[+-]?[0-9]{1,300}(\.[0-9]+)?([eE][+-]?[0-9]{1,3})?")
-_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}([,. ])[0-9]{3}(\1[0-9]{3}){0,10}")
+# `45,000` or `1.250.000`
+_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}(?P<separator>[,. ])[0-9]{3}(?P<more>\1[0-9]{3}){0,10}")
 
 
 def tidy(value: str) -> str:
@@ -39,7 +40,8 @@ def is_null_word(value: str, shape: Shape, text: str) -> bool:
     takes_code = any("pattern" in one or one.get("maxLength") in (2, 3) for one in shape.scalars)
     if value == "NA" and takes_code:
         return False  # Namibia
-    if not (value.isalpha() and value[0].isupper() and "string" in shape.types):
+    may_be_name = value.isalpha() and value[0].isupper() and "string" in shape.types
+    if not may_be_name:
         return True
     # A capital in mid-sentence marks a name. "None of us" and "Parking: None" are not names.
     name = rf"\b{value}\b" if value in _NAMES else rf"(?<=\w ){value}\b(?! (?i:of)\b)"
@@ -57,6 +59,7 @@ def member_like(value: str, shape: Shape) -> str | None:
 
 
 def _words(text: str) -> str:
+    """The text with its word separators made alike: `FULL_TIME` gives `full time`."""
     return re.sub(r"(?<=[^\W_])[\s_-]+(?=[^\W_])", " ", text.casefold())
 
 
@@ -66,11 +69,13 @@ def number_in(value: str, shape: Shape, *, asked: bool) -> int | float | None:
         return None
     if not asked and (grouped := _GROUPED.fullmatch(value)):
         # "45.000" is 45 to some and 45,000 to others, unless only whole numbers will do.
-        certain = "number" not in shape.types or grouped[2] or grouped[1] == " "
-        return int(value.replace(grouped[1], "")) if certain else None
+        separator = grouped["separator"]
+        is_certain = "number" not in shape.types or grouped["more"] or separator == " "
+        return int(value.replace(separator, "")) if is_certain else None
     if not (match := _NUMBER.fullmatch(value)):
         return None
-    number = float(value) if match[1] or match[2] else int(value)
+    fraction, exponent = match.groups()
+    number = float(value) if fraction or exponent else int(value)
     return number if math.isfinite(number) else None
 
 
@@ -101,13 +106,13 @@ def json_in(value: str) -> dict[str, Any] | list[Any] | None:
 def clamp(number: float, shape: Shape) -> float:
     """The nearest number within the shape's bounds."""
     ranges = [scalar for scalar in shape.scalars if scalar["type"] in ("integer", "number")]
-    nearest = (_within(number, scalar) for scalar in ranges if "enum" not in scalar)
+    nearest = (_nearest_within(number, scalar) for scalar in ranges if "enum" not in scalar)
     if number in shape.members:
         return number
     return min(nearest, key=lambda candidate: abs(float(candidate) - number), default=number)
 
 
-def _within(number: float, scalar: Schema) -> float:
+def _nearest_within(number: float, scalar: Schema) -> float:
     low, high = scalar.get("minimum", -math.inf), scalar.get("maximum", math.inf)
     # Among fractions an exclusive bound has no nearest neighbour, so that stays a finding.
     if scalar["type"] == "integer":
@@ -127,4 +132,4 @@ def admits(scalar: Schema, value: Any) -> bool:
         return value in scalar["enum"]
     if isinstance(value, str):
         return conforms(value, scalar.get("format", ""))
-    return bool(_within(value, scalar) == value)
+    return bool(_nearest_within(value, scalar) == value)

@@ -142,7 +142,7 @@ def child_of(shape: Shape | None, step: str | int) -> Shape | None:
 
 def root_shape(document: Schema) -> Shape:
     """The shape of a whole row."""
-    return _Builder(document).build(document, "$", ())
+    return _Builder(document).build(document, path="$", above=())
 
 
 class _Builder:
@@ -157,6 +157,7 @@ class _Builder:
             raise BadConfig(path, f"the schema expands to more than {MAX_SHAPES:,} values")
         if len(above) > MAX_DEPTH:
             raise BadConfig(path, f"is nested more than {MAX_DEPTH} levels deep")
+        # Each alternative, with its types. None means that it says nothing about them.
         options = [(option, option.types()) for option in self.expander.expand(schema, path)]
         shape = Shape(schema, _description([option for option, _ in options]))
         shape.nullable = any(types is None or "null" in types for _, types in options)
@@ -166,6 +167,7 @@ class _Builder:
         if ORIGIN in schema and not any(types or option.all("not") for option, types in options):
             raise BadConfig(path, "no value can satisfy this: its type, enum or branches disagree")
 
+        # A schema is recursive where the same subschemas gave an enclosing shape its structure.
         terms = (term for option, _ in options for term in option.terms)
         identity = frozenset(id(term) for term in terms if term.keys() & _STRUCTURE)
         same = [outer for key, outer in above if identity and key == identity]
@@ -186,6 +188,7 @@ class _Builder:
         return shape
 
     def mapping(self, options: list[Alternative], path: str, above: _Above) -> ObjectShape:
+        """One object with the properties of all the alternatives."""
         declared = [_names(option) for option in options]
         properties, always, required = {}, set(), set()
         for name in dict.fromkeys(chain(*declared)):
@@ -200,14 +203,15 @@ class _Builder:
                 always.add(name)
             shape.required = everywhere and name in required and not shape.nullable
         mapping = ObjectShape(properties, frozenset(always), frozenset(required))
-        # A row has named fields only.
-        entries = list(chain(*map(_entries, options))) if len(above) > 1 else []
+        is_row = len(above) == 1  # A row has named fields only.
+        entries = [] if is_row else list(chain(*map(_entries, options)))
         if entries:
             mapping.keys = self.build(_any_of(keys for keys, _ in entries), path, above)
             mapping.values = self.build(_any_of(values for _, values in entries), path, above)
         return mapping
 
     def sequence(self, options: list[Alternative], path: str, above: _Above) -> ListShape:
+        """One list that is wide enough for all the alternatives: the loosest limits hold."""
         prefixes = [prefix for option in options for prefix in option.all("prefixItems")]
         length = max(map(len, prefixes), default=0)
         positions = [_any_of(_item(one, index) for one in options) for index in range(length)]
@@ -226,6 +230,7 @@ class _Builder:
 
 
 def _untyped(shape: Shape) -> Shape:
+    """Make the shape take any JSON value. It is its own items and its own entries."""
     shape.untyped = True
     shape.scalars = [{"type": name} for name in ("string", "number", "boolean")]
     shape.mapping = ObjectShape({}, values=shape)
@@ -295,7 +300,8 @@ def _entries(option: Alternative) -> list[tuple[Schema, Schema]]:
     ]
     others = option.all("additionalProperties") + option.all("unevaluatedProperties")
     listed = entries or any(term.get("properties") for term in option.all_terms)
-    if False not in others and (any(others) or not listed):
+    is_closed = False in others or (listed and not any(others))
+    if not is_closed:
         entries.append((_all_of(keys), _all_of(others)))
     return entries
 
@@ -310,6 +316,7 @@ def _item(option: Alternative, index: int) -> Schema:
 
 
 def _all_of(schemas: Iterable[Any]) -> Schema:
+    """One schema that needs them all. `false` is spelled `not: {}`, and `{}` adds nothing."""
     return _join("allOf", [{"not": {}} if one is False else one for one in schemas if one != {}])
 
 

@@ -135,6 +135,7 @@ def _any_branch(validator: Any, branches: list[Schema], value: Any, schema: Sche
             return
         failures.append(errors)
     nearest = min(failures, key=_distance, default=[ValidationError("no value is allowed")])
+    # For each branch that fails only for want of some properties: their names.
     lacking = [
         " and ".join(str(error.path[0]) for error in errors)
         for errors in failures
@@ -147,6 +148,7 @@ def _any_branch(validator: Any, branches: list[Schema], value: Any, schema: Sche
 
 
 def _distance(errors: list[ValidationError]) -> tuple[bool, bool, int]:
+    """How far a branch is from fitting: by a wrong type, then a wrong `const`, then errors."""
     wrong_type = any(error.validator == "type" and not error.path for error in errors)
     wrong_tag = any(error.validator == "const" for error in errors)
     return wrong_type, wrong_tag, len(errors)
@@ -199,15 +201,19 @@ class Checker:
         return list(dict.fromkeys(findings))[:MAX_FINDINGS]
 
     def _errors(self, value: Any, shape: Shape) -> list[ValidationError]:
+        """The value's errors. It has none if it passes with its nulls either left out or kept."""
         validator = self._validator.evolve(schema=shape.schema)
         as_absent = _without_absent(value, shape, keep_optional=False)
         errors = list(validator.iter_errors(as_absent))
+        if not errors:
+            return []
         # A nullable property may be required under a condition only, as in `then`.
-        as_null = _without_absent(value, shape, keep_optional=True) if errors else None
-        return [] if errors and validator.is_valid(as_null) else errors
+        as_null = _without_absent(value, shape, keep_optional=True)
+        return [] if validator.is_valid(as_null) else errors
 
 
 def _is_shortfall(error: ValidationError) -> bool:
+    """Whether the error is that something is missing, outside any item of a list."""
     in_list = any(isinstance(step, int) for step in error.path)
     return error.validator in _SHORTFALLS and not in_list
 
