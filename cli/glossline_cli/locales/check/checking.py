@@ -94,7 +94,7 @@ def _check_catalog(
         if pair.message.flaw:
             flaw = Finding("placeholder_syntax", pair.message.flaw)
             verdict = Verdict((*verdict.findings, flaw), verdict.doubts)
-        identity = ""
+        identity = ""  # Only a fault needs one, for the baseline.
         if verdict.findings or verdict.doubts:
             identity = f"{digest(pair.source, pair.target, target.spelling)} {pair.message.key}"
         yield Checked(target.path, pair.message.line, pair.location, verdict, identity)
@@ -114,7 +114,8 @@ def holds_catalogs(path: Path, encoding: str) -> bool:
     """Whether the path is a catalog or a folder, and not a file of pairs, which may be JSON too."""
     if path.is_file() and path.suffix.lower() == ".json":
         first = next(read_pairs(path, ReadOptions(encoding=encoding)), None)
-        return not (first and first.body and "target_lang" in first.body)
+        holds_pairs = first and first.body and "target_lang" in first.body
+        return not holds_pairs
     return path.is_dir() or path.suffix.lower() in SUFFIXES
 
 
@@ -127,24 +128,23 @@ def _check_pair(
     """
     unit = Unit(pair.source, pair.source_lang, pair.target_lang)
     if pair.state == "missing":
-        verdict = Verdict()
-    elif pair.state == "mock":
-        verdict = Verdict(tuple(check_unit(unit, pair.target, terms)))
-    elif pair.state == "model":
-        verdict = check_answer(unit, pair.target, terms)
-    else:
-        verdict = check_correction(unit, pair.target, terms)
-        doubted = possible_choices(verdict.findings, pair, catalog, usage)
-        findings = tuple(finding for finding in verdict.findings if finding not in doubted)
-        new_doubts = [Doubt(finding.code, finding.message) for finding in doubted]
-        verdict = Verdict(findings, (*new_doubts, *verdict.doubts))
-    return verdict
+        return Verdict()
+    if pair.state == "mock":
+        return Verdict(tuple(check_unit(unit, pair.target, terms)))
+    if pair.state == "model":
+        return check_answer(unit, pair.target, terms)
+    verdict = check_correction(unit, pair.target, terms)
+    doubted = possible_choices(verdict.findings, pair, catalog, usage)
+    findings = tuple(finding for finding in verdict.findings if finding not in doubted)
+    new_doubts = [Doubt(finding.code, finding.message) for finding in doubted]
+    return Verdict(findings, (*new_doubts, *verdict.doubts))
 
 
 def _check_line(body: dict[str, Any]) -> Verdict:
     try:
         line = _PairLine.model_validate(body)
     except ValidationError as error:
+        # Reversed, so that each key keeps its first fault.
         faults = {str(fault["loc"][0]): fault["msg"] for fault in reversed(error.errors())}
         listed = (f"{key}: {text.removeprefix('Value error, ')}" for key, text in faults.items())
         return _bad_line("; ".join(sorted(listed)))

@@ -50,6 +50,7 @@ _LINK = regex.compile(r'<a href="">([^<>]+)</a>')
 
 
 def stripped(source: str, target: str) -> tuple[str, str]:
+    """Both texts without what a person may change freely: `<b>%.2f</b>` becomes `%f`."""
     # Laravel reads `:Name` and `:NAME` as `:name`, and an ending may follow.
     if names := sorted(_LARAVEL_NAME.findall(source), key=len, reverse=True):
         spellings = "|".join(f"{name}|{name.capitalize()}|{name.upper()}" for name in names)
@@ -58,7 +59,8 @@ def stripped(source: str, target: str) -> tuple[str, str]:
         source, target = _ICU_NUMBER.sub(r"{\1}", source), _ICU_NUMBER.sub(r"{\1}", target)
     if "|" not in target:
         source = source.replace(" | ", " ")  # One form serves every number.
-    if _QUOTED_TAGS.search(source) and "<" not in _QUOTED_TAGS.sub("", target):
+    has_unquoted_tag = "<" in _QUOTED_TAGS.sub("", target)
+    if _QUOTED_TAGS.search(source) and not has_unquoted_tag:
         source, target = _QUOTED_TAGS.sub(r"\1", source), _QUOTED_TAGS.sub(r"\1", target)
     if _HANDLER.search(source):
         source, target = _HANDLER.sub("", source), _HANDLER.sub("", target)
@@ -67,14 +69,17 @@ def stripped(source: str, target: str) -> tuple[str, str]:
     tags |= set(regex.findall(r"</\s*(\w+)", source + target))
     source, target = _strip(source, tags), _strip(target, tags)
     added_links = len(_LINK.findall(target)) - len(_LINK.findall(source))
-    if added_links > 0:
+    if added_links > 0:  # A translator may add a link, but not lose one.
         target = _LINK.sub(r"\1", target, count=added_links)
     return source, target
 
 
 def _strip(text: str, tags: frozenset[str]) -> str:
+    """One text without its styling, valid entities, and bracketed words that are not `tags`."""
+
     def without_entity(entity: regex.Match[str]) -> str:
-        is_valid = not entity[1] or entity[1] in html.entities.html5
+        name = entity[1]  # `amp;`, or None for a number such as `&#38;`
+        is_valid = not name or name in html.entities.html5
         return " " if is_valid else entity[0]
 
     def without_prose(brackets: regex.Match[str]) -> str:

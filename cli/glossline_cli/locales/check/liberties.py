@@ -54,6 +54,7 @@ def possible_choices(
 
 
 def _msgfmt_refuses(text: str, message: CatalogMessage, catalog: Catalog) -> bool:
+    """Whether gettext's compiler would reject this text of a message that is no plural."""
     return message.key_holds_source and not message.plural and bool(catalog.fault(message, text))
 
 
@@ -62,10 +63,12 @@ def _syntax_codes(findings: Sequence[Finding]) -> set[str]:
 
 
 def _is_wording(finding: Finding, pair: TranslationPair) -> bool:
+    """Whether the finding is about how the text reads, so that no program fails on it."""
     if finding.code == "plural_category":
         # Whoever wrote `few` knows the language's forms, and lets `other` serve for the rest.
-        is_adapted = _OWN_FORM.search(pair.target) or ("=1" in pair.source and "=1" in pair.target)
-        return bool(is_adapted) or not _inflects_by_number(pair.target)
+        has_own_form = bool(_OWN_FORM.search(pair.target))
+        keeps_exact_one = "=1" in pair.source and "=1" in pair.target
+        return has_own_form or keeps_exact_one or not _inflects_by_number(pair.target)
     return finding.code in _MATTERS_OF_LAYOUT | _MATTERS_OF_FACT | _MATTERS_OF_WORDING
 
 
@@ -90,8 +93,8 @@ def _faults_left(
 ) -> set[str]:
     """The codes of the syntax faults that remain once all that is harmless is taken out."""
     source, target, language = _source_of_form(pair, message), pair.target, pair.target_lang
-    numbers_of_one = plural_numbers(parse_language(language), False).get("one", frozenset())
-    if numbers_of_one <= {0, 1}:
+    numbers = plural_numbers(parse_language(language), ordinal=False)
+    if numbers.get("one", frozenset()) <= {0, 1}:
         # French `one` is also for 0, but many texts never show 0. So it is judged like English.
         language = "en"
         if "=1" in target:
@@ -104,9 +107,9 @@ def _faults_left(
 
     left = faults(source, target)
     if left and left <= {"icu_argument", "icu_branch"} and _has_same_arguments(source, target):
-        return set()
+        return set()  # It only branches in another way.
     if "placeholder_missing" in left and not faults(_ENDING.sub("", source), target):
-        return set()
+        return set()  # It lacks only an English ending, such as the `%s` of `%d file%s`.
     if left & {"placeholder_added", "placeholder_missing"}:
         return faults(*_without_excused(source, pair, message, usage))
     return left
@@ -119,7 +122,8 @@ def _source_of_form(pair: TranslationPair, message: CatalogMessage) -> str:
     # Unless an application installs other rules, Rails uses `one` for 1 alone.
     is_rails_one = plural.form.category == "one" and "%{count}" in pair.source
     if is_rails_one or set(plural.form.numbers) == {0, 1}:
-        return replace(plural, form=replace(plural.form, numbers=(1,))).source_for(pair.target)
+        form_for_one = replace(plural.form, numbers=(1,))
+        return replace(plural, form=form_for_one).source_for(pair.target)
     return pair.source
 
 
@@ -129,10 +133,12 @@ def _without_excused(
     """Both texts, without each placeholder that one of them may well have alone."""
     target, plural = pair.target, message.plural
     in_source, in_target = placeholders(source), placeholders(target)
-    counted_by = plural.counted_by if plural else None
-    if not plural and "|" in target:
-        counted_by = _COUNT_OF_LIST
-    in_other_forms = placeholders(f"{plural.nearest} {plural.general}") if plural else set()
+    if plural:
+        counted_by = plural.counted_by
+        in_other_forms = placeholders(f"{plural.nearest} {plural.general}")
+    else:
+        counted_by = _COUNT_OF_LIST if "|" in target else None
+        in_other_forms = set()
     added = {
         name
         for name in in_target - in_source
@@ -159,12 +165,10 @@ def _without_excused(
 def _is_spelled_out(
     placeholder: str, pair: TranslationPair, message: CatalogMessage, usage: PlaceholderUsage
 ) -> bool:
+    """Whether the translation probably says the value in words: "one day" for `%1$d day`."""
     # In "%1$d day, %2$d hours", either number may be the one that chose the form.
-    if (
-        message.plural
-        and message.plural.form.is_single
-        and placeholder.endswith(("$d", "$,d", "$lld"))
-    ):
+    is_numbered_integer = placeholder.endswith(("$d", "$,d", "$lld"))
+    if message.plural and message.plural.form.is_single and is_numbered_integer:
         return True
     return usage.is_written_out(placeholder, message, pair.target)
 

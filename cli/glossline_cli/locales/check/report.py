@@ -46,14 +46,15 @@ class CheckReport:
     def add_unusable(self, error: Invalid) -> None:
         self.unusable += 1
         console.note(f"glossline: {error.message}")
-        if not self.as_json and (place := _FILE_AND_LINE.match(error.message)):
+        place = _FILE_AND_LINE.match(error.message)
+        if place and not self.as_json:
             cause = error.message[place.end() :]
             self._annotate("error", Path(place[1]), int(place[2]), error.code, cause)
 
     def finish(self, baseline: Baseline) -> int:
         """Sum up, and give the exit code."""
         if not self.total:
-            return 2
+            return 2  # There was nothing to check, which is an error of usage.
         parts = [
             f"{console.counted(self.total, 'translation')} checked",
             f"{self.broken:,} with findings",
@@ -68,6 +69,7 @@ class CheckReport:
         return 1 if has_failed else 0
 
     def _annotate(self, level: str, path: Path, line: int, code: str, message: str) -> None:
+        """Print the command that makes GitHub show the message at this line of a pull request."""
         if self.github:
             file = Path(os.path.relpath(path, os.environ.get("GITHUB_WORKSPACE") or ".")).as_posix()
             place = f"file={_escaped(file, ':,')},line={line},title={code}"

@@ -51,8 +51,8 @@ class PlaceholderUsage:
         Old translations agree too, after the source has lost a placeholder. Where that would be a
         crash, a neighbouring text of the source must still use the name.
         """
-        is_named = _HAS_A_NAME.search(placeholder)
-        if message.key_holds_source or not (is_named or placeholder == "{0}"):
+        names_a_value = _HAS_A_NAME.search(placeholder) or placeholder == "{0}"
+        if message.key_holds_source or not names_a_value:
             return False
         usage = self._across_languages
         would_crash = placeholder.startswith(_RAISES_IF_NOT_PASSED)
@@ -87,7 +87,8 @@ class PlaceholderUsage:
 
         def values(link: re.Match[str]) -> str:
             is_known = _PLURAL_SUFFIX.sub("", link[1].strip()) in self._keys
-            return " ".join(["", *_VALUE.findall(link[0]), ""]) if is_known else link[0]
+            spaced_values = " ".join(["", *_VALUE.findall(link[0]), ""])
+            return spaced_values if is_known else link[0]
 
         return _LINK.sub(values, text)
 
@@ -122,7 +123,7 @@ class PlaceholderUsage:
                 usage.nearby.update((_parent(message), name) for name in in_source)
                 for name in in_target - in_source:
                     usage.adding[message.group, name].add(code)
-                if in_target < in_source:
+                if in_target < in_source:  # It omits some, and puts no other in their place.
                     for name in in_source - in_target:
                         usage.omitting[message.key, name].add(code)
         return usage

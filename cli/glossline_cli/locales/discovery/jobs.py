@@ -74,8 +74,8 @@ class CatalogJob:
             return self._languages_without_template(source)
         own = source.languages_within() if source.is_translation else ()
         existing = (*own, *self.existing, *source.existing_languages())
-        if self.settings.languages or existing:
-            return self.settings.languages or existing
+        if languages := self.settings.languages or existing:
+            return languages
         if is_page(self.path):
             return self.usual  # A translated README says nothing about the CHANGELOG beside it.
         return _languages_beside(source) or self.usual
@@ -86,7 +86,9 @@ class CatalogJob:
         [language] = source.languages_within()
         new = [tag for tag in wanted if source.is_first_without(tag)]
         is_wanted = not wanted or any(is_language(language, tag) for tag in wanted)
-        return [language, *new] if is_wanted and language != source.language else new
+        if is_wanted and language != source.language:
+            return [language, *new]
+        return new
 
 
 def configured_jobs(config: Config, folder: Path, on_error: OnError) -> list[CatalogJob]:
@@ -132,7 +134,8 @@ def _languages_beside(source: Source) -> Sequence[str]:
         stems = {path.stem for path in layout.folder.glob(f"*{layout.rest}")}
         for prefix, name in map(split_tag, sorted(stems)):
             # A translation has a source. how_to.json is none without how_en.json or how.json.
-            tagged, untagged = prefix + (source.own_language or ""), prefix[:-1]
+            tagged = prefix + (source.own_language or "")
+            untagged = prefix[:-1]  # without the separator
             if name and (tagged in stems or untagged in stems):
                 names.append(name)
     tags = (layout.tag(name) or name for name in names)
@@ -141,7 +144,7 @@ def _languages_beside(source: Source) -> Sequence[str]:
 
 def _matches(pattern: str, folder: Path) -> list[Path]:
     """The folders and catalogs that match a glob. Skipped folders count only if it names them."""
-    anchor = Path(pattern).anchor
+    anchor = Path(pattern).anchor  # `/` in an absolute pattern, which `glob` would refuse
     skipped = _SKIPPED_FOLDERS - set((folder / pattern).parts)
     asks_for_pages = ".m" in Path(pattern).name  # as `*.md` and `*.mdx` do
     matches = sorted((folder / anchor).glob(pattern.removeprefix(anchor)))
@@ -237,6 +240,7 @@ def _job(
             likely = None if language == USUAL_SOURCE else language
             job = CatalogJob(source, settings, tuple(layout.tags(but=source)), likely=likely)
             return job, [source, *map(layout.path, layout.existing())]
+    # With no source beside it, a file that carries its source texts is its own source.
     if holds is Holds.PAIRS or (layout and _has_source_keys(file)):
         return CatalogJob(file, settings, is_own_target=True, likely=language), [file]
     return None, []

@@ -59,8 +59,8 @@ class Project:
                 raise Invalid("usage", "--from and --out go with a catalog, which is missing.")
             return configured_jobs(self.config, self.folder, self.note)
         listed = configured_jobs(self.config, self.folder, lambda _: None) if self.config else []
-        given = {"source_language": language, "out": out}
-        given = {name: value for name, value in given.items() if value}
+        options = {"source_language": language, "out": out}
+        given = {name: value for name, value in options.items() if value}
         within = [job for job in listed if job.path.resolve().is_relative_to(path.resolve())]
         plain = CatalogConfig(path=str(path)).model_copy(update=given)
         if is_source and not path.is_dir():
@@ -104,7 +104,7 @@ class Project:
 def _config_above() -> Path | None:
     """The nearest configuration in a parent folder, within the repository."""
     folder = Path()
-    for _ in Path.cwd().parents:
+    for _ in Path.cwd().parents:  # It climbs by `..`, so that messages show a relative path.
         if (folder / ".git").exists():
             break
         folder /= ".."
@@ -152,11 +152,10 @@ def found_catalogs(folder: Path) -> dict[str, Invalid | None]:
         # README.md could be a source, but only a translation of it says that it is one.
         if languages or _is_plainly_a_catalog(source) or job in untranslated_app:
             listed_as[job.path] = _path_to_list(job, source)
-    with_errors = {parent for path in errors for parent in path.resolve().parents}
+    folders_with_errors = {parent for path in errors for parent in path.resolve().parents}
     catalogs = {}
-    for own_path, path in listed_as.items():
-        if path.resolve() in with_errors:
-            path = own_path
+    for own_path, preferred in listed_as.items():
+        path = own_path if preferred.resolve() in folders_with_errors else preferred
         catalogs[Path(os.path.relpath(path, folder)).as_posix()] = errors.get(path)
     return catalogs
 

@@ -101,13 +101,15 @@ def open_source(path: Path, settings: CatalogConfig, likely: str | None) -> Sour
     document = file_format.read(path, read_bytes(path))
     language = settings.source_language or likely or document.source_language
     if file_format.holds is Holds.ALL:
+        # The file holds every language, so it has no language of its own, and no layout.
         return Source(path, file_format, document, language or USUAL_SOURCE, None, None, settings)
     declared = next(iter(document.languages), None)
-    layout, name = file_format.locate(path, declared or language or USUAL_SOURCE) or (None, "")
-    in_path = layout.tag(name) if layout and name else None
-    own = in_path or declared
+    located = file_format.locate(path, declared or language or USUAL_SOURCE)
+    layout = located.layout if located else None
+    in_path = located.layout.tag(located.name) if located and located.name else None
+    own = in_path or declared  # the file's own language: `de` for de.po, whose sources are English
     if not language:
-        is_untagged = layout is not None and not name
+        is_untagged = located is not None and not located.name  # as values/strings.xml is
         language = USUAL_SOURCE if file_format.holds is Holds.PAIRS or is_untagged else own
     if not language:
         raise Invalid("no_language", f"{path}: its path names no language; give one with --from.")
@@ -119,4 +121,5 @@ def open_source(path: Path, settings: CatalogConfig, likely: str | None) -> Sour
     if layout:
         layout = layout.named(settings.names)
     is_named = settings.source_language or document.source_language or is_language(own, language)
-    return Source(path, file_format, document, language, own, layout, settings, not is_named)
+    is_assumed = not is_named
+    return Source(path, file_format, document, language, own, layout, settings, is_assumed)

@@ -20,7 +20,7 @@ OTHER_SHAPE = "it has another shape than the source; make both a text, a list or
 
 @dataclass(frozen=True, slots=True)
 class CatalogMessage:
-    """One source text, and its translation in one catalog. A do-not-translate text is none."""
+    """One source text, and its translation in one catalog. Do-not-translate texts have none."""
 
     key: str  # unique in its file, and the same from run to run
     group: str  # the messages of a group are filled together or not at all

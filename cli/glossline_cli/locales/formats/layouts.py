@@ -139,7 +139,8 @@ class Layout:
         """The file for a name. One that exists keeps its own suffix: fr.xliff beside en.xlf."""
         path = self.folder / f"{self.prefix}{name}{self.rest.replace('{lang}', name)}"
         other = path.with_suffix(_OTHER_SUFFIX.get(path.suffix, path.suffix))
-        return other if other != path and other.exists() and not path.exists() else path
+        only_other_exists = other != path and other.exists() and not path.exists()
+        return other if only_other_exists else path
 
     def tag(self, name: str) -> str | None:
         """The language that a name spells, if any."""
@@ -152,7 +153,7 @@ class Layout:
 
     def names(self) -> list[str]:
         """The file or folder names that stand where this layout has the language tag."""
-        ending = re.split(r"[/\\]", self.rest)[0]
+        ending = re.split(r"[/\\]", self.rest)[0]  # `.yml`, or nothing for `/app.yml`
         stem, dot, extension = ending.rpartition(".")
         suffix = dot + extension
         endings = {ending, stem + _OTHER_SUFFIX.get(suffix, suffix)}
@@ -186,7 +187,7 @@ class Layout:
             return self.spelling.write(tag)
         if same := [name for name in others if _language(name) == parse_language(tag)]:
             return max(same, key=others.count)
-        separator = max("_-", key="".join(others).count)
+        separator = max("_-", key="".join(others).count)  # the one that the others use most
         name = re.sub("[-_]", separator, tag)
         in_lower_case = sum(other == other.lower() for other in others)
         in_usual_case = sum(other == usual_case(other) for other in others)
@@ -215,6 +216,7 @@ def _long_tags(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _is_locale(language: Language) -> bool:
+    """Whether CLDR knows the language in this region, if it has one: pt-BR, but not to-DO."""
     code, script, region, _ = language
     return not region or exists(f"{code}_{region}") or exists(f"{code}_{script}_{region}")
 
@@ -241,9 +243,10 @@ class Naming:
         the most files in other languages wins. In a tie, the `likely` language wins.
         """
         best = None
-        if self.separator:
+        if self.separator:  # The file may be the untagged source, unless a tagged layout fits.
             prefix = path.stem + self.separator
-            best = Located(Layout(path.parent, prefix, path.suffix, self.spelling, path), "")
+            as_source = Layout(path.parent, prefix, path.suffix, self.spelling, untagged=path)
+            best = Located(as_source, name="")
             _, own_tag = split_tag(path.stem)
             if not own_tag and best.layout.existing():
                 return best  # be/messages.xlf is no Belarusian, beside be/messages.de.xlf.
@@ -255,7 +258,8 @@ class Naming:
                 layout = replace(layout, untagged=untagged)
                 is_usual_place = path.suffix.lower() == ".arb" or untagged.is_file()
             if tag := layout.tag(name):
-                neighbours, is_likely = len(layout.existing()) - 1, is_language(tag, likely)
+                neighbours = len(layout.existing()) - 1  # all but the file itself
+                is_likely = is_language(tag, likely)
                 is_plausible = neighbours > 0 or is_likely or is_usual_place
                 rank = (neighbours, is_likely)
                 if is_plausible and (best_rank is None or rank > best_rank):
@@ -276,7 +280,8 @@ def _candidates(path: Path) -> Iterator[tuple[Layout, str, bool]]:
     if name:
         # WordPress's `shop-de_DE.po` is clear even with no neighbour.
         has_region = path.suffix.lower() == ".po" and "_" in name
-        yield Layout(path.parent, prefix, path.suffix), name, not prefix or has_region
+        is_usual_place = not prefix or has_region
+        yield Layout(path.parent, prefix, path.suffix), name, is_usual_place
     for depth, (folder, name, inside) in enumerate(folders_above(path, MAX_FOLDERS)):
         is_usual_place = depth == 0 or inside == f"LC_MESSAGES/{path.name}"
         yield Layout(above(folder), "", f"/{inside}"), name, is_usual_place

@@ -73,7 +73,7 @@ class Plural:
             return self.general
         if not self.form.is_single:
             return source
-        for spelled_out in self._number_placeholders() - used:
+        for spelled_out in self._number_placeholders() - used:  # Each goes with one space.
             pattern = re.escape(spelled_out)
             source = re.sub(f"^{pattern} | ?{pattern}", "", source)
         return source
@@ -114,6 +114,7 @@ def category_of(language: str, *, ordinal: bool = False) -> Callable[[int | Deci
 
 @lru_cache(maxsize=1024)
 def cldr_forms(language: str, *, ordinal: bool = False) -> tuple[PluralForm, ...]:
+    """The language's forms in CLDR's order, each with its numbers: `one` and `other` in English."""
     rule = category_of(language, ordinal=ordinal)
     numbers: tuple[int | Decimal, ...] = WHOLE if ordinal else (*WHOLE, *FRACTIONS)
     used = {"other", *map(rule, numbers)}
@@ -133,7 +134,9 @@ def plurals_for(texts: Mapping[str, str], source_language: str, language: str) -
         return []
     plurals = []
     for form in cldr_forms(language):
-        nearest = rule(form.numbers[0]) if form.numbers and form.category != "other" else "other"
+        nearest = "other"  # the source's category for the same numbers
+        if form.numbers and form.category != "other":
+            nearest = rule(form.numbers[0])
         plurals.append(Plural(form, texts.get(nearest) or general, general))
     return plurals
 
@@ -148,15 +151,15 @@ def gettext_forms(header: str, language: str) -> tuple[PluralForm, ...]:
     match = re.search(r"nplurals\s*=\s*([0-9]+)\s*;\s*plural\s*=\s*([^;]+)", header)
     if not match or not 0 < int(match[1]) <= MAX_FORMS:
         raise ValueError(header)
+    form_count, formula = int(match[1]), match[2].strip()
     try:
-        indexes = list(map(gettext.c2py(match[2].strip()), WHOLE))
+        indexes = list(map(gettext.c2py(formula), WHOLE))
     except ArithmeticError as error:
         raise ValueError(header) from error
     rule, forms = category_of(language), []
-    for index in range(int(match[1])):
+    for index in range(form_count):
         numbers = tuple(n for n, taken in zip(WHOLE, indexes, strict=True) if taken == index)
-        if len(numbers) == len(WHOLE):
-            forms.append(PluralForm("other", numbers))
-        else:
-            forms.append(PluralForm(rule(numbers[0] if numbers else FRACTIONS[0]), numbers))
+        example = numbers[0] if numbers else FRACTIONS[0]  # No whole number takes it: a fraction.
+        takes_every_number = len(numbers) == len(WHOLE)
+        forms.append(PluralForm("other" if takes_every_number else rule(example), numbers))
     return tuple(forms)

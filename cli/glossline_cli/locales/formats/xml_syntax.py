@@ -79,7 +79,7 @@ class Element:
     def set_attribute(self, name: str, value: str) -> TextEdit:
         """The edit that adds or changes an attribute."""
         written = quote(value)
-        end = 1 + len(self.full_name)
+        end = len(f"<{self.full_name}")  # of the name, and then of the last attribute
         for match in _ATTRIBUTE.finditer(self.opening, end):
             if match[1] == name:
                 return TextEdit(self.start + match.start(2), self.start + match.end(2), written)
@@ -139,7 +139,8 @@ class _XmlReader:
         self.path, self.text, self.data = path, text, text.encode()
         self.bytes_read = self.characters_read = 0
         self.characters_left = MAX_EXPANSION * len(text) + (1 << 20)
-        self.open = [Element("", {}, 0, 0, "", None)]
+        holder = Element(name="", attributes={}, line=0, start=0, opening="", comment=None)
+        self.open = [holder]  # the elements not yet closed; the root becomes the holder's child
         self.comment: str | None = None
         self.last_end_line = 0
         self.parser = parser = expat.ParserCreate("utf-8")
@@ -221,7 +222,8 @@ class _XmlReader:
 
     def _comment(self, text: str) -> None:
         """Give a comment to the next element, or to the last one if that ends on the same line."""
-        before = [part for part in self.open[-1].content[-2:] if isinstance(part, Element)]
+        last_parts = self.open[-1].content[-2:]  # Spaces may stand between it and the element.
+        before = [part for part in last_parts if isinstance(part, Element)]
         if before and self.parser.CurrentLineNumber == self.last_end_line:
             before[-1].comment = " ".join(text.split())
         else:
@@ -247,7 +249,7 @@ def to_markup(
         return write_text(text)
     uses = {shown: cycle(written) for shown, written in tags.items()}
     any_tag = "|".join(map(re.escape, sorted(tags, key=len, reverse=True)))
-    parts = re.split(f"({any_tag})", text)
+    parts = re.split(f"({any_tag})", text)  # words, a tag, words, and so on
     parts[::2] = [write_text(words) for words in parts[::2]]
     parts[1::2] = [next(uses[tag]) for tag in parts[1::2]]
     return "".join(parts)

@@ -34,10 +34,11 @@ def _other_language(texts: tuple[str, ...], assumed: str) -> str | None:
     # Slow to import, and most sources name their language.
     from glossline.translation.detection import sample_of, source_doubt, sure_language
 
-    prose = " ".join(" ".join(map(prose_of, texts)).replace("\0", " ").split())
-    count = min(_MOST_PARTS, len(prose) // _PART_CHARACTERS + 1)
-    bounds = [len(prose) * number // count for number in range(count + 1)]
+    joined = " ".join(map(prose_of, texts))  # It has a NUL where each placeholder or tag was.
+    prose = " ".join(joined.replace("\0", " ").split())
+    part_count = min(_MOST_PARTS, len(prose) // _PART_CHARACTERS + 1)
+    bounds = [len(prose) * number // part_count for number in range(part_count + 1)]
     parts = (prose[start:end] for start, end in pairwise(bounds))
     doubted = (part for part in parts if source_doubt(part, assumed))
     votes_for = Counter(sure_language(sample_of([(part, None)])) for part in doubted)
-    return next((tag for tag, votes in votes_for.items() if 2 * votes > count), None)
+    return next((tag for tag, votes in votes_for.items() if votes > part_count / 2), None)

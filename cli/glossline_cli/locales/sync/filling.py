@@ -49,6 +49,7 @@ def catalog_config(
 
 
 def estimate(target: LocalTarget, requests: Sequence[TextRequest]) -> Estimate:
+    """What filling would cost, found by a dry run of the same saves."""
     waves = batches.waves(_lines(target, _by_record_id(target, requests)))
     query = {"import_id": secrets.token_hex(8), "dry_run": True, "live": True}
     sent = (batches.send(target.client, wave, **query) for wave in waves)
@@ -98,6 +99,7 @@ def _lines(target: LocalTarget, requests: Mapping[str, TextRequest]) -> Iterator
 
 
 def _save(record_id: str, request: TextRequest) -> dict[str, Any]:
+    """The body of a save, with a null for each language to fill: `{"de": None, "en": "Hi"}`."""
     texts = {**dict.fromkeys(request.languages), request.source_language: request.text}
     context = (request.context or "")[: limits.CONTEXT_CHARACTERS]
     return {
@@ -112,6 +114,7 @@ def _save(record_id: str, request: TextRequest) -> dict[str, Any]:
 
 
 def _results(record: Record, request: TextRequest) -> Iterator[tuple[str, FilledText]]:
+    """Each requested language that has a current translation. A rule's text names no model."""
     for language in request.languages:
         slot = record.find(request.markup, language) or Slot(request.markup, language)
         cell = record.cells.get(slot)

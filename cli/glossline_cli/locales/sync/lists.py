@@ -51,7 +51,7 @@ class _TranslatedItem:
 def reorder_lists(target: OpenTarget, *, skipped: Container[str] = ()) -> Reordered:
     """The target with its lists in the source's order. Nothing is written."""
     result = Reordered(target, frozenset(), {})
-    depth = -1
+    depth = -1  # of the lists last reordered, as the number of slashes in their keys
     # Outer lists go first, since moving their items changes the keys of the lists inside them.
     while result.target.stamps.confirmed:
         lists = result.target.catalog.lists()
@@ -83,7 +83,7 @@ def _reorder_level(so_far: Reordered, pairs: Mapping[str, ListPair], keys: set[s
                 continue
             for rest, stamp in items[origin].stamps.items():
                 new_key = f"{key}/{index}{rest}"
-                if index >= len(pair.source):
+                if index >= len(pair.source):  # a person's item, kept past the source's end
                     stamp = stamp._replace(owner=REMOVED)
                     leftovers[new_key] = stamp
                 confirmed[new_key] = stamp.in_use()
@@ -145,6 +145,7 @@ def _arrange(
 
 
 def _digests(item: ListItem) -> _Sources:
+    """The digests of an item's texts. One with no text, such as a number, is taken as written."""
     return frozenset(map(digest, item.texts.values() or [item.blank]))
 
 
@@ -170,10 +171,12 @@ def _translated_items(
         for index, item in enumerate(pair.target)
         for rest, text in item.texts.items()
     }
+    # A stamp's text is newly written there, still in its place, or moved to another position.
     written = {key: stamp for key, stamp in unconfirmed.items() if values.get(key) == stamp.value}
     in_place = {key: stamp for key, stamp in stamps.items() if values.get(key) == stamp.value}
     displaced = [stamp for key, stamp in stamps.items() if key not in in_place]
-    displaced.sort(key=lambda stamp: not stamp.is_generated)  # Of equal texts, a person's wins.
+    # People's stamps go last, so that they win in `by_value` where two texts are equal.
+    displaced.sort(key=lambda stamp: not stamp.is_generated)
     by_value = {stamp.value: stamp for stamp in displaced}
     moved = {
         key: by_value[value]

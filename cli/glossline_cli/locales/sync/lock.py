@@ -113,10 +113,12 @@ class Stamps:
         return stamp is not None and stamp.source == digest(message.source)
 
     def is_copy(self, message: CatalogMessage) -> bool:
+        """Whether its text is a copy that Glossline made, and still equals the source."""
         stamp = self.confirmed.get(message.key)
         return stamp is not None and stamp.owner == "copy" and message.value == message.source
 
     def last(self, key: str) -> Stamp | None:
+        """The key's stamp, even one that was set aside when the source lost the key."""
         return self.confirmed.get(key) or self.confirmed.get(UNUSED + key)
 
     def current(self, message: CatalogMessage) -> Stamp | None:
@@ -145,7 +147,7 @@ class Stamps:
         return recorded
 
     def state(self, message: CatalogMessage, *, redo_mock: bool) -> MessageState:
-        """A generated text is open again when its source or its note changes."""
+        """What the message needs. A generated text reopens when its source or its note changes."""
         stamp = self.current(message)
         if stamp is None:
             return MessageState.STALE if message.obstacle else MessageState.OPEN
@@ -170,7 +172,8 @@ class Stamps:
             # Where a new source makes a new key, a person's text cannot go stale unnoticed.
             if stamp is None or (stamp.owner == "person" and message.key_holds_source):
                 continue
-            # Stamps of version 0.1 take today's note, but an idle run rewrites few of them.
+            # A stamp of version 0.1 has no note, and takes today's. To keep the lock file quiet,
+            # a run that writes nothing does so only where there is a note.
             if stamp.is_generated and not stamp.note:
                 note = _note_digest(message.context)
                 if written or note != NO_NOTE:
@@ -201,12 +204,13 @@ def _read(path: Path) -> tuple[dict[str, dict[str, Stamp]], bool]:
                 for key, line in lines.items():
                     stamp = Stamp(*line.split())
                     first_seen = stamps.setdefault(key, stamp)
-                    if first_seen.value != stamp.value:
+                    if first_seen.value != stamp.value:  # The second side's counts as unconfirmed.
                         lock.setdefault(name + ABOUT_TO_WRITE, {})[key] = stamp
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         where = f"{path}, line {error.lineno}" if isinstance(error, json.JSONDecodeError) else path
         raise Invalid("bad_lock", f"{where}: the lock file is damaged; restore it.") from error
-    return lock, sides != [text]
+    needs_mending = sides != [text]  # It had a conflict, or wrong commas.
+    return lock, needs_mending
 
 
 def _with_commas(text: str) -> str:

@@ -30,7 +30,8 @@ def find_moves(
     for message in messages:
         is_new = message.value is None and message.key not in stamps
         candidates = by_source.get(digest(message.source))
-        if candidates and is_new and not message.obstacle and not message.key_holds_source:
+        can_take_text = is_new and not message.obstacle and not message.key_holds_source
+        if candidates and can_take_text:
             moves[message.key] = candidates.pop(_best_index(candidates, message))
     return moves
 

@@ -66,10 +66,12 @@ def peoples_translations(targets: Iterable[OpenTarget]) -> list[dict[str, str]]:
 def _is_good_example(pair: TranslationPair) -> bool:
     """Whether it is a person's, short, not broken, and no copy that a tool padded the file with."""
     source, target = pair.source.strip(), pair.target.strip()
-    if pair.state != "person" or not source or target == source or storable(source) != source:
+    if pair.state != "person" or not source or target == source:
         return False
-    is_short = len(source) <= LONGEST_EXAMPLE
-    return is_short and not gate.check(source, target, pair.source_lang, pair.target_lang)
+    if len(source) > LONGEST_EXAMPLE or storable(source) != source:
+        return False
+    findings = gate.check(source, target, pair.source_lang, pair.target_lang)
+    return not findings
 
 
 def _state(message: CatalogMessage, stamps: Stamps) -> PairState:

@@ -37,12 +37,13 @@ class Redo:
     copies: bool = False  # people's texts that equal their source; among `keys`, if there are any
 
     def applies_to(self, message: CatalogMessage, stamp: Stamp | None) -> bool:
+        """Whether `keys` or `copies` asks for this translation again. A gap has no stamp."""
         if stamp is None or message.obstacle:
             return False
         if self.keys and not matcher(self.keys)(message):
             return False
         if stamp.is_generated:
-            return bool(self.keys)
+            return bool(self.keys)  # It is redone only when a pattern names it.
         return self.copies and message.value == message.source
 
 
@@ -100,7 +101,7 @@ class _Requests:
         request = self.by_id[request_id]
         if target.language not in request.languages:
             request.languages += (target.language,)
-        if target.data:
+        if target.data:  # In a file that is missing or empty, no single answer was rejected.
             stamp = target.stamps.current(message)
             if target.stamps.was_removed(message) or redo.applies_to(message, stamp):
                 request.is_redo = True
@@ -166,7 +167,8 @@ def _is_reopened(message: CatalogMessage, target: OpenTarget, redo: Redo) -> boo
     """Whether a translation is replaced because of `redo`, or because `locked` has changed."""
     if message.value is None:
         return False
-    if not (redo.keys or redo.copies or target.is_locked(message)):
+    is_redoing = redo.keys or redo.copies
+    if not is_redoing and not target.is_locked(message):
         # A copy that was made while the key was locked is translated once it is unlocked.
         is_copy = bool(message.value) and target.stamps.is_copy(message)
         return is_copy and not is_for_a_program(message.source)
@@ -203,7 +205,8 @@ def _keep_links(works: Sequence[CatalogWork]) -> Iterator[Stale]:
         if stamp is None or stamp.is_generated:
             links = links_under(site_folder(source.path, source.layout))
             page.linked |= links.to(source.path, message.source)
-            if stamp and not work.size and broken(page.linked, message.source, page.text):
+            is_left_as_it_is = not work.size
+            if stamp and is_left_as_it_is and broken(page.linked, message.source, page.text):
                 # A move onto itself writes the page again, now with its anchors.
                 work.moves[message.key] = Move(message.key, message.value or "", stamp)
         elif language in generated_links:

@@ -56,7 +56,8 @@ class TranslateRun:
             config = filling.catalog_config(self.project.config, name).on_a_laptop()
             config = with_overrides(config, os.environ)
             is_mock = any(config.choice(*use).engine == "mock" for use in config.purposes())
-            its_redo = replace(redo, mock=not is_mock or self._prices_a_real_run)
+            is_for_real_engine = not is_mock or self._prices_a_real_run
+            its_redo = replace(redo, mock=is_for_real_engine)  # It replaces the mock's texts.
             planned = plan_jobs(its_jobs, its_redo, self.project.note if go_on else fail)
             plans.append(TypePlan(name, is_mock, planned))
         if not any(planned.plan.works for planned in plans):
@@ -103,6 +104,7 @@ class TranslateRun:
         return any(failed) or bool(self.project.errors)
 
     def _fill(self, planned: TypePlan) -> bool:
+        """Translate and write one type's catalogs. Returns whether anything failed."""
         plan, failed = planned.plan, False
         results: Results = {}
         if plan.requests:
@@ -132,7 +134,8 @@ class TranslateRun:
         environ = dict(os.environ)
         if planned.is_mock and self._prices_a_real_run:
             environ["GLOSSLINE_ENGINE"] = "bedrock"
-            model = with_overrides(config, environ).choice(*config.purposes()[0]).model
+            first_use = config.purposes()[0]
+            model = with_overrides(config, environ).choice(*first_use).model
             console.note(
                 f"No real engine is set, so this is for {model or default_model('bedrock')}."
             )
@@ -159,7 +162,9 @@ class TranslateRun:
             console.note(f"{stale.location}: {stale.language}: {stale.reason}")
         for path, keys in plan.dead.items():
             more = len(keys) - _DEAD_KEYS_SHOWN
-            shown = ", ".join(keys[:_DEAD_KEYS_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+            shown = ", ".join(keys[:_DEAD_KEYS_SHOWN])
+            if more > 0:
+                shown += f" and {more:,} more"
             console.note(f"{path}: no longer in the source, and left as they are: {shown}")
 
     def _report_errors(self) -> None:

@@ -199,12 +199,13 @@ def _open(source: Source, tag: str, wanted: Sequence[Language], read: _ReadLock)
     path, spelling = _path_and_tag(source, tag, wanted)
     data = read_existing(path)
     catalog = source.catalog(path, data, spelling)
+    # The file may be for another region than was asked for, such as de-DE for `de`.
     language = tag if parse_language(tag) == parse_language(spelling) else spelling
     lock = (source.layout.folder if source.layout else source.path.parent) / LOCK_NAME
     name = source.lock_name(path, spelling, lock.parent)
     stamps = Stamps.of(read(lock), name).without_root(source.language, catalog.messages)
-    language = _with_script(language, catalog.messages)
-    return OpenTarget(source, path, spelling, language, data, catalog, lock, name, stamps)
+    with_script = _with_script(language, catalog.messages)
+    return OpenTarget(source, path, spelling, with_script, data, catalog, lock, name, stamps)
 
 
 def _path_and_tag(source: Source, tag: str, wanted: Sequence[Language]) -> tuple[Path, str]:
@@ -241,20 +242,21 @@ def _regional(layout: Layout, tag: str, taken: Sequence[Language]) -> str | None
     """The project's `de-DE` for `de`, or the reverse, where no other wanted language means it."""
     language = parse_language(tag)
     others = {name: parse_language(layout.tag(name) or name) for name in layout.existing()}
-    alike = {
+    alike = {  # the project's languages that differ from it only in their region
         name: other
         for name, other in others.items()
         if other._replace(region=language.region) == language and other not in taken
     }
     likely = get_global("likely_subtags")
     likely_locale = likely.get(f"{language.code}_{language.script}", likely[language.code])
-    home = likely_locale.split("_")[-1]  # DE, from de_Latn_DE
+    home = likely_locale.split("_")[-1]  # the language's usual region: DE, from de_Latn_DE
     if language.region:
         # `de` stands for de-DE, but `pt` need not stand for pt-BR.
         if language.region != home or home != language.code.upper():
             return None
         return next((name for name, other in alike.items() if not other.region), None)
-    if [other.region for other in alike.values()] == [home]:
+    has_only_home = [other.region for other in alike.values()] == [home]
+    if has_only_home:
         return next(iter(alike))
     if alike:
         raise Invalid(
@@ -266,13 +268,13 @@ def _regional(layout: Layout, tag: str, taken: Sequence[Language]) -> str | None
 
 
 def _with_script(tag: str, messages: Sequence[CatalogMessage]) -> str:
-    """`sr-Latn` for `sr`, if the file's texts are in Latin script."""
+    """The tag with the script that the file clearly uses: `sr-Latn` for `sr` in Latin letters."""
     language = parse_language(tag)
     scripts = [script for script in _SCRIPTS if exists(f"{language.code}_{script}")]
     if len(scripts) < 2 or _NAMES_A_SCRIPT.search(tag):
         return tag
     translations = (text.value for text in messages if text.value and text.value != text.source)
-    # Placeholders and brands are Latin in any text, so Latin is tried last.
+    # A text counts for its first script. Latin is last, as placeholders and brands are Latin.
     uses = Counter[str]()
     for translation in islice(translations, _TEXTS_SAMPLED):
         in_text = [script for script in scripts if regex.search(_SCRIPTS[script], translation)]

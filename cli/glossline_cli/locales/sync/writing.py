@@ -96,7 +96,11 @@ def write_all(works: Sequence[CatalogWork], results: Results) -> list[Written]:
     answered = [(work, _answers(work, results)) for work in works]
     # A text with no stamp passes for a person's, so the stamps go first, as unconfirmed.
     _update_locks(
-        _LockChange(work.target, work.stamps_after({}, work.reordered.lists), answers.stamps)
+        _LockChange(
+            work.target,
+            confirmed=work.stamps_after(written={}, waiting=work.reordered.lists),
+            unconfirmed=answers.stamps,
+        )
         for work, answers in answered
         if answers.stamps
     )
@@ -109,7 +113,7 @@ def write_all(works: Sequence[CatalogWork], results: Results) -> list[Written]:
         if read_existing(path) != data:
             if has_changes:
                 problem = f"{path} changed during the run, so it was left alone."
-                reports.append(Written(path, 0, (problem,)))
+                reports.append(Written(path, filled=0, problems=(problem,)))
             continue
         if has_changes:
             if path in written_data:
@@ -117,7 +121,8 @@ def write_all(works: Sequence[CatalogWork], results: Results) -> list[Written]:
             elif waiting:
                 target = reorder_lists(work.on_disk.without_outgrown(), skipped=waiting).target
             written_data[path] = _write(target, texts)
-        confirmed.append(_LockChange(work.target, work.stamps_after(stamps, waiting), {}))
+        final_stamps = work.stamps_after(stamps, waiting)
+        confirmed.append(_LockChange(work.target, final_stamps, unconfirmed={}))
         if has_changes or problems:
             reports.append(Written(path, len(texts), tuple(problems)))
     _update_locks(confirmed)
@@ -158,6 +163,7 @@ def _answers(work: CatalogWork, results: Results) -> _Answers:
             stamp = Stamp.of_message(owner, message, result.text)
             ready.append(_Answer(message, result.text, stamp))
     lists = work.reordered.lists
+    # A reordered list has blanks for its new items, so it waits until each of them has a text.
     answered = {answer.message.key for answer in ready}
     for message in target.catalog.messages:
         if message.group in lists and message.value is None and message.key not in answered:
@@ -173,6 +179,7 @@ def _fault(target: OpenTarget, message: CatalogMessage, text: str) -> str | None
 
 
 def _write(target: OpenTarget, texts: Mapping[str, str]) -> bytes:
+    """Write the catalog with these texts in it. Returns the file's new content."""
     catalog = target.catalog
     text = catalog.filled(texts)
     with atomic_write(target.path, catalog.encoding) as file:

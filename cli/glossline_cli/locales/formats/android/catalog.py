@@ -53,12 +53,14 @@ def _qualifier(tag: str) -> str:
     """How a folder's name spells a language: `pt-rBR`, or `b+sr+Latn`."""
     code, *rest = re.split("[-_]", usual_case(tag))
     code = _OLD_CODES.get(code, code)
-    if not rest or (len(rest) == 1 and len(rest[0]) == 2):
+    has_only_region = len(rest) == 1 and len(rest[0]) == 2
+    if not rest or has_only_region:
         return "-r".join([code, *rest])
     return "+".join(["b", code, *rest])
 
 
 def _tag(qualifier: str) -> str | None:
+    """The language that a folder's name spells: `pt-BR` for `pt-rBR`, and None for `night`."""
     if not _QUALIFIER.fullmatch(qualifier):
         return None
     return tag_of(qualifier.removeprefix("b+").replace("-r", "-").replace("+", "-"))
@@ -211,22 +213,24 @@ class AndroidCatalog(Catalog):
 
     def filled(self, texts: Mapping[str, str]) -> str:
         """Each new resource goes after the one that precedes it in the source."""
-        root, edits, appended = self.target.root, list[TextEdit](), list[str]()
+        root = self.target.root
+        edits: list[TextEdit] = []
+        appended: list[str] = []
         previous: Element | None = None
         first = next(iter(root.children()), None)
         gap = self._gap(self.target, first) if first else None
         for key, original in self.originals.items():
             existing, parts = self.existing.get(key), self.texts.get(key, [])
-            if any(text.key in texts for text in parts):
-                if existing:
-                    edits += self._refill(existing, parts, texts)
-                else:
-                    markup = self._new_resource(original, parts, texts, gap)
-                    if previous:
-                        edits.append(self.target.insert_after(previous, markup))
-                    else:
-                        appended.append(markup)
             previous = existing or previous
+            if not any(text.key in texts for text in parts):
+                continue
+            if existing:
+                edits += self._refill(existing, parts, texts)
+            elif previous:
+                markup = self._new_resource(original, parts, texts, gap)
+                edits.append(self.target.insert_after(previous, markup))
+            else:
+                appended.append(self._new_resource(original, parts, texts, gap))
         if appended:
             edits.append(self.target.append_to(root, "".join(appended), self.newline))
         return splice(self.target.text, [*self._namespaces(edits), *edits])
@@ -259,8 +263,7 @@ class AndroidCatalog(Catalog):
         if original.name == "string":
             inner = write_text(texts[parts[0].key], original)
         else:
-            deeper = gap + gap.lstrip("\r\n")
-            inner = "".join(deeper + self._item(text, texts) for text in parts) + gap
+            inner = "".join(_deeper(gap) + self._item(text, texts) for text in parts) + gap
         return f"{gap}<{original.name}{attributes}>{inner}</{original.name}>"
 
     def _item(self, text: _ResourceText, texts: Mapping[str, str]) -> str:
@@ -276,9 +279,9 @@ class AndroidCatalog(Catalog):
         self, existing: Element, parts: list[_ResourceText], texts: Mapping[str, str]
     ) -> Iterator[TextEdit]:
         """The edits for a resource that the target has. Missing items go in the source's order."""
-        items, gap = existing.children("item"), self._gap(self.target, existing)
-        gap = self.target.gap(items[0]) if items else gap + gap.lstrip("\r\n")
-        waiting: list[str] = []
+        first = existing.child("item")
+        gap = self.target.gap(first) if first else _deeper(self._gap(self.target, existing))
+        waiting: list[str] = []  # new items, which go before the next one that the target has
         for text in parts:
             if not text.target:
                 waiting.append(self._item(text, texts))
@@ -291,12 +294,17 @@ class AndroidCatalog(Catalog):
             yield self.target.append_to(existing, gap + gap.join(waiting), self.newline)
 
 
+def _deeper(gap: str) -> str:
+    """A resource's line break and indentation, with the indentation doubled for its items."""
+    return gap + gap.lstrip("\r\n")
+
+
 def _items(file: XmlFile, array: Element) -> list[ListItem]:
     """An array's items, each with the comments above it and the one after it."""
     items, end = [], array.inner_start
     for item in array.children("item"):
         start = item.start - len(file.text[end : item.start].lstrip())
-        end = file.insert_after(item, "").start
+        end = file.insert_after(item, "").start  # past any comment on the same line
         texts = {"": read_text(item)} if _is_text(item) else {}
         items.append(ListItem(start, end, texts, "<item/>" if texts else file.written(item)))
     return items
@@ -311,6 +319,7 @@ def _context(resource: Element, text: _ResourceText) -> str | None:
     notes = [resource.comment, text.source.comment if text.source is not resource else None]
     notes += [resource.attributes.get("description"), f"Key: {resource.attributes['name']}"]
     for kept, element in protected(text.source).items():
-        meaning = ", such as ".join(filter(None, map(element.attributes.get, ("id", "example"))))
+        name, example = element.attributes.get("id"), element.attributes.get("example")
+        meaning = ", such as ".join(filter(None, (name, example)))
         notes.append(f"Keep {kept} as it is" + (f": {meaning}." if meaning else "."))
     return context(*notes, text.plural)

@@ -56,14 +56,15 @@ def _unescape(text: str, *, is_first: bool, is_last: bool) -> str:
 
     def meaning(token: re.Match[str]) -> str:
         nonlocal is_quoted
-        if token[0] == '"':
+        written = token[0]
+        if written == '"':
             is_quoted = not is_quoted
             return ""
-        if token[0][0] == "\\":
-            is_code = len(token[0]) > 2
-            return chr(int(token[0][2:], 16)) if is_code else _CONTROLS.get(token[0], token[0][1:])
+        if written.startswith("\\"):
+            is_code = len(written) > 2  # `\u00e9`, and not `\n`
+            return chr(int(written[2:], 16)) if is_code else _CONTROLS.get(written, written[1:])
         if is_quoted:
-            return token[0]
+            return written
         is_edge = (is_first and token.start() == 0) or (is_last and token.end() == len(text))
         return "" if is_edge else " "
 
@@ -71,6 +72,7 @@ def _unescape(text: str, *, is_first: bool, is_last: bool) -> str:
 
 
 def flaw(element: Element) -> str | None:
+    """Why Android would refuse the text as it is written, if it would."""
     if "'" in _ESCAPED_OR_QUOTED.sub("", element.text):
         return "An apostrophe is not escaped, which stops the Android build; write \\'."
     return None

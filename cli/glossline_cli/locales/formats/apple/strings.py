@@ -70,6 +70,7 @@ def apple_tag(tag: str) -> str:
 
 
 def locate(path: Path, likely: str) -> Located | None:
+    """The layout of a file in `de.lproj` or `Base.lproj`. Base names no language."""
     folder, resources = path.parent.resolve(), above(path, 2)
     base = resources / "Base.lproj" / path.name
     layout = Layout(resources, "", f".lproj/{path.name}", Spelling(apple_tag), base)
@@ -120,7 +121,8 @@ def _unquote(string: str) -> str:
             return _CONTROLS.get(letter, letter)
         return chr(int(hexadecimal, 16) if hexadecimal else int(octal, 8))
 
-    return join_surrogates(_ESCAPE.sub(meaning, string[1:-1])) if string[0] in "\"'" else string
+    is_quoted = string[0] in "\"'"  # A single word needs no quotes.
+    return join_surrogates(_ESCAPE.sub(meaning, string[1:-1])) if is_quoted else string
 
 
 class StringsCatalog(Catalog):
@@ -158,7 +160,7 @@ class StringsCatalog(Catalog):
             quoted = f'"{texts[key].translate(_ESCAPED)}"'
             if existing and existing.match["value"]:
                 edits.append(TextEdit(*existing.match.span("value"), quoted))
-            elif existing:
+            elif existing:  # It is only `"key";`.
                 edits.append(TextEdit.insert(existing.match.end("key"), f" = {quoted}"))
             elif previous:
                 entry = _new_entry(original, quoted, newline)
@@ -166,7 +168,7 @@ class StringsCatalog(Catalog):
             else:
                 appended.append(_new_entry(original, quoted, newline))
         end, added = len(text.rstrip()), "".join(appended)
-        if added and not end:
+        if added and not end:  # A blank file needs no gap at its top.
             added = added.lstrip() + ("" if text else newline)
         return splice(text, [*edits, TextEdit.insert(end, added)])
 

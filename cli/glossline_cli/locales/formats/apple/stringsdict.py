@@ -69,6 +69,7 @@ class StringsdictCatalog(Catalog):
     def _add(
         self, path: _Path, source: Element, target: Element | None, sentence: Element | None
     ) -> None:
+        """Note what the target should have for an entry's <dict>, or for a variable's within it."""
         members, existing = _members(source), _members(target)
         forms = {name: members[name].text for name in PLURAL_CATEGORIES if name in members}
         for name, member in members.items():
@@ -77,19 +78,20 @@ class StringsdictCatalog(Catalog):
             elif name in _SETTINGS or not member.text.strip():
                 self.wanted[*path, name] = member.text
             elif name not in forms:
-                self._add_text((*path, name), member.text, None, existing.get(name), None)
+                self._add_text((*path, name), member.text, existing.get(name))
         for plural in plurals_with_zero(forms, *self.languages):
-            name, within = plural.form.category, sentence.text if sentence else ""
+            name = plural.form.category
+            within = sentence.text if sentence else ""
             note = f"It replaces %#@{path[-1]}@ in: {within}"
-            self._add_text((*path, name), plural.source, note, existing.get(name), plural)
+            self._add_text((*path, name), plural.source, existing.get(name), note, plural)
 
     def _add_text(
         self,
         path: _Path,
         text: str,
-        note: str | None,
         existing: Element | None,
-        plural: Plural | None,
+        note: str | None = None,
+        plural: Plural | None = None,
     ) -> None:
         self.wanted[path] = message = CatalogMessage(
             key="/".join(name for name in path if name != _SENTENCE),
@@ -118,6 +120,7 @@ class StringsdictCatalog(Catalog):
         return splice(self.target.text, list(self._merge(self.top, changes)))
 
     def _merge(self, parent: Element, changes: _Tree) -> Iterator[TextEdit]:
+        """The edits that set these members of a <dict>. Settings that it has stay as they are."""
         existing, new = _members(parent), {}
         for name, change in changes.items():
             if name not in existing:

@@ -109,11 +109,13 @@ class XcstringsCatalog(Catalog):
         self.entries = _members(self.file.root, "strings")
         for key, entry in self.entries.items():
             flag = _members(entry).get("shouldTranslate")
+            is_excluded = flag and flag.text == "false"
             is_unused = entry.string("extractionState") == "stale"
-            if entry.kind == OBJECT and not is_unused and not (flag and flag.text == "false"):
+            if entry.kind == OBJECT and not is_unused and not is_excluded:
                 self._add(key, entry)
 
     def _add(self, key: str, entry: JsonNode) -> None:
+        """Add a message for each of an entry's texts, with a key such as `files [plural/one]`."""
         localizations = _members(entry, "localizations")
         original = localizations.get(self.source_language)
         existing = localizations.get(self.language)
@@ -147,7 +149,8 @@ class XcstringsCatalog(Catalog):
     ) -> Iterator[_Variation]:
         """The texts of a localization. Where the target has variations, those count."""
         general = _general_text(source) or general
-        shape = target if _text(target) or _members(target, "variations") else source
+        is_translated = _text(target) or _members(target, "variations")
+        shape = target if is_translated else source
         substitutions = _members(source, "substitutions")
         if shape is target and _division(target) != _division(source):
             return
@@ -166,7 +169,8 @@ class XcstringsCatalog(Catalog):
             yield _Variation(path, general, target)
         for name, substitution in substitutions.items():
             existing = _members(target, "substitutions").get(name)
-            yield from self._texts((*path, "substitutions", name), substitution, existing, None)
+            within = (*path, "substitutions", name)
+            yield from self._texts(within, substitution, existing, general=None)
 
     def _plurals(
         self,
@@ -184,7 +188,7 @@ class XcstringsCatalog(Catalog):
             yield _Variation((*path, name), plural.source, target.get(name), plural)
 
     def filled(self, texts: Mapping[str, str]) -> str:
-        changes: dict[str, Any] = {}
+        changes: dict[str, Any] = {}  # nested like the file's "strings", with only what is new
         for name, text in texts.items():
             key, path = self.paths[name]
             localizations = _members(self.entries[key], "localizations")
@@ -192,15 +196,15 @@ class XcstringsCatalog(Catalog):
             existing = localizations.get(self.language)
             entry_change = changes.setdefault(key, {"localizations": {self.language: {}}})
             change = entry_change["localizations"][self.language]
-            for step in path:
+            for step in path:  # Go down the source, the target and the change together.
                 source, existing = _members(source).get(step), _members(existing).get(step)
                 change = change.setdefault(step, {})
                 if not _members(existing):  # A new substitution takes the source's settings.
                     for setting in {"argNum", "formatSpecifier"} & _members(source).keys():
                         node = _members(source)[setting]
-                        change[setting] = node.text if node.kind else RawJson(node.text)
+                        change[setting] = node.text if node.kind else RawJson(node.text)  # a number
             change["stringUnit"] = {"state": "needs_review", "value": text}
-        edits = _merge(self.file.root, {"strings": changes}, Style.of(self.file), "")
+        edits = _merge(self.file.root, {"strings": changes}, Style.of(self.file), margin="")
         return splice(self.file.text, edits)
 
 

@@ -50,7 +50,8 @@ def locate(path: Path, likely: str) -> Located | None:
         source = path.with_name(f"{stem}.json")
         layout = Layout(path.parent, f"{stem}.", ".json", untagged=source)
         name = path.stem.removeprefix(stem).removeprefix(".")
-        is_member = path == source or (path == layout.path(name) and tag_of(name))
+        is_translation = path == layout.path(name) and tag_of(name)  # as messages.de.json is
+        is_member = path == source or is_translation
         if is_member and source.is_file() and (layout.existing() or not by_name):
             return Located(layout, name)
     return by_name
@@ -65,22 +66,24 @@ def read_json(path: Path, data: bytes) -> ParsedFile:
     source = parse_document(path, data)
     root = source.root
     text_key = shapes.entry_text_key(path, root)
+    # For an empty file, the other languages' files show whether keys are source texts.
     has_source_keys = shapes.has_source_keys(root) if root.children else bool(_all_keys(path))
     is_angulars = root.children.keys() == {"locale", "translations"}
+    all_keys = cache(partial(_all_keys, path))
 
     def catalog(target: TargetFile) -> JsonCatalog:
         if not has_source_keys:
             return JsonCatalog(source, target, text_key=text_key)
         located = locate(path, target.source_language)
         own = tag_of(located.name) if located else None
-        if root.children and (not own or is_language(own, target.source_language)):
+        is_in_source_language = not own or is_language(own, target.source_language)
+        if root.children and is_in_source_language:
             texts = shapes.with_keys_as_texts(root.children, only_blank=True)
         else:  # No file lists the source's texts, so they are the keys that any language has.
             texts = shapes.with_keys_as_texts(root.children | all_keys(), only_blank=False)
         with_texts = replace(source, root=replace(root, children=texts))
         return JsonCatalog(with_texts, target, has_source_keys=True)
 
-    all_keys = cache(partial(_all_keys, path))
     return ParsedFile(catalog, has_source_keys=has_source_keys, falls_back=not is_angulars)
 
 
@@ -147,7 +150,9 @@ class JsonCatalog(Catalog):
             self.target_root_key = shapes.language_root(self.target.root, *languages)
         if self.target_root_key:
             self.target_top = self.target.root.children[self.target_root_key]
-        self.wanted = self._container(self.source_top, self.target_top, (), None, clash=False)
+        self.wanted = self._container(
+            self.source_top, self.target_top, path=(), group=None, clash=False
+        )
         if is_arb and not self.target_top.children:
             locale = WantedJson(TEXT, copy=self.language.replace("-", "_"))
             self.wanted.children = {"@@locale": locale, **self.wanted.children}
@@ -167,6 +172,7 @@ class JsonCatalog(Catalog):
                 yield from self._lists(child, target.children[key], (*path, key))
 
     def may_have_dead_keys(self) -> bool:
+        """Whether the file has any text besides the translations of the source's messages."""
         translated = [message for message in self.messages if message.value]
         return len(list(_texts(self.target_top))) != len(translated)
 
@@ -185,11 +191,14 @@ class JsonCatalog(Catalog):
         """
         wanted = WantedJson(source.kind, is_entry=bool(self.text_key) and len(path) == 1)
         # An array cannot have holes, so it is filled whole.
-        group = group or (pointer(path) if source.kind == ARRAY else None)
+        if not group:
+            group = pointer(path) if source.kind == ARRAY else None
         for key, node, plural in self._members(source):
             existing = target.children.get(key) if target else None
             if wanted.is_entry and key != self.text_key:
-                if not (target and target.string(self.text_key or "")):
+                # An entry's notes and settings are copied only until it has a translation.
+                is_translated = target and target.string(self.text_key or "")
+                if not is_translated:
                     wanted.children[key] = WantedJson(node.kind, copy=_plain(node))
                 continue
             if not existing and node.kind == TEXT and not group:
@@ -217,6 +226,7 @@ class JsonCatalog(Catalog):
                     obstacle=OTHER_SHAPE if clashes else None,
                 )
                 self.messages.append(message)
+                # A text under another nesting is rewritten there, so nothing is wanted here.
                 child = WantedJson(node.kind, None if name in self.elsewhere else message)
             wanted.children[key] = child
         return wanted
@@ -255,6 +265,7 @@ class JsonCatalog(Catalog):
     def _context(
         self, parent: JsonNode, path: tuple[str, ...], plural: Plural | None, text: str
     ) -> str | None:
+        """What a translator is told: the notes, the key unless that is the text, and the form."""
         metadata = parent.children.get(f"@{path[-1]}") if self.is_arb else None
         if self.text_key and len(path) == 2:  # The entry has the notes, and its key is the text's.
             metadata, path = parent, path[:1]
@@ -263,7 +274,7 @@ class JsonCatalog(Catalog):
         return context(*notes, None if is_source else f"Key: {'.'.join(path)}", plural)
 
     def filled(self, texts: Mapping[str, str]) -> str:
-        if not self.target.root.children:
+        if not self.target.root.children:  # A new file is written whole, in the source's style.
             style = Style.of(self.source)
             ending = style.newline if self.source.text.endswith("\n") else ""
             value = _value(self.wanted, texts)
@@ -279,7 +290,7 @@ class JsonCatalog(Catalog):
                 edits.append(TextEdit(node.start, node.end, style.write(texts[key], "")))
         if self.target_root_key and self.target_root_key == self.source_root_key:
             # The file began as a copy of the source, and still names the source's language.
-            start = self.target_top.lead + 1
+            start = self.target_top.lead + len('"')
             edits.append(TextEdit(start, start + len(self.target_root_key), self.language))
         return splice(self.target.text, edits)
 
@@ -309,7 +320,7 @@ def _plain(node: JsonNode) -> Any:
     if node.kind in (OBJECT, ARRAY):
         values = {key: _plain(child) for key, child in node.children.items()}
         return values if node.kind == OBJECT else list(values.values())
-    return node.text if node.kind else RawJson(node.text)
+    return node.text if node.kind == TEXT else RawJson(node.text)
 
 
 def _value(wanted: WantedJson, texts: Mapping[str, str]) -> Any:
@@ -322,7 +333,7 @@ def _value(wanted: WantedJson, texts: Mapping[str, str]) -> Any:
     if wanted.kind == ARRAY:
         return None if None in values.values() else list(values.values())
     known = {key: value for key, value in values.items() if value is not None}
-    if values and not known:
+    if values and not known:  # An object that is empty in the source is written empty.
         return None
     # Notes and settings are not worth writing without the text that they belong to.
     text_keys = [key for key, child in wanted.children.items() if child.message]
@@ -336,21 +347,23 @@ class _JsonWriter:
     texts: Mapping[str, str]
 
     def edits(self, wanted: WantedJson, node: JsonNode, margin: str) -> Iterator[TextEdit]:
+        """The edits that put the new texts into a node, whose line is indented by `margin`."""
         is_same_container = node.kind == wanted.kind and node.kind in (OBJECT, ARRAY)
         if is_same_container and node.children:
             yield from self._merge(wanted, node, margin + (self.style.indent or ""))
             return
-        is_open = wanted.message or (wanted.children and (node.is_blank or is_same_container))
-        value = _value(wanted, self.texts) if is_open else None
+        is_empty = node.is_blank or is_same_container  # null, "", {} or []
+        is_replaceable = wanted.message or (wanted.children and is_empty)
+        value = _value(wanted, self.texts) if is_replaceable else None
         if value not in (None, {}, []):
             yield TextEdit(node.start, node.end, self.style.write(value, margin))
 
     def _merge(self, wanted: WantedJson, node: JsonNode, margin: str) -> Iterator[TextEdit]:
-        """Each missing member goes after the one that precedes it in the source."""
+        """The edits within a container. A missing member goes after its neighbour in the source."""
         first = next(iter(node.children.values()))
-        gap = self.text[node.start + 1 : first.lead]
-        if "\n" in gap:
-            margin = gap.rpartition("\n")[2]
+        before_first = self.text[node.start + 1 : first.lead]
+        if "\n" in before_first:  # New members are indented like the first.
+            margin = before_first.rpartition("\n")[2]
             gap = self.style.newline + margin
         else:
             gap = self.style.space

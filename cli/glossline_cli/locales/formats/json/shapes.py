@@ -28,11 +28,12 @@ def members(
     plurals_of: dict[str, list[Plural]] = {}  # by stem; empty if its keys only look like forms
     for key, node in parent.children.items():
         match = _PLURAL_KEY.fullmatch(key) if key.endswith(PLURAL_CATEGORIES) else None
-        if not (match or is_plural_object) or not parent.string(key):
+        may_be_form = (match or is_plural_object) and parent.string(key)
+        if not may_be_form:
             yield key, node, None
             continue
         stem = match[1] if match else ""
-        if stem not in plurals_of:
+        if stem not in plurals_of:  # All the target's forms stand where the source's first does.
             plurals_of[stem] = list(_plurals(parent, stem, source_language, language))
             for plural in plurals_of[stem]:
                 yield stem + plural.form.category, node, plural
@@ -44,7 +45,7 @@ def _plurals(parent: JsonNode, stem: str, source_language: str, language: str) -
     """The target's forms for the keys with this stem, such as `files_`, if they are a plural."""
     ordinal = stem.endswith("_ordinal_")
     texts = {name: text for name in PLURAL_CATEGORIES if (text := parent.string(stem + name))}
-    has_bare_key = bool(stem and parent.string(stem[:-1]))
+    has_bare_key = bool(stem and parent.string(stem[:-1]))  # `files`, beside `files_other`
     if not _is_plural(texts, source_language, ordinal, has_bare_key):
         return
     counted_by = _I18NEXT_COUNT if stem else None
@@ -72,7 +73,8 @@ def _is_plural(texts: Mapping[str, str], language: str, ordinal: bool, has_bare_
     if "other" not in texts:
         return False
     categories = {form.category for form in cldr_forms(language, ordinal=ordinal)}
-    if not all(_ANY_COUNT.search(texts[extra]) for extra in texts.keys() - categories - {"zero"}):
+    foreign_forms = texts.keys() - categories - {"zero"}
+    if not all(_ANY_COUNT.search(texts[category]) for category in foreign_forms):
         return False
     if "one" in texts:
         return True
@@ -120,7 +122,9 @@ def with_keys_as_texts(members: Mapping[str, JsonNode], *, only_blank: bool) -> 
     for key, node in members.items():
         if node.kind == TEXT and (node.is_blank or not only_blank):
             form = _PLURAL_KEY.fullmatch(key)
-            text = form[1].removesuffix("_") if form and f"{form[1]}other" in members else key
+            text = key
+            if form and f"{form[1]}other" in members:
+                text = form[1].removesuffix("_")
             changed[key] = replace(node, text=text)
     return changed
 

@@ -72,8 +72,9 @@ def _validate(path: Path, text: str) -> None:
 
 
 def _tree(path: Path, text: str) -> JsonNode:
+    """The root, with the place of each value. Once validated, the tokens need no checking."""
     _validate(path, text)
-    holder = JsonNode(ARRAY, 0, 0, 0, 0)  # The root becomes its only item.
+    holder = JsonNode(ARRAY, lead=0, start=0, end=0, line=0)  # The root becomes its only item.
     stack, line = [holder], 1
     key: re.Match[str] | None = None
     for token in TOKEN.finditer(text):
@@ -88,7 +89,8 @@ def _tree(path: Path, text: str) -> JsonNode:
             name = json.loads(key[0]) if key else str(len(parent.children))
             if name in parent.children:
                 raise malformed(path, line, f"the key {name!r} appears twice; keep one")
-            node = parent.children[name] = _node(token, (key or token).start(), line)
+            node = _node(token, lead=(key or token).start(), line=line)
+            parent.children[name] = node
             key = None
             if node.kind in (OBJECT, ARRAY):
                 stack.append(node)
@@ -122,7 +124,8 @@ class Style:
     def of(cls, document: JsonFile) -> "Style":
         text = document.text
         indent = re.search(r'\n([ \t]*)"', text)
-        colon = re.search(STRING + r"( *: *)", text.lstrip(BOM + "{ \t\r\n")[:10_000])
+        from_first_key = text.lstrip(BOM + "{ \t\r\n")[:10_000]
+        colon = re.search(STRING + r"( *: *)", from_first_key)
         # An escaped ASCII character, such as \u003c, is found whole and so does not count as \u.
         escapes_and_slashes = set(re.findall(r"\\u00[0-7]|\\.|/", text))
         return cls(
@@ -150,7 +153,7 @@ class Style:
         """The value as JSON, for a line that is indented by `margin`."""
         if isinstance(value, RawJson):
             return value
-        if isinstance(value, str) or not value:
+        if isinstance(value, str) or not value:  # a string, `{}` or `[]`
             text = json.dumps(value) if self.ascii_only else to_json(value)
             return text.replace("/", "\\/") if self.escapes_slash else text
         inner = margin + (self.indent or "")

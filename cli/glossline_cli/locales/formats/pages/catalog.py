@@ -40,7 +40,8 @@ class PageCatalog(Catalog):
         self.messages = []
         self.linked: set[str] = set()
         """The addresses of headings that the translation must keep."""
-        if source.strip() and not (front_matter and _NOT_TRANSLATED.search(front_matter[0])):
+        opts_out = front_matter and _NOT_TRANSLATED.search(front_matter[0])
+        if source.strip() and not opts_out:
             source = _adapted(source, path, file)
             value, self.linked = links.without_anchors(self.text, source)
             self.linked |= links.own_links(source)
@@ -105,7 +106,8 @@ def _new_anchors(text: str) -> Iterator[TextEdit]:
     for start, heading in links.headings(text):
         slug = re.sub(r"[^\w -]", "", heading.lower()).strip().replace(" ", "-")
         if slug in linked and text[start] == "#":
-            gap = "" if not start or text.endswith("\n\n", 0, start) else "\n"
+            is_spaced = start == 0 or text.endswith("\n\n", 0, start)
+            gap = "" if is_spaced else "\n"
             yield TextEdit.insert(start, f'{gap}<a id="{slug}"></a>\n\n')
 
 

@@ -63,7 +63,7 @@ def site_folder(path: Path, layout: Layout) -> Path:
     if layout.has_language_folders:
         return pages_folder(path, layout)
     outermost = path.parent
-    for folder, _, _ in islice(_folders(path), 1, None):
+    for folder, _, _ in islice(_folders(path), 1, None):  # those above its own
         if folder.resolve().is_relative_to(Path.cwd()) and any(folder.glob("*.md*")):
             outermost = folder
     return outermost
@@ -84,8 +84,9 @@ def _in_docusaurus(path: Path) -> Located | None:
             continue
         for folder, plugin in _DOCUSAURUS.items():
             if match := re.fullmatch(f"(?:{folder}|i18n/([^/]+)/{plugin})/(.+)", inside):
-                rest, source = f"/{plugin}/{match[2]}", site / folder / match[2]
-                return Located(Layout(site / "i18n", "", rest, untagged=source), match[1] or "")
+                language, page = match.groups(default="")  # The source names no language.
+                rest, source = f"/{plugin}/{page}", site / folder / page
+                return Located(Layout(site / "i18n", "", rest, untagged=source), language)
     return None
 
 
@@ -93,7 +94,8 @@ def _by_name(path: Path, likely: str) -> Located | None:
     """intro.de.md or README_de.md. Only its source can show that opt-in.md is no translation."""
     for separator in re.finditer("[-_.]", path.stem):
         base, name = path.stem[: separator.start()], path.stem[separator.end() :]
-        if tag_of(name) and (separator[0] == "." or base.isupper() or is_language(name, likely)):
+        is_usual_place = separator[0] == "." or base.isupper()
+        if tag_of(name) and (is_usual_place or is_language(name, likely)):
             untagged = path.with_name(base + path.suffix)
             layout = Layout(path.parent, base + separator[0], path.suffix, untagged=untagged)
             tags = [name, *layout.existing()]

@@ -42,6 +42,7 @@ class Links:
         slugs = _SLUG.findall(text)
         names = {_name(path), *(_name(Path(slug)) for slug in slugs)}
         if path.name.lower().startswith(("index.", "_index.", "readme.")):
+            # An index is also reached by its folder's name, or by none, as in `./#usage`.
             names |= {_name(path.absolute().parent), ""}
         return {fragment for name in names for fragment in self._by_name.get(name, ())}
 
@@ -61,8 +62,10 @@ def in_examples(text: str) -> bytearray:
     inside, position = bytearray(len(text)), 0
     for start, end in sorted(markdown.code_blocks(text, is_markdown=True).items()):
         # A closing fence is listed too, as if it opened the text up to the next block.
-        if start >= position and not text.startswith(("import", "export"), start):
-            inside[start:end], position = b"\1" * (end - start), end
+        is_mdx_statement = text.startswith(("import", "export"), start)  # It is run, not shown.
+        if start >= position and not is_mdx_statement:
+            inside[start:end] = b"\1" * (end - start)
+            position = end
     return inside
 
 
@@ -75,7 +78,7 @@ def headings(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _heading_numbers(source: str) -> dict[str, int]:
-    """Which heading each address means. The second "Usage" is `usage-1`."""
+    """Which heading each address means. The second "Usage" is `usage1`, for `#usage-1`."""
     numbers, uses = dict[str, int](), Counter[str]()
     for number, (start, heading) in enumerate(headings(source)):
         name = _letters(heading)

@@ -86,6 +86,7 @@ class PoCatalog(Catalog):
         self.encoding, self.fuzzy = target.encoding, file.fuzzy
         self.source_has_texts = source_has_texts
         declared = target.setting("Plural-Forms")
+        # A template has only a blank to fill in: `nplurals=INTEGER`.
         self.declares_plurals = bool(declared) and "INTEGER" not in declared
         self.plural_forms = declared if self.declares_plurals else plural_forms_header(language)
         self.messages = []
@@ -95,7 +96,7 @@ class PoCatalog(Catalog):
             if not entry.obsolete:
                 self._add(originals.pop(entry.identity, entry), entry)
         obsolete = {entry.identity: entry for entry in target.entries if entry.obsolete}
-        for identity, original in originals.items():
+        for identity, original in originals.items():  # those left, which the target lacks
             self._add(original, obsolete.get(identity))
 
     def _forms(self) -> tuple[PluralForm, ...]:
@@ -109,16 +110,17 @@ class PoCatalog(Catalog):
     def _add(self, original: PoEntry, existing: PoEntry | None) -> None:
         """Add an entry's messages: one, or one for each plural form."""
         entry = existing or original
+        live = existing if existing and not existing.obsolete else None
         msgctxt, msgid = entry.identity
-        written = [""]  # the source's msgstr texts, where they stand in for its msgid
+        singular, general = msgid, entry.strings.get("msgid_plural", "")
         if self.source_has_texts and original is not existing and "fuzzy" not in original.flags:
+            # The source's own msgstr texts stand in for its msgids, where they are not blank.
             written = [original.strings[keyword] for keyword in original.keywords]
-        singular = written[0] or msgid
+            singular, general = written[0] or singular, written[-1] or general
         if not singular.strip() or msgid in CREDITS:
             return
         plurals: dict[str, Plural | None] = {"msgstr": None}
         if "msgid_plural" in entry.strings:
-            general = written[-1] or entry.strings["msgid_plural"]
             plurals = {
                 f"msgstr[{index}]": Plural(form, singular if _is_one(form) else general, general)
                 for index, form in enumerate(self._forms())
@@ -129,7 +131,6 @@ class PoCatalog(Catalog):
         for keyword, plural in plurals.items():
             key = group + keyword.removeprefix("msgstr")
             self.msgstrs[key] = _Msgstr(entry, keyword, is_new=existing is None)
-            live = existing if existing and not existing.obsolete else None
             self.messages.append(
                 CatalogMessage(
                     key=key,
@@ -199,6 +200,7 @@ class PoCatalog(Catalog):
                 "Language": self.language.replace("-", "_"),
                 "MIME-Version": "1.0",
             }
+        # A template has only a blank to fill in: `charset=CHARSET`.
         if not re.search("charset=(?!CHARSET)", self.target.setting("Content-Type")):
             settings["Content-Type"] = "text/plain; charset=UTF-8"
             settings["Content-Transfer-Encoding"] = "8bit"
@@ -228,6 +230,7 @@ def _last_line_break(text: str, edits: list[TextEdit]) -> Iterator[TextEdit]:
 
 
 def _is_one(form: PluralForm) -> bool:
+    """Whether the form is the singular. In Japanese, 1 takes `other`, which is not."""
     return form.category != "other" and 1 in form.numbers
 
 
@@ -248,6 +251,7 @@ def _with_edges(text: str, msgid: str) -> str:
 
 
 def _flag_line(flags: list[str], fuzzy: bool) -> str:
+    """A line such as `#, fuzzy, c-format`, with `fuzzy` set or cleared. Empty with no flags."""
     kept = [flag for flag in flags if flag != "fuzzy"]
     if fuzzy:
         kept.insert(0, "fuzzy")
@@ -255,6 +259,7 @@ def _flag_line(flags: list[str], fuzzy: bool) -> str:
 
 
 def _new_entry(original: PoEntry, strings: Mapping[str, str], *, wrap: bool, fuzzy: bool) -> str:
+    """An entry with the source's ids, developers' notes and references, and these translations."""
     comments = [f"{text}\n" for _, text in original.comments if text.startswith(("#.", "#:"))]
     ids = {
         keyword: text
@@ -281,7 +286,7 @@ def _refill(
         for span, comment in entry.comments:
             if comment.startswith("#,"):
                 yield TextEdit(*span, flags)
-                flags = ""
+                flags = ""  # All flags are on this line now, so any further flag line is deleted.
             elif comment.startswith("#|"):
                 yield TextEdit(*span, "")  # the previous msgid, which msgmerge noted
         if flags:

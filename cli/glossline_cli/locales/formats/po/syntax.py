@@ -81,7 +81,8 @@ def parse_po(path: Path, data: bytes) -> PoFile:
             raise malformed(path, entry.line, "an entry needs a msgid and a msgstr; add them")
         if not entry.obsolete:
             is_plural = "msgid_plural" in entry.strings
-            if any(keyword.startswith("msgstr[") != is_plural for keyword in entry.keywords):
+            are_indexed = (keyword.startswith("msgstr[") for keyword in entry.keywords)
+            if any(is_indexed != is_plural for is_indexed in are_indexed):
                 raise malformed(path, entry.line, "use msgstr[0] with msgid_plural, and only there")
             if entry.identity in seen:
                 raise malformed(path, entry.line, "this message is defined twice; run msguniq")
@@ -92,8 +93,9 @@ def parse_po(path: Path, data: bytes) -> PoFile:
 
 
 def _entries(path: Path, text: str) -> Iterator[PoEntry]:
-    entry, keyword = PoEntry(1), ""
-    parts: dict[str, list[str]] = {}
+    """Each entry, obsolete ones too. After a msgstr, a comment or an id starts the next entry."""
+    entry, keyword = PoEntry(line=1), ""  # the keyword of the statement that is being read
+    parts: dict[str, list[str]] = {}  # the entry's quoted strings so far, by keyword
 
     def finished() -> PoEntry:
         entry.strings = {name: polib.unescape("".join(part)) for name, part in parts.items()}
@@ -103,7 +105,7 @@ def _entries(path: Path, text: str) -> Iterator[PoEntry]:
     for number, match in enumerate(LINE.finditer(text, start), 1):
         line = match[0].strip()
         obsolete = line.startswith("#~")
-        if obsolete:
+        if obsolete:  # `#~ msgid` is read as `msgid`, and `#~| msgid` as the comment `#| msgid`.
             line = line.replace("#~|", "#|", 1).removeprefix("#~").strip()
         if not line:
             continue
@@ -116,7 +118,8 @@ def _entries(path: Path, text: str) -> Iterator[PoEntry]:
         statement = STATEMENT.fullmatch(line)
         if statement:
             keyword = statement[1] or keyword
-        if not statement or not keyword or statement[1] in parts:
+        repeats_keyword = statement and statement[1] in parts
+        if not statement or not keyword or repeats_keyword:
             raise malformed(path, number, "not valid PO syntax; check its keyword and quotes")
         if not parts:
             entry.line = number
@@ -134,14 +137,16 @@ def write_statement(keyword: str, text: str, *, wrap: bool) -> str:
     whole = f'{keyword} "{"".join(paragraphs)}"'
     if len(paragraphs) <= 1 and (not wrap or len(whole) <= WIDTH):
         return whole + "\n"
-    lines = [line for part in paragraphs for line in _wrapped(part)] if wrap else paragraphs
+    lines = paragraphs
+    if wrap:
+        lines = [line for paragraph in paragraphs for line in _wrapped(paragraph)]
     return f'{keyword} ""\n' + "".join(f'"{line}"\n' for line in lines)
 
 
 def _wrapped(text: str) -> Iterator[str]:
     line = ""
     for word in re.findall(r"[^ ]+ *| +", text):
-        if line and len(line) + len(word) > WIDTH - 2:
+        if line and len(line) + len(word) > WIDTH - len('""'):
             yield line
             line = ""
         line += word

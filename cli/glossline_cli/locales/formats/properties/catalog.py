@@ -56,7 +56,8 @@ class PropertiesCatalog(Catalog):
         # This codec is Latin-1 with \uXXXX for other characters, so it refuses no translation.
         self.encoding = "utf-8" if self.target.is_utf8 else "raw_unicode_escape"
         # Spring runs only the texts that have arguments through MessageFormat. Other programs run
-        # all texts, or none, and only their apostrophes show which. One lone apostrophe is a slip.
+        # all texts, or none, and only their apostrophes show which. One text with a lone
+        # apostrophe, a count of -1, is taken for a slip.
         self.formats_arguments = _doubling(source.entries.values(), with_arguments=True) >= -1
         bundle = f"{glob.escape(file.path.stem.partition('_')[0])}*.properties"
         self.styles = [_file_style(read_bytes(path)) for path in file.path.parent.glob(bundle)]
@@ -73,7 +74,8 @@ class PropertiesCatalog(Catalog):
     def _is_formatted(self, original: Property) -> bool:
         """Whether the program passes this text through MessageFormat."""
         usual = self.formats_arguments if ARGUMENT.search(original.value) else self.formats_all
-        return usual or apostrophe_style(original.value) > 0
+        doubles_apostrophes = apostrophe_style(original.value) > 0
+        return usual or doubles_apostrophes
 
     def _message(self, name: str, original: Property) -> CatalogMessage:
         existing = self.target.entries.get(name)
@@ -126,7 +128,9 @@ class PropertiesCatalog(Catalog):
             else:
                 appended.append(f"{key}{separator}{value}{newline}")
         text = splice(text, edits)
-        return _with_last_line_ended(text, newline) + "".join(appended) if appended else text
+        if not appended:
+            return text
+        return _with_last_line_ended(text, newline) + "".join(appended)
 
     def _is_ascii_only(self) -> bool:
         """Whether to write escapes. They work in every Java, so UTF-8 needs a file that has it."""
@@ -161,6 +165,7 @@ def _file_style(data: bytes) -> _FileStyle:
 
 
 def _has_usual_separator(entry: Property) -> bool:
+    """Whether its separator is one to imitate, such as `=` or ` = `, with no padding to align."""
     return bool(entry.value) and entry.separator.strip() in ("=", ":") and len(entry.separator) < 4
 
 

@@ -82,7 +82,7 @@ def parse_properties(path: Path, data: bytes) -> PropertiesFile:
 
 def _unescape(written: str) -> str:
     def character(match: re.Match[str]) -> str:
-        name = match[1] or ""
+        name = match[1] or ""  # `u00e9` or `n`; nothing for a backslash that ends a line
         return chr(int(name[1:], 16)) if name.startswith("u") else _CONTROLS.get(name, name)
 
     # Java writes a character above U+FFFF as two escapes.
@@ -95,7 +95,7 @@ def escape(text: str, *, ascii_only: bool) -> str:
     def written(char: re.Match[str]) -> str:
         if char[0] in "=:":
             return f"\\{char[0]}"
-        units = char[0].encode("utf-16-be").hex(" ", 2).split()
+        units = char[0].encode("utf-16-be").hex(" ", 2).split()  # ["00e9"], or two for an emoji
         return _ESCAPED.get(char[0]) or "".join(f"\\u{unit}" for unit in units)
 
     special = r"[^ -~]" if ascii_only else r"[\x00-\x1f\x7f-\x9f]"
@@ -112,7 +112,7 @@ def apostrophe_style(value: str) -> int:
 
 def from_message_format(pattern: str) -> str:
     """The text as a reader sees it: `l''heure` is `l'heure`."""
-    return _change_apostrophes(pattern, lambda text: text.replace("''", "'"), "")
+    return _change_apostrophes(pattern, lambda text: text.replace("''", "'"), source_pattern="")
 
 
 def to_message_format(text: str, source_pattern: str) -> str:
@@ -133,7 +133,7 @@ def _change_apostrophes(text: str, change: Callable[[str], str], source_pattern:
 
     kept = sorted(set(filter(None, _QUOTED_BRACE.findall(source_pattern))))
     syntax = "|".join([*map(re.escape, kept), _STYLED_ARGUMENT])
-    parts = re.split(f"({syntax})", text)
+    parts = re.split(f"({syntax})", text)  # words, syntax, words, and so on
     parts[::2] = map(change, parts[::2])
     parts[1::2] = map(argument, parts[1::2])
     return "".join(parts)

@@ -81,7 +81,8 @@ class XliffCatalog(Catalog):
         max_length = _max_length(original.element)
         pairs = zip(original.segments, (existing or original).segments, strict=True)
         for number, (source_segment, segment) in enumerate(pairs):
-            source = wording = source_of(source_segment)
+            source = source_of(source_segment)
+            wording = source  # what is translated
             if self.source_has_texts and original is not existing:
                 wording = translation_of(source_segment) or source
             if not (text := read_text(wording)):
@@ -167,11 +168,9 @@ class XliffCatalog(Catalog):
         A unit with no answer is left out, so that the application falls back to another language.
         """
         xml = self.source.xml
-        edits = (
-            []
-            if self.source.is_version_2
-            else [file.set_attribute("target-language", self.language)]
-        )
+        edits = []
+        if not self.source.is_version_2:
+            edits.append(file.set_attribute("target-language", self.language))
         for unit in units_in(file):
             if unit.element in self.keys:
                 edits += self._fill(unit, texts, xml) or _removals([unit.element], xml)
@@ -236,9 +235,11 @@ def _unique_id(unit: Element, file: str, taken: set[tuple[str, str | None]]) -> 
 
 
 def _max_length(unit: Element) -> int | None:
+    """The unit's `maxwidth`, if that counts characters and not pixels."""
     width = unit.attributes.get("maxwidth", "")
-    is_given = unit.attributes.get("size-unit") == "char" and width.isdecimal() and len(width) < 9
-    return int(width) if is_given and int(width) > 0 else None
+    is_number = width.isdecimal() and len(width) < 9  # A longer one is no real limit.
+    is_in_characters = unit.attributes.get("size-unit") == "char"
+    return int(width) if is_in_characters and is_number and int(width) > 0 else None
 
 
 def _context(unit: XliffUnit, name: str, wording: Element) -> str | None:
@@ -252,7 +253,8 @@ def _context(unit: XliffUnit, name: str, wording: Element) -> str | None:
             notes.append(" ".join(note.text.split()))
     if max_length := _max_length(unit.element):
         notes.append(f"At most {max_length} characters.")
-    is_hash = len(name) > 15 and not name.strip("0123456789abcdef")
+    # A key that is a hash, a number or the text itself tells a translator nothing.
+    is_hash = len(name) > 15 and set(name) <= set("0123456789abcdef")
     if not (is_hash or name.isdecimal() or name == read_text(wording)):
         notes.append(f"Key: {name}")
     notes += code_notes(wording)

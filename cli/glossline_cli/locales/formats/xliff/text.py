@@ -14,7 +14,7 @@ _OPENING = ("START", "bx", "bpt", "sc")
 
 
 def _tags(element: Element) -> tuple[str, str]:
-    """How an element is shown: `<x id="PH" equiv-text="name"/>` is `<x id="PH"/>`.
+    """An element's opening and closing tag as shown: `<x id="PH" disp="name"/>` is `<x id="PH"/>`.
 
     Tools rewrite the other attributes, so those may differ between a source and its target.
     """
@@ -30,8 +30,8 @@ def _tags(element: Element) -> tuple[str, str]:
 
 def _name(element: Element) -> str:
     """An inline element's name. Angular's `equiv` comes first, as its ids change in each text."""
-    names = [element.attributes.get(key, "") for key in ("equiv", "equivStart")]
-    names = [name for name in names if re.fullmatch(r"[A-Z][A-Z0-9_]*", name)]
+    equivalents = [element.attributes.get(key, "") for key in ("equiv", "equivStart")]
+    names = [name for name in equivalents if re.fullmatch(r"[A-Z][A-Z0-9_]*", name)]  # START_LINK
     names += [element.attributes.get(key, "") for key in (*_NAMED_BY, "mid")]
     return next(filter(None, names), "")
 
@@ -54,6 +54,7 @@ def read_text(element: Element) -> str:
 
 
 def _inline(element: Element) -> Iterator[Element]:
+    """The inline elements at any depth, but none from inside a code."""
     for child in element.children():
         yield child
         if child.name not in _CODES:

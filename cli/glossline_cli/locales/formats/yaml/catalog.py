@@ -40,8 +40,10 @@ _SETTINGS = re.compile(r"number/(?:.*/)?format|date/order|i18n/(?:plural|transli
 
 def is_catalog(path: Path) -> bool:
     """Whether it is English or has other languages. A lone ci.yml or it.yml is configuration."""
-    layout, name = Naming().locate(path, "en") or (None, "")
-    return layout is not None and (name.startswith("en") or len(layout.existing()) > 1)
+    located = Naming().locate(path, "en")
+    if not located:
+        return False
+    return located.name.startswith("en") or len(located.layout.existing()) > 1
 
 
 def read_yaml(path: Path, data: bytes) -> ParsedFile:
@@ -65,6 +67,7 @@ class _Position:
     is_shared: bool = False  # reached through an alias, so that an edit would change other keys
 
     def child(self, name: str) -> "_Position":
+        """The position of a member. One that an alias or `<<` gives cannot be written to."""
         parent, path = self.node, (*self.path, name)
         existing = (parent.members.get(name) or parent.merged.get(name)) if parent else None
         if not parent or not existing:
@@ -83,7 +86,7 @@ class YamlCatalog(Catalog):
         self.flat_plurals: list[str] = []
         self._lists: list[tuple[str, YamlNode, YamlNode]] = []
         self._visited: set[tuple[YamlNode, YamlNode]] = set()
-        top = _Position((), self.target.root, 1)
+        top = _Position(path=(), node=self.target.root, line=1)
         if not (source_root := _root_key(source.root, file.source_language)):
             self.wanted = self._container("", source.root, top)
             return
@@ -92,9 +95,10 @@ class YamlCatalog(Catalog):
             line = next(iter(self.target.root.members.values())).line
             raise malformed(file.path, line, f"no root key is this language; write {file.language}")
         name = name or file.language
-        texts, position = source.root.members[source_root].node, replace(top.child(name), path=())
-        # Unquoted, Norwegian's `no` would be false.
-        root = self._container(inline(name, ""), texts, position)
+        texts = source.root.members[source_root].node
+        position = replace(top.child(name), path=())  # The language is no part of a message's key.
+        written_key = inline(name, style="")  # Unquoted, Norwegian's `no` would be false.
+        root = self._container(written_key, texts, position)
         self.wanted = WantedYaml("", source.root, children={name: root})
 
     def lists(self) -> Iterator[ListPair]:
@@ -102,9 +106,10 @@ class YamlCatalog(Catalog):
         for key, source, target in self._lists:
             inside = (member for _, member in _descendants(target))
             if not any(member.is_alias or member.node.anchor for member in inside):
-                dash = "" if target.style else "- "
+                in_brackets = bool(target.style)
+                dash = "" if in_brackets else "- "
                 newline = newline_of(self.target.text)
-                separator = ", " if target.style else newline + " " * target.column
+                separator = ", " if in_brackets else newline + " " * target.column
                 originals = _items(self.source, source, dash)
                 yield ListPair(key, originals, _items(self.target, target, dash), separator)
 
@@ -121,7 +126,7 @@ class YamlCatalog(Catalog):
             self.copied_keys.append(".".join(position.path))
             return replace(_copy(key, node), is_kept=True)
         if existing and existing.kind in (Kind.SYMBOL, Kind.CONSTANT):
-            return WantedYaml(key, node)
+            return WantedYaml(key, node)  # A person chose that value, so it gets no message.
         if node.kind is Kind.TEXT:
             # Rails lets a translation have plural forms where its source has none.
             if existing and _plural_texts(existing):
@@ -140,6 +145,7 @@ class YamlCatalog(Catalog):
         return WantedYaml(key, node)
 
     def _container(self, key: str, node: YamlNode, position: _Position) -> WantedYaml:
+        """What the target should have for a map or a list. Its texts join `messages`."""
         wanted = WantedYaml(key, node)
         if position.node:
             # An alias that both files have is filled once, at its anchor.
@@ -178,8 +184,9 @@ class YamlCatalog(Catalog):
                 example = original.node if original else node
                 wanted.children[name] = self._text(name, example, child, notes + own_notes, plural)
         for name, member in members.items():
-            is_ordinary = name not in PLURAL_CATEGORIES
-            if is_ordinary and (other := self._wanted(member, node.column, position.child(name))):
+            if name in PLURAL_CATEGORIES:
+                continue
+            if other := self._wanted(member, node.column, position.child(name)):
                 wanted.children[name] = other
         return wanted
 
@@ -199,6 +206,7 @@ class YamlCatalog(Catalog):
         notes: list[str],
         plural: Plural | None = None,
     ) -> WantedYaml:
+        """Add a text's message, unless the target already has a translation through an alias."""
         position = _expecting(Kind.TEXT, position)
         value = position.node.text if position.node and position.node.kind is Kind.TEXT else None
         if value and position.is_shared:
@@ -216,7 +224,7 @@ class YamlCatalog(Catalog):
             is_adaptable=_is_adapted(name, node.text, value or "", plural),
         )
         self.messages.append(message)
-        return WantedYaml(key, node, name)
+        return WantedYaml(key, node, message_key=name)
 
 
 def _is_adapted(key: str, source: str, value: str, plural: Plural | None) -> bool:
@@ -259,12 +267,13 @@ def _descendants(node: YamlNode, key: str = "") -> Iterator[tuple[str, Member]]:
 
 
 def _items(file: YamlFile, node: YamlNode, dash: str) -> list[ListItem]:
+    """A list's items. An item's blank is `null`, or a copy if it has nothing to translate."""
     items = []
     for member, span in zip(node.members.values(), file.item_spans(node), strict=True):
         members = [("", member), *_descendants(member.node)]
         texts = {key: part.node.text for key, part in members if part.node.kind is Kind.TEXT}
         is_copied = not texts or forbids_translation(file.comments(member, node.column))
-        blank = flow(_copy("", member.node), {}) if is_copied else "null"
+        blank = flow(_copy("", member.node), texts={}) if is_copied else "null"
         items.append(ListItem(*span, texts, dash + blank))
     return items
 
@@ -283,7 +292,10 @@ def _root_key(root: YamlNode, language: str) -> str | None:
 
 
 def _plural_texts(node: YamlNode) -> dict[str, str] | None:
-    """The forms, if this is a plural. A map of `male`, `female` and `other` is none."""
+    """The forms, if this is a plural: it has `other`, and two of the three signs below.
+
+    So a map of `male`, `female` and `other` is none.
+    """
     members = node.all_members()
     texts = {
         name: members[name].node.text

@@ -51,7 +51,7 @@ class YamlNode:
     height: int = 0
 
     def all_members(self) -> dict[str, "Member"]:
-        return self.merged | self.members if self.merged else self.members
+        return (self.merged | self.members) if self.merged else self.members
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +85,7 @@ class YamlFile:
         before = _BEFORE_FIRST_DASH.match(self.text, node.start)
         end = before.end() if before else node.start
         for member in node.members.values():
-            if node.style:
+            if node.style:  # in brackets
                 yield member.lead, member.end
             else:
                 start = member.lead - len(self.text[end : member.lead].lstrip())
@@ -162,7 +162,8 @@ class _YamlReader:
         is_scalar = isinstance(event, yaml.ScalarEvent)
         node = self._scalar(event) if is_scalar else self._container(event, depth)
         if event.anchor:
-            node.anchor, self.anchors[event.anchor] = event.anchor, node
+            node.anchor = event.anchor
+            self.anchors[event.anchor] = node
         return node
 
     def _aliased(self, event: Any) -> YamlNode:
@@ -187,6 +188,7 @@ class _YamlReader:
         return YamlNode(_kind(event), start, end, event.value, style, size=size)
 
     def _container(self, opening: Any, depth: int) -> YamlNode:
+        """A map or a list, read from its opening event up to its closing one."""
         is_map, opened_at = isinstance(opening, yaml.MappingStartEvent), opening.end_mark
         kind = Kind.MAP if is_map else Kind.LIST
         node = YamlNode(kind, opening.start_mark.index, opened_at.index)
@@ -201,16 +203,18 @@ class _YamlReader:
                 value = next(self.events)
             else:
                 name, key, value = str(len(node.members)), "", event
-            child, is_alias = self._node(value, depth + 1), isinstance(value, yaml.AliasEvent)
+            child = self._node(value, depth + 1)
+            is_alias = isinstance(value, yaml.AliasEvent)
             node.end = value.end_mark.index if is_alias else child.end
-            node.size, node.height = node.size + child.size, max(node.height, child.height + 1)
+            node.size += child.size
+            node.height = max(node.height, child.height + 1)
             if key == "<<":
                 _merge_into(node, child)
             else:
                 lead, line = event.start_mark.index, event.start_mark.line + 1
                 # As in Ruby, the last of two equal keys counts.
                 node.members[name] = Member(
-                    key, child, lead, node.end, line, is_alias, not opening.flow_style
+                    key, child, lead, node.end, line, is_alias, starts_line=not opening.flow_style
                 )
         if opening.flow_style:
             node.style, node.end = "{", event.end_mark.index
@@ -223,7 +227,9 @@ class _YamlReader:
             raise self._error(event, "this key is a list or a map; make it a word")
         written = self.text[node.start : node.end]
         name = node.text[1:] if node.kind is Kind.SYMBOL else node.text
-        return name, quoted(node.text) if node.anchor or "\n" in written else written
+        if node.anchor or "\n" in written:  # It cannot be copied to a new line as it stands.
+            written = quoted(node.text)
+        return name, written
 
 
 def _merge_into(node: YamlNode, merged: YamlNode) -> None:
@@ -236,6 +242,7 @@ def _merge_into(node: YamlNode, merged: YamlNode) -> None:
 
 
 def _kind(event: Any) -> Kind:
+    """A scalar's kind as Ruby reads it: unquoted, `:name` is a symbol and `12` a constant."""
     is_plain = not event.style and not event.tag
     if is_plain and re.match(r":\S", event.value):
         return Kind.SYMBOL

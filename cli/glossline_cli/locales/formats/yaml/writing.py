@@ -49,18 +49,20 @@ class YamlWriter:
         text, root = self.target.text, self.target.root
         if root.kind is Kind.MAP:
             return self.target.bom + splice(text, list(self._merge(wanted, root, in_flow=False)))
-        head = text[: root.start] + text[root.end :]
+        head = text[: root.start] + text[root.end :]  # all that a blank file has: comments, `---`
         if not head and self.source.text.startswith("---"):
             head = "---"
-        lines = self._body(wanted, 0, allow_blocks=True)
+        lines = self._body(wanted, column=0, allow_blocks=True)
         if head.strip():
             lines.insert(0, head.rstrip())
         return self.target.bom + "".join(line + self.newline for line in lines)
 
     def _merge(self, wanted: WantedYaml, node: YamlNode, *, in_flow: bool) -> Iterator[TextEdit]:
-        """Each missing member goes after the one that precedes it in the source."""
-        previous, in_flow = None, in_flow or bool(node.style)
-        missing: dict[Member | None, list[WantedYaml]] = {}
+        """The edits within a container. A missing member goes after its neighbour in the source."""
+        in_flow = in_flow or bool(node.style)
+        previous = None
+        missing: dict[Member | None, list[WantedYaml]] = {}  # by the member that they go after
+        # A list that gains a text gains all its missing items, so that each keeps its position.
         is_extended = node.kind is Kind.LIST and _has_text(wanted, self.texts)
         for name, child in wanted.children.items():
             if existing := node.members.get(name):
@@ -76,13 +78,13 @@ class YamlWriter:
     def _add_in_flow(
         self, children: list[WantedYaml], node: YamlNode, previous: Member | None
     ) -> TextEdit:
+        """Add members inside brackets: after `previous`, or else first, but never before `<<`."""
         added = _flow_members(children, self.texts)
         if previous:
             return TextEdit.insert(previous.end, f", {added}")
         if node.members and not node.merged:
-            return TextEdit.insert(
-                min(member.lead for member in node.members.values()), f"{added}, "
-            )
+            start = min(member.lead for member in node.members.values())
+            return TextEdit.insert(start, f"{added}, ")
         closing_bracket = node.end - 1
         return TextEdit.insert(closing_bracket, f", {added}" if node.merged else added)
 
@@ -111,7 +113,8 @@ class YamlWriter:
         after = _NEXT_LINE.match(self.target.text, position)
         if not after or not after[0] or position >= len(self.target.text):
             return False
-        return len(after[1]) <= column
+        next_indentation = after[1]
+        return len(next_indentation) <= column
 
     def _edits(
         self, wanted: WantedYaml, existing: Member, column: int, *, in_flow: bool
@@ -121,6 +124,7 @@ class YamlWriter:
         if not wanted.message_key and (node.members or node.merged):
             yield from self._merge(wanted, node, in_flow=in_flow)
             return
+        # The new value brings its own leading space, so it replaces the old one too.
         start = node.start - 1 if text[node.start - 1] == " " else node.start
         anchor = f" &{node.anchor}" if node.anchor else ""
         if in_flow:
@@ -130,7 +134,8 @@ class YamlWriter:
         ends_line = end == node.end
         allow_blocks = ends_line and self._may_end_block(end, column)
         head, lines = self._value(wanted, column, allow_blocks)
-        if lines and not (head or anchor or wanted.key) and self.indent > 1 and ends_line:
+        has_bare_dash = not (head or anchor or wanted.key)
+        if lines and has_bare_dash and self.indent > 1 and ends_line:
             head = lines.pop(0)[column + 1 :]  # A list's item starts on the line of its dash.
         yield TextEdit(start, node.end, anchor + head)
         yield self._insertion(end, lines)
@@ -153,11 +158,13 @@ class YamlWriter:
         return [line for child in children for line in self._lines(child, column, allow_blocks)]
 
     def _lines(self, wanted: WantedYaml, column: int, allow_blocks: bool) -> list[str]:
+        """A new member's lines: `key: …` in a map, or `- …` in a list."""
         head, lines = self._value(wanted, column, allow_blocks)
         margin = " " * column
         if wanted.key:
             return [f"{margin}{wanted.key}:{head}", *lines]
         if lines and not head and self.indent > 1:
+            # A nested item starts on the line of its dash, which takes the place of a space.
             return [f"{margin}-{lines[0][column + 1 :]}", *lines[1:]]
         return [f"{margin}-{head}", *lines]
 
