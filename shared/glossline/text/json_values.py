@@ -79,7 +79,8 @@ def _scalar_flaw(value: Any, max_number: float) -> str | None:
         if not value.isascii() and SURROGATE.search(value):
             return "holds half of a surrogate pair (a lone surrogate), which is not text"
     elif isinstance(value, int | float):
-        if not abs(value) < math.inf or abs(value) > max_number:
+        is_finite = abs(value) < math.inf  # `math.isfinite` raises on a huge integer.
+        if not is_finite or abs(value) > max_number:
             return "holds a number that is not finite: NaN and infinity are not JSON numbers"
     elif value is not None:
         return f"holds a {type(value).__name__}, which is not JSON"

@@ -62,23 +62,45 @@ def parse_language(tag: str) -> Language:
     if parts is None:
         raise ValueError(f"{tag[:MAX_TAG_LENGTH]!r} is not a language tag such as 'de' or 'pt-BR'")
 
-    code, script, region = _modern(parts["code"])
-    likely = get_global("likely_subtags")
-    if code == "und" or code not in likely:
+    code, implied_script, implied_region = _modern(parts["code"])
+    if code == "und" or code not in get_global("likely_subtags"):  # `und` is "undetermined".
         raise ValueError(f"{tag!r} is not a known language tag")
-    region = _region(tag, parts["region"] or parts["area"]) or region
-    variants = parts["variants"].split("-")[1:]
-    script = (parts["script"] or "").title() or script
-    if modifier := parts["modifier"]:
-        if modifier in _MODIFIER_SCRIPTS or f"und_{modifier.title()}" in likely:
-            script = _MODIFIER_SCRIPTS.get(modifier, modifier.title())
-        elif modifier != "euro":
-            variants.append(modifier)
-    if script and f"und_{script}" not in likely and script != "Latn":
-        raise ValueError(f"{tag!r} is not a known language tag: there is no script {script!r}")
-    script = script or (likely.get(f"{code}_{region}") or likely[code]).split("_")[1]
+    region = _region(tag, parts["region"] or parts["area"]) or implied_region
+    modifier_script, modifier_variants = _read_modifier(parts["modifier"])
+    written_script = (parts["script"] or "").title()
+    named_script = modifier_script or written_script or implied_script
+    if named_script and not _is_script(named_script):
+        cause = f"there is no script {named_script!r}"
+        raise ValueError(f"{tag!r} is not a known language tag: {cause}")
+    script = named_script or _usual_script(code, region)
+    variants = {*parts["variants"].split("-")[1:], *modifier_variants}
     private = (parts["private"] or "").split("-")[1:]
-    return Language(code, script, region, (*sorted(set(variants)), *private))
+    return Language(code, script, region, (*sorted(variants), *private))
+
+
+def _read_modifier(modifier: str | None) -> tuple[str | None, list[str]]:
+    """The script (`sr@latin`) or the variants (`ca@valencia`) that a POSIX modifier names."""
+    if modifier is None or modifier == "euro":  # `de_DE@euro` only chooses a currency.
+        return None, []
+    script = _MODIFIER_SCRIPTS.get(modifier, modifier.title())
+    if modifier in _MODIFIER_SCRIPTS or _has_likely_language(script):
+        return script, []
+    return None, [modifier]
+
+
+def _is_script(name: str) -> bool:
+    """CLDR gives a likely language for every script but Latin, which is its default."""
+    return name == "Latn" or _has_likely_language(name)
+
+
+def _has_likely_language(script: str) -> bool:
+    return f"und_{script}" in get_global("likely_subtags")
+
+
+def _usual_script(code: str, region: str | None) -> str:
+    likely = get_global("likely_subtags")  # Such as `{"zh_TW": "zh_Hant_TW"}`.
+    full_tag: str = likely.get(f"{code}_{region}") or likely[code]
+    return full_tag.split("_")[1]
 
 
 def _modern(code: str) -> tuple[str, str | None, str | None]:
@@ -90,6 +112,7 @@ def _modern(code: str) -> tuple[str, str | None, str | None]:
 
 
 def _region(tag: str, written: str | None) -> str | None:
+    """Today's code for a tag's region: `DD` is `DE`. Raises ValueError if there is no such one."""
     if written is None:
         return None
     region = written.upper()
@@ -109,6 +132,7 @@ def describe(tag: str) -> str:
     language, english = parse_language(tag), Locale("en")
     name = str(english.languages.get(language.code, f"the language with ISO code {language.code}"))
     details = [english.territories.get(language.region, language.region)] if language.region else []
+    # The `x` only introduces private variants.
     details += [english.variants.get(v.upper(), v) for v in language.variants if v != "x"]
     if details:
         name += f" ({', '.join(details)})"
@@ -120,6 +144,7 @@ def describe(tag: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _script_needs_naming(language: Language) -> bool:
+    """Whether the language's name alone would leave its script open, as "Serbian" does."""
     code = language.code
     if language.script != parse_language(code).script or code in _SEVERAL_SCRIPTS:
         return True

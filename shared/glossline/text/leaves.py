@@ -45,6 +45,7 @@ def is_language_map(value: Any) -> TypeGuard[dict[str, Any]]:
 
 
 def has_languages(value: Any) -> TypeGuard[dict[str, Any]]:
+    """Whether the value is an object whose keys are the tags of different languages."""
     if not isinstance(value, dict):
         return False
     try:
@@ -74,6 +75,10 @@ def text_in(value: Any, language: str) -> Any:
 
 
 def route_to(fields: Mapping[str, Any], path: Path, key: str | None) -> list[Any]:
+    """A path as a `Route`. A list item with the member `key` is also known by its value.
+
+    `("sizes", 1)` with the key "sku" gives `["sizes", {"index": 1, "key": {"sku": "M"}}]`.
+    """
     route: list[Any] = []
     value: Any = fields
     for step in path:
@@ -109,13 +114,17 @@ def _fit_for_an_event(key: str | float) -> str | float:
 
 
 def _walk(value: Any, steps: Sequence[PatternStep], path: Path) -> Iterator[Found]:
+    """Follow a pattern's remaining steps from `value`, which stands at `path`."""
     if value is None:
         return
     if not steps:
-        if not isinstance(value, str) and not is_language_map(value):
-            yield Found(path, value, not_a_text(value, _INDEX.sub("[]", name_of(path))))
-        elif not isinstance(value, str) or value.strip():
+        if isinstance(value, str):
+            if value.strip():
+                yield Found(path, value)
+        elif is_language_map(value):
             yield Found(path, value)
+        else:
+            yield Found(path, value, not_a_text(value, _INDEX.sub("[]", name_of(path))))
         return
     (kind, key), rest = steps[0], steps[1:]
     if kind == "[]" and isinstance(value, list):
@@ -137,12 +146,12 @@ def _search(value: Any, key: str, rest: Sequence[PatternStep], path: Path) -> It
             yield from _search(item, key, rest, (*path, index))
     if not isinstance(value, dict):
         return
-    is_editor = key in (rich_text.TEXT, rich_text.CONTENTFUL_TEXT) and not rest
-    if is_editor and key == rich_text.TEXT and rich_text.is_code_block(value):
+    may_be_rich_text = key in (rich_text.TEXT, rich_text.CONTENTFUL_TEXT) and not rest
+    if may_be_rich_text and key == rich_text.TEXT and rich_text.is_code_block(value):
         return
     for name, member in value.items():
         here = (*path, name)
-        holds_nodes = is_editor and name in rich_text.CHILD_KEYS and key not in value
+        holds_nodes = may_be_rich_text and name in rich_text.CHILD_KEYS and key not in value
         sentence = _sentence(member, here, key) if holds_nodes else None
         if sentence is not None:
             yield from sentence
@@ -153,7 +162,10 @@ def _search(value: Any, key: str, rest: Sequence[PatternStep], path: Path) -> It
 
 
 def _sentence(nodes: Any, path: Path, key: str) -> list[Found] | None:
-    """The leaf among a node's children, if they are runs. A lone run is a leaf like any other."""
+    """The leaf that a node's children make together, in a list; an empty list if they are blank.
+
+    None if they are no sentence, so that the search goes on. A lone run is a leaf like any other.
+    """
     if has_languages(nodes) and any(_are_runs(text, key) for text in nodes.values()):
         fits = all(text is None or rich_text.are_nodes(text) for text in nodes.values())
         return [Found(path, nodes, None if fits else "must have a list of nodes in each language")]

@@ -62,9 +62,11 @@ def matches(pattern: str, name: str) -> bool:
         return False
     forms = {"[]": r"\[\d+\]", ".": r"\.", "..": r"(?:[.\[].*)?\."}
     form = "".join(forms[kind] + re.escape(key) for kind, key in parsed.steps)
-    # A rich-text sentence is the `content` or the `children` of its block.
-    sentence = re.sub(r"(?<=\)\?\\\.)(text|value)$", r"(?:\1|content|children)", form)
-    return bool(re.fullmatch(re.escape(parsed.field) + sentence, name))
+    # `..text` also reaches a rich-text sentence, which is the `content` or `children` of its block.
+    last = parsed.steps[-1]
+    if last.kind == ".." and last.key in ("text", "value"):
+        form = form.removesuffix(last.key) + f"(?:{last.key}|content|children)"
+    return bool(re.fullmatch(re.escape(parsed.field) + form, name))
 
 
 def selects(name: str, configured: str) -> bool:

@@ -18,7 +18,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from html import escape
 from itertools import chain, count
-from typing import Any, TypeGuard
+from typing import Any, NamedTuple, TypeGuard
 
 from glossline.text.values import to_sorted_json
 
@@ -36,7 +36,9 @@ _TAG = re.compile(r"<(?P<closes>/?)(?P<name>[gx]\d{1,6}) ?/?>")
 
 def is_sentence(nodes: Any) -> TypeGuard[list[Node]]:
     """Whether these children of a node are runs, and not blocks."""
-    texts = [node for node in nodes if text_key(node) in node] if are_nodes(nodes) else []
+    if not are_nodes(nodes):
+        return False
+    texts = [node for node in nodes if text_key(node) in node]
     # Beside a Portable Text span, any other object is inline.
     if any(node.get("_type") == "span" for node in texts):
         return True
@@ -98,6 +100,7 @@ def like_source(text: str, source: Any) -> Any:
 
 
 def _child_key(node: Node) -> str | None:
+    """The member that holds the node's children, if it has any."""
     return next((key for key in CHILD_KEYS if are_nodes(node.get(key))), None)
 
 
@@ -106,6 +109,17 @@ def _has_text_type(node: Node) -> bool:
     if "_type" in node and "type" not in node:
         return bool(node["_type"] == "span")
     return str(node.get("type", TEXT)).endswith(TEXT)
+
+
+class _OpenTag(NamedTuple):
+    """Where the nodes inside a tag go, and the run whose marks its text takes."""
+
+    nodes: list[Node]
+    run: Node
+
+    def add_text(self, escaped: str) -> None:
+        if text := escaped.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"):
+            self.nodes.append({**self.run, text_key(self.run): text})
 
 
 class _Tags:
@@ -117,9 +131,10 @@ class _Tags:
         self._plainest: dict[str, Node] = {}
         """The run that needs no tag: in the sentence, and inside each link."""
         self._source = source
-        self.write(source)
+        self.write(source)  # Writing the source fills the three tables.
 
     def write(self, nodes: list[Node], inside: str = "") -> str:
+        """The nodes as tagged text. `inside` is the tag of the link around them, if any."""
         empty_runs = [_without_text(node) for node in nodes if _is_run(node)]
         if empty_runs:
             self._plainest.setdefault(inside, min(empty_runs, key=_amount_of_marks))
@@ -140,41 +155,43 @@ class _Tags:
         return "".join(parts)
 
     def read(self, text: str) -> list[Node]:
+        """The nodes for a tagged text. A tag that the source lacks stays text."""
         sentence: list[Node] = []
-        # For each open tag: where nodes go, and the run that text takes there.
+        # If the sentence has only links, its text takes the run of the first.
         plainest = self._plainest.get("") or next(iter(self._plainest.values()), {TEXT: ""})
-        stack = [(sentence, plainest)]
-        lists, start = [stack[0]], 0
-        known_tags = [tag for tag in _TAG.finditer(text) if tag["name"] in self._nodes]
-        for tag in (*known_tags, None):
-            nodes, run = stack[-1]
-            if piece := text[start : tag.start() if tag else len(text)]:
-                piece = piece.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-                nodes.append({**run, text_key(run): piece})
-            if tag is None:
-                break
-            node, start = self._nodes[tag["name"]], tag.end()
+        stack = [_OpenTag(sentence, plainest)]
+        sentence_and_links = [stack[0]]
+        position = 0
+        for tag in _TAG.finditer(text):
+            if tag["name"] not in self._nodes:
+                continue
+            current, node = stack[-1], self._nodes[tag["name"]]
+            current.add_text(text[position : tag.start()])
+            position = tag.end()
             if tag["closes"]:
                 if len(stack) > 1:
                     stack.pop()
             elif tag["name"].startswith("x"):
-                nodes.append(node)
+                current.nodes.append(node)
             elif key := _child_key(node):
-                nodes.append({**node, key: []})
-                stack.append((nodes[-1][key], self._plainest.get(tag["name"], run)))
-                lists.append(stack[-1])
+                link = _OpenTag([], self._plainest.get(tag["name"], current.run))
+                current.nodes.append({**node, key: link.nodes})
+                stack.append(link)
+                sentence_and_links.append(link)
             else:
-                stack.append((nodes, node))
-        for nodes, run in lists:
-            if "_type" in run:
+                stack.append(_OpenTag(current.nodes, run=node))
+        stack[-1].add_text(text[position:])
+        for nodes, run in sentence_and_links:
+            if "_type" in run:  # Portable Text
                 _give_keys(nodes, self._source)
-            elif "nodeType" in run:
+            elif "nodeType" in run:  # Contentful
                 nodes[:] = _padded(nodes, {**run, "marks": []})
-            elif "type" not in run:
+            elif "type" not in run:  # Slate
                 nodes[:] = _padded(nodes, {TEXT: ""})
         return sentence
 
     def _tag(self, letter: str, node: Node) -> str:
+        """The tag of a node: that of an equal node, or else the next number, such as `g3`."""
         tag = self._tags.setdefault(to_sorted_json(node), f"{letter}{len(self._tags) + 1}")
         self._nodes[tag] = node
         return tag

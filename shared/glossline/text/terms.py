@@ -57,7 +57,8 @@ def terms_used(
             words[own_language] = term
         if target not in words:
             continue
-        for word in _words_to_look_for(source, target, words, None if own_language else term):
+        unlabelled = None if own_language else term
+        for word in _words_to_look_for(source, target, words, unlabelled):
             if term_pattern(word, source.code).search(lowered):
                 used[word] = words[target]
     return used
@@ -65,6 +66,7 @@ def terms_used(
 
 @lru_cache(maxsize=1024)
 def _tags_of(language_code: str, *tags: str) -> list[str]:
+    """The tags that are varieties of one language: `de` and `de-CH` for "de"."""
     return [tag for tag in tags if parse_language(tag).code == language_code]
 
 

@@ -42,8 +42,10 @@ _BYTEWISE_GROWTH = 13.0
 
 def estimate_tokens(text: str) -> int:
     """Roughly how many tokens a model reads or writes for `text`."""
-    tokens = _TOKEN.subn("", text)[1]
-    return tokens + ceil(_BYTEWISE.subn("", text)[1] * _BYTEWISE_EXTRA)
+    # `subn` counts the matches without keeping them.
+    _, tokens = _TOKEN.subn("", text)
+    _, bytewise_characters = _BYTEWISE.subn("", text)
+    return tokens + ceil(bytewise_characters * _BYTEWISE_EXTRA)
 
 
 def growth(source: Language, target: Language) -> float:

@@ -24,7 +24,7 @@ def read_version(value: object) -> Version:
     # A float must be a time in seconds: a larger one has already lost digits.
     is_number = type(value) is int or (type(value) is float and 1e9 <= value < 2**53)
     text = str(value) if is_number or isinstance(value, str) else ""
-    rank(text)
+    rank(text)  # Only to refuse what is no version, such as the empty text.
     return text
 
 
@@ -43,5 +43,7 @@ def rank(version: Version) -> Fraction:
             f"must be a whole number of up to {_DIGITS} digits, "
             "or a time such as 2027-03-14T09:00:00Z"
         )
-    seconds = (datetime.fromisoformat(time[1] + (time[3] or "Z")) - _EPOCH) // timedelta(seconds=1)
-    return (seconds + Fraction(f"0.{time[2] or 0}")) * 10**9
+    to_the_second, decimals, zone = time.groups()
+    moment = datetime.fromisoformat(to_the_second + (zone or "Z"))
+    seconds = (moment - _EPOCH) // timedelta(seconds=1)
+    return (seconds + Fraction(f"0.{decimals or 0}")) * 10**9

@@ -74,13 +74,13 @@ def read_html(html: str, *, links: bool = False) -> HtmlPage:
 
 def _without_margins(reader: "_PageReader") -> list["_PageLine"]:
     """Drop the notices above a page's menu and below its footer, unless they may hold a fact."""
-    lines, top, bottom = reader.lines, reader.menu_end, reader.footer_end or len(reader.lines)
-    notices = {
-        index
-        for index, line in enumerate(lines)
-        if not top <= index < bottom
-        and not (line.in_frame or line.tag == "title" or _FACT.search(line.render()))
-    }
+    lines = reader.lines
+    body = range(reader.menu_end, reader.footer_end or len(lines))
+    notices = set()
+    for index, line in enumerate(lines):
+        is_outside = index not in body and not line.in_frame and line.tag != "title"
+        if is_outside and not _FACT.search(line.render()):
+            notices.add(index)
     size = sum(len(lines[index].render()) for index in notices)
     if not reader.has_main or size > _MAX_NOTICES:
         return lines
@@ -104,6 +104,7 @@ class _Surroundings:
     lists: int = 0
 
     def inside(self, tag: str, attributes: dict[str, str]) -> "_Surroundings":
+        """The surroundings inside an element that opens here."""
         role = attributes.get("role")
         if tag in _HIDDEN:
             return replace(self, hidden=True, json_ld="ld+json" in attributes.get("type", ""))
@@ -128,6 +129,8 @@ class _Surroundings:
 
 @dataclass(slots=True)
 class _PageLine:
+    """A line of the text. `in_frame`, `in_menu` and `in_notice` hold only if all of it is there."""
+
     tag: str = ""
     prefix: str = ""
     pieces: list[str] = field(default_factory=list)
@@ -165,8 +168,10 @@ class _PageReader:
         self._has_content = False
         self._open: list[tuple[str, _Surroundings]] = [("", _Surroundings())]
         self._open_count: Counter[str] = Counter()
+        # By depth, the number of each list's last item. None for a list with bullets.
         self._item_numbers: dict[int, int | None] = {}
         self._next_line: _PageLine | None = None
+        # The bars to write before the row's next cell.
         self._cell_gap = ""
         self._cell_is_empty = False
         # The last tags since the last text.
@@ -230,7 +235,8 @@ class _PageReader:
                 self._break()
             elif tag in _STRUCK and self._open_count[tag]:
                 self.lines[-1].pieces.append("~~")
-        self._closed = self._closed if self._closed in _BADGES else tag
+        if self._closed not in _BADGES:  # A badge parts two texts, whatever closes after it.
+            self._closed = tag
         self._close(tag)
         if tag == "nav" and not self._has_content:
             self.menu_end = len(self.lines)
@@ -241,12 +247,14 @@ class _PageReader:
         if self._place.json_ld:
             self.scripts[-1].append(data)
         elif data and not self._place.hidden:
-            for number, text in enumerate(data.split("\n") if self._place.preformatted else [data]):
-                if number:
-                    self._break()
-                self._write(text)
+            first_line, *more_lines = data.split("\n") if self._place.preformatted else [data]
+            self._write(first_line)
+            for line in more_lines:
+                self._break()
+                self._write(line)
 
     def _close(self, tag: str) -> None:
+        """Close the innermost open element of this name, and all that are open inside it."""
         if tag == "a" and self._open_count["a"] and self._link_address:
             # It is written while the link is still open, so that a menu's links stay out.
             self._write(f" {self._link_address} ")
@@ -257,6 +265,7 @@ class _PageReader:
             self._open_count[closed] -= 1
 
     def _lay_out(self, tag: str, attributes: dict[str, str]) -> None:
+        """Write or prepare what an opening tag shows: a new line, a bullet, a cell's bar, `~~`."""
         if tag in ("ul", "ol"):
             self._item_numbers[self._place.lists] = 0 if tag == "ol" else None
         if tag in ("tr", "table"):
@@ -264,8 +273,10 @@ class _PageReader:
         if tag in ("td", "th"):
             self._start_cell(attributes.get("colspan", ""))
         elif tag == "dd" and self.lines[-1].tag == "dt":
-            term = self.lines[-1]
-            term.pieces, term.tag = ["".join(term.pieces).rstrip().rstrip(":"), ": "], tag
+            # A definition joins the line of its term: "Size: M".
+            line = self.lines[-1]
+            term = "".join(line.pieces).rstrip().rstrip(":")
+            line.pieces, line.tag = [term, ": "], tag
             self._next_line, self._cell_is_empty = None, True
         elif tag == "li":
             self._break(tag, self._bullet())
@@ -277,6 +288,7 @@ class _PageReader:
             self._write("^")  # A footnote mark must not become a digit of the number before it.
 
     def _start_cell(self, colspan: str) -> None:
+        """Write the bars that end the cell before, and note those that will end this one."""
         if self._cell_gap:
             is_row_blank = self._next_line is not None and self._next_line.tag == "tr"
             if not is_row_blank:
@@ -287,6 +299,7 @@ class _PageReader:
         self._cell_is_empty = True
 
     def _bullet(self) -> str:
+        """The next list item's indent and mark, `- ` or `3. `. This counts the item."""
         depth = self._place.lists
         indent = " " * min(depth - 1, _MAX_INDENT)
         number = self._item_numbers.get(depth)
@@ -303,6 +316,7 @@ class _PageReader:
             self._next_line = _PageLine(tag, prefix)
 
     def _write(self, text: str) -> None:
+        """Add text to the current line, or to the new line that is waiting for its first text."""
         closed, opened = self._closed, self._opened
         self._closed = self._opened = ""
         if not text.strip():
@@ -332,7 +346,10 @@ def _address(value: str) -> str:
 
 
 def _gap(before: str, after: str, closed: str, opened: str) -> str:
-    """What to put between two texts that a style sheet would part, such as two badges."""
+    """What to put between two texts that a style sheet would part, such as two badges.
+
+    `closed` and `opened` name the tags that stand between them, or are empty.
+    """
     last, first = before[-1:], after[0]
     if last.isdigit() and first.isdigit():
         is_apart = (closed and opened) or _BADGES & {closed, opened}
@@ -341,7 +358,8 @@ def _gap(before: str, after: str, closed: str, opened: str) -> str:
     if closed not in _BADGES:
         return ""
     if first.isupper():
-        return "" if len(before) == 1 and last.isupper() else " "
+        is_initial = len(before) == 1 and last.isupper()  # `<span>S</span>ALE` is one word.
+        return "" if is_initial else " "
     # Editors split a word over spans, but not over links.
     is_new_word = last.isdigit() != first.isdigit() or closed != "span"
     return " " if opened and last.isalnum() and first.isalnum() and is_new_word else ""

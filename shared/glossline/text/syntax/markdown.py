@@ -83,17 +83,19 @@ def code_blocks(text: str, *, is_markdown: bool) -> dict[int, int]:
     A fence that nothing closes is a mention of one. In plain text `~~~~` is a decoration.
     """
     blocks = {}
-    if "port " in text:
+    if "port " in text:  # A quick test for both `import ` and `export `.
         blocks = {match.start(): match.end() for match in _MDX_STATEMENT.finditer(text)}
     if is_markdown:
         blocks.update(_indented_code(text))
     if "```" not in text and "~~~" not in text:
         return blocks
+    # Reading backwards: where the nearest line that can close each fence ends.
     next_closing: dict[str, int] = {}
     for line in reversed(list(_FENCE.finditer(text))):
         fence = line["fence"][:_LONGEST_FENCE]
         if fence in next_closing and (is_markdown or not fence.startswith("~~~~")):
             blocks.setdefault(line.start(), next_closing[fence])
+        # A bare fence closes any that is as long or shorter.
         if not line["bullet"] and not line["info"].strip():
             next_closing.update((fence[:size], line.end()) for size in range(3, len(fence) + 1))
     return blocks
@@ -105,7 +107,8 @@ def _indented_code(text: str) -> Iterator[Range]:
         end = block.start()
         while end and text[end - 1] in "\r\n":
             end -= 1
-        if not end or not _LIST_LINE.match(text, text.rfind("\n", 0, end) + 1):
+        line_before = text.rfind("\n", 0, end) + 1
+        if end == 0 or not _LIST_LINE.match(text, line_before):
             yield block.span()
 
 

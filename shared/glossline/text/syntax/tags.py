@@ -62,14 +62,15 @@ class Tag(NamedTuple):
         head = _TAG_START.match(text)
         assert head is not None
         closes_itself = text[-2] == "/" and not _ENDS_IN_A_PATH.search(text)
-        return cls(text, start, head[2], bool(head[1]), closes_itself)
+        slash, name = head.groups()
+        return cls(text, start, name, closes=bool(slash), closes_itself=closes_itself)
 
     @property
     def end(self) -> int:
         return self.start + len(self.text)
 
     def attributes(self) -> Iterator[Attribute]:
-        after_name = 1 + self.closes + len(self.name)
+        after_name = len("</" if self.closes else "<") + len(self.name)
         for match in _ATTRIBUTE.finditer(self.text, after_name, len(self.text) - 1):
             start, end = match.span(2) if match[2] else (match.end(), match.end())
             value = self.text[start:end]
@@ -81,10 +82,11 @@ class Tag(NamedTuple):
 
     def fixed_attributes(self, prose: Set[str] = PROSE_ATTRIBUTES) -> list[str]:
         """The attributes as a translation must keep them, sorted. Of `prose`, only tags count."""
-        return sorted(
-            f"{name}={''.join(_INNER_TAG.findall(value)) if name in prose else value}"
-            for name, value, *_ in self.attributes()
-        )
+        fixed = []
+        for name, value, *_ in self.attributes():
+            fixed_value = "".join(_INNER_TAG.findall(value)) if name in prose else value
+            fixed.append(f"{name}={fixed_value}")
+        return sorted(fixed)
 
     def quoted_values(self, *, prose: bool) -> list[Range]:
         """The values that people read, such as `alt`, or else all the others."""

@@ -32,6 +32,7 @@ MAX_FINDINGS = 20
 
 _LAYOUT = re.compile(r"[\n\\#*_~|]")
 _BULLETS = ("- ", "+ ", "> ")
+# Characters in prose that could harm the syntax beside them. A NUL stands for a piece of syntax.
 _LOOSE_SYNTAX = re.compile(r"%|\{|\}|<|&|\[|\]|''|\0\0|\0#?\w{2,8};")
 _LINKED = re.compile(r"@:[\w.]++", re.ASCII)
 
@@ -78,6 +79,7 @@ def _check(source: str, target: str, language: Language, keep: Sequence[str]) ->
 def _check_json(
     source: str, target: str, language: Language, keep: Sequence[str]
 ) -> Iterator[Finding]:
+    """Check that a JSON document keeps its structure, and check each value as a text of its own."""
     is_alike = json_text.structure(source) == json_text.structure(target)
     if not is_alike or not json_text.is_document(target):
         yield code.broken_json([source])
@@ -94,36 +96,49 @@ def _check_text(source: str, target: str, language: Language, keep: Sequence[str
     if shape.MAY_BE_DAMAGED.search(target):
         findings += shape.check_characters(source, target)
     if dates.is_pattern(source):
-        if not dates.may_be_hint(source):
-            findings += dates.check_pattern(source, target)
-        # Read as ordinary texts, the two must also have the same tags and placeholders.
-        ours, theirs = (scan(text, scan("")) for text in (source, target))
-        findings += _compare(ours.spans, theirs.spans, language)
-        return [*findings, *shape.check_length(source, target)]
-    spans: list[Span] = []
+        return [*findings, *_check_date_pattern(source, target, language)]
+    source_spans: list[Span] = []
+    source_prose, target_prose = source, target
     if MAY_HOLD_SYNTAX.search(source) or MAY_HOLD_SYNTAX.search(target):
         ours, theirs = _scan_both(source, target)
         if "{" in source:
             findings += code.check_quoted_json(source, target)
-        spans = ours.spans
-        source, target = prose(ours.spans), prose(theirs.spans)
+        source_spans = ours.spans
+        source_prose, target_prose = prose(ours.spans), prose(theirs.spans)
         # A source that is not valid ICU sets no standard for ICU.
         if not ours.icu_error and (ours.choices or theirs.choices or theirs.icu_error):
             findings += _check_icu(ours, theirs, language)
         else:
             findings += _compare(ours.spans, theirs.spans, language)
-            findings += shape.check_length(source, target)
+            findings += shape.check_length(source_prose, target_prose)
     else:
         findings += _check_layout(source, target, language)
         findings += shape.check_length(source, target)
-    if not findings and not answers.LETTER.search(target):
-        findings += answers.check_wordless(source, target, spans)
+    if not findings and not answers.LETTER.search(target_prose):
+        findings += answers.check_wordless(source_prose, target_prose, source_spans)
+    findings += _check_script(source_prose, target_prose, source_spans, language, keep)
+    return findings
+
+
+def _check_date_pattern(source: str, target: str, language: Language) -> Iterator[Finding]:
+    if not dates.may_be_hint(source):
+        yield from dates.check_pattern(source, target)
+    # Read as ordinary texts, the two must also have the same tags and placeholders.
+    ordinary_source = scan("")
+    ours, theirs = scan(source, ordinary_source), scan(target, ordinary_source)
+    yield from _compare(ours.spans, theirs.spans, language)
+    yield from shape.check_length(source, target)
+
+
+def _check_script(
+    source: str, target: str, source_spans: list[Span], language: Language, keep: Sequence[str]
+) -> Iterator[Finding]:
+    """Check the script of the prose. Kept terms, and the source's flags and paths, may stay."""
     for term in filter(None, keep):
         source, target = source.replace(term, "\0"), target.replace(term, "\0")
     if not _is_in_no_language(source, target):
-        literals = [span.text for span in spans if span.kind == "literal"]
-        findings += scripts.check_script(" ".join((source, *literals)), target, language)
-    return findings
+        literals = [span.text for span in source_spans if span.kind == "literal"]
+        yield from scripts.check_script(" ".join((source, *literals)), target, language)
 
 
 def _is_in_no_language(source: str, target: str) -> bool:
@@ -150,7 +165,7 @@ def prose_pair(source: str, target: str) -> tuple[str, str]:
     if not (MAY_HOLD_SYNTAX.search(source + target) or dates.is_pattern(source)):
         return source, target
     ours, theirs = _scan_both(source, target)
-    return prose(icu.render(ours, {})), prose(icu.render(theirs, {}))
+    return _usual_prose(ours), _usual_prose(theirs)
 
 
 def prose_of(text: str) -> str:
@@ -158,11 +173,17 @@ def prose_of(text: str) -> str:
     if json_text.is_document(text):
         values = json_text.values(text)
         return "\n".join(prose_of(value.text) for value in values if not value.is_identifier)
-    return prose(icu.render(scan(text), {}))
+    return _usual_prose(scan(text))
+
+
+def _usual_prose(text: ScannedText) -> str:
+    """The prose that a reader gets if every ICU choice takes its `other` branch."""
+    return prose(icu.render(text, case={}))
 
 
 @lru_cache(maxsize=1)
 def _scan_both(source: str, target: str) -> tuple[ScannedText, ScannedText]:
+    """Scan the source, and the translation by its syntax. `[docs]` is read as `[docs][docs]`."""
     if labels := reference_labels(source):
         source, target = (with_full_references(text, labels) for text in (source, target))
     ours = scan(source)
@@ -172,14 +193,16 @@ def _scan_both(source: str, target: str) -> tuple[ScannedText, ScannedText]:
 def _check_icu(source: ScannedText, target: ScannedText, language: Language) -> Iterator[Finding]:
     faults = list(icu.check_structure(source, target, language))
     yield from faults
+    # The branches can still be compared if nothing but a plural category is missing.
     if all(fault.code == "plural_category" for fault in faults):
         compare = partial(_compare, language=language)
         yield from icu.check_renderings(source, target, language, compare)
         # Languages differ in their number of branches, so lengths are compared on one.
-        yield from shape.check_length(prose(icu.render(source, {})), prose(icu.render(target, {})))
+        yield from shape.check_length(_usual_prose(source), _usual_prose(target))
 
 
 def _check_layout(source: str, target: str, language: Language) -> list[Finding]:
+    """Check the line breaks, Markdown marks and ` | ` plural forms of two pieces of prose."""
     if not _LAYOUT.search(source + target) and not target.startswith(_BULLETS):
         return []
     return [
@@ -240,11 +263,11 @@ def _unescaped(source: ScannedText, target: str) -> str:
     """The translation without the HTML escapes that its source does not use."""
     spans = scan(target, source).spans
     needless = set(markup.needless_entities(source.spans, spans))
-    urls = {
+    url_by_escaped = {
         span.text.replace("&", "&amp;"): span.text for span in source.spans if span.kind == "url"
     }
     pieces = []
     for span in spans:
         text = target[span.start : span.end]
-        pieces.append(html.unescape(text) if span in needless else urls.get(text, text))
+        pieces.append(html.unescape(text) if span in needless else url_by_escaped.get(text, text))
     return "".join(pieces)

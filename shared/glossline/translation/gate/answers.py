@@ -44,7 +44,9 @@ def unwrapped(source: str, answer: str) -> str:
         return answer
     if _LIST.is_added(source, answer):
         with suppress(ValueError):  # Several strings, or half a character: the gate rejects it.
-            answer = json.loads(answer[1:-1]).encode().decode().strip()
+            content: str = json.loads(answer[1:-1])
+            content.encode()  # Raises on half a character.
+            answer = content.strip()
     for wrapper in (_FENCE, _BOLD, _STRAIGHT):
         if wrapper.is_added(source, answer):
             answer = wrapper.whole.sub(r"\1", answer).strip()
@@ -90,4 +92,5 @@ def _signs_suffice(source: str, target: str, spans: Sequence[Span]) -> bool:
     if all(re.search(r"\d", text) for text in (source, target)):
         return True
     signs = _SIGN.findall(target)
-    return len(signs) <= 2 and not set(signs) <= {*source, ".", "-"}
+    new_signs = set(signs) - {*source, ".", "-"}
+    return len(signs) <= 2 and bool(new_signs)

@@ -53,6 +53,7 @@ def _absent(pieces: Iterable[str], text: str) -> list[str]:
 
 
 def _as_word(piece: str) -> re.Pattern[str]:
+    """A pattern for the piece, where no ASCII letter or digit continues it."""
     before, after = (r"\b" if edge.isalnum() else "" for edge in (piece[0], piece[-1]))
     return re.compile(before + re.escape(piece) + after, re.ASCII)
 
@@ -71,7 +72,10 @@ def broken_json(sources: list[str]) -> Finding:
 
 
 def doubts(source: str, target: str, whole_target: str) -> Iterator[Doubt]:
-    """`source` and `target` are prose. An identifier may also move into the target's syntax."""
+    """Doubt a lost access key (`&Open`) or a changed identifier (`user_id`).
+
+    `source` and `target` are prose. An identifier may also move into the syntax of `whole_target`.
+    """
     key = _ACCESS_KEY.search(source) if len(source) <= _LONGEST_LABEL else None
     if key:
         mark = key[1]

@@ -72,7 +72,8 @@ def is_pattern(text: str) -> bool:
 
 def may_be_hint(pattern: str) -> bool:
     """Whether the pattern may tell a person what to type: `MM/DD/YYYY` is `TT.MM.JJJJ` then."""
-    return (pattern.isupper() or pattern.islower()) and not re.search("MMM|:i", pattern)
+    is_only_for_programs = "MMM" in pattern or ":i" in pattern
+    return (pattern.isupper() or pattern.islower()) and not is_only_for_programs
 
 
 def _formatter(text: str) -> Mapping[str, str] | None:
@@ -81,7 +82,8 @@ def _formatter(text: str) -> Mapping[str, str] | None:
     for sign, formatter in ((_UNICODE_SIGN, _UNICODE), (_PHP_SIGN, _PHP)):
         if sign.search(bare):
             _, unknown_letters = _read(bare, formatter)
-            return None if unknown_letters or _FIELD.sub("", bare) else formatter
+            has_only_fields = not _FIELD.sub("", bare)
+            return formatter if has_only_fields and not unknown_letters else None
     return None
 
 
@@ -90,7 +92,8 @@ def _read(letters: str, formatter: Mapping[str, str]) -> tuple[list[str], list[s
     if formatter is _UNICODE:
         letters = _MOMENT_WEEKDAY.sub("E", letters)
     used = set(re.findall("[A-Za-z]", letters))
-    fields = [name for name, codes in formatter.items() if name and not used.isdisjoint(codes)]
+    shown = [name for name, codes in formatter.items() if used.intersection(codes)]
+    fields = [name for name in shown if name != _OPTIONAL]
     return fields, sorted(used.difference(*formatter.values()))
 
 
@@ -128,6 +131,7 @@ def is_strftime(directives: list[str]) -> bool:
 
 
 def check_strftime(source: list[str], target: list[str]) -> Iterator[Finding]:
+    """Check that directives such as `%-d` show the same fields. The last letter decides."""
     wanted, _ = _read("".join(text[-1] for text in source), _STRFTIME)
     found, _ = _read("".join(text[-1] for text in target), _STRFTIME)
     found += [text for text in target if text[-1] not in _STRFTIME_LETTERS]

@@ -14,6 +14,7 @@ from glossline.translation.gate.findings import listed
 from glossline.translation.gate.scan import TEXT, Choice, ScannedText, Span
 
 MAX_RENDERED_PARTS = 100_000
+_CHARACTERS_IN_A_PART = 50
 
 Case = Mapping[tuple[str, str], str]
 """The branch that a reader gets, by the name and kind of each argument."""
@@ -32,6 +33,7 @@ _ONE_FORM_AFTER_NUMBERS = frozenset({"az", "fa", "hu", "ka", "kk", "ky", "mn", "
 def check_structure(
     source: ScannedText, target: ScannedText, language: Language
 ) -> Iterator[Finding]:
+    """Check that the translation parses, and has the right arguments and branches."""
     if target.icu_error:
         yield Finding("icu_syntax", f"The ICU message does not parse: {target.icu_error}.")
         return
@@ -40,7 +42,7 @@ def check_structure(
         yield Finding("icu_syntax", message)
     wanted, found = _merged(source), _merged(target)
     numbers = (_NUMBER.fullmatch(span.text) for span in source.spans)
-    plain = {number[1] for number in numbers if number}
+    plain_arguments = {number[1] for number in numbers if number}
     one_form = _one_form_arguments(source, language)
     for (name, kind), choice in wanted.items():
         if (name, kind) in found:
@@ -49,11 +51,13 @@ def check_structure(
             yield Finding("icu_argument", f"The translation must keep '{{{name}, {kind}, …}}'.")
     for name, kind in found:
         # Only a source that is plainly ICU can be trusted to format a new plural.
-        if (name, kind) not in wanted and not (wanted and kind == "plural" and name in plain):
+        may_be_new = bool(wanted) and kind == "plural" and name in plain_arguments
+        if (name, kind) not in wanted and not may_be_new:
             yield Finding("icu_argument", f"The source has no '{{{name}, {kind}, …}}'.")
     for choice in target.choices:
         original = wanted.get((choice.name, choice.kind))
-        if "other" not in choice.branches and (not original or "other" in original.branches):
+        needs_other = original is None or "other" in original.branches
+        if needs_other and "other" not in choice.branches:
             yield Finding("icu_syntax", f"{choice.name!r} has no 'other' branch.")
         if choice.kind != "select":
             yield from _categories(choice, language, one_form)
@@ -77,6 +81,7 @@ def _merged(message: ScannedText) -> dict[tuple[str, str], Choice]:
 
 
 def _numbers(choice: Choice, language: Language) -> Mapping[str, frozenset[int]]:
+    """The whole numbers in each of the language's plural categories, for this kind of choice."""
     return plural_numbers(language, choice.kind == "selectordinal")
 
 
@@ -88,6 +93,7 @@ def _may_collapse(choice: Choice, language: Language, one_form: set[tuple[str, s
 
 
 def _kept_branches(ours: Choice, theirs: Choice) -> Iterator[Finding]:
+    """Check that a choice keeps its offset, its exact branches (`=0`) and a select's keys."""
     name, is_select = ours.name, ours.kind == "select"
     fixed = [key for key in ours.branches if key[0] == "=" or (is_select and key != "other")]
     # Flutter writes the singular as `=1`. The target's own categories may take its place.
@@ -105,6 +111,7 @@ def _kept_branches(ours: Choice, theirs: Choice) -> Iterator[Finding]:
 def _categories(
     choice: Choice, language: Language, one_form: set[tuple[str, str]]
 ) -> Iterator[Finding]:
+    """Check that a plural has only real categories, and all that the language needs."""
     name, keys = choice.name, choice.branches
     if bad := [key for key in keys if key not in PLURAL_CATEGORIES and not _EXACT.fullmatch(key)]:
         yield Finding("icu_syntax", f"{listed(bad)} in {name!r} is not a plural category.")
@@ -112,7 +119,7 @@ def _categories(
     # A category that only fractions reach, such as Czech `many`, has no numbers and is optional.
     missing = [
         category
-        for category in PLURAL_CATEGORIES[:-1]
+        for category in PLURAL_CATEGORIES[:-1]  # All but `other`.
         if category not in keys and _numbers_left(choice, numbers.get(category, frozenset()))
     ]
     if missing and (name, choice.kind) not in one_form:
@@ -134,17 +141,19 @@ def render(message: ScannedText, case: Case) -> list[Span]:
         part = pending.pop()
         if isinstance(part, Choice):
             key = case.get((part.name, part.kind), "other")
-            if key == "=1" and key not in part.branches:
+            if key == "=1" and key not in part.branches:  # Flutter's singular.
                 key = "one"
             # An empty span for each choice makes it count towards MAX_RENDERED_PARTS.
             spans.append(Span(0, 0, TEXT, ""))
-            pending += part.branches.get(key, part.branches.get("other", []))[::-1]
+            branch = part.branches.get(key, part.branches.get("other", []))
+            pending += reversed(branch)
         else:
             spans.append(part)
     return spans
 
 
 def _cases(parts: list[Span | Choice], outer: Case) -> Iterator[Case]:
+    """One case for each branch, nested ones included. `outer` leads to these parts."""
     for choice in parts:
         if isinstance(choice, Choice):
             for key, branch in choice.branches.items():
@@ -157,40 +166,55 @@ def check_renderings(
     source: ScannedText, target: ScannedText, language: Language, compare: Compare
 ) -> Iterator[Finding]:
     """Compare what source and translation say for every branch of the translation."""
-    counted = {c.name for c in (*source.choices, *target.choices) if c.kind != "select"}
+    all_choices = (*source.choices, *target.choices)
+    counted = {choice.name for choice in all_choices if choice.kind != "select"}
     choices = _merged(target)
-    cases = {frozenset(case.items()): case for case in _cases(target.parts, {})}
+    distinct_cases = {frozenset(case.items()): case for case in _cases(target.parts, outer={})}
+    cases = list(distinct_cases.values()) or [{}]  # A text with no choice has one rendering.
     work = 0
-    for case in cases.values() or [{}]:
-        theirs = render(target, case)
-        general = {arg: key for arg, key in case.items() if arg[1] == "select" or key[0] == "="}
-        ours = render(source, case)
-        usual = ours if case == general else render(source, general)
-        work += len(ours) + len(theirs) + sum(len(s.text) for s in (*ours, *theirs)) // 50
+
+    def faults_against(ours: list[Span], theirs: list[Span]) -> Iterable[Finding]:
+        return compare(_without_numbers(ours, counted), _without_numbers(theirs, counted))
+
+    for case in cases:
+        ours, theirs = render(source, case), render(target, case)
+        characters = sum(len(span.text) for span in (*ours, *theirs))
+        work += len(ours) + len(theirs) + characters // _CHARACTERS_IN_A_PART
         if len(cases) > len(PLURAL_CATEGORIES) and work > MAX_RENDERED_PARTS:
             yield Finding("icu_too_complex", "The message has too many branches; split it up.")
             return
-        shown = _shown_numbers(theirs, counted)
-        theirs = _without_numbers(theirs, counted)
-        needed = _shown_numbers(usual, counted)
+        # Russian `one` also means 21, so it may follow the source's `other`.
+        general = _without_categories(case)
+        usual = ours if case == general else render(source, general)
         spelled = {
-            arg[0] for arg, key in case.items() if _is_single_number(choices[arg], key, language)
+            name
+            for (name, kind), key in case.items()
+            if _is_single_number(choices[name, kind], key, language)
         }
-        faults = list(compare(_without_numbers(ours, counted), theirs))
+        faults = list(faults_against(ours, theirs))
         if faults:
-            # Russian `one` also means 21, so it may follow the source's `other`.
-            allowed = [usual]
+            alternatives = [usual]
             if spelled:
-                singular = render(source, {**case, **{(n, "plural"): "one" for n in spelled}})
-                allowed += [_without_count(spans, singular, spelled) for spans in (ours, usual)]
-            if not all(any(compare(_without_numbers(spans, counted), theirs)) for spans in allowed):
+                singular = render(source, {**case, **{(name, "plural"): "one" for name in spelled}})
+                alternatives += [
+                    _without_count(spans, singular, spelled) for spans in (ours, usual)
+                ]
+            if any(not any(faults_against(spans, theirs)) for spans in alternatives):
                 faults = []
-        if lost := sorted(needed - shown - spelled):
+        needed = _shown_numbers(usual, counted) - spelled
+        if lost := sorted(needed - _shown_numbers(theirs, counted)):
             message = f"Show the number {listed(lost)}, since this text serves several numbers."
             faults.append(Finding("placeholder_missing", message))
         where = ", ".join(f"{name} is {key}" for (name, _), key in case.items())
         for fault in faults:
             yield Finding(fault.code, f"Where {where}: {fault.message}") if where else fault
+
+
+def _without_categories(case: Case) -> Case:
+    """The case with only its selects and exact numbers (`=0`). Other plurals take `other`."""
+    return {
+        (name, kind): key for (name, kind), key in case.items() if kind == "select" or key[0] == "="
+    }
 
 
 def _is_single_number(choice: Choice, key: str, language: Language) -> bool:
@@ -218,12 +242,14 @@ def _without_count(spans: list[Span], singular: list[Span], counted: set[str]) -
     if len(places) != 1:
         return spans
     start, end = places[0], places[0] + 1
-    if start and end < len(spans) and spans[start - 1].kind == spans[end].kind == "tag":
+    has_neighbours = start > 0 and end < len(spans)
+    if has_neighbours and spans[start - 1].kind == spans[end].kind == "tag":
         start, end = start - 1, end + 1
     return spans[:start] + spans[end:]
 
 
 def _with_next_word(spans: list[Span]) -> list[tuple[str, str]]:
+    """Each span's text, with the first word of the prose after it: `("{1}", "files")`."""
     pairs, word = [], ""
     for span in reversed(spans):
         pairs.append((span.text, word))

@@ -21,18 +21,19 @@ _QUOTED = re.compile(f"[{_QUOTES}]([^{_QUOTES}<*]++)(?=[{_QUOTES}])")
 def check(
     source: list[Span], target: list[Span], kinds: set[str], language: Language
 ) -> Iterator[Finding]:
-    """`kinds` holds the kind of every span in the source or the target."""
+    """Compare addresses, link targets and code. `kinds` are those of both sides' spans."""
     for kind, noun in _NOUNS.items():
         if kind not in kinds:
             continue
-        wanted, found = ([s.text for s in side if s.kind == kind] for side in (source, target))
+        wanted = [span.text for span in source if span.kind == kind]
+        found = [span.text for span in target if span.kind == kind]
         if kind == "url":
             known = {_normalized(url): url for url in wanted}
             wanted = [known[_normalized(url)] for url in wanted]
             found = [_source_url(url, known, language) for url in found]
         elif kind == "code":
             found += _requoted(wanted, "".join(span.text for span in target))
-        if kind != "link":
+        if kind != "link":  # Only a link must stand as often as in the source.
             wanted, found = list(dict.fromkeys(wanted)), list(dict.fromkeys(found))
         elif sorted(wanted) == sorted(found):
             yield from _link_brackets(prose(source), prose(target))

@@ -17,8 +17,9 @@ _RUN = re.compile(r"^[ \t]*+\* |(?<=\w)[*_](?:in|innen|[enr])\b|(\*++|_++|~++)",
 
 def check(source: str, target: str) -> Iterator[Finding]:
     ours, theirs = (list(markdown.LINE_MARKS.finditer(text)) for text in (source, target))
-    # "# of seats" is no heading.
-    if any(line["heading"] and not source[line.end() : line.end() + 1].islower() for line in ours):
+    # A heading does not begin with a small letter: "# of seats" is none.
+    initials = [source[line.end() : line.end() + 1] for line in ours if line["heading"]]
+    if not all(map(str.islower, initials)):
         wanted, found = _headings(ours), _headings(theirs)
         yield from differences(wanted, found, "heading mark", "markdown", "markdown")
     items = [line for line in theirs if line["bullets"]]
@@ -40,6 +41,7 @@ def _bars(text: str) -> int:
 
 
 def _emphasis(source: str, target: str) -> Iterator[Finding]:
+    """Check that bold marks keep their number, and that other emphasis is closed."""
     marks = source.count("**")
     if marks and marks % 2 == 0 and "****" not in source and target.count("**") != marks:
         message = f"The source has {marks} '**' marks and the translation {target.count('**')}."
@@ -47,10 +49,12 @@ def _emphasis(source: str, target: str) -> Iterator[Finding]:
     for mark in sorted(_emphasis_marks(source) - {"**", "***"}):
         ours, theirs = (_RUN.findall(text).count(mark) for text in (source, target))
         # In "*Haus*e" the star closes after all.
-        if theirs % 2 and not ours % 2 and target.count(mark) != source.count(mark):
+        is_left_open = ours % 2 == 0 and theirs % 2 == 1
+        if is_left_open and target.count(mark) != source.count(mark):
             yield Finding("markdown", f"A {mark!r} opens emphasis that is never closed.")
 
 
 def _emphasis_marks(text: str) -> set[str]:
+    """The marks that open and close emphasis, nested ones included: `**`, `_`."""
     found = markdown.EMPHASIS.findall(text)
     return {mark for outer, content in found for mark in (outer, *_emphasis_marks(content))}

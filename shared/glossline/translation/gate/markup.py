@@ -14,6 +14,8 @@ from glossline.translation.gate.scan import TEXT, Span, prose, tag_name
 
 _BOUND_TO_PARENT = frozenset({"li", "dt", "dd", "tr", "td", "th", "thead", "tbody", "option"})
 _BLOCK = re.compile(r"\{[{%][-~]?\s*+(?P<close>/|end)?[#^]?\s*+(?P<name>[\w.-]++)")
+# How a comment, a declaration and the end of CDATA begin.
+_NOT_ELEMENTS = ("<!", "<?", "]]")
 _BRACKETED_WORDS = re.compile(r"<[^\W\d][^<>=]*+>")
 _OPENER = re.compile(r"<[A-Za-z/!?]")
 _DOUBLE_ESCAPE = re.compile(r"&amp;#?\w{2,8};")
@@ -23,6 +25,7 @@ class _Edge(NamedTuple):
     """One end of an element or of a template block."""
 
     name: str
+    """An element's name has its bracket, so that `<b`, `[b` and the block `b` differ."""
     closes: bool
     span: Span
 
@@ -37,6 +40,7 @@ def check_tags(source: list[Span], target: list[Span]) -> Iterator[Finding]:
 
 
 def _tag_differences(wanted: list[str], found: list[str]) -> Iterator[Finding]:
+    """Report tags that were lost or added; if there are none, attributes that changed."""
     ours = [_without_attributes(tag) for tag in wanted]
     theirs = [_without_attributes(tag) for tag in found]
     if Counter(ours) != Counter(theirs):
@@ -51,7 +55,8 @@ def _tag_differences(wanted: list[str], found: list[str]) -> Iterator[Finding]:
 
 
 def _without_attributes(text: str) -> str:
-    if text[1] in "!?]":
+    """`<a href="/">` as `<a>`."""
+    if text.startswith(_NOT_ELEMENTS):
         return text
     tag, name = tags.Tag.of(text), tag_name(text)
     start = "</" if tag.closes else "<"
@@ -61,7 +66,7 @@ def _without_attributes(text: str) -> str:
 
 def _fixed_parts(text: str) -> tuple[str, ...]:
     """A tag without what may vary: quotes, the order of attributes, prose in their values."""
-    if text[1] in "!?]":
+    if text.startswith(_NOT_ELEMENTS):
         return (text,)
     return _without_attributes(text), *tags.Tag.of(text).fixed_attributes()
 
@@ -79,6 +84,7 @@ def _edges(spans: list[Span]) -> list[_Edge]:
 
 
 def _nesting(source: list[Span], target: list[Span]) -> Iterator[Finding]:
+    """Report the kinds of nesting fault that the translation has more often than its source."""
     ours = _edges(source)
     if not ours:
         return
@@ -89,7 +95,7 @@ def _nesting(source: list[Span], target: list[Span]) -> Iterator[Finding]:
     wanted = Counter((edge.name, edge.closes) for edge in ours if edge.name in paired)
     found = Counter((edge.name, edge.closes) for edge in theirs if edge.name in paired)
     if wanted != found:
-        return
+        return  # Nesting can only be compared between the same tags.
     before, after = _nesting_faults(ours, paired), _nesting_faults(theirs, paired)
     for kind, messages in after.items():
         if len(messages) > len(before.get(kind, ())):
@@ -107,14 +113,16 @@ def _nesting_faults(edges: list[_Edge], paired: set[str]) -> dict[str, list[str]
                 faults["loose"].append(f"{_show(edge)} is outside its block.")
         elif not edge.closes:
             if edge.name[1:] in _BOUND_TO_PARENT:
-                place = f"{edge.name} in {parent and parent.name}"
+                place = f"{edge.name} in {parent.name if parent else None}"
                 faults[place].append(f"{_show(edge)} has left its parent element.")
             stack.append(edge)
         elif parent is None or parent.name != edge.name:
             why = f"while {_show(parent)} is still open" if parent else "before it is opened"
             faults["crossed"].append(f"{_show(edge)} closes {why}.")
-        elif stack.pop().span.end == edge.span.start:
-            faults["empty"].append(f"{_show(parent)} has lost its content.")
+        else:
+            stack.pop()
+            if parent.span.end == edge.span.start:
+                faults["empty"].append(f"{_show(parent)} has lost its content.")
     return faults
 
 
@@ -140,17 +148,18 @@ def _loose_brackets(source: str, target: str) -> Iterator[Finding]:
 
 def needless_entities(source: list[Span], target: list[Span]) -> list[Span]:
     """Entities that a reader would see as such, because the source is not escaped that way."""
-    escaped_in_source = {html.unescape(span.text) for span in source if span.kind == "entity"}
+    if any(span.kind == "entity" for span in source):
+        return []
     raw = set(prose(source))
     in_markup = all(any(span.kind == "tag" for span in side) for side in (source, target))
 
     def needless(entity: str) -> bool:
         character = html.unescape(entity)
-        if len(character) > 1 or character in escaped_in_source:
+        if len(character) > 1:  # Not one of HTML's, such as `&brand;`.
             return False
-        if character in raw and character in "<>&'\"":
-            return not escaped_in_source
-        return not escaped_in_source and (not in_markup or character in "'\"")
+        # Among tags an entity is shown as its character, so most are harmless there.
+        is_raw_in_source = character in raw and character in "<>&"
+        return not in_markup or is_raw_in_source or character in "'\""
 
     return [span for span in target if span.kind == "entity" and needless(span.text)]
 
@@ -169,6 +178,7 @@ def check_entities(source: list[Span], target: list[Span]) -> Iterator[Finding]:
     present = {*map(html.unescape, found), *(set(target_text) - set("<>"))}
     if lost := [e for e in wanted if _carries_meaning(e) and html.unescape(e) not in present]:
         yield Finding("entity", f"The translation must have the entity {listed(lost)}.")
+    # An HTML entity stands for two characters at most; any other stays as long as it was.
     if unknown := sorted(e for e in set(found) - set(wanted) if len(html.unescape(e)) > 2):
         yield Finding("entity", f"{listed(unknown)} is neither in the source nor an HTML entity.")
     if wanted and "&" in prose(target) and "&" not in prose(source):

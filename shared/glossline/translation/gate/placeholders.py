@@ -14,6 +14,8 @@ from glossline.translation.gate.scan import Span, placeholders_in, prose
 _MAY_HOLD_PLACEHOLDERS = frozenset({"tag", "url", "link", "code", "shortcode"})
 _PRINTF = re.compile(rf"%(?:(?P<position>[0-9]+)\$)?{patterns.PRINTF_SPEC}")
 _POSITIONAL_BRACE = re.compile(r"\{(?P<position>[0-9]{0,3})(?P<type>[:!].*)?\}")
+# How `{}`, `{:.2f}` and `{!r}` begin.
+_UNNUMBERED_BRACES = ("{}", "{:", "{!")
 _QUOTED_OR_SPACE = re.compile(r"""("[^"]*"|'[^']*')|\s+""")
 _SHORTCODE_PROSE = tags.PROSE_ATTRIBUTES | {"caption", "description", "text"}
 _LONE_APOSTROPHE = re.compile(r"(?<!')'(?!')")
@@ -37,8 +39,9 @@ def check(source: list[Span], target: list[Span]) -> Iterator[Finding]:
 def _check_kind(
     kind: str, ours: list[str], theirs: list[str], target: list[Span]
 ) -> Iterable[Finding]:
+    """Compare the source's placeholders of one kind with the translation's, by that kind's rule."""
     match kind:
-        case "percent":
+        case "percent":  # `%%` may come and go.
             return ()
         case "printf" if dates.is_strftime(ours):
             return dates.check_strftime(ours, theirs)
@@ -57,12 +60,14 @@ def _check_kind(
             bare = set(prose(target)) - {" "}
             dropped = sorted(set(ours) - set(theirs))  # Each is like `{'@'}`.
             return _compare([text for text in dropped if text[2] in bare], [])
-        case "dollar" | "qt" if "%1" not in ours:
+        case "dollar" | "qt" if "%1" not in ours:  # With a `%1`, they are surely no amounts.
             return _compare(_without_amounts(ours, theirs, prose(target)), theirs)
     return _compare(ours, theirs)
 
 
 def _shortcodes(ours: list[str], theirs: list[str]) -> Iterator[Finding]:
+    """Compare shortcodes such as `[button text="Buy"]`, apart from their prose attributes."""
+
     def fixed_parts(text: str) -> tuple[str, ...]:
         tag = tags.Tag.of(text)
         return tag.name, *tag.fixed_attributes(_SHORTCODE_PROSE)
@@ -80,6 +85,7 @@ def check_forms(source: str, target: str, language: Language) -> Iterator[Findin
 
 
 def _by_kind(spans: list[Span]) -> dict[str, list[str]]:
+    """The placeholders of each kind in order, including those inside tags, links and code."""
     kinds: dict[str, list[str]] = {}
     for span in spans:
         inner = placeholders_in(span) if span.kind in _MAY_HOLD_PLACEHOLDERS else ()
@@ -91,9 +97,10 @@ def _by_kind(spans: list[Span]) -> dict[str, list[str]]:
 
 def _compare(ours: list[str], theirs: list[str], *, repeatable: bool = True) -> Iterator[Finding]:
     """A placeholder with a name may move and repeat, and the spaces inside it mean nothing."""
-    spelling = {text: _QUOTED_OR_SPACE.sub(r"\1", text) for text in (*theirs, *ours)}
-    shown = {key: text for text, key in spelling.items()}
-    wanted, found = ([shown[spelling[text]] for text in side] for side in (ours, theirs))
+    unspaced = {text: _QUOTED_OR_SPACE.sub(r"\1", text) for text in (*theirs, *ours)}
+    # Both sides get one spelling of each, so that `{{ a }}` and `{{a}}` count as one.
+    shown = {key: text for text, key in unspaced.items()}
+    wanted, found = ([shown[unspaced[text]] for text in side] for side in (ours, theirs))
     if repeatable:
         wanted, found = list(dict.fromkeys(wanted)), list(dict.fromkeys(found))
     return differences(wanted, found, "placeholder", "placeholder_missing", "placeholder_added")
@@ -107,14 +114,15 @@ def _without_amounts(ours: list[str], theirs: list[str], target: str) -> list[st
 
 
 def _braces(ours: list[str], theirs: list[str]) -> Iterator[Finding]:
-    if not any(text[1] in "}:!" for text in ours):
+    """Compare braces by name, unless the source has one such as `{}`, whose place matters."""
+    if not any(text.startswith(_UNNUMBERED_BRACES) for text in ours):
         yield from _compare(ours, theirs)
         return
     is_positional = _POSITIONAL_BRACE.fullmatch
-    wanted, found = (list(filterfalse(is_positional, side)) for side in (ours, theirs))
-    yield from _compare(wanted, found)
-    ours, theirs = (list(filter(is_positional, side)) for side in (ours, theirs))
-    yield from _by_position(ours, theirs, _POSITIONAL_BRACE, first=0)
+    our_named, their_named = (list(filterfalse(is_positional, side)) for side in (ours, theirs))
+    yield from _compare(our_named, their_named)
+    our_others, their_others = (list(filter(is_positional, side)) for side in (ours, theirs))
+    yield from _by_position(our_others, their_others, _POSITIONAL_BRACE, first=0)
 
 
 def _by_position(
@@ -139,18 +147,23 @@ def _arguments(
     texts: list[str], pattern: re.Pattern[str], first: int
 ) -> tuple[set[tuple[int, str]], bool]:
     """Each (position, type) that is used, and whether numbered and unnumbered ones are mixed."""
-    arguments, unnumbered, numbered = set(), 0, False
+    arguments = set()
+    next_position = first
+    has_numbered = has_unnumbered = False
     for match in filter(None, map(pattern.fullmatch, texts)):
         # A `*` takes an argument of its own, and `%i` is `%d`.
-        kind = "*" * match[0].count("*") + re.sub("i$", "d", match["type"] or "")
+        stars = "*" * match[0].count("*")
+        kind = stars + re.sub("i$", "d", match["type"] or "")
         if kind in ("n", "m", "Ln"):  # Java's line break, glibc's errno, Qt's count: no argument
-            position = -1
+            arguments.add((-1, kind))
         elif match["position"]:
-            position, numbered = int(match["position"]), True
+            arguments.add((int(match["position"]), kind))
+            has_numbered = True
         else:
-            position, unnumbered = first + unnumbered, unnumbered + 1
-        arguments.add((position, kind))
-    return arguments, numbered and unnumbered > 0
+            arguments.add((next_position, kind))
+            next_position += 1
+            has_unnumbered = True
+    return arguments, has_numbered and has_unnumbered
 
 
 def _stray_characters(wanted: dict[str, list[str]], source: str, target: str) -> Iterator[Finding]:

@@ -134,7 +134,7 @@ class _Scanner:
         self.blocks_ahead = sorted(blocks.items(), reverse=True)
 
     @cached_property
-    def closed(self) -> set[str]:
+    def closed_tags(self) -> set[str]:
         """The names that have a closing tag, here or in the source."""
         texts = self.text + (self.source.text if self.source else "")
         return set(_CLOSER.findall(texts))
@@ -143,10 +143,12 @@ class _Scanner:
     def bbcodes(self) -> set[str]:
         """`[b]` is a tag, and not a word in brackets, if the source also has `[/b]`."""
         found = set(_BBCODE_NAME.findall(self.source_text))
-        return {name for closes, name in found if closes and ("", name) in found}
+        opened = {name for slash, name in found if not slash}
+        return {name for slash, name in found if slash} & opened
 
     @cached_property
     def kept(self) -> dict[int, int]:
+        """The end of each element that is marked as not to be translated, by its start."""
         return tags.kept_elements(self.text)
 
     @cached_property
@@ -164,9 +166,11 @@ class _Scanner:
         return bool(_QT_FIRST.search(self.source_text))
 
     def scanned(self, icu_error: str | None = None) -> ScannedText:
-        return ScannedText(self.text, self.spans, self._parts(0, None), self.choices, icu_error)
+        parts = self._parts(depth=0, number_name=None)
+        return ScannedText(self.text, self.spans, parts, self.choices, icu_error)
 
     def _take(self, end: int, kind: str, text: str | None = None) -> Span:
+        """Record the span from the position to `end`, and move on. `text` replaces its own."""
         start = self.position
         # Quicker than `Span(...)`, and this is the gate's busiest line.
         span = tuple.__new__(Span, (start, end, kind, text or self.text[start:end]))
@@ -181,9 +185,9 @@ class _Scanner:
             start, end, kind = found
             if start > self.position:
                 parts.append(self._take(start, TEXT))
-            if kind == "head":
+            if kind == "head":  # `{n, plural,`
                 parts.append(self._choice(depth + 1, number_name))
-            elif kind != "mark":
+            elif kind != "mark":  # A mark is a lone `{`, `}` or `#` of ICU.
                 parts.append(self._take(end, kind))
             elif self.text[start] == "#":
                 parts.append(self._take(end, "brace", f"{{{number_name}}}"))
@@ -199,6 +203,7 @@ class _Scanner:
         return parts
 
     def _choice(self, depth: int, number_name: str | None) -> Choice:
+        """Read the ICU choice at the position: `{n, plural, one {…} other {…}}`."""
         if depth > MAX_ICU_DEPTH:
             raise _BrokenICU(f"it nests more than {MAX_ICU_DEPTH} deep")
         head = _HEAD.match(self.text, self.position)
@@ -209,7 +214,7 @@ class _Scanner:
         while selector := _SELECTOR.match(self.text, self.position):
             self._take(selector.end(), "icu")
             key = selector["key"]
-            if key is None:
+            if key is None:  # The choice's closing brace.
                 return choice
             if key in choice.branches:
                 raise _BrokenICU(f"{choice.name!r} has the branch {key!r} twice")
@@ -221,13 +226,15 @@ class _Scanner:
 
     def _next(self, number_name: str | None) -> tuple[int, int, str] | None:
         """The start, end and kind of the next piece of syntax."""
-        position, blocks = self.position, self.blocks_ahead
+        position = self.position
+        blocks = self.blocks_ahead  # Each code block's start and end, the nearest last.
         while blocks and blocks[-1][0] < position:
             blocks.pop()
         limit = blocks[-1][0] if blocks else len(self.text)
         while opening := self.opening.search(self.text, position, limit):
             position = opening.start()
             match = self.pattern.match(self.text, position)
+            # Outside a plural, `#` is prose.
             if match and (number_name or match[0] != "#"):
                 kind = str(match.lastgroup)
                 if kind not in _NEEDS_CONTEXT:
@@ -255,20 +262,23 @@ class _Scanner:
         if kind == "literal" and text[0] == "'" and self.source:
             # A translation may add flags and paths, but no tag, even in quotes.
             return (start, end, kind) if text in self.source_literals else None
-        if not self.source or kind in self.source_kinds or (kind, text[0]) == ("code", "<"):
+        is_code_element = kind == "code" and text.startswith("<")  # Such as `<script>`.
+        if not self.source or kind in self.source_kinds or is_code_element:
             return start, end, kind
         # `%{n}` is how Turkish writes `{n}%`.
         is_new = kind == "prefixed" and "brace" not in self.source_kinds
         return (start, end, kind) if is_new else None
 
     def _is_tag(self, text: str) -> bool:
+        """Whether this is a tag, and not a word in angle brackets such as `<file>`."""
         name = tag_name(text)
-        marked = "=" in text or text[1] == "/" or text[-2] == "/"
-        if marked or name in self.closed:
+        is_plainly_a_tag = "=" in text or text.startswith("</") or text.endswith("/>")
+        if is_plainly_a_tag or name in self.closed_tags:
             return True
         return name in patterns.ALWAYS_TAGS or text[1:-1].isdigit()
 
     def _read_percent(self, start: int, end: int) -> tuple[int, int, str] | None:
+        """What a match of printf's pattern is here: printf, Qt's `%2`, or None for prose."""
         text = self.text
         if text[start + 1] in "123456789" and text[start + 2].isalpha() and self.is_qt:
             return start, start + 2, "qt"

@@ -28,9 +28,11 @@ _HAN = re.compile(r"[\u3400-\u9fff]")
 _BEYOND_LATIN = re.compile(r"[^\0-\u024f\u1e00-\u1eff\u2000-\u206f]")
 _LATIN = regex.compile(r"[\p{Latin}\p{M}]+")
 _CYRILLIC = r"\u0400-\u04ff"
+# A Latin letter that touches a Cyrillic one.
 _ALPHABETS_MEET = re.compile(rf"[A-Za-z](?:[{_CYRILLIC}]|(?<=[{_CYRILLIC}].))")
 # The letter of `\n` or `%%s` belongs to no word.
-_TWO_ALPHABETS = re.compile(rf"[\\\0][a-z]|([A-Za-z\u00c0-\u024f{_CYRILLIC}]++)")
+_ESCAPED_LETTER = re.compile(r"[\\\0][a-z]")
+_LATIN_OR_CYRILLIC_WORD = re.compile(rf"[A-Za-z\u00c0-\u024f{_CYRILLIC}]++")
 _FOREIGN_RUN = {"Cyrl": re.compile("[A-Za-z]+"), "Latn": re.compile(f"[{_CYRILLIC}]+")}
 
 
@@ -54,23 +56,9 @@ def _letters(script: str) -> tuple[regex.Pattern[str], regex.Pattern[str]]:
 def check_script(source: str, target: str, language: Language) -> Iterator[Finding]:
     if language.script == "Latn" and (target.isascii() or not _BEYOND_LATIN.search(target)):
         return
-    own, other = _letters(language.script)
-    strange: list[str] = []
-    if runs := other.findall(target):
-        # Whatever the source has may be a name or a code, and may stay.
-        known = set(other.findall(source.lower()))
-        characters = set(source)
-        new = [run for run in runs if run.lower() not in known]
-        latin = [run for run in new if _LATIN.match(run) and not _is_code(run)]
-        words = [run for run in new if weight(run) > 1]  # A letter alone, such as π, is a symbol.
-        strange = [word for word in words if not _LATIN.match(word) and set(word) - characters]
-        if latin:
-            native = weight("".join(own.findall(target)))
-            # Among words of the right script, a capital marks a name.
-            if sum(len(run) for run in latin if not native or run.islower()) > native:
-                strange += latin
-        if not strange and language.script in _FOREIGN_RUN and _ALPHABETS_MEET.search(target):
-            yield from _mixed_words(source, target, _FOREIGN_RUN[language.script])
+    strange = _foreign_words(source, target, language.script)
+    if not strange and language.script in _FOREIGN_RUN and _ALPHABETS_MEET.search(target):
+        yield from _mixed_words(source, target, _FOREIGN_RUN[language.script])
     if not strange and language.script in ("Hans", "Hant", "Jpan", "Kore"):
         strange = _wrong_han(source, target, language.script)
     if strange:
@@ -78,19 +66,47 @@ def check_script(source: str, target: str, language: Language) -> Iterator[Findi
         yield Finding("wrong_script", f"{listed(strange)} is not in the script of {name}.")
 
 
-def _mixed_words(source: str, target: str, foreign: re.Pattern[str]) -> Iterator[Finding]:
-    """Find words of two alphabets, which look right and defeat search. Names may take endings."""
-    known = set(foreign.findall(source.lower()))
+def _foreign_words(source: str, target: str, script: str) -> list[str]:
+    """The translation's words in other scripts, apart from those that may be names or codes."""
+    own_letters, other_letters = _letters(script)
+    runs = other_letters.findall(target)
+    if not runs:
+        return []
+    # Whatever the source has may be a name or a code, and may stay.
+    known = set(other_letters.findall(source.lower()))
+    characters = set(source)
+    new = [run for run in runs if run.lower() not in known]
+    words = [run for run in new if weight(run) > 1]  # A letter alone, such as π, is a symbol.
+    foreign = [word for word in words if not _LATIN.match(word) and set(word) - characters]
+    # Latin words count only if they outweigh those of the right script.
+    if latin := [run for run in new if _LATIN.match(run) and not _is_code(run)]:
+        own_weight = weight("".join(own_letters.findall(target)))
+        # Among words of the right script, a capital marks a name.
+        latin_weight = sum(len(run) for run in latin if not own_weight or run.islower())
+        if latin_weight > own_weight:
+            foreign += latin
+    return foreign
 
-    def is_name(run: str) -> bool:
-        return len(run) > 2 or (len(run) == 2 and (run.isupper() or run.lower() in known))
 
-    mixed = [
-        word
-        for word in _TWO_ALPHABETS.findall(target)
-        if _ALPHABETS_MEET.search(word) and not all(map(is_name, foreign.findall(word)))
-    ]
-    if mixed and not _ALPHABETS_MEET.search(source):
+def _mixed_words(source: str, target: str, foreign_run: re.Pattern[str]) -> Iterator[Finding]:
+    """Find words with a stray letter or two of the other alphabet, which defeat search.
+
+    A longer foreign run is a name with an ending, as in "iPhoneом". So are two letters in capitals
+    ("PCом"), or two that the source has.
+    """
+    if _ALPHABETS_MEET.search(source):
+        return
+    in_source = set(foreign_run.findall(source.lower()))
+
+    def is_stray(run: str) -> bool:
+        if len(run) == 2:
+            return not run.isupper() and run.lower() not in in_source
+        return len(run) == 1
+
+    words = _LATIN_OR_CYRILLIC_WORD.findall(_ESCAPED_LETTER.sub(" ", target))
+    in_two_alphabets = filter(_ALPHABETS_MEET.search, words)
+    mixed = [word for word in in_two_alphabets if any(map(is_stray, foreign_run.findall(word)))]
+    if mixed:
         yield Finding("wrong_script", f"{listed(mixed)} mixes Latin and Cyrillic letters.")
 
 
@@ -106,12 +122,12 @@ def _wrong_han(source: str, target: str, script: str) -> list[str]:
     if script in _OWN_ALPHABETS and _OWN_ALPHABETS[script].search(target):
         return []
     han = list(dict.fromkeys(_HAN.findall(target)))
-    if script == "Kore":
+    if script == "Kore":  # With no Hangul at all, two Han characters are Chinese.
         return han if len(han) > 1 else []
-    if script == "Jpan":
+    if script == "Jpan":  # What Japan's own encoding lacks is Chinese.
         return [character for character in han if not character.encode("cp932", "ignore")]
     variants = [_han_variant(character) for character in han]
-    wrong = [c for c, variant in zip(han, variants, strict=True) if variant not in (script, None)]
+    wrong = [character for character in han if _han_variant(character) not in (script, None)]
     # A name from the source may keep its characters, in a text that is otherwise converted.
     if len(wrong) <= variants.count(script):
         wrong = sorted(set(wrong) - set(source))

@@ -40,24 +40,29 @@ def margins(text: str) -> tuple[str, str]:
 
 def right_margins(source: str, target: str) -> tuple[str, str]:
     """The white space that must lead and end the translation: its own where that is right."""
-    (our_start, our_end), (start, end) = margins(source), margins(target)
-    ours, theirs = source.strip(), target.strip()
+    source_start, source_end = margins(source)
+    start, end = margins(target)
+    source_text, target_text = source.strip(), target.strip()
     # Without spaces between words, " and " is "と".
-    if our_start == our_end == " " and not start + end and _UNSPACED.fullmatch(theirs):
+    if (
+        source_start == source_end == " "
+        and start == end == ""
+        and _UNSPACED.fullmatch(target_text)
+    ):
         return "", ""
-    # Punctuation sets its own space: ", and " may be " und ", and "Name: " may be "名前：".
+    # Where only one side has a single space, the other's punctuation may explain it:
+    # ", and " may be " und ", and "Name: " may be "名前：".
     start_may_differ = end_may_differ = False
-    if our_start + start in _ONE_SPACE:
-        start_may_differ = bool(_NO_SPACE_BEFORE.match(theirs if our_start else ours))
-    if our_end + end in _ONE_SPACE:
-        end_may_differ = (
-            bool(_NO_SPACE_AFTER.search(theirs[-8:])) if our_end else ours[-1] in "：，、；"
-        )
-    is_padding = bool(end) and our_end.startswith("   ") and not (our_end + end).strip(" ")
-    return (
-        start if start_may_differ else our_start,
-        end if end_may_differ or is_padding else our_end,
-    )
+    if source_start + start in _ONE_SPACE:
+        without_space = target_text if source_start else source_text
+        start_may_differ = bool(_NO_SPACE_BEFORE.match(without_space))
+    if source_end in _ONE_SPACE and not end:
+        end_may_differ = bool(_NO_SPACE_AFTER.search(target_text[-8:]))
+    elif end in _ONE_SPACE and not source_end:
+        end_may_differ = source_text[-1] in "：，、；"
+    elif end and source_end.startswith("   "):  # Spaces that pad a column may change in number.
+        end_may_differ = set(source_end + end) == {" "}
+    return start if start_may_differ else source_start, end if end_may_differ else source_end
 
 
 def check_margins(source: str, target: str) -> Iterator[Finding]:
@@ -82,7 +87,7 @@ def check_characters(source: str, target: str) -> Iterator[Finding]:
 
 
 def _new_escapes(source: str, target: str) -> list[str]:
-    """A source with other backslashes, such as a Windows path, sets no standard."""
+    """The translation's escapes. A source with backslashes, such as a path, allows them all."""
     if "\\" in source.replace("\\n", ""):
         return []
     return _ESCAPE.findall(target)

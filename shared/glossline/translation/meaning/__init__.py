@@ -99,7 +99,9 @@ def misplaced(
         columns[tag] = rows.Column(texts, source_prose, target_prose)
     doubts = rows.check(columns)
     for tag, column in columns.items():
-        doubts[tag] = language.check_column(column.sources, column.answers) or doubts[tag]
+        # A column in the wrong language explains why its rows do not fit.
+        if wrong_language := language.check_column(column.sources, column.answers):
+            doubts[tag] = wrong_language
         for row, doubt in copies.check_column(column.sources, column.answers).items():
             if not any(term.lower() in sources[row].lower() for term in keep):
                 doubts[tag][row] = doubt

@@ -37,7 +37,10 @@ def check(source: Prose, target: Prose) -> Iterator[Doubt]:
 def numbered_names(prose: Prose) -> set[int]:
     """The numbers that another language may write for the months and weekdays named here."""
     # Vietnamese calls Monday "thứ 2", and Portuguese "2ª feira".
-    return {number if number < _MONDAY else number - _MONDAY + 2 for number in _named(prose)}
+    named = _named(prose)
+    months = {number for number in named if number < _MONDAY}
+    weekdays = {number - _MONDAY + 2 for number in named if number >= _MONDAY}
+    return months | weekdays
 
 
 def _named(prose: Prose) -> dict[int, str]:
@@ -66,6 +69,7 @@ def _names(language: Language) -> tuple[dict[str, int], regex.Pattern[str]]:
             stems[word[:-1] if may_lose_a_letter else word] = number
         for number, name in locale.months[context]["abbreviated"].items():
             abbreviations[plain(name).rstrip(".")] = number
+    # A stem of four letters or more may take an ending of up to four: "январ" in "января".
     with_any_ending = rf"(?P<name>{any_of(stems)})(?:(?<=\p{{L}}{{4}})[{_ALPHABETS}]{{0,4}})?"
     # An abbreviation counts only beside a day, or alone.
     short = f"(?P<name>{any_of(abbreviations)})"

@@ -71,7 +71,8 @@ def _lead_in(source: Prose, target: Prose) -> Iterator[_Aside]:
         return
     lead_in, rest = target.text[: colon.end()], target.text[colon.end() :].lstrip()
     # After a preamble the translation begins afresh. After "she said:" a quotation does.
-    begins_afresh = rest[:1].isalpha() and (source.text[0].islower() or not rest[0].islower())
+    initial = rest[:1]
+    begins_afresh = initial.isalpha() and (source.text[0].islower() or not initial.islower())
     replaces_a_break = _BREAK.search(source.text, 0, 2 * _LONGEST_PREAMBLE)
     is_preamble = begins_afresh and len(lead_in) < _LONGEST_PREAMBLE and not replaces_a_break
     yield _Aside(lead_in, _LITTLE_LOSS if is_preamble else _CLEAR_GAIN)
@@ -103,6 +104,7 @@ def _makes_too_long(part: _Aside, source: Prose, target: Prose) -> bool:
         return False
     usual = lengths.expectation(source.language, target.language)
     excess_without = lengths.deviation(source.size, target.size - size_of(part.text), usual)
+    # The gain in log-likelihood, for lengths with a normal distribution.
     gain = (lengths.excess(source, target) ** 2 - excess_without**2) / 2
     return excess_without > _FAR_TOO_SHORT and gain > part.needed_gain
 

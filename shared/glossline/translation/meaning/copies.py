@@ -77,6 +77,7 @@ def _may_be_the_same(source: Language, target: Language) -> bool:
 
 
 def _copied_sentence(source: Prose, target: Prose) -> list[Finding | Doubt]:
+    """A remark on the first sentence that came back unchanged, if there is one."""
     answered_sentences = set(target.sentences)
     for sentence in source.sentences:
         if sentence in answered_sentences and _is_sentence(sentence, source, target):
@@ -108,12 +109,13 @@ def _is_sentence(text: str, source: Prose, target: Prose) -> bool:
         is_long = size_of(text) >= _SIZE_OF_A_SENTENCE
     else:
         words = _FREE_WORD.findall(text)
-        small_words = sum(word.islower() for word in words[1:])
+        # Names and titles have capitals, so only words in lower case show a sentence.
+        lower_case_words = sum(word.islower() for word in words[1:])
         if source.language.code == "en":
             ordinary = sum(english.is_ordinary(word.lower()) for word in words[:50])
             needed = 3 if target.language.script == "Latn" else 2
-            return small_words >= 2 and ordinary >= needed
-        is_long = small_words >= _WORDS_IN_A_SENTENCE - 1
+            return lower_case_words >= 2 and ordinary >= needed
+        is_long = lower_case_words >= _WORDS_IN_A_SENTENCE - 1
     if not is_long:
         return False
     return _have_other_letters(source, target) or _lead(text, source, target) > _CLEAR_LEAD
@@ -181,7 +183,9 @@ def _have_other_letters(source: Prose, target: Prose) -> bool:
 def _lead(text: str, source: Prose, target: Prose) -> float:
     """How much more the text looks like the source's language than the target's."""
     lead = language.lead_of(source.language, target.language, text)
-    return size_of(text) / 8 if lead is None else lead
+    if lead is None:  # The detector lacks a language. The longer a copy, the less it is chance.
+        return size_of(text) / 8
+    return lead
 
 
 def _may_stay(text: str, source: Prose, target: Prose) -> bool:
@@ -191,7 +195,8 @@ def _may_stay(text: str, source: Prose, target: Prose) -> bool:
     """
     if _COMMAND.search(text[:400]) or _CLASS_NAMES.fullmatch(text) or _is_list_of_names(text):
         return True
-    if "©" in source.text[:12] and source.size < 80:
+    is_copyright_line = "©" in source.text[:12] and source.size < 80
+    if is_copyright_line:
         return True
     is_in_other_letters = source.language.script == "Latn" and not LATIN.search(text)
     can_be_judged = is_in_other_letters or size_of(text) >= _SIZE_OF_A_SENTENCE
@@ -205,4 +210,4 @@ def _is_list_of_names(text: str) -> bool:
         return False
     ordinary = sum(english.is_ordinary(words[0].lower()) for words in items)
     has_phrase = any(len(words) > 1 and any(map(str.islower, words)) for words in items)
-    return 2 * ordinary <= len(items) and not has_phrase
+    return ordinary <= len(items) / 2 and not has_phrase

@@ -183,6 +183,8 @@ def _is_listed(word: str, endings: int = 2) -> bool:
     # `copies`, `saving`, `shipped` and `creation` lose or gain a letter before the ending.
     stem = word[: ending.start()]
     stems = [stem + lost for lost in ("", "e", "y", "t", "ate")]
-    if stem[-1:] == stem[-2:-1]:
+    if len(stem) < 2:
+        return False
+    if stem[-1] == stem[-2]:
         stems.append(stem[:-1])
-    return len(stem) > 1 and any(len(base) > 2 and _is_listed(base, endings - 1) for base in stems)
+    return any(len(base) > 2 and _is_listed(base, endings - 1) for base in stems)

@@ -55,6 +55,7 @@ class _Scores:
         return next(code for code in self.by_code if code != _NO_LANGUAGE)
 
     def margin(self, rival: str) -> float:
+        """By how much `rival` explains the text better than the wanted language and its like."""
         wanted = max(self.by_code[code] for code in _alike(self.wanted))
         return float((self.by_code[rival] - wanted) / self.length**0.25)
 
@@ -67,7 +68,7 @@ def check(
     wanted = detector.code_of(target.language)
     if not text:
         return
-    if wanted is None:
+    if wanted is None:  # The detector does not know the language.
         if _is_plainly_english(text) and target.language.code not in _LIKE_ENGLISH:
             yield _doubt("The translation", "en", target.language)
         return
@@ -103,6 +104,7 @@ def check_column(sources: Sequence[Prose], answers: Sequence[Prose]) -> dict[int
     rows_that_lean = sum(margin > 0 for margin in margins.values())
     if rows_that_lean <= len(margins) / 2:
         return {}
+    # A row that leans towards the wanted language is spared.
     doubt = _doubt("This translation, read with the others beside it,", rival, language)
     return {row: doubt for row, margin in margins.items() if margin > -_LEANING}
 
@@ -154,6 +156,7 @@ def _other_column(
         if rival is None or scores.margin(rival) < _LEANING:
             continue
         other_text = _new_words(gate.prose_of(answer), source)
+        # The other answer is the same text, or else it leans towards this one's language.
         if other_text == text:
             if scores.margin(rival) >= _CLEAR:
                 return rival
@@ -188,6 +191,7 @@ def _new_words(text: str, source: Prose) -> str:
 
 @cache
 def _alike(code: str) -> list[str]:
+    """The languages that the detector cannot tell from this one, itself included."""
     groups = (group.split() for group in _ALIKE)
     return next((group for group in groups if code in group), [code])
 
@@ -198,4 +202,5 @@ def _doubt(subject: str, rival: str, language: Language) -> Doubt:
 
 
 def _name(code: str) -> str:
+    """A language's name without its script: "Uzbek", not "Uzbek, Latin script"."""
     return describe(parse_language(code).code).split(",")[0]

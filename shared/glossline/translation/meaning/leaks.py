@@ -12,7 +12,10 @@ _WORDS_IN_A_RUN, _SIZE_OF_A_RUN = 3, 12
 
 
 def check(context: str, source: str, target: str) -> Iterator[Doubt]:
-    """`source` and `target` are the whole texts, since a leaked key looks like syntax."""
+    """Doubt a key or a run of words that the translation took from the note, `context`.
+
+    `source` and `target` are the whole texts, since a leaked key looks like syntax.
+    """
     keys = set(_KEY.findall(context)) & set(_KEY.findall(target))
     leaked = [key for key in keys if key.lower() not in source.lower()]
     leaked = leaked or list(_leaked_runs(context.lower(), source.lower(), target.lower()))

@@ -1,7 +1,7 @@
 """How long a translation should be, and which sentences of two texts belong together."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
@@ -98,6 +98,7 @@ class _SentenceRun(NamedTuple):
 
     size: float = 0.0
     anchors: frozenset[str] = frozenset()
+    """What a translation tends to keep: numbers, punctuation and the beginnings of words."""
 
 
 class _Alignment(NamedTuple):
@@ -107,7 +108,7 @@ class _Alignment(NamedTuple):
 
 
 def _sentence_runs(prose: Prose) -> list[list[_SentenceRun]]:
-    """`runs[end][count]` holds the `count` sentences before sentence `end`."""
+    """`runs[end][count]` holds the `count` sentences before sentence `end`, three at most."""
     runs = [[_SentenceRun()]]
     for text in prose.sentences:
         sentence = Prose(text, prose.language)
@@ -127,23 +128,30 @@ def _align(
 ) -> _Alignment:
     """Gale and Church's alignment, kept near the diagonal so that its time is linear.
 
+    `pairings` gives the cost of each step, by how many sentences of ours and of theirs it takes.
     `best[i, j]` is the cheapest way to pair our first `i` sentences with their first `j`.
     """
-    rows, columns = len(ours) - 1, len(theirs) - 1
+    our_total, their_total = len(ours) - 1, len(theirs) - 1
     best = {(0, 0): _Alignment(0.0)}
-    for i in range(1, rows + 1):
-        middle = round(i * columns / rows)
-        for j in range(max(middle - _MOST_DRIFT, 0), min(middle + _MOST_DRIFT, columns) + 1):
-            for (our_count, their_count), cost in pairings.items():
-                start = best.get((i - our_count, j - their_count))
-                if start is None:
-                    continue
-                if their_count:
-                    cost += _pairing_cost(ours[i][our_count], theirs[j][their_count], usual)
-                step = _Alignment(start.cost + cost, start.spare if their_count else i - 1)
-                if (i, j) not in best or step.cost < best[i, j].cost:
-                    best[i, j] = step
-    return best.get((rows, columns), _Alignment(math.inf))
+
+    def ways_to(i: int, j: int) -> Iterator[_Alignment]:
+        for (our_count, their_count), step_cost in pairings.items():
+            before = best.get((i - our_count, j - their_count))
+            if before is None:
+                continue
+            if their_count == 0:  # Our last sentence goes without a partner.
+                yield _Alignment(before.cost + step_cost, spare=i - 1)
+            else:
+                cost = step_cost + _pairing_cost(ours[i][our_count], theirs[j][their_count], usual)
+                yield _Alignment(before.cost + cost, before.spare)
+
+    for i in range(1, our_total + 1):
+        diagonal = round(i * their_total / our_total)
+        first, last = max(diagonal - _MOST_DRIFT, 0), min(diagonal + _MOST_DRIFT, their_total)
+        for j in range(first, last + 1):
+            if ways := list(ways_to(i, j)):
+                best[i, j] = min(ways, key=lambda way: way.cost)
+    return best.get((our_total, their_total), _Alignment(math.inf))
 
 
 def _pairing_cost(ours: _SentenceRun, theirs: _SentenceRun, usual: Usual) -> float:

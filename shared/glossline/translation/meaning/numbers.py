@@ -62,6 +62,7 @@ def check(source_prose: Prose, target_prose: Prose) -> Iterator[Finding | Doubt]
 
 
 def _has_the_same_number_words(source: Prose, target: Prose) -> bool:
+    """Whether each number that the source has as a word is a word of the translation too."""
     numbers = _number_words(source.language.code)
     return all(
         target.vocabulary & spellings(numbers[word], target.language.code)
@@ -77,6 +78,7 @@ def _number_words(code: str) -> dict[str, int]:
 
 
 def _compare_values(source: Figures, target: Figures) -> Finding | Doubt | None:
+    """Refuse a number that was plainly changed. Doubt any other that was lost or added."""
     missing, added = _unmatched(source, target), _unmatched(target, source)
     if missing and added:
         lost, new = listed(map(source.shown, missing)), listed(map(target.shown, added))
@@ -87,14 +89,14 @@ def _compare_values(source: Figures, target: Figures) -> Finding | Doubt | None:
         # Among several numbers in words, one that cannot be read is likelier than a wrong one.
         if source.in_digits(missing[0]) or target.in_digits(added[0]) or len(source.all) == 1:
             return Doubt(CODE, message)
-    if dropped := [
-        source.shown(figure) for figure in missing if _needs_partner(figure, source, target)
-    ]:
-        return Doubt(CODE, f"The translation lacks the source's number {listed(dropped)}.")
-    if extra := [
-        target.shown(figure) for figure in added if _needs_partner(figure, target, source)
-    ]:
-        return Doubt(CODE, f"The translation has {listed(extra)}, which the source lacks.")
+    dropped = [figure for figure in missing if _needs_partner(figure, source, target)]
+    if dropped:
+        numbers = listed(map(source.shown, dropped))
+        return Doubt(CODE, f"The translation lacks the source's number {numbers}.")
+    extra = [figure for figure in added if _needs_partner(figure, target, source)]
+    if extra:
+        numbers = listed(map(target.shown, extra))
+        return Doubt(CODE, f"The translation has {numbers}, which the source lacks.")
     return None
 
 
@@ -141,15 +143,16 @@ def _needs_partner(figure: Figure, side: Figures, other: Figures) -> bool:
     if not side.in_digits(figure):
         return False
     # Languages say 0, 1 and 2 in many ways: "no", "a", "both", or with an ending.
-    stands_alone = not _DIGIT.search(side.text[: figure.start][-3:] + side.text[figure.end :][:3])
-    if value in (0, 1, 2) and stands_alone:
+    around = side.text[: figure.start][-3:] + side.text[figure.end :][:3]
+    if value in (0, 1, 2) and not _DIGIT.search(around):
         return False
     if value <= 10 and _ORDINAL.match(side.text, figure.end):
         return False  # Few languages' ordinals can be read in words.
-    if other.has_idiom and value in (7, 24):
+    if other.has_idiom and value in (7, 24):  # "24/7" may be written out.
         return False
     if any(value in _ROUND_AMOUNTS.get(unit.name, ()) for unit in side.units(figure)):
         return False
+    # A small number may be there in words that cannot be read.
     return value > 100 or other.can_read_words
 
 
@@ -227,4 +230,5 @@ def _clash(source: frozenset[MeasureUnit], target: frozenset[MeasureUnit]) -> bo
     if not source or not target or source & target:
         return False
     before, after = {unit.dimension for unit in source}, {unit.dimension for unit in target}
-    return bool(before & after) or before | after <= _PLAIN_DIMENSIONS
+    share_a_dimension = not before.isdisjoint(after)
+    return share_a_dimension or _PLAIN_DIMENSIONS.issuperset(before | after)

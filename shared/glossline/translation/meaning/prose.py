@@ -131,7 +131,7 @@ def size_of(text: str) -> float:
     """How much a text says, in letters of an alphabet. Spaces and punctuation say nothing."""
     text = _NOT_SPOKEN.sub("", text)
     size = float(len(text))
-    if text and max(text) >= "\u1200":
+    if text and max(text) >= "\u1200":  # No dense script comes before this character.
         for script, letters in _DENSE_SCRIPTS:
             size += (letters - 1) * sum(map(len, script.findall(text)))
     return size

@@ -54,8 +54,10 @@ def _is_in_words(figure: Figure, other: Figures) -> bool:
 def _has_stem(side: Figures, word: str) -> bool:
     """Whether the text has the word's stem. A short one must begin a word, a tiny one be one."""
     stem = word
-    if len(word) > 3:
-        stem = word[:-2] if len(word) > 6 else word[:-1]
+    if len(word) > 6:
+        stem = word[:-2]
+    elif len(word) > 3:
+        stem = word[:-1]
     if len(stem) > 4 or side.prose.language.script not in ("Latn", "Cyrl", "Grek"):
         return bare(stem) in side.bare_text
     return (f" {stem}" if len(stem) > 2 else f" {stem} ") in side.spaced_words
@@ -63,14 +65,18 @@ def _has_stem(side: Figures, word: str) -> bool:
 
 def _is_time(figure: Figure, side: Figures, other: Figures) -> bool:
     """`9 pm` is `21:00`, `21 Uhr` or `21h`."""
-    numbers = set(map(int, RUN.findall(side.written(figure)))) or {int(figure.values[0])}
+    in_digits = set(map(int, RUN.findall(side.written(figure))))
+    numbers = in_digits or {int(figure.values[0])}
     if max(numbers) > 59:
         return False
     for hour, minute in side.times | other.times:
-        hours = {hour, hour % 12 or 12}
+        hours = {hour, hour % 12 or 12}  # On the 24-hour and the 12-hour clock.
+        if not numbers <= {*hours, minute}:
+            continue
         is_shared = (hour, minute) in side.times and (hour, minute) in other.times
-        has_parts = hours & other.date_parts and (not minute or minute in other.date_parts)
-        if numbers <= {*hours, minute} and (is_shared or has_parts):
+        has_hour = not hours.isdisjoint(other.date_parts)
+        has_minute = minute == 0 or minute in other.date_parts
+        if is_shared or (has_hour and has_minute):
             return True
     return False
 
@@ -85,15 +91,21 @@ def _is_part_of_date(figure: Figure, side: Figures, other: Figures) -> bool:
     number = int(runs[0])
     if number in other.named_dates or (side.named_dates and number in other.date_parts):
         return True
-    years = {1900 + number, 2000 + number} if len(runs[0]) == 2 else set()
+    return any(year > 9 and year in other.date_parts for year in _same_years(runs[0]))
+
+
+def _same_years(digits: str) -> set[int]:
+    """The other numbers by which a language may name this year, decade or century."""
+    number = int(digits)
+    years = {1900 + number, 2000 + number} if len(digits) == 2 else set()
     if 1900 <= number < 2700:
         years |= {number % 100, number + _BUDDHIST_ERA, number - _BUDDHIST_ERA}
     # Swedish calls the 17th century `1600-talet`, and Chinese puts the century before a decade.
     if 12 <= number <= 21:
         years.update(range(100 * (number - 1), 100 * number, 10))
-    if 1100 <= number <= 2000 and not number % 100:
+    if 1100 <= number <= 2000 and number % 100 == 0:
         years.add(number // 100 + 1)
-    return any(year > 9 and year in other.date_parts for year in years)
+    return years
 
 
 def _is_written_alike(figure: Figure, side: Figures, other: Figures) -> bool:
@@ -143,7 +155,8 @@ def _is_converted(figure: Figure, side: Figures, other: Figures) -> bool:
     """`10 miles` may become `16 km`, and an oven's `350 degrees` may become `175 Grad`."""
     value = figure.values[0]
     if _DEGREES.match(side.text, figure.end) or _DEGREES.search(other.text):
-        for converted in ((value - 32) * 5 / 9, value * 9 / 5 + 32):
+        as_celsius, as_fahrenheit = (value - 32) * 5 / 9, value * 9 / 5 + 32
+        for converted in (as_celsius, as_fahrenheit):
             if any(_is_near(partner.values[0], converted) for partner in other.all):
                 return True
     units = side.units(figure)  # Only a change of units excuses rounding.
@@ -164,5 +177,7 @@ def _is_in_tenths(figure: Figure, side: Figures, other: Figures) -> bool:
     if not (_TENTHS.search(side.text) or _TENTHS.search(other.text)):
         return False
     value = figure.values[0]
-    shares = {value / 10, value * 10, 100 - value, (100 - value) / 10, 100 - value * 10}
-    return not shares.isdisjoint(other.by_value)
+    # The figure may be in percent or in tenths.
+    same_share = {value / 10, value * 10}
+    left_to_pay = {100 - value, (100 - value) / 10, 100 - value * 10}
+    return not (same_share | left_to_pay).isdisjoint(other.by_value)

@@ -24,6 +24,7 @@ _REPEATED = "Another text has the same translation"
 
 # How much better, as a log-likelihood, another order must fit.
 _SWAP, _SWAP_OF_NEIGHBOURS, _SHIFT = 2.9, 1.5, 5.0
+_MOST_GAIN_OF_A_ROW = 3.0
 _WEIGHT_OF_A_PEER = 1.2
 _MOST_PEERS = 6
 _FARTHEST_SWAP = 20
@@ -58,11 +59,11 @@ class Column:
 def check(columns: Mapping[str, Column]) -> dict[str, dict[int, Doubt]]:
     """The doubts of each column, by row. All the columns have the same sources."""
     fits = {tag: _fits_of(column) for tag, column in columns.items()}
-    whole_rows = _moved(_pooled([*fits.values()]), 0.0) if len(columns) > 1 else {}
+    whole_rows = _moved(_pooled([*fits.values()]), caution=0.0) if len(columns) > 1 else {}
     doubts = {}
     for tag, column in columns.items():
         # Each further column is one more chance of a coincidence.
-        owners = _moved(fits[tag], math.log(len(columns))) | whole_rows
+        owners = _moved(fits[tag], caution=math.log(len(columns))) | whole_rows
         by_row = {}
         for row, owner in owners.items():
             (_, answer), (_, owners_answer) = column.texts[row], column.texts[owner]
@@ -138,7 +139,10 @@ def _pooled(columns: Sequence[_Fits]) -> _Fits:
 
 
 def _moved(fits: _Fits, caution: float) -> dict[int, int]:
-    """The rows that seem to hold another's answer, each with that other row."""
+    """The rows that seem to hold another's answer, each with that other row.
+
+    `caution` is added to the gain in fit that another order must bring.
+    """
     fit = fits.length + fits.likeness
     owners = dict(_swapped(fit + fits.peers, caution))
     for step in _SHIFTS:
@@ -153,7 +157,7 @@ def _swapped(fit: _Fit, caution: float) -> Iterator[tuple[int, int]]:
     as_given = np.add.outer(fit.diagonal(), fit.diagonal())
     gain = fit + fit.T - as_given - needed
     pairs = [(a, b) for a, b in np.argwhere(gain > 0).tolist() if a < b <= a + _FARTHEST_SWAP]
-    taken: set[int] = set()
+    taken: set[int] = set()  # A row swaps once, so the best pairs go first.
     for a, b in sorted(pairs, key=gain.item, reverse=True):
         if taken.isdisjoint((a, b)):
             taken |= {a, b}
@@ -161,16 +165,20 @@ def _swapped(fit: _Fit, caution: float) -> Iterator[tuple[int, int]]:
 
 
 def _shifted(step: int, fit: _Fit, caution: float) -> dict[int, int]:
-    """The run of rows whose answers fit best `step` rows further on, if they fit well enough."""
-    best, run = _SHIFT + caution, range(0)
-    start, gain = max(-step, 0), 0.0
-    for row in range(start, len(fit) - max(step, 0)):
-        if gain <= 0:
+    """The run of rows whose answers best fit the texts `step` rows on, each with that row.
+
+    It is the run with the largest sum of gains, and empty if that sum is too small.
+    """
+    best_gain, best_run = _SHIFT + caution, range(0)
+    rows = [row for row in range(len(fit)) if 0 <= row + step < len(fit)]
+    start, gain = 0, 0.0
+    for row in rows:
+        if gain <= 0:  # The rows so far do not help, so a new run starts here.
             start, gain = row, 0.0
-        gain += min(fit.item(row + step, row) - fit.item(row, row), 3.0)
-        if gain > best:
-            best, run = gain, range(start, row + 1)
-    return {row: row + step for row in run}
+        gain += min(fit.item(row + step, row) - fit.item(row, row), _MOST_GAIN_OF_A_ROW)
+        if gain > best_gain:
+            best_gain, best_run = gain, range(start, row + 1)
+    return {row: row + step for row in best_run}
 
 
 def _repeated(sources: Sequence[Prose], answers: Sequence[Prose]) -> Iterator[tuple[int, int]]:
@@ -179,7 +187,8 @@ def _repeated(sources: Sequence[Prose], answers: Sequence[Prose]) -> Iterator[tu
     for row, answer in enumerate(answers):
         other = first.setdefault(answer.text, row)
         ours, theirs = sources[row].vocabulary, sources[other].vocabulary
-        if min(len(ours), len(theirs)) > 1 and 4 * len(ours & theirs) < len(ours | theirs):
+        are_phrases = len(ours) > 1 and len(theirs) > 1
+        if are_phrases and len(ours & theirs) < len(ours | theirs) / 4:
             yield from ((row, other), (other, row))
 
 

@@ -36,6 +36,7 @@ _TOO_SHORT_WITHOUT_FULL_STOPS = -2.0
 
 
 def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
+    """Give the first fault that fits. `excess` is the translation's extra length, in deviations."""
     excess = lengths.excess(source, target)
     if repeat := _repetition(source, target, excess):
         yield repeat
@@ -66,16 +67,15 @@ def _is_too_long(source: Prose, target: Prose, excess: float) -> bool:
     if source.size <= _SIZE_OF_A_SENTENCE and acronyms.difference(target.words):
         return False  # It has been spelled out.
     # Japanese and Korean readily turn a label into a polite sentence.
-    may_gain_ending = target.language.code in ("ja", "ko") or not _can_count_sentences(
-        source, target
-    )
-    if may_gain_ending or not _has_new_ending(source, target):
+    is_polite = target.language.code in ("ja", "ko")
+    if is_polite or not _can_count_sentences(source, target) or not _has_new_ending(source, target):
         return excess > _FAR_TOO_LONG
     is_label = source.size <= _SIZE_OF_A_SENTENCE
     return excess > (_TOO_LONG_FOR_A_LABEL if is_label else _TOO_LONG_FOR_A_PHRASE)
 
 
 def _has_new_ending(source: Prose, target: Prose) -> bool:
+    """Whether only the translation ends like a question or a sentence."""
     is_new_question = target.text.endswith(("?", "？")) and not _QUESTION.search(source.text)
     return is_new_question or bool(target.ending and not source.ending)
 
@@ -98,6 +98,7 @@ def _spare(longer: Prose, shorter: Prose, excess: float) -> str | None:
 
 
 def _repetition(source: Prose, target: Prose, excess: float) -> Finding | Doubt | None:
+    """Find a sentence, or else a run of words, that a long translation says too often."""
     if len(target.sentences) > len(source.sentences):
         sentence, times = _most_repeated(target)
         _, times_in_source = _most_repeated(source)
@@ -112,12 +113,20 @@ def _repetition(source: Prose, target: Prose, excess: float) -> Finding | Doubt 
 
 
 def _most_repeated(prose: Prose) -> tuple[str, int]:
+    """The commonest sentence, and how often it stands in the text."""
     counts = Counter(" ".join(sentence.rstrip(".。!").split()) for sentence in prose.sentences)
     return counts.most_common(1)[0] if counts else ("", 0)
 
 
 def _repeated_share(prose: Prose) -> float:
-    """How much of the text is words that it has already said in the same order."""
-    words = prose.lowered.replace(SYNTAX, "").split() if len(prose.words) > 1 else []
-    pieces = words if len(words) == 2 else list(pairwise(words))
-    return 1 - len(set(pieces)) / len(pieces) if pieces else 0
+    """The share of the text's pairs of neighbouring words that it has already said.
+
+    "buy now buy now" has three pairs and repeats one, so it gives 1/3.
+    """
+    words = prose.lowered.replace(SYNTAX, "").split()
+    if len(prose.words) < 2 or len(words) < 2:
+        return 0
+    if len(words) == 2:  # A single pair cannot repeat, but its first word can: "Save Save".
+        return 0.5 if words[0] == words[1] else 0
+    pairs = list(pairwise(words))
+    return 1 - len(set(pairs)) / len(pairs)

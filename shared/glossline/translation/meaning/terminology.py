@@ -38,7 +38,7 @@ def _has_term(target: Prose, term: str) -> bool:
 
 def _stems(word: str) -> Iterator[str]:
     """What stays of a word when it is inflected or joined to another."""
-    if japanese := _HAN_STEM.fullmatch(word):
+    if japanese := _HAN_STEM.fullmatch(word):  # The hiragana at the end are its inflection.
         yield folded(japanese[1])
         return
     word = folded(word).removeprefix("ال")  # The Arabic article.
