@@ -125,11 +125,14 @@ def _is_changed(source: Figures, lost: Figure, target: Figures, new: Figure) -> 
     before, after = source.units(lost), target.units(new)
     smaller, larger = sorted((lost.values[0], new.values[0]))
     languages = {source.prose.language.code, target.prose.language.code}
+    places = ((source.text, lost.end), (target.text, new.end))
+    is_ordinal = any(_OTHER_ORDINAL.match(text, end) for text, end in places)
     return not (
         ((before or after) and before.isdisjoint(after))
         or target.is_beside_scale(new)
         or _ORDINAL.match(source.text, lost.end)  # Floors are counted from 0 or from 1.
         or _ORDINAL.match(target.text, new.end)
+        or (is_ordinal and larger - smaller == 1)
         or (1900 < larger < 2100 and smaller < 1500)  # A year of another era: 令和5年
         or languages & calendar.WITH_OWN_CALENDAR
         or source.times  # A time may be given in another zone.
@@ -189,10 +192,12 @@ def _compare_measures(source: Figures, target: Figures) -> Doubt | None:
 
 
 def _compare_measure(source: Figures, was: Figure, target: Figures, now: Figure) -> Doubt | None:
-    """Doubt another currency, another unit, or a temperature that lost its minus."""
+    """Doubt a copied decimal sign, another currency or unit, or a temperature's lost minus."""
     shown = repr(target.shown(now))
     source_currencies, target_currencies = source.currencies(was), target.currencies(now)
     source_units, target_units = source.units(was), target.units(now)
+    if (source_units or source_currencies) and _is_read_otherwise(source, was, target, now):
+        return Doubt(CODE, f"{shown} is copied, but the languages have different decimal signs.")
     if source_currencies and target_currencies:
         if source_currencies & target_currencies:
             return None
@@ -218,7 +223,7 @@ def _is_read_otherwise(ours: Figures, was: Figure, theirs: Figures, now: Figure)
     if not copied or copied[0] != theirs.written(now):
         return False
     signs = [get_decimal_symbol(locale_of(side.prose.language.tag)) for side in (ours, theirs)]
-    return signs.count(copied[1]) == 1
+    return signs.count(copied[1]) == 1  # Its separator is the decimal sign of one side only.
 
 
 def _is_percent(units: frozenset[MeasureUnit]) -> bool:
