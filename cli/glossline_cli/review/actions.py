@@ -139,7 +139,7 @@ def _started(message: str) -> dict[str, Any]:
 
 
 def _opens_work(change: PostedChange, outcome: ReviewOutcome) -> bool:
-    """A released cell waits for the model. So does the rest of a failed row that is mended."""
+    """Whether a change leaves work for the model: its cell, or the rest of a row that it mends."""
     if outcome.error or not outcome.cell:
         return False
     mends_a_row = change.state == "failed" and change.language is None
@@ -156,6 +156,7 @@ def _decision(type_name: str, change: PostedChange) -> dict[str, Any]:
 
 
 def _value(type_name: str, change: PostedChange) -> Any:
+    """The value to store: from a form, from typed paragraphs, or else the one that was sent."""
     if change.form:
         return forms.value_of(change.form, outline_of(type_name, change.field))
     if change.typed_paragraphs is None:
@@ -185,7 +186,8 @@ def _result(asked: PostedChanges, change: PostedChange, outcome: ReviewOutcome) 
         return result
 
     row = CellRow(asked.type, outcome.cell, asked.in_queue)
-    # A value that the editor has not seen is drawn, and so can be replaced, only with its refusal.
+    # The row is drawn again after a change, or a conflict. After any other refusal it stays, or
+    # the next try could replace a value that the editor was never told of.
     if not asked.dry_run and (not problems or outcome.status == _CONFLICT):
         result["html"] = _render("cell_row", row=row, warnings=warnings)
     elif change.typed_paragraphs is not None:
@@ -199,6 +201,7 @@ def _pointers(
     row: CellRow, typed: list[paragraphs.Paragraph], remarks: list[str]
 ) -> dict[str, Any]:
     """Where the typed paragraphs have their placeholders, and which ones the remarks are about."""
+    # A typed paragraph beyond the source's last has an empty source.
     sources = chain((pair.source for pair in row.pairs), repeat(""))
     pairs = [paragraphs.Pair(next(sources), *paragraph) for paragraph in typed]
     return {

@@ -57,6 +57,7 @@ def create_app(shared: Site, secret: str) -> Flask:
 
 
 def _problem(error: Exception) -> ResponseReturnValue:
+    """Answer any error with a sentence: as JSON to the script's posts, and else as a page."""
     if isinstance(error, BadRequestKeyError):
         message, status = f"The request names no {error.args[0]}.", 400
     elif isinstance(error, ValidationError) and request.method == "POST":
@@ -89,6 +90,7 @@ def _written_in(tag: str | None) -> dict[str, Any]:
 
 
 def _moment(timestamp: str) -> str:
+    """`2027-01-02T17:54:08Z` as `2027-01-02 17:54 UTC`."""
     return f"{timestamp[:16].replace('T', ' ')} UTC"
 
 

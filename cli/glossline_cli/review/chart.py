@@ -28,11 +28,14 @@ class Chart:
     """Where nothing has a price, as with the mock, the bars count calls."""
     bars: list[Bar]
     levels: dict[float, str]
+    """The labels of the amounts, by their y."""
     days: dict[float, str]
+    """The labels of every tenth day, by their x."""
     step: float = 100 / DAYS
 
 
 def chart(rows: Sequence[UsageRow], today: date) -> Chart:
+    """A stack of bars for each day, with one for each task. A y of 100 is the bottom."""
     in_dollars = any(row.cost_usd for row in rows)
     amounts: dict[date, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for row in rows:
@@ -61,16 +64,17 @@ def totals(rows: Sequence[UsageRow]) -> dict[tuple[str, ...], dict[str, Any]]:
     counts: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     unpriced = {row.model for row in rows if row.cost_usd is None}
     for row in rows:
-        numbers = {name: n for name, n in row if isinstance(n, int | float)}
+        numbers = {name: value for name, value in row if isinstance(value, int | float)}
         counts[row.type, row.service or "", row.task, row.model].update(numbers)
-    return {
-        key: {**sums, "cost_usd": None if key[-1] in unpriced else sums["cost_usd"]}
-        for key, sums in sorted(counts.items())
-    }
+    table: dict[tuple[str, ...], dict[str, Any]] = {}
+    for (type_name, service, task, model), sums in sorted(counts.items()):
+        cost = None if model in unpriced else sums["cost_usd"]
+        table[type_name, service, task, model] = {**sums, "cost_usd": cost}
+    return table
 
 
 def _round_up(amount: float) -> float:
-    """A top for the axis whose half is a round number too."""
+    """A top for the axis whose half is a round number too: 40 for 27, and 0.6 for 0.45."""
     unit = 10.0 ** floor(log10(amount))
     return next(times * unit for times in (2, 4, 6, 8, 10) if times * unit >= amount)
 

@@ -68,6 +68,7 @@ class Control:
         return self._scalar(text)
 
     def _scalar(self, text: str) -> Any:
+        """One typed text as a string, a number, or a date in ISO form."""
         if not self.format:
             return text if "string" in self.types else from_cell(text, self.types)
         try:
@@ -76,10 +77,12 @@ class Control:
             raise ValueError(without_options(str(error))) from None
 
     def _json(self, text: str) -> Any:
+        """Read JSON. Where a string is allowed, a text that is not meant as JSON is that string."""
         try:
             value = from_json_cell(text)
         except ValueError:
-            if text[0] in '[{"' or (self.types and "string" not in self.types):
+            takes_strings = not self.types or "string" in self.types
+            if text.startswith(("[", "{", '"')) or not takes_strings:
                 raise
             return text
         for decimal in filter(None, _STRING_OR_DECIMAL.findall(text)):
@@ -88,7 +91,7 @@ class Control:
 
 
 def control_for(outline: Outline, value: Any) -> Control:
-    """Where the outline says nothing, as for a role that may not read it, the value does."""
+    """The control for a schema's outline. If a role may not read that, the value's type decides."""
     if not outline.types:
         guessed = _TYPES_OF_VALUES.get(type(value))
         return _of_types([guessed] if guessed else [])
@@ -131,8 +134,10 @@ def _fits_lines(value: Any) -> bool:
     return all(item is not None and [str(item)] == str(item).strip().splitlines() for item in items)
 
 
-def _unambiguous(found: re.Match[str]) -> str:
-    return to_cell(float(found[1])) if found[1] else found[0]
+def _unambiguous(match: re.Match[str]) -> str:
+    """A decimal as a sheet's cell has it, so that it is not taken for thousands. A string stays."""
+    decimal = match[1]
+    return to_cell(float(decimal)) if decimal else match[0]
 
 
 def _as_list(value: Any) -> list[Any]:

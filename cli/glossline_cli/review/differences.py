@@ -35,7 +35,7 @@ def differences(old: str, new: str) -> list[Difference]:
 
 
 def _paired(old: list[str], new: list[str]) -> Iterator[tuple[int, str, str]]:
-    """Lines pair by their place, unless one text has more of them."""
+    """Each index in `new`, with its old and new text. If the counts differ, runs of lines pair."""
     if len(old) == len(new):
         yield from zip(range(len(new)), old, new, strict=True)
         return
@@ -54,7 +54,7 @@ def _stretches(old: str, new: str) -> tuple[list[Stretch], list[Stretch]]:
 
 
 def _stretch(words: list[str], *, differs: bool) -> Stretch:
-    """A long stretch that both texts have loses its middle."""
+    """Join words into a stretch. A long one that both texts have loses its middle."""
     text = "".join(words)
     if not differs and len(text) > 3 * _CONTEXT_CHARACTERS:
         text = f"{text[:_CONTEXT_CHARACTERS]} … {text[-_CONTEXT_CHARACTERS:]}"

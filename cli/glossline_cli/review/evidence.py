@@ -34,15 +34,16 @@ def passage(
     """
     readings = [readable(value, each, links=links) for each in formats for links in (False, True)]
     text = max(readings, key=lambda reading: len(_found_in(field, reading, quotes)))
-    changes: dict[int, set[str]] = defaultdict(set)
+    edges: dict[int, set[str]] = defaultdict(set)
     for name, quote in _found_in(field, text, quotes).items():
-        changes[quote.start].add(name)
-        changes[quote.end].add(name)
+        edges[quote.start].add(name)
+        edges[quote.end].add(name)
     pieces, inside = [], set[str]()
-    for start, end in pairwise(sorted({0, len(text), *changes})):
-        inside ^= changes[start]  # A quote's name enters at its start, and leaves at its end.
+    for start, end in pairwise(sorted({0, len(text), *edges})):
+        inside ^= edges[start]  # A quote's name enters at its start, and leaves at its end.
         pieces.append(Piece(text[start:end], sorted(inside)))
-    return Passage(field, pieces, value if isinstance(value, str) and value != text else None)
+    markup = value if isinstance(value, str) and value != text else None
+    return Passage(field, pieces, markup)
 
 
 def _found_in(field: str, text: str, quotes: Mapping[str, Evidence]) -> dict[str, Evidence]:

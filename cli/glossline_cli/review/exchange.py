@@ -55,6 +55,7 @@ def upload() -> dict[str, Any]:
             uploaded=True,
         )
     for result in results:
-        result.message = result.message and without_options(result.message)
+        if result.message:
+            result.message = without_options(result.message)
     counts = Counter(result.outcome for result in results)
     return {"report": render_template("report.html", results=results, counts=counts)}

@@ -87,6 +87,7 @@ def value_of(entry: FormInput, outline: Outline) -> Any:
 
 
 def _read(entry: FormInput, outline: Outline, path: Path) -> Any:
+    """One part's value. A part that was left alone keeps its stored value, or is `_NOTHING`."""
     stored = _NOTHING if entry.stored is None else json.loads(entry.stored)
     if entry.properties is not None:
         members = _members(entry.properties, outline, path)
@@ -110,6 +111,7 @@ def _read(entry: FormInput, outline: Outline, path: Path) -> Any:
 
 
 def _members(entries: dict[str, FormInput], outline: Outline, path: Path) -> dict[str, Any]:
+    """An object's properties. An empty one is left out, or is null if the object always has it."""
     members = {}
     for name, entry in entries.items():
         value = _read(entry, _outline_under(outline, name), (*path, name))
@@ -121,7 +123,7 @@ def _members(entries: dict[str, FormInput], outline: Outline, path: Path) -> dic
 
 
 def _outline_under(outline: Outline, step: str | int) -> Outline:
-    """A property that the schema does not list takes anything."""
+    """The outline of an item or a property. One that the schema does not list takes anything."""
     return outline.items or (outline.properties or {}).get(str(step)) or Outline()
 
 

@@ -49,7 +49,7 @@ class CellRow:
 
     @property
     def uses_crlf(self) -> bool:
-        """Browsers turn every line break into a line feed, so the script turns them back."""
+        """Whether lines end in CRLF. A browser sends line feeds, and the script turns them back."""
         return "\r\n" in (self.text(self.cell.value) or self.source)
 
     @property
@@ -63,7 +63,7 @@ class CellRow:
 
     @property
     def _subject(self) -> tuple[str, str]:
-        """A list's item keeps its id on the page when it moves."""
+        """The record and the field. A list's item is named by its id, which stays when it moves."""
         return self.cell.id, self.cell.shown.item or self.cell.field
 
     def text(self, value: Any) -> str:
@@ -74,7 +74,7 @@ class CellRow:
 
     @cached_property
     def source(self) -> str:
-        """Of a translation."""
+        """The text that a translation was made from."""
         return self.text(next(iter(self.cell.sources.values()), None))
 
     @property
@@ -87,7 +87,7 @@ class CellRow:
 
     @cached_property
     def draft(self) -> Any:
-        """A refused answer that the editor can start from. One segment of a text will not do."""
+        """For an empty cell, a refused answer to start from, unless it is only one segment's."""
         cell = self.cell
         if cell.value is not None:
             return None
@@ -121,8 +121,10 @@ class CellRow:
         """The indexes of the paragraphs that an editor should look at first."""
         if not (self.is_long and self.shown):
             return []
+        if self._unfinished:
+            return self._unfinished
         messages = [reason.message for reason in self.cell.reasons]
-        return self._unfinished or (paragraphs.suspects(self.pairs, messages) if messages else [])
+        return paragraphs.suspects(self.pairs, messages) if messages else []
 
     @property
     def excerpt(self) -> Sequence[int]:
@@ -135,7 +137,7 @@ class CellRow:
 
     @cached_property
     def form(self) -> FormPart:
-        """Of an extracted value."""
+        """The form in which an extracted value is edited."""
         return FormPart((self.cell.field,), outline_of(self.type, self.cell.field), self.shown)
 
     @property
@@ -208,4 +210,5 @@ def _extraction(rows: list[CellRow]) -> ExtractedRecord:
 
 
 def _formats(config: TypeSummary | None, field: str) -> list[Any]:
+    """The formats that a source may have. Without the configuration, both are tried."""
     return [config.formats.get(field, "text")] if config else ["text", "html"]

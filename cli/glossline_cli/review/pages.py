@@ -30,6 +30,7 @@ from glossline_cli.review.layout import CellRow
 from glossline_cli.review.paging import listing
 from glossline_cli.review.site import optional_reply, read_types, site
 
+# What a record's failure and its row in the list of failures have in common.
 _identity = attrgetter("task", "code", "field", "language", "message")
 
 pages = Blueprint("pages", __name__)
@@ -66,6 +67,7 @@ def queue() -> str:
     def fetch(cursor: str | None, limit: int) -> tuple[Sequence[ReviewCell], str | None, int]:
         client, filters = site().target.client, chosen.filters
         page = client.review_queue(chosen.type, chosen.tag, limit=limit, cursor=cursor, **filters)
+        # The record whose id is the search comes first, on the first page only.
         exact: list[ReviewCell] = []
         if not cursor and (whole_id := _as_id(chosen.search)):
             filters["ids"] = [whole_id]
@@ -104,6 +106,7 @@ def records() -> str:
 
     def fetch(cursor: str | None, limit: int) -> tuple[Sequence[RecordView], str | None, int]:
         page = read(search=search, limit=limit, cursor=cursor)
+        # The record whose id is the search comes first, on the first page only.
         exact = read(ids=json.dumps([search])).records if _as_id(search) and not cursor else []
         others = [record for record in page.records if record.id != search]
         return [*exact, *others], page.cursor, page.looked_at or 0
@@ -155,7 +158,7 @@ def retried() -> str:
 
 
 def _as_id(search: str | None) -> str | None:
-    """A whole id is looked up, so it is found at once, however far into the list its record is."""
+    """The search, if it could be a record's id. Such a record is looked up, and found at once."""
     try:
         return TypeAdapter(RecordId).validate_python(search)
     except ValidationError:
@@ -163,7 +166,7 @@ def _as_id(search: str | None) -> str | None:
 
 
 def _failures_of(shown: RecordView) -> list[dict[str, Any]]:
-    """The record says what has failed. The failure rows, which lag, add findings and candidates."""
+    """A record's failures, with findings and candidates from the failure rows, which may lag."""
     if not shown.failures:
         return []
     key = {"type": shown.type, "id": shown.id}

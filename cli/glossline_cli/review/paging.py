@@ -38,7 +38,8 @@ def listing(fetch: Fetch[Item]) -> Listing[Item]:
     """The page that the request's cursor names."""
     cursor = request.args.get("cursor") or None
     here = _address(cursor)
-    place = site().places.get(here) or PagePosition(_address(None) if cursor else None)
+    # From a page that this process has not linked to, "previous" leads to the first.
+    place = site().places.get(here) or PagePosition(previous=_address(None) if cursor else None)
     items: list[Item] = []
     looked_at, until = place.looked_at, time.monotonic() + PATIENCE_SECONDS
     while True:

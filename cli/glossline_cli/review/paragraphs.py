@@ -17,8 +17,8 @@ _LONG_CHARACTERS, _LONG_LINES = 1_200, 12
 _ICU = "icu"
 # The end of an HTML block that the next follows on the same line, as in `</p><p>`.
 _BLOCK_END = re.compile(r"</(?:p|li|h[1-6]|tr|div|blockquote|pre)>(?=\S)")
-_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
-_QUOTED = re.compile(r"""(?<!\w)(['"])(.+?)\1(?!\w)""")
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")  # Without the white space at its ends.
+_QUOTED = re.compile(r"""(?<!\w)(['"])(.+?)\1(?!\w)""")  # `'{name}'`, but no apostrophe.
 
 
 class Paragraph(NamedTuple):
@@ -39,12 +39,13 @@ def is_long(text: str) -> bool:
 
 def is_whole(text: str, source: str) -> bool:
     """Whether it can be a translation of all the source, and not only of one segment."""
-    is_in_sentences = len(source) > LONGEST_SEGMENT and 2 * len(text) < len(source)
-    return len(_paragraphs(text)) == len(_paragraphs(source)) and not is_in_sentences
+    # One long paragraph is cut into segments too. There, a text of under half its length is a part.
+    is_too_short = len(source) > LONGEST_SEGMENT and 2 * len(text) < len(source)
+    return len(_paragraphs(text)) == len(_paragraphs(source)) and not is_too_short
 
 
 def pairs(source: str, text: str) -> list[Pair]:
-    """Where the translation has fewer paragraphs, empty ones stand ready with the source's gaps."""
+    """Each paragraph beside its source. A missing one is empty, and has the source's gap."""
     if not is_long(source):
         return [Pair(source, "", text)]
     return [
@@ -64,11 +65,9 @@ def suspects(texts: Sequence[Pair], messages: Iterable[str]) -> list[int]:
     A message quotes what is wrong, as in "must have the placeholder '{name}'". A paragraph is
     suspect if it and its source hold those words a different number of times. So is an empty one.
     """
-    quotes = {
-        max(quote.split("…"), key=len).strip()
-        for message in messages
-        for _, quote in _QUOTED.findall(message)
-    } - {""}
+    quoted = [quote for message in messages for _, quote in _QUOTED.findall(message)]
+    # Of a quote that was shortened with "…", the longest piece is looked for.
+    quotes = {max(quote.split("…"), key=len).strip() for quote in quoted} - {""}
     return [
         index
         for index, pair in enumerate(texts)
@@ -105,6 +104,7 @@ def with_tokens(text: str, source: str = "") -> Markup:
 
 
 def _paragraphs(text: str) -> list[Paragraph]:
+    """Cut a text at its line breaks, and after each HTML block that another follows at once."""
     found, end = [], 0
     for line in _LINE.finditer(text):
         gap, start = text[end : line.start()], line.start()

@@ -26,7 +26,7 @@ class ListLine(NamedTuple):
 
 
 def list_line(record: RecordView, config: TypeSummary | None, words: Sequence[str]) -> ListLine:
-    """The line shows each of a search's words where it was found, or else the source."""
+    """A record's line. It shows each of a search's words where it was found, or else the source."""
     texts = list(_texts(record, config))
     excerpts = [excerpt for word in words if (excerpt := _around(word, texts))]
     if texts and not excerpts:
@@ -55,7 +55,7 @@ def _cut_at(start: int, whole: Snippet) -> Snippet:
 
 
 def _texts(record: RecordView, config: TypeSummary | None) -> Iterator[Snippet]:
-    """Sources first, and of them those that the model reads."""
+    """A record's texts: saved ones before filled ones, and first those that the model reads."""
     main = [*config.translated, *config.sources, *record.leaves] if config else record.leaves
     cells = sorted(
         record.cells(), key=lambda cell: (cell.provenance is not None, cell.field not in main)

@@ -40,7 +40,7 @@ class _Unlogged(WSGIRequestHandler):
 
 
 def listening(app: WSGIApplication, port: int) -> BaseWSGIServer:
-    """Port 0 takes any free one."""
+    """A server for `app` on loopback. Port 0 takes any free one."""
     try:
         # Bound here, because Werkzeug would answer a taken port by ending the process.
         bound = socket.create_server((HOST, port))
@@ -74,6 +74,7 @@ def guarded(app: WSGIApplication, secret: str) -> WSGIApplication:
 
 
 def _refusal(request: Request, given: str, secret: str) -> str | None:
+    """Why a request is refused, if it is. `given` is the first step of its path."""
     host = request.headers.get("Host", "")
     # Another site's name can be made to resolve to 127.0.0.1. Any port will do, for tunnels.
     if host.partition(":")[0] not in _HOSTS:

@@ -116,6 +116,7 @@ def status_of(error: GlosslineError) -> int:
 
 
 def sentence(error: BaseException) -> str:
+    """An error as a sentence for the page."""
     if not isinstance(error, GlosslineError):
         # Its own message may quote a record.
         return f"Glossline failed with {type(error).__name__}."

@@ -12,6 +12,7 @@ from glossline.text.values import to_json
 _TAG = r"/?[gx]\d{1,6} ?/?"  # What stands inside `<g1>`, `</g1>` or `<x2/>`.
 # An escape stays where the bare character would be read as part of a tag or of another escape.
 _NEEDLESS_ESCAPE = re.compile(rf"&amp;(?!(?:amp|lt|gt);)|&lt;(?!{_TAG}&gt;)|&gt;")
+# A tag or an escape, which stays, or else a character to escape, which is the group.
 _BARE = re.compile(rf"<{_TAG}>|&(?:amp|lt|gt);|([&<>])")
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _CHARACTERS = {escape: character for character, escape in _ESCAPES.items()}
@@ -47,6 +48,7 @@ def without_options(message: str) -> str:
 
 
 def _lines(value: Any, path: Path) -> Iterator[str]:
+    """A line for each plain value. One in an object has its path, and one in a bare list none."""
     if value and isinstance(value, dict | list):
         parts = value.items() if isinstance(value, dict) else enumerate(value)
         for step, part in parts:

@@ -73,6 +73,7 @@ def read_instruction(body: Mapping[str, Any], config: Config) -> RecordSubmitted
 
 
 def read_save(body: Mapping[str, Any], config: Config) -> RecordSubmitted:
+    """The save that a body holds. Raises Invalid if it does not fit its type's configuration."""
     if isinstance(body.get("plain"), dict):
         cause = "a plain read has translations where its sources were"
         raise Invalid("invalid", f"plain: {cause}; read the record without plain to save it again")
@@ -100,6 +101,7 @@ def provenance_entries(provenance: Any) -> dict[str | None, Mapping[str, str]]:
     """
     if not isinstance(provenance, dict):
         return {}
+    # An extracted field has `{"owner": "model"}`, and a translated one `{"de": {"owner": ...}}`.
     by_language = {None: provenance} if isinstance(provenance.get("owner"), str) else provenance
     entries: dict[str | None, Mapping[str, str]] = {}
     for tag, entry in by_language.items():
@@ -129,7 +131,7 @@ def check_leaves(fields: Mapping[str, Any], type_config: TypeConfig) -> None:
                 cause = f"has a name of over {limits.LEAF_NAME_CHARACTERS} characters"
                 raise TooLarge("too_large", f"fields.{name[:60]}: {cause}")
             if isinstance(value, dict) and len(value) > limits.LANGUAGES:
-                _check_translations(f"fields.{name}", value)
+                _check_translations(f"fields.{name}", value)  # Raises for so many languages.
 
 
 def read_model(model: type[Model], body: Mapping[str, Any]) -> Model:
@@ -144,6 +146,7 @@ def causes(error: ValidationError) -> list[tuple[str, str]]:
     """The key and the cause of each fault, without the offending values."""
     keys_and_causes = []
     for fault in error.errors(include_url=False, include_input=False):
+        # Pydantic adds the step `[key]` where a map's key is at fault, and not its value.
         key = ".".join(str(step)[:60] for step in fault["loc"] if step != "[key]")
         cause = _PLAIN_CAUSES.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
         keys_and_causes.append((key, cause))

@@ -19,6 +19,7 @@ from glossline.text.lookups import batches
 
 _CHARACTERS_IN_HAND = 8_000_000
 _EVENTS_A_CALL = 10
+_SMALL_TABLE_ROWS_A_RECORD = 4
 
 
 def announce(services: Services, changes: Iterable[Change]) -> int:
@@ -55,7 +56,8 @@ def reannounce(services: Services, *records: Record) -> int:
     for record in services.runtime.map(put_right, records):
         events += _events(services, Record(record.key), record)
     calls = list(batches(events, _EVENTS_A_CALL))
-    if any(services.runtime.map(services.bus.publish, calls)):
+    lost_by_call = services.runtime.map(services.bus.publish, calls)
+    if any(lost_by_call):
         raise Unavailable("bus", "the bus did not take every event")
     return len(events)
 
@@ -68,13 +70,14 @@ def _events(services: Services, old: Record, new: Record) -> list[Event]:
 def _stored_rows(services: Services, keys: Sequence[Key]) -> list[FailureRow]:
     """At least the failure rows of these records. A small table is read whole, in one call."""
     if len(keys) > 1:
-        rows, more = services.failures.page(None, 4 * len(keys))
-        if not more:
+        rows, cursor = services.failures.page(None, _SMALL_TABLE_ROWS_A_RECORD * len(keys))
+        if not cursor:
             return rows
     return [row for rows in services.runtime.map(services.failures.of, keys) for row in rows]
 
 
 def _rebuild_rows(services: Services, record: Record, stored: Iterable[FailureRow]) -> None:
+    """Make the `stored` rows agree with the record's failures. A refused save's row stays."""
     wanted = _rows(record, record.blockers())
     ids = {row.id for row in wanted}
     stale = [row for row in stored if not row.refused and row.id not in ids]
@@ -119,8 +122,8 @@ def _announce_group(services: Services, group: Sequence[tuple[Change, list[Event
 
 def _follow_up(services: Services, old: Record, new: Record) -> None:
     """Bring memory, copies of corrections and large values into line with a change."""
-    erased = new.erased_in > old.version
-    # Also in a type that is not trusted now, since copies may have been made while it was.
+    erased = _was_erased(old, new)
+    # This counts in a type that is not trusted too: copies may have been made while it was.
     withdrawn = copies.corrections_in(old).items() - copies.corrections_in(new).items()
     if erased or withdrawn:
         # What went into memory just before the change is not in its index at once.
@@ -139,14 +142,20 @@ def _follow_up(services: Services, old: Record, new: Record) -> None:
         copies.check_copies(services, new.key)
 
 
+def _was_erased(old: Record, new: Record) -> bool:
+    """Whether the record was deleted after `old`. `erased_in` is the version of its last delete."""
+    return new.erased_in > old.version
+
+
 def _project_failures(services: Services, changes: Sequence[Change]) -> None:
     """Bring the failure table into line with these changes, in one write."""
+    # By id, each row that changes, and whether the last change to it leaves it in the table.
     rows: dict[tuple[str, str], tuple[FailureRow, bool]] = {}
     saved: dict[Key, Record] = {}
     for old, new in changes:
         current = set(new.blockers())
         resolved = _rows(old, [blocker for blocker in old.blockers() if blocker not in current])
-        if new.erased_in > old.version:
+        if _was_erased(old, new):
             # A large record's failures went with its cells, so `old` may no longer name them.
             known = (*services.failures.of(new.key), *(row for row, _ in rows.values()))
             resolved += [row for row in known if row.key == new.key and not row.refused]
@@ -172,7 +181,8 @@ def _is_made_good(refusal: FailureRow, record: Record) -> bool:
         return True
     try:
         body = json.loads(refusal.candidate or "")
-        return sets_since(record, list(body.get("detail", body)["fields"]), refusal.at)
+        save = body.get("detail", body)  # An event holds its save under `detail`.
+        return sets_since(record, list(save["fields"]), refusal.at)
     except (ValueError, RecursionError, TypeError, KeyError, AttributeError):
         return False
 
@@ -200,13 +210,14 @@ def _row(record: Record, blocker: Blocker) -> FailureRow:
 
 
 def _report(services: Services, old: Record, new: Record, events: Sequence[Event]) -> None:
+    """Log a change's events, and count its newly doubted values and whether its record finished."""
     if events:
         services.telemetry.log("announced", new, "debug", events=[type(e).__name__ for e in events])
     for slot, cell in new.cells.items():
         is_new = cell.machine != old.cells.get(slot, EMPTY).machine
         if cell.machine and is_new and cell.machine.notes.get("doubts"):
             services.telemetry.count("ValuesDoubted", task=slot.task)
-    was_pending = old.status is Status.PENDING
-    if new.exists and new.status is not Status.PENDING and (was_pending or new_blockers(old, new)):
+    is_finished = new.exists and new.status is not Status.PENDING
+    if is_finished and (old.status is Status.PENDING or new_blockers(old, new)):
         services.telemetry.count("RecordsFinished")
         services.telemetry.count("RecordsFailed", int(new.status is Status.FAILED))

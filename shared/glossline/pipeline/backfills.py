@@ -26,12 +26,12 @@ class OpenedWork(NamedTuple):
 
     @classmethod
     def by(cls, old: Record, new: Record) -> "OpenedWork":
-        """A record that joins a backfill brings along the cells that were open before."""
+        """Count the cells that a change opened. On joining a backfill, all open cells count."""
         joins = new.backfill != old.backfill
         counts = {"records": int(joins)}
         for task in Task:
-            counted = () if joins else old.open_cells(task)
-            counts[f"{task}_cells"] = len(new.open_cells(task).keys() - counted)
+            counted_before = () if joins else old.open_cells(task)
+            counts[f"{task}_cells"] = len(new.open_cells(task).keys() - counted_before)
         return cls(new.payer, counts)
 
 
@@ -48,7 +48,7 @@ class BackfillFeed(NamedTuple):
             raise Conflict(CANCELLED, f"backfill {self.id} is cancelled")
 
     def note(self, services: Services, opened: Iterable[OpenedWork]) -> None:
-        """List the backfill, and count its new records and cells."""
+        """Put the backfill in the ledger, and add its new records and cells to its counts."""
         counts: Counter[str] = Counter()
         last_payer = {}
         for payer, added in opened:
@@ -74,7 +74,7 @@ def is_cancelled(services: Services, backfill_id: str | None) -> bool:
 
 
 def must_wait(services: Services, payer: Payer) -> Wait | None:
-    """Why a payer's work is left alone. Cancelled work is not: it has yet to be closed."""
+    """The pause or spent budget that holds a payer's work. Cancelled work goes on, to be closed."""
     hold = services.meter.hold(payer)
     return hold if hold and hold.code != CANCELLED else None
 

@@ -57,8 +57,9 @@ class Limit(NamedTuple):
         """What a lane may still spend. Live saves keep their share even if backfills overshot."""
         if lane is Lane.BULK:
             return max(0, self.bulk_usd - spent.total)
-        live = spent.total - spent.by_backfills
-        return max(0, self.usd - live - min(spent.by_backfills, self.bulk_usd))
+        by_live_saves = spent.total - spent.by_backfills
+        by_backfills = min(spent.by_backfills, self.bulk_usd)
+        return max(0, self.usd - by_live_saves - by_backfills)
 
     def stops(self, lane: Lane, spent: Spent) -> str | None:
         """Why a lane must wait once this much is spent, if it must."""
@@ -80,10 +81,12 @@ class Limit(NamedTuple):
             days_to_renewal = days_a_period - today.day + 1
         renewals = math.ceil(shortfall / self.bulk_usd)
         days = days_to_renewal + days_a_period * (renewals - 1)
-        return days * _DAY - now % _DAY
+        seconds_since_midnight = now % _DAY
+        return days * _DAY - seconds_since_midnight
 
 
 def limits_of(config: Config) -> list[Limit]:
+    """Every daily and monthly amount: of the whole stack, of each type, and of their services."""
     budgets = {None: config.budget} | {name: each.budget for name, each in config.types.items()}
     usual_share = _live_share(config.budget, _LIVE_SHARE)
     limits = []

@@ -22,7 +22,8 @@ def change(
     services: Services, known: Key | Record, edit: Callable[[Record], Record], *, tries: int = 8
 ) -> Change:
     """Apply `edit` to the newest version. Given a record, it starts from that, with no read."""
-    key, record = (known.key, known) if isinstance(known, Record) else (known, None)
+    key = known.key if isinstance(known, Record) else known
+    record = known if isinstance(known, Record) else None
     attempt = None
     fault = Unavailable("busy", "the record is changing too fast; try again")
     for number in range(tries):
@@ -42,8 +43,9 @@ def change(
             raise
         except Unavailable as error:
             fault = error
+        # Read it again: at once after the first try, and then after ever longer pauses.
         record = None
-        if number:
+        if number > 0:
             longest_pause = min(0.02 * 2**number, 2)
             services.runtime.sleep(services.runtime.random() * longest_pause)
     raise fault

@@ -65,7 +65,10 @@ def share_corrections(
     *,
     replacing: bool = True,
 ) -> None:
-    """Give the editors' words to the next record with each source. None takes them back."""
+    """Put corrections in memory, for other records with the same source. None takes one back.
+
+    Unless `replacing`, a correction that another record has shared for that source stays.
+    """
     now = services.runtime.now()
     to_take_back, marker_keys = set(), [_shared_marker(record.key)]
     given: dict[str, Remembered] = {}
@@ -111,16 +114,18 @@ def share_restored(services: Services, record: Record) -> None:
 def sharers(services: Services, keys: Collection[Key]) -> set[Key]:
     """Those of the records that may ever have shared a correction."""
     trusted = {name for name, type_config in services.config.types.items() if type_config.trusted}
-    unmarked = trusted if services.memory.predates_markers() else ()
-    found = services.memory.recall({_shared_marker(key) for key in keys})
-    return {key for key in keys if key.type in unmarked or _shared_marker(key) in found}
+    # An earlier release shared with no marker, so then any record of a trusted type may have.
+    unmarked_types = trusted if services.memory.predates_markers() else ()
+    marked = services.memory.recall({_shared_marker(key) for key in keys})
+    return {key for key in keys if key.type in unmarked_types or _shared_marker(key) in marked}
 
 
 def last_written(services: Services, record: Record) -> float:
     """By when memory held the record's corrections and the notes of their copies, if any."""
-    found = services.memory.recall([_shared_marker(record.key), _copied_marker(record.key)])
-    shared_at = record.updated_at if _shared_marker(record.key) in found else 0
-    copied_at = marker.at if (marker := found.get(_copied_marker(record.key))) else 0
+    shared, copied = _shared_marker(record.key), _copied_marker(record.key)
+    entries = services.memory.recall([shared, copied])
+    shared_at = record.updated_at if shared in entries else 0
+    copied_at = entries[copied].at if copied in entries else 0
     return max(shared_at, copied_at) + _WRITING_SECONDS
 
 
@@ -135,10 +140,13 @@ def check_copies(services: Services, key: Key, lane: Lane = Lane.LIVE) -> None:
         return
     now = services.runtime.now()
     origins = set(_origins(services, record, type_config).values())
-    notes = {_note_key(o, key): Remembered(key.id, None, now, _notes_of(o)) for o in origins}
+    notes = {
+        _note_key(origin, key): Remembered(key.id, model=None, at=now, origin=_notes_of(origin))
+        for origin in origins
+    }
     services.memory.remember(markers(map(_copied_marker, sorted(origins)), now))
     services.memory.remember(notes)
-    # A correction that was released meanwhile was looked at before these notes were there.
+    # Read again: a correction that was released before the notes were there has missed this copy.
     origins_now = _origins(services, record, type_config)
     noted = {slot for slot, origin in origins_now.items() if origin in origins}
 
@@ -159,6 +167,7 @@ def withdraw_corrections(services: Services, key: Key) -> None:
     Memory's index must have caught up with the change that removed them.
     """
     entries = services.memory.recall(services.memory.left_by(key))
+    # Corrections and their receipts are the entries that have a text and name no model.
     texts = {k: entry.text for k, entry in entries.items() if entry.model is None and entry.text}
     standing = _keys_still_valid(services, services.records.get(key), texts) if texts else set()
     services.memory.discard(sorted(texts.keys() - standing))
@@ -168,10 +177,11 @@ def withdraw_corrections(services: Services, key: Key) -> None:
 def _keys_still_valid(services: Services, record: Record, texts: Mapping[str, str]) -> set[str]:
     """The keys of the shared corrections that the record still has, and of their receipts.
 
-    Two cells may hold the same words for different sources, so the words alone do not tell.
+    `texts` is what the record left in memory, by key. Two cells may hold the same words for
+    different sources, so the words alone do not tell.
     """
     type_config = services.config.types.get(record.key.type)
-    valid = set()
+    valid: set[str] = set()
     for slot, text in corrections_in(record).items():
         cell, receipt = record.cells[slot], _receipt_key(record, slot)
         shared_as = texts.get(receipt)
@@ -179,8 +189,9 @@ def _keys_still_valid(services: Services, record: Record, texts: Mapping[str, st
             unit = memory.whole_unit(record, slot, type_config)
             shared_as = memory.editor_key(record, unit, type_config)
         # A stale correction that was shared with no receipt can be known only by its words.
-        keys = [shared_as] if shared_as else texts
-        valid |= {receipt, *(key for key in keys if texts.get(key) == text)}
+        candidates = [shared_as] if shared_as else list(texts)
+        valid.update(key for key in candidates if texts.get(key) == text)
+        valid.add(receipt)
     return valid
 
 
@@ -197,12 +208,12 @@ def _check_copiers(services: Services, origin: Key) -> None:
     notes = services.memory.left_by(_notes_of(origin))
     lane = Lane.LIVE if len(notes) <= _AT_A_TIME else Lane.BULK
     for batch in batches(notes, _AT_A_TIME):
-        found = services.memory.recall(batch)
-        copiers = [Key(origin.type, note.text) for note in found.values()]
+        before = services.memory.recall(batch)
+        copiers = [Key(origin.type, id=note.text) for note in before.values()]
         services.runtime.map(lambda key: check_copies(services, key, lane), copiers)
         # A note that `check_copies` has not just written again is of a copy that is gone.
-        again = services.memory.recall(list(found))
-        services.memory.discard([k for k, note in again.items() if note.at == found[k].at])
+        after = services.memory.recall(list(before))
+        services.memory.discard([key for key, note in after.items() if note.at == before[key].at])
 
 
 def _origins(services: Services, record: Record, type_config: TypeConfig) -> dict[Slot, Key]:

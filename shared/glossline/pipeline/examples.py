@@ -30,9 +30,10 @@ from glossline.translation.examples import LONGEST_EXAMPLE, Example, Examples, c
 from glossline.translation.units import Unit
 
 _WORDS_INDEXED = 3
-# Whatever the size of the batch.
+# The most that one search reads, whatever the size of the batch.
 _KEYS_READ = 100
 _RECORDS_READ = 12
+# In the index, this stands in a word's place for "has a form of address".
 _ADDRESS = ""
 _ALL_LANGUAGES = "*"
 
@@ -52,6 +53,7 @@ def index_examples(services: Services, changes: Iterable[tuple[Record, Record]])
 
 
 def _entries(type_config: TypeConfig, old: Record, new: Record) -> dict[str, Remembered]:
+    """The index entries and markers for the people's translations that `new` has gained."""
     examples = list(_written_by_people(new))
     known = set(_written_by_people(old)) if examples else set()
     translated: dict[str, set[Language]] = defaultdict(set)
@@ -64,12 +66,12 @@ def _entries(type_config: TypeConfig, old: Record, new: Record) -> dict[str, Rem
         usual = _usual_languages(type_config, source_lang)
         if target_lang in usual and usual <= translated[source]:
             keys += [_key(type_name, source_lang, _ALL_LANGUAGES, word) for word in words]
-            words = []
+            words = []  # They need no entry for this language alone.
         if form_shown(target_lang, source, text):
             words.append(_ADDRESS)
         keys += [_key(type_name, source_lang, target_lang.tag, word) for word in words]
         marker_keys += [_marker(type_name), *(_marker(type_name, word) for word in words)]
-    entry = Remembered("", None, new.updated_at, new.key)
+    entry = Remembered(text="", model=None, at=new.updated_at, origin=new.key)
     return markers(marker_keys) | dict.fromkeys(keys, entry)
 
 
@@ -91,6 +93,7 @@ def find_examples(
 def _similar(
     services: Services, type_config: TypeConfig, records: Sequence[Record], units: Collection[Unit]
 ) -> Iterator[Record]:
+    """Some other records, in which people translated texts that share words with the units."""
     in_hand = {record.key for record in records}
     origins = dict.fromkeys(_look_up(services.memory, records[0].key.type, type_config, units))
     if others := [origin for origin in origins if origin not in in_hand]:
@@ -101,17 +104,19 @@ def _look_up(
     memory: Memory, type_name: str, type_config: TypeConfig, units: Collection[Unit]
 ) -> list[Key]:
     """The records that the index names for the units' words and languages, best first."""
-    is_old = memory.predates_markers()
-    if not (is_old or memory.glance([_marker(type_name)])):
+    may_lack_markers = memory.predates_markers()
+    if not (may_lack_markers or memory.glance([_marker(type_name)])):
         return []
     tags = dict.fromkeys((unit.source_lang, unit.target_lang) for unit in units)
     pairs = [(parse_language(source), parse_language(target)) for source, target in tags]
     usual = {source: _usual_languages(type_config, source) for source, _ in pairs}
     texts = dict.fromkeys(unit.text for unit in units)
     uses = Counter(stem for text in texts for stem in stems(text))
+    # Long words come first, and among equals the most used.
     words = [_ADDRESS, *sorted(uses, key=lambda stem: (-len(stem), -uses[stem]))]
     wanted = list(islice(((word, *pair) for word in words for pair in pairs), _KEYS_READ))
 
+    # The first reading is of the entries for all languages, and of the words' markers.
     in_all = {
         (word, source): _key(type_name, source, _ALL_LANGUAGES, word)
         for word, source, _ in wanted
@@ -119,11 +124,12 @@ def _look_up(
     }
     marker = {word: _marker(type_name, word) for word, _, _ in wanted}
     found = memory.glance([*in_all.values(), *set(marker.values())])
+    # Where that finds no entry, and a marker says that one may exist, read the language's own.
     keys = []
     for word, source, target in wanted:
         if in_all.get((word, source)) in found and target in usual[source]:
             keys.append(in_all[word, source])
-        elif is_old or marker[word] in found:
+        elif may_lack_markers or marker[word] in found:
             keys.append(_key(type_name, source, target.tag, word))
     found |= memory.glance(sorted(set(keys) - found.keys()))
     return [found[key].origin for key in keys if key in found]
@@ -142,7 +148,8 @@ def _written_by_people(record: Record) -> Iterator[Example]:
         if not value or cell.task is not Task.TRANSLATE:
             continue
         is_approved = cell.approved and value.author != MOCK_MODEL
-        if not (is_approved or value.owner in (Owner.EDITOR, Owner.CALLER)):
+        is_by_person = value.owner in (Owner.EDITOR, Owner.CALLER)
+        if not (is_approved or is_by_person):
             continue
         source, text = record.source(slot.field), value.data
         is_current = not cell.stale and not cell.unanswered

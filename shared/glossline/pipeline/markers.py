@@ -15,4 +15,4 @@ def marker_key(*subject: str) -> str:
 
 
 def markers(keys: Iterable[str], at: float = 0) -> dict[str, Remembered]:
-    return dict.fromkeys(keys, Remembered("", None, at, NO_ORIGIN))
+    return dict.fromkeys(keys, Remembered(text="", model=None, at=at, origin=NO_ORIGIN))

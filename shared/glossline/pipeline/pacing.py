@@ -20,17 +20,17 @@ _SLOWEST = 2
 _UNPACED_ABOVE = 10_000
 # A nearly idle process has no accepted rate to go by, so each throttle halves this one instead.
 _FIRST_GUESS = 30
-_LEAST_CUT = 0.99
+_LEAST_CUT = 0.99  # A throttle leaves at most this share of the rate.
 # Each answer adds _STEP to the rate. After _STREAK answers and _CALM minutes with no throttle it
 # adds _SURGE too, and that part grows as the cube of the shorter of the two runs.
 _STEP = 0.03
 _SURGE = 0.12
 _STREAK = 16
-# These are in minutes.
+# These three are in minutes.
 _CALM = 1 / 4
-_PAUSE = 1 / 8
+_PAUSE = 1 / 8  # The least gap between calls after a throttle, until one is answered.
 _FORGOTTEN_AFTER = 2
-_JITTER = 0.15
+_JITTER = 0.15  # Each wait is up to this share shorter or longer.
 # Where a person is watching, a minute shrinks with every other wait, but no further than this.
 _SHORTEST_MINUTE = 1.0
 
@@ -59,7 +59,7 @@ class Pace:
         return self._started_at + wait if wait else -math.inf
 
     def start(self, now: float, jitter: float) -> None:
-        """Note that a call starts. After a long idle time, the old rate is forgotten."""
+        """Note that a call starts. `jitter` is random, from 0 to 1. Long idling resets the rate."""
         if now - self._started_at > _FORGOTTEN_AFTER * self._minute:
             self._rate, self._pause = math.inf, 0
         self._started_at = now
@@ -75,8 +75,9 @@ class Pace:
         # Calls that began together are throttled together; that is one signal, not many.
         if began <= self._cut_at:
             return
-        share = max(len(self._accepted), min(self._rate, _FIRST_GUESS) / 2)
-        self._rate = max(_SLOWEST, min(self._rate * _LEAST_CUT, share))
+        guess = min(self._rate, _FIRST_GUESS) / 2
+        allowed = max(len(self._accepted), guess)
+        self._rate = max(_SLOWEST, min(self._rate * _LEAST_CUT, allowed))
         self._cut_at, self._streak = now, 0
         self._pause = _PAUSE * self._minute
 
@@ -85,8 +86,9 @@ class Pace:
         # The provider reserves `max_tokens` for a call, and an answer frees what it did not use.
         self._pause = 0
         self._streak += 1
-        ease = min(self._streak / _STREAK, (now - self._cut_at) / (_CALM * self._minute))
-        self._rate += _STEP + _SURGE * ease**3
+        streak_run = self._streak / _STREAK
+        calm_run = (now - self._cut_at) / (_CALM * self._minute)
+        self._rate += _STEP + _SURGE * min(streak_run, calm_run) ** 3
         if self._rate > _UNPACED_ABOVE:
             self._rate = math.inf
 
@@ -141,6 +143,7 @@ class Pacer:
                 self._changed.notify_all()
 
     def _start(self, runtime: Runtime, latest: float, check: Callable[[], None]) -> float:
+        """Sleep until the pace allows a call, note its start, and return that time."""
         while True:
             check()
             with self._changed:

@@ -41,7 +41,8 @@ def reject(services: Services, raw: str, error: GlosslineError, reference: str) 
         code=error.code,
         message=error.message,
     )
-    if services.bus.publish([event]):
+    lost = services.bus.publish([event])
+    if lost:
         raise Unavailable("bus", "the bus did not take RecordRejected")
     services.telemetry.log("save rejected", key, "warning", code=error.code, reference=reference)
     services.telemetry.count("Rejections")
@@ -51,7 +52,7 @@ def _names(raw: str) -> list[str | None]:
     """A refused body's type, id, service and correlation id, as far as they can be read."""
     try:
         body = json.loads(raw)
-        if "detail-type" in body:
+        if "detail-type" in body:  # An event, whose id serves if its save has no correlation id.
             body = {"correlation_id": body.get("id"), **body["detail"]}
         values = [body.get(name) for name in ("type", "id", "service", "correlation_id")]
     except (ValueError, RecursionError, TypeError, KeyError, AttributeError):

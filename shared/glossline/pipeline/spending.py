@@ -62,19 +62,23 @@ def cost(counts: Mapping[str, int], price: Price | None) -> float | None:
         "cache_read": price.input / 10 if price.cache_read is None else price.cache_read,
         "cache_write": price.input * 1.25 if price.cache_write is None else price.cache_write,
     }
+    # A long prompt's tokens are counted under both names, so these rates are only the surcharge.
     rates |= {f"long_{name}": rate * (price.long_prompt - 1) for name, rate in rates.items()}
     return sum(counts.get(name, 0) * rate for name, rate in rates.items() if rate) / 1e6
 
 
 def split(counts: Mapping[str, int], weights: Collection[int]) -> Iterator[dict[str, int]]:
-    """Divide each count in proportion to the weights, into whole parts that add up to it."""
+    """Divide each count in proportion to the weights, into whole parts that add up to it.
+
+    Running totals are rounded, not the parts: 10 by the weights 1, 1, 1 gives 3, 4, 3.
+    """
     total = sum(weights)
 
-    def up_to(number: int, weight: int) -> int:
+    def rounded_share(number: int, weight: int) -> int:
         return (number * weight + total // 2) // total
 
     for low, high in pairwise(accumulate(weights, initial=0)):
-        yield {name: up_to(n, high) - up_to(n, low) for name, n in counts.items()}
+        yield {name: rounded_share(n, high) - rounded_share(n, low) for name, n in counts.items()}
 
 
 def unpriced(model: str) -> str:
@@ -166,7 +170,7 @@ class Meter:
         estimated: bool = False,
         payers: Mapping[Payer, int] | None = None,
     ) -> None:
-        """A call that several payers share is divided among them, by these weights."""
+        """Count a call and its tokens. Several `payers` share them, each by its weight."""
         task = purpose.rpartition(".")[2]  # `translate.proofread` counts as `proofread`.
         counts = {"calls": 1, "repairs": int(repair), "estimated": int(estimated)}
         counts |= token_counts(usage)
@@ -183,7 +187,8 @@ class Meter:
         self.flush()
 
     def note_saved(self, type_name: str, task: str, by: str, calls: int = 1) -> None:
-        self._note(type_name, task, "-", {f"saved_{by}": calls})
+        """Count calls that were not needed. `by` is one of `SAVINGS`."""
+        self._note(type_name, task, model="-", counts={f"saved_{by}": calls})
 
     def note_proofread(
         self, type_name: str, language: str | None, author_model: str, **counts: int
@@ -241,7 +246,8 @@ class Meter:
         """What counts against a limit. Close to the limit, the ledger is read again at once."""
         spent = self._spent(limit)
         unchecked = self._today.since.get(limit.scope, 0)
-        if any(0 < limit.left(lane, spent) * _ONE_WORKERS_PART < unchecked for lane in Lane):
+        allowances = (limit.left(lane, spent) * _ONE_WORKERS_PART for lane in Lane)
+        if any(0 < allowance < unchecked for allowance in allowances):
             return self._spent(limit, afresh=True)
         return spent
 
@@ -255,6 +261,7 @@ class Meter:
         return backfill
 
     def _spent(self, limit: Limit, *, afresh: bool = False) -> Spent:
+        """The spending of a limit's day or month. A reading that is too old is made again."""
         now = self._runtime.now()
         today = day_of(now)
         if afresh or today != self._today.day or now >= self._today.at + self._recheck_seconds:
@@ -272,7 +279,7 @@ class Meter:
         return Spent(*map(add, self._today.of(limit.scope), earlier.of(limit.scope)))
 
     def _read(self, first_day: str, last_day: str, now: float) -> _Reading:
-        # If the ledger takes no writes, this process's own spending must still stop it.
+        """These days' spending, with what is unsent: a budget holds if the ledger takes nothing."""
         with self._lock:
             unsent = [(account, counts) for account, (counts, _) in self._unsent.items()]
             unsent += [(account, counts.copy()) for account, counts in self._counts.items()]

@@ -51,9 +51,12 @@ def sweep(services: Services, deadline: Deadline) -> int:
 
 
 def _sweep_lane(services: Services, lane: Lane, now: float, deadline: Deadline) -> int:
+    """Request a lane's overdue work. Returns the number of requests."""
     chosen = _choose(services, lane, now, deadline)
 
     def advance(known: Record) -> list[_Request]:
+        """Postpone a record's overdue tasks, so the next sweep skips them. Returns the requests."""
+
         def overdue(record: Record) -> list[Task]:
             # The index may be out of date, so check the record itself.
             tasks = chosen[known.key]
@@ -94,7 +97,7 @@ def _sweep_lane(services: Services, lane: Lane, now: float, deadline: Deadline) 
 
 
 def _repeats_texts(record: Record, seen: set[str]) -> bool:
-    """Whether `seen` has the digest of the record's texts to translate. It is added."""
+    """Whether an earlier record had the same texts to translate. Adds their digest to `seen`."""
     if not record.open_cells(Task.TRANSLATE):
         return False
     texts = digest([record.key.type, *map(record.source, record.source_fields())])
@@ -113,7 +116,7 @@ def _send(services: Services, lane: Lane, requests: Sequence[_Request]) -> None:
 
 
 def _queue_in_bulk(services: Services, task: Task, requests: Sequence[WorkRequested]) -> None:
-    """Ten requests cost as much as one when they go straight to their queue, and not by the bus."""
+    """Send requests straight to their queue, where ten cost as much as one does on the bus."""
     bodies = [to_json({"detail": each.detail()}) for each in requests]
     try:
         if bodies:
@@ -143,11 +146,14 @@ def _choose(
 
 def _unheld(services: Services, lane: Lane, due_by: float, deadline: Deadline) -> Iterator[Due]:
     """The first entries whose work may run. Reading takes at most half of the time that is left."""
-    now, waits = services.runtime.now(), cache(partial(must_wait, services))
+    now = services.runtime.now()
+    stop_at = (now + deadline.wrap_up) / 2
+    waits = cache(partial(must_wait, services))
+    # Skip the entries that the last sweep found held, if all their payers still wait.
     held = services.held_work.get(lane)
     is_recent = held and now <= held.first_read_at + _REREAD_HELD_AFTER
     if not (held and is_recent and all(map(waits, held.payers))):
-        held = services.held_work[lane] = HeldWork(0, frozenset(), now)
+        held = services.held_work[lane] = HeldWork(until=0, payers=frozenset(), first_read_at=now)
     found = 0
     for due in services.records.due(lane, due_by, held.until):
         if not waits(due.payer):
@@ -158,6 +164,5 @@ def _unheld(services: Services, lane: Lane, due_by: float, deadline: Deadline) -
             payers = held.payers if due.payer in held.payers else held.payers | {due.payer}
             until = min(*due.tasks.values(), now - _INDEX_LAG)
             held = services.held_work[lane] = HeldWork(until, payers, held.first_read_at)
-        is_late = services.runtime.now() > (now + deadline.wrap_up) / 2
-        if is_late or found >= _LOOK_AHEAD * services.queue_target:
+        if services.runtime.now() > stop_at or found >= _LOOK_AHEAD * services.queue_target:
             return

@@ -32,7 +32,8 @@ def recent(services: Services) -> list[BackfillView]:
     """The newest backfills, and older ones that have open work."""
     known = sorted(services.meter.ledger.backfills(), key=lambda each: -each.started_at)
     older = [each for each in known[_LISTED:] if not _has_ended(each)]
-    # Counting is slow, so only some are looked at. Those seen to have ended make way next time.
+    # Counting is slow, so only some are looked at, paused ones first. Those seen to have ended
+    # make way next time.
     older.sort(key=lambda each: not each.paused_at)
     views = _views(services, known[:_LISTED] + older[:_LISTED])
     return views[:_LISTED] + [each for each in views[_LISTED:] if each.open]
@@ -59,8 +60,9 @@ def resume(services: Services, backfill_id: str) -> BackfillView:
 def cancel(services: Services, backfill_id: str, deadline: Deadline) -> BackfillView:
     """Close as much of its open work as time allows. The sweep and the workers close the rest."""
     backfill, now = _existing(services, backfill_id), services.runtime.now()
-    if now > backfill.fed_at + _SETTLING_SECONDS and not _count_open(services, backfill).records:
-        return get(services, backfill_id)
+    gets_no_more_work = now > backfill.fed_at + _SETTLING_SECONDS
+    if gets_no_more_work and not _count_open(services, backfill).records:
+        return get(services, backfill_id)  # It is done, and so is not marked as cancelled.
     if not backfill.cancelled_at:
         services.meter.ledger.note_backfill(backfill_id, cancelled_at=now)
         services.meter.backfill(backfill_id, afresh=True)  # So that this process obeys at once.
@@ -112,7 +114,7 @@ def _view(services: Services, backfill: Backfill, spent: CountsByAccount) -> Bac
         started_at=iso_time(backfill.started_at),
         records=max(backfill.records, still_open.records),
         open=still_open.records,
-        cells=(_opened(backfill) | still_open.cells).total(),
+        cells=(_opened(backfill) | still_open.cells).total(),  # `|` takes each larger count.
         open_cells=still_open.cells.total(),
         cost_usd=_cost(services, spent),
         seconds_left=seconds,
@@ -146,9 +148,10 @@ def _seconds_left(
     still_open: OpenWork,
     spent: CountsByAccount,
 ) -> int | None:
-    """Until the budgets can pay the rest, or if they can now, at the pace so far.
+    """Seconds until the budgets can pay the rest, or if they can now, at the pace so far.
 
     Each task is judged by its own cells, since a translation's cost says nothing of a field's.
+    The answer is None while too few of them are done to go by.
     """
     meter, now = services.meter, services.runtime.now()
     seconds_run = now - backfill.started_at - backfill.paused_seconds
@@ -168,7 +171,7 @@ def _seconds_left(
 
 
 def _count_open(services: Services, backfill: Backfill) -> OpenWork:
-    """Counting reads all open bulk work, so a backfill that was seen to end is not counted."""
+    """A backfill's open work. Counting is slow, so an end is noted, and not counted again."""
     if _has_ended(backfill):
         return OpenWork.of([])
     still_open = services.records.count_open(backfill.id)
@@ -178,6 +181,7 @@ def _count_open(services: Services, backfill: Backfill) -> OpenWork:
 
 
 def _has_ended(backfill: Backfill) -> bool:
+    """Whether it was seen with no open work, well after it last opened any."""
     return backfill.idle_at > backfill.fed_at + _SETTLING_SECONDS
 
 

@@ -68,6 +68,8 @@ class Edited(NamedTuple):
 
 
 class _Step(NamedTuple):
+    """What became of one edit, without its record: the last four fields of `Edited`."""
+
     slot: Slot | None
     error: GlosslineError | None = None
     warnings: Sequence[Doubt] = ()
@@ -75,7 +77,7 @@ class _Step(NamedTuple):
 
 
 def apply_one(services: Services, edit: Edit, *, dry_run: bool = False) -> Edited:
-    """Raises the error of an edit that is refused."""
+    """Apply one edit, or raise the error that it is refused with."""
     [edited] = _apply(services, [edit], dry_run)
     if edited.error:
         raise edited.error
@@ -129,7 +131,8 @@ def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edi
         record = old
         for number, edit in enumerate(edits):
             record, steps[number] = _step(record, edit, type_config, now)
-        # A new minimum that contradicted the old maximum may fit the new one that came after it.
+        # An extracted value that failed a check gets a second try, after the edits that follow it.
+        # A new minimum that contradicted the old maximum may fit the new one.
         for number, edit in enumerate(edits[:-1]):
             error = steps[number].error
             if not edit.language and error and error.findings:
@@ -147,7 +150,7 @@ def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edi
         outcome = outcome.updated(version=record.version)
         return [Edited(record, outcome, *step) for step in steps.values()]
     if any(edit.action in (Action.RELEASE, Action.UNDO) for edit in edits):
-        # First, or the worker would find the released value in memory and put it back.
+        # Take released corrections out of memory before the write, or a worker would put them back.
         after = edited(record)
         released = {
             slot: None
@@ -156,19 +159,24 @@ def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edi
         }
         share_corrections(services, record, released, type_config)
     changed = change(services, record, edited)
-    record = changed.new
+    stored = changed.new
     send_requests(services, requests_for(changed))
-    texts = {}
-    for slot in done(Action.CORRECT, Action.UNDO):
-        value = record.cells[slot].editor
-        # An undo may bring back a stale correction, which is no translation of today's source.
-        if value and value.input == record.cells[slot].input:
-            texts[slot] = as_editors_see(record, slot, value.data)
-    share_corrections(services, record, texts, type_config)
+    texts = _current_corrections(stored, done(Action.CORRECT, Action.UNDO))
+    share_corrections(services, stored, texts, type_config)
     for action, event in _LOGGED.items():
         for field, language in done(action):
-            services.telemetry.log(event, record, field=record.name(field), language=language)
-    return [Edited(record, record, *step) for step in steps.values()]
+            services.telemetry.log(event, stored, field=stored.name(field), language=language)
+    return [Edited(stored, stored, *step) for step in steps.values()]
+
+
+def _current_corrections(record: Record, slots: Sequence[Slot]) -> dict[Slot, Any]:
+    """These cells' corrections, without a stale one, which an undo may have brought back."""
+    texts = {}
+    for slot in slots:
+        value = record.cells[slot].editor
+        if value and value.input == record.cells[slot].input:
+            texts[slot] = as_editors_see(record, slot, value.data)
+    return texts
 
 
 def _step(record: Record, edit: Edit, type_config: TypeConfig, now: float) -> tuple[Record, _Step]:
@@ -196,9 +204,11 @@ def _slot(record: Record, edit: Edit) -> Slot:
 def _decided(
     record: Record, slot: Slot, edit: Edit, type_config: TypeConfig, now: float
 ) -> tuple[Record, Sequence[Doubt]]:
+    """The record after an edit's action, and the warnings. Raises if the edit is refused."""
     signature = Signature(edit.editor, now, edit.via)
     match edit.action:
         case Action.CORRECT:
+            # `text` is checked and `data` is stored. They differ for rich text, stored as nodes.
             text = data = as_editors_see(record, slot, edit.value)
             if slot.language and isinstance(text, str):
                 source = record.source(slot.field)
@@ -233,6 +243,7 @@ def _check(
 def _verdict(
     record: Record, slot: Slot, value: Any, type_config: TypeConfig, with_warnings: bool
 ) -> Verdict:
+    """Check an extracted value by its schema and row, or a translation by its source."""
     if slot.language is None and slot.field in type_config.extracted:
         # Loading the schema compiler takes as long as a whole local command otherwise does.
         from glossline.pipeline.workers.extract import extractor_for

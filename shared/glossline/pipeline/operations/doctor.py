@@ -37,19 +37,19 @@ class _Step(NamedTuple):
 
 
 def diagnose(services: Services, step: int) -> tuple[list[Check], int | None]:
-    """Make one tiny call. Returns what it showed, and the number of the next step."""
+    """Make one step's tiny call. Returns its checks, and the next step, or None at the end."""
     steps = list(_steps(services))
     if step >= len(steps):
         return [], None
     current = steps[step]
     is_model = current.request is PROBE
     checks = [*_check_model(services, current)] if is_model else [_check_schema(services, current)]
-    step += 1
+    following = step + 1
     if is_model and not all(check.ok for check in checks):
-        # Its schemas would only fail the same way.
-        while step < len(steps) and steps[step].engine is current.engine:
-            step += 1
-    return checks, step if step < len(steps) else None
+        # Skip this model's schemas, which would only fail the same way.
+        while following < len(steps) and steps[following].engine is current.engine:
+            following += 1
+    return checks, following if following < len(steps) else None
 
 
 def _steps(services: Services) -> Iterator[_Step]:
@@ -75,7 +75,8 @@ def _steps(services: Services) -> Iterator[_Step]:
 
 
 def _check_model(services: Services, step: _Step) -> Iterator[Check]:
-    missing = step.engine.configured()
+    """Check credentials, then access, then strict output, and stop at the first that fails."""
+    missing = step.engine.configured()  # In words, what the engine still needs.
     yield Check(
         name=f"{step.name}: credentials and region", ok=not missing, detail=missing or "found"
     )

@@ -33,11 +33,16 @@ def estimate(services: Services, edits: Sequence[Change]) -> Estimate:
 def _estimate_open_work(
     services: Services, edits: Sequence[Change], earlier_records: int = 0
 ) -> Estimate:
+    """Plan the calls for the edits' open work as the workers would, and price them.
+
+    `earlier_records` came before these in the same import, which decides how many are proofread.
+    """
     now = services.runtime.now()
     by_payer: dict[Payer, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     cached: set[tuple[str, int]] = set()
 
     def count(records: Sequence[Record], expected: Iterable[tuple[Purpose, Usage]]) -> None:
+        """Add the calls that are expected for these records to their payers' counts."""
         payers = payers_of(records)
         for purpose, usage in expected:
             model = services.engine(records[0].key.type, purpose).model
@@ -47,17 +52,17 @@ def _estimate_open_work(
 
     records = []
     for old, new in edits:
-        record, detecting = with_likely_language(services, new)
+        record, detection_calls = with_likely_language(services, new)
         records.append(settle(old, record, now, services.timing))
-        count([record], detecting)
+        count([record], detection_calls)
     streams = PlannedStreams(earlier_records)
     dry_run = replace(services, meter=services.meter.silent(), streams=streams)
     _, jobs = plan_jobs(dry_run, records)
     for job in jobs:
         with suppress(Park):
             count([claim.record for claim in job.claims], job.estimate())
-    every = (counts for by_model in by_payer.values() for counts in by_model.values())
-    total = sum(every, Counter[str]())
+    all_counts = (counts for by_model in by_payer.values() for counts in by_model.values())
+    total = sum(all_counts, Counter[str]())
     costs = {payer: services.meter.cost_of(by_model) for payer, by_model in by_payer.items()}
     return Estimate(
         records=len(records),
@@ -70,7 +75,10 @@ def _estimate_open_work(
 
 
 def _as_billed(services: Services, usage: Usage, model: str, cached: set[tuple[str, int]]) -> Usage:
-    """The first call with a long enough prefix writes it to the cache, and later ones read it."""
+    """A call's usage with caching: the first writes a long enough prefix, and later ones read it.
+
+    `cached` gains the model and the length of each prefix that is written.
+    """
     minimum = services.cache_minimum(model)
     if minimum is None or usage.prefix < minimum:
         return usage
@@ -82,6 +90,7 @@ def _as_billed(services: Services, usage: Usage, model: str, cached: set[tuple[s
 
 
 def _by_budget(meter: Meter, costs: Mapping[Payer, float | None]) -> list[BudgetCost]:
+    """For each budget, the costs that count against it, and the least that a payer has left."""
     totals: dict[Limit, float] = defaultdict(float)
     left: dict[Limit, float] = {}
     for payer, usd in costs.items():

@@ -48,7 +48,7 @@ class FailureFilter:
         )
 
     def _has_language(self, failure: FailureRow | Blocker) -> bool:
-        """A translation's failure that names no language, as of a blank source, is in all."""
+        """A translation's failure that names no language, as of a blank source, matches any."""
         if self.language and failure.language:
             return group_of(self.language) == group_of(failure.language)
         return not self.language or failure.task == Task.TRANSLATE
@@ -93,10 +93,12 @@ def retry(
         for (code, remedy), count in causes.items()
         if remedy
     ]
-    return sum(new is not old for old, new in changes), not_retried, cursor
+    reopened_records = sum(new is not old for old, new in changes)
+    return reopened_records, not_retried, cursor
 
 
 def _page(services: Services, wanted: FailureFilter, cursor: Any) -> tuple[list[FailureRow], Any]:
+    """The next matching rows, and the cursor. There may be no rows though the cursor goes on."""
     if wanted.type and wanted.id:
         rows = services.failures.of(Key(wanted.type, wanted.id))
         return [row for row in rows if wanted.matches(row.key, row)], None

@@ -42,7 +42,8 @@ class Filter:
     def matches(self, record: Record, type_config: TypeConfig) -> bool:
         if not self.admits(record):
             return False
-        if self == Filter(self.ids, self.status):
+        asks_nothing_of_cells = self == Filter(ids=self.ids, status=self.status)
+        if asks_nothing_of_cells:
             return True
         chooses = self.cells_of(record, type_config)
         return any(chooses(slot, cell) for slot, cell in record.cells.items())
@@ -86,9 +87,10 @@ def sources_of(slot: Slot, cell: Cell, type_config: TypeConfig) -> tuple[str, ..
 
 
 def _searching(record: Record, type_config: TypeConfig, query: str | None) -> ChoosesCell:
-    """The record must have every word. A cell is a hit if its source and value have them all.
+    """The test of whether a cell is a hit: its source and value have all the query's words.
 
-    If no cell of a language has them all, the words are in several fields, and each is a hit.
+    If the record has them all, but no one cell of a language does, each cell with any is a hit.
+    A word that is in the record's id need be nowhere else.
     """
     in_id = searchable(record.key.id)
     words = {word for word in search_terms(query) if word not in in_id}

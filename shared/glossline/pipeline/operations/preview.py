@@ -19,11 +19,11 @@ from glossline.records.settling import settle
 
 # A model that writes 60 tokens a second needs 12 s for this, of the 25 that a preview has.
 _ANSWER_TOKENS = 700
-_LONGEST_WAIT = 2
+_USUAL_WAIT, _LONGEST_WAIT = 0.5, 2  # Seconds before the retry.
 
 
 def preview(services: Services, save: RecordSubmitted, deadline: Deadline) -> Record:
-    """Someone is waiting: a tight deadline, one retry, and then the error."""
+    """The filled record. Someone is waiting, so a setback gets one quick retry at most."""
     services = replace(services, memory=NoMemory())
     record = unsaved(services, save)
     calls = Calls(services, deadline)
@@ -31,7 +31,7 @@ def preview(services: Services, save: RecordSubmitted, deadline: Deadline) -> Re
         [(record, setback)] = fill_in_place(services, [record], calls, hurried=True)
         if setback is None:
             break
-        pause = (setback.retry_after or 0.5) if isinstance(setback, Wait) else 0
+        pause = (setback.retry_after or _USUAL_WAIT) if isinstance(setback, Wait) else 0
         too_late = services.runtime.now() + pause + SHORTEST_HURRIED_CALL > deadline.wrap_up
         if last_try or too_late or isinstance(setback, Alert) or pause > _LONGEST_WAIT:
             raise setback
@@ -62,6 +62,7 @@ def fill_in_place(
     for claim in claims:
         claim.commit()
         record, setback = filled[claim.record.key]
+        # Each task worked on its own copy of the record, so take only that task's cells.
         cells = {slot: cell for slot, cell in claim.latest.cells.items() if cell.task is claim.task}
         record = record.with_cells(cells).with_work(claim.task, drafts=claim.drafts)
         filled[record.key] = record, setback or claim.setback
@@ -73,6 +74,7 @@ def _with_languages(
 ) -> dict[Key, tuple[Record, GlosslineError | None]]:
     """Each record with its language detected, or with the setback that prevented it."""
     found: dict[Key, tuple[Record, GlosslineError | None]] = {r.key: (r, None) for r in records}
+    # A language is detected once for a record, so a claim on any one of its due tasks will do.
     claims = [
         Claim(record, next(iter(record.due())), work.accept) for record in records if record.due()
     ]
@@ -115,6 +117,8 @@ def _planner(services: Services, task: Task, hurried: bool) -> JobPlanner:
 
 
 class NoMemory:
+    """A translation memory that finds nothing and keeps nothing."""
+
     def recall(self, keys: Collection[str]) -> dict[str, Remembered]:
         return {}
 

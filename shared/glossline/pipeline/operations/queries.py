@@ -43,7 +43,10 @@ def _with_pause(services: Services, record: Record) -> Record:
 def fitted_view(
     record: Record, language: str | None = None, *, plain: bool = False
 ) -> dict[str, Any]:
-    """A view that fits a reply: with one target language if asked, or with none if it must."""
+    """The record's view, with only the translations into `language` if that is given.
+
+    Otherwise it has all of them, or none if they would make it too large for a reply.
+    """
     if language is None:
         whole = view(record)
         if json_size(whole) <= limits.REPLY_BYTES:
@@ -90,13 +93,14 @@ class Walk:
         return self.services.runtime.now() > self.deadline.halfway
 
     def urgent_ids(self) -> set[str] | None:
-        """Which of this page's records a walk for `urgent` cells finds. None if it misses none."""
+        """The ids that a walk for `urgent` cells finds from here. None if it can miss no record."""
         if self.filter.ids is not None or lookup_of(self.services.records):
             return None
         keys = self.services.records.keys_to_review(self.type_name, self.after, self.limit)
         return {key.id for key in keys}
 
     def _keys(self) -> Sequence[Key]:
+        """This page's keys, from the narrowest index that the store has for the filter."""
         wanted, records = self.filter, self.services.records
         if wanted.ids is not None:
             later = sorted({id_ for id_ in wanted.ids if id_ > (self.after or "")})

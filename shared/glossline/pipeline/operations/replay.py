@@ -29,7 +29,10 @@ _CLOCK_MARGIN = 120
 def reannounce_page(
     services: Services, deadline: Deadline, types: list[str], cursor: Any, since: float = 0
 ) -> tuple[int, int, Any]:
-    """Returns the records that were announced, their events, and the cursor."""
+    """Announce a page of records again. Returns the numbers of records and events, and the cursor.
+
+    A cursor is a type and the id to go on after. It is None at the start and at the end.
+    """
     type_name, after = cursor or (types[0], None)
     walk = Walk(services, deadline, type_name, after)
     records = events = 0
@@ -38,8 +41,9 @@ def reannounce_page(
         events += reannounce(services, *group)
     if walk.after is not None:
         return records, events, [type_name, walk.after]
-    later = types[types.index(type_name) + 1 :] if type_name in types else []
-    return records, events, [later[0], None] if later else None
+    later_types = types[types.index(type_name) + 1 :] if type_name in types else []
+    next_cursor = [later_types[0], None] if later_types else None
+    return records, events, next_cursor
 
 
 def _in_groups(records: Iterable[Record]) -> Iterator[list[Record]]:
@@ -91,7 +95,7 @@ def redrive(
 
 
 def _in_tens(letters: int) -> list[int]:
-    """The sizes of the calls that receive so many letters."""
+    """The sizes of the calls that receive so many letters: 25 gives 10, 10 and 5."""
     return [min(10, letters - start) for start in range(0, letters, 10)]
 
 
@@ -105,6 +109,7 @@ def _redrive_stream(services: Services, deadline: Deadline, cursor: Any) -> tupl
         notices = list(_notices(services, queue))
         if not notices:
             return 0, None
+        # Put them back with no delay: they are deleted only once every page is announced.
         services.queues.delay(queue, {notice: 0 for notice, _ in notices})
         since = min(began for _, began in notices)
         cursor = {"since": since, "until": services.runtime.now(), "page": None}
@@ -137,5 +142,5 @@ def _notices(services: Services, queue: str) -> Iterator[tuple[Delivery, float]]
                 batch = json.loads(notice.body)["DDBStreamBatchInfo"]
                 began = datetime.fromisoformat(batch["approximateArrivalOfFirstRecord"]).timestamp()
             except (ValueError, KeyError, TypeError):
-                began = 0
+                began = 0  # With no time to go by, every record is announced again.
             yield notice, began

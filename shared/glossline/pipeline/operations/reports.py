@@ -51,7 +51,8 @@ def usage(services: Services, first_day: str, last_day: str) -> UsageReport:
     by_row: dict[Account, Counter[str]] = defaultdict(Counter)
     for account, counts in services.meter.ledger.between(first_day, last_day).items():
         by_row[account._replace(backfill=None)].update(counts)
-    accounts = sorted(by_row.items(), key=lambda entry: [part or "" for part in entry[0]])
+    in_order = sorted(by_row, key=lambda account: [part or "" for part in account])
+    accounts = [(account, by_row[account]) for account in in_order]
     rows = [
         UsageRow(
             day=account.day,
@@ -84,7 +85,7 @@ def usage(services: Services, first_day: str, last_day: str) -> UsageReport:
 
 
 def _paused(services: Services) -> str | None:
-    """The share that is kept for live saves is named only while there is bulk work."""
+    """The budgets that stop work, in words. One that stops only bulk work counts if any is open."""
     reason = services.meter.paused(Lane.BULK)
     if reason and next(services.records.due(Lane.BULK, END_OF_TIME), None):
         return reason
@@ -105,7 +106,7 @@ def _budgets(services: Services) -> list[BudgetView]:
 
 
 def _quality(accounts: Iterable[tuple[Account, Mapping[str, int]]]) -> list[QualityRow]:
-    """What the second reading did, for each type, language and model, over all the days."""
+    """What proofreading did, for each type, language and model, over all the days."""
     totals: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     for account, counts in accounts:
         if account.task.startswith(QUALITY):

@@ -63,6 +63,7 @@ def reprocess(
     in_hand = with_work = 0
     for record in walk:
         in_hand += record.weight
+        # A `break` leaves this record for the next page. The first is taken however large it is.
         if with_work == most or (edits and in_hand > _CHARACTERS_IN_HAND):
             break
         edits.append(Change(record, reopened(record)))

@@ -81,18 +81,19 @@ class QueuePage:
         return cells
 
     def _cells(self, type_config: TypeConfig) -> Iterator[tuple[Record, Slot]]:
-        """While a cell is out, `place` is that cell's, so a `break` leaves it for the next page."""
+        """The cells from `place` on. It points at the last one yielded, so a `break` loses none."""
         deadline = Deadline.after(_SECONDS, self.services.runtime)
         while start := self.place:
             chosen = replace(self.filter, urgent=start.urgent)
             most = max(1, min(_RECORDS_AT_A_TIME, limits.REVIEW_RECORDS - self.looked_at))
             walk = Walk(self.services, deadline, self.type_name, start.after, chosen, most)
-            # The first pass misses a record that an earlier release wrote, or the index lacks yet.
-            urgent = set() if start.urgent else walk.urgent_ids()
+            # The second pass skips the urgent cells that the first has shown. That one misses a
+            # record that an earlier release wrote, or that the index lacks yet. None means all.
+            shown_ids = set() if start.urgent else walk.urgent_ids()
             for record in walk:
                 self.looked_at += 1
                 chooses = chosen.cells_of(record, type_config)
-                was_shown = urgent is None or record.key.id in urgent
+                was_shown = shown_ids is None or record.key.id in shown_ids
                 first = start.first_cell if record.key.id == start.within else 0
                 for number, (slot, cell) in islice(enumerate(record.cells.items()), first, None):
                     is_repeat = was_shown and cell.needs_review
@@ -111,7 +112,8 @@ class QueuePage:
 def cell_view(record: Record, slot: Slot, type_config: TypeConfig) -> ReviewCell:
     cell = record.cells[slot]
     value = as_editors_see(record, slot, cell.held.data) if cell.held else None
-    sources = {record.name(f): record.source(f) for f in sources_of(slot, cell, type_config)}
+    source_fields = sources_of(slot, cell, type_config)
+    sources = {record.name(field): record.source(field) for field in source_fields}
     unit = whole_unit(record, slot, type_config) if slot.language else None
     if unit:
         sources = {record.name(slot.field): unit.text}
@@ -145,7 +147,7 @@ def cell_view(record: Record, slot: Slot, type_config: TypeConfig) -> ReviewCell
 
 
 def as_editors_see(record: Record, slot: Slot, value: Any) -> Any:
-    """A rich-text sentence is shown, checked and shared as tagged text."""
+    """The value, with rich text's nodes as tagged text. So it is shown, checked and shared."""
     source = record.source(slot.field) if slot.language else None
     is_nodes = isinstance(source, list) and isinstance(value, list) and are_nodes(value)
     return as_text(value, source) if is_nodes else value
@@ -187,15 +189,17 @@ def _offered(record: Record, slot: Slot) -> list[dict[str, Any]]:
 
 
 def _fault(failure: Blocker, slot: Slot) -> str:
-    """Extracted fields fail together. Each is told only what was wrong with it."""
+    """A failure's message for one cell. Extracted fields fail together, and each gets its part."""
     fields = {finding.field or "" for finding in failure.findings}
-    if slot.language or not fields or "" in fields:
+    is_of_whole_row = not fields or "" in fields
+    if slot.language or is_of_whole_row:
         return failure.message
     own_faults = " ".join(each.message for each in failure.findings if each.field == slot.field)
     return own_faults or f"The same answer was wrong about {', '.join(sorted(fields))}."
 
 
 def _candidate(failure: Blocker, slot: Slot) -> Any:
+    """The refused answer for one cell: a translation, or this field's part of an extracted row."""
     if slot.language:
         return failure.candidate
     # A long row is kept cut off, and is then no JSON.
@@ -222,6 +226,7 @@ def progress(
             records += record.exists
             total.update(tally(record))
         after = walk.after
+    # A configured language is named as the configuration spells it, and comes first.
     names = {group_of(tag): tag for tag in languages}
     names |= {group: _short(group) for group, _ in sorted(total) if group not in names}
     counted = {group for group, _ in total}

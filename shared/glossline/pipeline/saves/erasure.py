@@ -51,7 +51,10 @@ def read_even_if_damaged(services: Services, key: Key) -> Record:
 
 
 def _of_earlier_life(record: Record, entries: dict[str, Remembered]) -> list[str]:
-    """Which entries of a record that has been made again belong to the one that was deleted."""
+    """The keys of the entries that a record left before it was deleted and then made again.
+
+    They hold an answer from before the delete, or a late one that the new record does not use.
+    """
     texts = []
     for cell in record.cells.values():
         values = filter(None, (cell.editor, cell.set_aside, cell.machine))
@@ -59,11 +62,8 @@ def _of_earlier_life(record: Record, entries: dict[str, Remembered]) -> list[str
     current = "\n".join(texts)
     # Until the last clean-up, an entry from after the delete may be for the new record's open work.
     late = record.erased_at + (0 if record.cleanup_at else LATE_WRITES_SECONDS)
-    return [
-        key
-        for key, entry in entries.items()
-        if any(
-            answer.at <= record.erased_at or (answer.at <= late and answer.text not in current)
-            for answer in answers_in(key, entry)
-        )
-    ]
+
+    def is_earlier(answer: Remembered) -> bool:
+        return answer.at <= record.erased_at or (answer.at <= late and answer.text not in current)
+
+    return [key for key, entry in entries.items() if any(map(is_earlier, answers_in(key, entry)))]

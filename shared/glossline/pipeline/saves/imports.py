@@ -75,7 +75,10 @@ def import_lines(
     start_now: bool = False,
     restore: bool = False,
 ) -> dict[int, Outcome]:
-    """With no backfill, the lines are live saves. Raises Conflict if it is cancelled."""
+    """Save the lines, and return each one's outcome by its number.
+
+    With no backfill, they are live saves. Raises Conflict if the backfill is cancelled.
+    """
     if backfill:
         backfill.require_uncancelled(services)
     good, bad = read_lines(services, lines, import_id, started_at, restore=restore)
@@ -92,7 +95,10 @@ def import_lines(
 def import_files(
     services: Services, files: Mapping[Delivery, Mapping[DroppedFile, float]], deadline: Deadline
 ) -> dict[Delivery, float]:
-    """Takes each notification's files, with their upload times. Returns those to deliver again."""
+    """Import each delivery's files, which come with their upload times.
+
+    Returns the deliveries that are unfinished, each with the seconds until its next try.
+    """
     again = {}
     for delivery, uploads in files.items():
         try:
@@ -156,6 +162,7 @@ class _FileImport:
             yield chunk, offset
 
     def _save(self, chunk: Sequence[bytes], offset: int) -> None:
+        """Import a chunk, store the progress, and then wait, to keep to `LINES_A_SECOND`."""
         services, before = self._services, self._progress
         next_chunk_at = services.runtime.now() + len(chunk) / LINES_A_SECOND
         lines = dict(enumerate(chunk, before.lines + 1))

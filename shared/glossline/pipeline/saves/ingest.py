@@ -41,7 +41,10 @@ def ingest(services: Services, deliveries: Sequence[Delivery]) -> dict[Delivery,
 
 
 def with_first_time(letter: Delivery) -> str:
-    """A dead letter's body, with its first time, so that it does not become the newest save."""
+    """A dead letter's body, with the time when it was first queued as its first key.
+
+    Without that, it would pass for the newest save when it is sent again.
+    """
     if letter.body.startswith(f'{{"{_FIRST_QUEUED}":'):
         return letter.body
     return letter.body.replace("{", f'{{"{_FIRST_QUEUED}":{float(letter.sent_at)},', 1)
@@ -70,4 +73,5 @@ def _arrival(event: Mapping[str, Any], queued_at: float) -> float:
         put_by = datetime.fromisoformat(event["time"]).timestamp() + 1
     except (KeyError, TypeError, ValueError):
         return queued_at
-    return min(queued_at, put_by) if queued_at - put_by < _BUS_RETRY_SECONDS else queued_at
+    is_time_of_bus = queued_at - put_by < _BUS_RETRY_SECONDS
+    return min(queued_at, put_by) if is_time_of_bus else queued_at

@@ -31,25 +31,26 @@ def merged(
 ) -> Record:
     """The record after a save.
 
-    `parts` are those that a partial save sets. Later saves have set the `overtaken` ones.
+    `parts` names what a partial save sets, and is None for a full one. `overtaken` names what
+    later saves have set already, which this one must leave alone.
     """
     type_config = services.config.type(save.type)
     if save.provenance and not record.exists:
         save = mock_values.without_unfinished_values(services, save)
-    whole = partial.Completed(save, lambda slot: False)
+    whole = partial.Completed(save, keeps=lambda slot: False)
     if parts is not None or overtaken:
         whole = partial.completed(record, save, services.config, parts, overtaken)
     edited = _merged(services, mock_values.without_mock_language(services, record), whole)
     if overtaken:
         edited = _with_late_values_stale(record, edited, type_config, overtaken)
-    edited = rechecked_row(type_config, record, mock_values.redo_mock_values(services, edited))
+    edited = rechecked_row(type_config, record, redo_mock_values(services, edited))
     return _forced(services, edited, save, event_id) if save.force_update else edited
 
 
 def after_late_delete(
     services: Services, record: Record, erased: Record, overtaken: Collection[str]
 ) -> Record:
-    """A delete that partial saves overtook erases all that came before it, and leaves theirs."""
+    """The `erased` record, with the values of the partial saves that overtook its delete."""
     whole = partial.completed(record, partial.empty_save(record), services.config, None, overtaken)
     saved_since = {
         slot: Cell(cell.task, caller=cell.caller, saved=cell.saved, sent=cell.sent)
@@ -61,6 +62,7 @@ def after_late_delete(
 
 
 def _merged(services: Services, record: Record, whole: partial.Completed) -> Record:
+    """The record after a full save, with its base language decided."""
     save, type_config = whole.save, services.config.type(record.key.type)
     base, detection = base_language_of(record, save, type_config, services.config.default_language)
     return saving.merge(replace(record, detection=detection), save, type_config, base, whole.keeps)
@@ -69,7 +71,7 @@ def _merged(services: Services, record: Record, whole: partial.Completed) -> Rec
 def _with_late_values_stale(
     old: Record, new: Record, type_config: TypeConfig, overtaken: Collection[str]
 ) -> Record:
-    """A late save's translation was not written for the source text that overtook it."""
+    """Mark as stale each value that a late save brought, if a later save has set its source."""
     cells = {}
     for slot, cell in new.cells.items():
         if cell.task and cell.caller and cell.caller != old.cells.get(slot, EMPTY).caller:
@@ -83,7 +85,8 @@ def _forced(services: Services, record: Record, save: RecordSubmitted, event_id:
     """Obey `force_update`. The token names the save, so a second delivery forces nothing."""
     names = sorted(set(save.force_update)) if isinstance(save.force_update, list) else []
     token = event_id if save.source_version is None else f"v{rank(save.source_version)}"
-    token += f":{digest(names)}" if names else ""
+    if names:
+        token += f":{digest(names)}"
     type_config = services.config.type(save.type)
     forced = saving.force(record, type_config, token, services.runtime.now(), names)
     mock_values.protect_real_values(services, record, forced)
@@ -112,7 +115,7 @@ def restored(services: Services, record: Record, restore: Restore) -> Record:
         edited = record
         if is_newer:
             edited = record.updated(source_version=exported_version, partials={})
-            edited = merged(services, edited, restore, token, None, ())
+            edited = merged(services, edited, restore, token, parts=None, overtaken=())
         edited = filled_from(edited, exported, services.config)
     else:
         edited = rebuilt(record.updated(source_version=exported_version), restore, type_config)

@@ -17,7 +17,7 @@ from glossline.text.paths import lookup
 
 
 def redo_mock_values(services: Services, record: Record) -> Record:
-    """A real engine never takes the mock's values as finished work."""
+    """Reopen the values that the mock made, for each task that now has a real engine."""
     type_config = services.config.type(record.key.type)
     for task in Task:
         if not _is_mock(services, record.key.type, task):
@@ -26,7 +26,7 @@ def redo_mock_values(services: Services, record: Record) -> Record:
 
 
 def without_mock_approvals(services: Services, record: Record) -> Record:
-    """An approval that was made while trying the mock must not keep a real engine away."""
+    """Drop approvals of the mock's values, which would keep a real engine from replacing them."""
     cells = {
         slot: cell._replace(approval=None)
         for slot, cell in record.cells.items()
@@ -45,7 +45,10 @@ def without_mock_language(services: Services, record: Record) -> Record:
 
 
 def protect_real_values(services: Services, old: Record, new: Record) -> None:
-    """Forgetting to name the engine must not turn values that were paid for into pseudo-text."""
+    """Raise Invalid if the mock would redo a real model's value whose source has not changed.
+
+    Forgetting to name the engine must not turn values that were paid for into pseudo-text.
+    """
     mocked = _mocked_tasks(services, new.key.type)
     for slot in chain.from_iterable(map(new.open_cells, mocked)):
         before = old.cells.get(slot)
@@ -58,7 +61,10 @@ def protect_real_values(services: Services, old: Record, new: Record) -> None:
 
 
 def without_unfinished_values(services: Services, save: RecordSubmitted) -> RecordSubmitted:
-    """Drop the stale and mock values of an export that has no digests to tell echoes by."""
+    """The save without the machine values that its provenance calls stale, or the mock's.
+
+    A value with a digest stays, since the merge can tell by that whether a person changed it.
+    """
 
     def unfinished(facts: Any, task: Task) -> bool:
         if not isinstance(facts, Mapping) or facts.get("owner") not in ("model", "rule"):

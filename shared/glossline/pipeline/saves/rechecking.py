@@ -18,6 +18,7 @@ def rechecked_row(type_config: TypeConfig, old: Record, new: Record) -> Record:
     slots = [slot for slot in map(Slot, type_config.extracted) if slot in new.cells]
     by_machine = [slot for slot in slots if slot.field in row and new.cells[slot].shows_machine]
     filled = [slot for slot in by_machine if row[slot.field] is not None]
+    # A machine's value is uncovered when the person's value that hid it has gone.
     is_uncovered = any(slot in old.cells and not old.cells[slot].shows_machine for slot in filled)
     has_checks = type_config.extract and type_config.extract.checks
     if not (is_uncovered or (has_checks and row != old_row)):
@@ -44,13 +45,14 @@ def _must_be_asked_again(
 ) -> bool:
     """Whether a machine's value fails the checks now, or one that it withdrew passes them now."""
     notes = cell.machine.notes if cell.machine else {}
+    # A withdrawn value is null in the row, and is kept as the note `candidate`.
     if row[field] is None and "candidate" not in notes:
         return False
     # Few saves come this far, and the others must not pay for loading the schema compiler.
     from glossline.pipeline.workers.extract import extractor_for
 
-    check = extractor_for(type_config).check
+    faults_of = extractor_for(type_config).check
     if row[field] is not None:
-        return bool(check(field, row[field], row))
+        return bool(faults_of(field, row[field], row))
     withdrawn = notes["candidate"]
-    return bool(check(field, withdrawn, old_row)) and not check(field, withdrawn, row)
+    return bool(faults_of(field, withdrawn, old_row)) and not faults_of(field, withdrawn, row)

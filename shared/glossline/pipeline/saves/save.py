@@ -81,6 +81,7 @@ def save_all(
     requests: dict[tuple[Key, type[Event]], Event] = {}
 
     def apply_in_order(known: Key | Record) -> None:
+        """Apply one record's arrivals. `known` is its latest version, or its key to read it by."""
         key = known.key if isinstance(known, Record) else known
         interrupted: Unavailable | None = None
         for index in by_key[key]:
@@ -125,7 +126,10 @@ def record_after(
     queued_at: float | None = None,
     backfill: str | None = None,
 ) -> Record:
-    """The record after a save or a delete. Nothing is written."""
+    """The record after a save or a delete. Nothing is written.
+
+    `queued_at` is when an event or an import's line arrived. It is None for a direct request.
+    """
     now = services.runtime.now()
     ordering.check_service(record, instruction.service)
     if isinstance(instruction, Restore):
@@ -169,6 +173,8 @@ def _prefetch(services: Services, keys: list[Key]) -> Sequence[Key | Record]:
 def _apply(
     services: Services, known: Key | Record, arrival: Arrival, backfill: str | None
 ) -> Change:
+    """Write one save or delete, and report it. A delete works on a damaged record too."""
+
     def edit(record: Record) -> Record:
         instruction, event_id, queued_at = arrival
         if not backfill:
@@ -191,6 +197,8 @@ def _apply(
     services.telemetry.log("saved", new, changed=new.version != old.version, requested=fresh)
     services.telemetry.count("Saves")
     for task in Task:
-        if task not in fresh and any(c.task is task and c.machine for c in new.cells.values()):
-            services.meter.note_saved(new.key.type, task, "hash")
+        # Values that stay, because their source's hash is the same, count as a call saved.
+        has_values = (cell.task is task and cell.machine for cell in new.cells.values())
+        if task not in fresh and any(has_values):
+            services.meter.note_saved(new.key.type, task, by="hash")
     return Change(old, new)
