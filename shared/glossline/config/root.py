@@ -61,7 +61,10 @@ class TypeConfig(EngineChoice):
         return calls
 
     def is_path_into(self, name: str, fields: Mapping[str, Any]) -> bool:
-        """Whether a name leads into one of these fields. A field of that name comes first."""
+        """Whether a name such as `sizes[].label` is a path into one of these fields.
+
+        It is not if a field has that very name, or if `sizes` is itself translated or extracted.
+        """
         pattern = parse_pattern(name)
         if pattern is None or pattern.field not in fields or fields.get(name) is not None:
             return False
@@ -148,11 +151,11 @@ class Config(EngineChoice):
         for level in filter(None, (self, type_config, *sections, self._override)):
             # A model's id means nothing to another provider, so a new engine drops it. A model
             # named with no engine is Bedrock's, unless the environment names the engine.
-            implied_engine = level.engine if level is self._override else "bedrock"
-            models_engine = engine or implied_engine
-            if models_engine and level.engine and not _share_model_ids(models_engine, level.engine):
-                model = None
-            engine = level.engine or engine
+            if level.engine:
+                implied_engine = level.engine if level is self._override else "bedrock"
+                if not _share_model_ids(engine or implied_engine, level.engine):
+                    model = None
+                engine = level.engine
             model = level.model or model
             timeout = level.timeout or timeout
         engine = engine or self._default_engine

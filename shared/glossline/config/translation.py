@@ -62,6 +62,7 @@ class TranslateConfig(TaskConfig):
     )
     @classmethod
     def _names_alone(cls, fields: Any) -> Any:
+        """Read `[title]` and `{title: null}` as `{title: {}}`."""
         if isinstance(fields, list) and all(isinstance(name, str) for name in fields):
             return {name: {} for name in fields}
         if isinstance(fields, dict):

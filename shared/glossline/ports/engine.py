@@ -56,7 +56,7 @@ class Request:
     """Somebody is waiting, so the call must not wait for the provider to compile its schema."""
 
     def estimate_input(self) -> int:
-        return self.expected(0).input
+        return self.expected(output=0).input
 
     def expected(self, output: int) -> "Usage":
         """The estimated tokens of this call, if its answer has so many."""

@@ -90,7 +90,7 @@ class RecordStore(Protocol):
         """Records whose first work fell due between `start` and `now`, oldest first."""
 
     def count_open(self, backfill: str) -> OpenWork:
-        """It reads the bulk lane's whole index."""
+        """What a backfill has yet to finish. This reads the bulk lane's whole index."""
 
     def awaiting_cleanup(self, now: float, limit: int) -> list[Key]:
         """Records whose `cleanup_at` has come. One with open work may be left for later."""
@@ -201,7 +201,9 @@ class Account(NamedTuple):
     @property
     def name(self) -> str:
         """As it is stored: a JSON list that starts with the day."""
-        return to_json(self if self.service or self.backfill else self[:4])
+        if self.service or self.backfill:
+            return to_json(self)
+        return to_json((self.day, self.type, self.task, self.model))
 
 
 class Backfill(NamedTuple):

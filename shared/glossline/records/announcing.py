@@ -15,7 +15,7 @@ from glossline.text.languages import AUTO
 from glossline.text.lookups import batches
 from glossline.text.values import digest, json_size
 
-_CELLS_BESIDE_A_PATCH = 50_000
+_LISTING_BYTES_BESIDE_A_PATCH = 50_000
 _REQUESTED = {Task.TRANSLATE: events.TranslationRequested, Task.EXTRACT: events.ExtractionRequested}
 _FAILED = {Task.TRANSLATE: events.TranslationFailed, Task.EXTRACT: events.ExtractionFailed}
 
@@ -56,7 +56,10 @@ def announcements(
 def _with_status(
     old: Record, new: Record, head: dict[str, Any], changes: list[events.Event]
 ) -> list[events.Event]:
-    """Every event costs money, so the status has one of its own only if no other can carry it."""
+    """The events, with the status and, once it is final, the listing of each cell's last patch.
+
+    Every event costs money, so the status has one of its own only if no other can carry it.
+    """
     is_news = _saves_content(old, new) or new.status != old.status
     if new.status is Status.PENDING:
         # Nobody can take a record for ready before its first event.
@@ -65,7 +68,7 @@ def _with_status(
     if not (is_news or changes):
         return []
     cells = _last_patched(new)
-    if changes and json_size(cells) <= _CELLS_BESIDE_A_PATCH:
+    if changes and json_size(cells) <= _LISTING_BYTES_BESIDE_A_PATCH:
         return [*changes[:-1], changes[-1].model_copy(update={"cells": cells})]
     return [*changes, events.RecordStatusChanged(**head, cells=cells)]
 
@@ -76,8 +79,10 @@ def _saves_content(old: Record, new: Record) -> bool:
     A higher `source_version` or a new `updated_at` field does not count. A service that saves again
     on every event would otherwise never stop.
     """
-    if not old.exists or new.saved_at == old.saved_at:
-        return not old.exists
+    if not old.exists:
+        return True
+    if new.saved_at == old.saved_at:
+        return False
     cells_before, cells = _content_cells(old), _content_cells(new)
     return len(cells_before) != len(cells) or any(cell.version > old.version for cell in cells)
 
@@ -87,12 +92,13 @@ def _content_cells(record: Record) -> list[Cell]:
 
 
 def _last_patched(record: Record) -> dict[str, dict[str, int]]:
-    """By field and language, the version of each cell's last patch."""
+    """The version of each cell's last patch: `{"title": {"de": 3}, "salary": {"": 4}}`."""
     versions: dict[str, dict[str, int]] = {}
     for (field, language), cell in record.cells.items():
         is_removed = is_leaf(field) and field not in record.leaves
         if cell.announced_in and not is_removed:
-            versions.setdefault(public_id(field) or field, {})[language or ""] = cell.announced_in
+            name = public_id(field) or field
+            versions.setdefault(name, {})[language or ""] = cell.announced_in
     return versions
 
 

@@ -245,8 +245,10 @@ class Cell(NamedTuple):
     def differs_upstream(self) -> bool:
         """Whether the last save had something else here than readers see."""
         data = self.held.data if self.held else None
-        if self.saved is None or is_empty(data):
-            return (self.saved is None) != is_empty(data)
+        if self.saved is None:
+            return not is_empty(data)
+        if is_empty(data):
+            return True
         return self.saved != loose_digest(data) and self.saved != echo_digest(data)
 
     def awaits(self, value_digest: str | None) -> bool:
@@ -257,7 +259,8 @@ class Cell(NamedTuple):
         """The cell after a save has brought back the announced value with this digest."""
         if not self.awaits(value_digest):
             return self._replace(saved=value_digest)
-        return self._replace(saved=value_digest, awaited=self.sent[::-1].index(value_digest))
+        announced_later = self.sent[::-1].index(value_digest)
+        return self._replace(saved=value_digest, awaited=announced_later)
 
     def announced(self, version: int) -> Self:
         """Put the value that readers see, or its absence, in the patch of that record version."""
@@ -274,7 +277,7 @@ class Cell(NamedTuple):
         """The cell, as if it had announced the value with this echo digest long ago."""
         if value_digest in self.sent:
             return self
-        newer = self.sent[1 - ECHO_WINDOW :]
+        newer = self.sent[-(ECHO_WINDOW - 1) :]  # This leaves room for one more.
         return self._replace(sent=(value_digest, *newer), awaited=min(self.awaited, len(newer)))
 
     def emptied(self) -> "Cell":

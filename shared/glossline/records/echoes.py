@@ -20,17 +20,18 @@ from glossline.text.values import is_blank, loose_digest
 
 # A leading zero makes a code, such as a postcode, and not a number.
 _INTEGER = re.compile(r"-?(?:0|[1-9]\d{0,99})")
+# `40000.00` or `1.5e3`. The groups are the whole part, the fraction and the exponent.
 _DECIMAL = re.compile(rf"({_INTEGER.pattern})(?:\.0{{1,99}}|(\.\d{{1,99}})?([eE][-+]?\d\d?)?)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].{5,30})?")
 _TIME = re.compile(r"\d\d:\d\d(?::[\d.]{2,9})?")
 _BOOLEANS = {"true": 1, "t": 1, "false": 0, "f": 0}
 _LONGEST_JSON_TEXT = 100_000
 
-_AMPERSAND = re.compile(r"&(?:amp;)++")
+_AMPERSAND = re.compile(r"&(?:amp;)++")  # Escaped once or more: `&amp;amp;`.
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 _SPACES = re.compile(r"[ \t\r\n]+")
-_BLOCK_EDGE = re.compile(r" ?\0[\0 ]*+")
+_BLOCK_EDGE = re.compile(r" ?\0[\0 ]*+")  # The nulls around a block's tag, and spaces beside them.
 _BLOCKS = re.compile(r"p|br|hr|div|h\d|[ou]l|li|d[ldt]|table|t(?:head|body|[rdh])|blockquote")
 _IMPLIED = ("</p>", "</li>", "</td>", "</th>", "</tr>", "<tbody>", "</tbody>")
 _WRAPPERS = (("<div>", "</div>"), ("<p>", "</p>"))
@@ -110,18 +111,22 @@ def _text(text: str) -> str | int:
 
 def _markup(text: str) -> str:
     """One spelling for everything that a sanitiser or a rich-text editor may make of some HTML."""
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _AMPERSAND.sub("&", text))
+    text = _AMPERSAND.sub("&", text)
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     text = _COMMENT.sub("", text).strip()
     for start, end in _WRAPPERS:
         if text.startswith(start) and text.endswith(end) and text.count(start) == 1:
             text = text.removeprefix(start).removesuffix(end).strip()
-    text, tags = re.subn(TAG, lambda tag: _plain_tag(Tag.of(tag[0])), text)
-    return _BLOCK_EDGE.sub("", _SPACES.sub(" ", text)) if tags else text
+    text, tag_count = re.subn(TAG, lambda tag: _plain_tag(Tag.of(tag[0])), text)
+    return _BLOCK_EDGE.sub("", _SPACES.sub(" ", text)) if tag_count else text
 
 
 def _plain_tag(tag: Tag) -> str:
+    """One spelling for a tag: `<STRONG class="x">` is `<b>`."""
     name = _SYNONYMS.get(tag.name.lower(), tag.name.lower())
     kept = sorted(f" {a.name}={a.value}" for a in tag.attributes() if not _STYLING.match(a.name))
     text = f"</{name}>" if tag.closes else f"<{name}{''.join(kept)}>"
-    # A null character stands where white space means nothing.
-    return f"\0{'' if text in _IMPLIED else text}\0" if _BLOCKS.fullmatch(name) else text
+    if not _BLOCKS.fullmatch(name):
+        return text
+    # White space beside a block's tag means nothing. Nulls mark where `_markup` removes it.
+    return "\0\0" if text in _IMPLIED else f"\0{text}\0"

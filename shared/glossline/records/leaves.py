@@ -77,4 +77,5 @@ def top_field(field: str) -> str:
 
 
 def public_id(field: str) -> str:
+    """The id by which patches and editors know a leaf. It is empty for a top-level field."""
     return field.partition(_SEPARATOR)[2]

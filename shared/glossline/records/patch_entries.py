@@ -37,8 +37,8 @@ def patch_entries(
         if place is None or (cell.held and cell.held.data is GONE):
             continue
         before = old.cells.get(slot, EMPTY)
-        corrected = cell.editor or (before.editor and cell.wanted)
-        event = events.RecordCorrected if corrected else _COMPLETED[slot.task]
+        is_released = before.editor and cell.wanted
+        event = events.RecordCorrected if cell.editor or is_released else _COMPLETED[slot.task]
         patches[event].append(_entry(place, slot, before, cell))
     return patches
 
@@ -91,11 +91,11 @@ def _places(
 
 def _source_digests(record: Record, fields: Sequence[str]) -> dict[str, str]:
     texts = {field: record.source(field) for field in fields}
-    return {f: text_digest(text) for f, text in texts.items() if isinstance(text, str | None)}
+    return {name: text_digest(text) for name, text in texts.items() if isinstance(text, str | None)}
 
 
 def _leaf_places(old: Record, new: Record, fields: set[str]) -> dict[str, EntryJson]:
-    """A leaf that was removed before `old` has no place, nor has one whose large text is gone."""
+    """The place of each leaf, unless it was removed before `old` or its large text is gone."""
     if not fields:
         return {}
     addresses = _addresses(new)
@@ -104,15 +104,17 @@ def _leaf_places(old: Record, new: Record, fields: set[str]) -> dict[str, EntryJ
     places = {}
     for field in fields:
         record = new if field in new.leaves else old
-        if field not in record.leaves or (source := record.source(field)) is GONE:
+        if field not in record.leaves:
             continue
-        leaf = record.leaves[field]
+        leaf, source = record.leaves[field], record.source(field)
+        if source is GONE:
+            continue
         if record is new:
             more = {"twin": twins.get(field)}
         else:
             # It is numbered after the twins that are left, so that none of them is taken for it.
-            after_all = how_many_have[address(leaf.route, source)]
-            leaf = leaf._replace(route=without_hints(leaf.route), occurrence=after_all)
+            twins_left = how_many_have[address(leaf.route, source)]
+            leaf = leaf._replace(route=without_hints(leaf.route), occurrence=twins_left)
             more = {"removed": True}
         places[field] = {"field": leaf.name, "leaf": {**_leaf_place(field, leaf, source), **more}}
     return places
@@ -162,18 +164,18 @@ def _lookalikes(record: Record, addresses: dict[str, str]) -> list[list[str]]:
 
 
 def _hints(leaf: Leaf) -> list[Any]:
+    """What tells a leaf from its twins, for each list on its route: `[{"of": "pizza"}]`."""
     return [step.get("like") for step in leaf.route if isinstance(step, dict)]
 
 
 def _entry(place: EntryJson, slot: Slot, before: Cell, cell: Cell) -> EntryJson:
-    held, replaced = cell.held, before.held
+    held, earlier = cell.held, before.held
+    replaced = earlier.data if earlier and earlier != held else None
     entry = {
         **place,
         "language": slot.language,
         "value": held.data if held else None,
-        "replaces": replaced.data
-        if replaced and replaced != held and replaced.data is not GONE
-        else None,
+        "replaces": None if replaced is GONE else replaced,
         "source_hash": held.input if held and cell.stale else cell.input,
     }
     if held:

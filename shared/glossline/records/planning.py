@@ -71,7 +71,9 @@ def is_configured(record: Record, slot: Slot, type_config: TypeConfig | None) ->
 
 def note_for(record: Record, field: str) -> str | None:
     """The save's note to the translator. For a leaf it is under its pattern, or its whole field."""
-    names = record.names(field)[-2:] if record.context else ()
+    if not record.context:
+        return None
+    names = record.names(field)[-2:]  # `steps[]` and `steps`, but not `steps[0]`, which may move.
     return next((record.context[name] for name in names if name in record.context), None)
 
 
@@ -89,7 +91,7 @@ def _texts_in(record: Record, fields: Iterable[str]) -> dict[str, str]:
 
 
 def _hashed_language(record: Record) -> str:
-    """An edit under `auto` seldom changes the language, so the other texts do not become stale."""
+    """The last known language, so that an edit under `auto` leaves the other texts current."""
     return parse_language(record.last_language or AUTO).tag
 
 
@@ -107,10 +109,12 @@ def _translations(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
     slots = {identity(slot): slot for slot in record.cells if slot.language}
     targets = set()
     for field in sorted(sources, key=lambda field: order.get(configured_as(field), 0)):
-        if field in translated:
-            for tag in _targets(record, type_config):
-                slot = Slot(field, tag)
-                targets.add(slots.setdefault(identity(slot), slot))
+        if field not in translated:
+            continue
+        for tag in _targets(record, type_config):
+            slot = Slot(field, tag)
+            slots.setdefault(identity(slot), slot)
+            targets.add(slots[identity(slot)])
 
     base, with_terms = _hashed_language(record), hashing_terms(record)
     hashes, blockers = {}, {}
@@ -152,6 +156,7 @@ def _unusable(field: str, source: Cell, base_language: str) -> Blocker | None:
 
 
 def _extraction(record: Record, type_config: TypeConfig, asked: Container[str]) -> dict[Slot, Cell]:
+    """Each extracted cell. Those whose field has left the schema are no longer wanted."""
     cells = {
         slot: cell._replace(wanted=False)
         for slot, cell in record.cells.items()
@@ -163,19 +168,19 @@ def _extraction(record: Record, type_config: TypeConfig, asked: Container[str]) 
     values = map(record.source, type_config.extract.sources)
     texts = [None if is_blank(value) else value for value in values]
     # A service may send a new `written_at` with every save, so only its day counts.
-    day = [record.written_at[:10]] if record.written_at else []
+    day = [record.written_at[: len("YYYY-MM-DD")]] if record.written_at else []
     text_hash = digest([_hashed_language(record), texts, *day])
-    empty = None
+    no_text = None
     if all(text is None for text in texts):
         cause = f"there is no text in {', '.join(type_config.extract.sources)}"
-        empty = Blocker(Task.EXTRACT, "empty_source", cause)
+        no_text = Blocker(Task.EXTRACT, "empty_source", cause)
     for field in type_config.extracted:
         # A label that only a rule reads must not send the other fields back to the model.
         labels = [record.source(label) for label in type_config.extract.rule_sources(field)]
         input_hash = digest([text_hash, labels]) if labels else text_hash
         cell = _extracted(record.cells.get(Slot(field), EMPTY), input_hash)
         cell = _asking(cell, input_hash, wanted=True)
-        cells[Slot(field)] = cell._replace(blocker=empty) if empty else cell
+        cells[Slot(field)] = cell._replace(blocker=no_text) if no_text else cell
     for slot in _waiting_properties(record, cells, text_hash, asked):
         cells[slot] = cells[slot]._replace(wanted=False)
     if any(cell.is_open for cell in cells.values()):

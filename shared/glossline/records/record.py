@@ -195,7 +195,9 @@ class Record:
     @property
     def weight(self) -> int:
         """Roughly how many characters the record holds once it is filled."""
-        sizes = {s.field: len(str(c.held.data)) for s, c in self.cells.items() if c.held}
+        # Every language of a field is taken to be as long as one that is there.
+        cells = self.cells.items()
+        sizes = {slot.field: len(str(cell.held.data)) for slot, cell in cells if cell.held}
         return sum(sizes.get(slot.field, 0) for slot in self.cells)
 
     def open_cells(self, task: Task) -> Mapping[Slot, InputVersion]:
@@ -218,6 +220,7 @@ class Record:
         return {task: work.due_at for task, work in self.work.items() if self.open_cells(task)}
 
     def blockers(self) -> list[Blocker]:
+        """The distinct blockers that still hold, in the order of their cells."""
         blocked = [slot for slot, cell in self.cells.items() if cell.blocker]
         return list(dict.fromkeys(filter(None, map(self.blocker_at, blocked))))
 
@@ -308,7 +311,10 @@ class Record:
         }
 
     def updated(self, **changes: Any) -> Self:
-        """`dataclasses.replace` at a tenth of the cost, for the copies that every write makes."""
+        """`dataclasses.replace` at a tenth of the cost, for the copies that every write makes.
+
+        The copy keeps the cached properties, apart from those that the changes outdate.
+        """
         copy = object.__new__(type(self))
         vars(copy).update(vars(self), **changes)
         if "cells" in changes:

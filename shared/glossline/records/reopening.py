@@ -69,6 +69,7 @@ def redo_model(
 
 
 def _reopened(cell: Cell, now: float) -> Cell:
+    """The cell, open again, unless it is open already, unwanted, or a person's."""
     if cell.is_open or cell.editor or not cell.wanted or (cell.caller and not cell.forced):
         return cell
     return cell._replace(blocker=None, reopened_at=now if cell.machine else cell.reopened_at)

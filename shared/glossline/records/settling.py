@@ -16,7 +16,7 @@ def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
     # A write that only takes or frees a lease has the cells that were settled last time.
     if not new.deleted and new.cells is not old.cells:
         new = new.updated(cells=_settled_cells(old, new))
-    if old.version and _is_repeat(old, new):
+    if old.version > 0 and _is_repeat(old, new):
         return new.updated(repeats=old.repeats + 1, updated_at=now)
     scheduled = {task: _schedule(old, new, task, now, timing) for task in Task}
     work = {task: each for task, each in scheduled.items() if each}
@@ -57,6 +57,7 @@ def _is_repeat(old: Record, new: Record) -> bool:
         return False
     for slot, cell in new.cells.items():
         before = old.cells[slot]
+        # An echo changes only `saved` and `awaited`.
         if cell != before and cell._replace(saved=before.saved, awaited=before.awaited) != before:
             return False
     return old == new.updated(
@@ -71,6 +72,7 @@ def _is_repeat(old: Record, new: Record) -> bool:
 
 
 def _settled_cells(old: Record, new: Record) -> dict[Slot, Cell]:
+    """The new cells, with this version on those that changed and on those for the next patch."""
     version = _next_version(old, new)
     # A save may spell a language in another way.
     earlier = old.cells if old.cells.keys() <= new.cells.keys() else respelt_cells(old, new.cells)
@@ -80,7 +82,8 @@ def _settled_cells(old: Record, new: Record) -> dict[Slot, Cell]:
     for slot, cell in {**new.cells, **with_new_items_doubted(old, new)}.items():
         before = earlier.get(slot, EMPTY)
         cell = _without_what_has_ended(before, cell)
-        if cell != before and (cell.announced_in == version or _is_news(old, before, cell)):
+        is_in_patch = cell.announced_in == version
+        if cell != before and (is_in_patch or _is_news(old, before, cell)):
             cell = cell.announced(version)
         elif cell.announced_in and slot.field in misplaced:
             # A consumer that gets the new list before the last patch cannot place that patch.
@@ -96,10 +99,12 @@ def _settled_cells(old: Record, new: Record) -> dict[Slot, Cell]:
 
 
 def _without_what_has_ended(before: Cell, cell: Cell) -> Cell:
-    # An outdated machine value stays only where it was on show, and only until it is replaced.
-    outdated = cell.machine and cell.machine.input != cell.input and cell.shows_machine
-    if outdated and not (cell.is_open and before.held == cell.held):
-        cell = cell._replace(machine=None)
+    """The cell without an ended approval, and without an outdated machine value on show."""
+    if cell.machine and cell.machine.input != cell.input and cell.shows_machine:
+        # It stays only if readers saw it already, and only until it is replaced.
+        awaits_replacement = cell.is_open and before.held == cell.held
+        if not awaits_replacement:
+            cell = cell._replace(machine=None)
     if cell.approval and not cell.approved:
         cell = cell._replace(approval=None)
     return cell
@@ -110,7 +115,8 @@ def _is_news(old: Record, before: Cell, cell: Cell) -> bool:
     if not cell.task:
         # A translation has become the source text, and consumers still hold its last patch.
         return bool(before.task and before.announced_in)
-    if not (cell.announced_in or old.erased_in) and _is_as_saved(cell):
+    had_event = cell.announced_in or old.erased_in
+    if not had_event and _is_as_saved(cell):
         # No event has touched this cell, so consumers have what their service saved.
         return False
     has_closed = before.is_open and not cell.is_open

@@ -25,15 +25,12 @@ class Snapshot:
 def read_snapshot(
     record: Record, fields: Mapping[str, Any], type_config: TypeConfig, base_language: str
 ) -> Snapshot:
+    """Sort a save's fields into the caller's own, and those that a model may fill too."""
     own: dict[Slot, Any] = {}
     offered: dict[Slot, Any] = {}
     # A field that has left the configuration keeps the translations and values that it has.
-    # After a delete it is a plain field again, unless it may hold an echo.
     filled = {
-        slot.field: slot
-        for slot, cell in record.cells.items()
-        if cell.task
-        and (cell.held or cell.announced_in or (cell.sent and not _is_lone_text(slot, fields)))
+        slot.field: slot for slot, cell in record.cells.items() if _was_filled(slot, cell, fields)
     }
     nested = record.nested_fields
     for field, data in fields.items():
@@ -74,8 +71,14 @@ def respelt_cells(record: Record, slots: Iterable[Slot]) -> dict[Slot, Cell]:
     return {spellings.get(identity(slot), slot): cell for slot, cell in record.cells.items()}
 
 
-def _is_lone_text(slot: Slot, fields: Mapping[str, Any]) -> bool:
-    return slot.language is not None and isinstance(fields.get(slot.field), str)
+def _was_filled(slot: Slot, cell: Cell, fields: Mapping[str, Any]) -> bool:
+    """Whether a task has filled the cell. After a delete, only if the save may hold an echo."""
+    if not cell.task:
+        return False
+    if cell.held or cell.announced_in:
+        return True
+    is_lone_text = slot.language is not None and isinstance(fields.get(slot.field), str)
+    return bool(cell.sent) and not is_lone_text
 
 
 def _is_text(data: Any) -> bool:

@@ -266,7 +266,7 @@ def _write_leaf(leaf: Leaf) -> Stored:
 def _read_leaves(
     stored: Stored, cells: Mapping[Slot, Cell]
 ) -> tuple[dict[str, Leaf], dict[str, RemovedLeaf]]:
-    """Formats 2 and 3 also kept the texts of removed leaves that had no correction."""
+    """The leaves, and the removed ones that have a correction. Formats 2 and 3 kept others too."""
     corrected = {slot.field for slot, cell in cells.items() if cell.set_aside}
     leaves, removed = {}, {}
     for field, entry in stored.items():
@@ -352,7 +352,7 @@ def _read_work(entry: Stored) -> Work:
 
 
 def _from_format_1(record: Record, entries: list[list[Any]]) -> Record:
-    """Format 1 forgot a value's digest once it was echoed, and kept only one time of arrival."""
+    """Rebuild what format 1 lacked: the digests of echoed values, and `unversioned_at`."""
     cells = {}
     for (slot, cell), (*_, entry) in zip(record.cells.items(), entries, strict=True):
         if not cell.task:
@@ -361,8 +361,13 @@ def _from_format_1(record: Record, entries: list[list[Any]]) -> Record:
         # Format 1 kept each value's loose digest, where an echo digest is kept now.
         upgraded = {loose_digest(v): echo_digest(v) for v in values if v not in (None, GONE)}
         awaited = dict.fromkeys(upgraded.get(old, old) for old in entry.get("unechoed", ()))
-        callers = cell.caller and cell.caller.data is not GONE and loose_digest(cell.caller.data)
-        saved = cell.saved if cell.saved == callers else upgraded.get(cell.saved or "", cell.saved)
+        callers = None
+        if cell.caller and cell.caller.data is not GONE:
+            callers = loose_digest(cell.caller.data)
+        saved = cell.saved
+        if saved and saved != callers:
+            saved = upgraded.get(saved, saved)
+        # What is neither awaited nor the caller's must have been announced, and echoed since.
         ours = dict.fromkeys(filter(None, (saved, *upgraded.values())))
         echoed = [each for each in ours if each != callers and each not in awaited]
         cells[slot] = cell._replace(saved=saved, sent=(*echoed, *awaited), awaited=len(awaited))

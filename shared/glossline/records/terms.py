@@ -17,31 +17,35 @@ def with_own_terms(type_config: TypeConfig, record: Record) -> TypeConfig:
     config = type_config.translate
     if config is None or not (record.glossary or record.do_not_translate):
         return type_config
-    kept = {term.lower() for term in record.do_not_translate}
-    own = {term.lower(): set(map(parse_language, tags)) for term, tags in record.glossary.items()}
+    untranslated = {term.lower() for term in record.do_not_translate}
+    own_languages = {
+        term.lower(): set(map(parse_language, tags)) for term, tags in record.glossary.items()
+    }
     glossary = {}
     for term, texts in config.glossary.items():
-        if term.lower() not in kept:
-            replaced = own.get(term.lower(), ())
+        if term.lower() not in untranslated:
+            replaced = own_languages.get(term.lower(), ())
             glossary[term] = {
-                t: text for t, text in texts.items() if parse_language(t) not in replaced
+                tag: text for tag, text in texts.items() if parse_language(tag) not in replaced
             }
     for term, added in record.glossary.items():
         glossary[term] = {**glossary.get(term, {}), **added}
-    inherited = (term for term in config.do_not_translate if term.lower() not in own)
+    inherited = (term for term in config.do_not_translate if term.lower() not in own_languages)
     terms = {"glossary": glossary, "do_not_translate": (*inherited, *record.do_not_translate)}
     return type_config.model_copy(update={"translate": config.model_copy(update=terms)})
 
 
 def hashing_terms(record: Record) -> Callable[[Slot, str], str]:
-    """Adds to a cell's input hash the terms that bear on it, so no other cell is redone.
+    """A function that adds to a cell's input hash the terms that its text uses, and no others.
 
-    A stored hash may cover only the terms that the text spells out, and not `battery` for
-    "batteries". It stays until one of those other terms changes: see `with_changed_terms`.
+    So a changed term redoes only the cells that use it. A stored hash may cover only the terms that
+    the text spells out, and not `battery` for "batteries". It stays until one of those other terms
+    changes: see `with_changed_terms`.
     """
 
     @cache
     def used_in(field: str) -> tuple[list[str], list[str]]:
+        """The do-not-translate terms, and the glossary's terms, that a field's text spells out."""
         text = as_text(record.source(field))
         lowered = text.lower()
         kept = sorted({term for term in record.do_not_translate if term in text})

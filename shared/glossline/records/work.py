@@ -10,6 +10,8 @@ from glossline.records.planning import CANCELLED, is_configured
 from glossline.records.record import Lease, Record, Setback
 from glossline.records.timing import MAX_ATTEMPTS
 
+_LONGEST_MESSAGE = 1000
+
 
 class Result(NamedTuple):
     """A checked value, or the reason that there is none, and the question that it answers."""
@@ -31,6 +33,10 @@ def is_suspect(record: Record, task: Task) -> bool:
 
 
 def claim(record: Record, task: Task, lease: Lease, now: float) -> Record:
+    """Take the lease, if there is open work and nobody is at it.
+
+    A lease that ran out means that its worker died, so from then on the record runs alone.
+    """
     if not record.open_cells(task) or busy_until(record, task, now):
         return record
     work = record.work[task]
@@ -83,14 +89,16 @@ def cancel(record: Record, now: float) -> Record:
     """
     cells = {}
     for task in record.due():
-        if (lease := record.work[task].lease) and lease.until > now:
+        lease = record.work[task].lease
+        if lease and lease.until > now:
             continue
         cause = f"backfill {record.backfill} was cancelled"
         blocker = Blocker(task, CANCELLED, cause, skipped=True)
         for slot in record.open_cells(task):
             cell = record.cells[slot]
-            kept = cell._replace(reopened_at=None)
-            cells[slot] = cell._replace(blocker=blocker) if kept.is_open or cell.forced else kept
+            not_reopened = cell._replace(reopened_at=None)
+            is_skipped = not_reopened.is_open or cell.forced
+            cells[slot] = cell._replace(blocker=blocker) if is_skipped else not_reopened
     return record.with_cells(cells)
 
 
@@ -118,7 +126,7 @@ def set_back(
         attempts=attempts,
         timeouts=work.timeouts + 1 if error.code == "timeout" else work.timeouts,
         not_before=not_before,
-        setback=Setback(severity, error.code, error.message[:1000]),
+        setback=Setback(severity, error.code, error.message[:_LONGEST_MESSAGE]),
         drafts=drafts,
     )
 
@@ -131,12 +139,13 @@ def postpone(record: Record, tasks: list[Task], due_at: float) -> Record:
 
 
 def due_now(task: Task, now: float, record: Record) -> Record:
-    """The task's request was dropped, so the sweep need not wait for it."""
+    """Make a task due as soon as it is not busy, because its request was dropped."""
     if not record.open_cells(task) or record.work[task].due_at <= now:
         return record
     return postpone(record, [task], busy_until(record, task, now) or now)
 
 
 def _give_up(record: Record, task: Task, code: str, cause: str) -> Record:
-    blocker = Blocker(task, code, f"{cause[:1000]} ({MAX_ATTEMPTS} attempts)", retryable=True)
+    message = f"{cause[:_LONGEST_MESSAGE]} ({MAX_ATTEMPTS} attempts)"
+    blocker = Blocker(task, code, message, retryable=True)
     return record.with_blocker(record.open_cells(task), blocker)

@@ -42,7 +42,7 @@ def apply_patch(
         message = "the event must be parsed and whole, with its `detail-type` and `detail`"
         raise Invalid("invalid", message)
     detail = event["detail"]
-    if "version" not in detail:
+    if "version" not in detail:  # A request for work, or a refused save, changes no row.
         return deepcopy(dict(record or {}))
 
     row = Row(record)
@@ -85,18 +85,18 @@ def set_by_person(
 
 def _path_in(fields: Mapping[str, Any], field: str | Sequence[str | int]) -> Path:
     """Where a value belongs. A top-level field may be new to the row, but a leaf must be there."""
-    if isinstance(field, str):
-        if field in fields:
-            return (field,)
+    if not isinstance(field, str):
+        path = tuple(field)
+    elif field in fields:
+        return (field,)
+    else:
         try:
             path = path_of(field)
         except ValueError:
             return (field,)
         is_in_a_list = any(isinstance(step, int) for step in path)
         if path[0] not in fields and not is_in_a_list:
-            return (field,)
-    else:
-        path = tuple(field)
+            return (field,)  # A new field with a dot in its name.
     if len(path) > 1 and lookup(fields, name_of(path)) is None:
         raise NotFound("no_such_cell", f"the row has no {name_of(path)}; add its source text first")
     return path
@@ -106,7 +106,7 @@ def _entries(row: Row, detail: Mapping[str, Any], fetch: Fetch | None) -> list[E
     """The event's entries, with the values that were too large for it."""
     base_language = detail.get("base_language", row.base_language)
     if base_language is None and "base_language" in detail:
-        base_language = AUTO
+        base_language = AUTO  # An event has null while the language is still being detected.
 
     entries = []
     fetched: Row | None = None

@@ -53,7 +53,8 @@ class Entry(NamedTuple):
     @property
     def cell_name(self) -> CellName:
         """A leaf goes by its id, because its `field` is only its position at one version."""
-        return self.leaf["id"] if self.leaf else self.field, self.language
+        name = self.leaf["id"] if self.leaf else self.field
+        return name, self.language
 
     @property
     def top_field(self) -> str:
@@ -73,15 +74,17 @@ class Entry(NamedTuple):
 
 
 def key_names(leaf: LeafAddress) -> list[str]:
+    """The members that are the keys of a leaf's list items, such as `["sku"]`."""
     return [name for step in list_steps(leaf) for name in step.get("key", ())]
 
 
 def list_steps(leaf: LeafAddress) -> list[dict[str, Any]]:
+    """The steps of a leaf's path that pick a list item. The others are members' names."""
     return [step for step in leaf["path"] if isinstance(step, dict)]
 
 
 def packed(entries: Iterable[Entry]) -> list[dict[str, Any]]:
-    """The entries of one text and version are stored together, so its place is stored once."""
+    """Entries as JSON data, grouped by text and version so that each place is stored once."""
     groups: dict[tuple[str, int], dict[str, Any]] = {}
     for entry in sorted(entries, key=lambda entry: entry.cell_name):
         name, language = entry.cell_name
@@ -99,5 +102,6 @@ def unpacked(groups: Iterable[Mapping[str, Any]]) -> Iterator[Entry]:
 
 
 def _non_defaults(entry: Entry, names: Iterable[str]) -> dict[str, Any]:
+    """Those of these attributes that are not at their default."""
     values = {name: getattr(entry, name) for name in names}
     return {name: v for name, v in values.items() if v is not Entry._field_defaults.get(name)}

@@ -53,6 +53,7 @@ class Order:
         return self.listed_in == self.newest and not self.missing
 
     def recency(self, cell: CellName, version: int) -> Recency:
+        """How a patch of this version compares with the last one that the cell had."""
         if version <= self.erased_in:
             return Recency.LATE
         if cell in self.missing:
@@ -80,6 +81,7 @@ class Order:
             self.newest, self.status = version, status
 
     def note_listing(self, listed: Mapping[CellName, int], version: int) -> None:
+        """Take in a version's list of each cell's last patch, and note those that have not come."""
         self.missing = {
             cell: patched_in
             for cell, patched_in in listed.items()
@@ -102,7 +104,9 @@ def _packed(versions: Mapping[CellName, int]) -> list[Any]:
     """Cells share their version and languages: `[[3, ["de", "pl"], ["summary", "title"]]]`."""
     cells = sorted(versions.items())
     languages_of = grouped(((version, name), tag) for (name, tag), version in cells)
-    names_of = grouped(((v, tuple(tags)), name) for (v, name), tags in languages_of.items())
+    names_of = grouped(
+        ((version, tuple(tags)), name) for (version, name), tags in languages_of.items()
+    )
     return [[version, list(tags), names] for (version, tags), names in names_of.items()]
 
 

@@ -116,6 +116,7 @@ class Owners:
         self.notes: dict[CellPath, Note] = {}
         """A cell that is not here is FOUND."""
 
+        # Each word is an owner's letter, followed by the digest of a value.
         self._by_value = {
             word[1:]: Note(RowOwner(word[0]), int(version))
             for version, words in stored.get("values", {}).items()
@@ -143,6 +144,7 @@ class Owners:
         yield from values_in(self.languages - {""}, self._fields[self._field], path)
 
     def stored(self, base_language: str | None) -> dict[str, Any]:
+        """The field's notes as JSON data, in the form that the top of this file shows."""
         cells_by_value = self._cells_by_value()
         self._remember_lost_values(cells_by_value)
         words_by_version: dict[str, list[str]] = defaultdict(list)
@@ -170,6 +172,7 @@ class Owners:
         return {name: part for name, part in stored.items() if part}
 
     def _remember_lost_values(self, present: Mapping[str, object]) -> None:
+        """Add the patched values that have gone to `earlier`, and drop those that are back."""
         for value_digest in present:
             self._earlier.pop(value_digest, None)
         for value_digest, note in self._by_value.items():
@@ -183,7 +186,7 @@ class Owners:
         return cells
 
     def _digest(self, value: Any, language: str) -> str:
-        """A database may respell a value, so this is the digest by which a save knows an echo."""
+        """A short digest of a value, which stays the same if a database respells the value."""
 
         def shortened(echo: str) -> str:
             return digest(f"{self._field}/{language}/{echo}")[:_VALUE_DIGITS]
@@ -207,7 +210,8 @@ class Owners:
         members = [_scalars(item, base_language) for item in items]
         keys = [item[key] for item in members for key in sorted(self.keys) if key in item]
         names = [step for step in path if isinstance(step, str)]
-        is_keyed = len(keys) == len(path) - len(names)
+        list_count = len(path) - len(names)
+        is_keyed = len(keys) == list_count
         known_by = digest(as_json([names, keys, None if is_keyed else source]))
         whole = digest(as_json([names, members, source]))
         return _Place(known_by[:_PLACE_DIGITS], whole[:_PLACE_DIGITS])
@@ -240,8 +244,8 @@ def _owners_by_place(
     """
     noted: dict[str, deque[tuple[RowOwner, str]]] = defaultdict(deque)
     for word in words:
-        known_by, members = word[1:-_PLACE_DIGITS], word[-_PLACE_DIGITS:]
-        noted[members].append((RowOwner(word[0]), known_by))
+        letter, known_by, members = word[0], word[1:-_PLACE_DIGITS], word[-_PLACE_DIGITS:]
+        noted[members].append((RowOwner(letter), known_by))
 
     # Items that have not changed. Wholly identical ones are taken in order.
     owners = {}
@@ -249,7 +253,8 @@ def _owners_by_place(
         if noted[place.members]:
             owners[cell], _ = noted[place.members].popleft()
 
-    # Items that have changed. Where it is not certain whose one is, a person's claim wins.
+    # Items that have changed. Where it is not certain whose one is, a person's claim wins, so the
+    # most protected owner is sorted last.
     unmatched = sorted(chain(*noted.values()), key=lambda pair: _PROTECTION[pair[0]])
     by_identity = {known_by: owner for owner, known_by in unmatched}
     present = {place.known_by for cell, place in places.items() if cell not in owners}

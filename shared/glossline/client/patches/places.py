@@ -27,11 +27,11 @@ class LeafFinder:
         self._by_members: dict[str, PathsByDigest] = {}
 
     def find(self, leaf: LeafAddress) -> Path | None:
-        """None if the item is gone or was edited, or if it cannot be told from its twins."""
+        """The path of a leaf. None if its item is gone, edited, or not told from its twins."""
         alike = self._with_its_members(leaf)
         if "twin" not in leaf:
             return self._by_occurrence(leaf, alike)
-        twin = leaf["twin"] or {"number": 0, "of": 1}
+        twin = leaf["twin"] or {"number": 0, "of": 1}  # Null stands for a leaf with no twin.
         return alike[int(twin["number"])] if len(alike) == twin["of"] else None
 
     def namesakes(self, leaf: LeafAddress) -> list[Path]:
@@ -43,6 +43,7 @@ class LeafFinder:
         return self._by_address[pattern, key, language].get(_address(leaf), [])
 
     def _index(self, pattern: str, key: str | None, language: str) -> PathsByDigest:
+        """The paths of a pattern's leaves, by address."""
         fields = {name: as_json(v) for name, v in self._fields.items() if pattern.startswith(name)}
         index: PathsByDigest = defaultdict(list)
         for path, value, flaw in _find(pattern, fields, language):
@@ -66,11 +67,12 @@ class LeafFinder:
         return self._by_members[query].get(_members_digest(likes, names, language), [])
 
     def _items(self, path: Path) -> list[Any]:
+        """The list items that a path goes through, outermost first."""
         depths = [depth for depth, step in enumerate(path, 1) if isinstance(step, int)]
         return [value_at(self._fields, path[:depth]) for depth in depths]
 
     def _by_occurrence(self, leaf: LeafAddress, alike: list[Path]) -> Path | None:
-        """Glossline 0.2 sent no `twin`. It numbered a leaf among all its namesakes."""
+        """Find a leaf by its number among all its namesakes, as Glossline 0.2 sent no `twin`."""
         if len(alike) == 1 and any("like" in step for step in list_steps(leaf)):
             return alike[0]
         occurrence = int(leaf.get("occurrence", 0))
@@ -82,7 +84,10 @@ class LeafFinder:
 
 
 def _find(pattern: str, fields: Mapping[str, Any], language: str) -> Iterator[leaves.Found]:
-    """Glossline 0.2 patched each run of a Contentful sentence, so an entry may mean either."""
+    """A pattern's leaves. In Contentful text, those are both the sentences and their runs.
+
+    Glossline 0.2 patched each run of a sentence, so an entry may mean either.
+    """
     found = {each.path: each for each in leaves.find(pattern, fields)}
     yield from found.values()
     if not pattern.endswith(f"..{rich_text.CONTENTFUL_TEXT}"):
@@ -91,6 +96,7 @@ def _find(pattern: str, fields: Mapping[str, Any], language: str) -> Iterator[le
         if isinstance(nodes, list):
             for run in leaves.find(f"nodes..{rich_text.CONTENTFUL_TEXT}", {"nodes": nodes}):
                 yield run._replace(path=(*path, *run.path[1:]))
+    # Runs that hold maps of languages are seen as a sentence only once the maps are taken out.
     for sentence in leaves.find(pattern, _sources_only(fields, language)):
         has_patched_runs = isinstance(lookup(fields, name_of(sentence.path)), list)
         if has_patched_runs and sentence.path not in found:
@@ -98,10 +104,11 @@ def _find(pattern: str, fields: Mapping[str, Any], language: str) -> Iterator[le
 
 
 def _address(leaf: LeafAddress) -> str:
-    return leaves.address(*as_json([leaf["path"], leaf.get("source")]))
+    return leaves.address(as_json(leaf["path"]), as_json(leaf.get("source")))
 
 
 def _members_digest(items: list[Any], names: list[list[str]], language: str) -> str:
+    """A digest of the named members of each item. `names` has one list for each item."""
     members = [
         [item.get(name) if isinstance(item, dict) else None for name in wanted]
         for item, wanted in zip(items, names, strict=True)

@@ -34,7 +34,7 @@ def plain_view(
     paths: list[Path]
     if translated is None:
         # A row that only listens has translations without their source.
-        paths = [path for path, tag in row.notes() if tag and len(path) == 1]
+        paths = [cell.path for cell in row.notes() if cell.language and len(cell.path) == 1]
         for field, value in row.fields.items():
             paths.extend(_paths_of_maps(value, (field,), base_language))
     else:

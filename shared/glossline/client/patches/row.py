@@ -14,7 +14,7 @@ from glossline.records.echoes import is_empty
 from glossline.text.paths import lookup, value_at
 from glossline.text.values import text_digest
 
-_LEAST_ROOM = 1000
+_LEAST_ROOM_BYTES = 1000
 _BYTES_OF_AN_EARLIER_VALUE = 10
 
 
@@ -59,13 +59,14 @@ class Row(RowData):
             "waiting": packed(self.waiting.values()),
         }
 
-        # The notes stay smaller than the fields. Two parts only help in rare cases, so each gets
-        # half of the room that is left.
-        room = max(_LEAST_ROOM, (_size(self.fields) - _size(notes)) // 2)
+        # The notes stay smaller than the fields. Held-back entries and earlier values only help in
+        # rare cases, so each gets half of the room that is left.
+        room = max(_LEAST_ROOM_BYTES, (_size(self.fields) - _size(notes)) // 2)
         if _size(packed(held_back)) <= room:
             notes["waiting"] = packed([*self.waiting.values(), *held_back])
         earlier = [f"{owner}{value_digest}" for value_digest, owner in self._earlier.items()]
-        notes["earlier"] = " ".join(earlier[-(room // _BYTES_OF_AN_EARLIER_VALUE) :])
+        how_many_fit = room // _BYTES_OF_AN_EARLIER_VALUE
+        notes["earlier"] = " ".join(earlier[-how_many_fit:])
 
         self._record["glossline"] = {name: part for name, part in notes.items() if part}
         return self._record
@@ -75,9 +76,9 @@ class Row(RowData):
         cell = entry.cell_name
         recency = self.order.recency(cell, entry.version)
         if recency is Recency.LATE:
-            is_unsettled = cell in self.waiting or cell in self.order.missing
-            if is_unsettled and (place := self._cell_of(entry)):
-                self._recognise(place, entry)
+            # It is not applied, but it may show whose value the row holds until the newer one is.
+            if cell in self.waiting or cell in self.order.missing:
+                self._recognise(self._cell_of(entry), entry)
             return
         if recency is Recency.REPEAT:
             # A repeat restores a value that the row has lost. It never displaces a person's again.
@@ -94,7 +95,8 @@ class Row(RowData):
     def note_event(self, detail: Mapping[str, Any]) -> None:
         """Take in an event's base language, its status, and its listing of patches."""
         version = detail["version"]
-        if detail.get("base_language") and (version >= self.order.newest or not self.base_language):
+        is_newest = version >= self.order.newest
+        if detail.get("base_language") and (is_newest or not self.base_language):
             self.base_language = detail["base_language"]
         if "status" in detail:
             self.order.note_status(detail["status"], version)
@@ -110,8 +112,7 @@ class Row(RowData):
         for cell, entry in list(self.waiting.items()):
             is_superseded = cell not in listed or cell in self.order.missing
             if is_superseded and entry.version <= version:
-                if place := self._cell_of(entry):
-                    self._recognise(place, entry)
+                self._recognise(self._cell_of(entry), entry)
                 del self.waiting[cell]
 
     def erase(self, version: int) -> None:
@@ -126,6 +127,7 @@ class Row(RowData):
                 self.remove(cell)
 
     def apply_waiting(self) -> None:
+        """Apply each waiting entry that can be, oldest first, and then set the row's status."""
         join_runs(self)
         for entry in sorted(self.waiting.values(), key=lambda entry: entry.version):
             if delay := self._apply(entry):
@@ -153,11 +155,11 @@ class Row(RowData):
             return None if entry.withdraws else Delay.NO_PLACE
 
         if has_maps_in_runs(self, cell.path):
-            return None  # One of them has a person's text.
+            return None  # A person translated a run of this sentence, so the entry is dropped.
 
         self._recognise(cell, entry)
-        text = entry.known_by_text
-        if text and self.order.is_overtaken(text, entry.language, entry.version):
+        known_by = entry.known_by_text
+        if known_by and self.order.is_overtaken(known_by, entry.language, entry.version):
             return Delay.OVERTAKEN
         value = self.value(cell)
         if self._is_a_persons(cell) and not is_same(value, entry.overrides):
@@ -172,8 +174,10 @@ class Row(RowData):
             self.write(cell, entry.value, note, entry.base_language)
         return None
 
-    def _recognise(self, cell: CellPath, entry: Entry) -> None:
-        """A value that no patch wrote is Glossline's if it is the entry's `value` or `replaces`."""
+    def _recognise(self, cell: CellPath | None, entry: Entry) -> None:
+        """Note an unowned value as Glossline's, if it is the entry's `value` or `replaces`."""
+        if cell is None:
+            return
         value = self.value(cell)
         if self.note(cell).owner is not RowOwner.FOUND or is_empty(value):
             return
@@ -187,7 +191,7 @@ class Row(RowData):
         return cell is not None and self.note(cell).is_local and not is_empty(self.value(cell))
 
     def _has_another_source(self, cell: CellPath, entry: Entry) -> bool:
-        """A source that the row does not hold at all is not compared."""
+        """Whether the row's source text differs from the entry's. An absent one is not compared."""
         if entry.stale and entry.owner in ("editor", "caller"):
             return False  # A person's stale value is shown beside any source.
         sources = []
@@ -210,7 +214,8 @@ class Row(RowData):
         if not namesakes:
             # An item with no key may have been edited. One with a key is simply not in the row.
             return leaf.get("source") is not None and bool(self.fields.get(entry.top_field))
-        # The row has other twins than the record.
+        # The row has other twins than the record. That is a gap if one of them lacks the language.
+        # All the twins' entries ask the same, so the answer is kept under the first twin.
         first = CellPath(namesakes[0], entry.language)
         if first not in self._gaps:
             values = (self.value(CellPath(path, entry.language)) for path in namesakes)
@@ -218,6 +223,7 @@ class Row(RowData):
         return self._gaps[first]
 
     def _cell_of(self, entry: Entry) -> CellPath | None:
+        """Where an entry belongs, or None. For a leaf, this also notes the keys of its lists."""
         if not entry.leaf:
             return CellPath((entry.field,), entry.language)
         path = self.places.find(entry.leaf)

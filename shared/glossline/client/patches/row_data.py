@@ -65,6 +65,7 @@ class RowData:
             put_at(self.fields, path, deepcopy(value))
 
     def remove(self, cell: CellPath) -> None:
+        """Take a cell's value out. A top-level field goes too, if nothing is left in it."""
         path, language = cell
         self.set_note(cell, FOUND)
         texts = self.at(path)

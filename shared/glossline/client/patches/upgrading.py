@@ -23,6 +23,7 @@ from glossline.text.paths import put_at
 
 
 def read_first_format(row: RowData, notes: Mapping[str, Any]) -> None:
+    """Fill a row's order, waiting entries and owners from the notes of Glossline 0.2."""
     entries = [_entry(cell) for cell in notes.get("cells", {}).values()]
     _read_order(row, notes, entries)
 
@@ -113,13 +114,14 @@ def _read_patched(row: RowData, field: str, language: str, entries: list[Entry])
 
 
 def _cells(row: RowData, field: str, language: str) -> dict[CellPath, Any]:
+    """The values that a field holds in one language. From now on its owners track that language."""
     owners = row.owners(field)
     owners.languages.add(language)
     return {cell: value for cell, value in owners.cells() if cell.language == language}
 
 
 def _entry(cell: Mapping[str, Any]) -> Entry:
-    """A cell has its `value` only if the row had no place for it."""
+    """The entry for a cell of the old notes. It has a `value` only if it had found no place."""
     given = {"language": None, "value": None, "owner": "unknown", **cell}
     return Entry.from_event(given, cell["version"], None)
 

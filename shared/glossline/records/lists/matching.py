@@ -41,23 +41,24 @@ def _same_leaves(
     new: LeafTree,
     after: list[str],
 ) -> dict[str, str]:
-    """Pair the leaves that have one address. Those in `gone` may have come back."""
+    """Pair the leaves that have one address, as new id to old. Those in `gone` may be back."""
     is_alone = len(after) == 1
     if is_alone and len(before) == 1 and not gone:
         return {after[0]: before[0]}
-    waiting: dict[str, deque[str]] = defaultdict(deque)
+    old_by_members: dict[str, deque[str]] = defaultdict(deque)
     for field in before:
-        waiting[old.members(field)].append(field)
+        old_by_members[old.members(field)].append(field)
     for field, removed in gone.items():
-        waiting[removed.members].append(field)
-    if not waiting:
+        old_by_members[removed.members].append(field)
+    if not old_by_members:
         return {}
     pairs = {}
     for field in after:
-        if equals := waiting[new.members(field)]:
+        if equals := old_by_members[new.members(field)]:
             pairs[field] = equals.popleft()
     if pairs or not is_alone:
         return pairs
+    # A lone leaf whose other members have changed is still the old one, if only one can be meant.
     candidates = before or [field for field, removed in gone.items() if not removed.had_twins]
     return {after[0]: candidates[0]} if len(candidates) == 1 else {}
 
@@ -74,7 +75,7 @@ def _with_new_keys(old: LeafTree, new: LeafTree) -> LeafTree:
 
 
 def _that_gained_a_key(old: LeafTree, new: LeafTree, ids: Mapping[str, str]) -> dict[str, str]:
-    """An item that had no key was known by its text, and so it is found by that once more."""
+    """Pair each leaf whose item has gained a key with the old leaf that was known by its text."""
     paired = set(ids.values())
     left = {
         known_by: fields[0]
@@ -97,7 +98,10 @@ def _that_gained_a_key(old: LeafTree, new: LeafTree, ids: Mapping[str, str]) -> 
 
 
 def _new_ids(new: LeafTree, ids: Mapping[str, str], taken: Collection[str]) -> dict[str, str]:
-    """An id comes from what its leaf is known by, so one that comes back knows its old echoes."""
+    """An unused id for each unpaired leaf.
+
+    It is made from the leaf's address, so a leaf that comes back knows its old echoes.
+    """
     fresh = {}
     numbers: dict[str, Iterator[int]] = defaultdict(count)
     for known_by, fields in new.by_address.items():

@@ -44,6 +44,7 @@ def _patterns(
 def flatten(
     record: Record, fields: Mapping[str, Any], type_config: TypeConfig, base_language: str
 ) -> FlatSave:
+    """The fields, and beside them each leaf as a field that holds a map of languages."""
     found: dict[Path, tuple[str, Any]] = {}
     keys = _patterns(record, fields, type_config)
     for pattern in keys:
@@ -54,7 +55,7 @@ def flatten(
         raise TooLarge("too_large", f"fields times languages is over {limits.CELLS:,} cells")
     nested = {str(path[0]) for path in found}
     flat = FlatSave({**fields, **{name: deepcopy(fields[name]) for name in nested}}, {})
-    seen: Counter[str] = Counter()
+    twins_before: Counter[str] = Counter()
     base = parse_language(base_language)
     for path, (pattern, value) in found.items():
         if any(path[:depth] in found for depth in range(2, len(path))):
@@ -66,9 +67,9 @@ def flatten(
         language = next((tag for tag in texts if parse_language(tag) == base), base_language)
         route = leaves.route_to(fields, path, keys[pattern])
         address = leaves.address(route, texts.get(language))
-        field = leaf_id(pattern, address, seen[address])
-        flat.leaves[field] = Leaf(route, language, keys[pattern], seen[address])
+        field = leaf_id(pattern, address, twins_before[address])
+        flat.leaves[field] = Leaf(route, language, keys[pattern], twins_before[address])
         flat.fields[field] = texts
         put_at(flat.fields, path, texts.get(language))
-        seen[address] += 1
+        twins_before[address] += 1
     return flat

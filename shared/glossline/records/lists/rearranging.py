@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from glossline.records.cells import EMPTY, Cell, Slot, Task
@@ -46,7 +45,7 @@ def with_left_over_translations_stale(old: Record, new: Record) -> Record:
     gone = {f for f in old.leaves.keys() - new.leaves.keys() if old.source(f) is not None}
     if not gone:
         return new
-    answered = {
+    input_by_translation = {
         (list_and_language(slot), loose_digest(cell.caller.data)): cell.caller.input
         for slot, cell in old.cells.items()
         if slot.field in gone and cell.task and cell.caller
@@ -55,9 +54,9 @@ def with_left_over_translations_stale(old: Record, new: Record) -> Record:
     for slot, cell in new.cells.items():
         is_new_leaf = slot.field in new.leaves and slot.field not in old.leaves
         if is_new_leaf and cell.task and cell.caller:
-            earlier = answered.get((list_and_language(slot), loose_digest(cell.caller.data)))
-            if earlier:
-                cells[slot] = cell._replace(caller=replace(cell.caller, input=earlier))
+            translation = list_and_language(slot), loose_digest(cell.caller.data)
+            if old_input := input_by_translation.get(translation):
+                cells[slot] = cell._replace(caller=cell.caller.answering(old_input))
     return new.with_cells(cells)
 
 
@@ -144,8 +143,9 @@ def _shared_echoes(old: Record, new: Record, flat: FlatSave) -> dict[Slot, Cell]
         if not in_this_list or loose_digest(text) == cell.saved:
             continue
         digests = echo_digests(text)
-        if digests.isdisjoint(cell.sent) and (others := sorted(digests & in_this_list)):
-            cells[slot] = cell._replace(task=Task.TRANSLATE, sent=(*others, *cell.sent))
+        strayed = sorted(digests & in_this_list)
+        if strayed and digests.isdisjoint(cell.sent):
+            cells[slot] = cell._replace(task=Task.TRANSLATE, sent=(*strayed, *cell.sent))
     return cells
 
 
@@ -155,19 +155,17 @@ def _announced_for_others(old: Record, flat: FlatSave) -> dict[tuple[str, object
     Those of removed items always may. Those of the others may only if the list has changed, or has
     twins. In any other list, a value that equals another item's was typed by a person.
     """
-    texts = Counter(
-        (configured_as(field), digest(flat.fields[field].get(leaf.language)))
-        for field, leaf in flat.leaves.items()
-    )
-    changed_lists = {pattern for (pattern, _), count in texts.items() if count > 1}
+    sources = {field: flat.fields[field].get(leaf.language) for field, leaf in flat.leaves.items()}
+    counts = Counter((configured_as(field), digest(text)) for field, text in sources.items())
+    unsure_lists = {pattern for (pattern, _), count in counts.items() if count > 1}
     for field, leaf in flat.leaves.items():
         is_in_place = field in old.leaves and old.leaves[field].path == leaf.path
-        if not is_in_place or old.source(field) != flat.fields[field].get(leaf.language):
-            changed_lists.add(configured_as(field))
+        if not is_in_place or old.source(field) != sources[field]:
+            unsure_lists.add(configured_as(field))
     announced: dict[tuple[str, object], set[str]] = defaultdict(set)
     for slot, cell in old.cells.items():
         is_removed = is_leaf(slot.field) and slot.field not in old.leaves
-        if cell.sent and (is_removed or configured_as(slot.field) in changed_lists):
+        if cell.sent and (is_removed or configured_as(slot.field) in unsure_lists):
             announced[list_and_language(slot)].update(cell.sent)
     return announced
 

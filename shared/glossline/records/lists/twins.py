@@ -54,11 +54,12 @@ class LeafTree:
         return hinted
 
     def _hinted_routes(self, twins: Sequence[str]) -> list[list[Any]]:
+        """Each twin's route, with `like` at each list in which their items differ."""
         paths = [self.leaves[field].path for field in twins]
         routes = [list(self.leaves[field].route) for field in twins]
         for depth, step in enumerate(paths[0][:-1]):
             if isinstance(step, int):
-                hints = self._differences([path[: depth + 2] for path in paths])
+                hints = self._differences([_member_of_item(path, depth) for path in paths])
                 for route, like in zip(routes, hints, strict=True):
                     if like:
                         route[depth] = {**route[depth], "like": like}
@@ -81,6 +82,7 @@ class LeafTree:
         return [hints[place[:-1]] for place in places]
 
     def _other_members(self, place: Path) -> dict[str, Any]:
+        """The other members of a place's item: for `sizes[0].label`, all but `label`."""
         item = value_at(self.fields, place[:-1])
         if not isinstance(item, dict):
             return {}
@@ -104,4 +106,10 @@ def without_hints(route: Route) -> list[Any]:
 
 def _places_in_items(path: Path) -> list[Path]:
     """For each list item on a path, the path of the member by which it goes on."""
-    return [path[: depth + 2] for depth, step in enumerate(path[:-1]) if isinstance(step, int)]
+    depths = [depth for depth, step in enumerate(path[:-1]) if isinstance(step, int)]
+    return [_member_of_item(path, depth) for depth in depths]
+
+
+def _member_of_item(path: Path, depth: int) -> Path:
+    """The path up to one step past the index at `depth`: `sizes[0].label` of `sizes[0].label.x`."""
+    return path[: depth + 2]

@@ -63,7 +63,8 @@ def correct(record: Record, slot: Slot, data: Any, seen: Seen, signature: Signat
         return record
     _check_seen(record, slot, seen)
     corrected = _answered(cell)._replace(editor=Value(data, Owner.EDITOR, cell.input, signature.by))
-    return _with_row_reopened(_changed(record, slot, corrected, Action.CORRECT, signature), cell)
+    changed = _changed(record, slot, corrected, Action.CORRECT, signature)
+    return _with_row_reopened(changed, before=cell)
 
 
 def release(record: Record, slot: Slot, seen: Seen, signature: Signature) -> Record:
@@ -120,6 +121,7 @@ def purge_history(record: Record, only: Slot | None = None) -> Record:
 
 
 def _check_seen(record: Record, slot: Slot, seen: Seen) -> None:
+    """Raise Conflict if the cell or its source has changed since the editor read it."""
     cell = record.cells[slot]
     if isinstance(seen, Shown):
         now = shown(record, slot)
@@ -134,7 +136,7 @@ def _check_seen(record: Record, slot: Slot, seen: Seen) -> None:
 
 
 def _check_released_since(record: Record, slot: Slot, seen: int) -> None:
-    """A repeated release finds no correction. So does one whose item has since moved away."""
+    """Where a release finds no correction, accept a repeat, but refuse if the item has moved."""
     last = history.last_change(record.cells[slot])
     is_repeat = last and last.action is Action.RELEASE and last.number > seen
     if not is_repeat:
@@ -146,13 +148,14 @@ def _not_editable(name: str) -> Invalid:
 
 
 def _answered(cell: Cell) -> Cell:
-    """A person has given the answer, so a `reprocess` or `force_update` that is under way ends."""
+    """End a `reprocess` or `force_update` that is under way, as a person has given the answer."""
     return cell._replace(forced=cell.forced and cell.machine is not None, reopened_at=None)
 
 
 def _changed(
     record: Record, slot: Slot, cell: Cell, action: Action, signature: Signature
 ) -> Record:
+    """The record with an editor's new cell, and with that change in the cell's history."""
     before = record.cells[slot]
     cell = history.recorded(before, cell, action, signature, record.next_version)
     if cell.editor != before.editor:
@@ -168,6 +171,5 @@ def _with_row_reopened(record: Record, before: Cell) -> Record:
         return record
     at_fault = {Slot(finding.field or "") for finding in failure.findings}
     failed = [slot for slot, cell in record.cells.items() if cell.blocked_by == failure]
-    if not at_fault <= record.cells.keys() or not at_fault.isdisjoint(failed):
-        return record
-    return record.with_blocker(failed, None)
+    are_all_filled = all(slot in record.cells and slot not in failed for slot in at_fault)
+    return record.with_blocker(failed, None) if are_all_filled else record

@@ -45,21 +45,21 @@ def undone(cell: Cell, number: int, editor: str) -> Cell:
     earlier = entry.earlier
     assert earlier
     # An undone correction stays, so that undoing loses no text either.
-    history = tuple(
-        each._replace(undone=True) if each is entry else each
-        for each in cell.history
-        if each is not entry or each.action is Action.CORRECT
-    )
+    if entry.action is Action.CORRECT:
+        marked = entry._replace(undone=True)
+        history = tuple(marked if each is entry else each for each in cell.history)
+    else:
+        history = tuple(each for each in cell.history if each is not entry)
     correction = _correction(cell, earlier)
     if not cell.input:
         # The cell has no source to show a correction beside.
         return cell._replace(set_aside=correction, history=history)
     cell = cell._replace(editor=correction, approval=None, history=history)
-    if earlier.beneath != _beneath(cell) and not cell.editor:
-        # A save or a model has since replaced the value that was approved, or was being redone.
-        return cell
     if earlier.beneath == _beneath(cell):
         cell = cell._replace(forced=earlier.forced, reopened_at=earlier.reopened_at)
+    elif not cell.editor:
+        # A save or a model has since replaced the value that was approved, or was being redone.
+        return cell
     if earlier.approval and cell.held:
         cell = cell._replace(approval=Approval(*earlier.approval, cell.held, cell.input))
     return cell
@@ -120,7 +120,9 @@ def _whole_history(cell: Cell) -> tuple[HistoryEntry, ...]:
     if value is None or _entry_of(value, cell.history):
         return cell.history
     number = max((entry.number + 1 for entry in cell.history), default=0)
-    older = HistoryEntry(number, Action.CORRECT, value.author, None, None, value.input, value.data)
+    older = HistoryEntry(
+        number, Action.CORRECT, value.author, at=None, via=None, input=value.input, data=value.data
+    )
     return (*cell.history, older)
 
 
@@ -134,11 +136,11 @@ def _bounded(history: list[HistoryEntry], replaced: int | None) -> tuple[History
     """The latest corrections that fit, and as many of the other changes."""
     values = [entry for entry in history if entry.action is Action.CORRECT]
     others = [entry for entry in history if entry.action is not Action.CORRECT]
-    # The correction that was just replaced may be older than some that were undone.
-    newest_first = sorted(values, key=lambda entry: (entry.number != replaced, -entry.number))
+    # First the correction that was just replaced, however old, and then the newest.
+    by_priority = sorted(values, key=lambda entry: (entry.number != replaced, -entry.number))
     kept = {entry.number for entry in others[-limits.HISTORY_VALUES :]}
     size = 0
-    for position, entry in enumerate(newest_first[: limits.HISTORY_VALUES]):
+    for position, entry in enumerate(by_priority[: limits.HISTORY_VALUES]):
         size += json_size(entry.data)
         if position >= _ALWAYS_KEPT and size > limits.HISTORY_BYTES:
             break

@@ -37,30 +37,39 @@ def base_language_of(
 ) -> tuple[str, Detection | None]:
     """The base language after a save, and unless it was declared, how it was found."""
     declared, earlier = save.base_language, record.detection
-    if declared and declared != AUTO:
-        # A record that was read and is saved again names the language that was found.
-        if earlier and not save.partial and declared == record.base_language:
-            texts = _texts(record, save.fields, type_config)
-            if _digest(texts, declared, save, type_config) == earlier.input:
-                return declared, earlier
-        return declared, None
+    if not declared or declared == AUTO:
+        return _undeclared_language(record, save, type_config, default)
+    # A record that was read and is saved again names the language that was found.
+    if earlier and not save.partial and declared == record.base_language:
+        texts = _texts(record, save.fields, type_config)
+        if _digest(texts, declared, save, type_config) == earlier.input:
+            return declared, earlier
+    return declared, None
 
-    texts, known = _texts(record, save.fields, type_config), record.last_language
+
+def _undeclared_language(
+    record: Record, save: RecordSubmitted, type_config: TypeConfig, default: str
+) -> tuple[str, Detection | None]:
+    """The base language by the table at the top of this file, and how it was found."""
+    earlier, known = record.detection, record.last_language
+    texts = _texts(record, save.fields, type_config)
     maps = [_labels(text) for text in texts if AUTO not in text]
-    language = _sole_language(maps)
+    sole = _sole_language(maps)
     # Once a service has applied our patches, its maps have many languages. The source stays.
     has_known = known and any(parse_language(known) in labels for labels in maps)
-    is_auto = (declared or default) == AUTO
-    if not is_auto and not (earlier and has_known):
+    is_auto = (save.base_language or default) == AUTO
+    keeps_detected = earlier and has_known
+    if not is_auto and not keeps_detected:
         languages = {parse_language(tag) for text in texts for tag in text}
-        if not language or languages & {parse_language(default), parse_language(AUTO)}:
+        has_default_text = parse_language(default) in languages or parse_language(AUTO) in languages
+        if has_default_text or not sole:
             return default, None
 
-    if has_known:
-        language = known
-    unlabelled = (as_text(text.get(AUTO)) for text in texts)
-    if not language and not any(char.isalpha() for text in unlabelled for char in text):
-        language = _commonest(maps)
+    language = known if has_known else sole
+    if not language:
+        unlabelled = "".join(as_text(text.get(AUTO)) for text in texts)
+        if not any(char.isalpha() for char in unlabelled):
+            language = _commonest(maps)
     texts_digest = _digest(texts, language or AUTO, save, type_config)
     is_same_text = earlier and earlier.by and earlier.input == texts_digest
     if known and is_same_text and language in (None, known):
@@ -78,14 +87,15 @@ def detected(record: Record, config: Config, found: Detection) -> Record:
     whole, keeps = completed(record, save, config, {"base_language"})
     type_config = config.type(record.key.type)
     moved = merge(replace(record, detection=found), whole, type_config, found.language, keeps)
-    # A consumer that was patched meanwhile holds the source under `auto`, until the next patch.
     saved_in = {s.field: cell.version for s, cell in record.cells.items() if s.language == AUTO}
     cells = {}
     for slot, cell in moved.cells.items():
         before = record.cells.get(slot, EMPTY)
         if cell.task and before.task:
             cell = _with_input_rehashed(cell, before.input)
-        if cell.task and slot.field in saved_in and cell.announced_in >= saved_in[slot.field]:
+        # A consumer that was patched since the save holds the source under `auto`, until a patch.
+        was_patched = slot.field in saved_in and cell.announced_in >= saved_in[slot.field]
+        if cell.task and was_patched:
             cell = cell.announced(record.next_version)
         cells[slot] = cell
     return moved.with_cells(cells)
@@ -136,7 +146,7 @@ def _texts(
 def _digest(
     texts: list[dict[str, Any]], language: str, save: RecordSubmitted, type_config: TypeConfig
 ) -> str:
-    """Of the source texts alone, so that neither an echo nor a reordered list changes it."""
+    """A digest of the source texts alone, which neither an echo nor a reordered list changes."""
     sources = sorted(as_text(text.get(AUTO) or text_in(text, language)) for text in texts)
     others = [field for field in type_config.extracted_from if field not in type_config.translated]
     return digest([sources, [save.fields.get(field) for field in others]])

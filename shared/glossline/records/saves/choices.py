@@ -62,6 +62,7 @@ def _alternatives(schemas: list[Any], root: Schema) -> list[Schema]:
 
 
 def _referred_to(reference: str, root: Schema) -> Any:
+    """What a `$ref` such as `#/$defs/level` points at, or None. In it, `~1` is `/`, `~0` is `~`."""
     target: Any = root
     for step in unquote(reference).split("/")[1:]:
         if isinstance(target, list):

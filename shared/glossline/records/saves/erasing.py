@@ -39,10 +39,12 @@ def cleaned_up(record: Record, now: float) -> Record:
     After an hour, this write has the stream erase once more what workers left in memory. After 90
     days, a tombstone's digests go.
     """
-    if not 0 < record.cleanup_at <= now or record.due():
+    is_time = 0 < record.cleanup_at <= now
+    if not is_time or record.due():
         return record
     if not record.deleted:
         return replace(record, cleanup_at=0)
-    if record.cells and now < (expiry := record.erased_at + DIGESTS_KEPT_SECONDS):
+    expiry = record.erased_at + DIGESTS_KEPT_SECONDS
+    if record.cells and now < expiry:
         return replace(record, cleanup_at=expiry)
     return replace(record, cells={}, cleanup_at=0)

@@ -68,7 +68,7 @@ def read_restore(body: Mapping[str, Any], config: Config) -> Restore:
 
 
 def rebuilt(record: Record, restore: Restore, type_config: TypeConfig) -> Record:
-    """The exported record, made on one that holds nothing. Nothing but its open work is open."""
+    """The exported record, made on one that holds nothing. Only its open work is open again."""
     export = restore.export
     leaves = set(export.leaves)
     # With these, a field that has left the configuration is still read as translated or extracted.
@@ -83,6 +83,14 @@ def rebuilt(record: Record, restore: Restore, type_config: TypeConfig) -> Record
     record = record.with_cells(filled).updated(detection=detection)
     record = merge(record, save, type_config, base)
     record = as_detected(record, save, type_config, export.detected_by)
+    record = _with_owners(record, export)
+    for correction in export.set_aside:
+        record = _with_set_aside(record, correction, type_config)
+    return record
+
+
+def _with_owners(record: Record, export: RecordView) -> Record:
+    """Give each exported value to its owner, and leave the other cells as the export had them."""
     owned = {}
     for name, tag, facts in _entries(export):
         slot = record.find(record.named(name), tag)
@@ -94,10 +102,7 @@ def rebuilt(record: Record, restore: Restore, type_config: TypeConfig) -> Record
         owned[slot] = _owned(record.cells[slot], data, facts, record.next_version)
     record = record.with_cells(owned)
     unfilled = [slot for slot, cell in record.cells.items() if cell.is_open and slot not in owned]
-    record = record.with_cells({slot: _closed(record, slot, export) for slot in unfilled})
-    for correction in export.set_aside:
-        record = _with_set_aside(record, correction, type_config)
-    return record
+    return record.with_cells({slot: _closed(record, slot, export) for slot in unfilled})
 
 
 def _entries(export: RecordView) -> Iterator[tuple[str, str | None, Provenance]]:
@@ -109,7 +114,7 @@ def _entries(export: RecordView) -> Iterator[tuple[str, str | None, Provenance]]
 
 
 def _owned(cell: Cell, data: Any, facts: Provenance, version: int) -> Cell:
-    """A cell that has taken its value as the caller's, with that value given to its owner."""
+    """Give a cell's value, which the save made the caller's, to the owner that `facts` name."""
     if facts.digest and facts.digest not in echo_digests(data):
         # Somebody has edited the file, and those words are neither a model's nor that editor's.
         return cell
@@ -117,7 +122,7 @@ def _owned(cell: Cell, data: Any, facts: Provenance, version: int) -> Cell:
     # A cell that has left the configuration has no input of its own.
     cell = cell._replace(input=cell.input or facts.source_hash or digest(data))
     input_hash = facts.source_hash or (EARLIER_SOURCE if facts.stale else cell.input)
-    is_approved = input_hash == cell.input
+    is_for_this_source = input_hash == cell.input
     if facts.approved and owner in (Owner.EDITOR, Owner.CALLER):
         # A person's value is approved only once it is stale.
         input_hash = EARLIER_SOURCE
@@ -128,7 +133,7 @@ def _owned(cell: Cell, data: Any, facts: Provenance, version: int) -> Cell:
     if own_doubts:
         notes["doubts"] = own_doubts
     value = Value(data, owner, input_hash, facts.by or facts.model, notes)
-    if facts.approved and is_approved:
+    if facts.approved and is_for_this_source:
         approval = Approval(facts.approved.by, _moment(facts.approved.at), value, cell.input)
         cell = cell._replace(approval=approval)
     if owner is Owner.CALLER:
@@ -171,6 +176,7 @@ def _closed(record: Record, slot: Slot, export: RecordView) -> Cell:
 
 
 def _with_set_aside(record: Record, correction: SetAside, type_config: TypeConfig) -> Record:
+    """The record with a set-aside correction, and with its removed leaf if it had one."""
     field = correction.field
     patterns = [pattern for pattern in type_config.translated if matches(pattern, field)]
     if correction.source is None and not correction.path and record.named(field) in record.leaves:
@@ -196,8 +202,8 @@ def _removed_leaf(correction: SetAside, language: str) -> RemovedLeaf:
         is_readable = False
     if not is_readable:
         raise Invalid("invalid", f"set_aside: {correction.field[:80]!r} does not fit its path")
-    twin = correction.twin
-    return RemovedLeaf(Leaf(route, language), correction.source, twin or "", twin is not None)
+    leaf, twin = Leaf(route, language), correction.twin
+    return RemovedLeaf(leaf, correction.source, members=twin or "", had_twins=twin is not None)
 
 
 def _id_for(record: Record, removed: RemovedLeaf, pattern: str, language: str | None) -> str:

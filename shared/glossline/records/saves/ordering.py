@@ -49,20 +49,22 @@ def in_order(
     incoming, stored = instruction.source_version, record.source_version
     is_save = isinstance(instruction, RecordSubmitted)
     lead = None if incoming is None or stored is None else rank(incoming) - rank(stored)
+    versions_differ = lead not in (None, 0)
     # Where the versions differ they decide, so only a save with no version can have come later.
-    if arrived_at < (record.unversioned_at if lead else record.arrived_at):
+    if arrived_at < (record.unversioned_at if versions_differ else record.arrived_at):
         raise Outdated("a save or a delete that arrived later has been applied")
     if incoming is None:
         return record.updated(arrived_at=arrived_at, unversioned_at=arrived_at)
     # A save that is delivered twice must not undo the delete that followed it.
     undoes_delete = record.deleted and lead == 0 and is_save
-    if undoes_delete or (lead and lead < 0):
+    is_lower = lead is not None and lead < 0
+    if undoes_delete or is_lower:
         state = "was deleted" if record.deleted else "is already"
         message = f"source_version: {incoming} is late; the record {state} at {stored}"
         patience = 0 if record.deleted else _OVERTAKING_SECONDS
-        is_lost = is_save or not record.deleted
         is_overtaken = arrived_at < record.arrived_at + patience
-        raise VersionsRestarted(message) if is_lost and not is_overtaken else Outdated(message)
+        deletes_again = record.deleted and not is_save
+        raise Outdated(message) if is_overtaken or deletes_again else VersionsRestarted(message)
     return record.updated(source_version=incoming, arrived_at=arrived_at)
 
 

@@ -78,23 +78,28 @@ def in_order(
             return conflict
 
     positions = {_WHOLE: record.position, **record.partials}
-    whole, latest = after(positions[_WHOLE]), after(record.position)
+    whole = after(positions[_WHOLE])  # Against the last full save or delete.
+    latest = after(record.position)  # Against the last arrival of any kind.
     if isinstance(whole, Conflict):
         raise whole
     outcomes = {part: after(position) for part, position in positions.items()}
-    lost = {part: error for part, error in outcomes.items() if isinstance(error, Conflict)}
+    overtaken = {part: error for part, error in outcomes.items() if isinstance(error, Conflict)}
     if parts is None:
         if isinstance(latest, ordering.VersionsRestarted):
             raise latest
-        is_last = not lost and isinstance(latest, Position)
-        partials = {} if is_last else {_WHOLE: whole, **{part: positions[part] for part in lost}}
-    elif parts and lost.keys() >= set(parts):
-        raise lost[min(parts)]
+        is_last = not overtaken and isinstance(latest, Position)
+        later = {part: positions[part] for part in overtaken}
+        partials = {} if is_last else {_WHOLE: whole, **later}
+    elif parts and all(part in overtaken for part in parts):
+        raise overtaken[min(parts)]
     else:
-        moved = ((part, outcomes.get(part, whole)) for part in sorted(parts))
-        partials = _bounded(positions | {p: at for p, at in moved if isinstance(at, Position)})
+        for part in sorted(parts):
+            outcome = outcomes.get(part, whole)
+            if isinstance(outcome, Position):
+                positions[part] = outcome
+        partials = _bounded(positions)
     position = latest if isinstance(latest, Position) else record.position
-    return replace(record, partials=partials, **position._asdict()), frozenset(lost)
+    return replace(record, partials=partials, **position._asdict()), frozenset(overtaken)
 
 
 def completed(
@@ -113,12 +118,7 @@ def completed(
         return part in overtaken or (parts is not None and part not in parts)
 
     type_config = config.type(save.type)
-    stored_keys = {key: getattr(record, key) for key in _KEYS}
-    stored_keys["base_language"] = AUTO if record.detection else record.base_language or None
-    keys = {key: stored_keys[key] if stays(key) else getattr(save, key) for key in _KEYS}
-    notes = {name: note for name, note in record.context.items() if stays(_context_part(name))}
-    new_notes = save.context or {}
-    notes |= {name: note for name, note in new_notes.items() if not stays(_context_part(name))}
+    keys = _completed_keys(record, save, stays)
     base = _source_language(record, keys["base_language"] or config.default_language)
 
     stored = _stored_fields(record, keys["base_language"])
@@ -146,7 +146,20 @@ def completed(
         return stays(field_part(top_field(slot.field)))
 
     in_place = {name: fields[name] for name in (*stored, *fields) if name in fields}
-    return Completed(save.model_copy(update={**keys, "context": notes, "fields": in_place}), keeps)
+    return Completed(save.model_copy(update={**keys, "fields": in_place}), keeps)
+
+
+def _completed_keys(
+    record: Record, save: RecordSubmitted, stays: Callable[[str], bool]
+) -> dict[str, Any]:
+    """A save's keys other than `fields`: the record's where they stay, and else the save's."""
+    stored = {key: getattr(record, key) for key in _KEYS}
+    stored["base_language"] = AUTO if record.detection else record.base_language or None
+    keys = {key: stored[key] if stays(key) else getattr(save, key) for key in _KEYS}
+    notes = {name: note for name, note in record.context.items() if stays(_context_part(name))}
+    new_notes = save.context or {}
+    notes |= {name: note for name, note in new_notes.items() if not stays(_context_part(name))}
+    return {**keys, "context": notes}
 
 
 def empty_save(record: Record, **keys: Any) -> RecordSubmitted:
@@ -169,6 +182,7 @@ def field_part(name: str) -> str:
 
 
 def _text_part(name: str, tag: str, base: str) -> str:
+    """The part for one language of a field. `base` and `auto` stand for its source text."""
     language = parse_language(tag)
     is_source = language in (parse_language(base), parse_language(AUTO))
     return field_part(name) if is_source else f"{field_part(name)}\t{language.tag}"
@@ -203,7 +217,8 @@ def _joined(stored: Any, texts: Mapping[str, Any]) -> dict[str, Any] | None:
     """The stored map of languages, with these texts in place of its own. None if it is empty."""
     named = set(map(parse_language, texts))
     earlier = stored.items() if is_language_map(stored) else ()
-    return {**{t: text for t, text in earlier if parse_language(t) not in named}, **texts} or None
+    kept = {tag: text for tag, text in earlier if parse_language(tag) not in named}
+    return {**kept, **texts} or None
 
 
 def _stored_fields(record: Record, base: str | None) -> dict[str, Any]:
@@ -225,7 +240,11 @@ def _stored_fields(record: Record, base: str | None) -> dict[str, Any]:
 
 
 def _stored_text(record: Record, source: Slot, base: str | None) -> dict[str, Any]:
-    """A source moves to a new base language, unless the caller has a text in that language."""
+    """A source text as a map for a save in the language `base`.
+
+    Under `auto` it takes on the new base language. It keeps its own label if that is `base`, or if
+    the caller has a text in `base` too.
+    """
     text = record.source(source.field)
     if text is None:
         return _callers_texts(record, source.field)

@@ -91,8 +91,17 @@ def _origins(
                 found[slot] = here
             elif slot.field in record.leaves:
                 unplaced[slot] = digests
+    return found | _moved_origins(record, unplaced, by_place, unmoved=set(found.values()))
 
-    unmoved = set(found.values())
+
+def _moved_origins(
+    record: Record,
+    unplaced: Mapping[Slot, set[str]],
+    by_place: Mapping[tuple[str, object], Origin],
+    unmoved: set[Origin],
+) -> dict[Slot, Origin]:
+    """The origins of leaves that have moved, each found by its digests elsewhere in its list."""
+    found = {}
     by_digest = defaultdict(list)
     for origin in by_place.values():
         by_digest[origin.language, origin.digest].append(origin)

@@ -18,19 +18,20 @@ from glossline.records.saves.saving import merge
 
 
 def filled_from(record: Record, exported: Record, config: Config) -> Record:
+    """The record, with what each cell takes from the export by the table above."""
     exported = _with_sources_of(record, exported, config)
     cells = {}
     for slot, theirs in exported.cells.items():
         if theirs.task and theirs.held and not theirs.shows_caller:
             # Both records have the same leaves now, though twins may have other ids in each.
             field = record.named(exported.name(slot.field))
-            here = record.find(field, slot.language)
-            if here and record.cells[here].task:
-                cells[here] = _filled(record.cells[here], theirs)
-            elif not here and theirs.editor:
+            ours = record.find(field, slot.language)
+            if ours and record.cells[ours].task:
+                cells[ours] = _filled(record.cells[ours], theirs)
+            elif not ours and theirs.editor:
                 # The language is no longer wanted here, but a person's text is never dropped.
-                here = Slot(field, slot.language)
-                cells[here] = Cell(theirs.task, editor=theirs.editor, input=theirs.input)
+                corrected = Cell(theirs.task, editor=theirs.editor, input=theirs.input)
+                cells[Slot(field, slot.language)] = corrected
     return _with_set_aside(record.with_cells(cells), exported)
 
 
@@ -51,12 +52,14 @@ def continued_from(record: Record, version: int) -> Record:
 
 def _with_sources_of(record: Record, exported: Record, config: Config) -> Record:
     """The export as it would be after the saves that the record has had since."""
+    # A partial save that sets no part is completed with all of the record's own sources.
     sources = partial.completed(record, partial.empty_save(record), config, parts=()).save
     type_config = config.type(record.key.type)
     return merge(exported, sources, type_config, record.base_language, keeps=lambda slot: True)
 
 
 def _filled(cell: Cell, exported: Cell) -> Cell:
+    """One cell, with what it takes from the exported one by the table above."""
     if cell.editor or cell.approval or cell.history:
         return cell
     assert exported.held

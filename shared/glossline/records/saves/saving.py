@@ -53,7 +53,8 @@ def classify(cell: Cell, data: Any) -> tuple[Saved, str | None]:
     if saved_digest == cell.saved:
         return Saved.UNCHANGED, saved_digest
     if cell.held and saved_digest == loose_digest(cell.held.data):
-        return Saved.ECHO, saved_digest if cell.shows_caller else echo_digest(cell.held.data)
+        shown_digest = saved_digest if cell.shows_caller else echo_digest(cell.held.data)
+        return Saved.ECHO, shown_digest
     respellings = echo_digests(data) if cell.sent else set()
     sent_digest = next((sent for sent in reversed(cell.sent) if sent in respellings), None)
     if sent_digest is None:
@@ -61,7 +62,9 @@ def classify(cell: Cell, data: Any) -> tuple[Saved, str | None]:
     if sent_digest == cell.saved:
         return Saved.UNCHANGED, sent_digest
     on_show = cell.held and not cell.shows_caller and sent_digest == echo_digest(cell.held.data)
-    return Saved.ECHO if on_show or cell.awaits(sent_digest) else Saved.REVERT, sent_digest
+    if on_show or cell.awaits(sent_digest):
+        return Saved.ECHO, sent_digest
+    return Saved.REVERT, sent_digest
 
 
 def merge(
@@ -75,12 +78,13 @@ def merge(
     moved, flat = rearranged(record, flatten(record, save.fields, type_config, base_language))
     snapshot = read_snapshot(moved, flat.fields, type_config, base_language)
     snapshot, written_for = recognised(snapshot, moved, save.provenance or {}, type_config)
+    left_out = snapshot.held.keys() - snapshot.own.keys() - snapshot.offered.keys()
     kept = {
         slot: cell
         for slot, cell in snapshot.held.items()
-        if cell.task and slot not in snapshot.own and slot not in snapshot.offered and keeps(slot)
+        if cell.task and slot in left_out and keeps(slot)
     }
-    cells = _merged_cells(snapshot, type_config) | kept
+    unplanned = _merged_cells(snapshot, type_config) | kept
     merged = moved.updated(
         service=save.service or DEFAULT_SERVICE,
         base_language=base_language,
@@ -89,11 +93,13 @@ def merge(
         written_at=save.written_at,
         glossary=save.glossary or {},
         do_not_translate=tuple(save.do_not_translate or ()),
-        cells=cells if base_language == AUTO else _with_language_known(cells),
+        cells=unplanned if base_language == AUTO else _with_language_known(unplanned),
         deleted=False,
     )
     merged = with_changed_terms(merged, record.glossary)
-    merged = plan(unfollowed_extractions(record, merged, type_config), type_config)
+    merged = unfollowed_extractions(record, merged, type_config)
+    merged = plan(merged, type_config)
+
     cells = {slot: _dated(cell, written_for.get(slot)) for slot, cell in merged.cells.items()}
     changed = base_language != record.base_language or _has_news(snapshot.held, cells)
     for slot, cell in cells.items():
@@ -158,6 +164,7 @@ def remembering(record: Record, token: str) -> Record:
 
 
 def _merged_cells(snapshot: Snapshot, type_config: TypeConfig) -> dict[Slot, Cell]:
+    """The cells after a save. A plain field that it leaves out goes, as does an empty cell."""
     cells = {
         slot: _merged_own(snapshot.held.get(slot, EMPTY), data)
         for slot, data in snapshot.own.items()
@@ -222,7 +229,7 @@ def _dated(cell: Cell, written_for: str | None = None) -> Cell:
 
 
 def _has_news(old: dict[Slot, Cell], new: dict[Slot, Cell]) -> bool:
-    """Whether the save differs from the previous one by more than echoes."""
+    """Whether the save changed a caller's value, or blanked a cell. An echo does neither."""
     pairs = ((old.get(slot, EMPTY), new.get(slot, EMPTY)) for slot in {**old, **new})
     return any(was.caller != now.caller or (was.saved and not now.saved) for was, now in pairs)
 
@@ -234,6 +241,7 @@ def _must_be_sent_again(before: Cell, cell: Cell, changed: bool) -> bool:
     the stored one is announced again. A save that is merely repeated announces nothing, so that a
     service which saves on every patch cannot start a loop.
     """
-    if not cell.task or cell.is_open or not (changed or cell.saved != before.saved):
+    is_repeat = not changed and cell.saved == before.saved
+    if not cell.task or cell.is_open or is_repeat:
         return False
     return cell.differs_upstream
