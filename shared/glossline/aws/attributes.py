@@ -18,6 +18,7 @@ class NotNative(Exception):
 
 
 def to_attribute(value: Any, depth: int = 0) -> Attribute:
+    """The value in DynamoDB's form: `[1]` is `{"L": [{"N": "1"}]}`. May raise NotNative."""
     match value:
         case str():
             return {"S": value}

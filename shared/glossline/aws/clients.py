@@ -57,6 +57,7 @@ class Aws:
         self._lock = threading.Lock()
 
     def call(self, service: str, operation: str, **parameters: Any) -> Any:
+        """Call a boto3 operation. Any failure becomes an AwsError, and is logged if unexpected."""
         try:
             return getattr(self.client(service), operation)(**parameters)
         except ClientError as error:
@@ -115,7 +116,7 @@ class Aws:
         self, send: Callable[[Sequence[T]], Sequence[T]], items: Sequence[T]
     ) -> Sequence[T]:
         """Resend the items that a batch call left over, while that helps. Returns those unsent."""
-        stalls = 0
+        stalls = 0  # Calls in a row that got no item through. Each doubles the pause.
         while items and stalls < _MOST_STALLS:
             if stalls:
                 self.runtime.sleep(0.025 * 2**stalls * (0.5 + self.runtime.random()))
@@ -155,6 +156,8 @@ class Aws:
     def _in_batches(
         self, send: Callable[[Sequence[T]], Sequence[T]], items: Sequence[T], size: int
     ) -> None:
+        """Send the items in batches of `size`, on a few threads. Raises if some stay unsent."""
+
         def send_in_turn(share: Sequence[T]) -> None:
             for batch in batches(share, size):
                 if self.send_all(send, batch):

@@ -39,6 +39,7 @@ class DynamoFailures:
         return [_decode(item) for item in items]
 
     def refusals(self, keys: Collection[Key]) -> list[FailureRow]:
+        """The rows of these records' refused saves."""
         if len(keys) >= _KEYS_FOR_A_SCAN:
             # The table is usually all but empty, and then one unit reads the whole of it.
             limit = {"Limit": _KEYS_FOR_A_SCAN, "ConsistentRead": True}
@@ -46,14 +47,16 @@ class DynamoFailures:
             if "LastEvaluatedKey" not in page:
                 rows = map(_decode, page["Items"])
                 return [row for row in rows if row.refused and row.key in keys]
-        items = self._aws.get_items(self._table, [_key(str(key), "save") for key in keys])
+        items = self._aws.get_items(self._table, [_key(str(key), cause="save") for key in keys])
         return [_decode(item) for item in items]
 
     def count(self) -> int:
+        """How many rows there are, as far as the first `_COUNT_PAGES` pages show."""
         pages = self._aws.pages("scan", TableName=self._table, Select="COUNT")
         return sum(page["Count"] for page in islice(pages, _COUNT_PAGES))
 
     def page(self, cursor: Any, limit: int) -> tuple[list[FailureRow], Any]:
+        """Some rows, and the cursor for the next: `[record, cause]`, or None at the end."""
         start = {"ExclusiveStartKey": _key(*cursor)} if cursor else {}
         page = self._aws.call("dynamodb", "scan", TableName=self._table, Limit=limit, **start)
         last = from_item(page.get("LastEvaluatedKey", {}))

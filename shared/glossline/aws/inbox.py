@@ -49,7 +49,7 @@ class _RangeReader(io.RawIOBase):
         try:
             content = self._aws.read_object(**self._location, Range=wanted)
         except AwsError as error:
-            if error.code == "InvalidRange":
+            if error.code == "InvalidRange":  # The offset is at the end of the object.
                 return 0
             if error.code != "NoSuchVersion":
                 raise
@@ -70,6 +70,7 @@ class S3Inbox:
         self._notes_bucket = notes_bucket
 
     def lines(self, file: DroppedFile, offset: int) -> Iterator[tuple[bytes, int]]:
+        """Each line from a byte offset on, with the offset after it."""
         reader = _RangeReader(self._aws, self._object(file), offset)
         with io.BufferedReader(reader, _RANGE_BYTES) as stream:
             while line := stream.readline(limits.SAVE_BYTES + 1):

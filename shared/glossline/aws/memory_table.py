@@ -25,12 +25,14 @@ class DynamoMemory:
         return self._read(keys, consistent=True)
 
     def glance(self, keys: Collection[str]) -> dict[str, Remembered]:
+        """Like `recall`, at half the price, but it may miss the last second's changes."""
         return self._read(keys, consistent=False)
 
     def remember(self, entries: Mapping[str, Remembered]) -> None:
         self._aws.write_items(self._table, put=self._items(entries))
 
     def remember_unless_taken(self, entries: Mapping[str, Remembered]) -> list[str]:
+        """Store the entries, except under keys that another record wrote. Returns those keys."""
         items = self._items(entries)
         stored = self._aws.runtime.map(self._put_unless_taken, items)
         return [item["entry"]["S"] for item, done in zip(items, stored, strict=True) if not done]
@@ -41,21 +43,25 @@ class DynamoMemory:
         This release's first write stores the answer, as the layout note. Until then, any entry
         is an old one.
         """
-        if self._predates_markers is None:
-            is_old = self._read_layout_note()
-            if is_old is None:
-                any_entry = {"Limit": 1, "Select": "COUNT", "ConsistentRead": True}
-                page = self._aws.call("dynamodb", "scan", TableName=self._table, **any_entry)
-                # What the scan found may be new, but then the note has been written before it.
-                is_old = self._read_layout_note()
-            self._has_layout_note = is_old is not None
-            self._predates_markers = page["Count"] > 0 if is_old is None else is_old
+        if self._predates_markers is not None:
+            return self._predates_markers
+        note = self._read_layout_note()
+        has_entries = False
+        if note is None:
+            any_entry = {"Limit": 1, "Select": "COUNT", "ConsistentRead": True}
+            page = self._aws.call("dynamodb", "scan", TableName=self._table, **any_entry)
+            has_entries = page["Count"] > 0
+            # What the scan found may be new, but then the note has been written before it.
+            note = self._read_layout_note()
+        self._has_layout_note = note is not None
+        self._predates_markers = has_entries if note is None else note
         return self._predates_markers
 
     def discard(self, keys: Collection[str]) -> None:
         self._aws.write_items(self._table, delete=[to_item(entry=key) for key in set(keys)])
 
     def left_by(self, origin: Key) -> list[str]:
+        """The keys of the entries that this record put here."""
         items = self._aws.query(
             TableName=self._table,
             IndexName="by-origin",
@@ -65,6 +71,7 @@ class DynamoMemory:
         return [item["entry"]["S"] for item in items]
 
     def _read_layout_note(self) -> bool | None:
+        """Whether the note says that the table has old entries. None if there is no note."""
         notes = self._aws.get_items(self._table, [_LAYOUT_KEY])
         return from_item(notes[0])["old"] if notes else None
 
@@ -104,6 +111,7 @@ def _encode(key: str, entry: Remembered) -> dict[str, Any]:
         at=entry.at,
         origin=None if entry.origin == NO_ORIGIN else str(entry.origin),
         doubts=[[doubt.code, doubt.message] for doubt in entry.doubts] or None,
+        # An entry with no model, such as an editor's, is kept for good.
         expires_at=int(entry.at) + _KEPT_SECONDS if entry.model else None,
     )
 

@@ -62,6 +62,7 @@ class SqsQueues:
         ]
 
     def send(self, queue: str, bodies: Sequence[str], groups: Sequence[str] = ()) -> None:
+        """Send each body in its group. Without groups, as in a redrive, they all share one."""
         pairs = zip(bodies, groups or ["redrive"] * len(bodies), strict=True)
         entries = [{"MessageBody": body, "MessageGroupId": group} for body, group in pairs]
         self._batch("send_message_batch", queue, entries)
@@ -78,6 +79,8 @@ class SqsQueues:
         self._batch("change_message_visibility_batch", queue, entries)
 
     def _batch(self, operation: str, queue: str, entries: Sequence[Mapping[str, Any]]) -> None:
+        """Run a batch operation on all the entries, ten to a call. Raises if some keep failing."""
+
         def send(batch: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
             numbered = [{**entry, "Id": str(index)} for index, entry in enumerate(batch)]
             reply = self._call(operation, queue, Entries=numbered)

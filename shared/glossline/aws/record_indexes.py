@@ -30,6 +30,11 @@ class RecordIndexes:
     def keys(
         self, type_name: str, status: Status | None, after: str | None, limit: int
     ) -> list[Key]:
+        """A type's first keys after the id `after`, in order.
+
+        Pending records come from the due index. If they are too many for that, every record of the
+        type is listed, and the caller must check the status.
+        """
         pending = self._few_pending() if status is Status.PENDING else None
         if pending is not None:
             later = (key for key in pending if key.type == type_name and key.id > (after or ""))
@@ -46,18 +51,20 @@ class RecordIndexes:
     def count(self, type_name: str, status: Status) -> int:
         if status is Status.PENDING:
             of_type = "begins_with(#record, :value)"
-            due_pages = self._find_due(
-                Lane, of_type, "record", str(Key(type_name, "")), Select="COUNT"
-            )
+            key_prefix = str(Key(type_name, id=""))
+            due_pages = self._find_due(list(Lane), of_type, "record", key_prefix, Select="COUNT")
             return sum(page["Count"] for page in due_pages)
         groups = [status_group(type_name, status, to_review) for to_review in (False, True)]
         pages = (
-            self._group("by-status", "type_status", group, None, Select="COUNT") for group in groups
+            self._group("by-status", "type_status", group, after=None, Select="COUNT")
+            for group in groups
         )
         return sum(page["Count"] for page in chain.from_iterable(pages))
 
     def count_open(self, backfill: str) -> OpenWork:
-        of_backfill, only_cells = "due_tasks.#backfill = :value", "due_lane, due_tasks.cells"
+        """How many records and cells the backfill has yet to finish."""
+        of_backfill = "due_tasks.#backfill = :value"
+        only_cells = "due_lane, due_tasks.cells"
         pages = self._find_due(
             [Lane.BULK], of_backfill, "backfill", backfill, ProjectionExpression=only_cells
         )
@@ -65,6 +72,7 @@ class RecordIndexes:
         return OpenWork.of(tasks.get("cells", {}) for tasks in due_tasks)
 
     def due(self, lane: Lane, now: float, start: float = 0) -> Iterator[Due]:
+        """The records whose first work fell due between `start` and `now`, oldest first."""
         shards = [_entries(self._due_pages(shard, start, now)) for shard in _shards([lane])]
         for entry in heapq.merge(*shards, key=lambda entry: entry["due_at"]):
             key, facts = Key.parse(entry["record"]), entry["due_tasks"]
@@ -74,11 +82,12 @@ class RecordIndexes:
 
     def awaiting_cleanup(self, now: float, limit: int) -> list[Key]:
         pages = chain.from_iterable(
-            self._due_pages(shard, 0, now) for shard in _shards([CLEANUP_LANE])
+            self._due_pages(shard, until=now) for shard in _shards([CLEANUP_LANE])
         )
         return [Key.parse(entry["record"]) for entry in islice(_entries(pages), limit)]
 
     def backlog(self, lane: Lane) -> Backlog:
+        """How many records have open work, and since when. Only the first pages are counted."""
         pages = (islice(self._due_pages(shard), _BACKLOG_PAGES) for shard in _shards([lane]))
         opened = [entry["open_since"] for entry in _entries(chain.from_iterable(pages))]
         return Backlog(len(opened), min(opened, default=None))

@@ -9,7 +9,6 @@ import json
 import zlib
 from base64 import b64decode
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from glossline.aws.attributes import Attribute, NotNative, from_attribute, to_attribute, to_item
@@ -69,6 +68,7 @@ def status_group(type_name: str, status: str, to_review: bool) -> str:
 
 
 def to_record_item(record: Record, stash: Stash) -> Item:
+    """The record's item. What is too large for it goes to `stash`, and leaves its name."""
     state = to_stored(record)
     attributes = {name: state.pop(name, None) for name in _ATTRIBUTES}
     fields = _move_values_out(record, state, stash)
@@ -92,6 +92,7 @@ def to_record_item(record: Record, stash: Stash) -> Item:
 
 
 def from_record_item(item: Item, fetch: Fetch) -> Record:
+    """The record in an item. `fetch` gives what was stashed under a name, or GONE."""
     attributes = {name: from_attribute(item[name]) for name in _ATTRIBUTES if name in item}
     check_format(attributes["format"])
     state, fields = _read_state(item["state"]), item["fields"]["M"]
@@ -118,6 +119,7 @@ def _read_state(attribute: Attribute) -> Any:
 
 
 def _due_index(record: Record) -> dict[str, Any]:
+    """The attributes that list a record in the due index, for its open work or its clean-up."""
     shard = zlib.crc32(record.key.id.encode()) % DUE_SHARDS
     if due := record.due():
         # The index cannot gain attributes, so this map also tells the sweep whose work it is.
@@ -147,15 +149,19 @@ def _move_values_out(record: Record, stored: Stored, stash: Stash) -> Item:
             sizes[owner] = _stash_if_large(entry[owner], "data", stash)
         for change in entry.get("history", ()):
             _stash_if_large(change, "data", stash)
-        if cell.held and field not in record.leaves and sizes[cell.held.owner] <= _NATIVE_BYTES:
-            with suppress(NotNative):
-                shown = entry[cell.held.owner]
-                native = to_attribute(shown["data"])
-                if language:
-                    fields.setdefault(field, {"M": {}})["M"][language] = native
-                else:
-                    fields[field] = native
-                del shown["data"]
+        if not cell.held or field in record.leaves or sizes[cell.held.owner] > _NATIVE_BYTES:
+            continue
+        shown = entry[cell.held.owner]
+        try:
+            native = to_attribute(shown["data"])
+        except NotNative:
+            continue
+        if language:
+            by_language = fields.setdefault(field, {"M": {}})["M"]
+            by_language[language] = native
+        else:
+            fields[field] = native
+        del shown["data"]
     return fields
 
 

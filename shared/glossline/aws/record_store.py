@@ -31,6 +31,7 @@ class DynamoRecords(RecordIndexes):
         self._large = large
 
     def get(self, key: Key) -> Record:
+        """A consistent read. Raises Damaged if a large value is missing on each of three tries."""
         for _ in range(3):
             record, is_whole = self._decode(key, self._items([key]).get(str(key)))
             # A large value is missing only if a newer version has replaced it since the read.
@@ -40,6 +41,7 @@ class DynamoRecords(RecordIndexes):
         raise Damaged(record)
 
     def get_many(self, keys: Collection[Key]) -> Iterator[Record]:
+        """Like `get` for each key, in order, but a damaged record is skipped."""
         for batch in batches(list(keys), 100):
             items = self._items(batch)
             for key in batch:
@@ -48,6 +50,7 @@ class DynamoRecords(RecordIndexes):
                     yield record if is_whole else self.get(key)
 
     def put(self, old: Record, new: Record) -> Record | None:
+        """Store `new` if the item is still `old`. Returns it as stored, or None if it is not."""
         read_names: set[str] = set(old.storage or ())
         names_by_content: dict[str, str] = {content_id_in(name): name for name in old.storage or ()}
         used: set[str] = set()
@@ -75,6 +78,7 @@ class DynamoRecords(RecordIndexes):
         return None
 
     def orphans_large_values(self, old: Record, new: Record) -> bool:
+        """Whether the two versions use different objects in S3, so that `clean` must run."""
         return (old.storage or None) != (new.storage or None)
 
     def clean(self, record: Record) -> None:

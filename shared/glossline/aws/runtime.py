@@ -32,6 +32,10 @@ class SystemRuntime:
         items: Sequence[T],
         on_interrupt: Callable[[], None] | None = None,
     ) -> list[R]:
+        """Apply the function to every item, on threads. The first error is raised at the end.
+
+        After Ctrl-C, `on_interrupt` is called, and only the items that have begun are awaited.
+        """
         if len(items) < 2:
             return [function(item) for item in items]
         pool = ThreadPoolExecutor(min(len(items), _THREADS))

@@ -24,8 +24,13 @@ class DynamoLedger:
         self._table = table
 
     def add(self, account: Account, counts: Mapping[str, int], token: str) -> None:
+        """Add the counts, unless the token, `sender/number`, shows that they are a repeat.
+
+        A counter whose name starts with `HIGHEST` is set, and not added to.
+        """
         sender, _, number = token.partition("/")
-        shard = f"{account.day[:4]}#{zlib.crc32(sender.encode()) % _SHARDS}"
+        year = account.day[:4]
+        shard = f"{year}#{zlib.crc32(sender.encode()) % _SHARDS}"
         additions = ", ".join(f"#{name} :{name}" for name in counts if not name.startswith(HIGHEST))
         settings = "".join(f", #{name} = :{name}" for name in counts if name.startswith(HIGHEST))
         values = {f":{name}": count for name, count in counts.items()}
@@ -52,6 +57,7 @@ class DynamoLedger:
         return {account: dict(counts) for account, counts in totals.items()}
 
     def note_backfill(self, backfill_id: str, **facts: Any) -> None:
+        """Add to the backfill's counts, and set its other facts. Its first `started_at` stays."""
         counts = {name: facts.pop(name, 0) for name in BACKFILL_COUNTS}
         additions = ", ".join(f"#{name} :{name}" for name in counts)
         settings = ", ".join(
@@ -79,6 +85,7 @@ class DynamoLedger:
 
     def _rows(self, first_day: str, last_day: str) -> Iterator[dict[str, Any]]:
         # An account is a JSON list that starts with its day, so a range of days is a range of keys.
+        # `~` sorts after whatever follows the day.
         for year in range(int(first_day[:4]), int(last_day[:4]) + 1):
             for shard in range(_SHARDS):
                 yield from self._query(f"{year}#{shard}", f'["{first_day}"', f'["{last_day}"~')

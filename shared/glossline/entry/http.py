@@ -119,6 +119,7 @@ class Api:
         return register
 
     def resolve(self, request: ApiRequest) -> dict[str, Any]:
+        """Run the request's route, and give its reply or its error as API Gateway expects it."""
         method, resource = request.event["httpMethod"], request.event["resource"]
         try:
             if (method, resource) not in self.routes:

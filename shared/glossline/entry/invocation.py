@@ -71,6 +71,7 @@ def consume_stream(event: Event, consumer: Callable[[Iterator[Change]], int]) ->
         reading = None
 
     finished = consumer(changes())
+    # Resume at the first unfinished change, or else where the consumer stopped reading.
     resume_at = positions[finished] if finished < len(positions) else reading
     return _failed([resume_at] if resume_at else [])
 

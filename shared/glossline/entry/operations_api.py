@@ -234,7 +234,8 @@ def reprocess_records(request: ApiRequest) -> replies.Reopened:
     chosen = replace(body.filter(), group=None)
     walk = queries.Walk(request.services, request.deadline, body.type, after, chosen)
     records, estimate = reprocess(walk, selection, backfill, dry_run=body.dry_run, most=most)
-    has_more = walk.after and records != most
+    reached_limit = records == most
+    has_more = walk.after and not reached_limit
     position = (walk.after, done + records, backfill_id) if has_more else None
     return replies.Reopened(
         records=records,
@@ -287,6 +288,7 @@ def restore_lines(request: ApiRequest) -> replies.Imported:
 
 
 def _imported(request: ApiRequest, *, restore: bool) -> replies.Imported:
+    """Import or restore the body's lines. Unless they are `live`, they form a backfill."""
     query, raw = request.query(ImportQuery), request.raw
     content = raw if isinstance(raw, bytes) else raw.encode(errors="surrogatepass")
     lines = content.removesuffix(b"\n").split(b"\n", limits.IMPORT_LINES)

@@ -37,6 +37,7 @@ _QUEUE_CURSOR = tuple[bool, RecordId | None, RecordId | None, Annotated[int, Fie
 
 
 def _or_all(language: Any, check: Callable[[Any], str]) -> str:
+    """Check a language tag, but let `*` through, which stands for every language."""
     return "*" if language == "*" else check(language)
 
 
@@ -141,10 +142,9 @@ def get_queue(request: ApiRequest) -> ReviewPage:
     query = request.query(QueueQuery)
     conditions = query.model_dump(exclude={"cursor", "language", "limit"})
     chosen = Filter(group=None if query.language == "*" else group_of(query.language), **conditions)
-    place = from_cursor(query.cursor, _QUEUE_CURSOR) or ()
-    queue = review.QueuePage(
-        request.services, request.path("type"), chosen, review.QueuePosition(*place)
-    )
+    place = from_cursor(query.cursor, _QUEUE_CURSOR)
+    position = review.QueuePosition(*place) if place else review.QueuePosition()
+    queue = review.QueuePage(request.services, request.path("type"), chosen, position)
     return ReviewPage(
         cells=queue.page(query.limit),
         cursor=to_cursor(queue.place),

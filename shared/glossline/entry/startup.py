@@ -36,7 +36,8 @@ def start(task: Literal["translate", "extract"] | None = None) -> None:
 
             uses = services.config.purposes()
             engines = {services.engine(name, purpose) for name, purpose in uses if purpose == task}
-            if remote := [engine for engine in engines if isinstance(engine, RemoteEngine)]:
+            remote = [engine for engine in engines if isinstance(engine, RemoteEngine)]
+            if remote:  # The mock needs neither the checks nor a connection.
                 preload(services, task)
                 for engine in remote:
                     engine.connect()

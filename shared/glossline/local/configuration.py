@@ -43,7 +43,7 @@ class _ConfigLoader(yaml.SafeLoader):
         node: Any = super().compose_node(parent, index)
         if not isinstance(event, yaml.AliasEvent):
             self._sizes[node] = self._size(node)
-        elif node not in self._sizes:
+        elif node not in self._sizes:  # A node gets its size only once it has ended.
             raise _refusal(f"the alias *{event.anchor} is inside what it stands for", event)
         else:
             self._aliased += self._sizes[node]
@@ -78,9 +78,9 @@ def read_document(path: Path) -> Any:
     """A JSON or YAML file."""
     try:
         text = path.read_text("utf-8-sig")
-        return (
-            json.loads(text) if path.suffix.lower() == ".json" else yaml.load(text, _ConfigLoader)
-        )
+        if path.suffix.lower() == ".json":
+            return json.loads(text)
+        return yaml.load(text, _ConfigLoader)
     except OSError as error:
         raise BadConfig(str(path), f"cannot be read: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
@@ -109,7 +109,8 @@ def checked(settings: dict[str, Any], folder: Path = Path()) -> Config:
     try:
         config = Config.model_validate(settings)
     except ValidationError as error:
-        raise BadConfig(*causes(error)[0]) from None
+        key, cause = causes(error)[0]
+        raise BadConfig(key, cause) from None
     for name, type_config in config.types.items():
         try:
             config.types[name] = _checked_type(type_config, folder)
@@ -134,7 +135,8 @@ def _check_paths(type_config: TypeConfig) -> None:
         setting = f"translate.fields.{name}"
         pattern = parse_pattern(name)
         if options.key:
-            if not pattern or all(step.kind == "." for step in pattern.steps):
+            passes_a_list = pattern and any(step.kind != "." for step in pattern.steps)
+            if not passes_a_list:
                 raise BadConfig(f"{setting}.key", "needs a path through a list")
             innermost_list, _, _ = name.rpartition("[]")
             if f"{innermost_list}[].{options.key}" in type_config.translated:
@@ -176,7 +178,8 @@ def _with_compiled_schema(type_config: TypeConfig, folder: Path) -> TypeConfig:
             type_config = type_config.model_copy(update={"extract": extract})
         fields = extractor_for(type_config).fields
     except BadConfig as error:
-        if isinstance(source, str) and error.key.startswith(str(folder / source)):
+        is_unreadable = isinstance(source, str) and error.key.startswith(str(folder / source))
+        if is_unreadable:
             raise BadConfig("extract.schema", error.message) from None
         raise BadConfig(f"extract.{error.key}", error.cause) from None
     list_paths = (parse_pattern(name) for name in type_config.translated if "[]" in name)

@@ -131,7 +131,7 @@ class Database:
     def transaction(self) -> Iterator[None]:
         """All of the block's writes or none. Other threads and writers wait until it ends."""
         with self._lock:
-            if self._connection.in_transaction:
+            if self._connection.in_transaction:  # A nested block is part of the outer one.
                 yield
                 return
             try:
@@ -139,9 +139,10 @@ class Database:
                 yield
                 self.run("COMMIT")
             finally:
-                self._connection.rollback()
+                self._connection.rollback()  # It does nothing after a commit.
 
     def note_erasure(self) -> None:
+        """Note that text was erased, so that the next `scrub` rewrites the file."""
         self.run("INSERT INTO erasures DEFAULT VALUES")
 
     def scrub(self) -> None:

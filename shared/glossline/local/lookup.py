@@ -32,12 +32,13 @@ class SqliteLookup:
         for cell in record.cells.values():
             if cell.held:
                 texts.append(cell.held.data)
-            if cell.task and cell.caller:
+            if cell.task and cell.caller:  # What the caller saved, even if another value is shown.
                 texts.append(cell.caller.data)
         row = (*record.key, record.status, to_json(counts), searchable(texts))
         self._database.run("REPLACE INTO lookup VALUES (?, ?, ?, ?, ?)", *row)
 
     def keys(self, type_name: str, clues: Clues, after: str | None, limit: int) -> list[Key]:
+        """The type's first keys after the id `after`, of records that fit the clues."""
         # Each condition has one parameter.
         conditions = [("type = ?", type_name), ("id > ?", after or "")]
         if clues.status:
@@ -51,6 +52,7 @@ class SqliteLookup:
         return [Key(type_name, record_id) for (record_id,) in rows]
 
     def tally(self, type_name: str) -> tuple[int, Tally]:
+        """How many records the type has, and how many cells by language and review state."""
         query = "SELECT marks, count(*) FROM lookup WHERE type = ? GROUP BY marks"
         rows = self._database.run(query, type_name)
         total: Tally = Counter()

@@ -34,6 +34,7 @@ class LocalBus:
         self._queues = queues
 
     def publish(self, events: Sequence[Event]) -> list[int]:
+        """Queue the requests among the events. Returns the indexes of failed ones: always none."""
         for event in events:
             if task := _TASKS.get(type(event)):
                 detail = event.detail()
@@ -73,10 +74,15 @@ class LocalQueues:
         return len(self._messages[queue])
 
     def send(self, queue: str, bodies: Sequence[str], groups: Sequence[str] = ()) -> None:
+        """Add the messages. `groups` make SQS fair among senders, and are ignored here."""
         for body in bodies:
             self._add(queue, next(self._numbers), _Message(body, self._now()))
 
     def receive(self, queue: str, limit: int, hidden: float = 30) -> list[Delivery]:
+        """Take visible messages, and hide them for `hidden` seconds.
+
+        A message that has been received too often goes to its dead-letter queue instead.
+        """
         now, redrive = self._now(), self._redrive.get(queue)
         deliveries: list[Delivery] = []
         with self._lock:
@@ -89,9 +95,10 @@ class LocalQueues:
                     continue
                 message.receives += 1
                 self._hide(queue, number, hidden)
-                deliveries.append(
-                    Delivery(str(number), message.body, "", message.receives, message.sent_at)
+                delivery = Delivery(
+                    str(number), message.body, receives=message.receives, sent_at=message.sent_at
                 )
+                deliveries.append(delivery)
         return deliveries
 
     def delete(self, queue: str, deliveries: Sequence[Delivery]) -> None:
@@ -100,6 +107,7 @@ class LocalQueues:
                 self._messages[queue].pop(int(delivery.id), None)
 
     def delay(self, queue: str, delays: Mapping[Delivery, float]) -> None:
+        """Show these messages again after so many seconds, unless they were received since."""
         with self._lock:
             for delivery, seconds in delays.items():
                 message = self._messages[queue].get(int(delivery.id))

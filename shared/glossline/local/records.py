@@ -50,6 +50,7 @@ class SqliteRecords:
         return map(self.get, list(keys))
 
     def put(self, old: Record, new: Record) -> Record | None:
+        """Store `new` if the row is still `old`, and return it. None if it is not."""
         row = to_row(new, quiet=is_quiet(old, new))
         statement = _UPDATE if old.version else INSERT
         parameters = (*row, *old.revision) if old.version else row
@@ -66,6 +67,7 @@ class SqliteRecords:
     def keys(
         self, type_name: str, status: Status | None, after: str | None, limit: int
     ) -> list[Key]:
+        """A type's first keys after the id `after`. With no status, deleted records count too."""
         of_status = "status = ?2" if status else "?2 IS NULL"
         query = f"SELECT id FROM records WHERE type = ?1 AND {of_status} AND id > ?3"
         rows = self._database.run(
@@ -81,6 +83,7 @@ class SqliteRecords:
         return int(self._database.value(query, type_name, status))
 
     def due(self, lane: Lane, now: float, start: float = 0) -> Iterator[Due]:
+        """The records whose first work fell due between `start` and `now`, oldest first."""
         query = """SELECT type, id, due_tasks, open_since,
                 json_extract(body, '$.service'), json_extract(body, '$.backfill')
             FROM records WHERE lane = ? AND due_at BETWEEN ? AND ? ORDER BY due_at"""
@@ -110,6 +113,7 @@ class SqliteRecords:
                 self.lookup.note(from_stored(json.loads(body)))
 
     def orphans_large_values(self, old: Record, new: Record) -> bool:
+        """Never: a large value is in its record's own row, and is replaced with it."""
         return False
 
     def clean(self, record: Record) -> None:

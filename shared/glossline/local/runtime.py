@@ -46,7 +46,8 @@ class LocalRuntime(SystemRuntime):
         """
         if self.threads and on_interrupt:
             return super().map(function, items, on_interrupt)
-        with self.database.transaction() if len(items) > 1 else nullcontext():
+        one_commit = self.database.transaction() if len(items) > 1 else nullcontext()
+        with one_commit:
             return list(map(function, items))
 
     def on_one_thread(self) -> Self:

@@ -151,6 +151,7 @@ class LocalStack:
                 reply = _answer(services, request, deadline)
             if (request.method, request.resource) == ("DELETE", "/history/{type}/{id}"):
                 self._database.note_erasure()
+            # A read must still work on a full disk.
             with suppress(DiskFull) if request.method == "GET" else nullcontext():
                 self.announce()
             # The deletes of an import share one scrub, when the command ends.
@@ -212,6 +213,7 @@ class LocalStack:
                 self._workers.finish(on_progress)
 
     def open_in(self, backfill: str) -> list[Key]:
+        """The backfill's records that have open work."""
         entries = self._records.due(Lane.BULK, END_OF_TIME)
         return [due.key for due in entries if due.payer.backfill == backfill]
 
@@ -238,9 +240,11 @@ class LocalStack:
                     self._awaited[due.key] = None
 
     def _note_hold(self, hold: Wait) -> None:
+        """Keep a budget's or a pause's Wait, which `working` raises when the rest is done."""
         self._hold = Wait(hold.code, f"{hold.message}; the open work waits for a later run")
         # Once the budget of the whole state is spent, no later record could be filled either.
-        if self.services.meter.hold(Payer(type="")):
+        whole_state = Payer(type="")  # No type's or service's own budget applies to it.
+        if self.services.meter.hold(whole_state):
             raise self._hold
 
     def _note_write(self, old: Record, new: Record) -> None:
@@ -264,7 +268,7 @@ def _answer(services: Services, request: RestRequest, deadline: Deadline) -> tup
         },
     }
     route = (request.method, request.resource)
-    api = next((api for api in _apis() if route in api.routes), Api())
+    api = next((api for api in _apis() if route in api.routes), Api())  # An empty one gives 404.
     response = api.resolve(ApiRequest(services, deadline, event))
     return response["statusCode"], response["body"]
 

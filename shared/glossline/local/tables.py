@@ -48,11 +48,13 @@ class SqliteFailures:
         return int(self._database.value("SELECT count(*) FROM failures"))
 
     def page(self, cursor: Any, limit: int) -> tuple[list[FailureRow], Any]:
+        """Some rows, and the cursor for the next: `[record, cause]`, or None at the end."""
         after = cursor or ("", "")
         rows = self._select(
             "(record, cause) > (?, ?) ORDER BY record, cause LIMIT ?", *after, limit
         )
-        return rows, list(rows[-1].id) if len(rows) == limit else None
+        next_cursor = list(rows[-1].id) if len(rows) == limit else None
+        return rows, next_cursor
 
     def _select(self, condition: str, *parameters: Any) -> list[FailureRow]:
         rows = self._database.run(f"SELECT body FROM failures WHERE {condition}", *parameters)
@@ -89,6 +91,7 @@ class SqliteMemory:
         self._database.run_many("REPLACE INTO memory VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def remember_unless_taken(self, entries: Mapping[str, Remembered]) -> list[str]:
+        """Store the entries, except under keys that another record wrote. Returns those keys."""
         with self._database.transaction():
             stored = self.recall(entries)
             taken = {key for key, entry in stored.items() if entry.origin != entries[key].origin}
@@ -130,10 +133,10 @@ class SqliteLedger:
         add = f"""INSERT INTO usage VALUES (?, ?, ?3, ?4) ON CONFLICT DO UPDATE
             SET amount = iif(?3 GLOB '{HIGHEST}*', max(amount, ?4), amount + ?4)"""
         with self._database.transaction():
-            if self._database.run(note_token, name, sender, int(number or 0)):
-                self._database.run_many(
-                    add, ((account.day, name, *count) for count in counts.items())
-                )
+            is_new_token = self._database.run(note_token, name, sender, int(number or 0))
+            if is_new_token:
+                rows = ((account.day, name, counter, amount) for counter, amount in counts.items())
+                self._database.run_many(add, rows)
                 self.added.update(counts)
 
     def between(self, first_day: str, last_day: str) -> dict[Account, dict[str, int]]:
@@ -145,7 +148,8 @@ class SqliteLedger:
         if folder and (folder / FILE_NAME).exists():
             try:
                 with closing(Database(folder)) as other:
-                    if 0 < other.value("PRAGMA user_version") <= LAYOUT:
+                    has_known_tables = 0 < other.value("PRAGMA user_version") <= LAYOUT
+                    if has_known_tables:
                         rows += other.run(query, first_day, last_day)
             except StateFailure as failure:
                 raise StateFailure(f"it shares a budget with {folder}: {failure}") from None
@@ -155,13 +159,14 @@ class SqliteLedger:
         return dict(totals)
 
     def note_backfill(self, backfill_id: str, **facts: Any) -> None:
+        """Add to the backfill's counts, and set its other facts. Its first `started_at` stays."""
         with self._database.transaction():
             stored = self.backfills(backfill_id)
             known = stored[0]._asdict() if stored else {}
             counts = {name: known.get(name, 0) + facts.get(name, 0) for name in BACKFILL_COUNTS}
-            facts = known | facts | counts | {"id": backfill_id}
-            facts["started_at"] = known.get("started_at") or facts["started_at"]
-            self._database.run("REPLACE INTO backfills VALUES (?, ?)", backfill_id, to_json(facts))
+            body = known | facts | counts | {"id": backfill_id}
+            body["started_at"] = known.get("started_at") or body["started_at"]
+            self._database.run("REPLACE INTO backfills VALUES (?, ?)", backfill_id, to_json(body))
 
     def backfills(self, only_id: str | None = None) -> list[Backfill]:
         query = "SELECT body FROM backfills WHERE id = coalesce(?, id)"
@@ -176,6 +181,7 @@ class UnfinishedRuns:
 
     def import_id(self, content: str, new_id: str) -> str:
         """The id that these lines had in an unfinished run, or else the new one."""
+        # The update changes nothing. It is there so that an existing row is returned too.
         query = """INSERT INTO unfinished_runs VALUES (?, ?)
             ON CONFLICT DO UPDATE SET import_id = import_id RETURNING import_id"""
         return str(self._database.value(query, content, new_id))

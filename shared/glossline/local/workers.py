@@ -96,13 +96,15 @@ class Workers:
         running_commands = self._presence.others() if hindered else ()
         for (key, task), work in hindered.items():
             # A lease's token starts with the name of the command that took it.
-            if not (work.lease and work.lease.token.startswith(running_commands)):
+            is_in_use = work.lease and work.lease.token.startswith(running_commands)
+            if not is_in_use:
                 change(self._services, key, partial(_restarted, task, work))
         return bool(hindered)
 
     def _work(self, open_work: WorkByTask) -> None:
         """Deliver one batch from each queue that has one, or else wait a moment."""
         services = self._services
+        # A task whose queues are empty has its open work requested again.
         idle = {task for task in Task if not self._has_messages(task)}
         requests = [
             request(services.records.get(key), task) for key, task in open_work if task in idle
@@ -129,6 +131,7 @@ class Workers:
         return True
 
     def _raise_if_stuck(self, open_work: WorkByTask) -> None:
+        """Raise an Alert once every piece of open work is stopped by one."""
         setbacks = [work.setback for work in open_work.values() if work.setback]
         alerts = [setback for setback in setbacks if setback.kind == "alert"]
         # What can still be done, such as another type with another model, is done first.

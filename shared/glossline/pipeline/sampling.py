@@ -120,6 +120,7 @@ class Streams:
             old = self._standings[name]
             new = old._replace(records=old.records + records)
             if is_fault:
+                # A new fault must count as the later one, even if the clock says otherwise.
                 new = new._replace(fault_at=max(int(now * 1000), old.fault_at + 1), passed=0)
             elif old.is_suspect:
                 new = new._replace(passed=min(old.passed + values, _CLEAN_VALUES))
@@ -130,11 +131,13 @@ class Streams:
         return counts
 
     def _learn(self, name: str, *periods: Mapping[str, int]) -> None:
+        """Merge the ledger's counts with this process's. Of the two, the later news counts."""
         records = sum(counts.get(_records_counter(name), 0) for counts in periods)
         newest = max(counts.get(_fault_counter(name), 0) for counts in periods)
         with self._lock:
             own = self._standings[name]
-            fault_at, passed = max((own.fault_at, own.passed), divmod(newest, _RUN_DIGITS))
+            in_ledger = divmod(newest, _RUN_DIGITS)
+            fault_at, passed = max((own.fault_at, own.passed), in_ledger)
             self._standings[name] = Standing(max(own.records, records), fault_at, passed)
 
 

@@ -72,6 +72,7 @@ _THIRD_PERSON = re.compile(r"(?i)\b(?:it|its|they|them|their|she|her|his)\b")
 def form_shown(language: Language, source: str, translation: str) -> str | None:
     """The form of address that a translation uses, if it plainly uses exactly one."""
     spaced = _FORMS.get(language.code, {})
+    # Only whole words count, and no placeholders: Dutch "u", but not `%u` or `{u}`.
     patterns = {form: rf"(?<![\w%{{])(?:{words})(?!\w)" for form, words in spaced.items()}
     patterns |= _UNSPACED_FORMS.get(language.code, {})
     shown = [form for form, pattern in patterns.items() if re.search(pattern, translation)]
@@ -87,4 +88,4 @@ def form_of_address(language: Language, translations: Iterable[tuple[str, str]])
     if forms is None:
         return _ONLY_DEFAULTS.get(language.code)
     votes = Counter(form_shown(language, *pair) for pair in translations)
-    return max(forms, key=votes.__getitem__)
+    return max(forms, key=lambda form: votes[form])  # In a tie the first wins: the default.

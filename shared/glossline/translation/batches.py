@@ -63,7 +63,7 @@ def _batches(groups: Iterable[Sequence[UnitRow]], answer_tokens: int) -> list[Ba
 def estimate(batch: Batch, config: TranslateConfig, examples: Examples = NO_EXAMPLES) -> Usage:
     """The tokens that the batch is expected to cost, if nothing needs repair."""
     rows = rows_of(batch.units)
-    request = BatchRequest(rows, config, {}, examples).request()
+    request = BatchRequest(rows, config, repairs={}, examples=examples).request()
     return request.expected(sum(row.answer_tokens() for row in rows))
 
 
@@ -78,6 +78,7 @@ def estimate_proofreading(
 
 
 def is_to_be_read(unit: Unit, config: TranslateConfig, drawn: Container[Unit]) -> bool:
+    """Whether the unit is proofread: `auto` has drawn it, or it is in the configured share."""
     # A fixed share holds whole rows, so that a source is paid for once for all its languages.
     return unit in drawn or proofreading.is_sampled(config.proofread, unit.text)
 
@@ -103,21 +104,26 @@ def _by_languages(row: UnitRow, most: int, answer_tokens: int) -> Iterator[UnitR
 
 
 def _even_runs(items: Sequence[T], weigh: Callable[[T], int], limit: int) -> list[Sequence[T]]:
-    """The fewest consecutive runs within `limit`, the heaviest as light as it can be."""
+    """Cut the items into the fewest runs that weigh at most `limit`, as evenly as possible.
+
+    Six items of weight 1 with a limit of 5 give runs of 3 and 3, not of 5 and 1.
+    """
     weights = [weigh(item) for item in items]
     fewest = len(_starts(weights, limit))
     if fewest == 1:
         return [items]
+    # A binary search for the lowest limit that needs no more runs.
     tightest = bisect_left(range(limit), True, key=lambda n: len(_starts(weights, n)) <= fewest)
-    return [items[start:end] for start, end in pairwise([*_starts(weights, tightest), len(items)])]
+    starts = _starts(weights, tightest)
+    return [items[start:end] for start, end in pairwise([*starts, len(items)])]
 
 
 def _starts(weights: Sequence[int], limit: int) -> list[int]:
     """Where runs begin when each is filled up to `limit`. A heavier item stands alone."""
     starts: list[int] = []
-    free = -1
+    free = 0
     for index, weight in enumerate(weights):
-        if weight > free:
+        if not starts or weight > free:
             starts.append(index)
             free = limit
         free -= weight

@@ -30,6 +30,7 @@ def check_reply(reply: AnsweredRows, config: TranslateConfig) -> dict[Unit, tupl
 def _check_rows(
     reply: AnsweredRows, texts: Mapping[Unit, str], config: TranslateConfig
 ) -> dict[Unit, Verdict]:
+    """Check each answer, beside the answers for the same text in the other languages."""
     misplaced = _check_columns(texts, config)
     verdicts = {}
     for row in reply.rows:
@@ -46,7 +47,7 @@ def _check_columns(texts: Mapping[Unit, str], config: TranslateConfig) -> dict[U
     from glossline.translation import meaning  # It is slow to import.
 
     columns = grouped((unit.target_lang, unit) for unit in texts)
-    # Only columns that have the same sources can be read together.
+    # A column is one language's answers. Those that have the same sources form a table.
     tables: dict[tuple[str, ...], dict[str, list[str]]] = {}
     for tag, units in columns.items():
         table = tables.setdefault(tuple(unit.text for unit in units), {})

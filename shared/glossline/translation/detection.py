@@ -26,6 +26,8 @@ _SAMPLE_CHARACTERS = 600
 _ANSWER_TOKENS = 8
 # In letters of an alphabet. A shorter text may be nothing but names.
 _SHORTEST_SURE = 20
+# In characters. One Chinese character may count as several letters.
+_SHORTEST_CHECKED = _SHORTEST_SURE // 3
 # A margin is a difference of log-likelihoods, divided by the square root of the text's bytes.
 _SURE_MARGIN = 1.5
 # To contradict what a caller declared takes more than to fill in a blank.
@@ -53,7 +55,8 @@ def sample_of(texts: Iterable[tuple[str, str | None]]) -> str:
     sample = ""
     for text, text_format in sorted(texts, key=lambda pair: -len(pair[0])):
         plain = read_html(text, links=False).text if text_format == "html" else text
-        words = gate.prose_of(plain[:_CHARACTERS_READ]).replace("\0", " ").split()
+        prose = gate.prose_of(plain[:_CHARACTERS_READ])
+        words = prose.replace("\0", " ").split()  # "\0" stands for a placeholder or a tag.
         sample += " ".join(words) + "\n"
         if len(sample) > _SAMPLE_CHARACTERS:
             break
@@ -121,7 +124,7 @@ def with_source_checked(
 @lru_cache(maxsize=64)
 def source_doubt(text: str, declared: str) -> Doubt | None:
     """A doubt if the text is plainly not in the language that it was saved as."""
-    if len(text) < _SHORTEST_SURE // 3 or declared == AUTO:
+    if len(text) < _SHORTEST_CHECKED or declared == AUTO:
         return None
     sample = sample_of([(text, None)])
     if parse_language(declared).code == "en" and _is_plain_english(sample):
@@ -147,22 +150,29 @@ def _margins(sample: str) -> dict[str, float]:
     scores: dict[str, float] = {}
     for code, score in detector.scores(words).items():
         scores.setdefault(_VARIETIES.get(code, code), score)
-    best, scale = max(scores.values()), max(len(words.encode()), 1) ** 0.5
+    best = max(scores.values())
+    scale = max(len(words.encode()), 1) ** 0.5
     return {code: (best - score) / scale for code, score in scores.items()}
 
 
 def _is_in_script(code: str, sample: str) -> bool:
     """Whether the letters fit the language. A few foreign words can mislead the detector."""
-    if code in ("ja", "zh") and bool(KANA.search(sample)) != (code == "ja"):
+    has_kana = bool(KANA.search(sample))
+    if (code == "ja" and not has_kana) or (code == "zh" and has_kana):
         return False
     words = WORD.findall(sample)
     latin = sum(int(size_of(word)) for word in words if LATIN.match(word))
     other = sum(int(size_of(word)) for word in words if not LATIN.match(word))
-    return latin > 9 * other if parse_language(code).script == "Latn" else other > latin
+    if parse_language(code).script == "Latn":
+        return latin > 9 * other  # Over nine letters in ten.
+    return other > latin  # Text in any script may hold many Latin names.
 
 
 def _chinese_script(sample: str) -> str | None:
-    """The script whose national character set, alone, has all the characters (in two bytes)."""
+    """`zh-Hans` or `zh-Hant`, if just one of their character sets has all the characters.
+
+    Encoding gives two bytes for each character that the set has, and drops the others.
+    """
     han = "".join(HAN.findall(sample))
     is_simplified = len(han.encode("gb2312", "ignore")) == 2 * len(han)
     is_traditional = len(han.encode("big5", "ignore")) == 2 * len(han)
@@ -172,7 +182,10 @@ def _chinese_script(sample: str) -> str | None:
 
 
 def _plain_tag(tag: str) -> str | None:
-    """A model's tag without its region. None if it is no language."""
+    """A tag without region or usual script, as `sr-Latn`, or `de` for `de-AT`; None if invalid.
+
+    Chinese always keeps its script.
+    """
     try:
         language = parse_language(tag.strip())
     except ValueError:

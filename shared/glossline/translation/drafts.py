@@ -54,20 +54,26 @@ class Draft:
         is_fault = self.other is not None
         is_doubted = is_fault or self.objection is not None
         is_changed = is_fault and self.repaired
-        return Tally(self.model, int(self.was_read), int(is_doubted), int(is_changed), is_fault)
+        return Tally(
+            self.model,
+            read=int(self.was_read),
+            doubted=int(is_doubted),
+            changed=int(is_changed),
+            is_fault=is_fault,
+        )
 
     @classmethod
     def of(cls, done: Translated) -> "Draft":
         """The draft of a unit that only needs storing."""
         doubts = tuple(doubt for doubt in done.doubts if doubt.code != NOT_PROOFREAD.code)
         unread = doubts != done.doubts
-        draft = cls(
-            NextStep.STORE, done.text, done.model, Verdict((), doubts), done.repaired, unread
-        )
+        verdict = Verdict(doubts=doubts)
+        draft = cls(NextStep.STORE, done.text, done.model, verdict, done.repaired, unread)
         if done.other is None:
             return draft
         text, objection = done.other
-        return replace(draft, other=cls(NextStep.STORE, text, verdict=Verdict((), (objection,))))
+        set_aside = cls(NextStep.STORE, text, verdict=Verdict(doubts=(objection,)))
+        return replace(draft, other=set_aside)
 
     def to_json(self) -> dict[str, Any]:
         entries = {

@@ -18,10 +18,13 @@ LONGEST_EXAMPLE = 200
 """Characters of source text. A longer one would use up a call's allowance."""
 
 _MOST_EXAMPLES = 5
+_MOST_RANKED = 10 * _MOST_EXAMPLES
+_FEWEST_EXAMPLE_TOKENS = 10
 _MOST_VOTES = 300
 _STEM_LETTERS = 6
 # Pairs of characters where words have no spaces between them, and elsewhere words.
 _WORD = re.compile(r"(?=([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2})).|([^\W\d_]{3,})")
+# `{name}`, `{{name}}`, `%(name)` or a tag.
 _SYNTAX = re.compile(rf"\{{\{{?\w+\}}\}}?|%\(\w+\)|{TAG}")
 
 
@@ -45,7 +48,8 @@ def configured(config: TranslateConfig, source_langs: Iterable[Language]) -> Ite
         for entry in config.examples:
             texts = {parse_language(tag): text for tag, text in entry.items()}
             if source := texts.pop(source_lang, None):
-                yield from (Example(source_lang, source, *target) for target in texts.items())
+                for target_lang, text in texts.items():
+                    yield Example(source_lang, source, target_lang, text)
 
 
 class Examples:
@@ -83,7 +87,7 @@ class Examples:
             if translations and size <= tokens:
                 chosen[source] = translations
                 tokens -= size
-            if len(chosen) == _MOST_EXAMPLES or tokens < 10:
+            if len(chosen) == _MOST_EXAMPLES or tokens < _FEWEST_EXAMPLE_TOKENS:
                 break
         return chosen
 
@@ -95,10 +99,11 @@ class Examples:
             for source, weight in sources:
                 # A word that many examples have says little about any of them.
                 scores[source] += weight * (uses / len(sources)) ** 0.5
-        return sorted(scores, key=scores.__getitem__, reverse=True)[: 10 * _MOST_EXAMPLES]
+        return sorted(scores, key=lambda source: scores[source], reverse=True)[:_MOST_RANKED]
 
     @cached_property
     def _by_stem(self) -> Mapping[tuple[Language, str], Sequence[tuple[str, float]]]:
+        """The sources that have each stem, with its weight there: less in a longer source."""
         index = defaultdict(list)
         for language, source in self._by_source:
             words = stems(source) if len(source) <= LONGEST_EXAMPLE else []

@@ -39,17 +39,17 @@ def mask(text: str) -> Masked:
     numbers = (number for number in map(str, count(1)) if number not in taken)
     masks: dict[str, str] = {}
     pieces: list[str] = []
-    done = 0
+    copied_until = 0
     for (start, end), shape in maskable:
         original = text[start:end]
         if estimate_tokens(original) < estimate_tokens(shape) + _FEWEST_TOKENS_SAVED:
             continue
         if original not in masks:
             masks[original] = shape.replace("#", next(numbers))
-        pieces += (text[done:start], masks[original])
-        done = end
+        pieces += (text[copied_until:start], masks[original])
+        copied_until = end
     originals = {short: original for original, short in masks.items()}
-    return Masked("".join(pieces) + text[done:], originals)
+    return Masked("".join(pieces) + text[copied_until:], originals)
 
 
 def _maskable(text: str) -> Iterator[tuple[Range, str]]:
@@ -61,12 +61,13 @@ def _maskable(text: str) -> Iterator[tuple[Range, str]]:
         whole = (span.start, span.end)
         if span.kind in ("url", "email"):
             yield whole, "{#}"
-        elif span.kind == "link" and span.text.startswith("]("):
+        elif span.kind == "link" and span.text.startswith("]("):  # Markdown: `[text]({1})`.
             end = span.end - 1 if span.text.endswith(")") else span.end
             yield (span.start + len("]("), end), "{#}"
         elif span.kind == "tag":
             tag = Tag.of(span.text, span.start)
-            if any(start < end for start, end in tag.quoted_values(prose=True)):
+            has_prose = any(start < end for start, end in tag.quoted_values(prose=True))
+            if has_prose:  # As in `<img src="{1}" alt="A cat">`, only the other values are masked.
                 yield from ((value, "{#}") for value in tag.quoted_values(prose=False))
             elif not tag.closes and any(tag.attributes()):
                 yield whole, f"<{tag.name} m=#/>" if tag.closes_itself else f"<{tag.name} m=#>"

@@ -48,26 +48,31 @@ class TextOutline:
         """Inline elements that hold no prose, such as `<kbd>`."""
         self.tags: list[tags.Tag] = []
         self.tables: list[Range] = []
-        self._kept = tags.kept_elements(text)
+        self._untranslated_ends = tags.kept_elements(text)  # Of `translate="no"`, by start.
         self._text = text
         self._format = format
         self._braces: list[int] = []
         self._opened: dict[str, list[Range]] = defaultdict(list)
         self._never_closed: set[str] = set()
         if format == "html":
-            self._read_tokens(_HTML_TOKEN, {})
+            self._read_tokens(_HTML_TOKEN, blocks={})
             return
         blocks = markdown.code_blocks(text, is_markdown=format == "markdown")
         if format == "markdown" and (front_matter := markdown.FRONT_MATTER.match(text)):
-            blocks[0] = front_matter.end()
+            blocks[0] = front_matter.end()  # One more block, which starts at position 0.
         self._read_tokens(_TOKEN, blocks)
         self._read_markdown()
 
     def _read_tokens(self, tokens: re.Pattern[str], blocks: dict[int, int]) -> None:
-        """Read the text from left to right. A block that starts inside a token is no block."""
+        """Note the tokens and the code `blocks` (start: end), from left to right.
+
+        Whichever starts first hides what starts inside it: a code block in a comment is no block.
+        """
         position = 0
         token = tokens.search(self._text)
-        for start, end in (*sorted(blocks.items()), (len(self._text), len(self._text))):
+        # An empty block at the end has the tokens after the last real block read too.
+        end_of_text = (len(self._text), len(self._text))
+        for start, end in (*sorted(blocks.items()), end_of_text):
             while token and token.start() < start:
                 if token.start() >= position:
                     position = self._read(token)
@@ -111,13 +116,15 @@ class TextOutline:
         return hidden_until
 
     def _read_tag(self, token: re.Match[str]) -> int:
+        """Note a tag, pair a closing one with its opening tag, and return where to read on."""
         tag, span = tags.Tag.of(token[0], token.start()), token.span()
         name = tag.name.lower()
         opens = not tag.closes and not tag.closes_itself
         if name in _RAW and opens:
             return self._hide(token, rf"</{name}\s*+>")
-        if end := self._kept.get(tag.start):
-            (self.skeleton if name in _BLOCKS else self.code).append((tag.start, end))
+        if end := self._untranslated_ends.get(tag.start):
+            ranges = self.skeleton if name in _BLOCKS else self.code
+            ranges.append((tag.start, end))
             return end
         self.tags.append(tag)
         if name in _BLOCKS:
@@ -140,6 +147,7 @@ class TextOutline:
             self.uncuttable += [match.span() for match in pattern.finditer(text)]
         for marker in (*markdown.LINE_MARKS.finditer(text), *markdown.DIRECTIVE.finditer(text)):
             self.markers.append(marker.span())
+            # The title in `# Title` or `:::note Title` ends with its line.
             has_title = "#" in marker[0] or ":::" in marker[0]
             if has_title and (end := text.find("\n", marker.end())) >= 0:
                 self.markers.append((end, end + 1))

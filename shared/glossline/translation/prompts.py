@@ -138,8 +138,9 @@ def write_request(
         }
     )
     fixes = (fix for item in question.items for fix in item.fix.values())
-    rules = _rules(texts, languages, set(message).union(*notes, *fixes))
-    return "\n".join([rules, *_style(tones, forms_of_address or {})]), to_json(message)
+    used_keys = set(message).union(*notes, *fixes)
+    system_lines = [_rules(texts, languages, used_keys), *_style(tones, forms_of_address or {})]
+    return "\n".join(system_lines), to_json(message)
 
 
 def read_request(user_text: str) -> Question:
@@ -176,12 +177,13 @@ def read_answer(question: Question, answer: Any) -> dict[tuple[str, str], str]:
         return {}
     rows = [[str(row[0]), *row[1:]] for row in rows if isinstance(row, list) and row]
     uses = Counter(row[0] for row in rows)
-    runs, languages = _runs(question, uses), question.languages
+    texts_by_row = _texts_by_row(question, uses)
+    languages = question.languages
     candidates = {}
     for id, *cells in rows:
-        if id not in runs or uses[id] > 1:
+        if id not in texts_by_row or uses[id] > 1:
             continue
-        for item, tag, cell in _placed(cells, runs[id], languages):
+        for item, tag, cell in _placed(cells, texts_by_row[id], languages):
             if tag in item.languages and isinstance(cell, str) and not _is_labelled(cell, item):
                 # No table can hold half a surrogate pair. The gate rejects what replaces it.
                 candidates[item.id, tag] = SURROGATE.sub("\ufffd", cell)
@@ -193,14 +195,14 @@ def _placed(
 ) -> list[tuple[AskedText, str, Any]]:
     """Each cell of a row with its text and language. The row may have ignored `only`."""
     places = [(item, tag) for item in items for tag in item.languages]
-    if len(cells) != len(places):
+    if len(cells) != len(places):  # Perhaps every text was answered in all the call's languages.
         places = [(item, tag) for item in items for tag in languages]
     if len(cells) != len(places):
         return []
     return [(*place, cell) for place, cell in zip(places, cells, strict=True)]
 
 
-def _runs(question: Question, ids: Collection[str]) -> dict[str, Sequence[AskedText]]:
+def _texts_by_row(question: Question, ids: Collection[str]) -> dict[str, Sequence[AskedText]]:
     """For each id that starts a row of the answer, the texts that the row must hold.
 
     If most rows skip ids, each must hold exactly the texts up to the next row. In a row far longer
@@ -269,6 +271,7 @@ def _rules(texts: Sequence[str], languages: Sequence[str], keys: set[str]) -> st
 
 
 def _style(tones: Mapping[str, str], forms_of_address: Mapping[str, str]) -> Iterator[str]:
+    """The system text's lines on style, such as "Form of address: de Sie, fr vous"."""
     if forms_of_address:
         forms = ", ".join(f"{tag} {form}" for tag, form in forms_of_address.items())
         yield f"Form of address: {forms}"
@@ -283,10 +286,12 @@ def _is_latin(tag: str) -> bool:
 
 def _one_means_several(tag: str) -> bool:
     """Whether the category `one` serves other numbers too: 0 in French, 21 in Russian."""
-    return len(plural_numbers(parse_language(tag), False).get("one", ())) > 1
+    numbers = plural_numbers(parse_language(tag), ordinal=False)
+    return len(numbers.get("one", ())) > 1
 
 
 def _notes(item: AskedText, languages: tuple[str, ...]) -> dict[str, Any]:
+    """What the message says about one text, besides the text itself."""
     only = item.languages if item.languages != languages else None
     alike = grouped((to_json(fix), tag) for tag, fix in item.fix.items())
     # Languages that have the same fix share it, under a key such as "pl ru".

@@ -51,7 +51,8 @@ class UnitRow(NamedTuple):
     def of(cls, cells: Mapping[Language, Sequence[Unit]]) -> "UnitRow":
         unit = next(iter(cells.values()))[0]
         masked = mask(unit.text)
-        has_plural = "{" in masked.text and bool(gate.choice_kinds(masked.text) - {"select"})
+        choice_kinds = gate.choice_kinds(masked.text) if "{" in masked.text else ()
+        has_plural = any(kind != "select" for kind in choice_kinds)
         source = parse_language(unit.source_lang)
         return cls(masked, cells, source, estimate_tokens(masked.text), has_plural)
 
@@ -164,11 +165,15 @@ class BatchRequest:
         return candidates
 
     def _per_row(self, rows: Sequence[UnitRow]) -> int:
-        if len(rows) < _FEWEST_TO_SHARE_ROWS or any(len(r.cells) < len(self._tags) for r in rows):
+        """How many texts share a row of the answer. They must all need the same languages."""
+        languages_differ = any(len(row.cells) < len(self._tags) for row in rows)
+        if len(rows) < _FEWEST_TO_SHARE_ROWS or languages_differ:
             return 1
-        return max(min(_SHARED_ROW_TOKENS * len(rows) // self._expected_tokens, _MOST_PER_ROW), 1)
+        texts_that_fit = _SHARED_ROW_TOKENS * len(rows) // self._expected_tokens
+        return max(min(texts_that_fit, _MOST_PER_ROW), 1)
 
     def _item(self, id: str, row: UnitRow) -> prompts.AskedText:
+        """The row as the model sees it. Its `max_length` leaves room for what the masks hide."""
         unit = row.units[0]
         hidden = len(unit.text) - len(row.masked.text)
         cells = {tag: row.cells[lang][0] for lang, tag in self._tags.items() if lang in row.cells}
@@ -190,10 +195,11 @@ class BatchRequest:
         verdict = draft.verdict.under(self._on_doubt)
         name = "rejected" if verdict.findings else "doubted"
         codes = {finding.code for finding in verdict.findings}
-        shows_candidate = draft.verdict.doubts or not codes <= _SELF_EXPLAINING
+        is_self_explaining = codes <= _SELF_EXPLAINING and not draft.verdict.doubts
+        shown = None if is_self_explaining else draft.candidate
         faults = dict.fromkeys(_SHORT_MESSAGES.get(f.code, f.message) for f in verdict.findings)
         fix = {
-            name: masked.hide(draft.candidate) if draft.candidate and shows_candidate else None,
+            name: masked.hide(shown) if shown else None,
             "faults": [masked.hide(fault) for fault in faults],
             "doubts": [masked.hide(doubt.message) for doubt in verdict.doubts if doubt.ask_model],
         }

@@ -43,6 +43,7 @@ _WORD_END = regex.compile(r"\s|(?=[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p
 _LEADING = regex.compile(rf"(?:\s|&nbsp;|{_BR})*+")
 _TRAILING = regex.compile(rf"(?r)(?:\s|&nbsp;|{_BR})*")
 _LETTER = regex.compile(r"\p{L}")
+# A `|` that would end a table's cell: not escaped, not in code, and not in a `*|MERGE_TAG|*`.
 _BAR = regex.compile(rf"{markdown.CODE_SPAN}(*SKIP)(*FAIL)|\*\|[^|]*+\|\*(*SKIP)(*FAIL)|(?<!\\)\|")
 # The last character of what would open a list, a quotation or a heading.
 _BLOCK_MARK = r"[ \t]*+(?:\d{1,9}\K[.)]|\K[-*+>]|\K#(?=#*+ ))(?=#*+[ \t])"
@@ -63,6 +64,7 @@ _FRONT_MATTER_MEMBER = regex.compile(
 _FRONT_MATTER_PROSE = regex.compile(
     r"title|subtitle|description|summary|excerpt|sidebar_label|tagline|text|details|label|alt|caption"
 )
+# A string in double quotes, in single quotes, bare, or as a block. The last group is its text.
 _YAML_TEXT = regex.compile(
     r"""(?:"([^"\\\n]++)"|'([^'\n]++)'|([^\s"'\[{>|&*!#](?: *+[^\s#])*+))[ \r]*+"""
     r"|[>|][-+]?\r?\n(?P<margin> ++)(\S(?s:.*\S)?)\s*+"
@@ -90,6 +92,11 @@ class Segmented:
     escapes: tuple[Escape | None, ...]
     """For each segment, what keeps its translation from being read as the markup around it."""
 
+    @classmethod
+    def whole(cls, text: str) -> "Segmented":
+        """One segment, with nothing around it."""
+        return cls(segments=(text,), skeleton=("", ""), escapes=(None,))
+
     def join(self, translations: Sequence[str]) -> str:
         """The whole text, with one translation in the place of each segment."""
         parts = [self.skeleton[0]]
@@ -104,31 +111,38 @@ def split(text: str, format: Format) -> Segmented:
         return _split_json(text)
     is_label = len(text) <= SHORT_CHARACTERS and "\n" not in text and "<" not in text
     if format == "text" and is_label and _has_prose(text):
-        return Segmented((text,), ("", ""), (None,))
+        return Segmented.whole(text)
     outline = TextOutline(text, format)
-    cutter = _Cutter(text, format, outline)
-    prose = list(cutter.prose())
+    prose = list(_Cutter(text, format, outline).prose())
     is_short = len(text) <= SHORT_CHARACTERS and len(prose) <= SHORT_PARAGRAPHS
     labels = markdown.reference_labels("" if format == "html" else text)
     # In a label, `<No name>` is prose although it has the outline of a tag.
     if format == "text" and is_short and _has_prose(text):
-        return Segmented((markdown.with_full_references(text, labels),), ("", ""), (None,))
-    sent = _cover(len(text), prose)
+        return Segmented.whole(markdown.with_full_references(text, labels))
     in_table = _cover(len(text), outline.tables)
-    slots = {piece: _escape(text, piece, format, bool(in_table[piece[0]])) for piece in prose}
-    for tag in outline.tags:
-        if not sent[tag.start]:
-            for start, end in tag.quoted_values(prose=True):
-                if _has_prose(text[start:end]):
-                    slots[start, end] = _IN_QUOTES[text[end]]
+    escapes = {piece: _escape(text, piece, format, bool(in_table[piece[0]])) for piece in prose}
+    escapes.update(_attribute_prose(text, outline, prose))
     if format == "markdown":
-        slots.update(_front_matter_prose(text))
-    ranges = sorted(slots)
+        escapes.update(_front_matter_prose(text))
+    ranges = sorted(escapes)
     return Segmented(
         tuple(markdown.with_full_references(text[start:end], labels) for start, end in ranges),
         tuple(text[start:end] for start, end in _between(ranges, 0, len(text))),
-        tuple(slots[slot] for slot in ranges),
+        tuple(escapes[piece] for piece in ranges),
     )
+
+
+def _attribute_prose(
+    text: str, outline: TextOutline, prose: Iterable[Range]
+) -> Iterator[tuple[Range, Escape]]:
+    """Values such as `alt="A cat"`, of the tags that are not sent as a part of some prose."""
+    is_sent = _cover(len(text), prose)
+    for tag in outline.tags:
+        if not is_sent[tag.start]:
+            for start, end in tag.quoted_values(prose=True):
+                if _has_prose(text[start:end]):
+                    closing_quote = text[end]
+                    yield (start, end), _IN_QUOTES[closing_quote]
 
 
 def _split_json(text: str) -> Segmented:
@@ -136,19 +150,21 @@ def _split_json(text: str) -> Segmented:
     segments: list[str] = []
     skeleton = [""]
     escapes: list[Escape | None] = []
-    done = 0
+    copied_until = 0
     for value in json_text.values(text):
         if value.is_identifier:
             continue
         inner = split(value.text, "text")
         if inner.segments:
+            start, end = value.range
+            # The JSON before the value, and what precedes its first segment, are one stretch.
             first, *rest = map(json_text.escape, inner.skeleton)
-            skeleton[-1] += text[done : value.range[0]] + first
+            skeleton[-1] += text[copied_until:start] + first
             skeleton += rest
             segments += inner.segments
             escapes += (partial(_escape_in_json, escape) for escape in inner.escapes)
-            done = value.range[1]
-    skeleton[-1] += text[done:]
+            copied_until = end
+    skeleton[-1] += text[copied_until:]
     return Segmented(tuple(segments), tuple(skeleton), tuple(escapes))
 
 
@@ -184,9 +200,9 @@ def _as_yaml(text: str) -> str:
 def _escape(text: str, piece: Range, format: Format, in_table: bool) -> Escape | None:
     """What keeps a translation from becoming markup: `1. Mai` at a line's start opens a list."""
     start, end = piece
-    before = (
-        f"\n{text[:start]}" if start < _LONGEST_MARKERS else text[start - _LONGEST_MARKERS : start]
-    )
+    before = text[max(start - _LONGEST_MARKERS, 0) : start]
+    if start < _LONGEST_MARKERS:
+        before = f"\n{before}"  # The start of the text is the start of a line too.
     if in_table:
         signs = _BAR
     elif format != "markdown":
@@ -196,7 +212,9 @@ def _escape(text: str, piece: Range, format: Format, in_table: bool) -> Escape |
     else:
         signs = _LATER_BLOCK_MARK
     # If the source has such signs too, they are meant, and are not escaped.
-    return None if signs.search(text[start:end]) else partial(signs.sub, r"\\\g<0>")
+    if signs.search(text[start:end]):
+        return None
+    return partial(signs.sub, r"\\\g<0>")  # Puts a backslash before each sign.
 
 
 class _Cutter:
@@ -216,6 +234,7 @@ class _Cutter:
             holds_block = bisect_left(starts, start) < bisect_left(starts, end)
             return end - start <= LONGEST_ELEMENT and not holds_block
 
+        # An element that cannot stay whole may be cut, and its tags join the skeleton.
         uncuttable = outline.messages + tags + outline.code
         uncuttable += [span for span in outline.uncuttable if stays_whole(*span)]
         for opening, closing in outline.elements:
@@ -229,10 +248,11 @@ class _Cutter:
         self._runs = list(_between(_merge(skeleton), 0, len(text)))
 
     def prose(self) -> Iterator[Range]:
+        """Each paragraph that has something to translate, in pieces if it is too long."""
         for start, end in self._runs:
             if not _LETTER.search(self._text, start, end):
                 continue
-            for span in gate.protected_spans(self._text[start:end]):
+            for span in gate.protected_spans(self._text[start:end]):  # No cut may fall inside one.
                 inside = span.end - span.start - 1
                 self._locked[start + span.start + 1 : start + span.end] = b"\1" * inside
             for paragraph in self._cut(start, end, self._paragraphs):
@@ -241,6 +261,7 @@ class _Cutter:
                         yield first, last
 
     def _cut(self, start: int, end: int, boundary: regex.Pattern[str]) -> Iterator[Range]:
+        """The trimmed pieces between the boundaries. A boundary in a locked place is ignored."""
         gaps = (m.span() for m in boundary.finditer(self._text, start, end))
         free = (gap for gap in gaps if not self._locked[gap[0]] and not self._locked[gap[1]])
         return (self._trim(*piece) for piece in _between(free, start, end))
@@ -249,7 +270,8 @@ class _Cutter:
         """Cut a piece that is too long: at the first kind of boundary, the next, and then words."""
         start, end = piece
         # Tags are masked on the wire, so they add little, however long they are.
-        if self._not_prose.count(0, start, end) <= LONGEST_SEGMENT:
+        prose_length = self._not_prose.count(0, start, end)
+        if prose_length <= LONGEST_SEGMENT:
             yield piece
         elif boundaries:
             for part in self._cut(start, end, boundaries[0]):
@@ -284,9 +306,11 @@ def _has_prose(text: str, not_prose: bytes | bytearray = b"") -> bool:
     spans = gate.protected_spans(text)
     # A date pattern is reordered, and a shortcode may hold a caption.
     fixed = ((s.start, s.end) for s in spans if s.kind not in ("date", "shortcode"))
-    letters = (m for gap in _between(fixed, 0, len(text)) for m in _LETTER.finditer(text, *gap))
-    if any(not not_prose or not not_prose[letter.start()] for letter in letters):
-        return True
+    for start, end in _between(fixed, 0, len(text)):
+        for letter in _LETTER.finditer(text, start, end):
+            is_flagged = not_prose and not_prose[letter.start()]
+            if not is_flagged:
+                return True
     is_bare = all(span.kind not in ("code", "tag", "url", "comment") for span in spans)
     return is_bare and bool(_LOCAL_FORMAT.search(text))
 

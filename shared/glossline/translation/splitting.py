@@ -8,6 +8,7 @@ model that cuts off every answer costs a bounded amount.
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from glossline.errors import Finding, Park
 from glossline.ports.engine import Ask, StopReason
@@ -60,6 +61,12 @@ class FailedRows:
     why: Rejected
 
 
+class _CallResult(NamedTuple):
+    settled: AnsweredRows | FailedRows | None = None
+    ask_again: Sequence[Sequence[UnitRow]] = ()
+    """The parts that each need a call of their own."""
+
+
 class Splitter:
     """The calls of one batch. `splits` is what `split_of` gave when an earlier run had to stop."""
 
@@ -75,6 +82,7 @@ class Splitter:
         self, units: Iterable[Unit], prepare: Prepare
     ) -> Iterator[AnsweredRows | FailedRows]:
         """Yield each unit once, unless a call raises Wait, Retry or Alert."""
+        # Units share a call if they are in one group, and all or none draw on the allowance.
         groups = grouped(((self._groups.get(unit), unit in self._weights), unit) for unit in units)
         # Large groups go first, so that few texts fail if the allowance runs out.
         queue = deque[Sequence[UnitRow]](
@@ -82,7 +90,7 @@ class Splitter:
         )
         while queue:
             reply, parts = self._call(queue.popleft(), prepare)
-            for part in parts:
+            for part in parts:  # Each is a group now, so that a later run keeps them apart too.
                 members = units_of(part)
                 name = digest([(unit.text, unit.context) for unit in members], size=4)
                 self._groups.update(dict.fromkeys(members, name))
@@ -101,6 +109,7 @@ class Splitter:
         self._weights.pop(unit, None)
 
     def split_of(self, unit: Unit) -> Split | None:
+        """What a later run needs to go on with the unit, or None if its call was never split."""
         tokens = self._share([unit]) if unit in self._weights else None
         group = self._groups.get(unit, "")
         return Split(group, tokens) if group or tokens is not None else None
@@ -108,41 +117,43 @@ class Splitter:
     def _was_cut_off(self, rows: Sequence[UnitRow]) -> bool:
         return rows[0].units[0] in self._weights
 
-    def _call(
-        self, rows: Sequence[UnitRow], prepare: Prepare
-    ) -> tuple[AnsweredRows | FailedRows | None, list[Sequence[UnitRow]]]:
-        """What one call settles, and the parts of it that must be asked again."""
+    def _call(self, rows: Sequence[UnitRow], prepare: Prepare) -> _CallResult:
+        """Ask once for the rows. A lone text that is refused, or cut off twice, has failed."""
         is_lone, is_retry = len(rows) == 1, self._was_cut_off(rows)
         expected = sum(row.answer_tokens() for row in rows)
         if is_lone and expected > MOST_ANSWER_TOKENS:
-            return FailedRows(rows, _TOO_LARGE), []
+            return _CallResult(FailedRows(rows, _TOO_LARGE))
         max_tokens = self._retry_tokens(rows, expected) if is_retry else max_tokens_for(expected)
         if max_tokens is None:
-            return FailedRows(rows, _CUT_OFF), []
+            return _CallResult(FailedRows(rows, _CUT_OFF))
         call = prepare(rows, is_retry)
         try:
             answer = self._ask(call.request(max_tokens))
         except Park as park:
-            why = Rejected(park.code, park.message, park.findings, None)
-            return (FailedRows(rows, why), []) if is_lone else (None, _halves(rows))
+            if not is_lone:
+                return _CallResult(ask_again=_halves(rows))
+            why = Rejected(park.code, park.message, park.findings, candidate=None)
+            return _CallResult(FailedRows(rows, why))
         if is_retry:
             self._allowance -= max_tokens
         if answer.stop is not StopReason.CUT_OFF:
-            return AnsweredRows(rows, call.candidates(answer.json), answer.model), []
+            return _CallResult(AnsweredRows(rows, call.candidates(answer.json), answer.model))
         if not is_retry:
             self._allowance += _ALLOWANCE_FACTOR * max_tokens
             self._add_to_allowance(units_of(rows))
         if is_lone:
-            was_last_try = is_retry or max_tokens == MOST_ANSWER_TOKENS
-            return (FailedRows(rows, _CUT_OFF), []) if was_last_try else (None, [rows])
+            if is_retry or max_tokens == MOST_ANSWER_TOKENS:
+                return _CallResult(FailedRows(rows, _CUT_OFF))
+            return _CallResult(ask_again=[rows])
         salvaged = call.candidates(prompts.finished_rows(answer.partial))
         whole = [row for row in rows if row.units[0] in salvaged]
         if not whole:
-            return None, _halves(rows)
+            return _CallResult(ask_again=_halves(rows))
         # The answer stopped in the first row that it lacks, so that text may be one that loops.
         rest = [row for row in rows if row.units[0] not in salvaged]
         suspect, others = rest[:1], rest[1:]
-        return AnsweredRows(whole, salvaged, answer.model), list(filter(None, (others, suspect)))
+        parts = [part for part in (others, suspect) if part]
+        return _CallResult(AnsweredRows(whole, salvaged, answer.model), ask_again=parts)
 
     def _retry_tokens(self, rows: Sequence[UnitRow], expected: int) -> int | None:
         """The max tokens for a call that draws on the allowance, or None if too little is left."""
@@ -161,6 +172,7 @@ class Splitter:
             self._weights[unit] = rows_of([unit])[0].answer_tokens() + _LEAST_SPARE_TOKENS
 
     def _share(self, units: Iterable[Unit]) -> int:
+        """The tokens of the allowance that belong to these units, by their weight."""
         weight = sum(self._weights[unit] for unit in units)
         return self._allowance * weight // sum(self._weights.values())
 

@@ -32,6 +32,10 @@ def terms_spelled_in(text: str, target: Language, config: TranslateConfig) -> di
 
 
 def _is_spelled_in(text: str, term: str) -> bool:
+    """Whether a word of the text is the term, perhaps with an ending: "basket" in "baskets".
+
+    A term under four letters takes only "s". In scripts other than `_LETTER`'s, any match counts.
+    """
     if term not in text:
         return False
     start = f"(?<!{_LETTER})" if regex.match(_LETTER, term[0]) else ""

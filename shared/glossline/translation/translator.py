@@ -59,7 +59,7 @@ class Translator:
         self._examples = examples
         self._on_proofread = on_proofread
         self._drawn = drawn
-        self._open = dict.fromkeys(batch.units, Draft()) | dict(drafts)
+        self._open = dict.fromkeys(batch.units, Draft()) | dict(drafts)  # Those not yet settled.
         self._splitter = Splitter(ask, {unit: d.split for unit, d in drafts.items() if d.split})
 
     def run(self, hand_over: HandOver | None = None) -> Iterator[Settled]:
@@ -89,6 +89,8 @@ class Translator:
         return [unit for unit, draft in self._open.items() if draft.step is step]
 
     def _translate(self, step: NextStep) -> Iterator[Settled]:
+        """Make the calls for the units at this step, ASK or REPAIR, and yield what each settles."""
+
         def prepare(rows: Sequence[UnitRow], is_retry: bool) -> BatchRequest:
             repairs = {unit: self._open[unit] for unit in units_of(rows) if step is NextStep.REPAIR}
             return BatchRequest(rows, self._config, repairs, self._examples, is_retry)
@@ -112,14 +114,12 @@ class Translator:
         if answer is None:
             return Draft(NextStep.REPAIR, verdict=Verdict((_MISSING,)))
         text, verdict = answer
-        step = (
-            NextStep.PROOFREAD
-            if self._needs_proofreading(unit, verdict)
-            else self._step_after(verdict)
-        )
-        return Draft(step, text, model, verdict)
+        if self._needs_proofreading(unit, verdict):
+            return Draft(NextStep.PROOFREAD, text, model, verdict)
+        return Draft(self._step_after(verdict), text, model, verdict)
 
     def _take_repair(self, unit: Unit, answer: tuple[str, Verdict] | None, model: str) -> Draft:
+        """The draft after a repair. The first answer stays if it is usable and the new is worse."""
         first = replace(self._open[unit], step=NextStep.STORE)
         # A model that repeats itself stands by its answer, and the first verdict stands too.
         if answer is None or answer[0] == first.candidate:
@@ -147,6 +147,7 @@ class Translator:
         return NextStep.REPAIR if needs_repair and not repaired else NextStep.STORE
 
     def _reports(self) -> Iterator[proofreading.Report[Unit]]:
+        """Send the answers that await proofreading to the reader, and yield its reports."""
         drafts = {unit: self._open[unit] for unit in self._waiting_for(NextStep.PROOFREAD)}
         items = [to_proofread(unit, d.candidate, self._config) for unit, d in drafts.items()]
         required = any(map(self._must_be_read, drafts.values()))
@@ -173,7 +174,8 @@ class Translator:
                     was_read=draft.was_read or not report.failed,
                 )
                 if draft.other and draft.objection:  # The change is no better: the first returns.
-                    draft = replace(draft.other, other=replace(draft, other=None))
+                    first, changed = draft.other, replace(draft, other=None)
+                    draft = replace(first, other=changed)
                 self._open[unit] = draft
             yield self._settle(units)
 
@@ -188,6 +190,7 @@ class Translator:
         }
 
     def _finish(self, unit: Unit) -> Translated | Rejected:
+        """Close the unit, and turn its draft into its result."""
         draft = self._close(unit)
         verdict = draft.verdict.under(self._config.on_doubt)
         if verdict.findings or draft.candidate is None:

@@ -70,7 +70,7 @@ def check_unit(unit: Unit, text: str, config: TranslateConfig) -> list[Finding]:
 def check_answer(
     unit: Unit, text: str, config: TranslateConfig, others: Mapping[str, str] | None = None
 ) -> Verdict:
-    """Check structure and meaning. `others` is as for `meaning.check`."""
+    """Check structure and meaning. `others` has the text's other translations, by language."""
     findings = check_unit(unit, text, config)
     return Verdict.of((*findings, *_check_meaning(unit, text, config, others)))
 

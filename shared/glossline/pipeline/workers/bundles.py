@@ -22,16 +22,17 @@ def pack(answers: Mapping[str, Remembered]) -> Remembered:
         doubts = ([doubt.code, doubt.message] for doubt in answer.doubts)
         calls[answer.model, answer.at][name] = [answer.text, *doubts]
     newest = max(answers.values(), key=lambda answer: answer.at)
-    text = to_json([[*call, named] for call, named in calls.items()])
+    text = to_json([[model, at, named] for (model, at), named in calls.items()])
     return Remembered(text, newest.model, newest.at, newest.origin)
 
 
 def unpack(bundle: Remembered) -> dict[str, Remembered]:
-    return {
-        name: Remembered(text, model, at, bundle.origin, tuple(Doubt(*doubt) for doubt in doubts))
-        for model, at, named in json.loads(bundle.text)
-        for name, (text, *doubts) in named.items()
-    }
+    answers = {}
+    for model, at, named in json.loads(bundle.text):
+        for name, (text, *stored_doubts) in named.items():
+            doubts = tuple(Doubt(*doubt) for doubt in stored_doubts)
+            answers[name] = Remembered(text, model, at, bundle.origin, doubts)
+    return answers
 
 
 def answers_in(key: str, entry: Remembered) -> list[Remembered]:

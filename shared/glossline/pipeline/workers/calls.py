@@ -103,6 +103,7 @@ class Calls:
         return _usable(answer)
 
     def _timeout(self, use: _TypeAndPurpose, max_tokens: int, timeouts: int) -> float:
+        """The seconds that a call gets. Each of the earlier `timeouts` makes it longer."""
         configured = self._services.config.choice(*use).timeout
         needed = _SECONDS_TO_START + max_tokens / _TOKENS_A_SECOND
         if self._hurried:
@@ -126,6 +127,7 @@ class Calls:
             self._probed.add(call.use)
 
     def _paced(self, call: _Call, request: Request) -> Answer:
+        """Send the request when its turn comes, or at once if somebody is waiting."""
         services = self._services
         services.meter.require_price(call.use.type_name, call.engine.model)
         needed = SHORTEST_HURRIED_CALL if self._hurried else request.timeout
@@ -146,13 +148,16 @@ class Calls:
             raise Wait("interrupted", "the command was interrupted")
         holds = [self._services.meter.hold(payer) for payer in call.payers]
         if hold := next(filter(None, holds), None):
-            raise hold if all(holds) else Wait("regrouped", "it shared a call with work that waits")
+            if all(holds):
+                raise hold
+            raise Wait("regrouped", "it shared a call with work that waits")
         if self._services.runtime.now() > latest:
             raise Wait("out_of_time", "the invocation had too little time left for the call")
         if error := self._alerts.get(call.use) or self._overloaded.get(call.engine.model):
             raise error
 
     def _send(self, call: _Call, request: Request) -> Answer:
+        """Make the call now and log it. An alert, or many throttles, also stops later calls."""
         services, model = self._services, call.engine.model
         began = services.runtime.now()
         try:
@@ -221,6 +226,7 @@ def counted_call(
 
 
 def _usable(answer: Answer) -> Answer:
+    """The answer, unless the way that it stopped calls for Park or Retry."""
     detail = f" ({answer.detail})" if answer.detail else ""
     match answer.stop:
         case StopReason.REFUSED:

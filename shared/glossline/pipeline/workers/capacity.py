@@ -22,7 +22,7 @@ def load_of(record: Record) -> int:
 
 
 def needs_large_worker(record: Record, task: Task) -> bool:
-    """That includes a record whose last worker died, perhaps for lack of memory."""
+    """Whether the record is large, has many languages, or may have killed its last worker."""
     languages = {slot.language for slot in record.open_cells(task)}
     return (
         load_of(record) > SMALL_LOAD

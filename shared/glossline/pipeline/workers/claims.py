@@ -59,10 +59,12 @@ class Claim:
             self.commit()
 
     def commit(self) -> None:
+        """Write the settled cells to the record."""
         # Commits take turns, but other threads settle cells meanwhile.
         with self._committing:
             with self._lock:
-                results, remembered = dict(self.results), len(self.remembered)
+                results = dict(self.results)
+                keys_before_write = len(self.remembered)
             if not results:
                 return
             before = self.latest
@@ -71,8 +73,9 @@ class Claim:
                 for slot in results:
                     del self.results[slot]
                 was_erased = self.latest.erased_in > self.record.version
+                # The record outlived these writes to memory, so a later delete will find them.
                 if self.latest is not before and not was_erased:
-                    del self.remembered[:remembered]
+                    del self.remembered[:keys_before_write]
 
     def keep_draft(self, key: str, draft: Any) -> bool:
         """Keep what a call has shown, in case the next call must wait for another invocation.
@@ -91,6 +94,7 @@ class Claim:
             self.drafts.pop(key, None)
 
     def set_back(self, error: GlosslineError) -> None:
+        """Note why the work must stop. Of several errors, the first of the most severe is kept."""
         with self._lock:
             if self.setback is None or _severity(error) > _severity(self.setback):
                 self.setback = error
@@ -133,6 +137,8 @@ class JobPlanner(Protocol):
 
 
 def run_jobs(services: Services, jobs: Sequence[Job], calls: Calls) -> None:
+    """Run the jobs side by side, and then the jobs that follow up on them."""
+
     def run(job: Job) -> None:
         def on_paid() -> None:
             for claim in job.claims:

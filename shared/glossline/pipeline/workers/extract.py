@@ -27,6 +27,7 @@ _DRAWN = "drawn"
 
 
 def extractor_for(type_config: TypeConfig) -> Extractor:
+    """The type's extractor. It is cached by its settings as JSON, since those can be hashed."""
     used = {"extract", "formats"}
     return _compile(type_config.model_dump_json(by_alias=True, exclude_unset=True, include=used))
 
@@ -85,6 +86,7 @@ class PaidAnswers:
         return digest([record.key, record.erased_in, question], size=16)
 
     def _recall(self, key: str) -> Answer | None:
+        """The answer from a draft or from memory, unless a cell was reopened after it."""
         if draft := self._claim.drafts.get(key):
             text, model, at = draft
         elif hit := self._services.memory.recall([key]).get(key):
@@ -98,6 +100,7 @@ class PaidAnswers:
         return Answer(value, StopReason(stop), model, Usage())
 
     def _keep(self, key: str, answer: Answer, is_drawn: bool) -> None:
+        """Put the answer into memory, or else keep it as a draft on the record."""
         services, claim = self._services, self._claim
         flags = [_DRAWN] if is_drawn else []
         # As ASCII, because a model's string may hold half a surrogate pair.
@@ -175,6 +178,7 @@ class Extraction:
             answers.forget()
 
     def _failure(self, record: Record, park: Park) -> dict[Slot, Value | Blocker]:
+        """The same blocker for every open cell. It names a field if all findings are about one."""
         self._services.telemetry.count("AnswersParked", task=self.task)
         fields = {finding.field for finding in park.findings}
         field = fields.pop() if len(fields) == 1 else None
@@ -196,6 +200,7 @@ class Extraction:
         return dict.fromkeys(record.open_cells(self.task), blocker)
 
     def _row(self, record: Record, row: ExtractedRow) -> dict[Slot, Value | Blocker]:
+        """A value for each open cell. The row's fixes and disagreements are logged on the way."""
         telemetry = self._services.telemetry
         self._services.meter.note_saved(record.key.type, self.task, "rules", row.calls_saved)
         telemetry.count("AnswersRepaired" if row.repaired else "AnswersPassed", task=self.task)
@@ -203,9 +208,10 @@ class Extraction:
             telemetry.log("value fixed", record, field=fix.field, fix=fix.kind)
         for field in row.disagreements:
             cell = record.cells.get(Slot(field))
-            owner = cell.held.owner if cell and cell.held and not cell.unanswered else Owner.RULE
-            if owner is not Owner.MODEL:
-                telemetry.log("disagreement", record, field=field, winner=owner)
+            # The model lost to the value that the cell keeps, or else to a rule's.
+            winner = cell.held.owner if cell and cell.held and not cell.unanswered else Owner.RULE
+            if winner is not Owner.MODEL:
+                telemetry.log("disagreement", record, field=field, winner=winner)
                 telemetry.count("Disagreements", type=record.key.type)
         outcomes: dict[Slot, Value | Blocker] = {}
         for slot in record.open_cells(self.task):

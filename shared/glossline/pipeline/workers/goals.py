@@ -63,15 +63,14 @@ class Goal:
             self._fill(Value(edited.text, Owner.RULE, notes={"rule": "editor"}))
             return
         for unit, places in self.places.items():
-            for entry in filter(None, map(remembered.at, places)):
+            for entry in map(remembered.at, places):
                 # A reopened cell wants a new answer, but not to pay twice for the same new answer.
-                if entry.model and entry.at > (cell.reopened_at or 0):
-                    translated = Translated(
-                        entry.text, entry.model, repaired=False, doubts=entry.doubts
-                    )
-                    if self._still_passes(unit, translated):
-                        self.done[unit] = translated
-                        break
+                if not entry or not entry.model or entry.at <= (cell.reopened_at or 0):
+                    continue
+                answer = Translated(entry.text, entry.model, repaired=False, doubts=entry.doubts)
+                if self._still_passes(unit, answer):
+                    self.done[unit] = answer
+                    break
         self._complete()
 
     def take(self, unit: Unit, result: Translated | Rejected) -> None:
@@ -90,6 +89,7 @@ class Goal:
         return not check_unit(unit, translated.text, self.config)
 
     def _complete(self) -> None:
+        """Once every segment is translated, join them, check the whole, and settle the cell."""
         if len(self.done) < len(self.places):
             return
         text = self.text.join([self.done[unit].text for unit in self.units])
@@ -133,21 +133,21 @@ class Goal:
 
 
 def goals_of(claim: Claim, type_config: TypeConfig, model: str) -> Iterator[Goal]:
-    """`type_config` is without the record's own terms."""
+    """A goal for each open translation. `type_config` is without the record's own terms."""
     record = claim.record
     places = MemoryPlaces(record, type_config, model)
     sources: dict[str, tuple[Unit, Segmented]] = {}
     for slot in record.open_cells(Task.TRANSLATE):
-        if slot.field not in sources:
+        if slot.field not in sources:  # A field is split once, for all its languages.
             first = whole_unit(record, slot, type_config)
             format = type_config.formats.get(configured_as(slot.field), "text")
             sources[slot.field] = first, split(first.text, format)
         first, text = sources[slot.field]
         whole = first._replace(target_lang=slot.language or "")
         units = _segment_units(whole, text)
-        models = {unit: places.of_model(unit, is_long=len(units) > 1) for unit in units}
-        editors = places.of_editor(whole)
-        yield Goal(claim, slot, places.config, model, whole, text, units, models, editors)
+        unit_places = {unit: places.of_model(unit, is_long=len(units) > 1) for unit in units}
+        whole_place = places.of_editor(whole)
+        yield Goal(claim, slot, places.config, model, whole, text, units, unit_places, whole_place)
 
 
 def _segment_units(whole: Unit, text: Segmented) -> list[Unit]:

@@ -64,6 +64,7 @@ def language_edits(services: Services, claims: Sequence[Claim], calls: Calls) ->
             if language := detection.sure_language(sample):
                 note_language(claim, language, "detector")
             elif sample:
+                # The job's estimate is an empty list: `with_likely_language` counts this call.
                 jobs.append(Job([claim], partial(ask_model, claim, sample), estimate=list))
             elif any(record.source(field) is None for field in record.source_fields()):
                 note_failure(claim, "no text shows which language of each map is the source", None)
@@ -104,9 +105,10 @@ def extraction_doubts(services: Services, record: Record) -> tuple[Doubt, ...]:
     texts = unlabelled_texts(record, type_config)
     sample = _sample({f: texts[f] for f in config.sources if f in texts}, type_config)
     doubt = detection.source_doubt(sample, record.base_language)
-    if not doubt or (config.locale and not detection.source_doubt(sample, config.locale)):
+    if not doubt:
         return ()
-    return (doubt,)
+    fits_locale = config.locale and not detection.source_doubt(sample, config.locale)
+    return () if fits_locale else (doubt,)
 
 
 def _sample(texts: Mapping[str, str], type_config: TypeConfig) -> str:

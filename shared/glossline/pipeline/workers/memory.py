@@ -80,24 +80,27 @@ class MemoryPlaces:
         return MemoryPlace(key, self._marker(unit.text))
 
     def of_model(self, unit: Unit, *, is_long: bool) -> list[MemoryPlace]:
+        """Where a model's translation of the unit may be: one place for each scope of reuse."""
         question = self._author, unit.text, self._source.tag, unit.context or None, unit.max_length
-        joins = not self._languages or self._is_usual(unit)
+        joins_bundle = not self._languages or self._is_usual(unit)
         return [
             MemoryPlace(
-                _key(scope, self._author, self._fingerprint(unit)),
-                self._marker(unit.text),
-                self._bundle(scope, *question),
-                len(self._languages),
-                joins,
+                key=_key(scope, self._author, self._fingerprint(unit)),
+                marker=self._marker(unit.text),
+                bundle=self._bundle(scope, *question),
+                full_at=len(self._languages),
+                joins=joins_bundle,
             )
             for scope in self._scopes[is_long]
         ]
 
     def _is_usual(self, unit: Unit) -> bool:
         """Whether the type alone shapes the unit, and not the save's own languages or terms."""
-        return parse_language(unit.target_lang) in self._languages and (
-            self.config is self._usual or self._fingerprint(unit) == fingerprint(unit, self._usual)
-        )
+        if parse_language(unit.target_lang) not in self._languages:
+            return False
+        if self.config is self._usual:  # The save has no terms of its own.
+            return True
+        return self._fingerprint(unit) == fingerprint(unit, self._usual)
 
 
 def editor_key(record: Record, unit: Unit, type_config: TypeConfig) -> str | None:

@@ -16,7 +16,10 @@ _MOST = 12
 
 
 def preload(services: Services, task: str) -> None:
-    (_for_translation if task == Task.TRANSLATE else _for_extraction)(services)
+    if task == Task.TRANSLATE:
+        _for_translation(services)
+    else:
+        _for_extraction(services)
 
 
 def _for_translation(services: Services) -> None:
@@ -24,7 +27,7 @@ def _for_translation(services: Services) -> None:
     targets = {language: task for task in tasks for language in task.languages}
     for language, task in islice(targets.items(), _MOST):
         check_answer(Unit(_SOURCE, _usual_language(services), language), _ANSWER, task)
-    detection.sure_language(_SOURCE * 2)
+    detection.sure_language(_SOURCE * 2)  # Twice, so that it is long enough to load the detector.
 
 
 def _for_extraction(services: Services) -> None:

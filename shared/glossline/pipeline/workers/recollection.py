@@ -54,8 +54,10 @@ class _Bundle:
         by which they are erased. Nor are long ones, which cost more to write again than it saves.
         """
         is_short = sum(len(a.text) for a in self.answers.values()) <= _WORTH_REWRITING * len(new)
-        answers = {**self.answers, **new} if self.written_for == origin and is_short else new
-        return _Bundle(answers, origin) if self.answers.keys() <= answers.keys() else None
+        if self.written_for == origin and is_short:
+            return _Bundle(self.answers | new, origin)
+        replaces_all = self.answers.keys() <= new.keys()
+        return _Bundle(new, origin) if replaces_all else None
 
 
 class _Packed(NamedTuple):
@@ -79,7 +81,7 @@ class Recollection:
         entries = memory.recall([*bundle_keys, *sorted({place.marker for place in places})])
         if marked := {place.key for place in places if place.marker in entries}:
             entries |= memory.recall(sorted(marked))
-        if places and memory.predates_markers():
+        if places and memory.predates_markers():  # An earlier release's entries have no marker.
             entries |= memory.glance(sorted({place.key for place in places} - marked))
         self._entries = entries
         self._recalled = {key: bundles.unpack(entries[key]) for key in entries.keys() & bundle_keys}
@@ -106,6 +108,7 @@ class Recollection:
             for key in self._memory.remember_unless_taken(not_full):
                 del packed[key], sent[key]
 
+        # What no bundle takes becomes a single entry. Its marker is written first.
         singles = {place: answer for asked in answers.values() for place, answer in asked.items()}
         for each in packed.values():
             for place in each.places:
@@ -145,5 +148,6 @@ def _by_bundle(
         for place in places:
             if place.bundle and place.joins:
                 asked[place.bundle, origin].append(place)
+    # In the result, a later record replaces an earlier one.
     fewest_first = sorted(asked.items(), key=lambda item: len(item[1]))
     return {key: (origin, places) for (key, origin), places in fewest_first}

@@ -37,7 +37,7 @@ class Sample:
         type_config = services.config.types.get(type_name)
         self._config: TaskConfig | None = getattr(type_config, task.value, None)
         is_auto = self._config and self._config.proofreads_as_needed
-        # The mock objects to nothing, so it is asked only under a number.
+        # The mock objects to nothing, so `auto` never asks it. Only a fixed share does.
         is_on = is_auto and self._model(f"{task}.proofread") != MOCK_MODEL
         self._streams = services.streams if is_on else None
         self._names: dict[str, str] = {}
@@ -72,7 +72,7 @@ class Sample:
             counts |= self._streams.note(
                 self._stream_name(language),
                 self._services.runtime.now(),
-                records=int(before == 0),
+                records=1 if before == 0 else 0,  # A record counts with its first value.
                 values=after - before,
                 is_fault=tally.is_fault,
             )
@@ -80,12 +80,14 @@ class Sample:
         self._services.meter.note_proofread(self._type_name, shown_language, tally.model, **counts)
 
     def _note_failure(self, language: str) -> None:
+        """Count the batch as one whose reading failed, once for each language."""
         with self._lock:
             if self._streams is not None and language not in self._failed_languages:
                 self._failed_languages.add(language)
                 self._streams.note_failed_batch(self._stream_name(language))
 
     def _stream_name(self, language: str) -> str:
+        """The name of the language's stream. Its first use reads what other workers have seen."""
         if language not in self._names:
             assert self._streams
             name = digest([self._type_name, language.lower(), self._set_up], size=6)
@@ -130,7 +132,8 @@ def waves(services: Services, task: Task, records: Sequence[Record]) -> Iterator
 def _to_read(services: Services, task: Task, records: Sequence[Record]) -> list[Record]:
     """The next wave: some first records of new streams, or else all that are drawn."""
     samples = {name: Sample(services, name, task) for name in {each.key.type for each in records}}
-    drawn, of_new_streams, size = [], [], _SMALLEST_WAVE
+    drawn, of_new_streams = [], []
+    size = _SMALLEST_WAVE
     for record in records:
         sample, languages = samples[record.key.type], _languages(record, task)
         if left := max(map(sample.first_records_left, languages), default=0):

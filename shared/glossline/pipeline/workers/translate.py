@@ -91,6 +91,7 @@ class _TranslationRun:
         """The records that `proofread: auto` wants read, in each language."""
 
     def jobs(self, claims: Sequence[Claim], answer_tokens: int) -> list[Job]:
+        """Settle the goals that memory can fill, and return jobs for the units still missing."""
         goals: dict[Claim, list[Goal]] = {}
         for claim in claims:
             with guarded(self.services, [claim]):
@@ -109,9 +110,8 @@ class _TranslationRun:
                     for unit in goal.missing():
                         needs[unit].append(goal)
                 self._draw(claim, its_goals)
-                if all(goal.settled for goal in its_goals) and any(
-                    goal.units for goal in its_goals
-                ):
+                has_text = any(goal.units for goal in its_goals)
+                if has_text and all(goal.settled for goal in its_goals):
                     self.services.meter.note_saved(self.type_name, Task.TRANSLATE, "memory")
         units = [unit for needs in groups.values() for unit in needs]
         if not units:
@@ -123,6 +123,7 @@ class _TranslationRun:
         ]
 
     def _draw(self, claim: Claim, goals: Sequence[Goal]) -> None:
+        """Note the languages in which `proofread: auto` wants this record read."""
         for language in dict.fromkeys(goal.whole.target_lang for goal in goals if not goal.settled):
             if self.sample.draws(claim.record, language):
                 self.drawn.add((claim, language))
@@ -137,6 +138,7 @@ class _TranslationRun:
         }
 
     def _call_group(self, claim: Claim) -> str:
+        """A name that is equal for the records that may share a call."""
         # One text may be what makes a shared call fail, so the last attempts are made apart.
         if claim.record.work[Task.TRANSLATE].attempts >= MAX_ATTEMPTS - 2:
             return str(claim.record.key)
@@ -149,7 +151,7 @@ class _TranslationRun:
 
         def repairs() -> list[Job]:
             pooled = pack_repairs(batches, to_repair, answer_tokens)
-            return [self._job(batch, needs, examples, None) for batch in pooled]
+            return [self._job(batch, needs, examples, pool=None) for batch in pooled]
 
         pool = to_repair if len(batches) > 1 and self.can_wait else None
         return [replace(self._job(b, needs, examples, pool), follow_up=repairs) for b in batches]
@@ -166,6 +168,10 @@ class _TranslationRun:
     def _run(
         self, batch: Batch, needs: _Needs, examples: Examples, pool: set[Unit] | None, ask: Ask
     ) -> None:
+        """Translate a batch, and store each call's results as they come.
+
+        Given a `pool`, the units that need a repair are added to it, for a later job to repair.
+        """
         asking = [(unit, goal) for unit in batch.units for goal in needs[unit]]
         drafts = {}
         for unit, goal in asking:
@@ -188,7 +194,9 @@ class _TranslationRun:
         )
 
         def leave_to_pool(drafts: Mapping[Unit, Draft]) -> bool:
-            if pool is None or not all(self._keep(*draft, needs) for draft in drafts.items()):
+            if pool is None:
+                return False
+            if not all(self._keep(unit, draft, needs) for unit, draft in drafts.items()):
                 return False
             pool.update(unit for unit in drafts if not all(goal.settled for goal in needs[unit]))
             return True
@@ -211,19 +219,20 @@ class _TranslationRun:
         """
         drafts = translator.drafts()
         kept = {unit for unit, draft in drafts.items() if self._keep(unit, draft, needs)}
-        if not (self.can_wait and isinstance(error, Wait | Alert)):
-            kept.clear()
-        if results := translator.settle_early([unit for unit in drafts if unit not in kept]):
+        will_resume = self.can_wait and isinstance(error, Wait | Alert)
+        waiting = kept if will_resume else set()
+        if results := translator.settle_early([unit for unit in drafts if unit not in waiting]):
             self._store(results, needs)
 
     def _keep(self, unit: Unit, draft: Draft, needs: _Needs) -> bool:
-        """Whether each record that waits for the unit had space for its draft."""
+        """Keep the draft on each record that waits for the unit. False if one had no space."""
         waiting = [goal for goal in needs[unit] if not goal.settled]
         stored = draft.to_json()
         kept = [goal.claim.keep_draft(goal.draft_keys(unit)[-1], stored) for goal in waiting]
         return all(kept)
 
     def _store(self, results: Settled, needs: _Needs) -> None:
+        """Put the results into memory and into their goals, and commit the records."""
         if self.model != MOCK_MODEL:  # The mock is spared the checks of meaning, which load slowly.
             from glossline.translation.detection import with_source_checked
 

@@ -99,9 +99,11 @@ class _WorkerBatch:
         """The records that may still have open work, each with its delay. None: the usual one."""
 
     def run(self) -> None:
+        """Fill the records that are ready, in groups that fit this worker's memory."""
         together: list[Record] = []
         suspects: list[Key] = []
-        space = most = capacity.SMALL_LOAD if self.services.is_small else capacity.LARGE_LOAD
+        full_load = capacity.SMALL_LOAD if self.services.is_small else capacity.LARGE_LOAD
+        space = full_load
         for record in readable_records(self.services, self.named):
             if self._is_on_hold(record) or not self._is_ready(record) or self._passed_on(record):
                 continue
@@ -110,7 +112,7 @@ class _WorkerBatch:
                 continue
             if (load := capacity.load_of(record)) > space:
                 self._fill_sample_first(together)
-                together, space = [], most
+                together, space = [], full_load
             together.append(record)
             space -= load
         self._fill_sample_first(together)
@@ -130,6 +132,7 @@ class _WorkerBatch:
         return True
 
     def _is_ready(self, record: Record) -> bool:
+        """Whether the record can be claimed now. If not, its message is dropped or delayed."""
         if not record.open_cells(self.task):
             del self.unfinished[record.key]
             return False
@@ -147,7 +150,8 @@ class _WorkerBatch:
         if self.lanes[record.key] == "bulk":
             return False
         in_bulk = request(record, self.task).model_copy(update={"lane": "bulk"})
-        if not self.services.bus.publish([in_bulk]):
+        failed = self.services.bus.publish([in_bulk])
+        if not failed:
             del self.unfinished[record.key]
             self.services.telemetry.log("passed to the bulk queue", record, task=self.task)
         return True
@@ -157,6 +161,7 @@ class _WorkerBatch:
             self._fill(wave)
 
     def _fill(self, records: Sequence[Record | Key]) -> None:
+        """Claim the records, detect their languages, run their jobs, and let them go."""
         if not records or self.services.runtime.now() > self.deadline.wrap_up:
             return
         claims = [claim for claim in self.services.runtime.map(self._claim, records) if claim]
@@ -198,6 +203,8 @@ class _WorkerBatch:
         return not was_detected or (claim.record is record and record.base_language != AUTO)
 
     def _claim(self, known: Record | Key) -> Claim | None:
+        """Take the record's lease. None if it is busy, has no open work, or cannot be reached."""
+
         def take(record: Record) -> Record:
             record = after_cancel(self.services, record)
             record = work.retire(record, self.task, self.services.config.types.get(record.key.type))
@@ -209,17 +216,18 @@ class _WorkerBatch:
             return None
         if work.holds(record, self.task, self.lease):
             return Claim(record, self.task, self._commit)
-        self._is_ready(record)
+        self._is_ready(record)  # Only to drop or delay its message.
         return None
 
     def _commit(self, latest: Record, results: Mapping[Slot, work.Result]) -> Record:
         def store(record: Record) -> Record:
             record = work.accept(record, results)
-            return record if record.open_cells(self.task) else self._let_go(record, 0)
+            return record if record.open_cells(self.task) else self._let_go(record, delay=0)
 
         return change(self.services, latest, store, tries=_COMMIT_TRIES).new
 
     def _finish(self, claim: Claim) -> None:
+        """End a claim: store what it has, and note whether its message must come again."""
         key, services = claim.record.key, self.services
         delay = self._delay(claim, claim.setback) if claim.setback else 0.0
         setback = claim.setback
@@ -245,11 +253,13 @@ class _WorkerBatch:
         self._report(record, setback if isinstance(setback, Alert) else claim.setback)
 
     def _conclude(self, claim: Claim, delay: float, record: Record) -> Record:
+        """The record with the claim's last results and its setback, and without its lease."""
         record = work.accept(record, claim.results)
         if claim.setback and work.holds(record, self.task, self.lease):
             still_open = record.open_cells(self.task).items()
             # If a newer save has opened other work meanwhile, that work starts with no setback.
-            if still_open and still_open <= claim.record.open_cells(self.task).items():
+            is_same_work = still_open <= claim.record.open_cells(self.task).items()
+            if still_open and is_same_work:
                 not_before = self.services.runtime.now() + delay
                 record = work.set_back(record, self.task, claim.setback, not_before, claim.drafts)
             elif still_open and self.task in _LASTING_DRAFTS and not _erased_since(claim, record):
@@ -261,6 +271,7 @@ class _WorkerBatch:
         return work.let_go(record, self.task, self.lease, due_at)
 
     def _delay(self, claim: Claim, error: GlosslineError) -> float:
+        """The seconds until the record is tried again after this error."""
         timing = self.services.timing
         if isinstance(error, Retry):
             attempts = claim.record.work[self.task].attempts + 1
