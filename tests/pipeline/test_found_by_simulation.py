@@ -1,5 +1,7 @@
 """Faults that took a search to find, each replayed step by step on the real adapters."""
 
+from dataclasses import replace
+
 from glossline import apply_patch
 from glossline.pipeline.announce import reannounce
 from glossline.ports.engine import StopReason
@@ -214,3 +216,41 @@ def test_identical_items_are_announced_together_since_a_consumer_may_have_swappe
     stack.drain()
     patched = {(entry["field"], entry["language"]) for entry in stack.patch()}
     assert patched == {("steps[0]", "de"), ("steps[2]", "de")}
+
+
+def test_our_values_stay_ours_when_they_trade_places_in_an_unchanged_list(stack):
+    stack.deploy(settings())
+    stack.fill(dish(steps=["Slice", "Boil"]))
+    first, second = before = stack.texts("steps")
+    stack.fill(dish(steps=[{**second, "en": "Slice"}, {**first, "en": "Boil"}]))
+    assert stack.texts("steps") == before
+
+
+def test_another_items_value_that_is_typed_into_an_unchanged_list_is_the_callers(stack):
+    stack.deploy(settings())
+    stack.fill(dish(steps=["Slice", "Boil"]))
+    first, second = stack.texts("steps")
+    stack.fill(dish(steps=[first, {**second, "de": first["de"]}]))
+    assert stack.record()["provenance"]["steps[1]"]["de"]["owner"] == "caller"
+
+
+def test_a_correction_that_comes_back_on_the_last_of_two_identical_items_is_no_callers(stack):
+    stack.deploy(settings())
+    stack.fill(dish(steps=["Stir", "Stir"]))
+    stack.correct("steps[1]", "de", "Umrühren")
+    stack.fill(dish(steps=stack.texts("steps")[1:]))
+    record = stack.record()
+    assert record["provenance"]["steps[0]"]["de"]["owner"] == "model"
+    assert [aside["value"] for aside in record["set_aside"]] == ["Umrühren"]
+
+
+def test_a_worker_asks_no_more_once_a_save_has_removed_the_texts_that_were_left(stack):
+    def one_good_and_one_to_repair(request, answer):
+        stack.save(dish(steps=[]))
+        rows = [["A", "Schneiden", "Couper"], ["B", "Kochen", "Bouillir"]]
+        return replace(answer, json={"rows": rows})
+
+    stack.deploy(settings())
+    stack.model.next(one_good_and_one_to_repair)
+    stack.fill(dish(steps=["Slice", "Boil {minutes}"]))
+    assert stack.model.calls() == 1

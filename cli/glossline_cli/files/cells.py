@@ -177,7 +177,8 @@ def _refuse_ambiguous(text: str) -> None:
             f"{text} is ambiguous, since {separator!r} may mark thousands or decimals; "
             f"write {whole}{rest} or {whole}.{rest}0"
         )
-    percent = _number(text[:-1].strip(), ("number",)) if text.endswith("%") else None
+    is_percentage = text.endswith("%") and text.count("%") == 1
+    percent = _number(text[:-1].strip(), ("number",)) if is_percentage else None
     if percent is not None:
         share = Decimal(str(percent)) / 100
         raise ValueError(f"{text} is ambiguous; write {percent} or {share:f}, with no percent sign")

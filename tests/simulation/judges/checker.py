@@ -410,7 +410,9 @@ def _check_nothing_is_outdated(before, after, shown, key):
     for cell, facts in after.cells.items():
         if facts.shown[1] not in MACHINES or facts.answers == after.source(cell):
             continue
-        failed = any(covers(failure, cell) for failure in shown["failures"])
+        # A translation's failure that names no field may be about any of the record's other cells.
+        certain = [failure for failure in shown["failures"] if "field" in failure or not cell[1]]
+        failed = any(covers(failure, cell) for failure in certain)
         surfaced = before.cells.get(cell, facts).shown != facts.shown
         if shown["status"] != "pending" or failed or surfaced:
             raise Broken("readers", f"{cell} shows {facts.shown}, made of {facts.answers!r}", key)

@@ -4,13 +4,12 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, Protocol
 
 from glossline.errors import Alert, Finding, GlosslineError, Retry, Unavailable, Wait
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.calls import Calls
-from glossline.ports.engine import Ask, Purpose, Usage
+from glossline.ports.engine import Answer, Ask, Purpose, Request, Usage
 from glossline.records.cells import Blocker, Slot, Task, Value
 from glossline.records.record import Record
 from glossline.records.work import Result
@@ -146,8 +145,15 @@ def run_jobs(services: Services, jobs: Sequence[Job], calls: Calls) -> None:
 
         records = [claim.record for claim in job.claims]
         timeouts = max(claim.record.work[claim.task].timeouts for claim in job.claims)
+
+        def ask(request: Request) -> Answer:
+            # A save may have removed the texts that are left. The lease has then been given up.
+            if not any(claim.latest.open_cells(claim.task) for claim in job.claims):
+                raise Wait("not_needed", "the record no longer has the text that was to be sent")
+            return calls.ask(records, timeouts, on_paid, request)
+
         with guarded(services, job.claims):
-            job.run(partial(calls.ask, records, timeouts, on_paid))
+            job.run(ask)
 
     def follow_up() -> None:
         plans = dict.fromkeys(job.follow_up for job in jobs if job.follow_up)

@@ -278,7 +278,7 @@ class _WorkerBatch:
             return timing.after_attempt(attempts, self.services.runtime.random())
         if isinstance(error, Alert):
             return timing.after_alert(self.services.runtime.random())
-        if error.code in ("out_of_time", "regrouped", "cancelled"):
+        if error.code in ("out_of_time", "regrouped", "cancelled", "not_needed"):
             return 0
         asked = getattr(error, "retry_after", None)
         return _backoff(self.services, self.named[claim.record.key], asked)

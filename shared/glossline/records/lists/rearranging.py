@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from glossline.records.cells import EMPTY, Cell, Slot, Task
-from glossline.records.echoes import echo_digests, is_empty
+from glossline.records.echoes import echo_digest, echo_digests, is_empty
 from glossline.records.leaves import RemovedLeaf, configured_as, is_leaf, list_and_language
 from glossline.records.lists.matching import match
 from glossline.records.lists.nesting import FlatSave
@@ -152,8 +152,9 @@ def _shared_echoes(old: Record, new: Record, flat: FlatSave) -> dict[Slot, Cell]
 def _announced_for_others(old: Record, flat: FlatSave) -> dict[tuple[str, object], set[str]]:
     """By list and language, the digests of our values that may have strayed to another item.
 
-    Those of removed items always may. Those of the others may only if the list has changed, or has
-    twins. In any other list, a value that equals another item's was typed by a person.
+    Those of removed items always may. Those of the others may only if the list has changed, has
+    twins, or its items have traded values. In any other list, a value that equals another item's
+    was typed by a person.
     """
     sources = {field: flat.fields[field].get(leaf.language) for field, leaf in flat.leaves.items()}
     counts = Counter((configured_as(field), digest(text)) for field, text in sources.items())
@@ -162,12 +163,37 @@ def _announced_for_others(old: Record, flat: FlatSave) -> dict[tuple[str, object
         is_in_place = field in old.leaves and old.leaves[field].path == leaf.path
         if not is_in_place or old.source(field) != sources[field]:
             unsure_lists.add(configured_as(field))
+    unsure_lists |= {configured_as(field) for field in old.leaves if field not in flat.leaves}
+    unsure_lists |= _lists_that_traded_values(old, flat)
     announced: dict[tuple[str, object], set[str]] = defaultdict(set)
     for slot, cell in old.cells.items():
         is_removed = is_leaf(slot.field) and slot.field not in old.leaves
         if cell.sent and (is_removed or configured_as(slot.field) in unsure_lists):
             announced[list_and_language(slot)].update(cell.sent)
     return announced
+
+
+def _lists_that_traded_values(old: Record, flat: FlatSave) -> set[str]:
+    """The lists in which an item has taken the value of another, which has itself taken one.
+
+    A person who types "Rot" for a second item leaves the first one's "Rot" where it was.
+    """
+    shown_by = {
+        (list_and_language(slot), cell.sent[-1]): slot.field
+        for slot, cell in old.cells.items()
+        if cell.sent and slot.field in old.leaves
+    }
+    taken_from: dict[tuple[str, object], str] = {}
+    for slot, text in _translations(flat):
+        value_digest = echo_digest(text)
+        giver = shown_by.get((list_and_language(slot), value_digest))
+        if giver and value_digest not in old.cells.get(slot, EMPTY).sent:
+            taken_from[identity(slot)] = giver
+    return {
+        configured_as(giver)
+        for (_, language), giver in taken_from.items()
+        if (giver, language) in taken_from
+    }
 
 
 def _translations(flat: FlatSave) -> Iterator[tuple[Slot, Any]]:
