@@ -184,10 +184,12 @@ class Spending:
             return None
         if worker.lost_the_table:
             return "the table did not take a draft"
-        then, now = (each.invocation.claims[key][0].cells.get(cell) for each in (earlier, call))
         # The earlier call may have been made for another item with the same text.
-        if then and then.reopened_at != now.reopened_at:
-            return "a draft was older than a forced save"
+        then, now = (each.invocation.claims[key][0] for each in (earlier, call))
+        asked_for = [other for other in then.cells if then.source(other) == now.source(cell)]
+        forced_at = {then.cells[other].reopened_at for other in asked_for if other[1] == cell[1]}
+        if now.cells[cell].reopened_at not in forced_at:
+            return "a draft was made under another forced save, or none"
         work = self._checker.cloud.records.get(key).work.get(Task.TRANSLATE)
         if work is None or work.since > earlier.answered_at:
             return "a draft's work ended, and its text came back"
