@@ -115,19 +115,19 @@ def _is_rtl(header: str, type_name: str, columns: Columns) -> bool:
 def _provenance_cells(record: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """The provenance as (header, JSON), spread over as many cells as it needs.
 
-    It is as much as a save reads, so that a machine's value comes back as one.
+    An import of the file reads it to tell the model's values from people's.
     """
     parts: list[dict[str, Any]] = []
-    room = 0
+    bytes_left = 0  # in the last part
     for name, provenance in record.get("provenance", {}).items():
         brief = {tag: _brief(entry) for tag, entry in provenance_entries(provenance).items()}
         size = json_size({name: brief})
-        if size > room:
+        if not parts or size > bytes_left:
             parts.append({})
-            room = _PROVENANCE_BYTES
+            bytes_left = _PROVENANCE_BYTES
         # An extracted field has one entry, under the language None.
         parts[-1][name] = brief.get(None, brief)
-        room -= size
+        bytes_left -= size
     for number, part in enumerate(parts, 1):
         header = PROVENANCE if number == 1 else f"{PROVENANCE} {number}"
         yield header, to_json(part)

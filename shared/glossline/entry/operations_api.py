@@ -6,7 +6,7 @@ An operation over many records does one page a request, and answers with a curso
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -219,29 +219,40 @@ def retry_failures(request: ApiRequest) -> replies.Retried:
     )
 
 
+class _ReprocessPosition(NamedTuple):
+    """What the cursor of `/reprocess` carries from one page to the next."""
+
+    last_id: str | None
+    reopened: int  # how many records the earlier pages reopened
+    backfill_id: str
+
+
 @api.route("POST", "/reprocess", body=Reprocess)
 def reprocess_records(request: ApiRequest) -> replies.Reopened:
     """Ask the model again for the cells that match. People's values stay."""
     body = request.body(Reprocess)
     selection = Selection(body.task, body.field, body.language, body.model, body.missing_only)
     runtime = request.services.runtime
-    first_page = (None, 0, digest(runtime.new_id(), size=6))
-    # A cursor holds the last id that was read, the records reopened so far, and the backfill's id.
-    after, done, backfill_id = from_cursor(body.cursor, tuple[RecordId, int, Name]) or first_page
-    backfill = BackfillFeed(backfill_id, "reprocess", body.type, runtime.now())
-    most = max(body.limit - done, 0) if body.limit else None
-    # The language is the selection's to match: records may have no cell in it yet.
-    chosen = replace(body.filter(), group=None)
-    walk = queries.Walk(request.services, request.deadline, body.type, after, chosen)
-    records, estimate = reprocess(walk, selection, backfill, dry_run=body.dry_run, most=most)
-    reached_limit = records == most
+    first_page = _ReprocessPosition(None, reopened=0, backfill_id=digest(runtime.new_id(), size=6))
+    later_page = from_cursor(body.cursor, tuple[RecordId, int, Name])
+    start = _ReprocessPosition(*later_page) if later_page else first_page
+    backfill = BackfillFeed(start.backfill_id, "reprocess", body.type, runtime.now())
+    remaining = max(body.limit - start.reopened, 0) if body.limit else None
+
+    # A filter's `group` keeps only the records that have a cell in the language. That would skip
+    # those that are still missing it, so `selection` alone matches the language.
+    any_language = replace(body.filter(), group=None)
+    walk = queries.Walk(request.services, request.deadline, body.type, start.last_id, any_language)
+    records, estimate = reprocess(walk, selection, backfill, dry_run=body.dry_run, most=remaining)
+
+    reached_limit = records == remaining
     has_more = walk.after and not reached_limit
-    position = (walk.after, done + records, backfill_id) if has_more else None
+    end = (walk.after, start.reopened + records, start.backfill_id)
     return replies.Reopened(
         records=records,
         estimate=estimate,
-        cursor=to_cursor(position),
-        backfill=None if body.dry_run else backfill_id,
+        cursor=to_cursor(end) if has_more else None,
+        backfill=None if body.dry_run else start.backfill_id,
     )
 
 

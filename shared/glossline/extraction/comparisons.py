@@ -50,6 +50,10 @@ class _Evaluated(NamedTuple):
     """How many figures went into it. The text may have rounded each of them."""
 
 
+_KnownTotals = dict[tuple[ast.Call, int], _Evaluated]
+"""The totals worked out so far, by their call and the `id` of the object they are taken within."""
+
+
 class _Total(NamedTuple):
     """A `sum(...)` or the like."""
 
@@ -86,7 +90,7 @@ class Comparison:
         fields = dict.fromkeys(path[0] for path in self._paths.values() if path[0] in blamed)
         if not fields:
             return []
-        totals: dict[tuple[ast.Call, int], _Evaluated] = {}
+        totals: _KnownTotals = {}
         for bound in bindings(row, self._bound):
             try:
                 left, right = (self._evaluate(side, bound, totals) for side in self._sides)
@@ -162,39 +166,47 @@ class Comparison:
         return path[:depth]
 
     def _evaluate(
-        self,
-        node: ast.expr,
-        bound: Mapping[Steps, Any],
-        totals: dict[tuple[ast.Call, int], _Evaluated],
+        self, node: ast.expr, bound: Mapping[Steps, Any], totals: _KnownTotals
     ) -> _Evaluated:
-        """An expression's value for the fields in `bound`. `totals` keeps those worked out."""
+        """An expression's value, where `bound` gives the value at each path."""
         match node:
             case ast.Name(name):
                 return _Evaluated(_comparable(bound[self._paths[name]]))
             case ast.Constant(number):
                 return _Evaluated(_comparable(number), terms=0)
-            case ast.UnaryOp(_, operand) | ast.Call(ast.Name("abs"), [operand]):
+            case ast.UnaryOp(ast.USub(), operand):
                 value, terms = self._evaluate(operand, bound, totals)
-                return _Evaluated(-value if isinstance(node, ast.UnaryOp) else abs(value), terms)
+                return _Evaluated(-value, terms)
+            case ast.Call(ast.Name("abs"), [operand]):
+                value, terms = self._evaluate(operand, bound, totals)
+                return _Evaluated(abs(value), terms)
             case ast.BinOp(left, sign, right):
                 one, other = (self._evaluate(side, bound, totals) for side in (left, right))
                 value = _OPERATORS[type(sign)](one.value, other.value)
-                if isinstance(value, timedelta):
+                if isinstance(value, timedelta):  # The difference of two dates is in days.
                     value = _comparable(value / timedelta(days=1))
                 return _Evaluated(value, one.terms + other.terms)
-            case ast.Call(ast.Name(name), [operand]):
-                paths, scope = self._totals[node]
-                key = (node, id(bound[scope]))
-                if key not in totals:
-                    totals[key] = _Evaluated(None)  # It stays so if an item is null.
-                    items = bindings(bound[scope], paths, len(scope))
-                    values = [self._evaluate(operand, item, totals).value for item in items]
-                    is_list_null = values == [None]
-                    if not is_list_null and (values or name == "count"):
-                        terms = len(values) if name == "sum" else 0
-                        totals[key] = _Evaluated(_TOTALS[name](values), terms)
-                return totals[key]
+            case ast.Call(ast.Name(name)):
+                return self._evaluate_total(name, node, bound, totals)
         raise AssertionError("the expression was checked when it was parsed")
+
+    def _evaluate_total(
+        self, name: str, call: ast.Call, bound: Mapping[Steps, Any], totals: _KnownTotals
+    ) -> _Evaluated:
+        """The value of `sum(...)` or the like, worked out once. It is None if there is no total."""
+        paths, scope = self._totals[call]
+        key = (call, id(bound[scope]))
+        if key in totals:
+            return totals[key]
+        # This is stored first, so that a total that raises on a null item is not tried again.
+        totals[key] = _Evaluated(None)
+        items = bindings(bound[scope], paths, len(scope))
+        values = [self._evaluate(call.args[0], item, totals).value for item in items]
+        is_list_null = values == [None]
+        if not is_list_null and (values or name == "count"):  # An empty list has only a count.
+            terms = len(values) if name == "sum" else 0
+            totals[key] = _Evaluated(_TOTALS[name](values), terms)
+        return totals[key]
 
     def _holds(self, left: _Evaluated, right: _Evaluated) -> bool:
         """Whether the sign holds. Except for `<` and `>`, a rounding difference counts as equal."""

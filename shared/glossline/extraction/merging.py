@@ -138,27 +138,35 @@ class _Merger:
         """
         is_long = sum(len(source.value) for source in given) > _FEW_ITEMS * len(given)
         groups: list[list[_Given]] = []
-        known: dict[str, list[_Given]] = {}
+        first_group_by_key: dict[str, list[_Given]] = {}
         for offer, path, items in given:
             is_table = is_long and self._offers[offer].from_listing
             for index, item in enumerate(items):
-                if isinstance(item, str):
-                    may_repeat = sequence.unique is False
-                else:
-                    may_repeat = not sequence.unique and (is_table or not isinstance(item, dict))
-                keys = [] if may_repeat else list(_keys(item))
-                earlier = (known[key] for key in keys if key in known)
-                group = next((group for group in earlier if _belongs(offer, item, group)), [])
-                if not group:  # No earlier group fits, so the item starts its own.
+                # An item with no keys joins no group, and no later item joins it.
+                keys = [] if _may_repeat(item, sequence, is_table=is_table) else list(_keys(item))
+                candidates = (first_group_by_key[key] for key in keys if key in first_group_by_key)
+                group = next((one for one in candidates if _belongs(offer, item, one)), None)
+                if group is None:
+                    group = []
                     groups.append(group)
                 group.append(_Given(offer, (*path, index), item))
                 for key in keys:
-                    known.setdefault(key, group)
+                    first_group_by_key.setdefault(key, group)
         return groups
 
     def _doubt(self, code: str, path: Path, problem: str) -> None:
         # No excerpt shows the model what the others say, so asking again cannot settle it.
         self.doubts.append(Doubt(code, f"{spell(path)}: {problem}.", self._field, ask_model=False))
+
+
+def _may_repeat(item: Any, sequence: ListShape, *, is_table: bool) -> bool:
+    """Whether an equal item from another excerpt is a second fact, and not the same one again."""
+    if sequence.unique is not None:
+        return not sequence.unique
+    # The schema does not say. Strings and objects name things, while numbers and rows may recur.
+    if isinstance(item, str):
+        return False
+    return is_table or not isinstance(item, dict)
 
 
 def _keys(item: Any) -> Iterator[str]:

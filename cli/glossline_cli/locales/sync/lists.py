@@ -75,25 +75,36 @@ def _reorder_level(so_far: Reordered, pairs: Mapping[str, ListPair], keys: set[s
     for key, stamps in _by_list(confirmed, keys).items():
         pair = pairs[key]
         items, order = _arrange(pair, stamps, unconfirmed_by_list[key])
+        # The list's stamps leave their old keys, and come back under their items' new positions.
         for index, rest in (*stamps, *unconfirmed_by_list[key]):
-            confirmed.pop(f"{key}/{index}{rest}", None)
-            unconfirmed.pop(f"{key}/{index}{rest}", None)
-        for index, origin in enumerate(order):
-            if origin is None:
-                continue
-            for rest, stamp in items[origin].stamps.items():
-                new_key = f"{key}/{index}{rest}"
-                if index >= len(pair.source):  # a person's item, kept past the source's end
-                    stamp = stamp._replace(owner=REMOVED)
-                    leftovers[new_key] = stamp
+            old_key = f"{key}/{index}{rest}"
+            confirmed.pop(old_key, None)
+            unconfirmed.pop(old_key, None)
+        for (index, rest), stamp in _moved_stamps(items, order).items():
+            new_key = f"{key}/{index}{rest}"
+            if index < len(pair.source):
                 confirmed[new_key] = stamp.in_use()
+            else:  # a person's item, kept past the source's end
+                leftovers[new_key] = stamp._replace(owner=REMOVED)
+                confirmed[new_key] = leftovers[new_key].in_use()
         if order != list(range(len(items))):
             edits.append(_rewritten(pair, order, text))
-            changed.add(list_of(key, pairs) or key)
+            outermost_list = list_of(key, pairs) or key
+            changed.add(outermost_list)
     target = replace(target, stamps=Stamps(confirmed, unconfirmed))
     if edits:
         target = target.with_data(splice(text, edits).encode())
     return Reordered(target, frozenset(changed), leftovers)
+
+
+def _moved_stamps(items: Sequence[_TranslatedItem], order: _Order) -> dict[_ItemKey, Stamp]:
+    """The items' stamps, by the keys that they have in the new order."""
+    moved = {}
+    for new_index, old_index in enumerate(order):
+        if old_index is not None:
+            for rest, stamp in items[old_index].stamps.items():
+                moved[_ItemKey(new_index, rest)] = stamp
+    return moved
 
 
 def list_of(key: str, lists: Container[str]) -> str | None:

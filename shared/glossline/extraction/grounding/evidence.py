@@ -176,8 +176,8 @@ class Quotes:
     def _supports_choice(self, quote: str, leaf: ScalarValue, role: Role) -> bool:
         """Whether a quote may support a choice. Code cannot see that `Dogs welcome` means pets.
 
-        So a quote fails only if it serves another field too, or the text names the choice
-        elsewhere.
+        A quote that names the field or the choice passes. Any other fails only if a sibling field
+        has the same quote, or the text names the choice elsewhere.
         """
         choice_words = name_words(leaf.value) if isinstance(leaf.value, str) else role.words
         choice_words = (*choice_words, *tokens_of(" ".join(role.aliases_of(leaf.value))))
@@ -185,12 +185,17 @@ class Quotes:
         if _has_alike(tokens_of(quote), {*labels, *choice_words}):
             return True
         long_words = [word for word in choice_words if len(word) >= STEM_LENGTH]
-        is_said_elsewhere = bool(long_words) and all(map(self._index.words.forms_of, long_words))
-        owner = leaf.path[:-1]
-        beside = (spell((*owner, name)) for name in value_at(self._reading.values, owner))
-        quotes = [self._reading.quotes.get(path) for path in beside]
-        is_reused = quotes.count(self._reading.quotes[spell(leaf.path)]) > 1
-        return not (is_reused or is_said_elsewhere)
+        forms_in_text = (self._index.words.forms_of(word) for word in long_words)
+        is_named_elsewhere = bool(long_words) and all(forms_in_text)
+        return not (self._shares_quote_with_sibling(leaf) or is_named_elsewhere)
+
+    def _shares_quote_with_sibling(self, leaf: ScalarValue) -> bool:
+        """Whether another field of the same object has the same quote."""
+        quotes = self._reading.quotes  # by a path as text, such as `jobs[0].title`
+        parent = leaf.path[:-1]
+        names = value_at(self._reading.values, parent)
+        quotes_in_parent = [quotes.get(spell((*parent, name))) for name in names]
+        return quotes_in_parent.count(quotes[spell(leaf.path)]) > 1
 
 
 def _digits_of(number: Any) -> str:

@@ -145,13 +145,20 @@ def root_shape(document: Schema) -> Shape:
     return _Builder(document).build(document, path="$", above=())
 
 
+def _structure_ids(options: Iterable[Alternative]) -> frozenset[int]:
+    """The ids of the subschemas that give these alternatives their properties or items."""
+    terms = chain.from_iterable(option.terms for option in options)
+    return frozenset(id(term) for term in terms if term.keys() & _STRUCTURE)
+
+
 class _Builder:
     def __init__(self, document: Schema) -> None:
         self.expander = Expander(document)
         self.count = 0
 
     def build(self, schema: Schema, path: str, above: _Above) -> Shape:
-        path = schema.get(ORIGIN, path)
+        """A schema's shape, with all the shapes inside it. `path` is for error messages."""
+        path = schema.get(ORIGIN, path)  # where the user wrote it, if that is known
         self.count += 1
         if self.count > MAX_SHAPES:
             raise BadConfig(path, f"the schema expands to more than {MAX_SHAPES:,} values")
@@ -163,17 +170,14 @@ class _Builder:
         shape.nullable = any(types is None or "null" in types for _, types in options)
         if any(types is None or _has_compound_members(option) for option, types in options):
             return _untyped(shape)
-        # Only in what the user wrote as one schema: joined branches may rightly exclude a field.
-        if ORIGIN in schema and not any(types or option.all("not") for option, types in options):
+        allows_nothing = not any(types or option.all("not") for option, types in options)
+        # That is a fault only in a schema that the user wrote: joined branches may exclude a field.
+        if ORIGIN in schema and allows_nothing:
             raise BadConfig(path, "no value can satisfy this: its type, enum or branches disagree")
 
-        # A schema is recursive where the same subschemas gave an enclosing shape its structure.
-        terms = (term for option, _ in options for term in option.terms)
-        identity = frozenset(id(term) for term in terms if term.keys() & _STRUCTURE)
-        same = [outer for key, outer in above if identity and key == identity]
-        most_repeats = UNROLLED if self.count < _LARGE_SCHEMA else 1
-        if len(same) >= most_repeats:
-            shape.repeats = same[-1]
+        identity = _structure_ids(option for option, _ in options)
+        shape.repeats = self._repeated_shape(identity, above)
+        if shape.repeats is not None:
             return shape
         above = (*above, (identity, shape))
 
@@ -186,6 +190,17 @@ class _Builder:
         if lists := of_type("array"):
             shape.sequence = self.sequence(lists, path, above)
         return shape
+
+    def _repeated_shape(self, identity: frozenset[int], above: _Above) -> Shape | None:
+        """The enclosing shape that a recursive schema repeats, once it is spelled out enough.
+
+        A schema is recursive where the same subschemas gave an enclosing shape its structure.
+        """
+        if not identity:
+            return None
+        alike = [outer for outer_identity, outer in above if outer_identity == identity]
+        most_repeats = UNROLLED if self.count < _LARGE_SCHEMA else 1
+        return alike[-1] if len(alike) >= most_repeats else None
 
     def mapping(self, options: list[Alternative], path: str, above: _Above) -> ObjectShape:
         """One object with the properties of all the alternatives."""

@@ -41,23 +41,30 @@ def rearranged(record: Record, flat: FlatSave) -> tuple[Record, FlatSave]:
 
 
 def with_left_over_translations_stale(old: Record, new: Record) -> Record:
-    """A caller's translation that a save leaves on a rewritten item still answers the old text."""
-    gone = {f for f in old.leaves.keys() - new.leaves.keys() if old.source(f) is not None}
-    if not gone:
+    """`new`, in which a caller's translation is stale if only its item's source was rewritten.
+
+    A save that changes "Red" to "Blue" but still sends "Rot" removes one leaf and adds another.
+    "Rot" gets back the input that it was written for. That is not the new leaf's, so it is stale.
+    """
+    removed = {
+        field for field in old.leaves.keys() - new.leaves.keys() if old.source(field) is not None
+    }
+    if not removed:
         return new
+    # A translation is recognised by its list, its language and its text.
     input_by_translation = {
         (list_and_language(slot), loose_digest(cell.caller.data)): cell.caller.input
         for slot, cell in old.cells.items()
-        if slot.field in gone and cell.task and cell.caller
+        if slot.field in removed and cell.task and cell.caller
     }
-    cells = {}
+    stale_cells = {}
     for slot, cell in new.cells.items():
         is_new_leaf = slot.field in new.leaves and slot.field not in old.leaves
         if is_new_leaf and cell.task and cell.caller:
             translation = list_and_language(slot), loose_digest(cell.caller.data)
             if old_input := input_by_translation.get(translation):
-                cells[slot] = cell._replace(caller=cell.caller.answering(old_input))
-    return new.with_cells(cells)
+                stale_cells[slot] = cell._replace(caller=cell.caller.answering(old_input))
+    return new.with_cells(stale_cells)
 
 
 def _removed_leaves(record: Record, old: LeafTree, flat: FlatSave) -> dict[str, RemovedLeaf]:

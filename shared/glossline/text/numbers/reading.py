@@ -195,20 +195,27 @@ def _readings(digits: str, around: _Neighbours) -> list[Decimal]:
 
 
 def _values(digits: str, around: _Neighbours) -> list[Decimal]:
-    """What a run of digits and separators can mean; nothing if it is not one number."""
-    decimal = [Decimal(digits.replace(",", "."))] if _DECIMAL.fullmatch(digits) else []
+    """What a run of digits and separators can mean, the likeliest first.
+
+    In English, `1.250` gives 1.25 and then 1250. A run that is not one number gives nothing.
+    """
+    as_fraction = [Decimal(digits.replace(",", "."))] if _DECIMAL.fullmatch(digits) else []
     grouped = _GROUPED.fullmatch(digits)
     if not grouped:
-        return decimal
+        return as_fraction
     groups = grouped["whole"].split(grouped["mark"])
-    values = [Decimal(f"{''.join(groups)}.{grouped['fraction'] or 0}")]
+    as_thousands = [Decimal(f"{''.join(groups)}.{grouped['fraction'] or 0}")]
     if grouped["mark"] != get_decimal_symbol(around.locale):
-        return values
-    # `1.250` is a fraction in English, but English ads also quote continental salaries.
-    if not around.is_money or (around.is_scaled and groups[-1] != "000"):
-        return decimal + values
+        return as_thousands
+    # The mark is the language's decimal point, but a text may quote a figure in a foreign style.
+    # A fraction is likelier, unless it is money. Before a scale, money has fractions too:
+    # `$1.250 million`, though not `$1.000 million`.
+    is_scaled_fraction = around.is_scaled and groups[-1] != "000"
+    if not around.is_money or is_scaled_fraction:
+        return as_fraction + as_thousands
     # Only a rate, such as $3.499 a gallon, has a third decimal, and then it is not a zero.
-    return values + decimal if around.is_local_price and not digits.endswith("0") else values
+    may_be_rate = around.is_local_price and not digits.endswith("0")
+    return as_thousands + as_fraction if may_be_rate else as_thousands
 
 
 def _pieces(match: regex.Match[str]) -> Iterator[Figure]:

@@ -317,6 +317,7 @@ class _PageReader:
 
     def _write(self, text: str) -> None:
         """Add text to the current line, or to the new line that is waiting for its first text."""
+        # The tags since the last text decide the gap before this text, and before no later one.
         closed, opened = self._closed, self._opened
         self._closed = self._opened = ""
         if not text.strip():
@@ -329,11 +330,18 @@ class _PageReader:
         if line.pieces:
             line.pieces.append(_gap(line.pieces[-1], text, closed, opened))
         line.pieces.append(text)
+        self._note_surroundings(line, text)
+
+    def _note_surroundings(self, line: _PageLine, text: str) -> None:
+        """Note where a line's newest text stands, which later decides whether the line is kept."""
         if self._place.content:
-            self._has_content, self.footer_end = True, None
+            self._has_content = True
+            self.footer_end = None  # A footer with content below it does not end the page.
+        # These hold only if they hold for every text of the line.
         line.in_frame &= self._place.frame
         line.in_menu &= self._place.menu
         line.in_notice &= self._place.notice
+        # For these, one text is enough.
         line.under_title |= self._place.header and self._has_content
         line.has_prose |= not self._place.control and any(map(str.isalnum, text))
 

@@ -86,13 +86,24 @@ def protected(source: Element) -> dict[str, Element]:
 
 def write_text(text: str, source: Element) -> str:
     """`text` as XML, with the source's tags and `xliff:g`, and in CDATA if the source is."""
-    tags = {tag: [tag] for is_tag, tag in _pieces(source) if is_tag and tag}
-    for kept, element in protected(source).items():
-        inner = to_markup(kept, tags, partial(_escape, as_cdata=False))
-        tags[kept] = [element.opening + inner + element.closing]
-    as_cdata = source.has_cdata and not tags
-    markup = _escape_edges(to_markup(text, tags, partial(_escape, as_cdata=as_cdata)))
+    xml_by_shown = _source_markup(source)
+    as_cdata = source.has_cdata and not xml_by_shown
+    markup = _escape_edges(to_markup(text, xml_by_shown, partial(_escape, as_cdata=as_cdata)))
     return f"<![CDATA[{markup}]]>" if as_cdata else markup
+
+
+def _source_markup(source: Element) -> dict[str, list[str]]:
+    """The XML for each tag and protected text that a translation may show.
+
+    `%s` gives `["<xliff:g>%s</xliff:g>"]`. `to_markup` takes a list, with the XML of each use in
+    turn. Here all uses are written alike, so a list has one item.
+    """
+    xml_by_shown = {tag: [tag] for is_tag, tag in _pieces(source) if is_tag and tag}
+    for shown, element in protected(source).items():
+        # A protected text may itself hold tags, or an earlier protected text.
+        content = to_markup(shown, xml_by_shown, partial(_escape, as_cdata=False))
+        xml_by_shown[shown] = [element.opening + content + element.closing]
+    return xml_by_shown
 
 
 def _escape(text: str, *, as_cdata: bool) -> str:

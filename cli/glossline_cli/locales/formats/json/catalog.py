@@ -187,6 +187,7 @@ class JsonCatalog(Catalog):
     ) -> WantedJson:
         """What the target should have for an object or array. Its texts join `messages`.
 
+        `group`: the key of the outermost array around it, if there is one.
         `clash`: here or above, the target has another kind of value than the source.
         """
         wanted = WantedJson(source.kind, is_entry=bool(self.text_key) and len(path) == 1)
@@ -194,32 +195,30 @@ class JsonCatalog(Catalog):
         if not group:
             group = pointer(path) if source.kind == ARRAY else None
         for key, node, plural in self._members(source):
-            existing = target.children.get(key) if target else None
             if wanted.is_entry and key != self.text_key:
                 # An entry's notes and settings are copied only until it has a translation.
                 is_translated = target and target.string(self.text_key or "")
                 if not is_translated:
                     wanted.children[key] = WantedJson(node.kind, copy=_plain(node))
                 continue
-            if not existing and node.kind == TEXT and not group:
-                existing = self._find_elsewhere((*path, key))
-            if existing and existing.is_blank:
-                existing = None
+            child_path = (*path, key)
+            may_be_elsewhere = node.kind == TEXT and not group
+            existing = self._existing(target, child_path, may_be_elsewhere=may_be_elsewhere)
             clashes = clash or bool(existing and existing.kind != node.kind)
             text = plural.source if plural else source.string(key)
             if node.kind in (OBJECT, ARRAY):
-                child = self._container(node, existing, (*path, key), group, clash=clashes)
+                child = self._container(node, existing, child_path, group, clash=clashes)
             elif not path and shapes.states_language(key, node, self.source_language):
                 child = WantedJson(TEXT, copy=self.language)
-            elif not text or key == "$schema":
+            elif not text or key == "$schema":  # There is nothing to translate.
                 child = WantedJson(node.kind, copy=_plain(node))
             else:
-                name = pointer((*path, key))
+                name = pointer(child_path)
                 message = CatalogMessage(
                     key=name,
                     group=group or name,
                     source=text,
-                    context=self._context(source, (*path, key), plural, text),
+                    context=self._context(source, child_path, plural, text),
                     value=existing.text if existing and not clashes else None,
                     line=(existing or target or self.target.root).line,
                     plural=plural,
@@ -230,6 +229,15 @@ class JsonCatalog(Catalog):
                 child = WantedJson(node.kind, None if name in self.elsewhere else message)
             wanted.children[key] = child
         return wanted
+
+    def _existing(
+        self, parent: JsonNode | None, path: tuple[str, ...], *, may_be_elsewhere: bool
+    ) -> JsonNode | None:
+        """What the target already has at this path. A blank counts as nothing."""
+        node = parent.children.get(path[-1]) if parent else None
+        if not node and may_be_elsewhere:
+            node = self._find_elsewhere(path)
+        return None if node and node.is_blank else node
 
     def _members(self, parent: JsonNode) -> Iterator[tuple[str, JsonNode, Plural | None]]:
         """The members that the target should have, which leaves out notes."""

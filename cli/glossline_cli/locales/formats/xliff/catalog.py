@@ -125,20 +125,19 @@ class XliffCatalog(Catalog):
 
     def _merge(self, target: XliffFile, texts: Mapping[str, str]) -> list[TextEdit]:
         """The edits for a target that exists. New units go in the source's order."""
-        xml, attribute = target.xml, target.language_attribute
-        holders = [xml.root] if target.is_version_2 else target.files
-        unnamed = (holder for holder in holders if not holder.attributes.get(attribute))
-        edits = [holder.set_attribute(attribute, self.language) for holder in unnamed]
+        xml = target.xml
+        edits = self._language_edits(target)
         files = {file_name(file): file for file in target.files}
-        appended: dict[Element, list[str]] = {}  # by parent
+        appended: dict[Element, list[str]] = {}  # the markup to add at the end of each parent
         ids = {(key.file, unit.element.attributes.get("id")) for key, unit in target.units.items()}
-        previous: XliffUnit | None = None
+        previous: XliffUnit | None = None  # the latest unit that the target has too
         for key, original in self.source.units.items():
             if existing := target.units.get(key):
-                # Its messages are listed under one of the two units.
+                # Its messages belong to the source's unit or the target's. The other gives no edit.
                 edits += self._fill(original, texts, xml) + self._fill(existing, texts, xml)
                 previous = existing
             elif unit_edits := self._fill(original, texts, self.source.xml):
+                # The target lacks the unit, so the source's is copied with its answers.
                 file = files.get(key.file) if key.file else target.files[0]
                 unit_edits += _unique_id(original.element, key.file, ids)
                 markup = self._lines(original.element, unit_edits)
@@ -146,16 +145,31 @@ class XliffCatalog(Catalog):
                     edits.append(xml.insert_after(previous.element, markup))
                 elif file:
                     appended.setdefault(file.child("body") or file, []).append(markup)
-        if len(self.source.files) > 1:  # A <file> that the target lacks is added whole.
-            units = self.source.units.values()
-            answered = {unit.file for unit in units if self._answered(unit, texts)}
-            for file in self.source.files:
-                if file in answered and file_name(file) not in files:
-                    markup = self._lines(file, self._copy(file, texts))
-                    appended.setdefault(xml.root, []).append(markup)
+        for markup in self._missing_files(files, texts):
+            appended.setdefault(xml.root, []).append(markup)
         for parent, parts in appended.items():
             edits.append(xml.append_to(parent, "".join(parts), self.newline))
         return edits
+
+    def _language_edits(self, target: XliffFile) -> list[TextEdit]:
+        """The edits that state the target's language wherever it is not yet stated."""
+        attribute = target.language_attribute
+        holders = [target.xml.root] if target.is_version_2 else target.files
+        lacking = (holder for holder in holders if not holder.attributes.get(attribute))
+        return [holder.set_attribute(attribute, self.language) for holder in lacking]
+
+    def _missing_files(
+        self, existing: Mapping[str, Element], texts: Mapping[str, str]
+    ) -> list[str]:
+        """The markup of each <file> that has an answer and is not among the target's `existing`."""
+        if len(self.source.files) <= 1:  # A lone file's units go into the target's first file.
+            return []
+        answered = {unit.file for unit in self.source.units.values() if self._answered(unit, texts)}
+        return [
+            self._lines(file, self._copy(file, texts))
+            for file in self.source.files
+            if file in answered and file_name(file) not in existing
+        ]
 
     def _lines(self, element: Element, edits: list[TextEdit]) -> str:
         """An element of the source file, edited, to be added to the target."""

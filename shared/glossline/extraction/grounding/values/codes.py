@@ -27,22 +27,28 @@ _MOST_PADDED_DIGITS = 3
 
 
 def check_whole(value: str, index: TextIndex) -> Outcome:
-    """Object to a code if every place that has it goes on, as the rest of an IBAN does."""
+    """Object to a code that the text has only as a part of longer codes.
+
+    It is refused if it is always cut inside a group: `AB1234` from `AB1234CD`. It is only doubted
+    if it somewhere lacks whole groups, which may be another value: `AB-1234` from `AB-1234-56`.
+    """
     if len(value) > _LONGEST_CODE or not _CODE.fullmatch(value.translate(_NARROW)):
         return None
-    problem = f"{shown(value)} is only a part of a longer code in the text"
-    outcome: Outcome = None
+    is_cut = lacks_groups = False
     for start, end in index.words.find(value):
         offset = max(start - _REACH, 0)
         around = index.text[offset : end + _REACH].translate(_NARROW)
         place = WordSpan(start - offset, end - offset)
         if _is_cut_inside_a_group(place, around):
-            outcome = outcome or Refused(problem, "give the whole code")
+            is_cut = True
         elif _has_more_groups(place, around):
-            outcome = Doubted(problem)
+            lacks_groups = True
         else:
-            return None
-    return outcome
+            return None  # It stands whole here.
+    problem = f"{shown(value)} is only a part of a longer code in the text"
+    if lacks_groups:
+        return Doubted(problem)
+    return Refused(problem, "give the whole code") if is_cut else None
 
 
 def lost_zeros(digits: str, places: list[tuple[int, int]], index: TextIndex) -> str | None:
