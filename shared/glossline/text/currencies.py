@@ -34,6 +34,7 @@ def currencies_beside(text: str, start: int, end: int, language: str) -> frozens
         return frozenset()
     word = after[1]
     if _UNSPACED.match(word):
+        # With no spaces, the name is the longest known beginning of what follows.
         beginnings = (word[:length] for length in range(min(len(word), 8), 0, -1))
         return next((names[name] for name in beginnings if name in names), frozenset())
     first, second = (names.get((part or "")[:_STEM], frozenset()) for part in after.groups())
@@ -48,12 +49,14 @@ def signs_of(code: str) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _names(language: str) -> dict[str, frozenset[str]]:
+    """The codes for each sign, code and word of a name: `doll` gives every kind of dollar."""
     codes_by_name = {sign: set(codes.split()) for sign, codes in _SIGNS.items()}
     for code in _CODES:
         codes_by_name[code.lower()] = {code}
         for locale in (ENGLISH, locale_of(language)):
             for word in regex.findall(r"[\p{L}\p{M}]+", plain(locale.currencies.get(code, ""))):
                 if _UNSPACED.match(word):
+                    # Any ending may stand for the whole name: `ドル` for `米ドル`.
                     forms = [word[cut:] for cut in range(max(len(word) - 1, 1))]
                 else:
                     forms = [word[:_STEM]] if len(word) > 2 else []

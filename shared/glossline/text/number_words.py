@@ -62,6 +62,7 @@ def scale_words(locale: Locale) -> dict[str, int]:
     for length in ("short", "long"):
         for patterns in locale.compact_decimal_formats.get(length, {}).values():
             for magnitude, pattern in patterns.items():
+                # A pattern such as `00 Mio'.'` for 10,000,000 makes `mio` worth 1,000,000.
                 written = pattern.pattern.split(";")[0]
                 word = " ".join(written.replace("'", "").strip("0").split()).rstrip(".")
                 if word and written.startswith("0") and word[0] not in CJK_SCALES:

@@ -82,9 +82,9 @@ _FREEZING_POINTS = {"fahrenheit": Decimal(32), "kelvin": Decimal("273.15")}
 _GAP = regex.compile(
     r"[+)]? {0,2}-?(?:(?<=half |quarter of )an? |\([lwhd]\) |(?:calendar|full|more) )?"
 )
-# Chinese, Japanese and Korean put no space after a unit. An `x` may join sizes: `10cmx20cm`.
 # Babel lists one grammatical case of a unit, so a whole word may take an ending: граммов, Litern.
 _ENDING, _SHORTEST_INFLECTED = regex.compile(r"[\p{Latin}\p{Cyrillic}]{1,2}\b"), 5
+# Chinese, Japanese and Korean put no space after a unit. An `x` may join sizes: `10cmx20cm`.
 _WORD_GOES_ON = regex.compile(
     r"(?<![\p{Han}\p{Katakana}\p{Hiragana}\p{Hangul}\p{Thai}\W])"
     r"(?!x ?[0-9]|[\p{Han}\p{Katakana}\p{Hiragana}\p{Hangul}])[\p{L}\p{M}²³]"
@@ -141,8 +141,10 @@ def units_named(name: str, language: str = "en") -> frozenset[MeasureUnit]:
 def _compound_at(text: str, start: int, language: str) -> list[UnitMention]:
     """The unit that starts here, as it grows part by part: `mg`, `mg/kg`, `mg/kg/day`."""
     first = _simple_unit_at(text, start, language)
-    steps = [first] if first else []
-    while 0 < len(steps) < _MOST_PARTS:
+    if not first:
+        return []
+    steps = [first]
+    while len(steps) < _MOST_PARTS:
         joiner = _JOINER.match(text, steps[-1].end)
         part = _simple_unit_at(text, joiner.end(), language) if joiner else None
         if not (joiner and part):
@@ -154,6 +156,7 @@ def _compound_at(text: str, start: int, language: str) -> list[UnitMention]:
 
 
 def _simple_unit_at(text: str, start: int, language: str) -> UnitMention | None:
+    """The unit with the longest name that starts here. The `in` of `5 in stock` is none."""
     names, lengths = _names(locale_of(language))
     may_inflect = locale_of(language).language != "en"
     for length in lengths.get(text[start : start + 1], ()):

@@ -1,5 +1,6 @@
 """Find a model's quote in the text, at the place that supports its value."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from datetime import date
@@ -61,13 +62,13 @@ class Quotes:
             for path in _properties_along(leaf.path):
                 if dotted(path) in self._schema.quoted and path not in done:
                     done.add(path)
-                    yield path, self._check(path, leaf, role)
+                    yield path, self._check_quote(path, leaf, role)
 
     def excuse(self, leaf: ScalarValue, role: Role) -> Doubted | Refused | None:
         """What the model's quote makes of a value that code cannot find. None if it has none."""
         for path in reversed(_properties_along(leaf.path)):
             if path not in self._spans and (places := self._candidates(path)):
-                self._settle(path, places, leaf)
+                self._choose_place(path, places, leaf)
             if path in self._spans and _says_something(self.evidence[path]["quote"]):
                 return self._contradiction(self._spans[path], leaf, role) or _DERIVED
         return None
@@ -83,15 +84,17 @@ class Quotes:
         quoted = [one for one in self._index.quantities.within(*place).all if not one.is_part]
         if len(quoted) != 1 or not quoted[0].dimensions & role.unit.dimensions:
             return None
-        written = self._index.text[quoted[0].start : quoted[0].end]
+        [measure] = quoted
+        written = self._index.text[measure.start : measure.end]
         has_more_words = tokens_of(self._index.text[place.start : place.end]) != tokens_of(written)
-        has_same_digits = _digits_of(leaf.value) in map(_digits_of, quoted[0].values)
+        has_same_digits = _digits_of(leaf.value) in map(_digits_of, measure.values)
         if has_more_words and not has_same_digits:
             return None
         problem = f"the text says {shown(written)}, which is not {leaf.value} {role.options.unit}"
         return Refused(problem, f"convert it to {role.options.unit}")
 
-    def _check(self, path: Path, leaf: ScalarValue, role: Role) -> Outcome:
+    def _check_quote(self, path: Path, leaf: ScalarValue, role: Role) -> Outcome:
+        """Check that the quote for `path` is in the text and fits the leaf, and place it."""
         places = self._candidates(path)
         if not places:
             return Refused("the model's quote does not stand in the text", _ADVICE)
@@ -102,10 +105,10 @@ class Quotes:
             places = [place for place in places if self._holds_number(place, leaf, role)]
             if not places:
                 return Refused("the model's quote does not hold its number", _ADVICE)
-        self._settle(path, places, leaf)
-        return None if not is_own_quote or self._supports(leaf, role) else _UNSUPPORTED
+        self._choose_place(path, places, leaf)
+        return _UNSUPPORTED if is_own_quote and not self._supports(leaf, role) else None
 
-    def _settle(self, path: Path, places: list[WordSpan], leaf: ScalarValue) -> None:
+    def _choose_place(self, path: Path, places: list[WordSpan], leaf: ScalarValue) -> None:
         """Take the place that fits best. Of equals the first wins: for a list item, the nearest."""
         labels = labels_of(str(path[-1]), leaf.description)
         place = max(places[:_MOST_PLACES], key=lambda one: label_fit(one, labels, self._index))
@@ -131,7 +134,7 @@ class Quotes:
         anchor = next(unique, self._previous_end)
         middle = bisect_left(places, (anchor, 0))
         near = places[max(middle - _NEAREST, 0) : middle + _NEAREST]
-        if anchor == self._previous_end:
+        if anchor == self._previous_end:  # No such string: the item follows the last quote.
             near = places[middle : middle + _NEAREST] or near
         else:
             near = [place for place in near if self._share_a_line(anchor, place.start)] or near
@@ -150,7 +153,7 @@ class Quotes:
 
     def _holds_number(self, place: WordSpan, leaf: ScalarValue, role: Role) -> bool:
         value, quoted = Decimal(str(leaf.value)), self._index.quantities.within(*place)
-        roles = (role, role.without_guesses())
+        roles = (role, role.without_guesses())  # A wrong guess must not fail a right quote.
         return any(_passes(check_number(value, one, self._index, quoted)) for one in roles)
 
     def _supports(self, leaf: ScalarValue, role: Role) -> bool:
@@ -220,8 +223,10 @@ def _properties_along(path: Path) -> list[Path]:
 def label_fit(place: WordSpan, labels: set[str], index: TextIndex) -> float:
     """How closely the field's own words precede a place, or less so follow it."""
     text, start, end = index.text, place.start, place.end
-    before = tokens_of(text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2])[::-1]
-    after = tokens_of(text[end : end + _CONTEXT].partition("\n")[0].partition(". ")[0])
+    line_before = text[max(start - _CONTEXT, 0) : start].split("\n")[-1]
+    sentence_after = re.split(r"\n|\. ", text[end : end + _CONTEXT])[0]
+    before = tokens_of(line_before)[::-1]  # The nearest word comes first.
+    after = tokens_of(sentence_after)
     above = tokens_of(index.tables.heading_above(start))
     closeness = 0.0
     for weight, words in ((1, before), (1, above), (0.4, after)):
@@ -232,6 +237,7 @@ def label_fit(place: WordSpan, labels: set[str], index: TextIndex) -> float:
 
 
 def labels_of(name: str, description: str) -> set[str]:
+    """The words that may label a value: its field's name, and the description's longer words."""
     described = (word for word in tokens_of(description) if len(word) >= STEM_LENGTH)
     return {*tokens_of(" ".join(name_words(name))), *described}
 

@@ -39,6 +39,7 @@ _DIMENSION_WORDS = {
 # In a field's name these are often no unit: `salary_min`, `check_in`, `birth_year`.
 AMBIGUOUS_NAMES = set_of("""in min sec second minute hour day week month year yr mo bar cup stone st
     pt cc gr lt sf dec bit foot yard""")
+# Up to three words that may name a unit in a description: after `in`, `number of` or a bracket.
 _DESCRIBED = re.compile(
     r"(?:\b(?:in|into|to|or|number of|units?:) |[(\[])(?:whole |decimal )?"
     r"(?=((?:[^\s,;:()\[\]]+ ?){1,3}))",
@@ -71,6 +72,7 @@ def unit_named(name: str, words: Collection[str] = (), language: str = "en") -> 
     """The unit of that name. The words of a field's name settle whether `m` is metres."""
     name = name.replace("_", " ").strip()
     units = _SCALES.get(name.casefold()) or units_named(name, language)
+    # The `m` of `revenue_m` is millions, and the `k` of `salary_k` thousands.
     if name in ("m", "k") and not dimensions_of(words) and _LARGE_SUMS.intersection(words):
         return unit_named("millions" if name == "m" else "thousands")
     fitting = frozenset(unit for unit in units if unit.dimension in dimensions_of(words))
@@ -88,7 +90,10 @@ def unit_of_field(
     description: str,
     siblings: Collection[tuple[str, ...]],
 ) -> FieldUnit | None:
-    """`words` are those of the field's name, and `siblings` those of the names beside it."""
+    """The configured unit, or else the one that the field's name or description suggests.
+
+    `words` are those of the field's name, and `siblings` those of the names beside it.
+    """
     if configured:
         unit = unit_named(configured, words)
         return replace(unit, is_declared=True) if unit else None
@@ -116,8 +121,9 @@ def unit_of_sibling(
     measured = _QUANTITY_WORDS if has_quantity else {"value", "amount"}
     takes_bare_unit = dimensions_of(words) or measured.intersection(words)
     for name, value in siblings.items():
-        is_its_unit = set(name[:-1]) <= set(words) if len(name) > 1 else takes_bare_unit
-        if name[-1] in _UNIT_WORDS and name != words and is_its_unit and isinstance(value, str):
+        *subject, last_word = name  # `weight` and `unit`, for `weight_unit`.
+        is_its_unit = set(subject) <= set(words) if subject else takes_bare_unit
+        if last_word in _UNIT_WORDS and name != words and is_its_unit and isinstance(value, str):
             unit = unit_named(value, words, language)
             return replace(unit, is_from_model=True) if unit else None
     return None
@@ -139,6 +145,7 @@ def _guessed(name: str, words: tuple[str, ...]) -> FieldUnit | None:
 
 
 def _in_name(words: tuple[str, ...]) -> Iterator[FieldUnit]:
+    """The units that a field's name suggests, the likeliest first: `kg` for `weight_kg`."""
     # A name may end in a compound: `km_per_hour`, `flow_l_min`.
     if len(words) >= 3:
         for ending in (" ".join(words[-3:]), "/".join(words[-2:])):
@@ -146,6 +153,7 @@ def _in_name(words: tuple[str, ...]) -> Iterator[FieldUnit]:
                 yield unit
     # Otherwise what follows `per` is not the field's unit.
     head = words[: words.index("per")] if "per" in words else words
+    # Pairs of words such as `sq ft` come before single words, and later words before earlier.
     runs = [head[start : start + size] for size in (2, 1) for start in reversed(range(len(head)))]
     for run in runs:
         name = " ".join(run)
@@ -173,8 +181,9 @@ def _in_description(description: str, words: tuple[str, ...]) -> FieldUnit | Non
     named = {}
     for phrase in _DESCRIBED.findall(_CONDITION.sub("", description)):
         following = phrase.split()
-        starts = (" ".join(following[:size]) for size in range(len(following), 0, -1))
-        unit = next(filter(None, (_guessed(start.rstrip("."), words) for start in starts)), None)
+        longest_first = (" ".join(following[:size]) for size in range(len(following), 0, -1))
+        guesses = (_guessed(name.rstrip("."), words) for name in longest_first)
+        unit = next(filter(None, guesses), None)
         if unit and _is_clear(unit, words):
             named[unit.units] = unit
     return next(iter(named.values())) if len(named) == 1 else None

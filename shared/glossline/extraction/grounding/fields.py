@@ -125,6 +125,7 @@ class Grounding:
         self._apply(name, outcomes, result, last=last)
         if last:
             self._drop_invalid(name, result, partial=partial)
+        # A changed value may have lost items, so its leaves and their places are read again.
         if result.value is not reading.values[name]:
             changed = replace(reading, values={**reading.values, name: result.value})
             leaves, places = list(self._with_roles(name, changed, index)), ValuePlaces(index)
@@ -134,6 +135,7 @@ class Grounding:
     def _apply(
         self, name: str, outcomes: list[tuple[Path, Outcome]], result: Grounded, *, last: bool
     ) -> None:
+        """Record each outcome in the result, as a finding, a doubt or a change of the value."""
         changes: dict[Path, Any] = {}
         for path, outcome in outcomes:
             where = spell(path)
@@ -188,6 +190,7 @@ class Grounding:
         result.evidence = {_moved_up(path, gone): result.evidence[path] for path in kept}
 
     def _check_alias(self, name: str, alias: str, meaning: Any) -> None:
+        """Raise BadConfig if what an alias stands for breaks the field's schema."""
         value = self._schema.fix(name, meaning)
         # An alias for one item of a list need not be a whole valid list.
         prefix = f"{name}[" if isinstance(value, list) else name
@@ -216,7 +219,7 @@ class Grounding:
                 owner = _owner(leaf.path)
                 if owner not in siblings:
                     members = value_at(reading.values, owner)
-                    by_words = {name_words(key): value for key, value in members.items()}
+                    by_words = {name_words(member): value for member, value in members.items()}
                     siblings[owner] = unit_siblings(by_words)
                 if unit := unit_of_sibling(role.words, siblings[owner], index.language):
                     role = roles.setdefault((*key, unit), replace(role, unit=unit))
@@ -231,8 +234,10 @@ class Grounding:
         is_in_an_item = any(isinstance(step, int) for path in changes for step in path[:-1])
         if is_in_an_item or None not in changes.values():
             return changed
-        broke = self._schema.validate(name, changed) and not self._schema.validate(name, value)
-        return None if broke else changed
+        is_invalid = bool(self._schema.validate(name, changed))
+        if is_invalid and not self._schema.validate(name, value):
+            return None
+        return changed
 
 
 def _check_leaves(
@@ -241,6 +246,7 @@ def _check_leaves(
     """Each leaf with its outcome. A value that a long table repeats is checked once for a role."""
     known: dict[tuple[int, Any, Any], Outcome] = {}
     for leaf, role in leaves:
+        # `given` is what the model gave, before code clamped it to the schema's bounds.
         given = reading.clamped.get(leaf.path, leaf.value)
         key = (id(role), leaf.value, given)
         if key not in known:
@@ -297,6 +303,11 @@ def _rewritten(value: Any, path: Path, changes: Mapping[Path, Any]) -> Any:
     if isinstance(value, dict):
         return {key: _rewritten(item, (*path, key), changes) for key, item in value.items()}
     if isinstance(value, list):
-        kept = (index for index in range(len(value)) if changes.get((*path, index), True))
-        return [_rewritten(value[index], (*path, index), changes) for index in kept]
+        items = []
+        for index, item in enumerate(value):
+            item_path = (*path, index)
+            becomes_null = item_path in changes and changes[item_path] is None
+            if not becomes_null:
+                items.append(_rewritten(item, item_path, changes))
+        return items
     return value

@@ -65,6 +65,7 @@ class ValuePlaces:
         all_places = [self.of(leaf.value, role) for leaf, role in item]
         rarest = min(all_places, key=len)
         following = bisect_left(rarest, (previous_end, 0))
+        # Items usually keep the text's order, so places after the previous item come first.
         candidates = (rarest[following:] + rarest[:following])[:_MOST_COMPARED]
 
         def values_on_line(place: WordSpan) -> int:
@@ -74,6 +75,7 @@ class ValuePlaces:
         return max(candidates, key=values_on_line).start
 
     def _best(self, leaf: ScalarValue, role: Role, anchor: int | None) -> WordSpan:
+        """The place to show as evidence. In a list, on its item's line or else the nearest."""
         places = self.of(leaf.value, role)
         if anchor is not None:
             following = bisect_left(places, (anchor, 0))
@@ -123,6 +125,7 @@ def _within(places: list[WordSpan], line: WordSpan) -> list[WordSpan]:
 
 
 def _places(value: Any, role: Role, index: TextIndex) -> Sequence[tuple[int, int]]:
+    """Where the text states a value. A string is sought as it is, then ever more loosely."""
     if role.treatment in ("classify", "judge"):
         return []
     if is_number(value):
@@ -137,5 +140,6 @@ def _places(value: Any, role: Role, index: TextIndex) -> Sequence[tuple[int, int
         return amounts
     spellings = (value, *role.aliases_of(value))
     exact = [span for spelling in spellings for span in index.words.find_exact(spelling)]
-    same_letters = exact or list(index.words.find(value))
-    return same_letters or name_places(value, index) or list(other_name_places(value, index))
+    if same_letters := exact or list(index.words.find(value)):
+        return same_letters
+    return name_places(value, index) or list(other_name_places(value, index))

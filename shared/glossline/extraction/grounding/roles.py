@@ -11,9 +11,9 @@ from glossline.extraction.schema import ScalarValue
 from glossline.extraction.schema.values import dotted
 from glossline.text.lookups import set_of
 
+# The distance between a field's bounds, up to which it may be a score, or is a rating scale.
 _NARROW_SPAN = 100
 _SCALE_SPAN = 10
-
 
 _ALWAYS_JUDGED = set_of("confidence certainty likelihood sentiment relevance")
 _JUDGED_IF_BOUNDED = set_of(
@@ -59,7 +59,7 @@ _ASKS_TO_COPY = re.compile(
 _ASKS_TO_COUNT = re.compile(r"\b(?:number of|how many|count)\b", re.IGNORECASE)
 _COPIED = set_of("quote quotation clause address verbatim")
 _OFFERS_CHOICES = re.compile(r"\b(?:one of|either|choose|options|allowed values)\b", re.IGNORECASE)
-_RANGE = re.compile(r"\b[01](?:\.0)? ?(?:-|–|to|and|\.\.) ?(?:1|5|10|100)\b")
+_SCORE_RANGE = re.compile(r"\b[01](?:\.0)? ?(?:-|–|to|and|\.\.) ?(?:1|5|10|100)\b")
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[^\W_][^\W_A-Z]*")
 
 
@@ -111,8 +111,8 @@ class Role:
         if kind == "boolean" or ("enum" in self.schema and not is_stated):
             return "classify"
         looks_judged = self._is_prose if kind == "string" else self._is_score
-        is_judged = looks_judged and self.has_guesses
-        if self.options.grounding == "judgement" or (is_judged and not is_stated):
+        is_judged = looks_judged and self.has_guesses and not is_stated
+        if self.options.grounding == "judgement" or is_judged:
             return "judge"
         takes_unit = kind != "string" or self.options.unit
         return "convert" if self.unit and takes_unit else "copy"
@@ -134,7 +134,7 @@ class Role:
     @property
     def is_narrow(self) -> bool:
         """Whether its bounds are so close together that it might be a score."""
-        return self._span <= _NARROW_SPAN
+        return self._bounds_width <= _NARROW_SPAN
 
     @property
     def is_copied_text(self) -> bool:
@@ -159,18 +159,19 @@ class Role:
         return _singular(nouns[-1]) if nouns else ""
 
     @property
-    def _span(self) -> float:
+    def _bounds_width(self) -> float:
         lows = [self.schema[key] for key in ("minimum", "exclusiveMinimum") if key in self.schema]
         highs = [self.schema[key] for key in ("maximum", "exclusiveMaximum") if key in self.schema]
         return float(min(highs) - max(lows)) if lows and highs else float("inf")
 
     @property
     def _is_score(self) -> bool:
+        """Whether a number looks like the model's own rating, as `confidence` does."""
         if self.options.unit:
             return False
         if self.is_named(_ALWAYS_JUDGED):
             return True
-        if not (self.is_narrow or _RANGE.search(self.description)):
+        if not (self.is_narrow or _SCORE_RANGE.search(self.description)):
             return False
         if self.is_named(_JUDGED_IF_BOUNDED) or _ASKS_TO_JUDGE.search(self.description):
             return not self.unit
@@ -178,10 +179,15 @@ class Role:
         counts = _ASKS_TO_COUNT.search(self.description)
         is_count = is_plural or counts or self.unit or self.is_named(_COUNTED)
         # With no other clue, 1 to 5 or 0 to 10 is a scale.
-        return self.schema.get("type") == "integer" and self._span <= _SCALE_SPAN and not is_count
+        return (
+            self.schema.get("type") == "integer"
+            and self._bounds_width <= _SCALE_SPAN
+            and not is_count
+        )
 
     @property
     def _is_prose(self) -> bool:
+        """Whether a string looks like the model's own words, as `summary` or `tone` does."""
         if "format" in self.schema or self.is_copied_text:
             return False
         # The description of an invoice's line is copied from the invoice.

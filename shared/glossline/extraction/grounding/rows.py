@@ -77,12 +77,14 @@ _Column = list[tuple[_PlacedItem, _ItemValue]]
 
 
 def check_rows(leaves: Leaves, places: ValuePlaces) -> Iterator[tuple[Path, Outcome]]:
+    """The outcomes, by path, for list items whose values stand in a table of the text."""
     leaves_by_item = grouped((item_of(leaf.path), (leaf, role)) for leaf, role in leaves)
-    leaves_by_item.pop((), None)
+    leaves_by_item.pop((), None)  # The values that are in no list.
     if not (leaves_by_item and places.index.tables.has_cells):
         return
     placed = _placed_items(leaves_by_item, places)
-    for items in grouped(((item.path[:-1], item.table), item) for item in placed).values():
+    by_list_and_table = grouped(((item.path[:-1], item.table), item) for item in placed)
+    for items in by_list_and_table.values():
         yield from _check_repeats(items, leaves_by_item)
         yield from _check_columns(items)
 
@@ -159,13 +161,13 @@ def _check_columns(items: list[_PlacedItem]) -> Iterator[tuple[Path, Outcome]]:
             if column in in_its_row:
                 yield value.leaf.path, _check_header(item, value)
             elif properties_using[column] > 1 or not table.text(item.row, column):
-                continue
+                continue  # A shared column or an empty cell proves nothing.
             elif not in_its_row:
-                yield value.leaf.path, _other_row(item, value, column, uses[value.leaf.value])
+                yield value.leaf.path, _judge_other_row(item, value, column, uses[value.leaf.value])
             elif has_one_item_a_row and table.has_columns:
                 is_taken = any(properties_using[other] for other in in_its_row)
                 is_sure = is_taken or witnesses >= _LEAST_WITNESSES
-                yield value.leaf.path, _other_column(item, value, column, is_sure=is_sure)
+                yield value.leaf.path, _judge_other_column(item, value, column, is_sure=is_sure)
 
 
 def _usual_column(table: Table, given: _Column) -> int | None:
@@ -184,7 +186,7 @@ def _usual_column(table: Table, given: _Column) -> int | None:
     return max(usual, key=rank, default=None)
 
 
-def _other_row(item: _PlacedItem, value: _ItemValue, column: int, uses: int) -> Outcome:
+def _judge_other_row(item: _PlacedItem, value: _ItemValue, column: int, uses: int) -> Outcome:
     """Judge a value that is not in its item's row. `uses` counts the items that give it."""
     table = item.table
     source = next((cell for cell in value.occurrences.cells if cell.column == column), None)
@@ -214,7 +216,9 @@ def _other_row(item: _PlacedItem, value: _ItemValue, column: int, uses: int) -> 
     return Doubted(problem, "table")
 
 
-def _other_column(item: _PlacedItem, value: _ItemValue, column: int, *, is_sure: bool) -> Outcome:
+def _judge_other_column(
+    item: _PlacedItem, value: _ItemValue, column: int, *, is_sure: bool
+) -> Outcome:
     """Judge a value that is in its item's row, but not in its property's usual column."""
     table = item.table
     other = min(item.columns_with(value))
@@ -244,6 +248,7 @@ def _check_header(item: _PlacedItem, value: _ItemValue) -> Outcome:
 
 
 def _is_named(table: Table, column: int, role: Role) -> bool:
+    """Whether the column's header is the field's name: `Unit price` for `unit_price`."""
     return bool(table.header) and tokens_of(table.header[column]) == tokens_of(" ".join(role.words))
 
 
@@ -252,5 +257,8 @@ def _has_digits(cell: str) -> bool:
 
 
 def _have_one_form(cell: str, other: str) -> bool:
-    """`12.50 EUR` and `31.00 EUR` surely differ. `1 kg` and `1000 g` may not."""
+    """Whether cells have the same letters, so that other digits mean another value.
+
+    `12.50 EUR` and `31.00 EUR` surely differ. `1 kg` and `1000 g` may not.
+    """
     return list(filter(str.isalpha, cell)) == list(filter(str.isalpha, other))

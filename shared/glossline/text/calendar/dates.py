@@ -77,7 +77,7 @@ def date_order(tag: str, separator: str) -> str | None:
     # English is written both ways, and is also what stands in for a language that CLDR lacks.
     if locale.language == "en" and not (locale.territory and parse_language(tag).region):
         return None
-    pattern = locale.date_formats["short"].pattern
+    pattern = locale.date_formats["short"].pattern  # Such as `dd.MM.yy`.
     order = "".join(dict.fromkeys(regex.findall("[dMy]", pattern))).lower()
     # Canada and Sweden write 2027-06-05, which says nothing about their 05/06/27.
     return None if order == "ymd" and separator not in pattern else order
@@ -88,11 +88,14 @@ def read_dates(text: str, *languages: str, written_on: date | None = None) -> li
     text = plain(text)
     mentions = _mentions(text, languages)
     dated = [mention for mention in mentions if not _lacks_year(mention)]
-    full = [written for written in dated if _FOUR_DIGITS.search(text, written.start, written.end)]
+    full_dates = [
+        written for written in dated if _FOUR_DIGITS.search(text, written.start, written.end)
+    ]
     title = _TITLE.match(text)
     title_years = [int(year) for year in _TITLE_YEAR.findall(title[0])] if title else []
+    # A date with no year takes it from the dates beside it, the title or the day of writing.
     for mention in filter(_lacks_year, mentions):
-        years = [*_years_beside(mention, full, text, languages), *title_years[:2]]
+        years = [*_years_beside(mention, full_dates, text, languages), *title_years[:2]]
         if written_on:
             years += _years_around(_likeliest(mention, languages), written_on)
         for year in dict.fromkeys(years):
@@ -129,6 +132,7 @@ def _years_beside(
     index = bisect(full, mention.start, key=lambda written: written.start)
     following = full[index : index + 1]
     if following and _RANGE.fullmatch(text, mention.end, following[0].start):
+        # A range takes its year from its end: `28 December to 3 January 2027`.
         last = _likeliest(following[0], languages)
         spans_new_year = (day.month, day.day) >= (last.month, last.day)
         yield last.year - 1 if spans_new_year else last.year
@@ -150,6 +154,7 @@ def _likeliest(written: WrittenDate, languages: tuple[str, ...]) -> date:
 
 
 def _valid(**orders: tuple[int, int, int]) -> dict[str, date]:
+    """The day for each order whose year, month and day exist in the calendar."""
     readings = {}
     for order, parts in orders.items():
         with suppress(ValueError):
@@ -169,13 +174,15 @@ def _numeric(text: str) -> Iterator[WrittenDate]:
     for match in _NUMERIC.finditer(text):
         first, separator, middle, last = match.groups()
         left, centre, right = int(first), int(middle), int(last)
-        centuries = zip(_full_years(first), _full_years(last), strict=True)
-        usual, other = (
-            _valid(dmy=(year, centre, left), mdy=(year, left, centre), ymd=(leading, centre, right))
-            for leading, year in centuries
-        )
-        yield WrittenDate(*match.span(), usual, separator)
-        if other != usual:
+        by_century = []
+        for left_year, right_year in zip(_full_years(first), _full_years(last), strict=True):
+            day_first, month_first = (right_year, centre, left), (right_year, left, centre)
+            by_century.append(
+                _valid(dmy=day_first, mdy=month_first, ymd=(left_year, centre, right))
+            )
+        likelier, other = by_century
+        yield WrittenDate(*match.span(), likelier, separator)
+        if other != likelier:
             yield WrittenDate(*match.span(), other, separator)
     for match in _COMPACT.finditer(text):
         yield WrittenDate(*match.span(), _valid(ymd=(int(match[1]), int(match[2]), int(match[3]))))
@@ -190,14 +197,17 @@ def _yearless(text: str) -> Iterator[WrittenDate]:
 
 
 def _named(text: str, languages: tuple[str, ...]) -> Iterator[WrittenDate]:
+    """The dates whose month is a word, in these languages or another widespread one."""
     months, patterns = _month_patterns(languages)
     for pattern in patterns:
         for match in pattern.finditer(text):
             parts = match.groupdict()
             month = months[parts["month"]] if "month" in parts else int(parts["number"])
             yield from _days_of(match, month)
+    day_then_month = patterns[0]
     for match in _FOREIGN.finditer(text):
-        if not patterns[0].search(match[0]) and (foreign := foreign_month(match["word"])):
+        is_already_read = day_then_month.search(match[0])
+        if not is_already_read and (foreign := foreign_month(match["word"])):
             yield from _days_of(match, foreign)
 
 
@@ -208,6 +218,7 @@ def _days_of(match: regex.Match[str], month: int) -> Iterator[WrittenDate]:
 
 
 def _years_of(match: regex.Match[str]) -> tuple[int, ...]:
+    """The years that a match can mean. Thai `2570` is 2027, and an era's `元` is its year 1."""
     parts = match.groupdict()
     if parts["year"]:
         year = int(parts["year"])
@@ -222,6 +233,7 @@ def _years_of(match: regex.Match[str]) -> tuple[int, ...]:
 
 @lru_cache(maxsize=256)
 def _month_patterns(languages: tuple[str, ...]) -> tuple[dict[str, int], list[regex.Pattern[str]]]:
+    """The months by name, and patterns for `5 June`, `June 5`, `5-2027-June` and `6月5日`."""
     months = month_names(languages)
     names = any_of(months)
     # Many languages inflect a month by adding to its name: iyundan, Haziran'da.

@@ -16,7 +16,9 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 @lru_cache(maxsize=256)
 def month_names(languages: tuple[str, ...]) -> dict[str, int]:
     """Each name in English and these languages, also as typed without accents."""
-    names = {"sept": 9} | {name: n for tag in ("en", *languages) for name, n in _names(tag)}
+    names = {"sept": 9}
+    for tag in ("en", *languages):
+        names.update(_names(tag))
     return {_unaccented(name): number for name, number in names.items()} | names
 
 

@@ -3,6 +3,7 @@
 The words come from CLDR. Nothing here reads the clock.
 """
 
+from calendar import FRIDAY
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -10,6 +11,7 @@ from functools import lru_cache
 from itertools import product
 
 import regex
+from babel import Locale
 from dateutil.relativedelta import relativedelta
 
 from glossline.text.locales import any_of, locale_of, plain
@@ -79,23 +81,25 @@ class RelativeDate:
             return self._weekdays(written, self.weekday)
         if self.day_of_month:
             days = _monthly(moved, self.day_of_month)
-            if self.unit:
+            if self.unit:  # The text names the month: `the 25th of next month`.
                 return {day for day in days if day.month == moved.month}
             return {day for day in days if abs((day - written).days) < 31}
         return set() if self.is_period else {moved}
 
     def _moved(self, written: date, count: int) -> date:
+        """The day `count` units on. Working days skip weekends, and a weekend counts as Friday."""
         if self.unit != "working day":
             return written + _STEPS[self.unit or "day"] * count
         weeks, rest = divmod(count, 5)
-        weekday = min(written.weekday(), 4)
-        weekend = 2 if weekday + rest > 4 else 0
+        weekday = min(written.weekday(), FRIDAY)
+        weekend = 2 if weekday + rest > FRIDAY else 0
         days = 7 * weeks + rest + weekend
         return written + timedelta(weekday - written.weekday() + days)
 
     def _weekdays(self, written: date, weekday: int) -> set[date]:
+        """The days that `last Friday`, `Friday` or `next Friday` can mean: counts -1, 0 and 1."""
         in_its_week = written + timedelta(weekday - written.weekday(), weeks=self.count)
-        if self.unit == "week":
+        if self.unit == "week":  # `Friday next week` has one meaning.
             return {in_its_week}
         coming = written + timedelta((weekday - written.weekday()) % 7 or 7)
         previous = written - timedelta((written.weekday() - weekday) % 7 or 7)
@@ -115,7 +119,11 @@ def read_relative_dates(text: str, language: str) -> list[RelativeDate]:
         if 0 < int(match["day"]) <= 31
     ]
     dates.sort(key=lambda relative: relative.start)
-    dates = [*_in_their_periods(dates), *_counted(text, counted), *_spans(text, language)]
+    dates = [
+        *_in_their_periods(dates),
+        *_counted(text, counted),
+        *_spans(text, language),
+    ]
     for match in _END_OF_MONTH.finditer(text):
         count = {"last": -1, "next": 1}.get(match[1], 0)
         dates.append(RelativeDate(*match.span(), "month", count, day_of_month=_LAST_DAY))
@@ -164,7 +172,7 @@ def _spans(text: str, language: str) -> Iterator[RelativeDate]:
 
 
 def _count(written: str) -> int:
-    return int(written) if written.isdigit() else 1
+    return int(written) if written.isdigit() else 1  # The `a` of `in a week`.
 
 
 def _monthly(around: date, day: int) -> set[date]:
@@ -194,17 +202,24 @@ def _vocabulary(language: str) -> tuple[dict[str, RelativeDate], regex.Pattern[s
             for direction, sign in (("future", 1), ("past", -1)):
                 written = fields[unit].get(direction, {}).values()
                 forms.setdefault((unit, sign), set()).update(filter(_has_words, written))
-        for weekday, key in enumerate(listed.split(",")[0] for listed in _WEEKDAYS):
-            wide = locale.days["format"]["wide"][weekday]
-            names = {wide: 0, locale.days["stand-alone"]["wide"][weekday]: 0}
-            names |= {name: count for count, name in fields[key].get("relative", {}).items()}
-            # Many languages inflect a weekday, and CLDR's `next Friday` shows how.
-            last_words = (name.split()[-1] for name in names)
-            names = {word: 0 for word in last_words if word[:4] == wide[:4]} | names
-            for name, count in names.items():
+        for weekday in range(len(_WEEKDAYS)):
+            for name, count in _weekday_phrases(locale, weekday).items():
                 phrases[plain(name)] = RelativeDate(0, 0, count=count, weekday=weekday)
     pattern = regex.compile(rf"{_EDGE_BEFORE}(?:{any_of(phrases)}){_EDGE_AFTER}")
     return phrases, pattern, {key: _pattern_for(written) for key, written in forms.items()}
+
+
+def _weekday_phrases(locale: Locale, weekday: int) -> dict[str, int]:
+    """CLDR's phrases for a weekday, with the weeks that each moves: 1 for `next Friday`."""
+    key = _WEEKDAYS[weekday].split(",")[0]
+    wide = locale.days["format"]["wide"][weekday]
+    names = {wide: 0, locale.days["stand-alone"]["wide"][weekday]: 0}
+    relative = locale._data["date_fields"][key].get("relative", {})
+    names |= {name: count for count, name in relative.items()}
+    # Many languages inflect a weekday, and CLDR's `next Friday` shows how.
+    last_words = (name.split()[-1] for name in names)
+    inflected = {word: 0 for word in last_words if word[:4] == wide[:4]}
+    return inflected | names
 
 
 def _has_words(form: str) -> bool:
@@ -213,6 +228,7 @@ def _has_words(form: str) -> bool:
 
 
 def _pattern_for(forms: set[str]) -> regex.Pattern[str]:
+    """A pattern for any of CLDR's forms, such as `in {0} days`, with a count for the `{0}`."""
     count = f" ?(?P<count>{_COUNT}) ?"
     patterns = (
         count.join(regex.escape(part.strip()) for part in plain(form).split("{0}"))

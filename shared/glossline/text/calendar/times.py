@@ -86,13 +86,14 @@ def read_zoned_times(text: str, language: str) -> Iterator[WrittenTime]:
         for named in _NAMED_HOUR.finditer(digits.text)
     )
     clocks = Rewritten(digits.text, named_hours)
-    text = clocks.text
-    usual = frozenset().union(*(_zone_at(text, m.end()) for m in _ALL_TIMES.finditer(text)))
+    # A note such as `All times are CET` gives its zone to each time that has none.
+    notes = _ALL_TIMES.finditer(clocks.text)
+    noted_zones = frozenset(zone for note in notes for zone in _zone_at(clocks.text, note.end()))
     pattern, parts_of_day = _pattern(language)
-    for match in pattern.finditer(plain(text)):
+    for match in pattern.finditer(plain(clocks.text)):
         for minute in _minutes(match, parts_of_day, language):
             start, end = digits.original(*clocks.original(*match.span()))
-            zones = _zone_at(text, match.end()) or usual
+            zones = _zone_at(clocks.text, match.end()) or noted_zones
             yield WrittenTime(start, end, minute % MINUTES_IN_A_DAY, zones)
 
 
@@ -132,7 +133,7 @@ def _parts_of_day(language: str) -> dict[str, range]:
     spans |= {"am": range(12), "pm": range(12, 24)}
     for context in locale_of(language).day_periods.values():
         for key, name in context.get("wide", {}).items():
-            span = spans.get(key.rstrip("12"))
+            span = spans.get(key.rstrip("12"))  # CLDR has `morning1` and `morning2`.
             if span and not regex.match(r"[AaPp]\W*[Mm]\b", name):
                 hours.setdefault(plain(name), span)
     return hours
@@ -141,12 +142,14 @@ def _parts_of_day(language: str) -> dict[str, range]:
 def _minutes(match: regex.Match[str], parts_of_day: dict[str, range], language: str) -> set[int]:
     """Each time that a match can mean, as minutes since midnight."""
     hours = _hours(match, parts_of_day)
+    # A bare number is a time only beside a word such as `at`, `o'clock`, `pm` or `evening`.
     is_marked = any(match[name] for name in ("lead", "mark", "half", "part", "range"))
     minutes = set()
     if match["half_hour"]:
         # `half 8` is 8:30 in English, and 7:30 in German, Dutch and Swedish.
         minutes = {30 if language.startswith("en") else -30}
     elif match["minute"]:
+        # With only a space between them, `7 30` is a time, and `7 32` is two numbers.
         is_clock = not match["space"] or is_marked or match["minute"][1] in "05"
         minutes = {int(match["minute"])} if is_clock else set()
     elif match["more"] and (is_marked or not match["more"].isdigit()):
@@ -175,18 +178,20 @@ def _shifted(
 
 
 def _amount(words: str) -> int:
+    """The minutes in `20`, `quarter` or `3 quarts`."""
     if words.isdigit():
         return int(words)
     return 45 if words.startswith("3") else _MINUTES[words.split()[-1]]
 
 
 def _hours(match: regex.Match[str], parts_of_day: dict[str, range]) -> set[int]:
+    """The hours of the day that a match can mean. A bare `7` is 7 or 19, and `07` is only 7."""
     hour = int(match["hour"])
     if hour > 24:
         return set()
     if hour > 12:
         return {hour}
-    if match["half"]:
+    if match["half"]:  # `am` or `pm`.
         return {hour % 12 + (12 if match["half"] == "p" else 0)}
     if match["part"]:
         span = parts_of_day[match["part"]]
@@ -196,6 +201,7 @@ def _hours(match: regex.Match[str], parts_of_day: dict[str, range]) -> set[int]:
 
 
 def _zone_at(text: str, position: int) -> frozenset[int]:
+    """The offsets, in minutes, of a zone here: `+02:00`, `CET`, `Asia/Tokyo`, `Paris time`."""
     match = _ZONE.match(text, position)
     if not match:
         return frozenset()

@@ -27,5 +27,10 @@ class Figure:
     """Where its suffix starts, if that may be a unit and no scale, as in `5 m`. Otherwise 0."""
 
     @property
+    def unit_start(self) -> int:
+        """Where to look for its unit."""
+        return self.digits_end or self.end
+
+    @property
     def likely(self) -> list[Decimal]:
         return [value for value in self.values if value not in self.unlikely]

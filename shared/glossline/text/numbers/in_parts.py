@@ -50,7 +50,7 @@ def _with_cents(text: str, figures: list[Figure]) -> Iterator[Figure]:
         cents = part.values[0]
         if not (0 < cents < 100 and _MAIN_MONEY.fullmatch(text, whole.end, part.start)):
             continue
-        if text.startswith("角", part.end):
+        if text.startswith("角", part.end):  # A tenth of a yuan.
             yield Figure(whole.start, part.end, (whole.values[0] + cents / 10,))
         elif CENTS.match(text, part.end) or _CLAUSE_END.match(text, part.end):
             yield Figure(whole.start, part.end, (whole.values[0] + cents / 100,))
@@ -65,6 +65,7 @@ def _infixed(text: str, locale: Locale) -> Iterator[Figure]:
 
 
 def _fractions(text: str) -> Iterator[Figure]:
+    """Fractions such as `1 1/2` and `⅓`, each also as a model would round it."""
     for match in _FRACTION.finditer(text):
         whole, sign, above, below = match.groups()
         part = Decimal(str(numeric(sign))) if sign else Decimal(above) / Decimal(below)
@@ -93,7 +94,9 @@ def _with_points(text: str, figures: list[Figure]) -> Iterator[Figure]:
         for part in figures[index : index + _MOST_SPOKEN_DECIMALS]:
             written = text[part.start : part.end]
             more = written if written.isdecimal() else f"{part.values[0] / part.scale:f}"
-            if text[end : part.start] != gap or not more.isdecimal() or (digits and len(more) > 1):
+            # Only the first part after `point` may have several digits.
+            is_too_long = bool(digits) and len(more) > 1
+            if text[end : part.start] != gap or not more.isdecimal() or is_too_long:
                 break
             digits += more
             # The other readings of the first number lack its minus, or share the last one's scale.

@@ -37,7 +37,7 @@ def read_spelled(text: str, language: str, *, ordinals: bool = False) -> Iterato
 
     With `ordinals`, those that can be a day of the month count too.
     """
-    parts = list(_parts(text, _vocabulary(language, ordinals)))
+    parts = list(_terms(text, _vocabulary(language, ordinals)))
     index = 0
     while index < len(parts):
         number, index = _number_from(text, parts, index)
@@ -55,7 +55,8 @@ class _Term:
     can_open: bool = True
 
 
-def _parts(text: str, vocabulary: _Vocabulary) -> Iterator[_Term]:
+def _terms(text: str, vocabulary: _Vocabulary) -> Iterator[_Term]:
+    """Each word or phrase that is a number, and each term of a compound word."""
     done = 0
     for word in _WORD.finditer(text):
         start, end = word.span()
@@ -96,7 +97,7 @@ def _compound(word: str, vocabulary: _Vocabulary) -> list[int]:
                 break
             if values and head in _AND and length < len(word):
                 break
-        else:
+        else:  # No number or `and` starts here, so the word is no number.
             return []
         word = word[length:]
     return values if max(values) >= 100 else []
@@ -106,6 +107,7 @@ def _number_from(text: str, parts: list[_Term], first: int) -> tuple[Figure | No
     """The number that starts at `parts[first]`, and the index of the part after it."""
     if not parts[first].can_open:
         return None, first + 1
+    # In `two million five hundred`, the `total` is two million and the open `group` is 500.
     total = group = last_scale = 0
     index = first
     while index < len(parts):
@@ -132,15 +134,18 @@ def _number_from(text: str, parts: list[_Term], first: int) -> tuple[Figure | No
 
 
 def _can_add(value: int, group: int, total: int) -> bool:
+    """Whether a term goes on with the number: `five` does after `two hundred`, not after `two`."""
     if not group:
         return bool(total) and 0 < value < 1000
     return group % 100 == 0 and 0 < value < 100
 
 
 def _are_joined(text: str, before: _Term, after: _Term) -> bool:
-    if after.start == before.start:
+    if after.start == before.start:  # They are terms of one compound word.
         return True
-    gap = text[before.end : after.start] if after.start - before.end <= 5 else ","
+    if after.start - before.end > len(" and "):
+        return False
+    gap = text[before.end : after.start]
     # In `between one hundred and five hundred`, the `and` stands between two numbers.
     is_and = gap.strip() in _AND and before.value >= 100 and after.value < before.value
     return gap in (" ", "-") or is_and

@@ -128,6 +128,7 @@ def _pattern(locale: Locale) -> regex.Pattern[str]:
 
 
 def _read(match: regex.Match[str], locale: Locale) -> Iterator[Figure]:
+    """The figure that a match of `_pattern` gives, or its pieces if it is not one number."""
     text, (start, end) = match.string, match.span()
     if match["cjk"]:
         yield _cjk(match)
@@ -162,11 +163,13 @@ def _signed(text: str, figure: Figure) -> Figure:
     has_minus = _MINUS.match(text, start) or _TRAILING_MINUS.match(text, end)
     if not (has_minus or _IN_BRACKETS.match(text, start, end + 1)):
         return figure if values is figure.values else replace(figure, values=values)
+    # Both signs are kept as readings. Where the minus is sure, the positive ones are unlikely.
     is_negative = _is_a_sign(text, start, end) if has_minus else _LOSS.match(text, start)
     unlikely = values if is_negative else figure.unlikely
     unlikely += tuple(-value for value in figure.unlikely)
     negated = (value.copy_negate() for value in values)
-    return replace(figure, values=(*values, *negated), unlikely=tuple(filter(None, unlikely)))
+    unlikely = tuple(value for value in unlikely if value != 0)  # Zero has no sign to drop.
+    return replace(figure, values=(*values, *negated), unlikely=unlikely)
 
 
 def _is_a_sign(text: str, start: int, end: int) -> bool:
@@ -176,6 +179,7 @@ def _is_a_sign(text: str, start: int, end: int) -> bool:
         return True
     if not _WITH_CENTS.fullmatch(text, start, end):
         return False
+    # A range rises, so after a number that is at least as large the dash is a minus.
     low, high = (regex.sub("[^0-9]", "", one) for one in (dash["low"] or "", text[start:end]))
     return not low or int(low) >= int(high)
 
@@ -183,6 +187,7 @@ def _is_a_sign(text: str, start: int, end: int) -> bool:
 def _readings(digits: str, around: _Neighbours) -> list[Decimal]:
     """The run as one number, then the numbers that its spaces may part: `level 3 120 000`."""
     groups = digits.split(" ")
+    # A cut is the index of a group at which a number may start.
     cuts = {index for index, group in enumerate(groups) if not group.startswith("0")}
     # The digits beside a currency are no sum by themselves: `120 500 €` does not state 500.
     if around.currency_before:
@@ -228,6 +233,7 @@ def _pieces(match: regex.Match[str]) -> Iterator[Figure]:
 
 def _cjk(match: regex.Match[str]) -> Figure:
     """A number with CJK scales: 30万, 1億2000万, 三十五, 5천만."""
+    # `pending` digits wait for their scale, and a `section` for one of 10,000 or more.
     total = section = pending = Decimal(0)
     scale = 1
     for token in _CJK_TOKEN.findall(match[0]):
@@ -257,18 +263,25 @@ def _with_next(text: str, first: Figure, second: Figure) -> Figure:
     if not link:
         return first
     if second.scale == 1:
-        is_grouped = low * 1000 in first.values
-        if not ((link["dash"] or is_grouped) and low * 1000 <= high <= low * 2000):
-            return first
-        # In 80.000–95.000 the first dot groups too; in 50–60,000 the thousands may be shared.
-        values = (low * 1000,) if is_grouped else (*first.values, low * 1000)
-        return replace(first, values=values)
+        return _with_shared_thousands(first, high, has_dash=bool(link["dash"]))
     shared = tuple(value * second.scale for value in first.values if value * second.scale <= high)
     if not shared:
         return first
-    if min(second.values) < high and high == min(second.values) * second.scale:
-        return replace(first, values=first.values + shared)  # the suffix may be a unit
+    unscaled = min(second.values)
+    suffix_may_be_a_unit = unscaled < high and high == unscaled * second.scale
+    if suffix_may_be_a_unit:
+        return replace(first, values=first.values + shared)
     return replace(first, values=shared if link["dash"] else shared + first.values)
+
+
+def _with_shared_thousands(first: Figure, high: Decimal, *, has_dash: bool) -> Figure:
+    """The low end of a range, in thousands if that puts it between half of `high` and `high`."""
+    in_thousands = first.values[0] * 1000
+    if not in_thousands <= high <= in_thousands * 2:
+        return first
+    if in_thousands in first.values:  # In `80.000–95.000` the first dot groups too.
+        return replace(first, values=(in_thousands,))
+    return replace(first, values=(*first.values, in_thousands)) if has_dash else first  # 50–60,000
 
 
 def _with_previous(text: str, first: Figure, second: Figure) -> Figure:

@@ -62,6 +62,8 @@ class Days:
         first_spans: dict[tuple[RelativeDate, date], tuple[int, int]] = {}
         for relative in read_relative_dates(self._digits, self._languages[0]):
             if not self._belongs_to_a_date(relative):
+                # Without its position, each `tomorrow` is equal to the others, and is worked out
+                # once.
                 meaning = replace(relative, start=0, end=0)
                 for anchor in self._anchors_of(relative):
                     first_spans.setdefault((meaning, anchor), (relative.start, relative.end))
@@ -80,7 +82,7 @@ class Days:
     @cached_property
     def anchors(self) -> set[date]:
         """The day of writing, and the text's first date: what the text as a whole counts from."""
-        first = self._full_dates[0][1] if self._full_dates else None
+        first = next((day for _, day in self._full_dates), None)
         return {day for day in (self._written_on, first) if day and day.year in _YEARS}
 
     @cached_property
@@ -89,6 +91,7 @@ class Days:
 
     @property
     def _digits(self) -> str:
+        """The text with its spelled numbers in digits: `5th of June` for `fifth of June`."""
         return self._rewritten.text
 
     @cached_property
@@ -117,10 +120,11 @@ class Days:
     def _orders(self) -> dict[str, str]:
         """For each separator, `dmy` or `mdy`, if all the dates that show an order agree on it."""
         clear_orders = {
-            (one.separator, *one.readings)
-            for one in self._written
-            if one.readings.keys() in ({"dmy"}, {"mdy"})
-            and _YEAR.search(self._text, one.start, one.end)
+            (written.separator, order)
+            for written in self._written
+            for order in ("dmy", "mdy")
+            if written.readings.keys() == {order}
+            and _YEAR.search(self._text, written.start, written.end)
         }
         counts = Counter(separator for separator, _ in clear_orders)
         return {separator: order for separator, order in clear_orders if counts[separator] == 1}
@@ -137,7 +141,8 @@ class Days:
     def _anchors_of(self, relative: RelativeDate) -> set[date]:
         """The days that a relative date may count from.
 
-        `30 days later` may count from any date beside it. `tomorrow` counts from a day of writing.
+        `30 days later` may count from any date beside it. `tomorrow` counts from a day of writing,
+        such as the stamp that opens its message in a thread.
         """
         if relative.is_counted or relative.day_of_month:
             index = bisect(self._full_dates, relative.start, key=itemgetter(0))
@@ -173,7 +178,7 @@ class Days:
         dates = self._written_in_digits
         margin = 0 if relative.day_of_month else _BESIDE
         index = bisect(dates, relative.end + margin, key=lambda one: one.start)
-        if not index:
+        if index == 0:  # No date starts before it or beside it.
             return False
         nearest = dates[index - 1]
         if relative.day_of_month:

@@ -24,6 +24,7 @@ _SHARES_UNIT = regex.compile(
 )
 _NEXT_CELL = regex.compile(r" ?[|\t] ?")
 _CONTINUES = regex.compile(r"\.?,? ?(?:(?:and|und|et|y|e|en|и|-) ?)?")
+# A word that may be a unit, sought from the right: `(kg)`, `in mm`, or the `cm` of `length_cm:`.
 _LABEL_UNIT = regex.compile(
     r"(?r)[(\[](?:in )?([^()\[\]\n]{1,15})[)\]]|\bin ([^\s:|]{1,15})"
     r"|((?<![^\s_\"/])[^\s_:|\"/()]{2,15}|(?<=_)[gm])\"? ?(?::|$)"
@@ -90,6 +91,7 @@ class Quantities:
         lowered = plain(text)
         figures = read_numbers(tables.with_cells_apart(), language)
         quantities = _with_compounds(lowered, _with_units_or_scales(lowered, language, figures))
+        _flag_parts(quantities)
         _share_units(lowered, language, quantities, tables)
         return cls(sorted(quantities, key=lambda quantity: quantity.start))
 
@@ -134,11 +136,13 @@ def _with_units_or_scales(text: str, language: str, figures: list[Figure]) -> It
     scales = scale_words(locale_of(language))
     headings = []
     for match in _heading_pattern(language).finditer(text):
+        # A heading with no word for its scale, such as `£'000`, counts in thousands.
         scale = _HAN_SCALES[match["han"]] if match["han"] else scales.get(match["scale"], 1000)
         headings.append((match.start(), scale))
     for figure in figures:
-        end, values, units, scale = figure.end, figure.values, frozenset[MeasureUnit](), 1
-        if mention := unit_after(text, figure.digits_end or end, language):
+        end, values = figure.end, figure.values
+        units, scale = frozenset[MeasureUnit](), 1
+        if mention := unit_after(text, figure.unit_start, language):
             end, units = mention.end, mention.units
             if text.startswith(_AND_A_HALF, end):
                 values += (values[0] + Decimal("0.5"),)
@@ -195,14 +199,18 @@ def _sum_of(text: str, first: Quantity, second: Quantity) -> Quantity | None:
     return None
 
 
-def _share_units(text: str, language: str, quantities: list[Quantity], tables: Tables) -> None:
-    """Give a bare number the unit of its neighbour, of its label, or of its column."""
+def _flag_parts(quantities: list[Quantity]) -> None:
+    """Set `is_part` on each number that lies within a measure, as the 2 in `1/2 cup` does."""
     longest: Quantity | None = None
     for index, quantity in enumerate(quantities):
         if longest and longest.units and quantity.end <= longest.end:
-            quantities[index] = replace(quantity, is_part=True)  # The 2 in `1/2 cup`.
+            quantities[index] = replace(quantity, is_part=True)
         else:
             longest = quantity
+
+
+def _share_units(text: str, language: str, quantities: list[Quantity], tables: Tables) -> None:
+    """Give a bare number the unit of its neighbour, of its label, or of its column."""
     whole = [index for index, quantity in enumerate(quantities) if not quantity.is_part]
     for before, after in reversed(list(pairwise(whole))):
         first, second = quantities[before], quantities[after]
@@ -215,6 +223,7 @@ def _share_units(text: str, language: str, quantities: list[Quantity], tables: T
         start = max(previous_end, quantity.start - _LABEL_LENGTH)
         label = text[start : quantity.start].rpartition("\n")[2]
         previous_end = quantity.end
+        # A label goes on counting along its row, and through `10 x 20 x 30`.
         if not (_SHARES_UNIT.fullmatch(label) or _NEXT_CELL.fullmatch(label)):
             label_units = _units_in_label(label, language)
         if not quantity.units:
@@ -226,8 +235,9 @@ def _share_units(text: str, language: str, quantities: list[Quantity], tables: T
 def _units_in_label(label: str, language: str) -> frozenset[MeasureUnit]:
     """The unit in `Weight (kg)`, `Width in mm` or `length_cm:`."""
     for match in _LABEL_UNIT.finditer(label):
-        name = match[1] or match[2] or match[3]
-        is_clear = (match[1] or name not in AMBIGUOUS_NAMES) and name != "s"  # `Room(s)`
+        in_brackets, after_in, last_word = match.groups()
+        name = in_brackets or after_in or last_word
+        is_clear = (in_brackets or name not in AMBIGUOUS_NAMES) and name != "s"  # `Room(s)`
         if is_clear and (units := units_named(name, language)):
             return units
     return frozenset()
@@ -249,6 +259,7 @@ def sources_of(
                 allowed = _EXACT if is_copied else margin
                 fits = written_in == unit and error <= allowed
             else:
+                # The loose bounds are only for a factor that people round.
                 fits = error <= margin or not _is_round(written_in.size / unit.size)
             if fits:
                 yield quantity

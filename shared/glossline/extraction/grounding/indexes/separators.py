@@ -28,15 +28,17 @@ class Separators:
         """`is_assumed` if only a default gave the record its language."""
         of_record, configured = languages[0], languages[-1]
         # A configured locale is declared, and names the region that a bare language lacks.
-        is_closer = is_assumed or parse_language(of_record).code == parse_language(configured).code
-        self._tag = configured if is_closer and not parse_language(of_record).region else of_record
+        language = parse_language(of_record)
+        locale_fits = is_assumed or language.code == parse_language(configured).code
+        self._tag = configured if locale_fits and not language.region else of_record
         self._is_declared = not is_assumed or len(languages) > 1
         self._sign = get_decimal_symbol(locale_of(self._tag))
         self._text = text
         is_in_cldr = locale_of(self._tag).language == parse_language(self._tag).code
         # The numbers were read in the record's language, so another sign would find no reading.
         is_read_so = self._sign == get_decimal_symbol(locale_of(of_record))
-        self._applies = is_in_cldr and is_read_so and self._sign not in _GROUPING.findall(text)
+        text_groups_with_it = self._sign in _GROUPING.findall(text)
+        self._applies = is_in_cldr and is_read_so and not text_groups_with_it
 
     def settled(self, quantities: Quantities) -> Quantities:
         """The same numbers, in which German `1,250` is unlikely to be 1250."""

@@ -17,8 +17,9 @@ from glossline.extraction.schema.values import shown
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _RULE = re.compile(r"[-=+|: \t\r]*")
 _COLUMN_GAP = re.compile(r" {2,}")
-_COMMA = re.compile(r'("[^"]*")|,')
+_COMMA = re.compile(r'(?P<quoted>"[^"]*")|,')
 _GROUPED_NUMBER = re.compile(r"[0-9],[0-9]")
+# A semicolon, or a comma that does not group the digits of a number.
 _CELL_MARK = re.compile(r";|(?<![0-9]),|,(?![0-9]{3})")
 _ALIGNED_CELL = re.compile(r"\S+(?: \S+)*")
 _SPACED_ROW = re.compile(r"(\S+) (.+) (\S*[0-9]\S*)")
@@ -27,6 +28,8 @@ _NUMBER = re.compile(r"(?:[A-Z]{3} )?\W{0,2}[0-9][0-9., ]*\W{0,2}(?:[^\W\d]{1,4}
 _WIDE_SPACE = "\u3000"
 _LOOSE_SEPARATORS = ("; ", ", ", _WIDE_SPACE)
 _SHORT_LINE = re.compile(r".{1,100}[^.!?:,;。、]")
+# The separator of text whose columns are lined up with two spaces or more.
+_ALIGNED = "  "
 _LONGEST_ROW = 2_000
 # A header, subtotals and a total are rows too, so a list may lack this many.
 _SPARE_ROWS = 4
@@ -34,7 +37,7 @@ _SPARE_ROWS = 4
 _SPARE_CELLS = 10
 # Lines that end in a number, with single spaces between their words, are a table if this many.
 _LEAST_SPACED_ROWS = 15
-_ENOUGH = 0.75
+_LEAST_SHARE_OF_ROWS = 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +64,7 @@ class Table:
         """Whether each cell is under its column's first. Aligned text hides an empty cell."""
         if self.rows[0].separator == _WIDE_SPACE:
             return bool(self.header)  # A row with as many cells as its header has no empty one.
-        if self.rows[0].separator != "  ":
+        if self.rows[0].separator != _ALIGNED:
             return True
         first_row = list(_ALIGNED_CELL.finditer(self.rows[0].text))
         for row in self.rows[1:]:
@@ -117,8 +120,8 @@ class Tables:
         pieces, done = [], 0
         for table, number in self._rows:
             header, row = table.rows[0], table.rows[number]
-            if number and row.separator == "," and not _GROUPED_NUMBER.search(header.text):
-                apart = _COMMA.sub(lambda match: match[1] or ";", row.text)
+            if number > 0 and row.separator == "," and not _GROUPED_NUMBER.search(header.text):
+                apart = _COMMA.sub(lambda match: match["quoted"] or ";", row.text)
                 pieces += [self._text[done : row.start], apart]
                 done = row.start + len(row.text)
         return "".join([*pieces, self._text[done:]])
@@ -157,8 +160,9 @@ class Tables:
         is_of_objects = isinstance(items[0], dict)
         rows = min(self._count_rows(*column, distinct=not is_of_objects) for column in columns)
         spare = _SPARE_ROWS if is_of_objects else _SPARE_CELLS
-        is_short = len(items) < rows * _ENOUGH and len(items) < rows - spare
-        if is_short and best * 2 > len(items):
+        is_short = len(items) < rows * _LEAST_SHARE_OF_ROWS and len(items) < rows - spare
+        has_most_items = best * 2 > len(items)
+        if is_short and has_most_items:
             problem = f"has {len(items)} items, but the table that they come from has {rows} rows"
             return Doubted(problem, "incomplete_list")
         return None
@@ -238,7 +242,8 @@ def _piped_row(start: int, line: str, above: _TableRow | None) -> _TableRow | No
         return _TableRow(start, line, "|", cells)
     inner = line.partition("|")[2]
     inner_start = start + len(line) - len(inner)
-    return _TableRow(inner_start, inner, "|", cells[1:-1]) if len(cells) > 3 else None
+    framed = cells[1:-1]
+    return _TableRow(inner_start, inner, "|", framed) if len(framed) > 1 else None
 
 
 def _row(start: int, line: str, above: _TableRow | None) -> _TableRow | None:
@@ -246,24 +251,32 @@ def _row(start: int, line: str, above: _TableRow | None) -> _TableRow | None:
         return None
     if "|" in line:
         return _piped_row(start, line, above)
-    gap = "  " if _COLUMN_GAP.search(line.strip()) else ""
-    separator = "\t" if "\t" in line else gap
+    if separator := _separator_of(line):
+        cells = _cells(line, separator)
+        return _TableRow(start, line, separator, cells) if len(cells) > 1 else None
+    spaced = _SPACED_ROW.fullmatch(line.strip())
+    return _TableRow(start, line, " ", spaced.groups()) if spaced else None
+
+
+def _separator_of(line: str) -> str | None:
+    """What parts the cells of a line with no pipes. The surest separator is tried first."""
+    if "\t" in line:
+        return "\t"
+    if _COLUMN_GAP.search(line.strip()):
+        return _ALIGNED
+    is_short = _SHORT_LINE.fullmatch(line.strip())
     # Wide spaces come before commas, which may only group the digits of a cell: `1,250円`.
-    if not separator and _WIDE_SPACE in line.strip() and not _CELL_MARK.search(line):
-        separator = _WIDE_SPACE if _SHORT_LINE.fullmatch(line.strip()) else ""
-    # Prose has commas too, but with a space after them.
-    separator = separator or next((sign for sign in ";," if re.search(f"{sign}\\S", line)), "")
-    if not separator and _SHORT_LINE.fullmatch(line.strip()):
-        separator = next((sign for sign in _LOOSE_SEPARATORS if sign in line), "")
-    if not separator and (spaced := _SPACED_ROW.fullmatch(line.strip())):
-        return _TableRow(start, line, " ", spaced.groups())
-    cells = _cells(line, separator) if separator else ()
-    return _TableRow(start, line, separator, cells) if len(cells) > 1 else None
+    if is_short and _WIDE_SPACE in line.strip() and not _CELL_MARK.search(line):
+        return _WIDE_SPACE
+    for sign in ";,":
+        if re.search(rf"{sign}\S", line):  # Prose has these too, but with a space after them.
+            return sign
+    return next((sign for sign in _LOOSE_SEPARATORS if sign in line), None) if is_short else None
 
 
 def _cells(line: str, separator: str) -> tuple[str, ...]:
     line = line.strip(" \r").replace("\r", " ")
-    if separator == "  ":
+    if separator == _ALIGNED:
         cells = _COLUMN_GAP.split(line)
     elif separator == _WIDE_SPACE:
         cells = [cell for cell in line.split(separator) if cell.strip()]

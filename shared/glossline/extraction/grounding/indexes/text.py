@@ -85,7 +85,9 @@ class TextIndex:
         return grouped((time.minute, time) for time in read_zoned_times(self.text, self.language))
 
     def is_in_one_field(self, span: WordSpan) -> bool:
-        return self.locate(span.start)[0] == self.locate(span.end)[0]
+        first_field, _ = self.locate(span.start)
+        last_field, _ = self.locate(span.end)
+        return first_field == last_field
 
     def locate(self, position: int) -> tuple[str, int]:
         """The field that a position is in, and the position within that field."""

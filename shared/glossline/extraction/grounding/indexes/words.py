@@ -18,6 +18,7 @@ _UNSPACED = (
     r"\p{Arabic}\p{Hebrew}"
 )
 _LETTER = rf"[\p{{L}}--[{_UNSPACED}]]"
+# A word in ASCII (the quick case), any other word, a run of digits, or one unspaced character.
 _TOKEN = regex.compile(
     rf"[a-zA-Z]++(?![^\x00-\x7f])|{_LETTER}[{_LETTER}\p{{M}}\u00ad\u200b]*|\p{{N}}+|\p{{L}}\p{{M}}*",
     regex.V1,
@@ -27,6 +28,7 @@ _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _IGNORED = regex.compile(r"[\u0300-\u036f\u00ad\u200b]")
 _ACCENT_INSIDE = regex.compile(r"\b[A-Za-z]++(?:[À-ɏ]++[A-Za-z]++)++\b")
 _CAPITAL_WORD = r"\p{Lu}[\p{L}\p{M}]*+"
+# A run of words with capitals: `Anna Berg`, `J. R. O'Neil`.
 _NAME = regex.compile(rf"\b{_CAPITAL_WORD}(?:(?:[- '’]|(?<=\b\p{{Lu}})\. ?){_CAPITAL_WORD}){{0,9}}")
 # `1.2 TB` does not hold `2 TB`.
 _DECIMALS = regex.compile(r"(?<=(?<![0-9.])[0-9]{1,9}\.)[0-9]{1,2}(?!\.?[0-9])")
@@ -94,6 +96,7 @@ class Words:
 
     @cached_property
     def names_by_start(self) -> dict[str, list[str]]:
+        """The words that have a capital somewhere, by their first three letters."""
         return grouped((word[:3], word) for word in self.names_with)
 
     @cached_property
@@ -149,7 +152,9 @@ class Words:
             return {form for form in (word, f"{word}s") if form in self.distinct}
         same_stem = self._by_stem.get(word[:STEM_LENGTH], ())
         forms = {form for form in same_stem if are_alike(word, form)}
-        return forms | ({word[:-1]} & self.distinct if word.endswith("s") else set())
+        if word.endswith("s") and word[:-1] in self.distinct:
+            forms.add(word[:-1])
+        return forms
 
     def token_ranges(self, letters: str) -> Iterator[tuple[int, int]]:
         """The first and last token of each run of tokens that spells the folded `letters`."""
@@ -158,10 +163,10 @@ class Words:
             offset = self._offsets[indexes[position]]
             if not self._joined.startswith(key, offset):
                 return
-            after = bisect_right(self._offsets, offset + len(letters)) - 1
-            is_whole = self._offsets[after] == offset + len(letters)
-            if is_whole and self._joined.startswith(letters, offset):
-                yield indexes[position], after - 1
+            next_token = bisect_right(self._offsets, offset + len(letters)) - 1
+            ends_with_a_token = self._offsets[next_token] == offset + len(letters)
+            if ends_with_a_token and self._joined.startswith(letters, offset):
+                yield indexes[position], next_token - 1
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
@@ -171,6 +176,7 @@ class Words:
         return self._joined[self._offsets[index] : self._offsets[index] + _KEY_LENGTH]
 
     def _sorted_tokens(self, letter: str) -> "array[int]":
+        """The numbers of the tokens that start with a letter. They are sorted on first use."""
         indexes = self._by_first_letter.get(letter, array("l"))
         if letter not in self._sorted:
             indexes = self._by_first_letter[letter] = array("l", sorted(indexes, key=self._key))

@@ -48,6 +48,7 @@ def check_address(value: str, index: TextIndex) -> Outcome:
 
 
 def address_places(value: str, index: TextIndex) -> list[tuple[int, int]]:
+    """Where the text has the address whole, even if disguised: `ann at acme dot com`."""
     address = _TRIMMINGS.sub("", fold(value))
     places = []
     goes_back = _MAILBOX_GOES_BACK if "@" in address else _HOST_GOES_BACK

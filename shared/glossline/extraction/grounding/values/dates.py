@@ -22,17 +22,16 @@ def check_date(value: str, index: TextIndex) -> Outcome:
     if len(written) != 1:
         return Unfound(not_stated(value)) if iso else None  # The schema refuses any other form.
     candidates = set(written[0].readings.values())
-    rest = value[iso.end() :] if iso else ""
-    clock = ISO_TIME.match(rest[1:])
+    after_day = value[iso.end() :] if iso else ""
+    clock = ISO_TIME.match(after_day[1:])  # A `T` or a space comes before the time.
     if clock and _is_same_moment(min(candidates), clock, index):
         return None
-    outcome = _settle_day(candidates, value, index)
-    if not isinstance(outcome, date):
-        return outcome
-    wrong_time = check_clock(clock, index, is_timestamp=True) if clock else None
-    if wrong_time:
+    day_or_outcome = _settle_day(candidates, value, index)
+    if not isinstance(day_or_outcome, date):
+        return day_or_outcome
+    if clock and (wrong_time := check_clock(clock, index, is_timestamp=True)):
         return wrong_time
-    settled = outcome.isoformat() + rest
+    settled = day_or_outcome.isoformat() + after_day
     return None if settled == value else Replaced(settled, "date")
 
 
@@ -75,7 +74,7 @@ def _settle_day(candidates: set[date], value: str, index: TextIndex) -> date | O
     if stated:
         return min(stated)
     if settled:
-        return settled[0]
+        return settled[0]  # The model read the text's date the other way round.
     if places:
         _, words = places[0]
         reason = f"{words} can be read two ways, and no locale settles which"
@@ -96,7 +95,7 @@ def _is_same_moment(day: date, clock: re.Match[str], index: TextIndex) -> bool:
     if not date.min < day < date.max:
         return False
     local_days = (day + timedelta(days) for days in days_moved(clock, index))
-    return any(_settle_day({local}, "", index) == local for local in local_days)
+    return any(_settle_day({local}, str(local), index) == local for local in local_days)
 
 
 def _names_month(year: int, month: int, index: TextIndex) -> bool:

@@ -56,6 +56,7 @@ _SURELY_A_PHONE = re.compile(
     r"|\(?[0-9]{3}\)?[-. ]?[0-9]{3}[-. ][0-9]{4}"
     r"|0[0-9]([-. ])(?:[0-9]{2}\1){3}[0-9]{2}"
 )
+# The `1.` or `(1)` that numbers a point in prose, and so states nothing.
 _ITEM_NUMBER = re.compile(r"^ *[0-9]{1,2}[.)] |\([0-9]\)|(?<=[.:;] )[0-9][.)] ", re.MULTILINE)
 
 
@@ -65,12 +66,13 @@ def check_amount(value: str, role: Role, index: TextIndex) -> Outcome:
     if padded := lost_zeros(value, number_places(number, role, index), index):
         return Refused(f"the text writes {shown(padded)}", "keep its zeros")
     is_long_number = value.isdigit() and len(value) >= _LEAST_PHONE_DIGITS
-    if is_long_number and (cut := check_whole(value, index)):
-        return cut
+    if is_long_number and (objection := check_whole(value, index)):
+        return objection
     outcome = check_number(number, role, index)
     is_checked_as_measure = role.unit and index.quantities.written_as(number)
     if outcome is None or is_checked_as_measure:
         return outcome
+    # A doubt about the sign, the scale or the unit stands even if the text has the digits.
     is_misread = isinstance(outcome, Doubted) and outcome.code != "ungrounded"
     if not is_misread and _is_stated_identifier(value, role, index):
         return None
@@ -89,8 +91,9 @@ def _is_stated_identifier(digits: str, role: Role, index: TextIndex) -> bool:
     """Whether the text has the digits as they are. A long run may stand in groups: `771 204 5`."""
     least_grouped = _LEAST_GROUPED if role.is_an_identifier else _LEAST_PHONE_DIGITS
     may_be_grouped = len(digits) >= least_grouped or digits.startswith("0")
-    has = index.words.has if may_be_grouped and "." not in digits else index.words.has_exact
-    return has(digits) or _is_stated_phone(digits, index)
+    ignores_separators = may_be_grouped and "." not in digits
+    is_in_text = index.words.has(digits) if ignores_separators else index.words.has_exact(digits)
+    return is_in_text or _is_stated_phone(digits, index)
 
 
 def check_digits(phrase: str, index: TextIndex, problem: str) -> Outcome:
@@ -133,7 +136,7 @@ def _is_stated_in_prose(figure: Figure, prose: str, index: TextIndex) -> bool:
     `5 years` is not the text's `5 kg`. A unit that code cannot read, on either side, may fit.
     """
     places = [place for value in figure.values for place in index.quantities.written_as(value)]
-    mention = unit_after(prose, figure.digits_end or figure.end, index.language)
+    mention = unit_after(prose, figure.unit_start, index.language)
     if not mention:
         return bool(places) or _is_stated_figure(figure, prose, index)
     dimensions = {unit.dimension for unit in mention.units}
@@ -159,9 +162,7 @@ def _check_figures(value: str, index: TextIndex, problem: str) -> Iterator[Outco
         if any(one.start <= digits.start() and digits.end() <= one.end for one in stated):
             continue
         is_amount = is_sum or unit_after(lowered, digits.end(), index.language)
-        places = () if is_amount else index.words.find(digits[0])
-        whole = (place for place in places if not _DECIMALS.match(index.text, place.end))
-        if any(plain(index.text[start:end]) == digits[0] for start, end in whole):
+        if not is_amount and _has_same_digits(digits[0], index):
             continue
         is_short = sum(map(str.isdigit, digits[0])) < _IDENTIFIER_DIGITS
         # A text may give an amount in words or in another unit. A code has one spelling.
@@ -171,6 +172,12 @@ def _check_figures(value: str, index: TextIndex, problem: str) -> Iterator[Outco
             yield Refused(problem)
         else:
             yield Unfound(problem)
+
+
+def _has_same_digits(digits: str, index: TextIndex) -> bool:
+    """Whether the text has the digits with the same separators, and no decimals after them."""
+    whole = (span for span in index.words.find(digits) if not _DECIMALS.match(index.text, span.end))
+    return any(plain(index.text[start:end]) == digits for start, end in whole)
 
 
 def _differs_in_separators_alone(value: str, index: TextIndex) -> bool:
@@ -183,20 +190,21 @@ def _differs_in_separators_alone(value: str, index: TextIndex) -> bool:
 def _is_stated_figure(figure: Figure, value: str, index: TextIndex) -> bool:
     """Whether the text has a figure of `value`: as a number, or as a measure in any unit."""
     numbers = index.quantities
-    if mention := unit_after(value, figure.digits_end or figure.end, index.language):
+    if mention := unit_after(value, figure.unit_start, index.language):
         if any(any(sources_of(amount, mention.units, numbers)) for amount in figure.likely):
             return True
         dimensions = {unit.dimension for unit in mention.units}
+        # The text may also give the number with no unit.
         return any(
             not (quantity.dimensions or is_coincidence(one, dimensions, quantity, index))
             for one in figure.likely
             for quantity in numbers.written_as(one)
         )
+    if any(map(numbers.written_as, figure.values)):
+        return True
     # A lone scale may be part of a name that the text spells otherwise: 401k, 401(k).
     written = value[figure.start : figure.end]
-    return any(numbers.written_as(one) for one in figure.values) or (
-        written[-1].isalpha() and index.words.has(written)
-    )
+    return written[-1].isalpha() and index.words.has(written)
 
 
 def _check_codes(value: str, index: TextIndex, problem: str) -> Iterator[Outcome]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 
 import regex
 from babel import Locale, UnknownLocaleError
@@ -58,6 +58,7 @@ _STATE_CODES = {name.casefold(): code for code, name in _STATE_NAMES.items()}
 
 
 def check_name(value: str, role: Role, index: TextIndex, *, is_sentence: bool = False) -> Outcome:
+    """Doubt a name, a phrase or a sentence if the text lacks too many of its words."""
     words = index.words
     if any(map(words.has_exact, role.aliases_of(value))) or has_other_name(value, index):
         return None
@@ -67,12 +68,12 @@ def check_name(value: str, role: Role, index: TextIndex, *, is_sentence: bool = 
         return None
     parts = _BETWEEN_NAMES.split(value)
     names = [_significant_words(part) for part in parts if not has_other_name(part.strip(), index)]
-    if not names:
+    if not names:  # The text has each part under another name.
         return None
     wanted = {word for name in names for word in name} or set(_words_of(value))
     missing = {word for word in wanted if not _has_word(word, index)}
-    cased = [word for word in _WORD.findall(value) if fold(word) not in _FILLERS]
-    is_proper = not is_sentence and not any(word.islower() for word in cased)
+    as_written = [word for word in _WORD.findall(value) if fold(word) not in _FILLERS]
+    is_proper = not is_sentence and not any(word.islower() for word in as_written)
     share = _SENTENCE_SHARE if is_sentence else _PHRASE_SHARE
     too_many = 1 if is_proper else max(len(wanted) * share, 1)
     if len(missing) >= too_many:
@@ -139,7 +140,7 @@ def _words_of(value: str) -> Iterator[str]:
     for word in _WORD.findall(_UNSPACED_FILLERS.sub(" ", _DOT_IN_INITIALS.sub("", value))):
         tokens = tokens_of(word)
         if len(tokens) > 1 and all(map(is_unspaced, tokens)):
-            yield from map(str.__add__, tokens, tokens[1:])
+            yield from (first + second for first, second in pairwise(tokens))
         else:
             yield from tokens
 
@@ -185,7 +186,7 @@ def _has_word(word: str, index: TextIndex) -> bool:
     return bool(units) and not units.isdisjoint(index.quantities.units)
 
 
-def _near(forms: set[str], index: TextIndex) -> set[str]:
+def _tokens_near(forms: set[str], index: TextIndex) -> set[str]:
     """The tokens that stand near any of the forms of a word."""
     near = set()
     for form in forms:
@@ -200,10 +201,11 @@ def _apart(name: list[str], index: TextIndex) -> Iterator[str]:
     stated = [word for word in name if forms[word]]
     if len(stated) < 2:
         return
-    near = {word: _near(forms[word], index) for word in stated}
+    near = {word: _tokens_near(forms[word], index) for word in stated}
     for position, word in enumerate(stated):
         neighbours = stated[max(position - 2, 0) : position] + stated[position + 1 : position + 3]
         close = [one for one in neighbours if forms[word] & near[one] or forms[one] & near[word]]
+        # Either no neighbour is close, or each close one belongs to somebody else's name.
         if all(_are_of_two_names(forms[word], forms[other], index) for other in close):
             yield word
 
@@ -224,12 +226,13 @@ def has_other_name(value: str, index: TextIndex) -> bool:
     # The country or the currency of the record's own locale: DE, DEU or USD, but not USB.
     territory = locale_of(index.languages[-1]).territory
     if value in ENGLISH.currencies:
-        return value[:2] == territory
+        return value[:2] == territory  # A currency's code starts with its country's.
     countries = get_global("territory_aliases").get(value, [value])
     return value.isupper() and list(countries) == [territory]
 
 
 def other_name_places(value: str, index: TextIndex) -> Iterator[tuple[int, int]]:
+    """Where the text has another name for the value: `TX` for `Texas`, `Germany` for `DE`."""
     if code := _STATE_CODES.get(value.casefold()):
         # As in an address, and not as in `IN NO EVENT`.
         codes = re.finditer(rf"(?:^|[a-z,:] )({code})\b(?! [A-Z]{{2}})", index.text)
@@ -239,22 +242,27 @@ def other_name_places(value: str, index: TextIndex) -> Iterator[tuple[int, int]]
 
 
 def _standard_names(value: str, language: str) -> set[str]:
-    names = {_STATE_NAMES.get(value, "")}
+    """The names and signs of the state, country, language or currency that a value stands for."""
+    names = {_STATE_NAMES.get(value)}
+    # A value that is no known name may itself be a code, such as `DE`, `de` or `EUR`.
     for code in _codes_by_name().get(value.casefold(), [value]):
         for locale in (ENGLISH, locale_of(language)):
-            names |= {locale.territories.get(code, ""), locale.languages.get(code, "")}
+            names |= {locale.territories.get(code), locale.languages.get(code)}
             if currency := locale.currencies.get(code):
-                noun = currency.split()[-1]
-                names |= {code, noun, f"{noun}s", locale.currency_symbols.get(code, code)}
+                noun = currency.split()[-1]  # The `Dollar` of `US Dollar`.
+                names |= {code, noun, f"{noun}s", locale.currency_symbols.get(code)}
         if code in ENGLISH.currencies:
+            # Its sign at home, as `zł` is for PLN. `und_PL` is Poland's likeliest locale.
+            country = code[:2]
             with suppress(UnknownLocaleError, ValueError):
-                names.add(Locale.parse(f"und_{code[:2]}").currency_symbols.get(code, ""))
+                names.add(Locale.parse(f"und_{country}").currency_symbols.get(code))
         names.update(_SHORT_NAMES.get(code, ()), signs_of(code))
-    return names - {""}
+    return {name for name in names if name}
 
 
 @lru_cache(maxsize=1)
 def _codes_by_name() -> dict[str, list[str]]:
+    """The codes for the English name, in lower case, of each country, language and currency."""
     codes = {"united states of america": ["US"], "usa": ["US"], "uk": ["GB", "uk"]}
     for names in (ENGLISH.territories, ENGLISH.languages, ENGLISH.currencies):
         for code, name in names.items():

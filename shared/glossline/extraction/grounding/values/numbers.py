@@ -22,7 +22,8 @@ from glossline.text.locales import locale_of
 from glossline.text.lookups import set_of
 from glossline.text.number_words import spellings
 
-_MOST_SECTIONS = 30
+# A whole number up to this stands in many texts by chance, as a section's number does.
+_LARGEST_COMMON_NUMBER = 30
 _LABEL_LENGTH = 30
 # Fields that hold the size of something that a text often writes with a minus.
 _DEDUCTIONS = set_of("""discount refund credit debit deduction loss saving rebate expense cost fee
@@ -95,6 +96,7 @@ def _mildest(outcomes: Iterable[Outcome]) -> Outcome:
 def _check_plain(value: Decimal, role: Role, quantity: Quantity, index: TextIndex) -> Outcome:
     """Check one place where the text writes the value's digits."""
     written = shown(index.text[quantity.start : quantity.end])
+    # Under a heading such as `(in millions)`, the value may be a multiple of what is printed.
     is_scaled = value not in quantity.values
     printed = value / quantity.heading_scale if is_scaled else value
     if printed in quantity.unlikely:
@@ -102,8 +104,8 @@ def _check_plain(value: Decimal, role: Role, quantity: Quantity, index: TextInde
     if is_scaled and role.is_named(_PER_ITEM):
         return Doubted(f"the text gives {written}, and its heading is not for rates", "scale")
     wants_scale = role.is_money and role.schema.get("type") != "string" and not role.is_copied_text
-    is_unscaled = quantity.heading_scale > 1 and value and not is_scaled
-    if is_unscaled and wants_scale and not (role.unit or role.is_named(_PER_ITEM | _CALENDAR)):
+    ignores_heading = quantity.heading_scale > 1 and value != 0 and not is_scaled
+    if ignores_heading and wants_scale and not (role.unit or role.is_named(_PER_ITEM | _CALENDAR)):
         heading = f"a heading that counts in {quantity.heading_scale:,}s"
         return Doubted(f"the text gives {written} under {heading}", "scale")
     if quantity.is_part and not role.unit:
@@ -111,7 +113,7 @@ def _check_plain(value: Decimal, role: Role, quantity: Quantity, index: TextInde
     if quantity.start in index.list_numbers and not role.is_named(_POSITIONS):
         return Doubted(f"the text has {written} only as the number of a clause or an item")
     if value < 60 and not role.is_named(_CALENDAR) and _is_in_a_date(quantity, index):
-        return _ABSENT
+        return _ABSENT  # A day, an hour or a minute states no amount.
     return None
 
 
@@ -135,6 +137,7 @@ def _is_in_a_date(quantity: Quantity, index: TextIndex) -> bool:
 def _check_measure(
     value: Decimal, role: Role, unit: FieldUnit, index: TextIndex, quantities: Quantities
 ) -> Outcome:
+    """Check a value in the field's unit. It passes if a measure of the text converts to it."""
     outcome = None
     for quantity in sources_of(value, unit.units, quantities, _rounding(role)):
         if not quantity.is_part or role.splits_a_measure:
@@ -149,8 +152,9 @@ def _check_unconverted(
 ) -> Outcome:
     """Check a place where the text writes the value's digits, but not with the field's unit."""
     written = index.text[quantity.start : quantity.end]
-    problem = f"the text says {shown(written)}, which is not {_as_json(value)} {unit.name}"
-    if not unit.is_declared:
+    if unit.is_declared:
+        problem = f"the text says {shown(written)}, which is not {_as_json(value)} {unit.name}"
+    else:
         problem = f"the text says {shown(written)}, and the field may count in another unit"
     label = index.text[max(quantity.start - _LABEL_LENGTH, 0) : quantity.start].casefold()
     if SCALE in unit.dimensions:
@@ -174,7 +178,7 @@ def is_coincidence(value: Decimal, dimensions: set[str], bare: Quantity, index: 
 
     A long text holds every small number, and one that writes `2 years` would also write `3 years`.
     """
-    if value > _MOST_SECTIONS or value != value.to_integral_value():
+    if value > _LARGEST_COMMON_NUMBER or value != value.to_integral_value():
         return False
     writes_units = any(unit.dimension in dimensions for unit in index.quantities.units)
     return index.is_long or writes_units or bare.start in index.list_numbers
@@ -187,7 +191,7 @@ def _check_unwritten(
     if _said_in_words(value, role, index):
         return None
     if any(value in index.days.parts[word] for word in role.words if word in ("year", "month")):
-        return None
+        return None  # A field named for a year or a month may take it from a date.
     problem = not_stated(_as_json(value))
     # `a loss of 500` and a statement's debit column write no minus.
     if value < 0 and quantities.written_as(-value):
@@ -222,6 +226,7 @@ def _ordinals(value: Decimal, role: Role, index: TextIndex) -> list[WordSpan]:
     if not (0 < value < 100 and value == int(value)) or role.unit or role.is_money:
         return []
     ordinals = spellings(int(value), locale_of(index.language).language, ordinal=True)
+    # A long text holds most ordinals, so there the field's own word must follow.
     if index.is_long:
         ordinals = frozenset(f"{one} {word}" for one in ordinals for word in role.words)
     return [place for ordinal in ordinals for place in index.words.find(ordinal)]

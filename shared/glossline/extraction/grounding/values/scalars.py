@@ -43,11 +43,13 @@ def check_scalar(value: Any, given: Any, role: Role, index: TextIndex) -> Outcom
 
 
 def _check_number(value: float, given: float, role: Role, index: TextIndex) -> Outcome:
+    """Check the number that the model gave. `value` is that number within the field's bounds."""
+    is_clamped = value != given
     prescribed = {int(one or other) for one, other in _PRESCRIBED.findall(role.description)}
-    if value == given and value in prescribed:
+    if not is_clamped and value in prescribed:
         return None
     is_judged = role.treatment in ("judge", "classify")
-    is_on_its_scale = is_judged and value == given and (role.is_narrow or "enum" in role.schema)
+    is_on_its_scale = is_judged and not is_clamped and (role.is_narrow or "enum" in role.schema)
     number = Decimal(str(given))
     if given in _PLACEHOLDERS and not is_on_its_scale and not index.quantities.written_as(number):
         return Replaced(None, "placeholder", f"the model gave {given}, which stands for unknown")
@@ -57,7 +59,7 @@ def _check_number(value: float, given: float, role: Role, index: TextIndex) -> O
         if padded:
             outcome = Doubted(f"the text writes it as {padded}, like a code")
     is_strict = role.options.grounding in ("stated", "verbatim")
-    if value != given:
+    if is_clamped:
         problem = f"{shown(given)} is outside the field's bounds"
         if is_strict or (isinstance(outcome, Refused | Unfound) and not role.is_narrow):
             return Refused(problem, "use null unless the text gives one within")

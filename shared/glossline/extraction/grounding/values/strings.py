@@ -38,8 +38,8 @@ def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
         return times.check_duration(value, index)
     if digits.AMOUNT.fullmatch(value):
         return digits.check_amount(value, role, index)
-    if not _ISO_MONTH.fullmatch(value) and (cut := check_whole(value, index)):
-        return cut
+    if not _ISO_MONTH.fullmatch(value) and (objection := check_whole(value, index)):
+        return objection
     if role.lists_as_a_choice(value):
         return None
     return _check_wording(value, role, index)
@@ -90,7 +90,7 @@ def _check_sentence(value: str, role: Role, index: TextIndex) -> Outcome:
     """A short sentence in a field that asks for no prose. It may reword, but not add facts."""
     names = _NAME_IN_A_SENTENCE.findall(value) if index.language.startswith("en") else []
     problem = not_stated(value)
-    has_new_name = any(check_name(name, role, index) for name in names)
+    has_new_name = any(check_name(name, role, index) is not None for name in names)
     if has_new_name or digits.check_digits(value, index, problem):
         return Doubted(problem)
     return check_name(value, role, index, is_sentence=True)
@@ -112,7 +112,7 @@ def _check_phrase(value: str, role: Role, index: TextIndex) -> Outcome:
 
 
 def _check_words_and_digits(rest: str, value: str, role: Role, index: TextIndex) -> Outcome:
-    """`rest` is the value without its addresses."""
+    """Check the date, the digits and then the words of `rest`: the value without its addresses."""
     if any(map(str.isdigit, rest)):
         of_date = None
         if written_dates := read_dates(rest, *index.languages):
@@ -122,7 +122,7 @@ def _check_words_and_digits(rest: str, value: str, role: Role, index: TextIndex)
         if outcome := gravest(of_date, digits.check_digits(rest, index, not_stated(value))):
             return outcome
         if has_sum(rest) and len(_WORD.findall(rest)) <= _MOST_WORDS_IN_A_SUM:
-            return None
+            return None  # The few words around a sum are the model's to choose.
         if number := stray_number(rest, index):
             return Doubted(f"the text has {number}, but not as in {shown(value)}")
     return check_name(rest.strip(), role, index) if _WORD.search(rest) else None

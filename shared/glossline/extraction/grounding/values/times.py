@@ -23,7 +23,8 @@ _TIME_UNITS = {"H": "hour", "M": "minute", "S": "second"}
 
 def check_time(value: str, index: TextIndex) -> Outcome:
     if clock := ISO_TIME.fullmatch(value):
-        return None if days_moved(clock, index) else check_clock(clock, index, is_timestamp=False)
+        is_same_moment = bool(days_moved(clock, index))
+        return None if is_same_moment else check_clock(clock, index, is_timestamp=False)
     minutes = [hour * 60 + minute for hour, minute in read_times(value)]
     if not minutes or any(minute in index.times for minute in minutes):
         return None  # The schema refuses what is no time at all.
@@ -55,6 +56,7 @@ def _lengths(duration: str, index: TextIndex) -> list[Quantity]:
     for written, names in ((days, _DATE_UNITS), (time, _TIME_UNITS)):
         for amount, letter in _DURATION_PART.findall(written):
             if letter in names and Decimal(amount):
+                # A month has two sizes, and counts here as the longer one.
                 unit = max(units_named(names[letter]), key=lambda unit: unit.size)
                 parts.append((Decimal(amount), unit))
     if not parts:
@@ -65,19 +67,23 @@ def _lengths(duration: str, index: TextIndex) -> list[Quantity]:
 
 
 def check_clock(clock: re.Match[str], index: TextIndex, *, is_timestamp: bool) -> Outcome:
+    """Check that the text has a time that `ISO_TIME` matched, and in no other zone."""
     minute, offset = _minute_and_offset(clock)
     zones = index.times.get(minute, set())
     # 00:00 and 23:59 need no mention: they are how a timestamp says that only the day is known.
     is_whole_day = is_timestamp and minute in (0, MINUTES_IN_A_DAY - 1)
-    if is_whole_day or zones & {None, offset} or (zones and offset is None):
+    if is_whole_day:
         return None
-    if zones:
-        zone = min(zone for zone in zones if zone is not None)
-        hours, minutes = divmod(abs(zone), 60)
-        stated = f"{'-' if zone < 0 else '+'}{hours:02}:{minutes:02}"
-        problem = f"the text gives that time in the zone {stated}"
-        return Refused(problem, "keep its offset") if is_timestamp else Doubted(problem, "zone")
-    return Unfound(f"the text does not state the time {clock[0]}")
+    if not zones:
+        return Unfound(f"the text does not state the time {clock[0]}")
+    # A time with no zone, in the value or in the text, fits any zone.
+    if offset is None or None in zones or offset in zones:
+        return None
+    zone = min(zone for zone in zones if zone is not None)
+    hours, minutes = divmod(abs(zone), 60)
+    stated = f"{'-' if zone < 0 else '+'}{hours:02}:{minutes:02}"
+    problem = f"the text gives that time in the zone {stated}"
+    return Refused(problem, "keep its offset") if is_timestamp else Doubted(problem, "zone")
 
 
 def _minute_and_offset(clock: re.Match[str]) -> tuple[int, int | None]:
