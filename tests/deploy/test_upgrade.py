@@ -148,8 +148,10 @@ def test_open_work_finishes_and_its_finished_half_is_not_paid_again(before, upgr
     upgraded.hear("TranslationCompleted", "open")
     old, new = before.records["open"], read(upgraded, "open")
     assert new["status"] == "done"
-    assert new["provenance"]["work_mode"] == old["provenance"]["work_mode"]
-    assert {call.purpose for call in paid_calls(models)[earlier:]} == {"translate"}
+    extracted = old["provenance"]["work_mode"]
+    assert part_of(new["provenance"]["work_mode"], extracted) == extracted
+    purposes = {call.purpose for call in paid_calls(models)[earlier:]}
+    assert purposes == {"translate", "translate.proofread"}
 
 
 def test_the_same_saves_and_remembered_texts_cost_nothing(before, upgraded, models):

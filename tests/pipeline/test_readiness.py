@@ -42,7 +42,7 @@ def test_a_new_record_takes_one_event_which_says_that_it_is_ready(stack):
 
 
 def test_a_long_list_of_cells_has_an_event_of_its_own(stack, monkeypatch):
-    monkeypatch.setattr("glossline.records.announcing._CELLS_BESIDE_A_PATCH", 10)
+    monkeypatch.setattr("glossline.records.announcing._LISTING_BYTES_BESIDE_A_PATCH", 10)
     stack.fill(label("Hi"))
     assert [kind for kind, detail in outbound(stack) if "cells" in detail] == [
         "RecordStatusChanged"
