@@ -1,6 +1,7 @@
 """The review page in Chromium. Playwright is imported late, as the default suite lacks it."""
 
 import os
+import re
 import shutil
 import threading
 from contextlib import ExitStack, closing, contextmanager
@@ -92,7 +93,9 @@ def is_on_top(locator):
 
 
 def sees(within, text):
-    within.get_by_text(text).locator("visible=true").first.wait_for()
+    """Waits for a text. Letter case counts, or "Saved" would be found in "Unsaved"."""
+    as_written = re.compile(r"\s+".join(map(re.escape, text.split())))
+    within.get_by_text(as_written).locator("visible=true").first.wait_for()
 
 
 def focused(page):
