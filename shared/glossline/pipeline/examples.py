@@ -13,6 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
+from typing import NamedTuple
 
 from glossline.config.root import TypeConfig
 from glossline.errors import Unavailable
@@ -107,32 +108,47 @@ def _look_up(
     may_lack_markers = memory.predates_markers()
     if not (may_lack_markers or memory.glance([_marker(type_name)])):
         return []
-    tags = dict.fromkeys((unit.source_lang, unit.target_lang) for unit in units)
-    pairs = [(parse_language(source), parse_language(target)) for source, target in tags]
-    usual = {source: _usual_languages(type_config, source) for source, _ in pairs}
-    texts = dict.fromkeys(unit.text for unit in units)
-    uses = Counter(stem for text in texts for stem in stems(text))
-    # Long words come first, and among equals the most used.
-    words = [_ADDRESS, *sorted(uses, key=lambda stem: (-len(stem), -uses[stem]))]
-    wanted = list(islice(((word, *pair) for word in words for pair in pairs), _KEYS_READ))
+    searches = _searches(units)
 
     # The first reading is of the entries for all languages, and of the words' markers.
-    in_all = {
-        (word, source): _key(type_name, source, _ALL_LANGUAGES, word)
-        for word, source, _ in wanted
-        if word != _ADDRESS
+    common_keys = {
+        search: _key(type_name, search.source, _ALL_LANGUAGES, search.word)
+        for search in searches
+        if search.word != _ADDRESS  # A form of address has entries only for single languages.
     }
-    marker = {word: _marker(type_name, word) for word, _, _ in wanted}
-    found = memory.glance([*in_all.values(), *set(marker.values())])
-    # Where that finds no entry, and a marker says that one may exist, read the language's own.
+    marker_keys = {search.word: _marker(type_name, search.word) for search in searches}
+    entries = memory.glance([*dict.fromkeys(common_keys.values()), *marker_keys.values()])
+
+    # Where no common entry serves, and a marker says that one may exist, read the language's own.
+    sources = {search.source for search in searches}
+    usual = {source: _usual_languages(type_config, source) for source in sources}
     keys = []
-    for word, source, target in wanted:
-        if in_all.get((word, source)) in found and target in usual[source]:
-            keys.append(in_all[word, source])
-        elif may_lack_markers or marker[word] in found:
-            keys.append(_key(type_name, source, target.tag, word))
-    found |= memory.glance(sorted(set(keys) - found.keys()))
-    return [found[key].origin for key in keys if key in found]
+    for search in searches:
+        has_common_entry = common_keys.get(search) in entries
+        if has_common_entry and search.target in usual[search.source]:
+            keys.append(common_keys[search])
+        elif may_lack_markers or marker_keys[search.word] in entries:
+            keys.append(_key(type_name, search.source, search.target.tag, search.word))
+    entries |= memory.glance(sorted(set(keys) - entries.keys()))
+    return [entries[key].origin for key in keys if key in entries]
+
+
+class _Search(NamedTuple):
+    word: str
+    source: Language
+    target: Language
+
+
+def _searches(units: Collection[Unit]) -> list[_Search]:
+    """What to look up: a form of address, then the longest words, in each pair of languages."""
+    tags = dict.fromkeys((unit.source_lang, unit.target_lang) for unit in units)
+    pairs = [(parse_language(source), parse_language(target)) for source, target in tags]
+    texts = dict.fromkeys(unit.text for unit in units)
+    uses = Counter(stem for text in texts for stem in stems(text))
+    # Among words of one length, the most used comes first.
+    words = [_ADDRESS, *sorted(uses, key=lambda stem: (-len(stem), -uses[stem]))]
+    searches = (_Search(word, source, target) for word in words for source, target in pairs)
+    return list(islice(searches, _KEYS_READ))
 
 
 def _usual_languages(type_config: TypeConfig, source: Language) -> set[Language]:

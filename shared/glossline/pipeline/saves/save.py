@@ -80,28 +80,33 @@ def save_all(
     opened: list[OpenedWork] = []
     requests: dict[tuple[Key, type[Event]], Event] = {}
 
+    def refuse(index: int, error: Invalid | NotFound | Conflict | Unavailable) -> None:
+        services.telemetry.log("save refused", arrivals[index].key, "warning", code=error.code)
+        outcomes[index] = error
+
     def apply_in_order(known: Key | Record) -> None:
         """Apply one record's arrivals. `known` is its latest version, or its key to read it by."""
         key = known.key if isinstance(known, Record) else known
-        interrupted: Unavailable | None = None
-        for index in by_key[key]:
+        indexes = by_key[key]
+        for position, index in enumerate(indexes):
             try:
-                if interrupted:
-                    # Applied now, it would make the one before it late when that is sent again.
-                    raise interrupted
                 changed = _apply(services, known, arrivals[index], backfill_id)
-            except (Invalid, NotFound, Conflict, Unavailable) as error:
-                services.telemetry.log("save refused", key, "warning", code=error.code)
-                outcomes[index], known = error, key
-                # A damaged record takes no save, but a delete that follows must still go through.
-                if isinstance(error, Unavailable) and not isinstance(error, Damaged):
-                    interrupted = error
+            except (Invalid, NotFound, Conflict, Damaged) as error:
+                refuse(index, error)
+                known = key  # The next arrival reads the record afresh.
                 continue
+            except Unavailable as error:
+                # This arrival will be sent again. Were the later ones applied now, it would then
+                # be dropped as late. So they are all refused, and come again in their order.
+                for remaining in indexes[position:]:
+                    refuse(remaining, error)
+                return
             except Exception as error:
-                bug = Unavailable("internal_error", services.telemetry.bug(error, key))
-                outcomes[index], known = bug, key
+                outcomes[index] = Unavailable("internal_error", services.telemetry.bug(error, key))
+                known = key
                 continue
-            outcomes[index], known = receipt(changed.new), changed.new
+            outcomes[index] = receipt(changed.new)
+            known = changed.new
             opened.append(OpenedWork.by(*changed))
             for event in requests_for(changed, bulk_too=start_now):
                 requests[key, type(event)] = event
