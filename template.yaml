@@ -1246,7 +1246,7 @@ Resources:
             Action: [logs:FilterLogEvents]
             Resource: !GetAtt Logs.Arn
 
-  # Alarms. docs/runbook.md says what to do about each.
+  # Alarms. docs/operating/runbook.md says what to do about each.
 
   # Not encrypted: alarms hold no record text, and CloudWatch cannot use the AWS-managed key.
   AlarmTopic:

@@ -12,7 +12,7 @@ _KINDS = {"label": ("labels", 60.26), "ad": ("ads", 60.59), "bulk_label": ("bulk
 # With the most that each may cost, in times its token floor.
 _CATALOGS = {
     "catalog": ("all keys, `proofread: auto`", 1.35),
-    "catalog_clean": ("keys with no finding, `proofread: 0`", 1.18),
+    "catalog_clean": ("keys whose human translations pass the checks, `proofread: 0`", 1.18),
     "catalog_one": ("one language, `proofread: 0`", 1.3),
 }
 # Each cell is a format string over the results. The first row is the heading.
@@ -25,7 +25,7 @@ _BESIDE = (
     ),
     *(
         (
-            f"`{run}`: {name}, with repairs and doubts",
+            f"`{run}`: {name}. The cost includes repairs",
             f"{{{run}[with_repairs][ratio]:.2f}}×, {{{run}[with_repairs][calls]}} calls",
             f'a model that ignores `per_row` and `""`: {{{run}[in_full]:.2f}}×',
         )

@@ -20,7 +20,7 @@ from glossline_cli.main import app
 from glossline_cli.project.contracts import ROUTES
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 JOBS = ROOT / "examples/jobs"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -68,7 +68,9 @@ def test_commands_and_tasks_exist(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [
+        page.name for page in PAGES[1:] if page.relative_to(ROOT).as_posix() not in readme
+    ] == []
 
 
 def merged(base, changes):
@@ -127,7 +129,9 @@ def test_the_readmes_first_commands_fill_the_samples(glossline):
 def test_the_operations_page_runs_from_top_to_bottom(glossline):
     assert glossline("init").code == 0
     lines = [
-        line for _, text in blocks(ROOT / "docs/operations.md", "sh") for line in text.splitlines()
+        line
+        for _, text in blocks(ROOT / "docs/operating/operations.md", "sh")
+        for line in text.splitlines()
     ]
     assert len(lines) > 10
     for line in lines:

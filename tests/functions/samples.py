@@ -2,11 +2,15 @@ import json
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-NAMES = sorted(f"{path.parent.name}/{path.stem}" for path in ROOT.glob("events/*/*.json"))
+EVENTS = ROOT / "events"
+PATHS = {
+    f"{path.relative_to(EVENTS).parts[0]}/{path.stem}": path for path in EVENTS.rglob("*.json")
+}
+NAMES = sorted(PATHS)
 
 
 def sample(name):
-    return json.loads((ROOT / "events" / f"{name}.json").read_text("utf-8"))
+    return json.loads(PATHS[name].read_text("utf-8"))
 
 
 def function_for(name):

@@ -8,7 +8,7 @@ from glossline_cli.deploying.template import Template
 from tests.template.reading import FUNCTIONS, QUEUES, of_kind
 
 ALARMS = of_kind("CloudWatch::Alarm")
-RUNBOOK = Path(__file__).parents[2] / "docs" / "runbook.md"
+RUNBOOK = Path(__file__).parents[2] / "docs/operating/runbook.md"
 
 
 def metric(namespace, name, **dimensions):

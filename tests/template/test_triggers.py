@@ -153,7 +153,7 @@ def test_a_deployed_function_is_never_given_the_mock_or_another_endpoint(templat
 
 
 def test_the_manual_has_every_parameter_with_its_default_and_every_output():
-    manual = (ROOT / "docs" / "deploying.md").read_text("utf-8").replace("`", "")
+    manual = (ROOT / "docs/operating/deploying.md").read_text("utf-8").replace("`", "")
     for name, parameter in document()["Parameters"].items():
         assert f"| {name} | {parameter['Default'] or 'empty'} |" in manual
     assert [name for name in document()["Outputs"] if name not in manual] == []
