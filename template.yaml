@@ -145,6 +145,9 @@ Globals:
         AWS_ENDPOINT_URL: !Ref AWS::NoValue
 
 Resources:
+  # Layers. Every function has the common one, and names each other layer that it loads.
+  # The folder layers/NAME is built from the dependency group layer-NAME in pyproject.toml.
+
   CommonLayer:
     Type: AWS::Serverless::LayerVersion
     Properties:
@@ -152,6 +155,33 @@ Resources:
       ContentUri: layers/common
       CompatibleRuntimes: [python3.13]
       CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+    Metadata:
+      BuildMethod: makefile
+      BuildArchitecture: arm64
+      WorkingDirectory: .
+
+  DetectorLayer:
+    Type: AWS::Serverless::LayerVersion
+    Properties:
+      Description: The language detector, with numpy.
+      ContentUri: layers/detector
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+    Metadata:
+      BuildMethod: makefile
+      BuildArchitecture: arm64
+      WorkingDirectory: .
+
+  ModelsLayer:
+    Type: AWS::Serverless::LayerVersion
+    Properties:
+      Description: The clients that call language models.
+      ContentUri: layers/models
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
     Metadata:
       BuildMethod: makefile
       BuildArchitecture: arm64
@@ -765,6 +795,7 @@ Resources:
     Properties:
       Description: Fills missing translations.
       CodeUri: functions/translate
+      Layers: [!Ref DetectorLayer, !Ref ModelsLayer]
       Timeout: 300
       MemorySize: 256
       Policies:
@@ -807,6 +838,7 @@ Resources:
     Properties:
       Description: Fills translations for imports, and for large records.
       CodeUri: functions/translate
+      Layers: [!Ref DetectorLayer, !Ref ModelsLayer]
       Timeout: 300
       MemorySize: 1024
       Role: !GetAtt TranslateFunctionRole.Arn
@@ -827,6 +859,7 @@ Resources:
     Properties:
       Description: Fills typed fields.
       CodeUri: functions/extract
+      Layers: [!Ref DetectorLayer, !Ref ModelsLayer]
       Timeout: 300
       MemorySize: 256
       Policies:
@@ -869,6 +902,7 @@ Resources:
     Properties:
       Description: Fills typed fields for imports, and for large records.
       CodeUri: functions/extract
+      Layers: [!Ref DetectorLayer, !Ref ModelsLayer]
       Timeout: 300
       MemorySize: 1024
       Role: !GetAtt ExtractFunctionRole.Arn
@@ -975,6 +1009,7 @@ Resources:
     Properties:
       Description: Serves editors and operators.
       CodeUri: functions/operate
+      Layers: [!Ref DetectorLayer]
       Timeout: 29
       MemorySize: 1024
       Policies:
@@ -1098,6 +1133,7 @@ Resources:
     Properties:
       Description: Fills one record while somebody waits.
       CodeUri: functions/preview
+      Layers: [!Ref DetectorLayer, !Ref ModelsLayer]
       Timeout: 28
       MemorySize: 1024
       Policies:
@@ -1501,6 +1537,55 @@ Resources:
       EvaluationPeriods: 1
       TreatMissingData: notBreaching
 
+  # An alarm takes at most ten metrics. So the workers, which take their work from queues, have
+  # two alarms of their own, and the two after those watch every other function.
+
+  WorkerErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: WithAlarms
+    Properties:
+      AlarmDescription: A worker failed or timed out.
+      AlarmActions: [!Ref AlarmTopic]
+      Metrics:
+        - {Id: total, Expression: SUM(METRICS())}
+        - {Id: translate, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref TranslateFunction}]}}}
+        - {Id: translateBulk, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref TranslateBulkFunction}]}}}
+        - {Id: extract, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ExtractFunction}]}}}
+        - {Id: extractBulk, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ExtractBulkFunction}]}}}
+        - {Id: importer, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ImporterFunction}]}}}
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  WorkerThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: WithAlarms
+    Properties:
+      AlarmDescription: Lambda refused to run a worker, because the account's concurrency is used up.
+      AlarmActions: [!Ref AlarmTopic]
+      Metrics:
+        - {Id: total, Expression: SUM(METRICS())}
+        - {Id: translate, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref TranslateFunction}]}}}
+        - {Id: translateBulk, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref TranslateBulkFunction}]}}}
+        - {Id: extract, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ExtractFunction}]}}}
+        - {Id: extractBulk, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ExtractBulkFunction}]}}}
+        - {Id: importer, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ImporterFunction}]}}}
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
   FunctionErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Condition: WithAlarms
@@ -1511,14 +1596,6 @@ Resources:
         - {Id: total, Expression: SUM(METRICS())}
         - {Id: save, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
             MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref SaveFunction}]}}}
-        - {Id: translate, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref TranslateFunction}]}}}
-        - {Id: translateBulk, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref TranslateBulkFunction}]}}}
-        - {Id: extract, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ExtractFunction}]}}}
-        - {Id: extractBulk, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ExtractBulkFunction}]}}}
         - {Id: announce, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
             MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref AnnounceFunction}]}}}
         - {Id: sweep, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
@@ -1527,8 +1604,6 @@ Resources:
             MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref OperateFunction}]}}}
         - {Id: preview, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
             MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref PreviewFunction}]}}}
-        - {Id: importer, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ImporterFunction}]}}}
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
       EvaluationPeriods: 1
@@ -1544,14 +1619,6 @@ Resources:
         - {Id: total, Expression: SUM(METRICS())}
         - {Id: save, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
             MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref SaveFunction}]}}}
-        - {Id: translate, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
-            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref TranslateFunction}]}}}
-        - {Id: translateBulk, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
-            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref TranslateBulkFunction}]}}}
-        - {Id: extract, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
-            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ExtractFunction}]}}}
-        - {Id: extractBulk, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
-            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ExtractBulkFunction}]}}}
         - {Id: announce, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
             MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref AnnounceFunction}]}}}
         - {Id: sweep, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
@@ -1560,8 +1627,6 @@ Resources:
             MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref OperateFunction}]}}}
         - {Id: preview, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
             MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref PreviewFunction}]}}}
-        - {Id: importer, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
-            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ImporterFunction}]}}}
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
       EvaluationPeriods: 1

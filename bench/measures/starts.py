@@ -9,6 +9,7 @@ a process that makes the same calls too.
 import json
 import os
 import platform
+import shutil
 import subprocess
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -40,6 +41,7 @@ SAVE_IMPORTS = [
     "aws_lambda_powertools.utilities.typing:LambdaContext",
 ]
 WORKER_IMPORTS = [*SAVE_IMPORTS, "jsonschema", "babel", "regex", "anthropic"]
+_WORKER_LAYERS = ("common", "detector", "models")
 _SERVICES = {"GetItem": "dynamodb", "PutItem": "dynamodb", "PutEvents": "events"}
 
 
@@ -55,11 +57,15 @@ class Layer:
     @classmethod
     def build(cls, artifacts: Path) -> "Layer":
         """As `glossline build` makes it, but for this machine's processor."""
-        build_layer(artifacts, load_config(ROOT / "glossline.yaml"), platform.machine())
+        for name in _WORKER_LAYERS:  # Lambda too unpacks all of a function's layers in one folder.
+            built = artifacts / name
+            build_layer(built, name, load_config(ROOT / "glossline.yaml"), platform.machine())
+            shutil.copytree(built / "python", artifacts / "python", dirs_exist_ok=True)
+        groups = [f"--only-group=layer-{name}" for name in _WORKER_LAYERS]
         venv = ROOT / ".tools" / "bench"
         sync = [find_uv_bin(), "sync", "--quiet", "--frozen", "--compile-bytecode"]
         subprocess.run(
-            [*sync, "--only-group=layer", "--only-group=bench", f"--python={RUNTIME}"],
+            [*sync, *groups, "--only-group=bench", f"--python={RUNTIME}"],
             cwd=ROOT,
             # pyenv hides a version until it is named.
             env={**os.environ, "UV_PROJECT_ENVIRONMENT": str(venv), "PYENV_VERSION": RUNTIME},

@@ -3,4 +3,4 @@
 include Makefile
 
 build-CommonLayer: $(UV)
-	@$(ON_313) python layers/common/build.py "$(ARTIFACTS_DIR)" $(LAYER_MACHINE)
+	@$(ON_313) python layers/build.py "$(ARTIFACTS_DIR)" common $(LAYER_MACHINE)

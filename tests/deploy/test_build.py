@@ -7,15 +7,17 @@ import pytest
 
 from glossline.config.compiled import from_compiled
 from glossline.local.configuration import load_config
+from glossline_cli.deploying.template import document
 from tests.deploy.tools import TOOLS, run, sam_build
 from tests.functions.samples import ROOT
+from tests.template.reading import LAYERS, layers_of
 
 pytestmark = pytest.mark.deploy
 
 PYTHON_313_MAGIC = (3571).to_bytes(2, "little")
 UNCHECKED_HASH = (1).to_bytes(4, "little")
-# Lambda allows 250 MiB for a function and its layers. The rest is left for a team's extensions.
-LAYER_BYTES = 220_000_000
+# Lambda allows a function and its layers 250 MiB. Common monitoring layers take 72 of the rest.
+MOST_BYTES = 175 * 2**20
 TYPES = {"label": {"translate": {"fields": ["text"], "languages": ["de"]}}}
 SAM_LOCAL_VARIABLES = """
 import json, sys
@@ -28,14 +30,21 @@ print(json.dumps(EnvironmentVariables(variables=variables, override_values=overr
 """
 
 
-@pytest.fixture
-def layer(built):
-    return built / "CommonLayer" / "python"
+@pytest.fixture(params=LAYERS)
+def layer(built, request):
+    return built / request.param / "python"
 
 
-def test_the_layer_holds_the_configuration_and_only_locked_packages(layer):
-    compiled = from_compiled((layer / "glossline.json").read_text("utf-8"))
+def files_in(folder):
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def test_the_common_layer_holds_the_configuration(built):
+    compiled = from_compiled((built / "CommonLayer/python/glossline.json").read_text("utf-8"))
     assert compiled == load_config(ROOT / "glossline.yaml")
+
+
+def test_a_layer_holds_only_locked_packages(layer):
     lock = tomllib.loads((ROOT / "uv.lock").read_text("utf-8"))["package"]
     locked = {f"{each['name'].replace('-', '_')}-{each.get('version')}" for each in lock}
     installed = {path.stem for path in layer.glob("*.dist-info")}
@@ -51,14 +60,18 @@ def test_every_module_has_bytecode_that_packaging_cannot_make_stale(layer):
         assert (header[:2], header[4:]) == (PYTHON_313_MAGIC, UNCHECKED_HASH), source
 
 
-def test_the_layer_fits_lambda_and_names_no_local_path(built, layer):
+def test_a_layer_names_no_local_path(built, layer):
     local = [str(path).encode() for path in (ROOT, built, (TOOLS / "build/bin/python").resolve())]
-    size = 0
-    for file in (path for path in layer.parent.rglob("*") if path.is_file()):
+    for file in files_in(layer.parent):
         content = file.read_bytes()
-        size += len(content)
         assert not any(path in content for path in local), file
-    assert size < LAYER_BYTES
+
+
+def test_every_function_leaves_room_for_a_teams_own_layers(built):
+    for name, resource in document()["Resources"].items():
+        if resource["Type"] == "AWS::Serverless::Function":
+            files = [file for part in (name, *layers_of(name)) for file in files_in(built / part)]
+            assert sum(file.stat().st_size for file in files) <= MOST_BYTES, name
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 from tests.deploy.tools import TOOLS, environment, eventually
 from tests.functions.samples import function_for, sample
-from tests.template.reading import FUNCTIONS
+from tests.template.reading import FUNCTIONS, layers_of
 
 pytestmark = pytest.mark.deploy
 
@@ -67,7 +67,7 @@ def invoke(built, deployment, models):
                 ANTHROPIC_BEDROCK_BASE_URL=models.url,
                 AWS_LAMBDA_FUNCTION_NAME=function,
                 AWS_LAMBDA_RUNTIME_API=f"127.0.0.1:{api.server_port}",
-                PYTHONPATH=str(built / "CommonLayer" / "python"),
+                PYTHONPATH=":".join(f"{built}/{layer}/python" for layer in layers_of(function)),
             )
             command = [
                 TOOLS / "runtime/bin/python",

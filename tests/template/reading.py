@@ -2,7 +2,7 @@
 
 from fnmatch import fnmatchcase
 
-from glossline_cli.deploying.template import Template
+from glossline_cli.deploying.template import Template, document
 
 
 def of_kind(kind, template=None):
@@ -16,6 +16,11 @@ ROLES = {
     if "Policies" in function
 }
 """Each function that has a role of its own, with all the functions that run its code."""
+LAYERS = [
+    name
+    for name, resource in document()["Resources"].items()
+    if resource["Type"] == "AWS::Serverless::LayerVersion"
+]
 MAPPINGS = of_kind("Lambda::EventSourceMapping")
 QUEUES = {
     Template().resolve({"Fn::GetAtt": f"{n}.Arn"}): q for n, q in of_kind("SQS::Queue").items()
@@ -24,6 +29,13 @@ QUEUES = {
 
 def listed(value):
     return value if isinstance(value, list) else [value]
+
+
+def layers_of(function):
+    """The logical ids of a function's layers. SAM adds its own to those under `Globals`."""
+    shared = document()["Globals"]["Function"]["Layers"]
+    own = document()["Resources"][function]["Properties"].get("Layers", [])
+    return [layer["Ref"] for layer in shared + own]
 
 
 def function_of(mapping):

@@ -1,5 +1,6 @@
 """The real handlers, driven down every route and path, with a record of what each asked of AWS."""
 
+import builtins
 import json
 from collections import defaultdict
 from dataclasses import replace
@@ -11,6 +12,7 @@ from glossline.pipeline.spending import Meter
 from glossline.ports.engine import Usage
 from glossline.ports.storage import Remembered
 from glossline.records.record import Key
+from glossline.translation.meaning import detector
 from glossline_cli.deploying.template import ACCOUNT, REGION
 from tests.support.notes import DOUBT, add_notes
 from tests.support.stack import SETTINGS, Stack, job, label
@@ -56,6 +58,8 @@ class Tour:
         self.used = defaultdict(set)
         self.routes = set()
         self.model_callers = set()
+        self.late_imports = defaultdict(set)
+        """The modules that each function imports only while it runs."""
         self._running = []
         self._unreachable = None
         # Made before the recording starts, these clients are the test's own.
@@ -74,6 +78,7 @@ class Tour:
         self._invoke, stack.local.invoke = stack.local.invoke, self._run
         ask = stack.model.ask
         stack.model.ask = lambda *call: self.model_callers.add(self._running[-1]) or ask(*call)
+        self._note_imports(monkeypatch)
         for leg in (
             self._callers,
             self._workers,
@@ -101,6 +106,24 @@ class Tour:
             return self._invoke(function, event)
         finally:
             self._running.pop()
+
+    def _note_imports(self, monkeypatch):
+        real_import, real_identifier = builtins.__import__, detector._identifier
+
+        def note_import(name, globals=None, locals=None, fromlist=(), level=0):
+            importer = (globals or {}).get("__name__", "")
+            if self._running and importer.startswith("glossline"):
+                self.late_imports[self._running[-1]] |= {(name, tuple(fromlist or ()))}
+            return real_import(name, globals, locals, fromlist, level)
+
+        def note_detector():
+            """The detector is imported once in a process, by whichever function comes first."""
+            if self._running:
+                self.late_imports[self._running[-1]].add(("py3langid.langid", ()))
+            return real_identifier()
+
+        monkeypatch.setattr(builtins, "__import__", note_import)
+        monkeypatch.setattr(detector, "_identifier", note_detector)
 
     def _note_call(self, model, params, **_):
         if self._running:

@@ -10,14 +10,14 @@ from glossline.errors import Invalid
 from glossline.version import VERSION
 from glossline_cli.deploying import Architecture
 from glossline_cli.deploying.layer import NO_CACHES, build_layer
+from glossline_cli.deploying.template import document
 from glossline_cli.project import permissions
 
 TEMPLATE = "template.yaml"
 _PACKAGE = Path(__file__).parent.parent
-_LAYER = "layers/common"
 _MACHINES = {Architecture.ARM64: "aarch64", Architecture.X86_64: "x86_64"}
 _HEADER = "# Written by `glossline build`"
-# The layer's `Metadata` block, with its indented settings, which would make `sam build` run make.
+# A layer's `Metadata` block, with its indented settings, which would make `sam build` run make.
 _BUILD_METHOD = re.compile(r" +Metadata:\n +BuildMethod: makefile\n(?: {6}.+\n)*")
 
 
@@ -32,7 +32,8 @@ def build_stack(out: Path, config: Config, architecture: Architecture) -> Path:
         (staged / TEMPLATE).write_text(_built_template(architecture), "utf-8")
         permissions.rewrite(staged / TEMPLATE, config)
         shutil.copytree(_PACKAGE / "functions", staged / "functions", ignore=NO_CACHES)
-        build_layer(staged / _LAYER, config, _MACHINES[architecture])
+        for layer in _layer_folders():
+            build_layer(staged / layer, layer.name, config, _MACHINES[architecture])
         out.mkdir(parents=True, exist_ok=True)
         shutil.move(staged / TEMPLATE, out / TEMPLATE)
         for folder in ("functions", "layers"):
@@ -40,6 +41,13 @@ def build_stack(out: Path, config: Config, architecture: Architecture) -> Path:
                 shutil.rmtree(out / folder)
             shutil.move(staged / folder, out / folder)
     return out / TEMPLATE
+
+
+def _layer_folders() -> list[Path]:
+    """Where the template expects each layer, such as `layers/common`."""
+    resources = document()["Resources"].values()
+    layers = [each for each in resources if each["Type"] == "AWS::Serverless::LayerVersion"]
+    return [Path(layer["Properties"]["ContentUri"]) for layer in layers]
 
 
 def _refuse_other_files(out: Path) -> None:

@@ -1,6 +1,7 @@
-"""The functions' layer: locked dependencies, Glossline, the configuration, and bytecode."""
+"""The functions' layers: locked dependencies, Glossline, the configuration, and bytecode."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,12 +14,16 @@ from glossline.config.compiled import to_compiled
 from glossline.config.root import Config
 from glossline.entry.wiring import COMPILED_CONFIG
 from glossline.errors import Alert
-from glossline.translation.meaning.detector_model import unpack_in_place
+from glossline.translation.meaning.detector_model import repack_in_place
 from glossline_cli.terminal import console
 
 RUNTIME = "3.13"
+COMMON = "common"
+"""The layer that every function has. It holds Glossline itself."""
 NO_CACHES = shutil.ignore_patterns("__pycache__")
 _LOCKED = Path(__file__).parent / "locked"
+# The name at the start of a requirement, such as `babel` in `babel==2.19.0`.
+_PACKAGE_NAME = re.compile(r"^[\w.-]+(?===)", re.MULTILINE)
 # botocore calls these by itself, for credentials.
 _FOR_SIGNING_IN = ("signin", "sso", "sso-oidc", "sts")
 # numpy imports these only on request, and the language detector makes none.
@@ -28,21 +33,30 @@ _NUMPY_EXTRAS = [
 ]
 
 
-def build_layer(folder: Path, config: Config, machine: str) -> None:
-    """Fill `folder` with the layer. `machine` is as wheels name it: `aarch64` or `x86_64`."""
+def build_layer(folder: Path, name: str, config: Config, machine: str) -> None:
+    """Fill `folder` with one layer. `machine` is as wheels name it: `aarch64` or `x86_64`."""
     packages = folder / "python"
-    _install_dependencies(packages, machine)
-    shutil.copytree(Path(glossline.__file__).parent, packages / "glossline", ignore=NO_CACHES)
-    # The SQLite stack is for laptops, and no function imports it.
-    shutil.rmtree(packages / "glossline" / "local")
+    _install(requirements_of(name), packages, machine)
+    if name == COMMON:
+        shutil.copytree(Path(glossline.__file__).parent, packages / "glossline", ignore=NO_CACHES)
+        # The SQLite stack is for laptops, and no function imports it.
+        shutil.rmtree(packages / "glossline" / "local")
+        (packages / COMPILED_CONFIG).write_text(to_compiled(config), "utf-8")
+    if name == "detector":
+        repack_in_place(packages)
     _remove_unused(packages)
-    unpack_in_place(packages)
-    (packages / COMPILED_CONFIG).write_text(to_compiled(config), "utf-8")
     _compile(folder)
 
 
-def _install_dependencies(target: Path, machine: str) -> None:
-    locked = _uv("export", f"--project={_LOCKED}", "--frozen", "--only-group=layer", "--no-header")
+def requirements_of(name: str) -> str:
+    """The locked packages of the group `layer-NAME`, less those that the common layer has."""
+    in_common = [] if name == COMMON else _PACKAGE_NAME.findall(requirements_of(COMMON))
+    left_out = [f"--no-emit-package={package}" for package in in_common]
+    group = f"--only-group=layer-{name}"
+    return _uv("export", f"--project={_LOCKED}", "--frozen", "--no-header", group, *left_out)
+
+
+def _install(requirements: str, target: Path, machine: str) -> None:
     _uv(
         "pip",
         "install",
@@ -56,7 +70,7 @@ def _install_dependencies(target: Path, machine: str) -> None:
         f"--python-version={RUNTIME}",
         f"--python-platform={machine}-manylinux_2_34",
         f"--python={sys.executable}",
-        stdin=locked,
+        stdin=requirements,
     )
     # Scripts name this machine's interpreter, and installers' records hold those scripts' hashes.
     shutil.rmtree(target / "bin", ignore_errors=True)

@@ -14,14 +14,14 @@ from glossline.records.stored import FORMAT
 from glossline.version import VERSION
 from glossline_cli.deploying.template import document
 from tests.functions.samples import ROOT
-from tests.template.reading import FUNCTIONS
+from tests.template.reading import FUNCTIONS, LAYERS
 
 SAM = "import json, sys; json.dump(sys.argv[1:], open('sam.json', 'w')); sys.exit({code})"
 
 
 @pytest.fixture(autouse=True)
 def project(glossline, monkeypatch):
-    def build_layer(folder, config, machine):
+    def build_layer(folder, name, config, machine):
         folder.mkdir(parents=True)
         (folder / machine).touch()
 
@@ -70,8 +70,9 @@ def test_a_build_is_the_one_template_with_the_configured_model_and_nothing_left_
     resources = cfn_yaml.loads(text)["Resources"]
     assert resources.keys() == document()["Resources"].keys()
     assert ("vendor.other" in text, "claude" in text, "arm64" in text) == (True, False, False)
-    assert "Metadata" not in resources["CommonLayer"]
-    assert Path("out", resources["CommonLayer"]["Properties"]["ContentUri"], "x86_64").exists()
+    for layer in map(resources.get, LAYERS):
+        assert "Metadata" not in layer
+        assert Path("out", layer["Properties"]["ContentUri"], "x86_64").exists()
     for function in map(resources.get, FUNCTIONS):
         assert function["Metadata"] == {"SkipBuild": True}
         assert Path("out", function["Properties"]["CodeUri"], "app.py").exists()

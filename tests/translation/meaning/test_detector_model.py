@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
 
-from glossline.translation.meaning.detector_model import load_identifier, unpack_in_place
+from glossline.translation.meaning.detector_model import load_identifier, repack_in_place
 
 
 @pytest.fixture(scope="module")
@@ -13,7 +13,7 @@ def identifiers(tmp_path_factory):
     """The library's own, ours in a plain install, and ours in the layer."""
     layer = tmp_path_factory.mktemp("layer")
     shutil.copytree(MODEL_DIR / "data", layer / "py3langid" / "data")
-    unpack_in_place(layer)
+    repack_in_place(layer)
     assert not (layer / "py3langid" / MODEL_FILE).exists()
     return LanguageIdentifier.from_model_file(MODEL_FILE), load_identifier(), load_identifier(layer)
 

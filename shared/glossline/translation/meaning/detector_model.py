@@ -4,6 +4,7 @@ The library unpacks 68 MB of arrays and copies them, which takes half a second a
 only the pages that a text needs are read, and the system can drop them again.
 """
 
+import gzip
 import lzma
 import math
 import mmap
@@ -14,13 +15,13 @@ from typing import IO, Any
 from zipfile import ZipFile
 
 _PACKED = "py3langid/data/model.npz.xz"
-_UNPACKED = "py3langid/data/model.npz"
+_REPACKED = "py3langid/data/model.npz.gz"
 
 
-def unpack_in_place(packages: Path) -> None:
-    """For the layer, so that no cold start has to unpack the model."""
-    with (packages / _UNPACKED).open("wb") as file:
-        _unpack(packages, file)
+def repack_in_place(packages: Path) -> None:
+    """For the layer: gzip takes 7 MB where the bare model takes 65, and unpacks faster than xz."""
+    model = lzma.decompress((packages / _PACKED).read_bytes())
+    (packages / _REPACKED).write_bytes(gzip.compress(model, compresslevel=6, mtime=0))
     (packages / _PACKED).unlink()
 
 
@@ -29,24 +30,19 @@ def load_identifier(packages: Path | None = None) -> Any:
     from py3langid.langid import MODEL_DIR, LanguageIdentifier
 
     packages = packages or MODEL_DIR.parent
-    if (packages / _UNPACKED).exists():
-        with (packages / _UNPACKED).open("rb") as file:
-            arrays = _mapped_arrays(file)
-    else:
-        with TemporaryFile() as temporary:
-            _unpack(packages, temporary)
-            arrays = _mapped_arrays(temporary)
+    in_layer = (packages / _REPACKED).exists()
+    with (
+        gzip.open(packages / _REPACKED) if in_layer else lzma.open(packages / _PACKED) as packed,
+        TemporaryFile() as unpacked,
+    ):
+        shutil.copyfileobj(packed, unpacked)
+        unpacked.flush()
+        arrays = _mapped_arrays(unpacked)
     # These are indexed once for each byte of a text, which a memoryview does faster than numpy.
     tables = (arrays[name] for name in ("nextmove", "nextmove_row", "out_feat"))
     moves, rows, features = (memoryview(table.view("B")).cast(table.dtype.char) for table in tables)
     languages = arrays["classes"].tolist()
     return LanguageIdentifier(arrays["ptc"], arrays["pc"], languages, moves, features, tk_row=rows)
-
-
-def _unpack(packages: Path, file: IO[bytes]) -> None:
-    with lzma.open(packages / _PACKED) as packed:
-        shutil.copyfileobj(packed, file)
-    file.flush()
 
 
 def _mapped_arrays(file: IO[bytes]) -> dict[str, Any]:

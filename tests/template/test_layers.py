@@ -1,0 +1,80 @@
+"""Each function carries the layers that it loads, and no others. tests/deploy weighs them."""
+
+import json
+import re
+import subprocess
+import sys
+from functools import cache
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+
+from glossline_cli.deploying.layer import requirements_of
+from glossline_cli.deploying.template import document
+from tests.functions.samples import ROOT
+from tests.template.reading import FUNCTIONS, LAYERS, ROLES, layers_of
+
+RESOURCES = document()["Resources"]
+# The tour's model is the mock. A real one needs an engine, and its answers need the detector.
+FOR_REAL_MODELS = [
+    ("glossline.engines", ("claude", "converse", "openai")),
+    ("py3langid", ("langid",)),
+]
+# Runs a handler's imports as if only the allowed packages were installed. Prints what it loaded.
+IMPORTING = """
+import json, runpy, sys
+handler, late_imports, missing = json.load(sys.stdin)
+sys.modules.update(dict.fromkeys(missing))
+runpy.run_path(handler)
+for name, members in late_imports:
+    __import__(name, fromlist=members)
+print(json.dumps([name for name, module in sys.modules.items() if module]))
+"""
+
+
+@cache
+def modules_in(layer):
+    """The top-level modules that a layer installs, such as `dateutil`."""
+    requirements = requirements_of(Path(RESOURCES[layer]["Properties"]["ContentUri"]).name)
+    packages = set(re.findall(r"(?m)^([\w.-]+)==", requirements))
+    return {
+        module
+        for module, distributions in installed().items()
+        if {name.lower().replace("_", "-") for name in distributions} & packages
+    }
+
+
+@cache
+def installed():
+    return packages_distributions()
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_a_function_imports_all_it_uses_from_its_own_layers_and_needs_each(role, tour):
+    functions = ROLES[role]
+    late_imports = {each for function in functions for each in tour.late_imports[function]}
+    if tour.model_callers & set(functions):
+        late_imports.update(FOR_REAL_MODELS)
+    assert all(layers_of(function) == layers_of(role) for function in functions)
+    carried = set().union(*map(modules_in, layers_of(role)))
+    missing = (
+        installed().keys() - carried - sys.stdlib_module_names - {"glossline", "glossline_cli"}
+    )
+    handler = ROOT / FUNCTIONS[role]["CodeUri"] / "app.py"
+    done = subprocess.run(
+        [sys.executable, "-c", IMPORTING],
+        input=json.dumps([str(handler), list(late_imports), list(missing)]),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    loaded = set(json.loads(done.stdout))
+    assert [layer for layer in layers_of(role) if not modules_in(layer) & loaded] == []
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_sam_can_build_a_layer_and_deletes_its_old_versions(layer):
+    properties = RESOURCES[layer]["Properties"]
+    assert f"build-{layer}:" in (ROOT / properties["ContentUri"] / "Makefile").read_text()
+    assert properties["RetentionPolicy"] == "Delete"
