@@ -91,11 +91,15 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """The command for typer, with an option for each field of the option groups that it takes.
 
     For `where: Where`, typer sees `--stack`, `--profile` and so on, and the command gets a `Where`.
+    If the command declares one of those options itself, the group's field keeps its default.
     """
     hints = get_type_hints(command, include_extras=True)
     groups = {name: hint for name, hint in hints.items() if hint in (Where, Sheet, FilterOptions)}
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
     declared = inspect.signature(command).parameters
+    members: dict[str, dict[str, inspect.Parameter]] = {}
+    for name, group in groups.items():
+        fields = inspect.signature(group).parameters
+        members[name] = {member: fields[member] for member in fields if member not in declared}
     parameters = [parameter for name, parameter in declared.items() if name not in groups]
     for of_group in members.values():
         parameters += of_group.values()

@@ -2,7 +2,7 @@
 
 import heapq
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,8 +23,8 @@ from glossline.local.folder import config_path
 from glossline.pipeline.services import Services
 from glossline.records.record import Key
 from glossline.text.values import digest
-from glossline_cli.api.target import LocalTarget, Target, local_target, opened, opened_locally
-from glossline_cli.compare.trials import Case, Trial, case_of
+from glossline_cli.api.target import Target, local_target, opened, opened_locally
+from glossline_cli.compare.trials import Case, Trial, was_reviewed
 from glossline_cli.files import read_saves
 from glossline_cli.options import Sheet, Where
 from glossline_cli.terminal import console
@@ -38,38 +38,55 @@ class Testbed:
 
     source: Target
     services: Services
+    session: boto3.Session | None
+    """Signs the engines in to AWS, where a profile or a region was given."""
     unusable: int = 0
     """How many lines or records had to be left out."""
 
-    def trial(self, name: str) -> Trial:
-        """A trial of the model that `--model` names, as `engine:id` or as a bare id."""
-        # Bedrock's and Ollama's ids hold colons too, so only an engine's name is a prefix.
-        engine, _, model = name.partition(":")
-        names_engine = engine in get_args(EngineName)
-        if names_engine:
-            chosen = {"GLOSSLINE_ENGINE": engine, "GLOSSLINE_MODEL": model}
-        else:
-            chosen = {**os.environ, "GLOSSLINE_MODEL": name}
-        config = wiring.with_overrides(self.services.config, chosen)
-        if not names_engine and (not name or _uses_mock(config)):
-            raise Invalid(
-                "usage", f"--model {name!r} needs an engine: write it as in bedrock:{name or 'ID'}"
-            )
-        return Trial(name, self.services, config)
+    def trials(self, models: Sequence[str], configs: Sequence[Path]) -> list[Trial]:
+        """One or two trials. A model or a configuration that is given once serves both."""
+        count = max(len(models), len(configs), 1)
+        trials = []
+        for number in range(count):
+            config, names = self.services.config, []
+            if len(configs) > 1:
+                config = load_config(configs[number])
+                names.append(str(configs[number]))
+            if models:
+                model = models[min(number, len(models) - 1)]
+                config = _with_model(config, model)
+                names.append(model)
+            else:
+                config = wiring.with_overrides(config, os.environ).on_a_laptop()
+                if _uses_mock(config):
+                    console.note("No engine is named, so these are the scores of the mock.")
+            engines = wiring.registry(config, os.environ, self.session).engine
+            name = ", ".join(names) or "as configured"
+            trials.append(Trial(name, replace(self.services, engines=engines), config))
+        return trials
 
-    def cases(self, file: Path | None, sheet: Sheet, size: int, seed: int) -> list[Case]:
-        """A sample of the records. It is drawn by a hash, so their order does not change it."""
+    def bodies(self, file: Path | None, sheet: Sheet) -> Iterable[Body]:
+        return self._from_file(file, sheet) if file else self._stored(sheet.type)
 
-        def rank(body: Body) -> str:
-            return digest([seed, body["type"], body["id"]])
+    def sample(
+        self, bodies: Iterable[Body], trials: Sequence[Trial], size: int, seed: int
+    ) -> list[Case]:
+        """Some of the records, drawn by a hash, so that their order does not change the draw.
 
-        bodies = self._from_file(file, sheet) if file else self._stored(sheet.type)
+        Records that people have reviewed are drawn first, since only they can show who is right.
+        """
+
+        def rank(body: Body) -> tuple[bool, str]:
+            return not was_reviewed(body), digest([seed, body["type"], body["id"]])
+
         cases = []
         for body in heapq.nsmallest(size, bodies, rank):
             try:
-                cases.append(case_of(self.services, body))
+                for_each_trial = [trial.case_of(body) for trial in trials]
             except Invalid as error:
                 self._leave_out(f"{body['type']}/{body['id']}", error)
+            else:
+                cases.append(for_each_trial[0])
         if not cases:
             raise Invalid("no_records", "there are no records to compare on")
         return cases
@@ -115,10 +132,10 @@ def open_testbed(where: Where, *, stored: bool) -> Iterator[Testbed]:
     if where.stack:
         config = load_config(config_path(where.state, where.config))
         with opened(where) as source, local_target(config, state=None) as local:
-            yield Testbed(source, replace(_services(local, session), config=config))
+            yield Testbed(source, replace(local.local.services, config=config), session)
     else:
         with opened_locally(replace(where, profile=None, region=None), needs_state=stored) as local:
-            yield Testbed(local, _services(local, session))
+            yield Testbed(local, local.local.services, session)
 
 
 def _session(where: Where) -> boto3.Session | None:
@@ -132,10 +149,21 @@ def _session(where: Where) -> boto3.Session | None:
         raise Invalid("usage", f"--profile: {error}") from None
 
 
-def _services(target: LocalTarget, session: boto3.Session | None) -> Services:
-    """The local stack's services, with engines that sign in to AWS through `session`."""
-    services = target.local.services
-    return replace(services, engines=wiring.registry(services.config, os.environ, session).engine)
+def _with_model(config: Config, name: str) -> Config:
+    """The configuration with the model that `--model` names, as `engine:id` or as a bare id."""
+    # Bedrock's and Ollama's ids hold colons too, so only an engine's name is a prefix.
+    engine, _, model = name.partition(":")
+    names_engine = engine in get_args(EngineName)
+    if names_engine:
+        chosen = {"GLOSSLINE_ENGINE": engine, "GLOSSLINE_MODEL": model}
+    else:
+        chosen = {**os.environ, "GLOSSLINE_MODEL": name}
+    config = wiring.with_overrides(config, chosen)
+    if not names_engine and (not name or _uses_mock(config)):
+        raise Invalid(
+            "usage", f"--model {name!r} needs an engine: write it as in bedrock:{name or 'ID'}"
+        )
+    return config
 
 
 def _uses_mock(config: Config) -> bool:

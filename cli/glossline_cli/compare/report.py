@@ -6,6 +6,7 @@ from typing import Any
 
 from glossline.text.values import to_json
 from glossline_cli.compare.scoring import ComparedCell, FieldScore, ModelComparison, ModelScore
+from glossline_cli.compare.verdict import Verdict
 from glossline_cli.terminal import console
 from glossline_cli.terminal.tables import cell_name
 
@@ -51,6 +52,35 @@ def show_comparison(comparison: ModelComparison) -> None:
             console.show(line)
     if len(differences) > _MOST_DIFFERENCES:
         console.note(f"{len(differences) - _MOST_DIFFERENCES:,} more differ; --json lists all.")
+    console.show("")
+    console.show(_conclusion(comparison.verdict))
+
+
+def _conclusion(verdict: Verdict | None) -> str:
+    if verdict is None:
+        return "No cell has a person's value or approval, so there is no score."
+    scores = (
+        f"{letter} {score:.3f}" for letter, score in zip(_LETTERS, verdict.scores, strict=False)
+    )
+    line = f"Score on {console.counted(verdict.references, 'reference')}: {', '.join(scores)}."
+    if verdict.p_value is None:
+        return line
+    if verdict.better is None:
+        return f"{line} The difference may be chance (p = {verdict.p_value:.2g})."
+    return f"{line} {verdict.better} is better, by more than chance (p = {verdict.p_value:.2g})."
+
+
+def failed_gate(verdict: Verdict | None, least: float | None, *, if_worse: bool) -> str | None:
+    """Why the last model does not pass `--fail-under` or `--fail-if-worse`, if it does not."""
+    if least is None and not if_worse:
+        return None
+    if verdict is None:
+        return "there are no references to score against"
+    if least is not None and verdict.scores[-1] < least:
+        return f"the score {verdict.scores[-1]:.3f} is under {least}"
+    if if_worse and verdict.better == "A":
+        return "B is worse than A, by more than chance"
+    return None
 
 
 def _field_row(score: FieldScore) -> tuple[Any, ...]:

@@ -2,13 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from glossline.records.cells import Owner, Slot, Task
+from glossline.records.cells import Owner, Slot
 from glossline.records.leaves import configured_as
 from glossline.records.record import Record
 from glossline.text.languages import parse_language
@@ -16,6 +15,9 @@ from glossline.text.lookups import grouped
 from glossline.text.rich_text import as_text
 from glossline_cli.compare.credit import chrf, credit, normal_form
 from glossline_cli.compare.trials import Case, Trial
+from glossline_cli.compare.verdict import Verdict, verdict_on
+
+_NOTHING_TO_READ = ("empty_source", "no_base_language")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +77,10 @@ class ComparedCell:
     def credit(self, model: int) -> float:
         return 0 if self.failures[model] else credit(self.values[model], self.reference)
 
+    def score(self, model: int) -> float:
+        """From 0 to 1: a translation's chrF, or another value's credit."""
+        return _nearness([self], model) / 100 if self.language else self.credit(model)
+
     def is_right(self, model: int) -> bool:
         return self.credit(model) == 1
 
@@ -88,6 +94,8 @@ class ModelComparison:
     records: int
     models: list[ModelScore]
     fields: list[FieldScore]
+    verdict: Verdict | None
+    """None if no cell has a reference."""
     differences: list[ComparedCell]
     """The cells where the models differ from each other, or from a person."""
 
@@ -100,12 +108,18 @@ def score(cases: Sequence[Case], trials: Sequence[Trial]) -> ModelComparison:
         cells += _compared_cells(case, filled)
     by_field = grouped((_field_key(cell), cell) for cell in cells)
     models = range(len(trials))
+    by_record = grouped(((cell.type, cell.id), cell) for cell in cells if cell.has_reference)
     return ModelComparison(
         records=len(finished),
         models=[_model_score(trial) for trial in trials],
         fields=[_field_score(key, by_field[key], models) for key in sorted(by_field)],
+        verdict=verdict_on([_record_scores(by_record.values(), model) for model in models]),
         differences=[cell for cell in cells if cell.is_difference()],
     )
+
+
+def _record_scores(records: Iterable[Sequence[ComparedCell]], model: int) -> list[list[float]]:
+    return [[cell.score(model) for cell in cells] for cells in records]
 
 
 class _FieldKey(NamedTuple):
@@ -121,10 +135,13 @@ def _field_key(cell: ComparedCell) -> _FieldKey:
 
 
 def _compared_cells(case: Case, filled: Sequence[Record]) -> Iterator[ComparedCell]:
-    """The cells that the models had to fill. `filled` is each model's copy of the record."""
-    for slot in chain.from_iterable(case.record.open_cells(task) for task in Task):
+    """The cells that every model had to fill. `filled` is each model's copy of the record."""
+    for slot in filled[0].cells:
+        if not all(_was_asked_for(record, slot) for record in filled):
+            continue
         values = [record.cells[slot].held for record in filled]
-        if any(value and value.owner is Owner.RULE for value in values):
+        owners = {value.owner for value in values if value}
+        if owners == {Owner.RULE}:
             continue  # A rule's value says nothing about the model.
         yield ComparedCell(
             *case.record.key,
@@ -135,6 +152,14 @@ def _compared_cells(case: Case, filled: Sequence[Record]) -> Iterator[ComparedCe
             has_reference=slot in case.references,
             reference=_comparable(case, slot, case.references.get(slot)),
         )
+
+
+def _was_asked_for(record: Record, slot: Slot) -> bool:
+    """Whether the record's configuration wants a value here, and has a text to make it from."""
+    cell = record.cells.get(slot)
+    if cell is None or not cell.wanted:
+        return False
+    return not (cell.blocker and cell.blocker.code in _NOTHING_TO_READ)
 
 
 def _comparable(case: Case, slot: Slot, data: Any) -> Any:

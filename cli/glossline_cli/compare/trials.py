@@ -9,10 +9,11 @@ from typing import Any
 
 from glossline.config.root import Config
 from glossline.contracts.validation import read_save
+from glossline.entry import wiring
 from glossline.errors import Alert, Retry, Wait
 from glossline.pipeline.operations.preview import NoMemory, fill_in_place, unsaved
 from glossline.pipeline.services import Deadline, Services
-from glossline.pipeline.spending import token_counts
+from glossline.pipeline.spending import cost, token_counts
 from glossline.pipeline.workers.calls import Calls
 from glossline.ports.engine import Answer, Engine, Request
 from glossline.records import work
@@ -40,6 +41,8 @@ class Case:
 
     record: Record
     references: Mapping[Slot, Any]
+    body: Mapping[str, Any]
+    """What the case was made from. Each configuration makes its own record of it."""
 
 
 def case_of(services: Services, body: Mapping[str, Any]) -> Case:
@@ -65,7 +68,7 @@ def case_of(services: Services, body: Mapping[str, Any]) -> Case:
         if _is_reference(body, Slot(blank.name(slot.field), slot.language), data)
     }
     sources = save.model_copy(update={"fields": fields, "base_language": base_language})
-    return Case(unsaved(services, sources), references)
+    return Case(unsaved(services, sources), references, body)
 
 
 def _provenance(body: Mapping[str, Any], slot: Slot) -> Mapping[str, Any]:
@@ -76,8 +79,20 @@ def _provenance(body: Mapping[str, Any], slot: Slot) -> Mapping[str, Any]:
     return provenance if isinstance(provenance, dict) else {}
 
 
+def was_reviewed(body: Mapping[str, Any]) -> bool:
+    """Whether an editor has corrected or approved one of a stored record's values."""
+    provenance = body.get("provenance")
+    entries = provenance.values() if isinstance(provenance, dict) else ()
+    cells = []
+    for entry in entries:
+        if isinstance(entry, dict):
+            # An extracted field's entry is a cell's. A translated field has one for each language.
+            cells += [entry, *(inner for inner in entry.values() if isinstance(inner, dict))]
+    return any(cell.get("owner") == Owner.EDITOR or cell.get("approved") for cell in cells)
+
+
 def _is_reference(body: Mapping[str, Any], slot: Slot, data: Any) -> bool:
-    """Whether a person gave the value.
+    """Whether a person gave the value, or approved it.
 
     In a stored record, a caller's blank asks for a value, and an editor's says that there is none.
     A file of labelled records has no provenance, and there a null for a schema field says so too.
@@ -85,6 +100,8 @@ def _is_reference(body: Mapping[str, Any], slot: Slot, data: Any) -> bool:
     if "provenance" not in body:
         return slot.language is None or not is_blank(data)
     provenance = _provenance(body, slot)
+    if provenance.get("approved"):
+        return True
     owner = provenance.get("owner", Owner.CALLER)
     by_a_person = owner == Owner.EDITOR or (owner == Owner.CALLER and not is_blank(data))
     return by_a_person and not provenance.get("stale")
@@ -152,7 +169,7 @@ class _WaitingEngine:
 
 
 class Trial:
-    """One model's run. `config` names the model for every type and task."""
+    """The run of one model under one configuration."""
 
     def __init__(self, name: str, services: Services, config: Config) -> None:
         self.name = name
@@ -173,14 +190,24 @@ class Trial:
                 raise Alert("not_configured", f"{self.name} cannot run. {missing}")
 
     def cost(self) -> float | None:
-        """US dollars, or None if a price is not known."""
-        return self._services.meter.cost_of(self.tally.tokens)
+        """US dollars at this configuration's prices, or None if a price is not known."""
+        total = 0.0
+        for model, tokens in self.tally.tokens.items():
+            dollars = cost(tokens, wiring.price(self._services.config, model))
+            if dollars is None:
+                return None
+            total += dollars
+        return total
 
-    def fill(self, records: Sequence[Record]) -> None:
-        """Fill the records, and add them to `self.records`. Unanswered cells stay open.
+    def case_of(self, body: Mapping[str, Any]) -> Case:
+        return case_of(self._services, body)
+
+    def fill(self, cases: Sequence[Case]) -> None:
+        """Fill the cases' records, and add them to `self.records`. Unanswered cells stay open.
 
         Raises Alert or Wait if the model cannot be used at all.
         """
+        records = [self.case_of(case.body).record for case in cases]
         runtime = self._services.runtime
         calls = Calls(self._services, Deadline.after(math.inf, runtime), longest=_LONGEST_CALL)
         for attempt in range(_ATTEMPTS):
@@ -216,7 +243,7 @@ def run_trials(
     for trial in trials:
         trial.check()
     for start in range(0, len(cases), _BATCH_SIZE):
-        batch = [case.record for case in cases[start : start + _BATCH_SIZE]]
+        batch = cases[start : start + _BATCH_SIZE]
         try:
             for trial in trials:
                 trial.fill(batch)

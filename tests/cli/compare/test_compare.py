@@ -3,8 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from glossline_cli.api.target import opened
 from glossline_cli.compare.credit import chrf
 from glossline_cli.main import main
+from glossline_cli.options import Where
 from tests.support.models.model_server import ModelServer
 from tests.support.models.two_models import GERMAN, JOBS, LABELS, POOR_GERMAN, SETTINGS, respond
 
@@ -214,3 +216,71 @@ def test_bad_usage_is_refused_before_any_call(server, glossline, arguments, caus
 def test_the_mock_is_never_measured_under_a_real_models_name(glossline):
     Path("glossline.yaml").write_text(json.dumps({"types": SETTINGS["types"]}))
     assert "needs an engine" in glossline("compare", "records.jsonl", *BOTH, status=2).err
+
+
+def approve(*ids):
+    with opened(Where()) as target:
+        for id in ids:
+            target.client.approve("job", id, "skills")
+
+
+def test_an_approved_value_is_a_reference(glossline, report):
+    glossline("run", "records.jsonl")
+    approve("Baker", "Cook")
+    skills = by_field(report("--model", "good", "--type", "job"))["skills"]
+    assert (skills["references"], skills["accuracy"]) == (2, [1])
+
+
+def test_reviewed_records_are_drawn_first(glossline, report):
+    glossline("run", "records.jsonl")
+    approve("Driver")
+    for seed in "012":
+        found = report("--model", "good", "--sample", "1", "--seed", seed)
+        assert by_field(found)["skills"]["references"] == 1
+
+
+@pytest.fixture
+def two_configurations(server):
+    """`poor.yaml` names the model that misreads a cook's salary, and drops a field."""
+    poor = json.loads(json.dumps(SETTINGS)) | {"model": "poor"}
+    del poor["types"]["job"]["extract"]["schema"]["properties"]["skills"]
+    poor["prices"]["poor"] = {"input": 0, "output": 0}
+    Path("poor.yaml").write_text(json.dumps(poor))
+    return ("--config", "glossline.yaml", "--config", "poor.yaml")
+
+
+def cooks(count):
+    return [{**JOBS[1], "id": str(number)} for number in range(count)]
+
+
+def test_two_configurations_are_compared_on_the_fields_that_both_have(report, two_configurations):
+    write(JOBS)
+    found = report("records.jsonl", *two_configurations)
+    assert [model["name"] for model in found["models"]] == ["glossline.yaml", "poor.yaml"]
+    assert {name: f["accuracy"] for name, f in by_field(found).items()} == {"salary": [1, 3 / 4]}
+    assert found["models"][0]["cost_usd"] > found["models"][1]["cost_usd"] == 0
+
+
+def test_a_few_differences_may_be_chance_and_many_are_not(glossline, two_configurations):
+    gate = ("compare", "records.jsonl", *two_configurations, "--fail-if-worse")
+    write(cooks(5))
+    assert "A 1.000, B 0.000. The difference may be chance" in glossline(*gate).out
+    write(cooks(6))
+    printed = glossline(*gate, status=1)
+    assert "A is better, by more than chance" in printed.out
+    assert "B is worse than A" in printed.err
+
+
+def test_a_job_fails_under_a_score_and_runs_the_whole_file(glossline):
+    write([*cooks(51), JOBS[0]])
+    gate = ("compare", "records.jsonl", "--fail-under", "0.9", "--json")
+    assert json.loads(glossline(*gate).out)["verdict"]["references"] == 52
+    printed = glossline(*gate, "--model", "poor", "--sample", "5", status=1)
+    assert "is under 0.9" in json.loads(printed.out)["failed"]
+
+
+def test_a_job_with_no_references_fails(glossline):
+    write([{"type": "label", "id": "1", "fields": {"text": "Basket"}}])
+    assert (
+        "no references" in glossline("compare", "records.jsonl", "--fail-under", "0", status=1).err
+    )
