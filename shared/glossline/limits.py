@@ -19,6 +19,12 @@ SOURCE_CHARACTERS = 200_000
 """Of one translated field."""
 TRANSLATED_CHARACTERS = 4_000_000
 """Of one record: each source's length, times its target languages."""
+FILE_BYTES = 100_000_000
+FILE_PAGES = 2_000
+"""Of one file. An e-mail counts with its attachments."""
+FILE_PIXELS = 120_000_000
+UNPACKED_BYTES = 100_000_000
+"""Of the text and markup in a Word file. Its pictures do not count."""
 FILTER_IDS = 1_000
 DECISIONS = 200
 """In one request."""

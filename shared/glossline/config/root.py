@@ -146,8 +146,9 @@ class Config(EngineChoice):
         """The engine, model and timeout for one kind of call. The nearest setting wins."""
         type_config = self.type(type_name)
         engine = model = timeout = None
-        # A record's language is detected by the model of the task that needs it.
-        sections = type_config.calls.get(purpose.removesuffix(".detect"), ())
+        # Languages are detected, and pages transcribed, by the model of the task that needs it.
+        own_purpose = purpose.removesuffix(".detect").removesuffix(".transcribe")
+        sections = type_config.calls.get(own_purpose, ())
         for level in filter(None, (self, type_config, *sections, self._override)):
             # A model's id means nothing to another provider, so a new engine drops it. A model
             # named with no engine is Bedrock's, unless the environment names the engine.

@@ -65,6 +65,12 @@ class Evidence(Reply):
     start: int
     end: int
     quote: str
+    file: int | None = None
+    """If the field holds a list of files: which of them, from 0."""
+    page: int | None = None
+    """In a file, from 1."""
+    box: list[float] | None = None
+    """Left, top, right and bottom, as shares of the displayed page from its top left."""
 
 
 class Approved(Reply):
@@ -91,6 +97,10 @@ class Provenance(Reply):
     evidence: Evidence | None = None
     evidence_at: dict[str, Evidence] = Field(default_factory=dict)
     """For the parts of a nested value, by path: `items[3].price`."""
+    transcribed_by: str | None = None
+    """The value comes, or may come, from a page whose text is this model's reading of a picture."""
+    unread: list[str] = Field(default_factory=list)
+    """The attachments of an e-mail that the model did not see, because of their kind."""
     reason: str | None = None
     """Why a value was withdrawn or changed."""
     candidate: Any = None

@@ -4,7 +4,9 @@ _SENDER = "The service that saves this record must"
 _BY_CODE = {
     "empty_source": f"{_SENDER} send some text in the source field.",
     "no_base_language": f"{_SENDER} send the text in the record's base language.",
-    "not_text": f"{_SENDER} send the text itself, not a file or a link to one.",
+    "not_text": f"{_SENDER} send the text itself, or upload the file to a `file` field.",
+    "bad_file": f"{_SENDER} send a whole file of a kind that can be read, with no password.",
+    "file_too_large": f"{_SENDER} send a smaller file, or split it into several.",
     "too_large": f"{_SENDER} shorten the text, or split it among several fields or records.",
 }
 

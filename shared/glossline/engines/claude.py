@@ -24,7 +24,7 @@ from glossline.engines.adapter import (
     token_count,
 )
 from glossline.engines.faults import network_fault
-from glossline.ports.engine import Usage
+from glossline.ports.engine import Message, Usage
 
 if TYPE_CHECKING:
     from botocore.credentials import ReadOnlyCredentials
@@ -115,7 +115,8 @@ def _body(call: ProviderRequest) -> dict[str, Any]:
         "model": call.model,
         "max_tokens": call.max_tokens,
         "messages": [
-            {"role": message.role, "content": message.text} for message in call.request.messages
+            {"role": message.role, "content": _content(message)}
+            for message in call.request.messages
         ],
     }
     if call.system:
@@ -131,6 +132,16 @@ def _body(call: ProviderRequest) -> dict[str, Any]:
         tool = {"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "input_schema": schema}
         body["tools"] = [{**tool, **call.strictness}]
     return body
+
+
+def _content(message: Message) -> str | list[dict[str, Any]]:
+    if not message.pictures:
+        return message.text
+    blocks: list[dict[str, Any]] = []
+    for picture in message.pictures:
+        source = {"type": "base64", "media_type": "image/jpeg", "data": picture.base64}
+        blocks.append({"type": "image", "source": source})
+    return [*blocks, {"type": "text", "text": message.text}]
 
 
 def _reply(data: Any) -> ProviderReply:

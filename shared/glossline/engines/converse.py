@@ -23,7 +23,7 @@ from glossline.engines.adapter import (
     token_count,
 )
 from glossline.engines.faults import network_fault
-from glossline.ports.engine import Usage
+from glossline.ports.engine import Message, Usage
 
 # The call that this thread is making, for the hooks that botocore runs.
 _call: ContextVar[ProviderRequest] = ContextVar("call")
@@ -88,7 +88,7 @@ def _arguments(call: ProviderRequest) -> dict[str, Any]:
         "modelId": call.model,
         "inferenceConfig": {"maxTokens": call.max_tokens},
         "messages": [
-            {"role": message.role, "content": [{"text": message.text}]}
+            {"role": message.role, "content": _content(message)}
             for message in call.request.messages
         ],
     }
@@ -108,6 +108,11 @@ def _arguments(call: ProviderRequest) -> dict[str, Any]:
         tool = {"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "inputSchema": schema}
         arguments["toolConfig"] = {"tools": [{"toolSpec": {**tool, **call.strictness}}]}
     return arguments
+
+
+def _content(message: Message) -> list[dict[str, Any]]:
+    images = [{"format": "jpeg", "source": {"bytes": picture.jpeg}} for picture in message.pictures]
+    return [*({"image": image} for image in images), {"text": message.text}]
 
 
 def _reply(data: Any) -> ProviderReply:

@@ -24,7 +24,7 @@ from glossline.engines.adapter import (
     token_count,
 )
 from glossline.engines.faults import network_fault
-from glossline.ports.engine import Usage
+from glossline.ports.engine import Message, Usage
 
 DEFAULT_BASE_URL = "https://api.openai.com/v1"
 AZURE_DOMAINS = (".azure.com", ".azure.us", ".azure.cn", ".azure-api.net")
@@ -80,7 +80,7 @@ class OpenAI:
             "messages": [
                 {"role": "system", "content": system},
                 *(
-                    {"role": message.role, "content": message.text}
+                    {"role": message.role, "content": _content(message)}
                     for message in call.request.messages
                 ),
             ],
@@ -96,6 +96,14 @@ class OpenAI:
             tool = {"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "parameters": schema}
             body["tools"] = [{"type": "function", "function": {**tool, **call.strictness}}]
         return body
+
+
+def _content(message: Message) -> str | list[dict[str, Any]]:
+    if not message.pictures:
+        return message.text
+    urls = [f"data:image/jpeg;base64,{picture.base64}" for picture in message.pictures]
+    images = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    return [*images, {"type": "text", "text": message.text}]
 
 
 def _system_with_schema(call: ProviderRequest) -> str:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
 from typing import Any
@@ -126,7 +126,10 @@ def _holds_only(address: re.Pattern[str], text: str) -> bool:
 
 
 def _not_text(field: str, content: str) -> Park:
-    remedy = "A text field is read as it is, not fetched or decoded: save the file's text instead."
+    remedy = (
+        "A text field is read as it is, not fetched or decoded. Save the file's text instead, or "
+        f"set `formats: {{{field}: file}}` and upload the file."
+    )
     return Park("not_text", f"{field} holds {content}. {remedy}")
 
 
@@ -146,6 +149,8 @@ class Document:
     written_at: date | None = None
     """The day, or as a `datetime` the moment, that "tomorrow" and "last Friday" count from."""
     is_language_assumed: bool = False
+    file_fields: frozenset[str] = frozenset()
+    """The fields whose text was read from files."""
 
     @classmethod
     def of(
@@ -157,24 +162,28 @@ class Document:
         *,
         links: bool = False,
     ) -> "Document":
-        """Read the fields that `formats` names."""
+        """Read the fields that `formats` names. For a `file` field, pass the text of its files."""
         texts, things = {}, []
         for name, format in formats.items():
             text, things_in_field = _read(fields.get(name), format, links)
             things += things_in_field
             if text.strip():
                 texts[name] = text
+        file_fields = frozenset(name for name in texts if formats[name] == "file")
+        document = cls(texts, things, languages, file_fields=file_fields)
         if not written_at:
-            return cls(texts, things, languages)
+            return document
         has_time = len(written_at) > len("YYYY-MM-DD")
         kind = datetime if has_time else date
-        return cls(texts, things, languages, kind.fromisoformat(written_at))
+        return replace(document, written_at=kind.fromisoformat(written_at))
 
     def check(self, max_characters: int) -> None:
         """Raise `Park` if the fields are too long, or are not text that a model can read."""
         size = sum(map(len, self.texts.values()))
         if size > max_characters:
             raise _too_large("The text", size, max_characters)
+        if self.file_fields:  # There is a file to read, so a field beside it may well name it.
+            return
         texts = {name: text.strip() for name, text in self.texts.items()}
         files = [name for name, text in texts.items() if _names_only_files(text)]
         addresses = files + [name for name, text in texts.items() if _holds_only(_URL, text)]

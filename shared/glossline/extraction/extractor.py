@@ -8,7 +8,7 @@ from glossline.checks.proofreading import DOUBT_CODE
 from glossline.checks.verdicts import Verdict, doubt_notes
 from glossline.config.extraction import ExtractConfig
 from glossline.errors import BadConfig, Finding, Park
-from glossline.extraction import prompts, repairing
+from glossline.extraction import from_files, prompts, repairing
 from glossline.extraction.calls import PartQuestion, usual_usage
 from glossline.extraction.checks import Checks
 from glossline.extraction.document import Document, asks_for_address
@@ -145,9 +145,8 @@ class Extractor:
         languages = tuple(filter(None, (subject.language, self._config.locale)))
         has_open_fields = any(name not in subject.known for name in self.fields)
         formats = self._formats if has_open_fields else {}  # With no formats, no text is read.
-        document = Document.of(
-            subject.fields, formats, languages, subject.written_at, links=self._links
-        )
+        fields = from_files.fields_as_text(subject, formats)
+        document = Document.of(fields, formats, languages, subject.written_at, links=self._links)
         is_assumed = subject.is_language_assumed or bool(subject.doubts)
         document = replace(document, is_language_assumed=is_assumed)
         ruled = self._rules.apply(subject, document.things)
@@ -182,7 +181,8 @@ class Extractor:
         values = dict(plan.ruled)
         for name, offer in candidate.offers.items():
             doubted = offer if is_empty(offer.value) else offer.remarked(*subject.doubts)
-            values[name] = Extracted(offer.value, offer.model, self._notes(name, doubted))
+            notes = from_files.with_pages(self._notes(name, doubted), subject)
+            values[name] = Extracted(offer.value, offer.model, notes)
         answers = candidate.answers
         offers = (offer for answer in answers for offer in answer.offers.values())
         fixes = (fix for offer in offers for fix in offer.fixes)

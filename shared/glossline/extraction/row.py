@@ -1,11 +1,12 @@
 """What goes into an extraction, and what comes out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from glossline.checks.verdicts import Verdict
 from glossline.contracts.doubts import Doubt
+from glossline.documents.reading import Reading
 from glossline.errors import Finding
 from glossline.extraction.schema import Fix
 from glossline.text.json_values import Path
@@ -31,6 +32,8 @@ class Subject:
     """About the text itself, and so about every value that a model reads from it."""
     is_language_assumed: bool = False
     """Whether `language` may be no more than the configuration's default."""
+    readings: Mapping[str, Sequence[Reading]] = field(default_factory=dict)
+    """For each field of the format `file`, what was read from each of its files."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,10 @@
 """The one interface to a language model."""
 
+from base64 import b64encode
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from math import ceil
 from typing import Any, Literal, Protocol
 
 from glossline.errors import Retry
@@ -15,6 +17,8 @@ BEDROCK_SUBSCRIPTION = (
     "until an administrator with aws-marketplace:Subscribe, Unsubscribe and ViewSubscriptions has "
     "called it once."
 )
+# Claude counts a token for each square of a picture that is this many pixels wide.
+_PIXELS_A_TOKEN = 28
 
 Purpose = Literal[
     "translate",
@@ -25,6 +29,7 @@ Purpose = Literal[
     "extract.proofread",
     "translate.detect",
     "extract.detect",
+    "extract.transcribe",
 ]
 
 
@@ -35,9 +40,30 @@ def strict_object(properties: dict[str, Any]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, slots=True)
+class Picture:
+    jpeg: bytes = field(repr=False)
+    width: int
+    height: int
+
+    @property
+    def base64(self) -> str:
+        return b64encode(self.jpeg).decode()
+
+    @property
+    def tokens(self) -> int:
+        return ceil(self.width / _PIXELS_A_TOKEN) * ceil(self.height / _PIXELS_A_TOKEN)
+
+
+@dataclass(frozen=True, slots=True)
 class Message:
     role: Literal["user", "assistant"]
     text: str
+    pictures: tuple[Picture, ...] = ()
+    """The model sees them before the text."""
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(self.text) + sum(picture.tokens for picture in self.pictures)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +87,7 @@ class Request:
     def expected(self, output: int) -> "Usage":
         """The estimated tokens of this call, if its answer has so many."""
         prefix = estimate_tokens(self.system) + estimate_tokens(to_json(dict(self.schema)))
-        messages = sum(estimate_tokens(message.text) for message in self.messages)
+        messages = sum(message.tokens for message in self.messages)
         return Usage(prefix + messages, output, prefix=prefix)
 
 

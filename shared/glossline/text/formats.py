@@ -2,4 +2,4 @@
 
 from typing import Literal
 
-Format = Literal["text", "html", "markdown"]
+Format = Literal["text", "html", "markdown", "file"]

@@ -25,6 +25,8 @@ def answer(request: Request) -> Any:
     """The JSON that the mock gives for a request."""
     if request.purpose.endswith(".proofread"):
         return {"wrong": []}
+    if request.purpose == "extract.transcribe":
+        return {"text": "[The mock engine cannot read a picture.]"}
     # The registry imports this module in every worker, and a deployed one never asks the mock.
     if request.purpose.endswith(".detect"):
         from glossline.translation.detection import best_guess
