@@ -10,9 +10,11 @@ Parameters:
     Description: The name of an existing event bus. Left empty, the stack makes its own.
   Alarms:
     Type: String
-    Default: "true"
-    AllowedValues: ["true", "false"]
-    Description: False leaves the alarms out, as for a trial or an emulator.
+    Default: essential
+    AllowedValues: ["true", essential, "false"]
+    Description: >-
+      True makes every alarm and the dashboard, as production needs. Essential makes only the alarms
+      for a save that may be lost, or work that has stopped.
   AlarmEmail:
     Type: String
     Default: ""
@@ -54,6 +56,11 @@ Parameters:
     Type: Number
     Default: 30
     AllowedValues: [1, 7, 14, 30, 90, 180, 365]
+  Tracing:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: True sends traces to X-Ray, and keeps Lambda's own report of each invocation.
   KmsKeyArn:
     Type: String
     Default: ""
@@ -90,10 +97,12 @@ Conditions:
   OwnBus: !Equals [!Ref EventBusName, ""]
   DefaultBus: !Equals [!Ref EventBusName, default]
   WithAlarms: !Equals [!Ref Alarms, "true"]
+  WithEssentialAlarms: !Not [!Equals [!Ref Alarms, "false"]]
+  WithTracing: !Equals [!Ref Tracing, "true"]
   MailAlarms: !Not [!Equals [!Ref AlarmEmail, ""]]
   WithKey: !Not [!Equals [!Ref KmsKeyArn, ""]]
   EncryptedBus: !And [!Condition OwnBus, !Condition WithKey]
-  EncryptedBusAlarm: !And [!Condition EncryptedBus, !Condition WithAlarms]
+  EncryptedBusAlarm: !And [!Condition EncryptedBus, !Condition WithEssentialAlarms]
   InVpc: !And [!Not [!Equals [!Ref SubnetIds, ""]], !Not [!Equals [!Ref SecurityGroupIds, ""]]]
   WithBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
 
@@ -103,7 +112,7 @@ Globals:
     Architectures: [arm64]
     Handler: app.handler
     Layers: [!Ref CommonLayer]
-    Tracing: Active
+    Tracing: !If [WithTracing, Active, PassThrough]
     KmsKeyArn: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
     PermissionsBoundary: !If [WithBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
     VpcConfig: !If
@@ -113,9 +122,9 @@ Globals:
       - !Ref AWS::NoValue
     LoggingConfig:
       LogGroup: !Ref Logs
-      # Lambda's own three lines for each invocation are kept only when it fails or times out.
       LogFormat: JSON
-      SystemLogLevel: WARN
+      # Under WARN, Lambda logs an invocation only if it fails or times out.
+      SystemLogLevel: !If [WithTracing, INFO, WARN]
     Environment:
       Variables:
         GLOSSLINE_STACK: !Ref AWS::StackName
@@ -194,7 +203,7 @@ Resources:
       StageName: v1
       OpenApiVersion: "3.0.1"
       EndpointConfiguration: {Type: REGIONAL}
-      TracingEnabled: true
+      TracingEnabled: !If [WithTracing, true, false]
       Auth:
         DefaultAuthorizer: AWS_IAM
         InvokeRole: NONE
@@ -1276,7 +1285,9 @@ Resources:
               Resource: !Ref KmsKeyArn
               Condition:
                 StringEquals:
-                  kms:ViaService: !Sub s3.${AWS::Region}.amazonaws.com
+                  kms:ViaService:
+                    - !Sub s3.${AWS::Region}.amazonaws.com
+                    - !Sub logs.${AWS::Region}.amazonaws.com
             - !Ref AWS::NoValue
           - Effect: Allow
             Action: [logs:FilterLogEvents]
@@ -1295,7 +1306,7 @@ Resources:
 
   IngestDlqAlarm:
     Type: AWS::CloudWatch::Alarm
-    Condition: WithAlarms
+    Condition: WithEssentialAlarms
     Properties:
       AlarmDescription: Upstream saves or deletes are in the ingest dead-letter queue.
       AlarmActions: [!Ref AlarmTopic]
@@ -1393,7 +1404,7 @@ Resources:
 
   OldestOpenWorkAlarm:
     Type: AWS::CloudWatch::Alarm
-    Condition: WithAlarms
+    Condition: WithEssentialAlarms
     Properties:
       AlarmDescription: A live save has waited more than 30 minutes.
       AlarmActions: [!Ref AlarmTopic]
@@ -1458,7 +1469,7 @@ Resources:
 
   AlertsAlarm:
     Type: AWS::CloudWatch::Alarm
-    Condition: WithAlarms
+    Condition: WithEssentialAlarms
     Properties:
       AlarmDescription: The model refuses this set-up, and work waits for a person.
       AlarmActions: [!Ref AlarmTopic]
@@ -1474,7 +1485,7 @@ Resources:
 
   BudgetPausedAlarm:
     Type: AWS::CloudWatch::Alarm
-    Condition: WithAlarms
+    Condition: WithEssentialAlarms
     Properties:
       AlarmDescription: A budget is spent, and the work that it covers waits.
       AlarmActions: [!Ref AlarmTopic]
@@ -1490,7 +1501,7 @@ Resources:
 
   SweepStoppedAlarm:
     Type: AWS::CloudWatch::Alarm
-    Condition: WithAlarms
+    Condition: WithEssentialAlarms
     Properties:
       AlarmDescription: The sweep has not run for 10 minutes.
       AlarmActions: [!Ref AlarmTopic]
@@ -1664,6 +1675,7 @@ Resources:
 
   Dashboard:
     Type: AWS::CloudWatch::Dashboard
+    Condition: WithAlarms
     Properties:
       DashboardBody: !Sub |
         {"widgets": [
@@ -1712,6 +1724,7 @@ Outputs:
     Description: Every alarm publishes here.
     Value: !Ref AlarmTopic
   Dashboard:
+    Condition: WithAlarms
     Value: !Ref Dashboard
   CallerPolicy:
     Description: For services that save records.

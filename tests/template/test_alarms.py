@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from glossline_cli.deploying.template import Template
+from glossline_cli.deploying.template import Template, document
 from tests.template.reading import FUNCTIONS, QUEUES, of_kind
 
-ALARMS = of_kind("CloudWatch::Alarm")
+PRODUCTION = Template({"Alarms": "true"})
+ALARMS = of_kind("CloudWatch::Alarm", PRODUCTION)
 RUNBOOK = Path(__file__).parents[2] / "docs/operating/runbook.md"
 
 
@@ -83,7 +84,7 @@ def test_every_dead_letter_queue_function_and_rule_is_watched(template):
 
 
 def test_rules_on_the_default_bus_are_watched_without_its_name():
-    alarms = of_kind("CloudWatch::Alarm", Template({"EventBusName": "default"}))
+    alarms = of_kind("CloudWatch::Alarm", Template({"EventBusName": "default", "Alarms": "true"}))
     for *_, dimensions in watched_by(alarms["FailedDeliveriesAlarm"]):
         assert list(dict(dimensions)) == ["RuleName"]
 
@@ -100,7 +101,7 @@ def test_an_address_is_subscribed_only_when_one_is_given():
 
 
 def test_the_dashboard_shows_only_what_is_emitted(emitted):
-    body = json.loads(of_kind("CloudWatch::Dashboard")["Dashboard"]["DashboardBody"])
+    body = json.loads(of_kind("CloudWatch::Dashboard", PRODUCTION)["Dashboard"]["DashboardBody"])
     for row in (row for widget in body["widgets"] for row in widget["properties"]["metrics"]):
         if isinstance(row[0], str):
             assert metric(*row[:2], **dict(zip(row[2::2], row[3::2], strict=True))) in emitted
@@ -118,3 +119,21 @@ def test_the_runbook_has_a_command_for_each_alarm_and_for_no_other():
 
 def test_the_alarms_can_be_left_out():
     assert not of_kind("CloudWatch::Alarm", Template({"Alarms": "false"}))
+
+
+def test_a_default_stack_has_no_dashboard_and_alarms_only_for_lost_saves_and_stopped_work():
+    assert not of_kind("CloudWatch::Dashboard")
+    essential = ("IngestDlq", "OldestOpenWork", "Alerts", "BudgetPaused", "SweepStopped")
+    assert set(of_kind("CloudWatch::Alarm")) == {f"{name}Alarm" for name in essential}
+
+
+@pytest.mark.parametrize(
+    ("parameters", "expected"),
+    [({}, ("PassThrough", False, "WARN")), ({"Tracing": "true"}, ("Active", True, "INFO"))],
+)
+def test_tracing_is_off_unless_asked_for(parameters, expected):
+    template = Template(parameters)
+    shared = template.resolve(document()["Globals"]["Function"])
+    api = of_kind("Serverless::Api", template)["Api"]
+    log_level = shared["LoggingConfig"]["SystemLogLevel"]
+    assert (shared["Tracing"], api["TracingEnabled"], log_level) == expected

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from glossline_cli.deploying.template import Template, document
-from tests.template.reading import FUNCTIONS, ROLES, grants, of_kind
+from tests.template.reading import FUNCTIONS, ROLES, grants, listed, of_kind
 
 KEY = "arn:aws:kms:us-east-1:123456789012:key/0a1b"
 BOUNDARY = "arn:aws:iam::123456789012:policy/boundary"
@@ -50,11 +50,13 @@ def test_every_function_may_use_the_key(function):
     assert grants(statements("EveryFunctionPolicy")) == USE_KEY
 
 
-@pytest.mark.parametrize(("policy", "service"), [("Caller", "events"), ("Operator", "s3")])
-def test_people_may_use_the_key_only_through_the_service_that_they_write_to(policy, service):
+@pytest.mark.parametrize(
+    ("policy", "services"), [("Caller", ["events"]), ("Operator", ["s3", "logs"])]
+)
+def test_people_may_use_the_key_only_through_the_services_that_they_use(policy, services):
     [statement] = [each for each in statements(f"{policy}Policy") if each["Resource"] == KEY]
     through = statement["Condition"]["StringEquals"]["kms:ViaService"]
-    assert through == f"{service}.us-east-1.amazonaws.com"
+    assert listed(through) == [f"{service}.us-east-1.amazonaws.com" for service in services]
 
 
 def test_an_encrypted_bus_keeps_what_it_cannot_decrypt_and_raises_an_alarm():

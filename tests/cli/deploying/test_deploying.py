@@ -119,7 +119,7 @@ def test_deploy_says_how_to_get_sam(glossline, monkeypatch, tmp_path):
         (["--parameter", "KmsKey=arn"], "KmsKeyArn"),
         (["--parameter", "Alarms"], "NAME=VALUE"),
         (["--parameter", "KmsKeyArn=alias/mine"], "KmsKeyArn: must match"),
-        (["--parameter", "Alarms=no"], "one of true, false"),
+        (["--parameter", "Alarms=no"], "one of true, essential, false"),
         (["--parameter", "LiveConcurrency=1"], "from 2"),
         (["--parameter", "MaxReceives=501"], "from 1 to 500"),
         (["--stack", "my_stack"], "hyphens"),
