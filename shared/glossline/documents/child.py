@@ -1,0 +1,56 @@
+"""The process that `sandbox.py` starts. It reads the file on its standard input.
+
+With no arguments it writes the file's `Reading`. With page numbers it writes a line for each page,
+which is its JPEG in base64.
+"""
+
+import json
+import os
+import sys
+import threading
+import time
+from base64 import b64encode
+
+from glossline.documents.opening import OpenFile
+from glossline.documents.pictures import as_jpeg
+from glossline.documents.sandbox import REFUSED, STARTED
+from glossline.errors import Park
+
+_MEMORY_BYTES = 1_500_000_000
+_SECONDS_BETWEEN_LOOKS = 0.02
+
+
+def main() -> int:
+    _cap_memory()
+    output = sys.stdout.buffer
+    output.write(STARTED)
+    output.flush()
+    try:
+        file = OpenFile(sys.stdin.buffer.read())
+        jpegs = [as_jpeg(file.draw(int(number))) for number in sys.argv[1:]]
+        output.write(b"\n".join(map(b64encode, jpegs)) if jpegs else file.read().to_bytes())
+    except Park as park:
+        output.write(json.dumps([park.code, park.message]).encode())
+        return REFUSED
+    return 0
+
+
+def _cap_memory() -> None:
+    if sys.platform == "win32":  # It has no `resource` module, so only the time is limited there.
+        return
+    import resource
+
+    def exit_when_over_cap() -> None:
+        while resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < _MEMORY_BYTES:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        os._exit(1)
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A crash must not leave the file on a disk.
+    if sys.platform == "darwin":  # macOS does not enforce RLIMIT_AS.
+        threading.Thread(target=exit_when_over_cap, daemon=True).start()
+    else:
+        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,86 @@
+"""An e-mail as its texts and its attached files, in order."""
+
+import re
+from collections.abc import Iterator
+from email import message_from_bytes, policy
+from email.message import MIMEPart
+from typing import NamedTuple, cast
+
+from glossline.errors import Park
+from glossline.text.syntax.html_text import read_html
+
+_SHOWN_HEADERS = ("From", "To", "Cc", "Reply-To", "Date", "Subject")
+# Lines of headers, of which one names the sender. A mailbox puts a line `From …` before them.
+_MAIL = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)*?From:", re.IGNORECASE)
+_BEFORE_HEADERS = b"\xef\xbb\xbf\r\n"  # A byte order mark and empty lines.
+_ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+
+
+class Attachment(NamedTuple):
+    name: str
+    data: bytes
+    is_inline: bool
+    """It is shown within the message, as a logo or a pasted screenshot is."""
+
+
+def is_mail(data: bytes) -> bool:
+    return bool(_MAIL.match(data.lstrip(_BEFORE_HEADERS)))
+
+
+def parts_of(data: bytes) -> Iterator[str | Attachment]:
+    """The headers and body as one text, and then each attachment, attached mails included."""
+    message = message_from_bytes(data.lstrip(_BEFORE_HEADERS), policy=policy.default)
+    return _parts_of_message(message)
+
+
+def _parts_of_message(message: MIMEPart) -> Iterator[str | Attachment]:
+    headers = [f"{name}: {message[name]}" for name in _SHOWN_HEADERS if message[name]]
+    # A header in raw UTF-8 comes with its bytes escaped.
+    head = "\n".join(headers).encode(errors="surrogateescape").decode(errors="replace")
+    parts = list(_contents(message))
+    body = parts.pop(0) if parts and isinstance(parts[0], str) else ""
+    yield f"{head}\n\n{body}".strip()
+    yield from parts
+
+
+def _contents(part: MIMEPart) -> Iterator[str | Attachment]:
+    if part.get_content_type() in _ENCRYPTED:
+        raise Park("bad_file", "The e-mail is encrypted or sealed with S/MIME. Send it opened.")
+    if part.get_content_type() == "message/rfc822":
+        yield from _parts_of_message(part.get_content())
+    elif part.is_multipart():
+        children = cast(list[MIMEPart], part.get_payload())
+        contents = [list(_contents(child)) for child in children]
+        if part.get_content_subtype() == "alternative":
+            # The forms come in rising order of faithfulness, but a calendar entry is none of them.
+            bodies = [one for one in contents if one and isinstance(one[0], str)]
+            contents = bodies[-1:] or contents
+        for content in contents:
+            yield from content
+    elif _is_text(part):
+        if text := _text_of(part).strip():
+            yield text
+    else:
+        is_inline = part["Content-ID"] is not None or part.get_content_disposition() == "inline"
+        name = part.get_filename() or part.get_content_type()
+        yield Attachment(name, _payload_of(part), is_inline)
+
+
+def _is_text(part: MIMEPart) -> bool:
+    """Whether a part is text to read. Some senders label every attachment as plain text."""
+    is_labelled = part.get_content_type() in ("text/plain", "text/html", "text/csv")
+    return is_labelled and not _payload_of(part).startswith(b"%PDF-")
+
+
+def _text_of(part: MIMEPart) -> str:
+    charset = part.get_content_charset("utf-8")
+    try:
+        text = _payload_of(part).decode(charset, errors="replace")
+    except LookupError:
+        raise Park("bad_file", f"The e-mail is in an unknown encoding, {charset!r}.") from None
+    is_html = part.get_content_subtype() == "html"
+    return read_html(text).text if is_html else text.replace("\r\n", "\n")
+
+
+def _payload_of(part: MIMEPart) -> bytes:
+    return cast(bytes, part.get_payload(decode=True))

@@ -1,0 +1,135 @@
+"""Tell a file's kind by its content, and open it as pages. Only the child process imports this."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Protocol
+
+from PIL import Image
+
+from glossline import limits
+from glossline.documents import mail
+from glossline.documents.pdf import open_pdf
+from glossline.documents.pictures import PicturePage
+from glossline.documents.reading import Page, Reading
+from glossline.documents.word import WordFile
+from glossline.errors import Park
+
+_KINDS = "PDF, PNG, JPEG, WebP, .docx or .eml"
+_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|RIFF....WEBP", re.DOTALL)
+_ZIP = b"PK\x03\x04"
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+# Readers of PDF allow this much before its header.
+_PDF_HEADER_WITHIN = 1_024
+
+
+class OpenPage(Protocol):
+    def read(self, number: int) -> Page: ...
+
+    def draw(self) -> Image.Image: ...
+
+
+@dataclass(frozen=True)
+class _TextPage:
+    text: str
+
+    def read(self, number: int) -> Page:
+        return Page(number, self.text)
+
+    def draw(self) -> Image.Image:
+        raise Park("no_picture", "The text of a Word file or an e-mail has no picture.")
+
+
+class _UnknownKind(Park):
+    """It fails a file, but only leaves out an attachment."""
+
+
+class OpenFile:
+    def __init__(self, data: bytes) -> None:
+        self._unread: list[str] = []
+        self._pages = self._open(data)
+        if len(self._pages) > limits.FILE_PAGES:
+            message = (
+                f"The file has {len(self._pages):,} pages; the limit is {limits.FILE_PAGES:,}."
+            )
+            raise Park("file_too_large", message)
+
+    def read(self) -> Reading:
+        pages = []
+        for number, page in enumerate(self._pages, start=1):
+            with _parsing(f"Page {number}"):
+                pages.append(page.read(number))
+        return Reading(tuple(pages), tuple(self._unread))
+
+    def draw(self, number: int) -> Image.Image:
+        if not 1 <= number <= len(self._pages):
+            raise Park("no_picture", f"The file has no page {number}.")
+        with _parsing(f"Page {number}"):
+            return self._pages[number - 1].draw()
+
+    def _open(self, data: bytes) -> list[OpenPage]:
+        if _PICTURE.match(data):
+            with _parsing("The picture"):
+                return [PicturePage(data)]
+        if data.startswith(_ZIP):
+            with _parsing("The Word file"):
+                return _open_word(data)
+        if mail.is_mail(data):
+            with _parsing("The e-mail"):
+                return self._open_mail(data)
+        if b"%PDF-" in data[:_PDF_HEADER_WITHIN]:
+            with _parsing("The PDF"):
+                return [*open_pdf(data)]
+        if data.startswith(_OLD_OFFICE):
+            message = f"The file is an encrypted Office file, a .doc or a .msg. Send {_KINDS}."
+            raise _UnknownKind("bad_file", message)
+        raise _UnknownKind(
+            "bad_file", f"The file is not {_KINDS}." if data else "The file is empty."
+        )
+
+    def _open_mail(self, data: bytes) -> list[OpenPage]:
+        pages: list[OpenPage] = []
+        for part in mail.parts_of(data):
+            pages += [_TextPage(part)] if isinstance(part, str) else self._open_attachment(part)
+        return pages
+
+    def _open_attachment(self, attachment: mail.Attachment) -> list[OpenPage]:
+        """An attachment's pages. A logo has none, and a file of another kind is noted as unread."""
+        try:
+            pages = self._open(attachment.data)
+        except _UnknownKind:
+            is_decoration = attachment.is_inline and attachment.data.startswith((b"GIF8", b"<svg"))
+            if not is_decoration:
+                self._unread.append(attachment.name)
+            return []
+        except Park as park:
+            raise Park(park.code, f"In the attachment {attachment.name}: {park.message}") from None
+        is_logo = attachment.is_inline and all(map(_is_small_picture, pages))
+        return [] if is_logo else pages
+
+
+def _open_word(data: bytes) -> list[OpenPage]:
+    """A Word file's pages. If it has no text, they are its pictures: scans are often pasted in."""
+    word = WordFile(data)
+    if not word.has_body:
+        raise _UnknownKind("bad_file", f"The file is a zip archive, and not {_KINDS}.")
+    texts: list[OpenPage] = [_TextPage(text) for text in word.pages()]
+    return texts or [PicturePage(picture) for picture in word.pictures()]
+
+
+def _is_small_picture(page: OpenPage) -> bool:
+    return isinstance(page, PicturePage) and page.is_small
+
+
+@contextmanager
+def _parsing(what: str) -> Iterator[None]:
+    """Turn what a parser raises into `Park`. On damaged bytes, it can be of any class."""
+    try:
+        yield
+    except Park:
+        raise
+    except MemoryError:
+        raise Park("file_too_large", f"{what} needs more memory than a file may use.") from None
+    except Exception as error:
+        raise Park("bad_file", f"{what} is damaged: {type(error).__name__}: {error}") from None

@@ -1,0 +1,219 @@
+"""A PDF's pages: their own words with boxes, or the verdict that a model must see the picture."""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import pypdfium2 as pdfium
+from PIL import Image
+from pypdfium2 import raw
+
+from glossline.documents import rows, soundness
+from glossline.documents.columns import blocks_of
+from glossline.documents.lines import PrintedWord, are_neighbours, gap_between, phrases_of
+from glossline.documents.pictures import fitted
+from glossline.documents.reading import Box, Page, pack
+from glossline.errors import Park
+
+# PDFium gives these in place of a hyphen at the end of a line.
+_LINE_END_HYPHENS = "\x02\ufffe"
+# Scripts that put no spaces between words begin here: Chinese and Japanese.
+_UNSPACED = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
+# Ligatures such as "ﬁ", the joined forms of Arabic letters, and radicals that stand for characters.
+_PRESENTATION_FORMS = re.compile(r"[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
+_TICKED_FIELDS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+_HIDDEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+# In points. A field that is taller holds several lines, and its label stands beside the first.
+_TALLEST_ONE_LINE_FIELD = 30
+_FORM_TEXT_HEIGHT = 12
+
+
+def open_pdf(data: bytes) -> list["PdfPage"]:
+    try:
+        document = pdfium.PdfDocument(data)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise Park("bad_file", "The PDF is encrypted. Send it without a password.") from None
+        raise
+    if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
+        message = "The PDF is an XFA form, whose pages only Adobe's programs show. Print it to PDF."
+        raise Park("bad_file", message)
+    document.init_forms()
+    return [PdfPage(document, index) for index in range(len(document))]
+
+
+class PdfPage:
+    def __init__(self, document: Any, index: int) -> None:
+        self._document, self._index = document, index
+
+    def read(self, number: int) -> Page:
+        with closing(self._document[self._index]) as page:
+            size = fitted(*page.get_size())
+            words = _PageWords(page)
+            # The direction with the most words comes first, and a note up the margin after it.
+            directions = sorted(words.by_direction.values(), key=len, reverse=True)
+            blocks = [block for one in directions for block in blocks_of(phrases_of(one))]
+            text, boxed = rows.write(blocks)
+            needs_picture = soundness.is_damaged(text, words.is_recognised) or (
+                soundness.leaves_out_print(text, boxed, lambda size: _draw(page, size), size)
+            )
+        return Page(number, text, size, needs_picture, packed_words=pack(boxed))
+
+    def draw(self) -> Image.Image:
+        with closing(self._document[self._index]) as page:
+            return _draw(page, fitted(*page.get_size()))
+
+
+def _draw(page: Any, size: tuple[int, int]) -> Image.Image:
+    bitmap = page.render(scale=max(size) / max(page.get_size()))
+    image: Image.Image = bitmap.to_pil()
+    return image.crop((0, 0, *size))  # PDFium rounds a size up.
+
+
+class _PageWords:
+    """The visible words of a page, in the order in which it draws them."""
+
+    def __init__(self, page: Any) -> None:
+        self.by_direction: dict[int, list[PrintedWord]] = defaultdict(list)
+        """By how far the words are turned clockwise from the page's own axes, in eighths."""
+        self.is_recognised = False
+        """Whether most of the text is invisible, as OCR programs lay theirs over a scan."""
+        self._page = page
+        self._quarters = page.get_rotation() // 90
+        left, bottom, right, top = page.get_bbox()
+        self._visible = _turned(Box(left, -top, right, -bottom), self._quarters)
+        with closing(page.get_textpage()) as text_page:
+            self._add_print(text_page.raw)
+        self._add_form_values()
+
+    def _add_print(self, text_page: Any) -> None:
+        words = invisible = 0
+        for index, text, box, is_glued in _runs_of_characters(text_page):
+            if raw.FPDFText_HasUnicodeMapError(text_page, index) and not text.isascii():
+                text = soundness.UNKNOWN * len(text)
+            eighths = round(raw.FPDFText_GetCharAngle(text_page, index) / (math.pi / 4)) % 8
+            self._add(text, box, eighths, is_glued=is_glued)
+            mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text_page, index))
+            words += 1
+            if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+                invisible += 1
+        self.is_recognised = invisible * 2 > words
+
+    def _add_form_values(self) -> None:
+        """Add what was typed into fields or onto the page, which is no part of the page's text."""
+        upright = -2 * self._quarters % 8
+        for index in range(raw.FPDFPage_GetAnnotCount(self._page)):
+            annotation = raw.FPDFPage_GetAnnot(self._page, index)
+            rectangle = raw.FS_RECTF()
+            raw.FPDFAnnot_GetRect(annotation, rectangle)
+            value = " ".join(_typed_value(self._page.formenv, annotation).split())
+            raw.FPDFPage_CloseAnnot(annotation)
+            if value:
+                bottom, top = sorted((rectangle.bottom, rectangle.top))
+                left, right = sorted((rectangle.left, rectangle.right))
+                self._add(value, Box(left, -top, right, -bottom), upright, is_form_value=True)
+
+    def _add(
+        self, text: str, box: Box, eighths: int, is_glued: bool = False, is_form_value: bool = False
+    ) -> None:
+        displayed = _as_shares(_turned(box, self._quarters), self._visible)
+        if displayed.right < 0 or displayed.bottom < 0 or displayed.left > 1 or displayed.top > 1:
+            return
+        upright = _turned(box, -(eighths // 2))
+        if is_form_value:
+            upright = _first_line_of(upright)
+        word = PrintedWord(text, upright, displayed, is_glued, is_form_value)
+        self.by_direction[eighths].append(word)
+
+
+def _runs_of_characters(text_page: Any) -> Iterator[tuple[int, str, Box, bool]]:
+    """Each word: the index of its first character, its text, its box, and whether it is glued."""
+    rectangle = raw.FS_RECTF()
+    characters: list[str] = []
+    boxes: list[Box] = []
+    is_glued = False
+    count = raw.FPDFText_CountChars(text_page)
+    for index in range(count + 1):
+        character = chr(raw.FPDFText_GetUnicode(text_page, index)) if index < count else " "
+        is_space = character.isspace()
+        if not is_space:
+            raw.FPDFText_GetLooseCharBox(text_page, index, rectangle)
+            box = Box(rectangle.left, -rectangle.top, rectangle.right, -rectangle.bottom)
+        if characters:
+            is_unspaced = character >= "\u2e80" and bool(_UNSPACED.match(character))
+            has_jumped = not is_space and _has_jumped(boxes[-1], box)
+            if is_space or is_unspaced or has_jumped:
+                yield index - len(characters), _as_text(characters), Box.around(boxes), is_glued
+                is_glued = not (is_space or has_jumped)
+                characters, boxes = [], []
+        if not is_space:
+            characters.append(character)
+            boxes.append(box)
+
+
+def _has_jumped(previous: Box, box: Box) -> bool:
+    """Whether a character stands apart from the one before it, with no space drawn between."""
+    if abs(box.left - previous.right) < 1 and box.top == previous.top:  # The usual case is quick.
+        return False
+    is_stacked = gap_between(previous, box) < 0  # As the letters of a word on its side are.
+    if is_stacked:
+        previous, box = _turned(previous, 1), _turned(box, 1)
+    return not are_neighbours(previous, box)
+
+
+def _as_text(characters: list[str]) -> str:
+    text = "".join("-" if one in _LINE_END_HYPHENS else one for one in characters)
+    if text.isascii() and text.isprintable():
+        return text
+    # PDFium gives a character beyond U+FFFF as two halves.
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
+    return soundness.NOT_TEXT.sub(soundness.UNKNOWN, unicodedata.normalize("NFC", text))
+
+
+def _typed_value(form: Any, annotation: Any) -> str:
+    """What a form's field or a typed note shows. Other annotations give an empty text."""
+    if raw.FPDFAnnot_GetFlags(annotation) & _HIDDEN:
+        return ""
+    subtype = raw.FPDFAnnot_GetSubtype(annotation)
+    if subtype == raw.FPDF_ANNOT_FREETEXT:
+        return _string_from(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
+    if subtype != raw.FPDF_ANNOT_WIDGET or not form:
+        return ""
+    if raw.FPDFAnnot_GetFormFieldType(form, annotation) in _TICKED_FIELDS:
+        return "[x]" if raw.FPDFAnnot_IsChecked(form, annotation) else "[ ]"
+    return _string_from(raw.FPDFAnnot_GetFormFieldValue, form, annotation)
+
+
+def _string_from(function: Any, *arguments: Any) -> str:
+    """Call a PDFium function that first tells the size of a UTF-16 string, and then writes it."""
+    size = function(*arguments, None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    function(*arguments, ctypes.cast(buffer, ctypes.POINTER(raw.FPDF_WCHAR)), size)
+    return buffer.raw.decode("utf-16-le", "replace").rstrip("\0")
+
+
+def _first_line_of(field: Box) -> Box:
+    """Where a field's text begins: in its middle if it has one line, or else at its top."""
+    height = field.bottom - field.top
+    margin = (height - _FORM_TEXT_HEIGHT) / 2 if height <= _TALLEST_ONE_LINE_FIELD else 0
+    return field._replace(top=field.top + margin, bottom=field.top + margin + _FORM_TEXT_HEIGHT)
+
+
+def _turned(box: Box, quarters: int) -> Box:
+    """The box after so many quarter turns clockwise about the origin."""
+    for _ in range(quarters % 4):
+        box = Box(-box.bottom, box.left, -box.top, box.right)
+    return box
+
+
+def _as_shares(box: Box, page: Box) -> Box:
+    width, height = page.right - page.left, page.bottom - page.top
+    left, right = (box.left - page.left) / width, (box.right - page.left) / width
+    top, bottom = (box.top - page.top) / height, (box.bottom - page.top) / height
+    return Box(left, top, right, bottom)
