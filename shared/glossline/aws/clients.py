@@ -98,6 +98,19 @@ class Aws:
         except BotoCoreError as error:
             raise Unavailable("s3", f"reading an object failed: {type(error).__name__}") from None
 
+    def erase_objects(self, bucket: str, prefix: str) -> None:
+        """Delete every version of every S3 object whose name starts with the prefix."""
+        while True:
+            page = self.call("s3", "list_object_versions", Bucket=bucket, Prefix=prefix)
+            entries = [*page.get("Versions", ()), *page.get("DeleteMarkers", ())]
+            versions = [{"Key": each["Key"], "VersionId": each["VersionId"]} for each in entries]
+            if versions:
+                wanted = {"Objects": versions, "Quiet": True}
+                if self.call("s3", "delete_objects", Bucket=bucket, Delete=wanted).get("Errors"):
+                    raise Unavailable("s3", "some objects could not be deleted")
+            if not page.get("IsTruncated"):
+                return
+
     def pages(self, operation: str, **parameters: Any) -> Iterator[Mapping[str, Any]]:
         """The pages of a DynamoDB query or scan."""
         while True:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from glossline import limits
 from glossline.config.root import Config, TypeConfig
 from glossline.contracts.events import RecordDeleted, RecordSubmitted
+from glossline.contracts.files import check_file_fields
 from glossline.errors import Invalid, TooLarge
 from glossline.text import leaves
 from glossline.text.json_values import JsonFlaw, parse_json
@@ -82,6 +83,7 @@ def read_save(body: Mapping[str, Any], config: Config) -> RecordSubmitted:
     for field in type_config.translated:
         _check_translations(f"fields.{field}", save.fields.get(field))
     check_leaves(save.fields, type_config)
+    check_file_fields({field: save.fields.get(field) for field in type_config.file_fields})
     filled = (*type_config.translated, *type_config.extracted)
     forced = save.force_update if isinstance(save.force_update, list) else []
     for name in forced:

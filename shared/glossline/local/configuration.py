@@ -156,6 +156,9 @@ def _checked_type(type_config: TypeConfig, folder: Path) -> TypeConfig:
     sources = type_config.extracted_from
     if unread := set(type_config.formats) - {*type_config.translated, *sources}:
         raise BadConfig(f"formats.{min(unread)}", "is neither translated nor read for extraction")
+    for field in type_config.file_fields:
+        if field in type_config.translated:
+            raise BadConfig(f"formats.{field}", "is a file, which cannot be translated")
     _check_paths(type_config)
     return _with_compiled_schema(type_config, folder)
 

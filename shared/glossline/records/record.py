@@ -118,6 +118,8 @@ class Record:
     do_not_translate: tuple[str, ...] = ()
     written_at: str | None = None
     """The ISO date or time that "tomorrow" in the record's text counts from."""
+    files: tuple[str, ...] = ()
+    """The ids of the files that its fields name. Each is kept for as long as it is listed here."""
     cells: Mapping[Slot, Cell] = field(default_factory=dict)
     leaves: Mapping[str, Leaf] = field(default_factory=dict)
     """By id, the texts inside nested fields."""
