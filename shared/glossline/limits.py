@@ -5,6 +5,8 @@ NESTING = 40
 """Rich text takes four levels for each list inside a list."""
 JSON_VALUES = 100_000
 FIELDS = 200
+FILES = 50
+"""In one record."""
 LANGUAGES = 100
 CELLS = 12_000
 ID_CHARACTERS = 256

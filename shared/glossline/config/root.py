@@ -44,6 +44,10 @@ class TypeConfig(EngineChoice):
         return self.extract.sources if self.extract else ()
 
     @property
+    def file_fields(self) -> tuple[str, ...]:
+        return tuple(field for field, format in self.formats.items() if format == "file")
+
+    @property
     def target_languages(self) -> tuple[str, ...]:
         return self.translate.languages if self.translate else ()
 
