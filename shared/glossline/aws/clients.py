@@ -25,6 +25,9 @@ _CONFIG = Config(
     # Every request is built by code that the tests run, and the check walks each item again.
     parameter_validation=False,
 )
+# Only signature version 4 covers headers. A path-style address names the bucket's own region, where
+# the default would redirect uploads for up to a day after the bucket is made.
+_FOR_ADDRESSES = Config(signature_version="s3v4", s3={"addressing_style": "path"})
 _MOST_STALLS = 5
 # Another thread may need a new connection, whose handshake costs as much as several calls.
 _BATCHES_A_THREAD = 8
@@ -53,7 +56,7 @@ class Aws:
         self.runtime = runtime
         self._session = session
         self._telemetry = telemetry
-        self._clients: dict[str, Any] = {}
+        self._clients: dict[tuple[str, Config], Any] = {}
         self._lock = threading.Lock()
 
     def call(self, service: str, operation: str, **parameters: Any) -> Any:
@@ -97,6 +100,11 @@ class Aws:
             raise
         except BotoCoreError as error:
             raise Unavailable("s3", f"reading an object failed: {type(error).__name__}") from None
+
+    def presigned_put(self, seconds: int, **parameters: Any) -> str:
+        """An address at which anybody can make this `put_object` call, for so many seconds."""
+        signer = self.client("s3", _FOR_ADDRESSES)
+        return str(signer.generate_presigned_url("put_object", parameters, seconds))
 
     def erase_objects(self, bucket: str, prefix: str) -> None:
         """Delete every version of every S3 object whose name starts with the prefix."""
@@ -178,12 +186,12 @@ class Aws:
 
         self.runtime.map(send_in_turn, list(batches(items, size * _BATCHES_A_THREAD)))
 
-    def client(self, service: str) -> Any:
-        if service not in self._clients:
+    def client(self, service: str, config: Config = _CONFIG) -> Any:
+        if (service, config) not in self._clients:
             # A session is not thread-safe, though its clients are.
             with self._lock:
                 self._session = self._session or boto3.Session()
-                if service not in self._clients:
+                if (service, config) not in self._clients:
                     make: Any = self._session.client
-                    self._clients[service] = make(service, config=_CONFIG)
-        return self._clients[service]
+                    self._clients[service, config] = make(service, config=config)
+        return self._clients[service, config]
