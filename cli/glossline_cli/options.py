@@ -74,6 +74,7 @@ class FilterOptions:
     stale: Annotated[bool, _only("--stale", help="Values whose source has changed since.")] = False
     doubted: Annotated[bool, _only("--doubted", help="Values stored with a doubt.")] = False
     invalid: Annotated[bool, _only("--invalid", help="Values that do not fit the schema.")] = False
+    outdated: Annotated[bool, _only("--outdated", help="Values of an older configuration.")] = False
     search: Annotated[str | None, _only(help="Words of a source or a value, or part of an id.")] = (
         None
     )

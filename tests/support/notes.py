@@ -10,6 +10,8 @@ from glossline.records.record import Key
 DOUBT = {"code": "number", "message": "The source has <b>120</b>, and the translation has 210."}
 DIGESTS = {"digest": ANY, "source_hash": ANY}
 """What a record's provenance adds for a value that is not the caller's."""
+MADE = {**DIGESTS, "at": ANY, "config": ANY}
+"""What it adds for a machine's value."""
 
 
 def add_notes(stack, field, language, type="label", id="1", **notes):

@@ -111,6 +111,7 @@ def _encode(key: str, entry: Remembered) -> dict[str, Any]:
         at=entry.at,
         origin=None if entry.origin == NO_ORIGIN else str(entry.origin),
         doubts=[[doubt.code, doubt.message] for doubt in entry.doubts] or None,
+        setup=entry.setup,
         # An entry with no model, such as an editor's, is kept for good.
         expires_at=int(entry.at) + _KEPT_SECONDS if entry.model else None,
     )
@@ -123,4 +124,5 @@ def _decode(row: dict[str, Any]) -> Remembered:
         row["at"],
         Key.parse(row["origin"]) if "origin" in row else NO_ORIGIN,
         tuple(Doubt(code, message) for code, message in row.get("doubts", ())),
+        row.get("setup"),
     )

@@ -36,6 +36,7 @@ class Filters(TypedDict, total=False):
     stale: bool
     doubted: bool
     invalid: bool
+    outdated: bool
     search: str | None
 
 

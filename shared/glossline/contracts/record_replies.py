@@ -85,6 +85,10 @@ class Provenance(Reply):
 
     owner: Literal["editor", "caller", "rule", "model"]
     model: str | None = None
+    at: str | None = None
+    """When a machine made the value."""
+    config: str | None = None
+    """A digest of what shaped a machine's value: the model, prompt, schema, terms and limits."""
     by: str | None = None
     """The editor."""
     stale: bool = False

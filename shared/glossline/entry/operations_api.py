@@ -37,7 +37,9 @@ from glossline.pipeline.operations.filters import Filter
 from glossline.pipeline.operations.reprocess import reprocess
 from glossline.pipeline.saves import imports
 from glossline.pipeline.saves.save import Outcome, reset_order
+from glossline.pipeline.services import Services
 from glossline.pipeline.spending import day_of
+from glossline.pipeline.workers.configurations import Configuration
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Status
 from glossline.records.reopening import Selection
@@ -59,12 +61,15 @@ class Filtered(CellFilters):
     """The value is a machine's, or a person's stale one, and nobody has approved it."""
     invalid: bool = False
     """The value does not fit today's schema."""
+    outdated: bool = False
+    """A machine made the value under another configuration than today's, and nobody approved it."""
 
-    def filter(self) -> Filter:
-        conditions = set(Filtered.model_fields) - {"cursor", "language", "unreviewed"}
+    def filter(self, services: Services, type_name: str) -> Filter:
+        conditions = set(Filtered.model_fields) - {"cursor", "language", "unreviewed", "outdated"}
         return Filter(
             group=group_of(self.language) if self.language else None,
             state=CellState.UNREVIEWED if self.unreviewed else None,
+            outdated=Configuration(services, type_name).is_outdated if self.outdated else None,
             **self.model_dump(include=conditions),
         )
 
@@ -183,9 +188,9 @@ def list_records(request: ApiRequest) -> replies.RecordPage:
     """List a type's records in order of id."""
     query = request.query(ListQuery)
     after = from_cursor(query.cursor, RecordId)
-    walk = queries.Walk(
-        request.services, request.deadline, request.path("type"), after, query.filter(), query.limit
-    )
+    services, type_name = request.services, request.path("type")
+    chosen = query.filter(services, type_name)
+    walk = queries.Walk(services, request.deadline, type_name, after, chosen, query.limit)
     views = queries.list_records(walk)
     records = [RecordView.model_validate(view) for view in views]
     return replies.RecordPage(
@@ -241,7 +246,7 @@ def reprocess_records(request: ApiRequest) -> replies.Reopened:
 
     # A filter's `group` keeps only the records that have a cell in the language. That would skip
     # those that are still missing it, so `selection` alone matches the language.
-    any_language = replace(body.filter(), group=None)
+    any_language = replace(body.filter(request.services, body.type), group=None)
     walk = queries.Walk(request.services, request.deadline, body.type, start.last_id, any_language)
     records, estimate = reprocess(walk, selection, backfill, dry_run=body.dry_run, most=remaining)
 

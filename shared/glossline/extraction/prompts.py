@@ -55,6 +55,8 @@ _FORMAT_ADVICE = (
 _NUMBER_ADVICE = (
     'Apply a stated scale, such as "5k" or "(in millions)". If a field has a unit, use that unit.'
 )
+WORDING = (EXTRACT, EXCERPT, _TASKS, [advice for _, advice in _FORMAT_ADVICE], _NUMBER_ADVICE)
+"""The instructions. When one of them changes, the values that were made before are outdated."""
 # Not `strftime`, whose names depend on the process's locale.
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MAX_REMARKS = 100

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-LAYOUT = 3
+LAYOUT = 4
 """Which tables the file has. `schema.py` migrates an older one."""
 FILE_NAME = "state.sqlite"
 DAMAGED_RECORD = "a record in it is damaged"

@@ -34,6 +34,9 @@ _LAYOUT_1 = (
         account TEXT, sender TEXT, number INTEGER, PRIMARY KEY (account, sender)) WITHOUT ROWID""",
     "CREATE TABLE unfinished_runs (content TEXT PRIMARY KEY, import_id TEXT NOT NULL)",
 )
+_AUDITS = """CREATE TABLE audits (
+    type TEXT, place TEXT, is_judged INTEGER NOT NULL, body TEXT NOT NULL,
+    PRIMARY KEY (type, is_judged, place)) WITHOUT ROWID"""
 # Glossline 0.1 indexes a table of this name as it starts. A view makes it stop with an error,
 # where it would otherwise see an empty state and pay for everything again.
 _BAR_TO_OLDER_VERSIONS = "CREATE VIEW items AS SELECT 'This state needs a newer Glossline.'"
@@ -47,7 +50,13 @@ def prepare(database: Database) -> None:
         # Another command may have done it meanwhile.
         layout = _layout(database)
         if layout < 1:
-            _create_layout_1(database)
+            for statement in _LAYOUT_1:
+                database.run(statement)
+        if layout < 4:
+            database.run("ALTER TABLE memory ADD COLUMN setup TEXT")
+            database.run(_AUDITS)
+        if layout < 1:
+            _take_over_from_0_1(database)
         if layout < 2:
             database.run("CREATE TABLE backfills (id TEXT PRIMARY KEY, body TEXT NOT NULL)")
             database.run(lookup.TABLE)
@@ -57,9 +66,8 @@ def prepare(database: Database) -> None:
         database.run(f"PRAGMA user_version = {LAYOUT}")
 
 
-def _create_layout_1(database: Database) -> None:
-    for statement in _LAYOUT_1:
-        database.run(statement)
+def _take_over_from_0_1(database: Database) -> None:
+    """Move in what a state of 0.1 holds, if this is one. The tables must have today's columns."""
     if database.value("SELECT 1 FROM sqlite_master WHERE name = 'items'"):
         from glossline.local.migration import migrate
 

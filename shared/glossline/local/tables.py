@@ -75,20 +75,17 @@ class SqliteMemory:
         self._database = database
 
     def recall(self, keys: Collection[str]) -> dict[str, Remembered]:
-        query = f"SELECT key, text, model, at, origin, doubts FROM memory WHERE key IN {_LISTED}"
+        rows = self._database.run(f"SELECT * FROM memory WHERE key IN {_LISTED}", to_json([*keys]))
         return {
-            key: Remembered(text, model, at, Key.parse(origin), _doubts(doubts))
-            for key, text, model, at, origin, doubts in self._database.run(query, to_json([*keys]))
+            key: Remembered(text, model, at, Key.parse(origin), _doubts(doubts), setup)
+            for key, text, model, at, origin, doubts, setup in rows
         }
 
     glance = recall
 
     def remember(self, entries: Mapping[str, Remembered]) -> None:
-        rows = (
-            (key, entry.text, entry.model, entry.at, str(entry.origin), _doubts_json(entry.doubts))
-            for key, entry in entries.items()
-        )
-        self._database.run_many("REPLACE INTO memory VALUES (?, ?, ?, ?, ?, ?)", rows)
+        rows = (_memory_row(key, entry) for key, entry in entries.items())
+        self._database.run_many("REPLACE INTO memory VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
     def remember_unless_taken(self, entries: Mapping[str, Remembered]) -> list[str]:
         """Store the entries, except under keys that another record wrote. Returns those keys."""
@@ -110,8 +107,10 @@ class SqliteMemory:
         return [key for (key,) in rows]
 
 
-def _doubts_json(doubts: Collection[Doubt]) -> str | None:
-    return to_json([[doubt.code, doubt.message] for doubt in doubts]) if doubts else None
+def _memory_row(key: str, entry: Remembered) -> tuple[Any, ...]:
+    doubts = [[doubt.code, doubt.message] for doubt in entry.doubts]
+    doubts_json = to_json(doubts) if doubts else None
+    return key, entry.text, entry.model, entry.at, str(entry.origin), doubts_json, entry.setup
 
 
 def _doubts(text: str | None) -> tuple[Doubt, ...]:

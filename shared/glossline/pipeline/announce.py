@@ -8,11 +8,12 @@ from glossline.errors import Unavailable
 from glossline.pipeline import copies
 from glossline.pipeline.changes import Change
 from glossline.pipeline.examples import index_examples
+from glossline.pipeline.quality.metrics import count_changed_values
 from glossline.pipeline.saves.erasure import erase_traces
 from glossline.pipeline.services import Services
 from glossline.ports.storage import FailureRow
 from glossline.records.announcing import announcements, new_blockers
-from glossline.records.cells import EMPTY, Blocker
+from glossline.records.cells import Blocker
 from glossline.records.record import Key, Record, Status
 from glossline.records.saves.partial import sets_since
 from glossline.text.lookups import batches
@@ -210,13 +211,10 @@ def _row(record: Record, blocker: Blocker) -> FailureRow:
 
 
 def _report(services: Services, old: Record, new: Record, events: Sequence[Event]) -> None:
-    """Log a change's events, and count its newly doubted values and whether its record finished."""
+    """Log a change's events, and count its new values and whether its record finished."""
     if events:
         services.telemetry.log("announced", new, "debug", events=[type(e).__name__ for e in events])
-    for slot, cell in new.cells.items():
-        is_new = cell.machine != old.cells.get(slot, EMPTY).machine
-        if cell.machine and is_new and cell.machine.notes.get("doubts"):
-            services.telemetry.count("ValuesDoubted", task=slot.task)
+    count_changed_values(services, old, new)
     is_finished = new.exists and new.status is not Status.PENDING
     if is_finished and (old.status is Status.PENDING or new_blockers(old, new)):
         services.telemetry.count("RecordsFinished")

@@ -161,6 +161,8 @@ class Remembered:
     at: float
     origin: Key
     doubts: tuple[Doubt, ...] = ()
+    setup: str | None = None
+    """A digest of the model and prompt that gave the answer. Earlier releases noted none."""
 
 
 NO_ORIGIN = Key("", "")

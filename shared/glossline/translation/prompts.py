@@ -70,6 +70,8 @@ _KEYS = {
     "doubted": "Is a `doubted` translation wrong? Its `doubts` may be mistaken. "
     'If it is wrong, correct it; if it is right, write "" in its place to keep it.',
 }
+WORDING = (_TASK, _SYNTAX, _DATES, _ATTRIBUTES, _LINES, _APOSTROPHE, _NUMBER, _KEYS)
+"""The instructions. When one of them changes, the values that were made before are outdated."""
 _COLON = re.compile("[:：]")
 
 

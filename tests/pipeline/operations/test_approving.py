@@ -2,7 +2,7 @@ import pytest
 
 from glossline.errors import Park
 from glossline.pipeline.operations import corrections
-from tests.support.notes import DIGESTS, DOUBT, add_notes
+from tests.support.notes import DIGESTS, DOUBT, MADE, add_notes
 from tests.support.stack import JOB_SCHEMA, SETTINGS, job, label, refusal, with_type
 
 
@@ -58,7 +58,7 @@ def test_reprocess_and_force_update_spare_it_and_a_new_source_ends_it(stack):
     assert (about["de"]["model"], about["fr"]["model"]) == ("model-a", "model-b")
 
     stack.fill(label("Trolley"))
-    assert german(stack) == {"owner": "model", "model": "model-b", **DIGESTS}
+    assert german(stack) == {"owner": "model", "model": "model-b", **MADE}
     stack.fill(label("Basket"))
     assert "approved" not in german(stack)
 
@@ -134,7 +134,7 @@ def test_a_real_engine_redoes_an_approved_value_of_the_mock(stack, redo):
     else:
         list(stack.api.reprocess_records({"type": "label"}))
     stack.drain()
-    assert german(stack) == {"owner": "model", "model": "model-a", **DIGESTS}
+    assert german(stack) == {"owner": "model", "model": "model-a", **MADE}
 
 
 def test_a_plain_import_keeps_the_approval_here_and_gives_none_elsewhere(stack):

@@ -1,7 +1,7 @@
 import pytest
 
 from glossline.errors import GlosslineError
-from tests.support.notes import DIGESTS
+from tests.support.notes import DIGESTS, MADE
 from tests.support.stack import job, label, refusal
 
 
@@ -59,7 +59,7 @@ def test_a_release_after_a_source_edit_asks_the_model(stack):
     assert stack.record()["provenance"]["text"]["de"] == {
         "owner": "model",
         "model": "model-a",
-        **DIGESTS,
+        **MADE,
     }
 
 

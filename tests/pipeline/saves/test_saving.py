@@ -3,7 +3,7 @@ import json
 import pytest
 
 from glossline.errors import Unavailable
-from tests.support.notes import DIGESTS
+from tests.support.notes import MADE
 from tests.support.stack import SETTINGS, job, label, refusal, with_type
 
 
@@ -21,7 +21,7 @@ def test_a_saved_record_comes_back_translated_and_extracted(stack):
     assert record["fields"]["salary_min"] is None
     skills = record["provenance"]["skills"]
     assert skills.pop("evidence_at")["skills[0]"]["quote"] == "sourdough"
-    assert skills == {"owner": "model", "model": "model-a", **DIGESTS}
+    assert skills == {"owner": "model", "model": "model-a", **MADE}
     [completed] = stack.events("TranslationCompleted")
     assert (completed["service"], completed["source_version"]) == ("job-board", 7)
     assert set(completed["patch"][0]) == {
@@ -105,7 +105,7 @@ def test_an_echo_does_not_freeze_the_models_value(stack):
     assert stack.record()["provenance"]["text"]["de"] == {
         "owner": "model",
         "model": "model-a",
-        **DIGESTS,
+        **MADE,
     }
     assert stack.patch()[0]["replaces"] == echoed["de"]
 
@@ -179,7 +179,7 @@ def test_force_update_replaces_the_callers_value_and_keeps_it(stack):
         "owner": "model",
         "model": "model-a",
         "overrides": "Korb",
-        **DIGESTS,
+        **MADE,
     }
     assert stack.texts()["fr"] == "Panier"
     assert stack.events("TranslationCompleted")[-1]["patch"][0]["replaces"] == "Korb"
@@ -335,6 +335,6 @@ def test_an_export_loaded_elsewhere_does_not_make_a_persons_work_of_the_mocks(st
     provenance = stack.record("job", "2")["provenance"]
     assert provenance["title"] == {
         "de": {"owner": "caller"},
-        "pl": {"owner": "model", "model": "model-a", **DIGESTS},
+        "pl": {"owner": "model", "model": "model-a", **MADE},
     }
     assert provenance["skills"]["model"] == "model-a"

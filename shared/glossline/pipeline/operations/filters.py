@@ -34,6 +34,8 @@ class Filter:
     """The cell `needs_review`."""
     invalid: bool = False
     search: str | None = None
+    outdated: Callable[[Record, Slot, Cell], bool] | None = None
+    """`Configuration.is_outdated`, if only such cells are wanted."""
 
     def admits(self, record: Record) -> bool:
         """The conditions on the record as a whole. The index by status lags, so this asks again."""
@@ -61,6 +63,7 @@ class Filter:
                 and (not self.doubted or bool(cell.doubts))
                 and (not self.urgent or cell.needs_review)
                 and has_words(slot, cell)
+                and (self.outdated is None or self.outdated(record, slot, cell))
                 and (not self.invalid or _breaks_schema(slot, cell, type_config))
             )
 

@@ -1,6 +1,6 @@
 """A bundle is one entry of memory that holds one record's answers for a text, in all languages.
 
-Its text is JSON, with a row for each call: `[[model, time, {name: [answer, *doubts]}], ...]`.
+Its text is JSON, with a row for each call: `[[model, time, {name: [answer, *doubts]}, set-up]]`.
 """
 
 import json
@@ -17,21 +17,22 @@ KEY_PREFIX = "all:"
 
 def pack(answers: Mapping[str, Remembered]) -> Remembered:
     """The bundle has the origin, time and model of its newest answer."""
-    calls: dict[tuple[str | None, float], dict[str, Any]] = defaultdict(dict)
+    calls: dict[tuple[str | None, float, str | None], dict[str, Any]] = defaultdict(dict)
     for name, answer in answers.items():
         doubts = ([doubt.code, doubt.message] for doubt in answer.doubts)
-        calls[answer.model, answer.at][name] = [answer.text, *doubts]
+        calls[answer.model, answer.at, answer.setup][name] = [answer.text, *doubts]
     newest = max(answers.values(), key=lambda answer: answer.at)
-    text = to_json([[model, at, named] for (model, at), named in calls.items()])
+    text = to_json([[model, at, named, setup] for (model, at, setup), named in calls.items()])
     return Remembered(text, newest.model, newest.at, newest.origin)
 
 
 def unpack(bundle: Remembered) -> dict[str, Remembered]:
     answers = {}
-    for model, at, named in json.loads(bundle.text):
+    for model, at, named, *rest in json.loads(bundle.text):
+        setup = rest[0] if rest else None  # Earlier rows end after their answers.
         for name, (text, *stored_doubts) in named.items():
             doubts = tuple(Doubt(*doubt) for doubt in stored_doubts)
-            answers[name] = Remembered(text, model, at, bundle.origin, doubts)
+            answers[name] = Remembered(text, model, at, bundle.origin, doubts, setup)
     return answers
 
 

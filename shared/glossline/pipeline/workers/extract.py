@@ -5,18 +5,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache, partial
+from typing import Any
 
 from glossline.config.root import TypeConfig
 from glossline.errors import Park, Unavailable
 from glossline.extraction.extractor import Extractor
 from glossline.extraction.proofreader import SecondReading
 from glossline.extraction.row import ExtractedRow, Skipped, Subject
+from glossline.pipeline.quality.metrics import count_values
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.claims import Claim, Job, guarded, parked
+from glossline.pipeline.workers.configurations import Configuration, made_notes, setup_of_whole
 from glossline.pipeline.workers.language import extraction_doubts
 from glossline.pipeline.workers.samples import Sample
 from glossline.ports.engine import MOCK_MODEL, Answer, Ask, Request, StopReason, Usage
-from glossline.ports.storage import Remembered
+from glossline.ports.storage import NO_ORIGIN, Remembered
 from glossline.records.cells import Blocker, Owner, Slot, Task, Value
 from glossline.records.record import Record
 from glossline.text.values import digest
@@ -60,6 +63,8 @@ class PaidAnswers:
         # `reprocess` and `force_update` want a new answer, not one from before they asked.
         self._since = max((version.reopened_at or 0 for version in versions), default=0)
         self._keys: list[str] = []
+        self._configuration = Configuration(services, claim.record.key.type)
+        self._recalled: list[Remembered] = []
 
     def ask(self, request: Request) -> Answer:
         key = self._key(request)
@@ -71,6 +76,14 @@ class PaidAnswers:
         self.reading.is_drawn |= is_drawn
         self._keep(key, answer, is_drawn)
         return answer
+
+    def made_notes(self) -> dict[str, Any]:
+        """When, and under which configuration, the row was made. Memory keeps both as they were."""
+        entries, configuration = self._recalled, self._configuration
+        is_all_recalled = bool(entries) and len(entries) == len(self._keys)
+        at = max(entry.at for entry in entries) if is_all_recalled else self._services.runtime.now()
+        setup = setup_of_whole([entry.setup for entry in entries], configuration.extraction_setup)
+        return made_notes(at, configuration.of_extraction(setup) if setup else None)
 
     def forget(self) -> None:
         """After a failure or a skip, so that `retry` and `reprocess` ask the model again."""
@@ -88,34 +101,36 @@ class PaidAnswers:
     def _recall(self, key: str) -> Answer | None:
         """The answer from a draft or from memory, unless a cell was reopened after it."""
         if draft := self._claim.drafts.get(key):
-            text, model, at = draft
-        elif hit := self._services.memory.recall([key]).get(key):
-            text, model, at = hit.text, hit.model, hit.at
+            text, model, at, *rest = draft
+            setup = rest[0] if rest else None  # An earlier release's draft ends after `at`.
+            entry: Remembered | None = Remembered(text, model, at, NO_ORIGIN, setup=setup)
         else:
+            entry = self._services.memory.recall([key]).get(key)
+        if entry is None or entry.model is None or entry.at <= self._since:
             return None
-        if at <= self._since:
-            return None
-        value, stop, *flags = json.loads(text)
+        self._recalled.append(entry)
+        value, stop, *flags = json.loads(entry.text)
         self.reading.is_drawn |= _DRAWN in flags
-        return Answer(value, StopReason(stop), model, Usage())
+        return Answer(value, StopReason(stop), entry.model, Usage())
 
     def _keep(self, key: str, answer: Answer, is_drawn: bool) -> None:
         """Put the answer into memory, or else keep it as a draft on the record."""
         services, claim = self._services, self._claim
+        setup = self._configuration.extraction_setup
         flags = [_DRAWN] if is_drawn else []
         # As ASCII, because a model's string may hold half a surrogate pair.
         text, now = json.dumps([answer.json, answer.stop, *flags]), services.runtime.now()
         if len(text) <= _MAX_REMEMBERED_BYTES and not self._extractor.holds_forbidden(answer.json):
             claim.remembered.append(key)
             try:
-                entry = Remembered(text, answer.model, now, claim.record.key)
+                entry = Remembered(text, answer.model, now, claim.record.key, setup=setup)
                 services.memory.remember({key: entry})
                 claim.progressed = True
                 claim.drop_draft(key)
                 return
             except Unavailable:
                 services.telemetry.count("MemoryWritesLost")
-        claim.keep_draft(key, [text, answer.model, now])
+        claim.keep_draft(key, [text, answer.model, now, setup])
 
 
 class Extraction:
@@ -166,7 +181,7 @@ class Extraction:
             sample.note(record, record.base_language, reading.tally, was_drawn=reading.is_drawn)
         match result:
             case ExtractedRow():
-                outcomes = self._row(record, result)
+                outcomes = self._row(record, result, answers.made_notes())
             case Skipped():
                 outcomes = self._skip(record, result)
             case Park():
@@ -199,7 +214,9 @@ class Extraction:
         blocker = Blocker(self.task, "prefilter", reason, skipped=True, model=skipped.model)
         return dict.fromkeys(record.open_cells(self.task), blocker)
 
-    def _row(self, record: Record, row: ExtractedRow) -> dict[Slot, Value | Blocker]:
+    def _row(
+        self, record: Record, row: ExtractedRow, made: dict[str, Any]
+    ) -> dict[Slot, Value | Blocker]:
         """A value for each open cell. The row's fixes and disagreements are logged on the way."""
         telemetry = self._services.telemetry
         self._services.meter.note_saved(record.key.type, self.task, "rules", row.calls_saved)
@@ -218,6 +235,8 @@ class Extraction:
             extracted = row.values[slot.field]
             owner = Owner.MODEL if extracted.model else Owner.RULE
             outcomes[slot] = Value(
-                extracted.value, owner, author=extracted.model, notes=extracted.notes
+                extracted.value, owner, author=extracted.model, notes=extracted.notes | made
             )
+        if row.repaired:
+            count_values(self._services, record.key.type, "Repaired", len(outcomes))
         return outcomes

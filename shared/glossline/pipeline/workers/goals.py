@@ -1,6 +1,6 @@
 """A record's open translations, each with the segments that it still needs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,8 +9,10 @@ from glossline.checks.verdicts import doubt_notes
 from glossline.config.root import TypeConfig
 from glossline.config.translation import TranslateConfig
 from glossline.pipeline.workers.claims import Claim, parked
+from glossline.pipeline.workers.configurations import Configuration, made_notes, setup_of_whole
 from glossline.pipeline.workers.memory import MemoryPlaces, whole_unit
 from glossline.pipeline.workers.recollection import MemoryPlace, Recollection
+from glossline.ports.storage import Remembered
 from glossline.records.cells import Owner, Slot, Task, Value
 from glossline.records.leaves import configured_as
 from glossline.text.rich_text import like_source
@@ -33,8 +35,23 @@ class Goal:
     places: dict[Unit, list[MemoryPlace]]
     """Where each segment is remembered."""
     editors_place: MemoryPlace | None
+    configuration: Configuration
+    clock: Callable[[], float]
     done: dict[Unit, Translated] = field(default_factory=dict)
+    recalled: dict[Unit, Remembered] = field(default_factory=dict)
+    """The segments in `done` that came from memory."""
     settled: bool = False
+
+    @property
+    def setup(self) -> str:
+        """The set-up under which the model answers today."""
+        return self.configuration.translation_setup(self.whole.source_lang, self.whole.target_lang)
+
+    @property
+    def is_repaired(self) -> bool:
+        """Whether every segment is translated, and one of them needed a repair."""
+        is_whole = len(self.done) == len(self.places)
+        return is_whole and any(done.repaired for done in self.done.values())
 
     def all_places(self) -> Iterator[MemoryPlace]:
         if self.editors_place:
@@ -70,6 +87,7 @@ class Goal:
                 answer = Translated(entry.text, entry.model, repaired=False, doubts=entry.doubts)
                 if self._still_passes(unit, answer):
                     self.done[unit] = answer
+                    self.recalled[unit] = entry
                     break
         self._complete()
 
@@ -116,7 +134,19 @@ class Goal:
         """Settle the cell with a checked text, which for rich text becomes the editor's nodes."""
         data = like_source(value.data, self.claim.record.source(self.slot.field))
         self.settled = True
-        self.claim.settle(self.slot, replace(value, data=data))
+        notes = {**value.notes, **self._made_notes()}
+        self.claim.settle(self.slot, replace(value, data=data, notes=notes))
+
+    def _made_notes(self) -> dict[str, Any]:
+        """When and under which configuration the text was made. Memory keeps both as they were."""
+        entries = self.recalled.values()
+        is_all_recalled = bool(entries) and len(entries) == len(self.places)
+        at = max(entry.at for entry in entries) if is_all_recalled else self.clock()
+        setup = setup_of_whole([entry.setup for entry in entries], self.setup)
+        if setup is None:
+            return made_notes(at, config=None)
+        config = self.configuration.of_translation(setup, self.slot.field, self.whole, self.config)
+        return made_notes(at, config)
 
     def _park(self, why: Rejected) -> None:
         self.settled = True
@@ -132,7 +162,13 @@ class Goal:
         self.claim.settle(self.slot, blocker)
 
 
-def goals_of(claim: Claim, type_config: TypeConfig, model: str) -> Iterator[Goal]:
+def goals_of(
+    claim: Claim,
+    type_config: TypeConfig,
+    model: str,
+    configuration: Configuration,
+    clock: Callable[[], float],
+) -> Iterator[Goal]:
     """A goal for each open translation. `type_config` is without the record's own terms."""
     record = claim.record
     places = MemoryPlaces(record, type_config, model)
@@ -146,8 +182,19 @@ def goals_of(claim: Claim, type_config: TypeConfig, model: str) -> Iterator[Goal
         whole = first._replace(target_lang=slot.language or "")
         units = _segment_units(whole, text)
         unit_places = {unit: places.of_model(unit, is_long=len(units) > 1) for unit in units}
-        whole_place = places.of_editor(whole)
-        yield Goal(claim, slot, places.config, model, whole, text, units, unit_places, whole_place)
+        yield Goal(
+            claim,
+            slot,
+            places.config,
+            model,
+            whole,
+            text,
+            units,
+            unit_places,
+            places.of_editor(whole),
+            configuration,
+            clock,
+        )
 
 
 def _segment_units(whole: Unit, text: Segmented) -> list[Unit]:

@@ -10,8 +10,10 @@ from itertools import chain
 from glossline.checks.proofreading import Tally
 from glossline.errors import Alert, Unavailable, Wait
 from glossline.pipeline.examples import find_examples
+from glossline.pipeline.quality.metrics import count_values
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.claims import Claim, Job, guarded
+from glossline.pipeline.workers.configurations import Configuration
 from glossline.pipeline.workers.goals import Goal, goals_of
 from glossline.pipeline.workers.memory import sharing_group
 from glossline.pipeline.workers.recollection import MemoryPlace, Recollection
@@ -93,10 +95,12 @@ class _TranslationRun:
     def jobs(self, claims: Sequence[Claim], answer_tokens: int) -> list[Job]:
         """Settle the goals that memory can fill, and return jobs for the units still missing."""
         goals: dict[Claim, list[Goal]] = {}
+        configuration = Configuration(self.services, self.type_name)
+        clock = self.services.runtime.now
         for claim in claims:
             with guarded(self.services, [claim]):
                 type_config = self.services.config.type(self.type_name)
-                goals[claim] = list(goals_of(claim, type_config, self.model))
+                goals[claim] = list(goals_of(claim, type_config, self.model, configuration, clock))
         places = [place for goal in chain(*goals.values()) for place in goal.all_places()]
         self.remembered = Recollection(self.services.memory, places)
 
@@ -243,7 +247,10 @@ class _TranslationRun:
             self._count(results)
             for unit, result in results.items():
                 for goal in needs[unit]:
+                    was_settled = goal.settled
                     goal.take(unit, result)
+                    if goal.is_repaired and not was_settled:
+                        count_values(self.services, self.type_name, "Repaired")
                     for key in goal.draft_keys(unit):
                         goal.claim.drop_draft(key)
         # Segments of an unfinished text are held nowhere else.
@@ -266,7 +273,9 @@ class _TranslationRun:
             for goal in needs[unit]:
                 origin = goal.claim.record.key
                 claims[origin] = goal.claim
-                answer = Remembered(result.text, result.model, now, origin, result.doubts)
+                answer = Remembered(
+                    result.text, result.model, now, origin, result.doubts, goal.setup
+                )
                 answers[origin] |= dict.fromkeys(goal.places[unit], answer)
         sent: dict[str, Key] = {}
         try:

@@ -1,0 +1,1 @@
+"""How good the machine's values are: audits, their counts, and metrics."""
