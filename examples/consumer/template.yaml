@@ -9,9 +9,6 @@ Parameters:
   ApiUrl:
     Type: String
     Description: Its ApiUrl output. A value that is too large for an event is read from there.
-  CallerPolicy:
-    Type: String
-    Description: Its CallerPolicy output, which allows that read.
 
 Resources:
   Rule:
@@ -75,8 +72,13 @@ Resources:
           TABLE: !Ref Table
           GLOSSLINE_URL: !Ref ApiUrl
       Policies:
-        - !Ref CallerPolicy
         - Statement:
+            - Effect: Allow
+              Action: [execute-api:Invoke]
+              Resource: !Sub
+                - arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/GET/records/*/*
+                # The API's id, as in https://ID.execute-api.REGION.amazonaws.com/v1.
+                - Api: !Select [0, !Split [".", !Select [2, !Split ["/", !Ref ApiUrl]]]]
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:PutItem]
               Resource: !GetAtt Table.Arn

@@ -57,6 +57,12 @@ def test_the_template_passes_cfn_lint():
     assert lint(TEMPLATE.read_text()) == []
 
 
+def test_the_consumer_may_only_read_records_from_the_stack():
+    [policy] = RESOURCES["Handler"]["Properties"]["Policies"]
+    [route] = [s["Resource"] for s in policy["Statement"] if s["Action"] == ["execute-api:Invoke"]]
+    assert route["Fn::Sub"][0].endswith("/v1/GET/records/*/*")
+
+
 def test_the_rule_takes_every_event_about_a_records_version():
     def leaves(kind):
         return [leaf for sub in kind.__subclasses__() for leaf in leaves(sub)] or [kind.__name__]

@@ -62,7 +62,7 @@ def deploy_consumer(stack, folder, shell):
         if line.startswith("pip "):
             here = line.replace("../..", '"$GLOSSLINE"').replace("aarch64", platform.machine())
             shell(here, cwd=folder)
-    parameters = {name: stack.outputs[name] for name in ("EventBusName", "CallerPolicy")}
+    parameters = {"EventBusName": stack.outputs["EventBusName"]}
     api = stack.variables["GLOSSLINE_API_URL"]
     sam_deploy(stack.url, folder, "consumer", {**parameters, "ApiUrl": api})
     return outputs(stack.url, "consumer")["Table"]

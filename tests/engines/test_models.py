@@ -21,6 +21,8 @@ REGIONAL_PRICE = Price(input=0.11, output=0.55, cache_read=0.011, long_prompt=5)
         ("claude-haiku-4-5-20251001", Price(input=1, output=5, cache_read=0.1)),
         ("qwen.qwen3-32b-v1:0", Price(input=0.15, output=0.6)),
         ("deepseek.v3.2", Price(input=0.62, output=1.85)),
+        ("global.anthropic.claude-fable-5-1", Price(input=10, output=50, cache_read=0.25)),
+        ("claude-fable-5", Price(input=10, output=50, cache_read=1)),
         ("mock", Price(input=0, output=0)),
         ("claude-sonnet-5-9", None),
         (f"{ACCOUNT}:application-inference-profile/abc", None),

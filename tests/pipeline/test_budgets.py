@@ -103,8 +103,7 @@ def test_held_live_work_does_not_count_as_stuck(stack):
     spend(stack, 1)
     stack.save(label("Save"))
     stack.wait(3600, tick=3600)
-    [age] = [line["OldestOpenSeconds"] for line in stack.logs() if "OldestOpenSeconds" in line]
-    assert age in (0, [0])
+    assert [line for line in stack.logs() if "OldestOpenSeconds" in line] == []
 
 
 def test_a_preview_obeys_its_own_services_budget(stack):

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections import Counter, defaultdict
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -328,6 +328,9 @@ class _Telemetry:
         pass
 
     log = count = flush = _ignore
+
+    def traced(self, model, purpose):
+        return nullcontext()
 
     def bug(self, error, about=None):
         raise Broken("no bugs", repr(error), getattr(about, "key", about)) from error

@@ -8,6 +8,7 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
+from glossline.certificates import load_authorities_once
 from glossline.errors import Unavailable
 from glossline.ports.runtime import Runtime, Telemetry
 from glossline.records.record import Key
@@ -193,5 +194,7 @@ class Aws:
                 self._session = self._session or boto3.Session()
                 if (service, config) not in self._clients:
                     make: Any = self._session.client
-                    self._clients[service, config] = make(service, config=config)
+                    client = make(service, config=config)
+                    load_authorities_once(client)
+                    self._clients[service, config] = client
         return self._clients[service, config]

@@ -7,6 +7,7 @@ import urllib3
 from botocore.config import Config
 from botocore.exceptions import ConnectionError, HTTPClientError
 
+from glossline.certificates import load_authorities_once
 from glossline.engines.access import SESSION_LOCK, AwsAccess
 from glossline.engines.adapter import (
     POOL_SIZE,
@@ -42,6 +43,7 @@ class Converse:
             self._client: Any = session.client(
                 "bedrock-runtime", region_name=region, endpoint_url=access.base_url, config=config
             )
+        load_authorities_once(self._client)
         self._client.meta.events.register("before-call.*.Converse", _set_read_timeout)
         self._client.meta.events.register("before-send.*.Converse", self._send_signed)
 

@@ -43,6 +43,8 @@ _KNOWN: dict[str, tuple[Traits, float, float, float | None]] = {
     "claude-sonnet-5-5": (Traits(thinking="between_tools", cache_minimum=512), 2, 10, 0.1),
     "claude-opus-5-5": (_always_thinks(512), 4, 20, 0.2),
     "claude-fable-5-2": (_always_thinks(512), 8, 40, 0.2),
+    "claude-fable-5-1": (_always_thinks(512), 10, 50, 0.25),
+    "claude-fable-5": (_always_thinks(512), 10, 50, 1),
     "claude-sonnet-5": (Traits(thinking="disabled", cache_minimum=1024), 2, 10, 0.2),
     "claude-opus-5": (_always_thinks(512), 5, 25, 0.5),
     "claude-opus-4-8": (Traits(cache_minimum=1024), 5, 25, 0.5),

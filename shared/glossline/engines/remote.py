@@ -74,11 +74,13 @@ class RemoteEngine:
             raise Alert("not_configured", missing)
         _require_unicode(request)
         schema_digest = digest(dict(request.schema))
-        deadline = time.monotonic() + request.timeout
+        is_new = schema_digest not in self._ready_schemas
+        if is_new and request.was_refused and request.was_refused():
+            self._refused_schemas.add(schema_digest)
+        deadline = time.monotonic() + request.timeout + (request.compile_seconds if is_new else 0)
         negotiate = partial(self._negotiate, request, schema_digest, deadline)
         usual = _in_background(negotiate)
-        may_compile = request.hurried and schema_digest not in self._ready_schemas
-        if may_compile and not wait([usual], request.timeout * _PATIENCE).done:
+        if request.hurried and is_new and not wait([usual], request.timeout * _PATIENCE).done:
             plain = _in_background(partial(negotiate, plain=True))
             first = _first_answered([usual, plain], deadline - time.monotonic())
             if first is plain:

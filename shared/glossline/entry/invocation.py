@@ -1,7 +1,10 @@
 """One Lambda invocation, and the batches that queues and the stream deliver to it."""
 
+import os
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
@@ -26,6 +29,7 @@ class Invocation(NamedTuple):
 
 @contextmanager
 def invocation(context: LambdaContext) -> Iterator[Invocation]:
+    init_seconds = _init_cpu_seconds()
     wired = aws.current()
     services, telemetry = wired.services, wired.telemetry
     telemetry.invocation = {"function": context.function_name, "request_id": context.aws_request_id}
@@ -38,7 +42,15 @@ def invocation(context: LambdaContext) -> Iterator[Invocation]:
         # Lambda would log the error's own message, which may quote a record.
         raise RuntimeError(telemetry.bug(error)) from None
     finally:
+        if aws.in_lambda(os.environ):
+            telemetry.log_peak_memory(function=context.function_name, init_cpu_seconds=init_seconds)
         telemetry.flush()
+
+
+@cache
+def _init_cpu_seconds() -> float:
+    """The CPU time that this process had used when it was first invoked."""
+    return round(time.process_time(), 2)
 
 
 def consume_queue(event: Event, consumer: Consumer) -> BatchResponse:

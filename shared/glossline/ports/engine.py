@@ -80,6 +80,10 @@ class Request:
     repair: bool = False
     hurried: bool = False
     """Somebody is waiting, so the call must not wait for the provider to compile its schema."""
+    compile_seconds: float = 0
+    """Added to `timeout` if the provider may have to compile the schema first."""
+    was_refused: Callable[[], bool] | None = None
+    """Finds out whether the provider has refused this schema to another process."""
 
     def estimate_input(self) -> int:
         return self.expected(output=0).input

@@ -3,6 +3,7 @@
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal, Protocol, TypeVar
 
 from glossline.records.record import Key, Record
@@ -53,6 +54,9 @@ class Telemetry(Protocol):
 
     def count(self, metric: str, amount: float = 1, **dimensions: str) -> None: ...
 
+    def traced(self, model: str, purpose: str) -> AbstractContextManager[None]:
+        """Show the block as a call to this model, if the invocation is being traced."""
+
 
 class Log(ABC):
     """The part of Telemetry that decides what a log line says, wherever it is written."""
@@ -73,6 +77,9 @@ class Log(ABC):
         if about:
             facts.update(record_type=about.type, record_id=about.id)
         self.write(level, event, facts)
+
+    def traced(self, model: str, purpose: str) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def bug(self, error: Exception, about: Record | Key | None = None) -> str:
         # The error's own message may quote the record.

@@ -11,6 +11,7 @@ from glossline.errors import Alert, Park, Retry, Wait
 from glossline.pipeline.pacing import MINUTE
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.spending import most_usage
+from glossline.pipeline.workers.refused_schemas import ask_sharing_refusals
 from glossline.ports.engine import (
     Answer,
     Engine,
@@ -36,7 +37,8 @@ PROBE = Request(
 _SECONDS_TO_START = 10
 _TOKENS_A_SECOND = 40
 _SHORTEST_TIMEOUT = 30
-# A new schema can take a minute and a half to compile.
+# Bedrock takes about 90 seconds to compile a new schema, and gives up after 180.
+_SECONDS_TO_COMPILE = 150
 _LONGER_AFTER_TIMEOUT = 4
 SHORTEST_HURRIED_CALL = 2
 _THROTTLES_IN_A_ROW = 20
@@ -140,6 +142,9 @@ class Calls:
         pacer = services.pacers.of(model, services.config.concurrency, services.timing.scale)
         affordable = partial(services.meter.calls_at_once, call.payers, model, request)
         with pacer.turn(services.runtime, latest, check, affordable):
+            if not services.config.choice(*call.use).timeout:
+                spare = max(0, latest - services.runtime.now())
+                request = replace(request, compile_seconds=min(_SECONDS_TO_COMPILE, spare))
             return self._send(call, request)
 
     def _raise_if_held(self, call: _Call, latest: float) -> None:
@@ -217,7 +222,11 @@ def counted_call(
     """Ask, and count the tokens. An unanswered call is counted as if it wrote `max_tokens`."""
     note = partial(services.meter.note_call, type_name, task or request.purpose, payers=payers)
     try:
-        answer = engine.ask(request)
+        with services.telemetry.traced(engine.model, request.purpose):
+            if request.hurried:  # It waits for no compilation, and previews cannot reach memory.
+                answer = engine.ask(request)
+            else:
+                answer = ask_sharing_refusals(services, engine, request)
     except Unanswered:
         note(engine.model, most_usage(request), request.repair, estimated=True)
         raise
