@@ -4,6 +4,7 @@ import math
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -130,6 +131,9 @@ class CallTally:
 
     def log(self, event: str, about: object = None, level: str = "info", **facts: Any) -> None:
         """A comparison leaves no log."""
+
+    def traced(self, model: str, purpose: str) -> nullcontext[None]:
+        return nullcontext()
 
     def bug(self, error: Exception, about: object = None) -> str:
         return f"Glossline failed with {error!r}"
