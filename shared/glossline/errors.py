@@ -64,6 +64,10 @@ class Alert(GlosslineError):
     """The set-up is broken: the work waits until a person fixes it. The message says how."""
 
 
+class Denied(Alert):
+    """The caller may not do this. Whoever runs the stack must allow it."""
+
+
 class Invalid(GlosslineError):
     """The caller must fix the request."""
 

@@ -94,14 +94,17 @@ def opened(
     from glossline.client.api import Client
 
     client = Client(where.stack, profile=where.profile, region=where.region)
-    _warn_of_another_version(where.stack, client)
+    _adapt_to_stack(where.stack, client)
     return nullcontext(Target(client))
 
 
-def _warn_of_another_version(stack: str, client: "Client") -> None:
+def _adapt_to_stack(stack: str, client: "Client") -> None:
+    """Act for any service if the stack binds some, and warn if it runs another version."""
     # A role that may not read the configuration may still be allowed the command itself.
     with suppress(Alert):
-        theirs = client.get_config().version
+        config = client.get_config()
+        client.any_service = config.binds_services
+        theirs = config.version
         if theirs != VERSION:
             console.note(
                 f"Warning: {stack} runs Glossline {theirs}, and this command is {VERSION}. "

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 from glossline.client.requests import RECORD, RECORDS, Id, parsed
 from glossline.client.reviewing import Reviewing
 from glossline.contracts import replies
+from glossline.contracts.access import ANY_SERVICE
 from glossline.contracts.record_replies import Receipt, RecordView
 from glossline.contracts.requests import Send
 from glossline.errors import Alert, Invalid, Unavailable, Wait
@@ -31,6 +32,7 @@ _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 4
 class Filters(TypedDict, total=False):
     """Those of `GET /records/{type}`. A record matches if one of its cells meets them all."""
 
+    service: str | None
     language: str | None
     unreviewed: bool
     stale: bool
@@ -53,6 +55,8 @@ class Client(Reviewing):
 
     Requests to AWS are signed by `session`, or else by `profile` and `region`, or else by the
     usual AWS settings. Every method raises the errors of `glossline.errors`.
+
+    Operators and editors pass `any_service` to reach the records of services that are bound.
     """
 
     def __init__(
@@ -66,6 +70,7 @@ class Client(Reviewing):
         profile: str | None = None,
         region: str | None = None,
         session: "boto3.Session | None" = None,
+        any_service: bool = False,
     ) -> None:
         given = [source for source in (stack, url, state, send) if source]
         if len(given) != 1:
@@ -88,7 +93,7 @@ class Client(Reviewing):
             deployed = DeployedStack(stack, url, profile, region, session)
             self._on_close.callback(deployed.close)
             send = deployed.send
-        super().__init__(send)
+        super().__init__(send, any_service=any_service)
 
     def __enter__(self) -> Self:
         return self
@@ -221,9 +226,10 @@ class Client(Reviewing):
         source_version: int | str | datetime | None = None,
         any_service: bool = False,
     ) -> Receipt:
-        """Erase a record. Name the `service` that saved it, or pass `any_service`."""
+        """Erase a record. Name the `service` that saved it, or as an operator `any_service`."""
         query = {"service": service, "source_version": source_version, "any_service": any_service}
-        reply = self.call("DELETE", RECORD, query=query, type=type_name, id=record_id)
+        resource = ANY_SERVICE + RECORD if any_service else RECORD
+        reply = self.call("DELETE", resource, query=query, type=type_name, id=record_id)
         return parsed(Receipt, reply)
 
     def preview(self, save: Save) -> RecordView:

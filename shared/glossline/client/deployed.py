@@ -114,7 +114,7 @@ class DeployedStack:
         segments = {name: _segment(value) for name, value in request.path.items()}
         path = request.resource.format_map(segments)
         query = f"?{urlencode(request.query, quote_via=quote)}" if request.query else ""
-        headers = {"Content-Type": "application/json", "Idempotency-Key": key}
+        headers = {"Content-Type": "application/json", "Idempotency-Key": key, **request.headers}
         signed = AWSRequest(request.method, self._url + path + query, headers, request.body)
         try:
             credentials = self._session.get_credentials()
@@ -143,7 +143,7 @@ def _may_retry(request: RestRequest, status: int, *, is_ours: bool) -> bool:
     died_harmlessly = status in (502, 504) and _is_repeatable(request)
     if not is_ours and (was_throttled or died_harmlessly):
         return True
-    return status in (429, 503) and request.resource not in _ROUTES_THAT_PAY
+    return status in (429, 503) and not request.resource.endswith(_ROUTES_THAT_PAY)
 
 
 def _segment(value: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from glossline.client.requests import Parameters, SomeReply, encode, error_for, parsed
 from glossline.contracts import replies
+from glossline.contracts.access import ANY_SERVICE, SERVICE_ROUTES
 from glossline.contracts.record_replies import ErrorReply, Receipt
 from glossline.contracts.requests import RestRequest, Send
 from glossline.contracts.spending_replies import BackfillList, BackfillView
@@ -18,8 +19,9 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Operations:
-    def __init__(self, send: Send) -> None:
+    def __init__(self, send: Send, *, any_service: bool = False) -> None:
         self._send = send
+        self.any_service = any_service
 
     def call(
         self,
@@ -36,6 +38,8 @@ class Operations:
         for name, value in path.items():
             if value in (None, ""):  # An empty step would name another route.
                 raise Invalid("invalid", f"{name}: is required")
+        if self.any_service and (method, resource) in SERVICE_ROUTES:
+            resource = ANY_SERVICE + resource
         request = RestRequest(
             method, resource, _texts(path), _texts(query), content, idempotency_key
         )

@@ -29,6 +29,7 @@ _TRIES = 3
 
 
 class QueueFilters(TypedDict, total=False):
+    service: str | None
     state: State | None
     search: str | None
     field: str | None

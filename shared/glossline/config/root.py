@@ -5,6 +5,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
+from glossline.config.access import (
+    DEFAULT_SERVICE,
+    EditorGroup,
+    GroupName,
+    ServiceConfig,
+    check_groups,
+    check_services,
+)
 from glossline.config.base import BaseLanguage, FieldName
 from glossline.config.catalogs import CatalogConfig
 from glossline.config.engines import Budget, EngineChoice, EngineName, Price, Provider
@@ -28,6 +36,7 @@ class TypeConfig(EngineChoice):
 
     # Finding these takes the schema compiler, which the save function does not load.
     _extracted: tuple[str, ...] = PrivateAttr(default=())
+    _bound_services: frozenset[str] = PrivateAttr(default=frozenset())
 
     @property
     def translated(self) -> tuple[str, ...]:
@@ -74,6 +83,14 @@ class TypeConfig(EngineChoice):
             return False
         return pattern.field not in (*self.translated, *self.extracted)
 
+    def sharing_scope(self, type_name: str, service: str | None) -> str:
+        """A name that is equal for the records of this type that may share anything.
+
+        Each bound service has a scope of its own, and all other services have one together.
+        """
+        service = service or DEFAULT_SERVICE
+        return f"{type_name} {service}" if service in self._bound_services else type_name
+
     def extracting(self, fields: tuple[str, ...]) -> Self:
         """A copy that knows the top-level fields of its extraction schema."""
         compiled = self.model_copy()
@@ -91,6 +108,10 @@ class Config(EngineChoice):
     prices: dict[str, Price] = Field(default_factory=dict)
     """Prices by model id, where the built-in table is wrong or silent."""
     budget: Budget | None = None
+    services: dict[str, ServiceConfig] = Field(default_factory=dict)
+    """The services that save records, with their roles, event sources and budgets."""
+    editors: dict[GroupName, EditorGroup] = Field(default_factory=dict)
+    """The groups that may use the hosted review page."""
     concurrency: int = Field(default=16, ge=1, le=32)
     """The most calls that one invocation makes side by side."""
 
@@ -105,21 +126,13 @@ class Config(EngineChoice):
             return {**settings, "types": {"catalog": {"translate": {"fields": ["text"]}}}}
         return settings
 
-    @model_validator(mode="before")
-    @classmethod
-    def _services_beside_budget(cls, settings: Any) -> Any:
-        """Read `services: {shop: {budget: X}}` or `services: {shop: X}` as `budget.services`."""
-        if not isinstance(settings, dict) or not isinstance(settings.get("services"), dict):
-            return settings
-        rest = dict(settings)
-        services, budget = rest.pop("services"), rest.get("budget") or {}
-        if not isinstance(budget, dict) or "services" in budget:
-            return settings
-        amounts = {
-            name: each["budget"] if isinstance(each, dict) and set(each) == {"budget"} else each
-            for name, each in services.items()
-        }
-        return {**rest, "budget": {**budget, "services": amounts}}
+    @model_validator(mode="after")
+    def _services_and_groups_fit(self) -> Self:
+        check_services(self.services, self.budget)
+        check_groups(self.editors, self.types)
+        for type_config in self.types.values():
+            type_config._bound_services = self.bound_services
+        return self
 
     @model_validator(mode="after")
     def _terms_are_in_the_default_language(self) -> Self:
@@ -127,6 +140,19 @@ class Config(EngineChoice):
             if type_config.translate:
                 type_config.translate.take_terms_to_be_in(self.default_language)
         return self
+
+    @property
+    def bound_services(self) -> frozenset[str]:
+        return frozenset(name for name, service in self.services.items() if service.is_bound)
+
+    @property
+    def known_services(self) -> set[str]:
+        """The names under `services`, those that have a budget, and `default`."""
+        names = {DEFAULT_SERVICE, *self.services}
+        for budget in (self.budget, *(each.budget for each in self.types.values())):
+            if budget:
+                names.update(budget.services)
+        return names
 
     def type(self, name: str) -> TypeConfig:
         if name not in self.types:

@@ -204,6 +204,8 @@ class ConfigSummary(Reply):
     version: str = "0.1.0"
     """The release of Glossline that the stack runs. The first one did not say."""
     default_language: str
+    binds_services: bool = False
+    """Whether any service is bound to roles or event sources."""
     types: dict[str, TypeSummary]
 
 

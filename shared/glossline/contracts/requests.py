@@ -13,6 +13,7 @@ class RestRequest:
     query: Mapping[str, str] = field(default_factory=dict)
     body: bytes | None = None
     idempotency_key: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
 
 
 Send = Callable[[RestRequest], tuple[int, str]]

@@ -11,16 +11,19 @@ its errors have another shape and status. Its OpenAPI generator needs the resolv
 import base64
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
 from glossline import errors
+from glossline.contracts.access import ANY_SERVICE, EDITOR_HEADER, ROUTE_ACCESS
 from glossline.contracts.events import Contract, Instruction
 from glossline.contracts.record_replies import Error, ErrorReply, Reply
 from glossline.contracts.validation import read_json, read_model
+from glossline.entry.callers import Caller, admit, identify
 from glossline.pipeline.services import Deadline, Services
 from glossline.records.record import Key
 from glossline.text.values import to_json
@@ -30,6 +33,7 @@ Model = TypeVar("Model", bound=BaseModel)
 _STATUSES: list[tuple[type[errors.GlosslineError], int]] = [
     (errors.TooLarge, 413),
     (errors.Invalid, 400),
+    (errors.Denied, 403),
     (errors.NotFound, 404),
     (errors.Conflict, 409),
     (errors.Wait, 429),
@@ -72,10 +76,9 @@ class ApiRequest:
         request_id = self.header("idempotency-key") or self.event["requestContext"]["requestId"]
         return str(request_id)[:100]
 
-    @property
-    def principal(self) -> str:
-        """Who signed the request."""
-        return str(self.event["requestContext"].get("identity", {}).get("userArn") or "unknown")
+    @cached_property
+    def caller(self) -> Caller:
+        return identify(self.event, self.header(EDITOR_HEADER), self.services.config)
 
     def header(self, name: str) -> str | None:
         headers = self.event.get("headers") or {}
@@ -120,11 +123,14 @@ class Api:
 
     def resolve(self, request: ApiRequest) -> dict[str, Any]:
         """Run the request's route, and give its reply or its error as API Gateway expects it."""
-        method, resource = request.event["httpMethod"], request.event["resource"]
+        method = request.event["httpMethod"]
+        resource = request.event["resource"].removeprefix(ANY_SERVICE)
         try:
             if (method, resource) not in self.routes:
                 raise errors.NotFound("no_such_route", f"there is no route {method} {resource}")
-            return _response(200, self.routes[method, resource].function(request))
+            services = admit(request.caller, ROUTE_ACCESS.get((method, resource)), request.services)
+            admitted = replace(request, services=services)
+            return _response(200, self.routes[method, resource].function(admitted))
         except errors.GlosslineError as error:
             return _response(status_of(error), ErrorReply(error=Error.of(error)))
         except Exception as error:

@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 from pydantic_core import from_json
 
 from glossline import limits
-from glossline.contracts.events import RecordId
+from glossline.contracts.events import Name, RecordId
 from glossline.entry.http import Parameters
 
 
@@ -17,6 +17,8 @@ class Paged(Parameters):
 class CellFilters(Paged):
     ids: tuple[RecordId, ...] | None = Field(default=None, max_length=limits.FILTER_IDS)
     """In a query: with commas between them, or as a JSON list."""
+    service: Name | None = None
+    """The record is this service's."""
     stale: bool = False
     """The source has changed since the value was written."""
     doubted: bool = False

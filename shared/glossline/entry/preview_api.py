@@ -7,7 +7,7 @@ from glossline.contracts.events import RecordSubmitted
 from glossline.contracts.record_replies import RecordView
 from glossline.contracts.validation import read_json, read_save
 from glossline.entry.http import Api, ApiRequest, Parameters, from_cursor, to_cursor
-from glossline.entry.records_api import with_path
+from glossline.entry.records_api import as_callers, with_path
 from glossline.pipeline.operations.doctor import diagnose
 from glossline.pipeline.operations.preview import preview
 from glossline.pipeline.operations.queries import fitted_view
@@ -23,7 +23,8 @@ class DoctorStep(Parameters):
 def preview_record(request: ApiRequest) -> RecordView:
     """Fill one record at once, and store nothing. The body may leave out `type` and `id`."""
     body = with_path({"id": "preview", **read_json(request.raw)}, type=request.path("type"))
-    record = preview(request.services, read_save(body, request.services.config), request.deadline)
+    save = read_save(as_callers(request, body), request.services.config)
+    record = preview(request.services, save, request.deadline)
     return RecordView.model_validate(fitted_view(record))
 
 

@@ -3,11 +3,12 @@
 from typing import Any
 
 from glossline.config.base import LanguageTag
+from glossline.contracts.access import ANY_SERVICE
 from glossline.contracts.events import Name, RecordDeleted, RecordSubmitted
 from glossline.contracts.record_replies import Receipt, RecordView
 from glossline.contracts.validation import read_json, read_model, read_save
 from glossline.entry.http import Api, ApiRequest, Parameters
-from glossline.errors import Invalid
+from glossline.errors import Denied, Invalid
 from glossline.pipeline.operations import queries
 from glossline.pipeline.saves.save import erase_any, save
 from glossline.text.versions import from_text
@@ -45,7 +46,7 @@ def patch_record(request: ApiRequest) -> Receipt:
 
 
 def _saved(request: ApiRequest, body: dict[str, Any]) -> Receipt:
-    body = with_path(body, **request.key._asdict())
+    body = as_callers(request, with_path(body, **request.key._asdict()))
     # A client that retries a forced save sends the same key, and so pays once.
     saved = save(request.services, read_save(body, request.services.config), request.event_id)
     return Receipt.model_validate(saved)
@@ -69,11 +70,19 @@ def delete_record(request: ApiRequest) -> Receipt:
     if query.source_version:
         given["source_version"] = from_text(query.source_version)
     if query.any_service:
+        if not request.caller.is_operator:
+            cause = f"is for operators, on the path {ANY_SERVICE}/records/{{type}}/{{id}}"
+            raise Denied("not_allowed", f"any_service: {cause}")
         if given:
             raise Invalid("invalid", f"any_service: cannot be given with {min(given)}")
         return Receipt.model_validate(erase_any(request.services, key, request.event_id))
-    delete = read_model(RecordDeleted, {**key._asdict(), **given})
+    delete = read_model(RecordDeleted, as_callers(request, {**key._asdict(), **given}))
     return Receipt.model_validate(save(request.services, delete, request.event_id))
+
+
+def as_callers(request: ApiRequest, body: dict[str, Any]) -> dict[str, Any]:
+    """The body with the service that its caller acts as. Raises Denied if it names another."""
+    return {**body, "service": request.caller.acting_as(body.get("service"))}
 
 
 def with_path(body: dict[str, Any], **path: str) -> dict[str, Any]:

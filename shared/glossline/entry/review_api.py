@@ -104,9 +104,6 @@ class ByEditor(Parameters):
     dry_run: bool = False
     """Only check, and answer with what would be stored."""
 
-    def signature(self, request: ApiRequest) -> str:
-        return f"{self.editor} ({request.principal})" if self.editor else request.principal
-
 
 class Correction(ByEditor, SeenCell):
     value: Any
@@ -157,7 +154,8 @@ def get_queue(request: ApiRequest) -> ReviewPage:
 def review_cells(request: ApiRequest) -> Reviewed:
     """Approve or correct many cells, or take that back. Each decision has its own outcome."""
     body, type_name = request.body(Decisions), request.path("type")
-    type_config, editor = request.services.config.type(type_name), body.signature(request)
+    type_config = request.services.config.type(type_name)
+    editor = request.caller.signature(body.editor)
     edits = [
         Edit(
             Key(type_name, decision.id),
@@ -205,12 +203,13 @@ def get_progress(request: ApiRequest) -> Progress:
 def correct_cell(request: ApiRequest) -> Corrected:
     """Correct a cell. No model or caller replaces it until it is released."""
     body = request.body(Correction)
-    editor = body.signature(request)
+    editor = request.caller.signature(body.editor)
     edit = Edit(
         request.key, body.field, body.language, editor, body.seen, Action.CORRECT, body.value
     )
     edited = corrections.apply_one(request.services, edit, dry_run=body.dry_run)
-    view, warnings = queries.fitted_view(edited.stored), _warnings(edited)
+    view = queries.fitted_view(request.services.rights.visible_part(edited.stored))
+    warnings = _warnings(edited)
     return Corrected.model_validate({**view, "warnings": warnings} if warnings else view)
 
 
@@ -221,12 +220,12 @@ def release_cell(request: ApiRequest) -> RecordView:
     if query.set_aside and not (query.field or query.language):
         record = corrections.release_set_aside(request.services, request.key, query.set_aside)
     elif query.field and query.version and not query.set_aside:
-        editor = request.principal
+        editor = request.caller.signature()
         edit = Edit(request.key, query.field, query.language, editor, query.version, Action.RELEASE)
         record = corrections.apply_one(request.services, edit).stored
     else:
         raise Invalid("invalid", "give either `field` and `version`, or `set_aside`")
-    return RecordView.model_validate(queries.fitted_view(record))
+    return RecordView.model_validate(queries.fitted_view(request.services.rights.visible_part(record)))
 
 
 @api.route("GET", "/history/{type}/{id}", query=NamedCell)

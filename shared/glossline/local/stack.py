@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from glossline.config.root import Config
+from glossline.contracts.access import ANY_SERVICE
 from glossline.contracts.requests import RestRequest
 from glossline.entry import wiring
+from glossline.entry.callers import LOCAL
 from glossline.entry.http import Api, ApiRequest
 from glossline.errors import Invalid, Wait
 from glossline.local import schema
@@ -141,6 +143,8 @@ class LocalStack:
 
     def send(self, request: RestRequest) -> tuple[int, str]:
         """Answer a request, and announce what it changed."""
+        # A local command acts as any service on every path.
+        request = replace(request, resource=request.resource.removeprefix(ANY_SERVICE))
         calls_a_model = request.resource in _ROUTES_THAT_CALL_A_MODEL
         services = self.services if calls_a_model else self._on_one_thread
         deadline = Deadline.after(_ROUTE_SECONDS, services.runtime)
@@ -261,10 +265,10 @@ def _answer(services: Services, request: RestRequest, deadline: Deadline) -> tup
         "pathParameters": {name: quote(value, safe="") for name, value in request.path.items()},
         "queryStringParameters": request.query,
         "body": request.body,
-        "headers": {"Idempotency-Key": request.idempotency_key},
+        "headers": {"Idempotency-Key": request.idempotency_key, **request.headers},
         "requestContext": {
             "requestId": services.runtime.new_id(),
-            "identity": {"userArn": "local"},
+            "identity": {"userArn": LOCAL},
         },
     }
     route = (request.method, request.resource)

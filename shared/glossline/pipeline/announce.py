@@ -176,7 +176,7 @@ def _project_failures(services: Services, changes: Sequence[Change]) -> None:
 
 def _is_made_good(refusal: FailureRow, record: Record) -> bool:
     """Whether a later save replaces a refused one. A partial save must set the same fields."""
-    if record.saved_at < refusal.at:
+    if record.saved_at < refusal.at or not refusal.is_of(record.service):
         return False
     if not record.partials:
         return True

@@ -87,18 +87,24 @@ class Limit(NamedTuple):
 
 def limits_of(config: Config) -> list[Limit]:
     """Every daily and monthly amount: of the whole stack, of each type, and of their services."""
+    amounts_by_scope: dict[Scope, Amounts] = {}
     budgets = {None: config.budget} | {name: each.budget for name, each in config.types.items()}
+    for type_name, budget in budgets.items():
+        if budget:
+            for service, amounts in [(None, budget), *budget.services.items()]:
+                amounts_by_scope[Scope(type_name, service)] = amounts
+    for service, service_config in config.services.items():
+        if service_config.budget:
+            amounts_by_scope[Scope(service=service)] = service_config.budget
+
     usual_share = _live_share(config.budget, _LIVE_SHARE)
     limits = []
-    for type_name, budget in budgets.items():
-        if not budget:
-            continue
-        for service, amounts in [(None, budget), *budget.services.items()]:
-            scope, share = Scope(type_name, service), _live_share(amounts, usual_share)
-            if amounts.daily_usd:
-                limits.append(Limit(scope, "daily", amounts.daily_usd, share))
-            if amounts.monthly_usd:
-                limits.append(Limit(scope, "monthly", amounts.monthly_usd, share))
+    for scope, amounts in amounts_by_scope.items():
+        share = _live_share(amounts, usual_share)
+        if amounts.daily_usd:
+            limits.append(Limit(scope, "daily", amounts.daily_usd, share))
+        if amounts.monthly_usd:
+            limits.append(Limit(scope, "monthly", amounts.monthly_usd, share))
     return limits
 
 

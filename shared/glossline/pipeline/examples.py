@@ -60,18 +60,19 @@ def _entries(type_config: TypeConfig, old: Record, new: Record) -> dict[str, Rem
     translated: dict[str, set[Language]] = defaultdict(set)
     for example in examples:
         translated[example.source].add(example.target_lang)
-    type_name, keys, marker_keys = new.key.type, [], []
+    scope = type_config.sharing_scope(new.key.type, new.service)
+    keys, marker_keys = [], []
     new_examples = [example for example in examples if example not in known]
     for source_lang, source, target_lang, text in new_examples:
         words = sorted(stems(source), key=len, reverse=True)[:_WORDS_INDEXED]
         usual = _usual_languages(type_config, source_lang)
         if target_lang in usual and usual <= translated[source]:
-            keys += [_key(type_name, source_lang, _ALL_LANGUAGES, word) for word in words]
+            keys += [_key(scope, source_lang, _ALL_LANGUAGES, word) for word in words]
             words = []  # They need no entry for this language alone.
         if form_shown(target_lang, source, text):
             words.append(_ADDRESS)
-        keys += [_key(type_name, source_lang, target_lang.tag, word) for word in words]
-        marker_keys += [_marker(type_name), *(_marker(type_name, word) for word in words)]
+        keys += [_key(scope, source_lang, target_lang.tag, word) for word in words]
+        marker_keys += [_marker(scope), *(_marker(scope, word) for word in words)]
     entry = Remembered(text="", model=None, at=new.updated_at, origin=new.key)
     return markers(marker_keys) | dict.fromkeys(keys, entry)
 
@@ -96,27 +97,31 @@ def _similar(
 ) -> Iterator[Record]:
     """Some other records, in which people translated texts that share words with the units."""
     in_hand = {record.key for record in records}
-    origins = dict.fromkeys(_look_up(services.memory, records[0].key.type, type_config, units))
+    scope = type_config.sharing_scope(records[0].key.type, records[0].service)
+    origins = dict.fromkeys(_look_up(services.memory, scope, type_config, units))
     if others := [origin for origin in origins if origin not in in_hand]:
-        yield from readable_records(services, others[:_RECORDS_READ])
+        for other in readable_records(services, others[:_RECORDS_READ]):
+            # An entry may be older than the binding of its record's service.
+            if type_config.sharing_scope(other.key.type, other.service) == scope:
+                yield other
 
 
 def _look_up(
-    memory: Memory, type_name: str, type_config: TypeConfig, units: Collection[Unit]
+    memory: Memory, scope: str, type_config: TypeConfig, units: Collection[Unit]
 ) -> list[Key]:
     """The records that the index names for the units' words and languages, best first."""
     may_lack_markers = memory.predates_markers()
-    if not (may_lack_markers or memory.glance([_marker(type_name)])):
+    if not (may_lack_markers or memory.glance([_marker(scope)])):
         return []
     searches = _searches(units)
 
     # The first reading is of the entries for all languages, and of the words' markers.
     common_keys = {
-        search: _key(type_name, search.source, _ALL_LANGUAGES, search.word)
+        search: _key(scope, search.source, _ALL_LANGUAGES, search.word)
         for search in searches
         if search.word != _ADDRESS  # A form of address has entries only for single languages.
     }
-    marker_keys = {search.word: _marker(type_name, search.word) for search in searches}
+    marker_keys = {search.word: _marker(scope, search.word) for search in searches}
     entries = memory.glance([*dict.fromkeys(common_keys.values()), *marker_keys.values()])
 
     # Where no common entry serves, and a marker says that one may exist, read the language's own.
@@ -128,7 +133,7 @@ def _look_up(
         if has_common_entry and search.target in usual[search.source]:
             keys.append(common_keys[search])
         elif may_lack_markers or marker_keys[search.word] in entries:
-            keys.append(_key(type_name, search.source, search.target.tag, search.word))
+            keys.append(_key(scope, search.source, search.target.tag, search.word))
     entries |= memory.glance(sorted(set(keys) - entries.keys()))
     return [entries[key].origin for key in keys if key in entries]
 
@@ -178,9 +183,9 @@ def _is_short(text: object, factor: int = 1) -> bool:
     return isinstance(text, str) and 0 < len(text) <= factor * LONGEST_EXAMPLE
 
 
-def _key(type_name: str, source: Language, target_tag: str, word: str) -> str:
-    return digest([type_name, "example", source.tag, target_tag, word], size=16)
+def _key(scope: str, source: Language, target_tag: str, word: str) -> str:
+    return digest([scope, "example", source.tag, target_tag, word], size=16)
 
 
-def _marker(type_name: str, *word: str) -> str:
-    return marker_key(type_name, "example", *word)
+def _marker(scope: str, *word: str) -> str:
+    return marker_key(scope, "example", *word)

@@ -2,10 +2,12 @@
 
 import json
 import re
+from dataclasses import replace
 
 from glossline import limits
 from glossline.contracts.events import RecordRejected
 from glossline.errors import GlosslineError, Unavailable
+from glossline.pipeline.saves.erasure import read_even_if_damaged
 from glossline.pipeline.services import Services
 from glossline.ports.storage import FailureRow
 from glossline.records.record import Key
@@ -16,9 +18,15 @@ _KEPT_CHARACTERS = 20_000
 _NAME = re.compile(rf"[^\x00-\x1f\ud800-\udfff]{{1,{limits.ID_CHARACTERS}}}")
 
 
-def reject(services: Services, raw: str, error: GlosslineError, reference: str) -> None:
-    """Keep a refused save where an operator will see it, and tell its sender."""
-    type_name, record_id, service, correlation_id = _names(raw)
+def reject(
+    services: Services, raw: str, error: GlosslineError, reference: str, sender: str | None = None
+) -> None:
+    """Keep a refused save where an operator will see it, and tell its sender.
+
+    `sender` is the service that the refusal belongs to, where the save's own word does not count.
+    """
+    type_name, record_id, named_service, correlation_id = _names(raw)
+    service = sender or named_service
     key = Key(type_name, record_id) if type_name and record_id else None
     row = FailureRow(
         key=key,
@@ -32,7 +40,7 @@ def reject(services: Services, raw: str, error: GlosslineError, reference: str) 
         service=service,
         correlation_id=correlation_id if key and correlation_id else reference,
     )
-    services.failures.write(put=[row])
+    services.failures.write(put=[replace(row, is_guest=_is_guest(services, row))])
     event = RecordRejected(
         service=service,
         type=type_name,
@@ -46,6 +54,17 @@ def reject(services: Services, raw: str, error: GlosslineError, reference: str) 
         raise Unavailable("bus", "the bus did not take RecordRejected")
     services.telemetry.log("save rejected", key, "warning", code=error.code, reference=reference)
     services.telemetry.count("Rejections")
+
+
+def _is_guest(services: Services, refusal: FailureRow) -> bool:
+    """Whether another service has the refusal's record, or else the row for its refused saves."""
+    if refusal.key is None:
+        return False
+    record = read_even_if_damaged(services, refusal.key)
+    if record.exists:
+        return not refusal.is_of(record.service)
+    rows = services.failures.of(refusal.key)
+    return any(row.id == refusal.id and not row.is_of(refusal.service) for row in rows)
 
 
 def _names(raw: str) -> list[str | None]:

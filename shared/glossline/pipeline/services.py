@@ -8,6 +8,7 @@ from typing import NamedTuple
 from glossline.config.engines import EngineChoice, EngineName
 from glossline.config.root import Config
 from glossline.pipeline.pacing import Pacers
+from glossline.pipeline.rights import Rights
 from glossline.pipeline.sampling import Streams
 from glossline.pipeline.spending import Meter
 from glossline.ports.engine import Engine
@@ -49,6 +50,8 @@ class Services:
     """What this process's last sweep found. Losing it costs only a second reading."""
     queue_target: int = 2000
     """How deep the sweep may fill a queue."""
+    rights: Rights = field(default_factory=Rights)
+    """What the caller of a route may see and change. Anywhere else, it is everything."""
     has_subscribers: bool = True
     """False on a laptop, where nobody could receive an outbound event, so none is built."""
     is_small: bool = False

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, MutableMapp
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+from glossline.config.access import DEFAULT_SERVICE
 from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding, Unavailable
 from glossline.records.cells import Task
@@ -122,6 +123,11 @@ class FailureRow:
     model: str | None = None
     service: str | None = None
     correlation_id: str | None = None
+    is_guest: bool = False
+    """A refused save of an id that another service has. It gets a row of its own."""
+
+    def is_of(self, service: str | None) -> bool:
+        return (self.service or DEFAULT_SERVICE) == (service or DEFAULT_SERVICE)
 
     @property
     def refused(self) -> bool:
@@ -132,6 +138,8 @@ class FailureRow:
         """A record has one row for each cause, and one for its last refused save."""
         if self.key is None:
             return f"/{self.correlation_id}", self.task
+        if self.is_guest:
+            return str(self.key), f"{self.task}#{self.service or DEFAULT_SERVICE}"
         if self.refused:
             return str(self.key), self.task
         return str(self.key), f"{self.task}#{self.code}#{self.language or ''}#{self.field or ''}"

@@ -153,6 +153,11 @@ class Record:
         return self.version > 0 and not self.deleted
 
     @property
+    def was_never_saved(self) -> bool:
+        """Whether this is the tombstone of a delete that found no record."""
+        return self.deleted and self.erased_in == 1
+
+    @property
     def revision(self) -> tuple[int, int]:
         """Changes with every write, so a write compares this to know that it read the latest."""
         return self.version, self.repeats

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from glossline.checks.verdicts import Verdict
 from glossline.config.root import TypeConfig
 from glossline.contracts.doubts import Doubt
-from glossline.errors import Conflict, Finding, GlosslineError, Invalid, NotFound, Unavailable
+from glossline.errors import Conflict, Denied, Finding, GlosslineError, Invalid, NotFound, Unavailable
 from glossline.pipeline.changes import change, requests_for, send_requests
 from glossline.pipeline.copies import share_corrections
 from glossline.pipeline.operations.queries import existing
 from glossline.pipeline.operations.review import as_editors_see
+from glossline.pipeline.rights import Rights
 from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers import memory
@@ -130,13 +131,13 @@ def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edi
     def edited(old: Record) -> Record:
         record = old
         for number, edit in enumerate(edits):
-            record, steps[number] = _step(record, edit, type_config, now)
+            record, steps[number] = _step(record, edit, type_config, now, services.rights)
         # An extracted value that failed a check gets a second try, after the edits that follow it.
         # A new minimum that contradicted the old maximum may fit the new one.
         for number, edit in enumerate(edits[:-1]):
             error = steps[number].error
             if not edit.language and error and error.findings:
-                record, steps[number] = _step(record, edit, type_config, now)
+                record, steps[number] = _step(record, edit, type_config, now, services.rights)
         return in_lane(old, rechecked_row(type_config, old, record), Lane.LIVE)
 
     def done(*actions: Action) -> list[Slot]:
@@ -179,13 +180,14 @@ def _current_corrections(record: Record, slots: Sequence[Slot]) -> dict[Slot, An
     return texts
 
 
-def _step(record: Record, edit: Edit, type_config: TypeConfig, now: float) -> tuple[Record, _Step]:
+def _step(record: Record, edit: Edit, type_config: TypeConfig, now: float, rights: Rights) -> tuple[Record, _Step]:
     """The record after one edit, or as it was if the edit is refused."""
     slot = None
     try:
+        rights.require_edit(record, edit.language)
         slot = _slot(record, edit)
         edited, warnings = _decided(record, slot, edit, type_config, now)
-    except (Invalid, NotFound, Conflict) as error:
+    except (Invalid, NotFound, Conflict, Denied) as error:
         return record, _Step(slot, error)
     is_recorded = edited is not record and edit.action is not Action.UNDO
     number = edited.cells[slot].history[-1].number if is_recorded else None

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from glossline.contracts.remedies import remedy_for
@@ -73,20 +74,22 @@ def retry(
         keys = list(dict.fromkeys(row.key for row in rows if row.key and not row.refused))
         lane = Lane.BULK
 
+    def is_chosen(record: Record, blocker: Blocker) -> bool:
+        may_edit = services.rights.may_edit(record, blocker.language)
+        return may_edit and wanted.matches(record.key, blocker)
+
     def reopened(record: Record) -> Record:
         type_config = services.config.types.get(record.key.type)
         if not type_config or not record.exists:
             return record
-        edited = reopening.retry(
-            record, type_config, lambda blocker: wanted.matches(record.key, blocker)
-        )
+        edited = reopening.retry(record, type_config, partial(is_chosen, record))
         return in_lane(record, edited, lane)
 
     changes = services.runtime.map(lambda key: change(services, key, reopened), keys)
     send_requests(services, [event for changed in changes for event in requests_for(changed)])
     left: list[FailureRow | Blocker] = [row for row in rows if row.refused]
     for _, record in changes:
-        left += [blocker for blocker in record.blockers() if wanted.matches(record.key, blocker)]
+        left += [blocker for blocker in record.blockers() if is_chosen(record, blocker)]
     causes = Counter((failure.code, remedy_for(failure.task, failure.code)) for failure in left)
     not_retried = [
         NotRetried(code=code, remedy=remedy, failures=count)
@@ -111,7 +114,7 @@ def _page(services: Services, wanted: FailureFilter, cursor: Any) -> tuple[list[
 
 
 def _view(row: FailureRow) -> FailureView:
-    facts = {name: value for name, value in asdict(row).items() if name != "key"}
+    facts = {name: value for name, value in asdict(row).items() if name not in ("key", "is_guest")}
     type_name, record_id = row.key or (None, None)
     facts |= {"type": type_name, "id": record_id, "at": iso_time(row.at)}
     return FailureView.model_validate({**facts, "remedy": remedy_for(row.task, row.code)})

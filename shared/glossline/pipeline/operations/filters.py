@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
+from glossline.config.access import DEFAULT_SERVICE
 from glossline.config.root import TypeConfig
 from glossline.ports.lookup import Clues
 from glossline.records.cells import Cell, Slot, Task
@@ -23,6 +24,7 @@ class Filter:
     """A condition that is left out matches everything."""
 
     ids: tuple[str, ...] | None = None
+    service: str | None = None
     status: Status | None = None
     group: str | None = None
     """A language's tag, or `EXTRACTED`."""
@@ -39,12 +41,15 @@ class Filter:
 
     def admits(self, record: Record) -> bool:
         """The conditions on the record as a whole. The index by status lags, so this asks again."""
-        return record.exists and self.status in (None, record.status)
+        return record.exists and self.status in (None, record.status) and self._has_service(record)
+
+    def _has_service(self, record: Record) -> bool:
+        return self.service in (None, record.service or DEFAULT_SERVICE)
 
     def matches(self, record: Record, type_config: TypeConfig) -> bool:
         if not self.admits(record):
             return False
-        asks_nothing_of_cells = self == Filter(ids=self.ids, status=self.status)
+        asks_nothing_of_cells = self == Filter(self.ids, self.service, self.status)
         if asks_nothing_of_cells:
             return True
         chooses = self.cells_of(record, type_config)
@@ -52,6 +57,8 @@ class Filter:
 
     def cells_of(self, record: Record, type_config: TypeConfig) -> ChoosesCell:
         """The test for this record's cells, which also serves for cells that it has yet to get."""
+        if not self._has_service(record):
+            return lambda slot, cell: False
         has_words = _searching(record, type_config, self.search)
 
         def chooses(slot: Slot, cell: Cell) -> bool:

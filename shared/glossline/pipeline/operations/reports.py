@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from glossline.config.root import TypeConfig
@@ -131,6 +132,7 @@ def configuration(services: Services) -> ConfigSummary:
     return ConfigSummary(
         version=VERSION,
         default_language=config.default_language,
+        binds_services=bool(config.bound_services),
         types={
             name: _summary(services, name, type_config)
             for name, type_config in config.types.items()
@@ -139,17 +141,22 @@ def configuration(services: Services) -> ConfigSummary:
 
 
 def _summary(services: Services, name: str, type_config: TypeConfig) -> TypeSummary:
+    """A type as the caller may see it: perhaps with fewer languages, and no extraction."""
+    may_see = partial(services.rights.allows_in_type, name)
+    models = {purpose: services.engine(name, purpose).model for purpose in type_config.calls}
+    if not may_see(None):
+        type_config = type_config.model_copy(update={"extract": None})
     labels: set[str] = set()
     if type_config.extract:
         labels.update(*map(type_config.extract.rule_sources, type_config.extracted))
     return TypeSummary(
         translated=list(type_config.translated),
-        languages=list(type_config.target_languages),
+        languages=list(filter(may_see, type_config.target_languages)),
         sources=list(type_config.extracted_from),
         **_schema_fields(type_config),
         labels=sorted(labels),
         formats=dict(type_config.formats),
-        models={purpose: services.engine(name, purpose).model for purpose in type_config.calls},
+        models=models,
     )
 
 

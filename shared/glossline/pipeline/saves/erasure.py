@@ -20,8 +20,11 @@ def erase_traces(services: Services, record: Record, until: float) -> None:
     still being written. The rows of failed tasks are left to the stream, which alone takes changes
     in order: by now the record may have been made again, and have failed again.
     """
-    rows = services.failures.of(record.key)
-    services.failures.write(delete=[row for row in rows if row.refused and row.at <= until])
+    refusals = [row for row in services.failures.of(record.key) if row.refused and row.at <= until]
+    if record.was_never_saved and record.service:
+        # The id was nobody's, so this delete has no say over what other services sent.
+        refusals = [row for row in refusals if row.is_of(record.service)]
+    services.failures.write(delete=refusals)
     keys = services.memory.left_by(record.key)
     if keys:
         latest = read_even_if_damaged(services, record.key)

@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
+from glossline.config.access import DEFAULT_SERVICE
+from glossline.config.root import Config
 from glossline.contracts.events import RecordDeleted
 from glossline.contracts.validation import read_json, read_model, read_save
-from glossline.errors import GlosslineError, Invalid, Unavailable
+from glossline.errors import Denied, GlosslineError, Invalid, Unavailable
 from glossline.pipeline.rejections import reject
 from glossline.pipeline.saves.save import Arrival, save_all
+from glossline.pipeline.saves.senders import service_for
 from glossline.pipeline.services import Services
 from glossline.ports.messaging import Delivery
 from glossline.records.saves.ordering import Outdated
@@ -22,11 +25,18 @@ def ingest(services: Services, deliveries: Sequence[Delivery]) -> dict[Delivery,
     """Apply a batch of upstream events. Returns the deliveries to try again, with their delays."""
     accepted: dict[Delivery, Arrival] = {}
     faults: dict[Delivery, GlosslineError] = {}
+    senders: dict[Delivery, str | None] = {}
     for delivery in sorted(deliveries, key=lambda delivery: delivery.sent_at):
         try:
-            accepted[delivery] = _read(services, delivery)
+            event = read_json(delivery.body)
+            senders[delivery] = _bound_to(services.config, event.get("source"))
+            accepted[delivery] = _read(services, delivery, event, senders[delivery])
         except Invalid as error:
             faults[delivery] = error
+        except Denied as error:
+            faults[delivery] = error
+            # The service whose name was misused must not be told that its own save failed.
+            senders[delivery] = senders[delivery] or DEFAULT_SERVICE
     outcomes = zip(accepted, save_all(services, list(accepted.values())), strict=True)
     faults |= {sent: outcome for sent, outcome in outcomes if isinstance(outcome, GlosslineError)}
 
@@ -34,7 +44,7 @@ def ingest(services: Services, deliveries: Sequence[Delivery]) -> dict[Delivery,
     for delivery, fault in faults.items():
         if delivery not in again and not isinstance(fault, Outdated):
             try:
-                reject(services, delivery.body, fault, delivery.id)
+                reject(services, delivery.body, fault, delivery.id, senders.get(delivery))
             except Unavailable:
                 again.append(delivery)
     return {d: services.timing.after_wait(d.receives, services.runtime.random()) for d in again}
@@ -50,11 +60,18 @@ def with_first_time(letter: Delivery) -> str:
     return letter.body.replace("{", f'{{"{_FIRST_QUEUED}":{float(letter.sent_at)},', 1)
 
 
-def _read(services: Services, delivery: Delivery) -> Arrival:
-    event = read_json(delivery.body)
+def _bound_to(config: Config, source: Any) -> str | None:
+    """The service that an event's source is bound to. An event names no role."""
+    return next((name for name, each in config.services.items() if source in each.sources), None)
+
+
+def _read(
+    services: Services, delivery: Delivery, event: Mapping[str, Any], bound_to: str | None
+) -> Arrival:
     detail, event_id = event.get("detail"), str(event.get("id") or delivery.id)[:100]
     if not isinstance(detail, dict):
         raise Invalid("invalid", "detail: is required, and must be an object")
+    detail = {**detail, "service": service_for(services.config, bound_to, detail.get("service"))}
     queued_at = _arrival(event, delivery.sent_at)
     match event.get("detail-type"):
         case "RecordSubmitted":

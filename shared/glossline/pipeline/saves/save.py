@@ -136,7 +136,7 @@ def record_after(
     `queued_at` is when an event or an import's line arrived. It is None for a direct request.
     """
     now = services.runtime.now()
-    ordering.check_service(record, instruction.service)
+    record = ordering.for_service(record, instruction.service)
     if isinstance(instruction, Restore):
         edited = restored(services, record, instruction)
         edited = edited.updated(correlation_id=record.correlation_id or event_id)

@@ -2,7 +2,7 @@
 
 One record's text could steer or leak into another's result, so only a trusted type shares calls
 and memory among its records. Elsewhere an answer is reused for an identical whole input, and a
-record reuses its own answers.
+record reuses its own answers. A service that is bound shares nothing with any other.
 """
 
 from functools import cache, partial
@@ -38,16 +38,17 @@ def whole_unit(record: Record, slot: Slot, type_config: TypeConfig) -> Unit:
 
 def sharing_group(record: Record, type_config: TypeConfig) -> str:
     """Equal for the records that may share calls and answers."""
+    scope = type_config.sharing_scope(record.key.type, record.service)
     if type_config.trusted:
-        return record.key.type
+        return scope
     texts = {field: record.source(field) for field in (*type_config.translated, *record.leaves)}
-    return digest([record.key.type, texts, dict(record.context)], size=16)
+    return digest([scope, texts, dict(record.context)], size=16)
 
 
 def _scopes(record: Record, type_config: TypeConfig, *, is_long: bool) -> list[str]:
     """Who may reuse the answers for one of the record's texts, which may be in several segments."""
     if type_config.trusted:
-        return [record.key.type]
+        return [sharing_group(record, type_config)]
     if is_long:
         return [str(record.key)]
     # The group changes with any translated field, but the record may always reuse its own answer.
@@ -64,7 +65,8 @@ class MemoryPlaces:
         assert type_config.translate
         self.config = config
         self._usual = type_config.translate
-        self._type, self._trusted = record.key.type, type_config.trusted
+        self._trusted = type_config.trusted
+        self._shared_scope = type_config.sharing_scope(record.key.type, record.service)
         self._author = "mock" if model == MOCK_MODEL else "model"
         self._scopes = {long: _scopes(record, type_config, is_long=long) for long in (False, True)}
         self._source = parse_language(record.base_language)
@@ -76,7 +78,7 @@ class MemoryPlaces:
     def of_editor(self, unit: Unit) -> MemoryPlace | None:
         if not self._trusted:
             return None
-        key = _key(self._type, "editor", editors_fingerprint(unit, self.config))
+        key = _key(self._shared_scope, "editor", editors_fingerprint(unit, self.config))
         return MemoryPlace(key, self._marker(unit.text))
 
     def of_model(self, unit: Unit, *, is_long: bool) -> list[MemoryPlace]:
@@ -108,7 +110,7 @@ def editor_key(record: Record, unit: Unit, type_config: TypeConfig) -> str | Non
     config = with_own_terms(type_config, record).translate
     if not type_config.trusted or not config:
         return None
-    return _key(record.key.type, "editor", editors_fingerprint(unit, config))
+    return _key(sharing_group(record, type_config), "editor", editors_fingerprint(unit, config))
 
 
 def text_marker(record: Record, text: str) -> str:

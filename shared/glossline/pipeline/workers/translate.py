@@ -60,7 +60,7 @@ class Translation:
         self._can_wait = can_wait
 
     def jobs(self, claims: Sequence[Claim]) -> list[Job]:
-        alike = grouped((_type_and_terms(claim.record), claim) for claim in claims)
+        alike = grouped((self._scope_and_terms(claim.record), claim) for claim in claims)
         sample_of = cache(partial(Sample, self._services, task=self.task))
         jobs = []
         for group in alike.values():
@@ -71,13 +71,15 @@ class Translation:
             jobs += run.jobs(group, self._answer_tokens)
         return jobs
 
-
-def _type_and_terms(record: Record) -> str:
-    return digest([record.key.type, record.glossary, record.do_not_translate])
+    def _scope_and_terms(self, record: Record) -> str:
+        """Equal for the records that may be shown the same examples and terms."""
+        type_config = self._services.config.type(record.key.type)
+        scope = type_config.sharing_scope(record.key.type, record.service)
+        return digest([scope, record.glossary, record.do_not_translate])
 
 
 class _TranslationRun:
-    """The goals of those records in a batch that have the same type and terms as `record`."""
+    """The goals of those records in a batch that have the same scope and terms as `record`."""
 
     def __init__(self, services: Services, record: Record, sample: Sample, can_wait: bool) -> None:
         self.services = services

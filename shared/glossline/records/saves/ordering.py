@@ -6,12 +6,12 @@ they arrived, which for an event is when it reached the bus, and not when we cam
 
 from dataclasses import replace
 
+from glossline.config.access import DEFAULT_SERVICE
 from glossline.contracts.events import RecordDeleted, RecordSubmitted
 from glossline.errors import Conflict
 from glossline.records.record import Record
 from glossline.text.versions import rank
 
-DEFAULT_SERVICE = "default"
 # Events overtake each other by seconds. One that is this late was not overtaken.
 _OVERTAKING_SECONDS = 900
 
@@ -34,12 +34,22 @@ class VersionsRestarted(Conflict):
         super().__init__("outdated", f"{message}; {hint}")
 
 
-def check_service(record: Record, service: str | None) -> None:
+def for_service(record: Record, service: str | None) -> Record:
+    """The record as a service's save or delete finds it. Raises Conflict if it is another's.
+
+    The delete of an id that was never saved orders its own service's saves, and no others.
+    """
     service = service or DEFAULT_SERVICE
-    if record.service not in (None, service):
-        message = f"service: the record belongs to {record.service!r}, not {service!r}"
-        hint = "; it was deleted, so an operator can free its id by resetting its order"
-        raise Conflict("other_service", message + hint if record.deleted else message)
+    if record.was_never_saved and record.service is None and service != DEFAULT_SERVICE:
+        # The delete may have been an operator's, so a save that was sent before it stays late.
+        return replace(record, service=service, source_version=None)
+    if record.service in (None, service):
+        return record
+    if record.was_never_saved:
+        return replace(record, service=service, source_version=None, arrived_at=0, unversioned_at=0)
+    message = "service: the record belongs to another service"
+    hint = "; it was deleted, so an operator can free its id by resetting its order"
+    raise Conflict("other_service", message + hint if record.deleted else message)
 
 
 def in_order(

@@ -14,7 +14,7 @@ from glossline.records.lists.rearranging import rearranged, with_left_over_trans
 from glossline.records.lists.twins import LeafTree
 from glossline.records.planning import UNKNOWN_LANGUAGE, plan, unfollowed_extractions
 from glossline.records.record import Record
-from glossline.records.saves.ordering import DEFAULT_SERVICE
+from glossline.config.access import DEFAULT_SERVICE
 from glossline.records.saves.recognising import recognised
 from glossline.records.snapshot import Snapshot, read_snapshot
 from glossline.records.terms import with_changed_terms

@@ -1,0 +1,94 @@
+"""Which roles and event sources act as each service, and what each group of editors may do."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field, model_validator
+
+from glossline.config.base import LanguageTag, Section
+from glossline.config.engines import Amounts, Budget
+
+DEFAULT_SERVICE = "default"
+"""The service of a save that names none."""
+
+# A role's name or its ARN: `shop-api`, or `arn:aws:iam::111122223333:role/teams/shop-api`.
+_ROLE = r"^(?:arn:[\w-]+:iam::(\d{12}):role/(?:\S+/)?)?([\w+=,.@-]+)$"
+# A source is written into an IAM policy, so it may hold no wildcard and no variable.
+_SOURCE = r"^[A-Za-z0-9][A-Za-z0-9_./:@-]*$"
+
+GroupName = Annotated[str, Field(pattern=r"^[^\x00-\x1f]{1,128}$")]
+
+
+class IamRole(NamedTuple):
+    account: str | None
+    """None stands for the stack's own account."""
+    name: str
+    """In lower case, because IAM ignores the case of a role's name."""
+
+
+class ServiceConfig(Section):
+    """One service. With `roles` or `sources` it is bound: nobody else may use its name."""
+
+    roles: tuple[Annotated[str, Field(pattern=_ROLE)], ...] = ()
+    """The IAM roles that act as it: a name in the stack's account, or an ARN."""
+    sources: tuple[Annotated[str, Field(pattern=_SOURCE)], ...] = ()
+    """The `source` of the events that act as it."""
+    budget: Amounts | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _amounts_alone(cls, settings: Any) -> Any:
+        """Read `shop: {daily_usd: 5}` as `shop: {budget: {daily_usd: 5}}`."""
+        if isinstance(settings, dict) and settings and settings.keys() <= set(Amounts.model_fields):
+            return {"budget": settings}
+        return settings
+
+    @property
+    def is_bound(self) -> bool:
+        return bool(self.roles or self.sources)
+
+    @property
+    def iam_roles(self) -> set[IamRole]:
+        roles = set()
+        for role in self.roles:
+            [(account, name)] = re.findall(_ROLE, role)
+            roles.add(IamRole(account or None, name.lower()))
+        return roles
+
+
+class EditorGroup(Section):
+    """What the members of one group may do on the hosted page. A limit that is left out is none."""
+
+    types: tuple[str, ...] | None = Field(default=None, min_length=1)
+    languages: tuple[LanguageTag, ...] | None = Field(default=None, min_length=1)
+    """Only these translations and their sources, and so no extracted field."""
+    services: tuple[str, ...] | None = Field(default=None, min_length=1)
+    read_only: bool = False
+
+
+def check_services(services: Mapping[str, ServiceConfig], budget: Budget | None) -> None:
+    """Raise ValueError if a role, a source or a budget is given twice, or cannot be meant."""
+    roles: Counter[IamRole] = Counter()
+    sources: Counter[str] = Counter()
+    for name, service in services.items():
+        if name == "*":
+            raise ValueError("services: `*` would limit no service: name each one")
+        if service.budget and budget and name in budget.services:
+            raise ValueError(f"services.{name}.budget: is given under budget.services too")
+        roles.update(service.iam_roles)
+        sources.update(set(service.sources))
+    repeated = [role.name for role, count in roles.items() if count > 1]
+    repeated += [source for source, count in sources.items() if count > 1]
+    if repeated:
+        raise ValueError(f"services: {repeated[0]!r} is bound to several services")
+    if "glossline" in sources:
+        raise ValueError("services: the source 'glossline' is that of Glossline's own events")
+
+
+def check_groups(groups: Mapping[str, EditorGroup], types: Collection[str]) -> None:
+    for name, group in groups.items():
+        for type_name in group.types or ():
+            if type_name not in types:
+                raise ValueError(f"editors.{name}.types: {type_name!r} is not configured")
