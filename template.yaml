@@ -775,6 +775,19 @@ Resources:
         Delete:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: delete, Path: "/records/{type}/{id}"}
+        # The same routes, for operators and editors. Callers' policies do not reach these paths.
+        SaveAny:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: put, Path: "/any-service/records/{type}/{id}"}
+        PatchAny:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: patch, Path: "/any-service/records/{type}/{id}"}
+        GetAny:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: get, Path: "/any-service/records/{type}/{id}"}
+        DeleteAny:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: delete, Path: "/any-service/records/{type}/{id}"}
 
   IngestMapping:
     Type: AWS::Lambda::EventSourceMapping
@@ -1156,6 +1169,9 @@ Resources:
         Preview:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: post, Path: "/preview/{type}"}
+        PreviewAny:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: post, Path: "/any-service/preview/{type}"}
         Doctor:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: post, Path: "/doctor"}
@@ -1221,7 +1237,8 @@ Resources:
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/GET/records/*/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/DELETE/records/*/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/POST/preview/*
-          - Effect: Allow
+          - Sid: Events
+            Effect: Allow
             Action: [events:PutEvents]
             Resource: !Sub
               - arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${Name}
@@ -1232,6 +1249,9 @@ Resources:
                 events:detail-type: [RecordSubmitted, RecordDeleted]
               "Null":
                 events:detail-type: "false"
+                events:source: "false"
+              # BEGIN sources, which `glossline permissions` writes from glossline.yaml
+              # END sources
           - !If
             - WithKey
             - Effect: Allow
@@ -1241,6 +1261,21 @@ Resources:
                 StringEquals:
                   kms:ViaService: !Sub events.${AWS::Region}.amazonaws.com
             - !Ref AWS::NoValue
+
+  # BEGIN service policies, which `glossline permissions` writes from glossline.yaml
+  # END service policies
+
+  ReaderPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Read Glossline records by their ids.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [execute-api:Invoke]
+            Resource:
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/GET/records/*/*
 
   EditorPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -1729,6 +1764,11 @@ Outputs:
   CallerPolicy:
     Description: For services that save records.
     Value: !Ref CallerPolicy
+  # BEGIN service outputs, which `glossline permissions` writes from glossline.yaml
+  # END service outputs
+  ReaderPolicy:
+    Description: For services that only read records.
+    Value: !Ref ReaderPolicy
   EditorPolicy:
     Description: For people who correct values.
     Value: !Ref EditorPolicy

@@ -61,6 +61,7 @@ class FilterOptions:
     ids: Annotated[list[str] | None, _only("--id", help="Only this record. Repeat for more.")] = (
         None
     )
+    service: Annotated[str | None, _only(help="Only this service's records.")] = None
     status: Annotated[
         Literal["pending", "done", "skipped", "failed"] | None,
         _only(help="Only records with this status."),

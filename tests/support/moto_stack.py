@@ -12,7 +12,7 @@ from glossline.aws.queues import delivery_of
 from glossline.entry.wiring import aws as wiring
 from glossline.errors import Alert, Wait
 from glossline.records.record import Key
-from glossline_cli.deploying.template import Template, queue_url
+from glossline_cli.deploying.template import ACCOUNT, Template, queue_url
 from tests.support.emulator import Emulator
 
 
@@ -80,17 +80,19 @@ class MotoStack:
             wiring.use(self.wired)
             return module.handler(event, context)
 
-    def send(self, request):
-        """Answer a request as API Gateway would."""
+    def send(self, request, principal="local"):
+        """Answer a request as API Gateway would, once IAM has let it through."""
         event = {
             "httpMethod": request.method,
             "resource": request.resource,
             "pathParameters": {name: quote(value, safe="") for name, value in request.path.items()},
             "queryStringParameters": dict(request.query) or None,
+            "headers": dict(request.headers),
             "body": request.body and request.body.decode(),
             "requestContext": {
                 "requestId": self.services.runtime.new_id(),
-                "identity": {"userArn": "local"},
+                "identity": {"userArn": principal},
+                "accountId": ACCOUNT,
             },
         }
         response = self.invoke(self._routes[request.method, request.resource], event)

@@ -191,10 +191,10 @@ class Stack:
     def delete(self, type="label", id="1", **query):
         return self.api.call("DELETE", "/records/{type}/{id}", query=query, type=type, id=id)
 
-    def submit(self, detail, kind="RecordSubmitted"):
+    def submit(self, detail, kind="RecordSubmitted", source="upstream"):
         """Send an upstream event."""
         bus = self.local.template.environment()["GLOSSLINE_BUS"]
-        entry = {"Source": "upstream", "DetailType": kind, "Detail": json.dumps(detail)}
+        entry = {"Source": source, "DetailType": kind, "Detail": json.dumps(detail)}
         self.local.emulator.client("events").put_events(Entries=[{**entry, "EventBusName": bus}])
 
     def subscribe(self, queue, pattern):

@@ -2,6 +2,7 @@
 
 from fnmatch import fnmatchcase
 
+from glossline.contracts.access import ANY_SERVICE
 from glossline_cli.deploying.template import Template, document
 
 
@@ -43,6 +44,11 @@ def function_of(mapping):
 
 
 def routes_of(function):
+    """The function's routes, without their second paths for operators."""
+    return {route for route in paths_of(function) if not route[1].startswith(ANY_SERVICE)}
+
+
+def paths_of(function):
     events = FUNCTIONS[function].get("Events", {}).values()
     routes = (event["Properties"] for event in events if event["Type"] == "Api")
     return {(route["Method"].upper(), route["Path"]) for route in routes}

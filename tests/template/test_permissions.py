@@ -141,3 +141,39 @@ def test_a_template_without_the_block_is_refused(copy):
     copy.write_text(copy.read_text().replace("# END permissions", ""))
     with pytest.raises(BadConfig, match="END permissions"):
         permissions.rewrite(copy, config())
+
+
+SERVICES = {"job-board": {"roles": ["board"], "sources": ["jobs"]}, "shop": {"roles": ["shop"]}}
+
+
+def test_each_bound_service_gets_a_policy_with_only_its_own_sources(copy):
+    before = copy.read_text()
+    permissions.rewrite(copy, config(services={**SERVICES, "unbound": {}}))
+    template = cfn_yaml.loads(copy.read_text())
+
+    def statements(name):
+        assert template["Outputs"][name]["Value"] == {"Ref": name}
+        policy = template["Resources"][name]["Properties"]["PolicyDocument"]
+        return Template().resolve(policy["Statement"])
+
+    routes, events = statements("CallerPolicy")
+    condition = events["Condition"]
+    assert condition.pop("ForAllValues:StringNotEquals") == {"events:source": ["jobs"]}
+    own = {**condition, "ForAllValues:StringLike": {"events:source": ["jobs"]}}
+    assert statements("ServicePolicyJobBoard") == [routes, {**events, "Condition": own}]
+    assert statements("ServicePolicyShop") == [routes]
+    assert "ServicePolicyUnbound" not in template["Resources"]
+    assert lint(copy.read_text()) == []
+    permissions.rewrite(copy, load_config(ROOT / "glossline.yaml"))
+    assert copy.read_text() == before
+
+
+def test_a_build_refuses_a_template_that_leaves_a_bound_source_open(copy):
+    permissions.rewrite(copy, config())
+    with pytest.raises(BadConfig, match="do not fit `services`"):
+        permissions.check(copy, config(services=SERVICES))
+
+
+def test_two_services_whose_policies_would_have_one_name_are_refused(copy):
+    with pytest.raises(BadConfig, match="ServicePolicyJobBoard"):
+        permissions.rewrite(copy, config(services={**SERVICES, "job_board": {"roles": ["b"]}}))

@@ -129,5 +129,5 @@ def test_callers_may_put_only_saves_and_deletes_on_the_bus():
     [statement] = [each for each in statements if "events:PutEvents" in each["Action"]]
     assert statement["Condition"] == {
         "ForAllValues:StringEquals": {"events:detail-type": ["RecordSubmitted", "RecordDeleted"]},
-        "Null": {"events:detail-type": "false"},
+        "Null": {"events:detail-type": "false", "events:source": "false"},
     }

@@ -76,6 +76,7 @@ def queue(
     search: Annotated[
         str | None, typer.Option(help="Words of a source or a value, or part of an id.")
     ] = None,
+    service: Annotated[str | None, typer.Option(help="Only this service's records.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Stop after so many cells.")] = None,
     out: Annotated[
         Path | None, typer.Option(help="Write a reviewer's file instead: .xlsx or .xlf.")
@@ -89,7 +90,13 @@ def queue(
             known = ", ".join(summary.languages)
             raise Invalid("usage", f"{type_name} extracts no fields; give a --language: {known}")
         cells = target.client.review_cells(
-            type_name, language, state=only, search=search, doubted=doubted, stale=stale
+            type_name,
+            language,
+            state=only,
+            search=search,
+            service=service,
+            doubted=doubted,
+            stale=stale,
         )
         if out:
             _export(type_name, islice(cells, limit), out, summary)

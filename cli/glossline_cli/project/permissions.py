@@ -1,11 +1,13 @@
-"""The IAM statements that a configuration needs, and the block of `template.yaml` that holds them.
+"""The IAM statements that a configuration needs, and the blocks of `template.yaml` for them.
 
-SAM reads the template before it builds anything, so a build cannot write the block: it checks it.
+SAM reads the template before it builds anything, so a build cannot write them: it checks them.
 """
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from textwrap import dedent
 from typing import NamedTuple
 
 from glossline.config.engines import EngineName, Provider
@@ -14,14 +16,16 @@ from glossline.engines.models import bedrock_resources
 from glossline.engines.registry import default_model
 from glossline.errors import BadConfig
 
-_BLOCK = re.compile(
-    r"^(?P<indent> *)# BEGIN permissions\b.*\n(?P<body>(?:.*\n)*?)(?= *# END permissions)", re.M
-)
+# The resource CallerPolicy, with the indented lines that belong to it.
+_CALLER_POLICY = re.compile(r"^  CallerPolicy:\n    Type: .*\n(?: {4}.*\n)+", re.M)
+# Its statement about events, with the more deeply indented lines that belong to that.
+_EVENTS_STATEMENT = re.compile(r"^ {10}- Sid: Events\n(?: {12}.*\n)+", re.M)
 # No wildcard, space or `${`: a name must neither widen a permission nor break the YAML.
 _NAME = re.compile(r"[\w/+=.@:-]*[\w/+=.@-]", re.ASCII)
 _REGION_AND_ACCOUNT = "${AWS::Region}:${AWS::AccountId}"
 # A policy cannot be empty, so this stands in it when no model needs a permission.
 _NOTHING = '- {Effect: Deny, Action: [bedrock:InvokeModel], Resource: "*"}\n'
+_REMEDY = "Run `make build`, or `glossline permissions` and then `sam build`"
 
 
 class Grant(NamedTuple):
@@ -62,27 +66,65 @@ def grants(config: Config) -> list[Grant]:
 
 
 def rewrite(template: Path, config: Config) -> bool:
-    """Make the block say what `config` needs and no more. Returns whether the file changed."""
+    """Make the blocks say what `config` needs and no more. Returns whether the file changed."""
     text = template.read_text("utf-8")
-    block = _block(template, text)
     statements = "".join(grant.statement() for grant in grants(config)) or _NOTHING
-    body = _indented(statements, block["indent"])
-    if body == block["body"]:
-        return False
-    template.write_text(text[: block.start("body")] + body + text[block.end() :], "utf-8")
-    return True
+    rewritten = _with_services(_with_block(text, "permissions", statements), config)
+    if rewritten != text:
+        template.write_text(rewritten, "utf-8")
+    return rewritten != text
+
+
+def _with_services(text: str, config: Config) -> str:
+    """The template with a policy for each bound service, and their sources closed to others.
+
+    A service's policy is a copy of CallerPolicy that allows only the service's own sources.
+    """
+    bound = {name: each for name, each in config.services.items() if each.is_bound}
+    taken = [source for service in bound.values() for source in service.sources]
+    text = _with_block(text, "sources", _sources_condition("StringNotEquals", taken))
+    [caller_policy] = _CALLER_POLICY.findall(text)
+    policies: dict[str, str] = {}
+    for name, service in bound.items():
+        logical_id = _policy_id(name)
+        if logical_id in policies:
+            raise BadConfig(f"services.{name}", f"another service's policy is also {logical_id}")
+        own_sources = _sources_condition("StringLike", service.sources)
+        policy = _with_block(caller_policy, "sources", own_sources)
+        if not service.sources:
+            policy = _EVENTS_STATEMENT.sub("", policy)
+        without_comments = re.sub(r"(?m)^ *#.*\n", "", policy)
+        policies[logical_id] = dedent(without_comments).replace("CallerPolicy", logical_id)
+    outputs = [f"{logical_id}:\n  Value: !Ref {logical_id}\n" for logical_id in policies]
+    text = _with_block(text, "service policies", "".join(policies.values()))
+    return _with_block(text, "service outputs", "".join(outputs))
+
+
+def _policy_id(service: str) -> str:
+    """The name of a service's policy and of its output: `ServicePolicyJobBoard` for `job-board`."""
+    words = re.findall(r"[A-Za-z0-9]+", service)
+    return "ServicePolicy" + "".join(word.capitalize() for word in words)
+
+
+def _sources_condition(operator: str, sources: Sequence[str]) -> str:
+    """An IAM condition on the source of every event in a request. Empty if there are no sources."""
+    if not sources:
+        return ""
+    return f"ForAllValues:{operator}:\n  events:source: {json.dumps(sources)}\n"
 
 
 def check(template: Path, config: Config) -> None:
-    """Refuse a template whose functions would be denied a configured model or key."""
-    block = _block(template, template.read_text("utf-8"))
+    """Refuse a template that would deny a configured model or key, or lacks a service's policy."""
+    text = template.read_text("utf-8")
+    if _with_services(text, config) != text:
+        raise BadConfig(template.name, f"its policies do not fit `services`. {_REMEDY}")
+    block = _block(text, "permissions")
     statements = set(re.split(r"(?m)^(?= *- )", block["body"]))  # Each starts with a dash.
     for grant in grants(config):
         if _indented(grant.statement(), block["indent"]) not in statements:
             raise BadConfig(
                 template.name,
-                f"does not allow {grant.action} on {grant.resource.rpartition('/')[2]}. "
-                "Run `make build`, or `glossline permissions` and then `sam build`",
+                f"does not allow {grant.action} on {grant.resource.rpartition('/')[2]}. {_REMEDY}",
             )
 
 
@@ -117,10 +159,17 @@ def _arn_part(key: str, name: str) -> str:
     return name
 
 
-def _block(template: Path, text: str) -> re.Match[str]:
-    if block := _BLOCK.search(text):
+def _block(text: str, name: str) -> re.Match[str]:
+    """The lines between `# BEGIN name` and `# END name` as `body`, and their `indent`."""
+    pattern = rf"^(?P<indent> *)# BEGIN {name}\b.*\n(?P<body>(?:.*\n)*?)(?= *# END {name})"
+    if block := re.search(pattern, text, re.M):
         return block
-    raise BadConfig(str(template), "has no `# BEGIN permissions` and `# END permissions` lines")
+    raise BadConfig("template.yaml", f"has no `# BEGIN {name}` and `# END {name}` lines")
+
+
+def _with_block(text: str, name: str, body: str) -> str:
+    block = _block(text, name)
+    return text[: block.start("body")] + _indented(body, block["indent"]) + text[block.end() :]
 
 
 def _scalar(arn: str) -> str:

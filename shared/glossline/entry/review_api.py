@@ -225,7 +225,9 @@ def release_cell(request: ApiRequest) -> RecordView:
         record = corrections.apply_one(request.services, edit).stored
     else:
         raise Invalid("invalid", "give either `field` and `version`, or `set_aside`")
-    return RecordView.model_validate(queries.fitted_view(request.services.rights.visible_part(record)))
+    return RecordView.model_validate(
+        queries.fitted_view(request.services.rights.visible_part(record))
+    )
 
 
 @api.route("GET", "/history/{type}/{id}", query=NamedCell)

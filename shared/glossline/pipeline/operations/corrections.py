@@ -7,7 +7,15 @@ from typing import Any, NamedTuple
 from glossline.checks.verdicts import Verdict
 from glossline.config.root import TypeConfig
 from glossline.contracts.doubts import Doubt
-from glossline.errors import Conflict, Denied, Finding, GlosslineError, Invalid, NotFound, Unavailable
+from glossline.errors import (
+    Conflict,
+    Denied,
+    Finding,
+    GlosslineError,
+    Invalid,
+    NotFound,
+    Unavailable,
+)
 from glossline.pipeline.changes import change, requests_for, send_requests
 from glossline.pipeline.copies import share_corrections
 from glossline.pipeline.operations.queries import existing
@@ -180,7 +188,9 @@ def _current_corrections(record: Record, slots: Sequence[Slot]) -> dict[Slot, An
     return texts
 
 
-def _step(record: Record, edit: Edit, type_config: TypeConfig, now: float, rights: Rights) -> tuple[Record, _Step]:
+def _step(
+    record: Record, edit: Edit, type_config: TypeConfig, now: float, rights: Rights
+) -> tuple[Record, _Step]:
     """The record after one edit, or as it was if the edit is refused."""
     slot = None
     try:

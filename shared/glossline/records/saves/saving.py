@@ -5,6 +5,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import Any
 
+from glossline.config.access import DEFAULT_SERVICE
 from glossline.config.root import TypeConfig
 from glossline.contracts.events import RecordSubmitted
 from glossline.records.cells import EMPTY, Cell, Owner, Slot, Task, Value
@@ -14,7 +15,6 @@ from glossline.records.lists.rearranging import rearranged, with_left_over_trans
 from glossline.records.lists.twins import LeafTree
 from glossline.records.planning import UNKNOWN_LANGUAGE, plan, unfollowed_extractions
 from glossline.records.record import Record
-from glossline.config.access import DEFAULT_SERVICE
 from glossline.records.saves.recognising import recognised
 from glossline.records.snapshot import Snapshot, read_snapshot
 from glossline.records.terms import with_changed_terms
