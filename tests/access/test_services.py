@@ -5,7 +5,7 @@ import json
 import pytest
 
 from glossline.config.compiled import from_compiled, to_compiled
-from glossline.errors import BadConfig, Park
+from glossline.errors import BadConfig, Conflict, Park
 from glossline.local.configuration import checked
 from tests.access.callers import BOUND, client, role, signed_in
 from tests.support.stack import SETTINGS, job, label, refusal
@@ -83,7 +83,7 @@ def test_only_an_operator_erases_any_services_record_even_with_no_binding(stack)
     assert refusal(app.delete, "label", "1", any_service=True) == (403, "gateway")
     on_plain_path = {"query": {"any_service": True}, "type": "label", "id": "1"}
     assert refusal(app.call, "DELETE", "/records/{type}/{id}", **on_plain_path)[0] == 403
-    with pytest.raises(Exception, match="belongs to another service$"):
+    with pytest.raises(Conflict, match=r"belongs to another service$"):
         app.delete("label", "1")
     client(stack, role("ops"), "OperatorPolicy").delete("label", "1", any_service=True)
     assert stack.stored().deleted

@@ -153,15 +153,14 @@ def test_each_bound_service_gets_a_policy_with_only_its_own_sources(copy):
 
     def statements(name):
         assert template["Outputs"][name]["Value"] == {"Ref": name}
-        policy = template["Resources"][name]["Properties"]["PolicyDocument"]
-        return Template().resolve(policy["Statement"])
+        return template["Resources"][name]["Properties"]["PolicyDocument"]["Statement"]
 
-    routes, events = statements("CallerPolicy")
+    routes, events, key = statements("CallerPolicy")
     condition = events["Condition"]
     assert condition.pop("ForAllValues:StringNotEquals") == {"events:source": ["jobs"]}
     own = {**condition, "ForAllValues:StringLike": {"events:source": ["jobs"]}}
-    assert statements("ServicePolicyJobBoard") == [routes, {**events, "Condition": own}]
-    assert statements("ServicePolicyShop") == [routes]
+    assert statements("ServicePolicyJobBoard") == [routes, {**events, "Condition": own}, key]
+    assert statements("ServicePolicyShop") == [routes, key]
     assert "ServicePolicyUnbound" not in template["Resources"]
     assert lint(copy.read_text()) == []
     permissions.rewrite(copy, load_config(ROOT / "glossline.yaml"))

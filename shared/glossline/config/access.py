@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from glossline.config.base import LanguageTag, Section
 from glossline.config.engines import Amounts, Budget
+from glossline.errors import BadConfig
 
 DEFAULT_SERVICE = "default"
 """The service of a save that names none."""
@@ -69,26 +70,26 @@ class EditorGroup(Section):
 
 
 def check_services(services: Mapping[str, ServiceConfig], budget: Budget | None) -> None:
-    """Raise ValueError if a role, a source or a budget is given twice, or cannot be meant."""
+    """Raise BadConfig if a role, a source or a budget is given twice, or cannot be meant."""
     roles: Counter[IamRole] = Counter()
     sources: Counter[str] = Counter()
     for name, service in services.items():
         if name == "*":
-            raise ValueError("services: `*` would limit no service: name each one")
+            raise BadConfig("services", "`*` would limit no service: name each one")
         if service.budget and budget and name in budget.services:
-            raise ValueError(f"services.{name}.budget: is given under budget.services too")
+            raise BadConfig("services", f"{name} has a budget under budget.services too")
         roles.update(service.iam_roles)
         sources.update(set(service.sources))
     repeated = [role.name for role, count in roles.items() if count > 1]
     repeated += [source for source, count in sources.items() if count > 1]
     if repeated:
-        raise ValueError(f"services: {repeated[0]!r} is bound to several services")
+        raise BadConfig("services", f"{repeated[0]!r} is bound to several services")
     if "glossline" in sources:
-        raise ValueError("services: the source 'glossline' is that of Glossline's own events")
+        raise BadConfig("services", "the source 'glossline' is that of Glossline's own events")
 
 
 def check_groups(groups: Mapping[str, EditorGroup], types: Collection[str]) -> None:
     for name, group in groups.items():
         for type_name in group.types or ():
             if type_name not in types:
-                raise ValueError(f"editors.{name}.types: {type_name!r} is not configured")
+                raise BadConfig(f"editors.{name}.types", f"{type_name!r} is not configured")

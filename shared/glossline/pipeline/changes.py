@@ -51,6 +51,13 @@ def change(
     raise fault
 
 
+def read_even_if_damaged(services: Services, key: Key) -> Record:
+    try:
+        return services.records.get(key)
+    except Damaged as damage:
+        return damage.remains
+
+
 def readable_records(services: Services, keys: Collection[Key]) -> Iterator[Record]:
     """The records, without those of a newer format, so work goes on after a rollback."""
     unread = dict.fromkeys(keys)

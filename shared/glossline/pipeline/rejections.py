@@ -7,7 +7,7 @@ from dataclasses import replace
 from glossline import limits
 from glossline.contracts.events import RecordRejected
 from glossline.errors import GlosslineError, Unavailable
-from glossline.pipeline.saves.erasure import read_even_if_damaged
+from glossline.pipeline.changes import read_even_if_damaged
 from glossline.pipeline.services import Services
 from glossline.ports.storage import FailureRow
 from glossline.records.record import Key

@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 from glossline.errors import Unavailable
-from glossline.pipeline.changes import change
+from glossline.pipeline.changes import change, read_even_if_damaged
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.bundles import answers_in
-from glossline.ports.storage import Damaged, Remembered
+from glossline.ports.storage import Remembered
 from glossline.records.record import Key, Record
 from glossline.records.saves.erasing import LATE_WRITES_SECONDS, cleaned_up
 
@@ -44,13 +44,6 @@ def clean_up_after_deletes(services: Services) -> None:
             change(services, key, lambda record: cleaned_up(record, now))
 
     services.runtime.map(clean_up, services.records.awaiting_cleanup(now, _CLEANUPS_A_SWEEP))
-
-
-def read_even_if_damaged(services: Services, key: Key) -> Record:
-    try:
-        return services.records.get(key)
-    except Damaged as damage:
-        return damage.remains
 
 
 def _of_earlier_life(record: Record, entries: dict[str, Remembered]) -> list[str]:

@@ -6,8 +6,14 @@ from typing import Any, NamedTuple
 from glossline.contracts.events import Event, RecordDeleted, RecordSubmitted
 from glossline.errors import Conflict, GlosslineError, Invalid, NotFound, Unavailable
 from glossline.pipeline.backfills import BackfillFeed, OpenedWork, after_cancel
-from glossline.pipeline.changes import Change, change, requests_for, send_requests
-from glossline.pipeline.saves.erasure import erase_traces, read_even_if_damaged
+from glossline.pipeline.changes import (
+    Change,
+    change,
+    read_even_if_damaged,
+    requests_for,
+    send_requests,
+)
+from glossline.pipeline.saves.erasure import erase_traces
 from glossline.pipeline.saves.merging import after_late_delete, merged, restored
 from glossline.pipeline.services import Services
 from glossline.ports.storage import Damaged
