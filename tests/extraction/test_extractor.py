@@ -226,7 +226,6 @@ def test_there_is_a_probe_for_each_part():
 @pytest.mark.parametrize(
     ("options", "key"),
     [
-        ({"from": ["pay"]}, "from"),
         ({"schema": {"type": "string"}}, "schema"),
         ({"fields": {"wage": {"grounding": "evidence"}}}, "fields.wage"),
         ({"fields": {"job.end": {"grounding": "evidence"}}}, "fields.job.end"),

@@ -8,12 +8,14 @@ from glossline.config.root import Config
 def to_compiled(config: Config) -> str:
     settings = config.model_dump(mode="json", by_alias=True, exclude_unset=True)
     extracted = {name: type_config.extracted for name, type_config in config.types.items()}
-    return json.dumps({"settings": settings, "extracted": extracted})
+    depends_on = {name: type_config.depends_on for name, type_config in config.types.items()}
+    return json.dumps({"settings": settings, "extracted": extracted, "depends_on": depends_on})
 
 
 def from_compiled(text: str) -> Config:
     compiled = json.loads(text)
     config = Config.model_validate(compiled["settings"])
     for name, fields in compiled["extracted"].items():
-        config.types[name] = config.types[name].extracting(tuple(fields))
+        depends_on = compiled["depends_on"][name]
+        config.types[name] = config.types[name].extracting(tuple(fields), depends_on)
     return config

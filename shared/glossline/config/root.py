@@ -1,6 +1,7 @@
 """The top level of `glossline.yaml`, and how its settings are inherited."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr, model_validator
@@ -18,9 +19,9 @@ from glossline.config.catalogs import CatalogConfig
 from glossline.config.engines import Budget, EngineChoice, EngineName, Price, Provider
 from glossline.config.extraction import ExtractConfig
 from glossline.config.translation import TranslateConfig
-from glossline.errors import Invalid
+from glossline.errors import BadConfig, Invalid
 from glossline.text.formats import Format
-from glossline.text.paths import parse_pattern
+from glossline.text.paths import first_step, parse_pattern
 
 TypeName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][\w.-]{0,63}$")]
 
@@ -37,6 +38,7 @@ class TypeConfig(EngineChoice):
     # Finding these takes the schema compiler, which the save function does not load.
     _extracted: tuple[str, ...] = PrivateAttr(default=())
     _bound_services: frozenset[str] = PrivateAttr(default=frozenset())
+    _depends_on: dict[str, tuple[str, ...]] = PrivateAttr(default_factory=dict)
 
     @property
     def translated(self) -> tuple[str, ...]:
@@ -46,6 +48,14 @@ class TypeConfig(EngineChoice):
     def extracted(self) -> tuple[str, ...]:
         """The top-level fields of the extraction schema."""
         return self._extracted
+
+    @property
+    def depends_on(self) -> Mapping[str, tuple[str, ...]]:
+        """The extracted fields that build on others, each with those others, which come first.
+
+        For example, attributes build on their category: `{"specs": ("category",)}`.
+        """
+        return self._depends_on
 
     @property
     def extracted_from(self) -> tuple[str, ...]:
@@ -91,10 +101,28 @@ class TypeConfig(EngineChoice):
         service = service or DEFAULT_SERVICE
         return f"{type_name} {service}" if service in self._bound_services else type_name
 
-    def extracting(self, fields: tuple[str, ...]) -> Self:
-        """A copy that knows the top-level fields of its extraction schema."""
+    def extracting(
+        self, fields: tuple[str, ...], depends_on: Mapping[str, Sequence[str]] | None = None
+    ) -> Self:
+        """A copy that knows its extracted fields, and which of them build on which others.
+
+        Raises BadConfig if a field would be made from itself, directly or by way of others.
+        """
+        depends_on = depends_on or {}
+        sources = [name if name in fields else first_step(name) for name in self.extracted_from]
+        made_from = {field: [*sources, *depends_on.get(field, ())] for field in fields}
+        try:
+            in_order = list(TopologicalSorter(made_from).static_order())
+        except CycleError as error:
+            _, circle = error.args
+            setting = "extract.from" if set(circle) & set(sources) else "extract"
+            cause = f"a field would be made from itself, in the circle {' -> '.join(circle)}"
+            raise BadConfig(setting, cause) from None
         compiled = self.model_copy()
         compiled._extracted = fields
+        compiled._depends_on = {
+            field: tuple(depends_on[field]) for field in in_order if field in depends_on
+        }
         return compiled
 
 

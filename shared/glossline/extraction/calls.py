@@ -1,7 +1,8 @@
 """The first call for each excerpt and part, and what is done when an answer does not fit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from glossline.errors import Finding, Park
 from glossline.extraction import prompts
@@ -34,11 +35,13 @@ class PartQuestion:
     part: SchemaPart
     system: str
     excerpt: Excerpt
+    given: Mapping[str, Any]
+    """The values of other fields, which the answer must fit."""
 
     def request(self) -> Request:
         for_rows = BASE_TOKENS + 2 * self.excerpt.answer_tokens(self.part.item_tokens)
         max_tokens = max(self.part.max_tokens, min(for_rows, MAX_TOKENS))
-        return prompts.extraction(self.system, self.excerpt, self.part.wire, max_tokens)
+        return prompts.extraction(self.system, self.excerpt, self.part.wire, max_tokens, self.given)
 
     def estimate(self) -> Usage:
         usual = usual_usage(self.request())

@@ -47,6 +47,7 @@ class Extractor:
         """Raises `BadConfig`, with a key relative to the `extract` section."""
         self.schema = _compile(config)
         self.fields = self.schema.fields
+        self.depends_on = self.schema.depends_on
         self._config = config
         self._formats = {name: formats.get(name, "text") for name in config.sources}
         self._checks = Checks(config, self.schema)
@@ -163,8 +164,9 @@ class Extractor:
             raise Park("empty_source", f"There is no text in {' or '.join(self._formats)}.")
         document.check(self._config.max_characters)
         whole = Excerpt.whole(document)
+        given = self._conditions_given(settled)
         questions = [
-            PartQuestion(index, part, self._systems[index], excerpt)
+            PartQuestion(index, part, self._systems[index], excerpt, given)
             for index, part in parts.items()
             for excerpt in whole.split(part.item_tokens)
         ]
@@ -172,6 +174,14 @@ class Extractor:
             message = f"The text needs {len(questions):,} calls; the limit is {MAX_CALLS:,}."
             raise Park("too_large", message)
         return _Plan(document, ruled, judge, questions)
+
+    def _conditions_given(self, settled: Mapping[str, Any]) -> dict[str, Any]:
+        """The settled values that an open field depends on. The model must be told these."""
+        given = {}
+        for field, upstream in self.schema.depends_on.items():
+            if field not in settled:
+                given |= {name: settled[name] for name in upstream if name in settled}
+        return given
 
     def _prefilter(self, plan: _Plan) -> Request | None:
         config = self._config.prefilter
@@ -228,13 +238,9 @@ def _compile(config: ExtractConfig) -> RowSchema:
     if isinstance(config.json_schema, str):
         raise BadConfig("schema", f"{config.json_schema} has not been loaded")
     try:
-        schema = RowSchema(config.json_schema, evidence=config.grounded_by("evidence"))
+        return RowSchema(config.json_schema, evidence=config.grounded_by("evidence"))
     except BadConfig as error:
         raise BadConfig("schema", error.message) from error
-    for name in config.sources:
-        if name in schema.fields:
-            raise BadConfig("from", f"{name!r} is in the schema too; a source is never extracted")
-    return schema
 
 
 def _skipped(answer: Answer) -> Skipped | None:

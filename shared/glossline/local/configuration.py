@@ -179,7 +179,7 @@ def _with_compiled_schema(type_config: TypeConfig, folder: Path) -> TypeConfig:
                 raise BadConfig("schema", f"{source} must hold a JSON Schema object")
             extract = extract.model_copy(update={"json_schema": schema})
             type_config = type_config.model_copy(update={"extract": extract})
-        fields = extractor_for(type_config).fields
+        extractor = extractor_for(type_config)
     except BadConfig as error:
         is_unreadable = isinstance(source, str) and error.key.startswith(str(folder / source))
         if is_unreadable:
@@ -187,8 +187,8 @@ def _with_compiled_schema(type_config: TypeConfig, folder: Path) -> TypeConfig:
         raise BadConfig(f"extract.{error.key}", error.cause) from None
     list_paths = (parse_pattern(name) for name in type_config.translated if "[]" in name)
     translated = {*type_config.translated} | {path.field for path in list_paths if path}
-    if both := set(fields) & translated:
+    if both := set(extractor.fields) & translated:
         raise BadConfig(
             "extract.schema", f"{min(both)} is translated, so it cannot be extracted too"
         )
-    return type_config.extracting(fields)
+    return type_config.extracting(extractor.fields, extractor.depends_on)

@@ -39,6 +39,11 @@ def parse_pattern(text: str) -> Pattern | None:
     return Pattern(match[1], tuple(PatternStep(*step) for step in _PATTERN_STEP.findall(match[2])))
 
 
+def first_step(name: str) -> str:
+    """The top-level field in which a pattern or a path starts: `sheet` for `sheet.text`."""
+    return re.split(r"[.\[]", name, maxsplit=1)[0]
+
+
 def name_of(path: Path) -> str:
     """A key that would be misread is quoted: `specs["v1.2"].text`."""
     name = ""
