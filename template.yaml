@@ -1101,6 +1101,9 @@ Resources:
         Progress:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: get, Path: "/progress/{type}"}
+        Categories:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: get, Path: "/categories/{type}"}
         ResetOrder:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: delete, Path: "/order/{type}/{id}"}

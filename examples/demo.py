@@ -12,7 +12,7 @@ from glossline_cli.terminal.tables import show_record
 
 SHOWN = 3
 
-for example in (Path(__file__).parent / name for name in ("jobs", "labels", "products")):
+for example in (Path(__file__).parent / name for name in ("jobs", "labels", "products", "shop")):
     saves = list(read_saves(example / "records.jsonl", ReadOptions()))[:SHOWN]
     with local_target(load_config(example / "glossline.yaml"), None) as target:
         run = Run(target)

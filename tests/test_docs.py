@@ -81,8 +81,12 @@ def merged(base, changes):
 
 @pytest.mark.parametrize(("label", "text"), everywhere("yaml", but="template"))
 def test_configurations_load(label, text):
-    """A fragment is tried as a part of the job example."""
-    example, fragment = yaml.safe_load((JOBS / "glossline.yaml").read_text()), yaml.safe_load(text)
+    """A fragment is tried as a part of the job example, or of the example that its label names."""
+    folder = ROOT / "examples/shop" if label == "shop" else JOBS
+    example, fragment = (
+        yaml.safe_load((folder / "glossline.yaml").read_text()),
+        yaml.safe_load(text),
+    )
     schema = json.loads((JOBS / "schemas/job.json").read_text())
     if set(fragment) <= {"rules", "prefilter", "fields", "checks", "forbidden"}:
         number, date = {"type": "number"}, {"type": "string", "format": "date"}
@@ -92,7 +96,7 @@ def test_configurations_load(label, text):
             "items": {"properties": {"start": date, "end": date}},
         }
         fragment = {"types": {"job": {"extract": {**fragment, "schema": schema}}}}
-    assert checked(merged(example, fragment), JOBS).types
+    assert checked(merged(example, fragment), folder).types
 
 
 @pytest.mark.parametrize(("label", "text"), everywhere("json"))
@@ -100,6 +104,11 @@ def test_json_examples_fit_their_models(label, text):
     body = json.loads(text)
     if label == "save" or (not label and "fields" in body):
         assert read_save(body, load_config(ROOT / "glossline.yaml")).id == body["id"]
+    elif label == "schemas":
+        change = {"classify": {"category": {"attributes": {"schemas": body}}}}
+        shop = yaml.safe_load((ROOT / "examples/shop/glossline.yaml").read_text())
+        extract = merged(shop["types"]["product"]["extract"], change) | {"fields": {}}
+        assert checked({"types": {"product": {"extract": extract}}}, ROOT / "examples/shop").types
     elif label:
         model = {"record": record_replies.RecordView, "error": record_replies.ErrorReply}.get(label)
         assert (model or getattr(events, label)).model_validate(body).model_dump(

@@ -8,6 +8,11 @@ FIELDS = 200
 FILES = 50
 """In one record."""
 LANGUAGES = 100
+CATEGORIES = 50_000
+"""In one taxonomy."""
+CATEGORY_LEVELS = 20
+LISTED_CATEGORIES = 50
+"""In the reply to one search of a taxonomy."""
 CELLS = 12_000
 ID_CHARACTERS = 256
 NAME_CHARACTERS = 128

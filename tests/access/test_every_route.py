@@ -14,7 +14,7 @@ from glossline.contracts.access import ANY_SERVICE, ROUTE_ACCESS, SERVICE_ROUTES
 from glossline.errors import GlosslineError
 from glossline_cli.project.contracts import ROUTES
 from tests.access.callers import BOUND, client, role, signed_in
-from tests.support.stack import job
+from tests.support.stack import job, with_type
 from tests.template.reading import FUNCTIONS, paths_of
 
 MANUAL = Path(__file__).parents[2] / "docs/operating/access.md"
@@ -90,6 +90,7 @@ def parameters(route, service, version):
         ("DELETE", "/records/{type}/{id}"): {"query": {"service": service}},
         ("POST", "/preview/{type}"): {"body": save},
         ("GET", "/review/{type}"): {"query": {"language": "*"}},
+        ("GET", "/categories/{type}"): {"query": {"field": "trade"}},
         ("GET", "/history/{type}/{id}"): {"query": cell},
         ("PUT", "/review/{type}"): {
             "body": {"decisions": [{**correction, "id": service, "action": "correct"}]}
@@ -134,7 +135,8 @@ def test_a_route_with_no_row_is_refused_even_to_an_operator(stack, monkeypatch):
 @pytest.mark.parametrize("kind", CALLERS)
 def test_each_route_does_for_each_caller_what_the_table_says(stack, kind):
     column, meaning, make_client = CALLERS[kind]
-    stack.deploy(BOUND)
+    trade = {"classify": {"trade": {"taxonomy": ["Bakery"]}}}
+    stack.deploy({**BOUND, "types": with_type("job", extract=trade)["types"]})
     stack.fill(*(job(s, title=f"Secret of {s}", save={"service": s}) for s in SERVICES))
     api = make_client(stack)
     # The delete comes last, so that the other routes find the records.
@@ -156,4 +158,4 @@ def test_each_route_does_for_each_caller_what_the_table_says(stack, kind):
                 assert f"Secret of {hidden}" not in text, case
                 assert f"Cook {hidden}" not in text, case
             if kind == "limited group":
-                assert not re.search(r'"pl"|seniority|senior role', text), case
+                assert not re.search(r'"pl"|seniority|senior role|Bakery', text), case

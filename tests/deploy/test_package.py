@@ -180,3 +180,21 @@ def test_the_product_example_builds_nested_and_runs_in_a_company_account(
     plain = api.call("GET", RECORD, query=query, type="product", id="backpack")
     assert {type(bullet) for bullet in plain["fields"]["bullets"]} == {str}
     assert plain["plain"]["untranslated"] == []
+
+
+def test_the_shop_example_classifies_with_the_tree_in_its_layer(tmp_path, emulator, monkeypatch):
+    shop = shutil.copytree(ROOT / "examples/shop", tmp_path / "shop")
+    with (shop / "glossline.yaml").open("a") as config:
+        config.write("engine: mock\n")
+    run(GLOSSLINE, "build", "--out", tmp_path / "stack", "--architecture", ARCHITECTURE, cwd=shop)
+    sam_deploy(emulator, tmp_path / "stack", "categories")
+
+    monkeypatch.setenv("AWS_ENDPOINT_URL", emulator)
+    api = Client(Deployment(emulator, "categories").stack)
+    saves = list(map(json.loads, (shop / "records.jsonl").read_text("utf-8").splitlines()))
+    for save in saves:
+        api.save(save)
+    records = [api.wait("product", save["id"], timeout=150) for save in saves]
+    assert [record.fields["category"] for record in records] == ["desk-lamps", "tents", "kettles"]
+    assert records[1].fields["specs"] == {"material": "nylon", "weight_g": 1400, "sleeps": 2}
+    assert api.categories("product", "category", "stove").categories[0].value == "stoves"

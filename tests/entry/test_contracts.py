@@ -7,6 +7,7 @@ from jsonschema import Draft202012Validator
 
 from glossline_cli.project.contracts import ROUTES, contracts, openapi
 from tests.support.stack import SETTINGS, job, label
+from tests.support.taxonomies import product, shop
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "docs/contracts"
@@ -71,9 +72,12 @@ def test_every_reply_and_event_fits_its_contract(stack):
     api.reset_record_order("job", "1")
     stack.save(label("Trolley"))
     stack.local.announce()
-    rest = {"job": SETTINGS["types"]["job"]}
+    rest = {"job": SETTINGS["types"]["job"], **shop()["types"]}
     stack.deploy({**SETTINGS, "types": rest})
     stack.drain()
+    stack.fill(product())
+    api.review_queue("product")
+    api.categories("product", "category", "lamp")
 
     assert answered == set(ROUTES)
     for kind, detail in stack.published:

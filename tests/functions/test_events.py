@@ -6,6 +6,7 @@ import pytest
 
 from glossline.local.configuration import load_config
 from tests.functions.samples import NAMES, ROOT, function_for, sample
+from tests.support.taxonomies import shop
 from tests.template.reading import FUNCTIONS, MAPPINGS, function_of, routes_of
 
 JOB = {"type": "job", "id": "4711"}
@@ -71,6 +72,11 @@ def test_every_trigger_has_a_sample():
 )
 def test_a_request_is_answered(run, name, expected):
     assert expected in json.dumps(run(name))
+
+
+def test_a_taxonomy_is_searched(run, stack):
+    stack.deploy(shop())
+    assert run("operate/categories")["categories"][0]["path"] == "Home > Lighting > Desk Lamps"
 
 
 def test_a_backfill_is_watched_and_steered(run, stack):

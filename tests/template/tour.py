@@ -16,6 +16,7 @@ from glossline.translation.meaning import detector
 from glossline_cli.deploying.template import ACCOUNT, REGION
 from tests.support.notes import DOUBT, add_notes
 from tests.support.stack import SETTINGS, Stack, job, label
+from tests.support.taxonomies import shop
 
 # Too much for one item, so every change to such a record's cells writes to the bucket.
 # Each note is too small for an object of its own, so every write uploads all the cells.
@@ -53,7 +54,9 @@ def permissions_for(service, operation, asked):
 
 class Tour:
     def __init__(self, monkeypatch, folder):
-        self.stack = stack = Stack(monkeypatch, folder, {**SETTINGS, "budget": {"daily_usd": 50}})
+        types = {**SETTINGS["types"], **shop()["types"]}
+        settings = {**SETTINGS, "types": types, "budget": {"daily_usd": 50}}
+        self.stack = stack = Stack(monkeypatch, folder, settings)
         self.template = stack.local.template
         self.used = defaultdict(set)
         self.routes = set()
@@ -198,6 +201,7 @@ class Tour:
         stack.api.review_queue("label", "fr")
         stack.api.approve("job", "c", "title", language="de")
         stack.api.review_progress("label")
+        stack.api.categories("product", "category", "lamp")
 
     def _operators(self):
         stack, call = self.stack, self.stack.api.call

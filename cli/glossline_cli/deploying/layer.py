@@ -14,6 +14,7 @@ from glossline.config.compiled import to_compiled
 from glossline.config.root import Config
 from glossline.entry.wiring import COMPILED_CONFIG
 from glossline.errors import Alert
+from glossline.local.configuration import check_extraction
 from glossline.translation.meaning.detector_model import repack_in_place
 from glossline_cli.terminal import console
 
@@ -36,6 +37,9 @@ _NUMPY_EXTRAS = [
 def build_layer(folder: Path, name: str, config: Config, machine: str) -> None:
     """Fill `folder` with one layer. `machine` is as wheels name it: `aarch64` or `x86_64`."""
     packages = folder / "python"
+    if name == COMMON:
+        for type_config in config.types.values():
+            check_extraction(type_config)
     _install(requirements_of(name), packages, machine)
     if name == COMMON:
         shutil.copytree(Path(glossline.__file__).parent, packages / "glossline", ignore=NO_CACHES)

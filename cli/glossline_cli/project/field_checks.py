@@ -45,6 +45,9 @@ def show_file(file: Path) -> None:
     source = unused("text", schema.fields)  # A source is required, under a name that no field has.
     config = ExtractConfig.model_validate({"from": [source], "schema": document})
     console.note("With no settings, the fields are checked like this:")
-    for field, check, setting in Extractor(config, {}).field_checks():
+    extractor = Extractor(config, {})
+    for field, check, setting in extractor.field_checks():
         console.note(f"  {field}: {check}. To change that, set {setting}.")
     console.note(f"{_WHERE_TO_SET} `glossline schema` with no file shows their effect.")
+    for warning in extractor.warnings:
+        console.note(warning)

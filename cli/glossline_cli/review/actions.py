@@ -7,6 +7,7 @@ from typing import Any, Literal
 from flask import Blueprint, get_template_attribute, request
 from pydantic import BaseModel, Field
 
+from glossline.contracts.replies import Outline
 from glossline.contracts.review_replies import ReviewOutcome
 from glossline.text.search import search_terms
 from glossline_cli.review import forms, paragraphs, wording
@@ -29,6 +30,8 @@ class PostedChange(BaseModel):
     """The item, the source and the value that the editor saw, as the stack names them."""
     state: str
     is_rich: bool = False
+    outline: Outline | None = None
+    """For attributes, the outline that their form was drawn from."""
     action: Literal["approve", "unapprove", "correct", "release", "undo"]
     change: int | None = None
     """The one to undo."""
@@ -158,7 +161,7 @@ def _decision(type_name: str, change: PostedChange) -> dict[str, Any]:
 def _value(type_name: str, change: PostedChange) -> Any:
     """The value to store: from a form, from typed paragraphs, or else the one that was sent."""
     if change.form:
-        return forms.value_of(change.form, outline_of(type_name, change.field))
+        return forms.value_of(change.form, change.outline or outline_of(type_name, change.field))
     if change.typed_paragraphs is None:
         return json.loads(change.stored)
     text = paragraphs.joined(change.typed_paragraphs)

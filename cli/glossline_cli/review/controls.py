@@ -28,6 +28,8 @@ class Control:
     """The JSON types of the value, or of a list's items. Empty when they are not known."""
     choices: Sequence[Any] = ()
     format: str = ""
+    is_searched: bool = False
+    """The choices are a taxonomy's categories, which are too many to list."""
 
     def options(self, value: Any) -> dict[str, tuple[Any, bool]]:
         """Each choice by its JSON, and whether it is chosen. A list keeps the order it has."""
@@ -95,6 +97,8 @@ def control_for(outline: Outline, value: Any) -> Control:
     if not outline.types:
         guessed = _TYPES_OF_VALUES.get(type(value))
         return _of_types([guessed] if guessed else [])
+    if outline.is_category:
+        return Control("choice", is_searched=True)
     if outline.choices:
         return Control("choice", choices=outline.choices)
     if outline.format and outline.format in _DATE_FORMATS:

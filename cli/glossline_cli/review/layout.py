@@ -32,6 +32,8 @@ class CellRow:
     def key(self) -> dict[str, Any]:
         """What the script sends back to name this row, and what it showed."""
         named = self.cell.model_dump(include={"id", "field", "language", "shown", "state"})
+        if self.cell.outline:
+            named["outline"] = self.cell.outline.as_json()
         return {"type": self.type, "in_queue": self.in_queue, "is_rich": self.is_rich, **named}
 
     @property
@@ -138,7 +140,8 @@ class CellRow:
     @cached_property
     def form(self) -> FormPart:
         """The form in which an extracted value is edited."""
-        return FormPart((self.cell.field,), outline_of(self.type, self.cell.field), self.shown)
+        outline = self.cell.outline or outline_of(self.type, self.cell.field)
+        return FormPart((self.cell.field,), outline, self.shown)
 
     @property
     def quotes(self) -> dict[str, Evidence]:

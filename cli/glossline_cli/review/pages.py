@@ -96,6 +96,14 @@ def queue_rows() -> str:
     return render_template("rows.html", rows=rows, extractions=layout.extractions(rows))
 
 
+@pages.get("/categories")
+def categories() -> str:
+    """The options of a category's picker, for one search."""
+    name, field, search = request.args["type"], request.args["field"], request.args.get("search")
+    found = site().target.client.categories(name, field, search or None)
+    return render_template("categories.html", found=found)
+
+
 @pages.get("/records")
 def records() -> str:
     name, show, search = chosen_type(), request.args.get("show") or None, chosen_search()

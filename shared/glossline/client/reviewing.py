@@ -10,6 +10,7 @@ from glossline.client.operations import Operations
 from glossline.client.requests import RECORD, Id, encode, error_for, parsed
 from glossline.contracts.record_replies import Receipt
 from glossline.contracts.review_replies import (
+    CategoryList,
     History,
     PastValue,
     Progress,
@@ -75,6 +76,11 @@ class Reviewing(Operations):
             return parsed(Progress, next(pages))
         total = reduce(_added, pages)
         return parsed(Progress, total | {"cursor": None})
+
+    def categories(self, type_name: str, field: str, search: str | None = None) -> CategoryList:
+        """The categories whose path has every word of the search, or else the top level."""
+        query = {"field": field, "search": search}
+        return self.read(CategoryList, "/categories/{type}", query, type=type_name)
 
     def review(
         self,

@@ -9,12 +9,18 @@ def to_compiled(config: Config) -> str:
     settings = config.model_dump(mode="json", by_alias=True, exclude_unset=True)
     extracted = {name: type_config.extracted for name, type_config in config.types.items()}
     depends_on = {name: type_config.depends_on for name, type_config in config.types.items()}
-    return json.dumps({"settings": settings, "extracted": extracted, "depends_on": depends_on})
+    compiled = {"settings": settings, "extracted": extracted, "depends_on": depends_on}
+    packed = {name: each.extract.packed for name, each in config.types.items() if each.extract}
+    return json.dumps({**compiled, "packed": packed})
 
 
 def from_compiled(text: str) -> Config:
     compiled = json.loads(text)
     config = Config.model_validate(compiled["settings"])
+    for name, packed in compiled["packed"].items():
+        if extract := config.types[name].extract:
+            update = {"extract": extract.with_packed(packed)}
+            config.types[name] = config.types[name].model_copy(update=update)
     for name, fields in compiled["extracted"].items():
         depends_on = compiled["depends_on"][name]
         config.types[name] = config.types[name].extracting(tuple(fields), depends_on)

@@ -1,13 +1,17 @@
 """The `extract` section of a type."""
 
-from collections.abc import Iterable
+import json
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from glossline.config.base import FieldName, LanguageTag, Section
 from glossline.config.engines import EngineChoice
 from glossline.config.tasks import TaskConfig
+from glossline.text.values import digest
 
 
 def label_of(value: Any) -> str:
@@ -77,11 +81,61 @@ class Forbidden(Section):
     """The fields that it applies to. The default is all of them."""
 
 
+class AttributesConfig(Section):
+    field: FieldName
+    """The field that stores the attributes, as one object."""
+    schemas: dict[str | int, Any] | str
+    """A JSON Schema for each category that has one, by its id or path: inline, or in a file."""
+
+
+class Classification(Section):
+    taxonomy: str | tuple[str, ...]
+    """A text file or a sheet of the categories, by its path from the configuration file. A short
+    taxonomy may be a list of lines instead."""
+    attributes: AttributesConfig | None = None
+    """Further values, whose schema depends on the category."""
+    characters: int = Field(default=1_200, ge=100)
+    """How much of the record's text each call of the walk reads."""
+
+    _packed: str = PrivateAttr(default="")
+
+    @property
+    def packed(self) -> str:
+        """A digest of what the files held, a space, and then that content, compressed.
+
+        It is one string, so a function that never unpacks it starts as fast as without it.
+        """
+        return self._packed
+
+    @property
+    def contents_digest(self) -> str:
+        return self._packed[: self._packed.find(" ")]
+
+    def with_packed(self, packed: str) -> Self:
+        loaded = self.model_copy()
+        loaded._packed = packed
+        return loaded
+
+    def with_contents(self, ids_and_paths: Sequence[Any], schemas: dict[Any, Any]) -> Self:
+        """A copy that holds what was read from the taxonomy's file and the schemas' file."""
+        text = json.dumps([ids_and_paths, schemas])
+        compressed = b64encode(zlib.compress(text.encode(), level=1)).decode()
+        return self.with_packed(f"{digest(text)} {compressed}")
+
+    def contents(self) -> tuple[Sequence[Any], dict[str, Any]]:
+        """What `with_contents` was given."""
+        _digest, _, compressed = self._packed.partition(" ")
+        ids_and_paths, schemas = json.loads(zlib.decompress(b64decode(compressed)))
+        return ids_and_paths, schemas
+
+
 class ExtractConfig(TaskConfig):
     sources: tuple[FieldName, ...] = Field(alias="from", min_length=1)
     """The fields that the model reads. None of them may be in the schema."""
-    json_schema: dict[str, Any] | str = Field(alias="schema")
+    json_schema: dict[str, Any] | str | None = Field(default=None, alias="schema")
     """An ordinary JSON Schema: inline, or a path from the configuration file."""
+    classify: dict[FieldName, Classification] = Field(default_factory=dict)
+    """Fields that each hold a category of a taxonomy. With these, `schema` is optional."""
     instructions: str | None = Field(default=None, max_length=20_000)
     """What the model should know about this type, beyond the schema's descriptions."""
     examples: tuple[ExtractionExample, ...] = Field(default=(), max_length=20)
@@ -102,6 +156,48 @@ class ExtractConfig(TaskConfig):
     """How to read `05/06/2027` when the record's language does not settle it."""
     max_characters: int = Field(default=4_000_000, gt=0)
     """The most text of one record, counted after HTML has become text."""
+
+    @model_validator(mode="after")
+    def _fills_each_field_once(self) -> Self:
+        if self.json_schema is None and not self.classify:
+            raise ValueError("needs `schema`, `classify` or both")
+        attributes = [each.attributes.field for each in self.classify.values() if each.attributes]
+        for name in attributes:
+            if name in self.classify or attributes.count(name) > 1:
+                raise ValueError(
+                    f"`classify` fills {name!r} twice; give the attributes a new field"
+                )
+        return self
+
+    @property
+    def category_of(self) -> dict[str, str]:
+        """For each field that holds attributes, the field that holds their category."""
+        classify = self.classify.items()
+        return {each.attributes.field: name for name, each in classify if each.attributes}
+
+    def narrowed(self, schema: dict[str, Any] | str, has_path: Callable[[str], bool]) -> Self:
+        """The settings for a part of the row, which has this schema and the paths that it has.
+
+        They have no prefilter, rules, checks or examples: the caller adds those that it wants.
+        """
+        forbidden = {}
+        for name, ban in self.forbidden.items():
+            paths = tuple(filter(has_path, ban.fields))
+            if paths or not ban.fields:
+                forbidden[name] = ban.model_copy(update={"fields": paths})
+        fields = {path: options for path, options in self.fields.items() if has_path(path)}
+        left_out: dict[str, Any] = {"classify": {}, "rules": {}, "checks": (), "examples": ()}
+        kept = {"json_schema": schema, "fields": fields, "forbidden": forbidden}
+        return self.model_copy(update={"prefilter": None, **left_out, **kept})
+
+    def with_packed(self, packed: dict[str, str]) -> Self:
+        """A copy whose `classify` has its files' contents again, which a dump leaves out."""
+        classify = {name: each.with_packed(packed[name]) for name, each in self.classify.items()}
+        return self.model_copy(update={"classify": classify}) if classify else self
+
+    @property
+    def packed(self) -> dict[str, str]:
+        return {name: each.packed for name, each in self.classify.items()}
 
     @property
     def aliases(self) -> dict[str, dict[str, Any]]:

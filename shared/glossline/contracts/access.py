@@ -36,6 +36,7 @@ ROUTE_ACCESS = {
     ("GET", "/records/{type}"): Access.BROWSE,
     ("GET", "/review/{type}"): Access.BROWSE,
     ("GET", "/progress/{type}"): Access.BROWSE,
+    ("GET", "/categories/{type}"): Access.BROWSE,
     ("GET", "/history/{type}/{id}"): Access.BROWSE,
     ("GET", "/failures"): Access.BROWSE,
     ("GET", "/config"): Access.BROWSE,

@@ -7,6 +7,7 @@ _BY_CODE = {
     "not_text": f"{_SENDER} send the text itself, or upload the file to a `file` field.",
     "bad_file": f"{_SENDER} send a whole file of a kind that can be read, with no password.",
     "file_too_large": f"{_SENDER} send a smaller file, or split it into several.",
+    "bad_schema": "An operator must mend the schema of this category's attributes, and deploy it.",
     "too_large": f"{_SENDER} shorten the text, or split it among several fields or records.",
 }
 

@@ -177,6 +177,8 @@ class Outline(Reply):
     always: list[str] = Field(default_factory=list)
     """The properties that are null, and not left out, when they have no value."""
     items: "Outline | None" = None
+    is_category: bool = False
+    """It takes a category of a taxonomy, which `GET /categories/{type}` searches."""
 
 
 class TypeSummary(Reply):

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from glossline.contracts.record_replies import DoubtView, Error, Provenance, Reply, SetAside
-from glossline.contracts.replies import Page
+from glossline.contracts.replies import Outline, Page
 
 State = Literal["unreviewed", "approved", "corrected", "supplied", "failed", "pending"]
 
@@ -98,6 +98,10 @@ class ReviewCell(Reply):
     """The latest decision that has not been undone."""
     set_aside: list[SetAside] = Field(default_factory=list)
     """With the doubt `set_aside`: corrections that may be for this item's earlier text."""
+    path: str | None = None
+    """For a category, its path in the taxonomy."""
+    outline: Outline | None = None
+    """For attributes, what they take under the record's category."""
 
     def decision(self, action: str, **value: Any) -> dict[str, Any]:
         """For `Client.review`: `cell.decision("approve")`, `cell.decision("correct", value=5)`."""
@@ -111,6 +115,19 @@ class ReviewPage(Page):
     """How many records this request read."""
     looked_through: str | None
     """The last id that it read, if it stopped before the page was full. The cursor goes on."""
+
+
+class CategoryView(Reply):
+    value: str
+    """What a record stores: the category's id, or its path if it has none."""
+    path: str
+
+
+class CategoryList(Reply):
+    categories: list[CategoryView]
+    """The best matches."""
+    total: int
+    """How many categories match."""
 
 
 class ReviewOutcome(Reply):

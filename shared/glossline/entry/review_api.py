@@ -11,6 +11,7 @@ from glossline.contracts.events import CellName, Name, RecordId
 from glossline.contracts.record_replies import DoubtView, Error, RecordView
 from glossline.contracts.replies import Corrected
 from glossline.contracts.review_replies import (
+    CategoryList,
     History,
     Progress,
     Purged,
@@ -21,7 +22,7 @@ from glossline.contracts.review_replies import (
 from glossline.entry.http import Api, ApiRequest, Parameters, from_cursor, status_of, to_cursor
 from glossline.entry.parameters import CellFilters, Paged
 from glossline.errors import Invalid
-from glossline.pipeline.operations import corrections, queries, review
+from glossline.pipeline.operations import categories, corrections, queries, review
 from glossline.pipeline.operations.corrections import Edit
 from glossline.pipeline.operations.filters import Filter
 from glossline.records.cells import EMPTY, Action
@@ -96,6 +97,13 @@ class PurgeQuery(Parameters):
     field: CellName | None = None
     """Left out, the history of every cell is purged."""
     language: LanguageTag | None = None
+
+
+class CategoryQuery(Parameters):
+    field: CellName
+    """A field under `classify`."""
+    search: str | None = Field(default=None, max_length=500)
+    """Words of the path, or an id. Left out, the top level is listed."""
 
 
 class ByEditor(Parameters):
@@ -197,6 +205,13 @@ def get_progress(request: ApiRequest) -> Progress:
     records, counts, after = review.progress(request.services, request.path("type"), after)
     extracted = counts.pop(EXTRACTED, None)
     return Progress(records=records, languages=counts, extracted=extracted, cursor=to_cursor(after))
+
+
+@api.route("GET", "/categories/{type}", query=CategoryQuery)
+def search_categories(request: ApiRequest) -> CategoryList:
+    """The categories of a field's taxonomy that match a search."""
+    query = request.query(CategoryQuery)
+    return categories.search(request.services, request.path("type"), query.field, query.search)
 
 
 @api.route("PUT", "/corrections/{type}/{id}", body=Correction)

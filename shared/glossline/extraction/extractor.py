@@ -21,6 +21,7 @@ from glossline.extraction.proofreader import Proofreader, SecondReading
 from glossline.extraction.row import Extracted, ExtractedRow, Offer, Skipped, Subject, is_empty
 from glossline.extraction.rules import Rules
 from glossline.extraction.schema import RowSchema, SchemaPart
+from glossline.extraction.schema.outlines import large_enums, schema_summary
 from glossline.extraction.schema.values import flaw
 from glossline.ports.engine import Answer, Ask, Purpose, Request, Usage
 from glossline.text.formats import Format
@@ -48,6 +49,7 @@ class Extractor:
         self.schema = _compile(config)
         self.fields = self.schema.fields
         self.depends_on = self.schema.depends_on
+        self.warnings = large_enums(self.schema)
         self._config = config
         self._formats = {name: formats.get(name, "text") for name in config.sources}
         self._checks = Checks(config, self.schema)
@@ -65,7 +67,7 @@ class Extractor:
         if not plan.questions:
             return ExtractedRow(plan.ruled, calls_saved=len(self.schema.parts))
         prefilter = self._prefilter(plan)
-        skipped = _skipped(ask(prefilter)) if prefilter else None
+        skipped = skipped_by(ask(prefilter)) if prefilter else None
         if skipped:
             return skipped
         # Under `on_doubt: fail`, a doubt about the text itself would fail every value.
@@ -92,6 +94,10 @@ class Extractor:
         return self.schema.validate(field, value) or self._checks.findings(
             {**row, field: value}, blamed=[field]
         )
+
+    def breaks_schema(self, field: str, value: Any, row: Mapping[str, Any]) -> bool:
+        """Whether a stored value is invalid by itself. Only a type with `classify` needs `row`."""
+        return bool(self.schema.validate(field, value))
 
     def holds_forbidden(self, answer: Any) -> bool:
         """Whether a model's answer holds content that must not be stored."""
@@ -123,6 +129,26 @@ class Extractor:
         """A tiny request for each part, which has the provider compile its schema ahead of use."""
         return [prompts.probe(part.wire) for part in self.schema.parts]
 
+    def summary(self) -> dict[str, Any]:
+        """The keys of `replies.TypeSummary` that say what each field takes."""
+        return schema_summary(self.schema.root)
+
+    def document(self, subject: Subject) -> Document:
+        """The record's text as the model reads it. It is empty if every field is known."""
+        languages = tuple(filter(None, (subject.language, self._config.locale)))
+        has_open_fields = any(name not in subject.known for name in self.fields)
+        formats = self._formats if has_open_fields else {}  # With no formats, no text is read.
+        fields = from_files.fields_as_text(subject, formats)
+        document = Document.of(fields, formats, languages, subject.written_at, links=self._links)
+        is_assumed = subject.is_language_assumed or bool(subject.doubts)
+        return replace(document, is_language_assumed=is_assumed)
+
+    def require_text(self, document: Document) -> None:
+        """Raise `Park` unless the document has text that a model can be asked about."""
+        if not document.texts:
+            raise Park("empty_source", f"There is no text in {' or '.join(self._formats)}.")
+        document.check(self._config.max_characters)
+
     def _check_examples(self) -> None:
         for index, example in enumerate(self._config.examples):
             key = f"examples.{index}"
@@ -143,13 +169,7 @@ class Extractor:
 
     def _plan(self, subject: Subject) -> _Plan:
         """Read the text and apply the rules, then list the questions for the fields still open."""
-        languages = tuple(filter(None, (subject.language, self._config.locale)))
-        has_open_fields = any(name not in subject.known for name in self.fields)
-        formats = self._formats if has_open_fields else {}  # With no formats, no text is read.
-        fields = from_files.fields_as_text(subject, formats)
-        document = Document.of(fields, formats, languages, subject.written_at, links=self._links)
-        is_assumed = subject.is_language_assumed or bool(subject.doubts)
-        document = replace(document, is_language_assumed=is_assumed)
+        document = self.document(subject)
         ruled = self._rules.apply(subject, document.things)
         settled = {**subject.known, **{name: offer.value for name, offer in ruled.items()}}
         judge = Judge(self._config, self.schema, self._grounding, self._checks, settled)
@@ -160,9 +180,7 @@ class Extractor:
         }
         if not parts:
             return _Plan(document, ruled, judge, questions=[])
-        if not document.texts:
-            raise Park("empty_source", f"There is no text in {' or '.join(self._formats)}.")
-        document.check(self._config.max_characters)
+        self.require_text(document)
         whole = Excerpt.whole(document)
         given = self._conditions_given(settled)
         questions = [
@@ -177,7 +195,7 @@ class Extractor:
 
     def _conditions_given(self, settled: Mapping[str, Any]) -> dict[str, Any]:
         """The settled values that an open field depends on. The model must be told these."""
-        given = {}
+        given: dict[str, Any] = {}
         for field, upstream in self.schema.depends_on.items():
             if field not in settled:
                 given |= {name: settled[name] for name in upstream if name in settled}
@@ -235,7 +253,7 @@ class Extractor:
 
 
 def _compile(config: ExtractConfig) -> RowSchema:
-    if isinstance(config.json_schema, str):
+    if not isinstance(config.json_schema, dict):
         raise BadConfig("schema", f"{config.json_schema} has not been loaded")
     try:
         return RowSchema(config.json_schema, evidence=config.grounded_by("evidence"))
@@ -243,7 +261,7 @@ def _compile(config: ExtractConfig) -> RowSchema:
         raise BadConfig("schema", error.message) from error
 
 
-def _skipped(answer: Answer) -> Skipped | None:
+def skipped_by(answer: Answer) -> Skipped | None:
     """Only a clear no skips a record: an unreadable answer must not lose one."""
     verdict = answer.json if isinstance(answer.json, dict) else {}
     if verdict.get("keep") is not False:

@@ -28,6 +28,24 @@ class SecondReading:
     """Nothing is read, unless the configuration gives a number."""
     tally: Tally | None = None
 
+    def is_on(self, config: ExtractConfig) -> bool:
+        return bool(config.proofread) and not (self.is_preview and config.proofreads_as_needed)
+
+    def reads_all(self, config: ExtractConfig, texts: Mapping[str, str]) -> bool:
+        """Whether the row is in the sample, be it drawn under `auto` or within a fixed share."""
+        return self.is_drawn or proofreading.is_sampled(config.proofread, dict(texts))
+
+    def count(self, tally: Tally) -> None:
+        """Add a tally to the row's. A category and its attributes are read in separate calls."""
+        if earlier := self.tally:
+            tally = tally._replace(
+                read=earlier.read + tally.read,
+                doubted=earlier.doubted + tally.doubted,
+                changed=earlier.changed + tally.changed,
+                is_fault=earlier.is_fault or tally.is_fault,
+            )
+        self.tally = tally
+
 
 class _FieldAt(NamedTuple):
     """A field in one of the row's answers."""
@@ -48,9 +66,8 @@ class Proofreader:
     ) -> None:
         self._config, self._schema = config, schema
         self._reading = reading = reading or SecondReading()
-        settings = config.proofread
-        self._is_on = bool(settings and not (reading.is_preview and config.proofreads_as_needed))
-        self._reads_all = reading.is_drawn or proofreading.is_sampled(settings, dict(texts))
+        self._is_on = reading.is_on(config)
+        self._reads_all = reading.reads_all(config, texts)
         self._verdicts: dict[tuple[_FieldAt, str], Doubt | None] = {}
         """By place and value: the objection, None for none, or NOT_PROOFREAD."""
         self._first: dict[_FieldAt, Offer] = {}
@@ -170,7 +187,7 @@ class Proofreader:
                 if verdict:
                     doubted.add(place)
         if self._verdicts:
-            self._reading.tally = Tally(model, len(read), len(doubted), changed, is_fault)
+            self._reading.count(Tally(model, len(read), len(doubted), changed, is_fault))
 
     def _items(self, part: int, excerpt: Excerpt, values: Mapping[str, Any]) -> list[Item[str]]:
         """What the reader is sent: each value, with the text and what the fields mean."""

@@ -43,10 +43,7 @@ class Rules:
     ) -> Iterator[Extracted]:
         """The valid value of each of the field's rules that gives one, in the rules' order."""
         for rule in self._rules[field]:
-            values = _labels(rule, fields, things)
-            if rule.map is not None:
-                values = [rule.map[key] for key in map(label_of, values) if key in rule.map]
-            values = list({to_sorted_json(value): value for value in values}.values())
+            values = rule_values(rule, fields, things)
             if not values:
                 continue
             # Several values fill a list. Any other field refuses them, and the next rule is tried.
@@ -55,6 +52,14 @@ class Rules:
             is_given = value is not None or rule.map  # Only a map can say "null" on purpose.
             if is_given and not self._schema.validate(field, value):
                 yield Extracted(value, model=None, notes={"rule": rule.field or rule.json_ld})
+
+
+def rule_values(rule: Rule, fields: Mapping[str, Any], things: Sequence[Thing]) -> list[Any]:
+    """The distinct values that a rule gives for a record, not yet checked."""
+    values = _labels(rule, fields, things)
+    if rule.map is not None:
+        values = [rule.map[key] for key in map(label_of, values) if key in rule.map]
+    return list({to_sorted_json(value): value for value in values}.values())
 
 
 def _labels(rule: Rule, fields: Mapping[str, Any], things: Sequence[Thing]) -> list[Any]:

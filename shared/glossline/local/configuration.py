@@ -1,7 +1,9 @@
 """Reading `glossline.yaml`, and refusing one that could not work."""
 
 import json
+import logging
 import re
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, cast
@@ -9,11 +11,13 @@ from typing import Any, cast
 import yaml
 from pydantic import ValidationError
 
+from glossline.config.extraction import Classification
 from glossline.config.root import Config, TypeConfig
 from glossline.contracts.validation import causes
 from glossline.engines.registry import default_model
 from glossline.entry.wiring import price
 from glossline.errors import BadConfig
+from glossline.local.taxonomy_files import read_taxonomy
 from glossline.pipeline.budgets import is_budgeted, limits_of
 from glossline.pipeline.spending import unpriced
 from glossline.text.languages import parse_language
@@ -22,6 +26,8 @@ from glossline.text.paths import parse_pattern
 _BOOL, _TIMESTAMP = "tag:yaml.org,2002:bool", "tag:yaml.org,2002:timestamp"
 _MOST_ALIASED_CHARACTERS = 2_000_000
 _CHARACTERS_PER_NODE = 10
+# A taxonomy may have thousands of schemas, and every command loads the configuration.
+_ATTRIBUTE_SCHEMAS_CHECKED = 20
 
 
 class _ConfigLoader(yaml.SafeLoader):
@@ -160,7 +166,59 @@ def _checked_type(type_config: TypeConfig, folder: Path) -> TypeConfig:
         if field in type_config.translated:
             raise BadConfig(f"formats.{field}", "is a file, which cannot be translated")
     _check_paths(type_config)
-    return _with_compiled_schema(type_config, folder)
+    type_config = _with_compiled_schema(_with_taxonomies(type_config, folder), folder)
+    check_extraction(type_config, _ATTRIBUTE_SCHEMAS_CHECKED)
+    return type_config
+
+
+def check_extraction(type_config: TypeConfig, most_schemas: int | None = None) -> None:
+    """Log the warnings about a type's schema, and check `classify` with its attributes' schemas."""
+    if not type_config.extract:
+        return
+    from glossline.extraction.classifying.extractor import ClassifyingExtractor
+    from glossline.pipeline.workers.extract import extractor_for
+
+    extractor = extractor_for(type_config)
+    for warning in extractor.warnings:
+        _warn_once(warning)
+    try:
+        if isinstance(extractor, ClassifyingExtractor):
+            extractor.check_settings(most_schemas)
+    except BadConfig as error:
+        raise BadConfig(f"extract.{error.key}", error.cause) from None
+
+
+@cache
+def _warn_once(message: str) -> None:
+    logging.getLogger(__name__).warning(message)
+
+
+def _with_taxonomies(type_config: TypeConfig, folder: Path) -> TypeConfig:
+    """The type with the contents of the files that `classify` names."""
+    extract = type_config.extract
+    if not extract or not extract.classify:
+        return type_config
+    classify = {}
+    for field, classification in extract.classify.items():
+        try:
+            classify[field] = _with_contents(classification, folder)
+        except BadConfig as error:
+            raise BadConfig(f"extract.classify.{field}.{error.key}", error.cause) from None
+    extract = extract.model_copy(update={"classify": classify})
+    return type_config.model_copy(update={"extract": extract})
+
+
+def _with_contents(classification: Classification, folder: Path) -> Classification:
+    categories = read_taxonomy(classification.taxonomy, folder)
+    schemas = classification.attributes.schemas if classification.attributes else {}
+    if isinstance(schemas, str):
+        try:
+            schemas = read_document(folder / schemas)
+        except BadConfig as error:
+            raise BadConfig("attributes.schemas", error.message) from None
+    if not isinstance(schemas, dict):
+        raise BadConfig("attributes.schemas", "must be a map from ids or paths to JSON Schemas")
+    return classification.with_contents(categories, schemas)
 
 
 def _with_compiled_schema(type_config: TypeConfig, folder: Path) -> TypeConfig:

@@ -50,7 +50,7 @@ export function open(cell, paragraph) {
   const editor = editorOf(cell) ?? create(cell);
   const pairs = editor.querySelectorAll(".pair");
   const start = pairs[paragraph] ?? editor.querySelector(".suspect") ?? editor;
-  const field = start.querySelector(FIELDS) ?? start.querySelector("button");
+  const field = start.querySelector(`[type=search], ${FIELDS}`) ?? start.querySelector("button");
   field.focus();
   if (field.isContentEditable) {
     getSelection().selectAllChildren(field);

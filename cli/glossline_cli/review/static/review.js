@@ -24,6 +24,7 @@ import {
   turnTo,
   unsavedCells,
 } from "./navigation.js";
+import "./picker.js";
 import { follow, hasJustChanged, showRetried } from "./redrawing.js";
 import { all, post, say, stateOf } from "./shared.js";
 

@@ -36,6 +36,6 @@ def answer(request: Request) -> Any:
         from glossline.engines.mock import translate
 
         return translate.answer(request)
-    from glossline.engines.mock import extract
+    from glossline.engines.mock import classify, extract
 
-    return extract.answer(request)
+    return classify.answer(request) if classify.is_asked(request) else extract.answer(request)

@@ -3,7 +3,11 @@
 from collections import defaultdict
 from typing import Any
 
+from glossline.extraction.schema.row import RowSchema
 from glossline.extraction.schema.shapes import Shape
+from glossline.extraction.schema.values import dotted
+
+_LARGE_ENUM = 1_000
 
 
 def outline(shape: Shape) -> dict[str, Any]:
@@ -23,6 +27,16 @@ def outline(shape: Shape) -> dict[str, Any]:
     if shape.string_format:
         fields["format"] = shape.string_format
     return fields
+
+
+def large_enums(schema: RowSchema) -> list[str]:
+    """A warning for each enum that is so large that a walk through a taxonomy would cost less."""
+    return [
+        f"{dotted(place.path)} is an enum of {len(place.schema['enum']):,} members, and every call "
+        "carries them all. List them in a file under `extract.classify`, which sends only a few."
+        for place in schema.places(*schema.fields)
+        if len(place.schema.get("enum", ())) > _LARGE_ENUM
+    ]
 
 
 def schema_summary(root: Shape) -> dict[str, Any]:

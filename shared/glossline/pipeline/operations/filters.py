@@ -71,7 +71,7 @@ class Filter:
                 and (not self.urgent or cell.needs_review)
                 and has_words(slot, cell)
                 and (self.outdated is None or self.outdated(record, slot, cell))
-                and (not self.invalid or _breaks_schema(slot, cell, type_config))
+                and (not self.invalid or _breaks_schema(record, slot, cell, type_config))
             )
 
         return chooses
@@ -126,10 +126,11 @@ def _searching(record: Record, type_config: TypeConfig, query: str | None) -> Ch
     return is_hit
 
 
-def _breaks_schema(slot: Slot, cell: Cell, type_config: TypeConfig) -> bool:
+def _breaks_schema(record: Record, slot: Slot, cell: Cell, type_config: TypeConfig) -> bool:
     if slot.language or slot.field not in type_config.extracted or not cell.held:
         return False
     # Only this filter needs the schema compiler, which is slow to import.
     from glossline.pipeline.workers.extract import extractor_for
 
-    return bool(extractor_for(type_config).schema.validate(slot.field, cell.held.data))
+    row = {each.field: its.held.data for each, its in record.cells.items() if its.held}
+    return extractor_for(type_config).breaks_schema(slot.field, cell.held.data, row)

@@ -164,7 +164,6 @@ def _schema_fields(type_config: TypeConfig) -> dict[str, Any]:
     """The keys of a summary that say what each extracted field takes."""
     if not type_config.extract:
         return {"extracted": {}}
-    from glossline.extraction.schema.outlines import schema_summary
     from glossline.pipeline.workers.extract import extractor_for  # Slow to import.
 
-    return schema_summary(extractor_for(type_config).schema.root)
+    return extractor_for(type_config).summary()

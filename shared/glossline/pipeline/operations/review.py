@@ -13,6 +13,7 @@ from glossline import limits
 from glossline.config.root import TypeConfig
 from glossline.contracts.remedies import remedy_for
 from glossline.contracts.review_replies import Counts, PastValue, ReviewCell, Unfinished
+from glossline.pipeline.operations import categories
 from glossline.pipeline.operations.filters import Filter, sources_of
 from glossline.pipeline.operations.queries import Walk
 from glossline.pipeline.services import Deadline, Services
@@ -142,6 +143,7 @@ def cell_view(record: Record, slot: Slot, type_config: TypeConfig) -> ReviewCell
             "history": past_values(record, slot),
             "last_change": _last_change(cell),
             "set_aside": _offered(record, slot),
+            **categories.cell_details(record, slot, type_config),
         }
     )
 

@@ -44,6 +44,10 @@ def _must_be_asked_again(
     type_config: TypeConfig, field: str, cell: Cell, old_row: dict[str, Any], row: dict[str, Any]
 ) -> bool:
     """Whether a machine's value fails the checks now, or one that it withdrew passes them now."""
+    extract = type_config.extract
+    # No check compares a category or its attributes with other fields, so a save needs no taxonomy.
+    if extract and (field in extract.classify or field in extract.category_of):
+        return False
     notes = cell.machine.notes if cell.machine else {}
     # A withdrawn value is null in the row, and is kept as the note `candidate`.
     if row[field] is None and "candidate" not in notes:

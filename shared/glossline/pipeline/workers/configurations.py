@@ -68,9 +68,12 @@ class Configuration:
     @cached_property
     def extraction_setup(self) -> str:
         # The prompts import the schema compiler, which is slow, and which most commands do without.
+        from glossline.extraction.classifying import requests
         from glossline.extraction.prompts import WORDING
 
-        return digest([self._model("extract"), WORDING], size=_DIGEST_BYTES)
+        extract = self._type_config.extract
+        of_walk = [requests.WORDING] if extract and extract.classify else []
+        return digest([self._model("extract"), WORDING, *of_walk], size=_DIGEST_BYTES)
 
     def is_outdated(self, record: Record, slot: Slot, cell: Cell) -> bool:
         """Whether readers see a machine's value that today's configuration did not make.
@@ -122,7 +125,8 @@ class Configuration:
         assert extract
         settings = extract.model_dump(mode="json", exclude=_NOT_SHAPING, exclude_defaults=True)
         formats = [self._type_config.formats.get(field, "text") for field in extract.sources]
-        return digest([settings, formats])
+        taxonomies = [each.contents_digest for each in extract.classify.values()]
+        return digest([settings, formats, *taxonomies])
 
     def _model(self, purpose: str) -> str:
         return self._services.engine(self._type_name, purpose).model

@@ -9,6 +9,7 @@ from typing import Any
 
 from glossline.config.root import TypeConfig
 from glossline.errors import Park, Unavailable
+from glossline.extraction.classifying.extractor import ClassifyingExtractor
 from glossline.extraction.extractor import Extractor
 from glossline.extraction.proofreader import SecondReading
 from glossline.extraction.row import ExtractedRow, Skipped, Subject
@@ -28,18 +29,24 @@ from glossline.text.values import digest
 _MAX_REMEMBERED_BYTES = 300_000
 _DRAWN = "drawn"
 
+TypeExtractor = Extractor | ClassifyingExtractor
 
-def extractor_for(type_config: TypeConfig) -> Extractor:
+
+def extractor_for(type_config: TypeConfig) -> TypeExtractor:
     """The type's extractor. It is cached by its settings as JSON, since those can be hashed."""
+    assert type_config.extract
     used = {"extract", "formats"}
-    return _compile(type_config.model_dump_json(by_alias=True, exclude_unset=True, include=used))
+    settings = type_config.model_dump_json(by_alias=True, exclude_unset=True, include=used)
+    return _compile(settings, tuple(type_config.extract.packed.items()))
 
 
 @lru_cache(maxsize=256)
-def _compile(settings: str) -> Extractor:
+def _compile(settings: str, packed: tuple[tuple[str, str], ...]) -> TypeExtractor:
     type_config = TypeConfig.model_validate_json(settings)
     assert type_config.extract
-    return Extractor(type_config.extract, type_config.formats)
+    extract = type_config.extract.with_packed(dict(packed))
+    kind = ClassifyingExtractor if extract.classify else Extractor
+    return kind(extract, type_config.formats)
 
 
 class PaidAnswers:
@@ -54,7 +61,7 @@ class PaidAnswers:
     """
 
     def __init__(
-        self, services: Services, claim: Claim, extractor: Extractor, ask: Ask, is_drawn: bool
+        self, services: Services, claim: Claim, extractor: TypeExtractor, ask: Ask, is_drawn: bool
     ) -> None:
         self._services, self._claim, self._extractor, self._ask = services, claim, extractor, ask
         self._is_drawn = is_drawn
@@ -162,7 +169,7 @@ class Extraction:
     def _run(
         self,
         claim: Claim,
-        extractor: Extractor,
+        extractor: TypeExtractor,
         subject: Subject,
         sample: Sample,
         is_drawn: bool,

@@ -32,10 +32,13 @@ def _for_translation(services: Services) -> None:
 
 def _for_extraction(services: Services) -> None:
     """The language detector is left out, because a text in plain English never needs it."""
+    from glossline.extraction.classifying.extractor import ClassifyingExtractor
     from glossline.pipeline.workers.extract import extractor_for
 
     for type_config in islice((t for t in services.config.types.values() if t.extract), _MOST):
-        extractor_for(type_config)
+        extractor = extractor_for(type_config)
+        if isinstance(extractor, ClassifyingExtractor):
+            extractor.load_taxonomies()
     read_numbers(detection.sample_of([(_SOURCE, None)]), _usual_language(services))
 
 

@@ -1,0 +1,163 @@
+"""A category's attributes: one schema made of its own and its ancestors', with an extractor."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote
+
+from glossline.config.extraction import ExtractConfig
+from glossline.errors import BadConfig
+from glossline.extraction.classifying.taxonomy import Category, Taxonomy
+from glossline.extraction.comparisons import Comparison
+from glossline.extraction.extractor import Extractor
+from glossline.extraction.schema import RowSchema
+from glossline.text.formats import Format
+from glossline.text.values import to_json
+
+SHARED = "$defs"
+"""The key of the schemas' file under which definitions stand that any of its schemas may use."""
+
+_EXTRACTORS_KEPT = 256
+_SHARED_NAME = re.compile(r'"#/\$defs/([^/"]+)')  # The `color` of `"$ref":"#/$defs/color"`.
+_CLOSING = ("additionalProperties", "unevaluatedProperties")
+_PATH = re.compile(r"(?<![\w.])[^\W\d][\w.]*+(?!\()")  # `specs.width`, but not `sum(` or `1.5`.
+
+
+def is_about(field: str, setting: str) -> bool:
+    """Whether a path or a check names the field or a part of it, as `specs.width < 5` does."""
+    return bool(re.search(rf"(?<![\w.]){re.escape(field)}(?![\w(])", setting))
+
+
+class Attributes:
+    """The field that holds attributes. A category's extractor is built when it is first needed."""
+
+    def __init__(
+        self,
+        config: ExtractConfig,
+        formats: Mapping[str, Format],
+        category_field: str,
+        taxonomy: Taxonomy,
+        schemas: Mapping[str, Any],
+    ) -> None:
+        """Raises `BadConfig` for a schema whose key names no category."""
+        settings = config.classify[category_field].attributes
+        assert settings
+        self.field, self._category_field = settings.field, category_field
+        self._config, self._formats, self._taxonomy = config, formats, taxonomy
+        self._key = f"classify.{category_field}.attributes.schemas"
+        self._shared: Mapping[str, Any] = schemas.get(SHARED, {})
+        self._schemas: dict[Category, dict[str, Any]] = {}
+        for name, schema in schemas.items():
+            if name not in (SHARED, "$schema"):
+                self._add(name, schema)
+        self._compiled = lru_cache(_EXTRACTORS_KEPT)(self._compile)
+
+    def extractor(self, category: Category) -> Extractor | None:
+        """None if neither the category nor an ancestor has a schema. Raises `BadConfig`."""
+        owners = self._owners(category)
+        return self._compiled(owners) if owners else None
+
+    def extractors(self) -> Iterator[Extractor]:
+        """Compile each schema, which for thousands takes a while. Raises `BadConfig`."""
+        return filter(None, map(self.extractor, self._schemas))
+
+    def check_settings(self) -> None:
+        """Refuse a setting that no category could use, such as one for a misspelt attribute."""
+        names = set(re.findall(r'"([^"]+)":', to_json([self._shared, *self._schemas.values()])))
+        for key, path in self._paths_in_settings():
+            if not is_about(self.field, path):
+                raise BadConfig(key, f"compares {self.field} with {path}, which is no attribute")
+            if not names.issuperset(path.removeprefix(self.field).split(".")[1:]):
+                raise BadConfig(key, f"no category has the attribute {path!r}")
+
+    def _paths_in_settings(self) -> Iterator[tuple[str, str]]:
+        """Each path that the settings for attributes use, after the key of its setting."""
+        config = self._config
+        paths = [(f"fields.{path}", path) for path in config.fields]
+        for name, ban in config.forbidden.items():
+            paths += [(f"forbidden.{name}.fields", path) for path in ban.fields]
+        yield from ((key, path) for key, path in paths if is_about(self.field, path))
+        for index, check in enumerate(config.checks):
+            if is_about(self.field, check):
+                yield from ((f"checks.{index}", p) for p in _PATH.findall(check.replace("[]", "")))
+
+    def _add(self, name: str, schema: Any) -> None:
+        category = self._taxonomy.find(name)
+        if category is None:
+            raise BadConfig(self._key, f"{name!r} is no id or path of the taxonomy")
+        if category in self._schemas:
+            raise BadConfig(self._key, f"{category.path!r} has two schemas; join them")
+        if not isinstance(schema, dict):
+            raise BadConfig(self._key, f"{name!r} must have a JSON Schema object")
+        self._schemas[category] = schema
+
+    def _owners(self, category: Category) -> tuple[Category, ...]:
+        """The categories whose schemas apply to this one, from the top down."""
+        return tuple(each for each in category.lineage() if each in self._schemas)
+
+    def _compile(self, owners: tuple[Category, ...]) -> Extractor | None:
+        schemas = [self._schemas[owner] for owner in owners]
+        joined = _joined(schemas)
+        document: dict[str, Any] = {"type": "object", "properties": {self.field: joined}}
+        document[SHARED] = self._shared_used_by(joined)
+        # A null for the whole object would otherwise pass over a required attribute.
+        if any(schema.get("required") for schema in schemas):
+            document["required"] = [self.field]
+        try:
+            row = RowSchema(document)
+            asks_for_nothing = not any(row.places(self.field))
+            if asks_for_nothing:
+                return None
+            return Extractor(self._settings_for(owners, document, row), self._formats)
+        except BadConfig as error:
+            raise BadConfig(self._key, f"for {owners[-1].path!r}: {error.message}") from error
+
+    def _shared_used_by(self, schema: Mapping[str, Any]) -> dict[str, Any]:
+        """The shared definitions that the schema refers to, directly or through one another."""
+        used: dict[str, Any] = {}
+        unread = [schema]
+        while unread:
+            for written in _SHARED_NAME.findall(to_json(unread.pop())):
+                name = unquote(written).replace("~1", "/").replace("~0", "~")  # As in JSON Pointer.
+                if name in self._shared and name not in used:
+                    used[name] = self._shared[name]
+                    unread.append(used[name])
+        return used
+
+    def _settings_for(
+        self, owners: tuple[Category, ...], document: dict[str, Any], row: RowSchema
+    ) -> ExtractConfig:
+        """The type's settings, without those about fields and attributes that this row lacks."""
+        config = self._config
+        checks = []
+        for check in config.checks:
+            with suppress(BadConfig):
+                Comparison(check, row, key="checks")
+                checks.append(check)
+        examples = []
+        for example in config.examples:
+            category = self._taxonomy.find(example.values.get(self._category_field))
+            values = example.values.get(self.field)
+            if category and values and self._owners(category) == owners:
+                examples.append(example.model_copy(update={"values": {self.field: values}}))
+        narrowed = config.narrowed(document, row.has_path)
+        return narrowed.model_copy(update={"checks": tuple(checks), "examples": tuple(examples)})
+
+
+def _joined(schemas: list[dict[str, Any]]) -> dict[str, Any]:
+    """The schema of an object that fits them all.
+
+    `additionalProperties: false` in a parent's schema would refuse each attribute that a child
+    adds. So it moves to the joined schema, where it refuses only what none of them lists.
+    """
+    parts, is_closed = [], False
+    for index, schema in enumerate(schemas):
+        closing = [keyword for keyword in _CLOSING if schema.get(keyword) is False]
+        is_closed = is_closed or bool(closing)
+        part = {key: value for key, value in schema.items() if key not in (*closing, "$schema")}
+        # With an id of its own, a `#` in the part still means that part.
+        parts.append({**part, "$id": f"attributes-{index}"})
+    joined: dict[str, Any] = {"type": "object", "allOf": parts}
+    return {**joined, "unevaluatedProperties": False} if is_closed else joined

@@ -1,0 +1,195 @@
+"""One field's category: a rule's, or else the walk's, which a second call may then read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from glossline.checks import proofreading
+from glossline.checks.proofreading import NOT_PROOFREAD, Item, Tally
+from glossline.config.extraction import ExtractConfig
+from glossline.contracts.doubts import Doubt
+from glossline.errors import BadConfig, Finding
+from glossline.extraction.classifying import requests
+from glossline.extraction.classifying.taxonomy import Category, Taxonomy
+from glossline.extraction.classifying.walk import Menu, Walk
+from glossline.extraction.document import Document
+from glossline.extraction.json_ld import Thing
+from glossline.extraction.proofreader import SecondReading
+from glossline.extraction.row import Extracted
+from glossline.extraction.rules import rule_values
+from glossline.extraction.schema.values import shown
+from glossline.ports.engine import Ask, Purpose, Usage
+from glossline.text.values import to_json
+
+_CUT_SHORT = Doubt("cut_short", "The walk ran out of calls, so a better category may exist.")
+_MEANING = (
+    "{field} is the record's category in a fixed tree, as a path from the top. It is wrong if the"
+    " record is another kind of thing. Null means that no category fits."
+)
+_SEARCHED_CHARACTERS = 100_000
+_PROOFREAD_CHARACTERS = 12_000
+_USUAL_ANSWER_TOKENS = 15
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    """The category that a model chose, or None if it found that none fits."""
+
+    category: Category | None
+    model: str
+    doubts: tuple[Doubt, ...] = ()
+    notes: Mapping[str, Any] | None = None
+    repaired: bool = False
+
+    @property
+    def value(self) -> str | None:
+        return self.category.value if self.category else None
+
+
+class Classifier:
+    """It never changes once built, so threads may share it."""
+
+    def __init__(self, config: ExtractConfig, field: str, taxonomy: Taxonomy) -> None:
+        """Raises `BadConfig` for a rule or an example that names no category."""
+        self.field, self.taxonomy, self._config = field, taxonomy, config
+        self._characters = config.classify[field].characters
+        self._rules = config.rules.get(field, ())
+        for index, rule in enumerate(self._rules):
+            for label, value in (rule.map or {}).items():
+                self._configured(value, f"rules.{field}.{index}.map.{label}")
+        self._system = self._instructions()
+
+    def check(self, value: Any) -> list[Finding]:
+        """What is wrong with a stored value, or with an editor's."""
+        category = self.taxonomy.find(value)
+        if value is None or (category and category.value == value):
+            return []
+        cause = f"write it as {category.value!r}" if category else "it is not in the taxonomy"
+        return [Finding("schema", f"{self.field}: {shown(value)} is refused; {cause}", self.field)]
+
+    def by_rule(self, fields: Mapping[str, Any], things: Sequence[Thing]) -> Extracted | None:
+        """The value of the first rule that names exactly one category, by its id or its path."""
+        for rule in self._rules:
+            notes = {"rule": rule.field or rule.json_ld}
+            values = rule_values(rule, fields, things)
+            if values == [None]:  # Only a map can say "null" on purpose.
+                return Extracted(None, model=None, notes=notes)
+            named = {category.value for category in map(self.taxonomy.find, values) if category}
+            if len(named) == 1:
+                return Extracted(named.pop(), model=None, notes=notes)
+        return None
+
+    def pick(self, document: Document, ask: Ask, reading: SecondReading) -> Pick:
+        """Walk the tree. If the second reading objects, walk once more, telling the model why.
+
+        An objection alone must not talk the model out of a right category. So the first one stays
+        if the reader objects to its replacement too.
+        """
+        hits = self._hits(document)
+        about = {"record": requests.shortened(document.texts, self._characters, hits)}
+        first = self._walk(about, hits, ask)
+        if not self._is_read(document, reading):
+            return first
+        objection = self._objection(first, document, hits, ask, is_rereading=False)
+        if objection is NOT_PROOFREAD:
+            reading.count(Tally(first.model, read=0, doubted=0, changed=0, is_fault=False))
+            return _doubted(first, *proofreading.doubts_if_unread(self._config))
+        tally = Tally(first.model, read=1, doubted=int(bool(objection)), changed=0, is_fault=False)
+        if not objection:
+            reading.count(tally)
+            return first
+
+        told = f"You chose {to_json(_path(first))}. {objection.question}"
+        second = self._walk({**about, "objection": told}, hits, ask)
+        kept = _doubted(first, objection)
+        if second.category is not first.category:
+            to_second = self._objection(second, document, hits, ask, is_rereading=True)
+            if to_second and to_second is not NOT_PROOFREAD:
+                kept = replace(kept, notes=proofreading.notes_on_other(second.value, to_second))
+            else:
+                kept = _doubted(second, to_second) if to_second else second
+                kept = replace(kept, notes=proofreading.notes_on_other(first.value, objection))
+            tally = tally._replace(changed=int(kept.category is second.category), is_fault=True)
+        reading.count(tally)
+        return replace(kept, repaired=True)
+
+    def estimate(
+        self, document: Document, reading: SecondReading
+    ) -> tuple[Category | None, list[tuple[Purpose, Usage]]]:
+        """A likely category, and the calls of a walk that leads straight to it."""
+        hits = self._hits(document)
+        about = {"record": requests.shortened(document.texts, self._characters, hits)}
+        calls: list[tuple[Purpose, Usage]] = []
+
+        def choose(menu: Menu) -> list[Category]:
+            request = requests.request_for(self._system, about, menu)
+            calls.append(("extract", request.expected(_USUAL_ANSWER_TOKENS)))
+            return [max(menu.numbers, key=lambda category: len(category.lineage()))]
+
+        category = Walk(self.taxonomy, hits, choose).run()
+        if self._is_read(document, reading):
+            items = [self._item(Pick(category, model=""), document, hits)]
+            usages = proofreading.estimate("extract.proofread", items)
+            calls += [("extract.proofread", usage) for usage in usages]
+        return category, calls
+
+    def _configured(self, value: Any, key: str) -> Category | None:
+        category = self.taxonomy.find(value)
+        if value is not None and category is None:
+            raise BadConfig(key, f"{shown(value)} is not in the taxonomy of {self.field}")
+        return category
+
+    def _instructions(self) -> str:
+        lines = [requests.CLASSIFY, f"The category is the record's {to_json(self.field)}."]
+        if self._config.instructions:
+            lines.append(self._config.instructions.strip())
+        for index, example in enumerate(self._config.examples):
+            value = example.values.get(self.field)
+            if category := self._configured(value, f"examples.{index}.values"):
+                lines.append(f"Example: {to_json(example.text)} is in {to_json(category.path)}.")
+        return "\n".join(lines)
+
+    def _hits(self, document: Document) -> list[Category]:
+        return self.taxonomy.search(
+            [text[:_SEARCHED_CHARACTERS] for text in document.texts.values()]
+        )
+
+    def _walk(self, about: Mapping[str, Any], hits: Sequence[Category], ask: Ask) -> Pick:
+        chooser = requests.ModelChooser(self._system, about, ask, self.field)
+        walk = Walk(self.taxonomy, hits, chooser.choose)
+        category = walk.run()
+        doubts = (_CUT_SHORT,) if walk.is_cut_short else ()
+        return Pick(category, chooser.model, doubts, repaired=chooser.has_repaired)
+
+    def _is_read(self, document: Document, reading: SecondReading) -> bool:
+        is_on = reading.is_on(self._config)
+        return is_on and reading.reads_all(self._config, document.texts)
+
+    def _objection(
+        self, pick: Pick, document: Document, hits: Sequence[Category], ask: Ask, is_rereading: bool
+    ) -> Doubt | None:
+        """What the second reading objects, or NOT_PROOFREAD if its call failed."""
+        (report,) = proofreading.proofread(
+            "extract.proofread",
+            [self._item(pick, document, hits)],
+            ask,
+            required=proofreading.is_required(self._config, is_rereading=is_rereading),
+            is_auto=self._config.proofreads_as_needed,
+        )
+        return NOT_PROOFREAD if report.failed else report.doubts.get(self.field)
+
+    def _item(self, pick: Pick, document: Document, hits: Sequence[Category]) -> Item[str]:
+        """What the reader is sent. It sees more of a long text than the walk did."""
+        most = max(self._characters, _PROOFREAD_CHARACTERS)
+        texts = requests.shortened(document.texts, most, hits)
+        source = "\n".join(f"{field}: {text}" for field, text in texts.items())
+        notes = (_MEANING.format(field=self.field), self._config.instructions)
+        return Item(self.field, source, self.field, _path(pick), "\n".join(filter(None, notes)))
+
+
+def _path(pick: Pick) -> str | None:
+    return pick.category.path if pick.category else None
+
+
+def _doubted(pick: Pick, *doubts: Doubt) -> Pick:
+    return replace(pick, doubts=(*pick.doubts, *doubts))

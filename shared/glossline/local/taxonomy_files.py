@@ -1,0 +1,253 @@
+"""Reading a taxonomy from a text file or a sheet, as its publisher ships it or a team saves it."""
+
+import csv
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from io import StringIO
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from glossline import limits
+from glossline.errors import BadConfig
+
+_WORKBOOKS = (".xlsx", ".xlsm")
+_SHEETS = (".csv", ".tsv", ".tab")
+_DELIMITERS = "\t;,|"
+_NO_DELIMITER = "\x1f"
+_FIRST_ROWS = 100
+_HEADER_WITHIN = 10
+
+_COMMENT = re.compile(r"#(?!\d)")  # `# Version: 2021`, but not the brand `#1 Fashion`.
+# `3237 - Animals`, `gid://shopify/TaxonomyCategory/ap   : Animals`, `a1: Animals` or `12 Animals`.
+_ID_THEN_PATH = re.compile(r"(\S+?)(?:\s+[-–:|=]\s+|:\s+|\t\s*|(?<=\d)\s+(?!>))(.+)")
+_BETWEEN_LEVELS = re.compile(r"(?<!\s)>|>(?![\d=])")  # `A > B` or `A>B`, but not `Screens >50 in`.
+_LIKE_AN_ID = re.compile(r"\S*\d\S*|\S+://\S+")
+# Headers, in small letters and with spaces between their words.
+_BETWEEN_WORDS = re.compile(r"[\W_]+")
+_ID_HEADER = re.compile(r"(?!.*parent)(?:\S+ )*(?:id|gid|code|key|uri)|categoryid")
+_PATH_HEADER = re.compile(r"(?:\S+ )*(?:path|breadcrumbs?|full name)")
+_LEVEL_HEADER = re.compile(r"(?:\w+ )?(?:level|l|tier|(?:sub ?)*category) ?\d+|(?:sub ?)+category")
+_NAME_HEADER = re.compile(r"(?:product )?(?:category|brand)(?: name)?|name|label|title|taxonomy")
+_ZERO_PADDED = re.compile(r"0+")  # The number format that shows 7 as `007`.
+
+
+class ListedCategory(NamedTuple):
+    line: int
+    id: str | None
+    levels: Sequence[str]
+    """Its path, or the parts of its path. Each may itself hold several levels."""
+
+
+class _SheetRow(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def width(self) -> int:
+        """How many of its cells hold anything."""
+        return sum(map(bool, self.cells))
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def read_taxonomy(source: str | Sequence[str], folder: Path) -> list[tuple[str | None, str]]:
+    """The id and path of each category, from a file's name or from lines. Raises `BadConfig`."""
+    if not isinstance(source, str):
+        return _checked(_from_lines(source))
+    try:
+        return _checked(_from_file(folder / source))
+    except OSError as error:
+        raise BadConfig("taxonomy", f"{source} cannot be read: {error.strerror}") from None
+    except UnicodeError:
+        advice = "save it as UTF-8 text, as CSV UTF-8 or as an .xlsx workbook"
+        raise BadConfig("taxonomy", f"{source} is not UTF-8 text; {advice}") from None
+    except (BadConfig, csv.Error) as error:
+        cause = error.cause if isinstance(error, BadConfig) else error
+        raise BadConfig("taxonomy", f"{source}: {cause}") from None
+
+
+def _refusal(cause: str) -> BadConfig:
+    return BadConfig("taxonomy", cause)
+
+
+def _from_file(path: Path) -> Iterable[ListedCategory]:
+    if path.suffix.lower() in _WORKBOOKS:
+        return _from_sheet(_workbook_rows(path))
+    if path.suffix.lower() in (".json", ".yaml", ".yml"):
+        raise _refusal("a taxonomy is a text file with a path on each line, or a sheet")
+    text = path.read_text("utf-8-sig")
+    if "\0" in text:
+        raise UnicodeError
+    if path.suffix.lower() in _SHEETS:
+        return _from_sheet(_csv_rows(text, _delimiter_of(text, _DELIMITERS)))
+    if _delimiter_of(text, "\t") == "\t":
+        return _from_sheet(_csv_rows(text, "\t"))
+    return _from_lines(text.split("\n"))
+
+
+def _from_lines(lines: Sequence[str]) -> Iterator[ListedCategory]:
+    """A category for each line that is no comment.
+
+    The start of a line is an id only if at least half of the lines start with one. So in a list of
+    brands, `Dolce - Gabbana` and `7 Up` stay whole.
+    """
+    stripped = {number: line.strip() for number, line in enumerate(lines, 1)}
+    listed = {
+        number: line for number, line in stripped.items() if line and not _COMMENT.match(line)
+    }
+    matches = {number: _ID_THEN_PATH.fullmatch(line) for number, line in listed.items()}
+    has_ids = 2 * len(list(filter(None, matches.values()))) >= len(listed)
+    for number, line in listed.items():
+        match = matches[number]
+        if has_ids and match:
+            yield ListedCategory(number, match[1], [match[2]])
+        else:
+            yield ListedCategory(number, None, [line])
+
+
+def _delimiter_of(text: str, candidates: str) -> str:
+    """The delimiter that splits the most of the first rows, if it splits at least half of them."""
+    head = "\n".join(text.split("\n", _FIRST_ROWS)[:_FIRST_ROWS])
+
+    def split_share(delimiter: str) -> float:
+        rows = _csv_rows(head, delimiter)
+        return sum(len(row.cells) > 1 for row in rows) / max(len(rows), 1)
+
+    best = max(candidates, key=split_share)
+    return best if split_share(best) >= 0.5 else _NO_DELIMITER
+
+
+def _csv_rows(text: str, delimiter: str) -> list[_SheetRow]:
+    reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    return _filled(_SheetRow(reader.line_num, cells) for cells in reader)
+
+
+def _workbook_rows(path: Path) -> list[_SheetRow]:
+    """The rows of the workbook's longest visible sheet. Any other is taken to hold notes."""
+    from openpyxl import load_workbook  # Slow to import.
+
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        try:
+            book = load_workbook(file, read_only=True, data_only=True)
+            sheets = [_rows_of(sheet) for sheet in book if sheet.sheet_state == "visible"]
+            return max(sheets, key=len)
+        except Exception as error:  # openpyxl reports damage with whatever error it meets.
+            raise _refusal("it is damaged or has a password; save it again, or as CSV") from error
+
+
+def _rows_of(sheet: Any) -> list[_SheetRow]:
+    sheet.reset_dimensions()  # Some programs declare a sheet smaller than it is.
+    rows = enumerate(sheet.iter_rows(), 1)
+    return _filled(_SheetRow(number, list(map(_as_shown, cells))) for number, cells in rows)
+
+
+def _as_shown(cell: Any) -> str:
+    if cell.value is None:
+        return ""
+    text = str(cell.value)
+    if isinstance(cell.value, int | float):
+        width = len(cell.number_format) if _ZERO_PADDED.fullmatch(cell.number_format) else 0
+        return text.removesuffix(".0").zfill(width)
+    return text
+
+
+def _filled(rows: Iterable[_SheetRow]) -> list[_SheetRow]:
+    """The rows that are neither empty nor comments, with the spaces around each cell removed."""
+    stripped = (_SheetRow(row.line, [cell.strip() for cell in row.cells]) for row in rows)
+    return [row for row in stripped if any(row.cells) and not row.cells[0].startswith("# ")]
+
+
+def _from_sheet(rows: list[_SheetRow]) -> Iterator[ListedCategory]:
+    """A category for each row below the header. A title may stand above the header."""
+    has_one_column = all(not any(row.cells[1:]) for row in rows)
+    # In one column, nothing tells a title from a category, so only the first row can be a header.
+    for index, header in enumerate(rows[: 1 if has_one_column else _HEADER_WITHIN]):
+        if columns := _named_columns(header, rows[index + 1 :]):
+            body = [row for row in rows[index + 1 :] if row.cells != header.cells]
+            return _from_columns(body, columns)
+    if has_one_column:
+        return _from_lines_of(rows)
+    # With no header, as in Google's workbook, the first column has the ids and the rest the path.
+    for index, row in enumerate(rows[:_FIRST_ROWS]):
+        if _LIKE_AN_ID.fullmatch(row.cells[0]) and any(row.cells[1:]):
+            width = max(len(each.cells) for each in rows)
+            return _from_columns(rows[index:], _Columns(0, range(1, width)))
+    raise _refusal("it needs a header with the column `path`, and `id` if the categories have ids")
+
+
+def _from_lines_of(rows: Sequence[_SheetRow]) -> Iterator[ListedCategory]:
+    """A sheet with one column reads as a text file."""
+    for listed in _from_lines([row.cells[0] for row in rows]):
+        yield listed._replace(line=rows[listed.line - 1].line)
+
+
+class _Columns(NamedTuple):
+    id: int | None
+    levels: Sequence[int]
+
+
+def _named_columns(header: _SheetRow, body: Sequence[_SheetRow]) -> _Columns | None:
+    """Where the ids and the paths stand, if this row is a header that says so."""
+    names = [_BETWEEN_WORDS.sub(" ", cell.lower()).strip() for cell in header.cells]
+
+    def named(pattern: re.Pattern[str]) -> list[int]:
+        return [column for column, name in enumerate(names) if pattern.fullmatch(name)]
+
+    ids, levels, plain = named(_ID_HEADER), named(_LEVEL_HEADER), named(_NAME_HEADER)
+    paths = named(_PATH_HEADER)
+    is_data = any(">" in cell or cell.isdigit() for cell in header.cells)
+    is_title = header.width == 1 and any(row.width > 1 for row in body[:_FIRST_ROWS])
+    if is_data or is_title or not (ids or paths or levels or plain):
+        return None
+    id_column = ids[0] if ids else None
+    others = [column for column, name in enumerate(names) if name and column not in ids]
+    paths += [column for column in others if any(">" in row.cell(column) for row in body)]
+    if paths:
+        return _Columns(id_column, paths[:1])
+    if any("parent" in name for name in names):
+        raise _refusal("it names each category's parent; give it a column `path` instead")
+    if levels:
+        # `Category` is the top level if `Subcategory` comes next.
+        has_top = names[levels[0]].startswith("sub") and levels[0] - 1 in others
+        return _Columns(id_column, [levels[0] - 1, *levels] if has_top else levels)
+    if len(others) == 1 or len(plain) == 1:
+        return _Columns(id_column, plain or others)
+    raise _refusal(f"the header on line {header.line} must call one of its columns `path`")
+
+
+def _from_columns(rows: Iterable[_SheetRow], columns: _Columns) -> Iterator[ListedCategory]:
+    """A row takes its first levels from the row above if they are blank, as merged cells are."""
+    above: list[str] = []
+    for row in rows:
+        levels = [row.cell(column) for column in columns.levels]
+        blank = next((index for index, level in enumerate(levels) if level), 0)
+        above = [*above[:blank], *filter(None, levels)]
+        category_id = None if columns.id is None else row.cell(columns.id)
+        if above or category_id:
+            yield ListedCategory(row.line, category_id or None, above)
+
+
+def _checked(listed: Iterable[ListedCategory]) -> list[tuple[str | None, str]]:
+    """Each id with its path, written with ` > ` between the levels. Neither may appear twice."""
+    categories: list[tuple[str | None, str]] = []
+    first_lines: dict[str, int] = {}
+    for line, category_id, levels in listed:
+        names = [" ".join(name.split()) for text in levels for name in _BETWEEN_LEVELS.split(text)]
+        if not names or not all(names):
+            raise _refusal(f"line {line} has no path, or a level with no name")
+        if len(names) > limits.CATEGORY_LEVELS:
+            raise _refusal(f"line {line} has more than {limits.CATEGORY_LEVELS} levels")
+        path = " > ".join(names)
+        for key in filter(None, dict.fromkeys((category_id, path))):
+            if first_lines.setdefault(key, line) != line:
+                kind = "id" if key == category_id else "path"
+                raise _refusal(
+                    f"the {kind} {key!r} is on line {first_lines[key]} and on line {line}"
+                )
+        categories.append((category_id, path))
+    if not 0 < len(categories) <= limits.CATEGORIES:
+        allowed = f"from 1 to {limits.CATEGORIES:,}"
+        raise _refusal(f"it has {len(categories):,} categories; a taxonomy has {allowed}")
+    return categories

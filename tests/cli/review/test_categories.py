@@ -1,0 +1,36 @@
+"""A category shows its path and has a picker. Its attributes have the controls of its schema."""
+
+import pytest
+
+from tests.cli.review.browsing import words
+from tests.support.taxonomies import TREE, product, shop
+
+
+@pytest.fixture
+def browser(stack, local):
+    stack.deploy(
+        shop([*TREE, *(f"b{number} - Outdoors > <b>Bag {number}" for number in range(60))])
+    )
+    stack.fill(product())
+    return local()
+
+
+def test_a_category_shows_its_path_and_is_corrected_by_its_id(stack, browser):
+    page = browser.open("record", type="product", id="1")
+    assert "Home > Lighting > Desk Lamps" in words(page.cell("category"))
+    page.change("category", "correct", form={"stored": '"3"', "typed": ['"6"']})
+    assert stack.record("product")["fields"]["category"] == "6"
+
+
+def test_the_picker_lists_the_best_matches_as_text(browser):
+    options = browser.open("categories", type="product", field="category", search="bag").all(
+        "option"
+    )
+    assert (options[0].get("value"), words(options[0])) == ('"b0"', "Outdoors > <b > Bag 0")
+    assert words(options[-1]).startswith("10 more")
+
+
+def test_attributes_are_typed_by_the_schema_of_their_category(stack, browser):
+    page = browser.open("record", type="product", id="1")
+    page.change("specs", "correct", form={"properties": {"watts": {"typed": ["60"]}}})
+    assert stack.record("product")["fields"]["specs"] == {"watts": 60}
