@@ -15,7 +15,7 @@ from pypdfium2 import raw
 
 from glossline.documents import rows, soundness
 from glossline.documents.columns import blocks_of
-from glossline.documents.lines import PrintedWord, are_neighbours, gap_between, phrases_of
+from glossline.documents.lines import PrintedWord, gap_between, height_of, phrases_of
 from glossline.documents.pictures import fitted
 from glossline.documents.reading import Box, Page, pack
 from glossline.errors import Park
@@ -158,12 +158,12 @@ def _runs_of_characters(text_page: Any) -> Iterator[tuple[int, str, Box, bool]]:
 
 def _has_jumped(previous: Box, box: Box) -> bool:
     """Whether a character stands apart from the one before it, with no space drawn between."""
-    if abs(box.left - previous.right) < 1 and box.top == previous.top:  # The usual case is quick.
+    if abs(box.left - previous.right) < 1 and box.top < previous.bottom:  # The usual case.
         return False
-    is_stacked = gap_between(previous, box) < 0  # As the letters of a word on its side are.
-    if is_stacked:
-        previous, box = _turned(previous, 1), _turned(box, 1)
-    return not are_neighbours(previous, box)
+    # The word may lie on its side, so both directions count alike.
+    gap_down = max(box.top, previous.top) - min(box.bottom, previous.bottom)
+    size = max(height_of(box), box.right - box.left)
+    return max(gap_between(previous, box), gap_down) > size / 2
 
 
 def _as_text(characters: list[str]) -> str:

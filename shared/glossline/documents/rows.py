@@ -17,6 +17,8 @@ from glossline.documents.reading import Box, BoxedWord
 # In heights of the text: more space than this above a line starts a paragraph, or another table.
 _PARAGRAPH_GAP = 0.7
 _TABLE_GAP = 2.5
+_WIDEST_SPACE = 0.45
+_SPACE_IN_LETTERS = 1.15
 _LEAST_COLUMNS = 3
 _MOST_WRAPPED_LINES = 8
 
@@ -41,18 +43,19 @@ def write(blocks: Iterable[list[Line]]) -> tuple[str, list[BoxedWord]]:
     boxed = []
     for block in blocks:
         text += "\n" if text else ""
-        for table in _tables(_rows(block)):
-            columns = _columns(table)
-            for row in table:
-                text += "\n" if row.space_above > _PARAGRAPH_GAP else ""
-                for column, words in enumerate(_under_columns(row, columns)):
-                    text += " | " if column else ""
-                    for position, word in enumerate(words):
-                        text += " " if position and not word.is_glued else ""
-                        start = len(text)
-                        text += word.text
-                        boxed.append(BoxedWord(start, len(text), word.displayed))
-                text += "\n"
+        rows = _rows(block)
+        for table in _tables(rows):
+            _add_empty_cells(table)
+        for row in rows:
+            text += "\n" if row.space_above > _PARAGRAPH_GAP else ""
+            for column, cell in enumerate(row.cells):
+                text += " | " if column else ""
+                for position, word in enumerate(cell.words):
+                    text += " " if position and not word.is_glued else ""
+                    start = len(text)
+                    text += word.text
+                    boxed.append(BoxedWord(start, len(text), word.displayed))
+            text += "\n"
     return text.removesuffix("\n"), boxed
 
 
@@ -89,9 +92,14 @@ def _lines_in_row(lines: list[Line]) -> int:
 
 def _row(lines: list[Line]) -> _PrintedRow:
     """The lines as one row. The fullest line gives the cells, which the others' words join."""
-    cells = [_PrintedCell(cell.box, []) for cell in _cells(max(lines, key=len))]
-    for line in lines:
-        for piece in _cells(line):
+    cells_by_line = [_cells(line) for line in lines]
+    fullest = max(cells_by_line, key=len)
+    if len(lines) == 1 and len(fullest) >= _LEAST_COLUMNS:  # A wrapped cell may be justified.
+        fullest = [piece for cell in fullest for piece in _split_at_narrow_gaps(cell)]
+        cells_by_line = [fullest]
+    cells = [_PrintedCell(cell.box, []) for cell in fullest]
+    for pieces in cells_by_line:
+        for piece in pieces:
             nearest = min(cells, key=lambda cell: gap_between(cell.box, piece.box))
             nearest.words += in_reading_order(piece.words)
     box = Box.around(phrase.box for line in lines for phrase in line)
@@ -108,6 +116,20 @@ def _cells(line: Line) -> list[_PrintedCell]:
         else:
             cells.append(_PrintedCell(phrase.box, phrase.words))
     return cells
+
+
+def _split_at_narrow_gaps(cell: _PrintedCell) -> list[_PrintedCell]:
+    """Part the columns of a tight table. In its rows, any gap wider than a space ends a cell."""
+    words = sorted(cell.words, key=lambda word: word.box.left)
+    runs = [words[:1]]
+    for before, word in pairwise(words):
+        # In a typewriter's font, a space is as wide as a letter.
+        letter_width = (word.box.right - word.box.left) / len(word.text)
+        widest_space = max(_WIDEST_SPACE * height_of(word.box), _SPACE_IN_LETTERS * letter_width)
+        if gap_between(before.box, word.box) > widest_space:
+            runs.append([])
+        runs[-1].append(word)
+    return [_PrintedCell(Box.around(word.box for word in run), run) for run in runs]
 
 
 def _tables(rows: list[_PrintedRow]) -> Iterator[list[_PrintedRow]]:
@@ -127,23 +149,26 @@ def _spans_cells(row: _PrintedRow, other: _PrintedRow) -> bool:
     return len(row.cells) == 1 and overlapped > 1
 
 
-def _columns(table: list[_PrintedRow]) -> list[Box]:
-    """The extent of each column, as the rows with the most cells show it."""
-    most = max(len(row.cells) for row in table)
+def _add_empty_cells(table: list[_PrintedRow]) -> None:
+    """Keep each value under its heading. The rows with the most cells show where the columns are."""
+    sizes = [len(row.cells) for row in table]
+    most = max(sizes)
     full_rows = [row.cells for row in table if len(row.cells) == most]
-    return [Box.around(cell.box for cell in column) for column in zip(*full_rows, strict=True)]
+    columns = [Box.around(cell.box for cell in column) for column in zip(*full_rows, strict=True)]
+    # A header may lack a cell, as over a column of names. Anything above it is not of the table.
+    header = max(sizes.index(most) - 1, 0)
+    for row in table[header:]:
+        if 1 < len(row.cells) < most:
+            row.cells = _under_columns(row.cells, columns)
 
 
-def _under_columns(row: _PrintedRow, columns: list[Box]) -> list[list[PrintedWord]]:
-    """The words of each cell. Empty cells are added, so that each value stays under its heading."""
-    as_printed = [cell.words for cell in row.cells]
-    if len(row.cells) in (1, len(columns)):
-        return as_printed
-    spread: list[list[PrintedWord]] = [[] for _ in columns]
-    for cell in row.cells:
+def _under_columns(cells: list[_PrintedCell], columns: list[Box]) -> list[_PrintedCell]:
+    """A cell for each column. Cells that do not follow these columns are returned as they are."""
+    spread = [_PrintedCell(column, []) for column in columns]
+    for cell in cells:
         gaps = [gap_between(column, cell.box) for column in columns]
         nearest = gaps.index(min(gaps))
-        if spread[nearest]:  # The row does not follow these columns.
-            return as_printed
-        spread[nearest] = cell.words
+        if spread[nearest].words:
+            return cells
+        spread[nearest] = cell
     return spread
