@@ -82,11 +82,11 @@ def invoice2data(sets: Path) -> list[Labelled]:
 
 def zugferd(sets: Path) -> list[Labelled]:
     """The invoices that the corpus calls correct, with each one's first item."""
-    documents = []
-    for path in sorted((sets / "corpus").glob("ZUGFeRDv*/correct/**/*.pdf")):
-        if labels := _embedded_labels(path):
-            documents.append(Labelled(path, "fr" if "FNFE" in str(path) else "de", labels))
-    return shuffled(documents)
+    documents = [
+        Labelled(path, "fr" if "FNFE" in str(path) else "de", _embedded_labels(path))
+        for path in sorted((sets / "corpus").glob("ZUGFeRDv*/correct/**/*.pdf"))
+    ]
+    return shuffled([document for document in documents if document.labels])
 
 
 def _embedded_labels(path: Path) -> list[tuple[str, Any]]:

@@ -6,6 +6,8 @@ import jsonschema
 import pytest
 
 from glossline.config.extraction import Prefilter
+from glossline.documents.reading import Page
+from glossline.documents.transcribing import request_for
 from glossline.engines import mock
 from glossline.extraction import prompts
 from glossline.ports.engine import Message, Request, StopReason
@@ -33,6 +35,7 @@ REQUESTS = {
     "extract": EXTRACTION,
     "repair": prompts.repair(EXTRACTION, {"city": ""}, ()),
     "prefilter": prompts.prefilter(Prefilter(question="Is it a job ad?"), AD),
+    "transcribe": request_for(Page(1, "", (280, 280)), b"jpeg"),
     "probe": prompts.probe(SCHEMA),
 }
 

@@ -2,7 +2,7 @@
 
 White space alone cannot tell two columns from labels beside their values. So the page is cut at a
 gutter only on one of two signs: both sides are running text, or the file draws each side on its
-own and their lines are not level with each other.
+own and they are not in pairs, line by line.
 """
 
 from collections import Counter
@@ -11,16 +11,16 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from glossline.documents.lines import Line, Phrase, lines_of
+from glossline.documents.lines import SAME_LINE, Line, Phrase, lines_of
 
 _LEAST_LINES = 3
 _LEAST_LINES_OF_PROSE = 5
 # A line of running text is at least this many times as wide as it is high: about five words.
-_PROSE_WIDTH = 10
+_PROSE_WIDTH = 9
 # Wrapped lines fill at least this share of their column.
 _FILLED = 0.8
 # Two phrases are level if their middles differ by less than this share of their height.
-_LEVEL = 0.25
+_LEVEL = 0.2
 _MOST = 0.6
 # A file that draws each side on its own changes sides once, and perhaps again for a footer.
 _MOST_CHANGES_OF_SIDE = 3
@@ -88,14 +88,8 @@ def _is_drawn_across(line: Line, gutter: float) -> bool:
 
 
 def _parts_prose(cut: _Cut) -> bool:
-    """Whether both sides are running text: wide lines that wrap at the edge of their column."""
-    for side in (cut.left, cut.right):
-        widths = [phrase.box.right - phrase.box.left for phrase in side]
-        least_width = _PROSE_WIDTH * median(phrase.height for phrase in side)
-        filling = sum(width >= max(least_width, _FILLED * max(widths)) for width in widths)
-        if filling < max(_LEAST_LINES_OF_PROSE, _MOST * len(side)):
-            return False
-    return True
+    is_long = len(cut.lines) >= _LEAST_LINES_OF_PROSE
+    return is_long and _is_prose(cut.left) and _is_prose(cut.right) and not _are_labels(cut.left)
 
 
 def _parts_blocks(cut: _Cut) -> bool:
@@ -103,12 +97,37 @@ def _parts_blocks(cut: _Cut) -> bool:
     as_drawn = sorted([*cut.left, *cut.right], key=lambda phrase: phrase.order)
     left = set(cut.left)
     changes = sum((one in left) != (following in left) for one, following in pairwise(as_drawn))
-    if changes > _MOST_CHANGES_OF_SIDE:
+    if changes > _MOST_CHANGES_OF_SIDE or _are_labels(cut.left):
         return False
+    # Running text on the right is no list of values, unless there is one for each line on the left.
+    if _is_prose(cut.right) and (_is_prose(cut.left) or len(cut.left) != len(cut.right)):
+        return True
+    return not _are_paired(cut)
+
+
+def _is_prose(side: list[Phrase]) -> bool:
+    """Whether the phrases are running text: wide lines that wrap at the edge of their column."""
+    widths = [phrase.box.right - phrase.box.left for phrase in side]
+    least_width = _PROSE_WIDTH * median(phrase.height for phrase in side)
+    filling = sum(width >= max(least_width, _FILLED * max(widths)) for width in widths)
+    return filling >= max(_LEAST_LINES, _MOST * len(side))
+
+
+def _are_labels(side: list[Phrase]) -> bool:
+    with_colon = sum(phrase.words[-1].text.endswith((":", "：")) for phrase in side)
+    return with_colon >= _MOST * len(side)
+
+
+def _are_paired(cut: _Cut) -> bool:
+    """Whether most lines of the shorter side are level with a line of the other.
+
+    Values that are typed into a form may all sit a little high or low, so that shift is allowed.
+    """
     fewer, more = sorted((cut.left, cut.right), key=len)
-    with_partner = sum(_has_level_partner(phrase, more) for phrase in fewer)
-    return with_partner < _MOST * len(fewer)
-
-
-def _has_level_partner(phrase: Phrase, others: list[Phrase]) -> bool:
-    return any(abs(phrase.middle - other.middle) < _LEVEL * phrase.height for other in others)
+    offsets = []
+    for phrase in fewer:
+        nearest = min((other.middle - phrase.middle for other in more), key=abs)
+        offsets.append(nearest / max(phrase.height, 1))
+    shift = median(offsets)
+    level = sum(abs(offset - shift) < _LEVEL for offset in offsets)
+    return abs(shift) <= SAME_LINE and level >= _MOST * len(fewer)

@@ -4,17 +4,20 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from glossline.documents.reading import Box
 
-CELL_GAP = 0.8
+_CELL_GAP = 0.8
 """Words that are further apart than this belong to different cells or columns."""
+SAME_LINE = 0.5
+"""Words whose middles are no further apart than this are on one line."""
 
-_SAME_LINE = 0.5
+_WIDEST_STRETCHED_SPACE = 2.5
+_EQUAL_SPACES = 3
 # Hebrew, Arabic and the scripts between and after them.
-_RIGHT_TO_LEFT = re.compile(r"[\u05d0-\u065f\u066e-\u06ef\u06fa-\u08ff]")
+RIGHT_TO_LEFT = re.compile(r"[\u05d0-\u065f\u066e-\u06ef\u06fa-\u08ff]")
 
 
 class PrintedWord(NamedTuple):
@@ -69,19 +72,38 @@ def gap_between(one: Box, other: Box) -> float:
 def are_neighbours(one: Box, other: Box) -> bool:
     """Whether two boxes stand on one line, with no more than a wide space between them."""
     height = max(height_of(one), height_of(other))
-    is_level = abs(middle_of(one) - middle_of(other)) <= _SAME_LINE * height
-    return is_level and gap_between(one, other) <= CELL_GAP * height
+    is_level = abs(middle_of(one) - middle_of(other)) <= SAME_LINE * height
+    return is_level and gap_between(one, other) <= _CELL_GAP * height
 
 
-def phrases_of(words: Iterable[PrintedWord]) -> list[Phrase]:
+def phrases_of(words: list[PrintedWord]) -> list[Phrase]:
     """Join words into phrases. The words must come in the order in which the file draws them."""
     runs: list[list[PrintedWord]] = []
-    for word in words:
-        if runs and are_neighbours(runs[-1][-1].box, word.box):
+    justified = _after_stretched_spaces(words)
+    for index, word in enumerate(words):
+        if runs and (index in justified or are_neighbours(runs[-1][-1].box, word.box)):
             runs[-1].append(word)
         else:
             runs.append([word])
     return [Phrase(run, order) for order, run in enumerate(runs)]
+
+
+def _after_stretched_spaces(words: list[PrintedWord]) -> set[int]:
+    """The indexes of words that follow a wide space of justified text, which is no column's edge.
+
+    Such spaces are all equally wide. Columns of figures can be too, so figures are left out.
+    """
+    gaps = [word.box.left - before.box.right for before, word in pairwise(words)]
+    indexes: set[int] = set()
+    for start, gap in enumerate(gaps):
+        height = height_of(words[start].box)
+        if _CELL_GAP * height < gap < _WIDEST_STRETCHED_SPACE * height:
+            end = start + _EQUAL_SPACES
+            equal = [other for other in gaps[start:end] if abs(other - gap) < height / 20]
+            has_figures = any(word.text[-1].isdigit() for word in words[start : end + 1])
+            if len(equal) == _EQUAL_SPACES and not has_figures:
+                indexes.update(range(start + 1, end + 1))
+    return indexes
 
 
 def lines_of(phrases: Iterable[Phrase]) -> list[Line]:
@@ -96,7 +118,7 @@ def lines_of(phrases: Iterable[Phrase]) -> list[Line]:
 
 
 def _is_level(upper: Phrase, lower: Phrase) -> bool:
-    return lower.middle - upper.middle <= _SAME_LINE * min(upper.height, lower.height)
+    return lower.middle - upper.middle <= SAME_LINE * min(upper.height, lower.height)
 
 
 def in_reading_order(words: list[PrintedWord]) -> list[PrintedWord]:
@@ -116,4 +138,4 @@ def in_reading_order(words: list[PrintedWord]) -> list[PrintedWord]:
 
 
 def _runs_leftwards(word: PrintedWord) -> bool:
-    return bool(_RIGHT_TO_LEFT.search(word.text))
+    return bool(RIGHT_TO_LEFT.search(word.text))

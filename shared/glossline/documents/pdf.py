@@ -2,10 +2,7 @@
 
 import ctypes
 import math
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
@@ -15,17 +12,12 @@ from pypdfium2 import raw
 
 from glossline.documents import rows, soundness
 from glossline.documents.columns import blocks_of
-from glossline.documents.lines import PrintedWord, gap_between, height_of, phrases_of
+from glossline.documents.glyphs import drawn_words
+from glossline.documents.lines import PrintedWord, phrases_of
 from glossline.documents.pictures import fitted
 from glossline.documents.reading import Box, Page, pack
 from glossline.errors import Park
 
-# PDFium gives these in place of a hyphen at the end of a line.
-_LINE_END_HYPHENS = "\x02\ufffe"
-# Scripts that put no spaces between words begin here: Chinese and Japanese.
-_UNSPACED = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
-# Ligatures such as "ﬁ", the joined forms of Arabic letters, and radicals that stand for characters.
-_PRESENTATION_FORMS = re.compile(r"[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
 _TICKED_FIELDS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _HIDDEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 # In points. A field that is taller holds several lines, and its label stands beside the first.
@@ -93,9 +85,7 @@ class _PageWords:
 
     def _add_print(self, text_page: Any) -> None:
         words = invisible = 0
-        for index, text, box, is_glued in _runs_of_characters(text_page):
-            if raw.FPDFText_HasUnicodeMapError(text_page, index) and not text.isascii():
-                text = soundness.UNKNOWN * len(text)
+        for index, text, box, is_glued in drawn_words(text_page):
             eighths = round(raw.FPDFText_GetCharAngle(text_page, index) / (math.pi / 4)) % 8
             self._add(text, box, eighths, is_glued=is_glued)
             mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text_page, index))
@@ -129,51 +119,6 @@ class _PageWords:
             upright = _first_line_of(upright)
         word = PrintedWord(text, upright, displayed, is_glued, is_form_value)
         self.by_direction[eighths].append(word)
-
-
-def _runs_of_characters(text_page: Any) -> Iterator[tuple[int, str, Box, bool]]:
-    """Each word: the index of its first character, its text, its box, and whether it is glued."""
-    rectangle = raw.FS_RECTF()
-    characters: list[str] = []
-    boxes: list[Box] = []
-    is_glued = False
-    count = raw.FPDFText_CountChars(text_page)
-    for index in range(count + 1):
-        character = chr(raw.FPDFText_GetUnicode(text_page, index)) if index < count else " "
-        is_space = character.isspace()
-        if not is_space:
-            raw.FPDFText_GetLooseCharBox(text_page, index, rectangle)
-            box = Box(rectangle.left, -rectangle.top, rectangle.right, -rectangle.bottom)
-        if characters:
-            is_unspaced = character >= "\u2e80" and bool(_UNSPACED.match(character))
-            has_jumped = not is_space and _has_jumped(boxes[-1], box)
-            if is_space or is_unspaced or has_jumped:
-                yield index - len(characters), _as_text(characters), Box.around(boxes), is_glued
-                is_glued = not (is_space or has_jumped)
-                characters, boxes = [], []
-        if not is_space:
-            characters.append(character)
-            boxes.append(box)
-
-
-def _has_jumped(previous: Box, box: Box) -> bool:
-    """Whether a character stands apart from the one before it, with no space drawn between."""
-    if abs(box.left - previous.right) < 1 and box.top < previous.bottom:  # The usual case.
-        return False
-    # The word may lie on its side, so both directions count alike.
-    gap_down = max(box.top, previous.top) - min(box.bottom, previous.bottom)
-    size = max(height_of(box), box.right - box.left)
-    return max(gap_between(previous, box), gap_down) > size / 2
-
-
-def _as_text(characters: list[str]) -> str:
-    text = "".join("-" if one in _LINE_END_HYPHENS else one for one in characters)
-    if text.isascii() and text.isprintable():
-        return text
-    # PDFium gives a character beyond U+FFFF as two halves.
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    text = _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
-    return soundness.NOT_TEXT.sub(soundness.UNKNOWN, unicodedata.normalize("NFC", text))
 
 
 def _typed_value(form: Any, annotation: Any) -> str:

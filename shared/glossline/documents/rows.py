@@ -6,11 +6,13 @@ from itertools import pairwise
 
 from glossline.documents.lines import (
     Line,
+    Phrase,
     PrintedWord,
     are_neighbours,
     gap_between,
     height_of,
     in_reading_order,
+    middle_of,
 )
 from glossline.documents.reading import Box, BoxedWord
 
@@ -64,46 +66,62 @@ def _rows(lines: list[Line]) -> list[_PrintedRow]:
     rows: list[_PrintedRow] = []
     start = 0
     while start < len(lines):
-        count = _lines_in_row(lines[start : start + _MOST_WRAPPED_LINES])
-        row = _row(lines[start : start + count])
+        own_lines = _drawn_as_one_row(lines[start : start + _MOST_WRAPPED_LINES])
+        cells = _wrapped_cells(own_lines)
+        if not cells:
+            own_lines, cells = [lines[start]], _cells_of_one_line(lines[start])
+        row = _PrintedRow(Box.around(phrase.box for line in own_lines for phrase in line), cells)
         if rows:
-            text_height = max(height_of(row.cells[0].words[0].box), 1)
+            text_height = max(lines[start][0].height, 1)
             row.space_above = (row.box.top - rows[-1].box.bottom) / text_height
         rows.append(row)
-        start += count
+        start += len(own_lines)
     return rows
 
 
-def _lines_in_row(lines: list[Line]) -> int:
-    """How many of these lines make up the first row.
+def _drawn_as_one_row(lines: list[Line]) -> list[Line]:
+    """The first lines that are drawn from left to right with nothing else between, if any are.
 
-    The lines of a wrapped cell are drawn before the next cell. So a wrapped row is a few lines that
-    are drawn with nothing else between them, and of which only one has all the cells.
+    That is how a row with wrapped cells is drawn: all the lines of one cell, then the next cell.
     """
-    orders: list[int] = []
+    drawn: list[Phrase] = []
     for count, line in enumerate(lines, start=1):
-        orders += [phrase.order for phrase in line]
-        if max(orders) - min(orders) + 1 == len(orders):
-            sizes = [len(line) for line in lines[:count]]
-            has_one_full_line = max(sizes) >= _LEAST_COLUMNS and sizes.count(max(sizes)) == 1
-            return count if has_one_full_line else 1
-    return 1
+        drawn = sorted([*drawn, *line], key=lambda phrase: phrase.order)
+        if any(later.box.right < phrase.box.left for phrase, later in pairwise(drawn)):
+            break
+        is_unbroken = drawn[-1].order - drawn[0].order + 1 == len(drawn)
+        if is_unbroken and len(drawn) > count:  # Some line has two cells.
+            # A first line with one cell is a heading, unless the last cell is centred on the row.
+            row_middle = middle_of(Box.around(phrase.box for phrase in drawn))
+            is_centred = abs(drawn[-1].middle - row_middle) < drawn[-1].height / 4
+            return lines[:count] if len(lines[0]) > 1 or is_centred else []
+    return []
 
 
-def _row(lines: list[Line]) -> _PrintedRow:
-    """The lines as one row. The fullest line gives the cells, which the others' words join."""
-    cells_by_line = [_cells(line) for line in lines]
-    fullest = max(cells_by_line, key=len)
-    if len(lines) == 1 and len(fullest) >= _LEAST_COLUMNS:  # A wrapped cell may be justified.
-        fullest = [piece for cell in fullest for piece in _split_at_narrow_gaps(cell)]
-        cells_by_line = [fullest]
-    cells = [_PrintedCell(cell.box, []) for cell in fullest]
-    for pieces in cells_by_line:
+def _wrapped_cells(lines: list[Line]) -> list[_PrintedCell]:
+    """The cells of a row that takes several lines. There are none if the lines are no such row."""
+    pieces_by_line = [_cells(line) for line in lines]
+    sizes = [len(pieces) for pieces in pieces_by_line]
+    if len(lines) < 2 or sizes.count(max(sizes)) > 1:  # Equally full lines are rows of their own.
+        return []
+    cells: list[_PrintedCell] = []
+    for pieces in pieces_by_line:
         for piece in pieces:
-            nearest = min(cells, key=lambda cell: gap_between(cell.box, piece.box))
-            nearest.words += in_reading_order(piece.words)
-    box = Box.around(phrase.box for line in lines for phrase in line)
-    return _PrintedRow(box, [cell for cell in cells if cell.words])
+            above = [cell for cell in cells if gap_between(cell.box, piece.box) < 0]
+            if len(above) > 1:
+                return []
+            if above:
+                above[0].words += in_reading_order(piece.words)
+            else:
+                cells.append(_PrintedCell(piece.box, in_reading_order(piece.words)))
+    return sorted(cells, key=lambda cell: cell.box.left) if len(cells) >= _LEAST_COLUMNS else []
+
+
+def _cells_of_one_line(line: Line) -> list[_PrintedCell]:
+    cells = _cells(line)
+    if len(cells) >= _LEAST_COLUMNS:
+        cells = [piece for cell in cells for piece in _split_at_narrow_gaps(cell)]
+    return [_PrintedCell(cell.box, in_reading_order(cell.words)) for cell in cells]
 
 
 def _cells(line: Line) -> list[_PrintedCell]:
@@ -150,7 +168,7 @@ def _spans_cells(row: _PrintedRow, other: _PrintedRow) -> bool:
 
 
 def _add_empty_cells(table: list[_PrintedRow]) -> None:
-    """Keep each value under its heading. The rows with the most cells show where the columns are."""
+    """Keep each value under its heading. The fullest rows show where the columns are."""
     sizes = [len(row.cells) for row in table]
     most = max(sizes)
     full_rows = [row.cells for row in table if len(row.cells) == most]

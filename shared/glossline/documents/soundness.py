@@ -9,28 +9,31 @@ from glossline.documents.reading import BoxedWord
 
 UNKNOWN = "\ufffd"
 """Stands for a glyph whose font does not say which character it is."""
-NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\uffff]")
-"""Control and private-use characters, which fonts without a map give in place of letters."""
+NOT_TEXT = re.compile(r"([\x00-\x1f\x7f-\x9f\ue000-\uf8ff\uffff])\1*")
+"""A control or private-use character, perhaps repeated, as in a row of stars from an icon font."""
 
-# A lone unknown glyph is a bullet or an icon. A word is lost if one follows a letter or its like.
-_LOST_WORD = re.compile(rf"{UNKNOWN}{{2}}|\w{UNKNOWN}")
-_MOST_LOST_WORDS = 0.02
+# A lone unknown glyph is a bullet or an icon. Three different ones in a row are a lost word, and a
+# page may not lose any. Words with a smaller hole, such as a symbol in a formula, must be rare.
+_LOST_WORD = UNKNOWN * 3
+_WORD_WITH_HOLE = re.compile(rf"{UNKNOWN}{{2}}|\w{UNKNOWN}")
+_MOST_WORDS_WITH_HOLES = 0.02
 # What OCR makes of print that it cannot read: a stray sign inside a word, as in `t~e` or `wi;h`.
 _MISREAD_WORD = re.compile(r"[^\W\d][~^;!\\{}\[\]<>«»•■£$%*]+\w|[a-z]{2}[0-9][a-z]|[~^■]")
 _MOST_MISREAD_WORDS = 0.02
 # A page with this much text is no scan under a stamp, so it is spared the cost of drawing it.
 _FULL_PAGE_CHARACTERS = 1_000
 _LEAST_CONTRAST = 32
-# At half a page's size, a short word has about this many pixels of print.
-_LEAST_PRINT = 30
+# Pixels of print, at half a page's size. Beside words, up to a line's worth is rules or a logo.
+_PRINT_OF_A_SHORT_WORD = 10
+_PRINT_OF_A_LINE = 400
 _MOST_PRINT_OUTSIDE_WORDS = 2 / 3
 
 
 def is_damaged(text: str, is_recognised: bool) -> bool:
     """Whether words are lost. `is_recognised` says that the text came from an OCR program."""
     words = text.split()
-    lost = sum(1 for word in words if _LOST_WORD.search(word))
-    if lost > _MOST_LOST_WORDS * len(words):
+    with_holes = sum(1 for word in words if _WORD_WITH_HOLE.search(word))
+    if _LOST_WORD in text or with_holes > _MOST_WORDS_WITH_HOLES * len(words):
         return True
     if not is_recognised:  # Signs inside words are then the author's, as in code or formulas.
         return False
@@ -58,7 +61,8 @@ def leaves_out_print(
         corners = (box.left * width, box.top * height, box.right * width, box.bottom * height)
         eraser.rectangle(corners, fill=0, outline=0, width=2)
     outside_words = printed.histogram()[255]
-    return outside_words > max(_LEAST_PRINT, _MOST_PRINT_OUTSIDE_WORDS * on_page)
+    least = _PRINT_OF_A_LINE if words else _PRINT_OF_A_SHORT_WORD
+    return outside_words > max(least, _MOST_PRINT_OUTSIDE_WORDS * on_page)
 
 
 def _print_of(page: Image.Image) -> Image.Image:

@@ -1,11 +1,12 @@
 """The providers' side of each protocol, for the loopback model server."""
 
 import json
+from base64 import b64decode
 from dataclasses import dataclass
 
 from glossline.engines.adapter import TOOL_HINT
 from glossline.engines.openai import SCHEMA_HINT
-from glossline.ports.engine import Message
+from glossline.ports.engine import Message, Picture
 
 AWS_ERRORS = {
     400: "ValidationException",
@@ -52,7 +53,22 @@ def _system(content):
 
 
 def _messages(messages):
-    return tuple(Message(m["role"], _text(m["content"])) for m in messages)
+    return tuple(Message(m["role"], _text(m["content"]), _pictures(m["content"])) for m in messages)
+
+
+def _pictures(content):
+    """The JPEGs of a message, in any of the three protocols. Their sizes are not read."""
+    encoded = []
+    for block in [] if isinstance(content, str) else content:
+        match block:
+            case {
+                "type": "image",
+                "source": {"type": "base64", "media_type": "image/jpeg", "data": data},
+            } | {"image": {"format": "jpeg", "source": {"bytes": data}}}:
+                encoded.append(data)
+            case {"type": "image_url", "image_url": {"url": url}}:
+                encoded.append(url.removeprefix("data:image/jpeg;base64,"))
+    return tuple(Picture(b64decode(data, validate=True), 0, 0) for data in encoded)
 
 
 class Anthropic:

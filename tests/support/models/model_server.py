@@ -282,6 +282,8 @@ def _purpose(asked):
         return "translate.proofread"  # Both tasks proofread in one shape.
     if asked.schema == prompts.VERDICT:
         return "prefilter"
+    if asked.messages[0].pictures:
+        return "extract.transcribe"
     probe = prompts.probe(asked.schema)
     return "probe" if asked.messages == probe.messages else "extract"
 
