@@ -141,6 +141,7 @@ Globals:
         GLOSSLINE_QUEUE_TRANSLATE_BULK: !Ref TranslateBulkQueue
         GLOSSLINE_QUEUE_EXTRACT: !Ref ExtractQueue
         GLOSSLINE_QUEUE_EXTRACT_BULK: !Ref ExtractBulkQueue
+        GLOSSLINE_QUEUE_EXTRACT_FILES: !Ref ExtractFilesQueue
         GLOSSLINE_QUEUE_IMPORT: !Ref ImportQueue
         GLOSSLINE_QUEUE_INGEST_DLQ: !Ref IngestDlq
         GLOSSLINE_QUEUE_TRANSLATE_DLQ: !Ref TranslateDlq
@@ -188,6 +189,19 @@ Resources:
     Properties:
       Description: The clients that call language models.
       ContentUri: layers/models
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+    Metadata:
+      BuildMethod: makefile
+      BuildArchitecture: arm64
+      WorkingDirectory: .
+
+  ReadingLayer:
+    Type: AWS::Serverless::LayerVersion
+    Properties:
+      Description: The readers of PDFs and pictures.
+      ContentUri: layers/reading
       CompatibleRuntimes: [python3.13]
       CompatibleArchitectures: [arm64]
       RetentionPolicy: Delete
@@ -582,6 +596,33 @@ Resources:
         deadLetterTargetArn: !GetAtt ExtractDlq.Arn
         maxReceiveCount: !Ref MaxReceives
 
+  ExtractFilesRule:
+    Type: AWS::Events::Rule
+    Properties:
+      EventBusName: !If [OwnBus, !GetAtt Bus.Name, !Ref EventBusName]
+      EventPattern:
+        source: [glossline]
+        detail-type: [ExtractionRequested]
+        detail: {lane: [files]}
+      Targets:
+        - Id: queue
+          Arn: !GetAtt ExtractFilesQueue.Arn
+          SqsParameters: {MessageGroupId: $.detail.group}
+          DeadLetterConfig:
+            Arn: !GetAtt ExtractDlq.Arn
+
+  ExtractFilesQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      QueueName: !Sub ${AWS::StackName}-extract-files
+      SqsManagedSseEnabled: !If [WithKey, false, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
+      VisibilityTimeout: 1800
+      MessageRetentionPeriod: 1036800
+      RedrivePolicy:
+        deadLetterTargetArn: !GetAtt ExtractDlq.Arn
+        maxReceiveCount: !Ref MaxReceives
+
   ExtractDlq:
     Type: AWS::SQS::Queue
     Properties:
@@ -593,7 +634,7 @@ Resources:
   ExtractQueuePolicy:
     Type: AWS::SQS::QueuePolicy
     Properties:
-      Queues: [!Ref ExtractQueue, !Ref ExtractBulkQueue, !Ref ExtractDlq]
+      Queues: [!Ref ExtractQueue, !Ref ExtractBulkQueue, !Ref ExtractFilesQueue, !Ref ExtractDlq]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -603,7 +644,8 @@ Resources:
             Resource: "*"
             Condition:
               ArnEquals:
-                aws:SourceArn: [!GetAtt ExtractRule.Arn, !GetAtt ExtractBulkRule.Arn]
+                aws:SourceArn:
+                  [!GetAtt ExtractRule.Arn, !GetAtt ExtractBulkRule.Arn, !GetAtt ExtractFilesRule.Arn]
 
   ImportQueue:
     Type: AWS::SQS::Queue
@@ -705,6 +747,20 @@ Resources:
             Action: [dynamodb:BatchGetItem, dynamodb:BatchWriteItem]
             Resource: !GetAtt MemoryTable.Arn
 
+  KeepFilesPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Store, read and erase uploaded files.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [s3:GetObject, s3:PutObject, s3:DeleteObjectVersion]
+            Resource: !Sub ${ValuesBucket.Arn}/files/*
+          - Effect: Allow
+            Action: [s3:ListBucket, s3:ListBucketVersions]
+            Resource: !GetAtt ValuesBucket.Arn
+
   PublishPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -749,6 +805,7 @@ Resources:
       Policies:
         - !Ref EveryFunctionPolicy
         - !Ref ChangeRecordsPolicy
+        - !Ref KeepFilesPolicy
         - !Ref EraseTracesPolicy
         - !Ref PublishPolicy
         - Statement:
@@ -775,6 +832,9 @@ Resources:
         Delete:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: delete, Path: "/records/{type}/{id}"}
+        Upload:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: post, Path: "/files"}
         # The same routes, for operators and editors. Callers' policies do not reach these paths.
         SaveAny:
           Type: Api
@@ -785,6 +845,9 @@ Resources:
         GetAny:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: get, Path: "/any-service/records/{type}/{id}"}
+        UploadAny:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: post, Path: "/any-service/files"}
         DeleteAny:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: delete, Path: "/any-service/records/{type}/{id}"}
@@ -940,6 +1003,49 @@ Resources:
       ScalingConfig:
         MaximumConcurrency: !Ref BulkConcurrency
 
+  # Each file is read in a child process of up to 1.5 GB, and a batch's files are read side by side.
+  ExtractFilesFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Reads files, and fills typed fields from them.
+      CodeUri: functions/extract_files
+      Layers: [!Ref DetectorLayer, !Ref ModelsLayer, !Ref ReadingLayer]
+      Timeout: 300
+      MemorySize: 3008
+      Policies:
+        - !Ref EveryFunctionPolicy
+        - !Ref ChangeRecordsPolicy
+        - !Ref KeepFilesPolicy
+        - !Ref PublishPolicy
+        - !Ref CallModelsPolicy
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:UpdateItem, dynamodb:Query]
+              Resource: !GetAtt UsageTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:BatchWriteItem]
+              Resource: !GetAtt FailuresTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem, dynamodb:BatchWriteItem, dynamodb:Scan]
+              Resource: !GetAtt MemoryTable.Arn
+            - Effect: Allow
+              Action:
+                - sqs:ReceiveMessage
+                - sqs:DeleteMessage
+                - sqs:ChangeMessageVisibility
+                - sqs:GetQueueAttributes
+              Resource: !GetAtt ExtractFilesQueue.Arn
+
+  ExtractFilesMapping:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref ExtractFilesFunction
+      EventSourceArn: !GetAtt ExtractFilesQueue.Arn
+      BatchSize: 5
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig:
+        MaximumConcurrency: !Ref LiveConcurrency
+
   AnnounceFunction:
     Type: AWS::Serverless::Function
     Properties:
@@ -1003,6 +1109,7 @@ Resources:
       Policies:
         - !Ref EveryFunctionPolicy
         - !Ref ChangeRecordsPolicy
+        - !Ref KeepFilesPolicy
         - !Ref PublishPolicy
         - Statement:
             - Effect: Allow
@@ -1020,6 +1127,7 @@ Resources:
               Resource:
                 - !GetAtt TranslateBulkQueue.Arn
                 - !GetAtt ExtractBulkQueue.Arn
+                - !GetAtt ExtractFilesQueue.Arn
       Events:
         EveryMinute:
           Type: Schedule
@@ -1037,6 +1145,7 @@ Resources:
       Policies:
         - !Ref EveryFunctionPolicy
         - !Ref ChangeRecordsPolicy
+        - !Ref KeepFilesPolicy
         - !Ref EraseTracesPolicy
         - !Ref PublishPolicy
         - Statement:
@@ -1058,6 +1167,7 @@ Resources:
                 - !GetAtt IngestUngroupedQueue.Arn
                 - !GetAtt TranslateQueue.Arn
                 - !GetAtt ExtractQueue.Arn
+                - !GetAtt ExtractFilesQueue.Arn
             - Effect: Allow
               Action: [sqs:GetQueueAttributes, sqs:SendMessage]
               Resource:
@@ -1156,11 +1266,11 @@ Resources:
   PreviewFunction:
     Type: AWS::Serverless::Function
     Properties:
-      Description: Fills one record while somebody waits.
+      Description: Fills one record, or draws a file's page, while somebody waits.
       CodeUri: functions/preview
-      Layers: [!Ref DetectorLayer, !Ref ModelsLayer]
+      Layers: [!Ref DetectorLayer, !Ref ModelsLayer, !Ref ReadingLayer]
       Timeout: 28
-      MemorySize: 1024
+      MemorySize: 2048
       Policies:
         - !Ref EveryFunctionPolicy
         - !Ref CallModelsPolicy
@@ -1168,7 +1278,22 @@ Resources:
             - Effect: Allow
               Action: [dynamodb:UpdateItem, dynamodb:Query]
               Resource: !GetAtt UsageTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt RecordsTable.Arn
+            - Effect: Allow
+              Action: [s3:GetObject]
+              Resource: !Sub ${ValuesBucket.Arn}/values/*
+            - Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: !Sub ${ValuesBucket.Arn}/files/*
+            - Effect: Allow
+              Action: [s3:ListBucket]
+              Resource: !GetAtt ValuesBucket.Arn
       Events:
+        PagePicture:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: get, Path: "/pages/{type}/{id}"}
         Preview:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: post, Path: "/preview/{type}"}
@@ -1189,6 +1314,7 @@ Resources:
       Policies:
         - !Ref EveryFunctionPolicy
         - !Ref ChangeRecordsPolicy
+        - !Ref KeepFilesPolicy
         - !Ref EraseTracesPolicy
         - !Ref PublishPolicy
         - Statement:
@@ -1240,6 +1366,7 @@ Resources:
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/GET/records/*/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/DELETE/records/*/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/POST/preview/*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/POST/files
           - Sid: Events
             Effect: Allow
             Action: [events:PutEvents]
@@ -1605,6 +1732,8 @@ Resources:
             MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ExtractFunction}]}}}
         - {Id: extractBulk, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
             MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ExtractBulkFunction}]}}}
+        - {Id: extractFiles, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ExtractFilesFunction}]}}}
         - {Id: importer, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
             MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ImporterFunction}]}}}
       ComparisonOperator: GreaterThanThreshold
@@ -1628,6 +1757,8 @@ Resources:
             MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ExtractFunction}]}}}
         - {Id: extractBulk, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
             MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ExtractBulkFunction}]}}}
+        - {Id: extractFiles, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ExtractFilesFunction}]}}}
         - {Id: importer, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
             MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ImporterFunction}]}}}
       ComparisonOperator: GreaterThanThreshold
@@ -1706,6 +1837,9 @@ Resources:
         - {Id: extractBulk, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Events,
             MetricName: FailedInvocations, Dimensions: [{Name: RuleName, Value: !GetAtt ExtractBulkRule.RuleName},
             !If [DefaultBus, !Ref AWS::NoValue, {Name: EventBusName, Value: !If [OwnBus, !GetAtt Bus.Name, !Ref EventBusName]}]]}}}
+        - {Id: extractFiles, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Events,
+            MetricName: FailedInvocations, Dimensions: [{Name: RuleName, Value: !GetAtt ExtractFilesRule.RuleName},
+            !If [DefaultBus, !Ref AWS::NoValue, {Name: EventBusName, Value: !If [OwnBus, !GetAtt Bus.Name, !Ref EventBusName]}]]}}}
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
       EvaluationPeriods: 1
@@ -1735,7 +1869,8 @@ Resources:
             ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${TranslateQueue.QueueName}"],
             ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${TranslateBulkQueue.QueueName}"],
             ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${ExtractQueue.QueueName}"],
-            ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${ExtractBulkQueue.QueueName}"]]}},
+            ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${ExtractBulkQueue.QueueName}"],
+            ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${ExtractFilesQueue.QueueName}"]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Answers", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
             [{"expression": "SEARCH('{Glossline,service,task} service=\"${AWS::StackName}\" (AnswersPassed OR AnswersRepaired OR AnswersParked OR ValuesDoubted)', 'Sum', 300)"}]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Tokens", "region": "${AWS::Region}", "stat": "Sum", "metrics": [

@@ -14,7 +14,10 @@ from glossline.local.folder import DEFAULT_STATE
 TypeName = Annotated[str, Argument(metavar="TYPE", help="A type of the configuration.")]
 RecordId = Annotated[str, Argument(metavar="ID", help="The record's id.")]
 OfType = Annotated[str | None, Option("--type", help="Only records of this type.")]
-RecordsFile = Annotated[Path, Argument(help="JSONL, JSON, CSV, TSV or XLSX; - is JSONL on stdin.")]
+RecordsFile = Annotated[
+    Path,
+    Argument(help="JSONL, JSON, CSV, TSV or XLSX, or a folder of documents; - is JSONL on stdin."),
+]
 ConfigPath = Annotated[
     Path | None,
     Option("--config", "-c", help="The configuration. Default: glossline.yaml, or the last run's."),

@@ -11,6 +11,9 @@ from pathlib import Path
 import pytest
 
 from glossline.contracts.access import ANY_SERVICE, ROUTE_ACCESS, SERVICE_ROUTES, Access
+from glossline.contracts.files import id_of
+from glossline.documents import sandbox
+from glossline.documents.reading import Page, Reading
 from glossline.errors import GlosslineError
 from glossline_cli.project.contracts import ROUTES
 from tests.access.callers import BOUND, client, role, signed_in
@@ -19,6 +22,8 @@ from tests.template.reading import FUNCTIONS, paths_of
 
 MANUAL = Path(__file__).parents[2] / "docs/operating/access.md"
 SERVICES = ("shop", "blog", "intranet")
+ADVERT = b"An advert."
+ADVERT_ID = id_of(ADVERT)
 
 
 def read_table():
@@ -83,12 +88,15 @@ def parameters(route, service, version):
     """The query or body with which a route reaches the record of one service."""
     cell = {"field": "title", "language": "de"}
     correction = {**cell, "version": version, "value": f"Wert {version}"}
-    save = {"service": service, "fields": {"title": f"Cook {service}", "description": "Senior."}}
+    fields = {"title": f"Cook {service}", "description": "Senior.", "advert": {"file": ADVERT_ID}}
+    save = {"service": service, "fields": fields}
     return {
         ("PUT", "/records/{type}/{id}"): {"body": save},
         ("PATCH", "/records/{type}/{id}"): {"body": save},
         ("DELETE", "/records/{type}/{id}"): {"query": {"service": service}},
         ("POST", "/preview/{type}"): {"body": save},
+        ("POST", "/files"): {"body": {"service": service, "sha256": "0" * 64, "bytes": 1}},
+        ("GET", "/pages/{type}/{id}"): {"query": {"field": "advert"}},
         ("GET", "/review/{type}"): {"query": {"language": "*"}},
         ("GET", "/categories/{type}"): {"query": {"field": "trade"}},
         ("GET", "/history/{type}/{id}"): {"query": cell},
@@ -133,11 +141,20 @@ def test_a_route_with_no_row_is_refused_even_to_an_operator(stack, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", CALLERS)
-def test_each_route_does_for_each_caller_what_the_table_says(stack, kind):
+def test_each_route_does_for_each_caller_what_the_table_says(stack, kind, monkeypatch):
     column, meaning, make_client = CALLERS[kind]
-    trade = {"classify": {"trade": {"taxonomy": ["Bakery"]}}}
-    stack.deploy({**BOUND, "types": with_type("job", extract=trade)["types"]})
-    stack.fill(*(job(s, title=f"Secret of {s}", save={"service": s}) for s in SERVICES))
+    monkeypatch.setattr(sandbox, "read", lambda *_: Reading((Page(1, "An advert."),)))
+    monkeypatch.setattr(sandbox, "render_pages", lambda *_: [b"a picture"])
+    extract = {
+        "from": ["title", "description", "advert"],
+        "classify": {"trade": {"taxonomy": ["Bakery"]}},
+    }
+    stack.deploy(BOUND | with_type("job", formats={"advert": "file"}, extract=extract))
+    for service in SERVICES:
+        advert = {"file": stack.api.upload(ADVERT, service=service)}
+        stack.fill(
+            job(service, title=f"Secret of {service}", advert=advert, save={"service": service})
+        )
     api = make_client(stack)
     # The delete comes last, so that the other routes find the records.
     for route in sorted(ROUTES, key=lambda route: route == ("DELETE", "/records/{type}/{id}")):
@@ -150,6 +167,8 @@ def test_each_route_does_for_each_caller_what_the_table_says(stack, kind):
                 assert (status, has_changed) == (403, False), case
             elif names_a_record and service not in reachable:
                 assert (status in (403, 404), has_changed) == (True, False), case
+            elif (kind, route) == ("limited group", ("GET", "/pages/{type}/{id}")):
+                assert status == 404, case  # A translator sees no source of an extraction.
             elif ROUTE_ACCESS[route] in (Access.REPORT, Access.OPERATE):
                 assert status not in (403, 500), case  # Their requests need not be whole.
             else:

@@ -8,6 +8,7 @@ from jsonschema import Draft202012Validator
 from glossline_cli.project.contracts import ROUTES, contracts, openapi
 from tests.support.stack import SETTINGS, job, label
 from tests.support.taxonomies import product, shop
+from tests.uploads.invoices import WITH_INVOICES, invoice, pdf
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "docs/contracts"
@@ -37,6 +38,8 @@ def test_every_reply_and_event_fits_its_contract(stack):
 
     def checked(request):
         status, text = send(request)
+        if request.is_upload:
+            return status, text
         responses = document["paths"][request.resource][request.method.lower()]["responses"]
         schema = responses["200" if status == 200 else "default"]["content"]["application/json"][
             "schema"
@@ -70,6 +73,9 @@ def test_every_reply_and_event_fits_its_contract(stack):
     api.restore_lines(json.dumps({**stack.record("job"), "id": "restored"}).encode())
     stack.delete("job")
     api.reset_record_order("job", "1")
+    stack.deploy(WITH_INVOICES)
+    stack.fill(invoice(api.upload(pdf())))
+    api.page_picture("invoice", "1", "document")
     stack.save(label("Trolley"))
     stack.local.announce()
     rest = {"job": SETTINGS["types"]["job"], **shop()["types"]}

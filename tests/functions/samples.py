@@ -16,4 +16,4 @@ def sample(name):
 def function_for(name):
     """A sample's folder is named for its function's code."""
     folder, _, stem = name.partition("/")
-    return f"{folder.title()}{'Bulk' if stem == 'bulk' else ''}Function"
+    return f"{folder.title().replace('_', '')}{'Bulk' if stem == 'bulk' else ''}Function"

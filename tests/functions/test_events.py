@@ -8,6 +8,7 @@ from glossline.local.configuration import load_config
 from tests.functions.samples import NAMES, ROOT, function_for, sample
 from tests.support.taxonomies import shop
 from tests.template.reading import FUNCTIONS, MAPPINGS, function_of, routes_of
+from tests.uploads.invoices import WITH_INVOICES, invoice, pdf
 
 JOB = {"type": "job", "id": "4711"}
 NOTHING_FAILED = {"batchItemFailures": []}
@@ -104,6 +105,15 @@ def test_the_requests_fill_the_record(run, stack, lane):
     assert run(f"translate/{lane}") == run(f"extract/{lane}") == NOTHING_FAILED
     record = stack.record(**JOB)
     assert (record["status"], record["fields"]["work_mode"]) == ("done", "hybrid")
+
+
+def test_a_file_is_uploaded_read_and_drawn(run, stack):
+    stack.deploy(WITH_INVOICES)
+    assert run("save/upload-file")["upload"]["url"].startswith("https://")
+    stack.save(invoice(stack.api.upload(pdf())))
+    assert run("extract_files/requested") == NOTHING_FAILED
+    assert stack.record("invoice")["fields"]["supplier"] == "Acme Tools"
+    assert run("preview/page-picture")["media_type"] == "image/jpeg"
 
 
 def test_the_change_is_announced(run, stack):

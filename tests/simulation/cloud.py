@@ -16,6 +16,7 @@ from greenlet import getcurrent
 from glossline.config.engines import Price
 from glossline.entry.wiring import aws as wiring
 from glossline.errors import Unavailable
+from glossline.local.files import MemoryFiles
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.spending import Meter
 from tests.simulation.scheduler import EPOCH, Crash, Scheduler, Threading
@@ -97,6 +98,7 @@ class Cloud:
         self.memory = fakes.FakeMemory(now, INDEX_LAG, is_old=random.random() < 0.2)
         self.ledger = fakes.FakeLedger()
         self.inbox = fakes.FakeInbox()
+        self.files = MemoryFiles()
         self.queues = fakes.FakeQueues(now, blueprint.queues, self._queued)
         self.bus = fakes.FakeBus(blueprint.rules, self._route, watcher.published)
 
@@ -285,7 +287,7 @@ class Cloud:
             random=self.random.random,
             new_id=self.new_id,
         )
-        ports = ("records", "failures", "memory", "inbox", "bus", "queues")
+        ports = ("records", "failures", "memory", "inbox", "files", "bus", "queues")
         telemetry = _Telemetry()
         services = Services(
             config=self.deployment.config,

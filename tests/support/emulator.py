@@ -7,7 +7,7 @@ import json
 import threading
 from itertools import count
 
-from botocore.awsrequest import AWSResponse
+from botocore.awsrequest import AWSRequest, AWSResponse
 from moto.backends import get_backend
 from moto.core.base_backend import BackendDict
 from moto.core.botocore_stubber import BotocoreStubber, MockRawResponse
@@ -40,6 +40,12 @@ class Emulator:
             if service not in self._clients:
                 self._clients[service] = self.session.client(service)
             return self._clients[service]
+
+    def put(self, url, headers, content):
+        """Send a presigned upload. Unlike S3, moto checks neither its signature nor its bytes."""
+        request = AWSRequest("PUT", url, dict(headers), content).prepare()
+        reply = self._answer("before-send.s3.PutObject", request)
+        return reply.status_code, reply.text
 
     def lose_messages(self):
         for queue in _backend("sqs").queues.values():

@@ -82,6 +82,8 @@ class MotoStack:
 
     def send(self, request, principal="local"):
         """Answer a request as API Gateway would, once IAM has let it through."""
+        if request.is_upload:
+            return self.emulator.put(request.resource, request.headers, request.body)
         event = {
             "httpMethod": request.method,
             "resource": request.resource,

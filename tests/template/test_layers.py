@@ -21,6 +21,8 @@ FOR_REAL_MODELS = [
     ("glossline.engines", ("claude", "converse", "openai")),
     ("py3langid", ("langid",)),
 ]
+# These import the readers in a child process, where the tour cannot see it.
+READ_FILES = ("ExtractFilesFunction", "PreviewFunction")
 # Runs a handler's imports as if only the allowed packages were installed. Prints what it loaded.
 IMPORTING = """
 import json, runpy, sys
@@ -56,6 +58,8 @@ def test_a_function_imports_all_it_uses_from_its_own_layers_and_needs_each(role,
     late_imports = {each for function in functions for each in tour.late_imports[function]}
     if tour.model_callers & set(functions):
         late_imports.update(FOR_REAL_MODELS)
+    if role in READ_FILES:
+        late_imports.add(("glossline.documents", ("pdf",)))
     assert all(layers_of(function) == layers_of(role) for function in functions)
     carried = set().union(*map(modules_in, layers_of(role)))
     missing = (

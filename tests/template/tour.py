@@ -17,11 +17,16 @@ from glossline_cli.deploying.template import ACCOUNT, REGION
 from tests.support.notes import DOUBT, add_notes
 from tests.support.stack import SETTINGS, Stack, job, label
 from tests.support.taxonomies import shop
+from tests.uploads.invoices import INVOICE, invoice, pdf
 
 # Too much for one item, so every change to such a record's cells writes to the bucket.
 # Each note is too small for an object of its own, so every write uploads all the cells.
 BULKY = {f"note{n}": f"{n:02} " * 5_000 for n in range(20)}
-_S3_ACTIONS = {"ListObjectsV2": "ListBucket", "DeleteObjects": "DeleteObject"}
+_S3_ACTIONS = {
+    "ListObjectsV2": "ListBucket",
+    "DeleteObjects": "DeleteObject",
+    "ListObjectVersions": "ListBucketVersions",
+}
 
 
 def permissions_for(service, operation, asked):
@@ -41,8 +46,9 @@ def permissions_for(service, operation, asked):
         case "s3":
             bucket = f"arn:aws:s3:::{asked['Bucket']}"
             action = f"s3:{_S3_ACTIONS.get(operation, operation)}"
-            action += "Version" * ("VersionId" in asked)
-            keys = [entry.get("Key") for entry in asked.get("Delete", {}).get("Objects", [asked])]
+            objects = asked.get("Delete", {}).get("Objects", [asked])
+            action += "Version" * ("VersionId" in objects[0])
+            keys = [entry.get("Key") for entry in objects]
             # A read of a missing object is a 404 only for those who may list the bucket.
             lists = (
                 ("ListBucket", "ListBucketVersions") if "VersionId" in asked else ("ListBucket",)
@@ -54,7 +60,7 @@ def permissions_for(service, operation, asked):
 
 class Tour:
     def __init__(self, monkeypatch, folder):
-        types = {**SETTINGS["types"], **shop()["types"]}
+        types = {**SETTINGS["types"], **shop()["types"], "invoice": INVOICE}
         settings = {**SETTINGS, "types": types, "budget": {"daily_usd": 50}}
         self.stack = stack = Stack(monkeypatch, folder, settings)
         self.template = stack.local.template
@@ -88,6 +94,7 @@ class Tour:
             self._editors,
             self._operators,
             self._dropped_files,
+            self._files,
             self._outages,
             self._spent_budget,
         ):
@@ -234,6 +241,28 @@ class Tour:
         self._drop("first.jsonl", job("d", title="Dropped", **BULKY), job("b"), "no save")
         stack.drain()
         self._drop("second.jsonl", _deletion("job", "d"))
+
+    def _files(self):
+        stack = self.stack
+
+        def bulky_invoice(supplier, **more):
+            body = invoice(stack.api.upload(pdf(supplier)), supplier, **more)
+            return {**body, "fields": {**body["fields"], **BULKY}}
+
+        stack.api.preview(bulky_invoice("previewed"))
+        stack.fill(bulky_invoice("saved"), bulky_invoice("kept"))
+        stack.api.page_picture("invoice", "saved", "document")
+        stack.delete("invoice", "saved")
+        stack.bulk([bulky_invoice("imported")])
+        self._drop("invoices.jsonl", bulky_invoice("dropped"))
+        self._send("ExtractFilesQueue", "names no record")
+        stack.model.next(Wait("scripted", "The test says so."))
+        stack.drain()
+        stack.bulk([_deletion("invoice", "imported")])
+        self._drop("no-invoices.jsonl", _deletion("invoice", "dropped"))
+        stack.model.before_answering(lambda: stack.delete("invoice", "overtaken"))
+        stack.fill(bulky_invoice("overtaken"))
+        stack.wait(600, tick=600)
 
     def _outages(self):
         """Work that a table refuses goes back to its queue."""

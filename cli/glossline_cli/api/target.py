@@ -70,6 +70,7 @@ class Target:
                 schema=summary.extracted,
                 languages=summary.languages,
                 string_formats=summary.string_formats,
+                files=[field for field, kind in summary.formats.items() if kind == "file"],
             )
             for name, summary in config.types.items()
         }

@@ -106,7 +106,8 @@ def run(
         lines = read_saves(file, options)
         # An unreadable file is refused at its first line, before there is anything to sum up.
         first = list(islice(lines, 1))
-        total = sum(1 for _ in read_saves(file, options)) if file.is_file() else None
+        is_on_disk = file.is_file() or file.is_dir()
+        total = sum(1 for _ in read_saves(file, options)) if is_on_disk else None
         target.mention_mock()
         work = Run(target)
         try:
@@ -130,6 +131,7 @@ def run(
 def preview(file: RecordsFile, sheet: Sheet, where: Where, as_json: AsJson = False) -> None:
     """Fill one record at once, with the same checks, and store nothing."""
     from glossline_cli.files import read_saves
+    from glossline_cli.imports.batches import upload_documents
 
     with opened(where, needs_state=False) as target:
         lines = list(islice(read_saves(file, target.read_options(sheet)), 2))
@@ -141,6 +143,9 @@ def preview(file: RecordsFile, sheet: Sheet, where: Where, as_json: AsJson = Fal
         if line.body is None or not isinstance(line.body.get("type"), str):
             raise Invalid("invalid", f"{file}: {line.error or 'type: is required (or use --type)'}")
         target.mention_mock()
+        if target.local and line.documents:
+            target.local.keep_files_in_memory()
+        upload_documents(target.client, line)
         record = target.client.preview(line.body)
     show_record(record, as_json=as_json)
     raise typer.Exit(record.status == "failed")

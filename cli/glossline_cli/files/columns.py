@@ -1,7 +1,7 @@
 """What each column of a sheet means, and the save that a row stands for."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -69,6 +69,8 @@ class SheetType:
     schema: Mapping[str, Any] = field(default_factory=dict)
     languages: Collection[str] = ()
     string_formats: Mapping[str, str] = field(default_factory=dict)
+    files: Sequence[str] = ()
+    """The fields that have the format `file`."""
 
     def is_leaf(self, name: str) -> bool:
         """Whether a translated field or path covers the name, as `faq[].q` does `faq[0].q`."""
@@ -152,6 +154,8 @@ class Columns:
         if column.is_json:
             return from_json_cell(text_of(cell))
         sheet_type = self._type(type_name)
+        if column.field in sheet_type.files:
+            return {"path": from_name_cell(cell)}
         string_format = sheet_type.string_formats.get(column.field)
         if string_format not in ("date", "time", "date-time"):
             return from_cell(cell, sheet_type.schema.get(column.field, ()))

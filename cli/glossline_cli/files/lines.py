@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from glossline import limits
@@ -28,6 +29,8 @@ class Line:
     error: str | None = None
     note: str | None = None
     """What the user should know if the line is saved."""
+    documents: tuple[Path, ...] = ()
+    """The files to upload before the body is sent."""
 
 
 def json_lines(text: TextIO) -> Iterator[Line]:

@@ -9,6 +9,7 @@ from typing import IO, Any, TextIO
 from glossline_cli.files.cells import text_of
 from glossline_cli.files.columns import Columns, ReadOptions
 from glossline_cli.files.disk import STDIN, as_text, name_of, open_copy
+from glossline_cli.files.documents import folder_lines, with_file_ids
 from glossline_cli.files.lines import Line, json_array, json_lines
 from glossline_cli.files.sheets import fold, sheet_lines
 
@@ -25,16 +26,22 @@ _INDENTED_JSON = re.compile(r"\[|\{(?:.*,)?[ \t]*\r?\n")
 
 
 def read_saves(path: Path, options: ReadOptions) -> Iterator[Line]:
-    """Each save of the file, parsed but not validated. Raises Invalid before the first, if ever."""
+    """Each save of a file or folder, not validated. Raises Invalid before the first, if ever."""
     required = {}  # Each column that a sheet must have, with the advice for when it is missing.
     if not options.type:
         required[options.type_column] = "add it, or use --type or --type-column"
     required[options.id_column] = "add it, or name yours with --id-column"
     last_saves: dict[tuple[str, str], tuple[int, Any]] = {}
-    for line in read_rows(path, options, required, Columns(options).save):
+    folder: Path | None
+    if path != STDIN and path.is_dir():
+        folder, lines = path, folder_lines(path, options)
+    else:
+        folder = path.parent if path != STDIN and path.is_file() else None
+        lines = read_rows(path, options, required, Columns(options).save)
+    for line in lines:
         if options.type and line.body is not None:
             line.body.setdefault("type", options.type)
-        yield _note_repeated_id(line, last_saves)
+        yield _note_repeated_id(with_file_ids(line, folder, options), last_saves)
 
 
 def _note_repeated_id(line: Line, last_saves: dict[tuple[str, str], tuple[int, Any]]) -> Line:

@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from glossline import limits
 from glossline.client.api import Client
 from glossline.client.requests import encode
 from glossline.contracts.replies import Imported
-from glossline.errors import Unavailable
+from glossline.errors import Invalid, Unavailable
 from glossline.records.record import Key
 from glossline.text.lookups import batches
 from glossline.text.values import storable
@@ -16,6 +19,7 @@ from glossline_cli.files.lines import TOO_LARGE, Line
 
 _REQUEST_BYTES = 2_000_000
 _TRIES = 4
+_UPLOADS_AT_A_TIME = 8
 
 
 class Wave(NamedTuple):
@@ -83,6 +87,19 @@ def _body_bytes(line_and_body: tuple[Line, bytes]) -> int:
     return len(body)
 
 
+def _with_documents(wave: Wave) -> list[Line]:
+    return [line for line in wave.lines if line.documents]
+
+
+def upload_documents(client: Client, line: Line) -> None:
+    """Upload the files that a line names by their paths, as the line's service."""
+    service = line.body.get("service") if line.body else None
+    for path in line.documents:
+        # A bad `service`, or a file that has changed, is reported when the save is refused.
+        with suppress(Invalid):
+            client.upload(path, service=service)
+
+
 def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], Imported]:
     """What became of each line, in order, and the reply, which holds a dry run's estimate.
 
@@ -93,6 +110,9 @@ def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], Imported
         for index, line in enumerate(wave.lines)
         if line.error
     }
+    if not query.get("dry_run"):
+        with ThreadPoolExecutor(_UPLOADS_AT_A_TIME) as pool:
+            list(pool.map(partial(upload_documents, client), _with_documents(wave)))
     bodies = list(wave.bodies)
     post = client.restore_lines if query.pop("restore", False) else client.import_lines
     for attempt in range(_TRIES):

@@ -21,6 +21,7 @@ from glossline.records.record import Key
 from glossline.text.values import storable
 from glossline_cli.api.target import Target
 from glossline_cli.files import STDIN, Line, atomic_write, read_saves
+from glossline_cli.files.documents import documents_in
 from glossline_cli.imports import batches
 from glossline_cli.options import Sheet, Where
 from glossline_cli.terminal import console
@@ -62,11 +63,15 @@ class Import:
     ) -> Iterator["Import"]:
         """The import of a file. Standard input is copied to disk, since it is read twice."""
         if file != STDIN:
-            if file.exists() and not file.is_file():
-                raise Invalid("unreadable", f"{file} is not a file")
+            if file.exists() and not (file.is_file() or file.is_dir()):
+                raise Invalid("unreadable", f"{file} is neither a file nor a folder")
             yield cls(target, where, file, sheet, restore)
             return
-        with tempfile.NamedTemporaryFile(suffix=".jsonl") as spool:
+        # The copy is alone in its folder, so that a `path` in it can name nothing else.
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            tempfile.NamedTemporaryFile(suffix=".jsonl", dir=folder) as spool,
+        ):
             shutil.copyfileobj(sys.stdin.buffer, spool)
             spool.flush()
             yield cls(target, where, Path(spool.name), sheet, restore)
@@ -160,8 +165,12 @@ class Import:
 
 def _checkpoint_path(where: Where, file: Path, sheet: Sheet, restore: bool) -> Path:
     """A path named after the content, the stack and the options: a changed file starts afresh."""
-    with file.open("rb") as content:
-        fingerprint = hashlib.file_digest(content, "sha256")
+    if file.is_dir():
+        listing = [(path.absolute(), path.lstat().st_mtime) for path in documents_in(file)]
+        fingerprint = hashlib.sha256(repr(listing).encode())
+    else:
+        with file.open("rb") as content:
+            fingerprint = hashlib.file_digest(content, "sha256")
     fingerprint.update(repr((where.stack, where.profile, where.region, sheet)).encode())
     if restore:
         fingerprint.update(b"restore")

@@ -33,6 +33,7 @@ def total_estimate(estimates: Iterable["Estimate | None"]) -> "Estimate":
         output_tokens=sum(part.output_tokens for part in parts),
         cost_usd=None if None in costs else sum(filter(None, costs)),
         budgets=list(budgets.values()),
+        unread_files=sum(part.unread_files for part in parts),
     )
 
 
@@ -47,6 +48,11 @@ def agree_to(estimate: "Estimate", *, dry_run: bool, yes: bool, as_json: bool) -
         console.result(estimate.as_json(), sentence, as_json=as_json)
     else:
         console.note(sentence)
+    if estimate.unread_files:
+        console.note(
+            f"This takes each of {console.counted(estimate.unread_files, 'unread file')} for two "
+            "pages of text. Longer files cost more, and a scanned page takes one more call."
+        )
     for share in estimate.budgets:
         if share.cost_usd > share.left_usd:
             console.note(

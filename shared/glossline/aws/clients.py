@@ -107,17 +107,19 @@ class Aws:
         signer = self.client("s3", _FOR_ADDRESSES)
         return str(signer.generate_presigned_url("put_object", parameters, seconds))
 
-    def erase_objects(self, bucket: str, prefix: str) -> None:
-        """Delete every version of every S3 object whose name starts with the prefix."""
+    def erase_objects(self, bucket: str, name: str) -> None:
+        """Delete every version of an S3 object, or of all in a folder if the name ends with `/`."""
         while True:
-            page = self.call("s3", "list_object_versions", Bucket=bucket, Prefix=prefix)
+            page = self.call("s3", "list_object_versions", Bucket=bucket, Prefix=name)
             entries = [*page.get("Versions", ()), *page.get("DeleteMarkers", ())]
+            if not name.endswith("/"):
+                entries = [entry for entry in entries if entry["Key"] == name]
             versions = [{"Key": each["Key"], "VersionId": each["VersionId"]} for each in entries]
             if versions:
                 wanted = {"Objects": versions, "Quiet": True}
                 if self.call("s3", "delete_objects", Bucket=bucket, Delete=wanted).get("Errors"):
                     raise Unavailable("s3", "some objects could not be deleted")
-            if not page.get("IsTruncated"):
+            if not versions or not page.get("IsTruncated"):
                 return
 
     def pages(self, operation: str, **parameters: Any) -> Iterator[Mapping[str, Any]]:

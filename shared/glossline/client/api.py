@@ -9,8 +9,8 @@ from itertools import chain, islice
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
+from glossline.client.files import Files
 from glossline.client.requests import RECORD, RECORDS, Id, parsed
-from glossline.client.reviewing import Reviewing
 from glossline.contracts import replies
 from glossline.contracts.access import ANY_SERVICE
 from glossline.contracts.record_replies import Receipt, RecordView
@@ -42,7 +42,7 @@ class Filters(TypedDict, total=False):
     search: str | None
 
 
-class Client(Reviewing):
+class Client(Files):
     """Records on a deployed stack or in a local state. Threads may share one client.
 
     Give one of:
@@ -109,10 +109,11 @@ class Client(Reviewing):
 
         A record that you read can be saved again. Dates and UUIDs are sent as text, and a Decimal
         as a number. With `"partial": True`, fields that are left out stay as they are.
+        A `Path` or `bytes` in a field is uploaded first.
         The client's own retries obey a `force_update` once. If you also retry, pass the same
         `idempotency_key` each time.
         """
-        body = body_of(save)
+        body = self._with_uploads(body_of(save))
         key = {name: body.get(name) for name in ("type", "id")}
         reply = self.call("PUT", RECORD, body=body, idempotency_key=idempotency_key, **key)
         return parsed(Receipt, reply)
@@ -234,7 +235,7 @@ class Client(Reviewing):
 
     def preview(self, save: Save) -> RecordView:
         """Have the stack fill a small record at once, and store nothing."""
-        body = body_of(save)
+        body = self._with_uploads(body_of(save))
         reply = self.call("POST", "/preview/{type}", body=body, type=body.get("type"))
         return parsed(RecordView, reply)
 

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+from io import BytesIO
 from time import sleep
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -78,15 +79,20 @@ class DeployedStack:
         pauses = list(_SECONDS_BEFORE_RETRIES)
         while True:
             try:
-                response = self._http.send(self._signed(request, key))
+                prepared = _unsigned(request) if request.is_upload else self._signed(request, key)
+                response = self._http.send(prepared)
                 status, text = response.status_code, response.content.decode(errors="replace")
             except BotoCoreError as error:
                 is_reply_lost = isinstance(error, _NOT_ANSWERED) and _is_repeatable(request)
                 may_resend = is_reply_lost or isinstance(error, _NOT_SENT)
                 if not pauses or not may_resend:
                     message = f"{self._url} cannot be reached: {error}"
+                    if request.is_upload:  # The error quotes the address, which is a secret.
+                        message = f"the stack's bucket cannot be reached: {type(error).__name__}"
                     raise Unavailable("unreachable", message) from None
             else:
+                if request.is_upload and (status < 500 or not pauses):
+                    return status, text
                 # API Gateway's own errors start with {"message", and a proxy's may be HTML.
                 is_ours = text.startswith("{" if status == 200 else '{"error"')
                 if not pauses or not _may_retry(request, status, is_ours=is_ours):
@@ -127,9 +133,15 @@ class DeployedStack:
         return signed.prepare()
 
 
+def _unsigned(upload: RestRequest) -> AWSPreparedRequest:
+    """Its address holds the signature. As a stream, a large body is not held to one timeout."""
+    body = BytesIO(upload.body or b"")
+    return AWSRequest(upload.method, upload.resource, dict(upload.headers), body).prepare()
+
+
 def _is_repeatable(request: RestRequest) -> bool:
     """Whether a second try is harmless if the first one ran, and only its reply was lost."""
-    return request.method != "POST"
+    return request.method != "POST" or request.resource.endswith("/files")
 
 
 def _may_retry(request: RestRequest, status: int, *, is_ours: bool) -> bool:

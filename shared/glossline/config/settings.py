@@ -63,6 +63,7 @@ class StackSettings(_Variables):
     queue_translate_bulk: str
     queue_extract: str
     queue_extract_bulk: str
+    queue_extract_files: str
     queue_import: str
     queue_ingest_dlq: str
     queue_translate_dlq: str

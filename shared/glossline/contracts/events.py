@@ -118,7 +118,8 @@ class About(Event):
 class WorkRequested(About):
     """A hint that a record has open work. The worker asks the record what that work is."""
 
-    lane: Literal["live", "bulk"] = "live"
+    lane: Literal["live", "bulk", "files"] = "live"
+    """`files` is for any extraction from a record that names files."""
     group: str = "-"
     """A digest of the service, whose name SQS might refuse. The queues are fair among groups."""
     fields: list[str]

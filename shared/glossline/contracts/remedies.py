@@ -6,6 +6,7 @@ _BY_CODE = {
     "no_base_language": f"{_SENDER} send the text in the record's base language.",
     "not_text": f"{_SENDER} send the text itself, or upload the file to a `file` field.",
     "bad_file": f"{_SENDER} send a whole file of a kind that can be read, with no password.",
+    "not_a_file": f"{_SENDER} upload the file, and save the record with its id.",
     "file_too_large": f"{_SENDER} send a smaller file, or split it into several.",
     "bad_schema": "An operator must mend the schema of this category's attributes, and deploy it.",
     "too_large": f"{_SENDER} shorten the text, or split it among several fields or records.",

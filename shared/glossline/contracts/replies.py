@@ -58,6 +58,8 @@ class Estimate(Reply):
     cost_usd: float | None
     """Null when a model has no known price."""
     budgets: list[BudgetCost] = Field(default_factory=list)
+    unread_files: int = 0
+    """Files whose length is not known yet. Each is counted as two pages of text."""
 
 
 class Reopened(Page):

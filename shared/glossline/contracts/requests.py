@@ -15,6 +15,11 @@ class RestRequest:
     idempotency_key: str | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def is_upload(self) -> bool:
+        """Whether `resource` is an address that `POST /files` gave out, and not a route."""
+        return not self.resource.startswith("/")
+
 
 Send = Callable[[RestRequest], tuple[int, str]]
 """Answers a request with a status and a JSON body."""

@@ -1,14 +1,18 @@
-"""The routes that call a model while somebody waits, served by the preview function."""
+"""The routes that call a model or open a file while somebody waits: the preview function's."""
 
-from pydantic import NonNegativeInt
+from base64 import b64encode
+
+from pydantic import NonNegativeInt, PositiveInt
 
 from glossline.contracts import replies
-from glossline.contracts.events import RecordSubmitted
+from glossline.contracts.events import Name, RecordSubmitted
+from glossline.contracts.files import PagePicture
 from glossline.contracts.record_replies import RecordView
 from glossline.contracts.validation import read_json, read_save
 from glossline.entry.http import Api, ApiRequest, Parameters, from_cursor, to_cursor
 from glossline.entry.records_api import as_callers, with_path
 from glossline.pipeline.operations.doctor import diagnose
+from glossline.pipeline.operations.pictures import picture_of
 from glossline.pipeline.operations.preview import preview
 from glossline.pipeline.operations.queries import fitted_view
 
@@ -17,6 +21,21 @@ api = Api()
 
 class DoctorStep(Parameters):
     cursor: str | None = None
+
+
+class PageQuery(Parameters):
+    field: Name
+    page: PositiveInt = 1
+    file: NonNegativeInt = 0
+    """The file's index, in a field that holds a list."""
+
+
+@api.route("GET", "/pages/{type}/{id}", query=PageQuery)
+def get_page_picture(request: ApiRequest) -> PagePicture:
+    """Draw one page of a record's file, as the `page` and `box` of its evidence mean it."""
+    query = request.query(PageQuery)
+    jpeg = picture_of(request.services, request.key, query.field, query.file, query.page)
+    return PagePicture(media_type="image/jpeg", data=b64encode(jpeg).decode())
 
 
 @api.route("POST", "/preview/{type}", body=RecordSubmitted)

@@ -5,10 +5,12 @@ from typing import Any
 from glossline.config.base import LanguageTag
 from glossline.contracts.access import ANY_SERVICE
 from glossline.contracts.events import Name, RecordDeleted, RecordSubmitted
+from glossline.contracts.files import Upload, UploadRequest
 from glossline.contracts.record_replies import Receipt, RecordView
 from glossline.contracts.validation import read_json, read_model, read_save
 from glossline.entry.http import Api, ApiRequest, Parameters
 from glossline.errors import Denied, Invalid
+from glossline.pipeline.files import begin_upload
 from glossline.pipeline.operations import queries
 from glossline.pipeline.saves.save import erase_any, save
 from glossline.text.versions import from_text
@@ -78,6 +80,13 @@ def delete_record(request: ApiRequest) -> Receipt:
         return Receipt.model_validate(erase_any(request.services, key, request.event_id))
     delete = read_model(RecordDeleted, as_callers(request, {**key._asdict(), **given}))
     return Receipt.model_validate(save(request.services, delete, request.event_id))
+
+
+@api.route("POST", "/files", body=UploadRequest)
+def upload_file(request: ApiRequest) -> Upload:
+    """Get a file's id, and an address to send its bytes to. Name it in a save within a day."""
+    body = as_callers(request, read_json(request.raw))
+    return begin_upload(request.services, read_model(UploadRequest, body))
 
 
 def as_callers(request: ApiRequest, body: dict[str, Any]) -> dict[str, Any]:

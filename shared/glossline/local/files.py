@@ -35,7 +35,8 @@ class MemoryFiles(_LocalUploads):
         return (name for name in sorted(self._contents) if name.startswith(folder))
 
     def erase(self, name: str) -> None:
-        for erased in self.names(name):
+        names = self.names(name) if name.endswith("/") else [name]
+        for erased in names:
             self._contents.pop(erased, None)
 
 

@@ -18,7 +18,6 @@ from glossline.errors import NotFound
 from glossline.ports.messaging import Delivery, Queues, work_queue
 from glossline.ports.storage import DroppedFile
 from glossline.records.cells import Task
-from glossline.records.record import Lane
 from glossline.text.values import to_json
 
 _TASKS: dict[type[Event], Task] = {
@@ -39,7 +38,7 @@ class LocalBus:
             if task := _TASKS.get(type(event)):
                 detail = event.detail()
                 body = to_json({"detail-type": type(event).__name__, "detail": detail})
-                self._queues.send(work_queue(task, Lane(detail["lane"])), [body])
+                self._queues.send(work_queue(task, detail["lane"]), [body])
         return []
 
 

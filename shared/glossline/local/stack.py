@@ -19,6 +19,7 @@ from glossline.entry.http import Api, ApiRequest
 from glossline.errors import Invalid, Wait
 from glossline.local import schema
 from glossline.local.database import Database, DiskFull, StateFailure
+from glossline.local.files import LOCAL_ADDRESS, FolderFiles, MemoryFiles
 from glossline.local.folder import make_folder
 from glossline.local.messaging import LocalBus, LocalQueues, NoInbox
 from glossline.local.presence import Presence
@@ -27,6 +28,7 @@ from glossline.local.runtime import FileLog, LocalRuntime
 from glossline.local.tables import SqliteFailures, SqliteLedger, SqliteMemory, UnfinishedRuns
 from glossline.pipeline.announce import announce
 from glossline.pipeline.backfills import must_wait
+from glossline.pipeline.files import check_due_files
 from glossline.pipeline.saves.erasure import clean_up_after_deletes
 from glossline.pipeline.services import Deadline, Services
 from glossline.ports.storage import END_OF_TIME
@@ -70,6 +72,7 @@ def open_stack(
             # They can wait for room on the disk, so that a read still works.
             with suppress(DiskFull):
                 clean_up_after_deletes(stack.services)
+                check_due_files(stack.services)
                 stack.announce()
             stack.scrub()
             try:
@@ -118,13 +121,14 @@ class LocalStack:
             memory=SqliteMemory(database),
             ledger=self.ledger,
             inbox=NoInbox(),
+            files=FolderFiles(folder) if folder else MemoryFiles(),
             bus=LocalBus(self._queues),
             queues=self._queues,
             runtime=runtime,
             telemetry=self.log,
         )
         services = wiring.services_on(adapters, config.on_a_laptop(), environ, _TIMING)
-        self.services = replace(services, has_subscribers=False)
+        self.services = replace(services, has_subscribers=False, reads_files=True)
         self._on_one_thread = replace(self.services, runtime=runtime.on_one_thread())
         self._engines = {self.services.engine_name(*use) for use in config.purposes()}
 
@@ -141,8 +145,18 @@ class LocalStack:
         """How many records this command still waits for."""
         return len(self._awaited)
 
+    def keep_files_in_memory(self) -> None:
+        """From now on, leave no uploaded file on the disk, and see none that is there."""
+        self.services = replace(self.services, files=MemoryFiles())
+        self._on_one_thread = replace(self._on_one_thread, files=self.services.files)
+
     def send(self, request: RestRequest) -> tuple[int, str]:
         """Answer a request, and announce what it changed."""
+        if request.is_upload:
+            with _as_bad_state(self._folder):
+                name = request.resource.removeprefix(LOCAL_ADDRESS)
+                self.services.files.put(name, request.body or b"")
+            return 200, ""
         # A local command acts as any service on every path.
         request = replace(request, resource=request.resource.removeprefix(ANY_SERVICE))
         calls_a_model = request.resource in _ROUTES_THAT_CALL_A_MODEL

@@ -18,18 +18,19 @@ from glossline.pipeline.changes import change, send_requests
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers.claims import JobPlanner
 from glossline.pipeline.workers.worker import work_on
-from glossline.ports.messaging import work_queue
+from glossline.ports.messaging import all_work_queues, work_queue
 from glossline.records.announcing import request
 from glossline.records.cells import Task
 from glossline.records.planning import CANCELLED
-from glossline.records.record import Key, Lane, Record, Work
+from glossline.records.record import Key, Record, Work
 
-# As in template.yaml: the batch sizes of the bulk lane, and the workers' timeout.
+# As in template.yaml: the batch sizes of the bulk lane and of files, and the workers' timeout.
 BATCH_SIZES = {Task.TRANSLATE: 200, Task.EXTRACT: 50}
+_FILES_BATCH_SIZE = 5
 WORKER_SECONDS = 300
 _IDLE_SECONDS = 0.25
 _SECONDS_BETWEEN_NOTICES = 60
-_QUEUES = {work_queue(task, lane): task for lane in Lane for task in Task}
+_QUEUES = all_work_queues()
 
 WorkByTask = Mapping[tuple[Key, Task], Work]
 
@@ -116,11 +117,12 @@ class Workers:
             services.runtime.sleep(max(0, min(soonest, _IDLE_SECONDS)))
 
     def _has_messages(self, task: Task) -> bool:
-        return any(self._queues.depth(work_queue(task, lane)) for lane in Lane)
+        return any(self._queues.depth(queue) for queue in _QUEUES if _QUEUES[queue] is task)
 
     def _deliver(self, queue: str, task: Task) -> bool:
         """Give a worker one batch from the queue. Returns whether there was one."""
-        batch = self._queues.receive(queue, BATCH_SIZES[task])
+        size = _FILES_BATCH_SIZE if queue == work_queue(task, "files") else BATCH_SIZES[task]
+        batch = self._queues.receive(queue, size)
         if not batch:
             return False
         deadline = Deadline.after(WORKER_SECONDS, self._services.runtime)

@@ -8,6 +8,7 @@ from glossline.errors import Unavailable
 from glossline.pipeline import copies
 from glossline.pipeline.changes import Change
 from glossline.pipeline.examples import index_examples
+from glossline.pipeline.files import hold_again
 from glossline.pipeline.quality.metrics import count_changed_values
 from glossline.pipeline.saves.erasure import erase_traces
 from glossline.pipeline.services import Services
@@ -46,6 +47,7 @@ def reannounce(services: Services, *records: Record) -> int:
         _rebuild_rows(services, record, [row for row in rows if row.key == record.key])
         if record.erased_in:
             erase_traces(services, record, record.erased_at)
+        hold_again(services, record)
         if record.key in sharers:
             copies.withdraw_corrections(services, record.key)
         if not copies.copies_in(record):

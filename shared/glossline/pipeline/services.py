@@ -12,6 +12,7 @@ from glossline.pipeline.rights import Rights
 from glossline.pipeline.sampling import Streams
 from glossline.pipeline.spending import Meter
 from glossline.ports.engine import Engine
+from glossline.ports.files import FileStore
 from glossline.ports.messaging import Bus, Queues
 from glossline.ports.runtime import Runtime, Telemetry
 from glossline.ports.storage import FailureTable, Inbox, Memory, RecordStore
@@ -34,6 +35,7 @@ class Services:
     failures: FailureTable
     memory: Memory
     inbox: Inbox
+    files: FileStore
     bus: Bus
     queues: Queues
     engines: Callable[[EngineName, str | None], Engine]
@@ -56,6 +58,8 @@ class Services:
     """False on a laptop, where nobody could receive an outbound event, so none is built."""
     is_small: bool = False
     """The function has too little memory for the largest records."""
+    reads_files: bool = False
+    """The function has the packages and the memory to read files."""
 
     def engine_name(self, type_name: str, purpose: str) -> EngineName:
         return self._choice(type_name, purpose).engine or "bedrock"

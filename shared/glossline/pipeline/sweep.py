@@ -5,6 +5,7 @@ entries without touching the records, and remembers how far they reach, so that 
 them again each minute.
 """
 
+import time
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
@@ -12,9 +13,10 @@ from glossline.contracts.events import WorkRequested
 from glossline.errors import Unavailable
 from glossline.pipeline.backfills import after_cancel, must_wait
 from glossline.pipeline.changes import change, readable_records, send_requests
+from glossline.pipeline.files import check_due_files
 from glossline.pipeline.saves.erasure import clean_up_after_deletes
 from glossline.pipeline.services import Deadline, HeldWork, Services
-from glossline.ports.messaging import work_queue
+from glossline.ports.messaging import work_queue, work_queues
 from glossline.ports.storage import END_OF_TIME, Due
 from glossline.records.announcing import request
 from glossline.records.cells import Task
@@ -30,6 +32,7 @@ _LOOK_AHEAD = 10
 # An entry may reach the index late. Within a minute it is never missed, and otherwise for an hour.
 _INDEX_LAG = 60
 _REREAD_HELD_AFTER = 3600
+_MINUTE_FOR_FILES = 37
 
 _Request = tuple[Task, WorkRequested]
 
@@ -47,6 +50,10 @@ def sweep(services: Services, deadline: Deadline) -> int:
     opened = (due.since for due in _unheld(services, Lane.LIVE, END_OF_TIME, deadline))
     services.telemetry.count("OldestOpenSeconds", now - min(opened, default=now))
     services.telemetry.count("SweptRequests", requested)
+    # Looking costs money. A stack that reads no files looks hourly, in case it once did.
+    reads_files = any(each.file_fields for each in services.config.types.values())
+    if reads_files or time.gmtime(now).tm_min == _MINUTE_FOR_FILES:
+        check_due_files(services)
     return requested
 
 
@@ -110,18 +117,16 @@ def _send(services: Services, lane: Lane, requests: Sequence[_Request]) -> None:
     if lane is Lane.LIVE:
         send_requests(services, [event for _, event in requests])
     else:
-        by_task = grouped(requests)
-        for task in Task:
-            _queue_in_bulk(services, task, by_task.get(task, []))
+        by_queue = grouped((work_queue(task, event.lane), event) for task, event in requests)
+        for queue, events in by_queue.items():
+            _queue_in_bulk(services, queue, events)
 
 
-def _queue_in_bulk(services: Services, task: Task, requests: Sequence[WorkRequested]) -> None:
+def _queue_in_bulk(services: Services, queue: str, requests: Sequence[WorkRequested]) -> None:
     """Send requests straight to their queue, where ten cost as much as one does on the bus."""
     bodies = [to_json({"detail": each.detail()}) for each in requests]
     try:
-        if bodies:
-            groups = [each.group for each in requests]
-            services.queues.send(work_queue(task, Lane.BULK), bodies, groups)
+        services.queues.send(queue, bodies, [each.group for each in requests])
     except Unavailable:
         services.telemetry.count("RequestsLost", len(requests))
 
@@ -130,9 +135,10 @@ def _choose(
     services: Services, lane: Lane, now: float, deadline: Deadline
 ) -> dict[Key, list[Task]]:
     """The due tasks of each record, oldest first, for as long as their queues have room."""
-    room = {
-        task: services.queue_target - services.queues.depth(work_queue(task, lane)) for task in Task
-    }
+    room = {}
+    for task in Task:
+        queued = sum(map(services.queues.depth, work_queues(task, lane)))
+        room[task] = services.queue_target - queued
     chosen: dict[Key, list[Task]] = {}
     for due in _unheld(services, lane, now, deadline):
         if max(room.values()) <= 0:

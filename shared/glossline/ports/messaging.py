@@ -10,8 +10,19 @@ from glossline.records.record import Lane
 DEAD_LETTER_QUEUES = ("ingest", "translate", "extract", "import", "announce")
 
 
-def work_queue(task: Task, lane: Lane) -> str:
-    return task.value if lane is Lane.LIVE else f"{task.value}-bulk"
+def work_queue(task: Task, lane: str) -> str:
+    """The queue for a request with this `lane`, such as `extract` or `extract-bulk`."""
+    return task.value if lane == Lane.LIVE else f"{task.value}-{lane}"
+
+
+def work_queues(task: Task, lane: Lane) -> list[str]:
+    """Every queue that may hold a lane's requests. The queue of files serves both lanes."""
+    queues = [work_queue(task, lane)]
+    return [*queues, work_queue(task, "files")] if task is Task.EXTRACT else queues
+
+
+def all_work_queues() -> dict[str, Task]:
+    return {queue: task for lane in Lane for task in Task for queue in work_queues(task, lane)}
 
 
 def dead_letter_queue(consumer: str) -> str:

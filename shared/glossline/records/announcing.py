@@ -22,10 +22,13 @@ _FAILED = {Task.TRANSLATE: events.TranslationFailed, Task.EXTRACT: events.Extrac
 
 def request(record: Record, task: Task) -> events.WorkRequested:
     slots = record.open_cells(task)
+    has_files = record.needs_reader(task)
+    # Both lanes share the queue of files. In a group of its own, a backfill lets live saves pass.
+    group = [record.service, record.lane.value] if has_files else record.service
     return _REQUESTED[task](
         **_naming(record),
-        lane=record.lane.value,
-        group=digest(record.service, size=4),
+        lane="files" if has_files else record.lane.value,
+        group=digest(group, size=4),
         fields=list(dict.fromkeys(configured_as(slot.field) for slot in slots)),
         languages=list(dict.fromkeys(slot.language for slot in slots if slot.language)),
     )

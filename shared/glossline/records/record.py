@@ -219,6 +219,10 @@ class Record:
                 by_task.setdefault(cell.task, {})[slot] = cell.input_version
         return by_task
 
+    def needs_reader(self, task: Task) -> bool:
+        """Whether the task must run in a function that can read files."""
+        return task is Task.EXTRACT and bool(self.files)
+
     def open_counts(self) -> dict[str, int]:
         """How many cells are open, for each task that has some."""
         return {task.value: len(cells) for task in Task if (cells := self.open_cells(task))}

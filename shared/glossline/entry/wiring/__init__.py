@@ -14,6 +14,7 @@ from glossline.config.settings import Overrides
 from glossline.pipeline.budgets import limits_of
 from glossline.pipeline.services import Services
 from glossline.pipeline.spending import Meter
+from glossline.ports.files import FileStore
 from glossline.ports.messaging import Bus, Queues
 from glossline.ports.runtime import Runtime, Telemetry
 from glossline.ports.storage import FailureTable, Inbox, Ledger, Memory, RecordStore
@@ -36,6 +37,7 @@ class Adapters(NamedTuple):
     memory: Memory
     ledger: Ledger
     inbox: Inbox
+    files: FileStore
     bus: Bus
     queues: Queues
     runtime: Runtime
@@ -53,6 +55,7 @@ def services_on(
         failures=adapters.failures,
         memory=adapters.memory,
         inbox=adapters.inbox,
+        files=adapters.files,
         bus=adapters.bus,
         queues=adapters.queues,
         engines=lambda name, model: engines().engine(name, model),

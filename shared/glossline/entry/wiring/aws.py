@@ -12,6 +12,7 @@ import boto3
 from glossline.aws.bus import EventBridgeBus
 from glossline.aws.clients import Aws
 from glossline.aws.failure_table import DynamoFailures
+from glossline.aws.files import S3Files
 from glossline.aws.inbox import S3Inbox
 from glossline.aws.large_values import LargeValues
 from glossline.aws.memory_table import DynamoMemory
@@ -85,6 +86,7 @@ def wire(
         memory=DynamoMemory(aws, settings.memory_table),
         ledger=DynamoLedger(aws, settings.usage_table),
         inbox=S3Inbox(aws, settings.import_bucket, settings.values_bucket),
+        files=S3Files(aws, settings.values_bucket),
         bus=EventBridgeBus(aws, settings.bus),
         queues=queues,
         runtime=runtime,

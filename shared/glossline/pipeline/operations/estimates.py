@@ -11,6 +11,7 @@ from glossline.contracts.spending_replies import BudgetCost
 from glossline.errors import Conflict, GlosslineError, Invalid, Park
 from glossline.pipeline.budgets import Limit
 from glossline.pipeline.changes import Change
+from glossline.pipeline.files import files_of
 from glossline.pipeline.operations.preview import plan_jobs
 from glossline.pipeline.sampling import PlannedStreams
 from glossline.pipeline.saves.imports import read_lines
@@ -71,7 +72,15 @@ def _estimate_open_work(
         output_tokens=total["output"],
         cost_usd=None if None in costs.values() else math.fsum(filter(None, costs.values())),
         budgets=_by_budget(services.meter, costs),
+        unread_files=_count_unread_files(services, records),
     )
+
+
+def _count_unread_files(services: Services, records: Sequence[Record]) -> int:
+    to_extract = [record for record in records if record.open_cells(Task.EXTRACT)]
+    files = {file for record in to_extract for file in files_of(record)}
+    are_read = services.runtime.map(lambda file: file.is_read(services), list(files))
+    return are_read.count(False)
 
 
 def _as_billed(services: Services, usage: Usage, model: str, cached: set[tuple[str, int]]) -> Usage:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from glossline.contracts.events import RecordSubmitted
 from glossline.errors import Alert, GlosslineError, Wait
+from glossline.pipeline.files import files_of, require_uploaded
 from glossline.pipeline.saves.save import record_after
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers.calls import SHORTEST_HURRIED_CALL, Calls
@@ -24,8 +25,10 @@ _USUAL_WAIT, _LONGEST_WAIT = 0.5, 2  # Seconds before the retry.
 
 def preview(services: Services, save: RecordSubmitted, deadline: Deadline) -> Record:
     """The filled record. Someone is waiting, so a setback gets one quick retry at most."""
-    services = replace(services, memory=NoMemory())
+    services = replace(services, memory=NoMemory(), reads_files=True)
     record = unsaved(services, save)
+    for file in files_of(record):
+        require_uploaded(services, file)
     calls = Calls(services, deadline)
     for last_try in (False, True):
         [(record, setback)] = fill_in_place(services, [record], calls, hurried=True)

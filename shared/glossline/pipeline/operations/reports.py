@@ -18,9 +18,8 @@ from glossline.contracts.replies import (
 from glossline.contracts.spending_replies import BudgetView
 from glossline.pipeline.services import Services
 from glossline.pipeline.spending import QUALITY, SAVINGS, cost
-from glossline.ports.messaging import DEAD_LETTER_QUEUES, dead_letter_queue, work_queue
+from glossline.ports.messaging import DEAD_LETTER_QUEUES, all_work_queues, dead_letter_queue
 from glossline.ports.storage import END_OF_TIME, Account
-from glossline.records.cells import Task
 from glossline.records.record import Lane, Status
 from glossline.version import VERSION
 
@@ -31,7 +30,7 @@ def status(services: Services) -> StackStatus:
     totals = runtime.map(lambda pair: services.records.count(*pair), pairs)
     counts = dict(zip(pairs, totals, strict=True))
     backlogs = {lane: services.records.backlog(lane) for lane in Lane}
-    queues = ["ingest", "import", *(work_queue(task, lane) for task in Task for lane in Lane)]
+    queues = ["ingest", "import", *sorted(all_work_queues())]
     depths = {queue: depth(queue) for queue in queues}
     depths["ingest"] += depth("ingest-ungrouped")
     return StackStatus(

@@ -13,6 +13,7 @@ from glossline.pipeline.changes import (
     requests_for,
     send_requests,
 )
+from glossline.pipeline.files import FileChange, finish_writes, prepare_write, with_files_listed
 from glossline.pipeline.saves.erasure import erase_traces
 from glossline.pipeline.saves.merging import after_late_delete, merged, restored
 from glossline.pipeline.services import Services
@@ -84,6 +85,7 @@ def save_all(
     backfill_id = backfill.id if backfill else None
     outcomes: dict[int, Outcome] = {}
     opened: list[OpenedWork] = []
+    file_changes: list[FileChange] = []
     requests: dict[tuple[Key, type[Event]], Event] = {}
 
     def refuse(index: int, error: Invalid | NotFound | Conflict | Unavailable) -> None:
@@ -114,6 +116,7 @@ def save_all(
             outcomes[index] = receipt(changed.new)
             known = changed.new
             opened.append(OpenedWork.by(*changed))
+            file_changes.append(FileChange.between(*changed))
             for event in requests_for(changed, bulk_too=start_now):
                 requests[key, type(event)] = event
 
@@ -122,6 +125,7 @@ def save_all(
     if backfill:
         backfill.note(services, opened)
     send_requests(services, list(requests.values()))
+    finish_writes(services, file_changes)
     if not requests:
         # A save that starts work stays at three AWS calls; its counts go out with a later one.
         services.meter.flush()
@@ -144,7 +148,7 @@ def record_after(
     now = services.runtime.now()
     record = ordering.for_service(record, instruction.service)
     if isinstance(instruction, Restore):
-        edited = restored(services, record, instruction)
+        edited = with_files_listed(restored(services, record, instruction), services.config)
         edited = edited.updated(correlation_id=record.correlation_id or event_id)
         return in_lane(record, edited, lane, backfill).updated(saved_at=now)
     # A request is the latest by definition, even if another function's clock runs ahead of ours.
@@ -162,6 +166,7 @@ def record_after(
         edited = erasing.erase(ordered, instruction.service, now)
         if ordered.partials:
             edited = after_late_delete(services, ordered, edited, overtaken)
+    edited = with_files_listed(edited, services.config)
     if edited == record:
         return record
     # Work that is under way keeps the id of the save that asked for it.
@@ -187,6 +192,13 @@ def _apply(
     """Write one save or delete, and report it. A delete works on a damaged record too."""
 
     def edit(record: Record) -> Record:
+        edited = after_arrival(record)
+        # An export holds no files, and its values must not be lost for the lack of them.
+        needs_bytes = not isinstance(arrival.instruction, Restore)
+        prepare_write(services, record, edited, needs_bytes=needs_bytes)
+        return edited
+
+    def after_arrival(record: Record) -> Record:
         instruction, event_id, queued_at = arrival
         if not backfill:
             return record_after(services, record, instruction, event_id, Lane.LIVE, queued_at)

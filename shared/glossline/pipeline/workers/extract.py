@@ -18,8 +18,9 @@ from glossline.pipeline.services import Services
 from glossline.pipeline.workers.claims import Claim, Job, guarded, parked
 from glossline.pipeline.workers.configurations import Configuration, made_notes, setup_of_whole
 from glossline.pipeline.workers.language import extraction_doubts
+from glossline.pipeline.workers.readings import RecordFiles, expected_transcriptions
 from glossline.pipeline.workers.samples import Sample
-from glossline.ports.engine import MOCK_MODEL, Answer, Ask, Request, StopReason, Usage
+from glossline.ports.engine import MOCK_MODEL, Answer, Ask, Purpose, Request, StopReason, Usage
 from glossline.ports.storage import NO_ORIGIN, Remembered
 from glossline.records.cells import Blocker, Owner, Slot, Task, Value
 from glossline.records.record import Record
@@ -164,7 +165,14 @@ class Extraction:
         subject = replace(subject, is_language_assumed=is_default and not record.detection)
         is_drawn = sample.draws(record, record.base_language)
         run = partial(self._run, claim, extractor, subject, sample, is_drawn)
-        return Job([claim], run, partial(extractor.estimate, subject, SecondReading(is_drawn)))
+        return Job([claim], run, partial(self._estimate, claim, extractor, subject, is_drawn))
+
+    def _estimate(
+        self, claim: Claim, extractor: TypeExtractor, subject: Subject, is_drawn: bool
+    ) -> list[tuple[Purpose, Usage]]:
+        readings = RecordFiles(self._services, claim).as_far_as_known()
+        calls = extractor.estimate(replace(subject, readings=readings), SecondReading(is_drawn))
+        return [*expected_transcriptions(readings), *calls]
 
     def _run(
         self,
@@ -181,6 +189,7 @@ class Extraction:
         subject = replace(subject, doubts=extraction_doubts(services, record))
         result: ExtractedRow | Skipped | Park
         try:
+            subject = replace(subject, readings=RecordFiles(services, claim).read(ask))
             result = extractor.extract(subject, answers.ask, reading)
         except Park as park:
             result = park

@@ -144,16 +144,20 @@ class _WorkerBatch:
         return True
 
     def _passed_on(self, record: Record) -> bool:
-        """Whether the record is left to the bulk queue's worker. That one never passes any on."""
-        if not (self.services.is_small and capacity.needs_large_worker(record, self.task)):
+        """Whether the record is left to another queue's worker, which reads files or is larger."""
+        services = self.services
+        may_pass_to_bulk = services.is_small and self.lanes[record.key] not in ("bulk", "files")
+        if record.needs_reader(self.task) and not services.reads_files:
+            lane = "files"
+        elif may_pass_to_bulk and capacity.needs_large_worker(record, self.task):
+            lane = "bulk"
+        else:
             return False
-        if self.lanes[record.key] == "bulk":
-            return False
-        in_bulk = request(record, self.task).model_copy(update={"lane": "bulk"})
-        failed = self.services.bus.publish([in_bulk])
+        passed = request(record, self.task).model_copy(update={"lane": lane})
+        failed = services.bus.publish([passed])
         if not failed:
             del self.unfinished[record.key]
-            self.services.telemetry.log("passed to the bulk queue", record, task=self.task)
+            services.telemetry.log(f"passed to the {lane} queue", record, task=self.task)
         return True
 
     def _fill_sample_first(self, records: Sequence[Record]) -> None:

@@ -1,0 +1,86 @@
+"""Documents on disk that saves name by their paths, and folders of documents."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from glossline.contracts.files import check_size, items_of
+from glossline.errors import Invalid
+from glossline_cli.files.columns import ReadOptions
+from glossline_cli.files.lines import Line
+
+
+def documents_in(folder: Path) -> list[Path]:
+    """The files in a folder and its subfolders, in order, apart from hidden ones."""
+    paths = []
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        paths += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(paths)
+
+
+def folder_lines(folder: Path, options: ReadOptions) -> Iterator[Line]:
+    """A save for each file. Its id is its path in the folder, such as `2027/acme.pdf`."""
+    sheet_type = options.types.get(options.type or "")
+    if not sheet_type or not sheet_type.files:
+        raise Invalid("usage", f"{folder} is a folder: give --type, with a type that reads files")
+    for number, path in enumerate(documents_in(folder), 1):
+        name = path.relative_to(folder).as_posix()
+        yield Line(number, {"id": name, "fields": {sheet_type.files[0]: {"path": name}}})
+
+
+def with_file_ids(line: Line, folder: Path | None, options: ReadOptions) -> Line:
+    """The line with `{"file": ID}` for each `{"path": ...}`, and those paths in `documents`.
+
+    Paths start from `folder`, which is None for a pipe. A path that cannot be used makes the line
+    a bad one.
+    """
+    body = line.body or {}
+    sheet_type, fields = options.types.get(str(body.get("type"))), body.get("fields")
+    if not sheet_type or not sheet_type.files or not isinstance(fields, dict):
+        return line
+    documents = []
+
+    def by_id(item: Any) -> Any:
+        match item:
+            case {"path": str(name)} if len(item) == 1:
+                try:
+                    documents.append(_path_under(folder, name))
+                    return {"file": _id_of(documents[-1])}
+                except (Invalid, OSError, ValueError) as error:
+                    cause = error.strerror if isinstance(error, OSError) else error
+                    raise ValueError(f"{name[:300]!r}: {cause}") from None
+        return item
+
+    for field in sheet_type.files:
+        try:
+            items = [by_id(item) for item in items_of(fields.get(field))]
+        except ValueError as error:
+            return Line(line.number, None, f"fields.{field}: {error}")
+        if items:
+            fields[field] = items if isinstance(fields[field], list) else items[0]
+    return replace(line, documents=tuple(documents))
+
+
+def _path_under(folder: Path | None, name: str) -> Path:
+    """The file that a path names, once its links are followed. It must lie under the folder.
+
+    Otherwise, whoever wrote the records could have any file on this machine sent to a model.
+    """
+    if folder is None:
+        raise ValueError("records that come through a pipe cannot name paths")
+    path = (folder / name).resolve()
+    if not path.is_relative_to(folder.resolve()):
+        raise ValueError("lies outside the folder of the records")
+    if not path.is_file():
+        raise ValueError("there is no such file")
+    return path
+
+
+def _id_of(path: Path) -> str:
+    check_size(path.stat().st_size)
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
