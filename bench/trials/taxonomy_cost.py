@@ -70,9 +70,15 @@ def schemas_of(folder: Path) -> dict[str, Any]:
 
 
 def configured(taxonomy: Any, schemas: dict[str, Any]) -> Config:
-    category = {"taxonomy": taxonomy, "attributes": {"field": "specs", "schemas": schemas}}
+    category = {"taxonomy": taxonomy, "attributes": {"field": "specs", "schemas": "specs.json"}}
     extract = {"from": list(FORMATS), "classify": {"category": category}, "proofread": 0}
-    return checked({"types": {"product": {"extract": extract, "formats": FORMATS}}})
+    settings = {"types": {"product": {"extract": extract, "formats": FORMATS}}}
+    with TemporaryDirectory() as folder:
+        (Path(folder) / "specs.json").write_text(json.dumps(schemas), "utf-8")
+        began = time.process_time()
+        config = checked(settings, Path(folder))
+    print(f"A command loads this configuration in {time.process_time() - began:.2f} CPU seconds.")
+    return config
 
 
 def start_seconds(config: Config) -> list[float]:
@@ -105,9 +111,12 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("records", type=Path)
     paths = parser.parse_args()
-    config = configured(str(paths.folder / "dist/en/categories.txt"), schemas_of(paths.folder))
-    print("CPU seconds to read the configuration, and to load the tree:", start_seconds(config))
-    print("The same with one category:", start_seconds(configured(["Lamps"], {})))
+    tree = str(paths.folder.resolve() / "dist/en/categories.txt")
+    print("A function's CPU seconds to read the configuration, and then to load the tree:")
+    print("With one category:", start_seconds(configured(["Lamps"], {})))
+    print("With the tree:", start_seconds(configured(tree, {})))
+    config = configured(tree, schemas_of(paths.folder))
+    print("With the tree and its attributes:", start_seconds(config))
     began = time.process_time()
     check_extraction(config.type("product"))
     print(f"A build checks every schema in {time.process_time() - began:.0f} CPU seconds.")

@@ -4,7 +4,7 @@ import json
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
@@ -88,6 +88,19 @@ class AttributesConfig(Section):
     """A JSON Schema for each category that has one, by its id or path: inline, or in a file."""
 
 
+class TaxonomyContents(NamedTuple):
+    """What the files of one `Classification` held.
+
+    The schemas stay JSON text, since a worker needs only a few of what may be thousands.
+    """
+
+    ids_and_paths: Sequence[Sequence[Any]]
+    schemas: dict[str, str]
+    """By a category's id or path."""
+    shared: dict[str, str]
+    """By name, the definitions under the file's `$defs`, which any of its schemas may use."""
+
+
 class Classification(Section):
     taxonomy: str | tuple[str, ...]
     """A text file or a sheet of the categories, by its path from the configuration file. A short
@@ -116,17 +129,14 @@ class Classification(Section):
         loaded._packed = packed
         return loaded
 
-    def with_contents(self, ids_and_paths: Sequence[Any], schemas: dict[Any, Any]) -> Self:
-        """A copy that holds what was read from the taxonomy's file and the schemas' file."""
-        text = json.dumps([ids_and_paths, schemas])
+    def with_contents(self, contents: TaxonomyContents) -> Self:
+        text = json.dumps(contents)
         compressed = b64encode(zlib.compress(text.encode(), level=1)).decode()
         return self.with_packed(f"{digest(text)} {compressed}")
 
-    def contents(self) -> tuple[Sequence[Any], dict[str, Any]]:
-        """What `with_contents` was given."""
+    def contents(self) -> TaxonomyContents:
         _digest, _, compressed = self._packed.partition(" ")
-        ids_and_paths, schemas = json.loads(zlib.decompress(b64decode(compressed)))
-        return ids_and_paths, schemas
+        return TaxonomyContents(*json.loads(zlib.decompress(b64decode(compressed))))
 
 
 class ExtractConfig(TaskConfig):

@@ -11,7 +11,7 @@ from typing import Any, cast
 import yaml
 from pydantic import ValidationError
 
-from glossline.config.extraction import Classification
+from glossline.config.extraction import Classification, TaxonomyContents
 from glossline.config.root import Config, TypeConfig
 from glossline.contracts.validation import causes
 from glossline.engines.registry import default_model
@@ -22,6 +22,7 @@ from glossline.pipeline.budgets import is_budgeted, limits_of
 from glossline.pipeline.spending import unpriced
 from glossline.text.languages import parse_language
 from glossline.text.paths import parse_pattern
+from glossline.text.values import to_json
 
 _BOOL, _TIMESTAMP = "tag:yaml.org,2002:bool", "tag:yaml.org,2002:timestamp"
 _MOST_ALIASED_CHARACTERS = 2_000_000
@@ -216,9 +217,16 @@ def _with_contents(classification: Classification, folder: Path) -> Classificati
             schemas = read_document(folder / schemas)
         except BadConfig as error:
             raise BadConfig("attributes.schemas", error.message) from None
-    if not isinstance(schemas, dict):
+    if not isinstance(schemas, dict) or not isinstance(schemas.get("$defs", {}), dict):
         raise BadConfig("attributes.schemas", "must be a map from ids or paths to JSON Schemas")
-    return classification.with_contents(categories, schemas)
+    own = {name: schema for name, schema in schemas.items() if name not in ("$defs", "$schema")}
+    contents = TaxonomyContents(categories, _as_texts(own), _as_texts(schemas.get("$defs", {})))
+    return classification.with_contents(contents)
+
+
+def _as_texts(schemas: dict[Any, Any]) -> dict[str, str]:
+    """Each schema as JSON. YAML reads an id such as 3237 as a number, so the keys become text."""
+    return {str(name): to_json(schema) for name, schema in schemas.items()}
 
 
 def _with_compiled_schema(type_config: TypeConfig, folder: Path) -> TypeConfig:

@@ -283,7 +283,7 @@ def test_settings_that_cannot_work_are_refused(settings, message):
 
 def test_a_late_faulty_schema_fails_the_build_and_only_its_own_records():
     tree = [f"Kind{number}" for number in range(30)]
-    schemas = {name: {"properties": {"watts": NUMBER}} for name in tree}
+    schemas = {name: {"properties": {"watts": NUMBER}, "title": name} for name in tree}
     schemas["Kind29"] = {"properties": {"watts": {"type": "word"}}}
     config = checked(shop(tree, schemas)).type("product")
     with pytest.raises(BadConfig, match="Kind29"):

@@ -1,13 +1,14 @@
 """A category's attributes: one schema made of its own and its ancestors', with an extractor."""
 
+import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
-from glossline.config.extraction import ExtractConfig
+from glossline.config.extraction import ExtractConfig, TaxonomyContents
 from glossline.errors import BadConfig
 from glossline.extraction.classifying.taxonomy import Category, Taxonomy
 from glossline.extraction.comparisons import Comparison
@@ -15,9 +16,6 @@ from glossline.extraction.extractor import Extractor
 from glossline.extraction.schema import RowSchema
 from glossline.text.formats import Format
 from glossline.text.values import to_json
-
-SHARED = "$defs"
-"""The key of the schemas' file under which definitions stand that any of its schemas may use."""
 
 _EXTRACTORS_KEPT = 256
 _SHARED_NAME = re.compile(r'"#/\$defs/([^/"]+)')  # The `color` of `"$ref":"#/$defs/color"`.
@@ -39,7 +37,7 @@ class Attributes:
         formats: Mapping[str, Format],
         category_field: str,
         taxonomy: Taxonomy,
-        schemas: Mapping[str, Any],
+        contents: TaxonomyContents,
     ) -> None:
         """Raises `BadConfig` for a schema whose key names no category."""
         settings = config.classify[category_field].attributes
@@ -47,29 +45,35 @@ class Attributes:
         self.field, self._category_field = settings.field, category_field
         self._config, self._formats, self._taxonomy = config, formats, taxonomy
         self._key = f"classify.{category_field}.attributes.schemas"
-        self._shared: Mapping[str, Any] = schemas.get(SHARED, {})
-        self._schemas: dict[Category, dict[str, Any]] = {}
-        for name, schema in schemas.items():
-            if name not in (SHARED, "$schema"):
-                self._add(name, schema)
+        self._shared = contents.shared
+        self._schemas: dict[Category, str] = {}
+        for name, schema in contents.schemas.items():
+            self._add(name, schema)
         self._compiled = lru_cache(_EXTRACTORS_KEPT)(self._compile)
 
     def extractor(self, category: Category) -> Extractor | None:
         """None if neither the category nor an ancestor has a schema. Raises `BadConfig`."""
-        owners = self._owners(category)
-        return self._compiled(owners) if owners else None
+        texts = self._schemas_of(category)
+        try:
+            return self._compiled(texts) if texts else None
+        except BadConfig as error:
+            raise BadConfig(self._key, f"for {category.path!r}: {error.message}") from error
 
     def extractors(self) -> Iterator[Extractor]:
         """Compile each schema, which for thousands takes a while. Raises `BadConfig`."""
-        return filter(None, map(self.extractor, self._schemas))
+        distinct: dict[tuple[str, ...], Category] = {}
+        for category in self._schemas:
+            distinct.setdefault(self._schemas_of(category), category)
+        return filter(None, map(self.extractor, distinct.values()))
 
     def check_settings(self) -> None:
         """Refuse a setting that no category could use, such as one for a misspelt attribute."""
-        names = set(re.findall(r'"([^"]+)":', to_json([self._shared, *self._schemas.values()])))
+        all_schemas = "".join([*self._shared.values(), *self._schemas.values()])
         for key, path in self._paths_in_settings():
             if not is_about(self.field, path):
                 raise BadConfig(key, f"compares {self.field} with {path}, which is no attribute")
-            if not names.issuperset(path.removeprefix(self.field).split(".")[1:]):
+            _, *names = path.removeprefix(self.field).split(".")
+            if not all(f"{to_json(name)}:" in all_schemas for name in names):
                 raise BadConfig(key, f"no category has the attribute {path!r}")
 
     def _paths_in_settings(self) -> Iterator[tuple[str, str]]:
@@ -83,51 +87,48 @@ class Attributes:
             if is_about(self.field, check):
                 yield from ((f"checks.{index}", p) for p in _PATH.findall(check.replace("[]", "")))
 
-    def _add(self, name: str, schema: Any) -> None:
+    def _add(self, name: str, schema: str) -> None:
         category = self._taxonomy.find(name)
         if category is None:
             raise BadConfig(self._key, f"{name!r} is no id or path of the taxonomy")
         if category in self._schemas:
             raise BadConfig(self._key, f"{category.path!r} has two schemas; join them")
-        if not isinstance(schema, dict):
+        if not schema.startswith("{"):
             raise BadConfig(self._key, f"{name!r} must have a JSON Schema object")
         self._schemas[category] = schema
 
-    def _owners(self, category: Category) -> tuple[Category, ...]:
-        """The categories whose schemas apply to this one, from the top down."""
-        return tuple(each for each in category.lineage() if each in self._schemas)
+    def _schemas_of(self, category: Category) -> tuple[str, ...]:
+        """The distinct schemas of the category's ancestors and of itself, from the top down."""
+        with_schema = [each for each in category.lineage() if each in self._schemas]
+        return tuple(dict.fromkeys(self._schemas[each] for each in with_schema))
 
-    def _compile(self, owners: tuple[Category, ...]) -> Extractor | None:
-        schemas = [self._schemas[owner] for owner in owners]
-        joined = _joined(schemas)
-        document: dict[str, Any] = {"type": "object", "properties": {self.field: joined}}
-        document[SHARED] = self._shared_used_by(joined)
+    def _compile(self, texts: tuple[str, ...]) -> Extractor | None:
+        """The extractor for an object that fits all these schemas, unless they list nothing."""
+        schemas = [json.loads(text) for text in texts]
+        document: dict[str, Any] = {"type": "object", "properties": {self.field: _joined(schemas)}}
+        document["$defs"] = self._shared_used_by(texts)
         # A null for the whole object would otherwise pass over a required attribute.
         if any(schema.get("required") for schema in schemas):
             document["required"] = [self.field]
-        try:
-            row = RowSchema(document)
-            asks_for_nothing = not any(row.places(self.field))
-            if asks_for_nothing:
-                return None
-            return Extractor(self._settings_for(owners, document, row), self._formats)
-        except BadConfig as error:
-            raise BadConfig(self._key, f"for {owners[-1].path!r}: {error.message}") from error
+        row = RowSchema(document)
+        if not any(row.places(self.field)):
+            return None
+        return Extractor(self._settings_for(texts, document, row), self._formats)
 
-    def _shared_used_by(self, schema: Mapping[str, Any]) -> dict[str, Any]:
-        """The shared definitions that the schema refers to, directly or through one another."""
+    def _shared_used_by(self, texts: Sequence[str]) -> dict[str, Any]:
+        """The shared definitions that the schemas refer to, directly or through one another."""
         used: dict[str, Any] = {}
-        unread = [schema]
+        unread = list(texts)
         while unread:
-            for written in _SHARED_NAME.findall(to_json(unread.pop())):
+            for written in _SHARED_NAME.findall(unread.pop()):
                 name = unquote(written).replace("~1", "/").replace("~0", "~")  # As in JSON Pointer.
                 if name in self._shared and name not in used:
-                    used[name] = self._shared[name]
-                    unread.append(used[name])
+                    used[name] = json.loads(self._shared[name])
+                    unread.append(self._shared[name])
         return used
 
     def _settings_for(
-        self, owners: tuple[Category, ...], document: dict[str, Any], row: RowSchema
+        self, texts: tuple[str, ...], document: dict[str, Any], row: RowSchema
     ) -> ExtractConfig:
         """The type's settings, without those about fields and attributes that this row lacks."""
         config = self._config
@@ -140,7 +141,7 @@ class Attributes:
         for example in config.examples:
             category = self._taxonomy.find(example.values.get(self._category_field))
             values = example.values.get(self.field)
-            if category and values and self._owners(category) == owners:
+            if category and values and self._schemas_of(category) == texts:
                 examples.append(example.model_copy(update={"values": {self.field: values}}))
         narrowed = config.narrowed(document, row.has_path)
         return narrowed.model_copy(update={"checks": tuple(checks), "examples": tuple(examples)})

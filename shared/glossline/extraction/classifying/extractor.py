@@ -257,12 +257,12 @@ class _Prefiltered:
 
 
 def _classified(config: ExtractConfig, formats: Mapping[str, Format], field: str) -> Classified:
-    ids_and_paths, schemas = config.classify[field].contents()
-    taxonomy = Taxonomy(ids_and_paths)
+    contents = config.classify[field].contents()
+    taxonomy = Taxonomy(contents.ids_and_paths)
     classifier = Classifier(config, field, taxonomy)
     if not config.classify[field].attributes:
         return Classified(classifier, attributes=None)
-    return Classified(classifier, Attributes(config, formats, field, taxonomy, schemas))
+    return Classified(classifier, Attributes(config, formats, field, taxonomy, contents))
 
 
 def _banning_everywhere(config: ExtractConfig, schema: dict[str, Any]) -> ExtractConfig:
