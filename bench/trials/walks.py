@@ -36,7 +36,7 @@ _WHOLE_LIST = (
 )
 
 
-class Unanswered(Exception):
+class NoAnswerYet(Exception):
     """The walk has reached a request that the model has yet to answer."""
 
 
@@ -54,7 +54,7 @@ class Replay:
         if key not in self.answers:
             line = {"key": key, "system": system, "message": message, "schema": requests.PICKS}
             self.waiting[kind].append(line)
-            raise Unanswered
+            raise NoAnswerYet
         return self.answers[key]
 
     def ask(self, request: Request) -> Answer:
@@ -102,11 +102,11 @@ def main() -> None:
     for record in records:
         document = Document.of(record, FORMATS, (record["language"],))
         replay.asked = []
-        with suppress(Unanswered):
+        with suppress(NoAnswerYet):
             picks["walk"].append(classifier.pick(document, replay.ask, SecondReading()).category)
             calls.append(len(replay.asked))
             tokens.append(sum(request.estimate_input() for request in replay.asked))
-        with suppress(Unanswered):
+        with suppress(NoAnswerYet):
             message = json.dumps({"record": document.texts}, ensure_ascii=False)
             numbers = replay.answer("whole", _WHOLE_LIST, message)["picks"]
             picks["whole list"].append(numbered.get(str(numbers[0])) if numbers else None)

@@ -107,7 +107,7 @@ class Classification(Section):
     taxonomy may be a list of lines instead."""
     attributes: AttributesConfig | None = None
     """Further values, whose schema depends on the category."""
-    characters: int = Field(default=1_200, ge=100)
+    characters: int = Field(default=1_200, ge=100, le=100_000)
     """How much of the record's text each call of the walk reads."""
 
     _packed: str = PrivateAttr(default="")

@@ -39,7 +39,7 @@ class ListedCategory(NamedTuple):
     """Its path, or the parts of its path. Each may itself hold several levels."""
 
 
-class _SheetRow(NamedTuple):
+class _TreeRow(NamedTuple):
     line: int
     cells: list[str]
 
@@ -119,12 +119,12 @@ def _delimiter_of(text: str, candidates: str) -> str:
     return best if split_share(best) >= 0.5 else _NO_DELIMITER
 
 
-def _csv_rows(text: str, delimiter: str) -> list[_SheetRow]:
+def _csv_rows(text: str, delimiter: str) -> list[_TreeRow]:
     reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    return _filled(_SheetRow(reader.line_num, cells) for cells in reader)
+    return _filled(_TreeRow(reader.line_num, cells) for cells in reader)
 
 
-def _workbook_rows(path: Path) -> list[_SheetRow]:
+def _workbook_rows(path: Path) -> list[_TreeRow]:
     """The rows of the workbook's longest visible sheet. Any other is taken to hold notes."""
     from openpyxl import load_workbook  # Slow to import.
 
@@ -137,10 +137,10 @@ def _workbook_rows(path: Path) -> list[_SheetRow]:
             raise _refusal("it is damaged or has a password; save it again, or as CSV") from error
 
 
-def _rows_of(sheet: Any) -> list[_SheetRow]:
+def _rows_of(sheet: Any) -> list[_TreeRow]:
     sheet.reset_dimensions()  # Some programs declare a sheet smaller than it is.
     rows = enumerate(sheet.iter_rows(), 1)
-    return _filled(_SheetRow(number, list(map(_as_shown, cells))) for number, cells in rows)
+    return _filled(_TreeRow(number, list(map(_as_shown, cells))) for number, cells in rows)
 
 
 def _as_shown(cell: Any) -> str:
@@ -153,13 +153,13 @@ def _as_shown(cell: Any) -> str:
     return text
 
 
-def _filled(rows: Iterable[_SheetRow]) -> list[_SheetRow]:
+def _filled(rows: Iterable[_TreeRow]) -> list[_TreeRow]:
     """The rows that are neither empty nor comments, with the spaces around each cell removed."""
-    stripped = (_SheetRow(row.line, [cell.strip() for cell in row.cells]) for row in rows)
+    stripped = (_TreeRow(row.line, [cell.strip() for cell in row.cells]) for row in rows)
     return [row for row in stripped if any(row.cells) and not row.cells[0].startswith("# ")]
 
 
-def _from_sheet(rows: list[_SheetRow]) -> Iterator[ListedCategory]:
+def _from_sheet(rows: list[_TreeRow]) -> Iterator[ListedCategory]:
     """A category for each row below the header. A title may stand above the header."""
     has_one_column = all(not any(row.cells[1:]) for row in rows)
     # In one column, nothing tells a title from a category, so only the first row can be a header.
@@ -173,22 +173,22 @@ def _from_sheet(rows: list[_SheetRow]) -> Iterator[ListedCategory]:
     for index, row in enumerate(rows[:_FIRST_ROWS]):
         if _LIKE_AN_ID.fullmatch(row.cells[0]) and any(row.cells[1:]):
             width = max(len(each.cells) for each in rows)
-            return _from_columns(rows[index:], _Columns(0, range(1, width)))
+            return _from_columns(rows[index:], _TreeColumns(0, range(1, width)))
     raise _refusal("it needs a header with the column `path`, and `id` if the categories have ids")
 
 
-def _from_lines_of(rows: Sequence[_SheetRow]) -> Iterator[ListedCategory]:
+def _from_lines_of(rows: Sequence[_TreeRow]) -> Iterator[ListedCategory]:
     """A sheet with one column reads as a text file."""
     for listed in _from_lines([row.cells[0] for row in rows]):
         yield listed._replace(line=rows[listed.line - 1].line)
 
 
-class _Columns(NamedTuple):
+class _TreeColumns(NamedTuple):
     id: int | None
     levels: Sequence[int]
 
 
-def _named_columns(header: _SheetRow, body: Sequence[_SheetRow]) -> _Columns | None:
+def _named_columns(header: _TreeRow, body: Sequence[_TreeRow]) -> _TreeColumns | None:
     """Where the ids and the paths stand, if this row is a header that says so."""
     names = [_BETWEEN_WORDS.sub(" ", cell.lower()).strip() for cell in header.cells]
 
@@ -205,19 +205,19 @@ def _named_columns(header: _SheetRow, body: Sequence[_SheetRow]) -> _Columns | N
     others = [column for column, name in enumerate(names) if name and column not in ids]
     paths += [column for column in others if any(">" in row.cell(column) for row in body)]
     if paths:
-        return _Columns(id_column, paths[:1])
+        return _TreeColumns(id_column, paths[:1])
     if any("parent" in name for name in names):
         raise _refusal("it names each category's parent; give it a column `path` instead")
     if levels:
         # `Category` is the top level if `Subcategory` comes next.
         has_top = names[levels[0]].startswith("sub") and levels[0] - 1 in others
-        return _Columns(id_column, [levels[0] - 1, *levels] if has_top else levels)
+        return _TreeColumns(id_column, [levels[0] - 1, *levels] if has_top else levels)
     if len(others) == 1 or len(plain) == 1:
-        return _Columns(id_column, plain or others)
+        return _TreeColumns(id_column, plain or others)
     raise _refusal(f"the header on line {header.line} must call one of its columns `path`")
 
 
-def _from_columns(rows: Iterable[_SheetRow], columns: _Columns) -> Iterator[ListedCategory]:
+def _from_columns(rows: Iterable[_TreeRow], columns: _TreeColumns) -> Iterator[ListedCategory]:
     """A row takes its first levels from the row above if they are blank, as merged cells are."""
     above: list[str] = []
     for row in rows:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from glossline.extraction.classifying.requests import shortened
 from glossline.extraction.classifying.taxonomy import Taxonomy
-from glossline.extraction.classifying.walk import MAX_CALLS, Walk
+from glossline.extraction.classifying.walk import MAX_CALLS, TreeWalk
 from tests.support.taxonomies import paths_of
 
 
@@ -26,7 +26,7 @@ def walked(taxonomy, choose, hits=()):
         menus.append(menu)
         return choose(menu)
 
-    end = Walk(taxonomy, list(hits), recorded).run()
+    end = TreeWalk(taxonomy, list(hits), recorded).run()
     return end and end.path, menus
 
 
@@ -90,7 +90,7 @@ def test_a_model_that_keeps_turning_back_runs_out_of_calls():
         calls.append(menu)
         return [next(iter(menu.numbers))] if many.root in menu.unfolded else []
 
-    walk = Walk(many, [], choose)
+    walk = TreeWalk(many, [], choose)
     walk.run()
     assert (len(calls), walk.is_cut_short) == (MAX_CALLS, True)
 

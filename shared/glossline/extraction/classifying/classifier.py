@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from glossline.checks import proofreading
 from glossline.checks.proofreading import NOT_PROOFREAD, Item, Tally
@@ -11,7 +11,7 @@ from glossline.contracts.doubts import Doubt
 from glossline.errors import BadConfig, Finding
 from glossline.extraction.classifying import requests
 from glossline.extraction.classifying.taxonomy import Category, Taxonomy
-from glossline.extraction.classifying.walk import Menu, Walk
+from glossline.extraction.classifying.walk import Menu, TreeWalk
 from glossline.extraction.document import Document
 from glossline.extraction.json_ld import Thing
 from glossline.extraction.proofreader import SecondReading
@@ -44,6 +44,19 @@ class Pick:
     @property
     def value(self) -> str | None:
         return self.category.value if self.category else None
+
+    @property
+    def path(self) -> str | None:
+        return self.category.path if self.category else None
+
+    def doubted(self, *doubts: Doubt) -> "Pick":
+        return replace(self, doubts=(*self.doubts, *doubts))
+
+
+class _SearchedRecord(NamedTuple):
+    texts: Mapping[str, str]
+    hits: Sequence[Category]
+    """The categories that a search of the texts' words found, best first."""
 
 
 class Classifier:
@@ -80,55 +93,43 @@ class Classifier:
         return None
 
     def pick(self, document: Document, ask: Ask, reading: SecondReading) -> Pick:
-        """Walk the tree. If the second reading objects, walk once more, telling the model why.
-
-        An objection alone must not talk the model out of a right category. So the first one stays
-        if the reader objects to its replacement too.
-        """
-        hits = self._hits(document)
-        about = {"record": requests.shortened(document.texts, self._characters, hits)}
-        first = self._walk(about, hits, ask)
+        """Walk the tree. If the second reading objects, walk once more, telling the model why."""
+        record = self._searched(document)
+        first = self._walk(record, ask)
         if not self._is_read(document, reading):
             return first
-        objection = self._objection(first, document, hits, ask, is_rereading=False)
+        objection = self._objection(first, record, ask, is_rereading=False)
         if objection is NOT_PROOFREAD:
             reading.count(Tally(first.model, read=0, doubted=0, changed=0, is_fault=False))
-            return _doubted(first, *proofreading.doubts_if_unread(self._config))
-        tally = Tally(first.model, read=1, doubted=int(bool(objection)), changed=0, is_fault=False)
-        if not objection:
-            reading.count(tally)
+            return first.doubted(*proofreading.doubts_if_unread(self._config))
+        if objection is None:
+            reading.count(Tally(first.model, read=1, doubted=0, changed=0, is_fault=False))
             return first
 
-        told = f"You chose {to_json(_path(first))}. {objection.question}"
-        second = self._walk({**about, "objection": told}, hits, ask)
-        kept = _doubted(first, objection)
-        if second.category is not first.category:
-            to_second = self._objection(second, document, hits, ask, is_rereading=True)
-            if to_second and to_second is not NOT_PROOFREAD:
-                kept = replace(kept, notes=proofreading.notes_on_other(second.value, to_second))
-            else:
-                kept = _doubted(second, to_second) if to_second else second
-                kept = replace(kept, notes=proofreading.notes_on_other(first.value, objection))
-            tally = tally._replace(changed=int(kept.category is second.category), is_fault=True)
-        reading.count(tally)
+        second = self._walk(record, ask, f"You chose {to_json(first.path)}. {objection.question}")
+        is_fault = second.category is not first.category
+        kept = first.doubted(objection)
+        if is_fault:
+            kept = self._better_of(first, objection, second, record, ask)
+        changed = int(kept.category is not first.category)
+        reading.count(Tally(first.model, read=1, doubted=1, changed=changed, is_fault=is_fault))
         return replace(kept, repaired=True)
 
     def estimate(
         self, document: Document, reading: SecondReading
     ) -> tuple[Category | None, list[tuple[Purpose, Usage]]]:
         """A likely category, and the calls of a walk that leads straight to it."""
-        hits = self._hits(document)
-        about = {"record": requests.shortened(document.texts, self._characters, hits)}
+        record = self._searched(document)
         calls: list[tuple[Purpose, Usage]] = []
 
         def choose(menu: Menu) -> list[Category]:
-            request = requests.request_for(self._system, about, menu)
+            request = requests.request_for(self._system, self._about(record), menu)
             calls.append(("extract", request.expected(_USUAL_ANSWER_TOKENS)))
             return [max(menu.numbers, key=lambda category: len(category.lineage()))]
 
-        category = Walk(self.taxonomy, hits, choose).run()
+        category = TreeWalk(self.taxonomy, record.hits, choose).run()
         if self._is_read(document, reading):
-            items = [self._item(Pick(category, model=""), document, hits)]
+            items = [self._item(Pick(category, model=""), record)]
             usages = proofreading.estimate("extract.proofread", items)
             calls += [("extract.proofread", usage) for usage in usages]
         return category, calls
@@ -149,47 +150,60 @@ class Classifier:
                 lines.append(f"Example: {to_json(example.text)} is in {to_json(category.path)}.")
         return "\n".join(lines)
 
-    def _hits(self, document: Document) -> list[Category]:
-        return self.taxonomy.search(
-            [text[:_SEARCHED_CHARACTERS] for text in document.texts.values()]
-        )
+    def _searched(self, document: Document) -> _SearchedRecord:
+        texts = {name: text[:_SEARCHED_CHARACTERS] for name, text in document.texts.items()}
+        return _SearchedRecord(texts, self.taxonomy.search(list(texts.values())))
 
-    def _walk(self, about: Mapping[str, Any], hits: Sequence[Category], ask: Ask) -> Pick:
+    def _about(self, record: _SearchedRecord) -> dict[str, Any]:
+        """What each request of a walk says beside its choices."""
+        return {"record": requests.shortened(record.texts, self._characters, record.hits)}
+
+    def _walk(self, record: _SearchedRecord, ask: Ask, objection: str | None = None) -> Pick:
+        about = self._about(record)
+        if objection:
+            about["objection"] = objection
         chooser = requests.ModelChooser(self._system, about, ask, self.field)
-        walk = Walk(self.taxonomy, hits, chooser.choose)
+        walk = TreeWalk(self.taxonomy, record.hits, chooser.choose)
         category = walk.run()
         doubts = (_CUT_SHORT,) if walk.is_cut_short else ()
         return Pick(category, chooser.model, doubts, repaired=chooser.has_repaired)
 
+    def _better_of(
+        self, first: Pick, objection: Doubt, second: Pick, record: _SearchedRecord, ask: Ask
+    ) -> Pick:
+        """The pick to store, whose provenance keeps the other one.
+
+        An objection alone must not talk the model out of a right category. So the first one stays
+        if the reader objects to its replacement too.
+        """
+        to_second = self._objection(second, record, ask, is_rereading=True)
+        if to_second is NOT_PROOFREAD:
+            second = second.doubted(NOT_PROOFREAD)
+        elif to_second:
+            notes = proofreading.notes_on_other(second.value, to_second)
+            return replace(first.doubted(objection), notes=notes)
+        return replace(second, notes=proofreading.notes_on_other(first.value, objection))
+
     def _is_read(self, document: Document, reading: SecondReading) -> bool:
-        is_on = reading.is_on(self._config)
-        return is_on and reading.reads_all(self._config, document.texts)
+        return reading.is_on(self._config) and reading.reads_all(self._config, document.texts)
 
     def _objection(
-        self, pick: Pick, document: Document, hits: Sequence[Category], ask: Ask, is_rereading: bool
+        self, pick: Pick, record: _SearchedRecord, ask: Ask, *, is_rereading: bool
     ) -> Doubt | None:
         """What the second reading objects, or NOT_PROOFREAD if its call failed."""
         (report,) = proofreading.proofread(
             "extract.proofread",
-            [self._item(pick, document, hits)],
+            [self._item(pick, record)],
             ask,
             required=proofreading.is_required(self._config, is_rereading=is_rereading),
             is_auto=self._config.proofreads_as_needed,
         )
         return NOT_PROOFREAD if report.failed else report.doubts.get(self.field)
 
-    def _item(self, pick: Pick, document: Document, hits: Sequence[Category]) -> Item[str]:
+    def _item(self, pick: Pick, record: _SearchedRecord) -> Item[str]:
         """What the reader is sent. It sees more of a long text than the walk did."""
         most = max(self._characters, _PROOFREAD_CHARACTERS)
-        texts = requests.shortened(document.texts, most, hits)
+        texts = requests.shortened(record.texts, most, record.hits)
         source = "\n".join(f"{field}: {text}" for field, text in texts.items())
         notes = (_MEANING.format(field=self.field), self._config.instructions)
-        return Item(self.field, source, self.field, _path(pick), "\n".join(filter(None, notes)))
-
-
-def _path(pick: Pick) -> str | None:
-    return pick.category.path if pick.category else None
-
-
-def _doubted(pick: Pick, *doubts: Doubt) -> Pick:
-    return replace(pick, doubts=(*pick.doubts, *doubts))
+        return Item(self.field, source, self.field, pick.path, "\n".join(filter(None, notes)))

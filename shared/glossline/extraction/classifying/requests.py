@@ -55,6 +55,8 @@ def _passages_naming(hits: Sequence[Category], text: str) -> list[str]:
     missing = [terms_of_name(hit.name) for hit in hits[:_HITS_WITH_A_PASSAGE]]
     passages = []
     for passage in _PASSAGE.findall(text):
+        if not missing:
+            break
         terms = terms_of_text(passage)
         if any(name <= terms for name in missing):
             passages.append(passage)
@@ -63,7 +65,7 @@ def _passages_naming(hits: Sequence[Category], text: str) -> list[str]:
 
 
 def request_for(system: str, about: Mapping[str, Any], menu: Menu) -> Request:
-    """`about` has the record, and whatever else the model is told about it."""
+    """`about` has the `record`, and perhaps an `objection` or a `fault` of an earlier answer."""
     note = {"note": PARTIAL} if menu.is_partial else {}
     message = Message("user", to_json({**about, **note, "choices": menu.choices()}))
     return Request("extract", system, (message,), PICKS, _ANSWER_TOKENS)

@@ -63,7 +63,7 @@ Choose = Callable[[Menu], list[Category]]
 """Gives the menu's categories that fit the record, best first."""
 
 
-class Walk:
+class TreeWalk:
     """One record's way down a taxonomy."""
 
     def __init__(self, taxonomy: Taxonomy, hits: Sequence[Category], choose: Choose) -> None:
