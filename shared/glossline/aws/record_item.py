@@ -44,6 +44,7 @@ _ATTRIBUTES = (
 _MOVED_WITH_CELLS = (
     "cells",
     "leaves",
+    "translated",
     "stops",
     "languages",
     "context",
@@ -151,6 +152,8 @@ def _move_values_out(record: Record, stored: Stored, stash: Stash) -> Item:
             _stash_if_large(change, "data", stash)
         if not cell.held or field in record.leaves or sizes[cell.held.owner] > _NATIVE_BYTES:
             continue
+        if not language and record.find(field, record.base_language):
+            continue  # An extracted text that is translated: its map of languages has this place.
         shown = entry[cell.held.owner]
         try:
             native = to_attribute(shown["data"])

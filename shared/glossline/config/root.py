@@ -1,6 +1,6 @@
 """The top level of `glossline.yaml`, and how its settings are inherited."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Self
 
@@ -100,6 +100,26 @@ class TypeConfig(EngineChoice):
         """
         service = service or DEFAULT_SERVICE
         return f"{type_name} {service}" if service in self._bound_services else type_name
+
+    def patterns_in(self, field: str) -> dict[str, str | None]:
+        """The entries of `translate.fields` that are this field or lie in it, each with its key."""
+        entries = self.translate.fields if self.translate else {}
+        return {name: entries[name].key for name in entries if field in (name, first_step(name))}
+
+    def only_translating(self) -> Self:
+        """A copy that extracts nothing."""
+        return self.model_copy(update={"extract": None}).extracting(())
+
+    def not_translating(self, fields: Collection[str]) -> Self:
+        """A copy that translates nothing in these fields."""
+        if not self.translate:
+            return self
+        left_out = {name for field in fields for name in self.patterns_in(field)}
+        entries = {
+            name: each for name, each in self.translate.fields.items() if name not in left_out
+        }
+        translate = self.translate.model_copy(update={"fields": entries})
+        return self.model_copy(update={"translate": translate})
 
     def extracting(
         self, fields: tuple[str, ...], depends_on: Mapping[str, Sequence[str]] | None = None

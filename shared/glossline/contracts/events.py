@@ -184,10 +184,20 @@ class LeafPlace(Contract):
     """The item has gone. `path` is where it last was."""
 
 
+class ExtractedTexts(Contract):
+    """An extracted field that holds translated texts. Its own entry's `value` has only sources."""
+
+    translated: dict[str, str | None]
+    """Its entries in `translate.fields`, each with the `key` of its lists' items."""
+    version: int
+    """Of the field's own last patch, or 0. Apply a translation only after that patch."""
+
+
 class PatchEntry(Contract):
     field: str
     """For a leaf, its place at this version, such as `steps[0]`."""
     leaf: LeafPlace | None = None
+    extracted: ExtractedTexts | None = None
     language: str | None
     value: Any
     """Null when the value is gone, or the text does not give it."""

@@ -6,7 +6,7 @@ import re
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import yaml
 from pydantic import ValidationError
@@ -21,8 +21,11 @@ from glossline.local.taxonomy_files import read_taxonomy
 from glossline.pipeline.budgets import is_budgeted, limits_of
 from glossline.pipeline.spending import unpriced
 from glossline.text.languages import parse_language
-from glossline.text.paths import parse_pattern
+from glossline.text.paths import matches, name_of, parse_pattern
 from glossline.text.values import to_json
+
+if TYPE_CHECKING:
+    from glossline.extraction.schema import RowSchema
 
 _BOOL, _TIMESTAMP = "tag:yaml.org,2002:bool", "tag:yaml.org,2002:timestamp"
 _MOST_ALIASED_CHARACTERS = 2_000_000
@@ -251,10 +254,25 @@ def _with_compiled_schema(type_config: TypeConfig, folder: Path) -> TypeConfig:
         if is_unreadable:
             raise BadConfig("extract.schema", error.message) from None
         raise BadConfig(f"extract.{error.key}", error.cause) from None
-    list_paths = (parse_pattern(name) for name in type_config.translated if "[]" in name)
-    translated = {*type_config.translated} | {path.field for path in list_paths if path}
-    if both := set(extractor.fields) & translated:
-        raise BadConfig(
-            "extract.schema", f"{min(both)} is translated, so it cannot be extracted too"
-        )
-    return type_config.extracting(extractor.fields, extractor.depends_on)
+    compiled = type_config.extracting(extractor.fields, extractor.depends_on)
+    for field in extractor.schema.fields:
+        for pattern in type_config.patterns_in(field):
+            _check_extracted_text(pattern, field, extractor.schema)
+    return compiled
+
+
+def _check_extracted_text(pattern: str, field: str, schema: "RowSchema") -> None:
+    """Refuse an entry of `translate.fields` that can reach no text in its extracted field."""
+    places = list(schema.places(field))
+    texts = [name_of(place.path) for place in places if place.schema.get("type") == "string"]
+    if pattern in texts or any(matches(pattern, name) for name in texts):
+        return
+    # The keys of an open map, and the depths of a recursive schema, are not among the places.
+    without_lists = pattern.replace("[]", "")
+    listed = [name_of(place.path).replace("[0]", "") for place in places]
+    is_listed = any(f"{name}.".startswith(f"{without_lists}.") for name in listed)
+    if ".." in pattern or (not is_listed and schema.has_path(without_lists)):
+        return
+    choices = ", ".join(name.replace("[0]", "[]") for name in texts) or "none"
+    cause = f"is not a text in the extraction schema (the texts in {field} are: {choices})"
+    raise BadConfig(f"translate.fields.{pattern}", cause)

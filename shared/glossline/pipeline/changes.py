@@ -4,11 +4,13 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from glossline.config.root import TypeConfig
 from glossline.contracts.events import Event
 from glossline.errors import NewerFormat, Unavailable
 from glossline.pipeline.services import Services
 from glossline.ports.storage import Damaged
 from glossline.records.announcing import request
+from glossline.records.dependents.following import follow
 from glossline.records.record import Key, Lane, Record
 from glossline.records.settling import fresh_tasks, settle
 
@@ -35,8 +37,7 @@ def change(
             edited = edit(record)
             if edited == record:
                 return Change(record, record)
-            settled = settle(record, edited, services.runtime.now(), services.timing)
-            attempt = Change(record, settled)
+            attempt = Change(record, as_written(services, record, edited))
             if stored := services.records.put(*attempt):
                 return Change(record, stored)
         except (Damaged, NewerFormat):
@@ -56,6 +57,17 @@ def read_even_if_damaged(services: Services, key: Key) -> Record:
         return services.records.get(key)
     except Damaged as damage:
         return damage.remains
+
+
+def as_written(services: Services, old: Record, edited: Record) -> Record:
+    """The record that is stored after `old`: the edit, and all that follows from it."""
+    followed = follow(old, edited, configuration_of(services, old))
+    return settle(old, followed, services.runtime.now(), services.timing)
+
+
+def configuration_of(services: Services, record: Record) -> TypeConfig:
+    """The record's type. One that has left the configuration asks for nothing."""
+    return services.config.types.get(record.key.type) or TypeConfig()
 
 
 def readable_records(services: Services, keys: Collection[Key]) -> Iterator[Record]:

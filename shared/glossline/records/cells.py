@@ -180,6 +180,11 @@ class Cell(NamedTuple):
         return self.editor or self.caller or self.machine
 
     @property
+    def shown(self) -> Any:
+        """The data that readers see, or None."""
+        return self.held.data if self.held else None
+
+    @property
     def shows_caller(self) -> bool:
         return self.held is not None and self.held.owner is Owner.CALLER
 
@@ -199,6 +204,11 @@ class Cell(NamedTuple):
     def stale(self) -> bool:
         held = self.held
         return held is not None and held.input != self.input and not self.approved
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether readers see a machine's value that was made for another input."""
+        return self.shows_machine and self.machine is not None and self.machine.input != self.input
 
     @property
     def doubts(self) -> Sequence[Mapping[str, str]]:
@@ -244,7 +254,7 @@ class Cell(NamedTuple):
     @property
     def differs_upstream(self) -> bool:
         """Whether the last save had something else here than readers see."""
-        data = self.held.data if self.held else None
+        data = self.shown
         if self.saved is None:
             return not is_empty(data)
         if is_empty(data):
@@ -279,6 +289,38 @@ class Cell(NamedTuple):
             return self
         newer = self.sent[-(ECHO_WINDOW - 1) :]  # This leaves room for one more.
         return self._replace(sent=(value_digest, *newer), awaited=min(self.awaited, len(newer)))
+
+    def rehashed(self, old_hash: str, new_hash: str, *, apart_from: "Cell") -> Self:
+        """The cell, in which what answered the input `old_hash` answers `new_hash` instead.
+
+        The values and history entries that the cell `apart_from` has too are left as they are.
+        """
+
+        def moved(value: Value | None, exempt: Value | None) -> Value | None:
+            if value and value.input == old_hash and value != exempt:
+                return value.answering(new_hash)
+            return value
+
+        history = []
+        for entry in self.history:
+            is_moved = entry.input == old_hash and entry not in apart_from.history
+            history.append(entry._replace(input=new_hash) if is_moved else entry)
+        return self._replace(
+            editor=moved(self.editor, apart_from.editor),
+            caller=moved(self.caller, apart_from.caller),
+            machine=moved(self.machine, apart_from.machine),
+            history=tuple(history),
+        )
+
+    def without_what_has_ended(self, before: "Cell") -> Self:
+        """The cell without an ended approval, and without an outdated machine value on show."""
+        cell = self
+        # Such a value stays only if readers saw it already, and only until it is replaced.
+        if cell.is_outdated and not (cell.is_open and before.held == cell.held):
+            cell = cell._replace(machine=None)
+        if cell.approval and not cell.approved:
+            cell = cell._replace(approval=None)
+        return cell
 
     def emptied(self) -> "Cell":
         """The cell without its values. A correction is set aside, and echoes are still known."""

@@ -7,7 +7,7 @@ from typing import Any
 from glossline import limits
 from glossline.contracts import events
 from glossline.records.cells import EMPTY, Cell, Slot, Task
-from glossline.records.leaves import Leaf, configured_as, is_leaf, public_id
+from glossline.records.leaves import Leaf, configured_as, is_leaf, public_id, top_field
 from glossline.records.lists.twins import without_hints
 from glossline.records.record import Record
 from glossline.records.stored import GONE
@@ -28,6 +28,7 @@ def patch_entries(
     """The entries for the cells that were announced since `old`, by the event that carries them."""
     announced = [slot for slot, cell in new.cells.items() if cell.announced_in > old.version]
     places = _places(old, new, announced, extracted_from)
+    patterns = {field: new.patterns_in(field) for field in new.translated_values}
     removed = old.leaves.keys() - new.leaves.keys()
     patches: dict[type[events.Patched], list[EntryJson]] = defaultdict(list)
     # A removed leaf's name may be another's by now, so its entries come last.
@@ -36,6 +37,10 @@ def patch_entries(
         place = places.get((slot.field, slot.task))
         if place is None or (cell.held and cell.held.data is GONE):
             continue
+        field = top_field(slot.field)
+        if field in patterns:
+            extracted_in = new.cells[Slot(field)].announced_in
+            place = {**place, "extracted": {"translated": patterns[field], "version": extracted_in}}
         before = old.cells.get(slot, EMPTY)
         is_released = before.editor and cell.wanted
         event = events.RecordCorrected if cell.editor or is_released else _COMPLETED[slot.task]
@@ -59,7 +64,24 @@ def found_differently(old: Record, new: Record) -> set[str]:
     }
 
 
-def announced_together(record: Record, announced: Iterable[Slot]) -> set[Slot]:
+def announced_together(record: Record, announced: Sequence[Slot]) -> set[Slot]:
+    """The cells that must be in the same patch as these."""
+    return _twins_of(record, announced) | _translations_of(record, announced)
+
+
+def _translations_of(record: Record, announced: Iterable[Slot]) -> set[Slot]:
+    """The translations in these extracted values. A consumer that replaces one may lose them."""
+    fields = {field for field, tag in announced if not tag and field in record.translated_values}
+    if not fields:
+        return set()
+    return {
+        slot
+        for slot, cell in record.cells.items()
+        if cell.task and cell.held and top_field(slot.field) in fields
+    }
+
+
+def _twins_of(record: Record, announced: Iterable[Slot]) -> set[Slot]:
     """The cells of the twins that a consumer can tell from these only by their order.
 
     A consumer may have swapped two identical items, translations and all, and no save shows that.
@@ -90,7 +112,7 @@ def _places(
 
 
 def _source_digests(record: Record, fields: Sequence[str]) -> dict[str, str]:
-    texts = {field: record.source(field) for field in fields}
+    texts = {field: record.text_at(field) for field in fields}
     return {name: text_digest(text) for name, text in texts.items() if isinstance(text, str | None)}
 
 

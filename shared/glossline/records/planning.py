@@ -5,6 +5,7 @@ deployment does not start spending by itself.
 """
 
 from collections.abc import Container, Iterable, Mapping
+from typing import Any
 
 from glossline import limits
 from glossline.config.root import TypeConfig
@@ -16,11 +17,13 @@ from glossline.records.record import Record
 from glossline.records.snapshot import identity
 from glossline.records.terms import hashing_terms
 from glossline.text.languages import AUTO, parse_language
+from glossline.text.paths import first_step
 from glossline.text.rich_text import as_text
 from glossline.text.values import digest, is_blank, loose_digest
 
 UNKNOWN_LANGUAGE = "unknown_language"
 """The failure of a record whose language could not be detected."""
+EMPTY_SOURCE = "empty_source"
 CANCELLED = "cancelled"
 """The skip that a cancelled backfill leaves. Any save or `reprocess` of the cell lifts it."""
 
@@ -34,7 +37,7 @@ def plan(record: Record, type_config: TypeConfig, *, asked: Container[str] = ())
     cells |= _extraction(record, type_config, asked)
     kept = {slot: cell for slot, cell in cells.items() if not _is_needless(cell)}
     planned = record.updated(cells=kept)
-    _check_size(planned)
+    check_size(planned)
     return planned
 
 
@@ -55,6 +58,18 @@ def unfollowed_extractions(old: Record, new: Record, type_config: TypeConfig) ->
     if texts == _texts_in(old, sources):
         return new
     return new.with_cells({slot: cell._replace(input=digest(texts)) for slot, cell in left.items()})
+
+
+def with_changed_paths(old: Record, new: Record, type_config: TypeConfig) -> Record:
+    """Clear the extracted cells' hashes if a save changed the text at a path of `extract.from`.
+
+    Glossline 0.2 left such a text out of the hash, and `plan` accepts a hash without it.
+    """
+    paths = [name for name in type_config.extracted_from if first_step(name) != name]
+    if not old.exists or all(old.text_at(path) == new.text_at(path) for path in paths):
+        return new
+    extracted = [slot for slot in map(Slot, type_config.extracted) if slot in new.cells]
+    return new.with_cells({slot: new.cells[slot]._replace(input="") for slot in extracted})
 
 
 def is_configured(record: Record, slot: Slot, type_config: TypeConfig | None) -> bool:
@@ -86,7 +101,7 @@ def _saved_fields(record: Record) -> set[str]:
 
 
 def _texts_in(record: Record, fields: Iterable[str]) -> dict[str, str]:
-    values = {field: record.source(field) for field in fields}
+    values = {field: record.text_at(field) for field in fields}
     return {f: text for f, text in values.items() if isinstance(text, str) and not is_blank(text)}
 
 
@@ -147,7 +162,7 @@ def _unusable(field: str, source: Cell, base_language: str) -> Blocker | None:
     if text is None:
         code, cause = "no_base_language", f"has no text in its base language, {base_language}"
     elif is_blank(text):
-        code, cause = "empty_source", "is blank"
+        code, cause = EMPTY_SOURCE, "is blank"
     elif len(as_text(text)) > limits.SOURCE_CHARACTERS:
         code, cause = "too_large", f"is over the limit of {limits.SOURCE_CHARACTERS:,} characters"
     else:
@@ -164,21 +179,26 @@ def _extraction(record: Record, type_config: TypeConfig, asked: Container[str]) 
     }
     if not type_config.extract:
         return cells
-    # The model is shown neither a blank source nor a missing one, so they are the same input.
-    values = map(record.source, type_config.extract.sources)
-    texts = [None if is_blank(value) else value for value in values]
-    # A service may send a new `written_at` with every save, so only its day counts.
-    day = [record.written_at[: len("YYYY-MM-DD")]] if record.written_at else []
-    text_hash = digest([_hashed_language(record), texts, *day])
+    texts = [record.text_at(name) for name in type_config.extract.sources]
+    text_hash = _text_hash(record, texts)
+    whole_fields = [record.source(name) for name in type_config.extract.sources]
+    without_paths = text_hash if whole_fields == texts else _text_hash(record, whole_fields)
     no_text = None
-    if all(text is None for text in texts):
+    if all(map(is_blank, texts)):
         cause = f"there is no text in {', '.join(type_config.extract.sources)}"
-        no_text = Blocker(Task.EXTRACT, "empty_source", cause)
+        no_text = Blocker(Task.EXTRACT, EMPTY_SOURCE, cause)
     for field in type_config.extracted:
         # A label that only a rule reads must not send the other fields back to the model.
         labels = [record.source(label) for label in type_config.extract.rule_sources(field)]
         input_hash = digest([text_hash, labels]) if labels else text_hash
-        cell = _extracted(record.cells.get(Slot(field), EMPTY), input_hash)
+        earlier_hash = digest([without_paths, labels]) if labels else without_paths
+        # A field that was only translated until now has the caller's text in its base language.
+        saved_slot = record.find(field, None) or record.find(field, record.base_language)
+        cell = _extracted(record.cells[saved_slot] if saved_slot else EMPTY, input_hash)
+        # A hash stays as it is if it goes on with upstream values (see `dependents/fields.py`), or
+        # if it is from a release that read no paths (see `with_changed_paths`).
+        if cell.input.startswith((input_hash, earlier_hash)):
+            input_hash = cell.input
         cell = _asking(cell, input_hash, wanted=True)
         cells[Slot(field)] = cell._replace(blocker=no_text) if no_text else cell
     for slot in _waiting_properties(record, cells, text_hash, asked):
@@ -187,6 +207,14 @@ def _extraction(record: Record, type_config: TypeConfig, asked: Container[str]) 
         # A row is stored whole or not at all, so it is also asked for whole.
         return {slot: cell._replace(blocker=None) for slot, cell in cells.items()}
     return cells
+
+
+def _text_hash(record: Record, values: Iterable[Any]) -> str:
+    # The model is shown neither a blank source nor a missing one, so they are the same input.
+    texts = [None if is_blank(value) else value for value in values]
+    # A service may send a new `written_at` with every save, so only its day counts.
+    day = [record.written_at[: len("YYYY-MM-DD")]] if record.written_at else []
+    return digest([_hashed_language(record), texts, *day])
 
 
 def _waiting_properties(
@@ -202,7 +230,7 @@ def _waiting_properties(
 
 def _extracted(cell: Cell, input_hash: str) -> Cell:
     """The cell of a schema field, which may have been a plain field when it was saved."""
-    if cell.task:
+    if cell.task is Task.EXTRACT:
         return cell
     data = cell.caller.data if cell.caller else None
     cell = cell.emptied()._replace(task=Task.EXTRACT)
@@ -223,7 +251,8 @@ def _asking(cell: Cell, input_hash: str, wanted: bool) -> Cell:
     return cell._replace(input=input_hash, wanted=wanted)
 
 
-def _check_size(record: Record) -> None:
+def check_size(record: Record) -> None:
+    """Raise TooLarge for a record with more cells, or more text to translate, than is allowed."""
     live = [slot for slot in record.cells if not is_leaf(slot.field) or slot.field in record.leaves]
     if len(live) > limits.CELLS:
         raise TooLarge("too_large", f"fields times languages is over {limits.CELLS:,} cells")

@@ -7,9 +7,17 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from glossline.records.cells import Blocker, Cell, InputVersion, Slot, Task
-from glossline.records.leaves import Leaf, RemovedLeaf, configured_as, list_and_language, public_id
+from glossline.records.leaves import (
+    Leaf,
+    RemovedLeaf,
+    configured_as,
+    list_and_language,
+    public_id,
+    top_field,
+)
 from glossline.text.languages import AUTO, parse_language
-from glossline.text.leaves import is_known_by_text
+from glossline.text.leaves import is_known_by_text, text_at
+from glossline.text.paths import first_step
 from glossline.text.versions import Version
 
 
@@ -124,6 +132,11 @@ class Record:
     leaves: Mapping[str, Leaf] = field(default_factory=dict)
     """By id, the texts inside nested fields."""
     removed_leaves: Mapping[str, RemovedLeaf] = field(default_factory=dict)
+    translated_values: Mapping[str, Any] = field(default_factory=dict)
+    """For each extracted field with translated texts, the value that those texts were taken from.
+
+    In a stored record, it is always the value that readers see.
+    """
     work: Mapping[Task, Work] = field(default_factory=dict)
     lane: Lane = Lane.LIVE
     backfill: str | None = None
@@ -302,16 +315,44 @@ class Record:
 
     def source(self, field: str) -> Any:
         """What the caller saved in a field: for a translated one, its base-language text."""
+        if field in self.translated_values:
+            return self.translated_values[field]
         leaf = self.leaves.get(field)
         language = leaf.language if leaf else None
         slot = self.find(field, language) or self.find(field, self.base_language)
         value = self.cells[slot].caller if slot else None
         return value.data if value else None
 
+    def text_at(self, name: str) -> Any:
+        """What an entry of `extract.from` reads: a field, or else a path such as `sheet.text`."""
+        whole_field = self.source(name)
+        if whole_field is not None:
+            return whole_field
+        return text_at({first_step(name): self.source(first_step(name))}, name)
+
+    def patterns_in(self, field: str) -> dict[str, str | None]:
+        """The entries of `translate.fields` by which a field has texts, each with its key."""
+        if self.find(field, self.base_language or AUTO):
+            return {field: None}
+        leaves = self.leaves.items()
+        return {configured_as(id): leaf.key for id, leaf in leaves if leaf.route[0] == field}
+
+    def extracted_slot(self, slot: Slot) -> Slot:
+        """The cell that users mean. An extracted `summary` is read as `summary.en`, so that one."""
+        if slot.field in self.translated_values and slot == self.find(
+            slot.field, self.base_language
+        ):
+            return Slot(slot.field)
+        return slot
+
     def own_values(self) -> dict[Slot, Any]:
         """The source texts and plain fields, which only the caller writes."""
-        cells = self.cells.items()
-        return {slot: cell.caller.data for slot, cell in cells if cell.caller and not cell.task}
+        values = {}
+        for slot, cell in self.cells.items():
+            is_extracted_text = slot.language and top_field(slot.field) in self.translated_values
+            if cell.caller and not cell.task and not is_extracted_text:
+                values[slot] = cell.caller.data
+        return values
 
     def known_fields(self) -> dict[str, Any]:
         """The extracted fields that hold a value which no model is about to replace."""

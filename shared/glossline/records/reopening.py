@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from glossline.config.root import TypeConfig
 from glossline.records.cells import Blocker, Cell, Slot, Task
+from glossline.records.dependents import texts
 from glossline.records.planning import is_configured, plan
 from glossline.records.record import Record
 from glossline.records.saves.saving import with_new_leaves
@@ -47,6 +48,7 @@ class Selection:
 def reprocess(record: Record, type_config: TypeConfig, selection: Selection, now: float) -> Record:
     """Apply today's configuration to the chosen cells, and ask for them again."""
     record = with_new_leaves(_with_new_sources(record, type_config), type_config)
+    record = _with_new_texts(record, type_config)
     planned = plan(record, type_config, asked=type_config.extracted)
     chosen = {}
     for slot, cell in planned.cells.items():
@@ -79,6 +81,17 @@ def _replanned(record: Record, type_config: TypeConfig, slots: Collection[Slot])
     """Plan these cells alone, so that nothing is spent that was not asked for."""
     planned = plan(record, type_config).cells
     return record.with_cells({slot: planned[slot] for slot in slots if slot in planned})
+
+
+def _with_new_texts(record: Record, type_config: TypeConfig) -> Record:
+    """Find the extracted texts that are translated since they were stored. No cell opens yet."""
+    parts = texts.translated_parts(record, type_config, record.base_language)
+    stored = {field: parts[field] for field in parts if Slot(field) in record.cells}
+    if not stored:
+        return record
+    followed = texts.with_texts(record, record, stored, type_config)
+    sources = {slot: cell for slot, cell in followed.cells.items() if not cell.task}
+    return followed.updated(cells={**record.cells, **sources})
 
 
 def _with_new_sources(record: Record, type_config: TypeConfig) -> Record:

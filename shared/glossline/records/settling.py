@@ -81,7 +81,7 @@ def _settled_cells(old: Record, new: Record) -> dict[Slot, Cell]:
     cells = {}
     for slot, cell in {**new.cells, **with_new_items_doubted(old, new)}.items():
         before = earlier.get(slot, EMPTY)
-        cell = _without_what_has_ended(before, cell)
+        cell = cell.without_what_has_ended(before)
         is_in_patch = cell.announced_in == version
         if cell != before and (is_in_patch or _is_news(old, before, cell)):
             cell = cell.announced(version)
@@ -96,18 +96,6 @@ def _settled_cells(old: Record, new: Record) -> dict[Slot, Cell]:
     for slot in announced_together(new, announced) & cells.keys():
         cells[slot] = cells[slot].announced(version)
     return cells
-
-
-def _without_what_has_ended(before: Cell, cell: Cell) -> Cell:
-    """The cell without an ended approval, and without an outdated machine value on show."""
-    if cell.machine and cell.machine.input != cell.input and cell.shows_machine:
-        # It stays only if readers saw it already, and only until it is replaced.
-        awaits_replacement = cell.is_open and before.held == cell.held
-        if not awaits_replacement:
-            cell = cell._replace(machine=None)
-    if cell.approval and not cell.approved:
-        cell = cell._replace(approval=None)
-    return cell
 
 
 def _is_news(old: Record, before: Cell, cell: Cell) -> bool:

@@ -19,10 +19,18 @@ def view(
     """The record as the API gives it. With `plain_in`, each map is that language's text."""
     fields: dict[str, Any] = {}
     provenances: dict[str, Any] = {}
+    maps = {field for (field, tag), cell in record.cells.items() if tag and cell.shown is not None}
     for (field, language), cell in record.cells.items():
         held = cell.held
         if held is None or Slot(field, language) in omitted:
             continue
+        if language is None and field in maps:
+            # An extracted text that is translated is read in its map, under the base language.
+            fields.setdefault(field, {})
+            provenances.setdefault(field, {})[record.base_language] = _with_digests(cell, held)
+            continue
+        if language and field in record.translated_values and field not in maps:
+            continue  # It has no text in any language, so it is read as its null or not at all.
         if language is None:
             fields[field] = held.data
             if cell.task:
@@ -72,6 +80,8 @@ def _keep_only(language: str, record: Record, fields: dict[str, Any]) -> list[st
     """Replace each map by one language's text. Returns the names that show their source instead."""
     untranslated = []
     for field in record.source_fields():
+        if fields.get(field) is None:
+            continue
         fields[field] = text_in(fields[field], language)
         if fields[field] is None:
             fields[field] = record.source(field)

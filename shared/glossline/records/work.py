@@ -55,8 +55,11 @@ def holds(record: Record, task: Task, lease: Lease) -> bool:
     return task in record.work and record.work[task].lease == lease
 
 
-def accept(record: Record, results: Mapping[Slot, Result]) -> Record:
-    """Store the results that still answer an open cell."""
+def accept(record: Record, results: Mapping[Slot, Result], type_config: TypeConfig) -> Record:
+    """Store the results that still answer an open cell.
+
+    Attributes that were made for a category are stored only together with that category.
+    """
     cells = {}
     for asked, (input_version, outcome) in results.items():
         # A save or a correction may have landed while the model was answering.
@@ -71,6 +74,9 @@ def accept(record: Record, results: Mapping[Slot, Result]) -> Record:
         else:
             value = outcome.answering(input_version.input)
             cells[slot] = cell._replace(machine=value, reopened_at=None)
+    for field, upstream in type_config.depends_on.items():
+        if any(slot in results and slot not in cells for slot in map(Slot, upstream)):
+            cells.pop(Slot(field), None)
     return record.with_cells(cells)
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeGuard
 from glossline.text import rich_text
 from glossline.text.json_values import Path
 from glossline.text.languages import AUTO, parse_language
-from glossline.text.paths import PatternStep, name_of, parse_pattern
+from glossline.text.paths import PatternStep, lookup, name_of, parse_pattern
 from glossline.text.values import digest
 
 _LONGEST_KEY = 256
@@ -33,6 +33,18 @@ def find(pattern: str, fields: Mapping[str, Any]) -> Iterator[Found]:
     """Every place that a pattern reaches, in order. It passes over missing, null and blank."""
     if parsed := parse_pattern(pattern):
         yield from _walk(fields.get(parsed.field), parsed.steps, (parsed.field,))
+
+
+def text_at(fields: Mapping[str, Any], name: str) -> Any:
+    """What an entry of `extract.from` reads: a field, or what is at a path such as `sheet.text`.
+
+    The texts that a pattern such as `pages[].text` reaches are joined, each as a paragraph.
+    """
+    value = lookup(fields, name)
+    if value is not None:
+        return value
+    texts = [found.value for found in find(name, fields) if not found.flaw]
+    return "\n\n".join(map(rich_text.as_text, texts)) or None
 
 
 def not_a_text(value: Any, name: str) -> str:

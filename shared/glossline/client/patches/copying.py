@@ -1,5 +1,6 @@
 """Copying between a row and a record, without changing whose any value is."""
 
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,8 @@ from glossline.text.paths import name_of, path_of
 
 if TYPE_CHECKING:
     from glossline.contracts.record_replies import RecordView
+
+_INDEX = re.compile(r"\[\d+\]")  # The `[0]` of `steps[0]`.
 
 
 def row_from_record(record: "RecordView | Mapping[str, Any]") -> dict[str, Any]:
@@ -26,11 +29,20 @@ def row_from_record(record: "RecordView | Mapping[str, Any]") -> dict[str, Any]:
         raise Invalid("invalid", "a row starts from a record with all its languages")
 
     version, leaves = read["version"], set(read.get("leaves", ()))
+    base_language = read["base_language"]
     row = Row({"fields": read["fields"]})
     row.note_event({**read, "cells": {}})
+    for name in leaves:
+        field = str(path_of(name)[0])
+        if field in read["provenance"]:
+            row.owners(field).note_parts({_INDEX.sub("[]", name): None}, base_language)
     for name, provenance in read["provenance"].items():
         path = path_of(name) if name in leaves else (name,)
-        by_language = {"": provenance} if "owner" in provenance else provenance
+        by_language = {"": provenance} if "owner" in provenance else dict(provenance)
+        if base_language in by_language:
+            # Only an extracted text has an owner in the base language.
+            by_language[""] = by_language.pop(base_language)
+            row.owners(name).note_parts({name: None}, base_language)
         for language, facts in by_language.items():
             owner = facts["owner"]
             note = FOUND if owner == "caller" else Note.of(owner, version)

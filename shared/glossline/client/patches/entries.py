@@ -12,7 +12,7 @@ LeafAddress = Mapping[str, Any]
 
 # The entries of one text differ only in these, and in their language, owner and value.
 _OPTIONAL = ("stale", "overrides")
-_SHARED = ("version", "field", "leaf", "sources", "base_language")
+_SHARED = ("version", "field", "leaf", "sources", "base_language", "extracted")
 
 
 class Entry(NamedTuple):
@@ -29,6 +29,8 @@ class Entry(NamedTuple):
     doubts: Any = None
     overrides: Any = None
     replaces: Any = None
+    extracted: Mapping[str, Any] | None = None
+    """Set for an extracted field that holds translated texts, and for those translations."""
 
     @classmethod
     def from_event(
@@ -48,6 +50,7 @@ class Entry(NamedTuple):
             doubts=given.get("doubts"),
             overrides=given.get("overrides"),
             replaces=given.get("replaces"),
+            extracted=given.get("extracted"),
         )
 
     @property

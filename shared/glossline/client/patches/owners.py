@@ -9,6 +9,9 @@ The notes of one field:
     {"languages": ["de", "pl"], "keys": ["sku"],
      "values": {"3": "m5b1f0c6e e9a2d4c77"},    by version: each value's owner and digest
      "shared": {"0c6e9a2d": "m1f0c6e9a2d f4c775b1f0c"}}   each place's owner and digests
+
+An extracted field with translated texts also has `"translated": [{"seo.title": null}, "en"]`: where
+those texts are, and the language of their sources.
 """
 
 import json
@@ -17,12 +20,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from enum import StrEnum
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from glossline.records.echoes import echo_digest, echo_digests
 from glossline.text.json_values import Path
 from glossline.text.paths import value_at
 from glossline.text.values import digest
+
+if TYPE_CHECKING:
+    from glossline.records.dependents.maps import TranslatedParts
 
 _VALUE_DIGITS = 8
 _PLACE_DIGITS = 5
@@ -115,6 +121,10 @@ class Owners:
         self.keys: set[str] = set(stored.get("keys", ()))
         self.notes: dict[CellPath, Note] = {}
         """A cell that is not here is FOUND."""
+        self.parts: TranslatedParts | None = None
+        """Where the field has translated texts, if it is an extracted one."""
+        if "translated" in stored:
+            self.note_parts(*stored["translated"])
 
         # Each word is an owner's letter, followed by the digest of a value.
         self._by_value = {
@@ -134,13 +144,26 @@ class Owners:
                 # Its version is forgotten, so any erasure removes it.
                 self.notes.update(dict.fromkeys(cells, Note(earlier[value_digest], version=1)))
 
+    def note_parts(self, patterns: Mapping[str, str | None], language: str) -> None:
+        """Note that this is an extracted field, with translated texts at these patterns too."""
+        # It loads Babel, which other rows do not need.
+        from glossline.records.dependents.maps import TranslatedParts
+
+        known = self.parts.patterns if self.parts else {}
+        self.parts = TranslatedParts(self._field, {**known, **patterns}, language)
+
+    def extracted_value(self) -> Any:
+        """The field's value as its own cell has it, which is without translations."""
+        value = self._fields.get(self._field)
+        return self.parts.without_translations(value) if self.parts else value
+
     def cells(self) -> Iterator[tuple[CellPath, Any]]:
         """Each value that the field holds in one of its `languages`."""
         if self._field not in self._fields:
             return
         path = (self._field,)
         if "" in self.languages:
-            yield CellPath(path, ""), self._fields[self._field]
+            yield CellPath(path, ""), self.extracted_value()
         yield from values_in(self.languages - {""}, self._fields[self._field], path)
 
     def stored(self, base_language: str | None) -> dict[str, Any]:
@@ -168,6 +191,7 @@ class Owners:
             "keys": sorted(self.keys),
             "values": values,
             "shared": shared,
+            "translated": [self.parts.patterns, self.parts.language] if self.parts else None,
         }
         return {name: part for name, part in stored.items() if part}
 

@@ -129,7 +129,8 @@ class Row(RowData):
     def apply_waiting(self) -> None:
         """Apply each waiting entry that can be, oldest first, and then set the row's status."""
         join_runs(self)
-        for entry in sorted(self.waiting.values(), key=lambda entry: entry.version):
+        # Within a version, an extracted value comes before the translations that lie in it.
+        for entry in sorted(self.waiting.values(), key=lambda e: (e.version, bool(e.language))):
             if delay := self._apply(entry):
                 self._delays[entry.cell_name] = delay
             else:
@@ -150,6 +151,8 @@ class Row(RowData):
         if entry.leaf and entry.leaf.get("removed"):
             self.owners(entry.top_field)  # Reading them drops the notes on values that have gone.
             return None
+        if self._lacks_extracted_value(entry):
+            return Delay.OTHER_SOURCE
         cell = self._cell_of(entry)
         if cell is None:
             return None if entry.withdraws else Delay.NO_PLACE
@@ -173,6 +176,14 @@ class Row(RowData):
             note = Note.of(entry.owner, entry.version)
             self.write(cell, entry.value, note, entry.base_language)
         return None
+
+    def _lacks_extracted_value(self, entry: Entry) -> bool:
+        """Whether this translation is of an extracted value whose patch the row has yet to get."""
+        if not (entry.language and entry.extracted):
+            return False
+        extracted_cell = entry.top_field, ""
+        is_to_come = self.order.recency(extracted_cell, entry.extracted["version"]) is Recency.NEWS
+        return is_to_come or self._delays.get(extracted_cell) is Delay.OTHER_SOURCE
 
     def _recognise(self, cell: CellPath | None, entry: Entry) -> None:
         """Note an unowned value as Glossline's, if it is the entry's `value` or `replaces`."""
@@ -223,7 +234,13 @@ class Row(RowData):
         return self._gaps[first]
 
     def _cell_of(self, entry: Entry) -> CellPath | None:
-        """Where an entry belongs, or None. For a leaf, this also notes the keys of its lists."""
+        """Where an entry belongs, or None. This also notes what it says of its field's shape."""
+        if entry.extracted:
+            owners = self.owners(entry.top_field)
+            is_patched = not self.note(CellPath((entry.top_field,), "")).is_local
+            # A value that a patch wrote stays in its language until the next one replaces it.
+            language = owners.parts.language if owners.parts and is_patched else entry.base_language
+            owners.note_parts(entry.extracted["translated"], language or AUTO)
         if not entry.leaf:
             return CellPath((entry.field,), entry.language)
         path = self.places.find(entry.leaf)

@@ -9,11 +9,13 @@ from glossline.client.patches.entries import Entry, unpacked
 from glossline.client.patches.order import Order
 from glossline.client.patches.owners import FOUND, CellPath, Note, Owners, RowOwner
 from glossline.errors import Invalid
+from glossline.records.echoes import is_empty
 from glossline.text.json_values import Path
 from glossline.text.paths import put_at, value_at
 
 if TYPE_CHECKING:
     from glossline.client.patches.places import LeafFinder
+    from glossline.records.dependents.maps import TranslatedParts
 
 AUTO = "auto"
 FORMAT = 2
@@ -51,6 +53,8 @@ class RowData:
 
     def value(self, cell: CellPath) -> Any:
         path, language = cell
+        if not language and len(path) == 1:
+            return self.owners(str(path[0])).extracted_value()
         value = self.at(path)
         if not language:
             return value
@@ -58,21 +62,53 @@ class RowData:
 
     def write(self, cell: CellPath, value: Any, note: Note, base_language: str | None) -> None:
         path, language = cell
+        parts = self.owners(cell.top_field).parts
+        if parts and cell == CellPath((parts.field,), ""):
+            self._replace_extracted(parts, value, note, base_language or parts.language)
+            return
+        if parts and language == parts.language and note.is_local:
+            # A person who rewrites an extracted text has rewritten the extracted value.
+            self.set_note(CellPath((parts.field,), ""), note)
         self.set_note(cell, note)
         if language:
             self.as_map(path, base_language)[language] = deepcopy(value)
         else:
             put_at(self.fields, path, deepcopy(value))
 
+    def _replace_extracted(
+        self, parts: "TranslatedParts", value: Any, note: Note, language: str
+    ) -> None:
+        """Write an extracted value, and carry each text's translations over to its new place."""
+        field = parts.field
+        # Owners are read again afterwards, as they are when a service has changed its own list.
+        self._stored_owners[field] = self._owners.pop(field).stored(self._language_of_notes)
+        in_language = parts._replace(language=language)
+        written = in_language.with_translations(value, self.fields.get(field), parts.language)
+        if field in parts.patterns and is_empty(value):
+            # Translations stay until their own entries withdraw them, as a person's may be there.
+            written = {tag: text for tag, text in written.items() if tag != language} or value
+        self.fields[field] = written
+        self.forget_places()
+        self.owners(field).parts = in_language
+        self.set_note(CellPath((field,), ""), note)
+
     def remove(self, cell: CellPath) -> None:
         """Take a cell's value out. A top-level field goes too, if nothing is left in it."""
         path, language = cell
+        parts = self.owners(cell.top_field).parts
+        if parts and not language:
+            self._replace_extracted(parts, None, FOUND, parts.language)
+            if self.fields[parts.field] is None:
+                del self.fields[parts.field]
+            return
         self.set_note(cell, FOUND)
         texts = self.at(path)
         if language and isinstance(texts, dict):
             texts.pop(language, None)
         if len(path) == 1 and (not language or texts == {}):
-            self.fields.pop(str(path[0]), None)
+            self.fields.pop(cell.top_field, None)
+            if parts and not self.note(CellPath(path, "")).is_local:
+                self.fields[cell.top_field] = None  # The extraction's answer was null.
 
     def at(self, path: Path) -> Any:
         """The value at a path. A top-level field may be absent, but a leaf's path exists."""
@@ -105,8 +141,11 @@ class RowData:
         owners.notes[cell] = note
 
     def notes(self) -> dict[CellPath, Note]:
+        """Every note. Translations come first: they have no place once their value is removed."""
         fields = [*self._stored_owners, *self._owners]
-        return {cell: note for field in fields for cell, note in self.owners(field).notes.items()}
+        notes = [each for field in fields for each in self.owners(field).notes.items()]
+        in_maps = {cell: note for cell, note in notes if cell.language}
+        return in_maps | dict(notes)
 
     def owners(self, field: str) -> Owners:
         """A field's owners. They are read when first needed, which must be before it changes."""

@@ -16,7 +16,7 @@ from glossline.errors import (
     NotFound,
     Unavailable,
 )
-from glossline.pipeline.changes import change, requests_for, send_requests
+from glossline.pipeline.changes import as_written, change, requests_for, send_requests
 from glossline.pipeline.copies import share_corrections
 from glossline.pipeline.operations.queries import existing
 from glossline.pipeline.operations.review import as_editors_see
@@ -25,12 +25,13 @@ from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers import memory
 from glossline.records.cells import Action, Slot
+from glossline.records.dependents.following import follow
 from glossline.records.lists import set_aside
 from glossline.records.record import Key, Lane, Record
 from glossline.records.review import deciding
 from glossline.records.review.deciding import Seen, Shown
 from glossline.records.review.history import Signature
-from glossline.records.settling import in_lane, settle
+from glossline.records.settling import in_lane
 from glossline.records.terms import with_own_terms
 from glossline.text import rich_text
 from glossline.text.lookups import grouped
@@ -146,6 +147,7 @@ def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edi
             error = steps[number].error
             if not edit.language and error and error.findings:
                 record, steps[number] = _step(record, edit, type_config, now, services.rights)
+        record = follow(old, record, type_config)
         return in_lane(old, rechecked_row(type_config, old, record), Lane.LIVE)
 
     def done(*actions: Action) -> list[Slot]:
@@ -155,7 +157,7 @@ def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edi
 
     record = existing(services, edits[0].key)
     if dry_run:
-        outcome = settle(record, edited(record), now, services.timing)
+        outcome = as_written(services, record, edited(record))
         outcome = outcome.updated(version=record.version)
         return [Edited(record, outcome, *step) for step in steps.values()]
     if any(edit.action in (Action.RELEASE, Action.UNDO) for edit in edits):
@@ -261,7 +263,10 @@ def _verdict(
         from glossline.pipeline.workers.extract import extractor_for
 
         check = extractor_for(type_config).check
-        return Verdict.of(check(slot.field, value, record.known_fields()))
+        # What depends on this field is redone, or goes stale, so it need not fit the new value.
+        dependents = [f for f, upstream in type_config.depends_on.items() if slot.field in upstream]
+        row = {f: known for f, known in record.known_fields().items() if f not in dependents}
+        return Verdict.of(check(slot.field, value, row))
     if value is None:
         return Verdict()
     if slot.language is None:

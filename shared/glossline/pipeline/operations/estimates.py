@@ -10,7 +10,7 @@ from glossline.contracts.replies import Estimate
 from glossline.contracts.spending_replies import BudgetCost
 from glossline.errors import Conflict, GlosslineError, Invalid, Park
 from glossline.pipeline.budgets import Limit
-from glossline.pipeline.changes import Change
+from glossline.pipeline.changes import Change, as_written, configuration_of
 from glossline.pipeline.files import files_of
 from glossline.pipeline.operations.preview import plan_jobs
 from glossline.pipeline.sampling import PlannedStreams
@@ -21,9 +21,15 @@ from glossline.pipeline.spending import Meter, split, token_counts
 from glossline.pipeline.workers.calls import payers_of
 from glossline.pipeline.workers.language import with_likely_language
 from glossline.ports.engine import Purpose, Usage
-from glossline.records.cells import Task
+from glossline.records.cells import Cell, Owner, Slot, Task, Value
+from glossline.records.leaves import leaf_id
+from glossline.records.planning import plan
 from glossline.records.record import Key, Lane, Payer, Record
 from glossline.records.settling import fresh_tasks, settle
+
+# How many texts an extracted field is expected to hold, and how many characters each has.
+_USUAL_TEXT = (1, 200)
+_USUAL_LIST = (5, 40)
 
 
 def estimate(services: Services, edits: Sequence[Change]) -> Estimate:
@@ -38,7 +44,6 @@ def _estimate_open_work(
 
     `earlier_records` came before these in the same import, which decides how many are proofread.
     """
-    now = services.runtime.now()
     by_payer: dict[Payer, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     cached: set[tuple[str, int]] = set()
 
@@ -54,12 +59,13 @@ def _estimate_open_work(
     records = []
     for old, new in edits:
         record, detection_calls = with_likely_language(services, new)
-        records.append(settle(old, record, now, services.timing))
+        records.append(as_written(services, old, record))
         count([record], detection_calls)
     streams = PlannedStreams(earlier_records)
     dry_run = replace(services, meter=services.meter.silent(), streams=streams)
     _, jobs = plan_jobs(dry_run, records)
-    for job in jobs:
+    _, later_jobs = plan_jobs(dry_run, [_texts_to_come(services, record) for record in records])
+    for job in (*jobs, *later_jobs):
         with suppress(Park):
             count([claim.record for claim in job.claims], job.estimate())
     all_counts = (counts for by_model in by_payer.values() for counts in by_model.values())
@@ -81,6 +87,30 @@ def _count_unread_files(services: Services, records: Sequence[Record]) -> int:
     files = {file for record in to_extract for file in files_of(record)}
     are_read = services.runtime.map(lambda file: file.is_read(services), list(files))
     return are_read.count(False)
+
+
+def _texts_to_come(services: Services, record: Record) -> Record:
+    """A record that holds only stand-ins for the texts that will be extracted and then translated.
+
+    Their length is not known yet. Each is taken to be the start of the text that is read.
+    """
+    type_config = configuration_of(services, record)
+    blank = record.updated(cells={}, leaves={}, removed_leaves={}, translated_values={}, work={})
+    open_fields = [slot.field for slot in record.open_cells(Task.EXTRACT)]
+    patterns = [pattern for field in open_fields for pattern in type_config.patterns_in(field)]
+    if not patterns:
+        return blank
+    read = " ".join(str(record.text_at(name) or "") for name in type_config.extracted_from)
+    cells: dict[Slot, Cell] = {}
+    for pattern in patterns:
+        count, length = _USUAL_LIST if "[]" in pattern else _USUAL_TEXT
+        for number in range(count):
+            # The id and the number keep a stand-in from sharing another's translation.
+            text = f"{record.key.id} {len(cells)} {read}"[:length]
+            slot = Slot(leaf_id(pattern, text, number), record.base_language)
+            cells[slot] = Cell(caller=Value(text, Owner.CALLER))
+    planned = plan(blank.with_cells(cells), type_config.only_translating())
+    return settle(blank, planned, services.runtime.now(), services.timing)
 
 
 def _as_billed(services: Services, usage: Usage, model: str, cached: set[tuple[str, int]]) -> Usage:

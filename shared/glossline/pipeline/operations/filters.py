@@ -106,7 +106,7 @@ def _searching(record: Record, type_config: TypeConfig, query: str | None) -> Ch
     words = {word for word in search_terms(query) if word not in in_id}
     if not words:
         return lambda slot, cell: True
-    source = cache(lambda field: searchable(record.source(field)))
+    source = cache(lambda field: searchable(record.text_at(field)))
 
     def words_in(slot: Slot, cell: Cell) -> set[str]:
         texts = [source(field) for field in sources_of(slot, cell, type_config)]

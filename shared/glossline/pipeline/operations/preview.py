@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from glossline.contracts.events import RecordSubmitted
 from glossline.errors import Alert, GlosslineError, Wait
+from glossline.pipeline.changes import as_written, configuration_of
 from glossline.pipeline.files import files_of, require_uploaded
 from glossline.pipeline.saves.save import record_after
 from glossline.pipeline.services import Deadline, Services
@@ -16,7 +18,7 @@ from glossline.ports.storage import Remembered
 from glossline.records import work
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record
-from glossline.records.settling import settle
+from glossline.records.settling import fresh_tasks
 
 # A model that writes 60 tokens a second needs 12 s for this, of the 25 that a preview has.
 _ANSWER_TOKENS = 700
@@ -46,30 +48,45 @@ def unsaved(services: Services, save: RecordSubmitted) -> Record:
     """The record that a first save would write."""
     blank = Record(Key(save.type, save.id))
     edited = record_after(services, blank, save, "preview", Lane.LIVE, services.runtime.now())
-    return settle(blank, edited, services.runtime.now(), services.timing)
+    return as_written(services, blank, edited)
 
 
 def fill_in_place(
     services: Services, records: Sequence[Record], calls: Calls, *, hurried: bool = False
 ) -> list[tuple[Record, GlosslineError | None]]:
-    """Run every open task once. Each record comes back with its setback, if it met one.
+    """Run every open task, and those that it opens. A record comes back with any setback it met.
 
     `proofread: auto` reads nothing here: these records are no sample of what is stored.
     """
     services = replace(services, streams=None)
     filled = _with_languages(services, records, calls)
     ready = [record for record, setback in filled.values() if setback is None]
-    claims, jobs = plan_jobs(services, ready, hurried=hurried)
-    run_jobs(services, jobs, calls)
-    services.meter.flush()
-    for claim in claims:
-        claim.commit()
-        record, setback = filled[claim.record.key]
-        # Each task worked on its own copy of the record, so take only that task's cells.
-        cells = {slot: cell for slot, cell in claim.latest.cells.items() if cell.task is claim.task}
-        record = record.with_cells(cells).with_work(claim.task, drafts=claim.drafts)
-        filled[record.key] = record, setback or claim.setback
+    while ready:
+        claims, jobs = plan_jobs(services, ready, hurried=hurried)
+        run_jobs(services, jobs, calls)
+        services.meter.flush()
+        for claim in claims:
+            claim.commit()
+            record, setback = filled[claim.record.key]
+            filled[record.key] = _with_work_of(claim, record), setback or claim.setback
+        just_run, ready = ready, []
+        for before in just_run:
+            record, setback = filled[before.key]
+            record = as_written(services, before, record)
+            filled[record.key] = record, setback
+            if setback is None and fresh_tasks(before, record):
+                ready.append(record)
     return list(filled.values())
+
+
+def _with_work_of(claim: Claim, record: Record) -> Record:
+    """Each task works on its own copy of the record, so only that task's cells are taken."""
+    cells = {slot: cell for slot, cell in claim.latest.cells.items() if cell.task is claim.task}
+    return record.with_cells(cells).with_work(claim.task, drafts=claim.drafts)
+
+
+def _unstored_claim(services: Services, record: Record, task: Task) -> Claim:
+    return Claim(record, task, partial(work.accept, type_config=configuration_of(services, record)))
 
 
 def _with_languages(
@@ -79,13 +96,15 @@ def _with_languages(
     found: dict[Key, tuple[Record, GlosslineError | None]] = {r.key: (r, None) for r in records}
     # A language is detected once for a record, so a claim on any one of its due tasks will do.
     claims = [
-        Claim(record, next(iter(record.due())), work.accept) for record in records if record.due()
+        _unstored_claim(services, record, next(iter(record.due())))
+        for record in records
+        if record.due()
     ]
     edits = language_edits(services, claims, calls)
     for claim in claims:
         record = claim.record
         if claim in edits:
-            record = settle(record, edits[claim](record), services.runtime.now(), services.timing)
+            record = as_written(services, record, edits[claim](record))
         found[record.key] = record, claim.setback
     return found
 
@@ -100,7 +119,7 @@ def plan_jobs(
         for record in records:
             current = work.retire(record, task, services.config.types.get(record.key.type))
             if current.open_cells(task):
-                task_claims.append(Claim(current, task, work.accept))
+                task_claims.append(_unstored_claim(services, current, task))
         if task_claims:
             claims += task_claims
             jobs += _planner(services, task, hurried).jobs(task_claims)

@@ -114,7 +114,7 @@ def cell_view(record: Record, slot: Slot, type_config: TypeConfig) -> ReviewCell
     cell = record.cells[slot]
     value = as_editors_see(record, slot, cell.held.data) if cell.held else None
     source_fields = sources_of(slot, cell, type_config)
-    sources = {record.name(field): record.source(field) for field in source_fields}
+    sources = {record.name(field): record.text_at(field) for field in source_fields}
     unit = whole_unit(record, slot, type_config) if slot.language else None
     if unit:
         sources = {record.name(slot.field): unit.text}

@@ -10,6 +10,7 @@ from glossline.pipeline.saves.mock_values import redo_mock_values
 from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Services
 from glossline.records.cells import EARLIER_SOURCE, EMPTY, Cell
+from glossline.records.dependents.following import follow, merge
 from glossline.records.record import Record
 from glossline.records.saves import partial, saving
 from glossline.records.saves.base_language import base_language_of
@@ -17,6 +18,7 @@ from glossline.records.saves.exports import Restore, rebuilt
 from glossline.records.saves.ordering import Outdated
 from glossline.records.saves.restoring import continued_from, filled_from
 from glossline.records.saves.saving import remembering
+from glossline.text.paths import first_step
 from glossline.text.values import digest
 from glossline.text.versions import rank
 
@@ -44,7 +46,9 @@ def merged(
     if overtaken:
         edited = _with_late_values_stale(record, edited, type_config, overtaken)
     edited = rechecked_row(type_config, record, redo_mock_values(services, edited))
-    return _forced(services, edited, save, event_id) if save.force_update else edited
+    if save.force_update:
+        edited = _forced(services, edited, save, event_id)
+    return follow(record, edited, type_config)
 
 
 def after_late_delete(
@@ -65,7 +69,7 @@ def _merged(services: Services, record: Record, whole: partial.Completed) -> Rec
     """The record after a full save, with its base language decided."""
     save, type_config = whole.save, services.config.type(record.key.type)
     base, detection = base_language_of(record, save, type_config, services.config.default_language)
-    return saving.merge(replace(record, detection=detection), save, type_config, base, whole.keeps)
+    return merge(replace(record, detection=detection), save, type_config, base, whole.keeps)
 
 
 def _with_late_values_stale(
@@ -75,7 +79,9 @@ def _with_late_values_stale(
     cells = {}
     for slot, cell in new.cells.items():
         if cell.task and cell.caller and cell.caller != old.cells.get(slot, EMPTY).caller:
-            sources = [slot.field] if slot.language else type_config.extracted_from
+            sources = (
+                [slot.field] if slot.language else [*map(first_step, type_config.extracted_from)]
+            )
             if any(partial.field_part(source) in overtaken for source in sources):
                 cells[slot] = cell._replace(caller=replace(cell.caller, input=EARLIER_SOURCE))
     return new.with_cells(cells)

@@ -159,7 +159,8 @@ class Extraction:
         record = claim.record
         extractor = extractor_for(self._services.config.type(record.key.type))
         saved = (slot.field for slot, cell in record.cells.items() if cell.caller)
-        fields = {field: record.source(field) for field in saved}
+        sources = self._services.config.type(record.key.type).extracted_from
+        fields = {name: record.text_at(name) for name in (*saved, *sources)}
         subject = Subject(fields, record.base_language, record.known_fields(), record.written_at)
         is_default = record.base_language == self._services.config.default_language
         subject = replace(subject, is_language_assumed=is_default and not record.detection)

@@ -9,7 +9,7 @@ from glossline.contracts.events import About
 from glossline.contracts.validation import read_model
 from glossline.errors import Alert, GlosslineError, Invalid, Retry, Unavailable
 from glossline.pipeline.backfills import after_cancel, must_wait
-from glossline.pipeline.changes import change, readable_records, send_requests
+from glossline.pipeline.changes import change, configuration_of, readable_records, send_requests
 from glossline.pipeline.rejections import reject
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers import capacity
@@ -21,7 +21,9 @@ from glossline.ports.messaging import Delivery
 from glossline.records import work
 from glossline.records.announcing import request
 from glossline.records.cells import Slot, Task
+from glossline.records.dependents.following import follow
 from glossline.records.record import Key, Lane, Lease, Record
+from glossline.records.settling import fresh_tasks
 from glossline.text.languages import AUTO
 
 # A lease must outlast the invocation, whose clock may differ a little from its successor's.
@@ -191,13 +193,25 @@ class _WorkerBatch:
 
     def _store_language(self, claim: Claim, edit: Edit) -> None:
         with guarded(self.services, [claim]):
-            old, new = change(self.services, claim.latest, edit, tries=_COMMIT_TRIES)
+            new = self._write(claim.latest, edit)
             claim.latest, claim.progressed = new, True
             if work.holds(new, self.task, self.lease):
                 claim.record = new
-            # A new language may reopen the other task, for which no request is in flight.
-            reopened = [task for task in Task if new.open_cells(task) and not old.open_cells(task)]
-            send_requests(self.services, [request(new, task) for task in reopened])
+
+    def _write(self, known: Record | Key, edit: Edit) -> Record:
+        """Store an edit, and request the work that it opens for the other task.
+
+        An extracted summary opens its translations, and a detected language may open either task.
+        """
+        old, new = change(self.services, known, edit, tries=_COMMIT_TRIES)
+        opened = [task for task in fresh_tasks(old, new) if task is not self.task]
+        send_requests(self.services, [request(new, task) for task in opened])
+        return new
+
+    def _accept(self, record: Record, results: Mapping[Slot, work.Result]) -> Record:
+        """The record with these results, and with the cells that are made from them in line."""
+        type_config = configuration_of(self.services, record)
+        return follow(record, work.accept(record, results, type_config), type_config)
 
     def _can_start(self, claim: Claim, was_detected: bool) -> bool:
         record = claim.latest
@@ -225,10 +239,10 @@ class _WorkerBatch:
 
     def _commit(self, latest: Record, results: Mapping[Slot, work.Result]) -> Record:
         def store(record: Record) -> Record:
-            record = work.accept(record, results)
+            record = self._accept(record, results)
             return record if record.open_cells(self.task) else self._let_go(record, delay=0)
 
-        return change(self.services, latest, store, tries=_COMMIT_TRIES).new
+        return self._write(latest, store)
 
     def _finish(self, claim: Claim) -> None:
         """End a claim: store what it has, and note whether its message must come again."""
@@ -243,8 +257,7 @@ class _WorkerBatch:
         try:
             # Memory may have been written after a delete cleared it; only a fresh read can tell.
             known = key if claim.remembered else claim.latest
-            conclude = partial(self._conclude, claim, delay)
-            record = change(services, known, conclude, tries=_COMMIT_TRIES).new
+            record = self._write(known, partial(self._conclude, claim, delay))
             if _erased_since(claim, record):
                 services.memory.discard(claim.remembered)
         except Unavailable as error:
@@ -258,7 +271,7 @@ class _WorkerBatch:
 
     def _conclude(self, claim: Claim, delay: float, record: Record) -> Record:
         """The record with the claim's last results and its setback, and without its lease."""
-        record = work.accept(record, claim.results)
+        record = self._accept(record, claim.results)
         if claim.setback and work.holds(record, self.task, self.lease):
             still_open = record.open_cells(self.task).items()
             # If a newer save has opened other work meanwhile, that work starts with no setback.

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from glossline.errors import Conflict, Invalid, NotFound
 from glossline.records.cells import Action, Approval, Cell, Owner, Slot, Task, Value
-from glossline.records.leaves import public_id
+from glossline.records.leaves import public_id, top_field
 from glossline.records.record import Record
 from glossline.records.review import history
 from glossline.records.review.history import Signature
@@ -38,10 +38,11 @@ def cell_meant(record: Record, name: str, language: str | None, item: str | None
         raise NotFound("no_such_cell", message)
     slot = record.find(field, language)
     if slot:
+        slot = record.extracted_slot(slot)
         cell = record.cells[slot]
         # A language that has become the source may still have a correction set aside, to release.
         if not (cell.task or cell.set_aside):
-            raise _not_editable(name)
+            raise _not_editable(record, slot)
         if cell.wanted or cell.held or cell.set_aside or cell.history:
             return slot
     if language is None and any(s.field == field and s.language for s in record.cells):
@@ -53,7 +54,7 @@ def cell_meant(record: Record, name: str, language: str | None, item: str | None
 def correct(record: Record, slot: Slot, data: Any, seen: Seen, signature: Signature) -> Record:
     cell = record.cells[slot]
     if not cell.task:
-        raise _not_editable(record.name(slot.field))
+        raise _not_editable(record, slot)
     if not (cell.wanted or cell.held):
         raise NotFound("no_such_cell", f"{record.name(slot.field)} is not there to be corrected")
     # A repeated request, or a colleague's same correction, leaves nothing to do.
@@ -143,7 +144,10 @@ def _check_released_since(record: Record, slot: Slot, seen: int) -> None:
         _check_seen(record, slot, seen)
 
 
-def _not_editable(name: str) -> Invalid:
+def _not_editable(record: Record, slot: Slot) -> Invalid:
+    name, whole = record.name(slot.field), top_field(slot.field)
+    if whole in record.translated_values:
+        return Invalid("not_editable", f"{name} is extracted as a part of {whole}: correct {whole}")
     return Invalid("not_editable", f"{name} is the caller's own text: change it with a save")
 
 

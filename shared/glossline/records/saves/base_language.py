@@ -20,13 +20,14 @@ from typing import Any
 from glossline.config.root import Config, TypeConfig
 from glossline.contracts.events import RecordSubmitted
 from glossline.records.cells import EMPTY, Blocker, Cell, Task
+from glossline.records.dependents.following import merge
+from glossline.records.leaves import top_field
 from glossline.records.lists.nesting import flatten
 from glossline.records.planning import UNKNOWN_LANGUAGE
 from glossline.records.record import Detection, Record
 from glossline.records.saves.partial import completed, empty_save
-from glossline.records.saves.saving import merge
 from glossline.text.languages import AUTO, Language, parse_language
-from glossline.text.leaves import text_in
+from glossline.text.leaves import text_at, text_in
 from glossline.text.lookups import grouped
 from glossline.text.rich_text import as_text
 from glossline.text.values import digest, is_blank
@@ -92,7 +93,8 @@ def detected(record: Record, config: Config, found: Detection) -> Record:
     for slot, cell in moved.cells.items():
         before = record.cells.get(slot, EMPTY)
         if cell.task and before.task:
-            cell = _with_input_rehashed(cell, before.input)
+            # The text is the same, so people's values that answered its old hash answer the new.
+            cell = cell.rehashed(before.input, cell.input, apart_from=Cell(machine=cell.machine))
         # A consumer that was patched since the save holds the source under `auto`, until a patch.
         was_patched = slot.field in saved_in and cell.announced_in >= saved_in[slot.field]
         if cell.task and was_patched:
@@ -125,8 +127,9 @@ def undetected(record: Record, texts_digest: str, cause: str, model: str | None)
 
 def unlabelled_texts(record: Record, type_config: TypeConfig) -> dict[str, str]:
     """What a worker detects the language from, by field."""
-    fields = (*record.source_fields(), *type_config.extracted_from)
-    texts = ((field, record.source(field)) for field in fields)
+    saved = [f for f in record.source_fields() if top_field(f) not in record.translated_values]
+    texts = [(field, record.source(field)) for field in saved]
+    texts += [(name, record.text_at(name)) for name in type_config.extracted_from]
     return {
         field: as_text(text)
         for field, text in texts
@@ -138,6 +141,9 @@ def _texts(
     record: Record, fields: Mapping[str, Any], type_config: TypeConfig
 ) -> list[dict[str, Any]]:
     """Each translated text of the save as a map, in which text with no label is under `auto`."""
+    # An extracted text is in the language of the record, and is no sign of which that is.
+    extracted = {*type_config.extracted, *record.translated_values}
+    fields = {name: value for name, value in fields.items() if name not in extracted}
     flat = flatten(record, fields, type_config, AUTO)
     values = (flat.fields.get(field) for field in (*type_config.translated, *flat.leaves))
     return [v if isinstance(v, dict) else {AUTO: v} for v in values if v is not None]
@@ -149,7 +155,7 @@ def _digest(
     """A digest of the source texts alone, which neither an echo nor a reordered list changes."""
     sources = sorted(as_text(text.get(AUTO) or text_in(text, language)) for text in texts)
     others = [field for field in type_config.extracted_from if field not in type_config.translated]
-    return digest([sources, [save.fields.get(field) for field in others]])
+    return digest([sources, [text_at(save.fields, name) for name in others]])
 
 
 def _labels(text: Mapping[str, Any]) -> dict[Language, str]:
@@ -162,16 +168,6 @@ def _awaits(record: Record, texts_digest: str) -> bool:
     return (
         record.base_language == AUTO and detection is not None and detection.input == texts_digest
     )
-
-
-def _with_input_rehashed(cell: Cell, old_hash: str) -> Cell:
-    """The text is the same, so people's values that answered its old hash answer its new one."""
-    if cell.editor and cell.editor.input == old_hash:
-        cell = cell._replace(editor=cell.editor.answering(cell.input))
-    if cell.caller and cell.caller.input == old_hash:
-        cell = cell._replace(caller=cell.caller.answering(cell.input))
-    history = [e._replace(input=cell.input) if e.input == old_hash else e for e in cell.history]
-    return cell._replace(history=tuple(history))
 
 
 def _sole_language(maps: list[dict[Language, str]]) -> str | None:

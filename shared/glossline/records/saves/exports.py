@@ -22,11 +22,12 @@ from glossline.records.cells import (
     Slot,
     Value,
 )
+from glossline.records.dependents.fields import text_hash_of
+from glossline.records.dependents.following import merge
 from glossline.records.echoes import echo_digest, echo_digests, is_empty
 from glossline.records.leaves import Leaf, RemovedLeaf, leaf_id
 from glossline.records.record import Record
 from glossline.records.saves.base_language import as_detected, base_language_of
-from glossline.records.saves.saving import merge
 from glossline.text.leaves import address, path_along
 from glossline.text.lookups import set_of
 from glossline.text.paths import lookup, matches, name_of, path_of
@@ -75,7 +76,7 @@ def rebuilt(record: Record, restore: Restore, type_config: TypeConfig) -> Record
     filled = {
         Slot(name, tag): Cell(Slot(name, tag).task, announced_in=record.next_version)
         for name, tag, _ in _entries(export)
-        if name not in leaves
+        if name not in leaves and tag != export.base_language
     }
     save = restore.model_copy(update={"provenance": None})
     # A record whose language is still to be found needs its `detection` for that.
@@ -94,11 +95,15 @@ def _with_owners(record: Record, export: RecordView) -> Record:
     owned = {}
     for name, tag, facts in _entries(export):
         slot = record.find(record.named(name), tag)
+        if slot:
+            slot = record.extracted_slot(slot)
         texts = lookup(export.fields, name)
         if not slot or not record.cells[slot].task or (tag and not isinstance(texts, dict)):
             cause = f"{name} is not filled here; restore with the configuration that exported it"
             raise Invalid("invalid", f"provenance: {cause}")
         data = texts.get(tag) if tag else texts
+        if slot.field in record.translated_values and not slot.language:
+            data = record.translated_values[slot.field]  # It has no translations in it.
         owned[slot] = _owned(record.cells[slot], data, facts, record.next_version)
     record = record.with_cells(owned)
     unfilled = [slot for slot, cell in record.cells.items() if cell.is_open and slot not in owned]
@@ -122,6 +127,8 @@ def _owned(cell: Cell, data: Any, facts: Provenance, version: int) -> Cell:
     # A cell that has left the configuration has no input of its own.
     cell = cell._replace(input=cell.input or facts.source_hash or digest(data))
     input_hash = facts.source_hash or (EARLIER_SOURCE if facts.stale else cell.input)
+    if input_hash == text_hash_of(cell.input) and not facts.stale:
+        input_hash = cell.input  # An earlier release left the upstream values out of it.
     is_for_this_source = input_hash == cell.input
     if facts.approved and owner in (Owner.EDITOR, Owner.CALLER):
         # A person's value is approved only once it is stale.

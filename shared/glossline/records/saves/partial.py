@@ -231,6 +231,8 @@ def _stored_fields(record: Record, base: str | None) -> dict[str, Any]:
         elif not is_leaf(slot.field):
             fields[slot.field] = _stored_text(record, slot, base)
     for field, leaf in record.leaves.items():
+        if top_field(field) in record.translated_values:
+            continue
         if record.source(field) is None:
             put_at(fields, leaf.path, _callers_texts(record, field))
         elif leaf.path[-1] == CONTENTFUL_TEXT:

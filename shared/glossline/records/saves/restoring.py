@@ -9,20 +9,30 @@
 """
 
 from glossline.config.root import Config
-from glossline.records.cells import Cell, Slot
+from glossline.records.cells import Cell, Slot, Task
+from glossline.records.dependents.following import follow, merge
 from glossline.records.echoes import echo_digest, echo_digests
 from glossline.records.lists.set_aside import set_aside_in
 from glossline.records.record import Record
 from glossline.records.saves import partial
-from glossline.records.saves.saving import merge
 
 
 def filled_from(record: Record, exported: Record, config: Config) -> Record:
     """The record, with what each cell takes from the export by the table above."""
+    type_config = config.type(record.key.type)
     exported = _with_sources_of(record, exported, config)
+    # Extracted values come first, as they decide what the cells that are made from them can take.
+    record = follow(record, _with_values_of(exported, record, [Task.EXTRACT]), type_config)
+    with_texts = {slot: record.cells[slot] for slot in map(Slot, record.translated_values)}
+    exported = follow(exported, exported.with_cells(with_texts), type_config)
+    return _with_set_aside(_with_values_of(exported, record, list(Task)), exported)
+
+
+def _with_values_of(exported: Record, record: Record, tasks: list[Task]) -> Record:
+    """The record, with what the cells of these tasks take from the export."""
     cells = {}
     for slot, theirs in exported.cells.items():
-        if theirs.task and theirs.held and not theirs.shows_caller:
+        if theirs.task in tasks and theirs.held and not theirs.shows_caller:
             # Both records have the same leaves now, though twins may have other ids in each.
             field = record.named(exported.name(slot.field))
             ours = record.find(field, slot.language)
@@ -32,7 +42,7 @@ def filled_from(record: Record, exported: Record, config: Config) -> Record:
                 # The language is no longer wanted here, but a person's text is never dropped.
                 corrected = Cell(theirs.task, editor=theirs.editor, input=theirs.input)
                 cells[Slot(field, slot.language)] = corrected
-    return _with_set_aside(record.with_cells(cells), exported)
+    return record.with_cells(cells)
 
 
 def continued_from(record: Record, version: int) -> Record:

@@ -13,7 +13,12 @@ from glossline.records.echoes import echo_digest, echo_digests, is_empty
 from glossline.records.lists.nesting import flatten
 from glossline.records.lists.rearranging import rearranged, with_left_over_translations_stale
 from glossline.records.lists.twins import LeafTree
-from glossline.records.planning import UNKNOWN_LANGUAGE, plan, unfollowed_extractions
+from glossline.records.planning import (
+    UNKNOWN_LANGUAGE,
+    plan,
+    unfollowed_extractions,
+    with_changed_paths,
+)
 from glossline.records.record import Record
 from glossline.records.saves.recognising import recognised
 from glossline.records.snapshot import Snapshot, read_snapshot
@@ -74,7 +79,10 @@ def merge(
     base_language: str,
     keeps: Callable[[Slot], bool] = lambda slot: False,
 ) -> Record:
-    """The record after a save. A cell that it leaves out is blanked, unless it `keeps` the cell."""
+    """The record after a save, apart from dependent cells: see `dependents/following.py`.
+
+    A cell that the save leaves out is blanked, unless it `keeps` the cell.
+    """
     moved, flat = rearranged(record, flatten(record, save.fields, type_config, base_language))
     snapshot = read_snapshot(moved, flat.fields, type_config, base_language)
     snapshot, written_for = recognised(snapshot, moved, save.provenance or {}, type_config)
@@ -97,6 +105,7 @@ def merge(
         deleted=False,
     )
     merged = with_changed_terms(merged, record.glossary)
+    merged = with_changed_paths(record, merged, type_config)
     merged = unfollowed_extractions(record, merged, type_config)
     merged = plan(merged, type_config)
 

@@ -1,0 +1,97 @@
+"""Extracted fields that build on other extracted fields, which are called their upstream.
+
+The input hash of such a cell has two parts: the hash of the record's text, and then a digest of
+its upstream values. The second part is written only when the text or one of those values changes.
+So a cell that an earlier release stored without it stays as it is, and nothing is spent on it.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from glossline.config.root import TypeConfig
+from glossline.records.cells import EMPTY, Cell, Slot, Task
+from glossline.records.planning import EMPTY_SOURCE
+from glossline.records.record import Record
+from glossline.text.values import digest
+
+_SEPARATOR = "+"
+
+
+def text_hash_of(input_hash: str) -> str:
+    """An input hash without the digest of the upstream values."""
+    return input_hash.partition(_SEPARATOR)[0]
+
+
+def with_fields_following(old: Record, new: Record, type_config: TypeConfig) -> Record:
+    """`new`, with the extracted values that readers will see once it is written.
+
+    Each field is brought in line with its upstream values, after those have been.
+    """
+    extracted = [slot for slot, cell in new.cells.items() if cell.task is Task.EXTRACT]
+    for slot in extracted:
+        if slot.field not in type_config.depends_on:
+            new = _without_ended_value(old, new, slot)
+    for field, upstream in type_config.depends_on.items():
+        slot = Slot(field)
+        if slot in extracted:
+            new = _with_upstream_hashed(old, new, slot, upstream)
+            new = _with_upstream_failure(new, slot, upstream)
+            new = _without_ended_value(old, new, slot)
+    return new
+
+
+def _without_ended_value(old: Record, new: Record, slot: Slot) -> Record:
+    """Drop an outdated value that this write would drop anyway, so that nothing builds on it."""
+    cell = new.cells[slot]
+    if not cell.is_outdated:
+        return new
+    return new.with_cells({slot: cell.without_what_has_ended(old.cells.get(slot, EMPTY))})
+
+
+def _with_upstream_hashed(old: Record, new: Record, slot: Slot, upstream: Sequence[str]) -> Record:
+    """Give a cell the input hash for its upstream values, if those or the text have changed."""
+    before, cell = old.cells.get(slot, EMPTY), new.cells[slot]
+    old_values, values = _current_values(old, upstream), _current_values(new, upstream)
+    is_replaced = _shown_values(old, upstream) != _shown_values(new, upstream)
+    if cell.input == before.input and values == old_values and not is_replaced:
+        return new
+
+    input_hash = text_hash_of(cell.input)
+    if values:
+        input_hash += _SEPARATOR + digest(values, size=6)
+    # A value that a person gave before its upstream had any belongs to the first that comes.
+    was_waiting = all(item in values.items() for item in old_values.items())
+    unchanged = Cell(machine=before.machine) if was_waiting else before
+    cell = cell.rehashed(cell.input, input_hash, apart_from=unchanged)._replace(input=input_hash)
+    if is_replaced and cell.is_outdated:
+        # Attributes of a lamp must never be read beside the category "Chairs".
+        cell = cell._replace(machine=None)
+    followed = new.with_cells({slot: cell})
+
+    # A new input lifts an earlier failure, for all the fields that failed together.
+    failure = cell.blocker
+    is_earlier_failure = failure and failure == before.blocker and failure.code != EMPTY_SOURCE
+    if is_earlier_failure and values != old_values:
+        failed = [other for other, each in new.cells.items() if each.blocker == failure]
+        return followed.with_blocker(failed, None)
+    return followed
+
+
+def _with_upstream_failure(record: Record, slot: Slot, upstream: Sequence[str]) -> Record:
+    """An open cell fails with its upstream, or is skipped with it: it could only wait for ever."""
+    for field in upstream:
+        blocker = record.cells.get(Slot(field), EMPTY).blocked_by
+        if blocker and record.cells[slot].is_open:
+            return record.with_blocker([slot], blocker)
+    return record
+
+
+def _shown_values(record: Record, fields: Sequence[str]) -> dict[str, Any]:
+    held = {field: record.cells.get(Slot(field), EMPTY).held for field in fields}
+    return {field: value.data for field, value in held.items() if value}
+
+
+def _current_values(record: Record, fields: Sequence[str]) -> dict[str, Any]:
+    """The values that readers see, without a machine's that only stays until it is replaced."""
+    shown = _shown_values(record, fields)
+    return {field: shown[field] for field in shown if not record.cells[Slot(field)].is_outdated}
