@@ -56,3 +56,37 @@ DEPLOYMENTS = (
     Deployment(languages=LANGUAGES[1:], model="model-b"),
     Deployment(extracts=False),
 )
+
+_TEXT = {"type": "string"}
+PRODUCT_FIELDS = {
+    "kind": _TEXT,
+    "specs": _TEXT,
+    "summary": _TEXT,
+    "seo": {"type": "object", "properties": {"title": _TEXT, "score": {"type": "integer"}}},
+    "points": {"type": "array", "items": _TEXT},
+}
+"""What a shop extracts. `specs` depends on `kind`, and the texts of the others are translated."""
+
+
+@dataclass(frozen=True)
+class ShopDeployment(Deployment):
+    @cached_property
+    def config(self):
+        condition = {"if": {"required": ["kind"]}, "then": {"required": ["specs"]}}
+        extract = {
+            "from": ["description"],
+            "schema": {"type": "object", "properties": PRODUCT_FIELDS, **condition},
+            "fields": {name: {"grounding": "judgement"} for name in PRODUCT_FIELDS},
+            "forbidden": {"nonsense": {"pattern": FORBIDDEN}},
+            "proofread": 0,
+        }
+        fields = ["summary", "seo.title", "points[]"]
+        translate = {"fields": fields, "languages": self.languages, "proofread": self.proofread}
+        types = {"job": {"translate": translate, "extract": extract}}
+        return checked({"engine": "bedrock", "model": self.model, "types": types})
+
+
+SHOP_DEPLOYMENTS = (
+    ShopDeployment(),
+    ShopDeployment(languages=LANGUAGES[:1], model="model-b", proofread="auto"),
+)

@@ -6,10 +6,12 @@ from random import Random
 from typing import NamedTuple
 
 from tests.simulation.actors.people import People
+from tests.simulation.actors.shop import ShopModel, ShopPeople
 from tests.simulation.blueprint import blueprint
 from tests.simulation.cloud import Broken, Cloud
-from tests.simulation.deployments import DEPLOYMENTS
+from tests.simulation.deployments import DEPLOYMENTS, SHOP_DEPLOYMENTS
 from tests.simulation.judges.checker import Checker
+from tests.simulation.judges.dependents import DependentsChecker
 from tests.simulation.judges.ending import check_ending
 from tests.simulation.weather import HOUR, Weather, forecast
 
@@ -38,6 +40,16 @@ class Outcome(NamedTuple):
 
 
 def simulate(seed):
+    """Both of a seed's stories, or only the first if that breaks a promise."""
+    first = simulate_records(seed)
+    if first.broken:
+        return first
+    second = simulate_dependents(seed)
+    return second._replace(tally=first.tally + second.tally)
+
+
+def simulate_records(seed):
+    """Labels, job ads and recipes, whose cells are all made from what callers save."""
     random = Random(seed)
     # With the template's 200 receives, few seeds would ever see a dead letter.
     parameters = random.choice(({}, {}, {}, {"MaxReceives": 3}))
@@ -46,14 +58,31 @@ def simulate(seed):
     checker.watch(cloud)
     cloud.weather = forecast(random, cloud.clock.moment)
     people = People(cloud, checker)
+    with checker.listening():
+        return _play(seed, cloud, people, lambda: check_ending(cloud, checker, people.services))
+
+
+def simulate_dependents(seed):
+    """A shop's products, whose cells are made from extracted values."""
+    random = Random(f"shop {seed}")
+    checker = DependentsChecker()
+    cloud = Cloud(random, blueprint(), random.choice(SHOP_DEPLOYMENTS), checker)
+    checker.watch(cloud, ShopModel(cloud, checker))
+    cloud.weather = forecast(random, cloud.clock.moment)
+    people = ShopPeople(cloud, checker)
+    with checker.model.judging():
+        return _play(seed, cloud, people, lambda: checker.check_ending(*people.services))
+
+
+def _play(seed, cloud, people, judge_ending):
     broken = None
-    with cloud.running(), checker.listening():
+    with cloud.running():
         try:
             storm(cloud, people)
             cloud.clock.run(lambda: not people.clients.busy)
             people.end_holds()
             drain(cloud, people)
-            check_ending(cloud, checker, people.services)
+            judge_ending()
         except Broken as error:
             broken = error
     cloud.tally["writes"] = sum(record.version for record in cloud.records.items.values())

@@ -14,10 +14,12 @@ from glossline.pipeline.workers import calls, extract, translate, worker
 from glossline.ports.engine import Message, Request
 from glossline.records import announcing, echoes, reopening, settling, work
 from glossline.records.cells import Cell
+from glossline.records.dependents import fields, texts
 from glossline.records.lists import rearranging, twins
 from glossline.records.review import deciding, history
 from glossline.records.saves import erasing, ordering, partial, saving
 from glossline.translation import gate, prompts
+from tests.simulation.run import simulate_dependents, simulate_records
 
 
 class Safeguard(NamedTuple):
@@ -29,6 +31,8 @@ class Safeguard(NamedTuple):
     name: str
     without: object
     """Makes the stand-in out of the real thing."""
+    story: object = simulate_records
+    """The story of a seed that shows it."""
 
     def switch_off(self, monkeypatch):
         monkeypatch.setattr(self.holder, self.name, self.without(getattr(self.holder, self.name)))
@@ -63,13 +67,14 @@ def _ignoring_approvals(reprocess):
 
 
 def _any_ticket(accept):
-    return lambda record, results: accept(
+    return lambda record, results, type_config: accept(
         record,
         {
             s: r._replace(input_version=record.cells[s].input_version)
             for s, r in results.items()
             if s in record.cells
         },
+        type_config,
     )
 
 
@@ -78,7 +83,9 @@ def _no_author(accept):
         named = hasattr(result.outcome, "author")
         return result._replace(outcome=replace(result.outcome, author=None)) if named else result
 
-    return lambda record, results: accept(record, {s: anonymous(r) for s, r in results.items()})
+    return lambda record, results, type_config: accept(
+        record, {s: anonymous(r) for s, r in results.items()}, type_config
+    )
 
 
 def _every_setback_counts(set_back):
@@ -121,7 +128,14 @@ def _ignoring_versions(in_order):
 
 
 def _keeping_outdated(settled):
-    return lambda before, cell, *more: settled(before, cell, *more)._replace(machine=cell.machine)
+    return lambda cell, before: settled(cell, before)._replace(machine=cell.machine)
+
+
+def _keeping_translations(lasting_cells):
+    def keeping(record):
+        return {slot: record.cells[slot] for slot in lasting_cells(record)}
+
+    return keeping
 
 
 def _dropping_corrections(emptied):
@@ -250,7 +264,7 @@ SAFEGUARDS = {
     "a respelt echo is recognised": Safeguard("4", 16, echoes, "_markup", _becomes(str)),
     "a correction outlives its source": Safeguard("4", 0, Cell, "emptied", _dropping_corrections),
     "an outdated value is withdrawn": Safeguard(
-        "readers", 22, settling, "_without_what_has_ended", _keeping_outdated
+        "readers", 22, Cell, "without_what_has_ended", _keeping_outdated
     ),
     "a copy goes with its correction": Safeguard(
         "readers", 26, copies, "_check_copiers", _returns(None)
@@ -300,5 +314,16 @@ SAFEGUARDS = {
     ),
     "an undo brings back the earlier correction": Safeguard(
         "4", 35, history, "_correction", _returns(None)
+    ),
+    "a translation goes with the extracted text that it was made from": Safeguard(
+        "9", 0, texts, "_lasting_cells", _keeping_translations, simulate_dependents
+    ),
+    "a field is redone when the one that it depends on changes": Safeguard(
+        "9",
+        0,
+        fields,
+        "_with_upstream_hashed",
+        _becomes(lambda old, new, *more: new),
+        simulate_dependents,
     ),
 }

@@ -15,6 +15,7 @@ from tests.simulation.safeguards import SAFEGUARDS
 from tests.simulation.weather import CHANCES
 
 QUICK_SEEDS = range(60)
+CHANGERS = ("extract", "operate", "save")
 
 
 def test_the_quick_seeds_meet_every_fault_and_break_no_promise():
@@ -27,6 +28,9 @@ def test_the_quick_seeds_meet_every_fault_and_break_no_promise():
     decisions = [f"{action}: stored" for action in ("correct", "approve", "release", "undo")]
     assert [name for name in (*CHANCES, *ACTIONS, *in_lists, *decisions) if not tally[name]] == []
     assert tally["second readings"]
+    upstream = [f"{field} changed by {who}" for field in ("kind", "summary") for who in CHANGERS]
+    in_shop = [*upstream, "a translated text lost to a failure", "undo stored", "release stored"]
+    assert [name for name in in_shop if not tally[f"shop: {name}"]] == []
 
 
 @pytest.mark.parametrize("name", SAFEGUARDS)
@@ -35,14 +39,14 @@ def test_the_checker_notices_when_a_safeguard_is_switched_off(name, monkeypatch)
     with monkeypatch.context() as patches:
         safeguard.switch_off(patches)
         # A change to the product shifts every history, and then the search takes a little longer.
-        outcomes = map(simulate, (safeguard.seed, *range(1000)))
+        outcomes = map(safeguard.story, (safeguard.seed, *range(1000)))
         caught = next(
             (o for o in outcomes if o.broken and o.broken.promise.startswith(safeguard.promise)),
             None,
         )
     assert caught, f"nothing noticed that this no longer holds: {name}"
     assert f"Seed {caught.seed}: {caught.broken}" in caught.story()
-    assert not simulate(caught.seed).broken
+    assert not safeguard.story(caught.seed).broken
 
 
 def test_a_seed_replays_exactly_whatever_order_sets_have():

@@ -129,8 +129,8 @@ class Row(RowData):
     def apply_waiting(self) -> None:
         """Apply each waiting entry that can be, oldest first, and then set the row's status."""
         join_runs(self)
-        # Within a version, an extracted value comes before the translations that lie in it.
-        for entry in sorted(self.waiting.values(), key=lambda e: (e.version, bool(e.language))):
+        # Extracted values come before all translations, which may lie in them.
+        for entry in sorted(self.waiting.values(), key=lambda e: (bool(e.language), e.version)):
             if delay := self._apply(entry):
                 self._delays[entry.cell_name] = delay
             else:

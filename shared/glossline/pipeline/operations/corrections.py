@@ -198,6 +198,9 @@ def _step(
     try:
         rights.require_edit(record, edit.language)
         slot = _slot(record, edit)
+        if edit.language and not slot.language:
+            # An extracted text was named by its language, which gives no right to extracted fields.
+            rights.require_edit(record, None)
         edited, warnings = _decided(record, slot, edit, type_config, now)
     except (Invalid, NotFound, Conflict, Denied) as error:
         return record, _Step(slot, error)
