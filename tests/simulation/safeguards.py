@@ -14,10 +14,10 @@ from glossline.pipeline.workers import calls, extract, translate, worker
 from glossline.ports.engine import Message, Request
 from glossline.records import announcing, echoes, reopening, settling, work
 from glossline.records.cells import Cell
-from glossline.records.dependents import fields, texts
 from glossline.records.lists import rearranging, twins
 from glossline.records.review import deciding, history
 from glossline.records.saves import erasing, ordering, partial, saving
+from glossline.records.saves.dependents import fields, texts
 from glossline.translation import gate, prompts
 from tests.simulation.run import simulate_dependents, simulate_records
 

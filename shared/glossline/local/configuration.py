@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 import yaml
 from pydantic import ValidationError
 
-from glossline.config.extraction import Classification, TaxonomyContents
+from glossline.config.extraction import Classification, ExtractConfig, TaxonomyContents
 from glossline.config.root import Config, TypeConfig
 from glossline.contracts.validation import causes
 from glossline.engines.registry import default_model
@@ -255,10 +255,24 @@ def _with_compiled_schema(type_config: TypeConfig, folder: Path) -> TypeConfig:
             raise BadConfig("extract.schema", error.message) from None
         raise BadConfig(f"extract.{error.key}", error.cause) from None
     compiled = type_config.extracting(extractor.fields, extractor.depends_on)
-    for field in extractor.schema.fields:
-        for pattern in type_config.patterns_in(field):
-            _check_extracted_text(pattern, field, extractor.schema)
+    _check_extracted_texts(compiled, extract)
     return compiled
+
+
+def _check_extracted_texts(type_config: TypeConfig, extract: ExtractConfig) -> None:
+    """Refuse the entries of `translate.fields` that name an extracted value which is no text."""
+    from glossline.extraction.schema import RowSchema
+
+    for field in extract.category_of:
+        if field in type_config.translated:
+            cause = f"is an object of attributes: name a text in it, such as {field}.material"
+            raise BadConfig(f"translate.fields.{field}", cause)
+    has_texts = any(map(type_config.patterns_in, type_config.extracted))
+    if has_texts and isinstance(extract.json_schema, dict):
+        schema = RowSchema(extract.json_schema)
+        for field in schema.fields:
+            for pattern in type_config.patterns_in(field):
+                _check_extracted_text(pattern, field, schema)
 
 
 def _check_extracted_text(pattern: str, field: str, schema: "RowSchema") -> None:

@@ -10,8 +10,8 @@ from glossline.errors import NewerFormat, Unavailable
 from glossline.pipeline.services import Services
 from glossline.ports.storage import Damaged
 from glossline.records.announcing import request
-from glossline.records.dependents.following import follow
 from glossline.records.record import Key, Lane, Record
+from glossline.records.saves.dependents.following import follow
 from glossline.records.settling import fresh_tasks, settle
 
 

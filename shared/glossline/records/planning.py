@@ -195,7 +195,7 @@ def _extraction(record: Record, type_config: TypeConfig, asked: Container[str]) 
         # A field that was only translated until now has the caller's text in its base language.
         saved_slot = record.find(field, None) or record.find(field, record.base_language)
         cell = _extracted(record.cells[saved_slot] if saved_slot else EMPTY, input_hash)
-        # A hash stays as it is if it goes on with upstream values (see `dependents/fields.py`), or
+        # A hash stays as it is if it goes on with upstream values (see `saves/dependents/`), or
         # if it is from a release that read no paths (see `with_changed_paths`).
         if cell.input.startswith((input_hash, earlier_hash)):
             input_hash = cell.input

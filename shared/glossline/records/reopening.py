@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from glossline.config.root import TypeConfig
 from glossline.records.cells import Blocker, Cell, Slot, Task
-from glossline.records.dependents import texts
 from glossline.records.planning import is_configured, plan
 from glossline.records.record import Record
+from glossline.records.saves.dependents import texts
 from glossline.records.saves.saving import with_new_leaves
 from glossline.text.languages import parse_language
 

@@ -28,7 +28,7 @@ from glossline.text.paths import value_at
 from glossline.text.values import digest
 
 if TYPE_CHECKING:
-    from glossline.records.dependents.maps import TranslatedParts
+    from glossline.records.saves.dependents.maps import TranslatedParts
 
 _VALUE_DIGITS = 8
 _PLACE_DIGITS = 5
@@ -147,7 +147,7 @@ class Owners:
     def note_parts(self, patterns: Mapping[str, str | None], language: str) -> None:
         """Note that this is an extracted field, with translated texts at these patterns too."""
         # It loads Babel, which other rows do not need.
-        from glossline.records.dependents.maps import TranslatedParts
+        from glossline.records.saves.dependents.maps import TranslatedParts
 
         known = self.parts.patterns if self.parts else {}
         self.parts = TranslatedParts(self._field, {**known, **patterns}, language)

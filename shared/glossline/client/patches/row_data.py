@@ -15,7 +15,7 @@ from glossline.text.paths import put_at, value_at
 
 if TYPE_CHECKING:
     from glossline.client.patches.places import LeafFinder
-    from glossline.records.dependents.maps import TranslatedParts
+    from glossline.records.saves.dependents.maps import TranslatedParts
 
 AUTO = "auto"
 FORMAT = 2

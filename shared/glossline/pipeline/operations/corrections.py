@@ -25,12 +25,12 @@ from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers import memory
 from glossline.records.cells import Action, Slot
-from glossline.records.dependents.following import follow
 from glossline.records.lists import set_aside
 from glossline.records.record import Key, Lane, Record
 from glossline.records.review import deciding
 from glossline.records.review.deciding import Seen, Shown
 from glossline.records.review.history import Signature
+from glossline.records.saves.dependents.following import follow
 from glossline.records.settling import in_lane
 from glossline.records.terms import with_own_terms
 from glossline.text import rich_text

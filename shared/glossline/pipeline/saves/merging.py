@@ -10,10 +10,10 @@ from glossline.pipeline.saves.mock_values import redo_mock_values
 from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Services
 from glossline.records.cells import EARLIER_SOURCE, EMPTY, Cell
-from glossline.records.dependents.following import follow, merge
 from glossline.records.record import Record
 from glossline.records.saves import partial, saving
 from glossline.records.saves.base_language import base_language_of
+from glossline.records.saves.dependents.following import follow, merge
 from glossline.records.saves.exports import Restore, rebuilt
 from glossline.records.saves.ordering import Outdated
 from glossline.records.saves.restoring import continued_from, filled_from

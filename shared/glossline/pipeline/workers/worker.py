@@ -21,8 +21,8 @@ from glossline.ports.messaging import Delivery
 from glossline.records import work
 from glossline.records.announcing import request
 from glossline.records.cells import Slot, Task
-from glossline.records.dependents.following import follow
 from glossline.records.record import Key, Lane, Lease, Record
+from glossline.records.saves.dependents.following import follow
 from glossline.records.settling import fresh_tasks
 from glossline.text.languages import AUTO
 

@@ -20,11 +20,11 @@ from typing import Any
 from glossline.config.root import Config, TypeConfig
 from glossline.contracts.events import RecordSubmitted
 from glossline.records.cells import EMPTY, Blocker, Cell, Task
-from glossline.records.dependents.following import merge
 from glossline.records.leaves import top_field
 from glossline.records.lists.nesting import flatten
 from glossline.records.planning import UNKNOWN_LANGUAGE
 from glossline.records.record import Detection, Record
+from glossline.records.saves.dependents.following import merge
 from glossline.records.saves.partial import completed, empty_save
 from glossline.text.languages import AUTO, Language, parse_language
 from glossline.text.leaves import text_at, text_in

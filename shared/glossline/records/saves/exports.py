@@ -22,12 +22,12 @@ from glossline.records.cells import (
     Slot,
     Value,
 )
-from glossline.records.dependents.fields import text_hash_of
-from glossline.records.dependents.following import merge
 from glossline.records.echoes import echo_digest, echo_digests, is_empty
 from glossline.records.leaves import Leaf, RemovedLeaf, leaf_id
 from glossline.records.record import Record
 from glossline.records.saves.base_language import as_detected, base_language_of
+from glossline.records.saves.dependents.fields import text_hash_of
+from glossline.records.saves.dependents.following import merge
 from glossline.text.leaves import address, path_along
 from glossline.text.lookups import set_of
 from glossline.text.paths import lookup, matches, name_of, path_of

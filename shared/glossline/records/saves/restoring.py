@@ -10,11 +10,11 @@
 
 from glossline.config.root import Config
 from glossline.records.cells import Cell, Slot, Task
-from glossline.records.dependents.following import follow, merge
 from glossline.records.echoes import echo_digest, echo_digests
 from glossline.records.lists.set_aside import set_aside_in
 from glossline.records.record import Record
 from glossline.records.saves import partial
+from glossline.records.saves.dependents.following import follow, merge
 
 
 def filled_from(record: Record, exported: Record, config: Config) -> Record:

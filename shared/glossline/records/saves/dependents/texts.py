@@ -11,12 +11,12 @@ from typing import Any
 from glossline.config.root import TypeConfig
 from glossline.contracts.events import RecordSubmitted
 from glossline.records.cells import EARLIER_SOURCE, EMPTY, Cell, Owner, Slot, Task, Value
-from glossline.records.dependents.maps import TranslatedParts
 from glossline.records.echoes import echo_digest, is_empty
 from glossline.records.leaves import top_field
 from glossline.records.planning import check_size
 from glossline.records.record import Record
 from glossline.records.saves import partial, saving
+from glossline.records.saves.dependents.maps import TranslatedParts
 from glossline.records.view import view
 from glossline.text.languages import AUTO
 from glossline.text.leaves import as_map, is_known_by_text, text_in

@@ -7,10 +7,10 @@ from glossline.config.root import TypeConfig
 from glossline.contracts.events import RecordSubmitted
 from glossline.errors import TooLarge
 from glossline.records.cells import EMPTY, Blocker, Slot, Task
-from glossline.records.dependents import texts
-from glossline.records.dependents.fields import with_fields_following
 from glossline.records.record import Record
 from glossline.records.saves import saving
+from glossline.records.saves.dependents import texts
+from glossline.records.saves.dependents.fields import with_fields_following
 from glossline.text.languages import AUTO
 
 
