@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from glossline.config.root import TypeConfig
 from glossline.contracts.events import RecordErased, RecordSubmitted, TranslationRequested
 from glossline.errors import Finding, NotFound
 from glossline.local import schema
@@ -126,7 +127,7 @@ def filled(ports, record):
         slot: work.Result(ticket, Value("Korb", Owner.MODEL, author="model-a"))
         for slot, ticket in record.open_cells(Task.TRANSLATE).items()
     }
-    return write(ports, record, work.accept(record, results))
+    return write(ports, record, work.accept(record, results, TypeConfig()))
 
 
 def row(key, task="translate", **more):
@@ -142,7 +143,9 @@ def test_a_record_reads_back_as_it_was_written(ports):
     record = record_after(ports, THREE)
     stop = Blocker(Task.TRANSLATE, "refused", "No.", findings=(Finding("a", "b"),))
     edited = work.claim(record, Task.TRANSLATE, Lease("token", 1300.25), 1000)
-    edited = work.accept(edited, {FR: work.Result(record.cells[FR].input_version, stop)})
+    edited = work.accept(
+        edited, {FR: work.Result(record.cells[FR].input_version, stop)}, TypeConfig()
+    )
     edited = deciding.correct(edited, DE, "Korb", 1, Signature("Ana", 1.0))
     written = write(ports, record, edited)
     assert written.version == 2

@@ -87,7 +87,7 @@ def _work(record, step, now):
     notes = {"doubts": [DOUBT]} if text == ["model 2"] else {"reason": "r"}
     outcome = Value(text[0], Owner.MODEL, author="m", notes=notes) if text else stop
     return work.accept(
-        record, {s: work.Result(t, outcome) for s, t in record.open_cells(task).items()}
+        record, {s: work.Result(t, outcome) for s, t in record.open_cells(task).items()}, KIND
     )
 
 
