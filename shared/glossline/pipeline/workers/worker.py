@@ -202,10 +202,12 @@ class _WorkerBatch:
         """Store an edit, and request the work that it opens for the other task.
 
         An extracted summary opens its translations, and a detected language may open either task.
+        As after a save, bulk work is left to the sweep.
         """
         old, new = change(self.services, known, edit, tries=_COMMIT_TRIES)
         opened = [task for task in fresh_tasks(old, new) if task is not self.task]
-        send_requests(self.services, [request(new, task) for task in opened])
+        if new.lane is Lane.LIVE:
+            send_requests(self.services, [request(new, task) for task in opened])
         return new
 
     def _accept(self, record: Record, results: Mapping[Slot, work.Result]) -> Record:
