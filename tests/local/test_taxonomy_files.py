@@ -90,6 +90,15 @@ def test_a_workbook_gives_its_longest_sheet_with_ids_as_they_are_shown(tmp_path)
     assert read_taxonomy("a.xlsx", tmp_path) == [("007", "Home"), ("12", "Home > Lamps")]
 
 
+def test_a_workbooks_formula_with_no_result_is_refused_where_it_is_used(tmp_path):
+    book = Workbook()
+    for row in (["ID", "Path", "Sales"], [1, "Home", "=1+1"], ["=A2+1", "Toys"]):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(BadConfig, match="line 3: the formula has no saved result"):
+        read_taxonomy("a.xlsx", tmp_path)
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -106,7 +115,8 @@ def test_a_workbook_gives_its_longest_sheet_with_ids_as_they_are_shown(tmp_path)
         ("a.csv", "eins,zwei\nA,B", "needs a header with the column `path`"),
         ("a.txt", "Café".encode("cp1252"), "is not UTF-8 text"),
         ("a.txt", "Cafe".encode("utf-16-le"), "is not UTF-8 text"),
-        ("a.xlsx", "text", "it is damaged"),
+        ("a.xlsx", "text", "is damaged"),
+        ("a.csv", "id,path\n1,A\n#N/A,B", "line 3: #N/A is a spreadsheet's error"),
         ("a.json", "[]", "a text file with a path on each line"),
     ],
 )

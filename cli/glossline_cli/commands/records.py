@@ -284,7 +284,7 @@ def _value_for_field(target: Target, type_name: str, field: str, text: str) -> A
     # such as `80.000`, is a person's, and is read as a sheet's cell is.
     if not is_number or json.dumps(value) == text:
         return value
-    from glossline_cli.files.cells import from_cell
+    from glossline.local.sheets.cells import from_cell
 
     try:
         return from_cell(text, json_types)

@@ -9,11 +9,7 @@ from typing import Any, NamedTuple
 
 from babel.localedata import exists
 
-from glossline.text.languages import MAX_TAG_LENGTH, parse_language
-from glossline.text.locales import locale_of
-from glossline.text.paths import lookup, matches, path_of, put_at, value_at
-from glossline.text.versions import Version
-from glossline_cli.files.cells import (
+from glossline.local.sheets.cells import (
     NumberCell,
     from_cell,
     from_json_cell,
@@ -21,6 +17,10 @@ from glossline_cli.files.cells import (
     text_of,
     unguard,
 )
+from glossline.text.languages import MAX_TAG_LENGTH, parse_language
+from glossline.text.locales import locale_of
+from glossline.text.paths import lookup, matches, path_of, put_at, value_at
+from glossline.text.versions import Version
 from glossline_cli.files.sheets import fold
 
 # `fields.id` is the field `id`, spelled exactly so; the cells of `tags:json` are JSON.

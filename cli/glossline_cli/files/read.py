@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, TextIO
 
-from glossline_cli.files.cells import text_of
+from glossline.local.sheets.cells import text_of
 from glossline_cli.files.columns import Columns, ReadOptions
 from glossline_cli.files.disk import STDIN, as_text, name_of, open_copy
 from glossline_cli.files.documents import folder_lines, with_file_ids

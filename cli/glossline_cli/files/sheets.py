@@ -10,6 +10,7 @@ from itertools import chain, islice
 from typing import TextIO
 
 from glossline.errors import Invalid
+from glossline.local.sheets.cells import SheetRow
 from glossline_cli.files.lines import Line
 
 HEADER_WITHIN = 100
@@ -17,9 +18,6 @@ HEADER_WITHIN = 100
 MAX_CELL = 64 << 20
 DELIMITERS = ",;\t|"
 _LINES_TO_REREAD = 1_000_000
-
-SheetRow = tuple[int, dict[int, str]]
-"""A row's number, and its cells that hold anything, by column from 1."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,8 +9,8 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
 from glossline.errors import Invalid
-from glossline_cli.files.cells import RIGHT_TO_LEFT, guard, unguard
-from glossline_cli.files.workbook_cells import escape
+from glossline.local.sheets.cells import RIGHT_TO_LEFT, guard, unguard
+from glossline.local.sheets.workbook_cells import escape
 
 MAX_CELL = 32_767
 MAX_ROWS = 1_048_576

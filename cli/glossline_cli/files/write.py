@@ -10,11 +10,7 @@ from itertools import chain
 from typing import Any, Literal, NamedTuple, TextIO
 
 from glossline.contracts.validation import is_language, provenance_entries
-from glossline.text.json_values import Path
-from glossline.text.languages import is_rtl
-from glossline.text.paths import path_of, put_at, value_at
-from glossline.text.values import json_size, to_json
-from glossline_cli.files.cells import (
+from glossline.local.sheets.cells import (
     RIGHT_TO_LEFT,
     SHEET_DIGITS,
     guard,
@@ -22,6 +18,10 @@ from glossline_cli.files.cells import (
     to_name_cell,
     unguard,
 )
+from glossline.text.json_values import Path
+from glossline.text.languages import is_rtl
+from glossline.text.paths import path_of, put_at, value_at
+from glossline.text.values import json_size, to_json
 from glossline_cli.files.columns import (
     HEADERS,
     JSON,

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from glossline.contracts.replies import Outline, TypeSummary
-from glossline_cli.files.cells import from_cell, from_json_cell, to_cell
+from glossline.local.sheets.cells import from_cell, from_json_cell, to_cell
 from glossline_cli.files.dates import to_iso
 from glossline_cli.review.wording import without_options
 

@@ -2,14 +2,14 @@
 
 import csv
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from glossline import limits
-from glossline.errors import BadConfig
+from glossline.errors import BadConfig, Invalid
+from glossline.local.sheets.cells import text_of
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _SHEETS = (".csv", ".tsv", ".tab")
@@ -29,7 +29,6 @@ _ID_HEADER = re.compile(r"(?!.*parent)(?:\S+ )*(?:id|gid|code|key|uri)|categoryi
 _PATH_HEADER = re.compile(r"(?:\S+ )*(?:path|breadcrumbs?|full name)")
 _LEVEL_HEADER = re.compile(r"(?:\w+ )?(?:level|l|tier|(?:sub ?)*category) ?\d+|(?:sub ?)+category")
 _NAME_HEADER = re.compile(r"(?:product )?(?:category|brand)(?: name)?|name|label|title|taxonomy")
-_ZERO_PADDED = re.compile(r"0+")  # The number format that shows 7 as `007`.
 
 
 class ListedCategory(NamedTuple):
@@ -51,6 +50,13 @@ class _TreeRow(NamedTuple):
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
+    def text(self, column: int) -> str:
+        """A cell that is used. Raises `BadConfig` if the spreadsheet has lost it, as in `#N/A`."""
+        try:
+            return text_of(self.cell(column)).strip()
+        except ValueError as error:
+            raise _refusal(f"line {self.line}: {error}") from None
+
 
 def read_taxonomy(source: str | Sequence[str], folder: Path) -> list[tuple[str | None, str]]:
     """The id and path of each category, from a file's name or from lines. Raises `BadConfig`."""
@@ -63,9 +69,10 @@ def read_taxonomy(source: str | Sequence[str], folder: Path) -> list[tuple[str |
     except UnicodeError:
         advice = "save it as UTF-8 text, as CSV UTF-8 or as an .xlsx workbook"
         raise BadConfig("taxonomy", f"{source} is not UTF-8 text; {advice}") from None
-    except (BadConfig, csv.Error) as error:
-        cause = error.cause if isinstance(error, BadConfig) else error
-        raise BadConfig("taxonomy", f"{source}: {cause}") from None
+    except BadConfig as error:
+        raise BadConfig("taxonomy", f"{source}: {error.cause}") from None
+    except (Invalid, csv.Error) as error:
+        raise BadConfig("taxonomy", f"{source}: {error}") from None
 
 
 def _refusal(cause: str) -> BadConfig:
@@ -121,42 +128,25 @@ def _delimiter_of(text: str, candidates: str) -> str:
 
 def _csv_rows(text: str, delimiter: str) -> list[_TreeRow]:
     reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    return _filled(_TreeRow(reader.line_num, cells) for cells in reader)
+    return _filled(_TreeRow(reader.line_num, list(map(str.strip, cells))) for cells in reader)
 
 
 def _workbook_rows(path: Path) -> list[_TreeRow]:
     """The rows of the workbook's longest visible sheet. Any other is taken to hold notes."""
-    from openpyxl import load_workbook  # Slow to import.
+    from glossline.local.sheets.workbook import open_workbook  # Slow to import.
 
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-        try:
-            book = load_workbook(file, read_only=True, data_only=True)
-            sheets = [_rows_of(sheet) for sheet in book if sheet.sheet_state == "visible"]
-            return max(sheets, key=len)
-        except Exception as error:  # openpyxl reports damage with whatever error it meets.
-            raise _refusal("it is damaged or has a password; save it again, or as CSV") from error
-
-
-def _rows_of(sheet: Any) -> list[_TreeRow]:
-    sheet.reset_dimensions()  # Some programs declare a sheet smaller than it is.
-    rows = enumerate(sheet.iter_rows(), 1)
-    return _filled(_TreeRow(number, list(map(_as_shown, cells))) for number, cells in rows)
-
-
-def _as_shown(cell: Any) -> str:
-    if cell.value is None:
-        return ""
-    text = str(cell.value)
-    if isinstance(cell.value, int | float):
-        width = len(cell.number_format) if _ZERO_PADDED.fullmatch(cell.number_format) else 0
-        return text.removesuffix(".0").zfill(width)
-    return text
+    with path.open("rb") as file, open_workbook(file, "the file") as book:
+        sheets = [list(book.rows(sheet)) for sheet in book.visible_sheets]
+    rows = []
+    for number, by_column in max(sheets, key=len, default=[]):
+        cells = [by_column.get(column, "") for column in range(1, max(by_column) + 1)]
+        rows.append(_TreeRow(number, cells))
+    return _filled(rows)
 
 
 def _filled(rows: Iterable[_TreeRow]) -> list[_TreeRow]:
-    """The rows that are neither empty nor comments, with the spaces around each cell removed."""
-    stripped = (_TreeRow(row.line, [cell.strip() for cell in row.cells]) for row in rows)
-    return [row for row in stripped if any(row.cells) and not row.cells[0].startswith("# ")]
+    """The rows that are neither empty nor comments."""
+    return [row for row in rows if row.width and not row.cell(0).startswith("# ")]
 
 
 def _from_sheet(rows: list[_TreeRow]) -> Iterator[ListedCategory]:
@@ -171,7 +161,7 @@ def _from_sheet(rows: list[_TreeRow]) -> Iterator[ListedCategory]:
         return _from_lines_of(rows)
     # With no header, as in Google's workbook, the first column has the ids and the rest the path.
     for index, row in enumerate(rows[:_FIRST_ROWS]):
-        if _LIKE_AN_ID.fullmatch(row.cells[0]) and any(row.cells[1:]):
+        if _LIKE_AN_ID.fullmatch(row.cell(0).strip()) and any(row.cells[1:]):
             width = max(len(each.cells) for each in rows)
             return _from_columns(rows[index:], _TreeColumns(0, range(1, width)))
     raise _refusal("it needs a header with the column `path`, and `id` if the categories have ids")
@@ -179,7 +169,7 @@ def _from_sheet(rows: list[_TreeRow]) -> Iterator[ListedCategory]:
 
 def _from_lines_of(rows: Sequence[_TreeRow]) -> Iterator[ListedCategory]:
     """A sheet with one column reads as a text file."""
-    for listed in _from_lines([row.cells[0] for row in rows]):
+    for listed in _from_lines([row.text(0) for row in rows]):
         yield listed._replace(line=rows[listed.line - 1].line)
 
 
@@ -221,10 +211,10 @@ def _from_columns(rows: Iterable[_TreeRow], columns: _TreeColumns) -> Iterator[L
     """A row takes its first levels from the row above if they are blank, as merged cells are."""
     above: list[str] = []
     for row in rows:
-        levels = [row.cell(column) for column in columns.levels]
+        levels = [row.text(column) for column in columns.levels]
         blank = next((index for index, level in enumerate(levels) if level), 0)
         above = [*above[:blank], *filter(None, levels)]
-        category_id = None if columns.id is None else row.cell(columns.id)
+        category_id = None if columns.id is None else row.text(columns.id)
         if above or category_id:
             yield ListedCategory(row.line, category_id or None, above)
 

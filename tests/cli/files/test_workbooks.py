@@ -15,7 +15,6 @@ from glossline_cli.files import (
     atomic_write,
     read_pairs,
     read_saves,
-    workbook_reader,
     workbook_writer,
     write_records,
 )
@@ -224,7 +223,7 @@ def test_xml_entities_are_refused(path):
 )
 def test_a_workbook_past_a_limit_is_refused(path, monkeypatch, limit, message):
     workbook(Jobs=JOBS).save(path)
-    monkeypatch.setattr(workbook_reader, limit, 50)
+    monkeypatch.setattr(f"glossline.local.sheets.workbook.{limit}", 50)
     with pytest.raises(Invalid, match=message):
         read(path)
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from glossline.contracts.replies import TypeSummary
 from glossline.contracts.review_replies import ReviewCell
+from glossline.local.sheets.cells import NumberCell, from_cell
 from glossline.text.values import digest, loose_digest
-from glossline_cli.files.cells import NumberCell, from_cell
 from glossline_cli.files.columns import Columns, FieldColumn
 from glossline_cli.review.controls import Control
 from glossline_cli.review.files.rows import ReturnedRow, cell_text, is_json_list, list_control

@@ -7,8 +7,8 @@ from urllib.parse import quote, unquote
 
 from glossline.contracts.replies import TypeSummary
 from glossline.contracts.review_replies import ReviewCell
+from glossline.local.sheets.cells import to_cell, unguard
 from glossline.text.values import digest, loose_digest
-from glossline_cli.files.cells import to_cell, unguard
 from glossline_cli.review.controls import Control, lines_for
 
 _PARTS_IN_0_2_0 = 6

@@ -8,9 +8,9 @@ from typing import IO, Any
 from glossline.contracts.replies import TypeSummary
 from glossline.contracts.review_replies import ReviewCell
 from glossline.extraction.document import readable
+from glossline.local.sheets.cells import RIGHT_TO_LEFT, guard, text_of
 from glossline.text.languages import is_rtl
 from glossline_cli.files import Line, ReadOptions
-from glossline_cli.files.cells import RIGHT_TO_LEFT, guard, text_of
 from glossline_cli.files.read import read_rows
 from glossline_cli.files.sheets import fold
 from glossline_cli.files.workbook_writer import MAX_CELL, length_of, write_workbook

@@ -47,6 +47,9 @@ _EXPECTED = {
     "object": 'a JSON object, such as {"a": 1}',
 }
 
+SheetRow = tuple[int, dict[int, str]]
+"""A row's number, and its cells that hold anything, by column from 1."""
+
 
 class NumberCell(str):
     """A workbook's number. As text it is what the sheet shows, such as `007`."""

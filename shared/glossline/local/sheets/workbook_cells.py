@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
-from glossline_cli.files.cells import SHEET_DIGITS, BrokenCell, NumberCell
+from glossline.local.sheets.cells import SHEET_DIGITS, BrokenCell, NumberCell
 
 # XML cannot hold these characters, or reads a carriage return as a line feed. A workbook writes
 # each as `_x000D_`, and so must also escape the underscore of a text that looks like that.
