@@ -1077,6 +1077,12 @@ Resources:
             - Effect: Allow
               Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
               Resource: !Sub ${ValuesBucket.Arn}/values/*
+            # A corrected record is indexed under the words of its files, for `learn`.
+            - Effect: Allow
+              Action: [s3:GetObject]
+              Resource:
+                - !Sub ${ValuesBucket.Arn}/files/*/content/reading/*
+                - !Sub ${ValuesBucket.Arn}/files/*/content/pages/*
             - Effect: Allow
               Action: [s3:ListBucket]
               Resource: !GetAtt ValuesBucket.Arn

@@ -103,7 +103,9 @@ def main() -> None:
         document = Document.of(record, FORMATS, (record["language"],))
         replay.asked = []
         with suppress(NoAnswerYet):
-            picks["walk"].append(classifier.pick(document, replay.ask, SecondReading()).category)
+            picks["walk"].append(
+                classifier.pick(document, (), replay.ask, SecondReading()).category
+            )
             calls.append(len(replay.asked))
             tokens.append(sum(request.estimate_input() for request in replay.asked))
         with suppress(NoAnswerYet):

@@ -13,12 +13,13 @@ from glossline.contracts.validation import read_save
 from glossline.entry import wiring
 from glossline.errors import Alert, Retry, Wait
 from glossline.pipeline.operations.preview import NoMemory, fill_in_place, unsaved
+from glossline.pipeline.quality.learning import corrections_in, keys_to_file_under
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.spending import cost, token_counts
 from glossline.pipeline.workers.calls import Calls
 from glossline.ports.engine import Answer, Engine, Request
 from glossline.records import work
-from glossline.records.cells import Owner, Slot
+from glossline.records.cells import Owner, Slot, Value
 from glossline.records.lists.nesting import flatten
 from glossline.records.record import Key, Record
 from glossline.records.saves.base_language import base_language_of
@@ -206,6 +207,17 @@ class Trial:
     def case_of(self, body: Mapping[str, Any]) -> Case:
         return case_of(self._services, body)
 
+    def learn_from(self, cases: Sequence[Case]) -> None:
+        """Let `learn` find the corrections among these cases, in place of those that are stored."""
+        index: dict[str, Record] = {}
+        for case in cases:
+            extract = self._services.config.type(case.record.key.type).extract
+            if extract and extract.learn:
+                record = _with_corrections(self.case_of(case.body))
+                if corrections_in(record):
+                    index |= dict.fromkeys(keys_to_file_under(self._services, record), record)
+        self._services = replace(self._services, corrected_records=index)
+
     def fill(self, cases: Sequence[Case]) -> None:
         """Fill the cases' records, and add them to `self.records`. Unanswered cells stay open.
 
@@ -230,6 +242,16 @@ class Trial:
         self.records += records
 
 
+def _with_corrections(case: Case) -> Record:
+    """The case's record, with the values that editors gave it."""
+    cells = {}
+    for slot, data in case.references.items():
+        cell = case.record.cells.get(slot)
+        if cell and _provenance(case.body, slot).get("owner") == Owner.EDITOR:
+            cells[slot] = cell._replace(editor=Value(data, Owner.EDITOR, cell.input))
+    return case.record.with_cells(cells)
+
+
 def _set_back(record: Record, error: Retry) -> Record:
     """Note the error on each of the record's open tasks, which may be tried again at once."""
     for task in record.due():
@@ -246,6 +268,7 @@ def run_trials(
     """
     for trial in trials:
         trial.check()
+        trial.learn_from(cases)
     for start in range(0, len(cases), _BATCH_SIZE):
         batch = cases[start : start + _BATCH_SIZE]
         try:

@@ -150,6 +150,8 @@ class ExtractConfig(TaskConfig):
     """What the model should know about this type, beyond the schema's descriptions."""
     examples: tuple[ExtractionExample, ...] = Field(default=(), max_length=20)
     """Texts with their right rows. Every call carries them."""
+    learn: bool = False
+    """Show the model the most similar records that people corrected. Only in a `trusted` type."""
     if_ungrounded: IfUngrounded = "fail"
     """What becomes of a value that is still ungrounded after the repair, in any field."""
     prefilter: Prefilter | None = None

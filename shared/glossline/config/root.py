@@ -40,6 +40,15 @@ class TypeConfig(EngineChoice):
     _bound_services: frozenset[str] = PrivateAttr(default=frozenset())
     _depends_on: dict[str, tuple[str, ...]] = PrivateAttr(default_factory=dict)
 
+    @model_validator(mode="after")
+    def _learns_only_if_trusted(self) -> Self:
+        if self.extract and self.extract.learn and not self.trusted:
+            raise ValueError(
+                "`extract.learn` puts one record's text into another's prompt, so it needs"
+                " `trusted: true`"
+            )
+        return self
+
     @property
     def translated(self) -> tuple[str, ...]:
         return tuple(self.translate.fields) if self.translate else ()

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ from glossline.errors import Park
 from glossline.extraction.grounding import TextIndex
 from glossline.extraction.grounding.values.addresses import ADDRESS_FORMATS
 from glossline.extraction.json_ld import Thing, describe, read_things
-from glossline.extraction.row import is_empty
+from glossline.extraction.row import Lessons, is_empty
 from glossline.extraction.schema import ScalarValue
 from glossline.text.formats import Format
 from glossline.text.syntax.html_text import read_html
@@ -151,6 +151,7 @@ class Document:
     is_language_assumed: bool = False
     file_fields: frozenset[str] = frozenset()
     """The fields whose text was read from files."""
+    lessons: Lessons = field(default_factory=Lessons)
 
     @classmethod
     def of(

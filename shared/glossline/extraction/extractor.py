@@ -17,8 +17,17 @@ from glossline.extraction.grounding import Grounding
 from glossline.extraction.grounding.places import cut_short
 from glossline.extraction.grounding.roles import FieldCheck, explain
 from glossline.extraction.judging import Candidate, Judge
+from glossline.extraction.lessons import Teacher
 from glossline.extraction.proofreader import Proofreader, SecondReading
-from glossline.extraction.row import Extracted, ExtractedRow, Offer, Skipped, Subject, is_empty
+from glossline.extraction.row import (
+    Corrected,
+    Extracted,
+    ExtractedRow,
+    Offer,
+    Skipped,
+    Subject,
+    is_empty,
+)
 from glossline.extraction.rules import Rules
 from glossline.extraction.schema import RowSchema, SchemaPart
 from glossline.extraction.schema.outlines import large_enums, schema_summary
@@ -30,6 +39,7 @@ MAX_CALLS = 1_000
 """First calls for one row: excerpts times parts of the schema."""
 
 _MAX_REASON_CHARACTERS = 300
+_MAX_LESSON_CHARACTERS = 30_000
 _NOT_SHOWN = "The details are not kept, because they hold forbidden content."
 
 
@@ -55,6 +65,7 @@ class Extractor:
         self._checks = Checks(config, self.schema)
         self._grounding = Grounding(config, self.schema)
         self._rules = Rules(config, self.schema, self._checks)
+        self._teacher = Teacher(self.schema, self._grounding, self.read_corrected)
         self._check_examples()
         self._systems = [self._system(part) for part in self.schema.parts]
         self._links = any(map(asks_for_address, self.schema.places(*self.fields)))
@@ -143,6 +154,16 @@ class Extractor:
         is_assumed = subject.is_language_assumed or bool(subject.doubts)
         return replace(document, is_language_assumed=is_assumed)
 
+    def read_corrected(self, record: Corrected) -> Document:
+        """The start of a corrected record's text. It is empty if the text is past a limit."""
+        languages = tuple(filter(None, (record.language, self._config.locale)))
+        try:
+            texts = Document.of(record.sources, self._formats, languages, links=self._links).texts
+        except Park:
+            texts = {}
+        starts = {name: text[:_MAX_LESSON_CHARACTERS] for name, text in texts.items()}
+        return Document(starts, things=(), languages=languages)
+
     def require_text(self, document: Document) -> None:
         """Raise `Park` unless the document has text that a model can be asked about."""
         if not document.texts:
@@ -181,6 +202,8 @@ class Extractor:
         if not parts:
             return _Plan(document, ruled, judge, questions=[])
         self.require_text(document)
+        open_fields = [name for name in self.fields if name not in settled]
+        document = replace(document, lessons=self._teacher.lessons(subject.corrected, open_fields))
         whole = Excerpt.whole(document)
         given = self._conditions_given(settled)
         questions = [

@@ -139,6 +139,7 @@ def extraction(
 ) -> Request:
     document = excerpt.document
     lines = (
+        document.lessons.prompt,
         tagged(document.texts),
         dated(document.written_at),
         f"{GIVEN} {to_json(given)}" if given else "",

@@ -202,7 +202,8 @@ class Proofreader:
         units = [f"{path} is in {options[path].unit}." for path in options if options[path].unit]
         date = prompts.dated(document.written_at)
         notes = (wire.get("description"), fields, *units, self._config.instructions, date)
-        context = "\n".join(filter(None, notes))
+        # Without the lessons, the reader would object to the very habits that they teach.
+        context = "\n".join(filter(None, (*notes, document.lessons.prompt)))
         return [Item(name, source, name, value, context) for name, value in values.items()]
 
 

@@ -18,6 +18,28 @@ def is_empty(value: Any) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
+class Corrected:
+    """Another record, which people corrected."""
+
+    sources: Mapping[str, Any]
+    """The fields that it is extracted from. A field of files is given as their text."""
+    language: str
+    right: Mapping[str, Any]
+    """By field, the editors' values."""
+    wrong: Mapping[str, Any]
+    """By field, the machine's values that those replaced, where there were any."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lessons:
+    """What the model is told about corrected records."""
+
+    prompt: str = ""
+    facts: frozenset[Any] = frozenset()
+    """Values in the prompt that those records' texts state. No quote excuses a copy of one."""
+
+
+@dataclass(frozen=True, slots=True)
 class Subject:
     """A record, as extraction sees it."""
 
@@ -34,6 +56,8 @@ class Subject:
     """Whether `language` may be no more than the configuration's default."""
     readings: Mapping[str, Sequence[Reading]] = field(default_factory=dict)
     """For each field of the format `file`, what was read from each of its files."""
+    corrected: Sequence[Corrected] = ()
+    """Under `learn`, the records to learn from, the most similar first."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from glossline.pipeline import copies
 from glossline.pipeline.changes import Change
 from glossline.pipeline.examples import index_examples
 from glossline.pipeline.files import hold_again
+from glossline.pipeline.quality.learning import index_corrections
 from glossline.pipeline.quality.metrics import count_changed_values
 from glossline.pipeline.saves.erasure import erase_traces
 from glossline.pipeline.services import Services
@@ -58,6 +59,7 @@ def reannounce(services: Services, *records: Record) -> int:
     events = []
     for record in services.runtime.map(put_right, records):
         events += _events(services, Record(record.key), record)
+    index_corrections(services, [(Record(record.key), record) for record in records])
     calls = list(batches(events, _EVENTS_A_CALL))
     lost_by_call = services.runtime.map(services.bus.publish, calls)
     if any(lost_by_call):
@@ -113,6 +115,7 @@ def _announce_group(services: Services, group: Sequence[tuple[Change, list[Event
     changes = [changed for changed, _ in group]
     _project_failures(services, changes)
     index_examples(services, changes)
+    index_corrections(services, changes)
     change_of_event = [index for index, (_, events) in enumerate(group) for _ in events]
     lost = services.bus.publish([event for _, events in group for event in events])
     finished = min((change_of_event[index] for index in lost), default=len(group))

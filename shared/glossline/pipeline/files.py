@@ -22,6 +22,7 @@ from typing import NamedTuple, Self
 from glossline.config.access import DEFAULT_SERVICE
 from glossline.config.root import Config
 from glossline.contracts.files import Upload, UploadRequest, check_size, file_ids, id_of
+from glossline.documents.reading import Reading
 from glossline.errors import Invalid, Park, Unavailable
 from glossline.pipeline.services import Services
 from glossline.ports.storage import Damaged
@@ -55,6 +56,23 @@ class StoredFile(NamedTuple):
     def reading(self) -> str:
         """The name of the file's own text, once that has been read."""
         return self.name("content/reading/own")
+
+    def pages(self, *, by_mock: bool = False) -> str:
+        """The folder of its transcribed pages. The mock's are apart, so no real model sees them."""
+        return self.name("content/mock-pages/" if by_mock else "content/pages/")
+
+    def read_so_far(self, services: Services, *, by_mock: bool = False) -> Reading | None:
+        """The file's own text, with the pages that are transcribed so far. None if it is unread."""
+        files = services.files
+        stored = files.get(self.reading)
+        if stored is None:
+            return None
+        reading = Reading.from_bytes(stored)
+        names = list(files.names(self.pages(by_mock=by_mock))) if reading.to_transcribe else []
+        for stored_page in filter(None, services.runtime.map(files.get, names)):
+            [page] = Reading.from_bytes(stored_page).pages
+            reading = reading.with_page(page)
+        return reading
 
     def is_read(self, services: Services) -> bool:
         return any(services.files.names(self.name("content/reading/")))

@@ -1,6 +1,6 @@
 """The collaborators that every use case receives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from glossline.ports.files import FileStore
 from glossline.ports.messaging import Bus, Queues
 from glossline.ports.runtime import Runtime, Telemetry
 from glossline.ports.storage import FailureTable, Inbox, Memory, RecordStore
-from glossline.records.record import Lane, Payer
+from glossline.records.record import Lane, Payer, Record
 from glossline.records.timing import Timing
 
 
@@ -54,6 +54,8 @@ class Services:
     """How deep the sweep may fill a queue."""
     rights: Rights = field(default_factory=Rights)
     """What the caller of a route may see and change. Anywhere else, it is everything."""
+    corrected_records: Mapping[str, Record] | None = None
+    """In a comparison, which stores nothing: what `learn` finds under each key of its index."""
     has_subscribers: bool = True
     """False on a laptop, where nobody could receive an outbound event, so none is built."""
     is_small: bool = False

@@ -14,8 +14,9 @@ from glossline.extraction.classifying.taxonomy import Category, Taxonomy
 from glossline.extraction.classifying.walk import Menu, TreeWalk
 from glossline.extraction.document import Document
 from glossline.extraction.json_ld import Thing
+from glossline.extraction.lessons import MOST_LESSONS
 from glossline.extraction.proofreader import SecondReading
-from glossline.extraction.row import Extracted
+from glossline.extraction.row import Corrected, Extracted
 from glossline.extraction.rules import rule_values
 from glossline.extraction.schema.values import shown
 from glossline.ports.engine import Ask, Purpose, Usage
@@ -28,7 +29,11 @@ _MEANING = (
 )
 _SEARCHED_CHARACTERS = 100_000
 _PROOFREAD_CHARACTERS = 12_000
+_LESSON_CHARACTERS = 200
 _USUAL_ANSWER_TOKENS = 15
+
+CorrectedTexts = Sequence[tuple[Corrected, Mapping[str, str]]]
+"""Records that people corrected, each with its readable texts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +62,8 @@ class _SearchedRecord(NamedTuple):
     texts: Mapping[str, str]
     hits: Sequence[Category]
     """The categories that a search of the texts' words found, best first."""
+    lessons: Mapping[str, Any]
+    """What each request says about the records that people corrected. Empty if there are none."""
 
 
 class Classifier:
@@ -92,9 +99,11 @@ class Classifier:
                 return Extracted(named.pop(), model=None, notes=notes)
         return None
 
-    def pick(self, document: Document, ask: Ask, reading: SecondReading) -> Pick:
+    def pick(
+        self, document: Document, corrected: CorrectedTexts, ask: Ask, reading: SecondReading
+    ) -> Pick:
         """Walk the tree. If the second reading objects, walk once more, telling the model why."""
-        record = self._searched(document)
+        record = self._searched(document, corrected)
         first = self._walk(record, ask)
         if not self._is_read(document, reading):
             return first
@@ -116,10 +125,10 @@ class Classifier:
         return replace(kept, repaired=True)
 
     def estimate(
-        self, document: Document, reading: SecondReading
+        self, document: Document, corrected: CorrectedTexts, reading: SecondReading
     ) -> tuple[Category | None, list[tuple[Purpose, Usage]]]:
         """A likely category, and the calls of a walk that leads straight to it."""
-        record = self._searched(document)
+        record = self._searched(document, corrected)
         calls: list[tuple[Purpose, Usage]] = []
 
         def choose(menu: Menu) -> list[Category]:
@@ -150,13 +159,24 @@ class Classifier:
                 lines.append(f"Example: {to_json(example.text)} is in {to_json(category.path)}.")
         return "\n".join(lines)
 
-    def _searched(self, document: Document) -> _SearchedRecord:
+    def _searched(self, document: Document, corrected: CorrectedTexts) -> _SearchedRecord:
+        """The categories of corrected records count as the best hits, so the walk offers them."""
         texts = {name: text[:_SEARCHED_CHARACTERS] for name, text in document.texts.items()}
-        return _SearchedRecord(texts, self.taxonomy.search(list(texts.values())))
+        taught: list[Category] = []
+        lessons: list[dict[str, Any]] = []
+        for other, other_texts in corrected:
+            category = self.taxonomy.find(other.right.get(self.field))
+            if category and len(lessons) < MOST_LESSONS:
+                start = requests.shortened(other_texts, _LESSON_CHARACTERS, hits=())
+                lessons.append({"record": start, "category": category.path})
+                taught.append(category)
+        hits = dict.fromkeys([*taught, *self.taxonomy.search(list(texts.values()))])
+        return _SearchedRecord(texts, list(hits), {requests.CORRECTED: lessons} if lessons else {})
 
     def _about(self, record: _SearchedRecord) -> dict[str, Any]:
         """What each request of a walk says beside its choices."""
-        return {"record": requests.shortened(record.texts, self._characters, record.hits)}
+        texts = requests.shortened(record.texts, self._characters, record.hits)
+        return {**record.lessons, "record": texts}
 
     def _walk(self, record: _SearchedRecord, ask: Ask, objection: str | None = None) -> Pick:
         about = self._about(record)
@@ -205,5 +225,6 @@ class Classifier:
         most = max(self._characters, _PROOFREAD_CHARACTERS)
         texts = requests.shortened(record.texts, most, record.hits)
         source = "\n".join(f"{field}: {text}" for field, text in texts.items())
-        notes = (_MEANING.format(field=self.field), self._config.instructions)
+        lessons = to_json(record.lessons) if record.lessons else None
+        notes = (_MEANING.format(field=self.field), self._config.instructions, lessons)
         return Item(self.field, source, self.field, pick.path, "\n".join(filter(None, notes)))

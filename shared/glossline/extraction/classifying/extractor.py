@@ -14,7 +14,7 @@ from glossline.extraction import prompts
 from glossline.extraction.calls import usual_usage
 from glossline.extraction.classifying import requests
 from glossline.extraction.classifying.attributes import Attributes, is_about
-from glossline.extraction.classifying.classifier import Classifier, Pick
+from glossline.extraction.classifying.classifier import Classifier, CorrectedTexts, Pick
 from glossline.extraction.classifying.taxonomy import Category, Taxonomy
 from glossline.extraction.document import Document
 from glossline.extraction.extractor import Extractor, skipped_by
@@ -129,7 +129,7 @@ class ClassifyingExtractor:
             else:
                 self._outline.require_text(document)
                 category, walk = classified.classifier.estimate(
-                    document, reading or SecondReading()
+                    document, self._corrected(field, subject), reading or SecondReading()
                 )
                 calls += walk
             extractors.append(classified.attribute_extractor(category))
@@ -182,6 +182,11 @@ class ClassifyingExtractor:
             return Extracted(subject.known[field], model=None, notes={})
         return self.classified[field].classifier.by_rule(subject.fields, document.things)
 
+    def _corrected(self, field: str, subject: Subject) -> CorrectedTexts:
+        """The records to learn from in which this category was corrected."""
+        records = [record for record in subject.corrected if field in record.right]
+        return [(record, self._outline.read_corrected(record).texts) for record in records]
+
     def _rows(
         self, subject: Subject, document: Document, ask: Ask, reading: SecondReading
     ) -> Iterator[ExtractedRow]:
@@ -190,7 +195,8 @@ class ClassifyingExtractor:
             chosen = self._given(field, subject, document)
             if chosen is None:
                 self._outline.require_text(document)
-                pick = classified.classifier.pick(document, ask, reading)
+                corrected = self._corrected(field, subject)
+                pick = classified.classifier.pick(document, corrected, ask, reading)
                 chosen = self._stored(field, pick)
                 yield ExtractedRow({field: chosen}, repaired=pick.repaired)
             elif field not in subject.known:

@@ -24,6 +24,8 @@ CLASSIFY = (
 )
 PARTIAL = "The choices are part of a long list. Pick only an exact fit: the rest is offered next."
 NOT_OFFERED = "Your last answer named no choice. Give only keys of `choices`, or no picks."
+CORRECTED = "similar records that people classified, to go by"
+"""The key of the lessons in a request."""
 WORDING = (CLASSIFY, PARTIAL, NOT_OFFERED)
 """The texts that shape a pick. A value is outdated when one of them changes."""
 PICKS = strict_object({"picks": {"type": "array", "items": {"type": "string"}}})

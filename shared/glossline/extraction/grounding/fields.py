@@ -102,18 +102,21 @@ class Grounding:
         last: bool,
         partial: bool,
         trusts_quotes: bool,
+        foreign: Collection[Any] = (),
     ) -> Grounded:
         """Check one field. On the `last` answer, what may become null does so.
 
         A `partial` value comes from one excerpt of a long text. With `trusts_quotes`, a value that
-        code cannot find is kept if the model's quote for it is in the text.
+        code cannot find is kept if the model's quote for it is in the text. No quote excuses a
+        `foreign` value, which the model was shown as a fact about another record.
         """
         result = Grounded(reading.values[name])
         leaves = list(self._with_roles(name, reading, index))
         quotes = Quotes(self._schema, reading, index)
         outcomes = list(quotes.check_required(leaves))
         for leaf, role, outcome in _check_leaves(leaves, reading, index):
-            if isinstance(outcome, Unfound) and not role.takes_a_quote:
+            takes_a_quote = role.takes_a_quote and leaf.value not in foreign
+            if isinstance(outcome, Unfound) and not takes_a_quote:
                 outcome = Refused(outcome.problem)
             elif isinstance(outcome, Unfound) and trusts_quotes:
                 outcome = quotes.excuse(leaf, role) or outcome

@@ -12,7 +12,8 @@ from glossline.errors import Park, Unavailable
 from glossline.extraction.classifying.extractor import ClassifyingExtractor
 from glossline.extraction.extractor import Extractor
 from glossline.extraction.proofreader import SecondReading
-from glossline.extraction.row import ExtractedRow, Skipped, Subject
+from glossline.extraction.row import Corrected, ExtractedRow, Skipped, Subject
+from glossline.pipeline.quality.learning import corrections_in, similar_corrected
 from glossline.pipeline.quality.metrics import count_values
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.claims import Claim, Job, guarded, parked
@@ -36,7 +37,7 @@ TypeExtractor = Extractor | ClassifyingExtractor
 def extractor_for(type_config: TypeConfig) -> TypeExtractor:
     """The type's extractor. It is cached by its settings as JSON, since those can be hashed."""
     assert type_config.extract
-    used = {"extract", "formats"}
+    used = {"extract", "formats", "trusted"}
     settings = type_config.model_dump_json(by_alias=True, exclude_unset=True, include=used)
     return _compile(settings, tuple(type_config.extract.packed.items()))
 
@@ -172,7 +173,8 @@ class Extraction:
         self, claim: Claim, extractor: TypeExtractor, subject: Subject, is_drawn: bool
     ) -> list[tuple[Purpose, Usage]]:
         readings = RecordFiles(self._services, claim).as_far_as_known()
-        calls = extractor.estimate(replace(subject, readings=readings), SecondReading(is_drawn))
+        subject = replace(subject, readings=readings, corrected=self._to_learn_from(claim.record))
+        calls = extractor.estimate(subject, SecondReading(is_drawn))
         return [*expected_transcriptions(readings), *calls]
 
     def _run(
@@ -191,6 +193,7 @@ class Extraction:
         result: ExtractedRow | Skipped | Park
         try:
             subject = replace(subject, readings=RecordFiles(services, claim).read(ask))
+            subject = replace(subject, corrected=self._to_learn_from(record))
             result = extractor.extract(subject, answers.ask, reading)
         except Park as park:
             result = park
@@ -208,6 +211,20 @@ class Extraction:
         claim.commit()
         if not isinstance(result, ExtractedRow):
             answers.forget()
+
+    def _to_learn_from(self, record: Record) -> list[Corrected]:
+        extract = self._services.config.type(record.key.type).extract
+        if not (extract and extract.learn):
+            return []
+        corrected = []
+        for other, sources in similar_corrected(self._services, record):
+            right, wrong = corrections_in(other), {}
+            for field, value in right.items():
+                cell = other.cells[Slot(field)]
+                if cell.machine and cell.machine.input == cell.input and cell.machine.data != value:
+                    wrong[field] = cell.machine.data
+            corrected.append(Corrected(sources, other.base_language, right, wrong))
+        return corrected
 
     def _failure(self, record: Record, park: Park) -> dict[Slot, Value | Blocker]:
         """The same blocker for every open cell. It names a field if all findings are about one."""

@@ -106,28 +106,17 @@ class RecordFiles:
     def _transcribe(self, file: StoredFile, ask: Ask, scan: tuple[Page, bytes]) -> Page:
         """Transcribe one page and store it at once, so that no later fault loses it."""
         page = transcribing.transcribe(*scan, ask)
-        name = f"{self._pages_folder(file)}{page.number:05}"
+        name = f"{file.pages(by_mock=self._is_mock)}{page.number:05}"
         self._services.files.put(name, Reading((page,)).to_bytes())
         self._claim.progressed = True
         return page
 
     def _stored(self, file: StoredFile) -> Reading | None:
-        """The file's own text, with the pages that are transcribed so far. None if it is unread."""
-        files = self._services.files
-        stored = files.get(file.reading)
-        if stored is None:
-            return None
-        reading = Reading.from_bytes(stored)
-        names = list(files.names(self._pages_folder(file))) if reading.to_transcribe else []
-        for stored_page in filter(None, self._services.runtime.map(files.get, names)):
-            [page] = Reading.from_bytes(stored_page).pages
-            reading = reading.with_page(page)
-        return reading
+        return file.read_so_far(self._services, by_mock=self._is_mock)
 
-    def _pages_folder(self, file: StoredFile) -> str:
-        """The mock's transcriptions are kept apart, so that a real model never relies on them."""
-        model = self._services.engine(self._record.key.type, _PURPOSE).model
-        return file.name("content/mock-pages/" if model == MOCK_MODEL else "content/pages/")
+    @property
+    def _is_mock(self) -> bool:
+        return self._services.engine(self._record.key.type, _PURPOSE).model == MOCK_MODEL
 
     @property
     def _is_stored(self) -> bool:
