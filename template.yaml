@@ -1080,9 +1080,7 @@ Resources:
             # A corrected record is indexed under the words of its files, for `learn`.
             - Effect: Allow
               Action: [s3:GetObject]
-              Resource:
-                - !Sub ${ValuesBucket.Arn}/files/*/content/reading/*
-                - !Sub ${ValuesBucket.Arn}/files/*/content/pages/*
+              Resource: !Sub ${ValuesBucket.Arn}/files/*
             - Effect: Allow
               Action: [s3:ListBucket]
               Resource: !GetAtt ValuesBucket.Arn

@@ -60,7 +60,7 @@ def permissions_for(service, operation, asked):
 
 class Tour:
     def __init__(self, monkeypatch, folder):
-        types = {**SETTINGS["types"], **shop()["types"], "invoice": INVOICE}
+        types = {**SETTINGS["types"], **shop()["types"], "invoice": {**INVOICE, "trusted": True}}
         settings = {**SETTINGS, "types": types, "budget": {"daily_usd": 50}}
         self.stack = stack = Stack(monkeypatch, folder, settings)
         self.template = stack.local.template
@@ -252,6 +252,7 @@ class Tour:
         stack.api.preview(bulky_invoice("previewed"))
         stack.fill(bulky_invoice("saved"), bulky_invoice("kept"))
         stack.api.page_picture("invoice", "saved", "document")
+        stack.correct("supplier", None, "Acme", "invoice", "kept")
         stack.delete("invoice", "saved")
         stack.bulk([bulky_invoice("imported")])
         self._drop("invoices.jsonl", bulky_invoice("dropped"))
