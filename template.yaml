@@ -20,6 +20,16 @@ Parameters:
     Default: ""
     AllowedPattern: '(\S+@\S+)?'
     Description: An address to subscribe to the alarms.
+  ReviewPage:
+    Type: String
+    Default: none
+    AllowedValues: [none, cognito, oidc]
+    Description: Serves the review page to editors, who sign in with Cognito or your own provider.
+  OidcSecretArn:
+    Type: String
+    Default: ""
+    AllowedPattern: '(arn:[\w-]+:secretsmanager:[\w-]+:\d{12}:secret:[\w/+=.@-]+)?'
+    Description: For ReviewPage=oidc, a secret whose JSON has issuer, client_id and client_secret.
   IngestConcurrency:
     Type: Number
     Default: 2
@@ -86,6 +96,11 @@ Parameters:
     Description: The permissions boundary of every role.
 
 Rules:
+  OwnProviderNeedsItsSecret:
+    RuleCondition: !Equals [!Ref ReviewPage, oidc]
+    Assertions:
+      - AssertDescription: ReviewPage=oidc needs OidcSecretArn.
+        Assert: !Not [!Equals [!Ref OidcSecretArn, ""]]
   SubnetsGoWithSecurityGroups:
     Assertions:
       - AssertDescription: Set both SubnetIds and SecurityGroupIds, or neither.
@@ -105,6 +120,8 @@ Conditions:
   EncryptedBusAlarm: !And [!Condition EncryptedBus, !Condition WithEssentialAlarms]
   InVpc: !And [!Not [!Equals [!Ref SubnetIds, ""]], !Not [!Equals [!Ref SecurityGroupIds, ""]]]
   WithBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
+  WithPage: !Not [!Equals [!Ref ReviewPage, none]]
+  WithCognito: !Equals [!Ref ReviewPage, cognito]
 
 Globals:
   Function:
@@ -1353,6 +1370,145 @@ Resources:
       ScalingConfig:
         MaximumConcurrency: 2
 
+  # The hosted review page. Its function reads no table: it calls the API for each editor.
+
+  PageLayer:
+    Type: AWS::Serverless::LayerVersion
+    Condition: WithPage
+    Properties:
+      Description: The review page, with Flask and its sign-in.
+      ContentUri: layers/page
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+    Metadata:
+      BuildMethod: makefile
+      BuildArchitecture: arm64
+      WorkingDirectory: .
+
+  PageFunction:
+    Type: AWS::Serverless::Function
+    Condition: WithPage
+    Properties:
+      Description: Serves the review page to editors who have signed in.
+      CodeUri: functions/page
+      Layers: [!Ref PageLayer]
+      Timeout: 29
+      MemorySize: 1024
+      Environment:
+        Variables:
+          GLOSSLINE_PAGE_URL: !GetAtt PageApi.ApiEndpoint
+          GLOSSLINE_PAGE_API_URL: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/v1
+          GLOSSLINE_COOKIE_SECRET: !Ref PageCookieSecret
+          GLOSSLINE_OIDC_SECRET: !If [WithCognito, !Ref AWS::NoValue, !Ref OidcSecretArn]
+          GLOSSLINE_POOL_URL: !If [WithCognito, !Sub "https://${EditorPool.ProviderName}", !Ref AWS::NoValue]
+          GLOSSLINE_POOL_CLIENT: !If [WithCognito, !Ref EditorPoolClient, !Ref AWS::NoValue]
+      Policies:
+        - !Ref EveryFunctionPolicy
+        - !Ref EditorPolicy
+        - Statement:
+            - Effect: Allow
+              Action: [secretsmanager:GetSecretValue]
+              Resource:
+                - !Ref PageCookieSecret
+                - !If [WithCognito, !Ref AWS::NoValue, !Ref OidcSecretArn]
+
+  PageCookieSecret:
+    Type: AWS::SecretsManager::Secret
+    Condition: WithPage
+    Properties:
+      Description: The key of the review page's cookies.
+      KmsKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
+      GenerateSecretString: {PasswordLength: 64, ExcludePunctuation: true}
+
+  # The routes are mapped by hand, because the function must be told the API's address.
+  PageApi:
+    Type: AWS::ApiGatewayV2::Api
+    Condition: WithPage
+    Properties:
+      Name: !Sub ${AWS::StackName}-page
+      ProtocolType: HTTP
+
+  PageIntegration:
+    Type: AWS::ApiGatewayV2::Integration
+    Condition: WithPage
+    Properties:
+      ApiId: !Ref PageApi
+      IntegrationType: AWS_PROXY
+      IntegrationUri: !GetAtt PageFunction.Arn
+      PayloadFormatVersion: "2.0"
+
+  PageRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Condition: WithPage
+    Properties:
+      ApiId: !Ref PageApi
+      RouteKey: $default
+      Target: !Sub integrations/${PageIntegration}
+
+  PageStage:
+    Type: AWS::ApiGatewayV2::Stage
+    Condition: WithPage
+    Properties:
+      ApiId: !Ref PageApi
+      StageName: $default
+      AutoDeploy: true
+      # The address is public, and a flood must not take the concurrency that saves need.
+      DefaultRouteSettings: {ThrottlingRateLimit: 50, ThrottlingBurstLimit: 100}
+
+  PagePermission:
+    Type: AWS::Lambda::Permission
+    Condition: WithPage
+    Properties:
+      FunctionName: !Ref PageFunction
+      Action: lambda:InvokeFunction
+      Principal: apigateway.amazonaws.com
+      SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${PageApi}/*
+
+  EditorPool:
+    Type: AWS::Cognito::UserPool
+    Condition: WithCognito
+    Properties:
+      UserPoolName: !Sub ${AWS::StackName}-editors
+      UsernameAttributes: [email]
+      UsernameConfiguration: {CaseSensitive: false}
+      # Changes carry the address, so a new one counts only once it is verified.
+      AutoVerifiedAttributes: [email]
+      UserAttributeUpdateSettings: {AttributesRequireVerificationBeforeUpdate: [email]}
+      AccountRecoverySetting:
+        RecoveryMechanisms: [{Name: verified_email, Priority: 1}]
+      Policies:
+        PasswordPolicy: {MinimumLength: 12, TemporaryPasswordValidityDays: 7}
+      AdminCreateUserConfig:
+        AllowAdminCreateUserOnly: true
+        InviteMessageTemplate:
+          EmailSubject: You are invited to review in Glossline
+          EmailMessage: !Sub Sign in at ${PageApi.ApiEndpoint} as {username}. Your first password is {####}
+
+  EditorPoolDomain:
+    Type: AWS::Cognito::UserPoolDomain
+    Condition: WithCognito
+    Properties:
+      UserPoolId: !Ref EditorPool
+      # No other pool in the region may have this name, so it ends with the stack's own id.
+      Domain: !Join ["-", [glossline, !Select [2, !Split ["/", !Ref AWS::StackId]]]]
+
+  EditorPoolClient:
+    Type: AWS::Cognito::UserPoolClient
+    Condition: WithCognito
+    Properties:
+      UserPoolId: !Ref EditorPool
+      SupportedIdentityProviders: [COGNITO]
+      AllowedOAuthFlowsUserPoolClient: true
+      AllowedOAuthFlows: [code]
+      AllowedOAuthScopes: [openid, email]
+      ExplicitAuthFlows: [ALLOW_REFRESH_TOKEN_AUTH]
+      PreventUserExistenceErrors: ENABLED
+      CallbackURLs: [!Sub "${PageApi.ApiEndpoint}/signed-in"]
+      LogoutURLs: [!Sub "${PageApi.ApiEndpoint}/signed-out"]
+      RefreshTokenValidity: 12
+      TokenValidityUnits: {RefreshToken: hours}
+
   # What people and other services may do. Attach these to their roles.
 
   CallerPolicy:
@@ -1461,6 +1617,19 @@ Resources:
           - Effect: Allow
             Action: [logs:FilterLogEvents]
             Resource: !GetAtt Logs.Arn
+          - !If
+            - WithCognito
+            - Effect: Allow
+              Action:
+                - cognito-idp:AdminAddUserToGroup
+                - cognito-idp:AdminCreateUser
+                - cognito-idp:AdminDeleteUser
+                - cognito-idp:AdminGetUser
+                - cognito-idp:AdminListGroupsForUser
+                - cognito-idp:AdminRemoveUserFromGroup
+                - cognito-idp:CreateGroup
+              Resource: !GetAtt EditorPool.Arn
+            - !Ref AWS::NoValue
 
   # Alarms. docs/operating/runbook.md says what to do about each.
 
@@ -1788,6 +1957,8 @@ Resources:
             MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref OperateFunction}]}}}
         - {Id: preview, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
             MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref PreviewFunction}]}}}
+        - !If [WithPage, {Id: page, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref PageFunction}]}}}, !Ref AWS::NoValue]
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
       EvaluationPeriods: 1
@@ -1811,6 +1982,8 @@ Resources:
             MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref OperateFunction}]}}}
         - {Id: preview, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
             MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref PreviewFunction}]}}}
+        - !If [WithPage, {Id: page, ReturnData: false, MetricStat: {Stat: Sum, Period: 300, Metric: {Namespace: AWS/Lambda,
+            MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref PageFunction}]}}}, !Ref AWS::NoValue]
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
       EvaluationPeriods: 1
@@ -1885,6 +2058,14 @@ Outputs:
   ApiUrl:
     Description: The REST API. Requests are signed for execute-api.
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/v1
+  ReviewPageUrl:
+    Condition: WithPage
+    Description: Where editors sign in.
+    Value: !GetAtt PageApi.ApiEndpoint
+  EditorPool:
+    Condition: WithCognito
+    Description: The Cognito user pool that `glossline invite` adds editors to.
+    Value: !Ref EditorPool
   EventBusName:
     Description: Put RecordSubmitted here, and listen here for completions.
     Value: !If [OwnBus, !GetAtt Bus.Name, !Ref EventBusName]

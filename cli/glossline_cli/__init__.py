@@ -1,1 +1,1 @@
-"""The command line and the local stack. Not shipped to Lambda."""
+"""The command line, the review page and the locale tool."""

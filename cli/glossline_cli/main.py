@@ -18,6 +18,7 @@ from glossline.version import VERSION
 from glossline_cli.commands import (
     bulk,
     deployment,
+    editors,
     locales,
     models,
     operations,
@@ -46,6 +47,8 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "release": records.release,
         "history": records.history,
         "apply-review": review.apply_review,
+        "invite": editors.invite,
+        "uninvite": editors.uninvite,
     },
     "Records": {
         "get": records.get,

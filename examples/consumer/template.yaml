@@ -9,6 +9,9 @@ Parameters:
   ApiUrl:
     Type: String
     Description: Its ApiUrl output. A value that is too large for an event is read from there.
+  ReaderPolicy:
+    Type: String
+    Description: Its ReaderPolicy output, which allows that read.
 
 Resources:
   Rule:
@@ -72,13 +75,8 @@ Resources:
           TABLE: !Ref Table
           GLOSSLINE_URL: !Ref ApiUrl
       Policies:
+        - !Ref ReaderPolicy
         - Statement:
-            - Effect: Allow
-              Action: [execute-api:Invoke]
-              Resource: !Sub
-                - arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/GET/records/*/*
-                # The API's id, as in https://ID.execute-api.REGION.amazonaws.com/v1.
-                - Api: !Select [0, !Split [".", !Select [2, !Split ["/", !Ref ApiUrl]]]]
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:PutItem]
               Resource: !GetAtt Table.Arn

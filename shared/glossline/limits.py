@@ -44,5 +44,9 @@ IMPORT_LINES = 500
 """In one request."""
 REPLY_BYTES = 4_500_000
 """Lambda returns at most 6 MB, and the body is escaped once more on its way out."""
+HOSTED_BYTES = 4_400_000
+"""Of a file to or from the hosted page. Lambda takes and returns 6 MB, in base64."""
+HOSTED_FILE_VALUES = 2_000
+"""In a reviewer's file on the hosted page, which must answer within 30 seconds."""
 PATCH_BYTES = 900_000
 """EventBridge and SQS carry 1 MB, envelope included."""

@@ -58,9 +58,9 @@ def test_the_template_passes_cfn_lint():
 
 
 def test_the_consumer_may_only_read_records_from_the_stack():
-    [policy] = RESOURCES["Handler"]["Properties"]["Policies"]
-    [route] = [s["Resource"] for s in policy["Statement"] if s["Action"] == ["execute-api:Invoke"]]
-    assert route["Fn::Sub"][0].endswith("/v1/GET/records/*/*")
+    from_stack, own = RESOURCES["Handler"]["Properties"]["Policies"]
+    assert from_stack == {"Ref": "ReaderPolicy"}
+    assert "execute-api" not in str(own)
 
 
 def test_the_rule_takes_every_event_about_a_records_version():

@@ -50,7 +50,9 @@ def test_a_layer_holds_only_locked_packages(layer):
     installed = {path.stem for path in layer.glob("*.dist-info")}
     assert installed
     assert installed <= locked
-    assert not [name for name in ("glossline_cli", "moto", "yaml") if (layer / name).exists()]
+    for name in ("glossline_cli/commands", "glossline/local/stack.py", "moto", "yaml"):
+        assert not (layer / name).exists()
+    assert (layer / "glossline_cli").exists() is (layer.parent.name == "PageLayer")
 
 
 def test_every_module_has_bytecode_that_packaging_cannot_make_stale(layer):

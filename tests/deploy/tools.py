@@ -91,8 +91,11 @@ def eventually(probe, seconds=150):
 
 
 @contextmanager
-def ministack(folder, models):
-    """Its handlers take the model server for Bedrock. Yields its address."""
+def ministack(folder, models, host="127.0.0.1"):
+    """Its handlers take the model server for Bedrock. Yields its address.
+
+    It always listens on 127.0.0.1. `host` is the name under which it makes addresses of its own.
+    """
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
@@ -100,7 +103,7 @@ def ministack(folder, models):
     settings = environment(
         AWS_ENDPOINT_URL=url,
         BIND_HOST="127.0.0.1",
-        MINISTACK_HOST="127.0.0.1",
+        MINISTACK_HOST=host,
         GATEWAY_PORT=str(port),
         IOT_MTLS_ENABLED="0",
         SFTP_ENABLED="0",

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from glossline_cli.deploying.layer import requirements_of
+from glossline_cli.deploying.layer import copy_the_page, requirements_of
 from glossline_cli.deploying.template import document
 from tests.functions.samples import ROOT
 from tests.template.reading import FUNCTIONS, LAYERS, ROLES, layers_of
@@ -75,6 +75,30 @@ def test_a_function_imports_all_it_uses_from_its_own_layers_and_needs_each(role,
     assert done.returncode == 0, done.stderr
     loaded = set(json.loads(done.stdout))
     assert [layer for layer in layers_of(role) if not modules_in(layer) & loaded] == []
+
+
+def test_the_hosted_page_imports_only_what_its_layers_hold(tmp_path):
+    carried = set().union(*map(modules_in, layers_of("PageFunction")))
+    missing = (
+        installed().keys() - carried - sys.stdlib_module_names - {"glossline", "glossline_cli"}
+    )
+    # Its handler would read the stack's secrets, so this runs what the handler imports.
+    wiring = ROOT / "cli/glossline_cli/review/hosting/wiring.py"
+    late_imports = [("apig_wsgi", ()), ("glossline_cli.files", ("dates", "workbook_reader"))]
+    done = subprocess.run(
+        [sys.executable, "-c", IMPORTING],
+        input=json.dumps([str(wiring), late_imports, list(missing)]),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    copy_the_page(tmp_path)
+    for module in json.loads(done.stdout):
+        path = tmp_path / module.replace(".", "/")
+        if module.startswith("glossline_cli"):
+            assert path.is_dir() or path.with_suffix(".py").exists(), module
+        if module.startswith("glossline.local."):
+            assert module.startswith("glossline.local.sheets"), module
 
 
 @pytest.mark.parametrize("layer", LAYERS)

@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glossline.errors import Alert, Invalid, NotFound
-from glossline.local.folder import config_path, remember_config
 from glossline.version import VERSION
-from glossline_cli.options import Sheet, Where
 from glossline_cli.terminal import console
 
 if TYPE_CHECKING:
@@ -20,6 +18,7 @@ if TYPE_CHECKING:
     from glossline.local.stack import LocalStack
     from glossline.records.record import Key
     from glossline_cli.files import ReadOptions
+    from glossline_cli.options import Sheet, Where
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,9 @@ class Target:
                 "Set GLOSSLINE_ENGINE for a real model."
             )
 
-    def read_options(self, sheet: Sheet, config: "ConfigSummary | None" = None) -> "ReadOptions":
+    def read_options(
+        self, sheet: "Sheet | None", config: "ConfigSummary | None" = None
+    ) -> "ReadOptions":
         """How to read a file: the command's options, and the fields of the stack's types."""
         from glossline_cli.files import ReadOptions, SheetType
 
@@ -74,7 +75,8 @@ class Target:
             )
             for name, summary in config.types.items()
         }
-        return ReadOptions(**vars(sheet), types=types, default_language=config.default_language)
+        given = vars(sheet) if sheet else {}
+        return ReadOptions(**given, types=types, default_language=config.default_language)
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class LocalTarget(Target):
 
 
 def opened(
-    where: Where, *, creates_state: bool = False, needs_state: bool = True
+    where: "Where", *, creates_state: bool = False, needs_state: bool = True
 ) -> AbstractContextManager[Target]:
     """The deployed stack that `--stack` names, or else the local one.
 
@@ -115,11 +117,12 @@ def _adapt_to_stack(stack: str, client: "Client") -> None:
 
 @contextmanager
 def opened_locally(
-    where: Where, *, creates_state: bool = False, needs_state: bool = True
+    where: "Where", *, creates_state: bool = False, needs_state: bool = True
 ) -> Iterator[LocalTarget]:
     """The local stack. The flags are as for `opened`."""
     from glossline.local.configuration import load_config
     from glossline.local.database import FILE_NAME
+    from glossline.local.folder import config_path, remember_config
 
     if where.profile or where.region:
         raise Invalid("usage", "--profile and --region go with --stack, which is missing")

@@ -10,6 +10,7 @@ from pathlib import Path
 from uv import find_uv_bin
 
 import glossline
+import glossline_cli
 from glossline.config.compiled import to_compiled
 from glossline.config.root import Config
 from glossline.entry.wiring import COMPILED_CONFIG
@@ -25,6 +26,7 @@ NO_CACHES = shutil.ignore_patterns("__pycache__")
 _LOCKED = Path(__file__).parent / "locked"
 # The name at the start of a requirement, such as `babel` in `babel==2.19.0`.
 _PACKAGE_NAME = re.compile(r"^[\w.-]+(?===)", re.MULTILINE)
+_PARTS_OF_THE_PAGE = ("review", "api", "files", "locales/formats", "terminal")
 # botocore calls these by itself, for credentials.
 _FOR_SIGNING_IN = ("signin", "sso", "sso-oidc", "sts")
 # numpy imports these only on request, and the language detector makes none.
@@ -43,13 +45,23 @@ def build_layer(folder: Path, name: str, config: Config, machine: str) -> None:
     _install(requirements_of(name), packages, machine)
     if name == COMMON:
         shutil.copytree(Path(glossline.__file__).parent, packages / "glossline", ignore=NO_CACHES)
-        # The SQLite stack is for laptops, and no function imports it.
-        shutil.rmtree(packages / "glossline" / "local")
+        # The SQLite stack is for laptops. Of its package, the page needs only `sheets`.
+        for module in packages.glob("glossline/local/[!_]*.py"):
+            module.unlink()
         (packages / COMPILED_CONFIG).write_text(to_compiled(config), "utf-8")
+    if name == "page":
+        copy_the_page(packages)
     if name == "detector":
         repack_in_place(packages)
     _remove_unused(packages)
     _compile(folder)
+
+
+def copy_the_page(packages: Path) -> None:
+    """Add the review page to a layer, with the parts of the command line that it imports."""
+    command_line = Path(glossline_cli.__file__).parent
+    for part in _PARTS_OF_THE_PAGE:
+        shutil.copytree(command_line / part, packages / "glossline_cli" / part, ignore=NO_CACHES)
 
 
 def requirements_of(name: str) -> str:

@@ -6,10 +6,11 @@ from datetime import timedelta
 from typing import Any
 
 from babel.dates import format_timedelta
-from flask import Flask, render_template, request
+from flask import Flask, g, render_template, request
 from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
 from werkzeug.exceptions import BadRequestKeyError, HTTPException
+from werkzeug.local import LocalProxy
 
 from glossline import limits
 from glossline.errors import GlosslineError
@@ -28,15 +29,27 @@ from glossline_cli.terminal import console
 
 
 def create_app(shared: Site, secret: str) -> Flask:
+    """The page on this machine, for whoever knows the secret in its address."""
+    app = pages_app()
+
+    @app.before_request
+    def use_shared_site() -> None:
+        g.site = shared
+
+    app.wsgi_app = guarded(app.wsgi_app, secret)  # type: ignore[method-assign,assignment]
+    return app
+
+
+def pages_app() -> Flask:
+    """The pages, with no guard. Whoever serves them must set `g.site` before each request."""
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=2 * limits.SAVE_BYTES)
-    app.extensions["glossline"] = shared
     app.register_blueprint(pages)
     app.register_blueprint(actions)
     app.register_blueprint(exchange)
     app.register_error_handler(Exception, _problem)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.globals.update(anchor=anchor, site=shared, uses_mock=_uses_mock)
+    app.jinja_env.globals.update(anchor=anchor, site=LocalProxy(site), uses_mock=_uses_mock)
     app.jinja_env.filters.update(
         as_text=as_text,
         counted=console.counted,
@@ -52,7 +65,6 @@ def create_app(shared: Site, secret: str) -> Flask:
         with_tokens=with_tokens,
         written_in=_written_in,
     )
-    app.wsgi_app = guarded(app.wsgi_app, secret)  # type: ignore[method-assign,assignment]
     return app
 
 
@@ -71,7 +83,8 @@ def _problem(error: Exception) -> ResponseReturnValue:
         # Flask would log the error's message too, which may quote a record.
         for line in (message, *"".join(traceback.format_tb(error.__traceback__)).splitlines()):
             console.note(line)
-    if request.method == "POST":
+    # Before an editor has signed in there is no site, which the error page would need.
+    if request.method == "POST" or "site" not in g:
         return {"problem": message}, status
     return render_template("problem.html", problem=message), status
 

@@ -19,7 +19,7 @@ from glossline.errors import Invalid
 
 HOST = "127.0.0.1"
 _HOSTS = ("127.0.0.1", "localhost")
-_HEADERS = {
+HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
         "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -67,7 +67,7 @@ def guarded(app: WSGIApplication, secret: str) -> WSGIApplication:
         else:
             inner = {**environ, "SCRIPT_NAME": f"/{secret}", "PATH_INFO": f"/{rest}"}
             response = Response.from_app(app, inner)
-        response.headers.update(_HEADERS)
+        response.headers.update(HEADERS)
         return response(environ, start_response)
 
     return serve
@@ -81,9 +81,14 @@ def _refusal(request: Request, given: str, secret: str) -> str | None:
         return "This page answers only as 127.0.0.1 or localhost."
     if not compare_digest(given.encode(), secret.encode()):
         return "Open the whole address that `glossline ui` printed. It is new at every start."
-    ours = f"http://{host}"
-    site = request.headers.get("Sec-Fetch-Site", "none")
-    foreign = request.headers.get("Origin", ours) != ours or site not in ("none", "same-origin")
-    # A terminal in a browser is another site, and its link to the page must work.
+    if is_from_another_site(request, f"http://{host}"):
+        return "Other sites may not use this page."
+    return None
+
+
+def is_from_another_site(request: Request, own_origin: str) -> bool:
+    """Whether another site made the browser send this. Following a link to the page is allowed."""
+    has_other_origin = request.headers.get("Origin", own_origin) != own_origin
+    is_cross_site = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
     is_link = request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document"
-    return "Other sites may not use this page." if foreign and not is_link else None
+    return (has_other_origin or is_cross_site) and not is_link

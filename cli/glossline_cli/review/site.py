@@ -4,11 +4,11 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple
 
-from flask import current_app
+from flask import g
 
 from glossline.client.requests import Parameters, SomeReply
 from glossline.contracts.replies import ConfigSummary, TypeSummary
-from glossline.errors import GlosslineError
+from glossline.errors import GlosslineError, Invalid
 from glossline.pipeline.backfills import must_wait
 from glossline.ports.storage import END_OF_TIME
 from glossline.records.record import Lane
@@ -78,10 +78,12 @@ class Site:
     """Which stack this is, for the header."""
     editor: str | None = None
     """The name that changes carry, beside the IAM identity."""
+    is_hosted: bool = False
+    """The page runs in the stack, and `editor` is the name from the sign-in."""
     types: dict[str, TypeSummary] = field(default_factory=dict)
     """As the latest page read them. Empty for a role that may not read the configuration."""
     places: dict[str, PagePosition] = field(default_factory=dict)
-    """By a page's address. Addresses hold the secret, so none outlives this process."""
+    """By a page's address. It only numbers the pages, so another process can do without it."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class OptionalReply(Generic[SomeReply]):
 
 
 def site() -> Site:
-    current: Site = current_app.extensions["glossline"]
+    current: Site = g.site
     return current
 
 
@@ -112,7 +114,8 @@ def read_types() -> None:
 
 
 def status_of(error: GlosslineError) -> int:
-    return error.status or 502
+    """The API's own status. Without one, the page refused the input or could not reach the API."""
+    return error.status or (400 if isinstance(error, Invalid) else 502)
 
 
 def sentence(error: BaseException) -> str:
@@ -121,6 +124,8 @@ def sentence(error: BaseException) -> str:
         # Its own message may quote a record.
         return f"Glossline failed with {type(error).__name__}."
     message = error.message.rstrip(".")
+    if error.code == "not_allowed":
+        return f"{message[0].upper()}{message[1:]}."
     if status_of(error) == 403:
         return f"Your AWS role does not allow this ({message})."
     return f"{message}."

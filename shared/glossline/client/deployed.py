@@ -109,12 +109,7 @@ class DeployedStack:
         if "ApiUrl" not in outputs:
             message = f"{name} has no ApiUrl output: it is not a finished Glossline stack"
             raise Alert("no_stack", message)
-        url: str = outputs["ApiUrl"]
-        # An emulator's output names amazonaws.com, but it serves the API under a path of its own.
-        emulator, gateway = os.getenv("AWS_ENDPOINT_URL"), _GATEWAY_URL.match(url)
-        if emulator and gateway:
-            url = f"{emulator.rstrip('/')}/_aws/execute-api/{gateway['id']}{gateway['stage']}"
-        return os.getenv("GLOSSLINE_API_URL") or url
+        return os.getenv("GLOSSLINE_API_URL") or as_reachable(outputs["ApiUrl"])
 
     def _signed(self, request: RestRequest, key: str) -> AWSPreparedRequest:
         segments = {name: _segment(value) for name, value in request.path.items()}
@@ -137,6 +132,14 @@ def _unsigned(upload: RestRequest) -> AWSPreparedRequest:
     """Its address holds the signature. As a stream, a large body is not held to one timeout."""
     body = BytesIO(upload.body or b"")
     return AWSRequest(upload.method, upload.resource, dict(upload.headers), body).prepare()
+
+
+def as_reachable(api_url: str) -> str:
+    """A stack's `ApiUrl`. An emulator's names amazonaws.com, but is served under its own path."""
+    emulator, gateway = os.getenv("AWS_ENDPOINT_URL"), _GATEWAY_URL.match(api_url)
+    if emulator and gateway:
+        return f"{emulator.rstrip('/')}/_aws/execute-api/{gateway['id']}{gateway['stage']}"
+    return api_url
 
 
 def _is_repeatable(request: RestRequest) -> bool:

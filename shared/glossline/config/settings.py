@@ -81,3 +81,17 @@ class StackSettings(_Variables):
             for name, url in self
             if name.startswith("queue_")
         }
+
+
+class PageSettings(_Variables):
+    """What `template.yaml` tells the function that serves the review page."""
+
+    stack: str
+    page_url: str
+    page_api_url: str
+    cookie_secret: str
+    """The id of the secret from which the keys of the page's cookies are made."""
+    oidc_secret: str | None = None
+    """The id of the secret that describes the team's own provider. With none, Cognito is used."""
+    pool_url: str = ""
+    pool_client: str = ""

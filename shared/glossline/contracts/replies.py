@@ -210,6 +210,8 @@ class ConfigSummary(Reply):
     default_language: str
     binds_services: bool = False
     """Whether any service is bound to roles or event sources."""
+    editor_groups: list[str] = Field(default_factory=list)
+    """The groups that may use the hosted page. Empty for a caller who may not see everything."""
     types: dict[str, TypeSummary]
 
 

@@ -15,9 +15,9 @@ def browse(monkeypatch):
     monkeypatch.setattr("glossline_cli.review.site.PATIENCE_SECONDS", None)
     works = []
 
-    def opened(target):
+    def opened(target, editor=None):
         works.append(BackgroundWork(target))
-        return Browser(create_app(Site(target, works[-1], "test"), SECRET))
+        return Browser(create_app(Site(target, works[-1], "test", editor), SECRET))
 
     yield opened
     for work in works:

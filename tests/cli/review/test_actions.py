@@ -168,9 +168,9 @@ def test_the_page_answers_while_the_model_is_slow(stack, browse, failed, monkeyp
     assert False not in waits
 
 
-def test_changes_carry_the_name_that_the_page_was_started_with(stack, browser):
+def test_changes_carry_the_name_that_the_page_was_started_with(stack, browse):
     stack.fill(label("Basket"))
-    browser.http.application.extensions["glossline"].editor = "night desk"
+    browser = browse(Target(stack.api, stack.local), editor="night desk")
 
     browser.record().change("text in German", "approve")
 

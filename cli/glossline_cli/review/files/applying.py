@@ -3,21 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import quote
 
 from glossline.contracts.review_replies import ReviewCell, ReviewOutcome
-from glossline.errors import Invalid
+from glossline.errors import Invalid, TooLarge
 from glossline.text.values import loose_digest
 from glossline_cli.api.target import Target
 from glossline_cli.files import Line, ReadOptions
 from glossline_cli.files.columns import Columns
-from glossline_cli.options import Sheet
 from glossline_cli.review.files import workbook, xliff
 from glossline_cli.review.files.deciding import Decided, Decider
 from glossline_cli.review.files.exporting import XLIFF
 from glossline_cli.review.files.rows import ReturnedRow
+
+if TYPE_CHECKING:
+    from glossline_cli.options import Sheet
 
 Outcome = Literal["approved", "unapproved", "corrected", "unchanged", "refused"]
 Cells = dict[tuple[str, str, str], ReviewCell]
@@ -59,12 +62,13 @@ class RowResult:
 def apply_file(
     target: Target,
     path: Path,
-    sheet: Sheet,
+    sheet: "Sheet | None" = None,
     *,
     editor: str | None = None,
     approve_unchanged: bool = False,
     dry_run: bool = False,
     uploaded: bool = False,
+    most_rows: int | None = None,
 ) -> list[RowResult]:
     """Apply every row that can be. Applying a file again changes nothing.
 
@@ -72,7 +76,7 @@ def apply_file(
     """
     config = target.client.get_config()
     options = target.read_options(sheet, config)
-    rows, results = _read(path, options, uploaded)
+    rows, results = _read(path, options, uploaded, most_rows)
     _refuse_moved_values(path, rows)
     ids_in_file = {row.ref.id for row in rows}
     by_type = defaultdict(list)
@@ -100,17 +104,21 @@ def apply_file(
 
 
 def _read(
-    path: Path, options: ReadOptions, uploaded: bool
+    path: Path, options: ReadOptions, uploaded: bool, most_rows: int | None
 ) -> tuple[list[ReturnedRow], list[RowResult]]:
     """The rows, and a refusal for each line that cannot be read as one."""
     try:
-        lines = list(xliff.read(path) if _is_xliff(path) else workbook.read(path, options))
+        in_file = xliff.read(path) if _is_xliff(path) else workbook.read(path, options)
+        lines = list(islice(in_file, most_rows + 1) if most_rows else in_file)
     except Invalid as error:
         if not uploaded:
             raise
         cause = _WITHOUT_OPTIONS.get(error.code)
         message = f"{path.name} {cause}." if cause else error.message.replace(str(path), path.name)
         raise Invalid(error.code, message) from None
+    if most_rows and len(lines) > most_rows:
+        remedy = "split it, or have it applied with `glossline apply-review`"
+        raise TooLarge("too_large", f"{path.name} has over {most_rows:,} values: {remedy}")
     rows = [row for row in lines if isinstance(row, ReturnedRow)]
     unreadable = [line for line in lines if isinstance(line, Line)]
     refused = [RowResult(line.number, "refused", None, line.error) for line in unreadable]

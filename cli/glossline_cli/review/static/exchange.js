@@ -11,7 +11,12 @@ export async function download(button) {
   const href = URL.createObjectURL(await reply.blob());
   Object.assign(document.createElement("a"), { href, download: button.dataset.name }).click();
   const leftOut = Number(reply.headers.get("Left-Out"));
-  if (leftOut)
+  const onlyFirst = reply.headers.get("Only-First");
+  if (onlyFirst)
+    say(`The file holds only the first ${onlyFirst} values. For the rest, narrow the queue.`, {
+      bad: true,
+    });
+  else if (leftOut)
     say(`The file lacks ${leftOut} of the values, which this format cannot hold.`, { bad: true });
   else say("The file holds this whole queue, not only this page.");
 }

@@ -228,6 +228,7 @@ async function postAndShow(button) {
 }
 
 addEventListener("submit", (event) => {
+  if (event.target.matches(".sign-out")) return;
   event.preventDefault();
   const cell = event.target.closest(".cell");
   if (cell) submit(cell);

@@ -1,6 +1,9 @@
 // What every module uses: requests to the server, the parts of a cell, and the status line.
 
-export const GONE = "The review page does not answer. Copy your text, then run glossline ui again.";
+export const GONE =
+  "hosted" in document.body.dataset
+    ? "The page does not answer, or you are signed out. Copy your text, then reload."
+    : "The review page does not answer. Copy your text, then run glossline ui again.";
 const SHOWN_MS = 8000;
 
 let timer;
@@ -17,10 +20,18 @@ export function say(text, { bad = false } = {}) {
 export async function post(address, body) {
   try {
     const reply = await fetch(address, { method: "POST", body });
-    return await reply.json();
+    if (reply.status === 413) return await tooLarge(reply);
+    const answer = await reply.json();
+    // API Gateway's own errors are JSON too, but name no problem.
+    return reply.ok ? answer : { problem: GONE, ...answer };
   } catch {
     return { problem: GONE };
   }
+}
+
+async function tooLarge(reply) {
+  const answer = await reply.json().catch(() => null);
+  return { problem: answer?.problem ?? "That is too large for this page." };
 }
 
 // Null if the server has stopped, or has been started again at another address.

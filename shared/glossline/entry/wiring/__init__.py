@@ -5,9 +5,11 @@
 
 from collections.abc import Mapping
 from functools import cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from glossline.aws.runtime import SystemRuntime
+from glossline.config.compiled import from_compiled
 from glossline.config.engines import Price, Provider
 from glossline.config.root import Config
 from glossline.config.settings import Overrides
@@ -42,6 +44,12 @@ class Adapters(NamedTuple):
     queues: Queues
     runtime: Runtime
     telemetry: Telemetry
+
+
+def deployed_config() -> Config:
+    """The configuration that the build wrote into the layer."""
+    compiled = Path(__file__).parents[3] / COMPILED_CONFIG
+    return from_compiled(compiled.read_text("utf-8"))
 
 
 def services_on(

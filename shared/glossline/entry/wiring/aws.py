@@ -4,7 +4,6 @@ import gc
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import boto3
@@ -21,7 +20,6 @@ from glossline.aws.record_store import DynamoRecords
 from glossline.aws.runtime import SystemRuntime
 from glossline.aws.telemetry import PowertoolsTelemetry
 from glossline.aws.usage_table import DynamoLedger
-from glossline.config.compiled import from_compiled
 from glossline.config.root import Config
 from glossline.config.settings import StackSettings
 from glossline.entry import wiring
@@ -48,10 +46,7 @@ def current() -> Wired:
     if not _current:
         # Few of the objects that an invocation makes are in cycles, so collecting is mostly wasted.
         gc.set_threshold(50_000)
-        # The build writes it at the top of the layer, beside the `glossline` package.
-        compiled = Path(__file__).parents[3] / wiring.COMPILED_CONFIG
-        config = from_compiled(compiled.read_text("utf-8"))
-        use(wire(config, os.environ, SystemRuntime()))
+        use(wire(wiring.deployed_config(), os.environ, SystemRuntime()))
     return _current[0]
 
 

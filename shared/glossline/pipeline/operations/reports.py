@@ -132,6 +132,7 @@ def configuration(services: Services) -> ConfigSummary:
         version=VERSION,
         default_language=config.default_language,
         binds_services=bool(config.bound_services),
+        editor_groups=list(config.editors) if services.rights.sees_everything else [],
         types={
             name: _summary(services, name, type_config)
             for name, type_config in config.types.items()

@@ -1,0 +1,1 @@
+"""The review page as a function of the stack, behind a sign-in."""
