@@ -15,6 +15,11 @@ Parameters:
     Description: >-
       True makes every alarm and the dashboard, as production needs. Essential makes only the alarms
       for a save that may be lost, or work that has stopped.
+  QualityAlarmShare:
+    Type: Number
+    Default: 0.3
+    MinValue: 0
+    Description: The share of doubted, repaired and failed values above which QualityAlarm is raised.
   AlarmEmail:
     Type: String
     Default: ""
@@ -1087,6 +1092,10 @@ Resources:
               Resource:
                 - !GetAtt FailuresTable.Arn
                 - !GetAtt MemoryTable.Arn
+            # Under `audit`, some new values are drawn.
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem, dynamodb:BatchWriteItem]
+              Resource: !GetAtt UsageTable.Arn
             # When a correction is withdrawn, the records that copied it are reopened.
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:PutItem]
@@ -1175,7 +1184,12 @@ Resources:
               Resource: !Sub ${RecordsTable.Arn}/index/*
             - Effect: Allow
               Action: [dynamodb:Scan]
-              Resource: !GetAtt FailuresTable.Arn
+              Resource:
+                - !GetAtt FailuresTable.Arn
+                - !GetAtt RecordsTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem, dynamodb:BatchWriteItem]
+              Resource: !GetAtt UsageTable.Arn
             - Effect: Allow
               Action: [dynamodb:BatchGetItem, dynamodb:Scan]
               Resource: !GetAtt MemoryTable.Arn
@@ -1229,6 +1243,12 @@ Resources:
         Review:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: put, Path: "/review/{type}"}
+        Audit:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: post, Path: "/audits/{type}"}
+        Quality:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: get, Path: "/quality/{type}"}
         Progress:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: get, Path: "/progress/{type}"}
@@ -1582,6 +1602,7 @@ Resources:
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/DELETE/corrections/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/PUT/review/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/POST/failures/retry
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/POST/audits/*
           - Effect: Allow
             Action: [cloudformation:DescribeStacks]
             Resource: !Ref AWS::StackId
@@ -1870,6 +1891,23 @@ Resources:
       EvaluationPeriods: 1
       TreatMissingData: notBreaching
 
+  QualityAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: WithAlarms
+    Properties:
+      AlarmDescription: Too many of at least 200 new values were doubted, repaired or failed in an hour.
+      AlarmActions: [!Ref AlarmTopic]
+      Metrics:
+        - {Id: share, Expression: "IF(finished >= 200, suspect / finished, 0)"}
+        - {Id: suspect, ReturnData: false, MetricStat: {Stat: Sum, Period: 3600, Metric: {Namespace: Glossline,
+            MetricName: SuspectValues, Dimensions: [{Name: service, Value: !Ref AWS::StackName}]}}}
+        - {Id: finished, ReturnData: false, MetricStat: {Stat: Sum, Period: 3600, Metric: {Namespace: Glossline,
+            MetricName: AllValues, Dimensions: [{Name: service, Value: !Ref AWS::StackName}]}}}
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: !Ref QualityAlarmShare
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
   BugsAlarm:
     Type: AWS::CloudWatch::Alarm
     Condition: WithAlarms
@@ -2050,6 +2088,8 @@ Resources:
             ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${ExtractFilesQueue.QueueName}"]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Answers", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
             [{"expression": "SEARCH('{Glossline,service,task} service=\"${AWS::StackName}\" (AnswersPassed OR AnswersRepaired OR AnswersParked OR ValuesDoubted)', 'Sum', 300)"}]]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Values by type", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
+            [{"expression": "SEARCH('{Glossline,service,type} service=\"${AWS::StackName}\" (ValuesFinished OR ValuesDoubted OR ValuesRepaired OR ValuesFailed)', 'Sum', 3600)"}]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Tokens", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
             [{"expression": "SEARCH('{Glossline,service,type,task,model} service=\"${AWS::StackName}\" (InputTokens OR OutputTokens OR CacheReadTokens)', 'Sum', 300)"}]]}}
         ]}

@@ -40,6 +40,10 @@ HISTORY_BYTES = 64_000
 """Of the values in one cell's history. The latest two are kept whatever their size."""
 REVIEW_RECORDS = 1_000
 """How many one request for the review queue, or for progress, reads."""
+AUDIT_SAMPLE = 1_000
+"""How many values one request draws for an audit."""
+AUDIT_RECORDS = 500
+"""A draw reads this many random records more than it wants values."""
 IMPORT_LINES = 500
 """In one request."""
 REPLY_BYTES = 4_500_000

@@ -99,6 +99,7 @@ def parameters(route, service, version):
         ("GET", "/pages/{type}/{id}"): {"query": {"field": "advert"}},
         ("GET", "/review/{type}"): {"query": {"language": "*"}},
         ("GET", "/categories/{type}"): {"query": {"field": "trade"}},
+        ("POST", "/audits/{type}"): {"body": {"sample": 5}},
         ("GET", "/history/{type}/{id}"): {"query": cell},
         ("PUT", "/review/{type}"): {
             "body": {"decisions": [{**correction, "id": service, "action": "correct"}]}

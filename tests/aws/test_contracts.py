@@ -3,6 +3,8 @@
 import json
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
+from random import Random
 from types import SimpleNamespace
 
 import pytest
@@ -11,11 +13,13 @@ from glossline.config.root import TypeConfig
 from glossline.contracts.events import RecordErased, RecordSubmitted, TranslationRequested
 from glossline.errors import Finding, NotFound
 from glossline.local import schema
+from glossline.local.audits import SqliteAudits
 from glossline.local.configuration import checked
 from glossline.local.database import Database
 from glossline.local.messaging import DeadLetterRule, LocalBus, LocalQueues
 from glossline.local.records import SqliteRecords
 from glossline.local.tables import SqliteFailures, SqliteLedger, SqliteMemory
+from glossline.ports.audits import Audit
 from glossline.ports.storage import (
     NO_ORIGIN,
     Account,
@@ -65,6 +69,7 @@ def local_ports(database):
         records=records,
         failures=SqliteFailures(database),
         memory=SqliteMemory(database),
+        audits=SqliteAudits(database),
         ledger=SqliteLedger(database),
         queues=queues,
         bus=LocalBus(queues),
@@ -81,6 +86,7 @@ def fake_ports():
         records=records,
         failures=fakes.failure_table(),
         memory=fakes.FakeMemory(clock.now),
+        audits=fakes.FakeAudits(),
         ledger=fakes.FakeLedger(),
         inbox=inbox,
         queues=queues,
@@ -379,3 +385,33 @@ def test_the_bus_puts_a_request_on_the_queue_of_its_lane_and_nowhere_else(ports)
     ]
     event = json.loads(ports.queues.receive("translate-bulk", 1)[0].body)
     assert (event["detail-type"], event["detail"]) == ("TranslationRequested", request.detail())
+
+
+def test_an_audit_waits_in_order_until_it_is_judged_and_has_one_entry(ports):
+    table = ports.audits
+    audits = [Audit(place, "text", id="1") for place in ("#a", "de#a", "de#b", "de-AT#a", "fr#a")]
+    table.put("label", audits[::-1])
+    assert list(table.waiting("label")) == audits
+    assert list(table.waiting("label", "de#")) == audits[1:3]
+    assert list(table.waiting("label", "de#", after="de#a")) == audits[2:3]
+    assert list(table.waiting("label", "de#", after="fr#a")) == list(table.waiting("job")) == []
+
+    wrong = Audit("de#a", "text", "de", doubted=True, is_right=False)
+    table.put("label", [wrong])
+    table.discard("label", ["de#a", "de#b"])
+    assert (table.judged("label"), list(table.waiting("label", "de#"))) == ([wrong], [])
+    assert table.find("label", ["de#a", "de#b", "#a"]) == {"de#a": wrong, "#a": audits[0]}
+    table.put("label", [audits[1]])
+    assert (table.judged("label"), list(table.waiting("label", "de#"))) == ([], [audits[1]])
+
+
+def test_random_keys_are_each_of_a_types_keys_once(ports, monkeypatch):
+    monkeypatch.setattr("glossline.aws.record_indexes._FEWEST_SEGMENTS", 1)
+    monkeypatch.setattr("glossline.aws.record_indexes._RECORDS_IN_A_SEGMENT", 4)
+    monkeypatch.setattr("glossline.local.records._ROWS_TRIED_AT_A_TIME", 4)
+    keys = [Key(name, f"{number:02}") for number in range(20) for name in ("job", "label")]
+    for key in keys:
+        ports.records.put(Record(key), Record(key, version=1))
+    orders = [list(chain(*ports.records.random_keys("job", Random(seed)))) for seed in (1, 2)]
+    assert sorted(orders[0]) == sorted(orders[1]) == keys[::2]
+    assert orders[0] != orders[1]

@@ -67,9 +67,12 @@ def test_every_reply_and_event_fits_its_contract(stack):
         api.call("POST", resource, body={}, queue="ingest")
     for resource in ("/records/{type}", "/failures", "/status", "/usage", "/config"):
         api.call("GET", resource, type="job")
+    api.audit("job", 5)
+    api.review_queue("job", "*", audit=True)
     shown = api.review_queue("job", "*").cells
     api.review("job", [cell.decision("approve") for cell in shown])
     api.review_progress("job")
+    api.quality("job")
     api.restore_lines(json.dumps({**stack.record("job"), "id": "restored"}).encode())
     stack.delete("job")
     api.reset_record_order("job", "1")

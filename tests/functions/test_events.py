@@ -57,6 +57,8 @@ def test_every_trigger_has_a_sample():
         ("operate/review-queue", '"state": "pending"'),
         ("operate/review", '"state": "corrected"'),
         ("operate/progress", '"pending": 1'),
+        ("operate/audit", '"drawn": 0'),
+        ("operate/quality", '"audited": 0'),
         ("operate/list-failures", '"failures": []'),
         ("operate/retry", '"records": 0'),
         ("operate/reprocess", '"estimate": {'),

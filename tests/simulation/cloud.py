@@ -292,6 +292,7 @@ class Cloud:
         services = Services(
             config=self.deployment.config,
             **{port: _Port(self, port) for port in ports},
+            audits=fakes.FakeAudits(),
             engines=self.engines,
             meter=Meter(_Port(self, "ledger"), lambda _: PRICE, self.limits, runtime, telemetry),
             runtime=runtime,

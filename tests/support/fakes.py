@@ -77,6 +77,10 @@ class FakeRecords:
             and (status is None or (record.exists and record.status is status))
         )[:limit]
 
+    def random_keys(self, type_name, random):
+        keys = self.keys(type_name, None, None, len(self.items))
+        return ([key] for key in random.sample(keys, len(keys)))
+
     def keys_to_review(self, type_name, after, limit):
         keys = self.keys(type_name, None, after, len(self.items))
         return [key for key in keys if self.items[key].needs_review][:limit]
@@ -197,6 +201,31 @@ class FakeLedger:
 
     def backfills(self, only_id=None):
         return [each for each in self._backfills.values() if only_id in (None, each.id)]
+
+
+class FakeAudits:
+    def __init__(self):
+        self.by_type = defaultdict(dict)
+
+    def find(self, type_name, places):
+        audits = self.by_type[type_name]
+        return {place: audits[place] for place in places if place in audits}
+
+    def put(self, type_name, audits):
+        self.by_type[type_name] |= {audit.place: audit for audit in audits}
+
+    def discard(self, type_name, places):
+        for place, audit in self.find(type_name, places).items():
+            if audit.is_right is None:
+                del self.by_type[type_name][place]
+
+    def waiting(self, type_name, prefix="", after=""):
+        for place, audit in sorted(self.by_type[type_name].items()):
+            if audit.is_right is None and place.startswith(prefix) and place > after:
+                yield audit
+
+    def judged(self, type_name):
+        return [audit for audit in self.by_type[type_name].values() if audit.is_right is not None]
 
 
 class FakeInbox:

@@ -117,6 +117,7 @@ def test_editors_read_everything_and_change_only_reviews_and_failures():
         ("DELETE", "/corrections/{type}/{id}"),
         ("PUT", "/review/{type}"),
         ("POST", "/failures/retry"),
+        ("POST", "/audits/{type}"),
     }
 
 

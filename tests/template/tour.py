@@ -4,6 +4,7 @@ import builtins
 import json
 from collections import defaultdict
 from dataclasses import replace
+from unittest.mock import patch
 
 from botocore.exceptions import EndpointConnectionError
 
@@ -61,6 +62,7 @@ def permissions_for(service, operation, asked):
 class Tour:
     def __init__(self, monkeypatch, folder):
         types = {**SETTINGS["types"], **shop()["types"], "invoice": {**INVOICE, "trusted": True}}
+        types["label"] = {**types["label"], "audit": 1}
         settings = {**SETTINGS, "types": types, "budget": {"daily_usd": 50}}
         self.stack = stack = Stack(monkeypatch, folder, settings)
         self.template = stack.local.template
@@ -209,6 +211,12 @@ class Tour:
         stack.api.approve("job", "c", "title", language="de")
         stack.api.review_progress("label")
         stack.api.categories("product", "category", "lamp")
+        # Only a large type is drawn from by a scan.
+        with patch("glossline.pipeline.operations.audit_draw._SMALL_TYPE_RECORDS", 0):
+            stack.api.audit("job", 5)
+        drawn = stack.api.review_queue("job", "*", audit=True).cells
+        stack.api.review("job", [cell.decision("approve") for cell in drawn[:1]])
+        stack.api.quality("job")
 
     def _operators(self):
         stack, call = self.stack, self.stack.api.call

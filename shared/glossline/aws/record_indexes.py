@@ -6,6 +6,7 @@ A pending record is in the due index and not in the one by status, which saves t
 import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from random import Random
 from typing import Any
 
 from glossline.aws.attributes import from_item, to_item
@@ -14,12 +15,17 @@ from glossline.aws.record_item import CLEANUP_LANE, DUE_SHARDS, status_group
 from glossline.ports.storage import END_OF_TIME, Backlog, Due, OpenWork
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Payer, Status
+from glossline.text.lookups import batches, shuffled
 
 Page = Mapping[str, Any]
 
 _BACKLOG_PAGES = 2
 # Listing pending records sorts up to so many entries of each shard, for every page of the list.
 _ENTRIES_SORTED = 1_000
+# A table is divided four times as finely until its segments are small. DynamoDB allows a million.
+_FEWEST_SEGMENTS, _MORE_SEGMENTS, _MOST_SEGMENTS = 32, 4, 500_000
+_RECORDS_IN_A_SEGMENT = 100
+_SEGMENTS_AT_A_TIME = 8
 
 
 class RecordIndexes:
@@ -43,6 +49,32 @@ class RecordIndexes:
             return self._keys("by-type", "type", [type_name], after, limit)
         groups = [status_group(type_name, status, to_review) for to_review in (False, True)]
         return self._keys("by-status", "type_status", groups, after, limit)
+
+    def random_keys(self, type_name: str, random: Random) -> Iterator[list[Key]]:
+        """All of a type's keys, a few groups at a time, in a random order.
+
+        DynamoDB divides a table into segments by a hash of each key. So a small segment is a
+        random sample of the records, however their ids are spread.
+        """
+        total = _FEWEST_SEGMENTS
+        while total < _MOST_SEGMENTS and self._is_large(random.randrange(total), total):
+            total *= _MORE_SEGMENTS
+
+        def keys_in(segment: int) -> list[Key]:
+            pages = self._scan(
+                segment,
+                total,
+                ProjectionExpression="#record",
+                FilterExpression="#type = :type",
+                ExpressionAttributeNames={"#record": "record", "#type": "type"},
+                ExpressionAttributeValues=to_item(**{":type": type_name}),
+            )
+            return [Key.parse(entry["record"]) for entry in _entries(pages)]
+
+        for segments in batches(shuffled(total, random), _SEGMENTS_AT_A_TIME):
+            keys = list(chain.from_iterable(self._aws.runtime.map(keys_in, segments)))
+            random.shuffle(keys)
+            yield keys
 
     def keys_to_review(self, type_name: str, after: str | None, limit: int) -> list[Key]:
         groups = [status_group(type_name, status, to_review=True) for status in Status]
@@ -91,6 +123,15 @@ class RecordIndexes:
         pages = (islice(self._due_pages(shard), _BACKLOG_PAGES) for shard in _shards([lane]))
         opened = [entry["open_since"] for entry in _entries(chain.from_iterable(pages))]
         return Backlog(len(opened), min(opened, default=None))
+
+    def _is_large(self, segment: int, total: int) -> bool:
+        """Whether a segment has more records, of any type, than one step of a draw should read."""
+        first_page = next(self._scan(segment, total, Select="COUNT", Limit=_RECORDS_IN_A_SEGMENT))
+        return "LastEvaluatedKey" in first_page
+
+    def _scan(self, segment: int, total: int, **more: Any) -> Iterator[Page]:
+        where = {"TableName": self._table, "Segment": segment, "TotalSegments": total}
+        return self._aws.pages("scan", **where, **more)
 
     def _few_pending(self) -> set[Key] | None:
         """Every pending record, or None if they are so many that a walk over a type is cheaper."""

@@ -8,6 +8,7 @@ from typing import Any, TypedDict, Unpack
 from glossline import limits
 from glossline.client.operations import Operations
 from glossline.client.requests import RECORD, Id, encode, error_for, parsed
+from glossline.contracts.quality_replies import Drawn, QualityReport
 from glossline.contracts.record_replies import Receipt
 from glossline.contracts.review_replies import (
     CategoryList,
@@ -37,6 +38,7 @@ class QueueFilters(TypedDict, total=False):
     ids: Collection[Id] | None
     doubted: bool
     stale: bool
+    audit: bool
 
 
 class Reviewing(Operations):
@@ -81,6 +83,17 @@ class Reviewing(Operations):
         """The categories whose path has every word of the search, or else the top level."""
         query = {"field": field, "search": search}
         return self.read(CategoryList, "/categories/{type}", query, type=type_name)
+
+    def audit(
+        self, type_name: str, sample: int, *, field: str | None = None, language: str | None = None
+    ) -> int:
+        """Draw machine values at random, for `review_cells(audit=True)`. Returns how many."""
+        body = {"sample": sample, "field": field, "language": language}
+        return parsed(Drawn, self.call("POST", "/audits/{type}", body=body, type=type_name)).drawn
+
+    def quality(self, type_name: str, *, margin: float | None = None) -> QualityReport:
+        """The share of audited values that were right, for each field and language."""
+        return self.read(QualityReport, "/quality/{type}", {"margin": margin}, type=type_name)
 
     def review(
         self,

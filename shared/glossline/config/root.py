@@ -33,6 +33,8 @@ class TypeConfig(EngineChoice):
     extract: ExtractConfig | None = None
     formats: dict[FieldName, Format] = Field(default_factory=dict)
     """Fields are plain text unless they are named here."""
+    audit: float = Field(default=0, ge=0, le=1)
+    """The share of new machine values that is drawn for an audit, such as 0.01."""
     budget: Budget | None = None
 
     # Finding these takes the schema compiler, which the save function does not load.

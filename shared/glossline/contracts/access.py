@@ -23,6 +23,8 @@ class Access(Enum):
     """Changes cells, for an editor. It calls `Rights.require_edit` for each."""
     REPORT = auto()
     """Tells of the whole stack, so it is only for those who may see every record."""
+    AUDIT = auto()
+    """Draws from all records, so it is only for those who may edit every record."""
     OPERATE = auto()
     """For operators only."""
 
@@ -48,6 +50,8 @@ ROUTE_ACCESS = {
     ("POST", "/failures/retry"): Access.EDIT,
     ("GET", "/status"): Access.REPORT,
     ("GET", "/usage"): Access.REPORT,
+    ("GET", "/quality/{type}"): Access.REPORT,
+    ("POST", "/audits/{type}"): Access.AUDIT,
     ("GET", "/backfills"): Access.REPORT,
     ("GET", "/backfills/{backfill}"): Access.REPORT,
     ("POST", "/backfills/{backfill}/pause"): Access.OPERATE,

@@ -8,6 +8,8 @@ from glossline.contracts.record_replies import DoubtView, Error, Provenance, Rep
 from glossline.contracts.replies import Outline, Page
 
 State = Literal["unreviewed", "approved", "corrected", "supplied", "failed", "pending"]
+IN_AUDIT = "audit-"
+"""How `shown.source` starts in the audit queue, by which a decision is known to be an auditor's."""
 
 
 class Unfinished(Reply):
@@ -102,6 +104,11 @@ class ReviewCell(Reply):
     """For a category, its path in the taxonomy."""
     outline: Outline | None = None
     """For attributes, what they take under the record's category."""
+
+    @property
+    def is_audit(self) -> bool:
+        """Whether the cell comes from the audit queue, and so without its doubts."""
+        return self.shown.source.startswith(IN_AUDIT)
 
     def decision(self, action: str, **value: Any) -> dict[str, Any]:
         """For `Client.review`: `cell.decision("approve")`, `cell.decision("correct", value=5)`."""

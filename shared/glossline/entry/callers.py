@@ -94,7 +94,7 @@ def admit(caller: Caller, access: Access | None, services: Services) -> Services
     if not _may_use(caller, access, rights):
         whose = f"the service {caller.bound_to!r}" if caller.bound_to else "your groups"
         raise Denied("not_allowed", f"this is not allowed for {whose}")
-    if access in (Access.SAVE, Access.REPORT) or rights == Rights():
+    if access in (Access.SAVE, Access.REPORT, Access.AUDIT) or rights == Rights():
         return services
 
     config = services.config
@@ -138,4 +138,6 @@ def _may_use(caller: Caller, access: Access, rights: Rights) -> bool:
             return bool(rights.for_editing().groups)
         case Access.REPORT:
             return rights.sees_everything
+        case Access.AUDIT:
+            return rights.for_editing().sees_everything
     return False

@@ -18,7 +18,7 @@ from glossline.contracts.events import CellName, Name, RecordId
 from glossline.contracts.record_replies import Error, Receipt, RecordView
 from glossline.contracts.spending_replies import BackfillList, BackfillView
 from glossline.contracts.validation import read_model
-from glossline.entry import review_api
+from glossline.entry import quality_api, review_api
 from glossline.entry.http import (
     Api,
     ApiRequest,
@@ -46,7 +46,7 @@ from glossline.records.reopening import Selection
 from glossline.records.review.reviewing import CellState, group_of
 from glossline.text.values import digest
 
-api = Api(dict(review_api.api.routes))
+api = Api(review_api.api.routes | quality_api.api.routes)
 
 _USUAL_PERIOD = timedelta(days=30)
 _LONGEST_PERIOD = timedelta(days=732)

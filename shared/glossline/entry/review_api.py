@@ -11,6 +11,7 @@ from glossline.contracts.events import CellName, Name, RecordId
 from glossline.contracts.record_replies import DoubtView, Error, RecordView
 from glossline.contracts.replies import Corrected
 from glossline.contracts.review_replies import (
+    IN_AUDIT,
     CategoryList,
     History,
     Progress,
@@ -23,6 +24,7 @@ from glossline.entry.http import Api, ApiRequest, Parameters, from_cursor, statu
 from glossline.entry.parameters import CellFilters, Paged
 from glossline.errors import Invalid
 from glossline.pipeline.operations import categories, corrections, queries, review
+from glossline.pipeline.operations.audit_queue import AuditPage, for_auditor
 from glossline.pipeline.operations.corrections import Edit
 from glossline.pipeline.operations.filters import Filter
 from glossline.records.cells import EMPTY, Action
@@ -47,6 +49,8 @@ class QueueQuery(CellFilters):
     """Left out, the queue is of the extracted fields. `*` is those and every language."""
     field: CellName | None = None
     state: CellState | None = None
+    audit: bool = False
+    """The values that were drawn for an audit, in a random order and without their doubts."""
     limit: int = Field(default=50, ge=1, le=200)
     """The most cells in this page."""
 
@@ -79,9 +83,13 @@ class SeenCell(NamedCell):
 
     @property
     def seen(self) -> Seen:
-        if self.shown:
-            return Shown(**self.shown.model_dump())
+        if shown := self.shown:
+            return Shown(shown.item, shown.source.removeprefix(IN_AUDIT), shown.value)
         return self.version or 0
+
+    @property
+    def in_audit_queue(self) -> bool:
+        return self.shown is not None and self.shown.source.startswith(IN_AUDIT)
 
 
 class ReleaseQuery(Parameters):
@@ -145,8 +153,10 @@ class Decisions(ByEditor):
 def get_queue(request: ApiRequest) -> ReviewPage:
     """Cells beside their sources, the doubted and stale ones first."""
     query = request.query(QueueQuery)
-    conditions = query.model_dump(exclude={"cursor", "language", "limit"})
+    conditions = query.model_dump(exclude={"cursor", "language", "limit", "audit"})
     chosen = Filter(group=None if query.language == "*" else group_of(query.language), **conditions)
+    if query.audit:
+        return _audit_page(request, query, chosen)
     place = from_cursor(query.cursor, _QUEUE_CURSOR)
     position = review.QueuePosition(*place) if place else review.QueuePosition()
     queue = review.QueuePage(request.services, request.path("type"), chosen, position)
@@ -155,6 +165,17 @@ def get_queue(request: ApiRequest) -> ReviewPage:
         cursor=to_cursor(queue.place),
         looked_at=queue.looked_at,
         looked_through=queue.looked_through,
+    )
+
+
+def _audit_page(request: ApiRequest, query: QueueQuery, chosen: Filter) -> ReviewPage:
+    if query.doubted:
+        raise Invalid("invalid", "doubted: an auditor is not told which values are doubted")
+    after = from_cursor(query.cursor, Name)
+    queue = AuditPage(request.services, request.path("type"), chosen, after)
+    cells = queue.page(query.limit)
+    return ReviewPage(
+        cells=cells, cursor=to_cursor(queue.after), looked_at=queue.looked_at, looked_through=None
     )
 
 
@@ -175,16 +196,18 @@ def review_cells(request: ApiRequest) -> Reviewed:
             decision.value,
             change=decision.change or 0,
             via=body.via,
+            in_audit_queue=decision.in_audit_queue,
         )
         for decision in body.decisions
     ]
     outcomes, reply_bytes = [], 0
     results = corrections.apply_all(request.services, edits, request.deadline, dry_run=body.dry_run)
-    for edited in results:
+    for edit, edited in zip(edits, results, strict=True):
         record, slot, error = edited.outcome, edited.slot, edited.error
         cell = None
         if slot and state_of(record.cells.get(slot, EMPTY)):
             cell = review.cell_view(record, slot, type_config)
+            cell = for_auditor(cell) if edit.in_audit_queue else cell
             reply_bytes += json_size(cell.as_json())
         outcomes.append(
             ReviewOutcome(
@@ -220,7 +243,14 @@ def correct_cell(request: ApiRequest) -> Corrected:
     body = request.body(Correction)
     editor = request.caller.signature(body.editor)
     edit = Edit(
-        request.key, body.field, body.language, editor, body.seen, Action.CORRECT, body.value
+        request.key,
+        body.field,
+        body.language,
+        editor,
+        body.seen,
+        Action.CORRECT,
+        body.value,
+        in_audit_queue=body.in_audit_queue,
     )
     edited = corrections.apply_one(request.services, edit, dry_run=body.dry_run)
     view = queries.fitted_view(request.services.rights.visible_part(edited.stored))

@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from random import Random
 from typing import Any
 
 import pydantic_core
@@ -19,6 +20,7 @@ from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Payer, Record, Status
 from glossline.records.review.reviewing import URGENT
 from glossline.records.stored import from_stored, to_stored
+from glossline.text.lookups import batches, shuffled
 from glossline.text.values import to_json
 
 # Both take the columns of `to_row`. The update also takes the revision that was read.
@@ -29,6 +31,7 @@ _UPDATE = """
         = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
     WHERE (type, id, version, repeats) = (?1, ?2, ?13, ?14)"""
 _CACHED_CHARACTERS = 2_000_000
+_ROWS_TRIED_AT_A_TIME = 200
 
 
 class SqliteRecords:
@@ -74,6 +77,15 @@ class SqliteRecords:
             f"{query} ORDER BY id LIMIT ?4", type_name, status, after or "", limit
         )
         return [Key(type_name, record_id) for (record_id,) in rows]
+
+    def random_keys(self, type_name: str, random: Random) -> Iterator[list[Key]]:
+        """All of a type's keys in a random order, found by trying the table's row numbers."""
+        last_row = self._database.value("SELECT max(rowid) FROM records") or 0
+        query = """SELECT records.id FROM json_each(?) AS tried CROSS JOIN records
+            ON records.rowid = tried.value + 1 WHERE records.type = ?"""
+        for numbers in batches(shuffled(last_row, random), _ROWS_TRIED_AT_A_TIME):
+            rows = self._database.run(query, to_json(numbers), type_name)
+            yield [Key(type_name, record_id) for (record_id,) in rows]
 
     def keys_to_review(self, type_name: str, after: str | None, limit: int) -> list[Key]:
         return self.lookup.keys(type_name, Clues(states=[URGENT]), after, limit)

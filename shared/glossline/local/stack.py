@@ -18,6 +18,7 @@ from glossline.entry.callers import LOCAL
 from glossline.entry.http import Api, ApiRequest
 from glossline.errors import Invalid, Wait
 from glossline.local import schema
+from glossline.local.audits import SqliteAudits
 from glossline.local.database import Database, DiskFull, StateFailure
 from glossline.local.files import LOCAL_ADDRESS, FolderFiles, MemoryFiles
 from glossline.local.folder import make_folder
@@ -119,6 +120,7 @@ class LocalStack:
             records=self._records,
             failures=SqliteFailures(database),
             memory=SqliteMemory(database),
+            audits=SqliteAudits(database),
             ledger=self.ledger,
             inbox=NoInbox(),
             files=FolderFiles(folder) if folder else MemoryFiles(),

@@ -11,6 +11,7 @@ from glossline.pipeline.examples import index_examples
 from glossline.pipeline.files import hold_again
 from glossline.pipeline.quality.learning import index_corrections
 from glossline.pipeline.quality.metrics import count_changed_values
+from glossline.pipeline.quality.new_values import draw_from_changes
 from glossline.pipeline.saves.erasure import erase_traces
 from glossline.pipeline.services import Services
 from glossline.ports.storage import FailureRow
@@ -116,6 +117,7 @@ def _announce_group(services: Services, group: Sequence[tuple[Change, list[Event
     _project_failures(services, changes)
     index_examples(services, changes)
     index_corrections(services, changes)
+    draw_from_changes(services, changes)
     change_of_event = [index for index, (_, events) in enumerate(group) for _ in events]
     lost = services.bus.publish([event for _, events in group for event in events])
     finished = min((change_of_event[index] for index in lost), default=len(group))

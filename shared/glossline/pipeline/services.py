@@ -11,6 +11,7 @@ from glossline.pipeline.pacing import Pacers
 from glossline.pipeline.rights import Rights
 from glossline.pipeline.sampling import Streams
 from glossline.pipeline.spending import Meter
+from glossline.ports.audits import AuditTable
 from glossline.ports.engine import Engine
 from glossline.ports.files import FileStore
 from glossline.ports.messaging import Bus, Queues
@@ -34,6 +35,7 @@ class Services:
     records: RecordStore
     failures: FailureTable
     memory: Memory
+    audits: AuditTable
     inbox: Inbox
     files: FileStore
     bus: Bus

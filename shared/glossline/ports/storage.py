@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass
+from random import Random
 from typing import Any, NamedTuple, Protocol
 
 from glossline.config.access import DEFAULT_SERVICE
@@ -77,6 +78,12 @@ class RecordStore(Protocol):
         """Records in order of id. Tombstones are listed when `status` is None.
 
         While thousands of records are pending, asking for those may list every record.
+        """
+
+    def random_keys(self, type_name: str, random: Random) -> Iterator[list[Key]]:
+        """Each of a type's keys once, in groups, in a random order. A group may be empty.
+
+        A group takes as long in a large table as in a small one. Tombstones are listed too.
         """
 
     def keys_to_review(self, type_name: str, after: str | None, limit: int) -> list[Key]:

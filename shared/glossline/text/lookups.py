@@ -1,6 +1,7 @@
 """Builders of lookup tables, groups and batches."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from random import Random
 from typing import TypeVar
 
 K = TypeVar("K")
@@ -30,6 +31,18 @@ def batches(
         total += weight
     if batch:
         yield batch
+
+
+def shuffled(count: int, random: Random) -> Iterator[int]:
+    """The numbers below `count` in a random order. Each costs the same, however many there are.
+
+    This is the Fisher-Yates shuffle, on a list of which only the changed entries are kept.
+    """
+    moved: dict[int, int] = {}
+    for last in reversed(range(count)):
+        chosen = random.randint(0, last)
+        yield moved.get(chosen, chosen)
+        moved[chosen] = moved.pop(last, last)
 
 
 def set_of(words: str) -> frozenset[str]:

@@ -16,6 +16,7 @@ from glossline.config.settings import Overrides
 from glossline.pipeline.budgets import limits_of
 from glossline.pipeline.services import Services
 from glossline.pipeline.spending import Meter
+from glossline.ports.audits import AuditTable
 from glossline.ports.files import FileStore
 from glossline.ports.messaging import Bus, Queues
 from glossline.ports.runtime import Runtime, Telemetry
@@ -37,6 +38,7 @@ class Adapters(NamedTuple):
     records: RecordStore
     failures: FailureTable
     memory: Memory
+    audits: AuditTable
     ledger: Ledger
     inbox: Inbox
     files: FileStore
@@ -62,6 +64,7 @@ def services_on(
         records=adapters.records,
         failures=adapters.failures,
         memory=adapters.memory,
+        audits=adapters.audits,
         inbox=adapters.inbox,
         files=adapters.files,
         bus=adapters.bus,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import boto3
 
+from glossline.aws.audit_table import DynamoAudits
 from glossline.aws.bus import EventBridgeBus
 from glossline.aws.clients import Aws
 from glossline.aws.failure_table import DynamoFailures
@@ -79,6 +80,7 @@ def wire(
         records=records,
         failures=DynamoFailures(aws, settings.failures_table),
         memory=DynamoMemory(aws, settings.memory_table),
+        audits=DynamoAudits(aws, settings.usage_table),
         ledger=DynamoLedger(aws, settings.usage_table),
         inbox=S3Inbox(aws, settings.import_bucket, settings.values_bucket),
         files=S3Files(aws, settings.values_bucket),

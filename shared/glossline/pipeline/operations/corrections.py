@@ -1,6 +1,7 @@
 """What editors decide about cells: approvals and corrections, one or many at a time."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from glossline.pipeline.changes import as_written, change, requests_for, send_re
 from glossline.pipeline.copies import share_corrections
 from glossline.pipeline.operations.queries import existing
 from glossline.pipeline.operations.review import as_editors_see
+from glossline.pipeline.quality.judging import DecidedCell, count_decisions
 from glossline.pipeline.rights import Rights
 from glossline.pipeline.saves.rechecking import rechecked_row
 from glossline.pipeline.services import Deadline, Services
@@ -61,6 +63,7 @@ class Edit:
     change: int = 0
     """The change to undo."""
     via: str | None = None
+    in_audit_queue: bool = False
 
 
 class Edited(NamedTuple):
@@ -91,6 +94,8 @@ def apply_one(services: Services, edit: Edit, *, dry_run: bool = False) -> Edite
     [edited] = _apply(services, [edit], dry_run)
     if edited.error:
         raise edited.error
+    if not dry_run:
+        _count_for_audits(services, [edit], [edited])
     return edited
 
 
@@ -110,7 +115,25 @@ def apply_all(
 
     results = services.runtime.map(apply, list(by_record))
     remaining = {key: iter(of_record) for key, of_record in zip(by_record, results, strict=True)}
-    return [next(remaining[edit.key]) for edit in edits]
+    outcomes = [next(remaining[edit.key]) for edit in edits]
+    if not dry_run:
+        _count_for_audits(services, edits, outcomes)
+    return outcomes
+
+
+def _count_for_audits(
+    services: Services, edits: Sequence[Edit], outcomes: Sequence[Edited]
+) -> None:
+    """Count the accepted edits of drawn values. The edits are all of one type."""
+    decided = [
+        DecidedCell(edited.stored, edited.slot, edit.action, edit.in_audit_queue)
+        for edit, edited in zip(edits, outcomes, strict=True)
+        if edited.slot and not edited.error
+    ]
+    # The edits are stored, so they must not seem to fail. A waiting audit is counted with the next.
+    if decided:
+        with suppress(Unavailable):
+            count_decisions(services, edits[0].key.type, decided)
 
 
 def release_set_aside(services: Services, key: Key, correction_id: str) -> Record:

@@ -10,10 +10,12 @@ from functools import cache
 
 from glossline.config.access import DEFAULT_SERVICE
 from glossline.config.root import TypeConfig
+from glossline.errors import Invalid
 from glossline.ports.lookup import Clues
 from glossline.records.cells import Cell, Slot, Task
 from glossline.records.record import Record, Status
 from glossline.records.review.reviewing import DOUBTED, STALE, URGENT, CellState, group_of, state_of
+from glossline.text.paths import selects
 from glossline.text.search import search_terms, searchable
 
 ChoosesCell = Callable[[Slot, Cell], bool]
@@ -85,6 +87,13 @@ class Filter:
 
 
 EVERYTHING = Filter()
+
+
+def require_filled_field(field: str | None, type_name: str, type_config: TypeConfig) -> None:
+    """Raise Invalid if a `field` is given that the type neither translates nor extracts."""
+    filled = (*type_config.translated, *type_config.extracted)
+    if field and not any(selects(field, name) for name in filled):
+        raise Invalid("invalid", f"field: {type_name} fills no field named {field!r}")
 
 
 def sources_of(slot: Slot, cell: Cell, type_config: TypeConfig) -> tuple[str, ...]:

@@ -3,18 +3,17 @@
 from dataclasses import asdict, dataclass
 
 from glossline.contracts.replies import Estimate
-from glossline.errors import Invalid, TooLarge
+from glossline.errors import TooLarge
 from glossline.pipeline.backfills import BackfillFeed, OpenedWork, after_cancel
 from glossline.pipeline.changes import Change, change
 from glossline.pipeline.operations.estimates import estimate
-from glossline.pipeline.operations.filters import ChoosesCell
+from glossline.pipeline.operations.filters import ChoosesCell, require_filled_field
 from glossline.pipeline.operations.queries import Walk
 from glossline.pipeline.saves.mock_values import protect_real_values, without_mock_approvals
 from glossline.records import reopening
 from glossline.records.cells import Cell, Slot
 from glossline.records.record import Lane, Record
 from glossline.records.settling import fresh_tasks, in_lane
-from glossline.text.paths import selects
 
 # An estimate cuts every text into segments, which must fit in one request's time.
 _CHARACTERS_IN_HAND = 4_000_000
@@ -41,9 +40,7 @@ def reprocess(
     """Do one page. Returns how many records were reopened, up to `most`, and any estimate."""
     services, type_name = walk.services, walk.type_name
     type_config = services.config.type(type_name)
-    filled = (*type_config.translated, *type_config.extracted)
-    if selection.field and not any(selects(selection.field, name) for name in filled):
-        raise Invalid("invalid", f"field: {type_name} fills no field named {selection.field!r}")
+    require_filled_field(selection.field, type_name, type_config)
 
     def reopened(record: Record) -> Record:
         if not walk.filter.admits(record):

@@ -36,7 +36,7 @@ from glossline.translation.segments import split
 # A `Walk` stops reading after half of this, since somebody is waiting.
 _SECONDS = 6
 _RECORDS_AT_A_TIME = 100
-_PAGE_BYTES = 1_000_000
+PAGE_BYTES = 1_000_000
 _STALE = {"code": "stale", "message": "The source has changed since this value was written."}
 
 
@@ -76,7 +76,7 @@ class QueuePage:
             if draft := unfinished(self.services, record, slot, type_config):
                 cell = cell.model_copy(update={"draft": draft})
             size += json_size(cell.as_json())
-            if cells and size > _PAGE_BYTES:
+            if cells and size > PAGE_BYTES:
                 break
             cells.append(cell)
         return cells

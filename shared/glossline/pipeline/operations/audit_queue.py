@@ -1,0 +1,84 @@
+"""The audit queue: the drawn values that nobody has decided on, without their doubts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from glossline import limits
+from glossline.contracts.record_replies import Provenance
+from glossline.contracts.review_replies import IN_AUDIT, ReviewCell
+from glossline.pipeline.operations.filters import Filter
+from glossline.pipeline.operations.review import PAGE_BYTES, cell_view
+from glossline.pipeline.quality.values import cells_of, language_prefix, place_of, verdict_on
+from glossline.pipeline.services import Services
+from glossline.records.cells import Slot
+from glossline.records.record import Key, Record
+from glossline.text.lookups import batches
+from glossline.text.values import json_size
+
+_RECORDS_AT_A_TIME = 25
+# `reason` and `candidate` tell of an objection or a withdrawn value, so they are doubts too.
+_HINTS = {"doubts": True, "reason": True, "candidate": True, "approved": {"doubts"}}
+
+
+def for_auditor(cell: ReviewCell) -> ReviewCell:
+    """The cell with nothing that could sway an auditor. A decision on it counts as an auditor's."""
+    provenance = None
+    if cell.provenance:
+        facts = cell.provenance.model_dump(exclude_unset=True, exclude=_HINTS)  # type: ignore[arg-type]
+        provenance = Provenance.model_validate(facts)
+    shown = cell.shown.model_copy(update={"source": IN_AUDIT + cell.shown.source})
+    return cell.model_copy(
+        update={"provenance": provenance, "shown": shown, "reasons": [], "set_aside": []}
+    )
+
+
+@dataclass
+class AuditPage:
+    """One page of the audit queue. With `ids`, it has those records' decided audits too."""
+
+    services: Services
+    type_name: str
+    filter: Filter
+    after: str | None
+    """The place that the page follows. Afterwards, where the next starts, or None at the end."""
+    looked_at: int = 0
+
+    def page(self, limit: int) -> list[ReviewCell]:
+        type_config = self.services.config.type(self.type_name)
+        drawn = self._waiting() if self.filter.ids is None else self._of_records(self.filter.ids)
+        cells: list[ReviewCell] = []
+        size = 0
+        for place, record, slot in drawn:
+            is_full = len(cells) == limit or size > PAGE_BYTES
+            if is_full or self.looked_at == limits.REVIEW_RECORDS:
+                return cells
+            self.looked_at += 1
+            self.after = place
+            if slot and self.filter.cells_of(record, type_config)(slot, record.cells[slot]):
+                cells.append(for_auditor(cell_view(record, slot, type_config)))
+                size += json_size(cells[-1].as_json())
+        self.after = None
+        return cells
+
+    def _waiting(self) -> Iterator[tuple[str, Record, Slot | None]]:
+        """Each waiting audit's place and record, with its slot if it still needs an auditor."""
+        prefix = "" if self.filter.group is None else language_prefix(self.filter.group)
+        waiting = self.services.audits.waiting(self.type_name, prefix, self.after or "")
+        for audits in batches(waiting, _RECORDS_AT_A_TIME):
+            for audit, record, slot in cells_of(self.services, self.type_name, audits):
+                is_undecided = slot is not None and verdict_on(record.cells[slot]) is None
+                yield audit.place, record, slot if is_undecided else None
+
+    def _of_records(self, ids: tuple[str, ...]) -> Iterator[tuple[str, Record, Slot | None]]:
+        """The drawn values of these records, in the order of their places."""
+        keys = [Key(self.type_name, record_id) for record_id in set(ids)]
+        type_config = self.services.config.type(self.type_name)
+        cells = {}
+        for record in self.services.records.get_many(keys):
+            chooses = self.filter.cells_of(record, type_config)
+            for slot, cell in record.cells.items():
+                place = place_of(record, slot)
+                if place and place > (self.after or "") and chooses(slot, cell):
+                    cells[place] = record, slot
+        for place in sorted(self.services.audits.find(self.type_name, cells)):
+            yield place, *cells[place]

@@ -1,0 +1,98 @@
+"""The value that an audit is about: the machine's, as it was made.
+
+That value stays in its cell beneath a correction. So an audit still finds the mistakes that editors
+have fixed. If it drew only the values that readers see, it would flatter the machine.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+
+from glossline.checks.proofreading import DOUBT_CODE
+from glossline.pipeline.services import Services
+from glossline.ports.audits import Audit
+from glossline.records.cells import Cell, Slot, Value
+from glossline.records.leaves import configured_as
+from glossline.records.record import Key, Record
+from glossline.records.review.reviewing import group_of
+from glossline.text.values import digest
+
+
+def machine_value(cell: Cell) -> Value | None:
+    """The machine's answer to today's source, if it is on show or a person has replaced it."""
+    if not (cell.machine and cell.held) or cell.is_open:
+        return None
+    return cell.machine if cell.machine.input == cell.held.input == cell.input else None
+
+
+def verdict_on(cell: Cell) -> bool | None:
+    """Whether people took the machine's value to be right. None if nobody has decided."""
+    if cell.shows_machine or not (cell.machine and cell.held):
+        return True if cell.approved else None
+    return digest(cell.held.data) == digest(cell.machine.data)
+
+
+def place_of(record: Record, slot: Slot) -> str | None:
+    """Where the cell's value stands in the audit queue, if it is drawn. None if it cannot be.
+
+    The digest puts a language's queue in an order that has nothing to do with ids, age or doubts.
+    """
+    cell = record.cells.get(slot)
+    value = machine_value(cell) if cell else None
+    if value is None:
+        return None
+    made = value.input, value.author, value.notes.get("at"), value.notes.get("config")
+    name = digest([record.key.id, slot.field, group_of(slot.language), made])
+    return language_prefix(group_of(slot.language)) + name
+
+
+def language_prefix(group: str) -> str:
+    """How the places of one language's values start, or those of the extracted fields."""
+    return f"{group}#"
+
+
+def audit_of(record: Record, slot: Slot) -> Audit | None:
+    """A waiting audit of the cell's value. None if the cell has no value to audit."""
+    place, value = place_of(record, slot), record.cells[slot].machine
+    if place is None or value is None:
+        return None
+    doubts = {doubt["code"] for doubt in value.notes.get("doubts", ())}
+    return Audit(
+        place,
+        configured_as(slot.field),
+        slot.language,
+        week=_monday_of(value.notes.get("at")),
+        config=value.notes.get("config"),
+        model=value.author,
+        doubted=bool(doubts - {DOUBT_CODE}),
+        objected=DOUBT_CODE in doubts,
+        id=record.key.id,
+        cell=slot.field,
+    )
+
+
+class AuditedCell(NamedTuple):
+    audit: Audit
+    record: Record
+    slot: Slot | None
+    """None if the value has gone: its record was deleted, or its cell has a new source or value."""
+
+
+def cells_of(services: Services, type_name: str, audits: Sequence[Audit]) -> Iterator[AuditedCell]:
+    """Each waiting audit with its cell. One whose record may not be read is left out."""
+    keys = dict.fromkeys(Key(type_name, audit.id) for audit in audits if audit.id)
+    records = {record.key.id: record for record in services.records.get_many(keys)}
+    for audit in audits:
+        if record := records.get(audit.id or ""):
+            slot = record.find(audit.cell or "", audit.language)
+            is_there = slot is not None and place_of(record, slot) == audit.place
+            yield AuditedCell(audit, record, slot if is_there else None)
+
+
+def _monday_of(at: Any) -> str | None:
+    """The week of a value's `at`. A value of an earlier release has none."""
+    try:
+        day = date.fromisoformat(at[:10])
+    except (TypeError, ValueError):
+        return None
+    return (day - timedelta(days=day.weekday())).isoformat()
