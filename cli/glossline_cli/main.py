@@ -22,6 +22,7 @@ from glossline_cli.commands import (
     locales,
     models,
     operations,
+    quality,
     records,
     review,
     start,
@@ -49,6 +50,8 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "apply-review": review.apply_review,
         "invite": editors.invite,
         "uninvite": editors.uninvite,
+        "audit": quality.audit,
+        "quality": quality.quality,
     },
     "Records": {
         "get": records.get,

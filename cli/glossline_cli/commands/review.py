@@ -73,6 +73,9 @@ def queue(
     ] = None,
     doubted: Annotated[bool, typer.Option("--doubted", help="Only values with a doubt.")] = False,
     stale: Annotated[bool, typer.Option("--stale", help="Only values of an older source.")] = False,
+    audit: Annotated[
+        bool, typer.Option("--audit", help="The drawn values, in all languages, without doubts.")
+    ] = False,
     search: Annotated[
         str | None, typer.Option(help="Words of a source or a value, or part of an id.")
     ] = None,
@@ -86,17 +89,18 @@ def queue(
     """Show values beside their sources, doubted and stale ones first."""
     with opened(where) as target:
         summary = None if language else target.client.get_config().types.get(type_name)
-        if summary and not summary.extracted:
+        if summary and not summary.extracted and not audit:
             known = ", ".join(summary.languages)
             raise Invalid("usage", f"{type_name} extracts no fields; give a --language: {known}")
         cells = target.client.review_cells(
             type_name,
-            language,
+            language or ("*" if audit else None),
             state=only,
             search=search,
             service=service,
             doubted=doubted,
             stale=stale,
+            audit=audit,
         )
         if out:
             _export(type_name, islice(cells, limit), out, summary)

@@ -22,6 +22,7 @@ from glossline_cli.review.exchange import exchange
 from glossline_cli.review.layout import anchor
 from glossline_cli.review.pages import pages
 from glossline_cli.review.paragraphs import with_tokens
+from glossline_cli.review.quality.page import quality
 from glossline_cli.review.server import guarded
 from glossline_cli.review.site import Site, sentence, site, status_of
 from glossline_cli.review.wording import as_text, in_words
@@ -47,6 +48,7 @@ def pages_app() -> Flask:
     app.register_blueprint(pages)
     app.register_blueprint(actions)
     app.register_blueprint(exchange)
+    app.register_blueprint(quality)
     app.register_error_handler(Exception, _problem)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(anchor=anchor, site=LocalProxy(site), uses_mock=_uses_mock)

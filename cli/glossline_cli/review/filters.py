@@ -12,6 +12,7 @@ EXTRACTED = "fields"
 """The value of `?language=` that stands for the extracted fields."""
 VIEWS: dict[str, tuple[str, QueueFilters]] = {
     "unreviewed": ("To review", {"state": "unreviewed"}),
+    "audit": ("Drawn for audit", {"audit": True}),
     "doubted": ("Doubted", {"doubted": True}),
     "stale": ("Stale", {"stale": True}),
     "approved": ("Approved", {"state": "approved"}),

@@ -91,7 +91,8 @@ def queue() -> str:
 def queue_rows() -> str:
     """One record's rows as the queue shows them, for the script to bring its own up to date."""
     name, language = request.args["type"], request.args.get("language")
-    cells = site().target.client.review_cells(name, language, ids=[request.args["id"]])
+    ids, audit = [request.args["id"]], "audit" in request.args
+    cells = site().target.client.review_cells(name, language, ids=ids, audit=audit)
     rows = [CellRow(name, cell, in_queue=True) for cell in cells]
     return render_template("rows.html", rows=rows, extractions=layout.extractions(rows))
 

@@ -180,9 +180,12 @@ def _current_cells(target: Target, type_name: str, rows: Sequence[ReturnedRow]) 
     """The cells of the rows' records, by each `Ref.cell_key` that may name them."""
     languages = {row.ref.language for row in rows}
     language = _ALL_LANGUAGES if len(languages) > 1 else languages.pop()
+    is_audit = all(row.ref.is_audit for row in rows)
     cells = {}
     for ids in _fitting_an_address(sorted({row.ref.id for row in rows})):
-        for cell in target.client.review_cells(type_name, language or None, ids=ids):
+        for cell in target.client.review_cells(
+            type_name, language or None, ids=ids, audit=is_audit
+        ):
             for name in filter(None, (cell.field, cell.shown.item)):
                 cells[cell.id, name, cell.language or ""] = cell
     return cells

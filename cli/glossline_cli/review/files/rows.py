@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 from urllib.parse import quote, unquote
 
 from glossline.contracts.replies import TypeSummary
-from glossline.contracts.review_replies import ReviewCell
+from glossline.contracts.review_replies import IN_AUDIT, ReviewCell
 from glossline.local.sheets.cells import to_cell, unguard
 from glossline.text.values import digest, loose_digest
 from glossline_cli.review.controls import Control, lines_for
@@ -65,6 +65,11 @@ class Ref(NamedTuple):
     @property
     def cell_key(self) -> tuple[str, str, str]:
         return self.id, self.item or self.field, self.language
+
+    @property
+    def is_audit(self) -> bool:
+        """Whether the row was exported from the audit queue."""
+        return self.source.startswith(IN_AUDIT)
 
     def has_source_of(self, cell: ReviewCell) -> bool:
         """Whether the cell's source is still the exported one. 0.2.0 digested it in its own way."""
