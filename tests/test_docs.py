@@ -135,14 +135,15 @@ def test_the_readmes_first_commands_fill_the_samples(glossline):
     assert "5 records" in outcome.err
 
 
-def test_the_operations_page_runs_from_top_to_bottom(glossline):
+@pytest.mark.parametrize("name", ["operations.md", "quality.md"])
+def test_a_page_of_commands_runs_from_top_to_bottom(glossline, name):
     assert glossline("init").code == 0
     lines = [
         line
-        for _, text in blocks(ROOT / "docs/operating/operations.md", "sh")
+        for _, text in blocks(ROOT / "docs/operating" / name, "sh")
         for line in text.splitlines()
     ]
-    assert len(lines) > 10
+    assert len(lines) > 5
     for line in lines:
         outcome = glossline(*shlex.split(line)[1:])
         assert outcome.code == 0, (line, outcome.err)
