@@ -14,6 +14,7 @@ from glossline.local.taxonomy_files import read_taxonomy
 PATHS = ["Food, Drink", "Food, Drink > Tea", "Food, Drink > Tea > Green - Loose"]
 WITH_IDS = list(zip(["1", "20", "300"], PATHS, strict=True))
 WITHOUT_IDS = [(None, path) for path in PATHS]
+REVERSED = ";;Food, Drink;1\n;Tea;Food, Drink;20\nGreen - Loose;Tea;Food, Drink;300\n"
 
 
 @pytest.fixture
@@ -50,6 +51,8 @@ def in_columns(delimiter):
         ("named.csv", "id;name;Pfad\n" + lines("{id};x;{path}")),
         ("levels.tsv", "id\tLevel 1\tLevel 2\tLevel 3\n" + in_columns("\t")),
         ("sub.csv", "id;Category;Subcategory;Sub-subcategory\n" + in_columns(";")),
+        ("reversed.csv", "Level 10;Level 2;Level 1;id\n" + REVERSED),
+        ("subs.csv", "Sub-subcategory;Subcategory;Category;id\n" + REVERSED),
         ("headless.csv", in_columns(";")),
         ("merged.csv", "id;L1;L2;L3\n1;Food, Drink\n20;;Tea\n300;;;Green - Loose\n"),
         ("pasted.csv", lines('"{id} - {path}"')),

@@ -60,33 +60,55 @@ DEPLOYMENTS = (
 _TEXT = {"type": "string"}
 PRODUCT_FIELDS = {
     "kind": _TEXT,
-    "specs": _TEXT,
+    "specs": {"type": "object", "properties": {"note": _TEXT}},
     "summary": _TEXT,
     "seo": {"type": "object", "properties": {"title": _TEXT, "score": {"type": "integer"}}},
     "points": {"type": "array", "items": _TEXT},
 }
 """What a shop extracts. `specs` depends on `kind`, and the texts of the others are translated."""
+KINDS = ("lamp", "chair")
+TYPED_KIND = "Typed table"
+"""A category that only callers give, so that it cannot be taken for an echo."""
 
 
 @dataclass(frozen=True)
 class ShopDeployment(Deployment):
+    classifies: bool = False
+    """Whether `kind` is a category with attributes, or else the `if` of an ordinary schema."""
+
+    def _what_is_extracted(self):
+        if not self.classifies:
+            condition = {"if": {"required": ["kind"]}, "then": {"required": ["specs"]}}
+            return {"schema": {"type": "object", "properties": PRODUCT_FIELDS, **condition}}
+        # Its schema is all that tells the model which category it fills the attributes of.
+        kinds = [*KINDS, TYPED_KIND]
+        notes = {kind: {**_TEXT, "description": f"Of the {kind}"} for kind in kinds}
+        schemas = {kind: {"properties": {"note": note}} for kind, note in notes.items()}
+        kind = {"taxonomy": kinds, "attributes": {"field": "specs", "schemas": schemas}}
+        others = {name: PRODUCT_FIELDS[name] for name in ("summary", "seo", "points")}
+        return {"classify": {"kind": kind}, "schema": {"type": "object", "properties": others}}
+
     @cached_property
     def config(self):
-        condition = {"if": {"required": ["kind"]}, "then": {"required": ["specs"]}}
+        judged = [name for name in PRODUCT_FIELDS if name != "kind" or not self.classifies]
         extract = {
             "from": ["description"],
-            "schema": {"type": "object", "properties": PRODUCT_FIELDS, **condition},
-            "fields": {name: {"grounding": "judgement"} for name in PRODUCT_FIELDS},
+            **self._what_is_extracted(),
+            "fields": {name: {"grounding": "judgement"} for name in judged},
             "forbidden": {"nonsense": {"pattern": FORBIDDEN}},
             "proofread": 0,
         }
-        fields = ["summary", "seo.title", "points[]"]
+        fields = ["summary", "seo.title", "points[]", "specs.note"]
         translate = {"fields": fields, "languages": self.languages, "proofread": self.proofread}
         types = {"job": {"translate": translate, "extract": extract}}
         return checked({"engine": "bedrock", "model": self.model, "types": types})
 
 
-SHOP_DEPLOYMENTS = (
-    ShopDeployment(),
-    ShopDeployment(languages=LANGUAGES[:1], model="model-b", proofread="auto"),
-)
+SHOP_DEPLOYMENTS = {
+    classifies: (
+        ShopDeployment(classifies=classifies),
+        ShopDeployment(LANGUAGES[:1], "model-b", proofread="auto", classifies=classifies),
+    )
+    for classifies in (False, True)
+}
+"""A shop classifies, or does not, through all its deployments."""

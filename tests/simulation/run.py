@@ -66,7 +66,8 @@ def simulate_dependents(seed):
     """A shop's products, whose cells are made from extracted values."""
     random = Random(f"shop {seed}")
     checker = DependentsChecker()
-    cloud = Cloud(random, blueprint(), random.choice(SHOP_DEPLOYMENTS), checker)
+    deployments = SHOP_DEPLOYMENTS[random.random() < 0.5]
+    cloud = Cloud(random, blueprint(), random.choice(deployments), checker)
     checker.watch(cloud, ShopModel(cloud, checker))
     cloud.weather = forecast(random, cloud.clock.moment)
     people = ShopPeople(cloud, checker)

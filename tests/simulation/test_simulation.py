@@ -29,7 +29,8 @@ def test_the_quick_seeds_meet_every_fault_and_break_no_promise():
     assert [name for name in (*CHANCES, *ACTIONS, *in_lists, *decisions) if not tally[name]] == []
     assert tally["second readings"]
     upstream = [f"{field} changed by {who}" for field in ("kind", "summary") for who in CHANGERS]
-    in_shop = [*upstream, "a translated text lost to a failure", "undo stored", "release stored"]
+    lost = [f"{field} lost to a failure" for field in ("specs", "summary")]
+    in_shop = [*upstream, *lost, "walks", "undo stored", "release stored"]
     assert [name for name in in_shop if not tally[f"shop: {name}"]] == []
 
 

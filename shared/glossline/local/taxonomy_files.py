@@ -199,12 +199,26 @@ def _named_columns(header: _TreeRow, body: Sequence[_TreeRow]) -> _TreeColumns |
     if any("parent" in name for name in names):
         raise _refusal("it names each category's parent; give it a column `path` instead")
     if levels:
-        # `Category` is the top level if `Subcategory` comes next.
-        has_top = names[levels[0]].startswith("sub") and levels[0] - 1 in others
-        return _TreeColumns(id_column, [levels[0] - 1, *levels] if has_top else levels)
+        return _TreeColumns(id_column, _from_the_top(levels, names))
     if len(others) == 1 or len(plain) == 1:
         return _TreeColumns(id_column, plain or others)
     raise _refusal(f"the header on line {header.line} must call one of its columns `path`")
+
+
+def _from_the_top(levels: Sequence[int], names: Sequence[str]) -> list[int]:
+    """The columns of the levels in the order that their names give, wherever they stand."""
+
+    def depth(column: int) -> tuple[int, int]:
+        number = "".join(filter(str.isdecimal, names[column]))
+        return names[column].count("sub"), int(number or 0)
+
+    in_order = sorted(levels, key=depth)
+    if not names[in_order[0]].startswith("sub"):
+        return in_order
+    # Above `Subcategory` is `Category`, or else the column before it, such as `Department`.
+    top = names.index("category") if "category" in names else min(levels) - 1
+    has_top = top >= 0 and names[top] and not _ID_HEADER.fullmatch(names[top])
+    return [top, *in_order] if has_top else in_order
 
 
 def _from_columns(rows: Iterable[_TreeRow], columns: _TreeColumns) -> Iterator[ListedCategory]:

@@ -15,17 +15,25 @@ from glossline.records.record import Key
 from glossline.records.reopening import Selection
 from glossline.records.review.deciding import Shown
 from tests.simulation.actors.clients import Clients
-from tests.simulation.actors.model import PLACEHOLDER, Model, word
+from tests.simulation.actors.model import NOT_A_JOB, PLACEHOLDER, Model, word
 from tests.simulation.actors.people import People
 from tests.simulation.actors.staff import Staff
 from tests.simulation.actors.upstream import Service
-from tests.simulation.deployments import FORBIDDEN, PRODUCT_FIELDS, SHOP_DEPLOYMENTS
+from tests.simulation.deployments import (
+    FORBIDDEN,
+    KINDS,
+    PRODUCT_FIELDS,
+    SHOP_DEPLOYMENTS,
+    TYPED_KIND,
+)
 from tests.simulation.judges.dependents import Decided
 from tests.simulation.judges.truth import Save
+from tests.support.taxonomies import question_of, towards
 
 SHOP_ACTIONS = {
     "edit": 8,
     "go_back": 3,
+    "spoil": 2,
     "supply": 4,
     "echo": 3,
     "lag": 2,
@@ -44,7 +52,6 @@ SHOP_ACTIONS = {
     "reannounce": 1,
     "deploy": 1,
 }
-_KINDS = ("lamp", "chair", None)
 
 
 def some_value(random, field, new_word):
@@ -55,9 +62,9 @@ def some_value(random, field, new_word):
         return f"Made of {topic} for {PLACEHOLDER}."
 
     if field == "kind":
-        return random.choice(_KINDS)
+        return random.choice((*KINDS, None))
     if field == "specs":
-        return f"specs {new_word()}"
+        return {"note": f"Note {new_word()} for {PLACEHOLDER}."}
     if random.random() < 0.15:
         return None
     if field == "seo":
@@ -69,18 +76,25 @@ class ShopModel(Model):
     def __init__(self, cloud, checker):
         super().__init__(cloud, checker)
         self.made_for = {}
-        """For each value of `specs`, the `kind` that it was made for."""
+        """For each `note` in `specs`, the `kind` that it was made for."""
 
     def _answer(self, call, asked):
         if asked:
             return super()._answer(call, asked)
-        if self._cloud.happens("bad_answer") or "advert" in call.request.messages[0].text:
+        request = call.request
+        if self._cloud.happens("bad_answer") or NOT_A_JOB in request.messages[0].text:
             return StopReason.COMPLETE, dict.fromkeys(("kind", "specs", "summary"), FORBIDDEN)
         row = {name: some_value(self._cloud.random, name, self._word) for name in PRODUCT_FIELDS}
-        _, _, given = call.request.messages[0].text.partition(GIVEN)
+        if walk := question_of(request):
+            self._cloud.tally["shop: walks"] += 1
+            return StopReason.COMPLETE, towards(row["kind"], walk["choices"])
+        for kind in (*KINDS, TYPED_KIND):
+            if f"Of the {kind}" in f"{request.system} {request.schema}":
+                row["kind"] = kind
+        _, _, given = request.messages[0].text.partition(GIVEN)
         row |= json.loads(given or "{}")
-        self.made_for[row["specs"]] = row["kind"]
-        return StopReason.COMPLETE, row
+        self.made_for[row["specs"]["note"]] = row["kind"]
+        return StopReason.COMPLETE, {name: row[name] for name in request.schema["properties"]}
 
     def _word(self):
         return word(next(self._words))
@@ -124,6 +138,12 @@ class Shop(Service):
             self._texts[key].append(self._texts[key][-2])
         self._send(key)
 
+    def spoil(self, key):
+        """Once the product is filled, it gets a text whose extraction always fails."""
+        self.cloud.clock.sleep(20)
+        self._texts[key].append(f"{self._sentence()} {NOT_A_JOB}")
+        self._send(key)
+
     def supply(self, key):
         """A person types an extracted value or a translation into the row, or blanks one."""
         typed = f"Typed {word(next(self._numbers))} for {PLACEHOLDER}."
@@ -131,6 +151,10 @@ class Shop(Service):
         field, language = self.random.choice(
             (("kind", None), ("specs", None), ("summary", None), ("summary", "de"))
         )
+        if value and field == "specs":
+            value = {"note": typed}
+        if value and field == "kind" and self.random.random() < 0.5:
+            value = TYPED_KIND
         row = {"base_language": "en", **(self.rows[key] or {})}
         self.rows[key] = set_by_person(row, field, language, value)
         self._send(key)
@@ -191,7 +215,8 @@ class ShopStaff(Staff):
         self._page_through(page)
 
     def deploy(self, _):
-        self.cloud.deployment = self.random.choice(SHOP_DEPLOYMENTS)
+        deployments = SHOP_DEPLOYMENTS[self.cloud.deployment.classifies]
+        self.cloud.deployment = self.random.choice(deployments)
         self.cloud.note(f"deployed {self.cloud.deployment}")
 
 

@@ -76,8 +76,9 @@ class DependentsChecker:
                 if question != (source, language):
                     raise Broken(OUTLIVES, f"{text!r} of {question} is beside {source!r}", key)
         fields = read["fields"]
-        if read["provenance"].get("specs", {}).get("owner") == "model":
-            made_for = self.model.made_for[fields["specs"]]
+        note = _source_of((fields.get("specs") or {}).get("note"))
+        if note and read["provenance"]["specs"]["owner"] == "model":
+            made_for = self.model.made_for[note]
             if "kind" not in fields or fields["kind"] != made_for:
                 raise Broken(OUTLIVES, f"specs for {made_for} are beside {fields.get('kind')}", key)
 
@@ -94,7 +95,7 @@ class DependentsChecker:
                 raise Broken("readers", f"{shown} was written for {written_for!r}", key)
         owned = [(each.text, each.provenance) for each in translations] + list(_extracted(read))
         for value, provenance in owned:
-            if provenance["owner"] == "caller" and not str(value).startswith("Typed"):
+            if provenance["owner"] == "caller" and "Typed" not in str(value):
                 raise Broken("4 people win", f"an echo became the caller's: {value!r}", key)
 
     def _count_what_changed(self, before, after):
@@ -104,8 +105,9 @@ class DependentsChecker:
             if _source_of(before["fields"].get(field)) != _source_of(after["fields"].get(field)):
                 self.cloud.tally[f"shop: {field} changed by {who}"] += 1
         has_failed = any(failure["task"] == "extract" for failure in after["failures"])
-        if has_failed and before["fields"].get("summary") and "summary" not in after["fields"]:
-            self.cloud.tally["shop: a translated text lost to a failure"] += 1
+        for field in ("specs", "summary"):
+            if has_failed and before["fields"].get(field) and field not in after["fields"]:
+                self.cloud.tally[f"shop: {field} lost to a failure"] += 1
 
     def check_ending(self, shop):
         """A subscriber that only listens has what the record has, apart from a caller's values."""
@@ -127,6 +129,7 @@ def _maps(read):
     """Each translated text's name and its map of languages."""
     fields = read["fields"]
     texts = {"summary": fields.get("summary"), "seo.title": (fields.get("seo") or {}).get("title")}
+    texts["specs.note"] = (fields.get("specs") or {}).get("note")
     texts |= {f"points[{index}]": each for index, each in enumerate(fields.get("points") or ())}
     return {name: each for name, each in texts.items() if each is not None}
 
