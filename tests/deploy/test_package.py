@@ -197,4 +197,12 @@ def test_the_shop_example_classifies_with_the_tree_in_its_layer(tmp_path, emulat
     records = [api.wait("product", save["id"], timeout=150) for save in saves]
     assert [record.fields["category"] for record in records] == ["desk-lamps", "tents", "kettles"]
     assert records[1].fields["specs"] == {"material": "nylon", "weight_g": 1400, "sleeps": 2}
+    assert records[1].fields["slogan"].keys() == {"en", "de"}
     assert api.categories("product", "category", "stove").categories[0].value == "stoves"
+
+    api.correct("product", "tent", "category", "backpacks")
+    api.correct("product", "tent", "slogan", "Carry less")
+    redone = api.wait("product", "tent", timeout=150).fields
+    assert redone["specs"] == {"material": "nylon", "weight_g": 1400}
+    assert redone["slogan"]["en"] == "Carry less"
+    assert redone["slogan"]["de"] != records[1].fields["slogan"]["de"]

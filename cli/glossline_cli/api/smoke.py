@@ -12,6 +12,7 @@ from glossline.errors import Alert, Invalid, NotFound, Unavailable, Wait
 from glossline.ports.engine import MOCK_MODEL
 from glossline.records.record import Key
 from glossline.text.languages import parse_language
+from glossline.text.leaves import text_in
 from glossline.text.paths import Pattern, parse_pattern
 from glossline.text.rich_text import as_text
 from glossline.translation import gate
@@ -56,7 +57,7 @@ def smoke(
 
 
 def _canary(summary: TypeSummary) -> dict[str, Any]:
-    """A save with a text in each translated field and in each source of the extraction."""
+    """A save with a text in each field that is translated or read, unless it is extracted."""
     # The number keeps the translation memory from answering in the model's place.
     text = f"Hello {{name}}, no. {100_000 + secrets.randbelow(900_000)}"
     fields: dict[str, Any] = dict.fromkeys(
@@ -65,6 +66,8 @@ def _canary(summary: TypeSummary) -> dict[str, Any]:
     for name in summary.translated:
         # Wrap the text from the inside out: `faq[].answer` gives `faq` as `[{"answer": text}]`.
         pattern = parse_pattern(name) or Pattern(name, ())
+        if pattern.field in summary.extracted:
+            continue
         value: Any = text
         for kind, key in reversed(pattern.steps):
             value = [value] if kind == "[]" else {key: value}
@@ -117,7 +120,8 @@ def _contract_checks(
 def _translation_faults(record: RecordView, summary: TypeSummary) -> Iterator[str]:
     base = record.base_language
     for field in dict.fromkeys([*summary.translated, *record.leaves]):
-        texts = {parse_language(tag): text for tag, text in record.by_name.get(field, {}).items()}
+        by_tag = record.by_name.get(field) or {}
+        texts = {parse_language(tag): text for tag, text in by_tag.items()}
         source = texts.get(parse_language(base))
         if not source:
             continue
@@ -133,6 +137,8 @@ def _translation_faults(record: RecordView, summary: TypeSummary) -> Iterator[st
 def _extraction_faults(record: RecordView, summary: TypeSummary) -> Iterator[str]:
     for field, allowed in summary.extracted.items():
         value = record.fields.get(field)
+        if field in summary.translated and isinstance(value, dict):
+            value = text_in(value, record.base_language)
         if field not in record.fields:
             yield f"{field} is missing"
         elif value is not None and allowed and _json_types(value).isdisjoint(allowed):

@@ -6,12 +6,12 @@ import re
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import yaml
 from pydantic import ValidationError
 
-from glossline.config.extraction import Classification, ExtractConfig, TaxonomyContents
+from glossline.config.extraction import Classification, TaxonomyContents
 from glossline.config.root import Config, TypeConfig
 from glossline.contracts.validation import causes
 from glossline.engines.registry import default_model
@@ -21,11 +21,8 @@ from glossline.local.taxonomy_files import read_taxonomy
 from glossline.pipeline.budgets import is_budgeted, limits_of
 from glossline.pipeline.spending import unpriced
 from glossline.text.languages import parse_language
-from glossline.text.paths import matches, name_of, parse_pattern
+from glossline.text.paths import first_step, parse_pattern
 from glossline.text.values import to_json
-
-if TYPE_CHECKING:
-    from glossline.extraction.schema import RowSchema
 
 _BOOL, _TIMESTAMP = "tag:yaml.org,2002:bool", "tag:yaml.org,2002:timestamp"
 _MOST_ALIASED_CHARACTERS = 2_000_000
@@ -169,9 +166,15 @@ def _checked_type(type_config: TypeConfig, folder: Path) -> TypeConfig:
     for field in type_config.file_fields:
         if field in type_config.translated:
             raise BadConfig(f"formats.{field}", "is a file, which cannot be translated")
+        if first_step(field) != field:
+            raise BadConfig(f"formats.{field}", "is a path; only a top-level field can hold files")
     _check_paths(type_config)
     type_config = _with_compiled_schema(_with_taxonomies(type_config, folder), folder)
     check_extraction(type_config, _ATTRIBUTE_SCHEMAS_CHECKED)
+    if any(map(type_config.patterns_in, type_config.extracted)):
+        from glossline.local.extracted_texts import check_extracted_texts  # Slow to import.
+
+        check_extracted_texts(type_config)
     return type_config
 
 
@@ -254,39 +257,4 @@ def _with_compiled_schema(type_config: TypeConfig, folder: Path) -> TypeConfig:
         if is_unreadable:
             raise BadConfig("extract.schema", error.message) from None
         raise BadConfig(f"extract.{error.key}", error.cause) from None
-    compiled = type_config.extracting(extractor.fields, extractor.depends_on)
-    _check_extracted_texts(compiled, extract)
-    return compiled
-
-
-def _check_extracted_texts(type_config: TypeConfig, extract: ExtractConfig) -> None:
-    """Refuse the entries of `translate.fields` that name an extracted value which is no text."""
-    from glossline.extraction.schema import RowSchema
-
-    for field in extract.category_of:
-        if field in type_config.translated:
-            cause = f"is an object of attributes: name a text in it, such as {field}.material"
-            raise BadConfig(f"translate.fields.{field}", cause)
-    has_texts = any(map(type_config.patterns_in, type_config.extracted))
-    if has_texts and isinstance(extract.json_schema, dict):
-        schema = RowSchema(extract.json_schema)
-        for field in schema.fields:
-            for pattern in type_config.patterns_in(field):
-                _check_extracted_text(pattern, field, schema)
-
-
-def _check_extracted_text(pattern: str, field: str, schema: "RowSchema") -> None:
-    """Refuse an entry of `translate.fields` that can reach no text in its extracted field."""
-    places = list(schema.places(field))
-    texts = [name_of(place.path) for place in places if place.schema.get("type") == "string"]
-    if pattern in texts or any(matches(pattern, name) for name in texts):
-        return
-    # The keys of an open map, and the depths of a recursive schema, are not among the places.
-    without_lists = pattern.replace("[]", "")
-    listed = [name_of(place.path).replace("[0]", "") for place in places]
-    is_listed = any(f"{name}.".startswith(f"{without_lists}.") for name in listed)
-    if ".." in pattern or (not is_listed and schema.has_path(without_lists)):
-        return
-    choices = ", ".join(name.replace("[0]", "[]") for name in texts) or "none"
-    cause = f"is not a text in the extraction schema (the texts in {field} are: {choices})"
-    raise BadConfig(f"translate.fields.{pattern}", cause)
+    return type_config.extracting(extractor.fields, extractor.depends_on)

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, TypeGuard
 from glossline.text import rich_text
 from glossline.text.json_values import Path
 from glossline.text.languages import AUTO, parse_language
-from glossline.text.paths import PatternStep, lookup, name_of, parse_pattern
-from glossline.text.values import digest
+from glossline.text.paths import PatternStep, lookup, matches, name_of, parse_pattern
+from glossline.text.values import digest, to_json
 
 _LONGEST_KEY = 256
 _INDEX = re.compile(r"\[\d+\]")
@@ -39,12 +39,18 @@ def text_at(fields: Mapping[str, Any], name: str) -> Any:
     """What an entry of `extract.from` reads: a field, or what is at a path such as `sheet.text`.
 
     The texts that a pattern such as `pages[].text` reaches are joined, each as a paragraph.
+    A value there that is no text, such as a number, is read as JSON.
     """
     value = lookup(fields, name)
     if value is not None:
         return value
-    texts = [found.value for found in find(name, fields) if not found.flaw]
-    return "\n\n".join(map(rich_text.as_text, texts)) or None
+    texts = []
+    for found in find(name, fields):
+        if not found.flaw:
+            texts.append(rich_text.as_text(found.value))
+        elif matches(name, name_of(found.path)):
+            texts.append(to_json(found.value))
+    return "\n\n".join(texts) or None
 
 
 def not_a_text(value: Any, name: str) -> str:

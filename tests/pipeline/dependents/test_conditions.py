@@ -127,6 +127,10 @@ def when(tested, required):
     return {"if": {"required": [tested]}, "then": {"required": [required]}}
 
 
+def tagged(tag, required):
+    return {"properties": {"a": {"const": tag}}, "required": [required]}
+
+
 @pytest.mark.parametrize(
     ("conditions", "expected"),
     [
@@ -135,6 +139,8 @@ def when(tested, required):
         ({"if": {"required": ["a"]}, "else": when("b", "c")}, {"c": ("a", "b")}),
         ({"$ref": "#/$defs/rule", "$defs": {"rule": when("a", "b")}}, {"b": ("a",)}),
         ({"allOf": [when("a", "b"), when("b", "a"), when("a", "a")]}, {}),
+        ({"oneOf": [tagged("x", "b"), tagged("y", "c")]}, {"b": ("a",), "c": ("a",)}),
+        ({"anyOf": [tagged("x", "b"), {"required": ["c"]}]}, {}),
     ],
 )
 def test_what_a_schemas_conditions_make_depend_on_what(conditions, expected):
@@ -175,6 +181,18 @@ def test_the_model_reads_the_texts_at_paths_and_again_when_one_changes():
         assert product.calls("extract") == 2
         [cell] = product.client.review_cells("product", field="kind")
         assert cell.sources["sheet.text"] == "Of steel"
+
+
+def test_a_path_through_a_list_reads_what_is_no_text_as_json_and_nothing_beside_the_path():
+    with open_product(PATHS) as product:
+        product.fill(pages=[{"text": 40, "cost": 7}, "Loose", {"text": {"watts": [5]}}])
+        assert '"pages[].text">\n40\n\n{"watts":[5]}\n<' in last_question(product)
+
+
+def test_a_file_at_a_path_is_refused():
+    with_file = {**PATHS["types"]["product"], "formats": {"sheet.text": "file"}}
+    with pytest.raises(BadConfig, match="only a top-level field can hold files"):
+        checked({"types": {"product": with_file}})
 
 
 def test_a_record_from_before_paths_were_read_is_redone_only_when_such_a_text_changes(tmp_path):

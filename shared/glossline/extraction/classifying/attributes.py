@@ -59,12 +59,23 @@ class Attributes:
         except BadConfig as error:
             raise BadConfig(self._key, f"for {category.path!r}: {error.message}") from error
 
-    def extractors(self) -> Iterator[Extractor]:
-        """Compile each schema, which for thousands takes a while. Raises `BadConfig`."""
+    def extractors(self, attribute: str | None = None) -> Iterator[Extractor]:
+        """Compile each schema, or each that names the `attribute`. Raises `BadConfig`.
+
+        For thousands of schemas this takes a while.
+        """
         distinct: dict[tuple[str, ...], Category] = {}
         for category in self._schemas:
             distinct.setdefault(self._schemas_of(category), category)
-        return filter(None, map(self.extractor, distinct.values()))
+        for texts, category in distinct.items():
+            is_wanted = attribute is None or self._have(texts, attribute)
+            if is_wanted and (extractor := self.extractor(category)):
+                yield extractor
+
+    def _have(self, texts: Sequence[str], attribute: str) -> bool:
+        """Whether these schemas, or a definition that they use, have a key of this name."""
+        with_shared = [*texts, *self._shared_used_by(texts).values()]
+        return any(f"{to_json(attribute)}:" in text for text in with_shared)
 
     def check_settings(self) -> None:
         """Refuse a setting that no category could use, such as one for a misspelt attribute."""
@@ -106,7 +117,8 @@ class Attributes:
         """The extractor for an object that fits all these schemas, unless they list nothing."""
         schemas = [json.loads(text) for text in texts]
         document: dict[str, Any] = {"type": "object", "properties": {self.field: _joined(schemas)}}
-        document["$defs"] = self._shared_used_by(texts)
+        shared = self._shared_used_by(texts)
+        document["$defs"] = {name: json.loads(text) for name, text in shared.items()}
         # A null for the whole object would otherwise pass over a required attribute.
         if any(schema.get("required") for schema in schemas):
             document["required"] = [self.field]
@@ -115,15 +127,15 @@ class Attributes:
             return None
         return Extractor(self._settings_for(texts, document, row), self._formats)
 
-    def _shared_used_by(self, texts: Sequence[str]) -> dict[str, Any]:
+    def _shared_used_by(self, texts: Sequence[str]) -> dict[str, str]:
         """The shared definitions that the schemas refer to, directly or through one another."""
-        used: dict[str, Any] = {}
+        used: dict[str, str] = {}
         unread = list(texts)
         while unread:
             for written in _SHARED_NAME.findall(unread.pop()):
                 name = unquote(written).replace("~1", "/").replace("~0", "~")  # As in JSON Pointer.
                 if name in self._shared and name not in used:
-                    used[name] = json.loads(self._shared[name])
+                    used[name] = self._shared[name]
                     unread.append(self._shared[name])
         return used
 

@@ -21,6 +21,8 @@ from glossline.extraction.extractor import Extractor, skipped_by
 from glossline.extraction.grounding.roles import FieldCheck
 from glossline.extraction.proofreader import SecondReading
 from glossline.extraction.row import Extracted, ExtractedRow, Skipped, Subject, is_empty
+from glossline.extraction.schema.conditions import conditions
+from glossline.extraction.schema.dialect import normalise
 from glossline.ports.engine import Answer, Ask, Purpose, Request, Usage
 from glossline.text.formats import Format
 
@@ -294,6 +296,7 @@ def _ordinary_extractor(
         if unused:
             raise BadConfig(unused[0], "is about a field of `schema`, and there is no `schema`")
         return None
+    assert isinstance(config.json_schema, dict), "a schema's file is read before it is compiled"
     examples = []
     for example in config.examples:
         values = {name: v for name, v in example.values.items() if name not in classified}
@@ -305,6 +308,11 @@ def _ordinary_extractor(
         raise BadConfig(
             "schema", f"{min(twice)} is filled by `classify`; take it out of the schema"
         )
+    fields = (*extractor.fields, *classified)
+    for field, upstream in conditions(normalise(config.json_schema), fields).items():
+        if tested := set(upstream) & set(classified):
+            advice = "put what depends on a category under its `attributes`"
+            raise BadConfig("schema", f"{field} has a condition on {min(tested)}; {advice}")
     return extractor
 
 

@@ -1,7 +1,7 @@
-"""Which top-level fields a schema's `if`, `then` and `else` make depend on which others."""
+"""Which top-level fields a schema's conditions and alternatives make depend on which others."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from glossline.extraction.schema.dialect import Schema, target
 
@@ -9,6 +9,7 @@ from glossline.extraction.schema.dialect import Schema, target
 def conditions(document: Schema, fields: Collection[str]) -> dict[str, tuple[str, ...]]:
     """For each field that a `then` or an `else` names, the fields that its `if` reads.
 
+    Alternatives that a field's `const` tells apart are conditions on that field too.
     A schema may make two fields conditions of each other. Neither can come first, so neither is
     said to depend on the other.
     """
@@ -19,6 +20,11 @@ def conditions(document: Schema, fields: Collection[str]) -> dict[str, tuple[str
             branches = [schema[key] for key in ("then", "else") if key in schema]
             for field in _fields_named(branches, document):
                 reads[field] |= tested
+        for key in ("oneOf", "anyOf"):
+            alternatives = schema.get(key, ())
+            tags = _tags_of(alternatives, document)
+            for field in _fields_named(alternatives, document):
+                reads[field] |= tags
     depends_on = {}
     for field in fields:
         tested = reads[field].intersection(fields)
@@ -50,6 +56,18 @@ def _fields_named(schemas: Iterable[Schema], document: Schema) -> set[str]:
     for schema in _about_the_row(schemas, document):
         names.update(schema.get("properties", ()), schema.get("required", ()))
     return names
+
+
+def _tags_of(alternatives: Sequence[Schema], document: Schema) -> set[str]:
+    """The fields to which every one of the alternatives gives a `const`."""
+    counts: Counter[str] = Counter()
+    for alternative in alternatives:
+        fixed = set()
+        for schema in _about_the_row([alternative], document):
+            properties = schema.get("properties", {})
+            fixed |= {name for name in properties if "const" in properties[name]}
+        counts.update(fixed)
+    return {name for name, count in counts.items() if count == len(alternatives)}
 
 
 def _all_read_by(field: str, reads: Mapping[str, set[str]]) -> set[str]:
