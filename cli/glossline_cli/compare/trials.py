@@ -23,6 +23,7 @@ from glossline.records.cells import Owner, Slot, Value
 from glossline.records.lists.nesting import flatten
 from glossline.records.record import Key, Record
 from glossline.records.saves.base_language import base_language_of
+from glossline.records.saves.dependents.texts import translated_parts
 from glossline.records.snapshot import read_snapshot
 from glossline.records.timing import Timing
 from glossline.text.paths import put_at
@@ -53,7 +54,13 @@ def case_of(services: Services, body: Mapping[str, Any]) -> Case:
     type_config = services.config.type(save.type)
     blank = Record(Key(save.type, save.id))
     base_language, _ = base_language_of(blank, save, type_config, services.config.default_language)
-    flat = flatten(blank, save.fields, type_config, base_language)
+    # Each model translates the text that it extracts, so no translation of one is a reference.
+    saved = dict(save.fields)
+    parts = translated_parts(blank, type_config, base_language)
+    for name in parts.keys() & saved.keys():
+        saved[name] = parts[name].without_translations(saved[name])
+    type_config = type_config.not_translating(parts)
+    flat = flatten(blank, saved, type_config, base_language)
     blank = replace(blank, leaves=flat.leaves)
     snapshot = read_snapshot(blank, flat.fields, type_config, base_language)
     # `own` is what only a caller gives, such as sources. `offered` is what a model could give too.
@@ -102,6 +109,8 @@ def _is_reference(body: Mapping[str, Any], slot: Slot, data: Any) -> bool:
     if "provenance" not in body:
         return slot.language is None or not is_blank(data)
     provenance = _provenance(body, slot)
+    if slot.language is None:  # An extracted text that is translated has it under its language.
+        provenance = _provenance(body, Slot(slot.field, body.get("base_language"))) or provenance
     if provenance.get("approved"):
         return True
     owner = provenance.get("owner", Owner.CALLER)

@@ -4,6 +4,7 @@ These stand apart from `replies.py` so that the save function loads only the mod
 """
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -12,7 +13,7 @@ from pydantic import ConfigDict, Field
 
 from glossline.contracts.events import Contract, Failure, RecordStatus
 from glossline.errors import GlosslineError
-from glossline.text.paths import path_of, value_at
+from glossline.text.paths import path_of, put_at, value_at
 
 
 class Reply(Contract):
@@ -214,15 +215,36 @@ class RecordView(Receipt):
     def extraction(self, field: str) -> Provenance | None:
         """The provenance of an extracted field that is filled."""
         provenance = self.provenance.get(field)
-        return provenance if isinstance(provenance, Provenance) else None
+        if isinstance(provenance, dict):  # Only an extracted text has an owner in this language.
+            return provenance.get(self.base_language)
+        return provenance
 
     def cells(self) -> Iterator[CellView]:
+        """Each value with its provenance. An extracted object or list is one cell.
+
+        Each translation of a text inside it is a cell too.
+        """
+        holders = dict.fromkeys(str(path_of(name)[0]) for name in self.leaves)
+        extracted = [field for field in holders if self.extraction(field)]
+        for field in extracted:
+            yield CellView(field, None, self._without_translations(field), self.extraction(field))
+        leaves = set(self.leaves)
         for field, value in self.by_name.items():
             filled = self.translations(field)
-            if filled and not self.plain:
+            if field in leaves and path_of(field)[0] in extracted:
+                if not self.plain:
+                    yield from (CellView(field, tag, value[tag], filled[tag]) for tag in filled)
+            elif filled and not self.plain:
                 yield from (CellView(field, tag, value[tag], filled.get(tag)) for tag in value)
             else:
                 yield CellView(field, None, value, self.extraction(field))
+
+    def _without_translations(self, field: str) -> Any:
+        fields = {field: deepcopy(self.fields[field])}
+        for path in map(path_of, self.leaves):
+            if path[0] == field and not self.plain:
+                put_at(fields, path, value_at(fields, path).get(self.base_language))
+        return fields[field]
 
     def doubted_cells(self) -> list[CellView]:
         return [cell for cell in self.cells() if cell.provenance and cell.provenance.doubts]

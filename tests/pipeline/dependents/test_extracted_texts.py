@@ -7,6 +7,8 @@ import pytest
 from glossline import fill, limits
 from glossline.errors import BadConfig, Invalid
 from glossline.local.configuration import checked
+from glossline.records.cells import Slot
+from glossline_cli.compare.trials import case_of
 from tests.support.patches import applied
 from tests.support.products import ROW, open_product, settings
 from tests.support.stack import SETTINGS
@@ -36,6 +38,25 @@ def test_an_extracted_text_is_read_as_a_map_with_its_source(product):
         fields["summary"]["de"],
         fields["points"][0]["de"],
     )
+
+
+def test_a_reply_lists_each_extracted_value_whole_and_then_its_translations(product):
+    product.fill()
+    record = product.client.get("product", "1")
+    cells = {(cell.field, cell.language): cell for cell in record.cells()}
+    assert (cells["seo", None].value, cells["seo", None].provenance.owner) == (ROW["seo"], "model")
+    assert {language for field, language in cells if field == "seo.title"} == {"de", "fr"}
+    assert (record.extraction("summary").owner, record.extraction("title")) == ("model", None)
+
+
+def test_a_comparison_hides_a_corrected_text_and_takes_it_for_the_reference(product):
+    product.fill()
+    seo = {"title": "Lamps", "score": 3}
+    product.correct("summary", "A dim lamp")
+    product.correct("seo", seo)
+    case = case_of(product.stack.services, product.drained())
+    assert case.references == {Slot("summary"): "A dim lamp", Slot("seo"): seo}
+    assert case.record.known_fields() == {}
 
 
 def test_done_is_announced_only_once_both_tasks_are(product):
