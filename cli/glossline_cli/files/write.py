@@ -155,6 +155,8 @@ def _cells(record: Mapping[str, Any], columns: Columns) -> Iterator[_FieldCell]:
     leaves = _leaves(record, sheet_type)
     for field, whole in _beside_leaves(record["fields"], leaves).items():
         is_translated = field in sheet_type.translated or field in leaves
+        if is_translated and whole is None and field in sheet_type.schema:
+            continue  # Nothing was extracted, so the columns of its languages stay empty.
         by_language = is_translated and isinstance(whole, dict)
         values = whole if by_language else {None: whole}
         for language, value in values.items():

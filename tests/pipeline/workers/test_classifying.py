@@ -120,5 +120,7 @@ def test_the_commands_work_on_the_example(glossline):
     ]
     checks = map(json.loads, glossline("schema", "--json").out.splitlines())
     assert {"category", "specs.weight_g"} < {check["field"] for check in checks}
+    header = glossline("export", "--format", "csv").out.splitlines()[0].split(",")
+    assert [name for name in header if "slogan" in name] == ["slogan.en", "slogan.de"]
     assert glossline("doctor").code == 0
     assert glossline("smoke").code == 0
