@@ -33,6 +33,7 @@ from bench.measures import (
     scaling,
     schemas,
     starts,
+    warm,
 )
 
 
@@ -65,6 +66,7 @@ def measures(data: Path, scratch: Path, lingo: Path | None) -> dict[str, Callabl
         "catalog_growth": catalog_growth.measure_growth,
         "long_texts": long_texts.measure_long_texts,
         "largest": largest.measure_largest,
+        "warm": lambda: warm.measure_warm(layer()),
         "nested": nested.measure_nested,
         "review": review.measure_review,
     }

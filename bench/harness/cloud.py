@@ -185,7 +185,7 @@ class Cloud:
 
     def store(self, method: str, url: str, content: bytes, span: str | None) -> tuple[int, bytes]:
         """An S3 request. `span` is its Range header."""
-        path, query = unquote(urlsplit(url).path), parse_qs(urlsplit(url).query)
+        path, query = unquote(urlsplit(url).path), parse_qs(urlsplit(url).query, True)
         self.calls[f"S3 {method}"] += 1
         self.used["s3 reads" if method == "GET" and "prefix" not in query else "s3 writes"] += 1
         if method == "PUT":
@@ -198,8 +198,7 @@ class Cloud:
             return 200, b"<DeleteResult/>"
         elif "prefix" in query:
             names = [p for p in self.objects if p.startswith(f"{path}/{query['prefix'][0]}")]
-            keys = "".join(f"<Contents><Key>{n[len(path) + 1 :]}</Key></Contents>" for n in names)
-            return 200, f"<ListBucketResult>{keys}</ListBucketResult>".encode()
+            return 200, _listing([name[len(path) + 1 :] for name in names], "versions" in query)
         elif path not in self.objects:
             return 404, b"<Error><Code>NoSuchKey</Code></Error>"
         elif span:
@@ -207,6 +206,14 @@ class Cloud:
             part = self.objects[path][first : last + 1]
             return (206, part) if part else (416, b"<Error><Code>InvalidRange</Code></Error>")
         return 200, self.objects[path] if method == "GET" else b""
+
+
+def _listing(keys: Sequence[str], with_versions: bool) -> bytes:
+    """Only each object's newest version is kept here."""
+    tag = "Version" if with_versions else "Contents"
+    facts = "<VersionId>1</VersionId><IsLatest>true</IsLatest><Size>1</Size>"
+    entries = "".join(f"<{tag}><Key>{key}</Key>{facts}</{tag}>" for key in sorted(keys))
+    return f"<Listing>{entries}</Listing>".encode()
 
 
 def _matches(pattern: Any, value: Any) -> bool:

@@ -33,13 +33,13 @@ from tests.support.models.model_server import Call, ModelServer, Scripted
 _MEGABYTE = 2**20
 _BATCH = 10
 _LANGUAGES = {parse_language(tag): tag for tag in sorted(locale_identifiers()) if len(tag) == 2}
-_MANY = [tag for tag in _LANGUAGES.values() if tag != "en"][: limits.LANGUAGES - 1]
+MANY_LANGUAGES = [tag for tag in _LANGUAGES.values() if tag != "en"][: limits.LANGUAGES - 1]
 # One such character makes Python keep the whole string at four bytes a character.
 _WIDE = "\N{BREAD} "
 TYPES = {
     "label": {"translate": {"fields": ["text"], "languages": inputs.LANGUAGES}},
     "book": {"translate": {"fields": ["chapters[]"], "languages": ["ru", "pl"]}},
-    "atlas": {"translate": {"fields": ["text"], "languages": _MANY}},
+    "atlas": {"translate": {"fields": ["text"], "languages": MANY_LANGUAGES}},
     "contract": {"extract": CONTRACT},
     "invoice": {"extract": INVOICE},
     **nested.SETTINGS["types"],
@@ -82,7 +82,7 @@ CASES: dict[str, tuple[str, int, Callable[[int], Fields]]] = {
 """
 
 
-def _respond(call: Call) -> Any:
+def respond(call: Call) -> Any:
     if call.purpose.endswith(".proofread"):
         return Scripted(json={"wrong": []})
     asked = call.messages[0].text
@@ -100,7 +100,7 @@ def _respond(call: Call) -> Any:
 
 
 @contextmanager
-def _most_held(stack: Stack) -> Iterator[dict[str, int]]:
+def most_held(stack: Stack) -> Iterator[dict[str, int]]:
     """Linux keeps no peak of this figure, so it is sampled."""
     most, ended = defaultdict[str, int](int), threading.Event()
 
@@ -120,9 +120,9 @@ def _most_held(stack: Stack) -> Iterator[dict[str, int]]:
 def measure_case(name: str, **options: Any) -> dict[str, Any]:
     type_name, records, fields = CASES[name]
     with (
-        ModelServer(_respond, count_tokens=lambda text: len(text) // 4) as server,
+        ModelServer(respond, count_tokens=lambda text: len(text) // 4) as server,
         Stack(checked({"types": TYPES}), server.environ("bedrock"), slow=True, **options) as stack,
-        _most_held(stack) as held,
+        most_held(stack) as held,
     ):
         for number in range(records):
             body = {"type": type_name, "id": str(number), "fields": fields(number)}
