@@ -151,3 +151,21 @@ def test_the_url_can_be_overridden(gateway, monkeypatch):
 def test_a_wrong_stack_or_profile_gets_a_sentence(gateway, name, profile, cause):
     with pytest.raises(Alert, match=cause):
         Client(name, profile=profile)
+
+
+@pytest.mark.parametrize(("count", "form"), [(1500, "{:036}"), (40, "{}" + "\N{BREAD}" * 250)])
+def test_any_number_of_ids_is_sent_in_urls_that_api_gateway_takes(api, gateway, count, form):
+    ids = sorted(form.format(number) for number in range(count))
+    reply = '{"records": [], "cells": [], "cursor": null, "looked_at": 0, "looked_through": null}'
+    for read in (api.list, api.review_cells):
+        gateway.requests, gateway.replies = [], [(200, reply)] * count
+        assert list(read("job", ids=ids)) == []
+        queries = [dict(parse_qsl(each.target.partition("?")[2])) for each in gateway.requests]
+        assert [name for query in queries for name in json.loads(query["ids"])] == ids
+        assert max(len(request.target) for request in gateway.requests) < 5_000
+
+
+def test_one_page_for_too_many_ids_is_refused_with_the_reason(api, gateway):
+    with pytest.raises(GlosslineError, match="10,240 characters: name fewer ids"):
+        api.review_queue("job", ids=[f"{number:036}" for number in range(300)])
+    assert gateway.requests == []

@@ -1,6 +1,5 @@
 """The REST API from the caller's side. The command line and the review page use it too."""
 
-import json
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack
@@ -10,13 +9,12 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from glossline.client.files import Files
-from glossline.client.requests import RECORD, RECORDS, Id, parsed
+from glossline.client.requests import RECORD, RECORDS, Id, id_groups, parsed
 from glossline.contracts import replies
 from glossline.contracts.access import ANY_SERVICE
 from glossline.contracts.record_replies import Receipt, RecordView
 from glossline.contracts.requests import Send
 from glossline.errors import Alert, Invalid, Unavailable, Wait
-from glossline.text.lookups import batches
 from glossline.text.paths import path_of, value_at
 
 if TYPE_CHECKING:
@@ -25,7 +23,6 @@ if TYPE_CHECKING:
 Save = Mapping[str, Any] | RecordView
 
 _CORRECTION = "/corrections/{type}/{id}"
-_IDS_IN_A_URL = 25
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 4
 
 
@@ -47,7 +44,7 @@ class Client(Files):
 
     Give one of:
 
-    - `stack`, a CloudFormation stack's name, which needs `cloudformation:DescribeStacks`.
+    - `stack`, a CloudFormation stack's name, whose outputs are read to find its API.
     - `url`, that stack's `ApiUrl` output, which needs no such permission.
     - `state`, a local state folder, which is made if it is missing. It is filled by `config`
       (default: as for `glossline run`), and only while you `wait`. Close it when you are done.
@@ -167,8 +164,7 @@ class Client(Files):
     ) -> Iterator[RecordView]:
         """A type's records in order of id, fetched a page at a time as you iterate."""
         given = {name: value for name, value in filters.items() if value is not False}
-        groups = [None] if ids is None else _in_groups(ids)  # With no ids, one query lists all.
-        queries = ({**given, "status": status, "ids": group} for group in groups)
+        queries = ({**given, "status": status, "ids": group} for group in id_groups(ids))
         records = chain.from_iterable(self._listed(type_name, query) for query in queries)
         yield from map(self._with_all_languages, islice(records, limit))
 
@@ -269,10 +265,3 @@ def body_of(save: Save) -> Mapping[str, Any]:
     if not isinstance(save, Mapping):
         raise Invalid("invalid", f"a save must be a dict, not {type(save).__name__}")
     return save
-
-
-def _in_groups(ids: Collection[Id]) -> Iterator[str]:
-    """JSON lists of the ids, each short enough for a URL."""
-    # A lone id would otherwise be read as its characters.
-    ordered = [ids] if isinstance(ids, str) else sorted(set(map(str, ids)))
-    return map(json.dumps, batches(ordered, _IDS_IN_A_URL))

@@ -24,6 +24,7 @@ from glossline.contracts.requests import RestRequest
 from glossline.errors import Alert, Invalid, Unavailable
 
 _SECONDS_BEFORE_RETRIES = (0.5, 1, 2, 4, 8)
+_LONGEST_URL = 10_240
 _ROUTES_THAT_PAY = ("/preview/{type}", "/doctor")
 # Such as https://abc123.execute-api.eu-west-1.amazonaws.com/v1
 _GATEWAY_URL = re.compile(
@@ -115,6 +116,9 @@ class DeployedStack:
         segments = {name: _segment(value) for name, value in request.path.items()}
         path = request.resource.format_map(segments)
         query = f"?{urlencode(request.query, quote_via=quote)}" if request.query else ""
+        if len(self._url + path + query) > _LONGEST_URL:
+            limit = f"API Gateway's limit of {_LONGEST_URL:,} characters"
+            raise Invalid("too_large", f"the request's URL is over {limit}: name fewer ids")
         headers = {"Content-Type": "application/json", "Idempotency-Key": key, **request.headers}
         signed = AWSRequest(request.method, self._url + path + query, headers, request.body)
         try:

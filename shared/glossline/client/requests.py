@@ -1,16 +1,18 @@
 """Encoding a request to the REST API, and how its reply becomes a typed model or an error."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 from decimal import Decimal
 from typing import Any, TypeVar
+from urllib.parse import quote
 from uuid import UUID
 
 from pydantic import ValidationError
 
-from glossline import errors
+from glossline import errors, limits
 from glossline.contracts.record_replies import Error, Reply
+from glossline.text.lookups import batches
 
 SomeReply = TypeVar("SomeReply", bound=Reply)
 Id = str | int | UUID
@@ -20,6 +22,8 @@ Parameters = Mapping[str, Any]
 BAD_REPLY = "bad_reply"
 GATEWAY = "gateway"
 """The code of an error that API Gateway gave, with no answer from Glossline."""
+# API Gateway takes a URL of 10,240 characters, and a cursor or a search may need half of that.
+_ID_CHARACTERS_IN_A_URL = 4_000
 RECORDS = "/records/{type}"
 RECORD = "/records/{type}/{id}"
 
@@ -79,3 +83,17 @@ def error_for(status: int, reply: Error) -> errors.GlosslineError:
         errors.Finding(view.code, view.message, view.field) for view in reply.findings
     )
     return error
+
+
+def id_groups(ids: Collection[Id] | None) -> list[str | None]:
+    """The `ids` parameters that cover these ids, each short enough for a URL. None asks for all."""
+    if ids is None:
+        return [None]
+
+    def length_of(record_id: str) -> int:
+        return len(quote(f"{json.dumps(record_id)}, ", safe=""))
+
+    # A lone id would otherwise be read as its characters.
+    ordered = [ids] if isinstance(ids, str) else sorted(set(map(str, ids)))
+    groups = batches(ordered, limits.FILTER_IDS, length_of, _ID_CHARACTERS_IN_A_URL)
+    return [json.dumps(group) for group in groups]

@@ -7,7 +7,7 @@ from typing import Any, TypedDict, Unpack
 
 from glossline import limits
 from glossline.client.operations import Operations
-from glossline.client.requests import RECORD, Id, encode, error_for, parsed
+from glossline.client.requests import RECORD, Id, encode, error_for, id_groups, parsed
 from glossline.contracts.quality_replies import Drawn, QualityReport
 from glossline.contracts.record_replies import Receipt
 from glossline.contracts.review_replies import (
@@ -62,9 +62,10 @@ class Reviewing(Operations):
         self, type_name: str, language: str | None = None, **filters: Unpack[QueueFilters]
     ) -> Iterator[ReviewCell]:
         """The whole queue, fetched a page at a time as you iterate."""
-        query = {**_query(language, filters), "limit": 200}
-        for page in self._pages(ReviewPage, "GET", _REVIEW, query, type=type_name):
-            yield from page.cells
+        for ids in id_groups(filters.get("ids")):
+            query = {**filters, "language": language, "ids": ids, "limit": 200}
+            for page in self._pages(ReviewPage, "GET", _REVIEW, query, type=type_name):
+                yield from page.cells
 
     def review_progress(
         self, type_name: str, cursor: str | None = None, *, whole: bool = False

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
-from urllib.parse import quote
 
 from glossline.contracts.review_replies import ReviewCell, ReviewOutcome
 from glossline.errors import Invalid, TooLarge
@@ -27,7 +26,6 @@ Cells = dict[tuple[str, str, str], ReviewCell]
 """By record id, field or list item, and language ("" for an extracted field)."""
 
 # API Gateway takes an address of 10,240 characters.
-_IDS_IN_AN_ADDRESS = 4_000
 _ALL_LANGUAGES = "*"
 _FEWEST_MOVED_TO_REFUSE = 3
 _OUTCOMES: dict[str, Outcome] = {
@@ -182,26 +180,11 @@ def _current_cells(target: Target, type_name: str, rows: Sequence[ReturnedRow]) 
     language = _ALL_LANGUAGES if len(languages) > 1 else languages.pop()
     is_audit = all(row.ref.is_audit for row in rows)
     cells = {}
-    for ids in _fitting_an_address(sorted({row.ref.id for row in rows})):
-        for cell in target.client.review_cells(
-            type_name, language or None, ids=ids, audit=is_audit
-        ):
-            for name in filter(None, (cell.field, cell.shown.item)):
-                cells[cell.id, name, cell.language or ""] = cell
+    ids = {row.ref.id for row in rows}
+    for cell in target.client.review_cells(type_name, language or None, ids=ids, audit=is_audit):
+        for name in filter(None, (cell.field, cell.shown.item)):
+            cells[cell.id, name, cell.language or ""] = cell
     return cells
-
-
-def _fitting_an_address(ids: Sequence[str]) -> list[list[str]]:
-    """The ids, in groups that are short enough for one request's URL."""
-    groups: list[list[str]] = [[]]
-    length = 0
-    for record_id in ids:
-        if length > _IDS_IN_AN_ADDRESS:
-            groups.append([])
-            length = 0
-        groups[-1].append(record_id)
-        length += len(quote(f"{record_id!a}, "))  # About its length as an item of a JSON list.
-    return groups
 
 
 def _answered(decided: Decided, outcome: ReviewOutcome) -> RowResult:
