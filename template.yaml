@@ -355,8 +355,15 @@ Resources:
             - BucketKeyEnabled: true
               ServerSideEncryptionByDefault: {SSEAlgorithm: "aws:kms", KMSMasterKeyID: !Ref KmsKeyArn}
         - !Ref AWS::NoValue
+      # A backup of the records table, up to 35 days old, may name a value that has been replaced.
+      VersioningConfiguration: {Status: Enabled}
       LifecycleConfiguration:
         Rules:
+          - Id: replaced-values
+            Status: Enabled
+            NoncurrentVersionExpiration: {NoncurrentDays: 36}
+            ExpiredObjectDeleteMarker: true
+          - {Id: replaced-files, Status: Enabled, Prefix: files/replaced/, ExpirationInDays: 37}
           - {Id: import-progress, Status: Enabled, Prefix: imports/, ExpirationInDays: 30}
 
   ImportBucket:
@@ -745,11 +752,11 @@ Resources:
             Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem]
             Resource: !GetAtt RecordsTable.Arn
           - Effect: Allow
-            Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+            Action: [s3:GetObject, s3:PutObject, s3:DeleteObject, s3:DeleteObjectVersion]
             Resource: !Sub ${ValuesBucket.Arn}/values/*
-          # Without this, S3 reports a missing object as a denial.
+          # Without ListBucket, S3 reports a missing object as a denial.
           - Effect: Allow
-            Action: [s3:ListBucket]
+            Action: [s3:ListBucket, s3:ListBucketVersions]
             Resource: !GetAtt ValuesBucket.Arn
 
   EraseTracesPolicy:
@@ -1077,6 +1084,7 @@ Resources:
       MemorySize: 1024
       Policies:
         - !Ref EveryFunctionPolicy
+        - !Ref KeepFilesPolicy
         - !Ref EraseTracesPolicy
         - !Ref PublishPolicy
         - Statement:
@@ -1101,15 +1109,12 @@ Resources:
               Action: [dynamodb:GetItem, dynamodb:PutItem]
               Resource: !GetAtt RecordsTable.Arn
             - Effect: Allow
-              Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+              Action: [s3:GetObject, s3:PutObject, s3:DeleteObject, s3:DeleteObjectVersion]
               Resource: !Sub ${ValuesBucket.Arn}/values/*
             # A corrected record is indexed under the words of its files, for `learn`.
             - Effect: Allow
               Action: [s3:GetObject]
               Resource: !Sub ${ValuesBucket.Arn}/files/*
-            - Effect: Allow
-              Action: [s3:ListBucket]
-              Resource: !GetAtt ValuesBucket.Arn
             - Effect: Allow
               Action: [sqs:SendMessage]
               Resource: !GetAtt AnnounceDlq.Arn
@@ -1547,6 +1552,10 @@ Resources:
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/DELETE/records/*/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/POST/preview/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/POST/files
+          # `Client("NAME")` finds the API in the stack's outputs.
+          - Effect: Allow
+            Action: [cloudformation:DescribeStacks]
+            Resource: !Ref AWS::StackId
           - Sid: Events
             Effect: Allow
             Action: [events:PutEvents]
@@ -1586,6 +1595,9 @@ Resources:
             Action: [execute-api:Invoke]
             Resource:
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/GET/records/*/*
+          - Effect: Allow
+            Action: [cloudformation:DescribeStacks]
+            Resource: !Ref AWS::StackId
 
   EditorPolicy:
     Type: AWS::IAM::ManagedPolicy

@@ -140,7 +140,8 @@ def test_a_page_of_commands_runs_from_top_to_bottom(glossline, name):
     assert glossline("init").code == 0
     lines = [
         line
-        for _, text in blocks(ROOT / "docs/operating" / name, "sh")
+        for label, text in blocks(ROOT / "docs/operating" / name, "sh")
+        if label != "restore"  # It needs a stack, and tests/deploy/test_restore.py takes its steps.
         for line in text.splitlines()
     ]
     assert len(lines) > 5

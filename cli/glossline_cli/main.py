@@ -81,6 +81,7 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "deploy": deployment.deploy,
         "permissions": deployment.permissions,
         "smoke": deployment.smoke,
+        "restore-table": deployment.restore_table,
         "emulate": deployment.emulate,
     },
 }

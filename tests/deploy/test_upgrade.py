@@ -1,4 +1,4 @@
-"""A stack of the first release, with records in every state, is upgraded and rolled back."""
+"""A stack of each earlier release, with records in every state, is upgraded and rolled back."""
 
 import json
 from types import SimpleNamespace
@@ -17,6 +17,7 @@ from tests.deploy.tools import (
     TOOLS,
     Deployment,
     eventually,
+    ministack,
     run,
     sam_build,
     sam_deploy,
@@ -27,7 +28,7 @@ from tests.support.stack import label
 
 pytestmark = pytest.mark.deploy
 
-FIRST_RELEASE = "5793810"
+COMMITS = {"0.1.0": "5793810", "0.2.0": "0660e74"}
 JOB = {**json.loads(sample("save/put-record")["body"]), "type": "job"}
 SAVES = {
     "finished": {**JOB, "id": "finished"},
@@ -74,11 +75,22 @@ def part_of(new, old):
     return new
 
 
+@pytest.fixture(scope="module", params=COMMITS)
+def version(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    """The first release's files, built in their `build` folder."""
+def emulator(version, models, tmp_path_factory):
+    with ministack(tmp_path_factory.mktemp(f"ministack-{version}"), models) as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def release(version, tmp_path_factory):
+    """The release's files, built in their `build` folder."""
     folder = tmp_path_factory.mktemp("release")
-    if run("git", "archive", FIRST_RELEASE, "-o", folder / "files.tar", check=False).returncode:
+    if run("git", "archive", COMMITS[version], "-o", folder / "files.tar", check=False).returncode:
         pytest.skip("this needs the repository's history")
     run("tar", "xf", "files.tar", cwd=folder)
     (folder / ".tools").mkdir()
@@ -117,8 +129,8 @@ def upgraded(before, release, emulator):
     return Deployment(emulator)
 
 
-def test_the_command_warns_of_the_older_stack(before):
-    assert f"runs Glossline 0.1.0, and this command is {VERSION}" in before.status.stderr
+def test_the_command_warns_of_the_older_stack(before, version):
+    assert f"runs Glossline {version}, and this command is {VERSION}" in before.status.stderr
 
 
 def test_the_old_stack_held_every_state(before):
@@ -167,6 +179,14 @@ def test_the_same_saves_and_remembered_texts_cost_nothing(before, upgraded, mode
 def test_a_failed_record_can_be_retried(upgraded):
     assert upgraded.cli("retry", "--type", "label", "--id", "failed") == [{"records": 1}]
     upgraded.hear("TranslationCompleted", "failed")
+
+
+def test_a_delete_erases_a_large_value_from_before_the_bucket_had_versions(upgraded):
+    s3, bucket = upgraded.client("s3"), upgraded.physical("ValuesBucket")
+    assert s3.get_bucket_versioning(Bucket=bucket)["Status"] == "Enabled"
+    assert s3.list_object_versions(Bucket=bucket, Prefix="values/")["Versions"]
+    http(upgraded, "DELETE", path_of("large"))
+    assert "Versions" not in s3.list_object_versions(Bucket=bucket, Prefix="values/")
 
 
 def test_after_a_rollback_what_the_upgrade_wrote_is_refused_and_kept(upgraded, release, emulator):

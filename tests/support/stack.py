@@ -297,7 +297,7 @@ class Stack:
                 texts.append(
                     s3.get_object(Bucket=bucket, Key=entry["Key"], **version)["Body"]
                     .read()
-                    .decode()
+                    .decode(errors="replace")
                 )
         return "\n".join(texts)
 

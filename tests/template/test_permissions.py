@@ -155,12 +155,13 @@ def test_each_bound_service_gets_a_policy_with_only_its_own_sources(copy):
         assert template["Outputs"][name]["Value"] == {"Ref": name}
         return template["Resources"][name]["Properties"]["PolicyDocument"]["Statement"]
 
-    routes, events, key = statements("CallerPolicy")
+    routes, outputs, events, key = statements("CallerPolicy")
     condition = events["Condition"]
     assert condition.pop("ForAllValues:StringNotEquals") == {"events:source": ["jobs"]}
     own = {**condition, "ForAllValues:StringLike": {"events:source": ["jobs"]}}
-    assert statements("ServicePolicyJobBoard") == [routes, {**events, "Condition": own}, key]
-    assert statements("ServicePolicyShop") == [routes, key]
+    own_events = {**events, "Condition": own}
+    assert statements("ServicePolicyJobBoard") == [routes, outputs, own_events, key]
+    assert statements("ServicePolicyShop") == [routes, outputs, key]
     assert "ServicePolicyUnbound" not in template["Resources"]
     assert lint(copy.read_text()) == []
     permissions.rewrite(copy, load_config(ROOT / "glossline.yaml"))

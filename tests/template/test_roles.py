@@ -23,7 +23,9 @@ ROUTES = {route for function in FUNCTIONS for route in routes_of(function)}
 VALUES = "arn:aws:s3:::glossline-valuesbucket/values/*"
 # A sweep writes back the cells that it read, so today it uploads nothing. Once a release encodes
 # them differently it will, and a denial would leave those records unrequested for ever.
-IN_RESERVE = {"SweepFunction": {("s3:PutObject", VALUES), ("s3:DeleteObject", VALUES)}}
+IN_RESERVE = {"SweepFunction": {("s3:PutObject", VALUES)}}
+# Any write can lose to a delete, and must then remove the large values that it has just uploaded.
+AFTER_A_LOST_WRITE = {("s3:DeleteObject", VALUES), ("s3:DeleteObjectVersion", VALUES)}
 # A delete reads memory only if its record is saved again between two of its calls.
 _MEMORY = "arn:aws:dynamodb:us-east-1:123456789012:table/glossline-memorytable"
 IN_RESERVE |= {f"{n}Function": {("dynamodb:BatchGetItem", _MEMORY)} for n in ("Save", "Importer")}
@@ -76,7 +78,7 @@ def test_a_role_allows_every_call_of_its_function(tour, function):
 def test_a_role_allows_nothing_else(tour, function):
     used = used_in_role(tour, function)
     unused = {grant for grant in role_of(function) if not any(covers(grant, use) for use in used)}
-    assert unused == IN_RESERVE.get(function, set())
+    assert unused - AFTER_A_LOST_WRITE == IN_RESERVE.get(function, set())
 
 
 @pytest.mark.parametrize("function", ROLES)
@@ -132,3 +134,10 @@ def test_callers_may_put_only_saves_and_deletes_on_the_bus():
         "ForAllValues:StringEquals": {"events:detail-type": ["RecordSubmitted", "RecordDeleted"]},
         "Null": {"events:detail-type": "false", "events:source": "false"},
     }
+
+
+@pytest.mark.parametrize("policy", ["Caller", "Reader", "Editor", "Operator"])
+def test_whoever_may_call_the_api_may_find_it_by_the_stacks_name(policy):
+    this_stack = Template().resolve({"Ref": "AWS::StackId"})
+    allowed = grants(POLICIES[Template().name(f"{policy}Policy")])
+    assert ("cloudformation:DescribeStacks", this_stack) in allowed

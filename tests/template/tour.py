@@ -9,10 +9,12 @@ from unittest.mock import patch
 from botocore.exceptions import EndpointConnectionError
 
 from glossline.errors import Alert, Park, Retry, Wait
+from glossline.pipeline.changes import change
 from glossline.pipeline.spending import Meter
 from glossline.ports.engine import Usage
 from glossline.ports.storage import Remembered
 from glossline.records.record import Key
+from glossline.records.saves.erasing import erase
 from glossline.translation.meaning import detector
 from glossline_cli.deploying.template import ACCOUNT, REGION
 from tests.support.notes import DOUBT, add_notes
@@ -269,6 +271,9 @@ class Tour:
         stack.drain()
         stack.bulk([_deletion("invoice", "imported")])
         self._drop("no-invoices.jsonl", _deletion("invoice", "dropped"))
+        # A delete whose function died after its write. The stream erases the replaced file.
+        stack.fill({**bulky_invoice("replacement"), "id": "kept"})
+        change(stack.services, Key("invoice", "kept"), lambda record: erase(record, None, 0))
         stack.model.before_answering(lambda: stack.delete("invoice", "overtaken"))
         stack.fill(bulky_invoice("overtaken"))
         stack.wait(600, tick=600)

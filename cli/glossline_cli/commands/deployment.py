@@ -5,16 +5,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
-from glossline.errors import Invalid
+from glossline.errors import Alert, Invalid
 from glossline.local.folder import DEFAULT_CONFIG, DEFAULT_STATE
 from glossline.version import VERSION
 from glossline_cli.api.target import opened
 from glossline_cli.commands.models import doctor
 from glossline_cli.deploying import DEFAULT_STACK, Architecture
-from glossline_cli.options import AsJson, Where, Yes
+from glossline_cli.options import AsJson, OfType, Where, Yes
 from glossline_cli.terminal import console
+from glossline_cli.terminal.prompts import confirmed
 from glossline_cli.terminal.tables import describe_check
 
 _ConfigFile = Annotated[
@@ -24,7 +25,7 @@ _Processor = Annotated[Architecture, Option(help="The functions' processor.")]
 
 
 def build(
-    out: Annotated[Path, Option(help="The folder for template.yaml, the functions and the layer.")],
+    out: Annotated[Path, Option(help="The folder for template.yaml, functions and layers.")],
     config: _ConfigFile = DEFAULT_CONFIG,
     architecture: _Processor = Architecture.ARM64,
 ) -> None:
@@ -33,7 +34,7 @@ def build(
     from glossline_cli.deploying.build import build_stack
 
     template = build_stack(out, load_config(config), architecture)
-    console.show(f"Wrote {template}, with its functions and layer.")
+    console.show(f"Wrote {template}, with its functions and layers.")
 
 
 def deploy(
@@ -51,15 +52,24 @@ def deploy(
     ] = None,
     config: _ConfigFile = DEFAULT_CONFIG,
     architecture: _Processor = Architecture.ARM64,
+    check_account: Annotated[
+        bool, Option(help="First check model access, the subscription and Lambda's quota.")
+    ] = True,
     yes: Yes = False,
 ) -> None:
-    """Build the stack, show what will change, deploy it with SAM, and run `doctor`."""
+    """Check the account, build the stack, show what will change, deploy it, and run `doctor`."""
     from glossline.local.configuration import load_config
+    from glossline_cli.deploying.account import account_problems
     from glossline_cli.deploying.build import build_stack
     from glossline_cli.deploying.sam import DeployOptions, SamDeployment
 
     settings = load_config(config)
     sam = SamDeployment(DeployOptions(stack, profile, region, env, parameter or (), yes))
+    problems = account_problems(settings, sam.session, sam.parameters) if check_account else ()
+    for problem in problems:
+        if problem.stops_the_stack:
+            raise Alert("account", f"{problem.message} To deploy anyway, add --no-check-account.")
+        console.note(f"Warning: {problem.message}")
     console.note(f"Building Glossline {VERSION} for the stack {sam.stack} in {sam.region}.")
     if sam.version not in (None, VERSION):
         console.note(f"Warning: this replaces Glossline {sam.version}, which the stack runs now.")
@@ -67,7 +77,38 @@ def deploy(
         if not sam.run(build_stack(Path(folder), settings, architecture)):
             console.note(f"{sam.stack} was not deployed.")
             raise Exit(1)
+    if sam.parameters.get("Alarms", "essential") == "essential":
+        console.note("For production, add every alarm and the dashboard: --parameter Alarms=true")
     doctor(Where(sam.stack, sam.profile, sam.region))
+
+
+def restore_table(
+    table: Annotated[str, Argument(help="A table that DynamoDB has restored from a backup.")],
+    where: Where,
+    type_name: OfType = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Count, and change nothing.")] = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take a stack's records back to a point in time. Records erased since stay erased."""
+    from glossline.local.configuration import load_config
+    from glossline_cli.deploying.restoring import TableRestore
+    from glossline_cli.deploying.sam import aws_session
+
+    if not where.stack:
+        raise Invalid("usage", "give --stack: only a deployed stack has backups")
+    settings = load_config(where.config or DEFAULT_CONFIG)
+    restore = TableRestore(aws_session(where.profile, where.region), where.stack, table, settings)
+    if not dry_run and not confirmed("This undoes later saves and corrections. Go on?", yes=yes):
+        raise Exit(1)
+    counts = {"restored": 0, "unchanged": 0, "erased": 0, "damaged": 0}
+    for key, outcome in restore.run(type_name, dry_run=dry_run):
+        counts[outcome] += 1
+        if outcome == "damaged":
+            console.note(f"{key} is left as it is: a large value of its backup no longer exists.")
+    summary = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
+    console.result(counts, f"{'Dry run' if dry_run else 'Records'}: {summary}.", as_json=as_json)
+    raise Exit(counts["damaged"] > 0)
 
 
 def smoke(

@@ -48,21 +48,21 @@ class SamDeployment:
         self._options = options
         self._settings = _read_settings(options.env) if options.env else {}
         self._overrides = _overrides(options)
-        _check_saved_overrides(self._settings.get("parameter_overrides", ""))
+        saved = _saved_overrides(self._settings.get("parameter_overrides", ""))
         self.stack: str = options.stack or self._settings.get("stack_name") or DEFAULT_STACK
         if not _STACK_NAME.fullmatch(self.stack):
             rule = "up to 60 letters, digits and hyphens, and starts with a letter"
             raise Invalid("usage", f"{self.stack}: a stack's name has {rule}")
         self.profile: str | None = options.profile or self._settings.get("profile")
-        region = options.region or self._settings.get("region") or os.getenv("AWS_REGION")
-        try:
-            session = boto3.Session(profile_name=self.profile, region_name=region)
-            self._cloudformation = session.client("cloudformation")
-        except BotoCoreError as error:
-            raise Alert("no_account", f"{error} Use --profile and --region.") from None
-        self.region = session.region_name
+        self.session = aws_session(self.profile, options.region or self._settings.get("region"))
+        self._cloudformation = self.session.client("cloudformation")
+        self.region = self.session.region_name
         self.version = self._check_existing_stack()
         """The release that the stack runs now, if it says."""
+        kept = self._describe_stack().get("Parameters", ())
+        self.parameters = {each["ParameterKey"]: each["ParameterValue"] for each in kept}
+        """The values that the stack will have, where they are not the template's defaults."""
+        self.parameters |= saved | self._overrides
 
     def run(self, template: Path) -> bool:
         """Show the changes, ask, and apply them. Returns whether the stack is now deployed."""
@@ -96,7 +96,8 @@ class SamDeployment:
             command.append("--resolve-s3")
         command += ["--capabilities", "CAPABILITY_IAM"]
         if self._overrides:
-            command += ["--parameter-overrides", *self._overrides]
+            command.append("--parameter-overrides")
+            command += [f'{name}="{value}"' for name, value in self._overrides.items()]
         return command
 
     def _check_existing_stack(self) -> str | None:
@@ -133,6 +134,16 @@ class SamDeployment:
             raise Alert("no_stack", f"the stack {self.stack} cannot be read: {error}") from None
 
 
+def aws_session(profile: str | None, region: str | None) -> boto3.Session:
+    """The user's own AWS session. Raises Alert for an unknown profile or a missing region."""
+    try:
+        session = boto3.Session(profile_name=profile, region_name=region or os.getenv("AWS_REGION"))
+        session.client("cloudformation")  # Only a client finds out that there is no region.
+    except BotoCoreError as error:
+        raise Alert("no_account", f"{error} Use --profile and --region.") from None
+    return session
+
+
 def _find_sam() -> str:
     if path := shutil.which("sam"):
         return path
@@ -156,26 +167,28 @@ def _read_settings(env: str) -> dict[str, Any]:
     return {**for_all_commands, **for_deploy}
 
 
-def _overrides(options: DeployOptions) -> list[str]:
-    """Each `--parameter`, checked, and written as SAM takes it."""
+def _overrides(options: DeployOptions) -> dict[str, str]:
+    """The value of each `--parameter`, checked."""
     if options.env and options.parameters:
         raise Invalid("usage", f"with --env, set parameter_overrides in {_SAM_CONFIG}")
-    checked = (_checked("--parameter", assignment) for assignment in options.parameters)
-    return [f'{name}="{value}"' for name, value in checked]
+    return dict(_checked("--parameter", assignment) for assignment in options.parameters)
 
 
-def _check_saved_overrides(saved: str | list[str]) -> None:
-    """Refuse a parameter in `samconfig.toml` that the template would not accept."""
+def _saved_overrides(saved: str | list[str]) -> dict[str, str]:
+    """The parameters in `samconfig.toml`. Refuses one that the template would not accept."""
     where = f"{_SAM_CONFIG}: parameter_overrides:"
     try:
         assignments = shlex.split(saved if isinstance(saved, str) else " ".join(map(str, saved)))
     except ValueError as error:
         raise Invalid("usage", f"{where} {error}") from None
+    values = {}
     for assignment in assignments:
         # SAM has other forms too: `file://…`, and `ParameterKey=NAME,ParameterValue=VALUE`.
         if re.match(r"\w+=", assignment):
             short_form = re.sub(r"^ParameterKey=(\w+),ParameterValue=", r"\1=", assignment)
-            _checked(where, short_form)
+            name, value = _checked(where, short_form)
+            values[name] = value
+    return values
 
 
 def _checked(where: str, assignment: str) -> tuple[str, str]:

@@ -22,6 +22,9 @@ from glossline.records.record import Key, Record
 from glossline.records.stored import GONE
 from glossline.text.lookups import batches
 
+BACKUP_SECONDS = 35 * 86_400
+"""How far back DynamoDB's point-in-time recovery reaches."""
+
 
 class DynamoRecords(RecordIndexes):
     """`Record.storage` holds the names of the large values that the record was read with."""
@@ -82,7 +85,7 @@ class DynamoRecords(RecordIndexes):
         return (old.storage or None) != (new.storage or None)
 
     def clean(self, record: Record) -> None:
-        self._large.clean(record.key, record.version, record.storage or ())
+        self._large.clean(record)
 
     def read_change(self, change: Mapping[str, Any]) -> tuple[Record, Record] | None:
         """The two versions in a stream record, or None if there is nothing to announce."""

@@ -1,4 +1,4 @@
-"""Keeping each uploaded file for as long as a record or a recent upload needs it, and no longer.
+"""Keeping each uploaded file for as long as a record, a backup or a recent upload needs it.
 
 | Name in the store | Is |
 |---|---|
@@ -6,6 +6,7 @@
 | `OWNER/ID/holds/` | A `_Hold` for each upload, and for each record that took the file on |
 | `OWNER/ID/erasers/` | A notice from each process that is erasing the content now |
 | `checks/TIME/OWNER/ID` | A reminder for the sweep to erase the file then, if it is unused |
+| `replaced/RECORD/VERSION/OWNER/ID` | A note that lets a delete find a file that a backup holds |
 
 A save writes its hold, and then looks for notices. An eraser writes its notice, and then looks for
 holds. So if the two meet, at least one sees the other and gives way.
@@ -90,6 +91,8 @@ class _Hold(NamedTuple):
     """The key of the record that is being saved. None for an upload."""
     version: int = 0
     """The version that the save will replace. Once the record is past it, the save is over."""
+    for_backups: bool = False
+    """The save drops the file, which backups of the record will name until the hold expires."""
 
 
 class FileChange(NamedTuple):
@@ -159,8 +162,13 @@ def prepare_write(services: Services, old: Record, new: Record, *, needs_bytes: 
         if needs_bytes:
             require_uploaded(services, file)
 
+    def drop(file: StoredFile) -> None:
+        _check_at(services, file, ended_by)
+        if services.backup_seconds and not new.deleted:
+            _hold_for_backups(services, file, old)
+
     services.runtime.map(add, _only_in(new, old))
-    services.runtime.map(lambda file: _check_at(services, file, ended_by), _only_in(old, new))
+    services.runtime.map(drop, _only_in(old, new))
 
 
 def finish_writes(services: Services, changes: Iterable[FileChange]) -> None:
@@ -180,6 +188,15 @@ def hold_again(services: Services, record: Record) -> None:
     """Hold each file that a record names, as after its table was restored from a backup."""
     for file in files_of(record):
         _hold(services, file, _Hold(services.runtime.now(), str(record.key), record.version))
+
+
+def erase_replaced_files(services: Services, record: Record) -> None:
+    """Erase the files that only backups from before the record's last delete were holding."""
+    for note in services.files.names(_replaced_by(record.key)):
+        *_, version, owner, file_id = note.split("/")
+        if int(version) < record.erased_in:
+            erase_if_unused(services, StoredFile(owner, file_id))
+            services.files.erase(note)
 
 
 def check_due_files(services: Services) -> None:
@@ -221,6 +238,17 @@ def _hold(services: Services, file: StoredFile, hold: _Hold) -> None:
         raise Unavailable("busy", f"file {file.id} is being erased; try again")
 
 
+def _hold_for_backups(services: Services, file: StoredFile, record: Record) -> None:
+    services.files.put(f"{_replaced_by(record.key)}{record.version}/{file.owner}/{file.id}", b"")
+    until = services.runtime.now() + services.backup_seconds
+    _hold(services, file, _Hold(until, str(record.key), record.version, for_backups=True))
+
+
+def _replaced_by(key: Key) -> str:
+    """The folder of the notes about the files that a record used to name."""
+    return f"replaced/{digest(str(key), size=16)}/"
+
+
 def _is_held(services: Services, file: StoredFile) -> bool:
     """Whether any hold still counts. Those before it, which never will again, are removed."""
     for name in services.files.names(file.name("holds/")):
@@ -232,7 +260,7 @@ def _is_held(services: Services, file: StoredFile) -> bool:
 
 
 def _counts(services: Services, file: StoredFile, hold: _Hold) -> bool:
-    """Whether the hold's upload is recent, or its record names the file or may be about to."""
+    """Whether the hold's upload is recent, or its record or a backup needs the file."""
     is_recent = services.runtime.now() < hold.until
     if hold.record is None:
         return is_recent
@@ -240,6 +268,8 @@ def _counts(services: Services, file: StoredFile, hold: _Hold) -> bool:
         record = services.records.get(Key.parse(hold.record))
     except Damaged as damage:
         record = damage.remains
+    if hold.for_backups:
+        return is_recent and record.erased_in <= hold.version
     is_being_saved = is_recent and record.version == hold.version
     return is_being_saved or file in files_of(record)
 

@@ -60,6 +60,8 @@ class Services:
     """In a comparison, which stores nothing: what `learn` finds under each key of its index."""
     has_subscribers: bool = True
     """False on a laptop, where nobody could receive an outbound event, so none is built."""
+    backup_seconds: float = 0
+    """For how long backups of the records may name a file that has been replaced."""
     is_small: bool = False
     """The function has too little memory for the largest records."""
     reads_files: bool = False

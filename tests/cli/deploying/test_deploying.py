@@ -26,6 +26,7 @@ def project(glossline, monkeypatch):
         (folder / machine).touch()
 
     monkeypatch.setattr("glossline_cli.deploying.build.build_layer", build_layer)
+    monkeypatch.setattr("glossline_cli.deploying.account.account_problems", lambda *_: ())
     glossline("init")
 
 

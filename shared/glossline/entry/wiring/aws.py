@@ -17,7 +17,7 @@ from glossline.aws.inbox import S3Inbox
 from glossline.aws.large_values import LargeValues
 from glossline.aws.memory_table import DynamoMemory
 from glossline.aws.queues import SqsQueues
-from glossline.aws.record_store import DynamoRecords
+from glossline.aws.record_store import BACKUP_SECONDS, DynamoRecords
 from glossline.aws.runtime import SystemRuntime
 from glossline.aws.telemetry import PowertoolsTelemetry
 from glossline.aws.usage_table import DynamoLedger
@@ -92,6 +92,9 @@ def wire(
     services = wiring.services_on(adapters, config, environ, Timing(settings.time_scale))
     megabytes = int(environ.get("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", LARGE_MEGABYTES))
     services = replace(
-        services, queue_target=settings.sweep_target, is_small=megabytes < LARGE_MEGABYTES
+        services,
+        queue_target=settings.sweep_target,
+        backup_seconds=BACKUP_SECONDS,
+        is_small=megabytes < LARGE_MEGABYTES,
     )
     return Wired(services, records, queues, telemetry)

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from glossline.errors import Unavailable
 from glossline.pipeline.changes import change, read_even_if_damaged
+from glossline.pipeline.files import erase_replaced_files
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.bundles import answers_in
 from glossline.ports.storage import Remembered
@@ -14,7 +15,7 @@ _CLEANUPS_A_SWEEP = 1000
 
 
 def erase_traces(services: Services, record: Record, until: float) -> None:
-    """Delete a record's large values and memory, and the saves that were refused up to `until`.
+    """Delete a record's large values, old files and memory, and the saves refused up to `until`.
 
     It runs with the delete, again from the stream, and once more an hour later, for whatever was
     still being written. The rows of failed tasks are left to the stream, which alone takes changes
@@ -32,6 +33,7 @@ def erase_traces(services: Services, record: Record, until: float) -> None:
             keys = _of_earlier_life(latest, services.memory.recall(keys))
     services.memory.discard(keys)
     services.records.clean(record)
+    erase_replaced_files(services, record)
 
 
 def clean_up_after_deletes(services: Services) -> None:
