@@ -34,3 +34,22 @@ def test_attributes_are_typed_by_the_schema_of_their_category(stack, browser):
     page = browser.open("record", type="product", id="1")
     page.change("specs", "correct", form={"properties": {"watts": {"typed": ["60"]}}})
     assert stack.record("product")["fields"]["specs"] == {"watts": 60}
+
+
+def test_extracted_texts_are_corrected_on_the_page_and_translated_again(stack, local):
+    settings = shop(schema={"properties": {"slogan": {"type": "string"}}})
+    translate = {"fields": ["slogan", "specs.material"], "languages": ["de"], "proofread": 0}
+    settings["types"]["product"]["translate"] = translate
+    stack.deploy(settings)
+    stack.fill(product(description="Slogan: Shine on"))
+    before = stack.record("product")["fields"]["slogan"]
+    browser = local()
+    page = browser.open("record", type="product", id="1")
+    page.change("slogan", "correct", form={"stored": '"Shine on"', "typed": ["Glow"]})
+    stack.drain()
+    slogan = stack.record("product")["fields"]["slogan"]
+    assert (slogan["en"], slogan["de"] != before["de"]) == ("Glow", True)
+    page = browser.open("record", type="product", id="1")
+    assert slogan["de"] in words(page.cell("slogan in German"))
+    material = stack.record("product")["fields"]["specs"]["material"]["de"]
+    assert material in words(page.cell("specs.material in German"))
