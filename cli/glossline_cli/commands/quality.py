@@ -27,7 +27,7 @@ def audit(
         drawn = target.client.audit(type_name, sample, field=field, language=language)
     console.result({"drawn": drawn}, f"Drew {console.counted(drawn, 'value')}.", as_json=as_json)
     if drawn < sample:
-        console.note("No more values were found that had not been drawn before.")
+        console.note("No other undrawn value was found, in the time that one draw may take.")
     if drawn:
         console.note(f"`glossline queue {type_name} --audit` shows those that need an auditor.")
 

@@ -1,5 +1,7 @@
 """Showing people a type's accuracy."""
 
+from typing import NamedTuple
+
 from glossline.contracts.quality_replies import Accuracy, DoubtsWorth, QualityReport
 from glossline_cli.terminal import console
 
@@ -27,17 +29,36 @@ def show_quality(report: QualityReport) -> None:
     ]
     console.table(("configuration", "model", "first week", *_FIGURES), configs)
     console.show("")
-    for label, count, out_of in doubts_worth(total.doubts):
-        console.show(f"{label}: {count:,} of {out_of:,}")
+    for figure in doubts_worth(total.doubts):
+        console.show(f"{figure.part} {figure.meaning}")
 
 
-def doubts_worth(doubts: DoubtsWorth) -> list[tuple[str, int, int]]:
-    """What the doubts were worth: each figure's label, its count, and what it is a part of."""
-    checks, reading, undoubted = doubts.by_checks, doubts.by_second_reading, doubts.undoubted
+class Figure(NamedTuple):
+    title: str
+    part: str
+    """Such as `12 of 40`."""
+    meaning: str
+    """The rest of the sentence that `part` begins."""
+
+
+def doubts_worth(doubts: DoubtsWorth) -> list[Figure]:
+    checks, reading, missed = doubts.by_checks, doubts.by_second_reading, doubts.undoubted.wrong
     return [
-        ("Doubted by a check, and wrong", checks.wrong, checks.audited),
-        ("Doubted by the second reading, and wrong", reading.wrong, reading.audited),
-        ("Wrong, with no doubt", undoubted.wrong, undoubted.wrong + doubts.doubted.wrong),
+        Figure(
+            "The checks",
+            f"{checks.wrong:,} of {checks.audited:,}",
+            "values that a check doubted were wrong.",
+        ),
+        Figure(
+            "The second reading",
+            f"{reading.wrong:,} of {reading.audited:,}",
+            "values that the second reading doubted were wrong.",
+        ),
+        Figure(
+            "Missed by both",
+            f"{missed:,} of {missed + doubts.doubted.wrong:,}",
+            "wrong values had no doubt.",
+        ),
     ]
 
 

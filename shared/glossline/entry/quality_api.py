@@ -34,7 +34,7 @@ def draw_audit(request: ApiRequest) -> Drawn:
     require_filled_field(body.field, type_name, services.config.type(type_name))
     chosen = Filter(field=body.field, group=group_of(body.language) if body.language else None)
     drawn = audit_draw.draw(services, type_name, body.sample, chosen, request.deadline)
-    return Drawn(drawn=len(drawn))
+    return Drawn(drawn=drawn)
 
 
 @api.route("GET", "/quality/{type}", query=QualityQuery)

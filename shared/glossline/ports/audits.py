@@ -27,6 +27,10 @@ class Audit(NamedTuple):
     is_right: bool | None = None
     """None while the audit waits."""
 
+    @property
+    def has_doubt(self) -> bool:
+        return self.doubted or self.objected
+
 
 class AuditTable(Protocol):
     def find(self, type_name: str, places: Collection[str]) -> dict[str, Audit]:

@@ -35,7 +35,7 @@ def test_values_are_drawn_audited_without_their_doubts_and_counted(browser):
     for text in (queue.text, row, browser.http.get(whole).text):
         assert "Basket" in text
         assert DOUBT_WORDS not in text
-    assert "Doubted by a check, and wrong 1 of 1" in browser.open("quality", type="label").text
+    assert "1 of 1 values that a check doubted" in browser.open("quality", type="label").text
 
 
 @pytest.mark.usefixtures("doubted")

@@ -40,6 +40,13 @@ def test_a_draw_reads_a_bounded_part_of_a_large_type():
     assert read == []
 
 
+def test_a_draw_from_slow_records_stops_in_time_with_what_it_has():
+    forms = Forms(form(n, [RIGHT]) for n in range(100))
+    get = forms.records.get
+    forms.records.get = lambda key: forms.services.runtime.sleep(1) or get(key)
+    assert 10 < forms.api.audit("form", 50) < 20
+
+
 def test_no_value_is_drawn_twice_and_a_field_can_be_chosen():
     forms = Forms(form(n, [RIGHT] * 2) for n in range(5))
     assert forms.api.audit("form", 3, field="n1") == 3

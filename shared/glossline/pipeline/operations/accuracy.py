@@ -78,12 +78,12 @@ def _line(
     counts = _counts(audits)
     by_week = grouped((audit.week or "", audit) for audit in audits)
     weeks = [WeekAccuracy(week=week or None, **_counts(by_week[week])) for week in sorted(by_week)]
-    doubted = [audit for audit in audits if audit.doubted or audit.objected]
+    doubted = [audit for audit in audits if audit.has_doubt]
     doubts = DoubtsWorth(
         doubted=Accuracy(**_counts(doubted)),
         by_checks=Accuracy(**_counts([audit for audit in doubted if audit.doubted])),
         by_second_reading=Accuracy(**_counts([audit for audit in doubted if audit.objected])),
-        undoubted=Accuracy(**_counts([a for a in audits if not (a.doubted or a.objected)])),
+        undoubted=Accuracy(**_counts([audit for audit in audits if not audit.has_doubt])),
     )
     return AccuracyLine(
         field=field,

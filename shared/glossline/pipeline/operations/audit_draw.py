@@ -26,8 +26,8 @@ class _Candidate(NamedTuple):
 
 def draw(
     services: Services, type_name: str, sample: int, chosen: Filter, deadline: Deadline
-) -> list[Audit]:
-    """Put up to `sample` values, which were not drawn before, into the audit queue.
+) -> int:
+    """Put up to `sample` values that were never drawn into the audit queue. Returns how many.
 
     It reads records at random, pools their values, and draws from that pool. So each value has the
     same chance, whether its record has one value or fifty.
@@ -50,13 +50,17 @@ def draw(
     for candidates in by_line.values():
         if all(candidate.is_decided for candidate in candidates):
             count_in_turn(services, type_name, candidates[0].audit)
-    return [candidate.audit for candidate in drawn]
+    return len(drawn)
 
 
 def _random_records(
     services: Services, type_name: str, random: Random, deadline: Deadline
 ) -> Iterator[Record]:
     """The type's records in a random order, until half of the time has gone."""
+
+    def is_late() -> bool:
+        return services.runtime.now() > deadline.halfway
+
     first_keys = services.records.keys(type_name, None, None, _SMALL_TYPE_RECORDS + 1)
     groups: Iterable[Sequence[Key]]
     if len(first_keys) <= _SMALL_TYPE_RECORDS:
@@ -65,8 +69,11 @@ def _random_records(
     else:
         groups = services.records.random_keys(type_name, random)
     for keys in groups:
-        yield from services.records.get_many(keys)
-        if services.runtime.now() > deadline.halfway:
+        for record in services.records.get_many(keys):
+            yield record
+            if is_late():
+                return
+        if is_late():
             return
 
 

@@ -66,6 +66,8 @@ class AuditPage:
         waiting = self.services.audits.waiting(self.type_name, prefix, self.after or "")
         for audits in batches(waiting, _RECORDS_AT_A_TIME):
             for audit, record, slot in cells_of(self.services, self.type_name, audits):
+                if not self.services.rights.allows(self.type_name, record.service, audit.language):
+                    continue
                 is_undecided = slot is not None and verdict_on(record.cells[slot]) is None
                 yield audit.place, record, slot if is_undecided else None
 
