@@ -28,7 +28,7 @@ from glossline_cli.review.server import HOST, listening
 from glossline_cli.review.site import BackgroundWork, Site
 
 _TRANSLATE = {"fields": ["text"], "languages": ["de", "fr", "pl", "ru", "ja"]}
-_CONFIG = {"engine": "mock", "types": {"label": {"trusted": True, "translate": _TRANSLATE}}}
+CONFIG = {"engine": "mock", "types": {"label": {"trusted": True, "translate": _TRANSLATE}}}
 _DOUBTED = {"doubts": [{"code": "number", "message": "A number differs."}]}
 _RARE = "Zeppelin"
 _QUEUE = "queue?type=label&language=de"
@@ -41,10 +41,10 @@ def measure_review(sizes: Sequence[int] = (1_000, 100_000)) -> dict[str, dict[st
 def _measure(records: int) -> dict[str, float]:
     with (
         tempfile.TemporaryDirectory() as scratch,
-        open_stack(checked(_CONFIG), Path(scratch), {}) as stack,
+        open_stack(checked(CONFIG), Path(scratch), {}) as stack,
     ):
         client = Client(send=stack.send)
-        _fill(stack, client, records)
+        fill(stack, client, records)
         pages = {
             "first page": (_QUEUE, "Doubted:"),
             "search, a common word": (f"{_QUEUE}&search=basket", "Next page"),
@@ -67,7 +67,7 @@ def _served(target: Target) -> Iterator[int]:
             server.shutdown()
 
 
-def _fill(stack: LocalStack, client: Client, records: int) -> None:
+def fill(stack: LocalStack, client: Client, records: int) -> None:
     client.save({"type": "label", "id": "0", "fields": {"text": "Add this item to your basket"}})
     stack.drain()
     store = stack.services.records

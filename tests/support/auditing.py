@@ -86,3 +86,24 @@ class Forms:
     def counts(self):
         total = self.api.quality("form").total
         return total.audited, total.right
+
+
+def with_accuracy(accuracy, count=3000):
+    """Forms of one value each, with this share right. Editors have fixed half of the others."""
+    wrong = round(count * (1 - accuracy))
+    return Forms(
+        form(n, [WRONG if n < wrong else RIGHT], ["n0"] if n < wrong / 2 else [])
+        for n in range(count)
+    )
+
+
+def simulated_audit(forms, seed):
+    """The total of an unfinished audit of 100 values, during which editors fix wrong ones."""
+    random = Random(seed)
+    forms.restart(random.random())
+    forms.api.audit("form", 100)
+    wrong = [cell for cell in forms.queue() if cell.value == WRONG]
+    forms.fix((cell.id, cell.field) for cell in wrong if random.random() < 0.5)
+    queue = forms.queue()
+    forms.judge(queue[: round(len(queue) * random.uniform(0.5, 1))])
+    return forms.api.quality("form").total

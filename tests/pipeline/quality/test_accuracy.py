@@ -4,7 +4,7 @@ import pytest
 
 from glossline.checks.proofreading import DOUBT_CODE
 from glossline.pipeline.operations.accuracy import interval, more_audits
-from tests.support.auditing import RIGHT, WRONG, Forms, form
+from tests.support.auditing import RIGHT, WRONG, Forms, form, simulated_audit, with_accuracy
 from tests.support.notes import DOUBT, add_notes
 from tests.support.stack import job, label, refusal
 
@@ -113,3 +113,10 @@ def test_doubted_repaired_and_failed_values_are_counted_for_their_type(stack, mo
     names = ("ValuesFinished", "ValuesDoubted", "ValuesRepaired", "ValuesFailed")
     assert [counts.count((name, "label")) for name in names] == [5, 1, 1, 1]
     assert [counts.count((name, None)) for name in ("AllValues", "SuspectValues")] == [5, 3]
+
+
+def test_editors_who_fix_wrong_values_do_not_sway_an_unfinished_audit():
+    forms = with_accuracy(0.7)
+    totals = [simulated_audit(forms, seed) for seed in range(20)]
+    share = sum(total.right for total in totals) / sum(total.audited for total in totals)
+    assert share == pytest.approx(0.7, abs=0.03)
