@@ -62,6 +62,16 @@ def test_a_fixed_value_that_goes_before_its_turn_is_dropped_like_an_unfixed_one(
     assert (forms.counts(), forms.api.quality("form").waiting) == ((2, 0), 0)
 
 
+def test_nothing_waits_once_the_last_undecided_value_has_gone():
+    forms = drawn([WRONG] * 3)
+    first, *others = forms.queue()
+    forms.fix([(cell.id, "n0") for cell in others])
+    assert forms.counts() == (0, 0)
+    key = Key("form", first.id)
+    forms.records.items[key] = erase(forms.records.items[key], None, 0)
+    assert (forms.counts(), forms.api.quality("form").waiting) == ((2, 0), 0)
+
+
 def test_a_dry_run_does_not_count():
     forms = drawn([RIGHT])
     forms.api.review("form", [forms.queue()[0].decision("approve")], dry_run=True)

@@ -1,4 +1,4 @@
-"""A type's accuracy, from its audits alone. No record is read."""
+"""A type's accuracy, from its audits alone."""
 
 import math
 from bisect import bisect_left
@@ -15,6 +15,7 @@ from glossline.contracts.quality_replies import (
     QualityReport,
     WeekAccuracy,
 )
+from glossline.pipeline.quality.judging import count_finished
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.configurations import without_terms
 from glossline.ports.audits import Audit
@@ -28,6 +29,7 @@ _Z = 1.96
 def report(services: Services, type_name: str, margin: float) -> QualityReport:
     """A line for each field and language that is configured or was audited, and their total."""
     type_config = services.config.type(type_name)
+    count_finished(services, type_name)
     audits = services.audits.judged(type_name)
     by_line = grouped(((audit.field, group_of(audit.language)), audit) for audit in audits)
     # Each line's language as it is spelt: by the configuration, or else by an audited record.

@@ -3,25 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
-from typing import NamedTuple
 
 from glossline import limits
 from glossline.pipeline.operations.filters import Filter
-from glossline.pipeline.quality.judging import count_in_turn
-from glossline.pipeline.quality.values import audit_of, verdict_on
+from glossline.pipeline.quality.values import audit_of
 from glossline.pipeline.services import Deadline, Services
 from glossline.ports.audits import Audit
 from glossline.records.record import Key, Record
-from glossline.text.lookups import batches, grouped
+from glossline.text.lookups import batches
 
 # Up to this many records, listing a type's ids costs less than looking for them all over the table.
 _SMALL_TYPE_RECORDS = 2_000
 _AT_A_TIME = 100
-
-
-class _Candidate(NamedTuple):
-    audit: Audit
-    is_decided: bool
 
 
 def draw(
@@ -36,20 +29,14 @@ def draw(
     records = _random_records(services, type_name, random, deadline)
     # Far more records than values are read, so that the pool has its share of the rare, large ones.
     records_in_a_pool = limits.AUDIT_RECORDS + sample
-    drawn: list[_Candidate] = []
+    drawn: list[Audit] = []
     while len(drawn) < sample:
         pool = _pool(services, type_name, islice(records, records_in_a_pool), chosen)
         if pool is None:
             break
         random.shuffle(pool)
         drawn += islice(_not_yet_drawn(services, type_name, pool), sample - len(drawn))
-    services.audits.put(type_name, [candidate.audit for candidate in drawn])
-
-    # Where people have decided on every drawn value already, no auditor will come to count them.
-    by_line = grouped(((each.audit.field, each.audit.language), each) for each in drawn)
-    for candidates in by_line.values():
-        if all(candidate.is_decided for candidate in candidates):
-            count_in_turn(services, type_name, candidates[0].audit)
+    services.audits.put(type_name, drawn)
     return len(drawn)
 
 
@@ -79,7 +66,7 @@ def _random_records(
 
 def _pool(
     services: Services, type_name: str, records: Iterable[Record], chosen: Filter
-) -> list[_Candidate] | None:
+) -> list[Audit] | None:
     """The records' values that the filter chooses. None if there were no records."""
     type_config = services.config.type(type_name)
     pool, has_records = [], False
@@ -88,13 +75,11 @@ def _pool(
         chooses = chosen.cells_of(record, type_config)
         for slot, cell in record.cells.items():
             if chooses(slot, cell) and (audit := audit_of(record, slot)):
-                pool.append(_Candidate(audit, is_decided=verdict_on(cell) is not None))
+                pool.append(audit)
     return pool if has_records else None
 
 
-def _not_yet_drawn(
-    services: Services, type_name: str, pool: Sequence[_Candidate]
-) -> Iterator[_Candidate]:
+def _not_yet_drawn(services: Services, type_name: str, pool: Sequence[Audit]) -> Iterator[Audit]:
     for batch in batches(pool, _AT_A_TIME):
-        known = services.audits.find(type_name, [candidate.audit.place for candidate in batch])
-        yield from (candidate for candidate in batch if candidate.audit.place not in known)
+        known = services.audits.find(type_name, [audit.place for audit in batch])
+        yield from (audit for audit in batch if audit.place not in known)

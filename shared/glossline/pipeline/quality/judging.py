@@ -64,14 +64,39 @@ def count_decisions(services: Services, type_name: str, decided: Sequence[Decide
     if changed:
         services.audits.put(type_name, changed.values())
     for line, audit in lines.items():
-        count_in_turn(services, type_name, audit, reached.get(line, ""))
+        head = _head_of_queue(services, type_name, audit, reached.get(line, ""))
+        services.audits.put(type_name, head.judged)
+        services.audits.discard(type_name, head.gone)
 
 
-def count_in_turn(services: Services, type_name: str, like: Audit, reached: str = "") -> None:
-    """Count the decided values at the head of the queue, in the field and language of `like`.
+def count_finished(services: Services, type_name: str) -> None:
+    """Count the fields and languages that have nothing left for an auditor to decide.
 
-    It stops at the first undecided value, unless an auditor has skipped that one and `reached` a
-    later place. A value that has gone meanwhile is dropped, whether it was decided or not.
+    No decision will come to count them: their last values have gone, or were decided before.
+    """
+    waiting = islice(services.audits.waiting(type_name), _MOST_AUDITS_READ)
+    lines = {(audit.field, group_of(audit.language)): audit for audit in waiting}
+
+    def count(like: Audit) -> None:
+        head = _head_of_queue(services, type_name, like)
+        if head.is_whole_queue:
+            services.audits.put(type_name, head.judged)
+        services.audits.discard(type_name, head.gone)
+
+    services.runtime.map(count, list(lines.values()))
+
+
+class _Head(NamedTuple):
+    judged: list[Audit]
+    gone: list[str]
+    """The places of values that have gone. They never count, whether they were decided or not."""
+    is_whole_queue: bool
+
+
+def _head_of_queue(services: Services, type_name: str, like: Audit, reached: str = "") -> _Head:
+    """The waiting audits before the first undecided one, in the field and language of `like`.
+
+    An undecided value is passed over if an auditor has skipped it, and `reached` a later place.
     """
     waiting = services.audits.waiting(type_name, language_prefix(group_of(like.language)))
     in_line = (audit for audit in islice(waiting, _MOST_AUDITS_READ) if audit.field == like.field)
@@ -87,9 +112,8 @@ def count_in_turn(services: Services, type_name: str, like: Audit, reached: str 
         elif (verdict := verdict_on(record.cells[slot])) is not None:
             judged.append(_judged(audit, verdict))
         elif audit.place > reached:
-            break
-    services.audits.put(type_name, judged)
-    services.audits.discard(type_name, gone)
+            return _Head(judged, gone, is_whole_queue=False)
+    return _Head(judged, gone, is_whole_queue=True)
 
 
 def _judged(audit: Audit, is_right: bool) -> Audit:
