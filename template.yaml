@@ -1032,7 +1032,7 @@ Resources:
       ScalingConfig:
         MaximumConcurrency: !Ref BulkConcurrency
 
-  # Each file is read in a child process of up to 1.5 GB, and a batch's files are read side by side.
+  # Each file is read in a child process of up to 1.2 GB, and two are read at a time.
   ExtractFilesFunction:
     Type: AWS::Serverless::Function
     Properties:

@@ -1,20 +1,24 @@
 """Run the examples through the local stack, and show each record before and after."""
 
 import json
+import runpy
 from pathlib import Path
 
 from glossline.local.configuration import load_config
 from glossline_cli.api.target import local_target
-from glossline_cli.files import ReadOptions, read_saves
+from glossline_cli.files import read_saves
 from glossline_cli.imports.local_run import Run, reply_for
+from glossline_cli.options import Sheet
 from glossline_cli.terminal import console
 from glossline_cli.terminal.tables import show_record
 
+EXAMPLES = Path(__file__).parent
 SHOWN = 3
 
-for example in (Path(__file__).parent / name for name in ("jobs", "labels", "products", "shop")):
-    saves = list(read_saves(example / "records.jsonl", ReadOptions()))[:SHOWN]
+
+def show(example: Path) -> None:
     with local_target(load_config(example / "glossline.yaml"), None) as target:
+        saves = list(read_saves(example / "records.jsonl", target.read_options(Sheet())))[:SHOWN]
         run = Run(target)
         for save, record in zip(saves, run.records(saves, lambda done: None), strict=True):
             console.show("Before:")
@@ -26,3 +30,8 @@ for example in (Path(__file__).parent / name for name in ("jobs", "labels", "pro
         console.note(run.summary())
         target.mention_mock()
         console.show("")
+
+
+runpy.run_path(str(EXAMPLES / "invoices/make_pdf.py"), run_name="__main__")
+for name in ("jobs", "labels", "products", "shop", "invoices"):
+    show(EXAMPLES / name)

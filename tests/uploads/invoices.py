@@ -4,6 +4,7 @@ from io import BytesIO
 
 from PIL import Image, ImageDraw
 
+from tests.support.documents import column_at, pdf_of
 from tests.support.stack import SETTINGS
 
 INVOICE = {
@@ -25,22 +26,7 @@ def invoice(files, id="1", **more):
 def pdf(supplier="Acme Tools"):
     """A page with text of its own."""
     lines = ("Invoice for the goods that were delivered in March", f"Supplier: {supplier}")
-    text = " 0 -30 Td ".join(f"({line}) Tj" for line in lines)
-    content = f"BT /F1 12 Tf 72 720 Td {text} ET"
-    font = "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>"
-    objects = (
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents 4 0 R "
-        f"/Resources << /Font << /F1 {font} >> >> >>",
-        f"<< /Length {len(content)} >>\nstream\n{content}\nendstream",
-    )
-    body, index = "%PDF-1.4\n", "xref\n0 5\n0000000000 65535 f \n"
-    for number, each in enumerate(objects, 1):
-        index += f"{len(body):010} 00000 n \n"
-        body += f"{number} 0 obj\n{each}\nendobj\n"
-    trailer = f"trailer\n<< /Size 5 /Root 1 0 R >>\nstartxref\n{len(body)}\n%%EOF\n"
-    return (body + index + trailer).encode()
+    return pdf_of(column_at(72, 72, lines, step=30))
 
 
 def scan(pages):

@@ -72,7 +72,7 @@ def _path_under(folder: Path | None, name: str) -> Path:
     """
     if folder is None:
         raise ValueError("records that come through a pipe cannot name paths")
-    path = (folder / name).resolve()
+    path = Path(os.path.realpath(folder / name))  # `resolve` raises on a loop of links.
     if not path.is_relative_to(folder.resolve()):
         raise ValueError("lies outside the folder of the records")
     if not path.is_file():

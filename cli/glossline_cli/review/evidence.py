@@ -1,4 +1,4 @@
-"""Source text as the model read it, cut where evidence begins and ends."""
+"""Sources as the model read them, with their evidence: texts in pieces, and files in pages."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from glossline.contracts.record_replies import Evidence
+from glossline.contracts.files import items_of
+from glossline.contracts.record_replies import Evidence, Provenance
 from glossline.extraction.document import readable
 from glossline.text.formats import Format
 
@@ -23,6 +24,38 @@ class Passage:
     pieces: list[Piece]
     markup: str | None
     """What was saved, where the model read something else."""
+
+
+@dataclass
+class FilePage:
+    """A page of a file, and the evidence on it by the path of the value that it supports."""
+
+    field: str
+    file: int
+    number: int
+    quotes: dict[str, Evidence]
+    has_picture: bool
+    """False for the text of a Word file or an e-mail, of which only the quotes are shown."""
+
+
+def file_pages(field: str, value: Any, provenances: Mapping[str, Provenance]) -> list[FilePage]:
+    """The pages of a file field that hold evidence. A file without any shows its first page.
+
+    `provenances` has the provenance of each extracted field.
+    """
+    pages: dict[tuple[int, int], FilePage] = {}
+    for name, provenance in provenances.items():
+        for path, quote in provenance.quotes(name).items():
+            if quote.field == field and quote.page:
+                file = quote.file or 0
+                new_page = FilePage(field, file, quote.page, {}, has_picture=False)
+                page = pages.setdefault((file, quote.page), new_page)
+                page.quotes[path] = quote
+                page.has_picture |= bool(quote.box or provenance.transcribed_by)
+    quoted_files = {page.file for page in pages.values()}
+    for file in set(range(len(items_of(value)))) - quoted_files:
+        pages[file, 1] = FilePage(field, file, 1, {}, has_picture=True)
+    return [pages[place] for place in sorted(pages)]
 
 
 def passage(

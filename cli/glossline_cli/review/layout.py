@@ -13,7 +13,7 @@ from glossline.text.lookups import grouped
 from glossline.text.paths import path_of
 from glossline.text.values import digest
 from glossline_cli.review import paragraphs, wording
-from glossline_cli.review.evidence import Passage, passage
+from glossline_cli.review.evidence import FilePage, Passage, file_pages, passage
 from glossline_cli.review.forms import FormPart
 from glossline_cli.review.site import site
 
@@ -149,10 +149,11 @@ class CellRow:
 
 
 class ExtractedRecord(NamedTuple):
-    """One record's extracted values, with the texts that they were read from."""
+    """One record's extracted values, with the texts and files that they were read from."""
 
     rows: list[CellRow]
     passages: list[Passage]
+    file_pages: list[FilePage]
 
 
 def anchor(*place: Any) -> str:
@@ -198,18 +199,22 @@ def other_fields(record: RecordView, rows: Iterable[CellRow]) -> dict[str, Any]:
 def _extraction(rows: list[CellRow]) -> ExtractedRecord:
     config = site().types.get(rows[0].type)
     # A stale value's offsets point into a text that is gone.
-    quotes = {
-        path: quote
+    provenances = {
+        row.cell.field: row.cell.provenance
         for row in rows
         if row.cell.provenance and not row.cell.provenance.stale
-        for path, quote in row.quotes.items()
     }
-    passages = [
-        passage(name, value, _formats(config, name), quotes)
-        for name, value in rows[0].cell.sources.items()
-        if value is not None
-    ]
-    return ExtractedRecord(rows, passages)
+    quotes: dict[str, Evidence] = {}
+    for name, provenance in provenances.items():
+        quotes |= provenance.quotes(name)
+    passages, pages = [], []
+    for name, value in rows[0].cell.sources.items():
+        formats = _formats(config, name)
+        if "file" in formats:
+            pages += file_pages(name, value, provenances)
+        elif value is not None:
+            passages.append(passage(name, value, formats, quotes))
+    return ExtractedRecord(rows, passages, pages)
 
 
 def _formats(config: TypeSummary | None, field: str) -> list[Any]:

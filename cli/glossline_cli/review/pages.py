@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from operator import attrgetter
 from typing import Any
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, Response, render_template, request
 from pydantic import TypeAdapter, ValidationError
 
 from glossline.client.requests import RECORDS
@@ -140,6 +140,14 @@ def record() -> str:
         others=layout.other_fields(shown, rows),
         failures=_failures_of(shown),
     )
+
+
+@pages.get("/record/page")
+def page_picture() -> Response:
+    """A page of a record's file."""
+    place = (request.args["type"], request.args["id"], request.args["field"])
+    page, file = request.args.get("page", 1, int), request.args.get("file", 0, int)
+    return Response(site().target.client.page_picture(*place, page, file), mimetype="image/jpeg")
 
 
 @pages.get("/failures")

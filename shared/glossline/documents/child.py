@@ -16,7 +16,7 @@ from glossline.documents.pictures import as_jpeg
 from glossline.documents.sandbox import REFUSED, STARTED
 from glossline.errors import Park
 
-_MEMORY_BYTES = 1_500_000_000
+_MEMORY_BYTES = 1_200_000_000
 _SECONDS_BETWEEN_LOOKS = 0.02
 
 

@@ -65,7 +65,8 @@ class PicturePage:
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode == "I;16":  # Converting 16-bit grey would cut off all but the darkest.
             image = image.point(lambda shade: shade / 256)
-        image = image.convert("RGBA").resize(size, Image.Resampling.LANCZOS)
+        image = image.convert("RGBA")  # On its own line, so that the original is freed.
+        image = image.resize(size, Image.Resampling.LANCZOS)
         white = Image.new("RGBA", size, "white")
         return Image.alpha_composite(white, image).convert("RGB")
 

@@ -162,9 +162,9 @@ def _tables(rows: list[_PrintedRow]) -> Iterator[list[_PrintedRow]]:
 
 
 def _spans_cells(row: _PrintedRow, other: _PrintedRow) -> bool:
-    """Whether the row is a single text that reaches over several cells of the other row."""
+    """Whether the row is a single text that reaches over most cells of the other row."""
     overlapped = sum(gap_between(row.box, cell.box) < 0 for cell in other.cells)
-    return len(row.cells) == 1 and overlapped > 1
+    return len(row.cells) == 1 and overlapped > len(other.cells) / 2
 
 
 def _add_empty_cells(table: list[_PrintedRow]) -> None:

@@ -8,6 +8,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from base64 import b64decode
 from collections.abc import Sequence
 
@@ -23,6 +24,8 @@ REFUSED = 3
 
 # What an interpreter may need in order to start.
 _INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
+# One child for each core. On Lambda that is two, and the function has memory for two at their cap.
+_TURNS = threading.Semaphore(os.cpu_count() or 1)
 
 
 def read(data: bytes, seconds: float = SECONDS) -> Reading:
@@ -51,9 +54,10 @@ def _run_child(data: bytes, pages_to_render: Sequence[int], seconds: float) -> b
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
     try:
-        child = subprocess.run(
-            command, input=data, capture_output=True, env=environment, timeout=seconds
-        )
+        with _TURNS:
+            child = subprocess.run(
+                command, input=data, capture_output=True, env=environment, timeout=seconds
+            )
     except subprocess.TimeoutExpired:
         message = f"Reading the file takes more than {seconds:.0f} seconds."
         raise Park("file_too_large", message) from None

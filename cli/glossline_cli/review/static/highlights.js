@@ -12,8 +12,8 @@ export function showEvidence(row, target) {
   const paths = pathsOf(storedIn(row));
   const part = target.closest("[data-path]")?.dataset.path;
   const wanted = paths.includes(part) ? [part] : paths;
-  for (const mark of all("mark.current")) mark.classList.remove("current");
-  const marks = [...(row.closest(".beside")?.querySelectorAll("mark[data-paths]") ?? [])];
+  for (const mark of all(".source .current")) mark.classList.remove("current");
+  const marks = [...(row.closest(".beside")?.querySelectorAll(".source [data-paths]") ?? [])];
   const own = marks.filter((mark) => pathsOf(mark).some((path) => wanted.includes(path)));
   for (const mark of own) mark.classList.add("current");
   if (own.length) scrollBoxTo(own[0].closest(".source > div"), own[0]);

@@ -229,6 +229,7 @@ async function postAndShow(button) {
 
 addEventListener("submit", (event) => {
   if (event.target.matches(".sign-out")) return;
+  if (event.target.target) return; // The browser itself opens this form's result in a new tab.
   event.preventDefault();
   const cell = event.target.closest(".cell");
   if (cell) submit(cell);
@@ -274,7 +275,7 @@ addEventListener("cellschanged", () => {
   document.getElementById("tally")?.replaceChildren(cells.length ? tally : "");
   highlightSearch();
   const row = document.activeElement.closest(".cell");
-  if (row && !document.querySelector("mark.current")) showEvidence(row, document.activeElement);
+  if (row && !document.querySelector(".source .current")) showEvidence(row, document.activeElement);
 });
 
 addEventListener("beforeunload", (event) => {

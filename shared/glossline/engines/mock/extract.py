@@ -24,7 +24,7 @@ from glossline.text.units import unit_after, units_named
 
 Schema = Mapping[str, Any]
 
-_LABELLED = re.compile(r"[-#* ]*([^:]{1,40}):[* ]*(.*)")  # `- **Salary:** 5000`
+_LABELLED = re.compile(r"[-#* ]*([^:]{1,40}):[*| ]*(.*)")  # `- **Salary:** 5000`, `Net: | 350`
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*")  # Each word of `salaryMin` or `price_EUR`.
 _BOUND = re.compile(r"([<>]=?)(-?[0-9]+(?:\.[0-9]+)?)")  # `>=0`, `<2.5`
 # Hints that matching cannot obey, so a property that has one is not looked for.

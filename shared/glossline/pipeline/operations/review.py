@@ -193,7 +193,8 @@ def _offered(record: Record, slot: Slot) -> list[dict[str, Any]]:
 def _fault(failure: Blocker, slot: Slot) -> str:
     """A failure's message for one cell. Extracted fields fail together, and each gets its part."""
     fields = {finding.field or "" for finding in failure.findings}
-    is_of_whole_row = not fields or "" in fields
+    is_of_source = failure.code != "invalid_answer"  # A damaged file, for example.
+    is_of_whole_row = not fields or "" in fields or is_of_source
     if slot.language or is_of_whole_row:
         return failure.message
     own_faults = " ".join(each.message for each in failure.findings if each.field == slot.field)
