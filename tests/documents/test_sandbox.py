@@ -13,7 +13,7 @@ from PIL import Image
 
 from glossline import limits
 from glossline.documents.opening import OpenFile
-from glossline.documents.sandbox import read, render, render_pages
+from glossline.documents.sandbox import read, render_pages
 from glossline.errors import Alert, Park
 from tests.support.documents import (
     docx_of,
@@ -45,12 +45,12 @@ def refusal_of(data, **options):
 
 def test_threads_read_and_render_side_by_side():
     with ThreadPoolExecutor(3) as pool:
-        jpeg = pool.submit(render, INVOICE, 2)
+        jpeg = pool.submit(render_pages, INVOICE, [2])
         both = pool.submit(render_pages, INVOICE, [2, 1])
         reading = pool.submit(read, INVOICE).result()
     assert reading.text == "Total 12.50\n\nThank you"
-    assert jpeg.result() == both.result()[0] != both.result()[1]
-    picture = Image.open(BytesIO(jpeg.result()))
+    assert jpeg.result()[0] == both.result()[0] != both.result()[1]
+    picture = Image.open(BytesIO(jpeg.result()[0]))
     assert (picture.format, picture.size) == ("JPEG", reading.pages[1].size)
 
 
@@ -78,7 +78,7 @@ def test_a_bad_file_is_refused_with_its_cause(make, refusal):
 def test_a_page_that_has_no_picture_is_refused():
     for data, page in ((INVOICE, 3), (INVOICE, 0), (docx_of(paragraph("Text")), 1)):
         with pytest.raises(Park) as raised:
-            render(data, page)
+            render_pages(data, [page])
         assert raised.value.code == "no_picture"
 
 

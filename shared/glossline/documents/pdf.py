@@ -4,6 +4,7 @@ import ctypes
 import math
 from collections import defaultdict
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -51,8 +52,11 @@ class PdfPage:
             directions = sorted(words.by_direction.values(), key=len, reverse=True)
             blocks = [block for one in directions for block in blocks_of(phrases_of(one))]
             text, boxed = rows.write(blocks)
-            needs_picture = soundness.is_damaged(text, words.is_recognised) or (
-                soundness.leaves_out_print(text, boxed, lambda size: _draw(page, size), size)
+            # Text from OCR is never relied on: a 3 that was read as a 5 would pass every check.
+            needs_picture = (
+                words.is_recognised
+                or soundness.is_damaged(text)
+                or soundness.leaves_out_print(text, boxed, partial(_draw, page), size)
             )
         return Page(number, text, size, needs_picture, packed_words=pack(boxed))
 

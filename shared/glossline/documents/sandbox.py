@@ -33,16 +33,8 @@ def read(data: bytes, seconds: float = SECONDS) -> Reading:
     return Reading.from_bytes(_run_child(data, [], seconds))
 
 
-def render(data: bytes, page: int) -> bytes:
-    """A page as a JPEG of the size that its `Page` states. Raises `Park` if it has no picture."""
-    [jpeg] = render_pages(data, [page])
-    return jpeg
-
-
 def render_pages(data: bytes, numbers: Sequence[int], seconds: float = SECONDS) -> list[bytes]:
-    """`render` for several pages, which opens the file only once."""
-    if not numbers:
-        return []
+    """Each page as a JPEG of the size that its `Page` states. Raises `Park` if one has none."""
     return [b64decode(line) for line in _run_child(data, numbers, seconds).splitlines()]
 
 

@@ -17,9 +17,6 @@ NOT_TEXT = re.compile(r"([\x00-\x1f\x7f-\x9f\ue000-\uf8ff\uffff])\1*")
 _LOST_WORD = UNKNOWN * 3
 _WORD_WITH_HOLE = re.compile(rf"{UNKNOWN}{{2}}|\w{UNKNOWN}")
 _MOST_WORDS_WITH_HOLES = 0.02
-# What OCR makes of print that it cannot read: a stray sign inside a word, as in `t~e` or `wi;h`.
-_MISREAD_WORD = re.compile(r"[^\W\d][~^;!\\{}\[\]<>«»•■£$%*]+\w|[a-z]{2}[0-9][a-z]|[~^■]")
-_MOST_MISREAD_WORDS = 0.02
 # A page with this much text is no scan under a stamp, so it is spared the cost of drawing it.
 _FULL_PAGE_CHARACTERS = 1_000
 _LEAST_CONTRAST = 32
@@ -29,16 +26,11 @@ _PRINT_OF_A_LINE = 400
 _MOST_PRINT_OUTSIDE_WORDS = 2 / 3
 
 
-def is_damaged(text: str, is_recognised: bool) -> bool:
-    """Whether words are lost. `is_recognised` says that the text came from an OCR program."""
+def is_damaged(text: str) -> bool:
+    """Whether words are lost, because their fonts do not say which characters they draw."""
     words = text.split()
     with_holes = sum(1 for word in words if _WORD_WITH_HOLE.search(word))
-    if _LOST_WORD in text or with_holes > _MOST_WORDS_WITH_HOLES * len(words):
-        return True
-    if not is_recognised:  # Signs inside words are then the author's, as in code or formulas.
-        return False
-    misread = sum(1 for word in words if _MISREAD_WORD.search(word))
-    return misread > _MOST_MISREAD_WORDS * len(words)
+    return _LOST_WORD in text or with_holes > _MOST_WORDS_WITH_HOLES * len(words)
 
 
 def leaves_out_print(
