@@ -120,7 +120,7 @@ def _in_bulk(stack: Stack, bodies: Sequence[Save]) -> None:
     work_off(stack)
 
 
-class _MeteredStack(Stack):
+class MeteredStack(Stack):
     """Adds each invocation to `cloud.used`. They must run one at a time."""
 
     server: ModelServer
@@ -158,7 +158,7 @@ def _units(
     """What each record uses, on average. The first only warms the functions."""
     with (
         ModelServer(responder, count_tokens=token_counter()) as server,
-        _MeteredStack(config, server.environ("bedrock")) as stack,
+        MeteredStack(config, server.environ("bedrock")) as stack,
     ):
         stack.server = server
 

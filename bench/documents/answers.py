@@ -2,12 +2,12 @@
 
     python -m bench.documents.answers SETS REQUESTS ANSWERS
 
-It takes 20 invoices as PDFs of up to three pages, and 10 scanned receipts. Each request that has no
-answer yet is written to REQUESTS. Have a model answer it into the file of the same name in ANSWERS,
-and run this again. A scan's extraction is asked for once its transcription is there.
+It takes 10 invoices and 10 orders as PDFs of up to three pages, and 10 scanned receipts. Each
+request that has no answer yet is written to REQUESTS. Have a model answer it into the file of the
+same name in ANSWERS, and run this again. A scan is extracted once its transcription is there.
 
-Our answers go through the real checks, and a repair gets the same answer again. The pictures'
-answers are scored as they are. Sending a PDF as it is costs its plain text and each page's picture.
+Our answers go through the real checks, and repairs are asked for too. The pictures' answers are
+scored as they are. Sending a PDF as it is costs its plain text and each page's picture.
 """
 
 import argparse
@@ -15,8 +15,9 @@ import json
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2
 
@@ -29,8 +30,7 @@ from glossline.documents.transcribing import transcribe
 from glossline.errors import Park
 from glossline.ports.engine import Answer, Message, Picture, Request, StopReason, Usage
 
-_INVOICE = ("invoice_number", "date", "seller", "buyer", "iban", "net", "tax", "total")
-_RECEIPT = ("seller", "address", "date", "total")
+_FILES_OF_A_SET = 10
 _MOST_PAGES = 3
 
 
@@ -38,45 +38,70 @@ class Unanswered(Exception):
     """Carries a request that has no answer yet."""
 
 
+class Document(NamedTuple):
+    name: str
+    kind: str
+    labelled: sets.Labelled
+    fields: tuple[str, ...]
+    reading: Reading
+    pictures: tuple[Picture, ...]
+
+
 class Model:
-    """Answers from files, and counts the tokens of first calls."""
+    """Answers from files, and counts the tokens of each account."""
 
     def __init__(self, requests: Path, answers: Path) -> None:
         self._requests, self._answers = requests, answers
         self.tokens: dict[str, Counter[str]] = defaultdict(Counter)
 
     def ask(self, name: str, account: str, request: Request) -> Answer:
+        if request.repair:
+            name, account = f"{name}-repair", f"{account}, repairs"
         answer_file = self._answers / f"{name}.json"
         if not answer_file.exists():
             self._write(name, request)
             raise Unanswered
         value = json.loads(answer_file.read_text())
-        if request.repair:
-            self.tokens[account]["repairs"] += 1
-            return Answer(value, StopReason.COMPLETE, "model", Usage())
-        count = token_counter()
-        [message] = request.messages
-        self.tokens[account].update(
-            prompt=count(request.system + json.dumps(request.schema)),
-            document=count(message.text) + sum(picture.tokens for picture in message.pictures),
-            output=count(json.dumps(value, ensure_ascii=False)),
-        )
+        count, tokens = token_counter(), self.tokens[account]
+        tokens["calls"] += 1
+        tokens["instructions"] += count(request.system + json.dumps(request.schema))
+        tokens["output"] += count(json.dumps(value, ensure_ascii=False))
+        for message in request.messages:
+            tokens["text"] += count(message.text)
+            tokens["pictures"] += sum(picture.tokens for picture in message.pictures)
         return Answer(value, StopReason.COMPLETE, "model", Usage())
 
     def _write(self, name: str, request: Request) -> None:
-        [message] = request.messages
-        folder = self._requests.with_name(f"{self._requests.name}-pictures")
-        folder.mkdir(exist_ok=True)
-        paths = [folder / f"{name}-{number}.jpg" for number in range(len(message.pictures))]
-        for path, picture in zip(paths, message.pictures, strict=True):
-            path.write_bytes(picture.jpeg)
-        written = {
-            "system": request.system,
-            "messages": [{"role": "user", "pictures": list(map(str, paths)), "text": message.text}],
-            "schema": request.schema,
-        }
-        text = json.dumps(written, ensure_ascii=False, indent=1)
-        (self._requests / f"{name}.json").write_text(text)
+        messages = []
+        for message in request.messages:
+            pictures = [f"{name}-{number}.jpg" for number in range(len(message.pictures))]
+            for file_name, picture in zip(pictures, message.pictures, strict=True):
+                (self._requests / file_name).write_bytes(picture.jpeg)
+            messages.append({"role": message.role, "pictures": pictures, "text": message.text})
+        written = {"system": request.system, "messages": messages, "schema": request.schema}
+        (self._requests / f"{name}.json").write_text(json.dumps(written, ensure_ascii=False))
+
+
+def documents_in(folder: Path) -> list[Document]:
+    """The orders are taken from the end of their set, as `found.py` takes its beginning."""
+    chosen = [
+        ("invoices", sets.INVOICE, list(filter(_is_short, sets.invoices(folder)))),
+        ("orders", sets.ORDER, list(filter(_is_short, sets.orders(folder)))[::-1]),
+        ("receipts", sets.RECEIPT, sets.receipts(folder)),
+    ]
+    documents = []
+    for kind, fields, labelled in chosen:
+        for number, one in enumerate(labelled[:_FILES_OF_A_SET]):
+            reading = read(one.path.read_bytes())
+            jpegs = render_pages(one.path.read_bytes(), [page.number for page in reading.pages])
+            pages = zip(jpegs, reading.pages, strict=True)
+            pictures = tuple(Picture(jpeg, *page.size) for jpeg, page in pages)
+            documents.append(Document(f"{kind}{number}", kind, one, fields, reading, pictures))
+    return documents
+
+
+def _is_short(labelled: sets.Labelled) -> bool:
+    return len(pypdfium2.PdfDocument(labelled.path)) <= _MOST_PAGES
 
 
 def first_request(fields: tuple[str, ...]) -> Request:
@@ -92,6 +117,28 @@ def first_request(fields: tuple[str, ...]) -> Request:
     raise AssertionError("no call was made")
 
 
+def from_pictures(document: Document, model: Model) -> dict[str, Any]:
+    message = Message("user", "The record is the document in these pictures.", document.pictures)
+    request = replace(first_request(document.fields), messages=(message,))
+    return model.ask(f"pictures-{document.name}", f"{document.kind}, pictures", request).json
+
+
+def from_reading(document: Document, model: Model) -> dict[str, Any]:
+    reading = document.reading
+    for page in reading.to_transcribe:
+        name = f"transcribe-{document.name}-{page.number}"
+        ask = partial(model.ask, name, f"{document.kind}, transcription")
+        reading = reading.with_page(transcribe(page, document.pictures[page.number - 1].jpeg, ask))
+    ask = partial(model.ask, f"text-{document.name}", f"{document.kind}, reading")
+    subject = subject_of(reading, document.labelled.language)
+    try:
+        row = extractor_for(*document.fields).extract(subject, ask)
+    except Park as park:
+        print(f"  {document.name} failed: {park.message}")
+        return {}
+    return {field: extracted.value for field, extracted in row.values.items()}
+
+
 def is_right(value: Any, label: Any) -> bool:
     """Numbers must be equal. Texts must have the same letters and digits, in any case."""
     if isinstance(label, str) and isinstance(value, str):
@@ -99,33 +146,23 @@ def is_right(value: Any, label: Any) -> bool:
     return value == label
 
 
-def from_pictures(name: str, kind: str, pictures: list[Picture], model: Model) -> dict[str, Any]:
-    message = Message("user", "The record is the document in these pictures.", tuple(pictures))
-    request = first_request(_RECEIPT if kind == "scans" else _INVOICE)
-    answer = model.ask(
-        f"pictures-{name}", f"{kind} pictures", replace(request, messages=(message,))
-    )
-    return answer.json
-
-
-def from_reading(
-    name: str, kind: str, reading: Reading, pictures: list[Picture], language: str, model: Model
-) -> dict[str, Any]:
-    for page in reading.to_transcribe:
-        call = (f"transcribe-{name}-{page.number}", f"{kind} transcription")
-        jpeg = pictures[page.number - 1].jpeg
-        page = transcribe(page, jpeg, lambda request, call=call: model.ask(*call, request))
-        reading = reading.with_page(page)
-    extractor = extractor_for(*(_RECEIPT if kind == "scans" else _INVOICE))
-    try:
-        row = extractor.extract(
-            subject_of(reading, language),
-            lambda request: model.ask(f"text-{name}", f"{kind} reading", request),
-        )
-    except Park as park:
-        print(f"  {name} failed: {park.message}")
-        return {}
-    return {field: extracted.value for field, extracted in row.values.items()}
+def score(document: Document, model: Model) -> Counter[str]:
+    counts = Counter(pages=len(document.pictures), values=len(document.labelled.labels))
+    if document.labelled.path.suffix == ".pdf":
+        for page in pypdfium2.PdfDocument(document.labelled.path):
+            counts["tokens of plain text"] += token_counter()(page.get_textpage().get_text_range())
+    for way in (from_pictures, from_reading):
+        try:
+            values = way(document, model)
+        except Unanswered:
+            counts["unanswered"] += 1
+            continue
+        for field, label in document.labelled.labels:
+            if is_right(values.get(field), label):
+                counts[f"right {way.__name__}"] += 1
+            else:
+                print(f"  {document.name} {way.__name__} {field}: {values.get(field)!r}, {label=}")
+    return counts
 
 
 def main() -> None:
@@ -135,41 +172,8 @@ def main() -> None:
     options = parser.parse_args()
     options.requests.mkdir(parents=True, exist_ok=True)
     model, scores = Model(options.requests, options.answers), defaultdict(Counter)
-    invoices = sets.invoice2data(options.sets) + sets.zugferd(options.sets)
-    short = [one for one in invoices if len(pypdfium2.PdfDocument(one.path)) <= _MOST_PAGES]
-    for number, (path, language, labels) in enumerate(
-        short[:20] + sets.receipts(options.sets)[:10]
-    ):
-        name, kind = f"{number:02}", "pdfs" if path.suffix == ".pdf" else "scans"
-        reading = read(path.read_bytes())
-        jpegs = render_pages(path.read_bytes(), [page.number for page in reading.pages])
-        pictures = [
-            Picture(jpeg, *page.size) for jpeg, page in zip(jpegs, reading.pages, strict=True)
-        ]
-        scores[kind]["pages"] += len(pictures)
-        if kind == "pdfs":
-            plain = "\n".join(
-                p.get_textpage().get_text_range() for p in pypdfium2.PdfDocument(path)
-            )
-            scores[kind]["tokens of plain text"] += token_counter()(plain)
-        for way, arguments in (
-            (from_pictures, (pictures,)),
-            (from_reading, (reading, pictures, language)),
-        ):
-            try:
-                values = way(name, kind, *arguments, model)
-            except Unanswered:
-                scores[kind]["unanswered"] += 1
-                continue
-            for field, label in labels:
-                if field in (*_INVOICE, *_RECEIPT):
-                    scores[kind][f"{way.__name__} values"] += 1
-                    if is_right(values.get(field), label):
-                        scores[kind][f"{way.__name__} right"] += 1
-                    else:
-                        print(
-                            f"  {name} {way.__name__} {field}: {values.get(field)!r}, not {label!r}"
-                        )
+    for document in documents_in(options.sets):
+        scores[document.kind].update(score(document, model))
     for account, counts in (scores | model.tokens).items():
         print(account, dict(counts))
 

@@ -21,7 +21,7 @@ from PIL import Image, ImageDraw
 from bench.documents import sets
 from glossline.config.extraction import ExtractConfig
 from glossline.documents.reading import Page, Reading
-from glossline.documents.sandbox import read, render
+from glossline.documents.sandbox import read, render_pages
 from glossline.errors import Park
 from glossline.extraction.extractor import Extractor
 from glossline.extraction.row import Subject
@@ -76,7 +76,8 @@ def measure(documents: list[sets.Labelled]) -> tuple[Counter[str], list[tuple[Pa
 
 
 def draw(path: Path, evidence: dict[str, Any], target: Path) -> None:
-    page = Image.open(BytesIO(render(path.read_bytes(), evidence["page"])))
+    [jpeg] = render_pages(path.read_bytes(), [evidence["page"]])
+    page = Image.open(BytesIO(jpeg))
     left, top, right, bottom = evidence["box"]
     corners = (left * page.width, top * page.height, right * page.width, bottom * page.height)
     ImageDraw.Draw(page).rectangle(corners, outline="red", width=2)
@@ -90,7 +91,7 @@ def main() -> None:
     parser.add_argument("--draw", type=Path)
     options = parser.parse_args()
     all_boxed = []
-    for load in (sets.zugferd, sets.kleister):
+    for load in (sets.orders, sets.reports):
         counts, boxed = measure(load(options.sets)[:_FILES_OF_A_SET])
         print(load.__name__, dict(counts))
         all_boxed += boxed

@@ -1,21 +1,22 @@
 """Public sets of real files, with their labels. SETS holds a clone of each repository:
 
-| Folder | Repository | Labels |
+| Folder | Repository | Gives |
 |---|---|---|
-| `invoice2data` | invoice-x/invoice2data | The expected results of its tests |
-| `corpus` | ZUGFeRD/corpus | The XML that each invoice embeds. Not all of it is printed. |
-| `kleister-nda` | applicaai/kleister-nda | Parties, jurisdiction and date, in normalised spelling |
-| `ICDAR-2019-SROIE` | zzzDavid/ICDAR-2019-SROIE | Four fields of each scanned receipt |
+| `invoice2data` | invoice-x/invoice2data | Invoices, and the results that its tests expect |
+| `vrdu` | google-research-datasets/vrdu | Orders for TV advertising, from the FCC's public files |
+| `deepform` | project-deepform/deepform | Five values of each of those orders, typed by people |
+| `tabula-java` | tabulapdf/tabula-java | Reports of the ICDAR 2013 contest, and their tables' cells |
+| `ICDAR-2019-SROIE` | zzzDavid/ICDAR-2019-SROIE | Scanned receipts, and four values of each |
 """
 
+import csv
 import json
-import lzma
 import random
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import ParseError, fromstring
-
-import pypdfium2
+from xml.etree.ElementTree import parse
 
 TEXT = {"type": ["string", "null"]}
 NUMBER = {"type": ["number", "null"]}
@@ -24,17 +25,22 @@ FIELDS = {
     "invoice_number": TEXT,
     "date": {**DATE, "description": "The day on which the document was issued"},
     "seller": {**TEXT, "description": "The name of the company that issued it"},
-    "buyer": {**TEXT, "description": "The name of the customer"},
     "address": {**TEXT, "description": "The seller's full address"},
     "iban": {**TEXT, "description": "Of the seller's account"},
     "net": {**NUMBER, "description": "The total without tax"},
     "tax": {**NUMBER, "description": "The total of tax"},
     "total": {**NUMBER, "description": "The total with tax"},
-    "item": TEXT,
-    "item_total": NUMBER,
-    "party": TEXT,
-    "jurisdiction": TEXT,
+    "contract_num": {**TEXT, "description": "The number of the contract, order or invoice"},
+    "advertiser": TEXT,
+    "gross_amount": {**NUMBER, "description": "The gross total of the whole document"},
+    "flight_from": {**DATE, "description": "The first day of the flight"},
+    "flight_to": {**DATE, "description": "The last day of the flight"},
+    "cell": TEXT,
 }
+INVOICE = ("invoice_number", "date", "seller", "iban", "net", "tax", "total")
+ORDER = ("contract_num", "advertiser", "gross_amount", "flight_from", "flight_to")
+RECEIPT = ("seller", "address", "date", "total")
+
 _IN_INVOICE2DATA = {
     "invoice_number": "invoice_number",
     "date": "date",
@@ -44,18 +50,7 @@ _IN_INVOICE2DATA = {
     "tax": "amount_tax",
     "total": "amount",
 }
-_IN_XML = {
-    "date": ".//{*}IssueDateTime/{*}DateTimeString",
-    "seller": ".//{*}SellerTradeParty/{*}Name",
-    "buyer": ".//{*}BuyerTradeParty/{*}Name",
-    "iban": ".//{*}PayeePartyCreditorFinancialAccount/{*}IBANID",
-    "net": ".//{*}TaxBasisTotalAmount",
-    "tax": ".//{*}TaxTotalAmount",
-    "total": ".//{*}GrandTotalAmount",
-    "item": ".//{*}SpecifiedTradeProduct/{*}Name",
-    "item_total": ".//{*}IncludedSupplyChainTradeLineItem//{*}LineTotalAmount",
-}
-_IN_KLEISTER = {"effective_date": "date", "party": "party", "jurisdiction": "jurisdiction"}
+_CELLS_OF_A_REPORT = 5
 
 
 class Labelled(NamedTuple):
@@ -65,11 +60,7 @@ class Labelled(NamedTuple):
     """Each is a key of `FIELDS`, and its value."""
 
 
-def shuffled(documents: list[Labelled]) -> list[Labelled]:
-    return random.Random(0).sample(documents, len(documents))
-
-
-def invoice2data(sets: Path) -> list[Labelled]:
+def invoices(sets: Path) -> list[Labelled]:
     documents = []
     for path in sorted(sets.glob("invoice2data/tests/compare/*.pdf")):
         expected = json.loads(path.with_suffix(".json").read_text())[0]
@@ -80,47 +71,37 @@ def invoice2data(sets: Path) -> list[Labelled]:
     return documents
 
 
-def zugferd(sets: Path) -> list[Labelled]:
-    """The invoices that the corpus calls correct, with each one's first item."""
-    documents = [
-        Labelled(path, "fr" if "FNFE" in str(path) else "de", _embedded_labels(path))
-        for path in sorted((sets / "corpus").glob("ZUGFeRDv*/correct/**/*.pdf"))
-    ]
-    return shuffled([document for document in documents if document.labels])
-
-
-def _embedded_labels(path: Path) -> list[tuple[str, Any]]:
-    pdf = pypdfium2.PdfDocument(path)
-    for index in range(pdf.count_attachments()):
-        try:
-            invoice = fromstring(bytes(pdf.get_attachment(index).get_data()))
-        except ParseError:
-            continue
-        if "CrossIndustry" not in invoice.tag:
-            continue
-        header = next(one for one in invoice if one.tag.endswith("ExchangedDocument"))
-        labels: list[tuple[str, Any]] = [("invoice_number", header.findtext("{*}ID"))]
-        for name, where in _IN_XML.items():
-            text = " ".join(invoice.findtext(where, "").split())
-            if text and name == "date":
-                labels.append((name, f"{text[:4]}-{text[4:6]}-{text[6:8]}"))
-            elif text:
-                labels.append((name, float(text) if "number" in FIELDS[name]["type"] else text))
-        return labels
-    return []
-
-
-def kleister(sets: Path) -> list[Labelled]:
-    folder = sets / "kleister-nda"
-    inputs = lzma.decompress((folder / "dev-0/in.tsv.xz").read_bytes()).decode().split("\n")
-    expected = (folder / "dev-0/expected.tsv").read_text().splitlines()
+def orders(sets: Path) -> list[Labelled]:
+    """The orders whose five labels are all there, and well formed."""
+    manifest = sets / "deepform/data/fcc-data-2020-labeled-manifest.csv"
     documents = []
-    for line, answers in zip(inputs, expected, strict=False):
-        pairs = [answer.replace("_", " ").partition("=") for answer in answers.split()]
-        named = [(key.replace(" ", "_"), value) for key, _, value in pairs]
-        labels = [(_IN_KLEISTER[key], value) for key, value in named if key in _IN_KLEISTER]
-        documents.append(Labelled(folder / "documents" / line.partition("\t")[0], "en", labels))
-    return shuffled(documents)
+    for row in csv.DictReader(manifest.read_text().splitlines()):
+        path = sets / f"vrdu/ad-buy-form/main/pdfs/{row['file_id']}.pdf"
+        if path.exists() and all(row[name].strip() for name in ORDER):
+            with suppress(ValueError):
+                labels = [(name, _typed(name, row[name].strip())) for name in ORDER]
+                documents.append(Labelled(path, "en-US", labels))
+    return _shuffled(documents)
+
+
+def _typed(name: str, label: str) -> Any:
+    if FIELDS[name].get("format") == "date":
+        return datetime.strptime(label, "%m/%d/%y").date().isoformat()
+    if "number" in FIELDS[name]["type"]:
+        return float(label.removeprefix("$").replace(",", ""))
+    return label
+
+
+def reports(sets: Path) -> list[Labelled]:
+    """Each report, with five of its tables' cells. They are drawn from those of some length."""
+    documents = []
+    for path in sorted(sets.glob("tabula-java/**/icdar2013-dataset/*/*.pdf")):
+        tables = parse(path.with_name(f"{path.stem}-str.xml"))
+        cells = {" ".join(cell.text.split()) for cell in tables.iter("content") if cell.text}
+        long_cells = sorted(cell for cell in cells if len(cell) > 3)
+        labels = [("cell", cell) for cell in _shuffled(long_cells)[:_CELLS_OF_A_REPORT]]
+        documents.append(Labelled(path, "en", labels))
+    return _shuffled(documents)
 
 
 def receipts(sets: Path) -> list[Labelled]:
@@ -128,14 +109,18 @@ def receipts(sets: Path) -> list[Labelled]:
     documents = []
     for path in sorted(sets.glob("ICDAR-2019-SROIE/data/img/*.jpg")):
         key = json.loads((path.parents[1] / "key" / f"{path.stem}.json").read_text())
-        day = key["date"].replace("-", "/").split("/")
         total = key["total"].removeprefix("RM").removeprefix("$").replace(",", "")
-        if len(day) == 3 and "".join(day).isdigit() and len(day[0]) == 2 and total:
+        with suppress(ValueError):
+            day, month, year = map(int, key["date"].replace("-", "/").split("/"))
             labels = [
                 ("seller", key["company"]),
                 ("address", key.get("address")),
-                ("date", f"20{day[2][-2:]}-{day[1]:0>2}-{day[0]}"),
+                ("date", datetime(2000 + year % 100, month, day).date().isoformat()),
                 ("total", float(total)),
             ]
             documents.append(Labelled(path, "en-MY", labels))
-    return shuffled(documents)
+    return _shuffled(documents)
+
+
+def _shuffled(items: list[Any]) -> list[Any]:
+    return random.Random(0).sample(items, len(items))

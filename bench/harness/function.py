@@ -19,6 +19,12 @@ def speed_up(speed: float, epoch: float) -> None:
     time.sleep = lambda seconds: sleep(seconds / speed)
 
 
+def cpu_seconds() -> float:
+    """Of this process, and of the children in which it has read files."""
+    used = os.times()
+    return time.process_time() + used.children_user + used.children_system
+
+
 def slow_down(share: float) -> None:
     """Add the time that this process would have stood still, if it had only a share of a core."""
     now, monotonic = time.time, time.monotonic
@@ -57,10 +63,10 @@ def main() -> None:
             import tracemalloc
 
             tracemalloc.start()
-        cpu_before, began = time.process_time(), time.time()
+        cpu_before, began = cpu_seconds(), time.time()
         response = app.handler(request["event"], context(request["id"], request["timeout"]))
         # The first invocation pays for the interpreter and the imports too.
-        cpu, seconds = init + time.process_time() - cpu_before, time.time() - began
+        cpu, seconds = init + cpu_seconds() - cpu_before, time.time() - began
         reply = {"response": response, "cpu": cpu, "init": init, "seconds": seconds}
         if request["trace"]:
             reply["allocated"] = tracemalloc.get_traced_memory()[1]
