@@ -113,7 +113,7 @@ def test_a_bad_file_fails_only_its_record_with_no_call(stack):
     [failure] = stack.failures()
     assert (failure["id"], failure["code"], failure["field"]) == ("bad", "bad_file", "document")
     assert failure["message"].startswith("document[1]: ")
-    [cell] = stack.api.review_cells("invoice", show="failed")
+    [cell] = stack.api.review_cells("invoice", state="failed")
     assert [reason.message for reason in cell.reasons] == [failure["message"]]
     assert (stack.record("invoice", "good")["status"], stack.model.calls()) == ("done", 1)
 
