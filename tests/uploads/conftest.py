@@ -7,6 +7,7 @@ from tests.uploads.invoices import WITH_INVOICES
 @pytest.fixture
 def stack(stack):
     stack.deploy(WITH_INVOICES)
+    stack.use(backup_seconds=0)  # Otherwise a replaced file is kept for the table's backups.
     return stack
 
 
