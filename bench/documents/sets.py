@@ -5,15 +5,16 @@
 | `invoice2data` | invoice-x/invoice2data | Invoices, and the results that its tests expect |
 | `vrdu` | google-research-datasets/vrdu | Orders for TV advertising, from the FCC's public files |
 | `deepform` | project-deepform/deepform | Five values of each of those orders, typed by people |
-| `tabula-java` | tabulapdf/tabula-java | Reports of the ICDAR 2013 contest, and their tables' cells |
+| `tabula-java` | tabulapdf/tabula-java | Reports of the ICDAR 2013 contest, with their cells |
 | `ICDAR-2019-SROIE` | zzzDavid/ICDAR-2019-SROIE | Scanned receipts, and four values of each |
 """
 
 import csv
 import json
 import random
+import time
 from contextlib import suppress
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import parse
@@ -86,7 +87,7 @@ def orders(sets: Path) -> list[Labelled]:
 
 def _typed(name: str, label: str) -> Any:
     if FIELDS[name].get("format") == "date":
-        return datetime.strptime(label, "%m/%d/%y").date().isoformat()
+        return time.strftime("%Y-%m-%d", time.strptime(label, "%m/%d/%y"))
     if "number" in FIELDS[name]["type"]:
         return float(label.removeprefix("$").replace(",", ""))
     return label
@@ -115,7 +116,7 @@ def receipts(sets: Path) -> list[Labelled]:
             labels = [
                 ("seller", key["company"]),
                 ("address", key.get("address")),
-                ("date", datetime(2000 + year % 100, month, day).date().isoformat()),
+                ("date", date(2000 + year % 100, month, day).isoformat()),
                 ("total", float(total)),
             ]
             documents.append(Labelled(path, "en-MY", labels))
