@@ -10,7 +10,7 @@ from glossline.errors import Park
 from glossline.extraction.extractor import Extractor
 from glossline.extraction.row import Subject
 from glossline.ports.engine import Answer, StopReason, Usage
-from tests.support.documents import pdf_of, text_at
+from tests.support.documents import column_at, pdf_of, text_at
 
 SCHEMA = {
     "type": "object",
@@ -75,6 +75,20 @@ def test_a_transcription_keeps_the_boxes_of_the_words_that_were_whole():
     assert (page.text, page.needs_picture) == ("The code AB-1", False)
     assert Reading((page,)).locate(9, 13).box == LETTER.locate(5, 9).box
     assert Reading((page,)).locate(4, 8).box is None
+
+
+def test_a_transcription_in_another_order_keeps_its_boxes_but_a_scrap_gives_none():
+    lines = ["Order 2385428-1 of May", "Net 12.50 EUR", "Total 12.50 EUR"]
+    [own] = OpenFile(pdf_of(column_at(50, 100, lines))).read().pages
+    text = "Total 12.50 EUR Net 12.50 EUR Order 2383428-1 of May"
+    reading = Reading((transcribe(own, b"jpeg", answering({"text": text})),))
+
+    def box_of(reading, quote):
+        start = reading.text.index(quote)
+        return reading.locate(start, start + len(quote)).box
+
+    assert box_of(reading, "Total 12.50") == box_of(Reading((own,)), "Total 12.50")
+    assert box_of(reading, "2383428-1") is None
 
 
 def test_a_cut_off_transcription_gets_more_room_once():

@@ -4,35 +4,48 @@ With no arguments it writes the file's `Reading`. With page numbers it writes a 
 which is its JPEG in base64.
 """
 
+import gc
 import json
 import os
 import sys
 import threading
 import time
 from base64 import b64encode
+from io import BytesIO
 
 from glossline.documents.opening import OpenFile
-from glossline.documents.pictures import as_jpeg
 from glossline.documents.sandbox import REFUSED, STARTED
 from glossline.errors import Park
 
+_JPEG_QUALITY = 85
 _MEMORY_BYTES = 1_200_000_000
 _SECONDS_BETWEEN_LOOKS = 0.02
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> int:
     _cap_memory()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     output = sys.stdout.buffer
     output.write(STARTED)
     output.flush()
     try:
         file = OpenFile(sys.stdin.buffer.read())
-        jpegs = [as_jpeg(file.draw(int(number))) for number in sys.argv[1:]]
-        output.write(b"\n".join(map(b64encode, jpegs)) if jpegs else file.read().to_bytes())
+        numbers = list(map(int, sys.argv[1:]))
+        if numbers:
+            output.write(b"\n".join(b64encode(_jpeg_of(file, number)) for number in numbers))
+        else:
+            output.write(file.read().to_bytes())
     except Park as park:
         output.write(json.dumps([park.code, park.message]).encode())
         return REFUSED
     return 0
+
+
+def _jpeg_of(file: OpenFile, number: int) -> bytes:
+    output = BytesIO()
+    file.draw(number).save(output, "JPEG", quality=_JPEG_QUALITY)
+    return output.getvalue()
 
 
 def _cap_memory() -> None:
@@ -53,4 +66,6 @@ def _cap_memory() -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    status = main()
+    sys.stdout.flush()
+    os._exit(status)  # Tidying up the interpreter would take as long as reading a page.

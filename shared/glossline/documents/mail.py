@@ -1,6 +1,5 @@
 """An e-mail as its texts and its attached files, in order."""
 
-import re
 from collections.abc import Iterator
 from email import message_from_bytes, policy
 from email.message import MIMEPart
@@ -10,9 +9,6 @@ from glossline.errors import Park
 from glossline.text.syntax.html_text import read_html
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Reply-To", "Date", "Subject")
-# Lines of headers, of which one names the sender. A mailbox puts a line `From …` before them.
-_MAIL = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)*?From:", re.IGNORECASE)
-_BEFORE_HEADERS = b"\xef\xbb\xbf\r\n"  # A byte order mark and empty lines.
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
 
@@ -23,13 +19,9 @@ class Attachment(NamedTuple):
     """It is shown within the message, as a logo or a pasted screenshot is."""
 
 
-def is_mail(data: bytes) -> bool:
-    return bool(_MAIL.match(data.lstrip(_BEFORE_HEADERS)))
-
-
 def parts_of(data: bytes) -> Iterator[str | Attachment]:
     """The headers and body as one text, and then each attachment, attached mails included."""
-    message = message_from_bytes(data.lstrip(_BEFORE_HEADERS), policy=policy.default)
+    message = message_from_bytes(data, policy=policy.default)
     return _parts_of_message(message)
 
 

@@ -1,25 +1,31 @@
-"""Tell a file's kind by its content, and open it as pages. Only the child process imports this."""
+"""Tell a file's kind by its content, and open it as pages. Only the child process imports this.
+
+Imports cost more than reading a short PDF, so the other readers are imported when needed.
+"""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Protocol
-
-from PIL import Image
+from typing import TYPE_CHECKING, Protocol
 
 from glossline import limits
-from glossline.documents import mail
 from glossline.documents.pdf import open_pdf
-from glossline.documents.pictures import PicturePage
 from glossline.documents.reading import Page, Reading
-from glossline.documents.word import WordFile
 from glossline.errors import Park
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from glossline.documents.mail import Attachment
 
 _KINDS = "PDF, PNG, JPEG, WebP, .docx or .eml"
 _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|RIFF....WEBP", re.DOTALL)
 _ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+# Lines of headers, of which one names the sender. A mailbox puts a line `From …` before them.
+_MAIL = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)*?From:", re.IGNORECASE)
+_BEFORE_HEADERS = b"\xef\xbb\xbf\r\n"  # A byte order mark and empty lines.
 # Readers of PDF allow this much before its header.
 _PDF_HEADER_WITHIN = 1_024
 
@@ -27,7 +33,7 @@ _PDF_HEADER_WITHIN = 1_024
 class OpenPage(Protocol):
     def read(self, number: int) -> Page: ...
 
-    def draw(self) -> Image.Image: ...
+    def draw(self) -> "Image": ...
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ class _TextPage:
     def read(self, number: int) -> Page:
         return Page(number, self.text)
 
-    def draw(self) -> Image.Image:
+    def draw(self) -> "Image":
         raise Park("no_picture", "The text of a Word file or an e-mail has no picture.")
 
 
@@ -62,7 +68,7 @@ class OpenFile:
                 pages.append(page.read(number))
         return Reading(tuple(pages), tuple(self._unread))
 
-    def draw(self, number: int) -> Image.Image:
+    def draw(self, number: int) -> "Image":
         if not 1 <= number <= len(self._pages):
             raise Park("no_picture", f"The file has no page {number}.")
         with _parsing(f"Page {number}"):
@@ -71,30 +77,32 @@ class OpenFile:
     def _open(self, data: bytes) -> list[OpenPage]:
         if _PICTURE.match(data):
             with _parsing("The picture"):
-                return [PicturePage(data)]
+                return [_open_picture(data)]
         if data.startswith(_ZIP):
             with _parsing("The Word file"):
                 return _open_word(data)
-        if mail.is_mail(data):
+        if _MAIL.match(message := data.lstrip(_BEFORE_HEADERS)):
             with _parsing("The e-mail"):
-                return self._open_mail(data)
+                return self._open_mail(message)
         if b"%PDF-" in data[:_PDF_HEADER_WITHIN]:
             with _parsing("The PDF"):
                 return [*open_pdf(data)]
         if data.startswith(_OLD_OFFICE):
-            message = f"The file is an encrypted Office file, a .doc or a .msg. Send {_KINDS}."
-            raise _UnknownKind("bad_file", message)
+            cause = f"The file is an encrypted Office file, a .doc or a .msg. Send {_KINDS}."
+            raise _UnknownKind("bad_file", cause)
         raise _UnknownKind(
             "bad_file", f"The file is not {_KINDS}." if data else "The file is empty."
         )
 
     def _open_mail(self, data: bytes) -> list[OpenPage]:
+        from glossline.documents.mail import parts_of
+
         pages: list[OpenPage] = []
-        for part in mail.parts_of(data):
+        for part in parts_of(data):
             pages += [_TextPage(part)] if isinstance(part, str) else self._open_attachment(part)
         return pages
 
-    def _open_attachment(self, attachment: mail.Attachment) -> list[OpenPage]:
+    def _open_attachment(self, attachment: "Attachment") -> list[OpenPage]:
         """An attachment's pages. A logo has none, and a file of another kind is noted as unread."""
         try:
             pages = self._open(attachment.data)
@@ -111,14 +119,24 @@ class OpenFile:
 
 def _open_word(data: bytes) -> list[OpenPage]:
     """A Word file's pages. If it has no text, they are its pictures: scans are often pasted in."""
+    from glossline.documents.word import WordFile
+
     word = WordFile(data)
     if not word.has_body:
         raise _UnknownKind("bad_file", f"The file is a zip archive, and not {_KINDS}.")
     texts: list[OpenPage] = [_TextPage(text) for text in word.pages()]
-    return texts or [PicturePage(picture) for picture in word.pictures()]
+    return texts or [_open_picture(picture) for picture in word.pictures()]
+
+
+def _open_picture(data: bytes) -> OpenPage:
+    from glossline.documents.pictures import PicturePage
+
+    return PicturePage(data)
 
 
 def _is_small_picture(page: OpenPage) -> bool:
+    from glossline.documents.pictures import PicturePage
+
     return isinstance(page, PicturePage) and page.is_small
 
 

@@ -5,25 +5,28 @@ import math
 from collections import defaultdict
 from contextlib import closing
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pypdfium2 as pdfium
-from PIL import Image
 from pypdfium2 import raw
 
 from glossline.documents import rows, soundness
 from glossline.documents.columns import blocks_of
 from glossline.documents.glyphs import drawn_words
 from glossline.documents.lines import PrintedWord, phrases_of
-from glossline.documents.pictures import fitted
-from glossline.documents.reading import Box, Page, pack
+from glossline.documents.reading import Box, Page, fitted, pack
 from glossline.errors import Park
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _TICKED_FIELDS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _HIDDEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 # In points. A field that is taller holds several lines, and its label stands beside the first.
 _TALLEST_ONE_LINE_FIELD = 30
 _FORM_TEXT_HEIGHT = 12
+# A page with this much text is no scan under a stamp, so it is spared the cost of drawing it.
+_FULL_PAGE_CHARACTERS = 1_000
 
 
 def open_pdf(data: bytes) -> list["PdfPage"]:
@@ -53,21 +56,21 @@ class PdfPage:
             blocks = [block for one in directions for block in blocks_of(phrases_of(one))]
             text, boxed = rows.write(blocks)
             # Text from OCR is never relied on: a 3 that was read as a 5 would pass every check.
-            needs_picture = (
-                words.is_recognised
-                or soundness.is_damaged(text)
-                or soundness.leaves_out_print(text, boxed, partial(_draw, page), size)
-            )
+            needs_picture = words.is_recognised or soundness.is_damaged(text)
+            if not needs_picture and len(text) < _FULL_PAGE_CHARACTERS:
+                from glossline.documents.ink import leaves_out_print
+
+                needs_picture = leaves_out_print(boxed, partial(_draw, page), size)
         return Page(number, text, size, needs_picture, packed_words=pack(boxed))
 
-    def draw(self) -> Image.Image:
+    def draw(self) -> "Image":
         with closing(self._document[self._index]) as page:
             return _draw(page, fitted(*page.get_size()))
 
 
-def _draw(page: Any, size: tuple[int, int]) -> Image.Image:
+def _draw(page: Any, size: tuple[int, int]) -> "Image":
     bitmap = page.render(scale=max(size) / max(page.get_size()))
-    image: Image.Image = bitmap.to_pil()
+    image: Image = bitmap.to_pil()
     return image.crop((0, 0, *size))  # PDFium rounds a size up.
 
 

@@ -1,38 +1,21 @@
-"""PNG, JPEG and WebP files, and the size at which any page is shown to a model."""
+"""PNG, JPEG and WebP files."""
 
 from io import BytesIO
-from math import sqrt
 
 from PIL import ExifTags, Image, ImageOps
 
 from glossline import limits
-from glossline.documents.reading import Page
+from glossline.documents.reading import Page, fitted
 from glossline.errors import Park
 
 FORMATS = ("PNG", "JPEG", "WEBP")
 
-# An A4 page at 120 dpi, which costs about 1,800 tokens. Every engine takes a picture of this size.
-_MOST_PIXELS = 1_400_000
-_LONGEST_SIDE = 2_576
-_JPEG_QUALITY = 85
 # The EXIF orientations that turn a picture on its side.
 _SIDEWAYS = (5, 6, 7, 8)
 # A logo or a banner in an e-mail has a side shorter than this. A photographed page has none.
 _LEAST_SIDE_OF_A_PAGE = 400
 
 Image.MAX_IMAGE_PIXELS = None  # `limits.FILE_PIXELS` takes the place of Pillow's own limit.
-
-
-def fitted(width: float, height: float) -> tuple[int, int]:
-    """The largest size of this shape that is sent to a model."""
-    scale = min(sqrt(_MOST_PIXELS / (width * height)), _LONGEST_SIDE / max(width, height))
-    return max(round(width * scale), 1), max(round(height * scale), 1)
-
-
-def as_jpeg(image: Image.Image) -> bytes:
-    output = BytesIO()
-    image.save(output, "JPEG", quality=_JPEG_QUALITY)
-    return output.getvalue()
 
 
 class PicturePage:

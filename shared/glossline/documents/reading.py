@@ -7,6 +7,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from math import sqrt
 from typing import NamedTuple, Self
 
 PAGE_BREAK = "\n\n"
@@ -15,6 +16,9 @@ PAGE_BREAK = "\n\n"
 # A long file has 250,000 words, so each is packed: two offsets, and four edges in ten-thousandths.
 _PACKED_WORD = struct.Struct("<2I4H")
 _STEPS = 10_000
+# An A4 page at 120 dpi, which costs about 1,800 tokens. Every engine takes a picture of this size.
+_MOST_PIXELS = 1_400_000
+_LONGEST_SIDE = 2_576
 
 
 class Box(NamedTuple):
@@ -43,6 +47,12 @@ class Location(NamedTuple):
     page: "Page"
     box: Box | None
     """None where no position is known, as in a Word file or a scan."""
+
+
+def fitted(width: float, height: float) -> tuple[int, int]:
+    """The largest size of this shape that is sent to a model."""
+    scale = min(sqrt(_MOST_PIXELS / (width * height)), _LONGEST_SIDE / max(width, height))
+    return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
 def pack(words: Iterable[BoxedWord]) -> bytes:
@@ -102,8 +112,12 @@ class Reading:
                 break
             page_start += len(page.text) + len(PAGE_BREAK)
         start, end = start - page_start, end - page_start
-        boxes = [word.box for word in page.words if word.start < end and word.end > start]
-        return Location(page, Box.around(boxes) if boxes else None)
+        words = [word for word in page.words if word.start < end and word.end > start]
+        # On a scan, only some words have boxes. A box around a scrap of the quote would mislead.
+        boxed_characters = sum(word.end - word.start for word in words)
+        if boxed_characters * 2 <= sum(map(str.isalnum, page.text[start:end])):
+            return Location(page, None)
+        return Location(page, Box.around(word.box for word in words))
 
     def to_bytes(self) -> bytes:
         stored = json.dumps(asdict(self), default=lambda packed: b64encode(packed).decode())

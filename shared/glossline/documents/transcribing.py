@@ -1,9 +1,9 @@
 """Have a model transcribe a page that has no sound text of its own."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 from glossline.documents.reading import BoxedWord, Page, pack
 from glossline.errors import Park
@@ -21,7 +21,8 @@ _SCHEMA = strict_object({"text": {"type": "string"}})
 _MAX_TOKENS = 4_000
 _MAX_TOKENS_WHEN_ASKED_AGAIN = 16_000
 _USUAL_TOKENS = 700
-_WORD = re.compile(r"\S+")
+_WORD = re.compile(r"\w+(?:[.,/]\w+)*")  # `01/07/20` and `1,910.00` are single words.
+_NEIGHBOURS = 4
 # Control characters other than tabs and line ends, and halves of surrogate pairs.
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff]")
 
@@ -55,12 +56,32 @@ def transcribe(page: Page, jpeg: bytes, ask: Ask) -> Page:
 def _words_in_common(page: Page, text: str) -> Iterator[BoxedWord]:
     """The words of a transcription that the page's own text has too, each with its box there.
 
-    A model gives no positions, but damaged text often has many words that are whole.
+    A model gives no positions, but damaged text often has many words that are whole. The two texts
+    may run in different orders, so a word is matched where most of its neighbours are.
     """
-    own_words = [page.text[word.start : word.end] for word in page.words]
-    transcribed = list(_WORD.finditer(text))
-    matcher = SequenceMatcher(None, own_words, [word[0] for word in transcribed])
-    for own_start, transcribed_start, length in matcher.get_matching_blocks():
-        for step in range(length):
-            word = transcribed[transcribed_start + step]
-            yield BoxedWord(word.start(), word.end(), page.words[own_start + step].box)
+    own_words, boxes = [], []
+    for word in page.words:
+        for piece in _WORD.findall(page.text[word.start : word.end]):
+            own_words.append(piece)
+            boxes.append(word.box)
+    places = defaultdict(list)
+    for index, own_word in enumerate(own_words):
+        places[own_word].append((_neighbours(own_words, index), boxes[index]))
+    matches = list(_WORD.finditer(text))
+    words = [match[0] for match in matches]
+    for index, match in enumerate(matches):
+        neighbours = _neighbours(words, index)
+        best_likeness, best_box = 0.0, None
+        for own_neighbours, box in places[match[0]]:
+            # The nearer a shared neighbour is, the more it counts.
+            likeness = sum(1 / abs(distance) for distance, _word in neighbours & own_neighbours)
+            if likeness > best_likeness:
+                best_likeness, best_box = likeness, box
+        if best_box:
+            yield BoxedWord(match.start(), match.end(), best_box)
+
+
+def _neighbours(words: list[str], index: int) -> set[tuple[int, str]]:
+    """The words around one word, each with its distance. It is negative for those before."""
+    nearby = range(max(index - _NEIGHBOURS, 0), min(index + _NEIGHBOURS + 1, len(words)))
+    return {(other - index, words[other]) for other in nearby if other != index}
