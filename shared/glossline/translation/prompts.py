@@ -36,6 +36,7 @@ from glossline.text.lookups import grouped
 from glossline.text.syntax.tags import PROSE_ATTRIBUTES, Tag
 from glossline.text.values import to_json
 from glossline.translation import gate
+from glossline.translation.gate.patterns import CHOSEN_WORDS, PLACEHOLDERS
 
 _STRINGS = {"type": "array", "items": {"type": "string"}}
 SCHEMA = strict_object({"rows": {"type": "array", "items": _STRINGS}})
@@ -53,6 +54,7 @@ _SAMPLES = {"Yes": {"es": "Sí", "fr": "Oui"}, "Thanks": {"es": "Gracias", "fr":
 _SYNTAX = "Keep placeholders, tags, URLs and code exactly."
 _DATES = "A date pattern, such as MMM d, yyyy: reorder it for the language, but keep its letters."
 _ATTRIBUTES = "Translate the values of {}."
+_CHOSEN_WORDS = "In an expression such as n > 1 ? 's' : '', translate the strings after the ?."
 _LINES = "Keep line breaks."
 _APOSTROPHE = "In ICU messages write ’, not ', before { or #."
 _NUMBER = "Where `other` shows the number, so must `one` in {}: it also serves other numbers."
@@ -255,6 +257,8 @@ def _rules(texts: Sequence[str], languages: Sequence[str], keys: set[str]) -> st
     spans = [span for text in texts for span in gate.protected_spans(text)]
     if spans:
         rules.append(_SYNTAX)
+    if any(CHOSEN_WORDS.search(span.text) for span in spans if span.kind in PLACEHOLDERS):
+        rules.append(_CHOSEN_WORDS)
     if any(span.kind == "date" for span in spans):
         rules.append(_DATES)
     tags = (Tag.of(span.text) for span in spans if span.kind == "tag")

@@ -171,6 +171,9 @@ MARKUP = {
         r"(?![\u00c0-\u024f])"
     ),
 }
+_STRING = r"""(?:'[^'\\<>{}\n]*+'|"[^"\\<>{}\n]*+")"""
+CHOSEN_WORDS = re.compile(rf"\?\s*+{_STRING}(?:\s*+:\s*+{_STRING})?")
+"""The strings that an expression chooses between, which a reader sees: `? 's' : ''`."""
 ICU_HEAD = r"\{\s*+(?P<name>[\w.]++)\s*+,\s*+(?P<kind>plural|selectordinal|select)\s*+,"
 
 

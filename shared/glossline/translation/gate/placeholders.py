@@ -96,14 +96,24 @@ def _by_kind(spans: list[Span]) -> dict[str, list[str]]:
 
 
 def _compare(ours: list[str], theirs: list[str], *, repeatable: bool = True) -> Iterator[Finding]:
-    """A placeholder with a name may move and repeat, and the spaces inside it mean nothing."""
-    unspaced = {text: _QUOTED_OR_SPACE.sub(r"\1", text) for text in (*theirs, *ours)}
+    """A placeholder with a name may move and repeat, and the spaces inside it mean nothing.
+
+    The strings that an expression chooses between may be translated: `{{ n > 1 ? 'en' : '' }}`.
+    """
+    unspaced = {text: _fixed_part(text) for text in (*theirs, *ours)}
     # Both sides get one spelling of each, so that `{{ a }}` and `{{a}}` count as one.
     shown = {key: text for text, key in unspaced.items()}
     wanted, found = ([shown[unspaced[text]] for text in side] for side in (ours, theirs))
     if repeatable:
         wanted, found = list(dict.fromkeys(wanted)), list(dict.fromkeys(found))
     return differences(wanted, found, "placeholder", "placeholder_missing", "placeholder_added")
+
+
+def _fixed_part(placeholder: str) -> str:
+    def without_words(choice: re.Match[str]) -> str:
+        return _QUOTED_OR_SPACE.sub(lambda part: "''" if part[1] else "", choice[0])
+
+    return _QUOTED_OR_SPACE.sub(r"\1", patterns.CHOSEN_WORDS.sub(without_words, placeholder))
 
 
 def _without_amounts(ours: list[str], theirs: list[str], target: str) -> list[str]:
