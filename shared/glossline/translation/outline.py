@@ -27,6 +27,10 @@ _MARKDOWN = (
 )
 _HTML_TOKEN = re.compile(_HTML)
 _TOKEN = re.compile(f"{_MARKDOWN}|{_HTML}", re.MULTILINE)
+_ADMONITION = re.compile(
+    rf'^(?P<opening>[ \t]*+{markdown.ADMONITION})[^\n]{{0,500}}?(?P<closing>"?[ \r]*+(?:\n|\Z))',
+    re.MULTILINE,
+)
 _MESSAGE = re.compile(ICU_HEAD)
 
 
@@ -151,6 +155,8 @@ class TextOutline:
             has_title = "#" in marker[0] or ":::" in marker[0]
             if has_title and (end := text.find("\n", marker.end())) >= 0:
                 self.markers.append((end, end + 1))
+        for line in _ADMONITION.finditer(text):  # Of its first line, only a title is prose.
+            self.markers += (line.span("opening"), line.span("closing"))
         for table in markdown.TABLE.finditer(text):
             self.tables.append(table.span())
             self.markers += [(i, i + 1) for i in range(*table.span()) if text[i] in "|\n"]

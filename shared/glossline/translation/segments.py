@@ -15,6 +15,7 @@ import regex
 from glossline.text.formats import Format
 from glossline.text.syntax import Range, json_text, markdown
 from glossline.translation import gate
+from glossline.translation.gate.patterns import CHOSEN_WORDS, PLACEHOLDERS
 from glossline.translation.outline import TextOutline
 
 # A text within both of these is a label or a message, and reads best as a whole.
@@ -45,6 +46,12 @@ _TRAILING = regex.compile(rf"(?r)(?:\s|&nbsp;|{_BR})*")
 _LETTER = regex.compile(r"\p{L}")
 # A `|` that would end a table's cell: not escaped, not in code, and not in a `*|MERGE_TAG|*`.
 _BAR = regex.compile(rf"{markdown.CODE_SPAN}(*SKIP)(*FAIL)|\*\|[^|]*+\|\*(*SKIP)(*FAIL)|(?<!\\)\|")
+# Emphasis as a translator means it, outside code and addresses. `user_id_2` has none.
+_ANY_EMPHASIS = regex.compile(
+    rf"(?:{markdown.CODE_SPAN}|\]\([^()]*+\)|<[^<>]*+>|\{{[^{{}}]*+\}}|https?://[!-)+-~]++|\\.)(*SKIP)(*FAIL)"
+    r"|(?P<mark>\*{1,3}+|~~|(?<![A-Za-z0-9])_{1,3}+)(?=\S)"
+    r"(?P<content>(?:(?!(?P=mark)).){1,1000}+)(?<=\S)(?P=mark)(?!(?<=_)[A-Za-z0-9])"
+)
 # The last character of what would open a list, a quotation or a heading.
 _BLOCK_MARK = r"[ \t]*+(?:\d{1,9}\K[.)]|\K[-*+>]|\K#(?=#*+ ))(?=#*+[ \t])"
 _ANY_BLOCK_MARK = regex.compile(rf"(?m)^{_BLOCK_MARK}")
@@ -100,9 +107,41 @@ class Segmented:
     def join(self, translations: Sequence[str]) -> str:
         """The whole text, with one translation in the place of each segment."""
         parts = [self.skeleton[0]]
-        for text, escape, after in zip(translations, self.escapes, self.skeleton[1:], strict=True):
+        pieces = zip(self.segments, translations, self.escapes, self.skeleton[1:], strict=True)
+        for segment, translation, escape, after in pieces:
+            text = _with_working_emphasis(_indented_like(segment, translation), segment)
             parts += (escape(text) if escape else text, after)
         return "".join(parts)
+
+
+def _with_working_emphasis(text: str, source: str) -> str:
+    """The translation, with a space wherever Markdown would not see an emphasis end or begin.
+
+    A mark between punctuation and a letter is shown as it is: `**警告：**先に` needs `** 先`.
+    So is an underscore that touches a letter outside.
+    """
+
+    def spaced(emphasis: regex.Match[str]) -> str:
+        if emphasis["mark"] not in marks:
+            return emphasis[0]
+        content, is_underscore = emphasis["content"], "_" in emphasis["mark"]
+        before, after = text[: emphasis.start()][-1:], text[emphasis.end() :][:1]
+        opens = not before.isalnum() or (content[0].isalnum() and not is_underscore)
+        closes = not after.isalnum() or (content[-1].isalnum() and not is_underscore)
+        return ("" if opens else " ") + emphasis[0] + ("" if closes else " ")
+
+    marks = {emphasis["mark"] for emphasis in markdown.EMPHASIS.finditer(source)}
+    return _ANY_EMPHASIS.sub(spaced, text) if marks else text
+
+
+def _indented_like(source: str, text: str) -> str:
+    """The translation with the indentation that it has lost, which keeps a line in its block."""
+    ours, theirs = source.split("\n"), text.split("\n")
+    if "\n    " not in source or len(ours) != len(theirs):
+        return text
+    margins = (line.removesuffix(line.lstrip()) for line in ours)
+    lines = zip(margins, theirs, strict=True)
+    return "\n".join(line if line[:1].isspace() else margin + line for margin, line in lines)
 
 
 def split(text: str, format: Format) -> Segmented:
@@ -311,6 +350,9 @@ def _has_prose(text: str, not_prose: bytes | bytearray = b"") -> bool:
             is_flagged = not_prose and not_prose[letter.start()]
             if not is_flagged:
                 return True
+    expressions = (span.text for span in spans if span.kind in PLACEHOLDERS)
+    if any(_LETTER.search("".join(CHOSEN_WORDS.findall(code))) for code in expressions):
+        return True
     is_bare = all(span.kind not in ("code", "tag", "url", "comment") for span in spans)
     return is_bare and bool(_LOCAL_FORMAT.search(text))
 

@@ -26,6 +26,8 @@ HEADING_ID = r"\{#[A-Za-z][A-Za-z0-9_-]*+\}"
 CONTAINER = (
     r"(?<!:):{3,}+(?:[a-z][a-z-]*+| (?:note|tip|info|warning|danger|details)\b|(?=\r?\n|\Z))"
 )
+# MkDocs' `!!! note`, `??? tip inline` and `=== `, up to the quote that opens a title
+ADMONITION = r"""(?:(?:!!!|\?\?\?\+?) ++[a-z][\w -]*+|===[!+]? ++(?="))(?:"|(?=\r?$))"""
 MDX_COMMENT = r"\{/\*[^{}]*+(?<=\*/)\}"
 
 LINK = re.compile(
@@ -68,7 +70,7 @@ _MDX_STATEMENT = re.compile(
 _INDENTED_CODE = re.compile(
     r"(?:\A|(?<=\n\n)|(?<=\n\r\n))(?: {4}|\t)(?:[^\n]++|\n(?= {4}|\t|[ \t\r]*+\n))*+\n?"
 )
-_LIST_LINE = re.compile(r"[ \t]|[-*+] |\d{1,9}[.)] ")
+_LIST_LINE = re.compile(rf"[ \t]|[-*+] |\d{{1,9}}[.)] |{ADMONITION}", re.MULTILINE)
 _DEFINITION = re.compile(DEFINITION, re.MULTILINE)
 _LABEL = r"[A-Za-z0-9][\w .-]*+"
 _SHORTCUT = re.compile(
@@ -102,7 +104,7 @@ def code_blocks(text: str, *, is_markdown: bool) -> dict[int, int]:
 
 
 def _indented_code(text: str) -> Iterator[Range]:
-    """An indented block is code, unless it continues a list."""
+    """An indented block is code, unless it continues a list or an admonition."""
     for block in _INDENTED_CODE.finditer(text):
         end = block.start()
         while end and text[end - 1] in "\r\n":
