@@ -1,8 +1,12 @@
 """The `catalogs` section: the locale files that `glossline translate` and `check` look after."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from glossline.config.base import LanguageTag, Section
+
+SyntaxName = Literal["i18next", "vue-i18n", "icu", "rails", "laravel", "symfony"]
 
 
 class CatalogConfig(Section):
@@ -22,5 +26,11 @@ class CatalogConfig(Section):
     """Keys or patterns whose source text is copied, and never translated."""
     ignored: tuple[str, ...] = ()
     """Keys or patterns that are neither filled nor checked."""
+    syntax: SyntaxName | None = None
+    """How the application's library writes placeholders. By default, any usual way counts."""
+    arguments: tuple[str, ...] = ()
+    """Values that the application passes to texts, so a translation may add their placeholders."""
+    attributes: tuple[str, ...] = ()
+    """Attributes of components and shortcodes to translate in pages, such as `caption`."""
     fuzzy: bool = False
     """Flag the model's texts in gettext files as fuzzy, which hides them until a review."""
