@@ -38,7 +38,11 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "schema": start.schema,
     },
     "Models": {"engines": models.engines, "doctor": models.doctor, "compare": models.compare},
-    "Locale files": {"translate": locales.translate, "check": locales.check},
+    "Locale files": {
+        "translate": locales.translate,
+        "check": locales.check,
+        "accept": locales.accept,
+    },
     "Review": {
         "ui": review.ui,
         "queue": review.queue,

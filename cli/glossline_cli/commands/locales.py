@@ -10,6 +10,7 @@ from typer import Argument, Option
 from glossline.errors import Invalid
 from glossline.local.folder import DEFAULT_STATE
 from glossline_cli.options import AsJson, ConfigPath, DryRun, StatePath
+from glossline_cli.terminal import console
 
 CATALOGS_STATE = DEFAULT_STATE / "catalogs"
 DEFAULT_BASELINE = Path("glossline-baseline.json")
@@ -31,6 +32,15 @@ def check(
     strict: Annotated[
         bool,
         Option("--strict", help="Also exit with 1 on doubts, and on missing, stale or mock texts."),
+    ] = False,
+    code: Annotated[
+        list[str] | None, Option(help="Report only faults with this code. Repeat for more.")
+    ] = None,
+    language: Annotated[
+        str | None, Option(help="Report only these languages, with commas between.")
+    ] = None,
+    shows_all: Annotated[
+        bool, Option("--all", help="List every fault, and not only the first hundred texts.")
     ] = False,
     baseline: Annotated[
         Path | None, Option(help=f"Faults to pass over. Default: {DEFAULT_BASELINE}, if it exists.")
@@ -66,7 +76,9 @@ def check(
     known_faults = Baseline(
         baseline or usual_baseline, may_be_missing=update_baseline or not baseline
     )
-    report = CheckReport(strict=strict, github=github, as_json=as_json)
+    codes, languages = code or (), _languages(language, "--language")
+    shows_all = shows_all or bool(codes or languages)
+    report = CheckReport(strict, github, as_json, codes, languages, shows_all)
     results: Iterator[Checked | Invalid]
     if path and is_file_of_pairs:
         results = check_pairs(path, encoding)
@@ -99,7 +111,9 @@ def translate(
     type_name: TermsType = None,
     redo: Annotated[
         list[str] | None,
-        Option(help="Redo the model's texts for a key or a pattern: 'nav.*'. Repeat for more."),
+        Option(
+            help="Redo the model's texts and failures for a key or pattern: 'nav.*'. Repeatable."
+        ),
     ] = None,
     redo_copies: Annotated[
         bool, Option("--redo-copies", help="Translate people's texts that equal their source.")
@@ -115,13 +129,10 @@ def translate(
 ) -> None:
     """Fill what is missing or outdated in locale catalogs, and leave people's work as it is."""
     from glossline_cli.locales.discovery.project import Project, narrowed
-    from glossline_cli.locales.discovery.sources import checked_tag
     from glossline_cli.locales.sync.planning import Redo
-    from glossline_cli.locales.sync.run import TranslateRun
+    from glossline_cli.locales.sync.run import TranslateRun, taking_turns
 
-    languages = [checked_tag(tag.strip(), "--to") for tag in (to or "").split(",") if tag.strip()]
-    if to is not None and not languages:
-        raise Invalid("usage", "--to names no language; write it as in de,pt-BR.")
+    languages = _languages(to)
     project = Project.open(config, type_name)
     jobs = project.jobs(catalog, source_language, out, is_source=True)
     if languages and catalog:
@@ -134,6 +145,53 @@ def translate(
     if state == CATALOGS_STATE and not config:
         state = project.folder / state  # A run in a subfolder shares the project's budget.
     run = TranslateRun(project, state, write_mock=write_mock, dry_run=dry_run, as_json=as_json)
-    # A mistake in the one catalog that was named is refused before any work.
-    plans = run.plan(jobs, type_name, to_redo, go_on=catalog is None or catalog.is_dir())
-    raise typer.Exit(run.estimate(plans) if dry_run else run.fill(plans))
+    with taking_turns(jobs, state):
+        # A mistake in the one catalog that was named is refused before any work.
+        plans = run.plan(jobs, type_name, to_redo, go_on=catalog is None or catalog.is_dir())
+        has_failed = run.estimate(plans) if dry_run else run.fill(plans)
+    raise typer.Exit(has_failed)
+
+
+def accept(
+    key: Annotated[str, Argument(help="A key or a pattern: 'nav.*'. A page's key is `page`.")],
+    catalog: Annotated[
+        Path | None, Argument(help="A catalog or a folder. Default: the configured ones.")
+    ] = None,
+    to: Annotated[
+        str | None, Option(help="Languages, with commas between. Default: all of them.")
+    ] = None,
+    source_language: SourceLanguage = None,
+    config: ConfigPath = None,
+    as_json: AsJson = False,
+) -> None:
+    """Accept a person's stale translations as right for their changed source."""
+    from glossline_cli.locales.discovery.keys import matcher
+    from glossline_cli.locales.discovery.project import Project, narrowed
+    from glossline_cli.locales.sync import writing
+    from glossline_cli.locales.sync.planning import Redo, plan_jobs
+    from glossline_cli.locales.sync.run import taking_turns
+
+    project = Project.open(config, None)
+    jobs = project.jobs(catalog, source_language, is_source=False)
+    if languages := _languages(to):
+        jobs = narrowed(jobs, languages)
+    with taking_turns(jobs, project.folder / CATALOGS_STATE):
+        works = plan_jobs(jobs, Redo(), project.note).works
+        accepted = [place for work in works for place in writing.accept(work, matcher((key,)))]
+    for error in project.errors:
+        console.note(f"glossline: {error.message}")
+    for location in accepted:
+        console.result({"accepted": location}, f"{location}: accepted", as_json=as_json)
+    if not accepted:
+        hint = "run `glossline translate` to list them; a fuzzy text is accepted in its own file"
+        raise Invalid("usage", f"{key} names no stale translation; {hint}.")
+
+
+def _languages(to: str | None, option: str = "--to") -> list[str]:
+    """The tags that an option lists."""
+    from glossline_cli.locales.discovery.sources import checked_tag
+
+    languages = [checked_tag(tag.strip(), option) for tag in (to or "").split(",") if tag.strip()]
+    if to is not None and not languages:
+        raise Invalid("usage", f"{option} names no language; write it as in de,pt-BR.")
+    return languages

@@ -56,10 +56,15 @@ def init(
 
 def _write_catalogs(path: Path, catalogs: dict[str, Invalid | None]) -> str:
     """Write a configuration that lists the catalogs. Each comes with its error, if unreadable."""
+    from glossline_cli.locales.discovery.project import proposed_settings
+
     entries = ""
     for name, error in catalogs.items():
         comment_sign = "# " if error else ""
         entries += f"  {comment_sign}- path: {json.dumps(name, ensure_ascii=False)}\n"
+        for key, value in proposed_settings(path.parent / name, path.parent).items():
+            if value:
+                entries += f"  {comment_sign}  {key}: {json.dumps(value)}\n"
         if error:
             console.note(f"glossline: {error.message}")
     errors = catalogs.values()

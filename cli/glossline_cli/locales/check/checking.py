@@ -15,13 +15,17 @@ from glossline.errors import Finding, Invalid
 from glossline.translation.units import NO_TERMS, Unit, check_answer, check_correction, check_unit
 from glossline_cli.files import ReadOptions, read_pairs
 from glossline_cli.locales.check.liberties import possible_choices
-from glossline_cli.locales.check.usage import PlaceholderUsage
 from glossline_cli.locales.discovery.jobs import CatalogJob
 from glossline_cli.locales.discovery.project import Project
-from glossline_cli.locales.formats.catalog import Catalog, digest
+from glossline_cli.locales.formats.catalog import digest
+from glossline_cli.locales.formats.file_text import EMPTY
+from glossline_cli.locales.formats.libraries import escaped
+from glossline_cli.locales.formats.pages.layouts import is_page
 from glossline_cli.locales.formats.table import SUFFIXES
 from glossline_cli.locales.sync.assumed_language import wrong_assumption
+from glossline_cli.locales.sync.lists import list_of
 from glossline_cli.locales.sync.pairs import TranslationPair, pairs_in
+from glossline_cli.locales.sync.paragraphs import align_paragraphs
 from glossline_cli.locales.sync.targets import OpenTarget, open_targets
 
 _UNFINISHED = {
@@ -64,50 +68,60 @@ class Checked(NamedTuple):
     verdict: Verdict
     identity: str | None = None
     """The same while the texts and the key are. None for a line that cannot be read."""
+    language: str | None = None
+    source: str | None = None
+    target: str | None = None
 
 
 def check_jobs(
     project: Project, jobs: Sequence[CatalogJob], type_name: str | None, *, strict: bool
 ) -> Iterator[Checked | Invalid]:
     """Each translation's verdict, and then why any file could not be used."""
-    usage = None
     for name, its_jobs in project.by_type(jobs, type_name).items():
         for target in open_targets(its_jobs, project.note):
-            if not usage or usage.source is not target.source:
-                usage = PlaceholderUsage(target)
             if target.data and (error := wrong_assumption(target)):
                 project.note(error)
             elif target.data or strict:
-                yield from _check_catalog(target, project.terms(name), usage, strict=strict)
+                yield from _check_catalog(target, project.terms(name), strict=strict)
     yield from project.errors
 
 
 def _check_catalog(
-    target: OpenTarget, terms: TranslateConfig, usage: PlaceholderUsage, *, strict: bool
+    target: OpenTarget, terms: TranslateConfig, *, strict: bool
 ) -> Iterator[Checked]:
     """Each translation's verdict. `strict` also doubts missing, stale and mock texts."""
+    if is_page(target.path):
+        target = align_paragraphs(target).target
+    path, language = target.path, target.spelling
     for pair in pairs_in(target, with_gaps=strict and not target.is_override):
-        assert pair.message
-        verdict = _check_pair(pair, target.catalog, terms, usage)
+        message, verdict = pair.message, _check_pair(pair, target, terms)
         if strict and pair.state in _UNFINISHED:
             verdict = Verdict(verdict.findings, (*verdict.doubts, _UNFINISHED[pair.state]))
-        if pair.message.flaw:
-            flaw = Finding("placeholder_syntax", pair.message.flaw)
-            verdict = Verdict((*verdict.findings, flaw), verdict.doubts)
+        if message.flaw:
+            doubts = tuple(doubt for doubt in verdict.doubts if doubt.code != message.flaw.code)
+            verdict = Verdict((*verdict.findings, message.flaw), doubts)
         identity = ""  # Only a fault needs one, for the baseline.
         if verdict.findings or verdict.doubts:
-            identity = f"{digest(pair.source, pair.target, target.spelling)} {pair.message.key}"
-        yield Checked(target.path, pair.message.line, pair.location, verdict, identity)
+            identity = f"{digest(pair.source, pair.target, language)} {message.key}"
+        texts = language, pair.source, pair.target
+        yield Checked(path, message.line, pair.location, verdict, identity, *texts)
+    groups = {message.group for message in target.messages()}
+    for key, source, items, *_ in target.catalog.lists():
+        if len(items) > len(source) and list_of(key, groups):
+            cause = f"The list has {len(items)} items, and its source has {len(source)}."
+            verdict = Verdict((), (Doubt("list_length", cause),))
+            yield Checked(path, 1, f"{path} ({key})", verdict, f"{len(items)} {key}", language)
 
 
 def check_pairs(path: Path, encoding: str) -> Iterator[Checked]:
     for line in read_pairs(path, ReadOptions(encoding=encoding)):
-        if line.body is None:
-            verdict, identity = _bad_line(line.error or ""), None
-        else:
-            verdict = _check_line(line.body)
-            identity = digest(json.dumps(line.body, sort_keys=True))
-        yield Checked(path, line.number, f"{path}:{line.number}", verdict, identity)
+        location, body = f"{path}:{line.number}", line.body
+        if body is None:
+            yield Checked(path, line.number, location, _bad_line(line.error or ""))
+            continue
+        identity = digest(json.dumps(body, sort_keys=True))
+        texts = (str(body.get(key, "")) for key in ("target_lang", "source", "target"))
+        yield Checked(path, line.number, location, _check_line(body), identity, *texts)
 
 
 def holds_catalogs(path: Path, encoding: str) -> bool:
@@ -119,22 +133,28 @@ def holds_catalogs(path: Path, encoding: str) -> bool:
     return path.is_dir() or path.suffix.lower() in SUFFIXES
 
 
-def _check_pair(
-    pair: TranslationPair, catalog: Catalog, terms: TranslateConfig, usage: PlaceholderUsage
-) -> Verdict:
+def _check_pair(pair: TranslationPair, file: OpenTarget, terms: TranslateConfig) -> Verdict:
     """The verdict for a translation. The checks depend on who wrote it.
 
     Only a model's text is held to the checks of meaning. For a person's they are warnings.
     """
-    unit = Unit(pair.source, pair.source_lang, pair.target_lang)
-    if pair.state == "missing":
+    if pair.state == "missing" or pair.target == EMPTY:
         return Verdict()
+    source, text = file.catalog.question(pair.source), file.catalog.question(pair.target)
+    unit, settings = Unit(source, pair.source_lang, pair.target_lang), file.source.settings
     if pair.state == "mock":
-        return Verdict(tuple(check_unit(unit, pair.target, terms)))
+        return Verdict(tuple(check_unit(unit, text, terms)))
     if pair.state == "model":
-        return check_answer(unit, pair.target, terms)
-    verdict = check_correction(unit, pair.target, terms)
-    doubted = possible_choices(verdict.findings, pair, catalog, usage)
+        return check_answer(unit, text, terms)
+    verdict = check_correction(unit, text, terms)
+    if escaped(text, source, settings.syntax) != text:
+        cause = f"{settings.syntax} reads a sign in it as syntax, which the source does not have."
+        return Verdict((Finding("placeholder_syntax", cause),))
+    message = pair.message
+    is_gettext = message.key_holds_source and not message.plural
+    if is_gettext and verdict.findings and file.catalog.fault(message, text):
+        return verdict  # What msgfmt refuses is no choice.
+    doubted = possible_choices(verdict.findings, pair, settings)
     findings = tuple(finding for finding in verdict.findings if finding not in doubted)
     new_doubts = [Doubt(finding.code, finding.message) for finding in doubted]
     return Verdict(findings, (*new_doubts, *verdict.doubts))

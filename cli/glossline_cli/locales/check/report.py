@@ -2,15 +2,21 @@
 
 import os
 import re
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from glossline.checks.verdicts import Verdict
-from glossline.errors import Invalid
+from glossline.contracts.doubts import Doubt
+from glossline.errors import Finding, Invalid
 from glossline_cli.locales.check.baseline import Baseline
 from glossline_cli.locales.check.checking import Checked
+from glossline_cli.locales.formats.layouts import is_language
 from glossline_cli.terminal import console
 
+_MOST_SHOWN = 100  # texts with findings, and as many with doubts
+_JSON_KEYS = ("location", "language", "source", "target")
 _FILE_AND_LINE = re.compile(r"(.+?), line (\d+): ")  # how an error about a file begins
 
 
@@ -19,29 +25,45 @@ class CheckReport:
     strict: bool
     github: bool
     as_json: bool
+    codes: Sequence[str] = ()  # the only ones to report, if there are any
+    languages: Sequence[str] = ()  # likewise
+    shows_all: bool = False
     total: int = 0
     broken: int = 0
     doubted: int = 0
     unusable: int = 0
+    by_code: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """For each code, how many faults each language has."""
 
     def add(self, checked: Checked, verdict: Verdict) -> None:
-        self.total += 1
-        if verdict.findings:
-            self.broken += 1
-        if verdict.doubts:
-            self.doubted += 1
-        if self.as_json:
-            findings = [{"code": item.code, "message": item.message} for item in verdict.findings]
-            doubts = [{"code": item.code, "message": item.message} for item in verdict.doubts]
-            console.emit({"findings": findings, "doubts": doubts, "location": checked.location})
+        language = checked.language or "?"
+        if self.languages and not any(is_language(language, tag) for tag in self.languages):
             return
-        for finding in verdict.findings:
-            console.show(f"{checked.location}: {finding.code}: {finding.message}")
-            self._annotate("error", checked.path, checked.line, finding.code, finding.message)
-        for doubt in verdict.doubts:
-            console.show(f"{checked.location}: {doubt.code} (doubt): {doubt.message}")
+        findings = [one for one in verdict.findings if not self.codes or one.code in self.codes]
+        doubts = [one for one in verdict.doubts if not self.codes or one.code in self.codes]
+        self.total += 1
+        self.broken += 1 if findings else 0
+        self.doubted += 1 if doubts else 0
+        for finding in findings:
+            self._show(checked, finding, finding.code, "error", number=self.broken)
+        for doubt in doubts:
             level = "error" if self.strict else "warning"
-            self._annotate(level, checked.path, checked.line, doubt.code, doubt.message)
+            self._show(checked, doubt, f"{doubt.code} (doubt)", level, number=self.doubted)
+        if self.as_json and (findings or doubts or not self.codes):
+            line = {
+                "findings": [{"code": one.code, "message": one.message} for one in findings],
+                "doubts": [{"code": one.code, "message": one.message} for one in doubts],
+            }
+            console.emit(line | {key: getattr(checked, key) for key in _JSON_KEYS})
+
+    def _show(
+        self, checked: Checked, fault: Finding | Doubt, label: str, level: str, number: int
+    ) -> None:
+        """Count a fault, and print it unless `number` texts with its like are too many."""
+        self.by_code[label][checked.language or "?"] += 1
+        if not self.as_json and (self.shows_all or number <= _MOST_SHOWN):
+            console.show(f"{checked.location}: {label}: {fault.message}")
+            self._annotate(level, checked.path, checked.line, fault.code, fault.message)
 
     def add_unusable(self, error: Invalid) -> None:
         self.unusable += 1
@@ -55,6 +77,11 @@ class CheckReport:
         """Sum up, and give the exit code."""
         if not self.total:
             return 2  # There was nothing to check, which is an error of usage.
+        for label, languages in sorted(self.by_code.items(), key=lambda row: -row[1].total()):
+            counts = ", ".join(f"{tag} {count:,}" for tag, count in languages.most_common())
+            console.note(f"{languages.total():>7,} {label}: {counts}")
+        if max(self.broken, self.doubted) > _MOST_SHOWN and not (self.shows_all or self.as_json):
+            console.note("Only the first are listed. See more with --code, --language or --all.")
         parts = [
             f"{console.counted(self.total, 'translation')} checked",
             f"{self.broken:,} with findings",

@@ -1,6 +1,7 @@
 """Which catalogs a command works on: those that it names, or those of `glossline.yaml`."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,11 +14,21 @@ from glossline.local.configuration import load_config
 from glossline.local.folder import DEFAULT_CONFIG
 from glossline.text.languages import parse_language
 from glossline.translation.units import NO_TERMS
-from glossline_cli.locales.discovery.jobs import CatalogJob, configured_jobs, find_jobs, jobs_at
+from glossline_cli.locales.discovery.jobs import (
+    CatalogJob,
+    configured_jobs,
+    files_under,
+    find_jobs,
+    jobs_at,
+)
 from glossline_cli.locales.discovery.sources import USUAL_SOURCE, Source, checked_tag
 from glossline_cli.locales.formats.catalog import Holds
+from glossline_cli.locales.formats.file_text import read_existing
+from glossline_cli.locales.formats.libraries import LIBRARIES
 from glossline_cli.locales.formats.pages.layouts import is_page, pages_folder
 from glossline_cli.locales.formats.table import format_of
+
+_MANIFESTS = ("package.json", "composer.json", "Gemfile")
 
 
 @dataclass(slots=True)
@@ -158,6 +169,19 @@ def found_catalogs(folder: Path) -> dict[str, Invalid | None]:
         path = own_path if preferred.resolve() in folders_with_errors else preferred
         catalogs[Path(os.path.relpath(path, folder)).as_posix()] = errors.get(path)
     return catalogs
+
+
+def proposed_settings(path: Path, project: Path) -> dict[str, object]:
+    """The `syntax` and `arguments` of the library that the catalog's nearest manifest names."""
+    suffixes = {file.suffix.lower() for file in (path, *files_under(path))}
+    folders = [folder for folder in (path, *path.parents) if folder.is_relative_to(project)]
+    for manifest in (folder / name for folder in folders for name in _MANIFESTS):
+        text = read_existing(manifest).decode(errors="replace")
+        for name, library in LIBRARIES.items():
+            is_used = re.search(f"[\"'](?:{library.packages})[\"']", text)
+            if is_used and not suffixes.isdisjoint(library.suffixes):
+                return {"syntax": name, "arguments": library.arguments}
+    return {}
 
 
 def _is_plainly_a_catalog(source: Source) -> bool:

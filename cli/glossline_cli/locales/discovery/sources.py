@@ -54,7 +54,8 @@ class Source:
         return bool(own and self.carries_sources and not is_language(own, self.language))
 
     def catalog(self, path: Path, data: bytes, language: str) -> Catalog:
-        target = TargetFile(path, data, language, self.language, self.settings.fuzzy)
+        fuzzy, attributes = self.settings.fuzzy, self.settings.attributes
+        target = TargetFile(path, data, language, self.language, fuzzy, attributes)
         return self.document.catalog(target)
 
     def languages_within(self) -> Sequence[str]:

@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from glossline.errors import Finding
 from glossline.text.formats import Format as Markup
 from glossline_cli.locales.formats.layouts import Located, Naming
 from glossline_cli.locales.formats.plurals import Plural
@@ -26,7 +27,7 @@ class CatalogMessage:
     group: str  # the messages of a group are filled together or not at all
     source: str
     context: str | None  # the key, and notes for the translator
-    value: str | None  # None where the translation is missing or blank
+    value: str | None  # None where the translation is missing, and EMPTY where none is wanted
     line: int  # in the target; where the text is missing, that of its nearest parent, or 1
     plural: Plural | None = None
     fuzzy: bool = False  # the file marks the translation as outdated, and no reader is shown it
@@ -36,7 +37,9 @@ class CatalogMessage:
     is_adaptable: bool = False  # people rightly depart from the source here, as in a page's links
     kept: tuple[str, ...] = ()  # parts of the source that are marked do-not-translate
     name: str = ""  # what the application calls it, as Android's `steps` for `array/steps/0`
-    flaw: str | None = None  # why the format's own tools misread the value that is there
+    flaw: Finding | None = None  # why the format's own tools misread the value that is there
+    is_signed_off: bool = False  # the file marks the translation as reviewed
+    is_verbatim: bool = False  # the source is copied and never translated, as a number is
 
     def location(self, path: Path) -> str:
         """As in `de.po:9 (Log in)`, without the digest that ends a gettext key."""
@@ -48,7 +51,7 @@ class ListItem(NamedTuple):
     start: int  # in the file's text, with the item's comments
     end: int
     texts: dict[str, str]  # by what follows the item's own key: `/title`, or nothing
-    blank: str  # the item as a target has it until it is filled: a copy, if it has no text
+    blank: str  # the item as a target has it until it is filled
 
 
 class ListPair(NamedTuple):
@@ -58,6 +61,7 @@ class ListPair(NamedTuple):
     source: list[ListItem]
     target: list[ListItem]
     separator: str  # between the target's items
+    is_movable: bool = True  # false where another order could break the file
 
 
 class Catalog(ABC):
@@ -65,7 +69,7 @@ class Catalog(ABC):
 
     messages: list[CatalogMessage]
     encoding = "utf-8"
-    copied_keys: Sequence[str] = ()  # marked do-not-translate, so they are live but have no message
+    other_keys: Sequence[str] = ()  # the source's keys that need no message of their own
     flat_plurals: Sequence[str] = ()  # the keys at which one text stands for the source's forms
 
     def lists(self) -> Iterable[ListPair]:
@@ -75,6 +79,14 @@ class Catalog(ABC):
     def may_have_dead_keys(self) -> bool:
         """Whether it may hold keys that the source lacks. False spares a second reading."""
         return True
+
+    def question(self, text: str) -> str:
+        """The text in the form that a model and the checks are given."""
+        return text
+
+    def answer(self, message: CatalogMessage, text: str) -> str:
+        """A model's answer to `question`, in the form that the file is to hold."""
+        return text
 
     def fault(self, message: CatalogMessage, text: str) -> str | None:
         """Why the format's own tools would refuse this translation."""
@@ -97,6 +109,7 @@ class TargetFile:
     language: str  # a tag, such as pt-BR or pt_BR
     source_language: str
     fuzzy: bool = False  # mark new texts as unreviewed even though that hides them, as in gettext
+    attributes: tuple[str, ...] = ()  # those of a page's components that are to be translated
 
 
 @dataclass(frozen=True, slots=True)

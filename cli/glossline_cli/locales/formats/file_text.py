@@ -7,6 +7,9 @@ from typing import NamedTuple
 from glossline.errors import Invalid
 from glossline_cli.files.disk import unreadable
 
+LOCK_NAME = "glossline.lock"
+EMPTY = " "
+"""A translation that is empty on purpose. Any other blank one is missing."""
 MAX_BYTES = 64 << 20
 MAX_DEPTH = 100
 TOO_DEEP = f"nested more than {MAX_DEPTH} levels; flatten it"
@@ -63,7 +66,7 @@ def newline_of(text: str) -> str:
 
 
 def non_blank(text: str) -> str | None:
-    return text if text.strip() else None
+    return text if text.strip() or text == EMPTY else None
 
 
 def splice(text: str, edits: Iterable[TextEdit]) -> str:

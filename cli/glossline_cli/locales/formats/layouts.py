@@ -171,10 +171,19 @@ class Layout:
         """The languages that have a file."""
         return [self.tag(name) or name for name in self.existing() if self.path(name) != but]
 
-    def find(self, tag: str) -> str | None:
+    def names_nearby(self) -> list[str]:
+        """The names that spell a language here, for any catalog: `de` for devise.de.yml too."""
+        if self.has_language_folders:
+            names = self.names()
+        else:
+            suffix = self.path("en").suffix
+            names = _tags_of_files(listing(self.folder), suffix, _OTHER_SUFFIX.get(suffix, suffix))
+        return [name for name in names if self.tag(name)]
+
+    def find(self, tag: str, among: list[str] | None = None) -> str | None:
         """How the project spells this language, if it has it. A name with a file is preferred."""
         wanted = parse_language(tag)
-        names = (name for name in self.names() if "." not in name)
+        names = (name for name in (self.names() if among is None else among) if "." not in name)
         same = [name for name in names if _language(self.tag(name) or name) == wanted]
         return max(same, key=lambda name: (self.path(name).is_file(), name == tag), default=None)
 
@@ -182,41 +191,29 @@ class Layout:
         """The language's name: as the project has it, or like its others (`pt_br` by `zh_cn`)."""
         if name := self.find(tag):
             return name
-        others = self._long_tags_nearby() if self.spelling.is_free else ()
-        if not others:
+        others = [name for name in self.names_nearby() if re.search("[-_]", name)]
+        others = [name for name in others if _is_locale(name)]
+        if not others or not self.spelling.is_free:
             return self.spelling.write(tag)
-        if same := [name for name in others if _language(name) == parse_language(tag)]:
-            return max(same, key=others.count)
         separator = max("_-", key="".join(others).count)  # the one that the others use most
         name = re.sub("[-_]", separator, tag)
         in_lower_case = sum(other == other.lower() for other in others)
         in_usual_case = sum(other == usual_case(other) for other in others)
         return name.lower() if in_lower_case > in_usual_case else usual_case(name)
 
-    def _long_tags_nearby(self) -> tuple[str, ...]:
-        """Tags such as `pt_br`, in other catalogs too: devise.pt_br.yml must match pt_br.yml."""
-        if self.has_language_folders:
-            return _long_tags(tuple(self.names()))
-        suffix = self.path("en").suffix
-        suffixes = (suffix, _OTHER_SUFFIX.get(suffix, suffix))
-        return _long_tags_of_files(listing(self.folder), suffixes)
-
 
 @lru_cache(maxsize=8)
-def _long_tags_of_files(files: FolderListing, suffixes: tuple[str, ...]) -> tuple[str, ...]:
+def _tags_of_files(files: FolderListing, *suffixes: str) -> list[str]:
+    """The tags that end these files' names, each once. `to-do` is none."""
     stems = (name.rpartition(".")[0] for name in files.names if name.endswith(suffixes))
-    return _long_tags(tuple(stems))
+    tags = {tag for _, tag in map(split_tag, stems) if tag}
+    return sorted(filter(_is_locale, tags))
 
 
-@lru_cache(maxsize=8)
-def _long_tags(names: tuple[str, ...]) -> tuple[str, ...]:
-    """The tags of several parts that end these names. `to-do` is none: CLDR has no such locale."""
-    tags = (tag for _, tag in map(split_tag, names) if re.search("[-_]", tag))
-    return tuple(tag for tag in tags if _is_locale(parse_language(tag)))
-
-
-def _is_locale(language: Language) -> bool:
+def _is_locale(name: str) -> bool:
     """Whether CLDR knows the language in this region, if it has one: pt-BR, but not to-DO."""
+    if not (language := _language(name)):
+        return False
     code, script, region, _ = language
     return not region or exists(f"{code}_{region}") or exists(f"{code}_{script}_{region}")
 
@@ -290,16 +287,12 @@ def _candidates(path: Path) -> Iterator[tuple[Layout, str, bool]]:
 def template_layout(template: Path) -> Layout:
     """Where the translations of a POT file are: `de.po` beside it, unless others are elsewhere."""
     folder, domain = template.parent, template.stem
-    layouts = [
-        Layout(folder, "", f"/LC_MESSAGES/{domain}.po"),
-        Layout(folder, "", f"/{domain}.po"),
-        Layout(folder, f"{domain}-", ".po"),
-        Layout(folder, f"{domain}_", ".po"),
-        Layout(folder, f"{domain}.", ".po"),
-        Layout(folder / "..", "", f"/LC_MESSAGES/{domain}.po"),
-        Layout(folder / "../..", "", f"/LC_MESSAGES/{domain}.po"),
-    ]
-    layouts = [replace(layout, spelling=GETTEXT) for layout in layouts]
+    usual = f"/LC_MESSAGES/{domain}.po"
+    below = sorted(path.parents[2] for path in folder.glob(f"*/*{usual}"))  # as translations/ is
+    layouts = [Layout(folder, "", rest, GETTEXT) for rest in (usual, f"/{domain}.po")]
+    layouts += [Layout(folder, domain + separator, ".po", GETTEXT) for separator in "-_."]
+    elsewhere = (*below, folder / "..", folder / "../..")
+    layouts += [Layout(other, "", usual, GETTEXT) for other in elsewhere]
     beside = Layout(folder, "", ".po", GETTEXT)
     for layout in [*layouts, beside]:
         if layout.existing():

@@ -36,6 +36,11 @@ class PluralForm:
     def is_single(self) -> bool:
         return len(self.numbers) == 1
 
+    @property
+    def is_singular(self) -> bool:
+        """In Japanese, 1 takes `other`, which is no singular."""
+        return self.category != "other" and 1 in self.numbers
+
 
 @dataclass(frozen=True, slots=True)
 class Plural:
@@ -49,7 +54,7 @@ class Plural:
     @property
     def source(self) -> str:
         """The text to translate. "One file" will not do for a form that also means 21 files."""
-        keeps_number = _placeholders(self.nearest) >= _placeholders(self.general)
+        keeps_number = placeholders(self.nearest) >= placeholders(self.general)
         return self.nearest if self.form.is_single or keeps_number else self.general
 
     @property
@@ -66,10 +71,10 @@ class Plural:
 
     def source_for(self, target: str) -> str:
         """The text to check `target` against: a form for one number may spell it out, or not."""
-        source, used = self.source, _placeholders(target)
-        if used == _placeholders(source):
+        source, used = self.source, placeholders(target)
+        if used == placeholders(source):
             return source
-        if used == _placeholders(self.general):
+        if used == placeholders(self.general):
             return self.general
         if not self.form.is_single:
             return source
@@ -80,20 +85,20 @@ class Plural:
 
     def _number_placeholders(self) -> set[str]:
         """The placeholders that show the number which chooses the form."""
-        placeholders = _placeholders(self.general)
+        shown = placeholders(self.general)
         if self.counted_by:
-            return set(filter(self.counted_by.match, placeholders))
+            return set(filter(self.counted_by.match, shown))
         # gettext does not say which placeholder is the number, so take the likeliest single one.
         guesses = (
-            placeholders - _placeholders(self.nearest),
-            set(filter(COUNT_NAME.search, placeholders)),
-            {name for name in placeholders if name.endswith(("d", "i", "u"))},
-            placeholders,
+            shown - placeholders(self.nearest),
+            set(filter(COUNT_NAME.search, shown)),
+            {name for name in shown if name.endswith(("d", "i", "u"))},
+            shown,
         )
         return next((guess for guess in guesses if len(guess) == 1), set())
 
 
-def _placeholders(text: str) -> set[str]:
+def placeholders(text: str) -> set[str]:
     return set(PLACEHOLDER.findall(text)) - {"%%"}
 
 
@@ -125,19 +130,34 @@ def cldr_forms(language: str, *, ordinal: bool = False) -> tuple[PluralForm, ...
     )
 
 
-def plurals_for(texts: Mapping[str, str], source_language: str, language: str) -> list[Plural]:
-    """Each form that `language` needs, given the source's text for each CLDR category."""
-    last_text = next(reversed(list(texts.values())), "")
-    general = texts.get("other") or last_text
-    rule = category_of(source_language)
+def plurals_for(
+    texts: Mapping[str, str],
+    source_language: str,
+    language: str,
+    *,
+    with_zero: bool = True,
+    ordinal: bool = False,
+    counted_by: re.Pattern[str] | None = None,
+) -> list[Plural]:
+    """Each form that `language` needs, given the source's text for each CLDR category.
+
+    `with_zero`: the platform shows a `zero` form for 0 in every language, as all but Android do.
+    """
+    general = texts.get("other") or next(reversed(list(texts.values())), "")
     if not general:
         return []
-    plurals = []
-    for form in cldr_forms(language):
-        nearest = "other"  # the source's category for the same numbers
-        if form.numbers and form.category != "other":
-            nearest = rule(form.numbers[0])
-        plurals.append(Plural(form, texts.get(nearest) or general, general))
+    zero = texts.get("zero") if with_zero and not ordinal else None
+    forms = cldr_forms(language, ordinal=ordinal)
+    if zero and forms[0].category != "zero":
+        forms = (PluralForm("zero", (0,)), *forms)
+    rule, plurals = category_of(source_language, ordinal=ordinal), []
+    for form in forms:
+        nearest = None  # what the source says for the same numbers
+        if form.category == "zero":
+            nearest = zero
+        elif form.category != "other" and form.numbers:
+            nearest = texts.get(rule(form.numbers[0]))
+        plurals.append(Plural(form, nearest or general, general, counted_by))
     return plurals
 
 

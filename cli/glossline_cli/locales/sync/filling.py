@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, get_args
+from typing import Any
 
 from glossline import limits
 from glossline.config.root import Config, TypeConfig
@@ -11,7 +11,6 @@ from glossline.contracts.replies import Estimate
 from glossline.records.cells import Owner, Slot
 from glossline.records.record import Key, Record
 from glossline.records.view import provenance, view
-from glossline.text.formats import Format as Markup
 from glossline_cli.api.target import LocalTarget
 from glossline_cli.files import Line
 from glossline_cli.imports import batches
@@ -24,7 +23,7 @@ from glossline_cli.terminal.prompts import total_estimate
 from glossline_cli.terminal.tables import describe_failure
 
 _TYPE = "catalog"
-_MARKUPS = get_args(Markup)
+_MARKUPS = ("text", "html", "markdown")
 """A request's one field is named after its markup."""
 
 
@@ -114,11 +113,13 @@ def _save(record_id: str, request: TextRequest) -> dict[str, Any]:
 
 
 def _results(record: Record, request: TextRequest) -> Iterator[tuple[str, FilledText]]:
-    """Each requested language that has a current translation. A rule's text names no model."""
+    """Each requested language that has a current translation, or has failed for good."""
     for language in request.languages:
         slot = record.find(request.markup, language) or Slot(request.markup, language)
         cell = record.cells.get(slot)
-        if cell and cell.held:
+        if cell and cell.blocker and not cell.blocker.retryable:
+            yield language, FilledText("", cell.blocker.model or "")
+        elif cell and cell.held:
             origin = provenance(cell, cell.held)
             if "stale" not in origin:
                 yield language, FilledText(cell.held.data, origin.get("model", Owner.RULE.value))

@@ -13,10 +13,11 @@ from glossline_cli.files.disk import atomic_write
 from glossline_cli.locales.formats.catalog import CatalogMessage, digest
 from glossline_cli.locales.formats.file_text import decode, read_existing
 
-LOCK_NAME = "glossline.lock"
 GENERATED = ("model", "mock", "draft", "copy")  # the owners whose texts Glossline may replace
 REMOVED = "removed"
-NO_NOTE = "-"
+NO_NOTE = NO_SOURCE = "-"
+FAILED = "(failed) "
+"""Before the digest of a text and its note, if the model gave no usable answer for them."""
 ABOUT_TO_WRITE = " (about to write)"
 """After a catalog's name: the stamps of texts that may or may not have reached that catalog."""
 UNUSED = "(unused) "
@@ -39,13 +40,15 @@ class Stamp(NamedTuple):
     copy     a copy of the source
     person   a person's text
     stale    a person's text, for a source that has changed since
-    removed  a person's text, for a source that has left its list
+    removed  a person's text, for a source that has left its list or its page
+    failed   no text; `value` is a digest of the model and the settings that it was asked with
     """
 
     owner: str
     source: str  # a digest of the source text
     value: str  # a digest of the translation
     note: str = ""  # a digest of the note that the model was given; empty if that is not known
+    text: str = ""  # the translation itself, if it is set aside and so in no catalog
 
     @classmethod
     def of(cls, owner: str, source: str, value: str) -> "Stamp":
@@ -59,9 +62,17 @@ class Stamp(NamedTuple):
     def is_generated(self) -> bool:
         return self.owner in GENERATED
 
+    def is_generated_as(self, translation: str) -> bool:
+        """Whether Glossline wrote this very translation, so that it may be deleted."""
+        return self.is_generated and self.value == text_digest(translation)
+
     def in_use(self) -> "Stamp":
         """The stamp for a text that has a source again."""
-        return self._replace(owner="person") if self.owner == REMOVED else self
+        return Stamp("person", self.source, self.value) if self.owner == REMOVED else self
+
+
+def failure_key(message: CatalogMessage) -> str:
+    return FAILED + digest(message.source, _note_digest(message.context))
 
 
 def text_digest(translation: str) -> str:
@@ -112,19 +123,25 @@ class Stamps:
         stamp = self.confirmed.get(message.key) if message.value is None else None
         return stamp is not None and stamp.source == digest(message.source)
 
-    def is_copy(self, message: CatalogMessage) -> bool:
-        """Whether its text is a copy that Glossline made, and still equals the source."""
-        stamp = self.confirmed.get(message.key)
-        return stamp is not None and stamp.owner == "copy" and message.value == message.source
+    def set_aside(self) -> dict[str, Stamp]:
+        """People's texts that have left their lists, and that only the lock file holds."""
+        both = {**self.unconfirmed, **self.confirmed}
+        return {key: stamp for key, stamp in both.items() if stamp.text}
 
     def last(self, key: str) -> Stamp | None:
         """The key's stamp, even one that was set aside when the source lost the key."""
         return self.confirmed.get(key) or self.confirmed.get(UNUSED + key)
 
     def current(self, message: CatalogMessage) -> Stamp | None:
-        """The stamp for the message's translation. A text that no stamp knows is a person's."""
+        """The stamp for the message's translation. This is the one rule of ownership.
+
+        A text is Glossline's only while it is as Glossline wrote it, and nobody has signed it off.
+        Any other text is a person's, and is stale once its source changes.
+        """
         if message.value is None:
             return None
+        if message.is_verbatim and message.value == message.source:
+            return Stamp.of_message("copy", message, message.value)
         persons = Stamp.of("person", message.source, message.value)
         recorded = self.last(message.key)
         unconfirmed = self.unconfirmed.get(message.key)
@@ -142,6 +159,8 @@ class Stamps:
             return persons._replace(owner="stale") if is_stale else persons
         if recorded.owner == "draft" and not message.fuzzy:
             return persons  # A person has reviewed it.
+        if recorded.is_generated and message.is_signed_off:
+            recorded = persons
         if source_changed and not recorded.is_generated:
             return persons._replace(owner="stale")
         return recorded
@@ -202,7 +221,7 @@ def _read(path: Path) -> tuple[dict[str, dict[str, Stamp]], bool]:
             for name, lines in json.loads(side).items():
                 stamps = lock.setdefault(name, {})
                 for key, line in lines.items():
-                    stamp = Stamp(*line.split())
+                    stamp = Stamp(*line.split(" ", maxsplit=4))
                     first_seen = stamps.setdefault(key, stamp)
                     if first_seen.value != stamp.value:  # The second side's counts as unconfirmed.
                         lock.setdefault(name + ABOUT_TO_WRITE, {})[key] = stamp
@@ -218,15 +237,16 @@ def _with_commas(text: str) -> str:
     return _LINE_END.sub(lambda end: f"{end[1]}," if end[2] else end[1], text)
 
 
-def update_lock(path: Path, changes: Mapping[str, dict[str, Stamp]]) -> None:
+def update_lock(path: Path, changes: Mapping[str, Mapping[str, Stamp]]) -> None:
     """Replace these catalogs' stamps. The file is read again, since another run may share it."""
     before, needs_mending = _read(path)
     after = {name: stamps for name, stamps in {**before, **changes}.items() if stamps}
     if after == before and not needs_mending:
         return
     files = {
-        name: {key: " ".join(stamp).rstrip() for key, stamp in stamps.items()}
+        name: {key: " ".join(filter(None, stamp)) for key, stamp in stamps.items()}
         for name, stamps in after.items()
     }
     with atomic_write(path) as out:
-        out.write(json.dumps(files, indent=1, sort_keys=True) + "\n")
+        text = json.dumps(files, indent=1, sort_keys=True, ensure_ascii=False)
+        out.write(text.encode(errors="backslashreplace").decode() + "\n")  # for half a character

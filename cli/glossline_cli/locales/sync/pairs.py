@@ -1,7 +1,7 @@
 """The translations that catalogs hold, each beside its source."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -24,9 +24,9 @@ class TranslationPair:
     target: str
     source_lang: str
     target_lang: str
-    state: PairState = "person"
+    state: PairState
     """Who wrote it for the current source, as the lock file says, or that nobody has."""
-    message: CatalogMessage | None = field(default=None, compare=False)
+    message: CatalogMessage
 
 
 def nothing_to_check(path: Path, language: str | None) -> Invalid:
@@ -40,7 +40,7 @@ def nothing_to_check(path: Path, language: str | None) -> Invalid:
 def pairs_in(target: OpenTarget, *, with_gaps: bool = False) -> Iterator[TranslationPair]:
     """The translations that readers are shown. `with_gaps` adds the missing and fuzzy ones."""
     for message in target.messages():
-        if message.value == message.source and target.is_copied(message):
+        if message.is_verbatim or (message.value == message.source and target.is_copied(message)):
             continue
         is_shown = message.value and not message.fuzzy
         if is_shown or (with_gaps and not target.is_elsewhere(message)):
@@ -66,7 +66,7 @@ def peoples_translations(targets: Iterable[OpenTarget]) -> list[dict[str, str]]:
 def _is_good_example(pair: TranslationPair) -> bool:
     """Whether it is a person's, short, not broken, and no copy that a tool padded the file with."""
     source, target = pair.source.strip(), pair.target.strip()
-    if pair.state != "person" or not source or target == source:
+    if pair.state != "person" or not source or target in ("", source):
         return False
     if len(source) > LONGEST_EXAMPLE or storable(source) != source:
         return False

@@ -1,31 +1,33 @@
 """Planning a run: which texts to ask for, copy or move, and which to leave to a person."""
 
-import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from glossline.text.formats import Format as Markup
-from glossline_cli.locales.discovery.jobs import CatalogJob, OnError, fail, files_under
-from glossline_cli.locales.discovery.keys import dotted, is_for_a_program, matcher
+from glossline_cli.locales.discovery.jobs import CatalogJob, OnError, fail
+from glossline_cli.locales.discovery.keys import dotted, matcher
 from glossline_cli.locales.formats.catalog import CatalogMessage, digest
-from glossline_cli.locales.formats.file_text import read_bytes
-from glossline_cli.locales.formats.pages.catalog import PageCatalog
-from glossline_cli.locales.formats.pages.layouts import is_page, site_folder
-from glossline_cli.locales.formats.pages.links import Links, broken
+from glossline_cli.locales.formats.pages.layouts import is_page
 from glossline_cli.locales.sync.assumed_language import wrong_assumption
 from glossline_cli.locales.sync.lists import reorder_lists
-from glossline_cli.locales.sync.lock import MessageState, Stamp
-from glossline_cli.locales.sync.moves import Move, find_moves
-from glossline_cli.locales.sync.targets import OpenTarget, open_targets
+from glossline_cli.locales.sync.lock import REMOVED, MessageState, Stamp, failure_key
+from glossline_cli.locales.sync.moves import find_moves
+from glossline_cli.locales.sync.paragraphs import align_paragraphs
+from glossline_cli.locales.sync.sites import Orphans, keep_links
+from glossline_cli.locales.sync.targets import OpenTarget, open_targets, other_languages
 from glossline_cli.locales.sync.writing import CatalogWork, Results, Written, write_all
 
-CHANGED = "its source has changed since a person translated it"
-LEFT_OVER = "its source has left the list; a person wrote it, so it is last until you delete it"
+CHANGED = "its source has changed since a person translated it; edit it, or use `glossline accept`"
+LEFT_OVER = "its source has left the page; a person wrote it, so it stays until you delete it"
 FUZZY = "it is marked fuzzy, and waits for a person's review"
+FAILED_BEFORE = "it failed in an earlier run; it is asked again with --redo, or of another model"
+UNSETTLED = (
+    "the list is left alone, as it is unclear which source each item translates; give it the "
+    "source's length and order, with a blank for each gap, and use `glossline accept` on it"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,9 @@ class Redo:
     mock: bool = False  # the mock's texts
     keys: tuple[str, ...] = ()  # generated texts whose keys match these patterns
     copies: bool = False  # people's texts that equal their source; among `keys`, if there are any
+    model: str = (
+        "-"  # a digest of the model and its settings; what another failed at is asked again
+    )
 
     def applies_to(self, message: CatalogMessage, stamp: Stamp | None) -> bool:
         """Whether `keys` or `copies` asks for this translation again. A gap has no stamp."""
@@ -44,7 +49,7 @@ class Redo:
             return False
         if stamp.is_generated:
             return bool(self.keys)  # It is redone only when a pattern names it.
-        return self.copies and message.value == message.source
+        return self.copies and message.value == message.source and not message.is_signed_off
 
 
 @dataclass(slots=True)
@@ -76,11 +81,15 @@ class FillPlan:
     stale: list[Stale] = field(default_factory=list)
     dead: dict[Path, list[str]] = field(default_factory=dict)
     """Each file's keys that its source does not have. They are left as they are."""
+    problems: list[str] = field(default_factory=list)
+    """Why some texts are not even asked for. Each makes the run fail."""
     works: list[CatalogWork] = field(default_factory=list)
+    watched: list[CatalogWork] = field(default_factory=list)
+    """The languages that the run leaves out. Only their stamps are written, for later runs."""
 
     def apply(self, results: Results) -> list[Written]:
         """Write what was answered. With no results, it still notes what people have written."""
-        return write_all(self.works, results)
+        return write_all(self.works, self.watched, results)
 
 
 class _Requests:
@@ -92,7 +101,8 @@ class _Requests:
 
     def add(self, message: CatalogMessage, target: OpenTarget, redo: Redo) -> str:
         """Ask for the message in the target's language. Returns the request's id."""
-        source, text, context = target.source, message.source, message.context
+        source, context = target.source, message.context
+        text = target.catalog.question(message.source)
         request_id = self._id_of(source.path, source.language, message.key, text, context)
         if request_id not in self.by_id:
             self.by_id[request_id] = TextRequest(
@@ -101,7 +111,9 @@ class _Requests:
         request = self.by_id[request_id]
         if target.language not in request.languages:
             request.languages += (target.language,)
-        if target.data:  # In a file that is missing or empty, no single answer was rejected.
+        if failure_key(message) in target.stamps.confirmed:
+            request.is_redo = True
+        elif target.data:  # In a file that is missing or empty, no single answer was rejected.
             stamp = target.stamps.current(message)
             if target.stamps.was_removed(message) or redo.applies_to(message, stamp):
                 request.is_redo = True
@@ -110,73 +122,101 @@ class _Requests:
 
 def plan_jobs(jobs: Iterable[CatalogJob], redo: Redo, on_error: OnError = fail) -> FillPlan:
     """Find what is missing or outdated in each language's catalog. Nothing is written."""
-    plan, requests = FillPlan(), _Requests()
+    plan, requests, orphans = FillPlan(), _Requests(), Orphans()
     for on_disk in open_targets(jobs, on_error):
         if on_disk.is_override:
             continue
-        reordered = reorder_lists(on_disk.without_outgrown())
-        target = reordered.target
-        dead = target.dead_keys()
-        moves = find_moves(target.messages(), target.stamps.confirmed, dead)
-        to_fill, stale = _open_and_stale(target, moves, redo)
+        work = _work_on(orphans.adopted_by(on_disk), redo)
+        target = work.target
+        to_fill, stale = _open_and_stale(work, redo)
         if to_fill and (error := wrong_assumption(target)):
             on_error(error)
             continue
-
-        unused = [key for key in dead if key not in reordered.leftovers]
-        work = CatalogWork(on_disk, reordered, moves, [*unused, *on_disk.outgrown()])
+        # Filling part of a fuzzy entry would pass the rest off as reviewed.
+        blocked = {message.group for message in stale if message.fuzzy or message.obstacle}
+        for message in to_fill:
+            if _has_failed(message, target, redo):
+                blocked.add(message.group)
+                plan.problems.append(f"{message.location(target.path)}: {FAILED_BEFORE}")
+        work.blocked = blocked
+        to_fill = [message for message in to_fill if message.group not in blocked]
         for message in to_fill:
             if target.is_copied(message):
                 work.copies.append(message)
             else:
                 work.asked.append((requests.add(message, target, redo), message))
-        changed_groups = {message.group for message in to_fill} | reordered.lists
+        changed_groups = {message.group for message in to_fill} | work.reordered.lists
         work.copies.extend(_ignored_gaps(target, changed_groups))
         plan.works.append(work)
-
-        plan.stale += _as_stale(stale, target)
-        for key in reordered.leftovers:
-            if key in dead:
-                plan.stale.append(Stale(f"{target.path} ({key})", target.language, LEFT_OVER))
-        if unused:
-            plan.dead[target.path] = [dotted(key) for key in unused]
-    plan.stale += _keep_links([work for work in plan.works if is_page(work.target.path)])
+        _add_reports(plan, work, stale)
+    plan.stale += [Stale(*report) for report in (*keep_links(plan.works), *orphans.left())]
     plan.requests = list(requests.by_id.values())
+    others = other_languages([work.on_disk for work in plan.works])
+    plan.watched = [_work_on(other, redo) for other in others if not other.is_override]
     return plan
 
 
+def _work_on(on_disk: OpenTarget, redo: Redo) -> CatalogWork:
+    """The work that needs no model: texts follow their sources to new positions and keys."""
+    if is_page(on_disk.path):
+        return CatalogWork(on_disk, align_paragraphs(on_disk), redo.model)
+    reordered = reorder_lists(on_disk.without_outgrown())
+    target = reordered.target
+    dead, set_aside = target.dead_keys(), target.stamps.set_aside()
+    homeless = dead | {key: stamp.text for key, stamp in set_aside.items()}
+    messages = [
+        message for message in target.messages() if message.group not in reordered.unsettled
+    ]
+    moves = find_moves(messages, {**target.stamps.confirmed, **set_aside}, homeless)
+    return CatalogWork(on_disk, reordered, redo.model, moves, list(dead))
+
+
 def _open_and_stale(
-    target: OpenTarget, moves: Mapping[str, Move], redo: Redo
+    work: CatalogWork, redo: Redo
 ) -> tuple[list[CatalogMessage], list[CatalogMessage]]:
     """The messages to fill, and those that wait for a person."""
+    target, unsettled = work.target, work.reordered.unsettled
     to_fill, stale = [], []
     for message in target.messages():
-        if message.key in moves or target.is_elsewhere(message):
+        if message.key in work.moves or message.group in unsettled or target.is_elsewhere(message):
             continue
         state = target.stamps.state(message, redo_mock=redo.mock)
         if state is MessageState.OPEN or _is_reopened(message, target, redo):
             to_fill.append(message)
         elif state is MessageState.STALE:
             stale.append(message)
-    # Filling part of a fuzzy entry would pass the rest off as reviewed.
-    blocked = {message.group for message in stale if message.fuzzy or message.obstacle}
-    return [message for message in to_fill if message.group not in blocked], stale
+    return to_fill, stale
 
 
 def _is_reopened(message: CatalogMessage, target: OpenTarget, redo: Redo) -> bool:
     """Whether a translation is replaced because of `redo`, or because `locked` has changed."""
-    if message.value is None:
-        return False
-    is_redoing = redo.keys or redo.copies
-    if not is_redoing and not target.is_locked(message):
-        # A copy that was made while the key was locked is translated once it is unlocked.
-        is_copy = bool(message.value) and target.stamps.is_copy(message)
-        return is_copy and not is_for_a_program(message.source)
     stamp = target.stamps.current(message)
+    if stamp is None or not (stamp.is_generated or redo.copies):
+        return False
     if target.is_copied(message):
-        # A generated translation gives way to a copy of the source. A person's stays.
-        return stamp is not None and stamp.is_generated and message.value != message.source
-    return redo.applies_to(message, stamp)
+        return stamp.is_generated and message.value != message.source
+    return stamp.owner == "copy" or redo.applies_to(message, stamp)
+
+
+def _has_failed(message: CatalogMessage, target: OpenTarget, redo: Redo) -> bool:
+    """Whether this model has failed at this text before, and `redo` does not name the text."""
+    failure = target.stamps.confirmed.get(failure_key(message))
+    if failure is None or target.is_copied(message):
+        return False
+    return failure.value == redo.model and not matcher(redo.keys)(message)
+
+
+def _add_reports(plan: FillPlan, work: CatalogWork, stale: Sequence[CatalogMessage]) -> None:
+    """Add what a person has to look at in one catalog."""
+    target = work.target
+    plan.stale += _as_stale(stale, target)
+    for key, stamp in target.stamps.confirmed.items():
+        if stamp.owner == REMOVED and is_page(target.path):
+            plan.stale.append(Stale(f"{target.path} ({key})", target.language, LEFT_OVER))
+    for key in sorted(work.reordered.unsettled & {message.group for message in target.messages()}):
+        plan.problems.append(f"{target.path} ({key}): {UNSETTLED}")
+    if work.dead:
+        plan.dead[target.path] = [dotted(key) for key in work.dead]
 
 
 def _ignored_gaps(target: OpenTarget, groups: set[str]) -> list[CatalogMessage]:
@@ -184,41 +224,6 @@ def _ignored_gaps(target: OpenTarget, groups: set[str]) -> list[CatalogMessage]:
     is_ignored = matcher(target.source.settings.ignored)
     in_groups = (message for message in target.catalog.messages if message.group in groups)
     return [message for message in in_groups if message.value is None and is_ignored(message)]
-
-
-def _keep_links(works: Sequence[CatalogWork]) -> Iterator[Stale]:
-    """Give generated pages the anchors that links need, and yield people's pages that lack one."""
-    links_under = cache(_links_under)
-    pages = []
-    generated: dict[str, list[str]] = defaultdict(list)  # the pages' sources, by target language
-    for work in works:
-        for message in work.target.messages():
-            stamp = work.target.stamps.current(message)
-            pages.append((work, message, stamp))
-            if work.asked or (stamp and stamp.is_generated):
-                generated[work.target.language].append(message.source)
-    generated_links = {language: Links(texts) for language, texts in generated.items()}
-    for work, message, stamp in pages:
-        page, source, language = work.target.catalog, work.target.source, work.target.language
-        assert isinstance(page, PageCatalog)
-        assert source.layout
-        if stamp is None or stamp.is_generated:
-            links = links_under(site_folder(source.path, source.layout))
-            page.linked |= links.to(source.path, message.source)
-            is_left_as_it_is = not work.size
-            if stamp and is_left_as_it_is and broken(page.linked, message.source, page.text):
-                # A move onto itself writes the page again, now with its anchors.
-                work.moves[message.key] = Move(message.key, message.value or "", stamp)
-        elif language in generated_links:
-            linked = generated_links[language].to(source.path, message.source)
-            for name in broken(linked, message.source, page.text):
-                reason = f'the model\'s pages link to #{name}; put <a id="{name}"></a> above it'
-                yield Stale(str(work.target.path), language, reason)
-
-
-def _links_under(folder: Path) -> Links:
-    pages = filter(os.path.isfile, filter(is_page, files_under(folder)))
-    return Links(read_bytes(page).decode(errors="replace") for page in pages)
 
 
 def _as_stale(messages: Sequence[CatalogMessage], target: OpenTarget) -> Iterator[Stale]:

@@ -1,13 +1,16 @@
 """One run of `glossline translate`: plan, ask, write and report."""
 
 import os
+import sqlite3
+import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from glossline.client.api import Client
+from glossline.config.root import Config
 from glossline.engines.registry import default_model
 from glossline.entry.wiring import with_overrides
 from glossline.errors import Invalid
@@ -15,6 +18,9 @@ from glossline_cli.api.target import LocalTarget, opened_stack
 from glossline_cli.locales.discovery.jobs import CatalogJob, fail
 from glossline_cli.locales.discovery.keys import matcher
 from glossline_cli.locales.discovery.project import Project
+from glossline_cli.locales.formats.catalog import digest
+from glossline_cli.locales.formats.file_text import LOCK_NAME
+from glossline_cli.locales.formats.pages.layouts import is_page
 from glossline_cli.locales.sync import filling
 from glossline_cli.locales.sync.pairs import peoples_translations
 from glossline_cli.locales.sync.planning import FillPlan, Redo, plan_jobs
@@ -24,6 +30,7 @@ from glossline_cli.terminal import console
 from glossline_cli.terminal.prompts import agree_to, total_estimate
 
 _DEAD_KEYS_SHOWN = 20
+_LONGEST_WAIT_MS = 7 * 24 * 3600 * 1000
 
 
 class TypePlan(NamedTuple):
@@ -57,7 +64,8 @@ class TranslateRun:
             config = with_overrides(config, os.environ)
             is_mock = any(config.choice(*use).engine == "mock" for use in config.purposes())
             is_for_real_engine = not is_mock or self._prices_a_real_run
-            its_redo = replace(redo, mock=is_for_real_engine)  # It replaces the mock's texts.
+            # A real engine replaces the mock's texts.
+            its_redo = replace(redo, mock=is_for_real_engine, model=_model_digest(config))
             planned = plan_jobs(its_jobs, its_redo, self.project.note if go_on else fail)
             plans.append(TypePlan(name, is_mock, planned))
         if not any(planned.plan.works for planned in plans):
@@ -70,6 +78,8 @@ class TranslateRun:
             raise last
         self._report_errors()
         targets = [work.target for planned in plans for work in planned.plan.works]
+        if not any(target.catalog.messages or is_page(target.path) for target in targets):
+            raise Invalid("bad_catalog", f"{targets[0].source.path} holds no text to translate.")
         _report_idle(jobs, targets)
         _report_unmatched(redo.keys, targets)
         return plans
@@ -99,7 +109,8 @@ class TranslateRun:
             )
         works = [work for planned in plans for work in planned.plan.works]
         failed = [self._fill(planned) for planned in plans]
-        if not any(work.size or work.reordered.lists for work in works):
+        has_work = any(work.size or work.unmoved or work.on_disk.former for work in works)
+        if not has_work and not any(failed):
             console.note("There is nothing to fill.")
         return any(failed) or bool(self.project.errors)
 
@@ -111,14 +122,18 @@ class TranslateRun:
             with self._stack(planned, self.state) as target:
                 results, failed = filling.fill(target, plan.requests)
         self._report_plan(plan)
+        failed = failed or bool(plan.problems)
         if planned.is_mock and not self.write_mock:
             self._show_unwritten(plan, results)
             return failed
         for written in plan.apply(results):
             report = {**asdict(written), "path": str(written.path)}
-            is_only_reordered = not written.filled and not written.problems
-            outcome = "reordered" if is_only_reordered else f"{written.filled:,} filled"
+            is_only_moved = not written.filled and not written.problems
+            outcome = "follows its source" if is_only_moved else f"{written.filled:,} filled"
             console.result(report, f"{written.path}: {outcome}", as_json=self.as_json)
+            for text in written.set_aside:
+                cause = f"its source has left the list, so it is kept in {LOCK_NAME}"
+                console.note(f"{written.path}: a person wrote {text!r}; {cause}")
             for problem in written.problems:
                 failed = True
                 console.note(problem)
@@ -160,6 +175,8 @@ class TranslateRun:
             console.note(f"{target.path}: {left}; --to {target.spelling} fills them")
         for stale in plan.stale:
             console.note(f"{stale.location}: {stale.language}: {stale.reason}")
+        for problem in plan.problems:
+            console.note(problem)
         for path, keys in plan.dead.items():
             more = len(keys) - _DEAD_KEYS_SHOWN
             shown = ", ".join(keys[:_DEAD_KEYS_SHOWN])
@@ -170,6 +187,33 @@ class TranslateRun:
     def _report_errors(self) -> None:
         for error in self.project.errors:
             console.note(f"glossline: {error.message}")
+
+
+@contextmanager
+def taking_turns(jobs: Sequence[CatalogJob], state: Path) -> Iterator[None]:
+    """Wait until no other command works on these catalogs or this state, and keep others waiting.
+
+    The locks are SQLite's, which work on every system and end with their process.
+    """
+    folders = [job.path.resolve().parent for job in jobs]
+    shared = {str(state.resolve()), os.path.commonpath(folders or [Path.cwd()])}
+    with ExitStack() as on_exit:
+        for name in sorted(shared):
+            file = Path(tempfile.gettempdir(), f"glossline-{digest(str(Path.home()), name)}")
+            turn = on_exit.enter_context(closing(sqlite3.connect(file, timeout=0)))
+            try:
+                turn.execute("BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError:
+                console.note("Waiting for another glossline command to finish with these catalogs.")
+                turn.executescript(f"PRAGMA busy_timeout = {_LONGEST_WAIT_MS}; BEGIN EXCLUSIVE")
+        yield
+
+
+def _model_digest(config: Config) -> str:
+    """A digest of what a text's failure may depend on: the models, the terms and the tone."""
+    choices = (config.choice(*use) for use in config.purposes())
+    models = (choice.model or default_model(choice.engine or "bedrock") for choice in choices)
+    return digest(*models, config.model_dump_json(include={"types"}, exclude_defaults=True))
 
 
 def _report_idle(jobs: Sequence[CatalogJob], targets: Sequence[OpenTarget]) -> None:

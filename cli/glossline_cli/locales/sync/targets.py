@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import regex
 from babel.core import get_global
@@ -14,6 +16,7 @@ from babel.localedata import exists
 
 from glossline.errors import Invalid
 from glossline.text.languages import Language, parse_language
+from glossline.text.lookups import grouped
 from glossline_cli.locales.discovery.jobs import CatalogJob, OnError
 from glossline_cli.locales.discovery.keys import dotted, is_for_a_program, matcher
 from glossline_cli.locales.discovery.sources import Source
@@ -25,15 +28,24 @@ from glossline_cli.locales.formats.catalog import (
     Holds,
     TargetFile,
 )
-from glossline_cli.locales.formats.file_text import read_bytes, read_existing
+from glossline_cli.locales.formats.file_text import LOCK_NAME, read_bytes, read_existing
 from glossline_cli.locales.formats.layouts import Layout
-from glossline_cli.locales.sync.lock import LOCK_NAME, Stamp, Stamps, read_lock, text_digest
+from glossline_cli.locales.sync.lock import Stamp, Stamps, read_lock, text_digest
 
 _SCRIPTS = {"Cyrl": r"\p{Cyrillic}", "Arab": r"\p{Arabic}", "Latn": r"\p{Latin}"}
 _NAMES_A_SCRIPT = regex.compile(r"(?i)[-_+][a-z]{4}(?![a-z])|@")  # sr-Latn, sr@latin
 _TEXTS_SAMPLED = 200
 
 _ReadLock = Callable[[Path], Mapping[str, Mapping[str, Stamp]]]
+
+
+class StampedFile(NamedTuple):
+    """A file that a lock file has stamps for."""
+
+    path: Path
+    lock: Path
+    name: str  # in the lock file
+    stamps: Mapping[str, Stamp]
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +65,8 @@ class OpenTarget:
     """The groups that a regional catalog leaves to its language's: de-CH to de."""
     beside: frozenset[str] = frozenset()
     """The groups that another file of this language holds."""
+    former: StampedFile | None = None
+    """Where its content still is, if its source has been renamed."""
 
     def with_data(self, data: bytes) -> "OpenTarget":
         """The same catalog, if its file held this."""
@@ -83,12 +97,10 @@ class OpenTarget:
         }
         return self.with_data(catalog.filled(blanks).encode()) if blanks else self
 
-    def is_locked(self, message: CatalogMessage) -> bool:
-        return matcher(self.source.settings.locked)(message)
-
     def is_copied(self, message: CatalogMessage) -> bool:
         """Whether the source's text is used as it is, and not translated."""
-        return self.is_locked(message) or is_for_a_program(message.source)
+        is_locked = matcher(self.source.settings.locked)(message)
+        return message.is_verbatim or is_locked or is_for_a_program(message.source)
 
     def is_elsewhere(self, message: CatalogMessage) -> bool:
         return message.group in self.inherited or message.group in self.beside
@@ -121,11 +133,13 @@ class OpenTarget:
         if not self.catalog.may_have_dead_keys():
             return {}
         live = {dotted(message.key) for message in self.catalog.messages}
-        is_ignored = matcher((*source.settings.ignored, *self.catalog.copied_keys))
+        is_ignored = matcher((*source.settings.ignored, *self.catalog.other_keys))
         dead = [
             message
             for message in _all_messages(source.format, self.path, self.data, self.spelling)
-            if dotted(message.key) not in live and not is_ignored(message)
+            if dotted(message.key) not in live
+            and not is_ignored(message)
+            and not message.is_verbatim
         ]
         # A key that has moved to another file of the source is still in use.
         moved = _groups_beside(source, source.path, source.language) if dead else ()
@@ -158,6 +172,20 @@ def open_targets(jobs: Iterable[CatalogJob], on_error: OnError) -> Iterator[Open
                 on_error(error)
                 continue
             yield target
+
+
+def other_languages(opened: Sequence[OpenTarget]) -> Iterator[OpenTarget]:
+    """The same sources' catalogs in their other languages, as far as those can be read."""
+    read_once = cache(read_lock)
+    for targets in grouped((target.source.path, target) for target in opened).values():
+        source = targets[0].source
+        if all(message.key_holds_source for message in targets[0].catalog.messages):
+            continue  # Where the key is the source text, the lock file need not remember it.
+        languages = {parse_language(target.spelling) for target in targets}
+        for tag in source.existing_languages():
+            if parse_language(tag) not in languages:
+                with suppress(Invalid):
+                    yield _open(source, tag, [], read_once)
 
 
 def _with_fallbacks(
@@ -231,17 +259,28 @@ def _path_and_tag(source: Source, tag: str, wanted: Sequence[Language]) -> tuple
             f"say so with --out, such as --out '{example}'.",
         )
     taken = [*wanted, parse_language(source.language)]
-    name = layout.find(tag) or _regional(layout, tag, taken) or layout.spell(tag)
+    name = _name_in_project(layout, tag, taken) or layout.spell(tag)
     path = layout.path(name)
     if path.resolve() == source.path.resolve() and not fills_itself:
         raise Invalid("bad_pattern", f"{path} is the source; choose another --to or --out.")
     return path, layout.tag(name) or tag
 
 
-def _regional(layout: Layout, tag: str, taken: Sequence[Language]) -> str | None:
+def _name_in_project(layout: Layout, tag: str, taken: Sequence[Language]) -> str | None:
+    """The language's one name: that of this catalog's file for it, or else of another catalog's.
+
+    So beside `values-de-rDE/strings.xml`, German arrays go to `values-de-rDE/arrays.xml`.
+    """
+    for names in (layout.existing(), layout.names_nearby()):
+        if name := layout.find(tag, names) or _regional(layout, names, tag, taken):
+            return name
+    return None
+
+
+def _regional(layout: Layout, names: list[str], tag: str, taken: Sequence[Language]) -> str | None:
     """The project's `de-DE` for `de`, or the reverse, where no other wanted language means it."""
     language = parse_language(tag)
-    others = {name: parse_language(layout.tag(name) or name) for name in layout.existing()}
+    others = {name: parse_language(layout.tag(name) or name) for name in names}
     alike = {  # the project's languages that differ from it only in their region
         name: other
         for name, other in others.items()

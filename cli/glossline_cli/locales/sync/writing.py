@@ -1,24 +1,32 @@
 """Writing answers into catalogs, and their stamps into lock files."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from glossline.ports.engine import MOCK_MODEL
 from glossline_cli.files.disk import atomic_write
-from glossline_cli.locales.formats.catalog import CatalogMessage
+from glossline_cli.locales.formats import libraries
+from glossline_cli.locales.formats.catalog import CatalogMessage, digest
 from glossline_cli.locales.formats.file_text import read_existing
+from glossline_cli.locales.formats.pages.layouts import is_page
 from glossline_cli.locales.sync.lists import Reordered, list_of, reorder_lists
-from glossline_cli.locales.sync.lock import ABOUT_TO_WRITE, UNUSED, Stamp, update_lock
+from glossline_cli.locales.sync.lock import (
+    ABOUT_TO_WRITE,
+    UNUSED,
+    Stamp,
+    failure_key,
+    update_lock,
+)
 from glossline_cli.locales.sync.moves import Move
 from glossline_cli.locales.sync.targets import OpenTarget
 
 
 @dataclass(frozen=True, slots=True)
 class FilledText:
-    text: str
+    text: str  # empty if the model failed, and asking it again would not help
     model: str
 
 
@@ -33,18 +41,21 @@ class Written:
     path: Path
     filled: int
     problems: tuple[str, ...] = ()
+    set_aside: tuple[str, ...] = ()  # people's texts that have moved from a list to the lock file
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class CatalogWork:
     """What is to be written into one language's catalog."""
 
     on_disk: OpenTarget
     reordered: Reordered
-    moves: dict[str, Move]
-    unused: Sequence[str]  # the keys that the source has lost or outgrown
+    model: str  # as in `Redo`
+    moves: dict[str, Move] = field(default_factory=dict)
+    dead: Sequence[str] = ()  # the keys that the source has lost
     asked: list[tuple[str, CatalogMessage]] = field(default_factory=list)  # with request ids
     copies: list[CatalogMessage] = field(default_factory=list)
+    blocked: Set[str] = frozenset()  # the groups into which nothing may be written
 
     @property
     def target(self) -> OpenTarget:
@@ -56,20 +67,40 @@ class CatalogWork:
 
     def stamps_after(self, written: Mapping[str, Stamp], waiting: Set[str]) -> dict[str, Stamp]:
         """The catalog's stamps once these texts are written, and all lists but `waiting` moved."""
-        stamps = self.target.stamps.updated(self.target.catalog.messages, written)
-        stamps |= self.reordered.leftovers
-        for key in self.unused:
-            if stamp := self.target.stamps.last(key):
+        before, messages = self.target.stamps, self.target.catalog.messages
+        stamps = before.set_aside() | before.updated(messages, written)
+        if is_page(self.target.path):  # A person's own paragraphs have stamps, but no messages.
+            stamps = {k: v for k, v in before.confirmed.items() if v.owner != "failed"} | stamps
+        for key in (*self.dead, *self.on_disk.outgrown()):
+            if stamp := before.last(key):
                 stamps[UNUSED + key] = stamp
         # What still has to move keeps its old stamps, so that the next run finds it again.
         for key, move in self.moves.items():
-            if key not in written:
-                stamps[move.origin] = move.stamp
+            if key in written:
+                stamps.pop(move.origin, None)
+            else:
+                stamps.setdefault(move.origin, move.stamp)
         if waiting:
-            old = self.on_disk.stamps.confirmed
+            old = {**self.on_disk.stamps.confirmed, **self.on_disk.stamps.set_aside()}
             stamps = {key: stamp for key, stamp in stamps.items() if not list_of(key, waiting)}
             stamps |= {key: stamp for key, stamp in old.items() if list_of(key, waiting)}
-        return stamps
+        return stamps | self._failures(written)
+
+    def _failures(self, written: Mapping[str, Stamp]) -> dict[str, Stamp]:
+        """The stamps of new and earlier failures, for the texts that still have no answer."""
+        known = {**self.target.stamps.confirmed, **written}
+        failures = {key: stamp for key, stamp in known.items() if stamp.owner == "failed"}
+        if not failures:
+            return {}
+        answered = {key for key, stamp in written.items() if stamp.owner != "copy"}
+        messages = self.target.catalog.messages
+        wanted = {failure_key(message) for message in messages if message.key not in answered}
+        return {key: stamp for key, stamp in failures.items() if key in wanted}
+
+    @property
+    def unmoved(self) -> frozenset[str]:
+        """The lists that keep their old stamps as long as the file is not written."""
+        return self.reordered.lists | self.reordered.unsettled
 
 
 class _Answer(NamedTuple):
@@ -80,31 +111,40 @@ class _Answer(NamedTuple):
 
 class _Answers(NamedTuple):
     texts: dict[str, str]
-    stamps: dict[str, Stamp]
+    stamps: dict[str, Stamp]  # of the texts, and of failures
     problems: list[str]
     waiting: Set[str]  # the lists that cannot be reordered, since they would have a blank item
 
 
 class _LockChange(NamedTuple):
     target: OpenTarget
-    confirmed: dict[str, Stamp]
-    unconfirmed: dict[str, Stamp]
+    confirmed: Mapping[str, Stamp]
+    unconfirmed: Mapping[str, Stamp]
 
 
-def write_all(works: Sequence[CatalogWork], results: Results) -> list[Written]:
+def write_all(
+    works: Sequence[CatalogWork], watched: Sequence[CatalogWork], results: Results
+) -> list[Written]:
     """Write each catalog and its stamps. A file that has changed since the plan is left alone."""
+    renamed = [work.on_disk for work in works if work.on_disk.former]
+    reports = [_rename(target) for target in renamed]
     answered = [(work, _answers(work, results)) for work in works]
     # A text with no stamp passes for a person's, so the stamps go first, as unconfirmed.
     _update_locks(
         _LockChange(
             work.target,
-            confirmed=work.stamps_after(written={}, waiting=work.reordered.lists),
-            unconfirmed=answers.stamps,
+            confirmed=work.stamps_after({}, work.unmoved),
+            unconfirmed=answers.stamps | work.target.stamps.set_aside(),
         )
         for work, answers in answered
-        if answers.stamps
+        if answers.texts or work.reordered.lists - answers.waiting
     )
-    reports, confirmed = [], []
+    confirmed = [
+        _LockChange(
+            work.target, work.stamps_after({}, work.unmoved), work.on_disk.stamps.unconfirmed
+        )
+        for work in watched
+    ]
     written_data: dict[Path, bytes] = {}  # one file may hold several languages
     for work, (texts, stamps, problems, waiting) in answered:
         target, path = work.target, work.target.path
@@ -121,16 +161,46 @@ def write_all(works: Sequence[CatalogWork], results: Results) -> list[Written]:
             elif waiting:
                 target = reorder_lists(work.on_disk.without_outgrown(), skipped=waiting).target
             written_data[path] = _write(target, texts)
-        final_stamps = work.stamps_after(stamps, waiting)
-        confirmed.append(_LockChange(work.target, final_stamps, unconfirmed={}))
+        final = work.stamps_after(stamps, waiting)
+        confirmed.append(_LockChange(work.target, final, unconfirmed={}))
         if has_changes or problems:
-            reports.append(Written(path, len(texts), tuple(problems)))
+            new = (stamp for key, stamp in final.items() if not work.on_disk.stamps.last(key))
+            set_aside = tuple(stamp.text for stamp in new if stamp.text)
+            reports.append(Written(path, len(texts), tuple(problems), set_aside))
     _update_locks(confirmed)
     return reports
 
 
+def accept(work: CatalogWork, is_named: Callable[[CatalogMessage], bool]) -> list[str]:
+    """Note that the named stale texts and unsettled lists are right. Returns their locations."""
+    target = work.target
+    lists = work.reordered.unsettled & {one.group for one in filter(is_named, target.messages())}
+    waiting, accepted = work.unmoved - lists, {}
+    for message in target.catalog.messages:
+        stamp = target.stamps.current(message)
+        if stamp is None or message.fuzzy or list_of(message.key, waiting):
+            continue
+        if message.group in lists or (stamp.owner == "stale" and is_named(message)):
+            accepted[message] = Stamp("person", digest(message.source), stamp.value)
+    if accepted:
+        by_key = {message.key: stamp for message, stamp in accepted.items()}
+        update_lock(target.lock, {target.name: work.stamps_after(by_key, waiting)})
+    return [message.location(target.path) for message in accepted]
+
+
+def _rename(target: OpenTarget) -> Written:
+    """Move a translated page, and its stamps, to where its renamed source wants it."""
+    former = target.former
+    assert former
+    update_lock(target.lock, {target.name: target.stamps.confirmed})
+    target.path.parent.mkdir(parents=True, exist_ok=True)
+    former.path.rename(target.path)
+    update_lock(former.lock, {former.name: {}})
+    return Written(target.path, filled=0)
+
+
 def _update_locks(changes: Iterable[_LockChange]) -> None:
-    by_lock: dict[Path, dict[str, dict[str, Stamp]]] = defaultdict(dict)
+    by_lock: dict[Path, dict[str, Mapping[str, Stamp]]] = defaultdict(dict)
     for target, confirmed, unconfirmed in changes:
         by_lock[target.lock][target.name] = confirmed
         by_lock[target.lock][target.name + ABOUT_TO_WRITE] = unconfirmed
@@ -140,42 +210,57 @@ def _update_locks(changes: Iterable[_LockChange]) -> None:
 
 def _answers(work: CatalogWork, results: Results) -> _Answers:
     """The texts whose whole group can be written, and a sentence for each that cannot."""
-    target = work.target
-    ready, problems = [], []
-    incomplete = set()  # groups
-    for message in work.copies:
-        stamp = Stamp.of_message("copy", message, message.source)
-        ready.append(_Answer(message, message.source, stamp))
-    for message in target.catalog.messages:
-        if message.key in work.moves:
-            move = work.moves[message.key]
-            ready.append(_Answer(message, move.text, move.stamp))
+    target, messages = work.target, work.target.catalog.messages
+    ready, problems, failures = [], [], {}
+    incomplete = set(work.blocked)  # groups
     model_owner = "draft" if target.source.hides_new_texts else "model"
     for request_id, message in work.asked:
         result = results.get((request_id, target.language))
         if result is None:
             incomplete.add(message.group)
-        elif fault := _fault(target, message, result.text):
+            continue
+        text = target.catalog.answer(message, result.text)
+        text = libraries.escaped(text, message.source, target.source.settings.syntax)
+        if fault := _fault(target, message, text):
             incomplete.add(message.group)
             problems.append(f"{message.location(target.path)} was not filled: {fault}.")
+            failures[failure_key(message)] = Stamp("failed", digest(message.source), work.model)
         else:
             owner = "mock" if result.model == MOCK_MODEL else model_owner
-            stamp = Stamp.of_message(owner, message, result.text)
-            ready.append(_Answer(message, result.text, stamp))
-    lists = work.reordered.lists
+            ready.append(_Answer(message, text, Stamp.of_message(owner, message, text)))
+    copies = work.copies
+    if is_page(target.path) and (ready or (target.data and (results or not work.asked))):
+        # A paragraph with no translation stands in the source's words, so that the page is whole.
+        answered = {answer.message.key for answer in ready}
+        gaps = [message for message in messages if not (message.value or message.key in answered)]
+        copies, incomplete = [*copies, *gaps], set()
+    for message in copies:
+        stamp = Stamp.of_message("copy", message, message.source)
+        ready.append(_Answer(message, message.source, stamp))
+    ready += [_Answer(move.message, move.text, move.stamp) for move in work.moves.values()]
+    complete = {one.message.key: one for one in ready if one.message.group not in incomplete}
     # A reordered list has blanks for its new items, so it waits until each of them has a text.
-    answered = {answer.message.key for answer in ready}
-    for message in target.catalog.messages:
-        if message.group in lists and message.value is None and message.key not in answered:
-            incomplete.add(message.group)
-    complete = [answer for answer in ready if answer.message.group not in incomplete]
-    texts = {answer.message.key: answer.text for answer in complete}
-    stamps = {answer.message.key: answer.stamp for answer in complete}
-    return _Answers(texts, stamps, problems, lists & incomplete)
+    missing = (
+        message.key for message in messages if not (message.value or message.key in complete)
+    )
+    waiting = {outer for key in missing if (outer := list_of(key, work.reordered.lists))}
+    waiting |= work.reordered.unsettled
+    complete = {key: answer for key, answer in complete.items() if not list_of(key, waiting)}
+    texts = {key: answer.text for key, answer in complete.items()}
+    stamps = {key: answer.stamp for key, answer in complete.items()}
+    return _Answers(texts, stamps | failures, problems, waiting)
 
 
 def _fault(target: OpenTarget, message: CatalogMessage, text: str) -> str | None:
-    return target.catalog.fault(message, text) if text.strip() else "the translation is blank"
+    """Why the answer cannot be written, if it cannot."""
+    if not text.strip():
+        return "the model failed, or its translation is blank"
+    if (
+        target.path.suffix.lower() in (".json", ".yml", ".yaml")
+        and not target.source.settings.syntax
+    ):
+        return libraries.undeclared_fault(text, message.source)
+    return target.catalog.fault(message, text)
 
 
 def _write(target: OpenTarget, texts: Mapping[str, str]) -> bytes:

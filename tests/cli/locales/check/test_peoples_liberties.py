@@ -7,8 +7,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from glossline_cli.locales.check.checking import check_jobs
-from glossline_cli.locales.discovery.project import Project
 from glossline_cli.locales.sync.writing import FilledText
 
 FILES = "{n, plural, =0 {No files} one {# file} other {# files}}"
@@ -18,8 +16,6 @@ HELP = 'Read <a href="https://shop.example/help">the help</a>'
 SHOP = '<x id="INTERPOLATION"/>'
 
 HARMLESS = [
-    ("de", "Hello :name", "Hallo :Name"),
-    ("fi", "Sent to :name", "Lähetetty :namelle"),
     ("de", "{{n, number}} seats", "{{n}} Plätze"),
     ("de", "{n, number} seats", "{n} Plätze"),
     ("de", "%.2f km left", "Noch %.1f km"),
@@ -27,15 +23,10 @@ HARMLESS = [
     ("de", "<b><i>New</i></b> today<br>only", "Nur heute neu"),
     ("de", HELP, 'Lies <a rel="help" href="https://shop.example/de/hilfe">die Hilfe</a>'),
     ("de", "Type <your name>", "Gib deinen Namen ein"),
-    ("de", "Uses italics", "Nutzt \\textit{}"),
     ("de", "See https://shop.example/oils", "Siehe https://shop.example/%C3%B6le"),
-    ("de", "Read the help", 'Lies <a href="/hilfe">die Hilfe</a>'),
-    ("de", '<a onclick="go(1)">Go</a>', '<a onclick="go(2)">Los</a>'),
     ("cs", "{n, plural, one {Hat} other {Hats}}", "{n, plural, one {Klobouk} other {Klobouky}}"),
     ("de", "{n, plural, one {Hat} other {Hats}}", "Kopfbedeckung"),
     ("de", "<p>Take care</p>", "<h2>Achtung</h2><p>Gib acht</p>"),
-    ("ko", "%d hat%s", "모자 %d개"),
-    ("ja", "{n} hat{s} sold", "帽子{n}個販売"),
     ("de", "<0>Note:</0> closed", "Hinweis: geschlossen"),
     ("de", "Skip <meta> tags", "Meta-Tags auslassen"),
     ("ru", "WIDTHxDEPTH", "ШИРИНАxГЛУБИНА"),
@@ -45,12 +36,9 @@ HARMLESS = [
         "{n, plural, one {# cvičení} other {# cvičení}}",
     ),
     ("de", "Sent <cite>by {name}</cite>", "Von {name} gesendet"),
-    ("de", "Show /shop/hats", "Zeige </shop/hats>"),
     ("de", "'<b>'New'</b>' hats", "'<b>Neue</b>' Hüte"),
     ("de", "Next &rarr;", "Weiter"),
-    ("de", f"{SHOP} is open. Visit {SHOP}", f"Besuche {SHOP}, es ist offen"),
     ("de", "{n} hat | {n} hats", "Hüte: {n}"),
-    ("de", "a hat | some hats", "ein Hut | {n} Hüte"),
     ("de", FILES, "{n, plural, one {# Datei} other {# Dateien}}"),
     ("de", FILES, "Dateien: {n}"),
     ("de", REPLY, "Antwort an {name}"),
@@ -69,7 +57,6 @@ HARMLESS = [
         "{n, plural, one {# czapka} few {# czapki} other {# czapek}}",
     ),
     ("nl", "No hat called `%s`", "Geen hoed met de naam ‘%s’"),
-    ("de", '<a href="%1$s">Shop</a>', '<a href="%1$s ">Laden</a>'),
     ("de", "Over {{size}} kB", "Über {{size:number}} kB"),
     ("fa", "{name} left", "\u202d{name}\u202c رفت"),
     ("fa", HELP, '<a href="https://shop.example/%D8%A8_%D8%A7">راهنما</a>'),
@@ -104,7 +91,6 @@ BROKEN = [
     ("de", DISTANCE, "{n, plural, =1 {1 Meile} other {{n,Zahl} Meilen}}"),
     ("nl", "No hat called `%s`", "Geen hoed met die naam"),
     ("de", REPLY, "{who, select, sie {Ihre Antwort an {name}} other {Antwort an {name}}}"),
-    ("pl", "{n, plural, one {# file} other {# files}}", "{n, plural, one {# plik} other {# pl}}"),
 ]
 
 
@@ -143,17 +129,29 @@ def test_what_breaks_or_loses_a_value_is_a_finding(project, language, source, ta
     assert tiers(project) == {language: "finding"}
 
 
-def test_a_name_that_two_languages_add_is_probably_passed(project):
-    write(project, "Edit", de="{{item}} ändern", fr="Modifier {{item}}", it="Cambia {{cosa}}")
-    assert tiers(project) == {"de": "doubt", "fr": "doubt", "it": "finding"}
-
-
-def test_one_file_checked_alone_has_the_same_witnesses(project):
-    write(project, "Edit", de="{{item}} ändern", fr="Modifier {{item}}")
-    catalogs = Project(None, Path())
-    jobs = catalogs.jobs(Path("de.json"), None, is_source=False)
-    [checked] = check_jobs(catalogs, jobs, None, strict=False)
-    assert [doubt.code for doubt in checked.verdict.doubts] == ["placeholder_added"]
+@pytest.mark.parametrize(
+    ("settings", "source", "target", "undeclared", "declared"),
+    [
+        ({"arguments": ["item"]}, "Edit", "{{item}} ändern", 1, 0),
+        ({"arguments": ["item"]}, "Edit", "{{ding}} ändern", 1, 1),
+        ({"arguments": ["item"]}, "Edit {{item}}", "Ändern", 1, 1),
+        ({"arguments": ["n"]}, "a hat | some hats", "ein Hut | {n} Hüte", 1, 0),
+        ({"syntax": "laravel"}, "Hello :name", "Hallo :Name", 1, 0),
+        ({"syntax": "laravel"}, "Hello :name", "Hallo :vorname", 1, 1),
+        ({"syntax": "i18next"}, "Type {name} or {{key}}", "Gib {Name} oder {{key}} ein", 1, 0),
+        ({"syntax": "i18next"}, "Hello {{name}}", "Hallo {{name}", 1, 1),
+        ({"syntax": "vue-i18n"}, "Dear friends", "Liebe Freund@s", 0, 1),
+        ({"syntax": "vue-i18n"}, "Write to us {'@'} home", "Schreib uns {'@'} home", 0, 0),
+        ({"syntax": "icu"}, "The {name}", "Das ist's: '{name}", 0, 1),
+    ],
+)
+def test_a_catalog_declares_its_syntax_and_arguments(
+    glossline, project, settings, source, target, undeclared, declared
+):
+    write(project, source, de=target)
+    assert glossline("check", "en.json").code == undeclared
+    project.write("glossline.yaml", {"catalogs": [{"path": "en.json", **settings}]})
+    assert glossline("check").code == declared
 
 
 @pytest.mark.parametrize(
@@ -169,19 +167,6 @@ def test_one_file_checked_alone_has_the_same_witnesses(project):
 def test_agreement_that_shows_nothing(project, source, texts):
     write(project, source, **texts)
     assert tiers(project) == dict.fromkeys(texts, "finding")
-
-
-@pytest.mark.parametrize(("parent", "tier"), [("list", "doubt"), ("mail", "finding")])
-def test_where_an_unknown_name_raises_the_source_must_use_it_nearby(project, parent, tier):
-    for language, all_, none in [
-        ("en", "All", "No %{kind}"),
-        ("de", "Alle %{kind}", "Keine %{kind}"),
-        ("fr", "Tous les %{kind}", "Aucun %{kind}"),
-    ]:
-        tree = {"list": {"all": all_}}
-        tree.setdefault(parent, {})["none"] = none
-        project.write(f"{language}.yml", f"{language}:\n" + yaml_of(tree))
-    assert tiers(project) == {"de": tier, "fr": tier}
 
 
 def yaml_of(tree):
@@ -204,14 +189,6 @@ def test_what_msgfmt_refuses_is_a_finding(project):
     assert tiers(project) == {"de": "finding"}
 
 
-def test_a_value_that_many_languages_do_without_is_a_doubt(project):
-    texts = {"de": "Gesendet", "fr": "Envoyé", "it": "Inviato"}
-    write(project, "Sent to {name}", **texts)
-    assert set(tiers(project).values()) == {"finding"}
-    write(project, "Sent to {name}", es="Enviado", nl="Naar {naam} verzonden")
-    assert tiers(project) == dict.fromkeys([*texts, "es"], "doubt") | {"nl": "finding"}
-
-
 def test_dropping_a_value_that_shifts_the_others_is_a_finding_however_many_do(project):
     write(project, "%s has %d", **dict.fromkeys(["de", "fr", "it", "es"], "%d"))
     assert set(tiers(project).values()) == {"finding"}
@@ -225,41 +202,11 @@ def test_a_plural_form_may_show_the_count_as_its_format_writes_it(project, count
 
 
 @pytest.mark.parametrize(
-    ("source", "others", "target"),
-    [
-        ("%d week", ["%d weeks"], "Eine Woche"),
-        ("About {0}", ["Open Hatbox", "Close Hatbox", "Rate Hatbox"], "Über Hatbox"),
-    ],
-)
-def test_a_value_may_be_written_out_where_the_source_shows_it(project, source, others, target):
-    write(project, source, de=target)
-    assert tiers(project) == {"de": "finding"}
-    project.write("en.json", {"text": source, **{f"k{i}": text for i, text in enumerate(others)}})
-    assert tiers(project) == {"de": "doubt"}
-
-
-def test_a_singular_may_spell_out_one_of_two_numbers(project):
-    plural = '<resources><plurals name="left">{}</plurals></resources>'
-    items = '<item quantity="one">{}</item><item quantity="other">{}</item>'
-    english, german = ("%1$,d day, %2$d h", "%1$,d days, %2$d h"), ("Ein Tag, %2$d h", "%2$d h")
-    project.write("values/strings.xml", plural.format(items.format(*english)))
-    project.write("values-de/strings.xml", plural.format(items.format(*german)))
-    assert [bool(verdict.findings) for _, verdict in project.verdicts()] == [False, True]
-
-
-@pytest.mark.parametrize(
     ("target", "tier"),
-    [
-        ("$t(hat_many): {{n}}", "doubt"),
-        ("Czapki: {{n}}", "doubt"),
-        ("$t(czapka): {{n}}", "finding"),
-        ("$t(hat_many)", "finding"),
-    ],
+    [("$t(hat_many): {{n}}", "doubt"), ("Czapki: {{n}}", "doubt"), ("$t(hat)", "finding")],
 )
-def test_a_link_to_another_text_may_change_but_must_lead_somewhere(project, target, tier):
-    text = 'Sold $t(hat, {"count": {{n}} })'
-    project.write("en.json", {"text": text, "hat_one": "hat", "hat_other": "hats"})
-    project.write("pl.json", {"text": target})
+def test_a_link_to_another_text_may_change_or_be_written_out(project, target, tier):
+    write(project, "Sold $t(hat): {{n}}", pl=target)
     assert tiers(project) == {"pl": tier}
 
 

@@ -80,12 +80,24 @@ def test_a_blanked_text_is_asked_for_again_with_the_only_types_terms(glossline, 
     assert "basket" in project.json("de.json")["a"]
 
 
-def test_a_rejected_text_is_asked_for_again(glossline, project, server):
+@pytest.mark.parametrize("change", ["redo", "model", "source"])
+def test_a_text_that_failed_is_paid_for_again_only_after_a_change(
+    glossline, project, server, monkeypatch, change
+):
     project.write("en.json", {"a": "Hello {name}"})
     answer, server.responder = server.responder, lambda call: {"rows": []}
     assert glossline("translate", "en.json", "--to", "de").code == 1
-    server.responder = answer
-    assert glossline("translate", "en.json", "--to", "de").code == 0
+    server.responder, calls = answer, len(server.calls)
+    again = glossline("translate", "en.json", "--to", "de", "--state", "as-in-a-fresh-checkout")
+    assert (again.code, len(server.calls)) == (1, calls)
+    assert "de.json:1 (a): it failed in an earlier run" in again.err
+    if change == "model":
+        monkeypatch.setenv("GLOSSLINE_MODEL", "another-model")
+    elif change == "source":
+        project.write("en.json", {"a": "Hi {name}"})
+    redo = ["--redo", "a"] if change == "redo" else []
+    assert glossline("translate", "en.json", "--to", "de", *redo).code == 0
+    assert list(project.json("glossline.lock")["de.json"]) == ["a"]
 
 
 @pytest.mark.parametrize(

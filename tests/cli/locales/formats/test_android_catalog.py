@@ -68,7 +68,8 @@ def test_what_is_not_for_translation_has_no_slot():
         '<string-array name="d" translatable="false"><item>x</item></string-array>',
         '<string name="e">Aliased in German</string>',
     )
-    assert catalog(source, resources('<string name="e">@string/a</string>')).messages == []
+    [aliased] = catalog(source, resources('<string name="e">@string/a</string>')).messages
+    assert (aliased.key, aliased.value) == ("e", "@string/a")
 
 
 def test_plurals_get_the_targets_quantities_in_order(project):
@@ -144,6 +145,7 @@ def test_xliff_g_is_explained_kept_and_declared(project):
     assert entry.do_not_translate == ("Acme Go",)
     (report,) = planned.apply({(entry.id, "de"): FilledText("Acme Los holen", "m")})
     assert "lacks 'Acme Go'" in report.problems[0]
+    Path("res/glossline.lock").unlink()  # It remembers the failure.
     project.fill(SOURCE, "de")
     assert project.text(GERMAN) == resources(line.replace("Get", "de:Get"), attributes=XLIFF)
 

@@ -42,10 +42,10 @@ def test_a_new_file_takes_the_sources_style_and_its_other_values(project):
 
 def test_an_array_is_filled_whole_or_not_at_all(project):
     project.write("en.json", {"days": ["Mon", "Tue", "Wed"], "ok": "OK"})
-    project.write("de.json", {"days": ["Mo"]})
+    project.write("de.json", {"days": ["Mo", "", ""]})
     planned = project.plan("en.json", "de")
     planned.apply(project.answers(planned, failing=lambda entry: entry.text == "Tue"))
-    assert project.json("de.json") == {"days": ["Mo"], "ok": "de:OK"}
+    assert project.json("de.json") == {"days": ["Mo", "", ""], "ok": "de:OK"}
     project.fill("en.json", "de")
     assert project.json("de.json")["days"] == ["Mo", "de:Tue", "de:Wed"]
 

@@ -9,7 +9,8 @@ from glossline.config.root import Config
 from glossline.translation.segments import split
 from glossline_cli.locales.discovery.project import Project, found_catalogs
 from glossline_cli.locales.formats.catalog import TargetFile
-from glossline_cli.locales.formats.pages.catalog import read_page
+from glossline_cli.locales.formats.pages.catalog import ParagraphPair, read_page
+from glossline_cli.locales.formats.pages.text import paragraphs
 from glossline_cli.locales.sync.writing import FilledText
 
 DOCUSAURUS = "i18n/de/docusaurus-plugin-content"
@@ -48,7 +49,7 @@ def test_a_page_goes_where_the_site_keeps_its_languages(project, source, others,
     assert project.text(german) == "«Read the `guide`.»\n"
     project.write(german, "Lies die Anleitung.\n")
     found = [where for where, verdict in project.verdicts() if verdict.doubts]
-    assert f"{german}:1 (page)" in found
+    assert f"{german}:1 (page/1)" in found
 
 
 def test_mdx_statements_are_kept_and_the_title_is_translated(project):
@@ -61,7 +62,7 @@ def test_mdx_statements_are_kept_and_the_title_is_translated(project):
     assert project.text("de/start.mdx") == page
 
 
-def test_only_a_page_that_is_still_the_models_is_redone(project):
+def test_only_a_paragraph_that_is_still_the_models_is_redone(project):
     for name in ("ours", "edited", "theirs"):
         project.write(f"en/{name}.md", "Old text.\n")
     project.write("de/theirs.md", "Alter Text.\n")
@@ -71,9 +72,9 @@ def test_only_a_page_that_is_still_the_models_is_redone(project):
     project.write("de/ours.md", "«Old text.»\r\n")
     project.write("de/edited.md", "«Old text.»\n\nMehr.\n")
     stale = [len(translate(project, f"en/{n}.md").stale) for n in ("ours", "edited", "theirs")]
-    assert stale == [0, 1, 1]
+    assert stale == [0, 0, 1]
     assert project.text("de/ours.md") == "«New text.»\r\n"
-    assert project.text("de/edited.md") == "«Old text.»\n\nMehr.\n"
+    assert project.text("de/edited.md") == "«New text.»\n\nMehr.\n"
     assert project.text("de/theirs.md") == "Alter Text.\n"
 
 
@@ -115,15 +116,16 @@ def test_a_page_answered_with_itself_is_written_as_it_was(text, newline):
     page = f"{text}End\n".replace("\n", newline)
     document = read_page(Path("en/a.md"), page.encode())
     found = document.catalog(TargetFile(Path("de/a.md"), b"", "de", "en"))
-    assert found.filled({message.key: message.source for message in found.messages}) == page
+    paired = found.paired([ParagraphPair(source, None) for source in paragraphs(found.source)])
+    assert paired.filled({message.key: message.source for message in paired.messages}) == page
 
 
 def test_the_language_is_set_and_links_to_headings_keep_working(project):
     project.write("en/a.md", "---\nlang: en\n---\n\n[See](#set-up)\n\n## Set up!\n\n## Use\n")
-    translate(project, "en/a.md")
+    translate(project, "en/a.md", prefix="x")
     assert project.text("de/a.md") == (
-        "---\nlang: de\n---\n\n«[See](#set-up)»\n\n"
-        '<a id="set-up"></a>\n\n## «Set up!»\n\n## «Use»\n'
+        "---\nlang: de\n---\n\n«x[See](#set-up)»\n\n"
+        '<a id="set-up"></a>\n\n## «xSet up!»\n\n## «xUse»\n'
     )
 
 
@@ -164,4 +166,4 @@ def test_init_lists_a_sites_folder_and_not_each_page(project, others):
 def test_prose_that_starts_like_a_path_is_left_alone(project):
     page = f"Run ./{'长' * 150}\n"
     project.write("en/a.md", page)
-    assert project.plan("en/a.md", "de").requests[0].text == page
+    assert project.plan("en/a.md", "de").requests[0].text == page.strip()

@@ -135,11 +135,6 @@ def test_any_text_reads_back_and_no_other_changes(texts, lines, newline):
     } | texts
 
 
-def test_words_inside_an_expression_are_left_to_a_person():
-    messages = catalog("a=${n} left\nb=Below ${equal ? 'or at ' : ''}{max}\n").messages
-    assert [message.key for message in messages if message.obstacle] == ["b"]
-
-
 @pytest.mark.parametrize(("italian", "written"), [("l''uno", "L''ami"), ("l'uno", "L'ami")])
 def test_all_languages_show_whether_plain_texts_are_formatted(project, italian, written):
     project.write("m.properties", "a=One\nb=Friend\n")

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glossline.errors import Invalid
 from glossline_cli.locales.formats.catalog import TargetFile
 from glossline_cli.locales.formats.xliff.catalog import read_xliff
 from tests.support.catalogs import catalog_pairs
@@ -143,9 +142,27 @@ def test_an_answer_that_tools_would_refuse_is_a_fault(source, attributes, answer
     assert fault in found.fault(found.messages[0], answer)
 
 
-def test_versions_may_not_be_mixed():
-    with pytest.raises(Invalid, match="XLIFF version"):
-        catalog(xliff(unit("a", "Hi")), xliff_2("Hi"))
+@pytest.mark.parametrize("is_source_2", [True, False])
+def test_a_target_is_read_and_filled_in_its_own_version(project, is_source_2):
+    def version_1(units):
+        inner = "".join(f'<trans-unit id="{name}">{text}</trans-unit>' for name, text in units)
+        return f'<xliff version="1.2"><file><body>{inner}</body></file></xliff>'
+
+    def version_2(units):
+        inner = "".join(f'<unit id="{n}"><segment>{text}</segment></unit>' for n, text in units)
+        return f'<xliff version="2.0"><file id="f">{inner}</file></xliff>'
+
+    source, target = (version_2, version_1) if is_source_2 else (version_1, version_2)
+    coded = '<source>Hi <ph id="1"/></source>'
+    units = [("a", "<source>Hat</source>"), ("b", "<source>Cap</source>"), ("c", coded)]
+    project.write("m.xlf", source(units))
+    project.write("m.de.xlf", target([("a", "<source>Hat</source><target>Hut</target>")]))
+    project.fill("m.xlf", "de")
+    root = ElementTree.fromstring(project.text("m.de.xlf"))
+    path = "file/body/trans-unit/target" if is_source_2 else "file/unit/segment/target"
+    assert [element.text for element in root.findall(path)] == ["Hut", "de:Cap"]
+    again = project.plan("m.xlf", "de")
+    assert (again.requests, [stale.location for stale in again.stale]) == ([], ["m.de.xlf:1 (c)"])
 
 
 PIECES = [*" \n\r\"'&<>aé😀", "]]>", "&amp;", '<ph id="1"/>', '<g id="2">b</g>', "</target>"]

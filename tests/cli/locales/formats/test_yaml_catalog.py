@@ -135,9 +135,9 @@ def test_comments_are_notes_and_may_forbid_translation():
         "en:\n  # Do not translate %{name}\n  hi: Hey %{name} # a greeting\n"
         "  # Do not translate\n  brand: Acme\n"
     )
-    (message,) = catalog(source).messages
+    message, brand = catalog(source).messages
     assert message.context == "Key: hi\nDo not translate %{name}\na greeting"
-    assert yaml.safe_load(filled(source))["de"]["brand"] == "Acme"
+    assert (message.is_verbatim, brand.is_verbatim) == (False, True)
 
 
 ANCHORS = "en:\n  a: &shared\n    x: Ten\n    z: Zero\n  b: *shared\n  c:\n    <<: *shared\n"
@@ -158,6 +158,7 @@ def test_nothing_is_written_through_an_alias_or_over_another_shape():
     source = "en:\n  a: {x: Ten}\n  b: {x: Ten, z: Zero}\n  c: {x: Ten}\n"
     target = "de:\n  a: &ours {x: Zehn}\n  b: *ours\n  c: Text\n"
     assert [message.key for message in catalog(source, target).messages if message.obstacle] == [
+        "b/x",
         "b/z",
         "c/x",
     ]
@@ -273,4 +274,6 @@ def test_check_only_doubts_a_spelled_out_one(project):
     project.write("ru.yml", "ru:\n  files:\n    one: Один файл\n")
     doubts = [(where, d.code) for where, verdict in project.verdicts() for d in verdict.doubts]
     found = [where for where, code in doubts if code == "placeholder_missing"]
-    assert found == ["fr.yml:3 (files/one)", "ru.yml:3 (files/one)"]
+    assert found == [
+        "fr.yml:3 (files/one)"
+    ]  # Russian `one` is also for 21, so there it is a finding.

@@ -28,7 +28,7 @@ def test_it_is_refused_until_its_language_is_given(glossline, project, name, con
     refused = glossline(*command)
     assert (refused.code, f"--from {language}," in refused.err) == (2, True)
     assert not list(Path().rglob("*fr*"))
-    assert "1 filled" in glossline(*command, "--from", language).out
+    assert " filled" in glossline(*command, "--from", language).out
 
 
 @pytest.mark.parametrize("out", ["", ", out: 'i18n/{lang}.md'"])

@@ -30,6 +30,7 @@ def test_both_sides_of_a_merged_lock_count(project, style):
     base = {name: project.text(name) for name in (LOCK, "de.json")}
     project.write("base", base[LOCK])
     project.write("theirs", lock_of_branch(project, base, {"a": "Hat", "x": "Cap"}, "de", "fr"))
+    Path("fr.json").unlink()
     lock_of_branch(project, base, {"a": "Hat", "y": "Coat"}, "de")
     subprocess.run(["git", "merge-file", style, LOCK, "base", "theirs"], check=False)
     project.write("de.json", {"a": "de:Hat", "x": "de:Cap", "y": "de:Coat"})

@@ -2,7 +2,6 @@ import pytest
 
 from glossline.errors import Invalid
 from glossline.translation.gate import check
-from glossline_cli.locales.sync.pairs import TranslationPair
 from tests.support.catalogs import catalog_pairs as pairs
 
 
@@ -18,10 +17,10 @@ def test_a_folder_gives_every_translation_of_every_format(project):
     project.write("app/app_pt_BR.arb", {"@@locale": "pt_BR", "go": "Ir"})
     project.write("po/fr.po", 'msgid "Yes"\nmsgstr "Oui"\n\n#, fuzzy\nmsgid "No"\nmsgstr "Oui"\n')
     project.write("node_modules/x/fr.po", "not ours")
-    assert pairs(".") == [
-        TranslationPair("app/app_pt_BR.arb:3 (go)", "Go", "Ir", "en", "pt_BR"),
-        TranslationPair("po/fr.po:1 (Yes)", "Yes", "Oui", "en", "fr"),
-        TranslationPair("web/de/nav.json:2 (home)", "Home", "Start", "en", "de"),
+    assert [(p.location, p.source, p.target, p.source_lang, p.target_lang) for p in pairs(".")] == [
+        ("app/app_pt_BR.arb:3 (go)", "Go", "Ir", "en", "pt_BR"),
+        ("po/fr.po:1 (Yes)", "Yes", "Oui", "en", "fr"),
+        ("web/de/nav.json:2 (home)", "Home", "Start", "en", "de"),
     ]
 
 

@@ -125,6 +125,11 @@ class Editor:
             node[key] = "" if action == 3 and word == "Mine" else self.value(word, 0)
 
 
+def set_aside(project):
+    [stamps] = project.json("glossline.lock").values()
+    return sorted(line.split(" ", 4)[4] for key, line in stamps.items() if "(set aside)" in key)
+
+
 def peoples(texts):
     return sorted(re.findall(r"Mine \d+", json.dumps(texts)))
 
@@ -149,8 +154,8 @@ def test_no_edit_of_source_or_target_loses_a_persons_text(project, name, monkeyp
                 editor.edit(target, "Mine", files.depth)
             files.write(source, target)
             files.fill(failing=editor.fails)
-            after = peoples(project.text(files.target))
-            assert all(after.count(t) >= peoples(target).count(t) for t in peoples(target)), seed
+            after = peoples(project.text(files.target) + project.text("glossline.lock"))
+            assert set(after) >= set(peoples(target)), seed
             assert "null" not in json.dumps(files.read()), seed
         files.fill()
         settled = project.text(files.target)
@@ -160,32 +165,36 @@ def test_no_edit_of_source_or_target_loses_a_persons_text(project, name, monkeyp
 
 @pytest.mark.parametrize("name", WITH_LISTS)
 @pytest.mark.parametrize(
-    ("source", "edited", "german", "stale"),
+    ("source", "edited", "german", "kept"),  # With no German, the list is unsettled.
     [
-        ("X A B C", None, "de:X a de:B c", []),
-        ("C B A", None, "c de:B a", []),
-        ("A C", None, "a c", []),
-        ("B C", None, "de:B c a", ["2"]),
-        ("A B", None, "a de:B c", ["2"]),
-        ("X A B C2", None, "de:X a de:B c", ["3"]),
-        ("X A2 B C", None, "de:X de:A2 de:B c a", ["4"]),
-        ("A2 B2 C", None, "a de:B2 c", ["0"]),
-        ("X A B C", "a2 de:B c", "de:X a2 de:B c", []),
-        ("X A B C", "x a de:B c", "x a de:B c", []),
-        ("X A B C", "x a2 b2 c2", "x a2 b2 c2", []),
-        ("B C", "de:B c", "de:B c", []),
-        ("A C", "a b c", "a c b", ["2"]),
-        ("A B C", "c a de:B", "c a de:B", []),
+        ("X A B C", None, "de:X a de:B c", ""),
+        ("C B A", None, "c de:B a", ""),
+        ("A C", None, "a c", ""),
+        ("B C", None, "de:B c", "a"),
+        ("X A B C2", None, "de:X a de:B de:C2", "c"),
+        ("A2 B2 C", None, "de:A2 de:B2 c", "a"),
+        ("X A B C", "a2 de:B c", "de:X a2 de:B c", ""),
+        ("X A B C", "x a de:B c", "x a de:B c", ""),
+        ("X A B C", "x a2 b2 c2", "x a2 b2 c2", ""),
+        ("B C", "de:B c", "de:B c", ""),
+        ("A C", "a b c", "a c", "b"),
+        ("A B C", "c a de:B", "c a de:B", ""),
+        ("A B C", "a c", "a de:B c", ""),
+        ("A B C", "a x de:B c", None, ""),
+        ("X B C", "x de:B c", None, ""),
+        ("C B A", "x de:B y", None, ""),
+        ("X Y A B C", "x a2 de:B c", None, ""),
     ],
 )
-def test_a_list_follows_its_source(project, name, source, edited, german, stale):
+def test_a_list_follows_its_source(project, name, source, edited, german, kept):
     files = Files(project, name)
     files.write({"steps": ["A", "B", "C"]}, {"steps": ["a", "", "c"]})
     files.fill()
     files.write({"steps": source.split()}, edited and {"steps": edited.split()})
     for _ in range(2):
-        listed = [found.location.rpartition("/")[2][0] for found in files.fill().stale]
-        assert (files.read(), listed) == ({"steps": german.split()}, stale)
+        planned = files.fill()
+        assert files.read() == {"steps": (german or edited).split()}
+        assert (set_aside(project), bool(planned.problems)) == (kept.split(), german is None)
 
 
 @pytest.mark.parametrize("name", WITH_LISTS)
@@ -194,14 +203,14 @@ def test_a_leftover_translates_no_new_item_and_returns_with_its_source(project, 
     files.write({"steps": ["A", "B"]}, {"steps": ["a", "b"]})
     for source, german in [
         ("A B", "a b"),
-        ("B", "b a"),
-        ("B X", "b de:X a"),
+        ("B", "b"),
+        ("B X", "b de:X"),
         ("A X B", "a de:X b"),
     ]:
         files.write({"steps": source.split()})
         planned = files.fill()
         assert files.read() == {"steps": german.split()}
-    assert not planned.stale
+    assert (planned.stale, set_aside(project)) == ([], [])
 
 
 @pytest.mark.parametrize("name", ["json", "yaml"])

@@ -7,7 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from glossline_cli.files.columns import usual_case
-from glossline_cli.locales.formats.android.text import flaw, protected, read_text, write_text
+from glossline_cli.locales.formats.android.text import (
+    flaw,
+    needs_unformatted,
+    protected,
+    read_text,
+    write_text,
+)
 from glossline_cli.locales.formats.catalog import (
     Catalog,
     CatalogMessage,
@@ -17,6 +23,7 @@ from glossline_cli.locales.formats.catalog import (
     TargetFile,
 )
 from glossline_cli.locales.formats.file_text import (
+    EMPTY,
     TextEdit,
     malformed,
     newline_of,
@@ -36,7 +43,7 @@ from glossline_cli.locales.formats.xml_syntax import (
 )
 
 _KINDS = ("string", "plurals", "string-array")
-_COPIED_ATTRIBUTES = ("name", "product", "formatted")
+_COPIED = ("name", "product", "formatted")  # the attributes that a new resource gets
 _HAS_TEXTS = re.compile(rb"<(?:string|plurals)")
 _REFERENCE = re.compile(r"\s*[@?]\S+\s*")  # `@string/ok` or `?attr/title`
 # The name of a file that is not to be translated, such as donottranslate.xml.
@@ -127,6 +134,13 @@ def _is_text(element: Element) -> bool:
     return bool(read_text(element).strip()) and not _REFERENCE.fullmatch(element.text)
 
 
+def _value(element: Element | None) -> str | None:
+    """The element's translation. `""` is empty on purpose, and an element with nothing is a gap."""
+    if element is None or not element.text.strip():
+        return None
+    return non_blank(read_text(element)) or EMPTY
+
+
 @dataclass(frozen=True, slots=True)
 class _ResourceText:
     """A string, or an item of a plural or an array."""
@@ -154,11 +168,11 @@ class AndroidCatalog(Catalog):
     def _add(self, key: str, original: Element, existing: Element | None) -> None:
         self.texts[key] = list(self._texts(key, original, existing))
         for text in self.texts[key]:
-            # A reference in the target, such as @string/ok, is a person's choice, and no text.
-            is_reference = text.target and _REFERENCE.fullmatch(text.target.text)
-            if is_reference or not _is_text(text.source):
+            source = text.plural.source if text.plural else read_text(text.source)
+            is_verbatim = not _is_text(text.source)
+            if is_verbatim and not (source.strip() and original.name == "string-array"):
                 continue
-            value = read_text(text.target) if text.target else ""
+            is_reference = bool(text.target and _REFERENCE.fullmatch(text.target.text))
             ignored_checks = existing.attributes.get("tools:ignore", "") if existing else ""
             self.sources[text.key] = text.source
             self.messages.append(
@@ -166,14 +180,15 @@ class AndroidCatalog(Catalog):
                     key=text.key,
                     group=key,
                     name=original.attributes["name"],
-                    source=text.plural.source if text.plural else read_text(text.source),
+                    source=source,
                     context=_context(original, text),
-                    value=non_blank(value),
+                    value=_value(text.target),
                     line=(text.target or existing or self.target.root).line,
                     plural=text.plural,
                     # The gate checks placeholders, and lets a translation number them.
                     kept=tuple(kept for kept in protected(text.source) if "%" not in kept),
-                    is_adaptable="StringFormatCount" in ignored_checks,
+                    is_adaptable=is_reference or "StringFormatCount" in ignored_checks,
+                    is_verbatim=is_verbatim,
                     flaw=flaw(text.target) if text.target else None,
                 )
             )
@@ -193,7 +208,7 @@ class AndroidCatalog(Catalog):
             by_text = {read_text(item): item for item in items}
             forms = {item.attributes.get("quantity", ""): read_text(item) for item in items}
             by_quantity = {item.attributes.get("quantity"): item for item in translated}
-            for plural in plurals_for(forms, *self.languages):
+            for plural in plurals_for(forms, *self.languages, with_zero=False):
                 name, item = plural.form.category, by_text[plural.source]
                 yield _ResourceText(f"{key}/{name}", item, by_quantity.get(name), plural)
 
@@ -255,11 +270,10 @@ class AndroidCatalog(Catalog):
         gap: str | None,
     ) -> str:
         gap = gap or self._gap(self.source, original)
-        attributes = "".join(
-            f" {name}={quote(value)}"
-            for name, value in original.attributes.items()
-            if name in _COPIED_ATTRIBUTES
-        )
+        copied = {name: text for name, text in original.attributes.items() if name in _COPIED}
+        if original.name == "string" and needs_unformatted(texts[parts[0].key]):
+            copied["formatted"] = "false"
+        attributes = "".join(f" {name}={quote(value)}" for name, value in copied.items())
         if original.name == "string":
             inner = write_text(texts[parts[0].key], original)
         else:
@@ -267,13 +281,14 @@ class AndroidCatalog(Catalog):
         return f"{gap}<{original.name}{attributes}>{inner}</{original.name}>"
 
     def _item(self, text: _ResourceText, texts: Mapping[str, str]) -> str:
-        """An <item>. One that is no text, such as a reference, is copied to keep its position."""
-        if text.key in texts:
-            markup = write_text(texts[text.key], text.source)
-        else:
-            markup = self.source.inner(text.source)
         quantity = f' quantity="{text.plural.form.category}"' if text.plural else ""
-        return f"<item{quantity}>{markup}</item>"
+        return f"<item{quantity}>{self._markup(text, texts)}</item>"
+
+    def _markup(self, text: _ResourceText, texts: Mapping[str, str]) -> str:
+        """An element's content. What is no text, such as a reference, is copied."""
+        if text.key in texts and _is_text(text.source):
+            return write_text(texts[text.key], text.source)
+        return self.source.inner(text.source)
 
     def _refill(
         self, existing: Element, parts: list[_ResourceText], texts: Mapping[str, str]
@@ -289,7 +304,9 @@ class AndroidCatalog(Catalog):
             yield TextEdit.insert(text.target.start, "".join(item + gap for item in waiting))
             waiting = []
             if text.key in texts:
-                yield text.target.replace_content(write_text(texts[text.key], text.source))
+                if existing.name == "string" and needs_unformatted(texts[text.key]):
+                    yield existing.set_attribute("formatted", "false")
+                yield text.target.replace_content(self._markup(text, texts))
         if waiting:
             yield self.target.append_to(existing, gap + gap.join(waiting), self.newline)
 
@@ -305,8 +322,9 @@ def _items(file: XmlFile, array: Element) -> list[ListItem]:
     for item in array.children("item"):
         start = item.start - len(file.text[end : item.start].lstrip())
         end = file.insert_after(item, "").start  # past any comment on the same line
-        texts = {"": read_text(item)} if _is_text(item) else {}
-        items.append(ListItem(start, end, texts, "<item/>" if texts else file.written(item)))
+        value = _value(item)
+        blank = "<item/>" if value and value.strip() else file.written(item)
+        items.append(ListItem(start, end, {"": value} if value else {}, blank))
     return items
 
 

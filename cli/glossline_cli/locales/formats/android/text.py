@@ -6,6 +6,7 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
+from glossline.errors import Finding
 from glossline_cli.locales.formats.file_text import join_surrogates
 from glossline_cli.locales.formats.xml_syntax import Element, escape, to_markup
 
@@ -13,6 +14,7 @@ _SPACE = " \t\r\n"
 # What aapt2 does not take as it stands: an escape, a quote, or a run of white space.
 _TOKEN = re.compile(rf'\\u[0-9a-fA-F]{{4}}|\\.?|"|[{_SPACE}]+', re.DOTALL)
 _ESCAPED_OR_QUOTED = re.compile(r'\\.|"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_PERCENT = re.compile(r"%(?:\d+\$)?")  # with its number, if it has one
 _CONTROLS = {"\\n": "\n", "\\t": "\t"}
 # aapt2 would drop or merge these spaces, and XML cannot hold the control characters.
 _NEEDS_ESCAPE = re.compile(r"""[\\'"\x00-\x1f]|(?<= ) |[^\S \xa0\u202f]""")
@@ -71,11 +73,18 @@ def _unescape(text: str, *, is_first: bool, is_last: bool) -> str:
     return join_surrogates(_TOKEN.sub(meaning, text))
 
 
-def flaw(element: Element) -> str | None:
+def flaw(element: Element) -> Finding | None:
     """Why Android would refuse the text as it is written, if it would."""
-    if "'" in _ESCAPED_OR_QUOTED.sub("", element.text):
-        return "An apostrophe is not escaped, which stops the Android build; write \\'."
-    return None
+    if "'" not in _ESCAPED_OR_QUOTED.sub("", element.text):
+        return None
+    cause = "An apostrophe is not escaped, which stops the Android build; write \\'."
+    return Finding("placeholder_syntax", cause)
+
+
+def needs_unformatted(text: str) -> bool:
+    """Whether aapt2 wants `formatted="false"`: for several `%`, unless all are numbered."""
+    signs = _PERCENT.findall(text.replace("%%", ""))
+    return len(signs) > 1 and "%" in signs
 
 
 def protected(source: Element) -> dict[str, Element]:
@@ -93,17 +102,16 @@ def write_text(text: str, source: Element) -> str:
 
 
 def _source_markup(source: Element) -> dict[str, list[str]]:
-    """The XML for each tag and protected text that a translation may show.
+    """The XML to write for each tag and each protected text of the source, as `to_markup` takes it.
 
-    `%s` gives `["<xliff:g>%s</xliff:g>"]`. `to_markup` takes a list, with the XML of each use in
-    turn. Here all uses are written alike, so a list has one item.
+    A tag such as `<b>` is written as it is. A protected `%s` gets its `<xliff:g>` back.
     """
-    xml_by_shown = {tag: [tag] for is_tag, tag in _pieces(source) if is_tag and tag}
-    for shown, element in protected(source).items():
-        # A protected text may itself hold tags, or an earlier protected text.
-        content = to_markup(shown, xml_by_shown, partial(_escape, as_cdata=False))
-        xml_by_shown[shown] = [element.opening + content + element.closing]
-    return xml_by_shown
+    tags = {piece.text: [piece.text] for piece in _pieces(source) if piece.is_tag and piece.text}
+    wrapped = {}
+    for text, element in protected(source).items():
+        content = to_markup(text, tags, partial(_escape, as_cdata=False))
+        wrapped[text] = [element.opening + content + element.closing]
+    return tags | wrapped
 
 
 def _escape(text: str, *, as_cdata: bool) -> str:

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from glossline.text.languages import PLURAL_CATEGORIES
-from glossline_cli.locales.formats.apple.xcstrings import plurals_with_zero
 from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
 from glossline_cli.locales.formats.file_text import (
     TextEdit,
@@ -15,7 +14,7 @@ from glossline_cli.locales.formats.file_text import (
     splice,
 )
 from glossline_cli.locales.formats.notes import context
-from glossline_cli.locales.formats.plurals import Plural
+from glossline_cli.locales.formats.plurals import Plural, plurals_for
 from glossline_cli.locales.formats.xml_syntax import (
     Element,
     XmlFile,
@@ -79,7 +78,7 @@ class StringsdictCatalog(Catalog):
                 self.wanted[*path, name] = member.text
             elif name not in forms:
                 self._add_text((*path, name), member.text, existing.get(name))
-        for plural in plurals_with_zero(forms, *self.languages):
+        for plural in plurals_for(forms, *self.languages):
             name = plural.form.category
             within = sentence.text if sentence else ""
             note = f"It replaces %#@{path[-1]}@ in: {within}"

@@ -11,7 +11,7 @@ from typing import Any
 from glossline.text.languages import parse_language
 from glossline_cli.locales.formats.apple.strings import apple_tag
 from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from glossline_cli.locales.formats.file_text import TextEdit, malformed, splice
+from glossline_cli.locales.formats.file_text import EMPTY, TextEdit, malformed, splice
 from glossline_cli.locales.formats.json.syntax import (
     OBJECT,
     JsonFile,
@@ -22,7 +22,7 @@ from glossline_cli.locales.formats.json.syntax import (
 )
 from glossline_cli.locales.formats.layouts import tag_of
 from glossline_cli.locales.formats.notes import context
-from glossline_cli.locales.formats.plurals import PLACEHOLDER, Plural, PluralForm, plurals_for
+from glossline_cli.locales.formats.plurals import PLACEHOLDER, Plural, plurals_for
 
 _STRUCTURE = ("variations", "substitutions")
 _NUMBER = re.compile(r"%(?:[0-9]+\$)?l{0,2}[diu]")  # which a substitution may write for %arg
@@ -130,7 +130,11 @@ class XcstringsCatalog(Catalog):
             value, unit = _text(text.target), _members(text.target).get("stringUnit")
             if value and "%arg" in text.source and "%arg" not in value:
                 value = _NUMBER.sub("%arg", value, count=1)  # Both show the number.
-            is_copy = unit and unit.string("state") == "new" and value == text.source
+            state = unit.string("state") if unit else None
+            if state == "translated":
+                value = value or EMPTY
+            elif state == "new" and value == text.source:
+                value = None
             self.messages.append(
                 CatalogMessage(
                     key=name,
@@ -138,9 +142,10 @@ class XcstringsCatalog(Catalog):
                     name=key,
                     source=text.source,
                     context=_context(key, entry, text, general),
-                    value=None if is_copy else value,
+                    value=value,
                     line=(unit or existing or entry).line,
                     plural=text.plural,
+                    is_signed_off=state == "translated",
                 )
             )
 
@@ -183,7 +188,7 @@ class XcstringsCatalog(Catalog):
         if not (general := forms.get("other") or general):
             return
         forms["other"] = general
-        for plural in plurals_with_zero(forms, self.source_language, self.language):
+        for plural in plurals_for(forms, self.source_language, self.language):
             name = plural.form.category
             yield _Variation((*path, name), plural.source, target.get(name), plural)
 
@@ -206,14 +211,6 @@ class XcstringsCatalog(Catalog):
             change["stringUnit"] = {"state": "needs_review", "value": text}
         edits = _merge(self.file.root, {"strings": changes}, Style.of(self.file), margin="")
         return splice(self.file.text, edits)
-
-
-def plurals_with_zero(texts: Mapping[str, str], source: str, language: str) -> list[Plural]:
-    """The language's forms, and `zero` if the source has it: Apple uses that in every language."""
-    plurals = plurals_for(texts, source, language)
-    if texts.get("zero") and plurals and plurals[0].form.category != "zero":
-        plurals.insert(0, Plural(PluralForm("zero", (0,)), texts["zero"], plurals[0].general))
-    return plurals
 
 
 def _merge(node: JsonNode, changes: Any, style: Style, margin: str) -> Iterator[TextEdit]:

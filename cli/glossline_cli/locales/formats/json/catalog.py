@@ -17,7 +17,7 @@ from glossline_cli.locales.formats.catalog import (
     TargetFile,
     pointer,
 )
-from glossline_cli.locales.formats.file_text import TextEdit, read_bytes, splice
+from glossline_cli.locales.formats.file_text import TextEdit, malformed, read_bytes, splice
 from glossline_cli.locales.formats.json import shapes
 from glossline_cli.locales.formats.json.syntax import (
     ARRAY,
@@ -68,6 +68,8 @@ def read_json(path: Path, data: bytes) -> ParsedFile:
     text_key = shapes.entry_text_key(path, root)
     # For an empty file, the other languages' files show whether keys are source texts.
     has_source_keys = shapes.has_source_keys(root) if root.children else bool(_all_keys(path))
+    if not has_source_keys and not data.strip():
+        raise malformed(path, 1, "the file is empty; put the source's texts in it")
     is_angulars = root.children.keys() == {"locale", "translations"}
     all_keys = cache(partial(_all_keys, path))
 
@@ -174,6 +176,7 @@ class JsonCatalog(Catalog):
     def may_have_dead_keys(self) -> bool:
         """Whether the file has any text besides the translations of the source's messages."""
         translated = [message for message in self.messages if message.value]
+        translated = [message for message in translated if not message.is_verbatim]
         return len(list(_texts(self.target_top))) != len(translated)
 
     def _container(
@@ -194,7 +197,7 @@ class JsonCatalog(Catalog):
         # An array cannot have holes, so it is filled whole.
         if not group:
             group = pointer(path) if source.kind == ARRAY else None
-        for key, node, plural in self._members(source):
+        for key, node, plural in self._members(source, target):
             if wanted.is_entry and key != self.text_key:
                 # An entry's notes and settings are copied only until it has a translation.
                 is_translated = target and target.string(self.text_key or "")
@@ -205,12 +208,14 @@ class JsonCatalog(Catalog):
             may_be_elsewhere = node.kind == TEXT and not group
             existing = self._existing(target, child_path, may_be_elsewhere=may_be_elsewhere)
             clashes = clash or bool(existing and existing.kind != node.kind)
-            text = plural.source if plural else source.string(key)
+            text = plural.source if plural else node.text
             if node.kind in (OBJECT, ARRAY):
                 child = self._container(node, existing, child_path, group, clash=clashes)
             elif not path and shapes.states_language(key, node, self.source_language):
                 child = WantedJson(TEXT, copy=self.language)
-            elif not text or key == "$schema":  # There is nothing to translate.
+            elif (
+                not text.strip() or node.is_blank or key == "$schema" or _keeps_own(node, existing)
+            ):
                 child = WantedJson(node.kind, copy=_plain(node))
             else:
                 name = pointer(child_path)
@@ -223,6 +228,7 @@ class JsonCatalog(Catalog):
                     line=(existing or target or self.target.root).line,
                     plural=plural,
                     obstacle=OTHER_SHAPE if clashes else None,
+                    is_verbatim=node.kind != TEXT,
                 )
                 self.messages.append(message)
                 # A text under another nesting is rewritten there, so nothing is wanted here.
@@ -237,16 +243,20 @@ class JsonCatalog(Catalog):
         node = parent.children.get(path[-1]) if parent else None
         if not node and may_be_elsewhere:
             node = self._find_elsewhere(path)
-        return None if node and node.is_blank else node
+        return None if node and node.is_gap else node
 
-    def _members(self, parent: JsonNode) -> Iterator[tuple[str, JsonNode, Plural | None]]:
+    def _members(
+        self, parent: JsonNode, target: JsonNode | None
+    ) -> Iterator[tuple[str, JsonNode, Plural | None]]:
         """The members that the target should have, which leaves out notes."""
         if self.is_arb:
             for key, node in parent.children.items():
                 if not key.startswith("@"):
                     yield key, node, None
             return
-        for key, node, plural in shapes.members(parent, self.source_language, self.language):
+        for key, node, plural in shapes.members(
+            parent, target, self.source_language, self.language
+        ):
             if self.has_source_keys or not shapes.is_note(key):
                 yield key, node, plural
 
@@ -303,21 +313,26 @@ class JsonCatalog(Catalog):
         return splice(self.target.text, edits)
 
 
+def _keeps_own(source: JsonNode, target: JsonNode | None) -> bool:
+    """Whether a person has put another kind of value in the place of a number or a boolean."""
+    return source.kind != TEXT and target is not None and target.kind != source.kind
+
+
 def _texts(
-    node: JsonNode, path: tuple[str, ...] = ()
+    node: JsonNode, path: tuple[str, ...] = (), kinds: tuple[str, ...] = (TEXT,)
 ) -> Iterator[tuple[tuple[str, ...], JsonNode]]:
-    """Each string under a node, with its path."""
-    if node.kind == TEXT:
+    """Each string under a node, with its path. `kinds` may ask for numbers and booleans too."""
+    if node.kind in kinds:
         yield path, node
     for key, child in node.children.items():
-        yield from _texts(child, (*path, key))
+        yield from _texts(child, (*path, key), kinds)
 
 
 def _items(file: JsonFile, array: JsonNode) -> list[ListItem]:
     items = []
     for node in array.children.values():
-        leaves = _texts(node, ("",))  # so that each key starts with a slash
-        texts = {pointer(path): leaf.text for path, leaf in leaves if not leaf.is_blank}
+        leaves = _texts(node, ("",), (TEXT, ""))  # so that each key starts with a slash
+        texts = {pointer(path): leaf.text for path, leaf in leaves if not leaf.is_gap}
         blank = "null" if texts else file.text[node.start : node.end]
         items.append(ListItem(node.start, node.end, texts, blank))
     return items
@@ -334,7 +349,8 @@ def _plain(node: JsonNode) -> Any:
 def _value(wanted: WantedJson, texts: Mapping[str, str]) -> Any:
     """The value for a place that the target lacks, or None if there is nothing to write there."""
     if wanted.message:
-        return texts.get(wanted.message.key)
+        text = texts.get(wanted.message.key)
+        return RawJson(text) if text and wanted.message.is_verbatim else text
     if wanted.copy is not None or wanted.kind == TEXT:
         return wanted.copy
     values = {key: _value(child, texts) for key, child in wanted.children.items()}

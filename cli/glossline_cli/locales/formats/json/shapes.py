@@ -5,20 +5,35 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from glossline.text.languages import PLURAL_CATEGORIES
+from glossline.text.languages import PLURAL_CATEGORIES, parse_language
 from glossline_cli.locales.formats.json.syntax import OBJECT, TEXT, JsonNode
 from glossline_cli.locales.formats.layouts import is_language, tag_of
-from glossline_cli.locales.formats.plurals import Plural, PluralForm, category_of, cldr_forms
+from glossline_cli.locales.formats.plurals import (
+    Plural,
+    cldr_forms,
+    gettext_forms,
+    plurals_for,
+)
 
 _PLURAL_KEY = re.compile(rf"(.+_)({'|'.join(PLURAL_CATEGORIES)})", re.DOTALL)  # `files_one`
 _I18NEXT_COUNT = re.compile(r"\{\{-?\s*count\s*[,}]")
 _ANY_COUNT = re.compile(r"\{-?\s*count\s*[,}]")
 _SENTENCE = re.compile(r"\S \S|^[A-Z][a-z]+[.!?:]?$")  # several words, or one like `Save`
 _LANGUAGE_KEYS = ("locale", "lang", "language", "@@locale")
+# i18next's older plurals have CLDR's forms for whole numbers, except in these languages.
+_OLDER_RULES = {
+    **dict.fromkeys(("fa", "ka", "ky", "ug", "vi"), "nplurals=1; plural=0"),
+    **dict.fromkeys(("br", "fil", "oc"), "nplurals=2; plural=n>1"),
+    "cy": "nplurals=4; plural=n==1 ? 0 : n==2 ? 1 : n!=8 && n!=11 ? 2 : 3",
+    "he": "nplurals=4; plural=n==1 ? 0 : n==2 ? 1 : n>10 && n%10==0 ? 2 : 3",
+    "lv": "nplurals=3; plural=n%10==1 && n%100!=11 ? 0 : n!=0 ? 1 : 2",
+    "mt": "nplurals=4; plural=n==1 ? 0 : n==0 || n%100>1 && n%100<11 ? 1 : n%100/10==1 ? 2 : 3",
+    "sl": "nplurals=4; plural=n%100==1 ? 1 : n%100==2 ? 2 : n%100==3 || n%100==4 ? 3 : 0",
+}
 
 
 def members(
-    parent: JsonNode, source_language: str, language: str
+    parent: JsonNode, target: JsonNode | None, source_language: str, language: str
 ) -> Iterator[tuple[str, JsonNode, Plural | None]]:
     """The source's members, with plural forms exchanged for the target language's.
 
@@ -27,6 +42,12 @@ def members(
     is_plural_object = parent.children.keys() <= set(PLURAL_CATEGORIES)
     plurals_of: dict[str, list[Plural]] = {}  # by stem; empty if its keys only look like forms
     for key, node in parent.children.items():
+        if _is_older_plural(parent, key):
+            for name, plural in _older_plurals(parent, target, key, language):
+                yield name, node, plural
+            continue
+        if key.endswith("_plural") and _is_older_plural(parent, key.removesuffix("_plural")):
+            continue
         match = _PLURAL_KEY.fullmatch(key) if key.endswith(PLURAL_CATEGORIES) else None
         may_be_form = (match or is_plural_object) and parent.string(key)
         if not may_be_form:
@@ -34,34 +55,44 @@ def members(
             continue
         stem = match[1] if match else ""
         if stem not in plurals_of:  # All the target's forms stand where the source's first does.
-            plurals_of[stem] = list(_plurals(parent, stem, source_language, language))
+            plurals_of[stem] = _plurals(parent, stem, source_language, language)
             for plural in plurals_of[stem]:
                 yield stem + plural.form.category, node, plural
         if not plurals_of[stem]:
             yield key, node, None
 
 
-def _plurals(parent: JsonNode, stem: str, source_language: str, language: str) -> Iterator[Plural]:
+def _is_older_plural(parent: JsonNode, key: str) -> bool:
+    """Whether it is the first of `files` and `files_plural`, as i18next wrote before version 21."""
+    general = parent.string(f"{key}_plural")
+    return bool(general and parent.string(key) and _I18NEXT_COUNT.search(general))
+
+
+def _older_plurals(
+    parent: JsonNode, target: JsonNode | None, key: str, language: str
+) -> Iterator[tuple[str, Plural]]:
+    """The target's keys for such a plural: `files` and `files_plural`, or `files_0` and so on."""
+    singular, general = parent.children[key].text, parent.children[f"{key}_plural"].text
+    forms = [form for form in cldr_forms(language) if min(form.numbers, default=1000) < 1000]
+    if rule := _OLDER_RULES.get(parse_language(language).code):
+        forms = list(gettext_forms(rule, language))
+    names = [f"{key}_{index}" for index in range(len(forms))]
+    # A language with one form falls back to the bare key, where people often have it.
+    if len(forms) == 2 or (len(forms) == 1 and not (target and target.string(names[0]))):
+        names = [key, f"{key}_plural"]
+    for name, form in zip(names, forms, strict=False):
+        yield name, Plural(form, singular if form.is_singular else general, general, _I18NEXT_COUNT)
+
+
+def _plurals(parent: JsonNode, stem: str, source_language: str, language: str) -> list[Plural]:
     """The target's forms for the keys with this stem, such as `files_`, if they are a plural."""
     ordinal = stem.endswith("_ordinal_")
     texts = {name: text for name in PLURAL_CATEGORIES if (text := parent.string(stem + name))}
     has_bare_key = bool(stem and parent.string(stem[:-1]))  # `files`, beside `files_other`
     if not _is_plural(texts, source_language, ordinal, has_bare_key):
-        return
+        return []
     counted_by = _I18NEXT_COUNT if stem else None
-    forms, general = cldr_forms(language, ordinal=ordinal), texts["other"]
-    zero = None if ordinal else texts.get("zero")
-    if zero and forms[0].category != "zero":
-        # i18next takes `_zero` for 0 in every language.
-        yield Plural(PluralForm("zero", (0,)), zero, general, counted_by)
-    rule = category_of(source_language, ordinal=ordinal)
-    for form in forms:
-        nearest = None
-        if form.category == "zero":
-            nearest = zero
-        elif form.category != "other" and form.numbers:
-            nearest = texts.get(rule(form.numbers[0]))
-        yield Plural(form, nearest or general, general, counted_by)
+    return plurals_for(texts, source_language, language, ordinal=ordinal, counted_by=counted_by)
 
 
 def _is_plural(texts: Mapping[str, str], language: str, ordinal: bool, has_bare_key: bool) -> bool:

@@ -10,6 +10,7 @@ from glossline.text.values import to_json
 from glossline_cli.files.disk import BOM
 from glossline_cli.files.lines import STRING
 from glossline_cli.locales.formats.file_text import (
+    EMPTY,
     MAX_DEPTH,
     TOO_DEEP,
     decode,
@@ -19,7 +20,7 @@ from glossline_cli.locales.formats.file_text import (
 
 # A string, a bracket, a line break or another value. Commas and colons are passed over.
 TOKEN = re.compile(STRING + r'|[\[\]{}\n]|[^\s\[\]{},:"\ufeff]+')
-
+_TRAILING_COMMA = re.compile(r"\s*,\s*[\]}]")
 
 # The kinds of value. A number, true, false and null have an empty kind.
 OBJECT, ARRAY, TEXT = "{", "[", '"'
@@ -39,6 +40,11 @@ class JsonNode:
     def is_blank(self) -> bool:
         """Whether it is null, or a string of only white space."""
         return not self.text.strip() if self.kind == TEXT else self.text == "null"
+
+    @property
+    def is_gap(self) -> bool:
+        """Whether a translation is missing here."""
+        return self.is_blank and self.text != EMPTY
 
     def string(self, key: str) -> str | None:
         """The member's value, if it is a string that is not blank."""
@@ -66,7 +72,12 @@ def _validate(path: Path, text: str) -> None:
     try:
         json.loads(text.removeprefix(BOM), parse_int=str)
     except json.JSONDecodeError as error:
-        raise malformed(path, error.lineno, f"not valid JSON ({error.msg}); fix it") from error
+        body, cause = error.doc, error.msg
+        if body.startswith(("//", "/*"), error.pos):
+            cause = "JSON allows no comments"
+        elif _TRAILING_COMMA.match(body, len(body[: error.pos].rstrip().removesuffix(","))):
+            cause = "JSON allows no comma after the last member"
+        raise malformed(path, error.lineno, f"not valid JSON ({cause}); fix it") from error
     except RecursionError:
         pass  # _tree reports too deep a file, with its line
 

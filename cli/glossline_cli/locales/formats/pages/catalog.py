@@ -1,21 +1,33 @@
-"""Markdown and MDX pages. A page is one text, which the pipeline cuts into segments.
+"""Markdown and MDX pages.
 
-So the lock file knows one owner for the whole page, and any edit makes that a person.
+A page is read as one message. Once `sync/paragraphs.py` has paired its paragraphs with the
+source's, each of those is a message.
 """
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from glossline.text.syntax import markdown
 from glossline_cli.files.disk import BOM
 from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from glossline_cli.locales.formats.file_text import TextEdit, decode, newline_of, non_blank, splice
+from glossline_cli.locales.formats.file_text import (
+    EMPTY,
+    TextEdit,
+    decode,
+    newline_of,
+    non_blank,
+    splice,
+)
 from glossline_cli.locales.formats.pages import links
+from glossline_cli.locales.formats.pages import text as page_text
 from glossline_cli.locales.formats.pages.layouts import is_page
+from glossline_cli.locales.formats.pages.text import Paragraph
 
 KEY = "page"
 # `./chart` or `../logo.png` after a quote or a space, and any path after `](` or `src="`.
@@ -31,35 +43,87 @@ def read_page(path: Path, data: bytes) -> ParsedFile:
     return ParsedFile(partial(PageCatalog, path, decode(path, data)), falls_back=False)
 
 
+class ParagraphPair(NamedTuple):
+    source: Paragraph | None  # None for a paragraph of a person's own
+    target: Paragraph | None  # None where it is to be filled, or a person has left it out
+    is_left_out: bool = False
+
+
 class PageCatalog(Catalog):
     def __init__(self, path: Path, written: str, file: TargetFile) -> None:
         existing = decode(file.path, file.data)
-        self.newline = newline_of(existing or written)
-        source, self.text = _normalized(written), _normalized(existing)
-        front_matter = markdown.FRONT_MATTER.match(source)
-        self.messages = []
-        self.linked: set[str] = set()
+        self.newline, self.attributes = newline_of(existing or written), file.attributes
+        # Docusaurus compiles every page as MDX.
+        self.is_mdx = path.suffix.lower() == ".mdx" or "docusaurus-plugin" in str(file.path)
+        self.context = f"Page: {path.name}"
+        self.text, source = _normalized(existing), _normalized(written)
+        self.source = _edited(
+            source, *_new_language(source, file), *_new_paths(source, path.parent, file.path.parent)
+        )
+        self.linked = links.own_links(self.source)
         """The addresses of headings that the translation must keep."""
-        opts_out = front_matter and _NOT_TRANSLATED.search(front_matter[0])
-        if source.strip() and not opts_out:
-            source = _adapted(source, path, file)
-            value, self.linked = links.without_anchors(self.text, source)
-            self.linked |= links.own_links(source)
+        self.pairs: Sequence[ParagraphPair] = ()
+        self.messages = []
+        front_matter = markdown.FRONT_MATTER.match(source)
+        if source.strip() and not (front_matter and _NOT_TRANSLATED.search(front_matter[0])):
+            # The lock file's digests of a whole page count only the anchors for its own links.
+            whole = _edited(self.source, *_new_anchors(self.source))
+            value = non_blank(links.without_anchors(self.text, whole))
+            self.messages = [CatalogMessage(KEY, KEY, whole, None, value, 1, is_adaptable=True)]
+
+    def paired(self, pairs: Sequence[ParagraphPair]) -> "PageCatalog":
+        """The same page, with a message such as `page/3` for each of the source's paragraphs."""
+        page = copy(self)
+        page.pairs, page.messages = pairs, []
+        for number, (source, target, is_left_out) in enumerate(pairs, 1):
+            if source is None:
+                continue
+            question, key = self.question(source.text), f"{KEY}/{number}"
+            # With this note, listing an attribute redoes the model's paragraphs that have one.
+            note = "\nThe last lines are attributes." if question != source.text else ""
+            value = target.text if target else None
             message = CatalogMessage(
-                key=KEY,
-                group=KEY,
-                source=source,
-                context=f"Page: {path.name}",
-                value=non_blank(value),
-                line=1,
+                key=key,
+                group=key,
+                source=source.text,
+                context=self.context + note,
+                value=EMPTY if is_left_out else value,
+                line=self.text.count("\n", 0, target.start) + 1 if target else 1,
                 markup="markdown",
                 is_adaptable=True,
+                is_verbatim=not page_text.has_prose(question),
             )
-            self.messages.append(message)
+            page.messages.append(message)
+        return page
+
+    def question(self, text: str) -> str:
+        return page_text.question(text, self.source, self.attributes)
+
+    def answer(self, message: CatalogMessage, text: str) -> str:
+        text = page_text.with_attributes(text, self.attributes).rstrip()
+        return page_text.escaped_for_mdx(text, message.source) if self.is_mdx else text
 
     def filled(self, texts: Mapping[str, str]) -> str:
-        text = links.with_anchors(texts[KEY], self.messages[0].source, self.linked)
-        return text.replace("\n", self.newline)
+        anchors = links.broken(self.linked, self.source, self._joined(texts, {}))
+        return self._joined(texts, anchors).replace("\n", self.newline)
+
+    def _joined(self, texts: Mapping[str, str], anchors: Mapping[str, int]) -> str:
+        """The page's text. `anchors` has each new anchor's position in the source."""
+        page = ""
+        for number, (source, target, is_left_out) in enumerate(self.pairs, 1):
+            paragraph = target or source
+            if not paragraph or is_left_out:
+                continue
+            needs_gap = page and paragraph.gap.count("\n") < 2
+            page += ("\n\n" if needs_gap else paragraph.gap) + paragraph.anchors
+            for name, position in anchors.items():
+                if source and 0 <= position - source.start < len(source.text):
+                    page += f'<a id="{name}"></a>\n\n'
+            page += texts.get(f"{KEY}/{number}", paragraph.text)
+        example = self.text if self.text.strip() else self.source
+        if not example.startswith("\n"):
+            page = page.lstrip("\n")
+        return page + example[len(example.rstrip()) :]
 
 
 def _normalized(text: str) -> str:
@@ -67,14 +131,9 @@ def _normalized(text: str) -> str:
     return re.sub(r"\r\n?", "\n", text.removeprefix(BOM))
 
 
-def _adapted(text: str, path: Path, file: TargetFile) -> str:
-    """The source with the changes, besides its words, that it needs to work as the translation."""
-    in_example = links.in_examples(text)
-    edits = (
-        *_new_language(text, file),
-        *_new_paths(text, path.parent, file.path.parent),
-        *_new_anchors(text),
-    )
+def _edited(text: str, *edits: TextEdit) -> str:
+    """The text with those edits that are outside its examples of code."""
+    in_example = links.in_examples(text) if edits else b""
     return splice(text, [edit for edit in edits if not in_example[edit.start]])
 
 

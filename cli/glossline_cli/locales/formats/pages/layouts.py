@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from glossline_cli.locales.formats.file_text import LOCK_NAME, read_existing
 from glossline_cli.locales.formats.layouts import (
     Layout,
     Located,
@@ -99,7 +100,8 @@ def _by_name(path: Path, likely: str) -> Located | None:
             untagged = path.with_name(base + path.suffix)
             layout = Layout(path.parent, base + separator[0], path.suffix, untagged=untagged)
             tags = [name, *layout.existing()]
-            if untagged.is_file() or any(is_language(tag, likely) for tag in tags):
+            has_source = untagged.is_file() or any(is_language(tag, likely) for tag in tags)
+            if has_source or _is_in_lock(path.parent, f'{path.name}"'):
                 return Located(layout, name)
     return None
 
@@ -149,4 +151,9 @@ def _mirrors(folder: Path, source: Path) -> bool:
     pages = (path for path in folder.rglob("*.m*") if is_page(path))
     sample = list(islice(pages, SAMPLE_PAGES))
     with_source = [page for page in sample if (source / page.relative_to(folder)).is_file()]
-    return len(with_source) > len(sample) / 2
+    return len(with_source) > len(sample) / 2 or _is_in_lock(folder.parent, f"{folder.name}/")
+
+
+def _is_in_lock(folder: Path, start: str) -> bool:
+    """Whether the folder's lock file names a translation that starts so. Its source may be gone."""
+    return f'\n "{start}'.encode() in read_existing(folder / LOCK_NAME)

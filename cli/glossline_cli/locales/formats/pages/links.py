@@ -7,11 +7,11 @@ A translated heading has another address, so it keeps its old one as an anchor:
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Set
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
 from glossline.text.syntax import markdown
-from glossline_cli.locales.formats.file_text import TextEdit, splice
 
 # A link to a heading, in Markdown, HTML or front matter. Its groups are the page and the fragment.
 _LINK = re.compile(
@@ -22,7 +22,7 @@ _HEADING = re.compile(r"^#{1,6}[ \t]++(.++)|(?<=\n\n)(\w.*+)\n(?:=++|--++)$", re
 _NOT_SHOWN = re.compile(r"\]\([^()]*+\)|<[^<>]*+>")  # a link's address, or a tag
 _FRAGMENT = re.compile(r"[\w-]+")
 _SLUG = re.compile(r"""(?m)^(?:slug|id|permalink): *+["']?([^\s"']++)""")  # in front matter
-# An anchor as `with_anchors` writes it.
+# An anchor as Glossline writes it.
 _ANCHOR = re.compile(r'<a id="([\w-]++)"></a>\n\n|\n<a id="([\w-]++)"></a>\n(?=#)')
 
 
@@ -77,31 +77,29 @@ def headings(text: str) -> Iterator[tuple[int, str]]:
             yield match.start(), match[1] or match[2]
 
 
-def _heading_numbers(source: str) -> dict[str, int]:
-    """Which heading each address means. The second "Usage" is `usage1`, for `#usage-1`."""
-    numbers, uses = dict[str, int](), Counter[str]()
-    for number, (start, heading) in enumerate(headings(source)):
+@lru_cache(maxsize=4)
+def _heading_starts(page: str) -> dict[str, int]:
+    """Where each address leads. The second "Usage" is `usage1`, for `#usage-1`."""
+    starts, uses = dict[str, int](), Counter[str]()
+    for number, (start, heading) in enumerate(headings(page)):
         name = _letters(heading)
         # A title must stay first, and a link that misses it shows the top of the page anyway.
-        is_title = number == 0 and source.startswith("# ", start)
+        is_title = number == 0 and page.startswith("# ", start)
         if not is_title:
-            address = f"{name}{uses[name]}" if uses[name] else name
-            numbers.setdefault(address, number)
+            starts.setdefault(f"{name}{uses[name]}" if uses[name] else name, start)
         uses[name] += 1
-    return numbers
+    return starts
 
 
-def without_anchors(translation: str, source: str) -> tuple[str, set[str]]:
-    """The translation as it was before `with_anchors`, and the addresses that it was given."""
-    anchors = list(_ANCHOR.finditer(translation))
-    numbers = _heading_numbers(source) if anchors else {}
-    removals, names = [], set()
-    for anchor in anchors:
+def without_anchors(translation: str, source: str) -> str:
+    """The translation without the anchors that it was given for the source's headings."""
+
+    def kept(anchor: re.Match[str]) -> str:
         name = anchor[1] or anchor[2]
-        if _letters(name) in numbers and f'id="{name}"' not in source:
-            removals.append(TextEdit(anchor.start(), anchor.end(), ""))
-            names.add(name)
-    return splice(translation, removals), names
+        is_ours = _letters(name) in _heading_starts(source) and f'id="{name}"' not in source
+        return "" if is_ours else anchor[0]
+
+    return _ANCHOR.sub(kept, translation)
 
 
 def own_links(text: str) -> set[str]:
@@ -110,35 +108,16 @@ def own_links(text: str) -> set[str]:
     return set(filter(_FRAGMENT.fullmatch, fragments))
 
 
-def broken(fragments: Set[str], source: str, translation: str) -> list[str]:
-    """The addresses that lead to a heading in the source, and nowhere in the translation."""
-    if not fragments:
-        return []
-    lost_headings = _heading_numbers(source).keys() - _heading_numbers(translation).keys()
-    lost = (name for name in fragments if _letters(name) in lost_headings)
-    return sorted(name for name in lost if not _has_anchor(translation, name))
-
-
-def _has_anchor(text: str, name: str) -> bool:
-    """Whether the text has `id="name"`, `name="name"` or `{#name}`."""
-    return bool(re.search(rf'(?:id="|name="|\{{ ?#){name}["}} ]', text))
-
-
-def with_anchors(translation: str, source: str, fragments: Set[str]) -> str:
-    """The translation, with an anchor for each fragment that would otherwise be broken.
-
-    Headings are matched by their order, since the gate makes sure that both pages have as many.
-    """
-    names = broken(fragments, source, translation)
-    if not names:
-        return translation
-    numbers = _heading_numbers(source)
-    starts = [start for start, _ in headings(translation)]
-    edits = []
-    for name in names:
-        number = numbers[_letters(name)]
-        if number < len(starts):
-            start, anchor = starts[number], f'<a id="{name}"></a>\n'
-            is_spaced = start == 0 or translation.endswith("\n\n", 0, start)
-            edits.append(TextEdit.insert(start, f"{anchor}\n" if is_spaced else f"\n{anchor}"))
-    return splice(translation, edits)
+def broken(fragments: Set[str], source: str, translation: str) -> dict[str, int]:
+    """The addresses that lead nowhere in the translation, with their places in the source."""
+    lost = {}
+    for name in sorted(fragments):
+        start = _heading_starts(source).get(_letters(name))
+        has_anchor = re.search(rf'(?:id="|name="|\{{ ?#){name}["}} ]', translation)  # or `{#name}`
+        if (
+            start is not None
+            and not has_anchor
+            and _letters(name) not in _heading_starts(translation)
+        ):
+            lost[name] = start
+    return lost

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from glossline.errors import Finding
 from glossline_cli.files.disk import BOM
 from glossline_cli.locales.formats.catalog import (
     Catalog,
@@ -47,6 +48,10 @@ _UNWRAPPED_LINE = re.compile(rf'^(?:msg|").{{{WIDTH + 10}}}.* .', re.MULTILINE)
 # GNOME and KDE ask translators for their own names with these.
 CREDITS = {"translator-credits", "translator_credits", "Your names", "Your emails"}
 OBSOLETE = "it has an obsolete translation; run msgmerge to bring that back, or delete it"
+OTHER_PLURAL = "its msgid_plural is not the source's; run msgmerge, or delete the entry"
+OTHER_EDGES = Finding(
+    "whitespace", "msgfmt refuses a text unless it begins and ends with \\n just as its msgid does."
+)
 
 
 def locate(path: Path, likely: str) -> Located | None:
@@ -122,13 +127,17 @@ class PoCatalog(Catalog):
         plurals: dict[str, Plural | None] = {"msgstr": None}
         if "msgid_plural" in entry.strings:
             plurals = {
-                f"msgstr[{index}]": Plural(form, singular if _is_one(form) else general, general)
+                f"msgstr[{index}]": Plural(form, singular if form.is_singular else general, general)
                 for index, form in enumerate(self._forms())
             }
         group = f"{' '.join(msgid.split())[:40]} #{digest(msgctxt, msgid)}"
         notes = [f"Context: {msgctxt}"] if msgctxt else []
         notes += original.notes("#.") + original.notes("# ")
+        obstacle = OBSOLETE if entry.obsolete else None
+        if live and live.strings.get("msgid_plural") != original.strings.get("msgid_plural"):
+            obstacle = OTHER_PLURAL
         for keyword, plural in plurals.items():
+            value = live.translation(keyword) if live else None
             key = group + keyword.removeprefix("msgstr")
             self.msgstrs[key] = _Msgstr(entry, keyword, is_new=existing is None)
             self.messages.append(
@@ -137,12 +146,13 @@ class PoCatalog(Catalog):
                     group=group,
                     source=plural.source if plural else singular,
                     context=context(*notes, plural),
-                    value=live.translation(keyword) if live else None,
+                    value=value,
                     line=existing.line if existing else 1,
                     plural=plural,
-                    fuzzy=bool(live and "fuzzy" in live.flags),
+                    fuzzy=bool(live and "fuzzy" in live.flags) or obstacle == OTHER_PLURAL,
                     key_holds_source=singular == msgid,
-                    obstacle=OBSOLETE if entry.obsolete else None,
+                    obstacle=obstacle,
+                    flaw=OTHER_EDGES if value and value != _with_edges(value, msgid) else None,
                 )
             )
 
@@ -227,11 +237,6 @@ def _last_line_break(text: str, edits: list[TextEdit]) -> Iterator[TextEdit]:
     rewrites_last_line = any(edit.start < size and edit.end == size for edit in edits)
     if text and not text.endswith("\n") and appends and not rewrites_last_line:
         yield TextEdit.insert(size, "\n")
-
-
-def _is_one(form: PluralForm) -> bool:
-    """Whether the form is the singular. In Japanese, 1 takes `other`, which is not."""
-    return form.category != "other" and 1 in form.numbers
 
 
 def _arguments(text: str) -> set[tuple[str, str | None]]:

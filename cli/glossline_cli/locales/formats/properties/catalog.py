@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from glossline.errors import Invalid
+from glossline.errors import Finding, Invalid
 from glossline_cli.files.disk import BOM
 from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
 from glossline_cli.locales.formats.file_text import (
@@ -31,11 +31,9 @@ from glossline_cli.locales.formats.properties.syntax import (
     to_message_format,
 )
 
-LONE_APOSTROPHE = "An apostrophe hides an argument from MessageFormat; write it twice ('')."
-
-WORDS_IN_CODE = "it has words inside ${…}, which a model may not change; translate it by hand"
-# Bean Validation's choice between quoted words: `${n == 1 ? 'file' : 'files'}`.
-_WORDS_IN_CODE = re.compile(r"\$\{[^{}?]*+\?[^{}']*+(?:''[^{}']*+)*+'[^{}']")
+LONE_APOSTROPHE = Finding(
+    "placeholder_syntax", "An apostrophe hides an argument from MessageFormat; write it twice ('')."
+)
 
 locate = Naming(POSIX, separator="_").locate
 
@@ -85,7 +83,6 @@ class PropertiesCatalog(Catalog):
             if hidden_arguments(value) - hidden_arguments(source):
                 flaw = LONE_APOSTROPHE
             source, value = from_message_format(source), from_message_format(value)
-        has_words_in_code = bool(_WORDS_IN_CODE.search(source))
         return CatalogMessage(
             key=name,
             group=name,
@@ -93,8 +90,6 @@ class PropertiesCatalog(Catalog):
             context=comment_context(name, original.comments),
             value=non_blank(value),
             line=existing.line if existing else 1,
-            obstacle=WORDS_IN_CODE if has_words_in_code and not value.strip() else None,
-            is_adaptable=has_words_in_code,
             flaw=flaw,
         )
 

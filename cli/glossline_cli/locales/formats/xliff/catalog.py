@@ -8,13 +8,15 @@ from pathlib import Path
 
 from glossline_cli.files.columns import usual_case
 from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from glossline_cli.locales.formats.file_text import TextEdit, malformed, newline_of, splice
+from glossline_cli.locales.formats.file_text import EMPTY, TextEdit, newline_of, splice
 from glossline_cli.locales.formats.layouts import is_language, tag_of
 from glossline_cli.locales.formats.notes import context
 from glossline_cli.locales.formats.xliff.syntax import (
     XliffFile,
     XliffUnit,
     file_name,
+    in_other_version,
+    is_signed_off,
     source_of,
     translation_of,
     units_in,
@@ -28,6 +30,7 @@ from glossline_cli.locales.formats.xliff.text import (
 from glossline_cli.locales.formats.xml_syntax import Element, XmlFile, markup_fault
 
 _OUTDATED = "its <source> is not the source file's; update that, or blank its <target>"
+_OTHER_CODES = "its inline codes are of the source's XLIFF version; add its <source> to this file"
 
 
 def read_xliff(path: Path, data: bytes) -> ParsedFile:
@@ -52,9 +55,9 @@ class XliffCatalog(Catalog):
     def __init__(self, source: XliffFile, target: TargetFile) -> None:
         self.source, self.language = source, usual_case(target.language.replace("_", "-"))
         self.target = XliffFile(target.path, target.data, source) if target.data.strip() else None
-        if self.target and self.target.is_version_2 != source.is_version_2:
-            cause = f"its XLIFF version is not that of {source.xml.path}; convert one of them"
-            raise malformed(target.path, self.target.xml.root.line, cause)
+        self.is_converted = bool(self.target and self.target.is_version_2 != source.is_version_2)
+        if self.is_converted:
+            self.source = source = in_other_version(source)
         # In Symfony's messages.en.xlf, a <source> is a key and the <target> is the English.
         in_name = tag_of(source.xml.path.stem.rpartition(".")[2])
         own = source.language or in_name or target.source_language
@@ -75,8 +78,16 @@ class XliffCatalog(Catalog):
     def _add(self, group: str, original: XliffUnit, existing: XliffUnit | None) -> None:
         """Add a message for each of a unit's segments."""
         file = self.source.xml
-        if existing and self.target and len(existing.segments) != len(original.segments):
-            original, file = existing, self.target.xml  # a translator's tool has divided the text
+        # Each version has inline codes of its own, and a translator's tool may divide a text.
+        has_other_codes = self.is_converted and any(
+            source_of(one).children() for one in original.segments
+        )
+        if (
+            existing
+            and self.target
+            and (has_other_codes or len(existing.segments) != len(original.segments))
+        ):
+            original, file = existing, self.target.xml
         name = original.name(is_symfony=self.source.is_symfony)
         max_length = _max_length(original.element)
         pairs = zip(original.segments, (existing or original).segments, strict=True)
@@ -93,16 +104,25 @@ class XliffCatalog(Catalog):
             self.destinations[key] = _Destination(segment, wording, file, max_length, new_source)
             self.keys.setdefault(original.element, []).append(key)
             translation = translation_of(segment) if existing else None
+            signed_off = bool(existing) and is_signed_off(segment)
+            value = read_text(translation) if translation else None
+            obstacle = _OUTDATED if translation and is_outdated else None
             self.messages.append(
                 CatalogMessage(
                     key=key,
                     group=group,
                     source=text,
                     context=_context(original, name, wording),
-                    value=read_text(translation) if translation else None,
+                    value=value
+                    or (
+                        EMPTY
+                        if signed_off and segment.child("target") and not is_outdated
+                        else None
+                    ),
                     line=(translation or segment).line if existing else 1,
                     fuzzy=bool(translation and is_outdated),
-                    obstacle=_OUTDATED if translation and is_outdated else None,
+                    obstacle=_OTHER_CODES if has_other_codes and not existing else obstacle,
+                    is_signed_off=signed_off,
                 )
             )
 

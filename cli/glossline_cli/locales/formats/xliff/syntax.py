@@ -9,9 +9,11 @@ from typing import NamedTuple
 from glossline_cli.locales.formats.file_text import malformed
 from glossline_cli.locales.formats.layouts import tag_of
 from glossline_cli.locales.formats.xliff.text import read_text
-from glossline_cli.locales.formats.xml_syntax import Element, parse_xml
+from glossline_cli.locales.formats.xml_syntax import Element, parse_xml, quote
 
 _UNTRANSLATED_STATES = ("new", "needs-translation", "initial")
+# By version, the states that only a person gives a text. Glossline's own is `translated` in 2.0.
+_SIGNED_OFF = {"target": ("translated", "signed-off", "final"), "segment": ("reviewed", "final")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +96,37 @@ def file_name(file: Element) -> str:
 
 def source_of(segment: Element) -> Element:
     return segment.children("source")[0]
+
+
+def is_signed_off(segment: Element) -> bool:
+    holders = (segment, *segment.children("target"))
+    by_state = (one.attributes.get("state") in _SIGNED_OFF.get(one.name, ()) for one in holders)
+    return any(by_state) or segment.attributes.get("approved") == "yes"
+
+
+def in_other_version(source: XliffFile) -> XliffFile:
+    """The source's units as 2.0 if it is 1.2, and the reverse. Inline codes stay as they are."""
+    xml, gap = source.xml, "\n      "
+    markup = f'<xliff version="{"1.2" if source.is_version_2 else "2.0"}">'
+    for file in source.files:
+        markup += f"<file id={quote(file_name(file))}>"
+        for unit in (unit for unit in units_in(file) if unit.is_translatable):
+            name = unit.name(is_symfony=source.is_symfony)
+            pairs = [part for one in unit.segments for part in one.children("source", "target")]
+            inner = "".join(f"{gap}  {xml.written(part)}" for part in pairs)
+            start = f"id={quote(unit.element.attributes.get('id', ''))}"
+            if source.is_version_2:
+                markup += (
+                    f"{gap}<trans-unit {start} resname={quote(name)}>{inner}{gap}</trans-unit>"
+                )
+            else:
+                markup += (
+                    f"{gap}<unit {start} name={quote(name)}><segment>{inner}{gap}</segment></unit>"
+                )
+        markup += "</file>"
+    converted = XliffFile(xml.path, f"{markup}</xliff>".encode(), source)
+    converted.language = source.language
+    return converted
 
 
 def translation_of(segment: Element) -> Element | None:

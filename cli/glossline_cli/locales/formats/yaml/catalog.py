@@ -33,6 +33,8 @@ from glossline_cli.locales.formats.yaml.writing import WantedYaml, YamlWriter, f
 
 COUNT = re.compile(r"(?:%\{|%<|\{\{)count[}>]")  # %{count}, %<count>d or {{count}}
 _ARGUMENT = re.compile(r"%\{(\w++)\}")
+_NO_WORDS = (Kind.SYMBOL, Kind.CONSTANT)
+_LEAVES = (Kind.TEXT, *_NO_WORDS)
 SHARED = "its parent is an alias; add the text where the anchor is"
 # Facts about a locale, which the rails-i18n gem supplies. English ones would override the gem's.
 _SETTINGS = re.compile(r"number/(?:.*/)?format|date/order|i18n/(?:plural|transliterate)")
@@ -43,7 +45,7 @@ def is_catalog(path: Path) -> bool:
     located = Naming().locate(path, "en")
     if not located:
         return False
-    return located.name.startswith("en") or len(located.layout.existing()) > 1
+    return is_language(located.name, "en") or len(located.layout.existing()) > 1
 
 
 def read_yaml(path: Path, data: bytes) -> ParsedFile:
@@ -65,16 +67,19 @@ class _Position:
     group: str | None = None
     obstacle: str | None = None
     is_shared: bool = False  # reached through an alias, so that an edit would change other keys
+    is_kept: bool = False  # the source's value is copied here, and not translated
 
     def child(self, name: str) -> "_Position":
         """The position of a member. One that an alias or `<<` gives cannot be written to."""
         parent, path = self.node, (*self.path, name)
         existing = (parent.members.get(name) or parent.merged.get(name)) if parent else None
         if not parent or not existing:
-            return _Position(path, None, self.line, self.group, self.obstacle)
+            return replace(self, path=path, node=None, is_shared=False)
         is_shared = self.is_shared or existing.is_alias or name not in parent.members
         obstacle = SHARED if is_shared else None
-        return _Position(path, existing.node, existing.line, self.group, obstacle, is_shared)
+        return _Position(
+            path, existing.node, existing.line, self.group, obstacle, is_shared, self.is_kept
+        )
 
 
 class YamlCatalog(Catalog):
@@ -82,10 +87,10 @@ class YamlCatalog(Catalog):
         self.source, self.target = source, parse_yaml(file.path, file.data)
         self.source_language, self.language = file.source_language, file.language
         self.messages = []
-        self.copied_keys: list[str] = []
+        self.other_keys: list[str] = []
         self.flat_plurals: list[str] = []
         self._lists: list[tuple[str, YamlNode, YamlNode]] = []
-        self._visited: set[tuple[YamlNode, YamlNode]] = set()
+        self._visited: set[tuple[YamlNode, YamlNode | None]] = set()
         top = _Position(path=(), node=self.target.root, line=1)
         if not (source_root := _root_key(source.root, file.source_language)):
             self.wanted = self._container("", source.root, top)
@@ -102,16 +107,15 @@ class YamlCatalog(Catalog):
         self.wanted = WantedYaml("", source.root, children={name: root})
 
     def lists(self) -> Iterator[ListPair]:
-        """The lists without anchors or aliases. Reordering could put an alias before its anchor."""
+        """The lists. In one with anchors, reordering could put an alias before its anchor."""
         for key, source, target in self._lists:
             inside = (member for _, member in _descendants(target))
-            if not any(member.is_alias or member.node.anchor for member in inside):
-                in_brackets = bool(target.style)
-                dash = "" if in_brackets else "- "
-                newline = newline_of(self.target.text)
-                separator = ", " if in_brackets else newline + " " * target.column
-                originals = _items(self.source, source, dash)
-                yield ListPair(key, originals, _items(self.target, target, dash), separator)
+            is_movable = not any(member.is_alias or member.node.anchor for member in inside)
+            dash, separator = "- ", newline_of(self.target.text) + " " * target.column
+            if target.style:  # in brackets
+                dash, separator = "", ", "
+            items = _items(self.source, source, dash), _items(self.target, target, dash)
+            yield ListPair(key, *items, separator, is_movable)
 
     def filled(self, texts: Mapping[str, str]) -> str:
         return YamlWriter(self.source, self.target, texts).filled(self.wanted)
@@ -123,16 +127,19 @@ class YamlCatalog(Catalog):
         if _SETTINGS.fullmatch(pointer(position.path)):
             return None
         if forbids_translation(notes):
-            self.copied_keys.append(".".join(position.path))
-            return replace(_copy(key, node), is_kept=True)
-        if existing and existing.kind in (Kind.SYMBOL, Kind.CONSTANT):
+            position = replace(position, is_kept=True)
+        if existing and existing.kind in _NO_WORDS and existing.kind is not node.kind:
             return WantedYaml(key, node)  # A person chose that value, so it gets no message.
-        if node.kind is Kind.TEXT:
+        if node.kind in _NO_WORDS:
+            has_other_kind = existing and existing.kind not in (node.kind, Kind.BLANK)
+            if not has_other_kind:
+                return self._text(key, node, replace(position, is_kept=True), notes)
+        if node.kind is Kind.TEXT and node.text.strip():
             # Rails lets a translation have plural forms where its source has none.
-            if existing and _plural_texts(existing):
+            if existing and not position.is_kept and _plural_texts(existing):
                 return self._plural(key, node, {"other": node.text}, position, notes)
             return self._text(key, node, position, notes)
-        if texts := _plural_texts(node):
+        if not position.is_kept and (texts := _plural_texts(node)):
             if existing and existing.kind is Kind.TEXT:
                 self.flat_plurals.append(pointer(position.path))
                 return self._text(key, node.all_members()["other"].node, position, notes)
@@ -147,11 +154,8 @@ class YamlCatalog(Catalog):
     def _container(self, key: str, node: YamlNode, position: _Position) -> WantedYaml:
         """What the target should have for a map or a list. Its texts join `messages`."""
         wanted = WantedYaml(key, node)
-        if position.node:
-            # An alias that both files have is filled once, at its anchor.
-            if position.is_shared and (node, position.node) in self._visited:
-                return wanted
-            self._visited.add((node, position.node))
+        if self._is_repeated(node, position):
+            return wanted
         position = _expecting(node.kind, position)
         if node.kind is Kind.LIST:  # a list cannot have holes, so it is filled whole
             position = _grouped(position)
@@ -161,6 +165,14 @@ class YamlCatalog(Catalog):
             if child := self._wanted(member, node.column, position.child(name)):
                 wanted.children[name] = child
         return wanted
+
+    def _is_repeated(self, node: YamlNode, position: _Position) -> bool:
+        """Whether both files have the same alias here. Its texts are filled once, at its anchor."""
+        if position.is_shared and (node, position.node) in self._visited:
+            self.other_keys.append(".".join(position.path))
+            return True
+        self._visited.add((node, position.node))
+        return False
 
     def _plural(
         self,
@@ -174,7 +186,7 @@ class YamlCatalog(Catalog):
         position = _grouped(_expecting(Kind.MAP, position))
         members = node.all_members()
         wanted = WantedYaml(key, replace(node, kind=Kind.MAP))
-        for plural in self._forms(texts):
+        for plural in plurals_for(texts, self.source_language, self.language, counted_by=COUNT):
             name = plural.form.category
             child = position.child(name)
             is_required = node.kind is Kind.MAP and _is_in_rails(plural.form)
@@ -190,14 +202,6 @@ class YamlCatalog(Catalog):
                 wanted.children[name] = other
         return wanted
 
-    def _forms(self, texts: Mapping[str, str]) -> list[Plural]:
-        plurals = plurals_for(texts, self.source_language, self.language)
-        if "zero" in texts:  # Rails takes `zero` for 0 in every language
-            is_own = plurals[0].form.category == "zero"
-            form = plurals.pop(0).form if is_own else PluralForm("zero", (0,))
-            plurals.insert(0, Plural(form, texts["zero"], texts["other"]))
-        return [replace(plural, counted_by=COUNT) for plural in plurals]
-
     def _text(
         self,
         key: str,
@@ -206,11 +210,12 @@ class YamlCatalog(Catalog):
         notes: list[str],
         plural: Plural | None = None,
     ) -> WantedYaml:
-        """Add a text's message, unless the target already has a translation through an alias."""
-        position = _expecting(Kind.TEXT, position)
-        value = position.node.text if position.node and position.node.kind is Kind.TEXT else None
-        if value and position.is_shared:
+        """Add a text's message. A text that the target takes from an alias is a person's."""
+        if self._is_repeated(node, position):
             return WantedYaml(key, node)
+        position = _expecting(node.kind, position)
+        existing = position.node
+        value = existing.text if existing and existing.kind is node.kind else None
         name = pointer(position.path)
         message = CatalogMessage(
             key=name,
@@ -221,18 +226,19 @@ class YamlCatalog(Catalog):
             line=position.line,
             plural=plural,
             obstacle=position.obstacle,
-            is_adaptable=_is_adapted(name, node.text, value or "", plural),
+            is_adaptable=_is_adapted(name, node.text, value or ""),
+            is_verbatim=position.is_kept,
+            # Whoever uses a text for other keys too has taken it over.
+            is_signed_off=position.is_shared
+            or bool(existing and existing.anchor and not node.anchor),
         )
         self.messages.append(message)
         return WantedYaml(key, node, message_key=name)
 
 
-def _is_adapted(key: str, source: str, value: str, plural: Plural | None) -> bool:
+def _is_adapted(key: str, source: str, value: str) -> bool:
     """Whether a person's text departs from its source in a way that is usual in Rails."""
     if re.match("(?:date|time)/formats/", key):
-        return True
-    # French `one` is also for 0, but rails-i18n itself writes "une heure" there.
-    if plural and set(plural.form.numbers) == {0, 1} and not COUNT.search(value):
         return True
     # Rails gives these arguments to every error message.
     added = set(_ARGUMENT.findall(value)) - set(_ARGUMENT.findall(source))
@@ -267,13 +273,12 @@ def _descendants(node: YamlNode, key: str = "") -> Iterator[tuple[str, Member]]:
 
 
 def _items(file: YamlFile, node: YamlNode, dash: str) -> list[ListItem]:
-    """A list's items. An item's blank is `null`, or a copy if it has nothing to translate."""
+    """A list's items. An item's blank is `null`, or a copy if it holds no value."""
     items = []
     for member, span in zip(node.members.values(), file.item_spans(node), strict=True):
         members = [("", member), *_descendants(member.node)]
-        texts = {key: part.node.text for key, part in members if part.node.kind is Kind.TEXT}
-        is_copied = not texts or forbids_translation(file.comments(member, node.column))
-        blank = flow(_copy("", member.node), texts={}) if is_copied else "null"
+        texts = {key: part.node.text for key, part in members if part.node.kind in _LEAVES}
+        blank = "null" if texts else flow(_copy("", member.node), texts={})
         items.append(ListItem(*span, texts, dash + blank))
     return items
 

@@ -14,7 +14,13 @@ from typing import Any
 import yaml
 
 from glossline_cli.files.disk import BOM
-from glossline_cli.locales.formats.file_text import MAX_DEPTH, TOO_DEEP, decode, malformed
+from glossline_cli.locales.formats.file_text import (
+    MAX_DEPTH,
+    TOO_DEEP,
+    decode,
+    malformed,
+    non_blank,
+)
 
 MAX_REPEATED = 200_000
 """The values that aliases may repeat in one file. A text counts once for each 100 characters."""
@@ -29,7 +35,7 @@ _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\
 
 class Kind(Enum):
     TEXT = auto()
-    BLANK = auto()  # null, or a text of spaces
+    BLANK = auto()  # null, or a gap
     SYMBOL = auto()  # `:errors.blank`, which Rails follows to that key
     CONSTANT = auto()  # a number, a boolean, a date or a tagged value
     MAP = auto()
@@ -124,7 +130,9 @@ def parse_yaml(path: Path, data: bytes) -> YamlFile:
         root = _YamlReader(path, text).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise malformed(path, line, f"not valid YAML ({error.problem}); fix it") from error
+        is_tab = error.problem_mark and text.startswith("\t", error.problem_mark.index)
+        cause = "a tab indents this line, and YAML allows only spaces" if is_tab else error.problem
+        raise malformed(path, line, f"not valid YAML ({cause}); fix it") from error
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1
         raise malformed(path, line, f"not valid YAML ({error.reason}); fix it") from error
@@ -249,7 +257,7 @@ def _kind(event: Any) -> Kind:
     tag = event.tag
     if tag in (None, "!"):
         tag = _RESOLVER.resolve(yaml.ScalarNode, event.value, (is_plain, False))
-    if tag == f"{_TAG}null" or not event.value.strip():
+    if tag == f"{_TAG}null" or not non_blank(event.value):
         return Kind.BLANK
     return Kind.TEXT if tag == f"{_TAG}str" else Kind.CONSTANT
 

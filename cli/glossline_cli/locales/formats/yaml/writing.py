@@ -29,7 +29,6 @@ class WantedYaml:
     like: YamlNode  # the source's value
     message_key: str | None = None
     children: dict[str, "WantedYaml"] = field(default_factory=dict)
-    is_kept: bool = False  # marked do-not-translate
 
 
 class YamlWriter:
@@ -69,7 +68,7 @@ class YamlWriter:
                 previous = existing
                 if _has_text(child, self.texts):
                     yield from self._edits(child, existing, node.column, in_flow=in_flow)
-            elif is_extended or _has_text(child, self.texts) or _is_new_copy(child, name, node):
+            elif is_extended or _has_text(child, self.texts):
                 missing.setdefault(previous, []).append(child)
         for previous, children in missing.items():
             add = self._add_in_flow if in_flow else self._add_lines
@@ -143,7 +142,7 @@ class YamlWriter:
     def _value(self, wanted: WantedYaml, column: int, allow_blocks: bool) -> tuple[str, list[str]]:
         """What follows the key or dash on its line, and the lines below."""
         inner = column + self.indent
-        if wanted.message_key:
+        if wanted.message_key and wanted.like.kind is Kind.TEXT:
             text = self.texts[wanted.message_key]
             if allow_blocks and (as_block := block(text, wanted.like.style)):
                 header, lines = as_block
@@ -167,11 +166,6 @@ class YamlWriter:
             # A nested item starts on the line of its dash, which takes the place of a space.
             return [f"{margin}-{lines[0][column + 1 :]}", *lines[1:]]
         return [f"{margin}-{head}", *lines]
-
-
-def _is_new_copy(wanted: WantedYaml, name: str, node: YamlNode) -> bool:
-    """Whether it is a do-not-translate text or a symbol that no `<<` already gives the target."""
-    return (wanted.is_kept or wanted.like.kind is Kind.SYMBOL) and name not in node.merged
 
 
 def _has_text(wanted: WantedYaml, texts: Mapping[str, str]) -> bool:
@@ -203,7 +197,7 @@ def _flow_members(members: list[WantedYaml], texts: Mapping[str, str]) -> str:
 def flow(wanted: WantedYaml, texts: Mapping[str, str]) -> str:
     """The value on one line, with containers in brackets."""
     like = wanted.like
-    if wanted.message_key:
+    if wanted.message_key and like.kind is Kind.TEXT:
         return quoted(texts[wanted.message_key])
     if like.kind in (Kind.MAP, Kind.LIST):
         body = _flow_members(_children(wanted, texts), texts)

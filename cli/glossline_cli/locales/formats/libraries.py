@@ -1,0 +1,55 @@
+"""The libraries that a catalog's `syntax` may name, and what each reads as syntax in a text."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from glossline.config.catalogs import SyntaxName
+
+
+class Library(NamedTuple):
+    placeholder: str  # a pattern whose group is the value's name
+    packages: str  # a pattern for the dependencies that show that a project uses it
+    suffixes: tuple[str, ...]  # of the catalogs that it reads
+    arguments: tuple[str, ...] = ()  # what it passes to texts of its own accord
+
+
+LIBRARIES: Mapping[SyntaxName, Library] = {
+    "icu": Library(
+        r"\{\s*(\w+)\s*[,}]",
+        "react-intl|@formatjs/intl|next-intl|intl-messageformat|i18next-icu|svelte-i18n",
+        (".json",),
+    ),
+    "i18next": Library(r"\{\{-?\s*([\w.]+)\s*(?:,[^{}]*)?\}\}", "(?:\\w+-)?i18next", (".json",)),
+    "vue-i18n": Library(
+        r"\{\s*([\w$-]+)\s*\}", "vue-i18n|@nuxtjs/i18n", (".json", ".yml", ".yaml"), ("count", "n")
+    ),
+    "rails": Library(r"%[{<](\w+)[}>]", "rails|railties", (".yml", ".yaml")),
+    "laravel": Library(r"(?<![\w/]):([A-Za-z_]+)", "laravel/framework", (".json",)),
+    "symfony": Library(r"%(\w+)%", "symfony/translation", (".xlf", ".xliff", ".yml", ".yaml")),
+}
+# To vue-i18n, `|` divides plural forms and `@` starts a link. `{'@'}` and `@.lower:key` are right.
+_VUE_SIGN = re.compile(r"(?<!\{')(?:\||@(?!(?:\.\w+)?:))(?![^{}']*'\})")
+_ICU_QUOTE = re.compile(r"(?<!')'(?=\{\s*\w)")  # `l'{name}` is shown as it is written
+
+
+def names_in(text: str, syntax: SyntaxName) -> set[str]:
+    """The values that the text shows. Laravel reads `:Name` as `:name`."""
+    names = re.findall(LIBRARIES[syntax].placeholder, text)
+    return {name.lower() if syntax == "laravel" else name for name in names}
+
+
+def escaped(text: str, source: str, syntax: SyntaxName | None) -> str:
+    """The translation, with each sign escaped that is syntax there and is none in the source."""
+    if syntax == "vue-i18n":
+        meant = set(_VUE_SIGN.findall(source))
+        return _VUE_SIGN.sub(lambda sign: sign[0] if sign[0] in meant else f"{{'{sign[0]}'}}", text)
+    if syntax == "icu" and not _ICU_QUOTE.search(source):
+        return _ICU_QUOTE.sub("’", text)
+    return text
+
+
+def undeclared_fault(text: str, source: str) -> str | None:
+    """Why a text is not safe to write, while nobody has said which library will read it."""
+    added = [sign for sign in "|@" if sign in text and sign not in source]
+    return f"it adds {added[0]!r}, which may be syntax; declare `syntax`" if added else None

@@ -1,0 +1,86 @@
+"""A language has one place in a project, and a file that cannot be used says why."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.cli.locales.sync.test_peoples_texts import android
+
+TEMPLATE = 'msgid "Hat"\nmsgstr ""\n'
+
+
+@pytest.mark.parametrize(
+    ("files", "new"),
+    [
+        (
+            {
+                "values/strings.xml": android({"a": "Hat"}),
+                "values/arrays.xml": android({"b": ["Cap"]}),
+                "values-de-rDE/strings.xml": android({"a": "Hut"}),
+            },
+            {"values-de-rDE/arrays.xml"},
+        ),
+        (
+            {
+                "en.yml": "en: {a: Hat}",
+                "shop.en.yml": "en: {b: Cap}",
+                "de-DE.yml": "de-DE: {a: Hut}",
+            },
+            {"shop.de-DE.yml"},
+        ),
+        (
+            {"app/messages.pot": TEMPLATE, "app/translations/de/LC_MESSAGES/messages.po": TEMPLATE},
+            set(),
+        ),
+        ({"EN.yml": "en: {a: Hat}"}, {"de.yml"}),
+    ],
+)
+def test_a_language_has_one_place_and_a_second_run_does_nothing(glossline, project, files, new):
+    for name, text in files.items():
+        project.write(name, text)
+    command = ("translate", ".", "--to", "de", "--write-mock")
+    assert "1 filled" in glossline(*command).out
+    assert "nothing to fill" in glossline(*command).err
+    catalogs = {
+        path.as_posix() for path in Path().rglob("*") if path.suffix in (".xml", ".yml", ".po")
+    }
+    assert catalogs - set(files) == new
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("en.json", "", "the file is empty"),
+        ("en.json", "{}", "holds no text"),
+        ("en.yml", "", "holds no text"),
+        (
+            "en.json",
+            '{\n // A note\n "a": "Hat"}',
+            "line 2: not valid JSON (JSON allows no comments",
+        ),
+        ("en.json", '{"a": "Hat" /* A note */}', "no comments"),
+        ("en.json", '{"a": "Hat",\n}', "no comma after the last"),
+        ("en.json", '{"a": ["Hat", ]}', "no comma after the last"),
+        ("en.yml", "en:\n\ta: Hat\n", "line 2: not valid YAML (a tab"),
+        ("en.yml", "en:\n  a: Hat\n\tb: Cap\n", "line 3: not valid YAML (a tab"),
+    ],
+)
+def test_a_source_that_cannot_be_used_names_the_cause(glossline, project, name, text, cause):
+    project.write(name, text)
+    ran = glossline("translate", name, "--to", "de", "--write-mock")
+    assert (ran.code, cause in ran.err) == (2, True)
+
+
+def test_init_proposes_each_catalogs_syntax_from_the_nearest_dependencies(glossline, project):
+    project.write("Gemfile", "gem 'rails'\n")
+    project.write("web/package.json", {"dependencies": {"vue-i18n": "^11"}})
+    for name in ("web/src/en.json", "other/en.json"):
+        project.write(name, {"a": "Hat"})
+    project.write("config/en.yml", "en: {a: Hat}")
+    glossline("init")
+    assert yaml.safe_load(project.text("glossline.yaml"))["catalogs"] == [
+        {"path": "config/en.yml", "syntax": "rails"},
+        {"path": "other/en.json"},
+        {"path": "web/src/en.json", "syntax": "vue-i18n", "arguments": ["count", "n"]},
+    ]
