@@ -10,10 +10,12 @@ from glossline_cli.locales.sync.planning import Redo, plan_jobs
 from glossline_cli.locales.sync.targets import open_targets
 
 
-def plan(source, languages, *, source_language=None, out=None, redo_mock=False, **settings):
+def plan(
+    source, languages, *, source_language=None, out=None, redo_mock=False, redo=None, **settings
+):
     [job] = Project(None, Path()).jobs(Path(source), source_language, out, is_source=True)
     tags = [checked_tag(tag, "--to") for tag in languages]
-    return plan_jobs([job.only(tags).with_settings(**settings)], Redo(mock=redo_mock))
+    return plan_jobs([job.only(tags).with_settings(**settings)], redo or Redo(mock=redo_mock))
 
 
 def catalog_pairs(path, source_language=None):

@@ -65,7 +65,6 @@ def check(
     )
     from glossline_cli.locales.check.report import CheckReport
     from glossline_cli.locales.discovery.project import Project
-    from glossline_cli.locales.sync.pairs import nothing_to_check
 
     is_file_of_pairs = path is not None and not holds_catalogs(path, encoding)
     if is_file_of_pairs:
@@ -82,18 +81,21 @@ def check(
     results: Iterator[Checked | Invalid]
     if path and is_file_of_pairs:
         results = check_pairs(path, encoding)
-        error_if_empty = Invalid("nothing_to_check", f"{path} holds no translation to check.")
+        error_if_empty = f"{path} holds no translation to check."
     else:
         jobs = project.jobs(path, source_language, is_source=False)
         results = check_jobs(project, jobs, type_name, strict=strict)
-        error_if_empty = nothing_to_check(path or Path("catalogs"), source_language)
+        error_if_empty = (
+            f"{path or 'catalogs'} holds no translation of a catalog in {source_language or 'en'}; "
+            "check the path, or name the source language with --from."
+        )
     for checked in results:
         if isinstance(checked, Invalid):
             report.add_unusable(checked)
         else:
             report.add(checked, known_faults.new_faults(checked, accept=update_baseline))
     if not (report.total or report.unusable):
-        raise error_if_empty
+        raise Invalid("nothing_to_check", error_if_empty)
     if update_baseline:
         known_faults.save()
     raise typer.Exit(report.finish(known_faults))

@@ -36,7 +36,7 @@ _HARMLESS = tuple(
         (r"(%(?:\d\$)?)\.\df", r"\1f"),
         (r"%([^\W\d]\w\w+)%", r"{{\1}}"),  # Symfony's, beside which a bare % is no syntax
         (r"\bone \{\}(?=.*=1)| \| ", " "),  # a form that `=1` hides, and the bar between forms
-        (r"\{'[^'{}]'\}|[`\r\u2028\u2029\u202d\u202e]|&(?:#\d+|nbsp|amp|\warr);", " "),
+        (r"\{'[^'{}]'\}|[`\r\u2028\u2029\u202d\u202e]|&(?:#\d+|nbsp|amp|[lg]t|\warr);", " "),
         (r"(?<!\w)@:[\w.]+|\$t\([^(){}]*\)", " "),  # a link to a message, which may be written out
         # Styling, and attributes that hold no value. A link needs some address.
         (rf"(?<=<(?:a|p|img|{_STYLING})(?:\s[^<>]{{0,500}})?)(?!\s+href=){_ATTRIBUTE}", ""),

@@ -4,7 +4,6 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from glossline.text.languages import AUTO
 from glossline_cli.locales.discovery.sources import USUAL_SOURCE, Source, open_source
 from glossline_cli.locales.formats.catalog import CatalogFormat, Holds
 from glossline_cli.locales.formats.file_text import read_bytes
-from glossline_cli.locales.formats.layouts import Layout, is_language, split_tag
+from glossline_cli.locales.formats.layouts import Layout, is_language
 from glossline_cli.locales.formats.pages.layouts import is_page
 from glossline_cli.locales.formats.table import format_of, is_catalog
 
@@ -112,34 +111,15 @@ def configured_jobs(config: Config, folder: Path, on_error: OnError) -> list[Cat
     return [replace(job, usual=usual) for job in jobs.values()]
 
 
-def _languages_beside(source: Source) -> Sequence[str]:
+def _languages_beside(source: Source) -> list[str]:
     """The languages of the catalogs beside a source: those of en.yml for devise.en.yml."""
-    layout = source.layout
-    if not layout:
-        return ()
-
-    @cache
-    def is_source_catalog(file_name: str) -> bool:
-        """The source's side shows what a file is, since a translation may still be empty."""
-        file = source.path.with_name(file_name)
-        return file.is_file() and is_catalog(file)
-
-    names = []
-    if layout.has_language_folders:
-        for name in filter(layout.tag, layout.names()):
-            files = layout.path(name).parent.glob("*")
-            if any(is_source_catalog(file.name) for file in files):
-                names.append(name)
-    else:
-        stems = {path.stem for path in layout.folder.glob(f"*{layout.rest}")}
-        for prefix, name in map(split_tag, sorted(stems)):
-            # A translation has a source. how_to.json is none without how_en.json or how.json.
-            tagged = prefix + (source.own_language or "")
-            untagged = prefix[:-1]  # without the separator
-            if name and (tagged in stems or untagged in stems):
-                names.append(name)
-    tags = (layout.tag(name) or name for name in names)
-    return [tag for tag in tags if not is_language(tag, source.language)]
+    nearby = source.layout.names_nearby() if source.layout else []
+    if all(is_language(name, source.language) for name in nearby):
+        return []
+    catalogs = filter(is_catalog, sorted(source.path.parent.glob(f"*{source.path.suffix}")))
+    layouts = filter(None, (_layout_of(file, source.language) for file in catalogs))
+    tags = (tag for layout in layouts for tag in layout.named(source.settings.names).tags())
+    return [tag for tag in dict.fromkeys(tags) if not is_language(tag, source.language)]
 
 
 def _matches(pattern: str, folder: Path) -> list[Path]:
@@ -196,12 +176,8 @@ def _family(job: CatalogJob, language: str) -> tuple[CatalogFormat, Path]:
 
 def files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(filter(_is_searched, folders))
+        folders[:] = sorted(name for name in set(folders) - _SKIPPED_FOLDERS if name[0] != ".")
         yield from (Path(parent, name) for name in sorted(names))
-
-
-def _is_searched(folder_name: str) -> bool:
-    return not folder_name.startswith(".") and folder_name not in _SKIPPED_FOLDERS
 
 
 def _files(path: Path) -> list[Path]:
@@ -218,10 +194,7 @@ def _files(path: Path) -> list[Path]:
 
 
 def _layout_of(file: Path, language: str) -> Layout | None:
-    file_format = format_of(file)
-    if file_format.holds is Holds.ALL:
-        return None
-    located = file_format.locate(file, language)
+    located = format_of(file).locate(file, language)
     return located.layout if located else None
 
 

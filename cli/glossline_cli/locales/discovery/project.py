@@ -13,6 +13,7 @@ from glossline.errors import Invalid
 from glossline.local.configuration import load_config
 from glossline.local.folder import DEFAULT_CONFIG
 from glossline.text.languages import parse_language
+from glossline.text.lookups import grouped
 from glossline.translation.units import NO_TERMS
 from glossline_cli.locales.discovery.jobs import (
     CatalogJob,
@@ -87,24 +88,19 @@ class Project:
                 return jobs
         return jobs_at(path, plain, language or USUAL_SOURCE)
 
-    def type_of(self, job: CatalogJob, asked: str | None) -> str | None:
-        """The type whose settings apply: the one that is named, or else the only translated one."""
-        if not self.config:
-            return None
-        if name := asked or job.settings.type:
-            if not self.config.type(name).translate:
-                raise Invalid("usage", f"the type {name} has no `translate` section")
-            return name
-        translated = [name for name, options in self.config.types.items() if options.translate]
-        return translated[0] if len(translated) == 1 else None
-
     def by_type(
         self, jobs: Sequence[CatalogJob], asked: str | None
     ) -> dict[str | None, list[CatalogJob]]:
-        groups: dict[str | None, list[CatalogJob]] = {}
-        for job in jobs:
-            groups.setdefault(self.type_of(job, asked), []).append(job)
-        return groups
+        return grouped((self._type_named(asked or job.settings.type), job) for job in jobs)
+
+    def _type_named(self, name: str | None) -> str | None:
+        """The type whose settings apply: the one that is named, or else the only translated one."""
+        if not self.config:
+            return None
+        if name and not self.config.type(name).translate:
+            raise Invalid("usage", f"the type {name} has no `translate` section")
+        translated = [name for name, options in self.config.types.items() if options.translate]
+        return name or (translated[0] if len(translated) == 1 else None)
 
     def terms(self, type_name: str | None) -> TranslateConfig:
         if not self.config or not type_name:

@@ -43,11 +43,6 @@ class Source:
         return self.format.holds is Holds.PAIRS or self.document.has_source_keys
 
     @property
-    def hides_new_texts(self) -> bool:
-        """Whether new texts are flagged fuzzy, so that no reader is shown them yet."""
-        return self.settings.fuzzy and self.document.has_fuzzy_flag
-
-    @property
     def is_translation(self) -> bool:
         """Whether it is itself a translation, as de.po is. Its own gaps are then filled too."""
         own = self.own_language

@@ -19,8 +19,7 @@ from glossline_cli.locales.formats.plurals import Plural
 OTHER_SHAPE = "it has another shape than the source; make both a text, a list or an object"
 
 
-@dataclass(frozen=True, slots=True)
-class CatalogMessage:
+class CatalogMessage(NamedTuple):
     """One source text, and its translation in one catalog. Do-not-translate texts have none."""
 
     key: str  # unique in its file, and the same from run to run
@@ -100,8 +99,7 @@ class Catalog(ABC):
         """
 
 
-@dataclass(frozen=True, slots=True)
-class TargetFile:
+class TargetFile(NamedTuple):
     """The file that is to hold one language's translations."""
 
     path: Path
@@ -112,8 +110,7 @@ class TargetFile:
     attributes: tuple[str, ...] = ()  # those of a page's components that are to be translated
 
 
-@dataclass(frozen=True, slots=True)
-class ParsedFile:
+class ParsedFile(NamedTuple):
     """A file that has been read as a source, and the languages that it declares."""
 
     catalog: Callable[[TargetFile], Catalog]

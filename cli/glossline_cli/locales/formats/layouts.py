@@ -6,8 +6,7 @@ import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from itertools import takewhile
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,32 +63,16 @@ def _language(name: str) -> Language | None:
         return None
 
 
-class FolderListing:
-    """The names in a folder."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self.names = sorted(path.name for path in folder.glob("*"))
-
-    def starting_with(self, prefix: str) -> list[str]:
-        later = self.names[bisect_left(self.names, prefix) :]
-        return list(takewhile(lambda name: name.startswith(prefix), later))
-
-    @cached_property
-    def folders(self) -> list[str]:
-        return [name for name in self.names if (self._folder / name).is_dir()]
-
-
-def listing(folder: Path) -> FolderListing:
+def listing(folder: Path) -> tuple[str, ...]:
     """The folder's names, cached until it changes, since each page asks about its neighbours."""
     changed = folder.stat().st_ctime_ns if folder.is_dir() else time.time_ns()
     is_settled = time.time_ns() - changed > _SETTLED_NS
-    return _cached_listing(folder.absolute(), changed) if is_settled else FolderListing(folder)
+    return _names_at(folder.absolute(), changed if is_settled else time.time_ns())
 
 
 @lru_cache(maxsize=64)
-def _cached_listing(folder: Path, changed: int) -> FolderListing:
-    return FolderListing(folder)
+def _names_at(folder: Path, time_ns: int) -> tuple[str, ...]:
+    return tuple(sorted(path.name for path in folder.glob("*")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,7 +141,10 @@ class Layout:
         suffix = dot + extension
         endings = {ending, stem + _OTHER_SUFFIX.get(suffix, suffix)}
         names: set[str] = set()
-        for file_name in listing(self.folder).starting_with(self.prefix):
+        files = listing(self.folder)
+        for file_name in files[bisect_left(files, self.prefix) :]:
+            if not file_name.startswith(self.prefix):
+                break
             rest = file_name.removeprefix(self.prefix)
             names.update(rest.removesuffix(end) for end in endings if rest.endswith(end))
         return sorted(names)
@@ -203,9 +189,9 @@ class Layout:
 
 
 @lru_cache(maxsize=8)
-def _tags_of_files(files: FolderListing, *suffixes: str) -> list[str]:
+def _tags_of_files(files: tuple[str, ...], *suffixes: str) -> list[str]:
     """The tags that end these files' names, each once. `to-do` is none."""
-    stems = (name.rpartition(".")[0] for name in files.names if name.endswith(suffixes))
+    stems = (name.rpartition(".")[0] for name in files if name.endswith(suffixes))
     tags = {tag for _, tag in map(split_tag, stems) if tag}
     return sorted(filter(_is_locale, tags))
 
@@ -225,8 +211,7 @@ class Located(NamedTuple):
     name: str  # of the file's own language; empty for the untagged source
 
 
-@dataclass(frozen=True, slots=True)
-class Naming:
+class Naming(NamedTuple):
     """Files that have their language in their name, or in a folder's."""
 
     spelling: Spelling = PLAIN

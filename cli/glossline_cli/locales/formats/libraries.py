@@ -14,6 +14,7 @@ class Library(NamedTuple):
     arguments: tuple[str, ...] = ()  # what it passes to texts of its own accord
 
 
+_YAML = (".yml", ".yaml")
 LIBRARIES: Mapping[SyntaxName, Library] = {
     "icu": Library(
         r"\{\s*(\w+)\s*[,}]",
@@ -22,11 +23,11 @@ LIBRARIES: Mapping[SyntaxName, Library] = {
     ),
     "i18next": Library(r"\{\{-?\s*([\w.]+)\s*(?:,[^{}]*)?\}\}", "(?:\\w+-)?i18next", (".json",)),
     "vue-i18n": Library(
-        r"\{\s*([\w$-]+)\s*\}", "vue-i18n|@nuxtjs/i18n", (".json", ".yml", ".yaml"), ("count", "n")
+        r"\{\s*([\w$-]+)\s*\}", "vue-i18n|@nuxtjs/i18n", (".json", *_YAML), ("count", "n")
     ),
-    "rails": Library(r"%[{<](\w+)[}>]", "rails|railties", (".yml", ".yaml")),
+    "rails": Library(r"%[{<](\w+)[}>]", "rails|railties", _YAML, ("attribute", "model", "value")),
     "laravel": Library(r"(?<![\w/]):([A-Za-z_]+)", "laravel/framework", (".json",)),
-    "symfony": Library(r"%(\w+)%", "symfony/translation", (".xlf", ".xliff", ".yml", ".yaml")),
+    "symfony": Library(r"%(\w+)%", "symfony/translation", (".xlf", ".xliff", *_YAML)),
 }
 # To vue-i18n, `|` divides plural forms and `@` starts a link. `{'@'}` and `@.lower:key` are right.
 _VUE_SIGN = re.compile(r"(?<!\{')(?:\||@(?!(?:\.\w+)?:))(?![^{}']*'\})")

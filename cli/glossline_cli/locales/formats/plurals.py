@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
-from babel.messages.plurals import get_plural
-
 from glossline.text.languages import PLURAL_CATEGORIES
 from glossline.text.locales import locale_of
 
@@ -159,10 +157,6 @@ def plurals_for(
             nearest = texts.get(rule(form.numbers[0]))
         plurals.append(Plural(form, nearest or general, general, counted_by))
     return plurals
-
-
-def plural_forms_header(language: str) -> str:
-    return str(get_plural(locale_of(language)))
 
 
 @lru_cache(maxsize=1024)

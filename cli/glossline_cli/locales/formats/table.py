@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from glossline.errors import Invalid
+from glossline_cli.locales.formats import properties as java
 from glossline_cli.locales.formats.android import catalog as android
 from glossline_cli.locales.formats.apple import strings as apple
 from glossline_cli.locales.formats.apple.stringsdict import read_stringsdict
@@ -13,7 +14,6 @@ from glossline_cli.locales.formats.layouts import POSIX, Naming
 from glossline_cli.locales.formats.pages import layouts as pages
 from glossline_cli.locales.formats.pages.catalog import read_page
 from glossline_cli.locales.formats.po import catalog as po
-from glossline_cli.locales.formats.properties import catalog as java
 from glossline_cli.locales.formats.xliff.catalog import read_xliff
 from glossline_cli.locales.formats.yaml import catalog as yaml
 
@@ -24,7 +24,7 @@ FORMATS = (
     CatalogFormat((".xml",), android.read_android, android.locate, android.is_catalog),
     CatalogFormat((".strings",), apple.read_strings, apple.locate, apple.is_catalog),
     CatalogFormat((".stringsdict",), read_stringsdict, apple.locate, apple.is_catalog),
-    CatalogFormat((".xcstrings",), read_xcstrings, holds=Holds.ALL),
+    CatalogFormat((".xcstrings",), read_xcstrings, lambda *_: None, holds=Holds.ALL),
     CatalogFormat((".xlf", ".xliff"), read_xliff, Naming(separator=".").locate, holds=Holds.PAIRS),
     CatalogFormat((".yml", ".yaml"), yaml.read_yaml, is_catalog=yaml.is_catalog),
     CatalogFormat((".properties",), java.read_properties, java.locate, java.is_catalog),

@@ -177,9 +177,8 @@ def _settled_places(
     has the source's new order, it is for the place that it is in.
     """
     places = _places(known, sources)
-    if new := [
-        index for index, item in enumerate(pair.target) if item.texts and index not in known
-    ]:
+    with_texts = (index for index, item in enumerate(pair.target) if item.texts)
+    if new := [index for index in with_texts if index not in known]:
         before = {item.position: item for item in stamped}
         is_as_before = (
             len(pair.target) == max(before, default=-1) + 1

@@ -25,8 +25,6 @@ UNUSED = "(unused) "
 
 # A conflict as Git writes it. The groups are its two sides, without the `|||||||` base.
 _CONFLICT = re.compile(r"^<{7}.*\n((?s:.*?))(?:^\|{7}(?s:.*?))?^={7}\s+?((?s:.*?))^>{7}.*", re.M)
-
-
 # The end of a line of JSON, with or without its comma. Group 2 is set if another key follows.
 _LINE_END = re.compile(r'(["}]),?(?=\r?\n\s*+(?:(")|\}))')
 
@@ -105,10 +103,6 @@ class Stamps:
         self.unconfirmed = unconfirmed or {}  # see ABOUT_TO_WRITE
         both = (*self.confirmed.values(), *self.unconfirmed.values())
         self._generated_by_value = {stamp.value: stamp for stamp in both if stamp.is_generated}
-
-    @classmethod
-    def of(cls, lock: Mapping[str, Mapping[str, Stamp]], name: str) -> "Stamps":
-        return cls(lock.get(name, {}), lock.get(name + ABOUT_TO_WRITE))
 
     def without_root(self, language: str, messages: Sequence[CatalogMessage]) -> "Stamps":
         """These stamps without `en/` before each key, which version 0.1 wrote for `{"en": {…}}`."""
@@ -202,23 +196,16 @@ class Stamps:
 
 
 def read_lock(path: Path) -> dict[str, dict[str, Stamp]]:
-    """The stamps by catalog and key."""
-    lock, _ = _read(path)
-    return lock
-
-
-def _read(path: Path) -> tuple[dict[str, dict[str, Stamp]], bool]:
-    """The stamps, and whether the file needs mending.
+    """The stamps by catalog and key.
 
     Of a merge's conflict, both sides are read. Where they differ, the catalog's text decides.
     """
     text = decode(path, read_existing(path), "utf-8-sig") or "{}"
-    first, second = (_with_commas(_CONFLICT.sub(side, text)) for side in (r"\1", r"\2"))
-    sides = [first] if first == second else [first, second]
+    sides = [_CONFLICT.sub(side, text) for side in (r"\1", r"\2")] if "<<<" in text else [text]
     lock: dict[str, dict[str, Stamp]] = {}
     try:
         for side in sides:
-            for name, lines in json.loads(side).items():
+            for name, lines in json.loads(_with_commas(side)).items():
                 stamps = lock.setdefault(name, {})
                 for key, line in lines.items():
                     stamp = Stamp(*line.split(" ", maxsplit=4))
@@ -228,8 +215,7 @@ def _read(path: Path) -> tuple[dict[str, dict[str, Stamp]], bool]:
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         where = f"{path}, line {error.lineno}" if isinstance(error, json.JSONDecodeError) else path
         raise Invalid("bad_lock", f"{where}: the lock file is damaged; restore it.") from error
-    needs_mending = sides != [text]  # It had a conflict, or wrong commas.
-    return lock, needs_mending
+    return lock
 
 
 def _with_commas(text: str) -> str:
@@ -239,14 +225,13 @@ def _with_commas(text: str) -> str:
 
 def update_lock(path: Path, changes: Mapping[str, Mapping[str, Stamp]]) -> None:
     """Replace these catalogs' stamps. The file is read again, since another run may share it."""
-    before, needs_mending = _read(path)
-    after = {name: stamps for name, stamps in {**before, **changes}.items() if stamps}
-    if after == before and not needs_mending:
-        return
     files = {
         name: {key: " ".join(filter(None, stamp)) for key, stamp in stamps.items()}
-        for name, stamps in after.items()
+        for name, stamps in {**read_lock(path), **changes}.items()
+        if stamps
     }
-    with atomic_write(path) as out:
-        text = json.dumps(files, indent=1, sort_keys=True, ensure_ascii=False)
-        out.write(text.encode(errors="backslashreplace").decode() + "\n")  # for half a character
+    text = json.dumps(files, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+    data = text.encode(errors="backslashreplace")  # for half a character
+    if data != (read_existing(path).replace(b"\r\n", b"\n") or b"{}\n"):
+        with atomic_write(path) as out:
+            out.write(data.decode())

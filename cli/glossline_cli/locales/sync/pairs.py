@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
-from glossline.errors import Invalid
 from glossline.text.values import storable
 from glossline.translation import gate
 from glossline.translation.examples import LONGEST_EXAMPLE
-from glossline_cli.locales.discovery.sources import USUAL_SOURCE
 from glossline_cli.locales.formats.catalog import CatalogMessage
 from glossline_cli.locales.sync.lock import MessageState, Stamps
 from glossline_cli.locales.sync.targets import OpenTarget
@@ -27,14 +24,6 @@ class TranslationPair:
     state: PairState
     """Who wrote it for the current source, as the lock file says, or that nobody has."""
     message: CatalogMessage
-
-
-def nothing_to_check(path: Path, language: str | None) -> Invalid:
-    return Invalid(
-        "nothing_to_check",
-        f"{path} holds no translation of a catalog in {language or USUAL_SOURCE}; "
-        "check the path, or name the source language with --from.",
-    )
 
 
 def pairs_in(target: OpenTarget, *, with_gaps: bool = False) -> Iterator[TranslationPair]:

@@ -1,24 +1,31 @@
 """Planning a run: which texts to ask for, copy or move, and which to leave to a person."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 from glossline.text.formats import Format as Markup
+from glossline.text.lookups import grouped
 from glossline_cli.locales.discovery.jobs import CatalogJob, OnError, fail
 from glossline_cli.locales.discovery.keys import dotted, matcher
 from glossline_cli.locales.formats.catalog import CatalogMessage, digest
 from glossline_cli.locales.formats.pages.layouts import is_page
 from glossline_cli.locales.sync.assumed_language import wrong_assumption
 from glossline_cli.locales.sync.lists import reorder_lists
-from glossline_cli.locales.sync.lock import REMOVED, MessageState, Stamp, failure_key
-from glossline_cli.locales.sync.moves import find_moves
+from glossline_cli.locales.sync.lock import REMOVED, MessageState, Stamp, failure_key, text_digest
 from glossline_cli.locales.sync.paragraphs import align_paragraphs
 from glossline_cli.locales.sync.sites import Orphans, keep_links
 from glossline_cli.locales.sync.targets import OpenTarget, open_targets, other_languages
-from glossline_cli.locales.sync.writing import CatalogWork, Results, Written, write_all
+from glossline_cli.locales.sync.writing import (
+    Answer,
+    CatalogWork,
+    Results,
+    Stale,
+    Written,
+    write_all,
+)
 
 CHANGED = "its source has changed since a person translated it; edit it, or use `glossline accept`"
 LEFT_OVER = "its source has left the page; a person wrote it, so it stays until you delete it"
@@ -37,9 +44,7 @@ class Redo:
     mock: bool = False  # the mock's texts
     keys: tuple[str, ...] = ()  # generated texts whose keys match these patterns
     copies: bool = False  # people's texts that equal their source; among `keys`, if there are any
-    model: str = (
-        "-"  # a digest of the model and its settings; what another failed at is asked again
-    )
+    model: str = "-"  # a digest of the model and its settings; another's failures are asked again
 
     def applies_to(self, message: CatalogMessage, stamp: Stamp | None) -> bool:
         """Whether `keys` or `copies` asks for this translation again. A gap has no stamp."""
@@ -66,15 +71,6 @@ class TextRequest:
     is_redo: bool = False  # an earlier answer was unwanted, so it must not come back from memory
 
 
-@dataclass(frozen=True, slots=True)
-class Stale:
-    """A person's translation that is outdated or fuzzy. It is reported, and left as it is."""
-
-    location: str
-    language: str
-    reason: str
-
-
 @dataclass(slots=True)
 class FillPlan:
     requests: list[TextRequest] = field(default_factory=list)
@@ -92,37 +88,9 @@ class FillPlan:
         return write_all(self.works, self.watched, results)
 
 
-class _Requests:
-    """Collects the requests of all catalogs, so that each text is asked for once."""
-
-    def __init__(self) -> None:
-        self.by_id: dict[str, TextRequest] = {}
-        self._id_of = cache(_request_id)
-
-    def add(self, message: CatalogMessage, target: OpenTarget, redo: Redo) -> str:
-        """Ask for the message in the target's language. Returns the request's id."""
-        source, context = target.source, message.context
-        text = target.catalog.question(message.source)
-        request_id = self._id_of(source.path, source.language, message.key, text, context)
-        if request_id not in self.by_id:
-            self.by_id[request_id] = TextRequest(
-                request_id, text, context, message.markup, source.language, message.kept
-            )
-        request = self.by_id[request_id]
-        if target.language not in request.languages:
-            request.languages += (target.language,)
-        if failure_key(message) in target.stamps.confirmed:
-            request.is_redo = True
-        elif target.data:  # In a file that is missing or empty, no single answer was rejected.
-            stamp = target.stamps.current(message)
-            if target.stamps.was_removed(message) or redo.applies_to(message, stamp):
-                request.is_redo = True
-        return request_id
-
-
 def plan_jobs(jobs: Iterable[CatalogJob], redo: Redo, on_error: OnError = fail) -> FillPlan:
     """Find what is missing or outdated in each language's catalog. Nothing is written."""
-    plan, requests, orphans = FillPlan(), _Requests(), Orphans()
+    plan, requests, orphans = FillPlan(), dict[str, TextRequest](), Orphans()
     for on_disk in open_targets(jobs, on_error):
         if on_disk.is_override:
             continue
@@ -144,16 +112,39 @@ def plan_jobs(jobs: Iterable[CatalogJob], redo: Redo, on_error: OnError = fail) 
             if target.is_copied(message):
                 work.copies.append(message)
             else:
-                work.asked.append((requests.add(message, target, redo), message))
+                work.asked.append((_ask(requests, message, target, redo), message))
         changed_groups = {message.group for message in to_fill} | work.reordered.lists
         work.copies.extend(_ignored_gaps(target, changed_groups))
         plan.works.append(work)
         _add_reports(plan, work, stale)
-    plan.stale += [Stale(*report) for report in (*keep_links(plan.works), *orphans.left())]
-    plan.requests = list(requests.by_id.values())
+    plan.stale += [*keep_links(plan.works), *orphans.left()]
+    plan.requests = list(requests.values())
     others = other_languages([work.on_disk for work in plan.works])
     plan.watched = [_work_on(other, redo) for other in others if not other.is_override]
     return plan
+
+
+def _ask(
+    by_id: dict[str, TextRequest], message: CatalogMessage, target: OpenTarget, redo: Redo
+) -> str:
+    """Add the target's language to the message's request, and return that request's id."""
+    source, context = target.source, message.context
+    text = target.catalog.question(message.source)
+    name = _request_id(source.path, source.language, message.key, text, context)
+    if name not in by_id:
+        by_id[name] = TextRequest(
+            name, text, context, message.markup, source.language, message.kept
+        )
+    request = by_id[name]
+    if target.language not in request.languages:
+        request.languages += (target.language,)
+    if failure_key(message) in target.stamps.confirmed:
+        request.is_redo = True
+    elif target.data:  # In a file that is missing or empty, no single answer was rejected.
+        stamp = target.stamps.current(message)
+        if target.stamps.was_removed(message) or redo.applies_to(message, stamp):
+            request.is_redo = True
+    return name
 
 
 def _work_on(on_disk: OpenTarget, redo: Redo) -> CatalogWork:
@@ -162,13 +153,33 @@ def _work_on(on_disk: OpenTarget, redo: Redo) -> CatalogWork:
         return CatalogWork(on_disk, align_paragraphs(on_disk), redo.model)
     reordered = reorder_lists(on_disk.without_outgrown())
     target = reordered.target
-    dead, set_aside = target.dead_keys(), target.stamps.set_aside()
-    homeless = dead | {key: stamp.text for key, stamp in set_aside.items()}
-    messages = [
-        message for message in target.messages() if message.group not in reordered.unsettled
-    ]
-    moves = find_moves(messages, {**target.stamps.confirmed, **set_aside}, homeless)
+    dead = target.dead_keys()
+    moves = _moves(target, dead, reordered.unsettled)
     return CatalogWork(on_disk, reordered, redo.model, moves, list(dead))
+
+
+def _moves(target: OpenTarget, dead: dict[str, str], unsettled: Set[str]) -> dict[str, Answer]:
+    """The translations that follow their source text to another key, by that key."""
+    set_aside = target.stamps.set_aside()
+    texts = dead | {key: stamp.text for key, stamp in set_aside.items()}
+    stamps = {**target.stamps.confirmed, **set_aside}
+    by_source = grouped((stamps[key].source, key) for key in texts if key in stamps)
+    moves = {}
+    for message in target.messages():
+        origins = by_source.get(digest(message.source))
+        is_new = message.value is None and message.key not in stamps
+        takes_no_text = message.obstacle or message.key_holds_source or message.is_verbatim
+        if not origins or not is_new or takes_no_text or message.group in unsettled:
+            continue
+        # The same plural form is preferred: `items_few` for `files_few`.
+        form = message.plural.form.category if message.plural else ""
+        origin = max(origins, key=lambda key: key.endswith(form))
+        origins.remove(origin)
+        stamp, value = stamps[origin].in_use(), text_digest(texts[origin])
+        if value != stamp.value:
+            stamp = Stamp("person", stamp.source, value)  # It has been edited.
+        moves[message.key] = Answer(message, texts[origin], stamp, origin)
+    return moves
 
 
 def _open_and_stale(
@@ -209,7 +220,11 @@ def _has_failed(message: CatalogMessage, target: OpenTarget, redo: Redo) -> bool
 def _add_reports(plan: FillPlan, work: CatalogWork, stale: Sequence[CatalogMessage]) -> None:
     """Add what a person has to look at in one catalog."""
     target = work.target
-    plan.stale += _as_stale(stale, target)
+    last_of_group = {message.group: message for message in stale}
+    for message in stale:
+        if not message.fuzzy or last_of_group[message.group] is message:  # once for all its forms
+            reason = message.obstacle or (FUZZY if message.fuzzy else CHANGED)
+            plan.stale.append(Stale(message.location(target.path), target.language, reason))
     for key, stamp in target.stamps.confirmed.items():
         if stamp.owner == REMOVED and is_page(target.path):
             plan.stale.append(Stale(f"{target.path} ({key})", target.language, LEFT_OVER))
@@ -226,15 +241,7 @@ def _ignored_gaps(target: OpenTarget, groups: set[str]) -> list[CatalogMessage]:
     return [message for message in in_groups if message.value is None and is_ignored(message)]
 
 
-def _as_stale(messages: Sequence[CatalogMessage], target: OpenTarget) -> Iterator[Stale]:
-    """A report for each message, but only one for a fuzzy entry with several plural forms."""
-    last_of_group = {message.group: message for message in messages}
-    for message in messages:
-        if not message.fuzzy or last_of_group[message.group] is message:
-            reason = message.obstacle or (FUZZY if message.fuzzy else CHANGED)
-            yield Stale(message.location(target.path), target.language, reason)
-
-
+@lru_cache(maxsize=1 << 16)
 def _request_id(source: Path, language: str, key: str, text: str, context: str | None) -> str:
     """An id that is the same from run to run, such as `en.nav-home-1f0c2a9be377`."""
     readable = re.sub(r"[^A-Za-z0-9_.]+", "-", f"{source.stem}.{key}")[:100].strip("-.")

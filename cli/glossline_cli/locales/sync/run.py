@@ -68,16 +68,17 @@ class TranslateRun:
             its_redo = replace(redo, mock=is_for_real_engine, model=_model_digest(config))
             planned = plan_jobs(its_jobs, its_redo, self.project.note if go_on else fail)
             plans.append(TypePlan(name, is_mock, planned))
-        if not any(planned.plan.works for planned in plans):
-            if not errors:
-                cause = "no language to translate into" if jobs else "no source catalog"
-                fix = "name one with --to" if jobs else "check the path, or use --from"
-                errors.append(Invalid("usage", f"there is {cause}; {fix}."))
-            last = errors.pop()  # Nothing can be done, so the last error ends the run.
-            self._report_errors()
-            raise last
-        self._report_errors()
-        targets = [work.target for planned in plans for work in planned.plan.works]
+        works = [work for planned in plans for work in planned.plan.works]
+        if not works and not errors:
+            cause = "no language to translate into" if jobs else "no source catalog"
+            fix = "name one with --to" if jobs else "check the path, or use --from"
+            raise Invalid("usage", f"there is {cause}; {fix}.")
+        reported = errors if works else errors[:-1]
+        for error in reported:
+            console.note(f"glossline: {error.message}")
+        if not works:
+            raise errors[-1]  # Nothing can be done, so the last error ends the run.
+        targets = [work.target for work in works]
         if not any(target.catalog.messages or is_page(target.path) for target in targets):
             raise Invalid("bad_catalog", f"{targets[0].source.path} holds no text to translate.")
         _report_idle(jobs, targets)
@@ -151,9 +152,8 @@ class TranslateRun:
             environ["GLOSSLINE_ENGINE"] = "bedrock"
             first_use = config.purposes()[0]
             model = with_overrides(config, environ).choice(*first_use).model
-            console.note(
-                f"No real engine is set, so this is for {model or default_model('bedrock')}."
-            )
+            model = model or default_model("bedrock")
+            console.note(f"No real engine is set, so this is for {model}.")
         with opened_stack(config, state, environ) as stack:
             target = LocalTarget(Client(send=stack.send), stack)
             target.mention_mock()
@@ -165,9 +165,7 @@ class TranslateRun:
             shown = {"source": texts[request_id], "language": language, "text": result.text}
             console.result(shown, f"{language}: {result.text}", as_json=self.as_json)
         if results or any(work.copies or work.moves for work in plan.works):
-            console.note(
-                "No file was written, because these are the mock's. --write-mock writes them."
-            )
+            console.note("No file was written, as these are the mock's. --write-mock writes them.")
 
     def _report_plan(self, plan: FillPlan) -> None:
         for target in (work.target for work in plan.works if work.target.inherited):
@@ -183,10 +181,6 @@ class TranslateRun:
             if more > 0:
                 shown += f" and {more:,} more"
             console.note(f"{path}: no longer in the source, and left as they are: {shown}")
-
-    def _report_errors(self) -> None:
-        for error in self.project.errors:
-            console.note(f"glossline: {error.message}")
 
 
 @contextmanager

@@ -16,10 +16,7 @@ from glossline_cli.locales.formats.pages.links import Links, broken
 from glossline_cli.locales.formats.pages.text import paragraphs
 from glossline_cli.locales.sync.lock import Stamps, read_lock
 from glossline_cli.locales.sync.targets import OpenTarget, StampedFile
-from glossline_cli.locales.sync.writing import CatalogWork
-
-Report = tuple[str, str, str]
-"""A location, a language and a reason."""
+from glossline_cli.locales.sync.writing import CatalogWork, Stale
 
 
 class Orphans:
@@ -47,10 +44,10 @@ class Orphans:
         stamps = Stamps({key: stamp._replace(note="") for key, stamp in former.stamps.items()})
         return replace(target.with_data(read_bytes(former.path)), stamps=stamps, former=former)
 
-    def left(self) -> Iterator[Report]:
+    def left(self) -> Iterator[Stale]:
         for (_, language), orphans in self._by_site.items():
             for orphan in orphans:
-                yield str(orphan.path), language, "its source is gone; rename it or delete it"
+                yield Stale(str(orphan.path), language, "its source is gone; rename or delete it")
 
 
 def _orphans(site: Path, example: OpenTarget) -> Iterator[StampedFile]:
@@ -66,15 +63,10 @@ def _orphans(site: Path, example: OpenTarget) -> Iterator[StampedFile]:
         for name, stamps in read_lock(lock).items():
             path = lock.parent / name
             whole = path.resolve().as_posix()
-            sources = [
-                whole[: m.start()] + "".join(source) + whole[m.end() :] for m in tag.finditer(whole)
-            ]
-            if (
-                sources
-                and is_page(path)
-                and path.is_file()
-                and not any(map(os.path.exists, sources))
-            ):
+            tags = tag.finditer(whole)
+            sources = [whole[: at.start()] + "".join(source) + whole[at.end() :] for at in tags]
+            has_lost_source = sources and not any(map(os.path.exists, sources))
+            if has_lost_source and is_page(path) and path.is_file():
                 yield StampedFile(path, lock, name, stamps)
 
 
@@ -85,7 +77,7 @@ def _was_written_for(orphan: StampedFile, page: PageCatalog) -> bool:
     return digest(page.messages[0].source) in old or 2 * len(old & new) > max(len(old), len(new))
 
 
-def keep_links(works: Sequence[CatalogWork]) -> Iterator[Report]:
+def keep_links(works: Sequence[CatalogWork]) -> Iterator[Stale]:
     """Give generated pages the anchors that links need, and report people's pages that lack one."""
     links_under = cache(_links_under)
     generated: dict[str, list[str]] = {}  # the pages' sources, by target language
@@ -109,7 +101,7 @@ def keep_links(works: Sequence[CatalogWork]) -> Iterator[Report]:
             linked = links_from[target.language].to(target.source.path, page.source)
             for name in broken(linked, page.source, page.text):
                 reason = f'the model\'s pages link to #{name}; put <a id="{name}"></a> above it'
-                yield str(target.path), target.language, reason
+                yield Stale(str(target.path), target.language, reason)
 
 
 def _links_under(folder: Path) -> Links:

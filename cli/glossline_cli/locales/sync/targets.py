@@ -30,7 +30,7 @@ from glossline_cli.locales.formats.catalog import (
 )
 from glossline_cli.locales.formats.file_text import LOCK_NAME, read_bytes, read_existing
 from glossline_cli.locales.formats.layouts import Layout
-from glossline_cli.locales.sync.lock import Stamp, Stamps, read_lock, text_digest
+from glossline_cli.locales.sync.lock import ABOUT_TO_WRITE, Stamp, Stamps, read_lock, text_digest
 
 _SCRIPTS = {"Cyrl": r"\p{Cyrillic}", "Arab": r"\p{Arabic}", "Latn": r"\p{Latin}"}
 _NAMES_A_SCRIPT = regex.compile(r"(?i)[-_+][a-z]{4}(?![a-z])|@")  # sr-Latn, sr@latin
@@ -231,7 +231,8 @@ def _open(source: Source, tag: str, wanted: Sequence[Language], read: _ReadLock)
     language = tag if parse_language(tag) == parse_language(spelling) else spelling
     lock = (source.layout.folder if source.layout else source.path.parent) / LOCK_NAME
     name = source.lock_name(path, spelling, lock.parent)
-    stamps = Stamps.of(read(lock), name).without_root(source.language, catalog.messages)
+    stamps = Stamps(read(lock).get(name, {}), read(lock).get(name + ABOUT_TO_WRITE))
+    stamps = stamps.without_root(source.language, catalog.messages)
     with_script = _with_script(language, catalog.messages)
     return OpenTarget(source, path, spelling, with_script, data, catalog, lock, name, stamps)
 

@@ -17,15 +17,14 @@ from glossline_cli.locales.sync.lock import (
     ABOUT_TO_WRITE,
     UNUSED,
     Stamp,
+    Stamps,
     failure_key,
     update_lock,
 )
-from glossline_cli.locales.sync.moves import Move
-from glossline_cli.locales.sync.targets import OpenTarget
+from glossline_cli.locales.sync.targets import OpenTarget, StampedFile
 
 
-@dataclass(frozen=True, slots=True)
-class FilledText:
+class FilledText(NamedTuple):
     text: str  # empty if the model failed, and asking it again would not help
     model: str
 
@@ -44,6 +43,21 @@ class Written:
     set_aside: tuple[str, ...] = ()  # people's texts that have moved from a list to the lock file
 
 
+class Stale(NamedTuple):
+    """A translation that a person has to look at. It is reported, and left as it is."""
+
+    location: str
+    language: str
+    reason: str
+
+
+class Answer(NamedTuple):
+    message: CatalogMessage
+    text: str
+    stamp: Stamp
+    origin: str = ""  # the key that it comes from, if it follows a renamed source
+
+
 @dataclass(slots=True)
 class CatalogWork:
     """What is to be written into one language's catalog."""
@@ -51,7 +65,7 @@ class CatalogWork:
     on_disk: OpenTarget
     reordered: Reordered
     model: str  # as in `Redo`
-    moves: dict[str, Move] = field(default_factory=dict)
+    moves: dict[str, Answer] = field(default_factory=dict)
     dead: Sequence[str] = ()  # the keys that the source has lost
     asked: list[tuple[str, CatalogMessage]] = field(default_factory=list)  # with request ids
     copies: list[CatalogMessage] = field(default_factory=list)
@@ -86,14 +100,15 @@ class CatalogWork:
             stamps |= {key: stamp for key, stamp in old.items() if list_of(key, waiting)}
         return stamps | self._failures(written)
 
+    def before_writing(self, unconfirmed: Mapping[str, Stamp]) -> tuple[OpenTarget, Stamps]:
+        return self.target, Stamps(self.stamps_after({}, self.unmoved), unconfirmed)
+
     def _failures(self, written: Mapping[str, Stamp]) -> dict[str, Stamp]:
         """The stamps of new and earlier failures, for the texts that still have no answer."""
         known = {**self.target.stamps.confirmed, **written}
         failures = {key: stamp for key, stamp in known.items() if stamp.owner == "failed"}
-        if not failures:
-            return {}
         answered = {key for key, stamp in written.items() if stamp.owner != "copy"}
-        messages = self.target.catalog.messages
+        messages = self.target.catalog.messages if failures else ()
         wanted = {failure_key(message) for message in messages if message.key not in answered}
         return {key: stamp for key, stamp in failures.items() if key in wanted}
 
@@ -103,12 +118,6 @@ class CatalogWork:
         return self.reordered.lists | self.reordered.unsettled
 
 
-class _Answer(NamedTuple):
-    message: CatalogMessage
-    text: str
-    stamp: Stamp
-
-
 class _Answers(NamedTuple):
     texts: dict[str, str]
     stamps: dict[str, Stamp]  # of the texts, and of failures
@@ -116,35 +125,19 @@ class _Answers(NamedTuple):
     waiting: Set[str]  # the lists that cannot be reordered, since they would have a blank item
 
 
-class _LockChange(NamedTuple):
-    target: OpenTarget
-    confirmed: Mapping[str, Stamp]
-    unconfirmed: Mapping[str, Stamp]
-
-
 def write_all(
     works: Sequence[CatalogWork], watched: Sequence[CatalogWork], results: Results
 ) -> list[Written]:
     """Write each catalog and its stamps. A file that has changed since the plan is left alone."""
-    renamed = [work.on_disk for work in works if work.on_disk.former]
-    reports = [_rename(target) for target in renamed]
+    reports = [_rename(work.on_disk, work.on_disk.former) for work in works if work.on_disk.former]
     answered = [(work, _answers(work, results)) for work in works]
     # A text with no stamp passes for a person's, so the stamps go first, as unconfirmed.
     _update_locks(
-        _LockChange(
-            work.target,
-            confirmed=work.stamps_after({}, work.unmoved),
-            unconfirmed=answers.stamps | work.target.stamps.set_aside(),
-        )
+        work.before_writing(answers.stamps | work.target.stamps.set_aside())
         for work, answers in answered
         if answers.texts or work.reordered.lists - answers.waiting
     )
-    confirmed = [
-        _LockChange(
-            work.target, work.stamps_after({}, work.unmoved), work.on_disk.stamps.unconfirmed
-        )
-        for work in watched
-    ]
+    confirmed = [work.before_writing(work.on_disk.stamps.unconfirmed) for work in watched]
     written_data: dict[Path, bytes] = {}  # one file may hold several languages
     for work, (texts, stamps, problems, waiting) in answered:
         target, path = work.target, work.target.path
@@ -160,9 +153,12 @@ def write_all(
                 target = target.with_data(data)
             elif waiting:
                 target = reorder_lists(work.on_disk.without_outgrown(), skipped=waiting).target
-            written_data[path] = _write(target, texts)
+            text, encoding = target.catalog.filled(texts), target.catalog.encoding
+            with atomic_write(path, encoding) as file:
+                file.write(text)
+            written_data[path] = text.encode(encoding)
         final = work.stamps_after(stamps, waiting)
-        confirmed.append(_LockChange(work.target, final, unconfirmed={}))
+        confirmed.append((work.target, Stamps(final)))
         if has_changes or problems:
             new = (stamp for key, stamp in final.items() if not work.on_disk.stamps.last(key))
             set_aside = tuple(stamp.text for stamp in new if stamp.text)
@@ -188,10 +184,8 @@ def accept(work: CatalogWork, is_named: Callable[[CatalogMessage], bool]) -> lis
     return [message.location(target.path) for message in accepted]
 
 
-def _rename(target: OpenTarget) -> Written:
+def _rename(target: OpenTarget, former: StampedFile) -> Written:
     """Move a translated page, and its stamps, to where its renamed source wants it."""
-    former = target.former
-    assert former
     update_lock(target.lock, {target.name: target.stamps.confirmed})
     target.path.parent.mkdir(parents=True, exist_ok=True)
     former.path.rename(target.path)
@@ -199,11 +193,11 @@ def _rename(target: OpenTarget) -> Written:
     return Written(target.path, filled=0)
 
 
-def _update_locks(changes: Iterable[_LockChange]) -> None:
+def _update_locks(changes: Iterable[tuple[OpenTarget, Stamps]]) -> None:
     by_lock: dict[Path, dict[str, Mapping[str, Stamp]]] = defaultdict(dict)
-    for target, confirmed, unconfirmed in changes:
-        by_lock[target.lock][target.name] = confirmed
-        by_lock[target.lock][target.name + ABOUT_TO_WRITE] = unconfirmed
+    for target, stamps in changes:
+        by_lock[target.lock][target.name] = stamps.confirmed
+        by_lock[target.lock][target.name + ABOUT_TO_WRITE] = stamps.unconfirmed
     for lock, catalogs in by_lock.items():
         update_lock(lock, catalogs)
 
@@ -213,7 +207,8 @@ def _answers(work: CatalogWork, results: Results) -> _Answers:
     target, messages = work.target, work.target.catalog.messages
     ready, problems, failures = [], [], {}
     incomplete = set(work.blocked)  # groups
-    model_owner = "draft" if target.source.hides_new_texts else "model"
+    is_hidden = target.source.settings.fuzzy and target.source.document.has_fuzzy_flag
+    model_owner = "draft" if is_hidden else "model"
     for request_id, message in work.asked:
         result = results.get((request_id, target.language))
         if result is None:
@@ -227,7 +222,7 @@ def _answers(work: CatalogWork, results: Results) -> _Answers:
             failures[failure_key(message)] = Stamp("failed", digest(message.source), work.model)
         else:
             owner = "mock" if result.model == MOCK_MODEL else model_owner
-            ready.append(_Answer(message, text, Stamp.of_message(owner, message, text)))
+            ready.append(Answer(message, text, Stamp.of_message(owner, message, text)))
     copies = work.copies
     if is_page(target.path) and (ready or (target.data and (results or not work.asked))):
         # A paragraph with no translation stands in the source's words, so that the page is whole.
@@ -236,8 +231,8 @@ def _answers(work: CatalogWork, results: Results) -> _Answers:
         copies, incomplete = [*copies, *gaps], set()
     for message in copies:
         stamp = Stamp.of_message("copy", message, message.source)
-        ready.append(_Answer(message, message.source, stamp))
-    ready += [_Answer(move.message, move.text, move.stamp) for move in work.moves.values()]
+        ready.append(Answer(message, message.source, stamp))
+    ready += work.moves.values()
     complete = {one.message.key: one for one in ready if one.message.group not in incomplete}
     # A reordered list has blanks for its new items, so it waits until each of them has a text.
     missing = (
@@ -255,18 +250,7 @@ def _fault(target: OpenTarget, message: CatalogMessage, text: str) -> str | None
     """Why the answer cannot be written, if it cannot."""
     if not text.strip():
         return "the model failed, or its translation is blank"
-    if (
-        target.path.suffix.lower() in (".json", ".yml", ".yaml")
-        and not target.source.settings.syntax
-    ):
+    may_be_vue = target.path.suffix.lower() in libraries.LIBRARIES["vue-i18n"].suffixes
+    if may_be_vue and not target.source.settings.syntax:
         return libraries.undeclared_fault(text, message.source)
     return target.catalog.fault(message, text)
-
-
-def _write(target: OpenTarget, texts: Mapping[str, str]) -> bytes:
-    """Write the catalog with these texts in it. Returns the file's new content."""
-    catalog = target.catalog
-    text = catalog.filled(texts)
-    with atomic_write(target.path, catalog.encoding) as file:
-        file.write(text)
-    return text.encode(catalog.encoding)

@@ -38,6 +38,7 @@ HARMLESS = [
     ("de", "Sent <cite>by {name}</cite>", "Von {name} gesendet"),
     ("de", "'<b>'New'</b>' hats", "'<b>Neue</b>' Hüte"),
     ("de", "Next &rarr;", "Weiter"),
+    ("de", "&lt; 1 min", "< 1 Min."),
     ("de", "{n} hat | {n} hats", "Hüte: {n}"),
     ("de", FILES, "{n, plural, one {# Datei} other {# Dateien}}"),
     ("de", FILES, "Dateien: {n}"),

@@ -80,7 +80,30 @@ def test_init_proposes_each_catalogs_syntax_from_the_nearest_dependencies(glossl
     project.write("config/en.yml", "en: {a: Hat}")
     glossline("init")
     assert yaml.safe_load(project.text("glossline.yaml"))["catalogs"] == [
-        {"path": "config/en.yml", "syntax": "rails"},
+        {"path": "config/en.yml", "syntax": "rails", "arguments": ["attribute", "model", "value"]},
         {"path": "other/en.json"},
         {"path": "web/src/en.json", "syntax": "vue-i18n", "arguments": ["count", "n"]},
     ]
+
+
+@pytest.mark.parametrize(("translated", "is_a_language"), [(6, True), (2, False)])
+def test_a_language_folder_may_hold_many_pages_whose_source_is_gone(
+    project, translated, is_a_language
+):
+    for number in range(16):
+        project.write(f"docs/zh/p{number}.md", "你好\n")
+    for number in range(translated):
+        project.write(f"docs/p{number}.md", "Hello\n")
+    assert (project.plan("docs/p0.md", "zh").requests == []) == is_a_language
+
+
+@pytest.mark.parametrize("source", ["EN.yml", "EN.YML"])
+def test_a_source_named_in_capitals_is_no_target_of_its_own(glossline, project, source):
+    project.write(source, "en:\n  a: Hat\n  b: Cap\n")
+    project.write("de" + source[2:], "de:\n  a: Hut\n")
+    glossline("init")
+    for path in ([], [source], ["."]):
+        assert glossline("translate", *path, "--write-mock").code == 0
+        assert glossline("check", *path).code == 0
+    assert sorted(path.stem for path in Path().glob("*" + source[2:])) == ["EN", "de"]
+    assert list(yaml.safe_load(project.text("de" + source[2:]))["de"]) == ["a", "b"]

@@ -181,11 +181,13 @@ def test_a_persons_texts_follow_a_renamed_key_and_a_shifted_list(project):
     assert written["steps"] == ["de:Pay", "Auspacken", "Einstecken"]
 
 
-def test_check_allows_a_locales_date_format_and_the_arguments_of_errors(project):
+def test_check_allows_a_locales_date_format_and_the_arguments_of_errors(glossline, project):
     page = "{}:\n  date:\n    formats:\n      short: '{}'\n  errors:\n    a: {}\n    b: {}\n"
     project.write("en.yml", page.format("en", "%b %d", "is blank", "is blank"))
     project.write("de.yml", page.format("de", "%d.%m.%y", "leer %{attribute}", "leer %{attribut}"))
-    found = [where for where, verdict in project.verdicts() if verdict.findings]
+    project.write("Gemfile", "gem 'rails'\n")
+    glossline("init")
+    found = [line["location"] for line in glossline("check", "--json").lines if line["findings"]]
     assert found == ["de.yml:7 (errors/b)"]
 
 

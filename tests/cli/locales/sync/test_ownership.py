@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from glossline_cli.locales.sync.lock import Stamp, update_lock
+from glossline_cli.locales.sync.planning import Redo
 from glossline_cli.locales.sync.writing import FilledText
 from tests.cli.locales.sync.test_peoples_texts import Files, android, read_android
 
@@ -293,3 +294,50 @@ def test_a_translation_follows_its_renamed_page(
     paragraphs(project, new, "Something else")
     os.renames(new, old)
     assert f"{new_german}: de: its source is gone" in translate(glossline, "docs", "--to", "de").err
+
+
+def test_an_edited_paragraph_is_stale_if_another_source_takes_its_place(project):
+    paragraphs(project, "a.md", "A B")
+    project.fill("a.md", "de")
+    paragraphs(project, "a.de.md", "de:A b")
+    project.fill("a.md", "de")
+    paragraphs(project, "a.de.md", "de:A b2")
+    paragraphs(project, "a.md", "A X")
+    project.fill("a.md", "de")
+    assert [one.location for one in project.plan("a.md", "de").stale] == ["a.de.md:3 (page/2)"]
+
+
+@pytest.mark.parametrize("name", ["json", "yaml"])
+@pytest.mark.parametrize(
+    ("source", "german"),
+    [
+        ({"l": ["One", "Hat"]}, ["Eins", "Hut"]),
+        ({"l": ["Hat", "New", "One"]}, ["Hut", "de:New", "Eins"]),
+        ({"l": [{"t": "Hat"}, "One"]}, [{"t": "Hut"}, "Eins"]),
+    ],
+)
+def test_a_translation_follows_its_key_into_a_list(project, name, source, german):
+    files = Files(project, name)
+    files.write({"old": "Hat", "l": ["One"]}, {"old": "Hut", "l": ["Eins"]})
+    files.fill()
+    files.write(source)
+    files.fill()
+    assert files.read()["l"] == german
+
+
+@pytest.mark.parametrize(
+    ("redo", "source", "is_asked"),
+    [
+        (Redo(), "Hat", False),
+        (Redo(keys=("a",)), "Hat", True),
+        (Redo(model="another"), "Hat", True),
+        (Redo(), "A hat", True),
+    ],
+)
+def test_a_text_that_failed_is_reported_and_not_paid_for_again(project, redo, source, is_asked):
+    project.write("en.json", {"a": "Hat"})
+    failed = project.plan("en.json", "de")
+    failed.apply({(failed.requests[0].id, "de"): FilledText("", "m")})
+    project.write("en.json", {"a": source})
+    again = project.plan("en.json", "de", redo=redo)
+    assert (bool(again.requests), bool(again.problems)) == (is_asked, not is_asked)

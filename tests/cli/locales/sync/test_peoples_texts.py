@@ -243,9 +243,9 @@ def test_a_run_that_dies_before_it_confirms_the_lock_moves_nothing_twice(project
     files.write({"steps": ["A", "B"]}, {"steps": ["a", "b"]})
     files.fill()
     files.write({"steps": ["X", "A", "B"]})
-    write = writing._write
+    updates = [writing.update_lock, lambda *_: 1 / 0]  # The second would confirm the stamps.
     with monkeypatch.context() as patch:
-        patch.setattr(writing, "_write", lambda *given: (write(*given), 1 / 0))
+        patch.setattr(writing, "update_lock", lambda *given: updates.pop(0)(*given))
         with pytest.raises(ZeroDivisionError):
             files.fill()
     files.write({"steps": ["X2", "A", "B"]})

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from glossline_cli.files.columns import usual_case
 from glossline_cli.locales.formats.android.text import (
@@ -42,6 +42,7 @@ from glossline_cli.locales.formats.xml_syntax import (
     quote,
 )
 
+_EMPTY_FILE = '<?xml version="1.0" encoding="utf-8"?>\n<resources>\n</resources>\n'
 _KINDS = ("string", "plurals", "string-array")
 _COPIED = ("name", "product", "formatted")  # the attributes that a new resource gets
 _HAS_TEXTS = re.compile(rb"<(?:string|plurals)")
@@ -141,8 +142,7 @@ def _value(element: Element | None) -> str | None:
     return non_blank(read_text(element)) or EMPTY
 
 
-@dataclass(frozen=True, slots=True)
-class _ResourceText:
+class _ResourceText(NamedTuple):
     """A string, or an item of a plural or an array."""
 
     key: str
@@ -154,7 +154,8 @@ class _ResourceText:
 class AndroidCatalog(Catalog):
     def __init__(self, source: XmlFile, target: TargetFile) -> None:
         self.source, self.languages = source, (target.source_language, target.language)
-        self.target = _parse(target.path, target.data if target.data.strip() else _empty(source))
+        empty = _EMPTY_FILE.replace("\n", newline_of(source.text)).encode()
+        self.target = _parse(target.path, target.data if target.data.strip() else empty)
         self.newline = newline_of(self.target.text)
         self.originals, self.existing = _resources(source), _resources(self.target)
         self.messages = []
@@ -166,7 +167,7 @@ class AndroidCatalog(Catalog):
                     self._add(key, original, self.existing.get(key))
 
     def _add(self, key: str, original: Element, existing: Element | None) -> None:
-        self.texts[key] = list(self._texts(key, original, existing))
+        self.texts[key] = list(self._texts(key))
         for text in self.texts[key]:
             source = text.plural.source if text.plural else read_text(text.source)
             is_verbatim = not _is_text(text.source)
@@ -193,9 +194,8 @@ class AndroidCatalog(Catalog):
                 )
             )
 
-    def _texts(
-        self, key: str, original: Element, existing: Element | None
-    ) -> Iterator[_ResourceText]:
+    def _texts(self, key: str) -> Iterator[_ResourceText]:
+        original, existing = self.originals[key], self.existing.get(key)
         items = original.children("item")
         translated = existing.children("item") if existing else []
         if original.name == "string":
@@ -234,18 +234,18 @@ class AndroidCatalog(Catalog):
         previous: Element | None = None
         first = next(iter(root.children()), None)
         gap = self._gap(self.target, first) if first else None
-        for key, original in self.originals.items():
-            existing, parts = self.existing.get(key), self.texts.get(key, [])
+        for key in self.originals:
+            existing = self.existing.get(key)
             previous = existing or previous
-            if not any(text.key in texts for text in parts):
+            if not any(text.key in texts for text in self.texts.get(key, [])):
                 continue
             if existing:
-                edits += self._refill(existing, parts, texts)
+                edits += self._refill(key, texts)
             elif previous:
-                markup = self._new_resource(original, parts, texts, gap)
+                markup = self._new_resource(key, texts, gap)
                 edits.append(self.target.insert_after(previous, markup))
             else:
-                appended.append(self._new_resource(original, parts, texts, gap))
+                appended.append(self._new_resource(key, texts, gap))
         if appended:
             edits.append(self.target.append_to(root, "".join(appended), self.newline))
         return splice(self.target.text, [*self._namespaces(edits), *edits])
@@ -262,13 +262,8 @@ class AndroidCatalog(Catalog):
         """The line break and indentation before an element, with the target's line ending."""
         return self.newline + file.gap(element).lstrip("\r\n")
 
-    def _new_resource(
-        self,
-        original: Element,
-        parts: list[_ResourceText],
-        texts: Mapping[str, str],
-        gap: str | None,
-    ) -> str:
+    def _new_resource(self, key: str, texts: Mapping[str, str], gap: str | None) -> str:
+        original, parts = self.originals[key], self.texts[key]
         gap = gap or self._gap(self.source, original)
         copied = {name: text for name, text in original.attributes.items() if name in _COPIED}
         if original.name == "string" and needs_unformatted(texts[parts[0].key]):
@@ -290,14 +285,13 @@ class AndroidCatalog(Catalog):
             return write_text(texts[text.key], text.source)
         return self.source.inner(text.source)
 
-    def _refill(
-        self, existing: Element, parts: list[_ResourceText], texts: Mapping[str, str]
-    ) -> Iterator[TextEdit]:
+    def _refill(self, key: str, texts: Mapping[str, str]) -> Iterator[TextEdit]:
         """The edits for a resource that the target has. Missing items go in the source's order."""
+        existing = self.existing[key]
         first = existing.child("item")
         gap = self.target.gap(first) if first else _deeper(self._gap(self.target, existing))
         waiting: list[str] = []  # new items, which go before the next one that the target has
-        for text in parts:
+        for text in self.texts[key]:
             if not text.target:
                 waiting.append(self._item(text, texts))
                 continue
@@ -326,11 +320,6 @@ def _items(file: XmlFile, array: Element) -> list[ListItem]:
         blank = "<item/>" if value and value.strip() else file.written(item)
         items.append(ListItem(start, end, {"": value} if value else {}, blank))
     return items
-
-
-def _empty(source: XmlFile) -> bytes:
-    lines = ['<?xml version="1.0" encoding="utf-8"?>', "<resources>", "</resources>", ""]
-    return newline_of(source.text).join(lines).encode()
 
 
 def _context(resource: Element, text: _ResourceText) -> str | None:

@@ -3,9 +3,9 @@
 import codecs
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from glossline_cli.files.columns import usual_case
 from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
@@ -41,8 +41,7 @@ _ESCAPED = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\
 _NO_NOTE = "No comment provided by engineer."
 
 
-@dataclass(frozen=True, slots=True)
-class _StringsEntry:
+class _StringsEntry(NamedTuple):
     match: re.Match[str]
     line: int
     text: str
@@ -56,8 +55,7 @@ class _StringsEntry:
         return " ".join(text.replace(_NO_NOTE, "").split())
 
 
-@dataclass(frozen=True, slots=True)
-class _StringsFile:
+class _StringsFile(NamedTuple):
     text: str
     encoding: str
     entries: dict[str, _StringsEntry]
@@ -102,16 +100,13 @@ def _parse(path: Path, data: bytes) -> _StringsFile:
         if not (match := _ENTRY.match(text, between.end())):
             raise malformed(path, line, 'this is not "key" = "text"; check its quotes and its ;')
         gap = between[0]
-        above = [note[0] for note in _COMMENTS.finditer(gap) if _is_just_above(gap, note.end())]
+        notes = _COMMENTS.finditer(gap)
+        above = [note[0] for note in notes if _AT_MOST_ONE_LINE_BREAK.fullmatch(gap, note.end())]
         is_spaced = position == 0 or bool(_BLANK_LINE.match(gap))
         value = _unquote(match["value"] or match["key"])
         key = _unquote(match["key"])
         entries[key] = _StringsEntry(match, line, value, "".join(above), is_spaced)
         position, line = match.end(), line + match[0].count("\n")
-
-
-def _is_just_above(gap: str, comment_end: int) -> bool:
-    return bool(_AT_MOST_ONE_LINE_BREAK.fullmatch(gap, comment_end))
 
 
 def _unquote(string: str) -> str:

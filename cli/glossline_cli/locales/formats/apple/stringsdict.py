@@ -14,7 +14,7 @@ from glossline_cli.locales.formats.file_text import (
     splice,
 )
 from glossline_cli.locales.formats.notes import context
-from glossline_cli.locales.formats.plurals import Plural, plurals_for
+from glossline_cli.locales.formats.plurals import plurals_for
 from glossline_cli.locales.formats.xml_syntax import (
     Element,
     XmlFile,
@@ -62,46 +62,35 @@ class StringsdictCatalog(Catalog):
             originals, translations = _members(entry), _members(existing.get(key))
             # A translator may divide a sentence into other variables, which have no source.
             adds_a_variable = translations.keys() - originals.keys()
-            if not adds_a_variable and not _drops_a_variable(translations, originals):
-                self._add((key,), entry, existing.get(key), originals.get(_SENTENCE))
+            sentence, lacking = _sentence(translations), originals.keys() - translations.keys()
+            drops_a_variable = sentence and any(name not in sentence for name in lacking)
+            if not adds_a_variable and not drops_a_variable:
+                self._add((key,), entry, existing.get(key), _sentence(originals))
 
-    def _add(
-        self, path: _Path, source: Element, target: Element | None, sentence: Element | None
-    ) -> None:
+    def _add(self, path: _Path, source: Element, target: Element | None, sentence: str) -> None:
         """Note what the target should have for an entry's <dict>, or for a variable's within it."""
         members, existing = _members(source), _members(target)
         forms = {name: members[name].text for name in PLURAL_CATEGORIES if name in members}
-        for name, member in members.items():
-            if member.name == "dict":
-                self._add((*path, name), member, existing.get(name), sentence)
-            elif name in _SETTINGS or not member.text.strip():
-                self.wanted[*path, name] = member.text
-            elif name not in forms:
-                self._add_text((*path, name), member.text, existing.get(name))
-        for plural in plurals_for(forms, *self.languages):
-            name = plural.form.category
-            within = sentence.text if sentence else ""
-            note = f"It replaces %#@{path[-1]}@ in: {within}"
-            self._add_text((*path, name), plural.source, existing.get(name), note, plural)
-
-    def _add_text(
-        self,
-        path: _Path,
-        text: str,
-        existing: Element | None,
-        note: str | None = None,
-        plural: Plural | None = None,
-    ) -> None:
-        self.wanted[path] = message = CatalogMessage(
-            key="/".join(name for name in path if name != _SENTENCE),
-            group=path[0],
-            source=text,
-            context=context(f"Key: {path[0]}", note, plural),
-            value=non_blank(existing.text) if existing else None,
-            line=(existing or self.top).line,
-            plural=plural,
-        )
-        self.messages.append(message)
+        plurals = {plural.form.category: plural for plural in plurals_for(forms, *self.languages)}
+        for name in [*(name for name in members if name not in forms), *plurals]:
+            plural, translation = plurals.get(name), existing.get(name)
+            text = plural.source if plural else members[name].text
+            if not plural and members[name].name == "dict":
+                self._add((*path, name), members[name], translation, sentence)
+            elif name in _SETTINGS or not text.strip():
+                self.wanted[*path, name] = text
+            else:
+                note = f"It replaces %#@{path[-1]}@ in: {sentence}" if plural else None
+                self.wanted[*path, name] = message = CatalogMessage(
+                    key="/".join(part for part in (*path, name) if part != _SENTENCE),
+                    group=path[0],
+                    source=text,
+                    context=context(f"Key: {path[0]}", note, plural),
+                    value=non_blank(translation.text) if translation else None,
+                    line=(translation or self.top).line,
+                    plural=plural,
+                )
+                self.messages.append(message)
 
     def fault(self, message: CatalogMessage, text: str) -> str | None:
         return markup_fault(escape(text), text, lambda element: element.text)
@@ -147,7 +136,5 @@ class StringsdictCatalog(Catalog):
         )
 
 
-def _drops_a_variable(target: Mapping[str, Element], source: Mapping[str, Element]) -> bool:
-    """Whether the target's sentence does without a variable that the source has."""
-    sentence = target[_SENTENCE].text if _SENTENCE in target else ""
-    return bool(sentence) and any(name not in sentence for name in source.keys() - target.keys())
+def _sentence(entry: Mapping[str, Element]) -> str:
+    return entry[_SENTENCE].text if _SENTENCE in entry else ""

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from glossline.text.languages import parse_language
 from glossline_cli.locales.formats.apple.strings import apple_tag
@@ -32,7 +31,9 @@ _Path = tuple[str, ...]
 def read_xcstrings(path: Path, data: bytes) -> ParsedFile:
     file = _parse(path, data)
     source_language = file.root.string("sourceLanguage") or ""
-    languages = tuple(name for name in _languages(file) if name != source_language)
+    entries = _members(file.root, "strings").values()
+    names = {name for entry in entries for name in _members(entry, "localizations")}
+    languages = tuple(sorted(filter(tag_of, names - {source_language})))
     spell = partial(_spelling, (source_language, *languages))
     catalog = partial(XcstringsCatalog, file, data, spell)
     return ParsedFile(catalog, source_language, languages, spell=spell, falls_back=False)
@@ -50,12 +51,6 @@ def _members(node: JsonNode | None, *path: str) -> dict[str, JsonNode]:
     for key in path:
         node = node.children.get(key) if node else None
     return node.children if node and node.kind == OBJECT else {}
-
-
-def _languages(file: JsonFile) -> list[str]:
-    entries = _members(file.root, "strings").values()
-    names = {name for entry in entries for name in _members(entry, "localizations")}
-    return sorted(filter(tag_of, names))
 
 
 def _spelling(languages: Sequence[str], tag: str) -> str:
@@ -88,8 +83,7 @@ def _division(node: JsonNode | None) -> dict[str, bool]:
     }
 
 
-@dataclass(frozen=True, slots=True)
-class _Variation:
+class _Variation(NamedTuple):
     path: _Path  # from the localization to the object that has the `stringUnit`
     source: str
     target: JsonNode | None
@@ -165,7 +159,10 @@ class XcstringsCatalog(Catalog):
                 translations = _members(target, "variations", kind)
                 within = (*path, "variations", kind)
                 if kind == "plural":
-                    yield from self._plurals(within, originals, translations, general)
+                    for plural in self._plurals(originals, general):
+                        name = plural.form.category
+                        existing = translations.get(name)
+                        yield _Variation((*within, name), plural.source, existing, plural)
                 else:
                     for case in _members(cases):
                         original, existing = originals.get(case), translations.get(case)
@@ -177,20 +174,10 @@ class XcstringsCatalog(Catalog):
             within = (*path, "substitutions", name)
             yield from self._texts(within, substitution, existing, general=None)
 
-    def _plurals(
-        self,
-        path: _Path,
-        source: dict[str, JsonNode],
-        target: dict[str, JsonNode],
-        general: str | None,
-    ) -> Iterator[_Variation]:
+    def _plurals(self, source: dict[str, JsonNode], general: str | None) -> list[Plural]:
         forms = {name: text for name, node in source.items() if (text := _text(node))}
-        if not (general := forms.get("other") or general):
-            return
-        forms["other"] = general
-        for plural in plurals_for(forms, self.source_language, self.language):
-            name = plural.form.category
-            yield _Variation((*path, name), plural.source, target.get(name), plural)
+        forms.setdefault("other", general or "")
+        return plurals_for(forms, self.source_language, self.language) if forms["other"] else []
 
     def filled(self, texts: Mapping[str, str]) -> str:
         changes: dict[str, Any] = {}  # nested like the file's "strings", with only what is new

@@ -141,6 +141,7 @@ class JsonCatalog(Catalog):
         self.is_arb, self.has_source_keys, self.text_key = is_arb, has_source_keys, text_key
         self.source_language, self.language = file.source_language, file.language
         self.messages = []
+        self._arrays: list[tuple[str, JsonNode, JsonNode]] = []  # those that both files have
         self.elsewhere: dict[str, JsonNode] = {}  # texts that only one of the files has nested
         # In `{"en": {…}}`, the texts start below the root.
         self.source_top, self.target_top = source.root, self.target.root
@@ -152,26 +153,16 @@ class JsonCatalog(Catalog):
             self.target_root_key = shapes.language_root(self.target.root, *languages)
         if self.target_root_key:
             self.target_top = self.target.root.children[self.target_root_key]
-        self.wanted = self._container(
-            self.source_top, self.target_top, path=(), group=None, clash=False
-        )
+        self.wanted = self._container(self.source_top, self.target_top, path=())
         if is_arb and not self.target_top.children:
             locale = WantedJson(TEXT, copy=self.language.replace("-", "_"))
             self.wanted.children = {"@@locale": locale, **self.wanted.children}
 
     def lists(self) -> Iterator[ListPair]:
-        return self._lists(self.source_top, self.target_top, ())
-
-    def _lists(
-        self, source: JsonNode, target: JsonNode, path: tuple[str, ...]
-    ) -> Iterator[ListPair]:
-        if source.kind == target.kind == ARRAY and target.children:
+        for key, source, target in self._arrays:
             gap = self.target.text[target.start + 1 : target.children["0"].start]
             originals, translations = _items(self.source, source), _items(self.target, target)
-            yield ListPair(pointer(path), originals, translations, "," + (gap or self._style.space))
-        for key, child in source.children.items():
-            if child.children and key in target.children:
-                yield from self._lists(child, target.children[key], (*path, key))
+            yield ListPair(key, originals, translations, "," + (gap or self._style.space))
 
     def may_have_dead_keys(self) -> bool:
         """Whether the file has any text besides the translations of the source's messages."""
@@ -184,9 +175,8 @@ class JsonCatalog(Catalog):
         source: JsonNode,
         target: JsonNode | None,
         path: tuple[str, ...],
-        group: str | None,
-        *,
-        clash: bool,
+        group: str | None = None,
+        clash: bool = False,
     ) -> WantedJson:
         """What the target should have for an object or array. Its texts join `messages`.
 
@@ -194,9 +184,10 @@ class JsonCatalog(Catalog):
         `clash`: here or above, the target has another kind of value than the source.
         """
         wanted = WantedJson(source.kind, is_entry=bool(self.text_key) and len(path) == 1)
-        # An array cannot have holes, so it is filled whole.
-        if not group:
-            group = pointer(path) if source.kind == ARRAY else None
+        if source.kind == ARRAY:
+            group = group or pointer(path)  # An array cannot have holes, so it is filled whole.
+            if target and target.kind == ARRAY and target.children:
+                self._arrays.append((pointer(path), source, target))
         for key, node, plural in self._members(source, target):
             if wanted.is_entry and key != self.text_key:
                 # An entry's notes and settings are copied only until it has a translation.
@@ -209,13 +200,14 @@ class JsonCatalog(Catalog):
             existing = self._existing(target, child_path, may_be_elsewhere=may_be_elsewhere)
             clashes = clash or bool(existing and existing.kind != node.kind)
             text = plural.source if plural else node.text
+            # A person may put another kind of value in the place of a number or a boolean.
+            keeps_own = node.kind != TEXT and existing and existing.kind != node.kind
+            is_copy = not text.strip() or node.is_blank or key == "$schema" or keeps_own
             if node.kind in (OBJECT, ARRAY):
                 child = self._container(node, existing, child_path, group, clash=clashes)
             elif not path and shapes.states_language(key, node, self.source_language):
                 child = WantedJson(TEXT, copy=self.language)
-            elif (
-                not text.strip() or node.is_blank or key == "$schema" or _keeps_own(node, existing)
-            ):
+            elif is_copy:
                 child = WantedJson(node.kind, copy=_plain(node))
             else:
                 name = pointer(child_path)
@@ -241,31 +233,19 @@ class JsonCatalog(Catalog):
     ) -> JsonNode | None:
         """What the target already has at this path. A blank counts as nothing."""
         node = parent.children.get(path[-1]) if parent else None
-        if not node and may_be_elsewhere:
-            node = self._find_elsewhere(path)
+        # It may be under another nesting: `"nav.home"` for `"nav": {"home": …}`.
+        if not node and may_be_elsewhere and (node := self._unmatched.get(".".join(path))):
+            self.elsewhere[pointer(path)] = node
         return None if node and node.is_gap else node
 
-    def _members(
-        self, parent: JsonNode, target: JsonNode | None
-    ) -> Iterator[tuple[str, JsonNode, Plural | None]]:
+    def _members(self, parent: JsonNode, target: JsonNode | None) -> list[shapes.Member]:
         """The members that the target should have, which leaves out notes."""
         if self.is_arb:
-            for key, node in parent.children.items():
-                if not key.startswith("@"):
-                    yield key, node, None
-            return
-        for key, node, plural in shapes.members(
-            parent, target, self.source_language, self.language
-        ):
-            if self.has_source_keys or not shapes.is_note(key):
-                yield key, node, plural
-
-    def _find_elsewhere(self, path: tuple[str, ...]) -> JsonNode | None:
-        """The target's text under another nesting: `"nav.home"` for `"nav": {"home": …}`."""
-        node = self._unmatched.get(".".join(path))
-        if node:
-            self.elsewhere[pointer(path)] = node
-        return node
+            return [(key, node, None) for key, node in parent.children.items() if key[:1] != "@"]
+        members = shapes.members(parent, target, self.source_language, self.language)
+        if self.has_source_keys:
+            return list(members)
+        return [(key, node, plural) for key, node, plural in members if not shapes.is_note(key)]
 
     @cached_property
     def _style(self) -> Style:
@@ -274,8 +254,6 @@ class JsonCatalog(Catalog):
     @cached_property
     def _unmatched(self) -> dict[str, JsonNode]:
         """The target's texts at places that the source lacks, by their dotted keys."""
-        if not self.target_top.children:
-            return {}
         in_source = {path for path, _ in _texts(self.source_top)}
         in_target = _texts(self.target_top)
         return {".".join(path): node for path, node in in_target if path not in in_source}
@@ -311,11 +289,6 @@ class JsonCatalog(Catalog):
             start = self.target_top.lead + len('"')
             edits.append(TextEdit(start, start + len(self.target_root_key), self.language))
         return splice(self.target.text, edits)
-
-
-def _keeps_own(source: JsonNode, target: JsonNode | None) -> bool:
-    """Whether a person has put another kind of value in the place of a number or a boolean."""
-    return source.kind != TEXT and target is not None and target.kind != source.kind
 
 
 def _texts(
@@ -400,13 +373,9 @@ class _JsonWriter:
                 member = self.style.member(key if node.kind == OBJECT else None, value, margin)
                 if previous:
                     yield TextEdit.insert(previous.end, f",{gap}{member}")
-                elif self._is_header(first):
+                elif self.text.startswith('"@@', first.lead):  # ARB's `@@locale` stays first.
                     yield TextEdit.insert(first.end, f",{gap}{member}")
                 else:
                     yield TextEdit.insert(first.lead, f"{member},{gap}")
             elif node.kind == ARRAY:
                 return  # Later items would land in the wrong positions.
-
-    def _is_header(self, member: JsonNode) -> bool:
-        """Whether it is one that stays first, such as ARB's `@@locale`."""
-        return self.text.startswith('"@@', member.lead)

@@ -30,11 +30,12 @@ _OLDER_RULES = {
     "mt": "nplurals=4; plural=n==1 ? 0 : n==0 || n%100>1 && n%100<11 ? 1 : n%100/10==1 ? 2 : 3",
     "sl": "nplurals=4; plural=n%100==1 ? 1 : n%100==2 ? 2 : n%100==3 || n%100==4 ? 3 : 0",
 }
+Member = tuple[str, JsonNode, Plural | None]
 
 
 def members(
     parent: JsonNode, target: JsonNode | None, source_language: str, language: str
-) -> Iterator[tuple[str, JsonNode, Plural | None]]:
+) -> Iterator[Member]:
     """The source's members, with plural forms exchanged for the target language's.
 
     The forms are keys with a suffix, as in `files_one`, or else all of an object's keys.

@@ -100,7 +100,9 @@ def _tree(path: Path, text: str) -> JsonNode:
             name = json.loads(key[0]) if key else str(len(parent.children))
             if name in parent.children:
                 raise malformed(path, line, f"the key {name!r} appears twice; keep one")
-            node = _node(token, lead=(key or token).start(), line=line)
+            kind = written[0] if written[0] in (OBJECT, ARRAY, TEXT) else ""
+            value = json.loads(written) if kind == TEXT else written
+            node = JsonNode(kind, (key or token).start(), *token.span(), line, value)
             parent.children[name] = node
             key = None
             if node.kind in (OBJECT, ARRAY):
@@ -108,13 +110,6 @@ def _tree(path: Path, text: str) -> JsonNode:
             if len(stack) > MAX_DEPTH + 1:
                 raise malformed(path, line, TOO_DEEP)
     return holder.children["0"]
-
-
-def _node(token: re.Match[str], lead: int, line: int) -> JsonNode:
-    written = token[0]
-    kind = written[0] if written[0] in (OBJECT, ARRAY, TEXT) else ""
-    text = json.loads(written) if kind == TEXT else written
-    return JsonNode(kind, lead, token.start(), token.end(), line, text)
 
 
 class RawJson(str):

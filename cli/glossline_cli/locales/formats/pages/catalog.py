@@ -57,9 +57,8 @@ class PageCatalog(Catalog):
         self.is_mdx = path.suffix.lower() == ".mdx" or "docusaurus-plugin" in str(file.path)
         self.context = f"Page: {path.name}"
         self.text, source = _normalized(existing), _normalized(written)
-        self.source = _edited(
-            source, *_new_language(source, file), *_new_paths(source, path.parent, file.path.parent)
-        )
+        new_paths = _new_paths(source, path.parent, file.path.parent)
+        self.source = _edited(source, *_new_language(source, file), *new_paths)
         self.linked = links.own_links(self.source)
         """The addresses of headings that the translation must keep."""
         self.pairs: Sequence[ParagraphPair] = ()

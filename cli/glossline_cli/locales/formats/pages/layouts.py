@@ -18,7 +18,7 @@ from glossline_cli.locales.formats.layouts import (
 
 SUFFIXES = (".md", ".mdx", ".markdown")
 MAX_FOLDERS = 10  # how far above a page its site may begin
-SAMPLE_PAGES = 20
+SAMPLE_PAGES, SAME_NAMES_BY_CHANCE = 20, 5
 _DOCUSAURUS = {
     "docs": "docusaurus-plugin-content-docs/current",
     "blog": "docusaurus-plugin-content-blog",
@@ -137,7 +137,8 @@ def _above_language_folders(path: Path) -> Located | None:
 
 
 def _language_folders(folder: Path) -> list[Path]:
-    return [folder / name for name in listing(folder).folders if tag_of(name)]
+    tags = (name for name in listing(folder) if "." not in name and tag_of(name))
+    return [folder / tag for tag in tags if (folder / tag).is_dir()]
 
 
 def _source_folder(folder: Path, likely: str) -> Path:
@@ -147,11 +148,12 @@ def _source_folder(folder: Path, likely: str) -> Path:
 
 
 def _mirrors(folder: Path, source: Path) -> bool:
-    """Whether most of the folder's pages have a source: `ml/` may be about machine learning."""
+    """Whether most of its pages have a source, or several: `ml/` may be about machine learning."""
     pages = (path for path in folder.rglob("*.m*") if is_page(path))
     sample = list(islice(pages, SAMPLE_PAGES))
     with_source = [page for page in sample if (source / page.relative_to(folder)).is_file()]
-    return len(with_source) > len(sample) / 2 or _is_in_lock(folder.parent, f"{folder.name}/")
+    enough = min(len(sample) / 2, SAME_NAMES_BY_CHANCE)
+    return len(with_source) > enough or _is_in_lock(folder.parent, f"{folder.name}/")
 
 
 def _is_in_lock(folder: Path, start: str) -> bool:

@@ -114,10 +114,7 @@ def broken(fragments: Set[str], source: str, translation: str) -> dict[str, int]
     for name in sorted(fragments):
         start = _heading_starts(source).get(_letters(name))
         has_anchor = re.search(rf'(?:id="|name="|\{{ ?#){name}["}} ]', translation)  # or `{#name}`
-        if (
-            start is not None
-            and not has_anchor
-            and _letters(name) not in _heading_starts(translation)
-        ):
+        has_heading = _letters(name) in _heading_starts(translation)
+        if start is not None and not has_anchor and not has_heading:
             lost[name] = start
     return lost

@@ -5,7 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from babel.messages.plurals import get_plural
+
 from glossline.errors import Finding
+from glossline.text.locales import locale_of
+from glossline.text.lookups import grouped
 from glossline_cli.files.disk import BOM
 from glossline_cli.locales.formats.catalog import (
     Catalog,
@@ -24,12 +28,7 @@ from glossline_cli.locales.formats.layouts import (
     template_layout,
 )
 from glossline_cli.locales.formats.notes import context
-from glossline_cli.locales.formats.plurals import (
-    Plural,
-    PluralForm,
-    gettext_forms,
-    plural_forms_header,
-)
+from glossline_cli.locales.formats.plurals import Plural, PluralForm, gettext_forms
 from glossline_cli.locales.formats.po.syntax import (
     WIDTH,
     PoEntry,
@@ -86,14 +85,17 @@ class _Msgstr:
 class PoCatalog(Catalog):
     def __init__(self, source: PoFile, file: TargetFile, *, source_has_texts: bool) -> None:
         """`source_has_texts`: the source's msgstr is the text, where its msgid is only a key."""
-        target, language = parse_po(file.path, file.data), file.language
+        is_ended = not file.data or file.data.endswith(b"\n")  # New entries need a whole last line.
+        self.ending = "" if is_ended else newline_of(file.data.decode("latin-1"))
+        target, language = parse_po(file.path, file.data + self.ending.encode()), file.language
         self.source, self.target, self.language = source, target, language
         self.encoding, self.fuzzy = target.encoding, file.fuzzy
         self.source_has_texts = source_has_texts
         declared = target.setting("Plural-Forms")
         # A template has only a blank to fill in: `nplurals=INTEGER`.
         self.declares_plurals = bool(declared) and "INTEGER" not in declared
-        self.plural_forms = declared if self.declares_plurals else plural_forms_header(language)
+        self.usual_forms = str(get_plural(locale_of(language)))
+        self.plural_forms = declared if self.declares_plurals else self.usual_forms
         self.messages = []
         self.msgstrs: dict[str, _Msgstr] = {}
         originals = {entry.identity: entry for entry in source.entries if not entry.obsolete}
@@ -109,7 +111,7 @@ class PoCatalog(Catalog):
             return gettext_forms(self.plural_forms, self.language)
         except ValueError as error:
             line = self.target.header.line if self.target.header else 1
-            fix = f'write "{plural_forms_header(self.language)}"'
+            fix = f'write "{self.usual_forms}"'
             raise malformed(self.target.path, line, f"Plural-Forms is not valid; {fix}") from error
 
     def _add(self, original: PoEntry, existing: PoEntry | None) -> None:
@@ -170,10 +172,7 @@ class PoCatalog(Catalog):
         return "its % directives differ from the source's, which msgfmt refuses"
 
     def filled(self, texts: Mapping[str, str]) -> str:
-        groups: dict[str, list[CatalogMessage]] = {}
-        for message in self.messages:
-            if message.key in texts:
-                groups.setdefault(message.group, []).append(message)
+        groups = grouped((one.group, one) for one in self.messages if one.key in texts)
         text = self.target.text
         example = text if self.target.entries else self.source.text  # whose style is followed
         wrap = not _UNWRAPPED_LINE.search(example)
@@ -194,9 +193,8 @@ class PoCatalog(Catalog):
             else:
                 edits += _refill(first.entry, strings, wrap=wrap, fuzzy=self.fuzzy)
         newline = newline_of(example)
-        edits = [*_last_line_break(text, edits), *edits]
         edits = [edit._replace(text=edit.text.replace("\n", newline)) for edit in edits]
-        return splice(text, edits)
+        return splice(text, edits).removesuffix(self.ending)
 
     def _header(self, *, has_plurals: bool, wrap: bool) -> Iterator[TextEdit]:
         """A header for a file without one, or the settings that the new entries depend on."""
@@ -228,15 +226,6 @@ class PoCatalog(Catalog):
             start = len(self.target.text) - len(self.target.text.lstrip(BOM))
             blank_line = "\n" if self.target.text.strip() else ""
             yield TextEdit.insert(start, 'msgid ""\n' + statement + blank_line)
-
-
-def _last_line_break(text: str, edits: list[TextEdit]) -> Iterator[TextEdit]:
-    """Appending to a file whose last line has no line break must add one first."""
-    size = len(text)
-    appends = any(edit.start == size for edit in edits)
-    rewrites_last_line = any(edit.start < size and edit.end == size for edit in edits)
-    if text and not text.endswith("\n") and appends and not rewrites_last_line:
-        yield TextEdit.insert(size, "\n")
 
 
 def _arguments(text: str) -> set[tuple[str, str | None]]:

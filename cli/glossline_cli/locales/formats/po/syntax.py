@@ -12,6 +12,8 @@ from glossline_cli.locales.formats.file_text import decode, malformed
 
 WIDTH = 79
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
+# As many words as fit between two quotes, or else one long word.
+_WRAPPED_LINE = re.compile(rf".{{1,{WIDTH - 2}}}(?:$|(?<= ))|[^ \n]+ ?", re.MULTILINE)
 QUOTED = r'"((?:[^"\\]++|\\.)*+)"'
 # `msgid "text"`, or a line of only strings, which continues the statement above it.
 STATEMENT = re.compile(
@@ -137,17 +139,5 @@ def write_statement(keyword: str, text: str, *, wrap: bool) -> str:
     whole = f'{keyword} "{"".join(paragraphs)}"'
     if len(paragraphs) <= 1 and (not wrap or len(whole) <= WIDTH):
         return whole + "\n"
-    lines = paragraphs
-    if wrap:
-        lines = [line for paragraph in paragraphs for line in _wrapped(paragraph)]
+    lines = _WRAPPED_LINE.findall("\n".join(paragraphs)) if wrap else paragraphs
     return f'{keyword} ""\n' + "".join(f'"{line}"\n' for line in lines)
-
-
-def _wrapped(text: str) -> Iterator[str]:
-    line = ""
-    for word in re.findall(r"[^ ]+ *| +", text):
-        if line and len(line) + len(word) > WIDTH - len('""'):
-            yield line
-            line = ""
-        line += word
-    yield line

@@ -1,10 +1,10 @@
 """XLIFF 1.2 and 2.0, as Angular, Symfony, Xcode and translation tools write them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
+from typing import NamedTuple
 
 from glossline_cli.files.columns import usual_case
 from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
@@ -40,8 +40,7 @@ def read_xliff(path: Path, data: bytes) -> ParsedFile:
     return ParsedFile(catalog, source.source_language, languages, falls_back=source.is_symfony)
 
 
-@dataclass(frozen=True, slots=True)
-class _Destination:
+class _Destination(NamedTuple):
     """Where a message's translation goes."""
 
     segment: Element  # in the target, or in the source if the target lacks the unit
@@ -79,14 +78,10 @@ class XliffCatalog(Catalog):
         """Add a message for each of a unit's segments."""
         file = self.source.xml
         # Each version has inline codes of its own, and a translator's tool may divide a text.
-        has_other_codes = self.is_converted and any(
-            source_of(one).children() for one in original.segments
-        )
-        if (
-            existing
-            and self.target
-            and (has_other_codes or len(existing.segments) != len(original.segments))
-        ):
+        has_codes = any(source_of(segment).children() for segment in original.segments)
+        has_other_codes = self.is_converted and has_codes
+        is_divided = existing and len(existing.segments) != len(original.segments)
+        if existing and self.target and (has_other_codes or is_divided):
             original, file = existing, self.target.xml
         name = original.name(is_symfony=self.source.is_symfony)
         max_length = _max_length(original.element)
@@ -106,6 +101,7 @@ class XliffCatalog(Catalog):
             translation = translation_of(segment) if existing else None
             signed_off = bool(existing) and is_signed_off(segment)
             value = read_text(translation) if translation else None
+            is_left_empty = signed_off and segment.child("target") and not is_outdated
             obstacle = _OUTDATED if translation and is_outdated else None
             self.messages.append(
                 CatalogMessage(
@@ -113,12 +109,7 @@ class XliffCatalog(Catalog):
                     group=group,
                     source=text,
                     context=_context(original, name, wording),
-                    value=value
-                    or (
-                        EMPTY
-                        if signed_off and segment.child("target") and not is_outdated
-                        else None
-                    ),
+                    value=value or (EMPTY if is_left_empty else None),
                     line=(translation or segment).line if existing else 1,
                     fuzzy=bool(translation and is_outdated),
                     obstacle=_OTHER_CODES if has_other_codes and not existing else obstacle,
@@ -146,7 +137,10 @@ class XliffCatalog(Catalog):
     def _merge(self, target: XliffFile, texts: Mapping[str, str]) -> list[TextEdit]:
         """The edits for a target that exists. New units go in the source's order."""
         xml = target.xml
-        edits = self._language_edits(target)
+        attribute = target.language_attribute
+        holders = [xml.root] if target.is_version_2 else target.files
+        lacking = (holder for holder in holders if not holder.attributes.get(attribute))
+        edits = [holder.set_attribute(attribute, self.language) for holder in lacking]
         files = {file_name(file): file for file in target.files}
         appended: dict[Element, list[str]] = {}  # the markup to add at the end of each parent
         ids = {(key.file, unit.element.attributes.get("id")) for key, unit in target.units.items()}
@@ -170,13 +164,6 @@ class XliffCatalog(Catalog):
         for parent, parts in appended.items():
             edits.append(xml.append_to(parent, "".join(parts), self.newline))
         return edits
-
-    def _language_edits(self, target: XliffFile) -> list[TextEdit]:
-        """The edits that state the target's language wherever it is not yet stated."""
-        attribute = target.language_attribute
-        holders = [target.xml.root] if target.is_version_2 else target.files
-        lacking = (holder for holder in holders if not holder.attributes.get(attribute))
-        return [holder.set_attribute(attribute, self.language) for holder in lacking]
 
     def _missing_files(
         self, existing: Mapping[str, Element], texts: Mapping[str, str]
@@ -254,9 +241,7 @@ def _words(element: Element) -> list[str]:
 
 
 def _removals(elements: Iterable[Element], xml: XmlFile) -> list[TextEdit]:
-    return [
-        TextEdit(element.start - len(xml.gap(element)), element.end, "") for element in elements
-    ]
+    return [TextEdit(old.start - len(xml.gap(old)), old.end, "") for old in elements]
 
 
 def _unique_id(unit: Element, file: str, taken: set[tuple[str, str | None]]) -> list[TextEdit]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,10 +13,11 @@ from glossline_cli.locales.formats.xml_syntax import Element, parse_xml, quote
 _UNTRANSLATED_STATES = ("new", "needs-translation", "initial")
 # By version, the states that only a person gives a text. Glossline's own is `translated` in 2.0.
 _SIGNED_OFF = {"target": ("translated", "signed-off", "final"), "segment": ("reviewed", "final")}
+_UNIT_1 = "<trans-unit id={id} resname={name}>{inner}</trans-unit>"
+_UNIT_2 = "<unit id={id} name={name}><segment>{inner}</segment></unit>"
 
 
-@dataclass(frozen=True, slots=True)
-class XliffUnit:
+class XliffUnit(NamedTuple):
     element: Element  # <trans-unit>, or 2.0's <unit>
     file: Element
     is_translatable: bool
@@ -70,18 +70,14 @@ class XliffFile:
         return "trgLang" if self.is_version_2 else "target-language"
 
 
-def units_in(file: Element) -> Iterator[XliffUnit]:
-    return _units(file, file, is_translatable=True)
-
-
-def _units(parent: Element, file: Element, *, is_translatable: bool) -> Iterator[XliffUnit]:
+def units_in(file: Element, group: Element | None = None, flag: str = "yes") -> Iterator[XliffUnit]:
     """`translate="no"` on a group or a file holds for its units, unless they say otherwise."""
-    if "translate" in parent.attributes:
-        is_translatable = parent.attributes["translate"] != "no"
+    parent = group or file
+    flag = parent.attributes.get("translate", flag)
     if parent.name in ("trans-unit", "unit"):
-        yield XliffUnit(parent, file, is_translatable)
+        yield XliffUnit(parent, file, is_translatable=flag != "no")
     for child in parent.children("body", "group", "trans-unit", "unit"):
-        yield from _units(child, file, is_translatable=is_translatable)
+        yield from units_in(file, child, flag)
 
 
 def _is_symfony(file: Element) -> bool:
@@ -108,21 +104,15 @@ def in_other_version(source: XliffFile) -> XliffFile:
     """The source's units as 2.0 if it is 1.2, and the reverse. Inline codes stay as they are."""
     xml, gap = source.xml, "\n      "
     markup = f'<xliff version="{"1.2" if source.is_version_2 else "2.0"}">'
+    template = _UNIT_1 if source.is_version_2 else _UNIT_2
     for file in source.files:
         markup += f"<file id={quote(file_name(file))}>"
         for unit in (unit for unit in units_in(file) if unit.is_translatable):
             name = unit.name(is_symfony=source.is_symfony)
             pairs = [part for one in unit.segments for part in one.children("source", "target")]
             inner = "".join(f"{gap}  {xml.written(part)}" for part in pairs)
-            start = f"id={quote(unit.element.attributes.get('id', ''))}"
-            if source.is_version_2:
-                markup += (
-                    f"{gap}<trans-unit {start} resname={quote(name)}>{inner}{gap}</trans-unit>"
-                )
-            else:
-                markup += (
-                    f"{gap}<unit {start} name={quote(name)}><segment>{inner}{gap}</segment></unit>"
-                )
+            its_id = quote(unit.element.attributes.get("id", ""))
+            markup += gap + template.format(id=its_id, name=quote(name), inner=inner + gap)
         markup += "</file>"
     converted = XliffFile(xml.path, f"{markup}</xliff>".encode(), source)
     converted.language = source.language

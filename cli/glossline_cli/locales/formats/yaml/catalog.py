@@ -32,7 +32,6 @@ from glossline_cli.locales.formats.yaml.syntax import (
 from glossline_cli.locales.formats.yaml.writing import WantedYaml, YamlWriter, flow
 
 COUNT = re.compile(r"(?:%\{|%<|\{\{)count[}>]")  # %{count}, %<count>d or {{count}}
-_ARGUMENT = re.compile(r"%\{(\w++)\}")
 _NO_WORDS = (Kind.SYMBOL, Kind.CONSTANT)
 _LEAVES = (Kind.TEXT, *_NO_WORDS)
 SHARED = "its parent is an alias; add the text where the anchor is"
@@ -68,6 +67,7 @@ class _Position:
     obstacle: str | None = None
     is_shared: bool = False  # reached through an alias, so that an edit would change other keys
     is_kept: bool = False  # the source's value is copied here, and not translated
+    notes: tuple[str, ...] = ()  # the source's comments on it
 
     def child(self, name: str) -> "_Position":
         """The position of a member. One that an alias or `<<` gives cannot be written to."""
@@ -126,24 +126,23 @@ class YamlCatalog(Catalog):
         notes = self.source.comments(member, column)
         if _SETTINGS.fullmatch(pointer(position.path)):
             return None
-        if forbids_translation(notes):
-            position = replace(position, is_kept=True)
+        is_kept = position.is_kept or forbids_translation(notes)
+        position = replace(position, notes=tuple(notes), is_kept=is_kept)
         if existing and existing.kind in _NO_WORDS and existing.kind is not node.kind:
             return WantedYaml(key, node)  # A person chose that value, so it gets no message.
-        if node.kind in _NO_WORDS:
-            has_other_kind = existing and existing.kind not in (node.kind, Kind.BLANK)
-            if not has_other_kind:
-                return self._text(key, node, replace(position, is_kept=True), notes)
+        has_other_kind = existing and existing.kind not in (node.kind, Kind.BLANK)
+        if node.kind in _NO_WORDS and not has_other_kind:
+            return self._text(key, node, replace(position, is_kept=True))
         if node.kind is Kind.TEXT and node.text.strip():
             # Rails lets a translation have plural forms where its source has none.
             if existing and not position.is_kept and _plural_texts(existing):
-                return self._plural(key, node, {"other": node.text}, position, notes)
-            return self._text(key, node, position, notes)
+                return self._plural(key, node, {"other": node.text}, position)
+            return self._text(key, node, position)
         if not position.is_kept and (texts := _plural_texts(node)):
             if existing and existing.kind is Kind.TEXT:
                 self.flat_plurals.append(pointer(position.path))
-                return self._text(key, node.all_members()["other"].node, position, notes)
-            return self._plural(key, node, texts, position, notes)
+                return self._text(key, node.all_members()["other"].node, position)
+            return self._plural(key, node, texts, position)
         if node.kind in (Kind.MAP, Kind.LIST):
             wanted = self._container(key, node, position)
             # A map of nothing but settings is left out. A list's item stays, to keep its position.
@@ -175,12 +174,7 @@ class YamlCatalog(Catalog):
         return False
 
     def _plural(
-        self,
-        key: str,
-        node: YamlNode,
-        texts: Mapping[str, str],
-        position: _Position,
-        notes: list[str],
+        self, key: str, node: YamlNode, texts: Mapping[str, str], position: _Position
     ) -> WantedYaml:
         """The forms that Rails needs or the target has, and the map's other members."""
         position = _grouped(_expecting(Kind.MAP, position))
@@ -194,7 +188,8 @@ class YamlCatalog(Catalog):
                 original = members.get(name) or members.get("other")
                 own_notes = self.source.comments(original, node.column) if original else []
                 example = original.node if original else node
-                wanted.children[name] = self._text(name, example, child, notes + own_notes, plural)
+                child = replace(child, notes=(*position.notes, *own_notes))
+                wanted.children[name] = self._text(name, example, child, plural)
         for name, member in members.items():
             if name in PLURAL_CATEGORIES:
                 continue
@@ -203,12 +198,7 @@ class YamlCatalog(Catalog):
         return wanted
 
     def _text(
-        self,
-        key: str,
-        node: YamlNode,
-        position: _Position,
-        notes: list[str],
-        plural: Plural | None = None,
+        self, key: str, node: YamlNode, position: _Position, plural: Plural | None = None
     ) -> WantedYaml:
         """Add a text's message. A text that the target takes from an alias is a person's."""
         if self._is_repeated(node, position):
@@ -217,33 +207,22 @@ class YamlCatalog(Catalog):
         existing = position.node
         value = existing.text if existing and existing.kind is node.kind else None
         name = pointer(position.path)
+        is_reused = bool(existing and existing.anchor and not node.anchor)
         message = CatalogMessage(
             key=name,
             group=position.group or name,
             source=plural.source if plural else node.text,
-            context=comment_context(".".join(position.path), notes, plural),
+            context=comment_context(".".join(position.path), position.notes, plural),
             value=value,
             line=position.line,
             plural=plural,
             obstacle=position.obstacle,
-            is_adaptable=_is_adapted(name, node.text, value or ""),
+            is_adaptable=name.startswith(("date/formats/", "time/formats/")),
             is_verbatim=position.is_kept,
-            # Whoever uses a text for other keys too has taken it over.
-            is_signed_off=position.is_shared
-            or bool(existing and existing.anchor and not node.anchor),
+            is_signed_off=position.is_shared or is_reused,  # Whoever reuses a text takes it over.
         )
         self.messages.append(message)
         return WantedYaml(key, node, message_key=name)
-
-
-def _is_adapted(key: str, source: str, value: str) -> bool:
-    """Whether a person's text departs from its source in a way that is usual in Rails."""
-    if re.match("(?:date|time)/formats/", key):
-        return True
-    # Rails gives these arguments to every error message.
-    added = set(_ARGUMENT.findall(value)) - set(_ARGUMENT.findall(source))
-    is_error = re.match("(?:active(?:record|model)/)?errors/", key)
-    return bool(is_error and added and added <= {"attribute", "model", "value"})
 
 
 def _expecting(kind: Kind, position: _Position) -> _Position:

@@ -1,1 +1,0 @@
-"""Java's resource bundles."""
