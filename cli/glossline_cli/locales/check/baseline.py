@@ -9,8 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 from glossline.checks.verdicts import Verdict
 from glossline.errors import Invalid
 from glossline_cli.files.disk import atomic_write
-from glossline_cli.locales.check.checking import Checked
-from glossline_cli.locales.formats.file_text import read_bytes
+
+from ..formats.file_text import read_bytes
+from .checking import Checked
 
 
 class Baseline:

@@ -10,10 +10,11 @@ from pathlib import Path
 from glossline.checks.verdicts import Verdict
 from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding, Invalid
-from glossline_cli.locales.check.baseline import Baseline
-from glossline_cli.locales.check.checking import Checked
-from glossline_cli.locales.formats.layouts import is_language
 from glossline_cli.terminal import console
+
+from ..formats.layouts import is_language
+from .baseline import Baseline
+from .checking import Checked
 
 _MOST_SHOWN = 100  # texts with findings, and as many with doubts
 _JSON_KEYS = ("location", "language", "source", "target")

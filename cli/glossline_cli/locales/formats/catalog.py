@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 from glossline.errors import Finding
 from glossline.text.formats import Format as Markup
-from glossline_cli.locales.formats.layouts import Located, Naming
-from glossline_cli.locales.formats.plurals import Plural
+
+from .layouts import Located, Naming
+from .plurals import Plural
 
 OTHER_SHAPE = "it has another shape than the source; make both a text, a list or an object"
 

@@ -12,14 +12,8 @@ from typing import NoReturn
 from xml.parsers import expat
 
 from glossline.errors import Invalid
-from glossline_cli.locales.formats.file_text import (
-    MAX_DEPTH,
-    TOO_DEEP,
-    TextEdit,
-    decode,
-    malformed,
-    splice,
-)
+
+from .file_text import MAX_DEPTH, TOO_DEEP, TextEdit, decode, malformed, splice
 
 MAX_ENTITY_CHARACTERS = 1000
 MAX_EXPANSION = 10

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from glossline.errors import Invalid
-from glossline_cli.locales.formats.catalog import (
+
+from ..catalog import (
     OTHER_SHAPE,
     Catalog,
     CatalogMessage,
@@ -17,29 +18,12 @@ from glossline_cli.locales.formats.catalog import (
     TargetFile,
     pointer,
 )
-from glossline_cli.locales.formats.file_text import TextEdit, malformed, read_bytes, splice
-from glossline_cli.locales.formats.json import shapes
-from glossline_cli.locales.formats.json.syntax import (
-    ARRAY,
-    OBJECT,
-    TEXT,
-    JsonFile,
-    JsonNode,
-    RawJson,
-    Style,
-    parse_document,
-)
-from glossline_cli.locales.formats.layouts import (
-    PLAIN,
-    POSIX,
-    Layout,
-    Located,
-    Naming,
-    is_language,
-    tag_of,
-)
-from glossline_cli.locales.formats.notes import context
-from glossline_cli.locales.formats.plurals import Plural
+from ..file_text import TextEdit, malformed, read_bytes, splice
+from ..layouts import PLAIN, POSIX, Layout, Located, Naming, is_language, tag_of
+from ..notes import context
+from ..plurals import Plural
+from . import shapes
+from .syntax import ARRAY, OBJECT, TEXT, JsonFile, JsonNode, RawJson, Style, parse_document
 
 
 def locate(path: Path, likely: str) -> Located | None:

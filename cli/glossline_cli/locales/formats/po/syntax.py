@@ -8,7 +8,8 @@ from pathlib import Path
 import polib
 
 from glossline_cli.files.disk import BOM
-from glossline_cli.locales.formats.file_text import decode, malformed
+
+from ..file_text import decode, malformed
 
 WIDTH = 79
 LINE = re.compile(r"[^\n]*\n|[^\n]+")

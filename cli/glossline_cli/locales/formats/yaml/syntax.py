@@ -14,13 +14,8 @@ from typing import Any
 import yaml
 
 from glossline_cli.files.disk import BOM
-from glossline_cli.locales.formats.file_text import (
-    MAX_DEPTH,
-    TOO_DEEP,
-    decode,
-    malformed,
-    non_blank,
-)
+
+from ..file_text import MAX_DEPTH, TOO_DEEP, decode, malformed, non_blank
 
 MAX_REPEATED = 200_000
 """The values that aliases may repeat in one file. A text counts once for each 100 characters."""
