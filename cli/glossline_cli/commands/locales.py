@@ -56,14 +56,13 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Check translations, with no model. Exits with 1 on a finding; doubts are only shown."""
-    from glossline_cli.locales.check.baseline import Baseline
     from glossline_cli.locales.check.checking import (
         Checked,
         check_jobs,
         check_pairs,
         holds_catalogs,
     )
-    from glossline_cli.locales.check.report import CheckReport
+    from glossline_cli.locales.check.report import Baseline, CheckReport
     from glossline_cli.locales.discovery.project import Project
 
     is_file_of_pairs = path is not None and not holds_catalogs(path, encoding)

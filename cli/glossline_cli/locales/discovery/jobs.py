@@ -1,7 +1,6 @@
 """Finding the source catalogs in a folder or a glob, and the settings that apply to each."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from glossline.config.catalogs import CatalogConfig
 from glossline.config.root import Config
 from glossline.errors import Invalid
 from glossline.text.languages import AUTO
+from glossline.text.lookups import grouped
 
 from ..formats.catalog import CatalogFormat, Holds
 from ..formats.file_text import read_bytes
@@ -160,12 +160,11 @@ def find_jobs(paths: Sequence[Path], settings: CatalogConfig, language: str) -> 
             jobs.append(job)
         covered.update(path.resolve() for path in its_files)
     # A namespace that no language has yet is wanted in the languages of its neighbours.
-    families = {job.path: _family(job, language) for job in jobs}
-    languages: dict[tuple[CatalogFormat, Path], dict[str, None]] = defaultdict(dict)
-    for job in jobs:
-        languages[families[job.path]].update(dict.fromkeys(job.existing))
-    jobs = [replace(job, existing=tuple(languages[families[job.path]])) for job in jobs]
-    return sorted(jobs, key=lambda job: job.path)
+    with_languages = []
+    for family in grouped((_family(job, language), job) for job in jobs).values():
+        tags = tuple(dict.fromkeys(tag for job in family for tag in job.existing))
+        with_languages += [replace(job, existing=tags) for job in family]
+    return sorted(with_languages, key=lambda job: job.path)
 
 
 def _family(job: CatalogJob, language: str) -> tuple[CatalogFormat, Path]:

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from glossline.config.catalogs import CatalogConfig
 from glossline.errors import Invalid
@@ -19,8 +19,7 @@ from ..formats.table import format_of
 USUAL_SOURCE = "en"
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(NamedTuple):
     """A source catalog that has been read, with its language and the layout of its targets."""
 
     path: Path

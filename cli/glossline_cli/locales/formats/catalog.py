@@ -5,7 +5,6 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 from pathlib import Path
@@ -16,8 +15,6 @@ from glossline.text.formats import Format as Markup
 
 from .layouts import Located, Naming
 from .plurals import Plural
-
-OTHER_SHAPE = "it has another shape than the source; make both a text, a list or an object"
 
 
 class CatalogMessage(NamedTuple):
@@ -132,8 +129,7 @@ class Holds(Enum):
     ALL = auto()  # every language, so the source file is also each target
 
 
-@dataclass(frozen=True, slots=True)
-class CatalogFormat:
+class CatalogFormat(NamedTuple):
     suffixes: tuple[str, ...]
     read: Callable[[Path, bytes], ParsedFile]
     locate: Callable[[Path, str], Located | None] = Naming().locate

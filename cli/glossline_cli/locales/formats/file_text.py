@@ -13,6 +13,7 @@ EMPTY = " "
 MAX_BYTES = 64 << 20
 MAX_DEPTH = 100
 TOO_DEEP = f"nested more than {MAX_DEPTH} levels; flatten it"
+OTHER_SHAPE = "it has another shape than the source; make both a text, a list or an object"
 
 
 class TextEdit(NamedTuple):

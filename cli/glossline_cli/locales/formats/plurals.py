@@ -2,7 +2,7 @@
 
 import gettext
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -61,7 +61,12 @@ class Plural:
         name = f'{"Ordinal" if form.ordinal else "Plural"} form "{form.category}"'
         if form.is_single:
             return f"{name}, used only when the number is {form.numbers[0]}."
-        examples = ", ".join(map(str, _examples(form.numbers))) or "a fraction such as 1.5"
+        # The first three numbers, the last, and one over 20, where many languages repeat.
+        over_twenty = [number for number in form.numbers if number > 20]
+        sample = {*form.numbers[:3], *over_twenty[:1], *form.numbers[-1:]}
+        if len(form.numbers) > 3:
+            sample.discard(2_000_000)
+        examples = ", ".join(map(str, sorted(sample))) or "a fraction such as 1.5"
         return (
             f"{name}, used when the number is, for example, {examples}. "
             "Inflect for those numbers, and keep the number's placeholder."
@@ -98,15 +103,6 @@ class Plural:
 
 def placeholders(text: str) -> set[str]:
     return set(PLACEHOLDER.findall(text)) - {"%%"}
-
-
-def _examples(numbers: Sequence[int]) -> list[int]:
-    """A form's first three numbers, its last, and one over 20, where many languages repeat."""
-    over_twenty = [number for number in numbers if number > 20]
-    examples = {*numbers[:3], *over_twenty[:1], *numbers[-1:]}
-    if len(numbers) > 3:
-        examples.discard(2_000_000)
-    return sorted(examples)
 
 
 def category_of(language: str, *, ordinal: bool = False) -> Callable[[int | Decimal], str]:

@@ -58,18 +58,13 @@ class PropertiesFile(NamedTuple):
     entries: dict[str, Property]
 
 
-def _decode(data: bytes) -> tuple[str, bool]:
-    """The text, and whether it is UTF-8. Java reads any other bundle as Latin-1."""
-    try:
-        return data.decode(), True
-    except UnicodeError:
-        return data.decode("latin-1"), False
-
-
 def parse_properties(path: Path, data: bytes) -> PropertiesFile:
     if b"\0" in data:
         raise malformed(path, 1, "this is not UTF-8 or Latin-1 text; save it as UTF-8")
-    text, is_utf8 = _decode(data)
+    try:
+        text, is_utf8 = data.decode(), True
+    except UnicodeError:  # Java reads any other bundle as Latin-1.
+        text, is_utf8 = data.decode("latin-1"), False
     entries, line = {}, 1
     comments: list[str] = []
     for match in _LINE.finditer(text):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 from xml.parsers import expat
 
 from glossline.errors import Invalid
@@ -81,8 +81,7 @@ class Element:
         return TextEdit.insert(self.start + end, f" {name}={written}")
 
 
-@dataclass(frozen=True, slots=True)
-class XmlFile:
+class XmlFile(NamedTuple):
     path: Path
     text: str
     root: Element

@@ -80,7 +80,9 @@ def _reorder_level(so_far: Reordered, pairs: Mapping[str, ListPair], keys: list[
         pair, outermost = pairs[key], list_of(key, pairs) or key
         sources = [_source_item(item, messages[key][n]) for n, item in enumerate(pair.source)]
         stamped = _stamped_items(old_stamps[key])
-        if len(pair.target) == len(sources) and all(_fits(item, sources) for item in stamped):
+        at_position = {position: source.everything for position, source in enumerate(sources)}
+        fits = all(item.sources <= at_position.get(item.position, set()) for item in stamped)
+        if fits and len(pair.target) == len(sources):
             continue  # The source is the same, so any other order is a person's choice.
         known = _recognised(pair.target, [*stamped, *_stamped_items(new_stamps[key])], sources)
         places = _settled_places(pair, sources, stamped, known)
@@ -134,11 +136,6 @@ def _stamped_items(by_position: Mapping[int, dict[str, Stamp]]) -> list[_Stamped
         values = frozenset(stamp.value for stamp in stamps.values())
         items.append(_StampedItem(position, stamps, sources, values))
     return items
-
-
-def _fits(item: _StampedItem, sources: Sequence[_SourceItem]) -> bool:
-    """Whether the source still has the item's texts at the item's position."""
-    return item.position < len(sources) and item.sources <= sources[item.position].everything
 
 
 def _recognised(

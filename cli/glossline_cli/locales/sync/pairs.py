@@ -1,8 +1,7 @@
 """The translations that catalogs hold, each beside its source."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from glossline.text.values import storable
 from glossline.translation import gate
@@ -15,8 +14,7 @@ from .targets import OpenTarget
 PairState = Literal["person", "model", "mock", "stale", "missing"]
 
 
-@dataclass(frozen=True, slots=True)
-class TranslationPair:
+class TranslationPair(NamedTuple):
     location: str
     source: str
     target: str

@@ -85,7 +85,7 @@ def _stamped(target: OpenTarget, page: PageCatalog) -> list[_Stamped] | None:
         return list(_since(unconfirmed, [], existing))
     # The page has one owner. If it is current and has the source's outline, position pairs them.
     is_current = whole.source == digest(page.messages[0].source) and whole.owner != "stale"
-    if not is_current or _outline(sources) != _outline(existing):
+    if not is_current or list(map(_kind, sources)) != list(map(_kind, existing)):
         return [] if whole.is_generated else None
     return [
         _Stamped(paragraph, Stamp.of(whole.owner, source.text, paragraph.text))
@@ -98,8 +98,9 @@ def _in_order(stamps: Mapping[str, Stamp]) -> list[Stamp]:
     return [stamps[key] for key in sorted(keys, key=lambda key: (len(key), key))]
 
 
-def _outline(page: Sequence[Paragraph]) -> list[list[str]]:
-    return [_KIND.findall(paragraph.text[:12])[:1] for paragraph in page]
+def _kind(paragraph: Paragraph) -> str | None:
+    match = _KIND.match(paragraph.text)
+    return match[0] if match else None
 
 
 def _since(

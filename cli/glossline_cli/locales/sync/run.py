@@ -5,7 +5,7 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,8 +42,7 @@ class TypePlan(NamedTuple):
     plan: FillPlan
 
 
-@dataclass(frozen=True, slots=True)
-class TranslateRun:
+class TranslateRun(NamedTuple):
     project: Project
     state: Path
     write_mock: bool
@@ -83,7 +82,10 @@ class TranslateRun:
         if not any(target.catalog.messages or is_page(target.path) for target in targets):
             raise Invalid("bad_catalog", f"{targets[0].source.path} holds no text to translate.")
         _report_idle(jobs, targets)
-        _report_unmatched(redo.keys, targets)
+        messages = [message for target in targets for message in target.messages()]
+        for pattern in redo.keys:
+            if not any(map(matcher((pattern,)), messages)):
+                console.note(f"--redo {pattern} matches no key.")
         return plans
 
     def estimate(self, plans: Sequence[TypePlan]) -> bool:
@@ -129,7 +131,7 @@ class TranslateRun:
             self._show_unwritten(plan, results)
             return failed
         for written in plan.apply(results):
-            report = {**asdict(written), "path": str(written.path)}
+            report = {**written._asdict(), "path": str(written.path)}
             is_only_moved = not written.filled and not written.problems
             outcome = "follows its source" if is_only_moved else f"{written.filled:,} filled"
             console.result(report, f"{written.path}: {outcome}", as_json=self.as_json)
@@ -219,10 +221,3 @@ def _report_idle(jobs: Sequence[CatalogJob], targets: Sequence[OpenTarget]) -> N
         with suppress(Invalid):
             if not (job.path in used or job.is_own_target or job.languages(job.open())):
                 console.note(f"{job.path} has no translation yet; list `languages`, or use --to.")
-
-
-def _report_unmatched(patterns: Sequence[str], targets: Sequence[OpenTarget]) -> None:
-    for pattern in patterns:
-        matches = matcher((pattern,))
-        if not any(matches(message) for target in targets for message in target.messages()):
-            console.note(f"--redo {pattern} matches no key.")

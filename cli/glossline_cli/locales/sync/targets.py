@@ -21,8 +21,8 @@ from glossline.text.lookups import grouped
 from ..discovery.jobs import CatalogJob, OnError
 from ..discovery.keys import dotted, is_for_a_program, matcher
 from ..discovery.sources import Source
-from ..formats.catalog import OTHER_SHAPE, Catalog, CatalogFormat, CatalogMessage, Holds, TargetFile
-from ..formats.file_text import LOCK_NAME, read_bytes, read_existing
+from ..formats.catalog import Catalog, CatalogFormat, CatalogMessage, Holds, TargetFile
+from ..formats.file_text import LOCK_NAME, OTHER_SHAPE, read_bytes, read_existing
 from ..formats.layouts import Layout
 from .lock import ABOUT_TO_WRITE, Stamp, Stamps, read_lock, text_digest
 

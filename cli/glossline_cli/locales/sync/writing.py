@@ -27,8 +27,7 @@ Results = Mapping[tuple[str, str], FilledText]
 """By request id and language."""
 
 
-@dataclass(frozen=True, slots=True)
-class Written:
+class Written(NamedTuple):
     """`problems` has a sentence for each answer, or whole file, that could not be written."""
 
     path: Path

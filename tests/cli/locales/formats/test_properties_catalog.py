@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from glossline.errors import Invalid
 from glossline_cli.locales.formats.catalog import TargetFile
-from glossline_cli.locales.formats.properties.catalog import read_properties
-from glossline_cli.locales.formats.properties.syntax import parse_properties
+from glossline_cli.locales.formats.properties import parse_properties, read_properties
 from glossline_cli.locales.sync.writing import FilledText
 
 

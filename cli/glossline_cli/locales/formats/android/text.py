@@ -98,7 +98,9 @@ def write_text(text: str, source: Element) -> str:
     """`text` as XML, with the source's tags and `xliff:g`, and in CDATA if the source is."""
     xml_by_shown = _source_markup(source)
     as_cdata = source.has_cdata and not xml_by_shown
-    markup = _escape_edges(to_markup(text, xml_by_shown, partial(_escape, as_cdata=as_cdata)))
+    markup = to_markup(text, xml_by_shown, partial(_escape, as_cdata=as_cdata))
+    markup = re.sub(r"\A(?=[@?])", r"\\", markup)  # A first @ or ? would mean a reference.
+    markup = re.sub(r"\A | \Z", r"\\u0020", markup)  # Outer spaces would be trimmed.
     return f"<![CDATA[{markup}]]>" if as_cdata else markup
 
 
@@ -118,10 +120,3 @@ def _source_markup(source: Element) -> dict[str, list[str]]:
 def _escape(text: str, *, as_cdata: bool) -> str:
     text = _NEEDS_ESCAPE.sub(lambda char: _ESCAPED.get(char[0]) or f"\\u{ord(char[0]):04X}", text)
     return text.replace("]]>", "]]\\u003E") if as_cdata else escape(text)
-
-
-def _escape_edges(markup: str) -> str:
-    """Escape outer spaces, which would be trimmed, and a first @ or ?, which means a reference."""
-    if markup.startswith(("@", "?")):
-        markup = "\\" + markup
-    return re.sub(r"\A | \Z", r"\\u0020", markup)

@@ -1,24 +1,16 @@
 """Flat and nested JSON catalogs, and Flutter's ARB."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from glossline.errors import Invalid
 
-from ..catalog import (
-    OTHER_SHAPE,
-    Catalog,
-    CatalogMessage,
-    ListItem,
-    ListPair,
-    ParsedFile,
-    TargetFile,
-    pointer,
-)
-from ..file_text import TextEdit, malformed, read_bytes, splice
+from ..catalog import Catalog, CatalogMessage, ListItem, ListPair, ParsedFile, TargetFile, pointer
+from ..file_text import OTHER_SHAPE, TextEdit, malformed, read_bytes, splice
 from ..layouts import PLAIN, POSIX, Layout, Located, Naming, is_language, tag_of
 from ..notes import context
 from ..plurals import Plural
@@ -67,7 +59,7 @@ def read_json(path: Path, data: bytes) -> ParsedFile:
             texts = shapes.with_keys_as_texts(root.children, only_blank=True)
         else:  # No file lists the source's texts, so they are the keys that any language has.
             texts = shapes.with_keys_as_texts(root.children | all_keys(), only_blank=False)
-        with_texts = replace(source, root=replace(root, children=texts))
+        with_texts = JsonFile(source.text, replace(root, children=texts))
         return JsonCatalog(with_texts, target, has_source_keys=True)
 
     return ParsedFile(catalog, has_source_keys=has_source_keys, falls_back=not is_angulars)
@@ -84,13 +76,11 @@ def _all_keys(path: Path) -> dict[str, JsonNode]:
 
 @lru_cache(maxsize=128)
 def _source_keys(data: bytes) -> dict[str, JsonNode]:
-    try:
+    with suppress(Invalid):  # A damaged file is reported when its turn comes.
         root = parse_document(Path(), data).root
-    except Invalid:
-        return {}  # It is reported when its turn comes.
-    if not shapes.has_source_keys(root):
-        return {}
-    return {key: node for key, node in root.children.items() if node.kind == TEXT}
+        if shapes.has_source_keys(root):
+            return {key: node for key, node in root.children.items() if node.kind == TEXT}
+    return {}
 
 
 def read_arb(path: Path, data: bytes) -> ParsedFile:
@@ -321,8 +311,7 @@ def _value(wanted: WantedJson, texts: Mapping[str, str]) -> Any:
     return None if wanted.is_entry and known.keys().isdisjoint(text_keys) else known
 
 
-@dataclass(frozen=True, slots=True)
-class _JsonWriter:
+class _JsonWriter(NamedTuple):
     text: str
     style: Style
     texts: Mapping[str, str]

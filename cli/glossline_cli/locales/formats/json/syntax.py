@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from glossline.text.values import to_json
 from glossline_cli.files.disk import BOM
@@ -46,8 +46,7 @@ class JsonNode:
         return child.text if child and child.kind == TEXT and not child.is_blank else None
 
 
-@dataclass(frozen=True, slots=True)
-class JsonFile:
+class JsonFile(NamedTuple):
     text: str
     root: JsonNode
 
@@ -110,8 +109,7 @@ class RawJson(str):
     """JSON that is written as it stands, such as the number 1.10."""
 
 
-@dataclass(frozen=True, slots=True)
-class Style:
+class Style(NamedTuple):
     """How a file is written, for what is added to it."""
 
     newline: str

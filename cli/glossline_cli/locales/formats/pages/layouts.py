@@ -113,7 +113,8 @@ def _by_folder(path: Path, likely: str) -> Located | None:
     for folder, name, inside in _folders(path):
         if tag_of(name):
             site = above(folder)
-            source = _source_folder(site, likely)
+            sources = (one for one in _language_folders(site) if is_language(one.name, likely))
+            source = next(sources, site)
             if is_language(name, likely) or _mirrors(folder, source):
                 untagged = site / inside if source == site else None
                 return Located(Layout(site, "", f"/{inside}", untagged=untagged), name)
@@ -131,12 +132,6 @@ def _above_language_folders(path: Path) -> Located | None:
 def _language_folders(folder: Path) -> list[Path]:
     tags = (name for name in listing(folder) if "." not in name and tag_of(name))
     return [folder / tag for tag in tags if (folder / tag).is_dir()]
-
-
-def _source_folder(folder: Path, likely: str) -> Path:
-    """The source language's folder in this one, or else this one itself."""
-    children = _language_folders(folder)
-    return next((child for child in children if is_language(child.name, likely)), folder)
 
 
 def _mirrors(folder: Path, source: Path) -> bool:

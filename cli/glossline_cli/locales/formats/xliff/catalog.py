@@ -140,6 +140,7 @@ class XliffCatalog(Catalog):
         files = {file_name(file): file for file in target.files}
         appended: dict[Element, list[str]] = {}  # the markup to add at the end of each parent
         ids = {(key.file, unit.element.attributes.get("id")) for key, unit in target.units.items()}
+        missing: list[Element] = []  # the source's <file> elements that the target needs and lacks
         previous: XliffUnit | None = None  # the latest unit that the target has too
         for key, original in self.source.units.items():
             if existing := target.units.get(key):
@@ -155,24 +156,13 @@ class XliffCatalog(Catalog):
                     edits.append(xml.insert_after(previous.element, markup))
                 elif file:
                     appended.setdefault(file.child("body") or file, []).append(markup)
-        for markup in self._missing_files(files, texts):
-            appended.setdefault(xml.root, []).append(markup)
+                elif original.file not in missing:
+                    missing.append(original.file)
+        for file in missing:
+            appended.setdefault(xml.root, []).append(self._lines(file, self._copy(file, texts)))
         for parent, parts in appended.items():
             edits.append(xml.append_to(parent, "".join(parts), self.newline))
         return edits
-
-    def _missing_files(
-        self, existing: Mapping[str, Element], texts: Mapping[str, str]
-    ) -> list[str]:
-        """The markup of each <file> that has an answer and is not among the target's `existing`."""
-        if len(self.source.files) <= 1:  # A lone file's units go into the target's first file.
-            return []
-        answered = {unit.file for unit in self.source.units.values() if self._answered(unit, texts)}
-        return [
-            self._lines(file, self._copy(file, texts))
-            for file in self.source.files
-            if file in answered and file_name(file) not in existing
-        ]
 
     def _lines(self, element: Element, edits: list[TextEdit]) -> str:
         """An element of the source file, edited, to be added to the target."""
@@ -196,9 +186,6 @@ class XliffCatalog(Catalog):
                     edits += _removals(segment.children("target"), xml)
         return edits
 
-    def _answered(self, unit: XliffUnit, texts: Mapping[str, str]) -> list[str]:
-        return [key for key in self.keys.get(unit.element, ()) if key in texts]
-
     def _fill(self, unit: XliffUnit, texts: Mapping[str, str], xml: XmlFile) -> list[TextEdit]:
         """The edits that write a unit's answers into `xml`, flagged for review.
 
@@ -206,7 +193,8 @@ class XliffCatalog(Catalog):
         """
         edits: list[TextEdit] = []
         is_new = xml is self.source.xml
-        for key in self._answered(unit, texts):
+        answered = [key for key in self.keys.get(unit.element, ()) if key in texts]
+        for key in answered:
             destination = self.destinations[key]
             segment, source = destination.segment, source_of(destination.segment)
             markup = write_text(texts[key], destination.wording, destination.file)

@@ -8,20 +8,11 @@ from pathlib import Path
 
 from glossline.text.languages import PLURAL_CATEGORIES, parse_language
 
-from ..catalog import (
-    OTHER_SHAPE,
-    Catalog,
-    CatalogMessage,
-    ListItem,
-    ListPair,
-    ParsedFile,
-    TargetFile,
-    pointer,
-)
-from ..file_text import malformed, newline_of
+from ..catalog import Catalog, CatalogMessage, ListItem, ListPair, ParsedFile, TargetFile, pointer
+from ..file_text import OTHER_SHAPE, malformed, newline_of
 from ..layouts import Naming, is_language, tag_of
 from ..notes import comment_context, forbids_translation
-from ..plurals import Plural, PluralForm, plurals_for
+from ..plurals import Plural, plurals_for
 from .syntax import Kind, Member, YamlFile, YamlNode, inline, parse_yaml
 from .writing import WantedYaml, YamlWriter, flow
 
@@ -177,8 +168,9 @@ class YamlCatalog(Catalog):
         for plural in plurals_for(texts, self.source_language, self.language, counted_by=COUNT):
             name = plural.form.category
             child = position.child(name)
-            is_required = node.kind is Kind.MAP and _is_in_rails(plural.form)
-            if child.node or is_required:
+            # Rails takes `other` for the forms of only fractions or millions.
+            is_used = name == "other" or any(number < 1_000_000 for number in plural.form.numbers)
+            if child.node or (is_used and node.kind is Kind.MAP):
                 original = members.get(name) or members.get("other")
                 own_notes = self.source.comments(original, node.column) if original else []
                 example = original.node if original else node
@@ -285,8 +277,3 @@ def _plural_texts(node: YamlNode) -> dict[str, str] | None:
     has_only_forms = members.keys() <= {*PLURAL_CATEGORIES, "0", "1", "attributes"}
     signs = (has_only_forms, "one" in texts, bool(COUNT.search(texts["other"])))
     return texts if signs.count(True) >= 2 else None
-
-
-def _is_in_rails(form: PluralForm) -> bool:
-    """Whether Rails uses the form. It takes `other` for those of only fractions or millions."""
-    return form.category == "other" or any(number < 1_000_000 for number in form.numbers)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -55,8 +55,7 @@ class YamlNode:
         return (self.merged | self.members) if self.merged else self.members
 
 
-@dataclass(frozen=True, slots=True)
-class Member:
+class Member(NamedTuple):
     key: str  # as it is written: Ruby reads `no` as false, and `"no"` as a word
     node: YamlNode
     lead: int  # where the member starts
@@ -66,8 +65,7 @@ class Member:
     starts_line: bool  # false inside brackets
 
 
-@dataclass(frozen=True, slots=True)
-class YamlFile:
+class YamlFile(NamedTuple):
     text: str  # without the byte order mark
     bom: str
     root: YamlNode

@@ -179,11 +179,11 @@ def _children(wanted: WantedYaml, texts: Mapping[str, str]) -> list[WantedYaml]:
 
 
 def _flow_members(members: list[WantedYaml], texts: Mapping[str, str]) -> str:
-    def member(wanted: WantedYaml) -> str:
+    parts = []
+    for wanted in members:
         key = quoted(wanted.key) if _UNSAFE_IN_BRACKETS.match(wanted.key) else wanted.key
-        return f"{key}: {flow(wanted, texts)}" if key else flow(wanted, texts)
-
-    return ", ".join(map(member, members))
+        parts.append(f"{key}: {flow(wanted, texts)}" if key else flow(wanted, texts))
+    return ", ".join(parts)
 
 
 def flow(wanted: WantedYaml, texts: Mapping[str, str]) -> str:
