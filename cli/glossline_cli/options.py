@@ -16,7 +16,7 @@ RecordId = Annotated[str, Argument(metavar="ID", help="The record's id.")]
 OfType = Annotated[str | None, Option("--type", help="Only records of this type.")]
 RecordsFile = Annotated[
     Path,
-    Argument(help="JSONL, JSON, CSV, TSV or XLSX, or a folder of documents; - is JSONL on stdin."),
+    Argument(help="JSONL, JSON, CSV, TSV, XLSX, a document or a folder; - is JSONL on stdin."),
 ]
 ConfigPath = Annotated[
     Path | None,

@@ -57,6 +57,13 @@ def test_import_takes_a_folder_and_its_dry_run_uploads_nothing(glossline):
     assert set(suppliers(glossline("export").lines).values()) == {"Acme", "Bolt"}
 
 
+@pytest.mark.parametrize("command", ["run", "preview"])
+def test_a_single_document_is_a_record(glossline, command):
+    as_json = ["--json"] if command == "preview" else []
+    run = glossline(command, "inbox/scans/acme.pdf", "--type", "invoice", *as_json)
+    assert suppliers(run.lines) == {"acme.pdf": "Acme"}
+
+
 def test_a_folder_needs_a_type_that_reads_files(glossline):
     assert "give --type" in glossline("run", "inbox/scans").err
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,8 @@ from glossline.contracts.files import check_size, items_of
 from glossline.errors import Invalid
 from glossline_cli.files.columns import ReadOptions
 from glossline_cli.files.lines import Line
+
+DOCUMENT_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".webp", ".docx", ".eml")
 
 
 def documents_in(folder: Path) -> list[Path]:
@@ -22,12 +24,12 @@ def documents_in(folder: Path) -> list[Path]:
     return sorted(paths)
 
 
-def folder_lines(folder: Path, options: ReadOptions) -> Iterator[Line]:
+def document_lines(folder: Path, paths: Iterable[Path], options: ReadOptions) -> Iterator[Line]:
     """A save for each file. Its id is its path in the folder, such as `2027/acme.pdf`."""
     sheet_type = options.types.get(options.type or "")
     if not sheet_type or not sheet_type.files:
-        raise Invalid("usage", f"{folder} is a folder: give --type, with a type that reads files")
-    for number, path in enumerate(documents_in(folder), 1):
+        raise Invalid("usage", "documents name no type: give --type, with a type that reads files")
+    for number, path in enumerate(paths, 1):
         name = path.relative_to(folder).as_posix()
         yield Line(number, {"id": name, "fields": {sheet_type.files[0]: {"path": name}}})
 

@@ -9,7 +9,12 @@ from typing import IO, Any, TextIO
 from glossline.local.sheets.cells import text_of
 from glossline_cli.files.columns import Columns, ReadOptions
 from glossline_cli.files.disk import STDIN, as_text, name_of, open_copy
-from glossline_cli.files.documents import folder_lines, with_file_ids
+from glossline_cli.files.documents import (
+    DOCUMENT_SUFFIXES,
+    document_lines,
+    documents_in,
+    with_file_ids,
+)
 from glossline_cli.files.lines import Line, json_array, json_lines
 from glossline_cli.files.sheets import fold, sheet_lines
 
@@ -34,7 +39,9 @@ def read_saves(path: Path, options: ReadOptions) -> Iterator[Line]:
     last_saves: dict[tuple[str, str], tuple[int, Any]] = {}
     folder: Path | None
     if path != STDIN and path.is_dir():
-        folder, lines = path, folder_lines(path, options)
+        folder, lines = path, document_lines(path, documents_in(path), options)
+    elif path.suffix.lower() in DOCUMENT_SUFFIXES:
+        folder, lines = path.parent, document_lines(path.parent, [path], options)
     else:
         folder = path.parent if path != STDIN and path.is_file() else None
         lines = read_rows(path, options, required, Columns(options).save)
