@@ -4,7 +4,8 @@ import pytest
 
 from tests.support.browser import PHONE, cell, is_on_top, sees
 from tests.support.documents import docx_of, paragraph, pdf_of, text_at
-from tests.uploads.invoices import INVOICE, WITH_INVOICES, invoice
+from tests.uploads.invoices import INVOICE, WITH_INVOICES, invoice, scan
+from tests.uploads.test_reading import transcribing
 
 pytestmark = pytest.mark.browser
 
@@ -42,6 +43,17 @@ def test_a_click_on_a_value_shows_its_page_and_marks_its_box(stack, visit, scree
     left = (marked["x"] - paper["x"]) / paper["width"]
     top = (marked["y"] - paper["y"]) / paper["height"]
     assert [left, top] == pytest.approx(stored[:2], abs=0.01)
+
+
+def test_a_value_from_a_scan_frames_its_whole_page_and_says_who_read_it(stack, visit):
+    transcribing(stack)
+    stack.fill(invoice(stack.api.upload(scan(1))))
+    page = visit(RECORD)
+
+    cell(page, "supplier").locator(".value").get_by_text("Scan & Co").click()
+
+    sees(cell(page, "supplier"), "From a scan, as model-a read it.")
+    assert page.locator(".sheet .whole.current").count() == 1
 
 
 def test_a_word_file_has_no_picture_so_its_quotes_are_shown(stack, visit):

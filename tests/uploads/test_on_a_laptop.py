@@ -2,6 +2,8 @@
 
 import io
 import json
+import runpy
+import shutil
 import time
 from pathlib import Path
 
@@ -62,6 +64,14 @@ def test_a_single_document_is_a_record(glossline, command):
     as_json = ["--json"] if command == "preview" else []
     run = glossline(command, "inbox/scans/acme.pdf", "--type", "invoice", *as_json)
     assert suppliers(run.lines) == {"acme.pdf": "Acme"}
+
+
+def test_the_demos_invoice_is_filled(glossline):
+    example = shutil.copytree(Path(__file__).parents[2] / "examples/invoices", Path("example"))
+    runpy.run_path(str(example / "make_pdf.py"), run_name="__main__")
+    [record] = glossline("run", example / "records.jsonl", "-c", example / "glossline.yaml").lines
+    values = [record["fields"][name] for name in ("supplier", "due_date", "total")]
+    assert values == ["Example Timber Ltd", "2027-05-14", 420]
 
 
 def test_a_folder_needs_a_type_that_reads_files(glossline):
