@@ -51,7 +51,7 @@ _LINE_WITH_BAR = r"(?=[^\n|]*+\|)[^\n]*+"
 TABLE = re.compile(
     rf"^{_LINE_WITH_BAR}\n(?=[ :|]*+-)[ :|\r-]++$(?:\n{_LINE_WITH_BAR})*+", re.MULTILINE
 )
-FRONT_MATTER = re.compile(r"\A---\r?\n(?=[\w-]++:)(?:[^\n]*+\n){1,200}?---\r?$", re.MULTILINE)
+FRONT_MATTER = re.compile(r"(?m)\A--- *+\r?\n(?=[\w-]++:)(?:[^\n]*+\n){1,200}?--- *+\r?$")
 
 _FENCE = re.compile(
     r"^[ \t>]*+(?P<bullet>[-*+] |\d{1,9}[.)] )?(?P<fence>`{3,}+(?![^\n`]*+`)|~{3,}+)"

@@ -167,3 +167,8 @@ def test_prose_that_starts_like_a_path_is_left_alone(project):
     page = f"Run ./{'长' * 150}\n"
     project.write("en/a.md", page)
     assert project.plan("en/a.md", "de").requests[0].text == page.strip()
+
+
+def test_spaces_after_the_dashes_of_front_matter_change_nothing():
+    page = "--- \ntitle: Fresh bread \nlayout: post\n--- \n\nRead on.\n"
+    assert split(page, "markdown").segments == ("Fresh bread", "Read on.")
