@@ -44,6 +44,8 @@ class SqliteRecords:
         self._on_write = on_write
         self._cache = _Cache()
         self.lookup = SqliteLookup(database)
+        self.is_reviewed = True
+        """Whether anyone reviews these records. If not, writes are not indexed or announced."""
 
     def get(self, key: Key) -> Record:
         body = self._database.value("SELECT body FROM records WHERE type = ? AND id = ?", *key)
@@ -54,13 +56,13 @@ class SqliteRecords:
 
     def put(self, old: Record, new: Record) -> Record | None:
         """Store `new` if the row is still `old`, and return it. None if it is not."""
-        row = to_row(new, quiet=is_quiet(old, new))
+        row = to_row(new, quiet=not self.is_reviewed or is_quiet(old, new))
         statement = _UPDATE if old.version else INSERT
         parameters = (*row, *old.revision) if old.version else row
         with self._database.transaction():
             if not self._database.write(statement, parameters):
                 return None
-            if new.cells != old.cells or new.exists != old.exists:
+            if self.is_reviewed and (new.cells != old.cells or new.exists != old.exists):
                 self.lookup.note(new)
         *_, body = row
         self._cache.add(body, new)

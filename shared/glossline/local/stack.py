@@ -152,6 +152,10 @@ class LocalStack:
         self.services = replace(self.services, files=MemoryFiles())
         self._on_one_thread = replace(self._on_one_thread, files=self.services.files)
 
+    def work_unreviewed(self) -> None:
+        """From now on, keep no search index or failure rows: the caller reads each result."""
+        self._records.is_reviewed = False
+
     def send(self, request: RestRequest) -> tuple[int, str]:
         """Answer a request, and announce what it changed."""
         if request.is_upload:

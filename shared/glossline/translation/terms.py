@@ -13,6 +13,8 @@ def glossary_for(
     text: str, source: Language, target: Language, config: TranslateConfig
 ) -> dict[str, str]:
     """The terms that `text` uses, in its own language, with their translations into `target`."""
+    if not config.glossary:
+        return {}
     return terms_used(text, source, target, config.glossary, config.term_languages)
 
 

@@ -158,6 +158,7 @@ class TranslateRun(NamedTuple):
             model = model or default_model("bedrock")
             console.note(f"No real engine is set, so this is for {model}.")
         with opened_stack(config, state, environ) as stack:
+            stack.work_unreviewed()  # People review a catalog in its files.
             target = LocalTarget(Client(send=stack.send), stack)
             target.mention_mock()
             yield target

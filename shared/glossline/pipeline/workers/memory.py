@@ -78,7 +78,11 @@ class MemoryPlaces:
     def of_editor(self, unit: Unit) -> MemoryPlace | None:
         if not self._trusted:
             return None
-        key = _key(self._shared_scope, "editor", editors_fingerprint(unit, self.config))
+        if self.config.glossary:
+            its_fingerprint = editors_fingerprint(unit, self.config)
+        else:  # The two fingerprints differ only in how they match terms.
+            its_fingerprint = self._fingerprint(unit)
+        key = _key(self._shared_scope, "editor", its_fingerprint)
         return MemoryPlace(key, self._marker(unit.text))
 
     def of_model(self, unit: Unit, *, is_long: bool) -> list[MemoryPlace]:

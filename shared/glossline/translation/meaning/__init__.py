@@ -1,13 +1,13 @@
 """The checks of meaning: is this answer a translation of this source, into this language?"""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 
 from glossline.checks.verdicts import Verdict
 from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
-from glossline.text.languages import parse_language
+from glossline.text.languages import Language, parse_language
 from glossline.translation import gate
 from glossline.translation.meaning import (
     calendar,
@@ -26,6 +26,9 @@ __all__ = ["check", "misplaced"]
 
 # `$5` could be a placeholder. It is respelled, so that these checks read it as a sum of money.
 _DOLLAR = re.compile(r"(?<![%0-9])\$(?=[0-9])")
+# A call's labels are read twice, by column and by row. Longer texts would fill the memory.
+_LONGEST_LABEL = 200
+_read_label = lru_cache(maxsize=2048)(Prose)
 # The answers of a row are checked one after another, against the same source.
 _read_source = lru_cache(maxsize=1)(Prose)
 
@@ -48,8 +51,8 @@ def check(
     their answers for the same text. Raises ValueError only for an unknown language tag.
     """
     source_words, target_words = _without_syntax(source, target, keep)
-    source_prose = _read_source(source_words, parse_language(source_lang))
-    target_prose = Prose(target_words, parse_language(target_lang))
+    source_prose = _read(source_words, source_lang, _read_source)
+    target_prose = _read(target_words, target_lang, Prose)
     if not source_prose.size or not target_prose.text.strip(f"{SYNTAX} \n"):
         return Verdict()
     other_answers = {parse_language(tag): answer for tag, answer in (others or {}).items()}
@@ -94,8 +97,8 @@ def misplaced(
     for tag, its_answers in answers.items():
         texts = list(zip(sources, its_answers, strict=True))
         pairs = [_without_syntax(*pair) for pair in texts]
-        source_prose = [read(source, parse_language(source_lang)) for source, _ in pairs]
-        target_prose = [read(answer, parse_language(tag)) for _, answer in pairs]
+        source_prose = [_read(source, source_lang, read) for source, _ in pairs]
+        target_prose = [_read(answer, tag, read) for _, answer in pairs]
         columns[tag] = rows.Column(texts, source_prose, target_prose)
     doubts = rows.check(columns)
     for tag, column in columns.items():
@@ -106,6 +109,11 @@ def misplaced(
             if not any(term.lower() in sources[row].lower() for term in keep):
                 doubts[tag][row] = doubt
     return doubts
+
+
+def _read(text: str, tag: str, read_long: Callable[[str, Language], Prose]) -> Prose:
+    read = _read_label if len(text) <= _LONGEST_LABEL else read_long
+    return read(text, parse_language(tag))
 
 
 def _without_syntax(source: str, target: str, keep: Sequence[str] = ()) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """The language detector. It loads on first use, because many texts are checked without it."""
 
 import threading
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from glossline.text.languages import Language, parse_language
@@ -14,11 +14,14 @@ _KNOWN_IN_TWO_SCRIPTS = {"sr": {"Cyrl", "Latn"}, "uz": {"Cyrl", "Latn"}, "zh": {
 _loading = threading.Lock()
 
 
+# Several checks ask about one answer in a row, so the last few results are kept.
+@lru_cache(maxsize=16)
 def scores(text: str) -> dict[str, float]:
     """The log-likelihood of the text in each language that the detector knows, best first."""
     return dict(_identifier().rank(f" {text} "))
 
 
+@lru_cache(maxsize=16)
 def best(text: str) -> str:
     """The likeliest language. This is quicker than `scores`."""
     return str(_identifier().classify(f" {text} ")[0])

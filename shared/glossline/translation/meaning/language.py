@@ -88,16 +88,21 @@ def check(
 
 def check_column(sources: Sequence[Prose], answers: Sequence[Prose]) -> dict[int, Doubt]:
     """Doubt, by row, answers that are in another language when they are read together."""
-    texts = [
-        _new_words(answer.text, source) for source, answer in zip(sources, answers, strict=True)
-    ]
-    pooled = " ".join(filter(None, texts))[: 4 * _MOST_CHARACTERS]
+    pairs = zip(sources, answers, strict=True)
+    unread = (_new_words(answer.text, source) for source, answer in pairs)
+    texts, pooled = [], ""
+    for text in unread:  # Most columns are cleared by their first rows.
+        texts.append(text)
+        pooled = f"{pooled} {text}".strip()[: 4 * _MOST_CHARACTERS]
+        if len(pooled) == 4 * _MOST_CHARACTERS:
+            break
     language = answers[0].language
     wanted = detector.code_of(language)
     if wanted is None or size_of(pooled) < _SMALLEST_COLUMN:
         return {}
     if not (rival := _rival(pooled, wanted, _CLEAR)):
         return {}
+    texts += unread
     margins = {
         row: _Scores.of(text, wanted).margin(rival) for row, text in enumerate(texts) if text
     }
@@ -185,7 +190,9 @@ def _new_words(text: str, source: Prose) -> str:
         return "" if word in source.vocabulary or f"{word}s" in source.vocabulary else match[0]
 
     text = text[: 4 * _MOST_CHARACTERS].lower()
-    text = WORD.sub(unless_known, _HYPHENATED.sub(unless_known, text))
+    if "-" in text:
+        text = _HYPHENATED.sub(unless_known, text)
+    text = WORD.sub(unless_known, text)
     return _NOT_READ.sub(" ", text).strip()[:_MOST_CHARACTERS] if WORD.search(text) else ""
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from glossline.contracts.doubts import Doubt
 from glossline.translation.meaning.prose import WORD, quoted, size_of
@@ -26,15 +27,21 @@ def check(context: str, source: str, target: str) -> Iterator[Doubt]:
 
 def _leaked_runs(context: str, source: str, target: str) -> Iterator[str]:
     """Runs of the note's words that the translation has, and the source does not explain."""
-    source_words, target_words = set(WORD.findall(source)), WORD.findall(target)
-    for line in context.splitlines():
-        words = WORD.findall(line)
+    for words in _lines_of(context):
+        if not any(word in target for word in words):
+            continue
+        source_words, target_words = set(WORD.findall(source)), WORD.findall(target)
         length = min(len(words), _WORDS_IN_A_RUN)
         if length >= len(target_words):
             continue  # A note may give the very words to use.
         for run in _runs(words, length) & _runs(target_words, length):
             if size_of("".join(run)) >= _SIZE_OF_A_RUN and not source_words.issuperset(run):
                 yield " ".join(run)
+
+
+@lru_cache(maxsize=1)  # The answers of a row share their note.
+def _lines_of(context: str) -> list[list[str]]:
+    return [WORD.findall(line) for line in context.splitlines()]
 
 
 def _runs(words: list[str], length: int) -> set[tuple[str, ...]]:

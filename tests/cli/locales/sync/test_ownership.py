@@ -2,13 +2,16 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 import yaml
 
+from glossline.local.database import FILE_NAME
 from glossline_cli.locales.sync.lock import Stamp, update_lock
 from glossline_cli.locales.sync.planning import Redo
 from glossline_cli.locales.sync.writing import FilledText
@@ -341,3 +344,13 @@ def test_a_text_that_failed_is_reported_and_not_paid_for_again(project, redo, so
     project.write("en.json", {"a": source})
     again = project.plan("en.json", "de", redo=redo)
     assert (bool(again.requests), bool(again.problems)) == (is_asked, not is_asked)
+
+
+def test_a_catalogs_records_are_stored_but_not_indexed_for_review(glossline, project):
+    project.write("en.json", {"a": "Hat"})
+    translate(glossline, "en.json", "--to", "de")
+    [state] = Path(".glossline/catalogs").glob(FILE_NAME)
+    with closing(sqlite3.connect(state)) as database:
+        tables = ("records", "lookup", "changes")
+        counts = [database.execute(f"SELECT count(*) FROM {name}").fetchone() for name in tables]
+    assert counts == [(1,), (0,), (0,)]
