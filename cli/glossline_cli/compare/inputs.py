@@ -3,8 +3,9 @@
 import heapq
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import Any, get_args
 
@@ -15,11 +16,14 @@ from glossline.client.requests import encode
 from glossline.config.engines import EngineName
 from glossline.config.root import Config
 from glossline.contracts.events import RecordDeleted
+from glossline.contracts.files import id_of
 from glossline.contracts.validation import read_instruction, read_json
+from glossline.documents import sandbox
 from glossline.entry import wiring
-from glossline.errors import Invalid
+from glossline.errors import Invalid, Park
 from glossline.local.configuration import load_config
 from glossline.local.folder import config_path
+from glossline.pipeline.files import files_of
 from glossline.pipeline.services import Services
 from glossline.records.record import Key
 from glossline.text.values import digest
@@ -42,6 +46,8 @@ class Testbed:
     """Signs the engines in to AWS, where a profile or a region was given."""
     unusable: int = 0
     """How many lines or records had to be left out."""
+    documents: dict[Key, Sequence[Path]] = field(default_factory=dict)
+    """The files that each line names by their paths."""
 
     def trials(self, models: Sequence[str], configs: Sequence[Path]) -> list[Trial]:
         """One or two trials. A model or a configuration that is given once serves both."""
@@ -83,6 +89,7 @@ class Testbed:
         for body in heapq.nsmallest(size, bodies, rank):
             try:
                 for_each_trial = [trial.case_of(body) for trial in trials]
+                self._hand_out_files(for_each_trial, trials)
             except Invalid as error:
                 self._leave_out(f"{body['type']}/{body['id']}", error)
             else:
@@ -90,6 +97,24 @@ class Testbed:
         if not cases:
             raise Invalid("no_records", "there are no records to compare on")
         return cases
+
+    def _hand_out_files(self, cases: Sequence[Case], trials: Sequence[Trial]) -> None:
+        """Give each trial a record's files, and their own text. Raises Invalid if one is missing.
+
+        The text is read now, so that `learn` can show it before the record has had its turn.
+        """
+        contents = [path.read_bytes() for path in self.documents.get(cases[0].record.key, ())]
+        by_id = {id_of(content): content for content in contents}
+        for file in {file for case in cases for file in files_of(case.record)}:
+            content = by_id.get(file.id) or self.services.files.get(file.original)
+            if content is None:
+                advice = 'name it as {"path": ...} in a file of records'
+                raise Invalid("file_missing", f"file {file.id} is not on this machine: {advice}")
+            parts = {file.original: content}
+            with suppress(Park):  # A bad file fails in each trial, with its cause.
+                parts[file.reading] = sandbox.read(content).to_bytes()
+            for trial, name in product(trials, parts):
+                trial.files.put(name, parts[name])
 
     def _stored(self, type_name: str | None) -> Iterator[Body]:
         if type_name:
@@ -111,10 +136,12 @@ class Testbed:
             except Invalid as error:
                 self._leave_out(f"line {line.number}", error)
                 continue
+            key = Key(instruction.type, instruction.id)
             if isinstance(instruction, RecordDeleted):
-                bodies.pop(Key(instruction.type, instruction.id), None)
+                bodies.pop(key, None)
             else:
-                bodies[Key(instruction.type, instruction.id)] = {**line.body, "id": instruction.id}
+                bodies[key] = {**line.body, "id": instruction.id}
+                self.documents[key] = line.documents
         return bodies.values()
 
     def _leave_out(self, what: str, error: Invalid) -> None:

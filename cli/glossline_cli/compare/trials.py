@@ -12,6 +12,7 @@ from glossline.config.root import Config
 from glossline.contracts.validation import read_save
 from glossline.entry import wiring
 from glossline.errors import Alert, Retry, Wait
+from glossline.local.files import MemoryFiles
 from glossline.pipeline.operations.preview import NoMemory, fill_in_place, unsaved
 from glossline.pipeline.quality.learning import corrections_in, keys_to_file_under
 from glossline.pipeline.services import Deadline, Services
@@ -189,10 +190,13 @@ class Trial:
         self.name = name
         self.tally = CallTally()
         self.records: list[Record] = []
+        self.files = MemoryFiles()
+        """Its own copies, so that its model transcribes each scan itself, and nothing is kept."""
         self._services = replace(
             services,
             config=config,
             memory=NoMemory(),
+            files=self.files,
             telemetry=self.tally,
             engines=lambda *choice: _WaitingEngine(services.engines(*choice), services, self.tally),
         )
