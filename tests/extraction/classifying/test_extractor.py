@@ -131,6 +131,23 @@ def test_a_long_text_is_not_repeated_in_the_walk():
     assert len(ask.requests[0].messages[0].text) < 2_000
 
 
+@pytest.mark.parametrize(
+    ("names", "stored", "calls", "doubts"),
+    [([], None, 1, []), (["Fjellvind"], "Fjellvind", 2, []), (["Lumo"], None, 1, ["cut_short"])],
+)
+def test_a_list_of_50_000_names_is_never_read_whole(names, stored, calls, doubts):
+    def script(request):
+        return {**towards("Fjellvind", question_of(request)["choices"]), "names": names}
+
+    brands = [*(f"Maker{number}" for number in range(49_999)), "Fjellvind"]
+    ask = Asked(script)
+    row = extractor(tree=brands, schemas=None).extract(subject(title="Фьельвинд"), ask)
+    category = row.values["category"]
+    assert (category.value, len(ask.requests)) == (stored, calls)
+    assert [doubt["code"] for doubt in category.notes.get("doubts", ())] == doubts
+    assert sum(request.estimate_input() for request in ask.requests) < 2_000
+
+
 def test_the_prefilter_is_asked_once_and_first():
     filtered, ask = extractor(prefilter={"question": "it is a real product"}), Asked()
     assert values(filtered.extract(subject(), ask)) == LAMP

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from glossline.extraction.classifying.requests import shortened
 from glossline.extraction.classifying.taxonomy import Taxonomy
-from glossline.extraction.classifying.walk import MAX_CALLS, TreeWalk
+from glossline.extraction.classifying.walk import MAX_CALLS, MAX_NAMES_READ, Choice, TreeWalk
 from tests.support.taxonomies import paths_of
 
 
@@ -18,13 +18,13 @@ WIDE = tree(*(f"A{a} > B{b} > C{c}" for a in range(20) for b in range(20) for c 
 BRANDS = tree(*(f"Brand{number:05}x" for number in range(5_000)), "Fjellvind")
 
 
-def walked(taxonomy, choose, hits=()):
+def walked(taxonomy, choose, hits=(), names=None):
     """The path at which the walk ends, and the menus that it offered."""
     menus = []
 
     def recorded(menu):
         menus.append(menu)
-        return choose(menu)
+        return Choice(choose(menu), names)
 
     end = TreeWalk(taxonomy, list(hits), recorded).run()
     return end and end.path, menus
@@ -88,7 +88,7 @@ def test_a_model_that_keeps_turning_back_runs_out_of_calls():
 
     def choose(menu):
         calls.append(menu)
-        return [next(iter(menu.numbers))] if many.root in menu.unfolded else []
+        return Choice([next(iter(menu.numbers))] if many.root in menu.unfolded else [])
 
     walk = TreeWalk(many, [], choose)
     walk.run()
@@ -98,19 +98,36 @@ def test_a_model_that_keeps_turning_back_runs_out_of_calls():
 def test_a_brand_that_the_text_names_takes_one_small_call():
     hits = BRANDS.search(["A FJELLVIND day pack"])
     path, (menu,) = walked(BRANDS, knowing(BRANDS.find("Fjellvind")), hits)
-    assert (path, len(menu.numbers)) == ("Fjellvind", 1)
+    assert (path, len(menu.numbers)) == ("Fjellvind", 6)
 
 
-def test_a_long_list_is_read_through_when_the_search_misses():
+def test_a_long_list_is_searched_for_the_names_that_the_model_gives():
     right = BRANDS.find("Fjellvind")
-    hits = BRANDS.search(["Фьельвинд"])
-    path, menus = walked(BRANDS, knowing(right), hits)
-    assert (path, [len(menu.numbers) for menu in menus]) == ("Fjellvind", [1_000] * 5 + [1])
+    path, menus = walked(
+        BRANDS, knowing(right), BRANDS.search(["Фьельвинд"]), ["Fjelvind", "Fjell"]
+    )
+    assert (path, [len(menu.numbers) for menu in menus]) == ("Fjellvind", [5, 6])
 
 
-def test_the_picks_of_several_pages_meet_in_a_last_call():
-    path, menus = walked(BRANDS, lambda menu: [list(menu.numbers)[-1]])
-    assert (path, len(menus[-1].numbers)) == ("Fjellvind", 6)
+@pytest.mark.parametrize("names", [None, ["Another"]])
+def test_a_list_that_is_short_enough_is_read_whole_when_both_searches_miss(names):
+    brands = tree(*(f"Brand{number}" for number in range(MAX_NAMES_READ)))
+    path, menus = walked(brands, knowing(brands.find("Brand2999")), names=names)
+    assert (path, [len(menu.numbers) for menu in menus]) == ("Brand2999", [5, MAX_NAMES_READ])
+
+
+def test_a_walk_that_goes_back_to_a_long_list_still_finds_what_no_search_does():
+    kinds = tree(*(f"A{a} > B" for a in range(400)))
+    first_picks = [[kinds.find("A0")]]
+    right = knowing(kinds.find("A399 > B"))
+    path, _ = walked(kinds, lambda menu: first_picks.pop() if first_picks else right(menu))
+    assert path == "A399 > B"
+
+
+def test_a_walk_reads_only_so_many_names_however_many_long_lists_it_opens():
+    lists = tree(*(f"A{a} > B{b}" for a in range(5) for b in range(2_000)))
+    _, menus = walked(lists, lambda m: list(m.numbers)[:1] if lists.root in m.unfolded else [])
+    assert 2_000 < sum(len(menu.numbers) for menu in menus) < MAX_NAMES_READ
 
 
 PATHS = st.lists(st.lists(st.sampled_from("abcdefghi"), min_size=1, max_size=5), min_size=1)

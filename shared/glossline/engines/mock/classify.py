@@ -3,14 +3,14 @@
 import json
 from typing import Any
 
-from glossline.extraction.classifying.requests import PICKS
+from glossline.extraction.classifying.requests import PICKS, PICKS_OR_NAMES
 from glossline.extraction.classifying.taxonomy import SEPARATOR, terms_of_name, terms_of_text
 from glossline.ports.engine import Request
 
 
 def is_asked(request: Request) -> bool:
     """Whether the request is a step of a walk. A probe has the same schema, and no choices."""
-    return request.schema == PICKS and request.messages[-1].text.startswith("{")
+    return request.schema in (PICKS, PICKS_OR_NAMES) and request.messages[-1].text.startswith("{")
 
 
 def answer(request: Request) -> dict[str, Any]:
@@ -23,4 +23,4 @@ def answer(request: Request) -> dict[str, Any]:
         share = len(terms & in_record) / max(len(terms), 1)
         if share and share >= best_share:
             best, best_share = [number], share
-    return {"picks": best}
+    return {"picks": best} if request.schema == PICKS else {"picks": best, "names": []}

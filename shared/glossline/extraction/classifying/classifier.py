@@ -11,7 +11,7 @@ from glossline.contracts.doubts import Doubt
 from glossline.errors import BadConfig, Finding
 from glossline.extraction.classifying import requests
 from glossline.extraction.classifying.taxonomy import Category, Taxonomy
-from glossline.extraction.classifying.walk import Menu, TreeWalk
+from glossline.extraction.classifying.walk import Choice, Menu, TreeWalk
 from glossline.extraction.document import Document
 from glossline.extraction.json_ld import Thing
 from glossline.extraction.lessons import MOST_LESSONS
@@ -22,7 +22,7 @@ from glossline.extraction.schema.values import shown
 from glossline.ports.engine import Ask, Purpose, Usage
 from glossline.text.values import to_json
 
-_CUT_SHORT = Doubt("cut_short", "The walk ran out of calls, so a better category may exist.")
+_CUT_SHORT = Doubt("cut_short", "Not all of the taxonomy was read, so a better category may exist.")
 _MEANING = (
     "{field} is the record's category in a fixed tree, as a path from the top. It is wrong if the"
     " record is another kind of thing. Null means that no category fits."
@@ -131,10 +131,10 @@ class Classifier:
         record = self._searched(document, corrected)
         calls: list[tuple[Purpose, Usage]] = []
 
-        def choose(menu: Menu) -> list[Category]:
+        def choose(menu: Menu) -> Choice:
             request = requests.request_for(self._system, self._about(record), menu)
             calls.append(("extract", request.expected(_USUAL_ANSWER_TOKENS)))
-            return [max(menu.numbers, key=lambda category: len(category.lineage()))]
+            return Choice([max(menu.numbers, key=lambda category: len(category.lineage()))])
 
         category = TreeWalk(self.taxonomy, record.hits, choose).run()
         if self._is_read(document, reading):

@@ -156,7 +156,7 @@ class ClassifyingExtractor:
     def probes(self) -> list[Request]:
         """The schemas of attributes are left out, since there may be thousands."""
         ordinary = self._ordinary.probes() if self._ordinary else []
-        return [prompts.probe(requests.PICKS), *ordinary]
+        return [prompts.probe(requests.PICKS), prompts.probe(requests.PICKS_OR_NAMES), *ordinary]
 
     def summary(self) -> dict[str, Any]:
         """The keys of `replies.TypeSummary` that say what each field takes."""

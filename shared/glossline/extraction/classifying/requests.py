@@ -12,7 +12,7 @@ from typing import Any
 
 from glossline.errors import Finding, Park
 from glossline.extraction.classifying.taxonomy import Category, terms_of_name, terms_of_text
-from glossline.extraction.classifying.walk import Menu
+from glossline.extraction.classifying.walk import Choice, Menu
 from glossline.ports.engine import Ask, Message, Request, strict_object
 from glossline.text.values import to_json
 
@@ -22,13 +22,20 @@ CLASSIFY = (
     " best one or two, best first. Pick the most specific choice that fits the record or would hold"
     " its category. Pick a parent if none of its children fits. Give no picks if nothing fits."
 )
-PARTIAL = "The choices are part of a long list. Pick only an exact fit: the rest is offered next."
+PARTIAL = (
+    "The choices are part of a long list. Pick only an exact fit. If there is none, give up to five"
+    " `names` that the right choice may have, in the list's language, and the list is searched for"
+    " them. Give no names only if nothing in such a list could fit the record."
+)
 NOT_OFFERED = "Your last answer named no choice. Give only keys of `choices`, or no picks."
 CORRECTED = "similar records that people classified, to go by"
 """The key of the lessons in a request."""
 WORDING = (CLASSIFY, PARTIAL, NOT_OFFERED)
 """The texts that shape a pick. A value is outdated when one of them changes."""
-PICKS = strict_object({"picks": {"type": "array", "items": {"type": "string"}}})
+_TEXTS = {"type": "array", "items": {"type": "string"}}
+PICKS = strict_object({"picks": _TEXTS})
+PICKS_OR_NAMES = strict_object({"picks": _TEXTS, "names": _TEXTS})
+"""The schema of the answer to a partial menu."""
 
 _ANSWER_TOKENS = 200
 _MOST_PICKS = 3
@@ -70,7 +77,8 @@ def request_for(system: str, about: Mapping[str, Any], menu: Menu) -> Request:
     """`about` has the `record`, and perhaps an `objection` or a `fault` of an earlier answer."""
     note = {"note": PARTIAL} if menu.is_partial else {}
     message = Message("user", to_json({**about, **note, "choices": menu.choices()}))
-    return Request("extract", system, (message,), PICKS, _ANSWER_TOKENS)
+    schema = PICKS_OR_NAMES if menu.is_partial else PICKS
+    return Request("extract", system, (message,), schema, _ANSWER_TOKENS)
 
 
 class ModelChooser:
@@ -82,31 +90,34 @@ class ModelChooser:
         """The model that gave the last answer."""
         self.has_repaired = False
 
-    def choose(self, menu: Menu) -> list[Category]:
-        """The model's picks. It is asked once more if it names no choice, and then `Park`."""
+    def choose(self, menu: Menu) -> Choice:
+        """The model's answer. It is asked once more if it names no choice, and then `Park`."""
         request = request_for(self._system, self._about, menu)
-        picks = self._picks(replace(request, repair="objection" in self._about), menu)
-        if picks is None:
+        choice = self._choice(replace(request, repair="objection" in self._about), menu)
+        if choice is None:
             self.has_repaired = True
             again = request_for(self._system, {**self._about, "fault": NOT_OFFERED}, menu)
-            picks = self._picks(replace(again, repair=True), menu)
-        if picks is None:
+            choice = self._choice(replace(again, repair=True), menu)
+        if choice is None:
             cause = f"{self._field}: the model picked none of the categories that it was offered"
             message = f"The answer is still wrong after a repair: {cause}"
             raise Park(
                 "invalid_answer", message, findings=[Finding("not_offered", cause, self._field)]
             )
-        return picks
+        return choice
 
-    def _picks(self, request: Request, menu: Menu) -> list[Category] | None:
-        """The offered categories that the answer names. None if it is of no use."""
+    def _choice(self, request: Request, menu: Menu) -> Choice | None:
+        """What the model answers. None if that is of no use."""
         answer = self._ask(request)
         self.model = answer.model
-        numbers = answer.json.get("picks") if isinstance(answer.json, dict) else None
+        given = answer.json if isinstance(answer.json, dict) else {}
+        numbers, names = given.get("picks"), given.get("names")
         if not isinstance(numbers, list):
             return None
         by_number = {number: category for category, number in menu.numbers.items()}
         # As a JSON number, 1.10 would read as 1.1, so only a whole number may stand for an id.
         named = [str(number).strip() for number in numbers if isinstance(number, str | int)]
         picks = [by_number[number] for number in dict.fromkeys(named) if number in by_number]
-        return picks[:_MOST_PICKS] if picks or not numbers else None
+        if numbers and not picks:
+            return None
+        return Choice(picks[:_MOST_PICKS], [*map(str, names)] if isinstance(names, list) else None)

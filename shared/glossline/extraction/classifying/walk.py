@@ -1,26 +1,28 @@
 """Walking down a taxonomy: which categories each call offers, and where its picks lead."""
 
-import math
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 from glossline.extraction.classifying.taxonomy import Category, Taxonomy
 
 MAX_CALLS = 16
-"""After so many calls, a walk starts no further step. It does finish reading a long list."""
+"""After so many calls, a walk starts no further step. A step in a long list takes up to three."""
+MAX_NAMES_READ = 3_000
+"""How many names of long lists one walk may read whole. Each costs about 9 tokens."""
 
 # A call offers further levels while it has no more choices than this.
 _CHOICES = 60
 _SEARCH_HITS = 10
 # The best picks of one call are opened together in the next, so that a close second is not lost.
 _OPENED_TOGETHER = 2
-# A category with more children than this is a long list, which is read only if no hit is picked.
+# A category with more children than this is a long list, which is searched before it is read.
 _LONG_LIST = 300
 _HITS_IN_A_LONG_LIST = 40
-_SHORTEST_PAGE = 1_000
-_MOST_PAGES = 10
+# The first names of a long list show the model how the list is written, and in which language.
+_SAMPLES = 5
 
 
 @dataclass
@@ -59,22 +61,36 @@ class Menu:
         }
 
 
-Choose = Callable[[Menu], list[Category]]
-"""Gives the menu's categories that fit the record, best first."""
+class Choice(NamedTuple):
+    """The answer to one menu."""
+
+    picks: list[Category]
+    """The menu's categories that fit the record, best first."""
+    names: list[str] | None = None
+    """For a partial menu: what the right category may be called. Empty if none could fit."""
+
+    def settles(self, long_list: Category) -> bool:
+        """Whether the rest of a long list is needless. To pick the list itself asks to open it."""
+        is_hit_picked = bool(self.picks) and self.picks[0] is not long_list
+        return is_hit_picked or self.names == []
 
 
 class TreeWalk:
     """One record's way down a taxonomy."""
 
-    def __init__(self, taxonomy: Taxonomy, hits: Sequence[Category], choose: Choose) -> None:
+    def __init__(
+        self, taxonomy: Taxonomy, hits: Sequence[Category], choose: Callable[[Menu], Choice]
+    ) -> None:
         """`hits` are what a search of the record's words found, best first."""
         self._root, self._hits, self._choose = taxonomy.root, hits, choose
+        self._search = taxonomy.search
         self._calls = 0
+        self._names_read = 0
         self._dead_ends: set[Category] = set()
         self._compared: set[Category] = set()
         """The categories whose children the model has seen side by side."""
         self.is_cut_short = False
-        """The calls ran out, so a better category than the result may exist."""
+        """The calls ran out, or a list was too long to read, so a better category may exist."""
 
     def run(self) -> Category | None:
         """The category that fits best, or None if none fits."""
@@ -113,22 +129,50 @@ class TreeWalk:
 
     def _step(self, opened: Sequence[Category]) -> list[Category]:
         """Offer what lies in the opened categories, and return the picks."""
-        best = opened[0]
-        is_long_list = len(best.children) > _LONG_LIST
-        menu = self._menu(opened, _HITS_IN_A_LONG_LIST if is_long_list else _SEARCH_HITS)
-        self._compared |= menu.unfolded
-        menu.is_partial = is_long_list and best not in self._compared
-        picks = self._picks(menu)
-        is_hit_picked = bool(picks) and picks[0] is not best
-        if menu.is_partial and not is_hit_picked:
-            return self._read_through(best) or picks
-        return picks
+        if len(opened[0].children) > _LONG_LIST:
+            return self._step_in_long_list(opened)
+        return self._choice(self._menu(opened, _SEARCH_HITS)).picks
 
-    def _picks(self, menu: Menu) -> list[Category]:
-        if not menu.numbers:
+    def _step_in_long_list(self, opened: Sequence[Category]) -> list[Category]:
+        """Offer the record's hits, then those of the names that the model gives, then the list."""
+        parent = opened[0]
+        self._compared.add(parent)
+        menu = self._partial_menu(opened)
+        choice = self._choice(menu)
+        if choice.settles(parent):
+            return choice.picks
+
+        new_hits = [hit for hit in self._search(choice.names or []) if hit not in menu.numbers]
+        if new_hits:
+            self._hits = [*new_hits, *self._hits]
+            choice = self._choice(self._partial_menu(opened))
+            if choice.settles(parent):
+                return choice.picks
+        return self._read_whole(parent) or choice.picks
+
+    def _read_whole(self, parent: Category) -> list[Category]:
+        """The picks from all of a long list. There are none if that would cost too much."""
+        children = self._children(parent)
+        if self._names_read + len(children) > MAX_NAMES_READ:
+            self.is_cut_short = True
             return []
+        self._names_read += len(children)
+        menu = Menu()
+        menu.unfold(parent, children)
+        return self._choice(menu).picks
+
+    def _choice(self, menu: Menu) -> Choice:
+        self._compared |= menu.unfolded
+        if not menu.numbers:
+            return Choice([])
         self._calls += 1
         return self._choose(menu)
+
+    def _partial_menu(self, opened: Sequence[Category]) -> Menu:
+        menu = self._menu(opened, _HITS_IN_A_LONG_LIST)
+        menu.add(self._children(opened[0])[:_SAMPLES])
+        menu.is_partial = True
+        return menu
 
     def _menu(self, opened: Sequence[Category], most_hits: int) -> Menu:
         """The opened categories with their children, then more levels if they fit, then hits."""
@@ -166,24 +210,6 @@ class TreeWalk:
             is_within = not above.isdisjoint(tops) and above.isdisjoint(self._dead_ends)
             if is_within and hit not in menu.numbers:
                 yield hit
-
-    def _read_through(self, parent: Category) -> list[Category]:
-        """Offer a long list page by page. If several pages give picks, one more call ranks them."""
-        self._compared.add(parent)
-        children = self._children(parent)
-        size = max(_SHORTEST_PAGE, math.ceil(len(children) / _MOST_PAGES))
-        picks_by_page = []
-        for start in range(0, len(children), size):
-            page = Menu()
-            page.add(children[start : start + size])
-            if picks := self._picks(page):
-                picks_by_page.append(picks)
-        finalists = [pick for picks in picks_by_page for pick in picks]
-        if len(picks_by_page) < 2:
-            return finalists
-        final = Menu()
-        final.add(finalists)
-        return self._picks(final)
 
     def _children(self, parent: Category) -> list[Category]:
         return [child for child in parent.children if child not in self._dead_ends]
