@@ -219,9 +219,10 @@ class Extractor:
     def _conditions_given(self, settled: Mapping[str, Any]) -> dict[str, Any]:
         """The settled values that an open field depends on. The model must be told these."""
         given: dict[str, Any] = {}
-        for field, upstream in self.schema.depends_on.items():
+        for field in self.fields:
             if field not in settled:
-                given |= {name: settled[name] for name in upstream if name in settled}
+                tested = sorted(self.schema.conditions.get(field, ()))
+                given |= {name: settled[name] for name in tested if name in settled}
         return given
 
     def _prefilter(self, plan: _Plan) -> Request | None:

@@ -51,6 +51,15 @@ def test_a_category_may_be_translated_only_if_it_is_stored_as_a_path():
         checked(translating("category"))
 
 
+def test_invalid_checks_attributes_by_the_category_and_not_by_its_translation(stack):
+    tree = ["Home > Desk Lamps"]
+    stack.deploy(translating("category", tree=tree, schemas={"Home": SCHEMAS["Home > Lighting"]}))
+    stack.fill(product())
+    dim = {"Home": {"properties": {"watts": {"maximum": 10}}}}
+    stack.deploy(translating("category", tree=tree, schemas=dim))
+    assert [record.id for record in stack.api.list("product", invalid=True)] == ["1"]
+
+
 def test_a_schemas_condition_on_the_category_points_to_attributes():
     is_lamp = {"properties": {"category": {"const": "3"}}}
     schema = {"properties": {"socket": TEXT}, "if": is_lamp, "then": {"required": ["socket"]}}

@@ -141,11 +141,25 @@ def tagged(tag, required):
         ({"allOf": [when("a", "b"), when("b", "a"), when("a", "a")]}, {}),
         ({"oneOf": [tagged("x", "b"), tagged("y", "c")]}, {"b": ("a",), "c": ("a",)}),
         ({"anyOf": [tagged("x", "b"), {"required": ["c"]}]}, {}),
+        (
+            {"oneOf": [tagged("x", "b"), {"properties": {"a": {"enum": ["y"]}}}]},
+            {"b": ("a",)},
+        ),
+        ({"dependentSchemas": {"a": {"required": ["b"]}}}, {"b": ("a",)}),
+        ({"dependencies": {"a": when("b", "c")}}, {"c": ("a", "b")}),
     ],
 )
 def test_what_a_schemas_conditions_make_depend_on_what(conditions, expected):
     schema = {"type": "object", "properties": dict.fromkeys("abc", TEXT), **conditions}
     assert RowSchema(schema).depends_on == expected
+
+
+def test_the_model_is_told_a_supplied_condition_that_has_a_condition_on_its_field():
+    mutual = {**SCHEMA, "dependentSchemas": {"size": {"required": ["kind"]}}}
+    with open_product(settings(schema=mutual)) as product:
+        product.row = CHAIR
+        product.fill(kind="chair")
+        assert '{"kind":"chair"}' in last_question(product)
 
 
 def test_the_compiled_configuration_keeps_what_depends_on_what():

@@ -21,8 +21,6 @@ from glossline.extraction.extractor import Extractor, skipped_by
 from glossline.extraction.grounding.roles import FieldCheck
 from glossline.extraction.proofreader import SecondReading
 from glossline.extraction.row import Extracted, ExtractedRow, Skipped, Subject, is_empty
-from glossline.extraction.schema.conditions import conditions
-from glossline.extraction.schema.dialect import normalise
 from glossline.ports.engine import Answer, Ask, Purpose, Request, Usage
 from glossline.text.formats import Format
 
@@ -308,9 +306,8 @@ def _ordinary_extractor(
         raise BadConfig(
             "schema", f"{min(twice)} is filled by `classify`; take it out of the schema"
         )
-    fields = (*extractor.fields, *classified)
-    for field, upstream in conditions(normalise(config.json_schema), fields).items():
-        if tested := set(upstream) & set(classified):
+    for field, reads in extractor.schema.conditions.items():
+        if tested := reads.intersection(classified):
             advice = "put what depends on a category under its `attributes`"
             raise BadConfig("schema", f"{field} has a condition on {min(tested)}; {advice}")
     return extractor

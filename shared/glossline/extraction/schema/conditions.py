@@ -6,32 +6,43 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from glossline.extraction.schema.dialect import Schema, target
 
 
-def conditions(document: Schema, fields: Collection[str]) -> dict[str, tuple[str, ...]]:
-    """For each field that a `then` or an `else` names, the fields that its `if` reads.
+def conditions(document: Schema) -> dict[str, set[str]]:
+    """For each field that a conditional part of the schema names, the fields that decide on it."""
+    reads: dict[str, set[str]] = defaultdict(set)
+    for schema in _about_the_row([document], document):
+        for tested, branches in _branchings(schema, document):
+            for field in _fields_named(branches, document):
+                reads[field] |= tested
+    return dict(reads)
 
-    Alternatives that a field's `const` tells apart are conditions on that field too.
+
+def dependencies(
+    reads: Mapping[str, set[str]], fields: Collection[str]
+) -> dict[str, tuple[str, ...]]:
+    """For each of the fields, the others that must come first, given the schema's `conditions`.
+
     A schema may make two fields conditions of each other. Neither can come first, so neither is
     said to depend on the other.
     """
-    reads: dict[str, set[str]] = defaultdict(set)
-    for schema in _about_the_row([document], document):
-        if "if" in schema:
-            tested = _fields_named([schema["if"]], document)
-            branches = [schema[key] for key in ("then", "else") if key in schema]
-            for field in _fields_named(branches, document):
-                reads[field] |= tested
-        for key in ("oneOf", "anyOf"):
-            alternatives = schema.get(key, ())
-            tags = _tags_of(alternatives, document)
-            for field in _fields_named(alternatives, document):
-                reads[field] |= tags
     depends_on = {}
     for field in fields:
-        tested = reads[field].intersection(fields)
+        tested = reads.get(field, set()).intersection(fields)
         upstream = [other for other in tested if field not in _all_read_by(other, reads)]
         if upstream:
             depends_on[field] = tuple(sorted(upstream))
     return depends_on
+
+
+def _branchings(schema: Schema, document: Schema) -> Iterator[tuple[set[str], list[Schema]]]:
+    """Each choice that a schema makes: the fields that decide it, and its branches."""
+    if "if" in schema:
+        branches = [schema[key] for key in ("then", "else") if key in schema]
+        yield _fields_named([schema["if"]], document), branches
+    for field, branch in schema.get("dependentSchemas", {}).items():
+        yield {field}, [branch]
+    for key in ("oneOf", "anyOf"):
+        if key in schema:
+            yield _tags_of(schema[key], document), schema[key]
 
 
 def _about_the_row(schemas: Iterable[Schema], document: Schema) -> Iterator[Schema]:
@@ -45,6 +56,7 @@ def _about_the_row(schemas: Iterable[Schema], document: Schema) -> Iterator[Sche
         seen.add(id(schema))
         yield schema
         waiting += [schema[key] for key in ("then", "else", "not") if key in schema]
+        waiting += schema.get("dependentSchemas", {}).values()
         for key in ("allOf", "anyOf", "oneOf"):
             waiting += schema.get(key, ())
         if "$ref" in schema:
@@ -59,15 +71,20 @@ def _fields_named(schemas: Iterable[Schema], document: Schema) -> set[str]:
 
 
 def _tags_of(alternatives: Sequence[Schema], document: Schema) -> set[str]:
-    """The fields to which every one of the alternatives gives a `const`."""
+    """The fields to which every one of the alternatives gives one fixed value."""
     counts: Counter[str] = Counter()
     for alternative in alternatives:
         fixed = set()
         for schema in _about_the_row([alternative], document):
             properties = schema.get("properties", {})
-            fixed |= {name for name in properties if "const" in properties[name]}
+            fixed |= {name for name in properties if _is_fixed(properties[name])}
         counts.update(fixed)
     return {name for name, count in counts.items() if count == len(alternatives)}
+
+
+def _is_fixed(schema: Schema) -> bool:
+    """Whether it allows one value. Older drafts and OpenAPI write that as an enum of one."""
+    return "const" in schema or len(schema.get("enum", ())) == 1
 
 
 def _all_read_by(field: str, reads: Mapping[str, set[str]]) -> set[str]:

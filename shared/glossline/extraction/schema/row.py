@@ -9,7 +9,7 @@ from typing import Any
 from glossline.errors import BadConfig, Finding
 from glossline.extraction.schema import scalars
 from glossline.extraction.schema.budget import Absence, allot, split
-from glossline.extraction.schema.conditions import conditions
+from glossline.extraction.schema.conditions import conditions, dependencies
 from glossline.extraction.schema.dialect import normalise
 from glossline.extraction.schema.fixing import Aliases, Fix, Fixer
 from glossline.extraction.schema.parts import SchemaPart, write_part
@@ -74,7 +74,8 @@ class RowSchema:
         self._checker = Checker(document)
         self._quotes_key = self.root.mapping.quotes
         self.fields: tuple[str, ...] = tuple(self._shapes)
-        self.depends_on = conditions(document, self.fields)
+        self.conditions = conditions(document)
+        self.depends_on = dependencies(self.conditions, self.fields)
         self.quoted: set[str] = set()
         for path in evidence:
             if _ask_for_quote(self.root, path):

@@ -12,7 +12,7 @@ from glossline.config.access import DEFAULT_SERVICE
 from glossline.config.root import TypeConfig
 from glossline.errors import Invalid
 from glossline.ports.lookup import Clues
-from glossline.records.cells import Cell, Slot, Task
+from glossline.records.cells import EMPTY, Cell, Slot, Task
 from glossline.records.record import Record, Status
 from glossline.records.review.reviewing import DOUBTED, STALE, URGENT, CellState, group_of, state_of
 from glossline.text.paths import selects
@@ -141,5 +141,5 @@ def _breaks_schema(record: Record, slot: Slot, cell: Cell, type_config: TypeConf
     # Only this filter needs the schema compiler, which is slow to import.
     from glossline.pipeline.workers.extract import extractor_for
 
-    row = {each.field: its.held.data for each, its in record.cells.items() if its.held}
+    row = {field: record.cells.get(Slot(field), EMPTY).shown for field in type_config.extracted}
     return extractor_for(type_config).breaks_schema(slot.field, cell.held.data, row)
