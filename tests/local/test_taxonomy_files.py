@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from glossline.errors import BadConfig
+from glossline.extraction.classifying.taxonomy import Taxonomy
 from glossline.local.taxonomy_files import read_taxonomy
 
 PATHS = ["Food, Drink", "Food, Drink > Tea", "Food, Drink > Tea > Green - Loose"]
@@ -51,6 +52,8 @@ def in_columns(delimiter):
         ("named.csv", "id;name;Pfad\n" + lines("{id};x;{path}")),
         ("levels.tsv", "id\tLevel 1\tLevel 2\tLevel 3\n" + in_columns("\t")),
         ("sub.csv", "id;Category;Subcategory;Sub-subcategory\n" + in_columns(";")),
+        ("tiers.csv", "Unique ID;Tier 1;Tier 2;Tier 3;Parent\n" + in_columns(";")),
+        ("repeated.txt", lines("{id} - {path}") + lines("{id} - {path}").replace(" > ", ">")),
         ("reversed.csv", "Level 10;Level 2;Level 1;id\n" + REVERSED),
         ("subs.csv", "Sub-subcategory;Subcategory;Category;id\n" + REVERSED),
         ("headless.csv", in_columns(";")),
@@ -82,6 +85,20 @@ def test_brands_stay_whole(read, name, header):
     assert read(name, header + "\n".join(brands)) == [(None, brand) for brand in brands]
 
 
+def test_a_brand_that_is_listed_twice_counts_once(read):
+    assert read("a.txt", "Asus\nAcer\nAsus") == [(None, "Asus"), (None, "Acer")]
+
+
+def test_two_ids_with_one_path_are_two_categories_with_their_own_children(read):
+    content = "1 - A > B\n11 - A > B > C\n2 - A > B\n21 - A > B > D"
+    tree = Taxonomy(read("a.txt", content))
+    assert [child.id for child in tree.find("A").children] == ["1", "2"]
+    assert [tree.find(id).parent.id for id in ("11", "21")] == ["1", "2"]
+    assert [category.id for category in tree.matching("b")][:2] == ["1", "2"]
+    assert tree.find("A > B") is None
+    assert tree.find("a > b > d").id == "21"
+
+
 def test_a_workbook_gives_its_longest_sheet_with_ids_as_they_are_shown(tmp_path):
     book = Workbook()
     book.active.append(["Read me"])
@@ -106,7 +123,7 @@ def test_a_workbooks_formula_with_no_result_is_refused_where_it_is_used(tmp_path
     ("name", "content", "cause"),
     [
         ("a.txt", "1 - A\n# B\n1 - B", "the id '1' is on line 1 and on line 3"),
-        ("a.txt", "A > B\nA>B", "the path 'A > B' is on line 1 and on line 2"),
+        ("a.txt", "10 kg\n20 kg", "the path 'kg' is on line 1 and on line 2"),
         ("a.csv", "id,path\n1,A\n2,A", "the path 'A' is on line 2 and on line 3"),
         ("a.csv", "id,path\n1,A\n2,", "line 3 has no path"),
         ("a.txt", "A > > B", "line 1 has no path, or a level with no name"),

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
@@ -196,7 +196,7 @@ def _named_columns(header: _TreeRow, body: Sequence[_TreeRow]) -> _TreeColumns |
     paths += [column for column in others if any(">" in row.cell(column) for row in body)]
     if paths:
         return _TreeColumns(id_column, paths[:1])
-    if any("parent" in name for name in names):
+    if len(levels) < 2 and any("parent" in name for name in names):
         raise _refusal("it names each category's parent; give it a column `path` instead")
     if levels:
         return _TreeColumns(id_column, _from_the_top(levels, names))
@@ -234,24 +234,33 @@ def _from_columns(rows: Iterable[_TreeRow], columns: _TreeColumns) -> Iterator[L
 
 
 def _checked(listed: Iterable[ListedCategory]) -> list[tuple[str | None, str]]:
-    """Each id with its path, written with ` > ` between the levels. Neither may appear twice."""
-    categories: list[tuple[str | None, str]] = []
-    first_lines: dict[str, int] = {}
+    """Each id with its path, written with ` > ` between the levels. A repeated line counts once."""
+    lines: dict[tuple[str | None, str], int] = {}
     for line, category_id, levels in listed:
         names = [" ".join(name.split()) for text in levels for name in _BETWEEN_LEVELS.split(text)]
         if not names or not all(names):
             raise _refusal(f"line {line} has no path, or a level with no name")
         if len(names) > limits.CATEGORY_LEVELS:
             raise _refusal(f"line {line} has more than {limits.CATEGORY_LEVELS} levels")
-        path = " > ".join(names)
-        for key in filter(None, dict.fromkeys((category_id, path))):
-            if first_lines.setdefault(key, line) != line:
-                kind = "id" if key == category_id else "path"
-                raise _refusal(
-                    f"the {kind} {key!r} is on line {first_lines[key]} and on line {line}"
-                )
-        categories.append((category_id, path))
-    if not 0 < len(categories) <= limits.CATEGORIES:
+        lines.setdefault((category_id, " > ".join(names)), line)
+    if not 0 < len(lines) <= limits.CATEGORIES:
         allowed = f"from 1 to {limits.CATEGORIES:,}"
-        raise _refusal(f"it has {len(categories):,} categories; a taxonomy has {allowed}")
-    return categories
+        raise _refusal(f"it has {len(lines):,} categories; a taxonomy has {allowed}")
+    _check_ids(lines)
+    return list(lines)
+
+
+def _check_ids(lines: Mapping[tuple[str | None, str], int]) -> None:
+    """Refuse an id with two paths, and a name of the top level with two ids.
+
+    Further down, two ids may share a path, as they do in Shopify's translated trees. At the top it
+    is a sign that no ids were meant, as in `10 kg` and `20 kg`.
+    """
+    first_lines: dict[str, int] = {}
+    for (category_id, path), line in lines.items():
+        names = [f"the id {category_id!r}"] if category_id else []
+        if " > " not in path:
+            names.append(f"the path {path!r}")
+        for name in names:
+            if first_lines.setdefault(name, line) != line:
+                raise _refusal(f"{name} is on line {first_lines[name]} and on line {line}")

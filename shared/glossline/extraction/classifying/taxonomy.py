@@ -49,27 +49,38 @@ class Taxonomy:
     """It never changes once built, so threads may share it."""
 
     def __init__(self, ids_and_paths: Iterable[Sequence[Any]]) -> None:
-        """An ancestor that is not listed itself becomes a category with no id."""
+        """An ancestor that is not listed itself becomes a category with no id.
+
+        Several ids may have one path, as where a translation gives two categories one name. A child
+        then belongs to the last of them that is listed before it.
+        """
         self.root = Category("", "", parent=None)
-        self._by_path: dict[str, Category] = {}
+        self._categories: list[Category] = []
+        self._last_at_path: dict[str, Category] = {"": self.root}
         self._by_id: dict[str, Category] = {}
         self._indexing = threading.Lock()
         for category_id, path in ids_and_paths:
-            category = self._added(path)
+            category = self._at(path)
+            if category_id and category.id:
+                category = self._added(path)
             if category_id:
                 category.id = category_id
                 self._by_id[category_id] = category
 
     def __iter__(self) -> Iterator[Category]:
-        return iter(self._by_path.values())
+        return iter(self._categories)
 
     def find(self, value: Any) -> Category | None:
-        """The category with this id or path, however the path is spaced or capitalised."""
+        """The one category with this id or path, however the path is spaced or capitalised."""
         if isinstance(value, bool) or not isinstance(value, str | int):
             return None
         text = str(value).strip()
-        exact = self._by_id.get(text) or self._by_path.get(text)
-        return exact or self._by_loose_path.get(_loose(text))
+        if text in self._by_id:
+            return self._by_id[text]
+        alike = self._by_loose_path.get(_loose(text), [])
+        exact = [category for category in alike if category.path == text]
+        found = exact or alike
+        return found[0] if len(found) == 1 else None
 
     def search(self, texts: Sequence[str]) -> list[Category]:
         """The categories whose names have a word of the texts, the best match first.
@@ -87,7 +98,7 @@ class Taxonomy:
         terms_found: Counter[Category] = Counter()
         for term in sorted(prominence.keys() & by_term.keys()):
             categories = by_term[term]
-            rarity = math.log(1 + len(self._by_path) / len(categories))
+            rarity = math.log(1 + len(self._categories) / len(categories))
             terms_found.update(categories)
             for category in categories:
                 weights[category] = weights.get(category, 0) + rarity * prominence[term]
@@ -121,17 +132,21 @@ class Taxonomy:
         matches = [category for category, path in paths if all(word in path for word in words)]
         return sorted(dict.fromkeys([exact, *matches] if exact else matches), key=rank)
 
+    def _at(self, path: str) -> Category:
+        return self._last_at_path.get(path) or self._added(path)
+
     def _added(self, path: str) -> Category:
-        if path not in self._by_path:
-            parent_path, _, name = path.rpartition(SEPARATOR)
-            parent = self._added(parent_path) if parent_path else self.root
-            self._by_path[path] = Category(name, path, parent)
-            parent.children.append(self._by_path[path])
-        return self._by_path[path]
+        parent_path, _, name = path.rpartition(SEPARATOR)
+        parent = self._at(parent_path)
+        category = Category(name, path, parent)
+        parent.children.append(category)
+        self._categories.append(category)
+        self._last_at_path[path] = category
+        return category
 
     @cached_property
-    def _by_loose_path(self) -> dict[str, Category]:
-        return {_loose(category.path): category for category in self}
+    def _by_loose_path(self) -> dict[str, list[Category]]:
+        return grouped((_loose(category.path), category) for category in self)
 
     @cached_property
     def _searchable_paths(self) -> dict[Category, str]:
