@@ -1,6 +1,7 @@
 """A bound service acts only as itself, and shares nothing."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +9,8 @@ from glossline.config.compiled import from_compiled, to_compiled
 from glossline.errors import BadConfig, Conflict, Park
 from glossline.local.configuration import checked
 from tests.access.callers import BOUND, client, role, signed_in
-from tests.support.stack import SETTINGS, job, label, refusal
+from tests.support.cli import write_lines
+from tests.support.stack import SETTINGS, job, label, refusal, with_type
 
 
 @pytest.fixture
@@ -139,6 +141,19 @@ def test_bound_services_share_no_call(bound):
     assert sorted(map(sorted, together)) == [["blog"], ["default", "intranet"], ["shop"]]
 
 
+def test_bound_services_share_no_extraction_and_no_second_reading(stack):
+    extract = {"proofread": 1, "classify": {"trade": {"taxonomy": ["Bakery", "Kitchen"]}}}
+    stack.deploy(
+        BOUND | with_type("job", trusted=True, translate={"proofread": 1}, extract=extract)
+    )
+    stack.bulk(
+        [job(name, title=f"Baker {name}", save={"service": name}) for name in ("shop", "blog")]
+    )
+    stack.drain()
+    together = {("shop" in prompt, "blog" in prompt) for prompt in prompts(stack)}
+    assert together == {(True, False), (False, True)}
+
+
 @pytest.mark.parametrize(("second", "is_shared"), [("shop", True), ("blog", False), (None, False)])
 def test_answers_corrections_and_examples_stay_within_a_bound_service(bound, second, is_shared):
     bound.fill(label("Shopping basket", service="shop"))
@@ -172,6 +187,26 @@ def test_the_service_filter_limits_lists_the_queue_and_reprocess(stack):
     assert {cell.id for cell in stack.api.review_cells("label", "*", service="default")} == {"2"}
     [page] = stack.api.reprocess_records({"type": "label", "service": "shop"})
     assert (page.records, stack.record(id="2")["status"]) == (1, "done")
+
+
+@pytest.mark.parametrize(
+    "command", [("list", "label"), ("export", "--type", "label"), ("queue", "label", "--language", "de")]
+)
+def test_commands_take_the_service_filter(glossline, command):
+    Path("glossline.yaml").write_text(json.dumps({"types": SETTINGS["types"]}))
+    saves = label("A basket", "1", service="shop"), label("A trolley", "2")
+    glossline("run", write_lines(Path("records.jsonl"), *saves))
+    shown = glossline(*command, "--service", "shop", "--json")
+    assert [line["id"] for line in shown.lines] == ["1"]
+
+
+def test_counts_leave_out_other_services_records(bound):
+    bound.fill(*(label(f"Basket {name}", name, service=name) for name in ("shop", "blog")))
+    reader = signed_in(bound, "shop-readers")
+    assert reader.review_progress("label").records == 1
+    assert (
+        reader.call("GET", "/records/{type}", query={"search": "a"}, type="label")["looked_at"] == 1
+    )
 
 
 def test_groups_add_up_without_mixing_their_limits(bound):
