@@ -26,7 +26,8 @@ test-deploy: setup $(patsubst %,.tools/%/installed,sam ministack runtime) ## Dep
 	$(BIN)/pytest -q -rfEs -m deploy tests/deploy
 
 TOOL_sam := aws-sam-cli==1.170.0
-TOOL_ministack := ministack==1.5.33 aws-sam-translator==1.115.0 boto3
+# Without cryptography, ministack does not sign the tokens of Cognito.
+TOOL_ministack := ministack==1.5.33 aws-sam-translator==1.115.0 boto3 cryptography
 TOOL_runtime := awslambdaric==4.2.3
 
 .tools/%/installed: layers/sam.mk | $(UV)

@@ -190,7 +190,8 @@ def test_the_service_filter_limits_lists_the_queue_and_reprocess(stack):
 
 
 @pytest.mark.parametrize(
-    "command", [("list", "label"), ("export", "--type", "label"), ("queue", "label", "--language", "de")]
+    "command",
+    [("list", "label"), ("export", "--type", "label"), ("queue", "label", "--language", "de")],
 )
 def test_commands_take_the_service_filter(glossline, command):
     Path("glossline.yaml").write_text(json.dumps({"types": SETTINGS["types"]}))
@@ -207,6 +208,19 @@ def test_counts_leave_out_other_services_records(bound):
     assert (
         reader.call("GET", "/records/{type}", query={"search": "a"}, type="label")["looked_at"] == 1
     )
+
+
+def test_the_audit_queue_holds_only_a_groups_own_values(bound):
+    bound.fill(*(job(name, save={"service": name}) for name in ("shop", "blog")))
+    bound.api.audit("job", 100)
+
+    def drawn_for(group, **filters):
+        cells = signed_in(bound, group).review_cells("job", "*", audit=True, **filters)
+        return {(cell.id, cell.language) for cell in cells}
+
+    assert drawn_for("staff") >= {("shop", "de"), ("shop", "pl"), ("blog", "de"), ("shop", None)}
+    assert drawn_for("german-shop") == {("shop", "de")}
+    assert drawn_for("german-shop", ids=["shop", "blog"]) == {("shop", "de")}
 
 
 def test_groups_add_up_without_mixing_their_limits(bound):
