@@ -67,3 +67,4 @@ def sign_in_first_time(page, email, first_password):
     page.get_by_label("Confirm new password").fill(PASSWORD)
     press(page, "Update password")
     page.get_by_role("button", name="Sign out").wait_for()
+    page.wait_for_load_state()  # Its buttons work only once the scripts have come.
