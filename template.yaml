@@ -172,6 +172,9 @@ Globals:
         GLOSSLINE_QUEUE_ANNOUNCE_DLQ: !Ref AnnounceDlq
         GLOSSLINE_SWEEP_TARGET: !Ref SweepTarget
         GLOSSLINE_TIME_SCALE: !Ref TimeScale
+        # Without these, each thread keeps the memory that it has freed, and so does a large text.
+        MALLOC_ARENA_MAX: "1"
+        MALLOC_MMAP_THRESHOLD_: "262144"
         # Never deployed. `sam local` sets only the variables that the template names.
         GLOSSLINE_ENGINE: !Ref AWS::NoValue
         AWS_ENDPOINT_URL: !Ref AWS::NoValue
@@ -975,7 +978,7 @@ Resources:
       CodeUri: functions/extract
       Layers: [!Ref DetectorLayer, !Ref ModelsLayer]
       Timeout: 300
-      MemorySize: 256
+      MemorySize: 272
       Policies:
         - !Ref EveryFunctionPolicy
         - !Ref ChangeRecordsPolicy

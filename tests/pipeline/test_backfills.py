@@ -26,6 +26,27 @@ def reprocess(stack, **body):
     return page.backfill
 
 
+def test_the_sweep_writes_nothing_and_repeats_a_request_only_once_it_must_be_lost(stack):
+    stack.bulk(LABELS)
+    stack.aws_calls.clear()
+    assert [sweep(stack), sweep(stack)] == [4, 0]
+    assert "PutItem" not in stack.aws_calls
+    stack.local.emulator.lose_messages()
+    stack.clock.sleep(1800)
+    assert sweep(stack) == 4
+    stack.step()
+    assert statuses(stack) == ["done"] * 4
+
+
+def test_a_cold_sweep_repeats_requests_and_nothing_is_paid_twice(stack):
+    stack.bulk(LABELS)
+    assert sweep(stack) == 4
+    stack.use(swept={})
+    assert sweep(stack) == 4
+    stack.step()
+    assert (statuses(stack), stack.model.calls("translate")) == (["done"] * 4, 1)
+
+
 def test_a_paused_import_waits_untouched_while_other_work_goes_on(stack):
     backfill = stack.bulk(LABELS, name="words.jsonl")["backfill"]
     paused = stack.api.pause_backfill(backfill)

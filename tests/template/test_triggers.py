@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from glossline.contracts.events import RecordDeleted, RecordSubmitted
-from glossline.pipeline.workers.capacity import LARGE_MEGABYTES
+from glossline.records.capacity import LARGE_MEGABYTES
 from glossline_cli.deploying.template import Template, document, queue_url
 from tests.functions.samples import ROOT
 from tests.template.reading import (

@@ -67,7 +67,7 @@ class DynamoRecords(RecordIndexes):
             return names_by_content[digest]
 
         item = to_record_item(new, stash)
-        # A lease or a postponement has nothing to announce, so the stream need not load it.
+        # A lease or a new due time has nothing to announce, so the stream need not load it.
         if is_quiet(old, new) and used == read_names:
             item.update(to_item(quiet=True))
         condition = _unchanged_since(old)

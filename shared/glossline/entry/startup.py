@@ -6,10 +6,15 @@ memory buys: a seventh of one at 256 MB. So what most invocations need is loaded
 
 import gc
 import os
+import time
 from contextlib import suppress
 from typing import Literal
 
 from glossline.errors import GlosslineError
+
+_BEGAN = time.monotonic()
+# Lambda gives init ten seconds. If the imports took this long, the preloading might not fit.
+_SLOW_START_SECONDS = 2.5
 
 # The imports that follow make some hundred thousand objects that all stay.
 gc.set_threshold(200_000)
@@ -30,7 +35,7 @@ def start(task: Literal["translate", "extract"] | None = None) -> None:
     # A fault of the set-up comes again in the handler, which knows how to report it.
     with suppress(GlosslineError):
         services = aws.current().services
-        if task:
+        if task and time.monotonic() - _BEGAN < _SLOW_START_SECONDS:
             from glossline.engines.remote import RemoteEngine
             from glossline.pipeline.workers.preloading import preload
 

@@ -17,7 +17,8 @@ from glossline.ports.files import FileStore
 from glossline.ports.messaging import Bus, Queues
 from glossline.ports.runtime import Runtime, Telemetry
 from glossline.ports.storage import FailureTable, Inbox, Memory, RecordStore
-from glossline.records.record import Lane, Payer, Record
+from glossline.records.cells import Task
+from glossline.records.record import Key, Lane, Payer, Record
 from glossline.records.timing import Timing
 
 
@@ -52,6 +53,11 @@ class Services:
     """The shortest prefix of a prompt that a model caches, in tokens."""
     held_work: dict[Lane, HeldWork] = field(default_factory=dict)
     """What this process's last sweep found. Losing it costs only a second reading."""
+    swept: dict[tuple[Key, Task, float], float] = field(default_factory=dict)
+    """Until when the sweep relies on its request for a record's task that fell due at some time.
+
+    Noting this in the record would cost three writes. Losing it costs only a repeated message.
+    """
     queue_target: int = 2000
     """How deep the sweep may fill a queue."""
     rights: Rights = field(default_factory=Rights)
@@ -64,6 +70,8 @@ class Services:
     """For how long backups of the records may name a file that has been replaced."""
     is_small: bool = False
     """The function has too little memory for the largest records."""
+    languages_met: set[str] = field(default_factory=set)
+    """Those whose data this process holds. A small worker takes on only so many."""
     reads_files: bool = False
     """The function has the packages and the memory to read files."""
 

@@ -21,7 +21,7 @@ from glossline.ports.storage import END_OF_TIME, Due
 from glossline.records.announcing import request
 from glossline.records.cells import Task
 from glossline.records.record import Key, Lane, Record
-from glossline.records.work import postpone
+from glossline.records.work import busy_until
 from glossline.text.lookups import batches, grouped
 from glossline.text.values import digest, to_json
 
@@ -41,6 +41,8 @@ def sweep(services: Services, deadline: Deadline) -> int:
     """Top each queue up to its target, oldest work first. Returns the number of requests."""
     clean_up_after_deletes(services)
     now = services.runtime.now()
+    for unanswered in [work for work, until in services.swept.items() if until <= now]:
+        del services.swept[unanswered]
     requested = sum(_sweep_lane(services, lane, now, deadline) for lane in Lane)
     # Reaching the share that is kept for live saves is no news unless bulk work waits.
     bulk_waits = services.held_work[Lane.BULK].payers
@@ -62,22 +64,19 @@ def _sweep_lane(services: Services, lane: Lane, now: float, deadline: Deadline) 
     chosen = _choose(services, lane, now, deadline)
 
     def advance(known: Record) -> list[_Request]:
-        """Postpone a record's overdue tasks, so the next sweep skips them. Returns the requests."""
-
-        def overdue(record: Record) -> list[Task]:
-            # The index may be out of date, so check the record itself.
-            tasks = chosen[known.key]
-            return [task for task, at in record.due().items() if at <= now and task in tasks]
-
-        def edit(record: Record) -> Record:
-            record = after_cancel(services, record)
-            return postpone(record, overdue(record), now + services.timing.grace(lane))
-
+        """The requests for a record's overdue tasks, which are noted so that none is repeated."""
         try:
-            old, new = change(services, known, edit)
+            record = change(services, known, partial(after_cancel, services)).new
         except Unavailable:
             return []
-        return [(task, request(new, task)) for task in overdue(old) if new.open_cells(task)]
+        requests = []
+        # The index may be out of date, so check the record itself.
+        for task, at in record.due().items():
+            is_overdue = task in chosen[record.key] and _is_overdue(services, record.key, task, at)
+            if is_overdue and not busy_until(record, task, now):
+                services.swept[record.key, task, at] = now + services.timing.grace(lane)
+                requests.append((task, request(record, task)))
+        return requests
 
     requested = 0
     seen: set[str] = set()
@@ -101,6 +100,11 @@ def _sweep_lane(services: Services, lane: Lane, now: float, deadline: Deadline) 
     finally:
         _send(services, lane, repeats)
     return requested
+
+
+def _is_overdue(services: Services, key: Key, task: Task, due_at: float) -> bool:
+    """Whether the task has fallen due, and has no request that can still be relied on."""
+    return due_at <= services.runtime.now() and (key, task, due_at) not in services.swept
 
 
 def _repeats_texts(record: Record, seen: set[str]) -> bool:
@@ -144,7 +148,7 @@ def _choose(
         if max(room.values()) <= 0:
             break
         for task, at in due.tasks.items():
-            if at <= now and room[task] > 0:
+            if room[task] > 0 and _is_overdue(services, due.key, task, at):
                 chosen.setdefault(due.key, []).append(task)
                 room[task] -= 1
     return chosen

@@ -6,10 +6,11 @@ from typing import Any
 
 from glossline import limits
 from glossline.contracts import events
+from glossline.records.capacity import fits_small_worker
 from glossline.records.cells import Blocker, Cell, Task
 from glossline.records.leaves import configured_as, is_leaf, public_id
 from glossline.records.patch_entries import patch_entries
-from glossline.records.record import Record, Status
+from glossline.records.record import Lane, Record, Status
 from glossline.records.view import failure, receipt
 from glossline.text.languages import AUTO
 from glossline.text.lookups import batches
@@ -25,9 +26,11 @@ def request(record: Record, task: Task) -> events.WorkRequested:
     has_files = record.needs_reader(task)
     # Both lanes share the queue of files. In a group of its own, a backfill lets live saves pass.
     group = [record.service, record.lane.value] if has_files else record.service
+    # A small worker would have to read a large record, only to pass it on.
+    lane = record.lane if fits_small_worker(record, task) else Lane.BULK
     return _REQUESTED[task](
         **_naming(record),
-        lane="files" if has_files else record.lane.value,
+        lane="files" if has_files else lane.value,
         group=digest(group, size=4),
         fields=list(dict.fromkeys(configured_as(slot.field) for slot in slots)),
         languages=list(dict.fromkeys(slot.language for slot in slots if slot.language)),

@@ -46,9 +46,8 @@ def claim(record: Record, task: Task, lease: Lease, now: float) -> Record:
         if attempts >= MAX_ATTEMPTS:
             return _give_up(record, task, "crashed", "the worker died or ran out of memory")
         record = record.with_work(task, attempts=attempts, alone=True)
-    # Moving the entry in the due index costs two writes, so one that is not yet due stays.
-    due_at = work.due_at if work.due_at > now else lease.until
-    return record.with_work(task, lease=lease, due_at=due_at, setback=None)
+    # `due_at` stays, because moving the record in the due index would cost two more writes.
+    return record.with_work(task, lease=lease, setback=None)
 
 
 def holds(record: Record, task: Task, lease: Lease) -> bool:
@@ -137,18 +136,11 @@ def set_back(
     )
 
 
-def postpone(record: Record, tasks: list[Task], due_at: float) -> Record:
-    """These tasks have just been requested, so the sweep need not look at them before then."""
-    for task in tasks:
-        record = record.with_work(task, due_at=due_at)
-    return record
-
-
 def due_now(task: Task, now: float, record: Record) -> Record:
-    """Make a task due as soon as it is not busy, because its request was dropped."""
-    if not record.open_cells(task) or record.work[task].due_at <= now:
+    """Make a task due anew as soon as it is not busy, because its request was dropped."""
+    if not record.open_cells(task):
         return record
-    return postpone(record, [task], busy_until(record, task, now) or now)
+    return record.with_work(task, due_at=busy_until(record, task, now) or now)
 
 
 def _give_up(record: Record, task: Task, code: str, cause: str) -> Record:

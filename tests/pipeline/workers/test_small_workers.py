@@ -6,18 +6,18 @@ from dataclasses import replace
 import pytest
 
 from glossline.pipeline.services import Deadline
-from glossline.pipeline.workers import capacity
 from glossline.pipeline.workers.translate import Translation
 from glossline.pipeline.workers.worker import work_on
 from glossline.ports.messaging import Delivery
-from tests.support.stack import Crash, label, with_type
+from glossline.records import capacity
+from tests.support.stack import Crash, label
 
 LONG = "The basket is full. " * 60
 
 
 @pytest.fixture(autouse=True)
 def _lower_the_limit(monkeypatch):
-    monkeypatch.setattr(capacity, "SMALL_LOAD", 2_000)
+    monkeypatch.setitem(capacity.SMALL_LOAD, "translate", 2_000)
 
 
 def work_small(stack, *ids, lane="live", **changes):
@@ -40,18 +40,42 @@ def passed_on(stack):
 def test_a_large_record_is_finished_from_the_bulk_queue_and_its_neighbour_at_once(stack):
     stack.save(label(LONG, id="0"))
     stack.save(label("Basket", id="1"))
+    stack.published.clear()
     assert work_small(stack, "0", "1") == []
     assert (statuses(stack, "01"), passed_on(stack)) == (["pending", "done"], ["0"])
     assert work_small(stack, "0", lane="bulk") == []
     assert (statuses(stack, "01"), passed_on(stack)) == (["done", "done"], ["0"])
 
 
-def test_a_record_in_many_languages_is_passed_on(stack, monkeypatch):
-    monkeypatch.setattr(capacity, "_SMALL_LANGUAGES", 2)
-    stack.deploy(with_type("label", translate={"languages": ["de", "fr", "pl"]}))
-    stack.save(label("Basket"))
-    work_small(stack, "1")
-    assert passed_on(stack) == ["1"]
+def test_a_record_that_is_large_or_in_many_languages_never_reaches_it(stack, monkeypatch):
+    monkeypatch.setitem(capacity.SMALL_LANGUAGES, "translate", 3)
+    stack.save(label(LONG, id="long", languages=["de"]))
+    stack.save(label("Basket", id="many", languages=["de", "fr", "pl"]))
+    stack.save(label("Basket", id="few", languages=["de", "fr"]))
+    assert passed_on(stack) == ["long", "many"]
+    stack.step()
+    assert statuses(stack, ["long", "many", "few"]) == ["done"] * 3
+
+
+def test_a_warm_worker_takes_on_only_so_many_languages(stack, monkeypatch):
+    monkeypatch.setitem(capacity.SMALL_LANGUAGES, "translate", 3)
+    for id, languages in enumerate((["de"], ["fr"], ["pl"], ["fr", "de"])):
+        stack.save(label(f"Basket {id}", id=str(id), languages=languages))
+        work_small(stack, str(id))
+    assert (statuses(stack, "0123"), passed_on(stack)) == (
+        ["done", "done", "pending", "done"],
+        ["2"],
+    )
+    assert stack.services.languages_met == {"en", "de", "fr"}
+
+
+def test_a_detected_language_counts_too(stack, monkeypatch):
+    monkeypatch.setitem(capacity.SMALL_LANGUAGES, "translate", 2)
+    text = "Der Warenkorb ist voll, und die Bestellung wird morgen früh an Sie verschickt."
+    for id in "01":
+        stack.save(label(f"{text} {id}", id=id, base_language="auto", languages=["fr"]))
+        work_small(stack, id)
+    assert (stack.services.languages_met, passed_on(stack)) == ({"de", "fr"}, ["1"])
 
 
 def test_a_record_whose_worker_died_is_passed_on(stack):

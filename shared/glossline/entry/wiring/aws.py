@@ -25,8 +25,8 @@ from glossline.config.root import Config
 from glossline.config.settings import StackSettings
 from glossline.entry import wiring
 from glossline.pipeline.services import Services
-from glossline.pipeline.workers.capacity import LARGE_MEGABYTES
 from glossline.ports.runtime import Runtime
+from glossline.records.capacity import LARGE_MEGABYTES
 from glossline.records.timing import Timing
 
 

@@ -12,13 +12,12 @@ from glossline.pipeline.backfills import after_cancel, must_wait
 from glossline.pipeline.changes import change, configuration_of, readable_records, send_requests
 from glossline.pipeline.rejections import reject
 from glossline.pipeline.services import Deadline, Services
-from glossline.pipeline.workers import capacity
 from glossline.pipeline.workers.calls import Calls
 from glossline.pipeline.workers.claims import Claim, Job, JobPlanner, guarded, run_jobs
 from glossline.pipeline.workers.language import Edit, language_edits
 from glossline.pipeline.workers.samples import waves
 from glossline.ports.messaging import Delivery
-from glossline.records import work
+from glossline.records import capacity, work
 from glossline.records.announcing import request
 from glossline.records.cells import Slot, Task
 from glossline.records.record import Key, Lane, Lease, Record
@@ -104,7 +103,9 @@ class _WorkerBatch:
         """Fill the records that are ready, in groups that fit this worker's memory."""
         together: list[Record] = []
         suspects: list[Key] = []
-        full_load = capacity.SMALL_LOAD if self.services.is_small else capacity.LARGE_LOAD
+        full_load = (
+            capacity.SMALL_LOAD[self.task] if self.services.is_small else capacity.LARGE_LOAD
+        )
         space = full_load
         for record in readable_records(self.services, self.named):
             if self._is_on_hold(record) or not self._is_ready(record) or self._passed_on(record):
@@ -151,7 +152,7 @@ class _WorkerBatch:
         may_pass_to_bulk = services.is_small and self.lanes[record.key] not in ("bulk", "files")
         if record.needs_reader(self.task) and not services.reads_files:
             lane = "files"
-        elif may_pass_to_bulk and capacity.needs_large_worker(record, self.task):
+        elif may_pass_to_bulk and not self._make_room(record):
             lane = "bulk"
         else:
             return False
@@ -160,6 +161,15 @@ class _WorkerBatch:
         if not failed:
             del self.unfinished[record.key]
             services.telemetry.log(f"passed to the {lane} queue", record, task=self.task)
+        return True
+
+    def _make_room(self, record: Record) -> bool:
+        """Note the record's languages, and return True, if this small worker can take it on."""
+        met = self.services.languages_met
+        may_kill = work.is_suspect(record, self.task)
+        if may_kill or not capacity.fits_small_worker(record, self.task, met):
+            return False
+        met |= capacity.languages_of(record, self.task) - {AUTO}
         return True
 
     def _fill_sample_first(self, records: Sequence[Record]) -> None:
@@ -195,6 +205,7 @@ class _WorkerBatch:
         with guarded(self.services, [claim]):
             new = self._write(claim.latest, edit)
             claim.latest, claim.progressed = new, True
+            self.services.languages_met.add(new.base_language)
             if work.holds(new, self.task, self.lease):
                 claim.record = new
 
