@@ -9,6 +9,7 @@ import pytest
 
 from glossline import Client
 from glossline.client.requests import RECORD
+from glossline_cli.deploying.template import document
 from tests.cli.test_product_example import assert_filled
 from tests.deploy.tools import (
     ARCHITECTURE,
@@ -46,39 +47,38 @@ def emulator(models, tmp_path_factory):
         yield url
 
 
-def wheel(folder):
-    """By way of the source distribution, which must hold the linked files too."""
-    run(TOOLS / "uv/bin/uv", "build", "--quiet", "--out-dir", folder)
-    return str(next(folder.glob("*.whl")))
-
-
-def clone(_):
-    return str(ROOT)
-
-
 def deploy_consumer(stack, folder, shell):
     shutil.copytree(CONSUMER, folder, ignore=shutil.ignore_patterns("layer"))
     for line in blocks(CONSUMER / "README.md", "sh")[0][1].splitlines():
         if line.startswith("pip "):
             here = line.replace("../..", '"$GLOSSLINE"').replace("aarch64", platform.machine())
             shell(here, cwd=folder)
-    parameters = {"EventBusName": stack.outputs["EventBusName"]}
+    parameters = {name: stack.outputs[name] for name in ("EventBusName", "ReaderPolicy")}
     api = stack.variables["GLOSSLINE_API_URL"]
     sam_deploy(stack.url, folder, "consumer", {**parameters, "ApiUrl": api})
     return outputs(stack.url, "consumer")["Table"]
 
 
-@pytest.mark.parametrize(
-    ("source", "python"),
-    [(wheel, sys.executable), (clone, TOOLS / "runtime/bin/python")],
-    ids=["wheel", "clone"],
-)
-def test_from_nothing_to_a_result_in_the_consumers_table(tmp_path, emulator, source, python):
+def test_the_wheel_holds_all_that_a_build_needs(tmp_path):
+    """By way of the source distribution, which must hold the linked files too."""
+    uv, venv = TOOLS / "uv/bin/uv", tmp_path / "venv"
+    run(uv, "build", "--quiet", "--out-dir", tmp_path)
+    run(uv, "venv", "--python", sys.executable, venv)
+    run(uv, "pip", "install", "--python", venv, *tmp_path.glob("*.whl"))
+    run(venv / "bin/glossline", "init", cwd=tmp_path)
+    run(venv / "bin/glossline", "build", "--out", "stack", cwd=tmp_path)
+    for resource in document()["Resources"].values():
+        properties = resource.get("Properties", {})
+        if folder := properties.get("CodeUri") or properties.get("ContentUri"):
+            assert any((tmp_path / "stack" / folder).rglob("*.py")), folder
+
+
+def test_from_nothing_to_a_result_in_the_consumers_table(tmp_path, emulator):
     project, venv = tmp_path / "project", tmp_path / "venv"
     project.mkdir()
-    run(python, "-m", "venv", venv)
+    run(TOOLS / "runtime/bin/python", "-m", "venv", venv)
     variables = {
-        "GLOSSLINE": source(tmp_path),
+        "GLOSSLINE": str(ROOT),
         "PATH": f"{venv / 'bin'}:{environment()['PATH']}",
         "AWS_ENDPOINT_URL": emulator,
         "PIP_COMPILE": "0",

@@ -19,6 +19,7 @@ SAMPLES = {
     "extract/live": '"batchItemFailures": []',
     "translate/bulk": '"batchItemFailures": []',
     "extract/bulk": '"batchItemFailures": []',
+    "extract_files/requested": '"batchItemFailures": []',
     "announce/translated": '"batchItemFailures": []',
     "sweep/every-minute": '"requested": ',
     "operate/config": '"statusCode": 200',

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from glossline import Client
-from glossline.errors import Alert
+from glossline.errors import GlosslineError
 from glossline.version import VERSION
 from glossline_cli.deploying.emulator import dummy_session
 from tests.deploy import phrasebook
@@ -189,7 +189,12 @@ def test_a_delete_erases_a_large_value_from_before_the_bucket_had_versions(upgra
     assert "Versions" not in s3.list_object_versions(Bucket=bucket, Prefix="values/")
 
 
-def test_after_a_rollback_what_the_upgrade_wrote_is_refused_and_kept(upgraded, release, emulator):
+def test_after_a_rollback_what_the_upgrade_wrote_is_refused_and_kept(
+    upgraded, release, emulator, monkeypatch
+):
+    # 0.2.0 answers with a 503, which the client tries again.
+    monkeypatch.setattr("glossline.client.deployed.sleep", lambda _: None)
+
     def stored():
         table, key = upgraded.outputs["RecordsTable"], {"record": {"S": "job/open"}}
         return upgraded.client("dynamodb").get_item(TableName=table, Key=key)["Item"]
@@ -200,6 +205,6 @@ def test_after_a_rollback_what_the_upgrade_wrote_is_refused_and_kept(upgraded, r
     older = Deployment(emulator)
     changed = {**SAVES["open"], "fields": {"title": "Cook"}}
     for method, body in (("GET", None), ("PUT", changed), ("DELETE", None)):
-        with pytest.raises(Alert, match="deploy a newer Glossline"):
+        with pytest.raises(GlosslineError, match="deploy a newer Glossline"):
             http(older, method, path_of("open"), body)
     assert stored() == written
