@@ -22,6 +22,7 @@ from bench.measures import (
     ads,
     catalog_growth,
     commands,
+    idle,
     largest,
     library,
     local,
@@ -43,6 +44,7 @@ def measures(data: Path, scratch: Path, lingo: Path | None) -> dict[str, Callabl
     layer = cache(lambda: starts.Layer.build(scratch))
     return {
         "costs": lambda: costs.measure_costs(catalog(), lines("jobs")),
+        "idle": idle.measure_idle,
         "catalog": lambda: catalog_cost.measure(catalog()),
         "catalog_objections": lambda: catalog_cost.measure(catalog(), objections=25),
         "catalog_clean": lambda: catalog_cost.measure(catalog().clean(), proofread=0),

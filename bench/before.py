@@ -22,9 +22,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from bench.costs import AWS_SECONDS
 from bench.harness import inputs
 from bench.harness.jobs import EXTRACT
+from bench.harness.metered import AWS_SECONDS
 from bench.harness.stack import MEGABYTES_FOR_A_CORE, ROOT, Invocation, Stack
 from bench.measures.ceilings import CALL_SECONDS
 from bench.measures.scaling import respond, work_off

@@ -9,9 +9,10 @@ For `bulk_label`, the whole catalog is sent to `POST /imports`, and the sweep fe
 Each is measured with no second reading and with every record read. The result lies between them,
 at the share that `proofread: auto` reads of a stream without faults.
 
-An invocation's GB-seconds are computed: an assumed time for each of its model calls and AWS calls,
-as if none ran side by side, plus its measured CPU at the share of a core that its memory buys.
-Storage, backups, traces, metrics, alarms, cold starts and the polling of empty queues are left out.
+The stack has the template's default parameters, and the budget that `init` writes. Single records
+arrive at the pace of a million a month, and all records are stored and backed up for one month.
+What is billed by the month, and not by the record, is given beside that: the idle stack
+(`bench/measures/idle.py`), and the custom metrics of a stack that is in use in every hour.
 """
 
 import argparse
@@ -23,10 +24,13 @@ from typing import Any
 
 from bench.catalog_cost import Catalog, Translators, bill
 from bench.harness.jobs import Ad, Save, answer, job_config, saves
-from bench.harness.stack import Invocation, Stack
+from bench.harness.metered import MeteredStack, TimedModel
+from bench.harness.prices import MILLION, MINUTES_A_MONTH, PRICES, dollars_for
+from bench.harness.stack import Stack
 from bench.harness.tokens import token_counter
 from bench.meaning import read
 from bench.measures.ceilings import CALL_SECONDS, ads_a_day
+from bench.measures.idle import measure_idle
 from bench.measures.scaling import work_off
 from glossline.config.root import Config
 from glossline.engines.models import price_of
@@ -35,23 +39,7 @@ from glossline.pipeline.sampling import LEAST_SHARE
 from glossline.pipeline.spending import cost
 from tests.support.models.model_server import ModelServer
 
-MILLION = 1_000_000
-# US dollars for one unit, in us-east-1, with no free tier. Lambda's GB-second is from
-# https://cloudchipr.com/blog/aws-lambda-pricing (2024), and DynamoDB's units are from
-# https://airbyte.com/data-engineering-resources/dynamodb-pricing. The other prices are assumed.
-PRICES = {
-    "Lambda": {"gb-seconds": 0.0000133334, "invocations": 0.20 / MILLION},
-    "DynamoDB": {"write units": 0.625 / MILLION, "read units": 0.125 / MILLION},
-    # A fair queue adds $0.10 to $0.40: https://cloudburn.io/blog/amazon-sqs-pricing (2026).
-    "SQS": {"sqs requests": 0.50 / MILLION},
-    "EventBridge": {"events": 1.00 / MILLION},
-    "API Gateway": {"api requests": 3.50 / MILLION},
-    "S3": {"s3 writes": 5.00 / MILLION, "s3 reads": 0.40 / MILLION},
-    "CloudWatch Logs": {"log bytes": 0.50 / 2**30},
-}
-# What a loopback cannot measure is assumed.
-AWS_SECONDS = 0.010
-MEGABYTES_FOR_A_CORE = 1769
+_SECONDS_APART = MINUTES_A_MONTH * 60 / MILLION
 _SAMPLE = 60
 
 
@@ -79,19 +67,13 @@ def _priced(units: dict[str, float]) -> dict[str, Any]:
     tokens = {name: round(MILLION * units[name]) for name in ("input", "output")}
     price = price_of(default_model("bedrock") or "")
     all_read = {name: round(MILLION * units[f"{name}, all read"]) for name in tokens}
-    floor = sum(_dollars(_floor(units)).values())
+    floor = sum(dollars_for(_floor(units), MILLION).values())
     return {
         "units": units,
-        "dollars": {"Model": cost(tokens, price), **_dollars(units)},
+        "dollars": {"Model": cost(tokens, price), **dollars_for(units, MILLION)},
+        "metrics_a_month": sum(dollars_for({"custom metrics": units["metrics in use"]}).values()),
         "floor": floor,
         "model_if_all_read": cost(all_read, price),
-    }
-
-
-def _dollars(units: dict[str, float]) -> dict[str, float]:
-    return {
-        service: MILLION * sum(units.get(unit, 0) * price for unit, price in prices.items())
-        for service, prices in PRICES.items()
     }
 
 
@@ -111,33 +93,15 @@ def _floor(units: dict[str, float]) -> dict[str, float]:
 
 def _one_at_a_time(stack: Stack, bodies: Sequence[Save]) -> None:
     for body in bodies:
+        stack.skipped += _SECONDS_APART
         stack.save(body)
+        stack.deliver("AnnounceMapping")  # The stream delivers the save before the model answers.
         work_off(stack)
 
 
 def _in_bulk(stack: Stack, bodies: Sequence[Save]) -> None:
     stack.import_records(bodies)
     work_off(stack)
-
-
-class MeteredStack(Stack):
-    """Adds each invocation to `cloud.used`. They must run one at a time."""
-
-    server: ModelServer
-
-    def invoke(self, function: str, event: Any) -> Invocation:
-        before = self._waited()
-        invocation = super().invoke(function, event)
-        megabytes = self.functions[function]["MemorySize"]
-        working = invocation.cpu * max(1, MEGABYTES_FOR_A_CORE / megabytes)
-        used: Any = self.cloud.used
-        used["gb-seconds"] += (self._waited() - before + working) * megabytes / 1024
-        used["cpu seconds"] += invocation.cpu
-        used.update({"invocations": 1, "api requests": "httpMethod" in event})
-        return invocation
-
-    def _waited(self) -> float:
-        return len(self.server.exchanges) * CALL_SECONDS + self.cloud.calls.total() * AWS_SECONDS
 
 
 def _sampled(config: Callable[[float], Config], *run: Any) -> dict[str, float]:
@@ -156,17 +120,16 @@ def _units(
     send: Callable[[Stack, Sequence[Save]], None],
 ) -> dict[str, float]:
     """What each record uses, on average. The first only warms the functions."""
+    # Only a batch's calls can overlap, so only they need their full length.
+    model = TimedModel(responder, CALL_SECONDS if send is _in_bulk else 0.001)
     with (
-        ModelServer(responder, count_tokens=token_counter()) as server,
-        MeteredStack(config, server.environ("bedrock")) as stack,
+        ModelServer(model, count_tokens=token_counter()) as server,
+        MeteredStack(config, server, model) as stack,
     ):
-        stack.server = server
 
         def totals() -> Counter[str]:
-            billed, used = bill(server.exchanges), Counter(stack.cloud.used)
+            billed, used = bill(server.exchanges), stack.units()
             used.update(input=billed["input_tokens"], output=billed["output_tokens"])
-            used["aws calls"] = stack.cloud.calls.total()
-            used["log bytes"] = stack.log.stat().st_size
             used["model calls"] = len(server.exchanges)
             used["reserved output"] = sum(call.max_tokens for call in server.calls)
             return used
@@ -174,29 +137,49 @@ def _units(
         send(stack, bodies[:1])
         before = totals()
         send(stack, bodies[1:])
-        used = totals()
+        used, metrics = totals(), stack.custom_metrics()
     used.subtract(before)
-    return {name: amount / (len(bodies) - 1) for name, amount in used.items()}
+    each = {name: amount / (len(bodies) - 1) for name, amount in used.items()}
+    return each | {"metrics in use": len(metrics)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.costs", description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA", help="has catalog.json and jobs.jsonl")
-    parser.add_argument("--json", action="store_true", help="print only AWS's dollars, as JSON")
+    parser.add_argument("--json", action="store_true", help="print only the dollars, as JSON")
     arguments = parser.parse_args()
     data = arguments.data
     try:
         results = measure_costs(Catalog.read(data / "catalog.json"), read(data / "jobs.jsonl"))
     except FileNotFoundError as missing:
         parser.error(f"{missing.filename} does not exist")
-    totals = {kind: round(aws_dollars(measured), 2) for kind, measured in results.items()}
+    idle = measure_idle()
     if arguments.json:
-        print(json.dumps({"aws_usd_per_million": totals}))
+        print(json.dumps(_summary(results, idle)))
         return
     for kind, measured in results.items():
-        print(f"{kind}: ${totals[kind]:.2f} of AWS for a million")
-        for name, amount in (measured["dollars"] | measured["units"]).items():
-            print(f"  {name:<16} {'$' if name in measured['dollars'] else ' '}{amount:10,.2f}")
+        _show(f"{kind}, for a million", measured)
+    for name, measured in idle.items():
+        _show(f"An idle {name} stack, for a month", measured)
+
+
+def _summary(results: dict[str, Any], idle: dict[str, Any]) -> dict[str, Any]:
+    def by_kind(figure: Callable[[dict[str, Any]], float]) -> dict[str, float]:
+        return {kind: round(figure(measured), 2) for kind, measured in results.items()}
+
+    return {
+        "aws_usd_per_million": by_kind(aws_dollars),
+        "model_usd_per_million": by_kind(lambda measured: measured["dollars"]["Model"]),
+        "idle_usd_per_month": round(aws_dollars(idle["default"]), 2),
+        "production_idle_usd_per_month": round(aws_dollars(idle["production"]), 2),
+        "busy_metrics_usd_per_month": by_kind(lambda measured: measured["metrics_a_month"]),
+    }
+
+
+def _show(heading: str, measured: dict[str, Any]) -> None:
+    print(f"{heading}: ${aws_dollars(measured):.2f} of AWS")
+    for name, amount in (measured["dollars"] | measured["units"]).items():
+        print(f"  {name:<18} {'$' if name in measured['dollars'] else ' '}{amount:14,.2f}")
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 Results = Mapping[str, Any]
 Rows = Sequence[Sequence[str]]
 
-# With what AWS cost for a million in 0.1.0, by the same method.
-_KINDS = {"label": ("labels", 60.26), "ad": ("ads", 60.59), "bulk_label": ("bulk labels", 25.96)}
+# With the most that AWS may cost for a million.
+_KINDS = {"label": ("labels", 28), "ad": ("ads", 33), "bulk_label": ("bulk labels", 10)}
 # With the most that each may cost, in times its token floor.
 _CATALOGS = {
     "catalog": ("all keys, `proofread: auto`", 1.35),
@@ -83,8 +83,13 @@ class Target(NamedTuple):
 def _targets(results: Results) -> Iterator[Target]:
     count, share = "{:,.0f}", "{:.1%}"
     catalog, ads, html = results["catalog"], results["ads"], results["html"]
-    for kind, (name, before) in _KINDS.items():
-        yield Target(f"AWS for {name}: against 0.1.0", _aws(results["costs"][kind]) / before, 0.5)
+    for kind, (name, dollars) in _KINDS.items():
+        yield Target(f"AWS for a million {name}", _aws(results["costs"][kind]), dollars, "${:.2f}")
+    idle = sum(results["idle"]["default"]["dollars"].values())
+    yield Target("An idle stack, for a month", idle, 4, "${:.2f}")
+    for function in ("TranslateFunction", "ExtractFunction"):
+        memory = results["warm"][function]
+        yield Target(f"{function}: memory held", memory["held"] / memory["size"], 0.8, share)
     for run, (name, most) in _CATALOGS.items():
         for way, ratio in {
             "with repairs": results[run]["with_repairs"]["ratio"],
@@ -151,11 +156,28 @@ def _costs(results: Results) -> str:
     rows = []
     for kind, measured in results["costs"].items():
         dollars, name = measured["dollars"], _KINDS[kind][0]
-        parts, aws = [dollars["Lambda"], dollars["DynamoDB"]], _aws(measured)
-        amounts = (dollars["Model"], *parts, aws - sum(parts), aws, _KINDS[kind][1])
+        parts = [dollars["Lambda"], dollars["DynamoDB"], dollars["A month's storage"]]
+        aws = _aws(measured)
+        amounts = (dollars["Model"], *parts, aws - sum(parts), aws)
         rows.append([name, *(f"${n:,.1f}" for n in (*amounts, measured["floor"]))])
-    heading = ["A million", "Model", "Lambda", "DynamoDB", "Other AWS", "All AWS"]
-    return _markdown([*heading, "AWS in 0.1.0", "AWS floor"], rows)
+    heading = ["A million", "Model", "Lambda", "DynamoDB", "Storage", "Other AWS", "All AWS"]
+    return _markdown([*heading, "AWS floor"], rows)
+
+
+def _idle(results: Results) -> str:
+    rows = []
+    for name, measured in results["idle"].items():
+        dollars, total = measured["dollars"], sum(measured["dollars"].values())
+        parts = [dollars["CloudWatch"], dollars["SQS"]]
+        rows.append([name, *(f"${n:.2f}" for n in (*parts, total - sum(parts), total))])
+    heading = [
+        "A month",
+        "Alarms, metrics and dashboard",
+        "Asking empty queues",
+        "The sweep",
+        "All",
+    ]
+    return _markdown(heading, rows)
 
 
 def _aws(measured: Results) -> float:
@@ -167,4 +189,4 @@ def _beside(results: Results) -> str:
     return _markdown(heading, rows)
 
 
-_TABLES = {"costs": _costs, "beside": _beside}
+_TABLES = {"costs": _costs, "idle": _idle, "beside": _beside}

@@ -4,7 +4,7 @@
 
 Orders are uploaded and saved one at a time: as they are, and again as pictures with no text. A
 stand-in for the model answers with the labels, and transcribes a picture with its page's own text.
-`bench/costs.py` gives the prices, and says how GB-seconds are computed and what is left out.
+`bench/harness/metered.py` says how GB-seconds are computed. Storage is left out.
 """
 
 import argparse
@@ -16,8 +16,9 @@ from typing import Any
 from PIL import Image
 
 from bench.catalog_cost import bill
-from bench.costs import PRICES, MeteredStack
 from bench.documents import sets
+from bench.harness.metered import MeteredStack
+from bench.harness.prices import PRICES
 from bench.harness.stack import ROOT
 from bench.harness.tokens import token_counter
 from bench.measures.scaling import work_off
@@ -76,9 +77,9 @@ def units(orders: list[sets.Labelled], is_scanned: bool) -> Counter[str]:
     model = StandIn()
     with (
         ModelServer(model, count_tokens=token_counter()) as server,
-        MeteredStack(config, server.environ("bedrock")) as stack,
+        MeteredStack(config, server) as stack,
     ):
-        stack.server, used = server, stack.cloud.used
+        used = stack.cloud.used
         for number, order in enumerate(orders):
             if number == 1:
                 used.clear()

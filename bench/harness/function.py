@@ -56,9 +56,11 @@ def main() -> None:
         wiring.COMPILED_CONFIG = config
     app = sys.modules["app"] = ModuleType("app")
     SourceFileLoader("app", sys.argv[1]).exec_module(app)
-    init = time.process_time()
+    init, skipped, now = time.process_time(), 0.0, time.time
+    time.time = lambda: now() + skipped
     for line in sys.stdin:
         request = json.loads(line)
+        skipped = request["skipped"]
         if request["trace"]:
             import tracemalloc
 

@@ -123,6 +123,8 @@ class Stack:
         self.started: list[tuple[str, Instance]] = []
         self.trace = False
         """Whether invocations report their peak allocation, which slows them."""
+        self.skipped = 0.0
+        """Seconds by which the functions' clocks are ahead, as if the stack had stood idle."""
         self._python = python
         self._slow = slow
         self._ids = count()
@@ -161,7 +163,8 @@ class Stack:
             instance = idle.pop() if idle else None
         instance = instance or self._start(function)
         request = {"event": event, "id": f"request-{next(self._ids)}", "trace": self.trace}
-        reply = instance.ask({**request, "timeout": self.functions[function]["Timeout"]})
+        request |= {"timeout": self.functions[function]["Timeout"], "skipped": self.skipped}
+        reply = instance.ask(request)
         idle.append(instance)
         self.invocations.append(invocation := Invocation(function, **reply))
         return invocation

@@ -72,7 +72,7 @@ CASES: dict[str, tuple[str, int, Callable[[int], Fields]]] = {
     "articles": ("book", 3, lambda number: _book(number, 1, 60_000)),
     "contracts": ("contract", _BATCH, lambda number: _contract(number, 3_900_000)),
     "invoice": ("invoice", 1, lambda _: {"text": _WIDE + invoice(20_000)[0]}),
-    "invoices": ("invoice", _BATCH, lambda number: {"text": _WIDE + invoice(6_400 + number)[0]}),
+    "invoices": ("invoice", _BATCH, lambda number: {"text": _WIDE + invoice(3_200 + number)[0]}),
     "replies": ("contract", _BATCH, lambda number: {"text": f"Flood {number}"}),
 }
 """A type, how many records of it wait in the queue at once, and each one's fields.

@@ -3,7 +3,7 @@
 python -m bench.measures.warm
 
 The workers run on the built layers and Lambda's Python, and reach AWS and the model over TLS.
-They first meet 100 languages, as sources and as targets, and then the largest inputs of `largest`.
+They are first sent 100 languages, as sources and as targets, and then the inputs of `largest`.
 Most answers are wrong, so that every check and repair runs.
 
 `held` is the peak without mapped files, which Linux drops when memory runs short. It is what must
@@ -22,13 +22,16 @@ from bench.harness.stack import Stack
 from bench.measures import largest
 from bench.measures.starts import Layer
 from glossline.local.configuration import checked
+from glossline.records import capacity
+from glossline.records.cells import Task
 from tests.support.models.model_server import ModelServer
 from tests.support.tls import Certificate
 
 _WORKERS = {"TranslateMapping": "TranslateFunction", "ExtractMapping": "ExtractFunction"}
 _LANGUAGES = ["en", *largest.MANY_LANGUAGES]
+_USUAL_LANGUAGES = _LANGUAGES[::3][: capacity.SMALL_LANGUAGES[Task.TRANSLATE]]
 _FACTS = ("", " 25 kg by 3 March 2027.", " It costs $1,200.50 for two weeks.", " <b>Five</b> km.")
-_ROUNDS, _BATCH, _LANGUAGES_A_RECORD = 32, 10, 40
+_ROUNDS, _BATCH, _LANGUAGES_A_RECORD = 24, 10, len(_USUAL_LANGUAGES) - 1
 _LARGE_CASES = ("articles", "leaves", "book", "invoices", "replies", "contracts")
 _MEGABYTE = 2**20
 
@@ -36,9 +39,12 @@ _MEGABYTE = 2**20
 def _in_many_languages(number: int) -> Iterator[dict[str, Any]]:
     """A label and an invoice, each in another source language than the last."""
     rng = random.Random(number)
-    source = _LANGUAGES[number % len(_LANGUAGES)]
+    # The worker passes on most of the others, so it needs these to be kept busy at its limit.
+    is_usual = number < 4 * _BATCH or number % 2
+    languages = _USUAL_LANGUAGES if is_usual else _LANGUAGES
+    source = languages[number // 2 % len(languages)]
     head = {"id": str(number), "base_language": source}
-    targets = rng.sample(_LANGUAGES, rng.choice((3, 7, 20, _LANGUAGES_A_RECORD)))
+    targets = rng.sample(languages, rng.choice((3, 7, 20, _LANGUAGES_A_RECORD)))
     text = inputs.sentence(rng) + rng.choice(_FACTS)
     yield {**head, "type": "atlas", "languages": targets, "fields": {"text": text}}
     invoice = largest.invoice(5 + number % 40)[0] + rng.choice(_FACTS)
@@ -83,13 +89,26 @@ def _run(stack: Stack) -> dict[str, Any]:
                     pass
                 results[function][f"held after {stage}"] = held[function] // _MEGABYTE
             stack.records.stream.clear()
+        for function, result in results.items():
+            result["held"] = held[function] // _MEGABYTE
+        _overtake_requests(stack)
     for function, result in results.items():
         [instance] = stack.idle[function]
         [first, *_] = (each for each in stack.invocations if each.function == function)
-        result["held"] = held[function] // _MEGABYTE
+        result["held when overtaken"] = held[function] // _MEGABYTE
         result["resident"] = instance.memory("VmHWM") // _MEGABYTE
         result["init cpu"] = round(first.init, 2)
     return results
+
+
+def _overtake_requests(stack: Stack) -> None:
+    """The one way in which a live worker reads a huge record: it grew while its request waited."""
+    for case, small in (("book", {"chapters": ["A start."]}), ("contracts", {"text": "A start."})):
+        type_name, _, fields = largest.CASES[case]
+        for version in (small, fields(0)):
+            stack.save({"type": type_name, "id": "overtaken", "fields": version})
+    for mapping in _WORKERS:
+        stack.deliver(mapping)
 
 
 if __name__ == "__main__":
