@@ -20,12 +20,13 @@ def test_a_category_is_searched_and_chosen_with_the_keyboard(stack, page):
     edit(page, "category")
     sees(page, "Gift Cards")
     page.keyboard.type("kett home")
-    sees(page, "Home > Kitchen > Kettles")
+    sees(page, "Kettles · Home > Kitchen")
     keys(page, "Enter", "Enter")
 
     sees(page, "Saved category.")
     assert stack.record("product")["fields"]["category"] == "6"
-    sees(page, "litres")
+    cell(page, "specs").locator(".value").get_by_text("litres").wait_for()
+    assert "watts" not in cell(page, "specs").inner_text()
 
 
 def test_attributes_have_a_control_each(stack, page):

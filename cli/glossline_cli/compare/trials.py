@@ -13,6 +13,7 @@ from glossline.contracts.validation import read_save
 from glossline.entry import wiring
 from glossline.errors import Alert, Retry, Wait
 from glossline.local.files import MemoryFiles
+from glossline.pipeline.operations.categories import as_stored
 from glossline.pipeline.operations.preview import NoMemory, fill_in_place, unsaved
 from glossline.pipeline.quality.learning import corrections_in, keys_to_file_under
 from glossline.pipeline.services import Deadline, Services
@@ -73,7 +74,7 @@ def case_of(services: Services, body: Mapping[str, Any]) -> Case:
     for name, leaf in flat.leaves.items():  # Nested texts go back into their lists and objects.
         put_at(fields, leaf.path, fields.pop(name))
     references = {
-        slot: data
+        slot: as_stored(type_config, slot.field, data)
         for slot, data in snapshot.offered.items()
         if _is_reference(body, Slot(blank.name(slot.field), slot.language), data)
     }

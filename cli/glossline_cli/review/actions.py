@@ -79,7 +79,8 @@ def change() -> dict[str, Any]:
         asked.type, decisions, editor=site().editor, dry_run=asked.dry_run
     )
     answered = list(zip(asked.changes, outcomes, strict=True))
-    if not asked.dry_run and any(_opens_work(*answer) for answer in answered):
+    can_start_work = site().target.local and not asked.dry_run
+    if can_start_work and any(_opens_work(asked.type, *answer) for answer in answered):
         site().work.start()
     return {"results": [_result(asked, *answer) for answer in answered]}
 
@@ -141,12 +142,17 @@ def _started(message: str) -> dict[str, Any]:
     return {"said": message}
 
 
-def _opens_work(change: PostedChange, outcome: ReviewOutcome) -> bool:
-    """Whether a change leaves work for the model: its cell, or the rest of a row that it mends."""
+def _opens_work(type_name: str, change: PostedChange, outcome: ReviewOutcome) -> bool:
+    """Whether a change leaves work for the model.
+
+    A new extracted value may leave it in other cells: in those that are made from the value, or in
+    the rest of a failed row.
+    """
     if outcome.error or not outcome.cell:
         return False
-    mends_a_row = change.state == "failed" and change.language is None
-    return mends_a_row or outcome.cell.state == "pending"
+    if change.language or change.action in ("approve", "unapprove"):
+        return outcome.cell.state == "pending"
+    return site().target.client.get(type_name, change.id).status == "pending"
 
 
 def _decision(type_name: str, change: PostedChange) -> dict[str, Any]:

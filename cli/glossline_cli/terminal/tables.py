@@ -55,6 +55,8 @@ def show_cell(cell: "ReviewCell", *, as_json: bool) -> None:
     lines = [f"{field}: {_short(text)}" for field, text in cell.sources.items()]
     if cell.provenance:
         lines.append(f"{name}: {_short(cell.value)}")
+    if cell.path and cell.path != cell.value:
+        lines.append(f"which is: {cell.path}")
     if cell.candidate is not None:
         lines.append(f"refused: {_short(cell.candidate)}")
     lines += [f"{reason.code}: {reason.message}" for reason in cell.reasons]

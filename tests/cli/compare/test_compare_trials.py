@@ -7,6 +7,7 @@ from glossline.records.cells import Slot
 from glossline_cli.compare.scoring import score
 from glossline_cli.compare.trials import Trial, case_of, run_trials
 from tests.support.stack import job, label
+from tests.support.taxonomies import product, shop
 
 
 def compared(stack, bodies):
@@ -106,3 +107,12 @@ def test_nothing_is_read_from_memory_or_stored_but_the_tokens(stack):
     assert stack.model.calls() == before + 2
     assert stack.aws_calls == ["UpdateItem"] * 2
     assert stack.record() == record
+
+
+@pytest.mark.parametrize(
+    ("category", "accuracy"), [("3", 1), (3, 1), ("Home > Lighting > Desk Lamps", 1), ("Home", 0)]
+)
+def test_a_reference_names_its_category_by_id_or_by_path(stack, category, accuracy):
+    stack.deploy(shop(schemas=None))
+    comparison, _ = compared(stack, [product(category=category)])
+    assert [field.accuracy for field in comparison.fields] == [[accuracy, accuracy]]

@@ -1,8 +1,13 @@
 """A category shows its path and has a picker. Its attributes have the controls of its schema."""
 
+from pathlib import Path
+
 import pytest
+import yaml
+from openpyxl import load_workbook
 
 from tests.cli.review.browsing import words
+from tests.support.cli import write_lines
 from tests.support.taxonomies import TREE, product, shop
 
 
@@ -26,7 +31,7 @@ def test_the_picker_lists_the_best_matches_as_text(browser):
     options = browser.open("categories", type="product", field="category", search="bag").all(
         "option"
     )
-    assert (options[0].get("value"), words(options[0])) == ('"b0"', "Outdoors > <b > Bag 0")
+    assert (options[0].get("value"), words(options[0])) == ('"b0"', "Bag 0 · Outdoors > <b")
     assert words(options[-1]).startswith("10 more")
 
 
@@ -53,3 +58,12 @@ def test_extracted_texts_are_corrected_on_the_page_and_translated_again(stack, l
     assert slogan["de"] in words(page.cell("slogan in German"))
     material = stack.record("product")["fields"]["specs"]["material"]["de"]
     assert material in words(page.cell("specs.material in German"))
+
+
+def test_the_queue_and_a_reviewers_workbook_say_which_category_an_id_is(glossline):
+    Path("glossline.yaml").write_text(yaml.safe_dump({"types": shop()["types"]}))
+    glossline("run", write_lines(Path("lamp.jsonl"), product()))
+    assert "Home > Lighting > Desk Lamps" in glossline("queue", "product").out
+    glossline("queue", "product", "--out", "queue.xlsx")
+    _, _, category, *_ = load_workbook("queue.xlsx").active.values
+    assert "The category: Home > Lighting > Desk Lamps" in category

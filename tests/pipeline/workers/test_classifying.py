@@ -73,6 +73,11 @@ def test_invalid_finds_attributes_that_no_longer_fit_and_a_callers_unknown_categ
     assert invalid(store) == ["1", "2"]
 
 
+def test_a_callers_path_or_number_is_not_invalid(store):
+    store.fill(product("2", category="Home > Kitchen > Kettles"), product("3", category=6))
+    assert invalid(store) == []
+
+
 def test_a_new_tree_outdates_the_values(store):
     assert list(store.api.list("product", outdated=True)) == []
     store.deploy(shop([*TREE, "10 - Toys"]))

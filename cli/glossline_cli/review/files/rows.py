@@ -142,6 +142,8 @@ def cell_text(value: Any, lines: Control | None = None) -> str:
 def notes(cell: ReviewCell) -> list[str]:
     """What a reviewer should know about a value."""
     remarks = [reason.message for reason in cell.reasons]
+    if cell.path:
+        remarks.append(f"The category: {cell.path}")
     if cell.candidate is not None:
         remarks.append(f"The model wrote: {cell_text(cell.candidate)}")
     for correction in cell.set_aside:

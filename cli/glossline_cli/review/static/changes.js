@@ -146,10 +146,12 @@ async function apply(steps) {
   return steps.filter(isDone);
 }
 
-// Some changes reach past their cell: to a source that rows share, to the other fields of a failed
-// row, or to the record's status.
+// Some changes reach past their cell: to a source that rows share, to what is made from an
+// extracted value, to the other fields of a failed row, or to the record's status.
 function reachesFurther({ cell, decision, result }) {
   if (!result.html) return result.gone && !decision.in_queue;
+  const isApproval = ["approve", "unapprove"].includes(decision.action);
+  if (!decision.language && !isApproval) return true;
   const states = [decision.state, stateOf(cell)];
   const hasMoved = keyOf(cell).field !== decision.field;
   return result.conflict || hasMoved || states.includes("failed") || states.includes("pending");

@@ -108,7 +108,8 @@ class ClassifyingExtractor:
     def breaks_schema(self, field: str, value: Any, row: Mapping[str, Any]) -> bool:
         """Whether a stored category is gone from its tree, or another value breaks its schema."""
         if field in self._config.classify:
-            return bool(self.classified[field].classifier.check(value))
+            taxonomy = self.classified[field].classifier.taxonomy
+            return value is not None and taxonomy.find(value) is None
         extractor = self._extractor_of(field, value, row)
         return bool(extractor and extractor.breaks_schema(field, value, row))
 

@@ -50,6 +50,14 @@ def cell_details(record: Record, slot: Slot, type_config: TypeConfig) -> dict[st
     return {}
 
 
+def as_stored(type_config: TypeConfig, field: str, value: Any) -> Any:
+    """A category's id, for a path or a number that names it. Any other value stays as it is."""
+    if not type_config.extract or field not in type_config.extract.classify:
+        return value
+    category = _classified(type_config, field).classifier.taxonomy.find(value)
+    return category.value if category else value
+
+
 def _classified(type_config: TypeConfig, field: str) -> "Classified":
     # These are slow to import, and only a type with `classify` comes this far.
     from glossline.extraction.classifying.extractor import ClassifyingExtractor
