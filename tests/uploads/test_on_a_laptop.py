@@ -25,7 +25,8 @@ def project(glossline):
     Path("inbox/scans/2027").mkdir(parents=True)
     Path("inbox/scans/acme.pdf").write_bytes(pdf("Acme"))
     Path("inbox/scans/2027/bölt 1.pdf").write_bytes(pdf("Bolt"))
-    Path("inbox/scans/.DS_Store").write_bytes(b"hidden")
+    for hidden in (".DS_Store", "Thumbs.db", "~$offer.docx"):
+        Path("inbox/scans", hidden).write_bytes(b"hidden")
     Path("private.pdf").write_bytes(pdf("Private"))
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,14 +14,16 @@ from glossline_cli.files.columns import ReadOptions
 from glossline_cli.files.lines import Line
 
 DOCUMENT_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".webp", ".docx", ".eml")
+# Besides names with a dot first: what Windows hides, Office's lock files, and a Mac's zip folder.
+_HIDDEN = re.compile(r"\.|~\$|(?:Thumbs\.db|desktop\.ini|__MACOSX)$", re.IGNORECASE)
 
 
 def documents_in(folder: Path) -> list[Path]:
     """The files in a folder and its subfolders, in order, apart from hidden ones."""
     paths = []
     for parent, subfolders, names in os.walk(folder):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        paths += [Path(parent, name) for name in names if not name.startswith(".")]
+        subfolders[:] = [name for name in subfolders if not _HIDDEN.match(name)]
+        paths += [Path(parent, name) for name in names if not _HIDDEN.match(name)]
     return sorted(paths)
 
 
