@@ -166,3 +166,18 @@ def test_an_attachment_of_another_kind_is_named_and_the_rest_is_read():
 def test_a_damaged_attachment_fails_its_mail_by_name():
     with pytest.raises(Park, match=r"In the attachment a\.pdf: The PDF is damaged"):
         read(mail_of(a_pdf=INVOICE[:60]))
+
+
+@pytest.mark.parametrize(
+    ("before", "style", "styled", "expected"),
+    [
+        ("10", '<w:vertAlign w:val="superscript"/>', "6", "10^6"),
+        ("21", '<w:vertAlign w:val="superscript"/>', "st", "21st"),
+        ("cm", '<w:vertAlign w:val="superscript"/>', "2", "cm2"),
+        ("40 ", "<w:strike/>", "50", "40 ~~50~~"),
+        ("40 ", '<w:strike w:val="0"/>', "50", "40 50"),
+    ],
+)
+def test_raised_and_struck_figures_in_word_are_marked(before, style, styled, expected):
+    styled_run = f"<w:r><w:rPr>{style}</w:rPr><w:t>{styled}</w:t></w:r>"
+    assert read(docx_of(f"<w:p>{run(before)}{styled_run}</w:p>")).text == expected

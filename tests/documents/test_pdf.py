@@ -202,3 +202,52 @@ def test_each_word_is_read_once_and_leads_back_to_its_place(places):
         box = box_of(reading, word)
         assert box.left == pytest.approx(x / 600, abs=0.002)
         assert box.top < y / 800 < box.bottom
+
+
+def test_two_cells_that_both_wrap_are_each_read_whole():
+    job = ["Senior engineer at Acme, where she led the", "team that built the payment system"]
+    page = column_at(50, 100, ["2019 - 2023", "Berlin"]) + column_at(170, 100, job)
+    assert lines_of(page) == [f"2019 - 2023 Berlin | {' '.join(job)}"]
+
+
+@pytest.mark.parametrize(
+    ("left", "step"), [(["12.50", "8.00"], 14), (["Sold:", "Kept:"], 14), (["Sold", "Kept"], 28)]
+)
+def test_rows_that_are_drawn_column_by_column_are_not_taken_for_wrapped_cells(left, step):
+    right = ["Oak table with four legs", "matching chair"]
+    page = column_at(50, 100, left, step=step) + column_at(170, 100, right, step=step)
+    assert lines_of(page) == [" | ".join(row) for row in zip(left, right, strict=True)]
+
+
+def test_a_wrapped_first_column_is_not_cut_off_from_its_figures():
+    page = ""
+    for top, wood, price in ((100, "Oak", "80.00"), (150, "Elm", "95.00")):
+        page += column_at(50, top + 7, [f"{wood} table with", "four legs"])
+        page += column_at(170, top, ["Dried in a kiln,", "cut to length", "and sanded"])
+        page += text_at(290, top + 14, price)
+    assert lines_of(page) == [
+        f"{wood} table with four legs | Dried in a kiln, cut to length and sanded | {price}"
+        for wood, price in (("Oak", "80.00"), ("Elm", "95.00"))
+    ]
+
+
+def test_a_wide_space_within_a_cell_does_not_shift_the_figures_after_it():
+    header = ["Kind of tax levied", "Goods", "Fees", "Base", "Tax"]
+    drawn = cells_of([header, ["VAT", "", "", "275.00", "19.25"]])
+    drawn.insert(6, text_at(77, 114, "(S)"))
+    assert lines_of("".join(drawn))[1] == "VAT (S) |  |  | 275.00 | 19.25"
+
+
+@pytest.mark.parametrize(
+    ("before", "raised", "expected"),
+    [
+        ("10", "6", "10^6"),
+        ("10", "-12", "10^-12"),
+        ("49", "99", "49^99"),
+        ("21", "st", "21st"),
+        ("cm", "2", "cm2"),
+    ],
+)
+def test_a_raised_figure_is_no_digit_of_the_number_before_it(before, raised, expected):
+    page = f"BT /F1 10 Tf 50 700 Td ({before}) Tj /F1 7 Tf 4 Ts ({raised}) Tj ET"
+    assert lines_of(page) == [expected]

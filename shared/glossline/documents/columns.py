@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from glossline.documents.lines import SAME_LINE, Line, Phrase, lines_of
+from glossline.documents.lines import MOST_WRAPPED_LINES, SAME_LINE, Line, Phrase, lines_of
 
 _LEAST_LINES = 3
 _LEAST_LINES_OF_PROSE = 5
@@ -22,8 +22,8 @@ _FILLED = 0.8
 # Two phrases are level if their middles differ by less than this share of their height.
 _LEVEL = 0.2
 _MOST = 0.6
-# A file that draws each side on its own changes sides once, and perhaps again for a footer.
-_MOST_CHANGES_OF_SIDE = 3
+# A file that draws each side on its own gives each one turn, and perhaps another for a footer.
+_MOST_TURNS = 4
 
 
 class _Cut(NamedTuple):
@@ -96,13 +96,28 @@ def _parts_blocks(cut: _Cut) -> bool:
     """Whether the sides are drawn one after the other, and have nothing to do with each other."""
     as_drawn = sorted([*cut.left, *cut.right], key=lambda phrase: phrase.order)
     left = set(cut.left)
-    changes = sum((one in left) != (following in left) for one, following in pairwise(as_drawn))
-    if changes > _MOST_CHANGES_OF_SIDE or _are_labels(cut.left):
+    turns = [list(turn) for _is_left, turn in groupby(as_drawn, key=lambda one: one in left)]
+    if len(turns) > _MOST_TURNS or _are_two_rows(turns) or _are_labels(cut.left):
         return False
     # Running text on the right is no list of values, unless there is one for each line on the left.
     if _is_prose(cut.right) and (_is_prose(cut.left) or len(cut.left) != len(cut.right)):
         return True
     return not _are_paired(cut)
+
+
+def _are_two_rows(turns: list[list[Phrase]]) -> bool:
+    """Whether the turns are two rows of a table: a cell and then several, and the same below."""
+    if len(turns) != _MOST_TURNS:
+        return False
+    first_cell, other_cells, first_cell_below, other_cells_below = turns
+    upper, lower = [*first_cell, *other_cells], [*first_cell_below, *other_cells_below]
+    upper_bottom = max(phrase.box.bottom for phrase in upper)
+    is_below = all(phrase.middle > upper_bottom for phrase in lower)
+    are_short = all(len(lines_of(row)) <= MOST_WRAPPED_LINES for row in (upper, lower))
+    have_columns = all(
+        len(lines_of(cells)) < len(cells) for cells in (other_cells, other_cells_below)
+    )
+    return is_below and are_short and have_columns
 
 
 def _is_prose(side: list[Phrase]) -> bool:

@@ -20,6 +20,8 @@ _PRESENTATION_FORMS = re.compile(r"[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
 _PRIVATE_USE = range(0xE000, 0xF000)
 # As a share of the text's height. Letters that are closer than this have no space between them.
 _NARROWEST_SPACE = 0.06
+# As a share of the text's height. A superscript ends at least this far above the text before it.
+_LEAST_RISE = 0.2
 
 
 class DrawnWord(NamedTuple):
@@ -54,7 +56,7 @@ def _glyphs(text_page: Any) -> Iterator[_Glyph]:
     """Each character but the spaces. PDFium guesses some spaces, and its guesses are checked."""
     rectangle = raw.FS_RECTF()
     previous: Box | None = None
-    has_drawn_space = has_guessed_space = False
+    has_drawn_space = has_guessed_space = follows_digit = False
     for index in range(raw.FPDFText_CountChars(text_page)):
         character = chr(raw.FPDFText_GetUnicode(text_page, index))
         if character.isspace():
@@ -67,12 +69,24 @@ def _glyphs(text_page: Any) -> Iterator[_Glyph]:
         box = Box(rectangle.left, -rectangle.top, rectangle.right, -rectangle.bottom)
         if previous is None or has_drawn_space:
             follows_space = True
+        elif follows_digit and character in "0123456789-−" and _is_raised(previous, box):
+            # An exponent or a footnote's mark is no digit of the number: 10^6 is not 106.
+            character, follows_space = f"^{character}", False
         elif has_guessed_space:
             follows_space = not _touches(previous, box)
         else:
             follows_space = _has_jumped(previous, box)
         yield _Glyph(index, character, box, follows_space)
         previous, has_drawn_space, has_guessed_space = box, False, False
+        follows_digit = character.isdecimal()
+
+
+def _is_raised(previous: Box, box: Box) -> bool:
+    """Whether a character is a superscript of the one before it."""
+    height = height_of(previous)
+    is_next = abs(box.left - previous.right) < _LEAST_RISE * height
+    is_higher = previous.top < box.bottom < previous.bottom - _LEAST_RISE * height
+    return is_next and is_higher and height_of(box) < height
 
 
 def _touches(previous: Box, box: Box) -> bool:

@@ -13,6 +13,8 @@ _CELL_GAP = 0.8
 """Words that are further apart than this belong to different cells or columns."""
 SAME_LINE = 0.5
 """Words whose middles are no further apart than this are on one line."""
+MOST_WRAPPED_LINES = 8
+"""Text of more lines than this is a column, and no cell of a table."""
 
 _WIDEST_STRETCHED_SPACE = 2.5
 _EQUAL_SPACES = 3
@@ -58,6 +60,10 @@ Line = list[Phrase]
 
 def height_of(box: Box) -> float:
     return box.bottom - box.top
+
+
+def width_of(box: Box) -> float:
+    return box.right - box.left
 
 
 def middle_of(box: Box) -> float:

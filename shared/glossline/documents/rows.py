@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from glossline.documents.lines import (
+    MOST_WRAPPED_LINES,
     Line,
     Phrase,
     PrintedWord,
@@ -13,6 +14,7 @@ from glossline.documents.lines import (
     height_of,
     in_reading_order,
     middle_of,
+    width_of,
 )
 from glossline.documents.reading import Box, BoxedWord
 
@@ -22,7 +24,7 @@ _TABLE_GAP = 2.5
 _WIDEST_SPACE = 0.45
 _SPACE_IN_LETTERS = 1.15
 _LEAST_COLUMNS = 3
-_MOST_WRAPPED_LINES = 8
+_LEAST_WORDS_OF_A_WRAPPED_LINE = 3
 
 
 @dataclass
@@ -66,7 +68,7 @@ def _rows(lines: list[Line]) -> list[_PrintedRow]:
     rows: list[_PrintedRow] = []
     start = 0
     while start < len(lines):
-        own_lines = _drawn_as_one_row(lines[start : start + _MOST_WRAPPED_LINES])
+        own_lines = _drawn_as_one_row(lines[start : start + MOST_WRAPPED_LINES])
         cells = _wrapped_cells(own_lines)
         if not cells:
             own_lines, cells = [lines[start]], _cells_of_one_line(lines[start])
@@ -102,19 +104,49 @@ def _wrapped_cells(lines: list[Line]) -> list[_PrintedCell]:
     """The cells of a row that takes several lines. There are none if the lines are no such row."""
     pieces_by_line = [_cells(line) for line in lines]
     sizes = [len(pieces) for pieces in pieces_by_line]
-    if len(lines) < 2 or sizes.count(max(sizes)) > 1:  # Equally full lines are rows of their own.
+    if len(lines) < 2:
         return []
-    cells: list[_PrintedCell] = []
-    for pieces in pieces_by_line:
-        for piece in pieces:
-            above = [cell for cell in cells if gap_between(cell.box, piece.box) < 0]
-            if len(above) > 1:
-                return []
-            if above:
-                above[0].words += in_reading_order(piece.words)
-            else:
-                cells.append(_PrintedCell(piece.box, in_reading_order(piece.words)))
-    return sorted(cells, key=lambda cell: cell.box.left) if len(cells) >= _LEAST_COLUMNS else []
+    stacks: list[list[_PrintedCell]] = []
+    for piece in chain.from_iterable(pieces_by_line):
+        above = [stack for stack in stacks if gap_between(stack[0].box, piece.box) < 0]
+        if len(above) > 1:
+            return []
+        if above:
+            above[0].append(piece)
+        else:
+            stacks.append([piece])
+    # Equally full lines are rows of their own, unless a sentence runs on from one to the next.
+    has_one_full_line = sizes.count(max(sizes)) == 1 and len(stacks) >= _LEAST_COLUMNS
+    is_running_text = any(map(_runs_on, stacks)) and not any(map(_is_list, stacks))
+    if not has_one_full_line and not is_running_text:
+        return []
+    cells = []
+    for stack in stacks:
+        words = [word for piece in stack for word in in_reading_order(piece.words)]
+        cells.append(_PrintedCell(stack[0].box, words))
+    return sorted(cells, key=lambda cell: cell.box.left)
+
+
+def _runs_on(stack: list[_PrintedCell]) -> bool:
+    """Whether these lines are one text: each breaks for lack of room, and one in mid-sentence."""
+    widest = max(width_of(line.box) for line in stack)
+    for line, below in pairwise(stack):
+        first_word = below.words[0].box
+        had_room = width_of(line.box) + width_of(first_word) + height_of(first_word) < widest
+        if had_room or len(line.words) < _LEAST_WORDS_OF_A_WRAPPED_LINE:
+            return False
+    starts = [line.words[0].text for line in stack]
+    goes_on = any(start.isalpha() and start.islower() for start in starts[1:])
+    return goes_on and not starts[0].islower()
+
+
+def _is_list(stack: list[_PrintedCell]) -> bool:
+    """Whether these lines each need their own row: they stand apart, or are labels or figures."""
+    for line, below in pairwise(stack):
+        if below.box.top - line.box.bottom > _PARAGRAPH_GAP * height_of(line.box):
+            return True
+    texts = ["".join(word.text for word in line.words) for line in stack]
+    return sum(text.endswith(":") or not any(map(str.isalpha, text)) for text in texts) > 1
 
 
 def _cells_of_one_line(line: Line) -> list[_PrintedCell]:
@@ -142,7 +174,7 @@ def _split_at_narrow_gaps(cell: _PrintedCell) -> list[_PrintedCell]:
     runs = [words[:1]]
     for before, word in pairwise(words):
         # In a typewriter's font, a space is as wide as a letter.
-        letter_width = (word.box.right - word.box.left) / len(word.text)
+        letter_width = width_of(word.box) / len(word.text)
         widest_space = max(_WIDEST_SPACE * height_of(word.box), _SPACE_IN_LETTERS * letter_width)
         if gap_between(before.box, word.box) > widest_space:
             runs.append([])
@@ -186,7 +218,12 @@ def _under_columns(cells: list[_PrintedCell], columns: list[Box]) -> list[_Print
     for cell in cells:
         gaps = [gap_between(column, cell.box) for column in columns]
         nearest = gaps.index(min(gaps))
-        if spread[nearest].words:
+        taken = spread[nearest]
+        if not taken.words:
+            spread[nearest] = cell
+        elif are_neighbours(taken.box, cell.box) and not _is_list([taken, cell]):
+            words = [*taken.words, *cell.words]  # Only a wide space parted them.
+            spread[nearest] = _PrintedCell(Box.around([taken.box, cell.box]), words)
+        else:
             return cells
-        spread[nearest] = cell
     return spread

@@ -13,6 +13,8 @@ _BODY = re.compile(r"word/document\d*\.xml")
 _HEADER = re.compile(r"word/header\d*\.xml")
 _FOOTER_OR_NOTES = re.compile(r"word/(?:footer\d*|footnotes|endnotes)\.xml")
 _PICTURE = re.compile(r"word/media/.+\.(?:png|jpe?g|webp)", re.IGNORECASE)
+_RAISED = "\0"  # Stands before a superscript until its paragraph is whole. XML cannot hold it.
+_RAISED_WITHIN_NUMBER = re.compile(rf"(?<=\d){_RAISED}(?=[-−\d])")
 _NEW_PAGE = "\f"
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "cr": "\n", "noBreakHyphen": "-"}
 # Deleted and moved-away text, a paragraph's tab stops, and a second copy of each text box.
@@ -74,10 +76,21 @@ def _text_of(element: Element) -> str:
     if tag == "tr":
         return _table_row(element)
     text = "".join(map(_text_of, element))
+    if tag == "r":
+        return _marked(text, element)
     if tag == "p":
+        text = _RAISED_WITHIN_NUMBER.sub("^", text).replace(_RAISED, "")  # 10^6 is not 106.
         is_list_item = element.find("{*}pPr/{*}numPr") is not None
         return f"- {text}\n" if is_list_item and text else f"{text}\n"
     return f"\n{text}" if tag in ("txbxContent", "tbl") else text
+
+
+def _marked(text: str, run: Element) -> str:
+    """A run's text, marked if it is a superscript, and as `~~50~~` if it is struck through."""
+    is_raised = _attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript"
+    text = _RAISED + text if is_raised else text
+    is_struck = _is_on(run.find("{*}rPr/{*}strike")) or _is_on(run.find("{*}rPr/{*}dstrike"))
+    return f"~~{text}~~" if is_struck and text.strip() else text
 
 
 def _table_row(row: Element) -> str:
