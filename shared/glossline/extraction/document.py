@@ -152,6 +152,8 @@ class Document:
     file_fields: frozenset[str] = frozenset()
     """The fields whose text was read from files."""
     lessons: Lessons = field(default_factory=Lessons)
+    translated: tuple[str, ...] = ()
+    """The paths of the extracted texts that are then translated from the record's language."""
 
     @classmethod
     def of(

@@ -152,7 +152,7 @@ class Extractor:
         fields = from_files.fields_as_text(subject, formats)
         document = Document.of(fields, formats, languages, subject.written_at, links=self._links)
         is_assumed = subject.is_language_assumed or bool(subject.doubts)
-        return replace(document, is_language_assumed=is_assumed)
+        return replace(document, is_language_assumed=is_assumed, translated=subject.translated)
 
     def read_corrected(self, record: Corrected) -> Document:
         """The start of a corrected record's text. It is empty if the text is past a limit."""

@@ -11,11 +11,13 @@ from typing import Any
 from glossline.config.extraction import ExtractConfig, Prefilter
 from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
+from glossline.extraction.document import Document
 from glossline.extraction.excerpts import Excerpt
 from glossline.extraction.grounding import Role
 from glossline.extraction.schema import ScalarValue
 from glossline.extraction.schema.values import dotted
 from glossline.ports.engine import Message, Request, strict_object
+from glossline.text.languages import describe
 from glossline.text.values import to_json
 
 EXTRACT = (
@@ -130,6 +132,14 @@ def dated(written_at: date | None) -> str:
     return f"The text was written on {_WEEKDAYS[written_at.weekday()]} {written_at.isoformat()}."
 
 
+def _language_to_write_in(document: Document) -> str:
+    """The sentence without which a German record could get an English summary, stored as German."""
+    if not document.translated:
+        return ""
+    paths, language = ", ".join(document.translated), describe(document.languages[0])
+    return f"Where you use words of your own for {paths}, write them in {language}."
+
+
 def extraction(
     system: str,
     excerpt: Excerpt,
@@ -142,6 +152,7 @@ def extraction(
         document.lessons.prompt,
         tagged(document.texts),
         dated(document.written_at),
+        _language_to_write_in(document),
         f"{GIVEN} {to_json(given)}" if given else "",
         "" if excerpt.is_whole else EXCERPT,
     )

@@ -58,6 +58,8 @@ class Subject:
     """For each field of the format `file`, what was read from each of its files."""
     corrected: Sequence[Corrected] = ()
     """Under `learn`, the records to learn from, the most similar first."""
+    translated: tuple[str, ...] = ()
+    """The paths of the extracted texts that are then translated from `language`."""
 
 
 @dataclass(frozen=True, slots=True)

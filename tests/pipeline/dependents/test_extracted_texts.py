@@ -290,3 +290,14 @@ def test_on_a_deployed_stack_the_worker_hands_over_without_the_sweep(stack):
     stack.delete("product")
     stack.drain()
     assert "bright" not in stack.everything_stored()
+
+
+def test_the_model_is_told_to_write_in_the_language_that_its_text_is_stored_under(product):
+    def last_line():
+        asked = [request for request in product.requests if request.purpose == "extract"]
+        return asked[-1].messages[0].text.splitlines()[-1]
+
+    product.fill(save={"base_language": "de"})
+    assert last_line().endswith("for summary, seo.title, points[], write them in German.")
+    product.fill(save={"base_language": "fr"})
+    assert last_line().endswith("write them in French.")

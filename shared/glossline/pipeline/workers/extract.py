@@ -158,13 +158,15 @@ class Extraction:
 
     def _job(self, claim: Claim, sample: Sample) -> Job:
         record = claim.record
-        extractor = extractor_for(self._services.config.type(record.key.type))
+        type_config = self._services.config.type(record.key.type)
+        extractor = extractor_for(type_config)
         saved = (slot.field for slot, cell in record.cells.items() if cell.caller)
-        sources = self._services.config.type(record.key.type).extracted_from
-        fields = {name: record.text_at(name) for name in (*saved, *sources)}
+        fields = {name: record.text_at(name) for name in (*saved, *type_config.extracted_from)}
         subject = Subject(fields, record.base_language, record.known_fields(), record.written_at)
         is_default = record.base_language == self._services.config.default_language
         subject = replace(subject, is_language_assumed=is_default and not record.detection)
+        translated = (path for name in extractor.fields for path in type_config.patterns_in(name))
+        subject = replace(subject, translated=tuple(translated))
         is_drawn = sample.draws(record, record.base_language)
         run = partial(self._run, claim, extractor, subject, sample, is_drawn)
         return Job([claim], run, partial(self._estimate, claim, extractor, subject, is_drawn))
