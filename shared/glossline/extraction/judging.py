@@ -123,7 +123,8 @@ class Judge:
         excerpt = call.excerpt
         index, is_partial = excerpt.document.index, not excerpt.is_whole
         ground = partial(self.grounding.ground, name, reading, index, last=last, partial=is_partial)
-        grounded = ground(trusts_quotes=True, foreign=excerpt.document.lessons.facts)
+        ground = partial(ground, lessons=excerpt.document.lessons.shown)
+        grounded = ground(trusts_quotes=True)
         offer = self._checked(name, grounded, reading, call)
         if not grounded.is_derived:
             return offer

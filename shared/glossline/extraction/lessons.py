@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from glossline.extraction.document import Document
 from glossline.extraction.grounding import Grounding
+from glossline.extraction.grounding.indexes.text import TextIndex
+from glossline.extraction.grounding.indexes.words import WordSpan
 from glossline.extraction.grounding.places import ValuePlaces
 from glossline.extraction.row import Corrected, Lessons
-from glossline.extraction.schema import RowSchema
+from glossline.extraction.schema import RowSchema, ScalarValue
 from glossline.text.tokens import estimate_tokens
 from glossline.text.values import to_json
 
@@ -26,16 +28,6 @@ _MOST_PLACES = 4
 _LONGEST_STRING = 100
 """A longer string is taken for prose, whatever its field."""
 _MOST_VALUE_TOKENS = 150
-_LARGEST_COMMON_NUMBER = 100
-"""Many records have such a whole number by chance, so to repeat one is no sign of copying."""
-
-
-class _Stated(NamedTuple):
-    """A value, and where its text first states it."""
-
-    value: Any
-    start: int
-    end: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,23 +41,25 @@ class Teacher:
     def lessons(self, records: Iterable[Corrected], open_fields: Collection[str]) -> Lessons:
         """The lessons of the first records that have one about these fields, and that fit."""
         lines: list[str] = []
-        facts: set[Any] = set()
+        shown: list[TextIndex] = []
         room = MOST_TOKENS - estimate_tokens(INTRODUCTION)
         for record in records:
             right = self._to_show(record.right, open_fields)
             if not right or not (document := self.read(record)).texts:
                 continue
             wrong = self._to_show(record.wrong, right)
-            stated = [*self._stated(document, right), *self._stated(document, wrong)]
-            line = to_json({"text": _excerpt(document, stated), "wrong": wrong, "right": right})
+            leaves = [*self._leaves(right), *self._leaves(wrong)]
+            text = _excerpt(document, list(self._first_places(document, leaves)))
+            line = to_json({"text": text, "wrong": wrong, "right": right})
             if estimate_tokens(line) > room:
                 continue
             room -= estimate_tokens(line)
             lines.append(line)
-            facts.update(one.value for one in stated if not _is_common(one.value))
+            values = "\n".join(str(leaf.value) for leaf in leaves)
+            shown.append(TextIndex({"text": text, "values": values}, document.languages))
             if len(lines) == MOST_LESSONS:
                 break
-        return Lessons("\n".join([INTRODUCTION, *lines]) if lines else "", frozenset(facts))
+        return Lessons("\n".join([INTRODUCTION, *lines]) if lines else "", shown)
 
     def _to_show(self, values: Mapping[str, Any], fields: Collection[str]) -> dict[str, Any]:
         """The values of these fields that fit today's schema, are short, and hold no prose."""
@@ -87,21 +81,22 @@ class Teacher:
                 return True
         return False
 
-    def _stated(self, document: Document, values: Mapping[str, Any]) -> Iterator[_Stated]:
-        """Those of the values, and of the values inside them, that code finds in the text."""
+    def _leaves(self, values: Mapping[str, Any]) -> Iterator[ScalarValue]:
         for name, value in values.items():
-            for leaf in self.schema.leaves(name, value):
-                places = ValuePlaces(document.index).of(leaf.value, self.grounding.role(leaf))
-                if places:
-                    yield _Stated(leaf.value, *places[0])
+            yield from self.schema.leaves(name, value)
+
+    def _first_places(self, document: Document, leaves: list[ScalarValue]) -> Iterator[WordSpan]:
+        """Where the text first states each of the values that code finds in it."""
+        for leaf in leaves:
+            yield from ValuePlaces(document.index).of(leaf.value, self.grounding.role(leaf))[:1]
 
 
-def _excerpt(document: Document, stated: list[_Stated]) -> str:
+def _excerpt(document: Document, stated: list[WordSpan]) -> str:
     """A short text whole. Of a long one, its start and what surrounds each of the values."""
     text = document.index.text
     if len(text) <= _WHOLE_TEXT_CHARACTERS or not stated:
         return text[:_WHOLE_TEXT_CHARACTERS]
-    spans = [(0, _CONTEXT_CHARACTERS), *((one.start, one.end) for one in stated[:_MOST_PLACES])]
+    spans = [(0, _CONTEXT_CHARACTERS), *stated[:_MOST_PLACES]]
     pieces = []
     shown_until = 0
     for start, end in sorted(spans):
@@ -111,7 +106,3 @@ def _excerpt(document: Document, stated: list[_Stated]) -> str:
         pieces.append(gap + text[start:end])
         shown_until = end
     return "".join(pieces)
-
-
-def _is_common(value: Any) -> bool:
-    return value in range(_LARGEST_COMMON_NUMBER + 1)

@@ -8,6 +8,7 @@ from glossline.checks.verdicts import Verdict
 from glossline.contracts.doubts import Doubt
 from glossline.documents.reading import Reading
 from glossline.errors import Finding
+from glossline.extraction.grounding.indexes.text import TextIndex
 from glossline.extraction.schema import Fix
 from glossline.text.json_values import Path
 
@@ -35,8 +36,8 @@ class Lessons:
     """What the model is told about corrected records."""
 
     prompt: str = ""
-    facts: frozenset[Any] = frozenset()
-    """Values in the prompt that those records' texts state. No quote excuses a copy of one."""
+    shown: Sequence[TextIndex] = ()
+    """For each of those records, the text and the values that the prompt holds."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -145,6 +145,29 @@ def test_a_value_copied_from_a_lesson_is_refused_even_with_a_quote(taught):
     assert "quotes" not in taught.model.requests[-1].schema["properties"]
 
 
+@pytest.mark.parametrize("copy", ["Northwind Traders", "NORTHWIND TRADERS", "Northwind"])
+def test_a_name_copied_from_a_lessons_text_is_refused(stack, copy):
+    stack.deploy(settings())
+    stack.fill(bill("1", seller="Northwind Traders"))
+    correct(stack, "1", 1000)
+    stack.model.always = answering(seller=copy)
+    stack.fill(bill("2", 500, 595))
+    assert stack.record("bill", "2")["status"] == "failed"
+
+
+def test_a_name_that_only_an_editor_typed_is_refused_in_another_record(taught):
+    correct(taught, "1", "Northwind Traders", field="seller")
+    taught.model.always = answering(seller="Northwind Traders")
+    taught.fill(bill("2", 500, 595))
+    assert taught.record("bill", "2")["status"] == "failed"
+
+
+def test_a_name_that_no_lesson_has_is_only_doubted(taught):
+    taught.model.always = answering(seller="Northwind Traders")
+    taught.fill(bill("2", 500, 595))
+    assert taught.record("bill", "2")["provenance"]["seller"]["doubts"]
+
+
 def test_a_lessons_value_is_stored_if_the_text_has_it_too(taught):
     taught.model.always = answering(total=1000)
     taught.fill(bill("2", 1000, 1070))

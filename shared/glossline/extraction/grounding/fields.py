@@ -12,7 +12,14 @@ from glossline.errors import BadConfig, Finding
 from glossline.extraction.grounding.evidence import Evidence, Quotes
 from glossline.extraction.grounding.field_units import unit_named, unit_of_sibling, unit_siblings
 from glossline.extraction.grounding.indexes.text import TextIndex
-from glossline.extraction.grounding.outcomes import Doubted, Outcome, Refused, Replaced, Unfound
+from glossline.extraction.grounding.outcomes import (
+    Doubted,
+    Outcome,
+    Refused,
+    Replaced,
+    Unfound,
+    not_stated,
+)
 from glossline.extraction.grounding.places import ValuePlaces
 from glossline.extraction.grounding.roles import Role, name_words
 from glossline.extraction.grounding.rows import check_rows
@@ -26,6 +33,8 @@ from glossline.text.paths import value_at
 
 _MOST_REASONS = 5
 _QUOTE_IT = "quote the words that give it, or answer null"
+_COMMON_NUMBERS = range(101)
+"""Many records have such a whole number by chance, so to repeat one is no sign of copying."""
 
 
 @dataclass(slots=True)
@@ -102,21 +111,23 @@ class Grounding:
         last: bool,
         partial: bool,
         trusts_quotes: bool,
-        foreign: Collection[Any] = (),
+        lessons: Collection[TextIndex] = (),
     ) -> Grounded:
         """Check one field. On the `last` answer, what may become null does so.
 
         A `partial` value comes from one excerpt of a long text. With `trusts_quotes`, a value that
-        code cannot find is kept if the model's quote for it is in the text. No quote excuses a
-        `foreign` value, which the model was shown as a fact about another record.
+        code cannot find is kept if the model's quote for it is in the text. A value that only
+        the `lessons` state is refused, since the model was shown them and they are other records.
         """
         result = Grounded(reading.values[name])
         leaves = list(self._with_roles(name, reading, index))
         quotes = Quotes(self._schema, reading, index)
         outcomes = list(quotes.check_required(leaves))
         for leaf, role, outcome in _check_leaves(leaves, reading, index):
-            takes_a_quote = role.takes_a_quote and leaf.value not in foreign
-            if isinstance(outcome, Unfound) and not takes_a_quote:
+            is_in_question = isinstance(outcome, Unfound | Doubted)
+            if is_in_question and _is_copied(leaf.value, role, index, lessons):
+                outcome = Refused(not_stated(leaf.value))
+            elif isinstance(outcome, Unfound) and not role.takes_a_quote:
                 outcome = Refused(outcome.problem)
             elif isinstance(outcome, Unfound) and trusts_quotes:
                 outcome = quotes.excuse(leaf, role) or outcome
@@ -264,6 +275,14 @@ def _check_leaf(value: Any, given: Any, role: Role, index: TextIndex) -> Outcome
         return outcome
     proven = check_scalar(value, given, role.without_guesses(), index)
     return proven if isinstance(proven, Refused | Unfound) else Doubted(outcome.problem)
+
+
+def _is_copied(value: Any, role: Role, index: TextIndex, lessons: Collection[TextIndex]) -> bool:
+    """Whether a lesson states the value, and the record's own text does not."""
+    if value in _COMMON_NUMBERS:
+        return False
+    is_in_a_lesson = any(ValuePlaces(lesson).of(value, role) for lesson in lessons)
+    return is_in_a_lesson and not ValuePlaces(index).of(value, role)
 
 
 def _moved_up(path: Path, gone: Collection[Path]) -> Path:
