@@ -1003,6 +1003,10 @@ Resources:
               Resource:
                 - !GetAtt ExtractQueue.Arn
                 - !GetAtt ExtractBulkQueue.Arn
+            # Under `learn`, a record without a file may be shown the text of another's.
+            - Effect: Allow
+              Action: [s3:GetObject]
+              Resource: !Sub ${ValuesBucket.Arn}/files/*
 
   ExtractMapping:
     Type: AWS::Lambda::EventSourceMapping
@@ -1114,10 +1118,6 @@ Resources:
             - Effect: Allow
               Action: [s3:GetObject, s3:PutObject, s3:DeleteObject, s3:DeleteObjectVersion]
               Resource: !Sub ${ValuesBucket.Arn}/values/*
-            # A corrected record is indexed under the words of its files, for `learn`.
-            - Effect: Allow
-              Action: [s3:GetObject]
-              Resource: !Sub ${ValuesBucket.Arn}/files/*
             - Effect: Allow
               Action: [sqs:SendMessage]
               Resource: !GetAtt AnnounceDlq.Arn

@@ -63,7 +63,9 @@ def permissions_for(service, operation, asked):
 
 class Tour:
     def __init__(self, monkeypatch, folder):
-        types = {**SETTINGS["types"], **shop()["types"], "invoice": {**INVOICE, "trusted": True}}
+        learning = {**INVOICE["extract"], "from": ["document", "message"], "learn": True}
+        invoices = {**INVOICE, "trusted": True, "extract": learning}
+        types = {**SETTINGS["types"], **shop()["types"], "invoice": invoices}
         types["label"] = {**types["label"], "audit": 1}
         settings = {**SETTINGS, "types": types, "budget": {"daily_usd": 50}}
         self.stack = stack = Stack(monkeypatch, folder, settings)
@@ -263,6 +265,8 @@ class Tour:
         stack.fill(bulky_invoice("saved"), bulky_invoice("kept"))
         stack.api.page_picture("invoice", "saved", "document")
         stack.correct("supplier", None, "Acme", "invoice", "kept")
+        stack.drain()
+        stack.fill({"type": "invoice", "id": "no-file", "fields": {"message": "Supplier: Bolt"}})
         stack.delete("invoice", "saved")
         stack.bulk([bulky_invoice("imported")])
         self._drop("invoices.jsonl", bulky_invoice("dropped"))
