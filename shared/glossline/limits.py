@@ -29,6 +29,8 @@ TRANSLATED_CHARACTERS = 4_000_000
 FILE_BYTES = 100_000_000
 FILE_PAGES = 2_000
 """Of one file. An e-mail counts with its attachments."""
+FILE_CHARACTERS = 20_000_000
+"""Of one file's own text. A worker holds that outside the reader's cap on memory."""
 FILE_PIXELS = 120_000_000
 UNPACKED_BYTES = 100_000_000
 """Of the text and markup in a Word file. Its pictures do not count."""

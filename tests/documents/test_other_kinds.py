@@ -119,6 +119,30 @@ def test_a_scan_in_an_empty_word_file_is_read_but_a_logo_beside_text_is_not():
     assert read(docx_of(paragraph("Text"), media)).to_transcribe == []
 
 
+def test_a_scan_in_a_word_file_is_read_although_the_footer_has_text():
+    reading = read(docx_of("<w:p/>", {"1.png": saved(scan_of(), "PNG")}, footer1=paragraph("1")))
+    assert [(page.text, page.needs_picture) for page in reading.pages] == [("1", False), ("", True)]
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"),
+    [
+        ("", "utf-8", "Müller 5 €"),
+        ("", "cp1252", "Müller 5 €"),
+        ("", "utf-16", "Müller 5 €"),
+        ("; charset=us-ascii", "utf-8", "Müller 5 €"),
+        ("; charset=ISO-8859-1", "cp1252", "Müller 5 €"),
+        ("; charset=gb2312", "gbk", "朱镕基"),
+        ("; charset=Shift_JIS", "cp932", "㈱髙橋"),
+        ("; charset=ks_c_5601-1987", "cp949", "똠방각하"),
+        ("; charset=iso-2022-jp", "iso-2022-jp", "請求書"),
+    ],
+)
+def test_a_mail_reads_as_a_mail_program_shows_it_whatever_its_label_says(label, encoding, text):
+    head = f"From: a@example.com\nContent-Type: text/plain{label}\n\n"
+    assert read(head.encode() + text.encode(encoding)).text == f"From: a@example.com\n\n{text}"
+
+
 @settings(max_examples=30, derandomize=True, deadline=None)
 @given(
     st.text(st.characters(categories=["L", "N"]), min_size=1, max_size=20),

@@ -69,6 +69,7 @@ def test_threads_read_and_render_side_by_side():
         (lambda: pdf_of(*[""] * 2_001), "file_too_large: The file has 2,001 pages"),
         (lambda: png_that_claims(20_000, 20_000), "file_too_large: The picture has 400,000,000"),
         (lambda: docx_of(" " * limits.UNPACKED_BYTES), "file_too_large: The Word file unpacks"),
+        (lambda: docx_of(paragraph("a" * 20_000_001)), "file_too_large: The file has 20,000,001 c"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(make, refusal):

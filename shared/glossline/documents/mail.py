@@ -1,6 +1,8 @@
 """An e-mail as its texts and its attached files, in order."""
 
+import codecs
 from collections.abc import Iterator
+from contextlib import suppress
 from email import message_from_bytes, policy
 from email.message import MIMEPart
 from typing import NamedTuple, cast
@@ -10,6 +12,14 @@ from glossline.text.syntax.html_text import read_html
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Reply-To", "Date", "Subject")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+# Mail programs name these encodings, and then write characters that only the wider one has.
+_WIDER_ENCODINGS = {
+    "ascii": "cp1252",
+    "iso8859-1": "cp1252",
+    "gb2312": "gb18030",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+}
 
 
 class Attachment(NamedTuple):
@@ -65,13 +75,23 @@ def _is_text(part: MIMEPart) -> bool:
 
 
 def _text_of(part: MIMEPart) -> str:
-    charset = part.get_content_charset("utf-8")
+    charset = part.get_content_charset("ascii")
     try:
-        text = _payload_of(part).decode(charset, errors="replace")
+        text = _decoded(_payload_of(part), codecs.lookup(charset).name)
     except LookupError:
         raise Park("bad_file", f"The e-mail is in an unknown encoding, {charset!r}.") from None
     is_html = part.get_content_subtype() == "html"
     return read_html(text).text if is_html else text.replace("\r\n", "\n")
+
+
+def _decoded(data: bytes, encoding: str) -> str:
+    """The text as a mail program shows it. If its label is ASCII, it is UTF-8 if it can be."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif encoding == "ascii":
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    return data.decode(_WIDER_ENCODINGS.get(encoding, encoding), errors="replace")
 
 
 def _payload_of(part: MIMEPart) -> bytes:

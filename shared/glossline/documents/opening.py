@@ -66,6 +66,11 @@ class OpenFile:
         for number, page in enumerate(self._pages, start=1):
             with _parsing(f"Page {number}"):
                 pages.append(page.read(number))
+        characters = sum(len(page.text) for page in pages)
+        if characters > limits.FILE_CHARACTERS:
+            limit = limits.FILE_CHARACTERS
+            message = f"The file has {characters:,} characters; the limit is {limit:,}."
+            raise Park("file_too_large", message)
         return Reading(tuple(pages), tuple(self._unread))
 
     def draw(self, number: int) -> "Image":
@@ -118,14 +123,16 @@ class OpenFile:
 
 
 def _open_word(data: bytes) -> list[OpenPage]:
-    """A Word file's pages. If it has no text, they are its pictures: scans are often pasted in."""
+    """A Word file's pages. If its body has no text, its pictures count too: scans get pasted in."""
     from glossline.documents.word import WordFile
 
     word = WordFile(data)
-    if not word.has_body:
+    if not word.is_word_file:
         raise _UnknownKind("bad_file", f"The file is a zip archive, and not {_KINDS}.")
-    texts: list[OpenPage] = [_TextPage(text) for text in word.pages()]
-    return texts or [_open_picture(picture) for picture in word.pictures()]
+    pages: list[OpenPage] = [_TextPage(text) for text in word.pages()]
+    if not word.body:
+        pages += [_open_picture(picture) for picture in word.pictures()]
+    return pages
 
 
 def _open_picture(data: bytes) -> OpenPage:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from io import BytesIO
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
@@ -29,22 +30,27 @@ class WordFile:
         self._unpacked_bytes = 0
 
     @property
-    def has_body(self) -> bool:
+    def is_word_file(self) -> bool:
         """False for any other zip archive, such as a spreadsheet."""
         return any(map(_BODY.fullmatch, self._archive.namelist()))
 
+    @cached_property
+    def body(self) -> str:
+        """The text without headers, footers and notes. It is empty if it is only white space."""
+        text = "\n\n".join(self._texts(_BODY))
+        return text if text.strip() else ""
+
     def pages(self) -> list[str]:
         """The text, cut where Word last broke pages. Headers come first, footers and notes last."""
-        parts = [
-            _text_of(fromstring(xml)).strip("\n")
-            for name in (_HEADER, _BODY, _FOOTER_OR_NOTES)
-            for xml in self._unpack(name)
-        ]
+        parts = [*self._texts(_HEADER), self.body, *self._texts(_FOOTER_OR_NOTES)]
         text = "\n\n".join(dict.fromkeys(filter(None, parts)))
         return [page.strip("\n") for page in text.split(_NEW_PAGE) if page.strip()]
 
     def pictures(self) -> Iterator[bytes]:
         return self._unpack(_PICTURE)
+
+    def _texts(self, name: re.Pattern[str]) -> list[str]:
+        return [_text_of(fromstring(xml)).strip("\n") for xml in self._unpack(name)]
 
     def _unpack(self, name: re.Pattern[str]) -> Iterator[bytes]:
         for entry in self._archive.infolist():
