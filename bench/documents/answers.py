@@ -128,7 +128,8 @@ def from_reading(document: Document, model: Model) -> dict[str, Any]:
     for page in reading.to_transcribe:
         name = f"transcribe-{document.name}-{page.number}"
         ask = partial(model.ask, name, f"{document.kind}, transcription")
-        reading = reading.with_page(transcribe(page, document.pictures[page.number - 1].jpeg, ask))
+        jpeg = document.pictures[page.number - 1].jpeg
+        reading = reading.with_pages([transcribe(page, jpeg, ask)])
     ask = partial(model.ask, f"text-{document.name}", f"{document.kind}, reading")
     subject = subject_of(reading, document.labelled.language)
     try:

@@ -6,6 +6,12 @@ from dataclasses import replace
 import pytest
 
 from glossline.errors import Retry, Wait
+from glossline.pipeline.files import (
+    IN_FLIGHT_SECONDS,
+    UNSAVED_UPLOAD_SECONDS,
+    StoredFile,
+    check_due_files,
+)
 from glossline.ports.engine import StopReason
 from glossline.ports.messaging import work_queue
 from glossline.records.cells import Task
@@ -42,6 +48,29 @@ def test_records_of_one_batch_and_later_ones_share_one_reading(stack, files_read
     stack.drain()
     assert {record.fields["supplier"] for record in stack.api.list("invoice")} == {"Scan & Co"}
     assert (len(files_read), len(paid_for)) == (1, 3)
+
+
+def test_a_finished_scan_is_fetched_in_one_piece(stack, monkeypatch):
+    transcribing(stack)
+    file = stack.api.upload(scan(3))
+    stack.fill(invoice(file))
+    fetched, get = [], stack.services.files.get
+    monkeypatch.setattr(stack.services.files, "get", lambda name: fetched.append(name) or get(name))
+    reading = StoredFile.of(None, file).read_so_far(stack.services)
+    assert (reading.text.count("Scan & Co"), len(fetched)) == (3, 1)
+
+
+def test_an_upload_that_expires_during_its_preview_leaves_no_text(stack):
+    def expire(_page):
+        stack.clock.sleep(5)
+        check_due_files(stack.services)
+
+    body = invoice(stack.api.upload(scan(1)))
+    stack.clock.sleep(UNSAVED_UPLOAD_SECONDS - 2)
+    transcribing(stack, expire)
+    stack.api.preview(body)
+    stack.wait(IN_FLIGHT_SECONDS + 60, tick=IN_FLIGHT_SECONDS + 60)
+    assert kept(stack) == set()
 
 
 def test_another_service_pays_for_its_own_reading(stack):

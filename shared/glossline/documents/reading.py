@@ -99,10 +99,10 @@ class Reading:
     def to_transcribe(self) -> list[Page]:
         return [page for page in self.pages if page.needs_picture]
 
-    def with_page(self, page: Page) -> Self:
-        """The reading with this page in place of the one that has its number."""
-        pages = tuple(page if old.number == page.number else old for old in self.pages)
-        return replace(self, pages=pages)
+    def with_pages(self, pages: Iterable[Page]) -> Self:
+        """The reading with each of these pages in place of the one that has its number."""
+        by_number = {page.number: page for page in (*self.pages, *pages)}
+        return replace(self, pages=tuple(by_number.values()))
 
     def locate(self, start: int, end: int) -> Location:
         """The page on which `text[start:end]` begins, and the box around its words on that page."""

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from glossline.documents.reading import BoxedWord, Page, pack
+from glossline.documents.reading import Box, BoxedWord, Page, pack
 from glossline.errors import Park
 from glossline.ports.engine import Ask, Message, Picture, Request, StopReason, Usage, strict_object
 
@@ -25,6 +25,9 @@ _WORD = re.compile(r"\w+(?:[.,/]\w+)*")  # `01/07/20` and `1,910.00` are single 
 _NEIGHBOURS = 4
 # Control characters other than tabs and line ends, and halves of surrogate pairs.
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff]")
+
+_Neighbours = frozenset[tuple[int, str]]
+"""The words around one word, each with its distance. It is negative for those before."""
 
 
 def request_for(page: Page, jpeg: bytes) -> Request:
@@ -64,15 +67,16 @@ def _words_in_common(page: Page, text: str) -> Iterator[BoxedWord]:
         for piece in _WORD.findall(page.text[word.start : word.end]):
             own_words.append(piece)
             boxes.append(word.box)
-    places = defaultdict(list)
+    # Of a word's places with the same neighbours only the first can win, so only that is kept.
+    places: dict[str, dict[_Neighbours, Box]] = defaultdict(dict)
     for index, own_word in enumerate(own_words):
-        places[own_word].append((_neighbours(own_words, index), boxes[index]))
+        places[own_word].setdefault(_neighbours(own_words, index), boxes[index])
     matches = list(_WORD.finditer(text))
     words = [match[0] for match in matches]
     for index, match in enumerate(matches):
         neighbours = _neighbours(words, index)
         best_likeness, best_box = 0.0, None
-        for own_neighbours, box in places[match[0]]:
+        for own_neighbours, box in places[match[0]].items():
             # The nearer a shared neighbour is, the more it counts.
             likeness = sum(1 / abs(distance) for distance, _word in neighbours & own_neighbours)
             if likeness > best_likeness:
@@ -81,7 +85,6 @@ def _words_in_common(page: Page, text: str) -> Iterator[BoxedWord]:
             yield BoxedWord(match.start(), match.end(), best_box)
 
 
-def _neighbours(words: list[str], index: int) -> set[tuple[int, str]]:
-    """The words around one word, each with its distance. It is negative for those before."""
+def _neighbours(words: list[str], index: int) -> _Neighbours:
     nearby = range(max(index - _NEIGHBOURS, 0), min(index + _NEIGHBOURS + 1, len(words)))
-    return {(other - index, words[other]) for other in nearby if other != index}
+    return frozenset((other - index, words[other]) for other in nearby if other != index)

@@ -233,7 +233,7 @@ class Extractor:
         values = dict(plan.ruled)
         for name, offer in candidate.offers.items():
             doubted = offer if is_empty(offer.value) else offer.remarked(*subject.doubts)
-            notes = from_files.with_pages(self._notes(name, doubted), subject)
+            notes = from_files.with_locations(self._notes(name, doubted), subject)
             values[name] = Extracted(offer.value, offer.model, notes)
         answers = candidate.answers
         offers = (offer for answer in answers for offer in answer.offers.values())

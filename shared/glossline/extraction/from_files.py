@@ -18,7 +18,7 @@ def fields_as_text(subject: Subject, formats: Mapping[str, Format]) -> dict[str,
     return fields
 
 
-def with_pages(notes: dict[str, Any], subject: Subject) -> dict[str, Any]:
+def with_locations(notes: dict[str, Any], subject: Subject) -> dict[str, Any]:
     """A value's provenance, with the page and box of its evidence and how those pages were read."""
     readings = [reading for files in subject.readings.values() for reading in files]
     if not readings:

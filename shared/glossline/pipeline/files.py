@@ -55,7 +55,7 @@ class StoredFile(NamedTuple):
 
     @property
     def reading(self) -> str:
-        """The name of the file's own text, once that has been read."""
+        """The name of the file's text. That holds its scans' too, once all are transcribed."""
         return self.name("content/reading/own")
 
     def pages(self, *, by_mock: bool = False) -> str:
@@ -70,10 +70,8 @@ class StoredFile(NamedTuple):
             return None
         reading = Reading.from_bytes(stored)
         names = list(files.names(self.pages(by_mock=by_mock))) if reading.to_transcribe else []
-        for stored_page in filter(None, services.runtime.map(files.get, names)):
-            [page] = Reading.from_bytes(stored_page).pages
-            reading = reading.with_page(page)
-        return reading
+        stored_pages = filter(None, services.runtime.map(files.get, names))
+        return reading.with_pages(Reading.from_bytes(page).pages[0] for page in stored_pages)
 
     def is_read(self, services: Services) -> bool:
         return any(services.files.names(self.name("content/reading/")))
@@ -142,6 +140,11 @@ def require_uploaded(services: Services, file: StoredFile) -> None:
         )
 
 
+def check_after_this_call(services: Services, file: StoredFile) -> None:
+    """Have the sweep erase the file soon, if by then nothing holds it."""
+    _check_at(services, file, services.runtime.now() + IN_FLIGHT_SECONDS)
+
+
 def original_of(services: Services, file: StoredFile) -> bytes:
     """The uploaded bytes. Raises Park if they are missing, or are not those that the id names."""
     content = services.files.get(file.original)
@@ -163,7 +166,7 @@ def prepare_write(services: Services, old: Record, new: Record, *, needs_bytes: 
             require_uploaded(services, file)
 
     def drop(file: StoredFile) -> None:
-        _check_at(services, file, ended_by)
+        check_after_this_call(services, file)
         if services.backup_seconds and not new.deleted:
             _hold_for_backups(services, file, old)
 

@@ -7,7 +7,7 @@ from functools import partial
 from glossline.contracts.events import RecordSubmitted
 from glossline.errors import Alert, GlosslineError, Wait
 from glossline.pipeline.changes import as_written, configuration_of
-from glossline.pipeline.files import files_of, require_uploaded
+from glossline.pipeline.files import check_after_this_call, files_of, require_uploaded
 from glossline.pipeline.saves.save import record_after
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.workers.calls import SHORTEST_HURRIED_CALL, Calls
@@ -31,6 +31,7 @@ def preview(services: Services, save: RecordSubmitted, deadline: Deadline) -> Re
     record = unsaved(services, save)
     for file in files_of(record):
         require_uploaded(services, file)
+        check_after_this_call(services, file)  # If it expires meanwhile, its text must go too.
     calls = Calls(services, deadline)
     for last_try in (False, True):
         [(record, setback)] = fill_in_place(services, [record], calls, hurried=True)

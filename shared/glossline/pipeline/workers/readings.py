@@ -92,15 +92,19 @@ class RecordFiles:
             reading = sandbox.read(content, seconds)
             services.files.put(file.reading, reading.to_bytes())
             self._claim.progressed = True
-        for pages in batches(reading.to_transcribe, _PAGES_AT_A_TIME):
+        untranscribed = reading.to_transcribe
+        for pages in batches(untranscribed, _PAGES_AT_A_TIME):
             if not file.is_uploaded(services):
                 raise Wait("not_needed", "the file was erased while it was read")
             pictures = sandbox.render_pages(content, [page.number for page in pages], seconds)
             scans = list(zip(pages, pictures, strict=True))
             transcribe = partial(self._transcribe, file, ask)
             # `on_interrupt` marks these as calls to a model, which run side by side locally too.
-            for page in services.runtime.map(transcribe, scans, on_interrupt=lambda: None):
-                reading = reading.with_page(page)
+            transcribed = services.runtime.map(transcribe, scans, on_interrupt=lambda: None)
+            reading = reading.with_pages(transcribed)
+        if untranscribed and not self._is_mock:
+            # Later readers then fetch one object, and not one for each page.
+            services.files.put(file.reading, reading.to_bytes())
         return reading
 
     def _transcribe(self, file: StoredFile, ask: Ask, scan: tuple[Page, bytes]) -> Page:
@@ -163,9 +167,7 @@ def _as_if_transcribed(reading: Reading | None) -> Reading:
     """The reading with likely text on its scanned pages. An unread file counts as two pages."""
     if reading is None:
         return Reading((Page(1, _LIKELY_PAGE), Page(2, _LIKELY_PAGE)))
-    for page in reading.to_transcribe:
-        reading = reading.with_page(replace(page, text=_LIKELY_PAGE))
-    return reading
+    return reading.with_pages(replace(page, text=_LIKELY_PAGE) for page in reading.to_transcribe)
 
 
 def expected_transcriptions(readings: Readings) -> list[tuple[Purpose, Usage]]:
