@@ -217,13 +217,13 @@ class Extractor:
         return _Plan(document, ruled, judge, questions)
 
     def _conditions_given(self, settled: Mapping[str, Any]) -> dict[str, Any]:
-        """The settled values that an open field depends on. The model must be told these."""
-        given: dict[str, Any] = {}
-        for field in self.fields:
-            if field not in settled:
-                tested = sorted(self.schema.conditions.get(field, ()))
-                given |= {name: settled[name] for name in tested if name in settled}
-        return given
+        """The settled values that share a condition with an open field. The model is told these."""
+        given: set[str] = set()
+        for field, tested in self.schema.conditions.items():
+            linked = {field, *tested}.intersection(self.fields)
+            if not linked.issubset(settled):
+                given |= linked.intersection(settled)
+        return {name: settled[name] for name in self.fields if name in given}
 
     def _prefilter(self, plan: _Plan) -> Request | None:
         config = self._config.prefilter

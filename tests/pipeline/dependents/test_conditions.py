@@ -32,10 +32,12 @@ def test_a_field_and_its_condition_are_extracted_in_one_call(product):
     assert "settled" not in last_question(product)
 
 
-def test_the_model_is_told_a_supplied_condition(product):
+@pytest.mark.parametrize("field", ["kind", "size"])
+def test_the_model_is_told_a_supplied_value_on_either_side_of_a_condition(product, field):
     product.row = CHAIR
-    assert product.fill(kind="chair")["fields"]["size"] == "low"
-    assert '{"kind":"chair"}' in last_question(product)
+    fields = product.fill(**{field: CHAIR[field]})["fields"]
+    assert (fields["kind"], fields["size"]) == ("chair", "low")
+    assert f'{{"{field}":"{CHAIR[field]}"}}' in last_question(product)
 
 
 @pytest.mark.parametrize("by", ["editor", "caller"])
@@ -62,6 +64,34 @@ def test_a_persons_value_goes_stale_with_its_condition_and_is_current_again_with
     product.client.release("product", "1", "kind")
     assert not is_stale(product.drained(), "size")
     assert product.calls("extract") == 1
+
+
+def test_a_stale_value_has_no_say_in_its_condition(product):
+    product.row = CHAIR
+    product.fill()
+    product.correct("size", "high")
+    product.row = ROW
+    record = product.fill(text="Now it is a lamp.")
+    assert (record["status"], record["fields"]["kind"]) == ("done", "lamp")
+    assert (record["fields"]["size"], is_stale(record, "size")) == ("high", True)
+    assert "high" not in last_question(product)
+
+
+def test_a_condition_that_is_redone_alone_need_not_fit_the_models_earlier_value(product):
+    product.row = CHAIR
+    product.fill()
+    product.row = ROW
+    product.reprocess(field="kind")
+    fields = product.drained()["fields"]
+    assert (fields["kind"], fields["size"]) == ("lamp", "E27")
+
+
+def test_a_row_that_failed_over_a_supplied_value_is_redone_once_that_changes(product):
+    assert product.fill(size="low")["status"] == "failed"
+    calls = product.calls()
+    assert (product.fill(size="low", price=5)["status"], product.calls()) == ("failed", calls)
+    record = product.fill(size="E14")
+    assert (record["status"], record["fields"]["kind"]) == ("done", "lamp")
 
 
 def test_a_value_supplied_before_its_condition_is_known_is_not_stale(product):

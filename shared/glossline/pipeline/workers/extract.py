@@ -25,6 +25,7 @@ from glossline.ports.engine import MOCK_MODEL, Answer, Ask, Purpose, Request, St
 from glossline.ports.storage import NO_ORIGIN, Remembered
 from glossline.records.cells import Blocker, Owner, Slot, Task, Value
 from glossline.records.record import Record
+from glossline.records.saves.dependents.fields import settled_values
 from glossline.text.values import digest
 
 # Memory leaves out a larger entry without an error.
@@ -162,7 +163,8 @@ class Extraction:
         extractor = extractor_for(type_config)
         saved = (slot.field for slot, cell in record.cells.items() if cell.caller)
         fields = {name: record.text_at(name) for name in (*saved, *type_config.extracted_from)}
-        subject = Subject(fields, record.base_language, record.known_fields(), record.written_at)
+        known = settled_values(record, type_config)
+        subject = Subject(fields, record.base_language, known, record.written_at)
         is_default = record.base_language == self._services.config.default_language
         subject = replace(subject, is_language_assumed=is_default and not record.detection)
         translated = (path for name in extractor.fields for path in type_config.patterns_in(name))

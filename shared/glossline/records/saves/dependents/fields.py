@@ -22,6 +22,24 @@ def text_hash_of(input_hash: str) -> str:
     return input_hash.partition(_SEPARATOR)[0]
 
 
+def settled_values(record: Record, type_config: TypeConfig) -> dict[str, Any]:
+    """The known fields that an extraction must fit.
+
+    Only a person's current value has a say in the fields that it depends on. A size that was given
+    for a lamp must not make the model take a new text, about a chair, for a lamp.
+    """
+    known = record.known_fields()
+    # A category is chosen with no look at its attributes, so those need not be asked for again.
+    attributes = type_config.extract.category_of if type_config.extract else {}
+    for field, upstream in type_config.depends_on.items():
+        cell = record.cells.get(Slot(field), EMPTY)
+        has_say = not (cell.stale or cell.shows_machine)
+        is_upstream_open = any(name not in known for name in upstream)
+        if is_upstream_open and not has_say and field not in attributes:
+            known.pop(field, None)
+    return known
+
+
 def with_fields_following(old: Record, new: Record, type_config: TypeConfig) -> Record:
     """`new`, with the extracted values that readers will see once it is written.
 
@@ -35,6 +53,7 @@ def with_fields_following(old: Record, new: Record, type_config: TypeConfig) -> 
         slot = Slot(field)
         if slot in extracted:
             new = _with_upstream_hashed(old, new, slot, upstream)
+            new = _without_mended_failure(old, new, slot)
             new = _with_upstream_failure(new, slot, upstream)
             new = _without_ended_value(old, new, slot)
     return new
@@ -75,6 +94,20 @@ def _with_upstream_hashed(old: Record, new: Record, slot: Slot, upstream: Sequen
         failed = [other for other, each in new.cells.items() if each.blocker == failure]
         return followed.with_blocker(failed, None)
     return followed
+
+
+def _without_mended_failure(old: Record, new: Record, slot: Slot) -> Record:
+    """A row that failed because nothing fitted a person's value is open again once that changes."""
+    before = old.cells.get(slot, EMPTY)
+    is_persons = before.editor or before.shows_caller
+    if not is_persons or before.shown == new.cells[slot].shown:
+        return new
+    failed = [
+        other
+        for other, cell in new.cells.items()
+        if cell.task is Task.EXTRACT and cell.blocker and cell.blocker.field == slot.field
+    ]
+    return new.with_blocker(failed, None)
 
 
 def _with_upstream_failure(record: Record, slot: Slot, upstream: Sequence[str]) -> Record:
