@@ -15,7 +15,7 @@ from glossline.errors import Alert, Retry, Wait
 from glossline.local.files import MemoryFiles
 from glossline.pipeline.operations.categories import as_stored
 from glossline.pipeline.operations.preview import NoMemory, fill_in_place, unsaved
-from glossline.pipeline.quality.learning import corrections_in, keys_to_file_under
+from glossline.pipeline.quality.learning import corrected_values, keys_to_file_under
 from glossline.pipeline.services import Deadline, Services
 from glossline.pipeline.spending import cost, token_counts
 from glossline.pipeline.workers.calls import Calls
@@ -228,7 +228,7 @@ class Trial:
             extract = self._services.config.type(case.record.key.type).extract
             if extract and extract.learn:
                 record = _with_corrections(self.case_of(case.body))
-                if corrections_in(record):
+                if corrected_values(record):
                     index |= dict.fromkeys(keys_to_file_under(self._services, record), record)
         self._services = replace(self._services, corrected_records=index)
 

@@ -75,6 +75,11 @@ class Services:
     reads_files: bool = False
     """The function has the packages and the memory to read files."""
 
+    @property
+    def is_preview(self) -> bool:
+        """Whether records are filled only to be shown or scored, and are stored nowhere."""
+        return self.streams is None
+
     def engine_name(self, type_name: str, purpose: str) -> EngineName:
         return self._choice(type_name, purpose).engine or "bedrock"
 

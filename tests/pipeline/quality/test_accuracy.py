@@ -105,6 +105,8 @@ def test_doubted_repaired_and_failed_values_are_counted_for_their_type(stack, mo
 
     monkeypatch.setattr(stack.services.telemetry, "count", count)
     stack.model.next(without_placeholder)
+    stack.api.preview(label("A preview counts nowhere, {name}"))
+    stack.model.next(without_placeholder)
     stack.fill(label("Hello {name}", "repaired"))
     stack.model.next(without_placeholder, without_placeholder)
     stack.fill(label("Goodbye {name}", "failed"))

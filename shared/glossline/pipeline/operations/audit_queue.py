@@ -8,11 +8,10 @@ from glossline.contracts.record_replies import Provenance
 from glossline.contracts.review_replies import IN_AUDIT, ReviewCell
 from glossline.pipeline.operations.filters import Filter
 from glossline.pipeline.operations.review import PAGE_BYTES, cell_view
-from glossline.pipeline.quality.values import cells_of, language_prefix, place_of, verdict_on
+from glossline.pipeline.quality.values import audited_cells, language_prefix, place_of, was_right
 from glossline.pipeline.services import Services
 from glossline.records.cells import Slot
 from glossline.records.record import Key, Record
-from glossline.text.lookups import batches
 from glossline.text.values import json_size
 
 _RECORDS_AT_A_TIME = 25
@@ -64,11 +63,10 @@ class AuditPage:
         """Each waiting audit's place and record, with its slot if it still needs an auditor."""
         prefix = "" if self.filter.group is None else language_prefix(self.filter.group)
         waiting = self.services.audits.waiting(self.type_name, prefix, self.after or "")
-        for audits in batches(waiting, _RECORDS_AT_A_TIME):
-            for audit, record, slot in cells_of(self.services, self.type_name, audits):
-                if not self.services.rights.allows(self.type_name, record.service, audit.language):
-                    continue
-                is_undecided = slot is not None and verdict_on(record.cells[slot]) is None
+        cells = audited_cells(self.services, self.type_name, waiting, _RECORDS_AT_A_TIME)
+        for audit, record, slot in cells:
+            if self.services.rights.allows(self.type_name, record.service, audit.language):
+                is_undecided = slot is not None and was_right(record.cells[slot]) is None
                 yield audit.place, record, slot if is_undecided else None
 
     def _of_records(self, ids: tuple[str, ...]) -> Iterator[tuple[str, Record, Slot | None]]:

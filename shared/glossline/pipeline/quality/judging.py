@@ -14,16 +14,15 @@ An audit is one entry, so a second decision replaces the first, and an undo make
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from glossline import limits
-from glossline.pipeline.quality.values import audit_of, cells_of, language_prefix, verdict_on
+from glossline.pipeline.quality.values import audit_of, audited_cells, language_prefix, was_right
 from glossline.pipeline.services import Services
 from glossline.ports.audits import Audit
 from glossline.records.cells import Action, Slot
 from glossline.records.record import Record
 from glossline.records.review.reviewing import group_of
-from glossline.text.lookups import batches
 
 _RECORDS_AT_A_TIME = 10
 _MOST_AUDITS_READ = 5 * limits.AUDIT_SAMPLE
@@ -37,18 +36,28 @@ class DecidedCell(NamedTuple):
     in_audit_queue: bool
 
 
+class _Queue(NamedTuple):
+    """The part of the audit queue that holds one field in one language."""
+
+    field: str
+    group: str
+
+    @classmethod
+    def of(cls, audit: Audit) -> Self:
+        return cls(audit.field, group_of(audit.language))
+
+
 def count_decisions(services: Services, type_name: str, decided: Sequence[DecidedCell]) -> None:
     """Bring the audits of these cells up to date. Most cells have none, and cost one read."""
     cells = [(audit_of(each.record, each.slot), each) for each in decided]
     known = services.audits.find(type_name, [audit.place for audit, _ in cells if audit])
     changed: dict[str, Audit] = {}
-    # For each field and language that was decided in, an audit of it, and how far auditors came.
-    lines: dict[tuple[str, str], Audit] = {}
-    reached: dict[tuple[str, str], str] = {}
+    # For each queue that was decided in, the furthest place that an auditor came to.
+    reached: dict[_Queue, str] = {}
     for audit, (record, slot, action, in_audit_queue) in cells:
         if audit is None or audit.place not in known:
             continue
-        verdict = verdict_on(record.cells[slot])
+        verdict = was_right(record.cells[slot])
         was_counted = known[audit.place].is_right is not None
         if verdict is None:
             # A release only makes way for a new value. It does not say that the old one was right.
@@ -57,14 +66,14 @@ def count_decisions(services: Services, type_name: str, decided: Sequence[Decide
             continue
         if was_counted or in_audit_queue:
             changed[audit.place] = _judged(audit, verdict)
-        line = audit.field, group_of(audit.language)
-        lines[line] = audit
+        queue = _Queue.of(audit)
+        reached.setdefault(queue, "")
         if in_audit_queue:
-            reached[line] = max(reached.get(line, ""), audit.place)
+            reached[queue] = max(reached[queue], audit.place)
     if changed:
         services.audits.put(type_name, changed.values())
-    for line, audit in lines.items():
-        head = _head_of_queue(services, type_name, audit, reached.get(line, ""))
+    for queue, place in reached.items():
+        head = _head_of(services, type_name, queue, place)
         services.audits.put(type_name, head.judged)
         services.audits.discard(type_name, head.gone)
 
@@ -75,15 +84,14 @@ def count_finished(services: Services, type_name: str) -> None:
     No decision will come to count them: their last values have gone, or were decided before.
     """
     waiting = islice(services.audits.waiting(type_name), _MOST_AUDITS_READ)
-    lines = {(audit.field, group_of(audit.language)): audit for audit in waiting}
 
-    def count(like: Audit) -> None:
-        head = _head_of_queue(services, type_name, like)
+    def count(queue: _Queue) -> None:
+        head = _head_of(services, type_name, queue)
         if head.is_whole_queue:
             services.audits.put(type_name, head.judged)
         services.audits.discard(type_name, head.gone)
 
-    services.runtime.map(count, list(lines.values()))
+    services.runtime.map(count, sorted(set(map(_Queue.of, waiting))))
 
 
 class _Head(NamedTuple):
@@ -93,23 +101,18 @@ class _Head(NamedTuple):
     is_whole_queue: bool
 
 
-def _head_of_queue(services: Services, type_name: str, like: Audit, reached: str = "") -> _Head:
-    """The waiting audits before the first undecided one, in the field and language of `like`.
+def _head_of(services: Services, type_name: str, queue: _Queue, reached: str = "") -> _Head:
+    """The queue's waiting audits before the first undecided one.
 
     An undecided value is passed over if an auditor has skipped it, and `reached` a later place.
     """
-    waiting = services.audits.waiting(type_name, language_prefix(group_of(like.language)))
-    in_line = (audit for audit in islice(waiting, _MOST_AUDITS_READ) if audit.field == like.field)
-    cells = (
-        cell
-        for audits in batches(in_line, _RECORDS_AT_A_TIME)
-        for cell in cells_of(services, type_name, audits)
-    )
+    waiting = services.audits.waiting(type_name, language_prefix(queue.group))
+    in_queue = (audit for audit in islice(waiting, _MOST_AUDITS_READ) if audit.field == queue.field)
     judged, gone = [], []
-    for audit, record, slot in cells:
+    for audit, record, slot in audited_cells(services, type_name, in_queue, _RECORDS_AT_A_TIME):
         if slot is None:
             gone.append(audit.place)
-        elif (verdict := verdict_on(record.cells[slot])) is not None:
+        elif (verdict := was_right(record.cells[slot])) is not None:
             judged.append(_judged(audit, verdict))
         elif audit.place > reached:
             return _Head(judged, gone, is_whole_queue=False)

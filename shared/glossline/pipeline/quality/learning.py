@@ -39,7 +39,7 @@ class CorrectedRecord(NamedTuple):
     """The fields that it is extracted from. A field of files is given as their text."""
 
 
-def corrections_in(record: Record) -> dict[str, Any]:
+def corrected_values(record: Record) -> dict[str, Any]:
     """By field, the extracted values that an editor gave for the record's current text."""
     corrections = {}
     for slot, cell in record.cells.items():
@@ -67,8 +67,8 @@ def index_corrections(services: Services, changes: Iterable[tuple[Record, Record
 
 
 def _has_new_correction(old: Record, new: Record) -> bool:
-    corrections = corrections_in(new)
-    return bool(corrections) and corrections != corrections_in(old)
+    corrections = corrected_values(new)
+    return bool(corrections) and corrections != corrected_values(old)
 
 
 def keys_to_file_under(services: Services, record: Record) -> list[str]:
@@ -92,7 +92,7 @@ def similar_corrected(services: Services, record: Record) -> list[CorrectedRecor
         for other in _records_under(services, keys, leaving_out=record.key):
             # An entry may be older than the binding of its record's service.
             is_shared = _scope(services, other) == _scope(services, record)
-            if is_shared and corrections_in(other):
+            if is_shared and corrected_values(other):
                 found.append(CorrectedRecord(other, _sources_of(services, other)))
         found.sort(key=lambda other: other.record.key)  # Among equals, the order must not vary.
         return sorted(found, key=lambda other: -_likeness(words, _words_in(other.sources)))
@@ -101,9 +101,10 @@ def similar_corrected(services: Services, record: Record) -> list[CorrectedRecor
 
 def _records_under(services: Services, keys: list[str], leaving_out: Key) -> Iterator[Record]:
     """The records that most of these entries lead to."""
-    if (in_hand := services.corrected_records) is not None:
-        by_key = {in_hand[key].key: in_hand[key] for key in keys if key in in_hand}
-        origins = [in_hand[key].key for key in keys if key in in_hand]
+    if (index := services.corrected_records) is not None:
+        records = [index[key] for key in keys if key in index]
+        by_key = {record.key: record for record in records}
+        origins = [record.key for record in records]
         return (by_key[origin] for origin in _most_named(origins, leaving_out))
     entries = services.memory.glance(keys)
     origins = [entries[key].origin for key in keys if key in entries]

@@ -16,6 +16,8 @@ def count_values(
     services: Services, type_name: str, outcome: ValueOutcome, amount: int = 1
 ) -> None:
     """Count values for their type, and for the alarm, which watches all types together."""
+    if services.is_preview:  # Its values never count as finished, so its repairs must not count.
+        return
     services.telemetry.count(f"Values{outcome}", amount, type=type_name)
     services.telemetry.count("AllValues" if outcome == "Finished" else "SuspectValues", amount)
 

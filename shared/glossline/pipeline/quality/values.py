@@ -4,7 +4,7 @@ That value stays in its cell beneath a correction. So an audit still finds the m
 have fixed. If it drew only the values that readers see, it would flatter the machine.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from glossline.records.cells import Cell, Slot, Value
 from glossline.records.leaves import configured_as
 from glossline.records.record import Key, Record
 from glossline.records.review.reviewing import group_of
+from glossline.text.lookups import batches
 from glossline.text.values import digest
 
 
@@ -25,7 +26,7 @@ def machine_value(cell: Cell) -> Value | None:
     return cell.machine if cell.machine.input == cell.held.input == cell.input else None
 
 
-def verdict_on(cell: Cell) -> bool | None:
+def was_right(cell: Cell) -> bool | None:
     """Whether people took the machine's value to be right. None if nobody has decided."""
     if cell.shows_machine or not (cell.machine and cell.held):
         return True if cell.approved else None
@@ -78,15 +79,18 @@ class AuditedCell(NamedTuple):
     """None if the value has gone: its record was deleted, or its cell has a new source or value."""
 
 
-def cells_of(services: Services, type_name: str, audits: Sequence[Audit]) -> Iterator[AuditedCell]:
+def audited_cells(
+    services: Services, type_name: str, audits: Iterable[Audit], at_a_time: int
+) -> Iterator[AuditedCell]:
     """Each waiting audit with its cell. One whose record may not be read is left out."""
-    keys = dict.fromkeys(Key(type_name, audit.id) for audit in audits if audit.id)
-    records = {record.key.id: record for record in services.records.get_many(keys)}
-    for audit in audits:
-        if record := records.get(audit.id or ""):
-            slot = record.find(audit.cell or "", audit.language)
-            is_there = slot is not None and place_of(record, slot) == audit.place
-            yield AuditedCell(audit, record, slot if is_there else None)
+    for batch in batches(audits, at_a_time):
+        keys = dict.fromkeys(Key(type_name, audit.id) for audit in batch if audit.id)
+        records = {record.key.id: record for record in services.records.get_many(keys)}
+        for audit in batch:
+            if record := records.get(audit.id or ""):
+                slot = record.find(audit.cell or "", audit.language)
+                is_there = slot is not None and place_of(record, slot) == audit.place
+                yield AuditedCell(audit, record, slot if is_there else None)
 
 
 def _monday_of(at: Any) -> str | None:

@@ -13,7 +13,7 @@ from glossline.extraction.classifying.extractor import ClassifyingExtractor
 from glossline.extraction.extractor import Extractor
 from glossline.extraction.proofreader import SecondReading
 from glossline.extraction.row import Corrected, ExtractedRow, Skipped, Subject
-from glossline.pipeline.quality.learning import corrections_in, similar_corrected
+from glossline.pipeline.quality.learning import corrected_values, similar_corrected
 from glossline.pipeline.quality.metrics import count_values
 from glossline.pipeline.services import Services
 from glossline.pipeline.workers.claims import Claim, Job, guarded, parked
@@ -68,7 +68,7 @@ class PaidAnswers:
     ) -> None:
         self._services, self._claim, self._extractor, self._ask = services, claim, extractor, ask
         self._is_drawn = is_drawn
-        self.reading = SecondReading(is_preview=services.streams is None)
+        self.reading = SecondReading(is_preview=services.is_preview)
         versions = claim.record.open_cells(Task.EXTRACT).values()
         # `reprocess` and `force_update` want a new answer, not one from before they asked.
         self._since = max((version.reopened_at or 0 for version in versions), default=0)
@@ -222,7 +222,7 @@ class Extraction:
             return []
         corrected = []
         for other, sources in similar_corrected(self._services, record):
-            right, wrong = corrections_in(other), {}
+            right, wrong = corrected_values(other), {}
             for field, value in right.items():
                 cell = other.cells[Slot(field)]
                 if cell.machine and cell.machine.input == cell.input and cell.machine.data != value:

@@ -73,20 +73,21 @@ class RecordFiles:
         reading = self._stored(file)
         if reading and not reading.to_transcribe:
             return reading
+        if self._services.is_preview:  # It waits for no other reader.
+            return self._finish_reading(file, ask, _SECONDS_IN_A_PREVIEW)
         try:
             with self._turn_at(file):
-                return self._finish_reading(file, ask)
+                return self._finish_reading(file, ask, sandbox.SECONDS)
         finally:
             # If the file was erased meanwhile, what has just been stored must go too.
             with suppress(Unavailable):
-                if self._is_stored and not file.is_uploaded(self._services):
+                if not file.is_uploaded(self._services):
                     erase_if_unused(self._services, file)
 
-    def _finish_reading(self, file: StoredFile, ask: Ask) -> Reading:
+    def _finish_reading(self, file: StoredFile, ask: Ask, seconds: float) -> Reading:
         """Do and store what earlier runs have left: the file's own text, and then its scans."""
         services = self._services
         content = original_of(services, file)
-        seconds = sandbox.SECONDS if self._is_stored else _SECONDS_IN_A_PREVIEW
         reading = self._stored(file)
         if reading is None:
             reading = sandbox.read(content, seconds)
@@ -122,21 +123,13 @@ class RecordFiles:
     def _is_mock(self) -> bool:
         return self._services.engine(self._record.key.type, _PURPOSE).model == MOCK_MODEL
 
-    @property
-    def _is_stored(self) -> bool:
-        """Whether a worker has claimed the record. A preview's record is stored nowhere."""
-        return self._record.work[self._claim.task].lease is not None
-
     @contextmanager
     def _turn_at(self, file: StoredFile) -> Iterator[None]:
-        """Be the only worker that reads this file, or raise Wait. A preview waits for nobody.
+        """Be the only worker that reads this file, or raise Wait.
 
         Each worker writes a notice and then looks for others. Two that see each other both give
         way, and try again after pauses of different lengths.
         """
-        if not self._is_stored:
-            yield
-            return
         files, runtime = self._services.files, self._services.runtime
         lease = self._record.work[self._claim.task].lease
         notice = file.name(f"content/readers/{digest(self._record.key, size=16)}")
