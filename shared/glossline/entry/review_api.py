@@ -172,7 +172,7 @@ def _audit_page(request: ApiRequest, query: QueueQuery, chosen: Filter) -> Revie
     if query.doubted:
         raise Invalid("invalid", "doubted: an auditor is not told which values are doubted")
     after = from_cursor(query.cursor, Name)
-    queue = AuditPage(request.services, request.path("type"), chosen, after)
+    queue = AuditPage(request.services, request.deadline, request.path("type"), chosen, after)
     cells = queue.page(query.limit)
     return ReviewPage(
         cells=cells, cursor=to_cursor(queue.after), looked_at=queue.looked_at, looked_through=None

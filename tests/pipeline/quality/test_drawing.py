@@ -70,6 +70,20 @@ def test_the_queue_comes_in_pages_that_lose_and_repeat_nothing():
     assert [cell.id for cell in cells] != sorted(cell.id for cell in cells)
 
 
+def test_a_page_that_must_pass_many_hidden_records_ends_in_time_and_the_next_goes_on():
+    forms = Forms(form(n, [RIGHT]) for n in range(200))
+    forms.api.audit("form", 200)
+    last, get = forms.queue()[-1], forms.records.get
+
+    def slowly_hiding(keys):
+        forms.services.runtime.sleep(5)
+        return [get(key) for key in keys if key.id == last.id]
+
+    forms.records.get_many = slowly_hiding
+    page = forms.api.review_queue("form", audit=True)
+    assert (page.cells, bool(page.cursor), forms.queue()) == ([], True, [last])
+
+
 def test_a_share_of_new_values_is_drawn_and_the_others_cost_no_call(stack):
     def calls_to_fill(body):
         stack.aws_calls.clear()

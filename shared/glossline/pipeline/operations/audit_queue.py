@@ -9,7 +9,8 @@ from glossline.contracts.review_replies import IN_AUDIT, ReviewCell
 from glossline.pipeline.operations.filters import Filter
 from glossline.pipeline.operations.review import PAGE_BYTES, cell_view
 from glossline.pipeline.quality.values import audited_cells, language_prefix, place_of, was_right
-from glossline.pipeline.services import Services
+from glossline.pipeline.services import Deadline, Services
+from glossline.ports.audits import Audit
 from glossline.records.cells import Slot
 from glossline.records.record import Key, Record
 from glossline.text.values import json_size
@@ -36,11 +37,13 @@ class AuditPage:
     """One page of the audit queue. With `ids`, it has those records' decided audits too."""
 
     services: Services
+    deadline: Deadline
     type_name: str
     filter: Filter
     after: str | None
     """The place that the page follows. Afterwards, where the next starts, or None at the end."""
     looked_at: int = 0
+    _cut_off_after: str | None = None
 
     def page(self, limit: int) -> list[ReviewCell]:
         type_config = self.services.config.type(self.type_name)
@@ -56,18 +59,27 @@ class AuditPage:
             if slot and self.filter.cells_of(record, type_config)(slot, record.cells[slot]):
                 cells.append(for_auditor(cell_view(record, slot, type_config)))
                 size += json_size(cells[-1].as_json())
-        self.after = None
+        self.after = self._cut_off_after
         return cells
 
     def _waiting(self) -> Iterator[tuple[str, Record, Slot | None]]:
         """Each waiting audit's place and record, with its slot if it still needs an auditor."""
         prefix = "" if self.filter.group is None else language_prefix(self.filter.group)
-        waiting = self.services.audits.waiting(self.type_name, prefix, self.after or "")
+        stored = self.services.audits.waiting(self.type_name, prefix, self.after or "")
+        waiting = self._until_late(stored)
         cells = audited_cells(self.services, self.type_name, waiting, _RECORDS_AT_A_TIME)
         for audit, record, slot in cells:
             if self.services.rights.allows(self.type_name, record.service, audit.language):
                 is_undecided = slot is not None and was_right(record.cells[slot]) is None
                 yield audit.place, record, slot if is_undecided else None
+
+    def _until_late(self, audits: Iterator[Audit]) -> Iterator[Audit]:
+        """The audits until half of the time has gone. A limited editor may see none of them."""
+        for audit in audits:
+            yield audit
+            if self.services.runtime.now() > self.deadline.halfway:
+                self._cut_off_after = audit.place
+                return
 
     def _of_records(self, ids: tuple[str, ...]) -> Iterator[tuple[str, Record, Slot | None]]:
         """The drawn values of these records, in the order of their places."""
