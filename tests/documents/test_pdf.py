@@ -251,3 +251,9 @@ def test_a_wide_space_within_a_cell_does_not_shift_the_figures_after_it():
 def test_a_raised_figure_is_no_digit_of_the_number_before_it(before, raised, expected):
     page = f"BT /F1 10 Tf 50 700 Td ({before}) Tj /F1 7 Tf 4 Ts ({raised}) Tj ET"
     assert lines_of(page) == [expected]
+
+
+def test_wrapped_cells_stay_apart_across_a_narrow_gutter():
+    page = column_at(50, 100, ["Oak table with", "four legs"]) + text_at(119, 100, "Brown")
+    page += text_at(290, 100, "80.00")
+    assert lines_of(page) == ["Oak table with four legs | Brown | 80.00"]

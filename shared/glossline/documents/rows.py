@@ -102,7 +102,7 @@ def _drawn_as_one_row(lines: list[Line]) -> list[Line]:
 
 def _wrapped_cells(lines: list[Line]) -> list[_PrintedCell]:
     """The cells of a row that takes several lines. There are none if the lines are no such row."""
-    pieces_by_line = [_cells(line) for line in lines]
+    pieces_by_line = [_cells_as_drawn(line) for line in lines]
     sizes = [len(pieces) for pieces in pieces_by_line]
     if len(lines) < 2:
         return []
@@ -125,6 +125,19 @@ def _wrapped_cells(lines: list[Line]) -> list[_PrintedCell]:
         words = [word for piece in stack for word in in_reading_order(piece.words)]
         cells.append(_PrintedCell(stack[0].box, words))
     return sorted(cells, key=lambda cell: cell.box.left)
+
+
+def _cells_as_drawn(line: Line) -> list[_PrintedCell]:
+    """The line's cells, in a row that is drawn cell by cell.
+
+    However close two phrases are, they belong to two cells if other lines are drawn between them.
+    """
+    runs = [line[:1]]
+    for before, phrase in pairwise(line):
+        if abs(phrase.order - before.order) > 1:
+            runs.append([])
+        runs[-1].append(phrase)
+    return [cell for run in runs for cell in _cells(run)]
 
 
 def _runs_on(stack: list[_PrintedCell]) -> bool:
