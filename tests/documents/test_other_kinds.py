@@ -205,3 +205,12 @@ def test_a_damaged_attachment_fails_its_mail_by_name():
 def test_raised_and_struck_figures_in_word_are_marked(before, style, styled, expected):
     styled_run = f"<w:r><w:rPr>{style}</w:rPr><w:t>{styled}</w:t></w:r>"
     assert read(docx_of(f"<w:p>{run(before)}{styled_run}</w:p>")).text == expected
+
+
+@pytest.mark.parametrize(
+    ("charset", "body", "text"),
+    [("windows-874", b"\xba\xd2\xb7", "บาท"), ("iso-8859-8-i", b"\xf9\xf7\xec", "שקל")],
+)
+def test_outlooks_names_for_thai_and_hebrew_are_known(charset, body, text):
+    head = f"From: billing@example.com\nContent-Type: text/plain; charset={charset}\n\n"
+    assert read(head.encode() + body).text.endswith(text)

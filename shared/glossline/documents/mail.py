@@ -20,6 +20,8 @@ _WIDER_ENCODINGS = {
     "shift_jis": "cp932",
     "euc_kr": "cp949",
 }
+# Outlook's names for Thai and Hebrew, which Python does not know.
+_PYTHONS_NAMES = {"windows-874": "cp874", "iso-8859-8-i": "iso8859-8"}
 
 
 class Attachment(NamedTuple):
@@ -77,7 +79,7 @@ def _is_text(part: MIMEPart) -> bool:
 def _text_of(part: MIMEPart) -> str:
     charset = part.get_content_charset("ascii")
     try:
-        text = _decoded(_payload_of(part), codecs.lookup(charset).name)
+        text = _decoded(_payload_of(part), codecs.lookup(_PYTHONS_NAMES.get(charset, charset)).name)
     except LookupError:
         raise Park("bad_file", f"The e-mail is in an unknown encoding, {charset!r}.") from None
     is_html = part.get_content_subtype() == "html"
