@@ -75,7 +75,7 @@ def span(accuracy: Accuracy) -> str:
 
 
 def points(margin: float) -> str:
-    return f"±{100 * margin:g} points"
+    return "±1 point" if margin == 0.01 else f"±{100 * margin:g} points"
 
 
 def _figures(accuracy: Accuracy) -> tuple[str, ...]:

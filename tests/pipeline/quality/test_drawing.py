@@ -105,3 +105,22 @@ def test_a_share_of_new_values_is_drawn_and_the_others_cost_no_call(stack):
 @given(st.integers(0, 50), st.integers())
 def test_shuffled_gives_each_number_once(count, seed):
     assert sorted(shuffled(count, Random(seed))) == list(range(count))
+
+
+def test_what_editors_left_of_a_redone_configuration_is_not_drawn(stack):
+    for name in "abcd":
+        stack.fill(label(f"Basket {name}", name))
+    stack.correct("text", "de", "Korb a", id="a")
+    stack.deploy(with_type("label", translate={"tone": {"de": "Friendly."}}))
+    for name in "bcd":
+        stack.fill(label(f"Basket {name}", name, force_update=True))
+    assert stack.api.audit("label", 100, language="de") == 3
+    assert stack.api.quality("label").total.audited == 0
+
+
+def test_corrected_values_of_an_older_configuration_are_drawn_until_it_is_redone(stack):
+    for name in "abcd":
+        stack.fill(label(f"Basket {name}", name))
+    stack.correct("text", "de", "Korb a", id="a")
+    stack.deploy(with_type("label", translate={"tone": {"de": "Friendly."}}))
+    assert stack.api.audit("label", 100, language="de") == 4

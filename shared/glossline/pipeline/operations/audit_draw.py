@@ -1,14 +1,17 @@
 """Drawing values for an audit from all of a type's records, without reading them all."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
 
 from glossline import limits
 from glossline.pipeline.operations.filters import Filter
-from glossline.pipeline.quality.values import audit_of
+from glossline.pipeline.quality.values import audit_of, was_right
 from glossline.pipeline.services import Deadline, Services
+from glossline.pipeline.workers.configurations import Configuration
 from glossline.ports.audits import Audit
+from glossline.records.cells import Slot
 from glossline.records.record import Key, Record
 from glossline.text.lookups import batches
 
@@ -75,8 +78,29 @@ def _pool(
         chooses = chosen.cells_of(record, type_config)
         for slot, cell in record.cells.items():
             if chooses(slot, cell) and (audit := audit_of(record, slot)):
-                pool.append(audit)
-    return pool if has_records else None
+                pool.append((audit, record, slot))
+    if not has_records:
+        return None
+    return list(_without_leftovers(pool, Configuration(services, type_name)))
+
+
+def _without_leftovers(
+    pool: Sequence[tuple[Audit, Record, Slot]], configuration: Configuration
+) -> Iterator[Audit]:
+    """The pool's values, without those of an older configuration that has been redone.
+
+    `reprocess` leaves only the values that people decided on, and editors choose the bad ones.
+    It has been at work in a field and language if only other configurations have undecided values.
+    """
+    undecided = defaultdict(set)
+    for audit, record, slot in pool:
+        if was_right(record.cells[slot]) is None:
+            undecided[audit.field, audit.language].add(audit.config)
+    for audit, record, slot in pool:
+        configs = undecided[audit.field, audit.language]
+        has_given_way = bool(configs) and audit.config not in configs
+        if not (has_given_way and configuration.has_changed_since(record, slot)):
+            yield audit
 
 
 def _not_yet_drawn(services: Services, type_name: str, pool: Sequence[Audit]) -> Iterator[Audit]:

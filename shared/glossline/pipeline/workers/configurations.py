@@ -82,9 +82,14 @@ class Configuration:
         """
         if not (cell.machine and cell.shows_machine and cell.wanted) or cell.approved:
             return False
-        if not is_configured(record, slot, self._type_config):
+        return self.has_changed_since(record, slot)
+
+    def has_changed_since(self, record: Record, slot: Slot) -> bool:
+        """Whether another configuration made the cell's machine value, on show or not."""
+        value = record.cells[slot].machine
+        if not (value and is_configured(record, slot, self._type_config)):
             return False
-        return cell.machine.notes.get("config") != self._of_cell(record, slot)
+        return value.notes.get("config") != self._of_cell(record, slot)
 
     def _of_cell(self, record: Record, slot: Slot) -> str:
         """The digest that a new value in this cell would have."""
