@@ -7,6 +7,8 @@ import pytest
 from tests.support.cli import write_lines
 from tests.support.stack import label
 
+UNDO_LAYOUT_4 = "ALTER TABLE memory DROP COLUMN setup; DROP TABLE audits"
+
 
 @pytest.fixture(autouse=True)
 def filled(glossline, project):
@@ -40,6 +42,7 @@ def test_retry_and_failures_say_who_must_change_what(glossline):
 
 def test_a_state_with_no_lookup_table_is_searched_whole(glossline):
     with closing(sqlite3.connect(".glossline/state.sqlite")) as state:
+        state.executescript(UNDO_LAYOUT_4)
         state.executescript("DROP TABLE lookup; DROP TABLE backfills; PRAGMA user_version = 1")
     assert [r["id"] for r in glossline("list", "label", "--search", "HANGAR", "--json").lines] == [
         "2"
@@ -49,6 +52,7 @@ def test_a_state_with_no_lookup_table_is_searched_whole(glossline):
 def test_a_state_whose_words_were_folded_in_the_older_way_is_searched_in_the_new(glossline):
     glossline("run", write_lines(Path("more.jsonl"), label("Ещё don’t", "4")))
     with closing(sqlite3.connect(".glossline/state.sqlite")) as state:
+        state.executescript(UNDO_LAYOUT_4)
         state.executescript("UPDATE lookup SET words = 'ещё don’t'; PRAGMA user_version = 2")
     found = glossline("list", "label", "--search", "еще Don't", "--json").lines
     assert [record["id"] for record in found] == ["4"]
