@@ -14,20 +14,19 @@ from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding, Invalid
 from glossline.translation.units import NO_TERMS, Unit, check_answer, check_correction, check_unit
 from glossline_cli.files import ReadOptions, read_pairs
-
-from ..discovery.jobs import CatalogJob
-from ..discovery.project import Project
-from ..formats.catalog import digest
-from ..formats.file_text import EMPTY
-from ..formats.libraries import escaped
-from ..formats.pages.layouts import is_page
-from ..formats.table import SUFFIXES
-from ..sync.assumed_language import wrong_assumption
-from ..sync.lists import list_of
-from ..sync.pairs import TranslationPair, pairs_in
-from ..sync.paragraphs import align_paragraphs
-from ..sync.targets import OpenTarget, open_targets
-from .liberties import possible_choices
+from glossline_cli.locales.check.liberties import possible_choices
+from glossline_cli.locales.discovery.jobs import CatalogJob
+from glossline_cli.locales.discovery.project import Project
+from glossline_cli.locales.formats.catalog import digest
+from glossline_cli.locales.formats.file_text import EMPTY
+from glossline_cli.locales.formats.libraries import escaped
+from glossline_cli.locales.formats.pages.layouts import is_page
+from glossline_cli.locales.formats.table import SUFFIXES
+from glossline_cli.locales.sync.assumed_language import wrong_assumption
+from glossline_cli.locales.sync.lists import list_of
+from glossline_cli.locales.sync.pairs import TranslationPair, pairs_in
+from glossline_cli.locales.sync.paragraphs import align_paragraphs
+from glossline_cli.locales.sync.targets import OpenTarget, open_targets
 
 _UNFINISHED = {
     "missing": Doubt("missing", "There is no translation."),

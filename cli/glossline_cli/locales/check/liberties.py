@@ -13,10 +13,9 @@ from glossline.config.catalogs import CatalogConfig
 from glossline.errors import Finding
 from glossline.translation import gate
 from glossline.translation.gate.scan import TEXT, scan
-
-from ..formats.libraries import names_in
-from ..formats.plurals import placeholders
-from ..sync.pairs import TranslationPair
+from glossline_cli.locales.formats.libraries import names_in
+from glossline_cli.locales.formats.plurals import placeholders
+from glossline_cli.locales.sync.pairs import TranslationPair
 
 _SYNTAX = ("placeholder_", "tag_", "icu_", "entity", "bad_character", "json")  # findings' codes
 _NEVER_EXCUSED = ("term_missing", "too_long")

@@ -14,11 +14,10 @@ from glossline.checks.verdicts import Verdict
 from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding, Invalid
 from glossline_cli.files.disk import atomic_write
+from glossline_cli.locales.check.checking import Checked
+from glossline_cli.locales.formats.file_text import read_bytes
+from glossline_cli.locales.formats.layouts import is_language
 from glossline_cli.terminal import console
-
-from ..formats.file_text import read_bytes
-from ..formats.layouts import is_language
-from .checking import Checked
 
 _MOST_SHOWN = 100  # texts with findings, and as many with doubts
 _JSON_KEYS = ("location", "language", "source", "target")

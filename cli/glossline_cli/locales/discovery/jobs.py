@@ -11,13 +11,12 @@ from glossline.config.root import Config
 from glossline.errors import Invalid
 from glossline.text.languages import AUTO
 from glossline.text.lookups import grouped
-
-from ..formats.catalog import CatalogFormat, Holds
-from ..formats.file_text import read_bytes
-from ..formats.layouts import Layout, is_language
-from ..formats.pages.layouts import is_page
-from ..formats.table import format_of, is_catalog
-from .sources import USUAL_SOURCE, Source, open_source
+from glossline_cli.locales.discovery.sources import USUAL_SOURCE, Source, open_source
+from glossline_cli.locales.formats.catalog import CatalogFormat, Holds
+from glossline_cli.locales.formats.file_text import read_bytes
+from glossline_cli.locales.formats.layouts import Layout, is_language
+from glossline_cli.locales.formats.pages.layouts import is_page
+from glossline_cli.locales.formats.table import format_of, is_catalog
 
 _SKIPPED_FOLDERS = {"node_modules", "site-packages", "vendor", "Pods", "build", "dist", "target"}
 

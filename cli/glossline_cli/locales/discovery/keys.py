@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from ..formats.catalog import CatalogMessage
+from glossline_cli.locales.formats.catalog import CatalogMessage
 
 _FOR_A_PROGRAM = re.compile(
     # A route, such as /help/billing. But `/month` follows a price.

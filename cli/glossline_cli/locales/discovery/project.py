@@ -15,14 +15,19 @@ from glossline.local.folder import DEFAULT_CONFIG
 from glossline.text.languages import parse_language
 from glossline.text.lookups import grouped
 from glossline.translation.units import NO_TERMS
-
-from ..formats.catalog import Holds
-from ..formats.file_text import read_existing
-from ..formats.libraries import LIBRARIES
-from ..formats.pages.layouts import is_page, pages_folder
-from ..formats.table import format_of
-from .jobs import CatalogJob, configured_jobs, files_under, find_jobs, jobs_at
-from .sources import USUAL_SOURCE, Source, checked_tag
+from glossline_cli.locales.discovery.jobs import (
+    CatalogJob,
+    configured_jobs,
+    files_under,
+    find_jobs,
+    jobs_at,
+)
+from glossline_cli.locales.discovery.sources import USUAL_SOURCE, Source, checked_tag
+from glossline_cli.locales.formats.catalog import Holds
+from glossline_cli.locales.formats.file_text import read_existing
+from glossline_cli.locales.formats.libraries import LIBRARIES
+from glossline_cli.locales.formats.pages.layouts import is_page, pages_folder
+from glossline_cli.locales.formats.table import format_of
 
 _MANIFESTS = ("package.json", "composer.json", "Gemfile")
 

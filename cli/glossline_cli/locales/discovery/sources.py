@@ -9,11 +9,16 @@ from glossline.config.catalogs import CatalogConfig
 from glossline.errors import Invalid
 from glossline.text.languages import parse_language
 from glossline_cli.files.columns import usual_case
-
-from ..formats.catalog import Catalog, CatalogFormat, Holds, ParsedFile, TargetFile
-from ..formats.file_text import read_bytes
-from ..formats.layouts import PLAIN, Layout, is_language
-from ..formats.table import format_of
+from glossline_cli.locales.formats.catalog import (
+    Catalog,
+    CatalogFormat,
+    Holds,
+    ParsedFile,
+    TargetFile,
+)
+from glossline_cli.locales.formats.file_text import read_bytes
+from glossline_cli.locales.formats.layouts import PLAIN, Layout, is_language
+from glossline_cli.locales.formats.table import format_of
 
 # gettext's convention for a msgid, and the usual source of the other formats.
 USUAL_SOURCE = "en"

@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 from glossline.errors import Finding
 from glossline.text.formats import Format as Markup
-
-from .layouts import Located, Naming
-from .plurals import Plural
+from glossline_cli.locales.formats.layouts import Located, Naming
+from glossline_cli.locales.formats.plurals import Plural
 
 
 class CatalogMessage(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from .plurals import Plural
+from glossline_cli.locales.formats.plurals import Plural
 
 # It must be the whole comment: "Do not translate {0}" is a note about one word.
 _DO_NOT_TRANSLATE = re.compile(

@@ -9,11 +9,17 @@ from typing import NamedTuple
 
 from glossline.errors import Finding, Invalid
 from glossline_cli.files.disk import BOM
-
-from .catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from .file_text import TextEdit, malformed, newline_of, non_blank, read_bytes, splice
-from .layouts import POSIX, Naming
-from .notes import comment_context, forbids_translation
+from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
+from glossline_cli.locales.formats.file_text import (
+    TextEdit,
+    malformed,
+    newline_of,
+    non_blank,
+    read_bytes,
+    splice,
+)
+from glossline_cli.locales.formats.layouts import POSIX, Naming
+from glossline_cli.locales.formats.notes import comment_context, forbids_translation
 
 _BREAK = r"(?:\r\n?|\n)"
 _CONTINUATION = rf"\\{_BREAK}[ \t\f]*+"

@@ -3,20 +3,19 @@
 from pathlib import Path
 
 from glossline.errors import Invalid
-
-from . import properties as java
-from .android import catalog as android
-from .apple import strings as apple
-from .apple.stringsdict import read_stringsdict
-from .apple.xcstrings import read_xcstrings
-from .catalog import CatalogFormat, Holds
-from .json import catalog as json
-from .layouts import POSIX, Naming
-from .pages import layouts as pages
-from .pages.catalog import read_page
-from .po import catalog as po
-from .xliff.catalog import read_xliff
-from .yaml import catalog as yaml
+from glossline_cli.locales.formats import properties as java
+from glossline_cli.locales.formats.android import catalog as android
+from glossline_cli.locales.formats.apple import strings as apple
+from glossline_cli.locales.formats.apple.stringsdict import read_stringsdict
+from glossline_cli.locales.formats.apple.xcstrings import read_xcstrings
+from glossline_cli.locales.formats.catalog import CatalogFormat, Holds
+from glossline_cli.locales.formats.json import catalog as json
+from glossline_cli.locales.formats.layouts import POSIX, Naming
+from glossline_cli.locales.formats.pages import layouts as pages
+from glossline_cli.locales.formats.pages.catalog import read_page
+from glossline_cli.locales.formats.po import catalog as po
+from glossline_cli.locales.formats.xliff.catalog import read_xliff
+from glossline_cli.locales.formats.yaml import catalog as yaml
 
 FORMATS = (
     CatalogFormat((".json",), json.read_json, json.locate, json.is_catalog),

@@ -12,8 +12,14 @@ from typing import NamedTuple, NoReturn
 from xml.parsers import expat
 
 from glossline.errors import Invalid
-
-from .file_text import MAX_DEPTH, TOO_DEEP, TextEdit, decode, malformed, splice
+from glossline_cli.locales.formats.file_text import (
+    MAX_DEPTH,
+    TOO_DEEP,
+    TextEdit,
+    decode,
+    malformed,
+    splice,
+)
 
 MAX_ENTITY_CHARACTERS = 1000
 MAX_EXPANSION = 10

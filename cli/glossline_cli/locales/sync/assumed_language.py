@@ -7,8 +7,7 @@ from itertools import pairwise
 from glossline.errors import Invalid
 from glossline.text.languages import describe
 from glossline.translation.gate import prose_of
-
-from .targets import OpenTarget
+from glossline_cli.locales.sync.targets import OpenTarget
 
 _TEXTS_READ, _CHARACTERS_READ = 100, 20_000
 _MOST_PARTS, _PART_CHARACTERS = 5, 300

@@ -15,13 +15,12 @@ from glossline_cli.api.target import LocalTarget
 from glossline_cli.files import Line
 from glossline_cli.imports import batches
 from glossline_cli.imports.local_run import Run
+from glossline_cli.locales.formats.catalog import digest
+from glossline_cli.locales.sync.planning import TextRequest
+from glossline_cli.locales.sync.writing import FilledText, Results
 from glossline_cli.terminal import console
 from glossline_cli.terminal.prompts import total_estimate
 from glossline_cli.terminal.tables import describe_failure
-
-from ..formats.catalog import digest
-from .planning import TextRequest
-from .writing import FilledText, Results
 
 _TYPE = "catalog"
 _MARKUPS = ("text", "html", "markdown")

@@ -10,10 +10,10 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
-from ..formats.catalog import CatalogMessage, ListItem, ListPair, digest
-from ..formats.file_text import TextEdit, splice
-from .lock import NO_NOTE, NO_SOURCE, REMOVED, Stamp, Stamps, text_digest
-from .targets import OpenTarget
+from glossline_cli.locales.formats.catalog import CatalogMessage, ListItem, ListPair, digest
+from glossline_cli.locales.formats.file_text import TextEdit, splice
+from glossline_cli.locales.sync.lock import NO_NOTE, NO_SOURCE, REMOVED, Stamp, Stamps, text_digest
+from glossline_cli.locales.sync.targets import OpenTarget
 
 T = TypeVar("T")
 _Digests = frozenset[str]

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from glossline.errors import Invalid
 from glossline_cli.files.disk import atomic_write
-
-from ..formats.catalog import CatalogMessage, digest
-from ..formats.file_text import decode, read_existing
+from glossline_cli.locales.formats.catalog import CatalogMessage, digest
+from glossline_cli.locales.formats.file_text import decode, read_existing
 
 GENERATED = ("model", "mock", "draft", "copy")  # the owners whose texts Glossline may replace
 REMOVED = "removed"

@@ -6,10 +6,9 @@ from typing import Literal, NamedTuple
 from glossline.text.values import storable
 from glossline.translation import gate
 from glossline.translation.examples import LONGEST_EXAMPLE
-
-from ..formats.catalog import CatalogMessage
-from .lock import MessageState, Stamps
-from .targets import OpenTarget
+from glossline_cli.locales.formats.catalog import CatalogMessage
+from glossline_cli.locales.sync.lock import MessageState, Stamps
+from glossline_cli.locales.sync.targets import OpenTarget
 
 PairState = Literal["person", "model", "mock", "stale", "missing"]
 

@@ -10,13 +10,13 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ..formats.catalog import digest
-from ..formats.file_text import EMPTY
-from ..formats.pages.catalog import KEY, PageCatalog, ParagraphPair
-from ..formats.pages.text import Paragraph, paragraphs
-from .lists import Reordered, list_of
-from .lock import NO_SOURCE, REMOVED, Stamp, Stamps, text_digest
-from .targets import OpenTarget
+from glossline_cli.locales.formats.catalog import digest
+from glossline_cli.locales.formats.file_text import EMPTY
+from glossline_cli.locales.formats.pages.catalog import KEY, PageCatalog, ParagraphPair
+from glossline_cli.locales.formats.pages.text import Paragraph, paragraphs
+from glossline_cli.locales.sync.lists import Reordered, list_of
+from glossline_cli.locales.sync.lock import NO_SOURCE, REMOVED, Stamp, Stamps, text_digest
+from glossline_cli.locales.sync.targets import OpenTarget
 
 # How a paragraph that is no prose begins: a heading, a fence, a table, a quotation, a note, a tag.
 _KIND = re.compile(r"#+ |```|---|\||>|:::|!!!|<\w+")

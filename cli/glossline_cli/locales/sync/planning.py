@@ -8,18 +8,24 @@ from pathlib import Path
 
 from glossline.text.formats import Format as Markup
 from glossline.text.lookups import grouped
-
-from ..discovery.jobs import CatalogJob, OnError, fail
-from ..discovery.keys import dotted, matcher
-from ..formats.catalog import CatalogMessage, digest
-from ..formats.pages.layouts import is_page
-from .assumed_language import wrong_assumption
-from .lists import reorder_lists
-from .lock import REMOVED, MessageState, Stamp, failure_key, text_digest
-from .paragraphs import align_paragraphs
-from .sites import Orphans, keep_links
-from .targets import OpenTarget, open_targets, other_languages
-from .writing import Answer, CatalogWork, Results, Stale, Written, write_all
+from glossline_cli.locales.discovery.jobs import CatalogJob, OnError, fail
+from glossline_cli.locales.discovery.keys import dotted, matcher
+from glossline_cli.locales.formats.catalog import CatalogMessage, digest
+from glossline_cli.locales.formats.pages.layouts import is_page
+from glossline_cli.locales.sync.assumed_language import wrong_assumption
+from glossline_cli.locales.sync.lists import reorder_lists
+from glossline_cli.locales.sync.lock import REMOVED, MessageState, Stamp, failure_key, text_digest
+from glossline_cli.locales.sync.paragraphs import align_paragraphs
+from glossline_cli.locales.sync.sites import Orphans, keep_links
+from glossline_cli.locales.sync.targets import OpenTarget, open_targets, other_languages
+from glossline_cli.locales.sync.writing import (
+    Answer,
+    CatalogWork,
+    Results,
+    Stale,
+    Written,
+    write_all,
+)
 
 CHANGED = "its source has changed since a person translated it; edit it, or use `glossline accept`"
 LEFT_OVER = "its source has left the page; a person wrote it, so it stays until you delete it"

@@ -15,20 +15,19 @@ from glossline.engines.registry import default_model
 from glossline.entry.wiring import with_overrides
 from glossline.errors import Invalid
 from glossline_cli.api.target import LocalTarget, opened_stack
+from glossline_cli.locales.discovery.jobs import CatalogJob, fail
+from glossline_cli.locales.discovery.keys import matcher
+from glossline_cli.locales.discovery.project import Project
+from glossline_cli.locales.formats.catalog import digest
+from glossline_cli.locales.formats.file_text import LOCK_NAME
+from glossline_cli.locales.formats.pages.layouts import is_page
+from glossline_cli.locales.sync import filling
+from glossline_cli.locales.sync.pairs import peoples_translations
+from glossline_cli.locales.sync.planning import FillPlan, Redo, plan_jobs
+from glossline_cli.locales.sync.targets import OpenTarget
+from glossline_cli.locales.sync.writing import Results
 from glossline_cli.terminal import console
 from glossline_cli.terminal.prompts import agree_to, total_estimate
-
-from ..discovery.jobs import CatalogJob, fail
-from ..discovery.keys import matcher
-from ..discovery.project import Project
-from ..formats.catalog import digest
-from ..formats.file_text import LOCK_NAME
-from ..formats.pages.layouts import is_page
-from . import filling
-from .pairs import peoples_translations
-from .planning import FillPlan, Redo, plan_jobs
-from .targets import OpenTarget
-from .writing import Results
 
 _DEAD_KEYS_SHOWN = 20
 _LONGEST_WAIT_MS = 7 * 24 * 3600 * 1000

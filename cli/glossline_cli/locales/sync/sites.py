@@ -7,16 +7,16 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from ..discovery.jobs import files_under
-from ..formats.catalog import digest
-from ..formats.file_text import LOCK_NAME, read_bytes
-from ..formats.pages.catalog import KEY, PageCatalog
-from ..formats.pages.layouts import is_page, site_folder
-from ..formats.pages.links import Links, broken
-from ..formats.pages.text import paragraphs
-from .lock import Stamps, read_lock
-from .targets import OpenTarget, StampedFile
-from .writing import CatalogWork, Stale
+from glossline_cli.locales.discovery.jobs import files_under
+from glossline_cli.locales.formats.catalog import digest
+from glossline_cli.locales.formats.file_text import LOCK_NAME, read_bytes
+from glossline_cli.locales.formats.pages.catalog import KEY, PageCatalog
+from glossline_cli.locales.formats.pages.layouts import is_page, site_folder
+from glossline_cli.locales.formats.pages.links import Links, broken
+from glossline_cli.locales.formats.pages.text import paragraphs
+from glossline_cli.locales.sync.lock import Stamps, read_lock
+from glossline_cli.locales.sync.targets import OpenTarget, StampedFile
+from glossline_cli.locales.sync.writing import CatalogWork, Stale
 
 
 class Orphans:

@@ -17,14 +17,24 @@ from babel.localedata import exists
 from glossline.errors import Invalid
 from glossline.text.languages import Language, parse_language
 from glossline.text.lookups import grouped
-
-from ..discovery.jobs import CatalogJob, OnError
-from ..discovery.keys import dotted, is_for_a_program, matcher
-from ..discovery.sources import Source
-from ..formats.catalog import Catalog, CatalogFormat, CatalogMessage, Holds, TargetFile
-from ..formats.file_text import LOCK_NAME, OTHER_SHAPE, read_bytes, read_existing
-from ..formats.layouts import Layout
-from .lock import ABOUT_TO_WRITE, Stamp, Stamps, read_lock, text_digest
+from glossline_cli.locales.discovery.jobs import CatalogJob, OnError
+from glossline_cli.locales.discovery.keys import dotted, is_for_a_program, matcher
+from glossline_cli.locales.discovery.sources import Source
+from glossline_cli.locales.formats.catalog import (
+    Catalog,
+    CatalogFormat,
+    CatalogMessage,
+    Holds,
+    TargetFile,
+)
+from glossline_cli.locales.formats.file_text import (
+    LOCK_NAME,
+    OTHER_SHAPE,
+    read_bytes,
+    read_existing,
+)
+from glossline_cli.locales.formats.layouts import Layout
+from glossline_cli.locales.sync.lock import ABOUT_TO_WRITE, Stamp, Stamps, read_lock, text_digest
 
 _SCRIPTS = {"Cyrl": r"\p{Cyrillic}", "Arab": r"\p{Arabic}", "Latn": r"\p{Latin}"}
 _NAMES_A_SCRIPT = regex.compile(r"(?i)[-_+][a-z]{4}(?![a-z])|@")  # sr-Latn, sr@latin

@@ -8,14 +8,20 @@ from typing import NamedTuple
 
 from glossline.ports.engine import MOCK_MODEL
 from glossline_cli.files.disk import atomic_write
-
-from ..formats import libraries
-from ..formats.catalog import CatalogMessage, digest
-from ..formats.file_text import read_existing
-from ..formats.pages.layouts import is_page
-from .lists import Reordered, list_of, reorder_lists
-from .lock import ABOUT_TO_WRITE, UNUSED, Stamp, Stamps, failure_key, update_lock
-from .targets import OpenTarget, StampedFile
+from glossline_cli.locales.formats import libraries
+from glossline_cli.locales.formats.catalog import CatalogMessage, digest
+from glossline_cli.locales.formats.file_text import read_existing
+from glossline_cli.locales.formats.pages.layouts import is_page
+from glossline_cli.locales.sync.lists import Reordered, list_of, reorder_lists
+from glossline_cli.locales.sync.lock import (
+    ABOUT_TO_WRITE,
+    UNUSED,
+    Stamp,
+    Stamps,
+    failure_key,
+    update_lock,
+)
+from glossline_cli.locales.sync.targets import OpenTarget, StampedFile
 
 
 class FilledText(NamedTuple):

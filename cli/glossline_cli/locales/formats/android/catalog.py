@@ -7,14 +7,40 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glossline_cli.files.columns import usual_case
-
-from ..catalog import Catalog, CatalogMessage, ListItem, ListPair, ParsedFile, TargetFile
-from ..file_text import EMPTY, TextEdit, malformed, newline_of, non_blank, read_bytes, splice
-from ..layouts import Layout, Located, Spelling, above, tag_of
-from ..notes import context
-from ..plurals import Plural, plurals_for
-from ..xml_syntax import Element, XmlFile, markup_fault, parse_xml, quote
-from .text import flaw, needs_unformatted, protected, read_text, write_text
+from glossline_cli.locales.formats.android.text import (
+    flaw,
+    needs_unformatted,
+    protected,
+    read_text,
+    write_text,
+)
+from glossline_cli.locales.formats.catalog import (
+    Catalog,
+    CatalogMessage,
+    ListItem,
+    ListPair,
+    ParsedFile,
+    TargetFile,
+)
+from glossline_cli.locales.formats.file_text import (
+    EMPTY,
+    TextEdit,
+    malformed,
+    newline_of,
+    non_blank,
+    read_bytes,
+    splice,
+)
+from glossline_cli.locales.formats.layouts import Layout, Located, Spelling, above, tag_of
+from glossline_cli.locales.formats.notes import context
+from glossline_cli.locales.formats.plurals import Plural, plurals_for
+from glossline_cli.locales.formats.xml_syntax import (
+    Element,
+    XmlFile,
+    markup_fault,
+    parse_xml,
+    quote,
+)
 
 _EMPTY_FILE = '<?xml version="1.0" encoding="utf-8"?>\n<resources>\n</resources>\n'
 _KINDS = ("string", "plurals", "string-array")

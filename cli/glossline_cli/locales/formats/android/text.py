@@ -7,9 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from glossline.errors import Finding
-
-from ..file_text import join_surrogates
-from ..xml_syntax import Element, escape, to_markup
+from glossline_cli.locales.formats.file_text import join_surrogates
+from glossline_cli.locales.formats.xml_syntax import Element, escape, to_markup
 
 _SPACE = " \t\r\n"
 # What aapt2 does not take as it stands: an escape, a quote, or a run of white space.

@@ -8,11 +8,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glossline_cli.files.columns import usual_case
-
-from ..catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from ..file_text import TextEdit, decode, join_surrogates, malformed, newline_of, non_blank, splice
-from ..layouts import Layout, Located, Spelling, above, tag_of
-from ..notes import context
+from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
+from glossline_cli.locales.formats.file_text import (
+    TextEdit,
+    decode,
+    join_surrogates,
+    malformed,
+    newline_of,
+    non_blank,
+    splice,
+)
+from glossline_cli.locales.formats.layouts import Layout, Located, Spelling, above, tag_of
+from glossline_cli.locales.formats.notes import context
 
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _COMMENT = r"/\*(?s:.*?)\*/|//[^\r\n]*+"

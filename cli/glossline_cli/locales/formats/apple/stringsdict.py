@@ -5,12 +5,23 @@ from functools import partial
 from pathlib import Path
 
 from glossline.text.languages import PLURAL_CATEGORIES
-
-from ..catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from ..file_text import TextEdit, malformed, newline_of, non_blank, splice
-from ..notes import context
-from ..plurals import plurals_for
-from ..xml_syntax import Element, XmlFile, escape, markup_fault, parse_xml
+from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
+from glossline_cli.locales.formats.file_text import (
+    TextEdit,
+    malformed,
+    newline_of,
+    non_blank,
+    splice,
+)
+from glossline_cli.locales.formats.notes import context
+from glossline_cli.locales.formats.plurals import plurals_for
+from glossline_cli.locales.formats.xml_syntax import (
+    Element,
+    XmlFile,
+    escape,
+    markup_fault,
+    parse_xml,
+)
 
 _SENTENCE = "NSStringLocalizedFormatKey"
 _SETTINGS = ("NSStringFormatSpecTypeKey", "NSStringFormatValueTypeKey")

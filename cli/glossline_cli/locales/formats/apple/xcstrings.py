@@ -8,14 +8,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from glossline.text.languages import parse_language
-
-from ..catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from ..file_text import EMPTY, TextEdit, malformed, splice
-from ..json.syntax import OBJECT, JsonFile, JsonNode, RawJson, Style, parse_document
-from ..layouts import tag_of
-from ..notes import context
-from ..plurals import PLACEHOLDER, Plural, plurals_for
-from .strings import apple_tag
+from glossline_cli.locales.formats.apple.strings import apple_tag
+from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
+from glossline_cli.locales.formats.file_text import EMPTY, TextEdit, malformed, splice
+from glossline_cli.locales.formats.json.syntax import (
+    OBJECT,
+    JsonFile,
+    JsonNode,
+    RawJson,
+    Style,
+    parse_document,
+)
+from glossline_cli.locales.formats.layouts import tag_of
+from glossline_cli.locales.formats.notes import context
+from glossline_cli.locales.formats.plurals import PLACEHOLDER, Plural, plurals_for
 
 _STRUCTURE = ("variations", "substitutions")
 _NUMBER = re.compile(r"%(?:[0-9]+\$)?l{0,2}[diu]")  # which a substitution may write for %arg

@@ -8,14 +8,44 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from glossline.errors import Invalid
-
-from ..catalog import Catalog, CatalogMessage, ListItem, ListPair, ParsedFile, TargetFile, pointer
-from ..file_text import OTHER_SHAPE, TextEdit, malformed, read_bytes, splice
-from ..layouts import PLAIN, POSIX, Layout, Located, Naming, is_language, tag_of
-from ..notes import context
-from ..plurals import Plural
-from . import shapes
-from .syntax import ARRAY, OBJECT, TEXT, JsonFile, JsonNode, RawJson, Style, parse_document
+from glossline_cli.locales.formats.catalog import (
+    Catalog,
+    CatalogMessage,
+    ListItem,
+    ListPair,
+    ParsedFile,
+    TargetFile,
+    pointer,
+)
+from glossline_cli.locales.formats.file_text import (
+    OTHER_SHAPE,
+    TextEdit,
+    malformed,
+    read_bytes,
+    splice,
+)
+from glossline_cli.locales.formats.json import shapes
+from glossline_cli.locales.formats.json.syntax import (
+    ARRAY,
+    OBJECT,
+    TEXT,
+    JsonFile,
+    JsonNode,
+    RawJson,
+    Style,
+    parse_document,
+)
+from glossline_cli.locales.formats.layouts import (
+    PLAIN,
+    POSIX,
+    Layout,
+    Located,
+    Naming,
+    is_language,
+    tag_of,
+)
+from glossline_cli.locales.formats.notes import context
+from glossline_cli.locales.formats.plurals import Plural
 
 
 def locate(path: Path, likely: str) -> Located | None:

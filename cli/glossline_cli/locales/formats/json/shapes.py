@@ -6,10 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from glossline.text.languages import PLURAL_CATEGORIES, parse_language
-
-from ..layouts import is_language, tag_of
-from ..plurals import Plural, cldr_forms, gettext_forms, plurals_for
-from .syntax import OBJECT, TEXT, JsonNode
+from glossline_cli.locales.formats.json.syntax import OBJECT, TEXT, JsonNode
+from glossline_cli.locales.formats.layouts import is_language, tag_of
+from glossline_cli.locales.formats.plurals import Plural, cldr_forms, gettext_forms, plurals_for
 
 _PLURAL_KEY = re.compile(rf"(.+_)({'|'.join(PLURAL_CATEGORIES)})", re.DOTALL)  # `files_one`
 _I18NEXT_COUNT = re.compile(r"\{\{-?\s*count\s*[,}]")

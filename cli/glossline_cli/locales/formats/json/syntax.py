@@ -9,8 +9,14 @@ from typing import Any, NamedTuple
 from glossline.text.values import to_json
 from glossline_cli.files.disk import BOM
 from glossline_cli.files.lines import STRING
-
-from ..file_text import EMPTY, MAX_DEPTH, TOO_DEEP, decode, malformed, newline_of
+from glossline_cli.locales.formats.file_text import (
+    EMPTY,
+    MAX_DEPTH,
+    TOO_DEEP,
+    decode,
+    malformed,
+    newline_of,
+)
 
 # A string, a bracket, a line break or another value. Commas and colons are passed over.
 TOKEN = re.compile(STRING + r'|[\[\]{}\n]|[^\s\[\]{},:"\ufeff]+')

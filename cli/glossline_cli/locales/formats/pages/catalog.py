@@ -15,13 +15,19 @@ from urllib.parse import unquote
 
 from glossline.text.syntax import markdown
 from glossline_cli.files.disk import BOM
-
-from ..catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from ..file_text import EMPTY, TextEdit, decode, newline_of, non_blank, splice
-from . import links
-from . import text as page_text
-from .layouts import is_page
-from .text import Paragraph
+from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
+from glossline_cli.locales.formats.file_text import (
+    EMPTY,
+    TextEdit,
+    decode,
+    newline_of,
+    non_blank,
+    splice,
+)
+from glossline_cli.locales.formats.pages import links
+from glossline_cli.locales.formats.pages import text as page_text
+from glossline_cli.locales.formats.pages.layouts import is_page
+from glossline_cli.locales.formats.pages.text import Paragraph
 
 KEY = "page"
 # `./chart` or `../logo.png` after a quote or a space, and any path after `](` or `src="`.

@@ -5,8 +5,16 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from ..file_text import LOCK_NAME, read_existing
-from ..layouts import Layout, Located, above, folders_above, is_language, listing, tag_of
+from glossline_cli.locales.formats.file_text import LOCK_NAME, read_existing
+from glossline_cli.locales.formats.layouts import (
+    Layout,
+    Located,
+    above,
+    folders_above,
+    is_language,
+    listing,
+    tag_of,
+)
 
 SUFFIXES = (".md", ".mdx", ".markdown")
 MAX_FOLDERS = 10  # how far above a page its site may begin

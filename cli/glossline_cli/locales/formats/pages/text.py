@@ -8,8 +8,7 @@ from typing import NamedTuple
 from glossline.text.syntax import markdown
 from glossline.translation import gate, segments
 from glossline.translation.outline import TextOutline
-
-from ..file_text import TextEdit, splice
+from glossline_cli.locales.formats.file_text import TextEdit, splice
 
 # Blank lines before a line that is not indented. An indented one continues a list or a note.
 _GAP = re.compile(r"[ \t]*\n(?:[ \t]*\n)+(?=\S)")

@@ -11,13 +11,31 @@ from glossline.errors import Finding
 from glossline.text.locales import locale_of
 from glossline.text.lookups import grouped
 from glossline_cli.files.disk import BOM
-
-from ..catalog import Catalog, CatalogMessage, ParsedFile, TargetFile, digest
-from ..file_text import TextEdit, malformed, newline_of, splice
-from ..layouts import GETTEXT, Located, Naming, is_language, tag_of, template_layout
-from ..notes import context
-from ..plurals import Plural, PluralForm, gettext_forms
-from .syntax import WIDTH, PoEntry, PoFile, parse_po, write_statement
+from glossline_cli.locales.formats.catalog import (
+    Catalog,
+    CatalogMessage,
+    ParsedFile,
+    TargetFile,
+    digest,
+)
+from glossline_cli.locales.formats.file_text import TextEdit, malformed, newline_of, splice
+from glossline_cli.locales.formats.layouts import (
+    GETTEXT,
+    Located,
+    Naming,
+    is_language,
+    tag_of,
+    template_layout,
+)
+from glossline_cli.locales.formats.notes import context
+from glossline_cli.locales.formats.plurals import Plural, PluralForm, gettext_forms
+from glossline_cli.locales.formats.po.syntax import (
+    WIDTH,
+    PoEntry,
+    PoFile,
+    parse_po,
+    write_statement,
+)
 
 PRINTF_FLAGS = {"c-format", "python-format", "php-format", "javascript-format", "objc-format"}
 # A printf directive. Its groups are the name in `%(name)s`, the position in `%1$s`, and the type.

@@ -8,8 +8,7 @@ from pathlib import Path
 import polib
 
 from glossline_cli.files.disk import BOM
-
-from ..file_text import decode, malformed
+from glossline_cli.locales.formats.file_text import decode, malformed
 
 WIDTH = 79
 LINE = re.compile(r"[^\n]*\n|[^\n]+")

@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glossline_cli.files.columns import usual_case
-
-from ..catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
-from ..file_text import EMPTY, TextEdit, newline_of, splice
-from ..layouts import is_language, tag_of
-from ..notes import context
-from ..xml_syntax import Element, XmlFile, markup_fault
-from .syntax import (
+from glossline_cli.locales.formats.catalog import Catalog, CatalogMessage, ParsedFile, TargetFile
+from glossline_cli.locales.formats.file_text import EMPTY, TextEdit, newline_of, splice
+from glossline_cli.locales.formats.layouts import is_language, tag_of
+from glossline_cli.locales.formats.notes import context
+from glossline_cli.locales.formats.xliff.syntax import (
     XliffFile,
     XliffUnit,
     file_name,
@@ -23,7 +21,13 @@ from .syntax import (
     translation_of,
     units_in,
 )
-from .text import closes_too_early, code_notes, read_text, write_text
+from glossline_cli.locales.formats.xliff.text import (
+    closes_too_early,
+    code_notes,
+    read_text,
+    write_text,
+)
+from glossline_cli.locales.formats.xml_syntax import Element, XmlFile, markup_fault
 
 _OUTDATED = "its <source> is not the source file's; update that, or blank its <target>"
 _OTHER_CODES = "its inline codes are of the source's XLIFF version; add its <source> to this file"

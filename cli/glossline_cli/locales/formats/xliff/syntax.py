@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..file_text import malformed
-from ..layouts import tag_of
-from ..xml_syntax import Element, parse_xml, quote
-from .text import read_text
+from glossline_cli.locales.formats.file_text import malformed
+from glossline_cli.locales.formats.layouts import tag_of
+from glossline_cli.locales.formats.xliff.text import read_text
+from glossline_cli.locales.formats.xml_syntax import Element, parse_xml, quote
 
 _UNTRANSLATED_STATES = ("new", "needs-translation", "initial")
 # By version, the states that only a person gives a text. Glossline's own is `translated` in 2.0.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..xml_syntax import Element, XmlFile, escape, to_markup
+from glossline_cli.locales.formats.xml_syntax import Element, XmlFile, escape, to_markup
 
 # These hold the original file's code, not text.
 _CODES = frozenset({"x", "bx", "ex", "ph", "bpt", "ept", "it", "sc", "ec", "cp"})

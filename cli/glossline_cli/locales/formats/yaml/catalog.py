@@ -7,14 +7,28 @@ from functools import partial
 from pathlib import Path
 
 from glossline.text.languages import PLURAL_CATEGORIES, parse_language
-
-from ..catalog import Catalog, CatalogMessage, ListItem, ListPair, ParsedFile, TargetFile, pointer
-from ..file_text import OTHER_SHAPE, malformed, newline_of
-from ..layouts import Naming, is_language, tag_of
-from ..notes import comment_context, forbids_translation
-from ..plurals import Plural, plurals_for
-from .syntax import Kind, Member, YamlFile, YamlNode, inline, parse_yaml
-from .writing import WantedYaml, YamlWriter, flow
+from glossline_cli.locales.formats.catalog import (
+    Catalog,
+    CatalogMessage,
+    ListItem,
+    ListPair,
+    ParsedFile,
+    TargetFile,
+    pointer,
+)
+from glossline_cli.locales.formats.file_text import OTHER_SHAPE, malformed, newline_of
+from glossline_cli.locales.formats.layouts import Naming, is_language, tag_of
+from glossline_cli.locales.formats.notes import comment_context, forbids_translation
+from glossline_cli.locales.formats.plurals import Plural, plurals_for
+from glossline_cli.locales.formats.yaml.syntax import (
+    Kind,
+    Member,
+    YamlFile,
+    YamlNode,
+    inline,
+    parse_yaml,
+)
+from glossline_cli.locales.formats.yaml.writing import WantedYaml, YamlWriter, flow
 
 COUNT = re.compile(r"(?:%\{|%<|\{\{)count[}>]")  # %{count}, %<count>d or {{count}}
 _NO_WORDS = (Kind.SYMBOL, Kind.CONSTANT)

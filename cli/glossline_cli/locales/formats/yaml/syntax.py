@@ -14,8 +14,13 @@ from typing import Any, NamedTuple
 import yaml
 
 from glossline_cli.files.disk import BOM
-
-from ..file_text import MAX_DEPTH, TOO_DEEP, decode, malformed, non_blank
+from glossline_cli.locales.formats.file_text import (
+    MAX_DEPTH,
+    TOO_DEEP,
+    decode,
+    malformed,
+    non_blank,
+)
 
 MAX_REPEATED = 200_000
 """The values that aliases may repeat in one file. A text counts once for each 100 characters."""

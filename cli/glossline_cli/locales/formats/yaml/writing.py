@@ -4,8 +4,16 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from ..file_text import TextEdit, newline_of, splice
-from .syntax import Kind, Member, YamlFile, YamlNode, block, inline, quoted
+from glossline_cli.locales.formats.file_text import TextEdit, newline_of, splice
+from glossline_cli.locales.formats.yaml.syntax import (
+    Kind,
+    Member,
+    YamlFile,
+    YamlNode,
+    block,
+    inline,
+    quoted,
+)
 
 _NEXT_LINE = re.compile(r"[\r\n]*+( *+)(\S|\Z)?")  # group 1 is its indentation
 # A top-level key, any comments and blank lines, and then the indentation of its first member.
