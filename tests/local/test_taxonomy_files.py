@@ -166,3 +166,9 @@ def test_any_tree_comes_back_from_a_sheet_and_from_text(tmp_path_factory, paths,
         csv.writer(file, delimiter=delimiter).writerows([("id", "path"), *categories])
     assert read_taxonomy("a.csv", folder) == categories
     assert read_taxonomy([f"{id} - {path}" for id, path in categories], folder) == categories
+
+
+def test_an_indented_outline_is_refused_and_a_stray_space_is_not():
+    with pytest.raises(BadConfig, match="levels by indenting"):
+        read_taxonomy(["Home", "  Lighting", "    Lamps", "Outdoors", "  Tents"], Path())
+    assert read_taxonomy(["Acme", " Bolt"], Path()) == [(None, "Acme"), (None, "Bolt")]

@@ -104,6 +104,8 @@ def _from_lines(lines: Sequence[str]) -> Iterator[ListedCategory]:
     listed = {
         number: line for number, line in stripped.items() if line and not _COMMENT.match(line)
     }
+    if _is_outline([lines[number - 1] for number in listed]):
+        raise _refusal("it seems to show levels by indenting; write whole paths, as in `A > B`")
     matches = {number: _ID_THEN_PATH.fullmatch(line) for number, line in listed.items()}
     has_ids = 2 * len(list(filter(None, matches.values()))) >= len(listed)
     for number, line in listed.items():
@@ -112,6 +114,13 @@ def _from_lines(lines: Sequence[str]) -> Iterator[ListedCategory]:
             yield ListedCategory(number, match[1], [match[2]])
         else:
             yield ListedCategory(number, None, [line])
+
+
+def _is_outline(lines: Sequence[str]) -> bool:
+    """Whether no line is a path, and a third of them are indented further than the first."""
+    indents = [len(line) - len(line.lstrip()) for line in lines]
+    indented = sum(indent > indents[0] for indent in indents)
+    return indented > max(1, len(lines) / 3) and not any(">" in line for line in lines)
 
 
 def _delimiter_of(text: str, candidates: str) -> str:
