@@ -124,3 +124,17 @@ def test_corrected_values_of_an_older_configuration_are_drawn_until_it_is_redone
     stack.correct("text", "de", "Korb a", id="a")
     stack.deploy(with_type("label", translate={"tone": {"de": "Friendly."}}))
     assert stack.api.audit("label", 100, language="de") == 4
+
+
+def test_an_unfinished_audit_of_a_redone_configuration_counts_none_of_its_fixes(stack):
+    for name in "abcdef":
+        stack.fill(label(f"Basket {name}", name))
+    stack.api.audit("label", 100, language="de")
+    _first, *fixed, _last = stack.api.review_cells("label", "de", audit=True)
+    for cell in fixed:
+        stack.correct("text", "de", f"Korb {cell.id}", id=cell.id)
+    stack.deploy(with_type("label", translate={"tone": {"de": "Friendly."}}))
+    for name in "abcdef":
+        stack.fill(label(f"Basket {name}", name, force_update=True))
+    report = stack.api.quality("label")
+    assert (report.total.audited, report.waiting) == (0, 0)

@@ -12,12 +12,19 @@ So each field and language is counted in the order of its queue, which is random
 An audit is one entry, so a second decision replaces the first, and an undo makes it wait again.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple, Self
 
 from glossline import limits
-from glossline.pipeline.quality.values import audit_of, audited_cells, language_prefix, was_right
+from glossline.pipeline.quality.values import (
+    AuditedCell,
+    audit_of,
+    audited_cells,
+    language_prefix,
+    was_right,
+)
 from glossline.pipeline.services import Services
 from glossline.ports.audits import Audit
 from glossline.records.cells import Action, Slot
@@ -106,17 +113,48 @@ def _head_of(services: Services, type_name: str, queue: _Queue, reached: str = "
 
     An undecided value is passed over if an auditor has skipped it, and `reached` a later place.
     """
-    waiting = services.audits.waiting(type_name, language_prefix(queue.group))
-    in_queue = (audit for audit in islice(waiting, _MOST_AUDITS_READ) if audit.field == queue.field)
-    judged, gone = [], []
-    for audit, record, slot in audited_cells(services, type_name, in_queue, _RECORDS_AT_A_TIME):
-        if slot is None:
-            gone.append(audit.place)
-        elif (verdict := was_right(record.cells[slot])) is not None:
+    waiting = partial(_waiting_in, services, type_name, queue)
+    cells = partial(audited_cells, services, type_name, at_a_time=_RECORDS_AT_A_TIME)
+
+    @cache
+    def leftovers(config: str | None) -> frozenset[str]:
+        return _leftovers(cells(audit for audit in waiting() if audit.config == config))
+
+    judged: list[Audit] = []
+    gone: set[str] = set()
+    for audit, record, slot in cells(waiting()):
+        verdict = was_right(record.cells[slot]) if slot else None
+        if slot and verdict is None:
+            if audit.place > reached:
+                return _Head(judged, sorted(gone), is_whole_queue=False)
+        elif verdict is None or leftovers(audit.config):
+            gone |= {audit.place, *leftovers(audit.config)}
+        else:
             judged.append(_judged(audit, verdict))
-        elif audit.place > reached:
-            return _Head(judged, gone, is_whole_queue=False)
-    return _Head(judged, gone, is_whole_queue=True)
+    return _Head(judged, sorted(gone), is_whole_queue=True)
+
+
+def _waiting_in(services: Services, type_name: str, queue: _Queue) -> Iterator[Audit]:
+    waiting = services.audits.waiting(type_name, language_prefix(queue.group))
+    return (audit for audit in islice(waiting, _MOST_AUDITS_READ) if audit.field == queue.field)
+
+
+def _leftovers(of_one_configuration: Iterable[AuditedCell]) -> frozenset[str]:
+    """The places of all these audits if their configuration has been redone. Otherwise none.
+
+    `reprocess` takes the undecided values away and leaves those that editors chose to correct.
+    To count only those would show the configuration as always wrong.
+    """
+    places, is_redone = set(), False
+    for audit, record, slot in of_one_configuration:
+        if slot and was_right(record.cells[slot]) is None:
+            return frozenset()
+        places.add(audit.place)
+        successor = record.find(audit.cell or "", audit.language)
+        value = record.cells[successor].machine if successor else None
+        if value and value.notes.get("config") != audit.config:
+            is_redone = True
+    return frozenset(places if is_redone else ())
 
 
 def _judged(audit: Audit, is_right: bool) -> Audit:
