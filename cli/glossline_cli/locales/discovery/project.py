@@ -193,6 +193,7 @@ def _path_to_list(job: CatalogJob, source: Source) -> Path:
     is_plain = _is_plainly_a_catalog(source)
     if is_page(job.path) and not layout.prefix and not is_plain:
         return pages_folder(job.path, layout)
-    if job.is_own_target or (is_plain and layout.has_language_folders):
+    is_in_folder = job.path.resolve().is_relative_to(layout.folder.resolve())  # a .pot need not be
+    if job.is_own_target or (is_plain and layout.has_language_folders and is_in_folder):
         return layout.folder
     return job.path

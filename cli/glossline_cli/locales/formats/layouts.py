@@ -279,7 +279,8 @@ def template_layout(template: Path) -> Layout:
     elsewhere = (*below, folder / "..", folder / "../..")
     layouts += [Layout(other, "", usual, GETTEXT) for other in elsewhere]
     beside = Layout(folder, "", ".po", GETTEXT)
-    for layout in [*layouts, beside]:
+    deeper = sorted(path.parents[2] for path in folder.glob(f"*/*/*{usual}"))  # app/translations/
+    for layout in [*layouts, beside, *(Layout(other, "", usual, GETTEXT) for other in deeper)]:
         if layout.existing():
             return layout
     return layouts[0] if any(folder.glob("*/LC_MESSAGES")) else beside

@@ -107,3 +107,16 @@ def test_a_source_named_in_capitals_is_no_target_of_its_own(glossline, project, 
         assert glossline("check", *path).code == 0
     assert sorted(path.stem for path in Path().glob("*" + source[2:])) == ["EN", "de"]
     assert list(yaml.safe_load(project.text("de" + source[2:]))["de"]) == ["a", "b"]
+
+
+@pytest.mark.parametrize("template", ["app/messages.pot", "messages.pot"])
+def test_init_lists_a_template_that_is_outside_its_translations_folder(
+    glossline, project, template
+):
+    german = "app/translations/de/LC_MESSAGES/messages.po"
+    project.write(template, TEMPLATE + '\nmsgid "Scarf"\nmsgstr ""\n')
+    project.write(german, TEMPLATE)
+    assert glossline("init").code == 0
+    assert glossline("translate", "--to", "de", "--write-mock").code == 0
+    assert "Scarf" in project.text(german)
+    assert list(Path().rglob("*.po")) == [Path(german)]
