@@ -58,6 +58,33 @@ def test_signs_that_mdx_would_compile_are_escaped(project):
     )
 
 
+def test_a_paragraph_that_mdx_would_read_as_javascript_is_refused(project):
+    project.write("en/a.mdx", "Hats\n\ndata export\n")
+    words = {"Hats": "Chapeaux", "data export": "export des données"}
+    [written] = fill(project, "en/a.mdx", "fr", words)
+    assert "JavaScript" in written.problems[0]
+    assert project.text("fr/a.mdx") == "Chapeaux\n\ndata export\n"
+
+
+def test_a_lone_brace_is_escaped_for_vue_i18n(project):
+    project.write("en.json", {"a": "A brace"})
+    fill(project, "en.json", "de", {"A brace": "Klammer { auf"}, syntax="vue-i18n")
+    text = project.json("de.json")["a"]
+    assert text == "Klammer {'{'} auf"
+    node("@intlify/message-compiler", f"lib.baseCompile({text!r}, {{onError(e) {{ throw e }}}})")
+
+
+def test_an_apostrophe_does_not_quote_an_icu_tag(project):
+    project.write("en.json", {"a": "The <b>friend</b>"})
+    fill(project, "en.json", "fr", {"The <b>friend</b>": "L'<b>ami</b>"}, syntax="icu")
+    text = project.json("fr.json")["a"]
+    assert text == "L’<b>ami</b>"
+    script = (
+        f"console.log(new lib.IntlMessageFormat({text!r}).format({{b: word => `[${{word}}]`}}))"
+    )
+    assert node("intl-messageformat", script) == "L’[ami]"
+
+
 @pytest.mark.parametrize("before", [{}, {"a": ""}])
 def test_android_is_told_that_percent_signs_are_no_arguments(project, before):
     project.write("res/values/strings.xml", android({"a": "Ten and twenty percent"}))

@@ -29,9 +29,10 @@ LIBRARIES: Mapping[SyntaxName, Library] = {
     "laravel": Library(r"(?<![\w/]):([A-Za-z_]+)", "laravel/framework", (".json",)),
     "symfony": Library(r"%(\w+)%", "symfony/translation", (".xlf", ".xliff", *_YAML)),
 }
-# To vue-i18n, `|` divides plural forms and `@` starts a link. `{'@'}` and `@.lower:key` are right.
-_VUE_SIGN = re.compile(r"(?<!\{')(?:\||@(?!(?:\.\w+)?:))(?![^{}']*'\})")
-_ICU_QUOTE = re.compile(r"(?<!')'(?=\{\s*\w)")  # `l'{name}` is shown as it is written
+# To vue-i18n, `|` divides plural forms, `@` starts a link, and a lone brace is an error.
+# The group finds these. `{'@'}`, `{name}` and `@.lower:key` are right as they are.
+_VUE_SIGN = re.compile(r"\{'[^']*'\}|\{[^{}]*\}|([{}|]|@(?!(?:\.\w+)?:))")
+_ICU_QUOTE = re.compile(r"(?<!')'(?=\{\s*\w|</?\w)")  # `l'{name}` and `l'<b>` are shown as written
 
 
 def names_in(text: str, syntax: SyntaxName) -> set[str]:
@@ -43,8 +44,8 @@ def names_in(text: str, syntax: SyntaxName) -> set[str]:
 def escaped(text: str, source: str, syntax: SyntaxName | None) -> str:
     """The translation, with each sign escaped that is syntax there and is none in the source."""
     if syntax == "vue-i18n":
-        meant = set(_VUE_SIGN.findall(source))
-        return _VUE_SIGN.sub(lambda sign: sign[0] if sign[0] in meant else f"{{'{sign[0]}'}}", text)
+        meant = {None, *_VUE_SIGN.findall(source)}
+        return _VUE_SIGN.sub(lambda sign: sign[0] if sign[1] in meant else f"{{'{sign[0]}'}}", text)
     if syntax == "icu" and not _ICU_QUOTE.search(source):
         return _ICU_QUOTE.sub("’", text)
     return text

@@ -102,6 +102,11 @@ class PageCatalog(Catalog):
         text = page_text.with_attributes(text, self.attributes).rstrip()
         return page_text.escaped_for_mdx(text, message.source) if self.is_mdx else text
 
+    def fault(self, message: CatalogMessage, text: str) -> str | None:
+        keywords = ("import ", "export ")
+        became_code = text.startswith(keywords) and not message.source.startswith(keywords)
+        return "MDX reads its first word as JavaScript" if self.is_mdx and became_code else None
+
     def filled(self, texts: Mapping[str, str]) -> str:
         anchors = links.broken(self.linked, self.source, self._joined(texts, {}))
         return self._joined(texts, anchors).replace("\n", self.newline)
