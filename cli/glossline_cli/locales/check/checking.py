@@ -14,13 +14,14 @@ from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding, Invalid
 from glossline.translation.units import NO_TERMS, Unit, check_answer, check_correction, check_unit
 from glossline_cli.files import ReadOptions, read_pairs
-from glossline_cli.locales.check.liberties import possible_choices
+from glossline_cli.locales.check.liberties import is_declared, possible_choices
 from glossline_cli.locales.discovery.jobs import CatalogJob
 from glossline_cli.locales.discovery.project import Project
 from glossline_cli.locales.formats.catalog import digest
 from glossline_cli.locales.formats.file_text import EMPTY
 from glossline_cli.locales.formats.libraries import escaped
 from glossline_cli.locales.formats.pages.layouts import is_page
+from glossline_cli.locales.formats.plurals import placeholders
 from glossline_cli.locales.formats.table import SUFFIXES
 from glossline_cli.locales.sync.assumed_language import wrong_assumption
 from glossline_cli.locales.sync.lists import list_of
@@ -156,6 +157,9 @@ def _check_pair(pair: TranslationPair, file: OpenTarget, terms: TranslateConfig)
         return verdict  # What msgfmt refuses is no choice.
     doubted = possible_choices(verdict.findings, pair, settings)
     findings = tuple(finding for finding in verdict.findings if finding not in doubted)
+    added = placeholders(text) - placeholders(source) if doubted else ()
+    if added and all(is_declared(one, settings.arguments) for one in added):
+        doubted = [finding for finding in doubted if finding.code != "placeholder_added"]
     new_doubts = [Doubt(finding.code, finding.message) for finding in doubted]
     return Verdict(findings, (*new_doubts, *verdict.doubts))
 

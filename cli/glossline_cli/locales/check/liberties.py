@@ -61,6 +61,10 @@ def possible_choices(
     return [finding for finding in findings if finding.code not in (*kept, *_NEVER_EXCUSED)]
 
 
+def is_declared(placeholder: str, arguments: Sequence[str]) -> bool:
+    return not set(regex.findall(r"\w+", placeholder)[:1]).isdisjoint(arguments)
+
+
 def _faults_left(pair: TranslationPair, settings: CatalogConfig) -> set[str]:
     """The codes of the syntax faults that remain once all that is harmless is taken out."""
     source, target = _without_optional(pair, settings.arguments)
@@ -87,7 +91,7 @@ def _without_optional(pair: TranslationPair, arguments: Sequence[str]) -> tuple[
     if plural and set(plural.form.numbers) <= {0, 1}:
         source = replace(plural, form=replace(plural.form, numbers=(1,))).source_for(target)
     for added in placeholders(target) - placeholders(source):
-        is_passed = not set(regex.findall(r"\w+", added)[:1]).isdisjoint(arguments)
+        is_passed = is_declared(added, arguments)
         if plural and not _BY_POSITION.fullmatch(added):
             is_count = plural.counted_by and plural.counted_by.match(added)
             is_passed = is_passed or bool(is_count) or added in plural.nearest + plural.general

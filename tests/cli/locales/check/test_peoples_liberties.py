@@ -155,6 +155,12 @@ def test_a_catalog_declares_its_syntax_and_arguments(
     assert glossline("check").code == declared
 
 
+def test_a_declared_argument_is_not_even_doubted(glossline, project):
+    write(project, "Edit", de="{{item}} ändern")
+    project.write("glossline.yaml", {"catalogs": [{"path": "en.json", "arguments": ["item"]}]})
+    assert glossline("check", "--strict").code == 0
+
+
 @pytest.mark.parametrize(
     ("source", "texts"),
     [
