@@ -184,8 +184,8 @@ def accept(
     for location in accepted:
         console.result({"accepted": location}, f"{location}: accepted", as_json=as_json)
     if not accepted:
-        hint = "run `glossline translate` to list them; a fuzzy text is accepted in its own file"
-        raise Invalid("usage", f"{key} names no stale translation; {hint}.")
+        hint = "`glossline translate` lists them, and says which must be mended in their file"
+        raise Invalid("usage", f"{key} names no stale translation to accept; {hint}.")
 
 
 def _languages(to: str | None, option: str = "--to") -> list[str]:

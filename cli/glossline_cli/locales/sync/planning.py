@@ -33,7 +33,7 @@ FUZZY = "it is marked fuzzy, and waits for a person's review"
 FAILED_BEFORE = "it failed in an earlier run; it is asked again with --redo, or of another model"
 UNSETTLED = (
     "the list is left alone, as it is unclear which source each item translates; give it the "
-    "source's length and order, with a blank for each gap, and use `glossline accept` on it"
+    "source's length and order, with blanks for gaps; if it is still listed, use `glossline accept`"
 )
 
 

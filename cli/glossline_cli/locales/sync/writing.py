@@ -170,6 +170,8 @@ def accept(work: CatalogWork, is_named: Callable[[CatalogMessage], bool]) -> lis
     """Note that the named stale texts and unsettled lists are right. Returns their locations."""
     target = work.target
     lists = work.reordered.unsettled & {one.group for one in filter(is_named, target.messages())}
+    too_long = (pair for pair in target.catalog.lists() if len(pair.target) > len(pair.source))
+    lists -= {list_of(pair.key, lists) for pair in too_long}  # An item there would have no source.
     waiting, accepted = work.unmoved - lists, {}
     for message in target.catalog.messages:
         stamp = target.stamps.current(message)

@@ -129,6 +129,13 @@ def test_an_unsettled_list_is_left_alone_until_it_is_accepted(glossline, project
     assert project.json("de.json")["days"] == ["Mo", "Di", "de:Wed"]
 
 
+def test_a_list_that_is_longer_than_its_source_cannot_be_accepted(glossline, project):
+    project.write("en.json", {"days": ["Mon", "Tue"]})
+    project.write("de.json", {"days": ["So", "Mo", "Di"]})
+    refused = glossline("accept", "days", ".")
+    assert (refused.code, refused.out) == (2, "")
+
+
 def test_nothing_shows_which_of_two_equal_items_is_gone(project):
     project.write("en.json", {"words": ["May", "May"]})
     project.write("de.json", {"words": ["Mai", "Darf"]})
