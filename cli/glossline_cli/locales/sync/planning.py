@@ -120,6 +120,7 @@ def plan_jobs(jobs: Iterable[CatalogJob], redo: Redo, on_error: OnError = fail) 
     plan.stale += [*keep_links(plan.works), *orphans.left()]
     plan.requests = list(requests.values())
     others = other_languages([work.on_disk for work in plan.works])
+    others = (other if other.data else orphans.adopted_by(other) for other in others)
     plan.watched = [_work_on(other, redo) for other in others if not other.is_override]
     return plan
 

@@ -186,7 +186,11 @@ def other_languages(opened: Sequence[OpenTarget]) -> Iterator[OpenTarget]:
         if all(message.key_holds_source for message in targets[0].catalog.messages):
             continue  # Where the key is the source text, the lock file need not remember it.
         languages = {parse_language(target.spelling) for target in targets}
-        for tag in source.existing_languages():
+        tags = set(source.existing_languages())
+        for former in filter(None, (target.former for target in targets)):
+            if located := source.format.locate(former.path, source.language):
+                tags.update(located.layout.tags())  # A renamed page has them under its old name.
+        for tag in sorted(tags):
             if parse_language(tag) not in languages:
                 with suppress(Invalid):
                     yield _open(source, tag, [], read_once)

@@ -128,7 +128,8 @@ def write_all(
     works: Sequence[CatalogWork], watched: Sequence[CatalogWork], results: Results
 ) -> list[Written]:
     """Write each catalog and its stamps. A file that has changed since the plan is left alone."""
-    reports = [_rename(work.on_disk, work.on_disk.former) for work in works if work.on_disk.former]
+    files = (work.on_disk for work in (*works, *watched))
+    reports = [_rename(file, file.former) for file in files if file.former]
     answered = [(work, _answers(work, results)) for work in works]
     # A text with no stamp passes for a person's, so the stamps go first, as unconfirmed.
     _update_locks(

@@ -361,3 +361,19 @@ def test_a_catalogs_records_are_stored_but_not_indexed_for_review(glossline, pro
         tables = ("records", "lookup", "changes")
         counts = [database.execute(f"SELECT count(*) FROM {name}").fetchone() for name in tables]
     assert counts == [(1,), (0,), (0,)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("docs/{}/a.md", "docs/{}/b.md"), ("docs/a.{}.md", "docs/more/b.{}.md")]
+)
+def test_a_renamed_page_takes_along_the_languages_that_the_run_leaves_out(project, old, new):
+    Path(".git").mkdir()
+    for language, text in {"en": "A hat", "de": "Ein Hut", "fr": "Un chapeau"}.items():
+        project.write(old.format(language), text + "\n")
+    project.fill(old.format("en"), "de")
+    project.write(new.format("en"), "A hat\n")
+    Path(old.format("en")).unlink()
+    project.fill(new.format("en"), "de")
+    assert project.text(new.format("fr")) == "Un chapeau\n"
+    assert not Path(old.format("fr")).exists()
+    assert project.fill(new.format("en"), "de", "fr") == []
