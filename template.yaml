@@ -19,6 +19,7 @@ Parameters:
     Type: Number
     Default: 0.3
     MinValue: 0
+    MaxValue: 1
     Description: The share of doubted, repaired and failed values above which QualityAlarm is raised.
   AlarmEmail:
     Type: String

@@ -24,6 +24,11 @@ from glossline_cli.deploying.template import Template
 # Beside the queues' workers: one for the stream, one for the sweep, and one for the API.
 _OTHER_INVOCATIONS = 3
 _DEPLOYER_IS_DENIED = "not authorized to perform: bedrock:InvokeModel"
+_ORGANIZATION_DENIES = "service control policy"
+_ORGANIZATION = (
+    "Your organization's policy also binds the stack's functions. If it allows only some regions, "
+    "choose a `model` with a profile of those regions, such as `eu.` or `us.`, and not `global.`."
+)
 _SUBSCRIBE = (
     "A new subscription takes a few minutes. If this lasts, send Anthropic's use-case form in "
     "Bedrock's console, and have an administrator with aws-marketplace:Subscribe call the model."
@@ -79,9 +84,13 @@ def _check_call(engine: Engine) -> Iterator[AccountProblem]:
     try:
         engine.ask(PROBE)
     except GlosslineError as error:
+        message = f"A test call failed. {error.message}"
+        if _ORGANIZATION_DENIES in error.message:
+            yield AccountProblem(f"{message} {_ORGANIZATION}", stops_the_stack=True)
+            return
         # The functions get permissions of their own, so the deployer's prove nothing about them.
         is_refused = isinstance(error, Alert) and _DEPLOYER_IS_DENIED not in error.message
-        yield AccountProblem(f"A test call failed. {error.message}", stops_the_stack=is_refused)
+        yield AccountProblem(message, stops_the_stack=is_refused)
 
 
 def _check_subscription(bedrock: Any, model: str) -> Iterator[AccountProblem]:
@@ -91,7 +100,11 @@ def _check_subscription(bedrock: Any, model: str) -> Iterator[AccountProblem]:
     except (BotoCoreError, ClientError) as error:
         yield AccountProblem(f"The subscription to {model} could not be checked: {error}")
         return
-    states = (availability["agreementAvailability"]["status"], availability["authorizationStatus"])
-    if states != ("AVAILABLE", "AUTHORIZED"):
+    states = (
+        availability["agreementAvailability"]["status"],
+        availability["authorizationStatus"],
+        availability["entitlementAvailability"],
+    )
+    if states != ("AVAILABLE", "AUTHORIZED", "AVAILABLE"):
         message = f"This account is not subscribed to {model} ({', '.join(states)}). {_SUBSCRIBE}"
         yield AccountProblem(message, stops_the_stack=True)

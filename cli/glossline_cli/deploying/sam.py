@@ -215,6 +215,8 @@ def _broken_rule(parameter: dict[str, Any], value: str) -> str | None:
         return f"match {pattern}"
     if "MinValue" in parameter:
         least, most = parameter["MinValue"], parameter.get("MaxValue")
-        if not value.isdecimal() or not least <= int(value) <= (most or math.inf):
-            return f"be a whole number from {least}" + (f" to {most}" if most else "")
+        is_count = isinstance(parameter["Default"], int)
+        kind, digits = ("a whole number", r"\d+") if is_count else ("a number", r"\d*\.?\d+")
+        if not re.fullmatch(digits, value) or not least <= float(value) <= (most or math.inf):
+            return f"be {kind} from {least}" + (f" to {most}" if most else "")
     return None

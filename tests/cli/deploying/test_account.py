@@ -9,9 +9,11 @@ from types import SimpleNamespace
 import pytest
 
 from glossline.errors import Alert
+from glossline_cli.deploying.template import document
 from tests.support.models.model_server import NO_USE_CASE_FORM, ModelServer, Scripted
 
 DEPLOYER_DENIED = "User: arn:aws:iam::1:user/ci is not authorized to perform: bedrock:InvokeModel"
+POLICY = "a service control policy"
 BUILT = "The build has begun."
 
 
@@ -23,6 +25,7 @@ class ControlPlane(BaseHTTPRequestHandler):
             "AccountLimit": {"UnreservedConcurrentExecutions": account.concurrency},
             "agreementAvailability": {"status": account.agreement},
             "authorizationStatus": "AUTHORIZED",
+            "entitlementAvailability": account.entitlement,
         }
         body = json.dumps(reply).encode()
         self.send_response(account.status)
@@ -47,7 +50,12 @@ def account(glossline, monkeypatch):
     glossline("init")
     with ModelServer() as models, ThreadingHTTPServer(("127.0.0.1", 0), ControlPlane) as aws:
         aws.account = SimpleNamespace(
-            concurrency=1000, agreement="AVAILABLE", status=200, paths=[], models=models
+            concurrency=1000,
+            agreement="AVAILABLE",
+            entitlement="AVAILABLE",
+            status=200,
+            paths=[],
+            models=models,
         )
         monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{aws.server_port}")
         monkeypatch.setenv("ANTHROPIC_BEDROCK_BASE_URL", models.url)
@@ -63,11 +71,19 @@ def test_a_ready_account_costs_one_tiny_call_and_gets_no_warning(glossline, acco
     assert "/foundation-model-availability/anthropic.claude-haiku-5-5" in account.paths
 
 
-@pytest.mark.parametrize("agreement", ["NOT_AVAILABLE", "PENDING", "ERROR"])
+@pytest.mark.parametrize(
+    ("part", "state"),
+    [
+        ("agreement", "NOT_AVAILABLE"),
+        ("agreement", "PENDING"),
+        ("agreement", "ERROR"),
+        ("entitlement", "NOT_AVAILABLE"),
+    ],
+)
 def test_a_model_that_answers_with_no_subscription_stops_the_deployment(
-    glossline, account, agreement
+    glossline, account, part, state
 ):
-    account.agreement = agreement
+    setattr(account, part, state)
     refused = glossline("deploy")
     assert (refused.code, BUILT in refused.err) == (2, False)
     assert "aws-marketplace:Subscribe" in refused.err
@@ -80,6 +96,8 @@ def test_a_model_that_answers_with_no_subscription_stops_the_deployment(
         (NO_USE_CASE_FORM, False),
         (Scripted(403, "The model is not available for this account."), False),
         (Scripted(403, DEPLOYER_DENIED), True),
+        (Scripted(403, f"{DEPLOYER_DENIED} with an explicit deny in {POLICY}"), False),
+        (Scripted(403, f"{DEPLOYER_DENIED} because no service control policy allows it"), False),
         (Scripted(429), True),
     ],
 )
@@ -100,6 +118,12 @@ def test_the_quota_is_held_against_the_stacks_own_parameters(
     account.concurrency = quota
     said = glossline("deploy", "--parameter", f"LiveConcurrency={live}").err
     assert (f"may run {quota} Lambda" in said, BUILT in said) == (warns, True)
+
+
+def test_every_default_may_be_given_as_a_parameter(glossline, account):
+    parameters = document()["Parameters"].items()
+    options = [f"--parameter={name}={parameter['Default']}" for name, parameter in parameters]
+    assert BUILT in glossline("deploy", *options).err
 
 
 def test_a_deployer_who_may_not_look_is_warned_and_not_stopped(glossline, account):

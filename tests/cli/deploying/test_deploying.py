@@ -123,6 +123,8 @@ def test_deploy_says_how_to_get_sam(glossline, monkeypatch, tmp_path):
         (["--parameter", "Alarms=no"], "one of true, essential, false"),
         (["--parameter", "LiveConcurrency=1"], "from 2"),
         (["--parameter", "MaxReceives=501"], "from 1 to 500"),
+        (["--parameter", "MaxReceives=2.5"], "a whole number"),
+        (["--parameter", "QualityAlarmShare=30"], "a number from 0 to 1"),
         (["--stack", "my_stack"], "hyphens"),
         (["--stack", "a" * 61], "up to 60"),
         (["--env", "prod"], "samconfig.toml"),
