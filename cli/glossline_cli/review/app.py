@@ -17,6 +17,7 @@ from glossline.errors import GlosslineError
 from glossline.ports.engine import MOCK_MODEL
 from glossline.text.languages import describe, is_rtl, parse_language
 from glossline.text.paths import name_of
+from glossline_cli.review import assets
 from glossline_cli.review.actions import actions
 from glossline_cli.review.exchange import exchange
 from glossline_cli.review.layout import anchor
@@ -43,15 +44,18 @@ def create_app(shared: Site, secret: str) -> Flask:
 
 def pages_app() -> Flask:
     """The pages, with no guard. Whoever serves them must set `g.site` before each request."""
-    app = Flask(__name__)
+    app = Flask(__name__, static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=2 * limits.SAVE_BYTES)
     app.register_blueprint(pages)
     app.register_blueprint(actions)
     app.register_blueprint(exchange)
     app.register_blueprint(quality)
+    app.add_url_rule("/review.js", "static", _script)
     app.register_error_handler(Exception, _problem)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.globals.update(anchor=anchor, site=LocalProxy(site), uses_mock=_uses_mock)
+    app.jinja_env.globals.update(
+        anchor=anchor, assets=assets, site=LocalProxy(site), uses_mock=_uses_mock
+    )
     app.jinja_env.filters.update(
         as_text=as_text,
         counted=console.counted,
@@ -68,6 +72,10 @@ def pages_app() -> Flask:
         written_in=_written_in,
     )
     return app
+
+
+def _script() -> ResponseReturnValue:
+    return assets.SCRIPT, {"Content-Type": "text/javascript; charset=utf-8"}
 
 
 def _problem(error: Exception) -> ResponseReturnValue:

@@ -23,7 +23,8 @@ class _Parser(HTMLParser):
         self.tree.end(tag)
 
     def handle_data(self, data):
-        self.tree.data(data)
+        if self.cdata_elem != "style":
+            self.tree.data(data)
 
 
 def parsed(html):

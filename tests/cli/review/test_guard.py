@@ -1,6 +1,8 @@
+import re
+
 import pytest
 
-from tests.cli.review.browsing import SECRET
+from tests.cli.review.browsing import SECRET, Page
 from tests.support.stack import label
 
 RECORD = f"/{SECRET}/record?type=label&id=1"
@@ -81,3 +83,11 @@ def test_a_bug_is_logged_without_its_message(deployed, refusals, capsys, caplog)
     logged = capsys.readouterr().err + caplog.text
     assert (page.status, "ValueError" in logged) == (500, True)
     assert private not in logged + page.text
+
+
+def test_a_page_fetches_one_file_because_each_would_start_a_function_cold(browser):
+    page = Page(browser.http, browser.http.get(f"/{SECRET}/"))
+
+    files = [each.get("src") or each.get("href") for each in page.all("link") + page.all("*[@src]")]
+    [script] = [address for address in files if not address.startswith("data:")]
+    assert not re.search(r"(?m)^import ", browser.http.get(script).text)

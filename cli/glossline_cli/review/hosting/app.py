@@ -126,7 +126,7 @@ def _notice(message: str, status: int, *, may_sign_out: bool = False) -> Respons
 def _fitted_for_lambda(response: Response) -> Response:
     """The response with the page's headers, compressed, and small enough for Lambda to return."""
     response.direct_passthrough = False  # A file's content must be read, to be measured.
-    if response.mimetype == "text/html" and request.accept_encodings["gzip"]:
+    if response.mimetype in ("text/html", "text/javascript") and request.accept_encodings["gzip"]:
         response.set_data(gzip.compress(response.get_data(), compresslevel=3))
         response.content_encoding = "gzip"
     if len(response.get_data()) > limits.HOSTED_BYTES:

@@ -2,9 +2,9 @@
 
 import { read } from "./shared.js";
 
-const PAUSE_MS = 150;
+const SEARCH_DELAY_MS = 150;
 
-let timer;
+let searchTimer;
 
 // Fills the list with what matches the box. After a search, the best match is chosen.
 async function search(box) {
@@ -25,8 +25,8 @@ const isBox = (element) => element.matches("[data-categories]");
 
 addEventListener("input", ({ target }) => {
   if (!isBox(target)) return;
-  clearTimeout(timer);
-  timer = setTimeout(search, PAUSE_MS, target);
+  clearTimeout(searchTimer);
+  searchTimer = setTimeout(search, SEARCH_DELAY_MS, target);
 });
 
 // The top level is listed as soon as the picker opens.
