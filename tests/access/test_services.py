@@ -279,9 +279,12 @@ def test_naming_an_editor_gives_a_caller_no_more_than_it_had(bound):
         ({"services": {"a": {"sources": ["x"]}, "b": {"sources": ["x"]}}}, "several services"),
         ({"services": {"a": {"sources": ["shop*"]}}}, "services.a.sources"),
         ({"services": {"a": {"sources": ["glossline"]}}}, "own events"),
-        ({"services": {"a": {"roles": [role("app")]}}}, "services.a.roles"),
+        ({"services": {"a": {"roles": [role("app")]}}}, "roles.0: must be an IAM role's name"),
         ({"editors": {"agency": {"types": ["jobs"]}}}, "'jobs' is not configured"),
-        ({"editors": {"agency": {"languages": []}}}, "editors.agency.languages"),
+        ({"editors": {"agency": {"languages": []}}}, "editors.agency.languages: is empty"),
+        ({"editors": {"agency": {"languages": None}}}, "editors.agency.languages: is empty"),
+        ({"editors": {"agency": {"services": None}}}, "editors.agency.services: is empty"),
+        ({"editors": {"agency": {"types": "job"}}}, "editors.agency.types: must be a list"),
     ],
 )
 def test_a_binding_that_cannot_be_meant_is_refused(settings, cause):

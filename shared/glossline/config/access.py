@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from glossline.config.base import LanguageTag, Section
 from glossline.config.engines import Amounts, Budget
@@ -29,10 +29,16 @@ class IamRole(NamedTuple):
     """In lower case, because IAM ignores the case of a role's name."""
 
 
+def _role_name_or_arn(role: str) -> str:
+    if not re.fullmatch(_ROLE, role):
+        raise ValueError("must be an IAM role's name, or arn:aws:iam::ACCOUNT:role/NAME")
+    return role
+
+
 class ServiceConfig(Section):
     """One service. With `roles` or `sources` it is bound: nobody else may use its name."""
 
-    roles: tuple[Annotated[str, Field(pattern=_ROLE)], ...] = ()
+    roles: tuple[Annotated[str, AfterValidator(_role_name_or_arn)], ...] = ()
     """The IAM roles that act as it: a name in the stack's account, or an ARN."""
     sources: tuple[Annotated[str, Field(pattern=_SOURCE)], ...] = ()
     """The `source` of the events that act as it."""
@@ -67,6 +73,14 @@ class EditorGroup(Section):
     """Only these translations and their sources, and so no extracted field."""
     services: tuple[str, ...] | None = Field(default=None, min_length=1)
     read_only: bool = False
+
+    @field_validator("types", "languages", "services", mode="before")
+    @classmethod
+    def _not_blank(cls, limit: Any) -> Any:
+        """A blank limit must not allow everything, as when its last entry is commented out."""
+        if limit is None or limit == []:
+            raise ValueError("is empty: name at least one, or leave the key out to allow all")
+        return limit
 
 
 def check_services(services: Mapping[str, ServiceConfig], budget: Budget | None) -> None:

@@ -35,6 +35,7 @@ _PLAIN_CAUSES = {
     "missing": "is required",
     "model_type": "must be a map of keys and values",
     "string_pattern_mismatch": "has a character that is not allowed",
+    "tuple_type": "must be a list",
 }
 
 
