@@ -11,6 +11,7 @@ from flask import Flask, request
 from joserfc import jwt
 from joserfc.jwk import KeySet, RSAKey
 
+from glossline.local.configuration import checked
 from glossline_cli.review.hosting.app import create_hosted_app
 from glossline_cli.review.hosting.sign_in import IdentityProvider, SignIn
 from glossline_cli.review.server import listening
@@ -88,8 +89,9 @@ class Provider:
 def hosted_app(stack, provider, secret="the stack's secret"):
     """The page, with the policy that the template gives its function."""
     settings = IdentityProvider(issuer=provider.url, client_id=CLIENT, client_secret="secret")
-    sign_in = SignIn(settings, PAGE, secret, BOUND["editors"])
-    return create_hosted_app(sign_in, sender(stack, role("page"), "EditorPolicy"), "test")
+    editors = checked(BOUND).editors
+    sign_in = SignIn(settings, PAGE, secret, editors)
+    return create_hosted_app(sign_in, sender(stack, role("page"), "EditorPolicy"), "test", editors)
 
 
 class Visitor:

@@ -42,6 +42,10 @@ class CellRow:
         return digest(self.cell.model_dump(exclude={"version"}))
 
     @property
+    def is_editable(self) -> bool:
+        return site().may_edit(self.type, self.cell.service, self.cell.language)
+
+    @property
     def is_correction(self) -> bool:
         return self.cell.provenance is not None and self.cell.provenance.owner == "editor"
 

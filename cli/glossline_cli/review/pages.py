@@ -194,6 +194,7 @@ def _failures_of(shown: RecordView) -> list[dict[str, Any]]:
             **details.get(_identity(failure), {}),
             **dict(failure),
             **key,
+            "service": shown.service,
             "remedy": remedy_for(failure.task, failure.code),
         }
         for failure in shown.failures

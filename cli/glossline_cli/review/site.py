@@ -10,6 +10,7 @@ from glossline.client.requests import Parameters, SomeReply
 from glossline.contracts.replies import ConfigSummary, TypeSummary
 from glossline.errors import GlosslineError, Invalid
 from glossline.pipeline.backfills import must_wait
+from glossline.pipeline.rights import Rights
 from glossline.ports.storage import END_OF_TIME
 from glossline.records.record import Lane
 from glossline_cli.api.target import Target
@@ -80,10 +81,15 @@ class Site:
     """The name that changes carry, beside the IAM identity."""
     is_hosted: bool = False
     """The page runs in the stack, and `editor` is the name from the sign-in."""
+    rights: Rights = field(default_factory=Rights)
+    """What the editor's groups allow. The page offers nothing else, and the API enforces it."""
     types: dict[str, TypeSummary] = field(default_factory=dict)
     """As the latest page read them. Empty for a role that may not read the configuration."""
     places: dict[str, PagePosition] = field(default_factory=dict)
     """By a page's address. It only numbers the pages, so another process can do without it."""
+
+    def may_edit(self, type_name: str, service: str | None, language: str | None) -> bool:
+        return self.rights.for_editing().allows(type_name, service, language)
 
 
 @dataclass(frozen=True)

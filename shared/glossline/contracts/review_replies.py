@@ -70,6 +70,7 @@ class ReviewCell(Reply):
     field: str
     language: str | None
     """Null for an extracted field."""
+    service: str | None = None
     version: int
     """The record's."""
     shown: ShownView

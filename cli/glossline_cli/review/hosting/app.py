@@ -6,6 +6,7 @@ API, which answers with only what those groups allow. So a new page needs no che
 
 import gzip
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -17,9 +18,11 @@ from werkzeug import Response
 
 from glossline import limits
 from glossline.client.api import Client
+from glossline.config.access import EditorGroup
 from glossline.contracts.access import EDITOR_HEADER, SignedInEditor
 from glossline.contracts.requests import RestRequest, Send
 from glossline.errors import Wait
+from glossline.pipeline.rights import Rights
 from glossline_cli.api.target import Target
 from glossline_cli.review.app import pages_app
 from glossline_cli.review.hosting.sign_in import CALLBACK, SIGNED_OUT, SignIn
@@ -34,7 +37,9 @@ _NEED_NO_SIGN_IN = ("static", "signed_in", "sign_out", "signed_out")
 _OUT_OF_TIME = "Time ran out. What was done so far is kept, so do the same again to go on"
 
 
-def create_hosted_app(sign_in: SignIn, send: Send, stack_name: str) -> Flask:
+def create_hosted_app(
+    sign_in: SignIn, send: Send, stack_name: str, editors: Mapping[str, EditorGroup]
+) -> Flask:
     app = pages_app()
     sign_in.install(app)
 
@@ -44,7 +49,9 @@ def create_hosted_app(sign_in: SignIn, send: Send, stack_name: str) -> Flask:
         client = Client(send=_as_editor(send, SignedInEditor(name, list(groups))), any_service=True)
         target = Target(client)
         short_name = name[: limits.NAME_CHARACTERS]
-        return Site(target, BackgroundWork(target), stack_name, short_name, is_hosted=True)
+        rights = Rights(tuple(editors[group] for group in groups if group in editors))
+        work = BackgroundWork(target)
+        return Site(target, work, stack_name, short_name, is_hosted=True, rights=rights)
 
     @app.before_request
     def admit() -> ResponseReturnValue | None:

@@ -27,9 +27,10 @@ def app_from(environ: Mapping[str, str]) -> Flask:
     else:
         provider = _cognito(settings, environ.get("AWS_ENDPOINT_URL"))
     cookie_secret = read_secret(settings.cookie_secret)
-    sign_in = SignIn(provider, settings.page_url, cookie_secret, deployed_config().editors)
+    editors = deployed_config().editors
+    sign_in = SignIn(provider, settings.page_url, cookie_secret, editors)
     api = DeployedStack(None, as_reachable(settings.page_api_url), None, None, session)
-    return create_hosted_app(sign_in, api.send, settings.stack)
+    return create_hosted_app(sign_in, api.send, settings.stack, editors)
 
 
 def _own_provider(secret: str) -> IdentityProvider:

@@ -1,6 +1,6 @@
 // A cell's editor. It stands beside the stored value, so nothing that the server sends replaces it.
 
-import { keyOf, parsed, send, storedIn, textsOf } from "./shared.js";
+import { isEditable, keyOf, parsed, send, storedIn, textsOf } from "./shared.js";
 
 const PAUSE_MS = 400;
 const NAMED_PARAGRAPHS = 9;
@@ -44,6 +44,7 @@ export const asOpened = (cell) => opened.get(editorOf(cell));
 
 // `paragraph` is the one to start in, of a long text.
 export function open(cell, paragraph) {
+  if (!isEditable(cell)) return;
   for (const other of document.querySelectorAll(".cell:has(.editor):not([aria-busy])")) {
     if (other !== cell && !isUnsaved(other)) close(other);
   }

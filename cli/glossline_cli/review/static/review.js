@@ -26,7 +26,7 @@ import {
 } from "./navigation.js";
 import "./picker.js";
 import { follow, hasJustChanged, showRetried } from "./redrawing.js";
-import { all, post, say, stateOf } from "./shared.js";
+import { all, isEditable, post, say, stateOf } from "./shared.js";
 
 const REFRESH_MS = 3000;
 const UNFINISHED = { unreviewed: "to review", failed: "failed", pending: "pending" };
@@ -41,7 +41,11 @@ let lastRow = null;
 const isUnread = (cell) => cell.matches(".conflict") || hasJustChanged(cell);
 
 const canApprove = (cell) =>
-  stateOf(cell) === "unreviewed" && !isUnsaved(cell) && !cell.ariaBusy && !isUnread(cell);
+  isEditable(cell) &&
+  stateOf(cell) === "unreviewed" &&
+  !isUnsaved(cell) &&
+  !cell.ariaBusy &&
+  !isUnread(cell);
 
 // What a button's `data-do` names.
 const commands = {
@@ -76,6 +80,7 @@ const keys = {
   k: (row) => move(row, -1),
   a(row) {
     if (!row?.matches(".cell")) return;
+    if (!isEditable(row)) return say("Your groups may only read this value.", { bad: true });
     if (isUnread(row)) return say(CHOOSE, { bad: true });
     if (isUnsaved(row)) return say("Save or discard your text first.", { bad: true });
     if (canApprove(row)) commands.approve(row);

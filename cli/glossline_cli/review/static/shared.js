@@ -60,6 +60,7 @@ export const address = (path) => document.body.dataset.root + path;
 export const all = (selector) => [...document.querySelectorAll(selector)];
 export const storedIn = (cell) => cell.querySelector(".stored");
 export const keyOf = (cell) => JSON.parse(storedIn(cell).dataset.key);
+export const isEditable = (cell) => Boolean(storedIn(cell).querySelector("template"));
 export const stateOf = (cell) => storedIn(cell).dataset.state;
 
 // The source and the stored value that a row shows, with a line for each paragraph.

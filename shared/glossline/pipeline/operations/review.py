@@ -127,6 +127,7 @@ def cell_view(record: Record, slot: Slot, type_config: TypeConfig) -> ReviewCell
             "id": record.key.id,
             "field": record.name(slot.field),
             "language": slot.language,
+            "service": record.service,
             "version": record.version,
             "shown": shown(record, slot)._asdict(),
             "base_language": record.base_language,
