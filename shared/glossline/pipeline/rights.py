@@ -8,9 +8,11 @@ from glossline.config.access import DEFAULT_SERVICE, EditorGroup
 from glossline.config.root import TypeConfig
 from glossline.errors import Denied
 from glossline.ports.storage import Damaged, FailureRow, FailureTable, RecordStore
-from glossline.records.cells import Cell, Slot
+from glossline.records.cells import Cell, Owner, Slot, Value
 from glossline.records.record import Key, Record
 from glossline.records.review.reviewing import group_of
+from glossline.text.json_values import Path
+from glossline.text.lookups import grouped
 
 
 @dataclass(frozen=True)
@@ -62,13 +64,17 @@ class Rights:
 
         def is_visible(slot: Slot, cell: Cell) -> bool:
             if slot.language is None:
-                # A nested field's own cell holds the lists and objects that its texts stand in.
-                return slot.field in nested_fields
+                return False
             return _is_source(record, slot, cell) or self.allows(type_name, service, slot.language)
 
-        nested_fields = record.nested_fields
         cells = {slot: cell for slot, cell in record.cells.items() if is_visible(slot, cell)}
-        return record.updated(cells=cells, glossary={}, languages=None)
+        # Of a nested field, only the lists and objects that its texts stand in may be seen.
+        paths = grouped((leaf.route[0], leaf.path[1:]) for leaf in record.leaves.values())
+        for field in paths:
+            outline = _only_along(paths[field], record.cells[Slot(field)].shown)
+            cells[Slot(field)] = Cell(caller=Value(outline, Owner.CALLER))
+        texts = {name: text for name, text in record.translated_values.items() if name not in paths}
+        return record.updated(cells=cells, translated_values=texts, glossary={}, languages=None)
 
     def _groups_for(self, type_name: str | None, service: str | None) -> list[EditorGroup]:
         service = service or DEFAULT_SERVICE
@@ -94,6 +100,17 @@ def _is_source(record: Record, slot: Slot, cell: Cell) -> bool:
     if cell.task or cell.caller is None:
         return False
     return bool(cell.caller.data == record.source(slot.field))
+
+
+def _only_along(paths: list[Path], value: Any) -> Any:
+    """The value with nothing but what these paths lead to. A list's other items become None."""
+    if () in paths:
+        return value
+    onward = grouped((path[0], path[1:]) for path in paths)
+    kept = {step: _only_along(onward[step], value[step]) for step in onward}
+    if isinstance(value, list):
+        return [kept.get(index) for index in range(len(value))]
+    return kept
 
 
 class VisibleRecords:

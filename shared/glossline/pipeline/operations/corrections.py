@@ -219,11 +219,7 @@ def _step(
     """The record after one edit, or as it was if the edit is refused."""
     slot = None
     try:
-        rights.require_edit(record, edit.language)
-        slot = _slot(record, edit)
-        if edit.language and not slot.language:
-            # An extracted text was named by its language, which gives no right to extracted fields.
-            rights.require_edit(record, None)
+        slot = _editable_slot(record, edit, rights)
         edited, warnings = _decided(record, slot, edit, type_config, now)
     except (Invalid, NotFound, Conflict, Denied) as error:
         return record, _Step(slot, error)
@@ -232,13 +228,18 @@ def _step(
     return edited, _Step(slot, warnings=warnings, change=number)
 
 
-def _slot(record: Record, edit: Edit) -> Slot:
+def _editable_slot(record: Record, edit: Edit, rights: Rights) -> Slot:
+    """The cell that an edit means. A reply shows that cell, so only an allowed one is returned."""
+    rights.require_edit(record, edit.language)
     if not record.exists:
         raise NotFound("not_found", f"{record.key} was deleted")
     if isinstance(edit.seen, int) and edit.seen > record.version:
         raise Invalid("invalid", f"version: the record is only at version {record.version}")
     item = edit.seen.item if isinstance(edit.seen, Shown) else None
-    return deciding.cell_meant(record, edit.field, edit.language, item)
+    slot = deciding.cell_meant(record, edit.field, edit.language, item)
+    # An extracted text can be named by its language, which gives no right to extracted fields.
+    rights.require_edit(record, slot.language)
+    return slot
 
 
 def _decided(
