@@ -1539,6 +1539,7 @@ Resources:
       TokenValidityUnits: {RefreshToken: hours}
 
   # What people and other services may do. Attach these to their roles.
+  # Never change a `Description`: that replaces the policy, and the roles would keep the old one.
 
   CallerPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -1547,7 +1548,8 @@ Resources:
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
-          - Effect: Allow
+          - Sid: Routes
+            Effect: Allow
             Action: [execute-api:Invoke]
             Resource:
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/PUT/records/*/*

@@ -148,7 +148,9 @@ SERVICES = {"job-board": {"roles": ["board"], "sources": ["jobs"]}, "shop": {"ro
 
 def test_each_bound_service_gets_a_policy_with_only_its_own_sources(copy):
     before = copy.read_text()
-    permissions.rewrite(copy, config(services={**SERVICES, "unbound": {}}))
+    permissions.rewrite(
+        copy, config(services={**SERVICES, "feed": {"sources": ["rss"]}, "app": {}})
+    )
     template = cfn_yaml.loads(copy.read_text())
 
     def statements(name):
@@ -157,12 +159,13 @@ def test_each_bound_service_gets_a_policy_with_only_its_own_sources(copy):
 
     routes, outputs, events, key = statements("CallerPolicy")
     condition = events["Condition"]
-    assert condition.pop("ForAllValues:StringNotEquals") == {"events:source": ["jobs"]}
+    assert condition.pop("ForAllValues:StringNotEquals") == {"events:source": ["jobs", "rss"]}
     own = {**condition, "ForAllValues:StringLike": {"events:source": ["jobs"]}}
     own_events = {**events, "Condition": own}
     assert statements("ServicePolicyJobBoard") == [routes, outputs, own_events, key]
     assert statements("ServicePolicyShop") == [routes, outputs, key]
-    assert "ServicePolicyUnbound" not in template["Resources"]
+    assert "execute-api" not in str(statements("ServicePolicyFeed"))
+    assert "ServicePolicyApp" not in template["Resources"]
     assert lint(copy.read_text()) == []
     permissions.rewrite(copy, load_config(ROOT / "glossline.yaml"))
     assert copy.read_text() == before

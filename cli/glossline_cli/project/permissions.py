@@ -10,6 +10,7 @@ from pathlib import Path
 from textwrap import dedent
 from typing import NamedTuple
 
+from glossline.config.access import ServiceConfig
 from glossline.config.engines import EngineName, Provider
 from glossline.config.root import Config
 from glossline.engines.models import bedrock_resources
@@ -18,7 +19,8 @@ from glossline.errors import BadConfig
 
 # The resource CallerPolicy, with the indented lines that belong to it.
 _CALLER_POLICY = re.compile(r"^  CallerPolicy:\n    Type: .*\n(?: {4}.*\n)+", re.M)
-# Its statement about events, with the more deeply indented lines that belong to that.
+# Two of its statements, each with the more deeply indented lines that belong to it.
+_ROUTES_STATEMENT = re.compile(r"^ {10}- Sid: Routes\n(?: {12}.*\n)+", re.M)
 _EVENTS_STATEMENT = re.compile(r"^ {10}- Sid: Events\n(?: {12}.*\n)+", re.M)
 # No wildcard, space or `${`: a name must neither widen a permission nor break the YAML.
 _NAME = re.compile(r"[\w/+=.@:-]*[\w/+=.@-]", re.ASCII)
@@ -76,10 +78,7 @@ def rewrite(template: Path, config: Config) -> bool:
 
 
 def _with_services(text: str, config: Config) -> str:
-    """The template with a policy for each bound service, and their sources closed to others.
-
-    A service's policy is a copy of CallerPolicy that allows only the service's own sources.
-    """
+    """The template with a policy for each bound service, and their sources closed to others."""
     bound = {name: each for name, each in config.services.items() if each.is_bound}
     taken = [source for service in bound.values() for source in service.sources]
     text = _with_block(text, "sources", _sources_condition("StringNotEquals", taken))
@@ -89,15 +88,23 @@ def _with_services(text: str, config: Config) -> str:
         logical_id = _policy_id(name)
         if logical_id in policies:
             raise BadConfig(f"services.{name}", f"another service's policy is also {logical_id}")
-        own_sources = _sources_condition("StringLike", service.sources)
-        policy = _with_block(caller_policy, "sources", own_sources)
-        if not service.sources:
-            policy = _EVENTS_STATEMENT.sub("", policy)
-        without_comments = re.sub(r"(?m)^ *#.*\n", "", policy)
-        policies[logical_id] = dedent(without_comments).replace("CallerPolicy", logical_id)
+        policies[logical_id] = _narrowed(caller_policy, service).replace("CallerPolicy", logical_id)
     outputs = [f"{logical_id}:\n  Value: !Ref {logical_id}\n" for logical_id in policies]
     text = _with_block(text, "service policies", "".join(policies.values()))
     return _with_block(text, "service outputs", "".join(outputs))
+
+
+def _narrowed(caller_policy: str, service: ServiceConfig) -> str:
+    """A copy of CallerPolicy with only the ways in on which a sender is known as this service."""
+    # The condition has a `StringEquals` already. A source holds no wildcard, so this is as strict.
+    policy = _with_block(
+        caller_policy, "sources", _sources_condition("StringLike", service.sources)
+    )
+    if not service.sources:
+        policy = _EVENTS_STATEMENT.sub("", policy)
+    if not service.roles:
+        policy = _ROUTES_STATEMENT.sub("", policy)
+    return dedent(re.sub(r"(?m)^ *#.*\n", "", policy))
 
 
 def _policy_id(service: str) -> str:
