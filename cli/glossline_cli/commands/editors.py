@@ -31,16 +31,15 @@ def invite(
             status = cognito.admin_get_user(**user)["UserStatus"]
         except cognito.exceptions.UserNotFoundException:
             status = None
+        by_mail = {**user, "DesiredDeliveryMediums": ["EMAIL"]}  # Cognito's default is SMS.
         if status is None:
             # The password is sent to the address, so whoever signs in has proved that it is theirs.
             attributes = {"email": email, "email_verified": "true"}
             listed = [{"Name": name, "Value": value} for name, value in attributes.items()]
-            cognito.admin_create_user(
-                **user, UserAttributes=listed, DesiredDeliveryMediums=["EMAIL"]
-            )
+            cognito.admin_create_user(**by_mail, UserAttributes=listed)
         elif status == "FORCE_CHANGE_PASSWORD":
             # The first password is unused, and may have expired.
-            cognito.admin_create_user(**user, MessageAction="RESEND")
+            cognito.admin_create_user(**by_mail, MessageAction="RESEND")
 
         for group in cognito.admin_list_groups_for_user(**user)["Groups"]:
             if group["GroupName"] not in groups:
