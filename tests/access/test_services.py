@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from glossline.config.compiled import from_compiled, to_compiled
+from glossline.contracts.requests import RestRequest
 from glossline.errors import BadConfig, Conflict, Park
 from glossline.local.configuration import checked
 from tests.access.callers import BOUND, client, role, signed_in
@@ -270,6 +271,20 @@ def test_naming_an_editor_gives_a_caller_no_more_than_it_had(bound):
     bound.fill(label("Basket", service="shop"))
     posing = signed_in(bound, "staff", policy="CallerPolicy", any_service=False)
     assert refusal(posing.get, "label", "1")[0] == 403
+
+
+@pytest.mark.parametrize("path", ["/records/label/", "/records//label", "/records/label//"])
+def test_a_path_that_fits_a_callers_policy_lists_no_records(bound, path):
+    bound.fill(label("Basket", service="shop"))
+    listing = RestRequest("GET", "/records/{type}", {"type": "label"}, {})
+    status, text = bound.local.send(listing, role("app"), path)
+    assert (status, "Basket" in text) == (400, False)
+
+
+def test_the_commands_of_a_bound_role_that_also_edits_stay_on_its_own_paths(bound):
+    assert client(bound, role("anna"), "EditorPolicy").get_config().binds_services
+    shop = client(bound, role("shop-api"), "CallerPolicy", "EditorPolicy")
+    assert not shop.get_config().binds_services
 
 
 @pytest.mark.parametrize(

@@ -80,14 +80,16 @@ class MotoStack:
             wiring.use(self.wired)
             return module.handler(event, context)
 
-    def send(self, request, principal="local"):
+    def send(self, request, principal="local", path=None):
         """Answer a request as API Gateway would, once IAM has let it through."""
         if request.is_upload:
             return self.emulator.put(request.resource, request.headers, request.body)
+        steps = {name: quote(value, safe="") for name, value in request.path.items()}
         event = {
             "httpMethod": request.method,
             "resource": request.resource,
-            "pathParameters": {name: quote(value, safe="") for name, value in request.path.items()},
+            "path": path or request.resource.format_map(steps),
+            "pathParameters": steps,
             "queryStringParameters": dict(request.query) or None,
             "headers": dict(request.headers),
             "body": request.body and request.body.decode(),

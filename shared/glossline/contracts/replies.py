@@ -209,7 +209,7 @@ class ConfigSummary(Reply):
     """The release of Glossline that the stack runs. The first one did not say."""
     default_language: str
     binds_services: bool = False
-    """Whether any service is bound to roles or event sources."""
+    """Whether any service is bound. False for a caller who may not see everything."""
     editor_groups: list[str] = Field(default_factory=list)
     """The groups that may use the hosted page. Empty for a caller who may not see everything."""
     types: dict[str, TypeSummary]

@@ -186,6 +186,9 @@ def _backfill(request: ApiRequest) -> str:
 @api.route("GET", "/records/{type}", query=ListQuery)
 def list_records(request: ApiRequest) -> replies.RecordPage:
     """List a type's records in order of id."""
+    # API Gateway sends `/records/job/` here too, and that path fits the callers' `records/*/*`.
+    if "//" in request.event.get("path", "") + "/":
+        raise Invalid("invalid", "the path has an empty step: give an id, or leave the slash out")
     query = request.query(ListQuery)
     after = from_cursor(query.cursor, RecordId)
     services, type_name = request.services, request.path("type")

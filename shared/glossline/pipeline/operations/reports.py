@@ -131,7 +131,7 @@ def configuration(services: Services) -> ConfigSummary:
     return ConfigSummary(
         version=VERSION,
         default_language=config.default_language,
-        binds_services=bool(config.bound_services),
+        binds_services=bool(config.bound_services) and services.rights.sees_everything,
         editor_groups=list(config.editors) if services.rights.sees_everything else [],
         types={
             name: _summary(services, name, type_config)
