@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import regex
@@ -32,6 +32,8 @@ class Category:
     path: str
     """Such as `Home > Lighting > Lamps`. It is empty for the root, which is no category itself."""
     parent: "Category | None"
+    ancestors: tuple["Category", ...] = ()
+    """From the root down to the parent. Siblings share one tuple."""
     id: str | None = None
     children: list["Category"] = field(default_factory=list)
 
@@ -42,7 +44,11 @@ class Category:
 
     def lineage(self) -> list["Category"]:
         """The category's ancestors from the top level down, and then the category itself."""
-        return [*self.parent.lineage(), self] if self.parent else []
+        return [*self.ancestors, self][1:]
+
+    def is_within(self, categories: set["Category"]) -> bool:
+        """Whether it is one of the categories, or lies below one."""
+        return self in categories or not categories.isdisjoint(self.ancestors)
 
 
 class Taxonomy:
@@ -107,9 +113,12 @@ class Taxonomy:
             for category, weight in weights.items()
         }
 
+        @cache  # Thousands of hits may have only a few hundred parents.
+        def best_of(ancestors: tuple[Category, ...]) -> float:
+            return max(by_name.get(ancestor, 0) for ancestor in ancestors)
+
         def score(category: Category) -> float:
-            of_ancestors = [by_name.get(ancestor, 0) for ancestor in category.lineage()[:-1]]
-            return by_name[category] + _ANCESTOR_WEIGHT * max(of_ancestors, default=0)
+            return by_name[category] + _ANCESTOR_WEIGHT * best_of(category.ancestors)
 
         return sorted(by_name, key=score, reverse=True)
 
@@ -138,7 +147,8 @@ class Taxonomy:
     def _added(self, path: str) -> Category:
         parent_path, _, name = path.rpartition(SEPARATOR)
         parent = self._at(parent_path)
-        category = Category(name, path, parent)
+        ancestors = parent.children[0].ancestors if parent.children else (*parent.ancestors, parent)
+        category = Category(name, path, parent, ancestors)
         parent.children.append(category)
         self._categories.append(category)
         self._last_at_path[path] = category

@@ -185,7 +185,7 @@ class TreeWalk:
             if len(category.children) <= _LONG_LIST:
                 menu.unfold(category, self._children(category))
         self._unfold_levels(menu, opened[0])
-        menu.add(islice(self._hits_within(wanted, menu), most_hits))
+        menu.add(islice(self._hits_within(set(wanted), menu), most_hits))
         return menu
 
     def _unfold_levels(self, menu: Menu, top: Category) -> None:
@@ -193,7 +193,10 @@ class TreeWalk:
         if top not in menu.unfolded:
             return
         branches = self._children(top)
-        with_hits = [each for hit in self._hits for each in hit.lineage() if each.parent is top]
+        depth = len(top.ancestors)
+        with_hits = dict.fromkeys(
+            hit.lineage()[depth] for hit in self._hits if top in hit.ancestors
+        )
         likely = [branch for branch in with_hits if branch not in self._dead_ends]
         waiting = deque(dict.fromkeys([*likely, *branches]))
         while waiting:
@@ -203,12 +206,11 @@ class TreeWalk:
                 menu.unfold(category, children)
                 waiting += children
 
-    def _hits_within(self, tops: Sequence[Category], menu: Menu) -> Iterable[Category]:
+    def _hits_within(self, tops: set[Category], menu: Menu) -> Iterable[Category]:
         """The search hits below these categories that the menu lacks, outside any dead end."""
         for hit in self._hits:
-            above = {self._root, *hit.lineage()}
-            is_within = not above.isdisjoint(tops) and above.isdisjoint(self._dead_ends)
-            if is_within and hit not in menu.numbers:
+            is_open = hit.is_within(tops) and not hit.is_within(self._dead_ends)
+            if is_open and hit not in menu.numbers:
                 yield hit
 
     def _children(self, parent: Category) -> list[Category]:
