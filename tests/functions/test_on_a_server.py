@@ -92,6 +92,21 @@ def test_a_worker_loads_what_it_needs_in_lambdas_init_and_nowhere_else(invoke, f
     assert invoke(function, **real, AWS_LAMBDA_INITIALIZATION_TYPE="on-demand")[1] & slow == loaded
 
 
+@pytest.mark.parametrize(
+    ("function", "unused"),
+    [
+        ("save", {"glossline.translation.gate", "glossline.documents"}),
+        ("announce", {"glossline.translation.gate"}),
+        ("extract", {"glossline.translation.gate"}),
+    ],
+)
+def test_a_function_starts_without_the_code_of_other_functions(function, unused):
+    command = [sys.executable, "-c", "import app, sys; print(*sys.modules)"]
+    loaded = subprocess.check_output(command, cwd=ROOT / "functions" / function, text=True).split()
+    assert "glossline.pipeline.services" in loaded
+    assert not unused.intersection(loaded)
+
+
 def test_it_can_run_again_and_writes_only_what_sam_local_will_set(endpoint, tmp_path):
     output = tmp_path / "new" / "env.json"
     for _ in range(2):

@@ -18,17 +18,19 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice, takewhile
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from glossline.config.access import DEFAULT_SERVICE
 from glossline.config.root import Config
 from glossline.contracts.files import Upload, UploadRequest, check_size, file_ids, id_of
-from glossline.documents.reading import Reading
 from glossline.errors import Invalid, Park, Unavailable
 from glossline.pipeline.services import Services
 from glossline.ports.storage import Damaged
 from glossline.records.record import Key, Record
 from glossline.text.values import digest, to_json
+
+if TYPE_CHECKING:
+    from glossline.documents.reading import Reading
 
 UNSAVED_UPLOAD_SECONDS = 86_400
 # No function runs this long, so by then whatever it began has been written or never will be.
@@ -62,8 +64,10 @@ class StoredFile(NamedTuple):
         """The folder of its transcribed pages. The mock's are apart, so no real model sees them."""
         return self.name("content/mock-pages/" if by_mock else "content/pages/")
 
-    def read_so_far(self, services: Services, *, by_mock: bool = False) -> Reading | None:
+    def read_so_far(self, services: Services, *, by_mock: bool = False) -> "Reading | None":
         """The file's own text, with the pages that are transcribed so far. None if it is unread."""
+        from glossline.documents.reading import Reading  # The save function starts without it.
+
         files = services.files
         stored = files.get(self.reading)
         if stored is None:

@@ -19,7 +19,7 @@ from glossline.text.lookups import grouped
 class Rights:
     """The sum of some groups' rights. A cell is allowed if any one group allows it."""
 
-    groups: tuple[EditorGroup, ...] = (EditorGroup(),)
+    groups: tuple[EditorGroup, ...] = (EditorGroup.model_construct(),)  # It builds no validator.
     hidden_services: frozenset[str] = frozenset()
 
     @property

@@ -11,7 +11,6 @@ from glossline.config.translation import TranslateConfig
 from glossline.contracts.doubts import Doubt
 from glossline.errors import Finding
 from glossline.text.languages import parse_language
-from glossline.translation import gate
 from glossline.translation.terms import glossary_for, kept_terms, terms_spelled_in, tone_for
 
 NO_TERMS = TranslateConfig.model_construct(fields={})
@@ -57,6 +56,9 @@ class Rejected:
 
 def check_unit(unit: Unit, text: str, config: TranslateConfig) -> list[Finding]:
     """What is wrong with the structure of `text` as the unit's translation, whoever wrote it."""
+    # Imported here, since the functions that only name units would pay for it at each start.
+    from glossline.translation import gate
+
     return gate.check(
         unit.text,
         text,
@@ -94,7 +96,7 @@ def _check_meaning(
     unit: Unit, text: str, config: TranslateConfig, others: Mapping[str, str] | None
 ) -> list[Finding | Doubt]:
     # Imported here, since it takes a tenth of a second and only a real model's answers need it.
-    from glossline.translation import meaning
+    from glossline.translation import gate, meaning
 
     verdict = meaning.check(
         unit.text,
