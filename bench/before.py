@@ -9,6 +9,7 @@ to get a whole core. The time that events spend in queues is the same on both si
 The saves are outside the sample of the second reading.
 """
 
+import gzip
 import json
 import re
 import shutil
@@ -63,7 +64,8 @@ class Run(NamedTuple):
 
 def _stack(checkout: Path, layer: Layer, folder: Path, environ: Mapping[str, str]) -> Stack:
     shutil.copytree(checkout / "shared" / "glossline", folder / "glossline")
-    settings = read_once({"types": _TYPES}) if checkout == ROOT else {"types": _TYPES}
+    reads_by_default = (folder / "glossline" / "pipeline" / "sampling.py").exists()
+    settings = read_once({"types": _TYPES}) if reads_by_default else {"types": _TYPES}
     (folder / COMPILED_CONFIG).write_text(to_compiled(checked(settings, ROOT)), "utf-8")
     subprocess.run([layer.python, "-m", "compileall", "-q", folder], check=True)
     handlers = {f"{p.parent.name.title()}Function": p for p in checkout.glob("functions/*/app.py")}
@@ -71,7 +73,8 @@ def _stack(checkout: Path, layer: Layer, folder: Path, environ: Mapping[str, str
     stack = Stack(None, environ, handlers=handlers, python=layer.python)
     template = (checkout / "template.yaml").read_text("utf-8")
     for name, size in re.findall(r"(?ms)^  (\w+Function):$.*?MemorySize: (\d+)", template):
-        stack.functions[name]["MemorySize"] = int(size)
+        if name in stack.functions:  # A default stack leaves some functions out.
+            stack.functions[name]["MemorySize"] = int(size)
     return stack
 
 
@@ -104,6 +107,9 @@ def _figures(stack: Stack, worker: str, runs: list[Run]) -> Iterator[tuple[str, 
 
 
 def measure_before(layer: Layer, checkout: Path) -> dict[str, Any]:
+    # The layers of older checkouts held the detector's model unpacked.
+    model = layer.folder / "py3langid" / "data" / "model.npz"
+    model.write_bytes(gzip.decompress(model.with_suffix(".npz.gz").read_bytes()))
     with ExitStack() as running:
         server = running.enter_context(ModelServer(respond, count_tokens=len))
         folder = Path(running.enter_context(TemporaryDirectory()))

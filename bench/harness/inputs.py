@@ -2,9 +2,15 @@
 
 import random
 import re
+from dataclasses import replace
+from itertools import islice, permutations
+from pathlib import Path
 from typing import Any
 
+from glossline.contracts.access import EDITOR_HEADER, SignedInEditor
+from glossline.contracts.requests import RestRequest, Send
 from glossline.contracts.review_replies import ReviewCell
+from tests.support import documents
 
 _WORDS = (
     "harbour lantern orchard copper meadow window kitchen garden river market winter quiet narrow "
@@ -28,6 +34,10 @@ _DICTIONARIES = {
 }
 LANGUAGES = list(_DICTIONARIES)
 GUIDE = {"translate": {"fields": ["title", "steps[].text"], "languages": LANGUAGES}}
+_NOTE_SCHEMA = {"properties": {"sender": {"type": "string"}, "total": {"type": "number"}}}
+NOTE = {"formats": {"file": "file"}, "extract": {"from": ["file"], "schema": _NOTE_SCHEMA}}
+GROUPS = {"german": {"languages": ["de"]}, "shop": {"services": ["shop"]}}
+"""Limited groups of editors. No record here is the shop's, so its group searches in vain."""
 
 
 def translate(text: str, language: str) -> str:
@@ -75,6 +85,51 @@ def job(name: object, characters: int) -> dict[str, Any]:
         + prose(characters - characters // 10, f"{name} page", "<div><p>{}</p></div>"),
     }
     return {"type": "job", "id": str(name), "fields": fields}
+
+
+def product_type(folder: Path, categories: int) -> dict[str, Any]:
+    """Write a taxonomy into the folder. Returns a type that classifies by it and learns.
+
+    Each record is read a second time, and its extracted slogan is then translated.
+    """
+    names = _WORDS.title().split()
+    paths = (path for depth in (1, 2, 3) for path in permutations(names, depth))
+    taxonomy = folder / "categories.txt"
+    taxonomy.write_text("\n".join(map(" > ".join, islice(paths, categories))))
+    extract = {
+        "from": ["description"],
+        "schema": {"properties": {"slogan": {"type": "string"}, "watts": {"type": "number"}}},
+        "classify": {"category": {"taxonomy": str(taxonomy)}},
+        "learn": True,
+        "proofread": 1,
+    }
+    translated = {"fields": ["slogan"], "languages": LANGUAGES}
+    return {"trusted": True, "extract": extract, "translate": translated}
+
+
+def product(name: object) -> dict[str, Any]:
+    rng = random.Random(str(name))
+    slogan = " ".join(rng.choices(_WORDS.split(), k=5)).capitalize()
+    description = f"{sentence(rng)}\nWatts: {rng.randint(5, 900)}\nSlogan: {slogan}"
+    return {"type": "product", "id": str(name), "fields": {"description": description}}
+
+
+def note_pdf(name: object, pages: int) -> bytes:
+    """A PDF with 40 sentences a page. Its last page has the values to extract."""
+    rng = random.Random(str(name))
+    texts = [[sentence(rng) for _ in range(40)] for _ in range(pages)]
+    texts[-1] += [f"Sender: Copper Kitchen {name}", "Total: 420.50"]
+    return documents.pdf_of(*(documents.column_at(50, 60, lines) for lines in texts))
+
+
+def as_member(group: str, send: Send) -> Send:
+    """Sends requests as the hosted page does for an editor in one of `GROUPS`."""
+    headers = {EDITOR_HEADER: SignedInEditor("editor", [group]).as_header()}
+
+    def send_as_member(request: RestRequest) -> tuple[int, str]:
+        return send(replace(request, headers=headers))
+
+    return send_as_member
 
 
 def decision(cell: ReviewCell, action: str) -> dict[str, Any]:

@@ -170,6 +170,8 @@ class Stack:
         return invocation
 
     def send(self, request: RestRequest) -> tuple[int, str]:
+        if request.is_upload:
+            return self.cloud.store("PUT", request.resource, request.body or b"", None)[0], ""
         route = {"Method": request.method.lower(), "Path": request.resource}
         [function] = [
             name
@@ -182,6 +184,7 @@ class Stack:
             "resource": request.resource,
             "pathParameters": {name: quote(value, safe="") for name, value in request.path.items()},
             "queryStringParameters": dict(request.query),
+            "headers": dict(request.headers),
             "body": request.body and request.body.decode(),
             "requestContext": {"requestId": f"http-{next(self._ids)}"},
         }

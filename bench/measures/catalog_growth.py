@@ -98,7 +98,8 @@ def _cpu_for_a_key(files: Files, keys: int) -> float:
         began = time.process_time()
         checked = list(check_jobs(project, jobs, None, strict=False))
         cpu += time.process_time() - began
-    if project.errors or len(checked) not in (keys, keys // SECTIONS):
+    # In Markdown, each key is a heading, which is checked too.
+    if project.errors or len(checked) not in (keys, 2 * keys):
         raise RuntimeError(f"{len(checked)} of {keys} texts were filled: {project.errors}")
     return cpu / keys
 

@@ -18,6 +18,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 from threading import Thread
 
+from bench.harness.inputs import GROUPS, as_member
 from glossline.client.api import Client
 from glossline.local.configuration import checked
 from glossline.local.stack import LocalStack, open_stack
@@ -28,7 +29,8 @@ from glossline_cli.review.server import HOST, listening
 from glossline_cli.review.site import BackgroundWork, Site
 
 _TRANSLATE = {"fields": ["text"], "languages": ["de", "fr", "pl", "ru", "ja"]}
-CONFIG = {"engine": "mock", "types": {"label": {"trusted": True, "translate": _TRANSLATE}}}
+_LABEL = {"trusted": True, "translate": _TRANSLATE}
+CONFIG = {"engine": "mock", "types": {"label": _LABEL}, "editors": GROUPS}
 _DOUBTED = {"doubts": [{"code": "number", "message": "A number differs."}]}
 _RARE = "Zeppelin"
 _QUEUE = "queue?type=label&language=de"
@@ -45,15 +47,24 @@ def _measure(records: int) -> dict[str, float]:
     ):
         client = Client(send=stack.send)
         fill(stack, client, records)
+        client.audit("label", 100)
         pages = {
             "first page": (_QUEUE, "Doubted:"),
             "search, a common word": (f"{_QUEUE}&search=basket", "Next page"),
             "search, a rare word": (f"{_QUEUE}&search={_RARE}", f"{records - 1:06}"),
             "search the records": (f"records?type=label&search={_RARE}", f"{records - 1:06}"),
             "progress": ("progress?type=label", f"0 of {records:,} reviewed"),
+            "audit queue": (f"{_QUEUE}&show=audit", "basket"),
+            "quality": ("quality?type=label", "Quality"),
         }
         with _served(Target(client, stack)) as port:
-            return {name: _milliseconds(port, *page) for name, page in pages.items()}
+            times = {name: _milliseconds(port, *page) for name, page in pages.items()}
+        for group, expected in {"german": "Doubted:", "shop": "label"}.items():
+            member = Client(send=as_member(group, stack.send))
+            with _served(Target(member, stack)) as port:
+                times[f"first page, group {group}"] = _milliseconds(port, _QUEUE, expected)
+                times[f"progress, group {group}"] = _milliseconds(port, "progress?type=label", "de")
+        return times
 
 
 @contextmanager

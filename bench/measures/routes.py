@@ -6,15 +6,19 @@ Run it alone with `python -m bench.measures.routes`.
 """
 
 import json
+import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from bench.harness import inputs
 from bench.harness.inputs import GUIDE, decision, guide, job, label
 from bench.harness.stack import Stack
 from bench.measures.scaling import warm_stack, work_off
 from glossline import limits
+from glossline.client.api import Client
 from glossline.client.requests import encode
 from glossline.entry import operations_api, preview_api, records_api
 from tests.support.models.long_texts import INVOICE, invoice
@@ -30,7 +34,9 @@ class Size(NamedTuple):
 
 
 SIZES = {"small": Size(50, 40_000), "large": Size(500, 400_000)}
+_CATEGORIES = 10_000
 _TYPES = {
+    "note": inputs.NOTE,
     "guide": GUIDE | {"trusted": True},
     "proofread": {"translate": GUIDE["translate"] | {"proofread": 1}},
     "invoice": {"extract": INVOICE | {"proofread": 1}},
@@ -63,6 +69,8 @@ def _routes(stack: Stack, size: Size, tag: str) -> Iterator[Step]:
     yield route("GET", "/records/{type}/{id}", **one)
     yield route("GET", "/records/{type}", query={"limit": 200}, type="label")
     yield route("PUT", "/corrections/{type}/{id}", body={**cell(), "value": "Bäcker"}, **one)
+    title = {"field": "title", "language": "de"}
+    yield route("GET", "/history/{type}/{id}", query=title, **one)
     yield route("DELETE", "/corrections/{type}/{id}", query=cell(), **one)
     yield route("GET", "/review/{type}", query={"language": "de"}, type="label")
     absent = {"language": "de", "search": "zeppelin"}
@@ -71,6 +79,11 @@ def _routes(stack: Stack, size: Size, tag: str) -> Iterator[Step]:
         yield _decide(stack, size, action, "label", [body["id"] for body in labels])
         work_off(stack)
     yield route("GET", "/progress/{type}", type="label")
+    yield route("DELETE", "/history/{type}/{id}", **one)
+    yield route("GET", "/records/{type}", "outdated", query={"outdated": True}, type="label")
+    for group in inputs.GROUPS:
+        member = Client(send=inputs.as_member(group, stack.send))
+        yield f"GET /review/{{type}}, group {group}", partial(member.review_queue, "label", "de")
     approval = {**cell(), "id": one["id"], "action": "approve"}
     yield route("PUT", "/review/{type}", body={"decisions": [approval]}, type="job")
     yield route("PATCH", "/records/{type}/{id}", body={"fields": {"title": "Head baker"}}, **one)
@@ -143,6 +156,48 @@ def _checked(stack: Stack, size: Size, tag: str) -> Iterator[Step]:
     work_off(stack)
 
 
+def _products(stack: Stack, size: Size, tag: str) -> Iterator[Step]:
+    """A fifth of the records are classified, corrected, audited and restored under new ids."""
+    route = partial(_route, stack, type="product")
+    products = [inputs.product(f"{tag}-{number}") for number in range(size.records // 5)]
+    ids = [body["id"] for body in products]
+    stack.import_records(products)
+    yield "products, until their slogans are translated", partial(work_off, stack)
+    watts = stack.api.review_cells("product", field="watts", ids=ids)
+    stack.api.review("product", [cell.decision("correct") | {"value": 3} for cell in watts])
+    yield "stream, corrections to learn from", partial(_deliver_all, stack, "Announce")
+    stack.save(inputs.product(f"{tag}-taught"))
+    yield "ExtractionRequested, learning", partial(_deliver_all, stack, "Extract")
+    work_off(stack)
+    yield route("GET", "/categories/{type}", query={"field": "category", "search": "copper ga"})
+    yield route("POST", "/audits/{type}", body={"sample": len(products)})
+    yield route("GET", "/review/{type}", "audit", query={"language": "*", "audit": True})
+    drawn = stack.api.review_cells("product", "*", audit=True)
+    approvals = [cell.decision("approve") for cell in drawn]
+    yield route("PUT", "/review/{type}", "audit", body={"decisions": approvals})
+    yield "stream, audits", partial(_deliver_all, stack, "Announce")
+    yield route("GET", "/quality/{type}")
+    exported = stack.api.list("product", ids=ids)
+    lines = [encode(record.as_json() | {"id": f"{record.id}-restored"}) for record in exported]
+    yield _route(stack, "POST", "/restores", body=b"\n".join(lines))
+    work_off(stack)
+
+
+def _files(stack: Stack, size: Size, tag: str) -> Iterator[Step]:
+    """A PDF with a page for every ten records."""
+    pages, one = size.records // 10, {"type": "note", "id": tag}
+    content = inputs.note_pdf(tag, pages)
+    yield "POST /files", partial(stack.api.upload, content)
+    fields = {"file": {"file": stack.api.upload(content)}}
+    yield _route(stack, "PUT", "/records/{type}/{id}", "file", body={"fields": fields}, **one)
+    yield "ExtractionRequested, file", partial(_deliver_all, stack, "Extract")
+    work_off(stack)
+    yield _route(stack, "GET", "/review/{type}", "file", query={"ids": f'["{tag}"]'}, type="note")
+    yield _route(stack, "GET", "/pages/{type}/{id}", query={"field": "file", "page": pages}, **one)
+    stack.api.delete("note", tag)
+    yield "stream, file erased", partial(_deliver_all, stack, "Announce")
+
+
 def _backfills(stack: Stack, size: Size, tag: str) -> Iterator[Step]:
     stack.import_records(label(f"{tag}-held-{number}") for number in range(size.records))
     route = partial(_route, stack, backfill=stack.api.list_backfills()[0].id)
@@ -181,7 +236,7 @@ def _events(stack: Stack, size: Size, tag: str) -> Iterator[Step]:
 
 def _timed(stack: Stack, size: Size, tag: str) -> dict[str, dict[str, float]]:
     timings = {}
-    for steps in (_routes, _nested, _checked, _backfills, _events):
+    for steps in (_routes, _nested, _checked, _products, _files, _backfills, _events):
         for name, step in steps(stack, size, tag):
             stack.invocations.clear()
             stack.cloud.calls.clear()
@@ -197,7 +252,13 @@ def _timed(stack: Stack, size: Size, tag: str) -> dict[str, dict[str, float]]:
 
 
 def measure_routes() -> dict[str, dict[str, dict[str, float]]]:
-    with warm_stack(**_TYPES) as stack:
+    with tempfile.TemporaryDirectory() as folder:
+        product = inputs.product_type(Path(folder), _CATEGORIES)
+        return _measure_with(_TYPES | {"product": product})
+
+
+def _measure_with(types: dict[str, Any]) -> dict[str, dict[str, dict[str, float]]]:
+    with warm_stack(**types) as stack:
         _timed(stack, SIZES["small"], "first")
         work_off(stack)
         timings = {}

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from bench.harness.inputs import LANGUAGES, job, label, translate
+from bench.harness.inputs import GROUPS, LANGUAGES, job, label, translate
 from bench.harness.stack import ROOT, Stack
 from glossline.engines import mock
 from glossline.extraction.prompts import untagged
@@ -34,9 +34,10 @@ def warm_stack(**more_types: Any) -> Iterator[Stack]:
     types = yaml.safe_load((ROOT / "glossline.yaml").read_text("utf-8"))["types"]
     for settings in types.values():
         settings["translate"]["languages"] = LANGUAGES
+    config = checked({"types": types | more_types, "editors": GROUPS}, ROOT)
     with (
         ModelServer(respond, count_tokens=len) as server,
-        Stack(checked({"types": types | more_types}, ROOT), server.environ("bedrock")) as stack,
+        Stack(config, server.environ("bedrock")) as stack,
     ):
         stack.import_records([label("warm"), job("warm", CHARACTERS)])
         work_off(stack)
