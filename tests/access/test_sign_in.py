@@ -226,3 +226,9 @@ def test_no_address_leads_to_another_site_after_the_sign_in(visitor, provider, p
     answer = provider.answer_to(begun.location)
     assert answer.startswith(f"{PAGE}/signed-in?")
     assert visitor.get(f"{answer}&return_to=//other.example").location.startswith(f"{PAGE}/")
+
+
+def test_tabs_that_sign_in_at_once_each_return_to_their_own_address(visitor, provider):
+    addresses = [f"{PAGE}/record?type=label&id={number}" for number in range(3)]
+    answers = [provider.answer_to(visitor.get(address).location) for address in addresses]
+    assert [visitor.get(answer).location for answer in answers] == addresses

@@ -96,7 +96,7 @@ def _shortened(text: str) -> str:
 
 def read(path: Path, options: ReadOptions) -> Iterator[ReturnedRow | Line]:
     """Each row, or why it cannot be read."""
-    hint = "use the file that `glossline queue --out` wrote, with its columns' names"
+    hint = "use the file that Glossline wrote for review, with its columns' names"
     required = dict.fromkeys(("approve", "value", "ref"), hint)
     for line in read_rows(path, options, required, from_row=dict):
         try:

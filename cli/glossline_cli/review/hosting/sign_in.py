@@ -15,7 +15,7 @@ from urllib.parse import quote, urlencode
 from authlib.integrations.base_client import OAuthError
 from authlib.integrations.flask_client import OAuth
 from cryptography.fernet import Fernet, InvalidToken
-from flask import Flask, after_this_request, request, session
+from flask import Flask, after_this_request, redirect, request, session
 from pydantic import BaseModel, ConfigDict
 from requests import RequestException
 from werkzeug import Response
@@ -29,7 +29,7 @@ CALLBACK, SIGNED_OUT = "/signed-in", "/signed-out"
 COOKIE = "__Host-editor"
 _COOKIE_OPTIONS: dict[str, Any] = {"secure": True, "httponly": True, "samesite": "Lax"}
 _PROVIDER_SECONDS = 5
-_LONGEST_RETURN_PATH = 1000
+_LONGEST_RETURN_PATH = 400  # One cookie holds up to five.
 _LONGEST_COOKIE = 4000
 # A renewed ID token must agree with the first one in these claims.
 _IDENTIFYING_CLAIMS = ("iss", "sub", "aud", "azp", "nonce", "auth_time")
@@ -96,12 +96,16 @@ class SignIn:
     def begin(self) -> Response:
         """Send the browser to the provider, to come back to the address that it asked for."""
         path = f"{quote(request.path)}?{urlencode(request.args)}"
-        session["return_to"] = path if len(path) <= _LONGEST_RETURN_PATH else "/"
-        response: Response = self._client.authorize_redirect(self.page_url + CALLBACK)
-        return response
+        return_to = path if len(path) <= _LONGEST_RETURN_PATH else "/"
+        callback = self.page_url + CALLBACK
+        attempt = self._client.create_authorization_url(callback)
+        # The path is kept with its own attempt, because several tabs may sign in at once.
+        self._client.save_authorize_data(redirect_uri=callback, return_to=return_to, **attempt)
+        return redirect(attempt["url"])
 
     def finish(self) -> str:
         """Check the provider's answer, and return the address to go on to. Raises OAuthError."""
+        attempt = self._client.framework.get_state_data(session, request.args.get("state"))
         tokens = self._client.authorize_access_token()
         claims = tokens.get("userinfo")
         if not claims:
@@ -117,7 +121,7 @@ class SignIn:
         )
         self._remember(visit)
         # A path follows the page's own address, so even `//other.example` stays on this site.
-        return self.page_url + str(session.pop("return_to", "/"))
+        return self.page_url + str(attempt["return_to"])
 
     def current_visit(self) -> Visit | None:
         """The request's editor, or None if there is none whom the provider still vouches for."""
