@@ -98,8 +98,11 @@ def restore_table(
     if not where.stack:
         raise Invalid("usage", "give --stack: only a deployed stack has backups")
     settings = load_config(where.config or DEFAULT_CONFIG)
+    if type_name:
+        settings.type(type_name)  # Refuses a misspelt type, which would match no record.
     restore = TableRestore(aws_session(where.profile, where.region), where.stack, table, settings)
-    if not dry_run and not confirmed("This undoes later saves and corrections. Go on?", yes=yes):
+    question = f"This undoes the later saves and corrections in {where.stack}. Go on?"
+    if not dry_run and not confirmed(question, yes=yes):
         raise Exit(1)
     counts = {"restored": 0, "unchanged": 0, "erased": 0, "damaged": 0}
     for key, outcome in restore.run(type_name, dry_run=dry_run):

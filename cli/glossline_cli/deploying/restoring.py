@@ -10,7 +10,7 @@ from typing import Literal
 
 import boto3
 
-from glossline.aws.clients import Aws
+from glossline.aws.clients import Aws, AwsError
 from glossline.aws.large_values import ReplacedValues
 from glossline.aws.record_store import DynamoRecords
 from glossline.aws.runtime import SystemRuntime
@@ -33,6 +33,7 @@ class TableRestore:
         variables = self._variables_of(stack)
         if table == variables["GLOSSLINE_RECORDS_TABLE"]:
             raise Invalid("usage", f"{table} is the stack's own table: name the restored one")
+        self._check_table()
         self._services = wire(config, variables, self._aws.runtime, session).services
         values = ReplacedValues(self._aws, variables["GLOSSLINE_VALUES_BUCKET"])
         self._backups = DynamoRecords(self._aws, table, values)
@@ -71,10 +72,27 @@ class TableRestore:
 
         return change(self._services, current, edit)
 
+    def _check_table(self) -> None:
+        try:
+            table = self._aws.call("dynamodb", "describe_table", TableName=self._table)["Table"]
+        except AwsError as error:
+            if error.code == "ResourceNotFoundException":
+                raise Invalid("usage", f"there is no table {self._table} in this region") from None
+            raise
+        if [key["AttributeName"] for key in table["KeySchema"]] != ["record"]:
+            raise Invalid("usage", f"{self._table} is not a backup of a stack's RecordsTable")
+        if table["TableStatus"] == "CREATING":
+            raise Invalid("usage", f"DynamoDB is still restoring {self._table}: try again later")
+
     def _variables_of(self, stack: str) -> dict[str, str]:
         """The environment of the stack's functions, which names its tables and buckets."""
         wanted = {"StackName": stack, "LogicalResourceId": "SaveFunction"}
-        resource = self._aws.call("cloudformation", "describe_stack_resource", **wanted)
+        try:
+            resource = self._aws.call("cloudformation", "describe_stack_resource", **wanted)
+        except AwsError as error:
+            if error.code == "ValidationError":
+                raise Invalid("no_stack", f"this region has no Glossline stack {stack}") from None
+            raise
         name = resource["StackResourceDetail"]["PhysicalResourceId"]
         function = self._aws.call("lambda", "get_function_configuration", FunctionName=name)
         return dict(function["Environment"]["Variables"])

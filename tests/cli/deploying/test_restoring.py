@@ -110,6 +110,20 @@ def test_work_that_was_open_in_the_backup_is_finished(stack, back_up):
     stack.fill(label("Cart"))
     assert restore() == {"restored": 1}
     assert (stack.record()["status"], stack.texts()["en"]) == ("done", "Basket")
+    assert restore() == {"unchanged": 1}
+
+
+def test_work_that_was_finished_after_the_backup_is_not_paid_for_again(stack, back_up):
+    stack.save(job("1"))
+    stack.save(label("Basket"))
+    restore = back_up()
+    stack.drain()
+    filled, calls = stack.record("job"), len(stack.model.requests)
+    stack.correct("text", "de", "Unfug")
+
+    assert restore() == {"unchanged": 1, "restored": 1}
+    assert (stack.record("job"), len(stack.model.requests)) == (filled, calls)
+    assert stack.texts()["de"] != "Unfug"
 
 
 def test_an_item_that_was_removed_by_hand_comes_back(stack, back_up):
@@ -138,6 +152,20 @@ def test_a_record_whose_large_value_was_removed_by_hand_is_mended(stack, back_up
     s3.delete_object(Bucket=bucket, Key=entry["Key"])
     assert restore() == {"restored": 1}
     assert stack.record("job")["fields"]["notes"] == OLD_NOTES
+
+
+def test_a_table_that_is_no_backup_of_records_is_refused(stack, back_up):
+    restore = back_up()
+    with pytest.raises(Invalid, match="no table misspelt"):
+        restore(table="misspelt")
+    with pytest.raises(Invalid, match="not a backup"):
+        restore(table=stack.local.template.name("FailuresTable"))
+
+
+def test_a_misspelt_type_is_refused(glossline):
+    glossline("init")
+    refused = glossline("restore-table", "backup", "--stack", "shop", "--type", "jobs")
+    assert (refused.code, "'jobs' is not configured" in refused.err) == (2, True)
 
 
 def test_the_stacks_own_table_is_refused(stack, back_up):

@@ -17,7 +17,7 @@ def rolled_back(backup: Record, current: Record) -> Record:
     """
     if not current.version:
         return backup.updated(work={}, lane=Lane.BULK, backfill=None, storage=None)
-    if backup.deleted or is_erased_since(backup, current):
+    if backup.deleted or is_erased_since(backup, current) or _was_only_filled(backup, current):
         return current
     cells = {
         slot: _with_values_of(cell, current.cells.get(slot, EMPTY))
@@ -38,6 +38,20 @@ def rolled_back(backup: Record, current: Record) -> Record:
         storage=current.storage,
     )
     return in_lane(current, restored, Lane.BULK)
+
+
+def _was_only_filled(backup: Record, current: Record) -> bool:
+    """Whether nothing has happened since the backup, but for the work that was open in it."""
+    if not backup.work or current.saved_at != backup.saved_at:
+        return False
+    for slot in backup.cells.keys() | current.cells.keys():
+        then, now = backup.cells.get(slot, EMPTY), current.cells.get(slot, EMPTY)
+        if (then.editor, then.caller, then.approval) != (now.editor, now.caller, now.approval):
+            return False
+        was_filled = then.machine is not None and not then.is_open
+        if was_filled and then.machine != now.machine:
+            return False
+    return True
 
 
 def _with_values_of(backup: Cell, current: Cell) -> Cell:
