@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from glossline_cli.locales.discovery.jobs import fail
+from glossline_cli.locales.discovery.keys import dotted
 from glossline_cli.locales.discovery.project import Project
 from glossline_cli.locales.discovery.sources import checked_tag
 from glossline_cli.locales.sync.pairs import pairs_in
@@ -21,3 +22,8 @@ def plan(
 def catalog_pairs(path, source_language=None):
     jobs = Project(None, Path()).jobs(Path(path), source_language, is_source=False)
     return [pair for target in open_targets(jobs, fail) for pair in pairs_in(target)]
+
+
+def dead(planned):
+    """Each file's keys that its source does not have."""
+    return {work.target.path: list(map(dotted, work.dead)) for work in planned.works if work.dead}

@@ -51,7 +51,7 @@ def test_a_pair_may_bring_its_own_terms_and_limit(glossline, terms):
 @pytest.mark.parametrize("bad", [{"glossary": ["a"]}, {"context": 3}, {"keep": [""]}])
 def test_a_bad_option_is_a_bad_line_that_names_it(glossline, bad):
     checked = glossline("check", write_lines(Path("p.jsonl"), {**PAIR, "target": "Leeren", **bad}))
-    assert (checked.code, f"bad_line: {next(iter(bad))}: " in checked.out) == (1, True)
+    assert (checked.code, f"bad_line: {next(iter(bad))}" in checked.out) == (1, True)
 
 
 def test_strict_also_lists_missing_stale_and_mock_translations(glossline):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from glossline.errors import Invalid
 from glossline.translation.gate import tidy
 from glossline.translation.segments import split
+from tests.support.catalogs import dead
 
 
 def asked(planned):
@@ -62,7 +63,7 @@ def test_a_persons_text_follows_a_renamed_key_and_the_dead_key_is_listed(project
     project.fill("en.json", "de")
     project.write("en.json", {"nav": {"basket": "Basket"}})
     planned = project.plan("en.json", "de")
-    assert (planned.requests, planned.dead) == ([], {Path("de.json"): ["nav.cart"]})
+    assert (planned.requests, dead(planned)) == ([], {Path("de.json"): ["nav.cart"]})
     planned.apply({})
     assert project.json("de.json")["nav"]["basket"] == "Korb"
     assert project.json("glossline.lock")["de.json"]["nav/basket"].startswith("person")
@@ -144,7 +145,7 @@ def test_a_key_that_is_flat_in_one_file_and_nested_in_the_other_is_one_key(proje
     ours, theirs = shapes[::order]
     project.write("en.json", {**ours("Home"), "z": "Z"})
     project.write("de.json", theirs("Start"))
-    assert project.plan("en.json", "de").dead == {}
+    assert dead(project.plan("en.json", "de")) == {}
     project.fill("en.json", "de")
     assert project.json("de.json") == {**theirs("Start"), "z": "de:Z"}
 

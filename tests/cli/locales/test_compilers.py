@@ -16,6 +16,7 @@ from glossline.translation import gate
 from glossline.translation.segments import split
 from glossline_cli.locales.sync.writing import FilledText
 from tests.cli.locales.sync.test_peoples_texts import android
+from tests.support.catalogs import dead
 
 
 def run(program, *arguments):
@@ -200,7 +201,7 @@ def test_i18nexts_older_plurals_get_each_languages_forms(project, language, suff
     project.write("en.json", {"f": "{{count}} file", "f_plural": "{{count}} files"})
     project.write("ru.json", {f"f_{index}": "{{count}} файл" for index in range(3)})
     russian = project.plan("en.json", "ru")
-    assert (russian.requests, russian.dead) == ([], {})
+    assert (russian.requests, dead(russian)) == ([], {})
     planned = project.plan("en.json", language)
     # Each answer is the instruction, which lists numbers that its form is for.
     planned.apply({(one.id, language): FilledText(one.context, "m") for one in planned.requests})

@@ -6,6 +6,8 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
+from tests.support.catalogs import dead
+
 
 def xliff(units, language=""):
     return (
@@ -135,7 +137,7 @@ def test_an_android_string_in_another_file_is_not_defined_twice(project):
     project.write("values/shop.xml", android({"b": "Size", "e": "Basket"}))
     project.write("values-de/strings.xml", android({"a": "Straße", "b": "Größe", "z": "Alt"}))
     assert [entry.text for entry in project.plan("values/shop.xml", "de").requests] == ["Basket"]
-    assert list(project.plan("values/strings.xml", "de").dead.values()) == [["z"]]
+    assert list(dead(project.plan("values/strings.xml", "de")).values()) == [["z"]]
 
 
 def test_a_rails_text_in_another_file_is_not_overridden(project):
@@ -150,7 +152,7 @@ def test_a_kept_rails_text_is_copied_into_an_existing_file(project):
     project.write("de.yml", "de:\n  a: Straße\n")
     project.fill("en.yml", "de")
     assert yaml.safe_load(project.text("de.yml"))["de"]["brand"] == "Acme"
-    assert not project.plan("en.yml", "de").dead
+    assert not dead(project.plan("en.yml", "de"))
 
 
 def test_a_list_with_an_ignored_item_is_written(glossline, project):

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import AliasChoices, BaseModel, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, Field
 
 from glossline.checks.verdicts import Verdict
 from glossline.config.base import LanguageTag
 from glossline.config.translation import Term, TranslateConfig
 from glossline.contracts.doubts import Doubt
+from glossline.contracts.validation import read_model
 from glossline.errors import Finding, Invalid
 from glossline.translation.units import NO_TERMS, Unit, check_answer, check_correction, check_unit
 from glossline_cli.files import ReadOptions, read_pairs
@@ -92,7 +93,7 @@ def _check_catalog(
 ) -> Iterator[Checked]:
     """Each translation's verdict. `strict` also doubts missing, stale and mock texts."""
     if is_page(target.path):
-        target = align_paragraphs(target).target
+        target = align_paragraphs(target)
     path, language = target.path, target.spelling
     for pair in pairs_in(target, with_gaps=strict and not target.is_override):
         message, verdict = pair.message, _check_pair(pair, target, terms)
@@ -166,12 +167,9 @@ def _check_pair(pair: TranslationPair, file: OpenTarget, terms: TranslateConfig)
 
 def _check_line(body: dict[str, Any]) -> Verdict:
     try:
-        line = _PairLine.model_validate(body)
-    except ValidationError as error:
-        # Reversed, so that each key keeps its first fault.
-        faults = {str(fault["loc"][0]): fault["msg"] for fault in reversed(error.errors())}
-        listed = (f"{key}: {text.removeprefix('Value error, ')}" for key, text in faults.items())
-        return _bad_line("; ".join(sorted(listed)))
+        line = read_model(_PairLine, body)
+    except Invalid as error:
+        return _bad_line(error.message)
     unit = Unit(line.source, line.source_lang, line.target_lang, line.context, line.max_length)
     return check_answer(unit, line.target, line.config())
 

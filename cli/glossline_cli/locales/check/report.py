@@ -48,15 +48,13 @@ class Baseline:
             return verdict
         name = Path(os.path.relpath(checked.path, self.path.parent)).as_posix()
         seen = self._seen.setdefault(name, set())
-        codes = [finding.code for finding in verdict.findings]
-        codes += [doubt.code for doubt in verdict.doubts]
-        lines = {code: f"{code} {checked.identity}" for code in codes}
+        faults: list[Finding | Doubt] = [*verdict.findings, *verdict.doubts]
+        lines = {fault.code: f"{fault.code} {checked.identity}" for fault in faults}
         seen.update(lines.values())
         known = seen if accept else self._known.get(name, set())
-        findings = tuple(fault for fault in verdict.findings if lines[fault.code] not in known)
-        doubts = tuple(fault for fault in verdict.doubts if lines[fault.code] not in known)
-        self.hidden += len(codes) - len(findings) - len(doubts)
-        return Verdict(findings, doubts)
+        new = [fault for fault in faults if lines[fault.code] not in known]
+        self.hidden += len(faults) - len(new)
+        return Verdict.of(new)
 
     def save(self) -> None:
         """Write the faults that were seen. Files that were not checked keep their lines."""

@@ -71,7 +71,7 @@ class CatalogJob:
         """The target languages: those that are listed, that exist, or that its neighbours have."""
         if self.is_own_target:
             return self._languages_without_template(source)
-        own = source.languages_within() if source.is_translation else ()
+        own = [source.translated_into()] if source.is_translation else []
         existing = (*own, *self.existing, *source.existing_languages())
         if languages := self.settings.languages or existing:
             return languages
@@ -82,7 +82,7 @@ class CatalogJob:
     def _languages_without_template(self, source: Source) -> list[str]:
         """Its own language, and new ones if it comes first and so is their template."""
         wanted = self.settings.languages
-        [language] = source.languages_within()
+        language = source.translated_into()
         new = [tag for tag in wanted if source.is_first_without(tag)]
         is_wanted = not wanted or any(is_language(language, tag) for tag in wanted)
         if is_wanted and language != source.language:
@@ -134,15 +134,6 @@ def _matches(pattern: str, folder: Path) -> list[Path]:
         for path in matches
         if path.is_dir() or is_catalog(path) or (asks_for_pages and is_page(path))
     ]
-
-
-def jobs_at(path: Path, settings: CatalogConfig, language: str) -> list[CatalogJob]:
-    """The jobs of a folder or a source. For a translation, its source's, in its language alone."""
-    if path.is_dir():
-        return find_jobs([path], settings, language)
-    read_bytes(path)  # A file that cannot be read is refused here.
-    jobs = find_jobs([path], settings, language)
-    return [job.for_file(path) or job for job in jobs]
 
 
 def find_jobs(paths: Sequence[Path], settings: CatalogConfig, language: str) -> list[CatalogJob]:

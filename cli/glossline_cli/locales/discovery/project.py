@@ -15,16 +15,10 @@ from glossline.local.folder import DEFAULT_CONFIG
 from glossline.text.languages import parse_language
 from glossline.text.lookups import grouped
 from glossline.translation.units import NO_TERMS
-from glossline_cli.locales.discovery.jobs import (
-    CatalogJob,
-    configured_jobs,
-    files_under,
-    find_jobs,
-    jobs_at,
-)
+from glossline_cli.locales.discovery.jobs import CatalogJob, configured_jobs, files_under, find_jobs
 from glossline_cli.locales.discovery.sources import USUAL_SOURCE, Source, checked_tag
 from glossline_cli.locales.formats.catalog import Holds
-from glossline_cli.locales.formats.file_text import read_existing
+from glossline_cli.locales.formats.file_text import read_bytes, read_existing
 from glossline_cli.locales.formats.libraries import LIBRARIES
 from glossline_cli.locales.formats.pages.layouts import is_page, pages_folder
 from glossline_cli.locales.formats.table import format_of
@@ -82,11 +76,13 @@ class Project:
         if within:
             return [job.with_settings(**given) for job in within]
         if not path.is_dir():
-            # The file may be a translation of a listed source.
+            read_bytes(path)  # A file that cannot be read is refused here.
+            # The file may be a translation of a listed source, or of one that lies beside it.
             narrowed_jobs = (job.for_file(path) for job in listed)
             if jobs := [job.with_settings(**given) for job in narrowed_jobs if job]:
                 return jobs
-        return jobs_at(path, plain, language or USUAL_SOURCE)
+        found = find_jobs([path], plain, language or USUAL_SOURCE)
+        return [job.for_file(path) or job for job in found]
 
     def by_type(
         self, jobs: Sequence[CatalogJob], asked: str | None

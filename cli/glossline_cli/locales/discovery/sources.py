@@ -52,14 +52,12 @@ class Source(NamedTuple):
         target = TargetFile(path, data, language, self.language, fuzzy, attributes)
         return self.document.catalog(target)
 
-    def languages_within(self) -> Sequence[str]:
-        """The languages of the translations in this very file."""
-        if self.format.holds is Holds.ALL:
-            return self.document.languages
+    def translated_into(self) -> str:
+        """The language of the translations in this very file."""
         if not self.own_language:
             fix = "add a Language line to its header"
             raise Invalid("no_language", f"{self.path} names no language; {fix}.")
-        return [self.own_language]
+        return self.own_language
 
     def is_first_without(self, language: str) -> bool:
         """Whether no file has the language yet, and this file is the first of its neighbours."""
@@ -84,9 +82,7 @@ def checked_tag(tag: str, option: str) -> str:
     try:
         parse_language(tag)
     except ValueError as error:
-        raise Invalid(
-            "bad_language", f"{option}: {tag!r} is not a language tag; write one such as pt-BR."
-        ) from error
+        raise Invalid("bad_language", f"{option}: {error}.") from error
     return tag
 
 

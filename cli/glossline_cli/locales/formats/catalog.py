@@ -65,6 +65,7 @@ class Catalog(ABC):
 
     messages: list[CatalogMessage]
     encoding = "utf-8"
+    fuzzy = False  # it flags new texts so that readers are not shown them
     other_keys: Sequence[str] = ()  # the source's keys that need no message of their own
     flat_plurals: Sequence[str] = ()  # the keys at which one text stands for the source's forms
 
@@ -114,7 +115,6 @@ class ParsedFile(NamedTuple):
     source_language: str | None = None
     languages: tuple[str, ...] = ()  # of the translations that the file itself holds
     has_source_keys: bool = False  # its keys are source texts, though most such files' are not
-    has_fuzzy_flag: bool = False  # its catalogs obey `TargetFile.fuzzy`
     shares_keys: bool = False  # the application merges it with the language's other files
     falls_back: bool = True  # the application takes a text that de-CH lacks from de
     spell: Callable[[str], str] = str  # how a file that holds every language writes a tag

@@ -269,7 +269,13 @@ def _candidates(path: Path) -> Iterator[tuple[Layout, str, bool]]:
         yield Layout(above(folder), "", f"/{inside}"), name, is_usual_place
 
 
-def template_layout(template: Path) -> Layout:
+def locate_gettext(path: Path, likely: str) -> Located | None:
+    if path.suffix.lower() == ".pot":
+        return Located(replace(_template_layout(path), untagged=path), "")
+    return Naming(GETTEXT).locate(path, likely)
+
+
+def _template_layout(template: Path) -> Layout:
     """Where the translations of a POT file are: `de.po` beside it, unless others are elsewhere."""
     folder, domain = template.parent, template.stem
     usual = f"/LC_MESSAGES/{domain}.po"

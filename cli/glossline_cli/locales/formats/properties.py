@@ -3,6 +3,7 @@
 import glob
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -62,8 +63,10 @@ class PropertiesFile(NamedTuple):
     text: str
     is_utf8: bool
     entries: dict[str, Property]
+    doubling: int  # as `_doubling` counts it, for texts without arguments
 
 
+@lru_cache(maxsize=128)  # Each file of a bundle asks how the others are written.
 def parse_properties(path: Path, data: bytes) -> PropertiesFile:
     if b"\0" in data:
         raise malformed(path, 1, "this is not UTF-8 or Latin-1 text; save it as UTF-8")
@@ -89,7 +92,7 @@ def parse_properties(path: Path, data: bytes) -> PropertiesFile:
                 )
             comments = []
         line += match[0].count("\n") or match[0].count("\r")
-    return PropertiesFile(text, is_utf8, entries)
+    return PropertiesFile(text, is_utf8, entries, _doubling(entries.values(), with_arguments=False))
 
 
 def _unescape(written: str) -> str:
@@ -176,11 +179,13 @@ class PropertiesCatalog(Catalog):
         # all texts, or none, and only their apostrophes show which. One text with a lone
         # apostrophe, a count of -1, is taken for a slip.
         self.formats_arguments = _doubling(source.entries.values(), with_arguments=True) >= -1
-        bundle = f"{glob.escape(file.path.stem.partition('_')[0])}*.properties"
-        self.styles = [_file_style(read_bytes(path)) for path in file.path.parent.glob(bundle)]
-        doubling = _doubling(source.entries.values(), with_arguments=False)
-        if doubling == 0:  # The source does not show it, so ask the translations.
-            doubling = sum(style.doubling for style in self.styles)
+        self.bundle = []
+        bundle_name = glob.escape(file.path.stem.partition("_")[0])
+        for path in file.path.parent.glob(f"{bundle_name}*.properties"):
+            with suppress(Invalid):  # A broken file is reported when its turn comes.
+                self.bundle.append(parse_properties(path, read_bytes(path)))
+        # If the source does not show it, the translations may.
+        doubling = source.doubling or sum(other.doubling for other in self.bundle)
         self.formats_all = doubling > 0
         self.messages = [
             self._message(name, entry)
@@ -252,7 +257,7 @@ class PropertiesCatalog(Catalog):
             return not self.target.is_utf8
         if "\\u" in self.target.text:
             return True
-        return not any(style.writes_utf8 for style in self.styles)
+        return not any(other.is_utf8 and not other.text.isascii() for other in self.bundle)
 
 
 def _with_last_line_ended(text: str, newline: str) -> str:
@@ -260,22 +265,6 @@ def _with_last_line_ended(text: str, newline: str) -> str:
         text += newline
     # A backslash at the end of the file would continue into the next line.
     return text + newline if text.endswith(f"\\{newline}") else text
-
-
-class _FileStyle(NamedTuple):
-    doubling: int = 0  # as `_doubling` counts it, for texts without arguments
-    writes_utf8: bool = False
-
-
-@lru_cache(maxsize=128)
-def _file_style(data: bytes) -> _FileStyle:
-    """How one file of the bundle is written. A broken file is reported when its turn comes."""
-    try:
-        file = parse_properties(Path(), data)
-    except Invalid:
-        return _FileStyle()
-    doubling = _doubling(file.entries.values(), with_arguments=False)
-    return _FileStyle(doubling, file.is_utf8 and not file.text.isascii())
 
 
 def _has_usual_separator(entry: Property) -> bool:

@@ -10,7 +10,7 @@ from glossline_cli.locales.formats.apple.stringsdict import read_stringsdict
 from glossline_cli.locales.formats.apple.xcstrings import read_xcstrings
 from glossline_cli.locales.formats.catalog import CatalogFormat, Holds
 from glossline_cli.locales.formats.json import catalog as json
-from glossline_cli.locales.formats.layouts import POSIX, Naming
+from glossline_cli.locales.formats.layouts import POSIX, Naming, locate_gettext
 from glossline_cli.locales.formats.pages import layouts as pages
 from glossline_cli.locales.formats.pages.catalog import read_page
 from glossline_cli.locales.formats.po import catalog as po
@@ -20,10 +20,10 @@ from glossline_cli.locales.formats.yaml import catalog as yaml
 FORMATS = (
     CatalogFormat((".json",), json.read_json, json.locate, json.is_catalog),
     CatalogFormat((".arb",), json.read_arb, Naming(POSIX, separator="_").locate),
-    CatalogFormat((".po", ".pot"), po.read_po, po.locate, holds=Holds.PAIRS),
+    CatalogFormat((".po", ".pot"), po.read_po, locate_gettext, holds=Holds.PAIRS),
     CatalogFormat((".xml",), android.read_android, android.locate, android.is_catalog),
-    CatalogFormat((".strings",), apple.read_strings, apple.locate, apple.is_catalog),
-    CatalogFormat((".stringsdict",), read_stringsdict, apple.locate, apple.is_catalog),
+    CatalogFormat((".strings",), apple.read_strings, apple.locate),
+    CatalogFormat((".stringsdict",), read_stringsdict, apple.locate),
     CatalogFormat((".xcstrings",), read_xcstrings, lambda *_: None, holds=Holds.ALL),
     CatalogFormat((".xlf", ".xliff"), read_xliff, Naming(separator=".").locate, holds=Holds.PAIRS),
     CatalogFormat((".yml", ".yaml"), yaml.read_yaml, is_catalog=yaml.is_catalog),

@@ -4,7 +4,7 @@ Nothing outside the file is ever read: an external entity is an error, and a DTD
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
 from pathlib import Path
@@ -65,10 +65,11 @@ class Element:
     def child(self, name: str) -> "Element | None":
         return next(iter(self.children(name)), None)
 
-    def descendants(self) -> Iterator["Element"]:
+    def descendants(self, *, not_inside: Container[str] = ()) -> Iterator["Element"]:
         for child in self.children():
             yield child
-            yield from child.descendants()
+            if child.name not in not_inside:
+                yield from child.descendants(not_inside=not_inside)
 
     def replace_content(self, markup: str) -> TextEdit:
         """The edit that replaces this element's content."""
@@ -137,7 +138,7 @@ class _XmlReader:
     def __init__(self, path: Path, text: str) -> None:
         self.path, self.text, self.data = path, text, text.encode()
         self.bytes_read = self.characters_read = 0
-        self.characters_left = MAX_EXPANSION * len(text) + (1 << 20)
+        self.references = text.count("&")
         holder = Element(name="", attributes={}, line=0, start=0, opening="", comment=None)
         self.open = [holder]  # the elements not yet closed; the root becomes the holder's child
         self.comment: str | None = None
@@ -150,7 +151,7 @@ class _XmlReader:
         parser.SkippedEntityHandler = lambda name, _: self._refuse(f"&{name}; is not defined")
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
-        parser.CharacterDataHandler = self._text
+        parser.CharacterDataHandler = lambda text: self.open[-1].content.append(text)
         parser.StartCdataSectionHandler = self._cdata
         parser.CommentHandler = self._comment
 
@@ -186,11 +187,12 @@ class _XmlReader:
                 f"the entity {name} must be plain text of up to {MAX_ENTITY_CHARACTERS} "
                 "characters; write it out where it is used"
             )
+        if len(value) * self.references > MAX_EXPANSION * len(self.text) + (1 << 20):
+            self._refuse(f"entities may make it over {MAX_EXPANSION} times longer; use fewer")
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         if len(self.open) > MAX_DEPTH:
             self._refuse(TOO_DEEP)
-        self._count(sum(map(len, attributes.values())))
         tag, line = self._tag(), self.parser.CurrentLineNumber
         name = name.rpartition(":")[2]
         element = Element(name, attributes, line, tag.start(), tag[0], self.comment)
@@ -206,15 +208,6 @@ class _XmlReader:
             tag = self._tag()
             element.closing, element.end = tag[0], tag.end()
         self.comment, self.last_end_line = None, self.parser.CurrentLineNumber
-
-    def _text(self, text: str) -> None:
-        self._count(len(text))
-        self.open[-1].content.append(text)
-
-    def _count(self, characters: int) -> None:
-        self.characters_left -= characters
-        if self.characters_left < 0:
-            self._refuse(f"entities make it over {MAX_EXPANSION} times longer; use fewer")
 
     def _cdata(self) -> None:
         self.open[-1].has_cdata = True

@@ -15,9 +15,7 @@ from glossline_cli.api.target import LocalTarget
 from glossline_cli.files import Line
 from glossline_cli.imports import batches
 from glossline_cli.imports.local_run import Run
-from glossline_cli.locales.formats.catalog import digest
-from glossline_cli.locales.sync.planning import TextRequest
-from glossline_cli.locales.sync.writing import FilledText, Results
+from glossline_cli.locales.sync.writing import FilledText, Results, TextRequest
 from glossline_cli.terminal import console
 from glossline_cli.terminal.prompts import total_estimate
 from glossline_cli.terminal.tables import describe_failure
@@ -49,21 +47,20 @@ def catalog_config(
 
 def estimate(target: LocalTarget, requests: Sequence[TextRequest]) -> Estimate:
     """What filling would cost, found by a dry run of the same saves."""
-    waves = batches.waves(_lines(target, _by_record_id(target, requests)))
+    waves = batches.waves(_lines(target, requests))
     query = {"import_id": secrets.token_hex(8), "dry_run": True, "live": True}
     sent = (batches.send(target.client, wave, **query) for wave in waves)
     return total_estimate(reply.estimate for _, reply in sent)
 
 
-def fill(target: LocalTarget, wanted: Sequence[TextRequest]) -> tuple[Results, bool]:
+def fill(target: LocalTarget, requests: Sequence[TextRequest]) -> tuple[Results, bool]:
     """The translations by request and language, and whether any failed."""
-    requests = _by_record_id(target, wanted)
-    lines = _lines(target, requests)
+    by_id = {request.id: request for request in requests}
     run, results = Run(target), {}
     try:
         with console.progress("Translating", len(requests)) as advance:
-            for record in run.records(lines, advance):
-                request = requests[record.key.id]
+            for record in run.records(_lines(target, requests), advance):
+                request = by_id[record.key.id]
                 for language, result in _results(record, request):
                     results[request.id, language] = result
                 if record.doubted or record.blockers():
@@ -73,37 +70,22 @@ def fill(target: LocalTarget, wanted: Sequence[TextRequest]) -> tuple[Results, b
     return results, run.failed
 
 
-def _by_record_id(target: LocalTarget, requests: Sequence[TextRequest]) -> dict[str, TextRequest]:
-    """The requests by the ids of their records.
-
-    The id covers the terms and the tone, so changing those makes new records. Memory still answers
-    the texts that the change does not touch.
-    """
-    section = target.local.services.config.type(_TYPE).translate
-    assert section
-    terms = section.model_dump_json(
-        include={"glossary", "do_not_translate", "tone"}, exclude_defaults=True
-    )
-    suffix = "" if terms == "{}" else f"-{digest(terms)}"
-    return {request.id + suffix: request for request in requests}
-
-
-def _lines(target: LocalTarget, requests: Mapping[str, TextRequest]) -> Iterator[Line]:
-    """A save for each request. One that failed before is forced, as the model may be another."""
-    stored = target.local.services.records.get_many([Key(_TYPE, name) for name in requests])
+def _lines(target: LocalTarget, requests: Sequence[TextRequest]) -> Iterator[Line]:
+    """A save for each request. One that failed before is forced, so that it is tried again."""
+    stored = target.local.services.records.get_many([Key(_TYPE, one.id) for one in requests])
     failed = {record.key.id for record in stored if record.blockers()}
-    for number, (name, request) in enumerate(requests.items(), 1):
-        force = {"force_update": True} if request.is_redo or name in failed else {}
-        yield Line(number, _save(name, request) | force)
+    for number, request in enumerate(requests, 1):
+        force = {"force_update": True} if request.is_redo or request.id in failed else {}
+        yield Line(number, _save(request) | force)
 
 
-def _save(record_id: str, request: TextRequest) -> dict[str, Any]:
+def _save(request: TextRequest) -> dict[str, Any]:
     """The body of a save, with a null for each language to fill: `{"de": None, "en": "Hi"}`."""
     texts = {**dict.fromkeys(request.languages), request.source_language: request.text}
     context = (request.context or "")[: limits.CONTEXT_CHARACTERS]
     return {
         "type": _TYPE,
-        "id": record_id,
+        "id": request.id,
         "base_language": request.source_language,
         "languages": [],
         "do_not_translate": list(request.do_not_translate[: limits.TERMS]) or None,

@@ -7,7 +7,7 @@ If exact texts do not show where a person's item belongs, the list is unsettled 
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from glossline_cli.locales.formats.catalog import CatalogMessage, ListItem, ListPair, digest
@@ -17,13 +17,6 @@ from glossline_cli.locales.sync.targets import OpenTarget
 
 T = TypeVar("T")
 _Digests = frozenset[str]
-
-
-@dataclass(frozen=True, slots=True)
-class Reordered:
-    target: OpenTarget  # as if its file were reordered already, with blanks for the new items
-    lists: frozenset[str] = frozenset()  # the keys of the outermost lists that were changed
-    unsettled: frozenset[str] = frozenset()  # the keys of the outermost lists that are left alone
 
 
 class _SourceItem(NamedTuple):
@@ -49,13 +42,13 @@ def list_of(key: str, lists: Container[str]) -> str | None:
     return next((parent for parent in parents if parent in lists), None)
 
 
-def reorder_lists(target: OpenTarget, *, skipped: Set[str] = frozenset()) -> Reordered:
+def reorder_lists(target: OpenTarget, *, skipped: Set[str] = frozenset()) -> OpenTarget:
     """The target with its lists in the source's order. Nothing is written."""
-    result = Reordered(target)
+    result = target
     depth = -1  # of the lists last reordered, as the number of slashes in their keys
     # Outer lists go first, since moving their items changes the keys of the lists inside them.
     while not result.unsettled:
-        lists = result.target.catalog.lists()
+        lists = result.catalog.lists()
         pairs = {pair.key: pair for pair in lists if pair.source and pair.target}
         deeper = [key.count("/") for key in pairs if key.count("/") > depth]
         if not deeper:
@@ -68,9 +61,9 @@ def reorder_lists(target: OpenTarget, *, skipped: Set[str] = frozenset()) -> Reo
     return replace(others, unsettled=others.unsettled | result.unsettled)
 
 
-def _reorder_level(so_far: Reordered, pairs: Mapping[str, ListPair], keys: list[str]) -> Reordered:
+def _reorder_level(target: OpenTarget, pairs: dict[str, ListPair], keys: list[str]) -> OpenTarget:
     """Reorder the lists with these keys, none of which is inside another, and move their stamps."""
-    target, changed, unsettled = so_far.target, set(so_far.lists), set()
+    changed, unsettled = set(target.reordered), set()
     confirmed, unconfirmed = dict(target.stamps.confirmed), dict(target.stamps.unconfirmed)
     messages = _by_item(((message.key, message) for message in target.catalog.messages), keys)
     old_stamps = _by_item(confirmed.items(), keys)
@@ -107,7 +100,7 @@ def _reorder_level(so_far: Reordered, pairs: Mapping[str, ListPair], keys: list[
     target = replace(target, stamps=Stamps(confirmed, unconfirmed))
     if edits:
         target = target.with_data(splice(text, edits).encode())
-    return Reordered(target, frozenset(changed), frozenset(unsettled))
+    return replace(target, reordered=frozenset(changed), unsettled=frozenset(unsettled))
 
 
 def _by_item(

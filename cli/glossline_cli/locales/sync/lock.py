@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from enum import Enum, auto
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +12,6 @@ from glossline_cli.files.disk import atomic_write
 from glossline_cli.locales.formats.catalog import CatalogMessage, digest
 from glossline_cli.locales.formats.file_text import decode, read_existing
 
-GENERATED = ("model", "mock", "draft", "copy")  # the owners whose texts Glossline may replace
 REMOVED = "removed"
 NO_NOTE = NO_SOURCE = "-"
 FAILED = "(failed) "
@@ -58,11 +56,19 @@ class Stamp(NamedTuple):
 
     @property
     def is_generated(self) -> bool:
-        return self.owner in GENERATED
+        return self.owner in ("model", "mock", "draft", "copy")
 
     def is_generated_as(self, translation: str) -> bool:
         """Whether Glossline wrote this very translation, so that it may be deleted."""
         return self.is_generated and self.value == text_digest(translation)
+
+    def is_outdated_for(self, message: CatalogMessage) -> bool:
+        """Whether Glossline wrote the text, and its source or its note has changed since."""
+        # A person who takes the fuzzy flag off has accepted the text for its new msgid.
+        is_accepted = message.key_holds_source and not message.fuzzy
+        source_changed = self.source != digest(message.source) and not is_accepted
+        note_changed = self.note != "" and self.note != _note_digest(message.context)
+        return self.is_generated and (source_changed or note_changed)
 
     def in_use(self) -> "Stamp":
         """The stamp for a text that has a source again."""
@@ -87,12 +93,6 @@ def _note_digest(context: str | None) -> str:
     return digest(note) if note else NO_NOTE
 
 
-class MessageState(Enum):
-    CURRENT = auto()
-    OPEN = auto()  # to be filled
-    STALE = auto()  # outdated, but only a person may change it
-
-
 class Stamps:
     """One catalog's part of the lock file."""
 
@@ -111,11 +111,6 @@ class Stamps:
         if not has_root or any(message.key.startswith(root) for message in messages):
             return self
         return Stamps({key.removeprefix(root): stamp for key, stamp in self.confirmed.items()})
-
-    def was_removed(self, message: CatalogMessage) -> bool:
-        """Whether somebody blanked or deleted a translation of this very source."""
-        stamp = self.confirmed.get(message.key) if message.value is None else None
-        return stamp is not None and stamp.source == digest(message.source)
 
     def set_aside(self) -> dict[str, Stamp]:
         """People's texts that have left their lists, and that only the lock file holds."""
@@ -158,22 +153,6 @@ class Stamps:
         if source_changed and not recorded.is_generated:
             return persons._replace(owner="stale")
         return recorded
-
-    def state(self, message: CatalogMessage, *, redo_mock: bool) -> MessageState:
-        """What the message needs. A generated text reopens when its source or its note changes."""
-        stamp = self.current(message)
-        if stamp is None:
-            return MessageState.STALE if message.obstacle else MessageState.OPEN
-        if stamp.is_generated:
-            # A person who takes the fuzzy flag off has accepted the text for its new msgid.
-            is_accepted = message.key_holds_source and not message.fuzzy
-            source_changed = stamp.source != digest(message.source) and not is_accepted
-            note_changed = stamp.note and stamp.note != _note_digest(message.context)
-            if source_changed or note_changed or (redo_mock and stamp.owner == "mock"):
-                return MessageState.OPEN
-        if message.fuzzy or stamp.owner == "stale":
-            return MessageState.STALE
-        return MessageState.CURRENT
 
     def updated(
         self, messages: Iterable[CatalogMessage], written: Mapping[str, Stamp]

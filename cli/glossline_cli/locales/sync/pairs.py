@@ -7,7 +7,7 @@ from glossline.text.values import storable
 from glossline.translation import gate
 from glossline.translation.examples import LONGEST_EXAMPLE
 from glossline_cli.locales.formats.catalog import CatalogMessage
-from glossline_cli.locales.sync.lock import MessageState, Stamps
+from glossline_cli.locales.sync.lock import Stamps
 from glossline_cli.locales.sync.targets import OpenTarget
 
 PairState = Literal["person", "model", "mock", "stale", "missing"]
@@ -67,6 +67,6 @@ def _state(message: CatalogMessage, stamps: Stamps) -> PairState:
         return "missing"
     if stamp.owner == "mock":
         return "mock"
-    if stamps.state(message, redo_mock=False) is not MessageState.CURRENT:
+    if message.fuzzy or stamp.owner == "stale" or stamp.is_outdated_for(message):
         return "stale"
     return "model" if stamp.owner == "model" else "person"

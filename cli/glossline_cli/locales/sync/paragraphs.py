@@ -14,7 +14,7 @@ from glossline_cli.locales.formats.catalog import digest
 from glossline_cli.locales.formats.file_text import EMPTY
 from glossline_cli.locales.formats.pages.catalog import KEY, PageCatalog, ParagraphPair
 from glossline_cli.locales.formats.pages.text import Paragraph, paragraphs
-from glossline_cli.locales.sync.lists import Reordered, list_of
+from glossline_cli.locales.sync.lists import list_of
 from glossline_cli.locales.sync.lock import NO_SOURCE, REMOVED, Stamp, Stamps, text_digest
 from glossline_cli.locales.sync.targets import OpenTarget
 
@@ -32,13 +32,13 @@ class _Stamped(NamedTuple):
         return self.paragraph is not None and self.stamp.is_generated_as(self.paragraph.text)
 
 
-def align_paragraphs(target: OpenTarget) -> Reordered:
+def align_paragraphs(target: OpenTarget) -> OpenTarget:
     """The page with a message for each paragraph, unless it is a person's with another outline."""
     page = target.catalog
     assert isinstance(page, PageCatalog)
     existing = _stamped(target, page) if page.messages else None
     if existing is None:
-        return Reordered(target)
+        return target
     sources = paragraphs(page.source)
     places = _places(existing, [digest(source.text) for source in sources])
     # Each entry sorts by its source's place. A paragraph with no source follows its predecessor.
@@ -69,7 +69,7 @@ def align_paragraphs(target: OpenTarget) -> Reordered:
             stamps[f"{KEY}/{number}"] = its_stamp
     is_same = [pair.target for pair in pairs if not pair.is_left_out] == paragraphs(page.text)
     aligned = replace(target, catalog=page.paired(pairs), stamps=Stamps(stamps))
-    return Reordered(aligned, frozenset() if is_same else frozenset([KEY]))
+    return aligned if is_same else replace(aligned, reordered=frozenset([KEY]))
 
 
 def _stamped(target: OpenTarget, page: PageCatalog) -> list[_Stamped] | None:

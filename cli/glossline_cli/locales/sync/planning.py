@@ -1,31 +1,20 @@
 """Planning a run: which texts to ask for, copy or move, and which to leave to a person."""
 
-import re
-from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass, field
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from glossline.text.formats import Format as Markup
 from glossline.text.lookups import grouped
 from glossline_cli.locales.discovery.jobs import CatalogJob, OnError, fail
-from glossline_cli.locales.discovery.keys import dotted, matcher
+from glossline_cli.locales.discovery.keys import matcher
 from glossline_cli.locales.formats.catalog import CatalogMessage, digest
 from glossline_cli.locales.formats.pages.layouts import is_page
 from glossline_cli.locales.sync.assumed_language import wrong_assumption
 from glossline_cli.locales.sync.lists import reorder_lists
-from glossline_cli.locales.sync.lock import REMOVED, MessageState, Stamp, failure_key, text_digest
+from glossline_cli.locales.sync.lock import REMOVED, Stamp, failure_key, text_digest
 from glossline_cli.locales.sync.paragraphs import align_paragraphs
 from glossline_cli.locales.sync.sites import Orphans, keep_links
 from glossline_cli.locales.sync.targets import OpenTarget, open_targets, other_languages
-from glossline_cli.locales.sync.writing import (
-    Answer,
-    CatalogWork,
-    Results,
-    Stale,
-    Written,
-    write_all,
-)
+from glossline_cli.locales.sync.writing import Answer, CatalogWork, FillPlan, Stale, TextRequest
 
 CHANGED = "its source has changed since a person translated it; edit it, or use `glossline accept`"
 LEFT_OVER = "its source has left the page; a person wrote it, so it stays until you delete it"
@@ -57,37 +46,6 @@ class Redo:
         return self.copies and message.value == message.source and not message.is_signed_off
 
 
-@dataclass(slots=True)
-class TextRequest:
-    """A text to ask for. Languages share it when its key, text and context are the same."""
-
-    id: str
-    text: str
-    context: str | None
-    markup: Markup
-    source_language: str
-    do_not_translate: tuple[str, ...]
-    languages: tuple[str, ...] = ()
-    is_redo: bool = False  # an earlier answer was unwanted, so it must not come back from memory
-
-
-@dataclass(slots=True)
-class FillPlan:
-    requests: list[TextRequest] = field(default_factory=list)
-    stale: list[Stale] = field(default_factory=list)
-    dead: dict[Path, list[str]] = field(default_factory=dict)
-    """Each file's keys that its source does not have. They are left as they are."""
-    problems: list[str] = field(default_factory=list)
-    """Why some texts are not even asked for. Each makes the run fail."""
-    works: list[CatalogWork] = field(default_factory=list)
-    watched: list[CatalogWork] = field(default_factory=list)
-    """The languages that the run leaves out. Only their stamps are written, for later runs."""
-
-    def apply(self, results: Results) -> list[Written]:
-        """Write what was answered. With no results, it still notes what people have written."""
-        return write_all(self.works, self.watched, results)
-
-
 def plan_jobs(jobs: Iterable[CatalogJob], redo: Redo, on_error: OnError = fail) -> FillPlan:
     """Find what is missing or outdated in each language's catalog. Nothing is written."""
     plan, requests, orphans = FillPlan(), dict[str, TextRequest](), Orphans()
@@ -113,7 +71,7 @@ def plan_jobs(jobs: Iterable[CatalogJob], redo: Redo, on_error: OnError = fail) 
                 work.copies.append(message)
             else:
                 work.asked.append((_ask(requests, message, target, redo), message))
-        changed_groups = {message.group for message in to_fill} | work.reordered.lists
+        changed_groups = {message.group for message in to_fill} | target.reordered
         work.copies.extend(_ignored_gaps(target, changed_groups))
         plan.works.append(work)
         _add_reports(plan, work, stale)
@@ -131,7 +89,9 @@ def _ask(
     """Add the target's language to the message's request, and return that request's id."""
     source, context = target.source, message.context
     text = target.catalog.question(message.source)
-    name = _request_id(source.path, source.language, message.key, text, context)
+    # Other settings make another record. Memory still answers the texts that they do not touch.
+    usage = digest(source.path.name, source.language, message.key, context, redo.model)
+    name = f"{digest(text)}-{usage}"
     if name not in by_id:
         by_id[name] = TextRequest(
             name, text, context, message.markup, source.language, message.kept
@@ -139,12 +99,12 @@ def _ask(
     request = by_id[name]
     if target.language not in request.languages:
         request.languages += (target.language,)
-    if failure_key(message) in target.stamps.confirmed:
+    # In a file that is missing or empty, no single answer was rejected.
+    last = target.stamps.confirmed.get(message.key) if target.data else None
+    was_blanked = last and message.value is None and last.source == digest(message.source)
+    has_failed = failure_key(message) in target.stamps.confirmed
+    if was_blanked or has_failed or redo.applies_to(message, target.stamps.current(message)):
         request.is_redo = True
-    elif target.data:  # In a file that is missing or empty, no single answer was rejected.
-        stamp = target.stamps.current(message)
-        if target.stamps.was_removed(message) or redo.applies_to(message, stamp):
-            request.is_redo = True
     return name
 
 
@@ -152,14 +112,12 @@ def _work_on(on_disk: OpenTarget, redo: Redo) -> CatalogWork:
     """The work that needs no model: texts follow their sources to new positions and keys."""
     if is_page(on_disk.path):
         return CatalogWork(on_disk, align_paragraphs(on_disk), redo.model)
-    reordered = reorder_lists(on_disk.without_outgrown())
-    target = reordered.target
+    target = reorder_lists(on_disk.without_outgrown())
     dead = target.dead_keys()
-    moves = _moves(target, dead, reordered.unsettled)
-    return CatalogWork(on_disk, reordered, redo.model, moves, list(dead))
+    return CatalogWork(on_disk, target, redo.model, _moves(target, dead), list(dead))
 
 
-def _moves(target: OpenTarget, dead: dict[str, str], unsettled: Set[str]) -> dict[str, Answer]:
+def _moves(target: OpenTarget, dead: dict[str, str]) -> dict[str, Answer]:
     """The translations that follow their source text to another key, by that key."""
     set_aside = target.stamps.set_aside()
     texts = dead | {key: stamp.text for key, stamp in set_aside.items()}
@@ -170,7 +128,7 @@ def _moves(target: OpenTarget, dead: dict[str, str], unsettled: Set[str]) -> dic
         origins = by_source.get(digest(message.source))
         is_new = message.value is None and message.key not in stamps
         takes_no_text = message.obstacle or message.key_holds_source or message.is_verbatim
-        if not origins or not is_new or takes_no_text or message.group in unsettled:
+        if not origins or not is_new or takes_no_text or message.group in target.unsettled:
             continue
         # The same plural form is preferred: `items_few` for `files_few`.
         form = message.plural.form.category if message.plural else ""
@@ -187,24 +145,27 @@ def _open_and_stale(
     work: CatalogWork, redo: Redo
 ) -> tuple[list[CatalogMessage], list[CatalogMessage]]:
     """The messages to fill, and those that wait for a person."""
-    target, unsettled = work.target, work.reordered.unsettled
+    target, unsettled = work.target, work.target.unsettled
     to_fill, stale = [], []
     for message in target.messages():
         if message.key in work.moves or message.group in unsettled or target.is_elsewhere(message):
             continue
-        state = target.stamps.state(message, redo_mock=redo.mock)
-        if state is MessageState.OPEN or _is_reopened(message, target, redo):
+        stamp = target.stamps.current(message)
+        if _is_open(message, stamp, target, redo):
             to_fill.append(message)
-        elif state is MessageState.STALE:
+        elif stamp is None or message.fuzzy or stamp.owner == "stale":
             stale.append(message)
     return to_fill, stale
 
 
-def _is_reopened(message: CatalogMessage, target: OpenTarget, redo: Redo) -> bool:
-    """Whether a translation is replaced because of `redo`, or because `locked` has changed."""
-    stamp = target.stamps.current(message)
-    if stamp is None or not (stamp.is_generated or redo.copies):
+def _is_open(message: CatalogMessage, stamp: Stamp | None, target: OpenTarget, redo: Redo) -> bool:
+    """Whether it is to be filled: it is a gap, is outdated, or `redo` or `locked` asks for that."""
+    if stamp is None:
+        return not message.obstacle
+    if not (stamp.is_generated or redo.copies):
         return False
+    if stamp.is_outdated_for(message) or (redo.mock and stamp.owner == "mock"):
+        return True
     if target.is_copied(message):
         return stamp.is_generated and message.value != message.source
     return stamp.owner == "copy" or redo.applies_to(message, stamp)
@@ -229,10 +190,8 @@ def _add_reports(plan: FillPlan, work: CatalogWork, stale: Sequence[CatalogMessa
     for key, stamp in target.stamps.confirmed.items():
         if stamp.owner == REMOVED and is_page(target.path):
             plan.stale.append(Stale(f"{target.path} ({key})", target.language, LEFT_OVER))
-    for key in sorted(work.reordered.unsettled & {message.group for message in target.messages()}):
+    for key in sorted(target.unsettled & {message.group for message in target.messages()}):
         plan.problems.append(f"{target.path} ({key}): {UNSETTLED}")
-    if work.dead:
-        plan.dead[target.path] = [dotted(key) for key in work.dead]
 
 
 def _ignored_gaps(target: OpenTarget, groups: set[str]) -> list[CatalogMessage]:
@@ -240,11 +199,3 @@ def _ignored_gaps(target: OpenTarget, groups: set[str]) -> list[CatalogMessage]:
     is_ignored = matcher(target.source.settings.ignored)
     in_groups = (message for message in target.catalog.messages if message.group in groups)
     return [message for message in in_groups if message.value is None and is_ignored(message)]
-
-
-@lru_cache(maxsize=1 << 16)
-def _request_id(source: Path, language: str, key: str, text: str, context: str | None) -> str:
-    """An id that is the same from run to run, such as `en.nav-home-1f0c2a9be377`."""
-    readable = re.sub(r"[^A-Za-z0-9_.]+", "-", f"{source.stem}.{key}")[:100].strip("-.")
-    name = source.name if language == "en" else f"{source.name} {language}"
-    return f"{readable or 'entry'}-{digest(name, key, text, context)}"

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from textwrap import shorten
 from typing import NamedTuple
 
 from glossline.client.api import Client
@@ -16,20 +17,20 @@ from glossline.entry.wiring import with_overrides
 from glossline.errors import Invalid
 from glossline_cli.api.target import LocalTarget, opened_stack
 from glossline_cli.locales.discovery.jobs import CatalogJob, fail
-from glossline_cli.locales.discovery.keys import matcher
+from glossline_cli.locales.discovery.keys import dotted, matcher
 from glossline_cli.locales.discovery.project import Project
 from glossline_cli.locales.formats.catalog import digest
 from glossline_cli.locales.formats.file_text import LOCK_NAME
 from glossline_cli.locales.formats.pages.layouts import is_page
 from glossline_cli.locales.sync import filling
 from glossline_cli.locales.sync.pairs import peoples_translations
-from glossline_cli.locales.sync.planning import FillPlan, Redo, plan_jobs
+from glossline_cli.locales.sync.planning import Redo, plan_jobs
 from glossline_cli.locales.sync.targets import OpenTarget
-from glossline_cli.locales.sync.writing import Results
+from glossline_cli.locales.sync.writing import FillPlan, Results
 from glossline_cli.terminal import console
 from glossline_cli.terminal.prompts import agree_to, total_estimate
 
-_DEAD_KEYS_SHOWN = 20
+_DEAD_KEYS_WIDTH = 600
 _LONGEST_WAIT_MS = 7 * 24 * 3600 * 1000
 
 
@@ -178,12 +179,10 @@ class TranslateRun(NamedTuple):
             console.note(f"{stale.location}: {stale.language}: {stale.reason}")
         for problem in plan.problems:
             console.note(problem)
-        for path, keys in plan.dead.items():
-            more = len(keys) - _DEAD_KEYS_SHOWN
-            shown = ", ".join(keys[:_DEAD_KEYS_SHOWN])
-            if more > 0:
-                shown += f" and {more:,} more"
-            console.note(f"{path}: no longer in the source, and left as they are: {shown}")
+        for work in plan.works:
+            if keys := shorten(", ".join(map(dotted, work.dead)), _DEAD_KEYS_WIDTH):
+                cause = f"no longer in the source, and left as they are ({len(work.dead):,})"
+                console.note(f"{work.target.path}: {cause}: {keys}")
 
 
 @contextmanager
@@ -207,7 +206,7 @@ def taking_turns(jobs: Sequence[CatalogJob], state: Path) -> Iterator[None]:
 
 
 def _model_digest(config: Config) -> str:
-    """A digest of what a text's failure may depend on: the models, the terms and the tone."""
+    """A digest of the settings that an answer depends on: the models, the terms and the tone."""
     choices = (config.choice(*use) for use in config.purposes())
     models = (choice.model or default_model(choice.engine or "bedrock") for choice in choices)
     return digest(*models, config.model_dump_json(include={"types"}, exclude_defaults=True))

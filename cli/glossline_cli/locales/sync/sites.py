@@ -94,7 +94,7 @@ def keep_links(works: Sequence[CatalogWork]) -> Iterator[Stale]:
         site = site_folder(target.source.path, target.source.layout)
         page.linked |= links_under(site).to(target.source.path, page.source)
         if not work.size and page.text and page.filled({}).splitlines() != page.text.splitlines():
-            work.reordered = replace(work.reordered, lists=frozenset([KEY]))  # It is written again.
+            work.target = replace(target, reordered=frozenset([KEY]))  # It is written again.
     links_from = {language: Links(sources) for language, sources in generated.items()}
     for target, page in peoples:
         if page.messages and target.language in links_from:

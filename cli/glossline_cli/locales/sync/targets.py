@@ -71,6 +71,10 @@ class OpenTarget:
     """The groups that another file of this language holds."""
     former: StampedFile | None = None
     """Where its content still is, if its source has been renamed."""
+    reordered: frozenset[str] = frozenset()
+    """The outermost lists that `data` has in a new order, with blanks for their new items."""
+    unsettled: frozenset[str] = frozenset()
+    """The outermost lists that are left alone, as their items cannot be matched."""
 
     def with_data(self, data: bytes) -> "OpenTarget":
         """The same catalog, if its file held this."""
@@ -108,12 +112,6 @@ class OpenTarget:
 
     def is_elsewhere(self, message: CatalogMessage) -> bool:
         return message.group in self.inherited or message.group in self.beside
-
-    def absent_groups(self) -> frozenset[str]:
-        """The groups that have no translation at all."""
-        messages = self.catalog.messages
-        translated = {message.group for message in messages if message.value}
-        return frozenset(message.group for message in messages) - translated
 
     @property
     def is_override(self) -> bool:
@@ -200,7 +198,9 @@ def _with_fallbacks(
     target: OpenTarget, tags: Mapping[Language, str], read: _ReadLock
 ) -> OpenTarget:
     """The target, with the gaps noted that the application fills from other files."""
-    if not (absent := target.absent_groups()):
+    translated = {message.group for message in target.catalog.messages if message.value}
+    absent = frozenset(message.group for message in target.catalog.messages) - translated
+    if not absent:
         return target
     beside = absent & _groups_beside(target.source, target.path, target.spelling)
     return replace(target, beside=beside, inherited=_inherited(target, absent - beside, tags, read))

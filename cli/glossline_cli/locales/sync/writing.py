@@ -1,4 +1,4 @@
-"""Writing answers into catalogs, and their stamps into lock files."""
+"""A run's plan, which writes answers into catalogs and their stamps into lock files."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glossline.ports.engine import MOCK_MODEL
+from glossline.text.formats import Format as Markup
 from glossline_cli.files.disk import atomic_write
 from glossline_cli.locales.formats import libraries
 from glossline_cli.locales.formats.catalog import CatalogMessage, digest
 from glossline_cli.locales.formats.file_text import read_existing
 from glossline_cli.locales.formats.pages.layouts import is_page
-from glossline_cli.locales.sync.lists import Reordered, list_of, reorder_lists
+from glossline_cli.locales.sync.lists import list_of, reorder_lists
 from glossline_cli.locales.sync.lock import (
     ABOUT_TO_WRITE,
     UNUSED,
@@ -22,6 +23,20 @@ from glossline_cli.locales.sync.lock import (
     update_lock,
 )
 from glossline_cli.locales.sync.targets import OpenTarget, StampedFile
+
+
+@dataclass(slots=True)
+class TextRequest:
+    """A text to ask for. Languages share it when its key, text and context are the same."""
+
+    id: str
+    text: str
+    context: str | None
+    markup: Markup
+    source_language: str
+    do_not_translate: tuple[str, ...]
+    languages: tuple[str, ...] = ()
+    is_redo: bool = False  # an earlier answer was unwanted, so it must not come back from memory
 
 
 class FilledText(NamedTuple):
@@ -62,17 +77,13 @@ class CatalogWork:
     """What is to be written into one language's catalog."""
 
     on_disk: OpenTarget
-    reordered: Reordered
+    target: OpenTarget  # as if its texts had followed their sources already
     model: str  # as in `Redo`
     moves: dict[str, Answer] = field(default_factory=dict)
     dead: Sequence[str] = ()  # the keys that the source has lost
     asked: list[tuple[str, CatalogMessage]] = field(default_factory=list)  # with request ids
     copies: list[CatalogMessage] = field(default_factory=list)
     blocked: Set[str] = frozenset()  # the groups into which nothing may be written
-
-    @property
-    def target(self) -> OpenTarget:
-        return self.reordered.target
 
     @property
     def size(self) -> int:
@@ -114,7 +125,7 @@ class CatalogWork:
     @property
     def unmoved(self) -> frozenset[str]:
         """The lists that keep their old stamps as long as the file is not written."""
-        return self.reordered.lists | self.reordered.unsettled
+        return self.target.reordered | self.target.unsettled
 
 
 class _Answers(NamedTuple):
@@ -124,53 +135,64 @@ class _Answers(NamedTuple):
     waiting: Set[str]  # the lists that cannot be reordered, since they would have a blank item
 
 
-def write_all(
-    works: Sequence[CatalogWork], watched: Sequence[CatalogWork], results: Results
-) -> list[Written]:
-    """Write each catalog and its stamps. A file that has changed since the plan is left alone."""
-    files = (work.on_disk for work in (*works, *watched))
-    reports = [_rename(file, file.former) for file in files if file.former]
-    answered = [(work, _answers(work, results)) for work in works]
-    # A text with no stamp passes for a person's, so the stamps go first, as unconfirmed.
-    _update_locks(
-        work.before_writing(answers.stamps | work.target.stamps.set_aside())
-        for work, answers in answered
-        if answers.texts or work.reordered.lists - answers.waiting
-    )
-    confirmed = [work.before_writing(work.on_disk.stamps.unconfirmed) for work in watched]
-    written_data: dict[Path, bytes] = {}  # one file may hold several languages
-    for work, (texts, stamps, problems, waiting) in answered:
-        target, path = work.target, work.target.path
-        data = written_data.get(path, work.on_disk.data)
-        has_changes = bool(texts or work.reordered.lists - waiting)
-        if read_existing(path) != data:
+@dataclass(slots=True)
+class FillPlan:
+    requests: list[TextRequest] = field(default_factory=list)
+    stale: list[Stale] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """Why some texts are not even asked for. Each makes the run fail."""
+    works: list[CatalogWork] = field(default_factory=list)
+    watched: list[CatalogWork] = field(default_factory=list)
+    """The languages that the run leaves out. Only their stamps are written, for later runs."""
+
+    def apply(self, results: Results) -> list[Written]:
+        """Write each catalog and its stamps. A file that has changed since the plan is left alone.
+
+        With no results, it still notes what people have written.
+        """
+        files = (work.on_disk for work in (*self.works, *self.watched))
+        reports = [_rename(file, file.former) for file in files if file.former]
+        answered = [(work, _answers(work, results)) for work in self.works]
+        # A text with no stamp passes for a person's, so the stamps go first, as unconfirmed.
+        _update_locks(
+            work.before_writing(answers.stamps | work.target.stamps.set_aside())
+            for work, answers in answered
+            if answers.texts or work.target.reordered - answers.waiting
+        )
+        confirmed = [work.before_writing(work.on_disk.stamps.unconfirmed) for work in self.watched]
+        written_data: dict[Path, bytes] = {}  # one file may hold several languages
+        for work, (texts, stamps, problems, waiting) in answered:
+            target, path = work.target, work.target.path
+            data = written_data.get(path, work.on_disk.data)
+            has_changes = bool(texts or target.reordered - waiting)
+            if read_existing(path) != data:
+                if has_changes:
+                    problem = f"{path} changed during the run, so it was left alone."
+                    reports.append(Written(path, filled=0, problems=(problem,)))
+                continue
             if has_changes:
-                problem = f"{path} changed during the run, so it was left alone."
-                reports.append(Written(path, filled=0, problems=(problem,)))
-            continue
-        if has_changes:
-            if path in written_data:
-                target = target.with_data(data)
-            elif waiting:
-                target = reorder_lists(work.on_disk.without_outgrown(), skipped=waiting).target
-            text, encoding = target.catalog.filled(texts), target.catalog.encoding
-            with atomic_write(path, encoding) as file:
-                file.write(text)
-            written_data[path] = text.encode(encoding)
-        final = work.stamps_after(stamps, waiting)
-        confirmed.append((work.target, Stamps(final)))
-        if has_changes or problems:
-            new = (stamp for key, stamp in final.items() if not work.on_disk.stamps.last(key))
-            set_aside = tuple(stamp.text for stamp in new if stamp.text)
-            reports.append(Written(path, len(texts), tuple(problems), set_aside))
-    _update_locks(confirmed)
-    return reports
+                if path in written_data:
+                    target = target.with_data(data)
+                elif waiting:
+                    target = reorder_lists(work.on_disk.without_outgrown(), skipped=waiting)
+                text, encoding = target.catalog.filled(texts), target.catalog.encoding
+                with atomic_write(path, encoding) as file:
+                    file.write(text)
+                written_data[path] = text.encode(encoding)
+            final = work.stamps_after(stamps, waiting)
+            confirmed.append((work.target, Stamps(final)))
+            if has_changes or problems:
+                new = (stamp for key, stamp in final.items() if not work.on_disk.stamps.last(key))
+                set_aside = tuple(stamp.text for stamp in new if stamp.text)
+                reports.append(Written(path, len(texts), tuple(problems), set_aside))
+        _update_locks(confirmed)
+        return reports
 
 
 def accept(work: CatalogWork, is_named: Callable[[CatalogMessage], bool]) -> list[str]:
     """Note that the named stale texts and unsettled lists are right. Returns their locations."""
     target = work.target
-    lists = work.reordered.unsettled & {one.group for one in filter(is_named, target.messages())}
+    lists = target.unsettled & {one.group for one in filter(is_named, target.messages())}
     too_long = (pair for pair in target.catalog.lists() if len(pair.target) > len(pair.source))
     lists -= {list_of(pair.key, lists) for pair in too_long}  # An item there would have no source.
     waiting, accepted = work.unmoved - lists, {}
@@ -209,8 +231,7 @@ def _answers(work: CatalogWork, results: Results) -> _Answers:
     target, messages = work.target, work.target.catalog.messages
     ready, problems, failures = [], [], {}
     incomplete = set(work.blocked)  # groups
-    is_hidden = target.source.settings.fuzzy and target.source.document.has_fuzzy_flag
-    model_owner = "draft" if is_hidden else "model"
+    model_owner = "draft" if target.catalog.fuzzy else "model"
     for request_id, message in work.asked:
         result = results.get((request_id, target.language))
         if result is None:
@@ -240,8 +261,8 @@ def _answers(work: CatalogWork, results: Results) -> _Answers:
     missing = (
         message.key for message in messages if not (message.value or message.key in complete)
     )
-    waiting = {outer for key in missing if (outer := list_of(key, work.reordered.lists))}
-    waiting |= work.reordered.unsettled
+    waiting = {outer for key in missing if (outer := list_of(key, target.reordered))}
+    waiting |= target.unsettled
     complete = {key: answer for key, answer in complete.items() if not list_of(key, waiting)}
     texts = {key: answer.text for key, answer in complete.items()}
     stamps = {key: answer.stamp for key, answer in complete.items()}

@@ -16,6 +16,7 @@ from glossline_cli.locales.sync.lock import Stamp, update_lock
 from glossline_cli.locales.sync.planning import Redo
 from glossline_cli.locales.sync.writing import FilledText
 from tests.cli.locales.sync.test_peoples_texts import Files, android, read_android
+from tests.support.catalogs import dead
 
 XLIFF_1 = (
     '<xliff version="1.2"><file><body><trans-unit id="a"><source>Hat</source>{}'
@@ -182,7 +183,7 @@ def test_a_text_from_an_alias_is_a_persons(project):
     project.write("en.yml", "en:\n  a: Save\n  b: Store {n}\n")
     project.write("de.yml", german)
     planned = project.plan("en.yml", "de")
-    assert (planned.dead, planned.requests, planned.stale) == ({}, [], [])
+    assert (dead(planned), planned.requests, planned.stale) == ({}, [], [])
     assert [place for place, one in project.verdicts() if one.findings] == ["de.yml:3 (b)"]
 
 

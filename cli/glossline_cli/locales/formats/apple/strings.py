@@ -77,10 +77,6 @@ def locate(path: Path, likely: str) -> Located | None:
     return Located(layout, tag_of(folder.stem) or "")
 
 
-def is_catalog(path: Path) -> bool:
-    return locate(path, "") is not None
-
-
 def read_strings(path: Path, data: bytes) -> ParsedFile:
     return ParsedFile(partial(StringsCatalog, _parse(path, data)), falls_back=False)
 

@@ -1,5 +1,6 @@
 """Xcode's string catalogs: one `.xcstrings` file that holds every language."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -15,7 +16,6 @@ from glossline_cli.locales.formats.json.syntax import (
     OBJECT,
     JsonFile,
     JsonNode,
-    RawJson,
     Style,
     parse_document,
 )
@@ -35,7 +35,7 @@ def read_xcstrings(path: Path, data: bytes) -> ParsedFile:
     names = {name for entry in entries for name in _members(entry, "localizations")}
     languages = tuple(sorted(filter(tag_of, names - {source_language})))
     spell = partial(_spelling, (source_language, *languages))
-    catalog = partial(XcstringsCatalog, file, data, spell)
+    catalog = partial(XcstringsCatalog, file, spell)
     return ParsedFile(catalog, source_language, languages, spell=spell, falls_back=False)
 
 
@@ -91,10 +91,8 @@ class _Variation(NamedTuple):
 
 
 class XcstringsCatalog(Catalog):
-    def __init__(
-        self, source: JsonFile, source_data: bytes, spell: Callable[[str], str], target: TargetFile
-    ) -> None:
-        is_unchanged = target.data == source_data or not target.data
+    def __init__(self, source: JsonFile, spell: Callable[[str], str], target: TargetFile) -> None:
+        is_unchanged = target.data == source.text.encode() or not target.data
         self.file = source if is_unchanged else _parse(target.path, target.data)
         self.source_language = spell(target.source_language)
         self.language = spell(target.language)
@@ -177,7 +175,7 @@ class XcstringsCatalog(Catalog):
     def _plurals(self, source: dict[str, JsonNode], general: str | None) -> list[Plural]:
         forms = {name: text for name, node in source.items() if (text := _text(node))}
         forms.setdefault("other", general or "")
-        return plurals_for(forms, self.source_language, self.language) if forms["other"] else []
+        return plurals_for(forms, self.source_language, self.language)
 
     def filled(self, texts: Mapping[str, str]) -> str:
         changes: dict[str, Any] = {}  # nested like the file's "strings", with only what is new
@@ -194,9 +192,10 @@ class XcstringsCatalog(Catalog):
                 if not _members(existing):  # A new substitution takes the source's settings.
                     for setting in {"argNum", "formatSpecifier"} & _members(source).keys():
                         node = _members(source)[setting]
-                        change[setting] = node.text if node.kind else RawJson(node.text)  # a number
+                        change[setting] = json.loads(self.file.text[node.start : node.end])
             change["stringUnit"] = {"state": "needs_review", "value": text}
-        edits = _merge(self.file.root, {"strings": changes}, Style.of(self.file), margin="")
+        in_order = json.loads(json.dumps({"strings": changes}, sort_keys=True))
+        edits = _merge(self.file.root, in_order, Style.of(self.file), margin="")
         return splice(self.file.text, edits)
 
 
@@ -204,25 +203,20 @@ def _merge(node: JsonNode, changes: Any, style: Style, margin: str) -> Iterator[
     """Set these members, and keep the others. New ones go in sorted order, as Xcode puts them."""
     members = _members(node)
     if not members or not isinstance(changes, dict):
-        yield TextEdit(node.start, node.end, style.write(_sorted(changes), margin))
+        yield TextEdit(node.start, node.end, style.write(changes, margin))
         return
     margin += style.indent or ""
-    for key, change in sorted(changes.items()):
+    for key, change in changes.items():
         if key in members:
             yield from _merge(members[key], change, style, margin)
             continue
-        member = style.member(key, _sorted(change), margin)
+        member = style.member(key, change, margin)
         following = next((members[name] for name in members if name > key), None)
         if following:
             yield TextEdit.insert(following.lead, f"{member},{style.gap(margin)}")
         else:
             end = next(reversed(members.values())).end
             yield TextEdit.insert(end, f",{style.gap(margin)}{member}")
-
-
-def _sorted(value: Any) -> Any:
-    """The value with its keys in order, at every depth."""
-    return {key: _sorted(value[key]) for key in sorted(value)} if isinstance(value, dict) else value
 
 
 def _context(key: str, entry: JsonNode, text: _Variation, sentence: str | None) -> str | None:

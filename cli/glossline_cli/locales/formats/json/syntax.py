@@ -157,7 +157,7 @@ class Style(NamedTuple):
         """The value as JSON, for a line that is indented by `margin`."""
         if isinstance(value, RawJson):
             return value
-        if isinstance(value, str) or not value:  # a string, `{}` or `[]`
+        if isinstance(value, str | int) or not value:  # a string, a number, `{}` or `[]`
             text = json.dumps(value) if self.ascii_only else to_json(value)
             return text.replace("/", "\\/") if self.escapes_slash else text
         inner = margin + (self.indent or "")

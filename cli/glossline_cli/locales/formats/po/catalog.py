@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 from babel.messages.plurals import get_plural
@@ -19,14 +18,7 @@ from glossline_cli.locales.formats.catalog import (
     digest,
 )
 from glossline_cli.locales.formats.file_text import TextEdit, malformed, newline_of, splice
-from glossline_cli.locales.formats.layouts import (
-    GETTEXT,
-    Located,
-    Naming,
-    is_language,
-    tag_of,
-    template_layout,
-)
+from glossline_cli.locales.formats.layouts import is_language, locate_gettext, tag_of
 from glossline_cli.locales.formats.notes import context
 from glossline_cli.locales.formats.plurals import Plural, PluralForm, gettext_forms
 from glossline_cli.locales.formats.po.syntax import (
@@ -53,33 +45,18 @@ OTHER_EDGES = Finding(
 )
 
 
-def locate(path: Path, likely: str) -> Located | None:
-    if path.suffix.lower() == ".pot":
-        return Located(replace(template_layout(path), untagged=path), "")
-    return Naming(GETTEXT).locate(path, likely)
-
-
 def read_po(path: Path, data: bytes) -> ParsedFile:
     source = parse_po(path, data)
     is_template = path.suffix.lower() == ".pot"
     declared = None if is_template else tag_of(source.setting("Language"))
-    located = locate(path, declared or "en")
+    located = locate_gettext(path, declared or "en")
     in_path = tag_of(located.name) if located else None
     own = in_path or declared
 
     def catalog(target: TargetFile) -> PoCatalog:
         return PoCatalog(source, target, source_has_texts=is_language(own, target.source_language))
 
-    return ParsedFile(catalog, languages=(own,) if own else (), has_fuzzy_flag=True)
-
-
-@dataclass(frozen=True, slots=True)
-class _Msgstr:
-    """Where a message's translation goes."""
-
-    entry: PoEntry
-    keyword: str
-    is_new: bool  # the entry is the source's, and the target lacks it
+    return ParsedFile(catalog, languages=(own,) if own else ())
 
 
 class PoCatalog(Catalog):
@@ -97,7 +74,7 @@ class PoCatalog(Catalog):
         self.usual_forms = str(get_plural(locale_of(language)))
         self.plural_forms = declared if self.declares_plurals else self.usual_forms
         self.messages = []
-        self.msgstrs: dict[str, _Msgstr] = {}
+        self.entries: dict[str, PoEntry] = {}  # by group; the source's where the target has none
         originals = {entry.identity: entry for entry in source.entries if not entry.obsolete}
         for entry in target.entries:
             if not entry.obsolete:
@@ -133,22 +110,21 @@ class PoCatalog(Catalog):
                 for index, form in enumerate(self._forms())
             }
         group = f"{' '.join(msgid.split())[:40]} #{digest(msgctxt, msgid)}"
+        self.entries[group] = entry
         notes = [f"Context: {msgctxt}"] if msgctxt else []
         notes += original.notes("#.") + original.notes("# ")
         obstacle = OBSOLETE if entry.obsolete else None
         if live and live.strings.get("msgid_plural") != original.strings.get("msgid_plural"):
             obstacle = OTHER_PLURAL
         for keyword, plural in plurals.items():
-            value = live.translation(keyword) if live else None
-            key = group + keyword.removeprefix("msgstr")
-            self.msgstrs[key] = _Msgstr(entry, keyword, is_new=existing is None)
+            value = live.strings.get(keyword) if live else None
             self.messages.append(
                 CatalogMessage(
-                    key=key,
+                    key=group + keyword.removeprefix("msgstr"),
                     group=group,
                     source=plural.source if plural else singular,
                     context=context(*notes, plural),
-                    value=value,
+                    value=value or None,  # A single space is how gettext users say "nothing".
                     line=existing.line if existing else 1,
                     plural=plural,
                     fuzzy=bool(live and "fuzzy" in live.flags) or obstacle == OTHER_PLURAL,
@@ -163,7 +139,7 @@ class PoCatalog(Catalog):
             text.encode(self.encoding)
         except UnicodeError:
             return f"the file's charset, {self.encoding}, cannot hold it; convert the file to UTF-8"
-        entry = self.msgstrs[message.key].entry
+        entry = self.entries[message.group]
         if PRINTF_FLAGS.isdisjoint(entry.flags):
             return None
         sources = [message.source, entry.strings.get("msgid_plural", message.source)]
@@ -181,17 +157,17 @@ class PoCatalog(Catalog):
         # New entries go before the obsolete ones.
         entries = [entry for entry in (self.target.header, *self.target.entries) if entry]
         end = max((entry.end for entry in entries if not entry.obsolete), default=len(text))
-        for messages in groups.values():
-            first = self.msgstrs[messages[0].key]
-            strings = {}
+        existing = {entry.identity for entry in entries}
+        for group, messages in groups.items():
+            entry, strings = self.entries[group], {}
             for message in messages:
-                keyword = self.msgstrs[message.key].keyword
-                strings[keyword] = _with_edges(texts[message.key], first.entry.strings["msgid"])
-            if first.is_new:
-                written = _new_entry(first.entry, strings, wrap=wrap, fuzzy=self.fuzzy)
-                edits.append(TextEdit.insert(end, "\n" + written))
+                keyword = "msgstr" + message.key.removeprefix(group)
+                strings[keyword] = _with_edges(texts[message.key], entry.strings["msgid"])
+            if entry.identity in existing:
+                edits += _refill(entry, strings, wrap=wrap, fuzzy=self.fuzzy)
             else:
-                edits += _refill(first.entry, strings, wrap=wrap, fuzzy=self.fuzzy)
+                written = _new_entry(entry, strings, wrap=wrap, fuzzy=self.fuzzy)
+                edits.append(TextEdit.insert(end, "\n" + written))
         newline = newline_of(example)
         edits = [edit._replace(text=edit.text.replace("\n", newline)) for edit in edits]
         return splice(text, edits).removesuffix(self.ending)

@@ -20,6 +20,7 @@ STATEMENT = re.compile(
     rf"(msgctxt|msgid_plural|msgid|msgstr(?:\[[0-9]\])?)?\s*((?:{QUOTED}\s*)++)(?:#.*)?"
 )
 CHARSET = re.compile(rb'^"Content-Type:[^\n]*charset=(?!CHARSET)([\w-]+)', re.MULTILINE)
+_HEADER = (None, "")  # The header is the entry with no context and an empty msgid.
 
 Span = tuple[int, int]
 
@@ -38,10 +39,6 @@ class PoEntry:
         return self.strings.get("msgctxt"), self.strings["msgid"]
 
     @property
-    def is_header(self) -> bool:
-        return self.identity == (None, "") and not self.obsolete
-
-    @property
     def keywords(self) -> list[str]:
         """The keywords that hold its translations: `msgstr`, or `msgstr[0]` and so on."""
         return [keyword for keyword in self.strings if keyword.startswith("msgstr")]
@@ -53,10 +50,6 @@ class PoEntry:
     def notes(self, prefix: str) -> list[str]:
         """The comments of one kind, such as `#.` for a developer's."""
         return [text[len(prefix) :].strip() for _, text in self.comments if text.startswith(prefix)]
-
-    def translation(self, keyword: str) -> str | None:
-        # A single space is a translation: it is how gettext users say "nothing".
-        return self.strings.get(keyword) or None
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +83,7 @@ def parse_po(path: Path, data: bytes) -> PoFile:
                 raise malformed(path, entry.line, "this message is defined twice; run msguniq")
             seen.add(entry.identity)
         entries.append(entry)
-    header = next((entry for entry in entries if entry.is_header), None)
+    header = next((one for one in entries if one.identity == _HEADER and not one.obsolete), None)
     return PoFile(path, text, encoding, header, [entry for entry in entries if entry is not header])
 
 

@@ -53,6 +53,7 @@ class XliffFile:
         self.is_version_2 = root.attributes.get("version", "").startswith("2")
         languages = root.attributes if self.is_version_2 else self.files[0].attributes
         source_attribute = "srcLang" if self.is_version_2 else "source-language"
+        self.language_attribute = "trgLang" if self.is_version_2 else "target-language"
         self.source_language = tag_of(languages.get(source_attribute, ""))
         self.language = tag_of(languages.get(self.language_attribute, ""))
         self.is_symfony: bool = source.is_symfony if source else _is_symfony(self.files[0])
@@ -64,10 +65,6 @@ class XliffFile:
                 name = unit.name(is_symfony=self.is_symfony)
                 uses[scope, name] += 1
                 self.units[UnitKey(scope, name, uses[scope, name])] = unit
-
-    @property
-    def language_attribute(self) -> str:
-        return "trgLang" if self.is_version_2 else "target-language"
 
 
 def units_in(file: Element, group: Element | None = None, flag: str = "yes") -> Iterator[XliffUnit]:

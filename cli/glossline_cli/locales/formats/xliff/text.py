@@ -53,18 +53,10 @@ def read_text(element: Element) -> str:
     return "".join(_shown(element)).strip()
 
 
-def _inline(element: Element) -> Iterator[Element]:
-    """The inline elements at any depth, but none from inside a code."""
-    for child in element.children():
-        yield child
-        if child.name not in _CODES:
-            yield from _inline(child)
-
-
 def write_text(text: str, source: Element, file: XmlFile) -> str:
     """`text` as XML, with the source's own inline elements, each in its turn."""
     tags: dict[str, list[str]] = {}
-    for element in _inline(source):
+    for element in source.descendants(not_inside=_CODES):
         opening, closing = _tags(element)
         if closing:
             tags.setdefault(opening, []).append(re.sub(r"/>\Z", ">", element.opening))
@@ -82,7 +74,7 @@ def write_text(text: str, source: Element, file: XmlFile) -> str:
 
 def code_notes(source: Element) -> Iterator[str]:
     """What each inline code stands for, where the file says."""
-    for element in _inline(source):
+    for element in source.descendants(not_inside=_CODES):
         meanings = [element.attributes.get(name) for name in _DESCRIBED_BY]
         if element.name in _CODES:
             meanings.append(element.text)

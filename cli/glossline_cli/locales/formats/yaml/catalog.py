@@ -119,10 +119,10 @@ class YamlCatalog(Catalog):
     def filled(self, texts: Mapping[str, str]) -> str:
         return YamlWriter(self.source, self.target, texts).filled(self.wanted)
 
-    def _wanted(self, member: Member, column: int, position: _Position) -> WantedYaml | None:
+    def _wanted(self, member: Member, parent: YamlNode, position: _Position) -> WantedYaml | None:
         """What the target should have for a member. None leaves it out."""
         key, node, existing = member.key, member.node, position.node
-        notes = self.source.comments(member, column)
+        notes = self.source.comments(member, parent)
         if _SETTINGS.fullmatch(pointer(position.path)):
             return None
         is_kept = position.is_kept or forbids_translation(notes)
@@ -160,7 +160,7 @@ class YamlCatalog(Catalog):
             if position.node and position.node.kind is Kind.LIST and not position.is_shared:
                 self._lists.append((pointer(position.path), node, position.node))
         for name, member in node.all_members().items():
-            if child := self._wanted(member, node.column, position.child(name)):
+            if child := self._wanted(member, node, position.child(name)):
                 wanted.children[name] = child
         return wanted
 
@@ -186,14 +186,14 @@ class YamlCatalog(Catalog):
             is_used = name == "other" or any(number < 1_000_000 for number in plural.form.numbers)
             if child.node or (is_used and node.kind is Kind.MAP):
                 original = members.get(name) or members.get("other")
-                own_notes = self.source.comments(original, node.column) if original else []
+                own_notes = self.source.comments(original, node) if original else []
                 example = original.node if original else node
                 child = replace(child, notes=(*position.notes, *own_notes))
                 wanted.children[name] = self._text(name, example, child, plural)
         for name, member in members.items():
             if name in PLURAL_CATEGORIES:
                 continue
-            if other := self._wanted(member, node.column, position.child(name)):
+            if other := self._wanted(member, node, position.child(name)):
                 wanted.children[name] = other
         return wanted
 
@@ -237,12 +237,6 @@ def _grouped(position: _Position) -> _Position:
     return replace(position, group=position.group or pointer(position.path))
 
 
-def _copy(key: str, node: YamlNode) -> WantedYaml:
-    members = node.all_members().items()
-    children = {name: _copy(member.key, member.node) for name, member in members}
-    return WantedYaml(key, node, children=children)
-
-
 def _descendants(node: YamlNode, key: str = "") -> Iterator[tuple[str, Member]]:
     """Each member under a node, with its key from there: `/steps/0`."""
     for name, member in node.all_members().items():
@@ -252,12 +246,12 @@ def _descendants(node: YamlNode, key: str = "") -> Iterator[tuple[str, Member]]:
 
 
 def _items(file: YamlFile, node: YamlNode, dash: str) -> list[ListItem]:
-    """A list's items. An item's blank is `null`, or a copy if it holds no value."""
+    """A list's items. An item's blank is `null`, or an empty value of its kind if it holds none."""
     items = []
     for member, span in zip(node.members.values(), file.item_spans(node), strict=True):
         members = [("", member), *_descendants(member.node)]
         texts = {key: part.node.text for key, part in members if part.node.kind in _LEAVES}
-        blank = "null" if texts else flow(_copy("", member.node), texts={})
+        blank = "null" if texts else flow(WantedYaml("", member.node), texts={})
         items.append(ListItem(*span, texts, dash + blank))
     return items
 

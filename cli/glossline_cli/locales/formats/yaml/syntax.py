@@ -67,7 +67,6 @@ class Member(NamedTuple):
     end: int  # of its value, or of the alias that stands for it
     line: int
     is_alias: bool
-    starts_line: bool  # false inside brackets
 
 
 class YamlFile(NamedTuple):
@@ -96,12 +95,12 @@ class YamlFile(NamedTuple):
                 end = self.line_end(member.end)
                 yield start, end
 
-    def comments(self, member: Member, column: int) -> list[str]:
+    def comments(self, member: Member, parent: YamlNode) -> list[str]:
         """The comment lines above a member, and the comment after its text."""
-        if not member.starts_line:
+        if parent.style:  # in brackets
             return []
         after = self.text[member.end : self.line_end(member.end)].strip()
-        _, comments = self.comments_above(member, column)
+        _, comments = self.comments_above(member, parent.column)
         if after.startswith("#") and not member.node.members:
             comments.append(after)
         return comments
@@ -219,9 +218,7 @@ class _YamlReader:
             else:
                 lead, line = event.start_mark.index, event.start_mark.line + 1
                 # As in Ruby, the last of two equal keys counts.
-                node.members[name] = Member(
-                    key, child, lead, node.end, line, is_alias, starts_line=not opening.flow_style
-                )
+                node.members[name] = Member(key, child, lead, node.end, line, is_alias)
         if opening.flow_style:
             node.style, node.end = "{", event.end_mark.index
         return node

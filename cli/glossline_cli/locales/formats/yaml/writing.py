@@ -15,7 +15,8 @@ from glossline_cli.locales.formats.yaml.syntax import (
     quoted,
 )
 
-_NEXT_LINE = re.compile(r"[\r\n]*+( *+)(\S|\Z)?")  # group 1 is its indentation
+# A block would take in an indented comment or spaces after it, and needs a last line break.
+_UNSAFE_FOR_BLOCKS = re.compile(r"(?m)[ \t](?:#|\r?$)|.\Z")
 # A top-level key, any comments and blank lines, and then the indentation of its first member.
 _FIRST_INDENT = re.compile(r"(?m)^[^\s#].*:[ \r]*+\n(?:\s*+#.*\n|\s*\n)*+( ++)[^\s-]")
 _UNSAFE_IN_BRACKETS = re.compile(r"[^\"'].*[,\[\]{}]")  # an unquoted key with a comma or a bracket
@@ -32,16 +33,14 @@ class WantedYaml:
 
 
 class YamlWriter:
-    """Writes answers into a target. `in_flow` means inside brackets, as in `{a: b}`.
-
-    `allow_blocks` means that a text may take several lines, after `|` or `>`.
-    """
+    """Writes answers into a target. `in_flow` means inside brackets, as in `{a: b}`."""
 
     def __init__(self, source: YamlFile, target: YamlFile, texts: Mapping[str, str]) -> None:
         self.source, self.target, self.texts = source, target, texts
         example = target.text if target.root.members else source.text
         self.newline = newline_of(example)
         indent = _FIRST_INDENT.search(example)
+        self.allows_blocks = not _UNSAFE_FOR_BLOCKS.search(target.text)
         self.indent = len(indent[1]) if indent else 2
 
     def filled(self, wanted: WantedYaml) -> str:
@@ -51,7 +50,7 @@ class YamlWriter:
         head = text[: root.start] + text[root.end :]  # all that a blank file has: comments, `---`
         if not head and self.source.text.startswith("---"):
             head = "---"
-        lines = self._body(wanted, column=0, allow_blocks=True)
+        lines = self._body(_children(wanted, self.texts), column=0)
         if head.strip():
             lines.insert(0, head.rstrip())
         return self.target.bom + "".join(line + self.newline for line in lines)
@@ -98,22 +97,11 @@ class YamlWriter:
             before_first = self.target.text[self.target.line_start(first.lead) : first.lead]
             if start > 0 and before_first.isspace():
                 position = self.target.line_end(start - 1)
-        allow_blocks = self._may_end_block(position, node.column)
-        lines = []
-        for child in children:
-            lines += self._lines(child, node.column, allow_blocks)
+        lines = self._body(children, node.column)
         return self._insertion(position, lines)
 
     def _insertion(self, position: int, lines: list[str]) -> TextEdit:
         return TextEdit.insert(position, "".join(self.newline + line for line in lines))
-
-    def _may_end_block(self, position: int, column: int) -> bool:
-        """Whether a block may end here: a newline must follow, and then no indented comment."""
-        after = _NEXT_LINE.match(self.target.text, position)
-        if not after or not after[0] or position >= len(self.target.text):
-            return False
-        next_indentation = after[1]
-        return len(next_indentation) <= column
 
     def _edits(
         self, wanted: WantedYaml, existing: Member, column: int, *, in_flow: bool
@@ -131,34 +119,32 @@ class YamlWriter:
             return
         end = self.target.line_end(node.end)
         ends_line = end == node.end
-        allow_blocks = ends_line and self._may_end_block(end, column)
-        head, lines = self._value(wanted, column, allow_blocks)
+        head, lines = self._value(wanted, column)
         has_bare_dash = not (head or anchor or wanted.key)
         if lines and has_bare_dash and self.indent > 1 and ends_line:
             head = lines.pop(0)[column + 1 :]  # A list's item starts on the line of its dash.
         yield TextEdit(start, node.end, anchor + head)
         yield self._insertion(end, lines)
 
-    def _value(self, wanted: WantedYaml, column: int, allow_blocks: bool) -> tuple[str, list[str]]:
+    def _value(self, wanted: WantedYaml, column: int) -> tuple[str, list[str]]:
         """What follows the key or dash on its line, and the lines below."""
         inner = column + self.indent
         if wanted.message_key and wanted.like.kind is Kind.TEXT:
             text = self.texts[wanted.message_key]
-            if allow_blocks and (as_block := block(text, wanted.like.style)):
+            if self.allows_blocks and (as_block := block(text, wanted.like.style)):
                 header, lines = as_block
                 return f" {header}", [" " * inner + line if line else "" for line in lines]
             return f" {inline(text, wanted.like.style)}", []
-        if lines := self._body(wanted, inner, allow_blocks=allow_blocks):
+        if lines := self._body(_children(wanted, self.texts), inner):
             return "", lines
         return f" {flow(wanted, self.texts)}".removesuffix(" null"), []  # A null is left blank.
 
-    def _body(self, wanted: WantedYaml, column: int, *, allow_blocks: bool) -> list[str]:
-        children = _children(wanted, self.texts)
-        return [line for child in children for line in self._lines(child, column, allow_blocks)]
+    def _body(self, children: list[WantedYaml], column: int) -> list[str]:
+        return [line for child in children for line in self._lines(child, column)]
 
-    def _lines(self, wanted: WantedYaml, column: int, allow_blocks: bool) -> list[str]:
+    def _lines(self, wanted: WantedYaml, column: int) -> list[str]:
         """A new member's lines: `key: …` in a map, or `- …` in a list."""
-        head, lines = self._value(wanted, column, allow_blocks)
+        head, lines = self._value(wanted, column)
         margin = " " * column
         if wanted.key:
             return [f"{margin}{wanted.key}:{head}", *lines]
