@@ -1,6 +1,5 @@
 """Checking translations, and filling locale catalogs."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -56,12 +55,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Check translations, with no model. Exits with 1 on a finding; doubts are only shown."""
-    from glossline_cli.locales.check.checking import (
-        Checked,
-        check_jobs,
-        check_pairs,
-        holds_catalogs,
-    )
+    from glossline_cli.locales.check.checking import check_jobs, check_pairs, holds_catalogs
     from glossline_cli.locales.check.report import Baseline, CheckReport
     from glossline_cli.locales.discovery.project import Project
 
@@ -77,7 +71,6 @@ def check(
     codes, languages = code or (), _languages(language, "--language")
     shows_all = shows_all or bool(codes or languages)
     report = CheckReport(strict, github, as_json, codes, languages, shows_all)
-    results: Iterator[Checked | Invalid]
     if path and is_file_of_pairs:
         results = check_pairs(path, encoding)
         error_if_empty = f"{path} holds no translation to check."
@@ -89,10 +82,9 @@ def check(
             "check the path, or name the source language with --from."
         )
     for checked in results:
-        if isinstance(checked, Invalid):
-            report.add_unusable(checked)
-        else:
-            report.add(checked, known_faults.new_faults(checked, accept=update_baseline))
+        report.add(checked, known_faults.new_faults(checked, accept=update_baseline))
+    for error in project.errors:
+        report.add_unusable(error)
     if not (report.total or report.unusable):
         raise Invalid("nothing_to_check", error_if_empty)
     if update_baseline:

@@ -77,15 +77,15 @@ class Checked(NamedTuple):
 
 def check_jobs(
     project: Project, jobs: Sequence[CatalogJob], type_name: str | None, *, strict: bool
-) -> Iterator[Checked | Invalid]:
-    """Each translation's verdict, and then why any file could not be used."""
+) -> Iterator[Checked]:
+    """Each translation's verdict. A file that cannot be used is noted in the project's errors."""
     for name, its_jobs in project.by_type(jobs, type_name).items():
+        terms = project.config.type(name).translate if project.config and name else None
         for target in open_targets(its_jobs, project.note):
             if target.data and (error := wrong_assumption(target)):
                 project.note(error)
             elif target.data or strict:
-                yield from _check_catalog(target, project.terms(name), strict=strict)
-    yield from project.errors
+                yield from _check_catalog(target, terms or NO_TERMS, strict=strict)
 
 
 def _check_catalog(

@@ -8,13 +8,11 @@ from pathlib import Path
 
 from glossline.config.catalogs import CatalogConfig
 from glossline.config.root import Config
-from glossline.config.translation import TranslateConfig
 from glossline.errors import Invalid
 from glossline.local.configuration import load_config
 from glossline.local.folder import DEFAULT_CONFIG
 from glossline.text.languages import parse_language
 from glossline.text.lookups import grouped
-from glossline.translation.units import NO_TERMS
 from glossline_cli.locales.discovery.jobs import CatalogJob, configured_jobs, files_under, find_jobs
 from glossline_cli.locales.discovery.sources import USUAL_SOURCE, Source, checked_tag
 from glossline_cli.locales.formats.catalog import Holds
@@ -97,11 +95,6 @@ class Project:
             raise Invalid("usage", f"the type {name} has no `translate` section")
         translated = [name for name, options in self.config.types.items() if options.translate]
         return name or (translated[0] if len(translated) == 1 else None)
-
-    def terms(self, type_name: str | None) -> TranslateConfig:
-        if not self.config or not type_name:
-            return NO_TERMS
-        return self.config.type(type_name).translate or NO_TERMS
 
 
 def _config_above() -> Path | None:

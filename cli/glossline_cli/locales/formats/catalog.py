@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glossline.errors import Finding
-from glossline.text.formats import Format as Markup
 from glossline_cli.locales.formats.layouts import Located, Naming
 from glossline_cli.locales.formats.plurals import Plural
 
@@ -29,7 +28,6 @@ class CatalogMessage(NamedTuple):
     fuzzy: bool = False  # the file marks the translation as outdated, and no reader is shown it
     key_holds_source: bool = False  # as in gettext, where a changed source is a new message
     obstacle: str | None = None  # why nothing can be written here
-    markup: Markup = "text"
     is_adaptable: bool = False  # people rightly depart from the source here, as in a page's links
     kept: tuple[str, ...] = ()  # parts of the source that are marked do-not-translate
     name: str = ""  # what the application calls it, as Android's `steps` for `array/steps/0`

@@ -93,9 +93,8 @@ def _ask(
     usage = digest(source.path.name, source.language, message.key, context, redo.model)
     name = f"{digest(text)}-{usage}"
     if name not in by_id:
-        by_id[name] = TextRequest(
-            name, text, context, message.markup, source.language, message.kept
-        )
+        markup = "markdown" if is_page(source.path) else "text"
+        by_id[name] = TextRequest(name, text, context, markup, source.language, message.kept)
     request = by_id[name]
     if target.language not in request.languages:
         request.languages += (target.language,)

@@ -68,17 +68,16 @@ class TranslateRun(NamedTuple):
             its_redo = replace(redo, mock=is_for_real_engine, model=_model_digest(config))
             planned = plan_jobs(its_jobs, its_redo, self.project.note if go_on else fail)
             plans.append(TypePlan(name, is_mock, planned))
-        works = [work for planned in plans for work in planned.plan.works]
-        if not works and not errors:
+        targets = [work.target for planned in plans for work in planned.plan.works]
+        if not targets and not errors:
             cause = "no language to translate into" if jobs else "no source catalog"
             fix = "name one with --to" if jobs else "check the path, or use --from"
             raise Invalid("usage", f"there is {cause}; {fix}.")
-        reported = errors if works else errors[:-1]
+        reported = errors if targets else errors[:-1]
         for error in reported:
             console.note(f"glossline: {error.message}")
-        if not works:
+        if not targets:
             raise errors[-1]  # Nothing can be done, so the last error ends the run.
-        targets = [work.target for work in works]
         if not any(target.catalog.messages or is_page(target.path) for target in targets):
             raise Invalid("bad_catalog", f"{targets[0].source.path} holds no text to translate.")
         _report_idle(jobs, targets)

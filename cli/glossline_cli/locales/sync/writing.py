@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glossline.ports.engine import MOCK_MODEL
-from glossline.text.formats import Format as Markup
 from glossline_cli.files.disk import atomic_write
 from glossline_cli.locales.formats import libraries
 from glossline_cli.locales.formats.catalog import CatalogMessage, digest
@@ -32,7 +31,7 @@ class TextRequest:
     id: str
     text: str
     context: str | None
-    markup: Markup
+    markup: str  # `text` or `markdown`
     source_language: str
     do_not_translate: tuple[str, ...]
     languages: tuple[str, ...] = ()

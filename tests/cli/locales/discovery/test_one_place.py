@@ -120,3 +120,21 @@ def test_init_lists_a_template_that_is_outside_its_translations_folder(
     assert glossline("translate", "--to", "de", "--write-mock").code == 0
     assert "Scarf" in project.text(german)
     assert list(Path().rglob("*.po")) == [Path(german)]
+
+
+def test_with_no_template_a_new_language_is_made_once_from_a_translation(glossline, project):
+    for language in ("de", "es"):
+        header = f'msgid ""\nmsgstr "Language: {language}\\n"\n\n'
+        project.write(f"po/{language}.po", header + 'msgid "Save"\nmsgstr "Mine"\n')
+    assert glossline("translate", "po", "--to", "fr", "--write-mock").code == 0
+    french = project.text("po/fr.po")
+    assert 'msgid "Save"' in french
+    assert "Mine" not in french
+
+
+def test_a_long_list_of_dead_keys_is_counted_and_cut(glossline, project):
+    project.write("en.json", {"a": "Save"})
+    project.write("de.json", {"a": "Sichern"} | {f"old{n}": "Alt" for n in range(1000)})
+    report = glossline("translate", "en.json", "--write-mock").err
+    assert "left as they are (1,000): old0, old1," in report
+    assert "old999" not in report

@@ -130,6 +130,12 @@ def test_block_scalars_stay_blocks():
     assert filled(source) == "de:\n  a: |\n    Oné\n\n    Thréé\n  b: >-\n    Fivé sévén\n"
 
 
+@pytest.mark.parametrize("after", ["      # a remark\n", "        \n", "  z: Ende", "  z: Ende\n"])
+def test_a_block_takes_in_nothing_that_follows_it(after):
+    written = filled("en:\n  y: Up\n  a: |\n    One\n    Two\n", f"de:\n  y: Auf\n{after}")
+    assert yaml.safe_load(written)["de"]["a"] == "Oné\nTwo\n"
+
+
 def test_comments_are_notes_and_may_forbid_translation():
     source = (
         "en:\n  # Do not translate %{name}\n  hi: Hey %{name} # a greeting\n"

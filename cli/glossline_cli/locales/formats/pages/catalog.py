@@ -88,7 +88,6 @@ class PageCatalog(Catalog):
                 context=self.context + note,
                 value=EMPTY if is_left_out else value,
                 line=self.text.count("\n", 0, target.start) + 1 if target else 1,
-                markup="markdown",
                 is_adaptable=True,
                 is_verbatim=not page_text.has_prose(question),
             )

@@ -94,7 +94,8 @@ class XliffCatalog(Catalog):
             if not (text := read_text(wording)):
                 continue
             key = f"{group}/{number}" if number else group
-            is_outdated = wording is source and _words(source) != _words(source_of(segment))
+            is_same_source = read_text(source_of(segment)).split() == text.split()
+            is_outdated = wording is source and not is_same_source
             new_source = file.inner(source) if is_outdated else None
             self.destinations[key] = _Destination(segment, wording, file, max_length, new_source)
             self.keys.setdefault(original.element, []).append(key)
@@ -222,10 +223,6 @@ class XliffCatalog(Catalog):
                 if is_new:
                     edits += _removals(segment.children("target", "alt-trans"), xml)
         return edits
-
-
-def _words(element: Element) -> list[str]:
-    return read_text(element).split()
 
 
 def _removals(elements: Iterable[Element], xml: XmlFile) -> list[TextEdit]:

@@ -97,8 +97,7 @@ class YamlWriter:
             before_first = self.target.text[self.target.line_start(first.lead) : first.lead]
             if start > 0 and before_first.isspace():
                 position = self.target.line_end(start - 1)
-        lines = self._body(children, node.column)
-        return self._insertion(position, lines)
+        return self._insertion(position, self._body(children, node.column))
 
     def _insertion(self, position: int, lines: list[str]) -> TextEdit:
         return TextEdit.insert(position, "".join(self.newline + line for line in lines))
