@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from glossline.errors import Wait
+from glossline.errors import Unavailable, Wait
 from glossline.pipeline.saves import imports
 from tests.support.stack import SETTINGS, job, label, refusal
 
@@ -34,6 +34,29 @@ def test_the_sweep_writes_nothing_and_repeats_a_request_only_once_it_must_be_los
     stack.local.emulator.lose_messages()
     stack.clock.sleep(1800)
     assert sweep(stack) == 4
+    stack.step()
+    assert statuses(stack) == ["done"] * 4
+
+
+def test_a_backfill_goes_on_as_soon_as_its_queue_takes_messages_again(stack, monkeypatch):
+    def refuse(*_):
+        raise Unavailable("sqs", "the queue is down")
+
+    stack.bulk(LABELS)
+    with monkeypatch.context() as outage:
+        outage.setattr(stack.services.queues, "send", refuse)
+        sweep(stack)
+    assert sweep(stack) == 4
+    stack.step()
+    assert statuses(stack) == ["done"] * 4
+
+
+def test_requests_that_wait_in_the_queue_leave_its_room_to_later_records(stack):
+    stack.bulk(LABELS)
+    stack.use(queue_target=2)
+    assert sweep(stack) == 2
+    stack.use(queue_target=4)
+    assert sweep(stack) == 2
     stack.step()
     assert statuses(stack) == ["done"] * 4
 

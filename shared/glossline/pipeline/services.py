@@ -30,6 +30,14 @@ class HeldWork(NamedTuple):
     first_read_at: float
 
 
+class DueTask(NamedTuple):
+    """A record's task, as it fell due once. If it falls due again, it needs another request."""
+
+    key: Key
+    task: Task
+    due_at: float
+
+
 @dataclass(frozen=True)
 class Services:
     config: Config
@@ -53,10 +61,10 @@ class Services:
     """The shortest prefix of a prompt that a model caches, in tokens."""
     held_work: dict[Lane, HeldWork] = field(default_factory=dict)
     """What this process's last sweep found. Losing it costs only a second reading."""
-    swept: dict[tuple[Key, Task, float], float] = field(default_factory=dict)
-    """Until when the sweep relies on its request for a record's task that fell due at some time.
+    swept: dict[DueTask, float] = field(default_factory=dict)
+    """Until when the sweep relies on each request that it has sent.
 
-    Noting this in the record would cost three writes. Losing it costs only a repeated message.
+    Noting this in the record would cost three writes. Losing it costs only repeated messages.
     """
     queue_target: int = 2000
     """How deep the sweep may fill a queue."""

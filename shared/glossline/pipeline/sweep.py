@@ -6,8 +6,9 @@ them again each minute.
 """
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
+from typing import NamedTuple
 
 from glossline.contracts.events import WorkRequested
 from glossline.errors import Unavailable
@@ -15,7 +16,7 @@ from glossline.pipeline.backfills import after_cancel, must_wait
 from glossline.pipeline.changes import change, readable_records, send_requests
 from glossline.pipeline.files import check_due_files
 from glossline.pipeline.saves.erasure import clean_up_after_deletes
-from glossline.pipeline.services import Deadline, HeldWork, Services
+from glossline.pipeline.services import Deadline, DueTask, HeldWork, Services
 from glossline.ports.messaging import work_queue, work_queues
 from glossline.ports.storage import END_OF_TIME, Due
 from glossline.records.announcing import request
@@ -34,7 +35,10 @@ _INDEX_LAG = 60
 _REREAD_HELD_AFTER = 3600
 _MINUTE_FOR_FILES = 37
 
-_Request = tuple[Task, WorkRequested]
+
+class _Request(NamedTuple):
+    work: DueTask
+    event: WorkRequested
 
 
 def sweep(services: Services, deadline: Deadline) -> int:
@@ -62,22 +66,6 @@ def sweep(services: Services, deadline: Deadline) -> int:
 def _sweep_lane(services: Services, lane: Lane, now: float, deadline: Deadline) -> int:
     """Request a lane's overdue work. Returns the number of requests."""
     chosen = _choose(services, lane, now, deadline)
-
-    def advance(known: Record) -> list[_Request]:
-        """The requests for a record's overdue tasks, which are noted so that none is repeated."""
-        try:
-            record = change(services, known, partial(after_cancel, services)).new
-        except Unavailable:
-            return []
-        requests = []
-        # The index may be out of date, so check the record itself.
-        for task, at in record.due().items():
-            is_overdue = task in chosen[record.key] and _is_overdue(services, record.key, task, at)
-            if is_overdue and not busy_until(record, task, now):
-                services.swept[record.key, task, at] = now + services.timing.grace(lane)
-                requests.append((task, request(record, task)))
-        return requests
-
     requested = 0
     seen: set[str] = set()
     repeats: list[_Request] = []
@@ -87,8 +75,8 @@ def _sweep_lane(services: Services, lane: Lane, now: float, deadline: Deadline) 
                 break
             records = list(readable_records(services, keys))
             firsts: list[_Request] = []
-            advanced = services.runtime.map(advance, records)
-            for record, requests in zip(records, advanced, strict=True):
+            by_record = services.runtime.map(partial(_requests_for, services, chosen), records)
+            for record, requests in zip(records, by_record, strict=True):
                 # Batches that run side by side would each pay for a text that is in both. Sent
                 # last, a bulk record that repeats another finds its translations in memory.
                 if lane is Lane.BULK and _repeats_texts(record, seen):
@@ -102,9 +90,27 @@ def _sweep_lane(services: Services, lane: Lane, now: float, deadline: Deadline) 
     return requested
 
 
-def _is_overdue(services: Services, key: Key, task: Task, due_at: float) -> bool:
+def _requests_for(
+    services: Services, chosen: Mapping[Key, Sequence[Task]], known: Record
+) -> list[_Request]:
+    """The requests for a record's chosen tasks. A cancelled backfill's work is closed instead."""
+    try:
+        record = change(services, known, partial(after_cancel, services)).new
+    except Unavailable:
+        return []
+    requests = []
+    # The index may be out of date, so check the record itself.
+    for task, at in record.due().items():
+        work = DueTask(record.key, task, at)
+        is_wanted = task in chosen[record.key] and _is_overdue(services, work)
+        if is_wanted and not busy_until(record, task, services.runtime.now()):
+            requests.append(_Request(work, request(record, task)))
+    return requests
+
+
+def _is_overdue(services: Services, work: DueTask) -> bool:
     """Whether the task has fallen due, and has no request that can still be relied on."""
-    return due_at <= services.runtime.now() and (key, task, due_at) not in services.swept
+    return work.due_at <= services.runtime.now() and work not in services.swept
 
 
 def _repeats_texts(record: Record, seen: set[str]) -> bool:
@@ -118,21 +124,30 @@ def _repeats_texts(record: Record, seen: set[str]) -> bool:
 
 
 def _send(services: Services, lane: Lane, requests: Sequence[_Request]) -> None:
+    """Send the requests, and note them so that the next sweeps do not repeat them."""
     if lane is Lane.LIVE:
-        send_requests(services, [event for _, event in requests])
+        send_requests(services, [each.event for each in requests])
     else:
-        by_queue = grouped((work_queue(task, event.lane), event) for task, event in requests)
-        for queue, events in by_queue.items():
-            _queue_in_bulk(services, queue, events)
+        requests = _queue_in_bulk(services, requests)
+    until = services.runtime.now() + services.timing.grace(lane)
+    services.swept.update((each.work, until) for each in requests)
 
 
-def _queue_in_bulk(services: Services, queue: str, requests: Sequence[WorkRequested]) -> None:
-    """Send requests straight to their queue, where ten cost as much as one does on the bus."""
-    bodies = [to_json({"detail": each.detail()}) for each in requests]
-    try:
-        services.queues.send(queue, bodies, [each.group for each in requests])
-    except Unavailable:
-        services.telemetry.count("RequestsLost", len(requests))
+def _queue_in_bulk(services: Services, requests: Sequence[_Request]) -> list[_Request]:
+    """Send requests straight to their queues, and return those that surely arrived.
+
+    There, ten cost as much as one does on the bus.
+    """
+    arrived = []
+    by_queue = grouped((work_queue(each.work.task, each.event.lane), each) for each in requests)
+    for queue, batch in by_queue.items():
+        bodies = [to_json({"detail": each.event.detail()}) for each in batch]
+        try:
+            services.queues.send(queue, bodies, [each.event.group for each in batch])
+            arrived += batch
+        except Unavailable:
+            services.telemetry.count("RequestsLost", len(batch))
+    return arrived
 
 
 def _choose(
@@ -148,7 +163,7 @@ def _choose(
         if max(room.values()) <= 0:
             break
         for task, at in due.tasks.items():
-            if room[task] > 0 and _is_overdue(services, due.key, task, at):
+            if room[task] > 0 and _is_overdue(services, DueTask(due.key, task, at)):
                 chosen.setdefault(due.key, []).append(task)
                 room[task] -= 1
     return chosen
