@@ -13,7 +13,8 @@ fit. `resident` is the peak with them.
 import json
 import random
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ from bench.measures.starts import Layer
 from glossline.local.configuration import checked
 from glossline.records import capacity
 from glossline.records.cells import Task
-from tests.support.models.model_server import ModelServer
+from tests.support.models.model_server import Call, ModelServer
 from tests.support.tls import Certificate
 
 _WORKERS = {"TranslateMapping": "TranslateFunction", "ExtractMapping": "ExtractFunction"}
@@ -33,7 +34,18 @@ _USUAL_LANGUAGES = _LANGUAGES[::3][: capacity.SMALL_LANGUAGES[Task.TRANSLATE]]
 _FACTS = ("", " 25 kg by 3 March 2027.", " It costs $1,200.50 for two weeks.", " <b>Five</b> km.")
 _ROUNDS, _BATCH, _LANGUAGES_A_RECORD = 24, 10, len(_USUAL_LANGUAGES) - 1
 _LARGE_CASES = ("articles", "leaves", "book", "invoices", "replies", "contracts")
+_SMALL_VERSIONS = {"book": {"chapters": ["A start."]}, "contracts": {"text": "A start."}}
 _MEGABYTE = 2**20
+
+
+class _Model:
+    def __init__(self) -> None:
+        self.before_answering: list[Callable[[], None]] = []
+
+    def __call__(self, call: Call) -> Any:
+        if self.before_answering:
+            self.before_answering.pop()()
+        return largest.respond(call)
 
 
 def _in_many_languages(number: int) -> Iterator[dict[str, Any]]:
@@ -63,9 +75,10 @@ def _batches() -> Iterator[tuple[str, list[dict[str, Any]]]]:
 
 
 def measure_warm(layer: Layer) -> dict[str, Any]:
+    model = _Model()
     with (
         tempfile.TemporaryDirectory() as folder,
-        ModelServer(largest.respond, count_tokens=lambda text: len(text) // 4) as server,
+        ModelServer(model, count_tokens=lambda text: len(text) // 4) as server,
     ):
         certificate = Certificate(Path(folder))
         server.url = certificate.secure(server._http)
@@ -75,10 +88,10 @@ def measure_warm(layer: Layer) -> dict[str, Any]:
         environ["AWS_REQUEST_CHECKSUM_CALCULATION"] = "when_required"
         with layer.stack(checked({"types": largest.TYPES}), environ) as stack:
             stack.environ["AWS_ENDPOINT_URL"] = certificate.secure(stack.cloud._http)
-            return _run(stack) | {"calls": len(server.calls)}
+            return _run(stack, model) | {"calls": len(server.calls)}
 
 
-def _run(stack: Stack) -> dict[str, Any]:
+def _run(stack: Stack, model: _Model) -> dict[str, Any]:
     results = {name: {"size": stack.functions[name]["MemorySize"]} for name in _WORKERS.values()}
     with largest.most_held(stack) as held:
         for stage, saves in _batches():
@@ -92,23 +105,37 @@ def _run(stack: Stack) -> dict[str, Any]:
         for function, result in results.items():
             result["held"] = held[function] // _MEGABYTE
         _overtake_requests(stack)
+        for function, result in results.items():
+            result["held when overtaken"] = held[function] // _MEGABYTE
+        _overtake_calls(stack, model)
     for function, result in results.items():
         [instance] = stack.idle[function]
         [first, *_] = (each for each in stack.invocations if each.function == function)
-        result["held when overtaken"] = held[function] // _MEGABYTE
+        result["held when overtaken in a call"] = held[function] // _MEGABYTE
         result["resident"] = instance.memory("VmHWM") // _MEGABYTE
         result["init cpu"] = round(first.init, 2)
     return results
 
 
 def _overtake_requests(stack: Stack) -> None:
-    """The one way in which a live worker reads a huge record: it grew while its request waited."""
-    for case, small in (("book", {"chapters": ["A start."]}), ("contracts", {"text": "A start."})):
+    """A live worker reads a huge record that grew while its request waited."""
+    for case, small in _SMALL_VERSIONS.items():
         type_name, _, fields = largest.CASES[case]
         for version in (small, fields(0)):
             stack.save({"type": type_name, "id": "overtaken", "fields": version})
     for mapping in _WORKERS:
         stack.deliver(mapping)
+
+
+def _overtake_calls(stack: Stack, model: _Model) -> None:
+    """A live worker also reads, and writes, one that grew while the model was answering."""
+    for mapping, (case, small) in zip(_WORKERS, _SMALL_VERSIONS.items(), strict=True):
+        type_name, _, fields = largest.CASES[case]
+        head = {"type": type_name, "id": "overtaken-in-a-call"}
+        stack.save({**head, "fields": small})
+        model.before_answering.append(partial(stack.save, {**head, "fields": fields(0)}))
+        stack.deliver(mapping)
+        assert not model.before_answering, f"{mapping} called no model"
 
 
 if __name__ == "__main__":
