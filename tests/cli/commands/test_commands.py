@@ -355,7 +355,7 @@ def test_engines_says_what_is_missing(glossline):
         (["run", "records.jsonl", "--state", "records.jsonl"], "state"),
         (["get", "label", "1"], "no local state"),
         (["status", "--region", "eu-west-1"], "--stack"),
-        (["import", "."], "not a file"),
+        (["import", "."], "give --type, with a type that reads files"),
         (["import", "absent.csv"], "No such file"),
         (["translate", "en.json", "--to", ","], "names no language"),
         (["preview", "records.jsonl"], "one record"),
