@@ -40,7 +40,7 @@ _PAGES = (
     "queue?type=guide",
     "queue?type=label",
     "queue?type=label&search=zeppelin",
-    "queue?type=label&show=audit",
+    "queue?type=label&language=ru&show=audit",
     "quality?type=label",
     "queue?type=product",
     "record?type=product&id=0",
