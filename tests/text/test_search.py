@@ -48,3 +48,8 @@ def test_another_word_or_another_order_in_a_phrase_is_no_match(query, text):
 @given(st.text(max_size=40))
 def test_every_text_finds_itself(text):
     assert finds(text, text)
+
+
+@pytest.mark.parametrize("space", [" ", "  ", "\t", " \n", "\n ", "\u00a0", "\u2028"])
+def test_any_white_space_is_one_blank(space):
+    assert searchable(f"a{space}b") == "a b"

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections import OrderedDict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from random import Random
@@ -158,7 +159,7 @@ class SqliteRecords:
                 raise StateFailure(NEWER_STATE) from None
             except (ValueError, LookupError, TypeError):
                 raise StateFailure(DAMAGED_RECORD) from None
-            self._cache.add(body, record)
+        self._cache.add(body, record)
         return record
 
 
@@ -166,16 +167,20 @@ class _Cache:
     """The records last read or written, by their stored text, so it can never be out of date."""
 
     def __init__(self) -> None:
-        self.records: dict[str, Record] = {}
+        self.records: OrderedDict[str, Record] = OrderedDict()
         self._characters = 0
         self._lock = threading.Lock()
 
     def add(self, body: str, record: Record) -> None:
         with self._lock:
-            if self._characters > _CACHED_CHARACTERS:
-                self.records, self._characters = {}, 0
+            if body not in self.records:
+                self._characters += len(body)
             self.records[body] = record
-            self._characters += len(body)
+            self.records.move_to_end(body)
+            # Two stay however large they are, since a change is announced from both its versions.
+            while self._characters > _CACHED_CHARACTERS and len(self.records) > 2:
+                oldest, _ = self.records.popitem(last=False)
+                self._characters -= len(oldest)
 
 
 def to_body(record: Record) -> str:

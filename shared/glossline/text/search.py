@@ -13,7 +13,8 @@ from glossline.text.values import to_json
 
 _PHRASE_OR_WORD = re.compile(r'"\s*([^"\s][^"]*)"(?!\S)|(\S+)')
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_SPACES = re.compile(r"\s+")
+# Any white space but a lone blank, which would only be replaced by itself.
+_SPACES = re.compile(r"\s(?:\s+|(?<! ))")
 _AS_TYPED = str.maketrans(
     {
         **dict.fromkeys("‘’‚‛ʼʻ‹›´`", "'"),
@@ -26,7 +27,7 @@ _AS_TYPED = str.maketrans(
     }
 )
 # Accents, and the vowel points of Hebrew and Arabic. Nobody types и for й, so that stays.
-_ACCENT = re.compile("(?!(?<=и)\u0306)[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652]")
+_ACCENT = re.compile("[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652](?<!и\u0306)")
 
 
 def searchable(value: Any) -> str:
