@@ -23,6 +23,8 @@ from tests.functions.samples import ROOT, sample
 HEAVY = {"anthropic", "httpx2", "jsonschema", "yaml", "glossline_cli", "moto"}
 RUNNER = """
 import json, sys, types
+from glossline.entry import startup
+startup._SLOW_START_SECONDS = float("inf")  # A busy machine must load the same.
 import app
 context = types.SimpleNamespace(
     function_name="f", aws_request_id="r", get_remaining_time_in_millis=lambda: 300_000

@@ -57,7 +57,11 @@ def reject(
 
 
 def _is_guest(services: Services, refusal: FailureRow) -> bool:
-    """Whether another service has the refusal's record, or else the row for its refused saves."""
+    """Whether the refused save names an id that is another service's.
+
+    The id is that service's if it has the record, or if there is no record and it has had a save
+    of that id refused first. A record's refusals replace each other, but a guest gets its own row.
+    """
     if refusal.key is None:
         return False
     record = read_even_if_damaged(services, refusal.key)

@@ -171,7 +171,11 @@ def _unusable(field: str, source: Cell, base_language: str) -> Blocker | None:
 
 
 def _extraction(record: Record, type_config: TypeConfig, asked: Container[str]) -> dict[Slot, Cell]:
-    """Each extracted cell. Those whose field has left the schema are no longer wanted."""
+    """The record's extracted cells, each with the hash of what it is now to be made from.
+
+    A cell whose field has left the schema is no longer wanted. One whose field is new in the schema
+    is not wanted until a call is due anyway.
+    """
     cells = {
         slot: cell._replace(wanted=False)
         for slot, cell in record.cells.items()
@@ -181,8 +185,9 @@ def _extraction(record: Record, type_config: TypeConfig, asked: Container[str]) 
         return cells
     texts = [record.text_at(name) for name in type_config.extract.sources]
     text_hash = _text_hash(record, texts)
-    whole_fields = [record.source(name) for name in type_config.extract.sources]
-    without_paths = text_hash if whole_fields == texts else _text_hash(record, whole_fields)
+    # Release 0.2 ignored a source that is a path, such as `sheet.text`, so it hashed other texts.
+    legacy_texts = [record.source(name) for name in type_config.extract.sources]
+    legacy_text_hash = text_hash if legacy_texts == texts else _text_hash(record, legacy_texts)
     no_text = None
     if all(map(is_blank, texts)):
         cause = f"there is no text in {', '.join(type_config.extract.sources)}"
@@ -191,13 +196,13 @@ def _extraction(record: Record, type_config: TypeConfig, asked: Container[str]) 
         # A label that only a rule reads must not send the other fields back to the model.
         labels = [record.source(label) for label in type_config.extract.rule_sources(field)]
         input_hash = digest([text_hash, labels]) if labels else text_hash
-        earlier_hash = digest([without_paths, labels]) if labels else without_paths
+        legacy_hash = digest([legacy_text_hash, labels]) if labels else legacy_text_hash
         # A field that was only translated until now has the caller's text in its base language.
         saved_slot = record.find(field, None) or record.find(field, record.base_language)
         cell = _extracted(record.cells[saved_slot] if saved_slot else EMPTY, input_hash)
-        # A hash stays as it is if it goes on with upstream values (see `saves/dependents/`), or
-        # if it is from a release that read no paths (see `with_changed_paths`).
-        if cell.input.startswith((input_hash, earlier_hash)):
+        # The text is unchanged if the stored hash starts with either. A cell that depends on
+        # other cells has a suffix for their values, which it must keep.
+        if cell.input.startswith((input_hash, legacy_hash)):
             input_hash = cell.input
         cell = _asking(cell, input_hash, wanted=True)
         cells[Slot(field)] = cell._replace(blocker=no_text) if no_text else cell

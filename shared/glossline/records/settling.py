@@ -98,17 +98,18 @@ def _settled_cells(old: Record, new: Record) -> dict[Slot, Cell]:
     return cells
 
 
-def _is_news(old: Record, before: Cell, cell: Cell) -> bool:
-    """A cell is announced when what readers see in it has changed, or it has closed."""
-    if not cell.task:
-        # A translation has become the source text, and consumers still hold its last patch.
-        return bool(before.task and before.announced_in)
-    had_event = cell.announced_in or old.erased_in
+def _is_news(old_record: Record, old_cell: Cell, cell: Cell) -> bool:
+    """Whether consumers must be told of a cell, because what they hold may differ from it."""
+    is_source_text = not cell.task
+    if is_source_text:
+        # If it was a translation until now, consumers still hold its last patch.
+        return bool(old_cell.task and old_cell.announced_in)
+    # A delete is an event too: it made consumers drop every value of the record.
+    had_event = cell.announced_in or old_record.erased_in
     if not had_event and _is_as_saved(cell):
-        # No event has touched this cell, so consumers have what their service saved.
-        return False
-    has_closed = before.is_open and not cell.is_open
-    return has_closed or _seen_by_readers(before) != _seen_by_readers(cell)
+        return False  # Consumers have what their own service saved.
+    has_closed = old_cell.is_open and not cell.is_open
+    return has_closed or _seen_by_readers(old_cell) != _seen_by_readers(cell)
 
 
 def _is_as_saved(cell: Cell) -> bool:

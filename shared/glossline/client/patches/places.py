@@ -54,17 +54,21 @@ class LeafFinder:
         return index
 
     def _with_its_members(self, leaf: LeafAddress) -> list[Path]:
-        """The namesakes whose items have the members in the steps' `like`."""
+        """Of the leaves that share this one's address, those whose items fit its `like`.
+
+        A patch tells two items called "Small" apart by a member, as in `like: {"colour": "red"}`.
+        """
         likes = [step.get("like", {}) for step in list_steps(leaf)]
         if not any(likes):
             return self.namesakes(leaf)
-        names, language = [sorted(like) for like in likes], leaf["source_language"]
-        query = digest([leaf["pattern"], _address(leaf), names, language])
-        if query not in self._by_members:
-            index = self._by_members[query] = defaultdict(list)
+        member_names, language = [sorted(like) for like in likes], leaf["source_language"]
+        cache_key = digest([leaf["pattern"], _address(leaf), member_names, language])
+        if cache_key not in self._by_members:
+            paths: PathsByDigest = defaultdict(list)
             for path in self.namesakes(leaf):
-                index[_members_digest(self._items(path), names, language)].append(path)
-        return self._by_members[query].get(_members_digest(likes, names, language), [])
+                paths[_members_digest(self._items(path), member_names, language)].append(path)
+            self._by_members[cache_key] = paths
+        return self._by_members[cache_key].get(_members_digest(likes, member_names, language), [])
 
     def _items(self, path: Path) -> list[Any]:
         """The list items that a path goes through, outermost first."""

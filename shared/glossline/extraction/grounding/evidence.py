@@ -123,22 +123,29 @@ class Quotes:
         return self._places[words]
 
     def _candidates(self, path: Path) -> list[WordSpan]:
-        """Where a property's quote stands. In a list, only the places near the rest of its item."""
+        """The places of a property's quote in the text.
+
+        For an item of a list, only those near the item: first those after its start, nearest first.
+        """
         places = self._find(self._reading.quotes.get(spell(path), ""))
         if len(places) < 2 or not any(isinstance(step, int) for step in path):
             return places
-        item = value_at(self._reading.values, path[:-1])
-        # A string of the item that the text has only once shows where the item stands.
-        of_strings = (self._find(value) for value in item.values() if isinstance(value, str))
-        unique = (spans[0].start for spans in of_strings if len(spans) == 1)
-        anchor = next(unique, self._previous_end)
-        middle = bisect_left(places, (anchor, 0))
-        near = places[max(middle - _NEAREST, 0) : middle + _NEAREST]
-        if anchor == self._previous_end:  # No such string: the item follows the last quote.
-            near = places[middle : middle + _NEAREST] or near
+        start = self._start_of_item(path[:-1])
+        first_after = bisect_left(places, (start, 0))
+        around = places[max(first_after - _NEAREST, 0) : first_after + _NEAREST]
+        if start == self._previous_end:  # All that is known is that it follows the last quote.
+            likely = places[first_after : first_after + _NEAREST]
         else:
-            near = [place for place in near if self._share_a_line(anchor, place.start)] or near
-        return sorted(near, key=lambda place: (place.start < anchor, abs(place.start - anchor)))
+            likely = [place for place in around if self._share_a_line(start, place.start)]
+        near = likely or around
+        return sorted(near, key=lambda place: (place.start < start, abs(place.start - start)))
+
+    def _start_of_item(self, path: Path) -> int:
+        """Where the text has one of the item's strings just once, or else the last quote's end."""
+        for value in value_at(self._reading.values, path).values():
+            if isinstance(value, str) and len(places := self._find(value)) == 1:
+                return places[0].start
+        return self._previous_end
 
     def _share_a_line(self, one: int, other: int) -> bool:
         return self._index.text.find("\n", min(one, other), max(one, other)) < 0

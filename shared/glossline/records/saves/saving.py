@@ -42,7 +42,7 @@ class Saved(Enum):
 
 
 def classify(cell: Cell, data: Any) -> tuple[Saved, str | None]:
-    """The echo decision, and the digest to remember the value by. The first row that fits wins.
+    """What kind of value a save gives for a cell, and the digest to remember that value by.
 
     | The saved value is | Row | The caller's value |
     |---|---|---|
@@ -54,16 +54,18 @@ def classify(cell: Cell, data: Any) -> tuple[Saved, str | None]:
     """
     if is_empty(data):
         return Saved.BLANK, None
-    saved_digest = loose_digest(data)
-    if saved_digest == cell.saved:
-        return Saved.UNCHANGED, saved_digest
-    if cell.held and saved_digest == loose_digest(cell.held.data):
-        shown_digest = saved_digest if cell.shows_caller else echo_digest(cell.held.data)
+    # First compare the value as it is written. `cell.saved` is the digest from the previous save.
+    incoming = loose_digest(data)
+    if incoming == cell.saved:
+        return Saved.UNCHANGED, incoming
+    if cell.held and incoming == loose_digest(cell.held.data):
+        shown_digest = incoming if cell.shows_caller else echo_digest(cell.held.data)
         return Saved.ECHO, shown_digest
+    # Then look for an announced value that a database has respelt, such as 40 as "40.00".
     respellings = echo_digests(data) if cell.sent else set()
     sent_digest = next((sent for sent in reversed(cell.sent) if sent in respellings), None)
     if sent_digest is None:
-        return Saved.NEW, saved_digest
+        return Saved.NEW, incoming
     if sent_digest == cell.saved:
         return Saved.UNCHANGED, sent_digest
     on_show = cell.held and not cell.shows_caller and sent_digest == echo_digest(cell.held.data)
