@@ -62,9 +62,10 @@ def announcements(
 def _with_status(
     old: Record, new: Record, head: dict[str, Any], changes: list[events.Event]
 ) -> list[events.Event]:
-    """The events, with the status and, once it is final, the listing of each cell's last patch.
+    """`changes`, plus a status event if none of them can carry the status: events cost money.
 
-    Every event costs money, so the status has one of its own only if no other can carry it.
+    Once the record is no longer pending, the last event also lists the version of each cell's last
+    patch. A write that changed nothing for consumers gets no event.
     """
     is_news = _saves_content(old, new) or new.status != old.status
     if new.status is Status.PENDING:
@@ -94,6 +95,7 @@ def _saves_content(old: Record, new: Record) -> bool:
 
 
 def _content_cells(record: Record) -> list[Cell]:
+    """Source texts, translations and extracted values: all but the plain fields."""
     return [cell for slot, cell in record.cells.items() if cell.task or slot.language]
 
 

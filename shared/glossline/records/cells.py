@@ -313,9 +313,11 @@ class Cell(NamedTuple):
         )
 
     def without_what_has_ended(self, before: "Cell") -> Self:
-        """The cell without an ended approval, and without an outdated machine value on show."""
+        """The cell without an approval that has lapsed, or a machine value made for an older input.
+
+        The old value stays if readers saw it `before` this write, and its replacement is awaited.
+        """
         cell = self
-        # Such a value stays only if readers saw it already, and only until it is replaced.
         if cell.is_outdated and not (cell.is_open and before.held == cell.held):
             cell = cell._replace(machine=None)
         if cell.approval and not cell.approved:

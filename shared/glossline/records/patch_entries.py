@@ -41,10 +41,10 @@ def patch_entries(
         if field in patterns:
             extracted_in = new.cells[Slot(field)].announced_in
             place = {**place, "extracted": {"translated": patterns[field], "version": extracted_in}}
-        before = old.cells.get(slot, EMPTY)
-        is_released = before.editor and cell.wanted
+        old_cell = old.cells.get(slot, EMPTY)
+        is_released = old_cell.editor and cell.wanted
         event = events.RecordCorrected if cell.editor or is_released else _COMPLETED[slot.task]
-        patches[event].append(_entry(place, slot, before, cell))
+        patches[event].append(_entry(place, slot, old_cell, cell))
     return patches
 
 
@@ -70,7 +70,10 @@ def announced_together(record: Record, announced: Sequence[Slot]) -> set[Slot]:
 
 
 def _translations_of(record: Record, announced: Iterable[Slot]) -> set[Slot]:
-    """The translations in these extracted values. A consumer that replaces one may lose them."""
+    """The translations of the extracted values that are announced.
+
+    A consumer that replaces such a value may lose the translations that it held inside it.
+    """
     fields = {field for field, tag in announced if not tag and field in record.translated_values}
     if not fields:
         return set()
@@ -82,10 +85,10 @@ def _translations_of(record: Record, announced: Iterable[Slot]) -> set[Slot]:
 
 
 def _twins_of(record: Record, announced: Iterable[Slot]) -> set[Slot]:
-    """The cells of the twins that a consumer can tell from these only by their order.
+    """The cells of list items that are identical to an announced one, in the same language.
 
-    A consumer may have swapped two identical items, translations and all, and no save shows that.
-    A patch for only one of them would then leave the same translation in both.
+    A consumer may have swapped two identical items, translations and all, and no save shows that. A
+    patch for only one of them would then leave the same translation in both.
     """
     if not any(leaf.occurrence for leaf in record.leaves.values()):
         return set()
@@ -176,7 +179,7 @@ def _twin_numbers(record: Record, addresses: dict[str, str]) -> dict[str, Any]:
 
 
 def _lookalikes(record: Record, addresses: dict[str, str]) -> list[list[str]]:
-    """Each group of twins that no hint tells apart."""
+    """Groups of leaves with the same keys, text and `like` hints. Only their order differs."""
     how_many_have = Counter(addresses.values())
     alike = defaultdict(list)
     for field, known_by in addresses.items():
@@ -191,17 +194,17 @@ def _hints(leaf: Leaf) -> list[Any]:
 
 
 def _entry(place: EntryJson, slot: Slot, before: Cell, cell: Cell) -> EntryJson:
-    held, earlier = cell.held, before.held
-    replaced = earlier.data if earlier and earlier != held else None
+    shown, shown_before = cell.held, before.held
+    replaced = shown_before.data if shown_before and shown_before != shown else None
     entry = {
         **place,
         "language": slot.language,
-        "value": held.data if held else None,
+        "value": shown.data if shown else None,
         "replaces": None if replaced is GONE else replaced,
-        "source_hash": held.input if held and cell.stale else cell.input,
+        "source_hash": shown.input if shown and cell.stale else cell.input,
     }
-    if held:
-        facts = provenance(cell, held).items()
+    if shown:
+        facts = provenance(cell, shown).items()
         entry |= {key: fact for key, fact in facts if key in _OF_PROVENANCE and fact is not GONE}
     return _cut_to_fit(entry)
 

@@ -46,18 +46,20 @@ def unfollowed_extractions(old: Record, new: Record, type_config: TypeConfig) ->
 
     With no `extract` section left to name the sources, any text may have been one.
     """
-    left = {
+    out_of_schema = {
         slot: cell
         for slot, cell in new.cells.items()
         if cell.task is Task.EXTRACT and slot.field not in type_config.extracted
     }
-    if not left or not old.exists:
+    if not out_of_schema or not old.exists:
         return new
     sources = type_config.extracted_from or sorted(_saved_fields(old) | _saved_fields(new))
     texts = _texts_in(new, sources)
     if texts == _texts_in(old, sources):
         return new
-    return new.with_cells({slot: cell._replace(input=digest(texts)) for slot, cell in left.items()})
+    return new.with_cells(
+        {slot: cell._replace(input=digest(texts)) for slot, cell in out_of_schema.items()}
+    )
 
 
 def with_changed_paths(old: Record, new: Record, type_config: TypeConfig) -> Record:
@@ -116,6 +118,7 @@ def _targets(record: Record, type_config: TypeConfig) -> Iterable[str]:
 
 def _translations(record: Record, type_config: TypeConfig) -> dict[Slot, Cell]:
     """Each translated cell: those that the record has, and those that it should have."""
+    # A cell that has a language, but no task to fill it, holds a source text.
     sources = {s.field: cell for s, cell in record.cells.items() if s.language and not cell.task}
     order = {name: number for number, name in enumerate(type_config.translated)}
     translated = {field for field in sources if configured_as(field) in order}
@@ -225,7 +228,10 @@ def _text_hash(record: Record, values: Iterable[Any]) -> str:
 def _waiting_properties(
     record: Record, planned: Mapping[Slot, Cell], text_hash: str, asked: Container[str]
 ) -> list[Slot]:
-    """The fields that joined the schema after this text was read, if no call is due anyway."""
+    """The new schema fields that are not worth a model call of their own.
+
+    There are none if the text has changed, a call is due for another field, or one is `asked`.
+    """
     before = {slot: record.cells.get(slot, EMPTY) for slot in planned}
     was_read = any(before[slot].input in (text_hash, cell.input) for slot, cell in planned.items())
     opened = [slot for slot, cell in planned.items() if cell.is_open]
@@ -245,7 +251,10 @@ def _extracted(cell: Cell, input_hash: str) -> Cell:
 
 
 def _asking(cell: Cell, input_hash: str, wanted: bool) -> Cell:
-    """The cell with this input. A new input lifts any blocker, and being wanted lifts a skip."""
+    """The cell with this input hash and `wanted`, and without a blocker that no longer applies.
+
+    A new input lifts any blocker. Being wanted lifts `not_configured` and `cancelled`.
+    """
     is_skip_over = cell.blocker and wanted and cell.blocker.code in ("not_configured", CANCELLED)
     if is_skip_over or (cell.blocker and cell.input != input_hash):
         # A forced translation that failed gives no leave to replace the caller's value later.

@@ -314,7 +314,10 @@ class Record:
         return None
 
     def source(self, field: str) -> Any:
-        """What the caller saved in a field: for a translated one, its base-language text."""
+        """The source text of a translated field or leaf, or what the caller saved in another field.
+
+        For an extracted field whose texts are translated, it is the extracted value.
+        """
         if field in self.translated_values:
             return self.translated_values[field]
         leaf = self.leaves.get(field)
@@ -331,14 +334,17 @@ class Record:
         return text_at({first_step(name): self.source(first_step(name))}, name)
 
     def patterns_in(self, field: str) -> dict[str, str | None]:
-        """The entries of `translate.fields` by which a field has texts, each with its key."""
+        """The entries of `translate.fields` that gave this field its texts, each with its `key`.
+
+        For example `{"title": None}`, or `{"sizes[].label": "sku"}`.
+        """
         if self.find(field, self.base_language or AUTO):
             return {field: None}
         leaves = self.leaves.items()
         return {configured_as(id): leaf.key for id, leaf in leaves if leaf.route[0] == field}
 
     def extracted_slot(self, slot: Slot) -> Slot:
-        """The cell that users mean. An extracted `summary` is read as `summary.en`, so that one."""
+        """The slot, but `summary.en` means `summary` if that is an extracted English text."""
         if slot.field in self.translated_values and slot == self.find(
             slot.field, self.base_language
         ):

@@ -84,7 +84,10 @@ def _replanned(record: Record, type_config: TypeConfig, slots: Collection[Slot])
 
 
 def _with_new_texts(record: Record, type_config: TypeConfig) -> Record:
-    """Find the extracted texts that are translated since they were stored. No cell opens yet."""
+    """Add source cells for extracted fields that have joined `translate.fields` since.
+
+    No translation is opened yet.
+    """
     parts = texts.translated_parts(record, type_config, record.base_language)
     stored = {field: parts[field] for field in parts if Slot(field) in record.cells}
     if not stored:
@@ -95,7 +98,7 @@ def _with_new_texts(record: Record, type_config: TypeConfig) -> Record:
 
 
 def _with_new_sources(record: Record, type_config: TypeConfig) -> Record:
-    """Turn plain text into source text, for fields that are translated since it was saved."""
+    """Turn plain text into source text, for fields that have joined `translate.fields` since."""
     cells = {}
     for slot, cell in record.cells.items():
         is_plain = slot.language is None and not cell.task and cell.caller

@@ -25,7 +25,7 @@ def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
 
 
 def fresh_tasks(old: Record, new: Record) -> list[Task]:
-    """The tasks that no request in flight can be relied on for."""
+    """The tasks that need a new request: they have new work, or moved to the live lane."""
     promoted = old.lane is Lane.BULK and new.lane is Lane.LIVE
     return [
         task for task in Task if _asks_anew(old, new, task) or (promoted and new.open_cells(task))
@@ -75,21 +75,21 @@ def _settled_cells(old: Record, new: Record) -> dict[Slot, Cell]:
     """The new cells, with this version on those that changed and on those for the next patch."""
     version = _next_version(old, new)
     # A save may spell a language in another way.
-    earlier = old.cells if old.cells.keys() <= new.cells.keys() else respelt_cells(old, new.cells)
+    old_cells = old.cells if old.cells.keys() <= new.cells.keys() else respelt_cells(old, new.cells)
     moved = {field for field, leaf in new.leaves.items() if old.leaves.get(field) != leaf}
-    misplaced = found_differently(old, new)
+    with_changed_twins = found_differently(old, new)
     cells = {}
     for slot, cell in {**new.cells, **with_new_items_doubted(old, new)}.items():
-        before = earlier.get(slot, EMPTY)
-        cell = cell.without_what_has_ended(before)
+        old_cell = old_cells.get(slot, EMPTY)
+        cell = cell.without_what_has_ended(old_cell)
         is_in_patch = cell.announced_in == version
-        if cell != before and (is_in_patch or _is_news(old, before, cell)):
+        if cell != old_cell and (is_in_patch or _is_news(old, old_cell, cell)):
             cell = cell.announced(version)
-        elif cell.announced_in and slot.field in misplaced:
+        elif cell.announced_in and slot.field in with_changed_twins:
             # A consumer that gets the new list before the last patch cannot place that patch.
             cell = cell.announced(version)
         # An editor who read `steps[0]` before it moved must not correct the item that is there now.
-        if before.held != cell.held or before.input != cell.input or slot.field in moved:
+        if old_cell.held != cell.held or old_cell.input != cell.input or slot.field in moved:
             cell = cell._replace(version=version)
         cells[slot] = cell
     announced = [slot for slot, cell in cells.items() if cell.announced_in == version]
@@ -123,7 +123,10 @@ def _seen_by_readers(cell: Cell) -> tuple[object, ...]:
 
 
 def _schedule(old: Record, new: Record, task: Task, now: float, timing: Timing) -> Work | None:
-    """A task's work after this write, with the time at which the sweep should request it."""
+    """A task's work after this write, with the time at which the sweep should request it.
+
+    None if no cell is open and no worker holds the lease. New work starts its attempts afresh.
+    """
     work = new.work.get(task)
     leased = work is not None and work.lease is not None and work.lease.until > now
     if not new.open_cells(task):

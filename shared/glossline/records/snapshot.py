@@ -60,9 +60,9 @@ def _split(field: str, data: Any, base_language: str) -> tuple[dict[Slot, Any], 
     """A translated field's source text, and its translations."""
     texts = as_map(data, base_language)
     base = parse_language(base_language)
-    spelt = next((tag for tag in texts if parse_language(tag) == base), base_language)
-    targets = {Slot(field, tag): text for tag, text in texts.items() if tag != spelt}
-    return {Slot(field, spelt): texts.get(spelt)}, targets
+    base_tag = next((tag for tag in texts if parse_language(tag) == base), base_language)
+    targets = {Slot(field, tag): text for tag, text in texts.items() if tag != base_tag}
+    return {Slot(field, base_tag): texts.get(base_tag)}, targets
 
 
 def respelt_cells(record: Record, slots: Iterable[Slot]) -> dict[Slot, Cell]:
@@ -72,7 +72,11 @@ def respelt_cells(record: Record, slots: Iterable[Slot]) -> dict[Slot, Cell]:
 
 
 def _was_filled(slot: Slot, cell: Cell, fields: Mapping[str, Any]) -> bool:
-    """Whether a task has filled the cell. After a delete, only if the save may hold an echo."""
+    """Whether the cell shows that its field was translated or extracted.
+
+    A delete leaves only the digests in `sent`. Those count, unless the save has a bare text where
+    the translations were, which cannot hold an echo of one.
+    """
     if not cell.task:
         return False
     if cell.held or cell.announced_in:

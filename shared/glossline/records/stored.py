@@ -363,17 +363,17 @@ def _from_format_1(record: Record, entries: list[list[Any]]) -> Record:
             continue
         values = [value.data for value in (cell.machine, cell.editor) if value]
         # Format 1 kept each value's loose digest, where an echo digest is kept now.
-        upgraded = {loose_digest(v): echo_digest(v) for v in values if v not in (None, GONE)}
-        awaited = dict.fromkeys(upgraded.get(old, old) for old in entry.get("unechoed", ()))
-        callers = None
+        echo_by_loose = {loose_digest(v): echo_digest(v) for v in values if v not in (None, GONE)}
+        awaited = dict.fromkeys(echo_by_loose.get(old, old) for old in entry.get("unechoed", ()))
+        caller_digest = None
         if cell.caller and cell.caller.data is not GONE:
-            callers = loose_digest(cell.caller.data)
+            caller_digest = loose_digest(cell.caller.data)
         saved = cell.saved
-        if saved and saved != callers:
-            saved = upgraded.get(saved, saved)
+        if saved and saved != caller_digest:
+            saved = echo_by_loose.get(saved, saved)
         # What is neither awaited nor the caller's must have been announced, and echoed since.
-        ours = dict.fromkeys(filter(None, (saved, *upgraded.values())))
-        echoed = [each for each in ours if each != callers and each not in awaited]
+        known_digests = dict.fromkeys(filter(None, (saved, *echo_by_loose.values())))
+        echoed = [each for each in known_digests if each != caller_digest and each not in awaited]
         cells[slot] = cell._replace(saved=saved, sent=(*echoed, *awaited), awaited=len(awaited))
     unversioned_at = record.arrived_at if record.source_version is None else 0
     return replace(record.with_cells(cells), unversioned_at=unversioned_at)

@@ -54,20 +54,20 @@ def hashing_terms(record: Record) -> Callable[[Slot, str], str]:
     def add_terms(slot: Slot, input_hash: str) -> str:
         if not (slot.language and (record.glossary or record.do_not_translate)):
             return input_hash
-        kept, used = used_in(slot.field)
+        untranslated, glossary_terms = used_in(slot.field)
         language = parse_language(slot.language)
         pairs = sorted(
             (term, text)
-            for term in used
+            for term in glossary_terms
             for tag, text in record.glossary[term].items()
             if parse_language(tag) == language
         )
-        if kept or pairs:
-            input_hash = digest([input_hash, kept, pairs])
+        if untranslated or pairs:
+            input_hash = digest([input_hash, untranslated, pairs])
         if slot in record.cells and record.cells[slot].input == input_hash:
-            return input_hash
-        others = _terms_in_other_forms(record, slot, record.glossary)
-        return digest([input_hash, others]) if others else input_hash
+            return input_hash  # The stored hash is still good without the other forms.
+        in_other_forms = _terms_in_other_forms(record, slot, record.glossary)
+        return digest([input_hash, in_other_forms]) if in_other_forms else input_hash
 
     return add_terms
 

@@ -19,17 +19,19 @@ def view(
     """The record as the API gives it. With `plain_in`, each map is that language's text."""
     fields: dict[str, Any] = {}
     provenances: dict[str, Any] = {}
-    maps = {field for (field, tag), cell in record.cells.items() if tag and cell.shown is not None}
+    fields_with_text = {
+        field for (field, tag), cell in record.cells.items() if tag and cell.shown is not None
+    }
     for (field, language), cell in record.cells.items():
         held = cell.held
         if held is None or Slot(field, language) in omitted:
             continue
-        if language is None and field in maps:
+        if language is None and field in fields_with_text:
             # An extracted text that is translated is read in its map, under the base language.
             fields.setdefault(field, {})
             provenances.setdefault(field, {})[record.base_language] = _with_digests(cell, held)
             continue
-        if language and field in record.translated_values and field not in maps:
+        if language and field in record.translated_values and field not in fields_with_text:
             continue  # It has no text in any language, so it is read as its null or not at all.
         if language is None:
             fields[field] = held.data

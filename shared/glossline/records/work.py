@@ -137,7 +137,10 @@ def set_back(
 
 
 def due_now(task: Task, now: float, record: Record) -> Record:
-    """Make a task due anew as soon as it is not busy, because its request was dropped."""
+    """Have the sweep request a task again, now or when its lease or backoff ends.
+
+    This is for a task whose request was dropped.
+    """
     if not record.open_cells(task):
         return record
     return record.with_work(task, due_at=busy_until(record, task, now) or now)

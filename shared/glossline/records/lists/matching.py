@@ -21,46 +21,52 @@ from glossline.text.values import digest
 
 def match(old: LeafTree, removed: Mapping[str, RemovedLeaf], new: LeafTree) -> dict[str, str]:
     """For each leaf of `new`, the id of the leaf that it is, or else an unused id."""
-    gone: dict[str, dict[str, RemovedLeaf]] = defaultdict(dict)
+    removed_by_address: dict[str, dict[str, RemovedLeaf]] = defaultdict(dict)
     for field, each in removed.items():
-        gone[address(each.leaf.route, each.source)][field] = each
-    before = _with_new_keys(old, new).by_address
+        removed_by_address[address(each.leaf.route, each.source)][field] = each
+    old_by_address = _with_new_keys(old, new).by_address
     ids: dict[str, str] = {}
-    for known_by, after in new.by_address.items():
-        ids |= _same_leaves(old, before.get(known_by, []), gone[known_by], new, after)
+    for known_by, new_ids in new.by_address.items():
+        ids |= _same_leaves(
+            old, old_by_address.get(known_by, []), removed_by_address[known_by], new, new_ids
+        )
     ids |= _that_gained_a_key(old, new, ids)
     # If two patterns reach one place, the leaf that the other one found is not this leaf.
-    ids = {now: then for now, then in ids.items() if configured_as(now) == configured_as(then)}
+    ids = {
+        new_id: old_id
+        for new_id, old_id in ids.items()
+        if configured_as(new_id) == configured_as(old_id)
+    }
     return ids | _new_ids(new, ids, taken={*old.leaves, *removed})
 
 
 def _same_leaves(
     old: LeafTree,
-    before: list[str],
+    old_ids: list[str],
     gone: Mapping[str, RemovedLeaf],
     new: LeafTree,
-    after: list[str],
+    new_ids: list[str],
 ) -> dict[str, str]:
     """Pair the leaves that have one address, as new id to old. Those in `gone` may be back."""
-    is_alone = len(after) == 1
-    if is_alone and len(before) == 1 and not gone:
-        return {after[0]: before[0]}
+    is_alone = len(new_ids) == 1
+    if is_alone and len(old_ids) == 1 and not gone:
+        return {new_ids[0]: old_ids[0]}
     old_by_members: dict[str, deque[str]] = defaultdict(deque)
-    for field in before:
+    for field in old_ids:
         old_by_members[old.members(field)].append(field)
     for field, removed in gone.items():
         old_by_members[removed.members].append(field)
     if not old_by_members:
         return {}
     pairs = {}
-    for field in after:
+    for field in new_ids:
         if equals := old_by_members[new.members(field)]:
             pairs[field] = equals.popleft()
     if pairs or not is_alone:
         return pairs
     # A lone leaf whose other members have changed is still the old one, if only one can be meant.
-    candidates = before or [field for field, removed in gone.items() if not removed.had_twins]
-    return {after[0]: candidates[0]} if len(candidates) == 1 else {}
+    candidates = old_ids or [field for field, removed in gone.items() if not removed.had_twins]
+    return {new_ids[0]: candidates[0]} if len(candidates) == 1 else {}
 
 
 def _with_new_keys(old: LeafTree, new: LeafTree) -> LeafTree:
@@ -77,23 +83,23 @@ def _with_new_keys(old: LeafTree, new: LeafTree) -> LeafTree:
 def _that_gained_a_key(old: LeafTree, new: LeafTree, ids: Mapping[str, str]) -> dict[str, str]:
     """Pair each leaf whose item has gained a key with the old leaf that was known by its text."""
     paired = set(ids.values())
-    left = {
+    unpaired_old = {
         known_by: fields[0]
         for known_by, fields in old.by_address.items()
         if len(fields) == 1 and fields[0] not in paired
     }
-    if not left:
+    if not unpaired_old:
         return {}
-    by_text = {
+    keyless_addresses = {
         field: address(route_to(new.fields, leaf.path, None), new.source(field))
         for field, leaf in new.leaves.items()
         if leaf.key
     }
-    counts = Counter(by_text.values())
+    counts = Counter(keyless_addresses.values())
     return {
-        field: left[known_by]
-        for field, known_by in by_text.items()
-        if field not in ids and counts[known_by] == 1 and known_by in left
+        field: unpaired_old[known_by]
+        for field, known_by in keyless_addresses.items()
+        if field not in ids and counts[known_by] == 1 and known_by in unpaired_old
     }
 
 

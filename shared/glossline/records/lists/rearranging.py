@@ -85,7 +85,11 @@ def _removed_leaves(record: Record, old: LeafTree, flat: FlatSave) -> dict[str, 
 
 
 def _remaining_cells(record: Record, flat: FlatSave) -> dict[Slot, Cell]:
-    """A leaf that goes leaves its corrections, set aside, and for a while the digests of echoes."""
+    """The record's cells, with those of the leaves that this save removes emptied.
+
+    An emptied cell keeps its correction, set aside, and the digests that recognise echoes. The
+    cells of leaves that were removed long ago are dropped.
+    """
     forgotten = _forgotten(record, flat)
     cells = {}
     for slot, cell in record.cells.items():
@@ -116,15 +120,15 @@ def _cells_to_clear(record: Record, flat: FlatSave) -> dict[Slot, Cell]:
     added = {field: leaf for field, leaf in flat.leaves.items() if field not in record.leaves}
     if not added or not record.exists:
         return {}
-    patched: dict[str, dict[object, str]] = defaultdict(dict)
+    tags_by_pattern: dict[str, dict[object, str]] = defaultdict(dict)
     for (field, tag), cell in record.cells.items():
         if tag and cell.sent:
-            patched[configured_as(field)][parse_language(tag)] = tag
+            tags_by_pattern[configured_as(field)][parse_language(tag)] = tag
     slot_by_identity = {identity(slot): slot for slot in record.cells if slot.field in added}
     cells = {}
     for field, leaf in added.items():
         source_language = parse_language(leaf.language)
-        for language, tag in patched[configured_as(field)].items():
+        for language, tag in tags_by_pattern[configured_as(field)].items():
             if language != source_language:
                 slot = slot_by_identity.get((field, language), Slot(field, tag))
                 cell = record.cells.get(slot, Cell(Task.TRANSLATE))
@@ -181,9 +185,9 @@ def _announced_for_others(old: Record, flat: FlatSave) -> dict[tuple[str, object
 
 
 def _lists_that_traded_values(old: Record, flat: FlatSave) -> set[str]:
-    """The lists in which an item has taken the value of another, which has itself taken one.
+    """The lists whose translations have shifted: item A has ours for B, and B ours for another.
 
-    A person who types "Rot" for a second item leaves the first one's "Rot" where it was.
+    One copy is not enough: a person who types "Rot" for a second item leaves the first as it was.
     """
     shown_by = {
         (list_and_language(slot), cell.sent[-1]): slot.field

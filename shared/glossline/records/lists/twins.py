@@ -66,7 +66,7 @@ class LeafTree:
         return routes
 
     def _differences(self, places: Sequence[Path]) -> list[dict[str, Any]]:
-        """For each twin's item, the members in which the items differ, as far as they are short."""
+        """For each twin, the short members that tell its item apart: `{"of": "pizza"}`."""
         items = {place[:-1]: self._other_members(place) for place in places}
         hints: dict[Path, dict[str, Any]] = {path: {} for path in items}
         room = _HINT_BYTES
@@ -105,7 +105,7 @@ def without_hints(route: Route) -> list[Any]:
 
 
 def _places_in_items(path: Path) -> list[Path]:
-    """For each list item on a path, the path of the member by which it goes on."""
+    """A path cut one step past each index: `a[0].b[1].c.d` gives `a[0].b` and `a[0].b[1].c`."""
     depths = [depth for depth, step in enumerate(path[:-1]) if isinstance(step, int)]
     return [_member_of_item(path, depth) for depth in depths]
 

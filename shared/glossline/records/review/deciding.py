@@ -137,7 +137,10 @@ def _check_seen(record: Record, slot: Slot, seen: Seen) -> None:
 
 
 def _check_released_since(record: Record, slot: Slot, seen: int) -> None:
-    """Where a release finds no correction, accept a repeat, but refuse if the item has moved."""
+    """Raise Conflict if the cell has changed since version `seen`, unless it was released last.
+
+    A release of `steps[0]` that finds no correction is either a repeat, or its item has moved.
+    """
     last = history.last_change(record.cells[slot])
     is_repeat = last and last.action is Action.RELEASE and last.number > seen
     if not is_repeat:

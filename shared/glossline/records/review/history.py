@@ -97,6 +97,7 @@ def _undoable(cell: Cell, number: int, editor: str) -> HistoryEntry:
 
 
 def _correction(cell: Cell, earlier: Earlier) -> Value | None:
+    """The correction that the cell had before a change. Raises Conflict if it is forgotten."""
     if earlier.correction is None:
         return None
     for entry in cell.history:
@@ -115,7 +116,7 @@ def _entry_of(value: Value | None, history: tuple[HistoryEntry, ...]) -> History
 
 
 def _whole_history(cell: Cell) -> tuple[HistoryEntry, ...]:
-    """The history, with the cell's correction even if that is older, as after a purge."""
+    """The history, plus a made-up entry for a correction that it lacks, as after a purge."""
     value = cell.editor or cell.set_aside
     if value is None or _entry_of(value, cell.history):
         return cell.history
@@ -132,12 +133,14 @@ def _beneath(cell: Cell) -> str:
     return digest(values, size=6)
 
 
-def _bounded(history: list[HistoryEntry], replaced: int | None) -> tuple[HistoryEntry, ...]:
+def _bounded(history: list[HistoryEntry], replaced_number: int | None) -> tuple[HistoryEntry, ...]:
     """The latest corrections that fit, and as many of the other changes."""
-    values = [entry for entry in history if entry.action is Action.CORRECT]
+    corrected = [entry for entry in history if entry.action is Action.CORRECT]
     others = [entry for entry in history if entry.action is not Action.CORRECT]
     # First the correction that was just replaced, however old, and then the newest.
-    by_priority = sorted(values, key=lambda entry: (entry.number != replaced, -entry.number))
+    by_priority = sorted(
+        corrected, key=lambda entry: (entry.number != replaced_number, -entry.number)
+    )
     kept = {entry.number for entry in others[-limits.HISTORY_VALUES :]}
     size = 0
     for position, entry in enumerate(by_priority[: limits.HISTORY_VALUES]):

@@ -13,7 +13,8 @@ def is_erased_since(backup: Record, current: Record) -> bool:
 def rolled_back(backup: Record, current: Record) -> Record:
     """The backup's content, as the next version of the current record.
 
-    Versions go on rising, because consumers ignore a patch that is older than their last.
+    Versions go on rising, because consumers ignore a patch that is older than their last. `current`
+    stays as it is if either was deleted, or if it only finished the backup's open work.
     """
     if not current.version:
         return backup.updated(work={}, lane=Lane.BULK, backfill=None, storage=None)

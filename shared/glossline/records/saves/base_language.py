@@ -52,32 +52,34 @@ def _undeclared_language(
     record: Record, save: RecordSubmitted, type_config: TypeConfig, default: str
 ) -> tuple[str, Detection | None]:
     """The base language by the table at the top of this file, and how it was found."""
-    earlier, known = record.detection, record.last_language
+    last_detection, last_language = record.detection, record.last_language
     texts = _texts(record, save.fields, type_config)
     maps = [_labels(text) for text in texts if AUTO not in text]
     sole = _sole_language(maps)
     # Once a service has applied our patches, its maps have many languages. The source stays.
-    has_known = known and any(parse_language(known) in labels for labels in maps)
+    has_last_language = last_language and any(
+        parse_language(last_language) in labels for labels in maps
+    )
     is_auto = (save.base_language or default) == AUTO
-    keeps_detected = earlier and has_known
+    keeps_detected = last_detection and has_last_language
     if not is_auto and not keeps_detected:
         languages = {parse_language(tag) for text in texts for tag in text}
         has_default_text = parse_language(default) in languages or parse_language(AUTO) in languages
         if has_default_text or not sole:
             return default, None
 
-    language = known if has_known else sole
+    language = last_language if has_last_language else sole
     if not language:
         unlabelled = "".join(as_text(text.get(AUTO)) for text in texts)
         if not any(char.isalpha() for char in unlabelled):
             language = _commonest(maps)
     texts_digest = _digest(texts, language or AUTO, save, type_config)
-    is_same_text = earlier and earlier.by and earlier.input == texts_digest
-    if known and is_same_text and language in (None, known):
-        return known, earlier
+    is_same_text = last_detection and last_detection.by and last_detection.input == texts_digest
+    if last_language and is_same_text and language in (None, last_language):
+        return last_language, last_detection
     if language:
         return language, Detection(texts_digest, language, "map")
-    return AUTO, Detection(texts_digest, known)
+    return AUTO, Detection(texts_digest, last_language)
 
 
 def detected(record: Record, config: Config, found: Detection) -> Record:
@@ -88,15 +90,19 @@ def detected(record: Record, config: Config, found: Detection) -> Record:
     whole, keeps = completed(record, save, config, {"base_language"})
     type_config = config.type(record.key.type)
     moved = merge(replace(record, detection=found), whole, type_config, found.language, keeps)
-    saved_in = {s.field: cell.version for s, cell in record.cells.items() if s.language == AUTO}
+    source_versions = {
+        s.field: cell.version for s, cell in record.cells.items() if s.language == AUTO
+    }
     cells = {}
     for slot, cell in moved.cells.items():
-        before = record.cells.get(slot, EMPTY)
-        if cell.task and before.task:
+        old_cell = record.cells.get(slot, EMPTY)
+        if cell.task and old_cell.task:
             # The text is the same, so people's values that answered its old hash answer the new.
-            cell = cell.rehashed(before.input, cell.input, apart_from=Cell(machine=cell.machine))
+            cell = cell.rehashed(old_cell.input, cell.input, apart_from=Cell(machine=cell.machine))
         # A consumer that was patched since the save holds the source under `auto`, until a patch.
-        was_patched = slot.field in saved_in and cell.announced_in >= saved_in[slot.field]
+        was_patched = (
+            slot.field in source_versions and cell.announced_in >= source_versions[slot.field]
+        )
         if cell.task and was_patched:
             cell = cell.announced(record.next_version)
         cells[slot] = cell
@@ -159,6 +165,7 @@ def _digest(
 
 
 def _labels(text: Mapping[str, Any]) -> dict[Language, str]:
+    """The languages in which a map has text, each with its tag as the map spells it."""
     return {parse_language(tag): tag for tag, value in text.items() if not is_blank(value)}
 
 

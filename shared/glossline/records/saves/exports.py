@@ -107,10 +107,13 @@ def _with_owners(record: Record, export: RecordView) -> Record:
         owned[slot] = _owned(record.cells[slot], data, facts, record.next_version)
     record = record.with_cells(owned)
     unfilled = [slot for slot, cell in record.cells.items() if cell.is_open and slot not in owned]
-    return record.with_cells({slot: _closed(record, slot, export) for slot in unfilled})
+    return record.with_cells(
+        {slot: _unfilled_as_exported(record, slot, export) for slot in unfilled}
+    )
 
 
 def _entries(export: RecordView) -> Iterator[tuple[str, str | None, Provenance]]:
+    """Each provenance in the export, with its field and its language (None if it is extracted)."""
     for name, facts in export.provenance.items():
         if isinstance(facts, Provenance):
             yield name, None, facts
@@ -119,9 +122,12 @@ def _entries(export: RecordView) -> Iterator[tuple[str, str | None, Provenance]]
 
 
 def _owned(cell: Cell, data: Any, facts: Provenance, version: int) -> Cell:
-    """Give a cell's value, which the save made the caller's, to the owner that `facts` name."""
+    """Give a cell's value, which the save made the caller's, to the owner that `facts` name.
+
+    Its approval, its doubts and the caller's value that it overrode come back with it. A value that
+    was edited in the exported file stays the caller's.
+    """
     if facts.digest and facts.digest not in echo_digests(data):
-        # Somebody has edited the file, and those words are neither a model's nor that editor's.
         return cell
     owner = Owner(facts.owner)
     # A cell that has left the configuration has no input of its own.
@@ -163,7 +169,7 @@ def _moment(text: str) -> float:
         raise Invalid("invalid", "provenance: an approval's `at` is not an ISO time") from None
 
 
-def _closed(record: Record, slot: Slot, export: RecordView) -> Cell:
+def _unfilled_as_exported(record: Record, slot: Slot, export: RecordView) -> Cell:
     """A cell with no value: failed or skipped as it was, or open if the export was pending."""
     cell = record.cells[slot]
     for failure in export.failures:
@@ -216,9 +222,9 @@ def _removed_leaf(correction: SetAside, language: str) -> RemovedLeaf:
 def _id_for(record: Record, removed: RemovedLeaf, pattern: str, language: str | None) -> str:
     """The id that a save would give the leaf. Its corrections in several languages share it."""
     known_by = address(removed.leaf.route, removed.source)
-    name = digest([known_by, removed.members]) if removed.had_twins else known_by
+    id_seed = digest([known_by, removed.members]) if removed.had_twins else known_by
     for number in count():
-        field = leaf_id(pattern, name, number)
+        field = leaf_id(pattern, id_seed, number)
         is_free = field not in record.leaves and Slot(field, language) not in record.cells
         if is_free and record.removed_leaves.get(field, removed) == removed:
             break

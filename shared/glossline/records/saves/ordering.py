@@ -58,16 +58,16 @@ def in_order(
     """The record with this save or delete noted as its latest. Raises Conflict if it is not."""
     incoming, stored = instruction.source_version, record.source_version
     is_save = isinstance(instruction, RecordSubmitted)
-    lead = None if incoming is None or stored is None else rank(incoming) - rank(stored)
-    versions_differ = lead not in (None, 0)
+    versions_ahead = None if incoming is None or stored is None else rank(incoming) - rank(stored)
+    versions_differ = versions_ahead not in (None, 0)
     # Where the versions differ they decide, so only a save with no version can have come later.
     if arrived_at < (record.unversioned_at if versions_differ else record.arrived_at):
         raise Outdated("a save or a delete that arrived later has been applied")
     if incoming is None:
         return record.updated(arrived_at=arrived_at, unversioned_at=arrived_at)
     # A save that is delivered twice must not undo the delete that followed it.
-    undoes_delete = record.deleted and lead == 0 and is_save
-    is_lower = lead is not None and lead < 0
+    undoes_delete = record.deleted and versions_ahead == 0 and is_save
+    is_lower = versions_ahead is not None and versions_ahead < 0
     if undoes_delete or is_lower:
         state = "was deleted" if record.deleted else "is already"
         message = f"source_version: {incoming} is late; the record {state} at {stored}"

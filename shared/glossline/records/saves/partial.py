@@ -78,27 +78,28 @@ def in_order(
             return conflict
 
     positions = {_WHOLE: record.position, **record.partials}
-    whole = after(positions[_WHOLE])  # Against the last full save or delete.
-    latest = after(record.position)  # Against the last arrival of any kind.
-    if isinstance(whole, Conflict):
-        raise whole
+    after_full = after(positions[_WHOLE])  # Against the last full save or delete.
+    after_latest = after(record.position)  # Against the last arrival of any kind.
+    if isinstance(after_full, Conflict):
+        raise after_full
     outcomes = {part: after(position) for part, position in positions.items()}
     overtaken = {part: error for part, error in outcomes.items() if isinstance(error, Conflict)}
     if parts is None:
-        if isinstance(latest, ordering.VersionsRestarted):
-            raise latest
-        is_last = not overtaken and isinstance(latest, Position)
+        if isinstance(after_latest, ordering.VersionsRestarted):
+            raise after_latest
+        # A full save replaces every part's position, apart from those of later partial saves.
+        is_last = not overtaken and isinstance(after_latest, Position)
         later = {part: positions[part] for part in overtaken}
-        partials = {} if is_last else {_WHOLE: whole, **later}
+        partials = {} if is_last else {_WHOLE: after_full, **later}
     elif parts and all(part in overtaken for part in parts):
         raise overtaken[min(parts)]
     else:
         for part in sorted(parts):
-            outcome = outcomes.get(part, whole)
+            outcome = outcomes.get(part, after_full)
             if isinstance(outcome, Position):
                 positions[part] = outcome
         partials = _bounded(positions)
-    position = latest if isinstance(latest, Position) else record.position
+    position = after_latest if isinstance(after_latest, Position) else record.position
     return replace(record, partials=partials, **position._asdict()), frozenset(overtaken)
 
 
@@ -126,8 +127,8 @@ def completed(
     for name, data in save.fields.items():
         if isinstance(data, dict) and _is_translated(record, name, data, type_config):
             texts = _without_overtaken(name, data, base, overtaken)
-            source = fields.get(name)
-            data = _joined({AUTO: source} if isinstance(source, str) else source, texts)
+            kept = fields.get(name)
+            data = _joined({AUTO: kept} if isinstance(kept, str) else kept, texts)
         elif stays(field_part(name)):
             continue
         if data is not None or not save.partial:
@@ -145,8 +146,8 @@ def completed(
             return stays(_text_part(slot.field, slot.language, AUTO))
         return stays(field_part(top_field(slot.field)))
 
-    in_place = {name: fields[name] for name in (*stored, *fields) if name in fields}
-    return Completed(save.model_copy(update={**keys, "fields": in_place}), keeps)
+    in_stored_order = {name: fields[name] for name in (*stored, *fields) if name in fields}
+    return Completed(save.model_copy(update={**keys, "fields": in_stored_order}), keeps)
 
 
 def _completed_keys(
@@ -177,7 +178,7 @@ def sets_since(record: Record, names: Collection[str], since: float) -> bool:
 
 
 def field_part(name: str) -> str:
-    """A field's value, or if it is translated, its source text."""
+    """The name of the part for a field's value, or if it is translated, for its source text."""
     return f"fields\t{name}"
 
 
@@ -244,8 +245,9 @@ def _stored_fields(record: Record, base: str | None) -> dict[str, Any]:
 def _stored_text(record: Record, source: Slot, base: str | None) -> dict[str, Any]:
     """A source text as a map for a save in the language `base`.
 
-    Under `auto` it takes on the new base language. It keeps its own label if that is `base`, or if
-    the caller has a text in `base` too.
+    Usually `{"auto": text}`, which takes on the new base language. The text keeps its own label if
+    that is `base`, or if the caller has a text in `base` too. With no source text, the map has only
+    the caller's translations.
     """
     text = record.source(source.field)
     if text is None:

@@ -37,8 +37,9 @@ class Origin(NamedTuple):
 def recognised(
     snapshot: Snapshot, record: Record, provenance: Mapping[str, Any], type_config: TypeConfig
 ) -> tuple[Snapshot, dict[Slot, str]]:
-    """The snapshot with its echoes known to their cells, and what editors' values were written for.
+    """The snapshot, in which cells know the save's copies of machine values for echoes.
 
+    Also returns, by slot, the source hash that the provenance gives for each person's value.
     `record` has the save's leaves.
     """
     offered, held = dict(snapshot.offered), dict(snapshot.held)
@@ -75,7 +76,7 @@ def _origins(
     respelt: Mapping[Slot, Any],
     provenance: Mapping[str, Any],
 ) -> dict[Slot, Origin]:
-    """The origin of each value that is as it was read. An item may have moved in its list."""
+    """The provenance entry of each saved value that still matches its digest, so is unedited."""
     by_place = {(origin.name, origin.language): origin for origin in _read(provenance)}
     if not by_place:
         return {}

@@ -31,16 +31,18 @@ def filled_from(record: Record, exported: Record, config: Config) -> Record:
 def _with_values_of(exported: Record, record: Record, tasks: list[Task]) -> Record:
     """The record, with what the cells of these tasks take from the export."""
     cells = {}
-    for slot, theirs in exported.cells.items():
-        if theirs.task in tasks and theirs.held and not theirs.shows_caller:
+    for slot, exported_cell in exported.cells.items():
+        if exported_cell.task in tasks and exported_cell.held and not exported_cell.shows_caller:
             # Both records have the same leaves now, though twins may have other ids in each.
             field = record.named(exported.name(slot.field))
-            ours = record.find(field, slot.language)
-            if ours and record.cells[ours].task:
-                cells[ours] = _filled(record.cells[ours], theirs)
-            elif not ours and theirs.editor:
+            own_slot = record.find(field, slot.language)
+            if own_slot and record.cells[own_slot].task:
+                cells[own_slot] = _filled(record.cells[own_slot], exported_cell)
+            elif not own_slot and exported_cell.editor:
                 # The language is no longer wanted here, but a person's text is never dropped.
-                corrected = Cell(theirs.task, editor=theirs.editor, input=theirs.input)
+                corrected = Cell(
+                    exported_cell.task, editor=exported_cell.editor, input=exported_cell.input
+                )
                 cells[Slot(field, slot.language)] = corrected
     return record.with_cells(cells)
 
@@ -89,6 +91,7 @@ def _filled(cell: Cell, exported: Cell) -> Cell:
 
 
 def _with_set_aside(record: Record, exported: Record) -> Record:
+    """Add the export's set-aside corrections, unless the cell was edited or its item is back."""
     for slot, correction in set_aside_in(exported):
         cell = record.cells.get(slot, Cell(slot.task))
         if cell.set_aside or cell.history or slot.field in record.leaves:

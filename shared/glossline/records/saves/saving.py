@@ -85,9 +85,9 @@ def merge(
 
     A cell that the save leaves out is blanked, unless it `keeps` the cell.
     """
-    moved, flat = rearranged(record, flatten(record, save.fields, type_config, base_language))
-    snapshot = read_snapshot(moved, flat.fields, type_config, base_language)
-    snapshot, written_for = recognised(snapshot, moved, save.provenance or {}, type_config)
+    with_leaves, flat = rearranged(record, flatten(record, save.fields, type_config, base_language))
+    snapshot = read_snapshot(with_leaves, flat.fields, type_config, base_language)
+    snapshot, written_for = recognised(snapshot, with_leaves, save.provenance or {}, type_config)
     left_out = snapshot.held.keys() - snapshot.own.keys() - snapshot.offered.keys()
     kept = {
         slot: cell
@@ -95,7 +95,7 @@ def merge(
         if cell.task and slot in left_out and keeps(slot)
     }
     unplanned = _merged_cells(snapshot, type_config) | kept
-    merged = moved.updated(
+    merged = with_leaves.updated(
         service=save.service or DEFAULT_SERVICE,
         base_language=base_language,
         languages=None if save.languages is None else tuple(save.languages),
@@ -111,13 +111,15 @@ def merge(
     merged = unfollowed_extractions(record, merged, type_config)
     merged = plan(merged, type_config)
 
-    cells = {slot: _dated(cell, written_for.get(slot)) for slot, cell in merged.cells.items()}
-    changed = base_language != record.base_language or _has_news(snapshot.held, cells)
+    cells = {
+        slot: _with_caller_input(cell, written_for.get(slot)) for slot, cell in merged.cells.items()
+    }
+    has_news = base_language != record.base_language or _has_news(snapshot.held, cells)
     for slot, cell in cells.items():
-        before = None if slot in kept else snapshot.held.get(slot)
+        old_cell = None if slot in kept else snapshot.held.get(slot)
         # Consumers know a patched cell by its spelling, so `pt_BR` is sent again as `pt-BR`.
-        respelt = cell.announced_in and slot not in moved.cells
-        if respelt or (before and _must_be_sent_again(before, cell, changed)):
+        respelt = cell.announced_in and slot not in with_leaves.cells
+        if respelt or (old_cell and _must_be_sent_again(old_cell, cell, has_news)):
             cells[slot] = cell.announced(record.next_version)
     return with_left_over_translations_stale(record, merged.updated(cells=cells))
 
@@ -141,7 +143,7 @@ def with_new_leaves(record: Record, type_config: TypeConfig) -> Record:
     cells = {slot: cell for slot, cell in merged.items() if slot.field in fields}
     planned = plan(record.with_cells(cells), type_config).cells
     for slot, cell in cells.items():
-        cells[slot] = _dated(cell._replace(input=planned.get(slot, cell).input))
+        cells[slot] = _with_caller_input(cell._replace(input=planned.get(slot, cell).input))
     return record.with_cells(cells)
 
 
@@ -224,16 +226,22 @@ def _merged_offer(cell: Cell, slot: Slot, snapshot: Snapshot) -> Cell:
             return cell._replace(caller=None, saved=saved_digest)
         case Saved.NEW:
             # The caller's own value, respelt by its database, still answers the source that it did.
-            old = cell.caller
-            respelt = old and cell.shows_caller and echo_digest(old.data) in echo_digests(data)
-            caller = Value(data, Owner.CALLER, old.input if old and respelt else _JUST_SAVED)
+            old_value = cell.caller
+            is_respelt = (
+                old_value
+                and cell.shows_caller
+                and echo_digest(old_value.data) in echo_digests(data)
+            )
+            caller = Value(
+                data, Owner.CALLER, old_value.input if old_value and is_respelt else _JUST_SAVED
+            )
             return cell._replace(
                 caller=caller, saved=saved_digest, awaited=0, forced=False, reopened_at=None
             )
 
 
-def _dated(cell: Cell, written_for: str | None = None) -> Cell:
-    """A caller's new value answers the source that came with it, unless its provenance says not."""
+def _with_caller_input(cell: Cell, written_for: str | None = None) -> Cell:
+    """Replace `_JUST_SAVED` by the cell's input hash, or by the one that the provenance gave."""
     if cell.caller and cell.caller.input == _JUST_SAVED:
         return cell._replace(caller=replace(cell.caller, input=written_for or cell.input))
     return cell
@@ -245,14 +253,14 @@ def _has_news(old: dict[Slot, Cell], new: dict[Slot, Cell]) -> bool:
     return any(was.caller != now.caller or (was.saved and not now.saved) for was, now in pairs)
 
 
-def _must_be_sent_again(before: Cell, cell: Cell, changed: bool) -> bool:
+def _must_be_sent_again(before: Cell, cell: Cell, save_has_news: bool) -> bool:
     """Whether the save shows that the service lacks what readers see in this cell.
 
     If a save changes the record but leaves `title.de` blank, or has an older German title of ours,
     the stored one is announced again. A save that is merely repeated announces nothing, so that a
     service which saves on every patch cannot start a loop.
     """
-    is_repeat = not changed and cell.saved == before.saved
+    is_repeat = not save_has_news and cell.saved == before.saved
     if not cell.task or cell.is_open or is_repeat:
         return False
     return cell.differs_upstream

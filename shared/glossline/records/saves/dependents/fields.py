@@ -23,10 +23,11 @@ def text_hash_of(input_hash: str) -> str:
 
 
 def settled_values(record: Record, type_config: TypeConfig) -> dict[str, Any]:
-    """The known fields that an extraction must fit.
+    """The extracted values that stay, so that the model must make its answer fit them.
 
-    Only a person's current value has a say in the fields that it depends on. A size that was given
-    for a lamp must not make the model take a new text, about a chair, for a lamp.
+    While a field's upstream is being extracted again, its value is left out, unless it is a
+    person's and not stale, or holds a category's attributes. A size that was given for a lamp must
+    not make the model take a new text, about a chair, for a lamp.
     """
     known = record.known_fields()
     # A category is chosen with no look at its attributes, so those need not be asked for again.
@@ -69,19 +70,19 @@ def _without_ended_value(old: Record, new: Record, slot: Slot) -> Record:
 
 def _with_upstream_hashed(old: Record, new: Record, slot: Slot, upstream: Sequence[str]) -> Record:
     """Give a cell the input hash for its upstream values, if those or the text have changed."""
-    before, cell = old.cells.get(slot, EMPTY), new.cells[slot]
-    old_values, values = _current_values(old, upstream), _current_values(new, upstream)
+    old_cell, cell = old.cells.get(slot, EMPTY), new.cells[slot]
+    old_values, new_values = _current_values(old, upstream), _current_values(new, upstream)
     is_replaced = _shown_values(old, upstream) != _shown_values(new, upstream)
-    if cell.input == before.input and values == old_values and not is_replaced:
+    if cell.input == old_cell.input and new_values == old_values and not is_replaced:
         return new
 
     input_hash = text_hash_of(cell.input)
-    if values:
-        input_hash += _SEPARATOR + digest(values, size=6)
+    if new_values:
+        input_hash += _SEPARATOR + digest(new_values, size=6)
     # A value that a person gave before its upstream had any belongs to the first that comes.
-    was_waiting = all(item in values.items() for item in old_values.items())
-    unchanged = Cell(machine=before.machine) if was_waiting else before
-    cell = cell.rehashed(cell.input, input_hash, apart_from=unchanged)._replace(input=input_hash)
+    only_gained_values = all(item in new_values.items() for item in old_values.items())
+    not_rehashed = Cell(machine=old_cell.machine) if only_gained_values else old_cell
+    cell = cell.rehashed(cell.input, input_hash, apart_from=not_rehashed)._replace(input=input_hash)
     if is_replaced and cell.is_outdated:
         # Attributes of a lamp must never be read beside the category "Chairs".
         cell = cell._replace(machine=None)
@@ -89,15 +90,15 @@ def _with_upstream_hashed(old: Record, new: Record, slot: Slot, upstream: Sequen
 
     # A new input lifts an earlier failure, for all the fields that failed together.
     failure = cell.blocker
-    is_earlier_failure = failure and failure == before.blocker and failure.code != EMPTY_SOURCE
-    if is_earlier_failure and values != old_values:
+    is_earlier_failure = failure and failure == old_cell.blocker and failure.code != EMPTY_SOURCE
+    if is_earlier_failure and new_values != old_values:
         failed = [other for other, each in new.cells.items() if each.blocker == failure]
         return followed.with_blocker(failed, None)
     return followed
 
 
 def _without_mended_failure(old: Record, new: Record, slot: Slot) -> Record:
-    """A row that failed because nothing fitted a person's value is open again once that changes."""
+    """Reopen the extracted fields that failed over a person's value here, once that changes."""
     before = old.cells.get(slot, EMPTY)
     is_persons = before.editor or before.shows_caller
     if not is_persons or before.shown == new.cells[slot].shown:

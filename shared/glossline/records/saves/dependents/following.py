@@ -47,7 +47,7 @@ def merge(
     An extracted value is merged without its translations. Those are merged afterwards, once it is
     known whether readers see the saved value, or an editor's, or the model's.
     """
-    saved_in = texts.source_language(record, base_language)
+    source_tag = texts.source_language(record, base_language)
     parts = texts.translated_parts(record, type_config, base_language)
     if not parts:
         merged = saving.merge(record, save, type_config, base_language, keeps)
@@ -56,10 +56,12 @@ def merge(
     record = texts.knowing_both_languages(record, base_language)
     fields = dict(save.fields)
     for field in parts.keys() & fields.keys():
-        fields[field] = parts[field]._replace(language=saved_in).without_translations(fields[field])
+        fields[field] = (
+            parts[field]._replace(language=source_tag).without_translations(fields[field])
+        )
         if fields[field] is None and keeps(Slot(field)):
             del fields[field]  # A partial save that brings only a translation.
-    provenance = _of_sources(save.provenance or {}, parts, saved_in)
+    provenance = _of_sources(save.provenance or {}, parts, source_tag)
     untranslated = save.model_copy(update={"fields": fields, "provenance": provenance})
     rest, rest_config = texts.without_texts(record, parts), type_config.not_translating(parts)
     merged = saving.merge(rest, untranslated, rest_config, base_language, keeps)
@@ -71,7 +73,10 @@ def merge(
 
 
 def _has_changed(old: Record, new: Record, field: str) -> bool:
-    """Whether an extracted field has a value that its texts do not follow yet, or has closed."""
+    """Whether an extracted field's translations must be planned again.
+
+    They must if its value has changed or gone, or if its extraction has just ended.
+    """
     if Slot(field) not in new.cells:
         return field in new.translated_values
     before, cell = old.cells.get(Slot(field), EMPTY), new.cells[Slot(field)]
@@ -103,7 +108,10 @@ def _announced_again(record: Record, fields: Iterable[str]) -> Record:
 def _of_sources(
     provenance: Mapping[str, Any], parts: texts.PartsByField, language: str
 ) -> dict[str, Any]:
-    """A read has the provenance of an extracted text under its language. This takes it out."""
+    """The provenance, with `{"summary": {"en": facts}}` as `{"summary": facts}`.
+
+    A read puts an extracted text's provenance under its language, but its cell has no language.
+    """
     of_sources = dict(provenance)
     for field in parts:
         facts = provenance.get(field)

@@ -61,11 +61,11 @@ def with_texts(
 
     A `save` may bring translations too. One that it leaves out is blanked, unless it `keeps` it.
     """
-    saved = save.fields if save else {}
-    saved_in = source_language(earlier, record.base_language)
+    saved_fields = save.fields if save else {}
+    source_tag = source_language(earlier, record.base_language)
     values = {field: record.cells.get(Slot(field), EMPTY).shown for field in parts}
     sources = {
-        field: parts[field].with_translations(values[field], saved.get(field), saved_in)
+        field: parts[field].with_translations(values[field], saved_fields.get(field), source_tag)
         for field in parts
     }
     as_save = partial.empty_save(
@@ -81,7 +81,7 @@ def with_texts(
         texts, as_save, type_config.only_translating(), record.base_language, keeps
     )
     if save:
-        texts = _with_misplaced_values_stale(texts, earlier, saved, saved_in)
+        texts = _with_misplaced_values_stale(texts, earlier, saved_fields, source_tag)
 
     rest = without_texts(record, parts)
     extracted = {field: value for field, value in values.items() if Slot(field) in rest.cells}
@@ -147,7 +147,10 @@ def knowing_both_languages(record: Record, new_language: str) -> Record:
 def _with_misplaced_values_stale(
     texts: Record, earlier: Record, saved: Mapping[str, Any], language: str
 ) -> Record:
-    """A save's own translation is stale if it came beside another text than readers see."""
+    """Mark a newly saved translation stale if the save's source text is not the one on show.
+
+    A save has "Lamp" and "Lampe", but an editor has made it "Desk lamp": "Lampe" is stale.
+    """
     cells = {}
     for slot, cell in texts.cells.items():
         leaf = texts.leaves.get(slot.field)
@@ -190,7 +193,10 @@ def _is_text(slot: Slot, fields: Collection[str]) -> bool:
 
 
 def _only_texts(record: Record, fields: Collection[str]) -> Record:
-    """What `without_texts` leaves out, and as plain fields the values that hold its leaves."""
+    """The small record of only these fields: their source texts, translations and leaves.
+
+    A value that holds leaves is in it as a plain field, as if a caller had saved it.
+    """
     cells = {slot: cell for slot, cell in record.cells.items() if _is_text(slot, fields)}
     for field in record.nested_fields.intersection(fields):
         cells[Slot(field)] = Cell(caller=Value(record.source(field), Owner.CALLER))
