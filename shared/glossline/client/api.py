@@ -242,15 +242,18 @@ class Client(Files):
         whole = record.as_json()
         for language in whole.pop("omitted_languages"):
             query = {"language": language}
-            part = self.read(RecordView, RECORD, query, type=record.type, id=record.id)
-            if (part.leaves, part.fields.keys()) != (record.leaves, record.fields.keys()):
+            in_language = self.read(RecordView, RECORD, query, type=record.type, id=record.id)
+            if (in_language.leaves, in_language.fields.keys()) != (
+                record.leaves,
+                record.fields.keys(),
+            ):
                 raise Unavailable("busy", "the record changed while it was read; try again")
-            translated = [name for name in part.provenance if part.translations(name)]
+            translated = [name for name in in_language.provenance if in_language.translations(name)]
             for name in translated:
                 # A leaf is a nested text, named by its path: `faq[0].answer`.
-                path = path_of(name) if name in part.leaves else (name,)
-                value_at(whole["fields"], path).update(part.by_name[name])
-                whole["provenance"].setdefault(name, {}).update(part.translations(name))
+                path = path_of(name) if name in in_language.leaves else (name,)
+                value_at(whole["fields"], path).update(in_language.by_name[name])
+                whole["provenance"].setdefault(name, {}).update(in_language.translations(name))
         return parsed(RecordView, whole)
 
 

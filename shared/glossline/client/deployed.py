@@ -112,14 +112,18 @@ class DeployedStack:
             raise Alert("no_stack", message)
         return os.getenv("GLOSSLINE_API_URL") or as_reachable(outputs["ApiUrl"])
 
-    def _signed(self, request: RestRequest, key: str) -> AWSPreparedRequest:
+    def _signed(self, request: RestRequest, idempotency_key: str) -> AWSPreparedRequest:
         segments = {name: _segment(value) for name, value in request.path.items()}
         path = request.resource.format_map(segments)
         query = f"?{urlencode(request.query, quote_via=quote)}" if request.query else ""
         if len(self._url + path + query) > _LONGEST_URL:
             limit = f"API Gateway's limit of {_LONGEST_URL:,} characters"
             raise Invalid("too_large", f"the request's URL is over {limit}: name fewer ids")
-        headers = {"Content-Type": "application/json", "Idempotency-Key": key, **request.headers}
+        headers = {
+            "Content-Type": "application/json",
+            "Idempotency-Key": idempotency_key,
+            **request.headers,
+        }
         signed = AWSRequest(request.method, self._url + path + query, headers, request.body)
         try:
             credentials = self._session.get_credentials()
@@ -133,13 +137,19 @@ class DeployedStack:
 
 
 def _unsigned(upload: RestRequest) -> AWSPreparedRequest:
-    """Its address holds the signature. As a stream, a large body is not held to one timeout."""
+    """The request for an upload, whose URL is signed already.
+
+    The body is a stream, so that a large one need not be sent within one timeout.
+    """
     body = BytesIO(upload.body or b"")
     return AWSRequest(upload.method, upload.resource, dict(upload.headers), body).prepare()
 
 
 def as_reachable(api_url: str) -> str:
-    """A stack's `ApiUrl`. An emulator's names amazonaws.com, but is served under its own path."""
+    """The `ApiUrl` to call. With `AWS_ENDPOINT_URL` set, it is rewritten for that emulator.
+
+    An emulator's `ApiUrl` names amazonaws.com, but it serves the API under a path of its own.
+    """
     emulator, gateway = os.getenv("AWS_ENDPOINT_URL"), _GATEWAY_URL.match(api_url)
     if emulator and gateway:
         return f"{emulator.rstrip('/')}/_aws/execute-api/{gateway['id']}{gateway['stage']}"

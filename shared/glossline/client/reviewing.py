@@ -118,15 +118,15 @@ class Reviewing(Operations):
 
         outcomes: dict[int, ReviewOutcome] = {}
         # In order of id, a record's decisions share a request, and so one write.
-        numbers = sorted(range(len(listed)), key=lambda number: str(listed[number].get("id")))
+        to_send = sorted(range(len(listed)), key=lambda number: str(listed[number].get("id")))
         for _ in range(_TRIES):
-            for batch in batches(numbers, limits.DECISIONS, size_of, _BYTES_IN_A_REQUEST):
+            for batch in batches(to_send, limits.DECISIONS, size_of, _BYTES_IN_A_REQUEST):
                 chosen = [listed[number] for number in batch]
                 body = {"decisions": chosen, "editor": editor, "dry_run": dry_run, "via": via}
                 reply = parsed(Reviewed, self.call("PUT", _REVIEW, body=body, type=type_name))
                 outcomes.update(zip(batch, reply.outcomes, strict=True))
             # Only what the stack was too busy for is sent again.
-            numbers = [number for number in numbers if outcomes[number].status == 503]
+            to_send = [number for number in to_send if outcomes[number].status == 503]
         return [outcomes[number] for number in range(len(listed))]
 
     def approve(

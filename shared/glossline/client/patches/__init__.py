@@ -84,7 +84,10 @@ def set_by_person(
 
 
 def _path_in(fields: Mapping[str, Any], field: str | Sequence[str | int]) -> Path:
-    """Where a value belongs. A top-level field may be new to the row, but a leaf must be there."""
+    """The path that `field` names: `"steps[0]"` is `("steps", 0)`.
+
+    A top-level field may be new to the row. A leaf that the row lacks raises NotFound.
+    """
     if not isinstance(field, str):
         path = tuple(field)
     elif field in fields:
@@ -103,7 +106,7 @@ def _path_in(fields: Mapping[str, Any], field: str | Sequence[str | int]) -> Pat
 
 
 def _entries(row: Row, detail: Mapping[str, Any], fetch: Fetch | None) -> list[Entry]:
-    """The event's entries, with the values that were too large for it."""
+    """The event's entries. A value too large for the event is fetched, or if not news, left out."""
     base_language = detail.get("base_language", row.base_language)
     if base_language is None and "base_language" in detail:
         base_language = AUTO  # An event has null while the language is still being detected.

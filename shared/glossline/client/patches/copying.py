@@ -34,7 +34,8 @@ def row_from_record(record: "RecordView | Mapping[str, Any]") -> dict[str, Any]:
     row.note_event({**read, "cells": {}})
     for name in leaves:
         field = str(path_of(name)[0])
-        if field in read["provenance"]:
+        is_extracted = field in read["provenance"]
+        if is_extracted:
             row.owners(field).note_parts({_INDEX.sub("[]", name): None}, base_language)
     for name, provenance in read["provenance"].items():
         path = path_of(name) if name in leaves else (name,)

@@ -36,8 +36,8 @@ class Order:
 
     def stored(self) -> dict[str, Any]:
         newest = {"version": self.newest, "status": self.status}
-        seen = {name for name, _ in self.seen}
-        texts = {text: [id for id in ids if id in seen] for text, ids in self._texts.items()}
+        seen_names = {name for name, _ in self.seen}
+        texts = {text: [id for id in ids if id in seen_names] for text, ids in self._texts.items()}
         return {
             "erased_in": self.erased_in,
             "listed_in": self.listed_in,
@@ -69,6 +69,7 @@ class Order:
             self.seen[cell] = version
 
     def note_text(self, leaf_id: str, text: str) -> None:
+        """Note that a patched leaf has this source text. `text` is the text's digest."""
         self._texts[text] = sorted({*self._texts.get(text, ()), leaf_id})
 
     def is_overtaken(self, text: str, language: str, version: int) -> bool:

@@ -224,6 +224,7 @@ class Owners:
         return shortened(echo_digest(value))
 
     def _place(self, cell: CellPath, base_language: str | None) -> _Place:
+        """The two digests by which a cell's list item is found again after the list has changed."""
         path = cell.path
         source = value_at(self._fields, path).get(base_language)
         items = [
@@ -233,12 +234,12 @@ class Owners:
         ]
         members = [_scalars(item, base_language) for item in items]
         keys = [item[key] for item in members for key in sorted(self.keys) if key in item]
-        names = [step for step in path if isinstance(step, str)]
-        list_count = len(path) - len(names)
+        path_names = [step for step in path if isinstance(step, str)]
+        list_count = len(path) - len(path_names)
         is_keyed = len(keys) == list_count
-        known_by = digest(as_json([names, keys, None if is_keyed else source]))
-        whole = digest(as_json([names, members, source]))
-        return _Place(known_by[:_PLACE_DIGITS], whole[:_PLACE_DIGITS])
+        known_by = digest(as_json([path_names, keys, None if is_keyed else source]))
+        with_members = digest(as_json([path_names, members, source]))
+        return _Place(known_by[:_PLACE_DIGITS], with_members[:_PLACE_DIGITS])
 
 
 def is_same(value: Any, announced: Any) -> bool:
@@ -280,14 +281,14 @@ def _owners_by_place(
     # Items that have changed. Where it is not certain whose one is, a person's claim wins, so the
     # most protected owner is sorted last.
     unmatched = sorted(chain(*noted.values()), key=lambda pair: _PROTECTION[pair[0]])
-    by_identity = {known_by: owner for owner, known_by in unmatched}
-    present = {place.known_by for cell, place in places.items() if cell not in owners}
-    edited = [owner for owner, known_by in unmatched if known_by not in present]
+    owner_by_known_by = {known_by: owner for owner, known_by in unmatched}
+    changed_items = {place.known_by for cell, place in places.items() if cell not in owners}
+    owners_of_edited = [owner for owner, known_by in unmatched if known_by not in changed_items]
     # If no item was edited, an item that is new is a copy, and a save takes its value for an echo.
     of_a_copy = min((RowOwner(word[0]) for word in words), key=_PROTECTION.__getitem__)
-    otherwise = edited[-1] if edited else of_a_copy
+    otherwise = owners_of_edited[-1] if owners_of_edited else of_a_copy
     for cell, place in places.items():
-        owners.setdefault(cell, by_identity.get(place.known_by, otherwise))
+        owners.setdefault(cell, owner_by_known_by.get(place.known_by, otherwise))
     return owners
 
 

@@ -76,7 +76,12 @@ class LeafFinder:
         return [value_at(self._fields, path[:depth]) for depth in depths]
 
     def _by_occurrence(self, leaf: LeafAddress, alike: list[Path]) -> Path | None:
-        """Find a leaf by its number among all its namesakes, as Glossline 0.2 sent no `twin`."""
+        """Find a leaf in an entry of Glossline 0.2, which has no `twin`.
+
+        `alike` are the namesakes that fit its `like` hints. If the hints leave just one, that is
+        it. Otherwise `occurrence` counts among all the namesakes, and the one found must fit the
+        hints.
+        """
         if len(alike) == 1 and any("like" in step for step in list_steps(leaf)):
             return alike[0]
         occurrence = int(leaf.get("occurrence", 0))

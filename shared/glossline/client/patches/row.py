@@ -38,6 +38,7 @@ class Row(RowData):
         super().__init__(record)
         self._delays: dict[CellName, Delay] = {}
         self._gaps: dict[CellPath, bool] = {}
+        """The answers of `_shows_a_gap`."""
         if self._first_format_notes:
             read_first_format(self, self._first_format_notes)
 
@@ -72,7 +73,7 @@ class Row(RowData):
         return self._record
 
     def receive(self, entry: Entry) -> None:
-        """Make an entry wait, unless the row has had a newer one for its cell."""
+        """Queue an entry for `apply_waiting`, unless the row has had a newer one for its cell."""
         cell = entry.cell_name
         recency = self.order.recency(cell, entry.version)
         if recency is Recency.LATE:
@@ -147,7 +148,7 @@ class Row(RowData):
             self._record["status"] = status if is_final else "pending"
 
     def _apply(self, entry: Entry) -> Delay | None:
-        """Write a waiting entry into the row. Returns why it must wait on, if it must."""
+        """Write a waiting entry into the row, or drop it, and return None; or say why it waits."""
         if entry.leaf and entry.leaf.get("removed"):
             self.owners(entry.top_field)  # Reading them drops the notes on values that have gone.
             return None
@@ -186,7 +187,7 @@ class Row(RowData):
         return is_to_come or self._delays.get(extracted_cell) is Delay.OTHER_SOURCE
 
     def _recognise(self, cell: CellPath | None, entry: Entry) -> None:
-        """Note an unowned value as Glossline's, if it is the entry's `value` or `replaces`."""
+        """Note an unowned value as Glossline's, if the entry brings it or `replaces` it."""
         if cell is None:
             return
         value = self.value(cell)
@@ -227,11 +228,11 @@ class Row(RowData):
             return leaf.get("source") is not None and bool(self.fields.get(entry.top_field))
         # The row has other twins than the record. That is a gap if one of them lacks the language.
         # All the twins' entries ask the same, so the answer is kept under the first twin.
-        first = CellPath(namesakes[0], entry.language)
-        if first not in self._gaps:
+        first_twin = CellPath(namesakes[0], entry.language)
+        if first_twin not in self._gaps:
             values = (self.value(CellPath(path, entry.language)) for path in namesakes)
-            self._gaps[first] = any(map(is_empty, values))
-        return self._gaps[first]
+            self._gaps[first_twin] = any(map(is_empty, values))
+        return self._gaps[first_twin]
 
     def _cell_of(self, entry: Entry) -> CellPath | None:
         """Where an entry belongs, or None. This also notes what it says of its field's shape."""

@@ -61,14 +61,17 @@ class RowData:
         return value.get(language) if isinstance(value, dict) else None
 
     def write(self, cell: CellPath, value: Any, note: Note, base_language: str | None) -> None:
+        """Put a value in a cell, and note whose it is. An extracted one keeps its translations."""
         path, language = cell
-        parts = self.owners(cell.top_field).parts
-        if parts and cell == CellPath((parts.field,), ""):
-            self._replace_extracted(parts, value, note, base_language or parts.language)
+        translated_parts = self.owners(cell.top_field).parts
+        if translated_parts and cell == CellPath((translated_parts.field,), ""):
+            self._replace_extracted(
+                translated_parts, value, note, base_language or translated_parts.language
+            )
             return
-        if parts and language == parts.language and note.is_local:
+        if translated_parts and language == translated_parts.language and note.is_local:
             # A person who rewrites an extracted text has rewritten the extracted value.
-            self.set_note(CellPath((parts.field,), ""), note)
+            self.set_note(CellPath((translated_parts.field,), ""), note)
         self.set_note(cell, note)
         if language:
             self.as_map(path, base_language)[language] = deepcopy(value)
@@ -93,7 +96,10 @@ class RowData:
         self.set_note(CellPath((field,), ""), note)
 
     def remove(self, cell: CellPath) -> None:
-        """Take a cell's value out. A top-level field goes too, if nothing is left in it."""
+        """Take a cell's value out. A top-level field goes too, if nothing is left in it.
+
+        But an extracted field that loses only its last translation becomes null.
+        """
         path, language = cell
         parts = self.owners(cell.top_field).parts
         if parts and not language:
@@ -141,7 +147,11 @@ class RowData:
         owners.notes[cell] = note
 
     def notes(self) -> dict[CellPath, Note]:
-        """Every note. Translations come first: they have no place once their value is removed."""
+        """Every cell's note, with translations first.
+
+        A caller that removes cells in this order reaches them before the extracted value they lie
+        in.
+        """
         fields = [*self._stored_owners, *self._owners]
         notes = [each for field in fields for each in self.owners(field).notes.items()]
         in_maps = {cell: note for cell, note in notes if cell.language}

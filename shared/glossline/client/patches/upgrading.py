@@ -33,21 +33,22 @@ def read_first_format(row: RowData, notes: Mapping[str, Any]) -> None:
         if not entry.leaf:
             row.flag(entry)
     patched = grouped(((entry.top_field, entry.language), entry) for entry in entries)
-    for (field, language), of_cell in patched.items():
-        _read_patched(row, field, language, of_cell)
+    for (field, language), its_entries in patched.items():
+        _read_patched(row, field, language, its_entries)
 
-    for name, typed in notes.get("by_people", {}).items():
+    for name, typed_values in notes.get("by_people", {}).items():
         field, language = _cell_name(name)
         for cell, value in _cells(row, field, language).items():
             is_top_level = len(cell.path) == 1
-            if typed and not is_empty(value) and (is_top_level or value in typed):
+            if typed_values and not is_empty(value) and (is_top_level or value in typed_values):
                 row.set_note(cell, TYPED)
 
 
 def join_runs(row: RowData) -> None:
-    """Make way for the entries of whole sentences, where each run has its own translations.
+    """Turn each sentence that 0.2 translated piece by piece into one map of languages.
 
-    A sentence in which a person translated a run is left as it is.
+    A run is a piece of rich text, such as a bold word. Entries are now for whole sentences, so the
+    runs' translations are dropped when one is waiting, unless a person wrote any of them.
     """
     sentences = {}
     for entry in row.waiting.values():
@@ -105,11 +106,11 @@ def _read_patched(row: RowData, field: str, language: str, entries: list[Entry])
             has_lost_an_item = True
 
     cells = _cells(row, field, language)
-    written = {repr(value) for cell, value in cells.items() if cell in versions}
+    patched_values = {repr(value) for cell, value in cells.items() if cell in versions}
     for cell, value in cells.items():
         # An item that the service has copied or edited since still has a patch's value in it.
         # That is not certain, so such a value has no version, and no erasure removes it.
-        if has_lost_an_item or repr(value) in written:
+        if has_lost_an_item or repr(value) in patched_values:
             row.set_note(cell, Note(RowOwner.UNKNOWN, versions.get(cell, 0)))
 
 
