@@ -30,7 +30,13 @@ from tests.support.tls import Certificate
 
 _WORKERS = {"TranslateMapping": "TranslateFunction", "ExtractMapping": "ExtractFunction"}
 _LANGUAGES = ["en", *largest.MANY_LANGUAGES]
-_USUAL_LANGUAGES = _LANGUAGES[::3][: capacity.SMALL_LANGUAGES[Task.TRANSLATE]]
+# The worker must have met the large inputs' languages, or it would only pass those on.
+_OF_LARGE_INPUTS = [
+    *largest.TYPES["book"]["translate"]["languages"],
+    *largest.TYPES["manual"]["translate"]["languages"],
+]
+_PREFERRED = list(dict.fromkeys(["en", *_OF_LARGE_INPUTS, *_LANGUAGES[::3]]))
+_USUAL_LANGUAGES = _PREFERRED[: capacity.SMALL_LANGUAGES[Task.TRANSLATE]]
 _FACTS = ("", " 25 kg by 3 March 2027.", " It costs $1,200.50 for two weeks.", " <b>Five</b> km.")
 _ROUNDS, _BATCH, _LANGUAGES_A_RECORD = 24, 10, len(_USUAL_LANGUAGES) - 1
 _LARGE_CASES = ("articles", "leaves", "book", "invoices", "replies", "contracts")
