@@ -915,7 +915,7 @@ Resources:
       CodeUri: functions/translate
       Layers: [!Ref DetectorLayer, !Ref ModelsLayer]
       Timeout: 300
-      MemorySize: 256
+      MemorySize: 280
       Policies:
         - !Ref EveryFunctionPolicy
         - !Ref ChangeRecordsPolicy
