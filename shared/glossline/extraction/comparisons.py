@@ -146,7 +146,11 @@ class Comparison:
         raise BadConfig(self._key, _GRAMMAR)
 
     def _total(self, call: ast.Call, outer: list[Steps]) -> _Total:
-        """A total's paths, and the innermost object that they share with an `outer` path."""
+        """The paths in a `sum(...)` or the like, and the object within which it is taken.
+
+        That is the innermost object that also holds a path from outside the total, one of `outer`:
+        each order, for `orders.total == sum(orders.lines.amount)`.
+        """
         paths = self._visit(call.args[0], totals=None)
         innermost = max(map(self._innermost_list, paths), key=len, default=())
         if not innermost:
@@ -215,10 +219,11 @@ class Comparison:
         return _SIGNS[self._sign](left.value, right.value)
 
     def _differ_by_rounding(self, left: _Evaluated, right: _Evaluated) -> bool:
-        """Calculated values may be off by one last digit, times the root of the number of terms.
+        """Whether rounding can explain the difference. Only if a side is calculated.
 
-        That is 1 cent for `net + tax == total`, and 44 cents for a sum of 2,000 rows. A field with
-        more than two decimals has a smaller last digit, and an integer field may be off by a half.
+        The allowance is one last digit, times the root of the number of terms: 1 cent for `net +
+        tax == total`, and 44 cents for a sum of 2,000 rows. A field with more than two decimals has
+        a smaller last digit, and an integer field may be off by a half.
         """
         is_calculated = any(isinstance(side, ast.BinOp | ast.Call) for side in self._sides)
         values = (left.value, right.value)

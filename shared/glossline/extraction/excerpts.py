@@ -105,12 +105,14 @@ class Excerpt:
         heading, first = self.lines[0].heading, self.lines[0]
         if self.is_whole or field != first.field:
             return dict(evidence)
-        repeated = sum(len(line.text) for line in heading)
-        if end <= repeated:  # The quote lies in the repeated heading.
+        heading_length = sum(len(line.text) for line in heading)
+        if end <= heading_length:  # The quote lies in the repeated heading.
             shift = heading[0].start
         else:
-            shift = first.start - repeated
-            start = max(start, repeated)  # A quote that runs on from the heading keeps the rows.
+            shift = first.start - heading_length
+            start = max(
+                start, heading_length
+            )  # A quote that runs on from the heading keeps the rows.
         start, end = shift + start, shift + end
         quote = self.source.texts[field][start:end]
         return {"field": field, "start": start, "end": end, "quote": quote}
@@ -126,15 +128,15 @@ class Excerpt:
     def _pieces(self, item_tokens: int, text_tokens: int) -> Iterator[Sequence[_TextLine]]:
         """Runs of lines within both limits. A full one is cut at the best break near its end."""
         lines = self.lines
-        start = end = read = written = 0
+        start = end = text_size = answer_size = 0
         while end < len(lines):
-            read += lines[end].tokens
-            written += self._answer_tokens(lines[end], item_tokens)
-            if end > start and (read > text_tokens or written > ANSWER_TOKENS):
+            text_size += lines[end].tokens
+            answer_size += self._answer_tokens(lines[end], item_tokens)
+            if end > start and (text_size > text_tokens or answer_size > ANSWER_TOKENS):
                 earliest = max(end - _LINES_SEARCHED_FOR_A_BREAK, (start + end) // 2)
                 end = max(range(end, earliest, -1), key=lambda i: _break_quality(lines[i - 1]))
                 yield lines[start:end]
-                start, read, written = end, 0, 0
+                start, text_size, answer_size = end, 0, 0
             else:
                 end += 1
         yield lines[start:]
@@ -149,19 +151,19 @@ def _break_quality(line: _TextLine) -> int:
 
 def _mark_tables(lines: Sequence[_TextLine]) -> None:
     """Mark the rows of long tables and lists: runs of lines that are laid out alike."""
-    before: list[_TextLine] = []
+    lines_above: list[_TextLine] = []
     for layout, group in groupby(lines, key=_layout):
         run = list(group)
         if not layout or len(run) < _MIN_TABLE_ROWS:
             # A short run of rows may be the table's previous page, which must not be repeated.
-            before = run if not layout or len(run) <= _CAPTION_LINES else []
+            lines_above = run if not layout or len(run) <= _CAPTION_LINES else []
             continue
-        caption = before[-_CAPTION_LINES:]
+        caption = lines_above[-_CAPTION_LINES:]
         while any(len(line.text) > _MAX_CAPTION for line in caption):
             del caption[0]
         header_length = _header_length(run)
         heading = [*caption, *run[:header_length]]
-        before = []
+        lines_above = []
         for row in run[header_length:]:
             row.is_row, row.heading = True, heading
 

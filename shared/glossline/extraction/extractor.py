@@ -217,7 +217,11 @@ class Extractor:
         return _Plan(document, ruled, judge, questions)
 
     def _conditions_given(self, settled: Mapping[str, Any]) -> dict[str, Any]:
-        """The settled values that share a condition with an open field. The model is told these."""
+        """The settled values to tell the model, because a condition links them to an open field.
+
+        With "if `kind` is car, `doors` is required", it is told a known `kind` when asked for
+        `doors`.
+        """
         given: set[str] = set()
         for field, tested in self.schema.conditions.items():
             linked = {field, *tested}.intersection(self.fields)

@@ -153,8 +153,9 @@ class Judge:
 def _offers_for(field: str, answers: Sequence[Judged]) -> dict[int, Offer]:
     """What each answer offers for a field, by the answer's index.
 
-    A number or a string that passes every check comes first, and so is stored. What is wrong with
-    the other excerpts' values then needs no repair. They only count as a conflict, if they differ.
+    If some excerpt's number or string passes every check, it is put first, and so is stored. The
+    other offers then lose their findings and doubts, since they need no repair. Lists, objects and
+    booleans are left as they are.
     """
     offers = {index: one.offers[field] for index, one in enumerate(answers) if field in one.offers}
     if any(isinstance(offer.value, dict | list | bool) for offer in offers.values()):

@@ -29,14 +29,14 @@ def merge(field: str, shape: Shape | None, offers: Sequence[Offer]) -> tuple[Off
     sources = [_Given(index, (field,), offer.value) for index, offer in enumerate(offers)]
     value = merger.value(shape, (field,), sources)
     kept = [index for index in range(len(offers)) if merger.renamed(index, field)]
-    givers = [offers[index] for index in kept if not is_empty(offers[index].value)] or offers
+    with_a_value = [offers[index] for index in kept if not is_empty(offers[index].value)] or offers
     doubts = [
         replace(doubt, message=message)
         for index in kept
         for doubt in offers[index].doubts
         if (message := merger.reworded(index, doubt.message))
     ]
-    model = ", ".join(sorted({offer.model for offer in givers}))
+    model = ", ".join(sorted({offer.model for offer in with_a_value}))
     return Offer(value, model, merger.notes(kept), doubts=tuple(doubts)), merger.doubts
 
 
@@ -104,13 +104,15 @@ class _Merger:
         notes: dict[str, Any] = {}
         reasons: list[str | None] = []
         for index in kept:
-            given = self._offers[index].notes
-            for path, evidence in given.get("evidence_at", {}).items():
+            its_notes = self._offers[index].notes
+            for path, evidence in its_notes.get("evidence_at", {}).items():
                 if renamed := self.renamed(index, path):
                     notes.setdefault("evidence_at", {}).setdefault(renamed, evidence)
-            given_reasons = given.get("reason", "").split("; ")
+            given_reasons = its_notes.get("reason", "").split("; ")
             reasons += [self.reworded(index, reason) for reason in given_reasons]
-            first = {name: given[name] for name in ("evidence", "candidate") if name in given}
+            first = {
+                name: its_notes[name] for name in ("evidence", "candidate") if name in its_notes
+            }
             notes = first | notes  # An earlier offer's entry wins.
         if distinct := list(dict.fromkeys(filter(None, reasons))):
             notes["reason"] = "; ".join(distinct[:_MAX_REASONS])

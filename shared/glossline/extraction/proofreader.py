@@ -88,13 +88,13 @@ class Proofreader:
         # `noted`: repaired values that replace a doubted one. `restored`: first values to put back.
         noted, restored = {}, {}
         for place, first in self._first.items():
-            last = candidate.answers[place.answer].offers.get(place.field)
-            if last is None or digest(last.value) == digest(first.value):
+            repaired = candidate.answers[place.answer].offers.get(place.field)
+            if repaired is None or digest(repaired.value) == digest(first.value):
                 continue
             if objection := self._objection(place, first):
-                noted[place] = _noted(last, first, objection)
-            if objection := self._objection(place, last):
-                restored[place] = _noted(first, last, objection)
+                noted[place] = _noted(repaired, first, objection)
+            if objection := self._objection(place, repaired):
+                restored[place] = _noted(first, repaired, objection)
         row = _with_offers(candidate, noted | restored, judge)
         if restored and row.findings:  # A first value fails a check beside the repaired ones.
             restored, row = {}, _with_offers(candidate, noted, judge)
@@ -151,7 +151,11 @@ class Proofreader:
                 self._verdicts[_FieldAt(index, item.id), digest(item.value)] = verdict
 
     def _with_verdict(self, place: _FieldAt, offer: Offer) -> Offer:
-        """The offer with the reader's doubt, or its `if_refuted` stand-in after an objection."""
+        """The offer, with a doubt if the reader objected to it or could not read it.
+
+        A value that rested on its quote alone loses that support to an objection: it becomes
+        `if_refuted`, the offer as it would be with no quote.
+        """
         if self._verdict(place, offer) is NOT_PROOFREAD:
             is_rereading = self._was_objected_to(place)
             unread = proofreading.doubts_if_unread(self._config, is_rereading=is_rereading)

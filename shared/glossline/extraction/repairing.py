@@ -43,7 +43,10 @@ def ask_again(first: Candidate, judge: Judge, ask: Ask) -> list[Judged]:
 
 
 def best_row(first: Candidate, repaired: Sequence[Judged], judge: Judge) -> Candidate:
-    """The repaired row. If it has findings, the first values stay wherever they had none."""
+    """The repaired row, unless it has findings and a more cautious row has none.
+
+    The cautious row takes from the repair only the fields that had a finding at first.
+    """
     candidate = judge.row(repaired)
     if not candidate.findings:
         return candidate

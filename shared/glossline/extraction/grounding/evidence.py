@@ -65,7 +65,11 @@ class Quotes:
                     yield path, self._check_quote(path, leaf, role)
 
     def excuse(self, leaf: ScalarValue, role: Role) -> Doubted | Refused | None:
-        """What the model's quote makes of a value that code cannot find. None if it has none."""
+        """Judge a value that code cannot find by its quote, or that of an object around it.
+
+        A quote that is in the text leaves only a doubt, unless its measure contradicts the value.
+        None if there is no such quote.
+        """
         for path in reversed(_properties_along(leaf.path)):
             if path not in self._spans and (places := self._candidates(path)):
                 self._choose_place(path, places, leaf)
@@ -74,10 +78,10 @@ class Quotes:
         return None
 
     def _contradiction(self, place: WordSpan, leaf: ScalarValue, role: Role) -> Refused | None:
-        """Refuse a value whose quote holds one measure that converts to another value.
+        """Refuse 7.5 kg if its quote is `750 g`. Only for a field with a configured unit.
 
-        Further words may make the value a total or a share, as 6 kg is of `three bags of 2 kg`. So
-        they leave it to the second reading, unless the value only moves the measure's decimal sign.
+        A quote with more words passes, as the value may be a total: 6 kg from `three bags of 2 kg`.
+        It still fails if the value has the measure's own digits: 7.5 kg from `a bag of 750 g`.
         """
         if not (role.unit and role.unit.is_declared):
             return None
@@ -141,7 +145,7 @@ class Quotes:
         return sorted(near, key=lambda place: (place.start < start, abs(place.start - start)))
 
     def _start_of_item(self, path: Path) -> int:
-        """Where the text has one of the item's strings just once, or else the last quote's end."""
+        """Roughly where a list item is: at a string of it found once, or after the last quote."""
         for value in value_at(self._reading.values, path).values():
             if isinstance(value, str) and len(places := self._find(value)) == 1:
                 return places[0].start
@@ -164,7 +168,10 @@ class Quotes:
         return any(_passes(check_number(value, one, self._index, quoted)) for one in roles)
 
     def _supports(self, leaf: ScalarValue, role: Role) -> bool:
-        """False only for a value that the text has and its quote lacks, or a misquoted choice."""
+        """Whether a value's quote fits it. It does not if the text has the value only elsewhere.
+
+        Any quote fits a score or prose. A choice has its own test.
+        """
         index, quote = self._index, self.evidence[leaf.path]["quote"]
         if role.treatment == "classify":
             return self._supports_choice(quote, leaf, role)

@@ -118,8 +118,8 @@ def unit_of_sibling(
         return None
     # On an invoice's line the unit is the quantity's, and the amount is money.
     has_quantity = any(name[-1] in _QUANTITY_WORDS for name in siblings)
-    measured = _QUANTITY_WORDS if has_quantity else {"value", "amount"}
-    takes_bare_unit = dimensions_of(words) or measured.intersection(words)
+    measure_words = _QUANTITY_WORDS if has_quantity else {"value", "amount"}
+    takes_bare_unit = dimensions_of(words) or measure_words.intersection(words)
     for name, value in siblings.items():
         *subject, last_word = name  # `weight` and `unit`, for `weight_unit`.
         is_its_unit = set(subject) <= set(words) if subject else takes_bare_unit
@@ -130,16 +130,18 @@ def unit_of_sibling(
 
 
 def _guessed(name: str, words: tuple[str, ...]) -> FieldUnit | None:
-    """The unit of that name, unless it is a compound that is more likely a figure of speech.
+    """The unit of that name, unless it only looks like a ratio such as `km/h`.
 
-    `hours per week` counts hours, `kg/lb` offers a choice, and `weight_kg_min` is a least weight.
+    These give None: `hours per week` counts hours, `kg/lb` offers a choice, and `weight_kg_min` is
+    a least weight.
     """
     unit = unit_named(name, words)
     if not unit:
         return None
     for dimension in unit.dimensions:
-        first, is_compound, second = dimension.partition("/")
-        if is_compound and (" per " in name or first in (second, *dimensions_of(words))):
+        numerator, is_compound, denominator = dimension.partition("/")
+        is_false_ratio = " per " in name or numerator in (denominator, *dimensions_of(words))
+        if is_compound and is_false_ratio:
             return None
     return unit
 

@@ -125,7 +125,7 @@ class Grounding:
         outcomes = list(quotes.check_required(leaves))
         for leaf, role, outcome in _check_leaves(leaves, reading, index):
             is_in_question = isinstance(outcome, Unfound | Doubted)
-            if is_in_question and _is_copied(leaf.value, role, index, lessons):
+            if is_in_question and _is_from_a_lesson(leaf.value, role, index, lessons):
                 outcome = Refused(not_stated(leaf.value))
             elif isinstance(outcome, Unfound) and not role.takes_a_quote:
                 outcome = Refused(outcome.problem)
@@ -194,14 +194,16 @@ class Grounding:
         if not changes:
             return
         result.value = self._changed(name, result.value, changes)
-        gone = {path for path, value in changes.items() if value is None}
+        nulled = {path for path, value in changes.items() if value is None}
         if result.value is None:
             result.evidence.clear()
             result.doubts.clear()
-        spelled = set(map(spell, gone))
-        result.doubts = [doubt for doubt in result.doubts if path_in(doubt.message) not in spelled]
-        kept = (path for path in result.evidence if path not in gone)
-        result.evidence = {_moved_up(path, gone): result.evidence[path] for path in kept}
+        nulled_as_text = set(map(spell, nulled))
+        result.doubts = [
+            doubt for doubt in result.doubts if path_in(doubt.message) not in nulled_as_text
+        ]
+        kept = (path for path in result.evidence if path not in nulled)
+        result.evidence = {_moved_up(path, nulled): result.evidence[path] for path in kept}
 
     def _check_alias(self, name: str, alias: str, meaning: Any) -> None:
         """Raise BadConfig if what an alias stands for breaks the field's schema."""
@@ -240,9 +242,10 @@ class Grounding:
             yield leaf, role
 
     def _changed(self, name: str, value: Any, changes: Mapping[Path, Any]) -> Any:
-        """The value with the changes, or null if they make it invalid.
+        """The value with the changes, or None if a new null makes a valid value invalid.
 
-        A whole list is never given up for a null in one of its objects. Validation reports that.
+        If any change is inside an item of a list, the result is kept even so: one bad item must not
+        cost the whole list. Validation reports it later.
         """
         changed = _rewritten(value, (name,), changes)
         is_in_an_item = any(isinstance(step, int) for path in changes for step in path[:-1])
@@ -269,15 +272,21 @@ def _check_leaves(
 
 
 def _check_leaf(value: Any, given: Any, role: Role, index: TextIndex) -> Outcome:
-    """Check one value. A guess may spare it or doubt it, but a finding must hold without any."""
+    """Check one value. It fails only if it also fails with the field's name left out.
+
+    The name and the description only give guesses, such as kg for `weight_kg`. A value that fails
+    only by such a guess is doubted.
+    """
     outcome = check_scalar(value, given, role, index)
     if not isinstance(outcome, Refused | Unfound):
         return outcome
-    proven = check_scalar(value, given, role.without_guesses(), index)
-    return proven if isinstance(proven, Refused | Unfound) else Doubted(outcome.problem)
+    unguessed = check_scalar(value, given, role.without_guesses(), index)
+    return unguessed if isinstance(unguessed, Refused | Unfound) else Doubted(outcome.problem)
 
 
-def _is_copied(value: Any, role: Role, index: TextIndex, lessons: Collection[TextIndex]) -> bool:
+def _is_from_a_lesson(
+    value: Any, role: Role, index: TextIndex, lessons: Collection[TextIndex]
+) -> bool:
     """Whether a lesson states the value, and the record's own text does not."""
     if value in _COMMON_NUMBERS:
         return False

@@ -58,7 +58,10 @@ class ValuePlaces:
                 previous_end = self._line_of(anchor).end
 
     def _anchor(self, item: Leaves, previous_end: int) -> int | None:
-        """Where an item of a list stands: at its rarest value, on the line that has most of it."""
+        """A position that stands for a list item: that of its value with the fewest places.
+
+        If that value has several, the one whose line holds most of the item's values is taken.
+        """
         first_leaf, _ = item[0]
         if len(item) == 1 and isinstance(first_leaf.path[-1], int):
             return None  # A plain value in a list has nothing that belongs beside it.
@@ -89,12 +92,12 @@ class ValuePlaces:
         def rank(place: WordSpan) -> tuple[bool, bool, float]:
             # A number's best place passes the checks and has the field's unit: the 3 of `3 kg` is
             # better than that of `3 EUR`, which is better than that of `3 May 2027`.
-            is_sound = has_unit = True
+            passes = has_unit = True
             if is_number(leaf.value):
                 numbers = self.index.quantities.within(*place)
-                is_sound = not check_number(Decimal(str(leaf.value)), role, self.index, numbers)
+                passes = not check_number(Decimal(str(leaf.value)), role, self.index, numbers)
                 has_unit = not role.unit or bool(numbers.units)
-            return is_sound, has_unit, label_fit(place, labels, self.index)
+            return passes, has_unit, label_fit(place, labels, self.index)
 
         return max(places[:_MOST_COMPARED], key=rank)
 

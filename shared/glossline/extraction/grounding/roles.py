@@ -100,7 +100,7 @@ class Role:
         return cls(leaf.schema, leaf.description, options, words, unit, is_in_list, splits)
 
     def without_guesses(self) -> "Role":
-        """The role that the schema and the configuration prove. It alone may refuse or instruct."""
+        """The role without its name and description. Only this one may refuse a value."""
         unit = unit_of_field(self.options.unit, (), "", ())
         return replace(self, description="", words=(), unit=unit, has_guesses=False)
 

@@ -107,7 +107,10 @@ def _placed_items(
 
 
 def _cell_in_best_row(values: list[_ItemValue]) -> TableCell | None:
-    """Of two rows that hold as many values, the best has the item's name, or its rarer value."""
+    """A cell of the row that holds most of an item's values.
+
+    In a tie, the row with the item's name wins, and then the row with its rarer value.
+    """
     candidates: list[TableCell] = []
     for value in sorted(values, key=lambda value: (not value.is_name, value.occurrences.count)):
         if len(value.occurrences.cells) <= _MOST_TELLING_CELLS:
@@ -152,21 +155,21 @@ def _check_columns(items: list[_PlacedItem]) -> Iterator[tuple[Path, Outcome]]:
         column = usual_columns[name]
         if column is None:
             continue
-        witnesses = sum(1 for item, value in given if column in item.columns_with(value))
+        items_in_column = sum(1 for item, value in given if column in item.columns_with(value))
         uses = Counter(value.leaf.value for _, value in given)
         for item, value in given:
-            in_its_row = item.columns_with(value)
+            found_in = item.columns_with(value)
             if not value.occurrences.is_only_in(table):
                 continue
-            if column in in_its_row:
+            if column in found_in:
                 yield value.leaf.path, _check_header(item, value)
             elif properties_using[column] > 1 or not table.text(item.row, column):
                 continue  # A shared column or an empty cell proves nothing.
-            elif not in_its_row:
+            elif not found_in:  # No column of the item's row has it.
                 yield value.leaf.path, _judge_other_row(item, value, column, uses[value.leaf.value])
             elif has_one_item_a_row and table.has_columns:
-                is_taken = any(properties_using[other] for other in in_its_row)
-                is_sure = is_taken or witnesses >= _LEAST_WITNESSES
+                is_of_another_property = any(properties_using[other] for other in found_in)
+                is_sure = is_of_another_property or items_in_column >= _LEAST_WITNESSES
                 yield value.leaf.path, _judge_other_column(item, value, column, is_sure=is_sure)
 
 
@@ -187,7 +190,11 @@ def _usual_column(table: Table, given: _Column) -> int | None:
 
 
 def _judge_other_row(item: _PlacedItem, value: _ItemValue, column: int, uses: int) -> Outcome:
-    """Judge a value that is not in its item's row. `uses` counts the items that give it."""
+    """Judge a value that is not in its item's row, but in its `column` of another row.
+
+    It is refused only if the two cells surely differ, and the item's other values prove which row
+    is its own. `uses` counts the items that give this value.
+    """
     table = item.table
     source = next((cell for cell in value.occurrences.cells if cell.column == column), None)
     if not source:
@@ -197,9 +204,9 @@ def _judge_other_row(item: _PlacedItem, value: _ItemValue, column: int, uses: in
         return None
     if value.is_name:
         # A model may give one spelling for two, such as `New York` for `NYC` too.
-        is_sure = uses == 1 and tokens_of(taken) == tokens_of(value.leaf.value)
+        surely_differs = uses == 1 and tokens_of(taken) == tokens_of(value.leaf.value)
     elif _has_digits(expected):
-        is_sure = _have_one_form(expected, taken)
+        surely_differs = _have_one_form(expected, taken)
     else:
         return None  # A dash, `free` or a ditto mark may well mean the same.
     others = [other.occurrences for other in item.values if other is not value]
@@ -211,7 +218,7 @@ def _judge_other_row(item: _PlacedItem, value: _ItemValue, column: int, uses: in
     problem = (
         f"{shown(value.leaf.value)} is from another row; this item's row has {shown(expected)}"
     )
-    if is_sure and is_row_proved:
+    if surely_differs and is_row_proved:
         return Refused(problem, "take each item from one row")
     return Doubted(problem, "table")
 
@@ -236,7 +243,7 @@ def _judge_other_column(
 
 
 def _check_header(item: _PlacedItem, value: _ItemValue) -> Outcome:
-    """Ask about a value that all items take from one column, while another has the field's name."""
+    """Doubt a `price` taken from the column `Total`, if the table has a column `Price`."""
     table, used = item.table, item.columns_with(value)
     named = [column for column in range(len(table.header)) if _is_named(table, column, value.role)]
     if not (named and table.has_columns) or used.intersection(named):

@@ -101,8 +101,8 @@ class Expander:
         choices += [schema[key] for key in ("anyOf", "oneOf") if key in schema]
         for choice in choices:
             options = expanded(choice)
-            carried = sum(len(alternative.all_terms) for alternative in alternatives)
-            self.spend(len(options) * (len(alternatives) + carried // 10), path)
+            terms_to_copy = sum(len(alternative.all_terms) for alternative in alternatives)
+            self.spend(len(options) * (len(alternatives) + terms_to_copy // 10), path)
             alternatives = [
                 Alternative(left.terms + right.terms, left.conditional + right.conditional)
                 for left, right in product(alternatives, options)

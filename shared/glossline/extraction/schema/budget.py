@@ -107,22 +107,26 @@ def _load(field: Shape) -> _Load:
     return _Load(unions, min(unions + needs.count(_Need.TYPED), _PLACES), oversized=True)
 
 
-def _needs(shape: Shape, named: bool = True, gaps: bool = False) -> Iterator[tuple[Shape, _Need]]:
-    """Each shape from this one down that needs a place in a budget.
+def _needs(
+    shape: Shape, is_property: bool = True, is_in_tuple: bool = False
+) -> Iterator[tuple[Shape, _Need]]:
+    """This shape and those inside it that count against the provider's limits, each with why.
 
-    Items of lists and maps are not `named`: they are absent by not being listed. A tuple has
-    `gaps`.
+    `is_property` is false for an item of a list or a map, which is absent by not being listed. An
+    item of a tuple cannot be left out, so it needs a null.
     """
     types = kinds(shape)
-    if len(types) > 1 or (types and not named and (shape.nullable or gaps)):
+    if len(types) > 1 or (types and not is_property and (shape.nullable or is_in_tuple)):
         yield shape, _Need.UNION
-    elif named and types:
+    elif is_property and types:
         yield shape, {"string": _Need.STRING, "object": _Need.OBJECT}.get(types[0], _Need.TYPED)
     if shape.untyped:
         return
     if shape.sequence:
-        yield from _needs(shape.sequence.items, named=False, gaps=bool(shape.sequence.positions))
+        yield from _needs(
+            shape.sequence.items, is_property=False, is_in_tuple=bool(shape.sequence.positions)
+        )
     for child in shape.properties.values():
         yield from _needs(child)
     if shape.mapping and shape.mapping.values:
-        yield from _needs(shape.mapping.values, named=False)
+        yield from _needs(shape.mapping.values, is_property=False)

@@ -7,7 +7,10 @@ from glossline.extraction.schema.dialect import Schema, target
 
 
 def conditions(document: Schema) -> dict[str, set[str]]:
-    """For each field that a conditional part of the schema names, the fields that decide on it."""
+    """For each field under a condition, the fields that the condition tests.
+
+    "If `kind` is car, then `doors` is required" gives `{"doors": {"kind"}}`.
+    """
     reads: dict[str, set[str]] = defaultdict(set)
     for schema in _about_the_row([document], document):
         for tested, branches in _branchings(schema, document):

@@ -124,30 +124,30 @@ class Fixer:
             return member
         return self._decoded(value, given, shape, path)
 
-    def _decoded(self, value: str, given: str, shape: Shape, path: Path) -> Any:
+    def _decoded(self, tidied: str, given: str, shape: Shape, path: Path) -> Any:
         """The null, number, boolean, list or object that a string encodes, or else the string."""
         # If the request asked for this value in a string, decoding it is not counted as a fix.
-        asked = shape in self.blank or shape.untyped
+        is_asked_as_text = shape in self.blank or shape.untyped
         parsed = scalars.json_in(given)
         container = shape.mapping if isinstance(parsed, dict) else shape.sequence
         if parsed is not None and container:
-            if not asked:
+            if not is_asked_as_text:
                 self.note(path, "stringified")
             return parsed
-        if scalars.is_null_word(value, shape, self.text):
+        if scalars.is_null_word(tidied, shape, self.text):
             self.note(path, "null_word")
             return None
         if any(scalar["type"] == "string" and "enum" not in scalar for scalar in shape.scalars):
-            return scalars.literal_in(value, shape) if shape in self.blank else value
+            return scalars.literal_in(tidied, shape) if shape in self.blank else tidied
         for kind, meant in (
-            ("number_in_string", scalars.number_in(value, shape, asked=asked)),
-            ("boolean_in_string", scalars.boolean_in(value, shape)),
+            ("number_in_string", scalars.number_in(tidied, shape, asked=is_asked_as_text)),
+            ("boolean_in_string", scalars.boolean_in(tidied, shape)),
         ):
             if meant is not None:
-                if not asked:
+                if not is_asked_as_text:
                     self.note(path, kind)
                 return meant
-        return value
+        return tidied
 
     def _number(self, number: float, shape: Shape, path: Path) -> Any:
         if shape.types == {"string"} and isinstance(number, int):
@@ -172,30 +172,33 @@ class Fixer:
         # Two equal numbers or objects are usually two facts; two equal strings are a mistake.
         drops_repeated_strings = sequence.unique is None and sequence.min_items <= 1
         for raw in given:
-            clamps, quotes = len(self.clamped), len(self.quotes)
+            clamp_count, quote_count = len(self.clamped), len(self.quotes)
             item = self.fix_child(raw, shape, (*path, len(items)))
             if item is None and not (raw is None and sequence.items.nullable):
-                self._forget_since(clamps, quotes)
+                self._forget_since(clamp_count, quote_count)
                 continue
             if sequence.unique or (drops_repeated_strings and isinstance(item, str)):
                 if (key := _identity(item, sequence.items)) in seen:
                     self.note(path, "duplicate")
-                    self._forget_since(clamps, quotes)
+                    self._forget_since(clamp_count, quote_count)
                     continue
                 seen.add(key)
             items.append(item)
         is_rightly_empty = not given and sequence.min_items == 0
         return items if items or is_rightly_empty else None
 
-    def _forget_since(self, clamps: int, quotes: int) -> None:
+    def _forget_since(self, clamp_count: int, quote_count: int) -> None:
         """Forget what was noted about a dropped item, whose index the next item takes."""
-        while len(self.clamped) > clamps:
+        while len(self.clamped) > clamp_count:
             self.clamped.popitem()
-        while len(self.quotes) > quotes:
+        while len(self.quotes) > quote_count:
             self.quotes.popitem()
 
     def _object(self, given: dict[str, Any], shape: Shape, mapping: ObjectShape, path: Path) -> Any:
-        """The fixed entries, with null for each absent one in `always`. None if all are absent."""
+        """The object with its values fixed, or None if it has no value at all.
+
+        An absent property is left out, unless `mapping.always` names it: then it is null.
+        """
         fixed: dict[str, Any] = {}
         as_given: dict[str, Any] = {}
         for key, raw in self._entries(given, mapping, path):

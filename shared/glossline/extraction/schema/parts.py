@@ -76,8 +76,8 @@ def _value(shape: Shape, plan: Mapping[Shape, Absence], name: str = "") -> Schem
         wire = {"type": [option["type"] for option in options]}
     else:
         wire = {"anyOf": options}
-    plain = types == ["string"] and all(map(_is_unconstrained, shape.scalars))
-    notes = [_describe(shape, name, as_text=as_text and not plain)]
+    is_free_text = types == ["string"] and all(map(_is_unconstrained, shape.scalars))
+    notes = [_describe(shape, name, as_text=as_text and not is_free_text)]
     if shape.required:
         notes.append(REQUIRED_HINT)
     if blank:
@@ -158,7 +158,10 @@ def _tokens(shape: Shape) -> int:
 
 
 def _item_tokens(shape: Shape) -> int:
-    """The `_key_tokens` of the costliest item of a list or map that can grow, or else 0."""
+    """The tokens that one more item costs in keys and punctuation, in the costliest list or map.
+
+    0 if the shape has no list or map that can grow with the text.
+    """
     if shape.untyped or shape.repeats:
         return _KEY_TOKENS
     sizes = [0]

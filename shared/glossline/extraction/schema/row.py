@@ -180,7 +180,10 @@ def _with_quotes(schema: RowSchema, paths: frozenset[str]) -> RowSchema:
 
 
 def _listed(shape: Shape, path: Path) -> str:
-    """The dotted start of a path, as far as the schema lists its properties."""
+    """A path in dotted form, cut at the first key that the schema does not list.
+
+    `("specs", "colour")` gives `specs` if that is an open map.
+    """
     for depth, step in enumerate(path):
         if isinstance(step, str) and step in shape.properties:
             shape = shape.properties[step]

@@ -207,16 +207,16 @@ class _Builder:
         declared = [_names(option) for option in options]
         properties, always, required = {}, set(), set()
         for name in dict.fromkeys(chain(*declared)):
-            owners = [one for one, names in zip(options, declared, strict=True) if name in names]
-            self.expander.spend(sum(len(owner.all_terms) for owner in owners), path)
-            schema = _any_of(_property(owner, name) for owner in owners)
+            having_it = [one for one, names in zip(options, declared, strict=True) if name in names]
+            self.expander.spend(sum(len(one.all_terms) for one in having_it), path)
+            schema = _any_of(_property(one, name) for one in having_it)
             shape = properties[name] = self.build(schema, path, above)
-            if all(owner.lists("required", name) for owner in owners):
+            if all(one.lists("required", name) for one in having_it):
                 required.add(name)
-            everywhere = all(option.lists("properties", name) for option in options)
-            if everywhere and (name in required or (shape.nullable and not shape.untyped)):
+            is_in_every_option = all(option.lists("properties", name) for option in options)
+            if is_in_every_option and (name in required or (shape.nullable and not shape.untyped)):
                 always.add(name)
-            shape.required = everywhere and name in required and not shape.nullable
+            shape.required = is_in_every_option and name in required and not shape.nullable
         mapping = ObjectShape(properties, frozenset(always), frozenset(required))
         is_row = len(above) == 1  # A row has named fields only.
         entries = [] if is_row else list(chain(*map(_entries, options)))
@@ -306,7 +306,10 @@ def _property(option: Alternative, name: str) -> Schema:
 
 
 def _entries(option: Alternative) -> list[tuple[Schema, Schema]]:
-    """The schemas of the keys and values of an open map. Listing properties alone closes it."""
+    """The schemas of the keys and values that an object takes besides its listed properties.
+
+    An object that lists properties or patterns takes no other keys, unless it gives them a schema.
+    """
     keys = [{"type": ["string"]}, *option.all("propertyNames")]
     entries = [
         (_all_of([*keys, {"pattern": pattern}]), values)
@@ -314,8 +317,8 @@ def _entries(option: Alternative) -> list[tuple[Schema, Schema]]:
         for pattern, values in patterns.items()
     ]
     others = option.all("additionalProperties") + option.all("unevaluatedProperties")
-    listed = entries or any(term.get("properties") for term in option.all_terms)
-    is_closed = False in others or (listed and not any(others))
+    names_its_keys = entries or any(term.get("properties") for term in option.all_terms)
+    is_closed = False in others or (names_its_keys and not any(others))
     if not is_closed:
         entries.append((_all_of(keys), _all_of(others)))
     return entries

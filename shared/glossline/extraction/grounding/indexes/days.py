@@ -82,7 +82,7 @@ class Days:
     @cached_property
     def anchors(self) -> set[date]:
         """The day of writing, and the text's first date: what the text as a whole counts from."""
-        first = next((day for _, day in self._full_dates), None)
+        first = next((day for _, day in self._settled_dates), None)
         return {day for day in (self._written_on, first) if day and day.year in _YEARS}
 
     @cached_property
@@ -130,7 +130,7 @@ class Days:
         return {separator: order for separator, order in clear_orders if counts[separator] == 1}
 
     @cached_property
-    def _full_dates(self) -> list[tuple[int, date]]:
+    def _settled_dates(self) -> list[tuple[int, date]]:
         """Where each date with one meaning starts. Of several years, the likeliest counts."""
         days: dict[int, date] = {}
         for one in self._written_in_digits:
@@ -141,34 +141,34 @@ class Days:
     def _anchors_of(self, relative: RelativeDate) -> set[date]:
         """The days that a relative date may count from.
 
-        `30 days later` may count from any date beside it. `tomorrow` counts from a day of writing,
-        such as the stamp that opens its message in a thread.
+        `30 days later` may count from any date beside it. `tomorrow` counts from a day of writing:
+        the record's own, or the date that heads its message in a thread (`Sent: 3 May 2027`).
         """
         if relative.is_counted or relative.day_of_month:
-            index = bisect(self._full_dates, relative.start, key=itemgetter(0))
-            beside = self._full_dates[max(index - 1, 0) : index + 1]
+            index = bisect(self._settled_dates, relative.start, key=itemgetter(0))
+            beside = self._settled_dates[max(index - 1, 0) : index + 1]
             return self.anchors | {day for _, day in beside}
         index = bisect(self._stamps, relative.start, key=itemgetter(0))
         last_stamp = {day for _, day in self._stamps[max(index - 1, 0) : index]}
         if self._written_on:
             return last_stamp | (self.anchors & {self._written_on})
         # A letter's date may also follow the name of a town, or stand at its foot.
-        first_date = {day for start, day in self._full_dates[:1] if start < relative.start}
+        first_date = {day for start, day in self._settled_dates[:1] if start < relative.start}
         return last_stamp or first_date or {day for _, day in self._stamps[:1]}
 
     @cached_property
     def _stamps(self) -> list[tuple[int, date]]:
         """The dates that say when a message was written. Each has its year, and opens a line."""
         digits = self._digits
-        dated = {
+        starts_with_year = {
             one.start
             for one in self._written_in_digits
             if _ANY_YEAR.search(digits, one.start, one.end)
         }
         return [
             (start, day)
-            for start, day in self._full_dates
-            if start in dated and _BEFORE_A_STAMP.match(digits, start)
+            for start, day in self._settled_dates
+            if start in starts_with_year and _BEFORE_A_STAMP.match(digits, start)
         ]
 
     def _belongs_to_a_date(self, relative: RelativeDate) -> bool:
@@ -183,8 +183,8 @@ class Days:
         nearest = dates[index - 1]
         if relative.day_of_month:
             # The `28th` of `the 28th to the 2nd of May` may be in the month before.
-            last_day = next(iter(nearest.readings.values())).day
-            return relative.start < nearest.end and relative.day_of_month == last_day
+            its_day_of_month = next(iter(nearest.readings.values())).day
+            return relative.start < nearest.end and relative.day_of_month == its_day_of_month
         if relative.start < nearest.end:
             return True
         is_its_weekday = any(day.weekday() == relative.weekday for day in nearest.readings.values())

@@ -132,7 +132,10 @@ class Quantities:
 
 
 def _with_units_or_scales(text: str, language: str, figures: list[Figure]) -> Iterator[Quantity]:
-    """Each figure with its unit, or the scale of the heading above it or else the first below."""
+    """Each figure with the unit after it, or else the scale of a heading like `(in millions)`.
+
+    The nearest heading above it counts. If there is none above, the text's first does.
+    """
     scales = scale_words(locale_of(language))
     headings = []
     for match in _heading_pattern(language).finditer(text):
@@ -211,14 +214,14 @@ def _flag_parts(quantities: list[Quantity]) -> None:
 
 def _share_units(text: str, language: str, quantities: list[Quantity], tables: Tables) -> None:
     """Give a bare number the unit of its neighbour, of its label, or of its column."""
-    whole = [index for index, quantity in enumerate(quantities) if not quantity.is_part]
-    for before, after in reversed(list(pairwise(whole))):
+    not_parts = [index for index, quantity in enumerate(quantities) if not quantity.is_part]
+    for before, after in reversed(list(pairwise(not_parts))):
         first, second = quantities[before], quantities[after]
         lacks_unit = second.units and not first.units
         if lacks_unit and _SHARES_UNIT.fullmatch(text, first.end, second.start):
             quantities[before] = replace(first, units=second.units)
     previous_end, label_units = 0, frozenset[MeasureUnit]()
-    for index in whole:
+    for index in not_parts:
         quantity = quantities[index]
         start = max(previous_end, quantity.start - _LABEL_LENGTH)
         label = text[start : quantity.start].rpartition("\n")[2]
@@ -246,7 +249,10 @@ def _units_in_label(label: str, language: str) -> frozenset[MeasureUnit]:
 def sources_of(
     value: Decimal, units: Iterable[MeasureUnit], quantities: Quantities, rounding: Decimal = FINE
 ) -> Iterator[Quantity]:
-    """The measures that come to the value in one of the units, to as many places as it has."""
+    """The text's measures that convert to the value: `1 inch` for 2.5 in centimetres.
+
+    The value may be rounded to its last digit, by no more than the share `rounding`.
+    """
     for unit in units:
         margin = _margin(value, unit, rounding)
         loose = max(margin, abs(value) * _FACTOR_ERROR)
@@ -255,8 +261,8 @@ def sources_of(
             error = abs(unit.from_base(written_in.to_base(amount)) - value)
             if written_in.name == unit.name:
                 # In the text's own unit a number is copied, unless it has too many decimals.
-                is_copied = rounding == FINE and _decimals(amount) <= _MOST_DECIMALS
-                allowed = _EXACT if is_copied else margin
+                must_be_exact = rounding == FINE and _decimals(amount) <= _MOST_DECIMALS
+                allowed = _EXACT if must_be_exact else margin
                 fits = written_in == unit and error <= allowed
             else:
                 # The loose bounds are only for a factor that people round.

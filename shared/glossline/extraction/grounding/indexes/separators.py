@@ -29,16 +29,16 @@ class Separators:
         of_record, configured = languages[0], languages[-1]
         # A configured locale is declared, and names the region that a bare language lacks.
         language = parse_language(of_record)
-        locale_fits = is_assumed or language.code == parse_language(configured).code
-        self._tag = configured if locale_fits and not language.region else of_record
+        configured_fits = is_assumed or language.code == parse_language(configured).code
+        self._tag = configured if configured_fits and not language.region else of_record
         self._is_declared = not is_assumed or len(languages) > 1
         self._sign = get_decimal_symbol(locale_of(self._tag))
         self._text = text
         is_in_cldr = locale_of(self._tag).language == parse_language(self._tag).code
         # The numbers were read in the record's language, so another sign would find no reading.
-        is_read_so = self._sign == get_decimal_symbol(locale_of(of_record))
+        was_read_with_it = self._sign == get_decimal_symbol(locale_of(of_record))
         text_groups_with_it = self._sign in _GROUPING.findall(text)
-        self._applies = is_in_cldr and is_read_so and not text_groups_with_it
+        self._applies = is_in_cldr and was_read_with_it and not text_groups_with_it
 
     def settled(self, quantities: Quantities) -> Quantities:
         """The same numbers, in which German `1,250` is unlikely to be 1250."""
@@ -47,7 +47,7 @@ class Separators:
         return Quantities(list(map(self._with_misreadings, quantities.all)))
 
     def check(self, value: Decimal, quantities: Quantities) -> Outcome:
-        """Object to a number that the text has only if its decimal sign groups thousands."""
+        """Object to 1250 if the text has it only as `1,250`, in a language where that is 1.25."""
         places = quantities.written_as(value)
         is_always_misread = all(value in self._misreadings(place) for place in places)
         if not (self._applies and places and is_always_misread):
@@ -73,7 +73,7 @@ class Separators:
         return replace(quantity, unlikely=(*quantity.unlikely, *misread)) if misread else quantity
 
     def _misreadings(self, quantity: Quantity) -> list[Decimal]:
-        """The values that take the decimal sign for a separator of thousands."""
+        """The readings that mistake the decimal sign: 1250 for German `1,250`."""
         digits = _TWO_WAYS.match(self._text, quantity.start)
         if not digits or self._sign not in digits[0]:
             return []

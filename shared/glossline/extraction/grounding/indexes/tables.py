@@ -61,7 +61,10 @@ class Table:
 
     @cached_property
     def has_columns(self) -> bool:
-        """Whether each cell is under its column's first. Aligned text hides an empty cell."""
+        """Whether a cell's index in its row surely tells its column.
+
+        With spaces as the separator, an empty cell leaves no trace and shifts those after it.
+        """
         if self.rows[0].separator == _WIDE_SPACE:
             return bool(self.header)  # A row with as many cells as its header has no empty one.
         if self.rows[0].separator != _ALIGNED:
@@ -150,7 +153,10 @@ class Tables:
         return TableCell(table, number, column) if column < len(row.cells) else None
 
     def check_list(self, items: Sequence[Any], most_items: int | None) -> Doubted | None:
-        """Doubt a list whose items are cells of one column that has many more."""
+        """Doubt a list that seems to leave out rows: 10 items taken from a column of 40.
+
+        A list that has reached the schema's limit, `most_items`, is not doubted.
+        """
         votes = Counter(column for item in items for column in self._columns_with(item))
         if not votes or len(items) == most_items:
             return None
@@ -161,8 +167,8 @@ class Tables:
         rows = min(self._count_rows(*column, distinct=not is_of_objects) for column in columns)
         spare = _SPARE_ROWS if is_of_objects else _SPARE_CELLS
         is_short = len(items) < rows * _LEAST_SHARE_OF_ROWS and len(items) < rows - spare
-        has_most_items = best * 2 > len(items)
-        if is_short and has_most_items:
+        is_from_that_column = best * 2 > len(items)
+        if is_short and is_from_that_column:
             problem = f"has {len(items)} items, but the table that they come from has {rows} rows"
             return Doubted(problem, "incomplete_list")
         return None
@@ -233,8 +239,10 @@ def _rows_of(text: str) -> Iterator[_TableRow | None]:
 
 
 def _piped_row(start: int, line: str, above: _TableRow | None) -> _TableRow | None:
-    """A line with pipes as a row. Markdown frames it in them; in a page's text, an outer pipe marks
-    an empty cell.
+    """A line with pipes as a row. Markdown's outer pipes, as in `| a | b |`, are dropped.
+
+    In a page's text they mark empty cells instead. So they are kept if the line has only one of
+    them, or if the row above has as many cells as this one has with them.
     """
     cells = tuple(cell.strip() for cell in line.split("|"))
     continues_unframed = above and above.separator == "|" and len(above.cells) == len(cells)

@@ -90,7 +90,7 @@ class Words:
 
     @cached_property
     def names_with(self) -> dict[str, list[tuple[str, ...]]]:
-        """For each word that has a capital somewhere, the runs of such words that it is in."""
+        """For each capitalised word, folded, the names that hold it: `berg` is in `Anna Berg`."""
         names = {tuple(tokens_of(name)) for name in set(_NAME.findall(self._text))}
         return grouped((word, name) for name in names for word in name)
 
@@ -101,7 +101,7 @@ class Words:
 
     @cached_property
     def by_plain_letters(self) -> dict[str, str]:
-        """Each word with an accent inside, by what is left if that letter is lost: `besanon`."""
+        """Words by their spelling with the accented letters lost: `Besançon` under `besanon`."""
         words = () if self._text.isascii() else set(_ACCENT_INSIDE.findall(self._text))
         left = {word.encode("ascii", "ignore").decode().lower(): word for word in sorted(words)}
         return {plain: word for plain, word in left.items() if plain not in self.distinct}
@@ -134,11 +134,13 @@ class Words:
                 yield WordSpan(start, start + len(phrase))
             return
         # `find` leaves out any punctuation before the first token and after the last.
-        before = len(_squeezed(phrase[: tokens[0].start()]))
-        after = len(_squeezed(phrase[tokens[-1].end() :]))
+        signs_before = len(_squeezed(phrase[: tokens[0].start()]))
+        signs_after = len(_squeezed(phrase[tokens[-1].end() :]))
         wanted = _squeezed(phrase)
         for start, end in self.find(phrase):
-            span = WordSpan(self._widened(start, before, -1), self._widened(end, after, 1))
+            span = WordSpan(
+                self._widened(start, signs_before, -1), self._widened(end, signs_after, 1)
+            )
             if _squeezed(self._text[span.start : span.end]) == wanted and self._is_whole(span):
                 yield span
 
@@ -159,7 +161,7 @@ class Words:
     def token_ranges(self, letters: str) -> Iterator[tuple[int, int]]:
         """The first and last token of each run of tokens that spells the folded `letters`."""
         indexes, key = self._sorted_tokens(letters[:1]), letters[:_KEY_LENGTH]
-        for position in range(bisect_left(indexes, key, key=self._key), len(indexes)):
+        for position in range(bisect_left(indexes, key, key=self._letters_from), len(indexes)):
             offset = self._offsets[indexes[position]]
             if not self._joined.startswith(key, offset):
                 return
@@ -172,14 +174,16 @@ class Words:
     def _by_stem(self) -> dict[str, list[str]]:
         return grouped((word[:STEM_LENGTH], word) for word in self.distinct)
 
-    def _key(self, index: int) -> str:
+    def _letters_from(self, index: int) -> str:
         return self._joined[self._offsets[index] : self._offsets[index] + _KEY_LENGTH]
 
     def _sorted_tokens(self, letter: str) -> "array[int]":
         """The numbers of the tokens that start with a letter. They are sorted on first use."""
         indexes = self._by_first_letter.get(letter, array("l"))
         if letter not in self._sorted:
-            indexes = self._by_first_letter[letter] = array("l", sorted(indexes, key=self._key))
+            indexes = self._by_first_letter[letter] = array(
+                "l", sorted(indexes, key=self._letters_from)
+            )
             self._sorted.add(letter)
         return indexes
 

@@ -63,7 +63,11 @@ def _days_in(text: str, *languages: str) -> set[date]:
 
 
 def _settle_day(candidates: set[date], value: str, index: TextIndex) -> date | Outcome:
-    """The day that the text means, of those that the value can mean, or else why there is none."""
+    """The day that the text means, given the days that the model's value can mean.
+
+    It may have day and month the other way round. If the text settles no day, the result is an
+    outcome: null for an ambiguous date or a missing year, and otherwise `Unfound`.
+    """
     days = index.days
     places = [place for day in sorted(candidates) for place in days.places(day)]
     # Code may swap day and month. Another year would be another date altogether.

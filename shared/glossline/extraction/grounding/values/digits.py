@@ -153,20 +153,20 @@ def is_code(value: str) -> bool:
 def _check_figures(value: str, index: TextIndex, problem: str) -> Iterator[Outcome]:
     """Each number in the string must be in the text: as digits, as an amount or as a measure."""
     lowered = plain(value)
-    is_sum = has_sum(value)
-    if not is_sum and _differs_in_separators_alone(value, index):
+    is_money = has_sum(value)
+    if not is_money and _differs_in_separators_alone(value, index):
         return
     figures = read_numbers(value, index.language)
     stated = [one for one in figures if _is_stated_figure(one, lowered, index)]
     for digits in _DIGITS.finditer(lowered):
         if any(one.start <= digits.start() and digits.end() <= one.end for one in stated):
             continue
-        is_amount = is_sum or unit_after(lowered, digits.end(), index.language)
+        is_amount = is_money or unit_after(lowered, digits.end(), index.language)
         if not is_amount and _has_same_digits(digits[0], index):
             continue
         is_short = sum(map(str.isdigit, digits[0])) < _IDENTIFIER_DIGITS
         # A text may give an amount in words or in another unit. A code has one spelling.
-        if is_short and not is_sum:
+        if is_short and not is_money:
             yield Doubted(problem)
         elif not is_amount and (value.isupper() or _CODE_DIGITS.fullmatch(digits[0])):
             yield Refused(problem)
@@ -187,23 +187,23 @@ def _differs_in_separators_alone(value: str, index: TextIndex) -> bool:
     return any(_FRACTION.findall(index.text[start:end]) == fractions for start, end in places)
 
 
-def _is_stated_figure(figure: Figure, value: str, index: TextIndex) -> bool:
-    """Whether the text has a figure of `value`: as a number, or as a measure in any unit."""
-    numbers = index.quantities
-    if mention := unit_after(value, figure.unit_start, index.language):
-        if any(any(sources_of(amount, mention.units, numbers)) for amount in figure.likely):
+def _is_stated_figure(figure: Figure, phrase: str, index: TextIndex) -> bool:
+    """Whether the text has a figure of the phrase: as a number, or as a measure in any unit."""
+    quantities = index.quantities
+    if mention := unit_after(phrase, figure.unit_start, index.language):
+        if any(any(sources_of(amount, mention.units, quantities)) for amount in figure.likely):
             return True
         dimensions = {unit.dimension for unit in mention.units}
         # The text may also give the number with no unit.
         return any(
             not (quantity.dimensions or is_coincidence(one, dimensions, quantity, index))
             for one in figure.likely
-            for quantity in numbers.written_as(one)
+            for quantity in quantities.written_as(one)
         )
-    if any(map(numbers.written_as, figure.values)):
+    if any(map(quantities.written_as, figure.values)):
         return True
     # A lone scale may be part of a name that the text spells otherwise: 401k, 401(k).
-    written = value[figure.start : figure.end]
+    written = phrase[figure.start : figure.end]
     return written[-1].isalpha() and index.words.has(written)
 
 

@@ -67,23 +67,25 @@ def check_name(value: str, role: Role, index: TextIndex, *, is_sentence: bool = 
     if words.has(value):
         return None
     parts = _BETWEEN_NAMES.split(value)
-    names = [_significant_words(part) for part in parts if not has_other_name(part.strip(), index)]
-    if not names:  # The text has each part under another name.
+    words_by_part = [
+        _significant_words(part) for part in parts if not has_other_name(part.strip(), index)
+    ]
+    if not words_by_part:  # The text has each part under another name.
         return None
-    wanted = {word for name in names for word in name} or set(_words_of(value))
+    wanted = {word for name in words_by_part for word in name} or set(_words_of(value))
     missing = {word for word in wanted if not _has_word(word, index)}
     as_written = [word for word in _WORD.findall(value) if fold(word) not in _FILLERS]
     is_proper = not is_sentence and not any(word.islower() for word in as_written)
     share = _SENTENCE_SHARE if is_sentence else _PHRASE_SHARE
-    too_many = 1 if is_proper else max(len(wanted) * share, 1)
-    if len(missing) >= too_many:
+    doubted_from = 1 if is_proper else max(len(wanted) * share, 1)
+    if len(missing) >= doubted_from:
         return Doubted(not_stated(value))
     # The words of a name must also stand together. So must those of a phrase in a long text, which
     # holds most common words somewhere.
     is_a_name = is_proper and not any(map(str.isdigit, value))
     if is_a_name or (index.is_long and not is_sentence):
-        scattered = {word for name in names for word in _apart(name, index)}
-        if len(missing | scattered) >= too_many:
+        scattered = {word for name in words_by_part for word in _apart(name, index)}
+        if len(missing | scattered) >= doubted_from:
             return Doubted(f"the text has the words of {shown(value)}, but not together")
     return None
 
@@ -196,7 +198,7 @@ def _tokens_near(forms: set[str], index: TextIndex) -> set[str]:
 
 
 def _apart(name: list[str], index: TextIndex) -> Iterator[str]:
-    """The words that the text has, but never near their neighbours in the name."""
+    """The words of a name that the text has, but never near the name's other words."""
     forms = {word: _forms(word, index) for word in name}
     stated = [word for word in name if forms[word]]
     if len(stated) < 2:
@@ -220,7 +222,10 @@ def _are_of_two_names(forms: set[str], others: set[str], index: TextIndex) -> bo
 
 
 def has_other_name(value: str, index: TextIndex) -> bool:
-    """Whether the text has another name or the code of a country, language, currency or state."""
+    """Whether the text has a country, language, currency or state under another name or code.
+
+    The codes of the locale's own country and currency pass even if the text has neither.
+    """
     if any(other_name_places(value, index)):
         return True
     # The country or the currency of the record's own locale: DE, DEU or USD, but not USB.

@@ -83,7 +83,10 @@ def _end_without_a_short_unit(quantity: Quantity, index: TextIndex) -> int:
 
 
 def _mildest(outcomes: Iterable[Outcome]) -> Outcome:
-    """The mildest of the outcomes for the places where the text writes a number."""
+    """None if any place passes, or else the first doubt, or else the last outcome.
+
+    Each outcome is for one place where the text writes a number. With no place it is `_ABSENT`.
+    """
     mildest: Outcome = _ABSENT
     for outcome in outcomes:
         if outcome is None:
@@ -120,13 +123,15 @@ def _check_plain(value: Decimal, role: Role, quantity: Quantity, index: TextInde
 def _check_unlikely(value: Decimal, role: Role, quantity: Quantity, written: str) -> Outcome:
     """Check a value that drops the sign of the text's number, or misreads its suffix."""
     if -value in quantity.likely:
-        has_no_sign = role.schema.get("minimum", -1) >= 0 or role.is_named(_DEDUCTIONS)
+        may_drop_sign = role.schema.get("minimum", -1) >= 0 or role.is_named(_DEDUCTIONS)
         problem = f"the text's number {written} is negative, and {_as_json(value)} is not"
-        return None if has_no_sign else Doubted(problem, "sign")
-    is_scaled = abs(value) == max(map(abs, quantity.values))
+        return None if may_drop_sign else Doubted(problem, "sign")
+    is_largest_reading = abs(value) == max(map(abs, quantity.values))
     problem = f"the text says {written}, which is probably not {_as_json(value)}"
-    is_measure = role.unit and role.unit.is_declared
-    return Refused(problem) if is_scaled and is_measure else Doubted(problem, "scale")
+    has_declared_unit = role.unit and role.unit.is_declared
+    return (
+        Refused(problem) if is_largest_reading and has_declared_unit else Doubted(problem, "scale")
+    )
 
 
 def _is_in_a_date(quantity: Quantity, index: TextIndex) -> bool:

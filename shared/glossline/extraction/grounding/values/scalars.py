@@ -49,9 +49,13 @@ def _check_number(value: float, given: float, role: Role, index: TextIndex) -> O
     if not is_clamped and value in prescribed:
         return None
     is_judged = role.treatment in ("judge", "classify")
-    is_on_its_scale = is_judged and not is_clamped and (role.is_narrow or "enum" in role.schema)
+    may_be_a_real_score = is_judged and not is_clamped and (role.is_narrow or "enum" in role.schema)
     number = Decimal(str(given))
-    if given in _PLACEHOLDERS and not is_on_its_scale and not index.quantities.written_as(number):
+    if (
+        given in _PLACEHOLDERS
+        and not may_be_a_real_score
+        and not index.quantities.written_as(number)
+    ):
         return Replaced(None, "placeholder", f"the model gave {given}, which stands for unknown")
     outcome = None if is_judged else check_number(number, role, index)
     if not (outcome or is_judged or role.is_money):

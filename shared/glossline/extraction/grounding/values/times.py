@@ -96,7 +96,10 @@ def _minute_and_offset(clock: re.Match[str]) -> tuple[int, int | None]:
 
 
 def days_moved(clock: re.Match[str], index: TextIndex) -> set[int]:
-    """For each zoned time of the text that is this moment: how many days later it is there."""
+    """By how many days the date differs where the text gives this moment in its own zone.
+
+    `23:00Z` gives {1} if the text has `01:00+02:00`. Empty if the text lacks the moment.
+    """
     minute, offset = _minute_and_offset(clock)
     if offset is None:
         return set()
