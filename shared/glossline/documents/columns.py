@@ -21,8 +21,9 @@ _PROSE_WIDTH = 9
 _FILLED = 0.8
 # Two phrases are level if their middles differ by less than this share of their height.
 _LEVEL = 0.2
-_MOST = 0.6
-# A file that draws each side on its own gives each one turn, and perhaps another for a footer.
+_MAJORITY = 0.6
+# A turn is a run of phrases that the file draws on one side of a gutter. If it draws each side on
+# its own, each has one turn, and perhaps another for a footer.
 _MOST_TURNS = 4
 
 
@@ -53,8 +54,8 @@ def _cuts(lines: list[Line]) -> Iterator[_Cut]:
     for start, count in starts.items():
         if count >= _LEAST_LINES:
             gutter = start - 1
-            yield from filter(_parts_prose, _stretches(lines, gutter, _crosses))
-            yield from filter(_parts_blocks, _stretches(lines, gutter, _is_drawn_across))
+            yield from filter(_separates_prose, _stretches(lines, gutter, _crosses))
+            yield from filter(_separates_blocks, _stretches(lines, gutter, _is_drawn_across))
 
 
 def _stretches(
@@ -87,12 +88,12 @@ def _is_drawn_across(line: Line, gutter: float) -> bool:
     return _crosses(line, gutter)
 
 
-def _parts_prose(cut: _Cut) -> bool:
+def _separates_prose(cut: _Cut) -> bool:
     is_long = len(cut.lines) >= _LEAST_LINES_OF_PROSE
     return is_long and _is_prose(cut.left) and _is_prose(cut.right) and not _are_labels(cut.left)
 
 
-def _parts_blocks(cut: _Cut) -> bool:
+def _separates_blocks(cut: _Cut) -> bool:
     """Whether the sides are drawn one after the other, and have nothing to do with each other."""
     as_drawn = sorted([*cut.left, *cut.right], key=lambda phrase: phrase.order)
     left = set(cut.left)
@@ -106,7 +107,10 @@ def _parts_blocks(cut: _Cut) -> bool:
 
 
 def _are_two_rows(turns: list[list[Phrase]]) -> bool:
-    """Whether the turns are two rows of a table: a cell and then several, and the same below."""
+    """Whether text drawn left, right, left, right is two rows of a table, and not two columns.
+
+    Each left turn is then a row's first cell, and each right turn its other cells.
+    """
     if len(turns) != _MOST_TURNS:
         return False
     first_cell, other_cells, first_cell_below, other_cells_below = turns
@@ -125,12 +129,12 @@ def _is_prose(side: list[Phrase]) -> bool:
     widths = [phrase.box.right - phrase.box.left for phrase in side]
     least_width = _PROSE_WIDTH * median(phrase.height for phrase in side)
     filling = sum(width >= max(least_width, _FILLED * max(widths)) for width in widths)
-    return filling >= max(_LEAST_LINES, _MOST * len(side))
+    return filling >= max(_LEAST_LINES, _MAJORITY * len(side))
 
 
 def _are_labels(side: list[Phrase]) -> bool:
     with_colon = sum(phrase.words[-1].text.endswith((":", "：")) for phrase in side)
-    return with_colon >= _MOST * len(side)
+    return with_colon >= _MAJORITY * len(side)
 
 
 def _are_paired(cut: _Cut) -> bool:
@@ -145,4 +149,4 @@ def _are_paired(cut: _Cut) -> bool:
         offsets.append(nearest / max(phrase.height, 1))
     shift = median(offsets)
     level = sum(abs(offset - shift) < _LEVEL for offset in offsets)
-    return abs(shift) <= SAME_LINE and level >= _MOST * len(fewer)
+    return abs(shift) <= SAME_LINE and level >= _MAJORITY * len(fewer)

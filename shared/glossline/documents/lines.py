@@ -105,9 +105,9 @@ def _after_stretched_spaces(words: list[PrintedWord]) -> set[int]:
         height = height_of(words[start].box)
         if _CELL_GAP * height < gap < _WIDEST_STRETCHED_SPACE * height:
             end = start + _EQUAL_SPACES
-            equal = [other for other in gaps[start:end] if abs(other - gap) < height / 20]
+            equal_gaps = [other for other in gaps[start:end] if abs(other - gap) < height / 20]
             has_figures = any(word.text[-1].isdigit() for word in words[start : end + 1])
-            if len(equal) == _EQUAL_SPACES and not has_figures:
+            if len(equal_gaps) == _EQUAL_SPACES and not has_figures:
                 indexes.update(range(start + 1, end + 1))
     return indexes
 
@@ -133,12 +133,12 @@ def in_reading_order(words: list[PrintedWord]) -> list[PrintedWord]:
     A run of words in the line's other direction keeps its own, as "New York" does in Hebrew.
     """
     from_left = sorted(words, key=lambda word: word.box.left)
-    right_to_left = sum(map(_runs_leftwards, words))
+    leftward_count = sum(map(_runs_leftwards, words))
     runs = []
     for runs_leftwards, run in groupby(from_left, key=_runs_leftwards):
         run_words = list(run)
         runs.append(run_words[::-1] if runs_leftwards else run_words)
-    if right_to_left * 2 >= len(words):
+    if leftward_count * 2 >= len(words):
         runs.reverse()
     return [word for run in runs for word in run]
 

@@ -48,6 +48,7 @@ def _parts_of_message(message: MIMEPart) -> Iterator[str | Attachment]:
 
 
 def _contents(part: MIMEPart) -> Iterator[str | Attachment]:
+    """A part's texts and attachments. Of alternatives, such as plain and HTML, only the last."""
     if part.get_content_type() in _ENCRYPTED:
         raise Park("bad_file", "The e-mail is encrypted or sealed with S/MIME. Send it opened.")
     if part.get_content_type() == "message/rfc822":

@@ -91,19 +91,19 @@ class _PageWords:
         self._add_form_values()
 
     def _add_print(self, text_page: Any) -> None:
-        words = invisible = 0
+        word_count = invisible_count = 0
         for index, text, box, is_glued in drawn_words(text_page):
             eighths = round(raw.FPDFText_GetCharAngle(text_page, index) / (math.pi / 4)) % 8
             self._add(text, box, eighths, is_glued=is_glued)
             mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text_page, index))
-            words += 1
+            word_count += 1
             if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-                invisible += 1
-        self.is_recognised = invisible * 2 > words
+                invisible_count += 1
+        self.is_recognised = invisible_count * 2 > word_count
 
     def _add_form_values(self) -> None:
         """Add what was typed into fields or onto the page, which is no part of the page's text."""
-        upright = -2 * self._quarters % 8
+        upright_eighths = -2 * self._quarters % 8
         for index in range(raw.FPDFPage_GetAnnotCount(self._page)):
             annotation = raw.FPDFPage_GetAnnot(self._page, index)
             rectangle = raw.FS_RECTF()
@@ -113,11 +113,14 @@ class _PageWords:
             if value:
                 bottom, top = sorted((rectangle.bottom, rectangle.top))
                 left, right = sorted((rectangle.left, rectangle.right))
-                self._add(value, Box(left, -top, right, -bottom), upright, is_form_value=True)
+                self._add(
+                    value, Box(left, -top, right, -bottom), upright_eighths, is_form_value=True
+                )
 
     def _add(
         self, text: str, box: Box, eighths: int, is_glued: bool = False, is_form_value: bool = False
     ) -> None:
+        """Add a word unless it is off the page. `eighths` is how far it is turned, as 2 for 90°."""
         displayed = _as_shares(_turned(box, self._quarters), self._visible)
         if displayed.right < 0 or displayed.bottom < 0 or displayed.left > 1 or displayed.top > 1:
             return

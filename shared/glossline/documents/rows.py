@@ -82,9 +82,10 @@ def _rows(lines: list[Line]) -> list[_PrintedRow]:
 
 
 def _drawn_as_one_row(lines: list[Line]) -> list[Line]:
-    """The first lines that are drawn from left to right with nothing else between, if any are.
+    """The first few lines, if the order in which the file draws them shows that they are one row.
 
-    That is how a row with wrapped cells is drawn: all the lines of one cell, then the next cell.
+    A row with wrapped cells is drawn from left to right with nothing else between: all the lines of
+    one cell, then the next cell. Empty if the lines do not start with such a row.
     """
     drawn: list[Phrase] = []
     for count, line in enumerate(lines, start=1):
@@ -103,20 +104,20 @@ def _drawn_as_one_row(lines: list[Line]) -> list[Line]:
 def _wrapped_cells(lines: list[Line]) -> list[_PrintedCell]:
     """The cells of a row that takes several lines. There are none if the lines are no such row."""
     pieces_by_line = [_cells_as_drawn(line) for line in lines]
-    sizes = [len(pieces) for pieces in pieces_by_line]
+    cell_counts = [len(pieces) for pieces in pieces_by_line]
     if len(lines) < 2:
         return []
-    stacks: list[list[_PrintedCell]] = []
+    stacks: list[list[_PrintedCell]] = []  # Each holds the lines of one cell, from the top.
     for piece in chain.from_iterable(pieces_by_line):
-        above = [stack for stack in stacks if gap_between(stack[0].box, piece.box) < 0]
-        if len(above) > 1:
+        overlapping = [stack for stack in stacks if gap_between(stack[0].box, piece.box) < 0]
+        if len(overlapping) > 1:
             return []
-        if above:
-            above[0].append(piece)
+        if overlapping:
+            overlapping[0].append(piece)
         else:
             stacks.append([piece])
     # Equally full lines are rows of their own, unless a sentence runs on from one to the next.
-    has_one_full_line = sizes.count(max(sizes)) == 1 and len(stacks) >= _LEAST_COLUMNS
+    has_one_full_line = cell_counts.count(max(cell_counts)) == 1 and len(stacks) >= _LEAST_COLUMNS
     is_running_text = any(map(_runs_on, stacks)) and not any(map(_is_list, stacks))
     if not has_one_full_line and not is_running_text:
         return []
@@ -141,7 +142,11 @@ def _cells_as_drawn(line: Line) -> list[_PrintedCell]:
 
 
 def _runs_on(stack: list[_PrintedCell]) -> bool:
-    """Whether these lines are one text: each breaks for lack of room, and one in mid-sentence."""
+    """Whether these lines are one wrapped text.
+
+    Each must be too full for the next line's first word, and a later one must start in lower case
+    while the first does not.
+    """
     widest = max(width_of(line.box) for line in stack)
     for line, below in pairwise(stack):
         first_word = below.words[0].box
@@ -213,13 +218,16 @@ def _spans_cells(row: _PrintedRow, other: _PrintedRow) -> bool:
 
 
 def _add_empty_cells(table: list[_PrintedRow]) -> None:
-    """Keep each value under its heading. The fullest rows show where the columns are."""
-    sizes = [len(row.cells) for row in table]
-    most = max(sizes)
+    """Pad a table's short rows with empty cells, so that each value stays under its heading.
+
+    The rows with the most cells show where the columns are.
+    """
+    cell_counts = [len(row.cells) for row in table]
+    most = max(cell_counts)
     full_rows = [row.cells for row in table if len(row.cells) == most]
     columns = [Box.around(cell.box for cell in column) for column in zip(*full_rows, strict=True)]
     # A header may lack a cell, as over a column of names. Anything above it is not of the table.
-    header = max(sizes.index(most) - 1, 0)
+    header = max(cell_counts.index(most) - 1, 0)
     for row in table[header:]:
         if 1 < len(row.cells) < most:
             row.cells = _under_columns(row.cells, columns)
