@@ -51,8 +51,8 @@ class PartQuestion:
     def calls(self, ask: Ask) -> Iterator[Exchange]:
         """Ask, in smaller excerpts if need be. Raises `Park` if an answer is cut off twice.
 
-        A second cut-off ends the row, so a model that never stops is given five times the first
-        call's `max_tokens` in all.
+        So a model that never stops costs at most five times the first call's `max_tokens`: once
+        that, and then four times as much.
         """
         request = self.request()
         try:

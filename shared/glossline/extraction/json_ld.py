@@ -42,20 +42,21 @@ def read_things(scripts: Iterable[str]) -> list[Thing]:
 
 def describe(things: Iterable[Thing], page_text: str) -> str:
     """The facts as lines for the model, without the prose that the page repeats."""
-    seen = set(page_text.splitlines())
+    page_lines = set(page_text.splitlines())
     lines = []
     for thing in things:
-        facts = list(_lines(thing, seen))
+        facts = list(_lines(thing, page_lines))
         if facts and not _ABOUT_THE_SITE.intersection(thing.types):
             lines += [f"# {' '.join(thing.types)} (JSON-LD)", *facts]
     return "\n".join(lines)
 
 
-def _lines(thing: Thing, seen: set[str]) -> Iterator[str]:
+def _lines(thing: Thing, page_lines: set[str]) -> Iterator[str]:
+    """A thing's facts as `path: value`, without long texts' lines that the page has too."""
     for path, facts in groupby(thing.facts, key=itemgetter(0)):
         text = "; ".join(v if isinstance(v, str) else json.dumps(v) for _, v in facts)
         if "\n" in text or len(text) > _PROSE:
-            text = "\n".join(line for line in text.splitlines() if line not in seen)
+            text = "\n".join(line for line in text.splitlines() if line not in page_lines)
         if text and not _DECORATION.intersection(path.split(".")):
             yield f"{path}: {text}"
 

@@ -68,11 +68,11 @@ class Attributes:
         for category in self._schemas:
             distinct.setdefault(self._schemas_of(category), category)
         for texts, category in distinct.items():
-            is_wanted = attribute is None or self._have(texts, attribute)
+            is_wanted = attribute is None or self._mention(texts, attribute)
             if is_wanted and (extractor := self.extractor(category)):
                 yield extractor
 
-    def _have(self, texts: Sequence[str], attribute: str) -> bool:
+    def _mention(self, texts: Sequence[str], attribute: str) -> bool:
         """Whether these schemas, or a definition that they use, have a key of this name."""
         with_shared = [*texts, *self._shared_used_by(texts).values()]
         return any(f"{to_json(attribute)}:" in text for text in with_shared)
@@ -88,7 +88,7 @@ class Attributes:
                 raise BadConfig(key, f"no category has the attribute {path!r}")
 
     def _paths_in_settings(self) -> Iterator[tuple[str, str]]:
-        """Each path that the settings for attributes use, after the key of its setting."""
+        """Pairs of a setting's key and a path that it uses, for the settings about attributes."""
         config = self._config
         paths = [(f"fields.{path}", path) for path in config.fields]
         for name, ban in config.forbidden.items():
@@ -114,7 +114,7 @@ class Attributes:
         return tuple(dict.fromkeys(self._schemas[each] for each in with_schema))
 
     def _compile(self, texts: tuple[str, ...]) -> Extractor | None:
-        """The extractor for an object that fits all these schemas, unless they list nothing."""
+        """The extractor for an object that fits all these schemas. None if they list no values."""
         schemas = [json.loads(text) for text in texts]
         document: dict[str, Any] = {"type": "object", "properties": {self.field: _joined(schemas)}}
         shared = self._shared_used_by(texts)

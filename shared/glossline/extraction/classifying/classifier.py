@@ -105,7 +105,7 @@ class Classifier:
         """Walk the tree. If the second reading objects, walk once more, telling the model why."""
         record = self._searched(document, corrected)
         first = self._walk(record, ask)
-        if not self._is_read(document, reading):
+        if not self._is_proofread(document, reading):
             return first
         objection = self._objection(first, record, ask, is_rereading=False)
         if objection is NOT_PROOFREAD:
@@ -116,12 +116,14 @@ class Classifier:
             return first
 
         second = self._walk(record, ask, f"You chose {to_json(first.path)}. {objection.question}")
-        is_fault = second.category is not first.category
+        chose_another = second.category is not first.category
         kept = first.doubted(objection)
-        if is_fault:
+        if chose_another:
             kept = self._better_of(first, objection, second, record, ask)
         changed = int(kept.category is not first.category)
-        reading.count(Tally(first.model, read=1, doubted=1, changed=changed, is_fault=is_fault))
+        reading.count(
+            Tally(first.model, read=1, doubted=1, changed=changed, is_fault=chose_another)
+        )
         return replace(kept, repaired=True)
 
     def estimate(
@@ -137,7 +139,7 @@ class Classifier:
             return Choice([max(menu.numbers, key=lambda category: len(category.lineage()))])
 
         category = TreeWalk(self.taxonomy, record.hits, choose).run()
-        if self._is_read(document, reading):
+        if self._is_proofread(document, reading):
             items = [self._item(Pick(category, model=""), record)]
             usages = proofreading.estimate("extract.proofread", items)
             calls += [("extract.proofread", usage) for usage in usages]
@@ -160,7 +162,7 @@ class Classifier:
         return "\n".join(lines)
 
     def _searched(self, document: Document, corrected: CorrectedTexts) -> _SearchedRecord:
-        """The categories of corrected records count as the best hits, so the walk offers them."""
+        """The record with its search hits. The categories of corrected records rank first."""
         texts = {name: text[:_SEARCHED_CHARACTERS] for name, text in document.texts.items()}
         taught: list[Category] = []
         lessons: list[dict[str, Any]] = []
@@ -204,7 +206,7 @@ class Classifier:
             return replace(first.doubted(objection), notes=notes)
         return replace(second, notes=proofreading.notes_on_other(first.value, objection))
 
-    def _is_read(self, document: Document, reading: SecondReading) -> bool:
+    def _is_proofread(self, document: Document, reading: SecondReading) -> bool:
         return reading.is_on(self._config) and reading.reads_all(self._config, document.texts)
 
     def _objection(

@@ -103,7 +103,7 @@ class ClassifyingExtractor:
         if field in self._config.classify:
             return self.classified[field].classifier.check(value)
         extractor = self._extractor_of(field, value, row)
-        return extractor.check(field, value, _own(row, extractor)) if extractor else []
+        return extractor.check(field, value, _only_fields_of(row, extractor)) if extractor else []
 
     def breaks_schema(self, field: str, value: Any, row: Mapping[str, Any]) -> bool:
         """Whether a stored category is gone from its tree, or another value breaks its schema."""
@@ -135,7 +135,7 @@ class ClassifyingExtractor:
                 calls += walk
             extractors.append(classified.attribute_extractor(category))
         for extractor in filter(None, extractors):
-            calls += extractor.estimate(_for(extractor, subject), reading)
+            calls += extractor.estimate(_subject_for(extractor, subject), reading)
         if calls and self._config.prefilter:
             prefilter = prompts.prefilter(self._config.prefilter, document.texts)
             calls.insert(0, ("prefilter", usual_usage(prefilter)))
@@ -167,7 +167,10 @@ class ClassifyingExtractor:
         return summary
 
     def _extractor_of(self, field: str, value: Any, row: Mapping[str, Any]) -> Extractor | None:
-        """The extractor whose schema a value must fit. With no schema, any object will do."""
+        """The extractor whose schema a value must fit, or None for empty attributes.
+
+        If the row's category has no schema, it is one that takes any object.
+        """
         category_field = self._config.category_of.get(field)
         if category_field is None:
             return self._ordinary or self._outline
@@ -314,17 +317,17 @@ def _ordinary_extractor(
     return extractor
 
 
-def _own(row: Mapping[str, Any], extractor: Extractor) -> dict[str, Any]:
+def _only_fields_of(row: Mapping[str, Any], extractor: Extractor) -> dict[str, Any]:
     return {name: value for name, value in row.items() if name in extractor.fields}
 
 
-def _for(extractor: Extractor, subject: Subject) -> Subject:
-    return replace(subject, known=_own(subject.known, extractor))
+def _subject_for(extractor: Extractor, subject: Subject) -> Subject:
+    return replace(subject, known=_only_fields_of(subject.known, extractor))
 
 
 def _row_by(
     extractor: Extractor, subject: Subject, ask: Ask, reading: SecondReading
 ) -> ExtractedRow:
-    row = extractor.extract(_for(extractor, subject), ask, reading)
+    row = extractor.extract(_subject_for(extractor, subject), ask, reading)
     assert isinstance(row, ExtractedRow), "only the whole type has a prefilter"
     return row

@@ -61,15 +61,15 @@ def shortened(texts: Mapping[str, str], most: int, hits: Sequence[Category]) -> 
 
 def _passages_naming(hits: Sequence[Category], text: str) -> list[str]:
     """For each of the best hits, the first passage that has its whole name."""
-    missing = [terms_of_name(hit.name) for hit in hits[:_HITS_WITH_A_PASSAGE]]
+    unfound_names = [terms_of_name(hit.name) for hit in hits[:_HITS_WITH_A_PASSAGE]]
     passages = []
     for passage in _PASSAGE.findall(text):
-        if not missing:
+        if not unfound_names:
             break
         terms = terms_of_text(passage)
-        if any(name <= terms for name in missing):
+        if any(name <= terms for name in unfound_names):
             passages.append(passage)
-            missing = [name for name in missing if not name <= terms]
+            unfound_names = [name for name in unfound_names if not name <= terms]
     return passages
 
 

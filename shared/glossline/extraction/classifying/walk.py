@@ -70,7 +70,11 @@ class Choice(NamedTuple):
     """For a partial menu: what the right category may be called. Empty if none could fit."""
 
     def settles(self, long_list: Category) -> bool:
-        """Whether the rest of a long list is needless. To pick the list itself asks to open it."""
+        """Whether this answer makes it needless to read the rest of a long list.
+
+        It does if the model picked something other than the list's own category, or said that no
+        name in such a list could fit.
+        """
         is_hit_picked = bool(self.picks) and self.picks[0] is not long_list
         return is_hit_picked or self.names == []
 
@@ -114,9 +118,9 @@ class TreeWalk:
     def _is_final(self, pick: Category) -> bool:
         """Whether the model chose the pick over its children and over its siblings."""
         knows_children = not pick.children or pick in self._compared
-        return knows_children and self._surroundings(pick) is pick
+        return knows_children and self._to_open_for(pick) is pick
 
-    def _surroundings(self, pick: Category) -> Category:
+    def _to_open_for(self, pick: Category) -> Category:
         """The category to open for a pick: itself, or its parent if its siblings are unseen.
 
         That is so for a search hit. The word "lamp" finds Lamps, but its sibling Lamp Shades may be
@@ -134,7 +138,11 @@ class TreeWalk:
         return self._choice(self._menu(opened, _SEARCH_HITS)).picks
 
     def _step_in_long_list(self, opened: Sequence[Category]) -> list[Category]:
-        """Offer the record's hits, then those of the names that the model gives, then the list."""
+        """Pick among very many children in up to three calls, stopping at one that settles it.
+
+        The first offers the record's search hits. The second adds hits for the names that the model
+        suggested. The third offers the whole list.
+        """
         parent = opened[0]
         self._compared.add(parent)
         menu = self._partial_menu(opened)
@@ -177,7 +185,7 @@ class TreeWalk:
     def _menu(self, opened: Sequence[Category], most_hits: int) -> Menu:
         """The opened categories with their children, then more levels if they fit, then hits."""
         menu = Menu()
-        wanted = [category for pick in opened for category in (self._surroundings(pick), pick)]
+        wanted = [category for pick in opened for category in (self._to_open_for(pick), pick)]
         # Ancestors come first, so that a category inside another one is numbered beneath it.
         for category in sorted(dict.fromkeys(wanted), key=lambda each: len(each.lineage())):
             if category is not self._root:

@@ -34,7 +34,10 @@ def tidy(value: str) -> str:
 
 
 def is_null_word(value: str, shape: Shape, text: str) -> bool:
-    """Whether the string only says that there is no value."""
+    """Whether the string only says that there is no value, as `N/A` does.
+
+    It does not if it may be a code (`NA`), or if the text uses it as a name (`Mr Null`).
+    """
     if value.casefold().strip("<>()[].") not in _NULL_WORDS:
         return False
     takes_code = any("pattern" in one or one.get("maxLength") in (2, 3) for one in shape.scalars)
