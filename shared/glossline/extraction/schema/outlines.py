@@ -47,10 +47,10 @@ def schema_summary(root: Shape) -> dict[str, Any]:
         summary["outlines"][name] = outline(shape)
         if shape.string_format:
             summary["string_formats"][name] = shape.string_format
-        chosen = shape
+        shape_or_item = shape
         if shape.sequence and shape.json_types == {"array"} and shape.sequence.items.json_types:
-            chosen = shape.sequence.items
-            summary["item_types"][name] = sorted(chosen.json_types)
-        if chosen.is_choice and chosen.members:
-            summary["choices"][name] = chosen.members
+            shape_or_item = shape.sequence.items
+            summary["item_types"][name] = sorted(shape_or_item.json_types)
+        if shape_or_item.is_choice and shape_or_item.members:
+            summary["choices"][name] = shape_or_item.members
     return summary

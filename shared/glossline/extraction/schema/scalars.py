@@ -47,8 +47,8 @@ def is_null_word(value: str, shape: Shape, text: str) -> bool:
     if not may_be_name:
         return True
     # A capital in mid-sentence marks a name. "None of us" and "Parking: None" are not names.
-    name = rf"\b{value}\b" if value in _NAMES else rf"(?<=\w ){value}\b(?! (?i:of)\b)"
-    return re.search(name, text) is None
+    used_as_name = rf"\b{value}\b" if value in _NAMES else rf"(?<=\w ){value}\b(?! (?i:of)\b)"
+    return re.search(used_as_name, text) is None
 
 
 def member_like(value: str, shape: Shape) -> str | None:
