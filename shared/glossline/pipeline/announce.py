@@ -46,6 +46,7 @@ def reannounce(services: Services, *records: Record) -> int:
     rows, sharers = _stored_rows(services, keys), copies.sharers(services, keys)
 
     def put_right(record: Record) -> Record:
+        """Redo for one record what the stream does after a change. Returns it as it is now."""
         _rebuild_rows(services, record, [row for row in rows if row.key == record.key])
         if record.erased_in:
             erase_traces(services, record, record.erased_at)
@@ -74,7 +75,7 @@ def _events(services: Services, old: Record, new: Record) -> list[Event]:
 
 
 def _stored_rows(services: Services, keys: Sequence[Key]) -> list[FailureRow]:
-    """At least the failure rows of these records. A small table is read whole, in one call."""
+    """These records' failure rows, and maybe others': a small table is read whole, in one call."""
     if len(keys) > 1:
         rows, cursor = services.failures.page(None, _SMALL_TABLE_ROWS_A_RECORD * len(keys))
         if not cursor:
@@ -131,14 +132,14 @@ def _announce_group(services: Services, group: Sequence[tuple[Change, list[Event
 def _follow_up(services: Services, old: Record, new: Record) -> None:
     """Bring memory, copies of corrections and large values into line with a change."""
     erased = _was_erased(old, new)
-    # This counts in a type that is not trusted too: copies may have been made while it was.
+    # Even in a type that is not trusted now: its corrections may have been copied while it was.
     withdrawn = copies.corrections_in(old).items() - copies.corrections_in(new).items()
     if erased or withdrawn:
-        # What went into memory just before the change is not in its index at once.
+        # The record's entries in memory are found through an index. Wait until it has caught up.
         written_at = new.updated_at if erased else copies.last_written(services, old)
         indexed_at = min(written_at, new.updated_at) + services.timing.index_lag
         services.runtime.sleep(max(0, indexed_at - services.runtime.now()))
-    is_cleanup = new.cleanup_at != old.cleanup_at
+    is_cleanup = new.cleanup_at != old.cleanup_at  # A delete, or the sweep's later pass after one.
     if erased or is_cleanup:
         erase_traces(services, new, new.erased_at)
     elif services.records.orphans_large_values(old, new):
@@ -146,7 +147,8 @@ def _follow_up(services: Services, old: Record, new: Record) -> None:
     if withdrawn or (is_cleanup and copies.sharers(services, [new.key])):
         copies.withdraw_corrections(services, new.key)
     old_copies = copies.copies_in(old)
-    if any(old_copies.get(slot) != copy for slot, copy in copies.copies_in(new).items()):
+    has_new_copy = any(old_copies.get(slot) != copy for slot, copy in copies.copies_in(new).items())
+    if has_new_copy:
         copies.check_copies(services, new.key)
 
 
@@ -157,7 +159,7 @@ def _was_erased(old: Record, new: Record) -> bool:
 
 def _project_failures(services: Services, changes: Sequence[Change]) -> None:
     """Bring the failure table into line with these changes, in one write."""
-    # By id, each row that changes, and whether the last change to it leaves it in the table.
+    # By id, each row that changes, with True to put it or False to delete it. The last change wins.
     rows: dict[tuple[str, str], tuple[FailureRow, bool]] = {}
     saved: dict[Key, Record] = {}
     for old, new in changes:
@@ -182,7 +184,10 @@ def _project_failures(services: Services, changes: Sequence[Change]) -> None:
 
 
 def _is_made_good(refusal: FailureRow, record: Record) -> bool:
-    """Whether a later save replaces a refused one. A partial save must set the same fields."""
+    """Whether the service whose save was refused has saved the record since.
+
+    If the record's last saves were partial, they must have set every field of the refused one.
+    """
     if record.saved_at < refusal.at or not refusal.is_of(record.service):
         return False
     if not record.partials:

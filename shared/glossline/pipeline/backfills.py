@@ -74,7 +74,10 @@ def is_cancelled(services: Services, backfill_id: str | None) -> bool:
 
 
 def must_wait(services: Services, payer: Payer) -> Wait | None:
-    """The pause or spent budget that holds a payer's work. Cancelled work goes on, to be closed."""
+    """The pause or spent budget that stops a payer's work, if any.
+
+    A cancelled backfill gives None: its work must be picked up, so that it can be closed.
+    """
     hold = services.meter.hold(payer)
     return hold if hold and hold.code != CANCELLED else None
 

@@ -54,7 +54,10 @@ class Limit(NamedTuple):
         return self.usd * (1 - self.live_share)
 
     def left(self, lane: Lane, spent: Spent) -> float:
-        """What a lane may still spend. Live saves keep their share even if backfills overshot."""
+        """What a lane may still spend. Live saves keep their share even if backfills overshot.
+
+        Of $100 with a live share of 20%, once backfills have spent $90, live saves still have $20.
+        """
         if lane is Lane.BULK:
             return max(0, self.bulk_usd - spent.total)
         by_live_saves = spent.total - spent.by_backfills
@@ -79,8 +82,8 @@ class Limit(NamedTuple):
             today = datetime.fromtimestamp(now, UTC)
             _, days_a_period = calendar.monthrange(today.year, today.month)
             days_to_renewal = days_a_period - today.day + 1
-        renewals = math.ceil(shortfall / self.bulk_usd)
-        days = days_to_renewal + days_a_period * (renewals - 1)
+        renewals_needed = math.ceil(shortfall / self.bulk_usd)
+        days = days_to_renewal + days_a_period * (renewals_needed - 1)
         seconds_since_midnight = now % _DAY
         return days * _DAY - seconds_since_midnight
 

@@ -26,19 +26,19 @@ def change(
     """Apply `edit` to the newest version. Given a record, it starts from that, with no read."""
     key = known.key if isinstance(known, Record) else known
     record = known if isinstance(known, Record) else None
-    attempt = None
+    last_write = None
     fault = Unavailable("busy", "the record is changing too fast; try again")
-    for number in range(tries):
+    for try_number in range(tries):
         try:
             record = record or services.records.get(key)
-            if attempt and record == attempt.new:
+            if last_write and record == last_write.new:
                 # The write that seemed to fail had landed.
-                return Change(attempt.old, record)
+                return Change(last_write.old, record)
             edited = edit(record)
             if edited == record:
                 return Change(record, record)
-            attempt = Change(record, as_written(services, record, edited))
-            if stored := services.records.put(*attempt):
+            last_write = Change(record, as_written(services, record, edited))
+            if stored := services.records.put(*last_write):
                 return Change(record, stored)
         except (Damaged, NewerFormat):
             raise
@@ -46,8 +46,8 @@ def change(
             fault = error
         # Read it again: at once after the first try, and then after ever longer pauses.
         record = None
-        if number > 0:
-            longest_pause = min(0.02 * 2**number, 2)
+        if try_number > 0:
+            longest_pause = min(0.02 * 2**try_number, 2)
             services.runtime.sleep(services.runtime.random() * longest_pause)
     raise fault
 
@@ -66,7 +66,7 @@ def as_written(services: Services, old: Record, edited: Record) -> Record:
 
 
 def configuration_of(services: Services, record: Record) -> TypeConfig:
-    """The record's type. One that has left the configuration asks for nothing."""
+    """The configuration of the record's type, or an empty one if the type has been removed."""
     return services.config.types.get(record.key.type) or TypeConfig()
 
 

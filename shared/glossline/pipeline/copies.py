@@ -31,7 +31,7 @@ _RECEIPT = "receipt:"
 
 
 def copies_in(record: Record) -> dict[Slot, Value]:
-    """The values that were copied from other records' corrections, and still depend on them."""
+    """The values copied from other records' corrections, unless an editor approved them here."""
     copies = {}
     for slot, cell in record.cells.items():
         if cell.machine and cell.machine.notes.get("rule") == "editor":
@@ -65,11 +65,13 @@ def share_corrections(
     *,
     replacing: bool = True,
 ) -> None:
-    """Put corrections in memory, for other records with the same source. None takes one back.
+    """Put corrections in memory, for other records with the same source.
 
+    A text of None takes the slot's correction out of memory, if this record put it there.
     Unless `replacing`, a correction that another record has shared for that source stays.
     """
     now = services.runtime.now()
+    # Every key starts in `to_take_back`, and leaves it once its correction is safely shared.
     to_take_back, marker_keys = set(), [_shared_marker(record.key)]
     given: dict[str, Remembered] = {}
     receipts: dict[str, Remembered] = {}
@@ -121,7 +123,7 @@ def sharers(services: Services, keys: Collection[Key]) -> set[Key]:
 
 
 def last_written(services: Services, record: Record) -> float:
-    """By when memory held the record's corrections and the notes of their copies, if any."""
+    """A time by which the record's corrections, and the notes of their copies, were in memory."""
     shared, copied = _shared_marker(record.key), _copied_marker(record.key)
     entries = services.memory.recall([shared, copied])
     shared_at = record.updated_at if shared in entries else 0
@@ -146,15 +148,16 @@ def check_copies(services: Services, key: Key, lane: Lane = Lane.LIVE) -> None:
     }
     services.memory.remember(markers(map(_copied_marker, sorted(origins)), now))
     services.memory.remember(notes)
-    # Read again: a correction that was released before the notes were there has missed this copy.
+    # Read again: a correction released before the notes were written could not find this copy.
     origins_now = _origins(services, record, type_config)
-    noted = {slot for slot, origin in origins_now.items() if origin in origins}
+    still_backed = {slot for slot, origin in origins_now.items() if origin in origins}
 
     def without_orphans(latest: Record) -> Record:
+        """Clear each copy whose correction is gone, unless the copy has changed meanwhile."""
         cells = {
             slot: latest.cells[slot]._replace(machine=None)
             for slot, copy in copies_in(latest).items()
-            if slot not in noted and copy == copies.get(slot)
+            if slot not in still_backed and copy == copies.get(slot)
         }
         return in_lane(latest, latest.with_cells(cells), lane)
 
@@ -196,11 +199,14 @@ def _keys_still_valid(services: Services, record: Record, texts: Mapping[str, st
 
 
 def _receipt_key(record: Record, slot: Slot) -> str:
-    """A correction keeps the hash of the source that it was written for, so this key lasts."""
+    """The key of a correction's receipt. It stays the same when the source text is edited.
+
+    It is made from the hash of the source that the correction was written for.
+    """
     cell = record.cells[slot]
     correction = cell.editor or cell.set_aside
-    language, source = group_of(slot.language), correction.input if correction else None
-    return _RECEIPT + digest([str(record.key), slot.field, language, source], size=16)
+    language, source_hash = group_of(slot.language), correction.input if correction else None
+    return _RECEIPT + digest([str(record.key), slot.field, language, source_hash], size=16)
 
 
 def _check_copiers(services: Services, origin: Key) -> None:
@@ -217,7 +223,7 @@ def _check_copiers(services: Services, origin: Key) -> None:
 
 
 def _origins(services: Services, record: Record, type_config: TypeConfig) -> dict[Slot, Key]:
-    """For each copy that memory still agrees with, the record that holds the correction."""
+    """For each copy, the record that it came from. Left out if memory no longer has that text."""
     copies = copies_in(record)
     keys = {
         slot: memory.editor_key(record, memory.whole_unit(record, slot, type_config), type_config)
@@ -241,7 +247,10 @@ def _copied_marker(origin: Key) -> str:
 
 
 def _notes_of(origin: Key) -> Key:
-    """The origin that notes are filed under. No real type has a `#` in its name."""
+    """A made-up record key, under which memory lists the notes of who copied from `origin`.
+
+    It cannot clash with a record's, because no real type has a `#` in its name.
+    """
     return Key(f"{origin.type}#copies", origin.id)
 
 

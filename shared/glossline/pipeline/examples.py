@@ -57,16 +57,17 @@ def _entries(type_config: TypeConfig, old: Record, new: Record) -> dict[str, Rem
     """The index entries and markers for the people's translations that `new` has gained."""
     examples = list(_written_by_people(new))
     known = set(_written_by_people(old)) if examples else set()
-    translated: dict[str, set[Language]] = defaultdict(set)
+    languages_by_source: dict[str, set[Language]] = defaultdict(set)
     for example in examples:
-        translated[example.source].add(example.target_lang)
+        languages_by_source[example.source].add(example.target_lang)
     scope = type_config.sharing_scope(new.key.type, new.service)
     keys, marker_keys = [], []
     new_examples = [example for example in examples if example not in known]
     for source_lang, source, target_lang, text in new_examples:
         words = sorted(stems(source), key=len, reverse=True)[:_WORDS_INDEXED]
         usual = _usual_languages(type_config, source_lang)
-        if target_lang in usual and usual <= translated[source]:
+        is_in_all_languages = usual <= languages_by_source[source]
+        if target_lang in usual and is_in_all_languages:
             keys += [_key(scope, source_lang, _ALL_LANGUAGES, word) for word in words]
             words = []  # They need no entry for this language alone.
         if form_shown(target_lang, source, text):
@@ -157,6 +158,7 @@ def _searches(units: Collection[Unit]) -> list[_Search]:
 
 
 def _usual_languages(type_config: TypeConfig, source: Language) -> set[Language]:
+    """The type's target languages, apart from `source`. This is what `_ALL_LANGUAGES` means."""
     return set(map(parse_language, type_config.target_languages)) - {source}
 
 
@@ -188,4 +190,5 @@ def _key(scope: str, source: Language, target_tag: str, word: str) -> str:
 
 
 def _marker(scope: str, *word: str) -> str:
+    """With a word: it has entries for single languages. With none: the scope has some entry."""
     return marker_key(scope, "example", *word)

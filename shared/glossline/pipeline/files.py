@@ -57,7 +57,7 @@ class StoredFile(NamedTuple):
 
     @property
     def reading(self) -> str:
-        """The name of the file's text. That holds its scans' too, once all are transcribed."""
+        """The stored name of the file's text. Scans join it once all are transcribed."""
         return self.name("content/reading/own")
 
     def pages(self, *, by_mock: bool = False) -> str:
@@ -179,7 +179,7 @@ def prepare_write(services: Services, old: Record, new: Record, *, needs_bytes: 
 
 
 def finish_writes(services: Services, changes: Iterable[FileChange]) -> None:
-    """After the writes: end the uploads that they named, and erase what they left unused."""
+    """After the writes: drop the upload holds of the saved files, and erase unused ones."""
     named: dict[StoredFile, None] = {}
     dropped: dict[StoredFile, None] = {}
     for change in changes:
@@ -198,7 +198,7 @@ def hold_again(services: Services, record: Record) -> None:
 
 
 def erase_replaced_files(services: Services, record: Record) -> None:
-    """Erase the files that only backups from before the record's last delete were holding."""
+    """After a delete, erase the files that were kept only for the record's earlier backups."""
     for note in services.files.names(_replaced_by(record.key)):
         *_, version, owner, file_id = note.split("/")
         if int(version) < record.erased_in:
@@ -257,17 +257,21 @@ def _replaced_by(key: Key) -> str:
 
 
 def _is_held(services: Services, file: StoredFile) -> bool:
-    """Whether any hold still counts. Those before it, which never will again, are removed."""
+    """Whether any hold still keeps the file. Dead holds that are met on the way are removed."""
     for name in services.files.names(file.name("holds/")):
         stored = services.files.get(name)
-        if stored and _counts(services, file, _Hold(**json.loads(stored))):
+        if stored and _still_holds(services, file, _Hold(**json.loads(stored))):
             return True
         services.files.erase(name)
     return False
 
 
-def _counts(services: Services, file: StoredFile, hold: _Hold) -> bool:
-    """Whether the hold's upload is recent, or its record or a backup needs the file."""
+def _still_holds(services: Services, file: StoredFile, hold: _Hold) -> bool:
+    """Whether a hold still keeps its file.
+
+    An upload's does until it expires. So does one for backups, unless the record is deleted first.
+    A save's does while the save may be running, and then for as long as the record names the file.
+    """
     is_recent = services.runtime.now() < hold.until
     if hold.record is None:
         return is_recent

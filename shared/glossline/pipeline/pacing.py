@@ -20,9 +20,9 @@ _SLOWEST = 2
 _UNPACED_ABOVE = 10_000
 # A nearly idle process has no accepted rate to go by, so each throttle halves this one instead.
 _FIRST_GUESS = 30
-_LEAST_CUT = 0.99  # A throttle leaves at most this share of the rate.
-# Each answer adds _STEP to the rate. After _STREAK answers and _CALM minutes with no throttle it
-# adds _SURGE too, and that part grows as the cube of the shorter of the two runs.
+_MOST_KEPT = 0.99  # A throttle leaves at most this share of the rate.
+# Each answer adds _STEP + _SURGE * run**3 to the rate. `run` is 0 at a throttle, and reaches 1 once
+# both _STREAK answers and _CALM minutes have passed since. It keeps growing after that.
 _STEP = 0.03
 _SURGE = 0.12
 _STREAK = 16
@@ -45,7 +45,7 @@ class Pace:
         """When the last minute's calls began, apart from those that were throttled."""
         self._started_at = self._cut_at = -math.inf
         self._pause = 0.0
-        self._spread = 1.0
+        self._jitter_factor = 1.0
         self._streak = 0
 
     @property
@@ -55,7 +55,7 @@ class Pace:
 
     @property
     def next_start(self) -> float:
-        wait = max(self.gap, self._pause) * self._spread
+        wait = max(self.gap, self._pause) * self._jitter_factor
         return self._started_at + wait if wait else -math.inf
 
     def start(self, now: float, jitter: float) -> None:
@@ -63,7 +63,7 @@ class Pace:
         if now - self._started_at > _FORGOTTEN_AFTER * self._minute:
             self._rate, self._pause = math.inf, 0
         self._started_at = now
-        self._spread = 1 + _JITTER * (2 * jitter - 1)
+        self._jitter_factor = 1 + _JITTER * (2 * jitter - 1)
         self._accepted.append(now)
         while self._accepted[0] < now - self._minute:
             self._accepted.popleft()
@@ -77,7 +77,7 @@ class Pace:
             return
         guess = min(self._rate, _FIRST_GUESS) / 2
         allowed = max(len(self._accepted), guess)
-        self._rate = max(_SLOWEST, min(self._rate * _LEAST_CUT, allowed))
+        self._rate = max(_SLOWEST, min(self._rate * _MOST_KEPT, allowed))
         self._cut_at, self._streak = now, 0
         self._pause = _PAUSE * self._minute
 
@@ -116,7 +116,7 @@ class Pacer:
         """Wait until a call may start, or raise Wait if the pace puts that after `latest`.
 
         Other calls end meanwhile, so `check` is run again and again, and may raise to give up.
-        `affordable` may allow fewer calls at once than usual, and must be above 0.
+        `affordable` returns how many calls at once the budget allows, which must be above 0.
         """
         thread = threading.get_ident()
         with self._line:

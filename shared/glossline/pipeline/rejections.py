@@ -23,7 +23,7 @@ def reject(
 ) -> None:
     """Keep a refused save where an operator will see it, and tell its sender.
 
-    `sender` is the service that the refusal belongs to, where the save's own word does not count.
+    `sender`, if given, is used in place of the service that the save itself names.
     """
     type_name, record_id, named_service, correlation_id = _names(raw)
     service = sender or named_service

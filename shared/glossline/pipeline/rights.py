@@ -59,7 +59,8 @@ class Rights:
     def visible_part(self, record: Record) -> Record:
         """The record with only the cells that may be seen. It must never be stored."""
         type_name, service = record.key.type, record.service
-        if self.allows(type_name, service, language=None):
+        has_no_language_limit = self.allows(type_name, service, language=None)
+        if has_no_language_limit:
             return record
 
         def is_visible(slot: Slot, cell: Cell) -> bool:
@@ -68,7 +69,7 @@ class Rights:
             return _is_source(record, slot, cell) or self.allows(type_name, service, slot.language)
 
         cells = {slot: cell for slot, cell in record.cells.items() if is_visible(slot, cell)}
-        # Of a nested field, only the lists and objects that its texts stand in may be seen.
+        # A nested field is cut down to its translated texts: `{name, price}` becomes `{name}`.
         paths = grouped((leaf.route[0], leaf.path[1:]) for leaf in record.leaves.values())
         for field in paths:
             outline = _only_along(paths[field], record.cells[Slot(field)].shown)
@@ -97,13 +98,17 @@ def _allows_language(group: EditorGroup, language: str | None) -> bool:
 
 def _is_source(record: Record, slot: Slot, cell: Cell) -> bool:
     """Whether a cell holds the text that its field is translated from."""
-    if cell.task or cell.caller is None:
+    is_filled_by_a_task = bool(cell.task)
+    if is_filled_by_a_task or cell.caller is None:
         return False
     return bool(cell.caller.data == record.source(slot.field))
 
 
 def _only_along(paths: list[Path], value: Any) -> Any:
-    """The value with nothing but what these paths lead to. A list's other items become None."""
+    """The value with nothing but what these paths lead to. A list's other items become None.
+
+    The path `(1, "a")` turns `[5, {"a": 6, "b": 7}]` into `[None, {"a": 6}]`.
+    """
     if () in paths:
         return value
     onward = grouped((path[0], path[1:]) for path in paths)

@@ -37,7 +37,7 @@ _REMEMBERED_DAYS = 30
 _RECHECK_SECONDS_WHEN_NEW = 1
 _RECHECK_SECONDS = 300
 # One counter holds the time of the last fault and, in its last three digits, the values that have
-# passed since. So the highest number that any worker wrote is the newest news.
+# passed since: `fault_at * 1000 + passed`. So the highest number written is the latest state.
 _RUN_DIGITS = 1000
 
 
@@ -84,13 +84,13 @@ class Streams:
         return self._standings[name]
 
     def draws(self, name: str, position: float) -> bool:
-        """Whether to read the record at this position, from 0 to 1."""
+        """Whether to proofread a record. `position` is its lottery number, from 0 to 1."""
         if self._failed_batches[name] >= _FAILED_BATCHES:
             return position < LEAST_SHARE
         return position < self.standing(name).share
 
     def note_failed_batch(self, name: str) -> None:
-        """A reader that keeps failing is paid for only in the sample, until it answers again."""
+        """Count a failed proofreading. After a few in a row, only the least share is tried."""
         with self._lock:
             self._failed_batches[name] += 1
 
@@ -131,7 +131,7 @@ class Streams:
         return counts
 
     def _learn(self, name: str, *periods: Mapping[str, int]) -> None:
-        """Merge the ledger's counts with this process's. Of the two, the later news counts."""
+        """Merge in the ledger's counts: keep the higher number of records, and the later fault."""
         records = sum(counts.get(_records_counter(name), 0) for counts in periods)
         newest = max(counts.get(_fault_counter(name), 0) for counts in periods)
         with self._lock:
@@ -144,7 +144,8 @@ class Streams:
 class PlannedStreams(Streams):
     """For an estimate, in which a record counts as read as soon as it is drawn.
 
-    A file is estimated in parts. Its `earlier_records` will have been read first, if any are.
+    A file is estimated in parts. `earlier_records` is how many records the earlier parts had: they
+    count as already read.
     """
 
     def __init__(self, earlier_records: int) -> None:

@@ -23,7 +23,7 @@ from glossline.records.timing import Timing
 
 
 class HeldWork(NamedTuple):
-    """The start of a lane's due index, where a sweep found only work that must wait."""
+    """A sweep's finding that all of a lane's work due before `until` is of payers who must wait."""
 
     until: float
     payers: frozenset[Payer]
@@ -56,7 +56,7 @@ class Services:
     timing: Timing = field(default_factory=Timing)
     pacers: Pacers = field(default_factory=Pacers)
     streams: Streams | None = field(default_factory=Streams)
-    """What `proofread: auto` goes by. None in a preview, which is read only under a number."""
+    """What `proofread: auto` goes by. None in a preview, where `auto` proofreads nothing."""
     cache_minimum: Callable[[str], int | None] = lambda model: None
     """The shortest prefix of a prompt that a model caches, in tokens."""
     held_work: dict[Lane, HeldWork] = field(default_factory=dict)

@@ -24,8 +24,8 @@ QUALITY = "quality:"
 """Proofreading's counts are kept under this task name, followed by the language."""
 # Earlier days change only when a count arrives late, so they are read this much less often.
 _RECHECKS_OF_TODAY = 30
-# Other workers spend unseen. So a process that has spent this part of what a budget has left reads
-# the ledger again at once, and has no more than that in flight for bulk work.
+# Other workers' spending shows only in the ledger. So a process reads it again once it has spent
+# this part of what a budget has left. Its bulk calls in flight may cost no more than that either.
 _ONE_WORKERS_PART = 1 / 8
 _TOKEN_METRICS = {
     "input": "InputTokens",
@@ -141,10 +141,10 @@ class Meter:
         self._lock = threading.Lock()
         self._counts: dict[Account, Counter[str]] = defaultdict(Counter)
         self._unsent: dict[Account, tuple[Counter[str], str]] = {}
-        """Counts that the ledger may or may not have taken, with their token."""
+        """Counts whose sending failed, with the id by which the ledger knows a repeat."""
         self._sending: set[Account] = set()
         sender = runtime.new_id()
-        self._tokens = (f"{sender}/{number}" for number in count(1))
+        self._addition_ids = (f"{sender}/{number}" for number in count(1))
         self._today = _Reading()
         self._earlier_days = _Reading()
         """Of this month."""
@@ -235,7 +235,7 @@ class Meter:
         bulk_payers = [payer for payer in payers if payer.lane is Lane.BULK]
         limits = {limit for payer in bulk_payers for limit in self.limits_on(payer)}
         amounts_left = [limit.left(Lane.BULK, self.spent(limit)) for limit in limits]
-        # A budget with nothing left makes no call wait for its turn: `hold` refuses it.
+        # Budgets with nothing left are ignored here, because `hold` refuses their calls.
         least_left = min(filter(None, amounts_left), default=None)
         if least_left is None:
             return math.inf
@@ -245,14 +245,14 @@ class Meter:
     def spent(self, limit: Limit) -> Spent:
         """What counts against a limit. Close to the limit, the ledger is read again at once."""
         spent = self._spent(limit)
-        unchecked = self._today.since.get(limit.scope, 0)
+        spent_since_reading = self._today.since.get(limit.scope, 0)
         allowances = (limit.left(lane, spent) * _ONE_WORKERS_PART for lane in Lane)
-        if any(0 < allowance < unchecked for allowance in allowances):
+        if any(0 < allowance < spent_since_reading for allowance in allowances):
             return self._spent(limit, afresh=True)
         return spent
 
     def backfill(self, backfill_id: str, *, afresh: bool = False) -> Backfill | None:
-        """A backfill as it was some seconds ago at most."""
+        """A backfill's state, from a copy that is a few seconds old at most, unless `afresh`."""
         now = self._runtime.now()
         read_at, backfill = self._backfills.get(backfill_id, (-math.inf, None))
         if afresh or now >= read_at + self._recheck_seconds:
@@ -279,7 +279,10 @@ class Meter:
         return Spent(*map(add, self._today.of(limit.scope), earlier.of(limit.scope)))
 
     def _read(self, first_day: str, last_day: str, now: float) -> _Reading:
-        """These days' spending, with what is unsent: a budget holds if the ledger takes nothing."""
+        """These days' spending: the ledger's, plus what this process has not yet sent to it.
+
+        So a budget is kept even while the ledger takes no writes.
+        """
         with self._lock:
             unsent = [(account, counts) for account, (counts, _) in self._unsent.items()]
             unsent += [(account, counts.copy()) for account, counts in self._counts.items()]
@@ -295,7 +298,7 @@ class Meter:
         """Send one addition, and return whether the ledger took it.
 
         An account's additions go one at a time and in order, so the ledger can recognise a repeat
-        by this process's last token alone. A thread that finds another sending leaves its counts
+        by this process's last id alone. A thread that finds another sending leaves its counts
         to that one.
         """
         with self._lock:
@@ -306,7 +309,7 @@ class Meter:
                 counts = +self._counts.pop(account, Counter())  # The `+` drops counts of zero.
                 if not counts:
                     return False
-                addition = counts, next(self._tokens)
+                addition = counts, next(self._addition_ids)
             self._sending.add(account)
         try:
             self.ledger.add(account, *addition)

@@ -30,7 +30,8 @@ _AT_A_TIME = 50
 # If the translate queue is full, due extractions may lie behind many due translations in the index.
 # The sweep reads this many times a queue's target to find them.
 _LOOK_AHEAD = 10
-# An entry may reach the index late. Within a minute it is never missed, and otherwise for an hour.
+# An entry may reach the index late, among those that the sweep skips as held. So the last minute's
+# entries are never skipped, and the others are read again each hour.
 _INDEX_LAG = 60
 _REREAD_HELD_AFTER = 3600
 _MINUTE_FOR_FILES = 37
@@ -48,15 +49,15 @@ def sweep(services: Services, deadline: Deadline) -> int:
     for unanswered in [work for work, until in services.swept.items() if until <= now]:
         del services.swept[unanswered]
     requested = sum(_sweep_lane(services, lane, now, deadline) for lane in Lane)
-    # Reaching the share that is kept for live saves is no news unless bulk work waits.
+    # A budget that stops only bulk work is reported only if some bulk work is waiting.
     bulk_waits = services.held_work[Lane.BULK].payers
     if reason := services.meter.paused(Lane.BULK if bulk_waits else Lane.LIVE):
         services.telemetry.log("work is paused", None, "warning", reason=reason)
         services.telemetry.count("BudgetPaused")
-    opened = (due.since for due in _unheld(services, Lane.LIVE, END_OF_TIME, deadline))
-    services.telemetry.count("OldestOpenSeconds", now - min(opened, default=now))
+    opened_at = (due.since for due in _unheld(services, Lane.LIVE, END_OF_TIME, deadline))
+    services.telemetry.count("OldestOpenSeconds", now - min(opened_at, default=now))
     services.telemetry.count("SweptRequests", requested)
-    # Looking costs money. A stack that reads no files looks hourly, in case it once did.
+    # Listing files costs money. A stack with no file fields does it hourly, in case it once had.
     reads_files = any(each.file_fields for each in services.config.types.values())
     if reads_files or time.gmtime(now).tm_min == _MINUTE_FOR_FILES:
         check_due_files(services)
@@ -136,7 +137,7 @@ def _send(services: Services, lane: Lane, requests: Sequence[_Request]) -> None:
 def _queue_in_bulk(services: Services, requests: Sequence[_Request]) -> list[_Request]:
     """Send requests straight to their queues, and return those that surely arrived.
 
-    There, ten cost as much as one does on the bus.
+    Ten messages to a queue cost as much as one event on the bus.
     """
     arrived = []
     by_queue = grouped((work_queue(each.work.task, each.event.lane), each) for each in requests)
@@ -170,7 +171,11 @@ def _choose(
 
 
 def _unheld(services: Services, lane: Lane, due_by: float, deadline: Deadline) -> Iterator[Due]:
-    """The first entries whose work may run. Reading takes at most half of the time that is left."""
+    """The due index's first entries that no pause or budget holds back.
+
+    It notes in `services.held_work` how far the index starts with held entries, to skip them next
+    time. Reading takes at most half of the time that is left.
+    """
     now = services.runtime.now()
     stop_at = (now + deadline.wrap_up) / 2
     waits = cache(partial(must_wait, services))
