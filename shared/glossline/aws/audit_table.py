@@ -21,7 +21,7 @@ class DynamoAudits:
     def find(self, type_name: str, places: Collection[str]) -> dict[str, Audit]:
         keys = [_key(type_name, state, p) for p in set(places) for state in (_WAITING, _JUDGED)]
         audits = [_decode(item) for item in self._aws.get_items(self._table, keys)]
-        # An interrupted `put` leaves an audit in both shards. The judged one then counts.
+        # An interrupted `put` leaves an audit in both shards. The judged one sorts last, and wins.
         audits.sort(key=lambda audit: audit.is_right is not None)
         return {audit.place: audit for audit in audits}
 
@@ -41,6 +41,7 @@ class DynamoAudits:
         self._aws.write_items(self._table, delete=keys)
 
     def waiting(self, type_name: str, prefix: str = "", after: str = "") -> Iterator[Audit]:
+        """The waiting audits whose place starts with `prefix` and sorts after `after`, in order."""
         first, last = max(prefix, after) + _BEFORE_ALL_PLACES, prefix + _AFTER_ALL_PLACES
         if first < last:
             yield from self._query(type_name, _WAITING, first, last, Limit=_WAITING_IN_A_PAGE)
@@ -68,6 +69,7 @@ def _shard(type_name: str, state: str) -> str:
 
 
 def _key(type_name: str, state: str, place: str) -> dict[str, Attribute]:
+    """The usage table's sort key is called `account`. For an audit it holds the place."""
     return to_item(shard=_shard(type_name, state), account=place)
 
 

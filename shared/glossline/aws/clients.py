@@ -65,7 +65,7 @@ class Aws:
         try:
             return getattr(self.client(service), operation)(**parameters)
         except ClientError as error:
-            # The service's message may quote the item.
+            # Keep only the code: the service's message may quote a record's text.
             code = error.response.get("Error", {}).get("Code", "unknown")
         except BotoCoreError as error:
             code = type(error).__name__
@@ -84,7 +84,10 @@ class Aws:
         return True
 
     def report(self, operation: str, code: str, about: Key | None = None) -> None:
-        """Log a failed call. Use cases retry every failure, so a lasting one must alert here."""
+        """Log a failed call, as an alert if only a person can fix it.
+
+        Callers retry every failure, so this is the only place that would tell anybody.
+        """
         if self._telemetry:
             lasting = any(word in code for word in _NEEDS_A_PERSON)
             level: Literal["error", "warning"] = "error" if lasting else "warning"
@@ -139,7 +142,10 @@ class Aws:
     def send_all(
         self, send: Callable[[Sequence[T]], Sequence[T]], items: Sequence[T]
     ) -> Sequence[T]:
-        """Resend the items that a batch call left over, while that helps. Returns those unsent."""
+        """Call `send`, which returns the items that failed, again and again with those items.
+
+        Gives up after several calls in a row that get nothing through. Returns the unsent items.
+        """
         stalls = 0  # Calls in a row that got no item through. Each doubles the pause.
         while items and stalls < _MOST_STALLS:
             if stalls:

@@ -41,7 +41,7 @@ class DynamoFailures:
     def refusals(self, keys: Collection[Key]) -> list[FailureRow]:
         """The rows of these records' refused saves."""
         if len(keys) >= _KEYS_FOR_A_SCAN:
-            # The table is usually all but empty, and then one unit reads the whole of it.
+            # The table is usually all but empty, and then one small scan reads all of it.
             limit = {"Limit": _KEYS_FOR_A_SCAN, "ConsistentRead": True}
             page = self._aws.call("dynamodb", "scan", TableName=self._table, **limit)
             if "LastEvaluatedKey" not in page:

@@ -58,7 +58,7 @@ class _RangeReader(io.RawIOBase):
             raise NotFound("not_found", f"{self._location['Key']} is not in the bucket")
         buffer[: len(content)] = content
         self._offset += len(content)
-        # Asking again would cost a request, and an emulator that ignores ranges would never end.
+        # A short read is the end. Asking again costs a request, and loops if ranges are ignored.
         self._ended = len(content) < len(buffer)
         return len(content)
 

@@ -45,7 +45,11 @@ class LargeValues:
         return self._aws.read_object(Bucket=self._bucket, Key=name)
 
     def clean(self, record: Record) -> None:
-        """Delete what the record does not use. Writes of later versions may be under way."""
+        """Delete the objects that the record no longer uses.
+
+        Those from before its last delete go for good. The others get a plain delete, which keeps
+        them for backups. Those of later versions stay, because their write may be under way.
+        """
         erased, replaced = [], []
         for entry in self._versions(_folder(record.key)):
             name = entry["Key"]

@@ -38,10 +38,10 @@ class DynamoMemory:
         return [item["entry"]["S"] for item, done in zip(items, stored, strict=True) if not done]
 
     def predates_markers(self) -> bool:
-        """Whether the table has entries of an earlier release.
+        """Whether the table has entries from a release that wrote no markers.
 
-        This release's first write stores the answer, as the layout note. Until then, any entry
-        is an old one.
+        Before its first write, this release stores the answer in a special item, the layout note.
+        So if there is no note, any entry in the table is an old one.
         """
         if self._predates_markers is not None:
             return self._predates_markers
@@ -51,7 +51,7 @@ class DynamoMemory:
             any_entry = {"Limit": 1, "Select": "COUNT", "ConsistentRead": True}
             page = self._aws.call("dynamodb", "scan", TableName=self._table, **any_entry)
             has_entries = page["Count"] > 0
-            # What the scan found may be new, but then the note has been written before it.
+            # Another process may just have written the first entry. If so, it wrote the note first.
             note = self._read_layout_note()
         self._has_layout_note = note is not None
         self._predates_markers = has_entries if note is None else note

@@ -56,7 +56,7 @@ class RecordIndexes:
         DynamoDB divides a table into segments by a hash of each key. So a small segment is a
         random sample of the records, however their ids are spread.
         """
-        total = _FEWEST_SEGMENTS
+        total = _FEWEST_SEGMENTS  # How many segments the table is divided into.
         while total < _MOST_SEGMENTS and self._is_large(random.randrange(total), total):
             total *= _MORE_SEGMENTS
 
@@ -125,7 +125,7 @@ class RecordIndexes:
         return Backlog(len(opened), min(opened, default=None))
 
     def _is_large(self, segment: int, total: int) -> bool:
-        """Whether a segment has more records, of any type, than one step of a draw should read."""
+        """Whether segment number `segment` of `total` has too many records, of all types."""
         first_page = next(self._scan(segment, total, Select="COUNT", Limit=_RECORDS_IN_A_SEGMENT))
         return "LastEvaluatedKey" in first_page
 
@@ -145,7 +145,10 @@ class RecordIndexes:
     def _find_due(
         self, lanes: Iterable[str], condition: str, name: str, value: str, **more: str
     ) -> Iterator[Page]:
-        """The due index's pages, filtered by a `condition` on `#name` and `:value`."""
+        """The pages of these lanes' due entries that meet `condition`.
+
+        In it, `#<name>` stands for the attribute `name`, and `:value` for `value`.
+        """
 
         def find(shard: str) -> list[Page]:
             pages = self._query(

@@ -75,7 +75,7 @@ def to_record_item(record: Record, stash: Stash) -> Item:
     fields = _move_values_out(record, state, stash)
     body = {name: state[name] for name in _MOVED_WITH_CELLS if name in state}
     text = to_json([body, fields]).encode()
-    if len(text) > _CELLS_BYTES:
+    if len(text) > _CELLS_BYTES:  # Too large even so: all the cells go to S3, as one object.
         state = {name: value for name, value in state.items() if name not in body}
         state["stored_in"], fields = stash(text), {}
     for work in state.get("work", {}).values():
@@ -123,7 +123,7 @@ def _due_index(record: Record) -> dict[str, Any]:
     """The attributes that list a record in the due index, for its open work or its clean-up."""
     shard = zlib.crc32(record.key.id.encode()) % DUE_SHARDS
     if due := record.due():
-        # The index cannot gain attributes, so this map also tells the sweep whose work it is.
+        # Whose work it is goes in this map too, because a deployed index cannot gain attributes.
         due_tasks: dict[str, Any] = dict(due.items())
         if record.service:
             due_tasks["service"] = record.service
@@ -141,19 +141,24 @@ def _due_index(record: Record) -> dict[str, Any]:
 
 
 def _move_values_out(record: Record, stored: Stored, stash: Stash) -> Item:
-    """Take large values, and short ones that readers see, out of `stored`. Returns the latter."""
+    """Take values out of the cells in `stored`, and return the item's `fields` attribute.
+
+    Large values go to `stash`. A short value that readers see goes into `fields`, under its field
+    or under its field and language. The rest stay in `stored`.
+    """
     fields: Item = {}
     stored_cells = stored.get("cells", ())
     for cell, (field, language, entry) in zip(record.cells.values(), stored_cells, strict=True):
-        sizes = {}
+        bytes_by_owner = {}
         for owner in entry.keys() & VALUE_KEYS:
-            sizes[owner] = _stash_if_large(entry[owner], "data", stash)
+            bytes_by_owner[owner] = _stash_if_large(entry[owner], "data", stash)
         for change in entry.get("history", ()):
             _stash_if_large(change, "data", stash)
-        if not cell.held or field in record.leaves or sizes[cell.held.owner] > _NATIVE_BYTES:
+        is_nested_text = field in record.leaves
+        if not cell.held or is_nested_text or bytes_by_owner[cell.held.owner] > _NATIVE_BYTES:
             continue
         if not language and record.find(field, record.base_language):
-            continue  # An extracted text that is translated: its map of languages has this place.
+            continue  # An extracted text that is also translated: `fields[field]` is by language.
         shown = entry[cell.held.owner]
         try:
             native = to_attribute(shown["data"])

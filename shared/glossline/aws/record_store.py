@@ -61,7 +61,8 @@ class DynamoRecords(RecordIndexes):
         def stash(content: bytes) -> str:
             digest = content_id(content)
             if digest not in names_by_content:
-                # Not `new.version`: a repeat keeps its version, whose clean-up may be under way.
+                # Not `new.version`: a save that changes nothing keeps the old version, and that
+                # version's clean-up, if under way, would delete the new object.
                 names_by_content[digest] = self._large.put(new.key, old.next_version, content)
             used.add(names_by_content[digest])
             return names_by_content[digest]
@@ -73,7 +74,8 @@ class DynamoRecords(RecordIndexes):
         condition = _unchanged_since(old)
         if self._aws.write_if("put_item", TableName=self._table, Item=item, **condition):
             return replace(new, storage=frozenset(used))
-        if used - read_names:
+        uploaded_in_vain = used - read_names
+        if uploaded_in_vain:
             winner = self.get(new.key)
             if winner.erased_in > old.version:
                 # A delete won, and has cleaned up already. It did not see what was just uploaded.
@@ -122,7 +124,8 @@ class DynamoRecords(RecordIndexes):
             return values.get(name, GONE)
 
         while True:
-            # The first pass only learns the names, so that the objects can be read side by side.
+            # Each pass learns names, so that their objects can be read side by side. An object may
+            # name more objects, so repeat until none is unread.
             record = from_record_item(item, fetch)
             unread = sorted(names - values.keys())
             if not unread:
@@ -136,12 +139,18 @@ class DynamoRecords(RecordIndexes):
 
 
 def _has_lost_its_cells(record: Record) -> bool:
-    """Whether its cells were in S3, and were cleaned up: by a delete, or once announced."""
+    """Whether the S3 object with this version's cells is gone.
+
+    It is removed when the record is deleted, or once the version's replacement is announced.
+    """
     return record.exists and not record.cells and bool(record.storage)
 
 
 def _unchanged_since(read: Record) -> dict[str, Any]:
-    """The condition that the stored item is still the one that was read."""
+    """The condition that the stored item is still the one that was read.
+
+    `repeats` counts the writes that did not move `version`, so both must match.
+    """
     if not read.version:
         return {"ConditionExpression": "attribute_not_exists(version)"}
     repeats = "repeats = :repeats" if read.repeats else "attribute_not_exists(repeats)"

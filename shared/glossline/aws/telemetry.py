@@ -84,5 +84,6 @@ class _MetricsLine(NamedTuple):
     groups: list[dict[str, Any]]
 
     def can_take(self, dimensions: dict[str, str], amounts: dict[str, float]) -> bool:
+        """Whether the line has none of these metrics, and no other value for these dimensions."""
         agrees = all(self.values.get(name, value) == value for name, value in dimensions.items())
         return agrees and self.values.keys().isdisjoint(amounts)

@@ -11,7 +11,7 @@ from glossline.aws.clients import Aws
 from glossline.ports.storage import BACKFILL_COUNTS, HIGHEST, Account, Backfill, add_counts
 
 _SHARDS = 8
-# An item has one such attribute for each process that has added to it.
+# `last_<sender>` is the number of that process's last addition to the item.
 _LAST_NUMBER = "last_"
 _BACKFILLS = "backfills"
 """The shard that has an item for each backfill."""
