@@ -35,7 +35,7 @@ class Caller:
     bound_to: str | None = None
     """The service that the principal's role is bound to."""
     asks_for_any_service: bool = False
-    """The request came on a path under `ANY_SERVICE`, or from a local command."""
+    """It is local, or under `ANY_SERVICE`: a path that IAM opens only to operators and editors."""
     editor: SignedInEditor | None = None
 
     @property
@@ -44,7 +44,10 @@ class Caller:
         return self.asks_for_any_service and not self.bound_to
 
     def acting_as(self, named: Any) -> Any:
-        """The service of a save that names `named`, or none. Raises Denied if it may not."""
+        """The service that the caller acts as, given the one that its request names, if any.
+
+        Raises Denied if it may not use that name.
+        """
         return named if self.is_operator else service_for(self.config, self.bound_to, named)
 
     def signature(self, typed_name: str | None = None) -> str:
@@ -94,7 +97,10 @@ def admit(caller: Caller, access: Access | None, services: Services) -> Services
     if not _may_use(caller, access, rights):
         whose = f"the service {caller.bound_to!r}" if caller.bound_to else "your groups"
         raise Denied("not_allowed", f"this is not allowed for {whose}")
-    if access in (Access.SAVE, Access.REPORT, Access.AUDIT) or rights == Rights():
+    # A save checks its own service, and `_may_use` lets only those who see everything report or
+    # audit. So these routes need no limited stores.
+    is_unlimited = rights == Rights()
+    if access in (Access.SAVE, Access.REPORT, Access.AUDIT) or is_unlimited:
         return services
 
     config = services.config
@@ -111,6 +117,10 @@ def admit(caller: Caller, access: Access | None, services: Services) -> Services
 
 
 def _rights_of(caller: Caller, access: Access) -> Rights:
+    """What the caller may see: its own service's records, or what its editor's groups allow.
+
+    Anybody else sees everything, except that a plain read hides the services bound to roles.
+    """
     config = caller.config
     if caller.bound_to:
         return Rights((EditorGroup(services=(caller.bound_to,)),))
@@ -123,6 +133,7 @@ def _rights_of(caller: Caller, access: Access) -> Rights:
 
 
 def _may_use(caller: Caller, access: Access, rights: Rights) -> bool:
+    """Whether the caller may use this kind of route at all. IAM alone limits an ordinary role."""
     if caller.bound_to:
         own_routes = (Access.SAVE, Access.READ, Access.BROWSE, Access.EDIT)
         return access in own_routes and not caller.editor
@@ -130,7 +141,7 @@ def _may_use(caller: Caller, access: Access, rights: Rights) -> bool:
         return True
     match access:
         case Access.READ:
-            # On the plain path the role may be any caller's, whose rights a group must not widen.
+            # Any caller can reach the plain path, and must not see more by naming an editor group.
             return caller.asks_for_any_service and bool(rights.groups)
         case Access.BROWSE:
             return bool(rights.groups)

@@ -71,20 +71,20 @@ def consume_stream(event: Event, consumer: Callable[[Iterator[Change]], int]) ->
     """Hand changes to a consumer that says how many it finished. Lambda resumes at the next."""
     records = aws.current().records
     positions: list[str] = []  # Of the changes that the consumer was given.
-    reading: str | None = None  # The position last read, until the whole batch has been.
+    last_read: str | None = None  # A position. None again once the whole batch has been read.
 
     def changes() -> Iterator[Change]:
-        nonlocal reading
+        nonlocal last_read
         for record in event["Records"]:
-            reading = record["dynamodb"]["SequenceNumber"]
+            last_read = record["dynamodb"]["SequenceNumber"]
             if versions := records.read_change(record["dynamodb"]):
                 positions.append(record["dynamodb"]["SequenceNumber"])
                 yield Change(*versions)
-        reading = None
+        last_read = None
 
     finished = consumer(changes())
     # Resume at the first unfinished change, or else where the consumer stopped reading.
-    resume_at = positions[finished] if finished < len(positions) else reading
+    resume_at = positions[finished] if finished < len(positions) else last_read
     return _failed([resume_at] if resume_at else [])
 
 

@@ -186,7 +186,8 @@ def _backfill(request: ApiRequest) -> str:
 @api.route("GET", "/records/{type}", query=ListQuery)
 def list_records(request: ApiRequest) -> replies.RecordPage:
     """List a type's records in order of id."""
-    # API Gateway sends `/records/job/` here too, and that path fits the callers' `records/*/*`.
+    # API Gateway sends `/records/job/` here too. IAM lets ordinary callers use that path, as it
+    # fits their `records/*/*`, but they must not list records.
     if "//" in request.event.get("path", "") + "/":
         raise Invalid("invalid", "the path has an empty step: give an id, or leave the slash out")
     query = request.query(ListQuery)
@@ -255,11 +256,11 @@ def reprocess_records(request: ApiRequest) -> replies.Reopened:
 
     reached_limit = records == remaining
     has_more = walk.after and not reached_limit
-    end = (walk.after, start.reopened + records, start.backfill_id)
+    next_position = (walk.after, start.reopened + records, start.backfill_id)
     return replies.Reopened(
         records=records,
         estimate=estimate,
-        cursor=to_cursor(end) if has_more else None,
+        cursor=to_cursor(next_position) if has_more else None,
         backfill=None if body.dry_run else start.backfill_id,
     )
 

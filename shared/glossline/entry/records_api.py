@@ -68,17 +68,17 @@ def get_record(request: ApiRequest) -> RecordView:
 def delete_record(request: ApiRequest) -> Receipt:
     """Erase a record's content, failure rows, large values and memory."""
     key, query = request.key, request.query(DeleteQuery)
-    given = query.model_dump(exclude={"any_service"}, exclude_none=True)
+    delete_options = query.model_dump(exclude={"any_service"}, exclude_none=True)
     if query.source_version:
-        given["source_version"] = from_text(query.source_version)
+        delete_options["source_version"] = from_text(query.source_version)
     if query.any_service:
         if not request.caller.is_operator:
             cause = f"is for operators, on the path {ANY_SERVICE}/records/{{type}}/{{id}}"
             raise Denied("not_allowed", f"any_service: {cause}")
-        if given:
-            raise Invalid("invalid", f"any_service: cannot be given with {min(given)}")
+        if delete_options:
+            raise Invalid("invalid", f"any_service: cannot be given with {min(delete_options)}")
         return Receipt.model_validate(erase_any(request.services, key, request.event_id))
-    delete = read_model(RecordDeleted, as_callers(request, {**key._asdict(), **given}))
+    delete = read_model(RecordDeleted, as_callers(request, {**key._asdict(), **delete_options}))
     return Receipt.model_validate(save(request.services, delete, request.event_id))
 
 

@@ -35,7 +35,7 @@ from glossline.text.values import json_size
 
 api = Api()
 
-# The fields of the queue's position, which a cursor holds as a list.
+# A `QueuePosition` as a cursor holds it: urgent, after, within, first_cell.
 _QUEUE_CURSOR = tuple[bool, RecordId | None, RecordId | None, Annotated[int, Field(ge=0, le=10**6)]]
 
 
@@ -83,12 +83,14 @@ class SeenCell(NamedCell):
 
     @property
     def seen(self) -> Seen:
+        """What the editor was looking at: the cell's digests, or else the record's version."""
         if shown := self.shown:
             return Shown(shown.item, shown.source.removeprefix(IN_AUDIT), shown.value)
         return self.version or 0
 
     @property
     def in_audit_queue(self) -> bool:
+        """Whether the cell came from the audit queue, which puts `IN_AUDIT` before `source`."""
         return self.shown is not None and self.shown.source.startswith(IN_AUDIT)
 
 
@@ -204,7 +206,7 @@ def review_cells(request: ApiRequest) -> Reviewed:
     results = corrections.apply_all(request.services, edits, request.deadline, dry_run=body.dry_run)
     for edit, edited in zip(edits, results, strict=True):
         record, slot, error = edited.outcome, edited.slot, edited.error
-        cell = None
+        cell = None  # Stays None for a cell that has no review state.
         if slot and state_of(record.cells.get(slot, EMPTY)):
             cell = review.cell_view(record, slot, type_config)
             cell = for_auditor(cell) if edit.in_audit_queue else cell
