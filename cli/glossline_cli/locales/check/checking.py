@@ -155,13 +155,13 @@ def _check_pair(pair: TranslationPair, file: OpenTarget, terms: TranslateConfig)
     message = pair.message
     is_gettext = message.key_holds_source and not message.plural
     if is_gettext and verdict.findings and file.catalog.fault(message, text):
-        return verdict  # What msgfmt refuses is no choice.
-    doubted = possible_choices(verdict.findings, pair, settings)
-    findings = tuple(finding for finding in verdict.findings if finding not in doubted)
-    added = placeholders(text) - placeholders(source) if doubted else ()
+        return verdict  # msgfmt would refuse it, so it cannot pass as the translator's choice.
+    excused = possible_choices(verdict.findings, pair, settings)
+    findings = tuple(finding for finding in verdict.findings if finding not in excused)
+    added = placeholders(text) - placeholders(source) if excused else ()
     if added and all(is_declared(one, settings.arguments) for one in added):
-        doubted = [finding for finding in doubted if finding.code != "placeholder_added"]
-    new_doubts = [Doubt(finding.code, finding.message) for finding in doubted]
+        excused = [finding for finding in excused if finding.code != "placeholder_added"]
+    new_doubts = [Doubt(finding.code, finding.message) for finding in excused]
     return Verdict(findings, (*new_doubts, *verdict.doubts))
 
 

@@ -1,6 +1,6 @@
 """What a person may do to a catalog's text that a model may not. `check` only doubts these.
 
-A finding stays one where formatting fails, readers see syntax, or a value or link is lost. To tell,
+It is still an error if formatting fails, readers see syntax, or a value or link is lost. To tell,
 both texts are stripped of harmless differences and go through the gate again.
 """
 
@@ -55,10 +55,10 @@ def possible_choices(
     """The findings that may be the translator's choice."""
     if pair.message.is_adaptable:
         return list(findings)
-    kept = {finding.code for finding in findings if finding.code.startswith(_SYNTAX)}
-    if kept and (left := _faults_left(pair, settings)) <= kept:
-        kept = left  # A fault that only stripping brings out excuses nothing.
-    return [finding for finding in findings if finding.code not in (*kept, *_NEVER_EXCUSED)]
+    serious = {finding.code for finding in findings if finding.code.startswith(_SYNTAX)}
+    if serious and (left := _faults_left(pair, settings)) <= serious:
+        serious = left  # Skipped if stripping made a new fault: then all of them stay serious.
+    return [finding for finding in findings if finding.code not in (*serious, *_NEVER_EXCUSED)]
 
 
 def is_declared(placeholder: str, arguments: Sequence[str]) -> bool:
@@ -82,7 +82,7 @@ def _faults_left(pair: TranslationPair, settings: CatalogConfig) -> set[str]:
 
 
 def _without_optional(pair: TranslationPair, arguments: Sequence[str]) -> tuple[str, str]:
-    """Both texts, without each placeholder that one of them may well have alone.
+    """Both texts, without the placeholders that may rightly be in only one of them.
 
     A translation may add a declared argument, and a plural form what another form shows. A form
     for 0, for 1 or for both may say its number in words.
@@ -111,7 +111,7 @@ def _stripped(text: str, other: str) -> str:
 def _has_same_arguments(source: str, target: str) -> bool:
     """Whether an ICU translation uses only its source's values and keys, however it branches."""
     original, translation = scan(source), scan(target)
-    ours, theirs = (
+    in_source, in_target = (
         {span.text for span in text.spans if span.kind not in (TEXT, "icu")}
         for text in (original, translation)
     )
@@ -121,6 +121,6 @@ def _has_same_arguments(source: str, target: str) -> bool:
         if choice.kind == "select":
             if any((choice.name, key) not in keys for key in choice.branches):
                 return False
-        elif choice.name not in numbers and f"{{{choice.name}}}" not in ours:
+        elif choice.name not in numbers and f"{{{choice.name}}}" not in in_source:
             return False
-    return ours == theirs
+    return in_source == in_target

@@ -25,7 +25,7 @@ _FILE_AND_LINE = re.compile(r"(.+?), line (\d+): ")  # how an error about a file
 
 
 class Baseline:
-    """The accepted faults. For each file, a line for each: its code, texts' digest and key.
+    """The accepted faults, by file. Each is a line: `<code> <digest of the texts> <key>`.
 
     It has no line numbers, so a fault stays known when it moves, and is new when its text changes.
     """
@@ -102,7 +102,7 @@ class CheckReport:
     def _show(
         self, checked: Checked, fault: Finding | Doubt, label: str, level: str, number: int
     ) -> None:
-        """Count a fault, and print it unless `number` texts with its like are too many."""
+        """Count a fault, and print it if its text's `number` is within the listing's limit."""
         self.by_code[label][checked.language or "?"] += 1
         if not self.as_json and (self.shows_all or number <= _MOST_SHOWN):
             console.show(f"{checked.location}: {label}: {fault.message}")

@@ -80,7 +80,7 @@ class CatalogJob:
         return _languages_beside(source) or self.usual
 
     def _languages_without_template(self, source: Source) -> list[str]:
-        """Its own language, and new ones if it comes first and so is their template."""
+        """For a de.po with no template: `de`, and new languages if it is its folder's first."""
         wanted = self.settings.languages
         language = source.translated_into()
         new = [tag for tag in wanted if source.is_first_without(tag)]
@@ -137,7 +137,7 @@ def _matches(pattern: str, folder: Path) -> list[Path]:
 
 
 def find_jobs(paths: Sequence[Path], settings: CatalogConfig, language: str) -> list[CatalogJob]:
-    """One job for each source among these files and folders, or behind a translation in them."""
+    """One job for each source among these files and folders. de.json leads to its en.json."""
     files = dict.fromkeys(file for path in paths for file in _files(path))
     jobs: list[CatalogJob] = []
     covered: set[Path] = set()
@@ -171,7 +171,7 @@ def files_under(folder: Path) -> Iterator[Path]:
 
 
 def _files(path: Path) -> list[Path]:
-    """The file itself, or the catalogs under a folder."""
+    """The file itself, or a folder's catalogs. A folder with no other kind gives all its pages."""
     if not path.is_dir():
         format_of(path)  # It refuses a file that is no catalog.
         return [path]

@@ -64,22 +64,22 @@ class Project:
             return configured_jobs(self.config, self.folder, self.note)
         listed = configured_jobs(self.config, self.folder, lambda _: None) if self.config else []
         options = {"source_language": language, "out": out}
-        given = {name: value for name, value in options.items() if value}
+        overrides = {name: value for name, value in options.items() if value}
         within = [job for job in listed if job.path.resolve().is_relative_to(path.resolve())]
-        plain = CatalogConfig(path=str(path)).model_copy(update=given)
+        unlisted_settings = CatalogConfig(path=str(path)).model_copy(update=overrides)
         if is_source and not path.is_dir():
-            job = within[0] if within else CatalogJob(path, plain)
+            job = within[0] if within else CatalogJob(path, unlisted_settings)
             as_source = CatalogJob(path, job.settings, usual=job.usual, likely=job.likely)
-            return [as_source.with_settings(**given)]
+            return [as_source.with_settings(**overrides)]
         if within:
-            return [job.with_settings(**given) for job in within]
+            return [job.with_settings(**overrides) for job in within]
         if not path.is_dir():
             read_bytes(path)  # A file that cannot be read is refused here.
             # The file may be a translation of a listed source, or of one that lies beside it.
             narrowed_jobs = (job.for_file(path) for job in listed)
-            if jobs := [job.with_settings(**given) for job in narrowed_jobs if job]:
+            if jobs := [job.with_settings(**overrides) for job in narrowed_jobs if job]:
                 return jobs
-        found = find_jobs([path], plain, language or USUAL_SOURCE)
+        found = find_jobs([path], unlisted_settings, language or USUAL_SOURCE)
         return [job.for_file(path) or job for job in found]
 
     def by_type(
@@ -170,7 +170,7 @@ def proposed_settings(path: Path, project: Path) -> dict[str, object]:
 
 
 def _is_plainly_a_catalog(source: Source) -> bool:
-    """Whether its name or its format shows that, as those of en.json and shop.pot do."""
+    """Whether its name or its format shows that it is a catalog, as with en.json or shop.pot."""
     return bool(source.own_language) or source.layout is None or source.carries_sources
 
 

@@ -40,7 +40,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_existing(path: Path) -> bytes:
-    """The file's bytes, or none if it does not exist."""
+    """The file's bytes, which are empty if it does not exist."""
     return read_bytes(path) if path.exists() else b""
 
 

@@ -174,7 +174,7 @@ class Layout:
         return max(same, key=lambda name: (self.path(name).is_file(), name == tag), default=None)
 
     def spell(self, tag: str) -> str:
-        """The language's name: as the project has it, or like its others (`pt_br` by `zh_cn`)."""
+        """The language's name here. A new one follows the others: `pt_br` beside `zh_cn`."""
         if name := self.find(tag):
             return name
         others = [name for name in self.names_nearby() if re.search("[-_]", name)]
@@ -190,7 +190,7 @@ class Layout:
 
 @lru_cache(maxsize=8)
 def _tags_of_files(files: tuple[str, ...], *suffixes: str) -> list[str]:
-    """The tags that end these files' names, each once. `to-do` is none."""
+    """The tags that end these files' names, each once. `to-do` only looks like a tag."""
     stems = (name.rpartition(".")[0] for name in files if name.endswith(suffixes))
     tags = {tag for _, tag in map(split_tag, stems) if tag}
     return sorted(filter(_is_locale, tags))

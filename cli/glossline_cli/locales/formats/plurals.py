@@ -168,7 +168,7 @@ def gettext_forms(header: str, language: str) -> tuple[PluralForm, ...]:
         raise ValueError(header) from error
     rule, forms = category_of(language), []
     for index in range(form_count):
-        numbers = tuple(n for n, taken in zip(WHOLE, indexes, strict=True) if taken == index)
+        numbers = tuple(n for n, its_form in zip(WHOLE, indexes, strict=True) if its_form == index)
         example = numbers[0] if numbers else FRACTIONS[0]  # No whole number takes it: a fraction.
         takes_every_number = len(numbers) == len(WHOLE)
         forms.append(PluralForm("other" if takes_every_number else rule(example), numbers))

@@ -63,7 +63,7 @@ class PropertiesFile(NamedTuple):
     text: str
     is_utf8: bool
     entries: dict[str, Property]
-    doubling: int  # as `_doubling` counts it, for texts without arguments
+    doubling: int  # of the texts without arguments: those that write `''`, less those with `'`
 
 
 @lru_cache(maxsize=128)  # Each file of a bundle asks how the others are written.
@@ -195,9 +195,9 @@ class PropertiesCatalog(Catalog):
 
     def _is_formatted(self, original: Property) -> bool:
         """Whether the program passes this text through MessageFormat."""
-        usual = self.formats_arguments if ARGUMENT.search(original.value) else self.formats_all
+        by_default = self.formats_arguments if ARGUMENT.search(original.value) else self.formats_all
         doubles_apostrophes = apostrophe_style(original.value) > 0
-        return usual or doubles_apostrophes
+        return by_default or doubles_apostrophes
 
     def _message(self, name: str, original: Property) -> CatalogMessage:
         existing = self.target.entries.get(name)
@@ -252,7 +252,7 @@ class PropertiesCatalog(Catalog):
         return _with_last_line_ended(text, newline) + "".join(appended)
 
     def _is_ascii_only(self) -> bool:
-        """Whether to write escapes. They work in every Java, so UTF-8 needs a file that has it."""
+        """Whether to write escapes. Every Java reads them, so yes unless the bundle has UTF-8."""
         if not self.target.text.isascii():
             return not self.target.is_utf8
         if "\\u" in self.target.text:

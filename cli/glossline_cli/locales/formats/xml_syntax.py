@@ -233,7 +233,7 @@ def quote(value: str) -> str:
 def to_markup(
     text: str, tags: Mapping[str, Sequence[str]], write_text: Callable[[str], str]
 ) -> str:
-    """A translation as XML. `tags` has the source's XML for each use of a tag that was shown.
+    """A translation as XML. `tags` maps a tag that the model saw to the XML of each use of it.
 
     Nothing else becomes markup, so an answer cannot add an element to the file.
     """

@@ -73,9 +73,9 @@ def fill(target: LocalTarget, requests: Sequence[TextRequest]) -> tuple[Results,
 def _lines(target: LocalTarget, requests: Sequence[TextRequest]) -> Iterator[Line]:
     """A save for each request. One that failed before is forced, so that it is tried again."""
     stored = target.local.services.records.get_many([Key(_TYPE, one.id) for one in requests])
-    failed = {record.key.id for record in stored if record.blockers()}
+    failed_ids = {record.key.id for record in stored if record.blockers()}
     for number, request in enumerate(requests, 1):
-        force = {"force_update": True} if request.is_redo or request.id in failed else {}
+        force = {"force_update": True} if request.is_redo or request.id in failed_ids else {}
         yield Line(number, _save(request) | force)
 
 
@@ -95,7 +95,7 @@ def _save(request: TextRequest) -> dict[str, Any]:
 
 
 def _results(record: Record, request: TextRequest) -> Iterator[tuple[str, FilledText]]:
-    """Each requested language that has a current translation, or has failed for good."""
+    """The current translation in each requested language, or a blank if it failed for good."""
     for language in request.languages:
         slot = record.find(request.markup, language) or Slot(request.markup, language)
         cell = record.cells.get(slot)

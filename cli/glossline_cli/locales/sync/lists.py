@@ -66,24 +66,24 @@ def _reorder_level(target: OpenTarget, pairs: dict[str, ListPair], keys: list[st
     changed, unsettled = set(target.reordered), set()
     confirmed, unconfirmed = dict(target.stamps.confirmed), dict(target.stamps.unconfirmed)
     messages = _by_item(((message.key, message) for message in target.catalog.messages), keys)
-    old_stamps = _by_item(confirmed.items(), keys)
-    new_stamps = _by_item(unconfirmed.items(), keys)
+    confirmed_at = _by_item(confirmed.items(), keys)
+    pending_at = _by_item(unconfirmed.items(), keys)
     text, edits = target.data.decode(), []
     for key in keys:
         pair, outermost = pairs[key], list_of(key, pairs) or key
         sources = [_source_item(item, messages[key][n]) for n, item in enumerate(pair.source)]
-        stamped = _stamped_items(old_stamps[key])
+        stamped = _stamped_items(confirmed_at[key])
         at_position = {position: source.everything for position, source in enumerate(sources)}
-        fits = all(item.sources <= at_position.get(item.position, set()) for item in stamped)
-        if fits and len(pair.target) == len(sources):
+        stamps_fit = all(item.sources <= at_position.get(item.position, set()) for item in stamped)
+        if stamps_fit and len(pair.target) == len(sources):
             continue  # The source is the same, so any other order is a person's choice.
-        known = _recognised(pair.target, [*stamped, *_stamped_items(new_stamps[key])], sources)
+        known = _recognised(pair.target, [*stamped, *_stamped_items(pending_at[key])], sources)
         places = _settled_places(pair, sources, stamped, known)
         stays = places == {index: index for index in range(len(pair.target))}
         if places is None or not (stays or pair.is_movable):
             unsettled.add(outermost)
             continue
-        for index, stamps in (*old_stamps[key].items(), *new_stamps[key].items()):
+        for index, stamps in (*confirmed_at[key].items(), *pending_at[key].items()):
             for rest in stamps:
                 confirmed.pop(f"{key}/{index}{rest}", None)
                 unconfirmed.pop(f"{key}/{index}{rest}", None)
@@ -134,7 +134,7 @@ def _stamped_items(by_position: Mapping[int, dict[str, Stamp]]) -> list[_Stamped
 def _recognised(
     items: Sequence[ListItem], stamped: Sequence[_StampedItem], sources: Sequence[_SourceItem]
 ) -> dict[int, _StampedItem]:
-    """By index, the target's items that are as they were stamped, or are copies of a source."""
+    """By index, the stamps of the items that are unedited, even if moved, or copy a source."""
     values = [frozenset(map(text_digest, item.texts.values())) for item in items]
     known, moved = {}, []
     for item in stamped:
@@ -168,22 +168,22 @@ def _settled_places(
     """
     places = _places(known, sources)
     with_texts = (index for index, item in enumerate(pair.target) if item.texts)
-    if new := [index for index in with_texts if index not in known]:
-        before = {item.position: item for item in stamped}
+    if unknown := [index for index in with_texts if index not in known]:
+        stamped_at = {item.position: item for item in stamped}
         is_as_before = (
-            len(pair.target) == max(before, default=-1) + 1
+            len(pair.target) == max(stamped_at, default=-1) + 1
             and all(item.position == index for index, item in known.items())
-            and all(index in before for index in new)
+            and all(index in stamped_at for index in unknown)
         )
         is_in_order = all(index == place for index, place in places.items())
-        is_adapted = is_in_order and len(pair.target) == len(sources)
+        follows_source = is_in_order and len(pair.target) == len(sources)
         if is_as_before:
-            known |= {index: before[index] for index in new}
+            known |= {index: stamped_at[index] for index in unknown}
             places = _places(known, sources)
-            if is_adapted and any(places.get(index) != index for index in new):
+            if follows_source and any(places.get(index) != index for index in unknown):
                 return None  # The person may have written it for the old source, or for the new.
-        elif is_adapted:
-            places |= {index: index for index in new}
+        elif follows_source:
+            places |= {index: index for index in unknown}
         else:
             return None
     # If one of two equal sources is gone, nothing shows which translation should go with it.

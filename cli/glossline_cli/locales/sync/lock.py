@@ -71,7 +71,7 @@ class Stamp(NamedTuple):
         return self.is_generated and (source_changed or note_changed)
 
     def in_use(self) -> "Stamp":
-        """The stamp for a text that has a source again."""
+        """The stamp once its text has a source again: `removed` turns back into `person`."""
         return Stamp("person", self.source, self.value) if self.owner == REMOVED else self
 
 
@@ -131,27 +131,27 @@ class Stamps:
             return None
         if message.is_verbatim and message.value == message.source:
             return Stamp.of_message("copy", message, message.value)
-        persons = Stamp.of("person", message.source, message.value)
+        as_person = Stamp.of("person", message.source, message.value)
         recorded = self.last(message.key)
         unconfirmed = self.unconfirmed.get(message.key)
-        if unconfirmed and unconfirmed.value == persons.value:
+        if unconfirmed and unconfirmed.value == as_person.value:
             recorded = unconfirmed
         if recorded is None and message.fuzzy:
             # msgmerge carries a translation over to the reworded msgid, and flags it fuzzy.
-            return self._generated_by_value.get(persons.value, persons)
+            return self._generated_by_value.get(as_person.value, as_person)
         if recorded is None:
-            return persons
-        source_changed = recorded.source != persons.source
-        if recorded.value != persons.value:
+            return as_person
+        source_changed = recorded.source != as_person.source
+        if recorded.value != as_person.value:
             # A person has edited it. An edit of an outdated generated text may be outdated too.
             is_stale = recorded.is_generated and source_changed
-            return persons._replace(owner="stale") if is_stale else persons
+            return as_person._replace(owner="stale") if is_stale else as_person
         if recorded.owner == "draft" and not message.fuzzy:
-            return persons  # A person has reviewed it.
+            return as_person  # A person has reviewed it.
         if recorded.is_generated and message.is_signed_off:
-            recorded = persons
+            recorded = as_person
         if source_changed and not recorded.is_generated:
-            return persons._replace(owner="stale")
+            return as_person._replace(owner="stale")
         return recorded
 
     def updated(
@@ -161,7 +161,7 @@ class Stamps:
         stamps = {}
         for message in messages:
             stamp = written.get(message.key) or self.current(message)
-            # Where a new source makes a new key, a person's text cannot go stale unnoticed.
+            # A person's text needs no stamp if its key is its source: a new source is a new key.
             if stamp is None or (stamp.owner == "person" and message.key_holds_source):
                 continue
             # A stamp of version 0.1 has no note, and takes today's. To keep the lock file quiet,

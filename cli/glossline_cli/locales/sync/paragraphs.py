@@ -33,7 +33,7 @@ class _Stamped(NamedTuple):
 
 
 def align_paragraphs(target: OpenTarget) -> OpenTarget:
-    """The page with a message for each paragraph, unless it is a person's with another outline."""
+    """The page split into a message per paragraph. It stays whole if they cannot be paired."""
     page = target.catalog
     assert isinstance(page, PageCatalog)
     existing = _stamped(target, page) if page.messages else None
@@ -73,16 +73,16 @@ def align_paragraphs(target: OpenTarget) -> OpenTarget:
 
 
 def _stamped(target: OpenTarget, page: PageCatalog) -> list[_Stamped] | None:
-    """The page's paragraphs with their stamps, or None if they cannot be told apart."""
+    """The paragraphs with their stamps. `[]` means write the page anew, and None keep it whole."""
     sources, existing = paragraphs(page.source), paragraphs(page.text)
     whole = target.stamps.current(page.messages[0])
     if whole is None:
         return []
     unconfirmed = _in_order(target.stamps.unconfirmed)
     if stamps := _in_order(target.stamps.confirmed):
-        return list(_since(stamps, unconfirmed, existing))
+        return list(_with_stamps(stamps, unconfirmed, existing))
     if unconfirmed and KEY not in target.stamps.confirmed:
-        return list(_since(unconfirmed, [], existing))
+        return list(_with_stamps(unconfirmed, [], existing))
     # The page has one owner. If it is current and has the source's outline, position pairs them.
     is_current = whole.source == digest(page.messages[0].source) and whole.owner != "stale"
     if not is_current or list(map(_kind, sources)) != list(map(_kind, existing)):
@@ -103,7 +103,7 @@ def _kind(paragraph: Paragraph) -> str | None:
     return match[0] if match else None
 
 
-def _since(
+def _with_stamps(
     stamps: list[Stamp], unconfirmed: list[Stamp], existing: Sequence[Paragraph]
 ) -> Iterator[_Stamped]:
     """The paragraphs with their stamps, given what people have changed since the stamps were made.
@@ -121,12 +121,12 @@ def _since(
         came = [index for index in range(start, end) if values[index] not in by_value]
         went = [stamp for stamp in stamps[old_start:old_end] if stamp.value not in present]
         edited = went if len(went) == len(came) else [s for s in went if s.value != _LEFT_OUT]
-        edits = dict(zip(came, edited, strict=True)) if len(came) == len(edited) else {}
+        replaced = dict(zip(came, edited, strict=True)) if len(came) == len(edited) else {}
         for index in range(start, end):
             own = Stamp("person", NO_SOURCE, values[index])
-            yield _Stamped(existing[index], edits.get(index) or by_value.get(values[index], own))
+            yield _Stamped(existing[index], replaced.get(index) or by_value.get(values[index], own))
         for stamp in went:
-            if stamp not in edits.values():
+            if stamp not in replaced.values():
                 owner = "stale" if stamp.owner == "stale" else "person"
                 yield _Stamped(None, Stamp(owner, stamp.source, _LEFT_OUT))
 

@@ -54,7 +54,7 @@ def plan_jobs(jobs: Iterable[CatalogJob], redo: Redo, on_error: OnError = fail) 
             continue
         work = _work_on(orphans.adopted_by(on_disk), redo)
         target = work.target
-        to_fill, stale = _open_and_stale(work, redo)
+        to_fill, stale = _to_fill_and_stale(work, redo)
         if to_fill and (error := wrong_assumption(target)):
             on_error(error)
             continue
@@ -98,7 +98,7 @@ def _ask(
     request = by_id[name]
     if target.language not in request.languages:
         request.languages += (target.language,)
-    # In a file that is missing or empty, no single answer was rejected.
+    # Blanking a text rejects it, and asks for another. Emptying the whole file does not.
     last = target.stamps.confirmed.get(message.key) if target.data else None
     was_blanked = last and message.value is None and last.source == digest(message.source)
     has_failed = failure_key(message) in target.stamps.confirmed
@@ -117,22 +117,22 @@ def _work_on(on_disk: OpenTarget, redo: Redo) -> CatalogWork:
 
 
 def _moves(target: OpenTarget, dead: dict[str, str]) -> dict[str, Answer]:
-    """The translations that follow their source text to another key, by that key."""
+    """By new key, the translations whose key was renamed while its source text stayed the same."""
     set_aside = target.stamps.set_aside()
     texts = dead | {key: stamp.text for key, stamp in set_aside.items()}
     stamps = {**target.stamps.confirmed, **set_aside}
     by_source = grouped((stamps[key].source, key) for key in texts if key in stamps)
     moves = {}
     for message in target.messages():
-        origins = by_source.get(digest(message.source))
+        old_keys = by_source.get(digest(message.source))
         is_new = message.value is None and message.key not in stamps
         takes_no_text = message.obstacle or message.key_holds_source or message.is_verbatim
-        if not origins or not is_new or takes_no_text or message.group in target.unsettled:
+        if not old_keys or not is_new or takes_no_text or message.group in target.unsettled:
             continue
         # The same plural form is preferred: `items_few` for `files_few`.
         form = message.plural.form.category if message.plural else ""
-        origin = max(origins, key=lambda key: key.endswith(form))
-        origins.remove(origin)
+        origin = max(old_keys, key=lambda key: key.endswith(form))
+        old_keys.remove(origin)
         stamp, value = stamps[origin].in_use(), text_digest(texts[origin])
         if value != stamp.value:
             stamp = Stamp("person", stamp.source, value)  # It has been edited.
@@ -140,7 +140,7 @@ def _moves(target: OpenTarget, dead: dict[str, str]) -> dict[str, Answer]:
     return moves
 
 
-def _open_and_stale(
+def _to_fill_and_stale(
     work: CatalogWork, redo: Redo
 ) -> tuple[list[CatalogMessage], list[CatalogMessage]]:
     """The messages to fill, and those that wait for a person."""
@@ -150,14 +150,14 @@ def _open_and_stale(
         if message.key in work.moves or message.group in unsettled or target.is_elsewhere(message):
             continue
         stamp = target.stamps.current(message)
-        if _is_open(message, stamp, target, redo):
+        if _is_due(message, stamp, target, redo):
             to_fill.append(message)
         elif stamp is None or message.fuzzy or stamp.owner == "stale":
             stale.append(message)
     return to_fill, stale
 
 
-def _is_open(message: CatalogMessage, stamp: Stamp | None, target: OpenTarget, redo: Redo) -> bool:
+def _is_due(message: CatalogMessage, stamp: Stamp | None, target: OpenTarget, redo: Redo) -> bool:
     """Whether it is to be filled: it is a gap, is outdated, or `redo` or `locked` asks for that."""
     if stamp is None:
         return not message.obstacle

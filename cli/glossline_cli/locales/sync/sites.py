@@ -26,7 +26,7 @@ class Orphans:
         self._by_site: dict[tuple[Path, str], list[StampedFile]] = {}  # and by language
 
     def adopted_by(self, target: OpenTarget) -> OpenTarget:
-        """A page with no file, as the one orphan that was written for most of its paragraphs."""
+        """The target. If it has no file, it takes the text of the one orphan that fits it."""
         page, layout = target.catalog, target.source.layout
         if not isinstance(page, PageCatalog) or not page.messages or not layout:
             return target
@@ -51,7 +51,7 @@ class Orphans:
 
 
 def _orphans(site: Path, example: OpenTarget) -> Iterator[StampedFile]:
-    """The site's orphans in the example's language. Its two paths show how to find a source."""
+    """The site's orphans in one language. `example` shows how a page's path gives its source's."""
     paths = (example.source.path, example.path)
     source, target = (re.findall(r"[/.][^/.]*", path.resolve().as_posix()) for path in paths)
     for end in (0, -1):  # What is left is where they differ: `/en` and `/de`, or nothing and `.de`.
@@ -62,9 +62,9 @@ def _orphans(site: Path, example: OpenTarget) -> Iterator[StampedFile]:
     for lock in {path.resolve(): path for path in (*locks, example.lock)}.values():
         for name, stamps in read_lock(lock).items():
             path = lock.parent / name
-            whole = path.resolve().as_posix()
-            tags = tag.finditer(whole)
-            sources = [whole[: at.start()] + "".join(source) + whole[at.end() :] for at in tags]
+            full = path.resolve().as_posix()
+            tags = tag.finditer(full)
+            sources = [full[: at.start()] + "".join(source) + full[at.end() :] for at in tags]
             has_lost_source = sources and not any(map(os.path.exists, sources))
             if has_lost_source and is_page(path) and path.is_file():
                 yield StampedFile(path, lock, name, stamps)
@@ -81,14 +81,14 @@ def keep_links(works: Sequence[CatalogWork]) -> Iterator[Stale]:
     """Give generated pages the anchors that links need, and report people's pages that lack one."""
     links_under = cache(_links_under)
     generated: dict[str, list[str]] = {}  # the pages' sources, by target language
-    peoples = []
+    by_people = []
     for work in works:
         target, page = work.target, work.target.catalog
         if not isinstance(page, PageCatalog) or not target.source.layout:
             continue
         stamps = (target.stamps.current(one) for one in page.messages if not one.is_verbatim)
         if all(stamp and not stamp.is_generated for stamp in stamps):
-            peoples.append((target, page))
+            by_people.append((target, page))
             continue
         generated.setdefault(target.language, []).append(page.source)
         site = site_folder(target.source.path, target.source.layout)
@@ -96,7 +96,7 @@ def keep_links(works: Sequence[CatalogWork]) -> Iterator[Stale]:
         if not work.size and page.text and page.filled({}).splitlines() != page.text.splitlines():
             work.target = replace(target, reordered=frozenset([KEY]))  # It is written again.
     links_from = {language: Links(sources) for language, sources in generated.items()}
-    for target, page in peoples:
+    for target, page in by_people:
         if page.messages and target.language in links_from:
             linked = links_from[target.language].to(target.source.path, page.source)
             for name in broken(linked, page.source, page.text):

@@ -92,8 +92,8 @@ class OpenTarget:
 
     def without_outgrown(self) -> "OpenTarget":
         """The catalog with its outgrown texts blanked, unless a person has edited them."""
-        written = {key: stamp.value for key, stamp in self.outgrown().items()}
-        if not written:
+        digests = {key: stamp.value for key, stamp in self.outgrown().items()}
+        if not digests:
             return self
         # Read against itself, the file shows its texts in the shape that they have there.
         itself = TargetFile(self.path, self.data, self.spelling, self.spelling)
@@ -101,7 +101,7 @@ class OpenTarget:
         blanks = {
             message.key: ""
             for message in catalog.messages
-            if written.get(message.key) == text_digest(message.source)
+            if digests.get(message.key) == text_digest(message.source)
         }
         return self.with_data(catalog.filled(blanks).encode()) if blanks else self
 
@@ -197,7 +197,7 @@ def other_languages(opened: Sequence[OpenTarget]) -> Iterator[OpenTarget]:
 def _with_fallbacks(
     target: OpenTarget, tags: Mapping[Language, str], read: _ReadLock
 ) -> OpenTarget:
-    """The target, with the gaps noted that the application fills from other files."""
+    """The target with `beside` and `inherited` set: gaps that the application fills elsewhere."""
     translated = {message.group for message in target.catalog.messages if message.value}
     absent = frozenset(message.group for message in target.catalog.messages) - translated
     if not absent:
@@ -276,7 +276,7 @@ def _path_and_tag(source: Source, tag: str, wanted: Sequence[Language]) -> tuple
 
 
 def _name_in_project(layout: Layout, tag: str, taken: Sequence[Language]) -> str | None:
-    """The language's one name: that of this catalog's file for it, or else of another catalog's.
+    """What the project calls the language: in this catalog's files, or else in its neighbours'.
 
     So beside `values-de-rDE/strings.xml`, German arrays go to `values-de-rDE/arrays.xml`.
     """
@@ -287,7 +287,7 @@ def _name_in_project(layout: Layout, tag: str, taken: Sequence[Language]) -> str
 
 
 def _regional(layout: Layout, names: list[str], tag: str, taken: Sequence[Language]) -> str | None:
-    """The project's `de-DE` for `de`, or the reverse, where no other wanted language means it."""
+    """The project's name for the tag in its home region: `de-DE` for `de`, or the reverse."""
     language = parse_language(tag)
     others = {name: parse_language(layout.tag(name) or name) for name in names}
     alike = {  # the project's languages that differ from it only in their region

@@ -89,7 +89,7 @@ class CatalogWork:
         return len(self.asked) + len(self.copies) + len(self.moves)
 
     def stamps_after(self, written: Mapping[str, Stamp], waiting: Set[str]) -> dict[str, Stamp]:
-        """The catalog's stamps once these texts are written, and all lists but `waiting` moved."""
+        """The stamps to store once `written` is saved. `waiting` lists keep their old ones."""
         before, messages = self.target.stamps, self.target.catalog.messages
         stamps = before.set_aside() | before.updated(messages, written)
         if is_page(self.target.path):  # A person's own paragraphs have stamps, but no messages.
@@ -104,9 +104,9 @@ class CatalogWork:
             else:
                 stamps.setdefault(move.origin, move.stamp)
         if waiting:
-            old = {**self.on_disk.stamps.confirmed, **self.on_disk.stamps.set_aside()}
+            on_disk = {**self.on_disk.stamps.confirmed, **self.on_disk.stamps.set_aside()}
             stamps = {key: stamp for key, stamp in stamps.items() if not list_of(key, waiting)}
-            stamps |= {key: stamp for key, stamp in old.items() if list_of(key, waiting)}
+            stamps |= {key: stamp for key, stamp in on_disk.items() if list_of(key, waiting)}
         return stamps | self._failures(written)
 
     def before_writing(self, unconfirmed: Mapping[str, Stamp]) -> tuple[OpenTarget, Stamps]:
@@ -118,8 +118,8 @@ class CatalogWork:
         failures = {key: stamp for key, stamp in known.items() if stamp.owner == "failed"}
         answered = {key for key, stamp in written.items() if stamp.owner != "copy"}
         messages = self.target.catalog.messages if failures else ()
-        wanted = {failure_key(message) for message in messages if message.key not in answered}
-        return {key: stamp for key, stamp in failures.items() if key in wanted}
+        unanswered = {failure_key(message) for message in messages if message.key not in answered}
+        return {key: stamp for key, stamp in failures.items() if key in unanswered}
 
     @property
     def unmoved(self) -> frozenset[str]:
@@ -158,20 +158,20 @@ class FillPlan:
             for work, answers in answered
             if answers.texts or work.target.reordered - answers.waiting
         )
-        confirmed = [work.before_writing(work.on_disk.stamps.unconfirmed) for work in self.watched]
+        to_lock = [work.before_writing(work.on_disk.stamps.unconfirmed) for work in self.watched]
         written_data: dict[Path, bytes] = {}  # one file may hold several languages
         for work, (texts, stamps, problems, waiting) in answered:
             target, path = work.target, work.target.path
-            data = written_data.get(path, work.on_disk.data)
+            expected = written_data.get(path, work.on_disk.data)
             has_changes = bool(texts or target.reordered - waiting)
-            if read_existing(path) != data:
+            if read_existing(path) != expected:
                 if has_changes:
                     problem = f"{path} changed during the run, so it was left alone."
                     reports.append(Written(path, filled=0, problems=(problem,)))
                 continue
             if has_changes:
                 if path in written_data:
-                    target = target.with_data(data)
+                    target = target.with_data(expected)
                 elif waiting:
                     target = reorder_lists(work.on_disk.without_outgrown(), skipped=waiting)
                 text, encoding = target.catalog.filled(texts), target.catalog.encoding
@@ -179,12 +179,12 @@ class FillPlan:
                     file.write(text)
                 written_data[path] = text.encode(encoding)
             final = work.stamps_after(stamps, waiting)
-            confirmed.append((work.target, Stamps(final)))
+            to_lock.append((work.target, Stamps(final)))
             if has_changes or problems:
                 new = (stamp for key, stamp in final.items() if not work.on_disk.stamps.last(key))
                 set_aside = tuple(stamp.text for stamp in new if stamp.text)
                 reports.append(Written(path, len(texts), tuple(problems), set_aside))
-        _update_locks(confirmed)
+        _update_locks(to_lock)
         return reports
 
 
@@ -257,10 +257,10 @@ def _answers(work: CatalogWork, results: Results) -> _Answers:
     ready += work.moves.values()
     complete = {one.message.key: one for one in ready if one.message.group not in incomplete}
     # A reordered list has blanks for its new items, so it waits until each of them has a text.
-    missing = (
+    blank_keys = (
         message.key for message in messages if not (message.value or message.key in complete)
     )
-    waiting = {outer for key in missing if (outer := list_of(key, target.reordered))}
+    waiting = {outer for key in blank_keys if (outer := list_of(key, target.reordered))}
     waiting |= target.unsettled
     complete = {key: answer for key, answer in complete.items() if not list_of(key, waiting)}
     texts = {key: answer.text for key, answer in complete.items()}

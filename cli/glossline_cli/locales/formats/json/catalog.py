@@ -57,8 +57,8 @@ def locate(path: Path, likely: str) -> Located | None:
         layout = Layout(path.parent, f"{stem}.", ".json", untagged=source)
         name = path.stem.removeprefix(stem).removeprefix(".")
         is_translation = path == layout.path(name) and tag_of(name)  # as messages.de.json is
-        is_member = path == source or is_translation
-        if is_member and source.is_file() and (layout.existing() or not by_name):
+        is_in_layout = path == source or is_translation
+        if is_in_layout and source.is_file() and (layout.existing() or not by_name):
             return Located(layout, name)
     return by_name
 
@@ -202,13 +202,13 @@ class JsonCatalog(Catalog):
             child_path = (*path, key)
             may_be_elsewhere = node.kind == TEXT and not group
             existing = self._existing(target, child_path, may_be_elsewhere=may_be_elsewhere)
-            clashes = clash or bool(existing and existing.kind != node.kind)
+            has_clash = clash or bool(existing and existing.kind != node.kind)
             text = plural.source if plural else node.text
             # A person may put another kind of value in the place of a number or a boolean.
             keeps_own = node.kind != TEXT and existing and existing.kind != node.kind
             is_copy = not text.strip() or node.is_blank or key == "$schema" or keeps_own
             if node.kind in (OBJECT, ARRAY):
-                child = self._container(node, existing, child_path, group, clash=clashes)
+                child = self._container(node, existing, child_path, group, clash=has_clash)
             elif not path and shapes.states_language(key, node, self.source_language):
                 child = WantedJson(TEXT, copy=self.language)
             elif is_copy:
@@ -220,10 +220,10 @@ class JsonCatalog(Catalog):
                     group=group or name,
                     source=text,
                     context=self._context(source, child_path, plural, text),
-                    value=existing.text if existing and not clashes else None,
+                    value=existing.text if existing and not has_clash else None,
                     line=(existing or target or self.target.root).line,
                     plural=plural,
-                    obstacle=OTHER_SHAPE if clashes else None,
+                    obstacle=OTHER_SHAPE if has_clash else None,
                     is_verbatim=node.kind != TEXT,
                 )
                 self.messages.append(message)
@@ -308,7 +308,7 @@ def _texts(
 def _items(file: JsonFile, array: JsonNode) -> list[ListItem]:
     items = []
     for node in array.children.values():
-        leaves = _texts(node, ("",), (TEXT, ""))  # so that each key starts with a slash
+        leaves = _texts(node, ("",), (TEXT, ""))  # keys start with `/`; kind "" is a number etc.
         texts = {pointer(path): leaf.text for path, leaf in leaves if not leaf.is_gap}
         blank = "null" if texts else file.text[node.start : node.end]
         items.append(ListItem(node.start, node.end, texts, blank))

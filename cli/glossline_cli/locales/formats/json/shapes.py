@@ -106,12 +106,12 @@ def _is_plural(texts: Mapping[str, str], language: str, ordinal: bool, has_bare_
     if "one" in texts:
         return True
     # A lone `by_and_other` would leave English with no text for 1.
-    is_whole = has_bare_key or ordinal or "one" not in categories or "zero" in texts
-    return is_whole and bool(_ANY_COUNT.search(texts["other"]))
+    covers_one = has_bare_key or ordinal or "one" not in categories or "zero" in texts
+    return covers_one and bool(_ANY_COUNT.search(texts["other"]))
 
 
 def entry_text_key(path: Path, root: JsonNode) -> str | None:
-    """Where each entry has its text, if entries are objects with a `description` beside it."""
+    """`message` or `defaultMessage`, if each entry is an object with its text under that key."""
     entries = [node.children.keys() for key, node in root.children.items() if key != "$schema"]
     if entries and all("defaultMessage" in keys for keys in entries):
         return "defaultMessage"

@@ -61,7 +61,7 @@ def read_po(path: Path, data: bytes) -> ParsedFile:
 
 class PoCatalog(Catalog):
     def __init__(self, source: PoFile, file: TargetFile, *, source_has_texts: bool) -> None:
-        """`source_has_texts`: the source's msgstr is the text, where its msgid is only a key."""
+        """`source_has_texts`: as in an en.po with keys as msgids and texts as msgstrs."""
         is_ended = not file.data or file.data.endswith(b"\n")  # New entries need a whole last line.
         self.ending = "" if is_ended else newline_of(file.data.decode("latin-1"))
         target, language = parse_po(file.path, file.data + self.ending.encode()), file.language
@@ -156,18 +156,18 @@ class PoCatalog(Catalog):
         edits = list(self._header(has_plurals=has_plurals, wrap=wrap))
         # New entries go before the obsolete ones.
         entries = [entry for entry in (self.target.header, *self.target.entries) if entry]
-        end = max((entry.end for entry in entries if not entry.obsolete), default=len(text))
-        existing = {entry.identity for entry in entries}
+        insert_at = max((entry.end for entry in entries if not entry.obsolete), default=len(text))
+        in_target = {entry.identity for entry in entries}
         for group, messages in groups.items():
             entry, strings = self.entries[group], {}
             for message in messages:
                 keyword = "msgstr" + message.key.removeprefix(group)
                 strings[keyword] = _with_edges(texts[message.key], entry.strings["msgid"])
-            if entry.identity in existing:
+            if entry.identity in in_target:
                 edits += _refill(entry, strings, wrap=wrap, fuzzy=self.fuzzy)
             else:
                 written = _new_entry(entry, strings, wrap=wrap, fuzzy=self.fuzzy)
-                edits.append(TextEdit.insert(end, "\n" + written))
+                edits.append(TextEdit.insert(insert_at, "\n" + written))
         newline = newline_of(example)
         edits = [edit._replace(text=edit.text.replace("\n", newline)) for edit in edits]
         return splice(text, edits).removesuffix(self.ending)

@@ -145,8 +145,8 @@ class YamlCatalog(Catalog):
         if node.kind in (Kind.MAP, Kind.LIST):
             wanted = self._container(key, node, position)
             # A map of nothing but settings is left out. A list's item stays, to keep its position.
-            is_emptied = node.members and not wanted.children
-            return None if is_emptied and key else wanted
+            only_settings = node.members and not wanted.children
+            return None if only_settings and key else wanted
         return WantedYaml(key, node)
 
     def _container(self, key: str, node: YamlNode, position: _Position) -> WantedYaml:
@@ -165,7 +165,7 @@ class YamlCatalog(Catalog):
         return wanted
 
     def _is_repeated(self, node: YamlNode, position: _Position) -> bool:
-        """Whether both files have the same alias here. Its texts are filled once, at its anchor."""
+        """Whether an alias leads to a pair of nodes that was seen before. It notes each pair."""
         if position.is_shared and (node, position.node) in self._visited:
             self.other_keys.append(".".join(position.path))
             return True
@@ -200,7 +200,7 @@ class YamlCatalog(Catalog):
     def _text(
         self, key: str, node: YamlNode, position: _Position, plural: Plural | None = None
     ) -> WantedYaml:
-        """Add a text's message. A text that the target takes from an alias is a person's."""
+        """Add a text's message, unless its anchor has one. A text from an alias is a person's."""
         if self._is_repeated(node, position):
             return WantedYaml(key, node)
         position = _expecting(node.kind, position)
