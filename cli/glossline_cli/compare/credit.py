@@ -70,17 +70,17 @@ def _matched(items: list[Any], references: list[Any]) -> float:
 
 def chrf(pairs: Sequence[tuple[str, str]]) -> float:
     """How near translations are to their references, from 0 to 100, by shared runs of letters."""
-    unspaced = [("".join(ours.split()), "".join(theirs.split())) for ours, theirs in pairs]
+    unspaced = [("".join(found.split()), "".join(expected.split())) for found, expected in pairs]
     precisions, recalls = [], []
     for length in range(1, _LONGEST_RUN + 1):
         offered = wanted = shared = 0
         for candidate, reference in unspaced:
             # A pair is skipped if its reference is shorter than the run.
-            if theirs := _runs(reference, length):
-                ours = _runs(candidate, length)
-                offered += ours.total()
-                wanted += theirs.total()
-                shared += (ours & theirs).total()
+            if expected := _runs(reference, length):
+                found = _runs(candidate, length)
+                offered += found.total()
+                wanted += expected.total()
+                shared += (found & expected).total()
         if offered:
             precisions.append(shared / offered)
             recalls.append(shared / wanted)

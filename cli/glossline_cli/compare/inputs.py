@@ -99,7 +99,7 @@ class Testbed:
         return cases
 
     def _hand_out_files(self, cases: Sequence[Case], trials: Sequence[Trial]) -> None:
-        """Give each trial a record's files, and their own text. Raises Invalid if one is missing.
+        """Give each trial a record's files and the text in them. A missing one raises Invalid.
 
         The text is read now, so that `learn` can show it before the record has had its turn.
         """

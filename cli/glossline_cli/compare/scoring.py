@@ -177,21 +177,21 @@ def _failure(record: Record, slot: Slot) -> str | None:
 
 
 def _field_score(key: _FieldKey, cells: Sequence[ComparedCell], models: range) -> FieldScore:
-    known = [cell for cell in cells if cell.has_reference]
-    nulls = [cell for cell in known if not normal_form(cell.reference)]
+    judged = [cell for cell in cells if cell.has_reference]
+    nulls = [cell for cell in judged if not normal_form(cell.reference)]
     accuracy = exact = nearness = None
-    if known:
-        accuracy = [fmean(cell.credit(model) for cell in known) for model in models]
-        exact = [fmean(cell.is_right(model) for cell in known) for model in models]
-    if known and key.language:
-        nearness = [_nearness(known, model) for model in models]
+    if judged:
+        accuracy = [fmean(cell.credit(model) for cell in judged) for model in models]
+        exact = [fmean(cell.is_right(model) for cell in judged) for model in models]
+    if judged and key.language:
+        nearness = [_nearness(judged, model) for model in models]
     return FieldScore(
         key.type,
         key.field,
         key.language or None,
         cells=len(cells),
         agreement=fmean(cell.agreed() for cell in cells) if len(models) > 1 else None,
-        references=len(known),
+        references=len(judged),
         accuracy=accuracy,
         exact=exact,
         null_references=len(nulls),

@@ -111,7 +111,7 @@ def _is_reference(body: Mapping[str, Any], slot: Slot, data: Any) -> bool:
     if "provenance" not in body:
         return slot.language is None or not is_blank(data)
     provenance = _provenance(body, slot)
-    if slot.language is None:  # An extracted text that is translated has it under its language.
+    if slot.language is None:  # If it is also translated, look under the base language.
         provenance = _provenance(body, Slot(slot.field, body.get("base_language"))) or provenance
     if provenance.get("approved"):
         return True

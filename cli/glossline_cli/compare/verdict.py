@@ -42,7 +42,7 @@ def verdict_on(models: Sequence[Sequence[RecordScores]]) -> Verdict | None:
 
 
 def _chance_of(leads: Sequence[float]) -> float:
-    """How likely so large a total is, if each record's lead could as well have been the other's.
+    """The chance of so large a total, if a coin decided which model had each record's lead.
 
     This is a paired permutation test. It takes records and not cells, because a record's cells
     often fail together: one misread invoice is one piece of evidence, not ten.

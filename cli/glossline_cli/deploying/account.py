@@ -48,12 +48,12 @@ def account_problems(
     yield from _check_concurrency(session, Template(parameters))
     engines = registry(config, os.environ, session)
     choices = [config.choice(*use) for use in config.purposes()]
-    names: dict[Engine, EngineName] = {}
+    on_bedrock: dict[Engine, EngineName] = {}
     for choice in choices:
         name = choice.engine or "bedrock"
         if name in ("bedrock", "converse"):  # `doctor` checks the keys of the other engines.
-            names[engines.engine(name, choice.model)] = name
-    for engine, name in names.items():
+            on_bedrock[engines.engine(name, choice.model)] = name
+    for engine, name in on_bedrock.items():
         access = AwsAccess(name, config.providers.get(name) or Provider(), os.environ, session)
         # An emulator has no models, and its dummy keys must not be sent to the real Bedrock.
         if access.base_url or not os.getenv("AWS_ENDPOINT_URL"):

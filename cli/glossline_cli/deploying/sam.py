@@ -48,7 +48,7 @@ class SamDeployment:
         self._options = options
         self._settings = _read_settings(options.env) if options.env else {}
         self._overrides = _overrides(options)
-        saved = _saved_overrides(self._settings.get("parameter_overrides", ""))
+        from_file = _saved_overrides(self._settings.get("parameter_overrides", ""))
         self.stack: str = options.stack or self._settings.get("stack_name") or DEFAULT_STACK
         if not _STACK_NAME.fullmatch(self.stack):
             rule = "up to 60 letters, digits and hyphens, and starts with a letter"
@@ -59,10 +59,10 @@ class SamDeployment:
         self.region = self.session.region_name
         self.version = self._check_existing_stack()
         """The release that the stack runs now, if it says."""
-        kept = self._describe_stack().get("Parameters", ())
-        self.parameters = {each["ParameterKey"]: each["ParameterValue"] for each in kept}
+        deployed = self._describe_stack().get("Parameters", ())
+        self.parameters = {each["ParameterKey"]: each["ParameterValue"] for each in deployed}
         """The values that the stack will have, where they are not the template's defaults."""
-        self.parameters |= saved | self._overrides
+        self.parameters |= from_file | self._overrides
 
     def run(self, template: Path) -> bool:
         """Show the changes, ask, and apply them. Returns whether the stack is now deployed."""

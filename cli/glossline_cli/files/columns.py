@@ -108,7 +108,7 @@ class Columns:
         self.column = lru_cache(maxsize=65536)(self._column)
 
     def _key(self, header: str) -> str | None:
-        """The key of the save that this column fills, unless it holds a field."""
+        """The save's key, such as `id`, that this column fills. None if it holds a field."""
         if re.fullmatch(rf"{re.escape(PROVENANCE)}(_\d+)?", fold(header)):
             return "provenance"
         keys = {fold(HEADERS.get(name, name)): name for name in OPTIONAL}
@@ -257,13 +257,13 @@ def _nest(fields: dict[str, Any], name: str, base: str, *, may_be_field: bool) -
     Otherwise the name is kept as a field's, if `may_be_field`, or refused.
     """
     texts, path = fields.pop(name), path_of(name)
-    source = lookup(fields, name)
+    in_json = lookup(fields, name)
     columns_have_source = not isinstance(texts, dict) or base in texts
-    is_taken = source is not None and (columns_have_source or isinstance(source, dict))
+    is_taken = in_json is not None and (columns_have_source or isinstance(in_json, dict))
     if not is_taken:
         with suppress(LookupError, TypeError):
             value_at(fields, path)  # Raises if the JSON has no such place.
-            put_at(fields, path, texts if source is None else {base: source, **texts})
+            put_at(fields, path, texts if in_json is None else {base: in_json, **texts})
             return
     if not may_be_field:
         cause = f"needs the column '{path[0]}{JSON}', with null in its place"

@@ -31,7 +31,7 @@ _INDENTED_JSON = re.compile(r"\[|\{(?:.*,)?[ \t]*\r?\n")
 
 
 def read_saves(path: Path, options: ReadOptions) -> Iterator[Line]:
-    """Each save of a file or folder, not validated. Raises Invalid before the first, if ever."""
+    """Each save of a file or folder, not validated. A bad file raises Invalid before any save."""
     required = {}  # Each column that a sheet must have, with the advice for when it is missing.
     if not options.type:
         required[options.type_column] = "add it, or use --type or --type-column"
@@ -52,7 +52,7 @@ def read_saves(path: Path, options: ReadOptions) -> Iterator[Line]:
 
 
 def _note_repeated_id(line: Line, last_saves: dict[tuple[str, str], tuple[int, Any]]) -> Line:
-    """The line, with a note if it replaces an earlier line's save and no versions order the two.
+    """The line, with a note if an earlier line has its id, unless their versions differ.
 
     `last_saves` is kept up to date with each record's last line number and `source_version`.
     """

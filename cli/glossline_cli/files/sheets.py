@@ -34,7 +34,7 @@ class CsvHeader:
 
 
 def fold(name: str) -> str:
-    """What is left of a name without its spelling: `Salary Min` is `salary_min`."""
+    """A name with its case and separators made uniform: `Salary Min` is `salary_min`."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
@@ -161,13 +161,13 @@ def _rows(lines: Iterator[str], header: CsvHeader) -> Iterator[tuple[int, list[s
             return
         except csv.Error as error:
             credit -= len(taken)
-            lost = 1 if credit > 0 else len(taken)  # How many lines are not read again.
+            skipped = 1 if credit > 0 else len(taken)  # How many lines are not read again.
             if "field limit" in str(error):
                 yield Line(number, None, f"a cell runs past {MAX_CELL >> 20} MB; check its quotes")
             else:
-                yield _misquoted(number, taken[:lost], header)
-            to_reread.extendleft(reversed(taken[lost:]))
-            number += lost
+                yield _misquoted(number, taken[:skipped], header)
+            to_reread.extendleft(reversed(taken[skipped:]))
+            number += skipped
             taken.clear()
 
 

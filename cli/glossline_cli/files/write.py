@@ -153,18 +153,18 @@ def _cells(record: Mapping[str, Any], columns: Columns) -> Iterator[_FieldCell]:
     type_name = record["type"]
     sheet_type = columns.options.types.get(type_name) or SheetType()
     leaves = _leaves(record, sheet_type)
-    for field, whole in _beside_leaves(record["fields"], leaves).items():
+    for field, whole in _flat_fields(record["fields"], leaves).items():
         is_translated = field in sheet_type.translated or field in leaves
         if is_translated and whole is None and field in sheet_type.schema:
             continue  # Nothing was extracted, so the columns of its languages stay empty.
-        by_language = is_translated and isinstance(whole, dict)
-        values = whole if by_language else {None: whole}
+        is_by_language = is_translated and isinstance(whole, dict)
+        values = whole if is_by_language else {None: whole}
         for language, value in values.items():
             header = f"{field}.{language}" if language else field
             if not language and not _names_field(header, type_name, columns):
                 header = LITERAL + field
             # An empty cell leaves a field out, which for a plain field is not the same as null.
-            is_empty = value is None and (by_language or field in sheet_type.schema)
+            is_empty = value is None and (is_by_language or field in sheet_type.schema)
             cell = "" if is_empty else to_cell(value)
             # A header that ends in a space, or in `:json` itself, is kept whole by that suffix.
             is_header_plain = header.rstrip() == header and not header.casefold().endswith(JSON)
@@ -185,8 +185,8 @@ def _leaves(record: Mapping[str, Any], sheet_type: SheetType) -> dict[str, Path]
     return {name: path_of(name) for name in record.get("leaves", ()) if sheet_type.is_leaf(name)}
 
 
-def _beside_leaves(fields: Mapping[str, Any], leaves: Mapping[str, Path]) -> dict[str, Any]:
-    """The fields, with null in each leaf's place, and then the leaves."""
+def _flat_fields(fields: Mapping[str, Any], leaves: Mapping[str, Path]) -> dict[str, Any]:
+    """The fields, with each nested text moved to a key such as `faq[0].answer`, leaving null."""
     flat = deepcopy(dict(fields)) if leaves else dict(fields)
     for name, path in leaves.items():
         flat[name] = value_at(flat, path)

@@ -31,7 +31,7 @@ class Run:
     def records(self, lines: Iterable[Line], advance: Callable[[int], None]) -> Iterator[Record]:
         """Each finished record, in the lines' order. Ends with Wait if any had to be left open."""
         new_id = secrets.token_hex(8)
-        forcing_waves: list[str] = []  # Their digests.
+        forced_digests: list[str] = []  # Of the waves that have `force_update`.
 
         def show_progress(sent: int) -> None:
             advance(max(0, sent - self._stack.unfinished))
@@ -42,7 +42,7 @@ class Run:
                 if any(line.body and line.body.get("force_update") for line in wave.lines):
                     # An interrupted run resumes under its old id, so nothing is forced twice.
                     wave_digest = hashlib.sha256(b"\n".join(wave.bodies)).hexdigest()
-                    forcing_waves.append(wave_digest)
+                    forced_digests.append(wave_digest)
                     import_id = self._stack.runs.import_id(wave_digest, new_id)
                 sent, _ = batches.send(self._client, wave, import_id=import_id, live=True)
                 self._report(sent)
@@ -54,7 +54,7 @@ class Run:
                     if not record.due():  # No task is left to do.
                         yield record
                 advance(wave.last)
-        self._stack.runs.finish(forcing_waves)
+        self._stack.runs.finish(forced_digests)
 
     def summary(self) -> str:
         spent = self._stack.ledger.added

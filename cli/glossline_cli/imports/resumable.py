@@ -77,7 +77,7 @@ class Import:
             yield cls(target, where, Path(spool.name), sheet, restore)
 
     def estimates(self, *, report: bool) -> Iterator[Estimate | None]:
-        """An estimate for each wave. Lines sent before an interruption count: they may be open.
+        """An estimate for each wave, even one sent earlier, whose work may be unfinished.
 
         With `report`, the unsent lines that would be refused are named and kept in `bad_lines`.
         """
@@ -132,7 +132,7 @@ class Import:
         return read_saves(self._file, self._options)
 
     def _to_restore(self) -> Iterator[Line]:
-        """Corrections go first, since a copy of one is redone if its original is not there."""
+        """The lines, with corrected records first: a copied correction needs its original there."""
         yield from (line for line in self._lines() if "editor" in _owners_in(line))
         yield from (line for line in self._lines() if "editor" not in _owners_in(line))
 

@@ -187,7 +187,7 @@ def _result(asked: PostedChanges, change: PostedChange, outcome: ReviewOutcome) 
     result: dict[str, Any] = {
         "problems": problems,
         "warnings": warnings,
-        "conflict": _shows_another(change, outcome),
+        "conflict": _is_conflict(change, outcome),
         "gone": outcome.status == _NOT_FOUND,
         "change": outcome.change,
     }
@@ -200,16 +200,16 @@ def _result(asked: PostedChanges, change: PostedChange, outcome: ReviewOutcome) 
     if not asked.dry_run and (not problems or outcome.status == _CONFLICT):
         result["html"] = _render("cell_row", row=row, warnings=warnings)
     elif change.typed_paragraphs is not None:
-        result |= _pointers(row, change.typed_paragraphs, [*problems, *warnings])
+        result |= _highlights(row, change.typed_paragraphs, [*problems, *warnings])
     elif not problems:
         result["preview"] = _render("preview", row=row, action=change.action)
     return result
 
 
-def _pointers(
+def _highlights(
     row: CellRow, typed: list[paragraphs.Paragraph], remarks: list[str]
 ) -> dict[str, Any]:
-    """Where the typed paragraphs have their placeholders, and which ones the remarks are about."""
+    """The typed paragraphs with placeholders marked, and the indexes that the remarks concern."""
     # A typed paragraph beyond the source's last has an empty source.
     sources = chain((pair.source for pair in row.pairs), repeat(""))
     pairs = [paragraphs.Pair(next(sources), *paragraph) for paragraph in typed]
@@ -219,21 +219,21 @@ def _pointers(
     }
 
 
-def _shows_another(change: PostedChange, outcome: ReviewOutcome) -> bool:
-    """Whether a refusal comes with a source or a value that the editor has not seen."""
+def _is_conflict(change: PostedChange, outcome: ReviewOutcome) -> bool:
+    """Whether the change was refused because the source or value is not what the editor saw."""
     if outcome.status != _CONFLICT or not outcome.cell:
-        return _is_changed(outcome)
+        return _refused_as_changed(outcome)
     return outcome.cell.shown.model_dump() != change.shown
 
 
-def _is_changed(outcome: ReviewOutcome) -> bool:
+def _refused_as_changed(outcome: ReviewOutcome) -> bool:
     return outcome.error is not None and outcome.error.code == "changed"
 
 
 def _problems(outcome: ReviewOutcome) -> list[str]:
     if not (error := outcome.error):
         return []
-    if _is_changed(outcome):
+    if _refused_as_changed(outcome):
         return [_CHANGED]
     return [finding.message for finding in error.findings] or [f"{error.message.rstrip('.')}."]
 

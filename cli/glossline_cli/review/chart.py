@@ -55,8 +55,8 @@ def chart(rows: Sequence[UsageRow], today: date) -> Chart:
             bars.append(Bar(task, f"{day}, {task}: {label}", x, y, height))
     sign = "$" if in_dollars else ""
     levels = {y: sign + _plain(top * (1 - y / 100)) for y in (0.0, 50.0, 100.0)}
-    named = {x: f"{day.day} {day:%b}" for x, day in list(days.items())[::10]}
-    return Chart(in_dollars, bars, levels, named)
+    day_labels = {x: f"{day.day} {day:%b}" for x, day in list(days.items())[::10]}
+    return Chart(in_dollars, bars, levels, day_labels)
 
 
 def totals(rows: Sequence[UsageRow]) -> dict[tuple[str, ...], dict[str, Any]]:

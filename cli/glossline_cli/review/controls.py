@@ -93,7 +93,7 @@ class Control:
 
 
 def control_for(outline: Outline, value: Any) -> Control:
-    """The control for a schema's outline. If a role may not read that, the value's type decides."""
+    """The control for a schema's outline. With an empty outline, the value's type decides."""
     if not outline.types:
         guessed = _TYPES_OF_VALUES.get(type(value))
         return _of_types([guessed] if guessed else [])

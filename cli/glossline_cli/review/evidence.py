@@ -63,7 +63,7 @@ def passage(
 ) -> Passage:
     """A source field's text, in pieces that each name the extracted fields which quote them.
 
-    `quotes` is the evidence of each extracted field. Of `formats`, the one it fits is used.
+    `quotes` has each field's evidence. The text is read in the format in which most quotes match.
     """
     readings = [readable(value, each, links=links) for each in formats for links in (False, True)]
     text = max(readings, key=lambda reading: len(_found_in(field, reading, quotes)))

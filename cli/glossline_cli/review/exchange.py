@@ -64,13 +64,13 @@ def _as_many_as_fit(cells: Iterator[ReviewCell]) -> list[ReviewCell]:
 def upload() -> dict[str, Any]:
     request.max_content_length = _UPLOAD_BYTES
     file, form = request.files["file"], request.form
-    given = Path(file.filename or "")
-    named = site().editor if site().is_hosted else form.get("editor", "").strip()
+    file_name = Path(file.filename or "")
+    given_name = site().editor if site().is_hosted else form.get("editor", "").strip()
     # Without a name, the file's changes would pass for those of whoever runs the page.
-    editor = named or f"the reviewer of {given.name[-_NAME_CHARACTERS:]}"
+    editor = given_name or f"the reviewer of {file_name.name[-_NAME_CHARACTERS:]}"
     with TemporaryDirectory() as folder:
-        stem = secure_filename(given.stem) or "file"
-        path = Path(folder, secure_filename(stem + given.suffix))
+        stem = secure_filename(file_name.stem) or "file"
+        path = Path(folder, secure_filename(stem + file_name.suffix))
         file.save(path)
         results = apply_file(
             site().target,

@@ -57,7 +57,7 @@ class FormPart:
 
     @property
     def stored(self) -> str | None:
-        """The JSON that stands if a control is left alone, or if an object or a list is blank."""
+        """The JSON to keep if this part is left alone or blank. None leaves the part out."""
         if self.given is _NOTHING:
             return None
         if self.kind == "control" or self.value is None:

@@ -93,7 +93,7 @@ class CellRow:
 
     @cached_property
     def draft(self) -> Any:
-        """For an empty cell, a refused answer to start from, unless it is only one segment's."""
+        """For an empty cell, the model's refused answer, if it covers the whole source."""
         cell = self.cell
         if cell.value is not None:
             return None
@@ -195,9 +195,9 @@ def extractions(rows: Iterable[CellRow]) -> list[ExtractedRecord]:
 
 def other_fields(record: RecordView, rows: Iterable[CellRow]) -> dict[str, Any]:
     """What was saved with the record and is neither a source nor filled in."""
-    shown = {name for row in rows for name in (row.cell.field, *row.cell.sources)}
-    shown.update(str(path_of(name)[0]) for name in record.leaves)
-    return {name: value for name, value in record.fields.items() if name not in shown}
+    in_rows = {name for row in rows for name in (row.cell.field, *row.cell.sources)}
+    in_rows.update(str(path_of(name)[0]) for name in record.leaves)
+    return {name: value for name, value in record.fields.items() if name not in in_rows}
 
 
 def _extraction(rows: list[CellRow]) -> ExtractedRecord:

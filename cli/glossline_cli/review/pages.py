@@ -169,8 +169,8 @@ def failures() -> str:
 def retried() -> str:
     """What became of a retry. The list of failures lags, so this asks the record."""
     shown = site().target.client.get(request.args["type"], request.args["id"])
-    retried = request.args["task"]
-    left = [failure for failure in _failures_of(shown) if failure["task"] == retried]
+    task = request.args["task"]
+    left = [failure for failure in _failures_of(shown) if failure["task"] == task]
     return render_template("retried.html", record=shown, failures=left)
 
 

@@ -44,11 +44,11 @@ def listing(fetch: Fetch[Item]) -> Listing[Item]:
     looked_at, until = place.looked_at, time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
-            found, cursor, records = fetch(cursor, PAGE_SIZE - len(items))
+            found, cursor, scanned = fetch(cursor, PAGE_SIZE - len(items))
         except GlosslineError as error:
             return Listing([], place, problem=sentence(error))
         items += found
-        looked_at += records
+        looked_at += scanned
         if cursor is None:
             return Listing(items, place, None, looked_at)
         if len(items) >= PAGE_SIZE or time.monotonic() >= until:

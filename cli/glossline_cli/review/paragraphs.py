@@ -60,7 +60,7 @@ def joined(paragraphs: Iterable[Paragraph]) -> str | None:
 
 
 def suspects(texts: Sequence[Pair], messages: Iterable[str]) -> list[int]:
-    """The paragraphs that findings or doubts are likely to be about.
+    """The indexes of the paragraphs that findings or doubts are likely to be about.
 
     A message quotes what is wrong, as in "must have the placeholder '{name}'". A paragraph is
     suspect if it and its source hold those words a different number of times. So is an empty one.
@@ -77,7 +77,7 @@ def suspects(texts: Sequence[Pair], messages: Iterable[str]) -> list[int]:
 
 
 def holding(source: str, segments: Iterable[str]) -> list[int]:
-    """The paragraphs of the source that these segments were cut from."""
+    """The indexes of the source's paragraphs that these segments were cut from."""
     texts = [paragraph.text for paragraph in _paragraphs(source)]
     found: set[int] = set()
     for segment in segments:

@@ -43,7 +43,7 @@ class BackgroundWork:
         return latest.exception() if latest and latest.done() else None
 
     def holds(self) -> list[str]:
-        """The spent budgets and the pauses that keep some open work from running."""
+        """A message for each spent budget or pause that holds up some of the local stack's work."""
         if not self._target.local:
             return []
         services = self._target.local.services

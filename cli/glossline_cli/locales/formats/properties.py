@@ -218,7 +218,7 @@ class PropertiesCatalog(Catalog):
         )
 
     def filled(self, texts: Mapping[str, str]) -> str:
-        """Each missing key goes after the one that precedes it in the source, or else last."""
+        """The file with these texts. A new key follows its source's previous key, or is last."""
         text, ascii_only = self.target.text, self._is_ascii_only()
         example = self.target if self.target.entries else self.source
         newline = newline_of(example.text)

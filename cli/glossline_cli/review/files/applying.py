@@ -25,7 +25,6 @@ Outcome = Literal["approved", "unapproved", "corrected", "unchanged", "refused"]
 Cells = dict[tuple[str, str, str], ReviewCell]
 """By record id, field or list item, and language ("" for an extracted field)."""
 
-# API Gateway takes an address of 10,240 characters.
 _ALL_LANGUAGES = "*"
 _FEWEST_MOVED_TO_REFUSE = 3
 _OUTCOMES: dict[str, Outcome] = {

@@ -80,15 +80,15 @@ class Decider:
         if is_same:
             # A spreadsheet that only respelt a number or a date has made no correction.
             is_left_alone = not row.is_edited and cell.state == "unreviewed"
-            is_meant = is_newly_approved or (is_left_alone and not was_exported_approved)
-            return cell.decision("approve") if is_meant else None
+            approves = is_newly_approved or (is_left_alone and not was_exported_approved)
+            return cell.decision("approve") if approves else None
         if value is None and not is_newly_approved:
             remedy = "if no value is right, add an x under approve, or say so on the review page"
             raise ValueError(f"the value was emptied; {remedy}")
         return cell.decision("correct", value=value)
 
     def _withdraws_approval(self, row: ReturnedRow, cell: ReviewCell) -> bool:
-        """Whether the row, which has no x now, had one for the approval that stands."""
+        """Whether the reviewer took away an x that had stood for the cell's current approval."""
         if cell.state != "approved" or not row.ref.has_source_of(cell):
             return False
         was_exported_approved = bool(row.ref.approval) and self._is_as_exported(row, cell)
@@ -130,13 +130,13 @@ class Decider:
         choices = self.summary.choices.get(row.ref.field, ())
         if not lines or is_json_list(row.text):
             value = self.columns.value(row.ref.type, FieldColumn(row.ref.field), row.sheet_cell)
-            return _chosen(value, choices)
+            return _as_choice(value, choices)
         if isinstance(row.sheet_cell, NumberCell):  # Its text may be rounded.
             return [from_cell(row.sheet_cell, lines.types)]
-        return [_chosen(item, choices) for item in lines.read([row.text])]
+        return [_as_choice(item, choices) for item in lines.read([row.text])]
 
 
-def _chosen(value: Any, choices: Sequence[Any]) -> Any:
+def _as_choice(value: Any, choices: Sequence[Any]) -> Any:
     """The allowed value that was typed in another case, or else the value as it is."""
     typed = str(value).strip().casefold()
     meant = [choice for choice in choices if str(choice).casefold() == typed]

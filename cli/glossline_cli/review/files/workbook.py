@@ -114,9 +114,9 @@ def _returned(number: int, body: Mapping[str, Any]) -> ReturnedRow:
     ref = Ref.parse(text_of(cells.get("ref", "")))
     if not ref.export and cells.get("state") == "approved":
         ref = ref._replace(approval="x")  # In a file of 0.2.0, only the state column says so.
-    added = [name for name, cell in body.items() if fold(name) not in _WIDTHS and str(cell).strip()]
+    extra = [name for name, cell in body.items() if fold(name) not in _WIDTHS and str(cell).strip()]
     value = cells.get("value", "")
     labels = Labels(*(text_of(cells.get(name, "")).strip() for name in Labels._fields))
     return ReturnedRow(
-        number, ref, text_of(value), value, approved=approve in _YES, unread=added, labels=labels
+        number, ref, text_of(value), value, approved=approve in _YES, unread=extra, labels=labels
     )

@@ -29,7 +29,7 @@ CALLBACK, SIGNED_OUT = "/signed-in", "/signed-out"
 COOKIE = "__Host-editor"
 _COOKIE_OPTIONS: dict[str, Any] = {"secure": True, "httponly": True, "samesite": "Lax"}
 _PROVIDER_SECONDS = 5
-_LONGEST_RETURN_PATH = 400  # One cookie holds up to five.
+_LONGEST_RETURN_PATH = 400  # One cookie holds the paths of up to five pending sign-ins.
 _LONGEST_COOKIE = 4000
 # A renewed ID token must agree with the first one in these claims.
 _IDENTIFYING_CLAIMS = ("iss", "sub", "aud", "azp", "nonce", "auth_time")

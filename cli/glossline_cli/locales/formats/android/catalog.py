@@ -127,8 +127,8 @@ def _is_shown(resource: Element) -> bool:
         return True
     texts = (read_text(item) for item in resource.children("item") if _is_text(item))
     words = [text for text in texts if any(map(str.isalpha, text))]
-    is_named_so = _SETTINGS_NAME.search(resource.attributes["name"])
-    return bool(words) and not (is_named_so and all(map(_SETTING.fullmatch, words)))
+    has_settings_name = _SETTINGS_NAME.search(resource.attributes["name"])
+    return bool(words) and not (has_settings_name and all(map(_SETTING.fullmatch, words)))
 
 
 def _is_text(element: Element) -> bool:

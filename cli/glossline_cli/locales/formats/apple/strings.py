@@ -123,14 +123,14 @@ class StringsCatalog(Catalog):
         self.messages = []
         for key, original in source.entries.items():
             existing = self.target.entries.get(key)
-            name = f"Key: {key}" if key != original.text else None
+            key_note = f"Key: {key}" if key != original.text else None
             if original.text.strip():
                 self.messages.append(
                     CatalogMessage(
                         key=key,
                         group=key,
                         source=original.text,
-                        context=context(original.note, name),
+                        context=context(original.note, key_note),
                         value=non_blank(existing.text) if existing else None,
                         line=existing.line if existing else 1,
                     )

@@ -71,8 +71,8 @@ def _general_text(node: JsonNode | None) -> str | None:
     return _text(node) or next(filter(None, map(_general_text, others)), None)
 
 
-def _division(node: JsonNode | None) -> dict[str, bool]:
-    """Each substitution, and whether it has words or only the number.
+def _has_words(node: JsonNode | None) -> dict[str, bool]:
+    """For each substitution, whether it has words, and not only the number.
 
     A translator may move "votes" from the sentence into `%#@count@`, to inflect it. The parts of
     such a translation have no counterparts in the source.
@@ -144,12 +144,12 @@ class XcstringsCatalog(Catalog):
     def _texts(
         self, path: _Path, source: JsonNode | None, target: JsonNode | None, general: str | None
     ) -> Iterator[_Variation]:
-        """The texts of a localization. Where the target has variations, those count."""
+        """The texts, by the target's variations if it is translated, or the source's."""
         general = _general_text(source) or general
         is_translated = _text(target) or _members(target, "variations")
         shape = target if is_translated else source
         substitutions = _members(source, "substitutions")
-        if shape is target and _division(target) != _division(source):
+        if shape is target and _has_words(target) != _has_words(source):
             return
         if variations := _members(shape, "variations"):
             for kind, cases in variations.items():

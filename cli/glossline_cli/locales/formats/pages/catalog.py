@@ -135,7 +135,7 @@ def _normalized(text: str) -> str:
 
 
 def _edited(text: str, *edits: TextEdit) -> str:
-    """The text with those edits that are outside its examples of code."""
+    """The text with the edits made, except those inside a block of code."""
     in_example = links.in_examples(text) if edits else b""
     return splice(text, [edit for edit in edits if not in_example[edit.start]])
 
@@ -174,7 +174,7 @@ def _new_anchors(text: str) -> Iterator[TextEdit]:
 
 
 def _is_asset(path: Path) -> bool:
-    """A file that is no page, since links to pages stay in their language. Imports omit `.tsx`."""
+    """Whether it is an existing file and no page. An import may omit a suffix such as `.tsx`."""
     names = (f"{path}{suffix}" for suffix in ("", ".js", ".jsx", ".ts", ".tsx"))
     # Unlike Path.is_file, this is simply false for a text that is too long to be a file's name.
     return not is_page(path) and any(map(os.path.isfile, names))

@@ -92,7 +92,7 @@ def _in_docusaurus(path: Path) -> Located | None:
 
 
 def _by_name(path: Path, likely: str) -> Located | None:
-    """intro.de.md or README_de.md. Only its source can show that opt-in.md is no translation."""
+    """intro.de.md or README_de.md. It needs a source or a stamp: opt-in.md has neither."""
     for separator in re.finditer("[-_.]", path.stem):
         base, name = path.stem[: separator.start()], path.stem[separator.end() :]
         is_usual_place = separator[0] == "." or base.isupper()
@@ -143,7 +143,7 @@ def _language_folders(folder: Path) -> list[Path]:
 
 
 def _mirrors(folder: Path, source: Path) -> bool:
-    """Whether most of its pages have a source, or several: `ml/` may be about machine learning."""
+    """Whether it translates `source`, by its pages' names or the lock file. `ml/` may not."""
     pages = (path for path in folder.rglob("*.m*") if is_page(path))
     sample = list(islice(pages, SAMPLE_PAGES))
     with_source = [page for page in sample if (source / page.relative_to(folder)).is_file()]

@@ -38,7 +38,7 @@ class Links:
                     self._by_name[_name(Path(unquote(address)))].add(fragment)
 
     def to(self, path: Path, text: str) -> set[str]:
-        """The fragments of links to this page, known by its name or slug, as sites' paths vary."""
+        """The `#fragments` of the links to a page. It is matched by its file's name or its slug."""
         slugs = _SLUG.findall(text)
         names = {_name(path), *(_name(Path(slug)) for slug in slugs)}
         if path.name.lower().startswith(("index.", "_index.", "readme.")):

@@ -69,11 +69,11 @@ class XliffFile:
 
 def units_in(file: Element, group: Element | None = None, flag: str = "yes") -> Iterator[XliffUnit]:
     """`translate="no"` on a group or a file holds for its units, unless they say otherwise."""
-    parent = group or file
-    flag = parent.attributes.get("translate", flag)
-    if parent.name in ("trans-unit", "unit"):
-        yield XliffUnit(parent, file, is_translatable=flag != "no")
-    for child in parent.children("body", "group", "trans-unit", "unit"):
+    element = group or file
+    flag = element.attributes.get("translate", flag)
+    if element.name in ("trans-unit", "unit"):
+        yield XliffUnit(element, file, is_translatable=flag != "no")
+    for child in element.children("body", "group", "trans-unit", "unit"):
         yield from units_in(file, child, flag)
 
 
