@@ -115,15 +115,15 @@ def is_sampled(settings: Proofread | None, content: Any) -> bool:
 
 
 def is_required(config: TaskConfig, *, is_rereading: bool = False) -> bool:
-    """Whether a value must be read before it is stored, since it may not be stored with a doubt."""
+    """Whether a value may not be stored unread: that adds a doubt, and `on_doubt` is `fail`."""
     return config.on_doubt == "fail" and bool(doubts_if_unread(config, is_rereading=is_rereading))
 
 
 def doubts_if_unread(config: TaskConfig, *, is_rereading: bool = False) -> tuple[Doubt, ...]:
-    """What to store with a value whose call failed.
+    """The doubts to store with a value whose proofreading call failed.
 
-    A sample promises nothing about any one value. So it is marked only under `proofread: 1`, or
-    when it replaces a value that the reader objected to.
+    Usually none, as most values are never read. It is marked only under `proofread: 1`, or when it
+    replaces a value that the proofreader objected to (`is_rereading`).
     """
     reads_all = config.proofread is not None and config.proofread.share == 1
     return (NOT_PROOFREAD,) if reads_all or is_rereading else ()

@@ -25,7 +25,7 @@ _UNSPACED = regex.compile(r"[\p{Han}\p{Katakana}\p{Hangul}\p{Thai}]")
 
 
 def currencies_beside(text: str, start: int, end: int, language: str) -> frozenset[str]:
-    """The ISO codes that the number at `text[start:end]` may be in. `text` is `plain`."""
+    """The ISO codes that the number at `text[start:end]` may be in. Pass `plain(text)`."""
     names = _names(language)
     before, after = _BEFORE.match(text, start), _AFTER.match(text, end)
     if before and (before[1] in _SIGNS or before[1].upper() in _CODES - _ALSO_WORDS):

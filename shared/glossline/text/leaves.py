@@ -85,7 +85,7 @@ def as_map(value: Any, base_language: str) -> dict[str, Any]:
 
 
 def text_in(value: Any, language: str) -> Any:
-    """A leaf's text in one language, however the map spells it. A lone text is its own answer."""
+    """A leaf's text in one language, however the map spells it. A string is returned as it is."""
     if not isinstance(value, dict):
         return value
     meant = parse_language(language)
@@ -115,11 +115,15 @@ def path_along(route: Route) -> Path:
 
 
 def is_known_by_text(route: Route) -> bool:
+    """Whether the route passes a list item that has no key, so only its text identifies it."""
     return any(isinstance(step, dict) and "key" not in step for step in route)
 
 
 def address(route: Route, source: Any) -> str:
-    """A digest of what a leaf is known by. Duplicates have the same address."""
+    """A digest of the route without its indexes, and of the text if a list item has no key.
+
+    So it survives a reordering, and duplicates have the same address.
+    """
     steps = [step if isinstance(step, str) else step.get("key") for step in route]
     return digest([steps, source if is_known_by_text(route) else None])
 
@@ -180,9 +184,9 @@ def _search(value: Any, key: str, rest: Sequence[PatternStep], path: Path) -> It
 
 
 def _sentence(nodes: Any, path: Path, key: str) -> list[Found] | None:
-    """The leaf that a node's children make together, in a list; an empty list if they are blank.
+    """A node's children as one leaf: `[leaf]` if they are a sentence, or `[]` if it is blank.
 
-    None if they are no sentence, so that the search goes on. A lone run is a leaf like any other.
+    None tells the caller to search inside them: they are no sentence, or just one run of text.
     """
     if has_languages(nodes) and any(_are_runs(text, key) for text in nodes.values()):
         fits = all(text is None or rich_text.are_nodes(text) for text in nodes.values())

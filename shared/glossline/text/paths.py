@@ -75,7 +75,7 @@ def matches(pattern: str, name: str) -> bool:
 
 
 def selects(name: str, configured: str) -> bool:
-    """Whether a name means a configured field, a pattern, its whole field, or one of its leaves."""
+    """Whether `name` refers to `configured`: `tags`, `tags[]` and `tags[0]` all do to `tags[]`."""
     pattern = parse_pattern(configured)
     field = pattern.field if pattern else configured
     return name in (configured, field) or matches(configured, name)

@@ -27,7 +27,10 @@ class Rewritten:
         self.text = "".join(pieces) + text[self._old[-1].end :]
 
     def original(self, start: int, end: int) -> tuple[int, int]:
-        """The stretch of the old text that became `self.text[start:end]`, with changes whole."""
+        """The stretch of the old text that became `self.text[start:end]`.
+
+        An end that falls inside a replacement is widened to take in all that was replaced.
+        """
         # The last change that begins at or before `start`, and the last that begins before `end`.
         first = bisect_right(self._new, start, key=lambda change: change.start) - 1
         last = max(bisect_left(self._new, end, key=lambda change: change.start) - 1, 0)

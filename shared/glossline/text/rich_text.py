@@ -202,7 +202,7 @@ def _is_run(node: Node) -> bool:
 
 
 def _without_text(run: Node) -> Node:
-    """What runs with the same marks have in common. A span's key is its own."""
+    """The run without its text and its `_key`, so that runs with the same marks are equal."""
     common = {**run, text_key(run): ""}
     if "_type" in run:
         common.pop(_SPAN_KEY, None)

@@ -1,6 +1,6 @@
 """Text as a search compares it: what a keyboard makes hard to type does not count.
 
-A local state stores its records' text in this form, so a change here needs a new layout there.
+The local database stores records' text in this form, so a change here needs a migration there.
 """
 
 import html

@@ -122,10 +122,10 @@ def unit_after(text: str, end: int, language: str) -> UnitMention | None:
     A compound also counts as its first part: `40 hours per week` are 40 hours.
     """
     gap = _GAP.match(text, end)
-    steps = _compound_at(text, gap.end() if gap else end, language)
-    if not steps:
+    readings = _compound_at(text, gap.end() if gap else end, language)
+    if not readings:
         return None
-    return UnitMention(frozenset().union(*(step.units for step in steps)), steps[-1].end)
+    return UnitMention(frozenset().union(*(one.units for one in readings)), readings[-1].end)
 
 
 def units_named(name: str, language: str = "en") -> frozenset[MeasureUnit]:
@@ -134,8 +134,8 @@ def units_named(name: str, language: str = "en") -> frozenset[MeasureUnit]:
     units_by_name, _ = _names(locale_of(language))
     if name in units_by_name:
         return units_by_name[name]
-    steps = _compound_at(name, 0, language)
-    return steps[-1].units if steps and steps[-1].end == len(name) else frozenset()
+    readings = _compound_at(name, 0, language)
+    return readings[-1].units if readings and readings[-1].end == len(name) else frozenset()
 
 
 def _compound_at(text: str, start: int, language: str) -> list[UnitMention]:
@@ -143,16 +143,16 @@ def _compound_at(text: str, start: int, language: str) -> list[UnitMention]:
     first = _simple_unit_at(text, start, language)
     if not first:
         return []
-    steps = [first]
-    while len(steps) < _MOST_PARTS:
-        joiner = _JOINER.match(text, steps[-1].end)
+    readings = [first]
+    while len(readings) < _MOST_PARTS:
+        joiner = _JOINER.match(text, readings[-1].end)
         part = _simple_unit_at(text, joiner.end(), language) if joiner else None
         if not (joiner and part):
             break
         sign = "/" if joiner["per"] else "·"
-        pairs = product(steps[-1].units, part.units)
-        steps.append(UnitMention(frozenset(_joined(a, sign, b) for a, b in pairs), part.end))
-    return steps
+        pairs = product(readings[-1].units, part.units)
+        readings.append(UnitMention(frozenset(_joined(a, sign, b) for a, b in pairs), part.end))
+    return readings
 
 
 def _simple_unit_at(text: str, start: int, language: str) -> UnitMention | None:

@@ -22,8 +22,8 @@ def read_version(value: object) -> Version:
     if type(value) is int and 0 <= value <= _LARGEST_IN_AN_EVENT:
         return value
     # A float must be a time in seconds: a larger one has already lost digits.
-    is_number = type(value) is int or (type(value) is float and 1e9 <= value < 2**53)
-    text = str(value) if is_number or isinstance(value, str) else ""
+    is_exact_number = type(value) is int or (type(value) is float and 1e9 <= value < 2**53)
+    text = str(value) if is_exact_number or isinstance(value, str) else ""
     rank(text)  # Only to refuse what is no version, such as the empty text.
     return text
 

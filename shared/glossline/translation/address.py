@@ -80,7 +80,7 @@ def form_shown(language: Language, source: str, translation: str) -> str | None:
 
 
 def form_of_address(language: Language, translations: Iterable[tuple[str, str]]) -> str | None:
-    """The form that most of people's translations (source, text) use, or else the default.
+    """The form used most in these (source, translation) pairs, or else the language's default.
 
     None for a language that has one form only, such as English or Swedish.
     """

@@ -31,7 +31,7 @@ class Batch:
 def pack(
     units: Iterable[Unit], config: TranslateConfig, answer_tokens: int = ANSWER_TOKENS
 ) -> list[Batch]:
-    """Put each distinct unit into one batch. The caller vouches that they may share calls.
+    """Put each distinct unit into one batch. Pass only units that may share a call.
 
     Plurals come last, so that few calls need the rules for them.
     """
@@ -78,13 +78,13 @@ def estimate_proofreading(
 
 
 def is_to_be_read(unit: Unit, config: TranslateConfig, drawn: Container[Unit]) -> bool:
-    """Whether the unit is proofread: `auto` has drawn it, or it is in the configured share."""
-    # A fixed share holds whole rows, so that a source is paid for once for all its languages.
+    """Whether to proofread the unit: `proofread: auto` picked it, or a fixed share includes it."""
+    # The share is chosen by source text, so one reading of a source serves all its languages.
     return unit in drawn or proofreading.is_sampled(config.proofread, unit.text)
 
 
 def to_proofread(unit: Unit, text: str | None, config: TranslateConfig) -> proofreading.Item[Unit]:
-    """The item for the reader. It lists the prescribed terms, so that they draw no objection."""
+    """The item for the proofreader. It lists the prescribed terms, lest they be objected to."""
     terms = glossary_of(unit, config) | {term: term for term in kept_terms(unit.text, config)}
     notes = (unit.context, f"Prescribed terms: {to_json(terms)}" if terms else None)
     context = "\n".join(filter(None, notes)) or None

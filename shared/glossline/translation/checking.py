@@ -1,4 +1,4 @@
-"""Check all the answers of one call: each alone, and beside its row and its column."""
+"""Check a call's answers: alone, by row (one text's languages) and by column (one language)."""
 
 import threading
 from collections.abc import Mapping

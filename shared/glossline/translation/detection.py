@@ -109,9 +109,9 @@ def best_guess(user_text: str) -> str:
 def with_source_checked(
     unit: Unit, result: Translated | Rejected, config: TranslateConfig
 ) -> Translated | Rejected:
-    """Doubt a translation whose source is plainly not in its declared language.
+    """Add a doubt if the source is plainly not in its declared language.
 
-    No repair can help, because the fault is the save's.
+    With `on_doubt: fail` that rejects it. No repair is tried: the mistake is in what was saved.
     """
     doubt = source_doubt(unit.text, unit.source_lang)
     if isinstance(result, Rejected) or not doubt:

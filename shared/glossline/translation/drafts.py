@@ -43,23 +43,23 @@ class Draft:
     was_read: bool = False
     """This answer, or the one before its repair, was proofread."""
     other: "Draft | None" = None
-    """Where the repair changed an answer that the reader objected to: the one that is set aside."""
+    """If an objection made the repair change the answer: the one of the two that is not used."""
 
     @property
     def objection(self) -> Doubt | None:
         return next((doubt for doubt in self.verdict.doubts if doubt.code == DOUBT_CODE), None)
 
     def tally(self) -> Tally:
-        """What the second reading made of a unit that was sent to it."""
-        is_fault = self.other is not None
-        is_doubted = is_fault or self.objection is not None
-        is_changed = is_fault and self.repaired
+        """How this unit counts in the proofreading statistics."""
+        repair_agreed = self.other is not None  # It changed the answer that was objected to.
+        is_doubted = repair_agreed or self.objection is not None
+        is_changed = repair_agreed and self.repaired  # Not if the first answer was put back.
         return Tally(
             self.model,
             read=int(self.was_read),
             doubted=int(is_doubted),
             changed=int(is_changed),
-            is_fault=is_fault,
+            is_fault=repair_agreed,
         )
 
     @classmethod

@@ -92,7 +92,7 @@ class Examples:
         return chosen
 
     def _ranked(self, texts: Sequence[str], source_lang: Language) -> list[str]:
-        """The sources that share a word with the texts, by how much of each is shared words."""
+        """The examples' sources that share a word with the texts, the most similar first."""
         scores: dict[str, float] = defaultdict(float)
         for stem, uses in Counter(stem for text in texts for stem in stems(text)).items():
             sources = self._by_stem.get((source_lang, stem), ())

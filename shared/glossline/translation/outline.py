@@ -55,7 +55,7 @@ class TextOutline:
         self._untranslated_ends = tags.kept_elements(text)  # Of `translate="no"`, by start.
         self._text = text
         self._format = format
-        self._braces: list[int] = []
+        self._open_braces: list[int] = []
         self._opened: dict[str, list[Range]] = defaultdict(list)
         self._never_closed: set[str] = set()
         if format == "html":
@@ -81,7 +81,7 @@ class TextOutline:
                 if token.start() >= position:
                     position = self._read(token)
                 token = tokens.search(self._text, position)
-            if position <= start < end:
+            if position <= start < end:  # A real block, and not inside what was just read.
                 self.skeleton.append((start, end))
                 position = end
 
@@ -89,25 +89,25 @@ class TextOutline:
         """Take note of a token, and return where to read on."""
         match token.lastgroup:
             case "comment":
-                return self._hide(token, "-->")
+                return self._skip_to_closer(token, "-->")
             case "formula":
-                return self._hide(token, r"\$\$")
+                return self._skip_to_closer(token, r"\$\$")
             case "tag":
                 return self._read_tag(token)
             case "literal":
                 self.uncuttable.append(token.span())
             case "open":
-                self._braces.append(token.start())
+                self._open_braces.append(token.start())
             case "close":
-                if self._braces:
-                    start = self._braces.pop()
+                if self._open_braces:
+                    start = self._open_braces.pop()
                     kind = self.messages if _MESSAGE.match(self._text, start) else self.uncuttable
                     kind.append((start, token.end()))
             case _:
                 self.skeleton.append(token.span())
         return token.end()
 
-    def _hide(self, opener: re.Match[str], closer: str) -> int:
+    def _skip_to_closer(self, opener: re.Match[str], closer: str) -> int:
         """Put all up to `closer` in the skeleton. Outside HTML, an unclosed opener is prose."""
         end = None
         if closer not in self._never_closed:
@@ -125,7 +125,7 @@ class TextOutline:
         name = tag.name.lower()
         opens = not tag.closes and not tag.closes_itself
         if name in _RAW and opens:
-            return self._hide(token, rf"</{name}\s*+>")
+            return self._skip_to_closer(token, rf"</{name}\s*+>")
         if end := self._untranslated_ends.get(tag.start):
             ranges = self.skeleton if name in _BLOCKS else self.code
             ranges.append((tag.start, end))

@@ -197,7 +197,7 @@ def read_answer(question: Question, answer: Any) -> dict[tuple[str, str], str]:
 def _placed(
     cells: Sequence[Any], items: Sequence[AskedText], languages: Sequence[str]
 ) -> list[tuple[AskedText, str, Any]]:
-    """Each cell of a row with its text and language. The row may have ignored `only`."""
+    """Each cell of a row with its text and language. Empty if the row has the wrong width."""
     places = [(item, tag) for item in items for tag in item.languages]
     if len(cells) != len(places):  # Perhaps every text was answered in all the call's languages.
         places = [(item, tag) for item in items for tag in languages]
@@ -209,8 +209,9 @@ def _placed(
 def _texts_by_row(question: Question, ids: Collection[str]) -> dict[str, Sequence[AskedText]]:
     """For each id that starts a row of the answer, the texts that the row must hold.
 
-    If most rows skip ids, each must hold exactly the texts up to the next row. In a row far longer
-    than was asked for, a dropped text and an added one could cancel out, so it is not read.
+    Rows A, C, E hold A and B, C and D, and so on, if shared rows were asked for and most rows skip
+    ids. Otherwise each holds one text. A row of over twice `per_row` texts is left out, because a
+    dropped text and an added one could cancel out in it.
     """
     items = question.items
     starts = [index for index, item in enumerate(items) if item.id in ids]
@@ -241,7 +242,10 @@ def _is_labelled(cell: str, item: AskedText) -> bool:
 
 
 def example_for(user_text: str) -> str:
-    """A tiny call of the same shape: shown two rows for one text, a small model writes two."""
+    """An example call for a small model, with up to two texts and two languages.
+
+    It has no more of either than the real call, because such a model copies the example's shape.
+    """
     question = read_request(user_text)
     tags = ("es", "fr")[: len(question.languages)]
     texts = list(_SAMPLES)[: len(question.items)]
@@ -270,9 +274,9 @@ def _rules(texts: Sequence[str], languages: Sequence[str], keys: set[str]) -> st
     rules += [rule for key, rule in _KEYS.items() if key in keys]
     if any(map(gate.choice_kinds, texts)) and any(map(_is_latin, languages)):
         rules.append(_APOSTROPHE)
-    several = list(filter(_one_means_several, languages)) if "plural" in keys else []
-    if several:
-        rules.append(_NUMBER.format(", ".join(several)))
+    tags_with_wide_one = list(filter(_one_means_several, languages)) if "plural" in keys else []
+    if tags_with_wide_one:
+        rules.append(_NUMBER.format(", ".join(tags_with_wide_one)))
     return " ".join(rules)
 
 

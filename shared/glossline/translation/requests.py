@@ -72,8 +72,8 @@ class UnitRow(NamedTuple):
 @lru_cache(maxsize=4096)
 def _growth(source: Language, target: Language, has_plural: bool) -> float:
     """How many times longer a text gets. A plural also gains the forms that its source lacks."""
-    forms = len(plural_categories(target.tag)) / len(plural_categories(source.tag))
-    return growth(source, target) * (max(forms, 1) if has_plural else 1)
+    forms_ratio = len(plural_categories(target.tag)) / len(plural_categories(source.tag))
+    return growth(source, target) * (max(forms_ratio, 1) if has_plural else 1)
 
 
 def rows_of(units: Iterable[Unit]) -> list[UnitRow]:
@@ -176,30 +176,30 @@ class BatchRequest:
         """The row as the model sees it. Its `max_length` leaves room for what the masks hide."""
         unit = row.units[0]
         hidden = len(unit.text) - len(row.masked.text)
-        cells = {tag: row.cells[lang][0] for lang, tag in self._tags.items() if lang in row.cells}
+        units = {tag: row.cells[lang][0] for lang, tag in self._tags.items() if lang in row.cells}
         return prompts.AskedText(
             id=id,
             text=row.masked.text,
-            languages=tuple(cells),
+            languages=tuple(units),
             context=unit.context,
             max_length=max(unit.max_length - hidden, 1) if unit.max_length else None,
             fix={
                 tag: self._fix(draft, row.masked)
-                for tag, cell in cells.items()
-                if (draft := self._repairs.get(cell))
+                for tag, cell_unit in units.items()
+                if (draft := self._repairs.get(cell_unit))
             },
         )
 
     def _fix(self, draft: Draft, masked: Masked) -> dict[str, object]:
         """What the repair is told about one cell: its first answer, faults and doubts."""
         verdict = draft.verdict.under(self._on_doubt)
-        name = "rejected" if verdict.findings else "doubted"
+        answer_key = "rejected" if verdict.findings else "doubted"
         codes = {finding.code for finding in verdict.findings}
         is_self_explaining = codes <= _SELF_EXPLAINING and not draft.verdict.doubts
         shown = None if is_self_explaining else draft.candidate
         faults = dict.fromkeys(_SHORT_MESSAGES.get(f.code, f.message) for f in verdict.findings)
         fix = {
-            name: masked.hide(shown) if shown else None,
+            answer_key: masked.hide(shown) if shown else None,
             "faults": [masked.hide(fault) for fault in faults],
             "doubts": [masked.hide(doubt.message) for doubt in verdict.doubts if doubt.ask_model],
         }

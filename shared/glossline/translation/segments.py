@@ -120,9 +120,10 @@ def _with_working_emphasis(text: str, source: str) -> str:
     A mark between punctuation and a letter is shown as it is: `**警告：**先に` needs `** 先`.
     So is an underscore that touches a letter outside.
     """
+    source_marks = {emphasis["mark"] for emphasis in markdown.EMPHASIS.finditer(source)}
 
     def spaced(emphasis: regex.Match[str]) -> str:
-        if emphasis["mark"] not in marks:
+        if emphasis["mark"] not in source_marks:
             return emphasis[0]
         content, is_underscore = emphasis["content"], "_" in emphasis["mark"]
         before, after = text[: emphasis.start()][-1:], text[emphasis.end() :][:1]
@@ -130,17 +131,19 @@ def _with_working_emphasis(text: str, source: str) -> str:
         closes = not after.isalnum() or (content[-1].isalnum() and not is_underscore)
         return ("" if opens else " ") + emphasis[0] + ("" if closes else " ")
 
-    marks = {emphasis["mark"] for emphasis in markdown.EMPHASIS.finditer(source)}
-    return _ANY_EMPHASIS.sub(spaced, text) if marks else text
+    return _ANY_EMPHASIS.sub(spaced, text) if source_marks else text
 
 
 def _indented_like(source: str, text: str) -> str:
-    """The translation with the indentation that it has lost, which keeps a line in its block."""
-    ours, theirs = source.split("\n"), text.split("\n")
-    if "\n    " not in source or len(ours) != len(theirs):
+    """Put back the source's indentation, line by line, so that each line stays in its block.
+
+    Only if the source indents a line by four spaces, and both have as many lines.
+    """
+    source_lines, text_lines = source.split("\n"), text.split("\n")
+    if "\n    " not in source or len(source_lines) != len(text_lines):
         return text
-    margins = (line.removesuffix(line.lstrip()) for line in ours)
-    lines = zip(margins, theirs, strict=True)
+    margins = (line.removesuffix(line.lstrip()) for line in source_lines)
+    lines = zip(margins, text_lines, strict=True)
     return "\n".join(line if line[:1].isspace() else margin + line for margin, line in lines)
 
 
@@ -174,7 +177,7 @@ def split(text: str, format: Format) -> Segmented:
 def _attribute_prose(
     text: str, outline: TextOutline, prose: Iterable[Range]
 ) -> Iterator[tuple[Range, Escape]]:
-    """Values such as `alt="A cat"`, of the tags that are not sent as a part of some prose."""
+    """Attribute values such as `alt="A cat"`, in the tags that lie outside every segment."""
     is_sent = _cover(len(text), prose)
     for tag in outline.tags:
         if not is_sent[tag.start]:
@@ -267,10 +270,10 @@ class _Cutter:
         self._not_prose = _cover(len(text), outline.code + tags)
         in_message = _cover(len(text), outline.messages)
         skeleton = sorted(span for span in outline.skeleton if not in_message[span[0]])
-        starts = [start for start, _ in skeleton]
+        block_starts = [start for start, _ in skeleton]
 
         def stays_whole(start: int, end: int) -> bool:
-            holds_block = bisect_left(starts, start) < bisect_left(starts, end)
+            holds_block = bisect_left(block_starts, start) < bisect_left(block_starts, end)
             return end - start <= LONGEST_ELEMENT and not holds_block
 
         # An element that cannot stay whole may be cut, and its tags join the skeleton.
@@ -284,11 +287,11 @@ class _Cutter:
         # Position `i` is locked when a cut between `text[i - 1]` and `text[i]` is not allowed.
         self._locked = _cover(len(text) + 1, ((start + 1, end) for start, end in uncuttable))
         skeleton += [marker for marker in outline.markers if not self._locked[marker[0]]]
-        self._runs = list(_between(_merge(skeleton), 0, len(text)))
+        self._between_markup = list(_between(_merge(skeleton), 0, len(text)))
 
     def prose(self) -> Iterator[Range]:
         """Each paragraph that has something to translate, in pieces if it is too long."""
-        for start, end in self._runs:
+        for start, end in self._between_markup:
             if not _LETTER.search(self._text, start, end):
                 continue
             for span in gate.protected_spans(self._text[start:end]):  # No cut may fall inside one.
@@ -306,7 +309,7 @@ class _Cutter:
         return (self._trim(*piece) for piece in _between(free, start, end))
 
     def _fit(self, piece: Range, boundaries: Sequence[regex.Pattern[str]]) -> Iterator[Range]:
-        """Cut a piece that is too long: at the first kind of boundary, the next, and then words."""
+        """Cut an overlong piece at each kind of boundary in turn, and at last between words."""
         start, end = piece
         # Tags are masked on the wire, so they add little, however long they are.
         prose_length = self._not_prose.count(0, start, end)
@@ -326,7 +329,7 @@ class _Cutter:
         return next((place for place in places if not self._locked[place]), None)
 
     def _trim(self, start: int, end: int) -> Range:
-        """Leave out the blanks at both ends, and the tags of an element that is all the rest."""
+        """Strip blanks and enclosing tags from both ends: ` <b>Hi</b> ` leaves `Hi`."""
         while True:
             if leading := _LEADING.match(self._text, start, end):
                 start = leading.end()
@@ -341,7 +344,11 @@ class _Cutter:
 
 
 def _has_prose(text: str, not_prose: bytes | bytearray = b"") -> bool:
-    """Whether there is something to translate, outside the positions flagged in `not_prose`."""
+    """Whether there is something to translate. That is any of:
+
+    a letter outside placeholders, code and the positions flagged in `not_prose`; a word that an
+    expression chooses, as in `n > 1 ? 's' : ''`; or a local format, such as `%m/%d/%Y`.
+    """
     spans = gate.protected_spans(text)
     # A date pattern is reordered, and a shortcode may hold a caption.
     fixed = ((s.start, s.end) for s in spans if s.kind not in ("date", "shortcode"))
@@ -376,7 +383,7 @@ def _cover(length: int, ranges: Iterable[Range]) -> bytearray:
 
 
 def _between(ranges: Iterable[Range], start: int, end: int) -> Iterator[Range]:
-    """What the ordered ranges leave of `start` to `end`, empty stretches included."""
+    """The gaps before, between and after the ordered ranges, empty ones included."""
     for range_start, range_end in ranges:
         yield start, range_start
         start = range_end

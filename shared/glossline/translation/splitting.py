@@ -115,10 +115,15 @@ class Splitter:
         return Split(group, tokens) if group or tokens is not None else None
 
     def _was_cut_off(self, rows: Sequence[UnitRow]) -> bool:
+        """Only units whose call was cut off have a weight, and they share calls with no others."""
         return rows[0].units[0] in self._weights
 
     def _call(self, rows: Sequence[UnitRow], prepare: Prepare) -> _CallResult:
-        """Ask once for the rows. A lone text that is refused, or cut off twice, has failed."""
+        """Ask once for the rows. If the call is refused or cut off, say which parts to ask again.
+
+        Rows fail if the allowance has run out, or if a lone text is too large, refused or cut off
+        with no hope of more tokens.
+        """
         is_lone, is_retry = len(rows) == 1, self._was_cut_off(rows)
         expected = sum(row.answer_tokens() for row in rows)
         if is_lone and expected > MOST_ANSWER_TOKENS:
@@ -146,14 +151,14 @@ class Splitter:
                 return _CallResult(FailedRows(rows, _CUT_OFF))
             return _CallResult(ask_again=[rows])
         salvaged = call.candidates(prompts.finished_rows(answer.partial))
-        whole = [row for row in rows if row.units[0] in salvaged]
-        if not whole:
+        finished = [row for row in rows if row.units[0] in salvaged]
+        if not finished:
             return _CallResult(ask_again=_halves(rows))
         # The answer stopped in the first row that it lacks, so that text may be one that loops.
         rest = [row for row in rows if row.units[0] not in salvaged]
         suspect, others = rest[:1], rest[1:]
         parts = [part for part in (others, suspect) if part]
-        return _CallResult(AnsweredRows(whole, salvaged, answer.model), ask_again=parts)
+        return _CallResult(AnsweredRows(finished, salvaged, answer.model), ask_again=parts)
 
     def _retry_tokens(self, rows: Sequence[UnitRow], expected: int) -> int | None:
         """The max tokens for a call that draws on the allowance, or None if too little is left."""

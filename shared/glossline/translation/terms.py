@@ -19,9 +19,9 @@ def glossary_for(
 
 
 def terms_spelled_in(text: str, target: Language, config: TranslateConfig) -> dict[str, str]:
-    """The terms whose very letters `text` has, with their translations into `target`.
+    """The glossary terms that `text` has as they are spelled, each with its word in `target`.
 
-    Editors' translations are remembered under these, so this rule must never change.
+    These are part of the key of an editor's remembered translation, so the rule must never change.
     """
     lowered = text.lower()
     return {

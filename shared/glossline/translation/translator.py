@@ -119,7 +119,7 @@ class Translator:
         return Draft(self._step_after(verdict), text, model, verdict)
 
     def _take_repair(self, unit: Unit, answer: tuple[str, Verdict] | None, model: str) -> Draft:
-        """The draft after a repair. The first answer stays if it is usable and the new is worse."""
+        """The draft after a repair. The first answer stays if the new is absent, equal or worse."""
         first = replace(self._open[unit], step=NextStep.STORE)
         # A model that repeats itself stands by its answer, and the first verdict stands too.
         if answer is None or answer[0] == first.candidate:
@@ -129,12 +129,13 @@ class Translator:
         if is_worse and self._can_store(first):
             return first
         step = NextStep.PROOFREAD if self._needs_proofreading(unit, verdict) else NextStep.STORE
-        other = first if first.objection else None
+        set_aside = first if first.objection else None
         return Draft(
-            step, text, model, verdict, repaired=True, was_read=first.was_read, other=other
+            step, text, model, verdict, repaired=True, was_read=first.was_read, other=set_aside
         )
 
     def _needs_proofreading(self, unit: Unit, verdict: Verdict) -> bool:
+        """If its first answer was read or the sample includes it, unless the checks reject it."""
         is_wanted = self._open[unit].was_read or is_to_be_read(unit, self._config, self._drawn)
         return is_wanted and not verdict.under(self._config.on_doubt).findings
 
@@ -157,7 +158,8 @@ class Translator:
                 "translate.proofread", items, self._ask, required=required, is_auto=is_auto
             )
         except Park as park:
-            # One text may be at fault for a shared call. A record's last attempts are made alone.
+            # Another record's text may have spoiled this call, so retry instead of giving up.
+            # A record's last attempts share no calls.
             raise Retry(proofreading.NOT_PROOFREAD.code, park.message) from park
 
     def _proofread(self) -> Iterator[Settled]:
@@ -185,6 +187,7 @@ class Translator:
         return draft.candidate is not None and not has_findings and not awaits_reading
 
     def _settle(self, units: Iterable[Unit]) -> Settled:
+        """Finish those of the units that need no further call."""
         return {
             unit: self._finish(unit) for unit in units if self._open[unit].step is NextStep.STORE
         }
