@@ -15,7 +15,7 @@ from glossline.text.values import digest
 
 
 def label_of(value: Any) -> str:
-    """A scalar as the key of a rule's map: YAML and JSON both write some labels without quotes."""
+    """A scalar as the key of a rule's map: `1`, `1.0` and `" 1"` all give "1"."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return str(value).strip().casefold()
@@ -188,7 +188,7 @@ class ExtractConfig(TaskConfig):
         return {each.attributes.field: name for name, each in classify if each.attributes}
 
     def narrowed(self, schema: dict[str, Any] | str, has_path: Callable[[str], bool]) -> Self:
-        """The settings for a part of the row, which has this schema and the paths that it has.
+        """The settings for extracting only `schema`, without those for paths that fail `has_path`.
 
         They have no prefilter, rules, checks or examples: the caller adds those that it wants.
         """

@@ -105,15 +105,16 @@ class TypeConfig(EngineChoice):
         return pattern.field not in (*self.translated, *self.extracted)
 
     def sharing_scope(self, type_name: str, service: str | None) -> str:
-        """A name that is equal for the records of this type that may share anything.
+        """A name for the records that may share calls and remembered answers: "product shop".
 
-        Each bound service has a scope of its own, and all other services have one together.
+        A service with `roles` or `sources` (a bound one) gets its own name. All others share the
+        type's name.
         """
         service = service or DEFAULT_SERVICE
         return f"{type_name} {service}" if service in self._bound_services else type_name
 
     def patterns_in(self, field: str) -> dict[str, str | None]:
-        """The entries of `translate.fields` that are this field or lie in it, each with its key."""
+        """The translated paths in a field, each with its `key`: `{"sizes[].label": "sku"}`."""
         entries = self.translate.fields if self.translate else {}
         return {name: entries[name].key for name in entries if field in (name, first_step(name))}
 
@@ -243,7 +244,8 @@ class Config(EngineChoice):
             # named with no engine is Bedrock's, unless the environment names the engine.
             if level.engine:
                 implied_engine = level.engine if level is self._override else "bedrock"
-                if not _share_model_ids(engine or implied_engine, level.engine):
+                engine_of_model = engine or implied_engine
+                if not _share_model_ids(engine_of_model, level.engine):
                     model = None
                 engine = level.engine
             model = level.model or model

@@ -46,7 +46,7 @@ class TranslateConfig(TaskConfig):
         return self._term_languages
 
     def take_terms_to_be_in(self, tag: str) -> None:
-        """Note the glossary's language. A term with a translation into it is in another."""
+        """Note that the glossary's terms are written in `tag`, except those translated into it."""
         if tag == AUTO:
             return
         self._term_languages = {

@@ -133,7 +133,7 @@ class AwsAccess:
         return self._region or self.session.region_name or self._ambient_region
 
     def missing(self) -> str | None:
-        """What a person must supply, or None. A passing failure to fetch keys is not counted."""
+        """What a person must supply, or None. A temporary failure to fetch keys gives None."""
         try:
             self.secret()
         except GlosslineError as error:

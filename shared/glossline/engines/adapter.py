@@ -83,6 +83,7 @@ class ProviderRequest:
 
     @property
     def cacheable(self) -> bool:
+        """Whether the system text and schema are long enough for the provider to cache them."""
         minimum = self.dialect.traits.cache_minimum
         return minimum is not None and estimate_tokens(self.system + self.schema_text) >= minimum
 

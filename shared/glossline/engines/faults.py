@@ -19,7 +19,7 @@ MAX_RETRY_AFTER = 3600.0
 MAX_QUOTE = 500
 _BUSY_STATUSES = (429, 503, 529)
 _TIMEOUT_STATUSES = (408, 504)
-_PASSING_STATUSES = (409, 424, 499)  # A conflict, a failure in the model, a cancelled request.
+_TEMPORARY_STATUSES = (409, 424, 499)  # A conflict, a failure in the model, a cancelled request.
 
 # Providers answer 400 for a bad record, a bad set-up and a missing feature alike. Only the words
 # tell them apart. The patterns are matched in lower case.
@@ -80,9 +80,10 @@ def refuses_schema(rejection: ProviderRejection) -> bool:
 def reworded(
     call: ProviderRequest, rejection: ProviderRejection, dialect: Dialect
 ) -> Dialect | None:
-    """The model's next dialect, if the provider objects only to how it was asked.
+    """`dialect` without the setting that the provider rejected, or None if no change could help.
 
-    The call's form differs from that of `dialect` where its schema alone needs the plain tool.
+    `dialect` is what the model gets in general. `call.dialect` is the same, except that this one
+    call may have fallen back to the plain tool because of its schema.
     """
     words, traits = _objection(rejection), dialect.traits
     if not words or re.search(_SCHEMA, words):
@@ -102,7 +103,7 @@ def reworded(
 
 
 def _objection(rejection: ProviderRejection) -> str | None:
-    """The words of a rejection, unless no other way of asking could help."""
+    """The rejection's text if rewording the request might help, and else None."""
     words = _words(rejection)
     hopeless = "|".join((_BILLING, _QUOTA, _TOO_LARGE, _FILTERED, _MODEL, _ACCOUNT))
     return words if rejection.status in (400, 422) and not re.search(hopeless, words) else None
@@ -133,10 +134,10 @@ def error_for_rejection(
     if status in _TIMEOUT_STATUSES:
         return Unanswered("timeout", message)
     is_server_fault = status >= 500 and status != HTTPStatus.NOT_IMPLEMENTED
-    if status in _PASSING_STATUSES or is_server_fault:
+    if status in _TEMPORARY_STATUSES or is_server_fault:
         return Retry("provider_error", message)
-    if cause := _input_fault(status, words):
-        return Park(cause, message)
+    if park_code := _input_fault(status, words):
+        return Park(park_code, message)
     code = _set_up_fault(status, words)
     if code == "bad_credentials":
         message = f"{heading}."  # Such messages quote part of the key, or the signed headers.
@@ -153,7 +154,8 @@ def _input_fault(status: int, words: str) -> str | None:
     for code, pattern in patterns.items():
         if re.search(pattern, words):
             return code
-    # Unknown words may be about one record, which waiting would never fix. The caller probes.
+    # An unknown message may be about this record, which waiting would never fix. The caller
+    # finds out with a test call.
     return None if re.search("|".join(_SET_UP), words) else "bad_request"
 
 
@@ -191,7 +193,7 @@ def network_fault(error: BaseException) -> GlosslineError:
 
 
 def unsent(error: Exception) -> Alert:
-    """The error for any other exception of a client library. Those come from its settings."""
+    """The error for a client library's unexpected exception, which a bad setting usually causes."""
     return Alert(
         "not_configured",
         f"The call could not be made ({type(error).__name__}). Check `model`, the provider's "

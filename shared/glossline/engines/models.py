@@ -87,7 +87,7 @@ def price_of(model: str) -> Price | None:
     if name not in _KNOWN:
         return None
     _traits, input_usd, output_usd, cache_read_usd = _KNOWN[name]
-    geography, _ = _split(model)
+    geography, _ = _geography_and_id(model)
     surcharge = _PROFILE_SURCHARGES.get(geography, REGIONAL_SURCHARGE)
     return Price(
         input=round(input_usd * surcharge, 6),
@@ -111,7 +111,7 @@ def bedrock_resources(model: str, region: str | None = None) -> BedrockResources
     home = f"{service}:{region or '${AWS::Region}'}"
     # A profile routes to other regions. The wildcard also matches a global profile's empty one.
     anywhere = f"{service}:*::foundation-model"
-    geography, bare = _split(model)
+    geography, bare = _geography_and_id(model)
     if not model.startswith("arn:"):
         if geography is None:
             return BedrockResources(None, f"{home}::foundation-model/{model}")
@@ -125,7 +125,7 @@ def bedrock_resources(model: str, region: str | None = None) -> BedrockResources
     return BedrockResources(None, model)
 
 
-def _split(model: str) -> tuple[str | None, str]:
+def _geography_and_id(model: str) -> tuple[str | None, str]:
     """An inference profile's geography, if there is one, and the id without it."""
     name = model.rpartition("/")[2]
     profile = _PROFILE.match(name)
@@ -134,5 +134,5 @@ def _split(model: str) -> tuple[str | None, str]:
 
 def _family(model: str) -> str:
     """The model's name in `_KNOWN`: its id with no geography, `anthropic.` or release."""
-    _, bare = _split(model)
+    _, bare = _geography_and_id(model)
     return _RELEASE.sub("", bare.removeprefix("anthropic."), count=1)

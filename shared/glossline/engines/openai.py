@@ -39,7 +39,7 @@ class OpenAI:
         self._access = access
         self._url = base._replace(path=base.path.rstrip("/") + "/chat/completions").geturl()
         self._azure = host.endswith(AZURE_DOMAINS) or "api-version=" in base.query
-        self._hosted = self._azure or host.endswith(".openai.com")
+        self._is_openai_or_azure = self._azure or host.endswith(".openai.com")
         self._pool = _pool(base)
 
     def send(self, call: ProviderRequest) -> ProviderReply:
@@ -67,12 +67,12 @@ class OpenAI:
     def _body(self, call: ProviderRequest) -> dict[str, Any]:
         dialect, schema = call.dialect, dict(call.request.schema)
         # OpenAI's newer models refuse the old name, and some servers silently ignore the new one.
-        wants_new_name = self._hosted
+        wants_new_name = self._is_openai_or_azure
         if dialect.other_limit_name:  # The endpoint refused our first choice.
             wants_new_name = not wants_new_name
         limit_name = "max_completion_tokens" if wants_new_name else "max_tokens"
         # A self-hosted server enforces the schema without showing it to the model.
-        is_schema_unseen = dialect.form is Form.FORMAT and not self._hosted
+        is_schema_unseen = dialect.form is Form.FORMAT and not self._is_openai_or_azure
         system = _system_with_schema(call) if is_schema_unseen else call.system
         body: dict[str, Any] = {
             "model": call.model,
@@ -145,7 +145,9 @@ def _reply(data: Any, call: ProviderRequest) -> ProviderReply:
         ),
         text=dig(message, str, "content") or "".join(parts),
         tool_inputs=[dig(use, dict, "function").get("arguments") for use in tool_calls],
-        restore=lambda value: _without_stand_ins(value, call.request.schema, call.request.schema),
+        restore=lambda value: _without_filler_nulls(
+            value, call.request.schema, call.request.schema
+        ),
     )
 
 
@@ -168,21 +170,21 @@ def _all_required(schema: Schema) -> dict[str, Any]:
     return result
 
 
-def _without_stand_ins(value: Any, schema: Schema, root: Schema) -> Any:
-    """An answer to `_all_required(schema)` as an answer to `schema`."""
+def _without_filler_nulls(value: Any, schema: Schema, root: Schema) -> Any:
+    """Drop the nulls that `_all_required` made the model write for optional properties."""
     if "$ref" in schema:
         schema = root.get("$defs", {}).get(schema["$ref"].removeprefix("#/$defs/"), {})
-        return _without_stand_ins(value, schema, root)
+        return _without_filler_nulls(value, schema, root)
     for branch in schema.get("anyOf", ()):
-        restored = _without_stand_ins(value, branch, root)
+        restored = _without_filler_nulls(value, branch, root)
         if restored is not value:  # A branch that does not fit returns the value itself.
             return restored
     if isinstance(value, list) and "items" in schema:
-        return [_without_stand_ins(item, schema["items"], root) for item in value]
+        return [_without_filler_nulls(item, schema["items"], root) for item in value]
     properties = schema.get("properties")
     if isinstance(value, dict) and properties and value.keys() <= properties.keys():
         return {
-            name: _without_stand_ins(item, properties[name], root)
+            name: _without_filler_nulls(item, properties[name], root)
             for name, item in value.items()
             if item is not None or not _null_means_missing(schema, name)
         }

@@ -69,18 +69,27 @@ class RemoteEngine:
         self._connection.adapter()
 
     def ask(self, request: Request) -> Answer:
-        """The answer, within the request's timeout. A slow hurried call is raced by another."""
+        """The answer, within the request's timeout. A new schema gets extra time to compile.
+
+        If a hurried call with a new schema is slow, a second that needs no compiling races it.
+        """
         if missing := self._missing_model():
             raise Alert("not_configured", missing)
         _require_unicode(request)
         schema_digest = digest(dict(request.schema))
-        is_new = schema_digest not in self._ready_schemas
-        if is_new and request.was_refused and request.was_refused():
+        is_new_schema = schema_digest not in self._ready_schemas
+        if is_new_schema and request.was_refused and request.was_refused():
             self._refused_schemas.add(schema_digest)
-        deadline = time.monotonic() + request.timeout + (request.compile_seconds if is_new else 0)
+        deadline = (
+            time.monotonic() + request.timeout + (request.compile_seconds if is_new_schema else 0)
+        )
         negotiate = partial(self._negotiate, request, schema_digest, deadline)
         usual = _in_background(negotiate)
-        if request.hurried and is_new and not wait([usual], request.timeout * _PATIENCE).done:
+        if (
+            request.hurried
+            and is_new_schema
+            and not wait([usual], request.timeout * _PATIENCE).done
+        ):
             plain = _in_background(partial(negotiate, plain=True))
             first = _first_answered([usual, plain], deadline - time.monotonic())
             if first is plain:
@@ -95,7 +104,7 @@ class RemoteEngine:
     def _negotiate(
         self, request: Request, schema_digest: str, deadline: float, *, plain: bool = False
     ) -> Answer:
-        """Send the request, and again while the provider objects only to its wording or old key.
+        """Send the request. Resend it after a rejection that a fresh key or other wording may cure.
 
         Rejected calls are not billed, and no dialect is tried twice. `plain` asks for the plain
         tool, which no provider has to compile.
@@ -105,8 +114,10 @@ class RemoteEngine:
         may_renew = True
         while True:
             secret = access.secret()
-            refused = schema_digest in self._refused_schemas
-            dialect = replace(tried[-1], form=Form.PLAIN_TOOL) if plain or refused else tried[-1]
+            is_unenforced = schema_digest in self._refused_schemas
+            dialect = (
+                replace(tried[-1], form=Form.PLAIN_TOOL) if plain or is_unenforced else tried[-1]
+            )
             call = ProviderRequest(self._model, request, dialect, deadline - time.monotonic())
             if call.seconds <= 0:
                 raise timed_out()
@@ -120,7 +131,9 @@ class RemoteEngine:
                     self._dialect = tried[-1]
                 if not plain:
                     self._ready_schemas.add(schema_digest)
-                return replace(answer_from(reply, call), unenforced="refused" if refused else None)
+                return replace(
+                    answer_from(reply, call), unenforced="refused" if is_unenforced else None
+                )
             if rejection.status == 401 and may_renew and access.renew(secret):
                 may_renew = False
                 continue

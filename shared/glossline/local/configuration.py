@@ -42,7 +42,7 @@ class _ConfigLoader(yaml.SafeLoader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self._sizes: dict[yaml.Node, int] = {}
-        self._aliased = 0
+        self._aliased_characters = 0
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         """Also limit what aliases expand to: ten lines of nested ones can stand for gigabytes."""
@@ -53,8 +53,8 @@ class _ConfigLoader(yaml.SafeLoader):
         elif node not in self._sizes:  # A node gets its size only once it has ended.
             raise _refusal(f"the alias *{event.anchor} is inside what it stands for", event)
         else:
-            self._aliased += self._sizes[node]
-            if self._aliased > _MOST_ALIASED_CHARACTERS:
+            self._aliased_characters += self._sizes[node]
+            if self._aliased_characters > _MOST_ALIASED_CHARACTERS:
                 limit = f"{_MOST_ALIASED_CHARACTERS:,} characters"
                 raise _refusal(f"the aliases stand for more than {limit}", event)
         return cast(yaml.Node, node)
@@ -225,8 +225,12 @@ def _with_contents(classification: Classification, folder: Path) -> Classificati
             raise BadConfig("attributes.schemas", error.message) from None
     if not isinstance(schemas, dict) or not isinstance(schemas.get("$defs", {}), dict):
         raise BadConfig("attributes.schemas", "must be a map from ids or paths to JSON Schemas")
-    own = {name: schema for name, schema in schemas.items() if name not in ("$defs", "$schema")}
-    contents = TaxonomyContents(categories, _as_texts(own), _as_texts(schemas.get("$defs", {})))
+    by_category = {
+        name: schema for name, schema in schemas.items() if name not in ("$defs", "$schema")
+    }
+    contents = TaxonomyContents(
+        categories, _as_texts(by_category), _as_texts(schemas.get("$defs", {}))
+    )
     return classification.with_contents(contents)
 
 

@@ -48,7 +48,7 @@ def _failure(error: sqlite3.Error) -> StateFailure:
 
 
 def _state_file(folder: Path) -> Path:
-    """The folder's file, created if missing. An empty one is damaged: SQLite would start anew."""
+    """The folder's file, created if missing. An empty one is refused, as SQLite would reuse it."""
     file = folder / FILE_NAME
     if not file.exists():
         _create(file)
@@ -150,14 +150,14 @@ class Database:
 
         Even `secure_delete = ON` misses the log, and what a page split leaves in free space.
         """
-        if last := self.value("SELECT max(position) FROM erasures"):
+        if last_erasure := self.value("SELECT max(position) FROM erasures"):
             try:
                 self.run("VACUUM")
             finally:
                 # A rewrite that found no room has filled the log, so this gives that room back too.
                 is_busy = self.value("PRAGMA wal_checkpoint(TRUNCATE)")
             if not is_busy:
-                self.run("DELETE FROM erasures WHERE position <= ?", last)
+                self.run("DELETE FROM erasures WHERE position <= ?", last_erasure)
 
     def close(self) -> None:
         with self._lock:

@@ -40,7 +40,7 @@ def _check_text(pattern: str, field: str, schema: RowSchema) -> None:
 
 
 def _check_attribute(pattern: str, attributes: Attributes) -> None:
-    """It is enough that one category has such a text."""
+    """Refuse the pattern unless it may reach a text in the attributes of at least one category."""
     field = attributes.field
     last_name = pattern.replace("[]", "").rpartition(".")[2]
     schemas = (extractor.schema for extractor in attributes.extractors(last_name))
@@ -50,10 +50,11 @@ def _check_attribute(pattern: str, attributes: Attributes) -> None:
 
 
 def _may_reach_text(pattern: str, field: str, schema: RowSchema) -> bool:
+    """Whether the pattern reaches a string in the schema. True also where that is unknown."""
     texts = _texts_in(field, schema)
     if pattern in texts or any(matches(pattern, name) for name in texts):
         return True
-    # The keys of an open map, and the depths of a recursive schema, are not among the places.
+    # The keys of an open map, and the depths of a recursive schema, are not in `schema.places`.
     without_lists = pattern.replace("[]", "")
     listed = [name_of(place.path).replace("[0]", "") for place in schema.places(field)]
     is_listed = any(f"{name}.".startswith(f"{without_lists}.") for name in listed)

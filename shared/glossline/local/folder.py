@@ -28,7 +28,10 @@ def companion(folder: Path) -> Path:
 
 
 def config_path(folder: Path, named: Path | None, *, prefer_default: bool = True) -> Path:
-    """The configuration to use: the named one, `glossline.yaml`, or the state's last one."""
+    """The configuration to use: the named one, else `glossline.yaml`, else the state's last one.
+
+    Without `prefer_default`, the state's last one comes before `glossline.yaml`.
+    """
     if named:
         return named
     last = folder / _LAST_CONFIG

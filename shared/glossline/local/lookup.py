@@ -32,7 +32,8 @@ class SqliteLookup:
         for cell in record.cells.values():
             if cell.held:
                 texts.append(cell.held.data)
-            if cell.task and cell.caller:  # What the caller saved, even if another value is shown.
+            # A translated or extracted cell is also found by the value that the caller saved in it.
+            if cell.task and cell.caller:
                 texts.append(cell.caller.data)
         row = (*record.key, record.status, to_json(counts), searchable(texts))
         self._database.run("REPLACE INTO lookup VALUES (?, ?, ?, ?, ?)", *row)

@@ -51,7 +51,11 @@ def _record(database: Database, item: Item) -> Record:
 
 
 def _move_change(database: Database, change: dict[str, Item]) -> None:
-    """Move an unannounced change. An image whose large value a delete has removed is dropped."""
+    """Copy a change that is still to be announced.
+
+    If a delete has removed a large value of the new version, the change is dropped. If of the old
+    version, only that version is.
+    """
     if "quiet" in change["NewImage"]:
         return
     try:

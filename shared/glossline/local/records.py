@@ -58,8 +58,9 @@ class SqliteRecords:
     def put(self, old: Record, new: Record) -> Record | None:
         """Store `new` if the row is still `old`, and return it. None if it is not."""
         row = to_row(new, quiet=not self.is_reviewed or is_quiet(old, new))
-        statement = _UPDATE if old.version else INSERT
-        parameters = (*row, *old.revision) if old.version else row
+        has_row = bool(old.version)
+        statement = _UPDATE if has_row else INSERT
+        parameters = (*row, *old.revision) if has_row else row
         with self._database.transaction():
             if not self._database.write(statement, parameters):
                 return None
@@ -132,7 +133,7 @@ class SqliteRecords:
         return False
 
     def clean(self, record: Record) -> None:
-        """Large values are in the record's own row, so all that is left to do is a scrub."""
+        """After a delete, have the file rewritten. There are no separate large values to remove."""
         self._database.note_erasure()
 
     def has_changes(self) -> bool:
@@ -188,7 +189,10 @@ def to_body(record: Record) -> str:
 
 
 def to_row(record: Record, *, quiet: bool) -> tuple[Any, ...]:
-    """The columns of `records`. `due_tasks` has each task's time, and open counts as `cells`."""
+    """The columns of `records`.
+
+    `due_tasks` says when each task is due, and under "cells" holds `record.open_counts()`.
+    """
     due = record.due()
     return (
         *record.key,

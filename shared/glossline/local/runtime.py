@@ -40,11 +40,9 @@ class LocalRuntime(SystemRuntime):
         items: Sequence[T],
         on_interrupt: Callable[[], None] | None = None,
     ) -> list[R]:
-        """Run model calls on threads, and other work in turn, in one commit.
-
-        Model calls are the work that comes with an `on_interrupt`.
-        """
-        if self.threads and on_interrupt:
+        """Run model calls on threads, and other work in turn, in one commit."""
+        are_model_calls = on_interrupt is not None
+        if self.threads and are_model_calls:
             return super().map(function, items, on_interrupt)
         one_commit = self.database.transaction() if len(items) > 1 else nullcontext()
         with one_commit:

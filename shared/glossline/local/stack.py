@@ -208,10 +208,10 @@ class LocalStack:
 
     @contextmanager
     def working(self, *, takes_over: bool = True) -> Iterator[None]:
-        """Keep other commands off this one's work.
+        """Mark this command as running, so that others leave its leases alone.
 
         With `takes_over`, a command that is alone also finishes what earlier ones left open.
-        Work that a budget or a pause holds is passed over, and raises Wait at the end.
+        If a budget or a pause held back some of the awaited work, Wait is raised at the end.
         """
         if self._is_working:
             yield
@@ -264,9 +264,11 @@ class LocalStack:
                     self._awaited[due.key] = None
 
     def _note_hold(self, hold: Wait) -> None:
-        """Keep a budget's or a pause's Wait, which `working` raises when the rest is done."""
+        """Keep a budget's or a pause's Wait, for `working` to raise when the rest is done.
+
+        It is raised at once if the overall budget is spent, since then no record can be filled.
+        """
         self._hold = Wait(hold.code, f"{hold.message}; the open work waits for a later run")
-        # Once the budget of the whole state is spent, no later record could be filled either.
         whole_state = Payer(type="")  # No type's or service's own budget applies to it.
         if self.services.meter.hold(whole_state):
             raise self._hold

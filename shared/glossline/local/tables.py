@@ -96,7 +96,7 @@ class SqliteMemory:
         return list(taken)
 
     def predates_markers(self) -> bool:
-        """Always true: looking for an earlier release's entries costs nothing here."""
+        """Whether to look for entries of an earlier release too. Always, as here it is free."""
         return True
 
     def discard(self, keys: Collection[str]) -> None:

@@ -51,7 +51,7 @@ class _TreeRow(NamedTuple):
         return self.cells[column] if column < len(self.cells) else ""
 
     def text(self, column: int) -> str:
-        """A cell that is used. Raises `BadConfig` if the spreadsheet has lost it, as in `#N/A`."""
+        """A cell's text. Raises `BadConfig` if it holds a spreadsheet error, such as `#N/A`."""
         try:
             return text_of(self.cell(column)).strip()
         except ValueError as error:
@@ -194,11 +194,11 @@ def _named_columns(header: _TreeRow, body: Sequence[_TreeRow]) -> _TreeColumns |
     def named(pattern: re.Pattern[str]) -> list[int]:
         return [column for column, name in enumerate(names) if pattern.fullmatch(name)]
 
-    ids, levels, plain = named(_ID_HEADER), named(_LEVEL_HEADER), named(_NAME_HEADER)
+    ids, levels, name_columns = named(_ID_HEADER), named(_LEVEL_HEADER), named(_NAME_HEADER)
     paths = named(_PATH_HEADER)
     is_data = any(">" in cell or cell.isdigit() for cell in header.cells)
     is_title = header.width == 1 and any(row.width > 1 for row in body[:_FIRST_ROWS])
-    if is_data or is_title or not (ids or paths or levels or plain):
+    if is_data or is_title or not (ids or paths or levels or name_columns):
         return None
     id_column = ids[0] if ids else None
     others = [column for column, name in enumerate(names) if name and column not in ids]
@@ -209,8 +209,8 @@ def _named_columns(header: _TreeRow, body: Sequence[_TreeRow]) -> _TreeColumns |
         raise _refusal("it names each category's parent; give it a column `path` instead")
     if levels:
         return _TreeColumns(id_column, _from_the_top(levels, names))
-    if len(others) == 1 or len(plain) == 1:
-        return _TreeColumns(id_column, plain or others)
+    if len(others) == 1 or len(name_columns) == 1:
+        return _TreeColumns(id_column, name_columns or others)
     raise _refusal(f"the header on line {header.line} must call one of its columns `path`")
 
 
@@ -232,14 +232,14 @@ def _from_the_top(levels: Sequence[int], names: Sequence[str]) -> list[int]:
 
 def _from_columns(rows: Iterable[_TreeRow], columns: _TreeColumns) -> Iterator[ListedCategory]:
     """A row takes its first levels from the row above if they are blank, as merged cells are."""
-    above: list[str] = []
+    path: list[str] = []
     for row in rows:
         levels = [row.text(column) for column in columns.levels]
-        blank = next((index for index, level in enumerate(levels) if level), 0)
-        above = [*above[:blank], *filter(None, levels)]
+        leading_blanks = next((index for index, level in enumerate(levels) if level), 0)
+        path = [*path[:leading_blanks], *filter(None, levels)]
         category_id = None if columns.id is None else row.text(columns.id)
-        if above or category_id:
-            yield ListedCategory(row.line, category_id or None, above)
+        if path or category_id:
+            yield ListedCategory(row.line, category_id or None, path)
 
 
 def _checked(listed: Iterable[ListedCategory]) -> list[tuple[str | None, str]]:
@@ -267,9 +267,9 @@ def _check_ids(lines: Mapping[tuple[str | None, str], int]) -> None:
     """
     first_lines: dict[str, int] = {}
     for (category_id, path), line in lines.items():
-        names = [f"the id {category_id!r}"] if category_id else []
+        must_be_unique = [f"the id {category_id!r}"] if category_id else []
         if " > " not in path:
-            names.append(f"the path {path!r}")
-        for name in names:
+            must_be_unique.append(f"the path {path!r}")
+        for name in must_be_unique:
             if first_lines.setdefault(name, line) != line:
                 raise _refusal(f"{name} is on line {first_lines[name]} and on line {line}")

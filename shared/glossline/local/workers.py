@@ -53,7 +53,7 @@ class Workers:
         self._after_batch = after_batch
         self._on_waiting = on_waiting
         self._on_held = on_held
-        self._noticed_at = -math.inf
+        self._last_notice_at = -math.inf
 
     def finish(self, on_progress: Callable[[], None]) -> None:
         """Work until no awaited record can be worked on. Raises Alert if the set-up is broken."""
@@ -70,7 +70,7 @@ class Workers:
                 open_work = self._open_work(keys)
 
     def _open_work(self, keys: Iterable[Key]) -> WorkByTask:
-        """The work that can be done on these records. One that has none is no longer awaited."""
+        """The work that can be done on these records. Removes those with none from `_awaited`."""
         open_work = {}
         awaited = [key for key in keys if key in self._awaited]
         for record in self._services.records.get_many(awaited):
@@ -85,7 +85,7 @@ class Workers:
         return open_work
 
     def _restart(self, open_work: WorkByTask, *, forget_setbacks: bool) -> bool:
-        """Free the leases of commands that have ended. An earlier run's backoff may end too.
+        """Free the leases of commands that have ended. `forget_setbacks` also ends backoffs.
 
         Returns whether any work had a lease or a backoff.
         """
@@ -141,13 +141,14 @@ class Workers:
             raise Alert(alerts[0].code, alerts[0].message)
 
     def _say_what_waits(self, open_work: WorkByTask) -> None:
+        """Tell the user, at most once a minute, how many records are held up, and one cause."""
         now = self._services.runtime.now()
         waits = {}
         for (key, _), work in open_work.items():
             if cause := _waits_for(work):
                 waits[key] = cause
-        if waits and now >= self._noticed_at + _SECONDS_BETWEEN_NOTICES:
-            self._noticed_at = now
+        if waits and now >= self._last_notice_at + _SECONDS_BETWEEN_NOTICES:
+            self._last_notice_at = now
             cause = next(iter(waits.values())).removesuffix(".")
             records = "1 record" if len(waits) == 1 else f"{len(waits):,} records"
             self._on_waiting(f"Waiting to try {records} again: {cause}.")
