@@ -87,19 +87,20 @@ def _pool(
 def _without_leftovers(
     pool: Sequence[tuple[Audit, Record, Slot]], configuration: Configuration
 ) -> Iterator[Audit]:
-    """The pool's values, without those of an older configuration that has been redone.
+    """The pool without the values that `reprocess` left behind from an older configuration.
 
-    `reprocess` leaves only the values that people decided on, and editors choose the bad ones.
-    It has been at work in a field and language if only other configurations have undecided values.
+    It leaves only values that people decided on. Editors pick the bad ones, so these would make
+    that configuration look worse than it was. The sign of a reprocess is that a field and language
+    has undecided values, but none from that configuration.
     """
-    undecided = defaultdict(set)
+    undecided_configs = defaultdict(set)
     for audit, record, slot in pool:
         if was_right(record.cells[slot]) is None:
-            undecided[audit.field, audit.language].add(audit.config)
+            undecided_configs[audit.field, audit.language].add(audit.config)
     for audit, record, slot in pool:
-        configs = undecided[audit.field, audit.language]
-        has_given_way = bool(configs) and audit.config not in configs
-        if not (has_given_way and configuration.has_changed_since(record, slot)):
+        configs = undecided_configs[audit.field, audit.language]
+        was_reprocessed = bool(configs) and audit.config not in configs
+        if not (was_reprocessed and configuration.has_changed_since(record, slot)):
             yield audit
 
 

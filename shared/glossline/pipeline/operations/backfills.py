@@ -123,7 +123,7 @@ def _view(services: Services, backfill: Backfill, spent: CountsByAccount) -> Bac
 
 
 def _last_to_finish(services: Services, backfill: Backfill, accounts: Iterable[Account]) -> Payer:
-    """Of a backfill's types and services, one that a budget holds, or else its last record's."""
+    """The payer to base the time left on: one that a budget holds up, else the last record's."""
     payers = (Payer(account.type, account.service, Lane.BULK) for account in accounts)
     last = Payer(backfill.type or "", backfill.service, Lane.BULK)
     return next(filter(services.meter.hold, (last, *payers)), last)
@@ -148,10 +148,10 @@ def _seconds_left(
     still_open: OpenWork,
     spent: CountsByAccount,
 ) -> int | None:
-    """Seconds until the budgets can pay the rest, or if they can now, at the pace so far.
+    """About how long the backfill will take, or None while too few cells are done to tell.
 
-    Each task is judged by its own cells, since a translation's cost says nothing of a field's.
-    The answer is None while too few of them are done to go by.
+    If the budgets cannot pay for the rest now, it is the wait until they can. Otherwise it follows
+    from the pace so far. Translation and extraction are reckoned apart, since their costs differ.
     """
     meter, now = services.meter, services.runtime.now()
     seconds_run = now - backfill.started_at - backfill.paused_seconds

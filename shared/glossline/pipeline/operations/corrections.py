@@ -160,7 +160,7 @@ def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edi
     type_config, now = services.config.type(edits[0].key.type), services.runtime.now()
     steps: dict[int, _Step] = {}
 
-    def edited(old: Record) -> Record:
+    def with_edits(old: Record) -> Record:
         record = old
         for number, edit in enumerate(edits):
             record, steps[number] = _step(record, edit, type_config, now, services.rights)
@@ -173,32 +173,33 @@ def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edi
         record = follow(old, record, type_config)
         return in_lane(old, rechecked_row(type_config, old, record), Lane.LIVE)
 
-    def done(*actions: Action) -> list[Slot]:
+    def accepted_slots(*actions: Action) -> list[Slot]:
         """The cells of the edits with these actions that were not refused."""
         accepted = (steps[n] for n, edit in enumerate(edits) if edit.action in actions)
         return [step.slot for step in accepted if step.slot and not step.error]
 
     record = existing(services, edits[0].key)
     if dry_run:
-        outcome = as_written(services, record, edited(record))
+        outcome = as_written(services, record, with_edits(record))
         outcome = outcome.updated(version=record.version)
         return [Edited(record, outcome, *step) for step in steps.values()]
     if any(edit.action in (Action.RELEASE, Action.UNDO) for edit in edits):
         # Take released corrections out of memory before the write, or a worker would put them back.
-        after = edited(record)
+        after = with_edits(record)
         released = {
             slot: None
-            for slot in done(Action.RELEASE, Action.UNDO)
+            for slot in accepted_slots(Action.RELEASE, Action.UNDO)
+            # The cell had a correction, and it is about to go or be replaced.
             if record.cells[slot].editor not in (None, after.cells[slot].editor)
         }
         share_corrections(services, record, released, type_config)
-    changed = change(services, record, edited)
+    changed = change(services, record, with_edits)
     stored = changed.new
     send_requests(services, requests_for(changed))
-    texts = _current_corrections(stored, done(Action.CORRECT, Action.UNDO))
+    texts = _current_corrections(stored, accepted_slots(Action.CORRECT, Action.UNDO))
     share_corrections(services, stored, texts, type_config)
     for action, event in _LOGGED.items():
-        for field, language in done(action):
+        for field, language in accepted_slots(action):
             services.telemetry.log(event, stored, field=stored.name(field), language=language)
     return [Edited(stored, stored, *step) for step in steps.values()]
 

@@ -42,10 +42,12 @@ def diagnose(services: Services, step: int) -> tuple[list[Check], int | None]:
     if step >= len(steps):
         return [], None
     current = steps[step]
-    is_model = current.request is PROBE
-    checks = [*_check_model(services, current)] if is_model else [_check_schema(services, current)]
+    tries_model = current.request is PROBE
+    checks = (
+        [*_check_model(services, current)] if tries_model else [_check_schema(services, current)]
+    )
     following = step + 1
-    if is_model and not all(check.ok for check in checks):
+    if tries_model and not all(check.ok for check in checks):
         # Skip this model's schemas, which would only fail the same way.
         while following < len(steps) and steps[following].engine is current.engine:
             following += 1
@@ -59,15 +61,17 @@ def _steps(services: Services) -> Iterator[_Step]:
         first_type, first_purpose = purposes[0]
         engine_name = services.engine_name(first_type, first_purpose)
         yield _Step(f"{engine_name} {engine.model}", first_type, engine, PROBE)
-        if translating := [name for name, purpose in purposes if purpose == "translate"]:
+        if translated_types := [name for name, purpose in purposes if purpose == "translate"]:
             config = TranslateConfig(fields={"text": TranslatedField()})
             request = BatchRequest(rows_of([Unit("Yes", "en", "de")]), config, {}).request()
-            yield _Step("schema: translation", translating[0], engine, request)
-        if reading := [name for name, purpose in purposes if purpose.endswith(".proofread")]:
+            yield _Step("schema: translation", translated_types[0], engine, request)
+        if proofread_types := [
+            name for name, purpose in purposes if purpose.endswith(".proofread")
+        ]:
             request = replace(PROBE, schema=proofreading.SCHEMA)
-            yield _Step("schema: proofreading", reading[0], engine, request)
-        extracting = [name for name, purpose in purposes if purpose == "extract"]
-        for name in extracting:
+            yield _Step("schema: proofreading", proofread_types[0], engine, request)
+        extracted_types = [name for name, purpose in purposes if purpose == "extract"]
+        for name in extracted_types:
             from glossline.pipeline.workers.extract import extractor_for  # Slow to import.
 
             for number, request in enumerate(extractor_for(services.config.type(name)).probes(), 1):

@@ -45,14 +45,17 @@ def _estimate_open_work(
     `earlier_records` came before these in the same import, which decides how many are proofread.
     """
     by_payer: dict[Payer, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    cached: set[tuple[str, int]] = set()
+    cached_prefixes: set[tuple[str, int]] = set()
 
     def count(records: Sequence[Record], expected: Iterable[tuple[Purpose, Usage]]) -> None:
         """Add the calls that are expected for these records to their payers' counts."""
         payers = payers_of(records)
         for purpose, usage in expected:
             model = services.engine(records[0].key.type, purpose).model
-            counts = {"calls": 1, **token_counts(_as_billed(services, usage, model, cached))}
+            counts = {
+                "calls": 1,
+                **token_counts(_as_billed(services, usage, model, cached_prefixes)),
+            }
             for payer, share in zip(payers, split(counts, payers.values()), strict=True):
                 by_payer[payer][model].update(share)
 
@@ -100,13 +103,13 @@ def _texts_to_come(services: Services, record: Record) -> Record:
     patterns = [pattern for field in open_fields for pattern in type_config.patterns_in(field)]
     if not patterns:
         return blank
-    read = " ".join(str(record.text_at(name) or "") for name in type_config.extracted_from)
+    source_text = " ".join(str(record.text_at(name) or "") for name in type_config.extracted_from)
     cells: dict[Slot, Cell] = {}
     for pattern in patterns:
         count, length = _USUAL_LIST if "[]" in pattern else _USUAL_TEXT
         for number in range(count):
             # The id and the number keep a stand-in from sharing another's translation.
-            text = f"{record.key.id} {len(cells)} {read}"[:length]
+            text = f"{record.key.id} {len(cells)} {source_text}"[:length]
             slot = Slot(leaf_id(pattern, text, number), record.base_language)
             cells[slot] = Cell(caller=Value(text, Owner.CALLER))
     planned = plan(blank.with_cells(cells), type_config.only_translating())

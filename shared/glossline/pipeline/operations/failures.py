@@ -65,7 +65,10 @@ def list_failures(
 def retry(
     services: Services, wanted: FailureFilter, cursor: Any
 ) -> tuple[int, list[NotRetried], Any]:
-    """Reopen one page of failures. Returns the number of records, what is left, and the cursor."""
+    """Reopen one page of failures.
+
+    Returns how many records were reopened, the failures that need another remedy, and the cursor.
+    """
     rows, cursor = _page(services, wanted, cursor)
     if wanted.type and wanted.id:
         # Somebody is watching this one, and its row may not have been written yet.

@@ -106,10 +106,11 @@ def sources_of(slot: Slot, cell: Cell, type_config: TypeConfig) -> tuple[str, ..
 
 
 def _searching(record: Record, type_config: TypeConfig, query: str | None) -> ChoosesCell:
-    """The test of whether a cell is a hit: its source and value have all the query's words.
+    """A test of whether a cell matches a search. Words in the record's id count as found.
 
-    If the record has them all, but no one cell of a language does, each cell with any is a hit.
-    A word that is in the record's id need be nowhere else.
+    A cell matches if its source and value together have all the words. The words may also be spread
+    over cells, as with `red` in the title and `shoe` in the body. Then each cell with one of them
+    matches, unless a cell of the same language has them all.
     """
     in_id = searchable(record.key.id)
     words = {word for word in search_terms(query) if word not in in_id}

@@ -81,7 +81,7 @@ def fill_in_place(
 
 
 def _with_work_of(claim: Claim, record: Record) -> Record:
-    """Each task works on its own copy of the record, so only that task's cells are taken."""
+    """The record with the cells and drafts of the claim's task, which worked on its own copy."""
     cells = {slot: cell for slot, cell in claim.latest.cells.items() if cell.task is claim.task}
     return record.with_cells(cells).with_work(claim.task, drafts=claim.drafts)
 

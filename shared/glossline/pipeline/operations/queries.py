@@ -78,7 +78,7 @@ class Walk:
     looked_at: int = 0
 
     def __iter__(self) -> Iterator[Record]:
-        """A record is passed once the next is asked for, so a `break` leaves it for later."""
+        """Yield the records. After a `break`, the next page starts with the last one yielded."""
         keys = self._keys()
         for record in self.services.records.get_many(keys):
             self.looked_at += 1
@@ -93,7 +93,7 @@ class Walk:
         return self.services.runtime.now() > self.deadline.halfway
 
     def urgent_ids(self) -> set[str] | None:
-        """The ids that a walk for `urgent` cells finds from here. None if it can miss no record."""
+        """The ids from here on in the index of records to review. None if no such index is used."""
         if self.filter.ids is not None or lookup_of(self.services.records):
             return None
         keys = self.services.records.keys_to_review(self.type_name, self.after, self.limit)

@@ -85,7 +85,7 @@ def usage(services: Services, first_day: str, last_day: str) -> UsageReport:
 
 
 def _paused(services: Services) -> str | None:
-    """The budgets that stop work, in words. One that stops only bulk work counts if any is open."""
+    """Which budgets stop work, in words. A limit on bulk work is named only if some is waiting."""
     reason = services.meter.paused(Lane.BULK)
     if reason and next(services.records.due(Lane.BULK, END_OF_TIME), None):
         return reason
@@ -144,7 +144,7 @@ def _summary(services: Services, name: str, type_config: TypeConfig) -> TypeSumm
     """A type as the caller may see it: perhaps with fewer languages, and no extraction."""
     may_see = partial(services.rights.allows_in_type, name)
     models = {purpose: services.engine(name, purpose).model for purpose in type_config.calls}
-    if not may_see(None):
+    if not may_see(None):  # No language stands for the extracted fields.
         type_config = type_config.model_copy(update={"extract": None})
     labels: set[str] = set()
     if type_config.extract:

@@ -57,15 +57,15 @@ def reprocess(
         return in_lane(record, edited, Lane.BULK, backfill.id)
 
     edits: list[Change] = []
-    in_hand = with_work = 0
+    characters = reopened_count = 0
     for record in walk:
-        in_hand += record.weight
+        characters += record.weight
         # A `break` leaves this record for the next page. The first is taken however large it is.
-        if with_work == most or (edits and in_hand > _CHARACTERS_IN_HAND):
+        if reopened_count == most or (edits and characters > _CHARACTERS_IN_HAND):
             break
         edits.append(Change(record, reopened(record)))
         if fresh_tasks(*edits[-1]):
-            with_work += 1
+            reopened_count += 1
     if dry_run:
         expected = estimate(services, edits)
         return expected.records, expected

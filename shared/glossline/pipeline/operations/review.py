@@ -88,8 +88,8 @@ class QueuePage:
             chosen = replace(self.filter, urgent=start.urgent)
             most = max(1, min(_RECORDS_AT_A_TIME, limits.REVIEW_RECORDS - self.looked_at))
             walk = Walk(self.services, deadline, self.type_name, start.after, chosen, most)
-            # The second pass skips the urgent cells that the first has shown. That one misses a
-            # record that an earlier release wrote, or that the index lacks yet. None means all.
+            # The second pass skips urgent cells, but only of the records that the first pass saw
+            # (None means all). Its index lags, and lacks the records of an earlier release.
             shown_ids = set() if start.urgent else walk.urgent_ids()
             for record in walk:
                 self.looked_at += 1
@@ -194,8 +194,8 @@ def _offered(record: Record, slot: Slot) -> list[dict[str, Any]]:
 def _fault(failure: Blocker, slot: Slot) -> str:
     """A failure's message for one cell. Extracted fields fail together, and each gets its part."""
     fields = {finding.field or "" for finding in failure.findings}
-    is_of_source = failure.code != "invalid_answer"  # A damaged file, for example.
-    is_of_whole_row = not fields or "" in fields or is_of_source
+    is_fault_of_source = failure.code != "invalid_answer"  # A damaged file, for example.
+    is_of_whole_row = not fields or "" in fields or is_fault_of_source
     if slot.language or is_of_whole_row:
         return failure.message
     own_faults = " ".join(each.message for each in failure.findings if each.field == slot.field)

@@ -109,9 +109,10 @@ class _Head(NamedTuple):
 
 
 def _head_of(services: Services, type_name: str, queue: _Queue, reached: str = "") -> _Head:
-    """The queue's waiting audits before the first undecided one.
+    """Read the queue up to its first undecided value, and sort its audits into judged and gone.
 
-    An undecided value is passed over if an auditor has skipped it, and `reached` a later place.
+    `reached` is the furthest place that an auditor came to. Undecided values up to there were
+    skipped on purpose, so the reading goes on past them.
     """
     waiting = partial(_waiting_in, services, type_name, queue)
     cells = partial(audited_cells, services, type_name, at_a_time=_RECORDS_AT_A_TIME)
@@ -140,10 +141,11 @@ def _waiting_in(services: Services, type_name: str, queue: _Queue) -> Iterator[A
 
 
 def _leftovers(of_one_configuration: Iterable[AuditedCell]) -> frozenset[str]:
-    """The places of all these audits if their configuration has been redone. Otherwise none.
+    """The places of these audits, if they are only what `reprocess` left behind. Otherwise none.
 
-    `reprocess` takes the undecided values away and leaves those that editors chose to correct.
-    To count only those would show the configuration as always wrong.
+    That is so if none is undecided, and one's cell now has a value from another configuration.
+    `reprocess` replaces undecided values and leaves those that editors chose to correct. To count
+    only those would show the old configuration as always wrong.
     """
     places, is_redone = set(), False
     for audit, record, slot in of_one_configuration:

@@ -84,7 +84,7 @@ def keys_to_file_under(services: Services, record: Record) -> list[str]:
 
 
 def similar_corrected(services: Services, record: Record) -> list[CorrectedRecord]:
-    """A few other records with corrections, the most similar first. None during an outage."""
+    """A few other records with corrections, the most similar first. Empty during an outage."""
     with suppress(Unavailable):
         words = _words_in(_sources_of(services, record))
         keys = _keys(services, record, [*_sample(words), *range(_RECENT_ENTRIES)])

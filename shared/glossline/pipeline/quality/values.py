@@ -27,7 +27,10 @@ def machine_value(cell: Cell) -> Value | None:
 
 
 def was_right(cell: Cell) -> bool | None:
-    """Whether people took the machine's value to be right. None if nobody has decided."""
+    """Whether people took the machine's value to be right. None if nobody has decided.
+
+    An approval says yes. A person's own value says yes only if it equals the machine's.
+    """
     if cell.shows_machine or not (cell.machine and cell.held):
         return True if cell.approved else None
     return digest(cell.held.data) == digest(cell.machine.data)

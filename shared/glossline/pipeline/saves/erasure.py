@@ -23,7 +23,7 @@ def erase_traces(services: Services, record: Record, until: float) -> None:
     """
     refusals = [row for row in services.failures.of(record.key) if row.refused and row.at <= until]
     if record.was_never_saved and record.service:
-        # The id was nobody's, so this delete has no say over what other services sent.
+        # No service ever owned this id, so one may delete only its own refused saves.
         refusals = [row for row in refusals if row.is_of(record.service)]
     services.failures.write(delete=refusals)
     keys = services.memory.left_by(record.key)
@@ -49,19 +49,22 @@ def clean_up_after_deletes(services: Services) -> None:
 
 
 def _of_earlier_life(record: Record, entries: dict[str, Remembered]) -> list[str]:
-    """The keys of the entries that a record left before it was deleted and then made again.
+    """For a record that was deleted and then saved again: the keys of its old memory entries.
 
-    They hold an answer from before the delete, or a late one that the new record does not use.
+    An entry is old if it has an answer from before the delete. So is one that a worker wrote
+    shortly after the delete, unless the record now holds that answer's text.
     """
     texts = []
     for cell in record.cells.values():
         values = filter(None, (cell.editor, cell.set_aside, cell.machine))
         texts += [value.data for value in values if isinstance(value.data, str)]
-    current = "\n".join(texts)
+    current_texts = "\n".join(texts)
     # Until the last clean-up, an entry from after the delete may be for the new record's open work.
-    late = record.erased_at + (0 if record.cleanup_at else LATE_WRITES_SECONDS)
+    late_writes_until = record.erased_at + (0 if record.cleanup_at else LATE_WRITES_SECONDS)
 
     def is_earlier(answer: Remembered) -> bool:
-        return answer.at <= record.erased_at or (answer.at <= late and answer.text not in current)
+        return answer.at <= record.erased_at or (
+            answer.at <= late_writes_until and answer.text not in current_texts
+        )
 
     return [key for key, entry in entries.items() if any(map(is_earlier, answers_in(key, entry)))]

@@ -82,13 +82,16 @@ def _read(
 
 
 def _arrival(event: Mapping[str, Any], queued_at: float) -> float:
-    """When an event reached the bus, which may deliver it late, or twice."""
+    """When an event first arrived: the earliest of its times on the bus and in the queue.
+
+    The queue's time alone would be too late for an event that is delayed, or delivered twice.
+    """
     if isinstance(first_queued := event.get(_FIRST_QUEUED), float):
         queued_at = min(queued_at, first_queued)
     try:
         # The bus rounds its time down to the second.
-        put_by = datetime.fromisoformat(event["time"]).timestamp() + 1
+        on_bus_by = datetime.fromisoformat(event["time"]).timestamp() + 1
     except (KeyError, TypeError, ValueError):
         return queued_at
-    is_time_of_bus = queued_at - put_by < _BUS_RETRY_SECONDS
-    return min(queued_at, put_by) if is_time_of_bus else queued_at
+    is_time_of_bus = queued_at - on_bus_by < _BUS_RETRY_SECONDS
+    return min(queued_at, on_bus_by) if is_time_of_bus else queued_at

@@ -54,7 +54,11 @@ def merged(
 def after_late_delete(
     services: Services, record: Record, erased: Record, overtaken: Collection[str]
 ) -> Record:
-    """The `erased` record, with the values of the partial saves that overtook its delete."""
+    """Apply a delete that arrived out of order: what newer partial saves set must survive it.
+
+    `record` is from before the delete, `erased` from after it. `overtaken` names what those saves
+    set.
+    """
     whole = partial.completed(record, partial.empty_save(record), services.config, None, overtaken)
     saved_since = {
         slot: Cell(cell.task, caller=cell.caller, saved=cell.saved, sent=cell.sent)
@@ -75,10 +79,15 @@ def _merged(services: Services, record: Record, whole: partial.Completed) -> Rec
 def _with_late_values_stale(
     old: Record, new: Record, type_config: TypeConfig, overtaken: Collection[str]
 ) -> Record:
-    """Mark as stale each value that a late save brought, if a later save has set its source."""
+    """Mark a late save's translations and extracted values stale if their source is newer.
+
+    Say save 1 brings a title and its German, but arrives after save 2 has changed the title. The
+    German is then for an earlier title.
+    """
     cells = {}
     for slot, cell in new.cells.items():
-        if cell.task and cell.caller and cell.caller != old.cells.get(slot, EMPTY).caller:
+        is_source_text = not cell.task
+        if not is_source_text and cell.caller and cell.caller != old.cells.get(slot, EMPTY).caller:
             sources = (
                 [slot.field] if slot.language else [*map(first_step, type_config.extracted_from)]
             )

@@ -51,11 +51,11 @@ def protect_real_values(services: Services, old: Record, new: Record) -> None:
     """
     mocked = _mocked_tasks(services, new.key.type)
     for slot in chain.from_iterable(map(new.open_cells, mocked)):
-        before = old.cells.get(slot)
-        if not before or not before.machine or before.is_open:
+        old_cell = old.cells.get(slot)
+        if not old_cell or not old_cell.machine or old_cell.is_open:
             continue
-        made_by = before.machine.author
-        if made_by not in (None, MOCK_MODEL) and before.input == new.cells[slot].input:
+        made_by = old_cell.machine.author
+        if made_by not in (None, MOCK_MODEL) and old_cell.input == new.cells[slot].input:
             cause = f"the mock engine would replace the values that {made_by} made for {new.key}"
             raise Invalid("mock_over_real", f"{cause}; set GLOSSLINE_ENGINE to a real engine")
 

@@ -43,7 +43,10 @@ def _contradicted(cell: Cell) -> bool:
 def _must_be_asked_again(
     type_config: TypeConfig, field: str, cell: Cell, old_row: dict[str, Any], row: dict[str, Any]
 ) -> bool:
-    """Whether a machine's value fails the checks now, or one that it withdrew passes them now."""
+    """Whether a machine's value now fails the row's checks, or a withdrawn one now passes them.
+
+    A value is withdrawn when null was stored in its place.
+    """
     extract = type_config.extract
     # No check compares a category or its attributes with other fields, so a save needs no taxonomy.
     if extract and (field in extract.classify or field in extract.category_of):

@@ -155,7 +155,8 @@ def record_after(
     arrived_at = max(now, record.arrived_at) if queued_at is None else queued_at
     parts = None
     if isinstance(instruction, RecordSubmitted) and instruction.partial:
-        # An event may have overtaken the save that creates its record, and has nobody to tell.
+        # Only a direct request is refused. An event may have overtaken the full save that creates
+        # its record, and its sender would never see the error.
         if not record.exists and queued_at is None:
             raise NotFound("not_found", f"{record.key} does not exist; a first save must be full")
         parts = partial.parts_of(record, instruction, services.config.type(record.key.type))
@@ -170,9 +171,9 @@ def record_after(
     if edited == record:
         return record
     # Work that is under way keeps the id of the save that asked for it.
-    repeated = edited == ordered and edited.source_version == record.source_version
+    is_same_save_again = edited == ordered and edited.source_version == record.source_version
     adds_no_work = edited.cells == record.cells and record.due()
-    if not record.correlation_id or not (repeated or adds_no_work):
+    if not record.correlation_id or not (is_same_save_again or adds_no_work):
         edited = edited.updated(correlation_id=instruction.correlation_id or event_id)
     return in_lane(record, edited, lane, backfill).updated(saved_at=now)
 

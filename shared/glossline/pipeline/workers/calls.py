@@ -115,7 +115,11 @@ class Calls:
         return float(min(usual * _LONGER_AFTER_TIMEOUT**timeouts, self._longest))
 
     def _check_set_up(self, call: _Call, timeout: float) -> None:
-        """After a 400 in unknown words: raise Alert if a call with no record gets one too."""
+        """Find out whether a rejected request was the record's fault or the account's.
+
+        Sends `PROBE`, which holds no record, and raises Alert if that is rejected too. After one
+        probe has passed, no other is sent for the same type and purpose.
+        """
         with self._probing:
             if call.use in self._probed:
                 return
@@ -133,21 +137,21 @@ class Calls:
         services = self._services
         services.meter.require_price(call.use.type_name, call.engine.model)
         needed = SHORTEST_HURRIED_CALL if self._hurried else request.timeout
-        latest = self._deadline.wrap_up - needed
-        check = partial(self._raise_if_held, call, latest)
+        latest_start = self._deadline.wrap_up - needed
+        check = partial(self._raise_if_held, call, latest_start)
         if self._hurried:
             check()
             return self._send(call, request)
         model = call.engine.model
         pacer = services.pacers.of(model, services.config.concurrency, services.timing.scale)
         affordable = partial(services.meter.calls_at_once, call.payers, model, request)
-        with pacer.turn(services.runtime, latest, check, affordable):
+        with pacer.turn(services.runtime, latest_start, check, affordable):
             if not services.config.choice(*call.use).timeout:
-                spare = max(0, latest - services.runtime.now())
+                spare = max(0, latest_start - services.runtime.now())
                 request = replace(request, compile_seconds=min(_SECONDS_TO_COMPILE, spare))
             return self._send(call, request)
 
-    def _raise_if_held(self, call: _Call, latest: float) -> None:
+    def _raise_if_held(self, call: _Call, latest_start: float) -> None:
         """Raise why the call may not start now: a budget, a pause, the deadline or a fault."""
         if self._stopped:
             raise Wait("interrupted", "the command was interrupted")
@@ -156,7 +160,7 @@ class Calls:
             if all(holds):
                 raise hold
             raise Wait("regrouped", "it shared a call with work that waits")
-        if self._services.runtime.now() > latest:
+        if self._services.runtime.now() > latest_start:
             raise Wait("out_of_time", "the invocation had too little time left for the call")
         if error := self._alerts.get(call.use) or self._overloaded.get(call.engine.model):
             raise error
@@ -200,7 +204,7 @@ class Calls:
 
 
 def payers_of(records: Sequence[Record]) -> Mapping[Payer, int]:
-    """Who pays for a call, each weighted by the characters that it wants translated."""
+    """Who pays for a call, and in what proportion: by the characters that each has translated."""
     weights = dict.fromkeys((record.payer for record in records), 1)
     if len(weights) == 1:
         return weights

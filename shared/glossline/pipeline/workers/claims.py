@@ -72,7 +72,8 @@ class Claim:
                 for slot in results:
                     del self.results[slot]
                 was_erased = self.latest.erased_in > self.record.version
-                # The record outlived these writes to memory, so a later delete will find them.
+                # The write showed that the record was not deleted, so these keys need no more
+                # watching: a later delete will find them in memory by itself.
                 if self.latest is not before and not was_erased:
                     del self.remembered[:keys_before_write]
 
@@ -100,7 +101,7 @@ class Claim:
 
     @property
     def wasted(self) -> bool:
-        """Whether the run paid for calls that the next run would have to make again."""
+        """Whether calls were paid for, but no cell, stored answer or new draft came of them."""
         before = self.record.work[self.task].drafts
         unchanged = (digest(before.get(key)) == digest(draft) for key, draft in self.drafts.items())
         return self.paid and not self.progressed and all(unchanged)

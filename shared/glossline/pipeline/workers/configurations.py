@@ -138,9 +138,10 @@ class Configuration:
 
 
 def setup_of_whole(setups: Collection[str | None], today: str) -> str | None:
-    """The set-up of a value that was made from several answers: today's only if all of them are.
+    """The set-up to note for a value made from several answers, given each answer's set-up.
 
-    None stands for an answer that an earlier release put into memory.
+    It is the first that differs from `today`, or else `today`. An answer that an earlier release
+    put into memory has the set-up None, so the result may be None.
     """
     return next((setup for setup in setups if setup != today), today)
 

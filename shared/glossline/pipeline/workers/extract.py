@@ -59,8 +59,9 @@ class PaidAnswers:
     and a text that changes back costs nothing. An answer that memory does not take, or that holds
     forbidden content, becomes a draft, which lasts only until the row is finished.
 
-    A first answer remembers whether it was drawn for the second reading. The share may change
-    before it is used again, and another decision would waste a paid reading and its repair.
+    Only a sample of records is proofread, and `is_drawn` says whether this one is. That is stored
+    with the first answer, and holds when the answer is reused. The sample may have shrunk by then,
+    which would otherwise waste a proofreading and a repair that are already paid for.
     """
 
     def __init__(
@@ -217,6 +218,7 @@ class Extraction:
             answers.forget()
 
     def _to_learn_from(self, record: Record) -> list[Corrected]:
+        """Examples for the prompt: similar records, with corrections and the values they fixed."""
         extract = self._services.config.type(record.key.type).extract
         if not (extract and extract.learn):
             return []

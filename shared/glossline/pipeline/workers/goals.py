@@ -32,6 +32,7 @@ class Goal:
     whole: Unit
     text: Segmented
     units: list[Unit]
+    """The segments in order. One that repeats is here each time, but in `places` only once."""
     places: dict[Unit, list[MemoryPlace]]
     """Where each segment is remembered."""
     editors_place: MemoryPlace | None
@@ -123,7 +124,7 @@ class Goal:
             self._fill(Value(text, Owner.RULE, notes={"rule": "nothing_to_translate"}))
 
     def _notes_on_others(self) -> dict[str, Any]:
-        """Provenance for the answers that objections set aside, one for each such segment."""
+        """Provenance notes with the alternative translations that proofreading set aside."""
         others = list(filter(None, (self.done[unit].other for unit in self.places)))
         if not others:
             return {}
@@ -175,11 +176,11 @@ def goals_of(
     sources: dict[str, tuple[Unit, Segmented]] = {}
     for slot in record.open_cells(Task.TRANSLATE):
         if slot.field not in sources:  # A field is split once, for all its languages.
-            first = whole_unit(record, slot, type_config)
+            any_language = whole_unit(record, slot, type_config)
             format = type_config.formats.get(configured_as(slot.field), "text")
-            sources[slot.field] = first, split(first.text, format)
-        first, text = sources[slot.field]
-        whole = first._replace(target_lang=slot.language or "")
+            sources[slot.field] = any_language, split(any_language.text, format)
+        any_language, text = sources[slot.field]
+        whole = any_language._replace(target_lang=slot.language or "")
         units = _segment_units(whole, text)
         unit_places = {unit: places.of_model(unit, is_long=len(units) > 1) for unit in units}
         yield Goal(

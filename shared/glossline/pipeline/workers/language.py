@@ -25,10 +25,11 @@ _PURPOSES: dict[Task, Purpose] = {
 
 
 def language_edits(services: Services, claims: Sequence[Claim], calls: Calls) -> dict[Claim, Edit]:
-    """For each record that waits for its language, the edit that stores it, or else the failure.
+    """Detect the language of each `auto` record. Returns edits that store it, or the failure.
 
-    A record whose call must be tried again gets a setback instead. One whose text has no words
-    gets neither: it has no language, and needs none.
+    A record gets no edit if its call must be tried again (it gets a setback), or if its text has no
+    words. But a wordless record fails if a field is a map of languages, since nothing then tells
+    which entry is the source.
     """
     if all(claim.record.base_language != AUTO for claim in claims):
         return {}
@@ -92,9 +93,10 @@ def with_likely_language(
 
 
 def extraction_doubts(services: Services, record: Record) -> tuple[Doubt, ...]:
-    """Doubt a text that is plainly not in its language, which decides how `1.500` and `3/4` read.
+    """A doubt if the text is plainly not in the record's language, nor in the task's `locale`.
 
-    The extraction's `locale` declares a language too. The mock is spared the check.
+    The language matters because it decides how `1.500` and `3/4` are read. Under the mock engine,
+    nothing is checked.
     """
     type_config = services.config.type(record.key.type)
     config = type_config.extract

@@ -101,7 +101,7 @@ class MemoryPlaces:
         ]
 
     def _is_usual(self, unit: Unit) -> bool:
-        """Whether the type alone shapes the unit, and not the save's own languages or terms."""
+        """Whether the type has the unit's language, and the save's own terms do not affect it."""
         if parse_language(unit.target_lang) not in self._languages:
             return False
         if self.config is self._usual:  # The save has no terms of its own.
@@ -118,7 +118,10 @@ def editor_key(record: Record, unit: Unit, type_config: TypeConfig) -> str | Non
 
 
 def text_marker(record: Record, text: str) -> str:
-    """The marker without which the text's single entries, such as an editor's, are not found."""
+    """The key of a memory entry that says: this text has translations outside its bundle.
+
+    Such translations, an editor's for example, are looked for only if that entry exists.
+    """
     return marker_key(record.key.type, text)
 
 

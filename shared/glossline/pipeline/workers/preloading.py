@@ -23,10 +23,10 @@ def preload(services: Services, task: str) -> None:
 
 
 def _for_translation(services: Services) -> None:
-    tasks = [each.translate for each in services.config.types.values() if each.translate]
-    targets = {language: task for task in tasks for language in task.languages}
-    for language, task in islice(targets.items(), _MOST):
-        check_answer(Unit(_SOURCE, _usual_language(services), language), _ANSWER, task)
+    configs = [each.translate for each in services.config.types.values() if each.translate]
+    config_by_language = {language: config for config in configs for language in config.languages}
+    for language, config in islice(config_by_language.items(), _MOST):
+        check_answer(Unit(_SOURCE, _usual_language(services), language), _ANSWER, config)
     detection.sure_language(_SOURCE * 2)  # Twice, so that it is long enough to load the detector.
 
 

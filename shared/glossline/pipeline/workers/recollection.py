@@ -48,10 +48,11 @@ class _Bundle:
     written_for: Key | None = None
 
     def with_answers(self, new: dict[str, Remembered], origin: Key) -> "_Bundle | None":
-        """The bundle with new answers, or None if an old one would be lost.
+        """The bundle to write for the record `origin`, or None if that would lose an old answer.
 
-        Only this worker's own are carried over. Others must stay under their own record and time,
-        by which they are erased. Nor are long ones, which cost more to write again than it saves.
+        Old answers are kept only if they are short, and this worker wrote them for the same record.
+        Another record's must stay under that record's key and time, so that its delete erases them.
+        Long ones cost more to write again than a bundle saves.
         """
         is_short = sum(len(a.text) for a in self.answers.values()) <= _WORTH_REWRITING * len(new)
         if self.written_for == origin and is_short:
@@ -102,11 +103,12 @@ class Recollection:
         """
         packed = self._pack(answers)
         sent |= {key: each.entry.origin for key, each in packed.items()}
-        # A full bundle has whatever another worker can have put there since it was read.
+        # A bundle with every language may overwrite another worker's, since that loses nothing.
+        # Any other is written only if no other record has written its key.
         not_full = {key: each.entry for key, each in packed.items() if not each.is_full}
         if not_full:
-            for key in self._memory.remember_unless_taken(not_full):
-                del packed[key], sent[key]
+            for taken_key in self._memory.remember_unless_taken(not_full):
+                del packed[taken_key], sent[taken_key]
 
         # What no bundle takes becomes a single entry. Its marker is written first.
         singles = {place: answer for asked in answers.values() for place, answer in asked.items()}

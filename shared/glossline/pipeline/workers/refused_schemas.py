@@ -17,9 +17,12 @@ _BELIEVED_SECONDS = 7 * 86_400
 
 
 def ask_sharing_refusals(services: Services, engine: Engine, request: Request) -> Answer:
-    """Ask the engine. It looks for a refusal in memory only when it first meets a schema."""
+    """Ask the engine, and note in memory if the provider refuses to enforce the schema.
+
+    The engine calls `was_refused` when it first meets a schema, to learn what other workers noted.
+    """
     now = services.runtime.now()
-    unknown_keys: list[str] = []
+    keys_not_found: list[str] = []
 
     def was_refused() -> bool:
         key = digest(["refused schema", engine.model, dict(request.schema)], size=16)
@@ -27,12 +30,12 @@ def ask_sharing_refusals(services: Services, engine: Engine, request: Request) -
             refusal = services.memory.recall([key]).get(key)
             if refusal and now < refusal.at + _BELIEVED_SECONDS:
                 return True
-        unknown_keys.append(key)
+        keys_not_found.append(key)
         return False
 
     answer = engine.ask(replace(request, was_refused=was_refused))
     if answer.unenforced == "refused":
         refusal = Remembered("refused", engine.model, now, NO_ORIGIN)
         with suppress(Unavailable):
-            services.memory.remember(dict.fromkeys(unknown_keys, refusal))
+            services.memory.remember(dict.fromkeys(keys_not_found, refusal))
     return answer

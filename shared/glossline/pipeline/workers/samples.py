@@ -30,6 +30,8 @@ class Sample:
     """One type's records in one batch of one task.
 
     A `language` is the target of a translation, or that of the text which is extracted from.
+    A stream is all of the type's values in one language, made with the same model and settings.
+    A record is drawn if it is chosen to be proofread ("read").
     """
 
     def __init__(self, services: Services, type_name: str, task: Task) -> None:
@@ -130,7 +132,10 @@ def waves(services: Services, task: Task, records: Sequence[Record]) -> Iterator
 
 
 def _to_read(services: Services, task: Task, records: Sequence[Record]) -> list[Record]:
-    """The next wave: some first records of new streams, or else all that are drawn."""
+    """The records to fill next because they will be proofread.
+
+    While a stream is new, these are up to 50 of its records. After that, they are all those drawn.
+    """
     samples = {name: Sample(services, name, task) for name in {each.key.type for each in records}}
     drawn, of_new_streams = [], []
     size = _SMALLEST_WAVE

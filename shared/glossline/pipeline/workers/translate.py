@@ -200,9 +200,10 @@ class _TranslationRun:
         )
 
         def leave_to_pool(drafts: Mapping[Unit, Draft]) -> bool:
+            """Hand these drafts to the later repair job. False: they must be repaired here."""
             if pool is None:
                 return False
-            if not all(self._keep(unit, draft, needs) for unit, draft in drafts.items()):
+            if not all(self._keep_draft(unit, draft, needs) for unit, draft in drafts.items()):
                 return False
             pool.update(unit for unit in drafts if not all(goal.settled for goal in needs[unit]))
             return True
@@ -219,18 +220,20 @@ class _TranslationRun:
             raise
 
     def _suspend(self, translator: Translator, needs: _Needs, error: Exception) -> None:
-        """Keep what has been paid for: as drafts, or else by storing it with its doubts.
+        """After an error, save the answers that still await their repair or proofreading.
 
-        An error that uses an attempt could end in a failure, which a doubt must never cause.
+        If the run only has to wait, they are kept as drafts for the next run. Otherwise they are
+        stored now, with their doubts: other errors use up attempts, and a mere doubt must never end
+        in a failure.
         """
         drafts = translator.drafts()
-        kept = {unit for unit, draft in drafts.items() if self._keep(unit, draft, needs)}
+        kept = {unit for unit, draft in drafts.items() if self._keep_draft(unit, draft, needs)}
         will_resume = self.can_wait and isinstance(error, Wait | Alert)
         waiting = kept if will_resume else set()
         if results := translator.settle_early([unit for unit in drafts if unit not in waiting]):
             self._store(results, needs)
 
-    def _keep(self, unit: Unit, draft: Draft, needs: _Needs) -> bool:
+    def _keep_draft(self, unit: Unit, draft: Draft, needs: _Needs) -> bool:
         """Keep the draft on each record that waits for the unit. False if one had no space."""
         waiting = [goal for goal in needs[unit] if not goal.settled]
         stored = draft.to_json()
@@ -258,7 +261,7 @@ class _TranslationRun:
         # Segments of an unfinished text are held nowhere else.
         if not is_remembered:
             for unit, result in good.items():
-                self._keep(unit, Draft.of(result), needs)
+                self._keep_draft(unit, Draft.of(result), needs)
         for claim in dict.fromkeys(goal.claim for unit in results for goal in needs[unit]):
             with guarded(self.services, [claim]):
                 if is_remembered:

@@ -29,7 +29,8 @@ from glossline.text.languages import AUTO
 _LEASE_MARGIN = 5
 # A failed commit loses a paid answer, so it gets more tries than a save, which can be sent again.
 _COMMIT_TRIES = 14
-# These drafts name their text and its last reopening, so a newer save cannot make them wrong.
+# The tasks whose drafts survive a newer save. A translation's draft is keyed by its source text and
+# by when its cell was last reopened, so it cannot be mistaken for newer work.
 _LASTING_DRAFTS = {Task.TRANSLATE}
 
 
@@ -124,7 +125,10 @@ class _WorkerBatch:
             self._fill([key])
 
     def _is_on_hold(self, record: Record) -> bool:
-        """Whether a budget or a pause holds it. Its message is dropped: it might expire first."""
+        """Whether a budget or a pause holds the record's work. If so, its message is dropped.
+
+        The message could expire before the hold ends. The sweep sends a new one.
+        """
         services = self.services
         if not (record.open_cells(self.task) and must_wait(services, record.payer)):
             return False
@@ -147,7 +151,11 @@ class _WorkerBatch:
         return True
 
     def _passed_on(self, record: Record) -> bool:
-        """Whether the record is left to another queue's worker, which reads files or is larger."""
+        """Send the record to another queue if it needs a file reader or a larger worker.
+
+        Returns True if it is not for this worker, even when the sending failed: its message then
+        comes again.
+        """
         services = self.services
         may_pass_to_bulk = services.is_small and self.lanes[record.key] not in ("bulk", "files")
         if record.needs_reader(self.task) and not services.reads_files:
@@ -189,17 +197,17 @@ class _WorkerBatch:
         jobs: list[Job] = []
         with guarded(self.services, ready):
             jobs = self.planner.jobs(ready)
-        calling = dict.fromkeys(claim for job in jobs for claim in job.claims)
+        with_jobs = dict.fromkeys(claim for job in jobs for claim in job.claims)
         # Records that were filled from memory are released before the others' calls begin.
-        idle = [claim for claim in claims if claim not in calling]
-        self.services.runtime.map(self._finish, idle)
+        without_jobs = [claim for claim in claims if claim not in with_jobs]
+        self.services.runtime.map(self._finish, without_jobs)
         try:
             run_jobs(self.services, jobs, self.calls)
         except KeyboardInterrupt:
             # An answer that awaits its repair is paid for, and is stored only when its claim ends.
-            self.services.runtime.map(self._finish, list(calling))
+            self.services.runtime.map(self._finish, list(with_jobs))
             raise
-        self.services.runtime.map(self._finish, list(calling))
+        self.services.runtime.map(self._finish, list(with_jobs))
 
     def _store_language(self, claim: Claim, edit: Edit) -> None:
         with guarded(self.services, [claim]):
@@ -227,10 +235,12 @@ class _WorkerBatch:
         return follow(record, work.accept(record, results, type_config), type_config)
 
     def _can_start(self, claim: Claim, was_detected: bool) -> bool:
+        """Whether the claim's jobs may run: it has open work, no setback, and a usable language."""
         record = claim.latest
         if claim.setback or not record.open_cells(self.task):
             return False
         # A save may have brought other text while the language was being detected.
+        # `_store_language` updates `claim.record` only if the lease is still this worker's.
         return not was_detected or (claim.record is record and record.base_language != AUTO)
 
     def _claim(self, known: Record | Key) -> Claim | None:
@@ -261,10 +271,10 @@ class _WorkerBatch:
         """End a claim: store what it has, and note whether its message must come again."""
         key, services = claim.record.key, self.services
         delay = self._delay(claim, claim.setback) if claim.setback else 0.0
-        setback = claim.setback
-        if claim.wasted and not isinstance(setback, Retry):
+        original_setback = claim.setback
+        if claim.wasted and not isinstance(original_setback, Retry):
             # Without using an attempt, this run could be repeated, and paid for, without end.
-            cause = f", and then: {setback.message}" if setback else ""
+            cause = f", and then: {original_setback.message}" if original_setback else ""
             claim.setback = Retry("no_progress", f"the model's answers settled nothing{cause}")
             delay = max(delay, self._delay(claim, claim.setback))
         try:
@@ -280,7 +290,9 @@ class _WorkerBatch:
             self.unfinished[key] = delay
         else:
             del self.unfinished[key]
-        self._report(record, setback if isinstance(setback, Alert) else claim.setback)
+        self._report(
+            record, original_setback if isinstance(original_setback, Alert) else claim.setback
+        )
 
     def _conclude(self, claim: Claim, delay: float, record: Record) -> Record:
         """The record with the claim's last results and its setback, and without its lease."""
