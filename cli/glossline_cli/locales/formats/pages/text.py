@@ -48,7 +48,8 @@ def paragraphs(page: str) -> list[Paragraph]:
     return found
 
 
-@lru_cache(maxsize=4096)
+# A run asks about every paragraph of a site several times over, so all of them must fit.
+@lru_cache(maxsize=200_000)
 def has_prose(text: str) -> bool:
     return bool(segments.split(text, "markdown").segments)
 
