@@ -73,7 +73,10 @@ def read_html(html: str, *, links: bool = False) -> HtmlPage:
 
 
 def _without_margins(reader: "_PageReader") -> list["_PageLine"]:
-    """Drop the notices above a page's menu and below its footer, unless they may hold a fact."""
+    """Drop the notices above a page's menu and below its footer, unless they may hold a fact.
+
+    Nothing is dropped if the page has no `<main>`, or if there is too much to be mere notices.
+    """
     lines = reader.lines
     body = range(reader.menu_end, reader.footer_end or len(lines))
     notices = set()
@@ -172,7 +175,7 @@ class _PageReader:
         self._item_numbers: dict[int, int | None] = {}
         self._next_line: _PageLine | None = None
         # The bars to write before the row's next cell.
-        self._cell_gap = ""
+        self._pending_bars = ""
         self._cell_is_empty = False
         # The last tags since the last text.
         self._closed = self._opened = ""
@@ -230,7 +233,7 @@ class _PageReader:
             if tag in ("tr", "table", "dd", "dl"):
                 self._cell_is_empty = False
             if tag == "table":
-                self._cell_gap = ""
+                self._pending_bars = ""
             if tag in _BLOCKS:
                 self._break()
             elif tag in _STRUCK and self._open_count[tag]:
@@ -269,7 +272,7 @@ class _PageReader:
         if tag in ("ul", "ol"):
             self._item_numbers[self._place.lists] = 0 if tag == "ol" else None
         if tag in ("tr", "table"):
-            self._cell_gap, self._cell_is_empty = "", False
+            self._pending_bars, self._cell_is_empty = "", False
         if tag in ("td", "th"):
             self._start_cell(attributes.get("colspan", ""))
         elif tag == "dd" and self.lines[-1].tag == "dt":
@@ -289,13 +292,13 @@ class _PageReader:
 
     def _start_cell(self, colspan: str) -> None:
         """Write the bars that end the cell before, and note those that will end this one."""
-        if self._cell_gap:
+        if self._pending_bars:
             is_row_blank = self._next_line is not None and self._next_line.tag == "tr"
             if not is_row_blank:
                 self._next_line = None
-            self._write(self._cell_gap)
+            self._write(self._pending_bars)
         span = int(colspan) if colspan.isdecimal() and len(colspan) < 4 else 1
-        self._cell_gap = " | " * min(max(span, 1), _MAX_COLSPAN)
+        self._pending_bars = " | " * min(max(span, 1), _MAX_COLSPAN)
         self._cell_is_empty = True
 
     def _bullet(self) -> str:

@@ -124,8 +124,8 @@ def _check_date_pattern(source: str, target: str, language: Language) -> Iterato
     if not dates.may_be_hint(source):
         yield from dates.check_pattern(source, target)
     # Read as ordinary texts, the two must also have the same tags and placeholders.
-    ordinary_source = scan("")
-    ours, theirs = scan(source, ordinary_source), scan(target, ordinary_source)
+    not_a_date = scan("")  # Given as the source, it stops `scan` from seeing a date pattern.
+    ours, theirs = scan(source, not_a_date), scan(target, not_a_date)
     yield from _compare(ours.spans, theirs.spans, language)
     yield from shape.check_length(source, target)
 

@@ -85,9 +85,12 @@ def check_wordless(source: str, target: str, spans: Sequence[Span]) -> Iterator[
 
 
 def _signs_suffice(source: str, target: str, spans: Sequence[Span]) -> bool:
-    """`{a} of {b}` may be `{a}/{b}`, `{time} Uhr` `{time}`, `3 pm` `15:00` and `Number` `№`."""
-    values = sum(span.kind in patterns.PLACEHOLDERS for span in spans)
-    if values > 1 or _UNIT.fullmatch(source):
+    """Whether a translation without letters may be right.
+
+    `{a} of {b}` → `{a}/{b}`; `{time} Uhr` → `{time}`; `3 pm` → `15:00`; `Number` → `№`.
+    """
+    placeholder_count = sum(span.kind in patterns.PLACEHOLDERS for span in spans)
+    if placeholder_count > 1 or _UNIT.fullmatch(source):
         return True
     if all(re.search(r"\d", text) for text in (source, target)):
         return True

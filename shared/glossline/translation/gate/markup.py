@@ -96,14 +96,18 @@ def _nesting(source: list[Span], target: list[Span]) -> Iterator[Finding]:
     found = Counter((edge.name, edge.closes) for edge in theirs if edge.name in paired)
     if wanted != found:
         return  # Nesting can only be compared between the same tags.
-    before, after = _nesting_faults(ours, paired), _nesting_faults(theirs, paired)
-    for kind, messages in after.items():
-        if len(messages) > len(before.get(kind, ())):
+    our_faults, their_faults = _nesting_faults(ours, paired), _nesting_faults(theirs, paired)
+    for kind, messages in their_faults.items():
+        if len(messages) > len(our_faults.get(kind, ())):
             yield Finding("tag_nesting", messages[0])
 
 
 def _nesting_faults(edges: list[_Edge], paired: set[str]) -> dict[str, list[str]]:
-    """Faults of nesting by kind. A translation may have those that its source has."""
+    """Messages about nesting, by kind of fault, for the caller to count against the source's.
+
+    Each `<li>`, `<td>` and the like gets one under its parent's name, even where it belongs.
+    If one moves to another parent, the translation has more under that name than its source.
+    """
     faults: dict[str, list[str]] = defaultdict(list)
     stack: list[_Edge] = []
     for edge in edges:

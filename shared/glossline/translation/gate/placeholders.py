@@ -100,16 +100,18 @@ def _compare(ours: list[str], theirs: list[str], *, repeatable: bool = True) -> 
 
     The strings that an expression chooses between may be translated: `{{ n > 1 ? 'en' : '' }}`.
     """
-    unspaced = {text: _fixed_part(text) for text in (*theirs, *ours)}
+    fixed = {text: _fixed_part(text) for text in (*theirs, *ours)}
     # Both sides get one spelling of each, so that `{{ a }}` and `{{a}}` count as one.
-    shown = {key: text for text, key in unspaced.items()}
-    wanted, found = ([shown[unspaced[text]] for text in side] for side in (ours, theirs))
+    shown = {key: text for text, key in fixed.items()}
+    wanted, found = ([shown[fixed[text]] for text in side] for side in (ours, theirs))
     if repeatable:
         wanted, found = list(dict.fromkeys(wanted)), list(dict.fromkeys(found))
     return differences(wanted, found, "placeholder", "placeholder_missing", "placeholder_added")
 
 
 def _fixed_part(placeholder: str) -> str:
+    """The placeholder without unquoted spaces, and with the strings of `a ? 'x' : 'y'` emptied."""
+
     def without_words(choice: re.Match[str]) -> str:
         return _QUOTED_OR_SPACE.sub(lambda part: "''" if part[1] else "", choice[0])
 
@@ -117,7 +119,7 @@ def _fixed_part(placeholder: str) -> str:
 
 
 def _without_amounts(ours: list[str], theirs: list[str], target: str) -> list[str]:
-    """`$5` or Turkish `%5` was an amount if the translation writes the 5 its own way."""
+    """The source's placeholders, less those that were amounts: `$5` translated as `5 $`."""
     digits = {str(int(digit)) for digit in re.findall(r"(?<!\d)\d(?!\d)", target)}
     kept = set(theirs)
     return [text for text in ours if text in kept or text[-1] not in digits]
@@ -131,8 +133,8 @@ def _braces(ours: list[str], theirs: list[str]) -> Iterator[Finding]:
     is_positional = _POSITIONAL_BRACE.fullmatch
     our_named, their_named = (list(filterfalse(is_positional, side)) for side in (ours, theirs))
     yield from _compare(our_named, their_named)
-    our_others, their_others = (list(filter(is_positional, side)) for side in (ours, theirs))
-    yield from _by_position(our_others, their_others, _POSITIONAL_BRACE, first=0)
+    our_indexed, their_indexed = (list(filter(is_positional, side)) for side in (ours, theirs))
+    yield from _by_position(our_indexed, their_indexed, _POSITIONAL_BRACE, first=0)
 
 
 def _by_position(
@@ -187,7 +189,9 @@ def _stray_characters(wanted: dict[str, list[str]], source: str, target: str) ->
             if found != expected:
                 message = f"Outside placeholders there are {found} {brace!r}, not {expected}."
                 yield Finding("placeholder_syntax", message)
-    doubles = "brace" in wanted and "''" in source and not _LONE_APOSTROPHE.search(source)
-    if doubles and _LONE_APOSTROPHE.search(target):
+    doubles_apostrophes = (
+        "brace" in wanted and "''" in source and not _LONE_APOSTROPHE.search(source)
+    )
+    if doubles_apostrophes and _LONE_APOSTROPHE.search(target):
         message = "Write each apostrophe twice (''), as the source does; one alone starts a quote."
         yield Finding("placeholder_syntax", message)

@@ -69,7 +69,10 @@ class _BrokenICU(Exception):
 
 
 def scan(text: str, source: ScannedText | None = None) -> ScannedText:
-    """Scan a source, or a translation, where `$5` is syntax only if the source has such syntax."""
+    """Cut a text into prose and syntax. For a translation, also pass its scanned `source`.
+
+    A look-alike such as `$5` is then syntax only if the source has syntax of that kind.
+    """
     if source is None and len(text) <= _LONGEST_CACHED:
         return _scan_cached(text)
     return _scan(text, source)
@@ -219,8 +222,8 @@ class _Scanner:
             if key in choice.branches:
                 raise _BrokenICU(f"{choice.name!r} has the branch {key!r} twice")
             choice.offset = int(selector["offset"] or choice.offset)
-            shown = number_name if choice.kind == "select" else choice.name
-            choice.branches[key] = self._parts(depth, shown)
+            branch_number_name = number_name if choice.kind == "select" else choice.name
+            choice.branches[key] = self._parts(depth, branch_number_name)
         rest = self.text[self.position : self.position + 30]
         raise _BrokenICU(f"{choice.name!r} needs a branch or its closing brace at {rest!r}")
 
@@ -239,13 +242,13 @@ class _Scanner:
                 kind = str(match.lastgroup)
                 if kind not in _NEEDS_CONTEXT:
                     return position, match.end(), kind
-                if found := self._read(match):
+                if found := self._read_in_context(match):
                     return found
             position += 1
         return (*blocks[-1], "code") if blocks else None
 
-    def _read(self, match: re.Match[str]) -> tuple[int, int, str] | None:
-        """What a match is here, or None if it is prose."""
+    def _read_in_context(self, match: re.Match[str]) -> tuple[int, int, str] | None:
+        """The start, end and kind of a match that may be syntax, or None if here it is prose."""
         kind, text = str(match.lastgroup), match[0]
         start, end = match.span()
         if kind == "bbcode":

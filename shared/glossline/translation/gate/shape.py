@@ -53,7 +53,8 @@ def right_margins(source: str, target: str) -> tuple[str, str]:
     # Where only one side has a single space, the other's punctuation may explain it:
     # ", and " may be " und ", and "Name: " may be "名前：".
     start_may_differ = end_may_differ = False
-    if source_start + start in _ONE_SPACE:
+    only_one_starts_with_space = source_start + start in _ONE_SPACE
+    if only_one_starts_with_space:
         without_space = target_text if source_start else source_text
         start_may_differ = bool(_NO_SPACE_BEFORE.match(without_space))
     if source_end in _ONE_SPACE and not end:
@@ -67,10 +68,11 @@ def right_margins(source: str, target: str) -> tuple[str, str]:
 
 def check_margins(source: str, target: str) -> Iterator[Finding]:
     ends = zip(("start", "end"), right_margins(source, target), margins(target), strict=True)
-    for end, right, found in ends:
+    for start_or_end, right, found in ends:
         if right != found:
             wanted = f"with {listed([right])}" if right else "without white space"
-            yield Finding("whitespace", f"The translation must {end} {wanted}, like the source.")
+            message = f"The translation must {start_or_end} {wanted}, like the source."
+            yield Finding("whitespace", message)
 
 
 def check_characters(source: str, target: str) -> Iterator[Finding]:

@@ -38,7 +38,8 @@ _HAN_SCRIPTS = frozenset({"Hans", "Hant", "Jpan"})
 def check(source: Prose, target: Prose, glossary: Mapping[str, str]) -> Iterator[Finding | Doubt]:
     if _may_be_the_same(source.language, target.language):
         return
-    if WORD.findall(source.lowered) != WORD.findall(target.lowered):
+    is_whole_copy = WORD.findall(source.lowered) == WORD.findall(target.lowered)
+    if not is_whole_copy:
         yield from _copied_sentence(source, target) or _mostly_copied(source, target)
         return
     if target.lowered.strip() in map(str.lower, glossary.values()):
@@ -118,7 +119,7 @@ def _is_sentence(text: str, source: Prose, target: Prose) -> bool:
         is_long = lower_case_words >= _WORDS_IN_A_SENTENCE - 1
     if not is_long:
         return False
-    return _have_other_letters(source, target) or _lead(text, source, target) > _CLEAR_LEAD
+    return _scripts_differ(source, target) or _lead(text, source, target) > _CLEAR_LEAD
 
 
 def _is_translatable_label(source: Prose, target: Prose) -> bool:
@@ -139,7 +140,7 @@ def _is_translatable_label(source: Prose, target: Prose) -> bool:
         text = " ".join(word for word in words if not english.is_borrowed(word.lower()))
     if not text:
         return False
-    if _have_other_letters(source, target) or KANA.search(text):
+    if _scripts_differ(source, target) or KANA.search(text):
         return True
     return _lead(text, source, target) > _SOME_LEAD
 
@@ -175,7 +176,7 @@ def _without_latin(text: str) -> str:
     return " ".join(word for word in WORD.findall(text) if not LATIN.match(word))
 
 
-def _have_other_letters(source: Prose, target: Prose) -> bool:
+def _scripts_differ(source: Prose, target: Prose) -> bool:
     scripts = {source.language.script, target.language.script}
     return len(scripts) > 1 and not scripts <= _HAN_SCRIPTS
 

@@ -139,7 +139,7 @@ class Figures:
         return currencies_beside(self.text, figure.start, figure.end, self.prose.language.tag)
 
     def is_beside_scale(self, figure: Figure) -> bool:
-        """Whether a neighbour begins like a scale, and was not read as one: `milioni 20`."""
+        """Whether a word like "million" stands by the figure but was not counted: `milioni 20`."""
         neighbours = self.text[max(figure.start - 20, 0) : figure.start].split()[-1:]
         if after := _NEXT_WORD.match(self.text, figure.end):
             neighbours.append(after[1])

@@ -33,7 +33,7 @@ _DATE_OR_HOURS = re.compile(r"[0-9]{1,4}([-./]) ?[0-9]{1,2}\1 ?[0-9]{2,4}|[0-9]{
 _ORDINAL = re.compile("(?:st|nd|rd|th) ")
 # What marks a place in an order, in other languages: `3. OG`, `3e`, `3.º`, `4-й`, `4階`.
 _OTHER_ORDINAL = re.compile(r"(?:\.|e|er|ème|\.?[ºª°]|-[а-я]{1,3}) |[階楼樓층]")
-_TWO_WAYS = re.compile(r"[1-9][0-9]{0,2}([.,])(?!000)[0-9]{3}")
+_THOUSAND_OR_FRACTION = re.compile(r"[1-9][0-9]{0,2}([.,])(?!000)[0-9]{3}")
 _HALF_OF_DAY = re.compile(r"[0-9] ?(?:pm|p\.m|a\.m)\b|[0-9]am\b")
 _BELOW_ZERO = re.compile("[-–]|minus|moins|meno|bajo cero|минус|мінус|零下|氷点下|マイナス|영하")
 # Amounts that languages have other words for: half an hour, сутки, a fortnight, "pure".
@@ -122,13 +122,14 @@ def _is_changed(source: Figures, lost: Figure, target: Figures, new: Figure) -> 
     """Whether digits took the place of other digits, with no local custom to explain it."""
     if not (source.in_digits(lost) and target.in_digits(new)) or lost.scale != new.scale:
         return False
-    before, after = source.units(lost), target.units(new)
+    lost_units, new_units = source.units(lost), target.units(new)
+    units_differ = (lost_units or new_units) and lost_units.isdisjoint(new_units)
     smaller, larger = sorted((lost.values[0], new.values[0]))
     languages = {source.prose.language.code, target.prose.language.code}
     places = ((source.text, lost.end), (target.text, new.end))
     is_ordinal = any(_OTHER_ORDINAL.match(text, end) for text, end in places)
     return not (
-        ((before or after) and before.isdisjoint(after))
+        units_differ
         or target.is_beside_scale(new)
         or _ORDINAL.match(source.text, lost.end)  # Floors are counted from 0 or from 1.
         or _ORDINAL.match(target.text, new.end)
@@ -141,7 +142,7 @@ def _is_changed(source: Figures, lost: Figure, target: Figures, new: Figure) -> 
 
 
 def _needs_partner(figure: Figure, side: Figures, other: Figures) -> bool:
-    """Whether the other side must have this number, though nothing took its place."""
+    """Whether it is suspicious that only `side` has this number. A lone `1` may just be "a"."""
     value = figure.values[0]
     if not side.in_digits(figure):
         return False
@@ -180,7 +181,10 @@ def _compare_times(source: Figures, target: Figures) -> Doubt | None:
 
 
 def _compare_measures(source: Figures, target: Figures) -> Doubt | None:
-    """Doubt a number of both sides whose unit or currency fits none of its uses in the source."""
+    """Doubt a number that was kept but changed its unit or currency: `5 kg` as `5 lb`.
+
+    If the source has the number several times, it need agree with only one of them.
+    """
     for figure in filter(target.in_digits, target.all):
         partners: list[Figure] = []
         for value in figure.values:
@@ -219,7 +223,7 @@ def _compare_measure(source: Figures, was: Figure, target: Figures, now: Figure)
 
 def _is_read_otherwise(ours: Figures, was: Figure, theirs: Figures, now: Figure) -> bool:
     """Whether a copied number changes by a factor of 1,000, as `1,250` does from German."""
-    copied = _TWO_WAYS.fullmatch(ours.written(was))
+    copied = _THOUSAND_OR_FRACTION.fullmatch(ours.written(was))
     if not copied or copied[0] != theirs.written(now):
         return False
     signs = [get_decimal_symbol(locale_of(side.prose.language.tag)) for side in (ours, theirs)]
