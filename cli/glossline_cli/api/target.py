@@ -107,10 +107,10 @@ def _adapt_to_stack(stack: str, client: "Client") -> None:
     with suppress(Alert):
         config = client.get_config()
         client.any_service = config.binds_services
-        theirs = config.version
-        if theirs != VERSION:
+        stack_version = config.version
+        if stack_version != VERSION:
             console.note(
-                f"Warning: {stack} runs Glossline {theirs}, and this command is {VERSION}. "
+                f"Warning: {stack} runs Glossline {stack_version}, and this command is {VERSION}. "
                 "Upgrade the older one."
             )
 

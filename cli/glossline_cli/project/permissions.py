@@ -78,7 +78,10 @@ def rewrite(template: Path, config: Config) -> bool:
 
 
 def _with_services(text: str, config: Config) -> str:
-    """The template with a policy for each bound service, and their sources closed to others."""
+    """The template with a policy for each service that is bound to roles or event sources.
+
+    The general CallerPolicy may then no longer send events from those sources.
+    """
     bound = {name: each for name, each in config.services.items() if each.is_bound}
     taken = [source for service in bound.values() for source in service.sources]
     text = _with_block(text, "sources", _sources_condition("StringNotEquals", taken))
@@ -95,7 +98,7 @@ def _with_services(text: str, config: Config) -> str:
 
 
 def _narrowed(caller_policy: str, service: ServiceConfig) -> str:
-    """A copy of CallerPolicy with only the ways in on which a sender is known as this service."""
+    """CallerPolicy for one service: events only from its sources, the API only if it has roles."""
     # The condition has a `StringEquals` already. A source holds no wildcard, so this is as strict.
     policy = _with_block(
         caller_policy, "sources", _sources_condition("StringLike", service.sources)

@@ -55,15 +55,15 @@ def answer(request: Request) -> Any:
     matches = source.find_all(_not_withdrawn(properties, request))
     record = _filled(request.schema, matches, source)
     for name, schema in properties.items():
-        quoted = schema.get("properties", {})
+        inner = schema.get("properties", {})
         # The property for quotes is named `quotes`, or `_quotes` if a field has that name.
-        if name.lstrip("_") == "quotes" and quoted and quoted.keys() <= properties.keys():
-            record[name] = {key: matches[key].quote if key in matches else "" for key in quoted}
+        if name.lstrip("_") == "quotes" and inner and inner.keys() <= properties.keys():
+            record[name] = {key: matches[key].quote if key in matches else "" for key in inner}
     return record
 
 
 def _not_withdrawn(properties: Schema, request: Request) -> Schema:
-    """The properties that a repair's findings do not name. The mock cannot fix a value."""
+    """The properties still to look for. Asked to repair a value, the mock just leaves it out."""
     repair = request.messages[-1].text if len(request.messages) > 1 else ""
     findings, _, _doubts = repair.partition(RECONSIDER)
     listed = "\n".join(re.findall(r"(?m)^- .*", findings))
@@ -148,7 +148,7 @@ class _RecordText:
         hints = schema.get("description", "")
         if _OTHER_LIMIT.search(hints) or not _words(name):
             return None
-        matches = (self._find(_words(name), option, hints) for option in _options(schema))
+        matches = (self._find_of_type(_words(name), option, hints) for option in _options(schema))
         return next(filter(None, matches), None)
 
     def stand_in(self, schema: Schema) -> Any:
@@ -190,7 +190,7 @@ class _RecordText:
             if fits and regex.search(pattern, piece, timeout=1):
                 yield piece
 
-    def _find(self, words: tuple[str, ...], schema: Schema, hints: str) -> _Quoted | None:
+    def _find_of_type(self, words: tuple[str, ...], schema: Schema, hints: str) -> _Quoted | None:
         """A value of the schema's one type, for the field whose name is made of `words`."""
         kind, labelled = schema["type"], self.labels.get(words, "")
         if "enum" in schema:
@@ -258,7 +258,11 @@ class _RecordText:
 
 
 def _figure_beside(words: tuple[str, ...], before: str, after: str) -> _Quoted | None:
-    """The figure that a field of these words takes, from the text around its main word."""
+    """The number for a field whose name is made of `words`, from the text around its main word.
+
+    `salary_min` takes the low end of a range after "salary". Otherwise it is the first number
+    after a colon ("Bedrooms: 2") or, with no colon, the word before ("two bedrooms").
+    """
     figures = _figures(after)
     if figures and set(words) & (_LOWER_END | _UPPER_END):
         # The ends of a range are of one magnitude; grades and steps beside them are not.
@@ -266,7 +270,7 @@ def _figure_beside(words: tuple[str, ...], before: str, after: str) -> _Quoted |
         ends = [figure for figure in figures if figure.value >= top / 10] or figures
         return max(ends) if set(words) & _UPPER_END else min(ends)
     if not after.startswith(":"):
-        word_before = "".join(before.split()[-1:])  # "two bedrooms"
+        word_before = "".join(before.split()[-1:])
         figures = _figures(word_before)
     return figures[0] if figures else None
 
