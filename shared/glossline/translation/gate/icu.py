@@ -46,7 +46,7 @@ def check_structure(
     one_form = _one_form_arguments(source, language)
     for (name, kind), choice in wanted.items():
         if (name, kind) in found:
-            yield from _kept_branches(choice, found[name, kind])
+            yield from _check_kept_branches(choice, found[name, kind])
         elif not _may_collapse(choice, language, one_form):
             yield Finding("icu_argument", f"The translation must keep '{{{name}, {kind}, …}}'.")
     for name, kind in found:
@@ -60,7 +60,7 @@ def check_structure(
         if needs_other and "other" not in choice.branches:
             yield Finding("icu_syntax", f"{choice.name!r} has no 'other' branch.")
         if choice.kind != "select":
-            yield from _categories(choice, language, one_form)
+            yield from _check_categories(choice, language, one_form)
 
 
 def _one_form_arguments(source: ScannedText, language: Language) -> set[tuple[str, str]]:
@@ -92,7 +92,7 @@ def _may_collapse(choice: Choice, language: Language, one_form: set[tuple[str, s
     return len(_numbers(choice, language)) == 1 or (choice.name, choice.kind) in one_form
 
 
-def _kept_branches(ours: Choice, theirs: Choice) -> Iterator[Finding]:
+def _check_kept_branches(ours: Choice, theirs: Choice) -> Iterator[Finding]:
     """Check that a choice keeps its offset, its exact branches (`=0`) and a select's keys."""
     name, is_select = ours.name, ours.kind == "select"
     fixed = [key for key in ours.branches if key[0] == "=" or (is_select and key != "other")]
@@ -108,7 +108,7 @@ def _kept_branches(ours: Choice, theirs: Choice) -> Iterator[Finding]:
         yield Finding("icu_argument", f"The offset of {name!r} must be {ours.offset}.")
 
 
-def _categories(
+def _check_categories(
     choice: Choice, language: Language, one_form: set[tuple[str, str]]
 ) -> Iterator[Finding]:
     """Check that a plural has only real categories, and all that the language needs."""
@@ -165,7 +165,11 @@ def _cases(parts: list[Span | Choice], outer: Case) -> Iterator[Case]:
 def check_renderings(
     source: ScannedText, target: ScannedText, language: Language, compare: Compare
 ) -> Iterator[Finding]:
-    """Compare what source and translation say for every branch of the translation."""
+    """Compare what source and translation say for every branch of the translation.
+
+    A branch passes if it fits the source's same branch, or the source's `other`. One that serves
+    a single number may also spell it out. Any other must show it, if the source's `other` does.
+    """
     all_choices = (*source.choices, *target.choices)
     counted = {choice.name for choice in all_choices if choice.kind != "select"}
     choices = _merged(target)
@@ -186,7 +190,7 @@ def check_renderings(
         # Russian `one` also means 21, so it may follow the source's `other`.
         general = _without_categories(case)
         usual = ours if case == general else render(source, general)
-        spelled = {
+        may_spell_out = {
             name
             for (name, kind), key in case.items()
             if _is_single_number(choices[name, kind], key, language)
@@ -194,14 +198,15 @@ def check_renderings(
         faults = list(faults_against(ours, theirs))
         if faults:
             alternatives = [usual]
-            if spelled:
-                singular = render(source, {**case, **{(name, "plural"): "one" for name in spelled}})
+            if may_spell_out:
+                as_one = {(name, "plural"): "one" for name in may_spell_out}
+                singular = render(source, {**case, **as_one})
                 alternatives += [
-                    _without_count(spans, singular, spelled) for spans in (ours, usual)
+                    _without_count(spans, singular, may_spell_out) for spans in (ours, usual)
                 ]
             if any(not any(faults_against(spans, theirs)) for spans in alternatives):
                 faults = []
-        needed = _shown_numbers(usual, counted) - spelled
+        needed = _shown_numbers(usual, counted) - may_spell_out
         if lost := sorted(needed - _shown_numbers(theirs, counted)):
             message = f"Show the number {listed(lost)}, since this text serves several numbers."
             faults.append(Finding("placeholder_missing", message))
@@ -226,7 +231,7 @@ def _is_single_number(choice: Choice, key: str, language: Language) -> bool:
 
 
 def _without_count(spans: list[Span], singular: list[Span], counted: set[str]) -> list[Span]:
-    """The spans as a branch that spells out its number has them: `<b>#</b> replies` is `ردّان`.
+    """The spans less the number and a tag around it: `<b>#</b> replies` may be one word, `ردّان`.
 
     Where no `#` shows the number, another argument holds it formatted. That one has a name such as
     `counter`, or is a `{1}` before a noun that is not the one in the `singular` text.

@@ -119,7 +119,8 @@ def _is_code(run: str) -> bool:
 
 def _wrong_han(source: str, target: str, script: str) -> list[str]:
     """The Han characters that do not belong in this script, such as Simplified in Traditional."""
-    if script in _OWN_ALPHABETS and _OWN_ALPHABETS[script].search(target):
+    has_kana_or_hangul = script in _OWN_ALPHABETS and _OWN_ALPHABETS[script].search(target)
+    if has_kana_or_hangul:
         return []
     han = list(dict.fromkeys(_HAN.findall(target)))
     if script == "Kore":  # With no Hangul at all, two Han characters are Chinese.

@@ -20,7 +20,7 @@ _MONDAY = 100
 
 
 def check(source: Prose, target: Prose) -> Iterator[Doubt]:
-    """Doubt a name that replaced another. One that is only lost may have been another word."""
+    """Doubt "March" translated as "Mai". A name that is just gone may not have been a date."""
     if {source.language.code, target.language.code} & WITH_OWN_CALENDAR:
         return
     in_source = _named(source)

@@ -50,7 +50,10 @@ def check(source: Prose, target: Prose) -> Iterator[Doubt]:
 
 
 def _brackets(source: Prose, target: Prose) -> Iterator[_Aside]:
-    """A bracket at either end that the source lacks, unless it explains a name that was kept."""
+    """A bracket at either end that the source lacks, unless the answer opens with the source.
+
+    That is a kept name with its explanation: "NASA (Raumfahrtbehörde)".
+    """
     if not _has_more(_OPENING_BRACKET, source, target) or target.text.startswith(source.text):
         return
     if first := _FIRST_BRACKET.match(target.text):

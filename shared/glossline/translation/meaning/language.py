@@ -102,7 +102,7 @@ def check_column(sources: Sequence[Prose], answers: Sequence[Prose]) -> dict[int
         return {}
     if not (rival := _rival(pooled, wanted, _CLEAR)):
         return {}
-    texts += unread
+    texts += unread  # The rows that the loop above did not reach.
     margins = {
         row: _Scores.of(text, wanted).margin(rival) for row, text in enumerate(texts) if text
     }
@@ -116,10 +116,10 @@ def check_column(sources: Sequence[Prose], answers: Sequence[Prose]) -> dict[int
 
 def lead_of(language: Language, other: Language, text: str) -> float | None:
     """By what margin the text is in `language` rather than `other`; None if either is unknown."""
-    rival, wanted = detector.code_of(language), detector.code_of(other)
-    if rival is None or wanted is None:
+    code, other_code = detector.code_of(language), detector.code_of(other)
+    if code is None or other_code is None:
         return None
-    return _Scores.of(text[:_MOST_CHARACTERS].lower(), wanted).margin(rival)
+    return _Scores.of(text[:_MOST_CHARACTERS].lower(), other_code).margin(code)
 
 
 def _is_label(source: Prose, target: Prose) -> bool:

@@ -52,7 +52,11 @@ def _is_in_words(figure: Figure, other: Figures) -> bool:
 
 
 def _has_stem(side: Figures, word: str) -> bool:
-    """Whether the text has the word's stem. A short one must begin a word, a tiny one be one."""
+    """Whether the text has the word, less its last letter or two.
+
+    In Latin, Cyrillic and Greek, a stem of three or four letters must begin a word, and a shorter
+    one must be a whole word. Any other stem may stand anywhere.
+    """
     stem = word
     if len(word) > 6:
         stem = word[:-2]

@@ -99,13 +99,13 @@ def _likeness(column: Column) -> _Fit:
         answer_symbols.append(answer.symbols.union(_SYNTAX.findall(whole_answer)))
     same_symbols = _shared(source_symbols, answer_symbols)
     all_symbols = np.add.outer(list(map(len, source_symbols)), list(map(len, answer_symbols)))
-    other_symbols = all_symbols - 2 * same_symbols
+    unshared_symbols = all_symbols - 2 * same_symbols
     same_stems = _shared([s.stems for s in sources], [a.stems for a in answers])
     our_endings, their_endings = _crossed([s.ending for s in sources], [a.ending for a in answers])
     likeness: _Fit = (
         1.5 * same_stems.clip(max=8)
         + 0.5 * same_symbols
-        - 1.2 * other_symbols
+        - 1.2 * unshared_symbols
         - 1.5 * (our_endings != their_endings)
     )
     return likeness

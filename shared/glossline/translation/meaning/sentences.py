@@ -89,7 +89,7 @@ def _spare(longer: Prose, shorter: Prose, excess: float) -> str | None:
         return None  # The full stop of "excl. VAT" ends no sentence.
     if not (spare := lengths.spare_sentence(longer, shorter)):
         return None
-    sentence, gain = spare
+    sentence, gain = spare  # `gain`: how much better the other sentences pair up without it.
     needed = _SPARE if surplus == 1 else _SPARE + _SEVERAL
     if len(_PAUSE.findall(shorter.text)) > len(_PAUSE.findall(longer.text)):
         # Joining two sentences leaves a comma, and Chinese joins them freely.
