@@ -96,14 +96,14 @@ def compare(
         raise Invalid("usage", "--fail-if-worse needs two of --model or two of --config")
     if file and where.stack:
         raise Invalid("usage", "give a file or --stack, not both")
-    is_gate = fail_if_worse or fail_under is not None
-    size = sample or (sys.maxsize if file and is_gate else _USUAL_SAMPLE)
+    must_pass = fail_if_worse or fail_under is not None
+    size = sample or (sys.maxsize if file and must_pass else _USUAL_SAMPLE)
 
     where = replace(where, config=configs[0] if configs else None)
     with open_testbed(where, stored=file is None) as testbed:
         trials = testbed.trials(models, configs)
         cases = testbed.sample(testbed.bodies(file, sheet), trials, size, seed)
-        if is_gate:
+        if must_pass:
             cases = [case for case in cases if case.references]
         with console.progress("Comparing", len(cases)) as advance:
             stopped = run_trials(cases, trials, advance)

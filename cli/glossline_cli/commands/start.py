@@ -55,7 +55,10 @@ def init(
 
 
 def _write_catalogs(path: Path, catalogs: dict[str, Invalid | None]) -> str:
-    """Write a configuration that lists the catalogs. Each comes with its error, if unreadable."""
+    """Write a configuration that lists the catalogs, with the unreadable ones commented out.
+
+    `catalogs` maps each path to its error, or None. Raises if all are unreadable or `path` exists.
+    """
     from glossline_cli.locales.discovery.project import proposed_settings
 
     entries = ""

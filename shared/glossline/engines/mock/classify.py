@@ -9,7 +9,7 @@ from glossline.ports.engine import Request
 
 
 def is_asked(request: Request) -> bool:
-    """Whether the request is a step of a walk. A probe has the same schema, and no choices."""
+    """Whether the request asks to pick among categories. A probe has only the same schema."""
     return request.schema in (PICKS, PICKS_OR_NAMES) and request.messages[-1].text.startswith("{")
 
 

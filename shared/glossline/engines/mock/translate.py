@@ -54,16 +54,16 @@ def pseudo_translate(text: str, tag: str, terms: Mapping[str, str], max_length: 
     if "{" in text:
         text = _with_plurals(text, tag)
     parts = list(_split(text, tuple(terms)))
-    words = []  # The indexes of the parts that are words, and not terms.
+    word_indexes = []  # Of the parts that are words, and not terms.
     for index in range(1, len(parts), 2):  # The even parts stand between words, and stay.
         part = parts[index]
         parts[index] = terms.get(part) or _respell(part, language.script)
         if part not in terms:
-            words.append(index)
-    if words:
-        parts[words[-1]] += _signature(tag)
+            word_indexes.append(index)
+    if word_indexes:
+        parts[word_indexes[-1]] += _signature(tag)
     if max_length is not None:
-        _shorten(parts, words, excess=sum(map(len, parts)) - max_length)
+        _shorten(parts, word_indexes, excess=sum(map(len, parts)) - max_length)
     return "".join(parts)
 
 
@@ -130,13 +130,13 @@ def _alphabet(script: str) -> str:
     return "".join(regex.findall(rf"(?=[\p{{Ll}}\p{{Lo}}])\p{{{script}}}", everything)[:26])
 
 
-def _shorten(parts: list[str], words: list[int], excess: int) -> None:
+def _shorten(parts: list[str], word_indexes: list[int], excess: int) -> None:
     """Cut letters from the last words until `excess` characters are gone. One letter stays."""
-    for index in reversed(words):
+    for index in reversed(word_indexes):
         if excess <= 0:
             return
         word = parts[index]
-        may_drop_word = parts[index - 1] == " " and index != words[0]
+        may_drop_word = parts[index - 1] == " " and index != word_indexes[0]
         if may_drop_word and excess >= len(word):
             parts[index - 1] = parts[index] = ""
             excess -= len(word) + 1

@@ -81,7 +81,10 @@ class Tag(NamedTuple):
             yield Attribute(match[1].lower(), value, place, is_quoted)
 
     def fixed_attributes(self, prose: Set[str] = PROSE_ATTRIBUTES) -> list[str]:
-        """The attributes as a translation must keep them, sorted. Of `prose`, only tags count."""
+        """Each attribute as `name=value`, sorted: what a translation must keep.
+
+        The values of those named in `prose` may be translated, so only tags inside them are listed.
+        """
         fixed = []
         for name, value, *_ in self.attributes():
             fixed_value = "".join(_INNER_TAG.findall(value)) if name in prose else value

@@ -19,7 +19,8 @@ def check(source: str, target: str) -> Iterator[Finding]:
     ours, theirs = (list(markdown.LINE_MARKS.finditer(text)) for text in (source, target))
     # A heading does not begin with a small letter: "# of seats" is none.
     initials = [source[line.end() : line.end() + 1] for line in ours if line["heading"]]
-    if not all(map(str.islower, initials)):
+    has_real_heading = not all(map(str.islower, initials))
+    if has_real_heading:
         wanted, found = _headings(ours), _headings(theirs)
         yield from differences(wanted, found, "heading mark", "markdown", "markdown")
     items = [line for line in theirs if line["bullets"]]
