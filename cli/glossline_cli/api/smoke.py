@@ -34,7 +34,7 @@ _JSON_TYPES = {
 def smoke(
     target: Target, type_name: str | None, sample: Mapping[str, Any] | None, timeout: float
 ) -> list[Check]:
-    """Save a canary, check what it is filled with, and remove it whatever happens."""
+    """Save a test record (the canary), check what it is filled with, and always delete it."""
     types = target.client.get_config().types
     type_name = type_name or next(iter(types))
     if type_name not in types:
@@ -57,7 +57,7 @@ def smoke(
 
 
 def _canary(summary: TypeSummary) -> dict[str, Any]:
-    """A save with a text in each field that is translated or read, unless it is extracted."""
+    """A save with a sample text in each source field, and each translated one not extracted."""
     # The number keeps the translation memory from answering in the model's place.
     text = f"Hello {{name}}, no. {100_000 + secrets.randbelow(900_000)}"
     fields: dict[str, Any] = dict.fromkeys(
@@ -76,7 +76,7 @@ def _canary(summary: TypeSummary) -> dict[str, Any]:
 
 
 def _when_finished(target: Target, key: Key, timeout: float) -> RecordView:
-    """The record once it is no longer pending, or once waiting is of no more use."""
+    """Do any local work, then poll the record until it finishes, meets an alert or times out."""
     until = time.monotonic() + timeout
     try:
         target.finish_work()
@@ -93,6 +93,7 @@ def _when_finished(target: Target, key: Key, timeout: float) -> RecordView:
 def _contract_checks(
     record: RecordView, summary: TypeSummary, target: Target, timeout: float
 ) -> Iterator[Check]:
+    """Check that the record finished with valid values, and a deployed stack uses no mock."""
     if record.status == "pending":
         waits = [f"{wait.task}: {wait.message}" for wait in record.waiting]
         paused = target.client.get_status().paused
@@ -118,6 +119,7 @@ def _contract_checks(
 
 
 def _translation_faults(record: RecordView, summary: TypeSummary) -> Iterator[str]:
+    """A message for each translation that is missing or fails the gate's structural checks."""
     base = record.base_language
     for field in dict.fromkeys([*summary.translated, *record.leaves]):
         by_tag = record.by_name.get(field) or {}
@@ -151,6 +153,7 @@ def _json_types(value: Any) -> set[str]:
 
 
 def _remove(target: Target, key: Key) -> Check:
+    """Delete the test record, and check that it can no longer be read."""
     target.client.delete(key.type, key.id, service=SERVICE)
     try:
         target.client.get(key.type, key.id)

@@ -102,7 +102,7 @@ def opened(
 
 
 def _adapt_to_stack(stack: str, client: "Client") -> None:
-    """Act for any service if the stack binds some, and warn if it runs another version."""
+    """Set `client.any_service` if the stack binds services to callers. Warn if versions differ."""
     # A role that may not read the configuration may still be allowed the command itself.
     with suppress(Alert):
         config = client.get_config()
@@ -119,7 +119,10 @@ def _adapt_to_stack(stack: str, client: "Client") -> None:
 def opened_locally(
     where: "Where", *, creates_state: bool = False, needs_state: bool = True
 ) -> Iterator[LocalTarget]:
-    """The local stack. The flags are as for `opened`."""
+    """Open the local stack. With `creates_state`, the configuration's path is remembered in it.
+
+    Missing state is an error, unless `creates_state` (make it) or not `needs_state` (use memory).
+    """
     from glossline.local.configuration import load_config
     from glossline.local.database import FILE_NAME
     from glossline.local.folder import config_path, remember_config

@@ -105,7 +105,7 @@ def reprocess(
 
 
 def _reopen_and_fill(target: Target, body: dict[str, Any], expected_records: int) -> int:
-    """Run a reprocess, and count its records. If it is stopped, say how to go on."""
+    """Run a reprocess, and return how many records it reopened. If stopped, print how to resume."""
     records, backfill, cursor = 0, "", body["cursor"]
     try:
         with target.only_own_work():

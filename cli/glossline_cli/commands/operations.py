@@ -181,6 +181,7 @@ def usage(
 
 
 def _show_second_reading(report: "UsageReport") -> None:
+    """Print how many translations were proofread, doubted and changed, and what that cost."""
     rows = (
         (
             *(row.type, row.language, row.model),

@@ -164,7 +164,7 @@ def history(
 
 
 def _with_its_work_finished(target: Target, record: "Corrected") -> "Corrected":
-    """The record once a local stack has filled what the correction reopened, if anything."""
+    """On a local stack, fill the cells that a correction reopened, and read the record again."""
     if record.status != "pending" or not target.local:
         return record
     target.mention_mock()

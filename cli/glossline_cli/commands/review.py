@@ -115,6 +115,7 @@ def queue(
 def _export(
     type_name: str, cells: Iterable["ReviewCell"], out: Path, summary: "TypeSummary | None"
 ) -> None:
+    """Write the cells to a reviewer's file, and exit: with 1 if some had to be left out."""
     from glossline_cli.files import atomic_write
     from glossline_cli.review.files.exporting import export_queue
 

@@ -85,6 +85,7 @@ def _write_catalogs(path: Path, catalogs: dict[str, Invalid | None]) -> str:
 
 
 def _write_starter(folder: Path) -> list[str]:
+    """Copy the starter project into `folder`, overwriting nothing. Returns the new files' paths."""
     starter = Path(__file__).parent.parent / "starter"
     names = sorted(path.relative_to(starter) for path in starter.rglob("*") if path.is_file())
     if taken := [name for name in names if (folder / name).exists()]:

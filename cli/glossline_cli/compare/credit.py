@@ -30,7 +30,7 @@ def normal_form(value: Any) -> str:
 
 
 def credit(value: Any, reference: Any) -> float:
-    """From 0 to 1. An object gets its properties' mean, and a list its items' F1 score."""
+    """How right a value is, from 0 to 1: an object by its properties' mean, a list by F1 score."""
     if normal_form(value) == normal_form(reference):
         return 1
     if isinstance(value, dict) and isinstance(reference, dict):
@@ -42,7 +42,7 @@ def credit(value: Any, reference: Any) -> float:
 
 
 def _matched(items: list[Any], references: list[Any]) -> float:
-    """The credit of all items, each paired with one reference, the closest pairs first."""
+    """Pair each item with at most one reference, closest pairs first, and sum their credit."""
     unpaired = grouped((normal_form(reference), reference) for reference in references)
     items_left = []
     for item in items:

@@ -50,7 +50,7 @@ class Testbed:
     """The files that each line names by their paths."""
 
     def trials(self, models: Sequence[str], configs: Sequence[Path]) -> list[Trial]:
-        """One or two trials. A model or a configuration that is given once serves both."""
+        """A trial for each side of the comparison. A lone --model or --config applies to both."""
         count = max(len(models), len(configs), 1)
         trials = []
         for number in range(count):
@@ -99,9 +99,9 @@ class Testbed:
         return cases
 
     def _hand_out_files(self, cases: Sequence[Case], trials: Sequence[Trial]) -> None:
-        """Give each trial a record's files and the text in them. A missing one raises Invalid.
+        """Copy a record's files, and their text, into each trial. A missing file raises Invalid.
 
-        The text is read now, so that `learn` can show it before the record has had its turn.
+        The text is read now, since `learn` may use the record as an example before it is filled.
         """
         contents = [path.read_bytes() for path in self.documents.get(cases[0].record.key, ())]
         by_id = {id_of(content): content for content in contents}
@@ -124,9 +124,9 @@ class Testbed:
             yield from (record.as_json() for record in self.source.client.list(name))
 
     def _from_file(self, file: Path, sheet: Sheet) -> Iterable[Body]:
-        """A file's records. As in `glossline run`, the last line about a record wins."""
+        """A file's valid records; the last line about one wins. Notes their `self.documents`."""
         bodies: dict[Key, Body] = {}
-        # Every value of a sheet is a reference, a model's too: people checked it and left it there.
+        # Ignore who gave a sheet's values: people have checked them, so all count as references.
         options = replace(self.source.read_options(sheet), reads_provenance=False)
         for line in read_saves(file, options):
             try:
@@ -151,7 +151,7 @@ class Testbed:
 
 @contextmanager
 def open_testbed(where: Where, *, stored: bool) -> Iterator[Testbed]:
-    """The testbed. `stored` says that the records come from the stack, not from a file.
+    """Open the stacks for a comparison. `stored`: the records come from the stack, not a file.
 
     Spending counts in the local stack's ledger, or with `--stack` in a temporary one.
     """

@@ -177,6 +177,7 @@ def _failure(record: Record, slot: Slot) -> str | None:
 
 
 def _field_score(key: _FieldKey, cells: Sequence[ComparedCell], models: range) -> FieldScore:
+    """Each model's scores for one field and language. A value for a null reference is invented."""
     judged = [cell for cell in cells if cell.has_reference]
     nulls = [cell for cell in judged if not normal_form(cell.reference)]
     accuracy = exact = nearness = None

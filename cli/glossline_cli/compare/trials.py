@@ -51,12 +51,12 @@ class Case:
 
 
 def case_of(services: Services, body: Mapping[str, Any]) -> Case:
-    """The case for a save, or for a record as the API shows it. Raises Invalid."""
+    """Split a save or stored record into an unfilled record and people's values. Raises Invalid."""
     save = read_save(body, services.config)
     type_config = services.config.type(save.type)
     blank = Record(Key(save.type, save.id))
     base_language, _ = base_language_of(blank, save, type_config, services.config.default_language)
-    # Each model translates the text that it extracts, so no translation of one is a reference.
+    # Leave out translations of extracted texts: each model would translate a different text.
     saved = dict(save.fields)
     parts = translated_parts(blank, type_config, base_language)
     for name in parts.keys() & saved.keys():
@@ -66,7 +66,7 @@ def case_of(services: Services, body: Mapping[str, Any]) -> Case:
     blank = replace(blank, leaves=flat.leaves)
     snapshot = read_snapshot(blank, flat.fields, type_config, base_language)
     # `own` is what only a caller gives, such as sources. `offered` is what a model could give too.
-    # Build the same fields again, with null for all that is offered.
+    # Rebuild the fields with null for each offered value, so that the model has to fill it.
     hidden = dict.fromkeys(snapshot.offered)
     fields: dict[str, Any] = {}
     for (name, language), data in {**snapshot.own, **hidden}.items():
@@ -105,8 +105,8 @@ def was_reviewed(body: Mapping[str, Any]) -> bool:
 def _is_reference(body: Mapping[str, Any], slot: Slot, data: Any) -> bool:
     """Whether a person gave the value, or approved it.
 
-    In a stored record, a caller's blank asks for a value, and an editor's says that there is none.
-    A file of labelled records has no provenance, and there a null for a schema field says so too.
+    A blank counts only where it means "there is no value": an editor's, or an extracted field's
+    in a file with no provenance. A caller's blank in a stored record only asks for a value.
     """
     if "provenance" not in body:
         return slot.language is None or not is_blank(data)
@@ -168,6 +168,7 @@ class _WaitingEngine:
         return self.engine.configured()
 
     def ask(self, request: Request) -> Answer:
+        """Ask the engine, retrying after up to `_WAITS` waits. Tallies the answer and its time."""
         runtime = self.services.runtime
         waits = 0
         while True:

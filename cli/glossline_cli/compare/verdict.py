@@ -42,7 +42,7 @@ def verdict_on(models: Sequence[Sequence[RecordScores]]) -> Verdict | None:
 
 
 def _chance_of(leads: Sequence[float]) -> float:
-    """The chance of so large a total, if a coin decided which model had each record's lead.
+    """The p-value of B's lead over A in each record: how often random signs give as large a sum.
 
     This is a paired permutation test. It takes records and not cells, because a record's cells
     often fail together: one misread invoice is one piece of evidence, not ten.

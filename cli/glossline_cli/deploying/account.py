@@ -44,7 +44,7 @@ class AccountProblem(NamedTuple):
 def account_problems(
     config: Config, session: boto3.Session, parameters: Mapping[str, str]
 ) -> Iterator[AccountProblem]:
-    """What would go wrong later, in a stack with this configuration and these parameters."""
+    """Check Lambda's quota, and each Bedrock model's subscription and reply to one test call."""
     yield from _check_concurrency(session, Template(parameters))
     engines = registry(config, os.environ, session)
     choices = [config.choice(*use) for use in config.purposes()]
@@ -62,6 +62,7 @@ def account_problems(
 
 
 def _check_concurrency(session: boto3.Session, template: Template) -> Iterator[AccountProblem]:
+    """A warning if the account's Lambda quota cannot be read, or is too low for a busy stack."""
     mappings = [each for _, each in template.resources("AWS::Lambda::EventSourceMapping")]
     queues = [mapping["ScalingConfig"] for mapping in mappings if "ScalingConfig" in mapping]
     needed = _OTHER_INVOCATIONS + sum(int(queue["MaximumConcurrency"]) for queue in queues)
@@ -88,12 +89,13 @@ def _check_call(engine: Engine) -> Iterator[AccountProblem]:
         if _ORGANIZATION_DENIES in error.message:
             yield AccountProblem(f"{message} {_ORGANIZATION}", stops_the_stack=True)
             return
-        # The functions get permissions of their own, so the deployer's prove nothing about them.
+        # A denial of the deployer is only a warning: the functions get permissions of their own.
         is_refused = isinstance(error, Alert) and _DEPLOYER_IS_DENIED not in error.message
         yield AccountProblem(message, stops_the_stack=is_refused)
 
 
 def _check_subscription(bedrock: Any, model: str) -> Iterator[AccountProblem]:
+    """Ask Bedrock whether the account may use the model. A failure to ask is only a warning."""
     foundation_model = bedrock_resources(model).model.rpartition("/")[2]
     try:
         availability = bedrock.get_foundation_model_availability(modelId=foundation_model)

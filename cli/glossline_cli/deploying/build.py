@@ -22,9 +22,9 @@ _BUILD_METHOD = re.compile(r" +Metadata:\n +BuildMethod: makefile\n(?: {6}.+\n)*
 
 
 def build_stack(out: Path, config: Config, architecture: Architecture) -> Path:
-    """Fill `out`, or replace an earlier build in it. Returns the template.
+    """Build the template, functions and layers into `out`. Returns the template's path.
 
-    A build that fails leaves the earlier one as it was.
+    An earlier build there is replaced, but only once the new one has succeeded.
     """
     _refuse_other_files(out)
     with TemporaryDirectory(prefix="glossline-") as temporary:

@@ -43,7 +43,7 @@ def dummy_session() -> boto3.Session:
 
 
 def emulate(endpoint: str, function_endpoint: str | None) -> dict[str, str]:
-    """Create what is not there yet. Returns the variables that point a function at it."""
+    """Create the stack's resources on a moto server. Returns the functions' environment for it."""
     port = loopback_port(endpoint)
     template, session = Template(), dummy_session()
     for service, create in CREATORS.items():

@@ -45,7 +45,7 @@ def build_layer(folder: Path, name: str, config: Config, machine: str) -> None:
     _install(requirements_of(name), packages, machine)
     if name == COMMON:
         shutil.copytree(Path(glossline.__file__).parent, packages / "glossline", ignore=NO_CACHES)
-        # The SQLite stack is for laptops. Of its package, the page needs only `sheets`.
+        # Drop the SQLite stack, which is for laptops. `local/sheets/` stays, for the review page.
         for module in packages.glob("glossline/local/[!_]*.py"):
             module.unlink()
         (packages / COMPILED_CONFIG).write_text(to_compiled(config), "utf-8")
@@ -73,6 +73,7 @@ def requirements_of(name: str) -> str:
 
 
 def _install(requirements: str, target: Path, machine: str) -> None:
+    """Install the locked wheels for Lambda's platform into `target`, the same on every machine."""
     _uv(
         "pip",
         "install",
@@ -88,7 +89,7 @@ def _install(requirements: str, target: Path, machine: str) -> None:
         f"--python={sys.executable}",
         stdin=requirements,
     )
-    # Scripts name this machine's interpreter, and installers' records hold those scripts' hashes.
+    # Remove what differs by machine: scripts name its Python, and RECORD files hash those scripts.
     shutil.rmtree(target / "bin", ignore_errors=True)
     for leftover in (*target.glob(".lock"), *target.glob("*.dist-info/RECORD")):
         leftover.unlink()
@@ -129,6 +130,7 @@ def _compile(folder: Path) -> None:
 
 
 def _uv(*arguments: str, stdin: str = "") -> str:
+    """Run uv, and return its output. Raises Alert if it fails."""
     done = subprocess.run(
         [find_uv_bin(), "--quiet", *arguments],
         input=stdin,

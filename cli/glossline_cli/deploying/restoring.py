@@ -48,6 +48,7 @@ class TableRestore:
             yield from zip(keys, outcomes, strict=True)
 
     def _restore(self, key: Key, *, dry_run: bool) -> RestoreOutcome:
+        """Roll one record back to its backup, and say what came of it. A dry run writes nothing."""
         try:
             current = self._services.records.get(key)
         except Damaged as damage:
@@ -65,6 +66,8 @@ class TableRestore:
         return "unchanged" if restored == current else "restored"
 
     def _write(self, backup: Record, current: Record) -> Change:
+        """Store the record as rolled back to `backup`. Returns its old and new versions."""
+
         def edit(record: Record) -> Record:
             restored = rolled_back(backup, record)
             prepare_write(self._services, record, restored, needs_bytes=False)
@@ -73,6 +76,7 @@ class TableRestore:
         return change(self._services, current, edit)
 
     def _check_table(self) -> None:
+        """Raise Invalid unless the table exists, holds records, and has finished being restored."""
         try:
             table = self._aws.call("dynamodb", "describe_table", TableName=self._table)["Table"]
         except AwsError as error:

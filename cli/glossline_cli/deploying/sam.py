@@ -44,6 +44,7 @@ class SamDeployment:
     """One run of `sam deploy`. The constructor checks all that it can, before the slow build."""
 
     def __init__(self, options: DeployOptions) -> None:
+        """Merge the options with samconfig.toml, and ask CloudFormation about the stack."""
         self._sam = _find_sam()
         self._options = options
         self._settings = _read_settings(options.env) if options.env else {}

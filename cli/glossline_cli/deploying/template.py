@@ -72,7 +72,7 @@ class Template:
         return str(self.resolve(given)) if given else f"{STACK}-{logical_id}".lower()
 
     def resolve(self, node: Any) -> Any:
-        """A part of the template with its functions worked out. `AWS::NoValue` drops out."""
+        """A part of the template with `Ref`, `Fn::If` and the like evaluated, less any NoValue."""
         match node:
             case {"Ref": name} | {"Fn::GetAtt": name}:
                 return self._reference(name)

@@ -124,7 +124,7 @@ class Columns:
         return self._named_column(self._type(type_name), name)._replace(is_json=is_json)
 
     def _named_column(self, sheet_type: SheetType, name: str) -> FieldColumn:
-        """The field and language. The most exact reading wins: `title`, `title.de`, `title_de`."""
+        """A header's field and language. It is tried as `title`, `title.de`, then `title_de`."""
         if name.startswith(LITERAL):
             return FieldColumn(name.removeprefix(LITERAL))
         field_names = (*sheet_type.translated, *sheet_type.plain, *sheet_type.schema)
@@ -217,7 +217,7 @@ class Columns:
 
 
 def _configured(name: str, names: Iterable[str]) -> str | None:
-    """The one configured name that `name` spells: `Salary Min` finds `salary_min`."""
+    """The one name in `names` that matches loosely, if any: `Salary Min` finds `salary_min`."""
     alike = {known for known in names if fold(known) == fold(name)}
     if name in alike:
         return name
@@ -251,10 +251,10 @@ def _put(values: dict[Any, Any], key: str | None, value: Any) -> None:
 
 
 def _nest(fields: dict[str, Any], name: str, base: str, *, may_be_field: bool) -> None:
-    """Move a leaf's texts, such as those of `faq[0].answer`, into the JSON of its field.
+    """Move the columns of a nested text, such as `faq[0].answer`, into the JSON of `faq`.
 
-    The JSON must have null there, or the source text if the leaf's columns hold only translations.
-    Otherwise the name is kept as a field's, if `may_be_field`, or refused.
+    The JSON must have null there, or the source text if the columns hold only translations.
+    If not, `name` stays a field of its own (with `may_be_field`), or ValueError is raised.
     """
     texts, path = fields.pop(name), path_of(name)
     in_json = lookup(fields, name)

@@ -38,10 +38,10 @@ def document_lines(folder: Path, paths: Iterable[Path], options: ReadOptions) ->
 
 
 def with_file_ids(line: Line, folder: Path | None, options: ReadOptions) -> Line:
-    """The line with `{"file": ID}` for each `{"path": ...}`, and those paths in `documents`.
+    """Replace each `{"path": ...}` with `{"file": ID}`, and list the paths in `documents`.
 
-    Paths start from `folder`, which is None for a pipe. A path that cannot be used makes the line
-    a bad one.
+    The line's body is changed in place. Paths start from `folder`, which is None for a pipe.
+    A path that cannot be used gives a line with an error instead.
     """
     body = line.body or {}
     sheet_type, fields = options.types.get(str(body.get("type"))), body.get("fields")

@@ -52,7 +52,7 @@ def read_saves(path: Path, options: ReadOptions) -> Iterator[Line]:
 
 
 def _note_repeated_id(line: Line, last_saves: dict[tuple[str, str], tuple[int, Any]]) -> Line:
-    """The line, with a note if an earlier line has its id, unless their versions differ.
+    """Add a note to a line that replaces an earlier one: same id, and no versions to order them.
 
     `last_saves` is kept up to date with each record's last line number and `source_version`.
     """
@@ -77,6 +77,7 @@ def read_pairs(path: Path, options: ReadOptions) -> Iterator[Line]:
 
 
 def _pair(row: Mapping[str, str]) -> dict[str, Any]:
+    """A sheet's row as a source text, its translation, their languages and any optional cells."""
     wanted = (*PAIR_COLUMNS, *_OPTIONAL_PAIR_COLUMNS)
     cells = {fold(header): text_of(cell) for header, cell in row.items() if fold(header) in wanted}
     pair = {key: cells[key] for key in PAIR_COLUMNS}
@@ -122,7 +123,7 @@ def _is_workbook(path: Path, copy: IO[bytes]) -> bool:
 
 
 def _json_reader(path: Path, text: TextIO) -> Callable[[TextIO], Iterator[Line]] | None:
-    """How to read the file, unless it is a sheet: by its name, or else by how it starts."""
+    """`json_lines` or `json_array`, by the file's suffix and first characters. None for a sheet."""
     suffix = path.suffix.lower()
     if suffix in SHEETS:
         return None

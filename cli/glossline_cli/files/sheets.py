@@ -39,7 +39,7 @@ def fold(name: str) -> str:
 
 
 def sheet_lines(text: TextIO, name: str, required: Mapping[str, str]) -> Iterator[Line]:
-    """Rows as maps from header to cell. `required` gives the fix for each column it names."""
+    """CSV or TSV rows as maps from header to cell. `required` has advice for missing columns."""
     csv.field_size_limit(MAX_CELL)
     head = list(islice(text, HEADER_WITHIN))
     header = _find_csv_header(head, name, required)
@@ -66,7 +66,7 @@ def sheet_lines(text: TextIO, name: str, required: Mapping[str, str]) -> Iterato
 def find_header(
     rows: Iterable[SheetRow], name: str, required: Mapping[str, str]
 ) -> tuple[int, list[str]]:
-    """The index and names of the first row with the required columns. A title is passed over."""
+    """The index and names of the first row with all required columns. Raises Invalid if none."""
     # If no row has them all, the error speaks of the row that lacks the fewest.
     missing = list(required)
     where = f"{name}: the first {HEADER_WITHIN} lines have"
@@ -172,7 +172,7 @@ def _rows(lines: Iterator[str], header: CsvHeader) -> Iterator[tuple[int, list[s
 
 
 def _misquoted(number: int, lines: list[str], header: CsvHeader) -> tuple[int, list[str]] | Line:
-    """The error for a row with a stray quote, or its cells if it is a whole row of TSV."""
+    """The error for a row with a stray quote, or its cells if it is a whole row of unquoted TSV."""
     cells = lines[0].rstrip("\r\n").split("\t")
     if header.delimiter == "\t" and len(lines) == 1 and len(cells) == len(header.names):
         # Databases write TSV without quoting, so there a quote can simply start the text.

@@ -14,7 +14,7 @@ from glossline_cli.files.sheets import HEADER_WITHIN, find_header, row_lines
 def workbook_lines(
     file: IO[bytes], name: str, required: Mapping[str, str], sheet_name: str | None
 ) -> Iterator[Line]:
-    """Rows as maps from header to cell. The whole sheet is read first, so damage costs no work."""
+    """Rows as maps from header to cell. All are read now, so that a damaged file fails early."""
     with open_workbook(file, name) as book:
         sheet = _chosen_sheet(book, name, required, sheet_name)
         rows = list(book.rows(sheet))

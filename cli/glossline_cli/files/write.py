@@ -142,7 +142,7 @@ def _brief(entry: Mapping[str, str]) -> dict[str, str]:
 
 
 def _fits_a_cell(value: Any) -> bool:
-    """Whether a workbook would give back this very number or boolean. It makes 1 of 1.0."""
+    """Whether a number or boolean reads back unchanged from a workbook. 1.0 comes back as 1."""
     if isinstance(value, float):
         return not value.is_integer() and float(f"{value:.{SHEET_DIGITS}g}") == value
     return isinstance(value, int) and abs(value) < 10**SHEET_DIGITS
@@ -166,7 +166,7 @@ def _cells(record: Mapping[str, Any], columns: Columns) -> Iterator[_FieldCell]:
             # An empty cell leaves a field out, which for a plain field is not the same as null.
             is_empty = value is None and (is_by_language or field in sheet_type.schema)
             cell = "" if is_empty else to_cell(value)
-            # A header that ends in a space, or in `:json` itself, is kept whole by that suffix.
+            # Import would cut a final space or `:json` off a header, unless `:json` is added to it.
             is_header_plain = header.rstrip() == header and not header.casefold().endswith(JSON)
             is_plain = is_header_plain and (
                 is_empty or _reads_back(cell, value, field, type_name, columns)

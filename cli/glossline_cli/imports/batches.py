@@ -101,8 +101,9 @@ def upload_documents(client: Client, line: Line) -> None:
 
 
 def send(client: Client, wave: Wave, **query: Any) -> tuple[list[Sent], Imported]:
-    """What became of each line, in order, and the reply, which holds a dry run's estimate.
+    """Upload a wave's files and post its lines. Returns each line's outcome, and the last reply.
 
+    Lines that get a 5xx are sent again, and Unavailable is raised if they keep failing.
     With `restore=True`, the lines go to the route that restores an export.
     """
     sent = {

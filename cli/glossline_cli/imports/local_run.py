@@ -29,7 +29,7 @@ class Run:
         return bool(self.bad_lines or self.statuses["failed"])
 
     def records(self, lines: Iterable[Line], advance: Callable[[int], None]) -> Iterator[Record]:
-        """Each finished record, in the lines' order. Ends with Wait if any had to be left open."""
+        """Save and fill the lines, yielding each finished record. Raises Wait if any stay open."""
         new_id = secrets.token_hex(8)
         forced_digests: list[str] = []  # Of the waves that have `force_update`.
 
@@ -73,6 +73,7 @@ class Run:
         return ", ".join(parts) + "."
 
     def _report(self, sent: Iterable[batches.Sent]) -> None:
+        """Print each line's error or note, and count the bad lines."""
         for line in sent:
             if line.bad:
                 self.bad_lines += 1

@@ -40,6 +40,7 @@ class Import:
     def __init__(
         self, target: Target, where: Where, file: Path, sheet: Sheet, restore: bool
     ) -> None:
+        """Resume from an earlier run's checkpoint, unless that import was cancelled."""
         self._restore = restore
         self._target = target
         self._file = file
@@ -77,9 +78,9 @@ class Import:
             yield cls(target, where, Path(spool.name), sheet, restore)
 
     def estimates(self, *, report: bool) -> Iterator[Estimate | None]:
-        """An estimate for each wave, even one sent earlier, whose work may be unfinished.
+        """Dry-run each wave for its estimate. Waves already sent count too: they may be unfilled.
 
-        With `report`, the unsent lines that would be refused are named and kept in `bad_lines`.
+        With `report`, unsent lines that would be refused are printed and kept in `bad_lines`.
         """
         is_export = False
         with console.progress("Estimating", None) as advance:
@@ -97,9 +98,9 @@ class Import:
             console.note(_OWNERS_ARE_LOST)
 
     def run(self, rate: float) -> dict[str, int]:
-        """Send the lines, at most `rate` a second, and count them by outcome.
+        """Send the unsent lines, at most `rate` a second, and count them by outcome.
 
-        A local stack fills the records only after the last is saved, so progress is of the whole.
+        A checkpoint is saved after each wave. A local stack fills all the records at the end.
         """
         outcome = Counter(saved=0, ignored=0, refused=0)
         self._save_checkpoint(self._progress["sent"])
@@ -148,6 +149,7 @@ class Import:
         )
 
     def _report(self, sent: Iterable[batches.Sent]) -> None:
+        """Add the bad lines to `bad_lines`, and print the message of each line not ignored."""
         for line in sent:
             if line.bad:
                 self.bad_lines.append(
@@ -178,7 +180,7 @@ def _checkpoint_path(where: Where, file: Path, sheet: Sheet, restore: bool) -> P
 
 
 def _owners_in(line: Line) -> set[str | None]:
-    """Who gave the values of an exported record, apart from its caller."""
+    """The owners in an exported record's provenance, such as `editor`, apart from `caller`."""
     provenance = line.body.get("provenance") if line.body else None
     if not isinstance(provenance, dict):
         return set()

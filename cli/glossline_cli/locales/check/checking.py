@@ -138,7 +138,7 @@ def holds_catalogs(path: Path, encoding: str) -> bool:
 def _check_pair(pair: TranslationPair, file: OpenTarget, terms: TranslateConfig) -> Verdict:
     """The verdict for a translation. The checks depend on who wrote it.
 
-    Only a model's text is held to the checks of meaning. For a person's they are warnings.
+    A fault of meaning fails a model's text. In a person's it is a doubt, as are harmless changes.
     """
     if pair.state == "missing" or pair.target == EMPTY:
         return Verdict()

@@ -52,12 +52,12 @@ _BY_POSITION = regex.compile(r"%[^\s$({%]+|\{\}")  # `%s` and `{}`, which may no
 def possible_choices(
     findings: Sequence[Finding], pair: TranslationPair, settings: CatalogConfig
 ) -> list[Finding]:
-    """The findings that may be the translator's choice."""
+    """The findings that a person may have caused on purpose, which are reported only as doubts."""
     if pair.message.is_adaptable:
         return list(findings)
     serious = {finding.code for finding in findings if finding.code.startswith(_SYNTAX)}
     if serious and (left := _faults_left(pair, settings)) <= serious:
-        serious = left  # Skipped if stripping made a new fault: then all of them stay serious.
+        serious = left  # Keep those that survive stripping, unless stripping made a new fault.
     return [finding for finding in findings if finding.code not in (*serious, *_NEVER_EXCUSED)]
 
 
@@ -66,10 +66,10 @@ def is_declared(placeholder: str, arguments: Sequence[str]) -> bool:
 
 
 def _faults_left(pair: TranslationPair, settings: CatalogConfig) -> set[str]:
-    """The codes of the syntax faults that remain once all that is harmless is taken out."""
+    """The codes of the syntax faults that remain once styling and optional placeholders are cut."""
     source, target = _without_optional(pair, settings.arguments)
     source, target = _stripped(source, target), _stripped(target, source)
-    # French `one` is also for 0, but many texts never show 0. So it is judged like English.
+    # In these languages `one` covers 0 too, but many texts never show 0, so English's rules apply.
     language = "en" if pair.target_lang.startswith(("fr", "pt", "hi", "fa")) else pair.target_lang
     findings = gate.check(source, target.strip() or "x", pair.source_lang, language)
     left = {finding.code for finding in findings if finding.code.startswith(_SYNTAX)}
@@ -84,8 +84,8 @@ def _faults_left(pair: TranslationPair, settings: CatalogConfig) -> set[str]:
 def _without_optional(pair: TranslationPair, arguments: Sequence[str]) -> tuple[str, str]:
     """Both texts, without the placeholders that may rightly be in only one of them.
 
-    A translation may add a declared argument, and a plural form what another form shows. A form
-    for 0, for 1 or for both may say its number in words.
+    A translation may add one of `arguments`, or a placeholder from another plural form. A form
+    used only for 0 or 1 may leave out the number's placeholder, as in "one file".
     """
     source, target, plural = pair.source, pair.target, pair.message.plural
     if plural and set(plural.form.numbers) <= {0, 1}:

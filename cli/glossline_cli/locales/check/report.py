@@ -42,7 +42,7 @@ class Baseline:
             raise Invalid("bad_baseline", cause) from None
 
     def new_faults(self, checked: Checked, *, accept: bool) -> Verdict:
-        """The verdict without its known faults. With `accept`, all of them become known."""
+        """The verdict without the baseline's faults. Notes all for `save`; `accept` hides all."""
         verdict = checked.verdict
         if checked.identity is None:
             return verdict
@@ -102,7 +102,7 @@ class CheckReport:
     def _show(
         self, checked: Checked, fault: Finding | Doubt, label: str, level: str, number: int
     ) -> None:
-        """Count a fault, and print it if its text's `number` is within the listing's limit."""
+        """Count a fault. Print it if its text, the `number`th faulty one, is within the limit."""
         self.by_code[label][checked.language or "?"] += 1
         if not self.as_json and (self.shows_all or number <= _MOST_SHOWN):
             console.show(f"{checked.location}: {label}: {fault.message}")

@@ -50,7 +50,7 @@ class CatalogJob:
         return replace(self, settings=self.settings.model_copy(update=settings))
 
     def for_file(self, path: Path) -> "CatalogJob | None":
-        """This job in one language alone, if the file holds its translation into that language."""
+        """If `path` is one of this job's translations, the job narrowed to that language."""
         if path.suffix.lower() not in format_of(self.path).suffixes or self.is_own_target:
             return None
         layout = _layout_of(self.path, self.settings.source_language or self.likely or USUAL_SOURCE)
@@ -68,7 +68,7 @@ class CatalogJob:
         return open_source(self.path, self.settings, self.likely)
 
     def languages(self, source: Source) -> Sequence[str]:
-        """The target languages: those that are listed, that exist, or that its neighbours have."""
+        """The target languages: the configured ones, else those with files, else nearby ones."""
         if self.is_own_target:
             return self._languages_without_template(source)
         own = [source.translated_into()] if source.is_translation else []
@@ -80,7 +80,7 @@ class CatalogJob:
         return _languages_beside(source) or self.usual
 
     def _languages_without_template(self, source: Source) -> list[str]:
-        """For a de.po with no template: `de`, and new languages if it is its folder's first."""
+        """For a de.po with no .pot: `de`. The first of its sibling files adds the new languages."""
         wanted = self.settings.languages
         language = source.translated_into()
         new = [tag for tag in wanted if source.is_first_without(tag)]
@@ -123,7 +123,7 @@ def _languages_beside(source: Source) -> list[str]:
 
 
 def _matches(pattern: str, folder: Path) -> list[Path]:
-    """The folders and catalogs that match a glob. Skipped folders count only if it names them."""
+    """The folders and catalogs that match a glob. `_SKIPPED_FOLDERS` count only if named in it."""
     anchor = Path(pattern).anchor  # `/` in an absolute pattern, which `glob` would refuse
     skipped = _SKIPPED_FOLDERS - set((folder / pattern).parts)
     asks_for_pages = ".m" in Path(pattern).name  # as `*.md` and `*.mdx` do
@@ -158,7 +158,7 @@ def find_jobs(paths: Sequence[Path], settings: CatalogConfig, language: str) -> 
 
 
 def _family(job: CatalogJob, language: str) -> tuple[CatalogFormat, Path]:
-    """A value that the namespaces of one application share: en/common.json and en/shop.json."""
+    """A key that groups sibling catalogs, such as en/common.json and en/shop.json."""
     layout = _layout_of(job.path, language)
     folder = layout.folder if layout and layout.has_language_folders else job.path
     return format_of(job.path), folder
@@ -171,7 +171,7 @@ def files_under(folder: Path) -> Iterator[Path]:
 
 
 def _files(path: Path) -> list[Path]:
-    """The file itself, or a folder's catalogs. A folder with no other kind gives all its pages."""
+    """The file itself, or a folder's catalogs, or all its Markdown pages if it has only those."""
     if not path.is_dir():
         format_of(path)  # It refuses a file that is no catalog.
         return [path]
@@ -217,7 +217,7 @@ def _has_source_keys(file: Path) -> bool:
 
 
 def _source_path(layout: Layout, language: str, holds: Holds) -> Path | None:
-    """The source's file: the untagged one, or `en`, or the only English one, or `en-US`."""
+    """The source file: the one with no tag, else `en`, else a regional one, preferring `en-US`."""
     if layout.untagged and layout.untagged.is_file():
         return layout.untagged
     names = [name for name in layout.existing() if is_language(layout.tag(name) or name, language)]

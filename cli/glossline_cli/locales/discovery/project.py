@@ -110,7 +110,7 @@ def _config_above() -> Path | None:
 
 
 def narrowed(jobs: Sequence[CatalogJob], languages: Sequence[str]) -> list[CatalogJob]:
-    """The listed jobs, in the languages of `--to`. One that lists `languages` gains no other."""
+    """The jobs, limited to the languages of `--to`. Those with `languages` set gain no new ones."""
     asked = {parse_language(tag) for tag in languages}
     kept = []
     for job in jobs:
@@ -125,15 +125,15 @@ def narrowed(jobs: Sequence[CatalogJob], languages: Sequence[str]) -> list[Catal
 
 
 def found_catalogs(folder: Path) -> dict[str, Invalid | None]:
-    """What `init` lists: the sources under a folder, or folders that hold many, as relative paths.
+    """For `init`: the relative path of each source catalog, or of the folder that groups several.
 
-    A source that cannot be read comes with its error, and no folder stands for it.
+    Each maps to None, or to its error if it is unreadable. Such a source is listed on its own.
     """
     listed_as: dict[Path, Path] = {}
     errors: dict[Path, Invalid] = {}
     jobs = find_jobs([folder], CatalogConfig(path=str(folder)), USUAL_SOURCE)
     androids = [job for job in jobs if job.path.name == "strings.xml"]
-    # Beside translated ones, an untranslated strings.xml is a build variant's, or the like.
+    # List untranslated strings.xml files only if none is translated: else they are build variants.
     untranslated_app = [] if any(job.existing for job in androids) else androids
     for job in jobs:
         try:
@@ -175,7 +175,7 @@ def _is_plainly_a_catalog(source: Source) -> bool:
 
 
 def _path_to_list(job: CatalogJob, source: Source) -> Path:
-    """The folder that holds this source and its like, or else the source itself."""
+    """What `init` lists for a source: the folder that covers its siblings too, or else the file."""
     layout = source.layout
     if layout is None:
         return job.path

@@ -60,7 +60,7 @@ class Source(NamedTuple):
         return self.own_language
 
     def is_first_without(self, language: str) -> bool:
-        """Whether no file has the language yet, and this file is the first of its neighbours."""
+        """Whether this file is to start a new language: none has it, and this one sorts first."""
         if not self.layout:
             return False
         names = self.layout.existing()
@@ -87,7 +87,7 @@ def checked_tag(tag: str, option: str) -> str:
 
 
 def open_source(path: Path, settings: CatalogConfig, likely: str | None) -> Source:
-    """Read a source. Its language is that of `from`, `likely`, its content or its path."""
+    """Read a source. Its language comes from `from`, else `likely`, its content or its path."""
     file_format = format_of(path)
     document = file_format.read(path, read_bytes(path))
     language = settings.source_language or likely or document.source_language

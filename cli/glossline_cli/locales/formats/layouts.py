@@ -158,7 +158,7 @@ class Layout:
         return [self.tag(name) or name for name in self.existing() if self.path(name) != but]
 
     def names_nearby(self) -> list[str]:
-        """The names that spell a language here, for any catalog: `de` for devise.de.yml too."""
+        """Language codes in this folder's file or folder names, such as `de` in devise.de.yml."""
         if self.has_language_folders:
             names = self.names()
         else:
@@ -174,7 +174,7 @@ class Layout:
         return max(same, key=lambda name: (self.path(name).is_file(), name == tag), default=None)
 
     def spell(self, tag: str) -> str:
-        """The language's name here. A new one follows the others: `pt_br` beside `zh_cn`."""
+        """The name for a language in paths. A new one copies the style: `pt_br` beside `zh_cn`."""
         if name := self.find(tag):
             return name
         others = [name for name in self.names_nearby() if re.search("[-_]", name)]
@@ -219,7 +219,7 @@ class Naming(NamedTuple):
     """Set where a source may name no language: with `_`, app.arb has app_de.arb beside it."""
 
     def locate(self, path: Path, likely: str) -> Located | None:
-        """The layout in which one part of the path is the language, or else the untagged one.
+        """Find which part of the path names the language. With none, it may be an untagged source.
 
         Short words look like tags: `how_to.json`, `en/it.json`, `/home/li/`. So the part with
         the most files in other languages wins. In a tie, the `likely` language wins.
@@ -231,7 +231,7 @@ class Naming(NamedTuple):
             best = Located(as_source, name="")
             _, own_tag = split_tag(path.stem)
             if not own_tag and best.layout.existing():
-                return best  # be/messages.xlf is no Belarusian, beside be/messages.de.xlf.
+                return best  # Beside be/messages.de.xlf, the folder `be` is not a language.
         best_rank = None
         for layout, name, is_usual_place in _candidates(path):
             layout = replace(layout, spelling=self.spelling)
@@ -250,14 +250,14 @@ class Naming(NamedTuple):
 
 
 def split_tag(stem: str) -> tuple[str, str]:
-    """`app_pt_BR` as `("app_", "pt_BR")`. The longest tag wins, or this would be Breton, `BR`."""
+    """`app_pt_BR` as `("app_", "pt_BR")`. The longest tag wins, as `BR` alone would be Breton."""
     starts = [0, *(separator.end() for separator in re.finditer("[-_.]", stem))]
     start = next((at for at in starts if tag_of(stem[at:])), len(stem))
     return stem[:start], stem[start:]
 
 
 def _candidates(path: Path) -> Iterator[tuple[Layout, str, bool]]:
-    """Each layout that the path could be in, the name in it, and whether tags are usually there."""
+    """(layout, name, whether tags usually stand there) for each path part that may be a tag."""
     prefix, name = split_tag(path.stem)
     if name:
         # WordPress's `shop-de_DE.po` is clear even with no neighbour.

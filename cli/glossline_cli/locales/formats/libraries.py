@@ -42,7 +42,7 @@ def names_in(text: str, syntax: SyntaxName) -> set[str]:
 
 
 def escaped(text: str, source: str, syntax: SyntaxName | None) -> str:
-    """The translation, with syntax signs escaped that the source lacks: `@` becomes `{'@'}`."""
+    """The translation, with library syntax that the source lacks escaped: `@` becomes `{'@'}`."""
     if syntax == "vue-i18n":
         meant = {None, *_VUE_SIGN.findall(source)}
         return _VUE_SIGN.sub(lambda sign: sign[0] if sign[1] in meant else f"{{'{sign[0]}'}}", text)

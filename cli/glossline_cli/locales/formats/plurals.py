@@ -73,7 +73,7 @@ class Plural:
         )
 
     def source_for(self, target: str) -> str:
-        """The text to check `target` against: a form for one number may spell it out, or not."""
+        """The source to check `target` against. "One file" may rightly lack the `{count}`."""
         source, used = self.source, placeholders(target)
         if used == placeholders(source):
             return source
@@ -81,7 +81,7 @@ class Plural:
             return self.general
         if not self.form.is_single:
             return source
-        for spelled_out in self._number_placeholders() - used:  # Each goes with one space.
+        for spelled_out in self._number_placeholders() - used:  # Cut it, and one space.
             pattern = re.escape(spelled_out)
             source = re.sub(f"^{pattern} | ?{pattern}", "", source)
         return source

@@ -136,13 +136,13 @@ def to_message_format(text: str, source_pattern: str) -> str:
 
 
 def _change_apostrophes(text: str, change: Callable[[str], str], source_pattern: str) -> str:
-    """Apply `change` to the words, but not to arguments, or braces that the source quotes."""
+    """Apply `change` to the prose, but not to `{0,date,…}` or braces the source quotes: `'{'`."""
 
     def argument(written: str) -> str:
         # In `{0,date,d 'de' MMMM}`, they are the date pattern's own quotes.
         if not re.match(r"\{[0-9]++,\s*+choice", written):
             return written
-        # A branch that holds an argument is formatted twice.
+        # Java formats a choice's branch twice if it holds an argument, so it is changed twice.
         branches = [change(part) if "{" in part else part for part in written[1:].split("|")]
         return "{" + "|".join(map(change, branches))
 
@@ -176,8 +176,8 @@ class PropertiesCatalog(Catalog):
         # This codec is Latin-1 with \uXXXX for other characters, so it refuses no translation.
         self.encoding = "utf-8" if self.target.is_utf8 else "raw_unicode_escape"
         # Spring runs only the texts that have arguments through MessageFormat. Other programs run
-        # all texts, or none, and only their apostrophes show which. One text with a lone
-        # apostrophe, a count of -1, is taken for a slip.
+        # all texts, or none, and only doubled apostrophes show which. The -1 lets one text with
+        # a lone apostrophe pass as a slip.
         self.formats_arguments = _doubling(source.entries.values(), with_arguments=True) >= -1
         self.bundle = []
         bundle_name = glob.escape(file.path.stem.partition("_")[0])
@@ -252,7 +252,7 @@ class PropertiesCatalog(Catalog):
         return _with_last_line_ended(text, newline) + "".join(appended)
 
     def _is_ascii_only(self) -> bool:
-        """Whether to write escapes. Every Java reads them, so yes unless the bundle has UTF-8."""
+        """Whether to write `é` as an escape. Yes, unless this file or a sibling has raw UTF-8."""
         if not self.target.text.isascii():
             return not self.target.is_utf8
         if "\\u" in self.target.text:
@@ -273,7 +273,7 @@ def _has_usual_separator(entry: Property) -> bool:
 
 
 def _doubling(entries: Iterable[Property], *, with_arguments: bool) -> int:
-    """How many more of these texts have doubled apostrophes than have only lone ones."""
+    """Texts that write `''`, minus texts that write `'`, among those with (or without) a `{0}`."""
     texts = (entry.value for entry in entries)
     chosen = (text for text in texts if bool(ARGUMENT.search(text)) == with_arguments)
     return sum(map(apostrophe_style, chosen))

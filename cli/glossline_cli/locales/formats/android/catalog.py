@@ -122,7 +122,7 @@ def _is_translatable(element: Element) -> bool:
 
 
 def _is_shown(resource: Element) -> bool:
-    """False for an array of what a preference stores: numbers, or `theme_values` with `dark`."""
+    """Whether users see it. Not so an array of numbers, or of setting values such as `dark`."""
     if resource.name != "string-array":
         return True
     texts = (read_text(item) for item in resource.children("item") if _is_text(item))
@@ -136,7 +136,7 @@ def _is_text(element: Element) -> bool:
 
 
 def _value(element: Element | None) -> str | None:
-    """The element's translation. `""` is empty on purpose, and an element with nothing is a gap."""
+    """The translation: EMPTY for `""`, which is empty on purpose, and None if there is no text."""
     if element is None or not element.text.strip():
         return None
     return non_blank(read_text(element)) or EMPTY
@@ -280,7 +280,7 @@ class AndroidCatalog(Catalog):
         return f"<item{quantity}>{self._markup(text, texts)}</item>"
 
     def _markup(self, text: _ResourceText, texts: Mapping[str, str]) -> str:
-        """An element's content. What is no text, such as a reference, is copied."""
+        """An element's new XML: its translation, or else the source's own, as for `@string/ok`."""
         if text.key in texts and _is_text(text.source):
             return write_text(texts[text.key], text.source)
         return self.source.inner(text.source)

@@ -104,7 +104,7 @@ def write_text(text: str, source: Element) -> str:
 
 
 def _source_markup(source: Element) -> dict[str, list[str]]:
-    """The XML to write for each tag and each protected text of the source, as `to_markup` takes it.
+    """Map each tag and do-not-translate text in the source to the XML that is written for it.
 
     A tag such as `<b>` is written as it is. A protected `%s` gets its `<xliff:g>` back.
     """

@@ -60,7 +60,7 @@ class StringsdictCatalog(Catalog):
         existing = _members(self.top)
         for key, entry in _members(top).items():
             originals, translations = _members(entry), _members(existing.get(key))
-            # A translator may divide a sentence into other variables, which have no source.
+            # Skip an entry whose translation uses other variables: they match no source text.
             adds_a_variable = translations.keys() - originals.keys()
             sentence, lacking = _sentence(translations), originals.keys() - translations.keys()
             drops_a_variable = sentence and any(name not in sentence for name in lacking)
@@ -68,7 +68,7 @@ class StringsdictCatalog(Catalog):
                 self._add((key,), entry, existing.get(key), _sentence(originals))
 
     def _add(self, path: _Path, source: Element, target: Element | None, sentence: str) -> None:
-        """Note what the target should have for an entry's <dict>, or for a variable's within it."""
+        """Add the texts and settings in a <dict>, at any depth, to `wanted` and `messages`."""
         members, existing = _members(source), _members(target)
         forms = {name: members[name].text for name in PLURAL_CATEGORIES if name in members}
         plurals = {plural.form.category: plural for plural in plurals_for(forms, *self.languages)}

@@ -54,7 +54,7 @@ def _members(node: JsonNode | None, *path: str) -> dict[str, JsonNode]:
 
 
 def _spelling(languages: Sequence[str], tag: str) -> str:
-    """As the file already spells the language, or else as Xcode would."""
+    """The file's own name for the language `tag`, or else the name that Xcode would give it."""
     meanings = (parse_language(tag), parse_language(apple_tag(tag)))
     same = [name for meaning in meanings for name in languages if parse_language(name) == meaning]
     return tag if tag in same else next(iter(same), apple_tag(tag))
@@ -144,7 +144,7 @@ class XcstringsCatalog(Catalog):
     def _texts(
         self, path: _Path, source: JsonNode | None, target: JsonNode | None, general: str | None
     ) -> Iterator[_Variation]:
-        """The texts, by the target's variations if it is translated, or the source's."""
+        """Each text to translate, by plural form or device. A translation's own variations win."""
         general = _general_text(source) or general
         is_translated = _text(target) or _members(target, "variations")
         shape = target if is_translated else source

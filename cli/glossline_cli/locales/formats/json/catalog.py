@@ -96,7 +96,7 @@ def read_json(path: Path, data: bytes) -> ParsedFile:
 
 
 def _all_keys(path: Path) -> dict[str, JsonNode]:
-    """The keys in all of this catalog's languages, where those keys are source texts."""
+    """The keys of all languages' files of this catalog, if they are texts such as "Log in"."""
     keys: dict[str, JsonNode] = {}
     if located := locate(path, "en"):
         for name in located.layout.existing():
@@ -182,7 +182,7 @@ class JsonCatalog(Catalog):
         group: str | None = None,
         clash: bool = False,
     ) -> WantedJson:
-        """What the target should have for an object or array. Its texts join `messages`.
+        """Plan the target's copy of an object or array, and add its texts to `messages`.
 
         `group`: the key of the outermost array around it, if there is one.
         `clash`: here or above, the target has another kind of value than the source.
@@ -227,7 +227,7 @@ class JsonCatalog(Catalog):
                     is_verbatim=node.kind != TEXT,
                 )
                 self.messages.append(message)
-                # A text under another nesting is rewritten there, so nothing is wanted here.
+                # If the target has it as "nav.home", say, it is rewritten there and not here.
                 child = WantedJson(node.kind, None if name in self.elsewhere else message)
             wanted.children[key] = child
         return wanted
@@ -235,7 +235,7 @@ class JsonCatalog(Catalog):
     def _existing(
         self, parent: JsonNode | None, path: tuple[str, ...], *, may_be_elsewhere: bool
     ) -> JsonNode | None:
-        """What the target already has at this path. A blank counts as nothing."""
+        """The target's value at this path, unless blank. One found elsewhere joins `elsewhere`."""
         node = parent.children.get(path[-1]) if parent else None
         # It may be under another nesting: `"nav.home"` for `"nav": {"home": …}`.
         if not node and may_be_elsewhere and (node := self._unmatched.get(".".join(path))):
@@ -257,7 +257,7 @@ class JsonCatalog(Catalog):
 
     @cached_property
     def _unmatched(self) -> dict[str, JsonNode]:
-        """The target's texts at places that the source lacks, by their dotted keys."""
+        """The target's texts at paths that the source lacks, by dotted key, such as `nav.home`."""
         in_source = {path for path, _ in _texts(self.source_top)}
         in_target = _texts(self.target_top)
         return {".".join(path): node for path, node in in_target if path not in in_source}
@@ -308,7 +308,7 @@ def _texts(
 def _items(file: JsonFile, array: JsonNode) -> list[ListItem]:
     items = []
     for node in array.children.values():
-        leaves = _texts(node, ("",), (TEXT, ""))  # keys start with `/`; kind "" is a number etc.
+        leaves = _texts(node, ("",), (TEXT, ""))  # the kind "" is a number, a boolean or null
         texts = {pointer(path): leaf.text for path, leaf in leaves if not leaf.is_gap}
         blank = "null" if texts else file.text[node.start : node.end]
         items.append(ListItem(node.start, node.end, texts, blank))

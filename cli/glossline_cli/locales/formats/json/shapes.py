@@ -67,7 +67,7 @@ def _is_older_plural(parent: JsonNode, key: str) -> bool:
 def _older_plurals(
     parent: JsonNode, target: JsonNode | None, key: str, language: str
 ) -> Iterator[tuple[str, Plural]]:
-    """The target's keys for such a plural: `files` and `files_plural`, or `files_0` and so on."""
+    """The target's keys for an old i18next plural: `files`, `files_plural`, or `files_0` and up."""
     singular, general = parent.children[key].text, parent.children[f"{key}_plural"].text
     forms = [form for form in cldr_forms(language) if min(form.numbers, default=1000) < 1000]
     if rule := _OLDER_RULES.get(parse_language(language).code):
@@ -122,7 +122,7 @@ def entry_text_key(path: Path, root: JsonNode) -> str | None:
 
 
 def language_root(root: JsonNode, *languages: str) -> str | None:
-    """The only key, if it is one of these languages and all texts are under it."""
+    """The key that wraps the whole file, as in `{"en": {…}}`, if it is one of these languages."""
     if len(root.children) != 1:
         return None
     [(key, node)] = root.children.items()
@@ -141,7 +141,7 @@ def states_language(key: str, node: JsonNode, language: str) -> bool:
 
 
 def with_keys_as_texts(members: Mapping[str, JsonNode], *, only_blank: bool) -> dict[str, JsonNode]:
-    """The members with their keys for texts: "Log in" for `"Log in": "Anmelden"`.
+    """The members, each with its key as its text: `"Log in": ""` becomes `"Log in": "Log in"`.
 
     A plural form's key loses its suffix: `{{count}} file_one` gives "{{count}} file".
     """

@@ -82,7 +82,7 @@ def _validate(path: Path, text: str) -> None:
 
 
 def _tree(path: Path, text: str) -> JsonNode:
-    """The root, with the place of each value. Once validated, the tokens need no checking."""
+    """Validate the JSON, and parse it into nodes that know their line and position in the text."""
     _validate(path, text)
     holder = JsonNode(ARRAY, lead=0, start=0, end=0, line=0)  # The root becomes its only item.
     stack, line = [holder], 1

@@ -78,7 +78,7 @@ class PageCatalog(Catalog):
             if source is None:
                 continue
             question, key = self.question(source.text), f"{KEY}/{number}"
-            # With this note, listing an attribute redoes the model's paragraphs that have one.
+            # The note changes the context, so a newly listed attribute redoes these paragraphs.
             note = "\nThe last lines are attributes." if question != source.text else ""
             value = target.text if target else None
             message = CatalogMessage(
@@ -111,7 +111,7 @@ class PageCatalog(Catalog):
         return self._joined(texts, anchors).replace("\n", self.newline)
 
     def _joined(self, texts: Mapping[str, str], anchors: Mapping[str, int]) -> str:
-        """The page's text. `anchors` has each new anchor's position in the source."""
+        """The page with `texts` in it. `anchors`: each anchor to add, with its source position."""
         page = ""
         for number, (source, target, is_left_out) in enumerate(self.pairs, 1):
             paragraph = target or source

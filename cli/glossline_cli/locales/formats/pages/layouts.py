@@ -79,7 +79,7 @@ def _folders(path: Path) -> Iterator[tuple[Path, str, str]]:
 
 
 def _in_docusaurus(path: Path) -> Located | None:
-    """docs/intro.md, or i18n/de/docusaurus-plugin-content-docs/current/intro.md."""
+    """The layout of a Docusaurus page: docs/intro.md, or its translation under i18n/de/."""
     for site, _, inside in _folders(path):
         if not any((site / f"docusaurus.config.{end}").exists() for end in ("js", "ts", "mjs")):
             continue
@@ -92,7 +92,7 @@ def _in_docusaurus(path: Path) -> Located | None:
 
 
 def _by_name(path: Path, likely: str) -> Located | None:
-    """intro.de.md or README_de.md. It needs a source or a stamp: opt-in.md has neither."""
+    """The layout of intro.de.md or README_de.md, if it has a source or is in the lock file."""
     for separator in re.finditer("[-_.]", path.stem):
         base, name = path.stem[: separator.start()], path.stem[separator.end() :]
         is_usual_place = separator[0] == "." or base.isupper()
@@ -107,7 +107,7 @@ def _by_name(path: Path, likely: str) -> Located | None:
 
 
 def _with_neighbours(path: Path) -> Located | None:
-    """README.md, where README.de.md or README_de.md is already there."""
+    """The layout of a source such as README.md, if README.de.md or README_de.md is beside it."""
     separators = "._-" if path.stem.isupper() else "."
     for separator in separators:
         layout = Layout(path.parent, path.stem + separator, path.suffix, untagged=path)
@@ -117,7 +117,7 @@ def _with_neighbours(path: Path) -> Located | None:
 
 
 def _by_folder(path: Path, likely: str) -> Located | None:
-    """en/guide/intro.md, or de/guide/intro.md."""
+    """The layout of a page under a language's folder, such as de/guide/intro.md."""
     for folder, name, inside in _folders(path):
         if tag_of(name):
             site = above(folder)
@@ -130,7 +130,7 @@ def _by_folder(path: Path, likely: str) -> Located | None:
 
 
 def _above_language_folders(path: Path) -> Located | None:
-    """guide/intro.md, where de/ is beside guide/, as in Starlight and VitePress."""
+    """The layout of a source guide/intro.md with de/ beside guide/, as in VitePress."""
     for folder, _, inside in _folders(path):
         if any(_mirrors(other, folder) for other in _language_folders(folder)):
             return Located(Layout(folder, "", f"/{inside}", untagged=path), "")
@@ -143,7 +143,7 @@ def _language_folders(folder: Path) -> list[Path]:
 
 
 def _mirrors(folder: Path, source: Path) -> bool:
-    """Whether it translates `source`, by its pages' names or the lock file. `ml/` may not."""
+    """Whether `folder` translates `source`: enough page names match, or the lock file lists it."""
     pages = (path for path in folder.rglob("*.m*") if is_page(path))
     sample = list(islice(pages, SAMPLE_PAGES))
     with_source = [page for page in sample if (source / page.relative_to(folder)).is_file()]

@@ -79,7 +79,7 @@ def headings(text: str) -> Iterator[tuple[int, str]]:
 
 @lru_cache(maxsize=4)
 def _heading_starts(page: str) -> dict[str, int]:
-    """Where each address leads. The second "Usage" is `usage1`, for `#usage-1`."""
+    """Each heading's position, by its letters. A second "Usage" is `usage1`, for `#usage-1`."""
     starts, uses = dict[str, int](), Counter[str]()
     for number, (start, heading) in enumerate(headings(page)):
         name = _letters(heading)
@@ -109,7 +109,7 @@ def own_links(text: str) -> set[str]:
 
 
 def broken(fragments: Set[str], source: str, translation: str) -> dict[str, int]:
-    """The addresses that lead nowhere in the translation, with their places in the source."""
+    """The `#fragments` that the translation lacks, with their headings' positions in the source."""
     lost = {}
     for name in sorted(fragments):
         start = _heading_starts(source).get(_letters(name))

@@ -65,8 +65,8 @@ def _attributes(text: str, names: Sequence[str]) -> Iterator[re.Match[str]]:
 def question(text: str, page: str, attributes: Sequence[str]) -> str:
     """A paragraph in a form that can be translated apart from its page.
 
-    `[docs]` becomes `[docs][docs]`, since the link's definition is in another paragraph. The
-    values of these attributes follow as paragraphs, and numbers take their places: `caption="0"`.
+    `[docs]` becomes `[docs][docs]`, since the link's definition is in another paragraph. For
+    each of `attributes`, `caption="A cat"` becomes `caption="0"`, and "A cat" a last paragraph.
     """
     if "[" in text and not markdown.code_blocks(text, is_markdown=True):
         text = markdown.with_full_references(text, markdown.reference_labels(page))

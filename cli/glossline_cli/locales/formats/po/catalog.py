@@ -61,7 +61,7 @@ def read_po(path: Path, data: bytes) -> ParsedFile:
 
 class PoCatalog(Catalog):
     def __init__(self, source: PoFile, file: TargetFile, *, source_has_texts: bool) -> None:
-        """`source_has_texts`: as in an en.po with keys as msgids and texts as msgstrs."""
+        """`source_has_texts`: the texts to translate are the source's msgstrs, as in an en.po."""
         is_ended = not file.data or file.data.endswith(b"\n")  # New entries need a whole last line.
         self.ending = "" if is_ended else newline_of(file.data.decode("latin-1"))
         target, language = parse_po(file.path, file.data + self.ending.encode()), file.language
@@ -212,7 +212,7 @@ def _arguments(text: str) -> set[tuple[str, str | None]]:
 
 
 def _with_edges(text: str, msgid: str) -> str:
-    """The text, beginning and ending with a line break just if its msgid does, as msgfmt wants."""
+    """The text, with a first or last line break exactly where its msgid has one, for msgfmt."""
     if text.startswith("\n") != msgid.startswith("\n"):
         text = "\n" + text if msgid.startswith("\n") else text.lstrip("\n")
     if text.endswith("\n") != msgid.endswith("\n"):

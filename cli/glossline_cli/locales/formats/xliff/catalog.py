@@ -77,7 +77,7 @@ class XliffCatalog(Catalog):
     def _add(self, group: str, original: XliffUnit, existing: XliffUnit | None) -> None:
         """Add a message for each of a unit's segments."""
         file = self.source.xml
-        # Each version has inline codes of its own, and a translator's tool may divide a text.
+        # Use the target's own <source> if its inline tags or its segments differ from the source's.
         has_codes = any(source_of(segment).children() for segment in original.segments)
         has_other_codes = self.is_converted and has_codes
         is_divided = existing and len(existing.segments) != len(original.segments)
@@ -149,7 +149,7 @@ class XliffCatalog(Catalog):
         previous: XliffUnit | None = None  # the latest unit that the target has too
         for key, original in self.source.units.items():
             if existing := target.units.get(key):
-                # Its messages belong to the source's unit or the target's. The other gives no edit.
+                # `_add` filed the messages under one of these two units; the other gives no edits.
                 edits += self._fill(original, texts, xml) + self._fill(existing, texts, xml)
                 previous = existing
             elif unit_edits := self._fill(original, texts, self.source.xml):

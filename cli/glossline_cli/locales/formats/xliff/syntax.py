@@ -68,7 +68,7 @@ class XliffFile:
 
 
 def units_in(file: Element, group: Element | None = None, flag: str = "yes") -> Iterator[XliffUnit]:
-    """`translate="no"` on a group or a file holds for its units, unless they say otherwise."""
+    """Each unit in a <file>. It inherits `translate="no"` from its group or file, via `flag`."""
     element = group or file
     flag = element.attributes.get("translate", flag)
     if element.name in ("trans-unit", "unit"):

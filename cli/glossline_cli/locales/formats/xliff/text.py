@@ -54,7 +54,7 @@ def read_text(element: Element) -> str:
 
 
 def write_text(text: str, source: Element, file: XmlFile) -> str:
-    """`text` as XML, with the source's own inline elements, each in its turn."""
+    """`text` as XML, with each short tag such as `<x id="PH"/>` restored to the source's own."""
     tags: dict[str, list[str]] = {}
     for element in source.descendants(not_inside=_CODES):
         opening, closing = _tags(element)
