@@ -11,7 +11,10 @@ from glossline.records.timing import Timing
 
 
 def settle(old: Record, new: Record, now: float, timing: Timing) -> Record:
-    """Make the record that is stored after `old`, out of an edited copy."""
+    """The edited copy `new`, ready to store: with its version, patch cells and scheduled work.
+
+    A write that readers would not notice keeps the version, and only counts as a repeat.
+    """
     version = _next_version(old, new)
     # A write that only takes or frees a lease has the cells that were settled last time.
     if not new.deleted and new.cells is not old.cells:
@@ -52,7 +55,10 @@ def _asks_anew(old: Record, new: Record, task: Task) -> bool:
 
 
 def _is_repeat(old: Record, new: Record) -> bool:
-    """Whether a change only notes an arrival or an echo. Readers see neither."""
+    """Whether the write changes nothing that readers see.
+
+    It only notes that a save arrived, or that a value we announced was saved back (an echo).
+    """
     if old.work != new.work or old.cells.keys() != new.cells.keys():
         return False
     for slot, cell in new.cells.items():
@@ -72,7 +78,10 @@ def _is_repeat(old: Record, new: Record) -> bool:
 
 
 def _settled_cells(old: Record, new: Record) -> dict[Slot, Cell]:
-    """The new cells, with this version on those that changed and on those for the next patch."""
+    """The new cells, stamped with the next version where this write affects them.
+
+    `version` is set if the value, input or position changed; `announced_in` if consumers need it.
+    """
     version = _next_version(old, new)
     # A save may spell a language in another way.
     old_cells = old.cells if old.cells.keys() <= new.cells.keys() else respelt_cells(old, new.cells)
@@ -86,7 +95,7 @@ def _settled_cells(old: Record, new: Record) -> dict[Slot, Cell]:
         if cell != old_cell and (is_in_patch or _is_news(old, old_cell, cell)):
             cell = cell.announced(version)
         elif cell.announced_in and slot.field in with_changed_twins:
-            # A consumer that gets the new list before the last patch cannot place that patch.
+            # Its duplicates in the list changed, so the last patch may no longer lead to it.
             cell = cell.announced(version)
         # An editor who read `steps[0]` before it moved must not correct the item that is there now.
         if old_cell.held != cell.held or old_cell.input != cell.input or slot.field in moved:

@@ -25,7 +25,10 @@ class Snapshot:
 def read_snapshot(
     record: Record, fields: Mapping[str, Any], type_config: TypeConfig, base_language: str
 ) -> Snapshot:
-    """Sort a save's fields into the caller's own, and those that a model may fill too."""
+    """Sort a save's values by field and language, beside the cells that the record has now.
+
+    Source texts and plain fields are `own`. Translations and extracted values are `offered`.
+    """
     own: dict[Slot, Any] = {}
     offered: dict[Slot, Any] = {}
     # A field that has left the configuration keeps the translations and values that it has.
@@ -72,10 +75,10 @@ def respelt_cells(record: Record, slots: Iterable[Slot]) -> dict[Slot, Cell]:
 
 
 def _was_filled(slot: Slot, cell: Cell, fields: Mapping[str, Any]) -> bool:
-    """Whether the cell shows that its field was translated or extracted.
+    """Whether this cell's field was translated or extracted before.
 
-    A delete leaves only the digests in `sent`. Those count, unless the save has a bare text where
-    the translations were, which cannot hold an echo of one.
+    After a delete, only the digests in `sent` show that. They are ignored if the save has a plain
+    string in place of a language map, since a string cannot bring one of our translations back.
     """
     if not cell.task:
         return False

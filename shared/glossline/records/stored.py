@@ -122,7 +122,7 @@ def from_stored(stored: Mapping[str, Any]) -> Record:
 
 
 def check_format(number: int) -> None:
-    """Code that rewrote a record of a newer format would drop what it does not know."""
+    """Raise NewerFormat for a newer record: rewriting it would drop what this code cannot read."""
     if number > FORMAT:
         message = f"a record is in format {number}: deploy a newer Glossline"
         raise NewerFormat("newer_format", message)
@@ -133,7 +133,7 @@ def _present(**values: Any) -> Stored:
 
 
 def _write_cell(cell: Cell, blockers: dict[Blocker, int]) -> Stored:
-    """`blockers` numbers the record's blockers, so that cells which share one store it once."""
+    """The cell as stored. Its blocker is added to `blockers`, and only its number is stored."""
     pairs = (
         ("task", str(cell.task or "")),
         ("forced", cell.forced),
@@ -270,7 +270,10 @@ def _write_leaf(leaf: Leaf) -> Stored:
 def _read_leaves(
     stored: Stored, cells: Mapping[Slot, Cell]
 ) -> tuple[dict[str, Leaf], dict[str, RemovedLeaf]]:
-    """The leaves, and the removed ones that have a correction. Formats 2 and 3 kept others too."""
+    """The current leaves, and those removed leaves that still have an editor's correction.
+
+    Formats 2 and 3 also stored removed leaves without one. Those are dropped.
+    """
     corrected = {slot.field for slot, cell in cells.items() if cell.set_aside}
     leaves, removed = {}, {}
     for field, entry in stored.items():
@@ -356,7 +359,7 @@ def _read_work(entry: Stored) -> Work:
 
 
 def _from_format_1(record: Record, entries: list[list[Any]]) -> Record:
-    """Rebuild what format 1 lacked: the digests of echoed values, and `unversioned_at`."""
+    """Upgrade a format 1 record: fill in `saved`, `sent`, `awaited` and `unversioned_at`."""
     cells = {}
     for (slot, cell), (*_, entry) in zip(record.cells.items(), entries, strict=True):
         if not cell.task:

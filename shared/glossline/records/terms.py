@@ -36,11 +36,10 @@ def with_own_terms(type_config: TypeConfig, record: Record) -> TypeConfig:
 
 
 def hashing_terms(record: Record) -> Callable[[Slot, str], str]:
-    """A function that adds to a cell's input hash the terms that its text uses, and no others.
+    """A function that mixes into a cell's input hash the record's terms that its text uses.
 
-    So a changed term redoes only the cells that use it. A stored hash may cover only the terms that
-    the text spells out, and not `battery` for "batteries". It stays until one of those other terms
-    changes: see `with_changed_terms`.
+    So a changed term redoes only the cells that use it. A stored hash that leaves out inflected
+    terms (`battery` in "batteries") is still accepted, until `with_changed_terms` clears it.
     """
 
     @cache
@@ -73,7 +72,10 @@ def hashing_terms(record: Record) -> Callable[[Slot, str], str]:
 
 
 def with_changed_terms(record: Record, earlier_glossary: Glossary) -> Record:
-    """Clear the input hash of each cell whose text uses a changed term without spelling it out."""
+    """Clear the input hash of each cell whose text has a changed term in an inflected form.
+
+    `hashing_terms` may not notice that change by itself. A translated form counts too.
+    """
     if record.glossary == earlier_glossary:
         return record
     cleared = {}
@@ -86,7 +88,7 @@ def with_changed_terms(record: Record, earlier_glossary: Glossary) -> Record:
 
 
 def _terms_in_other_forms(record: Record, slot: Slot, glossary: Glossary) -> list[tuple[str, str]]:
-    """The terms that a cell's source has only inflected or translated, with their translations."""
+    """Each (term, translation) that the source uses but not literally: `battery` in "batteries"."""
     text = as_text(record.source(slot.field))
     source = parse_language(record.last_language or AUTO)
     used = terms_used(text, source, parse_language(slot.language or ""), glossary, {})

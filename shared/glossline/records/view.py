@@ -16,7 +16,7 @@ from glossline.text.paths import put_at
 def view(
     record: Record, omitted: Container[Slot] = (), *, plain_in: str | None = None
 ) -> dict[str, Any]:
-    """The record as the API gives it. With `plain_in`, each map is that language's text."""
+    """The record as the API gives it. `plain_in="de"` keeps only the German of each map."""
     fields: dict[str, Any] = {}
     provenances: dict[str, Any] = {}
     fields_with_text = {
@@ -79,7 +79,10 @@ def view(
 
 
 def _keep_only(language: str, record: Record, fields: dict[str, Any]) -> list[str]:
-    """Replace each map by one language's text. Returns the names that show their source instead."""
+    """In `fields`, replace each language map by its text in `language`, or else by its source.
+
+    Returns the names of the fields that fell back to their source.
+    """
     untranslated = []
     for field in record.source_fields():
         if fields.get(field) is None:
@@ -152,7 +155,7 @@ def provenance(cell: Cell, held: Value) -> dict[str, Any]:
 
 
 def _with_digests(cell: Cell, held: Value) -> dict[str, Any]:
-    """The provenance, with what a save of a copy needs to tell whether it was edited."""
+    """The provenance, plus digests that show whether a copy was edited when it is saved back."""
     entry = provenance(cell, held)
     if cell.caller and not cell.shows_caller and cell.caller.input != cell.input:
         entry["overrides_stale"] = True

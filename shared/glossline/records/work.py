@@ -88,9 +88,9 @@ def retire(record: Record, task: Task, type_config: TypeConfig | None) -> Record
 
 
 def cancel(record: Record, now: float) -> Record:
-    """Give up the open work of a cancelled backfill, apart from a task that a worker has in hand.
+    """Give up a cancelled backfill's open work, apart from tasks that a worker has leased.
 
-    A cell that `reprocess` reopened keeps its value, and is finished. Any other is skipped.
+    A cell that is open only because of `reprocess` closes with its old value. Others are skipped.
     """
     cells = {}
     for task in record.due():
@@ -108,7 +108,10 @@ def cancel(record: Record, now: float) -> Record:
 
 
 def let_go(record: Record, task: Task, lease: Lease, due_at: float) -> Record:
-    """Give up a lease. A record that had to run alone goes on doing so until a run goes well."""
+    """Release the lease, if it is still held, and set when the task is next due.
+
+    A record that runs alone, because a worker died with it, stays so until a run has no setback.
+    """
     if not holds(record, task, lease):
         return record
     alone = record.work[task].alone and record.work[task].setback is not None
@@ -118,7 +121,10 @@ def let_go(record: Record, task: Task, lease: Lease, due_at: float) -> Record:
 def set_back(
     record: Record, task: Task, error: GlosslineError, not_before: float, drafts: Mapping[str, Any]
 ) -> Record:
-    """Note why the work is still open. Only a Retry uses an attempt."""
+    """Note the error, keep the drafts, and hold the task back until `not_before`.
+
+    Only a Retry uses up an attempt. When none is left, the open cells fail.
+    """
     work = record.work[task]
     attempts = work.attempts + 1 if isinstance(error, Retry) else work.attempts
     if attempts >= MAX_ATTEMPTS:

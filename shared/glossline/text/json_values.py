@@ -88,6 +88,7 @@ def _scalar_flaw(value: Any, max_number: float) -> str | None:
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """The pairs as a dict. Raises JsonFlaw if a key appears twice."""
     members = dict(pairs)
     if len(members) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
@@ -107,7 +108,7 @@ def _too_many(max_values: int) -> JsonFlaw:
 
 
 def has_long_integer(value: Any) -> bool:
-    """EventBridge refuses an event with an integer of over 64 bits."""
+    """Whether the value holds an integer of over 64 bits, which EventBridge would refuse."""
     if isinstance(value, dict | list):
         return any(map(has_long_integer, value.values() if isinstance(value, dict) else value))
     return isinstance(value, int) and not -(2**63) <= value < 2**63

@@ -170,7 +170,7 @@ def plural_categories(tag: str, ordinal: bool = False) -> tuple[str, ...]:
 
 @cache
 def plural_numbers(language: Language, ordinal: bool) -> Mapping[str, frozenset[int]]:
-    """For each plural category, its whole numbers up to 1,000. One for fractions only has none."""
+    """Each plural category's whole numbers up to 1,000. Empty if only fractions use it."""
     names = (f"{language.code}_{language.region}", language.code)
     locale = Locale.parse(next(filter(exists, names), "root"))
     rule = locale.ordinal_form if ordinal else locale.plural_form

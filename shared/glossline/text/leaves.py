@@ -120,16 +120,16 @@ def is_known_by_text(route: Route) -> bool:
 
 
 def address(route: Route, source: Any) -> str:
-    """A digest of the route without its indexes, and of the text if a list item has no key.
+    """A digest that identifies a text in a list, wherever its item moves.
 
-    So it survives a reordering, and duplicates have the same address.
+    It covers the route without indexes, and the text if an item has no key. Duplicates share it.
     """
     steps = [step if isinstance(step, str) else step.get("key") for step in route]
     return digest([steps, source if is_known_by_text(route) else None])
 
 
 def _fit_for_an_event(key: str | float) -> str | float:
-    """An event holds no integer of over 64 bits, and each entry repeats its keys."""
+    """A list item's key as an event can carry it: a huge integer as text, a long one hashed."""
     if isinstance(key, int) and abs(key) >= 2**63:
         key = str(key)
     return digest(key) if isinstance(key, str) and len(key) > _LONGEST_KEY else key
@@ -162,7 +162,10 @@ def _walk(value: Any, steps: Sequence[PatternStep], path: Path) -> Iterator[Foun
 
 
 def _search(value: Any, key: str, rest: Sequence[PatternStep], path: Path) -> Iterator[Found]:
-    """Look for a key at any depth. Where it holds something else, the search goes on below it."""
+    """Follow `..key`: find the key at any depth, and search inside it if it holds no text.
+
+    In rich text, `..text` finds each sentence whole, and skips code blocks.
+    """
     if isinstance(value, list):
         for index, item in enumerate(value):
             yield from _search(item, key, rest, (*path, index))
@@ -184,7 +187,7 @@ def _search(value: Any, key: str, rest: Sequence[PatternStep], path: Path) -> It
 
 
 def _sentence(nodes: Any, path: Path, key: str) -> list[Found] | None:
-    """A node's children as one leaf: `[leaf]` if they are a sentence, or `[]` if it is blank.
+    """A rich-text node's children as one text to translate: `[found]`, or `[]` if it is blank.
 
     None tells the caller to search inside them: they are no sentence, or just one run of text.
     """

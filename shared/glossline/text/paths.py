@@ -33,7 +33,7 @@ class Pattern(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def parse_pattern(text: str) -> Pattern | None:
-    """None for the name of a top-level field."""
+    """Read a pattern such as `steps[].text`. None for anything else, such as a plain field name."""
     if not (match := _PATTERN.fullmatch(text)):
         return None
     return Pattern(match[1], tuple(PatternStep(*step) for step in _PATTERN_STEP.findall(match[2])))
@@ -45,7 +45,7 @@ def first_step(name: str) -> str:
 
 
 def name_of(path: Path) -> str:
-    """A key that would be misread is quoted: `specs["v1.2"].text`."""
+    """A path as text, such as `steps[0].text`. An odd key is quoted: `specs["v1.2"].text`."""
     name = ""
     for step in path:
         is_plain = isinstance(step, str) and re.fullmatch(_KEY, step)
@@ -54,7 +54,7 @@ def name_of(path: Path) -> str:
 
 
 def path_of(name: str) -> Path:
-    """The reverse of `name_of`. Raises ValueError for any other text."""
+    """The path for a name: `steps[0]` gives `("steps", 0)`. Raises ValueError if it is none."""
     path = tuple(key or json.loads(quoted) for quoted, key in _NAME_STEP.findall(f".{name}"))
     if name_of(path) != name:
         raise ValueError(f"{name[:80]!r} is not a path such as steps[0] or seo.title")
@@ -62,7 +62,7 @@ def path_of(name: str) -> Path:
 
 
 def matches(pattern: str, name: str) -> bool:
-    """Whether a leaf of the pattern could have this name."""
+    """Whether a name such as `steps[0].text` fits a pattern such as `steps[].text`."""
     if not (parsed := parse_pattern(pattern)):
         return False
     forms = {"[]": r"\[\d+\]", ".": r"\.", "..": r"(?:[.\[].*)?\."}

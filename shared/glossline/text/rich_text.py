@@ -35,7 +35,7 @@ _TAG = re.compile(r"<(?P<closes>/?)(?P<name>[gx]\d{1,6}) ?/?>")
 
 
 def is_sentence(nodes: Any) -> TypeGuard[list[Node]]:
-    """Whether these children of a node are runs, and not blocks."""
+    """Whether these nodes are the pieces (runs) of one sentence, and not blocks like paragraphs."""
     if not are_nodes(nodes):
         return False
     texts = [node for node in nodes if text_key(node) in node]
@@ -105,7 +105,7 @@ def _child_key(node: Node) -> str | None:
 
 
 def _has_text_type(node: Node) -> bool:
-    """Slate's runs have no type. Lexical's may have one such as `extended-text`."""
+    """Whether the node's type is that of text: none (Slate), `span`, `text` or `extended-text`."""
     if "_type" in node and "type" not in node:
         return bool(node["_type"] == "span")
     return str(node.get("type", TEXT)).endswith(TEXT)

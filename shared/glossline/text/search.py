@@ -48,6 +48,7 @@ def search_terms(query: str | None) -> list[str]:
 
 
 def _folded(text: str) -> str:
+    """The text as a search compares it: no HTML entities, case, accents or repeated spaces."""
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     text = text.translate(_AS_TYPED).casefold()
     if not text.isascii():

@@ -126,7 +126,7 @@ def _forms(word: str, language_code: str) -> str:
 
 
 def _english_forms(word: str) -> str:
-    """English has few endings, so `port` need not be found in "portal"."""
+    """A pattern for a word with English endings only: `port` finds "ports", but not "portal"."""
     forms = [re.escape(word)]
     for end, replacement in _ENGLISH_ENDINGS:
         if found := re.search(end, word):

@@ -42,6 +42,7 @@ def is_blank(value: Any) -> bool:
 
 
 def _canonical(value: Any, *, loose: bool) -> Any:
+    """The value in one form for hashing: `1.0` as `1`. `loose` also normalises and trims text."""
     match value:
         case str() if not loose:
             return value

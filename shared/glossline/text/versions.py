@@ -15,9 +15,9 @@ _LARGEST_IN_AN_EVENT = 2**63 - 1
 
 
 def read_version(value: object) -> Version:
-    """The version as it is stored and published. Raises ValueError if it is none.
+    """Check a caller's version, and give it as it is stored. Raises ValueError if it is invalid.
 
-    It keeps its form, but a number that EventBridge or DynamoDB might not carry becomes text.
+    A number that EventBridge or DynamoDB might not carry exactly becomes text.
     """
     if type(value) is int and 0 <= value <= _LARGEST_IN_AN_EVENT:
         return value

@@ -70,7 +70,10 @@ _THIRD_PERSON = re.compile(r"(?i)\b(?:it|its|they|them|their|she|her|his)\b")
 
 
 def form_shown(language: Language, source: str, translation: str) -> str | None:
-    """The form of address that a translation uses, if it plainly uses exactly one."""
+    """The form of address in a translation, such as `du` or `Sie`, if it plainly has just one.
+
+    None if the source has a word such as "they", which `Sie` may translate too.
+    """
     spaced = _FORMS.get(language.code, {})
     # Only whole words count, and no placeholders: Dutch "u", but not `%u` or `{u}`.
     patterns = {form: rf"(?<![\w%{{])(?:{words})(?!\w)" for form, words in spaced.items()}

@@ -43,7 +43,7 @@ def pack(
 
 
 def pack_repairs(batches: Iterable[Batch], units: Set[Unit], answer_tokens: int) -> list[Batch]:
-    """New batches for `units`. Two may share one if their old batches had the same languages."""
+    """Batch the `units` to repair. They share a batch only if their old ones' languages match."""
     groups: dict[object, list[UnitRow]] = {}
     for batch in batches:
         languages = frozenset((unit.source_lang, unit.target_lang) for unit in batch.units)
@@ -84,7 +84,7 @@ def is_to_be_read(unit: Unit, config: TranslateConfig, drawn: Container[Unit]) -
 
 
 def to_proofread(unit: Unit, text: str | None, config: TranslateConfig) -> proofreading.Item[Unit]:
-    """The item for the proofreader. It lists the prescribed terms, lest they be objected to."""
+    """The item for the proofreader, with the glossary and kept terms so that it accepts them."""
     terms = glossary_of(unit, config) | {term: term for term in kept_terms(unit.text, config)}
     notes = (unit.context, f"Prescribed terms: {to_json(terms)}" if terms else None)
     context = "\n".join(filter(None, notes)) or None

@@ -43,7 +43,7 @@ def _check_rows(
 
 
 def _check_columns(texts: Mapping[Unit, str], config: TranslateConfig) -> dict[Unit, Doubt]:
-    """The answers that seem out of place, or whose whole column is in another language."""
+    """Doubt answers that seem to be another text's, or are part of a wrong-language column."""
     from glossline.translation import meaning  # It is slow to import.
 
     columns = grouped((unit.target_lang, unit) for unit in texts)

@@ -145,7 +145,7 @@ def _is_plain_english(sample: str) -> bool:
 
 
 def _margins(sample: str) -> dict[str, float]:
-    """Each language, likeliest first, with the margin by which it trails the first."""
+    """Each language, likeliest first, with how far its score trails the best, scaled for length."""
     words = " ".join(WORD.findall(sample)).lower()
     scores: dict[str, float] = {}
     for code, score in detector.scores(words).items():
@@ -182,9 +182,9 @@ def _chinese_script(sample: str) -> str | None:
 
 
 def _plain_tag(tag: str) -> str | None:
-    """A tag without region or usual script, as `sr-Latn`, or `de` for `de-AT`; None if invalid.
+    """The tag without its region or default script: `de-AT` gives `de`, and `sr-Latn` stays.
 
-    Chinese always keeps its script.
+    Chinese always keeps its script. None if the tag is invalid.
     """
     try:
         language = parse_language(tag.strip())

@@ -51,7 +51,7 @@ class Draft:
 
     def tally(self) -> Tally:
         """How this unit counts in the proofreading statistics."""
-        repair_agreed = self.other is not None  # It changed the answer that was objected to.
+        repair_agreed = self.other is not None  # The repair changed a doubted answer.
         is_doubted = repair_agreed or self.objection is not None
         is_changed = repair_agreed and self.repaired  # Not if the first answer was put back.
         return Tally(
@@ -64,7 +64,7 @@ class Draft:
 
     @classmethod
     def of(cls, done: Translated) -> "Draft":
-        """The draft of a unit that only needs storing."""
+        """Turn a finished translation back into a draft whose only step left is to be stored."""
         doubts = tuple(doubt for doubt in done.doubts if doubt.code != NOT_PROOFREAD.code)
         unread = doubts != done.doubts
         verdict = Verdict(doubts=doubts)

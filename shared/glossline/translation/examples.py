@@ -76,7 +76,7 @@ class Examples:
     def like(
         self, texts: Sequence[str], source_lang: Language, tags: Mapping[Language, str], tokens: int
     ) -> dict[str, dict[str, str]]:
-        """The sources most like `texts`, with their translations by tag, in about `tokens`."""
+        """The examples most like `texts`, as `{source: {tag: translation}}`, up to `tokens`."""
         if not self._by_source:
             return {}
         chosen: dict[str, dict[str, str]] = {}

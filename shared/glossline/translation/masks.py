@@ -31,7 +31,7 @@ class Masked:
 
 
 def mask(text: str) -> Masked:
-    """An address becomes `{1}`, and a tag keeps only its name: `<a m=2>`."""
+    """Shorten what needs no translating, to save tokens: a URL becomes `{1}`, a tag `<a m=2>`."""
     maskable = list(_maskable(text))
     if not maskable:
         return Masked(text, {})

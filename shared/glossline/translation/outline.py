@@ -74,7 +74,7 @@ class TextOutline:
         """
         position = 0
         token = tokens.search(self._text)
-        # An empty block at the end has the tokens after the last real block read too.
+        # An empty last block makes the loop read the tokens after the last real one too.
         end_of_text = (len(self._text), len(self._text))
         for start, end in (*sorted(blocks.items()), end_of_text):
             while token and token.start() < start:
@@ -146,6 +146,7 @@ class TextOutline:
         return tag.end
 
     def _read_markdown(self) -> None:
+        """Note links and emphasis in `uncuttable`, and line marks and table bars in `markers`."""
         text = self._text
         for pattern in (markdown.LINK, markdown.EMPHASIS):
             self.uncuttable += [match.span() for match in pattern.finditer(text)]

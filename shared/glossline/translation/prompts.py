@@ -209,9 +209,9 @@ def _placed(
 def _texts_by_row(question: Question, ids: Collection[str]) -> dict[str, Sequence[AskedText]]:
     """For each id that starts a row of the answer, the texts that the row must hold.
 
-    Rows A, C, E hold A and B, C and D, and so on, if shared rows were asked for and most rows skip
-    ids. Otherwise each holds one text. A row of over twice `per_row` texts is left out, because a
-    dropped text and an added one could cancel out in it.
+    If `per_row` is over 1 and most rows skip ids, a row holds all up to the next id: rows A and C
+    hold A, B and C, D. Otherwise each holds one text. A row of over twice `per_row` texts is left
+    out, because a dropped text and an added one could cancel out in it.
     """
     items = question.items
     starts = [index for index, item in enumerate(items) if item.id in ids]

@@ -240,7 +240,10 @@ def _as_yaml(text: str) -> str:
 
 
 def _escape(text: str, piece: Range, format: Format, in_table: bool) -> Escape | None:
-    """What keeps a translation from becoming markup: `1. Mai` at a line's start opens a list."""
+    """A function that escapes what would become markup in this piece's translation, or None.
+
+    For example, `1. Mai` at the start of a line would open a Markdown list.
+    """
     start, end = piece
     before = text[max(start - _LONGEST_MARKERS, 0) : start]
     if start < _LONGEST_MARKERS:
@@ -344,10 +347,9 @@ class _Cutter:
 
 
 def _has_prose(text: str, not_prose: bytes | bytearray = b"") -> bool:
-    """Whether there is something to translate. That is any of:
+    """Whether there is something to translate: a letter outside syntax and `not_prose`.
 
-    a letter outside placeholders, code and the positions flagged in `not_prose`; a word that an
-    expression chooses, as in `n > 1 ? 's' : ''`; or a local format, such as `%m/%d/%Y`.
+    The words in `n > 1 ? 's' : ''` count too, and so does a local format such as `%m/%d/%Y`.
     """
     spans = gate.protected_spans(text)
     # A date pattern is reordered, and a shortcode may hold a caption.

@@ -81,7 +81,10 @@ class Splitter:
     def replies(
         self, units: Iterable[Unit], prepare: Prepare
     ) -> Iterator[AnsweredRows | FailedRows]:
-        """Yield each unit once, unless a call raises Wait, Retry or Alert."""
+        """Call the model, in smaller parts after a cut-off or refusal, and yield each reply.
+
+        Each unit is in exactly one reply, unless a call raises Wait, Retry or Alert.
+        """
         # Units share a call if they are in one group, and all or none draw on the allowance.
         groups = grouped(((self._groups.get(unit), unit in self._weights), unit) for unit in units)
         # Large groups go first, so that few texts fail if the allowance runs out.
@@ -95,7 +98,7 @@ class Splitter:
                 name = digest([(unit.text, unit.context) for unit in members], size=4)
                 self._groups.update(dict.fromkeys(members, name))
             if parts and not self._was_cut_off(parts[0]):
-                # After a refusal the halves go first: one failed segment spares the rest its call.
+                # Refused halves go first: once a segment fails, its text needs no more calls.
                 queue.extendleft(reversed(parts))
             else:
                 queue += parts

@@ -111,6 +111,7 @@ class Translator:
             yield self._settle(units)
 
     def _take_first(self, unit: Unit, answer: tuple[str, Verdict] | None, model: str) -> Draft:
+        """The draft after a unit's first answer, with its next step: proofread, repair or store."""
         if answer is None:
             return Draft(NextStep.REPAIR, verdict=Verdict((_MISSING,)))
         text, verdict = answer
@@ -163,6 +164,7 @@ class Translator:
             raise Retry(proofreading.NOT_PROOFREAD.code, park.message) from park
 
     def _proofread(self) -> Iterator[Settled]:
+        """Proofread the waiting answers, update their drafts, and yield what each call settles."""
         for report in self._reports():
             units = [item.id for item in report.items]
             for unit in units:
@@ -175,7 +177,7 @@ class Translator:
                     unread=report.failed,
                     was_read=draft.was_read or not report.failed,
                 )
-                if draft.other and draft.objection:  # The change is no better: the first returns.
+                if draft.other and draft.objection:  # Doubted again: keep the first answer.
                     first, changed = draft.other, replace(draft, other=None)
                     draft = replace(first, other=changed)
                 self._open[unit] = draft
@@ -207,6 +209,7 @@ class Translator:
         return done
 
     def _close(self, unit: Unit) -> Draft:
+        """Drop the unit from the open ones, report any proofreading of it, and return its draft."""
         self._splitter.release(unit)
         draft = self._open.pop(unit)
         if (draft.was_read or draft.unread) and self._on_proofread:

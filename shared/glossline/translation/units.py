@@ -128,6 +128,7 @@ def editors_fingerprint(unit: Unit, config: TranslateConfig) -> str:
 
 
 def _digest(unit: Unit, config: TranslateConfig, glossary: Mapping[str, str]) -> str:
+    """A hash of the unit's text, languages, context, length limit, terms and tone."""
     target = parse_language(unit.target_lang)
     parts = [
         unit.text,

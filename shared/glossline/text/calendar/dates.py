@@ -63,7 +63,7 @@ class WrittenDate:
     separator: str = ""
 
     def read(self, *locales: str | None) -> date | None:
-        """Its one meaning, else the one that the first locale able to say gives it, else None."""
+        """The date, or None. If it is ambiguous (`05/06/27`), the locales are tried in order."""
         if len(set(self.readings.values())) == 1:
             return next(iter(self.readings.values()))
         orders = (date_order(tag, self.separator) for tag in locales if tag)
@@ -72,7 +72,7 @@ class WrittenDate:
 
 @lru_cache(maxsize=256)
 def date_order(tag: str, separator: str) -> str | None:
-    """`dmy`, `mdy` or `ymd`; None where the tag does not say."""
+    """How a locale orders a numeric date: `dmy`, `mdy` or `ymd`. None if the tag does not say."""
     locale = locale_of(tag)
     # English is written both ways, and is also what stands in for a language that CLDR lacks.
     if locale.language == "en" and not (locale.territory and parse_language(tag).region):
@@ -127,7 +127,7 @@ def _lacks_year(written: WrittenDate) -> bool:
 def _years_beside(
     mention: WrittenDate, full: list[WrittenDate], text: str, languages: tuple[str, ...]
 ) -> Iterator[int]:
-    """The years that put a day soon after, or shortly before, the full dates next to it."""
+    """The likely years of a date that has none, judged by the full dates before and after it."""
     day = _likeliest(mention, languages)
     index = bisect(full, mention.start, key=lambda written: written.start)
     following = full[index : index + 1]
@@ -142,7 +142,7 @@ def _years_beside(
 
 
 def _years_around(day: date, known: date) -> list[int]:
-    """The years that put a day within a year after, or six months before, a known date."""
+    """The year in which `day` next falls after `known`, then the one before if within 6 months."""
     is_earlier = (day.month, day.day) < (known.month, known.day)
     coming = known.year + 1 if is_earlier else known.year
     months_ago = (known.year - (coming - 1)) * 12 + known.month - day.month
@@ -171,6 +171,7 @@ def _full_years(written: str) -> tuple[int, int]:
 
 
 def _numeric(text: str) -> Iterator[WrittenDate]:
+    """The dates in digits only. One with a two-digit year is given once for each century."""
     for match in _NUMERIC.finditer(text):
         first, separator, middle, last = match.groups()
         left, centre, right = int(first), int(middle), int(last)
@@ -189,6 +190,7 @@ def _numeric(text: str) -> Iterator[WrittenDate]:
 
 
 def _yearless(text: str) -> Iterator[WrittenDate]:
+    """The dates such as `5/6`, read both ways round, with `_NO_YEAR` standing in for the year."""
     for match in _YEARLESS.finditer(text):
         left, right = int(match[1]), int(match[2] or match[3])
         day_first, month_first = (_NO_YEAR, right, left), (_NO_YEAR, left, right)

@@ -97,7 +97,7 @@ class RelativeDate:
         return written + timedelta(weekday - written.weekday() + days)
 
     def _weekdays(self, written: date, weekday: int) -> set[date]:
-        """The days that `last Friday`, `Friday` or `next Friday` can mean: counts -1, 0 and 1."""
+        """The days that `last Friday` (count -1), `Friday` (0) or `next Friday` (1) can mean."""
         in_its_week = written + timedelta(weekday - written.weekday(), weeks=self.count)
         if self.unit == "week":  # `Friday next week` has one meaning.
             return {in_its_week}
@@ -146,7 +146,7 @@ def _in_their_periods(dates: list[RelativeDate]) -> Iterator[RelativeDate]:
 
 
 def _counted(text: str, patterns: _Counted) -> Iterator[RelativeDate]:
-    """CLDR's own forms: `in 3 days`, `vor 2 Wochen`, `3日後`."""
+    """The dates that count units, as `in 3 days`, `vor 2 Wochen`, `3日後`, and payment terms."""
     for (unit, sign), pattern in patterns.items():
         for match in pattern.finditer(text):
             yield RelativeDate(*match.span(), unit, sign * _count(match["count"]), is_counted=True)
@@ -183,7 +183,7 @@ def _monthly(around: date, day: int) -> set[date]:
 
 @lru_cache(maxsize=64)
 def _vocabulary(language: str) -> tuple[dict[str, RelativeDate], regex.Pattern[str], _Counted]:
-    """The fixed phrases, a pattern for them, and a pattern for each unit and direction."""
+    """Fixed phrases (`tomorrow`), a pattern that finds them, and patterns for `in 3 days` etc."""
     phrases = {
         phrase: RelativeDate(0, 0, "day", count)
         for count, listed in _MORE_DAYS.items()

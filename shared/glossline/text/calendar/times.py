@@ -163,7 +163,10 @@ def _minutes(match: regex.Match[str], parts_of_day: dict[str, range], language: 
 def _shifted(
     match: regex.Match[str], hours: set[int], minutes: set[int], times: set[int]
 ) -> set[int]:
-    """`20 past 7`, and `10 to 4`, which may also be a range from one time to another."""
+    """The minutes since midnight that `20 past 7` or `10 to 4` can mean.
+
+    `10 to 4` is 3:50, but may also be a range, so 10:00 and 4:00 are given too.
+    """
     shift = _amount(match["shift"])
     is_spoken = not match["minute"] and bool(match["unit"] or shift % 5 == 0)
     spoken = set()

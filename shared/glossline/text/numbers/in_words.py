@@ -141,6 +141,7 @@ def _can_add(value: int, group: int, total: int) -> bool:
 
 
 def _are_joined(text: str, before: _Term, after: _Term) -> bool:
+    """Whether two terms may be one number: only a space, a hyphen or an `and` parts them."""
     if after.start == before.start:  # They are terms of one compound word.
         return True
     if after.start - before.end > len(" and "):
@@ -153,6 +154,7 @@ def _are_joined(text: str, before: _Term, after: _Term) -> bool:
 
 @lru_cache(maxsize=64)
 def _vocabulary(language: str, ordinals: bool) -> _Vocabulary:
+    """The words for numbers in this language and in English, built from CLDR's spellings."""
     locale = locale_of(language)
     written = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
     for tag in ("en", locale.language):

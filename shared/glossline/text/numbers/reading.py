@@ -116,6 +116,7 @@ def has_sum(text: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _pattern(locale: Locale) -> regex.Pattern[str]:
+    """A pattern for a number in digits or CJK numerals, with any scale after it, as in `5k`."""
     scales = any_of(scale_words(locale))
     return regex.compile(
         rf"(?P<cjk>{_CJK})"
@@ -143,7 +144,7 @@ def _read(match: regex.Match[str], locale: Locale) -> Iterator[Figure]:
     if suffix := match["scale"]:
         scale = scale_words(locale)[suffix]
         scaled = [value * scale for value in values]
-        # A short suffix may be a unit or a word: 5m, 300 K, £80 B&B. Two signs settle it.
+        # A short suffix may be a unit or a word: 5m, 300 K, £80 B&B. Two clues make it a scale.
         is_joined = match.start("scale") == match.end("digits") and not match["period"]  # 60kPa
         signs_of_a_scale = [around.is_money, suffix in ("k", "к"), is_joined]
         if len(suffix) > 2 or signs_of_a_scale.count(True) >= 2:
@@ -185,7 +186,7 @@ def _is_a_sign(text: str, start: int, end: int) -> bool:
 
 
 def _readings(digits: str, around: _Neighbours) -> list[Decimal]:
-    """The run as one number, then the numbers that its spaces may part: `level 3 120 000`."""
+    """The digits as one number, then cut at their spaces: `3 120 000` may be 3 and 120,000."""
     groups = digits.split(" ")
     # A cut is the index of a group at which a number may start.
     cuts = {index for index, group in enumerate(groups) if not group.startswith("0")}
@@ -254,7 +255,10 @@ def _cjk(match: regex.Match[str]) -> Figure:
 
 
 def _with_next(text: str, first: Figure, second: Figure) -> Figure:
-    """The first figure, which may be summed with the second, or share its scale as in `50-60k`."""
+    """The first figure, with the readings that the next one adds.
+
+    In `50-60k` the 50 shares the scale. In `2 million 500` the two may be one sum.
+    """
     low, high = first.values[0], max(second.values)
     if first.scale > 1:
         is_sum = text[first.end : second.start] in (" ", ". ") and high < first.scale

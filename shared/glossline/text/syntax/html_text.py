@@ -144,6 +144,7 @@ class _PageLine:
     has_prose: bool = False
 
     def is_content(self, has_main: bool) -> bool:
+        """Whether to keep the line. Only lines in a header, footer or menu may be dropped."""
         if not self.in_frame:
             return True
         text = self.render()
@@ -185,6 +186,7 @@ class _PageReader:
         return self._open[-1][1]
 
     def read(self, html: str) -> None:
+        """Read the page's tags and text, filling `lines` and `scripts`."""
         position = 0
         while markup := _MARKUP.search(html, position):
             self._add_text(unescape(html[position : markup.start()]) + (markup["data"] or ""))
@@ -203,6 +205,7 @@ class _PageReader:
         self._add_text(unescape(html[position:]))
 
     def _start_element(self, tag: str, as_written: dict[str, str]) -> None:
+        """Open an element: close those that it ends, stack it, and write what it shows."""
         attributes = {name: value.lower() for name, value in as_written.items()}
         if tag in _BLOCKS and tag != "title" and not self._open_count["template"]:
             # As in a browser, these cannot swallow the page for want of an end tag.
@@ -223,12 +226,14 @@ class _PageReader:
                 self._show_address(tag, as_written)
 
     def _show_address(self, tag: str, attributes: dict[str, str]) -> None:
+        """Write an image's address now, or keep a link's for `_close` to write after its text."""
         if tag == "a":
             self._link_address = _address(attributes.get("href", ""))
         elif tag == "img" and (source := _address(attributes.get("src", ""))):
             self._write(f" (image: {unescape(attributes.get('alt', ''))} {source}) ")
 
     def _end_element(self, tag: str) -> None:
+        """Close an element, end its line or `~~`, and note where the site's menu or footer ends."""
         if not self._place.hidden:
             if tag in ("tr", "table", "dd", "dl"):
                 self._cell_is_empty = False
@@ -238,7 +243,7 @@ class _PageReader:
                 self._break()
             elif tag in _STRUCK and self._open_count[tag]:
                 self.lines[-1].pieces.append("~~")
-        if self._closed not in _BADGES:  # A badge parts two texts, whatever closes after it.
+        if self._closed not in _BADGES:  # `_gap` must still see it after `</span></b>`.
             self._closed = tag
         self._close(tag)
         if tag == "nav" and not self._has_content:
@@ -357,7 +362,7 @@ def _address(value: str) -> str:
 
 
 def _gap(before: str, after: str, closed: str, opened: str) -> str:
-    """What to put between two texts that a style sheet would part, such as two badges.
+    """What to put between two texts that only CSS separates: `<span>New</span><span>Sale</span>`.
 
     `closed` and `opened` name the tags that stand between them, or are empty.
     """

@@ -79,10 +79,10 @@ _SHORTCUT = re.compile(
 
 
 def code_blocks(text: str, *, is_markdown: bool) -> dict[int, int]:
-    """The start and end of each fenced block and MDX statement, and in Markdown of indented code.
+    """`{start: end}` of each fenced block, MDX statement and, in Markdown, indented code block.
 
-    A fence inside a block is listed too, so a caller reads on from the end of the block it meets.
-    A fence that nothing closes is a mention of one. In plain text `~~~~` is a decoration.
+    Blocks inside blocks are listed too, so callers must skip to the end of each one they meet.
+    An unclosed fence opens no block. Nor does `~~~~` in plain text, where it is a decoration.
     """
     blocks = {}
     if "port " in text:  # A quick test for both `import ` and `export `.

@@ -11,7 +11,7 @@ _LEXICAL_FORMATS = ("bold", "italic", "strikethrough", "underline", "code", "sub
 
 
 def tag_meanings(source: Any) -> dict[str, str] | None:
-    """Such as `{"g1": "bold", "x2": "hardBreak"}`. None if the source is not rich text."""
+    """What each tag of a rich text stands for: `{"g1": "bold"}`. None if it is not rich text."""
     if not isinstance(source, list):
         return None
     meanings = {}
@@ -34,7 +34,7 @@ def _names(node: Node) -> list[str]:
 
 
 def _kind(node: Any) -> str:
-    """A mark is a node in ProseMirror, and only a name in Portable Text."""
+    """The type of a node or mark. A Portable Text mark is a bare name, and is its own type."""
     if not isinstance(node, dict):
         return str(node)
     return str(node.get("type") or node.get("nodeType") or node.get("_type") or "")

@@ -92,7 +92,7 @@ class Tag(NamedTuple):
         return sorted(fixed)
 
     def quoted_values(self, *, prose: bool) -> list[Range]:
-        """The values that people read, such as `alt`, or else all the others."""
+        """The ranges of quoted values: with `prose`, readable ones like `alt`; else the rest."""
         return [
             attribute.range
             for attribute in self.attributes()

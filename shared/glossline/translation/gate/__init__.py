@@ -92,6 +92,7 @@ def _check_json(
 
 
 def _check_text(source: str, target: str, language: Language, keep: Sequence[str]) -> list[Finding]:
+    """Check a text that is not JSON: its characters, syntax, layout, length and script."""
     findings: list[Finding] = []
     if shape.MAY_BE_DAMAGED.search(target):
         findings += shape.check_characters(source, target)
@@ -121,6 +122,7 @@ def _check_text(source: str, target: str, language: Language, keep: Sequence[str
 
 
 def _check_date_pattern(source: str, target: str, language: Language) -> Iterator[Finding]:
+    """Check a pattern such as `dd.MM.yyyy`. Its letters may change only if it may be for people."""
     if not dates.may_be_hint(source):
         yield from dates.check_pattern(source, target)
     # Read as ordinary texts, the two must also have the same tags and placeholders.
@@ -147,7 +149,7 @@ def _is_in_no_language(source: str, target: str) -> bool:
 
 
 def doubts(source: str, target: str) -> list[Doubt]:
-    """What probably broke code in the text, where right translations can look the same."""
+    """Doubt changed date letters, access keys and identifiers, which may yet be right."""
     raised = list(dates.doubts(source, target))
     if code.MAY_BE_CODE.search(source):
         raised += code.doubts(*prose_pair(source, target), target)

@@ -54,7 +54,7 @@ def unwrapped(source: str, answer: str) -> str:
 
 
 def check_bare(source: str, answer: str, language: Language) -> Finding | None:
-    """Find a wrapper, or a `null`, in an answer whose outer white space is stripped."""
+    """A finding if the stripped answer has added quotes or the like, or is a word like `null`."""
     if answer[0] in _WRAPPER_OPENINGS:
         # Many languages put the name of a work or a firm in their own quotation marks.
         is_name = " " in source and source.istitle()

@@ -37,7 +37,7 @@ _ACCESS_KEY = re.compile(r"(?<![^\s(])(?:[A-Z][a-z]{0,20}+(?=[&_][a-z]))?([&_])[
 
 
 def check_literals(source: list[Span], target: list[Span]) -> Iterator[Finding]:
-    """Each flag, path and the like of the source stands in the translation, which may add some."""
+    """Check that the translation keeps each flag, path and the like. It may add some."""
     found = {span.text for span in target}
     wanted = (span.text for span in source if span.kind == "literal" and span.text not in found)
     if lost := _absent(wanted, "".join(span.text for span in target)):
@@ -45,7 +45,7 @@ def check_literals(source: list[Span], target: list[Span]) -> Iterator[Finding]:
 
 
 def _absent(pieces: Iterable[str], text: str) -> list[str]:
-    """The pieces that the text lacks. A particle may be joined on with a hyphen or apostrophe."""
+    """The pieces that the text lacks as whole words, though an ending after `-` or `'` is fine."""
     distinct = list(dict.fromkeys(pieces))
     searched, unsearched = distinct[:_MOST_SEARCHES], distinct[_MOST_SEARCHES:]
     lost = [piece for piece in searched if piece not in text or not _as_word(piece).search(text)]

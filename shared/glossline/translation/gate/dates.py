@@ -77,7 +77,7 @@ def may_be_hint(pattern: str) -> bool:
 
 
 def _formatter(text: str) -> Mapping[str, str] | None:
-    """The table of letters by which the whole text is a date pattern, if there is one."""
+    """The letter table (Unicode's or PHP's) by which the whole text is a date pattern, or None."""
     bare = _QUOTED.sub(" ", text).strip()
     for sign, formatter in ((_UNICODE_SIGN, _UNICODE), (_PHP_SIGN, _PHP)):
         if sign.search(bare):
@@ -98,6 +98,7 @@ def _read(letters: str, formatter: Mapping[str, str]) -> tuple[list[str], list[s
 
 
 def check_pattern(source: str, target: str) -> Iterator[Finding]:
+    """Check that a translated date pattern shows the same fields, with no unknown letter."""
     formatter = _formatter(source)
     assert formatter is not None
     wanted, _ = _read(_QUOTED.sub(" ", source), formatter)
@@ -111,7 +112,7 @@ def check_pattern(source: str, target: str) -> Iterator[Finding]:
 
 
 def doubts(source: str, target: str) -> Iterator[Doubt]:
-    """Translated letters in a pattern that may be meant for a person, as one in a sentence is."""
+    """Doubt changed letters in a pattern such as `MM/DD/YYYY`, which a program may read."""
     if is_pattern(source):
         changed = [source] if may_be_hint(source) and any(check_pattern(source, target)) else []
     elif "MM" in source or "HH" in source:

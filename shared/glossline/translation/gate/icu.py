@@ -64,7 +64,7 @@ def check_structure(
 
 
 def _one_form_arguments(source: ScannedText, language: Language) -> set[tuple[str, str]]:
-    """The plurals that need only `other`, because their number stands before the noun."""
+    """The plurals that need only `other`: this language has one noun form after a shown number."""
     if language.code not in _ONE_FORM_AFTER_NUMBERS:
         return set()
     shown = _shown_numbers(render(source, {}), {choice.name for choice in source.choices})
@@ -167,8 +167,8 @@ def check_renderings(
 ) -> Iterator[Finding]:
     """Compare what source and translation say for every branch of the translation.
 
-    A branch passes if it fits the source's same branch, or the source's `other`. One that serves
-    a single number may also spell it out. Any other must show it, if the source's `other` does.
+    A branch must fit the source's same branch, or its `other`. If `other` shows the number, so must
+    the branch, unless it serves only one number: `=1` may say "one file".
     """
     all_choices = (*source.choices, *target.choices)
     counted = {choice.name for choice in all_choices if choice.kind != "select"}
@@ -231,10 +231,10 @@ def _is_single_number(choice: Choice, key: str, language: Language) -> bool:
 
 
 def _without_count(spans: list[Span], singular: list[Span], counted: set[str]) -> list[Span]:
-    """The spans less the number and a tag around it: `<b>#</b> replies` may be one word, `ردّان`.
+    """The spans without the count and any tag around it, since one word may say "2 replies".
 
-    Where no `#` shows the number, another argument holds it formatted. That one has a name such as
-    `counter`, or is a `{1}` before a noun that is not the one in the `singular` text.
+    With no `#`, the count is an argument named like `counter`, or a `{1}` before a word that
+    differs in the `singular` text. Nothing is removed unless there is exactly one candidate.
     """
     spans = [span for span in spans if span.text]
     places = [index for index, span in enumerate(spans) if _shown_numbers([span], counted)]

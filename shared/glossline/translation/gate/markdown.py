@@ -16,6 +16,7 @@ _RUN = re.compile(r"^[ \t]*+\* |(?<=\w)[*_](?:in|innen|[enr])\b|(\*++|_++|~++)",
 
 
 def check(source: str, target: str) -> Iterator[Finding]:
+    """Check that headings, table bars and emphasis are kept, and that no bullet is added."""
     ours, theirs = (list(markdown.LINE_MARKS.finditer(text)) for text in (source, target))
     # A heading does not begin with a small letter: "# of seats" is none.
     initials = [source[line.end() : line.end() + 1] for line in ours if line["heading"]]

@@ -72,6 +72,7 @@ def _fixed_parts(text: str) -> tuple[str, ...]:
 
 
 def _edges(spans: list[Span]) -> list[_Edge]:
+    """The opening and closing tags of elements, BBCode, shortcodes and template blocks."""
     edges = []
     for span in spans:
         if span.kind in ("tag", "bbcode", "shortcode"):
@@ -105,8 +106,8 @@ def _nesting(source: list[Span], target: list[Span]) -> Iterator[Finding]:
 def _nesting_faults(edges: list[_Edge], paired: set[str]) -> dict[str, list[str]]:
     """Messages about nesting, by kind of fault, for the caller to count against the source's.
 
-    Each `<li>`, `<td>` and the like gets one under its parent's name, even where it belongs.
-    If one moves to another parent, the translation has more under that name than its source.
+    Every `<li>`, `<td>` and the like is listed, right or wrong, under a key such as "<li in <ul".
+    So one that moves to another parent raises that key's count above the source's.
     """
     faults: dict[str, list[str]] = defaultdict(list)
     stack: list[_Edge] = []
@@ -135,7 +136,7 @@ def _show(edge: _Edge) -> str:
 
 
 def _loose_brackets(source: str, target: str) -> Iterator[Finding]:
-    """`<file name>` may be translated, but nothing new may look like a tag to a browser."""
+    """Check that `<file name>` in prose keeps its brackets, and nothing new looks like a tag."""
     if "<" not in source and "<" not in target:
         return
     ours, theirs = _BRACKETED_WORDS.findall(source), _BRACKETED_WORDS.findall(target)
@@ -151,7 +152,7 @@ def _loose_brackets(source: str, target: str) -> Iterator[Finding]:
 
 
 def needless_entities(source: list[Span], target: list[Span]) -> list[Span]:
-    """Entities that a reader would see as such, because the source is not escaped that way."""
+    """The translation's entities that would show literally, as `&amp;` does in plain text."""
     if any(span.kind == "entity" for span in source):
         return []
     raw = set(prose(source))
@@ -169,6 +170,7 @@ def needless_entities(source: list[Span], target: list[Span]) -> list[Span]:
 
 
 def check_entities(source: list[Span], target: list[Span]) -> Iterator[Finding]:
+    """Check that no HTML entity is needless, escaped twice, lost or unknown, and no `&` is bare."""
     if needless := needless_entities(source, target):
         entities = listed(span.text for span in needless)
         yield Finding("escaped", f"Write the character itself, as the source does, not {entities}.")

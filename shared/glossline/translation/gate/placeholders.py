@@ -56,7 +56,7 @@ def _check_kind(
             has_more_forms = kind == "range" and len(theirs) > len(ours)
             return () if has_more_forms else _compare(ours, theirs, repeatable=False)
         case "escape":
-            # It may go with its character, but that character may not stand bare.
+            # An escape may be dropped, but only if its character is gone from the prose too.
             bare = set(prose(target)) - {" "}
             dropped = sorted(set(ours) - set(theirs))  # Each is like `{'@'}`.
             return _compare([text for text in dropped if text[2] in bare], [])
@@ -78,7 +78,7 @@ def _shortcodes(ours: list[str], theirs: list[str]) -> Iterator[Finding]:
 
 
 def check_forms(source: str, target: str, language: Language) -> Iterator[Finding]:
-    """vue-i18n writes a plural as `car | cars`. How many forms there are is up to the language."""
+    """Check that vue-i18n's `car | cars` keeps a bar, unless the language has one plural form."""
     lost = " | " in source and "|" not in target and "｜" not in target
     if lost and len(plural_categories(language.tag)) > 1:
         yield Finding("placeholder_missing", "The translation must keep ' | ' between its parts.")
@@ -96,7 +96,7 @@ def _by_kind(spans: list[Span]) -> dict[str, list[str]]:
 
 
 def _compare(ours: list[str], theirs: list[str], *, repeatable: bool = True) -> Iterator[Finding]:
-    """A placeholder with a name may move and repeat, and the spaces inside it mean nothing.
+    """Report lost and added placeholders, ignoring order, inner spaces and `repeatable` repeats.
 
     The strings that an expression chooses between may be translated: `{{ n > 1 ? 'en' : '' }}`.
     """
@@ -140,7 +140,7 @@ def _braces(ours: list[str], theirs: list[str]) -> Iterator[Finding]:
 def _by_position(
     ours: list[str], theirs: list[str], pattern: re.Pattern[str], first: int
 ) -> Iterator[Finding]:
-    """Each argument keeps its type. To move one, a translation numbers them all."""
+    """Check that each argument of `%s %d` keeps its type. To reorder, all must be numbered."""
     wanted, mixed_in_source = _arguments(ours, pattern, first)
     found, mixed = _arguments(theirs, pattern, first)
     if wanted == found:

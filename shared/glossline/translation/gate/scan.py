@@ -144,7 +144,7 @@ class _Scanner:
 
     @cached_property
     def bbcodes(self) -> set[str]:
-        """`[b]` is a tag, and not a word in brackets, if the source also has `[/b]`."""
+        """The BBCode tags: names that the source both opens and closes, as in `[b]…[/b]`."""
         found = set(_BBCODE_NAME.findall(self.source_text))
         opened = {name for slash, name in found if not slash}
         return {name for slash, name in found if slash} & opened
@@ -173,7 +173,7 @@ class _Scanner:
         return ScannedText(self.text, self.spans, parts, self.choices, icu_error)
 
     def _take(self, end: int, kind: str, text: str | None = None) -> Span:
-        """Record the span from the position to `end`, and move on. `text` replaces its own."""
+        """Record the span from here to `end`, and move there. `text` overrides what it says."""
         start = self.position
         # Quicker than `Span(...)`, and this is the gate's busiest line.
         span = tuple.__new__(Span, (start, end, kind, text or self.text[start:end]))
@@ -281,7 +281,7 @@ class _Scanner:
         return name in patterns.ALWAYS_TAGS or text[1:-1].isdigit()
 
     def _read_percent(self, start: int, end: int) -> tuple[int, int, str] | None:
-        """What a match of printf's pattern is here: printf, Qt's `%2`, or None for prose."""
+        """The start, end and kind of this `%…` (printf, or Qt's `%2`). None if it is prose."""
         text = self.text
         if text[start + 1] in "123456789" and text[start + 2].isalpha() and self.is_qt:
             return start, start + 2, "qt"

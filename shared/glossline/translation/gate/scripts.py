@@ -54,6 +54,7 @@ def _letters(script: str) -> tuple[regex.Pattern[str], regex.Pattern[str]]:
 
 
 def check_script(source: str, target: str, language: Language) -> Iterator[Finding]:
+    """Check for words in another script, words that mix alphabets, and the wrong kind of Han."""
     if language.script == "Latn" and (target.isascii() or not _BEYOND_LATIN.search(target)):
         return
     strange = _foreign_words(source, target, language.script)
@@ -111,7 +112,7 @@ def _mixed_words(source: str, target: str, foreign_run: re.Pattern[str]) -> Iter
 
 
 def _is_code(run: str) -> bool:
-    """Units, acronyms and CamelCase names are written in Latin letters in every language."""
+    """Whether it looks like a unit, acronym or CamelCase name, which stay Latin in any language."""
     if run.isupper():
         return len(run) <= 5
     return len(run) <= 2 or not run[1:].islower()

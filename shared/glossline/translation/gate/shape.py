@@ -39,7 +39,7 @@ def margins(text: str) -> tuple[str, str]:
 
 
 def right_margins(source: str, target: str) -> tuple[str, str]:
-    """The white space that must lead and end the translation: its own where that is right."""
+    """The white space that must start and end the translation: nearly always the source's."""
     source_start, source_end = margins(source)
     start, end = margins(target)
     source_text, target_text = source.strip(), target.strip()
@@ -119,7 +119,7 @@ def check_length(source: str, target: str) -> Iterator[Finding]:
 
 
 def check_terms(source: str, target: str, keep: Sequence[str]) -> Iterator[Finding]:
-    """A term must stand as a word in the source. In the translation it may take an ending."""
+    """Check that each `keep` term that is a whole word in the source is in the translation too."""
     lost = [
         term
         for term in keep

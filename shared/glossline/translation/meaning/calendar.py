@@ -44,7 +44,7 @@ def numbered_names(prose: Prose) -> set[int]:
 
 
 def _named(prose: Prose) -> dict[int, str]:
-    """The months and weekdays that a text names, with the words for them."""
+    """The months (1 to 12) and weekdays (from `_MONDAY` up) that a text names, with their words."""
     numbers, pattern = _names(prose.language)
     named = {}
     for match in pattern.finditer(plain(prose.text)):
@@ -57,7 +57,7 @@ def _named(prose: Prose) -> dict[int, str]:
 
 @cache
 def _names(language: Language) -> tuple[dict[str, int], regex.Pattern[str]]:
-    """The number of each name in a language, and a pattern that finds the names."""
+    """The number of each month's and weekday's name or stem, and a pattern that finds them."""
     locale = locale_of(language.tag)
     stems: dict[str, int] = {}
     abbreviations: dict[str, int] = {}

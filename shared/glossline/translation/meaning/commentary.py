@@ -42,6 +42,7 @@ class _Aside(NamedTuple):
 
 
 def check(source: Prose, target: Prose) -> Iterator[Doubt]:
+    """Doubt the first part that reads like the model's own remark, such as "Sure!" or a note."""
     for part in (*_brackets(source, target), *_lead_in(source, target), *_tails(source, target)):
         if _makes_too_long(part, source, target) or _speaks_of_translating(part, source, target):
             message = f"{quoted(part.text)} reads like a remark that the source lacks."
@@ -50,9 +51,9 @@ def check(source: Prose, target: Prose) -> Iterator[Doubt]:
 
 
 def _brackets(source: Prose, target: Prose) -> Iterator[_Aside]:
-    """A bracket at either end that the source lacks, unless the answer opens with the source.
+    """Bracketed text at either end of the answer, if the source has fewer brackets.
 
-    That is a kept name with its explanation: "NASA (Raumfahrtbehörde)".
+    An answer that starts with the source is spared, as it explains a name: "NASA (Behörde)".
     """
     if not _has_more(_OPENING_BRACKET, source, target) or target.text.startswith(source.text):
         return

@@ -36,6 +36,7 @@ _HAN_SCRIPTS = frozenset({"Hans", "Hant", "Jpan"})
 
 
 def check(source: Prose, target: Prose, glossary: Mapping[str, str]) -> Iterator[Finding | Doubt]:
+    """Report a translation that copies the source: all of it, a sentence, or most of its words."""
     if _may_be_the_same(source.language, target.language):
         return
     is_whole_copy = WORD.findall(source.lowered) == WORD.findall(target.lowered)

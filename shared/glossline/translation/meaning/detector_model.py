@@ -19,7 +19,7 @@ _REPACKED = "py3langid/data/model.npz.gz"
 
 
 def repack_in_place(packages: Path) -> None:
-    """For the layer: gzip takes 7 MB where the bare model takes 65, and unpacks faster than xz."""
+    """Replace the model's xz file with gzip for the Lambda layer: 7 MB, and faster to unpack."""
     model = lzma.decompress((packages / _PACKED).read_bytes())
     (packages / _REPACKED).write_bytes(gzip.compress(model, compresslevel=6, mtime=0))
     (packages / _PACKED).unlink()

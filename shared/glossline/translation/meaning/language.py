@@ -63,7 +63,7 @@ class _Scores:
 def check(
     source: Prose, target: Prose, others: Mapping[Language, str]
 ) -> Iterator[Finding | Doubt]:
-    """Judge the whole answer, then the answer beside the rest of its row, then each sentence."""
+    """Report an answer in the wrong language: as a whole, swapped with another, or one sentence."""
     text = _new_words(target.text, source)
     wanted = detector.code_of(target.language)
     if not text:
@@ -152,7 +152,7 @@ def _rival(text: str, wanted: str, needed_margin: float) -> str | None:
 def _other_column(
     text: str, wanted: str, source: Prose, others: Mapping[Language, str]
 ) -> str | None:
-    """The language of another answer in the row that this one changed places with, or repeats."""
+    """The language of another answer for this text, if this one swapped with it or copies it."""
     if not others or detector.best(text) in _alike(wanted):
         return None
     scores = _Scores.of(text, wanted)

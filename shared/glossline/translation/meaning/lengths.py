@@ -58,7 +58,10 @@ def excess(source: Prose, target: Prose) -> float:
 def deviation(
     source: _Number, target: _Number, usual: Usual, functions: ModuleType = math
 ) -> _Number:
-    """`excess`, for two sizes. For arrays of sizes, pass numpy as `functions`."""
+    """How many standard deviations longer (+) or shorter (-) the target is than expected.
+
+    `source` and `target` are sizes. For arrays of sizes, pass numpy as `functions`.
+    """
     expected = source * usual.ratio + _PADDING
     spread = functions.sqrt(usual.spread**2 + _SPREAD_OF_SHORT_TEXTS / expected)
     deviations: _Number = functions.log((target + _PADDING) / expected) / spread
@@ -67,6 +70,7 @@ def deviation(
 
 @cache
 def expectation(source: Language, target: Language) -> Usual:
+    """The usual size ratio and its spread, which is wider for CJK and for unlisted languages."""
     ratio = _SIZES.get(target.code, _UNKNOWN_SIZE) / _SIZES.get(source.code, _UNKNOWN_SIZE)
     spread = _SPREAD
     if {source.script, target.script} & _WIDER_SPREAD:
@@ -108,7 +112,7 @@ class _Alignment(NamedTuple):
 
 
 def _sentence_runs(prose: Prose) -> list[list[_SentenceRun]]:
-    """`runs[end][count]` holds the `count` sentences before sentence `end`, three at most."""
+    """Each run of up to 3 sentences: `runs[end][count]` sums the `count` before index `end`."""
     runs = [[_SentenceRun()]]
     for text in prose.sentences:
         sentence = Prose(text, prose.language)
@@ -160,7 +164,7 @@ def _pairing_cost(ours: _SentenceRun, theirs: _SentenceRun, usual: Usual) -> flo
 
 
 def misfit(deviations: _Number) -> _Number:
-    """Minus the log-likelihood of a length. Free translations make the tails heavy."""
+    """How unlikely a length is: minus its log-likelihood, eased beyond 2 for free translations."""
     size = abs(deviations)
     # The square below 2, and a line above. An `if` would not work on arrays.
     cost: _Number = (size < 2) * size**2 / 2 + (size >= 2) * (2 * size - 2)

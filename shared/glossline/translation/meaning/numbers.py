@@ -46,6 +46,7 @@ _PLAIN_DIMENSIONS = frozenset({"digital", "length", "mass", "power", "volume"})
 
 
 def check(source_prose: Prose, target_prose: Prose) -> Iterator[Finding | Doubt]:
+    """Report numbers, codes, times, units and currencies that the translation changed or lost."""
     has_digits = _DIGIT.search(source_prose.text + target_prose.text)
     if not has_digits and _has_the_same_number_words(source_prose, target_prose):
         return
@@ -172,7 +173,7 @@ def _compare_codes(source: Figures, target: Figures) -> Doubt | None:
 
 
 def _compare_times(source: Figures, target: Figures) -> Doubt | None:
-    """Doubt another half of the day, which digits do not show: `9 pm` as `9 Uhr morgens`."""
+    """Doubt a time that moved between morning and evening: `9 pm` as `9 Uhr morgens`."""
     if not (_HALF_OF_DAY.search(source.text) or _HALF_OF_DAY.search(target.text)):
         return None
     if source.times and target.times and source.times.isdisjoint(target.times):

@@ -17,7 +17,10 @@ _NEGATIVE = re.compile(
 
 
 def check(source: Prose, target: Prose) -> Iterator[Doubt]:
-    """Doubt two cues that the source lacks, or a new "I cannot". One cue has innocent uses."""
+    """Doubt an answer that opens like a refusal: with two kinds of cue that the source lacks.
+
+    One cue may be innocent, unless it is "I cannot" and the source is plainly positive.
+    """
     cues = cues_in(target.text[:_OPENING], target.language.code)
     if not cues:
         return

@@ -68,7 +68,7 @@ def _has_stem(side: Figures, word: str) -> bool:
 
 
 def _is_time(figure: Figure, side: Figures, other: Figures) -> bool:
-    """`9 pm` is `21:00`, `21 Uhr` or `21h`."""
+    """Whether the figure is part of a time that `other` has too: `9 pm` as `21:00` or `21 Uhr`."""
     in_digits = set(map(int, RUN.findall(side.written(figure))))
     numbers = in_digits or {int(figure.values[0])}
     if max(numbers) > 59:
@@ -86,7 +86,7 @@ def _is_time(figure: Figure, side: Figures, other: Figures) -> bool:
 
 
 def _is_part_of_date(figure: Figure, side: Figures, other: Figures) -> bool:
-    """`14.03.` is `March 14`, `the 90s` are `the 1990s`, and Thai years are 543 ahead."""
+    """Whether `other` has the figure in a date: `14.03.` as `March 14`, `90s` as `1990s`."""
     runs = RUN.findall(side.written(figure))
     if len(runs) == 2 and all(len(run) <= 2 for run in runs):
         return {*map(int, runs)} <= other.date_parts
@@ -113,7 +113,7 @@ def _same_years(digits: str) -> set[int]:
 
 
 def _is_written_alike(figure: Figure, side: Figures, other: Figures) -> bool:
-    """Two languages may read the same characters differently, as in version `2.100`, or `4K`."""
+    """Whether `other` has the same characters, even if it reads them otherwise: `2.100`, `4K`."""
     written = _WITH_SUFFIX.match(side.text, figure.start)
     # `4 million` has the digits of `4`, but not its value.
     if not written or written.end() < figure.end:
@@ -140,7 +140,10 @@ def _is_regrouped(figure: Figure, side: Figures, other: Figures) -> bool:
 
 
 def _has_unread_scale(figure: Figure, side: Figures, other: Figures) -> bool:
-    """`11 million` is `11 miljoonalla`, though the reader does not know that form of the word."""
+    """Whether `other` has the same digits, and one side's scale word could not be read.
+
+    `11 million` is `11 miljoonalla`, but that inflected form is not in the vocabulary.
+    """
     digits = {_significant(value) for value in figure.values}
     for partner in other.all:
         has_one_scale = (partner.scale > 1) != (figure.scale > 1)

@@ -57,7 +57,10 @@ class Column:
 
 
 def check(columns: Mapping[str, Column]) -> dict[str, dict[int, Doubt]]:
-    """The doubts of each column, by row. All the columns have the same sources."""
+    """Doubt answers that seem to belong to another text of the call, by language and row.
+
+    All the columns must have the same sources.
+    """
     fits = {tag: _fits_of(column) for tag, column in columns.items()}
     whole_rows = _moved(_pooled([*fits.values()]), caution=0.0) if len(columns) > 1 else {}
     doubts = {}
@@ -80,6 +83,7 @@ def _doubt(reason: str, other: Prose) -> Doubt:
 
 
 def _fits_of(column: Column) -> _Fits:
+    """Score each source against each answer: by length, by likeness, and by related rows."""
     sources, answers = column.sources, column.answers
     usual = lengths.expectation(sources[0].language, answers[0].language)
     ours, theirs = _crossed([s.size for s in sources], [a.size for a in answers])
@@ -139,9 +143,9 @@ def _pooled(columns: Sequence[_Fits]) -> _Fits:
 
 
 def _moved(fits: _Fits, caution: float) -> dict[int, int]:
-    """The rows that seem to hold another's answer, each with that other row.
+    """`{row: owner}` for each row whose answer seems to translate the text of row `owner`.
 
-    `caution` is added to the gain in fit that another order must bring.
+    `caution` raises how much better the other order must fit.
     """
     fit = fits.length + fits.likeness
     owners = dict(_swapped(fit + fits.peers, caution))
@@ -151,7 +155,7 @@ def _moved(fits: _Fits, caution: float) -> dict[int, int]:
 
 
 def _swapped(fit: _Fit, caution: float) -> Iterator[tuple[int, int]]:
-    """Each row of the pairs that fit better the other way round, with its partner."""
+    """The pairs of rows whose answers fit better when swapped, each as `(a, b)` and `(b, a)`."""
     are_neighbours = np.eye(len(fit), k=1)
     needed = caution + np.where(are_neighbours, _SWAP_OF_NEIGHBOURS, _SWAP)
     as_given = np.add.outer(fit.diagonal(), fit.diagonal())
@@ -165,9 +169,9 @@ def _swapped(fit: _Fit, caution: float) -> Iterator[tuple[int, int]]:
 
 
 def _shifted(step: int, fit: _Fit, caution: float) -> dict[int, int]:
-    """The run of rows whose answers best fit the texts `step` rows on, each with that row.
+    """`{row: row + step}` for the consecutive rows whose answers seem to have slipped by `step`.
 
-    It is the run with the largest sum of gains, and empty if that sum is too small.
+    It picks the stretch whose fit gains most in total, and is empty if that gain is too small.
     """
     best_gain, best_run = _SHIFT + caution, range(0)
     rows = [row for row in range(len(fit)) if 0 <= row + step < len(fit)]

@@ -36,7 +36,7 @@ _TOO_SHORT_WITHOUT_FULL_STOPS = -2.0
 
 
 def check(source: Prose, target: Prose) -> Iterator[Finding | Doubt]:
-    """Give the first fault that fits. `excess` is the translation's extra length, in deviations."""
+    """Report at most one repetition, omission or addition, judged by sentences and length."""
     excess = lengths.excess(source, target)
     if repeat := _repetition(source, target, excess):
         yield repeat

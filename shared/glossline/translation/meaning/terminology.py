@@ -15,6 +15,7 @@ _VOWELS = "aeiouyаеиоуыэюяієة"
 
 
 def check(source: Prose, target: Prose, glossary: Mapping[str, str]) -> Iterator[Doubt]:
+    """Doubt each glossary term in the source whose prescribed word the translation lacks."""
     remaining = source.lowered
     # The longest term wins: with "gift card" in the glossary, its "card" is not looked for.
     for term in sorted(filter(str.strip, glossary), key=len, reverse=True):
