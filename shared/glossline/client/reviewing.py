@@ -51,7 +51,7 @@ class Reviewing(Operations):
         cursor: str | None = None,
         **filters: Unpack[QueueFilters],
     ) -> ReviewPage:
-        """One page of a language's cells, or without one of the extracted cells. `*` is all.
+        """One page of a language's cells. With no language, the extracted cells; with `*`, all.
 
         Doubted and stale cells come first. A cursor stays valid, so keep it to come back.
         """
@@ -182,6 +182,7 @@ class Reviewing(Operations):
     def _decide(
         self, type_name: str, decision: Mapping[str, Any], editor: str | None
     ) -> ReviewCell | None:
+        """Send one decision, and return the cell as it is then. Raises if the stack refuses it."""
         [outcome] = self.review(type_name, [decision], editor=editor)
         if outcome.error:
             raise error_for(outcome.status, outcome.error)
@@ -195,7 +196,7 @@ class Reviewing(Operations):
         language: str | None,
         version: int | None,
     ) -> dict[str, Any]:
-        """What names a cell in a request. With no version, the record's current one is read."""
+        """A decision's field, language and version. With no version, fetch the current one."""
         if version is None:
             version = self.read(Receipt, RECORD, type=type_name, id=record_id).version
         return {"field": field, "language": language, "version": version}

@@ -58,6 +58,7 @@ class ServiceConfig(Section):
 
     @property
     def iam_roles(self) -> set[IamRole]:
+        """Each of `roles` as an account and a lower-case name. A bare name has no account."""
         roles = set()
         for role in self.roles:
             [(account, name)] = re.findall(_ROLE, role)

@@ -6,6 +6,7 @@ from glossline.config.root import Config
 
 
 def to_compiled(config: Config) -> str:
+    """The settings as JSON, with what loading worked out: extracted fields and taxonomies."""
     settings = config.model_dump(mode="json", by_alias=True, exclude_unset=True)
     extracted = {name: type_config.extracted for name, type_config in config.types.items()}
     depends_on = {name: type_config.depends_on for name, type_config in config.types.items()}
@@ -15,6 +16,7 @@ def to_compiled(config: Config) -> str:
 
 
 def from_compiled(text: str) -> Config:
+    """Rebuild the configuration that `to_compiled` wrote, reading no schema or taxonomy file."""
     compiled = json.loads(text)
     config = Config.model_validate(compiled["settings"])
     for name, packed in compiled["packed"].items():

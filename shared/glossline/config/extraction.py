@@ -114,9 +114,9 @@ class Classification(Section):
 
     @property
     def packed(self) -> str:
-        """A digest of what the files held, a space, and then that content, compressed.
+        """The taxonomy and attribute schemas as one string: "DIGEST COMPRESSED_CONTENT".
 
-        It is one string, so a function that never unpacks it starts as fast as without it.
+        A Lambda function that does not need them never unpacks it, and so starts no slower.
         """
         return self._packed
 
@@ -188,13 +188,14 @@ class ExtractConfig(TaskConfig):
         return {each.attributes.field: name for name, each in classify if each.attributes}
 
     def narrowed(self, schema: dict[str, Any] | str, has_path: Callable[[str], bool]) -> Self:
-        """The settings for extracting only `schema`, without those for paths that fail `has_path`.
+        """A copy for extracting only `schema`. It keeps the options of paths that pass `has_path`.
 
-        They have no prefilter, rules, checks or examples: the caller adds those that it wants.
+        It has no `classify`, prefilter, rules, checks or examples: the caller adds what it wants.
         """
         forbidden = {}
         for name, ban in self.forbidden.items():
             paths = tuple(filter(has_path, ban.fields))
+            # A ban with no fields covers them all, so one that loses all its own must be dropped.
             if paths or not ban.fields:
                 forbidden[name] = ban.model_copy(update={"fields": paths})
         fields = {path: options for path, options in self.fields.items() if has_path(path)}

@@ -62,7 +62,7 @@ class TypeConfig(EngineChoice):
 
     @property
     def depends_on(self) -> Mapping[str, tuple[str, ...]]:
-        """The extracted fields that build on others, each with those others, which come first.
+        """For each extracted field that needs others filled first, those others.
 
         For example, attributes build on their category: `{"specs": ("category",)}`.
         """
@@ -188,6 +188,7 @@ class Config(EngineChoice):
 
     @model_validator(mode="after")
     def _services_and_groups_fit(self) -> Self:
+        """Check services and editor groups, and tell each type which services are bound."""
         check_services(self.services, self.budget)
         check_groups(self.editors, self.types)
         for type_config in self.types.values():
@@ -233,7 +234,10 @@ class Config(EngineChoice):
         return config
 
     def choice(self, type_name: str, purpose: str) -> EngineChoice:
-        """The engine, model and timeout for one kind of call. The nearest setting wins."""
+        """The engine, model and timeout for one kind of call.
+
+        Later levels override earlier ones: the top level, the type, its task, then `overridden`.
+        """
         type_config = self.type(type_name)
         engine = model = timeout = None
         # Languages are detected, and pages transcribed, by the model of the task that needs it.

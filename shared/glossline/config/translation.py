@@ -46,7 +46,7 @@ class TranslateConfig(TaskConfig):
         return self._term_languages
 
     def take_terms_to_be_in(self, tag: str) -> None:
-        """Note that the glossary's terms are written in `tag`, except those translated into it."""
+        """Record `tag` as each glossary term's language, unless it has a translation into `tag`."""
         if tag == AUTO:
             return
         self._term_languages = {

@@ -199,7 +199,7 @@ class RecordView(Receipt):
 
     @cached_property
     def by_name(self) -> dict[str, Any]:
-        """`fields`, with each nested field replaced by its leaves."""
+        """Values by name. A nested field gives way to its translated texts, such as `steps[0]`."""
         paths = {name: path_of(name) for name in self.leaves}
         nested = {path[0] for path in paths.values()}
         return {
@@ -231,6 +231,7 @@ class RecordView(Receipt):
         leaves = set(self.leaves)
         for field, value in self.by_name.items():
             filled = self.translations(field)
+            # A text inside an extracted field: its source is in that field's cell, given above.
             if field in leaves and path_of(field)[0] in extracted:
                 if not self.plain:
                     yield from (CellView(field, tag, value[tag], filled[tag]) for tag in filled)
@@ -240,6 +241,7 @@ class RecordView(Receipt):
                 yield CellView(field, None, value, self.extraction(field))
 
     def _without_translations(self, field: str) -> Any:
+        """A copy of a nested field, with each map of languages replaced by its base text."""
         fields = {field: deepcopy(self.fields[field])}
         for path in map(path_of, self.leaves):
             if path[0] == field and not self.plain:

@@ -48,7 +48,7 @@ def read_json(raw: str | bytes) -> dict[str, Any]:
 
 
 def parse_body(raw: str | bytes) -> dict[str, Any]:
-    """`read_json` without the size limit, for a line of a file that shrinks when it is sent."""
+    """Parse a JSON object of any size in bytes: a file's line may shrink before it is sent."""
     try:
         text = raw if isinstance(raw, str) else raw.decode(json.detect_encoding(raw))
         # The body's own braces do not count as a level.

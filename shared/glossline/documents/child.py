@@ -24,6 +24,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> int:
+    """Read a file from stdin, and write its reading or page pictures. Returns the exit code."""
     _cap_memory()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     output = sys.stdout.buffer
@@ -49,6 +50,7 @@ def _jpeg_of(file: OpenFile, number: int) -> bytes:
 
 
 def _cap_memory() -> None:
+    """Limit this process's memory, so that a file that needs too much ends only this process."""
     if sys.platform == "win32":  # It has no `resource` module, so only the time is limited there.
         return
     import resource

@@ -35,7 +35,7 @@ class _Cut(NamedTuple):
 
 
 def blocks_of(phrases: list[Phrase]) -> Iterator[list[Line]]:
-    """The lines of each block, in reading order."""
+    """The lines of each block in reading order. Splits at the tallest gutter, then recurses."""
     lines = lines_of(phrases)
     cut = max(_cuts(lines), key=lambda cut: len(cut.lines), default=None)
     if cut is None:
@@ -49,7 +49,7 @@ def blocks_of(phrases: list[Phrase]) -> Iterator[list[Line]]:
 
 
 def _cuts(lines: list[Line]) -> Iterator[_Cut]:
-    """Each way to part two columns. A gutter is sought just before where several phrases start."""
+    """Each possible split into two columns. The gutter is just left of where many phrases start."""
     starts = Counter(int(phrase.box.left) for line in lines for phrase in line)
     for start, count in starts.items():
         if count >= _LEAST_LINES:
@@ -94,7 +94,7 @@ def _separates_prose(cut: _Cut) -> bool:
 
 
 def _separates_blocks(cut: _Cut) -> bool:
-    """Whether the sides are drawn one after the other, and have nothing to do with each other."""
+    """Whether the sides are independent blocks: drawn one after the other, and not as rows."""
     as_drawn = sorted([*cut.left, *cut.right], key=lambda phrase: phrase.order)
     left = set(cut.left)
     turns = [list(turn) for _is_left, turn in groupby(as_drawn, key=lambda one: one in left)]
@@ -109,7 +109,7 @@ def _separates_blocks(cut: _Cut) -> bool:
 def _are_two_rows(turns: list[list[Phrase]]) -> bool:
     """Whether text drawn left, right, left, right is two rows of a table, and not two columns.
 
-    Each left turn is then a row's first cell, and each right turn its other cells.
+    `turns` are those four runs of phrases. In a table, each left run is a row's first cell.
     """
     if len(turns) != _MOST_TURNS:
         return False

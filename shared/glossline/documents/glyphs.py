@@ -53,7 +53,10 @@ def drawn_words(text_page: Any) -> Iterator[DrawnWord]:
 
 
 def _glyphs(text_page: Any) -> Iterator[_Glyph]:
-    """Each character but the spaces. PDFium guesses some spaces, and its guesses are checked."""
+    """Each character but the spaces, with its box and whether a space comes before it.
+
+    PDFium guesses spaces that the file does not draw. They count unless the characters touch.
+    """
     rectangle = raw.FS_RECTF()
     previous: Box | None = None
     has_drawn_space = has_guessed_space = follows_digit = False
@@ -114,6 +117,7 @@ def _word_of(glyphs: list[_Glyph]) -> DrawnWord:
 
 
 def _as_text(characters: list[str]) -> str:
+    """Join characters into normalised text, with U+FFFD for those that cannot be read."""
     text = "".join("-" if one in _LINE_END_HYPHENS else one for one in characters)
     if text.isascii() and text.isprintable():
         return text

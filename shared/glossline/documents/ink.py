@@ -18,9 +18,9 @@ def leaves_out_print(
     draw: Callable[[tuple[int, int]], Image.Image],
     size: tuple[int, int],
 ) -> bool:
-    """Whether most of what the page shows lies outside its words, as on a scan with a stamp.
+    """Whether most of the page's ink is outside its words' boxes, as on a scan with a text stamp.
 
-    A blank page leaves out nothing, and so costs no call.
+    A blank page gives False, so no model is asked to read it.
     """
     width, height = max(size[0] // 2, 1), max(size[1] // 2, 1)
     printed = _print_of(draw((width, height)))
@@ -35,7 +35,7 @@ def leaves_out_print(
 
 
 def _print_of(page: Image.Image) -> Image.Image:
-    """White where the shade changes both across and down. Letters do that, and rules do not."""
+    """A mask of the letters: white where the shade changes both across and down, unlike a line."""
     grey = page.convert("L")
     across = ImageChops.difference(grey, ImageChops.offset(grey, 1, 0))
     down = ImageChops.difference(grey, ImageChops.offset(grey, 0, 1))

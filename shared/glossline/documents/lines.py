@@ -130,7 +130,7 @@ def _is_level(upper: Phrase, lower: Phrase) -> bool:
 def in_reading_order(words: list[PrintedWord]) -> list[PrintedWord]:
     """Words of one line from left to right, or from right to left if most are Hebrew or Arabic.
 
-    A run of words in the line's other direction keeps its own, as "New York" does in Hebrew.
+    Words in the other direction keep their own order: "New York" stays so in a Hebrew line.
     """
     from_left = sorted(words, key=lambda word: word.box.left)
     leftward_count = sum(map(_runs_leftwards, words))

@@ -38,6 +38,7 @@ def parts_of(data: bytes) -> Iterator[str | Attachment]:
 
 
 def _parts_of_message(message: MIMEPart) -> Iterator[str | Attachment]:
+    """The message's main headers and body as one text, then its other texts and attachments."""
     headers = [f"{name}: {message[name]}" for name in _SHOWN_HEADERS if message[name]]
     # A header in raw UTF-8 comes with its bytes escaped.
     head = "\n".join(headers).encode(errors="surrogateescape").decode(errors="replace")
@@ -57,7 +58,7 @@ def _contents(part: MIMEPart) -> Iterator[str | Attachment]:
         children = cast(list[MIMEPart], part.get_payload())
         contents = [list(_contents(child)) for child in children]
         if part.get_content_subtype() == "alternative":
-            # The forms come in rising order of faithfulness, but a calendar entry is none of them.
+            # The last alternative is the best, but only a text counts, and no calendar entry.
             bodies = [one for one in contents if one and isinstance(one[0], str)]
             contents = bodies[-1:] or contents
         for content in contents:
@@ -88,7 +89,7 @@ def _text_of(part: MIMEPart) -> str:
 
 
 def _decoded(data: bytes, encoding: str) -> str:
-    """The text as a mail program shows it. If its label is ASCII, it is UTF-8 if it can be."""
+    """Decode as a mail program does. Text that is declared as ASCII is first tried as UTF-8."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = "utf-16"
     elif encoding == "ascii":

@@ -80,6 +80,7 @@ class OpenFile:
             return self._pages[number - 1].draw()
 
     def _open(self, data: bytes) -> list[OpenPage]:
+        """The file's pages. Its first bytes tell its kind. Raises `Park` for an unknown kind."""
         if _PICTURE.match(data):
             with _parsing("The picture"):
                 return [_open_picture(data)]

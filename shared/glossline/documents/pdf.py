@@ -48,6 +48,7 @@ class PdfPage:
         self._document, self._index = document, index
 
     def read(self, number: int) -> Page:
+        """The page's text in reading order, and whether a model must read its picture instead."""
         with closing(self._document[self._index]) as page:
             size = fitted(*page.get_size())
             words = _PageWords(page)
@@ -91,6 +92,7 @@ class _PageWords:
         self._add_form_values()
 
     def _add_print(self, text_page: Any) -> None:
+        """Add the page's drawn words, and set `is_recognised` if most are invisible (OCR)."""
         word_count = invisible_count = 0
         for index, text, box, is_glued in drawn_words(text_page):
             eighths = round(raw.FPDFText_GetCharAngle(text_page, index) / (math.pi / 4)) % 8
@@ -103,6 +105,7 @@ class _PageWords:
 
     def _add_form_values(self) -> None:
         """Add what was typed into fields or onto the page, which is no part of the page's text."""
+        # Typed values look upright on screen, so undo the page's rotation, in eighths of a turn.
         upright_eighths = -2 * self._quarters % 8
         for index in range(raw.FPDFPage_GetAnnotCount(self._page)):
             annotation = raw.FPDFPage_GetAnnot(self._page, index)
@@ -168,6 +171,7 @@ def _turned(box: Box, quarters: int) -> Box:
 
 
 def _as_shares(box: Box, page: Box) -> Box:
+    """The box in fractions of the page's width and height, from its top left corner."""
     width, height = page.right - page.left, page.bottom - page.top
     left, right = (box.left - page.left) / width, (box.right - page.left) / width
     top, bottom = (box.top - page.top) / height, (box.bottom - page.top) / height

@@ -42,7 +42,7 @@ class _PrintedRow:
 
 
 def write(blocks: Iterable[list[Line]]) -> tuple[str, list[BoxedWord]]:
-    """The text of the blocks, and the box of each word in it."""
+    """The blocks as text, with ` | ` between cells, and each word's offsets and box."""
     text = ""
     boxed = []
     for block in blocks:
@@ -102,7 +102,7 @@ def _drawn_as_one_row(lines: list[Line]) -> list[Line]:
 
 
 def _wrapped_cells(lines: list[Line]) -> list[_PrintedCell]:
-    """The cells of a row that takes several lines. There are none if the lines are no such row."""
+    """Merge the lines of one table row into its cells. Empty if they are not one wrapped row."""
     pieces_by_line = [_cells_as_drawn(line) for line in lines]
     cell_counts = [len(pieces) for pieces in pieces_by_line]
     if len(lines) < 2:
@@ -144,8 +144,8 @@ def _cells_as_drawn(line: Line) -> list[_PrintedCell]:
 def _runs_on(stack: list[_PrintedCell]) -> bool:
     """Whether these lines are one wrapped text.
 
-    Each must be too full for the next line's first word, and a later one must start in lower case
-    while the first does not.
+    No line may have room left for the next line's first word. Also, the first line must not start
+    in lower case, and a later one must.
     """
     widest = max(width_of(line.box) for line in stack)
     for line, below in pairwise(stack):
@@ -168,6 +168,7 @@ def _is_list(stack: list[_PrintedCell]) -> bool:
 
 
 def _cells_of_one_line(line: Line) -> list[_PrintedCell]:
+    """The line's cells. If it has enough to be a table's row, narrow gaps split them further."""
     cells = _cells(line)
     if len(cells) >= _LEAST_COLUMNS:
         cells = [piece for cell in cells for piece in _split_at_narrow_gaps(cell)]
@@ -234,7 +235,7 @@ def _add_empty_cells(table: list[_PrintedRow]) -> None:
 
 
 def _under_columns(cells: list[_PrintedCell], columns: list[Box]) -> list[_PrintedCell]:
-    """A cell for each column. Cells that do not follow these columns are returned as they are."""
+    """Put each cell under its nearest column, and pad the rest. If two clash, change nothing."""
     spread = [_PrintedCell(column, []) for column in columns]
     for cell in cells:
         gaps = [gap_between(column, cell.box) for column in columns]

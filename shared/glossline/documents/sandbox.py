@@ -39,6 +39,7 @@ def render_pages(data: bytes, numbers: Sequence[int], seconds: float = SECONDS) 
 
 
 def _run_child(data: bytes, pages_to_render: Sequence[int], seconds: float) -> bytes:
+    """Parse the file in a child process, and return its output. A bad file raises `Park`."""
     if len(data) > limits.FILE_BYTES:
         message = f"The file has {len(data):,} bytes; the limit is {limits.FILE_BYTES:,}."
         raise Park("file_too_large", message)

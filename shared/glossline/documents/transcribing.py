@@ -67,7 +67,7 @@ def _words_in_common(page: Page, text: str) -> Iterator[BoxedWord]:
         for piece in _WORD.findall(page.text[word.start : word.end]):
             own_words.append(piece)
             boxes.append(word.box)
-    # Of a word's places with the same neighbours only the first can win, so only that is kept.
+    # A word may occur twice with the same neighbours. The two would tie, so keep the first.
     places: dict[str, dict[_Neighbours, Box]] = defaultdict(dict)
     for index, own_word in enumerate(own_words):
         places[own_word].setdefault(_neighbours(own_words, index), boxes[index])

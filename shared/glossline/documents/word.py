@@ -53,6 +53,7 @@ class WordFile:
         return [_text_of(fromstring(xml)).strip("\n") for xml in self._unpack(name)]
 
     def _unpack(self, name: re.Pattern[str]) -> Iterator[bytes]:
+        """The bytes of each zip entry whose name matches. Raises `Park` past the size limit."""
         for entry in self._archive.infolist():
             if name.fullmatch(entry.filename):
                 self._unpacked_bytes += entry.file_size

@@ -78,6 +78,7 @@ class KeyAccess:
         return self.secret() != rejected
 
     def _read(self) -> str:
+        """Fetch the stored key, or else take the environment's. Empty if the server needs none."""
         try:
             stored = self._read_key(self._provider) if self._read_key else None
         except Unavailable as error:

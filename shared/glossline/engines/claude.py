@@ -65,9 +65,11 @@ class _BoundedClient(anthropic.DefaultHttpxClient):
     """Reads each body itself, because the SDK would read one of any size."""
 
     def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        """Stream the reply, so that reading can stop at the size limit, and return it whole."""
         options["stream"] = True
         with closing(super().send(request, **options)) as response:
             body = read_body(response.iter_bytes(), _max_reply_bytes.get())
+        # The body is decompressed already, and must not be decompressed again.
         response.headers.pop("content-encoding", None)
         return httpx2.Response(
             response.status_code, headers=response.headers, content=body, request=request

@@ -48,6 +48,7 @@ class Converse:
         self._client.meta.events.register("before-send.*.Converse", self._send_signed)
 
     def send(self, call: ProviderRequest) -> ProviderReply:
+        """Make the call. The reply comes back as an exception, which `_send_signed` raises."""
         _call.set(call)
         try:
             self._client.converse(**_arguments(call))
@@ -58,9 +59,9 @@ class Converse:
         raise AssertionError("botocore did not hand over the request")
 
     def _send_signed(self, request: Any, **_: Any) -> NoReturn:
-        """Send the request that botocore has built, and keep the reply from it.
+        """Send the request that botocore has signed, and raise the reply so botocore never sees it.
 
-        It would read a body of any size, and its parser crashes on one of another shape.
+        botocore would read a body of any size, and its parser crashes on an unexpected one.
         """
         request.stream_output = True
         response = self._client._endpoint.http_session.send(request)

@@ -80,7 +80,7 @@ def refuses_schema(rejection: ProviderRejection) -> bool:
 def reworded(
     call: ProviderRequest, rejection: ProviderRejection, dialect: Dialect
 ) -> Dialect | None:
-    """`dialect` without the setting that the provider rejected, or None if no change could help.
+    """The dialect to try next: `dialect` with the rejected setting changed. None if none helps.
 
     `dialect` is what the model gets in general. `call.dialect` is the same, except that this one
     call may have fallen back to the plain tool because of its schema.

@@ -117,7 +117,7 @@ def _system_with_schema(call: ProviderRequest) -> str:
 
 
 def _pool(base: SplitResult) -> urllib3.PoolManager:
-    """Connections, through the environment's proxy as the other engines' SDKs would go."""
+    """A connection pool. It uses the environment's proxy, as the other engines' SDKs do."""
     proxy = getproxies().get(base.scheme)
     if not proxy or proxy_bypass(base.netloc):
         return urllib3.PoolManager(maxsize=POOL_SIZE)
@@ -138,6 +138,7 @@ def _reply(data: Any, call: ProviderRequest) -> ProviderReply:
         stop=stop_for(reason),
         detail=reason,
         usage=Usage(
+            # OpenAI's count of the prompt includes the cached tokens, and `input` must not.
             input=max(token_count(data, "usage", "prompt_tokens") - cache_read - cache_write, 0),
             output=token_count(data, "usage", "completion_tokens"),
             cache_read=cache_read,

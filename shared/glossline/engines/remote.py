@@ -71,7 +71,8 @@ class RemoteEngine:
     def ask(self, request: Request) -> Answer:
         """The answer, within the request's timeout. A new schema gets extra time to compile.
 
-        If a hurried call with a new schema is slow, a second that needs no compiling races it.
+        If such a call is slow and the request is `hurried`, a second call is sent with the schema
+        not enforced, which needs no compiling. The first answer wins.
         """
         if missing := self._missing_model():
             raise Alert("not_configured", missing)

@@ -57,6 +57,7 @@ class Caller:
 
 
 def identify(event: Mapping[str, Any], editor_header: str | None, config: Config) -> Caller:
+    """Who sent an API Gateway event: its IAM principal, its role's service, and any editor."""
     context = event["requestContext"]
     principal = str(context.get("identity", {}).get("userArn") or "unknown")
     return Caller(
@@ -90,7 +91,7 @@ def _read_editor(header: str) -> SignedInEditor:
 
 
 def admit(caller: Caller, access: Access | None, services: Services) -> Services:
-    """The collaborators that a route may use for this caller. Raises Denied if it may not run."""
+    """`services`, limited to what the caller may see. Raises Denied if it may not use the route."""
     if access is None:
         raise Denied("not_allowed", "this route has no row in ROUTE_ACCESS")
     rights = _rights_of(caller, access)

@@ -29,6 +29,7 @@ class Invocation(NamedTuple):
 
 @contextmanager
 def invocation(context: LambdaContext) -> Iterator[Invocation]:
+    """Give a Lambda handler its services and deadline. Reports bugs, and flushes telemetry."""
     init_seconds = _init_cpu_seconds()
     wired = aws.current()
     services, telemetry = wired.services, wired.telemetry

@@ -65,6 +65,7 @@ class Filtered(CellFilters):
     """A machine made the value under another configuration than today's, and nobody approved it."""
 
     def filter(self, services: Services, type_name: str) -> Filter:
+        """These parameters as a `Filter`. Three are converted; the other conditions are copied."""
         conditions = set(Filtered.model_fields) - {"cursor", "language", "unreviewed", "outdated"}
         return Filter(
             group=group_of(self.language) if self.language else None,

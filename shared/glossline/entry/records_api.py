@@ -48,6 +48,7 @@ def patch_record(request: ApiRequest) -> Receipt:
 
 
 def _saved(request: ApiRequest, body: dict[str, Any]) -> Receipt:
+    """Check the body, and save it under the path's type and id, as the caller's service."""
     body = as_callers(request, with_path(body, **request.key._asdict()))
     # A client that retries a forced save sends the same key, and so pays once.
     saved = save(request.services, read_save(body, request.services.config), request.event_id)

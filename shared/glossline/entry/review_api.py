@@ -217,6 +217,7 @@ def review_cells(request: ApiRequest) -> Reviewed:
                 error=Error.of(error) if error else None,
                 warnings=_warnings(edited),
                 change=edited.change,
+                # Once the reply is full, outcomes go without their cells.
                 cell=cell if reply_bytes <= limits.REPLY_BYTES else None,
             )
         )

@@ -31,10 +31,12 @@ def start(task: Literal["translate", "extract"] | None = None) -> None:
         return
     # numpy's helper threads would spin, on the function's own share of the core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Loading makes many objects and little garbage, so collecting now would only cost time.
     gc.disable()
     # A fault of the set-up comes again in the handler, which knows how to report it.
     with suppress(GlosslineError):
         services = aws.current().services
+        # Lambda limits the init phase, so preloading is skipped if the start is slow already.
         if task and time.monotonic() - _BEGAN < _SLOW_START_SECONDS:
             from glossline.engines.remote import RemoteEngine
             from glossline.pipeline.workers.preloading import preload

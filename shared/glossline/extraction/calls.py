@@ -51,8 +51,8 @@ class PartQuestion:
     def calls(self, ask: Ask) -> Iterator[Exchange]:
         """Ask, in smaller excerpts if need be. Raises `Park` if an answer is cut off twice.
 
-        So a model that never stops costs at most five times the first call's `max_tokens`: once
-        that, and then four times as much.
+        A cut-off answer is retried with four times the `max_tokens`. So a model that never stops
+        costs at most five times the first call's limit.
         """
         request = self.request()
         try:

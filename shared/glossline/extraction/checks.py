@@ -26,7 +26,7 @@ class Checks:
     def findings(
         self, row: Mapping[str, Any], blamed: Collection[str], *, partial: bool = False
     ) -> list[Finding]:
-        """What is wrong with the row on account of the `blamed` fields.
+        """The failed comparisons, bans and schema rules that involve the `blamed` fields.
 
         A `partial` row comes from one excerpt, so what needs the whole row is not checked.
         """
@@ -45,7 +45,7 @@ class Checks:
         return findings + [finding for finding in in_row if finding not in of_others]
 
     def quote_findings(self, field: str, quote: str) -> list[Finding]:
-        """Evidence is stored beside its value, so what is forbidden there is forbidden here."""
+        """A finding for each `forbidden` pattern in the field's quote, as that is stored too."""
         return [
             Finding("forbidden", f"{field}: quote a shorter passage, without {ban.name}", field)
             for ban in self._bans

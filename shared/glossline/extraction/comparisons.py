@@ -64,7 +64,7 @@ class _Total(NamedTuple):
 
 class Comparison:
     def __init__(self, text: str, schema: RowSchema, key: str) -> None:
-        """Raises `BadConfig` for `key`."""
+        """Parse a check such as `net + tax == total`. Raises `BadConfig` for the setting `key`."""
         self._text, self._schema, self._key = text, schema, key
         match = _COMPARISON.fullmatch(text)
         if not match or len(text) > _MAX_CHARACTERS:
@@ -148,8 +148,8 @@ class Comparison:
     def _total(self, call: ast.Call, outer: list[Steps]) -> _Total:
         """The paths in a `sum(...)` or the like, and the object within which it is taken.
 
-        That is the innermost object that also holds a path from outside the total, one of `outer`:
-        each order, for `orders.total == sum(orders.lines.amount)`.
+        `orders.total == sum(orders.lines.amount)` sums within each order: the innermost object
+        that also holds one of `outer`, the paths outside the total.
         """
         paths = self._visit(call.args[0], totals=None)
         innermost = max(map(self._innermost_list, paths), key=len, default=())
@@ -219,11 +219,11 @@ class Comparison:
         return _SIGNS[self._sign](left.value, right.value)
 
     def _differ_by_rounding(self, left: _Evaluated, right: _Evaluated) -> bool:
-        """Whether rounding can explain the difference. Only if a side is calculated.
+        """Whether rounding can explain the difference. Never, unless a side does arithmetic.
 
-        The allowance is one last digit, times the root of the number of terms: 1 cent for `net +
-        tax == total`, and 44 cents for a sum of 2,000 rows. A field with more than two decimals has
-        a smaller last digit, and an integer field may be off by a half.
+        The allowance is 0.01 times the square root of the number of terms: 1 cent for
+        `net + tax == total`, and 44 cents for a sum of 2,000 rows. With three decimals in a field,
+        it is 0.001 times that root, and so on. An integer field may be off by a half.
         """
         is_calculated = any(isinstance(side, ast.BinOp | ast.Call) for side in self._sides)
         values = (left.value, right.value)

@@ -54,7 +54,7 @@ def readable(value: Any, format: Format, *, links: bool = False) -> str:
 
 
 def asks_for_address(place: ScalarValue) -> bool:
-    """Whether a place of the schema is for a web or mail address, by its format or its words."""
+    """Whether a schema's field is for a web or mail address, by its format, name or description."""
     if place.schema.get("type") != "string" or "enum" in place.schema:
         return False
     words = _WORD_BREAK.sub(" ", " ".join((*map(str, place.path), place.description)))
@@ -103,7 +103,7 @@ def _strings_in(text: str) -> list[str]:
 
 
 def _encoded_content(text: str) -> str | None:
-    """What the text is, if base64 is most of it or holds its attachment."""
+    """Words for an error message if the text is mostly base64 or a raw e-mail, or else None."""
     strings = _strings_in(text)
     encoded_size = sum(len(string) for string in strings if _is_base64(string))
     if encoded_size > sum(map(len, strings)) / 2:
@@ -194,6 +194,7 @@ class Document:
             if name not in addresses and (content := _encoded_content(text)):
                 raise _not_text(name, content)
         text_size = sum(len(text) for name, text in texts.items() if name not in addresses)
+        # Refuse a record that holds only addresses, or names a file with just a title beside it.
         if not text_size or (files and text_size < _MORE_THAN_A_TITLE):
             raise _not_text(addresses[0], "only the address of a file or page")
 

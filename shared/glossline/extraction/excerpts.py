@@ -100,7 +100,7 @@ class Excerpt:
         return [replace(self, lines=lines, is_whole=False) for lines in pieces]
 
     def located(self, evidence: Mapping[str, Any]) -> dict[str, Any]:
-        """Evidence that counts into this excerpt, with offsets into the whole field instead."""
+        """The evidence, with its offsets converted from this excerpt to the whole field."""
         field, start, end = evidence["field"], evidence["start"], evidence["end"]
         heading, first = self.lines[0].heading, self.lines[0]
         if self.is_whole or field != first.field:
@@ -150,7 +150,10 @@ def _break_quality(line: _TextLine) -> int:
 
 
 def _mark_tables(lines: Sequence[_TextLine]) -> None:
-    """Mark the rows of long tables and lists: runs of lines that are laid out alike."""
+    """Set `is_row` on the lines of long tables and lists, and give each its table's `heading`.
+
+    The heading is the caption and the header, which an excerpt that starts mid-table repeats.
+    """
     lines_above: list[_TextLine] = []
     for layout, group in groupby(lines, key=_layout):
         run = list(group)
@@ -179,7 +182,10 @@ def _layout(line: _TextLine) -> str | None:
 
 
 def _header_length(run: Sequence[_TextLine]) -> int:
-    """A header ends at a rule such as `|---|`, or is a line without figures above one with some."""
+    """How many lines of a table are its header: down to a rule such as `|---|`, if it has one.
+
+    Otherwise the first line is the header if it has no figures and the second has some.
+    """
     for length in (2, 3):
         if _RULE.fullmatch(run[length - 1].text):
             return length

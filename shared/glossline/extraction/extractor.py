@@ -73,7 +73,10 @@ class Extractor:
     def extract(
         self, subject: Subject, ask: Ask, reading: SecondReading | None = None
     ) -> ExtractedRow | Skipped:
-        """A value for every field that is not known, or `Park`: never half a row."""
+        """Fill each field that is not known, by rules or the model. Raises `Park` if any fails.
+
+        The answer is checked, proofread, and repaired once. `Skipped` means the prefilter said no.
+        """
         plan = self._plan(subject)
         if not plan.questions:
             return ExtractedRow(plan.ruled, calls_saved=len(self.schema.parts))
@@ -155,7 +158,7 @@ class Extractor:
         return replace(document, is_language_assumed=is_assumed, translated=subject.translated)
 
     def read_corrected(self, record: Corrected) -> Document:
-        """The start of a corrected record's text. It is empty if the text is past a limit."""
+        """The start of a corrected record's text, for use as an example. Empty if it is too big."""
         languages = tuple(filter(None, (record.language, self._config.locale)))
         try:
             texts = Document.of(record.sources, self._formats, languages, links=self._links).texts
@@ -234,6 +237,7 @@ class Extractor:
         return prompts.prefilter(config, plan.document.texts) if config and plan.questions else None
 
     def _row(self, subject: Subject, plan: _Plan, candidate: Candidate) -> ExtractedRow:
+        """The final row: the rules' values and the model's, with provenance, in schema order."""
         values = dict(plan.ruled)
         for name, offer in candidate.offers.items():
             doubted = offer if is_empty(offer.value) else offer.remarked(*subject.doubts)
@@ -266,7 +270,7 @@ class Extractor:
         return finding
 
     def _notes(self, name: str, offer: Offer) -> dict[str, Any]:
-        """The value's provenance. Reasons and doubts quote the model, so `forbidden` applies."""
+        """The value's provenance, without any reason or doubt that quotes `forbidden` content."""
         notes = dict(offer.notes)
         wants_evidence = any(f"{path}.".startswith(f"{name}.") for path in self.schema.quoted)
         if "evidence_at" in notes and not wants_evidence:
@@ -290,7 +294,7 @@ def _compile(config: ExtractConfig) -> RowSchema:
 
 
 def skipped_by(answer: Answer) -> Skipped | None:
-    """Only a clear no skips a record: an unreadable answer must not lose one."""
+    """`Skipped` if the prefilter clearly said no. An unreadable answer keeps the record."""
     verdict = answer.json if isinstance(answer.json, dict) else {}
     if verdict.get("keep") is not False:
         return None

@@ -27,6 +27,7 @@ def with_locations(notes: dict[str, Any], subject: Subject) -> dict[str, Any]:
     source_pages: list[Page] = []
 
     def located(evidence: dict[str, Any]) -> dict[str, Any]:
+        """The evidence with its page and box, and in a list its file. Adds to `source_pages`."""
         start, end = evidence["start"], evidence["end"]
         for index, reading in enumerate(subject.readings.get(evidence["field"], ())):
             if start < len(reading.text):

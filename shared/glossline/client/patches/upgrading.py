@@ -23,7 +23,10 @@ from glossline.text.paths import put_at
 
 
 def read_first_format(row: RowData, notes: Mapping[str, Any]) -> None:
-    """Fill a row's order, waiting entries and owners from the notes of Glossline 0.2."""
+    """Upgrade a row from the notes of Glossline 0.2, which the top of this file shows.
+
+    This fills in the versions seen, the patches that still wait, and who wrote each value.
+    """
     entries = [_entry(cell) for cell in notes.get("cells", {}).values()]
     _read_order(row, notes, entries)
 
@@ -40,6 +43,7 @@ def read_first_format(row: RowData, notes: Mapping[str, Any]) -> None:
         field, language = _cell_name(name)
         for cell, value in _cells(row, field, language).items():
             is_top_level = len(cell.path) == 1
+            # A top-level cell is a person's whatever it holds now; a nested one must still match.
             if typed_values and not is_empty(value) and (is_top_level or value in typed_values):
                 row.set_note(cell, TYPED)
 
@@ -83,6 +87,7 @@ def has_maps_in_runs(row: RowData, path: Path) -> bool:
 
 
 def _read_order(row: RowData, notes: Mapping[str, Any], entries: list[Entry]) -> None:
+    """Copy into `row.order` the versions that the old notes say were seen, patched or erased."""
     order, newest = row.order, notes.get("newest", {})
     order.erased_in = notes.get("erased_in", 0)
     if "status" in newest:
@@ -95,7 +100,7 @@ def _read_order(row: RowData, notes: Mapping[str, Any], entries: list[Entry]) ->
 
 
 def _read_patched(row: RowData, field: str, language: str, entries: list[Entry]) -> None:
-    """Note the values that patches may have written in one field and language."""
+    """Set the owner to UNKNOWN for each value that a patch may have written in this language."""
     versions: dict[CellPath, int] = {}
     has_lost_an_item = False
     for entry in entries:

@@ -14,7 +14,7 @@ def is_asked(request: Request) -> bool:
 
 
 def answer(request: Request) -> dict[str, Any]:
-    """The choice with the largest share of its name in the record. A tie goes to the later one."""
+    """Pick the category whose name best matches the record's words. In a tie, the later wins."""
     question = json.loads(request.messages[-1].text)
     in_record = terms_of_text(" ".join(question["record"].values()))
     best, best_share = [], 0.0

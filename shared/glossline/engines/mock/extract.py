@@ -46,7 +46,7 @@ class _Quoted(NamedTuple):
 
 
 def answer(request: Request) -> Any:
-    """The JSON for any request of extraction."""
+    """The mock's answer to an extraction or prefilter request, found by matching the text."""
     text = "\n".join(untagged(request.messages[0].text).values())
     if request.purpose == "prefilter":
         return _verdict(request.system, text)
@@ -73,7 +73,7 @@ def _not_withdrawn(properties: Schema, request: Request) -> Schema:
 
 
 def _verdict(system: str, text: str) -> dict[str, Any]:
-    """Keep a record unless it denies the last words of the question: "not a job advertisement"."""
+    """Keep a record unless it says "not a" and the prompt's last two words: "not a job offer"."""
     subject = r"\W+".join(re.findall(r"\w+", system)[-2:])
     denial = re.search(rf"\bnot (?:an? )?{subject}", text, re.IGNORECASE)
     return {"keep": not denial, "reason": f'The text says "{denial[0]}".' if denial else ""}
@@ -210,6 +210,7 @@ class _RecordText:
         return _string(labelled, schema) if kind == "string" else None
 
     def _items(self, words: tuple[str, ...], schema: Schema) -> list[_Quoted]:
+        """A list's items: the enum members that the text names, or the `a, b` of `Skills: a, b`."""
         if "enum" in schema:
             return list(self._members(words, schema["enum"]))
         if schema.get("type") != "string" or _OTHER_LIMIT.search(schema.get("description", "")):
@@ -219,7 +220,7 @@ class _RecordText:
         return [item for item in items if item]
 
     def _members(self, words: tuple[str, ...], members: list[Any]) -> Iterator[_Quoted]:
-        """The members that the text names, those nearest to the field's name first."""
+        """The enum members that the text names, those nearest to the field's name first."""
         labelled = self.labels.get(words, "")
         for member in members:
             if labelled and str(member) == labelled:

@@ -69,7 +69,7 @@ def pseudo_translate(text: str, tag: str, terms: Mapping[str, str], max_length: 
 
 @lru_cache(maxsize=64)
 def _split(text: str, terms: tuple[str, ...]) -> tuple[str, ...]:
-    """The text in pieces, of which every second is a term or a word that a translator reads."""
+    """The text in pieces. Odd indexes hold words or glossary terms; even ones, what is between."""
     pattern = _word_pattern(terms)
     cuts = [0]
     for start, end in _prose(text):
@@ -89,7 +89,7 @@ def _word_pattern(terms: tuple[str, ...]) -> regex.Pattern[str]:
 
 
 def _prose(text: str) -> Iterator[Range]:
-    """The ranges to translate: all but placeholders, code and tags, and also `alt="…"` in tags."""
+    """The ranges to translate: prose, also in `alt="…"`, but no placeholders, code or tags."""
     done = 0
     for span in gate.protected_spans(text):
         yield done, span.start
@@ -146,7 +146,7 @@ def _shorten(parts: list[str], word_indexes: list[int], excess: int) -> None:
 
 
 def _with_plurals(text: str, tag: str) -> str:
-    """Give each plural the target's categories, all of them copies of `other`."""
+    """Give each ICU plural the target language's forms (`one`, `few`…), copied from `other`."""
     parts: list[str] = []
     done = 0
     while head := _PLURAL.search(text, done):

@@ -66,7 +66,7 @@ def wire(
     runtime: Runtime,
     session: boto3.Session | None = None,
 ) -> Wired:
-    """`session` reaches the stack's own resources. Engines make their own."""
+    """Build the services on AWS adapters. `session` is for the stack's resources, not engines."""
     settings = StackSettings.read(environ)
     telemetry = PowertoolsTelemetry(settings.stack)
     aws = Aws(runtime, session, telemetry)

@@ -52,7 +52,7 @@ class Attributes:
         self._compiled = lru_cache(_EXTRACTORS_KEPT)(self._compile)
 
     def extractor(self, category: Category) -> Extractor | None:
-        """None if neither the category nor an ancestor has a schema. Raises `BadConfig`."""
+        """The extractor of a category's attributes, or None if it has none. Raises `BadConfig`."""
         texts = self._schemas_of(category)
         try:
             return self._compiled(texts) if texts else None
@@ -114,7 +114,7 @@ class Attributes:
         return tuple(dict.fromkeys(self._schemas[each] for each in with_schema))
 
     def _compile(self, texts: tuple[str, ...]) -> Extractor | None:
-        """The extractor for an object that fits all these schemas. None if they list no values."""
+        """An extractor for an object that fits all these JSON schemas. None if it has no fields."""
         schemas = [json.loads(text) for text in texts]
         document: dict[str, Any] = {"type": "object", "properties": {self.field: _joined(schemas)}}
         shared = self._shared_used_by(texts)
@@ -142,11 +142,12 @@ class Attributes:
     def _settings_for(
         self, texts: tuple[str, ...], document: dict[str, Any], row: RowSchema
     ) -> ExtractConfig:
-        """The type's settings, without those about fields and attributes that this row lacks."""
+        """The type's settings, cut down to the options, checks and examples that fit `row`."""
         config = self._config
         checks = []
         for check in config.checks:
             with suppress(BadConfig):
+                # This raises if the check names a field that the row lacks.
                 Comparison(check, row, key="checks")
                 checks.append(check)
         examples = []

@@ -102,7 +102,10 @@ class Classifier:
     def pick(
         self, document: Document, corrected: CorrectedTexts, ask: Ask, reading: SecondReading
     ) -> Pick:
-        """Walk the tree. If the second reading objects, walk once more, telling the model why."""
+        """Have the model choose a category. If the proofreader objects, it chooses once more.
+
+        It is then told the objection. `reading` counts how each proofreading turned out.
+        """
         record = self._searched(document, corrected)
         first = self._walk(record, ask)
         if not self._is_proofread(document, reading):
@@ -146,6 +149,7 @@ class Classifier:
         return category, calls
 
     def _configured(self, value: Any, key: str) -> Category | None:
+        """The category that the setting `key` names, or None for null. Raises `BadConfig`."""
         category = self.taxonomy.find(value)
         if value is not None and category is None:
             raise BadConfig(key, f"{shown(value)} is not in the taxonomy of {self.field}")
@@ -162,7 +166,10 @@ class Classifier:
         return "\n".join(lines)
 
     def _searched(self, document: Document, corrected: CorrectedTexts) -> _SearchedRecord:
-        """The record with its search hits. The categories of corrected records rank first."""
+        """The record's texts, the categories that their words find, and corrections as examples.
+
+        The categories that people gave the corrected records come before the search's own hits.
+        """
         texts = {name: text[:_SEARCHED_CHARACTERS] for name, text in document.texts.items()}
         taught: list[Category] = []
         lessons: list[dict[str, Any]] = []
@@ -181,6 +188,7 @@ class Classifier:
         return {**record.lessons, "record": texts}
 
     def _walk(self, record: _SearchedRecord, ask: Ask, objection: str | None = None) -> Pick:
+        """Ask the model down the taxonomy to one category. A walk that was cut short is doubted."""
         about = self._about(record)
         if objection:
             about["objection"] = objection
@@ -193,10 +201,10 @@ class Classifier:
     def _better_of(
         self, first: Pick, objection: Doubt, second: Pick, record: _SearchedRecord, ask: Ask
     ) -> Pick:
-        """The pick to store, whose provenance keeps the other one.
+        """Proofread the second pick, and return the one to store, with a note about the other.
 
         An objection alone must not talk the model out of a right category. So the first one stays
-        if the reader objects to its replacement too.
+        if the proofreader objects to its replacement too.
         """
         to_second = self._objection(second, record, ask, is_rereading=True)
         if to_second is NOT_PROOFREAD:
@@ -212,7 +220,7 @@ class Classifier:
     def _objection(
         self, pick: Pick, record: _SearchedRecord, ask: Ask, *, is_rereading: bool
     ) -> Doubt | None:
-        """What the second reading objects, or NOT_PROOFREAD if its call failed."""
+        """Ask the proofreader. Returns its objection, None, or NOT_PROOFREAD if the call failed."""
         (report,) = proofreading.proofread(
             "extract.proofread",
             [self._item(pick, record)],
@@ -223,7 +231,7 @@ class Classifier:
         return NOT_PROOFREAD if report.failed else report.doubts.get(self.field)
 
     def _item(self, pick: Pick, record: _SearchedRecord) -> Item[str]:
-        """What the reader is sent. It sees more of a long text than the walk did."""
+        """What the proofreader is sent. It sees more of a long text than the walk did."""
         most = max(self._characters, _PROOFREAD_CHARACTERS)
         texts = requests.shortened(record.texts, most, record.hits)
         source = "\n".join(f"{field}: {text}" for field, text in texts.items())

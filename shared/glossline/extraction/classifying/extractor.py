@@ -32,7 +32,7 @@ class Classified(NamedTuple):
     attributes: Attributes | None
 
     def attribute_extractor(self, category: Category | None) -> Extractor | None:
-        """None if there are no attributes to fill. A schema that does not compile is a `Park`."""
+        """The extractor of the category's attributes, if any. Raises `Park` for a bad schema."""
         try:
             return self.attributes.extractor(category) if self.attributes and category else None
         except BadConfig as error:
@@ -169,7 +169,7 @@ class ClassifyingExtractor:
     def _extractor_of(self, field: str, value: Any, row: Mapping[str, Any]) -> Extractor | None:
         """The extractor whose schema a value must fit, or None for empty attributes.
 
-        If the row's category has no schema, it is one that takes any object.
+        Attributes of a category that has no schema get `_outline`, which accepts any object.
         """
         category_field = self._config.category_of.get(field)
         if category_field is None:
@@ -258,7 +258,7 @@ class _Prefiltered:
         self._prefilter, self._ask, self._has_passed = prefilter, ask, False
 
     def ask(self, request: Request) -> Answer:
-        """Raises `_Irrelevant` if the record does not deserve extraction."""
+        """Ask the model, running the prefilter first, once. Raises `_Irrelevant` if it says no."""
         if not self._has_passed:
             if skipped := skipped_by(self._ask(self._prefilter)):
                 raise _Irrelevant(skipped)
@@ -276,7 +276,7 @@ def _classified(config: ExtractConfig, formats: Mapping[str, Format], field: str
 
 
 def _banning_everywhere(config: ExtractConfig, schema: dict[str, Any]) -> ExtractConfig:
-    """Settings with no options for fields, in which each forbidden pattern covers every field."""
+    """Settings for `schema` with no per-field options, and each ban widened to every field."""
     bans = {name: ban.model_copy(update={"fields": ()}) for name, ban in config.forbidden.items()}
     narrowed = config.narrowed(schema, has_path=lambda path: False)
     return narrowed.model_copy(update={"forbidden": bans})
@@ -285,7 +285,10 @@ def _banning_everywhere(config: ExtractConfig, schema: dict[str, Any]) -> Extrac
 def _ordinary_extractor(
     config: ExtractConfig, formats: Mapping[str, Format], classified: tuple[str, ...]
 ) -> Extractor | None:
-    """The extractor of `schema`. It gets each setting that is not about a `classified` field."""
+    """The extractor for the fields of `schema`, or None if there is no `schema`.
+
+    It gets the settings that are not about categories or their attributes (`classified`).
+    """
 
     def is_ordinary(setting: str) -> bool:
         return not any(is_about(field, setting) for field in config.category_of)

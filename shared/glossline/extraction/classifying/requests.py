@@ -74,7 +74,7 @@ def _passages_naming(hits: Sequence[Category], text: str) -> list[str]:
 
 
 def request_for(system: str, about: Mapping[str, Any], menu: Menu) -> Request:
-    """`about` has the `record`, and perhaps an `objection` or a `fault` of an earlier answer."""
+    """The request to pick from a menu. `about` holds the `record`, and any `objection` so far."""
     note = {"note": PARTIAL} if menu.is_partial else {}
     message = Message("user", to_json({**about, **note, "choices": menu.choices()}))
     schema = PICKS_OR_NAMES if menu.is_partial else PICKS
@@ -91,7 +91,7 @@ class ModelChooser:
         self.has_repaired = False
 
     def choose(self, menu: Menu) -> Choice:
-        """The model's answer. It is asked once more if it names no choice, and then `Park`."""
+        """Ask the model to pick from the menu. After two unusable answers, raise `Park`."""
         request = request_for(self._system, self._about, menu)
         choice = self._choice(replace(request, repair="objection" in self._about), menu)
         if choice is None:
@@ -107,7 +107,7 @@ class ModelChooser:
         return choice
 
     def _choice(self, request: Request, menu: Menu) -> Choice | None:
-        """What the model answers. None if that is of no use."""
+        """Make one call and read its picks. None if it is malformed, or no pick is on the menu."""
         answer = self._ask(request)
         self.model = answer.model
         given = answer.json if isinstance(answer.json, dict) else {}

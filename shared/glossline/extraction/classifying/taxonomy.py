@@ -145,8 +145,10 @@ class Taxonomy:
         return self._last_at_path.get(path) or self._added(path)
 
     def _added(self, path: str) -> Category:
+        """Add and return a new category at this path, creating any ancestors that are missing."""
         parent_path, _, name = path.rpartition(SEPARATOR)
         parent = self._at(parent_path)
+        # Siblings share one tuple of ancestors, to save memory.
         ancestors = parent.children[0].ancestors if parent.children else (*parent.ancestors, parent)
         category = Category(name, path, parent, ancestors)
         parent.children.append(category)

@@ -53,7 +53,7 @@ class Menu:
             self.numbers.setdefault(child, f"{self.numbers[parent]}.{position}")
 
     def choices(self) -> dict[str, str]:
-        """By number: the name of a category that stands beneath its parent, or else its path."""
+        """The menu for the model, by number: a full path for `3`, and only a name for `3.1`."""
         in_order = sorted(self.numbers.items(), key=lambda item: [*map(int, item[1].split("."))])
         return {
             number: category.name if "." in number else category.path
@@ -103,6 +103,7 @@ class TreeWalk:
         while self._calls < MAX_CALLS:
             opened = trail[-1]
             picks = self._step(opened)
+            # A pick is final once the model has seen both its children and its siblings.
             if picks and self._is_final(picks[0]):
                 return picks[0]
             if picks:
@@ -121,10 +122,10 @@ class TreeWalk:
         return knows_children and self._to_open_for(pick) is pick
 
     def _to_open_for(self, pick: Category) -> Category:
-        """The category to open for a pick: itself, or its parent if its siblings are unseen.
+        """The category whose children to offer next: the pick, or its parent for a search hit.
 
-        That is so for a search hit. The word "lamp" finds Lamps, but its sibling Lamp Shades may be
-        the right category. A long list is not read for this.
+        The model has not seen a hit's siblings: "lamp" finds Lamps, but Lamp Shades may be right.
+        If the siblings are too many to list, the pick itself is opened.
         """
         parent = pick.parent
         if parent is None or parent in self._compared or len(parent.children) > _LONG_LIST:
@@ -170,6 +171,8 @@ class TreeWalk:
         return self._choice(menu).picks
 
     def _choice(self, menu: Menu) -> Choice:
+        """Ask the model to pick from the menu, and count the call. An empty menu needs no call."""
+        # Remember whose children the model has now seen in full, for `_is_final`.
         self._compared |= menu.unfolded
         if not menu.numbers:
             return Choice([])
@@ -177,6 +180,7 @@ class TreeWalk:
         return self._choose(menu)
 
     def _partial_menu(self, opened: Sequence[Category]) -> Menu:
+        """A menu for a list too long to show: search hits, and its first few names as samples."""
         menu = self._menu(opened, _HITS_IN_A_LONG_LIST)
         menu.add(self._children(opened[0])[:_SAMPLES])
         menu.is_partial = True
@@ -197,7 +201,7 @@ class TreeWalk:
         return menu
 
     def _unfold_levels(self, menu: Menu, top: Category) -> None:
-        """Unfold what fits below `top`, level by level. The branches of the best hits go first."""
+        """Add deeper levels below `top` while there is room, branches with search hits first."""
         if top not in menu.unfolded:
             return
         branches = self._children(top)

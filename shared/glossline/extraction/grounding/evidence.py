@@ -65,10 +65,10 @@ class Quotes:
                     yield path, self._check_quote(path, leaf, role)
 
     def excuse(self, leaf: ScalarValue, role: Role) -> Doubted | Refused | None:
-        """Judge a value that code cannot find by its quote, or that of an object around it.
+        """Judge a value that is not found in the text by the model's quote for it or its parent.
 
-        A quote that is in the text leaves only a doubt, unless its measure contradicts the value.
-        None if there is no such quote.
+        If the text has the quote, the value is only doubted, unless a measure in the quote
+        contradicts it. None if there is no such quote.
         """
         for path in reversed(_properties_along(leaf.path)):
             if path not in self._spans and (places := self._candidates(path)):
@@ -113,7 +113,10 @@ class Quotes:
         return _UNSUPPORTED if is_own_quote and not self._supports(leaf, role) else None
 
     def _choose_place(self, path: Path, places: list[WordSpan], leaf: ScalarValue) -> None:
-        """Take the place that fits best. Of equals the first wins: for a list item, the nearest."""
+        """Record as evidence the occurrence of the quote that stands closest to the field's name.
+
+        In a tie the first of `places` wins, which for a list item is the one nearest to the item.
+        """
         labels = labels_of(str(path[-1]), leaf.description)
         place = max(places[:_MOST_PLACES], key=lambda one: label_fit(one, labels, self._index))
         self._spans[path] = place
@@ -127,9 +130,9 @@ class Quotes:
         return self._places[words]
 
     def _candidates(self, path: Path) -> list[WordSpan]:
-        """The places of a property's quote in the text.
+        """Where the text has the model's quote for a property.
 
-        For an item of a list, only those near the item: first those after its start, nearest first.
+        For a list item, only places near the item count. Those after its start come first.
         """
         places = self._find(self._reading.quotes.get(spell(path), ""))
         if len(places) < 2 or not any(isinstance(step, int) for step in path):
@@ -145,7 +148,10 @@ class Quotes:
         return sorted(near, key=lambda place: (place.start < start, abs(place.start - start)))
 
     def _start_of_item(self, path: Path) -> int:
-        """Roughly where a list item is: at a string of it found once, or after the last quote."""
+        """Roughly where a list item is in the text.
+
+        That is at one of its strings that occurs only once, or else after the previous quote.
+        """
         for value in value_at(self._reading.values, path).values():
             if isinstance(value, str) and len(places := self._find(value)) == 1:
                 return places[0].start
@@ -235,7 +241,7 @@ def _properties_along(path: Path) -> list[Path]:
 
 
 def label_fit(place: WordSpan, labels: set[str], index: TextIndex) -> float:
-    """How closely the field's own words precede a place, or less so follow it."""
+    """A score for how near the field's words are to a place. Words after it count for less."""
     text, start, end = index.text, place.start, place.end
     line_before = text[max(start - _CONTEXT, 0) : start].split("\n")[-1]
     sentence_after = re.split(r"\n|\. ", text[end : end + _CONTEXT])[0]

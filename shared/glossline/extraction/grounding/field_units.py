@@ -130,10 +130,10 @@ def unit_of_sibling(
 
 
 def _guessed(name: str, words: tuple[str, ...]) -> FieldUnit | None:
-    """The unit of that name, unless it only looks like a ratio such as `km/h`.
+    """The unit that `name` spells, or None if there is none or it only looks like a ratio.
 
-    These give None: `hours per week` counts hours, `kg/lb` offers a choice, and `weight_kg_min` is
-    a least weight.
+    `km/h` is a ratio. These are not: `hours per week` counts hours, `kg/lb` offers a choice, and
+    `weight_kg_min` is a minimum weight.
     """
     unit = unit_named(name, words)
     if not unit:

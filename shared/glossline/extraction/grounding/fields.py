@@ -97,7 +97,7 @@ class Grounding:
         """The paths of the plain top-level fields for which a quote may stand in."""
 
     def role(self, leaf: ScalarValue) -> Role:
-        """What a place of the schema is for. The leaf's value is not read."""
+        """How a field's values are checked, from its schema, name and options alone."""
         parent = self._shape_at(_owner(leaf.path))
         siblings = frozenset(parent.properties if parent else ())
         return Role.of(leaf, self._config.options_at(leaf.path), siblings)
@@ -113,11 +113,12 @@ class Grounding:
         trusts_quotes: bool,
         lessons: Collection[TextIndex] = (),
     ) -> Grounded:
-        """Check one field. On the `last` answer, what may become null does so.
+        """Check one field's value against the text. Returns it with findings, doubts and evidence.
 
-        A `partial` value comes from one excerpt of a long text. With `trusts_quotes`, a value that
-        code cannot find is kept if the model's quote for it is in the text. A value that only
-        the `lessons` state is refused, since the model was shown them and they are other records.
+        `last`: no repair follows, so a failed value becomes null where that is allowed.
+        `partial`: the value comes from one excerpt of a long text.
+        `trusts_quotes`: a value that is not found is kept if the model's quote is in the text.
+        `lessons`: other records that the model was shown. A value found only in them is refused.
         """
         result = Grounded(reading.values[name])
         leaves = list(self._with_roles(name, reading, index))
@@ -223,7 +224,7 @@ class Grounding:
     def _with_roles(
         self, name: str, reading: ReadAnswer, index: TextIndex
     ) -> Iterator[tuple[ScalarValue, Role]]:
-        """Each leaf with its role. All the items of a list share one, unless their units differ."""
+        """Each scalar in the field, with its role. List items share one unless units differ."""
         roles: dict[tuple[Any, ...], Role] = {}
         siblings: dict[Path, dict[tuple[str, ...], Any]] = {}
         for leaf in self._schema.leaves(name, reading.values[name]):
@@ -287,7 +288,8 @@ def _check_leaf(value: Any, given: Any, role: Role, index: TextIndex) -> Outcome
 def _is_from_a_lesson(
     value: Any, role: Role, index: TextIndex, lessons: Collection[TextIndex]
 ) -> bool:
-    """Whether a lesson states the value, and the record's own text does not."""
+    """Whether only a lesson (a corrected record shown as an example) states the value."""
+    # A number up to 100 may well be in a lesson by chance.
     if value in _COMMON_NUMBERS:
         return False
     is_in_a_lesson = any(ValuePlaces(lesson).of(value, role) for lesson in lessons)
@@ -295,7 +297,7 @@ def _is_from_a_lesson(
 
 
 def _moved_up(path: Path, gone: Collection[Path]) -> Path:
-    """Where a value is once the items that are `gone` have left their lists."""
+    """The path with its list indexes lowered, to allow for the removed items in `gone`."""
     moved = list(path)
     for depth, step in enumerate(path):
         if isinstance(step, int):
@@ -312,7 +314,7 @@ def _owner(path: Path) -> Path:
 def _check_lists(
     path: Path, shape: Shape | None, value: Any, index: TextIndex
 ) -> Iterator[tuple[Path, Outcome]]:
-    """Compare each list with the text's tables. A list within a list is only a part of one."""
+    """Doubt each list that seems to miss rows of a table. Lists inside lists are not checked."""
     if not shape:
         return
     sequence = shape.sequence

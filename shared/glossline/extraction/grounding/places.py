@@ -38,7 +38,7 @@ class ValuePlaces:
         self._known: dict[tuple[int, type, Any], list[WordSpan]] = {}
 
     def of(self, value: Any, role: Role) -> list[WordSpan]:
-        """In the order of the text. A choice, a score and prose have no places."""
+        """Where the text states the value, in order. Empty for a choice, a score or prose."""
         key = (id(role), type(value), value)
         if key not in self._known:
             spans = {WordSpan(*span) for span in _places(value, role, self.index)}
@@ -46,7 +46,7 @@ class ValuePlaces:
         return self._known[key]
 
     def evidence(self, leaves: Leaves) -> Iterator[tuple[Path, Evidence]]:
-        """One place for each value that has any."""
+        """For each value that the text states, its path and the best passage to show for it."""
         with_places = [(leaf, role) for leaf, role in leaves if self.of(leaf.value, role)]
         items = grouped((item_of(leaf.path), (leaf, role)) for leaf, role in with_places)
         previous_end = 0
@@ -58,9 +58,9 @@ class ValuePlaces:
                 previous_end = self._line_of(anchor).end
 
     def _anchor(self, item: Leaves, previous_end: int) -> int | None:
-        """A position that stands for a list item: that of its value with the fewest places.
+        """Where a list item is in the text: the position of its value that occurs least often.
 
-        If that value has several, the one whose line holds most of the item's values is taken.
+        If that value occurs more than once, take the line that holds most of the item's values.
         """
         first_leaf, _ = item[0]
         if len(item) == 1 and isinstance(first_leaf.path[-1], int):

@@ -92,6 +92,7 @@ class Role:
         others = set(map(name_words, siblings))
         unit = unit_of_field(options.unit, words, leaf.description, others)
         splits = False
+        # Does a sibling have another unit of the same kind, as `minutes` beside `hours`?
         if unit:
             sibling_units = filter(None, (unit_of_field(None, name, "", others) for name in others))
             comparable = (other for other in sibling_units if other.dimensions & unit.dimensions)
@@ -106,6 +107,7 @@ class Role:
 
     @property
     def treatment(self) -> Treatment:
+        """Whether the value is copied from the text, converted, chosen from a set, or judged."""
         is_stated = self.options.grounding in ("stated", "verbatim")
         kind = self.schema.get("type")
         if kind == "boolean" or ("enum" in self.schema and not is_stated):
@@ -228,6 +230,7 @@ def explain(place: ScalarValue, role: Role) -> FieldCheck:
 
 
 def _check_and_setting(role: Role) -> tuple[str, str]:
+    """Two phrases for a person: how the field is checked, and the setting that changes that."""
     grounding = role.options.grounding
     is_number = role.schema.get("type") in ("number", "integer")
     if role.treatment == "classify":

@@ -77,7 +77,7 @@ _Column = list[tuple[_PlacedItem, _ItemValue]]
 
 
 def check_rows(leaves: Leaves, places: ValuePlaces) -> Iterator[tuple[Path, Outcome]]:
-    """The outcomes, by path, for list items whose values stand in a table of the text."""
+    """Check that list items from a table keep to their rows and columns, and do not repeat."""
     leaves_by_item = grouped((item_of(leaf.path), (leaf, role)) for leaf, role in leaves)
     leaves_by_item.pop((), None)  # The values that are in no list.
     if not (leaves_by_item and places.index.tables.has_cells):
@@ -174,7 +174,10 @@ def _check_columns(items: list[_PlacedItem]) -> Iterator[tuple[Path, Outcome]]:
 
 
 def _usual_column(table: Table, given: _Column) -> int | None:
-    """The column that gives a property at least half of its values."""
+    """The column that holds at least half of a property's values, or None.
+
+    Of several, the one with most values in their items' own rows wins, then one named like it.
+    """
     in_own_row: Counter[int] = Counter()
     in_any_row: Counter[int] = Counter()
     for item, value in given:

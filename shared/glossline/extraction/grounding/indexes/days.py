@@ -131,7 +131,7 @@ class Days:
 
     @cached_property
     def _settled_dates(self) -> list[tuple[int, date]]:
-        """Where each date with one meaning starts. Of several years, the likeliest counts."""
+        """The position and day of each unambiguous date. With no year, the likeliest is taken."""
         days: dict[int, date] = {}
         for one in self._written_in_digits:
             if (day := self.meaning_of(one)) and day.year in _YEARS:
@@ -172,7 +172,7 @@ class Days:
         ]
 
     def _belongs_to_a_date(self, relative: RelativeDate) -> bool:
-        """Whether it is the `Monday` or the `5th` of `Monday, 5th June`."""
+        """Whether the words are only part of a full date, as `Monday` is in `Monday, 5th June`."""
         if relative.weekday is None and not relative.day_of_month:
             return False
         dates = self._written_in_digits

@@ -63,7 +63,7 @@ class Quantity(Figure):
         return {unit.dimension for unit in self.units}
 
     def measures(self) -> Iterator["Measure"]:
-        """Each amount and unit that it can mean. As a plain number, its unit is its scale."""
+        """Each amount and unit that it can mean, then the bare number at its heading's scale."""
         for unit in self.units:
             # `15%` is also read as 0.15, which is not 0.15 percent.
             amounts = self.likely[:1] if unit.dimension == "concentr" else self.likely
@@ -117,6 +117,7 @@ class Quantities:
 
     @cached_property
     def _by_value(self) -> dict[Decimal, list[Quantity]]:
+        """The quantities by each possible value. `5` under `(in millions)` is also 5,000,000."""
         return grouped(
             (value, one)
             for one in self.all
@@ -186,7 +187,7 @@ def _with_compounds(text: str, quantities: Iterable[Quantity]) -> list[Quantity]
 
 
 def _sum_of(text: str, first: Quantity, second: Quantity) -> Quantity | None:
-    """`1 hour 30 minutes` as 90 minutes."""
+    """Two neighbours as one measure, if they are one: `1 hour 30 minutes` is 90 minutes."""
     if not (first.units and first.likely and _CONTINUES.fullmatch(text, first.end, second.start)):
         return None
     for larger in sorted(first.units, key=lambda unit: (unit.name, unit.size)):
@@ -215,6 +216,7 @@ def _flag_parts(quantities: list[Quantity]) -> None:
 def _share_units(text: str, language: str, quantities: list[Quantity], tables: Tables) -> None:
     """Give a bare number the unit of its neighbour, of its label, or of its column."""
     not_parts = [index for index, quantity in enumerate(quantities) if not quantity.is_part]
+    # From right to left, so that the `cm` of `10 x 20 x 30 cm` reaches the 10 too.
     for before, after in reversed(list(pairwise(not_parts))):
         first, second = quantities[before], quantities[after]
         lacks_unit = second.units and not first.units
@@ -265,7 +267,7 @@ def sources_of(
                 allowed = _EXACT if must_be_exact else margin
                 fits = written_in == unit and error <= allowed
             else:
-                # The loose bounds are only for a factor that people round.
+                # People round a factor such as 2.2 lb/kg, so then anything within `loose` fits.
                 fits = error <= margin or not _is_round(written_in.size / unit.size)
             if fits:
                 yield quantity
@@ -276,7 +278,7 @@ def _decimals(number: Decimal) -> int:
 
 
 def _margin(value: Decimal, unit: MeasureUnit, rounding: Decimal) -> Decimal:
-    """Half of the value's last place, but no more than the share that rounding may change."""
+    """How far rounding may have moved a value: 0.05 for 2.5, but at most the share `rounding`."""
     half = Decimal("0.5").scaleb(-_decimals(value.normalize()))
     # Degrees have no natural zero, so no share of them is small or large.
     if unit.dimension == "temperature":

@@ -25,7 +25,10 @@ class Separators:
     """How one text's decimal sign is to be read."""
 
     def __init__(self, text: str, languages: tuple[str, ...], *, is_assumed: bool) -> None:
-        """`is_assumed` if only a default gave the record its language."""
+        """Work out the decimal sign from the record's language, or else the configured locale.
+
+        Those are the first and last of `languages`. `is_assumed` means the first is only a default.
+        """
         of_record, configured = languages[0], languages[-1]
         # A configured locale is declared, and names the region that a bare language lacks.
         language = parse_language(of_record)
@@ -41,7 +44,7 @@ class Separators:
         self._applies = is_in_cldr and was_read_with_it and not text_groups_with_it
 
     def settled(self, quantities: Quantities) -> Quantities:
-        """The same numbers, in which German `1,250` is unlikely to be 1250."""
+        """The quantities, with wrong-sign readings marked as unlikely: 1250 for German `1,250`."""
         if not self._applies:
             return quantities
         return Quantities(list(map(self._with_misreadings, quantities.all)))
@@ -85,7 +88,10 @@ class Separators:
 
 @lru_cache(maxsize=256)
 def _groups_with(tag: str, sign: str) -> bool:
-    """Whether the sign groups thousands anywhere that the tag may mean: bare `es` may be Mexico."""
+    """Whether the tag names no region, and some region groups thousands with the sign.
+
+    For example, bare `es` may mean Mexico, which groups with `,`.
+    """
     locale = locale_of(tag)
     if locale.territory:
         return False

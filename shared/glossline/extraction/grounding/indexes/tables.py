@@ -84,7 +84,7 @@ class Table:
         return f"the column {shown(self.header[column])}" if is_named else f"column {column + 1}"
 
     def may_reach_down(self, row: int, column: int) -> bool:
-        """Whether a cell may also count for later rows, as one above an empty cell does."""
+        """Whether a cell may be merged with those below it, and so count for their rows too."""
         has_merged_cells = "|" in self.next_line  # The table goes on, with another width.
         is_above_a_gap = row + 1 < len(self.rows) and not _content(self.text(row + 1, column))
         return has_merged_cells or is_above_a_gap
@@ -187,6 +187,7 @@ class Tables:
         return len(set(cells) if distinct else cells)
 
     def _columns_with(self, item: Any) -> set[tuple[int, int]]:
+        """The (table, column) indexes of the cells that equal the item or one of its values."""
         values = item.values() if isinstance(item, dict) else [item]
         scalars = (value for value in values if not isinstance(value, dict | list | None))
         keys = (_content(str(value)) for value in scalars)
@@ -241,8 +242,8 @@ def _rows_of(text: str) -> Iterator[_TableRow | None]:
 def _piped_row(start: int, line: str, above: _TableRow | None) -> _TableRow | None:
     """A line with pipes as a row. Markdown's outer pipes, as in `| a | b |`, are dropped.
 
-    In a page's text they mark empty cells instead. So they are kept if the line has only one of
-    them, or if the row above has as many cells as this one has with them.
+    In text read from a page, an outer pipe marks an empty cell. It is taken as that if only one
+    end has a pipe, or if the row then has as many cells as the one above.
     """
     cells = tuple(cell.strip() for cell in line.split("|"))
     continues_unframed = above and above.separator == "|" and len(above.cells) == len(cells)

@@ -119,8 +119,9 @@ class Words:
         return any(self.find_exact(phrase))
 
     def find(self, phrase: str) -> Iterator[WordSpan]:
-        """Where `has` finds the phrase, in no order: `DE44 5001` is found in `de445001`."""
+        """Where the phrase stands, ignoring separators, in no order: `DE44 5001` in `de445001`."""
         for first, last in self.token_ranges("".join(tokens_of(phrase))):
+            # A match may not start in a number's decimals.
             if not _DECIMALS.match(self._text, self._starts[first]):
                 yield WordSpan(self._starts[first], self._ends[last])
 
@@ -178,7 +179,7 @@ class Words:
         return self._joined[self._offsets[index] : self._offsets[index] + _KEY_LENGTH]
 
     def _sorted_tokens(self, letter: str) -> "array[int]":
-        """The numbers of the tokens that start with a letter. They are sorted on first use."""
+        """The indexes of the tokens that start with a letter, sorted by the text from there on."""
         indexes = self._by_first_letter.get(letter, array("l"))
         if letter not in self._sorted:
             indexes = self._by_first_letter[letter] = array(
